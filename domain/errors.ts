@@ -1,0 +1,23 @@
+/** Why a step could not be done. It picks the fixes that a failure suggests. */
+export type FailureCause = 'transient' | 'credits' | 'parameters' | 'content_policy' | 'configuration';
+
+export type RefusalCode =
+  'bad_input' | 'too_large' | 'not_found' | 'conflict' | 'configuration' | 'content_policy' | 'credits' | 'refused';
+
+/** An expected "no", in one line that names the cause. Trying the same thing again would not help. */
+export class Refusal extends Error {
+  override readonly name = 'Refusal';
+  readonly code: RefusalCode;
+
+  constructor(code: RefusalCode, message: string) {
+    super(message);
+    this.code = code;
+  }
+}
+
+export function causeOf(refusal: Refusal): FailureCause {
+  const { code } = refusal;
+  return code === 'configuration' || code === 'content_policy' || code === 'credits' ? code : 'parameters';
+}
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

@@ -1,0 +1,27 @@
+import { Refusal } from './errors.ts';
+
+/** Every input's upper bound, each set above real use. */
+export const LIMITS = {
+  requestCharacters: 50_000,
+  textCharacters: 5_000,
+  nameCharacters: 200,
+  metadataBytes: 16_384,
+  filesPerRun: 1_000,
+  mediaBytes: 50 * 2 ** 30,
+  downloadBytes: 2 * 2 ** 30,
+  documentBytes: 20 * 2 ** 20,
+  timelineSeconds: 24 * 3600,
+  timelineItems: 50_000,
+  timelineTracks: 200,
+  canvasPixels: 8192,
+  sourcePixels: 16_384,
+  credits: 1_000_000_000,
+} as const;
+
+export function requireWithin(amount: number, limit: number, what: string): void {
+  if (amount <= limit) return;
+  throw new Refusal(
+    'too_large',
+    `${what}: ${amount.toLocaleString('en')} is over the limit of ${limit.toLocaleString('en')}.`,
+  );
+}

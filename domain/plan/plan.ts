@@ -1,0 +1,85 @@
+import type { Cost } from '../generation/models.ts';
+import type { Range, Ticks } from '../time.ts';
+import type { Effect, Risk } from '../tools/tool.ts';
+import type { Question } from './references.ts';
+
+/** A step as a planner suggests it. Nothing in it is trusted until it has been rehearsed. */
+export interface ProposedStep {
+  tool: string;
+  input: unknown;
+  why: string;
+  /** The words of the request that it came from. */
+  words: string;
+}
+
+export interface Proposal {
+  planner: 'model' | 'offline';
+  /** Asked in place of showing a card. */
+  question?: Question;
+  /** Plan A, then any real alternatives. */
+  options: { label?: string; steps: ProposedStep[] }[];
+  /** Parts of the request that were not understood or cannot be done. They block every option. */
+  blockers: string[];
+  /** Warnings. A flagged plan never runs without a person. */
+  flags: string[];
+  /** Remarks that need no action, such as why the offline planner stood in. */
+  notes?: string[];
+  /** The request's own cap on credits, and its own reasons to confirm. */
+  budget?: number;
+  confirmations?: string[];
+}
+
+/** What a person said after the request: the answer to a question, or notes on a card. */
+export type Remark =
+  | { kind: 'answer'; question: Question; text: string /** Set when they picked an option. */; value?: string }
+  | { kind: 'notes'; text: string };
+
+type WithoutCommands<E> = E extends { kind: 'edit' } ? { kind: 'edit'; change: string } : E;
+
+export interface Step extends ProposedStep {
+  /** Its place in the plan, from 1. It stays the same when the rest of a plan is approved again or retried. */
+  number: number;
+  risk: Risk;
+  /** An edit's commands are not kept: applying it works them out again, and checks them against `digest`. */
+  effect: WithoutCommands<Effect>;
+  cost: Cost;
+  /** It costs money, not only draft credits. */
+  paid: boolean;
+  range: Range | null;
+  /** The earlier steps whose results it uses. */
+  needs: number[];
+  /** It waits on a generation, so the card shows a forecast. */
+  chained: boolean;
+  /** Of the edit as rehearsed; null when it is chained or not an edit. */
+  digest: string | null;
+}
+
+export interface Plan {
+  hash: string;
+  label: string;
+  summary: string;
+  planner: Proposal['planner'];
+  /** The revision that it was rehearsed on. */
+  revision: number;
+  /** Only the steps still to do: a retry leaves out what is done. */
+  steps: Step[];
+  changes: string[];
+  duration: { before: Ticks; after: Ticks };
+  cost: Cost;
+  notes: string[];
+  flags: string[];
+  confirmations: string[];
+  blockers: string[];
+  /** False when the posture lets it run unasked. */
+  needsApproval: boolean;
+}
+
+/** What a finished step left for the steps after it, and for the person. */
+export interface StepResult {
+  asset?: string;
+  /** Items that it added to the timeline. */
+  items?: string[];
+  /** Projects that it made. */
+  projects?: string[];
+  answer?: string;
+}

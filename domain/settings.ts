@@ -1,0 +1,22 @@
+/** Where a process finds its services and programs, whether they are embedded or the user's own. */
+export interface Settings {
+  databaseUrl: string;
+  storageFolder: string;
+  temporal: { address: string; namespace: string; apiKey?: string };
+  /** Media work goes to `<taskQueue>-media`, so that renders never starve approvals. */
+  taskQueue: string;
+  programs: Programs;
+  /** Keys and tuning, such as FAL_KEY. Each part reads its own, and none is ever stored or logged. */
+  env: Record<string, string | undefined>;
+}
+
+export interface Programs {
+  ffmpeg: string;
+  ffprobe: string;
+  /** Speaks for the draft voice. */
+  flite: string;
+  /** Added to the environment of those programs, such as where their fonts are. */
+  env?: Record<string, string>;
+}
+
+export const mediaQueueOf = (taskQueue: string): string => `${taskQueue}-media`;

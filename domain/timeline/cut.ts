@@ -1,0 +1,85 @@
+import { derivedId } from '../hash.ts';
+import { mergeRanges, type Range, type Ticks } from '../time.ts';
+import { endOf, type Item, isMedia, type Keyframe, type Timeline } from './timeline.ts';
+
+/** The index of the first element that passes, in a list where all that pass come last. */
+function firstIndex<T>(sorted: readonly T[], passes: (element: T) => boolean): number {
+  let [low, high] = [0, sorted.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (passes(sorted[middle] as T)) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
+
+function mapKeyframes(item: Item, map: (keyframes: Keyframe[]) => Keyframe[]): Pick<Item, 'keyframes'> {
+  if (!item.keyframes) return {};
+  return { keyframes: Object.fromEntries(Object.entries(item.keyframes).map(([name, curve]) => [name, map(curve)])) };
+}
+
+/** The part of an item that lies in a range of the timeline, showing and moving just as it did there. */
+export function slice<T extends Item>(item: T, { start, end }: Range): T {
+  const skipped = start - item.start;
+  const keyframes = mapKeyframes(item, (curve) => {
+    // One keyframe beyond each end keeps the curve's shape; the rest would only weigh the piece down.
+    const from = Math.max(0, firstIndex(curve, ({ at }) => at > skipped) - 1);
+    const to = firstIndex(curve, ({ at }) => at >= end - item.start) + 1;
+    return curve.slice(from, to).map((keyframe) => ({ ...keyframe, at: keyframe.at - skipped }));
+  });
+  const piece: Item = { ...item, ...keyframes, start, duration: end - start };
+  if (isMedia(piece)) {
+    if (piece.kind !== 'image') piece.sourceStart += Math.round(skipped * (piece.speed ?? 1));
+    if (skipped > 0) delete piece.transition;
+  }
+  return piece as T;
+}
+
+/** Takes ranges of time out of every track and closes up, so that everything stays in step. */
+export function cutRanges(timeline: Timeline, ranges: readonly Range[], seed: string): Timeline {
+  const cuts = mergeRanges(ranges);
+  const removedBefore = [0];
+  for (const cut of cuts) removedBefore.push((removedBefore.at(-1) ?? 0) + cut.end - cut.start);
+
+  const nextCut = (time: Ticks) => firstIndex(cuts, (cut) => cut.end > time);
+  const moved = (time: Ticks): Ticks => {
+    const index = nextCut(time);
+    return Math.min(time, cuts[index]?.start ?? time) - (removedBefore[index] ?? 0);
+  };
+
+  /** A title or still has no footage to skip, so it just gets shorter. */
+  const shorten = (item: Item): Item[] => {
+    const [start, end] = [moved(item.start), moved(endOf(item))];
+    const retime = (keyframe: Keyframe) => ({ ...keyframe, at: moved(item.start + keyframe.at) - start });
+    return end > start
+      ? [{ ...item, ...mapKeyframes(item, (curve) => curve.map(retime)), start, duration: end - start }]
+      : [];
+  };
+
+  const keepPieces = (item: Item): Item[] => {
+    const pieces: Item[] = [];
+    for (let start = item.start, index = nextCut(start); start < endOf(item); index++) {
+      const cut = cuts[index];
+      const end = Math.min(endOf(item), cut?.start ?? Infinity);
+      if (end > start) {
+        const id = pieces.length === 0 ? item.id : derivedId('item', seed, item.id, pieces.length);
+        pieces.push({ ...slice(item, { start, end }), id, start: moved(start) });
+      }
+      start = cut?.end ?? Infinity;
+    }
+    return pieces;
+  };
+
+  const cutItem = (item: Item): Item[] => {
+    const start = moved(item.start);
+    const untouched = moved(endOf(item)) - start === item.duration;
+    if (untouched) return [start === item.start ? item : { ...item, start }];
+    return item.kind === 'text' || item.kind === 'image' ? shorten(item) : keepPieces(item);
+  };
+
+  return {
+    ...timeline,
+    tracks: timeline.tracks.map((track) => ({ ...track, items: track.items.flatMap(cutItem) })),
+    markers: timeline.markers.map((marker) => ({ ...marker, at: moved(marker.at) })),
+  };
+}

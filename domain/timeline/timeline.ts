@@ -1,0 +1,142 @@
+import { z } from 'zod';
+import { LIMITS } from '../limits.ts';
+import { frameLength, type Range, TICKS_PER_SECOND, type Ticks } from '../time.ts';
+
+const ticks = z.int().min(0);
+export const id = z.string().min(1).max(100);
+const name = z.string().max(LIMITS.nameCharacters);
+export const colour = z.string().regex(/^#[0-9a-f]{6}$/i, 'Expected a colour such as #ff8800');
+export const side = z.int().min(16).max(LIMITS.canvasPixels).multipleOf(2);
+
+export const frameRate = z
+  .object({ num: z.int().min(1), den: z.int().min(1) })
+  .refine((rate) => Number.isInteger(frameLength(rate)) && frameLength(rate) >= TICKS_PER_SECOND / 120, {
+    message: 'Expected a standard frame rate of at most 120',
+  });
+
+export const easing = z.enum(['linear', 'in', 'out', 'inOut', 'hold']);
+
+/** `at` counts from the item's start, and may lie outside it after a trim. `easing` shapes the way to the next one. */
+const keyframe = z.object({ at: z.int(), value: z.number(), easing: easing.optional() });
+
+/**
+ * opacity and gain: 0 to 1. scale: 1 is the fitted size. x and y: the offset of the item's centre, in canvas widths
+ * and heights. focusX and focusY: the point of the source, 0 to 1, that a `cover` crop keeps nearest the centre.
+ */
+export const property = z.enum(['opacity', 'scale', 'x', 'y', 'focusX', 'focusY', 'gain']);
+
+export const effect = z.discriminatedUnion('type', [
+  z.object({
+    type: z.literal('grade'),
+    brightness: z.number().min(-1).max(1),
+    contrast: z.number().min(0).max(3),
+    saturation: z.number().min(0).max(3),
+    warmth: z.number().min(-1).max(1),
+  }),
+  z.object({ type: z.literal('normalise'), lufs: z.number().min(-36).max(-6) }),
+  z.object({ type: z.literal('denoise') }),
+  // Lowers this item while anything that is not ducked can be heard.
+  z.object({ type: z.literal('duck') }),
+]);
+
+/** Fills the start of its item, over the item before it running on. It never changes the timeline's length. */
+export const transition = z.object({
+  kind: z.enum(['dissolve', 'black', 'white', 'wipe', 'slide']),
+  duration: ticks.min(1),
+});
+
+export const textStyle = z.object({
+  role: z.enum(['title', 'caption', 'label']),
+  position: z.enum(['top', 'centre', 'bottom']),
+  colour: colour.optional(),
+  background: colour.optional(),
+  /** A multiple of the role's usual size. */
+  size: z.number().min(0.25).max(4).optional(),
+  /** A font asset's id. */
+  font: id.optional(),
+});
+
+const placed = {
+  id,
+  name,
+  start: ticks,
+  duration: ticks.min(1),
+  keyframes: z.partialRecord(property, z.array(keyframe).min(1)).optional(),
+};
+
+const mediaItem = z.object({
+  ...placed,
+  kind: z.enum(['video', 'audio', 'image']),
+  asset: id,
+  sourceStart: ticks,
+  /** Source time that passes for each unit of timeline time; 1 when absent. */
+  speed: z.number().min(0.1).max(16).optional(),
+  volume: z.number().min(0).max(8).optional(),
+  muted: z.boolean().optional(),
+  /** `contain` when absent. */
+  fit: z.enum(['contain', 'cover']).optional(),
+  effects: z.array(effect).max(8).optional(),
+  transition: transition.optional(),
+});
+
+const textItem = z.object({
+  ...placed,
+  kind: z.literal('text'),
+  text: z.string().min(1).max(LIMITS.textCharacters),
+  style: textStyle,
+});
+
+export const item = z.discriminatedUnion('kind', [mediaItem, textItem]);
+export const trackHead = z.object({ id, kind: z.enum(['video', 'audio', 'text']), name });
+export const marker = z.object({ id, at: ticks, label: name });
+
+/** Tracks are listed bottom first. A track's items are sorted by start, lie on frames, and never overlap. */
+export const timeline = z.object({
+  version: z.literal(1),
+  width: side,
+  height: side,
+  fps: frameRate,
+  tracks: z.array(trackHead.extend({ items: z.array(item) })),
+  markers: z.array(marker),
+});
+
+export type Timeline = z.infer<typeof timeline>;
+export type Track = Timeline['tracks'][number];
+export type Item = z.infer<typeof item>;
+export type MediaItem = z.infer<typeof mediaItem>;
+export type TextItem = z.infer<typeof textItem>;
+export type TextStyle = z.infer<typeof textStyle>;
+export type Keyframe = z.infer<typeof keyframe>;
+export type Property = z.infer<typeof property>;
+export type ItemEffect = z.infer<typeof effect>;
+export type Transition = z.infer<typeof transition>;
+
+export const MAIN_TRACK = 'main';
+
+export const EMPTY_TIMELINE: Timeline = {
+  version: 1,
+  width: 1280,
+  height: 720,
+  fps: { num: 30, den: 1 },
+  tracks: [{ id: MAIN_TRACK, kind: 'video', name: 'Main', items: [] }],
+  markers: [],
+};
+
+export const endOf = (placedItem: Item): Ticks => placedItem.start + placedItem.duration;
+export const rangeOf = (placedItem: Item): Range => ({ start: placedItem.start, end: endOf(placedItem) });
+export const isMedia = (placedItem: Item): placedItem is MediaItem => placedItem.kind !== 'text';
+export const itemsOf = (of: Timeline): Item[] => of.tracks.flatMap((track) => track.items);
+export const mainItems = (of: Timeline): Item[] => of.tracks.find((track) => track.id === MAIN_TRACK)?.items ?? [];
+export const trackKindFor = ({ kind }: Item): Track['kind'] => (kind === 'image' ? 'video' : kind);
+
+export function trackEnd(track: Track): Ticks {
+  const last = track.items.at(-1);
+  return last ? endOf(last) : 0;
+}
+
+export const durationOf = (of: Timeline): Ticks => Math.max(0, ...of.tracks.map(trackEnd));
+
+/** The library assets that a timeline needs in order to render. */
+export function assetIdsOf(of: Timeline): string[] {
+  return [...new Set(itemsOf(of).flatMap((each) => (isMedia(each) ? each.asset : (each.style.font ?? []))))];
+}

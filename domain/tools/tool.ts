@@ -1,0 +1,58 @@
+import type { z } from 'zod';
+import type { Asset, MediaFacts } from '../asset.ts';
+import type { Analyses, AnalysisKind } from '../footage/analysis.ts';
+import type { Catalogue, Cost } from '../generation/models.ts';
+import type { Order } from '../generation/order.ts';
+import type { Reference, Source } from '../plan/references.ts';
+import type { Command } from '../timeline/commands.ts';
+import type { Item, Timeline } from '../timeline/timeline.ts';
+import type { WorkspaceFacts } from '../workspace.ts';
+
+/** What a tool may do. The gates read this, together with what the rehearsal really changed. */
+export type Risk = 'reads' | 'exports' | 'edits' | 'removes' | 'spends';
+
+/** All that a tool can see. It is the same while rehearsing and while running, but for media not yet made. */
+export interface Scene {
+  /** As the steps before this one left it. */
+  timeline: Timeline;
+  workspace: WorkspaceFacts;
+  catalogue: Catalogue;
+  /** The files that came with the request, in order. */
+  refs: Asset[];
+  /** Never empty, and in timeline order. An input's `target` is bound to ids before approval. */
+  items(target: Reference): Item[];
+  asset(source: Source): Asset;
+  /** Ask for all the assets in one call: if any is missing, the step is rehearsed again once they are analysed. */
+  analyses<Kind extends AnalysisKind>(kind: Kind, assetIds: string[]): Map<string, Analyses[Kind]>;
+  /** Derived from the step, so every rehearsal of it gives the same ids. */
+  newId(prefix: string): string;
+}
+
+/** A new project, built from an empty timeline. */
+export interface Offshoot {
+  name: string;
+  commands: Command[];
+}
+
+export type RenderFormat = 'mp4' | 'mov' | 'mkv' | 'webm' | 'mp3' | 'wav' | 'm4a' | 'srt' | 'vtt' | 'otio';
+
+/** `change` says in plain words what the step does, for the card. */
+export type Effect = { change: string } & (
+  | { kind: 'answer' }
+  | { kind: 'edit'; commands: Command[]; offshoots?: Offshoot[] }
+  | { kind: 'buy'; order: Order }
+  /** `brief` is handed to the film's workflow, and is covered by the plan's hash. */
+  | { kind: 'film'; brief: unknown; cost: Cost; paid: boolean; name: string; output: MediaFacts }
+  | { kind: 'render'; format: RenderFormat }
+);
+
+export interface Tool<Input = unknown> {
+  name: string;
+  description: string;
+  input: z.ZodType<Input>;
+  risk: Risk;
+  /** Pure, so rehearsing and applying are one function. A `Refusal` becomes a blocker on the card. */
+  effect(input: Input, scene: Scene): Effect;
+}
+
+export const defineTool = <Input>(tool: Tool<Input>): Tool<Input> => tool;

@@ -1,0 +1,9 @@
+/** "1 clip", "3 clips". */
+export const count = (amount: number, noun: string): string =>
+  `${amount.toLocaleString('en')} ${noun}${amount === 1 ? '' : 's'}`;
+
+/** A person's own text inside one of our sentences: on one line, and cut short. */
+export function quoted(text: string, most = 60): string {
+  const characters = [...text.replace(/\s+/g, ' ').trim()];
+  return `"${characters.length > most ? `${characters.slice(0, most - 1).join('')}…` : characters.join('')}"`;
+}

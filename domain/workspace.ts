@@ -1,0 +1,50 @@
+import { z } from 'zod';
+import type { Asset } from './asset.ts';
+import { model } from './generation/models.ts';
+import { LIMITS } from './limits.ts';
+import { colour, id } from './timeline/timeline.ts';
+
+export const posture = z.enum(['manual', 'guided', 'auto']);
+export type Posture = z.infer<typeof posture>;
+
+export const brand = z.object({
+  name: z.string().max(LIMITS.nameCharacters).optional(),
+  voice: z.string().max(LIMITS.textCharacters).optional(),
+  colours: z.array(colour).max(6).optional(),
+  /** Asset ids. */
+  logo: id.optional(),
+  font: id.optional(),
+});
+export type Brand = z.infer<typeof brand>;
+
+const whole = z.int().min(1).max(LIMITS.credits);
+
+/** What an admin can change. Only the changes are stored, so defaults apply to the rest. */
+export const workspaceSettings = z.object({
+  posture: posture.default('guided'),
+  mostCreditsPerPlan: whole.default(5000),
+  mostStepsPerPlan: z.int().min(1).max(1000).default(200),
+  confirmFromCredits: whole.default(100),
+  confirmAboveGenerations: whole.default(8),
+  confirmAboveDeletions: whole.default(25),
+  expireAfterSeconds: whole.default(7 * 24 * 3600),
+  /** Added to the built-in models, and ahead of them; one with a built-in's id replaces it. */
+  models: z.array(model).max(500).default([]),
+  brand: brand.default({}),
+});
+export type WorkspaceSettings = z.infer<typeof workspaceSettings>;
+
+export interface Credits {
+  available: number;
+  held: number;
+  spent: number;
+}
+
+/** What planners and tools know of the workspace. */
+export interface WorkspaceFacts {
+  settings: WorkspaceSettings;
+  credits: Credits;
+  /** The newest of the library, newest first, and how many there are in all. */
+  library: { recent: Asset[]; total: number };
+  recentRuns: { id: string; request: string; status: string; spent: number }[];
+}

@@ -1,0 +1,109 @@
+import pg from 'pg';
+
+type Values = unknown[];
+
+/** Queries are tagged templates, so a value can only ever reach Postgres as a parameter. */
+export interface Db {
+  rows<Row>(text: TemplateStringsArray, ...values: Values): Promise<Row[]>;
+  first<Row>(text: TemplateStringsArray, ...values: Values): Promise<Row | undefined>;
+  /** For a query that always gives a row. */
+  one<Row>(text: TemplateStringsArray, ...values: Values): Promise<Row>;
+  /** Resolves to the number of rows written. */
+  run(text: TemplateStringsArray, ...values: Values): Promise<number>;
+  /** Commits if `work` resolves. Inside a transaction, it joins that one. */
+  transaction<T>(work: (tx: Db) => Promise<T>): Promise<T>;
+}
+
+export interface Database extends Db {
+  url: string;
+  close(): Promise<void>;
+}
+
+/** Postgres could not be reached, or went away. Whether the last write landed is unknown; waiting is the cure. */
+export class Outage extends Error {
+  override readonly name = 'Outage';
+}
+
+/** A parameter for a json or jsonb column. pg would otherwise send an array as a Postgres array. */
+export const json = (value: unknown): string | null => (value == null ? null : JSON.stringify(value));
+
+export const violates = (error: unknown, constraint: string): boolean =>
+  error instanceof pg.DatabaseError && error.constraint === constraint;
+
+// Connection failures, deadlocks, exhausted resources, shutdowns and timed-out transactions.
+const PASSING_STATES = /^(08|40|53|57P|25P03)/;
+
+function classify(error: unknown): never {
+  if (error instanceof pg.DatabaseError && !PASSING_STATES.test(error.code ?? '')) throw error;
+  const { message, code } = error as NodeJS.ErrnoException;
+  throw new Outage(`Postgres is not reachable: ${message || code}`, { cause: error });
+}
+
+const statements = new WeakMap<TemplateStringsArray, { name: string; text: string }>();
+let statementCount = 0;
+
+/** Each call site is prepared once per connection. */
+function statementFor(parts: TemplateStringsArray) {
+  const statement = statements.get(parts) ?? {
+    name: `q${statementCount++}`,
+    text: parts.reduce((text, part, index) => `${text}$${index}${part}`),
+  };
+  statements.set(parts, statement);
+  return statement;
+}
+
+function queriesOn(connection: pg.Pool | pg.PoolClient): Omit<Db, 'transaction'> {
+  const query = (parts: TemplateStringsArray, values: Values) =>
+    connection.query({ ...statementFor(parts), values }).catch(classify);
+  return {
+    rows: async (parts, ...values) => (await query(parts, values)).rows,
+    first: async (parts, ...values) => (await query(parts, values)).rows[0],
+    run: async (parts, ...values) => (await query(parts, values)).rowCount ?? 0,
+    async one(parts, ...values) {
+      const [row] = (await query(parts, values)).rows;
+      if (!row) throw new Error(`No row came back from: ${statementFor(parts).text}`);
+      return row;
+    },
+  };
+}
+
+export function openDatabase(url: string, connections = 10): Database {
+  const types = new pg.TypeOverrides();
+  // Credits, micros and ticks are all bounded well inside a safe integer.
+  types.setTypeParser(pg.types.builtins.INT8, Number);
+  const pool = new pg.Pool({
+    connectionString: url,
+    max: connections,
+    types,
+    keepAlive: true,
+    connectionTimeoutMillis: 30_000,
+    // A frozen process must not keep a balance locked for everyone else.
+    idle_in_transaction_session_timeout: 10_000,
+  });
+  // A broken connection fails its next query; unheard, the event would end the process.
+  pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
+
+  return {
+    ...queriesOn(pool),
+    url,
+    close: () => pool.end(),
+    async transaction(work) {
+      const client = await pool.connect().catch(classify);
+      const tx: Db = { ...queriesOn(client), transaction: (inner) => inner(tx) };
+      let broken = false;
+      try {
+        await client.query('begin').catch(classify);
+        const result = await work(tx);
+        await client.query('commit').catch(classify);
+        return result;
+      } catch (error) {
+        await client.query('rollback').catch(() => {
+          broken = true;
+        });
+        throw error;
+      } finally {
+        client.release(broken);
+      }
+    },
+  };
+}

@@ -1,0 +1,55 @@
+import { createHash } from 'node:crypto';
+import { constants, createReadStream } from 'node:fs';
+import { copyFile, mkdir, mkdtemp, open, rename, rm } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+
+/** Bytes, addressed by their content. A stored file never changes. */
+export interface Storage {
+  /** Stores a copy of a file, and resolves to its key once it would survive a power cut. */
+  put(path: string, extension: string): Promise<string>;
+  /** Where programs on this machine can read a stored file. */
+  pathOf(key: string): Promise<string>;
+  /** Lends an empty folder, and deletes it afterwards. */
+  withScratch<T>(work: (folder: string) => Promise<T>): Promise<T>;
+  /** For what can be made again, such as rendered segments. */
+  cacheFolder: string;
+}
+
+async function flush(path: string): Promise<void> {
+  const handle = await open(path);
+  await handle.sync().finally(() => handle.close());
+}
+
+export function openFolderStorage(root: string): Storage {
+  const locate = (key: string) => join(root, 'media', key.slice(0, 2), key);
+
+  const withScratch: Storage['withScratch'] = async (work) => {
+    await mkdir(join(root, 'scratch'), { recursive: true });
+    const folder = await mkdtemp(join(root, 'scratch', 'job-'));
+    try {
+      return await work(folder);
+    } finally {
+      await rm(folder, { recursive: true, force: true });
+    }
+  };
+
+  return {
+    withScratch,
+    cacheFolder: join(root, 'cache'),
+    pathOf: async (key) => locate(key),
+    put: (path, extension) =>
+      withScratch(async (folder) => {
+        // The copy is what gets hashed, so a source that changes meanwhile cannot be stored under a wrong key.
+        const copy = join(folder, 'copy');
+        await copyFile(path, copy, constants.COPYFILE_FICLONE);
+        const hash = createHash('sha256');
+        await Promise.all([pipeline(createReadStream(copy, { highWaterMark: 2 ** 20 }), hash), flush(copy)]);
+        const key = `${hash.digest('hex')}.${extension}`;
+        await mkdir(dirname(locate(key)), { recursive: true });
+        await rename(copy, locate(key));
+        await flush(dirname(locate(key)));
+        return key;
+      }),
+  };
+}
