@@ -3,6 +3,7 @@ import type { Asset, MediaFacts } from '../asset.ts';
 import type { Analyses, AnalysisKind } from '../footage/analysis.ts';
 import type { Catalogue, Cost } from '../generation/models.ts';
 import type { Order } from '../generation/order.ts';
+import type { Phrase } from '../offline/phrase.ts';
 import type { Reference, Source } from '../plan/references.ts';
 import type { Command } from '../timeline/commands.ts';
 import type { Item, Timeline } from '../timeline/timeline.ts';
@@ -51,6 +52,10 @@ export interface Tool<Input = unknown> {
   description: string;
   input: z.ZodType<Input>;
   risk: Risk;
+  /** The ways to ask for it that the offline planner understands. */
+  phrases: Phrase[];
+  /** Requests that reach it. They are offered when a request is not understood, and a test keeps them true. */
+  examples: string[];
   /** Pure, so rehearsing and applying are one function. A `Refusal` becomes a blocker on the card. */
   effect(input: Input, scene: Scene): Effect;
 }

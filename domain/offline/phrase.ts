@@ -1,0 +1,78 @@
+import type { Focus, Reference, Source } from '../plan/references.ts';
+import type { Scene } from '../tools/tool.ts';
+import { compile, type Fields, type Pattern } from './pattern.ts';
+
+/** What each kind of slot gives, and the sort of wording that it reads. */
+export interface Slots {
+  /** "3", "2.5", "twenty five" */
+  number: number;
+  /** "3", "three", "a couple of": a whole number from 1 */
+  count: number;
+  /** "second", "2nd" */
+  ordinal: number;
+  /** "5 seconds", "20-second", "1:30", "half a minute", "12 frames" */
+  seconds: number;
+  /** A point in seconds: "0:05", "the 5 second mark", "the playhead" */
+  time: number;
+  /** "50%", as 0.5 */
+  percent: number;
+  /** Quoted text. */
+  text: string;
+  /** Free text as it was typed, or quoted text. It stops short of anything that reads like an instruction. */
+  words: string;
+  /** "vertical", "square", "for TikTok", "9:16", as "9:16" */
+  aspect: string;
+  /** "red", "#ff8800", as "#ff8800" */
+  colour: string;
+  /** "the last clip", "clips 2 to 4", "talk.mp4", "it" */
+  items: Reference;
+  /** The piece as a whole: "it", "the video", "the whole thing" */
+  whole: true;
+  /** Media to use: "logo.png", "this photo", or "it" after a step that makes something */
+  source: Source;
+}
+
+export type PlanningContext = Pick<Scene, 'timeline' | 'workspace' | 'catalogue' | 'refs'> & {
+  request: string;
+  focus: Focus;
+};
+
+/** What is known when a clause is read. */
+export interface Hearing extends PlanningContext {
+  /** The number that the clause's first step will have. */
+  step: number;
+  /** What "it" points at on the timeline, if an earlier clause named or added something. */
+  it?: Reference;
+  /** The latest step that makes media, and whether "it" still means that media, not yet placed. */
+  made?: { step: number; tool: string; loose: boolean };
+}
+
+export interface Call {
+  tool: string;
+  input: object;
+}
+
+type SlotsIn<P, Found = unknown> = P extends `${string}{${infer Field}:${infer Kind}}${infer Rest}`
+  ? SlotsIn<Rest, Found & { [F in Field]?: Kind extends keyof Slots ? Slots[Kind] : never }>
+  : Found;
+
+type TagsIn<P, Found = unknown> = P extends `${string}#${infer Field}=${infer Rest}`
+  ? TagsIn<Rest, Found & { [F in Field]?: string }>
+  : Found;
+
+export interface Phrase<Meaning = object | Call[]> {
+  pattern: Pattern[];
+  read(heard: Fields, hearing: Hearing): Meaning | undefined;
+}
+
+/**
+ * One way to say something; pattern.ts has the notation. For a tool, `read` gives its input, which is by default the
+ * fields as heard, or else a list of calls. It gives undefined if the words do not fit after all, and throws a
+ * `Refusal` if they fit but cannot be done.
+ */
+export function phrase<const P extends string, Meaning = object>(
+  pattern: P,
+  read: (heard: SlotsIn<P> & TagsIn<P>, hearing: Hearing) => Meaning | undefined = (heard) => heard as Meaning,
+): Phrase<Meaning> {
+  return { pattern: compile(pattern), read: read as Phrase<Meaning>['read'] };
+}

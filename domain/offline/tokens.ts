@@ -1,0 +1,61 @@
+export interface Token {
+  /** Lower case, without apostrophes. For quoted text, exactly what stood between the quotes. */
+  word: string;
+  quoted: boolean;
+  /** Where it stands in the request. */
+  start: number;
+  end: number;
+  /** Known words that this unknown one may be a slip for. */
+  slips?: string[];
+}
+
+const LETTER = String.raw`[\p{L}\p{M}\p{N}]`;
+
+const TOKEN = new RegExp(
+  [
+    '["“„](?<double>[^"“”]+)["”“]',
+    '[«「`](?<angled>[^«»「」`]+)[»」`]',
+    // An apostrophe inside or at the end of a word opens nothing, and one inside a word closes nothing.
+    `(?<!${LETTER})['‘](?<single>(?:[^'‘’\\n]|['’](?=${LETTER})(?<=${LETTER}.)|(?<=s)['’](?= [^'‘’\\n]{1,80}[^s ]['’](?!${LETTER})))+)['’](?!${LETTER})`,
+    String.raw`[\p{L}\p{N}_][\p{L}\p{N}_-]{0,100}\.(?:mp4|mov|mkv|webm|m4[av]|mp3|wav|flac|ogg|png|jpe?g|webp|gif|srt|vtt)\b`,
+    String.raw`#[0-9a-f]{6}\b`,
+    String.raw`\d+(?:st|nd|rd|th)\b`,
+    String.raw`\d+(?::\d+)*(?:\.\d+)?|(?<!${LETTER})\.\d+`,
+    String.raw`(?<=${LETTER})['’]s\b`,
+    String.raw`\p{L}${LETTER}*(?:['’](?!s\b)\p{L}+)?`.replace(LETTER, String.raw`(?:(?<!\dx)[\p{N}]|[\p{L}\p{M}])`),
+    // A hyphen that joins words ("20-second", "fade-in") is only a space.
+    String.raw`(?<=\d)-(?=\d)|(?<!${LETTER})-|[^\s-]|\n`,
+  ].join('|'),
+  'giu',
+);
+
+export function tokenise(text: string): Token[] {
+  return [...text.matchAll(TOKEN)].map(({ 0: raw, index, groups }) => {
+    const inside = groups?.double ?? groups?.angled ?? groups?.single;
+    const plain = raw.toLowerCase().replace('’', "'");
+    const word = inside ?? (plain === "'s" ? plain : plain.replace(/(?<=.)'/, ''));
+    return { word, quoted: inside !== undefined, start: index, end: index + raw.length };
+  });
+}
+
+const KEY_ROWS = ['qwertyuiop', 'asdfghjkl', 'zxcvbnm'];
+const neighbours = (one = '', other = '') =>
+  KEY_ROWS.some((row) => row.includes(one + other) || row.includes(other + one));
+
+/**
+ * One slip of the fingers: two letters swapped, one missed, one extra, or a wrong one. Short words get less leeway,
+ * since one letter away from them is usually another real word.
+ */
+export function isSlipFor(typed: string, word: string): boolean {
+  if (Math.abs(typed.length - word.length) > 1 || typed === word) return false;
+  let at = 0;
+  while (typed[at] === word[at]) at++;
+  const sameFrom = (inTyped: number, inWord: number) => typed.slice(at + inTyped) === word.slice(at + inWord);
+  if (typed[at] === word[at + 1] && typed[at + 1] === word[at] && sameFrom(2, 2)) return word.length >= 3;
+  if (at === 0 || word.length < 4) return false;
+  if (sameFrom(0, 1)) return word.length >= 5 || at < 3;
+  // "Muted" and "deletes" are other words, not slips.
+  if (sameFrom(1, 0)) return typed[at] === typed[at - 1] || (word.length >= 5 && at < word.length);
+  const vowels = /[aeiou]{2}/.test(`${typed[at]}${word[at]}`);
+  return sameFrom(1, 1) && word.length >= 6 && at < word.length - 1 && (vowels || neighbours(typed[at], word[at]));
+}

@@ -1,0 +1,18 @@
+/** Pieces of pattern that many phrases share. */
+
+export const A = '[a|an|the|some|another|one|a new]';
+export const REMOVE =
+  '(remove|delete|cut|cut out|cut off|cut away|take out|take off|take away|drop|get rid of|lose|ditch|erase|strip|strip out|chop|chop off|chop out|trim|trim out|trim off|trim away|kill|scrap|bin|trash|axe|nix|discard|eliminate|edit out|snip|snip out|snip off|throw out|throw away|toss|toss out|clear|clear out|wipe|lop off)';
+export const MAKE =
+  '((make|create|generate|produce|build|design|get|whip up|cook up|put together|come up with) [me|us]|give (me|us)|(i|we) (want|need|would like)|(id|wed) (like|love)|can (i|we) (get|have))';
+export const ADD =
+  '(add|add in|put|put in|put on|put up|insert|place|stick|stick in|slap|slap on|throw|throw in|throw on|pop|drop|drop in|lay|include|apply|use|give me|(i|we) (want|need|would like)|(id|wed) like|can (i|we) (get|have))';
+export const SET = '(set|change|switch|make|put|adjust|turn|bring)';
+export const START = '[the] [very] (start|beginning|front|opening|head)';
+export const END = '[the] [very] (end|ending|back|finish|tail|tail end)';
+export const A_BIT = '(a bit|a little|a little bit|a touch|a tad|slightly|somewhat|a notch)';
+export const A_LOT = '(a lot|much|way|really|far|a lot more)';
+export const SOUND = '(audio|sound|volume)';
+
+/** Words that carry no meaning wherever they stand. */
+export const FILLERS = new Set([',', ':', 'please', 'pls', 'plz', 'just', 'kindly', 'simply', 'quickly', 'um', 'uh']);
