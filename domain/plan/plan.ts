@@ -1,7 +1,10 @@
-import type { Cost } from '../generation/models.ts';
+import type { Asset } from '../asset.ts';
+import type { Catalogue, Cost } from '../generation/models.ts';
 import type { Range, Ticks } from '../time.ts';
+import type { Timeline } from '../timeline/timeline.ts';
 import type { Effect, Risk } from '../tools/tool.ts';
-import type { Question } from './references.ts';
+import type { WorkspaceFacts } from '../workspace.ts';
+import type { Focus, Question } from './references.ts';
 
 /** A step as a planner suggests it. Nothing in it is trusted until it has been rehearsed. */
 export interface ProposedStep {
@@ -34,11 +37,25 @@ export type Remark =
   | { kind: 'answer'; question: Question; text: string /** Set when they picked an option. */; value?: string }
   | { kind: 'notes'; text: string };
 
-type WithoutCommands<E> = E extends { kind: 'edit' } ? { kind: 'edit'; change: string } : E;
+/** What a planner reads. */
+export interface PlanningContext {
+  request: string;
+  remarks: Remark[];
+  timeline: Timeline;
+  focus: Focus;
+  refs: Asset[];
+  workspace: WorkspaceFacts;
+  catalogue: Catalogue;
+}
 
-export interface Step extends ProposedStep {
+export interface NumberedStep extends ProposedStep {
   /** Its place in the plan, from 1. It stays the same when the rest of a plan is approved again or retried. */
   number: number;
+}
+
+type WithoutCommands<E> = E extends { kind: 'edit' } ? { kind: 'edit'; change: string } : E;
+
+export interface Step extends NumberedStep {
   risk: Risk;
   /** An edit's commands are not kept: applying it works them out again, and checks them against `digest`. */
   effect: WithoutCommands<Effect>;

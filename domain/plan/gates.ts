@@ -1,0 +1,71 @@
+import type { Cost } from '../generation/models.ts';
+import { totalLength } from '../time.ts';
+import { diffOf, placementsOf, touchedIds } from '../timeline/diff.ts';
+import { durationOf, isMedia, itemsOf, rangeOf, type Timeline } from '../timeline/timeline.ts';
+import { count, quoted } from '../words.ts';
+import type { Posture, WorkspaceSettings } from '../workspace.ts';
+import type { Rehearsal, Rehearsed } from './rehearse.ts';
+
+const AUTO_MOST_CLIPS = 3;
+const AUTO_MOST_SHARE = 0.2;
+
+const generates = ({ effect }: Rehearsed) => effect.kind === 'buy' || effect.kind === 'film';
+
+/** In source time, so that a change of speed does not count as a cut. */
+const footageIn = (timeline: Timeline) =>
+  itemsOf(timeline).reduce((sum, item) => sum + (isMedia(item) ? item.duration * (item.speed ?? 1) : 0), 0);
+
+/** Goes by what the step did as well as by what its tool declares, so a mislabelled tool cannot slip through. */
+export function removes({ step, diff, before, after }: Rehearsed): boolean {
+  if (step.risk === 'removes') return true;
+  if (!diff) return false;
+  const cutShort = diff.trimmed.length > 0 && footageIn(after) < footageIn(before);
+  return diff.removed.length > 0 || diff.removedTracks.length > 0 || cutShort;
+}
+
+/** Every rule counts the whole plan, so splitting work into steps slips past none. */
+export function needsApproval(rehearsal: Rehearsal, posture: Posture): boolean {
+  const { steps } = rehearsal;
+  if (steps.some(generates) || steps.some(removes)) return true;
+  if (steps.every(({ effect }) => effect.kind === 'answer')) return false;
+  if (posture === 'manual') return true;
+  if (steps.every(({ effect }) => effect.kind !== 'edit')) return false;
+  // An undo would leave new projects behind.
+  const makesProjects = steps.some(({ effect }) => effect.kind === 'edit' && effect.offshoots?.length);
+  return posture === 'guided' || makesProjects || !isSmallEdit(rehearsal);
+}
+
+function isSmallEdit({ before, after }: Rehearsal): boolean {
+  const diff = diffOf(before, after);
+  const ids = touchedIds(diff);
+  const [was, now] = [placementsOf(before), placementsOf(after)];
+  const ranges = ids.flatMap((id) =>
+    [was.get(id), now.get(id)].flatMap((placed) => (placed ? rangeOf(placed.item) : [])),
+  );
+  return !diff.canvas && ids.length <= AUTO_MOST_CLIPS && totalLength(ranges) <= AUTO_MOST_SHARE * durationOf(before);
+}
+
+export function confirmationsFor({ steps }: Rehearsal, cost: Cost, settings: WorkspaceSettings): string[] {
+  const deleted = steps.reduce((sum, { diff }) => sum + (diff?.removed.length ?? 0), 0);
+  const generations = steps.filter(generates).length;
+  const tracks = steps.flatMap(({ diff, before }) =>
+    before.tracks.filter((track) => diff?.removedTracks.includes(track.id) && track.items.length > 0),
+  );
+  return [
+    deleted > settings.confirmAboveDeletions && `It deletes ${count(deleted, 'item')}.`,
+    ...tracks.map(
+      (track) => `It deletes the track ${quoted(track.name)} with its ${count(track.items.length, 'clip')}.`,
+    ),
+    generations > settings.confirmAboveGenerations && `It has ${generations} generation steps.`,
+    cost.high >= settings.confirmFromCredits && `It may spend ${count(cost.high, 'credit')}.`,
+  ].filter((reason) => reason !== false);
+}
+
+export function capsExceeded(cost: Cost, settings: WorkspaceSettings, budget: number | null): string[] {
+  const over = (limit: number, name: string) =>
+    cost.high > limit ? [`It may spend ${count(cost.high, 'credit')}, over ${name} of ${count(limit, 'credit')}.`] : [];
+  return [
+    ...over(settings.mostCreditsPerPlan, 'the limit for one plan'),
+    ...over(budget ?? Infinity, "this run's budget"),
+  ];
+}
