@@ -1,0 +1,91 @@
+import { createHash } from 'node:crypto';
+import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { basename, join, resolve } from 'node:path';
+import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
+import { build } from 'esbuild';
+
+const DAY_MS = 24 * 3600 * 1000;
+const SHEBANG = '#!/usr/bin/env node\n';
+
+async function bundle(options) {
+  const { outputFiles } = await build({
+    bundle: true,
+    platform: 'node',
+    target: 'node20',
+    format: 'esm',
+    outdir: 'dist',
+    write: false,
+    logLevel: 'error',
+    ...options,
+  });
+  return outputFiles.map(({ path, text }) => [basename(path), text]);
+}
+
+/** Loading a few files in place of hundreds is most of a command's speed. Each `import()` gets a chunk of its own. */
+async function cli() {
+  const files = await bundle({
+    entryPoints: { cli: 'client/cli/main.ts' },
+    splitting: true,
+    minify: true,
+    // Temporal and protobufjs tell classes apart by name.
+    keepNames: true,
+    chunkNames: 'chunk-[hash]',
+    external: ['@temporalio/worker', '@temporalio/testing', 'node-pg-migrate', 'pg-native'],
+    banner: { js: 'import{createRequire as $require}from"node:module";const require=$require(import.meta.url);' },
+  });
+  return files.map(([name, text]) => [name, name === 'cli.js' ? SHEBANG + text.replace(/^#!.*\n/, '') : text]);
+}
+
+const sdk = () =>
+  bundle({ entryPoints: { sdk: 'client/sdk.ts' }, splitting: true, chunkNames: 'chunk-[hash]', packages: 'external' });
+
+/** One file, so that a rebuild cannot take anything from under a running worker. */
+const worker = () => bundle({ entryPoints: { worker: 'worker/main.ts' }, packages: 'external' });
+
+const payloadConverter = () =>
+  bundle({
+    entryPoints: ['workflows/payload-converter.ts'],
+    format: 'cjs',
+    outExtension: { '.js': '.cjs' },
+    packages: 'external',
+  });
+
+async function workflows() {
+  const { code } = await bundleWorkflowCode({
+    workflowsPath: resolve('workflows/index.ts'),
+    payloadConverterPath: resolve('workflows/payload-converter.ts'),
+    logger: new DefaultLogger('ERROR'),
+  });
+  return [['workflows.js', code]];
+}
+
+/** Changes when a running worker or the schema is out of date, and not for a change to the CLI alone. */
+async function buildId(files) {
+  const hash = createHash('sha256').update(await readFile('package.json'));
+  for (const name of ['worker.js', 'workflows.js', 'payload-converter.cjs']) hash.update(files.get(name));
+  for (const name of (await readdir('store/migrations')).sort()) hash.update(name);
+  return hash.digest('hex').slice(0, 16);
+}
+
+async function publish(files) {
+  await mkdir('dist', { recursive: true });
+  // Chunks go first, and each file is replaced whole, so a command that starts meanwhile finds all that it imports.
+  const isChunk = (name) => name.startsWith('chunk-');
+  for (const [name, text] of [...files].sort(([a], [b]) => isChunk(b) - isChunk(a))) {
+    await writeFile(join('dist', `${name}.new`), text, { mode: text.startsWith('#!') ? 0o755 : 0o644 });
+    await rename(join('dist', `${name}.new`), join('dist', name));
+  }
+  // A command that is following a run may yet load a chunk of the build that it started with.
+  for (const name of (await readdir('dist')).filter(isChunk)) {
+    if (Date.now() - (await stat(join('dist', name))).mtimeMs > DAY_MS) await rm(join('dist', name));
+  }
+}
+
+try {
+  const files = new Map((await Promise.all([cli(), sdk(), worker(), payloadConverter(), workflows()])).flat());
+  await publish(files.set('build-id', await buildId(files)));
+} catch (error) {
+  // esbuild has printed its own errors.
+  if (!error.errors) console.error(error);
+  process.exitCode = 1;
+}

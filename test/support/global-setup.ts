@@ -1,0 +1,36 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { TestProject } from 'vitest/node';
+import type { Settings } from '../../domain/settings.ts';
+import { findPrograms } from '../../worker/stack/index.ts';
+import { ensurePostgres } from '../../worker/stack/postgres.ts';
+import { stop } from '../../worker/stack/processes.ts';
+import { settingsOf } from '../../worker/stack/settings.ts';
+import { readState } from '../../worker/stack/state.ts';
+import { ensureTemporal } from '../../worker/stack/temporal.ts';
+import { forgetUserSettings } from './stack.ts';
+
+declare module 'vitest' {
+  interface ProvidedContext {
+    settings: Settings;
+  }
+}
+
+/** One real Temporal and one real Postgres for all tests. Each test takes a task queue and a database of its own. */
+export default async function setUp(project: TestProject) {
+  forgetUserSettings();
+  const home = await mkdtemp(join(tmpdir(), 'greenlight-tests-'));
+  const tearDown = async () => {
+    const { temporal, postgres } = readState(home);
+    await Promise.all([stop(temporal, 'SIGKILL'), stop(postgres, 'SIGQUIT')]);
+    await rm(home, { recursive: true, force: true });
+  };
+  // The servers run in sessions of their own, where Ctrl-C does not reach them.
+  process.once('exit', () => void tearDown());
+
+  const programs = await findPrograms();
+  await Promise.all([ensureTemporal(home, process.env), ensurePostgres(home, process.env)]);
+  project.provide('settings', { ...settingsOf({ GREENLIGHT_HOME: home }, { ...readState(home), programs }), env: {} });
+  return tearDown;
+}

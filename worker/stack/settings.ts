@@ -1,0 +1,58 @@
+import { join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { Refusal } from '../../domain/errors.ts';
+import type { Programs, Settings } from '../../domain/settings.ts';
+import { type Env, homeOf, LOOPBACK } from './places.ts';
+import type { StackState } from './state.ts';
+
+export type Part = 'temporal' | 'postgres' | 'worker';
+
+/** The parts that the user has not replaced with their own. */
+export function embeddedParts(env: Env): Part[] {
+  if (env.GREENLIGHT_WORKER && !['embedded', 'external'].includes(env.GREENLIGHT_WORKER)) {
+    throw new Refusal('configuration', 'GREENLIGHT_WORKER must be "embedded" or "external".');
+  }
+  const own = {
+    temporal: env.TEMPORAL_ADDRESS,
+    postgres: env.GREENLIGHT_DATABASE_URL,
+    worker: env.GREENLIGHT_WORKER === 'external',
+  };
+  return (['temporal', 'postgres', 'worker'] as const).filter((part) => !own[part]);
+}
+
+export function storageFolderOf(env: Env): string {
+  const url = env.GREENLIGHT_STORAGE_URL;
+  if (!url) return join(homeOf(env), 'storage');
+  if (url.startsWith('file:///')) return fileURLToPath(url);
+  if (!/^\w+:/.test(url)) return resolve(url);
+  throw new Refusal(
+    'configuration',
+    'GREENLIGHT_STORAGE_URL must be a folder or a file:/// URL that all workers share.',
+  );
+}
+
+export function temporalOf(env: Env, { temporal }: StackState): Settings['temporal'] {
+  // A namespace and a key belong to the user's own server. The embedded one has neither.
+  if (!env.TEMPORAL_ADDRESS) return { address: `${LOOPBACK}:${temporal?.port}`, namespace: 'default' };
+  const key = env.TEMPORAL_API_KEY ? { apiKey: env.TEMPORAL_API_KEY } : {};
+  return { address: env.TEMPORAL_ADDRESS, namespace: env.TEMPORAL_NAMESPACE || 'default', ...key };
+}
+
+export function databaseUrlOf(env: Env, { postgres }: StackState): string {
+  const url = env.GREENLIGHT_DATABASE_URL;
+  if (!url) return postgres?.url ?? '';
+  if (/^postgres(ql)?:\/\//.test(url)) return url;
+  throw new Refusal('configuration', 'GREENLIGHT_DATABASE_URL must look like postgres://user:password@host:5432/name.');
+}
+
+/** Until the programs have been looked for. */
+const ON_PATH: Programs = { ffmpeg: 'ffmpeg', ffprobe: 'ffprobe', flite: 'flite' };
+
+export const settingsOf = (env: Env, state: StackState): Settings => ({
+  databaseUrl: databaseUrlOf(env, state),
+  storageFolder: storageFolderOf(env),
+  temporal: temporalOf(env, state),
+  taskQueue: env.GREENLIGHT_TASK_QUEUE || 'greenlight',
+  programs: state.programs ?? ON_PATH,
+  env,
+});
