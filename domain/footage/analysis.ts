@@ -1,20 +1,41 @@
 import type { Range, Ticks } from '../time.ts';
 
-/** Times in an analysis count from the start of the asset. */
+/** Times in an analysis count from the start of the asset, and its lists are in order, with no overlaps. */
 export interface Word extends Range {
+  /** With the punctuation around it. */
   text: string;
+  /** No space follows it, as in Chinese. */
+  joined?: true;
+  /** It is the last word of a subtitle's cue. */
+  endsCue?: true;
 }
 
 export interface Transcript {
   language?: string;
+  /** Only each cue's start and end were given, and its words were spread evenly between them. */
+  estimated?: true;
   words: Word[];
+}
+
+export interface Pauses {
+  /** What rises above the recording's noise floor. The pauses lie between. */
+  sound: Range[];
+  /** Where there is any signal, noise included. Nobody can be speaking anywhere else. */
+  signal: Range[];
+}
+
+/** The centre and width of a face, as shares of the picture's width and height. */
+export interface Face {
+  x: number;
+  y: number;
+  size: number;
 }
 
 /** What can be learned from an asset's bytes. Each is worked out once, stored, and handed to the tools. */
 export interface Analyses {
-  pauses: { quiet: Range[] };
+  pauses: Pauses;
   transcript: Transcript;
-  faces: { samples: { at: Ticks; x: number; y: number }[] };
+  faces: { samples: { at: Ticks; faces: Face[] }[] };
 }
 
 export type AnalysisKind = keyof Analyses;
