@@ -25,6 +25,8 @@ export interface Scene {
   asset(source: Source): Asset;
   /** Ask for all the assets in one call: if any is missing, the step is rehearsed again once they are analysed. */
   analyses<Kind extends AnalysisKind>(kind: Kind, assetIds: string[]): Map<string, Analyses[Kind]>;
+  /** An analysis that is already stored. Nothing is worked out for it. */
+  known<Kind extends AnalysisKind>(kind: Kind, assetId: string): Analyses[Kind] | undefined;
   /** Derived from the step, so every rehearsal of it gives the same ids. */
   newId(prefix: string): string;
 }
