@@ -1,0 +1,71 @@
+import { lookup } from 'node:dns/promises';
+import { createWriteStream } from 'node:fs';
+import { pipeline } from 'node:stream/promises';
+import { Agent, fetch, type RequestInit, type Response } from 'undici';
+import { messageOf, Refusal } from '../../domain/errors.ts';
+import { LIMITS, requireWithin } from '../../domain/limits.ts';
+import { judgeAddress, publicOnly } from './addresses.ts';
+
+const MOST_REDIRECTS = 5;
+const PATIENCE = { headersTimeout: 120_000, bodyTimeout: 60_000 };
+
+const agents = {
+  trusted: new Agent(PATIENCE),
+  public: new Agent({ ...PATIENCE, connect: { lookup: publicOnly((hostname) => lookup(hostname, { all: true })) } }),
+};
+
+/** `fetch` says only "fetch failed", and keeps the reason in the cause. */
+export function reasonOf(error: unknown): string {
+  const cause = (error as Error).cause ?? error;
+  return messageOf(cause) || String((cause as NodeJS.ErrnoException).code);
+}
+
+/** One request to an address that someone else chose. It follows no redirect. */
+export async function fetchGuarded(address: string, trustedOrigin: string | undefined, init: RequestInit) {
+  const dispatcher = agents[judgeAddress(address, trustedOrigin)];
+  return fetch(address, { ...init, dispatcher, redirect: 'manual' }).catch((error) => {
+    init.signal?.throwIfAborted();
+    if (error.cause instanceof Refusal) throw error.cause;
+    throw new Error(`${new URL(address).host} could not be reached: ${reasonOf(error)}`);
+  });
+}
+
+export interface DownloadOptions {
+  trustedOrigin?: string;
+  signal?: AbortSignal;
+  mostBytes?: number;
+}
+
+async function open(start: string, { trustedOrigin, signal }: DownloadOptions): Promise<Response> {
+  let address = start;
+  for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
+    const response = await fetchGuarded(address, trustedOrigin, { signal });
+    if (response.status === 200) return response;
+    await response.body?.cancel();
+    const location = response.headers.get('location');
+    if (!location || response.status >= 400 || !URL.canParse(location, address)) {
+      throw new Error(`The download from ${new URL(address).host} failed with status ${response.status}.`);
+    }
+    address = new URL(location, address).href;
+  }
+  throw new Refusal('refused', `The download was redirected more than ${MOST_REDIRECTS} times.`);
+}
+
+/** Streams a file to disk, sending no credentials. After a `Refusal`, trying again would not help. */
+export async function download(address: string, path: string, options: DownloadOptions = {}): Promise<void> {
+  const { mostBytes = LIMITS.downloadBytes, signal } = options;
+  const { headers, body, url } = await open(address, options);
+  async function* limited() {
+    let bytes = 0;
+    for await (const chunk of body ?? []) {
+      bytes += chunk.length;
+      requireWithin(Math.max(bytes, Number(headers.get('content-length'))), mostBytes, 'Bytes in a download');
+      yield chunk;
+    }
+  }
+  await pipeline(limited, createWriteStream(path)).catch((error) => {
+    signal?.throwIfAborted();
+    if (error instanceof Refusal) throw error;
+    throw new Error(`The download from ${new URL(url).host} broke off: ${reasonOf(error)}`);
+  });
+}

@@ -1,0 +1,153 @@
+import { readFile } from 'node:fs/promises';
+import { z } from 'zod';
+import { type MediaKit, tone } from './media.ts';
+
+export interface Upload {
+  type: string;
+  bytes: Buffer;
+  seconds: number;
+  width: number;
+  height: number;
+}
+
+/** What a job makes, and the units that it bills. */
+export interface Product {
+  kind: 'image' | 'video' | 'audio' | 'words';
+  /** The reply's field for the file. */
+  field?: 'images' | 'image' | 'video' | 'audio';
+  seconds?: number;
+  size?: string;
+  silent?: boolean;
+  units: number;
+}
+
+export type Flaw = 'black' | 'frozen' | 'unusable';
+
+const even = (length: number) => Math.round(length / 2) * 2;
+
+function sizeFor(aspect: string): string {
+  const [across = 1, down = 1] = aspect === 'auto' ? [] : aspect.split(':').map(Number);
+  const scale = 320 / Math.max(across, down);
+  return `${even(across * scale)}x${even(down * scale)}`;
+}
+
+/** fal's endpoints, each as a check of its input that gives the product. Written from fal's schemas, not from ours. */
+export function endpointsOver(uploads: Map<string, Upload>): Record<string, z.ZodType<Product>> {
+  const file = (kind: string) =>
+    z
+      .string()
+      .refine((url) => uploads.get(url)?.type.startsWith(kind), `No ${kind} could be read at this address`)
+      .transform((url) => uploads.get(url) as Upload);
+  const prompt = z.string().min(1);
+  const still = z.strictObject({
+    prompt,
+    aspect_ratio: z
+      .enum(['auto', '21:9', '16:9', '3:2', '4:3', '5:4', '1:1', '4:5', '3:4', '2:3', '9:16'])
+      .default('auto'),
+    resolution: z.enum(['1K', '2K', '4K']).optional(),
+    num_images: z.int().min(1).optional(),
+    output_format: z.enum(['jpeg', 'png', 'webp']).optional(),
+  });
+  const picture = ({ aspect_ratio }): Product => ({
+    kind: 'image',
+    field: 'images',
+    size: sizeFor(aspect_ratio),
+    units: 1,
+  });
+  const shot = z.strictObject({
+    prompt,
+    duration: z
+      .string()
+      .regex(/^([3-9]|1[0-5])$/)
+      .default('5'),
+    generate_audio: z.boolean().default(true),
+  });
+  const clip = (seconds: number, size: string, silent = false): Product => ({
+    kind: 'video',
+    field: 'video',
+    seconds,
+    size,
+    silent,
+    units: seconds,
+  });
+  const sound = (seconds: number, units: number): Product => ({ kind: 'audio', field: 'audio', seconds, units });
+  const shapeOf = ({ width, height }: Upload) => sizeFor(`${width}:${height}`);
+  const upscaling = { upscale_mode: z.enum(['factor', 'target']).optional(), upscale_factor: z.number().default(2) };
+  const enlarged = ({ width, height }: Upload, factor: number) => ({
+    size: `${even(width * factor)}x${even(height * factor)}`,
+    units: (width * height * factor ** 2) / 1e6,
+  });
+
+  return {
+    'google/nano-banana-2.1': still.transform(picture),
+    'google/nano-banana-2.1/edit': still
+      .extend({ image_urls: z.array(file('image')).min(1).max(14) })
+      .transform(picture),
+    'fal-ai/kling-video/v3/standard/text-to-video': shot
+      .extend({ aspect_ratio: z.enum(['16:9', '9:16', '1:1']).default('16:9') })
+      .transform((input) => clip(Number(input.duration), sizeFor(input.aspect_ratio), !input.generate_audio)),
+    'fal-ai/kling-video/v3/standard/image-to-video': shot
+      .extend({ start_image_url: file('image'), end_image_url: file('image').optional() })
+      .transform((input) => clip(Number(input.duration), shapeOf(input.start_image_url), !input.generate_audio)),
+    'fal-ai/elevenlabs/tts/eleven-v3': z
+      .strictObject({ text: prompt, voice: z.string().optional() })
+      .transform(({ text }) => sound(Math.ceil(text.length / 7.5) / 2, text.length / 1000)),
+    'fal-ai/elevenlabs/music': z
+      .strictObject({
+        prompt,
+        music_length_ms: z.int().min(3000).max(600_000),
+        force_instrumental: z.boolean().optional(),
+      })
+      .transform((input) => sound(input.music_length_ms / 1000, Math.ceil(input.music_length_ms / 60_000))),
+    'fal-ai/mmaudio-v2': z
+      .strictObject({ video_url: file('video'), prompt, duration: z.number().max(30).default(8) })
+      .transform((input) => clip(input.duration, shapeOf(input.video_url))),
+    'fal-ai/kling-video/ai-avatar/v2/standard': z
+      .strictObject({ image_url: file('image'), audio_url: file('audio'), prompt: prompt.optional() })
+      .transform((input) => clip(input.audio_url.seconds, shapeOf(input.image_url))),
+    'fal-ai/elevenlabs/speech-to-text/scribe-v2': z
+      .strictObject({
+        audio_url: file('audio'),
+        diarize: z.boolean().optional(),
+        tag_audio_events: z.boolean().optional(),
+      })
+      .transform(({ audio_url: { seconds } }): Product => ({ kind: 'words', seconds, units: seconds / 60 })),
+    'fal-ai/seedvr/upscale/image': z
+      .strictObject({ image_url: file('image'), ...upscaling })
+      .transform(
+        (input): Product => ({ kind: 'image', field: 'image', ...enlarged(input.image_url, input.upscale_factor) }),
+      ),
+    'fal-ai/seedvr/upscale/video': z.strictObject({ video_url: file('video'), ...upscaling }).transform((input) => {
+      const { size, units } = enlarged(input.video_url, input.upscale_factor);
+      return { ...clip(input.video_url.seconds, size), units: units * input.video_url.seconds * 24 };
+    }),
+  };
+}
+
+/** A word every half second, with the spacing and sound entries that the real model adds. */
+export function wordsFor({ seconds = 0 }: Product) {
+  const words = Array.from({ length: Math.floor(seconds * 2) }, (_, index) => [
+    { text: `word${index + 1}`, start: index / 2, end: index / 2 + 0.4, type: 'word' },
+    { text: ' ', start: index / 2 + 0.4, end: index / 2 + 0.5, type: 'spacing' },
+  ]).flat();
+  const cough = { text: '(cough)', start: seconds, end: seconds, type: 'audio_event' };
+  return { text: words.map(({ text }) => text).join(''), language_code: 'eng', words: [...words, cough] };
+}
+
+/** Makes each distinct file once. */
+export function mediaMaker(kit: MediaKit): (product: Product, flaw?: Flaw) => Promise<Buffer> {
+  const made = new Map<string, Promise<Buffer>>();
+  function make(name: string, { kind, seconds, size, silent }: Product, flaw?: Flaw): Promise<string> {
+    const colour = flaw === 'black' ? 'black' : undefined;
+    if (kind === 'image') return kit.image(`${name}.png`, { size, colour });
+    if (kind === 'audio') return kit.audio(`${name}.mp3`, { seconds });
+    const filter = flaw === 'frozen' ? 'loop=-1:1' : 'null';
+    return kit.video(`${name}.mp4`, { seconds, size, colour, filter, fps: 24, sound: !silent && tone() });
+  }
+  return async (product, flaw) => {
+    if (flaw === 'unusable') return Buffer.from('<html>This is not media.</html>');
+    const key = JSON.stringify([product.kind, product.seconds, product.size, product.silent, flaw]);
+    if (!made.has(key)) made.set(key, make(`made-${made.size}`, product, flaw).then(readFile));
+    return made.get(key) as Promise<Buffer>;
+  };
+}
