@@ -1,5 +1,7 @@
-import type { Focus, Reference, Source } from '../plan/references.ts';
-import type { Scene } from '../tools/tool.ts';
+import type { Asset, AssetKind } from '../asset.ts';
+import type { PlanningContext } from '../plan/plan.ts';
+import type { Reference, Source } from '../plan/references.ts';
+import type { Item } from '../timeline/timeline.ts';
 import { compile, type Fields, type Pattern } from './pattern.ts';
 
 /** What each kind of slot gives, and the sort of wording that it reads. */
@@ -12,6 +14,10 @@ export interface Slots {
   ordinal: number;
   /** "5 seconds", "20-second", "1:30", "half a minute", "12 frames" */
   seconds: number;
+  /** The same after "the first", where "second" alone is one. */
+  span: number;
+  /** The start of a range, which may leave its unit to the end: the "2" of "2 to 5 seconds". */
+  bound: number;
   /** A point in seconds: "0:05", "the 5 second mark", "the playhead" */
   time: number;
   /** "50%", as 0.5 */
@@ -20,31 +26,54 @@ export interface Slots {
   text: string;
   /** Free text as it was typed, or quoted text. It stops short of anything that reads like an instruction. */
   words: string;
+  /** A few describing words: "calm", "upbeat acoustic" */
+  mood: string;
+  /** An item's name, or words from it. */
+  name: string;
   /** "vertical", "square", "for TikTok", "9:16", as "9:16" */
   aspect: string;
   /** "red", "#ff8800", as "#ff8800" */
   colour: string;
   /** "the last clip", "clips 2 to 4", "talk.mp4", "it" */
+  item: Reference;
+  /** The same, or a list of them, or all but some. */
   items: Reference;
+  /** Items, or null for the piece as a whole. */
+  scope: Reference | null;
   /** The piece as a whole: "it", "the video", "the whole thing" */
   whole: true;
   /** Media to use: "logo.png", "this photo", or "it" after a step that makes something */
   source: Source;
 }
 
-export type PlanningContext = Pick<Scene, 'timeline' | 'workspace' | 'catalogue' | 'refs'> & {
-  request: string;
-  focus: Focus;
-};
-
-/** What is known when a clause is read. */
+/** What is known when a clause is read. Its `timeline` is as the earlier clauses leave it. */
 export interface Hearing extends PlanningContext {
+  /** The clause, less its politeness and with its slips put right. */
+  words: string;
   /** The number that the clause's first step will have. */
   step: number;
   /** What "it" points at on the timeline, if an earlier clause named or added something. */
   it?: Reference;
   /** The latest step that makes media, and whether "it" still means that media, not yet placed. */
   made?: { step: number; tool: string; loose: boolean };
+  /** The items that a reference fits: none if it fits nothing, or is unclear. */
+  peek(target: Reference): Item[];
+  /** An attached or recent asset, by id or name. */
+  known(idOrName: string): Asset | undefined;
+  kindOf(source: Source | undefined): AssetKind | undefined;
+}
+
+/** The words fit a tool but leave something out. Each suggestion finishes the clause, or stands in for it. */
+export class Unclear extends Error {
+  readonly suggestions: string[];
+  /** Set when any answer is text to use, and goes after this word. */
+  readonly quotedAfter?: string;
+
+  constructor(question: string, suggestions: string[], quotedAfter?: string) {
+    super(question);
+    this.suggestions = suggestions;
+    this.quotedAfter = quotedAfter;
+  }
 }
 
 export interface Call {
@@ -68,7 +97,7 @@ export interface Phrase<Meaning = object | Call[]> {
 /**
  * One way to say something; pattern.ts has the notation. For a tool, `read` gives its input, which is by default the
  * fields as heard, or else a list of calls. It gives undefined if the words do not fit after all, and throws a
- * `Refusal` if they fit but cannot be done.
+ * `Refusal` if they fit but cannot be done, or `Unclear` to ask for what they leave out.
  */
 export function phrase<const P extends string, Meaning = object>(
   pattern: P,

@@ -1,28 +1,25 @@
-import type { Proposal, ProposedStep } from '../plan/plan.ts';
-import { TOOLS } from '../tools/table.ts';
-import { quoted } from '../words.ts';
-import type { PlanningContext } from './phrase.ts';
-import { ClauseReader } from './reader.ts';
-import { tokenise } from './tokens.ts';
+import { Refusal } from '../errors.ts';
+import type { PlanningContext, Proposal } from '../plan/plan.ts';
+import { revised } from './notes.ts';
+import { understandRequest } from './request.ts';
 
+/**
+ * Plans with no language model. Every word of a clause must fit a tool's phrase or be politeness; a clause that does
+ * not is named in a blocker, and is never dropped or guessed at.
+ */
 export function proposeOffline(context: PlanningContext): Proposal {
-  const { request } = context;
-  const hearing = { ...context, step: 1 };
-  const reader = new ClauseReader(request, tokenise(request), hearing);
-  const [best] = [...TOOLS.values()]
-    .flatMap((tool) =>
-      tool.phrases.flatMap((each) =>
-        reader.whole(each).map(({ value, doubt }) => ({ tool, doubt, meaning: each.read(value, hearing) })),
-      ),
-    )
-    .filter(({ meaning }) => meaning)
-    .sort((a, b) => a.doubt - b.doubt);
-  const calls = !best
-    ? []
-    : Array.isArray(best.meaning)
-      ? best.meaning
-      : [{ tool: best.tool.name, input: best.meaning }];
-  const steps: ProposedStep[] = calls.map((call) => ({ ...call, why: 'You asked for it.', words: request }));
-  const blockers = best ? [] : [`${quoted(request)} was not understood.`];
-  return { planner: 'offline', options: [{ steps }], blockers, flags: [] };
+  const proposal: Proposal = { planner: 'offline', options: [{ steps: [] }], blockers: [], flags: [] };
+  try {
+    const request = context.remarks.reduce(
+      (text, remark) => (remark.kind === 'notes' ? revised(text, remark.text, context) : text),
+      context.request,
+    );
+    const { draft, blockers, question, notes } = understandRequest(request, context);
+    // No answer could make a blocked request runnable, so nothing is asked about it.
+    if (blockers.length > 0) return { ...proposal, blockers };
+    return { ...proposal, question, notes, options: [{ steps: draft.steps.map(({ number: _, ...step }) => step) }] };
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return { ...proposal, blockers: [error.message] };
+  }
 }

@@ -84,8 +84,15 @@ export const QUANTITIES: { [Kind in keyof Slots]?: Phrase<Slots[Kind]>[] } = {
     phrase(`{m:number} ${MINUTE} [and] {s:number} [${SECOND}]`, ({ m = 0, s = 0 }) => m * 60 + s),
     phrase('{n:count} (frame|frames)', ({ n = 0 }, { timeline }) => n / framesPerSecond(timeline.fps)),
   ],
+  span: [
+    phrase('{length:seconds}', ({ length }) => length),
+    phrase('second|sec', () => 1),
+    phrase('minute', () => 60),
+    phrase('half [a] second', () => 0.5),
+  ],
   time: [
-    phrase('[the] {at:seconds} [mark|point|in]', ({ at }) => at),
+    phrase('[the] {at:seconds} [mark|point]', ({ at }) => at),
+    phrase('{at:seconds} in #doubt=0.1', ({ at }) => at),
     phrase('second {at:number}', ({ at }) => at),
     phrase('[the] (playhead|play head|cursor|current position)|here', (_, { focus }) =>
       focus.playhead === undefined ? undefined : toSeconds(focus.playhead),

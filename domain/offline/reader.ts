@@ -1,39 +1,65 @@
-import { type Fields, match, type Reader, type Reading } from './pattern.ts';
+import { type Reference, spoken } from '../plan/references.ts';
+import { itemsOf, type Timeline } from '../timeline/timeline.ts';
+import { isDescription, isMood } from './free-text.ts';
+import { type Fields, match, type Pattern, type Reader, type Reading } from './pattern.ts';
 import type { Hearing, Phrase } from './phrase.ts';
 import { QUANTITIES, SHAPES } from './quantities.ts';
 import { TARGETS } from './targets.ts';
-import type { Token } from './tokens.ts';
+import { isSlipFor, type Token } from './tokens.ts';
 import { FILLERS } from './vocabulary.ts';
 
 export const SLOT_PHRASES: Record<string, Phrase<unknown>[] | undefined> = { ...QUANTITIES, ...TARGETS };
 
-const sure = (end: number, value?: unknown): Reading => ({ end, value, doubt: 0, fixes: [] });
+const SLIP_DOUBT = 1.5;
+const MOST_NAME_WORDS = 6;
 
-/** Reads one clause: its tokens, cut from `text`. */
+const reading = (end: number, value?: unknown, doubt = 0): Reading => ({ end, value, doubt, fixes: [] });
+
+const NAMES = new WeakMap<Timeline, { whole: Set<string>; text: string }>();
+
+/** The names on a timeline: each with and without its numbering, and all of them as one text to search. */
+function namesOn(timeline: Timeline) {
+  const known = NAMES.get(timeline);
+  if (known) return known;
+  const items = itemsOf(timeline).filter((item) => item.kind !== 'text' || item.style.role !== 'caption');
+  const names = [...new Set(items.map(({ name }) => name))].map(spoken);
+  const bare = names.map((name) => name.replace(/^\d+ |( (\d+|v|final|copy|take))+$/g, ''));
+  const index = { whole: new Set([...names, ...bare]), text: ` ${names.join(' | ')} ` };
+  NAMES.set(timeline, index);
+  return index;
+}
+
+/** Reads the tokens of one clause, which were cut from `text`. */
 export class ClauseReader implements Reader {
   private readonly text: string;
   private readonly tokens: Token[];
   private readonly hearing: Hearing;
+  private readonly vocabulary: Set<string>;
   private readonly slots = new Map<string, Reading[]>();
 
-  constructor(text: string, tokens: Token[], hearing: Hearing) {
+  constructor(text: string, tokens: Token[], hearing: Hearing, vocabulary: Set<string>) {
     this.text = text;
     this.tokens = tokens;
     this.hearing = hearing;
+    this.vocabulary = vocabulary;
   }
 
-  /** The ways that a phrase accounts for every word of the clause. */
-  whole({ pattern }: Phrase<unknown>): Reading<Fields>[] {
-    const readings = match(pattern, this, { end: 0, value: {}, doubt: 0, fixes: [] });
-    return readings.filter(({ end }) => this.pastFillers(end) === this.tokens.length);
+  from(at: number, pattern: Pattern[]): Reading<Fields>[] {
+    return match(pattern, this, { end: at, value: {}, doubt: 0, fixes: [] });
+  }
+
+  isEnd(at: number): boolean {
+    return this.pastFillers(at) === this.tokens.length;
   }
 
   word(word: string, from: number): Reading[] {
     const at = this.tokens[from]?.word === word ? from : this.pastFillers(from);
     const token = this.tokens[at];
     if (!token || token.quoted) return [];
-    if (token.word === word) return [sure(at + 1)];
-    return token.slips?.includes(word) ? [{ ...sure(at + 1), doubt: 1.5, fixes: [[token.word, word]] }] : [];
+    if (token.word === word) return [reading(at + 1)];
+    if (!isSlipFor(token.word, word) || this.vocabulary.has(token.word) || /\d/.test(token.word + word)) return [];
+    if (namesOn(this.hearing.timeline).whole.has(token.word)) return [];
+    return [{ ...reading(at + 1, undefined, SLIP_DOUBT), fixes: [[token.word, word]] }];
   }
 
   slot(kind: string, from: number): Reading[] {
@@ -47,23 +73,82 @@ export class ClauseReader implements Reader {
   private readSlot(kind: string, at: number): Reading[] {
     const token = this.tokens[at];
     if (!token) return [];
-    if (token.quoted && (kind === 'text' || kind === 'words')) return [sure(at + 1, token.word)];
-    if (kind === 'words') return this.freeText(at);
+    if (token.quoted && ['text', 'words', 'name'].includes(kind))
+      return [reading(at + 1, token.word, kind === 'name' ? 0.25 : 0)];
+    if (kind === 'words') return this.freeText(at, isDescription);
+    if (kind === 'mood') return this.freeText(at, isMood);
+    if (kind === 'name') return this.names(at);
+    if (kind === 'bound') return [...this.slot('time', at), ...this.bareBound(at)];
+
     const shaped = token.quoted ? undefined : SHAPES[kind]?.(token.word);
     const phrased = (SLOT_PHRASES[kind] ?? []).flatMap(({ pattern, read }) =>
-      match(pattern, this, { end: at, value: {}, doubt: 0, fixes: [] }).map((reading) => ({
-        ...reading,
-        value: read(reading.value, this.hearing),
-      })),
+      this.from(at, pattern).map((found) => {
+        const value = read(found.value, this.hearing);
+        return { ...found, value, doubt: found.doubt + Number(found.value.doubt ?? 0) + this.vagueness(kind, value) };
+      }),
     );
-    return [sure(at + 1, shaped), ...phrased].filter(({ value }) => value !== undefined);
+    // "9:16" is a shape before it is a time, and in "a second title" no time at all.
+    const all = [reading(at + 1, shaped, token.word === '9:16' ? 0.25 : 0), ...phrased];
+    if (
+      kind === 'seconds' &&
+      /^a second (?!(off|from|of|at|in|out|and|long\w*|shorter|later|earlier|sooner)\b)\w/.test(this.wordsAt(at, 3))
+    )
+      return [];
+    return all.filter(({ value }) => value !== undefined);
   }
 
-  private freeText(at: number): Reading[] {
-    const start = this.tokens[at]?.start;
+  /** Where "it" or "the video" could be one item or the whole piece, the whole piece wins, unless footage was just named. */
+  private vagueness(kind: string, value: unknown): number {
+    if (kind !== 'item' || !value) return 0;
+    const { it, peek } = this.hearing;
+    if (value === it) return peek(value as Reference).every((item) => item.kind === 'video') ? 0 : 0.25;
+    return ['only', 'selection'].includes((value as Reference).by) ? 0.25 : 0;
+  }
+
+  private wordsAt(at: number, length: number): string {
     return this.tokens
-      .slice(at)
-      .map((last, index) => ({ ...sure(at + index + 1, this.text.slice(start, last.end)), doubt: index + 1 }));
+      .slice(at, at + length)
+      .map(({ word }) => word)
+      .join(' ');
+  }
+
+  private freeText(at: number, allowed: (words: string) => boolean): Reading[] {
+    const found: Reading[] = [];
+    for (let end = at + 1; end <= this.tokens.length; end++) {
+      const [first, previous, last] = [this.tokens[at], this.tokens[Math.max(at, end - 2)], this.tokens[end - 1]];
+      if (!first || !previous || !last) break;
+      // Words borrowed from another clause do not run on into this one.
+      if (last !== previous && (last.start < previous.end || /[^\s-]/.test(this.text.slice(previous.end, last.start))))
+        break;
+      if (allowed(this.wordsAt(at, end - at)))
+        found.push(reading(end, this.text.slice(first.start, last.end), end - at));
+    }
+    return found;
+  }
+
+  /** A file name; a whole name; or, next to a word such as "clip", a part of one. */
+  private names(at: number): Reading[] {
+    const word = this.tokens[at]?.word ?? '';
+    if (/.\.[a-z]\w+$/.test(word)) return [reading(at + 1, word)];
+    const { whole, text } = namesOn(this.hearing.timeline);
+    const lengths = Array.from({ length: Math.min(MOST_NAME_WORDS, this.tokens.length - at) }, (_, index) => index + 1);
+    return lengths.flatMap((length) => {
+      const words = this.wordsAt(at, length);
+      if (/[^\p{L}\p{M}\p{N} ]|^(\d+|the|a|an|it|this|that|my|all|clip|video|audio|one)$/u.test(words)) return [];
+      const marked =
+        /^(clip|shot|scene|video|footage|one|photo|image|picture|title|text)$/.test(this.wordsAt(at + length, 1)) ||
+        /^(called|named)$/.test(this.wordsAt(at - 1, 1));
+      const fits = whole.has(spoken(words)) || (marked && text.includes(` ${spoken(words)} `));
+      return fits ? [reading(at + length, words, 0.6)] : [];
+    });
+  }
+
+  private bareBound(at: number): Reading[] {
+    return this.slot('number', at).flatMap((found) => {
+      const [, unit] = /^\S+ \S+ (?:\S+ )??(s|secs?|seconds?|mins?|minutes?)\b/.exec(this.wordsAt(found.end, 4)) ?? [];
+      if (!unit) return found.value === 0 ? found : [];
+      return { ...found, value: Number(found.value) * (unit.startsWith('m') ? 60 : 1) };
+    });
   }
 
   private pastFillers(from: number): number {

@@ -1,16 +1,191 @@
-import { type Phrase, phrase, type Slots } from './phrase.ts';
+import type { Asset } from '../asset.ts';
+import { group, type Kind, type Reference, type Source, spoken } from '../plan/references.ts';
+import { mainItems } from '../timeline/timeline.ts';
+import { type Hearing, type Phrase, phrase, type Slots } from './phrase.ts';
+
+const ONE =
+  '((clip|shot|scene|segment) #kind=clip|video [clip] #kind=video|(audio|sound) (clip|file) #kind=audio|(image|photo|picture|still|pic) #kind=image|(title [card|text]|text [overlay]|label|heading|lower third) #kind=title|(caption|subtitle) #kind=caption|item #kind=any)';
+const MANY =
+  '((clips|shots|scenes|segments) #kind=clip|(videos|video clips) #kind=video|(audio|sound) clips #kind=audio|(images|photos|pictures|stills|pics) #kind=image|(titles|text overlays|labels) #kind=title|(captions|subtitles|subs) #kind=caption|items #kind=any)';
+const SOUNDS = '(([background] music|song|soundtrack) #kind=music|(voiceover|voice over|narration) #kind=voice)';
+const PLACE =
+  '({n:ordinal}|opening #last=0|(last|final|closing) #last=1|(penultimate|next to last) #last=2|{back:ordinal} ([to|from] [the] last))';
+const SELECTED = '(selected|highlighted)';
+
+const at = (kind: string | undefined, from: number, to = from): Reference => ({
+  by: 'position',
+  kind: (kind ?? 'clip') as Kind,
+  from,
+  to,
+});
+const all = (kind: string | undefined): Reference => ({ by: 'all', kind: kind as Kind });
+const only = (kind: string | undefined): Reference => ({ by: 'only', kind: (kind ?? 'clip') as Kind });
+const placeOf = ({ n, last, back }: { n?: number; last?: string; back?: number }) =>
+  n ?? (last === '0' ? 1 : -(back ?? Number(last)));
+const kindOfIt = ({ it }: Hearing) => (it && 'kind' in it ? it.kind : undefined);
+const SELECTION: Reference = { by: 'selection' };
+const hasFocus = ({ focus }: Hearing) => focus.selection.length > 0 || focus.playhead !== undefined;
+
+function places(kind: string | undefined, numbers: (number | undefined)[]): Reference | undefined {
+  return group(numbers.flatMap((place) => (place === undefined ? [] : at(kind, place))));
+}
+
+/** "It" is what the last clause worked on; failing that, what is selected. */
+function pronoun(hearing: Hearing, pointing: boolean): Reference | undefined {
+  if (hearing.it) return hearing.it;
+  if (!pointing && hearing.step > 1) return undefined;
+  return hearing.focus.selection.length > 0 || (pointing && hasFocus(hearing)) ? SELECTION : undefined;
+}
+
+const ITEM: Phrase<Reference>[] = [
+  phrase(`[the|my] [very] ${PLACE} (${ONE}|one) [(on|in) the (timeline|video|project)]`, (heard, hearing) =>
+    at(heard.kind ?? kindOfIt(hearing), placeOf(heard)),
+  ),
+  phrase(`the ${PLACE} #doubt=0.5`, (heard, hearing) => at(kindOfIt(hearing), placeOf(heard))),
+  phrase(`${ONE} [number|#|no] {n:count}`, ({ kind, n = 1 }) => at(kind, n)),
+  phrase(`[the] (first|last #last=yes|final #last=yes) {n:count} ${MANY}`, ({ kind, n = 1, last }) =>
+    last ? at(kind, -n, -1) : at(kind, 1, n),
+  ),
+  phrase(
+    `${MANY} {from:count} (to|through|thru|-) {to:count}|[the] {from:ordinal} through [the] {to:ordinal} (${MANY}|${ONE})`,
+    ({ kind, from = 1, to }) => at(kind, from, to),
+  ),
+  phrase(`(${MANY}|${ONE}) {a:count} [{b:count}] [{c:count}] (and|&) {d:count}`, ({ kind, a, b, c, d }) =>
+    places(kind, [a, b, c, d]),
+  ),
+  phrase(
+    `[both] [the] {a:ordinal} [[the] {b:ordinal}] (and|&) [the] ({c:ordinal}|(last|final) #last=yes) (${MANY}|${ONE}|ones)`,
+    ({ kind, a, b, c, last }) => places(kind, [a, b, last ? -1 : c]),
+  ),
+  phrase(`the middle (${ONE}|one)`, ({ kind = 'clip' }, { peek }) => {
+    const { length } = peek(all(kind));
+    return length % 2 ? at(kind, (length + 1) / 2) : only(kind);
+  }),
+  phrase(
+    `(the|whichever) (longest #by=longest|shortest #by=shortest) (${ONE}|one)`,
+    ({ by, kind = 'clip' }) => ({ by, kind }) as Reference,
+  ),
+  phrase(
+    `(all [of] [the|my]|each of the|every one of the|the|my) ${MANY} [(on|in) the timeline]|(every|each) [single] ${ONE}|all [of] [the] text #kind=title|(captions|subtitles) #kind=caption`,
+    ({ kind }) => all(kind),
+  ),
+  phrase(`(both [of] [the]|the two) ${MANY}|all {n:count} ${MANY}`, ({ kind, n = 2 }, { peek }) =>
+    peek(all(kind)).length === n ? all(kind) : undefined,
+  ),
+  phrase(`(the|my|a|one of the) (${ONE}|${MANY} #some=yes)`, ({ kind, some }, hearing) => {
+    if (some && !/one of/i.test(hearing.words)) return undefined;
+    const added =
+      hearing.it?.by === 'step' &&
+      kind !== 'clip' &&
+      kind !== 'video' &&
+      hearing.peek(hearing.it).every((item) => hearing.peek(all(kind)).includes(item));
+    return added ? hearing.it : only(kind);
+  }),
+  phrase(`[the|my|that] ${SOUNDS} [track #doubt=2]`, ({ kind }) => only(kind)),
+  phrase('all [of] [the] music', () => all('music')),
+  phrase('the audio track #doubt=2', () => only('audio')),
+  phrase(
+    `[the|my] [current] selection|[all] [the|my] [currently] ${SELECTED} [${ONE}|${MANY}|one|ones]|(whatever|what) ('s|is|i|i have|ive) ${SELECTED}|the (${ONE}|${MANY}|one|ones) (i|i have|ive) ${SELECTED}`,
+    () => SELECTION,
+  ),
+  phrase(`(this|that|the current|these|those) (${ONE}|${MANY}|one|ones)`, ({ kind }, hearing) => {
+    const meant = pronoun(hearing, true);
+    const ofKind = new Set(hearing.peek(all(kind ?? 'any')));
+    return meant && hearing.peek(meant).every((item) => ofKind.has(item)) ? meant : only(kind);
+  }),
+  phrase(`(the ${ONE}|whatever ('s|is)) (at|under|playing at) {time:time}`, ({ kind = 'clip', time = 0 }) => ({
+    by: 'time',
+    kind: kind as Kind,
+    fromSeconds: time,
+    toSeconds: time,
+  })),
+  phrase(`the ${ONE} at the (start|beginning|end #last=yes)`, ({ kind, last }) =>
+    kind === 'clip' ? at(kind, last ? -1 : 1) : undefined,
+  ),
+  phrase(
+    `[the|my] {name:name} [${ONE}|one|footage]|the (${ONE}|one) (called|named|that says|saying|of|with) [the] {name:name}|[the] ${ONE} {name:text}`,
+    ({ name = '', kind }) => ({
+      by: 'name',
+      name,
+      kind: kind as Kind | undefined,
+    }),
+  ),
+  phrase('it|them [all]|(this|that|these|those) #pointing=yes', ({ pointing }, hearing) => {
+    if (hearing.made?.loose) return undefined;
+    return (
+      pronoun(hearing, Boolean(pointing)) ??
+      (hearing.step === 1 && !/\b(them|these|those)\b/i.test(hearing.words) ? only('clip') : undefined)
+    );
+  }),
+];
+
+const EXCEPT = '(except [for]|but [not]|apart from|other than|besides|aside from)';
+
+const sole = (assets: Asset[]): Source | undefined =>
+  assets[0] && assets.length === 1 ? { asset: assets[0].id } : undefined;
+const MEDIA =
+  '((image|photo|picture|pic|still) #kind=image|(video|clip|shot|footage) #kind=video|(audio|song|music|track|voiceover|voice over|narration) #kind=audio|file|trailer|film|result)';
+
+const SOURCE: Phrase<Source>[] = [
+  phrase(
+    `it|that|this|(the|that|this|my) [new|generated|attached|uploaded] ${MEDIA}`,
+    ({ kind }, { made, refs, kindOf }) => {
+      if (!made) return sole(refs.filter((each) => !kind || each.kind === kind));
+      const source = { step: made.step };
+      return (kind ? kindOf(source) === kind : made.loose) ? source : undefined;
+    },
+  ),
+  phrase('(the|our|my) [brand|company] logo', (_, { refs, workspace }) => {
+    const { logo } = workspace.settings.brand;
+    return sole(refs.filter(({ name }) => /logo/i.test(name))) ?? (logo ? { asset: logo } : undefined);
+  }),
+  phrase(
+    `[the|my|our] {name:words} [${MEDIA}] [from (the|my) library]`,
+    ({ name = '', kind }, { known, refs, workspace }) => {
+      const exact = known(name);
+      if (exact || /\.\w+$/.test(name)) return exact && { asset: exact.id };
+      const called = [...refs, ...workspace.library.recent].filter(
+        (each) => spoken(each.name) === spoken(name) && (!kind || each.kind === kind),
+      );
+      return sole([...new Map(called.map((each) => [each.id, each])).values()]);
+    },
+  ),
+];
 
 export const TARGETS: { [Kind in keyof Slots]?: Phrase<Slots[Kind]>[] } = {
   whole: [
     phrase('(it|this|that) [all]', (_, { made }) => (made?.loose ? undefined : true)),
     phrase(
-      'everything|all of it|(the|this|my|our) [whole|entire|full] (video|project|timeline|thing|edit|film|movie|piece|footage|talk|recording|interview)',
-      () => true,
+      'everything|all of it|(the|this|my|our) [whole|entire|full|final] (video|project|timeline|thing|edit|film|movie|piece|footage|sequence|vid)',
+      (_, { made }) => (made?.loose && made.tool === 'film.produce' ? undefined : true),
+    ),
+    // "The interview" is the whole piece only when nothing else is on the main track.
+    phrase(
+      '(the|this|my|our) [whole|entire|full] (talk|recording|interview|podcast|lecture|webinar|episode)',
+      (_, { timeline }) => (new Set(mainItems(timeline).map(({ name }) => name)).size <= 1 ? true : undefined),
     ),
   ],
+  item: ITEM,
   items: [
-    phrase('[the] {n:ordinal} clip', ({ n = 1 }) => ({ by: 'position', kind: 'clip', from: n, to: n })),
-    phrase('[the] last clip', () => ({ by: 'position', kind: 'clip', from: -1, to: -1 })),
+    phrase('{one:item}', ({ one }) => one),
+    phrase('[both] {a:item} [{b:item}] [{c:item}] (and|&|as well as) {d:item}', ({ a, b, c, d }) =>
+      group([a, b, c, d].filter((each) => each !== undefined)),
+    ),
+    phrase('everything [(on|in) the timeline] #doubt=0.25', () => all('any')),
+    phrase(`({some:item}|everything|all) ${EXCEPT} {spared:items}`, ({ some, spared }, { peek, timeline }) => {
+      if (!spared || (some && some.by !== 'all')) return undefined;
+      // "All but the first clip" is about clips: what lies over the spared one must not go with the rest.
+      const clips = !some && peek(spared).every((item) => mainItems(timeline).includes(item));
+      return group([some ?? all(clips ? 'clip' : 'any')], [spared]);
+    }),
   ],
-  source: [phrase('it|that', (_, { made }) => (made?.loose ? { step: made.step } : undefined))],
+  scope: [
+    phrase('it|(this|that) #pointing=yes|its', ({ pointing }, hearing) => {
+      if (hearing.made?.loose) return undefined;
+      return pronoun(hearing, Boolean(pointing)) ?? (pointing ? only('clip') : null);
+    }),
+    phrase('{:whole} #doubt=0.1', () => null),
+    phrase('{some:items}', ({ some }) => some),
+  ],
+  source: SOURCE,
 };

@@ -5,8 +5,6 @@ export interface Token {
   /** Where it stands in the request. */
   start: number;
   end: number;
-  /** Known words that this unknown one may be a slip for. */
-  slips?: string[];
 }
 
 const LETTER = String.raw`[\p{L}\p{M}\p{N}]`;

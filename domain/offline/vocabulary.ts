@@ -12,6 +12,15 @@ export const START = '[the] [very] (start|beginning|front|opening|head)';
 export const END = '[the] [very] (end|ending|back|finish|tail|tail end)';
 export const A_BIT = '(a bit|a little|a little bit|a touch|a tad|slightly|somewhat|a notch)';
 export const A_LOT = '(a lot|much|way|really|far|a lot more)';
+export const OF = '(of|on|in|for|from)';
+export const OUT_OF = '(of|from|off|off of|out of|in|on)';
+export const SAYING =
+  '(saying|that says|which says|that reads|which reads|reading|that goes|called|with the (text|words))';
+/** A point on the timeline: fills `at` with a name, or `time` with seconds. */
+export const WHEN = `((at|to|on|in|for) (${START} #at=start|${END} #at=end) [of {:whole}]|(in the middle [of {:whole}]|halfway through) #at=middle|(at|starting at|starting from) {time:time}|{time:seconds} in)`;
+/** A place beside or over other items: fills `side` and `other`. */
+export const PLACE =
+  '[right] ((before|in front of) #side=before|after #side=after|(over|under|during) #side=over) {other:items}';
 export const SOUND = '(audio|sound|volume)';
 
 /** Words that carry no meaning wherever they stand. */

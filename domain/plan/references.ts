@@ -1,25 +1,41 @@
 import { z } from 'zod';
 import { Refusal } from '../errors.ts';
 import { formatSeconds, type Ticks, toTicks } from '../time.ts';
-import { endOf, type Item, id, itemsOf, mainItems, type Timeline } from '../timeline/timeline.ts';
+import { endOf, type Item, id, isMedia, itemsOf, mainItems, type Timeline } from '../timeline/timeline.ts';
 import { quoted } from '../words.ts';
 
-/** `clip` is whatever is on the main track. */
-const kind = z.enum(['clip', 'video', 'audio', 'image', 'text', 'any']);
+const kind = z
+  .enum(['clip', 'video', 'audio', 'image', 'text', 'title', 'caption', 'music', 'voice', 'any'])
+  .describe('clip is whatever is on the main track; title is any text but captions');
+export type Kind = z.infer<typeof kind>;
 
-/** How a planner points at items. Rehearsal turns each into `ids`, and only those are approved. */
-export const reference = z.discriminatedUnion('by', [
+const single = z.discriminatedUnion('by', [
   z.object({ by: z.literal('ids'), ids: z.array(id).min(1) }),
   z.object({ by: z.literal('all'), kind }),
   z.object({ by: z.literal('only'), kind }).describe('"the clip": a question is asked if there are several'),
   z.object({ by: z.literal('position'), kind, from: z.int(), to: z.int() }).describe('Counts from 1; -1 is the last'),
   z.object({ by: z.enum(['longest', 'shortest']), kind }),
-  z.object({ by: z.literal('name'), name: z.string().min(1) }),
+  z.object({ by: z.literal('name'), name: z.string().min(1), kind: kind.optional() }),
   z.object({ by: z.literal('time'), kind, fromSeconds: z.number().min(0), toSeconds: z.number().min(0) }),
   z.object({ by: z.literal('selection') }).describe('The selected items, or else the clip under the playhead'),
   z.object({ by: z.literal('step'), step: z.int().min(1) }).describe('The items that an earlier step added'),
 ]);
+
+/** How a planner points at items. Rehearsal turns each into `ids`, and only those are approved. */
+export const reference = z.discriminatedUnion('by', [
+  ...single.options,
+  z.object({ by: z.literal('group'), include: z.array(single).min(1).max(100), except: z.array(single).max(100) }),
+]);
 export type Reference = z.infer<typeof reference>;
+
+/** Several references as one, less some others; undefined where that would need a group inside a group. */
+export function group(include: Reference[], except: Reference[] = []): Reference | undefined {
+  const hasExceptions = (each: Reference) => each.by === 'group' && each.except.length > 0;
+  if (except.some(hasExceptions) || (include.length > 1 && include.some(hasExceptions))) return undefined;
+  const members = (each: Reference) => (each.by === 'group' ? each.include : [each]);
+  const inherited = include.flatMap((each) => (each.by === 'group' ? each.except : []));
+  return { by: 'group', include: include.flatMap(members), except: [...inherited, ...except.flatMap(members)] };
+}
 
 /** Media for a step to use: from the library, or made by an earlier step, counting from 1. */
 export const source = z.union([z.object({ asset: id }), z.object({ step: z.int().min(1) })]);
@@ -57,12 +73,52 @@ function labelOf(item: Item, timeline: Timeline): string {
   return `${item.kind} ${position}, ${quoted(item.name)}, ${formatSeconds(item.start)} to ${formatSeconds(endOf(item))}`;
 }
 
-function ofKind(timeline: Timeline, wanted: z.infer<typeof kind>): Item[] {
+/** A name as people say it: "B-Roll_2.mp4" is "b roll 2". */
+export const spoken = (name: string): string =>
+  name
+    .toLowerCase()
+    .replace(/\.[a-z]\w{1,3}$/, '')
+    .replace(/['’]/g, '')
+    .replace(/(?<=\p{L})(?=\d)|[^\p{L}\p{M}\p{N}]+/gu, ' ')
+    .trim();
+
+const soundsLike = (item: Item, words: RegExp) => item.kind === 'audio' && words.test(spoken(item.name));
+const isMusic = (item: Item) =>
+  !/^voiceover/i.test(item.name) && soundsLike(item, /music|song|soundtrack|\b(bed|theme|bgm)\b/);
+const isVoice = (item: Item) =>
+  !isMusic(item) && soundsLike(item, /voice|narrat|speech|interview|podcast|dialog|\b(vo|talk)\b/);
+const isCaption = (item: Item) => item.kind === 'text' && item.style.role === 'caption';
+
+function ofKind(timeline: Timeline, wanted: Kind): Item[] {
   if (wanted === 'clip' && mainItems(timeline).length) return mainItems(timeline);
-  const fits = (item: Item) => wanted === 'any' || item.kind === (wanted === 'clip' ? 'audio' : wanted);
-  return itemsOf(timeline)
-    .filter(fits)
-    .sort((a, b) => a.start - b.start);
+  const where = (fits: (item: Item) => boolean) =>
+    itemsOf(timeline)
+      .filter(fits)
+      .sort((a, b) => a.start - b.start);
+  switch (wanted) {
+    case 'any':
+      return where(() => true);
+    case 'title':
+    case 'caption':
+      return where((item) => item.kind === 'text' && isCaption(item) === (wanted === 'caption'));
+    case 'voice':
+      return where(isVoice);
+    case 'music': {
+      const named = where(isMusic);
+      return named.length ? named : where((item) => item.kind === 'audio' && !isVoice(item));
+    }
+    default:
+      return where((item) => item.kind === (wanted === 'clip' ? 'audio' : wanted));
+  }
+}
+
+/** Cuts leave one recording in pieces, and music repeats, but people still speak of each as one thing. */
+function arePieces(items: Item[]): boolean {
+  return items.slice(1).every((item, index) => {
+    const before = items[index];
+    if (!before || !isMedia(before) || !isMedia(item) || before.asset !== item.asset) return false;
+    return item.kind === 'audio' || item.sourceStart > before.sourceStart;
+  });
 }
 
 interface Surroundings {
@@ -76,20 +132,41 @@ export function resolve(target: Reference, around: Surroundings): Item[] {
   const found = candidates(target, around);
   if (found.length === 0) throw new Refusal('bad_input', nothingFits(target));
   const wantsOne = ['only', 'name', 'longest', 'shortest'].includes(target.by);
-  if (wantsOne && found.length > 1) {
+  const named = target.by === 'name' || (target.by === 'only' && ['music', 'voice'].includes(target.kind));
+  if (wantsOne && found.length > 1 && !(named && arePieces(found))) {
     throw new Ambiguous(`${found.length} items fit. Which one do you mean?`, found, around.timeline);
   }
   return found;
 }
 
-function candidates(target: Reference, { timeline, focus, addedBy }: Surroundings): Item[] {
-  const pool = ofKind(timeline, 'kind' in target ? target.kind : 'any');
+/** One answer cannot settle one member of a group, so there an unclear member is refused, not asked about. */
+function member(target: Reference, around: Surroundings): Item[] {
+  try {
+    return resolve(target, around);
+  } catch (error) {
+    if (!(error instanceof Ambiguous)) throw error;
+    throw new Refusal(
+      'bad_input',
+      `Several items fit; name one by its position: ${error.options.map(({ label }) => label).join('; ')}.`,
+    );
+  }
+}
+
+function candidates(target: Reference, around: Surroundings): Item[] {
+  const { timeline, focus, addedBy } = around;
+  const pool = ofKind(timeline, ('kind' in target && target.kind) || 'any');
   const withIds = (ids: string[]) => {
     const wanted = new Set(ids);
     const found = pool.filter((item) => wanted.has(item.id));
     return found.length === wanted.size ? found : [];
   };
   switch (target.by) {
+    case 'group': {
+      const [wanted, spared] = [target.include, target.except].map(
+        (some) => new Set(some.flatMap((each) => member(each, around))),
+      );
+      return pool.filter((item) => wanted?.has(item) && !spared?.has(item));
+    }
     case 'ids':
       return withIds(target.ids);
     case 'step':
@@ -108,11 +185,14 @@ function candidates(target: Reference, { timeline, focus, addedBy }: Surrounding
       return pool.filter((item) => item.duration === best);
     }
     case 'name': {
-      const wanted = target.name.toLowerCase();
-      const exact = pool.filter((item) =>
-        [item.name, item.name.replace(/\.\w+$/, '')].some((name) => name.toLowerCase() === wanted),
-      );
-      return exact.length ? exact : pool.filter((item) => item.name.toLowerCase().includes(wanted));
+      const wanted = spoken(target.name);
+      const named = target.kind === 'caption' ? pool : pool.filter((item) => !isCaption(item));
+      const exact = named.filter(({ name }) => name.toLowerCase() === target.name.toLowerCase());
+      if (exact.length || !wanted) return exact;
+      // "intro.mov" is not intro.mp4.
+      if (/\.[a-z]\w{1,3}$/i.test(target.name)) return [];
+      const said = named.filter(({ name }) => spoken(name) === wanted);
+      return said.length ? said : named.filter(({ name }) => ` ${spoken(name)} `.includes(` ${wanted} `));
     }
     case 'time': {
       const [from, to] = [toTicks(target.fromSeconds), toTicks(target.toSeconds)];
@@ -130,6 +210,7 @@ function nothingFits(target: Reference): string {
   if (target.by === 'ids') return 'An item that this step works on is not on the timeline.';
   if (target.by === 'name') return `Nothing on the timeline is called ${quoted(target.name)}.`;
   if (target.by === 'selection') return 'Nothing is selected.';
+  if (target.by === 'group') return 'The exceptions leave nothing to work on.';
   if (target.by === 'step') return `Step ${target.step} put nothing on the timeline.`;
   return `The timeline has no such ${target.kind === 'any' ? 'item' : target.kind}.`;
 }

@@ -1,0 +1,30 @@
+import { TOOLS } from '../tools/table.ts';
+import { quoted } from '../words.ts';
+import { isSlipFor, tokenise } from './tokens.ts';
+
+const GENERAL = ['cut the silences', 'make it vertical', 'make a 20-second trailer for our bakery'];
+const COMMON = new Set(
+  'a an the it to of and at in on for my this that is with make add clip first last i you can please'.split(' '),
+);
+
+const keyWords = (text: string) =>
+  tokenise(text).flatMap(({ word, quoted: isQuoted }) =>
+    isQuoted || COMMON.has(word) || !/^\p{L}/u.test(word) ? [] : word,
+  );
+
+/** Names a clause that was not understood, and offers the nearest wordings that would be. */
+export function adviceOn(words: string): string {
+  const typed = keyWords(words.slice(0, 500));
+  if (typed.some((word) => /^(if|unless|otherwise|whenever|whichever|or|either)$/.test(word))) {
+    return `${quoted(words)} has a condition or a choice, which the offline planner cannot weigh. Say outright what to do, such as "delete the last clip".`;
+  }
+  const shared = (example: string) =>
+    keyWords(example).filter((word) => typed.some((each) => each === word || isSlipFor(each, word))).length;
+  const nearest = [...TOOLS.values()]
+    .flatMap(({ examples }) => examples.map((example) => ({ example, score: shared(example) })))
+    .filter(({ score }) => score > 0)
+    .sort((a, b) => b.score - a.score)
+    .map(({ example }) => example);
+  const offers = (nearest.length ? nearest.slice(0, 2) : GENERAL).map((example) => `"${example}"`);
+  return `${quoted(words)} was not understood. Try wording such as ${offers.join(' or ')}.`;
+}

@@ -1,0 +1,152 @@
+import { Refusal } from '../errors.ts';
+import { TOOLS } from '../tools/table.ts';
+import { compile, type Fields, type Reading, wordsIn } from './pattern.ts';
+import { type Call, type Hearing, type Phrase, Unclear } from './phrase.ts';
+import { ClauseReader, SLOT_PHRASES } from './reader.ts';
+import type { Token } from './tokens.ts';
+
+const OPENING =
+  compile(`[hey [there]|hi [there]|hello|ok|okay|alright|right|so|well|oh|yo|greenlight|sorry|great|cool|now|first|firstly|
+  next|finally|lastly|after that|afterwards|also|maybe|go ahead and|go ahead|let 's|lets|try to|be sure to|make sure (to|you)|
+  (can|could|would|will) (you|u|we) [possibly|maybe]|(i|we) (want|need|would like|have|wanna) [you] to|i wanna|
+  (id|wed) (like|love) [you] to|(i|we) (should|could)|i think we should|help me [to]|time to|is it possible to|
+  (would it be possible|any chance you could|i was wondering if you could|it would be great if you could|are you able) [to]|
+  do me a (favor|favour)|if you (can|could|dont mind)|when you get a (chance|sec|second|moment)|while youre at it|-|*]*`);
+const CLOSING =
+  compile(`[thanks [a lot|so much]|thank you [so much|very much]|thx|ty|cheers|for (me|us)|too|as well|now|
+  if you (can|could|would|dont mind)|if possible|(will|would|could|can) you|ok|okay|asap|real quick|afterwards|after that|
+  when (youre|you are) done|when done|when you (can|get a chance)|that 's all]*`);
+
+const MOST_TOKENS = 160;
+
+let known: Set<string> | undefined;
+
+/** Every word of every phrase. Only a word outside it can be a slip. */
+export function vocabulary(): Set<string> {
+  const phrases = () => [
+    ...[...TOOLS.values()].flatMap((tool) => tool.phrases),
+    ...Object.values(SLOT_PHRASES).flatMap((some) => some ?? []),
+  ];
+  known ??= new Set([OPENING, CLOSING, ...phrases().map(({ pattern }) => pattern)].flatMap(wordsIn));
+  return known;
+}
+
+export interface Meaning {
+  /** The tool whose phrase it fits. */
+  tool: string;
+  /** The steps it asks for; or why it cannot be done; or what it leaves out. */
+  outcome: Call[] | Refusal | Unclear;
+  doubt: number;
+  fixes: [string, string][];
+}
+
+/** Tokens as a person would write them. */
+export function spell(text: string, tokens: Token[], fixes: [string, string][] = []): string {
+  const fixed = new Map(fixes);
+  return tokens
+    .map((token, index) => {
+      const previous = tokens[index - 1];
+      const between = previous && previous.end <= token.start ? text.slice(previous.end, token.start) : ' ';
+      const space = /^-?$/.test(between) ? between : ' ';
+      return (previous ? space : '') + ((!token.quoted && fixed.get(token.word)) || text.slice(token.start, token.end));
+    })
+    .join('');
+}
+
+/** Fields that were not heard are left out, so that a tool's defaults apply. */
+const heardFields = (input: object) => Object.fromEntries(Object.entries(input).filter(([, value]) => value != null));
+
+/** One clause, and the ways that it can be read. */
+export class Clause {
+  readonly tokens: Token[];
+  /** Where its politeness ends. */
+  readonly start: number;
+  private readonly text: string;
+  private readonly hearing: Hearing;
+  private readonly reader: ClauseReader;
+  private readonly openings: Reading<Fields>[];
+
+  constructor(text: string, tokens: Token[], hearing: Hearing) {
+    this.text = text;
+    this.tokens = tokens;
+    this.hearing = { ...hearing, words: spell(text, tokens) };
+    this.reader = new ClauseReader(text, tokens, this.hearing, vocabulary());
+    this.openings = tokens.length > MOST_TOKENS ? [] : this.reader.from(0, OPENING).filter(({ doubt }) => !doubt);
+    let start = Math.max(0, ...this.openings.map(({ end }) => end));
+    while (/^(please|pls|just|kindly|,)$/.test(tokens[start]?.word ?? '')) start++;
+    this.start = start;
+  }
+
+  get words(): string {
+    return this.hearing.words;
+  }
+
+  get body(): Token[] {
+    return this.tokens.slice(this.start);
+  }
+
+  get isPoliteness(): boolean {
+    return this.openings.some(({ end }) => this.closes(end));
+  }
+
+  /** The ways that a phrase accounts for every word, the least doubtful first. */
+  readings(phrase: Phrase<unknown>): (Reading<Fields> & { hearing: Hearing })[] {
+    return this.openings
+      .flatMap((opening) =>
+        this.reader
+          .from(opening.end, phrase.pattern)
+          .filter(({ end }) => end > opening.end && this.closes(end))
+          .map((found) => {
+            const said = this.tokens
+              .slice(opening.end, found.end)
+              .map((token) => (token.quoted ? { ...token, end: token.start + 1 } : token));
+            const words = spell(this.text, said, found.fixes).replace(
+              /^(?:(?:please|pls|plz|just|kindly|simply|quickly|um|uh)\b|[\s,:])+/i,
+              '',
+            );
+            return { ...found, hearing: { ...this.hearing, words } };
+          }),
+      )
+      .sort((a, b) => a.doubt - b.doubt);
+  }
+
+  as<Value>(phrase: Phrase<Value>): Value | undefined {
+    return this.readings(phrase)
+      .map(({ value, hearing }) => phrase.read(value, hearing))
+      .find((value) => value !== undefined);
+  }
+
+  /** What it asks of the tools, if any phrase fits. */
+  meaning(): Meaning | undefined {
+    const meanings = [...TOOLS.values()].flatMap(({ name, phrases }) =>
+      phrases.flatMap((phrase) =>
+        this.readings(phrase).flatMap(({ value, hearing, doubt, fixes }) => {
+          const outcome = outcomeOf(name, () => phrase.read(value, hearing));
+          return outcome ? { tool: name, outcome, doubt, fixes } : [];
+        }),
+      ),
+    );
+    const [best, ...others] = meanings.sort((a, b) => a.doubt - b.doubt);
+    // A slip that could be either of two words is not guessed at.
+    const rival = (other: Meaning) =>
+      other.doubt === best?.doubt &&
+      String(other.fixes) !== String(best.fixes) &&
+      JSON.stringify(other.outcome) !== JSON.stringify(best.outcome);
+    return others.some(rival) ? undefined : best;
+  }
+
+  private closes(at: number): boolean {
+    return this.reader.from(at, CLOSING).some(({ end, doubt }) => !doubt && this.reader.isEnd(end));
+  }
+}
+
+function outcomeOf(tool: string, read: () => object | Call[] | undefined): Meaning['outcome'] | undefined {
+  try {
+    const meant = read();
+    const calls: Call[] | undefined = meant && (Array.isArray(meant) ? meant : [{ tool, input: meant }]);
+    return calls?.map((call) => ({ tool: call.tool, input: heardFields(call.input) }));
+  } catch (error) {
+    if (error instanceof Refusal || error instanceof Unclear) return error;
+    throw error;
+  }
+}

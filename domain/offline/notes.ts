@@ -1,0 +1,137 @@
+import { Refusal } from '../errors.ts';
+import type { PlanningContext } from '../plan/plan.ts';
+import { quoted } from '../words.ts';
+import { Clause, vocabulary } from './clause.ts';
+import { Draft, targetOf } from './draft.ts';
+import { type Call, phrase } from './phrase.ts';
+import { ClauseReader } from './reader.ts';
+import { type Understanding, understandRequest } from './request.ts';
+import { tokenise } from './tokens.ts';
+import { REMOVE } from './vocabulary.ts';
+
+type Clauses = Understanding['clauses'];
+
+const TOPICS: Record<string, RegExp> = {
+  title: /\.text$|graphics/,
+  text: /\.text$/,
+  music: /\.music$/,
+  voiceover: /\.voice$/,
+  image: /\.image$/,
+  captions: /\.captions$/,
+  subtitles: /\.captions$/,
+  fade: /\.fade$/,
+  transitions: /\.transition$/,
+  marker: /\.marker$/,
+  export: /^export/,
+};
+
+const DROP = `(skip|forget [about]|without|no|leave out|never mind|${REMOVE})`;
+const DROP_STEP = phrase(`${DROP} (step {n:count}|the {n:ordinal} step|the last step)`, ({ n }) => n ?? -1);
+const DROP_TOPIC = phrase(
+  `(${DROP}|(dont|do not) (add|make|include)) [the|a|any] (${Object.keys(TOPICS)
+    .map((word) => `${word} #topic=${word}`)
+    .join('|')})`,
+  (heard) => (heard as { topic?: string }).topic,
+);
+
+const INSTEAD = /^(?:no\b|actually\b|rather\b|[\s,])+|[\s,]+instead$/gi;
+const ALSO = /^(?:also|and|plus|then)\b|\b(?:too|as well)$/i;
+const SWAPPABLE = ['seconds', 'percent', 'aspect', 'colour', 'text', 'items'];
+
+const refusal = (note: string, problem: string) => new Refusal('bad_input', `The note ${quoted(note)} ${problem}`);
+
+/** The request as a person's notes on its card leave it. Each sentence of them drops, changes or adds a clause. */
+export function revised(request: string, notes: string, context: PlanningContext): string {
+  const tokens = tokenise(notes);
+  const stops = tokens.filter(({ word, quoted: isQuoted }) => !isQuoted && /^[.;!\n]$/.test(word));
+  const sentences = [0, ...stops.map(({ end }) => end)].map((start, index) =>
+    notes.slice(start, stops[index]?.start).trim(),
+  );
+  return sentences.filter(Boolean).reduce((text, note) => {
+    const { clauses, blockers, question } = understandRequest(text, context);
+    if (blockers.length > 0 || question) return `${text}\n${note}`;
+    return withNote(clauses, note, context).join('\n');
+  }, request);
+}
+
+function withNote(clauses: Clauses, note: string, context: PlanningContext): string[] {
+  const wordings = clauses.map(({ words }) => words);
+  const hearing = new Draft(context).hearing();
+  const plain = note.replace(INSTEAD, '');
+  const whole = new Clause(note, tokenise(note), hearing);
+  if (whole.isPoliteness) return wordings;
+
+  const dropped = droppedBy(whole, note, clauses, context);
+  if (dropped >= 0) {
+    if (/\b(it|them|that)\b/i.test(wordings[dropped + 1] ?? ''))
+      throw refusal(note, `would leave ${quoted(wordings[dropped + 1] ?? '')} with nothing to work on.`);
+    return wordings.toSpliced(dropped, 1);
+  }
+
+  const swapped = withValue(wordings, plain.replace(/^(?:make (?:it|that)|use|i meant|try|do)\s+/i, ''), context);
+  if (swapped && !ALSO.test(note)) return swapped;
+
+  const added = understandRequest(plain, context);
+  const calls = added.clauses.flatMap((clause) => clause.calls);
+  const rivals = clauses.filter((clause) => calls[0] && clause.calls[0]?.tool === calls[0].tool);
+  const replaces = plain !== note;
+  if (ALSO.test(note) || (rivals.length === 0 && !replaces)) return [...wordings, note];
+  const [rival, other] = rivals.length ? rivals : clauses;
+  const sameThing =
+    rival &&
+    sameTarget(rival.calls[0], calls[0]) &&
+    !/\.(text|marker|add|image|video|voice)$/.test(calls[0]?.tool ?? '');
+  if (!rival || other || !(replaces || sameThing)) {
+    throw refusal(
+      note,
+      'could add a step or change one. Start it with "also", end it with "instead", or say "skip step 2".',
+    );
+  }
+  return wordings.with(clauses.indexOf(rival), plain);
+}
+
+const sameTarget = (one?: Call, other?: Call) =>
+  one && other && JSON.stringify(targetOf(one)) === JSON.stringify(targetOf(other));
+
+/** The index of the clause that a note takes out, or -1. */
+function droppedBy(clause: Clause, note: string, clauses: Clauses, context: PlanningContext): number {
+  const step = clause.as(DROP_STEP);
+  if (step) {
+    const owner = clauses.flatMap(({ calls }, index) => calls.map(() => index)).at(step < 0 ? -1 : step - 1);
+    if (owner === undefined) throw refusal(note, 'names a step that the plan does not have.');
+    return owner;
+  }
+  const topic = TOPICS[clause.as(DROP_TOPIC) ?? ''];
+  const [, negated] = /^(?:actually,? )?(?:please )?(?:don['’]?t|do not) (.*)/is.exec(note) ?? [];
+  const [banned] = negated ? (understandRequest(negated, context).clauses[0]?.calls ?? []) : [];
+  const fits = ({ calls: [call] }: Clauses[number]) =>
+    call && (topic?.test(call.tool) || (call.tool === banned?.tool && sameTarget(call, banned)));
+  if (clauses.filter(fits).length > 1) throw refusal(note, 'fits several steps. Say which, such as "skip step 2".');
+  return clauses.findIndex(fits);
+}
+
+/** "3 seconds instead": swaps a value for the only one of its kind in the request. */
+function withValue(wordings: string[], value: string, context: PlanningContext): string[] | undefined {
+  const hearing = new Draft(context).hearing();
+  const spans = (text: string, kind: string) => {
+    const tokens = tokenise(text);
+    const reader = new ClauseReader(text, tokens, { ...hearing, words: text }, vocabulary());
+    const found: { start: number; end: number }[] = [];
+    for (const [at, { start, word }] of tokens.entries()) {
+      const ends = /^(it|this|that|,)$/.test(word) ? [] : reader.slot(kind, at).filter(({ fixes }) => !fixes.length);
+      const end = tokens[Math.max(0, ...ends.map((each) => each.end)) - 1]?.end;
+      if (end && start >= (found.at(-1)?.end ?? 0)) found.push({ start, end });
+    }
+    return found;
+  };
+  const kind = SWAPPABLE.find((each) =>
+    spans(value, each).some(({ start, end }) => start === 0 && end === value.length),
+  );
+  const places = kind
+    ? wordings.flatMap((words, index) => spans(words, kind).map((span) => ({ ...span, words, index })))
+    : [];
+  const [place, other] = places;
+  if (other)
+    throw refusal(value, 'fits several parts of the request. Write the clause out again, ending with "instead".');
+  return place && wordings.with(place.index, place.words.slice(0, place.start) + value + place.words.slice(place.end));
+}

@@ -1,0 +1,144 @@
+import { Refusal } from '../errors.ts';
+import type { PlanningContext } from '../plan/plan.ts';
+import { MOST_OPTIONS, type Question, type Reference } from '../plan/references.ts';
+import { TOOLS } from '../tools/table.ts';
+import { quoted } from '../words.ts';
+import { adviceOn } from './advice.ts';
+import { Clause, type Meaning } from './clause.ts';
+import { Draft, targetOf } from './draft.ts';
+import { type Call, Unclear } from './phrase.ts';
+import { type Utterance, utterancesIn } from './sentences.ts';
+import { Asking, answerOn, settle } from './settle.ts';
+import { tokenise } from './tokens.ts';
+
+const MOST_BLOCKERS = 5;
+
+export interface Understanding {
+  draft: Draft;
+  /** Each clause, in words that stand on their own, with the steps that it became. */
+  clauses: { words: string; calls: Call[] }[];
+  question?: Question;
+  blockers: string[];
+  notes: string[];
+}
+
+/** Something that the request says not to do: with these tools, or any, and to these items, or any. */
+interface Ban {
+  words: string;
+  forbids(tool: string): boolean;
+  ids?: Set<string>;
+}
+
+const removes = (tool: string) => TOOLS.get(tool)?.risk === 'removes';
+
+export function understandRequest(text: string, context: PlanningContext): Understanding {
+  const draft = new Draft(context);
+  const result: Understanding = { draft, clauses: [], blockers: [], notes: [] };
+  const bans: Ban[] = [];
+  const touched: { tool: string; words: string; ids?: string[] }[] = [];
+  const most = context.workspace.settings.mostStepsPerPlan;
+
+  function obey(words: string, meaning: Meaning): Call[] {
+    const { outcome, fixes } = meaning.outcome instanceof Unclear ? clarified(words, meaning.outcome, draft) : meaning;
+    if (!Array.isArray(outcome)) throw outcome;
+    result.notes.push(...fixes.map(([typed, meant]) => `Read ${quoted(typed)} as ${quoted(meant)}.`));
+    requireProject(outcome, draft);
+    return outcome.map((given) => {
+      const call = settle(given, draft, words);
+      const target = targetOf(call);
+      const items = target ? draft.peek(target) : [];
+      touched.push({ tool: call.tool, words, ids: items.length ? items.map(({ id }) => id) : undefined });
+      draft.add(call, words);
+      return call;
+    });
+  }
+
+  for (const utterance of utterancesIn(text, () => draft.hearing())) {
+    const { words } = utterance;
+    try {
+      if (utterance.is === 'unread') result.blockers.push(adviceOn(words));
+      else if (utterance.is === 'aside') draft.it = utterance.target ?? draft.it;
+      else if (utterance.is !== 'order') bans.push(...bansIn(utterance, draft));
+      result.clauses.push({ words, calls: utterance.is === 'order' ? obey(words, utterance.meaning) : [] });
+    } catch (error) {
+      if (error instanceof Asking) result.question ??= error.question;
+      else if (error instanceof Refusal) result.blockers.push(`${quoted(words)}: ${error.message}`);
+      else throw error;
+    }
+    if (draft.steps.length > most)
+      result.blockers.push(`The request has more than ${most} steps, the limit for one plan.`);
+    if (draft.steps.length > most || result.blockers.length >= MOST_BLOCKERS) break;
+  }
+
+  for (const ban of bans) {
+    const breach = touched.find(
+      ({ tool, ids }) => ban.forbids(tool) && (!ids || !ban.ids || ids.some((id) => ban.ids?.has(id))),
+    );
+    if (breach)
+      result.blockers.push(
+        `${quoted(breach.words)} may go against ${quoted(ban.words)}. Name the clips to work on, such as "mute the first clip".`,
+      );
+    else result.notes.push(`No step goes against ${quoted(ban.words)}.`);
+  }
+  if (draft.steps.length === 0 && result.blockers.length === 0 && !result.question) {
+    result.blockers.push(
+      bans[0] ? `${quoted(bans[0].words)} asks for nothing to be done, so nothing will be.` : adviceOn(text),
+    );
+  }
+  return result;
+}
+
+function bansIn(utterance: Extract<Utterance, { is: 'ban' | 'hands off' }>, draft: Draft): Ban[] {
+  const { words } = utterance;
+  const about = (target: Reference | undefined) => {
+    const items = target ? [...draft.peek(target, draft.context.timeline), ...draft.peek(target)] : [];
+    draft.it = target;
+    return items.length ? new Set(items.map(({ id }) => id)) : undefined;
+  };
+  if (utterance.is === 'hands off') {
+    if (!utterance.target) return [];
+    // Adding something, or asking, touches nothing that is already there.
+    const alters = (tool: string) =>
+      !/^(inspect|export|generate|film)\.|\.(add|text|overlay|marker|addTrack|captions|shorts)$/.test(tool);
+    return [{ words, forbids: alters, ids: about(utterance.target) }];
+  }
+  const { outcome, tool: banned } = utterance.meaning;
+  const target = Array.isArray(outcome) && outcome[0] ? targetOf(outcome[0]) : undefined;
+  if (/\banything else$/i.test(words)) return [];
+  // "Don't cut anything" rules out trimming too.
+  const broad = /\b(cut|remove|lose) anything\b/i.test(words);
+  return [{ words, forbids: (tool) => tool === banned || (broad && removes(tool)), ids: about(target) }];
+}
+
+/** The clause with its answer worked in; or, if there is no answer yet, the question. */
+function clarified(words: string, unclear: Unclear, draft: Draft): Meaning {
+  const topic = `clause:${words}.`;
+  const answer = answerOn(draft, topic);
+  if (!answer) {
+    const options = unclear.suggestions.slice(0, MOST_OPTIONS).map((value) => ({ label: value, value }));
+    throw new Asking({ topic, text: `${quoted(words)}: ${unclear.message}`, options });
+  }
+  const said = (answer.value ?? answer.text).trim();
+  const [only, more] = tokenise(said);
+  const asText = `${words} ${unclear.quotedAfter} «${only?.quoted && !more ? only.word : said}»`;
+  const plain = said.replace(/[.!]+$/, '');
+  const wordings = unclear.quotedAfter
+    ? [asText]
+    : [`${words} ${plain}`, ...['by', 'to', 'at'].map((link) => `${words} ${link} ${plain}`), plain];
+  const meaning = wordings
+    .map((wording) => new Clause(wording, tokenise(wording), draft.hearing()).meaning())
+    .find((each) => each && !(each.outcome instanceof Unclear));
+  const example = unclear.suggestions[0] ? ` Try "${unclear.suggestions[0]}".` : '';
+  if (!meaning) throw new Refusal('bad_input', `The answer ${quoted(said)} was not understood.${example}`);
+  return meaning;
+}
+
+/** A film is a project of its own, so "make a trailer and add a title" would put the title on the wrong one. */
+function requireProject(calls: Call[], { made }: Draft): void {
+  if (made?.tool !== 'film.produce' || !made.loose) return;
+  const usesFilm = ({ input }: Call) => JSON.stringify(input).includes(`"source":{"step":${made.step}}`);
+  const stray = (call: Call) =>
+    /^(timeline|motion|footage|export)\./.test(call.tool) && !targetOf(call) && !usesFilm(call);
+  if (calls.some(stray))
+    throw new Refusal('bad_input', 'The film is a project of its own. Ask for this in that project once it is made.');
+}

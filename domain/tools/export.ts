@@ -1,0 +1,26 @@
+import { z } from 'zod';
+import { phrase } from '../offline/phrase.ts';
+import { defineTool } from './tool.ts';
+
+const FORMAT =
+  '(mp4 #format=mp4|mov #format=mov|mkv #format=mkv|webm #format=webm|mp3 #format=mp3|wav #format=wav|m4a #format=m4a|srt #format=srt|vtt #format=vtt|(otio|opentimelineio) #format=otio)';
+const WHAT =
+  '({:whole}|the (result|final (video|cut|version)|finished video)|the (audio|sound) [only] #part=mp3|the (captions|subtitles) #part=srt)';
+
+export const render = defineTool({
+  name: 'export.render',
+  description:
+    'Render the project to a file: a video, its sound alone, its captions, or a timeline for another editor.',
+  input: z.object({
+    format: z.enum(['mp4', 'mov', 'mkv', 'webm', 'mp3', 'wav', 'm4a', 'srt', 'vtt', 'otio']).default('mp4'),
+  }),
+  risk: 'exports',
+  examples: ['export it as an mp4'],
+  phrases: [
+    phrase(
+      `(export|render|output|download) [out] [${WHAT}] [out] [[as|to|in] [a|an] (${FORMAT} [file|format|video]|[video] file)]|(save|convert) [${WHAT}] (as|to) [a|an] ${FORMAT} [file]|give me (a|an|the) ${FORMAT} [file]`,
+      ({ format, part }) => (part && /mp4|mov|mkv|webm/.test(format ?? '') ? undefined : { format: format ?? part }),
+    ),
+  ],
+  effect: ({ format }) => ({ kind: 'render', format, change: `Render the project as ${format.toUpperCase()}` }),
+});

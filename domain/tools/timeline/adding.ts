@@ -1,0 +1,299 @@
+import { z } from 'zod';
+import type { Asset } from '../../asset.ts';
+import { LIMITS, requireWithin } from '../../limits.ts';
+import { type Hearing, phrase, Unclear } from '../../offline/phrase.ts';
+import { A, ADD, PLACE, REMOVE, WHEN } from '../../offline/vocabulary.ts';
+import { type Reference, reference, type Source, source } from '../../plan/references.ts';
+import { formatSeconds, snap, type Ticks } from '../../time.ts';
+import { applyCommands, type Command } from '../../timeline/commands.ts';
+import { adoptFormat, itemFor, overlay } from '../../timeline/placing.ts';
+import {
+  durationOf,
+  endOf,
+  type Item,
+  isMedia,
+  MAIN_TRACK,
+  type MediaItem,
+  mainItems,
+  type Timeline,
+  type Track,
+  trackEnd,
+} from '../../timeline/timeline.ts';
+import { count, quoted } from '../../words.ts';
+import {
+  changed,
+  edit,
+  leadTrack,
+  lengthOn,
+  moment,
+  nameOf,
+  pointOn,
+  refuse,
+  replacing,
+  seconds,
+  suitable,
+} from '../editing/inputs.ts';
+import { fadeOut } from '../editing/keyframes.ts';
+import { toPieces } from '../editing/ripple.ts';
+import { defineTool, type Scene, type Tool } from '../tool.ts';
+
+type Moment = z.infer<typeof moment>;
+
+/** Where something of a given length starts. At "end", it finishes as the piece does. */
+export function startFor(timeline: Timeline, at: Moment, length: Ticks): Ticks {
+  const total = trackEnd(leadTrack(timeline)) || durationOf(timeline);
+  if (typeof at !== 'number')
+    return Math.max(0, { start: 0, middle: snap((total - length) / 2, timeline.fps), end: total - length }[at]);
+  const start = pointOn(timeline, at);
+  return total > 0 && start > total ? refuse(`The timeline is only ${formatSeconds(total)} long.`) : start;
+}
+
+/** The fields of `timeline.add` that the words of PLACE and WHEN fill. */
+export function placing(heard: { at?: string; time?: number; other?: Reference; side?: string }) {
+  return { at: heard.time ?? heard.at, target: heard.other, side: heard.side };
+}
+
+function insertPicture(scene: Scene, item: MediaItem): Command[] {
+  const clips = mainItems(scene.timeline);
+  const divided = clips.filter((clip) => clip.start < item.start && item.start < endOf(clip));
+  const halves = (clip: Item) => [
+    { start: clip.start, end: item.start },
+    { start: item.start, end: endOf(clip) },
+  ];
+  const fills = clips.length > 0 && clips.every((clip) => isMedia(clip) && clip.fit === 'cover');
+  const room: Command[] = clips.some((clip) => endOf(clip) > item.start)
+    ? [{ type: 'shift', from: item.start, by: item.duration }]
+    : [];
+  return [
+    ...toPieces(scene, new Map(divided.map((clip) => [clip, halves(clip)]))),
+    ...room,
+    { type: 'addItems', track: MAIN_TRACK, items: [fills ? { ...item, fit: 'cover' } : item] },
+  ];
+}
+
+/** Quiet, lower still under speech, repeated to fill its span, and fading at the end. */
+function bed(scene: Scene, item: MediaItem, end: Ticks): [Item, ...Item[]] {
+  const repeats = Math.max(1, Math.ceil((end - item.start) / item.duration));
+  requireWithin(repeats, LIMITS.timelineItems, 'Repeats of the music');
+  const fade = Math.min(lengthOn(scene.timeline, 1.5), (end - item.start) / 2);
+  const loops = Array.from({ length: repeats }, (_, index): Item => {
+    const start = item.start + index * item.duration;
+    const id = index ? scene.newId('item') : item.id;
+    const loop: Item = {
+      ...item,
+      id,
+      start,
+      duration: Math.min(item.duration, end - start),
+      volume: 0.4,
+      effects: [{ type: 'duck' }],
+    };
+    return endOf(loop) > end - fade ? fadeOut(loop, 'gain', { start: Math.round(end - fade), end }) : loop;
+  });
+  return loops as [Item, ...Item[]];
+}
+
+/** Music goes under the piece unless it is given a place of its own. */
+function addHeard(
+  heard: Parameters<typeof placing>[0] & { source?: Source; seconds?: number; bed?: string },
+  { made, known }: Hearing,
+) {
+  const { source: from } = heard;
+  const name = from && 'asset' in from ? known(from.asset)?.name : undefined;
+  const music = name === undefined ? made?.tool === 'generate.music' : /music|song|soundtrack/i.test(name);
+  return { source: from, seconds: heard.seconds, background: Boolean(heard.bed) || music, ...placing(heard) };
+}
+
+const add = defineTool({
+  name: 'timeline.add',
+  description:
+    'Put media on the timeline. Pictures join the main track, and push later clips along; sound plays over what is there.',
+  input: z.object({
+    source,
+    at: moment.optional().describe('By default pictures go at the end, and sound at the start'),
+    target: reference.optional().describe('A clip to place it beside or over, in place of `at`'),
+    side: z.enum(['before', 'after', 'over']).default('after'),
+    seconds: seconds.optional().describe('How long a still lasts, or how much of other media to use'),
+    background: z.boolean().default(false).describe('For music: quiet, ducked under speech and fitted to the length'),
+  }),
+  risk: 'edits',
+  examples: ['add logo.png at the end', 'make an image of a harbour and put it at the start'],
+  phrases: [
+    phrase(
+      `(${ADD}|append #at=end|prepend #at=start) {source:source} [in] [${PLACE}|${WHEN}|for {seconds:seconds}|(to|on|onto|in|into) the (timeline|video|project)|(as [the] [background] music|in the background|(under|underneath|behind) [{:whole}]) #bed=yes]*`,
+      // A picture "on the video" is laid over it, which is another tool.
+      (heard, hearing) =>
+        (heard.side === 'over' || /\b(on|onto) the video$/i.test(hearing.words)) &&
+        hearing.kindOf(heard.source) !== 'audio'
+          ? undefined
+          : addHeard(heard, hearing),
+    ),
+  ],
+  effect({ source: from, at, target, side, seconds: wanted, background }, scene) {
+    const asset = scene.asset(from);
+    const format = adoptFormat(scene.timeline, asset);
+    const timeline = format.length ? applyCommands(scene.timeline, format) : scene.timeline;
+    const whole = itemFor(asset, timeline, scene.newId('item'), 0);
+    const asked = wanted ? lengthOn(timeline, wanted) : undefined;
+    const duration = asset.kind === 'image' ? (asked ?? whole.duration) : Math.min(asked ?? Infinity, whole.duration);
+    const anchors = target ? scene.items(target) : [];
+    const anchorEnd = anchors.reduce((end, item) => Math.max(end, endOf(item)), 0);
+    const beside = target && (side === 'after' ? anchorEnd : anchors[0]?.start);
+    const pictureEnd = trackEnd(timeline.tracks[0] as Track);
+
+    if (asset.kind !== 'audio') {
+      if (background || (target && side === 'over'))
+        refuse(`${quoted(asset.name)} is a picture; timeline.overlay lays one over others.`);
+      const start = beside ?? (at === undefined || at === 'end' ? pictureEnd : startFor(timeline, at, 0));
+      const commands = [...format, ...insertPicture({ ...scene, timeline }, { ...whole, start, duration })];
+      return edit(`Add ${quoted(asset.name)} at ${formatSeconds(start)}`, commands);
+    }
+
+    const appended = at === 'end' && pictureEnd === 0;
+    const item = {
+      ...whole,
+      duration,
+      start: beside ?? (appended ? durationOf(timeline) : startFor(timeline, at ?? 'start', duration)),
+    };
+    const end = Math.min(
+      target && side === 'over' ? anchorEnd : durationOf(timeline),
+      item.start + (asked ?? Infinity),
+    );
+    const under = background && end > item.start;
+    const commands = overlay(timeline, under ? bed(scene, item, end) : [item], {
+      id: scene.newId('track'),
+      name: under ? 'Music' : 'Audio',
+    });
+    return edit(
+      `Add ${quoted(asset.name)} ${under ? 'in the background from' : 'at'} ${formatSeconds(item.start)}`,
+      commands,
+    );
+  },
+});
+
+function swapped(item: MediaItem, asset: Asset, same: boolean): MediaItem {
+  if (asset.kind === 'transcript' || asset.kind === 'font' || (asset.kind === 'audio') !== (item.kind === 'audio')) {
+    refuse(`${quoted(asset.name)} cannot stand in for ${nameOf([item])}: it is a different kind of media.`);
+  }
+  const fresh = same ? {} : { sourceStart: 0, speed: undefined };
+  const next = changed(item, { asset: asset.id, kind: asset.kind, name: same ? item.name : asset.name, ...fresh });
+  if (!same && asset.kind !== 'image' && asset.duration < item.duration) {
+    refuse(
+      `${quoted(asset.name)} is ${formatSeconds(asset.duration)} long, too short to fill the ${formatSeconds(item.duration)} of ${nameOf([item])}.`,
+    );
+  }
+  return next;
+}
+
+const replace = defineTool({
+  name: 'timeline.replace',
+  description: 'Swap the media of clips, keeping their place, length and effects.',
+  input: z.object({
+    target: reference,
+    source,
+    sameFootage: z
+      .boolean()
+      .default(false)
+      .describe('The media is an upscaled or re-sounded copy, so the cuts are kept'),
+  }),
+  risk: 'removes',
+  examples: ['replace the last clip with logo.png'],
+  phrases: [phrase('(replace|swap out) {target:items} (with|for) {source:source}')],
+  effect({ target, source: from, sameFootage }, scene) {
+    const [items, asset] = [suitable(scene, target, isMedia, 'clip'), scene.asset(from)];
+    if (sameFootage && items.some((item) => item.asset !== items[0].asset))
+      refuse(`${nameOf(items)} come from different files; do one file at a time.`);
+    return edit(
+      `Replace ${nameOf(items)} with ${quoted(asset.name)}`,
+      replacing(items.map((item) => swapped(item, asset, sameFootage))),
+    );
+  },
+});
+
+const trackKind = z.enum(['video', 'audio', 'text']);
+const TRACK_KIND = '(video #kind=video|overlay #kind=video|(audio|sound) #kind=audio|(text|title|titles) #kind=text)';
+
+const addTrack = defineTool({
+  name: 'timeline.addTrack',
+  description: 'Add an empty track.',
+  input: z.object({ kind: trackKind, name: z.string().min(1).max(LIMITS.nameCharacters).optional() }),
+  risk: 'edits',
+  examples: ['add an audio track'],
+  phrases: [
+    phrase(
+      `(${ADD}|create|make) ${A} [new|empty|extra|second] ${TRACK_KIND} (track|layer) [(called|named) {name:words}]`,
+    ),
+    phrase(`(add|create) ${A} [empty] track`, () => {
+      throw new Unclear('What kind of track?', ['add a video track', 'add an audio track', 'add a text track']);
+    }),
+  ],
+  effect({ kind, name }, scene) {
+    const track = {
+      id: scene.newId('track'),
+      kind,
+      name: name ?? `${kind} ${scene.timeline.tracks.filter((each) => each.kind === kind).length + 1}`,
+    };
+    return edit(`Add the ${kind} track ${quoted(track.name)}`, [{ type: 'addTrack', track }]);
+  },
+});
+
+const deleteTrack = defineTool({
+  name: 'timeline.deleteTrack',
+  description: 'Delete a track, with everything on it.',
+  input: z.object({ track: z.string().min(1).max(100).describe("The track's id") }),
+  risk: 'removes',
+  examples: ['delete the music track'],
+  phrases: [
+    phrase(
+      `${REMOVE} [the] [whole|entire] ([{place:ordinal}] ${TRACK_KIND} (track|layer)|{name:mood} track|track [called|named] {name:text}) [entirely|completely]`,
+      ({ place, kind, name }, { timeline }) => {
+        const called = (each: { name: string }) => each.name.toLowerCase().includes(name?.toLowerCase() ?? '');
+        const fits = (track: Track) =>
+          kind
+            ? track.kind === kind
+            : called(track) || (track.id !== MAIN_TRACK && track.items.length > 0 && track.items.every(called));
+        const found = timeline.tracks.filter(fits).filter((_, index) => !place || index === place - 1);
+        if (found.length > 1)
+          throw new Unclear(
+            'Which track?',
+            found.map((track) => `delete the track "${track.name}"`),
+          );
+        return found[0] ? { track: found[0].id } : refuse('The timeline has no such track.');
+      },
+    ),
+  ],
+  effect({ track: id }, { timeline }) {
+    const track = timeline.tracks.find((each) => each.id === id) ?? refuse(`There is no track ${quoted(id)}.`);
+    return edit(`Delete the track ${quoted(track.name)} and its ${count(track.items.length, 'item')}`, [
+      { type: 'removeTrack', id },
+    ]);
+  },
+});
+
+const LABEL = '(called|named|labelled|labeled|saying|titled|for)';
+
+const marker = defineTool({
+  name: 'timeline.marker',
+  description: 'Mark a point on the timeline.',
+  input: z.object({ at: moment, label: z.string().max(LIMITS.nameCharacters).default('') }),
+  risk: 'edits',
+  examples: ["add a marker at 0:02 called 'Intro'"],
+  phrases: [
+    phrase(
+      `(${ADD}|set|create|leave) ${A} [{label:text}] [chapter] (marker|bookmark) [${WHEN}|[${LABEL}] {label:text}|${LABEL} {label:words}]*`,
+      ({ at, time, label }) => {
+        if ((time ?? at) === undefined)
+          throw new Unclear('Where should the marker go?', ['at the start', 'at the end']);
+        return { at: time ?? at, label };
+      },
+    ),
+    phrase('(mark|bookmark) {at:time} [(as|with) {label:words}]'),
+  ],
+  effect({ at, label }, scene) {
+    const mark = { id: scene.newId('marker'), at: startFor(scene.timeline, at, 0), label };
+    return edit(`Add a marker${label && ` ${quoted(label)}`} at ${formatSeconds(mark.at)}`, [
+      { type: 'addMarker', marker: mark },
+    ]);
+  },
+});
+
+export const ADDING_TOOLS: Tool[] = [add, replace, addTrack, deleteTrack, marker];

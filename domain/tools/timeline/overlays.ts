@@ -1,0 +1,225 @@
+import { z } from 'zod';
+import { phrase, Unclear } from '../../offline/phrase.ts';
+import { A, ADD, SAYING, WHEN } from '../../offline/vocabulary.ts';
+import { type Reference, reference, source } from '../../plan/references.ts';
+import { formatSeconds, type Ticks } from '../../time.ts';
+import { itemFor, overlay } from '../../timeline/placing.ts';
+import { colour, durationOf, endOf, type Item, type TextItem, textStyle } from '../../timeline/timeline.ts';
+import { quoted } from '../../words.ts';
+import { edit, lengthOn, moment, nameOf, refuse, replacing, seconds, suitable, wording } from '../editing/inputs.ts';
+import { defineTool, type Scene, type Tool } from '../tool.ts';
+import { startFor } from './adding.ts';
+
+const timing = {
+  at: moment.optional(),
+  seconds: seconds.optional(),
+  target: reference.optional().describe('Clips to show it over, in place of `at`'),
+  throughout: z.boolean().default(false).describe('Show it until the end'),
+};
+
+/** When an overlay shows. It never makes the piece longer, unless there is nothing else on the timeline. */
+function spanOf(
+  { at, seconds: wanted, target, throughout }: z.infer<z.ZodObject<typeof timing>>,
+  scene: Scene,
+  usual: number,
+) {
+  const { timeline } = scene;
+  const under = target && scene.items(target);
+  const end: Ticks =
+    under?.reduce((last, item) => Math.max(last, endOf(item)), 0) ?? (durationOf(timeline) || Infinity);
+  const fills = (throughout || (under && !at)) && !wanted && end < Infinity;
+  const length = fills ? end : lengthOn(timeline, wanted ?? usual);
+  const first = under?.[0]?.start ?? 0;
+  const start = !under
+    ? startFor(timeline, at ?? 'start', length)
+    : at === 'end'
+      ? Math.max(first, end - length)
+      : first;
+  if (under && at !== undefined && at !== 'start' && at !== 'end')
+    refuse('Give a time or clips to show it over, not both.');
+  if (start >= end) refuse(`The timeline ends at ${formatSeconds(end)}, so it would never be seen.`);
+  return { start, duration: Math.min(length, end - start) };
+}
+
+const TIMING = `${WHEN}|(for|lasting) {seconds:seconds}|(for|over|during|in) the (first #at=start|last #at=end) {seconds:span}|(from|between) {time:bound} (to|until|and|-) {until:time}|(on|over|to|during|across|onto|on top of) {target:scope}|(at|to) the (start #at=start|beginning #at=start|end #at=end) of {target:items}|(throughout [{:whole}]|(for|over|across|during|on) the (whole|entire) (video|time|thing|duration)|the (whole|entire) time|all the way through) #always=yes`;
+
+function timed(heard: {
+  at?: string;
+  time?: number;
+  until?: number;
+  seconds?: number;
+  target?: Reference | null;
+  always?: string;
+}) {
+  const { time, until, target } = heard;
+  if (until !== undefined && heard.seconds !== undefined) refuse('Give an end or a length, not both.');
+  const length = until === undefined ? heard.seconds : until - (time ?? 0);
+  return { at: time ?? heard.at, seconds: length, target, throughout: Boolean(heard.always) };
+}
+
+const POSITION = '(top #position=top|bottom #position=bottom|(centre|center) #position=centre)';
+const ON_SCREEN = `(at|in|on|near|along|across) the (${POSITION} [of the (screen|frame)]|middle of the (screen|frame) #position=centre)|(centred|centered) #position=centre|up top #position=top|on [the] screen`;
+const SIZE = '((big|large|bigger|larger) #size=1.4|huge #size=2|(small|little|smaller) #size=0.7|tiny #size=0.5)';
+const LOOK = `${SIZE}|{colour:colour}|bold|{seconds:seconds}|(opening|intro) #at=start|(closing|ending|end|outro) #at=end`;
+const TEXT =
+  '(title [card|text|overlay]|heading|headline|text [overlay]|words|overlay|(label|lower third|caption|subtitle) #role=label)';
+const STYLE = `${ON_SCREEN}|in [${SIZE}] [{colour:colour}] [bold] (letters|text|font|type)|in {colour:colour}|(on|with) a {background:colour} (background|box)`;
+
+const look = {
+  position: textStyle.shape.position.optional(),
+  colour: colour.optional(),
+  background: colour.optional(),
+  size: textStyle.shape.size.describe('A multiple of the usual size'),
+};
+
+const lookOf = ({
+  position,
+  colour: ink,
+  background,
+  size,
+}: {
+  position?: string;
+  colour?: string;
+  background?: string;
+  size?: string;
+}) => ({
+  ...{ position, background, colour: ink },
+  size: size && Number(size),
+});
+
+const given = <Fields extends object>(fields: Fields) =>
+  Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as Partial<Fields>;
+const nameFor = (words: string) => quoted(words, 80).slice(1, -1);
+
+const text = defineTool({
+  name: 'timeline.text',
+  description: 'Show a title or a label over the picture.',
+  input: z.object({ text: wording, role: z.enum(['title', 'label']).default('title'), ...timing, ...look }),
+  risk: 'edits',
+  examples: ["add the title 'Q3: 100% done'", "put the text 'Thanks' at the bottom for the last 2 seconds"],
+  phrases: [
+    phrase(
+      `(((${ADD}|show|display|overlay|write|create|make) ${A}|a) [${LOOK}]* ${TEXT} [${TIMING}|${STYLE}]* ([${SAYING}|of] {text:text}|(${SAYING}|:) {text:words})|(${ADD}|show|display|overlay|write) ${A} {text:text} [[as (a|the)] ${TEXT}]|(title [{:whole}]|give {:whole} (a|the) title) [${SAYING}] {text:text}) [${TIMING}|${STYLE}]*`,
+      (heard, { known }) =>
+        known(heard.text ?? '') ? undefined : { text: heard.text, role: heard.role, ...timed(heard), ...lookOf(heard) },
+    ),
+    phrase(`${ADD} ${A} (title|text|heading|label) [${TIMING}|${STYLE}]*`, () => {
+      throw new Unclear('What should it say?', [], 'saying');
+    }),
+  ],
+  effect({ text: words, role, position, colour: ink, background, size, ...when }, scene) {
+    const span = spanOf(when, scene, Math.min(8, Math.max(3, words.length / 15)));
+    const { font } = scene.workspace.settings.brand;
+    const style = {
+      role,
+      position: position ?? (role === 'title' ? 'centre' : 'bottom'),
+      ...given({ colour: ink, background, size, font }),
+    } as const;
+    const item: Item = { id: scene.newId('item'), kind: 'text', name: nameFor(words), text: words, style, ...span };
+    const change = `Add the ${role} ${quoted(words)} from ${formatSeconds(item.start)} to ${formatSeconds(endOf(item))}`;
+    return edit(change, overlay(scene.timeline, [item], { id: scene.newId('track'), name: 'Titles' }));
+  },
+});
+
+const isText = (item: Item): item is TextItem => item.kind === 'text';
+
+const editText = defineTool({
+  name: 'timeline.editText',
+  description: 'Change the words, colour, size or position of text that is on the timeline.',
+  input: z.object({ target: reference, text: wording.optional(), ...look }),
+  risk: 'edits',
+  examples: ["change the title to 'Welcome back'", 'make the title yellow'],
+  phrases: [
+    phrase(
+      `(change|rename|update|edit|set|replace|reword|make|have) {target:items} ['s] [text] ((to|with) [say|read] {text:text}|[to] (say|read) {text:words}|so it (says|reads) {text:words})`,
+      (heard, { peek }) => (heard.target && peek(heard.target).every(isText) ? heard : undefined),
+    ),
+    phrase(
+      `(make|turn|change|set|colour|color) {target:items} ['s] [colour|color] [to] (${SIZE} [and {colour:colour}]|{colour:colour} [and ${SIZE}])|(move|put) {target:items} [up|down] (to|at) the ${POSITION} [of the (screen|frame)]`,
+      (heard, { peek }) =>
+        heard.target && peek(heard.target).every(isText) ? { target: heard.target, ...lookOf(heard) } : undefined,
+    ),
+  ],
+  effect({ target, text: words, ...style }, scene) {
+    const items = suitable(scene, target, isText, 'text');
+    const changes = Object.entries(given({ text: words && quoted(words), ...style })).map(
+      ([field, value]) => `${field} to ${value}`,
+    );
+    if (changes.length === 0) refuse('Say what should change about the text.');
+    const edited = items.map((item) => ({
+      ...item,
+      ...(words && { text: words, name: nameFor(words) }),
+      style: { ...item.style, ...given(style) },
+    }));
+    return edit(`Change ${nameOf(items)}: ${changes.join(', ')}`, replacing(edited));
+  },
+});
+
+const CORNER = `(in|at|on|to) the (((top|upper) #row=top|(bottom|lower) #row=bottom) (left #column=Left|right #column=Right) [hand] [corner]|corner #row=top|(centre|center) #row=centre)`;
+const MARGIN = 0.03;
+
+const picture = defineTool({
+  name: 'timeline.overlay',
+  description: 'Lay a picture over the video, such as a logo or a watermark. It shows throughout unless given a time.',
+  input: z.object({
+    source,
+    corner: z.enum(['topLeft', 'topRight', 'bottomLeft', 'bottomRight', 'centre']).default('topRight'),
+    size: z.number().min(0.02).max(1).default(0.2).describe('A share of the frame'),
+    opacity: z.number().min(0.05).max(1).default(1),
+    ...timing,
+  }),
+  risk: 'edits',
+  examples: ['put logo.png in the bottom right corner'],
+  phrases: [
+    phrase(
+      `(${ADD}|show|overlay #over=yes|superimpose #over=yes|watermark {:whole} with #over=yes) {source:source} [${CORNER}|${TIMING}|(as (a watermark|an overlay)|watermark|overlay|on top) #over=yes|at {opacity:percent} opacity]*`,
+      (heard, hearing) => {
+        const { source: from, row, column = 'Right', over, opacity, always, target } = heard;
+        const name = from && 'asset' in from ? hearing.known(from.asset)?.name : '';
+        const logo =
+          /logo|watermark/i.test(`${name} ${hearing.words}`) && heard.at === undefined && heard.time === undefined;
+        const laidOver =
+          row ||
+          over ||
+          always ||
+          logo ||
+          /\b(on|over|onto)\b(?! the timeline)/i.test(hearing.words) ||
+          (target && !/\bto\b/i.test(hearing.words));
+        if (!laidOver || hearing.kindOf(from) === 'audio') return undefined;
+        return { source: from, corner: row === 'centre' ? row : row && row + column, opacity, ...timed(heard) };
+      },
+    ),
+  ],
+  effect({ source: from, corner, size, opacity, ...when }, scene) {
+    const { timeline } = scene;
+    const asset = scene.asset(from);
+    const { width, height } = asset.picture ?? refuse(`${quoted(asset.name)} has no picture to show.`);
+    if (asset.kind === 'audio') refuse(`${quoted(asset.name)} has no picture to show.`);
+    const whole = itemFor(asset, timeline, scene.newId('item'), 0);
+    const span = spanOf({ ...when, throughout: when.throughout || when.at !== 'end' }, scene, 3);
+    const fitted = size * Math.min(timeline.width / width, timeline.height / height);
+    const margin = MARGIN * Math.min(timeline.width, timeline.height);
+    const offset = (pixels: number, canvas: number, towardsZero: boolean) =>
+      corner === 'centre'
+        ? 0
+        : Number((Math.max(0, 0.5 - (margin + (pixels * fitted) / 2) / canvas) * (towardsZero ? -1 : 1)).toFixed(4));
+    const hold = (value: number) => [{ at: 0, value }];
+    const keyframes = {
+      scale: hold(size),
+      x: hold(offset(width, timeline.width, corner.endsWith('Left'))),
+      y: hold(offset(height, timeline.height, corner.startsWith('top'))),
+      ...(opacity < 1 && { opacity: hold(opacity) }),
+    };
+    const item = {
+      ...whole,
+      ...span,
+      keyframes,
+      ...(asset.kind === 'video' && { duration: Math.min(span.duration, whole.duration), muted: true }),
+    };
+    const where = corner.replace(/[A-Z]/, (letter) => ` ${letter.toLowerCase()}`);
+    const change = `Show ${quoted(asset.name)} at the ${where} from ${formatSeconds(item.start)} to ${formatSeconds(endOf(item))}`;
+    return edit(change, overlay(timeline, [item], { id: scene.newId('track'), name: 'Overlay' }));
+  },
+});
+
+export const OVERLAY_TOOLS: Tool[] = [text, editText, picture];

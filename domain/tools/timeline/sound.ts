@@ -1,0 +1,173 @@
+import { z } from 'zod';
+import { phrase } from '../../offline/phrase.ts';
+import { A, A_BIT, A_LOT, ADD, OF, REMOVE, SET, SOUND } from '../../offline/vocabulary.ts';
+import type { Reference } from '../../plan/references.ts';
+import type { ItemEffect, MediaItem } from '../../timeline/timeline.ts';
+import { changed, edit, isAudible, nameOf, refuse, replacing, scope, suitable } from '../editing/inputs.ts';
+import { defineTool, type Tool } from '../tool.ts';
+
+/** An item with its effect of one type set, or taken away. */
+export function withEffect(item: MediaItem, type: ItemEffect['type'], effect: ItemEffect | undefined): MediaItem {
+  const effects = [...(item.effects ?? []).filter((each) => each.type !== type), ...(effect ? [effect] : [])];
+  return changed(item, { effects: effects.length ? effects : undefined });
+}
+
+/** "The audio of the last clip", "its volume", "the sound", or just "the last clip". */
+export const SOUND_OF = `([all] [the] [overall] ${SOUND} [level|levels] [${OF} {target:scope}]|{target:scope} [['s] ${SOUND}])`;
+
+const mute = defineTool({
+  name: 'timeline.mute',
+  description: 'Silence clips, or bring their sound back.',
+  input: z.object({ target: scope, muted: z.boolean().default(true) }),
+  risk: 'edits',
+  examples: ['mute the first clip', 'unmute everything'],
+  phrases: [
+    phrase(`(mute|silence) the (video|footage|original (audio|sound)) [['s] ${SOUND}]`, () => ({
+      target: { by: 'all', kind: 'video' },
+    })),
+    phrase(
+      `(mute|silence|(turn|switch|shut) off) ${SOUND_OF} [completely|entirely]|(turn|switch) ${SOUND_OF} off|make {target:scope} (silent|mute|muted)`,
+      (heard, { words }) =>
+        /\boff\b/i.test(words) && !/audio|sound|volume|music|voice/i.test(words) ? undefined : heard,
+    ),
+    phrase(
+      `(${REMOVE}|no) ([all] [the] (audio|sound) [out|off] [(${OF}|off|out of) {target:scope}]|{target:items} 's (audio|sound))|take the (audio|sound) (off|out of) {target:scope}`,
+    ),
+    phrase(
+      `(unmute|un mute) ${SOUND_OF}|(turn|switch) ${SOUND_OF} back on|(bring back|restore|turn on) the ${SOUND} [${OF} {target:scope}]|(turn|bring) the ${SOUND} back [on] ${OF} {target:scope}`,
+      ({ target }) => ({ target, muted: false }),
+    ),
+  ],
+  effect({ target, muted }, scene) {
+    const items = suitable(scene, target, isAudible, 'sound');
+    return edit(
+      `${muted ? 'Mute' : 'Unmute'} ${nameOf(items)}`,
+      replacing(items.map((item) => changed(item, { muted: muted || undefined }))),
+    );
+  },
+});
+
+const DEGREE = `[${A_BIT} #degree=1.25|${A_LOT} #degree=2.5]`;
+const AMOUNT = `[${A_BIT} #degree=1.25|${A_LOT} #degree=2.5|[by] {percent:percent}|[by] {decibels:number} (db|decibels)|by half #half=yes|to {level:percent}|to half #level2=half]`;
+
+function louder(heard: {
+  target?: Reference | null;
+  way?: string;
+  degree?: string;
+  percent?: number;
+  decibels?: number;
+  half?: string;
+  level?: number;
+  level2?: string;
+}) {
+  const { target, decibels } = heard;
+  const level = heard.level2 ? 0.5 : heard.level;
+  if (level !== undefined) return { target, level };
+  const sign = heard.way === 'down' ? -1 : 1;
+  const percent = heard.half ? 0.5 : heard.percent;
+  if (percent !== undefined) return { target, level: 1 + sign * percent, relative: true };
+  const step = decibels === undefined ? Number(heard.degree ?? (sign < 0 ? 2 : 1.5)) : 10 ** (decibels / 20);
+  return { target, level: step ** sign, relative: true };
+}
+
+const volume = defineTool({
+  name: 'timeline.volume',
+  description: 'Make clips louder or quieter.',
+  input: z.object({
+    target: scope,
+    level: z.number().min(0).max(8).describe('1 is as recorded; 0.5 is half'),
+    relative: z.boolean().default(false).describe('Multiply the present level, in place of setting it'),
+  }),
+  risk: 'edits',
+  examples: ['set the volume of the first clip to 50%', 'make the music quieter'],
+  phrases: [
+    phrase(
+      `(turn|bring|crank|pump|bump|dial|knock) ((up #way=up|down #way=down) ${SOUND_OF}|${SOUND_OF} [way #degree=2.5] (up #way=up|down #way=down)) ${AMOUNT}`,
+      (heard, { words }) => (/^turn|audio|sound|volume|music|voice|narration/i.test(words) ? louder(heard) : undefined),
+    ),
+    phrase(
+      `((raise|increase|boost|amplify|up) #way=up|(lower|reduce|decrease|quieten|soften|drop) #way=down) ${SOUND_OF} ${AMOUNT} [volume] [${OF} {target:scope}]`,
+      (heard, { words }) =>
+        /audio|sound|volume|db|decibel|^(quieten|amplify)/i.test(words) ||
+        (/music|voice|narration/i.test(words) && !/^drop\D*$/i.test(words))
+          ? louder(heard)
+          : undefined,
+    ),
+    phrase(
+      `[make ${SOUND_OF}|${SOUND_OF} (should|needs to|could) be] (${DEGREE}|{percent:percent}|{decibels:number} db) (louder #way=up|(quieter|softer|less loud) #way=down) ${DEGREE}`,
+      louder,
+    ),
+    phrase(`${SOUND_OF} (is|are|'s) ${DEGREE} too (loud #way=down|(quiet|soft) #way=up)`, louder),
+    phrase(
+      `${SET} ${SOUND_OF} [to|at] ({level:percent}|half #level2=half) [volume] [${OF} {target:scope}]`,
+      (heard, { words }) => (/audio|sound|volume|music|voice|narration/i.test(words) ? louder(heard) : undefined),
+    ),
+    phrase(
+      `(double #times=2|halve #times=0.5) (the volume [${OF} {target:scope}]|{target:scope} ['s] volume)|make ${SOUND_OF} (twice #times=2|half #times=0.5) as loud`,
+      ({ target, times }) => ({ target, level: Number(times), relative: true }),
+    ),
+  ],
+  effect({ target, level, relative }, scene) {
+    const items = suitable(scene, target, isAudible, 'sound');
+    const levelled = items.map((item) => {
+      const wanted = Number((relative ? (item.volume ?? 1) * level : level).toFixed(4));
+      if (wanted > 8) refuse(`${nameOf([item])} would be at ${Math.round(wanted * 100)}%; the most is 800%.`);
+      return changed(item, { volume: wanted === 1 ? undefined : wanted });
+    });
+    return edit(
+      `Set the volume of ${nameOf(items)} to ${Math.round(level * 100)}%${relative ? ' of what it is' : ''}`,
+      replacing(levelled),
+    );
+  },
+});
+
+const NOISE = '[all] [the|that|some] [background] (noise|hiss|hum|buzz|static)';
+const SPEECH = '(the (voice|voiceover|voice over|narration|speech|dialogue|dialog|talking|speaker)|speech|dialogue)';
+
+const audioEffect = defineTool({
+  name: 'timeline.audioEffect',
+  description: 'Even out loudness, reduce background noise, or duck music under speech.',
+  input: z.object({
+    target: scope,
+    effect: z.enum(['normalise', 'denoise', 'duck']),
+    lufs: z.number().min(-36).max(-6).default(-16).describe('For normalise'),
+    remove: z.boolean().default(false).describe('Take the effect off'),
+  }),
+  risk: 'edits',
+  examples: ['normalise the audio', 'remove the background noise', 'duck the music under the voice'],
+  phrases: [
+    phrase(
+      `(normalise|normalize|even out|level out|level|balance|equalise|equalize) [${SOUND_OF}|the (loudness|levels) [${OF} {target:scope}]] [across (all [the]|the) clips] [to (-|minus) {below:number} lufs]`,
+      ({ target, below }, { words }) =>
+        /^normali|audio|sound|volume|loudness/i.test(words)
+          ? { target, effect: 'normalise', lufs: below && -below }
+          : undefined,
+    ),
+    phrase(`make the (${SOUND}|loudness) [levels] (consistent|even) #effect=normalise`),
+    phrase(
+      `((denoise|de noise) [${SOUND_OF}]|(${REMOVE}|reduce|clean up|filter out|suppress) ${NOISE} [${OF} {target:scope}]|clean up the [noisy] (audio|sound) [${OF} {target:scope}]|(${ADD}|run) [some] noise (reduction|removal) [(to|on) {target:scope}]) #effect=denoise`,
+    ),
+    phrase(
+      `(duck {target:items} [(under|beneath|behind|during) ${SPEECH}]|(duck|lower|dip) {target:items} (when|whenever|while) (someone|somebody|anyone|people|i|we|im|there 's) [is|are|'s] (talking|speaking|talks|speaks|talk|speak|speech)|(lower|dip) {target:items} (under|during|behind) ${SPEECH}|${ADD} ${A} [audio|auto] ducking [(to|on) {target:items}]) #effect=duck`,
+      (heard) => ({
+        target: { by: 'only', kind: 'music' },
+        ...heard,
+      }),
+    ),
+  ],
+  effect({ target, effect: type, lufs, remove }, scene) {
+    if (type === 'duck' && !target && !remove) refuse('Say which sound should duck, such as the music.');
+    const items = suitable(scene, target, isAudible, 'sound');
+    const effect = type === 'normalise' ? { type, lufs } : { type };
+    const name = nameOf(items);
+    const change = {
+      normalise: `Normalise ${name} to ${lufs} LUFS`,
+      denoise: `Reduce the noise in ${name}`,
+      duck: `Duck ${name} under speech`,
+    }[type];
+    const edited = items.map((item) => withEffect(item, type, remove ? undefined : effect));
+    return edit(remove ? `Take the ${type} effect off ${name}` : change, replacing(edited));
+  },
+});
+
+export const SOUND_TOOLS: Tool[] = [mute, volume, audioEffect];

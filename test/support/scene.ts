@@ -1,0 +1,158 @@
+import type { Asset } from '../../domain/asset.ts';
+import type { Catalogue, Model } from '../../domain/generation/models.ts';
+import { proposeOffline } from '../../domain/offline/planner.ts';
+import type { PlanningContext, Proposal } from '../../domain/plan/plan.ts';
+import { type Rehearsal, rehearse } from '../../domain/plan/rehearse.ts';
+import { analysisKey, NotLoaded, type World } from '../../domain/plan/scene.ts';
+import { toSeconds, toTicks } from '../../domain/time.ts';
+import { EMPTY_TIMELINE, type Item, itemsOf, type Timeline } from '../../domain/timeline/timeline.ts';
+import { workspaceSettings } from '../../domain/workspace.ts';
+
+const PICTURE = { width: 1920, height: 1080, fps: { num: 30, den: 1 } };
+const SOUND = { channels: 2, sampleRate: 48_000 };
+
+/** An asset that exists only as facts: enough to plan with, and nothing to render. Its id is its name. */
+export function assetOf(name: string, seconds = 0): Asset {
+  const base = { id: name, name, file: name, duration: toTicks(seconds) };
+  if (/\.(png|jpg)$/.test(name)) return { ...base, kind: 'image', duration: 0, picture: { width: 800, height: 600 } };
+  if (/\.(mp3|wav)$/.test(name)) return { ...base, kind: 'audio', sound: SOUND };
+  return { ...base, kind: 'video', picture: PICTURE, sound: SOUND };
+}
+
+/** An item's id is its name without the extension. Anything but a file name is a title. */
+export function itemOf(name: string, start: number, seconds: number): Item {
+  const placed = { id: name.replace(/\.\w+$/, ''), name, start: toTicks(start), duration: toTicks(seconds) };
+  if (!/\.\w+$/.test(name))
+    return { ...placed, kind: 'text', text: name, style: { role: 'title', position: 'centre' } };
+  return { ...placed, kind: assetOf(name).kind as 'video', asset: name, sourceStart: 0 };
+}
+
+/** Clips end to end, by name and seconds, and a track for each further item. */
+export function timelineOf(clips: Record<string, number>, ...others: Item[]): Timeline {
+  let end = 0;
+  const items = Object.entries(clips).map(([name, seconds]) => {
+    end += seconds;
+    return itemOf(name, end - seconds, seconds);
+  });
+  const tracks = others.map((item) => ({
+    id: `track-${item.id}`,
+    kind: item.kind === 'image' ? ('video' as const) : item.kind,
+    name: item.kind === 'text' ? 'Titles' : item.id,
+    items: [item],
+  }));
+  return { ...EMPTY_TIMELINE, ...PICTURE, tracks: [{ id: 'main', kind: 'video', name: 'Main', items }, ...tracks] };
+}
+
+export const threeClips = (): Timeline =>
+  timelineOf(
+    { 'intro.mp4': 5, 'interview.mp4': 20, 'beach.mp4': 8 },
+    itemOf('music.mp3', 0, 33),
+    itemOf('Welcome', 1, 3),
+  );
+
+const model = (skill: Model['skill'], takes: Model['takes'] = [], more?: number): Model => ({
+  id: ['test', skill, ...takes].join('/'),
+  provider: 'draft',
+  skill,
+  price: { micros: 20_000, per: 'item' },
+  takes,
+  more,
+});
+
+/** A model for every skill, at 2 credits each. */
+export const EVERY_SKILL: Catalogue = {
+  models: [
+    model('image', [], 14),
+    model('video'),
+    model('video', ['image']),
+    model('voice'),
+    model('music'),
+    model('graphics'),
+    model('sfx', ['video']),
+    model('avatar', ['image', 'audio']),
+    model('transcript', ['audio']),
+    model('upscale', ['video']),
+    model('upscale', ['image']),
+  ],
+  unavailable: {},
+};
+
+export type Situation = Partial<PlanningContext> & Partial<Pick<World, 'analyses'>>;
+
+export function contextOf(request: string, given: Situation = {}): PlanningContext {
+  const recent = [assetOf('logo.png')];
+  return {
+    request,
+    remarks: [],
+    timeline: threeClips(),
+    focus: { selection: [] },
+    refs: [],
+    catalogue: EVERY_SKILL,
+    workspace: {
+      settings: workspaceSettings.parse({}),
+      credits: { available: 1000, held: 0, spent: 0 },
+      library: { recent, total: recent.length },
+      recentRuns: [],
+    },
+    ...given,
+  };
+}
+
+/** Each item's source runs just as far as the item uses it. */
+export function worldOf(context: PlanningContext & Situation): World {
+  const used = itemsOf(context.timeline).flatMap((item) =>
+    item.kind === 'text' ? [] : { ...assetOf(item.name, toSeconds(item.sourceStart + item.duration)), id: item.asset },
+  );
+  const assets = [...used, ...context.refs, ...context.workspace.library.recent];
+  const analyses = new Map(context.analyses);
+  return {
+    ...context,
+    chain: 'test',
+    assets: new Map(assets.map((each) => [each.id, each])),
+    analyses,
+    results: new Map(),
+  };
+}
+
+/** Rehearses steps in a world where whatever was not given does not exist. */
+export function play(steps: { tool: string; input: unknown }[], context: PlanningContext & Situation): Rehearsal {
+  const world = worldOf(context);
+  const numbered = steps.map((step, index) => ({ why: '', words: '', ...step, number: index + 1 }));
+  for (;;) {
+    try {
+      return rehearse(numbered, world);
+    } catch (error) {
+      if (!(error instanceof NotLoaded)) throw error;
+      for (const id of error.wanted.assets) world.assets.set(id, null);
+      for (const request of error.wanted.analyses) world.analyses.set(analysisKey(request), null);
+    }
+  }
+}
+
+export interface Outcome extends Rehearsal {
+  proposal: Proposal;
+  blockers: string[];
+  runnable: boolean;
+  changes: string[];
+}
+
+export function outcomeOf(proposal: Proposal, context: PlanningContext & Situation): Outcome {
+  const rehearsal = play(proposal.options[0]?.steps ?? [], context);
+  const blockers = [...proposal.blockers, ...rehearsal.problems.map(({ refusal }) => refusal.message)];
+  const question = proposal.question ?? rehearsal.question;
+  const runnable = !question && blockers.length === 0 && rehearsal.steps.length > 0;
+  return {
+    ...rehearsal,
+    proposal,
+    blockers,
+    question,
+    runnable,
+    changes: rehearsal.steps.map(({ effect }) => effect.change),
+  };
+}
+
+/** What the offline planner makes of a request, rehearsed. */
+export function ask(request: string, given: Situation = {}): Outcome {
+  const context = { ...contextOf(request, given), analyses: given.analyses };
+  return outcomeOf(proposeOffline(context), context);
+}
