@@ -1,25 +1,39 @@
 import type { Asset } from '../../domain/asset.ts';
-import { Refusal } from '../../domain/errors.ts';
 import type { Analyses, AnalysisKind, Pauses, Transcript } from '../../domain/footage/analysis.ts';
 import { timeScript } from '../../domain/footage/transcript.ts';
-import { quoted } from '../../domain/words.ts';
 import type { MediaServices } from '../services.ts';
+import { findFaces } from './analyse-faces.ts';
 import { measurePauses } from './analyse-pauses.ts';
+import { transcribe } from './transcribe/transcribe.ts';
 
 async function pausesOf({ programs, storage }: MediaServices, asset: Asset, signal?: AbortSignal): Promise<Pauses> {
   if (!asset.sound) return { sound: [], signal: [] };
   return measurePauses(programs, await storage.pathOf(asset.file), signal);
 }
 
-/** Works out one kind of fact from an asset's bytes. It changes nothing and buys nothing. */
-export async function analyse<Kind extends AnalysisKind>(
+type Analyser<Result> = (
+  services: MediaServices,
+  asset: Asset,
+  signal?: AbortSignal,
+  transcript?: Transcript,
+) => Promise<Result>;
+
+const ANALYSERS: { [Kind in AnalysisKind]: Analyser<Analyses[Kind]> } = {
+  pauses: pausesOf,
+  transcript: transcribe,
+  faces: async (services, asset, signal) => ({ samples: await findFaces(services, asset, signal) }),
+  highlights: async () => ({ passages: [] }),
+};
+
+/** Works out one kind of fact from an asset's bytes, or for highlights from its transcript. It changes nothing and buys nothing. */
+export function analyse<Kind extends AnalysisKind>(
   services: MediaServices,
   asset: Asset,
   kind: Kind,
   signal?: AbortSignal,
+  transcript?: Transcript,
 ): Promise<Analyses[Kind]> {
-  if (kind !== 'pauses') throw new Refusal('configuration', `${quoted(asset.name)} has no ${kind}.`);
-  return (await pausesOf(services, asset, signal)) as Analyses[Kind];
+  return ANALYSERS[kind](services, asset, signal, transcript);
 }
 
 /** The transcript of a voiceover, whose words are known and need only their times. */

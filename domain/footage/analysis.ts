@@ -31,11 +31,24 @@ export interface Face {
   size: number;
 }
 
+export interface FaceSample {
+  at: Ticks;
+  faces: Face[];
+  /** This is the first frame of a new shot. */
+  cut?: true;
+}
+
+/** A passage that would make a good short, scored from 0 to 1. */
+export interface Highlight extends Range {
+  score: number;
+}
+
 /** What can be learned from an asset's bytes. Each is worked out once, stored, and handed to the tools. */
 export interface Analyses {
   pauses: Pauses;
   transcript: Transcript;
-  faces: { samples: { at: Ticks; faces: Face[] }[] };
+  faces: { samples: FaceSample[] };
+  highlights: { passages: Highlight[] };
 }
 
 export type AnalysisKind = keyof Analyses;

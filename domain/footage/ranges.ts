@@ -4,6 +4,8 @@ import type { MediaItem } from '../timeline/timeline.ts';
 
 export const lengthOf = ({ start, end }: Range): Ticks => end - start;
 
+export const middleOf = ({ start, end }: Range): Ticks => Math.round((start + end) / 2);
+
 export const widen = ({ start, end }: Range, by: Ticks): Range => ({ start: start - by, end: end + by });
 
 const byStart = bisector((range: Range) => range.start);
@@ -21,6 +23,10 @@ export function inside<T extends Range>(sorted: readonly T[], range: Range): T[]
     end: Math.min(each.end, range.end),
   }));
 }
+
+/** As `touching`, but an element that straddles two neighbouring ranges belongs to just one of them. */
+export const centredIn = <T extends Range>(sorted: readonly T[], range: Range): T[] =>
+  touching(sorted, range).filter((each) => middleOf(each) >= range.start && middleOf(each) < range.end);
 
 /** The gaps between neighbours. */
 export const gapsOf = (sorted: readonly Range[]): Range[] =>

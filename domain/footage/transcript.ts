@@ -55,7 +55,7 @@ function sharesOf(words: readonly Untimed[]): number[] {
   return [0, ...cumsum(weights)].map((sofar) => sofar / total);
 }
 
-function spreadEvenly(words: readonly Untimed[], range: Range): Word[] {
+export function spreadEvenly(words: readonly Untimed[], range: Range): Word[] {
   const times = sharesOf(words).map((share) => range.start + Math.round(share * lengthOf(range)));
   return words.map((word, index) => ({ ...word, start: times[index] as Ticks, end: times[index + 1] as Ticks }));
 }
@@ -102,6 +102,22 @@ export function transcriptOfCues(cues: readonly Cue[]): Transcript {
   return { estimated: true, words };
 }
 
+/** From what a speech model heard: each piece is one or more whole words, with their times. */
+export function transcriptOfPieces(pieces: readonly Cue[], language?: string): Transcript {
+  const words: Word[] = [];
+  for (const piece of pieces) {
+    const [parts, last] = [splitWords(piece.text), words.at(-1)];
+    if (last && !SPOKEN.test(piece.text)) {
+      last.text += joinWords(parts);
+      continue;
+    }
+    if (last && UNSPACED.test(last.text) && UNSPACED.test(piece.text)) last.joined = true;
+    const start = Math.max(piece.start, last?.end ?? 0);
+    words.push(...spreadEvenly(parts, { start, end: Math.max(piece.end, start + toTicks(0.01)) }));
+  }
+  return { ...(language && { language }), words };
+}
+
 /** Splits a list after each element that passes. */
 export function splitAfter<T>(list: readonly T[], ends: (element: T, next: T) => boolean): T[][] {
   const groups: T[][] = [];
@@ -120,15 +136,18 @@ export const spanOf = (ranges: readonly Range[]): Range => ({
 /** Speech models stretch a word over the pause beside it. No word really takes longer than this. */
 const longestFor = (word: Word): Ticks => toTicks(0.3 + 0.08 * weightOf(word));
 
+/** Nor can any be said faster than this. */
+const shortestFor = (word: Word): Ticks => toTicks(0.03 * weightOf(word));
+
 /**
  * Moves words onto the sound that they belong to, where their times are only estimates or are too long to be true.
- * Words with no sound near them stay where they are: they may be too soft to measure.
+ * Words with too little sound near them stay where they are: they may be too soft to measure.
  */
 export function alignWords({ words, estimated }: Transcript, { sound }: Pauses): Word[] {
   if (estimated) {
     return splitAfter(words, (word) => word.endsCue === true).flatMap((cue) => {
       const heard = inside(sound, spanOf(cue));
-      return heard.length ? spread(cue, heard) : cue;
+      return totalLength(heard) >= sum(cue, shortestFor) ? spread(cue, heard) : cue;
     });
   }
   return words.map((word) => {

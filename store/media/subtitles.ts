@@ -44,7 +44,8 @@ const tidySubRip = (text: string): string =>
   text
     .split('\n')
     .map((line) => line.trim())
-    .filter((line, index, lines) => line && !(/^\d+$/.test(line) && lines[index + 1]?.includes('-->')))
+    .filter(Boolean)
+    .filter((line, index, lines) => !(/^\d+$/.test(line) && lines[index + 1]?.includes('-->')))
     .map((line) => (/^[\d:,. ]+-->/.test(line) ? `\n${line.replace('-->', ' --> ')}` : line))
     .join('\n');
 

@@ -1,0 +1,101 @@
+import { analyse } from '../../activities/media/analyse.ts';
+import type { Asset } from '../../domain/asset.ts';
+import type { Transcript } from '../../domain/footage/analysis.ts';
+import { transcriptOfCues } from '../../domain/footage/transcript.ts';
+import { analysisKey, NotAnalysed, NotLoaded, sceneFor, type World } from '../../domain/plan/scene.ts';
+import { toSeconds, toTicks } from '../../domain/time.ts';
+import { applyCommands, type Command } from '../../domain/timeline/commands.ts';
+import { append } from '../../domain/timeline/placing.ts';
+import { EMPTY_TIMELINE, endOf, type Item } from '../../domain/timeline/timeline.ts';
+import { FOOTAGE_TOOLS } from '../../domain/tools/footage.ts';
+import { workspaceSettings } from '../../domain/workspace.ts';
+import type { MediaKit } from '../support/media.ts';
+
+export const subtitles = (...cues: [start: number, end: number, text: string][]): Transcript =>
+  transcriptOfCues(cues.map(([start, end, text]) => ({ start: toTicks(start), end: toTicks(end), text })));
+
+/** An item's start and end, in seconds to the hundredth. */
+export const timesOf = (item: Item): number[] =>
+  [item.start, endOf(item)].map((ticks) => Number(toSeconds(ticks).toFixed(2)));
+
+/** A drawing that the face detector takes for a face, centred on `x`: an expression of the time `T`, in pixels. */
+export function faceAt(x: string): string {
+  const oval = (across: number, down: number, wide: number, high: number) =>
+    `lt(hypot((abs(X-(${x}))-${across})/${wide},(Y-80-(${down}))/${high}),1)`;
+  const layers: [string, number[]][] = [
+    [oval(9, -5, 2.5, 2.5), [30, 20, 20]],
+    [oval(9, -5, 5, 2.6), [240, 240, 240]],
+    [oval(9, -11, 6, 1.2), [60, 40, 30]],
+    [oval(0, 6, 3.5, 2), [170, 115, 90]],
+    [oval(0, 15, 8, 2.2), [160, 60, 60]],
+    [oval(0, 0, 21, 28), [225, 175, 140]],
+    [oval(0, -7, 24, 27), [60, 40, 30]],
+    [oval(0, 70, 48, 42), [200, 30, 30]],
+  ];
+  const channel = (index: number) =>
+    layers.reduceRight((under, [shape, rgb]) => `if(${shape},${rgb[index]},${under})`, `${[90, 130, 170][index]}`);
+  return `format=gbrp,geq=r='${channel(0)}':g='${channel(1)}':b='${channel(2)}'`;
+}
+
+/** A project in memory, whose footage tools see real analyses of real files. */
+export function openCuttingRoom(kit: MediaKit) {
+  const world = {
+    chain: 'run',
+    timeline: EMPTY_TIMELINE,
+    workspace: { settings: workspaceSettings.parse({}) },
+    focus: { selection: [] },
+    assets: new Map(),
+    analyses: new Map(),
+  } as unknown as World;
+  let steps = 0;
+
+  function edit(...commands: Command[]): void {
+    world.timeline = applyCommands(world.timeline, commands);
+  }
+
+  function scene() {
+    const progress = { results: new Map(), pending: new Map(), promised: new Map(), makers: new Map() };
+    return sceneFor(steps, world, { ...progress, timeline: world.timeline }, new Set());
+  }
+
+  async function effectOf(name: string, input: object) {
+    const tool = FOOTAGE_TOOLS.find((each) => each.name === `footage.${name}`);
+    try {
+      return tool.effect(tool.input.parse(input), scene());
+    } catch (error) {
+      if (error instanceof NotLoaded) {
+        for (const request of error.wanted.analyses) world.analyses.set(analysisKey(request), null);
+      } else if (error instanceof NotAnalysed) {
+        for (const { asset, kind } of error.requests) {
+          const transcript = world.analyses.get(analysisKey({ asset, kind: 'transcript' })) as Transcript;
+          const result = await analyse(kit.services, world.assets.get(asset), kind, undefined, transcript);
+          world.analyses.set(analysisKey({ asset, kind }), result);
+        }
+      } else throw error;
+      return effectOf(name, input);
+    }
+  }
+
+  return {
+    edit,
+    assets: world.assets as Map<string, Asset>,
+    get timeline() {
+      return world.timeline;
+    },
+
+    async add(path: string, transcript?: Transcript): Promise<void> {
+      const asset = await kit.asset(path);
+      world.assets.set(asset.id, asset);
+      if (transcript) world.analyses.set(analysisKey({ asset: asset.id, kind: 'transcript' }), transcript);
+      steps++;
+      edit(...append(world.timeline, asset, scene().newId));
+    },
+
+    async run(name: string, input = {}) {
+      steps++;
+      const { change, commands, offshoots = [] } = await effectOf(name, input);
+      edit(...commands);
+      return { change, shorts: offshoots.map((short) => applyCommands(EMPTY_TIMELINE, short.commands)) };
+    },
+  };
+}

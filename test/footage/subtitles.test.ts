@@ -1,0 +1,84 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import iconv from 'iconv-lite';
+import { afterAll, expect, test } from 'vitest';
+import { joinWords, spanOf, splitAfter } from '../../domain/footage/transcript.ts';
+import { toSeconds } from '../../domain/time.ts';
+import { readSubtitles } from '../../store/media/subtitles.ts';
+
+const folder = mkdtempSync(join(tmpdir(), 'greenlight-subtitles-'));
+afterAll(() => rmSync(folder, { recursive: true }));
+
+function read(content) {
+  writeFileSync(join(folder, 'talk.srt'), content);
+  return readSubtitles(join(folder, 'talk.srt'));
+}
+
+async function cuesIn(content) {
+  const cues = splitAfter((await read(content)).words, (word) => word.endsCue);
+  return cues.map((words) => [toSeconds(spanOf(words).start), toSeconds(spanOf(words).end), joinWords(words)]);
+}
+
+const SRT =
+  '1\n00:00:00,500 --> 00:00:02,000\nIt’s the café\non the corner.\n\n2\n00:00:03,000 --> 00:00:04,250\n2024\n';
+const VTT =
+  'WEBVTT - a talk\n\nSTYLE\n::cue { color: red }\n\nNOTE unseen\n\nopening\n00:00.500 --> 00:02.000 align:start\n<v Ann>It’s the <i>caf&eacute;</i>\non the corner.\n\n00:03.000 --> 00:04.250\n2024';
+
+test.each([
+  ['UTF-8', SRT],
+  ['a byte-order mark and CRLF', `\uFEFF${SRT.replaceAll('\n', '\r\n')}`],
+  ['bare carriage returns', SRT.replaceAll('\n', '\r')],
+  ['UTF-16LE', iconv.encode(SRT, 'utf16le', { addBOM: true })],
+  ['UTF-16BE', iconv.encode(SRT, 'utf16be', { addBOM: true })],
+  ['Windows-1252', iconv.encode(SRT, 'win1252')],
+  ['decomposed accents and a stray NUL', SRT.normalize('NFD').replace('corner.', 'corner.\0')],
+  ['spaces on its empty lines', SRT.replaceAll('\n', ' \n')],
+  ['no empty lines', SRT.replace('\n\n', '\n')],
+  ['an empty line after every line', SRT.replaceAll('\n', '\n\n')],
+  ['tight arrows and styling', SRT.replaceAll(' --> ', '-->').replace('It’s', '{\\an8}<font color="red">It’s</font>')],
+  ['WebVTT', VTT],
+])('a file with %s gives the same cues', async (_, content) => {
+  expect(await cuesIn(content)).toEqual([
+    [0.5, 2, 'It’s the café on the corner.'],
+    [3, 4.25, '2024'],
+  ]);
+});
+
+test('text that only looks like markup stays', async () => {
+  const text = 'a < b && c > d, {x} 100% --> done';
+  expect(await cuesIn(`1\n00:00:01,000 --> 00:00:02,000\n${text}`)).toEqual([[1, 2, text]]);
+});
+
+test('Chinese is split into words, with its punctuation attached and no spaces added', async () => {
+  const { words } = await read('1\n00:00:01,000 --> 00:00:03,000\n我们今天讨论「面包」。谢谢！');
+  expect(words.map(({ text }) => text)).toEqual(['我们', '今天', '讨论', '「面包」。', '谢谢！']);
+  expect(joinWords(words)).toBe('我们今天讨论「面包」。谢谢！');
+});
+
+test('cues out of order or overlapping lose no words', async () => {
+  const cue = (from, to, text) => `1\n00:00:0${from},000 --> 00:00:0${to},000\n${text}\n\n`;
+  expect(await cuesIn(cue(3, 5, 'C') + cue(1, 4, 'A') + cue(1, 2, 'B'))).toEqual([
+    [1, 3, 'A B'],
+    [3, 5, 'C'],
+  ]);
+});
+
+test("YouTube's rolling captions say each line once", async () => {
+  const rolling =
+    'WEBVTT\n\n00:01.000 --> 00:02.000\n \nhello<00:01.500><c> there</c>\n\n00:02.000 --> 00:02.010\nhello there\n \n\n00:02.010 --> 00:03.000\nhello there\nagain';
+  expect(await cuesIn(rolling)).toEqual([
+    [1, 2, 'hello there'],
+    [2.01, 3, 'again'],
+  ]);
+});
+
+test.each([
+  ['', 'it has no cue'],
+  ['Just some notes.', 'it has no cue'],
+  [SRT.replace('00:00:03', '00:00:0x'), 'the times "00:00:0x,000 --> 00:00:04,250" are not valid'],
+  [SRT.replace('00:00:04', '00:00:01'), 'are not valid'],
+])('a file that cannot be read whole is refused by name (%#)', async (content, reason) => {
+  await expect(read(content)).rejects.toMatchObject({ code: 'bad_input', message: expect.stringContaining(reason) });
+  await expect(read(content)).rejects.toThrow('talk.srt');
+});

@@ -1,0 +1,140 @@
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { buffer } from 'node:stream/consumers';
+import { afterAll, expect, inject, onTestFinished, test } from 'vitest';
+import { analyse } from '../../activities/media/analyse.ts';
+import { joinWords } from '../../domain/footage/transcript.ts';
+import { toSeconds } from '../../domain/time.ts';
+import { openMediaKit, toneDuring } from '../support/media.ts';
+
+const kit = openMediaKit(inject('settings').programs);
+afterAll(kit.close);
+
+const talk = kit.audio('talk.wav', { seconds: 6, sound: toneDuring([[0.5, 2]]) }).then(kit.asset);
+const transcribe = async (env, asset = talk) => analyse({ ...kit.services, env }, await asset, 'transcript');
+const timed = ({ words }) => words.map(({ text, start, end }) => [text, toSeconds(start), toSeconds(end)]);
+const HELLO = [
+  ['Hello,', 0.5, 1],
+  ['world.', 1.25, 2],
+];
+
+async function serve(answer) {
+  const requests = [];
+  const server = createServer(async (request, response) => {
+    requests.push({ url: request.url, headers: request.headers, body: await buffer(request) });
+    answer(response, requests.length);
+  });
+  await new Promise((listening) => server.listen(0, '127.0.0.1', listening));
+  onTestFinished(() => server.close().closeAllConnections());
+  return { url: `http://127.0.0.1:${server.address().port}`, requests };
+}
+
+const json =
+  (body, status = 200) =>
+  (response) =>
+    response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
+const formOf = ({ body, headers }) => new Response(body, { headers }).formData();
+
+/** Stands in for whisper-cli, writing what its `-oj` option does. */
+function whisperCli(name, segments) {
+  const transcription = segments.map(([text, from, to]) => ({ offsets: { from, to }, text }));
+  const report = JSON.stringify({ result: { language: 'en' }, transcription });
+  const script = `#!${process.execPath}
+    const [fs, args] = [require('node:fs'), process.argv.slice(2)];
+    if (args.includes('--help')) process.exit(0);
+    fs.writeFileSync(__filename + '.args', args.join(' '));
+    fs.writeFileSync(args[args.indexOf('-of') + 1] + '.json', ${JSON.stringify(report)});`;
+  mkdirSync(kit.pathOf(name));
+  writeFileSync(kit.pathOf(`${name}/whisper-cli`), script, { mode: 0o755 });
+  writeFileSync(kit.pathOf(`${name}/ggml-base.bin`), 'lmgg');
+  return kit.pathOf(name);
+}
+
+test('whisper.cpp on PATH gives words, without what it imagines in silence', async () => {
+  const heard = [
+    ['', 0, 500],
+    [' Hello,', 500, 1000],
+    [' [MUSIC]', 1000, 1250],
+    [' world.', 1250, 2000],
+    [' Thanks', 4000, 5000],
+  ];
+  const folder = whisperCli('english', heard);
+  const transcript = await transcribe({ PATH: folder, GREENLIGHT_WHISPER_MODELS: folder });
+  expect([transcript.language, timed(transcript)]).toEqual(['en', HELLO]);
+  expect(readFileSync(`${folder}/whisper-cli.args`, 'utf8')).toMatch(/ggml-base\.bin .*-l auto .*-ml 1 -sow/);
+});
+
+test('a Japanese sentence that whisper.cpp gives as one word is split', async () => {
+  const folder = whisperCli('japanese', [['今日は晴れです。', 500, 2000]]);
+  const { words } = await transcribe({ PATH: folder, GREENLIGHT_WHISPER_MODELS: folder });
+  expect([words.length > 2, joinWords(words)]).toEqual([true, '今日は晴れです。']);
+});
+
+test('a model is fetched by name once, and a broken download is never kept', async () => {
+  const { url, requests } = await serve((response, nth) => {
+    if (nth === 1) response.writeHead(200, { 'content-length': 99 }).write('lmgg', () => response.destroy());
+    else response.end(nth === 2 ? '<html>Sign in</html>' : 'lmgg weights');
+  });
+  const GREENLIGHT_WHISPER = `${whisperCli('fetching', [[' Hi', 500, 900]])}/whisper-cli`;
+  const env = { GREENLIGHT_WHISPER, GREENLIGHT_WHISPER_MODELS: url, GREENLIGHT_WHISPER_MODEL: 'tiny.en' };
+
+  await expect(transcribe(env)).rejects.toThrow('ggml-tiny.en.bin could not be fetched');
+  await expect(transcribe(env)).rejects.toThrow('not a model');
+  expect(existsSync(`${kit.services.storage.cacheFolder}/speech-models/ggml-tiny.en.bin`)).toBe(false);
+  await transcribe(env);
+  expect(joinWords((await transcribe(env)).words)).toBe('Hi');
+  expect(requests.map((request) => request.url)).toEqual(Array(3).fill('/ggml-tiny.en.bin'));
+});
+
+const word = (text, start, end) => ({ word: text, start, end });
+const OPENAI = { text: 'Hello, world.', words: [word('Hello', 0.5, 1), word('world', 1.25, 2)] };
+const tokens = [
+  word(' Hel', 0.5, 0.7),
+  word('lo', 0.7, 0.9),
+  word(',', 0.9, 1),
+  word(' world', 1.25, 1.9),
+  word('.', 1.9, 2),
+];
+
+test.each([
+  ['OpenAI', OPENAI],
+  ["whisper.cpp's server", { text: ' Hello, world.', segments: [{ text: '', start: 0, end: 2, words: tokens }] }],
+])('%s gives whole words with their punctuation', async (_, reply) => {
+  const { url, requests } = await serve(json(reply));
+  const env = { GREENLIGHT_TRANSCRIBE_URL: `${url}/v1`, OPENAI_API_KEY: 'planner-key' };
+  expect(timed(await transcribe(env))).toEqual(HELLO);
+
+  const form = await formOf(requests[0]);
+  expect(requests[0].url).toBe('/v1/audio/transcriptions');
+  expect([form.get('response_format'), form.get('timestamp_granularities[]')]).toEqual(['verbose_json', 'word']);
+  expect(requests[0].headers.authorization).not.toContain('planner-key');
+});
+
+test('long audio goes in chunks under 25 MB that end in a pause', async () => {
+  const sound = "sine=r=8000,volume=0:enable='between(t,570,572)'";
+  const long = kit.audio('long.wav', { seconds: 900, sound }).then(kit.asset);
+  const { url, requests } = await serve(json(OPENAI));
+  const { words } = await transcribe({ GREENLIGHT_TRANSCRIBE_URL: url }, long);
+
+  expect(requests.map(({ body }) => body.length < 25e6)).toEqual([true, true]);
+  expect(toSeconds(words[2].start)).toBeCloseTo(571.5, 0);
+});
+
+test("the planner's key alone sends no audio anywhere", async () => {
+  const { url, requests } = await serve(json(OPENAI));
+  await expect(transcribe({ OPENAI_API_KEY: 'key', OPENAI_BASE_URL: url })).rejects.toThrow('no speech model');
+  expect(requests).toEqual([]);
+});
+
+test.each([
+  ['a wrong key', json({ error: { message: 'Bad key hunter22' } }, 401), 'Refusal'],
+  ['an answer with no times', json({ text: 'Hello' }), 'Refusal'],
+  ['an outage', json({}, 503), 'Error'],
+])('%s is told apart, sent once, and never shows the key', async (_, answer, name) => {
+  const { url, requests } = await serve(answer);
+  const error = await transcribe({ GREENLIGHT_TRANSCRIBE_URL: url, GREENLIGHT_TRANSCRIBE_KEY: 'hunter22' }).catch(
+    (it) => it,
+  );
+  expect([error.name, requests.length]).toEqual([name, 1]);
+  expect(error.message).not.toContain('hunter22');
+});
