@@ -1,0 +1,62 @@
+import { z } from 'zod';
+
+export type JsonSchema = z.core.JSONSchema.JSONSchema;
+
+/** Past this many characters, a union that appears more than once is written once, under `$defs`. */
+const SHARED_FROM = 300;
+
+export const jsonSchemaOf = (schema: z.ZodType): JsonSchema => z.toJSONSchema(schema, { io: 'input' });
+
+/** A field's description, with the limits and the default that its schema would otherwise carry. */
+export function describe({ description, minimum, maximum, default: usual }: JsonSchema): string {
+  const bounded = maximum !== undefined && maximum < Number.MAX_SAFE_INTEGER;
+  const range = bounded ? (minimum === undefined ? `At most ${maximum}` : `${minimum} to ${maximum}`) : '';
+  return [description, range, usual !== undefined && `Default ${JSON.stringify(usual)}`].filter(Boolean).join('. ');
+}
+
+/**
+ * A zod schema in the subset of JSON Schema that strict structured outputs take: every field required, an optional
+ * one nullable, and no other fields. Servers differ on which limits they accept, so limits are left to zod, which
+ * checks the reply in any case.
+ */
+export function strictSchemaOf(schema: z.ZodType): JsonSchema {
+  const shared = new Map<string, { name: string; schema: JsonSchema }>();
+
+  function union(options: JsonSchema[]): JsonSchema {
+    const key = JSON.stringify(options);
+    if (key.length < SHARED_FROM) return { anyOf: options };
+    const definition = shared.get(key) ?? { name: `union${shared.size + 1}`, schema: { anyOf: options } };
+    shared.set(key, definition);
+    return { $ref: `#/$defs/${definition.name}` };
+  }
+
+  function field(node: JsonSchema, required: boolean): JsonSchema {
+    const [inner, description] = [strict(node), describe(node)];
+    const shape = required ? inner : { anyOf: [...(inner.anyOf ?? [inner]), { type: 'null' as const }] };
+    // Nothing may stand beside a reference.
+    return description && !shape.$ref ? { ...shape, description } : shape;
+  }
+
+  function strict(node: JsonSchema): JsonSchema {
+    const { type, properties = {}, required = [] } = node;
+    const options = node.anyOf ?? node.oneOf;
+    if (options) return union(options.map(strict));
+    if (type === 'array') return { type, items: strict(node.items as JsonSchema) };
+    if (type !== 'object')
+      return { type, ...('const' in node ? { enum: [node.const ?? null] } : node.enum && { enum: node.enum }) };
+    const fields = Object.entries(properties).map(([name, each]) => [
+      name,
+      field(each as JsonSchema, required.includes(name)),
+    ]);
+    return {
+      type,
+      properties: Object.fromEntries(fields),
+      required: Object.keys(properties),
+      additionalProperties: false,
+    };
+  }
+
+  const root = strict(jsonSchemaOf(schema));
+  const definitions = [...shared.values()].map(({ name, schema: each }) => [name, each]);
+  return definitions.length ? { ...root, $defs: Object.fromEntries(definitions) } : root;
+}
