@@ -7,7 +7,15 @@ export interface MediaFacts {
   /** Zero for a still. */
   duration: Ticks;
   /** The size as shown: after rotation, in square pixels. */
-  picture?: { width: number; height: number; fps?: FrameRate; hdr?: boolean; alpha?: boolean };
+  picture?: {
+    width: number;
+    height: number;
+    fps?: FrameRate;
+    hdr?: boolean;
+    alpha?: boolean;
+    /** Set unless the file is tagged as ordinary video. */
+    colour?: 'pq' | 'hlg' | 'untagged';
+  };
   sound?: { channels: number; sampleRate: number };
 }
 
