@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Asset } from './asset.ts';
+import type { FilmFacts } from './film/brief.ts';
 import { model } from './generation/models.ts';
 import { LIMITS } from './limits.ts';
 import { colour, id } from './timeline/timeline.ts';
@@ -47,4 +48,6 @@ export interface WorkspaceFacts {
   /** The newest of the library, newest first, and how many there are in all. */
   library: { recent: Asset[]; total: number };
   recentRuns: { id: string; request: string; status: string; spent: number }[];
+  /** The latest finished films, those of this project first. */
+  films?: FilmFacts[];
 }

@@ -1,4 +1,5 @@
 import { render } from './export.ts';
+import { FILM_TOOLS } from './film.ts';
 import { GENERATE_TOOLS } from './generate.ts';
 import { INSPECT_TOOLS } from './inspect.ts';
 import { MOTION_TOOLS } from './motion.ts';
@@ -20,6 +21,7 @@ const ALL: Tool[] = [
   ...PICTURE_TOOLS,
   ...MOTION_TOOLS,
   ...GENERATE_TOOLS,
+  ...FILM_TOOLS,
   render,
 ];
 

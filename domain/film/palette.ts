@@ -1,0 +1,63 @@
+import { hashOf } from '../hash.ts';
+
+/** `deep` and `mid` are dark enough to carry white text, and `accent` is light enough to stand out on both. */
+export interface Palette {
+  deep: string;
+  mid: string;
+  accent: string;
+}
+
+/** A base, a highlight and the words that call for them. The first word names the colour, and counts most. */
+const THEMES: [string, string, string][] = [
+  ['#8f2430', '#ffc2a8', 'red crimson fire spicy wine christmas race racing pizza sale'],
+  ['#9a4a1f', '#ffd08a', 'orange brown warm bakery bread coffee cafe autumn sunset dawn desert kitchen food chocolate'],
+  ['#7d5c12', '#ffe58f', 'yellow gold golden sun sunny summer honey beer lemon luxury'],
+  ['#1f6b4a', '#c5f0a4', 'green forest garden plant tree farm nature spring tea eco solar hiking money'],
+  ['#0f6674', '#9ff0e0', 'teal turquoise sea ocean beach island lake river water travel health yoga'],
+  ['#22519c', '#a8dcff', 'blue winter ice frozen snow sky software app cloud security data bank business'],
+  ['#4b35a0', '#ffd479', 'purple violet night space star planet moon magic dream game music neon'],
+  ['#99306b', '#ffc9de', 'pink rose love wedding flower beauty fashion birthday party cake'],
+];
+
+const channels = (colour: string): number[] => [1, 3, 5].map((at) => Number.parseInt(colour.slice(at, at + 2), 16));
+
+export function mix(from: string, to: string, amount: number): string {
+  const target = channels(to);
+  const blended = channels(from).map((value, index) => Math.round(value + ((target[index] ?? 0) - value) * amount));
+  return `#${blended.map((value) => value.toString(16).padStart(2, '0')).join('')}`;
+}
+
+/** WCAG relative luminance. */
+export function luminance(colour: string): number {
+  const [red = 0, green = 0, blue = 0] = channels(colour)
+    .map((value) => value / 255)
+    .map((value) => (value <= 0.04045 ? value / 12.92 : ((value + 0.055) / 1.055) ** 2.4));
+  return 0.2126 * red + 0.7152 * green + 0.0722 * blue;
+}
+
+function blendUntil(colour: string, towards: string, enough: (lightness: number) => boolean): string {
+  const steps = Array.from({ length: 21 }, (_, step) => mix(colour, towards, step / 20));
+  return steps.find((each) => enough(luminance(each))) ?? towards;
+}
+
+function legible(base: string, highlight: string): Palette {
+  const mid = blendUntil(base, '#000000', (lightness) => lightness <= 0.14);
+  return { deep: mix(mid, '#07070d', 0.68), mid, accent: blendUntil(highlight, '#ffffff', (light) => light >= 0.5) };
+}
+
+/** The brand's colours if it has any; otherwise whatever suits the words. */
+export function paletteFor(text: string, brandColours: readonly string[] = []): Palette {
+  const [first, second] = brandColours;
+  if (first) {
+    const [base = first, highlight = first] = [first, second ?? first].sort((a, b) => luminance(a) - luminance(b));
+    return legible(base, highlight);
+  }
+  const words = new Set(text.toLowerCase().match(/\p{L}+/gu));
+  const score = (cues: string) =>
+    cues.split(' ').reduce((sum, cue, at) => sum + (words.has(cue) || words.has(`${cue}s`) ? (at ? 1 : 3) : 0), 0);
+  const scores = THEMES.map(([, , cues]) => score(cues));
+  const best = Math.max(...scores);
+  const chosen = best ? scores.indexOf(best) : Number.parseInt(hashOf(text).slice(0, 4), 16) % THEMES.length;
+  const [base = '#22519c', highlight = '#a8dcff'] = THEMES[chosen] ?? [];
+  return legible(base, highlight);
+}

@@ -1,0 +1,70 @@
+import { Refusal } from '../errors.ts';
+import { oneLine } from '../plan/rehearse.ts';
+import { count, quoted } from '../words.ts';
+import {
+  type Board,
+  board as boardShape,
+  describeShot,
+  lengthOf,
+  requireConsistent,
+  type Shot,
+  timed,
+} from './board.ts';
+import type { Brief } from './brief.ts';
+import { requireAffordable } from './pricing.ts';
+
+const SHOWN_SHOTS = 12;
+const HOW_TO_EDIT =
+  'Say "shot 2 shows ...", "shot 2 says ...", "shot 2 is titled ...", "shot 2 lasts 4 s" or "drop shot 2", or send the board as JSON.';
+
+export function reviewText({ title, shots }: Board, problem?: string): string {
+  const lines = shots.slice(0, SHOWN_SHOTS).map((shot, index) => describeShot(shot, index + 1));
+  const rest = shots.length > SHOWN_SHOTS ? [`… and ${count(shots.length - SHOWN_SHOTS, 'more shot')}.`] : [];
+  const ask = `Is the board for ${quoted(title)} right? It has ${count(shots.length, 'shot')} and lasts ${lengthOf(shots)} s.`;
+  return [...(problem ? [`Nothing was changed. ${problem}`] : []), ask, ...lines, ...rest, HOW_TO_EDIT].join('\n');
+}
+
+/** Whoever wrote a board, it has to make sense, leave time for its narration and stay within what was approved. */
+export function acceptBoard(candidate: unknown, brief: Brief, totalSeconds?: number): Board {
+  const parsed = boardShape.safeParse(candidate);
+  if (!parsed.success) throw new Refusal('bad_input', `The board is not valid at ${oneLine(parsed.error)}.`);
+  const board = { ...parsed.data, shots: timed(parsed.data.shots, totalSeconds) };
+  requireConsistent(board, brief);
+  requireAffordable(brief, board);
+  return board;
+}
+
+const DROP = /^(?:drop|remove|delete|cut) shot (\d+)\.?$/i;
+const CHANGE = /^shot (\d+)\s*(shows|says|is titled|lasts|:)\s*(.*)$/is;
+
+function changed(shot: Shot, verb: string, words: string): Shot | undefined {
+  const text = words.replace(/^["“'](.*)["”']\.?$/s, '$1');
+  if (verb === 'says') return { ...shot, narration: /^nothing\.?$/i.test(words) ? '' : text };
+  if (verb === 'is titled') return { ...shot, title: text };
+  if (verb !== 'lasts') return { ...shot, prompt: text, asset: undefined };
+  const [, seconds] = /^(\d+(?:\.\d+)?) ?(?:s|secs?|seconds?)?\.?$/i.exec(text) ?? [];
+  return seconds ? { ...shot, seconds: Number(seconds) } : undefined;
+}
+
+/** The board that a reviewer's answer describes, or undefined if its wording takes a model to follow. */
+export function editBoard(board: Board, answer: string): unknown {
+  if (answer.trimStart().startsWith('{')) {
+    try {
+      return JSON.parse(answer);
+    } catch (error) {
+      throw new Refusal('bad_input', `The board is not valid JSON: ${(error as Error).message}.`);
+    }
+  }
+  const shots: (Shot | undefined)[] = [...board.shots];
+  const edits = answer.split(/(?:[\n;,]|(?<=[.!?"”]) | and )\s*(?:and )?(?=(?:(?:drop|remove|delete|cut) )?shot \d)/i);
+  for (const edit of edits.map((each) => each.trim())) {
+    const [, number, verb, words = ''] = DROP.exec(edit) ?? CHANGE.exec(edit) ?? [];
+    if (!number) return undefined;
+    const shot = shots[Number(number) - 1];
+    if (!shot) throw new Refusal('bad_input', `The board has no shot ${number}.`);
+    const next = verb ? changed(shot, verb.toLowerCase(), words) : undefined;
+    if (verb && !next) return undefined;
+    shots[Number(number) - 1] = next;
+  }
+  return { ...board, shots: shots.filter(Boolean) };
+}

@@ -1,0 +1,172 @@
+import { z } from 'zod';
+import { Refusal } from '../errors.ts';
+import { lengthOf } from '../film/board.ts';
+import { type Brief, FILM_RATE, type FilmFacts, GENRES, MOST_SHOTS, TIERS, type Tier } from '../film/brief.ts';
+import { briefFor, modelsFor } from '../film/commission.ts';
+import { directOffline } from '../film/offline-director.ts';
+import { PRODUCE_PHRASES, REMAKE_PHRASES, UPGRADE_PHRASES } from '../film/phrases.ts';
+import { isSpoken, type Need } from '../film/pieces.ts';
+import { costOfNeeds, costRange } from '../film/pricing.ts';
+import { inherit } from '../film/sequel.ts';
+import { type Cost, isDraft } from '../generation/models.ts';
+import { LIMITS } from '../limits.ts';
+import { toTicks } from '../time.ts';
+import { id, side } from '../timeline/timeline.ts';
+import { count, quoted } from '../words.ts';
+import { aspect } from './editing/inputs.ts';
+import { defineTool, type Effect, type Scene, type Tool } from './tool.ts';
+
+const text = z.string().trim().min(1);
+const name = text.max(LIMITS.nameCharacters);
+
+const order = z.object({
+  about: text
+    .max(LIMITS.textCharacters)
+    .optional()
+    .describe("Its subject and every detail given, in the person's words"),
+  script: text.max(LIMITS.requestCharacters).optional().describe('A script that the person pasted, word for word'),
+  genre: z.enum(GENRES).default('promo'),
+  title: name.optional(),
+  mood: name.optional().describe('Such as "upbeat" or "dark, cinematic"'),
+  seconds: z.number().min(1).max(14_400).optional(),
+  shots: z.int().min(1).max(MOST_SHOTS).optional(),
+  aspect: aspect.default('16:9'),
+  resolution: side.max(2160).default(720).describe('Pixels on the shorter side'),
+  tier: z.enum(TIERS).optional().describe('draft: free cards. stills: paid pictures. video: paid clips. Only if asked'),
+  assets: z
+    .array(id)
+    .max(100)
+    .optional()
+    .describe('Own photos, clips and music. Default: the files sent with the request'),
+  narration: z.boolean().default(true),
+  music: z.boolean().default(true),
+  captions: z.boolean().default(true),
+  review: z.boolean().default(false).describe('Wait for the person to review the board before anything is bought'),
+  retakes: z.int().min(0).max(3).default(1),
+});
+export type FilmOrder = z.infer<typeof order>;
+
+const TIER_WORDS: Record<Tier, string> = { draft: 'draft film', stills: 'film of stills', video: 'video film' };
+
+function filmEffect(brief: Brief, cost: Cost, title: string, seconds: number, change: string): Effect {
+  const { width, height, models } = brief;
+  const picture = { width, height, fps: FILM_RATE };
+  return {
+    kind: 'film',
+    change,
+    brief: { ...brief, budget: cost.high },
+    cost,
+    paid: Object.values(models).some((model) => model && !isDraft(model)),
+    name: title,
+    output: { kind: 'video', duration: toTicks(seconds), picture, sound: { channels: 2, sampleRate: 48_000 } },
+  };
+}
+
+const produce = defineTool({
+  name: 'film.produce',
+  description:
+    'Make a whole film of several shots (a trailer, ad, explainer or story) as a new project and a rendered file, with narration, music, titles, captions and the brand.',
+  input: order,
+  risk: 'spends',
+  phrases: PRODUCE_PHRASES,
+  examples: ['make a 20-second trailer for our new bakery', 'make a vertical explainer about solar power in 6 shots'],
+  effect(input, scene) {
+    const brief = briefFor(input, scene);
+    const { title, shots } = directOffline(brief);
+    const { min, max } = brief.shots;
+    const { voice, music, image, video } = brief.models;
+    const unspoken = voice && shots.some(({ narration }) => narration && !isSpoken(brief, narration));
+    const parts = [
+      min === max ? count(max, 'shot') : `${min} to ${max} shots`,
+      `${brief.width}x${brief.height}`,
+      brief.own.length > 0 && `${count(brief.own.length, 'file')} of your own`,
+      voice && (unspoken ? 'captions for the lines that the draft voice cannot say' : 'narration'),
+      (music || brief.ownMusic) && 'music',
+      brief.brand.logo && 'the logo',
+      brief.review && 'a stop to review the board',
+    ];
+    const models = [image, video, voice, music].flatMap((model) => (model && !isDraft(model) ? model.id : []));
+    const length = brief.seconds ? `${brief.seconds} s ` : '';
+    const change = `Make the ${length}${TIER_WORDS[brief.tier]} ${quoted(title)}: ${parts.filter(Boolean).join(', ')}`;
+    const on = models.length ? `, on ${models.join(', ')}` : '';
+    return filmEffect(brief, costRange(brief), title, brief.seconds ?? lengthOf(shots), change + on);
+  },
+});
+
+const film = name.optional().describe("A finished film's title. Default: the latest");
+
+function finishedFilm({ workspace: { films = [] } }: Scene, title?: string): FilmFacts {
+  const found = films.find(({ board }) => !title || board.title.toLowerCase().includes(title.toLowerCase()));
+  if (found) return found;
+  throw new Refusal('bad_input', title ? `No recent film is called ${quoted(title)}.` : 'No film is finished yet.');
+}
+
+function sequelEffect(source: FilmFacts, brief: Brief, wanted: Need[], change: string): Effect {
+  const { title, shots } = source.board;
+  const seconds = lengthOf(shots.filter((_, index) => !source.dropped.includes(index + 1)));
+  return filmEffect(brief, costOfNeeds(wanted, brief.retakes), title, seconds, change);
+}
+
+const upgrade = defineTool({
+  name: 'film.upgrade',
+  description: 'Make a finished film again at a higher tier, keeping its board and whatever is already good enough.',
+  input: z.object({ film, tier: z.enum(['stills', 'video']).optional().describe('Default: the next tier up') }),
+  risk: 'spends',
+  phrases: UPGRADE_PHRASES,
+  examples: ['move the film up a tier', 'upgrade the film to video'],
+  effect(input, scene) {
+    const source = finishedFilm(scene, input.film);
+    const [was, title] = [source.brief, quoted(source.board.title)];
+    const tier = input.tier ?? TIERS[TIERS.indexOf(was.tier) + 1];
+    if (!tier || TIERS.indexOf(tier) <= TIERS.indexOf(was.tier)) {
+      throw new Refusal('bad_input', `${title} is already at the ${was.tier} tier.`);
+    }
+    const models = modelsFor(scene.catalogue, tier, { narration: was.narration, music: Boolean(was.models.music) });
+    const brief = { ...was, tier, models, review: false, from: { film: source.id } };
+    const { wanted } = inherit(source, brief);
+    const on = [...new Set(wanted.map(({ model }) => model.id))].join(', ');
+    return sequelEffect(
+      source,
+      brief,
+      wanted,
+      `Move ${title} up to a ${TIER_WORDS[tier]} with the same board, on ${on}`,
+    );
+  },
+});
+
+const remake = defineTool({
+  name: 'film.remake',
+  description: 'Make one shot of a finished film again, for the price of that shot. The rest is kept, with any edits.',
+  input: z.object({
+    film,
+    shot: z.int().refine(Boolean, 'Shots count from 1').describe('Counts from 1; -1 is the last'),
+    prompt: text.max(1000).optional().describe('What it should show instead'),
+    notes: text.max(500).optional().describe('What to do differently'),
+  }),
+  risk: 'spends',
+  phrases: REMAKE_PHRASES,
+  examples: ['remake shot 3', 'redo shot 2 of the film with warmer light'],
+  effect({ film: title, shot: place, prompt, notes }, scene) {
+    const source = finishedFilm(scene, title);
+    const { board, brief: was } = source;
+    const shot = place < 0 ? board.shots.length + 1 + place : place;
+    const called = `shot ${shot} of ${quoted(board.title)}`;
+    if (!board.shots[shot - 1] || source.dropped.includes(shot)) {
+      throw new Refusal('bad_input', `There is no ${called}; its board has ${count(board.shots.length, 'shot')}.`);
+    }
+    const models = { ...was.models, ...modelsFor(scene.catalogue, was.tier, { narration: false, music: false }) };
+    const brief = { ...was, models, review: false, from: { film: source.id, remake: { shot, prompt, notes } } };
+    const { wanted } = inherit(source, brief);
+    if (wanted.length === 0) {
+      throw new Refusal('bad_input', `Your own file is ${called}. To replace it, say: remake shot ${shot} to show ...`);
+    }
+    return sequelEffect(
+      source,
+      brief,
+      wanted,
+      `Remake ${called}, on ${wanted.map(({ model }) => model.id).join(', ')}`,
+    );
+  },
+});
+
+export const FILM_TOOLS: Tool[] = [produce, upgrade, remake];
