@@ -3,6 +3,7 @@ import type { Analyses, AnalysisKind, Pauses, Transcript } from '../../domain/fo
 import { timeScript } from '../../domain/footage/transcript.ts';
 import type { MediaServices } from '../services.ts';
 import { findFaces } from './analyse-faces.ts';
+import { findHighlights } from './analyse-highlights.ts';
 import { measurePauses } from './analyse-pauses.ts';
 import { transcribe } from './transcribe/transcribe.ts';
 
@@ -22,7 +23,7 @@ const ANALYSERS: { [Kind in AnalysisKind]: Analyser<Analyses[Kind]> } = {
   pauses: pausesOf,
   transcript: transcribe,
   faces: async (services, asset, signal) => ({ samples: await findFaces(services, asset, signal) }),
-  highlights: async () => ({ passages: [] }),
+  highlights: ({ env }, _, signal, transcript) => findHighlights(env, transcript ?? { words: [] }, signal),
 };
 
 /** Works out one kind of fact from an asset's bytes, or for highlights from its transcript. It changes nothing and buys nothing. */

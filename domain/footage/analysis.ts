@@ -43,12 +43,18 @@ export interface Highlight extends Range {
   score: number;
 }
 
+export interface Highlights {
+  passages: Highlight[];
+  /** What it took to ask. It is recorded, and not charged in credits. */
+  usage: { model: string; calls: number; inputTokens: number; outputTokens: number }[];
+}
+
 /** What can be learned from an asset's bytes. Each is worked out once, stored, and handed to the tools. */
 export interface Analyses {
   pauses: Pauses;
   transcript: Transcript;
   faces: { samples: FaceSample[] };
-  highlights: { passages: Highlight[] };
+  highlights: Highlights;
 }
 
 export type AnalysisKind = keyof Analyses;

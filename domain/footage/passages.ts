@@ -74,6 +74,17 @@ export function evenBoundaries(duration: Ticks, every: Ticks, fps: FrameRate): B
   });
 }
 
+/** In order, and where two overlap, only the better one. */
+export function withoutOverlaps(highlights: readonly Highlight[]): Highlight[] {
+  const kept: Highlight[] = [];
+  for (const each of highlights.toSorted((a, b) => a.start - b.start)) {
+    const last = kept.at(-1);
+    if (!last || each.start >= last.end) kept.push(each);
+    else if (each.score > last.score) kept[kept.length - 1] = each;
+  }
+  return kept;
+}
+
 /** How much of a range is speech, and above all how much of it a model marked out. */
 function interestOf(range: Range, { speech, highlights }: Material): number {
   const marked = sum(inside(highlights, range), (part) => part.score * lengthOf(part));

@@ -56,7 +56,7 @@ export const REFRAME_PHRASES = [
 ];
 
 const SHORT_NOUN =
-  '([youtube|yt] (shorts|short #count=one)|[instagram|ig] (reels|reel #count=one)|tiktoks|tik toks|tiktok #count=one|highlights|(short|short form|vertical|portrait|social|social media|tiktok|highlight|viral|9:16) (clips|videos|snippets|cuts|highlights))';
+  '([youtube|yt] (shorts|short #count=one)|[instagram|ig] (reels|reel #count=one)|tiktoks|tik toks|tiktok #count=one|highlights|(short|short form|vertical|portrait|social|social media|tiktok|highlight|viral|9:16) (clips|videos|snippets|cuts|highlights)|(clips|snippets) for (tiktok|tik tok|instagram|reels|[youtube] shorts|social [media]))';
 const SIZED =
   '{seconds:seconds} [long]|(vertical|portrait|9:16|short|quick|best|good|top|separate|self contained|standalone|punchy|viral)|(captioned|subtitled) #captions=yes';
 const SHORT_DETAILS = `[(from|of|out of) {:whole}|(for|to post on) (tiktok|tik tok|youtube [shorts]|instagram [reels]|reels|shorts|social [media])|[each] [of|at|lasting] [about|around|roughly] {seconds:seconds} [long] [each]|[each] [of] (under|up to|at most|no (longer|more) than|less than|shorter than|max) {maxSeconds:seconds} [long] [each]|with ${CAPTIONS} #captions=yes|(without [any]|with no) ${CAPTIONS} #captions=no|(from|of) the best (bits|parts|moments)]*`;
@@ -84,7 +84,7 @@ export const SHORTS_PHRASES = [
     shorts,
   ),
   phrase(
-    `(find|pick|pull|cut|clip) [out] the [best {number:count}|{number:count} best|best] (bits|parts|moments) (as|for|into) ${SHORT_NOUN} ${SHORT_DETAILS}`,
+    `(find|pick|pull|cut|clip) [out] the [best {number:count}|{number:count} best|best] (bits|parts|moments) (as|for|into|and (make|turn them into|make them)) ${SHORT_NOUN} ${SHORT_DETAILS}`,
     shorts,
   ),
 ];

@@ -7,7 +7,7 @@ import { count } from '../words.ts';
 import type { Highlight } from './analysis.ts';
 import { CAPTION_STYLE, captionItems, isCaption, refitCaptions, replaceCaptions } from './captions.ts';
 import { assetsOf, foreground, type Heard, soundsLikeSpeech, wordsByTrack } from './hearing.ts';
-import { bestPassages, boundariesOf, evenBoundaries, type Lengths } from './passages.ts';
+import { bestPassages, boundariesOf, evenBoundaries, type Lengths, withoutOverlaps } from './passages.ts';
 import { onTimeline, subtract } from './ranges.ts';
 import { reframe } from './reframe.ts';
 
@@ -39,8 +39,7 @@ function lengthsFor(order: ShortsOrder, duration: Ticks): Lengths {
 function highlightsOf(items: MediaItem[], heard: Map<string, Heard>, scene: Scene): Highlight[] {
   const transcribed = assetsOf(items).filter((asset) => heard.get(asset)?.words.length);
   const found = scene.analyses('highlights', transcribed);
-  const all = items.flatMap((item) => onTimeline(item, found.get(item.asset)?.passages ?? []));
-  return all.sort((a, b) => a.start - b.start).filter((each, index) => each.start >= (all[index - 1]?.end ?? 0));
+  return withoutOverlaps(items.flatMap((item) => onTimeline(item, found.get(item.asset)?.passages ?? [])));
 }
 
 /** Where the shorts lie on the timeline, and whether a model had a say. */

@@ -1,10 +1,11 @@
 import fc from 'fast-check';
-import { afterAll, expect, inject, test } from 'vitest';
+import { afterAll, expect, inject, onTestFinished, test } from 'vitest';
 import { isCaption } from '../../domain/footage/captions.ts';
 import { bestPassages, boundariesOf } from '../../domain/footage/passages.ts';
 import { toSeconds, toTicks } from '../../domain/time.ts';
 import { durationOf, itemsOf, mainItems } from '../../domain/timeline/timeline.ts';
 import { openMediaKit, toneDuring } from '../support/media.ts';
+import { startOpenAiDouble } from '../support/openai-double.ts';
 import { openCuttingRoom, subtitles } from './cutting-room.ts';
 
 const kit = openMediaKit(inject('settings').programs);
@@ -42,6 +43,31 @@ test('shorts are whole sentences, vertical and captioned, and the project is lef
   ]);
   expect(shorts.map(({ width, height }) => [width, height])).toEqual(Array(2).fill([1080, 1920]));
   expect(room.timeline).toEqual(before);
+});
+
+async function rankedBy(...replies) {
+  const model = await startOpenAiDouble();
+  onTestFinished(model.close);
+  model.queue.push(...replies);
+  return { model, room: await roomWith(talk, subtitles(...CUES), { ...kit.services, env: model.env }) };
+}
+
+test('the model picks and orders the shorts, and is asked once however often they are rehearsed', async () => {
+  const line = (number, score) => ({ firstLine: number, lastLine: number, score });
+  const { model, room } = await rankedBy({ json: { passages: [line(2, 60), line(4, 95)] } });
+  await room.run('shorts');
+  const { shorts, change } = await room.run('shorts', { count: 2, maxSeconds: 2.5 });
+
+  expect(shorts.map(saidIn)).toEqual(['Come and taste it.', 'Rye takes longest.']);
+  expect(change).toContain('best first');
+  expect(model.requests).toHaveLength(1);
+});
+
+test('a ranking that names lines that do not exist is set aside', async () => {
+  const wild = { json: { passages: [{ firstLine: 3, lastLine: 99, score: 100 }] } };
+  const { shorts, change } = await (await rankedBy(wild, wild)).room.run('shorts');
+  expect(shorts).toHaveLength(3);
+  expect(change).not.toContain('best first');
 });
 
 test('a caption that a person corrected is carried into the short', async () => {
