@@ -1,5 +1,6 @@
 import { render } from './export.ts';
 import { FILM_TOOLS } from './film.ts';
+import { FOOTAGE_TOOLS } from './footage.ts';
 import { GENERATE_TOOLS } from './generate.ts';
 import { INSPECT_TOOLS } from './inspect.ts';
 import { MOTION_TOOLS } from './motion.ts';
@@ -22,6 +23,7 @@ const ALL: Tool[] = [
   ...MOTION_TOOLS,
   ...GENERATE_TOOLS,
   ...FILM_TOOLS,
+  ...FOOTAGE_TOOLS,
   render,
 ];
 

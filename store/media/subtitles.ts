@@ -1,17 +1,14 @@
-import { isUtf8 } from 'node:buffer';
-import { readFile, stat } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { stripVTControlCharacters } from 'node:util';
-import { detect } from 'chardet';
 import { decodeHTMLStrict } from 'entities';
-import iconv from 'iconv-lite';
 import { parseText } from 'media-captions';
 import { Refusal } from '../../domain/errors.ts';
 import type { Transcript } from '../../domain/footage/analysis.ts';
 import { type Cue, transcriptOfCues } from '../../domain/footage/transcript.ts';
 import { LIMITS, requireWithin } from '../../domain/limits.ts';
+import { scrub } from '../../domain/safety/secrets.ts';
 import { formatSeconds, toTicks } from '../../domain/time.ts';
 import { quoted } from '../../domain/words.ts';
+import { readText } from '../text-file.ts';
 
 // The package's own types do not resolve under Node's module rules.
 declare module 'media-captions' {
@@ -25,19 +22,6 @@ declare module 'media-captions' {
 const MARKUP = /<\/?(?:[biusc]|v|lang|ruby|font|span)(?:[ .][^<>]*)?>|<rt>[^<]*<\/rt>|<[\d:.]+>|\{\\[^{}]*\}/gi;
 /** YouTube's automatic captions time each word, and open each cue with the line before. */
 const ROLLING = /<[\d:.]+><c>/;
-
-async function readText(path: string, name: string): Promise<string> {
-  const file = await stat(path).catch(() => undefined);
-  if (!file?.isFile()) throw new Refusal('bad_input', `There is no file ${name}.`);
-  requireWithin(file.size, LIMITS.documentBytes, `Bytes in ${name}`);
-  const bytes = await readFile(path);
-  const text = iconv.decode(bytes, isUtf8(bytes) ? 'utf8' : (detect(bytes) ?? 'utf8'));
-  return stripVTControlCharacters(text)
-    .replace(/\r\n?/g, '\n')
-    .replace(/[^\P{Cc}\n\t]/gu, '')
-    .normalize()
-    .trim();
-}
 
 /** The parser takes a cue to be exactly what lies between empty lines, and people's files are looser than that. */
 const tidySubRip = (text: string): string =>
@@ -76,7 +60,7 @@ export async function readSubtitles(path: string): Promise<Transcript> {
       `Characters in the cue at ${formatSeconds(start)} of ${name}`,
     );
     const shown = rolling ? cue.text.replace(/^.*\n/, '') : cue.text;
-    return { start, end: toTicks(cue.endTime), text: decodeHTMLStrict(shown.replace(MARKUP, '')) };
+    return { start, end: toTicks(cue.endTime), text: scrub(decodeHTMLStrict(shown.replace(MARKUP, ''))) };
   });
   const transcript = transcriptOfCues(cues);
   if (transcript.words.length === 0) throw refusal('it has no cue with times and text');

@@ -50,6 +50,13 @@ test('text that only looks like markup stays', async () => {
   expect(await cuesIn(`1\n00:00:01,000 --> 00:00:02,000\n${text}`)).toEqual([[1, 2, text]]);
 });
 
+test('a key pasted into a cue never reaches the transcript', async () => {
+  const key = `sk-proj-${'a1B2c3D4'.repeat(6)}`;
+  const [[, , text]] = await cuesIn(`1\n00:00:01,000 --> 00:00:02,000\nUse ${key} here`);
+  expect(text).toMatch(/^Use .+ here$/);
+  expect(text).not.toContain(key);
+});
+
 test('Chinese is split into words, with its punctuation attached and no spaces added', async () => {
   const { words } = await read('1\n00:00:01,000 --> 00:00:03,000\n我们今天讨论「面包」。谢谢！');
   expect(words.map(({ text }) => text)).toEqual(['我们', '今天', '讨论', '「面包」。', '谢谢！']);
