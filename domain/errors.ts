@@ -15,8 +15,9 @@ export class Refusal extends Error {
   }
 }
 
-export function causeOf(refusal: Refusal): FailureCause {
-  const { code } = refusal;
+export function causeOf(error: unknown): FailureCause {
+  if (!(error instanceof Refusal)) return 'transient';
+  const { code } = error;
   return code === 'configuration' || code === 'content_policy' || code === 'credits' ? code : 'parameters';
 }
 

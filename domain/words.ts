@@ -7,3 +7,6 @@ export function quoted(text: string, most = 60): string {
   const characters = [...text.replace(/\s+/g, ' ').trim()];
   return `"${characters.length > most ? `${characters.slice(0, most - 1).join('')}…` : characters.join('')}"`;
 }
+
+/** A person's own text inside a command that we suggest, which may get pasted into a shell. */
+export const shellWord = (text: string) => (/^\w[\w.-]*$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);

@@ -29,7 +29,7 @@ export const workspaceSettings = z.object({
   confirmAboveGenerations: whole.default(8),
   confirmAboveDeletions: whole.default(25),
   expireAfterSeconds: whole.default(7 * 24 * 3600),
-  /** Added to the built-in models, and ahead of them; one with a built-in's id replaces it. */
+  /** Added to the built-in models; one with a built-in's id replaces it. */
   models: z.array(model).max(500).default([]),
   brand: brand.default({}),
 });
@@ -45,7 +45,7 @@ export interface Credits {
 export interface WorkspaceFacts {
   settings: WorkspaceSettings;
   credits: Credits;
-  /** The newest of the library, newest first, and how many there are in all. */
+  /** The newest of the library, newest first, and how many there are in all, counted up to 1,000. */
   library: { recent: Asset[]; total: number };
   recentRuns: { id: string; request: string; status: string; spent: number }[];
   /** The latest finished films, those of this project first. */

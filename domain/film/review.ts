@@ -1,5 +1,5 @@
 import { Refusal } from '../errors.ts';
-import { oneLine } from '../plan/rehearse.ts';
+import { oneLine } from '../input.ts';
 import { count, quoted } from '../words.ts';
 import {
   type Board,

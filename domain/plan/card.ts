@@ -15,6 +15,8 @@ export interface Terms extends Omit<Proposal, 'options' | 'question' | 'budget'>
   revision: number;
   posture: Posture;
   budget: number | null;
+  /** What the run has used of that budget already. */
+  spent: number;
   /** Plan mode, a retry, and a plan that came back because its project moved all stop at the card. */
   alwaysAsk: boolean;
 }
@@ -35,7 +37,7 @@ export function makeCard(rehearsal: ReturnType<typeof rehearseWithinLimit>, worl
   const blockers = [
     ...terms.blockers,
     ...(rehearsal.tooLong ? [rehearsal.tooLong] : problemsIn(rehearsal)),
-    ...capsExceeded(cost, settings, terms.budget),
+    ...capsExceeded(cost, settings, (terms.budget ?? Infinity) - terms.spent),
   ];
   if (steps.length === 0 && blockers.length === 0) blockers.push('The request leaves nothing to do.');
 
@@ -61,6 +63,8 @@ export function makeCard(rehearsal: ReturnType<typeof rehearseWithinLimit>, worl
     notes: terms.notes ?? [],
     flags: terms.flags,
     confirmations,
+    asked: terms.confirmations ?? [],
+    budget: terms.budget,
     blockers,
     needsApproval:
       terms.alwaysAsk || terms.flags.length + confirmations.length > 0 || needsApproval(rehearsal, terms.posture),

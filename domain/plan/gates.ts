@@ -1,7 +1,7 @@
 import type { Cost } from '../generation/models.ts';
 import { totalLength } from '../time.ts';
 import { diffOf, placementsOf, touchedIds } from '../timeline/diff.ts';
-import { durationOf, isMedia, itemsOf, rangeOf, type Timeline } from '../timeline/timeline.ts';
+import { durationOf, type Item, isMedia, itemsOf, rangeOf, type Timeline } from '../timeline/timeline.ts';
 import { count, quoted } from '../words.ts';
 import type { Posture, WorkspaceSettings } from '../workspace.ts';
 import type { Rehearsal, Rehearsed } from './rehearse.ts';
@@ -15,12 +15,20 @@ const generates = ({ effect }: Rehearsed) => effect.kind === 'buy' || effect.kin
 const footageIn = (timeline: Timeline) =>
   itemsOf(timeline).reduce((sum, item) => sum + (isMedia(item) ? item.duration * (item.speed ?? 1) : 0), 0);
 
+/** Laying captions out afresh replaces the old ones, which deletes nothing of the person's. */
+function deletedBy({ step, diff, before }: Rehearsed): number {
+  const removed = new Set(diff?.removed);
+  const counts = (item: Item) => step.risk === 'removes' || isMedia(item) || item.style.role !== 'caption';
+  return removed.size && itemsOf(before).filter((item) => removed.has(item.id) && counts(item)).length;
+}
+
 /** Goes by what the step did as well as by what its tool declares, so a mislabelled tool cannot slip through. */
-export function removes({ step, diff, before, after }: Rehearsed): boolean {
+export function removes(rehearsed: Rehearsed): boolean {
+  const { step, diff, before, after } = rehearsed;
   if (step.risk === 'removes') return true;
   if (!diff) return false;
   const cutShort = diff.trimmed.length > 0 && footageIn(after) < footageIn(before);
-  return diff.removed.length > 0 || diff.removedTracks.length > 0 || cutShort;
+  return deletedBy(rehearsed) > 0 || diff.removedTracks.length > 0 || cutShort;
 }
 
 /** Every rule counts the whole plan, so splitting work into steps slips past none. */
@@ -46,7 +54,7 @@ function isSmallEdit({ before, after }: Rehearsal): boolean {
 }
 
 export function confirmationsFor({ steps }: Rehearsal, cost: Cost, settings: WorkspaceSettings): string[] {
-  const deleted = steps.reduce((sum, { diff }) => sum + (diff?.removed.length ?? 0), 0);
+  const deleted = steps.reduce((sum, each) => sum + deletedBy(each), 0);
   const generations = steps.filter(generates).length;
   const tracks = steps.flatMap(({ diff, before }) =>
     before.tracks.filter((track) => diff?.removedTracks.includes(track.id) && track.items.length > 0),
@@ -61,11 +69,8 @@ export function confirmationsFor({ steps }: Rehearsal, cost: Cost, settings: Wor
   ].filter((reason) => reason !== false);
 }
 
-export function capsExceeded(cost: Cost, settings: WorkspaceSettings, budget: number | null): string[] {
+export function capsExceeded(cost: Cost, settings: WorkspaceSettings, budget: number): string[] {
   const over = (limit: number, name: string) =>
     cost.high > limit ? [`It may spend ${count(cost.high, 'credit')}, over ${name} of ${count(limit, 'credit')}.`] : [];
-  return [
-    ...over(settings.mostCreditsPerPlan, 'the limit for one plan'),
-    ...over(budget ?? Infinity, "this run's budget"),
-  ];
+  return [...over(settings.mostCreditsPerPlan, 'the limit for one plan'), ...over(budget, "this run's budget")];
 }

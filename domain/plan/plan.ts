@@ -86,6 +86,10 @@ export interface Plan {
   notes: string[];
   flags: string[];
   confirmations: string[];
+  /** Those of the confirmations that the request itself asked for. */
+  asked: string[];
+  /** The most that it may spend, if the request or the run set that. */
+  budget: number | null;
   blockers: string[];
   /** False when the posture lets it run unasked. */
   needsApproval: boolean;
@@ -98,5 +102,20 @@ export interface StepResult {
   items?: string[];
   /** Projects that it made. */
   projects?: string[];
+  /** Asset ids of the files that it rendered. */
+  files?: string[];
   answer?: string;
+}
+
+/** Steps that are given rather than planned, with what their card should go on saying. */
+export interface Script extends Pick<Proposal, 'planner' | 'flags' | 'notes' | 'budget' | 'confirmations'> {
+  steps: NumberedStep[];
+}
+
+/** A plan's steps, bound as they were, ready to be rehearsed again. */
+export function scriptOf({ planner, flags, notes, asked, budget, steps }: Plan): Script {
+  return {
+    ...{ planner, flags, notes, confirmations: asked, budget: budget ?? undefined },
+    steps: steps.map(({ number, tool, input, why, words }) => ({ number, tool, input, why, words })),
+  };
 }

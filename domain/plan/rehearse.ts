@@ -1,9 +1,9 @@
-import { z } from 'zod';
 import { awaitedStep, type MediaFacts, pendingAsset } from '../asset.ts';
 import { Refusal } from '../errors.ts';
 import { type Cost, chooseModel, costOf, isDraft, NO_COST } from '../generation/models.ts';
 import { expectedMedia } from '../generation/order.ts';
 import { hashOf } from '../hash.ts';
+import { parseInput } from '../input.ts';
 import type { Range } from '../time.ts';
 import { applyCommands } from '../timeline/commands.ts';
 import { type Diff, diffOf, digestOf, placementsOf } from '../timeline/diff.ts';
@@ -109,9 +109,7 @@ function withChoice(step: NumberedStep, world: World): unknown {
 }
 
 function effectOf(tool: Tool, given: unknown, scene: Scene, blind: boolean) {
-  const parsed = tool.input.safeParse(given);
-  if (!parsed.success) throw new Refusal('bad_input', oneLine(parsed.error));
-  const input = bindTarget(parsed.data, scene, blind);
+  const input = bindTarget(parseInput(tool.input, given), scene, blind);
   try {
     return { input, effect: tool.effect(input, scene), opaque: false };
   } catch (error) {
@@ -119,10 +117,6 @@ function effectOf(tool: Tool, given: unknown, scene: Scene, blind: boolean) {
     const effect: Effect = { kind: 'edit', commands: [], change: tool.description.replace(/\.( .*)?$/s, '') };
     return { input, effect, opaque: true };
   }
-}
-
-export function oneLine({ issues: [issue] }: z.ZodError): string {
-  return issue?.path.length ? `${z.core.toDotPath(issue.path)}: ${issue.message}` : (issue?.message ?? 'Invalid input');
 }
 
 function bindTarget(input: unknown, scene: Scene, blind: boolean): unknown {

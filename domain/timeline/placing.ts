@@ -69,11 +69,27 @@ export function adoptFormat(timeline: Timeline, asset: Asset): Command[] {
 }
 
 /** Pictures go after the last clip of the main track, and sound after the last on the first audio track. */
-export function append(timeline: Timeline, asset: Asset, newId: (prefix: string) => string): Command[] {
-  const format = adoptFormat(timeline, asset);
+export function appendAll(timeline: Timeline, assets: Asset[], newId: (prefix: string) => string): Command[] {
+  const firstVideo = assets.find(({ kind }) => kind === 'video');
+  const format = firstVideo ? adoptFormat(timeline, firstVideo) : [];
   const formatted = applyCommands(timeline, format);
-  const track = formatted.tracks.find(({ kind }) => kind === (asset.kind === 'audio' ? 'audio' : 'video'));
-  const item = itemFor(asset, formatted, newId('item'), track ? trackEnd(track) : 0);
-  if (!track) return overlay(formatted, [item], { id: newId('track'), name: 'Audio' });
-  return [...format, { type: 'addItems', track: track.id, items: [item] }];
+
+  const onto = (kind: 'video' | 'audio'): Command[] => {
+    const track = formatted.tracks.find((each) => each.kind === kind);
+    let end = track ? trackEnd(track) : 0;
+    const [first, ...rest] = assets
+      .filter((asset) => (asset.kind === 'audio') === (kind === 'audio'))
+      .map((asset) => {
+        const item = itemFor(asset, formatted, newId('item'), end);
+        end = endOf(item);
+        return item;
+      });
+    if (!first) return [];
+    if (!track) return overlay(formatted, [first, ...rest], { id: newId('track'), name: 'Audio' });
+    return [{ type: 'addItems', track: track.id, items: [first, ...rest] }];
+  };
+  return [...format, ...onto('video'), ...onto('audio')];
 }
+
+export const append = (timeline: Timeline, asset: Asset, newId: (prefix: string) => string): Command[] =>
+  appendAll(timeline, [asset], newId);

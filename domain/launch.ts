@@ -1,0 +1,10 @@
+import { quoted } from './words.ts';
+
+/** How a run's workflow is started, whether by a client or, if that start was lost, by the reconciler. */
+export const launchOptions = (run: { id: string; request: string }, taskQueue: string) => ({
+  taskQueue,
+  workflowId: run.id,
+  args: [{ run: run.id }],
+  workflowIdReusePolicy: 'REJECT_DUPLICATE' as const,
+  staticSummary: quoted(run.request, 80),
+});

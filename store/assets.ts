@@ -1,0 +1,75 @@
+import type { Asset, MediaFacts, Origin } from '../domain/asset.ts';
+import { Refusal } from '../domain/errors.ts';
+import type { AnalysisRequest } from '../domain/footage/analysis.ts';
+import { type Db, json } from './db.ts';
+
+export interface AssetRow {
+  id: string;
+  name: string;
+  file: string;
+  facts: MediaFacts;
+  origin: Origin | null;
+}
+
+export const toAsset = ({ facts, origin, ...row }: AssetRow): Asset => ({
+  ...facts,
+  ...row,
+  ...(origin && { origin }),
+});
+
+/** Ids derive from content or from a purchase, so saving the same asset again changes nothing. */
+export async function saveAsset(db: Db, workspace: string, { id, name, file, origin, ...facts }: Asset): Promise<void> {
+  await db.run`
+    insert into assets (id, workspace_id, name, file, facts, origin)
+    values (${id}, ${workspace}, ${name}, ${file}, ${json(facts)}, ${json(origin)}) on conflict do nothing`;
+}
+
+/** Leaves out any id that is not in the workspace. */
+export async function findAssets(db: Db, workspace: string, ids: readonly string[]): Promise<Map<string, Asset>> {
+  if (ids.length === 0) return new Map();
+  const rows = await db.rows<AssetRow>`
+    select id, name, file, facts, origin from assets where workspace_id = ${workspace} and id = any(${ids})`;
+  return new Map(rows.map((row) => [row.id, toAsset(row)]));
+}
+
+/** In the order asked, for ids that the store itself gave out. */
+export async function getAssets(db: Db, workspace: string, ids: readonly string[]): Promise<Asset[]> {
+  const found = await findAssets(db, workspace, ids);
+  return ids.map((id) => {
+    const asset = found.get(id);
+    if (!asset) throw new Refusal('not_found', `The library has no asset ${id}.`);
+    return asset;
+  });
+}
+
+export async function listAssets(db: Db, workspace: string, limit: number): Promise<Asset[]> {
+  const rows = await db.rows<AssetRow>`
+    select id, name, file, facts, origin from assets where workspace_id = ${workspace} order by created_at desc limit ${limit}`;
+  return rows.map(toAsset);
+}
+
+export async function saveAnalysis(db: Db, { asset, kind }: AnalysisRequest, body: unknown): Promise<void> {
+  // Highlights are picked from the transcript, so a new transcript outdates them.
+  await db.run`
+    with outdated as (
+      delete from analyses where asset_id = ${asset} and kind = 'highlights' and ${kind} = 'transcript'
+        and not exists (select from analyses where asset_id = ${asset} and kind = 'transcript' and body::text = ${json(body)})
+    )
+    insert into analyses (asset_id, kind, body) values (${asset}, ${kind}, ${json(body)})
+    on conflict (asset_id, kind) do update set body = excluded.body`;
+}
+
+export const findAnalyses = (
+  db: Db,
+  requests: AnalysisRequest[],
+): Promise<(AnalysisRequest & { body: unknown })[]> => db.rows`
+  select asset_id as asset, kind, body from analyses
+  join unnest(${requests.map(({ asset }) => asset)}::text[], ${requests.map(({ kind }) => kind)}::text[]) wanted (asset_id, kind)
+  using (asset_id, kind)`;
+
+export const noteSource = (db: Db, id: string, path: string) =>
+  db.run`update assets set sources = sources || ${path}::text where id = ${id} and not ${path} = any(sources)`;
+
+export async function isSourceOf(db: Db, ids: string[], path: string): Promise<boolean> {
+  return Boolean(await db.first`select from assets where id = any(${ids}) and ${path} = any(sources) limit 1`);
+}

@@ -1,0 +1,58 @@
+create function refuse_change() returns trigger language plpgsql as $$
+begin
+  raise exception '% is append-only', tg_table_name;
+end $$;
+
+create table workspaces (
+  id text primary key,
+  name text not null unique,
+  -- Only what differs from the defaults.
+  settings jsonb not null default '{}',
+  created_at timestamptz not null default now()
+);
+
+create table assets (
+  id text primary key,
+  workspace_id text not null references workspaces,
+  name text not null,
+  file text not null,
+  facts jsonb not null,
+  origin jsonb,
+  -- The files that it was imported from, so that an export never overwrites one.
+  sources text[] not null default '{}',
+  created_at timestamptz not null default clock_timestamp()
+);
+create index on assets (workspace_id, created_at desc);
+
+create table analyses (
+  asset_id text not null references assets,
+  kind text not null,
+  body json not null,
+  primary key (asset_id, kind)
+);
+
+create table projects (
+  id text primary key,
+  workspace_id text not null references workspaces,
+  name text not null,
+  revision integer not null default 0,
+  created_at timestamptz not null default clock_timestamp(),
+  unique (workspace_id, name)
+);
+
+-- Revision 0 is the empty timeline. `timeline` is what replaying `commands` gives, kept so that reads need not.
+create table revisions (
+  project_id text not null references projects,
+  number integer not null,
+  author text not null,
+  run_id text,
+  summary text not null,
+  commands json not null,
+  timeline json not null,
+  hash text not null,
+  diff json not null,
+  created_at timestamptz not null default clock_timestamp(),
+  primary key (project_id, number)
+);
+create index on revisions (run_id) where run_id is not null;
+create trigger revisions_are_immutable before update on revisions for each statement execute function refuse_change();

@@ -1,0 +1,52 @@
+import { type WorkspaceFacts, workspaceSettings } from '../domain/workspace.ts';
+import { type AssetRow, toAsset } from './assets.ts';
+import { type Db, json } from './db.ts';
+import { grant } from './ledger.ts';
+
+export const DEFAULT_WORKSPACE = 'default';
+
+/** Does nothing if the workspace is already there. */
+export function createWorkspace(db: Db, id: string, credits: number): Promise<void> {
+  return db.transaction(async (tx) => {
+    if (!(await tx.run`insert into workspaces (id, name) values (${id}, ${id}) on conflict do nothing`)) return;
+    await tx.run`insert into balances (workspace_id) values (${id})`;
+    if (credits > 0) await grant(tx, id, { credits, note: 'Starting credits' });
+  });
+}
+
+/** Replaces the settings that are named, and resolves to them all. */
+export async function changeSettings(db: Db, id: string, changes: Record<string, unknown>) {
+  const row = await db.one<{ settings: unknown }>`
+    update workspaces set settings = jsonb_strip_nulls(settings || ${json(changes)}) where id = ${id} returning settings`;
+  return workspaceSettings.parse(row.settings);
+}
+
+export interface Workspace extends WorkspaceFacts {
+  overpriced: { model: string; micros: number }[];
+}
+
+/** Just what prices a purchase. */
+export async function pricingOf(db: Db, id: string): Promise<Pick<Workspace, 'settings' | 'overpriced'>> {
+  const row = await db.one<
+    Pick<Workspace, 'settings' | 'overpriced'>
+  >`select settings, overpriced from workspace_pricing where id = ${id}`;
+  return { ...row, settings: workspaceSettings.parse(row.settings) };
+}
+
+/** In one round trip, since every plan and every batch reads it. */
+export async function workspaceFacts(db: Db, id: string): Promise<Workspace> {
+  const row = await db.one<Omit<Workspace, 'library'> & { recent: AssetRow[]; total: number }>`
+    select w.settings, w.overpriced,
+      json_build_object('available', b.available, 'held', b.held, 'spent', b.spent) as credits,
+      (select coalesce(json_agg(a), '[]') from (
+        select id, name, file, facts, origin from assets where workspace_id = w.id order by created_at desc limit 50) a
+      ) as recent,
+      (select count(*) from (select from assets where workspace_id = w.id limit 1000) a) as total,
+      (select coalesce(json_agg(r), '[]') from (
+        select id, left(request, 500) as request, status, spent from runs
+        where workspace_id = w.id and ended_at is not null order by created_at desc limit 10) r
+      ) as "recentRuns"
+    from workspace_pricing w join balances b on b.workspace_id = w.id where w.id = ${id}`;
+  const { recent, total, settings, ...rest } = row;
+  return { ...rest, settings: workspaceSettings.parse(settings), library: { recent: recent.map(toAsset), total } };
+}

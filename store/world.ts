@@ -1,0 +1,54 @@
+import { catalogueOf } from '../domain/generation/catalogue.ts';
+import { analysisKey, NotLoaded, type World } from '../domain/plan/scene.ts';
+import { assetIdsOf } from '../domain/timeline/timeline.ts';
+import { findAnalyses, findAssets } from './assets.ts';
+import type { Db } from './db.ts';
+import type { Project } from './projects.ts';
+import { type Run, resultsOf } from './runs.ts';
+import { workspaceFacts } from './workspaces.ts';
+
+/** The parts of a run that its steps can see. */
+export type Rehearser = Pick<Run, 'workspace' | 'chain' | 'remarks' | 'outcomes'> & {
+  inputs: Pick<Run['inputs'], 'focus' | 'refs'>;
+};
+
+/** What a run's steps are rehearsed against, on one revision of its project. Only the providers' names are read. */
+export async function loadWorld(
+  { db, providers }: { db: Db; providers: object },
+  run: Rehearser,
+  { timeline }: Project,
+): Promise<World> {
+  const results = resultsOf(run);
+  const made = [...results.values()].flatMap(({ asset }) => asset ?? []);
+  const [workspace, assets] = await Promise.all([
+    workspaceFacts(db, run.workspace),
+    findAssets(db, run.workspace, [...assetIdsOf(timeline), ...run.inputs.refs, ...made]),
+  ]);
+  return {
+    ...{ timeline, workspace, results, assets, chain: run.chain, remarks: run.remarks, focus: run.inputs.focus },
+    refs: run.inputs.refs.flatMap((id) => assets.get(id) ?? []),
+    catalogue: catalogueOf(workspace, Object.keys(providers)),
+    analyses: new Map(),
+  };
+}
+
+/** Runs a pure rehearsal, loading whatever it turns out to need, until it gets through. */
+export async function withLoading<T>(
+  { db }: { db: Db },
+  run: Rehearser,
+  world: World,
+  rehearsing: () => T,
+): Promise<T> {
+  for (;;) {
+    try {
+      return rehearsing();
+    } catch (error) {
+      if (!(error instanceof NotLoaded)) throw error;
+      const { assets, analyses } = error.wanted;
+      const found = await findAssets(db, run.workspace, assets);
+      for (const id of assets) world.assets.set(id, found.get(id) ?? null);
+      for (const request of analyses) world.analyses.set(analysisKey(request), null);
+      for (const analysis of await findAnalyses(db, analyses)) world.analyses.set(analysisKey(analysis), analysis.body);
+    }
+  }
+}
