@@ -1,8 +1,9 @@
 import type { Asset } from '../../domain/asset.ts';
-import type { FailureCause } from '../../domain/errors.ts';
 import type { Transcript } from '../../domain/footage/analysis.ts';
 import type { Model } from '../../domain/generation/models.ts';
 import type { Order } from '../../domain/generation/order.ts';
+import type { Fault } from '../../domain/run.ts';
+import type { Ticket } from '../../store/purchases.ts';
 
 /** Everything about one purchase that a provider may need. */
 export interface Job {
@@ -13,16 +14,7 @@ export interface Job {
   files: { asset: Asset; path: string }[];
 }
 
-/** What a provider needs to follow a job it accepted. It is stored, so it must be JSON and hold no secret. */
-export interface Ticket {
-  id: string;
-  [detail: string]: string;
-}
-
-export interface Fault {
-  cause: FailureCause;
-  reason: string;
-}
+export type { Fault, Ticket };
 
 export type Submission =
   | { outcome: 'accepted'; ticket: Ticket }

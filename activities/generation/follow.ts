@@ -1,0 +1,70 @@
+import { Refusal } from '../../domain/errors.ts';
+import { isDraft } from '../../domain/generation/models.ts';
+import { noteQueued, type Purchase, type Ticket } from '../../store/purchases.ts';
+import { record } from '../../store/record.ts';
+import { faultOf, isOutage } from '../guard.ts';
+import type { Services } from '../services.ts';
+import { deliver, settleUnusable } from './deliver.ts';
+import { chargeUnconfirmed, jobOf, providerOf, release } from './job.ts';
+import type { Job } from './provider.ts';
+import { termsOf } from './terms.ts';
+
+/** Quick at first, then about twenty looks for each doubling of the job's age. */
+const pollRestMs = ({ ageMs }: Purchase) => Math.min(10_000, Math.max(100, ageMs / 20));
+
+/** submitted -> settled or released. Whatever goes wrong here, the job is never bought again. */
+export async function follow(services: Services, purchase: Purchase, signal: AbortSignal): Promise<number> {
+  const job = await jobOf(services, purchase);
+  try {
+    const progress = await providerOf(services, purchase).poll(job, purchase.ticket as Ticket);
+    if (progress.state === 'done') {
+      await deliver(services, purchase, job, progress, signal).catch((error) => {
+        if (!(error instanceof Refusal) || isDraft(purchase.model)) throw error;
+        return settleUnusable(services, purchase, job, progress, faultOf(error));
+      });
+      return 0;
+    }
+    if (progress.state === 'failed') {
+      if (progress.billed === 'no') await release(services, purchase, progress.fault);
+      else await chargeUnconfirmed(services, purchase, job, 'settled', progress.fault);
+      return 0;
+    }
+    const queued = progress.state === 'queued';
+    if (queued !== purchase.queued) await noteQueued(services.db, purchase.id, queued);
+  } catch (error) {
+    if (isOutage(error) || signal.aborted) throw error;
+    const fault = faultOf(error);
+    if (isDraft(purchase.model)) {
+      await release(services, purchase, fault);
+      return 0;
+    }
+    const { run, step, id } = purchase;
+    await record(
+      services.db,
+      run,
+      'retrying',
+      { step, purchase: id, reason: fault.reason },
+      `${id} ${fault.reason.slice(0, 40)}`,
+    );
+  }
+
+  if (purchase.ageMs < termsOf(services).jobMs) return pollRestMs(purchase);
+  await giveUp(services, purchase, job);
+  return 0;
+}
+
+/** Resolves to whether the job certainly never ran. */
+export async function dequeue(services: Services, purchase: Purchase, job: Job): Promise<boolean> {
+  try {
+    return (await providerOf(services, purchase).cancel(job, purchase.ticket as Ticket)) === 'dequeued';
+  } catch {
+    return false;
+  }
+}
+
+async function giveUp(services: Services, purchase: Purchase, job: Job): Promise<void> {
+  const minutes = Math.ceil(termsOf(services).jobMs / 60_000);
+  const fault = { cause: 'transient' as const, reason: `${purchase.model.id} had not delivered after ${minutes} min.` };
+  if (await dequeue(services, purchase, job)) await release(services, purchase, fault);
+  else await chargeUnconfirmed(services, purchase, job, 'settled', fault);
+}

@@ -1,0 +1,42 @@
+import { setTimeout as rest } from 'node:timers/promises';
+import { Context } from '@temporalio/activity';
+import type { Standing } from '../../domain/run.ts';
+import { getPurchase, type Purchase } from '../../store/purchases.ts';
+import type { Services } from '../services.ts';
+import { follow } from './follow.ts';
+import { search } from './search.ts';
+import { standingOf } from './standing.ts';
+import { submit } from './submit.ts';
+
+/**
+ * Moves a purchase on from the state it was read in, and resolves to how long to rest before reading it again.
+ * Any number of workers may do this at once, and any of them may die at any point: the row decides.
+ */
+export async function advance(services: Services, purchase: Purchase, signal: AbortSignal): Promise<number> {
+  switch (purchase.state) {
+    case 'reserved':
+      return submit(services, purchase, signal);
+    case 'submitting':
+    case 'unknown':
+      return search(services, purchase);
+    case 'submitted':
+      return follow(services, purchase, signal);
+    default:
+      return 0;
+  }
+}
+
+export async function pursue(services: Services, id: string, signal: AbortSignal): Promise<Standing> {
+  for (;;) {
+    const purchase = await getPurchase(services.db, id);
+    const standing = standingOf(purchase);
+    if (standing.state !== 'open') return standing;
+    signal.throwIfAborted();
+    const restMs = await advance(services, purchase, signal);
+    if (restMs) await rest(restMs, undefined, { signal });
+  }
+}
+
+/** The one activity of a paid step. It polls from inside, so an hour's job adds nothing to history. */
+export const pursuePurchase = (services: Services, { purchase }: { purchase: string }): Promise<Standing> =>
+  pursue(services, purchase, Context.current().cancellationSignal);

@@ -1,0 +1,172 @@
+import { Context } from '@temporalio/activity';
+import { awaitedStep } from '../../domain/asset.ts';
+import { Refusal } from '../../domain/errors.ts';
+import { catalogueOf } from '../../domain/generation/catalogue.ts';
+import { chooseModel, isDraft, quote } from '../../domain/generation/models.ts';
+import type { Order } from '../../domain/generation/order.ts';
+import { derivedId, hashOf } from '../../domain/hash.ts';
+import { dependentsOf } from '../../domain/plan/stages.ts';
+import type { Standing } from '../../domain/run.ts';
+import { count, quoted } from '../../domain/words.ts';
+import { getAssets } from '../../store/assets.ts';
+import { violates } from '../../store/db.ts';
+import { decide, latestTake, type Purchase, type PurchaseKey, reserve } from '../../store/purchases.ts';
+import { ask } from '../../store/questions.ts';
+import { finishSteps, getRun, type Run, resultsOf } from '../../store/runs.ts';
+import { startWaiting } from '../../store/waits.ts';
+import { pricingOf } from '../../store/workspaces.ts';
+import { faultOf } from '../guard.ts';
+import type { Services } from '../services.ts';
+import { standingOf, topicOf } from './standing.ts';
+
+export interface Wanted {
+  run: Pick<Run, 'id' | 'chain' | 'workspace'>;
+  step: number;
+  /** Empty for the step's own purchase. Otherwise stable and unique within the step: `shot 3 clip take 2`. */
+  path: string;
+  order: Order;
+  /** Refuse a price above this, whatever the ceiling has room for. */
+  mostCredits?: number;
+  /** It is not needed yet, so it neither pauses the run nor asks a question. */
+  early?: boolean;
+}
+
+/** Holds the credits for an order, or says why not, or finds what an earlier attempt did. Safe to repeat. */
+export async function reserveOrder(services: Services, wanted: Wanted): Promise<Standing> {
+  const { run, step, path, order } = wanted;
+  const key = { chain: run.chain, step, path, digest: hashOf(order) };
+  const last = await latestTake(services.db, key);
+  if (!last) return hold(services, wanted, key, 1);
+
+  if (last.state === 'unknown' && !last.decision)
+    return wanted.early ? { state: 'waiting' } : putToPerson(services, wanted, last);
+  const standing = standingOf(last);
+  if (standing.state === 'bought') return standing;
+  if (last.decision)
+    return last.decision === 'skip' ? { state: 'skipped' } : hold(services, wanted, key, last.take + 1);
+
+  // A retry was approved with this price on its card, so what failed for an earlier run may be tried afresh.
+  const triesAgain = standing.state === 'unsettled' || (standing.state === 'failed' && last.run !== run.id);
+  if (!triesAgain) return standing;
+  return hold(services, wanted, key, last.state === 'released' ? last.take : last.take + 1);
+}
+
+async function hold(
+  services: Services,
+  wanted: Wanted,
+  key: PurchaseKey,
+  take: number,
+  waiting = false,
+): Promise<Standing> {
+  const { db } = services;
+  const { run, order } = wanted;
+  const id = derivedId('purchase', key, take);
+  try {
+    const [files, pricing] = await Promise.all([
+      getAssets(db, run.workspace, order.files),
+      pricingOf(db, run.workspace),
+    ]);
+    const model = chooseModel(catalogueOf(pricing, Object.keys(services.providers)), order.skill, files, order.model);
+    const credits = quote(model, order, files);
+    if (credits > (wanted.mostCredits ?? Infinity)) {
+      throw new Refusal(
+        'credits',
+        `It now costs ${count(credits, 'credit')}, and ${wanted.mostCredits} were approved.`,
+      );
+    }
+    const outcome = await reserve(db, {
+      ...key,
+      id,
+      take,
+      order,
+      model,
+      credits,
+      run: run.id,
+      workspace: run.workspace,
+    }).catch((error) => {
+      if (violates(error, 'no_overdraft')) return 'short' as const;
+      if (violates(error, 'within_ceiling'))
+        throw new Refusal('credits', 'It would spend more than was approved for the run.');
+      throw error;
+    });
+    if (outcome === 'held') return { state: 'open', purchase: id, local: isDraft(model) };
+    if (outcome === 'moved') return await reserveOrder(services, wanted);
+    if (outcome === 'stopped')
+      return { state: 'failed', fault: { cause: 'transient', reason: 'The run was stopped.' } };
+    if (wanted.early || waiting) return { state: 'waiting' };
+
+    const reason = outcome === 'short' ? 'credits' : 'brake';
+    await startWaiting(db, { run: run.id, key: id, workflow: currentWorkflow(), reason, credits });
+    // A top-up that landed just before the wait was written woke nobody, so look once more.
+    return await hold(services, wanted, key, take, true);
+  } catch (error) {
+    if (error instanceof Refusal) return { state: 'failed', fault: faultOf(error) };
+    throw error;
+  }
+}
+
+export const currentWorkflow = (): string => Context.current().info.workflowExecution?.workflowId ?? '';
+
+async function putToPerson(services: Services, wanted: Wanted, purchase: Purchase): Promise<Standing> {
+  const price = count(purchase.credits, 'credit');
+  const question = {
+    topic: topicOf(purchase),
+    text:
+      `Step ${purchase.step}: ${purchase.model.provider} never confirmed ${quoted(purchase.order.name)}, and its history ` +
+      `does not show it. It may have been billed, so its ${price} count as spent. What now?`,
+    options: [
+      { label: `Buy it again for ${price}`, value: 'again' },
+      { label: 'Skip it', value: 'skip' },
+    ],
+    strict: true,
+  };
+  const { answer } = await ask(services.db, wanted.run.id, purchase.id, question, currentWorkflow());
+  if (!answer) return { state: 'waiting' };
+  await decide(services.db, purchase.id, wanted.run.id, answer.value === 'again' ? 'again' : 'skip');
+  return reserveOrder(services, wanted);
+}
+
+/**
+ * Reserves for a plan's own purchases, in plan order, and stops at the first that has to wait. Only the first is
+ * needed now: the others are started early so that they overlap.
+ */
+export async function reserveSteps(services: Services, input: { run: string; steps: number[] }): Promise<Standing[]> {
+  const run = await getRun(services.db, input.run);
+  const standings: Standing[] = [];
+  for (const number of input.steps) {
+    const standing = await reserveStep(services, run, number, standings.length > 0);
+    standings.push(standing);
+    if (standing.state === 'waiting' || standing.state === 'failed') break;
+  }
+  return standings;
+}
+
+async function reserveStep(services: Services, run: Run, number: number, early: boolean): Promise<Standing> {
+  const { asset } = resultsOf(run).get(number) ?? {};
+  if (asset) return { state: 'bought', asset };
+  const steps = run.plans[0]?.steps ?? [];
+  const step = steps.find((each) => each.number === number);
+  if (step?.effect.kind !== 'buy' || run.outcomes.some((each) => each.number === number)) return { state: 'skipped' };
+
+  const files = step.effect.order.files.map((id) => resultsOf(run).get(Number(awaitedStep(id)))?.asset ?? id);
+  const order = { ...step.effect.order, files };
+  const standing = await reserveOrder(services, {
+    run,
+    step: number,
+    path: '',
+    order,
+    mostCredits: step.cost.high,
+    early,
+  });
+  if (standing.state === 'bought')
+    await finishSteps(services.db, run, [{ number, status: 'done', result: { asset: standing.asset } }]);
+  if (standing.state === 'skipped') {
+    const dropped = dependentsOf(steps, [number]).map((each) => ({
+      number: each,
+      status: 'dropped' as const,
+      result: {},
+    }));
+    await finishSteps(services.db, run, [{ number, status: 'skipped', result: {} }, ...dropped]);
+  }
+  return standing;
+}

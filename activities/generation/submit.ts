@@ -1,0 +1,90 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as rest } from 'node:timers/promises';
+import { isDraft } from '../../domain/generation/models.ts';
+import { Outage } from '../../store/db.ts';
+import { attachJob, claim, type Purchase, unclaim } from '../../store/purchases.ts';
+import { withdrawQuestions } from '../../store/questions.ts';
+import { faultOf, isOutage } from '../guard.ts';
+import type { Services } from '../services.ts';
+import { jobOf, providerOf, release } from './job.ts';
+import type { Job, Submission } from './provider.ts';
+import { topicOf } from './standing.ts';
+import { termsOf } from './terms.ts';
+
+const TURN_CHECK_MS = 200;
+const BUSY_REST_MS = 1000;
+const STORE_RETRY_MS = 250;
+
+/** reserved -> submitting -> submitted. The request is sent only by the one caller whose claim won. */
+export async function submit(services: Services, purchase: Purchase, signal: AbortSignal): Promise<number> {
+  const job = await jobOf(services, purchase);
+  let request: unknown;
+  try {
+    request = await providerOf(services, purchase).prepare(job);
+  } catch (error) {
+    if (isOutage(error)) throw error;
+    await release(services, purchase, faultOf(error));
+    return 0;
+  }
+
+  const { sendMs, places } = termsOf(services);
+  const owner = randomUUID();
+  for (;;) {
+    signal.throwIfAborted();
+    // Started before the claim, so it runs out no later than the deadline that others count from the row.
+    const deadline = performance.now() + sendMs;
+    const outcome = await claim(services.db, purchase, owner, request, isDraft(purchase.model) ? null : places);
+    if (outcome === 'claimed')
+      return send(services, { ...purchase, state: 'submitting', owner }, job, request, deadline);
+    if (outcome === 'stopped' || outcome === 'braked') await release(services, purchase);
+    if (outcome !== 'full') return 0;
+    await rest(TURN_CHECK_MS, undefined, { signal });
+  }
+}
+
+/** Deaf to cancellation: a request that is cut off has an unknown outcome, which is the worst one. */
+async function send(
+  services: Services,
+  purchase: Purchase & { owner: string },
+  job: Job,
+  request: unknown,
+  deadline: number,
+) {
+  const { db } = services;
+  const leftMs = Math.floor(deadline - performance.now());
+  const reply: Submission | undefined =
+    leftMs <= 0
+      ? { outcome: 'busy', retryAfterMs: 1 }
+      : await providerOf(services, purchase)
+          .submit(job, request, AbortSignal.timeout(leftMs))
+          .catch(() => undefined);
+
+  switch (reply?.outcome) {
+    case 'accepted':
+      await throughOutages(() => attachJob(db, purchase, purchase.owner, reply.ticket));
+      if (performance.now() > deadline) await withdrawQuestions(db, topicOf(purchase));
+      return 0;
+    case 'busy':
+      await throughOutages(() => unclaim(db, purchase.id, purchase.owner));
+      return reply.retryAfterMs ?? BUSY_REST_MS;
+    case 'refused':
+      await throughOutages(() => release(services, purchase, reply.fault));
+      return 0;
+    default:
+      // It may have been accepted. The row stays `submitting`, which is never sent again.
+      return 0;
+  }
+}
+
+/** Only this process knows the provider's reply, so it does not give up on storing it. */
+async function throughOutages(write: () => Promise<unknown>): Promise<void> {
+  for (;;) {
+    try {
+      await write();
+      return;
+    } catch (error) {
+      if (!(error instanceof Outage)) throw error;
+      await rest(STORE_RETRY_MS);
+    }
+  }
+}

@@ -1,0 +1,37 @@
+import { pursuePurchase } from './generation/purchase.ts';
+import { reserveSteps } from './generation/reserve.ts';
+import { guarded } from './guard.ts';
+import { draftPlan } from './planning/draft-plan.ts';
+import { judgeSignal } from './planning/judge.ts';
+import { analyseMedia } from './running/analyse.ts';
+import { giveAnswer } from './running/answer.ts';
+import { completeRun, expireRun, stopRun } from './running/close.ts';
+import { applyEdits } from './running/edit.ts';
+import { sweep } from './running/reconcile.ts';
+import { exportFile, renderStep } from './running/render.ts';
+import type { Services } from './services.ts';
+
+const ACTIVITIES = {
+  ...{ draftPlan, judgeSignal, analyseMedia },
+  ...{ applyEdits, giveAnswer, reserveSteps, pursuePurchase, renderStep, exportFile },
+  ...{ completeRun, expireRun, stopRun, sweep },
+};
+
+/** Each activity as a workflow calls it: without its services. */
+export type Activities = {
+  [Name in keyof typeof ACTIVITIES]: (typeof ACTIVITIES)[Name] extends (
+    services: Services,
+    ...input: infer Input
+  ) => infer Output
+    ? (...input: Input) => Output
+    : never;
+};
+
+export function createActivities(services: Services): Activities {
+  const all: Record<string, (services: Services, input: never) => Promise<unknown>> = ACTIVITIES;
+  const bound = Object.entries(all).map(([name, run]) => [
+    name,
+    guarded(services.db, (input: never) => run(services, input)),
+  ]);
+  return Object.fromEntries(bound);
+}

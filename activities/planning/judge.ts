@@ -1,0 +1,47 @@
+import { hashOf } from '../../domain/hash.ts';
+import { oneLine } from '../../domain/input.ts';
+import type { Delivered, Position } from '../../domain/run.ts';
+import { scrub } from '../../domain/safety/secrets.ts';
+import { answer, approval, envelope } from '../../domain/signals.ts';
+import { record, recorded, verdictKey } from '../../store/record.ts';
+import { lockRun, type Run } from '../../store/runs.ts';
+import { wakeDue } from '../running/wake.ts';
+import type { Services } from '../services.ts';
+import { judgeAnswer } from './judge-answer.ts';
+import { judgeApproval } from './judge-approval.ts';
+import { positionOf } from './position.ts';
+import { type Judgement, refuse } from './verdict.ts';
+
+/** A signal cannot be refused, so this decides what it does, once, and records the verdict under the signal's id. */
+export async function judgeSignal(services: Services, input: Delivered & { run: string }): Promise<Position> {
+  const { name, payload, arrival } = input;
+  const sender = envelope.safeParse(payload).data;
+  const id = sender?.id ?? `${name}-${arrival}-${hashOf(JSON.stringify(payload)).slice(0, 8)}`;
+  const by = sender?.by ?? 'a Temporal signal';
+
+  const run = await services.db.transaction(async (db) => {
+    const run = await lockRun(db, input.run);
+    const earlier = await recorded<{ arrival: number }>(db, run.id, verdictKey(id));
+    if (earlier) {
+      if (earlier.arrival !== arrival)
+        await record(db, run.id, 'signal_repeated', { id, name, by }, `repeat ${arrival} ${id}`);
+      return run;
+    }
+    const { moved, ...verdict } = await judge({ ...services, db }, run, input, by);
+    await record(db, run.id, 'verdict', { id, name, by, arrival, ...verdict }, verdictKey(id));
+    return moved ?? run;
+  });
+  if (name === 'answer' && run.status === 'running') await wakeDue(services);
+  return positionOf(run);
+}
+
+async function judge(services: Services, run: Run, { name, payload }: Delivered, by: string): Promise<Judgement> {
+  const parsed = (name === 'approval' ? approval : answer).safeParse(payload);
+  if (!parsed.success) {
+    // The complaint may quote the sender's own keys.
+    const complaint = scrub(JSON.stringify(oneLine(parsed.error).slice(0, 300)));
+    return refuse('malformed', `The ${name} signal is malformed: ${complaint}`);
+  }
+  const signal = parsed.data;
+  return 'decision' in signal ? judgeApproval(services, run, signal, by) : judgeAnswer(services, run, signal, by);
+}

@@ -1,0 +1,27 @@
+import { Context } from '@temporalio/activity';
+import type { Asset } from '../../domain/asset.ts';
+import type { AnalysisRequest, Transcript } from '../../domain/footage/analysis.ts';
+import { findAnalyses, getAssets, saveAnalysis } from '../../store/assets.ts';
+import { getRun } from '../../store/runs.ts';
+import { analyse } from '../media/analyse.ts';
+import type { Services } from '../services.ts';
+
+/** Each result is stored as it comes, so a restart repeats at most one. */
+export async function analyseMedia(
+  services: Services,
+  input: { run: string; requests: AnalysisRequest[] },
+): Promise<void> {
+  const { db } = services;
+  const { workspace } = await getRun(db, input.run);
+  for (const request of input.requests) {
+    if ((await findAnalyses(db, [request])).length) continue;
+    const [asset] = (await getAssets(db, workspace, [request.asset])) as [Asset];
+    const [stored] = await findAnalyses(db, [{ asset: asset.id, kind: 'transcript' }]);
+    const transcript = stored?.body as Transcript | undefined;
+    await saveAnalysis(
+      db,
+      request,
+      await analyse(services, asset, request.kind, Context.current().cancellationSignal, transcript),
+    );
+  }
+}

@@ -1,0 +1,35 @@
+import { describeFailure } from '../../domain/failure.ts';
+import { hasEnded, type Position, type StepFault } from '../../domain/run.ts';
+import { holdingPurchases } from '../../store/purchases.ts';
+import { endRun, getRun, remainingSteps, requestCancel } from '../../store/runs.ts';
+import { windDown } from '../generation/wind-down.ts';
+import { positionOf } from '../planning/position.ts';
+import type { Services } from '../services.ts';
+
+/** Completes the run only if the record agrees that no step is left. Otherwise it says where the run really is. */
+export async function completeRun({ db }: Services, input: { run: string }): Promise<Position> {
+  const run = await getRun(db, input.run);
+  if (run.status !== 'running') return positionOf(run);
+  if (remainingSteps(run).length === 0) return { next: 'end', status: await endRun(db, run.id, 'completed') };
+  return run.cancelledBy ? { next: 'cancel' } : positionOf(run);
+}
+
+export async function expireRun({ db }: Services, input: { run: string }): Promise<Position> {
+  const position = positionOf(await getRun(db, input.run));
+  return position.next === 'wait' ? { next: 'end', status: await endRun(db, input.run, 'expired') } : position;
+}
+
+/** Ends a run early, with every hold settled: as failed if there is a fault, and otherwise as cancelled. */
+export async function stopRun(
+  services: Services,
+  { run: id, fault }: { run: string; fault?: StepFault },
+): Promise<Position> {
+  const { db } = services;
+  if (!fault) await requestCancel(db, id, 'Temporal');
+  const run = await getRun(db, id);
+  if (hasEnded(run.status)) return positionOf(run);
+
+  await Promise.all((await holdingPurchases(db, id)).map((purchase) => windDown(services, purchase)));
+  const failure = fault && !run.cancelledBy ? describeFailure(id, fault, run.plans[0]?.steps ?? []) : undefined;
+  return { next: 'end', status: await endRun(db, id, failure ? 'failed' : 'cancelled', failure) };
+}

@@ -1,0 +1,3 @@
+export { agentRun } from './agent-run.ts';
+export { exportMedia } from './export.ts';
+export { reconciler } from './reconciler.ts';
