@@ -1,0 +1,65 @@
+import { setTimeout as rest } from 'node:timers/promises';
+import { count } from '../../domain/words.ts';
+import { Outage } from '../../store/db.ts';
+import { isUnderWay } from '../operations/runs.ts';
+import type { Greenlight, RunView } from '../sdk.ts';
+import { dim, green, say, yellow } from './output.ts';
+import { showStatus } from './status-line.ts';
+
+const LOOK_EVERY_SECONDS = 0.25;
+
+/** Reports a run's progress until it ends or needs a person. Ctrl-C only stops the watching. */
+export async function follow(greenlight: Greenlight, first: RunView, { untilEnded = false } = {}): Promise<RunView> {
+  const detach = () => {
+    showStatus('');
+    say(`\nDetached. The run goes on: greenlight wait ${first.id}`);
+    process.exit(130);
+  };
+  process.once('SIGINT', detach);
+  const told = new Set<string>();
+  let [run, after] = [first, 0];
+  while (untilEnded ? !run.endedAt : isUnderWay(run)) {
+    showStatus(statusOf(run));
+    try {
+      run = await greenlight.waitForRun({ run: run.id, seconds: LOOK_EVERY_SECONDS, untilEnded });
+      for (const { id, type, data } of await greenlight.getRecord({ run: run.id, after })) {
+        after = id;
+        const line = lineFor(run, type, data);
+        if (!line || told.has(line)) continue;
+        told.add(line);
+        showStatus('');
+        say(line);
+      }
+    } catch (error) {
+      if (!(error instanceof Outage)) throw error;
+      showStatus('Waiting for Postgres to come back');
+      await rest(500);
+    }
+  }
+  showStatus('');
+  process.off('SIGINT', detach);
+  return run;
+}
+
+const money = (run: RunView) =>
+  run.spent + run.budgetLeft > 0 ? ` · ${count(run.spent, 'credit')} spent, ${run.budgetLeft} left` : '';
+
+function statusOf(run: RunView): string {
+  if (run.waiting) return `Waiting. ${run.waiting.action}`;
+  const step = run.plan?.steps.find(({ status }) => status === 'running');
+  return step ? `Step ${step.number} of ${run.plan?.steps.at(-1)?.number}: ${step.tool}${money(run)}` : 'Planning';
+}
+
+function lineFor(run: RunView, type: string, data: Record<string, unknown>): string | undefined {
+  const step = run.plan?.steps.find(({ number }) => number === data.step);
+  const { reason } = (data.fault ?? data) as { reason?: string };
+  if (type === 'progress') return dim(`     ${data.text}${money(run)}`);
+  if (type === 'step_done' && step && step.risk !== 'reads')
+    return `${green('✓')} ${step.number}. ${step.change}${dim(money(run))}`;
+  if (type === 'step_skipped' || type === 'step_dropped')
+    return dim(`– ${data.step}. ${step?.change ?? ''} (${type.slice(5)})`);
+  if (type === 'retrying') return yellow(`  Trying again: ${reason}`);
+  return type === 'purchase_released' && reason
+    ? yellow(`  Try ${data.attempt} failed, and cost nothing: ${reason}`)
+    : undefined;
+}

@@ -1,0 +1,37 @@
+import { Command, CommanderError } from 'commander';
+import { addMoneyCommands } from './money.ts';
+import { reportError } from './output.ts';
+import { addProjectCommands } from './projects.ts';
+import { addRunCommands } from './runs.ts';
+import { addSettingsCommands } from './settings.ts';
+import { addStackCommands } from './stack.ts';
+
+const EXAMPLES = `
+Examples:
+  greenlight run "make a 20-second trailer for our new bakery" --yes --confirm --out trailer.mp4
+  greenlight run "cut the silences and make it vertical" --media talk.mp4 --project talk
+  greenlight plan "delete the last clip" --project talk
+  greenlight undo RUN
+
+Exit status: 0 done; 1 failed, refused or not runnable; 2 bad usage or input; 3 waiting for a person.`;
+
+const program = new Command('greenlight')
+  .description('Ask for video work in plain language, approve a rehearsed and priced plan, and it runs to its end.')
+  .option('--json', 'print one JSON value, and everything else on standard error')
+  .configureHelp({ showGlobalOptions: true })
+  .configureOutput({ outputError: () => {} })
+  .addHelpText('after', EXAMPLES)
+  .exitOverride();
+
+addRunCommands(program.commandsGroup('Runs:'));
+addProjectCommands(program.commandsGroup('Projects:'));
+addMoneyCommands(program.commandsGroup('Money:'));
+addSettingsCommands(program.commandsGroup('Workspace:'));
+addStackCommands(program.commandsGroup('The stack:'));
+
+// `greenlight runs | head` closes the pipe, and that is no error.
+process.stdout.on('error', () => process.exit());
+
+await program.parseAsync().catch((error) => {
+  if (!(error instanceof CommanderError && error.exitCode === 0)) reportError(error);
+});

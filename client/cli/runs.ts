@@ -1,0 +1,244 @@
+import { text as readAll } from 'node:stream/consumers';
+import { type Command, Option } from 'commander';
+import { Refusal } from '../../domain/errors.ts';
+import { quoted } from '../../domain/words.ts';
+import { requireWritable } from '../out-file.ts';
+import type { Greenlight, PlanView, RunView } from '../sdk.ts';
+import { cardLines, outcomeLines } from './card.ts';
+import { conduct, type Decided, onTerminal, refused, type Wishes } from './conduct.ts';
+import { follow } from './follow.ts';
+import { table, when } from './output.ts';
+import { projectLines } from './projects.ts';
+import { collect, number, readJson, report, withGreenlight } from './session.ts';
+
+type Start = Parameters<Greenlight['startRun']>[0];
+
+const withResult = (command: Command) =>
+  command
+    .option('--out <file>', 'write the result here; the extension picks the format')
+    .option('--detach', 'return at once, and let it run');
+
+export const withApproval = (command: Command) =>
+  withResult(
+    command
+      .option('--yes', 'approve the plan that is shown')
+      .option('--confirm', 'confirm it too, where the card asks for that'),
+  );
+
+const withInputs = (command: Command) =>
+  command
+    .argument('<request>', 'what you want, in plain language, or - to read it from standard input')
+    .option('--project <name>', 'the project to work on, created if it is new')
+    .option('--media <file>', 'append a file to the timeline; a .srt or .vtt transcribes the file before it', collect)
+    .option('--ref <file>', 'put a file in the library for the request to use', collect)
+    .option('--select <item>', 'an item, by id or name, that "this" refers to', collect)
+    .option('--playhead <seconds>', 'the time that "here" refers to', number)
+    .option('--id <key>', 'the same key gives the same run')
+    .addOption(new Option('--posture <posture>', 'how much may run unasked').choices(['manual', 'guided', 'auto']))
+    .option('--budget <credits>', 'the most that it may spend', number)
+    .option('--steps <json>', 'exact tool calls, in place of planning the request');
+
+/** Runs a command that sets work going. What is wrong with --out is said before anything is bought. */
+export async function work(
+  wishes: Wishes,
+  inputs: string[],
+  act: (greenlight: Greenlight) => Promise<RunView | Decided>,
+): Promise<void> {
+  if (wishes.out && wishes.detach)
+    throw new Refusal('bad_input', '--out has to wait for the result, so it cannot go with --detach.');
+  if (wishes.out) await requireWritable(wishes.out, inputs);
+  await withGreenlight(
+    async (greenlight) => {
+      const result = await act(greenlight);
+      if (!('accepted' in result)) return conduct(greenlight, result, wishes);
+      return result.accepted ? conduct(greenlight, result.run, wishes) : refused(greenlight, result);
+    },
+    { startsWork: true },
+  );
+}
+
+type StartOptions = Wishes &
+  Pick<Start, 'project' | 'select' | 'playhead' | 'posture' | 'budget'> & {
+    media?: string[];
+    ref?: string[];
+    id?: string;
+    steps?: string;
+  };
+
+async function start(mode: 'run' | 'plan', typed: string, options: StartOptions): Promise<void> {
+  const request = typed === '-' ? await readAll(process.stdin) : typed;
+  const { project, select, playhead, posture, budget, id: key, media = [], ref = [] } = options;
+  const wishes = { ...options, planOnly: mode === 'plan', prompts: mode === 'run' && onTerminal && !options.detach };
+  return work(wishes, [...media, ...ref], async (greenlight) => {
+    const imported = async (paths: string[]) => (await greenlight.importFiles({ paths })).map(({ id }) => id);
+    const steps = options.steps === undefined ? undefined : await readJson(options.steps);
+    const files = { media: await imported(media), refs: await imported(ref) };
+    return greenlight.startRun({ request, mode, project, select, playhead, posture, budget, key, steps, ...files });
+  });
+}
+
+/** The hash of the plan that a decision is about: the one that is named, or else Plan A. */
+async function planHashOf(greenlight: Greenlight, id: string, wanted?: string): Promise<string> {
+  const run = await greenlight.getRun({ run: id });
+  if (!run.plan) throw new Refusal('refused', `The run is ${run.status}, and has no plan to decide on.`);
+  if (!wanted) return run.plan.hash;
+  const named = ({ label, hash }: PlanView, index: number) =>
+    [label, String.fromCharCode(65 + index)].some((name) => name.toLowerCase() === wanted.toLowerCase()) ||
+    (wanted.length >= 8 && hash.startsWith(wanted));
+  return [run.plan, ...run.alternatives].find(named)?.hash ?? wanted;
+}
+
+function addStarts(program: Command): void {
+  withApproval(withInputs(program.command('run').description('plan a request, and run it once it is approved')))
+    .addHelpText(
+      'after',
+      '\nExample:\n  greenlight run "cut the silences and add the title \'Q3\'" --media talk.mp4 --project talk --yes --out q3.mp4',
+    )
+    .action((request, options) => start('run', request, options));
+
+  withInputs(program.command('plan').description('plan a request, and stop at the card or the question'))
+    .addHelpText('after', '\nExample:\n  greenlight plan "delete the last clip" --project talk')
+    .action((request, options) => start('plan', request, options));
+}
+
+function addDecisions(program: Command): void {
+  withResult(program.command('approve <run>').description('approve a waiting plan, and follow it'))
+    .option('--confirm', 'confirm it too, where the card asks for that')
+    .option('--plan <letter or hash>', 'which plan: an alternative, or exactly the card that you read')
+    .option('--skip <step>', 'deny this step, and drop those that need it', (step, steps: number[] = []) => [
+      ...steps,
+      number(step),
+    ])
+    .addHelpText('after', '\nExample:\n  greenlight approve RUN --skip 2 --out result.mp4')
+    .action((run, { plan, skip, ...wishes }) =>
+      work(wishes, [], async (greenlight) => {
+        const planHash = await planHashOf(greenlight, run, plan);
+        return greenlight.decide({ run, decision: 'approve', planHash, confirm: wishes.confirm, skipSteps: skip });
+      }),
+    );
+
+  const decision = (run: string, body: { decision: 'deny' | 'revise'; notes?: string }) =>
+    work({ planOnly: true }, [], async (greenlight) =>
+      greenlight.decide({ run, planHash: await planHashOf(greenlight, run), ...body }),
+    );
+  program
+    .command('deny <run>')
+    .description('deny a waiting plan')
+    .action((run) => decision(run, { decision: 'deny' }));
+  program
+    .command('revise <run> <notes>')
+    .description('plan again, with your notes')
+    .action((run, notes) => decision(run, { decision: 'revise', notes }));
+
+  program
+    .command('answer <run> <text>')
+    .description("answer a run's question, in words or with an option's number")
+    .action((run, text: string) =>
+      work({ planOnly: true }, [], async (greenlight) => {
+        const { question, status } = await greenlight.getRun({ run });
+        if (!question)
+          throw new Refusal('refused', `The run is ${status.replace('_', ' ')}, and has no open question.`);
+        const answer = /^\s*[1-9]\s*$/.test(text) && question.options.length ? { option: Number(text) } : { text };
+        return greenlight.answerQuestion({ run, questionId: question.id, ...answer });
+      }),
+    );
+}
+
+function runTable(runs: RunView[]): string[] {
+  const rows = runs.map((run) => [
+    run.id,
+    when(run.createdAt),
+    run.status,
+    run.waiting?.reason ?? '',
+    run.spent,
+    quoted(run.request, 50),
+  ]);
+  return table(['RUN', 'STARTED', 'STATUS', 'WAITS ON', 'SPENT', 'REQUEST'], rows, 'No runs.');
+}
+
+function recordTable(events: Awaited<ReturnType<Greenlight['getRecord']>>): string[] {
+  const inBrief = (key: string, value: unknown) =>
+    key === 'plans' ? (value as PlanView[]).map(({ summary }) => summary) : value;
+  return table(
+    ['AT', 'EVENT', 'DETAIL'],
+    events.map(({ at, type, data }) => [at.toISOString(), type, JSON.stringify(data, inBrief)]),
+    '',
+  );
+}
+
+function addLooks(program: Command): void {
+  program
+    .command('show <run>')
+    .description('show a run: its card, and where it stands')
+    .action((id) =>
+      report(
+        (greenlight) => greenlight.getRun({ run: id }),
+        (run) => [...cardLines(run), ...outcomeLines(run)],
+      ),
+    );
+
+  program
+    .command('wait <run>')
+    .description('follow a run until it ends or needs a person')
+    .option('--out <file>', 'write the result here; the extension picks the format')
+    .action((run, wishes) =>
+      withGreenlight(async (greenlight) => conduct(greenlight, await greenlight.getRun({ run }), wishes)),
+    );
+
+  program
+    .command('runs')
+    .description('list runs, newest first')
+    .option('--status <status>', 'only those with this status')
+    .option('--project <name>', 'only those on this project')
+    .option('--limit <count>', 'how many', number, 100)
+    .action((filter) => report((greenlight) => greenlight.listRuns(filter), runTable));
+
+  program
+    .command('record <run>')
+    .description('list all that happened in a run: plans, decisions, jobs, credits and edits')
+    .action((run) => report((greenlight) => greenlight.getRecord({ run }), recordTable));
+}
+
+function addRemedies(program: Command): void {
+  program
+    .command('cancel <run>')
+    .description('stop a run, keep what was saved, and settle every hold')
+    .action((run) =>
+      report(
+        async (greenlight) => follow(greenlight, await greenlight.cancelRun({ run }), { untilEnded: true }),
+        outcomeLines,
+      ),
+    );
+
+  withApproval(
+    program
+      .command('retry <run>')
+      .description('run what a failed or cancelled run left undone, reusing what it bought'),
+  ).action((run, wishes) => work({ ...wishes, prompts: onTerminal }, [], (greenlight) => greenlight.retryRun({ run })));
+
+  withApproval(program.command('regenerate <run>').description('buy one step of a run again'))
+    .argument('<step>', "the step's number", number)
+    .action((run, step, wishes) =>
+      work({ ...wishes, prompts: onTerminal }, [], (greenlight) => greenlight.regenerateStep({ run, step })),
+    );
+
+  program
+    .command('undo <run>')
+    .description("reverse all of a run's edits, as one new revision")
+    .action((run) =>
+      report(
+        (greenlight) => greenlight.undoRun({ run }),
+        (project) => [
+          'Undone. Nothing is refunded, and generated media stays in the library.',
+          ...projectLines(project),
+        ],
+      ),
+    );
+}
+
+export function addRunCommands(program: Command): void {
+  addStarts(program);
+  addDecisions(program);
+  addLooks(program);
+  addRemedies(program);
+}

@@ -1,0 +1,66 @@
+import { readFile } from 'node:fs/promises';
+import { text } from 'node:stream/consumers';
+import { InvalidArgumentError } from 'commander';
+import { messageOf, Refusal } from '../../domain/errors.ts';
+import { ensureStack } from '../../worker/stack/index.ts';
+import { connect, type Greenlight } from '../sdk.ts';
+import { print } from './output.ts';
+import { showStatus } from './status-line.ts';
+
+const REVIVE_EVERY_MS = 1000;
+
+/**
+ * Connects for one command, and keeps the embedded stack alive while it lasts. Only a command that `startsWork`
+ * restarts the worker with this shell's keys, so that looking at a run from another shell never takes them away.
+ */
+export async function withGreenlight(
+  work: (greenlight: Greenlight) => Promise<void>,
+  { startsWork = false } = {},
+): Promise<void> {
+  const settings = await ensureStack(process.env, { keepWorker: !startsWork });
+  const onRenderProgress = (fraction: number) => showStatus(`Rendering, ${Math.round(fraction * 100)}%`);
+  const greenlight = await connect({ settings, onRenderProgress });
+  let reviving: Promise<unknown> | undefined;
+  const timer = setInterval(() => {
+    // If it cannot be revived, the command's own next call says so.
+    reviving ??= ensureStack(process.env, { keepWorker: true })
+      .catch(() => {})
+      .finally(() => (reviving = undefined));
+  }, REVIVE_EVERY_MS);
+  try {
+    await work(greenlight);
+  } finally {
+    clearInterval(timer);
+    showStatus('');
+    await Promise.all([reviving, greenlight.close()]);
+  }
+}
+
+/** For an option that may be given many times. */
+export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+export function number(value: string): number {
+  if (!/^\d+(\.\d+)?$/.test(value)) throw new InvalidArgumentError('Expected a number, in digits alone.');
+  return Number(value);
+}
+
+/** Given inline, as a file's path, or as - for standard input. */
+export async function readJson(source: string): Promise<unknown> {
+  try {
+    if (/^\s*[[{]/.test(source)) return JSON.parse(source);
+    return JSON.parse(source === '-' ? await text(process.stdin) : new TextDecoder().decode(await readFile(source)));
+  } catch (error) {
+    throw new Refusal('bad_input', `That could not be read as JSON: ${messageOf(error)}`);
+  }
+}
+
+/** A command that makes one call and prints its result. */
+export const report = <Result>(
+  call: (greenlight: Greenlight) => Promise<Result>,
+  lines: (result: Result) => string[],
+) =>
+  withGreenlight(async (greenlight) => {
+    const result = await call(greenlight);
+    showStatus('');
+    print(result, () => lines(result));
+  });

@@ -1,0 +1,80 @@
+import { randomUUID } from 'node:crypto';
+import { z } from 'zod';
+import { Refusal } from '../../domain/errors.ts';
+import { hasEnded, type Verdict } from '../../domain/run.ts';
+import { answer, approval } from '../../domain/signals.ts';
+import { record, recorded, verdictKey } from '../../store/record.ts';
+import { requestCancel } from '../../store/runs.ts';
+import { type Caller, defineOperation } from './operation.ts';
+import { ownRun, viewRun } from './run-view.ts';
+import { aboutRun, runId, runView } from './shapes.ts';
+import { poll, unlessClosed } from './workflows.ts';
+
+const VERDICT_WITHIN_MS = 60_000;
+
+const decided = z.object({ accepted: z.boolean(), code: z.string(), reason: z.string(), run: runView });
+
+/** Temporal only says that a signal was stored, so this waits for the run's own verdict on it. */
+async function signal(caller: Caller, id: string, name: string, body: { id?: string | null; by?: string | null }) {
+  const { db } = caller;
+  const payload = { ...body, id: body.id ?? randomUUID(), by: body.by ?? caller.actor };
+  const key = verdictKey(payload.id);
+
+  async function verdictSoFar(): Promise<Verdict | undefined> {
+    const verdict = await recorded<Verdict>(db, id, key);
+    if (verdict) return verdict;
+    const { status } = await ownRun(caller, id);
+    if (!hasEnded(status)) return undefined;
+    // An ended run has no workflow left to judge anything.
+    const late = {
+      accepted: false,
+      code: 'not_waiting',
+      reason: `The run has ended: it is ${status.replace('_', ' ')}.`,
+    };
+    await record(db, id, 'verdict', { id: payload.id, name, by: payload.by, ...late }, key);
+    return recorded(db, id, key);
+  }
+
+  if (!hasEnded((await ownRun(caller, id)).status)) {
+    await (await caller.temporal()).workflow.getHandle(id).signal(name, payload).catch(unlessClosed);
+  }
+  const { accepted, code, reason } = (await poll(verdictSoFar, VERDICT_WITHIN_MS)) ?? {
+    accepted: false,
+    code: 'pending',
+    reason: `The ${name} is stored, but no worker has judged it yet. It takes effect when one does.`,
+  };
+  return { accepted, code, reason, run: await viewRun(caller, id) };
+}
+
+export const decide = defineOperation({
+  summary: 'Approve, deny or revise the plan with this hash. A refusal leaves the run waiting.',
+  role: 'approver',
+  input: approval.safeExtend({ run: runId }),
+  output: decided,
+  handle: ({ run, ...body }, caller) => signal(caller, run, 'approval', body),
+});
+
+export const answerQuestion = defineOperation({
+  summary: "Answer one of a run's questions.",
+  role: 'editor',
+  input: answer.safeExtend({ run: runId }),
+  output: decided,
+  handle: ({ run, ...body }, caller) => signal(caller, run, 'answer', body),
+});
+
+export const cancelRun = defineOperation({
+  summary: 'Stop a run and its children. What was saved is kept, and every hold is settled.',
+  role: 'editor',
+  input: aboutRun,
+  output: runView,
+  async handle({ run }, caller) {
+    const { status } = await ownRun(caller, run);
+    if (hasEnded(status) && status !== 'cancelled') {
+      throw new Refusal('refused', `The run has already ended: it is ${status.replace('_', ' ')}.`);
+    }
+    // The record comes first, so that nothing more is bought even if Temporal is away.
+    await requestCancel(caller.db, run, caller.actor);
+    await (await caller.temporal()).workflow.getHandle(run).cancel().catch(unlessClosed);
+    return viewRun(caller, run);
+  },
+});

@@ -1,0 +1,49 @@
+import { Refusal } from '../../domain/errors.ts';
+import { rehearse } from '../../domain/plan/rehearse.ts';
+import { NotAnalysed } from '../../domain/plan/scene.ts';
+import { type Project, ProjectMoved, saveRevision } from '../../store/projects.ts';
+import { loadWorld, withLoading } from '../../store/world.ts';
+import type { Caller } from './operation.ts';
+import { scriptFor } from './start.ts';
+
+/** A person's own edit: the same tools as the agent's, saved at once as one revision, with no run. */
+export async function applyOwnEdits(
+  caller: Caller,
+  head: Project,
+  calls: Parameters<typeof scriptFor>[0],
+  base = head.revision,
+) {
+  if (base !== head.revision) throw new ProjectMoved(head, base);
+  const { db, workspace, actor } = caller;
+  const editor = {
+    workspace,
+    chain: `${head.id} ${head.revision}`,
+    remarks: [],
+    outcomes: [],
+    inputs: { refs: [], focus: { selection: [] } },
+  };
+  const world = await loadWorld({ db, providers: {} }, editor, head);
+  const needsRun = (what: string) => new Refusal('bad_input', `${what}, so it needs a run: use \`greenlight run\`.`);
+
+  const { steps, problems, question } = await withLoading(caller, editor, world, () =>
+    rehearse(scriptFor(calls).steps, world),
+  ).catch((error) => {
+    throw error instanceof NotAnalysed ? needsRun('A step has to analyse media') : error;
+  });
+  const [problem] = problems;
+  if (problem)
+    throw new Refusal('bad_input', `Step ${problem.step.number} (${problem.step.tool}): ${problem.refusal.message}`);
+  if (question)
+    throw new Refusal('bad_input', `Step ${steps.length + 1}: several items fit its target. Name one by its id.`);
+
+  const commands = steps.flatMap(({ step, effect }) => {
+    if (effect.kind !== 'edit' || effect.offshoots)
+      throw needsRun(`Step ${step.number} (${step.tool}) does more than edit`);
+    return effect.commands;
+  });
+  return saveRevision(db, head, {
+    commands,
+    author: actor,
+    summary: steps.map(({ effect }) => effect.change).join('; '),
+  });
+}

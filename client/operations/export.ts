@@ -1,0 +1,129 @@
+import { constants, copyFile } from 'node:fs/promises';
+import type { WorkflowHandle } from '@temporalio/client';
+import { z } from 'zod';
+import type { Asset } from '../../domain/asset.ts';
+import { Refusal } from '../../domain/errors.ts';
+import { derivedId } from '../../domain/hash.ts';
+import { FAULT_TYPE } from '../../domain/run.ts';
+import { getAssets, isSourceOf } from '../../store/assets.ts';
+import { type Deliverable, deliverablesOf } from '../../store/deliverables.ts';
+import { assetsEverIn } from '../../store/projects.ts';
+import { resultsOf } from '../../store/runs.ts';
+import {
+  extensionOf,
+  inputRefusal,
+  isRenderFormat,
+  numbered,
+  replaceFile,
+  requireWritable,
+  trueLocation,
+} from '../out-file.ts';
+import { type Caller, defineOperation } from './operation.ts';
+import { aboutProject, findProject, revisionNumber } from './projects.ts';
+import { ownRun } from './run-view.ts';
+import { aboutRun, runView } from './shapes.ts';
+
+const written = runView.shape.outputs;
+const outPath = z.string().min(1);
+
+async function assetOf({ db, workspace }: Caller, id: string): Promise<Asset> {
+  return (await getAssets(db, workspace, [id]))[0] as Asset;
+}
+
+const PROGRESS_EVERY_MS = 1000;
+
+/** A render's heartbeats carry how far along it is. Missing one is no loss. */
+async function passOnProgress({ onRenderProgress }: Caller, handle: WorkflowHandle): Promise<void> {
+  const description = await handle.describe().catch(() => undefined);
+  const data = description?.raw.pendingActivities?.[0]?.heartbeatDetails?.payloads?.[0]?.data;
+  if (data?.length) onRenderProgress?.(Number(Buffer.from(data).toString()));
+}
+
+/** Has a worker render it. The same export, asked for twice at once, is rendered once. */
+async function render(caller: Caller, what: Deliverable, format: string): Promise<Asset> {
+  const ready = what.asset ? await assetOf(caller, what.asset) : undefined;
+  if (ready && (extensionOf(ready.file) === format || (ready.kind === 'image' && !isRenderFormat(format))))
+    return ready;
+  if (!isRenderFormat(format))
+    throw new Refusal('bad_input', `The result is not a picture, so it cannot be saved as .${format}.`);
+
+  const request = { workspace: caller.workspace, what, format };
+  const handle = await (await caller.temporal()).workflow.start('exportMedia', {
+    taskQueue: caller.taskQueue,
+    workflowId: derivedId('export', request),
+    workflowIdConflictPolicy: 'USE_EXISTING',
+    args: [request],
+  });
+  const watching = caller.onRenderProgress && setInterval(() => passOnProgress(caller, handle), PROGRESS_EVERY_MS);
+  try {
+    return await assetOf(caller, await handle.result());
+  } catch (error) {
+    // The workflow's failure wraps the activity's, which wraps the cause.
+    const cause = ((error as Error).cause as Error | undefined)?.cause as (Error & { type?: string }) | undefined;
+    throw cause?.type === FAULT_TYPE ? new Refusal('refused', `The render failed: ${cause.message}`) : error;
+  } finally {
+    clearInterval(watching);
+  }
+}
+
+async function writeOut(caller: Caller, results: Deliverable[], out: string, inputs: string[]) {
+  const format = extensionOf(out);
+  const paths = numbered(out, results.length);
+  for (const path of paths) {
+    await requireWritable(path);
+    if (await isSourceOf(caller.db, inputs, await trueLocation(path))) throw inputRefusal(path);
+  }
+  const outputs = [];
+  for (const [index, what] of results.entries()) {
+    const [path, asset] = [paths[index] as string, await render(caller, what, format)];
+    const stored = await caller.storage.pathOf(asset.file);
+    await replaceFile(path, async (temporary) => {
+      if (extensionOf(stored) === format) return copyFile(stored, temporary, constants.COPYFILE_FICLONE);
+      const { runFfmpeg, safeInput } = await import('../../store/media/ffmpeg.ts');
+      return runFfmpeg(caller.programs, [
+        ...safeInput(stored),
+        '-frames:v',
+        '1',
+        '-q:v',
+        '2',
+        '-update',
+        '1',
+        `file:${temporary}`,
+      ]);
+    });
+    outputs.push({ path, asset: asset.id, name: asset.name });
+  }
+  return outputs;
+}
+
+export const exportRun = defineOperation({
+  summary: "Write a completed run's result to a file: its film or shorts if it made any, or else its project.",
+  role: 'viewer',
+  local: true,
+  input: aboutRun.extend({ out: outPath }),
+  output: written,
+  async handle(input, caller) {
+    const run = await ownRun(caller, input.run);
+    if (run.status !== 'completed')
+      throw new Refusal('refused', `The run is ${run.status}, so it has no result to write.`);
+    const last = run.plans[0]?.steps.at(-1);
+    const rendered =
+      last?.effect.kind === 'render' &&
+      last.effect.format === extensionOf(input.out) &&
+      resultsOf(run).get(last.number)?.files;
+    const results = rendered ? rendered.map((asset) => ({ asset })) : await deliverablesOf(caller.db, run);
+    return writeOut(caller, results, input.out, [...run.inputs.refs, ...(await assetsEverIn(caller.db, run.project))]);
+  },
+});
+
+export const exportProject = defineOperation({
+  summary: "Render a project to a file. The file's extension picks the format.",
+  role: 'viewer',
+  local: true,
+  input: aboutProject.extend({ out: outPath, revision: revisionNumber.optional() }),
+  output: written,
+  async handle(input, caller) {
+    const { id, revision } = await findProject(caller, input);
+    return writeOut(caller, [{ project: id, revision }], input.out, await assetsEverIn(caller.db, id));
+  },
+});

@@ -1,0 +1,143 @@
+import { Refusal } from '../../domain/errors.ts';
+import { addCosts } from '../../domain/generation/models.ts';
+import type { Plan, Step } from '../../domain/plan/plan.ts';
+import { toSeconds } from '../../domain/time.ts';
+import { count, shellWord } from '../../domain/words.ts';
+import { type RunSummary, summaryOf } from '../../store/run-summaries.ts';
+import { findRun, type Run } from '../../store/runs.ts';
+import type { Caller } from './operation.ts';
+import type { PlanView, RunView } from './shapes.ts';
+
+const noSuchRun = (id: string) => new Refusal('not_found', `There is no run ${JSON.stringify(id)}.`);
+
+/** Another workspace's run looks just like one that does not exist. */
+export async function ownRun({ db, workspace }: Caller, id: string): Promise<Run> {
+  const run = await findRun(db, id);
+  if (run?.workspace !== workspace) throw noSuchRun(id);
+  return run;
+}
+
+export async function viewRun(caller: Caller, id: string): Promise<RunView> {
+  const summary = await summaryOf(caller.db, caller.workspace, id);
+  if (!summary) throw noSuchRun(id);
+  return toRunView(caller, summary);
+}
+
+export async function toRunView({ storage }: Caller, run: RunSummary): Promise<RunView> {
+  const {
+    id,
+    project,
+    request,
+    status,
+    spent,
+    held,
+    metadata,
+    failure,
+    question,
+    progress,
+    revisions,
+    projects,
+    retryOf,
+  } = run;
+  // While it is being planned again, the last card no longer stands.
+  const [plan, ...alternatives] =
+    status === 'planning' || status === 'asking' ? [] : run.plans.map((each) => toPlanView(each, run));
+  const outputs = [...new Map(run.outputs.map((output) => [output.asset, output])).values()];
+  return {
+    ...{ id, project, request, status, spent, held, metadata },
+    budgetLeft: run.ceiling - spent,
+    createdAt: run.createdAt.toISOString(),
+    endedAt: run.endedAt?.toISOString() ?? null,
+    retryOf,
+    waiting: waitingOf(run),
+    question: question && {
+      id: question.id,
+      text: question.text,
+      options: question.options.map(({ label }) => ({ label })),
+    },
+    plan: plan ?? null,
+    ...{ alternatives, progress, failure, revisions, projects },
+    answers: run.outcomes.flatMap(({ result }) => result.answer ?? []),
+    outputs: await Promise.all(
+      outputs.map(async ({ asset, name, file }) => ({ path: await storage.pathOf(file), asset, name })),
+    ),
+    suggestions: suggestionsFor(run),
+  };
+}
+
+function toPlanView(plan: Plan, run: RunSummary): PlanView {
+  const { hash, label, summary, planner, changes, cost, notes, flags, confirmations, blockers } = plan;
+  const paid = addCosts(plan.steps.filter((step) => step.paid).map((step) => step.cost));
+  const current = plan.steps.find((step) => !run.outcomes.some(({ number }) => number === step.number));
+  return {
+    ...{ hash, label, summary, planner, changes, cost, notes, flags, confirmations, blockers },
+    steps: plan.steps.map((step) => toStepView(step, run, step === current)),
+    dollars: { low: paid.low / 100, expected: paid.expected / 100, high: paid.high / 100 },
+    seconds: { before: toSeconds(plan.duration.before), after: toSeconds(plan.duration.after) },
+  };
+}
+
+function toStepView(step: Step, run: RunSummary, current: boolean): PlanView['steps'][number] {
+  const { number, tool, why, words, risk, chained, cost, effect, range } = step;
+  const spending = run.spending.find((each) => each.step === number);
+  const running = (run.status === 'running' || run.status === 'paused') && (current || spending?.open);
+  const unfinished = run.failure?.step === number ? 'failed' : running ? 'running' : 'pending';
+  const order = effect.kind === 'buy' ? effect.order : null;
+  return {
+    ...{ number, tool, why, words, risk, chained, cost },
+    status: run.outcomes.find((each) => each.number === number)?.status ?? unfinished,
+    credits: cost.expected,
+    spent: spending?.spent ?? 0,
+    change: effect.change,
+    range: range && { start: toSeconds(range.start), end: toSeconds(range.end) },
+    purchase: order && {
+      model: order.model,
+      draft: !step.paid,
+      seconds: order.seconds,
+      width: order.width,
+      height: order.height,
+    },
+  };
+}
+
+function waitingOf(run: RunSummary): RunView['waiting'] {
+  const { id, status, question, wait } = run;
+  const waiting = (reason: NonNullable<RunView['waiting']>['reason'], since: Date | string, action: string) => ({
+    reason,
+    since: new Date(since).toISOString(),
+    action,
+  });
+  if (run.endedAt) return null;
+  if (question) return waiting('person', question.since, `Answer it: greenlight answer ${id} "TEXT or option number"`);
+  if (status === 'awaiting_approval') {
+    const confirm = run.plans[0]?.confirmations.length ? ' --confirm' : '';
+    return waiting('person', run.since, `Approve it: greenlight approve ${id}${confirm}`);
+  }
+  if (wait?.reason === 'brake')
+    return waiting('brake', wait.since, 'Spending is paused. Resume it: greenlight spend resume');
+  if (wait) {
+    const needs = `It needs ${count(wait.credits, 'credit')} for its next purchase, with ${run.available} available.`;
+    return waiting(
+      'credits',
+      wait.since,
+      `${needs} Top up: greenlight credits grant ${Math.max(1, wait.credits - run.available)}`,
+    );
+  }
+  if (run.noWorker)
+    return waiting('no_worker', run.workerSeenAt ?? run.since, 'No worker is running. Start one: greenlight up');
+  return (
+    run.queuedSince && waiting('provider_queue', run.queuedSince, 'It goes on by itself when the provider has room.')
+  );
+}
+
+function suggestionsFor({ id, status, revisions, projects, project, outputs, plans }: RunSummary): string[] {
+  if (status === 'cancelled' && plans.length > 0) return [`greenlight retry ${id}`];
+  if (status !== 'completed') return [];
+  const purchase = plans[0]?.steps.find(({ effect }) => effect.kind === 'buy');
+  return [
+    revisions.length + projects.length + outputs.length > 0 && `greenlight wait ${id} --out result.mp4`,
+    revisions.length + projects.length > 0 && `greenlight project show ${shellWord(projects[0] ?? project)}`,
+    purchase !== undefined && `greenlight regenerate ${id} ${purchase.number}`,
+    revisions.length > 0 && `greenlight undo ${id}`,
+  ].filter((line) => line !== false);
+}

@@ -1,0 +1,55 @@
+import { z } from 'zod';
+import { hasEnded } from '../../domain/run.ts';
+import { eventsOf } from '../../store/record.ts';
+import { listSummaries } from '../../store/run-summaries.ts';
+import { defineOperation } from './operation.ts';
+import { ownRun, toRunView, viewRun } from './run-view.ts';
+import { aboutRun, pageSize, projectName, type RunView, runStatus, runView } from './shapes.ts';
+import { poll } from './workflows.ts';
+
+export const isUnderWay = ({ status }: RunView): boolean => status === 'planning' || status === 'running';
+
+export const getRun = defineOperation({
+  summary: 'A run as it stands.',
+  role: 'viewer',
+  input: aboutRun,
+  output: runView,
+  handle: ({ run }, caller) => viewRun(caller, run),
+});
+
+export const waitForRun = defineOperation({
+  summary: 'A run, once it has ended or needs a person, or as it stands when the time is up.',
+  role: 'viewer',
+  input: aboutRun.extend({
+    seconds: z.number().min(0).optional(),
+    /** Wait through questions, cards and pauses too. */
+    untilEnded: z.boolean().optional(),
+  }),
+  output: runView,
+  async handle({ run, seconds = Infinity, untilEnded }, caller) {
+    const atRest = async () => {
+      const view = await viewRun(caller, run);
+      return (untilEnded ? hasEnded(view.status) : !isUnderWay(view)) ? view : undefined;
+    };
+    return (await poll(atRest, seconds * 1000)) ?? viewRun(caller, run);
+  },
+});
+
+export const listRuns = defineOperation({
+  summary: 'Runs, newest first.',
+  role: 'viewer',
+  input: z.strictObject({ status: runStatus.optional(), project: projectName.optional(), limit: pageSize }),
+  output: z.array(runView),
+  async handle(filter, caller) {
+    const summaries = await listSummaries(caller.db, caller.workspace, filter);
+    return Promise.all(summaries.map((summary) => toRunView(caller, summary)));
+  },
+});
+
+export const getRecord = defineOperation({
+  summary: 'All that happened in a run, oldest first.',
+  role: 'viewer',
+  input: aboutRun.extend({ after: z.int().min(0).optional() }),
+  output: z.array(z.object({ id: z.int(), type: z.string(), at: z.date(), data: z.record(z.string(), z.unknown()) })),
+  handle: async ({ run, after }, caller) => eventsOf(caller.db, (await ownRun(caller, run)).id, after),
+});

@@ -1,0 +1,95 @@
+import { randomUUID } from 'node:crypto';
+import { z } from 'zod';
+import { Refusal } from '../../domain/errors.ts';
+import { derivedId } from '../../domain/hash.ts';
+import { LIMITS } from '../../domain/limits.ts';
+import type { Script } from '../../domain/plan/plan.ts';
+import { personText } from '../../domain/signals.ts';
+import { toTicks } from '../../domain/time.ts';
+import { itemsOf, type Timeline } from '../../domain/timeline/timeline.ts';
+import { quoted } from '../../domain/words.ts';
+import { posture } from '../../domain/workspace.ts';
+import { getAssets } from '../../store/assets.ts';
+import { openProject } from '../../store/projects.ts';
+import { findRun } from '../../store/runs.ts';
+import { defineOperation } from './operation.ts';
+import { appendAssets } from './projects.ts';
+import { viewRun } from './run-view.ts';
+import { assetId, credits, personJson, projectName, runView, toolCalls } from './shapes.ts';
+import { launch, startWorkflow } from './workflows.ts';
+
+export const newRunId = (): string => derivedId('run', randomUUID());
+
+export const startRun = defineOperation({
+  summary: 'Start a run from a request in plain language.',
+  role: 'editor',
+  input: z.strictObject({
+    request: personText(LIMITS.requestCharacters).min(1, 'The request is empty'),
+    /** Exact tool calls, to rehearse in place of planning the request. */
+    steps: toolCalls.optional(),
+    /** Created if it is new. Without it, the run gets a project of its own. */
+    project: projectName.optional(),
+    /** Appended to the timeline before planning, unless already there. */
+    media: z.array(assetId).max(LIMITS.filesPerRun).default([]),
+    refs: z.array(assetId).max(LIMITS.filesPerRun).default([]),
+    /** Item ids or names. */
+    select: z.array(z.string()).max(LIMITS.timelineItems).default([]),
+    playhead: z.number().min(0).max(LIMITS.timelineSeconds).optional(),
+    mode: z.enum(['run', 'plan']).default('run'),
+    posture: posture.optional(),
+    budget: credits.min(0).optional(),
+    /** The same key gives the same run. */
+    key: z.string().min(1).max(LIMITS.nameCharacters).optional(),
+    metadata: personJson(LIMITS.metadataBytes).pipe(z.record(z.string(), z.unknown())).default({}),
+  }),
+  output: runView,
+  async handle({ request, key, mode, posture, budget, refs, metadata, ...input }, caller) {
+    const { db, workspace, actor } = caller;
+    const id = key ? derivedId('run', workspace, key) : newRunId();
+    const earlier = key ? await findRun(db, id) : undefined;
+    if (earlier && earlier.request !== request) {
+      throw new Refusal(
+        'conflict',
+        `The key ${quoted(key ?? '')} already belongs to ${id}, which has another request.`,
+      );
+    }
+    if (earlier) {
+      if (earlier.status === 'planning') await startWorkflow(caller, earlier);
+      return viewRun(caller, id);
+    }
+
+    const [media] = await Promise.all([getAssets(db, workspace, input.media), getAssets(db, workspace, refs)]);
+    const opened = await openProject(
+      db,
+      workspace,
+      input.project ?? id.replace('run_', 'project-').slice(0, 18),
+      actor,
+    );
+    const project = await appendAssets(caller, opened, media);
+    const selection = input.select.flatMap((wanted) => selected(project.timeline, wanted));
+    const focus = { selection, playhead: input.playhead === undefined ? undefined : toTicks(input.playhead) };
+    const inputs = { by: actor, mode, posture, budget, refs, focus };
+    await launch(caller, {
+      id,
+      workspace,
+      project: project.id,
+      request,
+      metadata,
+      inputs,
+      script: input.steps && scriptFor(input.steps),
+    });
+    return viewRun(caller, id);
+  },
+});
+
+export const scriptFor = (calls: z.output<typeof toolCalls>): Script => ({
+  planner: 'offline',
+  flags: [],
+  steps: calls.map((call, index) => ({ ...call, number: index + 1, why: 'Given as an exact step', words: '' })),
+});
+
+function selected(timeline: Timeline, wanted: string): string[] {
+  const ids = itemsOf(timeline).flatMap(({ id, name }) => (id === wanted || name === wanted ? id : []));
+  if (ids.length === 0) throw new Refusal('bad_input', `There is no item ${quoted(wanted)} to select.`);
+  return ids;
+}

@@ -1,0 +1,19 @@
+import { answerQuestion, cancelRun, decide } from './decisions.ts';
+import { exportProject, exportRun } from './export.ts';
+import { importFiles, listAssets } from './library.ts';
+import { getCredits, grantCredits, listLedger, setBrake, setInstallationBrake, verify } from './money.ts';
+import { editProject, getHistory, getProject, listProjects, restoreRevision } from './projects.ts';
+import { regenerateStep, retryRun, undoRun } from './redo.ts';
+import { getRecord, getRun, listRuns, waitForRun } from './runs.ts';
+import { changeSettings, getSettings, listModels, putModel } from './settings.ts';
+import { startRun } from './start.ts';
+
+/** Everything that a user can do. The SDK's methods are these, and the CLI calls them. */
+export const OPERATIONS = {
+  ...{ startRun, getRun, waitForRun, listRuns, getRecord },
+  ...{ decide, answerQuestion, cancelRun, retryRun, regenerateStep, undoRun, exportRun },
+  ...{ getProject, listProjects, getHistory, restoreRevision, editProject, exportProject },
+  ...{ importFiles, listAssets },
+  ...{ getCredits, grantCredits, listLedger, setBrake, setInstallationBrake, verify },
+  ...{ getSettings, changeSettings, listModels, putModel },
+};

@@ -1,0 +1,40 @@
+import { setTimeout as rest } from 'node:timers/promises';
+import { launchOptions } from '../../domain/launch.ts';
+import { RUN_WORKFLOW, WAKE_SIGNAL } from '../../domain/run.ts';
+import { insertRun, type NewRun } from '../../store/runs.ts';
+import { wakeWaiting } from '../../store/waits.ts';
+import type { Caller } from './operation.ts';
+
+/** By name, since importing the class would load all of Temporal's client. */
+export const unless = (name: string) => (error: Error) => {
+  if (error.name !== name) throw error;
+};
+
+export const unlessClosed = unless('WorkflowNotFoundError');
+
+export async function startWorkflow(caller: Caller, run: { id: string; request: string }): Promise<void> {
+  const temporal = await caller.temporal();
+  await temporal.workflow
+    .start(RUN_WORKFLOW, launchOptions(run, caller.taskQueue))
+    .catch(unless('WorkflowExecutionAlreadyStartedError'));
+}
+
+/** The row comes first: if the start is then lost, the reconciler makes it. */
+export async function launch(caller: Caller, run: NewRun): Promise<void> {
+  if (await insertRun(caller.db, run)) await startWorkflow(caller, run);
+}
+
+export const wakePaused = (caller: Caller): Promise<void> =>
+  wakeWaiting(caller.db, async (workflow) =>
+    (await caller.temporal()).workflow.getHandle(workflow).signal(WAKE_SIGNAL).catch(unlessClosed),
+  );
+
+/** Looks often at first and then less so. Resolves to undefined if the time runs out. */
+export async function poll<T>(look: () => Promise<T | undefined>, withinMs: number): Promise<T | undefined> {
+  for (const started = performance.now(); ; ) {
+    const found = await look();
+    const waitedMs = performance.now() - started;
+    if (found !== undefined || waitedMs >= withinMs) return found;
+    await rest(Math.min(250, 5 + waitedMs / 10));
+  }
+}

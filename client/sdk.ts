@@ -1,0 +1,49 @@
+import { userInfo } from 'node:os';
+import type { Client } from '@temporalio/client';
+import type { z } from 'zod';
+import { parseInput } from '../domain/input.ts';
+import type { Settings } from '../domain/settings.ts';
+import { openDatabase } from '../store/db.ts';
+import { openFolderStorage } from '../store/media/storage.ts';
+import { DEFAULT_WORKSPACE } from '../store/workspaces.ts';
+import { ensureStack } from '../worker/stack/index.ts';
+import type { Caller, Operation } from './operations/operation.ts';
+import { OPERATIONS } from './operations/table.ts';
+
+export { Refusal } from '../domain/errors.ts';
+export type { PlanView, ProjectView, RunView } from './operations/shapes.ts';
+
+type Method<Op extends Operation> = (
+  ...input: Record<never, never> extends z.input<Op['input']> ? [z.input<Op['input']>?] : [z.input<Op['input']>]
+) => Promise<z.output<Op['output']>>;
+
+/** One method for each operation. An expected "no" rejects with a `Refusal`. */
+export type Greenlight = { [Name in keyof typeof OPERATIONS]: Method<(typeof OPERATIONS)[Name]> } & {
+  close(): Promise<void>;
+};
+
+export interface ConnectOptions extends Partial<Pick<Caller, 'workspace' | 'actor' | 'onRenderProgress'>> {
+  /** By default they come from the environment, and the embedded stack is started if it is needed. */
+  settings?: Settings;
+}
+
+export async function connect({ settings: given, ...options }: ConnectOptions = {}): Promise<Greenlight> {
+  const settings = given ?? (await ensureStack());
+  const db = openDatabase(settings.databaseUrl);
+  let temporal: Promise<Client> | undefined;
+  const caller: Caller = {
+    ...{ db, programs: settings.programs, taskQueue: settings.taskQueue, env: settings.env },
+    storage: openFolderStorage(settings.storageFolder),
+    workspace: options.workspace ?? DEFAULT_WORKSPACE,
+    actor: options.actor ?? settings.env.USER ?? userInfo().username,
+    onRenderProgress: options.onRenderProgress,
+    temporal: () => (temporal ??= import('./temporal.ts').then(({ openTemporal }) => openTemporal(settings.temporal))),
+  };
+
+  const methods = Object.entries<Operation>(OPERATIONS).map(([name, { input, handle }]) => [
+    name,
+    async (given: unknown = {}) => handle(parseInput(input, given), caller),
+  ]);
+  const close = async () => void (await Promise.all([db.close(), (await temporal)?.connection.close()]));
+  return { ...Object.fromEntries(methods), close };
+}
