@@ -1,19 +1,19 @@
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdtemp } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { TestProject } from 'vitest/node';
 import type { Settings } from '../../domain/settings.ts';
 import { findPrograms } from '../../worker/stack/index.ts';
 import { ensurePostgres } from '../../worker/stack/postgres.ts';
-import { stop } from '../../worker/stack/processes.ts';
 import { settingsOf } from '../../worker/stack/settings.ts';
 import { readState } from '../../worker/stack/state.ts';
 import { ensureTemporal } from '../../worker/stack/temporal.ts';
-import { forgetUserSettings } from './stack.ts';
+import { discardHome, forgetUserSettings } from './stack.ts';
 
 declare module 'vitest' {
   interface ProvidedContext {
     settings: Settings;
+    temporalProgram: string;
   }
 }
 
@@ -21,16 +21,13 @@ declare module 'vitest' {
 export default async function setUp(project: TestProject) {
   forgetUserSettings();
   const home = await mkdtemp(join(tmpdir(), 'greenlight-tests-'));
-  const tearDown = async () => {
-    const { temporal, postgres } = readState(home);
-    await Promise.all([stop(temporal, 'SIGKILL'), stop(postgres, 'SIGQUIT')]);
-    await rm(home, { recursive: true, force: true });
-  };
+  const tearDown = () => discardHome(home);
   // The servers run in sessions of their own, where Ctrl-C does not reach them.
   process.once('exit', () => void tearDown());
 
   const programs = await findPrograms();
   await Promise.all([ensureTemporal(home, process.env), ensurePostgres(home, process.env)]);
   project.provide('settings', { ...settingsOf({ GREENLIGHT_HOME: home }, { ...readState(home), programs }), env: {} });
+  project.provide('temporalProgram', readState(home).temporal?.program);
   return tearDown;
 }

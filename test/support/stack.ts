@@ -1,3 +1,12 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { isAlive, type Running } from '../../worker/stack/liveness.ts';
+import { builtFile, type Env } from '../../worker/stack/places.ts';
+import { eventually, signal, stop } from '../../worker/stack/processes.ts';
+import { readState } from '../../worker/stack/state.ts';
+
 const SETTING = /^(GREENLIGHT|TEMPORAL|OPENAI|FAL)_/;
 const PROGRAM = /^GREENLIGHT_(CACHE|FFMPEG|FLITE|TEMPORAL|POSTGRES)$/;
 
@@ -6,4 +15,34 @@ export function forgetUserSettings() {
   for (const name of Object.keys(process.env)) {
     if (SETTING.test(name) && !PROGRAM.test(name)) delete process.env[name];
   }
+}
+
+/** `kill -9`, resolving once the process is dead. */
+export async function kill(running: Running | undefined) {
+  if (!running || !isAlive(running)) return;
+  signal(running.pid, 'SIGKILL');
+  await eventually(() => !isAlive(running), 10_000);
+}
+
+/** Ends a home's processes at once, and deletes it. */
+export async function discardHome(home: string) {
+  const { worker, temporal, postgres } = readState(home);
+  await Promise.all([kill(worker), kill(temporal), stop(postgres, 'SIGQUIT')]);
+  await rm(home, { recursive: true, force: true, maxRetries: 5 });
+}
+
+/** An empty home, and the built CLI pointed at it. The first command starts its stack. */
+export async function openHome(settings: Env = {}) {
+  const folder = await mkdtemp(join(tmpdir(), 'greenlight home #'));
+  const env = { ...process.env, GREENLIGHT_HOME: folder, ...settings };
+  const cli = (args: string[], more: Env = {}) =>
+    execa(process.execPath, [builtFile('cli.js'), ...args], { env: { ...env, ...more }, cwd: folder, reject: false });
+  return {
+    folder,
+    env,
+    cli,
+    json: async (args: string[], more: Env = {}) => JSON.parse((await cli([...args, '--json'], more)).stdout),
+    state: () => readState(folder),
+    close: () => discardHome(folder),
+  };
 }

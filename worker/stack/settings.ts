@@ -5,7 +5,8 @@ import type { Programs, Settings } from '../../domain/settings.ts';
 import { type Env, homeOf, LOOPBACK } from './places.ts';
 import type { StackState } from './state.ts';
 
-export type Part = 'temporal' | 'postgres' | 'worker';
+export const PART_NAMES = { temporal: 'Temporal', postgres: 'Postgres', worker: 'the worker' };
+export type Part = keyof typeof PART_NAMES;
 
 /** The parts that the user has not replaced with their own. */
 export function embeddedParts(env: Env): Part[] {

@@ -15,12 +15,17 @@ export interface PostgresServer extends Running {
   url: string;
 }
 
+export interface WorkerProcess extends Running {
+  /** A digest of the build and the settings that it was started with. Their values are never written down. */
+  setup: string;
+  settingNames: string[];
+}
+
 /** What was last started in a home. Losing it loses no data. */
 export interface StackState {
   temporal?: TemporalServer;
   postgres?: PostgresServer;
-  /** `setup` is a digest of the build and the settings that it was started with. */
-  worker?: Running & { setup: string };
+  worker?: WorkerProcess;
   programs?: Programs;
   /** A digest of the build and the database that were last migrated. */
   migrated?: string;

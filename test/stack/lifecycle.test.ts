@@ -1,0 +1,119 @@
+import { readdir, readFile, stat, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import pg from 'pg';
+import { afterAll, expect, inject, test } from 'vitest';
+import { ensureStack } from '../../worker/stack/index.ts';
+import { birthOf, isAlive } from '../../worker/stack/liveness.ts';
+import { updateState } from '../../worker/stack/state.ts';
+import { kill, openHome } from '../support/stack.ts';
+
+// The tests share one stack, from its first start to its stop.
+const home = await openHome();
+afterAll(home.close);
+
+const pidsOf = ({ temporal, postgres, worker }) => [temporal.pid, postgres.pid, worker.pid];
+
+async function query(url, text) {
+  const client = new pg.Client(url).on('error', () => {});
+  await client.connect();
+  return (await client.query(text).finally(() => client.end())).rows;
+}
+
+test('commands that race to start the stack share one', async () => {
+  expect((await home.json(['status'])).worker.pid).toBeNull();
+
+  const results = await Promise.all([1, 2, 3].map(() => home.cli(['up', '--json'])));
+
+  const [first, ...others] = results.map(({ stdout }) => JSON.parse(stdout));
+  expect(others).toEqual([first, first]);
+  expect(pidsOf(first).every(birthOf)).toBe(true);
+  expect(results.filter(({ stderr }) => stderr.includes('Starting'))).toHaveLength(1);
+  expect((await fetch(first.temporal.ui)).status).toBe(200);
+  expect(await home.json(['doctor'])).toMatchObject({ ok: true });
+});
+
+test('Postgres takes no connection without its password, which only its user can read', async () => {
+  const url = new URL(home.state().postgres.url);
+  url.password = 'guess';
+  await expect(query(url.href, 'select 1')).rejects.toThrow(/password authentication failed/);
+  expect((await stat(join(home.folder, 'stack.json'))).mode & 0o077).toBe(0);
+});
+
+test('killed servers come back on their ports with their data, under the same worker', async () => {
+  const before = home.state();
+  await query(before.postgres.url, 'create table kept as select 1 as one');
+  const busy = query(before.postgres.url, 'select count(*) from (select generate_series(1, 1e12)) as endless');
+  const orphanEnded = expect(busy).rejects.toThrow();
+  const backends = "select pid from pg_stat_activity where query like '%as endless'";
+  await expect.poll(() => query(before.postgres.url, backends)).toHaveLength(1);
+  await Promise.all([kill(before.postgres), kill(before.temporal)]);
+  // As after a reboot, the lock file's pid now belongs to another live process.
+  const lockFile = join(home.folder, 'postgres', 'data', 'postmaster.pid');
+  await writeFile(lockFile, (await readFile(lockFile, 'utf8')).replace(/^\d+/, `${process.pid}`));
+  expect(await home.json(['doctor'])).toMatchObject({ ok: false });
+
+  const settings = await ensureStack(home.env);
+
+  await orphanEnded;
+  expect(settings.databaseUrl).toBe(before.postgres.url);
+  expect(home.state().temporal.port).toBe(before.temporal.port);
+  expect(home.state().worker).toEqual(before.worker);
+  expect(await query(settings.databaseUrl, 'select * from kept')).toEqual([{ one: 1 }]);
+});
+
+test('a dead worker is replaced, and whoever has its pid now is left alone', async () => {
+  const { worker } = home.state();
+  await kill(worker);
+  updateState(home.folder, { worker: { ...worker, pid: process.pid } });
+
+  await ensureStack(home.env, { keepWorker: true });
+
+  expect(home.state().worker.pid).not.toBe(process.pid);
+  expect(isAlive(home.state().worker)).toBe(true);
+});
+
+test('a new key restarts the worker, is never written down, and outlasts commands that only look', async () => {
+  const FAL_KEY = 'a-key-that-must-stay-off-the-disk';
+  const before = home.state().worker;
+
+  await ensureStack({ ...home.env, FAL_KEY }, { keepWorker: true });
+  const keyed = home.state().worker;
+  await ensureStack(home.env, { keepWorker: true });
+
+  expect(isAlive(before)).toBe(false);
+  expect(home.state().worker).toEqual(keyed);
+  const logs = (await readdir(join(home.folder, 'logs'))).map((name) => join('logs', name));
+  for (const file of ['stack.json', ...logs]) {
+    expect(await readFile(join(home.folder, file), 'utf8')).not.toContain(FAL_KEY);
+  }
+});
+
+test("the user's own services replace the embedded ones", async () => {
+  const shared = inject('settings');
+  await query(shared.databaseUrl, 'create database own_services');
+  const databaseUrl = shared.databaseUrl.replace(/postgres$/, 'own_services');
+  const own = await openHome({
+    TEMPORAL_ADDRESS: shared.temporal.address,
+    GREENLIGHT_DATABASE_URL: databaseUrl,
+    GREENLIGHT_TASK_QUEUE: 'own-services',
+  });
+  try {
+    const wrong = await own.json(['up'], { GREENLIGHT_DATABASE_URL: databaseUrl.replace(/:\w+@/, ':hunter22@') });
+    expect(wrong.error.message).toMatch(/^The database in GREENLIGHT_DATABASE_URL .* authentication failed/);
+    expect(wrong.error.message).not.toContain('hunter22');
+
+    expect(pidsOf(await own.json(['up']))).toEqual([null, null, expect.any(Number)]);
+    expect(await readFile(join(own.folder, 'stack.json'), 'utf8')).not.toContain(new URL(databaseUrl).password);
+  } finally {
+    await own.close();
+  }
+});
+
+test('down stops every part, and is safe to repeat', async () => {
+  const pids = pidsOf(home.state());
+
+  expect(await home.json(['down'])).toEqual({ stopped: ['temporal', 'postgres', 'worker'] });
+
+  expect(pids.filter(birthOf)).toEqual([]);
+  expect(await home.json(['down'])).toEqual({ stopped: [] });
+});

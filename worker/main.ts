@@ -1,0 +1,19 @@
+import { messageOf } from '../domain/errors.ts';
+import { scrub } from '../domain/safety/secrets.ts';
+import { builtFile, homeOf } from './stack/places.ts';
+import { settingsOf } from './stack/settings.ts';
+import { readState } from './stack/state.ts';
+import { startWorker } from './worker.ts';
+
+// Started by `greenlight worker` or in the background, once the services answer and the schema is current.
+try {
+  const worker = await startWorker(settingsOf(process.env, readState(homeOf(process.env))), builtFile('workflows.js'));
+  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => void worker.stop());
+  // The command that started this worker may have gone, and that is no error.
+  process.send?.('polling', undefined, undefined, () => {});
+  await worker.stopped;
+  process.exit(0);
+} catch (error) {
+  console.error(`Fatal: ${scrub(messageOf(error))}`);
+  process.exit(1);
+}

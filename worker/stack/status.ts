@@ -1,0 +1,46 @@
+import { isAlive, type Running } from './liveness.ts';
+import { type Env, homeOf, LOOPBACK } from './places.ts';
+import { embeddedParts, type Part, temporalOf } from './settings.ts';
+import { readState } from './state.ts';
+
+interface PartStatus {
+  /** False for a part that the user runs. */
+  embedded: boolean;
+  /** Null unless it is embedded and running. */
+  pid: number | null;
+}
+
+export interface StackStatus {
+  home: string;
+  temporal: PartStatus & { address: string | null; namespace: string; ui: string | null };
+  postgres: PartStatus;
+  worker: PartStatus;
+  http: null;
+  programs: { temporal: string | null; ffmpeg: string | null };
+}
+
+/** Looks, and starts nothing. */
+export function statusOf(env: Env): StackStatus {
+  const home = homeOf(env);
+  const state = readState(home);
+  const partStatus = (part: Part): PartStatus => {
+    const embedded = embeddedParts(env).includes(part);
+    const running: Running | undefined = state[part];
+    return { embedded, pid: embedded && running && isAlive(running) ? running.pid : null };
+  };
+  const temporal = partStatus('temporal');
+  const { address, namespace } = temporalOf(env, state);
+  return {
+    home,
+    temporal: {
+      ...temporal,
+      address: temporal.embedded && !state.temporal ? null : address,
+      namespace,
+      ui: temporal.pid ? `http://${LOOPBACK}:${state.temporal?.uiPort}` : null,
+    },
+    postgres: partStatus('postgres'),
+    worker: partStatus('worker'),
+    http: null,
+    programs: { temporal: state.temporal?.program ?? null, ffmpeg: state.programs?.ffmpeg ?? null },
+  };
+}
