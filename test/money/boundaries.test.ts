@@ -1,0 +1,143 @@
+import { MockActivityEnvironment } from '@temporalio/testing';
+import { DefaultLogger } from '@temporalio/worker';
+import { afterAll, beforeAll, expect, inject, test } from 'vitest';
+import { createProviders } from '../../activities/generation/providers.ts';
+import { pursue } from '../../activities/generation/purchase.ts';
+import { reserveOrder } from '../../activities/generation/reserve.ts';
+import { FAL_MODELS } from '../../domain/generation/fal-models.ts';
+import { Outage, openDatabase } from '../../store/db.ts';
+import { creditsOf } from '../../store/ledger.ts';
+import { findProblems } from '../../store/verify.ts';
+import { approvedRun } from '../support/books.ts';
+import { startFalDouble } from '../support/fal-double.ts';
+import { openMediaKit } from '../support/media.ts';
+import { createDatabase } from '../support/studio.ts';
+
+const { programs } = inject('settings');
+const kit = openMediaKit(programs);
+let db;
+let fal;
+let services;
+
+beforeAll(async () => {
+  db = openDatabase(await createDatabase(), 30);
+  fal = await startFalDouble(programs);
+  const env = {
+    ...fal.env,
+    GREENLIGHT_SEND_SECONDS: '2',
+    GREENLIGHT_SEARCH_SECONDS: '1',
+    GREENLIGHT_PROVIDER_LIMIT: '1000',
+  };
+  services = { ...kit.services, db, env, providers: createProviders({ ...kit.services, env }) };
+});
+afterAll(async () => {
+  await Promise.all([db.close(), fal.close()]);
+  kit.close();
+});
+
+/**
+ * Services for a worker that dies at one boundary: just before or just after a query, a commit or a call. From
+ * then on nothing that it does has any effect, and its open transaction is rolled back.
+ */
+function doomed(boundary) {
+  let crossed = 0;
+  let die;
+  const died = new Promise((resolve) => {
+    die = resolve;
+  });
+  const cross = () => {
+    if (crossed++ < boundary) return;
+    die('died');
+    throw new Error('The worker is dead.');
+  };
+  const mortal = (target) =>
+    new Proxy(target, {
+      get(_, name) {
+        if (typeof target[name] !== 'function') return target[name];
+        return async (...args) => {
+          cross();
+          const result = await (name === 'transaction'
+            ? target.transaction((tx) => args[0](mortal(tx)))
+            : target[name](...args));
+          cross();
+          return result;
+        };
+      },
+    });
+  return { died, services: { ...services, db: mortal(db), providers: { fal: mortal(services.providers.fal) } } };
+}
+
+/** What the workflow does for one paid step, short of asking a person. */
+function buy(using, run, prompt) {
+  const order = {
+    skill: 'image',
+    model: FAL_MODELS.find(({ skill }) => skill === 'image').id,
+    prompt,
+    name: prompt,
+    files: [],
+  };
+  return new MockActivityEnvironment({}, { logger: new DefaultLogger('ERROR') }).run(async () => {
+    for (;;) {
+      const standing = await reserveOrder(using, { run, step: 1, path: '', order });
+      if (standing.state !== 'open') return standing.state;
+      await pursue(using, standing.purchase, new AbortController().signal);
+    }
+  });
+}
+
+async function dieAt(boundary, scene, fault) {
+  const run = await approvedRun(db, { credits: 100 });
+  const prompt = `${scene} at ${boundary}.`;
+  if (fault) fal.failFor(prompt, fault);
+  const worker = doomed(boundary);
+  const first = await Promise.race([worker.died, buy(worker.services, run, prompt).catch(() => 'died')]);
+  // Its replacement and a second worker both take the purchase up.
+  const [outcome] = await Promise.all([buy(services, run, prompt), buy(services, run, prompt)]);
+  const billed = fal.bill().filter(({ input }) => input.prompt === prompt).length;
+  return { died: first === 'died', outcome, billed, credits: await creditsOf(db, run.workspace) };
+}
+
+test.each([
+  ['a clean purchase'],
+  ['a lost reply', 'drop-after-accept'],
+  ['a rate limit', '429'],
+  ['a broken download', 'download-cut'],
+])('a worker that dies at any boundary of %s is billed at most once', async (scene, fault) => {
+  const results = [];
+  while (results.at(-1)?.died !== false) {
+    results.push(
+      ...(await Promise.all(Array.from({ length: 25 }, (_, index) => dieAt(results.length + index, scene, fault)))),
+    );
+  }
+  expect(results.filter(({ died }) => died).length).toBeGreaterThan(25);
+  for (const { outcome, billed, credits } of results) {
+    // Dying between the claim and the send cannot be told from a lost reply, so it waits for a person.
+    expect({ billed, outcome }).toEqual(billed ? { billed: 1, outcome: 'bought' } : { billed: 0, outcome: 'waiting' });
+    expect(credits).toEqual({ available: 96, held: 0, spent: 4 });
+  }
+  expect(await findProblems(db)).toEqual([]);
+});
+
+test('a job id is held on to through an outage of Postgres, and stored when it ends', async () => {
+  const run = await approvedRun(db, { credits: 100 });
+  let refusals = 3;
+  const flaky = {
+    ...db,
+    run: (text, ...values) =>
+      text.join().includes('provider_jobs') && refusals-- > 0
+        ? Promise.reject(new Outage('away'))
+        : db.run(text, ...values),
+  };
+  const blind = { ...services.providers.fal, find: async () => [] };
+  expect(await buy({ ...services, db: flaky, providers: { fal: blind } }, run, 'an outage')).toBe('bought');
+  expect(refusals).toBeLessThan(0);
+});
+
+test('a job that never ends is given up at its deadline, and counts as spent', async () => {
+  const run = await approvedRun(db, { credits: 100 });
+  fal.failFor('endless', 'never-ends');
+  expect(await buy({ ...services, env: { ...services.env, GREENLIGHT_JOB_SECONDS: '1' } }, run, 'endless')).toBe(
+    'failed',
+  );
+  expect(await creditsOf(db, run.workspace)).toEqual({ available: 96, held: 0, spent: 4 });
+});
