@@ -3,6 +3,7 @@ import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
 import { execa } from 'execa';
 import { Refusal } from '../../domain/errors.ts';
+import type { TextMatrix } from '../../domain/render/ass.ts';
 import type { Programs } from '../../domain/settings.ts';
 
 /** Containers that hold their own media. Playlists (concat, HLS, DASH) name other files and addresses, and stay out. */
@@ -41,6 +42,8 @@ export interface RunOptions {
 export interface Finished {
   stdout: Buffer;
   log: string;
+  /** How many frames were written, if `onProgress` was given. */
+  frames: number;
 }
 
 export class FfmpegError extends Error {
@@ -48,9 +51,11 @@ export class FfmpegError extends Error {
   readonly log: string;
 
   constructor(log: string, ending: string) {
-    const lines = log.split('\n').map((line) => line.replace(/^(\[[^\]]+ @ \w+\] )+/, '').trim());
-    const reason = lines.find((line) => /error|invalid|no such|not found|no space|failed|cannot/i.test(line));
-    super(`ffmpeg failed: ${(reason ?? lines.findLast(Boolean) ?? ending).slice(0, 300)}`);
+    const lines = log.split('\n').map((line) => line.trim());
+    const reason =
+      lines.find((line) => /\[(error|fatal)\]/.test(line)) ??
+      lines.find((line) => /error|invalid|no such|not found|no space|failed|cannot/i.test(line));
+    super(`ffmpeg failed (${ending})${reason ? `: ${reason.replace(/^(\[[^\]]+\] )+/, '').slice(0, 300)}` : '.'}`);
     this.log = log;
   }
 }
@@ -74,8 +79,10 @@ async function run(program: string, env: Programs['env'], args: string[], option
   });
 
   const lines: string[] = [];
+  let frames = 0;
   createInterface({ input: child.stderr }).on('line', (line) => {
     if (line.startsWith('out_time_us=')) onProgress?.(Math.max(0, Number(line.slice(12)) / 1e6 || 0));
+    else if (line.startsWith('frame=')) frames = Number.parseInt(line.slice(6), 10);
     else if (!PROGRESS_LINE.test(line) && lines.length < MOST_LOG_LINES) lines.push(line);
   });
 
@@ -94,7 +101,7 @@ async function run(program: string, env: Programs['env'], args: string[], option
   if (result.code === 'ENOENT') throw new Refusal('configuration', `${program} is missing. Run: greenlight doctor`);
   const log = lines.join('\n');
   if (result.exitCode !== 0) throw new FfmpegError(log, result.signal ?? `exit status ${result.exitCode}`);
-  return { stdout: Buffer.concat(chunks), log };
+  return { stdout: Buffer.concat(chunks), log, frames };
 }
 
 /** Rejects with the signal's reason when cancelled, and with an FfmpegError when ffmpeg fails. */
@@ -108,24 +115,22 @@ export function runFfprobe(programs: Programs, args: string[], options: RunOptio
   return run(programs.ffprobe, programs.env, ['-hide_banner', '-v', options.logLevel ?? 'error', ...args], options);
 }
 
-/** What one build of ffmpeg can do. Builds of the same version differ, so it is asked. */
+/** Where builds of ffmpeg differ in ways that matter here. */
 export interface Capabilities {
   /** Names the build, with its libraries and configuration. */
   build: string;
   /** The option that reads a filter graph from a file. */
   graphFileOption: '-filter_complex_script' | '-/filter_complex';
-  /** The filter that can bring HDR down to ordinary video. */
-  toneMapper: 'zscale' | 'scale' | 'none';
+  textMatrix: TextMatrix;
 }
 
 async function askCapabilities(programs: Programs): Promise<Capabilities> {
   const build = (await runFfmpeg(programs, ['-version'])).stdout.toString();
-  const major = (library: string) => Number(new RegExp(`^${library} +(\\d+)`, 'm').exec(build)?.[1]);
-  const scaleMapsTones = major('libswscale') >= 9;
+  const sinceVersion7 = Number(/^libavfilter +(\d+)/m.exec(build)?.[1]) >= 10;
   return {
     build,
-    graphFileOption: major('libavfilter') >= 10 ? '-/filter_complex' : '-filter_complex_script',
-    toneMapper: build.includes('--enable-libzimg') ? 'zscale' : scaleMapsTones ? 'scale' : 'none',
+    graphFileOption: sinceVersion7 ? '-/filter_complex' : '-filter_complex_script',
+    textMatrix: sinceVersion7 ? 'bt709' : 'bt601',
   };
 }
 

@@ -24,6 +24,7 @@ interface Stream extends Picture {
   codec_type?: string;
   codec_name?: string;
   color_transfer?: string;
+  color_space?: string;
   r_frame_rate?: string;
   avg_frame_rate?: string;
   start_time?: string;
@@ -50,6 +51,7 @@ interface Subject {
 
 const FONTS = ['ttf', 'otf', 'ttc'];
 const EXTENSIONS: Record<string, string> = { mov: 'mp4', matroska: 'mkv', mpegts: 'ts', mpeg: 'mpg' };
+const HDR_TRANSFERS: Record<string, 'pq' | 'hlg'> = { smpte2084: 'pq', 'arib-std-b67': 'hlg' };
 const CUT_SHORT = /moov atom not found|ended prematurely|partial file|filesize and duration do not match|end of file/i;
 /** Sound often outlasts the picture by a packet or two, which is no reason to hold the last frame. */
 const OVERHANG_SECONDS = 0.5;
@@ -145,11 +147,12 @@ function movingPicture(stream: Stream, name: string): NonNullable<MediaFacts['pi
   const [nominal, average] = [ratio(stream.r_frame_rate), ratio(stream.avg_frame_rate)];
   // A phone that drops a few frames keeps its nominal rate; a screen recorder's may be just its clock's.
   const fps = nominal && nominal <= 240 && (!average || nominal < average * 1.5) ? nominal : (average ?? 30);
+  const transfer = HDR_TRANSFERS[stream.color_transfer ?? ''];
   const sideAlpha = stream.codec_name === 'vp9' && (stream.tags?.alpha_mode ?? stream.tags?.ALPHA_MODE) === '1';
   return {
     ...shownSize(stream, name),
     fps: nearestFrameRate(fps > 240 ? 30 : fps),
-    ...(['smpte2084', 'arib-std-b67'].includes(stream.color_transfer ?? '') && { hdr: true }),
+    ...(transfer ? { hdr: true, colour: transfer } : !stream.color_space && { colour: 'untagged' as const }),
     ...(sideAlpha && { alpha: true }),
   };
 }

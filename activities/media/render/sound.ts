@@ -1,0 +1,183 @@
+import { join } from 'node:path';
+import { Readable } from 'node:stream';
+import { hashOf } from '../../../domain/hash.ts';
+import { clamp, decimal } from '../../../domain/render/curves.ts';
+import type { Container } from '../../../domain/render/formats.ts';
+import {
+  duckingFor,
+  gainAt,
+  SAMPLE_RATE,
+  type SoundPlan,
+  type Stem,
+  type Voice,
+} from '../../../domain/render/sound.ts';
+import { formatSeconds, toSeconds, toTicks } from '../../../domain/time.ts';
+import { capabilitiesOf, type RunOptions, runFfmpeg, safeInput } from '../../../store/media/ffmpeg.ts';
+import type { Cache } from './cache.ts';
+import { damageIn, LOG_WITH_LEVELS, spellsIn } from './detections.ts';
+import { inParallel, OutputCheckError, type Workshop } from './job.ts';
+import { levelsOf, mix, type Part, RAW_SOUND } from './mixer.ts';
+
+/** Bump this when the same plan would be mixed differently, so that cached sound is not used. */
+const MIXER_VERSION = 1;
+/** Decoders and the denoiser need some sound before they give their best. */
+const RUN_UP_SECONDS = 0.5;
+/** afftdn's output lags by this many samples. */
+const DENOISE_DELAY = 1200;
+/** Peaks in dB. Normalised sound leaves room for the overshoot of a lossy encoder. */
+const CEILING = { normalised: -2, plain: -0.3 };
+/** Below this there is only hiss to bring up. */
+const SILENT_LUFS = -55;
+
+const factorOf = (decibels: number) => 10 ** (decibels / 20);
+const limiter = (ceiling: number) => `alimiter=limit=${decimal(factorOf(ceiling))}:level=0:latency=1`;
+
+/** atempo keeps the pitch, and sounds best between half and double speed. */
+function tempo(speed: number): string[] {
+  const stages = Math.ceil(Math.abs(Math.log2(speed)));
+  return Array(stages).fill(`atempo=${speed ** (1 / stages)}`);
+}
+
+async function decodeStem(workshop: Workshop, stem: Stem, voices: Voice[], path: string): Promise<void> {
+  const { asset, speed } = stem;
+  const [start, seconds] = [toSeconds(stem.start), toSeconds(stem.end - stem.start)];
+  const seek = Math.max(0, start - RUN_UP_SECONDS);
+  const skipped = Math.round((start - seek) * SAMPLE_RATE) + (stem.denoise ? DENOISE_DELAY : 0);
+  const filters = [
+    // Follows the timestamps, so sound that starts late or drops out stays in step with its picture.
+    `aresample=${SAMPLE_RATE}:async=1:min_hard_comp=0.02:first_pts=0`,
+    // A mono recording is heard at full level from both speakers.
+    asset.sound?.channels === 1 ? 'pan=stereo|c0=c0|c1=c0' : 'aformat=sample_fmts=fltp:channel_layouts=stereo',
+    'apad',
+    ...(stem.denoise ? ['highpass=70', 'afftdn=nr=18:nf=-35'] : []),
+    `atrim=start_sample=${skipped},asetpts=N/SR/TB`,
+    ...tempo(speed),
+    `atrim=end_sample=${Math.ceil((seconds / speed) * SAMPLE_RATE) + 2}`,
+    'silencedetect=n=-120dB:d=0.5',
+  ];
+  const input = [...(seek > 0 ? ['-ss', decimal(seek)] : []), ...safeInput(await workshop.storage.pathOf(asset.file))];
+  const output = ['-map', '0:a:0', '-af', filters.join(','), ...RAW_SOUND, `file:${path}`];
+  const { log } = await runFfmpeg(workshop.programs, [...LOG_WITH_LEVELS, ...input, ...output], workshop);
+  if (!damageIn(log)) return;
+
+  for (const spell of spellsIn(log, 'silence', seconds / speed)) {
+    for (const voice of voices.filter((each) => each.stem === stem)) {
+      const from = Math.max(0, spell.start - voice.offset / SAMPLE_RATE);
+      const to = Math.min(voice.end - voice.start, spell.end * SAMPLE_RATE - voice.offset) / SAMPLE_RATE;
+      const at = formatSeconds(voice.item.start + toTicks(from));
+      if (to - from >= 0.5) throw new OutputCheckError(`The sound is silent at ${at}, where ${asset.name} is damaged.`);
+    }
+  }
+}
+
+/** Feeds a mix to ffmpeg. */
+function pour(workshop: Workshop, parts: Part[], length: number, args: string[], options: RunOptions = {}) {
+  async function* bytes() {
+    for await (const block of mix(parts, length)) yield new Uint8Array(block.buffer);
+  }
+  const stdin = Readable.from(bytes(), { objectMode: false });
+  return runFfmpeg(workshop.programs, [...RAW_SOUND, '-i', 'pipe:0', ...args], { ...workshop, ...options, stdin });
+}
+
+/** The gain in dB that brings a mix to a loudness, making up for what the limiter will take off its peaks. */
+async function gainToReach(workshop: Workshop, parts: Part[], length: number, target: number): Promise<number> {
+  const measure = async (before: string) => {
+    const args = ['-af', `${before},ebur128=peak=sample:framelog=verbose`, '-f', 'null', '-'];
+    const { log } = await pour(workshop, parts, length, args, { logLevel: 'info' });
+    const last = (pattern: RegExp) => Number([...log.matchAll(pattern)].at(-1)?.[1] ?? -Infinity);
+    return { lufs: last(/ I: +(-?[\d.]+) LUFS/g), peak: last(/ Peak: +(-?[\d.]+) dBFS/g) };
+  };
+  const { lufs, peak } = await measure('anull');
+  if (lufs < SILENT_LUFS) return 0;
+  let gain = target - lufs;
+  for (let round = 0; round < 2 && peak + gain > CEILING.normalised; round++) {
+    const short = target - (await measure(`volume=${decimal(gain)}dB,${limiter(CEILING.normalised)}`)).lufs;
+    gain += clamp(short, 0, 4);
+    if (short < 0.5) break;
+  }
+  return gain;
+}
+
+/** All the cuts from one recording are measured end to end and get one gain, so the level does not jump between them. */
+async function normalisingGains(workshop: Workshop, voices: Voice[], pathOf: (stem: Stem) => string) {
+  const groups = new Map<string, Voice[]>();
+  for (const voice of voices.filter(({ lufs }) => lufs !== undefined)) {
+    const key = `${voice.stem.asset.file} ${voice.lufs}`;
+    groups
+      .set(key, groups.get(key) ?? [])
+      .get(key)
+      ?.push(voice);
+  }
+  const gains = new Map<Voice, number>();
+  for (const group of groups.values()) {
+    let length = 0;
+    const parts = group.map(({ stem, offset, start, end }) => {
+      length += end - start;
+      return { path: pathOf(stem), offset, start: length - (end - start), end: length, gainAt: () => 1 };
+    });
+    const gain = factorOf(await gainToReach(workshop, parts, length, group[0]?.lufs ?? 0));
+    for (const voice of group) gains.set(voice, gain);
+  }
+  return gains;
+}
+
+export interface SoundJob {
+  plan: SoundPlan;
+  /** In samples. */
+  length: number;
+  audio: Container['audio'];
+  loudness?: number;
+  onProgress(fraction: number): void;
+}
+
+async function mixDown(workshop: Workshop, job: SoundJob, path: string): Promise<void> {
+  const { plan, length, loudness } = job;
+  const { voices, stems } = plan;
+  const paths = new Map(stems.map((stem, index) => [stem, join(workshop.folder, `stem-${index}.raw`)]));
+  const pathOf = (stem: Stem) => paths.get(stem) ?? '';
+  const decodes = stems.map(
+    (stem) => (signal: AbortSignal) => decodeStem({ ...workshop, signal }, stem, voices, pathOf(stem)),
+  );
+  await inParallel(decodes, 2, workshop.signal);
+
+  const gains = await normalisingGains(workshop, voices, pathOf);
+  const partOf = (voice: Voice, ducking?: (sample: number) => number): Part => {
+    const gain = gains.get(voice) ?? 1;
+    return {
+      ...voice,
+      path: pathOf(voice.stem),
+      gainAt: (sample) => gain * gainAt(voice, sample) * (ducking?.(sample) ?? 1),
+    };
+  };
+  const leading = voices.filter(({ ducked }) => !ducked).map((voice) => partOf(voice));
+  const ducking = leading.length < voices.length ? duckingFor(await levelsOf(mix(leading, length))) : undefined;
+  const parts = voices.map((voice) => partOf(voice, voice.ducked ? ducking : undefined));
+
+  const gain = loudness === undefined ? 0 : await gainToReach(workshop, parts, length, loudness);
+  const ceiling = loudness === undefined && gains.size === 0 ? CEILING.plain : CEILING.normalised;
+  const args = [
+    '-af',
+    `volume=${decimal(gain)}dB,${limiter(ceiling)},asetpts=N/SR/TB`,
+    ...job.audio.args,
+    `file:${path}`,
+  ];
+  await pour(workshop, parts, length, args, {
+    onProgress: (seconds) => job.onProgress((seconds * SAMPLE_RATE) / length),
+  });
+}
+
+/** Puts the whole piece's sound in the render's folder, and resolves to its name. One encode means no gaps at joins. */
+export async function encodeSound(workshop: Workshop, cache: Cache, job: SoundJob): Promise<string> {
+  const { plan, length, audio, loudness } = job;
+  const heard = plan.voices.map(({ item, stem, ...voice }) => ({
+    ...voice,
+    stem: { ...stem, asset: stem.asset.file },
+    volume: item.volume,
+    gain: item.keyframes?.gain,
+  }));
+  const { build } = await capabilitiesOf(workshop.programs);
+  const name = `${hashOf({ heard, length, audio, loudness, build, MIXER_VERSION })}.${audio.extension}`;
+  await cache.fetch(name, (path) => mixDown(workshop, job, path));
+  job.onProgress(1);
+  return name;
+}

@@ -1,0 +1,31 @@
+import { Refusal } from '../errors.ts';
+import { type Ticks, toSeconds } from '../time.ts';
+import { endOf, itemsOf, type TextItem, type Timeline } from '../timeline/timeline.ts';
+
+function clock(time: Ticks, decimalMark: string): string {
+  const milliseconds = Math.round(toSeconds(time) * 1000);
+  const hours = String(Math.floor(milliseconds / 3_600_000)).padStart(2, '0');
+  return `${hours}${new Date(milliseconds).toISOString().slice(13, 23).replace('.', decimalMark)}`;
+}
+
+const ESCAPES = {
+  vtt: (text: string) => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;'),
+  // SubRip has no escapes. An invisible word joiner keeps players from reading a tag or a time line.
+  srt: (text: string) => text.replace(/<(?=[a-z/])|\{(?=\\)|\\(?=[nh])|--(?=>)/gi, '$&\u2060'),
+};
+
+/** The timeline's captions as a subtitle file. Titles and labels belong to the picture, and stay out. */
+export function subtitlesOf(timeline: Timeline, format: 'srt' | 'vtt'): string {
+  const captions = itemsOf(timeline)
+    .filter((item): item is TextItem => item.kind === 'text' && item.style.role === 'caption' && /\S/.test(item.text))
+    .sort((a, b) => a.start - b.start);
+  if (captions.length === 0) throw new Refusal('bad_input', `There are no captions to write to a .${format} file.`);
+
+  const mark = format === 'srt' ? ',' : '.';
+  const cues = captions.map((item, index) => {
+    // A blank line would end the cue.
+    const text = ESCAPES[format](item.text.trim().replace(/\s*[\r\n]\s*/g, '\n'));
+    return `${index + 1}\n${clock(item.start, mark)} --> ${clock(endOf(item), mark)}\n${text}\n\n`;
+  });
+  return (format === 'vtt' ? 'WEBVTT\n\n' : '') + cues.join('');
+}

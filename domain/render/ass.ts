@@ -1,0 +1,93 @@
+import { NOTO_SANS, runsOf, type Typeface } from './typefaces.ts';
+
+export interface AssEvent {
+  /** In seconds. */
+  start: number;
+  end: number;
+  /** Override tags and escaped text. */
+  text: string;
+  layer?: number;
+  /** Drawn on a box of the shadow's colour, padded by the shadow's depth. */
+  boxed?: boolean;
+}
+
+/** The matrix with which a build of ffmpeg turns subtitle colours into video. Before version 7 it is always 601. */
+export type TextMatrix = 'bt709' | 'bt601';
+
+/** Keeps a user's text from being read as tags. A word joiner after a backslash stops it starting an escape. */
+export const escapeAss = (text: string): string =>
+  text
+    .replaceAll('\\', '\\\u2060')
+    .replace(/[{}]/g, '\\$&')
+    .replace(/\r\n|[\r\n]/g, '\\N');
+
+export const assNumber = (value: number): string => String(Number(value.toFixed(2)));
+const hexByte = (value: number) =>
+  Math.round(Math.min(255, Math.max(0, value)))
+    .toString(16)
+    .padStart(2, '0');
+
+export const assAlpha = (opacity: number): string => `&H${hexByte(255 * (1 - opacity))}&`;
+
+export function rgbOf(colour: string): [number, number, number] {
+  const value = Number.parseInt(colour.slice(1), 16);
+  return [value >> 16, (value >> 8) & 255, value & 255];
+}
+
+export const lumaOf = ([red, green, blue]: [number, number, number]): number =>
+  0.2126 * red + 0.7152 * green + 0.0722 * blue;
+
+/** `#rrggbb` as a tag's colour, chosen so that it comes out right in BT.709 video. */
+export function assColour(colour: string, matrix: TextMatrix = 'bt709'): string {
+  let [red, green, blue] = rgbOf(colour);
+  if (matrix === 'bt601') {
+    const luma = lumaOf([red, green, blue]);
+    const [cb, cr] = [(blue - luma) / 1.8556, (red - luma) / 1.5748];
+    [red, green, blue] = [luma + 1.402 * cr, luma - 0.3441 * cb - 0.7141 * cr, luma + 1.772 * cb];
+  }
+  return `&H${[blue, green, red].map(hexByte).join('')}&`;
+}
+
+/** One line of a user's text, escaped, with each script in its own font at an em size in pixels. */
+export function assLine(line: string, size: number, own?: Typeface): string {
+  return runsOf(line, own)
+    .map(({ text, face }) => {
+      const family = face.family.replace(/[\\{}\r\n]/g, '');
+      return `{\\fn${family}\\b${face === own ? 0 : 1}\\fs${assNumber(size * face.lineHeight)}}${escapeAss(text)}`;
+    })
+    .join('');
+}
+
+function clock(seconds: number): string {
+  const hundredths = Math.round(seconds * 100);
+  const two = (value: number) => String(Math.floor(value)).padStart(2, '0');
+  return `${Math.floor(hundredths / 360_000)}:${two((hundredths / 6000) % 60)}:${two((hundredths / 100) % 60)}.${two(hundredths % 100)}`;
+}
+
+/** A script in the canvas's own pixels: white, bold, centred on `\pos`, never wrapped. */
+export function assScript(canvas: { width: number; height: number }, events: AssEvent[]): string {
+  // An encoding of -1 has libass lay out right-to-left text across changes of font.
+  const style = (name: string, border: number) =>
+    `Style: ${name},${NOTO_SANS.family},48,&HFFFFFF,-1,${border},0,0,5,-1`;
+  return [
+    '[Script Info]',
+    'ScriptType: v4.00+',
+    `PlayResX: ${canvas.width}`,
+    `PlayResY: ${canvas.height}`,
+    'WrapStyle: 2',
+    'ScaledBorderAndShadow: yes',
+    'Kerning: yes',
+    'YCbCr Matrix: None',
+    '[V4+ Styles]',
+    'Format: Name,Fontname,Fontsize,PrimaryColour,Bold,BorderStyle,Outline,Shadow,Alignment,Encoding,ScaleX,ScaleY',
+    `${style('Default', 1)},100,100`,
+    `${style('Boxed', 4)},100,100`,
+    '[Events]',
+    'Format: Layer,Start,End,Style,Text',
+    ...events.map(
+      ({ layer = 0, start, end, boxed, text }) =>
+        `Dialogue: ${layer},${clock(start)},${clock(end)},${boxed ? 'Boxed' : 'Default'},${text}`,
+    ),
+    '',
+  ].join('\n');
+}

@@ -1,0 +1,51 @@
+import { Refusal } from '../errors.ts';
+import type { Settings } from '../settings.ts';
+import type { RenderFormat } from '../tools/tool.ts';
+
+export type MediaFormat = Exclude<RenderFormat, 'srt' | 'vtt' | 'otio'>;
+
+export interface Container {
+  muxer: string[];
+  video?: 'h264' | 'vp9';
+  /** Sound is encoded into a file of its own, of this extension, and copied from there. */
+  audio: { extension: string; args: string[] };
+}
+
+const AAC = { extension: 'm4a', args: ['-c:a', 'aac', '-aac_coder', 'fast', '-b:a', '192k'] };
+const FASTSTART = ['-movflags', '+faststart'];
+
+export const CONTAINERS: Record<MediaFormat, Container> = {
+  mp4: { muxer: ['-f', 'mp4', ...FASTSTART], video: 'h264', audio: AAC },
+  mov: { muxer: ['-f', 'mov', ...FASTSTART], video: 'h264', audio: AAC },
+  mkv: { muxer: ['-f', 'matroska'], video: 'h264', audio: AAC },
+  webm: {
+    muxer: ['-f', 'webm'],
+    video: 'vp9',
+    audio: { extension: 'webm', args: ['-c:a', 'libopus', '-b:a', '128k'] },
+  },
+  m4a: { muxer: [], audio: { ...AAC, args: [...AAC.args, ...FASTSTART] } },
+  mp3: { muxer: [], audio: { extension: 'mp3', args: ['-c:a', 'libmp3lame', '-b:a', '192k'] } },
+  wav: { muxer: [], audio: { extension: 'wav', args: ['-c:a', 'pcm_s16le', '-rf64', 'auto'] } },
+};
+
+const PRESETS = ['ultrafast', 'superfast', 'veryfast', 'faster', 'fast', 'medium', 'slow', 'slower', 'veryslow'];
+
+export function numberSetting(env: Settings['env'], name: string, low: number, high: number): number | undefined {
+  if (!env[name]) return undefined;
+  const value = Number(env[name]);
+  if (value >= low && value <= high) return value;
+  throw new Refusal('configuration', `${name} must be a number from ${low} to ${high}.`);
+}
+
+/** Every segment of a render is encoded with the same arguments, which is what lets them be joined by copying. */
+export function encoderFor(codec: 'h264' | 'vp9', env: Settings['env']): string[] {
+  if (codec === 'vp9') {
+    return ['-c:v', 'libvpx-vp9', '-crf', '30', '-b:v', '0', '-deadline', 'realtime', '-cpu-used', '6', '-row-mt', '1'];
+  }
+  const preset = env.GREENLIGHT_X264_PRESET || 'veryfast';
+  if (!PRESETS.includes(preset)) {
+    throw new Refusal('configuration', `GREENLIGHT_X264_PRESET must be one of ${PRESETS.join(', ')}.`);
+  }
+  const crf = numberSetting(env, 'GREENLIGHT_X264_CRF', 1, 51) ?? 21;
+  return ['-c:v', 'libx264', '-preset', preset, '-crf', String(crf), '-x264-params', 'stitchable=1'];
+}

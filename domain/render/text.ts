@@ -1,0 +1,100 @@
+import { frameLength } from '../time.ts';
+import type { TextItem, TextStyle } from '../timeline/timeline.ts';
+import { type AssEvent, assAlpha, assColour, assLine, assNumber, lumaOf, rgbOf } from './ass.ts';
+import { clamp, type Frames, runsOfEqual, valueAt } from './curves.ts';
+import { framesOf, indexesIn, type Size, type Stage } from './stage.ts';
+import { layoutText } from './text-layout.ts';
+import { NOTO_SANS, runsOf, type Typeface } from './typefaces.ts';
+
+/** ASS counts hundredths of a second, too coarse for frames, so libass is shown each frame as a tenth of a second. */
+export const TEXT_FRAMES_PER_SECOND = 10;
+
+/** Sizes are shares of the canvas's shorter side; `height` is the most of the canvas that the text may take. */
+const ROLES: Record<TextStyle['role'], { wide: number; tall: number; height: number; outline: number }> = {
+  title: { wide: 0.095, tall: 0.095, height: 0.6, outline: 0.045 },
+  caption: { wide: 0.052, tall: 0.064, height: 0.3, outline: 0.08 },
+  label: { wide: 0.04, tall: 0.045, height: 0.3, outline: 0.06 },
+};
+
+/** Phone apps lay their own buttons over the top and bottom of a vertical video. */
+const MARGINS = { wide: { top: 0.07, bottom: 0.07 }, tall: { top: 0.12, bottom: 0.2 } };
+const RIGHT_TO_LEFT = /^\P{L}*[\p{sc=Arabic}\p{sc=Hebrew}]/u;
+
+function blockOf({ text, style }: TextItem, canvas: Size, font?: Typeface) {
+  const shape = canvas.height > canvas.width * 1.3 ? 'tall' : 'wide';
+  const role = ROLES[style.role];
+  const boxed = style.background !== undefined || style.role === 'label';
+  const layout = layoutText(text, {
+    width: canvas.width * (boxed ? 0.8 : 0.86),
+    height: canvas.height * Math.min(0.68, role.height * Math.max(1, style.size ?? 1)),
+    size: Math.min(canvas.width, canvas.height) * role[shape] * (style.size ?? 1),
+    font,
+    // Lines that share a box are spaced by libass.
+    leading: boxed
+      ? Math.max(NOTO_SANS.lineHeight, ...runsOf(text, font).map(({ face }) => face.lineHeight))
+      : undefined,
+  });
+  const height = layout.lines.length * layout.pitch;
+  const centres = {
+    top: canvas.height * MARGINS[shape].top + height / 2,
+    centre: canvas.height / 2,
+    bottom: canvas.height * (1 - MARGINS[shape].bottom) - height / 2,
+  };
+  return { ...layout, boxed, height, centre: centres[style.position] };
+}
+
+function eventsOf(stage: Stage, item: TextItem, segment: Frames, layer: number) {
+  const { timeline, fonts, textMatrix } = stage;
+  const { style } = item;
+  const font = style.font === undefined ? undefined : fonts.get(style.font);
+  const block = blockOf(item, timeline, font);
+  const isLight = (colour: string) => lumaOf(rgbOf(colour)) > 90;
+  const onLight = style.background !== undefined && lumaOf(rgbOf(style.background)) > 150;
+  const ink = style.colour ?? (onLight ? '#111111' : '#ffffff');
+  const behind = assColour(style.background ?? (isLight(ink) ? '#000000' : '#ffffff'), textMatrix);
+  const direction = RIGHT_TO_LEFT.test(item.text) ? '\u200f' : '';
+
+  const own = framesOf(item, timeline.fps);
+  const [from, to] = [Math.max(own.from, segment.from), Math.min(own.to, segment.to)];
+  const poses = Array.from({ length: to - from }, (_, step) => {
+    const at = (from + step) * frameLength(timeline.fps) - item.start;
+    const [opacity, scale] = [clamp(valueAt(item, 'opacity', at), 0, 1), Math.min(20, valueAt(item, 'scale', at))];
+    return { opacity, scale, x: valueAt(item, 'x', at), y: valueAt(item, 'y', at) };
+  });
+
+  const lines = block.lines.map((line) => assLine(line && direction + line, block.size, font));
+  const rows = block.boxed ? [lines.join('\\N')] : lines;
+  const events = runsOfEqual(poses).flatMap(({ value: { opacity, scale, x, y }, ...run }): AssEvent[] => {
+    if (opacity <= 0 || scale <= 0) return [];
+    const ems = (share: number) => assNumber(block.size * scale * share);
+    const edge = block.boxed
+      ? `\\bord0\\xshad${ems(0.45)}\\yshad${ems(0.1)}\\4a${assAlpha(opacity * (style.background ? 1 : 0.7))}`
+      : `\\bord${ems(ROLES[style.role].outline)}\\shad${ems(0.04)}\\blur${ems(0.015)}\\4a${assAlpha(opacity * 0.45)}`;
+    const look = `\\fscx${assNumber(scale * 100)}\\fscy${assNumber(scale * 100)}\\alpha${assAlpha(opacity)}${edge}`;
+    const colours = `\\1c${assColour(ink, textMatrix)}\\3c${behind}\\4c${behind}`;
+    return rows.map((row, index) => {
+      const down = block.centre + y * timeline.height + (index - (rows.length - 1) / 2) * block.pitch * scale;
+      return {
+        layer,
+        boxed: block.boxed,
+        // Half a frame early, so that no rounding can move an edge across a frame.
+        start: Math.max(0, from - segment.from + run.from - 0.5) / TEXT_FRAMES_PER_SECOND,
+        end: (from - segment.from + run.to - 0.5) / TEXT_FRAMES_PER_SECOND,
+        text: `{\\pos(${assNumber((0.5 + x) * timeline.width)},${assNumber(down)})${look}${colours}}${row}`,
+      };
+    });
+  });
+  const largest = Math.max(...poses.map(({ scale }) => scale));
+  const share = (block.width * block.height * largest ** 2) / (timeline.width * timeline.height);
+  return { item, events, from, to, share };
+}
+
+/** Each text item in a segment, with its subtitle events and the share of the canvas that it may hide. */
+export function textIn(stage: Stage, segment: Frames): ReturnType<typeof eventsOf>[] {
+  const { tracks, fps } = stage.timeline;
+  return tracks
+    .filter((track) => track.kind === 'text')
+    .map(({ items }) => indexesIn(items, segment, fps).map((index) => items[index] as TextItem))
+    .filter((items) => items.length > 0)
+    .flatMap((items, layer) => items.map((item) => eventsOf(stage, item, segment, layer)));
+}

@@ -1,0 +1,122 @@
+import { expect, test } from 'vitest';
+import { toTicks } from '../../domain/time.ts';
+import { levelOf, tone, toneDuring } from '../support/media.ts';
+import { clip, curve } from '../support/timelines.ts';
+import { openCuttingRoom } from './cutting-room.ts';
+
+const room = openCuttingRoom();
+const { keep, audio } = room;
+const FULL = 0.25 / Math.SQRT2;
+const heard = async (tracks, options = {}) => room.samples(await room.render(tracks, { format: 'wav', ...options }));
+const sharpestStep = (samples) =>
+  samples.reduce((most, sample, at) => Math.max(most, Math.abs(sample - (samples[at - 1] ?? 0))), 0);
+const onset = (samples) => samples.findIndex((sample) => Math.abs(sample) > 0.05) / 48_000;
+
+/** The amplitude of one frequency between two times. */
+function strength(samples, hertz, from, to) {
+  const part = samples.subarray(from * 48_000, to * 48_000);
+  const along = (wave) => part.reduce((sum, sample, at) => sum + sample * wave((2 * Math.PI * hertz * at) / 48_000), 0);
+  return (2 * Math.hypot(along(Math.sin), along(Math.cos))) / part.length;
+}
+
+const [hum, speech] = await Promise.all([
+  keep(audio('hum.wav', { seconds: 6, sound: tone(110) })),
+  keep(audio('speech.wav', { seconds: 6, sound: toneDuring([[2, 3]], 1000) })),
+]);
+
+test('volume, mute and gain keyframes set the level', async () => {
+  const fade = {
+    keyframes: {
+      gain: curve([
+        [0, 0],
+        [1, 1],
+      ]),
+    },
+  };
+  const samples = await heard([
+    [clip(hum, 0, 1), clip(hum, 1, 1, { volume: 0.5 }), clip(hum, 2, 1, { muted: true }), clip(hum, 3, 1, fade)],
+  ]);
+  expect(samples).toHaveLength(4 * 48_000);
+  const levels = [0.5, 1.5, 2.5, 3.25].map((at) => levelOf(samples, at - 0.05, at + 0.05) / FULL);
+  expect(levels).toEqual([1, 0.5, 0, 0.25].map((level) => expect.closeTo(level, 1.5)));
+});
+
+test('cuts do not click, and a split does not dip', async () => {
+  const cuts = [0.0023, 1.0068, 2.0023, 0.5068].map((from, index) => clip(hum, index * 0.2, 0.2, { from }));
+  expect(sharpestStep(await heard([cuts]))).toBeLessThan(0.005);
+  const split = await heard([[clip(hum, 0, 1), clip(hum, 1, 1, { from: 1 })]]);
+  expect(levelOf(split, 0.991, 1.009) / FULL).toBeCloseTo(1, 1);
+});
+
+test('speed moves the sound and keeps its pitch', async () => {
+  const samples = await heard([[clip(speech, 0, 2, { speed: 2 })]]);
+  expect(Math.abs(onset(samples) - 1)).toBeLessThan(1 / 30);
+  expect(strength(samples, 1000, 1.1, 1.2)).toBeGreaterThan(0.2);
+});
+
+test('a transition crossfades the sound', async () => {
+  const next = clip(speech, 1, 1, { from: 2, transition: { kind: 'dissolve', duration: toTicks(0.8) } });
+  const samples = await heard([[clip(hum, 0, 1), next]]);
+  for (const hertz of [110, 1000]) expect(strength(samples, hertz, 1.35, 1.45)).toBeCloseTo(0.177, 1.7);
+  expect(strength(samples, 110, 1.8, 1.9)).toBeLessThan(0.005);
+});
+
+test('ducked music is down before the voice starts, and comes back after it', async () => {
+  const samples = await heard([[clip(speech, 0, 5)], [clip(hum, 0, 5, { effects: [{ type: 'duck' }] })]]);
+  const music = [1, 2, 2.8, 4.5].map((at) => strength(samples, 110, at, at + 0.1) / 0.25);
+  expect(music).toEqual([1, 0.2, 0.2, 1].map((level) => expect.closeTo(level, 1.3)));
+  expect(strength(samples, 1000, 2.5, 2.6)).toBeCloseTo(0.25, 2);
+});
+
+test('denoise lowers the hiss, and keeps the voice and its timing', async () => {
+  const noisy = await keep(
+    audio('noisy.wav', {
+      seconds: 4,
+      sound: "aevalsrc='0.25*sin(2*PI*1000*t)*between(t,2,3)+0.02*(random(0)-0.5)':s=48000",
+    }),
+  );
+  const [before, after] = await Promise.all(
+    [[], [{ type: 'denoise' }]].map((effects) => heard([[clip(noisy, 0, 4, { effects })]])),
+  );
+  expect(levelOf(after, 1, 1.8) / levelOf(before, 1, 1.8)).toBeLessThan(0.4);
+  expect(strength(after, 1000, 2.4, 2.6)).toBeCloseTo(0.25, 1.3);
+  expect(onset(after)).toBeCloseTo(2, 2);
+});
+
+test('a clip, or the whole piece, is normalised to its target with room for peaks', async () => {
+  const spiky = await keep(
+    audio('spiky.wav', { seconds: 4, sound: "aevalsrc='sin(2*PI*300*t)*if(lt(mod(t,1),0.004),0.4,0.02)':s=48000" }),
+  );
+  const effects = [{ type: 'normalise', lufs: -16 }];
+  const own = await room.loudness(await room.render([[clip(spiky, 0, 4, { effects })]], { format: 'm4a' }));
+  const whole = await room.loudness(
+    await room.render([[clip(hum, 0, 4, { volume: 0.1 })]], { format: 'm4a', loudness: -14 }),
+  );
+  expect([own.lufs, whole.lufs]).toEqual([expect.closeTo(-16, 0), expect.closeTo(-14, 0)]);
+  expect(Math.max(own.peak, whole.peak)).toBeLessThanOrEqual(-1);
+});
+
+test('normalising leaves near-silence alone', async () => {
+  const hiss = await keep(audio('hiss.wav', { sound: tone(440, 0.0005) }));
+  expect(levelOf(await heard([[clip(hiss, 0, 2)]], { loudness: -14 }))).toBeLessThan(0.001);
+});
+
+test('a mix that is too loud is limited, not clipped', async () => {
+  const samples = await heard([[clip(hum, 0, 1, { volume: 8 })]]);
+  expect(samples.reduce((most, sample) => Math.max(most, Math.abs(sample)))).toBeLessThan(0.98);
+  expect(strength(samples, 330, 0.4, 0.6)).toBeLessThan(0.03);
+});
+
+test('mono and 5.1 sit side by side, each heard from both speakers', async () => {
+  const centre = await keep(audio('surround.flac', { sound: `${tone(1000)},pan=5.1|FC=c0` }));
+  const slow = await keep(audio('phone.mp3', { args: ['-ar', '16000'] }));
+  expect([centre.sound.channels, slow.sound.channels]).toEqual([6, 1]);
+  const path = await room.render([[clip(slow, 0, 1), clip(centre, 1, 1)]], { format: 'wav' });
+  for (const channel of [0, 1]) {
+    const samples = await room.samples(path, channel);
+    expect([strength(samples, 440, 0.4, 0.6), strength(samples, 1000, 1.4, 1.6)]).toEqual([
+      expect.closeTo(0.25, 1.3),
+      expect.closeTo(0.177, 1.3),
+    ]);
+  }
+});
