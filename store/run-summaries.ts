@@ -39,6 +39,14 @@ export interface RunSummary {
 export const summaryOf = (db: Db, workspace: string, id: string): Promise<RunSummary | undefined> =>
   db.first`select * from run_summaries where id = ${id} and workspace = ${workspace}`;
 
+/** Much cheaper than the whole summary, for those who poll. */
+export const statusOf = async (db: Db, workspace: string, id: string): Promise<RunStatus | undefined> =>
+  (
+    await db.first<{
+      status: RunStatus;
+    }>`select status from run_summaries where id = ${id} and workspace = ${workspace}`
+  )?.status;
+
 /** Newest first. */
 export function listSummaries(
   db: Db,

@@ -31,6 +31,7 @@ export async function startWorker(settings: Settings, workflowBundle: string): P
   const temporal = new Client({ connection, namespace });
   const db = openDatabase(settings.databaseUrl);
   const media = { storage: openFolderStorage(settings.storageFolder), programs, env };
+  await media.storage.clearOldScratch();
   const identity = `${process.pid}@${hostname()}`;
 
   const shared = {

@@ -2,11 +2,10 @@ import { setTimeout as rest } from 'node:timers/promises';
 import { count } from '../../domain/words.ts';
 import { Outage } from '../../store/db.ts';
 import { isUnderWay } from '../operations/runs.ts';
+import { restAfter } from '../operations/workflows.ts';
 import type { Greenlight, RunView } from '../sdk.ts';
 import { dim, green, say, yellow } from './output.ts';
 import { showStatus } from './status-line.ts';
-
-const LOOK_EVERY_SECONDS = 0.25;
 
 /** Reports a run's progress until it ends or needs a person. Ctrl-C only stops the watching. */
 export async function follow(greenlight: Greenlight, first: RunView, { untilEnded = false } = {}): Promise<RunView> {
@@ -16,12 +15,14 @@ export async function follow(greenlight: Greenlight, first: RunView, { untilEnde
     process.exit(130);
   };
   process.once('SIGINT', detach);
+  const started = performance.now();
   const told = new Set<string>();
   let [run, after] = [first, 0];
   while (untilEnded ? !run.endedAt : isUnderWay(run)) {
     showStatus(statusOf(run));
     try {
-      run = await greenlight.waitForRun({ run: run.id, seconds: LOOK_EVERY_SECONDS, untilEnded });
+      await rest(restAfter(performance.now() - started));
+      run = await greenlight.getRun({ run: run.id });
       for (const { id, type, data } of await greenlight.getRecord({ run: run.id, after })) {
         after = id;
         const line = lineFor(run, type, data);

@@ -1,13 +1,13 @@
 import { z } from 'zod';
-import { hasEnded } from '../../domain/run.ts';
+import { hasEnded, type RunStatus } from '../../domain/run.ts';
 import { eventsOf } from '../../store/record.ts';
-import { listSummaries } from '../../store/run-summaries.ts';
+import { listSummaries, statusOf } from '../../store/run-summaries.ts';
 import { defineOperation } from './operation.ts';
 import { ownRun, toRunView, viewRun } from './run-view.ts';
-import { aboutRun, pageSize, projectName, type RunView, runStatus, runView } from './shapes.ts';
+import { aboutRun, pageSize, projectName, runStatus, runView } from './shapes.ts';
 import { poll } from './workflows.ts';
 
-export const isUnderWay = ({ status }: RunView): boolean => status === 'planning' || status === 'running';
+export const isUnderWay = ({ status }: { status: RunStatus }): boolean => status === 'planning' || status === 'running';
 
 export const getRun = defineOperation({
   summary: 'A run as it stands.',
@@ -27,11 +27,14 @@ export const waitForRun = defineOperation({
   }),
   output: runView,
   async handle({ run, seconds = Infinity, untilEnded }, caller) {
-    const atRest = async () => {
+    const atRest = (status: RunStatus) => (untilEnded ? hasEnded(status) : !isUnderWay({ status }));
+    const look = async () => {
+      const status = await statusOf(caller.db, caller.workspace, run);
+      if (status && !atRest(status)) return undefined;
       const view = await viewRun(caller, run);
-      return (untilEnded ? hasEnded(view.status) : !isUnderWay(view)) ? view : undefined;
+      return atRest(view.status) ? view : undefined;
     };
-    return (await poll(atRest, seconds * 1000)) ?? viewRun(caller, run);
+    return (await poll(look, seconds * 1000)) ?? viewRun(caller, run);
   },
 });
 

@@ -29,12 +29,15 @@ export const wakePaused = (caller: Caller): Promise<void> =>
     (await caller.temporal()).workflow.getHandle(workflow).signal(WAKE_SIGNAL).catch(unlessClosed),
   );
 
-/** Looks often at first and then less so. Resolves to undefined if the time runs out. */
+/** Looking often at first, and then less so, notices any change within a tenth of the time it took. */
+export const restAfter = (waitedMs: number): number => Math.min(250, 5 + waitedMs / 10);
+
+/** Resolves to undefined if the time runs out. */
 export async function poll<T>(look: () => Promise<T | undefined>, withinMs: number): Promise<T | undefined> {
   for (const started = performance.now(); ; ) {
     const found = await look();
     const waitedMs = performance.now() - started;
     if (found !== undefined || waitedMs >= withinMs) return found;
-    await rest(Math.min(250, 5 + waitedMs / 10));
+    await rest(restAfter(waitedMs));
   }
 }

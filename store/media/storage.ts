@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { constants, createReadStream } from 'node:fs';
-import { copyFile, mkdir, mkdtemp, open, rename, rm } from 'node:fs/promises';
+import { copyFile, mkdir, mkdtemp, open, readdir, rename, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 
@@ -12,9 +12,13 @@ export interface Storage {
   pathOf(key: string): Promise<string>;
   /** Lends an empty folder, and deletes it afterwards. */
   withScratch<T>(work: (folder: string) => Promise<T>): Promise<T>;
+  /** Deletes the folders that killed processes left behind. */
+  clearOldScratch(): Promise<void>;
   /** For what can be made again, such as rendered segments. */
   cacheFolder: string;
 }
+
+const SCRATCH_LIFE_MS = 48 * 3600 * 1000;
 
 async function flush(path: string): Promise<void> {
   const handle = await open(path);
@@ -22,11 +26,12 @@ async function flush(path: string): Promise<void> {
 }
 
 export function openFolderStorage(root: string): Storage {
+  const scratch = join(root, 'scratch');
   const locate = (key: string) => join(root, 'media', key.slice(0, 2), key);
 
   const withScratch: Storage['withScratch'] = async (work) => {
-    await mkdir(join(root, 'scratch'), { recursive: true });
-    const folder = await mkdtemp(join(root, 'scratch', 'job-'));
+    await mkdir(scratch, { recursive: true });
+    const folder = await mkdtemp(join(scratch, 'job-'));
     try {
       return await work(folder);
     } finally {
@@ -36,6 +41,12 @@ export function openFolderStorage(root: string): Storage {
 
   return {
     withScratch,
+    async clearOldScratch() {
+      for (const name of await readdir(scratch).catch(() => [])) {
+        const { mtimeMs } = await stat(join(scratch, name)).catch(() => ({ mtimeMs: Infinity }));
+        if (Date.now() - mtimeMs > SCRATCH_LIFE_MS) await rm(join(scratch, name), { recursive: true, force: true });
+      }
+    },
     cacheFolder: join(root, 'cache'),
     pathOf: async (key) => locate(key),
     put: (path, extension) =>
