@@ -1,9 +1,9 @@
 import { z } from 'zod';
+import { oneLine } from '../../domain/input.ts';
 import type { Passage } from '../../domain/knowledge.ts';
 import { MODEL_TOPIC, proposeOffline } from '../../domain/offline/planner.ts';
 import type { PlanningContext, Proposal, ProposedStep, Remark } from '../../domain/plan/plan.ts';
 import { MOST_OPTIONS } from '../../domain/plan/references.ts';
-import { oneLine } from '../../domain/plan/rehearse.ts';
 import { suspicionOf } from '../../domain/safety/hidden-instructions.ts';
 import { TOOLS } from '../../domain/tools/table.ts';
 import { quoted } from '../../domain/words.ts';

@@ -1,9 +1,10 @@
 import { Refusal } from '../errors.ts';
 import { TOOLS } from '../tools/table.ts';
+import { PARAPHRASES } from './paraphrases.ts';
 import { compile, type Fields, type Reading, wordsIn } from './pattern.ts';
 import { type Call, type Hearing, type Phrase, Unclear } from './phrase.ts';
 import { ClauseReader, SLOT_PHRASES } from './reader.ts';
-import type { Token } from './tokens.ts';
+import { spell, type Token, tokenise } from './tokens.ts';
 
 const OPENING =
   compile(`[hey [there]|hi [there]|hello|ok|okay|alright|right|so|well|oh|yo|greenlight|sorry|great|cool|now|first|firstly|
@@ -11,11 +12,13 @@ const OPENING =
   (can|could|would|will) (you|u|we) [possibly|maybe]|(i|we) (want|need|would like|have|wanna) [you] to|i wanna|
   (id|wed) (like|love) [you] to|(i|we) (should|could)|i think we should|help me [to]|time to|is it possible to|
   (would it be possible|any chance you could|i was wondering if you could|it would be great if you could|are you able) [to]|
-  do me a (favor|favour)|if you (can|could|dont mind)|when you get a (chance|sec|second|moment)|while youre at it|-|*]*`);
+  do me a (favor|favour)|if you (can|could|dont mind)|when you get a (chance|sec|second|moment)|while youre at it|quick question|one more thing|btw|yeah|yes|hmm|i think|i guess|im going to need you to|itd be (great|good|nice) to|do you think you could|-|*]*`);
 const CLOSING =
   compile(`[thanks [a lot|so much]|thank you [so much|very much]|thx|ty|cheers|for (me|us)|too|as well|now|
   if you (can|could|would|dont mind)|if possible|(will|would|could|can) you|ok|okay|asap|real quick|afterwards|after that|
-  when (youre|you are) done|when done|when you (can|get a chance)|that 's all]*`);
+  when (youre|you are) done|when done|when you (can|get a chance)|that 's all|(that|it) would be great|thatd be great|appreciate it|much appreciated|mate|(i|we) think|for now|to finish|
+  so [that] (i|we|people|you|viewers) can (hear|see|read|watch|review|share|send|check) (it|them|me|the (speaker|voice|speech|dialogue|talking|interview)) [better|clearly|properly]|
+  so [that] it ('s|is|feels) (snappier|punchier|tighter|shorter|easier to (hear|read|follow|watch)|less (jarring|abrupt|distracting))|so it stands out|to save time]*`);
 
 const MOST_TOKENS = 160;
 
@@ -25,6 +28,7 @@ let known: Set<string> | undefined;
 export function vocabulary(): Set<string> {
   const phrases = () => [
     ...[...TOOLS.values()].flatMap((tool) => tool.phrases),
+    ...PARAPHRASES,
     ...Object.values(SLOT_PHRASES).flatMap((some) => some ?? []),
   ];
   known ??= new Set([OPENING, CLOSING, ...phrases().map(({ pattern }) => pattern)].flatMap(wordsIn));
@@ -38,19 +42,6 @@ export interface Meaning {
   outcome: Call[] | Refusal | Unclear;
   doubt: number;
   fixes: [string, string][];
-}
-
-/** Tokens as a person would write them. */
-export function spell(text: string, tokens: Token[], fixes: [string, string][] = []): string {
-  const fixed = new Map(fixes);
-  return tokens
-    .map((token, index) => {
-      const previous = tokens[index - 1];
-      const between = previous && previous.end <= token.start ? text.slice(previous.end, token.start) : ' ';
-      const space = /^-?$/.test(between) ? between : ' ';
-      return (previous ? space : '') + ((!token.quoted && fixed.get(token.word)) || text.slice(token.start, token.end));
-    })
-    .join('');
 }
 
 /** Fields that were not heard are left out, so that a tool's defaults apply. */
@@ -116,8 +107,22 @@ export class Clause {
       .find((value) => value !== undefined);
   }
 
-  /** What it asks of the tools, if any phrase fits. */
+  /** What it asks of the tools, if any phrase fits it or a paraphrase of it. */
   meaning(): Meaning | undefined {
+    const literal = this.literalMeaning();
+    if (literal) return literal;
+    for (const paraphrase of PARAPHRASES) {
+      for (const { value, hearing, fixes } of this.readings(paraphrase)) {
+        for (const order of paraphrase.read(value, hearing) ?? []) {
+          const meant = new Clause(order, tokenise(order), this.hearing).literalMeaning();
+          if (meant) return { ...meant, fixes: [...fixes, ...meant.fixes] };
+        }
+      }
+    }
+    return undefined;
+  }
+
+  private literalMeaning(): Meaning | undefined {
     const meanings = [...TOOLS.values()].flatMap(({ name, phrases }) =>
       phrases.flatMap((phrase) =>
         this.readings(phrase).flatMap(({ value, hearing, doubt, fixes }) => {

@@ -40,6 +40,9 @@ export interface Slots {
   items: Reference;
   /** Items, or null for the piece as a whole. */
   scope: Reference | null;
+  /** Whatever `scope` reads, and everything to the end of the clause, each in the words that were used. */
+  thing: string;
+  rest: string;
   /** The piece as a whole: "it", "the video", "the whole thing" */
   whole: true;
   /** Media to use: "logo.png", "this photo", or "it" after a step that makes something */

@@ -73,10 +73,13 @@ export const QUANTITIES: { [Kind in keyof Slots]?: Phrase<Slots[Kind]>[] } = {
   ordinal: listed(ORDINALS.map((word, index) => [word, index + 1])),
   seconds: [
     phrase(
-      `{n:number} [and a half #half=yes] ${UNIT}`,
+      `[about|around|roughly|like|exactly] {n:number} [and a half #half=yes] ${UNIT} [or so]`,
       ({ n = 0, half, unit }) => (n + (half ? 0.5 : 0)) * Number(unit),
     ),
-    phrase(`(a|an|one) ${UNIT} [and a half #half=yes]`, ({ half, unit }) => (half ? 1.5 : 1) * Number(unit)),
+    phrase(
+      `[about|around] (a|an|one) ${UNIT} [and a half #half=yes]`,
+      ({ half, unit }) => (half ? 1.5 : 1) * Number(unit),
+    ),
     phrase(
       `([a] half [a|an|of a] #n=0.5|[a] quarter [of a] #n=0.25|[a] couple [of] #n=2) ${UNIT}`,
       ({ n, unit }) => Number(n) * Number(unit),
@@ -87,18 +90,23 @@ export const QUANTITIES: { [Kind in keyof Slots]?: Phrase<Slots[Kind]>[] } = {
   span: [
     phrase('{length:seconds}', ({ length }) => length),
     phrase('second|sec', () => 1),
-    phrase('minute', () => 60),
+    phrase('minute [and a half #half=yes]', ({ half }) => (half ? 90 : 60)),
     phrase('half [a] second', () => 0.5),
   ],
   time: [
-    phrase('[the] {at:seconds} [mark|point]', ({ at }) => at),
+    phrase('[the] [exactly|around|about] {at:seconds} [mark|point]', ({ at }) => at),
     phrase('{at:seconds} in #doubt=0.1', ({ at }) => at),
+    phrase('the (start|beginning|end #end=yes) of {of:item} #doubt=0.5', ({ of, end }, { peek }) => {
+      const [item, other] = of && of.by !== 'only' ? peek(of) : [];
+      return item && !other ? toSeconds(item.start + (end ? item.duration : 0)) : undefined;
+    }),
     phrase('second {at:number}', ({ at }) => at),
-    phrase('[the] (playhead|play head|cursor|current position)|here', (_, { focus }) =>
-      focus.playhead === undefined ? undefined : toSeconds(focus.playhead),
+    phrase(
+      '[the|my] [current] (playhead|play head|cursor|position|time) [position]|[right] here|this (point|spot)|where (i am|the playhead is)',
+      (_, { focus }) => (focus.playhead === undefined ? undefined : toSeconds(focus.playhead)),
     ),
   ],
-  percent: [phrase('{n:number} (%|percent|per cent)', ({ n = 0 }) => n / 100)],
+  percent: [phrase('[about|around|roughly|like] {n:number} (%|percent|per cent)', ({ n = 0 }) => n / 100)],
   aspect: listed(Object.entries(ASPECTS).map(([ratio, words]) => [words, ratio])),
   colour: listed(Object.entries(COLOURS)),
 };

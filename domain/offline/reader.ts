@@ -5,7 +5,7 @@ import { type Fields, match, type Pattern, type Reader, type Reading } from './p
 import type { Hearing, Phrase } from './phrase.ts';
 import { QUANTITIES, SHAPES } from './quantities.ts';
 import { TARGETS } from './targets.ts';
-import { isSlipFor, type Token } from './tokens.ts';
+import { isSlipFor, spell, type Token } from './tokens.ts';
 import { FILLERS } from './vocabulary.ts';
 
 export const SLOT_PHRASES: Record<string, Phrase<unknown>[] | undefined> = { ...QUANTITIES, ...TARGETS };
@@ -78,6 +78,12 @@ export class ClauseReader implements Reader {
     if (kind === 'words') return this.freeText(at, isDescription);
     if (kind === 'mood') return this.freeText(at, isMood);
     if (kind === 'name') return this.names(at);
+    const said = (found: Reading) => ({
+      ...found,
+      value: spell(this.text, this.tokens.slice(at, found.end), found.fixes),
+    });
+    if (kind === 'thing') return this.slot('scope', at).map(said);
+    if (kind === 'rest') return [said(reading(this.tokens.length))];
     if (kind === 'bound') return [...this.slot('time', at), ...this.bareBound(at)];
 
     const shaped = token.quoted ? undefined : SHAPES[kind]?.(token.word);
@@ -102,7 +108,7 @@ export class ClauseReader implements Reader {
     if (kind !== 'item' || !value) return 0;
     const { it, peek } = this.hearing;
     if (value === it) return peek(value as Reference).every((item) => item.kind === 'video') ? 0 : 0.25;
-    return ['only', 'selection'].includes((value as Reference).by) ? 0.25 : 0;
+    return ['only', 'selection', 'time'].includes((value as Reference).by) ? 0.25 : 0;
   }
 
   private wordsAt(at: number, length: number): string {

@@ -57,8 +57,10 @@ export function understandRequest(text: string, context: PlanningContext): Under
     const { words } = utterance;
     try {
       if (utterance.is === 'unread') result.blockers.push(adviceOn(words));
-      else if (utterance.is === 'aside') draft.it = utterance.target ?? draft.it;
-      else if (utterance.is !== 'order') bans.push(...bansIn(utterance, draft));
+      else if (utterance.is === 'aside') {
+        draft.it = utterance.target ?? draft.it;
+        result.notes.push(`Took ${quoted(words)} as a remark, not an instruction.`);
+      } else if (utterance.is !== 'order') bans.push(...bansIn(utterance, draft));
       result.clauses.push({ words, calls: utterance.is === 'order' ? obey(words, utterance.meaning) : [] });
     } catch (error) {
       if (error instanceof Asking) result.question ??= error.question;

@@ -24,19 +24,26 @@ export type Utterance = { words: string } & (
 );
 
 const STOPS = /^[.;!?\n]$/;
-const JOINTS = /^(,|and|then|but|plus|&|\+|—|–)$/;
+const JOINTS = /^(,|and|then|but|plus|so|because|since|&|\+|—|–)$/;
 const MOST_PIECES_IN_A_CLAUSE = 8;
 
 const NEGATION =
-  /^(dont|do not|never|(i|we) (dont|do not) want (you )?to|no need to|(be sure|make sure|try) not to|make sure you dont)\b/;
+  /^(dont|do not|never|(i|we) (dont|do not) want (you )?to|no need to|(there 's no|you dont) need to|whatever you do dont|(be sure|make sure|try) not to|make sure you dont)\b/;
 const HANDS_OFF = phrase(
-  `(leave|keep) ({target:items}|(everything else|the rest|the others) #rest=yes) (alone|untouched|unchanged|intact|as [it] is|as they are|the same|where it is)|(dont|do not|never) (touch|change|alter|mess with) ({target:items}|(anything else|the rest|the others) #rest=yes)|keep (everything else|the rest) #rest=yes|(keep|leave) {target:items}`,
+  `(leave|keep) ({target:items}|(everything else|the rest|the others) #rest=yes) (alone|untouched|unchanged|intact|as [it] is|as they are|the same|where it is|the way it is|be)|(dont|do not|never) (touch|change|alter|mess with) ({target:items}|(anything else|the rest|the others) #rest=yes)|keep (everything else|the rest) #rest=yes|(keep|leave|not|without (touching|changing)) {target:items}|(not|nothing) (the (others|rest)|else)|(leave|keep) {target:items} (in|on|in there)|(dont|do not) change anything else`,
   ({ target }) => target ?? null,
 );
 const BAN_ON_REMOVING = phrase(`${REMOVE} anything [else]`, () => true);
+const VERY = '[a bit|a little|kind of|kinda|really|so|very|way|far|much|pretty|too|super|quite|totally|a touch|all]*';
 const COMPLAINT = phrase(
-  `[because|since|as] ({target:scope}|they) ((is|'s|are|looks|sounds|feels|) [a bit|a little|kind of|kinda|really|so|very|way|far|much|pretty|too]* (boring|long|short|slow|fast|loud|quiet|dark|bright|noisy|blurry|shaky|bad|awful|terrible|useless|rubbish|distracting|annoying|redundant|unnecessary|out of focus|no good|a mess|not needed)|drags [on] [a bit])|[because|since] (i|we) (dont|do not) (need|want|like) {target:scope} [anymore]`,
-  ({ target }) => target ?? null,
+  `[because|since|as|cause] (({target:scope}|they|the (audio|sound|levels|audio levels|colours|colors) [(on|in|of) {target:items}]) ((is|'s|are|looks|look|sounds|feels|seems|(goes on|runs) [for]) ${VERY} ({quality:mood}|long|slow|out of focus|no good|a mess|not needed|over the place|hard to (hear|read|see)|washed out|drowning out ({:scope}|the (voice|speech|speaker|dialogue)))|(drags|sucks) [on] [a bit]|adds nothing|doesnt (fit|work|add (anything|much)))|theyre ${VERY} {quality:mood}|(i|we) ((dont|do not) [really] (need|want|like)|hate|(can barely|can hardly|cant|cannot) (hear|read|see)) {target:scope} [anymore])`,
+  // One describing word is a remark. More might be an instruction, and some single words take the order back.
+  ({ target, quality = '' }) =>
+    /\s|^(fine|ok|okay|good|great|perfect|needed|important|optional|unchanged|muted|gone|next|vertical|square)$/i.test(
+      quality,
+    )
+      ? undefined
+      : (target ?? null),
 );
 const THINGS = phrase('{target:items}', () => true);
 
@@ -82,7 +89,13 @@ export function* utterancesIn(text: string, hear: () => Hearing): Generator<Utte
         continue;
       }
       const next = sentence[at + 1] ?? sentences[index + 1]?.[0];
-      const { used, read, utterance } = firstClause(rest, { clause, previous, spoken, next });
+      const { used, read, utterance } = firstClause(rest, {
+        clause,
+        previous,
+        spoken,
+        next,
+        first: hearing.step === 1,
+      });
       yield utterance;
       previous = { body: read.body, utterance };
       spoken = true;
@@ -96,6 +109,8 @@ interface Around {
   /** The clause before, in the same sentence. */
   previous?: { body: Token[]; utterance: Utterance };
   spoken: boolean;
+  /** No order has come before it. */
+  first: boolean;
   next?: Piece;
 }
 
@@ -123,8 +138,9 @@ function understand(
   const said = wordsOf(body);
 
   const complaint = given.as(COMPLAINT);
-  const aboutLast = spoken && /^(because |since |as )?(it|its|they|that|this|(i|we) .* (it|them))\b/.test(said);
-  if (complaint !== undefined && (aboutLast || /\b(it|them)\b/.test(wordsOf(next?.tokens ?? [])))) {
+  const aboutLast =
+    spoken && /^(because |since |as |cause )?(it|its|they|theyre|that|this|(i|we) .* (it|them))\b/.test(said);
+  if (complaint !== undefined && (aboutLast || /\b(it|them|its)\b/.test(wordsOf(next?.tokens ?? [])))) {
     return { read: given, utterance: { is: 'aside', words, target: aboutLast ? null : complaint } };
   }
   const spared = given.as(HANDS_OFF);
@@ -142,9 +158,19 @@ function understand(
   const afterBan = previous?.utterance.is === 'ban' || previous?.utterance.is === 'hands off';
   if (previous?.utterance.is === 'ban' && joint === 'and') return undefined;
 
-  const bare = afterBan
-    ? given.tokens.filter(({ word, quoted }) => quoted || !/^(instead|only|do)$/.test(word))
-    : given.tokens;
+  // "Instead" takes back an earlier order, which is only safe to ignore when there was none.
+  const bare =
+    afterBan || around.first
+      ? given.tokens.filter(
+          ({ word, quoted }) =>
+            quoted ||
+            !(
+              word === 'instead' ||
+              word === 'actually' ||
+              (afterBan && /^(only|do)$/.test(word) && given.tokens[0]?.word === word)
+            ),
+        )
+      : given.tokens;
   const plain = bare.length < given.tokens.length ? clause(bare) : given;
   const verbless =
     !isVerb(body[0]?.word ?? '') && previous?.utterance.is === 'order' && /^(,|and|, and|&|plus)$/.test(joint);

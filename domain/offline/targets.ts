@@ -69,7 +69,7 @@ const ITEM: Phrase<Reference>[] = [
     `(all [of] [the|my]|each of the|every one of the|the|my) ${MANY} [(on|in) the timeline]|(every|each) [single] ${ONE}|all [of] [the] text #kind=title|(captions|subtitles) #kind=caption`,
     ({ kind }) => all(kind),
   ),
-  phrase(`(both [of] [the]|the two) ${MANY}|all {n:count} ${MANY}`, ({ kind, n = 2 }, { peek }) =>
+  phrase(`(both [of] [the]|the two) ${MANY}|all {n:count} [of the] ${MANY}`, ({ kind, n = 2 }, { peek }) =>
     peek(all(kind)).length === n ? all(kind) : undefined,
   ),
   phrase(`(the|my|a|one of the) (${ONE}|${MANY} #some=yes)`, ({ kind, some }, hearing) => {
@@ -85,7 +85,7 @@ const ITEM: Phrase<Reference>[] = [
   phrase('all [of] [the] music', () => all('music')),
   phrase('the audio track #doubt=2', () => only('audio')),
   phrase(
-    `[the|my] [current] selection|[all] [the|my] [currently] ${SELECTED} [${ONE}|${MANY}|one|ones]|(whatever|what) ('s|is|i|i have|ive) ${SELECTED}|the (${ONE}|${MANY}|one|ones) (i|i have|ive) ${SELECTED}`,
+    `[the|my] [current] selection|[all] [the|my] [currently] ${SELECTED} [${ONE}|${MANY}|one|ones]|(whatever|what) ('s|is|i|i have|ive) ${SELECTED}|(the|whatever) (${ONE}|${MANY}|one|ones) [that] (i|i have|ive|ive got|is|are|'s) ${SELECTED}`,
     () => SELECTION,
   ),
   phrase(`(this|that|the current|these|those) (${ONE}|${MANY}|one|ones)`, ({ kind }, hearing) => {
@@ -93,30 +93,35 @@ const ITEM: Phrase<Reference>[] = [
     const ofKind = new Set(hearing.peek(all(kind ?? 'any')));
     return meant && hearing.peek(meant).every((item) => ofKind.has(item)) ? meant : only(kind);
   }),
-  phrase(`(the ${ONE}|whatever ('s|is)) (at|under|playing at) {time:time}`, ({ kind = 'clip', time = 0 }) => ({
-    by: 'time',
-    kind: kind as Kind,
-    fromSeconds: time,
-    toSeconds: time,
-  })),
+  phrase(
+    `(the ${ONE}|whatever ${ONE}|whatever) [that] ['s|is] (at|under|playing at) {time:time}`,
+    ({ kind = 'clip', time = 0 }) => ({
+      by: 'time',
+      kind: kind as Kind,
+      fromSeconds: time,
+      toSeconds: time,
+    }),
+  ),
   phrase(`the ${ONE} at the (start|beginning|end #last=yes)`, ({ kind, last }) =>
     kind === 'clip' ? at(kind, last ? -1 : 1) : undefined,
   ),
   phrase(
-    `[the|my] {name:name} [${ONE}|one|footage]|the (${ONE}|one) (called|named|that says|saying|of|with) [the] {name:name}|[the] ${ONE} {name:text}`,
+    `[the|my|that|this] [whole|entire] {name:name} [${ONE}|one|footage|part|bit|section]|the (${ONE}|one) (called|named|that says|saying|of|with) [the] {name:name}|[the] ${ONE} {name:text}`,
     ({ name = '', kind }) => ({
       by: 'name',
       name,
       kind: kind as Kind | undefined,
     }),
   ),
-  phrase('it|them [all]|(this|that|these|those) #pointing=yes', ({ pointing }, hearing) => {
-    if (hearing.made?.loose) return undefined;
-    return (
-      pronoun(hearing, Boolean(pointing)) ??
-      (hearing.step === 1 && !/\b(them|these|those)\b/i.test(hearing.words) ? only('clip') : undefined)
-    );
-  }),
+  phrase(
+    'it|them [all|both] #many=yes|(this|that|(these|those) [two] #many=yes) #pointing=yes',
+    ({ pointing, many }, hearing) => {
+      if (hearing.made?.loose) return undefined;
+      // "Them" after one item is something else, such as its pauses.
+      if (many && hearing.it && hearing.peek(hearing.it).length < 2) return undefined;
+      return pronoun(hearing, Boolean(pointing)) ?? (hearing.step === 1 && !many ? only('clip') : undefined);
+    },
+  ),
 ];
 
 const EXCEPT = '(except [for]|but [not]|apart from|other than|besides|aside from)';
@@ -172,17 +177,23 @@ export const TARGETS: { [Kind in keyof Slots]?: Phrase<Slots[Kind]>[] } = {
       group([a, b, c, d].filter((each) => each !== undefined)),
     ),
     phrase('everything [(on|in) the timeline] #doubt=0.25', () => all('any')),
-    phrase(`({some:item}|everything|all) ${EXCEPT} {spared:items}`, ({ some, spared }, { peek, timeline }) => {
-      if (!spared || (some && some.by !== 'all')) return undefined;
-      // "All but the first clip" is about clips: what lies over the spared one must not go with the rest.
-      const clips = !some && peek(spared).every((item) => mainItems(timeline).includes(item));
-      return group([some ?? all(clips ? 'clip' : 'any')], [spared]);
-    }),
+    phrase(
+      `({some:item}|everything|all) ${EXCEPT} [leave|keep] {spared:items} [alone|as [it] is]`,
+      ({ some, spared }, { peek, timeline }) => {
+        if (!spared || (some && some.by !== 'all')) return undefined;
+        // "All but the first clip" is about clips: what lies over the spared one must not go with the rest.
+        const clips = !some && peek(spared).every((item) => mainItems(timeline).includes(item));
+        return group([some ?? all(clips ? 'clip' : 'any')], [spared]);
+      },
+    ),
   ],
   scope: [
     phrase('it|(this|that) #pointing=yes|its', ({ pointing }, hearing) => {
       if (hearing.made?.loose) return undefined;
-      return pronoun(hearing, Boolean(pointing)) ?? (pointing ? only('clip') : null);
+      return (
+        pronoun(hearing, Boolean(pointing)) ??
+        (pointing && !/^(how|what|make|turn|export|render)/i.test(hearing.words) ? only('clip') : null)
+      );
     }),
     phrase('{:whole} #doubt=0.1', () => null),
     phrase('{some:items}', ({ some }) => some),

@@ -11,12 +11,14 @@ const LETTER = String.raw`[\p{L}\p{M}\p{N}]`;
 
 const TOKEN = new RegExp(
   [
+    // A pasted script runs to the end of the request.
+    String.raw`(?<=\bscript[ \t]{0,3}[:\n]\s{0,9})(?<script>[^\s"“][^]*)`,
     '["“„](?<double>[^"“”]+)["”“]',
     '[«「`](?<angled>[^«»「」`]+)[»」`]',
     // An apostrophe inside or at the end of a word opens nothing, and one inside a word closes nothing.
     `(?<!${LETTER})['‘](?<single>(?:[^'‘’\\n]|['’](?=${LETTER})(?<=${LETTER}.)|(?<=s)['’](?= [^'‘’\\n]{1,80}[^s ]['’](?!${LETTER})))+)['’](?!${LETTER})`,
     String.raw`[\p{L}\p{N}_][\p{L}\p{N}_-]{0,100}\.(?:mp4|mov|mkv|webm|m4[av]|mp3|wav|flac|ogg|png|jpe?g|webp|gif|srt|vtt)\b`,
-    String.raw`#[0-9a-f]{6}\b`,
+    String.raw`#[0-9a-f]{6}\b|\bb[&/]w\b`,
     String.raw`\d+(?:st|nd|rd|th)\b`,
     String.raw`\d+(?::\d+)*(?:\.\d+)?|(?<!${LETTER})\.\d+`,
     String.raw`(?<=${LETTER})['’]s\b`,
@@ -28,12 +30,28 @@ const TOKEN = new RegExp(
 );
 
 export function tokenise(text: string): Token[] {
-  return [...text.matchAll(TOKEN)].map(({ 0: raw, index, groups }) => {
-    const inside = groups?.double ?? groups?.angled ?? groups?.single;
-    const plain = raw.toLowerCase().replace('’', "'");
-    const word = inside ?? (plain === "'s" ? plain : plain.replace(/(?<=.)'/, ''));
-    return { word, quoted: inside !== undefined, start: index, end: index + raw.length };
-  });
+  const matches = [...text.matchAll(TOKEN)];
+  return matches
+    .filter(({ 0: raw }, index) => raw !== '\n' || !matches[index + 1]?.groups?.script)
+    .map(({ 0: raw, index, groups }) => {
+      const inside = groups?.script ?? groups?.double ?? groups?.angled ?? groups?.single;
+      const plain = raw.toLowerCase().replace('’', "'");
+      const word = inside ?? (plain === "'s" ? plain : plain.replace(/(?<=.)'/, ''));
+      return { word, quoted: inside !== undefined, start: index, end: index + raw.length };
+    });
+}
+
+/** Tokens as a person would write them. */
+export function spell(text: string, tokens: Token[], fixes: [string, string][] = []): string {
+  const fixed = new Map(fixes);
+  return tokens
+    .map((token, index) => {
+      const previous = tokens[index - 1];
+      const between = previous && previous.end <= token.start ? text.slice(previous.end, token.start) : ' ';
+      const space = /^-?$/.test(between) ? between : ' ';
+      return (previous ? space : '') + ((!token.quoted && fixed.get(token.word)) || text.slice(token.start, token.end));
+    })
+    .join('');
 }
 
 const KEY_ROWS = ['qwertyuiop', 'asdfghjkl', 'zxcvbnm'];

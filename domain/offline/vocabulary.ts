@@ -2,26 +2,42 @@
 
 export const A = '[a|an|the|some|another|one|a new]';
 export const REMOVE =
-  '(remove|delete|cut|cut out|cut off|cut away|take out|take off|take away|drop|get rid of|lose|ditch|erase|strip|strip out|chop|chop off|chop out|trim|trim out|trim off|trim away|kill|scrap|bin|trash|axe|nix|discard|eliminate|edit out|snip|snip out|snip off|throw out|throw away|toss|toss out|clear|clear out|wipe|lop off)';
+  '(remove|delete|cut|cut out|cut off|cut away|take out|take off|take away|drop|get rid of|lose|ditch|erase|strip|strip out|chop|chop off|chop out|trim|trim out|trim off|trim away|kill|scrap|bin|trash|axe|nix|discard|eliminate|edit out|snip|snip out|snip off|throw out|throw away|toss|toss out|clear|clear out|wipe|lop off|nuke|yank|pull out|dump|chuck|zap|omit|leave out|do away with|slice off|knock off|clip off|clip out)';
 export const MAKE =
   '((make|create|generate|produce|build|design|get|whip up|cook up|put together|come up with) [me|us]|give (me|us)|(i|we) (want|need|would like)|(id|wed) (like|love)|can (i|we) (get|have))';
 export const ADD =
-  '(add|add in|put|put in|put on|put up|insert|place|stick|stick in|slap|slap on|throw|throw in|throw on|pop|drop|drop in|lay|include|apply|use|give me|(i|we) (want|need|would like)|(id|wed) like|can (i|we) (get|have))';
+  '(add|add in|put|put in|put on|put up|insert|place|stick|stick in|slap|slap on|throw|throw in|throw on|pop|drop|drop in|lay|include|apply|use|chuck|toss|tack on|layer|bring in|give me|(i|we) (want|need|would like)|(id|wed) like|can (i|we) (get|have))';
 export const SET = '(set|change|switch|make|put|adjust|turn|bring)';
 export const START = '[the] [very] (start|beginning|front|opening|head)';
 export const END = '[the] [very] (end|ending|back|finish|tail|tail end)';
-export const A_BIT = '(a bit|a little|a little bit|a touch|a tad|slightly|somewhat|a notch)';
-export const A_LOT = '(a lot|much|way|really|far|a lot more)';
+export const A_BIT =
+  '(a bit|a little|a little bit|a tiny bit|a smidge|a hair|some|kind of|kinda|a touch|a tad|slightly|somewhat|a notch)';
+export const A_LOT = '(a lot|much|way|really|far|a lot more|quite a bit|loads|a ton|significantly)';
 export const OF = '(of|on|in|for|from)';
 export const OUT_OF = '(of|from|off|off of|out of|in|on)';
 export const SAYING =
-  '(saying|that says|which says|that reads|which reads|reading|that goes|called|with the (text|words))';
+  '(saying|that says|which says|that reads|which reads|reading|that goes|called|with the (text|words|line)|that just says|to say)';
 /** A point on the timeline: fills `at` with a name, or `time` with seconds. */
-export const WHEN = `((at|to|on|in|for) (${START} #at=start|${END} #at=end) [of {:whole}]|(in the middle [of {:whole}]|halfway through) #at=middle|(at|starting at|starting from) {time:time}|{time:seconds} in)`;
+export const WHEN = `((at|to|on|in|for) (${START} #at=start|${END} #at=end) [of {:whole}]|(in the middle [of {:whole}]|halfway through) #at=middle|(at|around|starting [at|from]|beginning at|that starts at|from) {time:time}|[starting|about] {time:seconds} in|up front #at=start)`;
 /** A place beside or over other items: fills `side` and `other`. */
 export const PLACE =
-  '[right] ((before|in front of) #side=before|after #side=after|(over|under|during) #side=over) {other:items}';
+  '[right] ((before|in front of) #side=before|after #side=after|(over|under|during) #side=over|between {:item} and #side=before) {other:items}';
+export const FIX_IT = '[[can you|could you] (fix|sort out|sort) (it|that|this) [out]]';
 export const SOUND = '(audio|sound|volume)';
 
 /** Words that carry no meaning wherever they stand. */
-export const FILLERS = new Set([',', ':', 'please', 'pls', 'plz', 'just', 'kindly', 'simply', 'quickly', 'um', 'uh']);
+export const FILLERS = new Set([
+  ',',
+  ':',
+  '(',
+  ')',
+  'please',
+  'pls',
+  'plz',
+  'just',
+  'kindly',
+  'simply',
+  'quickly',
+  'um',
+  'uh',
+]);

@@ -5,7 +5,7 @@ import { defineTool } from './tool.ts';
 const FORMAT =
   '(mp4 #format=mp4|mov #format=mov|mkv #format=mkv|webm #format=webm|mp3 #format=mp3|wav #format=wav|m4a #format=m4a|srt #format=srt|vtt #format=vtt|(otio|opentimelineio) #format=otio)';
 const WHAT =
-  '({:whole}|the (result|final (video|cut|version)|finished video)|the (audio|sound) [only] #part=mp3|the (captions|subtitles) #part=srt)';
+  '({:whole}|the (result|(final|finished) (video|cut|version|thing|file))|the (audio|sound) [only] #part=mp3|the (captions|subtitles) #part=srt)';
 
 export const render = defineTool({
   name: 'export.render',
@@ -18,7 +18,7 @@ export const render = defineTool({
   examples: ['export it as an mp4'],
   phrases: [
     phrase(
-      `(export|render|output|download) [out] [${WHAT}] [out] [[as|to|in] [a|an] (${FORMAT} [file|format|video]|[video] file)]|(save|convert) [${WHAT}] (as|to) [a|an] ${FORMAT} [file]|give me (a|an|the) ${FORMAT} [file]`,
+      `(export|render|output|download) [out] [only] [${WHAT}] [out] [[as|to|in] [a|an] (${FORMAT} [file|format|video]|[video] file)]|(save|convert) [${WHAT}] (as|to) [a|an] ${FORMAT} [file]|(give me|(i|we) need|make|spit out) [${WHAT} (as|in)] (a|an|the) [final] ${FORMAT} [file|export|version] [of {:whole}]`,
       ({ format, part }) => (part && /mp4|mov|mkv|webm/.test(format ?? '') ? undefined : { format: format ?? part }),
     ),
   ],

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Asset } from '../asset.ts';
+import { whyUnspeakable } from '../generation/draft-models.ts';
 import { chooseModel, fitSeconds, isDraft } from '../generation/models.ts';
 import type { Order, Skill } from '../generation/order.ts';
 import { requireWithin } from '../limits.ts';
@@ -40,6 +41,8 @@ function buy(
 ): Effect {
   const chosen = chooseModel(scene.catalogue, skill, files, wanted);
   requireWithin(details.prompt.length, chosen.promptCharacters ?? Infinity, `Characters in a prompt for ${chosen.id}`);
+  const problem = skill === 'voice' && isDraft(chosen) && whyUnspeakable(details.prompt);
+  if (problem) refuse(problem);
   const subject = quoted(about ?? details.prompt);
   const fitted = length && fitSeconds(chosen, length);
   const name = `${noun[0]?.toUpperCase()}${noun.slice(1)}: ${subject.slice(1, -1)}`;
@@ -114,7 +117,7 @@ const image = defineTool({
   examples: ['make an image of a lighthouse at dawn and put it at the end'],
   phrases: [
     phrase(
-      `${VERB} ${A} [ai] [generated] [{aspect:aspect}] [{style:mood}] (image|picture|photo|pic|still|illustration #form=yes|drawing #form=yes|painting #form=yes) ${OF_SUBJECT} {prompt:words} [${WHERE}|for {seconds:seconds}|in {aspect:aspect}]*`,
+      `${VERB} ${A} [ai] [generated] [{aspect:aspect}] [{style:mood}] (image|picture|photo|pic|still [image]|thumbnail|graphic|illustration #form=yes|drawing #form=yes|painting #form=yes) ${OF_SUBJECT} {prompt:words} [${WHERE}|for {seconds:seconds}|in {aspect:aspect}]*`,
       (heard, hearing) => {
         const form = heard.form && /illustration|drawing|painting/i.exec(hearing.words)?.[0];
         const prompt = [heard.prompt, [heard.style, form].filter(Boolean).join(' ')].filter(Boolean).join(', ');
@@ -189,7 +192,7 @@ const video = defineTool({
     ),
 });
 
-const VOICEOVER = '(voiceover|voice over|vo|narration|narrator|voice|speech)';
+const VOICEOVER = '(voiceover|voice over|vo|narration|narrator|voice|speech) [line|track]';
 
 const voice = defineTool({
   name: 'generate.voice',
@@ -228,15 +231,35 @@ const music = defineTool({
   examples: ['add calm music', 'generate 20 seconds of upbeat jazz music'],
   phrases: [
     phrase(
-      `${VERB} ${A} [a bit of] [{seconds:seconds} [of]] [{mood:mood}] [background|backing] (music [bed|track]|soundtrack|tune|jingle|backing track|(jazz|piano|beat|beats) #genre=yes) [${WHERE}|(for|lasting) {seconds:seconds}|(in the background|(under|underneath|behind|throughout|over|for) [{:whole}]) #placed=yes|(that 's|that is|that sounds|that feels|something) {mood:mood}]*`,
+      `${VERB} ${A} [a bit of] [{seconds:seconds} [of]] [{mood:mood}] [background|backing] (music [bed|track]|soundtrack|tune|jingle|backing track|(jazz|piano|beat|beats|guitar) [track] #genre=yes|(track|song|instrumental) #loose=yes) [${WHERE}|(for|lasting) {seconds:seconds}|(in the background|(under|underneath|behind|throughout|over|for) [{:whole}]) #placed=yes|[quietly|softly] underneath #placed=yes|(that 's|that is|that sounds|that feels|something|with a) {mood:mood} [feel|vibe]]*`,
       (heard, hearing) => {
-        if (/^(?:.* )?the (background )?music/i.test(hearing.words)) return undefined;
-        const genre = heard.genre && /jazz|piano|beats?/i.exec(hearing.words)?.[0];
+        // "The music" is already there, and "an audio track" is an empty one.
+        if (
+          /\bthe (background )?music/i.test(hearing.words) ||
+          (heard.loose && (!heard.mood || /audio|video|text|sound|empty|voice|title|overlay|caption/i.test(heard.mood)))
+        )
+          return undefined;
+        const genre = heard.genre && /jazz|piano|guitar|beats?/i.exec(hearing.words)?.[0];
         const prompt = `${[heard.mood, genre].filter(Boolean).join(' ') || 'gentle background'} music`;
         return making('generate.music', { prompt, seconds: heard.seconds }, heard, hearing, {
           background: true,
           seconds: heard.seconds,
         });
+      },
+    ),
+    phrase(
+      '(replace|swap|swap out|switch|change) {old:items} (with|for|to) (something {mood:mood}|[some|a] {mood:mood} (music|track|song|one))',
+      ({ old, mood }, hearing) => {
+        const items = old ? hearing.peek(old) : [];
+        if (items.length === 0 || items.some(({ kind }) => kind !== 'audio')) return undefined;
+        const made = making(
+          'generate.music',
+          { prompt: `${mood} music` },
+          { placed: 'yes' },
+          { ...hearing, step: hearing.step + 1 },
+          { background: true },
+        );
+        return [{ tool: 'timeline.delete', input: { target: old } }, ...made];
       },
     ),
   ],
@@ -262,7 +285,7 @@ const sfx = defineTool({
   examples: ['add sound effects to the first clip'],
   phrases: [
     phrase(
-      `(${ADD}|${MAKE}) ${A} [{prompt:mood}] (sound (effect|effects)|sfx|foley) [of {prompt:words}] (to|for|on) {target:items}`,
+      `(${ADD}|${MAKE}) ${A} [{prompt:mood}] (sound (effect|effects)|sounds|sfx|foley) [of {prompt:words}] (to|for|on) {target:items}`,
       (heard, hearing) => remaking('generate.sfx', heard, hearing),
     ),
   ],

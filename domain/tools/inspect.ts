@@ -16,10 +16,10 @@ function answer(heading: string, lines: string[] = [], total = lines.length): Ef
 
 const SHOW = '(show [me]|list|tell me [about]|describe|give me|summarise|summarize|check|inspect|see)';
 const WHAT = "[tell me] (what (is|'s|are)|whats)";
-const HAVE = '(do (i|we) have|have (i|we) got|are there|(i|we) have|there are)';
+const HAVE = '(do (i|we) [still] have|have (i|we) got|are there|(i|we) have|there are)';
 
 const lineFor = (item: Item) =>
-  `${item.kind} ${quoted(item.name)}, ${formatSeconds(item.duration)} long, from ${formatSeconds(item.start)} to ${formatSeconds(endOf(item))}`;
+  `${item.kind} ${quoted(item.name)}, ${formatSeconds(item.duration)} long, from ${formatSeconds(item.start)} to ${formatSeconds(endOf(item))}${item.kind !== 'text' && item.muted ? ', muted' : ''}`;
 
 const timeline = defineTool({
   name: 'inspect.timeline',
@@ -29,7 +29,7 @@ const timeline = defineTool({
   examples: ['how long is the video?', "what's on the timeline?"],
   phrases: [
     phrase(
-      '[tell me] how long (is {target:scope}|{target:scope} is|does {target:scope} (run|last)) [now|right now|in total|currently|altogether]',
+      '[tell me] how long (is {target:scope}|{target:scope} is|does {target:scope} (run|last)) [now|right now|in total|currently|altogether|at the moment|overall]',
     ),
     phrase(
       `(${WHAT}|${SHOW}) (the|its|my) [total|current|overall] (length|duration|runtime|run time|running time|resolution|size|frame rate|framerate|fps|aspect ratio|dimensions) [of {target:scope}] [now|right now]`,
@@ -38,7 +38,9 @@ const timeline = defineTool({
     phrase(
       `(${WHAT}|what ${HAVE}|${SHOW} (what ('s|is)|everything)|(what|which) clips (are|${HAVE})) [currently] (on|in) {:whole} [now|right now]|${SHOW} {:whole}|(what|which) clips ${HAVE}`,
     ),
-    phrase(`[tell me] how many (clips|items|tracks|videos) [${HAVE}|are|does {:whole} have] [(on|in) {:whole}]`),
+    phrase(
+      `[tell me] how many (clips|items|tracks|videos) [${HAVE}|are|does {:whole} have] [(on|in) ({:whole}|here)] [now|right now]`,
+    ),
     phrase(
       '(list [out]|describe|show me|tell me about) {target:items} [(on|in) {:whole}]|(list|show me) [all] [the] (clips|tracks)',
     ),
@@ -46,6 +48,12 @@ const timeline = defineTool({
       target: { by, kind: 'clip' },
     })),
     phrase("(which|what) (is|'s) {target:items}", (heard) => (heard.target?.by === 'only' ? undefined : heard)),
+    phrase(
+      '(when|where|what time|at what time) does {target:items} (start|end|begin|finish|appear|come in|show up)|what does {target:items} (say|read)|is {target:items} muted',
+    ),
+    phrase(
+      '(is there|are there|(do|does) (i|we|{:whole}) have) [any|a] (music|titles|title|captions|subtitles|text) [(on|in) {:whole}]|(give me|show me) (a|an) (summary|overview|rundown) [of {:whole}]|is {:whole} {:aspect} [or {:aspect}]',
+    ),
   ],
   effect({ target }, scene) {
     if (target) {
@@ -72,7 +80,7 @@ const library = defineTool({
   examples: ["what's in my library?"],
   phrases: [
     phrase(
-      `(${WHAT}|${SHOW} (what ('s|is)|everything)) in (the|my|our) [media] library|${SHOW} [all] (the|my|our) ([media] library|media|assets|files)`,
+      `(${WHAT}|what ${HAVE}|${SHOW} (what ('s|is)|everything)) in (the|my|our) [media] library|${SHOW} [all] (the|my|our) ([media] library|media|assets|files)`,
     ),
     phrase(
       `(what|which|how many) (media|assets|files|media files) (${HAVE}|are|is) [available|in (the|my|our) [media] library]`,
@@ -103,7 +111,7 @@ const credits = defineTool({
   examples: ['how many credits do I have left?'],
   phrases: [
     phrase(
-      `[tell me] how (many credits|much (credit|budget|money)) [${HAVE}|are|is] [left|remaining|available]|how (many credits|much) have (i|we) (spent|used) [so far]`,
+      `[tell me] how (many credits|much (credit|budget|money)) [${HAVE}|are|is] [left|remaining|available] [on (my|the|our) account|right now]|how (many credits|much) have (i|we) (spent|used) [so far]`,
     ),
     phrase(
       `[${WHAT}|${SHOW}] [the|my|our] [current|remaining] (credits|credit balance|balance) [left|remaining]`,

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { phrase } from '../offline/phrase.ts';
+import { phrase, Unclear } from '../offline/phrase.ts';
 import { A, ADD, END, OF, START } from '../offline/vocabulary.ts';
 import { reference } from '../plan/references.ts';
 import { formatSeconds, type Ticks, toTicks } from '../time.ts';
@@ -32,7 +32,7 @@ const WAY =
   '((in|up) [from black] #direction=in|(out [to black]|to black|away) #direction=out|from black #direction=in|in (and|&|/) [a] [fade] out #direction=both)';
 const FADED = `({target:scope}|[the] (audio|sound) #only=sound [${OF} {target:scope}]|{target:items} 's (audio|sound) #only=sound)`;
 const OVER = '(over|for|in|lasting|of|across) {seconds:seconds}';
-const FADE_DETAIL = `[${OVER}|(over|during|in|for) the (first #direction=in|last #direction=out) {seconds:span}|(at|to|on) (${START} #direction=in|${END} #direction=out) [of {target:scope}]|(slowly|gently|gradually) #slow=yes|to black #direction=out|from black #direction=in]*`;
+const FADE_DETAIL = `[${OVER}|(over|during|in|for) the (first #direction=in|last #direction=out) {seconds:span}|(at|to|on) (${START} #direction=in|${END} #direction=out) [of {target:scope}]|(slowly|gently|gradually) #slow=yes|smoothly|nicely|to black #direction=out|from black #direction=in]*`;
 
 const fade = defineTool({
   name: 'motion.fade',
@@ -47,8 +47,13 @@ const fade = defineTool({
   examples: ['fade out at the end', 'fade in the first clip over 2 seconds', 'fade the music out'],
   phrases: [
     phrase(
-      `([slowly #slow=yes|gently #slow=yes] fade (${WAY} [on] [${FADED}]|${FADED} ${WAY})|(make|have|let) ${FADED} fade ${WAY}|${FADED} should fade ${WAY}|(${ADD}|end with|start with|open with|finish with) ${A} [{seconds:seconds}|(slow|gentle|long) #slow=yes|quick #quick=yes|short #quick=yes|nice|smooth|(audio|sound) #only=sound]* (fade [${WAY}]|fadeout #direction=out|fadein #direction=in) [effect] [(to|on|for) ${FADED}]|give ${FADED} a [{seconds:seconds}] fade ${WAY}) ${FADE_DETAIL}`,
-      ({ slow, quick, ...heard }) => (heard.direction ? { seconds: slow ? 2 : quick && 0.5, ...heard } : undefined),
+      `([slowly #slow=yes|gently #slow=yes] fade (${WAY} [on] [${FADED}]|${FADED} [${WAY}])|(make|have|let) ${FADED} fade ${WAY}|${FADED} should fade ${WAY}|(${ADD}|end with|start with|open with|finish with) ${A} [{seconds:seconds}|(slow|gentle|long) #slow=yes|quick #quick=yes|short #quick=yes|nice|smooth|(audio|sound) #only=sound]* (fade [${WAY}]|fadeout #direction=out|fadein #direction=in) [effect] [(to|on|for) ${FADED}]|give ${FADED} a [{seconds:seconds}] fade ${WAY}|(start|open|end|finish) [{:whole}] (with|on) a [{seconds:seconds}] fade [${WAY}]) ${FADE_DETAIL}`,
+      ({ slow, quick, ...heard }, { words }) => {
+        const direction =
+          heard.direction ?? (/^(start|open)/i.test(words) ? 'in' : /^(end|finish)/i.test(words) ? 'out' : undefined);
+        if (!direction) throw new Unclear('In, out or both?', ['in', 'out', 'in and out']);
+        return { seconds: slow ? 2 : quick && 0.5, ...heard, direction };
+      },
     ),
   ],
   effect({ target, direction, seconds: wanted, only }, scene) {
@@ -156,6 +161,13 @@ const pop = defineTool({
           ? heard
           : undefined,
     ),
+    phrase(
+      `animate {target:items}|${ADD} ${A} animation (to|on) {target:items}`,
+      ({ target }, { peek }): object | undefined => {
+        if (!target || !peek(target).every(({ kind }) => kind === 'text')) return undefined;
+        throw new Unclear('How should it move?', ['with a pop', 'with a bounce', 'with a slide in', 'with a pulse']);
+      },
+    ),
   ],
   effect({ target, seconds: length }, scene) {
     const items = suitable(scene, target, isVisible, 'picture or text');
@@ -246,7 +258,7 @@ const kenBurns = defineTool({
     ),
     phrase(`give {target:items} ${A} [slow|subtle|gentle] (ken burns|slow ${ZOOM}) [effect]|ken burns {target:items}`),
     phrase(
-      `(slowly|gently|gradually) ${ZOOM} (on|into|of|from) {target:items}|${ZOOM} (slowly (on|into) {target:items}|(on|into) {target:items} slowly)`,
+      `(slowly|gently|gradually) ${ZOOM} (on|into|of|from) {target:items}|(make|have) {target:items} (slowly|gently) ${ZOOM}|${ZOOM} (slowly (on|into) {target:items}|(on|into) {target:items} slowly)`,
     ),
   ],
   effect({ target, zoom }, scene) {

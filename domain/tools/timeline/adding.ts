@@ -4,7 +4,7 @@ import { LIMITS, requireWithin } from '../../limits.ts';
 import { type Hearing, phrase, Unclear } from '../../offline/phrase.ts';
 import { A, ADD, PLACE, REMOVE, WHEN } from '../../offline/vocabulary.ts';
 import { type Reference, reference, type Source, source } from '../../plan/references.ts';
-import { formatSeconds, snap, type Ticks } from '../../time.ts';
+import { formatSeconds, snap, type Ticks, toSeconds } from '../../time.ts';
 import { applyCommands, type Command } from '../../timeline/commands.ts';
 import { adoptFormat, itemFor, overlay } from '../../timeline/placing.ts';
 import {
@@ -119,7 +119,7 @@ const add = defineTool({
   examples: ['add logo.png at the end', 'make an image of a harbour and put it at the start'],
   phrases: [
     phrase(
-      `(${ADD}|append #at=end|prepend #at=start) {source:source} [in] [${PLACE}|${WHEN}|for {seconds:seconds}|(to|on|onto|in|into) the (timeline|video|project)|(as [the] [background] music|in the background|(under|underneath|behind) [{:whole}]) #bed=yes]*`,
+      `(${ADD}|append #at=end|prepend #at=start) {source:source} [in] [${PLACE}|${WHEN}|for {seconds:seconds}|as (a|an|the) ((end|closing) (card|slide|shot) #at=end|outro #at=end|last clip #at=end|(first clip|opener) #at=start|clip|still)|(to|on|onto|in|into) the (timeline|video|project)|(as [the] [background] music|in the background|(under|underneath|behind) [{:whole}]) #bed=yes]*`,
       // A picture "on the video" is laid over it, which is another tool.
       (heard, hearing) =>
         (heard.side === 'over' || /\b(on|onto) the video$/i.test(hearing.words)) &&
@@ -279,8 +279,12 @@ const marker = defineTool({
   examples: ["add a marker at 0:02 called 'Intro'"],
   phrases: [
     phrase(
-      `(${ADD}|set|create|leave) ${A} [{label:text}] [chapter] (marker|bookmark) [${WHEN}|[${LABEL}] {label:text}|${LABEL} {label:words}]*`,
-      ({ at, time, label }) => {
+      `(${ADD}|set|create|leave) ${A} [{label:text}] [chapter] (marker|bookmark) [${WHEN}|{time:time}|where {start:item} (starts|begins)|[${LABEL}] {label:text}|${LABEL} {label:words}]*`,
+      ({ at, time: given, label, start }, { peek }) => {
+        const [item, other] = start ? peek(start) : [];
+        if (start && (!item || other)) return undefined;
+        const time = item ? toSeconds(item.start) : given;
+
         if ((time ?? at) === undefined)
           throw new Unclear('Where should the marker go?', ['at the start', 'at the end']);
         return { at: time ?? at, label };

@@ -89,13 +89,18 @@ const move = defineTool({
     phrase(
       `${MOVE} {target:items} (to|in|into) ((position|slot|spot) {amount:count}|[the] {amount:ordinal} (position|slot|spot|place)) #to=position`,
     ),
-    phrase(`${MOVE} {target:items} (to|at|to start at|so it starts at) {amount:time} #to=time`),
+    phrase(
+      `${MOVE} {target:items} (to|at|to (start|begin|appear) at|so it starts at) {amount:time} #to=time|(start|begin|bring in|show) {target:items} (at {amount:time} #to=time|{amount:seconds} (in #to=time|later #to=later|earlier #to=earlier)) #start=yes`,
+      ({ start, ...heard }, { peek }) =>
+        // To start footage at a point is to trim it.
+        start && heard.target && peek(heard.target).some(({ kind }) => kind === 'video') ? undefined : heard,
+    ),
     phrase(
       `${MOVE} {target:items} ({amount:seconds} (later #to=later|earlier #to=earlier)|(later #to=later|earlier #to=earlier) by {amount:seconds})`,
     ),
     phrase('delay {target:items} by {amount:seconds} #to=later'),
     phrase(
-      '(swap|switch|exchange|reverse the order of|flip the order of|swap the order of) {target:items} [around|round|over] #to=reverse',
+      '(swap|switch|exchange|(reverse|flip|swap|switch) the (order|positions|places) of) {target:items} [around|round|over] #to=reverse',
       (heard, { words, peek }) =>
         heard.target && (/^(reverse|flip)/i.test(words) || peek(heard.target).length === 2) ? heard : undefined,
     ),
@@ -104,9 +109,32 @@ const move = defineTool({
         ? { target: { by: 'group', include: [one, other], except: [] }, to: 'reverse' }
         : undefined,
     ),
-    phrase('reverse the [clip] order', () => ({ target: { by: 'all', kind: 'clip' }, to: 'reverse' })),
+    phrase('(reverse|flip) the [clip] order|(play|put) the clips in reverse order', () => ({
+      target: { by: 'all', kind: 'clip' },
+      to: 'reverse',
+    })),
     phrase('move {:items}', () => {
       throw new Unclear('Where should it go?', ['to the start', 'to the end']);
+    }),
+    phrase(
+      '((reorder|rearrange|order) [the clips|them|it] [to|as|so it goes]|(change|make|set) the order [to]|put (them|the clips) in (this|the) order) {a:item} [then] {b:item} [and] [then] {c:item}',
+      ({ a, b, c }, { peek, timeline }) => {
+        const order = leadTrack(timeline).items;
+        const wanted = [a, b, c].flatMap((each) => (each ? peek(each) : []));
+        if (order.length !== 3 || new Set(wanted.filter((item) => order.includes(item))).size !== 3) return undefined;
+        let current = order;
+        return wanted.flatMap((item, index) => {
+          if (current[index] === item) return [];
+          current = current.filter((each) => each !== item).toSpliced(index, 0, item);
+          return {
+            tool: 'timeline.move',
+            input: { target: { by: 'ids', ids: [item.id] }, to: 'position', amount: index + 1 },
+          };
+        });
+      },
+    ),
+    phrase('(reorder|rearrange) {:scope}', () => {
+      throw new Unclear('Into what order?', ['reverse the order', 'move the last clip to the start']);
     }),
   ],
   effect({ target, to, amount }, scene) {
@@ -185,7 +213,7 @@ const speed = defineTool({
   examples: ['speed up the first clip 2x', 'play the last clip at half speed'],
   phrases: [
     phrase(
-      `(speed up #way=faster [{target:scope}]|speed {target:scope} up #way=faster|slow down #way=slower [{target:scope}]|slow {target:scope} down #way=slower) ([by] ${RATE}|by {percent:percent}|by a factor of {factor:number}|${DEGREE})`,
+      `(speed up #way=faster [{target:scope}]|speed {target:scope} up #way=faster|slow down #way=slower [{target:scope}]|slow {target:scope} down #way=slower) ([by] ${RATE}|[by] {percent:percent}|by a factor of {factor:number}|by half #times=0.5|${DEGREE})`,
       rate,
     ),
     phrase(
@@ -198,15 +226,18 @@ const speed = defineTool({
       rate,
     ),
     phrase(
-      `((speed up|slow down|slow|play|run|${SET}) [{target:scope}] [up|down] [to|at]|speed {target:scope} up to|${SET} (the [playback] speed [(of|on) {target:scope}]|{target:scope} ['s] speed) to|{target:scope} at) (${RATE}|{level:percent}|(normal|regular|its original) #times=1) [speed|the speed]`,
+      `((speed up|slow down|slow|play|run|${SET}) [{target:scope}] [up|down|play|run|go] [back] [to|at]|speed {target:scope} up to|${SET} (the [playback] speed [(of|on) {target:scope}]|{target:scope} ['s] speed) to|{target:scope} at) (${RATE}|{level:percent}|(normal|regular|its original) #times=1) [speed|the speed|playback speed]`,
       ({ target, factor, times, level }, { words }) =>
-        /speed|slow|^play/i.test(words) || (factor && /^(set|run)/i.test(words))
+        /speed|slow|\bplay/i.test(words) || (factor && /^(set|run|make|put)/i.test(words))
           ? { target, factor: factor ?? level ?? Number(times) }
           : undefined,
     ),
     phrase(
-      '(make|put|play|show|turn) {target:scope} [in|into] (slow (motion|mo)|slowmo|slomo|slo mo)|(slow mo|slowmo|slo mo) {target:scope}',
+      '(make|put|play|show|turn) {target:scope} [in|into] (slow (motion|mo)|slowmo|slomo|slo mo)|[add] (slow (motion|mo)|slowmo|slo mo) [to|on|for] {target:scope}',
       ({ target }) => ({ target, factor: 0.5 }),
+    ),
+    phrase(`[add] ${RATE} [speed] [on|for|to] {target:scope}`, (heard, { words }) =>
+      /speed|\dx/i.test(words) ? rate(heard) : undefined,
     ),
   ],
   effect({ target, factor, relative }, scene) {
@@ -241,11 +272,11 @@ const duration = defineTool({
   examples: ['make the first clip 2 seconds long'],
   phrases: [
     phrase(
-      '(make|set|have|let) {target:scope} [last|stay|stay on screen|stay up|run|be|to] [for] [only|exactly] {seconds:seconds} [long]',
+      '(make|set|have|let) {target:scope} [last|stay|stay on [the] screen|stay up|stay on|show|run|be|to|on screen|up] [for] [only|exactly] {seconds:seconds} [long]',
       (heard) => (heard.target ? heard : undefined),
     ),
     phrase(
-      '(show|hold|keep) {target:items} [up|on screen] for {seconds:seconds}|(extend|lengthen|stretch) {target:items} to {seconds:seconds}',
+      '(show|hold|keep|leave) {target:items} [up|on [the] screen] for {seconds:seconds}|(extend|lengthen|stretch) {target:items} to {seconds:seconds}',
     ),
     phrase('(set|change) the (length|duration) of {target:items} to {seconds:seconds}'),
     phrase(

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { phrase, Unclear } from '../../offline/phrase.ts';
 import { END, OUT_OF, REMOVE, START } from '../../offline/vocabulary.ts';
 import { group, type Reference, reference } from '../../plan/references.ts';
-import { formatSeconds, type Range, snap, toTicks } from '../../time.ts';
+import { formatSeconds, type Range, snap, toSeconds, toTicks } from '../../time.ts';
 import { durationOf, endOf, type Item, itemsOf, rangeOf } from '../../timeline/timeline.ts';
 import { count } from '../../words.ts';
 import {
@@ -26,7 +26,9 @@ const FIRST = '[the] (first|opening|initial)';
 const LAST = '[the] (last|final|closing)';
 const KEEP = '([only] keep [only]|use only|only use|leave only|(i|we) only (want|need))';
 const SPAN = `(from|between|) {fromSeconds:bound} (to|and|until|till|through|-) {toSeconds:time}`;
-const PART = '[everything|the (part|bit|section|segment|portion|footage|range|stretch)]';
+const REST = `[and ${REMOVE} (the rest|everything else)]` as const;
+const PART =
+  "[everything|whatever ('s|is)|what ('s|is)|the (part|bit|section|segment|portion|footage|range|stretch|chunk|stuff)]";
 
 const withGap = <Heard extends { gap?: string }>({ gap, ...heard }: Heard) => ({ ...heard, leaveGap: Boolean(gap) });
 
@@ -82,11 +84,11 @@ const trim = defineTool({
       withGap,
     ),
     phrase(
-      `${TRIM} [down] [{target:scope}] [down|back] (to [only|exactly] #how=keepStart|to (the|its) first #how=keepStart|to (the|its) last #how=keepEnd|by #how=dropEnd) {seconds:seconds} [long] ${GAP}`,
+      `${TRIM} [down] [{target:scope}] [down|back] (to [only|exactly] #how=keepStart|to (the|its) first #how=keepStart|to (the|its) last #how=keepEnd|by #how=dropEnd) {seconds:span} [long|total|in total|overall] ${GAP}`,
       withGap,
     ),
     phrase(
-      `${TRIM} {target:scope} [by] {seconds:seconds} (at|from|off) (${START} #how=dropStart|${END} #how=dropEnd|(both|each) (end|ends) #how=dropBoth) ${GAP}`,
+      `${TRIM} {target:scope} [by] {seconds:seconds} (at|from|off) (${START} #how=dropStart|${END} #how=dropEnd|(both|each) (end|ends|side|sides) #how=dropBoth) ${GAP}`,
       withGap,
     ),
     phrase(
@@ -96,9 +98,12 @@ const trim = defineTool({
     phrase(
       'make {target:scope} {seconds:seconds} shorter #how=dropEnd|make {target:scope} shorter by {seconds:seconds} #how=dropEnd',
     ),
-    phrase(`${KEEP} (${FIRST} #how=keepStart|${LAST} #how=keepEnd) {seconds:span} [${OUT_OF} {target:scope}] [only]`),
-    phrase('(make|get) {target:scope} [down to|only|exactly] {seconds:seconds} [long] #how=keepStart', (heard) =>
-      heard.target ? undefined : heard,
+    phrase(
+      `${KEEP} (${FIRST} #how=keepStart|${LAST} #how=keepEnd) {seconds:span} [${OUT_OF} {target:scope}] [only] ${REST}`,
+    ),
+    phrase(
+      '(make|get) {target:scope} [down to|only|exactly] {seconds:seconds} [long|total|in total] #how=keepStart',
+      (heard) => (heard.target ? undefined : heard),
     ),
     phrase('start {target:scope} {seconds:seconds} later #how=dropStart', (heard) =>
       heard.target ? undefined : heard,
@@ -110,6 +115,25 @@ const trim = defineTool({
     phrase('make {:scope} shorter', () => {
       throw new Unclear('By how much?', ['by 1 second', 'by 2 seconds', 'by 5 seconds']);
     }),
+    phrase('start {target:items} {seconds:seconds} in #how=dropStart', (heard, { peek }) =>
+      heard.target && peek(heard.target).every(({ kind }) => kind === 'video') ? heard : undefined,
+    ),
+    phrase(
+      `(${REMOVE}|${KEEP} #keep=yes) the (first #first=yes|second|last|back) half of {target:scope}`,
+      ({ target, keep, first }, { peek, timeline, step }) => {
+        const [item, other] = target ? peek(target) : [];
+        // After a split, "the first half" is a clip of its own.
+        if (other || (target && !item) || step > 1) return undefined;
+        const how = `${keep ? 'keep' : 'drop'}${first ? 'Start' : 'End'}`;
+        return { target, how, seconds: toSeconds(item?.duration ?? durationOf(timeline)) / 2 };
+      },
+    ),
+    phrase(
+      `(${REMOVE}|take|shave) (a bit|a little|some|a few seconds|part) (off|from|of|off of) [(${START}|${END}) of] {:scope}`,
+      () => {
+        throw new Unclear('How much, and from where?', ['trim 2 seconds off the start', 'trim 2 seconds off the end']);
+      },
+    ),
   ],
   effect({ target, how, seconds: amount, leaveGap: gap }, scene) {
     const length = lengthOn(scene.timeline, amount);
@@ -150,7 +174,7 @@ const cut = defineTool({
   examples: ['cut from 0:02 to 0:04', 'keep only 1 to 3 seconds'],
   phrases: [
     phrase(
-      `(${REMOVE}|${KEEP} #range=keep) ${PART} ${SPAN} [out] [${OUT_OF} {target:scope}] ${GAP}`,
+      `(${REMOVE}|${KEEP} #range=keep) ${PART} ${SPAN} [out] [${OUT_OF} {target:scope}] [and ${REMOVE} (the rest|everything else) #range=keep] ${GAP}`,
       (heard, hearing) => {
         // "Trim from 2 s to 8 s" keeps that part to some people, and loses it to others.
         if (!/^trim (from|between|\d)/i.test(hearing.words)) return withGap(heard);
@@ -166,7 +190,7 @@ const cut = defineTool({
       `(${REMOVE}|${KEEP} #range=keep) [anything|${PART}] ((after|past|beyond) {fromSeconds:time}|from {fromSeconds:time} (on|onward|onwards|to the end)|(before|up to|until|from the (start|beginning) (to|until)) {toSeconds:time}) [${OUT_OF} {target:scope}] ${GAP}`,
       (heard) => ({ fromSeconds: 0, ...withGap(heard) }),
     ),
-    phrase('(end|stop) {:whole} at {fromSeconds:time}'),
+    phrase('((end|stop) {:whole}|cut {:whole} off|cut off {:whole}) (at|after) {fromSeconds:time}'),
     phrase('(start|begin) {:whole} (at|from) {toSeconds:time}', (heard) => ({ fromSeconds: 0, ...heard })),
   ],
   effect({ target, fromSeconds, toSeconds: until, range, leaveGap: gap }, scene) {
@@ -197,16 +221,27 @@ const remove = defineTool({
   examples: ['delete the last clip', 'remove the first clip but leave a gap'],
   phrases: [
     phrase(
-      `(${REMOVE}|(i|we) (dont|do not) (want|need)) {target:items} [out] [(from|off) the (timeline|video|project|edit)] [entirely|completely|altogether|anymore] ${GAP}`,
+      `(${REMOVE}|(i|we) (dont|do not) (want|need)) {target:items} [out] [(from|off|out of) (the|my|this) (timeline|video|project|edit|cut)|(at|from) the (start #edge=1|beginning #edge=1|end #edge=-1)|entirely|completely|altogether|anymore|in there]* ${GAP}`,
       // To trim or clip something is to shorten it, never to delete it.
-      (heard, { words }) => (/^(trim|wipe)\b(?! (out|off|away))/i.test(words) ? undefined : withGap(heard)),
+      ({ edge, ...heard }, { words, peek }) => {
+        const [atEdge] = edge ? peek({ by: 'position', kind: 'clip', from: Number(edge), to: Number(edge) }) : [];
+        const elsewhere =
+          edge &&
+          (!heard.target ||
+            heard.target.by === 'only' ||
+            String(peek(heard.target).map(({ id }) => id)) !== atEdge?.id ||
+            /^cut/i.test(words));
+        return elsewhere || /^(trim|wipe)\b(?! (out|off|away))/i.test(words) ? undefined : withGap(heard);
+      },
     ),
     phrase(
-      '(take|throw|leave|edit|chop) {target:items} (out|off|away)|{target:items} (can|should|has to|needs to|must) go',
+      '(take|throw|leave|edit|chop|get|pull|rip) {target:items} (out|off|away) [[of] (there|here|{:whole})] [entirely|completely]|{target:items} (can|should|has to|needs to|must) go',
     ),
     phrase('(clear|empty|wipe) the [whole|entire] timeline', () => ({ target: { by: 'all', kind: 'any' } })),
-    phrase(`${KEEP} {kept:items} [only]`, ({ kept }, { words, peek }) =>
-      kept && /\bonly\b/i.test(words) && peek(kept).every(({ kind }) => kind === 'video' || kind === 'image')
+    phrase(`${KEEP} {kept:items} [only] ${REST}`, ({ kept }, { words, peek }) =>
+      kept &&
+      /\b(only|just|rest|else)\b/i.test(words) &&
+      peek(kept).every(({ kind }) => kind === 'video' || kind === 'image')
         ? { target: group([{ by: 'all', kind: 'clip' }], [kept]) }
         : undefined,
     ),
@@ -233,12 +268,17 @@ const split = defineTool({
   examples: ['split the first clip in half', 'split at 0:02'],
   phrases: [
     phrase(
-      `(${SPLIT} [{target:scope}] [in two]|(make|add) a (cut|split)) at {at:time}`,
-      ({ target, at = 0 }, { peek, words }) => {
+      `(${SPLIT} [{target:scope}] [in two]|(make|add|put) a (cut|split) [in [{target:items}]]) [right] (at {at:time}|{at:time} #here=yes)`,
+      ({ target, at = 0, here }, { peek, words }) => {
+        if (here && !/(here|where .*)$/i.test(words)) return undefined;
+
         const [item, other] = target && target.by !== 'only' ? peek(target) : [];
         if (!item || other) return { target: target?.by === 'only' ? undefined : target, atSeconds: at };
         const inside = toTicks(at) > item.start && toTicks(at) < endOf(item);
-        const fits = toTicks(at) < item.duration && item.start > 0 && !/playhead|cursor|here|position/i.test(words);
+        const fits =
+          toTicks(at) < item.duration &&
+          item.start > 0 &&
+          !/play ?head|cursor|here|position|this (point|spot)/i.test(words);
         if (inside && fits) {
           const [verb] = words.split(/ at /i);
           throw new Unclear("Counting from the clip's start, or the timeline's?", [
@@ -249,14 +289,13 @@ const split = defineTool({
         return fits ? { target, intoSeconds: at } : { target, atSeconds: at };
       },
     ),
-    phrase(`${SPLIT} {target:items} ({intoSeconds:seconds} in|after {intoSeconds:seconds})`, (heard, { words }) =>
-      /^(cut|chop).* after /i.test(words) ? undefined : heard,
-    ),
-    phrase('(split|slice) [{target:scope}] {at:time}', ({ target, at }, { words }) =>
-      /here$/i.test(words) ? { target: target?.by === 'only' ? undefined : target, atSeconds: at } : undefined,
-    ),
     phrase(
-      `${SPLIT} {target:items} [up] ((in|into) (half|halves)|(in|at|down) the (middle|midpoint|halfway point)|halfway [through]|(in|into) {parts:count} [equal|even] [parts|pieces|clips|halves|segments|sections])`,
+      `${SPLIT} {target:items} ([at] {intoSeconds:seconds} (in|into it|into the clip|from its start)|after {intoSeconds:seconds})`,
+      (heard, { words }) => (/^(cut|chop).* after /i.test(words) ? undefined : heard),
+    ),
+
+    phrase(
+      `${SPLIT} {target:items} [up] ((in|into) (half|halves)|[right] (in|at|down) (the|its) (middle|midpoint|halfway point)|halfway [through]|(in|into) {parts:count} [equal|even] [parts|pieces|clips|halves|segments|sections])`,
       (heard) => ({ parts: 2, ...heard }),
     ),
     phrase('(split|slice|divide) {:items}', () => {

@@ -41,7 +41,7 @@ function spanOf(
   return { start, duration: Math.min(length, end - start) };
 }
 
-const TIMING = `${WHEN}|(for|lasting) {seconds:seconds}|(for|over|during|in) the (first #at=start|last #at=end) {seconds:span}|(from|between) {time:bound} (to|until|and|-) {until:time}|(on|over|to|during|across|onto|on top of) {target:scope}|(at|to) the (start #at=start|beginning #at=start|end #at=end) of {target:items}|(throughout [{:whole}]|(for|over|across|during|on) the (whole|entire) (video|time|thing|duration)|the (whole|entire) time|all the way through) #always=yes`;
+const TIMING = `${WHEN}|(for|lasting) {seconds:seconds}|(for|over|during|in) the (first #at=start|last #at=end) {seconds:span}|(from|between) {time:bound} (to|until|and|-) {until:time}|(on|over|to|during|across|onto|on top of) {target:scope}|(at|to) the (start #at=start|beginning #at=start|end #at=end) of {target:items}|(throughout [{:whole}]|(for|over|across|during|on) the (whole|entire) (video|time|thing|duration)|the (whole|entire) time|all the way through|for the (whole|entire|full) (length|way)) #always=yes`;
 
 function timed(heard: {
   at?: string;
@@ -63,7 +63,7 @@ const SIZE = '((big|large|bigger|larger) #size=1.4|huge #size=2|(small|little|sm
 const LOOK = `${SIZE}|{colour:colour}|bold|{seconds:seconds}|(opening|intro) #at=start|(closing|ending|end|outro) #at=end`;
 const TEXT =
   '(title [card|text|overlay]|heading|headline|text [overlay]|words|overlay|(label|lower third|caption|subtitle) #role=label)';
-const STYLE = `${ON_SCREEN}|in [${SIZE}] [{colour:colour}] [bold] (letters|text|font|type)|in {colour:colour}|(on|with) a {background:colour} (background|box)`;
+const STYLE = `${ON_SCREEN}|in [${SIZE}] [{colour:colour}] [bold] (letters|text|font|type)|in {colour:colour}|as [a|the] (title|text)|(on|with) a {background:colour} (background|box)`;
 
 const look = {
   position: textStyle.shape.position.optional(),
@@ -99,7 +99,7 @@ const text = defineTool({
   examples: ["add the title 'Q3: 100% done'", "put the text 'Thanks' at the bottom for the last 2 seconds"],
   phrases: [
     phrase(
-      `(((${ADD}|show|display|overlay|write|create|make) ${A}|a) [${LOOK}]* ${TEXT} [${TIMING}|${STYLE}]* ([${SAYING}|of] {text:text}|(${SAYING}|:) {text:words})|(${ADD}|show|display|overlay|write) ${A} {text:text} [[as (a|the)] ${TEXT}]|(title [{:whole}]|give {:whole} (a|the) title) [${SAYING}] {text:text}) [${TIMING}|${STYLE}]*`,
+      `(((${ADD}|show|display|overlay|write|create|make) ${A}|a) [${LOOK}]* ${TEXT} [${TIMING}|${STYLE}]* ([${SAYING}|of|with|for] {text:text}|(${SAYING}|:) {text:words})|(${ADD}|show|display|overlay|write|flash|flash up) ${A} {text:text} [[as [a|an|the] [${LOOK}]*] ${TEXT}|up]|have {text:text} (appear|show up|come up|pop up)|(title [{:whole}]|give {:whole} (a|the) title) [${SAYING}] {text:text}) [${TIMING}|${STYLE}]*`,
       (heard, { known }) =>
         known(heard.text ?? '') ? undefined : { text: heard.text, role: heard.role, ...timed(heard), ...lookOf(heard) },
     ),
@@ -131,7 +131,7 @@ const editText = defineTool({
   examples: ["change the title to 'Welcome back'", 'make the title yellow'],
   phrases: [
     phrase(
-      `(change|rename|update|edit|set|replace|reword|make|have) {target:items} ['s] [text] ((to|with) [say|read] {text:text}|[to] (say|read) {text:words}|so it (says|reads) {text:words})`,
+      `(change|rename|update|edit|set|replace|reword|make|have) {target:items} ['s] [text] ([from {:text}] (to|with) [say|read] {text:text}|[to] (say|read) {text:words}|so it (says|reads) {text:words})`,
       (heard, { peek }) => (heard.target && peek(heard.target).every(isText) ? heard : undefined),
     ),
     phrase(

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { phrase, Unclear } from '../../offline/phrase.ts';
-import { A, A_BIT, A_LOT, ADD, OF, REMOVE, SET } from '../../offline/vocabulary.ts';
+import { A, A_BIT, A_LOT, ADD, FIX_IT, MAKE, OF, REMOVE, SET } from '../../offline/vocabulary.ts';
 import { group, reference } from '../../plan/references.ts';
 import { formatSeconds, framesPerSecond, nearestFrameRate } from '../../time.ts';
 import { endOf, type Item, mainItems, side, transition as transitionShape } from '../../timeline/timeline.ts';
@@ -24,7 +24,9 @@ import { withEffect } from './sound.ts';
 
 const CANVAS =
   '({:whole}|the (canvas|frame|aspect ratio|aspect|ratio|format|resolution|size|orientation|canvas size) [of {:whole}])';
-const SHAPE = `[a|an] ({aspect:aspect} [{also:aspect}] [video|format|aspect ratio|ratio|mode|orientation|canvas|frame]|{width:number} (x|×|by) {height:number} [pixels|px]|{lines:number} p|4 k #named=2160|full hd #named=1080)`;
+const SHAPE = `[a|an] ({aspect:aspect} [{also:aspect}] [video|format|aspect ratio|ratio|mode|orientation|canvas|frame|version [of {:whole}]|crop]|{width:number} (x|×|by) {height:number} [pixels|px]|{lines:number} p|4 k #named=2160|full hd #named=1080)`;
+const PLATFORM =
+  '[a|an|the|my|our] ((instagram|insta|ig) [feed|post|story|grid]|youtube|linkedin|facebook|phones|phone [screen|screens]|mobile|social [media]|shorts|stories|feed)';
 const FIT = `[(without cropping|[but|and] (dont|do not) crop|with no cropping) [it|anything]|with [black] bars|letterboxed|[and] letterbox it]`;
 
 const resize = defineTool({
@@ -42,10 +44,11 @@ const resize = defineTool({
   examples: ['make it vertical', 'resize to 1080x1080'],
   phrases: [
     phrase(
-      `((${SET}|convert|resize|crop|reformat|format|flip|get) [${CANVAS}] [to|into|as|in|work|fit|ready]|go|(i|we) (want|need) {:whole} [in|as|to be]|{:whole} (should|needs to) be|) ${SHAPE} [for (instagram|youtube|phones|mobile|social [media]|shorts|stories)] ${FIT}`,
+      `((${SET}|convert|resize|crop|reformat|format|flip|get) [${CANVAS}] [to|into|as|in|work|fit|ready|to fit]|go|${MAKE}|(i|we) (want|need) {:whole} [in|as|to be]|{:whole} (should|needs to) be|) [for ${PLATFORM}] ${SHAPE} [(for|so it (fits|works) [on|for]|so i can post it (on|to)) (${PLATFORM}|{also:aspect})] ${FIT}`,
       ({ aspect: ratio, also, width, height, lines, named }, { words }) => {
         // To flip something vertically is to turn it upside down.
-        if ((also && also !== ratio && !/for/i.test(words)) || /^flip(?!.* (in)?to )/i.test(words)) return undefined;
+        if ((also && also !== ratio && !/for|so /i.test(words)) || /^flip(?!.* (in)?to )/i.test(words))
+          return undefined;
         const fit = /without|\bno\b|not|n.?t\b|bars|letterbox/i.test(words) ? 'contain' : 'cover';
         return { aspect: ratio, width, height, shortSide: lines ?? (named && Number(named)), fit };
       },
@@ -53,6 +56,9 @@ const resize = defineTool({
     phrase('(resize|crop) {:whole}|change the (aspect ratio|format|size)', () => {
       throw new Unclear('To what shape?', ['to 9:16', 'to 1:1', 'to 4:5', 'to 16:9']);
     }),
+    phrase('(make|resize|crop|format) {:whole} (fit|for|to fit) [on] [a|my] (phone [screen]|phones|mobile)', () => ({
+      aspect: '9:16',
+    })),
   ],
   effect({ aspect: ratio, shortSide, width, height, fit }, { timeline }) {
     if (Boolean(width) !== Boolean(height) || !(width || ratio || shortSide))
@@ -82,7 +88,7 @@ const frameRate = defineTool({
   examples: ['set the frame rate to 24 fps'],
   phrases: [
     phrase(
-      `(${SET}|drop|bump|lower|raise|increase) the [project] (frame rate|framerate|fps) [up|down] to {fps:number} [fps|frames (per|a) second]|(${SET}|convert|use|go) [{:whole}] [to|at] {fps:number} (fps|frames (per|a) second)`,
+      `(${SET}|drop|bump|lower|raise|increase) the [project] (frame rate|framerate|fps) [up|down] to {fps:number} [fps|frames (per|a) second]|(${SET}|convert|use|go|drop|bump|run) [{:whole}] [up|down|run] [to|at] {fps:number} (fps|frames (per|a) second)`,
     ),
   ],
   effect({ fps: wanted }) {
@@ -105,7 +111,7 @@ const LOOKS = {
   vintage: { contrast: 0.9, saturation: 0.6, warmth: 0.45 },
 };
 const LOOK =
-  '((black (and|&) white|b & w|bw|monochrome|greyscale|grayscale) #look=blackAndWhite|warm #look=warm|(cool|cold) #look=cool|(vivid|vibrant|punchy) #look=vivid|(cinematic|filmic) #look=cinematic|(vintage|retro) #look=vintage)';
+  '((black (and|&) white|b&w|b/w|bw|monochrome|greyscale|grayscale) #look=blackAndWhite|(warm|warmer) #look=warm|(cool|cold|cooler|colder) #look=cool|(vivid|vibrant|punchy) #look=vivid|(cinematic|filmic) #look=cinematic|(vintage|retro) #look=vintage)';
 const STYLE = '(look|feel|filter|tone|tones|tint|grade|(colour|color) (grade|grading)|style|effect|vibe)';
 const DEGREE = `[${A_BIT} #degree=0.5|${A_LOT} #degree=2]`;
 const DIAL =
@@ -134,22 +140,24 @@ const grade = defineTool({
   examples: ['make it black and white', 'brighten the first clip a little'],
   phrases: [
     phrase(
-      `(make|turn|convert|change|grade|put) {target:scope} [look|feel] [to|into|in] [more] ${LOOK}|give {target:scope} ${A} [more] ${LOOK} ${STYLE}|${ADD} ${A} ${LOOK} ${STYLE} [(to|on|over) {target:scope}]`,
-      (heard, { words }) => (/^make .*\bcool$/i.test(words) ? undefined : heard),
+      `(make|turn|convert|change|grade|put) {target:scope} [look|feel] [to|into|in] [more] ${LOOK}|give {target:scope} ${A} [more] ${LOOK} ${STYLE}|${ADD} ${A} ${LOOK} (${STYLE} [(to|on|over|for) {target:scope}]|(to|on|for) {target:scope})`,
+      (heard, { words }) => (/^make .*\b(cool|warmer|cooler|colder)$/i.test(words) ? undefined : heard),
     ),
-    phrase('desaturate {target:scope} [completely] #look=blackAndWhite'),
+    phrase(
+      `(desaturate {target:scope} [completely]|(b&w|greyscale|grayscale) {target:scope}|(${REMOVE}|drain|take) [all] the (colour|color) (from|out of) {target:scope}) #look=blackAndWhite`,
+    ),
     phrase(`(${REMOVE}|reset) the ([colour|color] (grade|grading)|filter) [${OF} {target:scope}] #look=none`),
     phrase(
-      `make ({target:scope}|the (colours|colors|picture) [${OF} {target:scope}]) [look] (${DEGREE}|{percent:percent}) ((brighter|lighter) #dial=brightness|darker #dial=brightness #way=down|warmer #dial=warmth|(cooler|colder) #dial=warmth #way=down|(more|less #way=down) (saturated|colourful|colorful) #dial=saturation|pop [more] #dial=saturation)`,
+      `make ({target:scope}|the (colours|colors|picture) [${OF} {target:scope}]) [look] (${DEGREE}|{percent:percent}) ((brighter|lighter) #dial=brightness|darker #dial=brightness #way=down|warmer #dial=warmth|(cooler|colder) #dial=warmth #way=down|(more|less #way=down) (saturated|colourful|colorful) #dial=saturation|pop [more] #dial=saturation) [(${OF}) {target:scope}]`,
       (heard, { words }) => (/\bpop\b/i.test(words) && !/colou?rs/i.test(words) ? undefined : turned(heard)),
     ),
     phrase(
-      `((brighten|lighten) #dial=brightness|darken #dial=brightness #way=down|warm #dial=warmth|cool #dial=warmth #way=down) [up|down] ({target:scope}|the (colours|colors|picture) [${OF} {target:scope}]) [up|down] (${DEGREE}|by {percent:percent})`,
+      `((brighten|lighten) #dial=brightness|darken #dial=brightness #way=down|warm #dial=warmth|cool #dial=warmth #way=down|saturate #dial=saturation|desaturate #dial=saturation #way=down) [up|down] ({target:scope}|the (colours|colors|picture) [${OF} {target:scope}]) [up|down] (${DEGREE}|by {percent:percent})`,
       turned,
     ),
-    phrase(`{target:scope} (is|looks|'s) ${DEGREE} too (dark|bright #way=down) #dial=brightness`, turned),
+    phrase(`{target:scope} (is|looks|'s) ${DEGREE} too (dark|bright #way=down) #dial=brightness ${FIX_IT}`, turned),
     phrase(
-      `(((increase|boost|raise|(bump|turn|crank|pump) up|bump|up|add [some] [more]|more)|(decrease|reduce|lower|(turn|tone|dial) down|less) #way=down) [the] ${DIAL}|(turn|bump|bring) the ${DIAL} (up|down #way=down)) [(${OF}|to) {target:scope}|${A_BIT} #degree=0.5|${A_LOT} #degree=2|by {percent:percent}]*`,
+      `(((increase|boost|raise|(bump|turn|crank|pump) up|bump|up|add [some|${A_BIT} #degree=0.5] [more|of]|more)|(decrease|reduce|lower|(turn|tone|dial) down|less) #way=down) [the] ${DIAL}|(turn|bump|bring) the ${DIAL} (up|down #way=down)) [(${OF}|to) {target:scope}|${A_BIT} #degree=0.5|${A_LOT} #degree=2|by {percent:percent}]*`,
       turned,
     ),
   ],
@@ -185,9 +193,9 @@ const grade = defineTool({
 
 const KIND =
   '((crossfade|crossfades|cross (fade|fades|dissolve|dissolves)|dissolve|dissolves) #kind=dissolve|(wipe|wipes) #kind=wipe|(dip|dips|fade|fades) (to|through) (black #kind=black|white #kind=white))';
-const TRANSITION = `(${KIND} [transition|transitions]|[fade #kind=dissolve|(slide|sliding) #kind=slide] (transition|transitions))`;
+const TRANSITION = `(${KIND} [transition|transitions|effect]|[fade #kind=dissolve|(slide|sliding) #kind=slide] (transition|transitions))`;
 const BETWEEN =
-  '(between ({pair:items}|[all|each|every] (clip|clips|cut|cuts|shots|scenes|of them|them))|(into|before) {target:items}|(to|on|at) (all [the]|every|each|the) (cut|cuts)|(to|on) {:whole}|everywhere|throughout)';
+  '(between ({pair:items}|[all|each|every] (clip|clips|cut|cuts|shots|scenes|of them|them))|[going|leading] (into|before) {target:items}|from {:items} (to|into) {target:items}|(to|on|at) (all [the]|every|each|the) (cut|cuts)|(to|on) {:whole}|everywhere|throughout)';
 
 const transition = defineTool({
   name: 'timeline.transition',

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { phrase } from '../../offline/phrase.ts';
-import { A, A_BIT, A_LOT, ADD, OF, REMOVE, SET, SOUND } from '../../offline/vocabulary.ts';
+import { type Hearing, phrase } from '../../offline/phrase.ts';
+import { A, A_BIT, A_LOT, ADD, FIX_IT, OF, REMOVE, SET, SOUND } from '../../offline/vocabulary.ts';
 import type { Reference } from '../../plan/references.ts';
 import type { ItemEffect, MediaItem } from '../../timeline/timeline.ts';
 import { changed, edit, isAudible, nameOf, refuse, replacing, scope, suitable } from '../editing/inputs.ts';
@@ -26,7 +26,7 @@ const mute = defineTool({
       target: { by: 'all', kind: 'video' },
     })),
     phrase(
-      `(mute|silence|(turn|switch|shut) off) ${SOUND_OF} [completely|entirely]|(turn|switch) ${SOUND_OF} off|make {target:scope} (silent|mute|muted)`,
+      `(mute|silence|(turn|switch|shut) off) ${SOUND_OF} [completely|entirely]|(turn|switch) ${SOUND_OF} off|make {target:scope} [completely] (silent|mute|muted)`,
       (heard, { words }) =>
         /\boff\b/i.test(words) && !/audio|sound|volume|music|voice/i.test(words) ? undefined : heard,
     ),
@@ -48,7 +48,7 @@ const mute = defineTool({
 });
 
 const DEGREE = `[${A_BIT} #degree=1.25|${A_LOT} #degree=2.5]`;
-const AMOUNT = `[${A_BIT} #degree=1.25|${A_LOT} #degree=2.5|[by] {percent:percent}|[by] {decibels:number} (db|decibels)|by half #half=yes|to {level:percent}|to half #level2=half]`;
+const AMOUNT = `[${A_BIT} #degree=1.25|${A_LOT} #degree=2.5|[by] {percent:percent}|[by] {decibels:number} (db|decibels)|by half #half=yes|to {level:percent}|to half [volume] #level2=half|to {level:percent} volume]`;
 
 function louder(heard: {
   target?: Reference | null;
@@ -70,6 +70,11 @@ function louder(heard: {
   return { target, level: step ** sign, relative: true };
 }
 
+/** "Lower it" is about volume only where the words, or the items, say so. */
+const isOfSound = ({ target }: { target?: Reference | null }, { words, peek }: Hearing) =>
+  /audio|sound|volume|db|decibel|^(quieten|amplify|boost)/i.test(words) ||
+  Boolean(target && peek(target).every(({ kind }) => kind === 'audio'));
+
 const volume = defineTool({
   name: 'timeline.volume',
   description: 'Make clips louder or quieter.',
@@ -82,29 +87,32 @@ const volume = defineTool({
   examples: ['set the volume of the first clip to 50%', 'make the music quieter'],
   phrases: [
     phrase(
-      `(turn|bring|crank|pump|bump|dial|knock) ((up #way=up|down #way=down) ${SOUND_OF}|${SOUND_OF} [way #degree=2.5] (up #way=up|down #way=down)) ${AMOUNT}`,
-      (heard, { words }) => (/^turn|audio|sound|volume|music|voice|narration/i.test(words) ? louder(heard) : undefined),
+      `(turn|bring|crank|pump|bump|dial|knock) ((up #way=up|down #way=down) ${SOUND_OF}|${SOUND_OF} [way #degree=2.5] (up #way=up|down #way=down)) [${OF} {target:scope}] ${AMOUNT} [${OF} {target:scope}]`,
+      (heard, hearing) =>
+        /^(turn|crank)/i.test(hearing.words) || isOfSound(heard, hearing) ? louder(heard) : undefined,
     ),
     phrase(
       `((raise|increase|boost|amplify|up) #way=up|(lower|reduce|decrease|quieten|soften|drop) #way=down) ${SOUND_OF} ${AMOUNT} [volume] [${OF} {target:scope}]`,
-      (heard, { words }) =>
-        /audio|sound|volume|db|decibel|^(quieten|amplify)/i.test(words) ||
-        (/music|voice|narration/i.test(words) && !/^drop\D*$/i.test(words))
+      (heard, hearing) =>
+        isOfSound(heard, hearing) && !/^drop (?!.*(volume|\b(to|by)\b))/i.test(hearing.words)
           ? louder(heard)
           : undefined,
     ),
     phrase(
-      `[make ${SOUND_OF}|${SOUND_OF} (should|needs to|could) be] (${DEGREE}|{percent:percent}|{decibels:number} db) (louder #way=up|(quieter|softer|less loud) #way=down) ${DEGREE}`,
-      louder,
+      `[make ${SOUND_OF}|${SOUND_OF} (should|needs to|could) be] (${DEGREE}|{percent:percent}|{decibels:number} db) (louder #way=up|(quieter|softer|less loud|lower ) #way=down) ${DEGREE}`,
+      (heard, hearing) => (/lower/i.test(hearing.words) && !isOfSound(heard, hearing) ? undefined : louder(heard)),
     ),
-    phrase(`${SOUND_OF} (is|are|'s) ${DEGREE} too (loud #way=down|(quiet|soft) #way=up)`, louder),
+    phrase(`${SOUND_OF} (is|are|'s) ${DEGREE} too (loud #way=down|(quiet|soft) #way=up) ${FIX_IT}`, louder),
     phrase(
       `${SET} ${SOUND_OF} [to|at] ({level:percent}|half #level2=half) [volume] [${OF} {target:scope}]`,
-      (heard, { words }) => (/audio|sound|volume|music|voice|narration/i.test(words) ? louder(heard) : undefined),
+      (heard, hearing) => (isOfSound(heard, hearing) ? louder(heard) : undefined),
     ),
     phrase(
       `(double #times=2|halve #times=0.5) (the volume [${OF} {target:scope}]|{target:scope} ['s] volume)|make ${SOUND_OF} (twice #times=2|half #times=0.5) as loud`,
       ({ target, times }) => ({ target, level: Number(times), relative: true }),
+    ),
+    phrase(`${SET} (the volume [${OF} {target:scope}]|{target:scope} ['s] volume) to {level:number}`, (heard) =>
+      (heard.level ?? 0) < 1 ? heard : undefined,
     ),
   ],
   effect({ target, level, relative }, scene) {
@@ -121,8 +129,9 @@ const volume = defineTool({
   },
 });
 
-const NOISE = '[all] [the|that|some] [background] (noise|hiss|hum|buzz|static)';
-const SPEECH = '(the (voice|voiceover|voice over|narration|speech|dialogue|dialog|talking|speaker)|speech|dialogue)';
+const NOISE = '[all] [the|that|some] [background] (noise|hiss|hissing|hum|humming|buzz|buzzing|static)';
+const SPEECH =
+  '(the (voice|voiceover|voice over|narration|speech|dialogue|dialog|talking|speaker)|speech|dialogue|the interview|my voice|me)';
 
 const audioEffect = defineTool({
   name: 'timeline.audioEffect',
@@ -137,7 +146,7 @@ const audioEffect = defineTool({
   examples: ['normalise the audio', 'remove the background noise', 'duck the music under the voice'],
   phrases: [
     phrase(
-      `(normalise|normalize|even out|level out|level|balance|equalise|equalize) [${SOUND_OF}|the (loudness|levels) [${OF} {target:scope}]] [across (all [the]|the) clips] [to (-|minus) {below:number} lufs]`,
+      `(normalise|normalize|even out|level out|level|balance|balance out) [${SOUND_OF}|the (loudness|levels) [${OF} {target:scope}]] [(across|between|on) ([all] [the] clips|{:whole})] [to (-|minus) {below:number} lufs]`,
       ({ target, below }, { words }) =>
         /^normali|audio|sound|volume|loudness/i.test(words)
           ? { target, effect: 'normalise', lufs: below && -below }
@@ -145,14 +154,17 @@ const audioEffect = defineTool({
     ),
     phrase(`make the (${SOUND}|loudness) [levels] (consistent|even) #effect=normalise`),
     phrase(
-      `((denoise|de noise) [${SOUND_OF}]|(${REMOVE}|reduce|clean up|filter out|suppress) ${NOISE} [${OF} {target:scope}]|clean up the [noisy] (audio|sound) [${OF} {target:scope}]|(${ADD}|run) [some] noise (reduction|removal) [(to|on) {target:scope}]) #effect=denoise`,
+      `((denoise|de noise) [${SOUND_OF}]|(${REMOVE}|reduce|clean up|filter out|suppress) ${NOISE} [out] [(${OF}|out of) ${SOUND_OF}]|(take|clean) ${NOISE} (out of|off) {target:scope}|clean up the [noisy] (audio|sound) [${OF} {target:scope}]|(${ADD}|run) [some] noise (reduction|removal) [(to|on) {target:scope}]) #effect=denoise`,
     ),
     phrase(
-      `(duck {target:items} [(under|beneath|behind|during) ${SPEECH}]|(duck|lower|dip) {target:items} (when|whenever|while) (someone|somebody|anyone|people|i|we|im|there 's) [is|are|'s] (talking|speaking|talks|speaks|talk|speak|speech)|(lower|dip) {target:items} (under|during|behind) ${SPEECH}|${ADD} ${A} [audio|auto] ducking [(to|on) {target:items}]) #effect=duck`,
+      `([auto] duck {target:items} [(under|beneath|behind|during) ${SPEECH}]|((duck|lower|dip|drop) {target:items} [down]|(turn|bring) {target:items} down|make {target:items} (quieter|get quieter)) [automatically] (when|whenever|while) (someone|somebody|anyone|people|i|we|im|there 's|they|theyre|the speaker|he|she) [is|are|'s|am] (talking|speaking|talks|speaks|talk|speak|speech|dialogue)|(lower|dip) {target:items} (under|during|behind) ${SPEECH}|${ADD} ${A} [audio|auto] ducking [(to|on) {target:items}]) #effect=duck`,
       (heard) => ({
         target: { by: 'only', kind: 'music' },
         ...heard,
       }),
+    ),
+    phrase(
+      `(there ('s|is) [a|a lot of|a bit of|some|this] ${NOISE} ${OF} {target:scope}|{target:scope} has [a|a lot of|a bit of|some] ${NOISE}) [can you|could you] (${REMOVE} (it|that)|clean (it|that) up|fix (it|that)|denoise it) #effect=denoise`,
     ),
   ],
   effect({ target, effect: type, lufs, remove }, scene) {

@@ -1,0 +1,111 @@
+import { isVerb } from './free-text.ts';
+import { phrase } from './phrase.ts';
+
+/**
+ * Wishes, passives and fragments, put as the orders that they amount to: "I want the intro muted" is "mute the
+ * intro". A paraphrase only rewords. What it gives must still fit a tool's phrase in full.
+ */
+
+const IRREGULAR: Record<string, string> = {
+  gone: 'delete',
+  out: 'delete',
+  sped: 'speed',
+  taken: 'take',
+  brought: 'bring',
+  made: 'make',
+  shown: 'show',
+};
+
+/** The verbs that a word may be a form of: "trimmed" and "fading" give "trim" and "fade" among others. */
+function verbsBehind(word: string): string[] {
+  const stem = word.replace(/(ed|ing)$/, '');
+  const forms = stem === word ? [word, word.replace(/s$/, '')] : [stem, `${stem}e`, stem.slice(0, -1)];
+  return IRREGULAR[word]
+    ? [IRREGULAR[word]]
+    : forms.filter(
+        (form) =>
+          isVerb(form) || /^(start|end|swap|dip|drop|pop|bounce|pulse|warm|cool|silence|subtitle|tighten)$/.test(form),
+      );
+}
+
+function split(words: string): [string, string] {
+  const [, first = '', rest = ''] = /^(\S+) ?(.*)$/s.exec(words) ?? [];
+  return [first.toLowerCase(), rest];
+}
+
+/** Orders that would make `state` true of `thing`. */
+function toMake(thing = '', given = ''): string[] {
+  const state = given.replace(/^(?:only|just|really|all) (?=be |last )/i, '').replace(/^(?:be|is|'s|are) /i, '');
+  const [first, rest] = split(state);
+  if (first === 'out' && rest) return [];
+  const placed = /^(comes?|go(es)?|plays?|appears?|shows?)$/.test(first)
+    ? [`move ${thing} ${rest.replace(/^(up|in) (?=at)/, '')}`]
+    : [];
+  const acted = verbsBehind(first).map((verb) => `${verb} ${thing} ${rest}`);
+  const plain = `${first.replace(/(?<=^(say|read|last|run|play|stay))s$/, '')} ${rest}`;
+  return [...acted, ...placed, `make ${thing} ${plain}`, `put ${thing} ${state}`];
+}
+
+function asOrder(words = ''): string[] {
+  const [first, rest] = split(words);
+  return first.endsWith('ing') ? verbsBehind(first).map((verb) => `${verb} ${rest}`) : [];
+}
+
+const WISH = '((i|we) (want|need|would like)|(id|wed) (like|love|prefer)|can (i|we) (get|have)|get|have)';
+const MUST = '(should|needs to|need to|has to|have to|must|ought to|could|can)';
+
+export const PARAPHRASES = [
+  phrase(`${WISH} {thing:thing} [to] {state:rest}`, ({ thing, state }) => toMake(thing, state)),
+  phrase(`{thing:thing} ${MUST} {state:rest}|(can|could) {thing:thing} {state:rest}`, ({ thing, state }) =>
+    toMake(thing, state),
+  ),
+  phrase(
+    '(make sure|ensure|make it so|(reorder|rearrange) [{:scope}|things] so) [that] {thing:thing} {state:rest}',
+    ({ thing, state }) => toMake(thing, state),
+  ),
+  phrase(
+    '(trim|cut|shorten|edit|adjust|change|move|shift) {thing:thing} [down] so [that] it {state:rest}',
+    ({ thing, state }, { words }) =>
+      toMake(thing, state).filter(
+        (order) => /^(move|shift|change|adjust|edit)/i.test(words) || !/^(move|put|start)/.test(order),
+      ),
+  ),
+  phrase('(make|let) {thing:thing} {state:rest}', ({ thing, state = '' }) =>
+    /^(appear|show|start|come|end|dip|duck|drop)\b/i.test(state) ? toMake(thing, state) : [],
+  ),
+  phrase(
+    '({thing:thing} (needs|need|could use|could do with|should have)|give {thing:thing}) {what:rest}',
+    ({ thing, what = '' }) => {
+      const [first, rest] = split(what.replace(/^(some|a) (?=\w+ing\b)/i, ''));
+      const acted = first.endsWith('ing') ? verbsBehind(first).map((verb) => `${verb} ${thing} ${rest}`) : [];
+      return [...acted, `add ${what} to ${thing}`];
+    },
+  ),
+  phrase('(mind|do you mind|try|how about|what about|start by|finish by) {what:rest}', ({ what }) => [
+    ...asOrder(what),
+    `add ${what}`,
+  ]),
+  phrase('(tighten [up]|clean up|shorten|improve|fix) {thing:thing} [up] by {how:rest}', ({ thing, how }) =>
+    asOrder(how).map((order) => `${order} from ${thing}`),
+  ),
+  phrase('(do|go with|go for|run) {what:rest}', ({ what = '' }) =>
+    /^(i|we|you|not)\b/i.test(what) ? [] : [`add ${what}`, `make it ${what}`],
+  ),
+  // Fragments: "music at 30%", "a fade at the end".
+  phrase('{thing:thing} {state:rest}', ({ thing = '', state = '' }) =>
+    /^('s|is|are|was|has|starts|ends|fades|comes|goes|plays|says|lasts)\b/i.test(state) ||
+    /^(it|this|that)$/i.test(thing)
+      ? []
+      : toMake(thing, state),
+  ),
+  phrase('{what:rest}', ({ what = '' }) => {
+    const [, before, every, between, exception] =
+      /^(.*?)\b(everything|(?:all|every) (?:of )?(?:the )?clips?) (.+?),? ((?:except|apart from|but not|other than) .+)$/is.exec(
+        what,
+      ) ?? [];
+    if (exception) return [`${before}${every} ${exception} ${between}`];
+    return isVerb(split(what)[0]) || !/^\w\S* ./.test(what) || /^(the|my|our|this|that) /i.test(what)
+      ? []
+      : [`add ${what}`];
+  }),
+];
