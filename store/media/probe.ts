@@ -1,4 +1,6 @@
+import { createReadStream } from 'node:fs';
 import { access, constants, stat } from 'node:fs/promises';
+import { text } from 'node:stream/consumers';
 import { fileTypeFromFile } from 'file-type';
 import type { MediaFacts } from '../../domain/asset.ts';
 import { Refusal } from '../../domain/errors.ts';
@@ -65,6 +67,12 @@ function ratio(text = ''): number | undefined {
   return above > 0 && below > 0 ? above / below : undefined;
 }
 
+/** Only to word the refusal: it is the list of allowed formats that keeps a playlist from being followed. */
+async function isPlaylist(path: string): Promise<boolean> {
+  const head = await text(createReadStream(path, { end: 999 }));
+  return /^\s*(#EXTM3U|ffconcat |file ['/.]|<\?xml[^>]*>\s*<MPD|<MPD)/.test(head);
+}
+
 async function sizeOf(path: string, name: string): Promise<number> {
   const found = await access(path, constants.R_OK).then(
     () => stat(path),
@@ -85,8 +93,7 @@ async function describe({ programs, input, name }: Subject, recognised: boolean,
     return { ...JSON.parse(stdout.toString()), log };
   } catch (error) {
     if (!(error instanceof FfmpegError)) throw error;
-    if (/\[(concat|hls|dash|imf) @/.test(error.log))
-      throw refuse(name, 'is a playlist that names other files, not media');
+
     throw recognised && !error.log.includes('not on whitelist') ? truncated(name) : notMedia(name);
   }
 }
@@ -110,7 +117,7 @@ async function probeStill(subject: Subject): Promise<MediaFacts> {
   if (/exceeds specified max|picture size \d+x\d+ is invalid/i.test(log)) {
     throw new Refusal('too_large', `${subject.name} is over the limit of ${LIMITS.sourcePixels} pixels along a side.`);
   }
-  if (!frames?.[0] || /overread|EOI missing/.test(log)) throw truncated(subject.name);
+  if (!frames?.[0] || log.includes('overread')) throw truncated(subject.name);
   return { kind: 'image', duration: 0, picture: shownSize({ ...streams[0], ...frames[0] }, subject.name) };
 }
 
@@ -189,6 +196,7 @@ export async function probe(programs: Programs, path: string, name: string): Pro
   const type = await fileTypeFromFile(path).catch(() => undefined);
   const extension = type?.ext === 'apng' ? 'png' : (type?.ext ?? '');
   if (extension === 'heic') throw refuse(name, 'is a HEIC photo. Export it as JPEG or PNG');
+  if (await isPlaylist(path)) throw refuse(name, 'is a playlist that names other files, not media');
   if (await endsEarly(path, size)) throw truncated(name);
 
   if (FONTS.includes(extension)) {

@@ -2,6 +2,7 @@ import { open } from 'node:fs/promises';
 
 /** Recorders that cannot seek back write one of these in place of a length. */
 const UNKNOWN_LENGTH = 0x7fff0000;
+const OGG_PAGE_BYTES = 65_307;
 
 /** Whether a file is shorter than its own headers say, for the formats in which ffprobe lets that pass. */
 export async function endsEarly(path: string, size: number): Promise<boolean> {
@@ -15,6 +16,19 @@ export async function endsEarly(path: string, size: number): Promise<boolean> {
       // The length should leave out this 8-byte header; some writers count it.
       const length = magic === 'RIFF' ? head.readUInt32LE(4) : head.readUInt32BE(4);
       return length < UNKNOWN_LENGTH && length > size;
+    }
+    if (magic === 'OggS') {
+      // A page is a 27-byte header, a table of segment lengths, and those segments.
+      const tail = await read(Math.max(0, size - OGG_PAGE_BYTES), Math.min(size, OGG_PAGE_BYTES));
+      const page = tail.subarray(tail.lastIndexOf('OggS\0'));
+      const table = page.subarray(27, 27 + (page[26] ?? 0));
+      return table.reduce((sum, length) => sum + length, 27 + (page[26] ?? 0)) > page.length;
+    }
+    if (['\0\x01\0\0', 'OTTO'].includes(magic)) {
+      // A font lists its tables, each with a tag, a checksum, an offset and a length.
+      const tables = await read(12, head.readUInt16BE(4) * 16);
+      const endOf = (table: number) => tables.readUInt32BE(table * 16 + 8) + tables.readUInt32BE(table * 16 + 12);
+      return Array.from({ length: tables.length / 16 }, (_, table) => endOf(table)).some((end) => end > size);
     }
     if (box !== 'ftyp') return false;
     for (let position = 0; position + 8 <= size; ) {

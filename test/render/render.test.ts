@@ -1,0 +1,210 @@
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { readFile, truncate, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { describe, expect, test } from 'vitest';
+import { checkMedia } from '../../activities/media/render/check-media.ts';
+import { encodeAhead } from '../../activities/media/render.ts';
+import { toSeconds, toTicks } from '../../domain/time.ts';
+import { probe } from '../../store/media/probe.ts';
+import { colourName, levelOf } from '../support/media.ts';
+import { clip, curve, timelineOf, words } from '../support/timelines.ts';
+import { counting, openCuttingRoom } from './cutting-room.ts';
+
+const room = openCuttingRoom();
+const { keep, render, video, pathOf } = room;
+const [counter, red, blue] = await Promise.all([
+  keep(room.numbered('counter.mp4', { seconds: 30 })),
+  keep(video('red.mp4', { colour: 'red', seconds: 3 })),
+  keep(video('blue.mp4', { colour: 'blue', seconds: 3 })),
+]);
+
+let caches = 0;
+function withOwnCache(env = {}) {
+  const cacheFolder = pathOf(`cache-${caches++}`);
+  const shelf = join(cacheFolder, 'render');
+  const entries = () => (existsSync(shelf) ? readdirSync(shelf).map((name) => join(shelf, name)) : []);
+  const services = { ...room.services, env, storage: { ...room.services.storage, cacheFolder } };
+  return { services, entries, segments: () => entries().filter((path) => path.endsWith('.mp4')) };
+}
+
+describe('the cache', () => {
+  test('a ripple edit encodes only the clip that it touched, and a new title only what lies under it', async () => {
+    const { services, segments } = withOwnCache();
+    const piece = (first, title) => [
+      [clip(red, 0, first), clip(counter, first, 20), clip(blue, first + 20, 3)],
+      [words(title, first + 21, 1)],
+    ];
+    await render(piece(3, 'One'), { services });
+    expect(segments()).toHaveLength(4);
+    const shifted = await render(piece(2.1, 'One'), { services });
+    expect(segments()).toHaveLength(5);
+    expect((await room.numbersIn(shifted)).slice(63, 663)).toEqual(counting(0, 600));
+    await render(piece(2.1, 'Two'), { services });
+    expect(segments()).toHaveLength(6);
+  });
+
+  test('shots encoded as they land are not encoded again', async () => {
+    const { services, segments } = withOwnCache();
+    const tracks = [
+      [
+        clip(red, 0, 3),
+        clip(counter, 3, 3),
+        clip(blue, 6, 3, { transition: { kind: 'dissolve', duration: toTicks(0.5) } }),
+      ],
+    ];
+    const landed = (...assets) =>
+      encodeAhead(services, {
+        timeline: timelineOf(tracks),
+        assets: new Map(assets.map((asset) => [asset.id, asset])),
+      });
+    expect([await landed(blue), await landed(blue, red), await landed(blue, red, counter)]).toEqual([0, 1, 3]);
+    await render(tracks, { services });
+    expect(segments()).toHaveLength(3);
+  });
+
+  test('stays under its limit, while renders that share it evict each other', async () => {
+    const { services, entries } = withOwnCache({ GREENLIGHT_RENDER_CACHE_MB: '0.02' });
+    const paths = await Promise.all([0, 0, 1].map((from) => render([[clip(counter, 0, 13, { from })]], { services })));
+    expect(await Promise.all(paths.map(room.numbersIn))).toEqual([0, 0, 30].map((first) => counting(first, 390)));
+    expect(entries().reduce((sum, path) => sum + statSync(path).size, 0)).toBeLessThanOrEqual(20_000);
+  });
+
+  test('a damaged entry fails the check, keeps the old file, and is gone for the next attempt', async () => {
+    const { services, segments } = withOwnCache();
+    const tracks = [[clip(counter, 0, 13)]];
+    const output = await render(tracks, { services });
+    const before = await readFile(output);
+    await truncate(segments()[0], 500);
+    await expect(render(tracks, { services, output })).rejects.toThrow(/^(The rendered file|ffmpeg failed)/);
+    expect((await readFile(output)).equals(before)).toBe(true);
+    expect(await room.frameCount(await render(tracks, { services }))).toBe(390);
+  });
+});
+
+describe('a render', () => {
+  test('reports progress that only rises, up to 1', async () => {
+    const reports = [];
+    await render([[clip(counter, 0, 25, { from: 1 })]], { onProgress: (fraction) => reports.push(fraction) });
+    expect(reports).toEqual(reports.toSorted((a, b) => a - b));
+    expect(new Set(reports).size).toBeGreaterThan(3);
+    expect(reports.at(-1)).toBe(1);
+  });
+
+  test('that is cancelled leaves no ffmpeg running and no file behind', async () => {
+    const stop = new AbortController();
+    const running = async () =>
+      (await execa('ps', ['-Aww', '-o', 'args'])).stdout.includes(join(room.folder, 'storage'));
+    const canvas = { width: 1920, height: 1080 };
+    const outcome = render([[clip(counter, 0, 30)]], {
+      canvas,
+      signal: stop.signal,
+      output: pathOf('cancelled.mp4'),
+    }).catch((error) => error);
+    await expect.poll(running).toBe(true);
+    stop.abort(new Error('Stopped'));
+    expect((await outcome).message).toBe('Stopped');
+    expect(await running()).toBe(false);
+    expect(readdirSync(room.folder).filter((name) => /cancelled|\.part$/.test(name))).toEqual([]);
+    expect(readdirSync(pathOf('storage/scratch'))).toEqual([]);
+  });
+
+  test.each(['mp4', 'mov', 'mkv', 'webm', 'mp3', 'wav', 'm4a'])(
+    'to %s plays for as long as the timeline',
+    async (format) => {
+      const path = await render([[clip(red, 0, 2), clip(blue, 2, 0.5)]], { format });
+      const facts = await probe(room.services.programs, path, format);
+      expect(facts.extension).toBe(format);
+      expect(Math.abs(toSeconds(facts.duration) - 2.5)).toBeLessThan(0.06);
+      expect(levelOf(await room.samples(path))).toBeCloseTo(0.177, 1.5);
+      const seen = facts.picture && (await room.frames(path)).map((frame) => colourName(frame.at(0.5, 0.5)));
+      expect(seen).toEqual(
+        /mp3|wav|m4a/.test(format) ? undefined : [...Array(60).fill('red'), ...Array(15).fill('blue')],
+      );
+    },
+  );
+
+  test('of nothing, of missing media or with a bad setting is refused', async () => {
+    await expect(render([[]])).rejects.toThrow('The timeline is empty');
+    await expect(render([[words('Hi', 0, 1)]], { format: 'mp3' })).rejects.toThrow('There is no sound');
+    await expect(render([[clip({ ...red, id: 'gone' }, 0, 1)]])).rejects.toThrow('"red.mp4" is not in the library');
+    const { services } = withOwnCache({ GREENLIGHT_X264_CRF: 'best' });
+    await expect(render([[clip(red, 0, 1)]], { services })).rejects.toThrow('GREENLIGHT_X264_CRF must be a number');
+  });
+});
+
+/** Overwrites the later part of a file's media data, and leaves its index whole. */
+async function damaged(made) {
+  const path = await made;
+  const bytes = await readFile(path);
+  const [start, end] = [bytes.indexOf('mdat'), bytes.lastIndexOf('moov') - 4];
+  await writeFile(
+    path,
+    bytes.fill(0xff, Math.floor(start + (end - start) * 0.3), end - Math.floor((end - start) * 0.1)),
+  );
+  return path;
+}
+
+describe('the output checks', () => {
+  test('raise no alarm for a source that is itself black, still or silent, nor for what the timeline hides', async () => {
+    const [black, busy] = await Promise.all([
+      keep(video('black.mp4', { colour: 'black', sound: 'anullsrc', seconds: 3 })),
+      keep(video('busy.mp4', { filter: 'drawbox=0:0:iw/2:ih:gray:fill', seconds: 3 })),
+    ]);
+    const stillHalf = { fit: 'cover', keyframes: { focusX: curve([[0, 0]]) } };
+    const main = [
+      clip(black, 0, 3),
+      clip(busy, 3, 3, stillHalf),
+      clip(busy, 6, 3, { keyframes: { opacity: curve([[0, 0.01]]) } }),
+      clip(busy, 9, 3),
+    ];
+    const path = await render([main, [clip(black, 9, 3, { fit: 'cover' })]], { canvas: { width: 90, height: 160 } });
+    expect(await room.frameCount(path)).toBe(360);
+  });
+
+  test('fail a picture that freezes, or sound that drops out, because its source is damaged', async () => {
+    const picture = await keep(damaged(video('scratched.mp4', { seconds: 6, sound: false })));
+    await expect(render([[clip(red, 0, 1), clip(picture, 1, 6)]])).rejects.toThrow(
+      /^The picture is frozen at [23].* s, where scratched.mp4 is damaged\.$/,
+    );
+    const sound = await keep(damaged(room.audio('scratched.m4a', { seconds: 6 })));
+    await expect(render([[clip(sound, 0, 6)]])).rejects.toThrow(
+      /^The sound is silent at 1.* s, where scratched.m4a is damaged\.$/,
+    );
+  });
+
+  test('fail a picture that comes out black when its source is not', async () => {
+    // An ffmpeg whose graphs paint everything black stands in for a broken build.
+    const { services } = withOwnCache();
+    const script = `#!/bin/sh\n[ -f graph ] && sed 's/setsar=1/lutyuv=y=16/' graph > dark && mv dark graph\nexec '${services.programs.ffmpeg}' "$@"\n`;
+    await writeFile(pathOf('broken-ffmpeg'), script, { mode: 0o755 });
+    const broken = { ...services, programs: { ...services.programs, ffmpeg: pathOf('broken-ffmpeg') } };
+    await expect(render([[clip(red, 0, 2)]], { services: broken })).rejects.toThrow(
+      'The picture is black at 0 s, where red.mp4 is not.',
+    );
+  });
+});
+
+describe('a generated take', () => {
+  const asked = { kind: 'video', duration: toTicks(2), sound: true };
+
+  test.each([
+    [[], () => video('good.mp4'), asked],
+    [[], () => video('card.mp4', { colour: 'red' }), { ...asked, moving: false }],
+    [[], () => room.image('good.png'), { kind: 'image' }],
+    [['The picture is frozen.'], () => video('frozen.mp4', { colour: 'red' }), asked],
+    [['The picture is black.'], () => room.image('dark.png', { colour: 'black' }), { kind: 'image' }],
+    [['The picture is black.', 'The picture is frozen.'], () => video('dark.mp4', { colour: 'black' }), asked],
+    [['The sound is silent.'], () => room.audio('hush.wav', { sound: 'anullsrc' }), { kind: 'audio' }],
+    [
+      ['The file has no sound.', 'The file lasts 1 s, not 2 s.'],
+      () => video('short.mp4', { seconds: 1, sound: false }),
+      asked,
+    ],
+    [['The file is audio, not video.'], () => room.audio('wrong.wav'), asked],
+    [['The file does not decode.'], () => damaged(video('broken.mp4')), asked],
+    [['The file does not exist.'], () => pathOf('nowhere.mp4'), asked],
+  ])('has the problems %j', async (problems, make, expected) => {
+    expect((await checkMedia(room.services, await make(), expected)).problems).toEqual(problems);
+  });
+});
