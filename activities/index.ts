@@ -1,6 +1,7 @@
 import { pursuePurchase } from './generation/purchase.ts';
 import { reserveSteps } from './generation/reserve.ts';
 import { guarded } from './guard.ts';
+import { consultModel } from './planning/consult.ts';
 import { draftPlan } from './planning/draft-plan.ts';
 import { judgeSignal } from './planning/judge.ts';
 import { analyseMedia } from './running/analyse.ts';
@@ -12,7 +13,7 @@ import { exportFile, renderStep } from './running/render.ts';
 import type { Services } from './services.ts';
 
 const ACTIVITIES = {
-  ...{ draftPlan, judgeSignal, analyseMedia },
+  ...{ draftPlan, consultModel, judgeSignal, analyseMedia },
   ...{ applyEdits, giveAnswer, reserveSteps, pursuePurchase, renderStep, exportFile },
   ...{ completeRun, expireRun, stopRun, sweep },
 };

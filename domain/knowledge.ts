@@ -4,6 +4,10 @@ export interface Passage {
   text: string;
 }
 
+export interface FoundPassage extends Passage {
+  document: string;
+}
+
 const MOST_PASSAGE_CHARACTERS = 1200;
 /** Ends at a sentence if it can, else at a space, else anywhere. */
 const CHUNK = new RegExp(

@@ -31,6 +31,7 @@ export type Stage =
 /** Where a run stands in the record, and so what its workflow does next. */
 export type Position =
   | { next: 'plan' }
+  | { next: 'consult' }
   | { next: 'analyse'; requests: AnalysisRequest[] }
   | {
       next: 'wait';

@@ -31,6 +31,9 @@ async function advance(
   switch (position.next) {
     case 'plan':
       return books.draftPlan({ run });
+    case 'consult':
+      await outside.consultModel({ run });
+      return { next: 'plan' };
     case 'analyse':
       return media()
         .analyseMedia({ run, requests: position.requests })

@@ -1,6 +1,6 @@
 import type { Asset } from '../../domain/asset.ts';
 import { MICROS_PER_CREDIT } from '../../domain/generation/models.ts';
-import type { Passage } from '../../domain/knowledge.ts';
+import type { FoundPassage } from '../../domain/knowledge.ts';
 import type { PlanningContext } from '../../domain/plan/plan.ts';
 import { spoken } from '../../domain/plan/references.ts';
 import { suspicionOf } from '../../domain/safety/hidden-instructions.ts';
@@ -79,7 +79,7 @@ const assetFacts = ({ id, kind, name, duration }: Asset) => ({
 });
 
 /** All that the model is told about the workspace. It holds no key or token. */
-export function groundingFor(context: PlanningContext, knowledge: (Passage & { document: string })[]) {
+export function groundingFor(context: PlanningContext, knowledge: FoundPassage[]) {
   const { focus, refs, workspace, catalogue } = context;
   const { brand } = workspace.settings;
   return {
@@ -100,6 +100,11 @@ export function groundingFor(context: PlanningContext, knowledge: (Passage & { d
       ...{ id, skill, takes: takes.length ? takes : undefined },
       price: `${price.micros / MICROS_PER_CREDIT} credits per ${price.per}`,
       unavailable: id in catalogue.unavailable || undefined,
+    })),
+    films: workspace.films?.map(({ board, brief }) => ({
+      title: shown(board.title),
+      tier: brief.tier,
+      shots: board.shots.length,
     })),
     recentRuns: workspace.recentRuns.map(({ request, status }) => ({ request: shown(request, 500), status })),
   };

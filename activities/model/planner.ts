@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { oneLine } from '../../domain/input.ts';
-import type { Passage } from '../../domain/knowledge.ts';
+import type { FoundPassage } from '../../domain/knowledge.ts';
 import { MODEL_TOPIC, proposeOffline } from '../../domain/offline/planner.ts';
 import type { PlanningContext, Proposal, ProposedStep, Remark } from '../../domain/plan/plan.ts';
 import { MOST_OPTIONS } from '../../domain/plan/references.ts';
@@ -58,7 +58,7 @@ export interface Briefing {
   context: PlanningContext;
   /** The whole text, where `context.request` is only a brief's outcome. */
   brief?: string;
-  knowledge: (Passage & { document: string })[];
+  knowledge: FoundPassage[];
   /** What a rehearsal finds wrong with some steps. */
   problemsIn(steps: ProposedStep[]): Promise<string[]>;
   signal?: AbortSignal;

@@ -1,17 +1,24 @@
-import { proposeOffline } from '../../domain/offline/planner.ts';
+import { type Brief, briefIn } from '../../domain/brief.ts';
+import type { Transcript } from '../../domain/footage/analysis.ts';
+import { MODEL_TOPIC, proposeOffline } from '../../domain/offline/planner.ts';
 import { makeCard, rehearseWithinLimit, type Terms } from '../../domain/plan/card.ts';
-import type { NumberedStep, Plan, Proposal } from '../../domain/plan/plan.ts';
+import { termsOf } from '../../domain/plan/conditions.ts';
+import type { NumberedStep, Plan, PlanningContext, Proposal, Script } from '../../domain/plan/plan.ts';
+import { numbered, withFilmSaved, withModelChoice } from '../../domain/plan/proposing.ts';
 import type { Question } from '../../domain/plan/references.ts';
 import { NotAnalysed, type World } from '../../domain/plan/scene.ts';
 import type { Position } from '../../domain/run.ts';
+import { flagsOn } from '../../domain/safety/flags.ts';
 import { projectAt } from '../../store/projects.ts';
 import { ask } from '../../store/questions.ts';
 import { getRun, moveRun, type Run } from '../../store/runs.ts';
 import { loadWorld, withLoading } from '../../store/world.ts';
 import type { Services } from '../services.ts';
+import { consultation, isForModel } from './consult.ts';
 import { positionOf, roundKey } from './position.ts';
 
 type Options = { label?: string; steps: NumberedStep[] }[];
+type Numbered = Omit<Proposal, 'options'> & { options: Options };
 
 /**
  * Takes a run from planning to a question, a card, or straight to work. It changes no project and spends nothing.
@@ -21,12 +28,20 @@ export async function draftPlan(services: Services, input: { run: string; blocke
   const run = await getRun(services.db, input.run);
   if (run.status !== 'planning') return positionOf(run);
 
+  const consulted = !run.script && isForModel(services, run) && (await consultation(services, run));
+  if (consulted === undefined) return { next: 'consult' };
+
   const project = await projectAt(services.db, run.project);
   const world = await loadWorld(services, run, project);
-  const { question, options, budget, ...proposal } = propose(run, world);
-  if (question) return putQuestion(services, run, question);
+  const brief = run.script ? undefined : briefIn(run.request);
+  const context = { ...world, request: brief?.outcome ?? run.request };
+  const { question, options, budget, ...proposal } = run.script
+    ? scripted(run, run.script)
+    : asOptions(consulted || proposeOffline(context), context, brief);
+  const putAsked = (asked: Question) => putQuestion(services, run, askedBy(proposal, asked, Boolean(consulted)));
+  if (question) return putAsked(question);
 
-  const budgets = [budget, run.inputs.budget].filter((limit) => limit !== undefined);
+  const budgets = [budget, brief?.budget, run.inputs.budget].filter((limit) => limit !== undefined);
   const terms: Omit<Terms, 'label'> = {
     ...proposal,
     blockers: [...proposal.blockers, ...(input.blocker ? [input.blocker] : [])],
@@ -41,8 +56,18 @@ export async function draftPlan(services: Services, input: { run: string; blocke
     const plans: Plan[] = [];
     for (const [index, { label, steps }] of candidates.entries()) {
       const rehearsal = await withLoading(services, run, world, () => rehearseWithinLimit(steps, world));
-      if (rehearsal.question && !terms.blockers.length) return await putQuestion(services, run, rehearsal.question);
-      plans.push(makeCard(rehearsal, world, { ...terms, label: label ?? `Plan ${String.fromCharCode(65 + index)}` }));
+      if (rehearsal.question && !terms.blockers.length) return await putAsked(rehearsal.question);
+      const added = brief && termsOf(brief, rehearsal, context);
+      plans.push(
+        makeCard(rehearsal, world, {
+          ...terms,
+          label: [`Plan ${String.fromCharCode(65 + index)}`, label].filter(Boolean).join(', '),
+          flags: [...new Set([...terms.flags, ...flagsOn({ ...world, request: run.request }, transcriptsIn(world))])],
+          blockers: [...terms.blockers, ...(added?.blockers ?? [])],
+          notes: [...(terms.notes ?? []), ...(added?.notes ?? [])],
+          confirmations: [...(terms.confirmations ?? []), ...(added?.confirmations ?? [])],
+        }),
+      );
     }
     return await present(services, run, plans);
   } catch (error) {
@@ -51,19 +76,33 @@ export async function draftPlan(services: Services, input: { run: string; blocke
   }
 }
 
-function propose(run: Run, world: World): Omit<Proposal, 'options'> & { options: Options } {
-  if (run.script) {
-    const { steps, ...terms } = run.script;
-    const remaining = steps.filter((step) => !run.outcomes.some(({ number }) => number === step.number));
-    return { ...terms, blockers: [], options: [{ steps: remaining }] };
-  }
-  const proposal = proposeOffline({ ...world, request: run.request });
-  const options = proposal.options.map(({ label, steps }) => ({
+function scripted({ outcomes }: Run, { steps, ...terms }: Script): Numbered {
+  const remaining = steps.filter((step) => !outcomes.some(({ number }) => number === step.number));
+  return { ...terms, blockers: [], options: [{ steps: remaining }] };
+}
+
+function asOptions(proposal: Proposal, { catalogue }: PlanningContext, brief?: Brief): Numbered {
+  const options = withModelChoice(proposal.options, catalogue).map(({ label, steps }) => ({
     label,
-    steps: steps.map((step, index) => ({ ...step, number: index + 1 })),
+    steps: numbered(brief?.saveTo ? withFilmSaved(steps, brief.saveTo) : steps),
   }));
   return { ...proposal, options };
 }
+
+/** A model numbers its steps afresh each round, so its answers go back to it. A question has no card to carry a note. */
+function askedBy(
+  { planner, notes }: Pick<Proposal, 'planner' | 'notes'>,
+  question: Question,
+  consulted: boolean,
+): Question {
+  if (planner === 'model') return { ...question, topic: MODEL_TOPIC };
+  return consulted ? { ...question, text: `${question.text} (${notes?.[0]})` } : question;
+}
+
+const transcriptsIn = ({ analyses }: World) =>
+  [...analyses].flatMap(([key, analysis]) =>
+    analysis && key.startsWith('transcript ') ? (analysis as Transcript) : [],
+  );
 
 function putQuestion({ db }: Services, run: Run, question: Question): Promise<Position> {
   return db.transaction(async (tx) => {

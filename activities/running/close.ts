@@ -3,15 +3,18 @@ import { hasEnded, type Position, type StepFault } from '../../domain/run.ts';
 import { holdingPurchases } from '../../store/purchases.ts';
 import { endRun, getRun, remainingSteps, requestCancel } from '../../store/runs.ts';
 import { windDown } from '../generation/wind-down.ts';
+import { requireDoneWhen } from '../planning/done-when.ts';
 import { positionOf } from '../planning/position.ts';
 import type { Services } from '../services.ts';
 
 /** Completes the run only if the record agrees that no step is left. Otherwise it says where the run really is. */
-export async function completeRun({ db }: Services, input: { run: string }): Promise<Position> {
+export async function completeRun(services: Services, input: { run: string }): Promise<Position> {
+  const { db } = services;
   const run = await getRun(db, input.run);
   if (run.status !== 'running') return positionOf(run);
-  if (remainingSteps(run).length === 0) return { next: 'end', status: await endRun(db, run.id, 'completed') };
-  return run.cancelledBy ? { next: 'cancel' } : positionOf(run);
+  if (remainingSteps(run).length > 0) return run.cancelledBy ? { next: 'cancel' } : positionOf(run);
+  await requireDoneWhen(services, run);
+  return { next: 'end', status: await endRun(db, run.id, 'completed') };
 }
 
 export async function expireRun({ db }: Services, input: { run: string }): Promise<Position> {

@@ -1,4 +1,5 @@
 import { Command, CommanderError } from 'commander';
+import { addGroundingCommands } from './grounding.ts';
 import { addMoneyCommands } from './money.ts';
 import { reportError } from './output.ts';
 import { addProjectCommands } from './projects.ts';
@@ -27,6 +28,7 @@ addRunCommands(program.commandsGroup('Runs:'));
 addProjectCommands(program.commandsGroup('Projects:'));
 addMoneyCommands(program.commandsGroup('Money:'));
 addSettingsCommands(program.commandsGroup('Workspace:'));
+addGroundingCommands(program);
 addStackCommands(program.commandsGroup('The stack:'));
 
 // `greenlight runs | head` closes the pipe, and that is no error.

@@ -12,6 +12,7 @@ import { posture } from '../../domain/workspace.ts';
 import { getAssets } from '../../store/assets.ts';
 import { openProject } from '../../store/projects.ts';
 import { findRun } from '../../store/runs.ts';
+import { withBriefInputs } from './grounding.ts';
 import { defineOperation } from './operation.ts';
 import { appendAssets } from './projects.ts';
 import { viewRun } from './run-view.ts';
@@ -43,7 +44,7 @@ export const startRun = defineOperation({
     metadata: personJson(LIMITS.metadataBytes).pipe(z.record(z.string(), z.unknown())).default({}),
   }),
   output: runView,
-  async handle({ request, key, mode, posture, budget, refs, metadata, ...input }, caller) {
+  async handle({ request, key, mode, posture, budget, metadata, ...input }, caller) {
     const { db, workspace, actor } = caller;
     const id = key ? derivedId('run', workspace, key) : newRunId();
     const earlier = key ? await findRun(db, id) : undefined;
@@ -58,13 +59,9 @@ export const startRun = defineOperation({
       return viewRun(caller, id);
     }
 
+    const { project: name, refs } = await withBriefInputs(caller, request, input);
     const [media] = await Promise.all([getAssets(db, workspace, input.media), getAssets(db, workspace, refs)]);
-    const opened = await openProject(
-      db,
-      workspace,
-      input.project ?? id.replace('run_', 'project-').slice(0, 18),
-      actor,
-    );
+    const opened = await openProject(db, workspace, name ?? id.replace('run_', 'project-').slice(0, 18), actor);
     const project = await appendAssets(caller, opened, media);
     const selection = input.select.flatMap((wanted) => selected(project.timeline, wanted));
     const focus = { selection, playhead: input.playhead === undefined ? undefined : toTicks(input.playhead) };

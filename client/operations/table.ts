@@ -1,5 +1,14 @@
 import { answerQuestion, cancelRun, decide } from './decisions.ts';
 import { exportProject, exportRun } from './export.ts';
+import {
+  deleteDocument,
+  getBrand,
+  importDocuments,
+  listDocuments,
+  putDocument,
+  searchKnowledge,
+  setBrand,
+} from './grounding.ts';
 import { importFiles, listAssets } from './library.ts';
 import { getCredits, grantCredits, listLedger, setBrake, setInstallationBrake, verify } from './money.ts';
 import { editProject, getHistory, getProject, listProjects, restoreRevision } from './projects.ts';
@@ -15,5 +24,6 @@ export const OPERATIONS = {
   ...{ getProject, listProjects, getHistory, restoreRevision, editProject, exportProject },
   ...{ importFiles, listAssets },
   ...{ getCredits, grantCredits, listLedger, setBrake, setInstallationBrake, verify },
+  ...{ getBrand, setBrand, putDocument, importDocuments, listDocuments, deleteDocument, searchKnowledge },
   ...{ getSettings, changeSettings, listModels, putModel },
 };

@@ -1,3 +1,4 @@
+import { pendingAsset } from '../asset.ts';
 import { type Brief, creditsIn } from '../brief.ts';
 import { addCosts } from '../generation/models.ts';
 import { Clause } from '../offline/clause.ts';
@@ -6,6 +7,7 @@ import { phrase } from '../offline/phrase.ts';
 import { tokenise } from '../offline/tokens.ts';
 import { formatSeconds, frameLength, toTicks } from '../time.ts';
 import { applyCommands } from '../timeline/commands.ts';
+import { append } from '../timeline/placing.ts';
 import { durationOf, EMPTY_TIMELINE, type Item, itemsOf, type Timeline } from '../timeline/timeline.ts';
 import { isAudible } from '../tools/editing/inputs.ts';
 import { quoted } from '../words.ts';
@@ -37,7 +39,8 @@ const IT =
 const HAS = `${IT} [has|includes|contains|shows|with|there (is|are)] [a|the]`;
 const LONG = '[long|in length]';
 
-const CHECKS = [
+/** These can be judged of a film before it is made. */
+const FORMAT_CHECKS = [
   phrase(
     `${IT} (under|below|within|at most|(no|not) (longer|more) than|(less|shorter) than|max|maximum|up to|<) {most:seconds} ${LONG}|${IT} {most:seconds} (or (less|shorter|under)|max|at most)`,
     ({ most = 0 }) => lasting(0, most),
@@ -64,6 +67,10 @@ const CHECKS = [
         return fits ? undefined : `it is ${width}×${height}`;
       },
   ),
+];
+
+const CHECKS = [
+  ...FORMAT_CHECKS,
   phrase(`${HAS} (captions|subtitles|captioned|subtitled)`, () =>
     having('captions', (item) => item.kind === 'text' && item.style.role === 'caption'),
   ),
@@ -86,11 +93,11 @@ const CHECKS = [
 ];
 
 /** The checks that a condition comes to; or undefined, if code cannot judge all of it. */
-function checksFor(condition: string, context: PlanningContext): Check[] | undefined {
+function checksFor(condition: string, context: PlanningContext, known = CHECKS): Check[] | undefined {
   const hearing = new Draft(context).hearing();
   const read = (text: string) => {
     const clause = new Clause(text, tokenise(text), hearing);
-    const readings = CHECKS.flatMap((each) => clause.readings(each).map((found) => ({ ...found, each })));
+    const readings = known.flatMap((each) => clause.readings(each).map((found) => ({ ...found, each })));
     const [best] = readings.sort((a, b) => a.doubt - b.doubt);
     return best?.each.read(best.value, best.hearing);
   };
@@ -100,9 +107,14 @@ function checksFor(condition: string, context: PlanningContext): Check[] | undef
 }
 
 /** A line for each of a brief's conditions that some result does not meet. */
-export function unmetConditions({ conditions }: Brief, results: Timeline[], context: PlanningContext): string[] {
+export function unmetConditions(
+  { conditions }: Brief,
+  results: Timeline[],
+  context: PlanningContext,
+  known = CHECKS,
+): string[] {
   return conditions.flatMap((condition) => {
-    const [shortfall] = (checksFor(condition, context) ?? []).flatMap((check) =>
+    const [shortfall] = (checksFor(condition, context, known) ?? []).flatMap((check) =>
       results.flatMap((result) => check(result) ?? []),
     );
     return shortfall ? `The brief asks for ${quoted(condition)}, but ${shortfall}.` : [];
@@ -130,6 +142,18 @@ function applies(gate: string, { steps }: Rehearsal): boolean {
   });
 }
 
+/** The shape and length that a film will have, so that nothing is spent on one that is sure to fall short. */
+function filmOutline({ effect }: Rehearsed): Timeline[] {
+  if (effect.kind !== 'film') return [];
+  const film = pendingAsset('film', effect.name, effect.output);
+  return [
+    applyCommands(
+      EMPTY_TIMELINE,
+      append(EMPTY_TIMELINE, film, (prefix) => prefix),
+    ),
+  ];
+}
+
 /** What a brief adds to the card of one plan. */
 export function termsOf(brief: Brief, rehearsal: Rehearsal, context: PlanningContext) {
   const { steps } = rehearsal;
@@ -143,7 +167,9 @@ export function termsOf(brief: Brief, rehearsal: Rehearsal, context: PlanningCon
     : [rehearsal.after];
   const checked = brief.conditions.filter((condition) => checksFor(condition, context));
   return {
-    blockers: foreseen ? unmetConditions(brief, results, context) : [],
+    blockers: foreseen
+      ? unmetConditions(brief, results, context)
+      : unmetConditions(brief, steps.flatMap(filmOutline), context, FORMAT_CHECKS),
     notes: checked.map((condition) => `The result will be checked for ${quoted(condition)}.`),
     confirmations: [
       ...brief.askBefore

@@ -2,6 +2,7 @@ import type { Asset } from '../../domain/asset.ts';
 import type { Catalogue, Model } from '../../domain/generation/models.ts';
 import { proposeOffline } from '../../domain/offline/planner.ts';
 import type { PlanningContext, Proposal } from '../../domain/plan/plan.ts';
+import { numbered } from '../../domain/plan/proposing.ts';
 import { type Rehearsal, rehearse } from '../../domain/plan/rehearse.ts';
 import { analysisKey, NotLoaded, type World } from '../../domain/plan/scene.ts';
 import { toSeconds, toTicks } from '../../domain/time.ts';
@@ -117,10 +118,10 @@ export function worldOf(context: PlanningContext & Situation): World {
 /** Rehearses steps in a world where whatever was not given does not exist. */
 export function play(steps: { tool: string; input: unknown }[], context: PlanningContext & Situation): Rehearsal {
   const world = worldOf(context);
-  const numbered = steps.map((step, index) => ({ why: '', words: '', ...step, number: index + 1 }));
+  const plan = numbered(steps.map((step) => ({ why: '', words: '', ...step })));
   for (;;) {
     try {
-      return rehearse(numbered, world);
+      return rehearse(plan, world);
     } catch (error) {
       if (!(error instanceof NotLoaded)) throw error;
       for (const id of error.wanted.assets) world.assets.set(id, null);

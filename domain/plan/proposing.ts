@@ -1,5 +1,22 @@
 import type { Catalogue } from '../generation/models.ts';
-import type { Proposal, ProposedStep } from './plan.ts';
+import type { NumberedStep, Proposal, ProposedStep } from './plan.ts';
+
+export const numbered = (steps: ProposedStep[]): NumberedStep[] =>
+  steps.map((step, index) => ({ ...step, number: index + 1 }));
+
+/** A film is made as a project of its own, so saving it to another takes a step. */
+export function withFilmSaved(steps: ProposedStep[], project: string): ProposedStep[] {
+  if (!steps.at(-1)?.tool.startsWith('film.')) return steps;
+  return [
+    ...steps,
+    {
+      tool: 'timeline.add',
+      input: { source: { step: steps.length } },
+      why: 'The brief names a project to save to.',
+      words: `Save to ${project}`,
+    },
+  ];
+}
 
 /** The model that would be used had the step not named another. */
 function defaultFor({ input }: ProposedStep, { models }: Catalogue): string | undefined {

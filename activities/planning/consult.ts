@@ -1,0 +1,71 @@
+import { Context } from '@temporalio/activity';
+import { briefIn } from '../../domain/brief.ts';
+import { MODEL_TOPIC } from '../../domain/offline/planner.ts';
+import type { Proposal, ProposedStep } from '../../domain/plan/plan.ts';
+import { numbered } from '../../domain/plan/proposing.ts';
+import { rehearse } from '../../domain/plan/rehearse.ts';
+import { LostDependency, NotAnalysed } from '../../domain/plan/scene.ts';
+import { relevantPassages } from '../../store/knowledge.ts';
+import { projectAt } from '../../store/projects.ts';
+import { recall, record, remember } from '../../store/record.ts';
+import { getRun, type Run } from '../../store/runs.ts';
+import { loadWorld, withLoading } from '../../store/world.ts';
+import { languageModel } from '../model/ask.ts';
+import { proposeWithModel } from '../model/planner.ts';
+import type { Services } from '../services.ts';
+
+const keyOf = (run: Run) => `proposal ${run.round}`;
+
+/** An answer to the offline planner's question names one of its steps, so that planner sees the run through. */
+export function isForModel({ env }: Services, { remarks }: Run): boolean {
+  return (
+    Boolean(languageModel(env)) &&
+    remarks.every((remark) => remark.kind === 'notes' || remark.question.topic === MODEL_TOPIC)
+  );
+}
+
+/** What the model proposed in this round of planning, if it has been asked. */
+export const consultation = ({ db }: Services, run: Run) => recall<Proposal>(db, run.id, keyOf(run));
+
+/** Asks the model once a round and stores its proposal, so that a retry or a reset finds the same plan. */
+export async function consultModel(services: Services, input: { run: string }): Promise<void> {
+  const { db, env } = services;
+  const run = await getRun(db, input.run);
+  const model = languageModel(env);
+  if (run.status !== 'planning' || !model) return;
+
+  await remember(db, run.id, keyOf(run), async () => {
+    const world = await loadWorld(services, run, await projectAt(db, run.project));
+    const brief = briefIn(run.request);
+    const request = brief?.outcome ?? run.request;
+
+    async function problemsIn(steps: ProposedStep[]): Promise<string[]> {
+      try {
+        const { problems } = await withLoading(services, run, world, () => rehearse(numbered(steps), world));
+        // No rewording cures a missing key. The card names the setting.
+        const curable = problems.filter(
+          ({ refusal }) => refusal.code !== 'configuration' && !(refusal instanceof LostDependency),
+        );
+        return curable.map(({ step, refusal }) => `Step ${step.number} (${step.tool}): ${refusal.message}`);
+      } catch (error) {
+        // The card is rehearsed in full once the footage has been analysed.
+        if (error instanceof NotAnalysed) return [];
+        throw error;
+      }
+    }
+
+    const { proposal, usage } = await proposeWithModel(model, {
+      context: { ...world, request },
+      brief: brief && run.request,
+      knowledge: await relevantPassages(
+        db,
+        run.workspace,
+        [request, ...run.remarks.map(({ text }) => text)].join('\n'),
+      ),
+      problemsIn,
+      signal: Context.current().cancellationSignal,
+    });
+    await record(db, run.id, 'model_called', { role: 'planner', ...usage, used: proposal.planner === 'model' });
+    return proposal;
+  });
+}
