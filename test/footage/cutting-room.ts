@@ -18,10 +18,10 @@ export const subtitles = (...cues: [start: number, end: number, text: string][])
 export const timesOf = (item: Item): number[] =>
   [item.start, endOf(item)].map((ticks) => Number(toSeconds(ticks).toFixed(2)));
 
-/** A drawing that the face detector takes for a face, centred on `x`: an expression of the time `T`, in pixels. */
+/** A drawing that the face detector takes for a face, centred on `x` pixels: an expression of the time `t`. */
 export function faceAt(x: string): string {
   const oval = (across: number, down: number, wide: number, high: number) =>
-    `lt(hypot((abs(X-(${x}))-${across})/${wide},(Y-80-(${down}))/${high}),1)`;
+    `lt(hypot((abs(X-50)-${across})/${wide},(Y-80-(${down}))/${high}),1)`;
   const layers: [string, number[]][] = [
     [oval(9, -5, 2.5, 2.5), [30, 20, 20]],
     [oval(9, -5, 5, 2.6), [240, 240, 240]],
@@ -34,7 +34,8 @@ export function faceAt(x: string): string {
   ];
   const channel = (index: number) =>
     layers.reduceRight((under, [shape, rgb]) => `if(${shape},${rgb[index]},${under})`, `${[90, 130, 170][index]}`);
-  return `format=gbrp,geq=r='${channel(0)}':g='${channel(1)}':b='${channel(2)}'`;
+  const drawing = `trim=end_frame=1,scale=100:180,format=gbrp,geq=r='${channel(0)}':g='${channel(1)}':b='${channel(2)}'`;
+  return `drawbox=c=0x5a82aa:t=fill,split[wall][sheet];[sheet]${drawing}[face];[wall][face]overlay=x='${x}-50'`;
 }
 
 /** A project in memory, whose footage tools see real analyses of real files. */

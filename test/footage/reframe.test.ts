@@ -38,7 +38,7 @@ test('two people share the frame if they fit, and otherwise the camera keeps to 
 
 test('a cut between shots moves the camera on that frame, with no glide', async () => {
   const room = openCuttingRoom(kit);
-  const filter = `${faceAt('if(lt(T,1.25),70,250)')},drawbox=0:0:160:180:black:fill:enable='gte(t,1.25)'`;
+  const filter = `${faceAt('if(lt(t,1.25),70,250)')},drawbox=0:0:160:180:black:fill:enable='gte(t,1.25)'`;
   await room.add(await kit.video('cut.mp4', { seconds: 2.5, fps: 10, filter, sound: false }));
   expect((await room.run('reframe')).change).toBe('Reframe to 180×320, following the face');
 
