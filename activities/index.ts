@@ -1,3 +1,4 @@
+import { FILM_ACTIVITIES } from './film/index.ts';
 import { pursuePurchase } from './generation/purchase.ts';
 import { reserveSteps } from './generation/reserve.ts';
 import { guarded } from './guard.ts';
@@ -15,6 +16,7 @@ import type { Services } from './services.ts';
 const ACTIVITIES = {
   ...{ draftPlan, consultModel, judgeSignal, analyseMedia },
   ...{ applyEdits, giveAnswer, reserveSteps, pursuePurchase, renderStep, exportFile },
+  ...FILM_ACTIVITIES,
   ...{ completeRun, expireRun, stopRun, sweep },
 };
 

@@ -1,6 +1,7 @@
 import { type WorkspaceFacts, workspaceSettings } from '../domain/workspace.ts';
 import { type AssetRow, toAsset } from './assets.ts';
 import { type Db, json } from './db.ts';
+import { recentFilms } from './films.ts';
 import { grant } from './ledger.ts';
 
 export const DEFAULT_WORKSPACE = 'default';
@@ -34,19 +35,21 @@ export async function pricingOf(db: Db, id: string): Promise<Pick<Workspace, 'se
 }
 
 /** In one round trip, since every plan and every batch reads it. */
-export async function workspaceFacts(db: Db, id: string): Promise<Workspace> {
-  const row = await db.one<Omit<Workspace, 'library'> & { recent: AssetRow[]; total: number }>`
+export async function workspaceFacts(db: Db, id: string, project = ''): Promise<Workspace> {
+  const row = await db.one<Omit<Workspace, 'library'> & { recent: AssetRow[]; total: number; filmed: boolean }>`
     select w.settings, w.overpriced,
       json_build_object('available', b.available, 'held', b.held, 'spent', b.spent) as credits,
       (select coalesce(json_agg(a), '[]') from (
         select id, name, file, facts, origin from assets where workspace_id = w.id order by created_at desc limit 50) a
       ) as recent,
+      exists (select from films where workspace_id = w.id and finished_at is not null) as filmed,
       (select count(*) from (select from assets where workspace_id = w.id limit 1000) a) as total,
       (select coalesce(json_agg(r), '[]') from (
         select id, left(request, 500) as request, status, spent from runs
         where workspace_id = w.id and ended_at is not null order by created_at desc limit 10) r
       ) as "recentRuns"
     from workspace_pricing w join balances b on b.workspace_id = w.id where w.id = ${id}`;
-  const { recent, total, settings, ...rest } = row;
-  return { ...rest, settings: workspaceSettings.parse(settings), library: { recent: recent.map(toAsset), total } };
+  const { recent, total, settings, filmed, ...rest } = row;
+  const films = filmed ? await recentFilms(db, id, project) : [];
+  return { ...rest, films, settings: workspaceSettings.parse(settings), library: { recent: recent.map(toAsset), total } };
 }

@@ -1,6 +1,7 @@
 import type { Bought, Stage, Standing, StepFault } from '../domain/run.ts';
 import { books, faultIn, media } from './activities.ts';
 import type { Shop } from './buying.ts';
+import { runFilm } from './film.ts';
 
 /** `halted`: the run went back for approval, or was stopped; the record says which. */
 type Outcome = 'done' | 'halted' | StepFault;
@@ -32,7 +33,8 @@ async function perform(run: string, stage: Stage, bought: () => Promise<Bought>)
       return result.state === 'failed' ? { ...result.fault, step: stage.step } : 'done';
     }
     case 'film':
-      return { step: stage.step, cause: 'configuration', reason: 'This worker cannot produce films.' };
+      await runFilm({ run, step: stage.step });
+      return 'done';
     case 'render':
       await media().renderStep({ run, step: stage.step });
       return 'done';

@@ -1,4 +1,5 @@
 import { Command, CommanderError } from 'commander';
+import { addFilmCommands } from './films.ts';
 import { addGroundingCommands } from './grounding.ts';
 import { addMoneyCommands } from './money.ts';
 import { reportError } from './output.ts';
@@ -26,6 +27,7 @@ const program = new Command('greenlight')
 
 addRunCommands(program.commandsGroup('Runs:'));
 addProjectCommands(program.commandsGroup('Projects:'));
+addFilmCommands(program.commandsGroup('Projects:'));
 addMoneyCommands(program.commandsGroup('Money:'));
 addSettingsCommands(program.commandsGroup('Workspace:'));
 addGroundingCommands(program);

@@ -1,5 +1,6 @@
 import { answerQuestion, cancelRun, decide } from './decisions.ts';
 import { exportProject, exportRun } from './export.ts';
+import { exportContactSheet, getFilm } from './films.ts';
 import {
   deleteDocument,
   getBrand,
@@ -22,6 +23,7 @@ export const OPERATIONS = {
   ...{ startRun, getRun, waitForRun, listRuns, getRecord },
   ...{ decide, answerQuestion, cancelRun, retryRun, regenerateStep, undoRun, exportRun },
   ...{ getProject, listProjects, getHistory, restoreRevision, editProject, exportProject },
+  ...{ getFilm, exportContactSheet },
   ...{ importFiles, listAssets },
   ...{ getCredits, grantCredits, listLedger, setBrake, setInstallationBrake, verify },
   ...{ getBrand, setBrand, putDocument, importDocuments, listDocuments, deleteDocument, searchKnowledge },

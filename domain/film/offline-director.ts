@@ -18,7 +18,12 @@ const beat = (picture: string, narration = '', title = ''): Beat => ({
 });
 
 function shortened(text: string, most: number): string {
-  return text.length <= most ? text : `${text.slice(0, most - 1).replace(/\s+\S*$/, '')}…`;
+  return text.length <= most
+    ? text
+    : `${text
+        .slice(0, most - 1)
+        .replace(/\s+\S*$/, '')
+        .toWellFormed()}…`;
 }
 
 const NEW_THOUGHT =
@@ -165,7 +170,7 @@ export function directOffline(brief: Brief): Board {
       prompt: shortened(picture, 1000),
       seconds: brief.script && narration ? secondsToSay(narration) + 0.5 : USUAL_SHOT_SECONDS,
       camera: MOVES[index % MOVES.length] ?? 'push',
-      transition: index ? 'dissolve' : 'cut',
+      transition: index && brief.tier !== 'video' ? 'dissolve' : 'cut',
       narration,
       title: shortened(title, 200),
       characters: [],

@@ -3,12 +3,7 @@ import { fitSeconds, isDraft, type Model } from '../generation/models.ts';
 import type { Order } from '../generation/order.ts';
 import { type Board, type BoardHead, lengthOf, type Shot } from './board.ts';
 import type { Brief } from './brief.ts';
-
-/** One thing that a film buys. Shot 0 stands for the film as a whole: its music and its reference stills. */
-export interface Piece {
-  shot: number;
-  part: 'still' | 'clip' | 'voice' | 'music' | 'style' | `character-${number}`;
-}
+import type { Piece } from './progress.ts';
 
 export const keyOf = ({ shot, part }: Piece): string => `${shot}/${part}`;
 export const isReference = ({ shot, part }: Piece): boolean => shot === 0 && part !== 'music';
@@ -41,7 +36,7 @@ const sentences = (...parts: (string | undefined | false)[]): string =>
   parts.flatMap((part) => (part ? part.replace(/[.\s]*$/, '.') : [])).join(' ');
 
 function need(piece: Piece, model: Model, order: Omit<Order, 'skill' | 'model'>, uses: Piece[] = []): Need {
-  const prompt = model.skill === 'voice' ? order.prompt : order.prompt.slice(0, model.promptCharacters);
+  const prompt = model.skill === 'voice' ? order.prompt : order.prompt.slice(0, model.promptCharacters).toWellFormed();
   return { ...piece, model, uses, order: { ...order, prompt, skill: model.skill, model: model.id } };
 }
 
@@ -79,10 +74,11 @@ function still(film: Production, shot: Shot, number: number): Need {
   if (brief.tier === 'draft') {
     const hints = {
       label: `Shot ${number} · ${CAMERA[shot.camera]}`,
-      theme: brief.about.slice(0, 300) || head.title,
+      theme: brief.about.slice(0, 300).toWellFormed() || head.title,
       colours: (brief.brand.colours ?? []).join(','),
       layout: shot.title ? 'backdrop' : 'card',
-      variant: number,
+      // A remade card is laid out afresh, or it would come out the same.
+      variant: number + (brief.from?.remake ? 1 + 2 * Number.parseInt(brief.from.film.slice(-2), 16) : 0),
     };
     const { width, height } = brief;
     return need(piece, brief.models.image, { prompt: shot.prompt, name, files: [], width, height, hints });
@@ -129,7 +125,7 @@ export function needsOfFilm(brief: Brief, board: Board): Need[] {
   const needs = board.characters.flatMap(({ name, look, photo }, index) => {
     if (photo || !generated.some((each) => each.characters.includes(name))) return [];
     const text = `A full-length reference picture of ${name} on a plain background. ${look}`;
-    return picture(film, { shot: 0, part: `character-${index + 1}` }, `Reference: ${name}`.slice(0, 200), text, []);
+    return picture(film, { shot: 0, part: `character-${index + 1}` }, `Reference: character ${index + 1}`, text, []);
   });
   if (generated.length > 1) {
     const text = `One frame that sets the look of a film about ${brief.about.slice(0, 500) || board.title}`;

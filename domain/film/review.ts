@@ -17,11 +17,11 @@ const SHOWN_SHOTS = 12;
 const HOW_TO_EDIT =
   'Say "shot 2 shows ...", "shot 2 says ...", "shot 2 is titled ...", "shot 2 lasts 4 s" or "drop shot 2", or send the board as JSON.';
 
-export function reviewText({ title, shots }: Board, problem?: string): string {
+export function reviewText({ title, shots }: Board, remark?: string | null): string {
   const lines = shots.slice(0, SHOWN_SHOTS).map((shot, index) => describeShot(shot, index + 1));
   const rest = shots.length > SHOWN_SHOTS ? [`… and ${count(shots.length - SHOWN_SHOTS, 'more shot')}.`] : [];
   const ask = `Is the board for ${quoted(title)} right? It has ${count(shots.length, 'shot')} and lasts ${lengthOf(shots)} s.`;
-  return [...(problem ? [`Nothing was changed. ${problem}`] : []), ask, ...lines, ...rest, HOW_TO_EDIT].join('\n');
+  return [...(remark ? [remark] : []), ask, ...lines, ...rest, HOW_TO_EDIT].join('\n');
 }
 
 /** Whoever wrote a board, it has to make sense, leave time for its narration and stay within what was approved. */

@@ -1,0 +1,139 @@
+import type { Board, BoardHead, Shot } from '../domain/film/board.ts';
+import type { Brief, FilmFacts } from '../domain/film/brief.ts';
+import { type Db, json } from './db.ts';
+
+export interface Film {
+  id: string;
+  workspace: string;
+  chain: string;
+  step: number;
+  brief: Brief;
+  head: BoardHead;
+  director: 'model' | 'offline' | 'kept';
+  round: number;
+  remark: string | null;
+  approved: boolean;
+  /** Once it is finished. */
+  project: string | null;
+}
+
+export interface ShotRow {
+  number: number;
+  shot: Shot;
+  state: 'open' | 'made' | 'dropped';
+}
+
+export const findFilm = (db: Db, id: string): Promise<Film | undefined> => db.first`
+  select id, workspace_id as workspace, chain, step, brief, head, director, round, remark, approved, project_id as project
+  from films where id = ${id}`;
+
+export const getFilm = async (db: Db, id: string): Promise<Film> => (await findFilm(db, id)) as Film;
+
+/** Holds off every other decision about the film's board and budget until the transaction ends. */
+export async function lockFilm(tx: Db, id: string): Promise<Film> {
+  await tx.run`select from films where id = ${id} for no key update`;
+  return getFilm(tx, id);
+}
+
+/** The latest film of each step of a chain, in plan order. */
+export async function filmsOf(db: Db, chain: string): Promise<Film[]> {
+  const rows = await db.rows<{ id: string }>`
+    select distinct on (step) id from films where chain = ${chain} order by step, created_at desc`;
+  return Promise.all(rows.map(({ id }) => getFilm(db, id)));
+}
+
+const insertShots = (tx: Db, film: string, shots: Shot[]) => tx.run`
+  insert into film_shots (film_id, number, shot)
+  select ${film}, number, shot from json_array_elements(${json(shots)}) with ordinality as given (shot, number)`;
+
+type NewFilm = Pick<Film, 'id' | 'workspace' | 'chain' | 'step' | 'brief' | 'director' | 'remark'> & {
+  askedIn: string;
+};
+
+/** The first board stored is the film's: resolves to false if there already is one. */
+export async function insertFilm(tx: Db, film: NewFilm, { shots, ...head }: Board): Promise<boolean> {
+  const inserted = await tx.run`
+    insert into films (id, workspace_id, chain, step, asked_in, brief, head, director, remark)
+    values (${film.id}, ${film.workspace}, ${film.chain}, ${film.step}, ${film.askedIn}, ${json(film.brief)},
+      ${json(head)}, ${film.director}, ${film.remark})
+    on conflict do nothing`;
+  if (inserted) await insertShots(tx, film.id, shots);
+  return inserted > 0;
+}
+
+/** Starts the next round of review, with a new board or with why there is none. False if it was already started. */
+export async function nextRound(tx: Db, film: Film, outcome: { board?: Board; remark?: string }): Promise<boolean> {
+  const { shots, ...head } = outcome.board ?? { ...film.head, shots: undefined };
+  const moved = await tx.run`
+    update films set round = round + 1, head = ${json(head)}, remark = ${outcome.remark}
+    where id = ${film.id} and round = ${film.round} and not approved`;
+  if (moved && shots) {
+    await tx.run`delete from film_shots where film_id = ${film.id}`;
+    await insertShots(tx, film.id, shots);
+  }
+  return moved > 0;
+}
+
+export const markApproved = async (tx: Db, film: string): Promise<boolean> =>
+  (await tx.run`update films set approved = true where id = ${film} and not approved`) > 0;
+
+export const markFinished = (tx: Db, film: string, project: string) => tx.run`
+  update films set project_id = ${project}, finished_at = clock_timestamp() where id = ${film} and finished_at is null`;
+
+export const shotsOf = (db: Db, film: string, from = 1, to = 2 ** 31 - 1): Promise<ShotRow[]> => db.rows`
+  select number, shot, state from film_shots where film_id = ${film} and number between ${from} and ${to} order by number`;
+
+export const boardOf = async (db: Db, { id, head }: Film): Promise<Board> => ({
+  ...head,
+  shots: (await shotsOf(db, id)).map(({ shot }) => shot),
+});
+
+export const rewriteShot = (tx: Db, film: string, number: number, shot: Shot) =>
+  tx.run`update film_shots set shot = ${json(shot)} where film_id = ${film} and number = ${number}`;
+
+/** Resolves to how many of the film's shots are now made, and how many there are to make in all. */
+export async function closeShots(db: Db, film: string, numbers: number[], state: 'made' | 'dropped') {
+  await db.run`update film_shots set state = ${state} where film_id = ${film} and number = any(${numbers}) and state = 'open'`;
+  return db.one<{ made: number; total: number }>`
+    select count(*) filter (where state = 'made') as made, count(*) filter (where state <> 'dropped') as total
+    from film_shots where film_id = ${film}`;
+}
+
+/** True for one caller only, so that two shots which land together do not both encode the one between them. */
+export const claimEncoding = async (db: Db, film: string, number: number): Promise<boolean> =>
+  (await db.run`update film_shots set encoded = true where film_id = ${film} and number = ${number} and not encoded`) >
+  0;
+
+/** The first shots that can be worked on: not closed, not `busy`, and not waiting on a person. */
+export const workableShots = (db: Db, film: string, busy: number[], most: number) =>
+  db.one<{ ready: number[]; asking: number; finished: boolean }>`
+    with asking as (
+      select shot from film_takes t join questions q on q.id = t.question_id
+      where t.film_id = ${film} and t.question_id is not null and shot > 0 group by 1 having bool_and(q.closed_at is null)
+    )
+    select
+      array(select number from film_shots where film_id = ${film} and state = 'open'
+        and number <> all(${busy}) and number not in (table asking) order by number limit ${most}) as ready,
+      (select count(*) from asking) as asking,
+      not exists (select from film_shots where film_id = ${film} and state = 'open') as finished`;
+
+const RECENT_FILMS = 3;
+
+export async function filmFacts(db: Db, id: string): Promise<FilmFacts> {
+  const { head, shots, ...facts } = await db.one<Omit<FilmFacts, 'board'> & { head: BoardHead; shots: Shot[] }>`
+    select id, brief, head,
+      (select json_agg(shot order by number) from film_shots where film_id = f.id) as shots,
+      array(select number from film_shots where film_id = f.id and state = 'dropped') as dropped,
+      (select coalesce(json_object_agg(shot || '/' || part, need->'model'->>'id'), '{}')
+        from film_takes where film_id = f.id and state = 'kept' and need is not null) as bought
+    from films f where id = ${id}`;
+  return { ...facts, board: { ...head, shots } };
+}
+
+/** The latest finished films, those that belong to a project or were asked for in it first. */
+export async function recentFilms(db: Db, workspace: string, project: string): Promise<FilmFacts[]> {
+  const rows = await db.rows<{ id: string }>`
+    select id from films where workspace_id = ${workspace} and finished_at is not null
+    order by ${project} in (project_id, asked_in) desc, finished_at desc limit ${RECENT_FILMS}`;
+  return Promise.all(rows.map(({ id }) => filmFacts(db, id)));
+}
