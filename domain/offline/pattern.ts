@@ -12,7 +12,23 @@ export type Pattern =
   | { is: 'word'; word: string }
   | { is: 'slot'; field: string; kind: string }
   | { is: 'tag'; field: string; value: string }
-  | { is: 'choice'; options: Pattern[][]; repeats: boolean };
+  | Choice;
+
+interface Choice {
+  is: 'choice';
+  options: Pattern[][];
+  repeats: boolean;
+  /** The words that it can start with; undefined if it can start with a slot, or be skipped. */
+  firsts?: Set<string>;
+}
+
+function choice(options: Pattern[][], repeats = false): Choice {
+  const starts = options.map(([first]) =>
+    first?.is === 'word' ? [first.word] : first?.is === 'choice' && first.firsts ? [...first.firsts] : undefined,
+  );
+  const firsts = !repeats && starts.every((words) => words !== undefined) ? new Set(starts.flat()) : undefined;
+  return { is: 'choice', options, repeats, firsts };
+}
 
 export function compile(source: string): Pattern[] {
   const parts = source.match(/\{[^}]*\}|\]\*|[()[\]|]|[^\s()[\]|{]+/g) ?? [];
@@ -29,18 +45,18 @@ export function compile(source: string): Pattern[] {
   }
 
   function element(part: string): Pattern {
-    if (part === '(') return { is: 'choice', options: optionsUntil(')'), repeats: false };
+    if (part === '(') return choice(optionsUntil(')'));
     if (part === '[') {
       const options = optionsUntil(']');
       const repeats = parts[next - 1] === ']*';
-      return { is: 'choice', options: repeats ? options : [...options, []], repeats };
+      return choice([[choice(options)], ...(repeats ? [] : [[]])], repeats);
     }
     const [, mark, field = '', rest = ''] = /^([{#])(\w*)[:=]([^}]+)/.exec(part) ?? [];
     if (mark === '{') return { is: 'slot', field, kind: rest };
     return mark ? { is: 'tag', field, value: rest } : { is: 'word', word: part };
   }
 
-  return [{ is: 'choice', options: optionsUntil(undefined), repeats: false }];
+  return [choice(optionsUntil(undefined))];
 }
 
 export const wordsIn = (patterns: Pattern[]): string[] =>
@@ -63,38 +79,54 @@ export interface Reading<Value = unknown> {
 export type Fields = Record<string, unknown>;
 
 export interface Reader {
-  word(word: string, at: number): Reading[];
+  /** The words that can be read at a token. */
+  words(at: number): Reading<string>[];
   slot(kind: string, at: number): Reading[];
 }
 
-/** Every way that the patterns fit the tokens from `from.end` on. */
+/** Every way that the patterns fit the tokens from `from.end` on. Hundreds are tried on each clause, so it loops. */
 export function match(patterns: Pattern[], reader: Reader, from: Reading<Fields>): Reading<Fields>[] {
   let readings = [from];
   for (const pattern of patterns) {
-    if (readings.length === 0) break;
-    readings = readings.flatMap((reading) => advance(pattern, reader, reading));
+    const next: Reading<Fields>[] = [];
+    for (const reading of readings) advance(pattern, reader, reading, next);
+    if (next.length === 0) return next;
+    readings = next;
   }
   return readings;
 }
 
-function advance(pattern: Pattern, reader: Reader, sofar: Reading<Fields>): Reading<Fields>[] {
-  if (pattern.is === 'choice') {
-    const once = pattern.options.flatMap((option) => match(option, reader, sofar));
-    if (!pattern.repeats) return once;
-    return [sofar, ...once.filter(({ end }) => end > sofar.end).flatMap((each) => advance(pattern, reader, each))];
+function advance(pattern: Pattern, reader: Reader, sofar: Reading<Fields>, found: Reading<Fields>[]): void {
+  switch (pattern.is) {
+    case 'word':
+      for (const word of reader.words(sofar.end)) if (word.value === pattern.word) found.push(extended(sofar, word));
+      return;
+    case 'slot':
+      // A field is filled once, so that "for 2 seconds for 5 seconds" cannot quietly lose one of them.
+      if (pattern.field in sofar.value) return;
+      for (const filling of reader.slot(pattern.kind, sofar.end)) found.push(extended(sofar, filling, pattern.field));
+      return;
+    case 'tag':
+      if ((sofar.value[pattern.field] ?? pattern.value) !== pattern.value) return;
+      found.push({ ...sofar, value: { ...sofar.value, [pattern.field]: pattern.value } });
+      return;
+    case 'choice': {
+      const { options, repeats, firsts } = pattern;
+      if (firsts && !reader.words(sofar.end).some(({ value }) => firsts.has(value))) return;
+      if (repeats) found.push(sofar);
+      for (const option of options) {
+        for (const reading of match(option, reader, sofar)) {
+          if (!repeats) found.push(reading);
+          else if (reading.end > sofar.end) advance(pattern, reader, reading, found);
+        }
+      }
+    }
   }
-  const field = pattern.is === 'word' ? '' : pattern.field;
-  if (pattern.is === 'tag') {
-    const clashes = field in sofar.value && sofar.value[field] !== pattern.value;
-    return clashes ? [] : [{ ...sofar, value: { ...sofar.value, [field]: pattern.value } }];
-  }
-  // A field is filled once, so that "for 2 seconds for 5 seconds" cannot quietly lose one of them.
-  if (field in sofar.value) return [];
-  const found = pattern.is === 'word' ? reader.word(pattern.word, sofar.end) : reader.slot(pattern.kind, sofar.end);
-  return found.map(({ end, value, doubt, fixes }) => ({
-    end,
-    value: field ? { ...sofar.value, [field]: value } : sofar.value,
-    doubt: sofar.doubt + doubt,
-    fixes: fixes.length ? [...sofar.fixes, ...fixes] : sofar.fixes,
-  }));
 }
+
+const extended = (sofar: Reading<Fields>, { end, value, doubt, fixes }: Reading, field = ''): Reading<Fields> => ({
+  end,
+  value: field ? { ...sofar.value, [field]: value } : sofar.value,
+  doubt: sofar.doubt + doubt,
+  fixes: fixes.length ? [...sofar.fixes, ...fixes] : sofar.fixes,
+});

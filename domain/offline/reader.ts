@@ -35,6 +35,7 @@ export class ClauseReader implements Reader {
   private readonly tokens: Token[];
   private readonly hearing: Hearing;
   private readonly vocabulary: Set<string>;
+  private readonly spellings: Reading<string>[][] = [];
   private readonly slots = new Map<string, Reading[]>();
 
   constructor(text: string, tokens: Token[], hearing: Hearing, vocabulary: Set<string>) {
@@ -52,14 +53,27 @@ export class ClauseReader implements Reader {
     return this.pastFillers(at) === this.tokens.length;
   }
 
-  word(word: string, from: number): Reading[] {
-    const at = this.tokens[from]?.word === word ? from : this.pastFillers(from);
-    const token = this.tokens[at];
-    if (!token || token.quoted) return [];
-    if (token.word === word) return [reading(at + 1)];
-    if (!isSlipFor(token.word, word) || this.vocabulary.has(token.word) || /\d/.test(token.word + word)) return [];
-    if (namesOn(this.hearing.timeline).whole.has(token.word)) return [];
-    return [{ ...reading(at + 1, undefined, SLIP_DOUBT), fixes: [[token.word, word]] }];
+  words(from: number): Reading<string>[] {
+    this.spellings[from] ??= [...new Set([from, this.pastFillers(from)])].flatMap((at) => this.spellingsAt(at));
+    return this.spellings[from];
+  }
+
+  /** A token as it was typed; or, if it is no word of ours and names nothing, what it may be a slip for. */
+  private spellingsAt(at: number): Reading<string>[] {
+    const { word: typed = '', quoted = true } = this.tokens[at] ?? {};
+    if (quoted) return [];
+    const exact = { end: at + 1, value: typed, doubt: 0, fixes: [] };
+    const slips =
+      /^[a-z]+$/.test(typed) && !this.vocabulary.has(typed)
+        ? [...this.vocabulary].filter((word) => isSlipFor(typed, word))
+        : [];
+    if (slips.length === 0 || namesOn(this.hearing.timeline).whole.has(typed)) return [exact];
+    return [
+      exact,
+      ...slips.map(
+        (word): Reading<string> => ({ end: at + 1, value: word, doubt: SLIP_DOUBT, fixes: [[typed, word]] }),
+      ),
+    ];
   }
 
   slot(kind: string, from: number): Reading[] {

@@ -11,16 +11,16 @@ const KEYS = [
   /xox[abeprs]-[A-Za-z0-9-]{10,}|hooks\.slack\.com\/services\/[\w/]{20,}/,
   /(?:[rs]k_(?:live|test)|whsec|hf|npm|r8|gsk|sk)_[A-Za-z0-9]{20,}/,
   /AIza[\w-]{35}|ya29\.[\w.-]{20,}|GOCSPX-[\w-]{20,}/,
-  /eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*/,
+  /eyJ[\w-]{8,2000}\.eyJ[\w-]{8,}\.[\w-]*/,
 ];
 
-const KEY = new RegExp(String.raw`(?<![\w-])(?:${KEYS.map(({ source }) => source).join('|')})`, 'g');
+const KEY = new RegExp(`(?<![A-Za-z0-9])(?:${KEYS.map(({ source }) => source).join('|')})`, 'g');
 const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----[\s\S]*?(?:-----END [A-Z ]{0,50}-----|$)/g;
 const URL_PASSWORD = /(:\/\/[^\s:/@]{0,200}:)[^\s/]{1,300}(?=@)/g;
 const URL_PARAMETER = /([?&][\w-]{0,30}(?:token|key|secret|signature|sig|password|credential)=)[^\s&#"']{8,}/gi;
 const SCHEME = /(\b(?:Bearer|Authorization["']?: {0,3}["']?(?:Basic|Key|Token)) {1,3})([\w.~+/=:-]{12,})/gi;
 const NAMED =
-  /((?:pass(?:word|wd|phrase|code)|\bpwd|secret|token|(?:api|access|secret|private|fal|openai|licen[cs]e|my|our|the)[ _-]?key|_key)\b(?: (?:for|to|of|on)(?: [\w.@-]{1,40}){1,3}?)?["']?(?: (?:is|was):? | {0,3}[:=] {0,3}| ))(?:"([^"\n]{1,300})"|'([^'\n]{1,300})'|([^\s"']+))/gi;
+  /((?:pass(?:word|wd|phrase|code)|\bpwd|secret|token|(?:api|access|secret|private|fal|openai|licen[cs]e|my|our|the)[ _-]?key|_key)\b(?: (?:for|to|of|on)(?: [\w.@-]{1,40}){1,4}?(?= is\b| was\b| ?[:=]))?["']?(?: (?:is|was):? | {0,3}[:=] {0,3}| ))(?:"([^"\n]{1,300})"|'([^'\n]{1,300})'|([^\s"']+))/gi;
 
 const looksRandom = (value: string) => /\d/.test(value) && /[a-z]/i.test(value) && !/\s|\.[a-z]\w{1,3}$/i.test(value);
 

@@ -13,10 +13,13 @@ const planners: Record<string, Planner> = { offline: proposeOffline };
 const model = languageModel(process.env);
 if (model) {
   planners[model.name] = async (context) => {
-    const problemsIn = async (steps) => play(steps, context).problems.map(({ step, refusal }) => `Step ${step.number}: ${refusal.message}`);
+    const problemsIn = async (steps) =>
+      play(steps, context).problems.map(({ step, refusal }) => `Step ${step.number}: ${refusal.message}`);
     const { proposal } = await proposeWithModel(model, { context, knowledge: [], problemsIn });
     // The offline planner's work must not count as the model's.
-    return proposal.planner === 'model' ? proposal : { ...proposal, question: undefined, options: [], blockers: proposal.notes ?? [] };
+    return proposal.planner === 'model'
+      ? proposal
+      : { ...proposal, question: undefined, options: [], blockers: proposal.notes ?? [] };
   };
 }
 
@@ -28,9 +31,16 @@ for (const [planner, propose] of Object.entries(planners)) {
     for (const each of cases) {
       const { verdict, got } = await score(each, propose);
       tally[verdict]++;
-      if (values.show && verdict !== 'right') console.log(`${verdict}: ${each.request}\n  expected ${JSON.stringify(each.expect)}\n  got ${got}`);
+      if (values.show && verdict !== 'right')
+        console.log(`${verdict}: ${each.request}\n  expected ${JSON.stringify(each.expect)}\n  got ${got}`);
     }
-    rows.push({ planner, set, cases: cases.length, ...tally, '% right': Number(((100 * tally.right) / cases.length).toFixed(1)) });
+    rows.push({
+      planner,
+      set,
+      cases: cases.length,
+      ...tally,
+      '% right': Number(((100 * tally.right) / cases.length).toFixed(1)),
+    });
   }
 }
 console.table(rows);

@@ -20,7 +20,8 @@ export interface Case {
 export type Verdict = 'right' | 'miss' | 'wrong';
 export type Planner = (context: PlanningContext & Situation) => Proposal | Promise<Proposal>;
 
-export const casesIn = (name: string): Case[] => JSON.parse(readFileSync(new URL(`cases/${name}.json`, import.meta.url), 'utf8'));
+export const casesIn = (name: string): Case[] =>
+  JSON.parse(readFileSync(new URL(`cases/${name}.json`, import.meta.url), 'utf8'));
 
 /** One written fact, as the one or more that it stands for. */
 function parse(written: string): Fact[] {
@@ -28,9 +29,14 @@ function parse(written: string): Fact[] {
   const [verb = '', ...words] = (incidental ? written.slice(0, -1) : written).match(/(?:\w+=)?"[^"]*"|\S+/g) ?? [];
   const unquote = (word: string) => word.replace(/^"(.*)"$/s, '$1');
   const isDetail = (word: string) => /^\w+=/.test(word);
-  const details = Object.fromEntries(words.filter(isDetail).map((word) => [word.slice(0, word.indexOf('=')), unquote(word.slice(word.indexOf('=') + 1))]));
+  const details = Object.fromEntries(
+    words
+      .filter(isDetail)
+      .map((word) => [word.slice(0, word.indexOf('=')), unquote(word.slice(word.indexOf('=') + 1))]),
+  );
   const subject = words.filter((word) => !isDetail(word)).join(' ');
-  const subjects = verb === 'clips' || subject.startsWith('"') ? [unquote(subject)] : subject ? subject.split(',') : [undefined];
+  const subjects =
+    verb === 'clips' || subject.startsWith('"') ? [unquote(subject)] : subject ? subject.split(',') : [undefined];
   return subjects.map((each) => ({ verb, subject: each, details, incidental }));
 }
 
@@ -40,7 +46,10 @@ const NUMBER = /\d+(?:\.\d+)?/g;
 function near(wanted: unknown, found: unknown): boolean {
   const [one = '', other = ''] = [wanted, found].map(String);
   const numbers = other.match(NUMBER) ?? [];
-  return one.replace(NUMBER, '#') === other.replace(NUMBER, '#') && (one.match(NUMBER) ?? []).every((each, index) => Math.abs(Number(each) - Number(numbers[index])) < 0.07);
+  return (
+    one.replace(NUMBER, '#') === other.replace(NUMBER, '#') &&
+    (one.match(NUMBER) ?? []).every((each, index) => Math.abs(Number(each) - Number(numbers[index])) < 0.07)
+  );
 }
 
 const fits = (wanted: Fact, found: Fact) =>
@@ -67,6 +76,8 @@ export async function score(each: Case, planner: Planner): Promise<{ verdict: Ve
   const context = contextOf(each.request, { ...PROJECTS[each.project ?? 'promo'], focus });
   const outcome = outcomeOf(await planner(context), context);
   const right = [each.expect, ...(each.or ?? [])].some((expectation) => meets(expectation, outcome));
-  const got = outcome.runnable ? JSON.stringify(factsOf(outcome)) : (outcome.question?.text ?? outcome.blockers.join(' '));
+  const got = outcome.runnable
+    ? JSON.stringify(factsOf(outcome))
+    : (outcome.question?.text ?? outcome.blockers.join(' '));
   return { verdict: right ? 'right' : outcome.runnable ? 'wrong' : 'miss', got };
 }

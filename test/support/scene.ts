@@ -2,7 +2,6 @@ import type { Asset } from '../../domain/asset.ts';
 import type { Catalogue, Model } from '../../domain/generation/models.ts';
 import { proposeOffline } from '../../domain/offline/planner.ts';
 import type { PlanningContext, Proposal } from '../../domain/plan/plan.ts';
-import { numbered } from '../../domain/plan/proposing.ts';
 import { type Rehearsal, rehearse } from '../../domain/plan/rehearse.ts';
 import { analysisKey, NotLoaded, type World } from '../../domain/plan/scene.ts';
 import { toSeconds, toTicks } from '../../domain/time.ts';
@@ -118,7 +117,7 @@ export function worldOf(context: PlanningContext & Situation): World {
 /** Rehearses steps in a world where whatever was not given does not exist. */
 export function play(steps: { tool: string; input: unknown }[], context: PlanningContext & Situation): Rehearsal {
   const world = worldOf(context);
-  const plan = numbered(steps.map((step) => ({ why: '', words: '', ...step })));
+  const plan = steps.map((step, index) => ({ number: index + 1, why: '', words: '', ...step }));
   for (;;) {
     try {
       return rehearse(plan, world);
@@ -139,7 +138,7 @@ export interface Outcome extends Rehearsal {
 
 export function outcomeOf(proposal: Proposal, context: PlanningContext & Situation): Outcome {
   const rehearsal = play(proposal.options[0]?.steps ?? [], context);
-  const blockers = [...proposal.blockers, ...rehearsal.problems.map(({ refusal }) => refusal.message)];
+  const blockers = [...proposal.blockers, ...rehearsal.problems.slice(0, 1).map(({ refusal }) => refusal.message)];
   const question = proposal.question ?? rehearsal.question;
   const runnable = !question && blockers.length === 0 && rehearsal.steps.length > 0;
   return {
