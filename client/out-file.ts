@@ -4,8 +4,8 @@ import { dirname, extname, join, parse, resolve } from 'node:path';
 import { Refusal } from '../domain/errors.ts';
 import type { RenderFormat } from '../domain/tools/tool.ts';
 
-const RENDER_FORMATS: RenderFormat[] = ['mp4', 'mov', 'mkv', 'webm', 'mp3', 'wav', 'm4a', 'srt', 'vtt', 'otio'];
-const PICTURE_FORMATS = ['png', 'jpg', 'jpeg'];
+export const RENDER_FORMATS: RenderFormat[] = ['mp4', 'mov', 'mkv', 'webm', 'mp3', 'wav', 'm4a', 'srt', 'vtt', 'otio'];
+export const PICTURE_FORMATS = ['png', 'jpg', 'jpeg'];
 
 export const extensionOf = (path: string): string => extname(path).slice(1).toLowerCase();
 export const isRenderFormat = (format: string): format is RenderFormat =>

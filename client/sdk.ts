@@ -1,12 +1,11 @@
 import { userInfo } from 'node:os';
-import type { Client } from '@temporalio/client';
 import type { z } from 'zod';
 import { parseInput } from '../domain/input.ts';
 import type { Settings } from '../domain/settings.ts';
-import { openDatabase } from '../store/db.ts';
-import { openFolderStorage } from '../store/media/storage.ts';
+import { requireWorkspace } from '../store/tenancy.ts';
 import { DEFAULT_WORKSPACE } from '../store/workspaces.ts';
 import { ensureStack } from '../worker/stack/index.ts';
+import { openBackend } from './backend.ts';
 import type { Caller, Operation } from './operations/operation.ts';
 import { OPERATIONS } from './operations/table.ts';
 
@@ -29,21 +28,20 @@ export interface ConnectOptions extends Partial<Pick<Caller, 'workspace' | 'acto
 
 export async function connect({ settings: given, ...options }: ConnectOptions = {}): Promise<Greenlight> {
   const settings = given ?? (await ensureStack());
-  const db = openDatabase(settings.databaseUrl);
-  let temporal: Promise<Client> | undefined;
+  const { close, ...backend } = openBackend(settings);
   const caller: Caller = {
-    ...{ db, programs: settings.programs, taskQueue: settings.taskQueue, env: settings.env },
-    storage: openFolderStorage(settings.storageFolder),
+    ...backend,
     workspace: options.workspace ?? DEFAULT_WORKSPACE,
     actor: options.actor ?? settings.env.USER ?? userInfo().username,
+    role: 'operator',
     onRenderProgress: options.onRenderProgress,
-    temporal: () => (temporal ??= import('./temporal.ts').then(({ openTemporal }) => openTemporal(settings.temporal))),
   };
+  if (options.workspace)
+    await requireWorkspace(caller.db, options.workspace).catch((error) => close().then(() => Promise.reject(error)));
 
   const methods = Object.entries<Operation>(OPERATIONS).map(([name, { input, handle }]) => [
     name,
     async (given: unknown = {}) => handle(parseInput(input, given), caller),
   ]);
-  const close = async () => void (await Promise.all([db.close(), (await temporal)?.connection.close()]));
   return { ...Object.fromEntries(methods), close };
 }

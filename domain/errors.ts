@@ -2,7 +2,17 @@
 export type FailureCause = 'transient' | 'credits' | 'parameters' | 'content_policy' | 'configuration';
 
 export type RefusalCode =
-  'bad_input' | 'too_large' | 'not_found' | 'conflict' | 'configuration' | 'content_policy' | 'credits' | 'refused';
+  | 'bad_input'
+  | 'too_large'
+  | 'not_found'
+  | 'conflict'
+  | 'configuration'
+  | 'content_policy'
+  | 'credits'
+  | 'refused'
+  | 'unauthenticated'
+  | 'forbidden'
+  | 'rate_limited';
 
 /** An expected "no", in one line that names the cause. Trying the same thing again would not help. */
 export class Refusal extends Error {

@@ -39,8 +39,9 @@ async function cli() {
 const sdk = () =>
   bundle({ entryPoints: { sdk: 'client/sdk.ts' }, splitting: true, chunkNames: 'chunk-[hash]', packages: 'external' });
 
-/** One file, so that a rebuild cannot take anything from under a running worker. */
-const worker = () => bundle({ entryPoints: { worker: 'worker/main.ts' }, packages: 'external' });
+/** One file each, so that a rebuild cannot take anything from under a running worker or API. */
+const worker = () =>
+  bundle({ entryPoints: { worker: 'worker/main.ts', api: 'client/http/main.ts' }, packages: 'external' });
 
 const payloadConverter = () =>
   bundle({
@@ -59,10 +60,10 @@ async function workflows() {
   return [['workflows.js', code]];
 }
 
-/** Changes when a running worker or the schema is out of date, and not for a change to the CLI alone. */
+/** Changes when a running worker, the API or the schema is out of date, and not for a change to the CLI alone. */
 async function buildId(files) {
   const hash = createHash('sha256').update(await readFile('package.json'));
-  for (const name of ['worker.js', 'workflows.js', 'payload-converter.cjs']) hash.update(files.get(name));
+  for (const name of ['worker.js', 'api.js', 'workflows.js', 'payload-converter.cjs']) hash.update(files.get(name));
   for (const name of (await readdir('store/migrations')).sort()) hash.update(name);
   return hash.digest('hex').slice(0, 16);
 }

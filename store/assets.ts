@@ -42,9 +42,11 @@ export async function getAssets(db: Db, workspace: string, ids: readonly string[
   });
 }
 
-export async function listAssets(db: Db, workspace: string, limit: number): Promise<Asset[]> {
+export async function listAssets(db: Db, workspace: string, limit: number, before?: string): Promise<Asset[]> {
   const rows = await db.rows<AssetRow>`
-    select id, name, file, facts, origin from assets where workspace_id = ${workspace} order by created_at desc limit ${limit}`;
+    select id, name, file, facts, origin from assets where workspace_id = ${workspace} and (${before}::text is null
+      or (created_at, id) < (select created_at, id from assets where workspace_id = ${workspace} and id = ${before}))
+    order by created_at desc, id desc limit ${limit}`;
   return rows.map(toAsset);
 }
 

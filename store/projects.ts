@@ -130,11 +130,15 @@ export const listProjects = (
   db: Db,
   workspace: string,
   limit: number,
+  before?: string,
 ): Promise<{ name: string; revision: number; savedAt: Date }[]> =>
   db.rows`
     select p.name, p.revision, r.created_at as "savedAt"
     from projects p join revisions r on (r.project_id, r.number) = (p.id, p.revision)
-    where p.workspace_id = ${workspace} order by r.created_at desc limit ${limit}`;
+    where p.workspace_id = ${workspace} and (${before}::text is null or (r.created_at, p.name) < (
+      select max(v.created_at), ${before}::text from projects seen join revisions v on v.project_id = seen.id
+      where seen.workspace_id = ${workspace} and seen.name = ${before}))
+    order by r.created_at desc, p.name desc limit ${limit}`;
 
 /** Every asset that was ever put on the project's timeline. */
 export async function assetsEverIn(db: Db, id: string): Promise<string[]> {

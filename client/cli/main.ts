@@ -1,4 +1,5 @@
 import { Command, CommanderError } from 'commander';
+import { addAccessCommands } from './access.ts';
 import { addFilmCommands } from './films.ts';
 import { addGroundingCommands } from './grounding.ts';
 import { addMoneyCommands } from './money.ts';
@@ -31,6 +32,7 @@ addFilmCommands(program.commandsGroup('Projects:'));
 addMoneyCommands(program.commandsGroup('Money:'));
 addSettingsCommands(program.commandsGroup('Workspace:'));
 addGroundingCommands(program);
+addAccessCommands(program.commandsGroup('Access:'));
 addStackCommands(program.commandsGroup('The stack:'));
 
 // `greenlight runs | head` closes the pipe, and that is no error.

@@ -1,14 +1,19 @@
 import { pathToFileURL } from 'node:url';
 import type { Command } from 'commander';
 import { ensureStack } from '../../worker/stack/index.ts';
-import { builtFile, say } from '../../worker/stack/places.ts';
+import { builtFile, LOOPBACK, say } from '../../worker/stack/places.ts';
+import { portIn } from '../../worker/stack/settings.ts';
 import { type StackStatus, statusOf } from '../../worker/stack/status.ts';
+import { connect } from '../sdk.ts';
+import { number } from './session.ts';
+
+const SERVE_PORT = 8420;
 
 function print(command: Command, value: unknown, lines: string[]): void {
   console.log(command.optsWithGlobals().json ? JSON.stringify(value, null, 2) : lines.join('\n'));
 }
 
-function describe({ home, temporal, postgres, worker }: StackStatus): string[] {
+function describe({ home, temporal, postgres, worker, http }: StackStatus): string[] {
   const state = ({ embedded, pid }: StackStatus['worker']) =>
     embedded ? (pid ? `running, pid ${pid}` : 'stopped') : 'your own';
   const reachable = temporal.pid || !temporal.embedded;
@@ -17,6 +22,7 @@ function describe({ home, temporal, postgres, worker }: StackStatus): string[] {
     ...(temporal.ui ? [`Temporal UI  ${temporal.ui}`] : []),
     `Postgres     ${state(postgres)}`,
     `Worker       ${state(worker)}`,
+    `API          ${http ? `running, pid ${http.pid}, at ${http.url}` : 'stopped'}`,
     `Data, logs   ${home}`,
   ];
 }
@@ -33,9 +39,16 @@ export function addStackCommands(program: Command): void {
       .description(description)
       .action(async (_options, command) => void (await action(command)));
 
-  add('up', 'start Temporal, Postgres and a worker in the background', async (command) => {
-    await ensureStack();
-    printStatus(command);
+  add('up', 'start the stack, the API and the console in the background, and print a sign-in link', async (command) => {
+    const greenlight = await connect({ settings: await ensureStack(process.env, { api: true }) });
+    const status = statusOf(process.env);
+    const { url } = await greenlight.createSignInLink().finally(greenlight.close);
+    const signIn = new URL(url, status.http?.url).href;
+    print(command, { ...status, signIn }, [
+      ...describe(status),
+      '',
+      `Sign in to the console (the link works once): ${signIn}`,
+    ]);
     if (!command.optsWithGlobals().json) say('\nTry: greenlight run "make a 20-second trailer for our new bakery"');
   });
 
@@ -62,4 +75,15 @@ export function addStackCommands(program: Command): void {
     say(`Working for ${temporal.address}, on the task queue "${taskQueue}". Ctrl-C stops.`);
     await import(pathToFileURL(builtFile('worker.js')).href);
   });
+
+  program
+    .command('serve')
+    .description('serve the API and the console in the foreground, until Ctrl-C')
+    .option('--host <address>', 'what to listen on', LOOPBACK)
+    .option('--port <port>', `by default GREENLIGHT_PORT, or ${SERVE_PORT}`, number)
+    .action(async ({ host, port = portIn(process.env) ?? SERVE_PORT }) => {
+      await ensureStack(process.env, { keepWorker: true });
+      process.argv.push(host, `${port}`);
+      await import(pathToFileURL(builtFile('api.js')).href);
+    });
 }

@@ -13,11 +13,14 @@ import { poll, unlessClosed } from './workflows.ts';
 const VERDICT_WITHIN_MS = 60_000;
 
 const decided = z.object({ accepted: z.boolean(), code: z.string(), reason: z.string(), run: runView });
+const statusOf = ({ accepted, code }: z.output<typeof decided>) => (accepted ? 200 : code === 'pending' ? 202 : 409);
 
 /** Temporal only says that a signal was stored, so this waits for the run's own verdict on it. */
 async function signal(caller: Caller, id: string, name: string, body: { id?: string | null; by?: string | null }) {
   const { db } = caller;
-  const payload = { ...body, id: body.id ?? randomUUID(), by: body.by ?? caller.actor };
+  // Over HTTP the record names whoever holds the key, whatever the body says.
+  const by = (!caller.remote && body.by) || caller.actor;
+  const payload = { ...body, id: body.id ?? randomUUID(), by };
   const key = verdictKey(payload.id);
 
   async function verdictSoFar(): Promise<Verdict | undefined> {
@@ -49,6 +52,10 @@ async function signal(caller: Caller, id: string, name: string, body: { id?: str
 export const decide = defineOperation({
   summary: 'Approve, deny or revise the plan with this hash. A refusal leaves the run waiting.',
   role: 'approver',
+  route: 'POST /runs/{run}/approval',
+  rate: 'approvals',
+  keyedBy: 'id',
+  statusOf,
   input: approval.safeExtend({ run: runId }),
   output: decided,
   handle: ({ run, ...body }, caller) => signal(caller, run, 'approval', body),
@@ -57,6 +64,10 @@ export const decide = defineOperation({
 export const answerQuestion = defineOperation({
   summary: "Answer one of a run's questions.",
   role: 'editor',
+  route: 'POST /runs/{run}/answer',
+  rate: 'plans',
+  keyedBy: 'id',
+  statusOf,
   input: answer.safeExtend({ run: runId }),
   output: decided,
   handle: ({ run, ...body }, caller) => signal(caller, run, 'answer', body),
@@ -65,6 +76,7 @@ export const answerQuestion = defineOperation({
 export const cancelRun = defineOperation({
   summary: 'Stop a run and its children. What was saved is kept, and every hold is settled.',
   role: 'editor',
+  route: 'POST /runs/{run}/cancel',
   input: aboutRun,
   output: runView,
   async handle({ run }, caller) {

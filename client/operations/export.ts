@@ -5,7 +5,7 @@ import type { Asset } from '../../domain/asset.ts';
 import { Refusal } from '../../domain/errors.ts';
 import { derivedId } from '../../domain/hash.ts';
 import { FAULT_TYPE } from '../../domain/run.ts';
-import { getAssets, isSourceOf } from '../../store/assets.ts';
+import { isSourceOf } from '../../store/assets.ts';
 import { type Deliverable, deliverablesOf } from '../../store/deliverables.ts';
 import { assetsEverIn } from '../../store/projects.ts';
 import { resultsOf } from '../../store/runs.ts';
@@ -14,10 +14,13 @@ import {
   inputRefusal,
   isRenderFormat,
   numbered,
+  PICTURE_FORMATS,
+  RENDER_FORMATS,
   replaceFile,
   requireWritable,
   trueLocation,
 } from '../out-file.ts';
+import { assetOf } from './library.ts';
 import { type Caller, defineOperation } from './operation.ts';
 import { aboutProject, findProject, revisionNumber } from './projects.ts';
 import { ownRun } from './run-view.ts';
@@ -25,10 +28,6 @@ import { aboutRun, runView } from './shapes.ts';
 
 const written = runView.shape.outputs;
 const outPath = z.string().min(1);
-
-async function assetOf({ db, workspace }: Caller, id: string): Promise<Asset> {
-  return (await getAssets(db, workspace, [id]))[0] as Asset;
-}
 
 const PROGRESS_EVERY_MS = 1000;
 
@@ -96,6 +95,17 @@ async function writeOut(caller: Caller, results: Deliverable[], out: string, inp
   return outputs;
 }
 
+async function resultsFor(caller: Caller, id: string, format: string) {
+  const run = await ownRun(caller, id);
+  if (run.status !== 'completed')
+    throw new Refusal('refused', `The run is ${run.status}, so it has no result to write.`);
+  const last = run.plans[0]?.steps.at(-1);
+  const rendered =
+    last?.effect.kind === 'render' && last.effect.format === format && resultsOf(run).get(last.number)?.files;
+  const results = rendered ? rendered.map((asset) => ({ asset })) : await deliverablesOf(caller.db, run);
+  return { run, results };
+}
+
 export const exportRun = defineOperation({
   summary: "Write a completed run's result to a file: its film or shorts if it made any, or else its project.",
   role: 'viewer',
@@ -103,15 +113,7 @@ export const exportRun = defineOperation({
   input: aboutRun.extend({ out: outPath }),
   output: written,
   async handle(input, caller) {
-    const run = await ownRun(caller, input.run);
-    if (run.status !== 'completed')
-      throw new Refusal('refused', `The run is ${run.status}, so it has no result to write.`);
-    const last = run.plans[0]?.steps.at(-1);
-    const rendered =
-      last?.effect.kind === 'render' &&
-      last.effect.format === extensionOf(input.out) &&
-      resultsOf(run).get(last.number)?.files;
-    const results = rendered ? rendered.map((asset) => ({ asset })) : await deliverablesOf(caller.db, run);
+    const { run, results } = await resultsFor(caller, input.run, extensionOf(input.out));
     return writeOut(caller, results, input.out, [...run.inputs.refs, ...(await assetsEverIn(caller.db, run.project))]);
   },
 });
@@ -125,5 +127,37 @@ export const exportProject = defineOperation({
   async handle(input, caller) {
     const { id, revision } = await findProject(caller, input);
     return writeOut(caller, [{ project: id, revision }], input.out, await assetsEverIn(caller.db, id));
+  },
+});
+
+const format = z.enum([...RENDER_FORMATS, ...PICTURE_FORMATS]).default('mp4');
+
+async function renderAll(caller: Caller, results: Deliverable[], format: string) {
+  const outputs = [];
+  for (const what of results) {
+    const { id, name, file } = await render(caller, what, format);
+    outputs.push({ path: caller.storage.addressOf(file), asset: id, name });
+  }
+  return outputs;
+}
+
+export const renderRun = defineOperation({
+  summary: "Render a completed run's result into the library. A picture keeps the format that it has.",
+  role: 'viewer',
+  route: 'POST /runs/{run}/render',
+  input: aboutRun.extend({ format }),
+  output: written,
+  handle: async ({ run, format }, caller) => renderAll(caller, (await resultsFor(caller, run, format)).results, format),
+});
+
+export const renderProject = defineOperation({
+  summary: 'Render a project into the library.',
+  role: 'viewer',
+  route: 'POST /projects/{project}/render',
+  input: aboutProject.extend({ format, revision: revisionNumber.optional() }),
+  output: written,
+  async handle(input, caller) {
+    const { id, revision } = await findProject(caller, input);
+    return renderAll(caller, [{ project: id, revision }], input.format);
   },
 });

@@ -12,34 +12,80 @@ import { quoted } from '../../domain/words.ts';
 import * as store from '../../store/assets.ts';
 import type { Probed } from '../../store/media/probe.ts';
 import { type Caller, defineOperation } from './operation.ts';
-import { assetView, pageSize } from './shapes.ts';
+import { assetId, assetView, pageSize } from './shapes.ts';
 
-async function toAssetView({ storage }: Caller, { id, name, kind, duration, file, origin }: Asset) {
-  return { id, name, kind, seconds: toSeconds(duration), path: await storage.pathOf(file), origin: origin ?? null };
+export function toAssetView({ storage }: Caller, { id, name, kind, duration, file, origin }: Asset) {
+  return { id, name, kind, seconds: toSeconds(duration), path: storage.addressOf(file), origin: origin ?? null };
 }
 
 const nameOf = (path: string) => cleanText(basename(path)).slice(0, LIMITS.nameCharacters).toWellFormed();
 
+export const isSubtitles = (name: string): boolean => /\.(srt|vtt)$/i.test(name);
+
+export async function assetOf({ db, workspace }: Caller, id: string): Promise<Asset> {
+  return (await store.getAssets(db, workspace, [id]))[0] as Asset;
+}
+
+/** A file on this machine. An upload or a download has a name of its own, and its path means nothing. */
+interface Incoming {
+  path: string;
+  name?: string;
+}
+
+async function transcriptIn({ path, name = path }: Incoming): Promise<Transcript> {
+  const { readSubtitles } = await import('../../store/media/subtitles.ts');
+  return readSubtitles(path).catch((error) => {
+    if (!(error instanceof Refusal)) throw error;
+    throw new Refusal(
+      error.code,
+      error.message.replace(basename(path), () => nameOf(name)),
+    );
+  });
+}
+
 /** Every file is checked before any is stored, so one bad file imports nothing. */
-async function examine({ programs }: Caller, paths: string[]) {
-  const files: { path: string; probed: Probed; transcript?: Transcript }[] = [];
-  for (const path of paths) {
-    if (!/\.(srt|vtt)$/i.test(path)) {
+async function examine({ programs }: Caller, incoming: Incoming[]) {
+  const files: (Incoming & { probed: Probed; transcript?: Transcript })[] = [];
+  for (const file of incoming) {
+    const name = nameOf(file.name ?? file.path);
+    if (!isSubtitles(file.name ?? file.path)) {
       const { probe } = await import('../../store/media/probe.ts');
-      files.push({ path, probed: await probe(programs, path, nameOf(path)) });
+      files.push({ ...file, probed: await probe(programs, file.path, name) });
       continue;
     }
     const spoken = files.at(-1);
     if (!spoken?.probed.duration || spoken.transcript) {
       throw new Refusal(
         'bad_input',
-        `${quoted(nameOf(path))} must come straight after the video or audio file that it transcribes.`,
+        `${quoted(name)} must come straight after the video or audio file that it transcribes.`,
       );
     }
-    const { readSubtitles } = await import('../../store/media/subtitles.ts');
-    spoken.transcript = await readSubtitles(path);
+    spoken.transcript = await transcriptIn(file);
   }
   return files;
+}
+
+export async function importNamed(caller: Caller, incoming: Incoming[]) {
+  const { db, storage, workspace } = caller;
+  const assets = [];
+  for (const { path, name: given, probed, transcript } of await examine(caller, incoming)) {
+    const { extension, ...facts } = probed;
+    const [file, name] = [await storage.put(path, extension), nameOf(given ?? path)];
+    const asset = { ...facts, id: derivedId('asset', workspace, file, name), name, file };
+    await store.saveAsset(db, workspace, asset);
+    if (!given) await store.noteSource(db, asset.id, await realpath(path));
+    if (transcript) await store.saveAnalysis(db, { asset: asset.id, kind: 'transcript' }, transcript);
+    assets.push(toAssetView(caller, asset));
+  }
+  return assets;
+}
+
+export async function transcribeAsset(caller: Caller, id: string, subtitles: Incoming) {
+  const asset = await assetOf(caller, id);
+  if (!asset.duration)
+    throw new Refusal('bad_input', `${quoted(asset.name)} is not video or audio, so it has no transcript.`);
+  await store.saveAnalysis(caller.db, { asset: id, kind: 'transcript' }, await transcriptIn(subtitles));
+  return toAssetView(caller, asset);
 }
 
 export const importFiles = defineOperation({
@@ -48,29 +94,29 @@ export const importFiles = defineOperation({
   local: true,
   input: z.strictObject({ paths: z.array(z.string().min(1)).max(LIMITS.filesPerRun) }),
   output: z.array(assetView),
-  async handle({ paths }, caller) {
-    const { db, storage, workspace } = caller;
-    const assets = [];
-    for (const { path, probed, transcript } of await examine(caller, paths)) {
-      const { extension, ...facts } = probed;
-      const [file, name] = [await storage.put(path, extension), nameOf(path)];
-      const asset = { ...facts, id: derivedId('asset', workspace, file, name), name, file };
-      await store.saveAsset(db, workspace, asset);
-      await store.noteSource(db, asset.id, await realpath(path));
-      if (transcript) await store.saveAnalysis(db, { asset: asset.id, kind: 'transcript' }, transcript);
-      assets.push(await toAssetView(caller, asset));
-    }
-    return assets;
-  },
+  handle: ({ paths }, caller) =>
+    importNamed(
+      caller,
+      paths.map((path) => ({ path })),
+    ),
+});
+
+export const getAsset = defineOperation({
+  summary: 'One file in the library.',
+  role: 'viewer',
+  route: 'GET /assets/{asset}',
+  input: z.strictObject({ asset: assetId }),
+  output: assetView,
+  handle: async ({ asset }, caller) => toAssetView(caller, await assetOf(caller, asset)),
 });
 
 export const listAssets = defineOperation({
   summary: 'The media library, newest first.',
   role: 'viewer',
-  input: z.strictObject({ limit: pageSize }),
+  route: 'GET /assets',
+  pagedBy: 'id',
+  input: z.strictObject({ limit: pageSize, before: assetId.optional() }),
   output: z.array(assetView),
-  handle: async ({ limit }, caller) =>
-    Promise.all(
-      (await store.listAssets(caller.db, caller.workspace, limit)).map((asset) => toAssetView(caller, asset)),
-    ),
+  handle: async ({ limit, before }, caller) =>
+    (await store.listAssets(caller.db, caller.workspace, limit, before)).map((asset) => toAssetView(caller, asset)),
 });

@@ -8,6 +8,7 @@ import { wakePaused } from './workflows.ts';
 export const getCredits = defineOperation({
   summary: "The workspace's balance.",
   role: 'viewer',
+  route: 'GET /credits',
   input: nothing,
   output: creditsView,
   handle: (_, { db, workspace }) => ledger.creditsOf(db, workspace),
@@ -16,6 +17,8 @@ export const getCredits = defineOperation({
 export const grantCredits = defineOperation({
   summary: 'Add credits, and resume the runs that were paused for them. A grant with a key happens once.',
   role: 'operator',
+  route: 'POST /credits/grants',
+  keyedBy: 'key',
   input: z.strictObject({
     credits: credits.min(1, 'Expected at least 1'),
     key: z.string().min(1).max(200).optional(),
@@ -33,6 +36,8 @@ export const grantCredits = defineOperation({
 export const listLedger = defineOperation({
   summary: 'Ledger entries, newest first. `before` takes the id of the last entry seen.',
   role: 'viewer',
+  route: 'GET /ledger',
+  pagedBy: 'id',
   input: z.strictObject({ limit: pageSize, before: z.int().min(1).optional() }),
   output: z.array(
     z.object({

@@ -58,6 +58,7 @@ export async function findProject({ db, workspace }: Caller, input: { project: s
 export const getProject = defineOperation({
   summary: 'A project, at its newest revision or an earlier one.',
   role: 'viewer',
+  route: 'GET /projects/{project}',
   input: aboutProject.extend({ revision: revisionNumber.optional() }),
   output: projectView,
   handle: async (input, caller) => toProjectView(await findProject(caller, input)),
@@ -66,9 +67,11 @@ export const getProject = defineOperation({
 export const listProjects = defineOperation({
   summary: 'Projects, the most recently saved first.',
   role: 'viewer',
-  input: z.strictObject({ limit: pageSize }),
+  route: 'GET /projects',
+  pagedBy: 'name',
+  input: z.strictObject({ limit: pageSize, before: projectName.optional() }),
   output: z.array(z.object({ name: z.string(), revision: z.int(), savedAt: z.date() })),
-  handle: ({ limit }, { db, workspace }) => store.listProjects(db, workspace, limit),
+  handle: ({ limit, before }, { db, workspace }) => store.listProjects(db, workspace, limit, before),
 });
 
 const ids = z.array(z.string());
@@ -76,6 +79,7 @@ const ids = z.array(z.string());
 export const getHistory = defineOperation({
   summary: "A project's revisions, oldest first.",
   role: 'viewer',
+  route: 'GET /projects/{project}/revisions',
   input: aboutProject,
   output: z.array(
     z.object({
@@ -96,6 +100,7 @@ export const getHistory = defineOperation({
 export const restoreRevision = defineOperation({
   summary: 'Bring back an earlier revision, as a new one.',
   role: 'editor',
+  route: 'POST /projects/{project}/restore',
   input: aboutProject.extend({ revision: revisionNumber }),
   output: projectView,
   async handle({ project, revision }, caller) {
@@ -111,6 +116,7 @@ export const restoreRevision = defineOperation({
 export const editProject = defineOperation({
   summary: 'Apply your own edits, as tool calls, in one revision. With `base`, it is refused if the project has moved.',
   role: 'editor',
+  route: 'POST /projects/{project}/edits',
   input: aboutProject.extend({ steps: toolCalls, base: revisionNumber.optional() }),
   output: projectView,
   async handle({ project, steps, base }, caller) {

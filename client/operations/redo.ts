@@ -37,6 +37,8 @@ async function retry(run: Run, caller: Caller): Promise<string> {
 export const retryRun = defineOperation({
   summary: 'A new run of what a failed or cancelled one left undone. It reuses everything already bought.',
   role: 'editor',
+  route: 'POST /runs/{run}/retry',
+  rate: 'plans',
   input: aboutRun,
   output: runView,
   async handle(input, caller) {
@@ -54,6 +56,8 @@ export const retryRun = defineOperation({
 export const regenerateStep = defineOperation({
   summary: 'A new run that buys one step again, and puts the result wherever the old one was on the timeline.',
   role: 'editor',
+  route: 'POST /runs/{run}/regenerate',
+  rate: 'plans',
   input: aboutRun.extend({ step: z.int().min(1) }),
   output: runView,
   async handle(input, caller) {
@@ -88,6 +92,7 @@ export const regenerateStep = defineOperation({
 export const undoRun = defineOperation({
   summary: "Reverse all of a finished run's edits, as one new revision. It refunds nothing.",
   role: 'editor',
+  route: 'POST /runs/{run}/undo',
   input: aboutRun,
   output: projectView,
   async handle(input, caller) {

@@ -58,9 +58,7 @@ export async function toRunView({ storage }: Caller, run: RunSummary): Promise<R
     plan: plan ?? null,
     ...{ alternatives, progress, failure, revisions, projects },
     answers: run.outcomes.flatMap(({ result }) => result.answer ?? []),
-    outputs: await Promise.all(
-      outputs.map(async ({ asset, name, file }) => ({ path: await storage.pathOf(file), asset, name })),
-    ),
+    outputs: outputs.map(({ asset, name, file }) => ({ path: storage.addressOf(file), asset, name })),
     suggestions: suggestionsFor(run),
   };
 }

@@ -7,11 +7,15 @@ import { ownRun, toRunView, viewRun } from './run-view.ts';
 import { aboutRun, pageSize, projectName, runStatus, runView } from './shapes.ts';
 import { poll } from './workflows.ts';
 
+/** Under the minute after which proxies hang up. */
+const MOST_REMOTE_WAIT_SECONDS = 30;
+
 export const isUnderWay = ({ status }: { status: RunStatus }): boolean => status === 'planning' || status === 'running';
 
 export const getRun = defineOperation({
   summary: 'A run as it stands.',
   role: 'viewer',
+  route: 'GET /runs/{run}',
   input: aboutRun,
   output: runView,
   handle: ({ run }, caller) => viewRun(caller, run),
@@ -20,6 +24,7 @@ export const getRun = defineOperation({
 export const waitForRun = defineOperation({
   summary: 'A run, once it has ended or needs a person, or as it stands when the time is up.',
   role: 'viewer',
+  route: 'GET /runs/{run}/wait',
   input: aboutRun.extend({
     seconds: z.number().min(0).optional(),
     /** Wait through questions, cards and pauses too. */
@@ -34,13 +39,15 @@ export const waitForRun = defineOperation({
       const view = await viewRun(caller, run);
       return atRest(view.status) ? view : undefined;
     };
-    return (await poll(look, seconds * 1000)) ?? viewRun(caller, run);
+    const withinSeconds = Math.min(seconds, caller.remote ? MOST_REMOTE_WAIT_SECONDS : Infinity);
+    return (await poll(look, withinSeconds * 1000)) ?? viewRun(caller, run);
   },
 });
 
 export const listRuns = defineOperation({
   summary: 'Runs, newest first.',
   role: 'viewer',
+  route: 'GET /runs',
   input: z.strictObject({ status: runStatus.optional(), project: projectName.optional(), limit: pageSize }),
   output: z.array(runView),
   async handle(filter, caller) {
@@ -52,6 +59,7 @@ export const listRuns = defineOperation({
 export const getRecord = defineOperation({
   summary: 'All that happened in a run, oldest first.',
   role: 'viewer',
+  route: 'GET /runs/{run}/record',
   input: aboutRun.extend({ after: z.int().min(0).optional() }),
   output: z.array(z.object({ id: z.int(), type: z.string(), at: z.date(), data: z.record(z.string(), z.unknown()) })),
   handle: async ({ run, after }, caller) => eventsOf(caller.db, (await ownRun(caller, run)).id, after),

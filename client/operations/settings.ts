@@ -10,6 +10,7 @@ import { nothing } from './shapes.ts';
 export const getSettings = defineOperation({
   summary: "The workspace's limits, posture, brand and own models.",
   role: 'viewer',
+  route: 'GET /settings',
   input: nothing,
   output: workspaceSettings,
   handle: async (_, { db, workspace }) => (await store.pricingOf(db, workspace)).settings,
@@ -18,6 +19,7 @@ export const getSettings = defineOperation({
 export const changeSettings = defineOperation({
   summary: 'Replace the settings that are named. Null brings back a default.',
   role: 'admin',
+  route: 'PATCH /settings',
   input: z.record(z.string(), z.json()),
   output: workspaceSettings,
   async handle(changes, { db, workspace }) {
@@ -38,6 +40,7 @@ async function catalogueFor({ db, workspace, env }: Caller) {
 export const listModels = defineOperation({
   summary: 'Every model, in order of preference, with why it cannot be used if it cannot.',
   role: 'viewer',
+  route: 'GET /models',
   input: nothing,
   output: z.array(model.extend({ unavailable: z.string().nullable() })),
   async handle(_, caller) {

@@ -24,6 +24,10 @@ export const newRunId = (): string => derivedId('run', randomUUID());
 export const startRun = defineOperation({
   summary: 'Start a run from a request in plain language.',
   role: 'editor',
+  route: 'POST /runs',
+  rate: 'plans',
+  keyedBy: 'key',
+  statusOf: () => 201,
   input: z.strictObject({
     request: personText(LIMITS.requestCharacters).min(1, 'The request is empty'),
     /** Exact tool calls, to rehearse in place of planning the request. */

@@ -1,5 +1,6 @@
+import * as access from './access.ts';
 import { answerQuestion, cancelRun, decide } from './decisions.ts';
-import { exportProject, exportRun } from './export.ts';
+import { exportProject, exportRun, renderProject, renderRun } from './export.ts';
 import { exportContactSheet, getFilm } from './films.ts';
 import {
   deleteDocument,
@@ -10,7 +11,7 @@ import {
   searchKnowledge,
   setBrand,
 } from './grounding.ts';
-import { importFiles, listAssets } from './library.ts';
+import { getAsset, importFiles, listAssets } from './library.ts';
 import { getCredits, grantCredits, listLedger, setBrake, setInstallationBrake, verify } from './money.ts';
 import { editProject, getHistory, getProject, listProjects, restoreRevision } from './projects.ts';
 import { regenerateStep, retryRun, undoRun } from './redo.ts';
@@ -24,7 +25,8 @@ export const OPERATIONS = {
   ...{ decide, answerQuestion, cancelRun, retryRun, regenerateStep, undoRun, exportRun },
   ...{ getProject, listProjects, getHistory, restoreRevision, editProject, exportProject },
   ...{ getFilm, exportContactSheet },
-  ...{ importFiles, listAssets },
+  ...{ importFiles, getAsset, listAssets, renderRun, renderProject },
+  ...access,
   ...{ getCredits, grantCredits, listLedger, setBrake, setInstallationBrake, verify },
   ...{ getBrand, setBrand, putDocument, importDocuments, listDocuments, deleteDocument, searchKnowledge },
   ...{ getSettings, changeSettings, listModels, putModel },

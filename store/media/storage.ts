@@ -3,6 +3,7 @@ import { constants, createReadStream } from 'node:fs';
 import { copyFile, mkdir, mkdtemp, open, readdir, rename, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
+import type { Settings } from '../../domain/settings.ts';
 
 /** Bytes, addressed by their content. A stored file never changes. */
 export interface Storage {
@@ -10,6 +11,8 @@ export interface Storage {
   put(path: string, extension: string): Promise<string>;
   /** Where programs on this machine can read a stored file. */
   pathOf(key: string): Promise<string>;
+  /** Where a stored file is kept, for showing to people. It fetches nothing. */
+  addressOf(key: string): string;
   /** Lends an empty folder, and deletes it afterwards. */
   withScratch<T>(work: (folder: string) => Promise<T>): Promise<T>;
   /** Deletes the folders that killed processes left behind. */
@@ -24,6 +27,8 @@ async function flush(path: string): Promise<void> {
   const handle = await open(path);
   await handle.sync().finally(() => handle.close());
 }
+
+export const openStorage = ({ storageFolder }: Settings): Storage => openFolderStorage(storageFolder);
 
 export function openFolderStorage(root: string): Storage {
   const scratch = join(root, 'scratch');
@@ -48,6 +53,7 @@ export function openFolderStorage(root: string): Storage {
       }
     },
     cacheFolder: join(root, 'cache'),
+    addressOf: locate,
     pathOf: async (key) => locate(key),
     put: (path, extension) =>
       withScratch(async (folder) => {

@@ -112,7 +112,7 @@ test("the user's own services replace the embedded ones", async () => {
 test('down stops every part, and is safe to repeat', async () => {
   const pids = pidsOf(home.state());
 
-  expect(await home.json(['down'])).toEqual({ stopped: ['temporal', 'postgres', 'worker'] });
+  expect(await home.json(['down'])).toEqual({ stopped: ['temporal', 'postgres', 'worker', 'api'] });
 
   expect(pids.filter(birthOf)).toEqual([]);
   expect(await home.json(['down'])).toEqual({ stopped: [] });

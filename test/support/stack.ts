@@ -26,8 +26,8 @@ export async function kill(running: Running | undefined) {
 
 /** Ends a home's processes at once, and deletes it. */
 export async function discardHome(home: string) {
-  const { worker, temporal, postgres } = readState(home);
-  await Promise.all([kill(worker), kill(temporal), stop(postgres, 'SIGQUIT')]);
+  const { worker, api, temporal, postgres } = readState(home);
+  await Promise.all([kill(worker), kill(api), kill(temporal), stop(postgres, 'SIGQUIT')]);
   await rm(home, { recursive: true, force: true, maxRetries: 5 });
 }
 

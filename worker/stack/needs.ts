@@ -13,6 +13,8 @@ export interface StackOptions {
    * brings all of that worker's settings and more. Two such commands never restart the worker in turns.
    */
   keepWorker?: boolean;
+  /** Serve the API and the console too, with this build and these settings. */
+  api?: boolean;
 }
 
 const digest = (...parts: unknown[]) => createHash('sha256').update(JSON.stringify(parts)).digest('hex');
@@ -46,6 +48,11 @@ export function workerWillDo(env: Env, { worker }: StackState, { keepWorker }: S
   return Boolean(keepWorker) && !bringsMore;
 }
 
+export function apiWillDo(env: Env, { api }: StackState, options: StackOptions): boolean {
+  if (options.api) return isAlive(api) && api?.setup === workerSetup(env).setup;
+  return !api?.wanted || isAlive(api);
+}
+
 export const schemaDigest = (env: Env, state: StackState): string => digest(buildId(), databaseUrlOf(env, state));
 
 /** Every command asks this first, so it only reads a few small files. */
@@ -56,6 +63,7 @@ export function isWarm(env: Env, state: StackState, options: StackOptions): bool
     ready === true &&
     files.every((file) => existsSync(file)) &&
     migrated === schemaDigest(env, state) &&
+    apiWillDo(env, state, options) &&
     embeddedParts(env).every((part) => (part === 'worker' ? workerWillDo(env, state, options) : isAlive(state[part])))
   );
 }

@@ -2,15 +2,23 @@ import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf, Refusal } from '../../domain/errors.ts';
 import type { Settings } from '../../domain/settings.ts';
-import { isAlive } from './liveness.ts';
+import { isAlive, type Running } from './liveness.ts';
 import { withLock } from './lock.ts';
-import { isWarm, type StackOptions, schemaDigest, workerSettings, workerSetup, workerWillDo } from './needs.ts';
-import { builtFile, type Env, homeOf, logOf, packageFolder, say } from './places.ts';
+import {
+  apiWillDo,
+  isWarm,
+  type StackOptions,
+  schemaDigest,
+  workerSettings,
+  workerSetup,
+  workerWillDo,
+} from './needs.ts';
+import { builtFile, type Env, homeOf, LOOPBACK, logOf, packageFolder, say } from './places.ts';
 import { ensurePostgres } from './postgres.ts';
-import { launch, stop, untilReady } from './processes.ts';
+import { choosePort, launch, stop, untilReady } from './processes.ts';
 import { obtainPrograms } from './programs.ts';
-import { databaseUrlOf, embeddedParts, PART_NAMES, type Part, settingsOf } from './settings.ts';
-import { readState, type StackState, updateState } from './state.ts';
+import { databaseUrlOf, embeddedParts, PART_NAMES, type Part, portIn, settingsOf } from './settings.ts';
+import { type ApiServer, readState, type StackState, updateState } from './state.ts';
 import { ensureTemporal } from './temporal.ts';
 
 const namesOf = (parts: Part[]) => new Intl.ListFormat('en-GB').format(parts.map((part) => PART_NAMES[part]));
@@ -28,22 +36,44 @@ async function updateSchema(home: string, env: Env): Promise<void> {
   updateState(home, { migrated });
 }
 
-/** Keys reach the worker in its environment alone. */
-async function startWorker(home: string, env: Env): Promise<void> {
-  const log = logOf(home, 'worker');
-  const setup = workerSetup(env);
-  const { child, running } = await launch(process.execPath, [builtFile('worker.js')], {
+/** Keys reach the worker and the API in their environment alone. */
+async function startPart(
+  part: 'worker' | 'api',
+  env: Env,
+  args: string[],
+  noted: (running: Running) => StackState,
+): Promise<void> {
+  const home = homeOf(env);
+  const log = logOf(home, part);
+  const { child, running } = await launch(process.execPath, [builtFile(`${part}.js`), ...args], {
     log,
     cwd: home,
     env: { ...env, ...workerSettings(env) },
     extra: 'ipc',
   });
-  updateState(home, { worker: { ...running, ...setup } });
-  let polling = false;
+  updateState(home, noted(running));
+  let ready = false;
   child.once('message', () => {
-    polling = true;
+    ready = true;
   });
-  await untilReady('The worker', running, log, () => polling).finally(() => child.connected && child.disconnect());
+  const name = PART_NAMES[part].replace('the', 'The');
+  await untilReady(name, running, log, () => ready).finally(() => child.connected && child.disconnect());
+}
+
+async function restartWorker(env: Env, previous?: Running): Promise<void> {
+  await stop(previous);
+  await startPart('worker', env, [], (running) => ({ worker: { ...running, ...workerSetup(env) } }));
+}
+
+async function restartApi(env: Env, previous?: ApiServer): Promise<void> {
+  await stop(previous);
+  const port = portIn(env) ?? (await choosePort(previous?.port));
+  const api = { port, setup: workerSetup(env).setup, wanted: true };
+  await startPart('api', env, [LOOPBACK, `${port}`], (running) => ({ api: { ...running, ...api } })).catch((error) => {
+    // An API that cannot start must not fail every later command.
+    updateState(homeOf(env), { api: previous && { ...previous, wanted: false } });
+    throw error;
+  });
 }
 
 async function bringUp(home: string, env: Env, options: StackOptions): Promise<void> {
@@ -59,7 +89,8 @@ async function bringUp(home: string, env: Env, options: StackOptions): Promise<v
     parts.includes('postgres') && ensurePostgres(home, env),
   ]);
   // A server that had to take a new port is out of the old worker's reach.
-  if (portsOf(readState(home)) !== portsOf(before)) await stop(before.worker, 'SIGKILL');
+  if (portsOf(readState(home)) !== portsOf(before))
+    await Promise.all([stop(before.worker, 'SIGKILL'), stop(before.api, 'SIGKILL')]);
   for (const server of servers) if (server.status === 'rejected') throw server.reason;
 
   const replaceWorker = parts.includes('worker') && !workerWillDo(env, before, options);
@@ -67,10 +98,13 @@ async function bringUp(home: string, env: Env, options: StackOptions): Promise<v
     say('Restarting the worker, because the build or the settings changed...');
   }
   await updateSchema(home, env);
-  if (replaceWorker) {
-    await stop(before.worker);
-    await startWorker(home, env);
-  }
+  // The API follows the worker, so that both have the same build and keys.
+  const replaceApi = !apiWillDo(env, before, options) || (replaceWorker && before.api?.wanted);
+  const started = await Promise.allSettled([
+    replaceWorker && restartWorker(env, before.worker),
+    replaceApi && restartApi(env, before.api),
+  ]);
+  for (const part of started) if (part.status === 'rejected') throw part.reason;
   updateState(home, { ready: true });
 }
 
@@ -92,9 +126,9 @@ export async function stopStack(env: Env): Promise<Part[]> {
   if (readState(home).ready === undefined) return [];
   return withLock(home, async () => {
     const state = readState(home);
-    const running = (['temporal', 'postgres', 'worker'] as const).filter((part) => isAlive(state[part]));
-    updateState(home, { ready: false });
-    await stop(state.worker);
+    const running = (['temporal', 'postgres', 'worker', 'api'] as const).filter((part) => isAlive(state[part]));
+    updateState(home, { ready: false, api: state.api && { ...state.api, wanted: false } });
+    await Promise.all([stop(state.worker), stop(state.api)]);
     // SIGINT is Postgres's fast shutdown: SIGTERM would wait for every client to leave.
     await Promise.all([stop(state.temporal), stop(state.postgres, 'SIGINT')]);
     return running;

@@ -5,7 +5,7 @@ import type { Programs, Settings } from '../../domain/settings.ts';
 import { type Env, homeOf, LOOPBACK } from './places.ts';
 import type { StackState } from './state.ts';
 
-export const PART_NAMES = { temporal: 'Temporal', postgres: 'Postgres', worker: 'the worker' };
+export const PART_NAMES = { temporal: 'Temporal', postgres: 'Postgres', worker: 'the worker', api: 'the API' };
 export type Part = keyof typeof PART_NAMES;
 
 /** The parts that the user has not replaced with their own. */
@@ -44,6 +44,12 @@ export function databaseUrlOf(env: Env, { postgres }: StackState): string {
   if (!url) return postgres?.url ?? '';
   if (/^postgres(ql)?:\/\//.test(url)) return url;
   throw new Refusal('configuration', 'GREENLIGHT_DATABASE_URL must look like postgres://user:password@host:5432/name.');
+}
+
+export function portIn({ GREENLIGHT_PORT: port }: Env): number | undefined {
+  if (!port) return undefined;
+  if (/^[1-9]\d*$/.test(port) && Number(port) < 2 ** 16) return Number(port);
+  throw new Refusal('configuration', 'GREENLIGHT_PORT must be a number from 1 to 65535.');
 }
 
 /** Until the programs have been looked for. */

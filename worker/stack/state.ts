@@ -21,11 +21,19 @@ export interface WorkerProcess extends Running {
   settingNames: string[];
 }
 
+export interface ApiServer extends Running {
+  port: number;
+  setup: string;
+  /** From `up` until `down`. Meanwhile any command restarts it if it dies. */
+  wanted: boolean;
+}
+
 /** What was last started in a home. Losing it loses no data. */
 export interface StackState {
   temporal?: TemporalServer;
   postgres?: PostgresServer;
   worker?: WorkerProcess;
+  api?: ApiServer;
   programs?: Programs;
   /** A digest of the build and the database that were last migrated. */
   migrated?: string;

@@ -1,7 +1,7 @@
 import { isAlive, type Running } from './liveness.ts';
 import { type Env, homeOf, LOOPBACK } from './places.ts';
 import { embeddedParts, type Part, temporalOf } from './settings.ts';
-import { readState } from './state.ts';
+import { readState, type StackState } from './state.ts';
 
 interface PartStatus {
   /** False for a part that the user runs. */
@@ -15,14 +15,19 @@ export interface StackStatus {
   temporal: PartStatus & { address: string | null; namespace: string; ui: string | null };
   postgres: PartStatus;
   worker: PartStatus;
-  http: null;
+  /** Null until `up` starts the API. */
+  http: { url: string; pid: number } | null;
   programs: { temporal: string | null; ffmpeg: string | null };
 }
+
+export const temporalUiOf = (env: Env, { temporal }: StackState): string | null =>
+  !env.TEMPORAL_ADDRESS && isAlive(temporal) ? `http://${LOOPBACK}:${temporal?.uiPort}` : null;
 
 /** Looks, and starts nothing. */
 export function statusOf(env: Env): StackStatus {
   const home = homeOf(env);
   const state = readState(home);
+  const { api } = state;
   const partStatus = (part: Part): PartStatus => {
     const embedded = embeddedParts(env).includes(part);
     const running: Running | undefined = state[part];
@@ -36,11 +41,11 @@ export function statusOf(env: Env): StackStatus {
       ...temporal,
       address: temporal.embedded && !state.temporal ? null : address,
       namespace,
-      ui: temporal.pid ? `http://${LOOPBACK}:${state.temporal?.uiPort}` : null,
+      ui: temporalUiOf(env, state),
     },
     postgres: partStatus('postgres'),
     worker: partStatus('worker'),
-    http: null,
+    http: api && isAlive(api) ? { url: `http://${LOOPBACK}:${api.port}`, pid: api.pid } : null,
     programs: { temporal: state.temporal?.program ?? null, ffmpeg: state.programs?.ffmpeg ?? null },
   };
 }

@@ -1,0 +1,71 @@
+import { Refusal } from '../../domain/errors.ts';
+import { LIMITS, requireWithin } from '../../domain/limits.ts';
+import type { Call } from './context.ts';
+import { type HttpRoute, inputSchemaOf, takesBody } from './routes.ts';
+
+const MOST_DEPTH = 32;
+const SILENCE_MS = 60_000;
+/** Reads need little. A write may carry a whole document. */
+const BODY_BYTES = { read: 2 ** 20, write: LIMITS.documentBytes + 2 ** 20 };
+
+/** The body as it arrives. A length that is declared too great is refused before any of it is read. */
+export async function* bodyWithin(c: Call, mostBytes: number): AsyncGenerator<Buffer> {
+  const what = 'Bytes in the request';
+  requireWithin(Number(c.req.header('content-length') ?? 0), mostBytes, what);
+  let bytes = 0;
+  c.env.incoming.setTimeout(SILENCE_MS);
+  // Left open when this stops early, so that the refusal can still be sent.
+  for await (const chunk of c.env.incoming.iterator({ destroyOnReturn: false })) {
+    bytes += chunk.length;
+    requireWithin(bytes, mostBytes, what);
+    yield chunk;
+  }
+  c.env.incoming.setTimeout(0);
+}
+
+/** Measured on the text, since parsing a million brackets is itself the harm. */
+function requireShallow(text: string): void {
+  for (let [at, depth, inString] = [0, 0, false]; at < text.length; at++) {
+    const character = text[at];
+    if (character === '\\') at++;
+    else if (character === '"') inString = !inString;
+    else if (inString) continue;
+    else if (character === ']' || character === '}') depth--;
+    else if (character === '[' || character === '{')
+      requireWithin(++depth, MOST_DEPTH, 'Levels of nesting in the JSON');
+  }
+}
+
+function parseJson(text: string, what: string): unknown {
+  requireShallow(text);
+  try {
+    return JSON.parse(text);
+  } catch {
+    // The parser's own message quotes the text, which may hold a secret.
+    throw new Refusal('bad_input', `${what} is not valid JSON.`);
+  }
+}
+
+async function jsonBody(c: Call, mostBytes: number): Promise<object> {
+  const chunks = [];
+  for await (const chunk of bodyWithin(c, mostBytes)) chunks.push(chunk);
+  const body = parseJson(new TextDecoder().decode(Buffer.concat(chunks)) || '{}', 'The body');
+  if (typeof body === 'object' && body && !Array.isArray(body)) return body;
+  throw new Refusal('bad_input', 'The body must be a JSON object.');
+}
+
+/** Gathers an operation's input from the path, the query and the body. In an address, all but text is JSON. */
+export function inputReader({ operation, method }: HttpRoute): (c: Call) => Promise<Record<string, unknown>> {
+  const { properties = {} } = inputSchemaOf(operation);
+  const typed = ([field, text]: [string, string]) => {
+    const schema = properties[field];
+    const isText = typeof schema !== 'object' || schema.type === 'string';
+    return [field, isText ? text : parseJson(text, field)];
+  };
+  const mostBytes = operation.role === 'viewer' ? BODY_BYTES.read : BODY_BYTES.write;
+  return async (c) => ({
+    ...Object.fromEntries(Object.entries(c.req.query()).map(typed)),
+    ...(takesBody(method) && (await jsonBody(c, mostBytes))),
+    ...Object.fromEntries(Object.entries<string>(c.req.param()).map(typed)),
+  });
+}

@@ -1,0 +1,66 @@
+import { setTimeout as rest } from 'node:timers/promises';
+import { collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
+import { type Gauges, readGauges } from '../../store/gauges.ts';
+import { admit } from './auth.ts';
+import type { App, Site } from './context.ts';
+
+const READY_WITHIN_MS = 2000;
+
+const GAUGES: Record<keyof Gauges, { help: string; label?: string }> = {
+  open_runs: { help: 'Runs that have not ended, by status.', label: 'status' },
+  oldest_open_run_seconds: { help: 'The longest that a run has had its status.', label: 'status' },
+  open_purchases: { help: 'Purchases that are not settled, by state.', label: 'state' },
+  credits: { help: 'Credits over all workspaces.', label: 'state' },
+  workers: { help: 'Workers seen in the last 15 seconds.' },
+};
+
+/** Logs and counts every request, and answers load balancers and Prometheus. */
+export function addWatching(app: App, { backend, log, stopping }: Site): void {
+  const registry = new Registry();
+  collectDefaultMetrics({ register: registry });
+  const durations = new Histogram({
+    name: 'greenlight_http_request_seconds',
+    help: 'Time to answer a request.',
+    labelNames: ['operation', 'status'],
+    registers: [registry],
+  });
+  const gauges = Object.entries(GAUGES).map(([name, { help, label }]) => ({
+    ...{ name: name as keyof Gauges, label },
+    gauge: new Gauge({ name: `greenlight_${name}`, help, labelNames: label ? [label] : [], registers: [registry] }),
+  }));
+
+  app.use(async (c, next) => {
+    const started = performance.now();
+    await next();
+    const { requestId, operation, who } = c.var;
+    if (!operation) return;
+    const status = c.env.outgoing.headersSent ? c.env.outgoing.statusCode : c.res.status;
+    const ms = Math.round(performance.now() - started);
+    durations.observe({ operation, status }, ms / 1000);
+    // Never the address: it may hold a signature or a sign-in link.
+    log.info({ requestId, operation, status, ms, ...who, run: c.req.param('run') }, 'Request');
+  });
+
+  app.get('/healthz', (c) => c.json({ ok: true }));
+
+  app.get('/readyz', async (c) => {
+    const answers = (asked: Promise<unknown>) =>
+      Promise.race([asked.then(Boolean, () => false), rest(READY_WITHIN_MS, false, { ref: false })]);
+    const [postgres, temporal] = await Promise.all([
+      answers(backend.db.rows`select`),
+      answers(backend.temporal().then(({ workflowService }) => workflowService.getSystemInfo({}))),
+    ]);
+    const ok = postgres && temporal && !stopping.aborted;
+    return c.json({ ok, postgres, temporal }, ok ? 200 : 503);
+  });
+
+  app.get('/metrics', async (c) => {
+    await admit(c, 'readMetrics', { role: 'operator' });
+    const readings = await readGauges(backend.db);
+    for (const { name, label, gauge } of gauges) {
+      gauge.reset();
+      for (const [key, value] of Object.entries(readings[name] ?? {})) gauge.set(label ? { [label]: key } : {}, value);
+    }
+    return c.text(await registry.metrics(), 200, { 'Content-Type': registry.contentType });
+  });
+}
