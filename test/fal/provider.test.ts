@@ -1,3 +1,4 @@
+import { utimesSync } from 'node:fs';
 import { appendFile, readFile } from 'node:fs/promises';
 import { afterAll, afterEach, beforeEach, describe, expect, inject, test } from 'vitest';
 import { falProvider } from '../../activities/generation/fal/provider.ts';
@@ -87,6 +88,16 @@ describe('models', () => {
 
     expect(fal.requests.filter(({ method }) => method === 'PUT')).toHaveLength(10);
     expect([...fal.uploads.values()][0].bytes.equals(await readFile(path))).toBe(true);
+  });
+
+  test('an upload is not disturbed when the same bytes are stored again meanwhile', async () => {
+    const { storage } = kit.services;
+    const stored = { ...photo, path: await storage.pathOf(photo.asset.file) };
+    const storeAgain = setInterval(() => utimesSync(stored.path, new Date(), new Date()), 1);
+
+    await provider.prepare(jobFor('upscale', { factor: 2 }, [stored])).finally(() => clearInterval(storeAgain));
+
+    expect([...fal.uploads.values()][0].bytes).toEqual(await readFile(photo.path));
   });
 
   test('a model is data alone, and a prompt is never read as part of it', async () => {

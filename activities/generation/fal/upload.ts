@@ -1,4 +1,5 @@
-import { openAsBlob } from 'node:fs';
+import { createReadStream } from 'node:fs';
+import { stat } from 'node:fs/promises';
 import { extname, join } from 'node:path';
 import { fileTypeFromFile } from 'file-type';
 import type { RequestInit } from 'undici';
@@ -27,23 +28,33 @@ async function send(api: FalApi, address: string, init: RequestInit): Promise<st
   return body;
 }
 
-async function sendInParts(api: FalApi, address: string, file: Blob): Promise<void> {
+/** A stream, because a file's Blob breaks when storage is given the same bytes again and replaces the file. */
+const putOf = (path: string, start: number, end: number, headers = {}): RequestInit => ({
+  method: 'PUT',
+  headers: { ...headers, 'content-length': `${end - start}` },
+  body: (async function* () {
+    yield* createReadStream(path, { start, end: end - 1 });
+  })(),
+  duplex: 'half',
+});
+
+async function sendInParts(api: FalApi, address: string, path: string, size: number): Promise<void> {
   const { origin, pathname, search } = new URL(address);
   const at = (step: string | number) => `${origin}${pathname}/${step}${search}`;
   const parts = [];
-  for (let start = 0; start < file.size; start += PART_BYTES) {
-    const body = await file.slice(start, start + PART_BYTES).arrayBuffer();
-    parts.push(receipt.parse(JSON.parse(await send(api, at(parts.length + 1), { method: 'PUT', body }))));
+  for (let start = 0; start < size; start += PART_BYTES) {
+    const put = putOf(path, start, Math.min(size, start + PART_BYTES));
+    parts.push(receipt.parse(JSON.parse(await send(api, at(parts.length + 1), put))));
   }
   const headers = { 'content-type': 'application/json' };
   await send(api, at('complete'), { method: 'POST', headers, body: JSON.stringify({ parts }) });
 }
 
 async function upload(api: FalApi, path: string): Promise<string> {
-  const file = await openAsBlob(path);
-  requireWithin(file.size, LIMITS.downloadBytes, 'Bytes in a file sent to fal');
+  const { size } = await stat(path);
+  requireWithin(size, LIMITS.downloadBytes, 'Bytes in a file sent to fal');
   const type = (await fileTypeFromFile(path))?.mime ?? 'application/octet-stream';
-  const inParts = file.size > WHOLE_BYTES;
+  const inParts = size > WHOLE_BYTES;
   const reply = await api.call(
     'storage',
     `/storage/upload/initiate${inParts ? '-multipart' : ''}?storage_type=fal-cdn-v3`,
@@ -59,8 +70,8 @@ async function upload(api: FalApi, path: string): Promise<string> {
     const code: RefusalCode = refusal?.cause === 'configuration' ? 'configuration' : 'bad_input';
     throw refusal ? new Refusal(code, refusal.reason) : unsettled(api, 'take a file', reply);
   }
-  if (inParts) await sendInParts(api, data.upload_url, file);
-  else await send(api, data.upload_url, { method: 'PUT', headers: { 'content-type': type }, body: file });
+  if (inParts) await sendInParts(api, data.upload_url, path, size);
+  else await send(api, data.upload_url, putOf(path, 0, size, { 'content-type': type }));
   return data.file_url;
 }
 
