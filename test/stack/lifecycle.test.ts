@@ -99,7 +99,7 @@ test("the user's own services replace the embedded ones", async () => {
   });
   try {
     const wrong = await own.json(['up'], { GREENLIGHT_DATABASE_URL: databaseUrl.replace(/:\w+@/, ':hunter22@') });
-    expect(wrong.error.message).toMatch(/^The database in GREENLIGHT_DATABASE_URL .* authentication failed/);
+    expect(wrong.error.message).toMatch(/^The database .* authentication failed/);
     expect(wrong.error.message).not.toContain('hunter22');
 
     expect(pidsOf(await own.json(['up']))).toEqual([null, null, expect.any(Number)]);

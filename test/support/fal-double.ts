@@ -20,6 +20,8 @@ export interface FalBehaviour {
   rates: FaultRates;
   /** Where `download-redirect` points. The default is the file's own address. */
   redirectTo?: string;
+  /** Called once a job is accepted, before the reply leaves. */
+  onAccept?: () => void;
 }
 
 export interface FalJob {
@@ -118,6 +120,7 @@ export async function startFalDouble(programs: Programs, options: Partial<FalBeh
     const endsAt = fate === 'never-ends' ? Infinity : startsAt + behaviour.jobMs;
     const job: FalJob = { id: randomUUID(), endpoint, input, sentAt, startsAt, endsAt, fault: fate, product, issues };
     jobs.set(job.id, job);
+    behaviour.onAccept?.();
     if (fault === 'drop-after-accept') return 'drop';
     if (fault === 'hang-after-accept') return 'hang';
     if (fault === '500-after-accept') return SERVER_ERROR;

@@ -1,0 +1,35 @@
+import { Command, InvalidArgumentError } from 'commander';
+import { forgetUserSettings } from '../support/stack.ts';
+import { chaos } from './chaos.ts';
+import { measureRecovery } from './recovery.ts';
+
+const RECOVERY_SECONDS = 15;
+
+function whole(text: string): number {
+  if (/^\d+$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('Expected a whole number.');
+}
+
+const { recoveries, ...options } = new Command('npm run chaos --')
+  .option('--runs <count>', 'runs, of which one in 25 is a film', whole, 2000)
+  .option('--kills <count>', 'kill -9s of workers, Temporal and Postgres', whole, 100)
+  .option('--seed <number>', 'fixes the runs, the order of kills and the dice for faults', whole, 1)
+  .option('--concurrency <count>', 'runs in flight', whole, 60)
+  .option('--minutes <count>', 'give up after this long', whole, 45)
+  .option('--recoveries <count>', "timed recoveries from a worker's death", whole, 3)
+  .parse()
+  .opts<Record<'runs' | 'kills' | 'seed' | 'concurrency' | 'minutes' | 'recoveries', number>>();
+
+forgetUserSettings();
+for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(130));
+
+const recoverySeconds = await measureRecovery(recoveries);
+const started = performance.now();
+const { problems, ...figures } = await chaos({ ...options, keep: true, onProgress: console.error });
+if (recoverySeconds.some((seconds) => seconds > RECOVERY_SECONDS)) {
+  problems.push(`A run took over ${RECOVERY_SECONDS} s to go on after its worker was replaced.`);
+}
+
+const seconds = Math.round((performance.now() - started) / 1000);
+console.log(JSON.stringify({ seed: options.seed, seconds, recoverySeconds, ...figures, problems }, null, 2));
+process.exit(problems.length > 0 ? 1 : 0);

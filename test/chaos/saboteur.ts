@@ -1,0 +1,88 @@
+import { setTimeout as rest } from 'node:timers/promises';
+import { ensureStack } from '../../worker/stack/index.ts';
+import type { Running } from '../../worker/stack/liveness.ts';
+import { signal } from '../../worker/stack/processes.ts';
+import type { FaultRates } from '../support/fal-faults.ts';
+import { seeded } from '../support/seeded.ts';
+import { kill } from '../support/stack.ts';
+import type { Arena } from './arena.ts';
+
+export interface Blow {
+  kind: 'worker' | 'temporal' | 'postgres' | 'freeze';
+  at: number;
+}
+
+/** Faults that a run should survive, as a chance for each call. */
+export const PROVIDER_FAULTS: FaultRates = {
+  'drop-before-accept': 0.01,
+  'drop-after-accept': 0.03,
+  'cut-reply-after-accept': 0.01,
+  'hang-after-accept': 0.005,
+  '429': 0.05,
+  '500-before-accept': 0.01,
+  '500-after-accept': 0.02,
+  'runner-error': 0.02,
+  'status-500': 0.03,
+  'status-drop': 0.02,
+  'result-500': 0.05,
+  'history-500': 0.1,
+  'upload-500': 0.03,
+  'download-cut': 0.05,
+  'download-500': 0.03,
+  'download-redirect': 0.05,
+};
+
+/** Longer than a heartbeat's timeout, a workflow task's, and a purchase's send and search together. */
+const FREEZE_MS = 12_000;
+const FREEZE_EVERY = 10;
+const TARGETS = ['worker', 'postgres', 'worker', 'temporal', 'worker'] as const;
+
+/** Strikes only at processes of its own arena. */
+export function saboteurIn(arena: Arena, seed: number) {
+  const random = seeded(`${seed} blows`);
+  const blows: Blow[] = [];
+  let frozen: { slot: number; thawed: Promise<void> } | undefined;
+
+  /** At the worst instant, if one comes soon: a job is accepted, and its reply has not left. */
+  function asJobIsAccepted(kind: Blow['kind'], { pid }: Running, name: NodeJS.Signals): Promise<void> {
+    return new Promise((resolve) => {
+      const strike = () => {
+        clearTimeout(impatience);
+        arena.fal.behaviour.onAccept = undefined;
+        signal(pid, name);
+        blows.push({ kind, at: Date.now() });
+        resolve();
+      };
+      const impatience = setTimeout(strike, 1500);
+      arena.fal.behaviour.onAccept = strike;
+    });
+  }
+
+  async function freeze(slot: number): Promise<void> {
+    const worker = arena.workers[slot] as Running;
+    await asJobIsAccepted('freeze', worker, 'SIGSTOP');
+    const thawed = rest(FREEZE_MS).then(() => {
+      signal(worker.pid, 'SIGCONT');
+      frozen = undefined;
+    });
+    frozen = { slot, thawed };
+  }
+
+  return {
+    blows,
+    calm: async () => frozen?.thawed,
+
+    /** One `kill -9`, resolving once the victim's replacement is up. */
+    async strike(number: number): Promise<void> {
+      const [pick, downMs] = [Math.floor(random() * 2), random() * 1500];
+      if (number % FREEZE_EVERY === 0 && !frozen) await freeze(pick);
+      const slot = frozen ? 1 - frozen.slot : pick;
+      const kind = TARGETS[number % TARGETS.length] ?? 'worker';
+      const victim = (kind === 'worker' ? arena.workers[slot] : arena.home.state()[kind]) as Running;
+      await asJobIsAccepted(kind, victim, 'SIGKILL');
+      await kill(victim);
+      await rest(downMs);
+      await (kind === 'worker' ? arena.startWorker(slot) : ensureStack(arena.home.env));
+    },
+  };
+}
