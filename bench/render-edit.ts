@@ -1,0 +1,49 @@
+import { median, min } from 'd3-array';
+import { openPieces, type Piece, secondsFor } from './support/pieces.ts';
+
+// A render after one change to a 2-minute piece, against the one ffmpeg graph that must encode it all again.
+const LEAST = 4;
+const pieces = await openPieces();
+
+const CHANGES: Record<string, (piece: Piece) => Piece> = {
+  'trim one clip': (piece) => {
+    const chosen = Math.floor(pieces.random() * piece.clips.length);
+    return {
+      ...piece,
+      clips: piece.clips.map((clip, index) => (index === chosen ? { ...clip, seconds: clip.seconds - 0.4 } : clip)),
+    };
+  },
+  'reword the title': (piece) => ({ ...piece, title: `${piece.title}!` }),
+};
+
+const rows = [];
+for (const dissolve of [0, 0.5]) {
+  let piece = pieces.draw(120, 4, 12, dissolve);
+  await pieces.greenlight(piece);
+  const times = new Map(Object.keys(CHANGES).map((name) => [name, [] as number[]]));
+  const theirs: number[] = [];
+  for (let round = 0; round < pieces.rounds; round++) {
+    for (const [name, change] of Object.entries(CHANGES)) {
+      piece = change(piece);
+      times.get(name)?.push(await secondsFor(() => pieces.greenlight(piece)));
+    }
+    theirs.push(await secondsFor(() => pieces.oneGraph(piece)));
+  }
+  await pieces.requireAlike();
+
+  const graph = median(theirs) ?? 0;
+  for (const [name, ours] of times) {
+    const gain = graph / (median(ours) ?? Infinity);
+    if (gain < LEAST) process.exitCode = 1;
+    rows.push({
+      piece: `${piece.clips.length} clips, ${dissolve ? 'dissolves' : 'hard cuts'}`,
+      change: name,
+      'Greenlight, s': median(ours)?.toFixed(2),
+      'one graph, s': graph.toFixed(2),
+      [`times faster, at least ${LEAST}`]: gain.toFixed(1),
+      worst: min(ours, (seconds) => graph / seconds)?.toFixed(1),
+    });
+  }
+}
+console.table(rows);
+pieces.close();

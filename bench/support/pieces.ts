@@ -1,0 +1,155 @@
+import { rm, writeFile } from 'node:fs/promises';
+import { cpus, loadavg } from 'node:os';
+import { parseArgs } from 'node:util';
+import { cumsum } from 'd3-array';
+import { renderTimeline } from '../../activities/media/render.ts';
+import type { Asset } from '../../domain/asset.ts';
+import { assScript } from '../../domain/render/ass.ts';
+import { CONTAINERS, encoderFor } from '../../domain/render/formats.ts';
+import { toTicks } from '../../domain/time.ts';
+import { capabilitiesOf, runFfmpeg } from '../../store/media/ffmpeg.ts';
+import { openMediaKit, tone } from '../../test/support/media.ts';
+import { seeded } from '../../test/support/seeded.ts';
+import { clip, timelineOf, words } from '../../test/support/timelines.ts';
+import { findPrograms } from '../../worker/stack/index.ts';
+
+/** A run of clips with a title and music, described so that both sides can render it. */
+export interface Piece {
+  clips: { asset: Asset; from: number; seconds: number }[];
+  /** Seconds of dissolve between clips; 0 for hard cuts. */
+  dissolve: number;
+  title: string;
+}
+
+const SOURCE_SECONDS = 16;
+
+export async function secondsFor(work: () => Promise<unknown>): Promise<number> {
+  const start = performance.now();
+  await work();
+  return (performance.now() - start) / 1000;
+}
+
+/** Makes footage from a seed, and renders pieces of it with Greenlight and with one ffmpeg graph. */
+export async function openPieces() {
+  const text = (value: string) => ({ type: 'string', default: value }) as const;
+  const { values } = parseArgs({ options: { seed: text('1'), rounds: text('3'), size: text('1280x720') } });
+  const [width = 0, height = 0] = values.size.split('x').map(Number);
+  const random = seeded(Number(values.seed));
+  const between = (low: number, high: number) => Math.round((low + random() * (high - low)) * 10) / 10;
+  const programs = await findPrograms();
+  const kit = openMediaKit(programs);
+  const { storage } = kit.services;
+  const [version] = (await capabilitiesOf(programs)).build.split(' Copyright');
+  console.log(
+    `${version}, ${cpus().length} cores, load ${loadavg()[0]?.toFixed(1)}, ${values.size}, seed ${values.seed}`,
+  );
+
+  const footage: Asset[] = [];
+  const tags = ['-colorspace', 'bt709', '-color_primaries', 'bt709', '-color_trc', 'bt709', '-color_range', 'tv'];
+  for (const index of [0, 1, 2]) {
+    const filter = `hue=h=${between(0, 360)},scroll=h=${between(1, 4) / 1000},setparams=colorspace=bt709`;
+    const args = [...tags, '-preset', 'veryfast', '-g', '60', '-ac', '2'];
+    const recipe = { seconds: SOURCE_SECONDS, size: values.size, filter, sound: tone(between(200, 900)), args };
+    footage.push(await kit.asset(await kit.video(`footage-${index}.mp4`, recipe)));
+  }
+  const music = await kit.asset(
+    await kit.audio('music.mp3', { seconds: 135, sound: 'anoisesrc=c=pink:a=0.2', args: ['-ac', '2'] }),
+  );
+  const assets = new Map([...footage, music].map((asset) => [asset.id, asset]));
+
+  const startsOf = ({ clips }: Piece) => [0, ...cumsum(clips, ({ seconds }) => seconds)];
+  const lengthOf = (piece: Piece) => startsOf(piece).at(-1) ?? 0;
+
+  async function greenlight(piece: Piece): Promise<void> {
+    const starts = startsOf(piece);
+    const transition = { kind: 'dissolve', duration: toTicks(piece.dissolve) } as const;
+    const main = piece.clips.map(({ asset, from, seconds }, index) =>
+      clip(asset, starts[index] ?? 0, seconds, { from, ...(index > 0 && piece.dissolve > 0 && { transition }) }),
+    );
+    const tracks = [main, [words(piece.title, 0.5, 2)], [clip(music, 0, lengthOf(piece), { volume: 0.3 })]];
+    const timeline = timelineOf(tracks, { width, height });
+    await renderTimeline(kit.services, { timeline, assets, format: 'mp4', output: kit.pathOf('greenlight.mp4') });
+  }
+
+  /** What an ffmpeg user would write: each input seeked and bounded, and nothing scaled, converted or checked. */
+  async function oneGraph(piece: Piece): Promise<void> {
+    const { clips, dissolve } = piece;
+    const starts = startsOf(piece);
+    const inputs: string[] = [];
+    for (const [index, { asset, from, seconds }] of clips.entries()) {
+      const length = seconds + (index < clips.length - 1 ? dissolve : 0);
+      inputs.push('-ss', String(from), '-t', length.toFixed(3), '-i', await storage.pathOf(asset.file));
+    }
+    const chained = (kind: 'v' | 'a', filter: (index: number) => string) =>
+      clips
+        .slice(1)
+        .map(
+          (_, at) => `[${at === 0 ? `0:${kind}` : kind + at}][${at + 1}:${kind}]${filter(at + 1)}[${kind}${at + 1}]`,
+        );
+    const last = clips.length - 1;
+    const graph = [
+      ...(dissolve > 0
+        ? [
+            ...chained('v', (index) => `xfade=duration=${dissolve}:offset=${starts[index]?.toFixed(3)}`),
+            ...chained('a', () => `acrossfade=d=${dissolve}`),
+          ]
+        : [
+            `${clips.map((_, index) => `[${index}:v][${index}:a]`).join('')}concat=n=${clips.length}:a=1[v${last}][a${last}]`,
+          ]),
+      `[v${last}]format=yuv420p,ass=title.ass[picture]`,
+      `[a${last}][${clips.length}:a]amix=duration=first:weights=1 0.3:normalize=0[sound]`,
+    ];
+    await writeFile(
+      kit.pathOf('title.ass'),
+      assScript({ width, height }, [{ start: 0.5, end: 2.5, text: piece.title }]),
+    );
+    const output = [
+      '-map',
+      '[picture]',
+      '-map',
+      '[sound]',
+      ...encoderFor('h264', {}),
+      ...CONTAINERS.mp4.audio.args,
+      ...CONTAINERS.mp4.muxer,
+    ];
+    const args = [
+      ...inputs,
+      '-i',
+      await storage.pathOf(music.file),
+      '-filter_complex',
+      graph.join(';'),
+      ...output,
+      'graph.mp4',
+    ];
+    await runFfmpeg(programs, args, { cwd: kit.folder });
+  }
+
+  return {
+    rounds: Number(values.rounds),
+    random,
+    greenlight,
+    oneGraph,
+    lengthOf,
+    close: kit.close,
+    emptyCache: () => rm(storage.cacheFolder, { recursive: true, force: true }),
+
+    /** Clips of random lengths, to about a total. */
+    draw(total: number, shortest: number, longest: number, dissolve: number): Piece {
+      const piece: Piece = { clips: [], dissolve, title: 'A day at the bakery' };
+      while (lengthOf(piece) < total - shortest) {
+        const seconds = Math.min(between(shortest, longest), Math.round(total - lengthOf(piece)));
+        const asset = footage[piece.clips.length % footage.length] as Asset;
+        piece.clips.push({ asset, seconds, from: between(0, SOURCE_SECONDS - seconds - dissolve - 0.1) });
+      }
+      return piece;
+    },
+
+    /** The comparison is void unless both sides made the same pictures. */
+    async requireAlike(): Promise<void> {
+      const args = ['-i', 'greenlight.mp4', '-i', 'graph.mp4', '-lavfi', 'ssim', '-an', '-f', 'null', '-'];
+      const { log } = await runFfmpeg(programs, args, { cwd: kit.folder, logLevel: 'info' });
+      const ssim = Number(/All:([\d.]+)/.exec(log)?.[1]);
+      if (!(ssim > 0.97)) throw new Error(`The two renders differ: their SSIM is ${ssim}.`);
+    },
+  };
+}
