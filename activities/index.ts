@@ -5,6 +5,9 @@ import { guarded } from './guard.ts';
 import { consultModel } from './planning/consult.ts';
 import { draftPlan } from './planning/draft-plan.ts';
 import { judgeSignal } from './planning/judge.ts';
+import { preparePosts } from './publishing/prepare.ts';
+import { sendPost } from './publishing/send.ts';
+import { nextPostTurn } from './publishing/turn.ts';
 import { analyseMedia } from './running/analyse.ts';
 import { giveAnswer } from './running/answer.ts';
 import { completeRun, expireRun, stopRun } from './running/close.ts';
@@ -17,6 +20,7 @@ const ACTIVITIES = {
   ...{ draftPlan, consultModel, judgeSignal, analyseMedia },
   ...{ applyEdits, giveAnswer, reserveSteps, pursuePurchase, renderStep, exportFile },
   ...FILM_ACTIVITIES,
+  ...{ preparePosts, nextPostTurn, sendPost },
   ...{ completeRun, expireRun, stopRun, sweep },
 };
 

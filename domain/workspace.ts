@@ -3,6 +3,8 @@ import type { Asset } from './asset.ts';
 import type { FilmFacts } from './film/brief.ts';
 import { model } from './generation/models.ts';
 import { LIMITS } from './limits.ts';
+import type { Account } from './publishing/post.ts';
+import { timeZone } from './time-zone.ts';
 import { colour, id } from './timeline/timeline.ts';
 
 export const posture = z.enum(['manual', 'guided', 'auto']);
@@ -29,6 +31,8 @@ export const workspaceSettings = z.object({
   confirmAboveGenerations: whole.default(8),
   confirmAboveDeletions: whole.default(25),
   expireAfterSeconds: whole.default(7 * 24 * 3600),
+  /** Where a time such as "tomorrow at 9am" is meant. */
+  timeZone: timeZone.default('UTC'),
   /** Added to the built-in models; one with a built-in's id replaces it. */
   models: z.array(model).max(500).default([]),
   brand: brand.default({}),
@@ -50,4 +54,7 @@ export interface WorkspaceFacts {
   recentRuns: { id: string; request: string; status: string; spent: number }[];
   /** The latest finished films, those of this project first. */
   films?: FilmFacts[];
+  accounts?: Account[];
+  /** As ISO text, for planners to read times by. No tool's effect may depend on it. */
+  now?: string;
 }

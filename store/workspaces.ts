@@ -42,6 +42,8 @@ export async function workspaceFacts(db: Db, id: string, project = ''): Promise<
       (select coalesce(json_agg(a), '[]') from (
         select id, name, file, facts, origin from assets where workspace_id = w.id order by created_at desc limit 50) a
       ) as recent,
+      (select coalesce(json_agg(a order by platform, name), '[]') from account_facts a where workspace = w.id) as accounts,
+      to_json(now()) as now,
       exists (select from films where workspace_id = w.id and finished_at is not null) as filmed,
       (select count(*) from (select from assets where workspace_id = w.id limit 1000) a) as total,
       (select coalesce(json_agg(r), '[]') from (
@@ -51,5 +53,10 @@ export async function workspaceFacts(db: Db, id: string, project = ''): Promise<
     from workspace_pricing w join balances b on b.workspace_id = w.id where w.id = ${id}`;
   const { recent, total, settings, filmed, ...rest } = row;
   const films = filmed ? await recentFilms(db, id, project) : [];
-  return { ...rest, films, settings: workspaceSettings.parse(settings), library: { recent: recent.map(toAsset), total } };
+  return {
+    ...rest,
+    films,
+    settings: workspaceSettings.parse(settings),
+    library: { recent: recent.map(toAsset), total },
+  };
 }

@@ -2,6 +2,7 @@ import type { Bought, Stage, Standing, StepFault } from '../domain/run.ts';
 import { books, faultIn, media } from './activities.ts';
 import type { Shop } from './buying.ts';
 import { runFilm } from './film.ts';
+import { publish } from './publish.ts';
 
 /** `halted`: the run went back for approval, or was stopped; the record says which. */
 type Outcome = 'done' | 'halted' | StepFault;
@@ -13,7 +14,7 @@ export async function execute(run: string, stages: Stage[], shop: Shop): Promise
   const purchases = openPurchases(run, stages, shop);
   try {
     for (const [index, stage] of stages.entries()) {
-      const outcome = await perform(run, stage, () => purchases.take(index)).catch((error) => ({
+      const outcome = await perform(run, stage, shop, () => purchases.take(index)).catch((error) => ({
         ...faultIn(error),
         step: firstStep(stage),
       }));
@@ -24,7 +25,7 @@ export async function execute(run: string, stages: Stage[], shop: Shop): Promise
   }
 }
 
-async function perform(run: string, stage: Stage, bought: () => Promise<Bought>): Promise<Outcome> {
+async function perform(run: string, stage: Stage, shop: Shop, bought: () => Promise<Bought>): Promise<Outcome> {
   switch (stage.kind) {
     case 'edit':
       return edit(run, stage.steps);
@@ -35,6 +36,8 @@ async function perform(run: string, stage: Stage, bought: () => Promise<Bought>)
     case 'film':
       await runFilm({ run, step: stage.step });
       return 'done';
+    case 'publish':
+      return publish(run, stage.step, shop);
     case 'render':
       await media().renderStep({ run, step: stage.step });
       return 'done';

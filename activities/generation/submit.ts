@@ -77,7 +77,7 @@ async function send(
 }
 
 /** Only this process knows the provider's reply, so it does not give up on storing it. */
-async function throughOutages(write: () => Promise<unknown>): Promise<void> {
+export async function throughOutages(write: () => Promise<unknown>): Promise<void> {
   for (;;) {
     try {
       await write();

@@ -95,6 +95,12 @@ export function groundingFor(context: PlanningContext, knowledge: FoundPassage[]
       logo: brand.logo,
     },
     knowledge,
+    accounts: workspace.accounts?.map(({ platform, name, visibilities }) => ({
+      platform,
+      name: shown(name),
+      visibilities,
+    })),
+    clock: workspace.now && { now: workspace.now, timeZone: workspace.settings.timeZone },
     credits: workspace.credits.available,
     models: catalogue.models.slice(0, 60).map(({ id, skill, price, takes }) => ({
       ...{ id, skill, takes: takes.length ? takes : undefined },

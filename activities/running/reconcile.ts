@@ -9,6 +9,7 @@ import { endRun, requestCancel } from '../../store/runs.ts';
 import { type OpenRun, runsToCheck, staleQuestionTopics, strayPurchases } from '../../store/strays.ts';
 import { release } from '../generation/job.ts';
 import { advance } from '../generation/purchase.ts';
+import { tendPosts } from '../publishing/send.ts';
 import type { Services } from '../services.ts';
 import { wakeDue } from './wake.ts';
 
@@ -24,6 +25,7 @@ export async function sweep(services: Services): Promise<void> {
   );
   for (const { topic } of await staleQuestionTopics(db)) await withdrawQuestions(db, topic);
   await wakeDue(services);
+  await tendPosts(services);
   // Raised last, so that one bad purchase holds up nothing else.
   for (const stray of strays) if (stray.status === 'rejected') throw stray.reason;
 }

@@ -12,7 +12,7 @@ const MARKS: Record<StepView['status'], string> = {
   skipped: dim('–'),
   dropped: dim('–'),
 };
-const RISKS: Record<string, string> = { removes: 'removes footage' };
+const RISKS: Record<string, string> = { removes: 'removes footage', publishes: 'publishes' };
 
 const seconds = (value: number) => Number(value.toFixed(2));
 const section = (heading: string, lines: string[]) => lines.map((line) => `  ${heading} ${line}`);
@@ -110,6 +110,10 @@ export function outcomeLines(run: RunView): string[] {
     ...section(
       'File:',
       outputs.map(({ path }) => path),
+    ),
+    ...section(
+      'Post:',
+      run.posts.map(({ platform, state, link }) => `${platform}, ${state}${link ? `: ${link}` : ''}`),
     ),
     ...section(dim('Next:'), suggestions.map(dim)),
   ];

@@ -1,5 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import { addAccessCommands } from './access.ts';
+import { addAccountCommands } from './accounts.ts';
 import { addFilmCommands } from './films.ts';
 import { addGroundingCommands } from './grounding.ts';
 import { addMoneyCommands } from './money.ts';
@@ -32,6 +33,7 @@ addFilmCommands(program.commandsGroup('Projects:'));
 addMoneyCommands(program.commandsGroup('Money:'));
 addSettingsCommands(program.commandsGroup('Workspace:'));
 addGroundingCommands(program);
+addAccountCommands(program);
 addAccessCommands(program.commandsGroup('Access:'));
 addStackCommands(program.commandsGroup('The stack:'));
 

@@ -3,9 +3,11 @@ import { addCosts } from '../../domain/generation/models.ts';
 import type { Plan, Step } from '../../domain/plan/plan.ts';
 import { toSeconds } from '../../domain/time.ts';
 import { count, shellWord } from '../../domain/words.ts';
+import { postsOf } from '../../store/posts.ts';
 import { type RunSummary, summaryOf } from '../../store/run-summaries.ts';
 import { findRun, type Run } from '../../store/runs.ts';
 import type { Caller } from './operation.ts';
+import { toPostOrderView, toPostView, waitingForTime } from './post-view.ts';
 import type { PlanView, RunView } from './shapes.ts';
 
 const noSuchRun = (id: string) => new Refusal('not_found', `There is no run ${JSON.stringify(id)}.`);
@@ -23,7 +25,7 @@ export async function viewRun(caller: Caller, id: string): Promise<RunView> {
   return toRunView(caller, summary);
 }
 
-export async function toRunView({ storage }: Caller, run: RunSummary): Promise<RunView> {
+export async function toRunView({ db, storage }: Caller, run: RunSummary): Promise<RunView> {
   const {
     id,
     project,
@@ -42,14 +44,16 @@ export async function toRunView({ storage }: Caller, run: RunSummary): Promise<R
   // While it is being planned again, the last card no longer stands.
   const [plan, ...alternatives] =
     status === 'planning' || status === 'asking' ? [] : run.plans.map((each) => toPlanView(each, run));
-  const outputs = [...new Map(run.outputs.map((output) => [output.asset, output])).values()];
+  const posts = run.plans[0]?.steps.some(({ risk }) => risk === 'publishes') ? await postsOf(db, id) : [];
+  const files = [...run.outputs, ...posts.map(({ asset }) => ({ ...asset, asset: asset.id }))];
+  const outputs = [...new Map(files.map((output) => [output.asset, output])).values()];
   return {
     ...{ id, project, request, status, spent, held, metadata },
     budgetLeft: run.ceiling - spent,
     createdAt: run.createdAt.toISOString(),
     endedAt: run.endedAt?.toISOString() ?? null,
     retryOf,
-    waiting: waitingOf(run),
+    waiting: waitingOf(run) ?? waitingForTime(id, posts),
     question: question && {
       id: question.id,
       text: question.text,
@@ -59,6 +63,7 @@ export async function toRunView({ storage }: Caller, run: RunSummary): Promise<R
     ...{ alternatives, progress, failure, revisions, projects },
     answers: run.outcomes.flatMap(({ result }) => result.answer ?? []),
     outputs: outputs.map(({ asset, name, file }) => ({ path: storage.addressOf(file), asset, name })),
+    posts: posts.map(toPostView),
     suggestions: suggestionsFor(run),
   };
 }
@@ -88,6 +93,7 @@ function toStepView(step: Step, run: RunSummary, current: boolean): PlanView['st
     spent: spending?.spent ?? 0,
     change: effect.change,
     range: range && { start: toSeconds(range.start), end: toSeconds(range.end) },
+    post: effect.kind === 'publish' ? toPostOrderView(effect.order) : null,
     purchase: order && {
       model: order.model,
       draft: !step.paid,

@@ -3,6 +3,7 @@ import { Refusal } from '../../domain/errors.ts';
 import { LIMITS } from '../../domain/limits.ts';
 import { ENDINGS } from '../../domain/run.ts';
 import { cleanText } from '../../domain/signals.ts';
+import { postOrderView, postView } from './post-view.ts';
 
 export const runId = z
   .string()
@@ -48,6 +49,7 @@ const stepView = z.object({
       height: z.int().optional(),
     })
     .nullable(),
+  post: postOrderView.nullable(),
 });
 
 export const planView = z.object({
@@ -83,7 +85,7 @@ export const runView = z.object({
   retryOf: z.string().nullable(),
   waiting: z
     .object({
-      reason: z.enum(['person', 'credits', 'brake', 'provider_queue', 'no_worker']),
+      reason: z.enum(['person', 'credits', 'brake', 'provider_queue', 'no_worker', 'time']),
       since: z.string(),
       action: z.string(),
     })
@@ -110,6 +112,7 @@ export const runView = z.object({
   /** New projects that it made: films and shorts. */
   projects: lines,
   outputs: z.array(z.object({ path: z.string(), asset: z.string(), name: z.string() })),
+  posts: z.array(postView),
   /** Commands that a person might want next. */
   suggestions: lines,
 });

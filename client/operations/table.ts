@@ -1,4 +1,5 @@
 import * as access from './access.ts';
+import { connectAccount, disconnectAccount, listAccounts } from './accounts.ts';
 import { answerQuestion, cancelRun, decide } from './decisions.ts';
 import { exportProject, exportRun, renderProject, renderRun } from './export.ts';
 import { exportContactSheet, getFilm } from './films.ts';
@@ -30,4 +31,5 @@ export const OPERATIONS = {
   ...{ getCredits, grantCredits, listLedger, setBrake, setInstallationBrake, verify },
   ...{ getBrand, setBrand, putDocument, importDocuments, listDocuments, deleteDocument, searchKnowledge },
   ...{ getSettings, changeSettings, listModels, putModel },
+  ...{ connectAccount, listAccounts, disconnectAccount },
 };

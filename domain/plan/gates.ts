@@ -11,6 +11,8 @@ const AUTO_MOST_SHARE = 0.2;
 
 const generates = ({ effect }: Rehearsed) => effect.kind === 'buy' || effect.kind === 'film';
 
+const publishes = ({ effect }: Rehearsed) => effect.kind === 'publish';
+
 /** In source time, so that a change of speed does not count as a cut. */
 const footageIn = (timeline: Timeline) =>
   itemsOf(timeline).reduce((sum, item) => sum + (isMedia(item) ? item.duration * (item.speed ?? 1) : 0), 0);
@@ -34,7 +36,7 @@ export function removes(rehearsed: Rehearsed): boolean {
 /** Every rule counts the whole plan, so splitting work into steps slips past none. */
 export function needsApproval(rehearsal: Rehearsal, posture: Posture): boolean {
   const { steps } = rehearsal;
-  if (steps.some(generates) || steps.some(removes)) return true;
+  if (steps.some(generates) || steps.some(removes) || steps.some(publishes)) return true;
   if (steps.every(({ effect }) => effect.kind === 'answer')) return false;
   if (posture === 'manual') return true;
   if (steps.every(({ effect }) => effect.kind !== 'edit')) return false;
@@ -64,6 +66,7 @@ export function confirmationsFor({ steps }: Rehearsal, cost: Cost, settings: Wor
     ...tracks.map(
       (track) => `It deletes the track ${quoted(track.name)} with its ${count(track.items.length, 'clip')}.`,
     ),
+    ...steps.filter(publishes).map(({ step }) => `Step ${step.number} publishes, which cannot be undone.`),
     generations > settings.confirmAboveGenerations && `It has ${generations} generation steps.`,
     cost.high >= settings.confirmFromCredits && `It may spend ${count(cost.high, 'credit')}.`,
   ].filter((reason) => reason !== false);

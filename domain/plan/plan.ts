@@ -104,6 +104,8 @@ export interface StepResult {
   projects?: string[];
   /** Asset ids of the files that it rendered. */
   files?: string[];
+  /** Where its posts can be seen. */
+  links?: string[];
   answer?: string;
 }
 

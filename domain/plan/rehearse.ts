@@ -45,6 +45,7 @@ export function rehearse(steps: readonly NumberedStep[], world: World): Rehearsa
     pending: new Map(),
     promised: new Map(),
     makers: new Map(),
+    effects: new Map(),
   };
   const rehearsal: Rehearsal = { steps: [], problems: [], before: world.timeline, after: world.timeline };
 
@@ -82,6 +83,7 @@ function play(proposed: NumberedStep, world: World, progress: Progress, earlier:
   const price = priceOf(number, effect, scene, progress);
 
   progress.timeline = after;
+  progress.effects.set(number, effect);
   progress.results.set(number, { items: diff?.added, ...progress.results.get(number) });
   for (const id of diff?.added ?? []) progress.makers.set(id, number);
 

@@ -3,7 +3,7 @@ import { Refusal } from '../errors.ts';
 import type { Analyses, AnalysisKind, AnalysisRequest } from '../footage/analysis.ts';
 import { derivedId } from '../hash.ts';
 import type { Timeline } from '../timeline/timeline.ts';
-import type { Scene } from '../tools/tool.ts';
+import type { Effect, Scene } from '../tools/tool.ts';
 import type { PlanningContext, StepResult } from './plan.ts';
 import { resolve } from './references.ts';
 
@@ -52,6 +52,7 @@ export interface Progress {
   pending: Map<string, Asset>;
   /** The step that will deliver an analysis, by its key: a paid transcript. */
   promised: Map<string, number>;
+  effects: Map<number, Effect>;
   /** The step that added each item. */
   makers: Map<string, number>;
 }
@@ -115,6 +116,13 @@ export function sceneFor(number: number, world: World, progress: Progress, needs
       const id = 'asset' in source ? source.asset : resultOf(source.step).asset;
       if (!id) throw new Refusal('bad_input', 'It uses media from a step that makes none.');
       return assetById(id);
+    },
+
+    earlier() {
+      const steps = [...progress.results.keys()].filter((step) => step < number).sort((a, b) => a - b);
+      // Nothing is made of an answer, a render or a post, so declining one loses no later step.
+      const makes = (step: number) => !/^(answer|render|publish)$/.test(progress.effects.get(step)?.kind ?? '');
+      return steps.filter(makes).map((step) => ({ result: resultOf(step), effect: progress.effects.get(step) }));
     },
 
     known(kind, asset) {

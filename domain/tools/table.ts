@@ -4,6 +4,7 @@ import { FOOTAGE_TOOLS } from './footage.ts';
 import { GENERATE_TOOLS } from './generate.ts';
 import { INSPECT_TOOLS } from './inspect.ts';
 import { MOTION_TOOLS } from './motion.ts';
+import { publish } from './publish.ts';
 import { ADDING_TOOLS } from './timeline/adding.ts';
 import { ARRANGING_TOOLS } from './timeline/arranging.ts';
 import { CUTTING_TOOLS } from './timeline/cutting.ts';
@@ -25,6 +26,7 @@ const ALL: Tool[] = [
   ...FILM_TOOLS,
   ...FOOTAGE_TOOLS,
   render,
+  publish,
 ];
 
 /** Every tool, by name. The model's schema, the offline planner, rehearsal and the docs all derive from this. */

@@ -4,13 +4,15 @@ import type { Analyses, AnalysisKind } from '../footage/analysis.ts';
 import type { Catalogue, Cost } from '../generation/models.ts';
 import type { Order } from '../generation/order.ts';
 import type { Phrase } from '../offline/phrase.ts';
+import type { StepResult } from '../plan/plan.ts';
 import type { Reference, Source } from '../plan/references.ts';
+import type { PostOrder } from '../publishing/post.ts';
 import type { Command } from '../timeline/commands.ts';
 import type { Item, Timeline } from '../timeline/timeline.ts';
 import type { WorkspaceFacts } from '../workspace.ts';
 
 /** What a tool may do. The gates read this, together with what the rehearsal really changed. */
-export type Risk = 'reads' | 'exports' | 'edits' | 'removes' | 'spends';
+export type Risk = 'reads' | 'exports' | 'edits' | 'removes' | 'spends' | 'publishes';
 
 /** All that a tool can see. It is the same while rehearsing and while running, but for media not yet made. */
 export interface Scene {
@@ -27,6 +29,8 @@ export interface Scene {
   analyses<Kind extends AnalysisKind>(kind: Kind, assetIds: string[]): Map<string, Analyses[Kind]>;
   /** An analysis that is already stored. Nothing is worked out for it. */
   known<Kind extends AnalysisKind>(kind: Kind, assetId: string): Analyses[Kind] | undefined;
+  /** The steps before this one, each with its effect unless an earlier try ran it. Asking makes it need them all. */
+  earlier(): { result: StepResult; effect?: Effect }[];
   /** Derived from the step, so every rehearsal of it gives the same ids. */
   newId(prefix: string): string;
 }
@@ -47,6 +51,7 @@ export type Effect = { change: string } & (
   /** `brief` is handed to the film's workflow, and is covered by the plan's hash. */
   | { kind: 'film'; brief: unknown; cost: Cost; paid: boolean; name: string; output: MediaFacts }
   | { kind: 'render'; format: RenderFormat }
+  | { kind: 'publish'; order: PostOrder }
 );
 
 export interface Tool<Input = unknown> {

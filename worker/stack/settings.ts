@@ -61,5 +61,6 @@ export const settingsOf = (env: Env, state: StackState): Settings => ({
   temporal: temporalOf(env, state),
   taskQueue: env.GREENLIGHT_TASK_QUEUE || 'greenlight',
   programs: state.programs ?? ON_PATH,
-  env,
+  // Workers that share a database of the user's own must be given one key, rather than each make theirs.
+  env: env.GREENLIGHT_DATABASE_URL ? env : { GREENLIGHT_SECRET_KEY_FILE: join(homeOf(env), 'secret.key'), ...env },
 });

@@ -1,0 +1,58 @@
+import { awaitedStep } from '../../domain/asset.ts';
+import { derivedId } from '../../domain/hash.ts';
+import type { PostOrder } from '../../domain/publishing/post.ts';
+import { dueTime } from '../../domain/publishing/timing.ts';
+import { assetIdsOf } from '../../domain/timeline/timeline.ts';
+import { count } from '../../domain/words.ts';
+import { getAssets } from '../../store/assets.ts';
+import type { Db } from '../../store/db.ts';
+import { type Deliverable, deliverablesOf } from '../../store/deliverables.ts';
+import { addPost, adoptPost, editedByOthers, postsOf } from '../../store/posts.ts';
+import { projectAt } from '../../store/projects.ts';
+import { getRun, type Run, remainingSteps, resultsOf } from '../../store/runs.ts';
+import { exportFile } from '../running/render.ts';
+import type { Services } from '../services.ts';
+
+async function filesFor(db: Db, run: Run, { asset }: PostOrder): Promise<Deliverable[]> {
+  const made = await deliverablesOf(db, run);
+  if (!asset) return made;
+  const id = resultsOf(run).get(Number(awaitedStep(asset)))?.asset ?? asset;
+  return [made.find((each) => each.asset === id) ?? { asset: id }];
+}
+
+async function isSynthetic(db: Db, workspace: string, { project, revision, asset = '' }: Deliverable) {
+  const used = project ? assetIdsOf((await projectAt(db, project, revision)).timeline) : [asset];
+  return (await getAssets(db, workspace, used)).some(({ origin }) => origin);
+}
+
+/** Why these may not be the files that the person had in mind when they confirmed. */
+async function surpriseIn(db: Db, run: Run, order: PostOrder, files: Deliverable[]): Promise<string | undefined> {
+  if (files.length !== order.count) return `The card showed ${count(order.count, 'video')}.`;
+  const { project, revision = 0 } = files[0] ?? {};
+  if (project === run.project && (await editedByOthers(db, run.chain, project, run.plans[0]?.revision ?? 0, revision)))
+    return 'Someone else edited the project after the plan was approved.';
+}
+
+/** Renders every file of a step before any is posted, and gives each its row. Resolves to why to ask again, if so. */
+export async function preparePosts(services: Services, input: { run: string; step: number }): Promise<string | null> {
+  const { db } = services;
+  const run = await getRun(db, input.run);
+  const approvedAt = Date.now() - run.waitedMs;
+  const { effect } = remainingSteps(run).find(({ number }) => number === input.step) ?? {};
+  if (effect?.kind !== 'publish') return null;
+
+  const { order } = effect;
+  const dueAt = order.time && new Date(dueTime(order.time, approvedAt));
+  const files = await filesFor(db, run, order);
+  const earlier = await postsOf(db, run.id);
+  for (const [index, what] of files.entries()) {
+    const id = derivedId('post', run.chain, input.step, index);
+    const known = earlier.find((post) => post.id === id);
+    if (known?.run === run.id) continue;
+    const ready = known?.state === 'posted' ? known.asset.id : what.project && what.asset;
+    const asset = ready || (await exportFile(services, { workspace: run.workspace, what, format: 'mp4' }));
+    const synthetic = await isSynthetic(db, run.workspace, what);
+    await (known ? adoptPost : addPost)(db, { ...input, id, place: index + 1, asset, order, synthetic, dueAt });
+  }
+  return (await surpriseIn(db, run, order, files)) ?? null;
+}

@@ -1,0 +1,166 @@
+import { createReadStream } from 'node:fs';
+import { stat } from 'node:fs/promises';
+import { buffer } from 'node:stream/consumers';
+import { setTimeout as rest } from 'node:timers/promises';
+import { Context } from '@temporalio/activity';
+import { Refusal } from '../../domain/errors.ts';
+import { requireWithin } from '../../domain/limits.ts';
+import { PLATFORM_LIMITS, requirePostable } from '../../domain/publishing/limits.ts';
+import { PLATFORM_LABELS, type PostState } from '../../domain/publishing/post.ts';
+import type { Fault } from '../../domain/run.ts';
+import { getAssets } from '../../store/assets.ts';
+import { platformFor } from '../../store/platforms/index.ts';
+import { Busy, type Progress, type Upload } from '../../store/platforms/platform.ts';
+import { getPost, movePost, type Post, strayPosts } from '../../store/posts.ts';
+import { record } from '../../store/record.ts';
+import { openVault } from '../../store/vault.ts';
+import { backoffMs, faultOf, isOutage, MOST_TRIES } from '../guard.ts';
+import type { Services } from '../services.ts';
+import { asAccount } from './access.ts';
+
+const OPEN: PostState[] = ['ready', 'uploading', 'finishing', 'processing'];
+/** For a platform to finish with a video, or to lift a rate limit. */
+const PATIENCE_MS = 6 * 3600_000;
+/** Once the last byte may have left, giving up means asking a person, so it is tried for longer. */
+const MOST_TRIES_IN_DOUBT = 20;
+/** How many looks a public TikTok post is given to get its own link. */
+const LOOKS_FOR_LINK = 40;
+const STRAYS_PER_SWEEP = 10;
+
+/** TikTok allows 30 looks a minute. */
+const pollMs = ({ env }: Services) => Number(env.GREENLIGHT_POST_POLL_SECONDS) * 1000 || 3000;
+const mayBeOut = ({ state }: Post) => state === 'finishing' || state === 'processing';
+
+/** `failed` is a promise that nothing went out. Where that cannot be made, a person is asked. */
+const giveUp = ({ db }: Services, post: Post, fault: Fault) =>
+  movePost(db, post, { state: mayBeOut(post) ? 'unknown' : 'failed', fault });
+
+/** ready -> uploading. Of several uploads opened at once one is stored, and the others never get a byte. */
+async function open(services: Services, post: Post): Promise<void> {
+  const { db, env, storage } = services;
+  const { order, synthetic } = post;
+  const name = order.account.platform;
+  const platform = platformFor(name, env);
+  const { size: bytes } = await stat(await storage.pathOf(post.asset.file));
+  requireWithin(bytes, PLATFORM_LIMITS[name].bytes, `Bytes in a video for ${PLATFORM_LABELS[name]}`);
+  const profile = await asAccount(services, order.account, platform.profile);
+  requirePostable(order, await getAssets(db, post.workspace, [post.asset.id]), profile);
+
+  const { address, remoteId } = await asAccount(services, order.account, (token) =>
+    platform.open(token, order, { bytes, synthetic }),
+  );
+  const upload = openVault(env).seal(post.id, { address, bytes, owner: profile.name } satisfies Upload);
+  await movePost(db, post, { state: 'uploading', upload, remoteId });
+}
+
+interface Attempt {
+  signal: AbortSignal;
+  /** The platform has taken more of the file, so earlier faults no longer count. */
+  onReceived(bytes: number): void;
+}
+
+/** Asks how far the upload has got, and sends the rest. Resolves to undefined if the post moved meanwhile. */
+async function resume(services: Services, seen: Post, attempt?: Attempt): Promise<[Post, Progress] | undefined> {
+  const { account } = seen.order;
+  const platform = platformFor(account.platform, services.env);
+  const upload = openVault(services.env).open<Upload>(seen.id, seen.upload ?? '');
+  let post = seen;
+  let progress = await asAccount(services, account, (token) => platform.look(token, upload, post));
+  while (progress.is === 'partial' && attempt && post.state !== 'processing') {
+    const start = progress.received;
+    attempt.onReceived(start);
+    const end = platform.chunkEnd(start, upload.bytes);
+    const path = await services.storage.pathOf(post.asset.file);
+    const chunk = await buffer(createReadStream(path, { start, end: end - 1, highWaterMark: 2 ** 20 }));
+    if (end === upload.bytes) {
+      if (!(await movePost(services.db, post, { state: 'finishing' }))) return undefined;
+      post = { ...post, state: 'finishing' };
+    }
+    // The last chunk is deaf to cancellation: cut off, its outcome would be unknown.
+    const signal = end === upload.bytes ? undefined : attempt.signal;
+    progress = await asAccount(services, account, (token) => platform.send(token, upload, start, chunk, signal));
+    if (progress.is === 'partial' && progress.received <= start) throw new Error('The platform took none of a chunk.');
+  }
+  return [post, progress];
+}
+
+/**
+ * Moves a post on from the state it was read in, and resolves to how long to rest. Any number of workers may do this
+ * at once, and any may die at any point: the row decides. With no `attempt` it only looks.
+ */
+async function advance(services: Services, seen: Post, attempt?: Attempt): Promise<number> {
+  const { db } = services;
+  if (seen.state === 'ready') return open(services, seen).then(() => 0);
+  const [post, progress] = (await resume(services, seen, attempt)) ?? [];
+  if (!post || !progress) return 0;
+
+  if (progress.is === 'failed') {
+    await movePost(db, post, { state: 'failed', fault: progress.fault });
+  } else if (progress.is === 'expired') {
+    // Only an upload that was never allowed its last byte can be replaced unasked.
+    if (post.state === 'uploading') await movePost(db, post, { state: 'ready' });
+    throw new Error('The upload expired.');
+  } else if (progress.is === 'posted' && !(progress.linkToCome && post.ageMs < LOOKS_FOR_LINK * pollMs(services))) {
+    await movePost(db, post, { state: 'posted', link: progress.link });
+  } else if (progress.is !== 'partial' && post.state !== 'processing') {
+    await movePost(db, post, { state: 'processing', remoteId: progress.remoteId ?? post.remoteId });
+  } else if (post.ageMs > PATIENCE_MS) {
+    throw new Refusal('refused', 'The platform has not finished with it in 6 hours.');
+  } else {
+    return pollMs(services);
+  }
+  return 0;
+}
+
+/** Takes one post as far as it goes without a person. */
+export async function deliverPost(services: Services, id: string, signal: AbortSignal): Promise<void> {
+  let [failures, furthest] = [0, 0];
+  const onReceived = (bytes: number) => {
+    if (bytes > furthest) [failures, furthest] = [0, bytes];
+  };
+  for (;;) {
+    const post = await getPost(services.db, id);
+    if (!OPEN.includes(post.state) || !post.wanted) return;
+    signal.throwIfAborted();
+    const restMs = await advance(services, post, { signal, onReceived }).then(
+      (ms) => {
+        if (post.state === 'processing') failures = 0;
+        return ms;
+      },
+      async (error) => {
+        signal.throwIfAborted();
+        if (isOutage(error)) throw error;
+        if (error instanceof Busy && post.ageMs < PATIENCE_MS) return 4 * pollMs(services);
+        return recover(services, post, error, ++failures);
+      },
+    );
+    if (restMs) await rest(restMs, undefined, { signal });
+  }
+}
+
+/** Resolves to how long to rest before the next try, if there is to be one. */
+async function recover(services: Services, seen: Post, error: unknown, failures: number): Promise<number> {
+  const post = await getPost(services.db, seen.id);
+  if (!OPEN.includes(post.state)) return 0;
+  const fault = faultOf(error);
+  if (error instanceof Refusal || failures >= (mayBeOut(post) ? MOST_TRIES_IN_DOUBT : MOST_TRIES)) {
+    await giveUp(services, post, fault);
+    return 0;
+  }
+  await record(services.db, post.run, 'retrying', { step: post.step, attempt: failures + 1, reason: fault.reason });
+  return Math.min(backoffMs(failures), 2 * pollMs(services));
+}
+
+/** The one activity of a post. It polls from inside, so a long upload adds nothing to history. */
+export const sendPost = (services: Services, { post }: { post: string }): Promise<void> =>
+  deliverPost(services, post, Context.current().cancellationSignal);
+
+/** Nothing more is sent for a run that has ended, but the record still learns what became of its posts. */
+export async function tendPosts(services: Services): Promise<void> {
+  const tend = (post: Post) =>
+    advance(services, post).catch(async (error) => {
+      if (isOutage(error)) throw error;
+      if (error instanceof Refusal || post.ageMs > PATIENCE_MS) await giveUp(services, post, faultOf(error));
+    });
+  await Promise.all((await strayPosts(services.db, STRAYS_PER_SWEEP)).map(tend));
+}

@@ -1,0 +1,42 @@
+import type { Asset, MediaFacts } from '../asset.ts';
+import type { StepResult } from '../plan/plan.ts';
+import { applyCommands } from '../timeline/commands.ts';
+import { durationOf, EMPTY_TIMELINE, itemsOf, mainItems, type Timeline } from '../timeline/timeline.ts';
+import type { Effect, Scene } from '../tools/tool.ts';
+
+/** One file that a run is expected to end up with. */
+export interface Forecast {
+  name: string;
+  /** Absent for a project that an earlier try made. */
+  facts?: MediaFacts;
+  /** Differs whenever what is in the file would. */
+  content: unknown;
+}
+
+export const forecastOfAsset = (asset: Asset): Forecast => ({ name: asset.name, facts: asset, content: asset.id });
+
+function forecastOfTimeline(timeline: Timeline): Forecast {
+  const { width, height, fps } = timeline;
+  const seen = itemsOf(timeline).some(({ kind }) => kind !== 'audio');
+  return {
+    name: mainItems(timeline)[0]?.name ?? '',
+    facts: { kind: seen ? 'video' : 'audio', duration: durationOf(timeline), picture: { width, height, fps } },
+    content: timeline,
+  };
+}
+
+/** What `deliverablesOf` will find once the earlier steps have run. */
+export function forecastsFor(scene: Scene): Forecast[] {
+  const earlier = scene.earlier();
+  const ofAsset = (asset: string) => forecastOfAsset(scene.asset({ asset }));
+  const projectsOf = ({ asset, projects = [] }: StepResult, effect?: Effect): Forecast[] => {
+    if (asset && (projects.length > 0 || effect?.kind === 'film')) return [ofAsset(asset)];
+    if (effect?.kind !== 'edit')
+      return projects.map((content) => ({ name: forecastOfTimeline(scene.timeline).name, content }));
+    return (effect.offshoots ?? []).map(({ commands }) => forecastOfTimeline(applyCommands(EMPTY_TIMELINE, commands)));
+  };
+  const made = earlier.flatMap(({ result, effect }) => projectsOf(result, effect));
+  if (made.length > 0) return made;
+  if (durationOf(scene.timeline) > 0) return [forecastOfTimeline(scene.timeline)];
+  return earlier.flatMap(({ result: { asset } }) => (asset ? ofAsset(asset) : []));
+}

@@ -1,0 +1,64 @@
+import { Refusal } from '../errors.ts';
+import { type Call, type Hearing, phrase, Unclear } from '../offline/phrase.ts';
+import type { Source } from '../plan/references.ts';
+import { PLATFORM_LABELS } from './post.ts';
+import { readTime } from './timing.ts';
+
+const POST = '(post|publish|upload|share|put|send|push|schedule)';
+const PLATFORM =
+  '[my|our|the] ((tiktok|tik tok) #tiktok=yes|(youtube|you tube|yt) [shorts] #youtube=yes|(instagram|facebook|twitter|linkedin|vimeo|snapchat) #elsewhere=yes) [account|channel|page|profile]';
+const WHERE = `[up] (to|on|onto|for) [both] ${PLATFORM} [and [to|on] ${PLATFORM}] [{account:text}]` as const;
+const SEEN =
+  '(public #visibility=public|private #visibility=private|unlisted #visibility=unlisted|friends only #visibility=friends)';
+const DETAILS =
+  `[[as] [a|an] ${SEEN} [post|posts|video|videos]|publicly #visibility=public|privately #visibility=private|for friends [only] #visibility=friends|[and] (with the (caption|text|title)|captioned|titled|called|saying|as) {text:text}|[and] [with] [the] description {description:text}|(after|once) (i|we) (review|see|check|approve|have (reviewed|seen|checked)) (it|them) #review=yes|(but|and) (show me|let me (see|review|check)) [it|them] first #review=yes|right away|immediately]*` as const;
+const MADE =
+  '(it|them [all]|this|that|these|those|each [one|of them]|all [of them]|everything|[all] (the|my|our|this|these|those) [finished|final|whole] (shorts|short|video|videos|clips|result|results|film|trailer|ad|movie|project|edit|cut|talk|reels))';
+const MOMENTS =
+  '[its|the|their|my|our] ({count:count} (best|top)|(best|top) {count:count}|best|{count:count}) (moments|bits|parts|highlights|shorts)';
+const AS_SHORTS = '[as [vertical] (shorts|clips|reels|tiktoks)]';
+
+interface Heard {
+  tiktok?: string;
+  youtube?: string;
+  elsewhere?: string;
+  review?: string;
+  /** Whatever words were left over, which must be a time. */
+  when?: unknown;
+  source?: Source;
+}
+
+function posts({ tiktok, youtube, elsewhere, review, when, ...details }: Heard, { workspace }: Hearing) {
+  const at = when && workspace.now ? readTime(String(when), workspace.now, workspace.settings.timeZone) : undefined;
+  if (when && !at) return undefined;
+  if (elsewhere) throw new Refusal('bad_input', 'Only TikTok and YouTube can be posted to.');
+  const named = [tiktok && 'tiktok', youtube && 'youtube'].filter(Boolean);
+  const connected = [...new Set(workspace.accounts?.map(({ platform }) => PLATFORM_LABELS[platform]))];
+  if (named.length === 0 && connected.length > 1)
+    throw new Unclear(
+      'Where should it go?',
+      [...connected, connected.join(' and ')].map((name) => `to ${name}`),
+    );
+  return (named.length ? named : [undefined]).map(
+    (platform): Call => ({ tool: 'publish.post', input: { ...details, platform, at, review: review && true } }),
+  );
+}
+
+/** After a step that generates something and leaves it in the library, "it" is that and not the project. */
+const ofWhatWasMade = (heard: Heard, hearing: Hearing) =>
+  posts({ ...heard, source: hearing.made?.loose ? { step: hearing.made.step } : undefined }, hearing);
+
+export const PUBLISH_PHRASES = [
+  phrase(`${POST} [${MADE}] ${DETAILS} ${WHERE} ${DETAILS} [{when:rest}]`, ofWhatWasMade),
+  phrase(`(post|publish|upload) ${MADE} ${DETAILS} [{when:rest}]`, ofWhatWasMade),
+  phrase(`${POST} {source:source} ${DETAILS} ${WHERE} ${DETAILS} [{when:rest}]`, (heard, hearing) =>
+    hearing.kindOf(heard.source) === 'video' ? posts(heard, hearing) : undefined,
+  ),
+  phrase(
+    `${POST} ${MOMENTS} [(of|from) {:whole}] ${AS_SHORTS} ${WHERE} ${AS_SHORTS} ${DETAILS} [{when:rest}]`,
+    ({ count, ...heard }, hearing) => {
+      const calls = posts(heard, hearing);
+      return calls && [{ tool: 'footage.shorts', input: { count, ranking: 'speech' } }, ...calls];
+    },
+  ),
+];

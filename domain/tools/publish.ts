@@ -1,0 +1,110 @@
+import { z } from 'zod';
+import { Refusal } from '../errors.ts';
+import { hashOf } from '../hash.ts';
+import { LIMITS } from '../limits.ts';
+import { source } from '../plan/references.ts';
+import { forecastOfAsset, forecastsFor } from '../publishing/forecast.ts';
+import { accountLabel, PLATFORM_LIMITS, requirePostable } from '../publishing/limits.ts';
+import { PUBLISH_PHRASES } from '../publishing/phrases.ts';
+import {
+  type Account,
+  PLATFORM_LABELS,
+  PLATFORMS,
+  type PlatformName,
+  type PostOrder,
+  VISIBILITIES,
+} from '../publishing/post.ts';
+import { describeTime, TIME_PATTERN } from '../publishing/timing.ts';
+import { count, quoted } from '../words.ts';
+import { refuse } from './editing/inputs.ts';
+import { defineTool } from './tool.ts';
+
+const words = z.string().trim().max(LIMITS.textCharacters);
+
+function chooseAccount(accounts: Account[], platform?: PlatformName, name?: string): Account {
+  const same = (each: Account) => !name || each.name.toLowerCase() === name.toLowerCase().replace(/^@/, '');
+  const [account, ...others] = accounts.filter((each) => (!platform || each.platform === platform) && same(each));
+  if (!account) {
+    const wanted = [platform && PLATFORM_LABELS[platform], 'account', name && quoted(name)].filter(Boolean).join(' ');
+    const command = `greenlight account connect ${platform ?? PLATFORMS.join('|')}`;
+    throw new Refusal('configuration', `No ${wanted} is connected. Connect one with \`${command}\`.`);
+  }
+  if (others.length > 0) {
+    const example = `post it to ${PLATFORM_LABELS[account.platform]} ${quoted(account.name)}`;
+    refuse(`Say which account: ${[account, ...others].map(accountLabel).join(' or ')}. For example: ${example}.`);
+  }
+  if (account.problem) throw new Refusal('configuration', account.problem);
+  return account;
+}
+
+/** The text is given whole, since a person is about to put their name to it. */
+function describe(order: PostOrder, what: string): string {
+  const whole = (text: string) => quoted(text, Infinity);
+  return [
+    `Post ${what} to the ${accountLabel(order.account)}`,
+    order.visibility === 'friends' ? 'for friends only' : order.visibility,
+    order.text ? `with the text ${whole(order.text)}` : 'with no text',
+    order.description && `described as ${whole(order.description)}`,
+    order.madeForKids && 'marked as made for kids',
+    order.sponsored && 'marked as a paid partnership',
+    order.time && describeTime(order.time),
+    order.review && 'once you have seen the finished file',
+  ]
+    .filter(Boolean)
+    .join(', ');
+}
+
+export const publish = defineTool({
+  name: 'publish.post',
+  description: "Post what the run made (its shorts or film, or else the project) to one of the workspace's accounts.",
+  input: z.object({
+    platform: z.enum(PLATFORMS).optional(),
+    account: z.string().max(LIMITS.nameCharacters).optional().describe('Its name, if the platform has several'),
+    source: source.optional().describe('One video to post, in place of what the run made'),
+    text: words.optional().describe('The caption on TikTok, the title on YouTube'),
+    description: words.default('').describe('YouTube only'),
+    visibility: z.enum(VISIBILITIES).default('private').describe('Private unless the person asks otherwise'),
+    at: z
+      .string()
+      .regex(TIME_PATTERN, 'Expected a time such as 2031-05-04T18:00, or 18:00')
+      .optional()
+      .describe("2031-05-04T18:00, or 18:00 for the next one; in the workspace's time zone unless it has an offset"),
+    review: z.boolean().default(false).describe('Ask again, with the finished file in view, before it goes out'),
+    madeForKids: z.boolean().default(false).describe('YouTube only'),
+    sponsored: z.boolean().default(false).describe('TikTok only: a paid partnership'),
+  }),
+  risk: 'publishes',
+  phrases: PUBLISH_PHRASES,
+  examples: ['post it to TikTok', 'upload it to YouTube as unlisted with the title "Spring menu"'],
+  effect(input, scene) {
+    const { accounts = [], settings } = scene.workspace;
+    const account = chooseAccount(accounts, input.platform, input.account);
+    const { id, platform, name } = account;
+    if (platform === 'tiktok' ? input.madeForKids : input.sponsored)
+      refuse(`That cannot be declared to ${PLATFORM_LABELS[platform]} from here. Post it from their own app.`);
+
+    const asset = input.source && scene.asset(input.source);
+    const files = asset ? [forecastOfAsset(asset)] : forecastsFor(scene);
+    const videos = files.flatMap(({ facts }) => facts ?? []);
+    if (files.length === 0 || videos.some(({ kind }) => kind !== 'video')) refuse('There is no video to post.');
+
+    // YouTube insists on a title.
+    const title = files[0]?.name.replace(/\.\w{2,4}$|[<>]/g, '').slice(0, PLATFORM_LIMITS.youtube.text) || 'Untitled';
+    const { description, visibility, review, madeForKids, sponsored } = input;
+    const order: PostOrder = {
+      ...{ description, visibility, review, madeForKids, sponsored },
+      account: { id, platform, name },
+      text: input.text || (platform === 'youtube' ? title.toWellFormed() : ''),
+      time: input.at ? { at: input.at, zone: settings.timeZone } : null,
+      asset: asset?.id ?? null,
+      count: files.length,
+      content: hashOf(files.map(({ content }) => content)),
+    };
+    requirePostable(order, videos, account);
+    return {
+      kind: 'publish',
+      order,
+      change: describe(order, asset ? quoted(asset.name) : count(files.length, 'video')),
+    };
+  },
+});

@@ -1,0 +1,136 @@
+import type { RequestInit } from 'undici';
+import { z } from 'zod';
+import { Refusal } from '../../domain/errors.ts';
+import type { Allowance, PostOrder } from '../../domain/publishing/post.ts';
+import type { Fault } from '../../domain/run.ts';
+import { fetchGuarded } from '../media/transfer.ts';
+
+/** A multiple of the 256 KiB that YouTube needs, within the 5 to 64 MB that TikTok allows. */
+export const CHUNK_BYTES = 8 * 2 ** 20;
+
+const CALL_MS = 30_000;
+export const CHUNK_MS = 600_000;
+/** Less than Postgres lets a transaction idle, since a refresh holds the account's lock. */
+const TOKEN_MS = 8000;
+
+export interface App {
+  clientId: string;
+  clientSecret: string;
+}
+
+/** What is sealed for an account. */
+export interface Grant extends App {
+  accessToken: string;
+  refreshToken: string;
+  expiresAt: number;
+}
+
+export type Proof = { refreshToken: string } | { code: string; redirectUri: string; codeVerifier?: string };
+
+export interface Profile extends Allowance {
+  /** What the platform calls the account, if it says. */
+  name?: string;
+}
+
+/** An open upload. However often its bytes are sent, it makes one post at most. */
+export interface Upload {
+  address: string;
+  bytes: number;
+  /** The account's handle, for the link. */
+  owner?: string;
+}
+
+export type Progress =
+  | { is: 'partial'; received: number }
+  | { is: 'processing'; remoteId?: string }
+  /** `linkToCome`: it is out, and a better link follows once it has been moderated. */
+  | { is: 'posted'; remoteId?: string; link: string; linkToCome?: boolean }
+  | { is: 'failed'; fault: Fault }
+  | { is: 'expired' };
+
+export interface Platform {
+  signIn(app: App, proof: Proof): Promise<Grant>;
+  profile(token: string): Promise<Profile>;
+  /** Posts nothing, so it is safe to repeat. */
+  open(token: string, order: PostOrder, file: { bytes: number; synthetic: boolean }): Promise<Opened>;
+  /** Where the chunk that starts at a byte ends. */
+  chunkEnd(start: number, bytes: number): number;
+  send(token: string, upload: Upload, start: number, chunk: Buffer, signal?: AbortSignal): Promise<Progress>;
+  look(token: string, upload: Upload, post: { remoteId: string | null; order: PostOrder }): Promise<Progress>;
+}
+
+export type Opened = { address: string; remoteId?: string };
+
+/** The access token was turned down. A refresh may cure it. */
+export class StaleToken extends Error {}
+/** A rate limit. Waiting cures it, and uses up no try. */
+export class Busy extends Error {}
+/** The refresh token was turned down. Only connecting again cures it. */
+export class GrantLost extends Refusal {}
+
+export interface Reply {
+  status: number;
+  header(name: string): string | null;
+  text: string;
+}
+
+/** One request, with no redirect and no resend. `proxy` is the operator's stand-in for all of a platform's hosts. */
+export async function call(address: string, proxy: string | undefined, init: RequestInit, withinMs = CALL_MS) {
+  const signal = AbortSignal.any([AbortSignal.timeout(withinMs), ...(init.signal ? [init.signal] : [])]);
+  const response = await fetchGuarded(address, proxy, { ...init, signal });
+  const reply: Reply = {
+    status: response.status,
+    header: (name) => response.headers.get(name),
+    text: await response.text(),
+  };
+  if (reply.status === 429) throw new Busy(`${new URL(address).host} is limiting requests.`);
+  if (reply.status >= 500) throw new Error(`${new URL(address).host} answered with status ${reply.status}.`);
+  return reply;
+}
+
+/** The error quotes none of the reply, which may hold a token. */
+export function bodyOf<Shape extends z.ZodType>({ text, status }: Pick<Reply, 'text' | 'status'>, shape: Shape) {
+  try {
+    return shape.parse(JSON.parse(text));
+  } catch {
+    throw new Error(`The platform's reply, with status ${status}, could not be read.`);
+  }
+}
+
+export function proxyIn(env: Record<string, string | undefined>, name: string): string | undefined {
+  const url = env[name];
+  if (url && !URL.canParse(url)) throw new Refusal('configuration', `${name} must be an address.`);
+  return url ? new URL(url).origin : undefined;
+}
+
+export const rangeOf = (start: number, chunk: Buffer, { bytes }: Upload) => ({
+  'content-type': 'video/mp4',
+  'content-range': `bytes ${start}-${start + chunk.length - 1}/${bytes}`,
+});
+
+const tokens = z.union([
+  z.object({ access_token: z.string(), refresh_token: z.string().optional(), expires_in: z.number() }),
+  z.object({ error: z.string().regex(/^\w{1,60}$/) }),
+]);
+
+/** OAuth's token endpoint, which the platforms share but for the name of the app's id. */
+export const signInAt =
+  (address: string, proxy: string | undefined, idField: string): Platform['signIn'] =>
+  async ({ clientId, clientSecret }, proof) => {
+    const given: Record<string, string> =
+      'code' in proof
+        ? { grant_type: 'authorization_code', code: proof.code, redirect_uri: proof.redirectUri }
+        : { grant_type: 'refresh_token', refresh_token: proof.refreshToken };
+    if ('code' in proof && proof.codeVerifier) given.code_verifier = proof.codeVerifier;
+    const body = String(new URLSearchParams({ [idField]: clientId, client_secret: clientSecret, ...given }));
+    const headers = { 'content-type': 'application/x-www-form-urlencoded' };
+    const reply = bodyOf(await call(address, proxy, { method: 'POST', headers, body }, TOKEN_MS), tokens);
+    if ('error' in reply) {
+      if (/^(server_error|temporarily_unavailable)$/.test(reply.error)) throw new Error(`Sign-in: ${reply.error}.`);
+      throw new GrantLost('configuration', `The platform turned the sign-in down (${reply.error}).`);
+    }
+    const refreshToken = reply.refresh_token ?? given.refresh_token;
+    if (!refreshToken) throw new Refusal('bad_input', 'The platform gave no refresh token. Ask it for offline access.');
+    const expiresAt = Date.now() + reply.expires_in * 1000;
+    return { clientId, clientSecret, accessToken: reply.access_token, refreshToken, expiresAt };
+  };

@@ -1,0 +1,129 @@
+import { z } from 'zod';
+import { type FailureCause, Refusal } from '../../domain/errors.ts';
+import { VISIBILITIES, type Visibility } from '../../domain/publishing/post.ts';
+import type { Settings } from '../../domain/settings.ts';
+import {
+  bodyOf,
+  CHUNK_BYTES,
+  CHUNK_MS,
+  call,
+  type Platform,
+  proxyIn,
+  rangeOf,
+  StaleToken,
+  signInAt,
+} from './platform.ts';
+
+const PRIVACY: Partial<Record<Visibility, string>> = {
+  private: 'SELF_ONLY',
+  friends: 'MUTUAL_FOLLOW_FRIENDS',
+  public: 'PUBLIC_TO_EVERYONE',
+};
+
+const envelope = z.object({ data: z.unknown().optional(), error: z.object({ code: z.string().max(100) }) });
+const creator = z.object({
+  creator_username: z.string().optional(),
+  creator_nickname: z.string().optional(),
+  privacy_level_options: z.array(z.string()),
+  max_video_post_duration_sec: z.number(),
+});
+const opened = z.object({ publish_id: z.string(), upload_url: z.string() });
+const standing = z.object({
+  status: z.string(),
+  fail_reason: z.string().optional(),
+  uploaded_bytes: z.number().default(0),
+  publicaly_available_post_id: z.array(z.string()).default([]),
+});
+
+/** Post ids are 64-bit numbers, which JSON.parse would round. */
+const withIdsAsText = (text: string) =>
+  text.replace(/(?<="publicaly_available_post_id"\s{0,9}:\s{0,9})\[[\d,\s]*\]/, (ids) => ids.replace(/\d+/g, '"$&"'));
+
+function causeOfFailure(reason: string): FailureCause {
+  if (/spam|banned/.test(reason)) return 'content_policy';
+  if (/check_failed/.test(reason)) return 'parameters';
+  return /auth/.test(reason) ? 'configuration' : 'transient';
+}
+
+// The count is rounded down, and the last chunk takes the rest.
+const chunksIn = (bytes: number) => Math.max(1, Math.floor(bytes / CHUNK_BYTES));
+
+export function tiktok(env: Settings['env']): Platform {
+  const proxy = proxyIn(env, 'GREENLIGHT_TIKTOK_BASE_URL');
+  const api = `${proxy ?? 'https://open.tiktokapis.com'}/v2`;
+
+  async function ask<Shape extends z.ZodType>(token: string, path: string, body: object, shape: Shape) {
+    const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json; charset=UTF-8' };
+    const reply = await call(`${api}/post/publish/${path}/`, proxy, {
+      method: 'POST',
+      headers,
+      body: JSON.stringify(body),
+    });
+    const { data, error } = bodyOf({ ...reply, text: withIdsAsText(reply.text) }, envelope);
+    if (error.code === 'ok') return shape.parse(data);
+    const complaint = `TikTok refused the request: ${error.code}.`;
+    if (error.code === 'access_token_invalid') throw new StaleToken(complaint);
+    if (error.code === 'internal_error') throw new Error(complaint);
+    throw new Refusal(/^invalid_param|mismatch/.test(error.code) ? 'bad_input' : 'configuration', complaint);
+  }
+
+  return {
+    signIn: signInAt(`${api}/oauth/token/`, proxy, 'client_key'),
+
+    async profile(token) {
+      const info = await ask(token, 'creator_info/query', {}, creator);
+      return {
+        name: info.creator_username ?? info.creator_nickname,
+        visibilities: VISIBILITIES.filter((each) => info.privacy_level_options.includes(PRIVACY[each] ?? '')),
+        mostSeconds: info.max_video_post_duration_sec,
+      };
+    },
+
+    async open(token, { text, visibility, sponsored }, { bytes, synthetic }) {
+      const chunks = chunksIn(bytes);
+      const request = {
+        post_info: {
+          title: text,
+          privacy_level: PRIVACY[visibility],
+          is_aigc: synthetic,
+          brand_content_toggle: sponsored,
+        },
+        source_info: {
+          source: 'FILE_UPLOAD',
+          video_size: bytes,
+          chunk_size: chunks === 1 ? bytes : CHUNK_BYTES,
+          total_chunk_count: chunks,
+        },
+      };
+      const { publish_id, upload_url } = await ask(token, 'video/init', request, opened);
+      return { address: upload_url, remoteId: publish_id };
+    },
+
+    chunkEnd: (start, bytes) => (start + 2 * CHUNK_BYTES > bytes ? bytes : start + CHUNK_BYTES),
+
+    async send(_token, upload, start, chunk, signal) {
+      const request = { method: 'PUT', headers: rangeOf(start, chunk, upload), body: chunk, signal };
+      const { status } = await call(upload.address, proxy, request, CHUNK_MS);
+      if (status === 206) return { is: 'partial', received: start + chunk.length };
+      if (status === 201) return { is: 'processing' };
+      if (status === 403 || status === 404) return { is: 'expired' };
+      // 416 means that the offset is out of date, and the next look corrects it.
+      throw new Error(`TikTok answered a chunk with status ${status}.`);
+    },
+
+    async look(token, { bytes, owner = '' }, { remoteId, order }) {
+      const found = await ask(token, 'status/fetch', { publish_id: remoteId }, standing);
+      if (found.status === 'FAILED') {
+        const reason = found.fail_reason ?? 'no reason given';
+        return { is: 'failed', fault: { cause: causeOfFailure(reason), reason: `TikTok did not post it: ${reason}.` } };
+      }
+      if (found.status === 'PUBLISH_COMPLETE') {
+        // Only a public post is ever given an id, so any other links to the profile that it is on.
+        const [id] = found.publicaly_available_post_id;
+        const link = `https://www.tiktok.com/@${encodeURIComponent(owner)}${id ? `/video/${id}` : ''}`;
+        return { is: 'posted', link, linkToCome: !id && order.visibility === 'public' };
+      }
+      return found.uploaded_bytes < bytes ? { is: 'partial', received: found.uploaded_bytes } : { is: 'processing' };
+    },
+  };
+}
