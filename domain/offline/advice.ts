@@ -18,6 +18,8 @@ export function adviceOn(words: string): string {
   if (typed.some((word) => /^(if|unless|otherwise|whenever|whichever|or|either)$/.test(word))) {
     return `${quoted(words)} has a condition or a choice, which the offline planner cannot weigh. Say outright what to do, such as "delete the last clip".`;
   }
+  if (typed[0] === 'undo' || typed[0] === 'revert')
+    return `${quoted(words)} is a command of its own: \`greenlight undo RUN\`.`;
   const shared = (example: string) =>
     keyWords(example).filter((word) => typed.some((each) => each === word || isSlipFor(each, word))).length;
   const nearest = [...TOOLS.values()]

@@ -12,11 +12,11 @@ const OPENING =
   (can|could|would|will) (you|u|we) [possibly|maybe]|(i|we) (want|need|would like|have|wanna) [you] to|i wanna|
   (id|wed) (like|love) [you] to|(i|we) (should|could)|i think we should|help me [to]|time to|is it possible to|
   (would it be possible|any chance you could|i was wondering if you could|it would be great if you could|are you able) [to]|
-  do me a (favor|favour)|if you (can|could|dont mind)|when you get a (chance|sec|second|moment)|while youre at it|quick question|one more thing|btw|yeah|yes|hmm|i think|i guess|im going to need you to|itd be (great|good|nice) to|do you think you could|-|*]*`);
+  do me a (favor|favour)|if you (can|could|dont mind)|when you get a (chance|sec|second|moment)|while youre at it|(once|when) (that 's|youre|it 's) done|to finish [up|off]|last but not least|all i (want|need) is|quick question|one more thing|btw|yeah|yes|hmm|i think|i guess|im going to need you to|itd be (great|good|nice) to|do you think you could|-|*]*`);
 const CLOSING =
   compile(`[thanks [a lot|so much]|thank you [so much|very much]|thx|ty|cheers|for (me|us)|too|as well|now|
   if you (can|could|would|dont mind)|if possible|(will|would|could|can) you|ok|okay|asap|real quick|afterwards|after that|
-  when (youre|you are) done|when done|when you (can|get a chance)|that 's all|(that|it) would be great|thatd be great|appreciate it|much appreciated|mate|(i|we) think|for now|to finish|
+  when (youre|you are) done|when done|when you (can|get a chance)|that 's all|(that|it) would be great|thatd be great|appreciate it|much appreciated|mate|(i|we) think|for now|if that 's (ok|okay|possible)|for this one|to finish|
   so [that] (i|we|people|you|viewers) can (hear|see|read|watch|review|share|send|check) (it|them|me|the (speaker|voice|speech|dialogue|talking|interview)) [better|clearly|properly]|
   so [that] it ('s|is|feels) (snappier|punchier|tighter|shorter|easier to (hear|read|follow|watch)|less (jarring|abrupt|distracting))|so it stands out|to save time]*`);
 
@@ -114,12 +114,17 @@ export class Clause {
     for (const paraphrase of PARAPHRASES) {
       for (const { value, hearing, fixes } of this.readings(paraphrase)) {
         for (const order of paraphrase.read(value, hearing) ?? []) {
-          const meant = new Clause(order, tokenise(order), this.hearing).literalMeaning();
+          const meant = this.reworded(order).literalMeaning();
           if (meant) return { ...meant, fixes: [...fixes, ...meant.fixes] };
         }
       }
     }
     return undefined;
+  }
+
+  /** Other words, heard at the same point in the request. */
+  reworded(words: string): Clause {
+    return new Clause(words, tokenise(words), this.hearing);
   }
 
   private literalMeaning(): Meaning | undefined {

@@ -50,12 +50,12 @@ export function revised(request: string, notes: string, context: PlanningContext
   return sentences.filter(Boolean).reduce((text, note) => {
     const { clauses, blockers, question } = understandRequest(text, context);
     if (blockers.length > 0 || question) return `${text}\n${note}`;
-    return withNote(clauses, note, context).join('\n');
+    return withNote(clauses, note, context).join('');
   }, request);
 }
 
 function withNote(clauses: Clauses, note: string, context: PlanningContext): string[] {
-  const wordings = clauses.map(({ words }) => words);
+  const wordings = clauses.map(({ words, continues }) => (continues ? `, then ${words}` : `\n${words}`));
   const hearing = new Draft(context).hearing();
   const plain = note.replace(INSTEAD, '');
   const whole = new Clause(note, tokenise(note), hearing);
@@ -63,8 +63,9 @@ function withNote(clauses: Clauses, note: string, context: PlanningContext): str
 
   const dropped = droppedBy(whole, note, clauses, context);
   if (dropped >= 0) {
-    if (/\b(it|them|that)\b/i.test(wordings[dropped + 1] ?? ''))
-      throw refusal(note, `would leave ${quoted(wordings[dropped + 1] ?? '')} with nothing to work on.`);
+    const { words = '', calls: [next] = [] } = clauses[dropped + 1] ?? {};
+    const leans = next && /\b(it|them|that)\b/i.test(words) && (targetOf(next) || 'source' in next.input);
+    if (leans) throw refusal(note, `would leave ${quoted(words)} with nothing to work on.`);
     return wordings.toSpliced(dropped, 1);
   }
 
@@ -75,7 +76,7 @@ function withNote(clauses: Clauses, note: string, context: PlanningContext): str
   const calls = added.clauses.flatMap((clause) => clause.calls);
   const rivals = clauses.filter((clause) => calls[0] && clause.calls[0]?.tool === calls[0].tool);
   const replaces = plain !== note;
-  if (ALSO.test(note) || (rivals.length === 0 && !replaces)) return [...wordings, note];
+  if (ALSO.test(note) || (rivals.length === 0 && !replaces)) return [...wordings, `\n${note}`];
   const [rival, other] = rivals.length ? rivals : clauses;
   const sameThing =
     rival &&
@@ -87,7 +88,7 @@ function withNote(clauses: Clauses, note: string, context: PlanningContext): str
       'could add a step or change one. Start it with "also", end it with "instead", or say "skip step 2".',
     );
   }
-  return wordings.with(clauses.indexOf(rival), plain);
+  return wordings.with(clauses.indexOf(rival), `\n${plain}`);
 }
 
 const sameTarget = (one?: Call, other?: Call) =>

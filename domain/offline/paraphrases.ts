@@ -24,7 +24,8 @@ function verbsBehind(word: string): string[] {
     ? [IRREGULAR[word]]
     : forms.filter(
         (form) =>
-          isVerb(form) || /^(start|end|swap|dip|drop|pop|bounce|pulse|warm|cool|silence|subtitle|tighten)$/.test(form),
+          isVerb(form) ||
+          /^(start|end|stop|swap|dip|drop|pop|bounce|pulse|warm|cool|silence|subtitle|tighten)$/.test(form),
       );
 }
 
@@ -46,11 +47,13 @@ function toMake(thing = '', given = ''): string[] {
   return [...acted, ...placed, `make ${thing} ${plain}`, `put ${thing} ${state}`];
 }
 
-function asOrder(words = ''): string[] {
+export function asOrder(words = ''): string[] {
   const [first, rest] = split(words);
   return first.endsWith('ing') ? verbsBehind(first).map((verb) => `${verb} ${rest}`) : [];
 }
 
+/** Before any quoted text. */
+const IT = /(?<=^[^"'“‘]*)\bit\b/i;
 const WISH = '((i|we) (want|need|would like)|(id|wed) (like|love|prefer)|can (i|we) (get|have)|get|have)';
 const MUST = '(should|needs to|need to|has to|have to|must|ought to|could|can)';
 
@@ -67,11 +70,20 @@ export const PARAPHRASES = [
     '(trim|cut|shorten|edit|adjust|change|move|shift) {thing:thing} [down] so [that] it {state:rest}',
     ({ thing, state }, { words }) =>
       toMake(thing, state).filter(
-        (order) => /^(move|shift|change|adjust|edit)/i.test(words) || !/^(move|put|start)/.test(order),
+        (order) =>
+          /^(move|shift|change|adjust|edit)/i.test(words) ||
+          /^start .* in$/.test(order) ||
+          !/^(move|put|start)/.test(order),
       ),
   ),
+  phrase('(trim|cut|shorten) {thing:thing} [down] so [that] only {part:rest}', ({ thing, part = '' }) => [
+    `keep only ${part.replace(/ (are|is) left$| remains?$/i, '')} of ${thing}`,
+  ]),
+  phrase('(id|i would) rather {thing:thing} (said|read) {text:rest}', ({ thing, text }) => [
+    `make ${thing} say ${text}`,
+  ]),
   phrase('(make|let) {thing:thing} {state:rest}', ({ thing, state = '' }) =>
-    /^(appear|show|start|come|end|dip|duck|drop)\b/i.test(state) ? toMake(thing, state) : [],
+    /^(appear|show|start|come|end|stop|dip|duck|drop)\b/i.test(state) ? toMake(thing, state) : [],
   ),
   phrase(
     '({thing:thing} (needs|need|could use|could do with|should have)|give {thing:thing}) {what:rest}',
@@ -91,6 +103,16 @@ export const PARAPHRASES = [
   phrase('(do|go with|go for|run) {what:rest}', ({ what = '' }) =>
     /^(i|we|you|not)\b/i.test(what) ? [] : [`add ${what}`, `make it ${what}`],
   ),
+  phrase('(take|grab|select) {thing:thing} (and|then|and then) {what:rest}', ({ thing = '', what = '' }) =>
+    IT.test(what) ? [what.replace(IT, () => thing)] : [],
+  ),
+  phrase('(for|on|in|as for|with) {thing:thing} {what:rest}', ({ thing = '', what = '' }) => {
+    const quality = /\bthe (volume|sound|audio|speed|contrast|brightness|saturation|colou?rs)\b/i;
+    if (IT.test(what)) return [what.replace(IT, () => thing)];
+    return quality.test(what)
+      ? [what.replace(quality, (found) => `${found} of ${thing}`)]
+      : [`${what} on ${thing}`, `${what} of ${thing}`];
+  }),
   // Fragments: "music at 30%", "a fade at the end".
   phrase('{thing:thing} {state:rest}', ({ thing = '', state = '' }) =>
     /^('s|is|are|was|has|starts|ends|fades|comes|goes|plays|says|lasts)\b/i.test(state) ||

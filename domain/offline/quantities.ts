@@ -26,7 +26,7 @@ const COLOURS = {
 
 const ASPECTS = {
   '9:16':
-    'vertical|vertically|portrait|tall|upright|9:16|9 (x|by) 16|[for] (tiktok|tik tok|[instagram] (reels|stories)|youtube shorts)',
+    'vertical|verticle|vertically|portrait|tall|upright|9:16|9 (x|by) 16|[for] (tiktok|tik tok|[instagram] (reels|stories)|youtube shorts)',
   '16:9': 'horizontal|horizontally|landscape|wide|widescreen|wide screen|16:9|16 (x|by) 9',
   '1:1': 'square|1:1|1 (x|by) 1',
   '4:5': '4:5|4 (x|by) 5',
@@ -64,6 +64,9 @@ export const QUANTITIES: { [Kind in keyof Slots]?: Phrase<Slots[Kind]>[] } = {
       ['two hundred', 200],
       ['a dozen', 12],
       ['one and a half|one point five', 1.5],
+      ['one and a quarter', 1.25],
+      ['two and a half', 2.5],
+      ['one point two five', 1.25],
     ]),
   ],
   count: [
@@ -106,7 +109,13 @@ export const QUANTITIES: { [Kind in keyof Slots]?: Phrase<Slots[Kind]>[] } = {
       (_, { focus }) => (focus.playhead === undefined ? undefined : toSeconds(focus.playhead)),
     ),
   ],
-  percent: [phrase('[about|around|roughly|like] {n:number} (%|percent|per cent)', ({ n = 0 }) => n / 100)],
+  percent: [
+    phrase(
+      '[about|around] (a third #share=0.33|a quarter #share=0.25|a fifth #share=0.2|a tenth #share=0.1|three quarters #share=0.75)',
+      ({ share }) => Number(share),
+    ),
+    phrase('[about|around|roughly|like] {n:number} (%|percent|per cent)', ({ n = 0 }) => n / 100),
+  ],
   aspect: listed(Object.entries(ASPECTS).map(([ratio, words]) => [words, ratio])),
   colour: listed(Object.entries(COLOURS)),
 };

@@ -151,6 +151,12 @@ export class ClauseReader implements Reader {
     const word = this.tokens[at]?.word ?? '';
     if (/.\.[a-z]\w+$/.test(word)) return [reading(at + 1, word)];
     const { whole, text } = namesOn(this.hearing.timeline);
+    const slips =
+      word.length < 4 || whole.has(word) || this.vocabulary.has(word)
+        ? []
+        : [...whole].filter((name) => isSlipFor(word, name));
+    if (slips.length === 1)
+      return slips.map((name) => ({ end: at + 1, value: name, doubt: SLIP_DOUBT, fixes: [[word, name]] }));
     const lengths = Array.from({ length: Math.min(MOST_NAME_WORDS, this.tokens.length - at) }, (_, index) => index + 1);
     return lengths.flatMap((length) => {
       const words = this.wordsAt(at, length);

@@ -6,6 +6,7 @@ import { quoted } from '../words.ts';
 import { adviceOn } from './advice.ts';
 import { Clause, type Meaning } from './clause.ts';
 import { Draft, targetOf } from './draft.ts';
+import { shareTargetBack, withEarlierTarget } from './ellipsis.ts';
 import { type Call, Unclear } from './phrase.ts';
 import { type Utterance, utterancesIn } from './sentences.ts';
 import { Asking, answerOn, settle } from './settle.ts';
@@ -16,7 +17,7 @@ const MOST_BLOCKERS = 5;
 export interface Understanding {
   draft: Draft;
   /** Each clause, in words that stand on their own, with the steps that it became. */
-  clauses: { words: string; calls: Call[] }[];
+  clauses: { words: string; continues: boolean; calls: Call[] }[];
   question?: Question;
   blockers: string[];
   notes: string[];
@@ -25,7 +26,7 @@ export interface Understanding {
 /** Something that the request says not to do: with these tools, or any, and to these items, or any. */
 interface Ban {
   words: string;
-  forbids(tool: string): boolean;
+  forbids(call: Call): boolean;
   ids?: Set<string>;
 }
 
@@ -35,19 +36,20 @@ export function understandRequest(text: string, context: PlanningContext): Under
   const draft = new Draft(context);
   const result: Understanding = { draft, clauses: [], blockers: [], notes: [] };
   const bans: Ban[] = [];
-  const touched: { tool: string; words: string; ids?: string[] }[] = [];
+  const touched: { call: Call; words: string; ids?: string[] }[] = [];
   const most = context.workspace.settings.mostStepsPerPlan;
 
-  function obey(words: string, meaning: Meaning): Call[] {
+  function obey({ words, meaning, continues }: Extract<Utterance, { is: 'order' }>): Call[] {
     const { outcome, fixes } = meaning.outcome instanceof Unclear ? clarified(words, meaning.outcome, draft) : meaning;
     if (!Array.isArray(outcome)) throw outcome;
     result.notes.push(...fixes.map(([typed, meant]) => `Read ${quoted(typed)} as ${quoted(meant)}.`));
     requireProject(outcome, draft);
     return outcome.map((given) => {
-      const call = settle(given, draft, words);
+      const call = settle(continues ? withEarlierTarget(given, words, draft) : given, draft, words);
+      if (continues) shareTargetBack(call, words, draft);
       const target = targetOf(call);
       const items = target ? draft.peek(target) : [];
-      touched.push({ tool: call.tool, words, ids: items.length ? items.map(({ id }) => id) : undefined });
+      touched.push({ call, words, ids: items.length ? items.map(({ id }) => id) : undefined });
       draft.add(call, words);
       return call;
     });
@@ -61,7 +63,11 @@ export function understandRequest(text: string, context: PlanningContext): Under
         draft.it = utterance.target ?? draft.it;
         result.notes.push(`Took ${quoted(words)} as a remark, not an instruction.`);
       } else if (utterance.is !== 'order') bans.push(...bansIn(utterance, draft));
-      result.clauses.push({ words, calls: utterance.is === 'order' ? obey(words, utterance.meaning) : [] });
+      result.clauses.push({
+        words,
+        continues: utterance.is === 'order' && utterance.continues,
+        calls: utterance.is === 'order' ? obey(utterance) : [],
+      });
     } catch (error) {
       if (error instanceof Asking) result.question ??= error.question;
       else if (error instanceof Refusal) result.blockers.push(`${quoted(words)}: ${error.message}`);
@@ -74,11 +80,11 @@ export function understandRequest(text: string, context: PlanningContext): Under
 
   for (const ban of bans) {
     const breach = touched.find(
-      ({ tool, ids }) => ban.forbids(tool) && (!ids || !ban.ids || ids.some((id) => ban.ids?.has(id))),
+      ({ call, ids }) => ban.forbids(call) && (!ids || !ban.ids || ids.some((id) => ban.ids?.has(id))),
     );
     if (breach)
       result.blockers.push(
-        `${quoted(breach.words)} may go against ${quoted(ban.words)}. Name the clips to work on, such as "mute the first clip".`,
+        `${quoted(breach.words)} may go against ${quoted(ban.words)}. Say it in one clause, such as "mute everything except the music".`,
       );
     else result.notes.push(`No step goes against ${quoted(ban.words)}.`);
   }
@@ -100,7 +106,7 @@ function bansIn(utterance: Extract<Utterance, { is: 'ban' | 'hands off' }>, draf
   if (utterance.is === 'hands off') {
     if (!utterance.target) return [];
     // Adding something, or asking, touches nothing that is already there.
-    const alters = (tool: string) =>
+    const alters = ({ tool }: Call) =>
       !/^(inspect|export|generate|film)\.|\.(add|text|overlay|marker|addTrack|captions|shorts)$/.test(tool);
     return [{ words, forbids: alters, ids: about(utterance.target) }];
   }
@@ -108,8 +114,23 @@ function bansIn(utterance: Extract<Utterance, { is: 'ban' | 'hands off' }>, draf
   const target = Array.isArray(outcome) && outcome[0] ? targetOf(outcome[0]) : undefined;
   if (/\banything else$/i.test(words)) return [];
   // "Don't cut anything" rules out trimming too.
-  const broad = /\b(cut|remove|lose) anything\b/i.test(words);
-  return [{ words, forbids: (tool) => tool === banned || (broad && removes(tool)), ids: about(target) }];
+  const broad = /\b(cut|remov|los|trim)\w* anything\b/i.test(words);
+  const [forbidden] = Array.isArray(outcome) ? outcome : [];
+  // "Don't make it vertical" leaves square open.
+  const differs = ({ input }: Call) =>
+    ['aspect', 'fps', 'format'].some((key) => {
+      const [one, other] = [input, forbidden?.input].map(
+        (each) => (each as Record<string, unknown> | undefined)?.[key],
+      );
+      return one && other && one !== other;
+    });
+  return [
+    {
+      words,
+      forbids: (call) => (call.tool === banned && !differs(call)) || (broad && removes(call.tool)),
+      ids: about(target),
+    },
+  ];
 }
 
 /** The clause with its answer worked in; or, if there is no answer yet, the question. */

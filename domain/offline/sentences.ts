@@ -1,9 +1,10 @@
 import type { Reference } from '../plan/references.ts';
 import { Clause, type Meaning } from './clause.ts';
 import { isVerb } from './free-text.ts';
+import { asOrder } from './paraphrases.ts';
 import { type Hearing, phrase } from './phrase.ts';
 import { type Token, tokenise } from './tokens.ts';
-import { REMOVE } from './vocabulary.ts';
+import { PLATFORM, REMOVE } from './vocabulary.ts';
 
 /** The words between two joints, such as "and" or a comma. Several pieces may make up one clause. */
 interface Piece {
@@ -12,8 +13,8 @@ interface Piece {
 }
 
 /** What a stretch of the request turned out to be. */
-export type Utterance = { words: string } & (
-  | { is: 'order'; meaning: Meaning }
+export type Utterance = { words: string } /** It `continues` a sentence whose last clause was an order too. */ & (
+  | { is: 'order'; meaning: Meaning; continues: boolean }
   /** "Don't mute it": what must not be done. */
   | { is: 'ban'; meaning: Meaning }
   /** "Leave the first clip alone". Null is everything else. */
@@ -30,13 +31,13 @@ const MOST_PIECES_IN_A_CLAUSE = 8;
 const NEGATION =
   /^(dont|do not|never|(i|we) (dont|do not) want (you )?to|no need to|(there 's no|you dont) need to|whatever you do dont|(be sure|make sure|try) not to|make sure you dont)\b/;
 const HANDS_OFF = phrase(
-  `(leave|keep) ({target:items}|(everything else|the rest|the others) #rest=yes) (alone|untouched|unchanged|intact|as [it] is|as they are|the same|where it is|the way it is|be)|(dont|do not|never) (touch|change|alter|mess with) ({target:items}|(anything else|the rest|the others) #rest=yes)|keep (everything else|the rest) #rest=yes|(keep|leave|not|without (touching|changing)) {target:items}|(not|nothing) (the (others|rest)|else)|(leave|keep) {target:items} (in|on|in there)|(dont|do not) change anything else`,
+  `(leave|keep) ({target:items}|(everything else|the rest|the others) #rest=yes) (alone|untouched|unchanged|intact|as [it] is|as they are|the same|where it is|the way it is|be)|(dont|do not|never) (touch|change|alter|mess with) ({target:items}|(anything else|the rest|the others) #rest=yes)|keep (everything else|the rest) #rest=yes|(keep|leave|not|without (touching|changing)) {target:items}|(not|nothing) (the (others|rest)|else)|(leave|keep) {target:items} (in|on|in there)|{target:items} ((can|should|must) stay [as [it] is]|stays [as [it] is]|(is|are|'s) fine [as [it] is])|(the rest|everything else) (is fine|stays|can stay)|(dont|do not) change anything else`,
   ({ target }) => target ?? null,
 );
 const BAN_ON_REMOVING = phrase(`${REMOVE} anything [else]`, () => true);
 const VERY = '[a bit|a little|kind of|kinda|really|so|very|way|far|much|pretty|too|super|quite|totally|a touch|all]*';
 const COMPLAINT = phrase(
-  `[because|since|as|cause] (({target:scope}|they|the (audio|sound|levels|audio levels|colours|colors) [(on|in|of) {target:items}]) ((is|'s|are|looks|look|sounds|feels|seems|(goes on|runs) [for]) ${VERY} ({quality:mood}|long|slow|out of focus|no good|a mess|not needed|over the place|hard to (hear|read|see)|washed out|drowning out ({:scope}|the (voice|speech|speaker|dialogue)))|(drags|sucks) [on] [a bit]|adds nothing|doesnt (fit|work|add (anything|much)))|theyre ${VERY} {quality:mood}|(i|we) ((dont|do not) [really] (need|want|like)|hate|(can barely|can hardly|cant|cannot) (hear|read|see)) {target:scope} [anymore])`,
+  `[because|since|as|cause] (({target:scope}|they|the (audio|sound|levels|audio levels|colours|colors) [(on|in|of) {target:items}]) ((is|'s|are|looks|look|sounds|feels|seems|(goes on|runs) [for]) ${VERY} ({quality:mood}|long|slow|out of focus|no good|a mess|not needed|over the place|hard to (hear|read|see)|washed out|drowning out ({:scope}|the (voice|speech|speaker|dialogue)))|(drags|sucks) [on] [a bit|a little]|(is|'s) drowning (me|us|everything) out|adds nothing|doesnt (fit|work|add (anything|much)))|theyre ${VERY} {quality:mood}|(i|we) ((dont|do not) [really] (need|want|like)|hate|(can barely|can hardly|cant|cannot) (hear|read|see)) {target:scope} [anymore])`,
   // One describing word is a remark. More might be an instruction, and some single words take the order back.
   ({ target, quality = '' }) =>
     /\s|^(fine|ok|okay|good|great|perfect|needed|important|optional|unchanged|muted|gone|next|vertical|square)$/i.test(
@@ -45,6 +46,17 @@ const COMPLAINT = phrase(
       ? undefined
       : (target ?? null),
 );
+const SETTING = phrase(
+  `(this|it|this one) (is|'s) (going (on|to|up on)|for) ${PLATFORM}|(im|were|i am|we are) (posting|putting|uploading) (this|it) (to|on) ${PLATFORM}|the (clips|levels) are [all] [at] (different volumes|uneven)|(it|the video|the ending) (ends|starts|is|'s|feels|stops) [a bit|too|so|really|kind of]* (abruptly|abrupt|suddenly|sudden)`,
+  () => true,
+);
+/** What must not be done, from a clause that does not start with "don't". */
+const BANS = [
+  phrase('no {what:rest}', ({ what }) => `add ${what}`),
+  phrase('not {how:rest}', ({ how }) => `make it ${how}`),
+  phrase('(leave|keep) [all] the (pauses|silences) [in|alone|as they are]', () => 'cut the pauses'),
+  phrase('(keep|leave) the [clip] order [alone|the same|as [it] is]', () => 'reverse the order'),
+];
 const THINGS = phrase('{target:items}', () => true);
 
 const wordsOf = (tokens: Token[]) => tokens.map(({ word, quoted }) => (quoted ? '"' : word)).join(' ');
@@ -62,7 +74,7 @@ function sentencesOf(tokens: Token[]): Piece[][] {
       joint = [];
     } else if (listMark || (word === ')' && sentence.length === 0)) continue;
     else if (JOINTS.test(word) || dash) joint.push(token);
-    else if (joint.length === 0 && sentence.length > 0) sentence.at(-1)?.tokens.push(token);
+    else if (joint.length === 0 && sentence.length > 0 && word !== 'without') sentence.at(-1)?.tokens.push(token);
     else {
       sentence.push({ joint, tokens: [token] });
       joint = [];
@@ -143,17 +155,14 @@ function understand(
   if (complaint !== undefined && (aboutLast || /\b(it|them|its)\b/.test(wordsOf(next?.tokens ?? [])))) {
     return { read: given, utterance: { is: 'aside', words, target: aboutLast ? null : complaint } };
   }
+  if (given.as(SETTING)) return { read: given, utterance: { is: 'aside', words, target: null } };
   const spared = given.as(HANDS_OFF);
   if (spared !== undefined && !/\bonly\b/.test(said))
     return { read: given, utterance: { is: 'hands off', words, target: spared } };
 
-  const [negation] = NEGATION.exec(said) ?? [];
-  if (negation) {
-    const banned = clause(body.slice(negation.split(' ').length));
-    const everything: Meaning = { tool: 'timeline.delete', outcome: [], doubt: 0, fixes: [] };
-    const meaning = banned.as(BAN_ON_REMOVING) ? everything : banned.meaning();
-    return meaning && { read: given, utterance: { is: 'ban', words, meaning } };
-  }
+  const ban = banIn(given, around);
+  if (ban) return { read: given, utterance: { is: 'ban', words, meaning: ban } };
+  if (NEGATION.test(said) || said.startsWith('without')) return undefined;
   // In "don't mute it and delete it", nobody can say how far the "don't" reaches.
   const afterBan = previous?.utterance.is === 'ban' || previous?.utterance.is === 'hands off';
   if (previous?.utterance.is === 'ban' && joint === 'and') return undefined;
@@ -181,16 +190,43 @@ function understand(
   ];
   for (const read of attempts) {
     const meaning = read.meaning();
-    if (meaning) return { read, utterance: { is: 'order', words: read.words, meaning } };
+    if (meaning)
+      return {
+        read,
+        utterance: { is: 'order', words: read.words, meaning, continues: previous?.utterance.is === 'order' },
+      };
   }
   return undefined;
 }
 
+function banIn(given: Clause, { clause }: Around): Meaning | undefined {
+  const said = wordsOf(given.body);
+  const reworded = (orders: (string | undefined)[]) =>
+    orders.map((order) => (order ? given.reworded(order).meaning() : undefined)).find(Boolean);
+  const [negation] = NEGATION.exec(said) ?? /^without/.exec(said) ?? [];
+  if (/^(dont|do not|without) chang\w+ the order$/.test(said)) return reworded(['reverse the order']);
+  // "No sound on the intro" is an order.
+  if (!negation) return /^no\b/.test(said) && given.meaning() ? undefined : reworded(BANS.map((ban) => given.as(ban)));
+  const rest = clause(given.body.slice(negation.split(' ').length));
+  const orders = negation === 'without' ? [...asOrder(rest.words), `add ${rest.words}`] : [rest.words];
+  if (orders.some((order) => given.reworded(order).as(BAN_ON_REMOVING)))
+    return { tool: 'timeline.delete', outcome: [], doubt: 0, fixes: [] };
+  return reworded([
+    ...orders.map((order) => order.replace(/\banything( else)?$/i, 'everything').replace(/\bany /i, '')),
+  ]);
+}
+
 /** "Normalise and denoise the first clip": the first verb takes the second's object. */
 function withSharedObject(given: Clause, following: Piece | undefined, { clause }: Around): Clause[] {
-  if (!following || !/^\w+( (up|down|in|out))?$/.test(wordsOf(given.body)) || /then/.test(wordsOf(following.joint)))
+  if (!following || !/^\w+( (up|down|in|out))?$/.test(wordsOf(given.body)) || wordsOf(following.joint) !== 'and')
     return [];
   const { tokens } = following;
+  // A fade stands well enough alone, and nobody adjusts a clip in order to delete it.
+  if (
+    (given.body[0]?.word === 'fade') !== (tokens[0]?.word === 'fade') ||
+    /^(delete|remove|drop|lose|cut|get|add|put|export)$/.test(tokens[0]?.word ?? '')
+  )
+    return [];
   const objects = [1, 2].flatMap((from) => tokens.slice(from).map((_, cut) => tokens.slice(from, tokens.length - cut)));
   const object = objects.find((some) => clause(some).as(THINGS));
   return object && isVerb(given.body[0]?.word ?? '') ? [clause([...given.body, ...object])] : [];

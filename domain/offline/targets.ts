@@ -82,7 +82,12 @@ const ITEM: Phrase<Reference>[] = [
     return added ? hearing.it : only(kind);
   }),
   phrase(`[the|my|that] ${SOUNDS} [track #doubt=2]`, ({ kind }) => only(kind)),
-  phrase('all [of] [the] music', () => all('music')),
+  // Only the person knows which clip is the boring one.
+  phrase(
+    '(the|that) (other|boring|bad|short|long|shaky|blurry|dark|slow|loud|quiet|noisy|best|worst|good|weak|wrong) (clip|shot|one)',
+    (_, { peek }) => (peek(all('clip')).length > 1 ? only('clip') : undefined),
+  ),
+  phrase('(all [of] [the]|any) music', () => all('music')),
   phrase('the audio track #doubt=2', () => only('audio')),
   phrase(
     `[the|my] [current] selection|[all] [the|my] [currently] ${SELECTED} [${ONE}|${MANY}|one|ones]|(whatever|what) ('s|is|i|i have|ive) ${SELECTED}|(the|whatever) (${ONE}|${MANY}|one|ones) [that] (i|i have|ive|ive got|is|are|'s) ${SELECTED}`,
@@ -102,7 +107,7 @@ const ITEM: Phrase<Reference>[] = [
       toSeconds: time,
     }),
   ),
-  phrase(`the ${ONE} at the (start|beginning|end #last=yes)`, ({ kind, last }) =>
+  phrase(`the (${ONE}|one #kind=clip) at the [very] (start|beginning|end #last=yes)`, ({ kind, last }) =>
     kind === 'clip' ? at(kind, last ? -1 : 1) : undefined,
   ),
   phrase(
@@ -161,12 +166,12 @@ export const TARGETS: { [Kind in keyof Slots]?: Phrase<Slots[Kind]>[] } = {
   whole: [
     phrase('(it|this|that) [all]', (_, { made }) => (made?.loose ? undefined : true)),
     phrase(
-      'everything|all of it|(the|this|my|our) [whole|entire|full|final] (video|project|timeline|thing|edit|film|movie|piece|footage|sequence|vid)',
+      'everything|all of it|(the|this|my|our) [whole|entire|full|final] (video|project|timeline|thing|edit|film|movie|piece|footage|sequence|vid|promo|lot)',
       (_, { made }) => (made?.loose && made.tool === 'film.produce' ? undefined : true),
     ),
     // "The interview" is the whole piece only when nothing else is on the main track.
     phrase(
-      '(the|this|my|our) [whole|entire|full] (talk|recording|interview|podcast|lecture|webinar|episode)',
+      '(the|this|my|our) [whole|entire|full] (talk|recording|interview|podcast|lecture|webinar|episode|presentation|speech)',
       (_, { timeline }) => (new Set(mainItems(timeline).map(({ name }) => name)).size <= 1 ? true : undefined),
     ),
   ],

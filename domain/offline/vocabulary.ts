@@ -2,11 +2,11 @@
 
 export const A = '[a|an|the|some|another|one|a new]';
 export const REMOVE =
-  '(remove|delete|cut|cut out|cut off|cut away|take out|take off|take away|drop|get rid of|lose|ditch|erase|strip|strip out|chop|chop off|chop out|trim|trim out|trim off|trim away|kill|scrap|bin|trash|axe|nix|discard|eliminate|edit out|snip|snip out|snip off|throw out|throw away|toss|toss out|clear|clear out|wipe|lop off|nuke|yank|pull out|dump|chuck|zap|omit|leave out|do away with|slice off|knock off|clip off|clip out)';
+  '(remove|delete|cut|cut out|cut off|cut away|take out|take off|take away|drop|get rid of|lose|ditch|erase|strip|strip out|chop|chop off|chop out|trim|trim out|trim off|trim away|kill|scrap|bin|trash|axe|nix|discard|eliminate|edit out|snip|snip out|snip off|throw out|throw away|toss|toss out|clear|clear out|wipe|lop off|lop|nuke|yank|pull out|dump|chuck|zap|omit|leave out|do away with|slice off|knock off|clip off|clip out)';
 export const MAKE =
   '((make|create|generate|produce|build|design|get|whip up|cook up|put together|come up with) [me|us]|give (me|us)|(i|we) (want|need|would like)|(id|wed) (like|love)|can (i|we) (get|have))';
 export const ADD =
-  '(add|add in|put|put in|put on|put up|insert|place|stick|stick in|slap|slap on|throw|throw in|throw on|pop|drop|drop in|lay|include|apply|use|chuck|toss|tack on|layer|bring in|give me|(i|we) (want|need|would like)|(id|wed) like|can (i|we) (get|have))';
+  '(add|ad|add in|add on|put|put in|put on|put up|insert|place|stick|stick in|slap|slap on|throw|throw in|throw on|pop|drop|drop in|lay|include|apply|use|chuck|toss|tack on|layer|bring in|give me|(i|we) (want|need|would like)|(id|wed) like|can (i|we) (get|have))';
 export const SET = '(set|change|switch|make|put|adjust|turn|bring)';
 export const START = '[the] [very] (start|beginning|front|opening|head)';
 export const END = '[the] [very] (end|ending|back|finish|tail|tail end)';
@@ -22,6 +22,8 @@ export const WHEN = `((at|to|on|in|for) (${START} #at=start|${END} #at=end) [of 
 /** A place beside or over other items: fills `side` and `other`. */
 export const PLACE =
   '[right] ((before|in front of) #side=before|after #side=after|(over|under|during) #side=over|between {:item} and #side=before) {other:items}';
+export const PLATFORM =
+  '[a|an|the|my|our] ((instagram|insta|ig) [feed|post|story|grid]|youtube|linkedin|facebook|phones|phone [screen|screens]|mobile|social [media]|shorts|stories|feed|tiktok|reels)';
 export const FIX_IT = '[[can you|could you] (fix|sort out|sort) (it|that|this) [out]]';
 export const SOUND = '(audio|sound|volume)';
 

@@ -18,8 +18,9 @@ export const render = defineTool({
   examples: ['export it as an mp4'],
   phrases: [
     phrase(
-      `(export|render|output|download) [out] [only] [${WHAT}] [out] [[as|to|in] [a|an] (${FORMAT} [file|format|video]|[video] file)]|(save|convert) [${WHAT}] (as|to) [a|an] ${FORMAT} [file]|(give me|(i|we) need|make|spit out) [${WHAT} (as|in)] (a|an|the) [final] ${FORMAT} [file|export|version] [of {:whole}]`,
-      ({ format, part }) => (part && /mp4|mov|mkv|webm/.test(format ?? '') ? undefined : { format: format ?? part }),
+      `(export|render|output|download|extract #extract=yes) [out] [only] [${WHAT}] [out] [[as|to|in] [a|an] (${FORMAT} [file|format|video]|[video] file)] [for youtube]|(save|convert) [${WHAT}] (as|to) [a|an] ${FORMAT} [file]|(give me|send me|(i|we) need|make|spit out|get me) [${WHAT} (as|in)] (a|an|the) [final] ${FORMAT} [file|export|version] [of {:whole}]`,
+      ({ format, part, extract }) =>
+        (extract && !part) || (part && /mp4|mov|mkv|webm/.test(format ?? '')) ? undefined : { format: format ?? part },
     ),
   ],
   effect: ({ format }) => ({ kind: 'render', format, change: `Render the project as ${format.toUpperCase()}` }),

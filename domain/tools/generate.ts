@@ -82,7 +82,7 @@ function fileOf(
 
 const VERB = `(${MAKE}|draw|paint|compose|record|${ADD} #placed=yes)`;
 const MODEL = '(using|with) [the] model {model:text}';
-const WHERE = `${PLACE}|${WHEN}|(to|on|in|into) (the timeline|{:whole}) #placed=yes|${MODEL}`;
+const WHERE = `${PLACE}|${WHEN}|(to|on|in|into) (the timeline|{:whole}) #placed=yes|${MODEL}|[just] (for|to|in) (the|my) library`;
 
 /** The step that makes something, and the step that places it if the words give it a place. */
 function making(
@@ -231,7 +231,7 @@ const music = defineTool({
   examples: ['add calm music', 'generate 20 seconds of upbeat jazz music'],
   phrases: [
     phrase(
-      `${VERB} ${A} [a bit of] [{seconds:seconds} [of]] [{mood:mood}] [background|backing] (music [bed|track]|soundtrack|tune|jingle|backing track|(jazz|piano|beat|beats|guitar) [track] #genre=yes|(track|song|instrumental) #loose=yes) [${WHERE}|(for|lasting) {seconds:seconds}|(in the background|(under|underneath|behind|throughout|over|for) [{:whole}]) #placed=yes|[quietly|softly] underneath #placed=yes|(that 's|that is|that sounds|that feels|something|with a) {mood:mood} [feel|vibe]]*`,
+      `${VERB} ${A} [a bit of] [{seconds:seconds} [of]] [{mood:mood}] [background|backing] (music [bed|track]|soundtrack|tune|jingle|backing track|(jazz|piano|beat|beats|guitar) [track] #genre=yes|(track|song|instrumental) #loose=yes) [${WHERE}|[for|lasting] {seconds:seconds} [long]|(in the background|(under|underneath|behind|throughout|over|for) [{:whole}]) #placed=yes|[quietly|softly] underneath #placed=yes|(that 's|that is|that sounds|that feels|something|with a) {mood:mood} [feel|vibe]]*`,
       (heard, hearing) => {
         // "The music" is already there, and "an audio track" is an empty one.
         if (

@@ -16,7 +16,7 @@ function answer(heading: string, lines: string[] = [], total = lines.length): Ef
 
 const SHOW = '(show [me]|list|tell me [about]|describe|give me|summarise|summarize|check|inspect|see)';
 const WHAT = "[tell me] (what (is|'s|are)|whats)";
-const HAVE = '(do (i|we) [still] have|have (i|we) got|are there|(i|we) have|there are)';
+const HAVE = '(do (i|we) [still] have|have (i|we) got|are there|(i|we) have|(ive|weve) got|there are)';
 
 const lineFor = (item: Item) =>
   `${item.kind} ${quoted(item.name)}, ${formatSeconds(item.duration)} long, from ${formatSeconds(item.start)} to ${formatSeconds(endOf(item))}${item.kind !== 'text' && item.muted ? ', muted' : ''}`;
@@ -36,7 +36,7 @@ const timeline = defineTool({
     ),
     phrase('what (resolution|size|frame rate|framerate|fps|aspect ratio) is {:whole} [in|at]'),
     phrase(
-      `(${WHAT}|what ${HAVE}|${SHOW} (what ('s|is)|everything)|(what|which) clips (are|${HAVE})) [currently] (on|in) {:whole} [now|right now]|${SHOW} {:whole}|(what|which) clips ${HAVE}`,
+      `(${WHAT}|what ${HAVE}|${SHOW} (what ('s|is)|everything)|(what|which) clips (are|${HAVE})) [currently] (on|in) {:whole} [now|right now|at the moment|currently]|${SHOW} {:whole}|[tell me] (what|which) clips ${HAVE}`,
     ),
     phrase(
       `[tell me] how many (clips|items|tracks|videos) [${HAVE}|are|does {:whole} have] [(on|in) ({:whole}|here)] [now|right now]`,

@@ -32,7 +32,7 @@ const WAY =
   '((in|up) [from black] #direction=in|(out [to black]|to black|away) #direction=out|from black #direction=in|in (and|&|/) [a] [fade] out #direction=both)';
 const FADED = `({target:scope}|[the] (audio|sound) #only=sound [${OF} {target:scope}]|{target:items} 's (audio|sound) #only=sound)`;
 const OVER = '(over|for|in|lasting|of|across) {seconds:seconds}';
-const FADE_DETAIL = `[${OVER}|(over|during|in|for) the (first #direction=in|last #direction=out) {seconds:span}|(at|to|on) (${START} #direction=in|${END} #direction=out) [of {target:scope}]|(slowly|gently|gradually) #slow=yes|smoothly|nicely|to black #direction=out|from black #direction=in]*`;
+const FADE_DETAIL = `[${OVER}|[over|during|in|for] the (first #direction=in|last #direction=out) {seconds:span}|(at|to|on) (${START} #direction=in|${END} #direction=out) [of {target:scope}]|(slowly|gently|gradually) #slow=yes|smoothly|nicely|to black #direction=out|from black #direction=in]*`;
 
 const fade = defineTool({
   name: 'motion.fade',
@@ -48,10 +48,26 @@ const fade = defineTool({
   phrases: [
     phrase(
       `([slowly #slow=yes|gently #slow=yes] fade (${WAY} [on] [${FADED}]|${FADED} [${WAY}])|(make|have|let) ${FADED} fade ${WAY}|${FADED} should fade ${WAY}|(${ADD}|end with|start with|open with|finish with) ${A} [{seconds:seconds}|(slow|gentle|long) #slow=yes|quick #quick=yes|short #quick=yes|nice|smooth|(audio|sound) #only=sound]* (fade [${WAY}]|fadeout #direction=out|fadein #direction=in) [effect] [(to|on|for) ${FADED}]|give ${FADED} a [{seconds:seconds}] fade ${WAY}|(start|open|end|finish) [{:whole}] (with|on) a [{seconds:seconds}] fade [${WAY}]) ${FADE_DETAIL}`,
-      ({ slow, quick, ...heard }, { words }) => {
+      ({ slow, quick, ...heard }, { words, it, peek, timeline }) => {
         const direction =
           heard.direction ?? (/^(start|open)/i.test(words) ? 'in' : /^(end|finish)/i.test(words) ? 'out' : undefined);
         if (!direction) throw new Unclear('In, out or both?', ['in', 'out', 'in and out']);
+        // After a clause about one item, a bare "fade out" may be of that item or of the piece.
+        const edge = mainItems(timeline).at(direction === 'in' ? 0 : -1);
+        if (
+          it &&
+          it.by !== 'all' &&
+          !('target' in heard) &&
+          !/start|begin|open|end|finish|first|last|black/i.test(words) &&
+          !peek(it).every((item) => item === edge)
+        ) {
+          const way = direction === 'both' ? 'in and out' : direction;
+          const length = heard.seconds ? ` over ${heard.seconds} s` : '';
+          throw new Unclear('Fade that, or the whole piece?', [
+            `fade it ${way}${length}`,
+            `fade the whole video ${way}${length}`,
+          ]);
+        }
         return { seconds: slow ? 2 : quick && 0.5, ...heard, direction };
       },
     ),

@@ -119,10 +119,12 @@ const add = defineTool({
   examples: ['add logo.png at the end', 'make an image of a harbour and put it at the start'],
   phrases: [
     phrase(
-      `(${ADD}|append #at=end|prepend #at=start) {source:source} [in] [${PLACE}|${WHEN}|for {seconds:seconds}|as (a|an|the) ((end|closing) (card|slide|shot) #at=end|outro #at=end|last clip #at=end|(first clip|opener) #at=start|clip|still)|(to|on|onto|in|into) the (timeline|video|project)|(as [the] [background] music|in the background|(under|underneath|behind) [{:whole}]) #bed=yes]*`,
+      `(${ADD}|show #shown=yes|tack|append #at=end|prepend #at=start) {source:source} [in] [${PLACE}|${WHEN}|for {seconds:seconds}|as (a|an|the) ((end|closing) (card|slide|shot) #at=end|outro #at=end|last clip #at=end|(first clip|opener|intro|opening [shot]) #at=start|clip|still)|(to|on|onto|in|into) the (timeline|video|project)|(as [the] [background] music|in the background|(under|underneath|behind) [{:whole}]) #bed=yes]*`,
       // A picture "on the video" is laid over it, which is another tool.
       (heard, hearing) =>
-        (heard.side === 'over' || /\b(on|onto) the video$/i.test(hearing.words)) &&
+        (heard.side === 'over' ||
+          (heard.shown && !hearing.made?.loose) ||
+          /\b(on|onto) the video$/i.test(hearing.words)) &&
         hearing.kindOf(heard.source) !== 'audio'
           ? undefined
           : addHeard(heard, hearing),

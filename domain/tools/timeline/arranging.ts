@@ -58,7 +58,7 @@ function beside(heard: { target?: Reference; other?: Reference; side?: string },
   return { target: heard.target, to: 'position', amount: index + (heard.side === 'after' ? 2 : 1) };
 }
 
-const MOVE = '(move|shift|put|place|send|bring|drag|push|bump|stick|nudge|slide)';
+const MOVE = '(move|shift|put|place|send|bring|drag|push|bump|stick|nudge|slide|pop|shove|play)';
 
 const move = defineTool({
   name: 'timeline.move',
@@ -77,17 +77,17 @@ const move = defineTool({
       `${MOVE} {target:items} [right|all the way|over|up|back] ((to|at) ${START} #to=start|(to|at) ${END} #to=end|first #to=start|last #to=end) [of {:whole}]`,
     ),
     phrase(
-      '(start|open|begin|lead) [{:whole}] with {target:items} #to=start|(end|finish|close) [{:whole}] (with|on) {target:items} #to=end',
+      '(start|open|begin|lead) [{:whole}] (with|on) {target:items} #to=start|(end|finish|close) [{:whole}] (with|on) {target:items} #to=end',
     ),
     phrase(
-      '(make {target:items} [go|come|play|the]|{target:items} should (go|come|be|play)) (first #to=start|last #to=end) [one|clip]',
+      '(make {target:items} [go|come|play|the]|{target:items} should (go|come|be|play)) (first #to=start|last #to=end|(opener|opening) #to=start) [one|clip|shot|thing]',
     ),
     phrase(
-      `${MOVE} {target:items} [to] [right] ((before|in front of|ahead of) #side=before|(after|behind) #side=after) {other:items}`,
+      `${MOVE} {target:items} [to] [right|directly|straight] ((before|in front of|ahead of) #side=before|(after|behind) #side=after|between {:item} and #side=before) {other:items}`,
       beside,
     ),
     phrase(
-      `${MOVE} {target:items} (to|in|into) ((position|slot|spot) {amount:count}|[the] {amount:ordinal} (position|slot|spot|place)) #to=position`,
+      `${MOVE} {target:items} (to|in|into) ((position|slot|spot) {amount:count}|[the] {amount:ordinal} (position|slot|spot|place)) #to=position|${MOVE} {target:items} {amount:ordinal} #to=position`,
     ),
     phrase(
       `${MOVE} {target:items} (to|at|to (start|begin|appear) at|so it starts at) {amount:time} #to=time|(start|begin|bring in|show) {target:items} (at {amount:time} #to=time|{amount:seconds} (in #to=time|later #to=later|earlier #to=earlier)) #start=yes`,
@@ -113,7 +113,14 @@ const move = defineTool({
       target: { by: 'all', kind: 'clip' },
       to: 'reverse',
     })),
-    phrase('move {:items}', () => {
+    phrase('(swap|switch) {:items}', () => {
+      throw new Unclear('Which two?', [
+        'swap the first two clips',
+        'swap the last two clips',
+        'swap the first and last clips',
+      ]);
+    }),
+    phrase('move {:items} [somewhere else|around]', () => {
       throw new Unclear('Where should it go?', ['to the start', 'to the end']);
     }),
     phrase(
@@ -213,11 +220,11 @@ const speed = defineTool({
   examples: ['speed up the first clip 2x', 'play the last clip at half speed'],
   phrases: [
     phrase(
-      `(speed up #way=faster [{target:scope}]|speed {target:scope} up #way=faster|slow down #way=slower [{target:scope}]|slow {target:scope} down #way=slower) ([by] ${RATE}|[by] {percent:percent}|by a factor of {factor:number}|by half #times=0.5|${DEGREE})`,
+      `(speed up #way=faster [{target:scope}]|speed {target:scope} up #way=faster|slow down #way=slower [{target:scope}]|slow {target:scope} [right|way] down #way=slower) ([by] ${RATE}|[by] {percent:percent}|by a factor of {factor:number}|by half #times=0.5|${DEGREE} [(say|like|to|maybe) ${RATE} [speed]])`,
       rate,
     ),
     phrase(
-      `(make|play|run) {target:scope} [go|play|run] (${RATE}|{percent:percent}|${DEGREE}) ((faster|quicker) #way=faster|slower #way=slower)`,
+      `(make|play|run) {target:scope} [go|play|run] (${RATE}|{percent:percent}|${DEGREE}) ((faster|quicker) #way=faster|slower #way=slower) [[say|like|maybe] {factor:number} (x|×)]`,
       rate,
     ),
     phrase(`(make|play|run) {target:scope} [go|play|run] ${RATE} as (fast|slow #way=slower)`, rate),
@@ -226,7 +233,7 @@ const speed = defineTool({
       rate,
     ),
     phrase(
-      `((speed up|slow down|slow|play|run|${SET}) [{target:scope}] [up|down|play|run|go] [back] [to|at]|speed {target:scope} up to|${SET} (the [playback] speed [(of|on) {target:scope}]|{target:scope} ['s] speed) to|{target:scope} at) (${RATE}|{level:percent}|(normal|regular|its original) #times=1) [speed|the speed|playback speed]`,
+      `((speed up|slow down|slow|play|run|${SET}) [{target:scope}] [up|down|play|run|go] [back] [to|at]|speed {target:scope} up to|${SET} (the [playback] speed [(of|on) {target:scope}]|{target:scope} ['s] speed) to|{target:scope} at) (${RATE}|{level:percent}|(normal|regular|its original) #times=1) [speed|the speed|playback speed]|(play|run|make) {target:scope} [play|run] at {factor:number} speed`,
       ({ target, factor, times, level }, { words }) =>
         /speed|slow|\bplay/i.test(words) || (factor && /^(set|run|make|put)/i.test(words))
           ? { target, factor: factor ?? level ?? Number(times) }
@@ -239,6 +246,9 @@ const speed = defineTool({
     phrase(`[add] ${RATE} [speed] [on|for|to] {target:scope}`, (heard, { words }) =>
       /speed|\dx/i.test(words) ? rate(heard) : undefined,
     ),
+    phrase('(change|adjust) the speed [of {target:scope}]', () => {
+      throw new Unclear('To what speed?', ['to 0.5x', 'to 1.5x', 'to 2x']);
+    }),
   ],
   effect({ target, factor, relative }, scene) {
     const { timeline } = scene;
@@ -286,6 +296,21 @@ const duration = defineTool({
         return item && !other ? { target, seconds: toSeconds(item.duration) + more } : undefined;
       },
     ),
+    phrase(
+      '(make|have|let|keep) {target:items} [stay|last|run] [up|on [the] screen|on] (until|till|to) ({end:time}|the [very] end)|extend {target:items} (until|till|to) the [very] end',
+      ({ target, end }, { peek, timeline, words }) => {
+        const [item, other] = target ? peek(target) : [];
+        if (!item || other || (/ to /i.test(words) && end !== undefined) || item.kind === 'video') return undefined;
+        return { target, seconds: (end ?? toSeconds(durationOf(timeline))) - toSeconds(item.start) };
+      },
+    ),
+    phrase('(make|keep|have) {:items} [stay|last] [up|on [the] screen] [a bit|a little] longer', (_, { words }) => {
+      const [, thing] = /^\w+ (.*?)(?: stay| last| up| on | a bit| a little| longer)/i.exec(words) ?? [];
+      throw new Unclear(
+        'By how much?',
+        [1, 2, 5].map((length) => `extend ${thing} by ${length} s`),
+      );
+    }),
   ],
   effect({ target, seconds: wanted }, scene) {
     const items = scene.items(target);

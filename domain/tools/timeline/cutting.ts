@@ -20,11 +20,11 @@ import {
 import { removeParts, toPieces } from '../editing/ripple.ts';
 import { defineTool, type Scene, type Tool } from '../tool.ts';
 
-const GAP = `[[and|but] (leave|leaving|keep|keeping) (a|the|its) (gap|space|hole) #gap=yes|(without closing|[and|but] (dont|do not) close) the gap #gap=yes|[and] (close|closing) [up] the (gap|gaps)]`;
+const GAP = `[[and|but] (leave|leaving|keep|keeping) (a|an|the|its) [empty|blank|black] (gap|space|hole) [there|open|behind|where it (was|is)|in its place] #gap=yes|(without closing|[and|but] (dont|do not) close) the gap #gap=yes|[and] (close|closing) [up] the (gap|gaps)]`;
 const TRIM = '(trim|shorten|cut|clip|chop|reduce|limit|cap)';
 const FIRST = '[the] (first|opening|initial)';
 const LAST = '[the] (last|final|closing)';
-const KEEP = '([only] keep [only]|use only|only use|leave only|(i|we) only (want|need))';
+const KEEP = '([only] keep [only]|use only|only use|leave only|(just|only) give me|(i|we) only (want|need))';
 const SPAN = `(from|between|) {fromSeconds:bound} (to|and|until|till|through|-) {toSeconds:time}`;
 const REST = `[and ${REMOVE} (the rest|everything else)]` as const;
 const PART =
@@ -72,11 +72,12 @@ const trim = defineTool({
   examples: ['trim the first clip to 2 seconds', 'cut 1 second off the end', 'remove the first 2 seconds'],
   phrases: [
     phrase(
-      `(${REMOVE}|shave|shave off|skip) (${FIRST} #how=dropStart|${LAST} #how=dropEnd|the first and [the] last #how=dropBoth) {seconds:span} [off|out] [${OUT_OF} {target:scope}] ${GAP}`,
-      withGap,
+      `(${REMOVE}|shave|shave off|skip|take|knock|(i|we) (dont|do not) (want|need)) (${FIRST} #how=dropStart|${LAST} #how=dropEnd|the first and [the] last #how=dropBoth) {seconds:span} [off|out] [${OUT_OF} {target:scope}] [off|out] ${GAP}`,
+      // To take the first seconds of something, and not off it, is to keep them.
+      (heard, { words }) => (/^take\b(?!.*\b(off|out|away)\b)/i.test(words) ? undefined : withGap(heard)),
     ),
     phrase(
-      `(${REMOVE}|take|shave|shave off|knock) {seconds:seconds} (${OUT_OF}|at) (${START} #how=dropStart|${END} #how=dropEnd|(both|each|either) (end|ends|side|sides) #how=dropBoth|(both|) ${START} and ${END} #how=dropBoth) [${OUT_OF} {target:scope}] ${GAP}`,
+      `(${REMOVE}|take|shave|shave off|knock) {seconds:seconds} [off|out] (${OUT_OF}|at) (${START} #how=dropStart|${END} #how=dropEnd|(both|each|either) (end|ends|side|sides) #how=dropBoth|(both|) ${START} and ${END} #how=dropBoth) [${OUT_OF} {target:scope}] ${GAP}`,
       withGap,
     ),
     phrase(
@@ -109,10 +110,13 @@ const trim = defineTool({
       heard.target ? undefined : heard,
     ),
     phrase('end {target:scope} {seconds:seconds} (earlier|sooner|early) #how=dropEnd'),
-    phrase('(trim|shorten) [down] {:scope} [down] [a bit|a little]', () => {
-      throw new Unclear('By how much, or to what length?', ['by 1 second', 'by 2 seconds', 'by 5 seconds']);
-    }),
-    phrase('make {:scope} shorter', () => {
+    phrase(
+      '((trim|shorten) [down] {:scope} [down]|cut down {:scope}|cut {:scope} (down|short)) [a bit|a little|some]',
+      () => {
+        throw new Unclear('By how much?', ['by 1 second', 'by 2 seconds', 'by 5 seconds']);
+      },
+    ),
+    phrase('make {:scope} [a bit|a little] shorter', () => {
       throw new Unclear('By how much?', ['by 1 second', 'by 2 seconds', 'by 5 seconds']);
     }),
     phrase('start {target:items} {seconds:seconds} in #how=dropStart', (heard, { peek }) =>
@@ -132,6 +136,30 @@ const trim = defineTool({
       `(${REMOVE}|take|shave) (a bit|a little|some|a few seconds|part) (off|from|of|off of) [(${START}|${END}) of] {:scope}`,
       () => {
         throw new Unclear('How much, and from where?', ['trim 2 seconds off the start', 'trim 2 seconds off the end']);
+      },
+    ),
+    phrase(
+      '(shorten|trim|reduce) {target:scope} (by|to) half|make {target:scope} half (as long|the length|its length)|halve the (length|duration) of {target:scope}',
+      ({ target }, { peek, timeline }) => {
+        const [item, other] = target ? peek(target) : [];
+        return other || (target && !item)
+          ? undefined
+          : { target, how: 'keepStart', seconds: toSeconds(item?.duration ?? durationOf(timeline)) / 2 };
+      },
+    ),
+    phrase(`(trim|shorten|cut) (${START}|${END}) [of {:scope}] [off] [a bit|a little]`, (_, { words }) => {
+      const start = words.replace(/ (off|a bit|a little)\b/gi, '');
+      throw new Unclear(
+        'By how much?',
+        [1, 2, 5].map((length) => `${start} by ${count(length, 'second')}`),
+      );
+    }),
+    phrase(
+      '((end|stop) {target:items} (at|after)|cut {target:items} (after|off (at|after))) {seconds:seconds} #how=keepStart',
+      (heard, { peek }) => {
+        const [item, other] = heard.target ? peek(heard.target) : [];
+        // Only from the very start is a point in the item the same as that point on the timeline.
+        return item?.start === 0 && !other && item.kind !== 'video' ? heard : undefined;
       },
     ),
   ],
@@ -235,7 +263,8 @@ const remove = defineTool({
       },
     ),
     phrase(
-      '(take|throw|leave|edit|chop|get|pull|rip) {target:items} (out|off|away) [[of] (there|here|{:whole})] [entirely|completely]|{target:items} (can|should|has to|needs to|must) go',
+      `(take|throw|leave|edit|chop|get|pull|rip|lift) {target:items} (out|off|away) [[of] (there|here|{:whole})] [entirely|completely] ${GAP}|{target:items} (can|should|has to|needs to|must) go`,
+      withGap,
     ),
     phrase('(clear|empty|wipe) the [whole|entire] timeline', () => ({ target: { by: 'all', kind: 'any' } })),
     phrase(`${KEEP} {kept:items} [only] ${REST}`, ({ kept }, { words, peek }) =>
@@ -268,14 +297,15 @@ const split = defineTool({
   examples: ['split the first clip in half', 'split at 0:02'],
   phrases: [
     phrase(
-      `(${SPLIT} [{target:scope}] [in two]|(make|add|put) a (cut|split) [in [{target:items}]]) [right] (at {at:time}|{at:time} #here=yes)`,
-      ({ target, at = 0, here }, { peek, words }) => {
+      `(${SPLIT} [{target:scope}] [in two]|(make|add|put) a (cut|split) [in [{target:items}]]) [right] (at {at:time} [(on|of|in|into) the (timeline|video) #absolute=yes]|{at:time} #here=yes)`,
+      ({ target, at = 0, here, absolute }, { peek, words }) => {
         if (here && !/(here|where .*)$/i.test(words)) return undefined;
 
         const [item, other] = target && target.by !== 'only' ? peek(target) : [];
         if (!item || other) return { target: target?.by === 'only' ? undefined : target, atSeconds: at };
         const inside = toTicks(at) > item.start && toTicks(at) < endOf(item);
         const fits =
+          !absolute &&
           toTicks(at) < item.duration &&
           item.start > 0 &&
           !/play ?head|cursor|here|position|this (point|spot)/i.test(words);
@@ -295,7 +325,7 @@ const split = defineTool({
     ),
 
     phrase(
-      `${SPLIT} {target:items} [up] ((in|into) (half|halves)|[right] (in|at|down) (the|its) (middle|midpoint|halfway point)|halfway [through]|(in|into) {parts:count} [equal|even] [parts|pieces|clips|halves|segments|sections])`,
+      `${SPLIT} {target:items} [up] ((in|into) (half|halves)|[right] (in|at|down) (the|its) (middle|midpoint|halfway point)|halfway [through]|(in|into) {parts:count} [equal|even] [parts|pieces|clips|halves|segments|sections|chunks])`,
       (heard) => ({ parts: 2, ...heard }),
     ),
     phrase('(split|slice|divide) {:items}', () => {

@@ -41,7 +41,7 @@ function spanOf(
   return { start, duration: Math.min(length, end - start) };
 }
 
-const TIMING = `${WHEN}|(for|lasting) {seconds:seconds}|(for|over|during|in) the (first #at=start|last #at=end) {seconds:span}|(from|between) {time:bound} (to|until|and|-) {until:time}|(on|over|to|during|across|onto|on top of) {target:scope}|(at|to) the (start #at=start|beginning #at=start|end #at=end) of {target:items}|(throughout [{:whole}]|(for|over|across|during|on) the (whole|entire) (video|time|thing|duration)|the (whole|entire) time|all the way through|for the (whole|entire|full) (length|way)) #always=yes`;
+const TIMING = `${WHEN}|(for|lasting) {seconds:seconds}|{seconds:seconds} long|(for|over|during|in|on) the (first #at=start|last #at=end) {seconds:span}|(from|between) {time:bound} (to|until|and|-) {until:time}|(on|over|to|during|across|onto|on top of) {target:scope}|(at|to) the (start #at=start|beginning #at=start|end #at=end) of {target:items}|(when|as) {target:items} (starts|begins|comes (in|on)) #at=start|(until|till|to) the end #always=yes|(until|till) {until:time}|(throughout [{:whole}]|(for|over|across|during|on) the (whole|entire) (video|time|thing|duration)|the (whole|entire) time|all the way through|for the (whole|entire|full) (length|way)) #always=yes`;
 
 function timed(heard: {
   at?: string;
@@ -131,13 +131,23 @@ const editText = defineTool({
   examples: ["change the title to 'Welcome back'", 'make the title yellow'],
   phrases: [
     phrase(
-      `(change|rename|update|edit|set|replace|reword|make|have) {target:items} ['s] [text] ([from {:text}] (to|with) [say|read] {text:text}|[to] (say|read) {text:words}|so it (says|reads) {text:words})`,
+      `(change|rename|update|edit|set|replace|reword|make|have|swap|switch) {target:items} ['s] [text] ([from {:text}] (to|with|for) [say|read] {text:text}|[to] (say|read) {text:words}|so it (says|reads) {text:words})`,
       (heard, { peek }) => (heard.target && peek(heard.target).every(isText) ? heard : undefined),
     ),
     phrase(
       `(make|turn|change|set|colour|color) {target:items} ['s] [colour|color] [to] (${SIZE} [and {colour:colour}]|{colour:colour} [and ${SIZE}])|(move|put) {target:items} [up|down] (to|at) the ${POSITION} [of the (screen|frame)]`,
       (heard, { peek }) =>
         heard.target && peek(heard.target).every(isText) ? { target: heard.target, ...lookOf(heard) } : undefined,
+    ),
+    phrase('(change|edit|rename|reword) {target:items}', ({ target }, { peek }): object | undefined => {
+      if (!target || !peek(target).length || !peek(target).every(isText)) return undefined;
+      throw new Unclear('What should it say?', [], 'to');
+    }),
+    phrase('(change|update|set) the (text|wording|words) (of|on|in) {target:items} to {text:text}'),
+    phrase(
+      '(change|set|update) {target:items} (text|wording) to {text:words}|rename {target:items} to {text:words}|replace the (word|words|text) {target:items} with {text:text}',
+      (heard, { peek }) =>
+        heard.target && peek(heard.target).every(isText) && /^\p{Lu}/u.test(heard.text ?? '') ? heard : undefined,
     ),
   ],
   effect({ target, text: words, ...style }, scene) {
@@ -177,7 +187,9 @@ const picture = defineTool({
         const { source: from, row, column = 'Right', over, opacity, always, target } = heard;
         const name = from && 'asset' in from ? hearing.known(from.asset)?.name : '';
         const logo =
-          /logo|watermark/i.test(`${name} ${hearing.words}`) && heard.at === undefined && heard.time === undefined;
+          /logo|watermark/i.test(`${name} ${hearing.words}`) &&
+          ((heard.at === undefined && heard.time === undefined) ||
+            /^show|for the (first|last)|from /i.test(hearing.words));
         const laidOver =
           row ||
           over ||

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { phrase, Unclear } from '../../offline/phrase.ts';
-import { A, A_BIT, A_LOT, ADD, FIX_IT, MAKE, OF, REMOVE, SET } from '../../offline/vocabulary.ts';
+import { A, A_BIT, A_LOT, ADD, FIX_IT, MAKE, OF, PLATFORM, REMOVE, SET } from '../../offline/vocabulary.ts';
 import { group, reference } from '../../plan/references.ts';
 import { formatSeconds, framesPerSecond, nearestFrameRate } from '../../time.ts';
 import { endOf, type Item, mainItems, side, transition as transitionShape } from '../../timeline/timeline.ts';
@@ -25,8 +25,6 @@ import { withEffect } from './sound.ts';
 const CANVAS =
   '({:whole}|the (canvas|frame|aspect ratio|aspect|ratio|format|resolution|size|orientation|canvas size) [of {:whole}])';
 const SHAPE = `[a|an] ({aspect:aspect} [{also:aspect}] [video|format|aspect ratio|ratio|mode|orientation|canvas|frame|version [of {:whole}]|crop]|{width:number} (x|×|by) {height:number} [pixels|px]|{lines:number} p|4 k #named=2160|full hd #named=1080)`;
-const PLATFORM =
-  '[a|an|the|my|our] ((instagram|insta|ig) [feed|post|story|grid]|youtube|linkedin|facebook|phones|phone [screen|screens]|mobile|social [media]|shorts|stories|feed)';
 const FIT = `[(without cropping|[but|and] (dont|do not) crop|with no cropping) [it|anything]|with [black] bars|letterboxed|[and] letterbox it]`;
 
 const resize = defineTool({
@@ -88,7 +86,7 @@ const frameRate = defineTool({
   examples: ['set the frame rate to 24 fps'],
   phrases: [
     phrase(
-      `(${SET}|drop|bump|lower|raise|increase) the [project] (frame rate|framerate|fps) [up|down] to {fps:number} [fps|frames (per|a) second]|(${SET}|convert|use|go|drop|bump|run) [{:whole}] [up|down|run] [to|at] {fps:number} (fps|frames (per|a) second)`,
+      `(${SET}|drop|bump|lower|raise|increase) the [project] (frame rate|framerate|fps) [up|down] to {fps:number} [fps|frames (per|a) second]|(${SET}|convert|use|go|drop|bump|run) [{:whole}] [up|down|run|over] [to|at] {fps:number} (fps|frames (per|a) second)`,
     ),
   ],
   effect({ fps: wanted }) {
@@ -148,7 +146,7 @@ const grade = defineTool({
     ),
     phrase(`(${REMOVE}|reset) the ([colour|color] (grade|grading)|filter) [${OF} {target:scope}] #look=none`),
     phrase(
-      `make ({target:scope}|the (colours|colors|picture) [${OF} {target:scope}]) [look] (${DEGREE}|{percent:percent}) ((brighter|lighter) #dial=brightness|darker #dial=brightness #way=down|warmer #dial=warmth|(cooler|colder) #dial=warmth #way=down|(more|less #way=down) (saturated|colourful|colorful) #dial=saturation|pop [more] #dial=saturation) [(${OF}) {target:scope}]`,
+      `make ({target:scope}|the (colours|colors|picture) [${OF} {target:scope}]) [look] (${DEGREE}|{percent:percent}) ((brighter|lighter) #dial=brightness|darker #dial=brightness #way=down|warmer #dial=warmth|(cooler|colder) #dial=warmth #way=down|((more|less #way=down) (saturated|colourful|colorful|vivid|vibrant)|punchier|richer) #dial=saturation|(more|less #way=down) contrasty #dial=contrast|less dark #dial=brightness|pop [more] #dial=saturation) [(${OF}) {target:scope}]`,
       (heard, { words }) => (/\bpop\b/i.test(words) && !/colou?rs/i.test(words) ? undefined : turned(heard)),
     ),
     phrase(
@@ -195,7 +193,7 @@ const KIND =
   '((crossfade|crossfades|cross (fade|fades|dissolve|dissolves)|dissolve|dissolves) #kind=dissolve|(wipe|wipes) #kind=wipe|(dip|dips|fade|fades) (to|through) (black #kind=black|white #kind=white))';
 const TRANSITION = `(${KIND} [transition|transitions|effect]|[fade #kind=dissolve|(slide|sliding) #kind=slide] (transition|transitions))`;
 const BETWEEN =
-  '(between ({pair:items}|[all|each|every] (clip|clips|cut|cuts|shots|scenes|of them|them))|[going|leading] (into|before) {target:items}|from {:items} (to|into) {target:items}|(to|on|at) (all [the]|every|each|the) (cut|cuts)|(to|on) {:whole}|everywhere|throughout)';
+  '(between ({pair:items}|[all|each|every] (clip|clips|cut|cuts|shots|scenes|of them|them))|[going|leading] (into|before) {target:items}|[going] from {:items} (to|into) {target:items}|(to|on|at) (all [the]|every|each|the) (cut|cuts)|(to|on) {:whole}|everywhere|throughout)';
 
 const transition = defineTool({
   name: 'timeline.transition',
@@ -209,10 +207,10 @@ const transition = defineTool({
   examples: ['add a crossfade between all the clips'],
   phrases: [
     phrase(
-      `(${ADD} ${A} [smooth|nice|simple|quick #quick=yes|{seconds:seconds} [long]]* (${TRANSITION}|(fade|fades) #bare=yes)|${KIND}|${REMOVE} [all] [the] (transition|transitions|crossfade|crossfades|dissolves) #kind=none) [${BETWEEN}|(of|for|lasting|over) {seconds:seconds}]*|(crossfade|cross fade|dissolve) [from] ({pair:items}|{:items} (into|to) {target:items}) [(over|for) {seconds:seconds}]`,
+      `(${ADD} ${A} [smooth|nice|simple|quick #quick=yes|{seconds:seconds} [long]]* (${TRANSITION}|(fade|fades) #bare=yes)|${KIND}|${REMOVE} [all] [the] (transition|transitions|crossfade|crossfades|dissolves) #kind=none) [${BETWEEN}|[of|for|lasting|over] {seconds:seconds} [long] [each]]*|(crossfade|cross fade|dissolve) [from] ({pair:items}|{:items} (into|to) {target:items}) [(over|for) {seconds:seconds}]|(make|have) {:items} (crossfade|cross fade|dissolve|fade|blend|wipe #kind=wipe) (into|to) {target:items} [(over|for) {seconds:seconds}]|(fade|wipe #kind=wipe) (from {:items} (into|to)|{:items} into) {target:items}`,
       ({ pair, target, kind, seconds: length, quick, bare }, { peek, words }) => {
         // On its own, "a fade to black" ends the piece.
-        if ((bare || kind === 'black' || kind === 'white') && !/between|cut|transition|into/i.test(words))
+        if ((bare || kind === 'black' || kind === 'white') && !/between|cut|transition|into|from .* to/i.test(words))
           return undefined;
         const input = { target, kind, seconds: length ?? (quick && 0.25) };
         if (!pair || pair.by === 'all') return input;

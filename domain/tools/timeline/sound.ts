@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Hearing, phrase } from '../../offline/phrase.ts';
+import { type Hearing, phrase, Unclear } from '../../offline/phrase.ts';
 import { A, A_BIT, A_LOT, ADD, FIX_IT, OF, REMOVE, SET, SOUND } from '../../offline/vocabulary.ts';
 import type { Reference } from '../../plan/references.ts';
 import type { ItemEffect, MediaItem } from '../../timeline/timeline.ts';
@@ -72,7 +72,7 @@ function louder(heard: {
 
 /** "Lower it" is about volume only where the words, or the items, say so. */
 const isOfSound = ({ target }: { target?: Reference | null }, { words, peek }: Hearing) =>
-  /audio|sound|volume|db|decibel|^(quieten|amplify|boost)/i.test(words) ||
+  /audio|sound|volume|db|decibel|^(quiet|amplify|boost)/i.test(words) ||
   Boolean(target && peek(target).every(({ kind }) => kind === 'audio'));
 
 const volume = defineTool({
@@ -87,12 +87,16 @@ const volume = defineTool({
   examples: ['set the volume of the first clip to 50%', 'make the music quieter'],
   phrases: [
     phrase(
-      `(turn|bring|crank|pump|bump|dial|knock) ((up #way=up|down #way=down) ${SOUND_OF}|${SOUND_OF} [way #degree=2.5] (up #way=up|down #way=down)) [${OF} {target:scope}] ${AMOUNT} [${OF} {target:scope}]`,
+      `(turn|bring|crank|pump|bump|dial|knock|nudge|take|pull|push|ease) ((up #way=up|down #way=down) ${SOUND_OF}|${SOUND_OF} [way #degree=2.5] (up #way=up|down #way=down)) [${OF} {target:scope}] ${AMOUNT} [${OF} {target:scope}]`,
       (heard, hearing) =>
-        /^(turn|crank)/i.test(hearing.words) || isOfSound(heard, hearing) ? louder(heard) : undefined,
+        // To take the music down, and no more said, may be to remove it.
+        (/^(turn|crank)/i.test(hearing.words) || isOfSound(heard, hearing)) &&
+        !/^(take|pull) (down \D*|.* down)$/i.test(hearing.words)
+          ? louder(heard)
+          : undefined,
     ),
     phrase(
-      `((raise|increase|boost|amplify|up) #way=up|(lower|reduce|decrease|quieten|soften|drop) #way=down) ${SOUND_OF} ${AMOUNT} [volume] [${OF} {target:scope}]`,
+      `((raise|increase|boost|amplify|up|bump) #way=up|(lower|reduce|decrease|quieten|quiet|quiet down|soften|drop|tone down) #way=down) ${SOUND_OF} ${AMOUNT} [volume] [${OF} {target:scope}]`,
       (heard, hearing) =>
         isOfSound(heard, hearing) && !/^drop (?!.*(volume|\b(to|by)\b))/i.test(hearing.words)
           ? louder(heard)
@@ -108,12 +112,18 @@ const volume = defineTool({
       (heard, hearing) => (isOfSound(heard, hearing) ? louder(heard) : undefined),
     ),
     phrase(
-      `(double #times=2|halve #times=0.5) (the volume [${OF} {target:scope}]|{target:scope} ['s] volume)|make ${SOUND_OF} (twice #times=2|half #times=0.5) as loud`,
-      ({ target, times }) => ({ target, level: Number(times), relative: true }),
+      `(double #times=2|halve #times=0.5) (the volume [${OF} {target:scope}]|{target:scope} ['s] volume|{target:scope} #bare=yes)|make ${SOUND_OF} (twice #times=2|half #times=0.5) as loud`,
+      ({ target, times, bare }, hearing) =>
+        bare && !(/loud/i.test(hearing.request) && isOfSound({ target }, hearing))
+          ? undefined
+          : { target, level: Number(times), relative: true },
     ),
     phrase(`${SET} (the volume [${OF} {target:scope}]|{target:scope} ['s] volume) to {level:number}`, (heard) =>
       (heard.level ?? 0) < 1 ? heard : undefined,
     ),
+    phrase(`(change|adjust) the volume [${OF} {:scope}]`, () => {
+      throw new Unclear('To what level?', ['to 25%', 'to 50%', 'to 150%']);
+    }),
   ],
   effect({ target, level, relative }, scene) {
     const items = suitable(scene, target, isAudible, 'sound');
@@ -131,7 +141,7 @@ const volume = defineTool({
 
 const NOISE = '[all] [the|that|some] [background] (noise|hiss|hissing|hum|humming|buzz|buzzing|static)';
 const SPEECH =
-  '(the (voice|voiceover|voice over|narration|speech|dialogue|dialog|talking|speaker)|speech|dialogue|the interview|my voice|me)';
+  '(the (voice|voiceover|voice over|narration|speech|dialogue|dialog|talking|speaker)|speech|dialogue|the interview|my voice|me|the (voices|speaking))';
 
 const audioEffect = defineTool({
   name: 'timeline.audioEffect',
@@ -152,9 +162,11 @@ const audioEffect = defineTool({
           ? { target, effect: 'normalise', lufs: below && -below }
           : undefined,
     ),
-    phrase(`make the (${SOUND}|loudness) [levels] (consistent|even) #effect=normalise`),
     phrase(
-      `((denoise|de noise) [${SOUND_OF}]|(${REMOVE}|reduce|clean up|filter out|suppress) ${NOISE} [out] [(${OF}|out of) ${SOUND_OF}]|(take|clean) ${NOISE} (out of|off) {target:scope}|clean up the [noisy] (audio|sound) [${OF} {target:scope}]|(${ADD}|run) [some] noise (reduction|removal) [(to|on) {target:scope}]) #effect=denoise`,
+      `((make|get) the (${SOUND} [levels]|loudness|levels) (consistent|even|the same) [(across|on|throughout) [[all] [the] clips|{:whole}]]|(level|even) them [all] out) #effect=normalise`,
+    ),
+    phrase(
+      `((denoise|de noise) [${SOUND_OF}]|(${REMOVE}|reduce|clean up|filter out|suppress) ${NOISE} [out] [(${OF}|out of) ${SOUND_OF}]|(take|clean) ${NOISE} (out of|off) {target:scope}|clean up the [noisy] (audio|sound) [${OF} {target:scope}]|(${ADD}|run) [some|a] (noise (reduction|removal)|denoise|denoiser) [(to|on) {target:scope}]) #effect=denoise`,
     ),
     phrase(
       `([auto] duck {target:items} [(under|beneath|behind|during) ${SPEECH}]|((duck|lower|dip|drop) {target:items} [down]|(turn|bring) {target:items} down|make {target:items} (quieter|get quieter)) [automatically] (when|whenever|while) (someone|somebody|anyone|people|i|we|im|there 's|they|theyre|the speaker|he|she) [is|are|'s|am] (talking|speaking|talks|speaks|talk|speak|speech|dialogue)|(lower|dip) {target:items} (under|during|behind) ${SPEECH}|${ADD} ${A} [audio|auto] ducking [(to|on) {target:items}]) #effect=duck`,
@@ -166,6 +178,9 @@ const audioEffect = defineTool({
     phrase(
       `(there ('s|is) [a|a lot of|a bit of|some|this] ${NOISE} ${OF} {target:scope}|{target:scope} has [a|a lot of|a bit of|some] ${NOISE}) [can you|could you] (${REMOVE} (it|that)|clean (it|that) up|fix (it|that)|denoise it) #effect=denoise`,
     ),
+    phrase(`(fix|improve|sort out) the (audio|sound)`, () => {
+      throw new Unclear('What does it need?', ['normalise the audio', 'remove the background noise', 'duck the music']);
+    }),
   ],
   effect({ target, effect: type, lufs, remove }, scene) {
     if (type === 'duck' && !target && !remove) refuse('Say which sound should duck, such as the music.');

@@ -1,0 +1,29 @@
+import type { Reference } from '../plan/references.ts';
+import { type Draft, targetOf } from './draft.ts';
+import type { Call } from './phrase.ts';
+
+/** Two clauses of one sentence may name their target only once. */
+
+const NAMES_THE_WHOLE = /\b(it|everything|whole|entire|all|overall|video|project|timeline|this|start|beginning|end)\b/i;
+const LACKS_OBJECT = /^(speed up|slow down|mute|normali[sz]e|denoise|trim|shorten)( (by|to|a|down|\d)\b|\d|$| \d)/i;
+
+const isOpen = (call: Call, words: string) => !targetOf(call) && !NAMES_THE_WHOLE.test(words);
+const cleansSound = ({ tool, input }: Call) =>
+  tool === 'timeline.audioEffect' && (input as { effect?: string }).effect !== 'duck';
+const areAlike = (one: Call, other: Call) =>
+  (one.tool === 'timeline.grade' && other.tool === one.tool) || (cleansSound(one) && cleansSound(other));
+const aimedAt = (call: Call, target: Reference) => ({ ...call.input, target });
+
+/** "Trim the intro and speed up 2x"; "brighten the beach and add some contrast". */
+export function withEarlierTarget(call: Call, words: string, { steps, it }: Draft): Call {
+  const last = steps.at(-1) as Call | undefined;
+  if (!it || !last || !isOpen(call, words)) return call;
+  return LACKS_OBJECT.test(words) || areAlike(last, call) ? { ...call, input: aimedAt(call, it) } : call;
+}
+
+/** "Remove the hiss and even out the volume on the interview". */
+export function shareTargetBack(call: Call, words: string, { steps }: Draft): void {
+  const [last, target] = [steps.at(-1), targetOf(call)];
+  if (!last || !target || !/ (on|in|of|for|to|from) /i.test(words)) return;
+  if (isOpen(last as Call, last.words) && areAlike(last as Call, call)) last.input = aimedAt(last as Call, target);
+}
