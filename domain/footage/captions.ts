@@ -47,8 +47,10 @@ function fit(words: Word[], room: number): Word[][] {
     1 +
     minIndex(words.slice(1), (next, index) => {
       const word = words[index] as Word;
-      const pull = endsSentence(word, next) ? 0.4 : endsClause(word) ? 0.25 : 0;
-      return Math.abs((widths[index] as number) / total - aim) - pull - Math.min(0.3, toSeconds(next.start - word.end));
+      const pull = endsSentence(word, next) ? 0.4 : endsClause(word) ? 0.3 : 0;
+      return (
+        Math.abs((widths[index] as number) / total - aim) - pull - Math.min(0.25, toSeconds(next.start - word.end) / 2)
+      );
     });
   return [...fit(words.slice(0, place), room), ...fit(words.slice(place), room)];
 }

@@ -2,7 +2,7 @@ import { phrase } from '../offline/phrase.ts';
 import { ADD, MAKE, REMOVE } from '../offline/vocabulary.ts';
 
 const PAUSES =
-  '[awkward|long|dead|unnecessary|empty|little|big]* (silences|silence|pauses|dead (air|space|time|spots|bits|parts)|(silent|quiet) (parts|bits|gaps|sections|moments|spots|stretches|pauses)|gaps (between|in) [the|my] (words|sentences|speech|talking)|(parts|bits|moments|sections) (where|when) (nobody|no one|noone) (talks|speaks|is (talking|speaking))|(parts|bits|moments|sections) (where|when) (im|i am) not (talking|speaking))';
+  "[awkward|long|dead|silent|unnecessary|empty|little|big]* (silences|silence|pauses|dead (air|space|time|spots|bits|parts)|(silent|quiet) (parts|bits|gaps|sections|moments|spots|stretches|pauses)|gaps (between|in) [the|my] (words|sentences|speech|talking)|(parts|bits|moments|sections|gaps) (where|when) (nobody|nobodys|no one|no ones|noone) (talks|speaks|says anything|[is|'s] (talking|speaking))|(parts|bits|moments|sections) (where|when) (im|i am) not (talking|speaking))";
 const EVERY = '[all|any|every] [of] [the|those|these|that|my|its]';
 const WITHIN = '(from|in|of|on|out of|throughout|across) ({target:items}|{:whole})';
 const LONGER =
@@ -12,9 +12,9 @@ const WHICH_PAUSES = `[${WITHIN}|${LONGER}|${PADDED}]*` as const;
 
 export const SILENCE_PHRASES = [
   phrase(
-    `[auto|automatically] (${REMOVE}|skip|tighten [up]|shorten|clean (up|out)) ${EVERY} ${PAUSES} ${WHICH_PAUSES}`,
+    `[auto|automatically] (${REMOVE}|jump cut|skip|tighten [up]|shorten|clean (up|out)) ${EVERY} ${PAUSES} ${WHICH_PAUSES}`,
   ),
-  phrase(`(cut|take|edit|strip|trim|chop) ${EVERY} ${PAUSES} (out|away) ${WHICH_PAUSES}`),
+  phrase(`(cut|jump cut|take|edit|strip|trim|chop) ${EVERY} ${PAUSES} (out|away) ${WHICH_PAUSES}`),
   phrase(`(silence|pause|dead air) (removal|cut|cutting) ${WHICH_PAUSES}`),
   phrase(`no [more] ${PAUSES} ${WHICH_PAUSES}`),
   phrase('(tighten [up]|jump cut|jumpcut) ({target:items}|{:whole}|the (pacing|pace|edit)) [up]'),

@@ -60,7 +60,7 @@ export function chooseShorts(order: ShortsOrder, heard: Map<string, Heard>, scen
     const sized = order.seconds ? ` of about ${order.seconds} s` : '';
     throw new Refusal(
       'bad_input',
-      `This ${formatSeconds(duration)} piece has room for ${count(ranges.length, 'short')}${sized} between sentences or pauses, not ${order.count}. Ask for fewer, or for another length.`,
+      `This ${formatSeconds(duration)} piece has room for ${count(ranges.length, 'short')}${sized} between sentences or pauses, not ${order.count}. Ask for ${ranges.length ? 'fewer, or for ' : ''}another length.`,
     );
   }
   return { ranges, ranked: highlights.length > 0 };

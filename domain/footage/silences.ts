@@ -4,7 +4,7 @@ import { type Heard, soundsLikeSpeech } from './hearing.ts';
 import { lengthOf, onTimeline, subtract, touching, widen } from './ranges.ts';
 
 /** A jump in the picture costs more than a shorter cut saves. */
-const SHORTEST_CUT = toTicks(0.1);
+const SHORTEST_CUT = toTicks(0.06);
 
 interface Listening {
   /** The items whose pauses are to go. */

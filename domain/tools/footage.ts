@@ -13,18 +13,21 @@ import { count } from '../words.ts';
 import { aspect, edit, isAudible, nameOf, refuse, scope, sizeFor, suitable } from './editing/inputs.ts';
 import { defineTool, type Tool } from './tool.ts';
 
+/** Enough for a word to die away, and never so much that the shortest pause has nothing left to cut. */
+const usualPadding = (minSeconds: number) => Math.min(0.16, 0.4 * minSeconds);
+
 const silences = defineTool({
   name: 'footage.silences',
   description: 'Cut the pauses out of speech. Every track closes up with it, and no word is cut.',
   input: z.object({
     target: scope,
     minSeconds: z.number().min(0.2).max(600).default(0.4).describe('Shorter pauses stay'),
-    paddingSeconds: z.number().min(0.03).max(5).default(0.2).describe('Kept on each side of speech'),
+    paddingSeconds: z.number().min(0.03).max(5).optional().describe('Kept on each side of speech'),
   }),
   risk: 'removes',
   phrases: SILENCE_PHRASES,
   examples: ['cut the silences', 'take out the pauses longer than 1 second'],
-  effect({ target, minSeconds, paddingSeconds }, scene) {
+  effect({ target, minSeconds, paddingSeconds = usualPadding(minSeconds) }, scene) {
     const { timeline } = scene;
     const voices = audible(itemsOf(timeline), scene).filter((item) => !isDucked(item));
     const onMain = audible(mainItems(timeline), scene);

@@ -63,8 +63,22 @@ test('pauses go, speech keeps its padding, titles follow, and a second pass find
     [0.8, 2.2],
     [3.8, 5.2],
   ]);
-  expect(timesOf(itemsOf(room.timeline).at(-1))[0]).toBeCloseTo(1.65, 0.7);
+  expect(timesOf(itemsOf(room.timeline).at(-1))[0]).toBe(1.53);
   expect((await room.run('silences')).change).toBe('Cut no pauses: none is long enough');
+});
+
+test.each([
+  [0.48, {}],
+  [0.3, { minSeconds: 0.2 }],
+])('a pause of %s s, just over the shortest to cut, is cut', async (pause, input) => {
+  const room = await roomWith(
+    `brief-${pause}.mp4`,
+    toneDuring([
+      [0, 3],
+      [3 + pause, 6],
+    ]),
+  );
+  expect((await room.run('silences', input)).change).toMatch(/^Cut 1 pause,/);
 });
 
 test('a word too soft to measure is kept when the transcript knows it', async () => {
