@@ -8,6 +8,8 @@ import { judgeSignal } from './planning/judge.ts';
 import { preparePosts } from './publishing/prepare.ts';
 import { sendPost } from './publishing/send.ts';
 import { nextPostTurn } from './publishing/turn.ts';
+import { startOccurrence } from './recipes/occurrence.ts';
+import { closeRows, openRows } from './recipes/rows.ts';
 import { analyseMedia } from './running/analyse.ts';
 import { giveAnswer } from './running/answer.ts';
 import { completeRun, expireRun, stopRun } from './running/close.ts';
@@ -21,6 +23,7 @@ const ACTIVITIES = {
   ...{ applyEdits, giveAnswer, reserveSteps, pursuePurchase, renderStep, exportFile },
   ...FILM_ACTIVITIES,
   ...{ preparePosts, nextPostTurn, sendPost },
+  ...{ openRows, closeRows, startOccurrence },
   ...{ completeRun, expireRun, stopRun, sweep },
 };
 

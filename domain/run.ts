@@ -25,7 +25,7 @@ export interface StepFault extends Fault {
 /** A unit of execution: one step, or consecutive edits that land together. */
 export type Stage =
   | { kind: 'edit'; steps: number[] }
-  | { kind: 'answer' | 'render' | 'film' | 'publish'; step: number }
+  | { kind: 'answer' | 'render' | 'film' | 'publish' | 'recipe'; step: number }
   | { kind: 'buy'; step: number; needs: number[] };
 
 /** Where a run stands in the record, and so what its workflow does next. */

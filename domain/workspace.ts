@@ -5,6 +5,8 @@ import { model } from './generation/models.ts';
 import { LIMITS } from './limits.ts';
 import type { Account } from './publishing/post.ts';
 import { timeZone } from './time-zone.ts';
+import type { Recipe } from './recipes/recipe.ts';
+import { spendingKind } from './rules.ts';
 import { colour, id } from './timeline/timeline.ts';
 
 export const posture = z.enum(['manual', 'guided', 'auto']);
@@ -30,6 +32,10 @@ export const workspaceSettings = z.object({
   confirmFromCredits: whole.default(100),
   confirmAboveGenerations: whole.default(8),
   confirmAboveDeletions: whole.default(25),
+  /** For all that the workspace holds and spends in a UTC calendar month. */
+  monthlyCap: z.int().min(0).max(LIMITS.credits).optional(),
+  /** No standing approval covers these. */
+  alwaysAsk: z.array(spendingKind).default([]),
   expireAfterSeconds: whole.default(7 * 24 * 3600),
   /** Where a time such as "tomorrow at 9am" is meant. */
   timeZone: timeZone.default('UTC'),
@@ -52,6 +58,7 @@ export interface WorkspaceFacts {
   /** The newest of the library, newest first, and how many there are in all, counted up to 1,000. */
   library: { recent: Asset[]; total: number };
   recentRuns: { id: string; request: string; status: string; spent: number }[];
+  recipes?: Pick<Recipe, 'name' | 'description' | 'slots'>[];
   /** The latest finished films, those of this project first. */
   films?: FilmFacts[];
   accounts?: Account[];

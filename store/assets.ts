@@ -75,3 +75,11 @@ export const noteSource = (db: Db, id: string, path: string) =>
 export async function isSourceOf(db: Db, ids: string[], path: string): Promise<boolean> {
   return Boolean(await db.first`select from assets where id = any(${ids}) and ${path} = any(sources) limit 1`);
 }
+
+/** Each of these that is an asset's id or its name, with the id. Of several with one name, the newest wins. */
+export async function assetIdsByName(db: Db, workspace: string, names: string[]): Promise<Map<string, string>> {
+  if (names.length === 0) return new Map();
+  const rows = await db.rows<{ id: string; name: string }>`
+    select id, name from assets where workspace_id = ${workspace} and (id = any(${names}) or name = any(${names})) order by created_at`;
+  return new Map(rows.flatMap(({ id, name }) => [[id, id] as const, [name, id] as const]));
+}

@@ -1,7 +1,7 @@
 import { durationOf } from '../domain/timeline/timeline.ts';
 import type { Db } from './db.ts';
 import { projectAt } from './projects.ts';
-import type { Run } from './runs.ts';
+import { getRun, type Run } from './runs.ts';
 
 /** A revision of a project, a file in the library, or a revision that is already rendered to that file. */
 export interface Deliverable {
@@ -10,9 +10,12 @@ export interface Deliverable {
   asset?: string;
 }
 
-/** What a run has to show: its films and shorts, or else its project, or, if that is empty, what it generated. */
+/** What a run has to show: that of its recipe rows, or its films and shorts, or else its project, or, if that is empty, what it generated. */
 export async function deliverablesOf(db: Db, run: Run): Promise<Deliverable[]> {
   const results = run.outcomes.toSorted((a, b) => a.number - b.number).map(({ result }) => result);
+  const rows = results.flatMap(({ runs = [] }) => runs);
+  if (rows.length) return (await Promise.all(rows.map(async (id) => deliverablesOf(db, await getRun(db, id))))).flat();
+
   const saves = await db.rows<{ project: string; revision: number }>`
     select project_id as project, max(number) as revision from revisions
     where run_id in (select id from runs where chain = ${run.chain}) group by 1`;

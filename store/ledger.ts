@@ -61,3 +61,10 @@ export const releaseBrake = (db: Db, scope: string) => db.run`delete from brakes
 
 export const brakesOn = (db: Db, workspace: string): Promise<{ scope: string; by: string; since: Date }[]> =>
   db.rows`select scope, pulled_by as by, since from brakes where scope in ('*', ${workspace})`;
+
+/** `monthLeft` is null with no monthly cap. `spendable` is the lesser of the other two. */
+export const spendableIn = (
+  db: Db,
+  workspace: string,
+): Promise<{ available: number; monthLeft: number | null; spendable: number }> =>
+  db.one`select available, month_left as "monthLeft", spendable from spendable_credits where workspace_id = ${workspace}`;

@@ -79,7 +79,8 @@ export function createProject(db: Db, workspace: string, { id, name, ...save }: 
         select count(*) as copies from projects where workspace_id = ${workspace} and starts_with(name, ${`${stem} `})`;
       copy = Math.max(copy, copies + 1);
     }
-    return saveRevision(tx, await projectAt(tx, id), save);
+    const empty = await projectAt(tx, id);
+    return save.commands.length ? saveRevision(tx, empty, save) : empty;
   });
 }
 

@@ -162,10 +162,13 @@ export async function conclude(db: Db, from: Purchase, to: Ending): Promise<bool
 /** Records a person's choice about an unknown outcome. Buying again raises the ceiling by that one price. */
 export async function decide(db: Db, id: string, run: string, decision: 'again' | 'skip'): Promise<void> {
   await db.run`
-    with decided as (
+    with recursive decided as (
       update purchases set decision = ${decision} where id = ${id} and decision is null and state = 'unknown' returning credits, run_id
+    ), lineage as (
+      select run_id as id from decided where run_id = ${run} and ${decision} = 'again'
+      union all select parent_id from runs join lineage using (id) where parent_id is not null
     )
-    update runs set ceiling = ceiling + credits from decided where id = ${run} and decided.run_id = id and ${decision} = 'again'`;
+    update runs set ceiling = ceiling + (select credits from decided) where id in (table lineage)`;
 }
 
 export const blockModel = (db: Db, { workspace, model }: Purchase) => db.run`

@@ -12,6 +12,8 @@ export interface Reply {
 
 export interface Asked {
   id: string;
+  /** The run that asked: the one that was approved, or a row under it. */
+  run: string;
   question: RunQuestion;
   workflow: string | null;
   answer: Reply | null;
@@ -40,12 +42,12 @@ export async function ask(db: Db, run: string, key: string, question: RunQuestio
       select ${run}, id, ${workflow}, 'person' from asked where ${workflow}::text is not null
     )
     insert into events (run_id, type, data) select ${run}, 'asked', ${json({ id, ...question })} from asked`;
-  return (await findQuestion(db, run, id)) ?? { id, question, workflow: null, answer: null, closed: true };
+  return (await findQuestion(db, run, id)) ?? { id, run, question, workflow: null, answer: null, closed: true };
 }
 
 export const findQuestion = (db: Db, run: string, id: string): Promise<Asked | undefined> => db.first`
-  select id, question, workflow_id as workflow, answer, closed_at is not null as closed
-  from questions where run_id = ${run} and id = ${id}`;
+  select id, run_id as run, question, workflow_id as workflow, answer, closed_at is not null as closed
+  from questions where id = ${id} and (run_id = ${run} or (select root_id from runs where id = run_id) = ${run})`;
 
 /** With no reply, the question is withdrawn. Resolves to false if it was already closed. */
 export async function closeQuestion(db: Db, run: string, id: string, reply?: Reply): Promise<boolean> {

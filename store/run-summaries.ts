@@ -19,6 +19,10 @@ export interface RunSummary {
   held: number;
   spent: number;
   available: number;
+  monthLeft: number | null;
+  parent: string | null;
+  schedule: string | null;
+  rule: string | null;
   createdAt: Date;
   endedAt: Date | null;
   retryOf: string | null;
@@ -57,7 +61,7 @@ export function listSummaries(
   const stored = status === 'paused' ? 'running' : status;
   return db.rows<RunSummary>`
     select * from run_summaries
-    where workspace = ${workspace} and (${project}::text is null or project = ${project})
+    where workspace = ${workspace} and parent is null and (${project}::text is null or project = ${project})
       and (${status}::text is null or ("storedStatus" = ${stored} and status = ${status}))
     order by "createdAt" desc limit ${limit}`;
 }

@@ -2,6 +2,7 @@ import { Refusal } from '../domain/errors.ts';
 import type { Failure } from '../domain/failure.ts';
 import type { Plan, Remark, Script, StepResult } from '../domain/plan/plan.ts';
 import type { Focus } from '../domain/plan/references.ts';
+import type { Mandate } from '../domain/recipes/order.ts';
 import { type Ending, hasEnded, type StoredStatus } from '../domain/run.ts';
 import type { Posture } from '../domain/workspace.ts';
 import { type Db, json } from './db.ts';
@@ -15,6 +16,10 @@ export interface RunInputs {
   focus: Focus;
   /** Asset ids. */
   refs: string[];
+  /** For a schedule's run: the one standing approval that may let it through. */
+  rule?: string;
+  /** For a row of a recipe: what its parent's approval allows it. */
+  mandate?: Mandate;
 }
 
 export interface StepOutcome {
@@ -30,6 +35,7 @@ export interface Run {
   workspace: string;
   project: string;
   chain: string;
+  parent: string | null;
   request: string;
   inputs: RunInputs;
   status: StoredStatus;
@@ -51,26 +57,31 @@ export interface Run {
 export interface NewRun extends Pick<Run, 'id' | 'workspace' | 'project' | 'request' | 'inputs'> {
   metadata: Record<string, unknown>;
   script?: Script;
-  retryOf?: Pick<Run, 'id' | 'chain'>;
+  /** The chain that it carries on, if not one of its own. */
+  chain?: string;
+  retryOf?: string;
+  parent?: string;
+  schedule?: string;
 }
 
-/** Resolves to false if the run, or a retry of the same run, already exists. */
+/** Resolves to false if the run exists already, or its chain has a run that is still open. */
 export async function insertRun(db: Db, run: NewRun): Promise<boolean> {
   const inserted = await db.run`
     with run as (
-      insert into runs (id, workspace_id, project_id, chain, retry_of, request, inputs, metadata, script)
-      values (${run.id}, ${run.workspace}, ${run.project}, ${run.retryOf?.chain ?? run.id}, ${run.retryOf?.id},
+      insert into runs (id, workspace_id, project_id, chain, retry_of, parent_id, root_id, schedule_id, request, inputs, metadata, script)
+      values (${run.id}, ${run.workspace}, ${run.project}, ${run.chain ?? run.id}, ${run.retryOf},
+        ${run.parent}, coalesce((select root_id from runs where id = ${run.parent}), ${run.id}), ${run.schedule},
         ${run.request}, ${json(run.inputs)}, ${json(run.metadata)}, ${json(run.script)})
       on conflict do nothing returning id
     )
     insert into events (run_id, type, data)
-    select id, 'requested', ${json({ request: run.request, ...run.inputs, retryOf: run.retryOf?.id })} from run`;
+    select id, 'requested', ${json({ request: run.request, ...run.inputs, retryOf: run.retryOf })} from run`;
   return inserted > 0;
 }
 
 export const findRun = (db: Db, id: string): Promise<Run | undefined> => db.first`
-  select r.id, workspace_id as workspace, project_id as project, chain, request, inputs, status, round, remarks, script,
-    plans, cancelled_by as "cancelledBy", ceiling, held, spent,
+  select r.id, workspace_id as workspace, project_id as project, chain, parent_id as parent, request, inputs, status,
+    round, remarks, script, plans, cancelled_by as "cancelledBy", ceiling, held, spent,
     (extract(epoch from clock_timestamp() - status_since) * 1000)::bigint as "waitedMs",
     w.settings->'expireAfterSeconds' as "expireAfterSeconds",
     (select coalesce(json_agg(json_build_object('number', number, 'run', run_id, 'status', s.status, 'result', result)), '[]')
@@ -127,6 +138,9 @@ export async function endRun(db: Db, id: string, status: Ending, failure?: Failu
       update questions set closed_at = clock_timestamp() where run_id = ${id} and closed_at is null
     ), waited as (
       delete from waits where run_id = ${id}
+    ), unstarted as (
+      update runs set status = 'cancelled', ended_at = clock_timestamp()
+      where id = any(open_runs_under(${id})) and id <> ${id} and status = 'planning'
     ), recorded as (
       insert into events (run_id, type, data)
       select id, 'ended', json_build_object('status', status, 'spent', spent, 'failure', ${json(failure)}::jsonb) from run
@@ -135,9 +149,12 @@ export async function endRun(db: Db, id: string, status: Ending, failure?: Failu
   return row.status;
 }
 
-/** From here on the run reserves, submits and edits nothing. */
+/** From here on the run and its rows reserve, submit and edit nothing. */
 export const requestCancel = (db: Db, id: string, by: string) => db.run`
-  with run as (update runs set cancelled_by = ${by} where id = ${id} and cancelled_by is null and ended_at is null returning id)
+  with run as (
+    update runs set cancelled_by = ${by}
+    where id = any(open_runs_under(${id})) and cancelled_by is null and ended_at is null returning id
+  )
   insert into events (run_id, type, data) select id, 'cancel_requested', ${json({ by })} from run`;
 
 /** Each step finishes once in a chain; a second outcome for it is ignored. */

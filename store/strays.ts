@@ -9,6 +9,8 @@ export interface OpenRun {
   /** Its workflow has recorded nothing yet. */
   untouched: boolean;
   cancelling: boolean;
+  /** A row of a recipe, which only its parent starts. */
+  isRow: boolean;
 }
 
 /** Parked runs hold nothing and can be many, so they get a share of their own. */
@@ -23,7 +25,8 @@ export const runsToCheck = (db: Db, most: number): Promise<OpenRun[]> => db.rows
     for no key update skip locked
   )
   update runs set checked_at = clock_timestamp() where id in (table chosen)
-  returning id, request, status = 'planning' and round = 1 as untouched, cancelled_by is not null as cancelling`;
+  returning id, request, status = 'planning' and round = 1 as untouched, cancelled_by is not null as cancelling,
+    parent_id is not null as "isRow"`;
 
 /** Purchases that no workflow is driving. An unknown one is searched for less and less often, for 30 days. */
 export const strayPurchases = (db: Db, most: number): Promise<Purchase[]> => db.rows`

@@ -15,7 +15,10 @@ export const findProblems = async (db: Db): Promise<string[]> => [
 /** One statement, so that it sees one instant even while runs are spending. */
 async function checkBooks(db: Db): Promise<string[]> {
   const rows = await db.rows<{ problem: string }>`
-    with moves as (
+    with recursive lineage as (
+      select id as run_id, id as above, parent_id from runs
+      union all select run_id, r.id, r.parent_id from lineage l join runs r on r.id = l.parent_id
+    ), moves as (
       select *,
         credits * (kind = 'grant')::int as granted,
         credits * ((kind = 'hold')::int - (kind in ('charge', 'release'))::int) as held,
@@ -30,7 +33,9 @@ async function checkBooks(db: Db): Promise<string[]> {
     where (b.available, b.held, b.spent) <> (coalesce(m.available, 0), coalesce(m.held, 0), coalesce(m.spent, 0))
     union all
     select format('Run %s shows %s held and %s spent, which is not what the ledger adds up to.', r.id, r.held, r.spent)
-    from runs r left join (select run_id, sum(held) as held, sum(spent) as spent from moves group by 1) m on m.run_id = r.id
+    from runs r left join (
+      select above, sum(held) as held, sum(spent) as spent from moves join lineage using (run_id) group by 1
+    ) m on m.above = r.id
     where (r.held, r.spent) <> (coalesce(m.held, 0), coalesce(m.spent, 0))
     union all
     select format('Purchase %s is %s and %s, which its ledger entries do not bear out.', p.id, p.state, p.money)

@@ -27,8 +27,8 @@ export async function startWaiting(db: Db, { run, key, workflow, reason, credits
 export async function wakeWaiting(db: Db, wake: (workflow: string) => Promise<void>): Promise<void> {
   const owed = await db.rows<{ workflow: string; keys: string[] }>`
     with passed as (
-      update waits w set due = true from runs r join balances b using (workspace_id)
-      where r.id = w.run_id and not w.due and w.reason <> 'person' and w.credits <= b.available
+      update waits w set due = true from runs r join spendable_credits b using (workspace_id)
+      where r.id = w.run_id and not w.due and w.reason <> 'person' and w.credits <= b.spendable
         and not exists (select from brakes where scope in ('*', r.workspace_id))
       returning w.workflow_id, w.key, w.since
     )

@@ -48,8 +48,12 @@ export async function workspaceFacts(db: Db, id: string, project = ''): Promise<
       (select count(*) from (select from assets where workspace_id = w.id limit 1000) a) as total,
       (select coalesce(json_agg(r), '[]') from (
         select id, left(request, 500) as request, status, spent from runs
-        where workspace_id = w.id and ended_at is not null order by created_at desc limit 10) r
-      ) as "recentRuns"
+        where workspace_id = w.id and ended_at is not null and parent_id is null order by created_at desc limit 10) r
+      ) as "recentRuns",
+      (select coalesce(json_agg(r), '[]') from (
+        select distinct on (name) name, body->'description' as description, body->'slots' as slots
+        from recipes where workspace_id = w.id order by name, version desc limit 50) r
+      ) as recipes
     from workspace_pricing w join balances b on b.workspace_id = w.id where w.id = ${id}`;
   const { recent, total, settings, filmed, ...rest } = row;
   const films = filmed ? await recentFilms(db, id, project) : [];

@@ -1,34 +1,36 @@
 import { catalogueOf } from '../domain/generation/catalogue.ts';
-import { analysisKey, NotLoaded, type World } from '../domain/plan/scene.ts';
+import { analysisKey, NotLoaded, recipeKey, type World } from '../domain/plan/scene.ts';
 import { assetIdsOf } from '../domain/timeline/timeline.ts';
 import { findAnalyses, findAssets } from './assets.ts';
 import type { Db } from './db.ts';
 import type { Project } from './projects.ts';
+import { findRecipe, progressOfChains } from './recipes.ts';
 import { type Run, resultsOf } from './runs.ts';
 import { workspaceFacts } from './workspaces.ts';
 
 /** The parts of a run that its steps can see. */
 export type Rehearser = Pick<Run, 'workspace' | 'chain' | 'remarks' | 'outcomes'> & {
-  inputs: Pick<Run['inputs'], 'focus' | 'refs'>;
+  inputs: Pick<Run['inputs'], 'focus' | 'refs' | 'mandate'>;
 };
 
 /** What a run's steps are rehearsed against, on one revision of its project. Only the providers' names are read. */
 export async function loadWorld(
   { db, providers }: { db: Db; providers: object },
   run: Rehearser,
-  { timeline }: Project,
+  { id, timeline }: Project,
 ): Promise<World> {
   const results = resultsOf(run);
   const made = [...results.values()].flatMap(({ asset }) => asset ?? []);
   const [workspace, assets] = await Promise.all([
-    workspaceFacts(db, run.workspace),
+    workspaceFacts(db, run.workspace, id),
     findAssets(db, run.workspace, [...assetIdsOf(timeline), ...run.inputs.refs, ...made]),
   ]);
   return {
     ...{ timeline, workspace, results, assets, chain: run.chain, remarks: run.remarks, focus: run.inputs.focus },
     refs: run.inputs.refs.flatMap((id) => assets.get(id) ?? []),
     catalogue: catalogueOf(workspace, Object.keys(providers)),
-    analyses: new Map(),
+    ...{ workspaceId: run.workspace, versions: run.inputs.mandate?.versions },
+    ...{ analyses: new Map(), recipes: new Map(), chains: new Map() },
   };
 }
 
@@ -44,7 +46,15 @@ export async function withLoading<T>(
       return rehearsing();
     } catch (error) {
       if (!(error instanceof NotLoaded)) throw error;
-      const { assets, analyses } = error.wanted;
+      const { assets, analyses, recipes, chains } = error.wanted;
+      for (const wanted of recipes) {
+        if (world.recipes.has(recipeKey(wanted))) continue;
+        world.recipes.set(
+          recipeKey(wanted),
+          (await findRecipe(db, run.workspace, wanted.name, wanted.version)) ?? null,
+        );
+      }
+      for (const { chain, ...progress } of await progressOfChains(db, chains)) world.chains.set(chain, progress);
       const found = await findAssets(db, run.workspace, assets);
       for (const id of assets) world.assets.set(id, found.get(id) ?? null);
       for (const request of analyses) world.analyses.set(analysisKey(request), null);

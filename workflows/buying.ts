@@ -9,7 +9,8 @@ export type Shop = ReturnType<typeof openShop>;
 export function openShop() {
   let wakes = 0;
   let parked = 0;
-  setHandler(wakeSignal, () => void wakes++);
+  const wake = () => void wakes++;
+  setHandler(wakeSignal, wake);
 
   /** Asks until there is a result, sleeping between asks until woken. A wake that comes during an ask counts. */
   async function until<T>(ask: () => Promise<T | undefined>): Promise<T> {
@@ -45,5 +46,5 @@ export function openShop() {
     }
   }
 
-  return { buy, pursue, until, isPaused: () => parked > 0 };
+  return { buy, pursue, until, wake, isPaused: () => parked > 0 };
 }

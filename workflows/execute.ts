@@ -3,6 +3,7 @@ import { books, faultIn, media } from './activities.ts';
 import type { Shop } from './buying.ts';
 import { runFilm } from './film.ts';
 import { publish } from './publish.ts';
+import { runRecipeStep } from './recipe.ts';
 
 /** `halted`: the run went back for approval, or was stopped; the record says which. */
 type Outcome = 'done' | 'halted' | StepFault;
@@ -38,6 +39,10 @@ async function perform(run: string, stage: Stage, shop: Shop, bought: () => Prom
       return 'done';
     case 'publish':
       return publish(run, stage.step, shop);
+    case 'recipe': {
+      const fault = await runRecipeStep(run, stage.step);
+      return fault ? { ...fault, step: stage.step } : 'done';
+    }
     case 'render':
       await media().renderStep({ run, step: stage.step });
       return 'done';

@@ -1,5 +1,7 @@
 export { agentRun } from './agent-run.ts';
 export { exportMedia } from './export.ts';
 export { produceFilm } from './film.ts';
+export { runRecipe } from './recipe.ts';
 export { reconciler } from './reconciler.ts';
+export { fireSchedule } from './schedule.ts';
 export { produceShot } from './shot.ts';

@@ -84,7 +84,9 @@ async function hold(
       run: run.id,
       workspace: run.workspace,
     }).catch((error) => {
-      if (violates(error, 'no_overdraft')) return 'short' as const;
+      if (violates(error, 'no_overdraft') || violates(error, 'within_monthly_cap')) return 'short' as const;
+      if (violates(error, 'within_rule'))
+        throw new Refusal('credits', 'It would pass the monthly cap of its standing approval.');
       if (violates(error, 'within_ceiling'))
         throw new Refusal('credits', 'It would spend more than was approved for the run.');
       throw error;

@@ -102,6 +102,11 @@ export function groundingFor(context: PlanningContext, knowledge: FoundPassage[]
     })),
     clock: workspace.now && { now: workspace.now, timeZone: workspace.settings.timeZone },
     credits: workspace.credits.available,
+    recipes: workspace.recipes?.map(({ name, description, slots }) => ({
+      name,
+      about: shown(description ?? '', 200),
+      slots: Object.keys(slots),
+    })),
     models: catalogue.models.slice(0, 60).map(({ id, skill, price, takes }) => ({
       ...{ id, skill, takes: takes.length ? takes : undefined },
       price: `${price.micros / MICROS_PER_CREDIT} credits per ${price.per}`,

@@ -16,6 +16,7 @@ import { loadWorld, withLoading } from '../../store/world.ts';
 import type { Services } from '../services.ts';
 import { consultation, isForModel } from './consult.ts';
 import { positionOf, roundKey } from './position.ts';
+import { present } from './unattended.ts';
 
 type Options = { label?: string; steps: NumberedStep[] }[];
 type Numbered = Omit<Proposal, 'options'> & { options: Options };
@@ -69,7 +70,7 @@ export async function draftPlan(services: Services, input: { run: string; blocke
         }),
       );
     }
-    return await present(services, run, plans);
+    return positionOf(await present(services.db, run, plans, world.workspace.settings));
   } catch (error) {
     if (error instanceof NotAnalysed) return { next: 'analyse', requests: error.requests };
     throw error;
@@ -110,14 +111,4 @@ function putQuestion({ db }: Services, run: Run, question: Question): Promise<Po
     await ask(tx, run.id, roundKey(run), question);
     return positionOf(moved);
   });
-}
-
-async function present({ db }: Services, run: Run, drafted: Plan[]): Promise<Position> {
-  // An alternative that cannot run is no choice, but a blocked Plan A is never quietly swapped for Plan B.
-  const plans = drafted.filter((plan, index) => index === 0 || plan.blockers.length === 0);
-  const [first] = plans as [Plan];
-  const waits = first.needsApproval ? 'awaiting_approval' : 'running';
-  const status = plans.some(({ blockers }) => blockers.length === 0) ? waits : 'not_runnable';
-  const unasked = status === 'running' && { approvedBy: 'posture' };
-  return positionOf(await moveRun(db, run, { status, plans }, { type: 'planned', data: { plans, ...unasked } }));
 }

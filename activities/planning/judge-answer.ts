@@ -21,7 +21,7 @@ export async function judgeAnswer({ db }: Services, run: Run, signal: Answer, by
   }
 
   const reply = { text: signal.text || (option?.label ?? ''), value: option?.value };
-  await closeQuestion(db, run.id, asked.id, { ...reply, by });
+  await closeQuestion(db, asked.run, asked.id, { ...reply, by });
   if (run.status !== 'asking') return accept('Answered.');
 
   const remarks = [...run.remarks, { kind: 'answer' as const, question: asked.question, ...reply }];

@@ -4,7 +4,7 @@ import { rehearse } from '../../domain/plan/rehearse.ts';
 import { NotAnalysed } from '../../domain/plan/scene.ts';
 import type { Approval } from '../../domain/signals.ts';
 import { count } from '../../domain/words.ts';
-import { creditsOf } from '../../store/ledger.ts';
+import { spendableIn } from '../../store/ledger.ts';
 import { newestRevision, projectAt } from '../../store/projects.ts';
 import { finishSteps, moveRun, type Run } from '../../store/runs.ts';
 import { loadWorld, withLoading } from '../../store/world.ts';
@@ -62,9 +62,13 @@ async function approve(services: Services, run: Run, shown: Plan, signal: Approv
   if (plan.confirmations.length && !signal.confirm) {
     return refuse('needs_confirmation', `The plan needs confirming as well: ${plan.confirmations.join(' ')}`);
   }
-  const { available } = await creditsOf(db, run.workspace);
-  if (plan.cost.high > available) {
-    return refuse('credits', `The plan may spend ${count(plan.cost.high, 'credit')}, and ${available} are available.`);
+  const { available, monthLeft, spendable } = await spendableIn(db, run.workspace);
+  if (plan.cost.high > spendable) {
+    const room =
+      plan.cost.high > available
+        ? `${available} are available`
+        : `the monthly cap leaves ${Math.max(0, monthLeft ?? 0)}`;
+    return refuse('credits', `The plan may spend ${count(plan.cost.high, 'credit')}, and ${room}.`);
   }
 
   const left = shown.steps.filter(({ number }) => !plan.steps.some((step) => step.number === number));

@@ -40,7 +40,7 @@ async function matchWorkflow({ db, temporal, taskQueue }: Services, run: OpenRun
     if (status === 'RUNNING') {
       if (run.cancelling) await handle.cancel();
     } else if (status === 'MISSING' && run.untouched) {
-      await temporal.workflow.start(RUN_WORKFLOW, launchOptions(run, taskQueue));
+      if (!run.isRow) await temporal.workflow.start(RUN_WORKFLOW, launchOptions(run, taskQueue));
     } else if (status === 'TERMINATED' || run.cancelling) {
       await requestCancel(db, run.id, 'a terminate in Temporal');
       await endRun(db, run.id, 'cancelled');

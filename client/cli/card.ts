@@ -1,6 +1,6 @@
 import { count, quoted } from '../../domain/words.ts';
-import type { PlanView, RunView } from '../sdk.ts';
-import { bold, dim, green, red, when, yellow } from './output.ts';
+import type { Greenlight, PlanView, RunView } from '../sdk.ts';
+import { bold, dim, green, red, table, when, yellow } from './output.ts';
 
 type StepView = PlanView['steps'][number];
 
@@ -117,4 +117,15 @@ export function outcomeLines(run: RunView): string[] {
     ),
     ...section(dim('Next:'), suggestions.map(dim)),
   ];
+}
+
+export function rowTable(rows: Awaited<ReturnType<Greenlight['getRowResults']>>): string[] {
+  const cells = rows.map((row) => [
+    row.label,
+    row.status,
+    row.spent,
+    row.run ?? '',
+    row.problem ?? row.path ?? row.project ?? '',
+  ]);
+  return table(['ROW', 'STATUS', 'SPENT', 'RUN', 'RESULT'], cells, 'The run has no rows.');
 }

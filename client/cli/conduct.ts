@@ -1,5 +1,5 @@
 import type { Greenlight, RunView } from '../sdk.ts';
-import { cardLines, outcomeLines } from './card.ts';
+import { cardLines, outcomeLines, rowTable } from './card.ts';
 import { follow } from './follow.ts';
 import { EXIT, print, red, say, show, wantsJson } from './output.ts';
 
@@ -63,8 +63,15 @@ async function finish(greenlight: Greenlight, standing: RunView, { out, planOnly
     const suggestions = run.suggestions.filter((line) => !line.includes('--out'));
     run = { ...run, suggestions, outputs: await greenlight.exportRun({ run: run.id, out }) };
   }
+  const ranRecipe = run.endedAt && run.plan?.steps.some(({ tool }) => tool === 'recipe.run');
+  const rows = ranRecipe ? await greenlight.getRowResults({ run: run.id }) : undefined;
   if (run.status === 'not_runnable' && !wantsJson) say(...outcomeLines(run));
-  else print(run, () => [...(detach && !run.waiting ? [run.id] : []), ...outcomeLines(run)]);
+  else
+    print({ ...run, rows }, () => [
+      ...(rows?.length ? rowTable(rows) : []),
+      ...(detach && !run.waiting ? [run.id] : []),
+      ...outcomeLines(run),
+    ]);
 
   if (run.endedAt) process.exitCode = run.status === 'completed' || run.status === 'denied' ? EXIT.done : EXIT.failed;
   else process.exitCode = planOnly || run.status === 'planning' || run.status === 'running' ? EXIT.done : EXIT.waiting;

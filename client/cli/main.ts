@@ -6,7 +6,10 @@ import { addGroundingCommands } from './grounding.ts';
 import { addMoneyCommands } from './money.ts';
 import { reportError } from './output.ts';
 import { addProjectCommands } from './projects.ts';
+import { addRecipeCommands } from './recipes.ts';
+import { addRuleCommands } from './rules.ts';
 import { addRunCommands } from './runs.ts';
+import { addScheduleCommands } from './schedules.ts';
 import { addSettingsCommands } from './settings.ts';
 import { addStackCommands } from './stack.ts';
 
@@ -30,6 +33,9 @@ const program = new Command('greenlight')
 addRunCommands(program.commandsGroup('Runs:'));
 addProjectCommands(program.commandsGroup('Projects:'));
 addFilmCommands(program.commandsGroup('Projects:'));
+addRecipeCommands(program.commandsGroup('Unattended work:'));
+addScheduleCommands(program);
+addRuleCommands(program);
 addMoneyCommands(program.commandsGroup('Money:'));
 addSettingsCommands(program.commandsGroup('Workspace:'));
 addGroundingCommands(program);

@@ -11,7 +11,7 @@ import { table, when } from './output.ts';
 import { projectLines } from './projects.ts';
 import { collect, number, readJson, report, withGreenlight } from './session.ts';
 
-type Start = Parameters<Greenlight['startRun']>[0];
+type Start = NonNullable<Parameters<Greenlight['startRun']>[0]>;
 
 const withResult = (command: Command) =>
   command
@@ -105,14 +105,19 @@ function addDecisions(program: Command): void {
   withResult(program.command('approve <run>').description('approve a waiting plan, and follow it'))
     .option('--confirm', 'confirm it too, where the card asks for that')
     .option('--plan <letter or hash>', 'which plan: an alternative, or exactly the card that you read')
+    .option('--always', 'approve plans like it from now on, within --monthly')
+    .option('--monthly <credits>', 'the most that --always may let through in a month', number)
     .option('--skip <step>', 'deny this step, and drop those that need it', (step, steps: number[] = []) => [
       ...steps,
       number(step),
     ])
     .addHelpText('after', '\nExample:\n  greenlight approve RUN --skip 2 --out result.mp4')
-    .action((run, { plan, skip, ...wishes }) =>
+    .action((run, { plan, skip, always, monthly, ...wishes }) =>
       work(wishes, [], async (greenlight) => {
         const planHash = await planHashOf(greenlight, run, plan);
+        if (always && (skip || !monthly))
+          throw new Refusal('bad_input', '--always needs --monthly, and cannot go with --skip.');
+        if (always) return greenlight.approveAlways({ run, planHash, monthly, confirm: wishes.confirm });
         return greenlight.decide({ run, decision: 'approve', planHash, confirm: wishes.confirm, skipSteps: skip });
       }),
     );

@@ -58,9 +58,10 @@ export async function readJson(source: string): Promise<unknown> {
 export const report = <Result>(
   call: (greenlight: Greenlight) => Promise<Result>,
   lines: (result: Result) => string[],
+  options = {},
 ) =>
   withGreenlight(async (greenlight) => {
     const result = await call(greenlight);
     showStatus('');
     print(result, () => lines(result));
-  });
+  }, options);

@@ -7,7 +7,11 @@ import { table } from './output.ts';
 import { number, readJson, report } from './session.ts';
 
 function settingsTable({ models: _models, brand: _brand, ...limits }: WorkspaceSettings): string[] {
-  return table(['SETTING', 'VALUE'], Object.entries(limits), '');
+  return table(
+    ['SETTING', 'VALUE'],
+    Object.entries({ monthlyCap: 'none', ...limits, alwaysAsk: limits.alwaysAsk.join() || 'none' }),
+    '',
+  );
 }
 
 function modelTable(models: (Model & { unavailable?: string | null })[]): string[] {
@@ -33,7 +37,8 @@ export function addSettingsCommands(program: Command): void {
     .command('set <name> <value>')
     .description('change one setting; the value "default" resets it')
     .action((name, text: string) => {
-      const value = text === 'default' ? null : /^\d+$/.test(text) ? Number(text) : text;
+      const typed = name === 'alwaysAsk' ? text.split(/\s*,\s*/) : /^\d+$/.test(text) ? Number(text) : text;
+      const value = text === 'default' ? null : typed;
       return report((greenlight) => greenlight.changeSettings({ [name]: value }), settingsTable);
     });
 

@@ -23,10 +23,11 @@ export async function applyOwnEdits(
     inputs: { refs: [], focus: { selection: [] } },
   };
   const world = await loadWorld({ db, providers: {} }, editor, head);
+  const script = await scriptFor(calls);
   const needsRun = (what: string) => new Refusal('bad_input', `${what}, so it needs a run: use \`greenlight run\`.`);
 
   const { steps, problems, question } = await withLoading(caller, editor, world, () =>
-    rehearse(scriptFor(calls).steps, world),
+    rehearse(script.steps, world),
   ).catch((error) => {
     throw error instanceof NotAnalysed ? needsRun('A step has to analyse media') : error;
   });

@@ -18,8 +18,10 @@ import { launch } from './workflows.ts';
 /** A run like `run`, which stops at its card. */
 async function successorOf(run: Run, caller: Caller) {
   const { workspace, project, request } = run;
+  // Whatever let the first run through unasked does not cover this one.
+  const { mandate: _mandate, rule: _rule, ...inputs } = run.inputs;
   const { metadata } = await viewRun(caller, run.id);
-  return { workspace, project, request, metadata, inputs: { ...run.inputs, by: caller.actor, mode: 'plan' as const } };
+  return { workspace, project, request, metadata, inputs: { ...inputs, by: caller.actor, mode: 'plan' as const } };
 }
 
 async function retry(run: Run, caller: Caller): Promise<string> {
@@ -30,7 +32,7 @@ async function retry(run: Run, caller: Caller): Promise<string> {
 
   const [plan] = run.plans;
   const script = plan && plan.blockers.length === 0 ? scriptOf(plan) : (run.script ?? undefined);
-  await launch(caller, { ...(await successorOf(run, caller)), id, script, retryOf: run });
+  await launch(caller, { ...(await successorOf(run, caller)), id, script, chain: run.chain, retryOf: run.id });
   return id;
 }
 

@@ -52,7 +52,7 @@ export async function toRunView({ db, storage }: Caller, run: RunSummary): Promi
     budgetLeft: run.ceiling - spent,
     createdAt: run.createdAt.toISOString(),
     endedAt: run.endedAt?.toISOString() ?? null,
-    retryOf,
+    ...{ retryOf, parent: run.parent, schedule: run.schedule, rule: run.rule },
     waiting: waitingOf(run) ?? waitingForTime(id, posts),
     question: question && {
       id: question.id,
@@ -119,6 +119,14 @@ function waitingOf(run: RunSummary): RunView['waiting'] {
   }
   if (wait?.reason === 'brake')
     return waiting('brake', wait.since, 'Spending is paused. Resume it: greenlight spend resume');
+  if (wait && wait.credits > (run.monthLeft ?? Infinity)) {
+    const needs = `It needs ${count(wait.credits, 'credit')}, and the monthly cap leaves ${Math.max(0, run.monthLeft ?? 0)}.`;
+    return waiting(
+      'credits',
+      wait.since,
+      `${needs} It goes on next month, or after: greenlight settings set monthlyCap N`,
+    );
+  }
   if (wait) {
     const needs = `It needs ${count(wait.credits, 'credit')} for its next purchase, with ${run.available} available.`;
     return waiting(

@@ -6,6 +6,7 @@ import { workspaceSettings } from '../../domain/workspace.ts';
 import * as store from '../../store/workspaces.ts';
 import { type Caller, defineOperation } from './operation.ts';
 import { nothing } from './shapes.ts';
+import { wakePaused } from './workflows.ts';
 
 export const getSettings = defineOperation({
   summary: "The workspace's limits, posture, brand and own models.",
@@ -22,12 +23,14 @@ export const changeSettings = defineOperation({
   route: 'PATCH /settings',
   input: z.record(z.string(), z.json()),
   output: workspaceSettings,
-  async handle(changes, { db, workspace }) {
+  async handle(changes, caller) {
     parseInput(
       workspaceSettings.strict(),
       Object.fromEntries(Object.entries(changes).map(([key, value]) => [key, value ?? undefined])),
     );
-    return store.changeSettings(db, workspace, changes);
+    const settings = await store.changeSettings(caller.db, caller.workspace, changes);
+    if ('monthlyCap' in changes) await wakePaused(caller);
+    return settings;
   },
 });
 

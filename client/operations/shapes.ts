@@ -83,6 +83,10 @@ export const runView = z.object({
   createdAt: z.string(),
   endedAt: z.string().nullable(),
   retryOf: z.string().nullable(),
+  /** The batch that it is a row of, the schedule that started it, and the standing approval that let it run. */
+  parent: z.string().nullable(),
+  schedule: z.string().nullable(),
+  rule: z.string().nullable(),
   waiting: z
     .object({
       reason: z.enum(['person', 'credits', 'brake', 'provider_queue', 'no_worker', 'time']),
@@ -173,5 +177,8 @@ export const personJson = (mostBytes: number) =>
       `Too large: the limit is ${mostBytes} bytes`,
     );
 
-export const toolCall = z.strictObject({ tool: z.string().max(100), input: z.unknown().default({}) });
+export const toolCall = z.strictObject({
+  tool: z.string().max(100),
+  input: z.record(z.string(), z.unknown()).default({}),
+});
 export const toolCalls = personJson(LIMITS.documentBytes).pipe(z.array(toolCall).min(1).max(1000));

@@ -13,81 +13,98 @@ import { getAssets } from '../../store/assets.ts';
 import { openProject } from '../../store/projects.ts';
 import { findRun } from '../../store/runs.ts';
 import { withBriefInputs } from './grounding.ts';
-import { defineOperation } from './operation.ts';
+import { type Caller, defineOperation } from './operation.ts';
 import { appendAssets } from './projects.ts';
+import { recipeChoice, recipeScript } from './recipe-inputs.ts';
 import { viewRun } from './run-view.ts';
 import { assetId, credits, personJson, projectName, runView, toolCalls } from './shapes.ts';
 import { launch, startWorkflow } from './workflows.ts';
 
 export const newRunId = (): string => derivedId('run', randomUUID());
 
+/** What any start takes, whatever gives it its steps. */
+const runOptions = z.strictObject({
+  /** Created if it is new. Without it, the run gets a project of its own. */
+  project: projectName.optional(),
+  /** Appended to the timeline before planning, unless already there. */
+  media: z.array(assetId).max(LIMITS.filesPerRun).default([]),
+  refs: z.array(assetId).max(LIMITS.filesPerRun).default([]),
+  /** Item ids or names. */
+  select: z.array(z.string()).max(LIMITS.timelineItems).default([]),
+  playhead: z.number().min(0).max(LIMITS.timelineSeconds).optional(),
+  mode: z.enum(['run', 'plan']).default('run'),
+  posture: posture.optional(),
+  budget: credits.min(0).optional(),
+  /** The same key gives the same run. */
+  key: z.string().min(1).max(LIMITS.nameCharacters).optional(),
+  metadata: personJson(LIMITS.metadataBytes).pipe(z.record(z.string(), z.unknown())).default({}),
+});
+
 export const startRun = defineOperation({
-  summary: 'Start a run from a request in plain language.',
+  summary: 'Start a run: from a request in plain language, or from a recipe, once or for each row of a CSV file.',
   role: 'editor',
   route: 'POST /runs',
   rate: 'plans',
   keyedBy: 'key',
   statusOf: () => 201,
-  input: z.strictObject({
-    request: personText(LIMITS.requestCharacters).min(1, 'The request is empty'),
+  input: runOptions.extend({
+    request: personText(LIMITS.requestCharacters).min(1, 'The request is empty').optional(),
     /** Exact tool calls, to rehearse in place of planning the request. */
     steps: toolCalls.optional(),
-    /** Created if it is new. Without it, the run gets a project of its own. */
-    project: projectName.optional(),
-    /** Appended to the timeline before planning, unless already there. */
-    media: z.array(assetId).max(LIMITS.filesPerRun).default([]),
-    refs: z.array(assetId).max(LIMITS.filesPerRun).default([]),
-    /** Item ids or names. */
-    select: z.array(z.string()).max(LIMITS.timelineItems).default([]),
-    playhead: z.number().min(0).max(LIMITS.timelineSeconds).optional(),
-    mode: z.enum(['run', 'plan']).default('run'),
-    posture: posture.optional(),
-    budget: credits.min(0).optional(),
-    /** The same key gives the same run. */
-    key: z.string().min(1).max(LIMITS.nameCharacters).optional(),
-    metadata: personJson(LIMITS.metadataBytes).pipe(z.record(z.string(), z.unknown())).default({}),
+    ...recipeChoice.partial().shape,
   }),
   output: runView,
-  async handle({ request, key, mode, posture, budget, metadata, ...input }, caller) {
-    const { db, workspace, actor } = caller;
-    const id = key ? derivedId('run', workspace, key) : newRunId();
-    const earlier = key ? await findRun(db, id) : undefined;
-    if (earlier && earlier.request !== request) {
-      throw new Refusal(
-        'conflict',
-        `The key ${quoted(key ?? '')} already belongs to ${id}, which has another request.`,
-      );
-    }
-    if (earlier) {
-      if (earlier.status === 'planning') await startWorkflow(caller, earlier);
-      return viewRun(caller, id);
-    }
-
-    const { project: name, refs } = await withBriefInputs(caller, request, input);
-    const [media] = await Promise.all([getAssets(db, workspace, input.media), getAssets(db, workspace, refs)]);
-    const opened = await openProject(db, workspace, name ?? id.replace('run_', 'project-').slice(0, 18), actor);
-    const project = await appendAssets(caller, opened, media);
-    const selection = input.select.flatMap((wanted) => selected(project.timeline, wanted));
-    const focus = { selection, playhead: input.playhead === undefined ? undefined : toTicks(input.playhead) };
-    const inputs = { by: actor, mode, posture, budget, refs, focus };
-    await launch(caller, {
-      id,
-      workspace,
-      project: project.id,
-      request,
-      metadata,
-      inputs,
-      script: input.steps && scriptFor(input.steps),
-    });
-    return viewRun(caller, id);
+  async handle({ request, steps, recipe, version, slots, rows, batch, ...options }, caller) {
+    if (request && !recipe && !slots && !rows)
+      return begin(caller, { ...options, request, script: steps && (await scriptFor(steps)) });
+    if (!recipe || request || steps)
+      throw new Refusal('bad_input', 'Give either a request, or a recipe with its slots or rows.');
+    const script = await recipeScript(caller, { recipe, version, slots, rows, batch });
+    return begin(caller, { ...options, script, request: `Run the recipe ${recipe}${rows ? ' for each row' : ''}` });
   },
 });
 
-export const scriptFor = (calls: z.output<typeof toolCalls>): Script => ({
-  planner: 'offline',
-  flags: [],
-  steps: calls.map((call, index) => ({ ...call, number: index + 1, why: 'Given as an exact step', words: '' })),
-});
+async function begin(caller: Caller, start: z.output<typeof runOptions> & { request: string; script?: Script }) {
+  const { request, script, key, mode, posture, budget, metadata, ...input } = start;
+  const { db, workspace, actor } = caller;
+  const id = key ? derivedId('run', workspace, key) : newRunId();
+  const earlier = key ? await findRun(db, id) : undefined;
+  if (earlier && earlier.request !== request) {
+    throw new Refusal('conflict', `The key ${quoted(key ?? '')} already belongs to ${id}, which has another request.`);
+  }
+  if (earlier) {
+    if (earlier.status === 'planning') await startWorkflow(caller, earlier);
+    return viewRun(caller, id);
+  }
+
+  const { project: name, refs } = await withBriefInputs(caller, request, input);
+  const [media] = await Promise.all([getAssets(db, workspace, input.media), getAssets(db, workspace, refs)]);
+  const opened = await openProject(db, workspace, name ?? id.replace('run_', 'project-').slice(0, 18), actor);
+  const project = await appendAssets(caller, opened, media);
+  const selection = input.select.flatMap((wanted) => selected(project.timeline, wanted));
+  const focus = { selection, playhead: input.playhead === undefined ? undefined : toTicks(input.playhead) };
+  const inputs = { by: actor, mode, posture, budget, refs, focus };
+  await launch(caller, {
+    id,
+    workspace,
+    project: project.id,
+    request,
+    metadata,
+    inputs,
+    script,
+  });
+  return viewRun(caller, id);
+}
+
+export async function scriptFor(calls: z.output<typeof toolCalls>): Promise<Script> {
+  const { tidyCall } = await import('../../domain/tools/calls.ts');
+  const steps = calls.map((given, index) => {
+    const call = tidyCall(given);
+    if ('problem' in call) throw new Refusal('bad_input', `Step ${index + 1}: ${call.problem}`);
+    return { ...call, number: index + 1, why: 'Given as an exact step', words: '' };
+  });
+  return { planner: 'offline', flags: [], steps };
+}
 
 function selected(timeline: Timeline, wanted: string): string[] {
   const ids = itemsOf(timeline).flatMap(({ id, name }) => (id === wanted || name === wanted ? id : []));

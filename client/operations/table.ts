@@ -15,8 +15,20 @@ import {
 import { getAsset, importFiles, listAssets } from './library.ts';
 import { getCredits, grantCredits, listLedger, setBrake, setInstallationBrake, verify } from './money.ts';
 import { editProject, getHistory, getProject, listProjects, restoreRevision } from './projects.ts';
+import { addRecipe, getRecipe, getRowResults, listRecipes, saveRecipe } from './recipes.ts';
 import { regenerateStep, retryRun, undoRun } from './redo.ts';
+import { addRule, approveAlways, listRules, revokeRule } from './rules.ts';
 import { getRecord, getRun, listRuns, waitForRun } from './runs.ts';
+import {
+  backfillSchedule,
+  createSchedule,
+  deleteSchedule,
+  getSchedule,
+  listSchedules,
+  pauseSchedule,
+  triggerSchedule,
+  updateSchedule,
+} from './schedules.ts';
 import { changeSettings, getSettings, listModels, putModel } from './settings.ts';
 import { startRun } from './start.ts';
 
@@ -30,6 +42,9 @@ export const OPERATIONS = {
   ...access,
   ...{ getCredits, grantCredits, listLedger, setBrake, setInstallationBrake, verify },
   ...{ getBrand, setBrand, putDocument, importDocuments, listDocuments, deleteDocument, searchKnowledge },
+  ...{ saveRecipe, addRecipe, getRecipe, listRecipes, getRowResults },
+  ...{ createSchedule, updateSchedule, listSchedules, getSchedule, pauseSchedule, deleteSchedule },
+  ...{ triggerSchedule, backfillSchedule, addRule, approveAlways, listRules, revokeRule },
   ...{ getSettings, changeSettings, listModels, putModel },
   ...{ connectAccount, listAccounts, disconnectAccount },
 };

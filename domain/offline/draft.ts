@@ -119,7 +119,7 @@ export class Draft {
         chain: 'draft',
         assets,
         results,
-        analyses: new Map(),
+        ...{ analyses: new Map(), recipes: new Map(), chains: new Map(), workspaceId: '' },
       };
       const [played] = rehearse([step], world).steps;
       if (!played) return;

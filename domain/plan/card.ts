@@ -4,7 +4,8 @@ import { formatSeconds } from '../time.ts';
 import { durationOf } from '../timeline/timeline.ts';
 import { count, quoted } from '../words.ts';
 import type { Posture } from '../workspace.ts';
-import { capsExceeded, confirmationsFor, needsApproval, removes } from './gates.ts';
+import { capsExceeded, confirmationsFor, needsApproval, reachOf, removes } from './gates.ts';
+import { sizeOf } from './nested.ts';
 import type { NumberedStep, Plan, Proposal, Step } from './plan.ts';
 import { type Rehearsal, rehearse } from './rehearse.ts';
 import { LostDependency, type World } from './scene.ts';
@@ -24,8 +25,10 @@ export interface Terms extends Omit<Proposal, 'options' | 'question' | 'budget'>
 /** Refuses a runaway plan before any of it is rehearsed. */
 export function rehearseWithinLimit(steps: NumberedStep[], world: World): Rehearsal & { tooLong?: string } {
   const most = world.workspace.settings.mostStepsPerPlan;
-  if (steps.length <= most) return rehearse(steps, world);
-  return { ...rehearse([], world), tooLong: `It has ${count(steps.length, 'step')}, over the limit of ${most}.` };
+  const rehearsal = steps.length <= most ? rehearse(steps, world) : undefined;
+  const size = rehearsal ? sizeOf(rehearsal.steps) : steps.length;
+  if (rehearsal && size <= most) return rehearsal;
+  return { ...rehearse([], world), tooLong: `It has ${count(size, 'step')}, over the limit of ${most}.` };
 }
 
 export function makeCard(rehearsal: ReturnType<typeof rehearseWithinLimit>, world: World, terms: Terms): Plan {
@@ -61,7 +64,8 @@ export function makeCard(rehearsal: ReturnType<typeof rehearseWithinLimit>, worl
     duration,
     cost,
     notes: terms.notes ?? [],
-    flags: terms.flags,
+    flags: [...new Set([...terms.flags, ...badRowsIn(steps)])],
+    reach: reachOf(rehearsal),
     confirmations,
     asked: terms.confirmations ?? [],
     budget: terms.budget,
@@ -69,6 +73,19 @@ export function makeCard(rehearsal: ReturnType<typeof rehearseWithinLimit>, worl
     needsApproval:
       terms.alwaysAsk || terms.flags.length + confirmations.length > 0 || needsApproval(rehearsal, terms.posture),
   };
+}
+
+const MOST_ROWS_NAMED = 10;
+
+/** One bad row does not block the rest, but whoever approves should know of it. */
+function badRowsIn(steps: Step[]): string[] {
+  const bad = steps.flatMap(({ effect }) =>
+    effect.kind === 'recipe' ? effect.priced.rows.filter(({ problem }) => problem) : [],
+  );
+  const named = bad.slice(0, MOST_ROWS_NAMED).map(({ label, problem }) => `${quoted(label)} will not run. ${problem}`);
+  return bad.length > named.length
+    ? [...named, `${count(bad.length - named.length, 'more row')} will not run.`]
+    : named;
 }
 
 /** A step that fails only because an earlier one did is not news. */

@@ -1,9 +1,11 @@
 import type { Cost } from '../generation/models.ts';
+import type { Reach, SpendingKind } from '../rules.ts';
 import { totalLength } from '../time.ts';
 import { diffOf, placementsOf, touchedIds } from '../timeline/diff.ts';
 import { durationOf, type Item, isMedia, itemsOf, rangeOf, type Timeline } from '../timeline/timeline.ts';
 import { count, quoted } from '../words.ts';
 import type { Posture, WorkspaceSettings } from '../workspace.ts';
+import { everyStep } from './nested.ts';
 import type { Rehearsal, Rehearsed } from './rehearse.ts';
 
 const AUTO_MOST_CLIPS = 3;
@@ -33,15 +35,17 @@ export function removes(rehearsed: Rehearsed): boolean {
   return deletedBy(rehearsed) > 0 || diff.removedTracks.length > 0 || cutShort;
 }
 
-/** Every rule counts the whole plan, so splitting work into steps slips past none. */
+/** Every rule counts the whole plan, so splitting work into steps or recipes slips past none. */
 export function needsApproval(rehearsal: Rehearsal, posture: Posture): boolean {
-  const { steps } = rehearsal;
+  const steps = everyStep(rehearsal.steps);
   if (steps.some(generates) || steps.some(removes) || steps.some(publishes)) return true;
   if (steps.every(({ effect }) => effect.kind === 'answer')) return false;
   if (posture === 'manual') return true;
   if (steps.every(({ effect }) => effect.kind !== 'edit')) return false;
   // An undo would leave new projects behind.
-  const makesProjects = steps.some(({ effect }) => effect.kind === 'edit' && effect.offshoots?.length);
+  const makesProjects = steps.some(
+    ({ effect }) => effect.kind === 'recipe' || (effect.kind === 'edit' && effect.offshoots?.length),
+  );
   return posture === 'guided' || makesProjects || !isSmallEdit(rehearsal);
 }
 
@@ -55,7 +59,23 @@ function isSmallEdit({ before, after }: Rehearsal): boolean {
   return !diff.canvas && ids.length <= AUTO_MOST_CLIPS && totalLength(ranges) <= AUTO_MOST_SHARE * durationOf(before);
 }
 
-export function confirmationsFor({ steps }: Rehearsal, cost: Cost, settings: WorkspaceSettings): string[] {
+export function reachOf(rehearsal: Rehearsal): Reach {
+  const steps = everyStep(rehearsal.steps);
+  const kinds = steps.flatMap(({ effect }): SpendingKind[] =>
+    effect.kind === 'buy' ? [effect.order.skill] : effect.kind === 'film' ? ['film'] : [],
+  );
+  return {
+    spendsOn: [...new Set(kinds)],
+    // Listing what a rule may cover, rather than what it may not, keeps out any risk that is added later.
+    needsPerson: steps.some(
+      (each) => removes(each) || !['reads', 'exports', 'edits', 'spends'].includes(each.step.risk),
+    ),
+    editsBeyond: rehearsal.steps.some(({ step }) => step.effect.kind === 'edit' && step.needs.length === 0),
+  };
+}
+
+export function confirmationsFor(rehearsal: Rehearsal, cost: Cost, settings: WorkspaceSettings): string[] {
+  const steps = everyStep(rehearsal.steps);
   const deleted = steps.reduce((sum, each) => sum + deletedBy(each), 0);
   const generations = steps.filter(generates).length;
   const tracks = steps.flatMap(({ diff, before }) =>
@@ -75,5 +95,9 @@ export function confirmationsFor({ steps }: Rehearsal, cost: Cost, settings: Wor
 export function capsExceeded(cost: Cost, settings: WorkspaceSettings, budget: number): string[] {
   const over = (limit: number, name: string) =>
     cost.high > limit ? [`It may spend ${count(cost.high, 'credit')}, over ${name} of ${count(limit, 'credit')}.`] : [];
-  return [...over(settings.mostCreditsPerPlan, 'the limit for one plan'), ...over(budget, "this run's budget")];
+  return [
+    ...over(settings.mostCreditsPerPlan, 'the limit for one plan'),
+    ...over(settings.monthlyCap ?? Infinity, 'the monthly cap'),
+    ...over(budget, "this run's budget"),
+  ];
 }

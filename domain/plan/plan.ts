@@ -1,5 +1,7 @@
 import type { Asset } from '../asset.ts';
 import type { Catalogue, Cost } from '../generation/models.ts';
+import type { PricedRecipe } from '../recipes/order.ts';
+import type { Reach } from '../rules.ts';
 import type { Range, Ticks } from '../time.ts';
 import type { Timeline } from '../timeline/timeline.ts';
 import type { Effect, Risk } from '../tools/tool.ts';
@@ -53,12 +55,15 @@ export interface NumberedStep extends ProposedStep {
   number: number;
 }
 
-type WithoutCommands<E> = E extends { kind: 'edit' } ? { kind: 'edit'; change: string } : E;
+type KeptEffect =
+  | Exclude<Effect, { kind: 'edit' | 'recipe' }>
+  | { kind: 'edit'; change: string }
+  | { kind: 'recipe'; change: string; priced: PricedRecipe };
 
 export interface Step extends NumberedStep {
   risk: Risk;
   /** An edit's commands are not kept: applying it works them out again, and checks them against `digest`. */
-  effect: WithoutCommands<Effect>;
+  effect: KeptEffect;
   cost: Cost;
   /** It costs money, not only draft credits. */
   paid: boolean;
@@ -91,6 +96,7 @@ export interface Plan {
   /** The most that it may spend, if the request or the run set that. */
   budget: number | null;
   blockers: string[];
+  reach: Reach;
   /** False when the posture lets it run unasked. */
   needsApproval: boolean;
 }
@@ -106,6 +112,8 @@ export interface StepResult {
   files?: string[];
   /** Where its posts can be seen. */
   links?: string[];
+  /** The runs that made the rows of its recipe. */
+  runs?: string[];
   answer?: string;
 }
 

@@ -4,6 +4,7 @@ import { type Cost, chooseModel, costOf, isDraft, NO_COST } from '../generation/
 import { expectedMedia } from '../generation/order.ts';
 import { hashOf } from '../hash.ts';
 import { parseInput } from '../input.ts';
+import { requireWithin } from '../limits.ts';
 import type { Range } from '../time.ts';
 import { applyCommands } from '../timeline/commands.ts';
 import { type Diff, diffOf, digestOf, placementsOf } from '../timeline/diff.ts';
@@ -11,6 +12,7 @@ import { assetIdsOf, EMPTY_TIMELINE, endOf, type Timeline } from '../timeline/ti
 import { TOOLS } from '../tools/table.ts';
 import type { Effect, Scene, Tool } from '../tools/tool.ts';
 import { quoted } from '../words.ts';
+import { type Nested, rehearseRecipe, sizeOf } from './nested.ts';
 import type { NumberedStep, Step } from './plan.ts';
 import { Ambiguous, type Question, type Reference } from './references.ts';
 import { AwaitsGeneration, analysisKey, type Progress, sceneFor, type World } from './scene.ts';
@@ -26,6 +28,7 @@ export interface Rehearsed {
   digest: string | null;
   /** It could not be rehearsed, because it reads media that is not made yet. */
   opaque: boolean;
+  nested?: Nested;
 }
 
 export interface Rehearsal {
@@ -52,6 +55,8 @@ export function rehearse(steps: readonly NumberedStep[], world: World): Rehearsa
   for (const step of steps) {
     try {
       rehearsal.steps.push(play(step, world, progress, rehearsal.steps));
+      if (world.lineage)
+        requireWithin(sizeOf(rehearsal.steps), world.workspace.settings.mostStepsPerPlan, 'Steps in the recipe');
     } catch (error) {
       if (error instanceof Ambiguous) {
         const text = `${quoted(step.words)}: ${error.message}`;
@@ -59,6 +64,8 @@ export function rehearse(steps: readonly NumberedStep[], world: World): Rehearsa
       }
       if (!(error instanceof Refusal)) throw error;
       rehearsal.problems.push({ step, refusal: error });
+      // Nested recipes multiply, and one problem is enough to refuse a row.
+      if (world.lineage) break;
     }
   }
   return { ...rehearsal, after: progress.timeline };
@@ -80,7 +87,8 @@ function play(proposed: NumberedStep, world: World, progress: Progress, earlier:
   const after = effect.kind === 'edit' ? applyCommands(before, effect.commands) : before;
   const diff = effect.kind === 'edit' ? diffOf(before, after) : null;
   const digest = effect.kind === 'edit' && diff ? editDigest(effect, before, after, diff) : null;
-  const price = priceOf(number, effect, scene, progress);
+  const nested = effect.kind === 'recipe' ? rehearseRecipe(effect.order, number, world, rehearse) : undefined;
+  const price = nested ?? priceOf(number, effect, scene, progress);
 
   progress.timeline = after;
   progress.effects.set(number, effect);
@@ -91,13 +99,19 @@ function play(proposed: NumberedStep, world: World, progress: Progress, earlier:
   const forecast = effect.kind === 'edit' && (blind || opaque || assetIdsOf(after).some(awaitedStep));
   const chained = forecast || [...needs].some((need) => awaitedStep(progress.results.get(need)?.asset ?? ''));
   const step: Step = {
-    ...{ number, tool: tool.name, input, why, words, risk: tool.risk, chained, ...price },
-    effect: effect.kind === 'edit' ? { kind: 'edit', change: effect.change } : effect,
+    ...{ number, tool: tool.name, input, why, words, risk: tool.risk, chained, cost: price.cost, paid: price.paid },
+    effect: kept(effect, nested),
     range: diff && rangeTouched(before, after, diff),
     needs: [...needs].sort((a, b) => a - b),
     digest: chained ? null : digest,
   };
-  return { step, effect, before, after, diff, digest, opaque };
+  return { step, effect, before, after, diff, digest, opaque, nested };
+}
+
+function kept(effect: Effect, nested?: Nested): Step['effect'] {
+  if (effect.kind !== 'recipe') return effect.kind === 'edit' ? { kind: 'edit', change: effect.change } : effect;
+  const { change, priced } = nested as Nested;
+  return { kind: 'recipe', change, priced };
 }
 
 /** An option that a person picked settles the reference it was asked about. */

@@ -2,30 +2,42 @@ import { type Asset, awaitedStep } from '../asset.ts';
 import { Refusal } from '../errors.ts';
 import type { Analyses, AnalysisKind, AnalysisRequest } from '../footage/analysis.ts';
 import { derivedId } from '../hash.ts';
+import type { ChainProgress } from '../recipes/order.ts';
+import type { SavedRecipe } from '../recipes/recipe.ts';
 import type { Timeline } from '../timeline/timeline.ts';
 import type { Effect, Scene } from '../tools/tool.ts';
 import type { PlanningContext, StepResult } from './plan.ts';
 import { resolve } from './references.ts';
 
-/** All that a rehearsal reads. In the two maps, null means "looked for, and not there". */
+/** All that a rehearsal reads. In the maps, null means "looked for, and not there". */
 export interface World extends Omit<PlanningContext, 'request'> {
   /** The first run of the retry chain. New ids derive from it. */
   chain: string;
   assets: Map<string, Asset | null>;
   analyses: Map<string, unknown>;
+  recipes: Map<string, SavedRecipe | null>;
+  chains: Map<string, ChainProgress>;
+  workspaceId: string;
+  /** The recipe versions that were approved, by name. */
+  versions?: Record<string, number>;
+  /** The recipes that this rehearsal is inside of, outermost first. */
+  lineage?: string[];
   /** Of the steps already done, by number. */
   results: Map<number, StepResult>;
 }
 
 export const analysisKey = ({ kind, asset }: AnalysisRequest): string => `${kind} ${asset}`;
 
+type RecipeRequest = { name: string; version?: number };
+export const recipeKey = ({ name, version }: RecipeRequest): string => `${name}@${version ?? 'newest'}`;
+
 /** The rehearsal needs something that the world has not loaded. The caller loads it and rehearses again. */
 export class NotLoaded extends Error {
-  readonly wanted: { assets: string[]; analyses: AnalysisRequest[] };
+  readonly wanted: { assets: string[]; analyses: AnalysisRequest[]; recipes: RecipeRequest[]; chains: string[] };
 
   constructor(wanted: Partial<NotLoaded['wanted']>) {
     super('The rehearsal needs more of the library.');
-    this.wanted = { assets: [], analyses: [], ...wanted };
+    this.wanted = { assets: [], analyses: [], recipes: [], chains: [], ...wanted };
   }
 }
 

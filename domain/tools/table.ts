@@ -5,6 +5,7 @@ import { GENERATE_TOOLS } from './generate.ts';
 import { INSPECT_TOOLS } from './inspect.ts';
 import { MOTION_TOOLS } from './motion.ts';
 import { publish } from './publish.ts';
+import { runRecipe } from './recipe.ts';
 import { ADDING_TOOLS } from './timeline/adding.ts';
 import { ARRANGING_TOOLS } from './timeline/arranging.ts';
 import { CUTTING_TOOLS } from './timeline/cutting.ts';
@@ -25,6 +26,7 @@ const ALL: Tool[] = [
   ...GENERATE_TOOLS,
   ...FILM_TOOLS,
   ...FOOTAGE_TOOLS,
+  runRecipe,
   render,
   publish,
 ];

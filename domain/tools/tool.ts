@@ -7,6 +7,7 @@ import type { Phrase } from '../offline/phrase.ts';
 import type { StepResult } from '../plan/plan.ts';
 import type { Reference, Source } from '../plan/references.ts';
 import type { PostOrder } from '../publishing/post.ts';
+import type { RecipeOrder } from '../recipes/order.ts';
 import type { Command } from '../timeline/commands.ts';
 import type { Item, Timeline } from '../timeline/timeline.ts';
 import type { WorkspaceFacts } from '../workspace.ts';
@@ -50,6 +51,7 @@ export type Effect = { change: string } & (
   | { kind: 'buy'; order: Order }
   /** `brief` is handed to the film's workflow, and is covered by the plan's hash. */
   | { kind: 'film'; brief: unknown; cost: Cost; paid: boolean; name: string; output: MediaFacts }
+  | { kind: 'recipe'; order: RecipeOrder }
   | { kind: 'render'; format: RenderFormat }
   | { kind: 'publish'; order: PostOrder }
 );

@@ -1,3 +1,26 @@
+-- A figure for the UTC calendar month in `month`, which is zero once that month is over.
+create function this_month() returns date language sql stable as $$ select date_trunc('month', now() at time zone 'utc')::date $$;
+create function used_this_month(month date, used bigint) returns bigint language sql stable as $$
+  select case when month = this_month() then used else 0 end $$;
+
+-- Standing approvals.
+create table rules (
+  id text primary key,
+  workspace_id text not null references workspaces,
+  kind text not null check (kind in ('skill', 'amount', 'schedule')),
+  skill text,
+  most_credits bigint not null,
+  monthly bigint not null check (monthly > 0),
+  confirmed boolean not null,
+  month date not null default this_month(),
+  month_used bigint not null default 0,
+  given_by text not null,
+  given_at timestamptz not null default clock_timestamp(),
+  revoked_by text,
+  revoked_at timestamptz
+);
+create index on rules (workspace_id);
+
 create table runs (
   id text primary key,
   workspace_id text not null references workspaces,
@@ -5,6 +28,12 @@ create table runs (
   -- The first run of a chain of retries. Purchases and results belong to the chain.
   chain text not null,
   retry_of text unique references runs,
+  -- A row of a recipe is a run under the one that was approved. Its credits count toward every run above it.
+  parent_id text references runs,
+  root_id text not null,
+  -- The standing approval that let it run, and the schedule that started it.
+  rule_id text references rules,
+  schedule_id text,
   request text not null,
   inputs jsonb not null,
   metadata jsonb not null default '{}',
@@ -31,8 +60,12 @@ create table runs (
   constraint within_ceiling check (held + spent <= ceiling)
 );
 create index on runs (workspace_id, created_at desc);
-create index on runs (workspace_id, created_at desc) where ended_at is not null;
+create index on runs (workspace_id, created_at desc) where ended_at is not null and parent_id is null;
 create index on runs (chain);
+create unique index one_open_run_per_chain on runs (chain) where ended_at is null;
+create index on runs (root_id) where ended_at is null;
+create index on runs (rule_id) where ended_at is null and rule_id is not null;
+create index on runs (schedule_id) where schedule_id is not null;
 create index on runs (checked_at) where ended_at is null;
 
 -- The record. An event with a key is written once, however often its activity repeats.

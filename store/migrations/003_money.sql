@@ -5,8 +5,16 @@ create table balances (
   workspace_id text primary key references workspaces,
   available bigint not null default 0 constraint no_overdraft check (available between 0 and 9007199254740991),
   held bigint not null default 0 check (held >= 0),
-  spent bigint not null default 0 check (spent >= 0)
+  spent bigint not null default 0 check (spent >= 0),
+  -- Held and spent, in holds that were taken in this month.
+  month date not null default this_month(),
+  month_used bigint not null default 0
 );
+
+create view spendable_credits as
+  select workspace_id, available, month_left, least(available, month_left) as spendable
+  from balances join workspaces on id = workspace_id,
+    lateral (select (settings->>'monthlyCap')::bigint - used_this_month(month, month_used) as month_left) cap;
 
 -- `scope` is a workspace's id, or '*' for the whole installation.
 create table brakes (
@@ -105,18 +113,42 @@ create unique index one_charge_per_purchase on ledger (purchase_id, kind) where 
 create trigger ledger_is_append_only before update or delete or truncate on ledger
   for each statement execute function refuse_change();
 
--- Locks are always taken run first, then balance.
+-- Locks are always taken in this order: a run, the runs above it, its rule, its balance.
 create function post_entry() returns trigger language plpgsql as $$
 declare
   to_held bigint := new.credits * case when new.kind = 'hold' then 1 when new.kind in ('charge', 'release') then -1 else 0 end;
   to_spent bigint := new.credits * case new.kind when 'charge' then 1 when 'adjustment' then -1 else 0 end;
   granted bigint := case new.kind when 'grant' then new.credits else 0 end;
+  to_month bigint := to_held + to_spent;
+  run text := new.run_id;
+  rule text;
+  over_rule boolean;
+  over_cap boolean;
 begin
-  update runs set held = held + to_held, spent = spent + to_spent where id = new.run_id;
+  -- Credits that come back from an earlier month make no room in this one.
+  if to_month < 0 and (select at at time zone 'utc' < this_month() from ledger
+    where purchase_id = new.purchase_id and hold = new.hold and kind = 'hold') then
+    to_month := 0;
+  end if;
+
+  while run is not null loop
+    update runs set held = held + to_held, spent = spent + to_spent where id = run returning parent_id, rule_id into run, rule;
+  end loop;
+  if rule is not null and to_month <> 0 then
+    update rules set month_used = used_this_month(month, month_used) + to_month, month = this_month() where id = rule
+      returning month_used > monthly into over_rule;
+  end if;
   update balances
-    set available = available + granted - to_held - to_spent, held = held + to_held, spent = spent + to_spent
+    set available = available + granted - to_held - to_spent, held = held + to_held, spent = spent + to_spent,
+      month_used = used_this_month(month, month_used) + to_month, month = this_month()
     where workspace_id = new.workspace_id
-    returning available into new.available_after;
+    returning available, month_used > (select (settings->>'monthlyCap')::bigint from workspaces where id = new.workspace_id)
+    into new.available_after, over_cap;
+
+  if to_month > 0 and (over_rule or over_cap) then
+    raise check_violation using message = 'over a monthly cap',
+      constraint = case when over_rule then 'within_rule' else 'within_monthly_cap' end;
+  end if;
   return new;
 end $$;
 create trigger entries_move_balances before insert on ledger for each row execute function post_entry();

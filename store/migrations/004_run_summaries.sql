@@ -1,3 +1,9 @@
+-- What the rows of a batch ask, or wait for, shows on the run that was approved.
+create function open_runs_under(run text) returns text[] language plpgsql stable as $$
+begin
+  return run || array(select id from runs where root_id = run and id <> run and ended_at is null);
+end $$;
+
 -- A run as people see it. Why it is waiting is worked out from the facts each time, so it cannot go stale.
 create view run_summaries as
 select
@@ -6,7 +12,8 @@ select
   case when r.status = 'running' and r.cancelled_by is null and (q.question is not null or w.wait is not null)
     then 'paused' else r.status end as status,
   r.status_since as since, r.created_at as "createdAt", r.ended_at as "endedAt", r.retry_of as "retryOf",
-  r.ceiling, r.held, r.spent, b.available, q.question, w.wait,
+  r.parent_id as parent, r.schedule_id as schedule, r.rule_id as rule,
+  r.ceiling, r.held, r.spent, b.available, b.month_left as "monthLeft", q.question, w.wait,
   (select min(queued_since) from purchases where run_id = r.id and money = 'held'
     having bool_and(queued_since is not null)) as "queuedSince",
   seen.at as "workerSeenAt",
@@ -31,14 +38,14 @@ select
     where s.chain = r.chain) as outputs
 from runs r
 join projects p on p.id = r.project_id
-join balances b on b.workspace_id = r.workspace_id
+join spendable_credits b on b.workspace_id = r.workspace_id
 cross join (select max(seen_at) as at from workers) seen
 left join lateral (
   select question || jsonb_build_object('id', id, 'since', asked_at) as question
-  from questions where run_id = r.id and closed_at is null order by asked_at limit 1
+  from questions where run_id = any(open_runs_under(r.id)) and closed_at is null order by asked_at limit 1
 ) q on true
 left join lateral (
   select json_build_object('since', since, 'credits', credits,
     'reason', case when exists (select from brakes where scope in ('*', r.workspace_id)) then 'brake' else 'credits' end) as wait
-  from waits where run_id = r.id and not due and reason <> 'person' order by since limit 1
+  from waits where run_id = any(open_runs_under(r.id)) and not due and reason <> 'person' order by since limit 1
 ) w on true;

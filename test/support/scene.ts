@@ -3,7 +3,7 @@ import type { Catalogue, Model } from '../../domain/generation/models.ts';
 import { proposeOffline } from '../../domain/offline/planner.ts';
 import type { PlanningContext, Proposal } from '../../domain/plan/plan.ts';
 import { type Rehearsal, rehearse } from '../../domain/plan/rehearse.ts';
-import { analysisKey, NotLoaded, type World } from '../../domain/plan/scene.ts';
+import { analysisKey, NotLoaded, recipeKey, type World } from '../../domain/plan/scene.ts';
 import { toSeconds, toTicks } from '../../domain/time.ts';
 import { EMPTY_TIMELINE, type Item, itemsOf, type Timeline } from '../../domain/timeline/timeline.ts';
 import { workspaceSettings } from '../../domain/workspace.ts';
@@ -77,7 +77,7 @@ export const EVERY_SKILL: Catalogue = {
   unavailable: {},
 };
 
-export type Situation = Partial<PlanningContext> & Partial<Pick<World, 'analyses'>>;
+export type Situation = Partial<PlanningContext> & Partial<Pick<World, 'analyses' | 'recipes'>>;
 
 export function contextOf(request: string, given: Situation = {}): PlanningContext {
   const recent = [assetOf('logo.png')];
@@ -111,6 +111,9 @@ export function worldOf(context: PlanningContext & Situation): World {
     assets: new Map(assets.map((each) => [each.id, each])),
     analyses,
     results: new Map(),
+    recipes: new Map(context.recipes),
+    chains: new Map(),
+    workspaceId: 'test',
   };
 }
 
@@ -123,6 +126,8 @@ export function play(steps: { tool: string; input: unknown }[], context: Plannin
       return rehearse(plan, world);
     } catch (error) {
       if (!(error instanceof NotLoaded)) throw error;
+      for (const wanted of error.wanted.recipes) world.recipes.set(recipeKey(wanted), null);
+      for (const chain of error.wanted.chains) world.chains.set(chain, { completed: false, steps: [] });
       for (const id of error.wanted.assets) world.assets.set(id, null);
       for (const request of error.wanted.analyses) world.analyses.set(analysisKey(request), null);
     }

@@ -1,0 +1,69 @@
+import { modelsOf } from '../../domain/plan/nested.ts';
+import type { Plan } from '../../domain/plan/plan.ts';
+import type { Mandate } from '../../domain/recipes/order.ts';
+import { covers } from '../../domain/rules.ts';
+import { count } from '../../domain/words.ts';
+import type { WorkspaceSettings } from '../../domain/workspace.ts';
+import type { Db } from '../../store/db.ts';
+import { spendableIn } from '../../store/ledger.ts';
+import { placeUnderRule, rulesOf } from '../../store/rules.ts';
+import { lockRun, moveRun, type Run } from '../../store/runs.ts';
+
+/** Sends a freshly planned run on: to work if its posture, its parent or a standing approval allows, else to a person. */
+export async function present(db: Db, run: Run, drafted: Plan[], settings: WorkspaceSettings): Promise<Run> {
+  // An alternative that cannot run is no choice, but a blocked Plan A is never quietly swapped for Plan B.
+  const plans = drafted.filter((plan, index) => index === 0 || plan.blockers.length === 0);
+  const [plan] = plans as [Plan];
+  const moveTo = (status: Run['status'], shown = plans) =>
+    moveRun(db, run, { status, plans: shown }, { type: 'planned', data: { plans: shown } });
+  const start = (tx: Db, approvedBy: string) =>
+    moveRun(
+      tx,
+      run,
+      { status: 'running', plans, ceiling: plan.cost.high },
+      { type: 'planned', data: { plans, approvedBy } },
+    );
+
+  if (plans.every(({ blockers }) => blockers.length > 0)) return moveTo('not_runnable');
+  if (run.inputs.mandate) {
+    const excess = beyond(run.inputs.mandate, run, plan);
+    return excess
+      ? moveTo('not_runnable', [{ ...plan, blockers: [excess] }])
+      : start(db, `the approval of ${run.parent}`);
+  }
+  if (!plan.needsApproval) return start(db, 'posture');
+
+  for (const rule of await rulesFor(db, run, plans, settings)) {
+    const started = await db.transaction(async (tx) => {
+      const { status } = await lockRun(tx, run.id);
+      const placed = status === 'planning' && (await placeUnderRule(tx, run.id, rule.id, plan.cost.high));
+      return placed && start(tx, `the standing approval ${rule.id}`);
+    });
+    if (started) return started;
+  }
+  return moveTo('awaiting_approval');
+}
+
+/** A row runs on its parent's approval only while it is what that card priced. */
+function beyond({ mostCredits, models }: Mandate, run: Run, plan: Plan): string | undefined {
+  if (run.plans.length > 0) return 'Someone changed its project while it ran.';
+  if (plan.cost.high > mostCredits)
+    return `It may now spend ${count(plan.cost.high, 'credit')}, and ${mostCredits} were approved.`;
+  const other = plan.steps.flatMap(modelsOf).find((model) => !models.includes(model));
+  return other && `It would now use ${other}, which was not on the approved card.`;
+}
+
+async function rulesFor(db: Db, { workspace, inputs, ...run }: Run, plans: Plan[], settings: WorkspaceSettings) {
+  const [plan] = plans as [Plan];
+  const manual = (inputs.posture ?? settings.posture) === 'manual' && !inputs.rule;
+  if (manual || inputs.mode === 'plan' || plans.length > 1 || run.plans.length > 0) return [];
+
+  // A schedule's run has its own rule and no other, so revoking that one stops it.
+  const rules = (await rulesOf(db, workspace)).filter(
+    (rule) =>
+      !rule.revokedAt &&
+      (inputs.rule ? rule.id === inputs.rule : rule.kind !== 'schedule') &&
+      covers(rule, plan, settings.alwaysAsk),
+  );
+  return rules.length && plan.cost.high <= (await spendableIn(db, workspace)).spendable ? rules : [];
+}

@@ -1,0 +1,39 @@
+import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
+import { launchOptions } from '../../domain/launch.ts';
+import { RUN_WORKFLOW } from '../../domain/run.ts';
+import { firingTimes } from '../../store/firing-times.ts';
+import { claimOccurrence, findSchedule } from '../../store/schedules.ts';
+import type { Services } from '../services.ts';
+
+/** Starts the run for a firing, and says what it did. */
+export async function startOccurrence(services: Services, input: { schedule: string; at: number }): Promise<string> {
+  const { db, temporal, taskQueue } = services;
+  const schedule = await findSchedule(db, input.schedule);
+  if (!schedule || schedule.state === 'paused' || schedule.state === 'deleted') return 'The schedule is not active.';
+
+  const at = await latestFiring(services, schedule.id, new Date(input.at));
+  if (at.getTime() < schedule.createdAt.getTime() - 1000) return 'That is before the schedule was made.';
+  const claim = await claimOccurrence(db, schedule.id, at);
+  if ('run' in claim) {
+    await temporal.workflow.start(RUN_WORKFLOW, launchOptions(claim.run, taskQueue)).catch((error) => {
+      if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
+    });
+  }
+  if ((await findSchedule(db, schedule.id))?.state === 'finished')
+    await temporal.schedule.getHandle(schedule.id).pause('Finished');
+  return 'run' in claim ? claim.run.id : claim.refused;
+}
+
+/**
+ * After downtime, of Temporal or of every worker, one firing gets through and Temporal skips those behind it.
+ * That one stands for the latest occurrence that is due, so a week away buys one run.
+ */
+async function latestFiring({ temporal }: Services, schedule: string, fired: Date): Promise<Date> {
+  const now = new Date();
+  // Looking back over a growing span finds the latest in a few calls, however many were missed.
+  for (let spanMs = 60_000; ; spanMs *= 8) {
+    const from = new Date(Math.max(fired.getTime(), now.getTime() - spanMs));
+    const latest = from < now ? (await firingTimes(temporal, schedule, from, now)).at(-1) : undefined;
+    if (latest || from <= fired) return latest ?? fired;
+  }
+}

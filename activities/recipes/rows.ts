@@ -1,0 +1,107 @@
+import { derivedId } from '../../domain/hash.ts';
+import type { PricedRecipe, PricedRow } from '../../domain/recipes/order.ts';
+import { type SavedRecipe, stepsOf } from '../../domain/recipes/recipe.ts';
+import { type Fault, hasEnded } from '../../domain/run.ts';
+import { count } from '../../domain/words.ts';
+import type { Db } from '../../store/db.ts';
+import { createProject } from '../../store/projects.ts';
+import { getRecipe, noteRows, progressOfChains, rowResults } from '../../store/recipes.ts';
+import { reportProgress } from '../../store/record.ts';
+import { findRun, finishSteps, getRun, insertRun, isActive, type Run, remainingSteps } from '../../store/runs.ts';
+import type { Services } from '../services.ts';
+
+const ROWS_PER_PAGE = 100;
+
+interface About {
+  run: string;
+  step: number;
+}
+
+function pricedIn(run: Run, step: number): PricedRecipe | undefined {
+  const { effect } = remainingSteps(run).find(({ number }) => number === step) ?? {};
+  return effect?.kind === 'recipe' ? effect.priced : undefined;
+}
+
+/** Makes a run for each row of one page that still needs one. `next` is where the following page starts. */
+export async function openRows(
+  { db }: Services,
+  input: About & { from: number },
+): Promise<{ runs: string[]; next: number | null }> {
+  const run = await getRun(db, input.run);
+  const priced = pricedIn(run, input.step);
+  if (!priced || !isActive(run)) return { runs: [], next: null };
+
+  const { from, step } = input;
+  const rows = priced.rows.slice(from, from + ROWS_PER_PAGE);
+  const recipe = await getRecipe(db, run.workspace, priced.recipe, priced.versions[priced.recipe]);
+  const progress = await progressOfChains(
+    db,
+    rows.map(({ chain }) => chain),
+  );
+  const completed = new Set(progress.filter((each) => each.completed).map(({ chain }) => chain));
+  await noteRows(
+    db,
+    run.id,
+    step,
+    rows.map(({ label, chain, problem }, index) => ({ number: from + index + 1, label, chain, problem })),
+  );
+  if (from > 0) await reportProgress(db, run.id, step, `${from} of ${count(priced.rows.length, 'row')} are through`);
+
+  const runs = [];
+  for (const row of rows.filter(({ problem, chain }) => !problem && !completed.has(chain))) {
+    runs.push(await openRow(db, run, recipe, priced, row));
+  }
+  return {
+    runs: runs.filter((id) => id !== undefined),
+    next: from + rows.length < priced.rows.length ? from + rows.length : null,
+  };
+}
+
+/** Resolves to nothing if another batch is making the same row right now. */
+async function openRow(db: Db, parent: Run, recipe: SavedRecipe, { versions, models }: PricedRecipe, row: PricedRow) {
+  const { workspace, inputs } = parent;
+  const id = derivedId('run', parent.id, row.chain);
+  const name = row.label === recipe.name ? recipe.name : `${recipe.name} ${row.label}`;
+  const project = await createProject(db, workspace, {
+    id: derivedId('project', row.chain),
+    name,
+    commands: [],
+    author: inputs.by,
+    summary: '',
+  });
+  const inserted = await insertRun(db, {
+    ...{ id, workspace, project: project.id, chain: row.chain, parent: parent.id, metadata: {} },
+    request: `Run the recipe ${name}`,
+    script: { planner: 'offline', flags: [], steps: stepsOf(recipe, row.slots) },
+    inputs: {
+      by: inputs.by,
+      mode: 'run',
+      refs: [],
+      focus: { selection: [] },
+      mandate: { versions, models, mostCredits: row.cost.high },
+    },
+  });
+  return inserted || (await findRun(db, id)) ? id : undefined;
+}
+
+/** The step is done only if every row is. `busy` means that some of its rows' runs have not ended. */
+export async function closeRows({ db }: Services, input: About): Promise<{ busy: boolean; fault?: Fault }> {
+  const run = await getRun(db, input.run);
+  if (!pricedIn(run, input.step) || !isActive(run)) return { busy: false };
+
+  const rows = (await rowResults(db, run.id)).filter(({ step }) => step === input.step);
+  if (rows.some(({ status }) => !hasEnded(status))) return { busy: true };
+  const [first, ...others] = rows.filter(({ status }) => status !== 'completed');
+  if (!first) {
+    await finishSteps(db, run, [
+      { number: input.step, status: 'done', result: { runs: rows.map((row) => row.run as string) } },
+    ]);
+    return { busy: false };
+  }
+  const why = first.problem ?? `It was ${first.status}.`;
+  const reason =
+    rows.length > 1
+      ? `${others.length + 1} of ${count(rows.length, 'row')} failed, and the rest are made. ${first.label}: ${why}`
+      : why;
+  return { busy: false, fault: { cause: 'parameters', reason } };
+}

@@ -1,0 +1,99 @@
+import { awaitedStep } from '../asset.ts';
+import { Refusal } from '../errors.ts';
+import type { Step, StepResult } from '../plan/plan.ts';
+import type { Reference } from '../plan/references.ts';
+import { EMPTY_TIMELINE, itemsOf, type Timeline } from '../timeline/timeline.ts';
+import { mapJson, type Recipe } from './recipe.ts';
+
+/** The free text in a tool's input, and what its slot is called. */
+const SLOT_NAMES: Record<string, Record<string, string>> = {
+  'generate.voice': { text: 'narration' },
+  'timeline.text': { text: 'title' },
+  'publish.post': { text: 'post_text', description: 'post_description' },
+  '*': { prompt: 'prompt', about: 'about', script: 'script', title: 'title', text: 'text' },
+};
+
+/** Edits that mean the same on any project. Those that place something lose the clip that they were placed by. */
+const PLACING = ['timeline.add', 'timeline.text', 'timeline.overlay'];
+const PORTABLE = [...PLACING, 'timeline.resize', 'timeline.frameRate', 'timeline.addTrack', 'plugin.overlay'];
+
+type Input = Record<string, unknown>;
+
+export interface Original {
+  steps: Step[];
+  results: Map<number, StepResult>;
+  /** As the plan found it. */
+  timeline: Timeline;
+}
+
+/** A plan as a recipe, with the steps that could not come along and why. */
+export function toRecipe(name: string, original: Original): { recipe: Recipe; skipped: string[] } {
+  const recipe: Recipe = { name, slots: {}, steps: canvasOf(original.timeline) };
+  const skipped: string[] = [];
+  const places = new Map<number, number>();
+
+  for (const step of original.steps) {
+    const input = portableInput(step, original, places);
+    if (typeof input === 'string') {
+      skipped.push(`Step ${step.number} (${step.effect.change}): ${input}`);
+      continue;
+    }
+    const renumbered = mapJson(input, (value, path) =>
+      path.at(-1) === 'step' ? places.get(Number(value)) : value,
+    ) as Input;
+    places.set(
+      step.number,
+      recipe.steps.push({ tool: step.tool, input: withSlots(step.tool, renumbered, recipe.slots) }),
+    );
+  }
+  if (places.size === 0)
+    throw new Refusal('refused', `Nothing in that plan can be a recipe. ${skipped[0] ?? ''}`.trim());
+  return { recipe, skipped };
+}
+
+function canvasOf({ width, height }: Timeline): Recipe['steps'] {
+  return width === EMPTY_TIMELINE.width && height === EMPTY_TIMELINE.height
+    ? []
+    : [{ tool: 'timeline.resize', input: { width, height } }];
+}
+
+/** The step's input with nothing of its own project in it, or why that cannot be. */
+function portableInput(step: Step, { results, timeline }: Original, kept: Map<number, number>): Input | string {
+  const { target, ...input } = step.input as Input & { target?: Reference };
+  const lost = step.needs.find((need) => !kept.has(need));
+  const tied = 'it works on particular clips of that project.';
+  if (step.effect.kind === 'answer') return 'it only answers a question.';
+  if (lost) return `it needs step ${lost}, which is skipped.`;
+  if (step.effect.kind === 'film' && step.tool !== 'film.produce') return 'it works on an earlier film.';
+
+  if (target) {
+    const maker = makerOf(target, results);
+    if (maker && kept.has(maker)) return { ...input, target: { by: 'step', step: maker } };
+    return PLACING.includes(step.tool) ? input : tied;
+  }
+  if (step.effect.kind === 'buy') {
+    const named = JSON.stringify(input);
+    return step.effect.order.files.every((file) => awaitedStep(file) || named.includes(file)) ? input : tied;
+  }
+  return step.effect.kind !== 'edit' || PORTABLE.includes(step.tool) || itemsOf(timeline).length === 0 ? input : tied;
+}
+
+/** The step that added exactly these items. */
+function makerOf(target: Reference, results: Map<number, StepResult>): number | undefined {
+  if (target.by === 'step') return target.step;
+  if (target.by !== 'ids') return undefined;
+  const wanted = target.ids.toSorted().join();
+  return [...results].find(([, { items }]) => items?.toSorted().join() === wanted)?.[0];
+}
+
+function withSlots(tool: string, input: Input, slots: Recipe['slots']): Input {
+  const slotted = Object.entries(input).map(([field, value]) => {
+    const stem = SLOT_NAMES[tool]?.[field] ?? SLOT_NAMES['*']?.[field];
+    if (!stem || typeof value !== 'string' || !value) return [field, value];
+    let name = stem;
+    for (let copy = 2; Object.hasOwn(slots, name); copy++) name = `${stem}_${copy}`;
+    slots[name] = { type: 'text', default: value };
+    return [field, `{{${name}}}`];
+  });
+  return Object.fromEntries(slotted);
+}

@@ -1,0 +1,42 @@
+import type { Cost } from '../generation/models.ts';
+import type { SlotValues } from './recipe.ts';
+
+/** What a `recipe.run` step asks for. */
+export interface RecipeOrder {
+  recipe: string;
+  version?: number;
+  /** Set for a batch, whose rows are known by their values; otherwise the step's one row belongs to its run. */
+  batch?: string;
+  rows: { label: string; slots: SlotValues; problem?: string }[];
+}
+
+/** The same, as rehearsed and approved. */
+export interface PricedRecipe {
+  recipe: string;
+  /** The version of this recipe, and of each one nested in it. */
+  versions: Record<string, number>;
+  /** The models that its rows may use. */
+  models: string[];
+  rows: PricedRow[];
+}
+
+export interface PricedRow {
+  label: string;
+  chain: string;
+  slots: SlotValues;
+  /** Of what an earlier attempt left undone. */
+  cost: Cost;
+  problem?: string;
+}
+
+/** What a run under a `recipe.run` step may do without a card of its own. */
+export interface Mandate extends Pick<PricedRecipe, 'versions' | 'models'> {
+  mostCredits: number;
+}
+
+/** How far the runs of a chain have got. */
+export interface ChainProgress {
+  completed: boolean;
+  /** The steps that are finished. */
+  steps: number[];
+}

@@ -1,0 +1,125 @@
+import { z } from 'zod';
+import { Refusal } from '../errors.ts';
+import { LIMITS } from '../limits.ts';
+import type { NumberedStep } from '../plan/plan.ts';
+import { quoted } from '../words.ts';
+
+export const MOST_ROWS = 10_000;
+
+export const recipeName = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .regex(
+    /^[\p{L}\p{N}][\p{L}\p{N} ._-]{0,79}$/u,
+    'A recipe is named with up to 80 letters, digits, spaces, dots and dashes',
+  );
+
+const slot = z.strictObject({
+  type: z.enum(['text', 'number', 'media']).default('text'),
+  default: z.union([z.string(), z.number()]).optional().describe('Without one, every run must give a value'),
+  description: z.string().max(LIMITS.textCharacters).optional(),
+});
+export type Slot = z.infer<typeof slot>;
+
+export const recipe = z.strictObject({
+  name: recipeName,
+  description: z.string().max(LIMITS.textCharacters).optional(),
+  slots: z
+    .record(z.string().regex(/^[a-z][a-z0-9_]{0,39}$/, 'A slot is named with letters, digits and _'), slot)
+    .default({}),
+  steps: z
+    .array(
+      z.strictObject({
+        tool: z.string(),
+        input: z
+          .record(z.string(), z.unknown())
+          .default({})
+          .describe("The tool's input. {{slot}} stands for a slot's value"),
+      }),
+    )
+    .min(1)
+    .max(200),
+});
+export type Recipe = z.infer<typeof recipe>;
+export type SavedRecipe = Recipe & { version: number };
+
+/** By slot name. A media value is an asset id. */
+export type SlotValues = Record<string, string | number>;
+
+/** People write "Post text" or "POST-TEXT" for post_text. */
+export const slotKey = (name: string): string =>
+  name
+    .trim()
+    .toLowerCase()
+    .replace(/[\s-]+/g, '_');
+
+export const PLACEHOLDER = /\{\{\s*([\w -]+?)\s*\}\}/g;
+
+function numberIn(name: string, value: string | number): number {
+  if (typeof value === 'number') return value;
+  const text = value.trim();
+  if (/^-?[1-9]\d{0,2}[.,]\d{3}$/.test(text)) {
+    throw new Refusal(
+      'bad_input',
+      `${name}: ${quoted(text)} could be thousands or a decimal. Write it without the separator, or with other decimals.`,
+    );
+  }
+  if (!/^[-+]?\d*[.,]?\d+$/.test(text)) throw new Refusal('bad_input', `${name}: ${quoted(text)} is not a number.`);
+  return Number(text.replace(',', '.'));
+}
+
+/** Every slot's value, checked, with defaults for those left out or left empty. */
+export function fillSlots({ name: recipeTitle, slots }: Recipe, given: SlotValues): SlotValues {
+  const byKey = new Map(Object.entries(given).map(([name, value]) => [slotKey(name), value]));
+  const stray = [...byKey.keys()].find((name) => !Object.hasOwn(slots, name));
+  if (stray !== undefined) {
+    throw new Refusal(
+      'bad_input',
+      `${quoted(recipeTitle)} has no slot ${quoted(stray)}. Its slots: ${Object.keys(slots).join(', ') || 'none'}.`,
+    );
+  }
+  const filled = Object.entries(slots).map(([name, { type, default: fallback }]) => {
+    const value = String(byKey.get(name) ?? '').trim() === '' ? fallback : byKey.get(name);
+    if (value === undefined) throw new Refusal('bad_input', `The slot ${name} needs a value.`);
+    return [name, type === 'number' ? numberIn(name, value) : String(value).trim()];
+  });
+  return Object.fromEntries(filled);
+}
+
+/** Rebuilds a JSON value from its leaves up. */
+export function mapJson(
+  value: unknown,
+  map: (value: unknown, path: (string | number)[]) => unknown,
+  path: (string | number)[] = [],
+): unknown {
+  if (Array.isArray(value))
+    return map(
+      value.map((each, index) => mapJson(each, map, [...path, index])),
+      path,
+    );
+  if (typeof value !== 'object' || value === null) return map(value, path);
+  return map(
+    Object.fromEntries(Object.entries(value).map(([key, each]) => [key, mapJson(each, map, [...path, key])])),
+    path,
+  );
+}
+
+/** The recipe's steps with its slots filled in. A value is never read as a template itself. */
+export function stepsOf(of: Recipe, given: SlotValues): NumberedStep[] {
+  const values = fillSlots(of, given);
+  const substitute = (value: unknown, path: (string | number)[]) => {
+    if (typeof value !== 'string') return value;
+    const [only] = [...value.matchAll(PLACEHOLDER)];
+    if (only?.[0] !== value) return value.replace(PLACEHOLDER, (_, name) => String(values[slotKey(name)]));
+    const name = slotKey(only[1] as string);
+    // Most tools take media as a source; a film's `assets` and another recipe's slots take the bare id.
+    const asSource = of.slots[name]?.type === 'media' && !path.includes('assets') && !path.includes('slots');
+    return asSource ? { asset: values[name] } : values[name];
+  };
+  return of.steps.map(({ tool, input }, index) => ({
+    ...{ tool, number: index + 1, words: '' },
+    input: mapJson(input, substitute),
+    why: `Step ${index + 1} of the recipe ${quoted(of.name)}`,
+  }));
+}

@@ -1,0 +1,110 @@
+import { parse } from 'csv-parse/sync';
+import { messageOf, Refusal } from '../errors.ts';
+import { requireWithin } from '../limits.ts';
+import { quoted } from '../words.ts';
+import { MOST_ROWS, type Recipe, type SlotValues, slotKey } from './recipe.ts';
+
+export interface Row {
+  /** From the `id` column, if there is one. */
+  id?: string;
+  line: number;
+  slots: SlotValues;
+  /** Why this one row cannot be used. */
+  problem?: string;
+}
+
+interface Line {
+  record: string[];
+  info: { lines: number };
+}
+
+const DELIMITERS = [',', ';', '\t', '|'];
+const NO_DELIMITER = '\u001f';
+const HEADER_WITHIN_LINES = 50;
+const OPTIONS = {
+  bom: true,
+  relax_column_count: true,
+  relax_quotes: true,
+  info: true,
+  record_delimiter: ['\r\n', '\n', '\r'],
+};
+
+const linesOf = (text: string, delimiter: string, more = {}) =>
+  parse(text, { ...OPTIONS, delimiter, ...more }) as unknown as Line[];
+
+/** The header is the line, under whichever separator, that names the most slots. */
+function findHeader(text: string, names: Set<string>) {
+  const candidates = DELIMITERS.flatMap((delimiter) =>
+    linesOf(text, delimiter, { to: HEADER_WITHIN_LINES, skip_records_with_error: true }).map(({ record, info }) => ({
+      ...{ delimiter, line: info.lines, columns: record.map(slotKey) },
+      named: new Set(record.map(slotKey).filter((column) => names.has(column))).size,
+    })),
+  );
+  return candidates.reduce<(typeof candidates)[number] | undefined>(
+    (best, each) => (each.named > (best?.named ?? 0) ? each : best),
+    undefined,
+  );
+}
+
+/** The rows of a CSV file as people and spreadsheets save it: one for each line under the header that is not empty. */
+export function parseRows(text: string, { slots }: Recipe): Row[] {
+  const names = Object.keys(slots);
+  const header = findHeader(text, new Set([...names, 'id']));
+  if (!header)
+    throw new Refusal(
+      'bad_input',
+      `No line of the rows names a slot. The header should have: ${['id', ...names].join(', ')}.`,
+    );
+  const { columns } = header;
+  requireClearColumns(columns, names, header.line);
+
+  // With one column, a comma is part of the value.
+  const lines = readLines(text, columns.length === 1 ? NO_DELIMITER : header.delimiter).filter(
+    ({ record, info }) => info.lines > header.line && record.some((cell) => cell.trim()),
+  );
+  if (lines.length === 0) throw new Refusal('bad_input', 'There are no rows under the header.');
+  requireWithin(lines.length, MOST_ROWS, 'Rows');
+
+  const width = columns.findLastIndex(Boolean) + 1;
+  const seen = new Map<string, number>();
+  return lines.map(({ record, info: { lines: line } }) => {
+    const cell = (name: string) => record[columns.indexOf(name)]?.trim() || undefined;
+    const id = cell('id');
+    const twin = id === undefined ? undefined : seen.get(id);
+    if (id !== undefined && !twin) seen.set(id, line);
+    const spilled = record.slice(width).some((extra) => extra.trim());
+    const problem = twin
+      ? `Its id is also on line ${twin}.`
+      : spilled
+        ? `It has more cells than the header. Quote any value that holds ${quoted(header.delimiter)}.`
+        : undefined;
+    return {
+      id,
+      line,
+      problem,
+      slots: Object.fromEntries(names.flatMap((name) => (cell(name) ? [[name, cell(name) as string]] : []))),
+    };
+  });
+}
+
+function readLines(text: string, delimiter: string): Line[] {
+  try {
+    return linesOf(text, delimiter);
+  } catch (error) {
+    throw new Refusal('bad_input', `The rows are not valid CSV: ${messageOf(error)}.`);
+  }
+}
+
+/** A column of notes is no harm, unless it may be a slot misspelt: that slot would quietly take its default. */
+function requireClearColumns(columns: string[], names: string[], line: number): void {
+  const twice = names.find((name) => columns.indexOf(name) !== columns.lastIndexOf(name));
+  if (twice) throw new Refusal('bad_input', `Line ${line}: the column ${twice} is there twice.`);
+  const unknown = columns.find((column) => column && column !== 'id' && !names.includes(column));
+  const absent = names.filter((name) => !columns.includes(name));
+  if (unknown && absent.length) {
+    throw new Refusal(
+      'bad_input',
+      `Line ${line}: the column ${quoted(unknown)} is not a slot. Remove it, or rename it to one of: ${absent.join(', ')}.`,
+    );
+  }
+}

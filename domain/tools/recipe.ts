@@ -1,0 +1,45 @@
+import { z } from 'zod';
+import { phrase } from '../offline/phrase.ts';
+import { MOST_ROWS, recipeName } from '../recipes/recipe.ts';
+import { defineTool } from './tool.ts';
+
+const values = z.array(z.object({ name: z.string(), value: z.union([z.string(), z.number()]) })).max(200);
+const byName = (given: z.infer<typeof values>) => Object.fromEntries(given.map(({ name, value }) => [name, value]));
+
+const NAMED =
+  '(run|use) [the|my|our] (recipe {recipe:words}|{recipe:words} recipe)';
+
+export const runRecipe = defineTool({
+  name: 'recipe.run',
+  description: 'Run a saved recipe, once or once for each row. Each run makes a project of its own.',
+  input: z.object({
+    recipe: recipeName,
+    version: z.int().min(1).optional().describe('The newest when left out'),
+    slots: values.default([]).describe('Left out, a slot takes its default'),
+    rows: z
+      .array(z.object({ label: z.string().max(200), slots: values, problem: z.string().max(500).optional() }))
+      .max(MOST_ROWS)
+      .optional()
+      .describe('A row that an earlier batch has made is not made again'),
+    batch: z.string().max(200).optional().describe('Rows are only reused between batches with the same name'),
+  }),
+  risk: 'spends',
+  examples: [],
+  phrases: [
+    phrase(`${NAMED} [with [the] {slot:words} [set to|as|of|being|=] {value:text}]`, ({ recipe, slot, value }) => ({
+      recipe,
+      slots: slot && value ? [{ name: slot, value }] : [],
+    })),
+  ],
+  effect: ({ recipe, version, slots, rows, batch }) => ({
+    kind: 'recipe',
+    change: '',
+    order: {
+      ...{ recipe, version, batch: rows && (batch ?? '') },
+      rows: (rows ?? [{ label: recipe, slots: [] }]).map((row) => ({
+        ...row,
+        slots: { ...byName(slots), ...byName(row.slots) },
+      })),
+    },
+  }),
+});
