@@ -4,9 +4,9 @@ import type { FilmFacts } from './film/brief.ts';
 import { model } from './generation/models.ts';
 import { LIMITS } from './limits.ts';
 import type { Account } from './publishing/post.ts';
-import { timeZone } from './time-zone.ts';
 import type { Recipe } from './recipes/recipe.ts';
 import { spendingKind } from './rules.ts';
+import { timeZone } from './time-zone.ts';
 import { colour, id } from './timeline/timeline.ts';
 
 export const posture = z.enum(['manual', 'guided', 'auto']);

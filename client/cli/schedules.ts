@@ -33,7 +33,7 @@ const withTerms = (command: Command, required: boolean) =>
   withValues(command)
     .option('--cron <cron>', 'five fields, such as "0 9 * * 1-5"')
     .option('--every <interval>', 'such as 30s, 15m, 6h or 1d')
-    .option('--time-zone <zone>', 'for the cron, such as Europe/London; the workspace\'s by default')
+    .option('--time-zone <zone>', "for the cron, such as Europe/London; the workspace's by default")
     .option('--count <runs>', 'stop after this many runs', number)
     .option('--until <time>', 'stop at this time, such as 2027-03-01T00:00:00Z')
     .addOption(

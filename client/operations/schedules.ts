@@ -1,4 +1,3 @@
-import { pricingOf } from '../../store/workspaces.ts';
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { messageOf, Refusal } from '../../domain/errors.ts';
@@ -10,6 +9,7 @@ import { firingTimes } from '../../store/firing-times.ts';
 import { getRecipe } from '../../store/recipes.ts';
 import { amendRule, insertRule, revokeRule } from '../../store/rules.ts';
 import * as store from '../../store/schedules.ts';
+import { pricingOf } from '../../store/workspaces.ts';
 import { type Caller, defineOperation } from './operation.ts';
 import { readRows, resolvedSlots, rowsCsv, slotValues, version } from './recipe-inputs.ts';
 import { monthly, newRule } from './rules.ts';
@@ -112,7 +112,12 @@ async function put(caller: Caller, name: string, input: Partial<z.output<typeof 
   const given = Object.fromEntries(
     Object.entries({ timeZone, until, count }).filter(([, value]) => value !== undefined),
   );
-  const timing = { timeZone: (await pricingOf(db, workspace)).settings.timeZone, ...old?.timing, ...given, ...((cron || every) && { cron, every }) };
+  const timing = {
+    timeZone: (await pricingOf(db, workspace)).settings.timeZone,
+    ...old?.timing,
+    ...given,
+    ...((cron || every) && { cron, every }),
+  };
   if (until && new Date(until) < new Date()) throw new Refusal('bad_input', `${until} is in the past.`);
 
   const recipe = await getRecipe(db, workspace, name, input.version ?? old?.version);

@@ -76,6 +76,7 @@ export function reachOf(rehearsal: Rehearsal): Reach {
 
 export function confirmationsFor(rehearsal: Rehearsal, cost: Cost, settings: WorkspaceSettings): string[] {
   const steps = everyStep(rehearsal.steps);
+  const nested = rehearsal.steps.flatMap((each) => each.nested?.inner ?? []);
   const deleted = steps.reduce((sum, each) => sum + deletedBy(each), 0);
   const generations = steps.filter(generates).length;
   const tracks = steps.flatMap(({ diff, before }) =>
@@ -86,7 +87,9 @@ export function confirmationsFor(rehearsal: Rehearsal, cost: Cost, settings: Wor
     ...tracks.map(
       (track) => `It deletes the track ${quoted(track.name)} with its ${count(track.items.length, 'clip')}.`,
     ),
-    ...steps.filter(publishes).map(({ step }) => `Step ${step.number} publishes, which cannot be undone.`),
+    ...rehearsal.steps.filter(publishes).map(({ step }) => `Step ${step.number} publishes, which cannot be undone.`),
+    // The card does not list a recipe's steps, so this is where their posts are seen.
+    ...new Set(nested.filter(publishes).map(({ step }) => `A recipe publishes, which cannot be undone: ${step.effect.change}.`)),
     generations > settings.confirmAboveGenerations && `It has ${generations} generation steps.`,
     cost.high >= settings.confirmFromCredits && `It may spend ${count(cost.high, 'credit')}.`,
   ].filter((reason) => reason !== false);

@@ -1,5 +1,5 @@
-import { timeZone } from '../time-zone.ts';
 import { z } from 'zod';
+import { timeZone } from '../time-zone.ts';
 
 const UNIT_SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 };
 const INTERVAL = /^([1-9]\d{0,5}) ?([smhdw])(ec(ond)?s?|in(ute)?s?|(ou)?rs?|ays?|eeks?)?$/i;

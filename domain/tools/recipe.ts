@@ -6,8 +6,7 @@ import { defineTool } from './tool.ts';
 const values = z.array(z.object({ name: z.string(), value: z.union([z.string(), z.number()]) })).max(200);
 const byName = (given: z.infer<typeof values>) => Object.fromEntries(given.map(({ name, value }) => [name, value]));
 
-const NAMED =
-  '(run|use) [the|my|our] (recipe {recipe:words}|{recipe:words} recipe)';
+const NAMED = '(run|use) [the|my|our] (recipe {recipe:words}|{recipe:words} recipe)';
 
 export const runRecipe = defineTool({
   name: 'recipe.run',
