@@ -17,7 +17,7 @@ export interface Visit {
   interfered: boolean;
 }
 
-const LOOK_MS = 400;
+const LOOK_MS = 750;
 const TOP_UP = 100;
 
 /** Through the stock `temporal` command, as an operator would. */
@@ -27,6 +27,9 @@ async function interfere({ home, settings }: Arena, client: Greenlight, { errand
   const target = ['--workflow-id', run.id, '--reason', 'chaos', '--address', settings.temporal.address];
   return execa(home.state().temporal?.program ?? 'temporal', ['workflow', ...verb, ...target], { timeout: 20_000 });
 }
+
+const hasBought = ({ fal }: Arena, { prompts, isFilm, index }: Errand) =>
+  fal.bill().some(({ input }) => String(input.prompt).includes(isFilm ? `number ${index}` : (prompts[0] as string)));
 
 async function attend(arena: Arena, client: Greenlight, visit: Required<Visit>, seed: number): Promise<void> {
   const { run, errand } = visit;
@@ -45,7 +48,7 @@ async function attend(arena: Arena, client: Greenlight, visit: Required<Visit>, 
     await client.answerQuestion({ run: run.id, questionId: id, option: skip ? 2 : 1 });
   } else if (run.waiting?.reason === 'credits') {
     await topUp();
-  } else if (errand.interference && !visit.interfered && run.spent > 0) {
+  } else if (errand.interference && !visit.interfered && hasBought(arena, errand)) {
     await interfere(arena, client, visit);
     visit.interfered = true;
   }

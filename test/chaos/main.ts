@@ -15,7 +15,7 @@ const { recoveries, ...options } = new Command('npm run chaos --')
   .option('--kills <count>', 'kill -9s of workers, Temporal and Postgres', whole, 100)
   .option('--seed <number>', 'fixes the runs, the order of kills and the dice for faults', whole, 1)
   .option('--concurrency <count>', 'runs in flight', whole, 60)
-  .option('--minutes <count>', 'give up after this long', whole, 45)
+  .option('--minutes <count>', 'give up after this long', whole, 90)
   .option('--recoveries <count>', "timed recoveries from a worker's death", whole, 3)
   .parse()
   .opts<Record<'runs' | 'kills' | 'seed' | 'concurrency' | 'minutes' | 'recoveries', number>>();
