@@ -16,9 +16,11 @@ import { completeRun, expireRun, stopRun } from './running/close.ts';
 import { applyEdits } from './running/edit.ts';
 import { sweep } from './running/reconcile.ts';
 import { exportFile, renderStep } from './running/render.ts';
+import { sendWebhook } from './service/webhooks.ts';
 import type { Services } from './services.ts';
 
 const ACTIVITIES = {
+  sendWebhook,
   ...{ draftPlan, consultModel, judgeSignal, analyseMedia },
   ...{ applyEdits, giveAnswer, reserveSteps, pursuePurchase, renderStep, exportFile },
   ...FILM_ACTIVITIES,

@@ -24,9 +24,13 @@ export type Greenlight = { [Name in keyof typeof OPERATIONS]: Method<(typeof OPE
 export interface ConnectOptions extends Partial<Pick<Caller, 'workspace' | 'actor' | 'onRenderProgress'>> {
   /** By default they come from the environment, and the embedded stack is started if it is needed. */
   settings?: Settings;
+  /** A server to call over HTTP, with a key for it, in place of reaching Postgres and Temporal. */
+  url?: string;
+  key?: string;
 }
 
-export async function connect({ settings: given, ...options }: ConnectOptions = {}): Promise<Greenlight> {
+export async function connect({ settings: given, url, key, ...options }: ConnectOptions = {}): Promise<Greenlight> {
+  if (url) return (await import('./remote.ts')).connectTo({ url, key, workspace: options.workspace });
   const settings = given ?? (await ensureStack());
   const { close, ...backend } = openBackend(settings);
   const caller: Caller = {

@@ -37,11 +37,20 @@ async function cli() {
 }
 
 const sdk = () =>
-  bundle({ entryPoints: { sdk: 'client/sdk.ts' }, splitting: true, chunkNames: 'chunk-[hash]', packages: 'external' });
+  bundle({
+    entryPoints: { sdk: 'client/sdk.ts', 'worker-library': 'worker/library.ts' },
+    splitting: true,
+    chunkNames: 'chunk-[hash]',
+    packages: 'external',
+  });
 
 /** One file each, so that a rebuild cannot take anything from under a running worker or API. */
 const worker = () =>
   bundle({ entryPoints: { worker: 'worker/main.ts', api: 'client/http/main.ts' }, packages: 'external' });
+
+/** The workflows as a module, for teams that bundle them with their own. */
+const workflowLibrary = () =>
+  bundle({ entryPoints: { 'workflow-library': 'workflows/index.ts' }, packages: 'external' });
 
 const payloadConverter = () =>
   bundle({
@@ -83,7 +92,9 @@ async function publish(files) {
 }
 
 try {
-  const files = new Map((await Promise.all([cli(), sdk(), worker(), payloadConverter(), workflows()])).flat());
+  const files = new Map(
+    (await Promise.all([cli(), sdk(), worker(), workflowLibrary(), payloadConverter(), workflows()])).flat(),
+  );
   await publish(files.set('build-id', await buildId(files)));
 } catch (error) {
   // esbuild has printed its own errors.

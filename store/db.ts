@@ -19,7 +19,7 @@ export interface Database extends Db {
   close(): Promise<void>;
 }
 
-/** Postgres could not be reached, or went away. Whether the last write landed is unknown; waiting is the cure. */
+/** Postgres, storage or a server could not be reached, or went away. Whether the last write landed is unknown; waiting is the cure. */
 export class Outage extends Error {
   override readonly name = 'Outage';
 }

@@ -1,5 +1,6 @@
 import { messageOf } from '../domain/errors.ts';
 import { scrub } from '../domain/safety/secrets.ts';
+import { openLog } from './log.ts';
 import { builtFile, homeOf } from './stack/places.ts';
 import { settingsOf } from './stack/settings.ts';
 import { readState } from './stack/state.ts';
@@ -9,6 +10,7 @@ import { startWorker } from './worker.ts';
 try {
   const worker = await startWorker(settingsOf(process.env, readState(homeOf(process.env))), builtFile('workflows.js'));
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => void worker.stop());
+  openLog('worker', process.env).info('Polling');
   // The command that started this worker may have gone, and that is no error.
   process.send?.('polling', undefined, undefined, () => {});
   await worker.stopped;

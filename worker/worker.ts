@@ -1,42 +1,55 @@
 import { availableParallelism, hostname } from 'node:os';
 import { dirname, join } from 'node:path';
 import { Client, WorkflowIdConflictPolicy } from '@temporalio/client';
-import { DefaultLogger, NativeConnection, Runtime, Worker, type WorkerOptions } from '@temporalio/worker';
+import { NativeConnection, Worker, type WorkerOptions } from '@temporalio/worker';
 import { createProviders } from '../activities/generation/providers.ts';
 import { termsOf } from '../activities/generation/terms.ts';
 import { createActivities } from '../activities/index.ts';
+import { relayDeliveries } from '../activities/service/webhooks.ts';
 import { mediaQueueOf, type Settings } from '../domain/settings.ts';
 import { openDatabase } from '../store/db.ts';
-import { openFolderStorage } from '../store/media/storage.ts';
+import { checkBucket } from '../store/media/bucket.ts';
+import { openStorage } from '../store/media/storage.ts';
 import { noteWorkerAlive } from '../store/strays.ts';
+import { installRuntime } from './runtime.ts';
+import { connectionOptions } from './temporal-options.ts';
 
 const ALIVE_EVERY_MS = 5000;
+const RELAY_EVERY_MS = 500;
 
 export interface RunningWorker {
   stopped: Promise<void>;
   stop(): Promise<void>;
 }
 
-// Whoever starts a worker decides what a signal does to it.
-Runtime.install({ shutdownSignals: [], logger: new DefaultLogger('WARN') });
+/** A team's own activities, and a bundle that holds its workflows beside Greenlight's. */
+export type WorkerExtras = Pick<WorkerOptions, 'activities' | 'workflowBundle' | 'interceptors'>;
 
 /** Polls both task queues until stopped. `workflowBundle` is the built bundle, with its payload converter beside it. */
-export async function startWorker(settings: Settings, workflowBundle: string): Promise<RunningWorker> {
+export async function startWorker(
+  settings: Settings,
+  workflowBundle: string,
+  extras: WorkerExtras = {},
+): Promise<RunningWorker> {
   const { taskQueue, programs, env } = settings;
-  const { address, namespace, apiKey } = settings.temporal;
+  const { namespace } = settings.temporal;
   // A bad setting should stop the worker now, not fail a purchase later.
   termsOf(settings);
+  if (settings.bucket) await checkBucket(settings.bucket);
 
-  const connection = await NativeConnection.connect({ address, apiKey });
+  installRuntime(env);
+  const connection = await NativeConnection.connect(connectionOptions(settings.temporal));
   const temporal = new Client({ connection, namespace });
   const db = openDatabase(settings.databaseUrl);
-  const media = { storage: openFolderStorage(settings.storageFolder), programs, env };
+  const media = { storage: openStorage(settings), programs, env };
   await media.storage.clearOldScratch();
   const identity = `${process.pid}@${hostname()}`;
 
+  const services = { ...media, db, temporal, taskQueue, providers: createProviders(media) };
   const shared = {
     ...{ connection, namespace, identity },
-    activities: createActivities({ ...media, db, temporal, taskQueue, providers: createProviders(media) }),
+    activities: { ...extras.activities, ...createActivities(services) },
+    interceptors: extras.interceptors,
     dataConverter: { payloadConverterPath: join(dirname(workflowBundle), 'payload-converter.cjs') },
     // A cancellation only arrives on a heartbeat.
     maxHeartbeatThrottleInterval: '1s',
@@ -45,7 +58,7 @@ export async function startWorker(settings: Settings, workflowBundle: string): P
     Worker.create({
       ...shared,
       taskQueue,
-      workflowBundle: { codePath: workflowBundle },
+      workflowBundle: extras.workflowBundle ?? { codePath: workflowBundle },
       // Most of these only wait on a provider.
       maxConcurrentActivityTaskExecutions: 500,
       maxCachedWorkflows: 500,
@@ -68,9 +81,17 @@ export async function startWorker(settings: Settings, workflowBundle: string): P
   const noteAlive = () => noteWorkerAlive(db, identity).catch(() => {});
   await noteAlive();
   const alive = setInterval(noteAlive, ALIVE_EVERY_MS);
+  let relaying: Promise<unknown> | undefined;
+  const relay = setInterval(() => {
+    // What is not relayed stays in the outbox for the next turn.
+    relaying ??= relayDeliveries(services)
+      .catch(() => {})
+      .finally(() => (relaying = undefined));
+  }, RELAY_EVERY_MS);
 
   const stopped = Promise.all(workers.map((worker) => worker.run())).then(async () => {
-    clearInterval(alive);
+    for (const timer of [alive, relay]) clearInterval(timer);
+    await relaying;
     await Promise.all([db.close(), connection.close()]);
   });
   return {

@@ -5,3 +5,4 @@ export { runRecipe } from './recipe.ts';
 export { reconciler } from './reconciler.ts';
 export { fireSchedule } from './schedule.ts';
 export { produceShot } from './shot.ts';
+export { deliverWebhook } from './webhook.ts';

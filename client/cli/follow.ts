@@ -33,7 +33,7 @@ export async function follow(greenlight: Greenlight, first: RunView, { untilEnde
       }
     } catch (error) {
       if (!(error instanceof Outage)) throw error;
-      showStatus('Waiting for Postgres to come back');
+      showStatus(`Waiting. ${error.message}`);
       await rest(500);
     }
   }

@@ -3,6 +3,7 @@ import { addAccessCommands } from './access.ts';
 import { addAccountCommands } from './accounts.ts';
 import { addFilmCommands } from './films.ts';
 import { addGroundingCommands } from './grounding.ts';
+import { addMcpCommand } from './mcp.ts';
 import { addMoneyCommands } from './money.ts';
 import { reportError } from './output.ts';
 import { addProjectCommands } from './projects.ts';
@@ -10,8 +11,10 @@ import { addRecipeCommands } from './recipes.ts';
 import { addRuleCommands } from './rules.ts';
 import { addRunCommands } from './runs.ts';
 import { addScheduleCommands } from './schedules.ts';
+import { addTargetOptions } from './session.ts';
 import { addSettingsCommands } from './settings.ts';
 import { addStackCommands } from './stack.ts';
+import { addWebhookCommands } from './webhooks.ts';
 
 const EXAMPLES = `
 Examples:
@@ -30,6 +33,7 @@ const program = new Command('greenlight')
   .addHelpText('after', EXAMPLES)
   .exitOverride();
 
+addTargetOptions(program);
 addRunCommands(program.commandsGroup('Runs:'));
 addProjectCommands(program.commandsGroup('Projects:'));
 addFilmCommands(program.commandsGroup('Projects:'));
@@ -41,6 +45,8 @@ addSettingsCommands(program.commandsGroup('Workspace:'));
 addGroundingCommands(program);
 addAccountCommands(program);
 addAccessCommands(program.commandsGroup('Access:'));
+addWebhookCommands(program);
+addMcpCommand(program);
 addStackCommands(program.commandsGroup('The stack:'));
 
 // `greenlight runs | head` closes the pipe, and that is no error.

@@ -1,13 +1,26 @@
 import { readFile } from 'node:fs/promises';
 import { text } from 'node:stream/consumers';
-import { InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { messageOf, Refusal } from '../../domain/errors.ts';
+import type { Settings } from '../../domain/settings.ts';
 import { ensureStack } from '../../worker/stack/index.ts';
-import { connect, type Greenlight } from '../sdk.ts';
+import { homeOf, LOOPBACK } from '../../worker/stack/places.ts';
+import { readState } from '../../worker/stack/state.ts';
+import { type ConnectOptions, connect, type Greenlight } from '../sdk.ts';
 import { print } from './output.ts';
 import { showStatus } from './status-line.ts';
 
 const REVIVE_EVERY_MS = 1000;
+
+/** Which Greenlight a command is for. */
+export const target: { server?: string; workspace?: string } = {};
+
+export function addTargetOptions(program: Command): void {
+  program
+    .addOption(new Option('--server <url>', 'call this server, with the key in GREENLIGHT_KEY').env('GREENLIGHT_URL'))
+    .addOption(new Option('--workspace <name>', 'act in this workspace').env('GREENLIGHT_WORKSPACE'))
+    .hook('preAction', () => void Object.assign(target, program.opts()));
+}
 
 /**
  * Connects for one command, and keeps the embedded stack alive while it lasts. Only a command that `startsWork`
@@ -15,11 +28,24 @@ const REVIVE_EVERY_MS = 1000;
  */
 export async function withGreenlight(
   work: (greenlight: Greenlight) => Promise<void>,
-  { startsWork = false } = {},
+  { startsWork = false, ...options }: Pick<ConnectOptions, 'actor' | 'workspace'> & { startsWork?: boolean } = {},
 ): Promise<void> {
+  const { server: url, workspace } = target;
+  if (url) {
+    const greenlight = await connect({ url, key: process.env.GREENLIGHT_KEY, workspace, ...options });
+    return work(greenlight).finally(() => {
+      showStatus('');
+      return greenlight.close();
+    });
+  }
   const settings = await ensureStack(process.env, { keepWorker: !startsWork });
   const onRenderProgress = (fraction: number) => showStatus(`Rendering, ${Math.round(fraction * 100)}%`);
-  const greenlight = await connect({ settings, onRenderProgress });
+  const greenlight = await connect({
+    settings: withConsoleAddress(settings),
+    onRenderProgress,
+    workspace: workspace || undefined,
+    ...options,
+  });
   let reviving: Promise<unknown> | undefined;
   const timer = setInterval(() => {
     // If it cannot be revived, the command's own next call says so.
@@ -36,6 +62,12 @@ export async function withGreenlight(
   }
 }
 
+/** So that sign-in links and webhooks made here lead to the embedded console. */
+function withConsoleAddress(settings: Settings): Settings {
+  const { api } = readState(homeOf(settings.env));
+  return { ...settings, env: { GREENLIGHT_PUBLIC_URL: api && `http://${LOOPBACK}:${api.port}`, ...settings.env } };
+}
+
 /** For an option that may be given many times. */
 export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
@@ -43,6 +75,8 @@ export function number(value: string): number {
   if (!/^\d+(\.\d+)?$/.test(value)) throw new InvalidArgumentError('Expected a number, in digits alone.');
   return Number(value);
 }
+
+export const collectNumbers = (value: string, earlier: number[] = []): number[] => [...earlier, number(value)];
 
 /** Given inline, as a file's path, or as - for standard input. */
 export async function readJson(source: string): Promise<unknown> {

@@ -29,7 +29,10 @@ function signedUrl(c: Call, file: string): string {
 /** ffmpeg and the file system name the server's folders in their errors. */
 export function withoutPaths(c: Call, text: string): string {
   const root = JSON.stringify(c.var.site.storageFolder).slice(1, -1);
-  return ['media', 'scratch', 'cache'].reduce((rest, folder) => rest.replaceAll(`${root}/${folder}/`, ''), text);
+  return ['media', 'copies', 'scratch', 'cache'].reduce(
+    (rest, folder) => rest.replaceAll(`${root}/${folder}/`, ''),
+    text,
+  );
 }
 
 /**

@@ -33,7 +33,7 @@ export function problemOf(error: Error, requestId: string) {
   if (error instanceof Refusal) return problem(STATUSES[error.code], error.code, error.message);
   if (error instanceof pg.DatabaseError && BAD_TEXT.includes(error.code ?? ''))
     return problem(400, 'bad_input', 'The input holds a character that cannot be stored, such as NUL.');
-  if (error instanceof Outage) return problem(503, 'unavailable', 'Postgres is not reachable. Try again.');
+  if (error instanceof Outage) return problem(503, 'unavailable', 'Postgres or storage is not reachable. Try again.');
   if (error.name === 'ServiceError') return problem(503, 'unavailable', 'Temporal is not reachable. Try again.');
   return problem(500, 'failed', `The server failed. Its log has the cause, under the request id ${requestId}.`);
 }

@@ -21,4 +21,5 @@ export const routesOf = ([name, operation]: [string, Operation]): HttpRoute[] =>
 
 export const takesBody = (method: string): boolean => method !== 'GET' && method !== 'DELETE';
 
-export const inputSchemaOf = ({ input }: Operation) => z.toJSONSchema(input, { io: 'input', unrepresentable: 'any' });
+export const inputSchemaOf = ({ input }: Pick<Operation, 'input'>) =>
+  z.toJSONSchema(input, { io: 'input', unrepresentable: 'any' });

@@ -31,6 +31,7 @@ import {
 } from './schedules.ts';
 import { changeSettings, getSettings, listModels, putModel } from './settings.ts';
 import { startRun } from './start.ts';
+import * as webhooks from './webhooks.ts';
 
 /** Everything that a user can do. The SDK's methods are these, and the CLI calls them. */
 export const OPERATIONS = {
@@ -40,6 +41,7 @@ export const OPERATIONS = {
   ...{ getFilm, exportContactSheet },
   ...{ importFiles, getAsset, listAssets, renderRun, renderProject },
   ...access,
+  ...webhooks,
   ...{ getCredits, grantCredits, listLedger, setBrake, setInstallationBrake, verify },
   ...{ getBrand, setBrand, putDocument, importDocuments, listDocuments, deleteDocument, searchKnowledge },
   ...{ saveRecipe, addRecipe, getRecipe, listRecipes, getRowResults },

@@ -4,6 +4,7 @@ import { copyFile, mkdir, mkdtemp, open, readdir, rename, rm, stat } from 'node:
 import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { Settings } from '../../domain/settings.ts';
+import { openBucketStorage } from './bucket.ts';
 
 /** Bytes, addressed by their content. A stored file never changes. */
 export interface Storage {
@@ -13,6 +14,8 @@ export interface Storage {
   pathOf(key: string): Promise<string>;
   /** Where a stored file is kept, for showing to people. It fetches nothing. */
   addressOf(key: string): string;
+  /** Deletes a file, unless it was stored again after that time. Resolves to whether it is gone. */
+  remove(key: string, unlessSince: Date): Promise<boolean>;
   /** Lends an empty folder, and deletes it afterwards. */
   withScratch<T>(work: (folder: string) => Promise<T>): Promise<T>;
   /** Deletes the folders that killed processes left behind. */
@@ -21,6 +24,7 @@ export interface Storage {
   cacheFolder: string;
 }
 
+const COPIES = 'copies';
 const SCRATCH_LIFE_MS = 48 * 3600 * 1000;
 
 async function flush(path: string): Promise<void> {
@@ -28,11 +32,15 @@ async function flush(path: string): Promise<void> {
   await handle.sync().finally(() => handle.close());
 }
 
-export const openStorage = ({ storageFolder }: Settings): Storage => openFolderStorage(storageFolder);
+export function openStorage({ storageFolder, bucket }: Settings): Storage {
+  if (!bucket) return openFolderStorage(storageFolder);
+  // Copies are thrown away in time, so they are kept apart from any files that this folder is the only home of.
+  return openBucketStorage(bucket, openFolderStorage(storageFolder, COPIES), join(storageFolder, COPIES));
+}
 
-export function openFolderStorage(root: string): Storage {
+export function openFolderStorage(root: string, shelf = 'media'): Storage {
   const scratch = join(root, 'scratch');
-  const locate = (key: string) => join(root, 'media', key.slice(0, 2), key);
+  const locate = (key: string) => join(root, shelf, key.slice(0, 2), key);
 
   const withScratch: Storage['withScratch'] = async (work) => {
     await mkdir(scratch, { recursive: true });
@@ -54,6 +62,12 @@ export function openFolderStorage(root: string): Storage {
     },
     cacheFolder: join(root, 'cache'),
     addressOf: locate,
+    async remove(key, unlessSince) {
+      const stored = await stat(locate(key)).catch(() => undefined);
+      if (stored && stored.mtime > unlessSince) return false;
+      await rm(locate(key), { force: true });
+      return true;
+    },
     pathOf: async (key) => locate(key),
     put: (path, extension) =>
       withScratch(async (folder) => {

@@ -4,12 +4,14 @@ import { dirname } from 'node:path';
 import { Connection } from '@temporalio/client';
 import { messageOf } from '../../domain/errors.ts';
 import { scrub } from '../../domain/safety/secrets.ts';
+import { checkBucket } from '../../store/media/bucket.ts';
+import { connectionOptions } from '../temporal-options.ts';
 import { locate, type Requirement } from './install.ts';
 import { isAlive } from './liveness.ts';
 import { type Env, homeOf, logOf } from './places.ts';
 import { postgresFor, postgresVersionAt } from './postgres.ts';
 import { FFMPEG, FLITE } from './programs.ts';
-import { databaseUrlOf, embeddedParts, type Part, storageFolderOf, temporalOf } from './settings.ts';
+import { bucketOf, databaseUrlOf, embeddedParts, type Part, storageFolderOf, temporalOf } from './settings.ts';
 import { readState } from './state.ts';
 import { TEMPORAL } from './temporal.ts';
 
@@ -31,8 +33,9 @@ async function roomIn(folder: string): Promise<string> {
   return detail;
 }
 
-async function temporalAnswers({ address, namespace, apiKey }: ReturnType<typeof temporalOf>): Promise<string> {
-  const connection = await Connection.connect({ address, apiKey, connectTimeout: '5s' });
+async function temporalAnswers(temporal: ReturnType<typeof temporalOf>): Promise<string> {
+  const { address, namespace } = temporal;
+  const connection = await Connection.connect({ ...connectionOptions(temporal), connectTimeout: '5s' });
   try {
     await connection.withDeadline(Date.now() + 5000, () => connection.workflowService.describeNamespace({ namespace }));
     return `${address}, namespace ${namespace}`;
@@ -60,7 +63,12 @@ export function examine(env: Env): Promise<Finding[]> {
 
   const checks: Record<string, false | (() => Promise<string>)> = {
     home: () => roomIn(home),
-    storage: Boolean(env.GREENLIGHT_STORAGE_URL) && (async () => roomIn(storageFolderOf(env))),
+    storage:
+      Boolean(env.GREENLIGHT_STORAGE_URL) &&
+      (async () => {
+        const bucket = bucketOf(env);
+        return bucket ? checkBucket(bucket) : roomIn(storageFolderOf(env));
+      }),
     ffmpeg: program(FFMPEG),
     flite: program(FLITE),
     temporal: parts.includes('temporal') && program(TEMPORAL),

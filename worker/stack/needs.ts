@@ -4,7 +4,7 @@ import { resolve } from 'node:path';
 import { Refusal } from '../../domain/errors.ts';
 import { isAlive } from './liveness.ts';
 import { builtFile, type Env, homeOf } from './places.ts';
-import { databaseUrlOf, embeddedParts, storageFolderOf } from './settings.ts';
+import { bucketOf, databaseUrlOf, embeddedParts, storageFolderOf } from './settings.ts';
 import type { StackState, WorkerProcess } from './state.ts';
 
 export interface StackOptions {
@@ -17,6 +17,9 @@ export interface StackOptions {
   api?: boolean;
 }
 
+/** They say who is calling, which is nothing to a worker. */
+const CLIENT_ONLY = /^GREENLIGHT_(URL|KEY|WORKSPACE)$/;
+
 const digest = (...parts: unknown[]) => createHash('sha256').update(JSON.stringify(parts)).digest('hex');
 
 function buildId(): string {
@@ -26,10 +29,11 @@ function buildId(): string {
 
 /** The settings that reach the worker. It runs in another folder, so their paths are made absolute. */
 export function workerSettings(env: Env): Record<string, string> {
-  const given = { ...env, GREENLIGHT_HOME: homeOf(env), GREENLIGHT_STORAGE_URL: storageFolderOf(env) };
+  const storage = bucketOf(env) ? env.GREENLIGHT_STORAGE_URL : storageFolderOf(env);
+  const given = { ...env, GREENLIGHT_HOME: homeOf(env), GREENLIGHT_STORAGE_URL: storage };
   const entries = Object.entries(given)
-    .filter(([name, value]) => value && /^(GREENLIGHT|TEMPORAL|OPENAI|FAL)_/.test(name))
-    .map(([name, value]) => [name, /[./]/.test(value) && existsSync(value) ? resolve(value) : value]);
+    .filter(([name, value]) => value && /^(GREENLIGHT|TEMPORAL|OPENAI|FAL)_/.test(name) && !CLIENT_ONLY.test(name))
+    .map(([name, value]) => [name, value && /[./]/.test(value) && existsSync(value) ? resolve(value) : value]);
   return Object.fromEntries(entries.sort());
 }
 

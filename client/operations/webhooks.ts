@@ -1,0 +1,113 @@
+import { randomBytes } from 'node:crypto';
+import { z } from 'zod';
+import { Refusal } from '../../domain/errors.ts';
+import { requireWithin } from '../../domain/limits.ts';
+import { WEBHOOK_EVENTS } from '../../domain/webhooks.ts';
+import { quoted } from '../../domain/words.ts';
+import * as store from '../../store/webhooks.ts';
+import { DEFAULT_WORKSPACE } from '../../store/workspaces.ts';
+import { type Caller, defineOperation } from './operation.ts';
+import { credits, nothing, pageSize } from './shapes.ts';
+
+const MOST_WEBHOOKS = 50;
+
+const event = z.enum(WEBHOOK_EVENTS);
+const format = z.enum(['json', 'slack']);
+const aboutWebhook = z.strictObject({ webhook: z.string().max(100) });
+
+const webhookView = z.object({
+  ...{ id: z.string(), format, events: z.array(event), thresholds: z.array(z.int()), allowPrivate: z.boolean() },
+  /** The rest of the address is not shown, since for Slack it is the secret. */
+  origin: z.string(),
+  /** Its receiver answered 410, so nothing more is sent. */
+  gone: z.boolean(),
+});
+
+const toView = ({ url, ...webhook }: store.Webhook) => ({ ...webhook, origin: new URL(url).origin });
+
+async function ownWebhook({ db, workspace }: Caller, id: string): Promise<store.Webhook> {
+  const found = (await store.webhooksOf(db, workspace)).find((each) => each.id === id);
+  if (!found) throw new Refusal('not_found', `There is no webhook ${quoted(id)}.`);
+  return found;
+}
+
+async function requireAllowed({ role, workspace }: Caller, url: string, allowPrivate: boolean): Promise<void> {
+  // Other workspaces may be customers', and the private network is the operator's.
+  if (allowPrivate && role !== 'operator' && workspace !== DEFAULT_WORKSPACE)
+    throw new Refusal('forbidden', 'Outside the default workspace, only an operator can allow a private address.');
+  const { judgeAddress } = await import('../../store/media/addresses.ts');
+  try {
+    judgeAddress(url, allowPrivate ? new URL(url).origin : undefined);
+  } catch {
+    const rule = 'A webhook needs a public HTTPS address with no password in it. For a private one, set allowPrivate.';
+    throw new Refusal('bad_input', rule);
+  }
+}
+
+export const createWebhook = defineOperation({
+  summary: 'Have events posted to an address. The secret that signs them is shown this once.',
+  role: 'admin',
+  route: 'POST /webhooks',
+  showsSecret: true,
+  statusOf: () => 201,
+  input: z.strictObject({
+    url: z.url({ protocol: /^https?$/ }).max(2000),
+    format: format.default('json'),
+    events: z
+      .array(event)
+      .min(1)
+      .max(WEBHOOK_EVENTS.length)
+      .default([...WEBHOOK_EVENTS]),
+    thresholds: z.array(credits.min(1)).max(20).default([]).describe('Credits spent in a UTC month.'),
+    allowPrivate: z.boolean().default(false),
+  }),
+  output: webhookView.extend({ secret: z.string() }),
+  async handle(input, caller) {
+    const { db, workspace, remote, env } = caller;
+    await requireAllowed(caller, input.url, input.allowPrivate);
+    requireWithin((await store.webhooksOf(db, workspace)).length + 1, MOST_WEBHOOKS, 'Webhooks in a workspace');
+    const webhook = { ...input, id: `hook_${randomBytes(8).toString('hex')}`, gone: false };
+    const secret = `whsec_${randomBytes(32).toString('base64')}`;
+    await store.addWebhook(db, workspace, { ...webhook, secret, origin: remote?.origin ?? env.GREENLIGHT_PUBLIC_URL });
+    return { ...toView(webhook), secret };
+  },
+});
+
+export const listWebhooks = defineOperation({
+  summary: "The workspace's webhooks.",
+  role: 'admin',
+  route: 'GET /webhooks',
+  input: nothing,
+  output: z.array(webhookView),
+  handle: async (_, { db, workspace }) => (await store.webhooksOf(db, workspace)).map(toView),
+});
+
+export const deleteWebhook = defineOperation({
+  summary: 'Remove a webhook, and what it had yet to deliver.',
+  role: 'admin',
+  route: 'DELETE /webhooks/{webhook}',
+  input: aboutWebhook,
+  output: webhookView,
+  async handle({ webhook }, caller) {
+    const found = await ownWebhook(caller, webhook);
+    await store.removeWebhook(caller.db, found.id);
+    return toView(found);
+  },
+});
+
+export const listDeliveries = defineOperation({
+  summary: "A webhook's messages, newest first, with how each has fared.",
+  role: 'admin',
+  route: 'GET /webhooks/{webhook}/deliveries',
+  pagedBy: 'id',
+  input: aboutWebhook.extend({ limit: pageSize, before: z.string().max(100).optional() }),
+  output: z.array(
+    z.object({
+      ...{ id: z.string(), type: event, run: z.string(), at: z.date(), attempts: z.int() },
+      state: z.enum(['new', 'sending', 'delivered', 'failed']),
+      problem: z.string().nullable(),
+    }),
+  ),
+  handle: async ({ webhook, limit, before }, caller) =>
+    store.deliveriesOf(caller.db, (await ownWebhook(caller, webhook)).id, limit, before),
+});

@@ -1,0 +1,134 @@
+import { createReadStream, createWriteStream } from 'node:fs';
+import { stat } from 'node:fs/promises';
+import { basename } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { Agent, fetch, type RequestInit } from 'undici';
+import type { z } from 'zod';
+import { Refusal, type RefusalCode } from '../domain/errors.ts';
+import { parseInput } from '../domain/input.ts';
+import { hasEnded } from '../domain/run.ts';
+import { quoted } from '../domain/words.ts';
+import { Outage } from '../store/db.ts';
+import { reasonOf } from '../store/media/transfer.ts';
+import { Problem, resultOf } from './http/client.ts';
+import { isSubtitles } from './operations/library.ts';
+import type { Operation } from './operations/operation.ts';
+import { isUnderWay } from './operations/runs.ts';
+import { assetView } from './operations/shapes.ts';
+import { OPERATIONS } from './operations/table.ts';
+import { extensionOf, numbered, replaceFile, requireWritable } from './out-file.ts';
+import type { Greenlight, RunView } from './sdk.ts';
+
+export interface Remote {
+  url: string;
+  key?: string;
+  workspace?: string;
+}
+
+/** Undoes what HTTP did to a result: times are Dates again, and `path` holds the signed address. */
+function revived(schema: z.core.$ZodType, value: unknown): unknown {
+  const { def } = (schema as z.core.$ZodTypes)._zod;
+  if (value == null) return value;
+  if (def.type === 'date') return new Date(value as string);
+  if ('innerType' in def) return revived(def.innerType, value);
+  if (def.type === 'array') return (value as unknown[]).map((each) => revived(def.element, each));
+  if (def.type !== 'object') return value;
+  const fields = { ...(value as Record<string, unknown>) };
+  if (def.shape.path) fields.path ??= fields.url;
+  for (const [name, shape] of Object.entries(def.shape))
+    if (name in fields) fields[name] = revived(shape, fields[name]);
+  return fields;
+}
+
+function openLine({ url, key, workspace }: Remote) {
+  if (!/^https?:\/\//.test(url) || !URL.canParse(url))
+    throw new Refusal('configuration', "The server's address must look like https://host.");
+  if (!key?.trim()) throw new Refusal('configuration', 'A server needs a key. Set GREENLIGHT_KEY.');
+  // A render's reply comes when the render is done.
+  const dispatcher = new Agent({ headersTimeout: 0 });
+  const headers = { authorization: `Bearer ${key.trim()}`, ...(workspace && { 'greenlight-workspace': workspace }) };
+
+  const reach = (address: string, init: RequestInit = {}) =>
+    fetch(new URL(address, url), { ...init, dispatcher }).catch((error) => {
+      throw new Outage(`${new URL(url).host} is not reachable: ${reasonOf(error)}`);
+    });
+
+  const post = async (address: string, body: RequestInit['body'], output: z.ZodType, more = {}) =>
+    resultOf(await reach(address, { method: 'POST', headers: { ...headers, ...more }, body, duplex: 'half' })).then(
+      (result) => revived(output, result),
+      (error) => {
+        if (!(error instanceof Problem) || error.status === 500) throw error;
+        throw error.status > 500 ? new Outage(error.message) : new Refusal(error.code as RefusalCode, error.message);
+      },
+    );
+  return { reach, post, close: () => dispatcher.close() };
+}
+
+type Line = ReturnType<typeof openLine>;
+
+async function upload({ post }: Line, paths: string[]) {
+  const assets: z.output<typeof assetView>[] = [];
+  for (const path of paths) {
+    const file = await stat(path).catch(() => undefined);
+    const name = basename(path);
+    if (!file?.isFile()) throw new Refusal('bad_input', `${quoted(name)} does not exist, or is not a file.`);
+    const transcribes = isSubtitles(name) && assets.at(-1)?.id;
+    const query = new URLSearchParams({ name, ...(transcribes && { transcribes }) });
+    const asset = await post(`/v1/assets?${query}`, createReadStream(path), assetView, {
+      'content-length': `${file.size}`,
+    });
+    if (!transcribes) assets.push(asset as z.output<typeof assetView>);
+  }
+  return assets;
+}
+
+async function save({ reach }: Line, out: string, render: (format: never) => Promise<RunView['outputs']>) {
+  await requireWritable(out);
+  const outputs = await render(extensionOf(out) as never);
+  const paths = numbered(out, outputs.length);
+  for (const [index, { path: url }] of outputs.entries()) {
+    const { pathname, search } = new URL(url);
+    if (extensionOf(pathname) !== extensionOf(out).replace('jpeg', 'jpg'))
+      throw new Refusal(
+        'bad_input',
+        `The server has this picture as .${extensionOf(pathname)}, so name the file that way.`,
+      );
+    const { ok, status, body } = await reach(pathname + search);
+    if (!ok || !body) throw new Error(`The download failed with status ${status}.`);
+    await replaceFile(paths[index] as string, (temporary) => pipeline(body, createWriteStream(temporary)));
+  }
+  return outputs.map(({ asset, name }, index) => ({ path: paths[index] as string, asset, name }));
+}
+
+/** The SDK over HTTP. Files are uploaded and downloaded; other operations on local paths are refused. */
+export function connectTo(remote: Remote): Greenlight {
+  const line = openLine(remote);
+  const methods = Object.entries<Operation>(OPERATIONS).map(([name, { input, output, local }]) => [
+    name,
+    async (given: unknown = {}) => {
+      if (local)
+        throw new Refusal('refused', `${name} works only on the machine that has the data, not through a server.`);
+      // Checked here too, since JSON would quietly turn NaN into null.
+      parseInput(input, given);
+      return line.post(`/v1/operations/${name}`, JSON.stringify(given), output);
+    },
+  ]);
+  const server: Greenlight = Object.fromEntries(methods);
+  return {
+    ...server,
+    close: line.close,
+    importFiles: ({ paths }) => upload(line, paths),
+    exportRun: ({ out, ...input }) => save(line, out, (format) => server.renderRun({ ...input, format })),
+    exportProject: ({ out, ...input }) => save(line, out, (format) => server.renderProject({ ...input, format })),
+    // A server waits only so long in one call.
+    async waitForRun({ seconds = Infinity, ...input }) {
+      for (const until = Date.now() + seconds * 1000; ; ) {
+        const run = await server.waitForRun({
+          ...input,
+          seconds: Math.min(3600, Math.max(0, until - Date.now()) / 1000),
+        });
+        if (Date.now() >= until || (input.untilEnded ? hasEnded(run.status) : !isUnderWay(run))) return run;
+      }
+    },
+  };
+}

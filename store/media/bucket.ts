@@ -1,0 +1,114 @@
+import { createWriteStream } from 'node:fs';
+import { readdir, rm, stat, utimes } from 'node:fs/promises';
+import http from 'node:http';
+import https from 'node:https';
+import { extname, join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import type { Client } from 'minio';
+import { messageOf, Refusal } from '../../domain/errors.ts';
+import type { Bucket } from '../../domain/settings.ts';
+import { Outage } from '../db.ts';
+import type { Storage } from './storage.ts';
+
+const SILENCE_MS = 60_000;
+const PART_BYTES = 16 * 2 ** 20;
+const COPY_LIFE_MS = 24 * 3600 * 1000;
+const TRIM_EVERY_MS = 3600 * 1000;
+const MISSING = /^(NoSuchKey|NotFound)$/;
+const MISCONFIGURED = /^(AccessDenied|InvalidAccessKeyId|SignatureDoesNotMatch|NoSuchBucket|Authorization)/;
+
+async function connectTo({ endpoint, region, accessKey, secretKey, sessionToken }: Bucket): Promise<Client> {
+  const { Client } = await import('minio');
+  const { hostname, port, protocol } = new URL(endpoint);
+  const useSSL = protocol === 'https:';
+  // The client has no timeout of its own.
+  const request = (options: http.RequestOptions, answered?: (response: http.IncomingMessage) => void) => {
+    const sent = (useSSL ? https : http).request(options, answered);
+    return sent.setTimeout(SILENCE_MS, () => sent.destroy(new Error('It went silent.')));
+  };
+  return new Client({
+    ...{ endPoint: hostname, port: Number(port), useSSL, region, accessKey, secretKey, sessionToken },
+    partSize: PART_BYTES,
+    transport: { request: request as typeof http.request },
+  });
+}
+
+/** As with Postgres, an outage is waited out and uses up no retry. */
+function classify(error: NodeJS.ErrnoException): never {
+  const { code = '', path } = error;
+  if (path || code === 'ENOSPC') throw error;
+  if (MISSING.test(code)) throw new Refusal('not_found', 'The file is not in storage.');
+  if (MISCONFIGURED.test(code))
+    throw new Refusal('configuration', `The bucket in GREENLIGHT_STORAGE_URL cannot be used: ${code}.`);
+  throw new Outage(`Storage is not reachable: ${messageOf(error) || code}`, { cause: error });
+}
+
+export async function checkBucket(bucket: Bucket): Promise<string> {
+  if (await (await connectTo(bucket)).bucketExists(bucket.name).catch(classify)) return `s3://${bucket.name}`;
+  throw new Refusal('configuration', `The bucket ${bucket.name} in GREENLIGHT_STORAGE_URL does not exist.`);
+}
+
+/** The bucket holds the files. `local` holds this machine's copies, for programs to read, until a day's disuse. */
+export function openBucketStorage(bucket: Bucket, local: Storage, copiesFolder: string): Storage {
+  let connected: Promise<Client> | undefined;
+  function ask<T>(call: (client: Client) => Promise<T>): Promise<T> {
+    connected ??= connectTo(bucket);
+    return connected.then(call).catch(classify);
+  }
+  const objectOf = (key: string) => `${bucket.prefix}${key}`;
+  const fetching = new Map<string, Promise<void>>();
+  let trimmedAt = 0;
+
+  async function trim(): Promise<void> {
+    if (Date.now() - trimmedAt < TRIM_EVERY_MS) return;
+    trimmedAt = Date.now();
+    for (const name of await readdir(copiesFolder, { recursive: true }).catch(() => [])) {
+      const copy = await stat(join(copiesFolder, name)).catch(() => undefined);
+      if (copy?.isFile() && Date.now() - copy.atimeMs > COPY_LIFE_MS)
+        await rm(join(copiesFolder, name), { force: true });
+    }
+  }
+  setInterval(() => trim().catch(() => {}), TRIM_EVERY_MS).unref();
+
+  const fetchCopy = (key: string) =>
+    local.withScratch(async (folder) => {
+      const path = join(folder, key);
+      await ask(async (client) =>
+        pipeline(await client.getObject(bucket.name, objectOf(key)), createWriteStream(path)),
+      );
+      if ((await local.put(path, extname(key).slice(1))) !== key)
+        throw new Error(`${key} came back from storage changed.`);
+    });
+
+  return {
+    ...local,
+    addressOf: (key) => `s3://${bucket.name}/${objectOf(key)}`,
+    async put(path, extension) {
+      const key = await local.put(path, extension);
+      await ask((client) => client.fPutObject(bucket.name, objectOf(key), local.addressOf(key)));
+      await trim();
+      return key;
+    },
+    async pathOf(key) {
+      const path = local.addressOf(key);
+      // The time of the last write is the same on every machine, so a download can be resumed on another.
+      const markUsed = () => utimes(path, new Date(), 0);
+      await markUsed().catch(async () => {
+        const fetched = fetching.get(key) ?? fetchCopy(key).finally(() => fetching.delete(key));
+        fetching.set(key, fetched);
+        await fetched.then(markUsed);
+      });
+      return path;
+    },
+    async remove(key, unlessSince) {
+      const stored = await ask((client) =>
+        client
+          .statObject(bucket.name, objectOf(key))
+          .catch((error) => (MISSING.test(error.code) ? undefined : Promise.reject(error))),
+      );
+      if (stored && stored.lastModified > unlessSince) return false;
+      await ask((client) => client.removeObject(bucket.name, objectOf(key)));
+      return local.remove(key, new Date());
+    },
+  };
+}

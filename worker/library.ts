@@ -1,0 +1,19 @@
+// `greenlight/worker`: for teams that run the worker in a process of their own.
+import type { Settings } from '../domain/settings.ts';
+import { ensureStack } from './stack/index.ts';
+import { builtFile, type Env } from './stack/places.ts';
+import { type RunningWorker, startWorker as startWith, type WorkerExtras } from './worker.ts';
+
+export { type Activities, createActivities } from '../activities/index.ts';
+export type { RunningWorker, Settings, WorkerExtras };
+
+/** Reads the environment, finds ffmpeg and migrates the database. It starts no background worker. */
+export const prepare = (env: Env = process.env): Promise<Settings> =>
+  ensureStack({ ...env, GREENLIGHT_WORKER: 'external' });
+
+/** For `bundleWorkflowCode`, when `greenlight/workflows` is bundled with your own. */
+export const payloadConverterPath = builtFile('payload-converter.cjs');
+
+/** Polls both task queues until stopped. */
+export const startWorker = (settings: Settings, extras: WorkerExtras = {}): Promise<RunningWorker> =>
+  startWith(settings, builtFile('workflows.js'), extras);

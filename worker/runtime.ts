@@ -1,0 +1,27 @@
+import { IllegalStateError } from '@temporalio/common';
+import { DefaultLogger, type LogLevel, makeTelemetryFilterString, Runtime } from '@temporalio/worker';
+import type { Settings } from '../domain/settings.ts';
+import { openLog } from './log.ts';
+
+/** Temporal's logs as JSON lines, and its metrics for Prometheus. A process that has a runtime already keeps it. */
+export function installRuntime(env: Settings['env']): void {
+  const log = openLog('worker', env);
+  const logger = new DefaultLogger(log.isLevelEnabled('debug') ? 'DEBUG' : 'WARN', ({ level, message, meta }) => {
+    const { error, taskToken: _, ...fields } = meta ?? {};
+    log[level.toLowerCase() as Lowercase<LogLevel>]({ ...fields, err: error }, message);
+  });
+  const bindAddress = env.GREENLIGHT_WORKER_METRICS;
+  try {
+    Runtime.install({
+      logger,
+      // Whoever starts a worker decides what a signal does to it.
+      shutdownSignals: [],
+      telemetryOptions: {
+        logging: { filter: makeTelemetryFilterString({ core: 'WARN' }), forward: {} },
+        metrics: bindAddress ? { prometheus: { bindAddress } } : undefined,
+      },
+    });
+  } catch (error) {
+    if (!(error instanceof IllegalStateError)) throw error;
+  }
+}
