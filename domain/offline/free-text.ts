@@ -35,6 +35,13 @@ const INSTRUCTION = new RegExp(INSTRUCTIONS.join('|'));
 /** `words` are lower case, with a space between tokens. */
 export const isDescription = (words: string): boolean => !INSTRUCTION.test(words);
 
+const INDIRECT = new RegExp(
+  `^${oneOf('something anything nothing whatever what who how when where why that which the my our his her their its a an about some more less different this these')}\\b`,
+);
+
+/** Words that describe what to write are not the words to write. A capital letter says that they are. */
+export const isLiteral = (typed: string): boolean => !INDIRECT.test(typed);
+
 const NOT_A_MOOD = new RegExp(
   String.raw`(?:^|\s)(?:${oneOf(`a an the some any no not more less my our your this that same other different new original
     previous last first extra own of to for from in on at by with without it its 's under over off up down back all

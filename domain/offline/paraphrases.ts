@@ -1,5 +1,6 @@
 import { isVerb } from './free-text.ts';
 import { phrase } from './phrase.ts';
+import { REMOVE, WANT } from './vocabulary.ts';
 
 /**
  * Wishes, passives and fragments, put as the orders that they amount to: "I want the intro muted" is "mute the
@@ -44,7 +45,7 @@ function toMake(thing = '', given = ''): string[] {
     : [];
   const acted = verbsBehind(first).map((verb) => `${verb} ${thing} ${rest}`);
   const plain = `${first.replace(/(?<=^(say|read|last|run|play|stay))s$/, '')} ${rest}`;
-  return [...acted, ...placed, `make ${thing} ${plain}`, `put ${thing} ${state}`];
+  return [...acted, ...placed, `make ${thing} ${plain}`, `put ${thing} ${state}`, `turn ${thing} ${state}`];
 }
 
 export function asOrder(words = ''): string[] {
@@ -54,7 +55,7 @@ export function asOrder(words = ''): string[] {
 
 /** Before any quoted text. */
 const IT = /(?<=^[^"'“‘]*)\bit\b/i;
-const WISH = '((i|we) (want|need|would like)|(id|wed) (like|love|prefer)|can (i|we) (get|have)|get|have)';
+const WISH = `(${WANT}|(id|wed) prefer|get|have)` as const;
 const MUST = '(should|needs to|need to|has to|have to|must|ought to|could|can)';
 
 export const PARAPHRASES = [
@@ -100,7 +101,7 @@ export const PARAPHRASES = [
   phrase('(tighten [up]|clean up|shorten|improve|fix) {thing:thing} [up] by {how:rest}', ({ thing, how }) =>
     asOrder(how).map((order) => `${order} from ${thing}`),
   ),
-  phrase('(do|go with|go for|run) {what:rest}', ({ what = '' }) =>
+  phrase('(do|go with|go for|run|try it [in]|see (it|how it looks) [in]) {what:rest}', ({ what = '' }) =>
     /^(i|we|you|not)\b/i.test(what) ? [] : [`add ${what}`, `make it ${what}`],
   ),
   phrase('(take|grab|select) {thing:thing} (and|then|and then) {what:rest}', ({ thing = '', what = '' }) =>
@@ -113,6 +114,20 @@ export const PARAPHRASES = [
       ? [what.replace(quality, (found) => `${found} of ${thing}`)]
       : [`${what} on ${thing}`, `${what} of ${thing}`];
   }),
+  // "The first 10 seconds are just me setting up, cut them."
+  phrase(
+    `{span:stretch} (is|are|'s) {:words} [so] [can you|could you] ${REMOVE} (them|it|that|those) [part|bit] [off|out]`,
+    ({ span }) => [`cut ${span}`],
+  ),
+  phrase(
+    `(nothing happens|i (mess up|messed up|stumble|ramble|cough|go off topic)|there 's a (mistake|cough|glitch)) [in|during|for] {span:stretch} [so] [can you|could you] ${REMOVE} (them|it|that|those) [part|bit] [off|out]`,
+    ({ span }) => [`cut ${span}`],
+  ),
+  phrase(
+    `the (cut|jump|change) ((from|between) {one:thing} (to|into|and) {other:thing}) (is|'s|feels|looks) {:words} [so] [can you|could you] {what:rest}`,
+    ({ one, other, what = '' }) =>
+      /\b(there|it)\b/i.test(what) ? [`${what.replace(/ (in )?there\b/i, '')} between ${one} and ${other}`] : [],
+  ),
   // Fragments: "music at 30%", "a fade at the end".
   phrase('{thing:thing} {state:rest}', ({ thing = '', state = '' }) =>
     /^('s|is|are|was|has|starts|ends|fades|comes|goes|plays|says|lasts)\b/i.test(state) ||

@@ -26,6 +26,8 @@ export interface Slots {
   text: string;
   /** Free text as it was typed, or quoted text. It stops short of anything that reads like an instruction. */
   words: string;
+  /** The same, to be shown or spoken as it stands: not "something catchy". */
+  literal: string;
   /** A few describing words: "calm", "upbeat acoustic" */
   mood: string;
   /** An item's name, or words from it. */
@@ -43,6 +45,8 @@ export interface Slots {
   /** Whatever `scope` reads, and everything to the end of the clause, each in the words that were used. */
   thing: string;
   rest: string;
+  /** "the first 5 seconds", "from 0:10 to 0:15", in the words that were used */
+  stretch: string;
   /** The piece as a whole: "it", "the video", "the whole thing" */
   whole: true;
   /** Media to use: "logo.png", "this photo", or "it" after a step that makes something */

@@ -1,14 +1,18 @@
 import { type Reference, spoken } from '../plan/references.ts';
 import { itemsOf, type Timeline } from '../timeline/timeline.ts';
-import { isDescription, isMood } from './free-text.ts';
-import { type Fields, match, type Pattern, type Reader, type Reading } from './pattern.ts';
+import { isDescription, isLiteral, isMood } from './free-text.ts';
+import { compile, type Fields, match, type Pattern, type Reader, type Reading } from './pattern.ts';
 import type { Hearing, Phrase } from './phrase.ts';
 import { QUANTITIES, SHAPES } from './quantities.ts';
 import { TARGETS } from './targets.ts';
 import { isSlipFor, spell, type Token } from './tokens.ts';
-import { FILLERS } from './vocabulary.ts';
+import { FILLERS, FIRST, LAST } from './vocabulary.ts';
 
 export const SLOT_PHRASES: Record<string, Phrase<unknown>[] | undefined> = { ...QUANTITIES, ...TARGETS };
+
+const STRETCH = compile(
+  `((${FIRST}|${LAST}) {:span}|[the (part|bit|section)] [from|between] {:bound} (to|and|-) {:time}) [(of|in) {:scope}]`,
+);
 
 const SLIP_DOUBT = 1.5;
 const MOST_NAME_WORDS = 6;
@@ -87,9 +91,10 @@ export class ClauseReader implements Reader {
   private readSlot(kind: string, at: number): Reading[] {
     const token = this.tokens[at];
     if (!token) return [];
-    if (token.quoted && ['text', 'words', 'name'].includes(kind))
+    if (token.quoted && ['text', 'words', 'literal', 'name'].includes(kind))
       return [reading(at + 1, token.word, kind === 'name' ? 0.25 : 0)];
     if (kind === 'words') return this.freeText(at, isDescription);
+    if (kind === 'literal') return this.slot('words', at).filter(({ value }) => isLiteral(String(value)));
     if (kind === 'mood') return this.freeText(at, isMood);
     if (kind === 'name') return this.names(at);
     const said = (found: Reading) => ({
@@ -97,6 +102,7 @@ export class ClauseReader implements Reader {
       value: spell(this.text, this.tokens.slice(at, found.end), found.fixes),
     });
     if (kind === 'thing') return this.slot('scope', at).map(said);
+    if (kind === 'stretch') return this.from(at, STRETCH).map(said);
     if (kind === 'rest') return [said(reading(this.tokens.length))];
     if (kind === 'bound') return [...this.slot('time', at), ...this.bareBound(at)];
 

@@ -1,9 +1,9 @@
 import { Refusal } from '../errors.ts';
 import type { PlanningContext } from '../plan/plan.ts';
-import { MOST_OPTIONS, type Question, type Reference } from '../plan/references.ts';
-import { TOOLS } from '../tools/table.ts';
+import { MOST_OPTIONS, type Question } from '../plan/references.ts';
 import { quoted } from '../words.ts';
 import { adviceOn } from './advice.ts';
+import { type Ban, banOn, banOnChanging } from './bans.ts';
 import { Clause, type Meaning } from './clause.ts';
 import { Draft, targetOf } from './draft.ts';
 import { shareTargetBack, withEarlierTarget } from './ellipsis.ts';
@@ -22,15 +22,6 @@ export interface Understanding {
   blockers: string[];
   notes: string[];
 }
-
-/** Something that the request says not to do: with these tools, or any, and to these items, or any. */
-interface Ban {
-  words: string;
-  forbids(call: Call): boolean;
-  ids?: Set<string>;
-}
-
-const removes = (tool: string) => TOOLS.get(tool)?.risk === 'removes';
 
 export function understandRequest(text: string, context: PlanningContext): Understanding {
   const draft = new Draft(context);
@@ -62,7 +53,9 @@ export function understandRequest(text: string, context: PlanningContext): Under
       else if (utterance.is === 'aside') {
         draft.it = utterance.target ?? draft.it;
         result.notes.push(`Took ${quoted(words)} as a remark, not an instruction.`);
-      } else if (utterance.is !== 'order') bans.push(...bansIn(utterance, draft));
+      } else if (utterance.is === 'ban') bans.push(...banOn(words, utterance.meaning, draft));
+      else if (utterance.is === 'hands off' && utterance.target)
+        bans.push(banOnChanging(words, utterance.target, draft));
       result.clauses.push({
         words,
         continues: utterance.is === 'order' && utterance.continues,
@@ -84,7 +77,7 @@ export function understandRequest(text: string, context: PlanningContext): Under
     );
     if (breach)
       result.blockers.push(
-        `${quoted(breach.words)} may go against ${quoted(ban.words)}. Say it in one clause, such as "mute everything except the music".`,
+        `${quoted(breach.words)} may go against ${quoted(ban.words)}. Say it in one clause, with "except" or "without".`,
       );
     else result.notes.push(`No step goes against ${quoted(ban.words)}.`);
   }
@@ -94,43 +87,6 @@ export function understandRequest(text: string, context: PlanningContext): Under
     );
   }
   return result;
-}
-
-function bansIn(utterance: Extract<Utterance, { is: 'ban' | 'hands off' }>, draft: Draft): Ban[] {
-  const { words } = utterance;
-  const about = (target: Reference | undefined) => {
-    const items = target ? [...draft.peek(target, draft.context.timeline), ...draft.peek(target)] : [];
-    draft.it = target;
-    return items.length ? new Set(items.map(({ id }) => id)) : undefined;
-  };
-  if (utterance.is === 'hands off') {
-    if (!utterance.target) return [];
-    // Adding something, or asking, touches nothing that is already there.
-    const alters = ({ tool }: Call) =>
-      !/^(inspect|export|generate|film)\.|\.(add|text|overlay|marker|addTrack|captions|shorts)$/.test(tool);
-    return [{ words, forbids: alters, ids: about(utterance.target) }];
-  }
-  const { outcome, tool: banned } = utterance.meaning;
-  const target = Array.isArray(outcome) && outcome[0] ? targetOf(outcome[0]) : undefined;
-  if (/\banything else$/i.test(words)) return [];
-  // "Don't cut anything" rules out trimming too.
-  const broad = /\b(cut|remov|los|trim)\w* anything\b/i.test(words);
-  const [forbidden] = Array.isArray(outcome) ? outcome : [];
-  // "Don't make it vertical" leaves square open.
-  const differs = ({ input }: Call) =>
-    ['aspect', 'fps', 'format'].some((key) => {
-      const [one, other] = [input, forbidden?.input].map(
-        (each) => (each as Record<string, unknown> | undefined)?.[key],
-      );
-      return one && other && one !== other;
-    });
-  return [
-    {
-      words,
-      forbids: (call) => (call.tool === banned && !differs(call)) || (broad && removes(call.tool)),
-      ids: about(target),
-    },
-  ];
 }
 
 /** The clause with its answer worked in; or, if there is no answer yet, the question. */

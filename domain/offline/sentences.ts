@@ -1,10 +1,11 @@
 import type { Reference } from '../plan/references.ts';
+import { type Aside, asideIn, isCure } from './asides.ts';
+import { banIn, isNegated, sparedBy } from './bans.ts';
 import { Clause, type Meaning } from './clause.ts';
 import { isVerb } from './free-text.ts';
 import { asOrder } from './paraphrases.ts';
 import { type Hearing, phrase } from './phrase.ts';
-import { type Token, tokenise } from './tokens.ts';
-import { PLATFORM, REMOVE } from './vocabulary.ts';
+import { type Token, tokenise, wordsOf } from './tokens.ts';
 
 /** The words between two joints, such as "and" or a comma. Several pieces may make up one clause. */
 interface Piece {
@@ -20,7 +21,7 @@ export type Utterance = { words: string } /** It `continues` a sentence whose la
   /** "Leave the first clip alone". Null is everything else. */
   | { is: 'hands off'; target: Reference | null }
   /** "The intro is too long", beside a clause that says what to do about "it". */
-  | { is: 'aside'; target: Reference | null }
+  | ({ is: 'aside' } & Aside)
   | { is: 'unread' }
 );
 
@@ -28,38 +29,7 @@ const STOPS = /^[.;!?\n]$/;
 const JOINTS = /^(,|and|then|but|plus|so|because|since|&|\+|—|–)$/;
 const MOST_PIECES_IN_A_CLAUSE = 8;
 
-const NEGATION =
-  /^(dont|do not|never|(i|we) (dont|do not) want (you )?to|no need to|(there 's no|you dont) need to|whatever you do dont|(be sure|make sure|try) not to|make sure you dont)\b/;
-const HANDS_OFF = phrase(
-  `(leave|keep) ({target:items}|(everything else|the rest|the others) #rest=yes) (alone|untouched|unchanged|intact|as [it] is|as they are|the same|where it is|the way it is|be)|(dont|do not|never) (touch|change|alter|mess with) ({target:items}|(anything else|the rest|the others) #rest=yes)|keep (everything else|the rest) #rest=yes|(keep|leave|not|without (touching|changing)) {target:items}|(not|nothing) (the (others|rest)|else)|(leave|keep) {target:items} (in|on|in there)|{target:items} ((can|should|must) stay [as [it] is]|stays [as [it] is]|(is|are|'s) fine [as [it] is])|(the rest|everything else) (is fine|stays|can stay)|(dont|do not) change anything else`,
-  ({ target }) => target ?? null,
-);
-const BAN_ON_REMOVING = phrase(`${REMOVE} anything [else]`, () => true);
-const VERY = '[a bit|a little|kind of|kinda|really|so|very|way|far|much|pretty|too|super|quite|totally|a touch|all]*';
-const COMPLAINT = phrase(
-  `[because|since|as|cause] (({target:scope}|they|the (audio|sound|levels|audio levels|colours|colors) [(on|in|of) {target:items}]) ((is|'s|are|looks|look|sounds|feels|seems|(goes on|runs) [for]) ${VERY} ({quality:mood}|long|slow|out of focus|no good|a mess|not needed|over the place|hard to (hear|read|see)|washed out|drowning out ({:scope}|the (voice|speech|speaker|dialogue)))|(drags|sucks) [on] [a bit|a little]|(is|'s) drowning (me|us|everything) out|adds nothing|doesnt (fit|work|add (anything|much)))|theyre ${VERY} {quality:mood}|(i|we) ((dont|do not) [really] (need|want|like)|hate|(can barely|can hardly|cant|cannot) (hear|read|see)) {target:scope} [anymore])`,
-  // One describing word is a remark. More might be an instruction, and some single words take the order back.
-  ({ target, quality = '' }) =>
-    /\s|^(fine|ok|okay|good|great|perfect|needed|important|optional|unchanged|muted|gone|next|vertical|square)$/i.test(
-      quality,
-    )
-      ? undefined
-      : (target ?? null),
-);
-const SETTING = phrase(
-  `(this|it|this one) (is|'s) (going (on|to|up on)|for) ${PLATFORM}|(im|were|i am|we are) (posting|putting|uploading) (this|it) (to|on) ${PLATFORM}|the (clips|levels) are [all] [at] (different volumes|uneven)|(it|the video|the ending) (ends|starts|is|'s|feels|stops) [a bit|too|so|really|kind of]* (abruptly|abrupt|suddenly|sudden)`,
-  () => true,
-);
-/** What must not be done, from a clause that does not start with "don't". */
-const BANS = [
-  phrase('no {what:rest}', ({ what }) => `add ${what}`),
-  phrase('not {how:rest}', ({ how }) => `make it ${how}`),
-  phrase('(leave|keep) [all] the (pauses|silences) [in|alone|as they are]', () => 'cut the pauses'),
-  phrase('(keep|leave) the [clip] order [alone|the same|as [it] is]', () => 'reverse the order'),
-];
 const THINGS = phrase('{target:items}', () => true);
-
-const wordsOf = (tokens: Token[]) => tokens.map(({ word, quoted }) => (quoted ? '"' : word)).join(' ');
 
 function sentencesOf(tokens: Token[]): Piece[][] {
   const sentences: Piece[][] = [[]];
@@ -73,7 +43,7 @@ function sentencesOf(tokens: Token[]): Piece[][] {
       sentences.push([]);
       joint = [];
     } else if (listMark || (word === ')' && sentence.length === 0)) continue;
-    else if (JOINTS.test(word) || dash) joint.push(token);
+    else if ((JOINTS.test(word) && wordsOf(tokens.slice(index, index + 2)) !== 'so much') || dash) joint.push(token);
     else if (joint.length === 0 && sentence.length > 0 && word !== 'without') sentence.at(-1)?.tokens.push(token);
     else {
       sentence.push({ joint, tokens: [token] });
@@ -89,7 +59,8 @@ const joined = (pieces: Piece[]) =>
 /** Reads a request clause by clause. `hear` is called afresh for each, since each changes what "it" means. */
 export function* utterancesIn(text: string, hear: () => Hearing): Generator<Utterance> {
   const sentences = sentencesOf(tokenise(text));
-  let spoken = false;
+  let remark: Aside | undefined;
+  let last: string | undefined;
   for (const [index, sentence] of sentences.entries()) {
     let previous: { body: Token[]; utterance: Utterance } | undefined;
     for (let at = 0; at < sentence.length; ) {
@@ -100,17 +71,12 @@ export function* utterancesIn(text: string, hear: () => Hearing): Generator<Utte
         at++;
         continue;
       }
-      const next = sentence[at + 1] ?? sentences[index + 1]?.[0];
-      const { used, read, utterance } = firstClause(rest, {
-        clause,
-        previous,
-        spoken,
-        next,
-        first: hearing.step === 1,
-      });
+      const next = sentence[at + rest.length] ?? sentences[index + 1]?.[0];
+      const { used, read, utterance } = firstClause(rest, { clause, previous, next, hearing, remark, last });
       yield utterance;
       previous = { body: read.body, utterance };
-      spoken = true;
+      remark = utterance.is === 'aside' ? utterance : undefined;
+      if (utterance.is === 'order') last = utterance.meaning.tool;
       at += used;
     }
   }
@@ -120,9 +86,11 @@ interface Around {
   clause(tokens: Token[]): Clause;
   /** The clause before, in the same sentence. */
   previous?: { body: Token[]; utterance: Utterance };
-  spoken: boolean;
-  /** No order has come before it. */
-  first: boolean;
+  hearing: Hearing;
+  /** The clause before, if it was a remark. */
+  remark?: Aside;
+  /** The tool of the latest order. */
+  last?: string;
   next?: Piece;
 }
 
@@ -132,7 +100,10 @@ function firstClause(pieces: Piece[], around: Around): { used: number; read: Cla
   for (let used = pieces.length; used > 0; used--) {
     const some = pieces.slice(0, used);
     if (some.slice(1).some((piece) => /then/.test(wordsOf(piece.joint)))) continue;
-    const found = understand(around.clause(joined(some)), joint, used === 1 ? pieces[1] : undefined, around);
+    const found = understand(around.clause(joined(some)), joint, used === 1 ? pieces[1] : undefined, {
+      ...around,
+      next: pieces[used] ?? around.next,
+    });
     if (found) return { used, ...found };
   }
   const read = around.clause(joined(pieces.slice(0, 1)));
@@ -145,82 +116,63 @@ function understand(
   following: Piece | undefined,
   around: Around,
 ): { read: Clause; utterance: Utterance } | undefined {
-  const { clause, previous, spoken, next } = around;
-  const { words, body } = given;
-  const said = wordsOf(body);
+  const { previous, next, hearing, remark } = around;
+  const { words } = given;
+  const not = (utterance: Utterance) => ({ read: given, utterance });
 
-  const complaint = given.as(COMPLAINT);
-  const aboutLast =
-    spoken && /^(because |since |as |cause )?(it|its|they|theyre|that|this|(i|we) .* (it|them))\b/.test(said);
-  if (complaint !== undefined && (aboutLast || /\b(it|them|its)\b/.test(wordsOf(next?.tokens ?? [])))) {
-    return { read: given, utterance: { is: 'aside', words, target: aboutLast ? null : complaint } };
-  }
-  if (given.as(SETTING)) return { read: given, utterance: { is: 'aside', words, target: null } };
-  const spared = given.as(HANDS_OFF);
-  if (spared !== undefined && !/\bonly\b/.test(said))
-    return { read: given, utterance: { is: 'hands off', words, target: spared } };
-
-  const ban = banIn(given, around);
-  if (ban) return { read: given, utterance: { is: 'ban', words, meaning: ban } };
-  if (NEGATION.test(said) || said.startsWith('without')) return undefined;
+  const aside = asideIn(given, wordsOf(next?.tokens ?? []), hearing.step > 1);
+  if (aside) return not({ is: 'aside', words, ...aside });
+  const spared = sparedBy(given);
+  if (spared !== undefined) return not({ is: 'hands off', words, target: spared });
+  const ban = banIn(given);
+  if (ban) return not({ is: 'ban', words, meaning: ban });
   // In "don't mute it and delete it", nobody can say how far the "don't" reaches.
-  const afterBan = previous?.utterance.is === 'ban' || previous?.utterance.is === 'hands off';
-  if (previous?.utterance.is === 'ban' && joint === 'and') return undefined;
+  if (isNegated(given) || (previous?.utterance.is === 'ban' && joint === 'and')) return undefined;
 
-  // "Instead" takes back an earlier order, which is only safe to ignore when there was none.
-  const bare =
-    afterBan || around.first
-      ? given.tokens.filter(
-          ({ word, quoted }) =>
-            quoted ||
-            !(
-              word === 'instead' ||
-              word === 'actually' ||
-              (afterBan && /^(only|do)$/.test(word) && given.tokens[0]?.word === word)
-            ),
-        )
-      : given.tokens;
-  const plain = bare.length < given.tokens.length ? clause(bare) : given;
-  const verbless =
-    !isVerb(body[0]?.word ?? '') && previous?.utterance.is === 'order' && /^(,|and|, and|&|plus)$/.test(joint);
+  const plain = remark?.cure && isCure(given) ? given.reworded(remark.cure) : withoutContrast(given, around);
+  const continues = previous?.utterance.is === 'order';
+  const verbless = continues && !isVerb(plain.body[0]?.word ?? '') && /^(,|and|, and|&|\+|plus)$/.test(joint);
   const attempts = [
     ...withSharedObject(plain, following, around),
     ...(verbless ? withSharedVerb(plain, joint, previous.body, around) : [plain]),
     ...withOpeningMoved(plain, around),
+    // "Would you mind muting the intro and fading it in?"
+    ...(continues && previous.body.some(({ word }) => word.endsWith('ing'))
+      ? asOrder(plain.words).map((order) => plain.reworded(order))
+      : []),
   ];
   for (const read of attempts) {
     const meaning = read.meaning();
-    if (meaning)
-      return {
-        read,
-        utterance: { is: 'order', words: read.words, meaning, continues: previous?.utterance.is === 'order' },
-      };
+    if (remark?.aboutPart && meaning?.tool === 'timeline.delete') return undefined;
+    if (meaning) return { read, utterance: { is: 'order', words: read.words, meaning, continues } };
   }
   return undefined;
 }
 
-function banIn(given: Clause, { clause }: Around): Meaning | undefined {
-  const said = wordsOf(given.body);
-  const reworded = (orders: (string | undefined)[]) =>
-    orders.map((order) => (order ? given.reworded(order).meaning() : undefined)).find(Boolean);
-  const [negation] = NEGATION.exec(said) ?? /^without/.exec(said) ?? [];
-  if (/^(dont|do not|without) chang\w+ the order$/.test(said)) return reworded(['reverse the order']);
-  // "No sound on the intro" is an order.
-  if (!negation) return /^no\b/.test(said) && given.meaning() ? undefined : reworded(BANS.map((ban) => given.as(ban)));
-  const rest = clause(given.body.slice(negation.split(' ').length));
-  const orders = negation === 'without' ? [...asOrder(rest.words), `add ${rest.words}`] : [rest.words];
-  if (orders.some((order) => given.reworded(order).as(BAN_ON_REMOVING)))
-    return { tool: 'timeline.delete', outcome: [], doubt: 0, fixes: [] };
-  return reworded([
-    ...orders.map((order) => order.replace(/\banything( else)?$/i, 'everything').replace(/\bany /i, '')),
-  ]);
+/** "Instead" may take an earlier order back. It is ignored only where there is none, or it fills what that removed. */
+function withoutContrast(given: Clause, { clause, previous, hearing, last }: Around): Clause {
+  const afterBan = previous?.utterance.is === 'ban' || previous?.utterance.is === 'hands off';
+  const refills =
+    /^(generate\.|timeline\.delete$)/.test(last ?? '') &&
+    /^(add|put|lay|use|generate|make some|create|compose)\b/.test(given.said);
+  const idle = ({ word, quoted }: Token, index: number) =>
+    !quoted &&
+    (word === 'instead' || (word === 'actually' && !refills) || (afterBan && index === 0 && /^(only|do)$/.test(word)));
+  return (afterBan || refills || hearing.step === 1) && given.tokens.some(idle)
+    ? clause(given.tokens.filter((token, index) => !idle(token, index)))
+    : given;
 }
 
 /** "Normalise and denoise the first clip": the first verb takes the second's object. */
 function withSharedObject(given: Clause, following: Piece | undefined, { clause }: Around): Clause[] {
-  if (!following || !/^\w+( (up|down|in|out))?$/.test(wordsOf(given.body)) || wordsOf(following.joint) !== 'and')
+  if (
+    !following ||
+    !/^\w+( (up|down|in|out))?$/.test(wordsOf(given.body)) ||
+    /then|but|so/.test(wordsOf(following.joint))
+  )
     return [];
   const { tokens } = following;
+  if (wordsOf(following.joint) === ',' && !/^(normali[sz]e|denoise)$/.test(tokens[0]?.word ?? '')) return [];
   // A fade stands well enough alone, and nobody adjusts a clip in order to delete it.
   if (
     (given.body[0]?.word === 'fade') !== (tokens[0]?.word === 'fade') ||

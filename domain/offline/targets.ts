@@ -7,7 +7,8 @@ const ONE =
   '((clip|shot|scene|segment) #kind=clip|video [clip] #kind=video|(audio|sound) (clip|file) #kind=audio|(image|photo|picture|still|pic) #kind=image|(title [card|text]|text [overlay]|label|heading|lower third) #kind=title|(caption|subtitle) #kind=caption|item #kind=any)';
 const MANY =
   '((clips|shots|scenes|segments) #kind=clip|(videos|video clips) #kind=video|(audio|sound) clips #kind=audio|(images|photos|pictures|stills|pics) #kind=image|(titles|text overlays|labels) #kind=title|(captions|subtitles|subs) #kind=caption|items #kind=any)';
-const SOUNDS = '(([background] music|song|soundtrack) #kind=music|(voiceover|voice over|narration) #kind=voice)';
+const SOUNDS =
+  '(([background|bg|backing] music [bed]|song|soundtrack|backing track|bgm) #kind=music|(voiceover|voice over|narration) #kind=voice)';
 const PLACE =
   '({n:ordinal}|opening #last=0|(last|final|closing) #last=1|(penultimate|next to last) #last=2|{back:ordinal} ([to|from] [the] last))';
 const SELECTED = '(selected|highlighted)';
@@ -81,7 +82,8 @@ const ITEM: Phrase<Reference>[] = [
       hearing.peek(hearing.it).every((item) => hearing.peek(all(kind)).includes(item));
     return added ? hearing.it : only(kind);
   }),
-  phrase(`[the|my|that] ${SOUNDS} [track #doubt=2]`, ({ kind }) => only(kind)),
+  phrase('title|[the|that|this] (current|existing|old) (title|text) [card]|that (title|text)', () => only('title')),
+  phrase(`[the|my|that|this|our] [current|existing|old|original] ${SOUNDS} [track #doubt=2]`, ({ kind }) => only(kind)),
   // Only the person knows which clip is the boring one.
   phrase(
     '(the|that) (other|boring|bad|short|long|shaky|blurry|dark|slow|loud|quiet|noisy|best|worst|good|weak|wrong) (clip|shot|one)',
@@ -111,7 +113,7 @@ const ITEM: Phrase<Reference>[] = [
     kind === 'clip' ? at(kind, last ? -1 : 1) : undefined,
   ),
   phrase(
-    `[the|my|that|this] [whole|entire] {name:name} [${ONE}|one|footage|part|bit|section]|the (${ONE}|one) (called|named|that says|saying|of|with) [the] {name:name}|[the] ${ONE} {name:text}`,
+    `[the|my|that|this] [whole|entire] {name:name} [${ONE}|one|footage|part|bit|section|vid|b roll|stuff]|the (${ONE}|one) (called|named|that says|saying|of|with) [the] {name:name}|[the] ${ONE} {name:text}`,
     ({ name = '', kind }) => ({
       by: 'name',
       name,
@@ -138,14 +140,14 @@ const MEDIA =
 
 const SOURCE: Phrase<Source>[] = [
   phrase(
-    `it|that|this|(the|that|this|my) [new|generated|attached|uploaded] ${MEDIA}`,
+    `it|that [one]|this|(the|that|this|my) [new|generated|attached|uploaded] ${MEDIA}`,
     ({ kind }, { made, refs, kindOf }) => {
       if (!made) return sole(refs.filter((each) => !kind || each.kind === kind));
       const source = { step: made.step };
       return (kind ? kindOf(source) === kind : made.loose) ? source : undefined;
     },
   ),
-  phrase('(the|our|my) [brand|company] logo', (_, { refs, workspace }) => {
+  phrase('[the|our|my] [brand|company] logo', (_, { refs, workspace }) => {
     const { logo } = workspace.settings.brand;
     return sole(refs.filter(({ name }) => /logo/i.test(name))) ?? (logo ? { asset: logo } : undefined);
   }),
@@ -177,8 +179,8 @@ export const TARGETS: { [Kind in keyof Slots]?: Phrase<Slots[Kind]>[] } = {
   ],
   item: ITEM,
   items: [
-    phrase('{one:item}', ({ one }) => one),
-    phrase('[both] {a:item} [{b:item}] [{c:item}] (and|&|as well as) {d:item}', ({ a, b, c, d }) =>
+    phrase('[only] {one:item} [only]', ({ one }) => one),
+    phrase('[both] {a:item} [{b:item}] [{c:item}] (and|&|+|as well as) {d:item}', ({ a, b, c, d }) =>
       group([a, b, c, d].filter((each) => each !== undefined)),
     ),
     phrase('everything [(on|in) the timeline] #doubt=0.25', () => all('any')),

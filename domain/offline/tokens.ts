@@ -35,11 +35,14 @@ export function tokenise(text: string): Token[] {
     .filter(({ 0: raw }, index) => raw !== '\n' || !matches[index + 1]?.groups?.script)
     .map(({ 0: raw, index, groups }) => {
       const inside = groups?.script ?? groups?.double ?? groups?.angled ?? groups?.single;
-      const plain = raw.toLowerCase().replace('’', "'");
+      const plain = raw.toLowerCase().replace('’', "'").replace('@', 'at');
       const word = inside ?? (plain === "'s" ? plain : plain.replace(/(?<=.)'/, ''));
       return { word, quoted: inside !== undefined, start: index, end: index + raw.length };
     });
 }
+
+/** Tokens as the planner reads them, with no quoted text. */
+export const wordsOf = (tokens: Token[]): string => tokens.map(({ word, quoted }) => (quoted ? '"' : word)).join(' ');
 
 /** Tokens as a person would write them. */
 export function spell(text: string, tokens: Token[], fixes: [string, string][] = []): string {

@@ -1,12 +1,17 @@
 /** Pieces of pattern that many phrases share. */
 
 export const A = '[a|an|the|some|another|one|a new]';
+export const WANT =
+  "(give (me|us)|gimme|(i|we) [also|really] (want|need|would like|could use|will need)|(id|wed) (like|love)|(ill|well) (need|want)|(can|could) (i|we) (get|have)|let 's (have|get)|any chance of|(the client|my (boss|manager|client)) (wants|needs|would like)|need|want)";
+export const FIRST = '[the] [very] (first|opening|initial)';
+export const LAST = '[the] [very] (last|final|closing)';
+export const NOISE = '(noise|noises|hiss|hissing|hum|humming|buzz|buzzing|static|rumble|whirring|droning)';
 export const REMOVE =
   '(remove|delete|cut|cut out|cut off|cut away|take out|take off|take away|drop|get rid of|lose|ditch|erase|strip|strip out|chop|chop off|chop out|trim|trim out|trim off|trim away|kill|scrap|bin|trash|axe|nix|discard|eliminate|edit out|snip|snip out|snip off|throw out|throw away|toss|toss out|clear|clear out|wipe|lop off|lop|nuke|yank|pull out|dump|chuck|zap|omit|leave out|do away with|slice off|knock off|clip off|clip out)';
 export const MAKE =
-  '((make|create|generate|produce|build|design|get|whip up|cook up|put together|come up with) [me|us]|give (me|us)|(i|we) (want|need|would like)|(id|wed) (like|love)|can (i|we) (get|have))';
+  `((make|create|generate|produce|build|design|get|whip up|cook up|put together|come up with) [me|us]|${WANT})` as const;
 export const ADD =
-  '(add|ad|add in|add on|put|put in|put on|put up|insert|place|stick|stick in|slap|slap on|throw|throw in|throw on|pop|drop|drop in|lay|include|apply|use|chuck|toss|tack on|layer|bring in|give me|(i|we) (want|need|would like)|(id|wed) like|can (i|we) (get|have))';
+  `(add|ad|add in|add on|put|put in|put on|put up|insert|place|stick|stick in|slap|slap on|throw|throw in|throw on|pop|drop|drop in|lay|include|apply|use|chuck|toss|tack on|layer|bring in|${WANT})` as const;
 export const SET = '(set|change|switch|make|put|adjust|turn|bring)';
 export const START = '[the] [very] (start|beginning|front|opening|head)';
 export const END = '[the] [very] (end|ending|back|finish|tail|tail end)';
@@ -40,6 +45,11 @@ export const FILLERS = new Set([
   'kindly',
   'simply',
   'quickly',
+  'basically',
+  'literally',
+  'maybe',
+  'perhaps',
+  'possibly',
   'um',
   'uh',
 ]);

@@ -6,6 +6,7 @@ const KEYS = [
   /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}:[0-9a-f]{32}/,
   // OpenAI, Anthropic and OpenRouter. A digit or a capital tells them from a name such as sk-telecom-promo-final.
   /sk-(?=[\w-]{0,200}[A-Za-z0-9]{16})(?=[\w-]{0,200}[A-Z0-9])[\w-]{20,}/,
+  /gl_(?:key|link|session)_[0-9a-f]{64}/,
   /(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}\b/,
   /gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{30,}|glpat-[\w-]{20,}/,
   /xox[abeprs]-[A-Za-z0-9-]{10,}|hooks\.slack\.com\/services\/[\w/]{20,}/,

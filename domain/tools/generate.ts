@@ -206,7 +206,7 @@ const voice = defineTool({
   examples: ["add a voiceover saying 'Welcome to the tour'"],
   phrases: [
     phrase(
-      `(${VERB} ${A} ${VOICEOVER} [${WHERE}]* ([${SAYING}|of] {text:text}|${SAYING} {text:words})|(narrate|say|read out|read|have (a|the) (voice|narrator) (say|read)) {text:text} [aloud|out loud|(as|in) a ${VOICEOVER}] #placed=yes|${ADD} {text:text} as [a] ${VOICEOVER} #placed=yes) [${WHERE}]*`,
+      `(${VERB} ${A} ${VOICEOVER} [${WHERE}]* ([${SAYING}|of] {text:text}|${SAYING} {text:literal})|(narrate|say|read out|read|have (a|the) (voice|narrator) (say|read)) {text:text} [aloud|out loud|(as|in) a ${VOICEOVER}] #placed=yes|${ADD} {text:text} as [a] ${VOICEOVER} #placed=yes) [${WHERE}]*`,
       (heard, hearing) => making('generate.voice', { text: heard.text }, heard, hearing),
     ),
     phrase(`${VERB} ${A} (voiceover|voice over|narration)`, () => {
@@ -335,7 +335,7 @@ const graphics = defineTool({
   examples: ["add an animated title saying 'Chapter one' at the start"],
   phrases: [
     phrase(
-      `${VERB} ${A} [{seconds:seconds}] (animated (title [card]|text|intro|outro #at=end|graphic)|motion (graphic|graphics) [title]) ([${SAYING}|for|of] {text:text}|${SAYING} {text:words}) [${WHERE}|for {seconds:seconds}]*`,
+      `${VERB} ${A} [{seconds:seconds}] (animated (title [card]|text|intro|outro #at=end|graphic)|motion (graphic|graphics) [title]) ([${SAYING}|for|of] {text:text}|${SAYING} {text:literal}) [${WHERE}|for {seconds:seconds}]*`,
       (heard, hearing) => {
         const opening = heard.placed && heard.time === undefined && !heard.other ? { at: 'start' } : {};
         return making(

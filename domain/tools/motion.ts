@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { phrase, Unclear } from '../offline/phrase.ts';
-import { A, ADD, END, OF, START } from '../offline/vocabulary.ts';
+import { A, ADD, END, FIRST, LAST, OF, START } from '../offline/vocabulary.ts';
 import { reference } from '../plan/references.ts';
 import { formatSeconds, type Ticks, toTicks } from '../time.ts';
 import {
@@ -31,8 +31,8 @@ import { defineTool, type Tool } from './tool.ts';
 const WAY =
   '((in|up) [from black] #direction=in|(out [to black]|to black|away) #direction=out|from black #direction=in|in (and|&|/) [a] [fade] out #direction=both)';
 const FADED = `({target:scope}|[the] (audio|sound) #only=sound [${OF} {target:scope}]|{target:items} 's (audio|sound) #only=sound)`;
-const OVER = '(over|for|in|lasting|of|across) {seconds:seconds}';
-const FADE_DETAIL = `[${OVER}|[over|during|in|for] the (first #direction=in|last #direction=out) {seconds:span}|(at|to|on) (${START} #direction=in|${END} #direction=out) [of {target:scope}]|(slowly|gently|gradually) #slow=yes|smoothly|nicely|to black #direction=out|from black #direction=in]*`;
+const OVER = '(over|for|in|lasting|of|across|taking) {seconds:seconds}';
+const FADE_DETAIL = `[${OVER}|[over|during|in|for] (${FIRST} #direction=in|${LAST} #direction=out) {seconds:span}|(at|to|on) (${START} #direction=in|${END} #direction=out) [of {target:scope}]|over {seconds:count}|{seconds:seconds} [long]|(slowly|gently|gradually) #slow=yes|smoothly|nicely|to black #direction=out|from black #direction=in]*`;
 
 const fade = defineTool({
   name: 'motion.fade',
@@ -58,7 +58,7 @@ const fade = defineTool({
           it &&
           it.by !== 'all' &&
           !('target' in heard) &&
-          !/start|begin|open|end|finish|first|last|black/i.test(words) &&
+          !/start|begin|open|end|finish|first|last|final|closing|black/i.test(words) &&
           !peek(it).every((item) => item === edge)
         ) {
           const way = direction === 'both' ? 'in and out' : direction;
@@ -173,7 +173,7 @@ const pop = defineTool({
       `(${asking('pop [in|up]')}|pop in {target:items}|pop {target:items} in) [${OVER}]`,
       (heard, { words, peek, timeline }) =>
         /pop\W+(in|up|effect|animation)|in$/i.test(words) ||
-        (heard.target && !peek(heard.target).some((item) => mainItems(timeline).includes(item)))
+        (heard.target && peek(heard.target).some((item) => !mainItems(timeline).includes(item)))
           ? heard
           : undefined,
     ),

@@ -145,6 +145,26 @@ describe('nothing is dropped or guessed at', () => {
 
   test('a step that goes against a "don\'t" blocks the plan', () => {
     expect(ask("mute everything, but don't mute the music").blockers[0]).toMatch(/may go against/);
+    expect(ask("Make a trailer for our bakery. Don't add music.").blockers[0]).toMatch(/may go against/);
+  });
+
+  test.each([
+    ["there's a hum in the interview, get rid of it", ['Reduce the noise in "interview.mp4"']],
+    ['the interview has a stain, get rid of it', []],
+    ['the audio on the beach is bad, remove it', []],
+    [
+      'denoise + normalise the interview',
+      ['Reduce the noise in "interview.mp4"', 'Normalise "interview.mp4" to -16 LUFS'],
+    ],
+    ['fade in, delete the beach', ['Fade the whole piece in over 1 s', 'Delete "beach.mp4"']],
+    [
+      'brighten the beach and add some contrast',
+      ['Grade "beach.mp4": brightness +10%', 'Grade "beach.mp4": contrast +20%'],
+    ],
+    ['delete the intro. Delete the beach instead', []],
+    ['add a title saying something catchy', []],
+  ])('"%s" works on what was meant, or on nothing', (request, changes) => {
+    expect(ask(request).changes).toEqual(changes);
   });
 
   test('a clip named after its pauses are cut means all of its pieces', () => {

@@ -13,6 +13,7 @@ const SECRETS = [
   ['(', `sk-${letters(48)}`, ')'],
   ['', `AKIA${'Q7'.repeat(8)}`, ' is the id'],
   ['aws_secret_access_key = ', `${letters(20)}/${letters(19)}`, ''],
+  ['greenlight ', `gl_key_${'0f'.repeat(32)}`, ''],
   ['token ', `ghp_${letters(36)}`, '.'],
   ['', `github_pat_${letters(22)}_${letters(59)}`, ''],
   ['Authorization: Bearer ', letters(30), '\nnext line'],

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { phrase, Unclear } from '../../offline/phrase.ts';
-import { END, OUT_OF, REMOVE, START } from '../../offline/vocabulary.ts';
+import { END, FIRST, LAST, OUT_OF, REMOVE, START } from '../../offline/vocabulary.ts';
 import { group, type Reference, reference } from '../../plan/references.ts';
 import { formatSeconds, type Range, snap, toSeconds, toTicks } from '../../time.ts';
 import { durationOf, endOf, type Item, itemsOf, rangeOf } from '../../timeline/timeline.ts';
@@ -22,8 +22,6 @@ import { defineTool, type Scene, type Tool } from '../tool.ts';
 
 const GAP = `[[and|but] (leave|leaving|keep|keeping) (a|an|the|its) [empty|blank|black] (gap|space|hole) [there|open|behind|where it (was|is)|in its place] #gap=yes|(without closing|[and|but] (dont|do not) close) the gap #gap=yes|[and] (close|closing) [up] the (gap|gaps)]`;
 const TRIM = '(trim|shorten|cut|clip|chop|reduce|limit|cap)';
-const FIRST = '[the] (first|opening|initial)';
-const LAST = '[the] (last|final|closing)';
 const KEEP = '([only] keep [only]|use only|only use|leave only|(just|only) give me|(i|we) only (want|need))';
 const SPAN = `(from|between|) {fromSeconds:bound} (to|and|until|till|through|-) {toSeconds:time}`;
 const REST = `[and ${REMOVE} (the rest|everything else)]` as const;

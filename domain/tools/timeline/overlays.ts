@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { phrase, Unclear } from '../../offline/phrase.ts';
-import { A, ADD, SAYING, WHEN } from '../../offline/vocabulary.ts';
+import { A, ADD, FIRST, LAST, SAYING, WHEN } from '../../offline/vocabulary.ts';
 import { type Reference, reference, source } from '../../plan/references.ts';
 import { formatSeconds, type Ticks } from '../../time.ts';
 import { itemFor, overlay } from '../../timeline/placing.ts';
@@ -41,7 +41,7 @@ function spanOf(
   return { start, duration: Math.min(length, end - start) };
 }
 
-const TIMING = `${WHEN}|(for|lasting) {seconds:seconds}|{seconds:seconds} long|(for|over|during|in|on) the (first #at=start|last #at=end) {seconds:span}|(from|between) {time:bound} (to|until|and|-) {until:time}|(on|over|to|during|across|onto|on top of) {target:scope}|(at|to) the (start #at=start|beginning #at=start|end #at=end) of {target:items}|(when|as) {target:items} (starts|begins|comes (in|on)) #at=start|(until|till|to) the end #always=yes|(until|till) {until:time}|(throughout [{:whole}]|(for|over|across|during|on) the (whole|entire) (video|time|thing|duration)|the (whole|entire) time|all the way through|for the (whole|entire|full) (length|way)) #always=yes`;
+const TIMING = `${WHEN}|(for|lasting) {seconds:seconds}|{seconds:seconds} long|(for|over|during|in|on) (${FIRST} #at=start|${LAST} #at=end) {seconds:span}|(from|between) {time:bound} (to|until|and|-) {until:time}|(on|over|to|during|across|onto|on top of) {target:scope}|(at|to) the (start #at=start|beginning #at=start|end #at=end) of {target:items}|(when|as) {target:items} (starts|begins|comes (in|on)) #at=start|(until|till|to) the end #always=yes|(until|till) {until:time}|(throughout [{:whole}]|(for|over|across|during|on) the (whole|entire) (video|time|thing|duration)|the (whole|entire) time|all the way through|the whole way [through]|from start to (finish|end)|for the (whole|entire|full) (length|way)) #always=yes`;
 
 function timed(heard: {
   at?: string;
@@ -99,7 +99,7 @@ const text = defineTool({
   examples: ["add the title 'Q3: 100% done'", "put the text 'Thanks' at the bottom for the last 2 seconds"],
   phrases: [
     phrase(
-      `(((${ADD}|show|display|overlay|write|create|make) ${A}|a) [${LOOK}]* ${TEXT} [${TIMING}|${STYLE}]* ([${SAYING}|of|with|for] {text:text}|(${SAYING}|:) {text:words})|(${ADD}|show|display|overlay|write|flash|flash up) ${A} {text:text} [[as [a|an|the] [${LOOK}]*] ${TEXT}|up]|have {text:text} (appear|show up|come up|pop up)|(title [{:whole}]|give {:whole} (a|the) title) [${SAYING}] {text:text}) [${TIMING}|${STYLE}]*`,
+      `(((${ADD}|show|display|overlay|write|create|make) ${A}|a) [${LOOK}]* ${TEXT} [${TIMING}|${STYLE}]* ([${SAYING}|of|with|for] {text:text}|(${SAYING}|:) {text:literal})|(${ADD}|show|display|overlay|write|flash|flash up) ${A} {text:text} [[as [a|an|the] [${LOOK}]*] ${TEXT}|up]|have {text:text} (appear|show up|come up|pop up)|(title [{:whole}]|give {:whole} (a|the) title) [${SAYING}] {text:text}) [${TIMING}|${STYLE}]*`,
       (heard, { known }) =>
         known(heard.text ?? '') ? undefined : { text: heard.text, role: heard.role, ...timed(heard), ...lookOf(heard) },
     ),
@@ -131,7 +131,7 @@ const editText = defineTool({
   examples: ["change the title to 'Welcome back'", 'make the title yellow'],
   phrases: [
     phrase(
-      `(change|rename|update|edit|set|replace|reword|make|have|swap|switch) {target:items} ['s] [text] ([from {:text}] (to|with|for) [say|read] {text:text}|[to] (say|read) {text:words}|so it (says|reads) {text:words})`,
+      `(change|rename|update|edit|set|replace|reword|make|have|swap|switch) {target:items} ['s] [text] ([from {:text}] (to|with|for) [say|read] {text:text}|[to] (say|read) {text:literal}|[say something (else|different)|wording] so it (says|reads) {text:literal}) [(instead of|not) ({:text}|{:name})]`,
       (heard, { peek }) => (heard.target && peek(heard.target).every(isText) ? heard : undefined),
     ),
     phrase(
@@ -139,13 +139,16 @@ const editText = defineTool({
       (heard, { peek }) =>
         heard.target && peek(heard.target).every(isText) ? { target: heard.target, ...lookOf(heard) } : undefined,
     ),
-    phrase('(change|edit|rename|reword) {target:items}', ({ target }, { peek }): object | undefined => {
-      if (!target || !peek(target).length || !peek(target).every(isText)) return undefined;
-      throw new Unclear('What should it say?', [], 'to');
-    }),
+    phrase(
+      '(change|edit|rename|reword|update) {target:items} [text|wording]|make {target:items} say something (else|different)',
+      ({ target }, { peek }): object | undefined => {
+        if (!target || !peek(target).length || !peek(target).every(isText)) return undefined;
+        throw new Unclear('What should it say?', [], 'so it says');
+      },
+    ),
     phrase('(change|update|set) the (text|wording|words) (of|on|in) {target:items} to {text:text}'),
     phrase(
-      '(change|set|update) {target:items} (text|wording) to {text:words}|rename {target:items} to {text:words}|replace the (word|words|text) {target:items} with {text:text}',
+      '(change|set|update) {target:items} (text|wording) to {text:literal}|rename {target:items} to {text:literal}|replace the (word|words|text) {target:items} with {text:text}',
       (heard, { peek }) =>
         heard.target && peek(heard.target).every(isText) && /^\p{Lu}/u.test(heard.text ?? '') ? heard : undefined,
     ),
@@ -165,7 +168,7 @@ const editText = defineTool({
   },
 });
 
-const CORNER = `(in|at|on|to) the (((top|upper) #row=top|(bottom|lower) #row=bottom) (left #column=Left|right #column=Right) [hand] [corner]|corner #row=top|(centre|center) #row=centre)`;
+const CORNER = `[(in|at|on|to|up in|down in) the] (((top|upper) #row=top|(bottom|lower) #row=bottom) (left #column=Left|right #column=Right) [hand] [corner]|corner #row=top|(centre|center) #row=centre)`;
 const MARGIN = 0.03;
 
 const picture = defineTool({

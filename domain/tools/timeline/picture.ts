@@ -25,7 +25,7 @@ import { withEffect } from './sound.ts';
 const CANVAS =
   '({:whole}|the (canvas|frame|aspect ratio|aspect|ratio|format|resolution|size|orientation|canvas size) [of {:whole}])';
 const SHAPE = `[a|an] ({aspect:aspect} [{also:aspect}] [video|format|aspect ratio|ratio|mode|orientation|canvas|frame|version [of {:whole}]|crop]|{width:number} (x|×|by) {height:number} [pixels|px]|{lines:number} p|4 k #named=2160|full hd #named=1080)`;
-const FIT = `[(without cropping|[but|and] (dont|do not) crop|with no cropping) [it|anything]|with [black] bars|letterboxed|[and] letterbox it]`;
+const FIT = `[(without cropping|[but|and] (dont|do not) crop|[with] no cropping) [it|anything]|with [black] bars|letterboxed|[and] letterbox it]`;
 
 const resize = defineTool({
   name: 'timeline.resize',
@@ -86,7 +86,7 @@ const frameRate = defineTool({
   examples: ['set the frame rate to 24 fps'],
   phrases: [
     phrase(
-      `(${SET}|drop|bump|lower|raise|increase) the [project] (frame rate|framerate|fps) [up|down] to {fps:number} [fps|frames (per|a) second]|(${SET}|convert|use|go|drop|bump|run) [{:whole}] [up|down|run|over] [to|at] {fps:number} (fps|frames (per|a) second)`,
+      `(${SET}|drop|bump|lower|raise|increase) the [project] (frame rate|framerate|fps) [up|down] to {fps:number} [fps|frames (per|a) second]|(${SET}|convert|use|go|drop|bump|run) [{:whole}] [up|down|run|over] [to|at] {fps:number} (fps|frames (per|a) second)|{fps:number} fps`,
     ),
   ],
   effect({ fps: wanted }) {
@@ -157,6 +157,27 @@ const grade = defineTool({
     phrase(
       `(((increase|boost|raise|(bump|turn|crank|pump) up|bump|up|add [some|${A_BIT} #degree=0.5] [more|of]|more)|(decrease|reduce|lower|(turn|tone|dial) down|less) #way=down) [the] ${DIAL}|(turn|bump|bring) the ${DIAL} (up|down #way=down)) [(${OF}|to) {target:scope}|${A_BIT} #degree=0.5|${A_LOT} #degree=2|by {percent:percent}]*`,
       turned,
+    ),
+    phrase(
+      '(fix|adjust|change|improve|do something (about|with)) the (colours|colors|colour|color) [(on|in|of) {thing:thing}]|[colour|color] grade {thing:thing}',
+      ({ thing = 'it' }) => {
+        throw new Unclear(
+          'In what way?',
+          ['brighter', 'warmer', 'more vivid', 'black and white'].map((look) => `make ${thing} ${look}`),
+        );
+      },
+    ),
+    phrase(
+      'make {:whole} [look|feel] [a bit|a little] (better|nicer|good|more (interesting|professional|engaging|exciting|fun|polished)|pop)|(improve|polish|fix|tidy|spice|jazz) {:whole} [up]|(clean|tidy) {:whole} up',
+      () => {
+        throw new Unclear('What would help most?', [
+          'cut the silences',
+          'normalise the audio',
+          'make it more vivid',
+          'add captions',
+          'fade in and out',
+        ]);
+      },
     ),
   ],
   effect({ target, look, ...nudges }, scene) {

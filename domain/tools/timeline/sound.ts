@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { type Hearing, phrase, Unclear } from '../../offline/phrase.ts';
-import { A, A_BIT, A_LOT, ADD, FIX_IT, OF, REMOVE, SET, SOUND } from '../../offline/vocabulary.ts';
+import { A, A_BIT, A_LOT, ADD, FIX_IT, NOISE, OF, REMOVE, SET, SOUND } from '../../offline/vocabulary.ts';
 import type { Reference } from '../../plan/references.ts';
 import type { ItemEffect, MediaItem } from '../../timeline/timeline.ts';
 import { changed, edit, isAudible, nameOf, refuse, replacing, scope, suitable } from '../editing/inputs.ts';
@@ -139,7 +139,7 @@ const volume = defineTool({
   },
 });
 
-const NOISE = '[all] [the|that|some] [background] (noise|hiss|hissing|hum|humming|buzz|buzzing|static)';
+const THE_NOISE = `[all] [the|that|some|any|this] [annoying] [background|room|fan|wind|mic] ${NOISE}` as const;
 const SPEECH =
   '(the (voice|voiceover|voice over|narration|speech|dialogue|dialog|talking|speaker)|speech|dialogue|the interview|my voice|me|the (voices|speaking))';
 
@@ -166,7 +166,7 @@ const audioEffect = defineTool({
       `((make|get) the (${SOUND} [levels]|loudness|levels) (consistent|even|the same) [(across|on|throughout) [[all] [the] clips|{:whole}]]|(level|even) them [all] out) #effect=normalise`,
     ),
     phrase(
-      `((denoise|de noise) [${SOUND_OF}]|(${REMOVE}|reduce|clean up|filter out|suppress) ${NOISE} [out] [(${OF}|out of) ${SOUND_OF}]|(take|clean) ${NOISE} (out of|off) {target:scope}|clean up the [noisy] (audio|sound) [${OF} {target:scope}]|(${ADD}|run) [some|a] (noise (reduction|removal)|denoise|denoiser) [(to|on) {target:scope}]) #effect=denoise`,
+      `((denoise|de noise) [${SOUND_OF}]|(${REMOVE}|reduce|clean up|filter out|suppress) ${THE_NOISE} [out] [(${OF}|out of) ${SOUND_OF}]|(take|clean) ${THE_NOISE} (out of|off) {target:scope}|clean up the [noisy] (audio|sound) [${OF} {target:scope}]|(${ADD}|run) [some|a] (noise (reduction|removal)|denoise|denoiser) [(to|on) {target:scope}]) #effect=denoise`,
     ),
     phrase(
       `([auto] duck {target:items} [(under|beneath|behind|during) ${SPEECH}]|((duck|lower|dip|drop) {target:items} [down]|(turn|bring) {target:items} down|make {target:items} (quieter|get quieter)) [automatically] (when|whenever|while) (someone|somebody|anyone|people|i|we|im|there 's|they|theyre|the speaker|he|she) [is|are|'s|am] (talking|speaking|talks|speaks|talk|speak|speech|dialogue)|(lower|dip) {target:items} (under|during|behind) ${SPEECH}|${ADD} ${A} [audio|auto] ducking [(to|on) {target:items}]) #effect=duck`,
@@ -174,9 +174,6 @@ const audioEffect = defineTool({
         target: { by: 'only', kind: 'music' },
         ...heard,
       }),
-    ),
-    phrase(
-      `(there ('s|is) [a|a lot of|a bit of|some|this] ${NOISE} ${OF} {target:scope}|{target:scope} has [a|a lot of|a bit of|some] ${NOISE}) [can you|could you] (${REMOVE} (it|that)|clean (it|that) up|fix (it|that)|denoise it) #effect=denoise`,
     ),
     phrase(`(fix|improve|sort out) the (audio|sound)`, () => {
       throw new Unclear('What does it need?', ['normalise the audio', 'remove the background noise', 'duck the music']);
