@@ -98,6 +98,7 @@ function titleItem({ brand, tier, about }: Brief, { number, shot, start, duratio
   const style: TextItem['style'] = {
     role: 'title',
     position: 'centre',
+    ...(shot.title.length <= 24 && { size: 1.25 }),
     ...(palette && (onCard ? { colour: palette.accent } : { background: palette.mid })),
     ...(brand.font && { font: brand.font }),
   };

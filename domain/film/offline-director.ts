@@ -47,14 +47,14 @@ function beatFor(detail: string): Beat {
 
 const ANGLES: Record<Brief['genre'], [picture: string, narration: string][]> = {
   promo: [
-    ['A first look at %', 'Come and take a look.'],
-    ['Close on the details of %', 'Now, a little closer.'],
-    ['People discovering %', 'Picture it as part of your day.'],
-    ['%, from a new angle', 'Curious yet?'],
+    ['A first look at %', 'Come and take a look. It will only take a moment.'],
+    ['Close on the details of %', 'Now, a little closer. Take in the details.'],
+    ['People discovering %', 'Picture it as part of your day. Who would you tell first?'],
+    ['%, from a new angle', 'Here it is from another side. Curious yet?'],
   ],
   explainer: [
-    ['The big picture: %', 'First, the big picture.'],
-    ['Close on the details: %', 'Now, a closer look.'],
+    ['The big picture: %', 'First, the big picture. What is it all about?'],
+    ['Close on the details: %', 'Now, a closer look. Which details matter most?'],
     ['An everyday example: %', 'Think about where you might meet it.'],
     ['Step by step: %', 'Take it one step at a time.'],
     ['A common question: %', 'What would you want to know?'],
@@ -119,11 +119,15 @@ function beatsFromWords(brief: Brief): Beat[] {
   return [opening, ...filler.slice(0, 1), ...told, ...filler.slice(1), ...ends];
 }
 
-/** Leaves lines unsaid, longest first, until the rest fit the length. Their words stay on the board as pictures. */
-function quietened(beats: Beat[], seconds: number): Beat[] {
+/** Cuts stock lines short, then leaves lines unsaid, until the rest fit. A person's words stay on as pictures. */
+function quietened(all: Beat[], seconds: number): Beat[] {
+  const stock = (each: Beat) => Number(!each.narration.toLowerCase().includes(each.picture.toLowerCase()));
+  const beats = all.map((each) => {
+    const crowded = stock(each) && secondsToSay(each.narration) > seconds / all.length;
+    return crowded ? { ...each, narration: sentencesOf(each.narration)[0] ?? '' } : each;
+  });
   const cost = ({ narration }: Beat) => Math.max(secondsToSay(narration), Math.min(1.5, seconds / beats.length));
   let excess = beats.reduce((total, each) => total + cost(each), 0) - seconds;
-  const stock = (each: Beat) => Number(!each.narration.toLowerCase().includes(each.picture.toLowerCase()));
   const unsaid = new Set<Beat>();
   for (const each of beats.toSorted((a, b) => stock(b) - stock(a) || b.narration.length - a.narration.length)) {
     if (excess <= 0) break;

@@ -41,7 +41,7 @@ export function costRange(brief: Brief): Cost {
   // Uneven shots are each rounded up to a length that the video model offers, and each line to a whole credit.
   const { video, voice } = brief.models;
   const rounding = video?.seconds?.step ?? 0;
-  const low = cost(min, each(min, 3), 0, 0).low;
+  const low = cost(min, Math.floor(each(min, 3)) || 0.5, 0, 0).low;
   const expected = cost(usual, each(usual, USUAL_SHOT_SECONDS), 0, 7).expected;
   const high = cost(max, each(max, ROOMY_SHOT_SECONDS) + rounding, MOST_CHARACTERS, 14).high + (voice ? max : 0);
   return { low: Math.min(low, expected), expected, high: Math.max(expected, high) };

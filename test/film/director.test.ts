@@ -1,0 +1,71 @@
+import { afterAll, beforeAll, expect, inject, test } from 'vitest';
+import { startFalDouble } from '../support/fal-double.ts';
+import { startOpenAiDouble } from '../support/openai-double.ts';
+import { openStudio } from '../support/studio.ts';
+import { answer, tinyFilm } from './films.ts';
+
+const shot = (prompt, more) => ({ prompt, seconds: 1, characters: ['Mara'], scene: 'Kitchen', ...more });
+const BOARD = {
+  title: 'Early Rise',
+  style: 'Warm film stock',
+  characters: [{ name: 'Mara', look: 'A baker with a red scarf' }],
+  scenes: [{ name: 'Kitchen', setting: 'A tiled kitchen before dawn' }],
+  shots: [shot('She kneads dough'), shot('She opens the oven')],
+};
+
+const named = (request) => request.response_format.json_schema.name;
+const textOf = (request) => JSON.stringify(request.messages);
+
+function critique(request) {
+  if (named(request) !== 'critique') return { status: 500 };
+  const poor = /kneads/.test(textOf(request)) && !/Show her hands/.test(textOf(request));
+  return { json: poor ? { score: 3, notes: 'Show her hands.' } : { score: 8, notes: '' } };
+}
+
+let fal;
+let model;
+let studio;
+beforeAll(async () => {
+  [fal, model] = [await startFalDouble(inject('settings').programs), await startOpenAiDouble(critique)];
+  studio = await openStudio({ ...fal.env, ...model.env });
+});
+afterAll(async () => {
+  await studio.close();
+  await Promise.all([fal.close(), model.close()]);
+});
+
+test("the model's board is checked and repaired, its character is kept, and a poor take is retaken with notes", async () => {
+  const greenlight = await studio.workspace();
+  model.queue.push({ json: { ...BOARD, shots: Array(9).fill(shot('Too many')) } }, { json: BOARD });
+  const run = await greenlight.finish(tinyFilm({ tier: 'stills', seconds: 4, shots: 2 }));
+  expect(run).toMatchObject({ status: 'completed', projects: ['Early Rise'] });
+  expect(textOf(model.requests[1])).toMatch(/There are 9 shots/);
+
+  const { director, board, shots } = await greenlight.getFilm({ run: run.id });
+  expect([director, board.shots.map(({ seconds }) => seconds)]).toEqual(['model', [2, 2]]);
+  expect(shots[0].takes).toMatchObject([
+    { score: 3, kept: false },
+    { score: 8, kept: true },
+  ]);
+  const keyframes = fal.bill().filter(({ input }) => /^She /.test(input.prompt));
+  expect(keyframes.map(({ input }) => input.image_urls.length)).toEqual([2, 2, 2]);
+  expect(keyframes.filter(({ input }) => /red scarf.*Show her hands/.test(input.prompt))).toHaveLength(1);
+  expect(textOf(model.requests.at(-1))).toMatch(/data:image\/jpeg/);
+
+  const record = JSON.stringify(await greenlight.getRecord({ run: run.id }));
+  expect(record).toMatch(/"score":3/);
+  expect(record).toMatch(/"role":"critic"/);
+});
+
+test('when the model is down, no money is spent on the offline board until a person has seen it', async () => {
+  const greenlight = await studio.workspace();
+  let run = await greenlight.finish(tinyFilm({ tier: 'stills', seconds: 2, shots: 2 }));
+  expect(run).toMatchObject({ status: 'paused', spent: 0 });
+  expect(run.question.text).toMatch(/unavailable.*written offline/s);
+
+  model.queue.push({ json: BOARD });
+  await answer(greenlight, run, { text: 'Put a baker in it' });
+  run = await greenlight.rest(run);
+  expect(textOf(model.requests.at(-1))).toMatch(/Put a baker in it/);
+  expect(run.question.text).toMatch(/She kneads dough/);
+});

@@ -1,0 +1,144 @@
+import { afterAll, beforeAll, beforeEach, expect, inject, test } from 'vitest';
+import { startFalDouble } from '../support/fal-double.ts';
+import { openMediaKit } from '../support/media.ts';
+import { openStudio } from '../support/studio.ts';
+import { answer, expectSoundBooks, shotList, statusesOf, tinyFilm } from './films.ts';
+
+const { programs } = inject('settings');
+const kit = openMediaKit(programs);
+let fal;
+let studio;
+let billedBefore;
+beforeAll(async () => {
+  fal = await startFalDouble(programs);
+  studio = await openStudio(fal.env);
+});
+beforeEach(() => {
+  fal.behaviour.jobMs = 0;
+  billedBefore = fal.bill().length;
+});
+afterAll(async () => {
+  await studio.close();
+  await fal.close();
+  kit.close();
+});
+
+const billed = (endpoint = '') =>
+  fal
+    .bill()
+    .slice(billedBefore)
+    .filter((job) => job.endpoint.includes(endpoint));
+const film = (tier, pictures, more) =>
+  tinyFilm({ tier, script: shotList(...pictures), seconds: 3 * pictures.length, ...more });
+
+test('a black take and a frozen one are caught and retaken, and the good ones are kept', async () => {
+  const greenlight = await studio.workspace();
+  fal.failFor('A red kite. Camera', 'black');
+  fal.failFor('A blue boat. Camera', 'frozen');
+  const run = await greenlight.finish(film('video', ['A red kite', 'A blue boat']));
+  expect(run.status).toBe('completed');
+
+  const { shots } = await greenlight.getFilm({ run: run.id });
+  const clips = shots.map(({ takes }) => takes.filter(({ part }) => part === 'clip'));
+  expect(clips).toMatchObject([
+    [{ kept: false, problems: expect.arrayContaining(['The picture is black.']) }, { kept: true }],
+    [{ kept: false, problems: ['The picture is frozen.'] }, { kept: true }],
+  ]);
+  expect(billed('image-to-video').map(({ input }) => input.duration)).toEqual(['3', '3', '3', '3']);
+  // Both keyframes are drawn from the one style reference.
+  expect(billed('/edit').map(({ input }) => input.image_urls.length)).toEqual([1, 1]);
+  await expectSoundBooks(greenlight, run);
+});
+
+test('a shot refused on content policy pauses alone, and is made once it is reworded', async () => {
+  const greenlight = await studio.workspace();
+  fal.failFor('A sword fight', 'content-policy');
+  const run = await greenlight.finish(film('stills', ['A castle', 'A sword fight', 'A feast']));
+  expect(run.question.text).toMatch(/Could not make shot 2/);
+  await expect.poll(() => statusesOf(greenlight, run)).toEqual(['made', 'asking', 'made']);
+
+  const { path } = await greenlight.exportContactSheet({ run: run.id, out: kit.pathOf('sheet.png') });
+  const sheet = await kit.frameAt(path, 0);
+  const isBlank = (x) => [0.2, 0.5, 0.7].every((y) => sheet.at(x, y).every((value) => Math.abs(value - 54) < 8));
+  expect([1 / 6, 3 / 6, 5 / 6].map(isBlank)).toEqual([false, true, false]);
+
+  await answer(greenlight, run, { text: 'Two knights bow to each other' });
+  const ended = await greenlight.ended(run);
+  expect(ended.status).toBe('completed');
+  expect(billed().at(-1).input.prompt).toMatch(/^Two knights bow/);
+  await expectSoundBooks(greenlight, ended);
+});
+
+test('with no credits to spare a bad take is not retaken: the other shots are made, and it can be dropped', async () => {
+  const greenlight = await studio.workspace();
+  const card = await greenlight.plan(film('stills', ['An owl', 'A hare'], { retakes: 0 }));
+  const rounds = card.plan.cost.high / 4 - 3;
+  fal.failFor('An owl', ...Array(rounds + 1).fill('black'));
+  let run = await greenlight.carryOut(card);
+  for (let round = 0; round < rounds; round++) {
+    await answer(greenlight, run, { text: 'retry' });
+    run = await greenlight.rest(run);
+  }
+  expect(run.question.options.map(({ label }) => label)).toEqual(['Drop the shot']);
+
+  await answer(greenlight, run, { option: 1 });
+  run = await greenlight.ended(run);
+  expect(run).toMatchObject({ status: 'completed', spent: card.plan.cost.high });
+  expect(await statusesOf(greenlight, run)).toEqual(['dropped', 'made']);
+  expect(await greenlight.getProject({ project: run.projects[0] })).toMatchObject({ seconds: 3 });
+});
+
+test('a film moves up the tiers on the same board, and buys only what it lacks', async () => {
+  const greenlight = await studio.workspace();
+  const draft = await greenlight.finish(
+    tinyFilm({ tier: 'draft', seconds: 6, shots: 2, narration: true, music: true }),
+  );
+  expect(billed()).toEqual([]);
+
+  const stills = await greenlight.finish('move the film up a tier');
+  expect(stills).toMatchObject({ status: 'completed', spent: stills.plan.cost.expected });
+  billedBefore = fal.bill().length;
+  const video = await greenlight.finish('upgrade the film to video');
+  expect(video.status).toBe('completed');
+  expect([billed().length, billed('image-to-video').length]).toEqual([2, 2]);
+
+  const boards = await Promise.all([draft, video].map(async ({ id }) => (await greenlight.getFilm({ run: id })).board));
+  expect(boards[1]).toEqual(boards[0]);
+});
+
+test('a film that runs out of credits pauses, and a top-up resumes it', async () => {
+  const greenlight = await studio.workspace({ credits: 40 });
+  let run = await greenlight.finish(film('stills', ['A mill', 'A weir'], { review: true }));
+  await greenlight.putModel({ model: { id: 'draft/image', price: { micros: 320_000, per: 'item' } } });
+  await greenlight.finish([{ tool: 'generate.image', input: { prompt: 'A poster', model: 'draft/image' } }]);
+
+  await answer(greenlight, run, { option: 1 });
+  run = await greenlight.rest(run);
+  expect(run.waiting.reason).toMatch(/credits/);
+  await greenlight.grantCredits({ credits: 100 });
+  expect(await greenlight.ended(run)).toMatchObject({ status: 'completed', spent: 12 });
+});
+
+test('a cancel reaches every child and settles every hold, and a retry buys nothing twice', async () => {
+  const greenlight = await studio.workspace();
+  fal.behaviour.jobMs = 600_000;
+  const card = await greenlight.plan(film('stills', ['A pier', 'A gull', 'A tide']));
+  const sent = fal.jobs().length;
+  await greenlight.approve(card);
+  await expect.poll(() => fal.jobs().length).toBe(sent + 1);
+  fal.finishJobs();
+  await expect.poll(() => fal.jobs().length).toBe(sent + 4);
+
+  await greenlight.cancelRun({ run: card.id });
+  const run = await greenlight.ended(card);
+  expect(run.status).toBe('cancelled');
+  for (const child of ['film-1', 'film-1-shot-1', 'film-1-shot-2', 'film-1-shot-3']) {
+    expect((await studio.temporal.workflow.getHandle(`${run.id}-${child}`).describe()).status.name).toBe('CANCELLED');
+  }
+  await expectSoundBooks(greenlight, run);
+
+  fal.finishJobs();
+  const retried = await greenlight.carryOut(await greenlight.rest(await greenlight.retryRun({ run: run.id })));
+  expect(retried.status).toBe('completed');
+  expect(billed()).toHaveLength(4);
+});
