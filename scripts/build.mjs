@@ -21,17 +21,35 @@ async function bundle(options) {
   return outputFiles.map(({ path, text }) => [basename(path), text]);
 }
 
+/** esbuild keeps all of a namespace that is imported by name, and zod's holds its messages in every language. */
+const shakeZod = {
+  name: 'shake-zod',
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /\.ts$/ }, async ({ path }) => ({
+      contents: (await readFile(path, 'utf8')).replace(/^import \{ z \} from 'zod'/m, "import * as z from 'zod'"),
+      loader: 'ts',
+    })),
+};
+
+const PRELUDE = [
+  // For the CommonJS packages in the bundle.
+  'import{createRequire as $require}from"node:module";const require=$require(import.meta.url);',
+  // Node 20 has no navigator, and without one pg loads all of fetch to find out where it is running.
+  'globalThis.navigator??={userAgent:"Node.js"};',
+].join('');
+
 /** Loading a few files in place of hundreds is most of a command's speed. Each `import()` gets a chunk of its own. */
 async function cli() {
   const files = await bundle({
     entryPoints: { cli: 'client/cli/main.ts' },
+    plugins: [shakeZod],
     splitting: true,
     minify: true,
     // Temporal and protobufjs tell classes apart by name.
     keepNames: true,
     chunkNames: 'chunk-[hash]',
     external: ['@temporalio/worker', '@temporalio/testing', 'node-pg-migrate', 'pg-native'],
-    banner: { js: 'import{createRequire as $require}from"node:module";const require=$require(import.meta.url);' },
+    banner: { js: PRELUDE },
   });
   return files.map(([name, text]) => [name, name === 'cli.js' ? SHEBANG + text.replace(/^#!.*\n/, '') : text]);
 }
