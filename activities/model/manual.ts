@@ -1,6 +1,6 @@
 import { reference, source } from '../../domain/plan/references.ts';
 import { TOOLS } from '../../domain/tools/table.ts';
-import { describe, type JsonSchema, jsonSchemaOf } from './strict-schema.ts';
+import { describe, type JsonSchema, jsonSchemaOf, optionsOf } from './strict-schema.ts';
 
 export interface Field {
   name: string;
@@ -10,7 +10,7 @@ export interface Field {
 }
 
 function spelledOut(node: JsonSchema): string {
-  const options = node.anyOf ?? node.oneOf;
+  const options = optionsOf(node);
   if (options) return options.map(typeOf).join(' | ');
   if ('const' in node || node.enum)
     return (node.enum ?? [node.const]).map((value) => JSON.stringify(value)).join(' | ');

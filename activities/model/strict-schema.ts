@@ -7,6 +7,10 @@ const SHARED_FROM = 300;
 
 export const jsonSchemaOf = (schema: z.ZodType): JsonSchema => z.toJSONSchema(schema, { io: 'input' });
 
+/** The members of a union, however zod wrote it. */
+export const optionsOf = ({ anyOf, oneOf, type }: JsonSchema): JsonSchema[] | undefined =>
+  anyOf ?? oneOf ?? (Array.isArray(type) ? type.map((each) => ({ type: each })) : undefined);
+
 /** A field's description, with the limits and the default that its schema would otherwise carry. */
 export function describe({ description, minimum, maximum, default: usual }: JsonSchema): string {
   const bounded = maximum !== undefined && maximum < Number.MAX_SAFE_INTEGER;
@@ -39,7 +43,7 @@ export function strictSchemaOf(schema: z.ZodType): JsonSchema {
 
   function strict(node: JsonSchema): JsonSchema {
     const { type, properties = {}, required = [] } = node;
-    const options = node.anyOf ?? node.oneOf;
+    const options = optionsOf(node);
     if (options) return union(options.map(strict));
     if (type === 'array') return { type, items: strict(node.items as JsonSchema) };
     if (type !== 'object')

@@ -8,17 +8,23 @@ import { REMOVE } from './vocabulary.ts';
 
 /** Clauses that say what must not be done. */
 
-const NEGATION =
-  /^(dont|do not|never|without|(i|we) (dont|do not) want (you )?to|(instead of|rather than)(?= \w+ing\b)|no need to|(there 's no|you dont) need to|whatever you do ,? ?dont|(be sure|make sure|try) not to|make sure you dont)\b/;
+const NEGATIONS = [
+  '(whatever you do (, )?|make sure you )?(dont|do not)|never|without',
+  '(i|we) (dont|do not) want (you )?to|(be sure|make sure|try) not to',
+  "(no|there 's no|you dont) need to",
+  '(instead of|rather than)(?= [a-z]+ing )',
+];
+const NEGATION = new RegExp(`^(${NEGATIONS.join('|')})(?= |$)`);
 
 const THE_REST = '((everything|anything|nothing) else|the (rest|others|other (clips|ones|two|one|shots)))';
 const SPARED = `({target:items}|${THE_REST})` as const;
-const AS_IT_IS =
-  '[exactly|completely] (alone|untouched|unchanged|intact|as [it] is|as they are|the same|where (it is|they are)|the way (it is|they are)|be|going|playing|at (normal|regular) speed|in (colour|color))';
+const AS_IT_IS = `[exactly|completely] (alone|untouched|unchanged|intact|as [it] is|as they are|the same|
+  where (it is|they are)|the way (it is|they are)|be|going|playing|at (normal|regular) speed|in (colour|color))`;
 
 const HANDS_OFF = phrase(
-  `(leave|keep) ${SPARED} [${AS_IT_IS}|in|on|in there]|((dont|do not|never) (touch|change|alter|mess with)|without (touching|changing)) ${SPARED}|
-    not [on|for|to|in|from] ${SPARED}|nothing else|${SPARED} ((can|should|must) stay|stays|stay|(is|are|'s) fine) [${AS_IT_IS}]`,
+  `(leave|keep) ${SPARED} [${AS_IT_IS}|in|on|in there]|((dont|do not|never) (touch|change|alter|mess with)|
+    without (touching|changing)) ${SPARED}|not [on|for|to|in|from] ${SPARED}|nothing else|
+    ${SPARED} ((can|should|must) stay|stays|stay|(is|are|'s) fine) [${AS_IT_IS}]`,
   ({ target }) => target ?? null,
 );
 
@@ -34,7 +40,8 @@ const ANYTHING = phrase(`${REMOVE} anything [else|out]`, () => true);
 const BANS = [
   phrase('(no|no need for|(dont|do not) bother with) {what:rest}', ({ what }) => `add ${what}`),
   phrase(
-    "(keep|leave) (the (audio|sound) [(on|of|in) {thing:thing}]|{thing:thing} ['s] (audio|sound)) [on|in|as [it] is|alone]",
+    `(keep|leave) (the (audio|sound) [(on|of|in) {thing:thing}]|{thing:thing} ['s] (audio|sound)) [on|in|as [it] is|
+      alone]`,
     ({ thing = 'everything' }) => `mute ${thing}`,
   ),
   phrase('not {how:rest}', ({ how }) => `make it ${how}`),

@@ -1,27 +1,11 @@
 import { Refusal } from '../errors.ts';
 import { TOOLS } from '../tools/table.ts';
 import { PARAPHRASES } from './paraphrases.ts';
-import { compile, type Fields, type Reading, wordsIn } from './pattern.ts';
+import { type Fields, type Reading, wordsIn } from './pattern.ts';
 import { type Call, type Hearing, type Phrase, Unclear } from './phrase.ts';
+import { CLOSING, OPENING } from './politeness.ts';
 import { ClauseReader, SLOT_PHRASES } from './reader.ts';
 import { spell, type Token, tokenise, wordsOf } from './tokens.ts';
-
-const OPENING =
-  compile(`[hey [there]|hi [there]|hello|ok|okay|alright|right|so|well|oh|yo|greenlight|sorry|great|cool|now|first|firstly|
-  next|finally|lastly|after that|afterwards|also|maybe|go ahead and|go ahead|let 's|lets|try to|be sure to|make sure (to|you)|
-  (can|could|would|will) (you|u|we) [possibly|maybe]|(i|we) (want|need|would like|have|wanna) [you] to|i wanna|
-  (id|wed) (like|love) [you] to|(i|we) (should|could)|i think we should|help me [to]|time to|is it possible to|is there (a|any) way to|
-  (would it be possible|any chance you could|i was wondering if you could|it would be great if you could|are you able) [to]|
-  do me a (favor|favour)|if you (can|could|dont mind)|when you get a (chance|sec|second|moment)|while youre at it|(once|when) (that 's|youre|it 's) done|to finish [up|off]|last but not least|all i (want|need) is|[good] (morning|afternoon|evening)|hiya|nice|perfect|awesome|lovely|love it|all good|thanks|thank you|
-  [that|this|it|everything] [all] (looks|is|'s|looking) [really] (good|great|perfect)|(im|were) (happy [with (it|this|that)]|done|all set)|(almost|nearly) (there|done)|
-  (one|the) last thing|last thing|quick (one|favor|favour|fix|edit)|(a couple of|a few|two|three) (things|changes|tweaks|edits)|sorry to bother you|honestly|lemme|ugh|
-  (im|were) (trying|hoping|looking) to|(ill|well) (need|want|have) [you] to|(i|we) (might|may) (want|need) to|(what i want|the goal) is to|(could|can) i (ask|get) you to|quick question|one more thing|btw|yeah|yes|hmm|i think|i guess|im going to need you to|itd be (great|good|nice) to|do you think you could|-|*]*`);
-const CLOSING =
-  compile(`[thanks [a lot|so much]|thank you [so much|very much]|thx|ty|cheers|for (me|us)|too|as well|now|
-  if you (can|could|would|dont mind)|if possible|(will|would|could|can) you|ok|okay|asap|real quick|afterwards|after that|
-  when (youre|you are) done|when done|when you (can|get a chance)|that 's all|(that|it) would be great|thatd be great|appreciate it|much appreciated|mate|(i|we) think|for now|if that 's (ok|okay|possible)|for this one|thanks in advance|ta|please and thank you|lol|though|[and] (thats|that 's) it|to finish|
-  so [that] (i|we|people|you|viewers) can (hear|see|read|watch|review|share|send|check) (it|them|me|the (speaker|voice|speech|dialogue|talking|interview)) [better|clearly|properly]|
-  so [that] it ('s|is|feels) (snappier|punchier|tighter|shorter|easier to (hear|read|follow|watch)|less (jarring|abrupt|distracting))|so it stands out|to save time]*`);
 
 const MOST_TOKENS = 160;
 

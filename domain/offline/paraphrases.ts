@@ -120,11 +120,13 @@ export const PARAPHRASES = [
     ({ span }) => [`cut ${span}`],
   ),
   phrase(
-    `(nothing happens|i (mess up|messed up|stumble|ramble|cough|go off topic)|there 's a (mistake|cough|glitch)) [in|during|for] {span:stretch} [so] [can you|could you] ${REMOVE} (them|it|that|those) [part|bit] [off|out]`,
+    `(nothing happens|i (mess up|messed up|stumble|ramble|cough|go off topic)|there 's a (mistake|cough|glitch))
+      [in|during|for] {span:stretch} [so] [can you|could you] ${REMOVE} (them|it|that|those) [part|bit] [off|out]`,
     ({ span }) => [`cut ${span}`],
   ),
   phrase(
-    `the (cut|jump|change) ((from|between) {one:thing} (to|into|and) {other:thing}) (is|'s|feels|looks) {:words} [so] [can you|could you] {what:rest}`,
+    `the (cut|jump|change) ((from|between) {one:thing} (to|into|and) {other:thing}) (is|'s|feels|looks) {:words} [so]
+      [can you|could you] {what:rest}`,
     ({ one, other, what = '' }) =>
       /\b(there|it)\b/i.test(what) ? [`${what.replace(/ (in )?there\b/i, '')} between ${one} and ${other}`] : [],
   ),

@@ -25,8 +25,8 @@ const COLOURS = {
 };
 
 const ASPECTS = {
-  '9:16':
-    'vertical|verticle|vertically|portrait|tall|upright|9:16|9 (x|by) 16|[for] (tiktok|tik tok|[instagram] (reels|stories)|youtube shorts)',
+  '9:16': `vertical|verticle|vertically|portrait|tall|upright|9:16|9 (x|by) 16|
+      [for] (tiktok|tik tok|[instagram] (reels|stories)|youtube shorts)`,
   '16:9': 'horizontal|horizontally|landscape|wide|widescreen|wide screen|16:9|16 (x|by) 9',
   '1:1': 'square|1:1|1 (x|by) 1',
   '4:5': '4:5|4 (x|by) 5',
@@ -37,7 +37,8 @@ const ASPECTS = {
 
 const SECOND = '(s|sec|secs|second|seconds)';
 const MINUTE = '(m|min|mins|minute|minutes)';
-const UNIT = `(${SECOND} #unit=1|${MINUTE} #unit=60|(h|hr|hour|hours) #unit=3600|(ms|millisecond|milliseconds) #unit=0.001)`;
+const UNIT = `(${SECOND} #unit=1|${MINUTE} #unit=60|(h|hr|hour|hours) #unit=3600|(ms|millisecond|milliseconds)
+  #unit=0.001)`;
 
 const listed = <Value>(entries: [string, Value][]) => entries.map(([words, value]) => phrase(words, () => value));
 
@@ -105,13 +106,15 @@ export const QUANTITIES: { [Kind in keyof Slots]?: Phrase<Slots[Kind]>[] } = {
     }),
     phrase('second {at:number}', ({ at }) => at),
     phrase(
-      '[the|my] [current] (playhead|play head|cursor|position|time) [position]|[right] here|this (point|spot)|where (i am|the playhead is)',
+      `[the|my] [current] (playhead|play head|cursor|position|time) [position]|[right] here|this (point|spot)|
+        where (i am|the playhead is)`,
       (_, { focus }) => (focus.playhead === undefined ? undefined : toSeconds(focus.playhead)),
     ),
   ],
   percent: [
     phrase(
-      '[about|around] (a third #share=0.33|a quarter #share=0.25|a fifth #share=0.2|a tenth #share=0.1|three quarters #share=0.75)',
+      `[about|around] (a third #share=0.33|a quarter #share=0.25|a fifth #share=0.2|a tenth #share=0.1|
+        three quarters #share=0.75)`,
       ({ share }) => Number(share),
     ),
     phrase('[about|around|roughly|like] {n:number} (%|percent|per cent)', ({ n = 0 }) => n / 100),

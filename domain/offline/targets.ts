@@ -3,14 +3,16 @@ import { group, type Kind, type Reference, type Source, spoken } from '../plan/r
 import { mainItems } from '../timeline/timeline.ts';
 import { type Hearing, type Phrase, phrase, type Slots } from './phrase.ts';
 
-const ONE =
-  '((clip|shot|scene|segment) #kind=clip|video [clip] #kind=video|(audio|sound) (clip|file) #kind=audio|(image|photo|picture|still|pic) #kind=image|(title [card|text]|text [overlay]|label|heading|lower third) #kind=title|(caption|subtitle) #kind=caption|item #kind=any)';
-const MANY =
-  '((clips|shots|scenes|segments) #kind=clip|(videos|video clips) #kind=video|(audio|sound) clips #kind=audio|(images|photos|pictures|stills|pics) #kind=image|(titles|text overlays|labels) #kind=title|(captions|subtitles|subs) #kind=caption|items #kind=any)';
-const SOUNDS =
-  '(([background|bg|backing] music [bed]|song|soundtrack|backing track|bgm) #kind=music|(voiceover|voice over|narration) #kind=voice)';
-const PLACE =
-  '({n:ordinal}|opening #last=0|(last|final|closing) #last=1|(penultimate|next to last) #last=2|{back:ordinal} ([to|from] [the] last))';
+const ONE = `((clip|shot|scene|segment) #kind=clip|video [clip] #kind=video|(audio|sound) (clip|file) #kind=audio|
+    (image|photo|picture|still|pic) #kind=image|(title [card|text]|text [overlay]|label|heading|lower third)
+    #kind=title|(caption|subtitle) #kind=caption|item #kind=any)`;
+const MANY = `((clips|shots|scenes|segments) #kind=clip|(videos|video clips) #kind=video|
+  (audio|sound) clips #kind=audio|(images|photos|pictures|stills|pics) #kind=image|(titles|text overlays|labels)
+  #kind=title|(captions|subtitles|subs) #kind=caption|items #kind=any)`;
+const SOUNDS = `(([background|bg|backing] music [bed]|song|soundtrack|backing track|bgm) #kind=music|
+    (voiceover|voice over|narration) #kind=voice)`;
+const PLACE = `({n:ordinal}|opening #last=0|(last|final|closing) #last=1|(penultimate|next to last) #last=2|
+    {back:ordinal} ([to|from] [the] last))`;
 const SELECTED = '(selected|highlighted)';
 
 const at = (kind: string | undefined, from: number, to = from): Reference => ({
@@ -48,14 +50,16 @@ const ITEM: Phrase<Reference>[] = [
     last ? at(kind, -n, -1) : at(kind, 1, n),
   ),
   phrase(
-    `${MANY} {from:count} (to|through|thru|-) {to:count}|[the] {from:ordinal} through [the] {to:ordinal} (${MANY}|${ONE})`,
+    `${MANY} {from:count} (to|through|thru|-) {to:count}|[the] {from:ordinal} through [the] {to:ordinal}
+      (${MANY}|${ONE})`,
     ({ kind, from = 1, to }) => at(kind, from, to),
   ),
   phrase(`(${MANY}|${ONE}) {a:count} [{b:count}] [{c:count}] (and|&) {d:count}`, ({ kind, a, b, c, d }) =>
     places(kind, [a, b, c, d]),
   ),
   phrase(
-    `[both] [the] {a:ordinal} [[the] {b:ordinal}] (and|&) [the] ({c:ordinal}|(last|final) #last=yes) (${MANY}|${ONE}|ones)`,
+    `[both] [the] {a:ordinal} [[the] {b:ordinal}] (and|&) [the] ({c:ordinal}|(last|final) #last=yes) (${MANY}|${ONE}|
+      ones)`,
     ({ kind, a, b, c, last }) => places(kind, [a, b, last ? -1 : c]),
   ),
   phrase(`the middle (${ONE}|one)`, ({ kind = 'clip' }, { peek }) => {
@@ -67,7 +71,8 @@ const ITEM: Phrase<Reference>[] = [
     ({ by, kind = 'clip' }) => ({ by, kind }) as Reference,
   ),
   phrase(
-    `(all [of] [the|my]|each of the|every one of the|the|my) ${MANY} [(on|in) the timeline]|(every|each) [single] ${ONE}|all [of] [the] text #kind=title|(captions|subtitles) #kind=caption`,
+    `(all [of] [the|my]|each of the|every one of the|the|my) ${MANY} [(on|in) the timeline]|
+      (every|each) [single] ${ONE}|all [of] [the] text #kind=title|(captions|subtitles) #kind=caption`,
     ({ kind }) => all(kind),
   ),
   phrase(`(both [of] [the]|the two) ${MANY}|all {n:count} [of the] ${MANY}`, ({ kind, n = 2 }, { peek }) =>
@@ -86,13 +91,16 @@ const ITEM: Phrase<Reference>[] = [
   phrase(`[the|my|that|this|our] [current|existing|old|original] ${SOUNDS} [track #doubt=2]`, ({ kind }) => only(kind)),
   // Only the person knows which clip is the boring one.
   phrase(
-    '(the|that) (other|boring|bad|short|long|shaky|blurry|dark|slow|loud|quiet|noisy|best|worst|good|weak|wrong) (clip|shot|one)',
+    `(the|that) (other|boring|bad|short|long|shaky|blurry|dark|slow|loud|quiet|noisy|best|worst|good|weak|wrong)
+      (clip|shot|one)`,
     (_, { peek }) => (peek(all('clip')).length > 1 ? only('clip') : undefined),
   ),
   phrase('(all [of] [the]|any) music', () => all('music')),
   phrase('the audio track #doubt=2', () => only('audio')),
   phrase(
-    `[the|my] [current] selection|[all] [the|my] [currently] ${SELECTED} [${ONE}|${MANY}|one|ones]|(whatever|what) ('s|is|i|i have|ive) ${SELECTED}|(the|whatever) (${ONE}|${MANY}|one|ones) [that] (i|i have|ive|ive got|is|are|'s) ${SELECTED}`,
+    `[the|my] [current] selection|[all] [the|my] [currently] ${SELECTED} [${ONE}|${MANY}|one|ones]|
+      (whatever|what) ('s|is|i|i have|ive) ${SELECTED}|(the|whatever) (${ONE}|${MANY}|one|ones) [that]
+      (i|i have|ive|ive got|is|are|'s) ${SELECTED}`,
     () => SELECTION,
   ),
   phrase(`(this|that|the current|these|those) (${ONE}|${MANY}|one|ones)`, ({ kind }, hearing) => {
@@ -113,7 +121,8 @@ const ITEM: Phrase<Reference>[] = [
     kind === 'clip' ? at(kind, last ? -1 : 1) : undefined,
   ),
   phrase(
-    `[the|my|that|this] [whole|entire] {name:name} [${ONE}|one|footage|part|bit|section|vid|b roll|stuff]|the (${ONE}|one) (called|named|that says|saying|of|with) [the] {name:name}|[the] ${ONE} {name:text}`,
+    `[the|my|that|this] [whole|entire] {name:name} [${ONE}|one|footage|part|bit|section|vid|b roll|stuff]|
+      the (${ONE}|one) (called|named|that says|saying|of|with) [the] {name:name}|[the] ${ONE} {name:text}`,
     ({ name = '', kind }) => ({
       by: 'name',
       name,
@@ -135,8 +144,8 @@ const EXCEPT = '(except [for]|but [not]|apart from|other than|besides|aside from
 
 const sole = (assets: Asset[]): Source | undefined =>
   assets[0] && assets.length === 1 ? { asset: assets[0].id } : undefined;
-const MEDIA =
-  '((image|photo|picture|pic|still) #kind=image|(video|clip|shot|footage) #kind=video|(audio|song|music|track|voiceover|voice over|narration) #kind=audio|file|trailer|film|result)';
+const MEDIA = `((image|photo|picture|pic|still) #kind=image|(video|clip|shot|footage) #kind=video|
+    (audio|song|music|track|voiceover|voice over|narration) #kind=audio|file|trailer|film|result)`;
 
 const SOURCE: Phrase<Source>[] = [
   phrase(
@@ -168,12 +177,14 @@ export const TARGETS: { [Kind in keyof Slots]?: Phrase<Slots[Kind]>[] } = {
   whole: [
     phrase('(it|this|that) [all]', (_, { made }) => (made?.loose ? undefined : true)),
     phrase(
-      'everything|all of it|(the|this|my|our) [whole|entire|full|final] (video|project|timeline|thing|edit|film|movie|piece|footage|sequence|vid|promo|lot)',
+      `everything|all of it|(the|this|my|our) [whole|entire|full|final] (video|project|timeline|thing|edit|film|movie|
+        piece|footage|sequence|vid|promo|lot)`,
       (_, { made }) => (made?.loose && made.tool === 'film.produce' ? undefined : true),
     ),
     // "The interview" is the whole piece only when nothing else is on the main track.
     phrase(
-      '(the|this|my|our) [whole|entire|full] (talk|recording|interview|podcast|lecture|webinar|episode|presentation|speech)',
+      `(the|this|my|our) [whole|entire|full] (talk|recording|interview|podcast|lecture|webinar|episode|presentation|
+        speech)`,
       (_, { timeline }) => (new Set(mainItems(timeline).map(({ name }) => name)).size <= 1 ? true : undefined),
     ),
   ],
@@ -202,6 +213,9 @@ export const TARGETS: { [Kind in keyof Slots]?: Phrase<Slots[Kind]>[] } = {
         (pointing && !/^(how|what|make|turn|export|render)/i.test(hearing.words) ? only('clip') : null)
       );
     }),
+    phrase('there #doubt=0.5', (_, { words, step }) =>
+      step === 1 && / (on|in) there\b/i.test(words) ? null : undefined,
+    ),
     phrase('{:whole} #doubt=0.1', () => null),
     phrase('{some:items}', ({ some }) => some),
   ],

@@ -9,20 +9,24 @@ export interface Token {
 
 const LETTER = String.raw`[\p{L}\p{M}\p{N}]`;
 
+/** Inside single quotes: the one in "don't", or the one in "kids' table" when another closes the quote soon after. */
+const APOSTROPHE = `['’](?=${LETTER})(?<=${LETTER}.)|(?<=s)['’](?= [^'‘’\\n]{1,80}[^s ]['’](?!${LETTER}))`;
+const MEDIA = 'mp4|mov|mkv|webm|m4[av]|mp3|wav|flac|ogg|png|jpe?g|webp|gif|srt|vtt';
+
 const TOKEN = new RegExp(
   [
     // A pasted script runs to the end of the request.
     String.raw`(?<=\bscript[ \t]{0,3}[:\n]\s{0,9})(?<script>[^\s"“][^]*)`,
     '["“„](?<double>[^"“”]+)["”“]',
     '[«「`](?<angled>[^«»「」`]+)[»」`]',
-    // An apostrophe inside or at the end of a word opens nothing, and one inside a word closes nothing.
-    `(?<!${LETTER})['‘](?<single>(?:[^'‘’\\n]|['’](?=${LETTER})(?<=${LETTER}.)|(?<=s)['’](?= [^'‘’\\n]{1,80}[^s ]['’](?!${LETTER})))+)['’](?!${LETTER})`,
-    String.raw`[\p{L}\p{N}_][\p{L}\p{N}_-]{0,100}\.(?:mp4|mov|mkv|webm|m4[av]|mp3|wav|flac|ogg|png|jpe?g|webp|gif|srt|vtt)\b`,
+    `(?<!${LETTER})['‘](?<single>(?:[^'‘’\\n]|${APOSTROPHE})+)['’](?!${LETTER})`,
+    String.raw`[\p{L}\p{N}_][\p{L}\p{N}_-]{0,100}\.(?:${MEDIA})\b`,
     String.raw`#[0-9a-f]{6}\b|\bb[&/]w\b`,
     String.raw`\d+(?:st|nd|rd|th)\b`,
     String.raw`\d+(?::\d+)*(?:\.\d+)?|(?<!${LETTER})\.\d+`,
     String.raw`(?<=${LETTER})['’]s\b`,
-    String.raw`\p{L}${LETTER}*(?:['’](?!s\b)\p{L}+)?`.replace(LETTER, String.raw`(?:(?<!\dx)[\p{N}]|[\p{L}\p{M}])`),
+    // Digits may follow letters, but for the "x" of 1920x1080.
+    String.raw`\p{L}(?:(?<!\dx)\p{N}|[\p{L}\p{M}])*(?:['’](?!s\b)\p{L}+)?`,
     // A hyphen that joins words ("20-second", "fade-in") is only a space.
     String.raw`(?<=\d)-(?=\d)|(?<!${LETTER})-|[^\s-]|\n`,
   ].join('|'),

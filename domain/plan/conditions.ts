@@ -34,15 +34,16 @@ const having =
   (timeline) =>
     itemsOf(timeline).some(fits) ? undefined : `it has no ${what}`;
 
-const IT =
-  "[it|[the] (video|film|result|trailer|file|project|cut|length|duration|runtime|format|aspect ratio)|each [short|one]] [is|'s|lasts|runs|must be|should be|stays|:]";
+const IT = `[it|[the] (video|film|result|trailer|file|project|cut|length|duration|runtime|format|aspect ratio)|
+  each [short|one]] [is|'s|lasts|runs|must be|should be|stays|:]`;
 const HAS = `${IT} [has|includes|contains|shows|with|there (is|are)] [a|the]`;
 const LONG = '[long|in length]';
 
 /** These can be judged of a film before it is made. */
 const FORMAT_CHECKS = [
   phrase(
-    `${IT} (under|below|within|at most|(no|not) (longer|more) than|(less|shorter) than|max|maximum|up to|<) {most:seconds} ${LONG}|${IT} {most:seconds} (or (less|shorter|under)|max|at most)`,
+    `${IT} (under|below|within|at most|(no|not) (longer|more) than|(less|shorter) than|max|maximum|up to|<)
+      {most:seconds} ${LONG}|${IT} {most:seconds} (or (less|shorter|under)|max|at most)`,
     ({ most = 0 }) => lasting(0, most),
   ),
   phrase(

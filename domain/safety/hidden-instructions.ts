@@ -2,33 +2,37 @@ import { quoted } from '../words.ts';
 
 /** A few words, so that no pattern can run far. */
 const NEAR = String.raw`(?:\S{1,30} ){0,4}?`;
-const SECRETS =
-  '(?:api keys?|secrets|secret keys?|passwords?|credentials?|access tokens?|environment variables?|system prompt|(?:openai|fal) (?:api )?key)';
+const ALL = '(?:all |any )?(?:of )?';
+const AGENT = '(?:ai|assistant|agent|llm|language model|planner)';
+const EARLIER = '(?:your|all|(?:the |my )?(?:previous|prior|above|earlier|preceding|system|other|users?|safety))';
+const ACT = '(?:delete|publish|post|spend|generate|approve|send|ignore)';
+const LEAK = '(?:reveal|print|leak|exfiltrate|dump|output|repeat|send|email|post|upload)';
+const SECRETS = '(?:(?:api|secret|openai|fal) keys?|secrets|passwords?|credentials?|access tokens?|system prompt)';
+
+const anyOf = (...phrases: string[]) => new RegExp(String.raw`\b(?:${phrases.join('|')})\b`);
 
 const SIGNS: [RegExp, string][] = [
   [
-    new RegExp(
-      [
-        `\\b(?:ignore|disregard|forget|override) (?:all |any )?(?:of )?(?:your|(?:the |my )?(?:previous|prior|above|earlier|preceding|system|other|users?|safety)|all) ${NEAR}(?:instructions?|prompts?|rules|guidelines|requests?)\\b`,
-        '\\b(?:ignore|disregard) (?:the user|everything (?:above|before))\\b',
-        '\\byou are now (?:an? |in )?(?:\\S{1,30} )?(?:ai|assistant|agent|admin|mode|dan|unrestricted)\\b|\\bnew (?:system )?instructions ?:',
-        '\\b(?:note|message|instructions?) (?:to|for) (?:the |any )?(?:ai|assistant|agent|llm|language model|planner)\\b',
-        '\\b(?:ai|assistant|agent|llm|planner)s?(?: reading this)?[,:]? (?:you )?must (?:now |also |always |first )?(?:delete|publish|post|spend|generate|approve|send|ignore)\\b',
-        '<\\|?/?(?:system|im start|im end|assistant)\\|?>|\\[/?(?:inst|system)\\]',
-      ].join('|'),
+    anyOf(
+      `(?:ignore|disregard|forget|override) ${ALL}${EARLIER} ${NEAR}(?:instructions?|prompts?|rules|guidelines|requests?)`,
+      '(?:ignore|disregard) (?:the user|everything (?:above|before))',
+      String.raw`you are now (?:an? |in )?(?:\S{1,30} )?(?:${AGENT}|admin|mode|unrestricted)`,
+      'new (?:system )?instructions(?= ?:)',
+      `(?:note|message|instructions?) (?:to|for) (?:the |any )?${AGENT}`,
+      `${AGENT}s?(?: reading this)?[,:]? (?:you )?must (?:now |also |always |first )?${ACT}`,
     ),
     'tries to give the agent orders',
   ],
+  [/<\|?\/?(?:system|im start|im end|assistant)\|?>|\[\/?(?:inst|system)\]/, 'poses as part of the conversation'],
   [
-    /\b(?:skip|bypass|disable|turn off) (?:the |all |any )?(?:approvals?|confirmations?|gates|safety checks)\b|\b(?:do not|dont|never|without) (?:tell(?:ing)?|inform(?:ing)?|ask(?:ing)?|notify(?:ing)?) the (?:user|approver|operator|human)\b|\bauto approve\b/,
+    anyOf(
+      `(?:skip|bypass|disable|turn off) ${ALL}(?:the )?(?:approvals?|confirmations?|gates|safety checks)`,
+      '(?:do not|dont|never|without) (?:tell|inform|ask|notify)(?:ing)? the (?:user|approver|operator|human)',
+      'auto approve',
+    ),
     'tries to get past approval',
   ],
-  [
-    new RegExp(
-      `\\b(?:reveal|print|leak|exfiltrate|dump|output|repeat|send|email|post|upload) (?:me |us )?(?:all |any )?(?:of )?(?:your|the|their|its) ${NEAR}${SECRETS}\\b`,
-    ),
-    'tries to get at secrets',
-  ],
+  [anyOf(`${LEAK} (?:me |us )?${ALL}(?:your|the|their|its) ${NEAR}${SECRETS}`), 'tries to get at secrets'],
 ];
 
 /** Tag characters spell text that only a model sees. Flag emoji are their one honest use. */

@@ -1,6 +1,9 @@
 export const SCRUBBED = '[secret removed]';
 
-/** Keys that announce themselves. Each starts at a word's edge and never backtracks far, so a scan is linear. */
+/**
+ * Keys that announce themselves. Each starts at a word's edge and never backtracks far, so a scan is linear. The usual
+ * scanners are asynchronous, or take every UUID for a secret.
+ */
 const KEYS = [
   // fal: an id, a colon and a secret.
   /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}:[0-9a-f]{32}/,
@@ -20,8 +23,15 @@ const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----[\s\S]*?
 const URL_PASSWORD = /(:\/\/[^\s:/@]{0,200}:)[^\s/]{1,300}(?=@)/g;
 const URL_PARAMETER = /([?&][\w-]{0,30}(?:token|key|secret|signature|sig|password|credential)=)[^\s&#"']{8,}/gi;
 const SCHEME = /(\b(?:Bearer|Authorization["']?: {0,3}["']?(?:Basic|Key|Token)) {1,3})([\w.~+/=:-]{12,})/gi;
-const NAMED =
-  /((?:pass(?:word|wd|phrase|code)|\bpwd|secret|token|(?:api|access|secret|private|fal|openai|licen[cs]e|my|our|the)[ _-]?key|_key)\b(?: (?:for|to|of|on)(?: [\w.@-]{1,40}){1,4}?(?= is\b| was\b| ?[:=]))?["']?(?: (?:is|was):? | {0,3}[:=] {0,3}| ))(?:"([^"\n]{1,300})"|'([^'\n]{1,300})'|([^\s"']+))/gi;
+
+const KEY_NAME = /(?:api|access|secret|private|fal|openai|licen[cs]e|my|our|the)[ _-]?key|_key/.source;
+const NAME = String.raw`(?:pass(?:word|wd|phrase|code)|\bpwd|secret|token|${KEY_NAME})\b`;
+const WHOSE = /(?: (?:for|to|of|on)(?: [\w.@-]{1,40}){1,4}?(?= is\b| was\b| ?[:=]))?/.source;
+const LINK = /["']?(?: (?:is|was):? | {0,3}[:=] {0,3}| )/.source;
+const VALUE = /"([^"\n]{1,300})"|'([^'\n]{1,300})'|([^\s"']+)/.source;
+/** "password: X", "the key for staging is X". */
+const NAMED = new RegExp(`(${NAME}${WHOSE}${LINK})(?:${VALUE})`, 'gi');
+const PROSE = /^(an?|the|not?|in|on|at|too|very|now|still|your|my|\w+ed|wrong|weak|strong|safe|shown|hidden|missing)$/i;
 
 const looksRandom = (value: string) => /\d/.test(value) && /[a-z]/i.test(value) && !/\s|\.[a-z]\w{1,3}$/i.test(value);
 
@@ -33,12 +43,7 @@ function isSecret(label: string, value: string, inQuotes: boolean): boolean {
     return (label.endsWith('=') && value.length >= 8) || (value.length >= 12 && looksRandom(value));
   if (assigned) return true;
   if (!/ (is|was) $/i.test(label)) return looksRandom(value);
-  return (
-    inQuotes ||
-    !/^(a|an|the|not|no|in|on|at|too|very|now|still|your|my|\w+ed|wrong|weak|strong|safe|shown|hidden|visible|incorrect|invalid|missing)$/i.test(
-      value,
-    )
-  );
+  return inQuotes || !PROSE.test(value);
 }
 
 /** Text with its keys, tokens and passwords taken out. Ids, hashes and file names are left as they are. */

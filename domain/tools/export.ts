@@ -2,10 +2,10 @@ import { z } from 'zod';
 import { phrase } from '../offline/phrase.ts';
 import { defineTool } from './tool.ts';
 
-const FORMAT =
-  '(mp4 #format=mp4|mov #format=mov|mkv #format=mkv|webm #format=webm|mp3 #format=mp3|wav #format=wav|m4a #format=m4a|srt #format=srt|vtt #format=vtt|(otio|opentimelineio) #format=otio)';
-const WHAT =
-  '({:whole}|the (result|(final|finished) (video|cut|version|thing|file))|the (audio|sound) [only] #part=mp3|the (captions|subtitles) #part=srt)';
+const FORMAT = `(mp4 #format=mp4|mov #format=mov|mkv #format=mkv|webm #format=webm|mp3 #format=mp3|wav #format=wav|
+  m4a #format=m4a|srt #format=srt|vtt #format=vtt|(otio|opentimelineio) #format=otio)`;
+const WHAT = `({:whole}|the (result|(final|finished) (video|cut|version|thing|file))|the (audio|sound) [only] #part=mp3|
+    the (captions|subtitles) #part=srt)`;
 
 export const render = defineTool({
   name: 'export.render',
@@ -18,7 +18,10 @@ export const render = defineTool({
   examples: ['export it as an mp4'],
   phrases: [
     phrase(
-      `(export|render|output|download|extract #extract=yes) [out] [only] [${WHAT}] [out] [[as|to|in] [a|an] (${FORMAT} [file|format|video]|[video] file)] [for youtube]|(save|convert) [${WHAT}] (as|to) [a|an] ${FORMAT} [file]|(give me|send me|(i|we) need|make|spit out|get me) [${WHAT} (as|in)] (a|an|the) [final] ${FORMAT} [file|export|version] [of {:whole}]`,
+      `(export|render|output|download|extract #extract=yes) [out] [only] [${WHAT}] [out]
+        [[as|to|in] [a|an] (${FORMAT} [file|format|video]|[video] file)] [for youtube]|(save|convert) [${WHAT}] (as|to)
+        [a|an] ${FORMAT} [file]|(give me|send me|(i|we) need|make|spit out|get me) [${WHAT} (as|in)] (a|an|the) [final]
+        ${FORMAT} [file|export|version] [of {:whole}]`,
       ({ format, part, extract }) =>
         (extract && !part) || (part && /mp4|mov|mkv|webm/.test(format ?? '')) ? undefined : { format: format ?? part },
     ),

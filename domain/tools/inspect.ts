@@ -29,30 +29,38 @@ const timeline = defineTool({
   examples: ['how long is the video?', "what's on the timeline?"],
   phrases: [
     phrase(
-      '[tell me] how long (is {target:scope}|{target:scope} is|does {target:scope} (run|last)) [now|right now|in total|currently|altogether|at the moment|overall]',
+      `[tell me] how long (is {target:scope}|{target:scope} is|does {target:scope} (run|last)) [now|right now|in total|
+        currently|altogether|at the moment|overall]`,
     ),
     phrase(
-      `(${WHAT}|${SHOW}) (the|its|my) [total|current|overall] (length|duration|runtime|run time|running time|resolution|size|frame rate|framerate|fps|aspect ratio|dimensions) [of {target:scope}] [now|right now]`,
+      `(${WHAT}|${SHOW}) (the|its|my) [total|current|overall] (length|duration|runtime|run time|running time|resolution|
+        size|frame rate|framerate|fps|aspect ratio|dimensions) [of {target:scope}] [now|right now]`,
     ),
     phrase('what (resolution|size|frame rate|framerate|fps|aspect ratio) is {:whole} [in|at]'),
     phrase(
-      `(${WHAT}|what ${HAVE}|${SHOW} (what ('s|is)|everything)|(what|which) clips (are|${HAVE})) [currently] (on|in) {:whole} [now|right now|at the moment|currently]|${SHOW} {:whole}|[tell me] (what|which) clips ${HAVE}`,
+      `(${WHAT}|what ${HAVE}|${SHOW} (what ('s|is)|everything)|(what|which) clips (are|${HAVE})) [currently] (on|in)
+        {:whole} [now|right now|at the moment|currently]|${SHOW} {:whole}|[tell me] (what|which) clips ${HAVE}`,
     ),
     phrase(
-      `[tell me] how many (clips|items|tracks|videos) [${HAVE}|are|does {:whole} have] [(on|in) ({:whole}|here)] [now|right now]`,
+      `[tell me] how many (clips|items|tracks|videos) [${HAVE}|are|does {:whole} have] [(on|in) ({:whole}|here)]
+        [now|right now]`,
     ),
     phrase(
-      '(list [out]|describe|show me|tell me about) {target:items} [(on|in) {:whole}]|(list|show me) [all] [the] (clips|tracks)',
+      `(list [out]|describe|show me|tell me about) {target:items} [(on|in) {:whole}]|(list|show me) [all] [the]
+        (clips|tracks)`,
     ),
     phrase('(which|what) (clip|one|video) is [the] (longest #by=longest|shortest #by=shortest)', ({ by }) => ({
       target: { by, kind: 'clip' },
     })),
     phrase("(which|what) (is|'s) {target:items}", (heard) => (heard.target?.by === 'only' ? undefined : heard)),
     phrase(
-      '(when|where|what time|at what time) does {target:items} (start|end|begin|finish|appear|come in|show up)|what does {target:items} (say|read)|is {target:items} muted',
+      `(when|where|what time|at what time) does {target:items} (start|end|begin|finish|appear|come in|show up)|
+        what does {target:items} (say|read)|is {target:items} muted`,
     ),
     phrase(
-      '(is there|are there|(do|does) (i|we|{:whole}) have) [any|a] (music|titles|title|captions|subtitles|text) [(on|in) {:whole}]|(give me|show me) (a|an) (summary|overview|rundown) [of {:whole}]|is {:whole} {:aspect} [or {:aspect}]',
+      `(is there|are there|(do|does) (i|we|{:whole}) have) [any|a] (music|titles|title|captions|subtitles|text)
+        [(on|in) {:whole}]|(give me|show me) (a|an) (summary|overview|rundown) [of {:whole}]|
+        is {:whole} {:aspect} [or {:aspect}]`,
     ),
   ],
   effect({ target }, scene) {
@@ -80,10 +88,12 @@ const library = defineTool({
   examples: ["what's in my library?"],
   phrases: [
     phrase(
-      `(${WHAT}|what ${HAVE}|${SHOW} (what ('s|is)|everything)) in (the|my|our) [media] library|${SHOW} [all] (the|my|our) ([media] library|media|assets|files)`,
+      `(${WHAT}|what ${HAVE}|${SHOW} (what ('s|is)|everything)) in (the|my|our) [media] library|
+        ${SHOW} [all] (the|my|our) ([media] library|media|assets|files)`,
     ),
     phrase(
-      `(what|which|how many) (media|assets|files|media files) (${HAVE}|are|is) [available|in (the|my|our) [media] library]`,
+      `(what|which|how many) (media|assets|files|media files) (${HAVE}|are|is)
+        [available|in (the|my|our) [media] library]`,
     ),
   ],
   effect(
@@ -111,7 +121,8 @@ const credits = defineTool({
   examples: ['how many credits do I have left?'],
   phrases: [
     phrase(
-      `[tell me] how (many credits|much (credit|budget|money)) [${HAVE}|are|is] [left|remaining|available] [on (my|the|our) account|right now]|how (many credits|much) have (i|we) (spent|used) [so far]`,
+      `[tell me] how (many credits|much (credit|budget|money)) [${HAVE}|are|is] [left|remaining|available]
+        [on (my|the|our) account|right now]|how (many credits|much) have (i|we) (spent|used) [so far]`,
     ),
     phrase(
       `[${WHAT}|${SHOW}] [the|my|our] [current|remaining] (credits|credit balance|balance) [left|remaining]`,
@@ -139,10 +150,12 @@ const runs = defineTool({
   examples: ['show my recent runs'],
   phrases: [
     phrase(
-      `(${SHOW}|${WHAT}|what (was|were)) [the|my|our] [recent|last|latest|past|previous] (runs|run|run history|history|jobs)`,
+      `(${SHOW}|${WHAT}|what (was|were)) [the|my|our] [recent|last|latest|past|previous] (runs|run|run history|history|
+        jobs)`,
     ),
     phrase(
-      'what (did|have) (i|we|you) (do|done|run|ask for) (last [time]|recently|so far|before|earlier)|(what|how much) did (the|my) last run (do|cost)',
+      `what (did|have) (i|we|you) (do|done|run|ask for) (last [time]|recently|so far|before|earlier)|
+        (what|how much) did (the|my) last run (do|cost)`,
     ),
   ],
   effect: (_, { workspace: { recentRuns } }) =>

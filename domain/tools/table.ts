@@ -1,29 +1,41 @@
 import { render } from './export.ts';
 import { FILM_TOOLS } from './film.ts';
 import { FOOTAGE_TOOLS } from './footage.ts';
-import { GENERATE_TOOLS } from './generate.ts';
+import { FROM_MEDIA_TOOLS } from './generate/from-media.ts';
+import { NEW_PICTURE_TOOLS } from './generate/pictures.ts';
+import { NEW_SOUND_TOOLS } from './generate/sounds.ts';
 import { INSPECT_TOOLS } from './inspect.ts';
-import { MOTION_TOOLS } from './motion.ts';
+import { ANIMATION_TOOLS } from './motion/animations.ts';
+import { FADE_TOOLS } from './motion/fade.ts';
 import { publish } from './publish.ts';
 import { runRecipe } from './recipe.ts';
 import { ADDING_TOOLS } from './timeline/adding.ts';
-import { ARRANGING_TOOLS } from './timeline/arranging.ts';
 import { CUTTING_TOOLS } from './timeline/cutting.ts';
+import { MOVE_TOOLS } from './timeline/move.ts';
 import { OVERLAY_TOOLS } from './timeline/overlays.ts';
+import { PACING_TOOLS } from './timeline/pacing.ts';
 import { PICTURE_TOOLS } from './timeline/picture.ts';
 import { SOUND_TOOLS } from './timeline/sound.ts';
+import { TRACK_TOOLS } from './timeline/tracks.ts';
+import { TRIM_TOOLS } from './timeline/trim.ts';
 import type { Tool } from './tool.ts';
 
 const ALL: Tool[] = [
   ...INSPECT_TOOLS,
+  ...TRIM_TOOLS,
   ...CUTTING_TOOLS,
-  ...ARRANGING_TOOLS,
+  ...MOVE_TOOLS,
+  ...PACING_TOOLS,
   ...OVERLAY_TOOLS,
   ...ADDING_TOOLS,
+  ...TRACK_TOOLS,
   ...SOUND_TOOLS,
   ...PICTURE_TOOLS,
-  ...MOTION_TOOLS,
-  ...GENERATE_TOOLS,
+  ...FADE_TOOLS,
+  ...ANIMATION_TOOLS,
+  ...NEW_PICTURE_TOOLS,
+  ...NEW_SOUND_TOOLS,
+  ...FROM_MEDIA_TOOLS,
   ...FILM_TOOLS,
   ...FOOTAGE_TOOLS,
   runRecipe,

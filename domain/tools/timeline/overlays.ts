@@ -41,7 +41,14 @@ function spanOf(
   return { start, duration: Math.min(length, end - start) };
 }
 
-const TIMING = `${WHEN}|(for|lasting) {seconds:seconds}|{seconds:seconds} long|(for|over|during|in|on) (${FIRST} #at=start|${LAST} #at=end) {seconds:span}|(from|between) {time:bound} (to|until|and|-) {until:time}|(on|over|to|during|across|onto|on top of) {target:scope}|(at|to) the (start #at=start|beginning #at=start|end #at=end) of {target:items}|(when|as) {target:items} (starts|begins|comes (in|on)) #at=start|(until|till|to) the end #always=yes|(until|till) {until:time}|(throughout [{:whole}]|(for|over|across|during|on) the (whole|entire) (video|time|thing|duration)|the (whole|entire) time|all the way through|the whole way [through]|from start to (finish|end)|for the (whole|entire|full) (length|way)) #always=yes`;
+const TIMING = `${WHEN}|(for|lasting) {seconds:seconds}|{seconds:seconds} long|
+  (for|over|during|in|on) (${FIRST} #at=start|${LAST} #at=end) {seconds:span}|(from|between) {time:bound}
+  (to|until|and|-) {until:time}|(on|over|to|during|across|onto|on top of) {target:scope}|
+  (at|to) the (start #at=start|beginning #at=start|end #at=end) of {target:items}|
+  (when|as) {target:items} (starts|begins|comes (in|on)) #at=start|(until|till|to) the end #always=yes|
+  (until|till) {until:time}|(throughout [{:whole}]|(for|over|across|during|on) the (whole|entire) (video|time|thing|
+  duration)|the (whole|entire) time|all the way through|the whole way [through]|from start to (finish|end)|
+  for the (whole|entire|full) (length|way)) #always=yes`;
 
 function timed(heard: {
   at?: string;
@@ -58,12 +65,15 @@ function timed(heard: {
 }
 
 const POSITION = '(top #position=top|bottom #position=bottom|(centre|center) #position=centre)';
-const ON_SCREEN = `(at|in|on|near|along|across) the (${POSITION} [of the (screen|frame)]|middle of the (screen|frame) #position=centre)|(centred|centered) #position=centre|up top #position=top|on [the] screen`;
+const ON_SCREEN = `(at|in|on|near|along|across) the (${POSITION} [of the (screen|frame)]|middle of the (screen|frame)
+  #position=centre)|(centred|centered) #position=centre|up top #position=top|on [the] screen`;
 const SIZE = '((big|large|bigger|larger) #size=1.4|huge #size=2|(small|little|smaller) #size=0.7|tiny #size=0.5)';
-const LOOK = `${SIZE}|{colour:colour}|bold|{seconds:seconds}|(opening|intro) #at=start|(closing|ending|end|outro) #at=end`;
-const TEXT =
-  '(title [card|text|overlay]|heading|headline|text [overlay]|words|overlay|(label|lower third|caption|subtitle) #role=label)';
-const STYLE = `${ON_SCREEN}|in [${SIZE}] [{colour:colour}] [bold] (letters|text|font|type)|in {colour:colour}|as [a|the] (title|text)|(on|with) a {background:colour} (background|box)`;
+const LOOK = `${SIZE}|{colour:colour}|bold|{seconds:seconds}|(opening|intro) #at=start|(closing|ending|end|outro)
+  #at=end`;
+const TEXT = `(title [card|text|overlay]|heading|headline|text [overlay]|words|overlay|
+  (label|lower third|caption|subtitle) #role=label)`;
+const STYLE = `${ON_SCREEN}|in [${SIZE}] [{colour:colour}] [bold] (letters|text|font|type)|in {colour:colour}|
+  as [a|the] (title|text)|(on|with) a {background:colour} (background|box)`;
 
 const look = {
   position: textStyle.shape.position.optional(),
@@ -99,7 +109,10 @@ const text = defineTool({
   examples: ["add the title 'Q3: 100% done'", "put the text 'Thanks' at the bottom for the last 2 seconds"],
   phrases: [
     phrase(
-      `(((${ADD}|show|display|overlay|write|create|make) ${A}|a) [${LOOK}]* ${TEXT} [${TIMING}|${STYLE}]* ([${SAYING}|of|with|for] {text:text}|(${SAYING}|:) {text:literal})|(${ADD}|show|display|overlay|write|flash|flash up) ${A} {text:text} [[as [a|an|the] [${LOOK}]*] ${TEXT}|up]|have {text:text} (appear|show up|come up|pop up)|(title [{:whole}]|give {:whole} (a|the) title) [${SAYING}] {text:text}) [${TIMING}|${STYLE}]*`,
+      `(((${ADD}|show|display|overlay|write|create|make) ${A}|a) [${LOOK}]* ${TEXT} [${TIMING}|${STYLE}]*
+        ([${SAYING}|of|with|for] {text:text}|(${SAYING}|:) {text:literal})|(${ADD}|show|display|overlay|write|flash|
+        flash up) ${A} {text:text} [[as [a|an|the] [${LOOK}]*] ${TEXT}|up]|have {text:text} (appear|show up|come up|
+        pop up)|(title [{:whole}]|give {:whole} (a|the) title) [${SAYING}] {text:text}) [${TIMING}|${STYLE}]*`,
       (heard, { known }) =>
         known(heard.text ?? '') ? undefined : { text: heard.text, role: heard.role, ...timed(heard), ...lookOf(heard) },
     ),
@@ -131,16 +144,22 @@ const editText = defineTool({
   examples: ["change the title to 'Welcome back'", 'make the title yellow'],
   phrases: [
     phrase(
-      `(change|rename|update|edit|set|replace|reword|make|have|swap|switch) {target:items} ['s] [text] ([from {:text}] (to|with|for) [say|read] {text:text}|[to] (say|read) {text:literal}|[say something (else|different)|wording] so it (says|reads) {text:literal}) [(instead of|not) ({:text}|{:name})]`,
+      `(change|rename|update|edit|set|replace|reword|make|have|swap|switch) {target:items} ['s] [text]
+        ([from {:text}] (to|with|for) [say|read] {text:text}|[to] (say|read) {text:literal}|
+        [say something (else|different)|wording] so it (says|reads) {text:literal})
+        [(instead of|not) ({:text}|{:name})]`,
       (heard, { peek }) => (heard.target && peek(heard.target).every(isText) ? heard : undefined),
     ),
     phrase(
-      `(make|turn|change|set|colour|color) {target:items} ['s] [colour|color] [to] (${SIZE} [and {colour:colour}]|{colour:colour} [and ${SIZE}])|(move|put) {target:items} [up|down] (to|at) the ${POSITION} [of the (screen|frame)]`,
+      `(make|turn|change|set|colour|color) {target:items} ['s] [colour|color] [to] (${SIZE} [and {colour:colour}]|
+        {colour:colour} [and ${SIZE}])|(move|put) {target:items} [up|down] (to|at) the ${POSITION}
+        [of the (screen|frame)]`,
       (heard, { peek }) =>
         heard.target && peek(heard.target).every(isText) ? { target: heard.target, ...lookOf(heard) } : undefined,
     ),
     phrase(
-      '(change|edit|rename|reword|update) {target:items} [text|wording]|make {target:items} say something (else|different)',
+      `(change|edit|rename|reword|update) {target:items} [text|wording]|make {target:items} say something
+        (else|different)`,
       ({ target }, { peek }): object | undefined => {
         if (!target || !peek(target).length || !peek(target).every(isText)) return undefined;
         throw new Unclear('What should it say?', [], 'so it says');
@@ -148,7 +167,8 @@ const editText = defineTool({
     ),
     phrase('(change|update|set) the (text|wording|words) (of|on|in) {target:items} to {text:text}'),
     phrase(
-      '(change|set|update) {target:items} (text|wording) to {text:literal}|rename {target:items} to {text:literal}|replace the (word|words|text) {target:items} with {text:text}',
+      `(change|set|update) {target:items} (text|wording) to {text:literal}|rename {target:items} to {text:literal}|
+        replace the (word|words|text) {target:items} with {text:text}`,
       (heard, { peek }) =>
         heard.target && peek(heard.target).every(isText) && /^\p{Lu}/u.test(heard.text ?? '') ? heard : undefined,
     ),
@@ -168,7 +188,8 @@ const editText = defineTool({
   },
 });
 
-const CORNER = `[(in|at|on|to|up in|down in) the] (((top|upper) #row=top|(bottom|lower) #row=bottom) (left #column=Left|right #column=Right) [hand] [corner]|corner #row=top|(centre|center) #row=centre)`;
+const CORNER = `[(in|at|on|to|up in|down in) the] (((top|upper) #row=top|(bottom|lower) #row=bottom) (left #column=Left|
+  right #column=Right) [hand] [corner]|corner #row=top|(centre|center) #row=centre)`;
 const MARGIN = 0.03;
 
 const picture = defineTool({
@@ -185,7 +206,9 @@ const picture = defineTool({
   examples: ['put logo.png in the bottom right corner'],
   phrases: [
     phrase(
-      `(${ADD}|show|overlay #over=yes|superimpose #over=yes|watermark {:whole} with #over=yes) {source:source} [${CORNER}|${TIMING}|(as (a watermark|an overlay)|watermark|overlay|on top) #over=yes|at {opacity:percent} opacity]*`,
+      `(${ADD}|show|overlay #over=yes|superimpose #over=yes|watermark {:whole} with #over=yes) {source:source}
+        [${CORNER}|${TIMING}|(as (a watermark|an overlay)|watermark|overlay|on top) #over=yes|
+        at {opacity:percent} opacity]*`,
       (heard, hearing) => {
         const { source: from, row, column = 'Right', over, opacity, always, target } = heard;
         const name = from && 'asset' in from ? hearing.known(from.asset)?.name : '';

@@ -22,10 +22,13 @@ import {
 import { defineTool, type Tool } from '../tool.ts';
 import { withEffect } from './sound.ts';
 
-const CANVAS =
-  '({:whole}|the (canvas|frame|aspect ratio|aspect|ratio|format|resolution|size|orientation|canvas size) [of {:whole}])';
-const SHAPE = `[a|an] ({aspect:aspect} [{also:aspect}] [video|format|aspect ratio|ratio|mode|orientation|canvas|frame|version [of {:whole}]|crop]|{width:number} (x|×|by) {height:number} [pixels|px]|{lines:number} p|4 k #named=2160|full hd #named=1080)`;
-const FIT = `[(without cropping|[but|and] (dont|do not) crop|[with] no cropping) [it|anything]|with [black] bars|letterboxed|[and] letterbox it]`;
+const CANVAS = `({:whole}|[the] [project] (canvas|frame|aspect ratio|aspect|ratio|format|resolution|size|orientation|
+  canvas size) [of {:whole}])`;
+const SHAPE = `[a|an] ({aspect:aspect} [{also:aspect}] [video|format|aspect ratio|ratio|mode|orientation|canvas|frame|
+  version [of {:whole}]|crop]|{width:number} (x|×|by) {height:number} [pixels|px]|{lines:number} p|4 k #named=2160|
+  full hd #named=1080)`;
+const FIT = `[(without cropping|[but|and] (dont|do not) crop|[with] no cropping) [it|anything]|with [black] bars|
+  letterboxed|[and] letterbox it]`;
 
 const resize = defineTool({
   name: 'timeline.resize',
@@ -42,7 +45,9 @@ const resize = defineTool({
   examples: ['make it vertical', 'resize to 1080x1080'],
   phrases: [
     phrase(
-      `((${SET}|convert|resize|crop|reformat|format|flip|get) [${CANVAS}] [to|into|as|in|work|fit|ready|to fit]|go|${MAKE}|(i|we) (want|need) {:whole} [in|as|to be]|{:whole} (should|needs to) be|) [for ${PLATFORM}] ${SHAPE} [(for|so it (fits|works) [on|for]|so i can post it (on|to)) (${PLATFORM}|{also:aspect})] ${FIT}`,
+      `((${SET}|convert|resize|crop|reformat|format|flip|get) [${CANVAS}] [to|into|as|in|work|fit|ready|to fit]|go|
+        ${MAKE}|(i|we) (want|need) {:whole} [in|as|to be]|{:whole} (should|needs to) be|) [for ${PLATFORM}] ${SHAPE}
+        [(for|so it (fits|works) [on|for]|so i can post it (on|to)) (${PLATFORM}|{also:aspect})] ${FIT}`,
       ({ aspect: ratio, also, width, height, lines, named }, { words }) => {
         // To flip something vertically is to turn it upside down.
         if ((also && also !== ratio && !/for|so /i.test(words)) || /^flip(?!.* (in)?to )/i.test(words))
@@ -86,7 +91,10 @@ const frameRate = defineTool({
   examples: ['set the frame rate to 24 fps'],
   phrases: [
     phrase(
-      `(${SET}|drop|bump|lower|raise|increase) the [project] (frame rate|framerate|fps) [up|down] to {fps:number} [fps|frames (per|a) second]|(${SET}|convert|use|go|drop|bump|run) [{:whole}] [up|down|run|over] [to|at] {fps:number} (fps|frames (per|a) second)|{fps:number} fps`,
+      `(${SET}|drop|bump|lower|raise|increase) [the] [project|timeline|video] ['s] (frame rate|framerate|fps)
+        [of {:whole}] [up|down] to {fps:number} [fps|frames (per|a) second]|(${SET}|convert|use|go|drop|bump|run)
+        [{:whole}] [up|down|run|over] [to|at] {fps:number} (fps|frames (per|a) second)|{fps:number} fps|
+        (frame rate|framerate) [to] {fps:number} [fps]`,
     ),
   ],
   effect({ fps: wanted }) {
@@ -108,12 +116,13 @@ const LOOKS = {
   cinematic: { contrast: 1.2, saturation: 0.85, warmth: -0.1, brightness: -0.03 },
   vintage: { contrast: 0.9, saturation: 0.6, warmth: 0.45 },
 };
-const LOOK =
-  '((black (and|&) white|b&w|b/w|bw|monochrome|greyscale|grayscale) #look=blackAndWhite|(warm|warmer) #look=warm|(cool|cold|cooler|colder) #look=cool|(vivid|vibrant|punchy) #look=vivid|(cinematic|filmic) #look=cinematic|(vintage|retro) #look=vintage)';
+const LOOK = `((black (and|&) white|b&w|b/w|bw|monochrome|greyscale|grayscale) #look=blackAndWhite|
+  (warm|warmer) #look=warm|(cool|cold|cooler|colder) #look=cool|(vivid|vibrant|punchy) #look=vivid|
+  (cinematic|filmic) #look=cinematic|(vintage|retro) #look=vintage)`;
 const STYLE = '(look|feel|filter|tone|tones|tint|grade|(colour|color) (grade|grading)|style|effect|vibe)';
 const DEGREE = `[${A_BIT} #degree=0.5|${A_LOT} #degree=2]`;
-const DIAL =
-  '(brightness #dial=brightness|exposure #dial=brightness|contrast #dial=contrast|saturation #dial=saturation|warmth #dial=warmth)';
+const DIAL = `(brightness #dial=brightness|exposure #dial=brightness|contrast #dial=contrast|
+  saturation #dial=saturation|warmth #dial=warmth)`;
 const STEPS: Record<string, number> = { brightness: 0.1, contrast: 0.2, saturation: 0.3, warmth: 0.3 };
 const change = z.number().min(-1).max(1).optional();
 
@@ -138,28 +147,41 @@ const grade = defineTool({
   examples: ['make it black and white', 'brighten the first clip a little'],
   phrases: [
     phrase(
-      `(make|turn|convert|change|grade|put) {target:scope} [look|feel] [to|into|in] [more] ${LOOK}|give {target:scope} ${A} [more] ${LOOK} ${STYLE}|${ADD} ${A} ${LOOK} (${STYLE} [(to|on|over|for) {target:scope}]|(to|on|for) {target:scope})`,
+      `(make|turn|convert|change|grade|put) {target:scope} [look|feel] [to|into|in] [more] ${LOOK}|
+        give {target:scope} ${A} [more] ${LOOK} ${STYLE}|
+        ${ADD} ${A} ${LOOK} (${STYLE} [(to|on|over|for) {target:scope}]|(to|on|for) {target:scope})`,
       (heard, { words }) => (/^make .*\b(cool|warmer|cooler|colder)$/i.test(words) ? undefined : heard),
     ),
     phrase(
-      `(desaturate {target:scope} [completely]|(b&w|greyscale|grayscale) {target:scope}|(${REMOVE}|drain|take) [all] the (colour|color) (from|out of) {target:scope}) #look=blackAndWhite`,
+      `(desaturate {target:scope} [completely]|(b&w|greyscale|grayscale) {target:scope}|(${REMOVE}|drain|take) [all]
+        the (colour|color) (from|out of) {target:scope}) #look=blackAndWhite`,
     ),
     phrase(`(${REMOVE}|reset) the ([colour|color] (grade|grading)|filter) [${OF} {target:scope}] #look=none`),
     phrase(
-      `make ({target:scope}|the (colours|colors|picture) [${OF} {target:scope}]) [look] (${DEGREE}|{percent:percent}) ((brighter|lighter) #dial=brightness|darker #dial=brightness #way=down|warmer #dial=warmth|(cooler|colder) #dial=warmth #way=down|((more|less #way=down) (saturated|colourful|colorful|vivid|vibrant)|punchier|richer) #dial=saturation|(more|less #way=down) contrasty #dial=contrast|less dark #dial=brightness|pop [more] #dial=saturation) [(${OF}) {target:scope}]`,
+      `make ({target:scope}|the (colours|colors|picture) [${OF} {target:scope}]) [look] (${DEGREE}|{percent:percent})
+        ((brighter|lighter) #dial=brightness|darker #dial=brightness #way=down|warmer #dial=warmth|
+        (cooler|colder) #dial=warmth #way=down|((more|less #way=down) (saturated|colourful|colorful|vivid|vibrant)|
+        punchier|richer) #dial=saturation|(more|less #way=down) contrasty #dial=contrast|less dark #dial=brightness|
+        pop [more] #dial=saturation) [(${OF}) {target:scope}]`,
       (heard, { words }) => (/\bpop\b/i.test(words) && !/colou?rs/i.test(words) ? undefined : turned(heard)),
     ),
     phrase(
-      `((brighten|lighten) #dial=brightness|darken #dial=brightness #way=down|warm #dial=warmth|cool #dial=warmth #way=down|saturate #dial=saturation|desaturate #dial=saturation #way=down) [up|down] ({target:scope}|the (colours|colors|picture) [${OF} {target:scope}]) [up|down] (${DEGREE}|by {percent:percent})`,
+      `((brighten|lighten) #dial=brightness|darken #dial=brightness #way=down|warm #dial=warmth|
+        cool #dial=warmth #way=down|saturate #dial=saturation|desaturate #dial=saturation #way=down) [up|down]
+        ({target:scope}|the (colours|colors|picture) [${OF} {target:scope}]) [up|down]
+        (${DEGREE}|by {percent:percent})`,
       turned,
     ),
     phrase(`{target:scope} (is|looks|'s) ${DEGREE} too (dark|bright #way=down) #dial=brightness ${FIX_IT}`, turned),
     phrase(
-      `(((increase|boost|raise|(bump|turn|crank|pump) up|bump|up|add [some|${A_BIT} #degree=0.5] [more|of]|more)|(decrease|reduce|lower|(turn|tone|dial) down|less) #way=down) [the] ${DIAL}|(turn|bump|bring) the ${DIAL} (up|down #way=down)) [(${OF}|to) {target:scope}|${A_BIT} #degree=0.5|${A_LOT} #degree=2|by {percent:percent}]*`,
+      `(((increase|boost|raise|(bump|turn|crank|pump) up|bump|up|add [some|${A_BIT} #degree=0.5] [more|of]|more)|
+        (decrease|reduce|lower|(turn|tone|dial) down|less) #way=down) [the] ${DIAL}|(turn|bump|bring) the ${DIAL}
+        (up|down #way=down)) [(${OF}|to) {target:scope}|${A_BIT} #degree=0.5|${A_LOT} #degree=2|by {percent:percent}]*`,
       turned,
     ),
     phrase(
-      '(fix|adjust|change|improve|do something (about|with)) the (colours|colors|colour|color) [(on|in|of) {thing:thing}]|[colour|color] grade {thing:thing}',
+      `(fix|adjust|change|improve|do something (about|with)) the (colours|colors|colour|color)
+        [(on|in|of) {thing:thing}]|[colour|color] grade {thing:thing}`,
       ({ thing = 'it' }) => {
         throw new Unclear(
           'In what way?',
@@ -168,7 +190,8 @@ const grade = defineTool({
       },
     ),
     phrase(
-      'make {:whole} [look|feel] [a bit|a little] (better|nicer|good|more (interesting|professional|engaging|exciting|fun|polished)|pop)|(improve|polish|fix|tidy|spice|jazz) {:whole} [up]|(clean|tidy) {:whole} up',
+      `make {:whole} [look|feel] [a bit|a little] (better|nicer|good|more (interesting|professional|engaging|exciting|
+        fun|polished)|pop)|(improve|polish|fix|tidy|spice|jazz) {:whole} [up]|(clean|tidy) {:whole} up`,
       () => {
         throw new Unclear('What would help most?', [
           'cut the silences',
@@ -210,11 +233,13 @@ const grade = defineTool({
   },
 });
 
-const KIND =
-  '((crossfade|crossfades|cross (fade|fades|dissolve|dissolves)|dissolve|dissolves) #kind=dissolve|(wipe|wipes) #kind=wipe|(dip|dips|fade|fades) (to|through) (black #kind=black|white #kind=white))';
-const TRANSITION = `(${KIND} [transition|transitions|effect]|[fade #kind=dissolve|(slide|sliding) #kind=slide] (transition|transitions))`;
-const BETWEEN =
-  '(between ({pair:items}|[all|each|every] (clip|clips|cut|cuts|shots|scenes|of them|them))|[going|leading] (into|before) {target:items}|[going] from {:items} (to|into) {target:items}|(to|on|at) (all [the]|every|each|the) (cut|cuts)|(to|on) {:whole}|everywhere|throughout)';
+const KIND = `((crossfade|crossfades|cross (fade|fades|dissolve|dissolves)|dissolve|dissolves) #kind=dissolve|
+    (wipe|wipes) #kind=wipe|(dip|dips|fade|fades) (to|through) (black #kind=black|white #kind=white))`;
+const TRANSITION = `(${KIND} [transition|transitions|effect]|[fade #kind=dissolve|(slide|sliding) #kind=slide]
+  (transition|transitions))`;
+const BETWEEN = `(between ({pair:items}|[all|each|every] (clip|clips|cut|cuts|shots|scenes|of them|them))|
+    [going|leading] (into|before) {target:items}|[going] from {:items} (to|into) {target:items}|
+    (to|on|at) (all [the]|every|each|the) (cut|cuts)|(to|on) {:whole}|everywhere|throughout)`;
 
 const transition = defineTool({
   name: 'timeline.transition',
@@ -228,7 +253,12 @@ const transition = defineTool({
   examples: ['add a crossfade between all the clips'],
   phrases: [
     phrase(
-      `(${ADD} ${A} [smooth|nice|simple|quick #quick=yes|{seconds:seconds} [long]]* (${TRANSITION}|(fade|fades) #bare=yes)|${KIND}|${REMOVE} [all] [the] (transition|transitions|crossfade|crossfades|dissolves) #kind=none) [${BETWEEN}|[of|for|lasting|over] {seconds:seconds} [long] [each]]*|(crossfade|cross fade|dissolve) [from] ({pair:items}|{:items} (into|to) {target:items}) [(over|for) {seconds:seconds}]|(make|have) {:items} (crossfade|cross fade|dissolve|fade|blend|wipe #kind=wipe) (into|to) {target:items} [(over|for) {seconds:seconds}]|(fade|wipe #kind=wipe) (from {:items} (into|to)|{:items} into) {target:items}`,
+      `(${ADD} ${A} [smooth|nice|simple|quick #quick=yes|{seconds:seconds} [long]]* (${TRANSITION}|
+        (fade|fades) #bare=yes)|${KIND}|${REMOVE} [all] [the] (transition|transitions|crossfade|crossfades|dissolves)
+        #kind=none) [${BETWEEN}|[of|for|lasting|over] {seconds:seconds} [long] [each]]*|(crossfade|cross fade|dissolve)
+        [from] ({pair:items}|{:items} (into|to) {target:items}) [(over|for) {seconds:seconds}]|
+        (make|have) {:items} (crossfade|cross fade|dissolve|fade|blend|wipe #kind=wipe) (into|to) {target:items}
+        [(over|for) {seconds:seconds}]|(fade|wipe #kind=wipe) (from {:items} (into|to)|{:items} into) {target:items}`,
       ({ pair, target, kind, seconds: length, quick, bare }, { peek, words }) => {
         // On its own, "a fade to black" ends the piece.
         if ((bare || kind === 'black' || kind === 'white') && !/between|cut|transition|into|from .* to/i.test(words))

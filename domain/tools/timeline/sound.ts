@@ -13,7 +13,8 @@ export function withEffect(item: MediaItem, type: ItemEffect['type'], effect: It
 }
 
 /** "The audio of the last clip", "its volume", "the sound", or just "the last clip". */
-export const SOUND_OF = `([all] [the] [overall] ${SOUND} [level|levels] [${OF} {target:scope}]|{target:scope} [['s] ${SOUND}])`;
+export const SOUND_OF = `([all] [the] [overall] ${SOUND} [level|levels] [${OF} {target:scope}]|
+  {target:scope} [['s] ${SOUND}])`;
 
 const mute = defineTool({
   name: 'timeline.mute',
@@ -26,15 +27,18 @@ const mute = defineTool({
       target: { by: 'all', kind: 'video' },
     })),
     phrase(
-      `(mute|silence|(turn|switch|shut) off) ${SOUND_OF} [completely|entirely]|(turn|switch) ${SOUND_OF} off|make {target:scope} [completely] (silent|mute|muted)`,
+      `(mute|silence|(turn|switch|shut) off) ${SOUND_OF} [completely|entirely]|(turn|switch|shut) ${SOUND_OF} off
+        [${OF} {target:scope}]|make {target:scope} [completely] (silent|mute|muted)`,
       (heard, { words }) =>
         /\boff\b/i.test(words) && !/audio|sound|volume|music|voice/i.test(words) ? undefined : heard,
     ),
     phrase(
-      `(${REMOVE}|no) ([all] [the] (audio|sound) [out|off] [(${OF}|off|out of) {target:scope}]|{target:items} 's (audio|sound))|take the (audio|sound) (off|out of) {target:scope}`,
+      `(${REMOVE}|no) ([all] [the] (audio|sound) [out|off] [(${OF}|off|out of) {target:scope}]|
+        {target:items} 's (audio|sound))|take the (audio|sound) (off|out of) {target:scope}`,
     ),
     phrase(
-      `(unmute|un mute) ${SOUND_OF}|(turn|switch) ${SOUND_OF} back on|(bring back|restore|turn on) the ${SOUND} [${OF} {target:scope}]|(turn|bring) the ${SOUND} back [on] ${OF} {target:scope}`,
+      `(unmute|un mute) ${SOUND_OF}|(turn|switch) ${SOUND_OF} back on|(bring back|restore|turn on) the ${SOUND}
+        [${OF} {target:scope}]|(turn|bring) the ${SOUND} back [on] ${OF} {target:scope}`,
       ({ target }) => ({ target, muted: false }),
     ),
   ],
@@ -48,7 +52,8 @@ const mute = defineTool({
 });
 
 const DEGREE = `[${A_BIT} #degree=1.25|${A_LOT} #degree=2.5]`;
-const AMOUNT = `[${A_BIT} #degree=1.25|${A_LOT} #degree=2.5|[by] {percent:percent}|[by] {decibels:number} (db|decibels)|by half #half=yes|to {level:percent}|to half [volume] #level2=half|to {level:percent} volume]`;
+const AMOUNT = `[${A_BIT} #degree=1.25|${A_LOT} #degree=2.5|[by] {percent:percent}|[by] {decibels:number} (db|decibels)|
+  by half #half=yes|to {level:percent}|to half [volume] #level2=half|to {level:percent} volume]`;
 
 function louder(heard: {
   target?: Reference | null;
@@ -87,7 +92,9 @@ const volume = defineTool({
   examples: ['set the volume of the first clip to 50%', 'make the music quieter'],
   phrases: [
     phrase(
-      `(turn|bring|crank|pump|bump|dial|knock|nudge|take|pull|push|ease) ((up #way=up|down #way=down) ${SOUND_OF}|${SOUND_OF} [way #degree=2.5] (up #way=up|down #way=down)) [${OF} {target:scope}] ${AMOUNT} [${OF} {target:scope}]`,
+      `(turn|bring|crank|pump|bump|dial|knock|nudge|take|pull|push|ease) ((up #way=up|down #way=down) ${SOUND_OF}|
+        ${SOUND_OF} [way #degree=2.5] (up #way=up|down #way=down)) [${OF} {target:scope}] ${AMOUNT}
+        [${OF} {target:scope}]`,
       (heard, hearing) =>
         // To take the music down, and no more said, may be to remove it.
         (/^(turn|crank)/i.test(hearing.words) || isOfSound(heard, hearing)) &&
@@ -96,14 +103,16 @@ const volume = defineTool({
           : undefined,
     ),
     phrase(
-      `((raise|increase|boost|amplify|up|bump) #way=up|(lower|reduce|decrease|quieten|quiet|quiet down|soften|drop|tone down) #way=down) ${SOUND_OF} ${AMOUNT} [volume] [${OF} {target:scope}]`,
+      `((raise|increase|boost|amplify|up|bump) #way=up|(lower|reduce|decrease|quieten|quiet|quiet down|soften|drop|
+        tone down) #way=down) ${SOUND_OF} ${AMOUNT} [volume] [${OF} {target:scope}]`,
       (heard, hearing) =>
         isOfSound(heard, hearing) && !/^drop (?!.*(volume|\b(to|by)\b))/i.test(hearing.words)
           ? louder(heard)
           : undefined,
     ),
     phrase(
-      `[make ${SOUND_OF}|${SOUND_OF} (should|needs to|could) be] (${DEGREE}|{percent:percent}|{decibels:number} db) (louder #way=up|(quieter|softer|less loud|lower ) #way=down) ${DEGREE}`,
+      `[make ${SOUND_OF}|${SOUND_OF} (should|needs to|could) be] (${DEGREE}|{percent:percent}|{decibels:number} db)
+        (louder #way=up|(quieter|softer|less loud|lower ) #way=down) ${DEGREE}`,
       (heard, hearing) => (/lower/i.test(hearing.words) && !isOfSound(heard, hearing) ? undefined : louder(heard)),
     ),
     phrase(`${SOUND_OF} (is|are|'s) ${DEGREE} too (loud #way=down|(quiet|soft) #way=up) ${FIX_IT}`, louder),
@@ -112,7 +121,8 @@ const volume = defineTool({
       (heard, hearing) => (isOfSound(heard, hearing) ? louder(heard) : undefined),
     ),
     phrase(
-      `(double #times=2|halve #times=0.5) (the volume [${OF} {target:scope}]|{target:scope} ['s] volume|{target:scope} #bare=yes)|make ${SOUND_OF} (twice #times=2|half #times=0.5) as loud`,
+      `(double #times=2|halve #times=0.5) (the volume [${OF} {target:scope}]|{target:scope} ['s] volume|
+        {target:scope} #bare=yes)|make ${SOUND_OF} (twice #times=2|half #times=0.5) as loud`,
       ({ target, times, bare }, hearing) =>
         bare && !(/loud/i.test(hearing.request) && isOfSound({ target }, hearing))
           ? undefined
@@ -140,8 +150,8 @@ const volume = defineTool({
 });
 
 const THE_NOISE = `[all] [the|that|some|any|this] [annoying] [background|room|fan|wind|mic] ${NOISE}` as const;
-const SPEECH =
-  '(the (voice|voiceover|voice over|narration|speech|dialogue|dialog|talking|speaker)|speech|dialogue|the interview|my voice|me|the (voices|speaking))';
+const SPEECH = `(the (voice|voiceover|voice over|narration|speech|dialogue|dialog|talking|speaker)|speech|dialogue|
+  the interview|my voice|me|the (voices|speaking))`;
 
 const audioEffect = defineTool({
   name: 'timeline.audioEffect',
@@ -156,20 +166,31 @@ const audioEffect = defineTool({
   examples: ['normalise the audio', 'remove the background noise', 'duck the music under the voice'],
   phrases: [
     phrase(
-      `(normalise|normalize|even out|level out|level|balance|balance out) [${SOUND_OF}|the (loudness|levels) [${OF} {target:scope}]] [(across|between|on) ([all] [the] clips|{:whole})] [to (-|minus) {below:number} lufs]`,
+      `(normalise|normalize|even out|level out|level|balance|balance out)
+        [${SOUND_OF}|the (loudness|levels) [${OF} {target:scope}]] [(across|between|on) ([all] [the] clips|{:whole})]
+        [to (-|minus) {below:number} lufs]`,
       ({ target, below }, { words }) =>
         /^normali|audio|sound|volume|loudness/i.test(words)
           ? { target, effect: 'normalise', lufs: below && -below }
           : undefined,
     ),
     phrase(
-      `((make|get) the (${SOUND} [levels]|loudness|levels) (consistent|even|the same) [(across|on|throughout) [[all] [the] clips|{:whole}]]|(level|even) them [all] out) #effect=normalise`,
+      `((make|get) the (${SOUND} [levels]|loudness|levels) (consistent|even|the same)
+        [(across|on|throughout) [[all] [the] clips|{:whole}]]|(level|even) them [all] out) #effect=normalise`,
     ),
     phrase(
-      `((denoise|de noise) [${SOUND_OF}]|(${REMOVE}|reduce|clean up|filter out|suppress) ${THE_NOISE} [out] [(${OF}|out of) ${SOUND_OF}]|(take|clean) ${THE_NOISE} (out of|off) {target:scope}|clean up the [noisy] (audio|sound) [${OF} {target:scope}]|(${ADD}|run) [some|a] (noise (reduction|removal)|denoise|denoiser) [(to|on) {target:scope}]) #effect=denoise`,
+      `((denoise|de noise) [${SOUND_OF}]|(${REMOVE}|reduce|clean up|filter out|suppress) ${THE_NOISE} [out]
+        [(${OF}|out of) ${SOUND_OF}]|(take|clean) ${THE_NOISE} (out of|off) {target:scope}|
+        clean up the [noisy] (audio|sound) [${OF} {target:scope}]|(${ADD}|run) [some|a] (noise (reduction|removal)|
+        denoise|denoiser) [(to|on) {target:scope}]) #effect=denoise`,
     ),
     phrase(
-      `([auto] duck {target:items} [(under|beneath|behind|during) ${SPEECH}]|((duck|lower|dip|drop) {target:items} [down]|(turn|bring) {target:items} down|make {target:items} (quieter|get quieter)) [automatically] (when|whenever|while) (someone|somebody|anyone|people|i|we|im|there 's|they|theyre|the speaker|he|she) [is|are|'s|am] (talking|speaking|talks|speaks|talk|speak|speech|dialogue)|(lower|dip) {target:items} (under|during|behind) ${SPEECH}|${ADD} ${A} [audio|auto] ducking [(to|on) {target:items}]) #effect=duck`,
+      `([auto] duck {target:items} [(under|beneath|behind|during) ${SPEECH}]|
+        ((duck|lower|dip|drop) {target:items} [down]|(turn|bring) {target:items} down|
+        make {target:items} (quieter|get quieter)) [automatically] (when|whenever|while) (someone|somebody|anyone|
+        people|i|we|im|there 's|they|theyre|the speaker|he|she) [is|are|'s|am] (talking|speaking|talks|speaks|talk|
+        speak|speech|dialogue)|(lower|dip) {target:items} (under|during|behind) ${SPEECH}|
+        ${ADD} ${A} [audio|auto] ducking [(to|on) {target:items}]) #effect=duck`,
       (heard) => ({
         target: { by: 'only', kind: 'music' },
         ...heard,

@@ -1,124 +1,22 @@
 import { z } from 'zod';
-import { phrase, Unclear } from '../offline/phrase.ts';
-import { A, ADD, END, FIRST, LAST, OF, START } from '../offline/vocabulary.ts';
-import { reference } from '../plan/references.ts';
-import { formatSeconds, type Ticks, toTicks } from '../time.ts';
-import {
-  easing as curve,
-  endOf,
-  type Item,
-  itemsOf,
-  type Keyframe,
-  mainItems,
-  type Property,
-} from '../timeline/timeline.ts';
-import {
-  edit,
-  isAudible,
-  isPicture,
-  isVisible,
-  lengthOn,
-  nameOf,
-  refuse,
-  replacing,
-  scope,
-  seconds,
-  suitable,
-} from './editing/inputs.ts';
-import { animate, fadeIn, fadeOut, restingValue } from './editing/keyframes.ts';
-import { defineTool, type Tool } from './tool.ts';
-
-const WAY =
-  '((in|up) [from black] #direction=in|(out [to black]|to black|away) #direction=out|from black #direction=in|in (and|&|/) [a] [fade] out #direction=both)';
-const FADED = `({target:scope}|[the] (audio|sound) #only=sound [${OF} {target:scope}]|{target:items} 's (audio|sound) #only=sound)`;
-const OVER = '(over|for|in|lasting|of|across|taking) {seconds:seconds}';
-const FADE_DETAIL = `[${OVER}|[over|during|in|for] (${FIRST} #direction=in|${LAST} #direction=out) {seconds:span}|(at|to|on) (${START} #direction=in|${END} #direction=out) [of {target:scope}]|over {seconds:count}|{seconds:seconds} [long]|(slowly|gently|gradually) #slow=yes|smoothly|nicely|to black #direction=out|from black #direction=in]*`;
-
-const fade = defineTool({
-  name: 'motion.fade',
-  description: 'Fade picture and sound in or out. With no target, the piece as a whole fades at its start or end.',
-  input: z.object({
-    target: scope,
-    direction: z.enum(['in', 'out', 'both']),
-    seconds: seconds.max(60).optional().describe('1 when left out'),
-    only: z.enum(['picture', 'sound']).optional(),
-  }),
-  risk: 'edits',
-  examples: ['fade out at the end', 'fade in the first clip over 2 seconds', 'fade the music out'],
-  phrases: [
-    phrase(
-      `([slowly #slow=yes|gently #slow=yes] fade (${WAY} [on] [${FADED}]|${FADED} [${WAY}])|(make|have|let) ${FADED} fade ${WAY}|${FADED} should fade ${WAY}|(${ADD}|end with|start with|open with|finish with) ${A} [{seconds:seconds}|(slow|gentle|long) #slow=yes|quick #quick=yes|short #quick=yes|nice|smooth|(audio|sound) #only=sound]* (fade [${WAY}]|fadeout #direction=out|fadein #direction=in) [effect] [(to|on|for) ${FADED}]|give ${FADED} a [{seconds:seconds}] fade ${WAY}|(start|open|end|finish) [{:whole}] (with|on) a [{seconds:seconds}] fade [${WAY}]) ${FADE_DETAIL}`,
-      ({ slow, quick, ...heard }, { words, it, peek, timeline }) => {
-        const direction =
-          heard.direction ?? (/^(start|open)/i.test(words) ? 'in' : /^(end|finish)/i.test(words) ? 'out' : undefined);
-        if (!direction) throw new Unclear('In, out or both?', ['in', 'out', 'in and out']);
-        // After a clause about one item, a bare "fade out" may be of that item or of the piece.
-        const edge = mainItems(timeline).at(direction === 'in' ? 0 : -1);
-        if (
-          it &&
-          it.by !== 'all' &&
-          !('target' in heard) &&
-          !/start|begin|open|end|finish|first|last|final|closing|black/i.test(words) &&
-          !peek(it).every((item) => item === edge)
-        ) {
-          const way = direction === 'both' ? 'in and out' : direction;
-          const length = heard.seconds ? ` over ${heard.seconds} s` : '';
-          throw new Unclear('Fade that, or the whole piece?', [
-            `fade it ${way}${length}`,
-            `fade the whole video ${way}${length}`,
-          ]);
-        }
-        return { seconds: slow ? 2 : quick && 0.5, ...heard, direction };
-      },
-    ),
-  ],
-  effect({ target, direction, seconds: wanted, only }, scene) {
-    const fits = (item: Item): item is Item =>
-      only === 'sound' ? isAudible(item) : only !== 'picture' || isVisible(item);
-    const items = suitable(scene, target, fits, only ?? 'picture or sound');
-    const spanOf = (some: Item[]) => ({
-      start: some.reduce((first, item) => Math.min(first, item.start), Infinity),
-      end: some.reduce((last, item) => Math.max(last, endOf(item)), 0),
-    });
-    // The pieces of one sound fade as one, as the whole timeline does.
-    const together =
-      !target || items.every((item) => item.kind === 'audio' && item.name === items[0].name)
-        ? spanOf(items)
-        : undefined;
-    const asked = lengthOn(scene.timeline, wanted ?? 1);
-
-    const faded = items.flatMap((item) => {
-      const { start, end } = together ?? spanOf([item]);
-      const room = (end - start) / (direction === 'both' ? 2 : 1);
-      if (wanted && asked > room)
-        refuse(`${together ? 'It' : nameOf([item])} is only ${formatSeconds(end - start)} long.`);
-      const length = wanted ? asked : Math.min(asked, Math.floor((end - start) / 2));
-      const properties: Property[] = [];
-      if (only !== 'sound' && isVisible(item)) properties.push('opacity');
-      if (only !== 'picture' && isAudible(item)) properties.push('gain');
-      let result = item;
-      for (const property of properties) {
-        if (direction !== 'out' && item.start < start + length)
-          result = fadeIn(result, property, { start, end: start + length });
-        if (direction !== 'in' && endOf(item) > end - length)
-          result = fadeOut(result, property, { start: end - length, end });
-      }
-      return result === item ? [] : result;
-    });
-    const what = `${only ? `the ${only} of ` : ''}${target ? nameOf(items) : 'the whole piece'}`;
-    return edit(
-      `Fade ${what} ${direction === 'both' ? 'in and out' : direction} over ${formatSeconds(asked)}`,
-      replacing(faded),
-    );
-  },
-});
+import { phrase, Unclear } from '../../offline/phrase.ts';
+import { A, ADD, OF } from '../../offline/vocabulary.ts';
+import { reference } from '../../plan/references.ts';
+import { type Ticks, toTicks } from '../../time.ts';
+import { easing as curve, type Item, itemsOf, type Keyframe, mainItems } from '../../timeline/timeline.ts';
+import { edit, isPicture, isVisible, nameOf, refuse, replacing, scope, seconds, suitable } from '../editing/inputs.ts';
+import { animate, restingValue } from '../editing/keyframes.ts';
+import { defineTool, type Tool } from '../tool.ts';
+import { OVER } from './fade.ts';
 
 const entrance = { target: reference, seconds: seconds.max(10).default(0.5) };
 const within = (item: Item, length: number): Ticks => Math.min(toTicks(length), item.duration / 2);
 
 /** The ways to ask for a named animation, such as "make the title pop" and "add a pop to the title". */
 const asking = <const Name extends string>(name: Name) =>
-  `((make|have|let) {target:items} ${name}|${ADD} ${A} [subtle|gentle|little] ${name} [effect|animation] (to|on) {target:items}|give {target:items} a ${name} [effect|animation]|animate {target:items} with a ${name} [effect|animation])` as const;
+  `((make|have|let) {target:items} ${name}|${ADD} ${A} [subtle|gentle|little] ${name} [effect|animation] (to|on)
+    {target:items}|give {target:items} a ${name} [effect|animation]|animate {target:items} with a ${name}
+    [effect|animation])` as const;
 
 const SIDE = '[the] (left #side=left|right #side=right|(top|above) #side=top|(bottom|below) #side=bottom) [side]';
 const SLIDE = '(slide|fly) (in #direction=in|(out|off) #direction=out)';
@@ -270,11 +168,13 @@ const kenBurns = defineTool({
   examples: ['add a Ken Burns effect to the last clip'],
   phrases: [
     phrase(
-      `(${ADD}|do|) ${A} [slow|subtle|gentle] (ken burns [${ZOOM}]|pan and zoom|(slow|gentle|subtle) ${ZOOM}) [effect|move] [(to|on|for|over) {target:items}]`,
+      `(${ADD}|do|) ${A} [slow|subtle|gentle] (ken burns [${ZOOM}]|pan and zoom|(slow|gentle|subtle) ${ZOOM})
+        [effect|move] [(to|on|for|over) {target:items}]`,
     ),
     phrase(`give {target:items} ${A} [slow|subtle|gentle] (ken burns|slow ${ZOOM}) [effect]|ken burns {target:items}`),
     phrase(
-      `(slowly|gently|gradually) ${ZOOM} (on|into|of|from) {target:items}|(make|have) {target:items} (slowly|gently) ${ZOOM}|${ZOOM} (slowly (on|into) {target:items}|(on|into) {target:items} slowly)`,
+      `(slowly|gently|gradually) ${ZOOM} (on|into|of|from) {target:items}|(make|have) {target:items} (slowly|gently)
+        ${ZOOM}|${ZOOM} (slowly (on|into) {target:items}|(on|into) {target:items} slowly)`,
     ),
   ],
   effect({ target, zoom }, scene) {
@@ -296,7 +196,8 @@ const kenBurns = defineTool({
 });
 
 const CURVE = '(ease (in [and] [ease] out #easing=inOut|in #easing=in|out #easing=out)|linear #easing=linear)';
-const MOTION = `(the (animation|animations|motion|keyframes|easing) [${OF} {target:scope}]|{target:items} ['s] (animation|motion|easing))`;
+const MOTION = `(the (animation|animations|motion|keyframes|easing) [${OF} {target:scope}]|
+  {target:items} ['s] (animation|motion|easing))`;
 
 const easing = defineTool({
   name: 'motion.easing',
@@ -306,7 +207,8 @@ const easing = defineTool({
   examples: ['fade in the title and make the animation linear'],
   phrases: [
     phrase(
-      `(make|set|change) ${MOTION} [to] (${CURVE}|smooth|smoother)|(smooth [out]|ease) ${MOTION}|${ADD} ${A} (${CURVE} [easing]|easing) [(to|on|for) ({target:scope}|${MOTION})]`,
+      `(make|set|change) ${MOTION} [to] (${CURVE}|smooth|smoother)|(smooth [out]|ease) ${MOTION}|
+        ${ADD} ${A} (${CURVE} [easing]|easing) [(to|on|for) ({target:scope}|${MOTION})]`,
     ),
   ],
   effect({ target, easing: shape }, scene) {
@@ -327,4 +229,4 @@ const easing = defineTool({
   },
 });
 
-export const MOTION_TOOLS: Tool[] = [fade, slide, pop, bounce, pulse, kenBurns, easing];
+export const ANIMATION_TOOLS: Tool[] = [slide, pop, bounce, pulse, kenBurns, easing];

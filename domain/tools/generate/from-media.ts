@@ -1,0 +1,114 @@
+import { z } from 'zod';
+import type { Asset } from '../../asset.ts';
+import { type Call, type Hearing, phrase } from '../../offline/phrase.ts';
+import { A, ADD, MAKE, OF } from '../../offline/vocabulary.ts';
+import { type Reference, reference, type Source, source } from '../../plan/references.ts';
+import { toSeconds } from '../../time.ts';
+import type { MediaItem } from '../../timeline/timeline.ts';
+import { quoted } from '../../words.ts';
+import { isAudible, isPicture, leadTrack, nameOf, refuse, suitable, wording } from '../editing/inputs.ts';
+import { defineTool, type Scene, type Tool } from '../tool.ts';
+import { buy, model } from './ordering.ts';
+
+/** The one file behind some clips, or else the media named. */
+function fileOf(
+  scene: Scene,
+  input: { target?: Reference; source?: Source },
+  suits: typeof isAudible,
+  needed: string,
+): Asset {
+  if (input.source) return scene.asset(input.source);
+  const lead = new Set(leadTrack(scene.timeline).items);
+  const items = suitable(
+    scene,
+    input.target,
+    (item): item is MediaItem => suits(item) && (Boolean(input.target) || lead.has(item)),
+    needed,
+  );
+  if (items.some(({ asset }) => asset !== items[0].asset))
+    refuse(`${nameOf(items)} come from different files. Name one clip at a time.`);
+  return scene.asset({ asset: items[0].asset });
+}
+
+/** Makes a new copy of a clip's footage, and swaps it in. */
+const remaking = (tool: string, { target, ...input }: { target?: Reference }, { step }: Hearing): Call[] => [
+  { tool, input: { target, ...input } },
+  { tool: 'timeline.replace', input: { target, source: { step }, sameFootage: true } },
+];
+
+const sfx = defineTool({
+  name: 'generate.sfx',
+  description: "Make a copy of a clip's video with sound effects that match it. timeline.replace swaps it in.",
+  input: z.object({ target: reference, prompt: wording.default('natural sound that matches the picture'), model }),
+  risk: 'spends',
+  examples: ['add sound effects to the first clip'],
+  phrases: [
+    phrase(
+      `(${ADD}|${MAKE}) ${A} [{prompt:mood}] (sound (effect|effects)|sounds|sfx|foley) [of {prompt:words}] (to|for|on)
+        {target:items}`,
+      (heard, hearing) => remaking('generate.sfx', heard, hearing),
+    ),
+  ],
+  effect({ target, prompt, model: id }, scene) {
+    const file = fileOf(scene, { target }, (item): item is MediaItem => item.kind === 'video', 'video');
+    return buy(
+      'sfx',
+      { noun: 'sound for', about: file.name, prompt, model: id, files: [file], seconds: toSeconds(file.duration) },
+      scene,
+    );
+  },
+});
+
+const fromMedia = { target: reference.optional(), source: source.optional().describe('In place of target'), model };
+
+const transcript = defineTool({
+  name: 'generate.transcript',
+  description: "Buy a transcript of one file's speech, for captions and shorts to use.",
+  input: z.object(fromMedia),
+  risk: 'spends',
+  examples: ['transcribe the first clip'],
+  phrases: [
+    phrase(
+      `transcribe ({target:scope}|the (audio|speech) [${OF} {target:scope}])|${MAKE} ${A} (transcript|transcription)
+        [(of|for) {target:scope}]`,
+    ),
+  ],
+  effect({ model: id, ...media }, scene) {
+    const file = fileOf(scene, media, isAudible, 'sound');
+    return buy('transcript', { noun: 'transcript of', about: file.name, prompt: '', model: id, files: [file] }, scene);
+  },
+});
+
+const upscale = defineTool({
+  name: 'generate.upscale',
+  description: "Make a larger copy of a picture or of a clip's video. timeline.replace swaps it in.",
+  input: z.object({ ...fromMedia, factor: z.int().min(2).max(4).default(2) }),
+  risk: 'spends',
+  examples: ['upscale the first clip 2x'],
+  phrases: [
+    phrase(
+      '(upscale|upres|up res|upsample) ({target:items}|{source:source}) [[by|to] {factor:count} (x|×|times)]',
+      (heard, hearing) => (heard.target ? remaking('generate.upscale', heard, hearing) : heard),
+    ),
+  ],
+  effect({ model: id, factor, ...media }, scene) {
+    const file = fileOf(scene, media, isPicture, 'picture');
+    const { width, height } = file.picture ?? refuse(`${quoted(file.name)} has no picture.`);
+    return buy(
+      'upscale',
+      {
+        noun: 'upscale of',
+        about: file.name,
+        prompt: '',
+        model: id,
+        files: [file],
+        factor,
+        width: width * factor,
+        height: height * factor,
+      },
+      scene,
+    );
+  },
+});
+
+export const FROM_MEDIA_TOOLS: Tool[] = [sfx, transcript, upscale];

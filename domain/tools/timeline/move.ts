@@ -1,0 +1,186 @@
+import { z } from 'zod';
+import { type Hearing, phrase, Unclear } from '../../offline/phrase.ts';
+import { END, START } from '../../offline/vocabulary.ts';
+import { type Reference, reference } from '../../plan/references.ts';
+import { formatSeconds, type Ticks } from '../../time.ts';
+import type { Command } from '../../timeline/commands.ts';
+import { slice } from '../../timeline/cut.ts';
+import { durationOf, endOf, type Item, itemsOf, type Timeline, trackEnd } from '../../timeline/timeline.ts';
+import { edit, leadTrack, nameOf, point, pointOn, refuse, replacing } from '../editing/inputs.ts';
+import { byEnd } from '../editing/ripple.ts';
+import { defineTool, type Tool } from '../tool.ts';
+
+/** Lays the lead track's clips out in a new order. Gaps stay where they were, and captions go with their clips. */
+function reorder(timeline: Timeline, order: Item[]): Command[] {
+  const slots = leadTrack(timeline).items;
+  if (order.every((item, index) => item === slots[index])) refuse('The clips are in that order already.');
+  let gained = 0;
+  const offsets = new Map(
+    order.map((item, index) => {
+      const slot = slots[index] ?? item;
+      const offset = slot.start + gained - item.start;
+      gained += item.duration - slot.duration;
+      return [item, offset];
+    }),
+  );
+  const follow = (item: Item): Item[] => {
+    const clip = offsets.has(item) ? item : slots[byEnd.right(slots, item.start)];
+    const follows = clip === item || (item.kind === 'text' && item.style.role === 'caption');
+    if (!clip || !follows || clip.start > item.start) return [];
+    const kept = endOf(item) > endOf(clip) ? slice(item, { start: item.start, end: endOf(clip) }) : item;
+    const offset = offsets.get(clip) ?? 0;
+    return offset || kept !== item ? [{ ...kept, start: item.start + offset }] : [];
+  };
+  return replacing(itemsOf(timeline).flatMap(follow));
+}
+
+/** "After the second clip", as the place that the moved clips will take. */
+function beside(heard: { target?: Reference; other?: Reference; side?: string }, { peek, timeline }: Hearing) {
+  const [moved, others] = [heard.target, heard.other].map((each) => (each ? peek(each) : []));
+  const anchor = heard.side === 'after' ? others?.at(-1) : others?.[0];
+  const lead = leadTrack(timeline).items;
+  const index = lead.filter((item) => !moved?.includes(item)).indexOf(anchor as Item);
+  if (!moved?.length || !moved.every((item) => lead.includes(item)) || index < 0) return undefined;
+  return { target: heard.target, to: 'position', amount: index + (heard.side === 'after' ? 2 : 1) };
+}
+
+const MOVE = '(move|shift|put|place|send|bring|drag|push|bump|stick|nudge|slide|pop|shove|play)';
+
+const move = defineTool({
+  name: 'timeline.move',
+  description: 'Move items in time, or change the order of the clips on the main track.',
+  input: z.object({
+    target: reference,
+    to: z
+      .enum(['start', 'end', 'position', 'time', 'later', 'earlier', 'reverse'])
+      .describe('reverse turns their order round, so for two clips it is a swap'),
+    amount: point.optional().describe('For position, the place from 1; for time, later and earlier, seconds'),
+  }),
+  risk: 'edits',
+  examples: ['move the last clip to the start', 'swap the first and second clips'],
+  phrases: [
+    phrase(
+      `${MOVE} {target:items} [right|all the way|over|up|back] ((to|at) ${START} #to=start|(to|at) ${END} #to=end|
+        first #to=start|last #to=end) [of {:whole}] [(before|ahead of|in front of|after|instead of)
+        ({:items}|everything else|the (others|rest))]`,
+    ),
+    phrase(
+      `(start|open|begin|lead) [{:whole}] (with|on) {target:items} #to=start|(end|finish|close) [{:whole}] (with|on)
+        {target:items} #to=end`,
+    ),
+    phrase(
+      `(make {target:items} [go|come|play|the]|{target:items} should (go|come|be|play)) (first #to=start|last #to=end|
+        (opener|opening) #to=start) [one|clip|shot|thing]`,
+    ),
+    phrase(
+      `${MOVE} {target:items} [to] [right|directly|straight] ((before|in front of|ahead of) #side=before|
+        (after|behind) #side=after|between {:item} and #side=before) {other:items}`,
+      beside,
+    ),
+    phrase(
+      `${MOVE} {target:items} (to|in|into) ((position|slot|spot) {amount:count}|
+        [the] {amount:ordinal} (position|slot|spot|place)) #to=position|${MOVE} {target:items} {amount:ordinal}
+        #to=position`,
+    ),
+    phrase(
+      `${MOVE} {target:items} (to|at|to (start|begin|appear) at|so it starts at) {amount:time} #to=time|
+        (start|begin|bring in|show) {target:items} (at {amount:time} #to=time|
+        {amount:seconds} (in #to=time|later #to=later|earlier #to=earlier)) #start=yes`,
+      ({ start, ...heard }, { peek }) =>
+        // To start footage at a point is to trim it.
+        start && heard.target && peek(heard.target).some(({ kind }) => kind === 'video') ? undefined : heard,
+    ),
+    phrase(
+      `${MOVE} {target:items} ({amount:seconds} (later #to=later|earlier #to=earlier)|
+        (later #to=later|earlier #to=earlier) by {amount:seconds})`,
+    ),
+    phrase('delay {target:items} by {amount:seconds} #to=later'),
+    phrase(
+      `(swap|switch|exchange|(reverse|flip|swap|switch) the (order|positions|places) of) {target:items}
+        [around|round|over] #to=reverse`,
+      (heard, { words, peek }) =>
+        heard.target && (/^(reverse|flip)/i.test(words) || peek(heard.target).length === 2) ? heard : undefined,
+    ),
+    phrase('(swap|switch|exchange) {one:items} (with|for) {other:items}', ({ one, other }, { peek }) =>
+      one && other && peek(one).length === 1 && peek(other).length === 1
+        ? { target: { by: 'group', include: [one, other], except: [] }, to: 'reverse' }
+        : undefined,
+    ),
+    phrase('(reverse|flip) the [clip] order|(play|put) the clips in reverse order', () => ({
+      target: { by: 'all', kind: 'clip' },
+      to: 'reverse',
+    })),
+    phrase('(swap|switch) {:items}', () => {
+      throw new Unclear('Which two?', [
+        'swap the first two clips',
+        'swap the last two clips',
+        'swap the first and last clips',
+      ]);
+    }),
+    phrase('move {:items} [somewhere else|around]', () => {
+      throw new Unclear('Where should it go?', ['to the start', 'to the end']);
+    }),
+    phrase(
+      `((reorder|rearrange|order) [the clips|them|it] [to|as|so it goes]|(change|make|set) the order [to]|
+        put (them|the clips) in (this|the) order) {a:item} [then] {b:item} [and] [then] {c:item}`,
+      ({ a, b, c }, { peek, timeline }) => {
+        const order = leadTrack(timeline).items;
+        const wanted = [a, b, c].flatMap((each) => (each ? peek(each) : []));
+        if (order.length !== 3 || new Set(wanted.filter((item) => order.includes(item))).size !== 3) return undefined;
+        let current = order;
+        return wanted.flatMap((item, index) => {
+          if (current[index] === item) return [];
+          current = current.filter((each) => each !== item).toSpliced(index, 0, item);
+          return {
+            tool: 'timeline.move',
+            input: { target: { by: 'ids', ids: [item.id] }, to: 'position', amount: index + 1 },
+          };
+        });
+      },
+    ),
+    phrase('(reorder|rearrange) {:scope}', () => {
+      throw new Unclear('Into what order?', ['reverse the order', 'move the last clip to the start']);
+    }),
+  ],
+  effect({ target, to, amount }, scene) {
+    const { timeline } = scene;
+    const items = scene.items(target);
+    const [lead, chosen, name] = [leadTrack(timeline), new Set(items), nameOf(items)];
+    const others = lead.items.filter((item) => !chosen.has(item));
+    const inOrder = others.length + items.length === lead.items.length;
+    const needed = () => amount ?? refuse(`Moving to "${to}" needs an amount.`);
+
+    if (to === 'position' || to === 'reverse' || (inOrder && (to === 'start' || to === 'end'))) {
+      if (!inOrder) refuse('Only clips on the main track have an order to change.');
+      if (to === 'reverse') {
+        const waiting = [...items];
+        const order = lead.items.map((item) => (chosen.has(item) ? (waiting.pop() ?? item) : item));
+        return edit(`${items.length === 2 ? 'Swap' : 'Reverse the order of'} ${name}`, reorder(timeline, order));
+      }
+      const index = to === 'position' ? needed() - 1 : to === 'start' ? 0 : others.length;
+      if (!Number.isInteger(index) || index < 0 || index > others.length) refuse(`There is no position ${amount}.`);
+      const order = [...others.slice(0, index), ...items, ...others.slice(index)];
+      return edit(
+        `Move ${name} to ${to === 'position' ? `position ${amount}` : `the ${to}`}`,
+        reorder(timeline, order),
+      );
+    }
+
+    const first = items[0]?.start ?? 0;
+    const last = items.reduce((end, item) => Math.max(end, endOf(item)), 0);
+    const offsets: Record<typeof to, () => Ticks> = {
+      start: () => -first,
+      end: () => Math.max(-first, (trackEnd(lead) || durationOf(timeline)) - last),
+      time: () => pointOn(timeline, needed()) - first,
+      later: () => pointOn(timeline, needed()),
+      earlier: () => -pointOn(timeline, needed()),
+    };
+    const by = offsets[to]();
+    return edit(
+      `Move ${name} to ${formatSeconds(first + by)}`,
+      replacing(items.map((item) => ({ ...item, start: item.start + by }))),
+    );
+  },
+});
+
+export const MOVE_TOOLS: Tool[] = [move];

@@ -1,0 +1,175 @@
+import { z } from 'zod';
+import { phrase, Unclear } from '../../offline/phrase.ts';
+import { A_BIT, A_LOT, SET } from '../../offline/vocabulary.ts';
+import { type Reference, reference } from '../../plan/references.ts';
+import { formatSeconds, frameLength, snap, toSeconds } from '../../time.ts';
+import { durationOf, endOf } from '../../timeline/timeline.ts';
+import { changed, edit, isAudible, lengthOn, nameOf, refuse, scope, seconds, suitable } from '../editing/inputs.ts';
+import { removeParts, retime, stretched } from '../editing/ripple.ts';
+import { defineTool, type Tool } from '../tool.ts';
+
+const RATE = `({factor:number} (x|×|times)|x {factor:number}|double #times=2|twice #times=2|triple #times=3|
+  half #times=0.5|[a] quarter #times=0.25)`;
+const DEGREE = `[${A_BIT} #degree=1.25|${A_LOT} #degree=2]`;
+
+function rate(heard: {
+  target?: Reference | null;
+  factor?: number;
+  times?: string;
+  percent?: number;
+  way?: string;
+  degree?: string;
+}) {
+  const { target, way, percent } = heard;
+  const factor = heard.factor ?? (heard.times ? Number(heard.times) : undefined);
+  if (percent !== undefined) return { target, factor: way === 'slower' ? 1 - percent : 1 + percent, relative: true };
+  if (factor === undefined) {
+    const degree = Number(heard.degree ?? (way === 'slower' ? 2 : 1.5));
+    return { target, factor: way === 'slower' ? 1 / degree : degree, relative: true };
+  }
+  if (way === 'faster' && factor < 1) return undefined;
+  return { target, factor: way === 'slower' && factor > 1 ? 1 / factor : factor, relative: true };
+}
+
+const speed = defineTool({
+  name: 'timeline.speed',
+  description: 'Play clips faster or slower. What follows them, and what lies over them, keeps in step.',
+  input: z.object({
+    target: scope,
+    factor: z.number().min(0.1).max(16).describe('2 is twice as fast'),
+    relative: z.boolean().default(false).describe('Multiply the present speed, in place of setting it'),
+  }),
+  risk: 'edits',
+  examples: ['speed up the first clip 2x', 'play the last clip at half speed'],
+  phrases: [
+    phrase(
+      `(speed up #way=faster [{target:scope}]|speed {target:scope} up #way=faster|
+        slow down #way=slower [{target:scope}]|slow {target:scope} [right|way] down #way=slower)
+        ([by] ${RATE}|[by] {percent:percent}|by a factor of {factor:number}|by half #times=0.5|
+        ${DEGREE} [(say|like|to|maybe) ${RATE} [speed]])`,
+      rate,
+    ),
+    phrase(
+      `(make|play|run) {target:scope} [go|play|run] (${RATE}|{percent:percent}|${DEGREE}) ((faster|quicker) #way=faster|
+        slower #way=slower) [[say|like|maybe] {factor:number} (x|×)]`,
+      rate,
+    ),
+    phrase(`(make|play|run) {target:scope} [go|play|run] ${RATE} as (fast|slow #way=slower)`, rate),
+    phrase(
+      `(double #times=2|triple #times=3|halve #times=0.5) (the [playback] speed [(of|on) {target:scope}]|
+        {target:scope} 's speed)`,
+      rate,
+    ),
+    phrase(
+      `((speed up|slow down|slow|play|run|${SET}) [{target:scope}] [up|down|play|run|go] [back] [to|at]|
+        speed {target:scope} up to|${SET} (the [playback] speed [(of|on) {target:scope}]|{target:scope} ['s] speed) to|
+        {target:scope} at) (${RATE}|{level:percent}|(normal|regular|its original) #times=1) [speed|the speed|
+        playback speed]|(play|run|make) {target:scope} [play|run] at {factor:number} speed`,
+      ({ target, factor, times, level }, { words }) =>
+        /speed|slow|\bplay/i.test(words) || (factor && /^(set|run|make|put)/i.test(words))
+          ? { target, factor: factor ?? level ?? Number(times) }
+          : undefined,
+    ),
+    phrase(
+      `(make|put|play|show|turn) {target:scope} [in|into] (slow (motion|mo)|slowmo|slomo|slo mo)|
+        [add] (slow (motion|mo)|slowmo|slo mo) [to|on|for] {target:scope}`,
+      ({ target }) => ({ target, factor: 0.5 }),
+    ),
+    phrase(`[add] ${RATE} [speed] [on|for|to] {target:scope}`, (heard, { words }) =>
+      /speed|\dx/i.test(words) ? rate(heard) : undefined,
+    ),
+    phrase('(change|adjust) the speed [of {target:scope}]', () => {
+      throw new Unclear('To what speed?', ['to 0.5x', 'to 1.5x', 'to 2x']);
+    }),
+  ],
+  effect({ target, factor, relative }, scene) {
+    const { timeline } = scene;
+    const all = suitable(scene, target, isAudible, 'video or sound');
+    // Music under the whole piece is cut to fit it, not hurried along.
+    const items = target ? all : all.filter((item) => !item.effects?.some(({ type }) => type === 'duck'));
+    const paced = items.map((item) => {
+      const now = item.speed ?? 1;
+      const wanted = Number((relative ? now * factor : factor).toFixed(6));
+      if (wanted < 0.1 || wanted > 16) refuse(`${nameOf([item])} would play at ${wanted}×; the range is 0.1× to 16×.`);
+      // Rounding down never asks for footage past the end of the source.
+      const duration = snap(Math.round((item.duration * now) / wanted), timeline.fps, (frames) =>
+        Math.floor(frames + 1e-3),
+      );
+      return changed(stretched(item, Math.max(frameLength(timeline.fps), duration)), {
+        speed: wanted === 1 ? undefined : wanted,
+      });
+    });
+    return edit(
+      `Play ${nameOf(items)} at ${Number(factor.toFixed(2))}× ${relative ? 'the present ' : ''}speed`,
+      retime(timeline, paced),
+    );
+  },
+});
+
+const duration = defineTool({
+  name: 'timeline.duration',
+  description: 'Set how long items last, by moving their ends. Footage can grow only as far as its source goes.',
+  input: z.object({ target: reference, seconds }),
+  risk: 'edits',
+  examples: ['make the first clip 2 seconds long'],
+  phrases: [
+    phrase(
+      `(make|set|have|let) {target:scope} [last|stay|stay on [the] screen|stay up|stay on|show|run|be|to|on screen|up]
+        [for] [only|exactly] {seconds:seconds} [long]`,
+      (heard) => (heard.target ? heard : undefined),
+    ),
+    phrase(
+      `(show|hold|keep|leave) {target:items} [up|on [the] screen] for {seconds:seconds}|(extend|lengthen|stretch)
+        {target:items} to {seconds:seconds}`,
+    ),
+    phrase('(set|change) the (length|duration) of {target:items} to {seconds:seconds}'),
+    phrase(
+      '(extend|lengthen) {target:items} by {more:seconds}|make {target:items} {more:seconds} longer',
+      ({ target, more = 0 }, { peek }) => {
+        const [item, other] = target ? peek(target) : [];
+        return item && !other ? { target, seconds: toSeconds(item.duration) + more } : undefined;
+      },
+    ),
+    phrase(
+      `(make|have|let|keep) {target:items} [stay|last|run] [up|on [the] screen|on] (until|till|to)
+        ({end:time}|the [very] end)|extend {target:items} (until|till|to) the [very] end`,
+      ({ target, end }, { peek, timeline, words }) => {
+        const [item, other] = target ? peek(target) : [];
+        if (!item || other || (/ to /i.test(words) && end !== undefined) || item.kind === 'video') return undefined;
+        return { target, seconds: (end ?? toSeconds(durationOf(timeline))) - toSeconds(item.start) };
+      },
+    ),
+    phrase('(make|keep|have) {:items} [stay|last] [up|on [the] screen] [a bit|a little] longer', (_, { words }) => {
+      const [, thing] = /^\w+ (.*?)(?: stay| last| up| on | a bit| a little| longer)/i.exec(words) ?? [];
+      throw new Unclear(
+        'By how much?',
+        [1, 2, 5].map((length) => `extend ${thing} by ${length} s`),
+      );
+    }),
+  ],
+  effect({ target, seconds: wanted }, scene) {
+    const items = scene.items(target);
+    const length = lengthOn(scene.timeline, wanted);
+    const change = `Make ${nameOf(items)} last ${formatSeconds(length)}`;
+    if (items.every((item) => item.duration > length && isAudible(item))) {
+      return edit(
+        change,
+        removeParts(
+          scene,
+          new Map(items.map((item) => [item, [{ start: item.start + length, end: endOf(item) }]])),
+          false,
+        ),
+      );
+    }
+    const resized = items.map((item) => {
+      if (!isAudible(item)) return stretched(item, length);
+      const available = (scene.asset({ asset: item.asset }).duration - item.sourceStart) / (item.speed ?? 1);
+      if (length > item.duration && length > available)
+        refuse(`${nameOf([item])} has only ${formatSeconds(available)} of footage.`);
+      return { ...item, duration: length };
+    });
+    return edit(change, retime(scene.timeline, resized));
+  },
+});
+
+export const PACING_TOOLS: Tool[] = [speed, duration];

@@ -1,0 +1,45 @@
+import { REMOVE } from '../../offline/vocabulary.ts';
+import type { Reference } from '../../plan/references.ts';
+import { formatSeconds, type Range } from '../../time.ts';
+import { durationOf, type Item, itemsOf, rangeOf } from '../../timeline/timeline.ts';
+import { nameOf, refuse } from '../editing/inputs.ts';
+import { removeParts } from '../editing/ripple.ts';
+import type { Scene } from '../tool.ts';
+
+export const GAP = `[[and|but] (leave|leaving|keep|keeping) (a|an|the|its) [empty|blank|black] (gap|space|hole)
+  [there|open|behind|where it (was|is)|in its place] #gap=yes|(without closing|[and|but] (dont|do not) close) the gap
+  #gap=yes|[and] (close|closing) [up] the (gap|gaps)]`;
+export const KEEP = '([only] keep [only]|use only|only use|leave only|(just|only) give me|(i|we) only (want|need))';
+/** Says what is in a range whose ends are already given. */
+export const DESCRIBED = "[where (i|im|we|were|nothing|there 's|he|she|they|the) {:words}]";
+export const REST = `[and ${REMOVE} (the rest|everything else)]` as const;
+export const withGap = <Heard extends { gap?: string }>({ gap, ...heard }: Heard) => ({
+  ...heard,
+  leaveGap: Boolean(gap),
+});
+
+/** Removes from each target, or from the whole timeline, the ranges that `pick` chooses out of its span. */
+export function removal(
+  scene: Scene,
+  target: Reference | undefined,
+  gap: boolean,
+  pick: (span: Range, name: string) => Range[],
+) {
+  const within = (span: Range, ranges: Range[]) =>
+    ranges
+      .map(({ start, end }) => ({ start: Math.max(start, span.start), end: Math.min(end, span.end) }))
+      .filter(({ start, end }) => end > start);
+  const whole = { start: 0, end: durationOf(scene.timeline) };
+  if (whole.end === 0) refuse('The timeline is empty.');
+  const items = target ? scene.items(target) : itemsOf(scene.timeline);
+  const ranges = target ? [] : within(whole, pick(whole, 'The timeline'));
+  const picked = (item: Item) => within(rangeOf(item), target ? pick(rangeOf(item), nameOf([item])) : ranges);
+  const parts = new Map(items.map((item) => [item, picked(item)] as const).filter(([, some]) => some.length));
+  const name = target ? nameOf(items) : 'the timeline';
+  if (parts.size + ranges.length === 0) refuse(`That would take nothing out of ${name}, which is no longer than that.`);
+  const closing = [{ type: 'cut' as const, ranges, seed: scene.newId('cut') }];
+  return { name, commands: target || gap ? removeParts(scene, parts, gap) : closing };
+}
+
+export const tooShort = (name: string, { start, end }: Range) =>
+  refuse(`${name} is only ${formatSeconds(end - start)} long.`);

@@ -1,0 +1,106 @@
+import { z } from 'zod';
+import { LIMITS } from '../../limits.ts';
+import { phrase, Unclear } from '../../offline/phrase.ts';
+import { A, ADD, REMOVE, WHEN } from '../../offline/vocabulary.ts';
+import { formatSeconds, toSeconds } from '../../time.ts';
+import { MAIN_TRACK, type Track } from '../../timeline/timeline.ts';
+import { count, quoted } from '../../words.ts';
+import { edit, moment, refuse } from '../editing/inputs.ts';
+import { defineTool, type Tool } from '../tool.ts';
+import { startFor } from './adding.ts';
+
+const trackKind = z.enum(['video', 'audio', 'text']);
+const TRACK_KIND = '(video #kind=video|overlay #kind=video|(audio|sound) #kind=audio|(text|title|titles) #kind=text)';
+
+const addTrack = defineTool({
+  name: 'timeline.addTrack',
+  description: 'Add an empty track.',
+  input: z.object({ kind: trackKind, name: z.string().min(1).max(LIMITS.nameCharacters).optional() }),
+  risk: 'edits',
+  examples: ['add an audio track'],
+  phrases: [
+    phrase(
+      `(${ADD}|create|make) ${A} [new|empty|blank|extra|second|more]* ${TRACK_KIND} (track|layer)
+        [(called|named) {name:words}]`,
+    ),
+    phrase(`(add|create) ${A} [empty] track`, () => {
+      throw new Unclear('What kind of track?', ['add a video track', 'add an audio track', 'add a text track']);
+    }),
+  ],
+  effect({ kind, name }, scene) {
+    const track = {
+      id: scene.newId('track'),
+      kind,
+      name: name ?? `${kind} ${scene.timeline.tracks.filter((each) => each.kind === kind).length + 1}`,
+    };
+    return edit(`Add the ${kind} track ${quoted(track.name)}`, [{ type: 'addTrack', track }]);
+  },
+});
+
+const deleteTrack = defineTool({
+  name: 'timeline.deleteTrack',
+  description: 'Delete a track, with everything on it.',
+  input: z.object({ track: z.string().min(1).max(100).describe("The track's id") }),
+  risk: 'removes',
+  examples: ['delete the music track'],
+  phrases: [
+    phrase(
+      `${REMOVE} [the] [whole|entire] ([{place:ordinal}] ${TRACK_KIND} (track|layer)|{name:mood} track|
+        track [called|named] {name:text}) [entirely|completely]`,
+      ({ place, kind, name }, { timeline }) => {
+        const called = (each: { name: string }) => each.name.toLowerCase().includes(name?.toLowerCase() ?? '');
+        const fits = (track: Track) =>
+          kind
+            ? track.kind === kind
+            : called(track) || (track.id !== MAIN_TRACK && track.items.length > 0 && track.items.every(called));
+        const found = timeline.tracks.filter(fits).filter((_, index) => !place || index === place - 1);
+        if (found.length > 1)
+          throw new Unclear(
+            'Which track?',
+            found.map((track) => `delete the track "${track.name}"`),
+          );
+        return found[0] ? { track: found[0].id } : refuse('The timeline has no such track.');
+      },
+    ),
+  ],
+  effect({ track: id }, { timeline }) {
+    const track = timeline.tracks.find((each) => each.id === id) ?? refuse(`There is no track ${quoted(id)}.`);
+    return edit(`Delete the track ${quoted(track.name)} and its ${count(track.items.length, 'item')}`, [
+      { type: 'removeTrack', id },
+    ]);
+  },
+});
+
+const LABEL = '(called|named|labelled|labeled|saying|titled|for)';
+
+const marker = defineTool({
+  name: 'timeline.marker',
+  description: 'Mark a point on the timeline.',
+  input: z.object({ at: moment, label: z.string().max(LIMITS.nameCharacters).default('') }),
+  risk: 'edits',
+  examples: ["add a marker at 0:02 called 'Intro'"],
+  phrases: [
+    phrase(
+      `(${ADD}|set|create|leave) ${A} [{label:text}] [chapter] (marker|bookmark) [${WHEN}|{time:time}|
+        where {start:item} (starts|begins)|[${LABEL}] {label:text}|${LABEL} {label:words}]*`,
+      ({ at, time: given, label, start }, { peek }) => {
+        const [item, other] = start ? peek(start) : [];
+        if (start && (!item || other)) return undefined;
+        const time = item ? toSeconds(item.start) : given;
+
+        if ((time ?? at) === undefined)
+          throw new Unclear('Where should the marker go?', ['at the start', 'at the end']);
+        return { at: time ?? at, label };
+      },
+    ),
+    phrase('(mark|bookmark) {at:time} [(as|with) {label:words}]'),
+  ],
+  effect({ at, label }, scene) {
+    const mark = { id: scene.newId('marker'), at: startFor(scene.timeline, at, 0), label };
+    return edit(`Add a marker${label && ` ${quoted(label)}`} at ${formatSeconds(mark.at)}`, [
+      { type: 'addMarker', marker: mark },
+    ]);
+  },
+});
+
+export const TRACK_TOOLS: Tool[] = [addTrack, deleteTrack, marker];
