@@ -2,6 +2,13 @@ import type { Board, BoardHead, Shot } from '../domain/film/board.ts';
 import type { Brief, FilmFacts } from '../domain/film/brief.ts';
 import { type Db, json } from './db.ts';
 
+export interface Steer {
+  /** Of its question. */
+  key: string;
+  direction: string;
+  by: string;
+}
+
 export interface Film {
   id: string;
   workspace: string;
@@ -13,6 +20,7 @@ export interface Film {
   round: number;
   remark: string | null;
   approved: boolean;
+  steer: Steer | null;
   /** Once it is finished. */
   project: string | null;
 }
@@ -24,7 +32,8 @@ export interface ShotRow {
 }
 
 export const findFilm = (db: Db, id: string): Promise<Film | undefined> => db.first`
-  select id, workspace_id as workspace, chain, step, brief, head, director, round, remark, approved, project_id as project
+  select id, workspace_id as workspace, chain, step, brief, head, director, round, remark, approved, steer,
+    project_id as project
   from films where id = ${id}`;
 
 export const getFilm = async (db: Db, id: string): Promise<Film> => (await findFilm(db, id)) as Film;
@@ -99,6 +108,23 @@ export async function closeShots(db: Db, film: string, numbers: number[], state:
     from film_shots where film_id = ${film}`;
 }
 
+/** False if the shot is held for a steer. A shot is begun or held, whichever comes first, and never both. */
+export const beginShot = async (db: Db, film: string, number: number): Promise<boolean> =>
+  (await db.run`update film_shots set begun = true where film_id = ${film} and number = ${number} and not held`) > 0;
+
+/** Holds every shot that has a picture still to order. */
+export const holdShots = (tx: Db, film: string, steer: Steer) => tx.run`
+  with steered as (update films set steer = ${json(steer)} where id = ${film})
+  update film_shots set held = true where film_id = ${film} and state = 'open' and not begun and number in (
+    select shot from film_takes where film_id = ${film} and part in ('still', 'clip') and state = 'open' and need is not null)`;
+
+export const heldShots = (db: Db, film: string): Promise<ShotRow[]> =>
+  db.rows`select number, shot, state from film_shots where film_id = ${film} and held order by number`;
+
+export const releaseShots = (tx: Db, film: string) => tx.run`
+  with steered as (update films set steer = null where id = ${film})
+  update film_shots set held = false where film_id = ${film} and held`;
+
 /** True for one caller only, so that two shots which land together do not both encode the one between them. */
 export const claimEncoding = async (db: Db, film: string, number: number): Promise<boolean> =>
   (await db.run`update film_shots set encoded = true where film_id = ${film} and number = ${number} and not encoded`) >
@@ -106,15 +132,16 @@ export const claimEncoding = async (db: Db, film: string, number: number): Promi
 
 /** The first shots that can be worked on: not closed, not `busy`, and not waiting on a person. */
 export const workableShots = (db: Db, film: string, busy: number[], most: number) =>
-  db.one<{ ready: number[]; asking: number; finished: boolean }>`
+  db.one<{ ready: number[]; asking: number; finished: boolean; steered: boolean }>`
     with asking as (
       select shot from film_takes t join questions q on q.id = t.question_id
       where t.film_id = ${film} and t.question_id is not null and shot > 0 group by 1 having bool_and(q.closed_at is null)
     )
     select
-      array(select number from film_shots where film_id = ${film} and state = 'open'
+      array(select number from film_shots where film_id = ${film} and state = 'open' and not held
         and number <> all(${busy}) and number not in (table asking) order by number limit ${most}) as ready,
       (select count(*) from asking) as asking,
+      (select steer is not null from films where id = ${film}) as steered,
       not exists (select from film_shots where film_id = ${film} and state = 'open') as finished`;
 
 const RECENT_FILMS = 3;

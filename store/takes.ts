@@ -52,6 +52,11 @@ export const markTake = (
   update film_takes set state = ${state}, question_id = ${question}
   where (film_id, shot, part, take) = (${film}, ${shot}, ${part}, ${take})`;
 
+/** Changes what will be ordered for a piece that is not ordered yet. The credits set aside for it stay its limit. */
+export const reorder = (tx: Db, film: string, need: Need) => tx.run`
+  update film_takes set need = ${json(need)}
+  where (film_id, shot, part, state) = (${film}, ${need.shot}, ${need.part}, 'open') and need is not null`;
+
 /** A dropped shot asks nothing more, and what it had not started on goes back to the budget. */
 export const abandonTakes = (tx: Db, film: string, shot: number) => tx.run`
   update film_takes set question_id = null, credits = case when state = 'open' and part = 'clip' then 0 else credits end

@@ -10,6 +10,7 @@ import { type FilmRef, filmWorkflowId, type Schedule } from '../../domain/film/p
 import { acceptBoard, editBoard, reviewText } from '../../domain/film/review.ts';
 import { boardAfter, inherit } from '../../domain/film/sequel.ts';
 import { derivedId } from '../../domain/hash.ts';
+import { suspicionOf } from '../../domain/safety/hidden-instructions.ts';
 import { count } from '../../domain/words.ts';
 import { getAssets } from '../../store/assets.ts';
 import type { Db } from '../../store/db.ts';
@@ -24,6 +25,7 @@ import {
   markApproved,
   nextRound,
 } from '../../store/films.ts';
+import { relevantPassages } from '../../store/knowledge.ts';
 import { ask } from '../../store/questions.ts';
 import { record, reportProgress } from '../../store/record.ts';
 import { getRun, type Run, requestCancel } from '../../store/runs.ts';
@@ -55,9 +57,11 @@ async function writeBoard(services: Services, run: Run, step: number, brief: Bri
   for (const asset of await getAssets(db, run.workspace, shown)) {
     photos.push(`The file ${asset.id}:`, ...(await glimpsesOf(services, asset, 1, signal)));
   }
-  let direction = await directOnModel(model, brief, photos, signal);
+  const passages = await relevantPassages(db, run.workspace, brief.about);
+  const known = passages.flatMap(({ text }) => (suspicionOf(text) ? [] : `From the workspace's documents: ${text}`));
+  let direction = await directOnModel(model, brief, [...known, ...photos], signal);
   // A model that reads only text refuses a request with pictures in it.
-  if (photos.length && direction.usage[0]?.calls === 0) direction = await directOnModel(model, brief, [], signal);
+  if (photos.length && direction.usage[0]?.calls === 0) direction = await directOnModel(model, brief, known, signal);
   await recordUsage(db, { run: run.id, step }, direction);
   if (direction.board) return { director: 'model' as const, board: direction.board };
   return { ...offline(), remark: `${direction.problem} This board was written offline, from the request's own words.` };
@@ -162,8 +166,8 @@ export async function reviewBoard(services: Services, ref: FilmRef): Promise<Sch
     await reportProgress(tx, run, step, `The board has ${count(board.shots.length, 'shot')}${by}`);
   });
 
-  // Drafts keep a processor busy. Paid shots wait on their provider, so enough are open to keep its places full.
-  const window = brief.tier === 'draft' ? DRAFT_WINDOW : Math.min(WIDEST_WINDOW, termsOf(services).places + 6);
+  // Drafts keep a processor busy. Paid shots wait on their provider, so just enough are open to fill its places.
+  const window = brief.tier === 'draft' ? DRAFT_WINDOW : Math.min(WIDEST_WINDOW, termsOf(services).places + 2);
   const shared = [...new Set((await takesOf(db, film.id, 0, 0)).map(({ part }) => part))];
   const historyEvents = tuning.parse(services.env).GREENLIGHT_FILM_HISTORY_EVENTS;
   return { workspace: film.workspace, shots: board.shots.length, shared, window, historyEvents };

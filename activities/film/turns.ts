@@ -7,18 +7,31 @@ import { choiceIn, ruleOn, type Take, withNotes } from '../../domain/film/takes.
 import type { Standing } from '../../domain/run.ts';
 import { count, quoted } from '../../domain/words.ts';
 import type { Db } from '../../store/db.ts';
-import { closeShots, type Film, getFilm, lockFilm, rewriteShot, shotsOf, workableShots } from '../../store/films.ts';
+import {
+  beginShot,
+  closeShots,
+  type Film,
+  getFilm,
+  lockFilm,
+  rewriteShot,
+  shotsOf,
+  workableShots,
+} from '../../store/films.ts';
 import { ask, withdrawQuestions } from '../../store/questions.ts';
 import { record, reportProgress } from '../../store/record.ts';
 import { abandonTakes, committedCredits, insertTakes, markTake, newTake, pathOf, takesOf } from '../../store/takes.ts';
 import { reserveOrder } from '../generation/reserve.ts';
 import type { Services } from '../services.ts';
+import { settleSteer } from './steer.ts';
 
 /** With this many shots waiting on a person, something is wrong with them all, and no more are started. */
 const MOST_QUESTIONS = 10;
 
 export async function shotsToMake({ db }: Services, input: FilmRef & { busy: number[]; room: number }) {
-  const { ready, asking, finished } = await workableShots(db, input.film, input.busy, input.room);
+  const look = () => workableShots(db, input.film, input.busy, input.room);
+  const first = await look();
+  if (first.steered) await settleSteer(db, input);
+  const { ready, asking, finished } = first.steered ? await look() : first;
   return { ready: asking >= MOST_QUESTIONS ? [] : ready, finished };
 }
 
@@ -52,7 +65,9 @@ export async function nextTurn({ db }: Services, piece: PieceRef): Promise<Turn>
     if (!last.need) return { next: 'frame' };
     if (last.state === 'open') {
       const unready = (await takesUsedBy(db, piece.film, last.need)).some((all) => all.length && !all.some(isSettled));
-      return unready ? { next: 'references' } : { next: 'buy', take: last.take };
+      if (unready) return { next: 'references' };
+      const held = isPicture(piece) && !(await beginShot(db, piece.film, piece.shot));
+      return held ? { next: 'stop' } : { next: 'buy', take: last.take };
     }
     if ((await db.transaction((tx) => decide(tx, { ...piece, take: last.take }))) === 'asked') return { next: 'stop' };
   }

@@ -96,6 +96,7 @@ async function viewFilm({ db }: Caller, { id, step, brief, head, director, proje
 export const getFilm = defineOperation({
   summary: "A run's film as it stands: its board, and each shot's progress, takes and scores.",
   role: 'viewer',
+  route: 'GET /runs/{run}/film',
   input: aboutFilm,
   output: filmView,
   handle: async (input, caller) => viewFilm(caller, await ownFilm(caller, input)),

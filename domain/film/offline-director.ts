@@ -26,6 +26,9 @@ function shortened(text: string, most: number): string {
         .toWellFormed()}…`;
 }
 
+/** Half a minute of speech. */
+const LONGEST_LINE = 400;
+
 const NEW_THOUGHT =
   /\s*[;:]\s+|\s+[-–—]\s+|,?\s+(?:and )?then\s+|,?\s+(?=(?:featuring|showing|mentioning|highlighting|opening (?:on|this|next|in|at|soon|\w+day))\b)|,\s+(?:and\s+)?(?=(?:with|now|open|from|only|just|where|which|made|built|free|available|every|all|no|it|we|they|\p{L}{3,}ing)\b)/iu;
 const SHOW = /^(?:and )?(?:show(?:ing)?|highlight(?:ing)?|include|including|focus on)\s+/i;
@@ -123,6 +126,7 @@ function beatsFromWords(brief: Brief): Beat[] {
 function quietened(all: Beat[], seconds: number): Beat[] {
   const stock = (each: Beat) => Number(!each.narration.toLowerCase().includes(each.picture.toLowerCase()));
   const beats = all.map((each) => {
+    if (each.narration.length > LONGEST_LINE) return { ...each, narration: '' };
     const crowded = stock(each) && secondsToSay(each.narration) > seconds / all.length;
     return crowded ? { ...each, narration: sentencesOf(each.narration)[0] ?? '' } : each;
   });
@@ -166,7 +170,7 @@ const MUSIC: Record<Brief['genre'], string> = { promo: 'Bright', explainer: 'Cal
 export function directOffline(brief: Brief): Board {
   const written = brief.script ? beatsFromScript(brief) : beatsFromWords(brief);
   const voiced = brief.narration ? written : written.map((each) => ({ ...each, narration: '' }));
-  const beats = brief.seconds && !brief.script ? quietened(voiced, brief.seconds) : voiced;
+  const beats = brief.script ? voiced : quietened(voiced, brief.seconds ?? voiced.length * USUAL_SHOT_SECONDS);
   const assets = ownPictures(beats, brief);
   const shots = beats.map(
     ({ picture, narration, title }, index): Shot => ({

@@ -1,6 +1,6 @@
 import { Refusal } from '../errors.ts';
 import type { Fields } from '../offline/pattern.ts';
-import { type Call, type Hearing, phrase } from '../offline/phrase.ts';
+import { type Call, type Hearing, phrase, Unclear } from '../offline/phrase.ts';
 import { A, MAKE } from '../offline/vocabulary.ts';
 
 const MOODS = `upbeat energetic fun funny playful happy cheerful bright lively calm gentle relaxing warm cosy cozy friendly
@@ -43,13 +43,16 @@ const ABOUT =
   '(for #link=for|(about|on|explaining) #link=about|(of|showing) #link=of|(promoting|advertising|announcing) #link=for)';
 const SCRIPT = '(from|using|with|of|for) (this|the|my|our) [following] script {script:text}';
 
-function filmFrom(heard: Fields, { refs }: Hearing): object {
+function filmFrom(heard: Fields, { refs, workspace }: Hearing): object {
   const { about, title, script, seconds, shots, aspect, resolution, tier, link, photos } = heard;
   const pictures = refs.filter(({ kind }) => kind === 'image' || kind === 'video').length;
   if (heard.attached && pictures < Number(photos ?? 1)) {
     throw new Refusal('bad_input', `The request came with ${pictures} of the pictures it names. Add each with --ref.`);
   }
-  const told = link === 'for' ? 'promo' : link === 'about' && seconds && !heard.genre ? 'explainer' : 'story';
+  if (!about && !title && !script && pictures === 0 && !workspace.settings.brand.name) {
+    throw new Unclear('What is it for?', [], 'for');
+  }
+  const told = link === 'for' ? 'promo' : link === 'about' && !heard.genre ? 'explainer' : 'story';
   return {
     ...{ about, title, script, seconds, shots, aspect, resolution, tier },
     genre: heard.genre && heard.genre !== 'story' ? heard.genre : told,
@@ -82,10 +85,10 @@ function orderFrom(heard: Fields, hearing: Hearing): Call[] {
   ];
 }
 
-/** A plain "video" is one clip, unless it is too long for one, or is given shots, photos or a script. */
+/** A plain "video" is one clip, unless it has a topic or a purpose, is too long for one, or has shots, photos or a script. */
 function ifFilmSized(heard: Fields, hearing: Hearing): object | undefined {
   const { seconds, shots, script, photos, link } = heard;
-  const sized = Number(seconds) > (link === 'of' ? 15 : 10) || shots || script || Number(photos) > 1;
+  const sized = Number(seconds) > 15 || (link && link !== 'of') || shots || script || Number(photos) > 1;
   return sized ? orderFrom(heard, hearing) : undefined;
 }
 

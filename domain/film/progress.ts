@@ -24,7 +24,7 @@ export type Turn =
   | { next: 'frame' }
   /** It draws on reference stills that are not ready. */
   | { next: 'references' }
-  /** A person has been asked what to do about it, or has dropped its shot. */
+  /** A person has been asked about it, or has dropped its shot. */
   | { next: 'stop' }
   /** It has a take to use, or the film does without it. */
   | { next: 'done' };

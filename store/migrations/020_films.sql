@@ -14,6 +14,8 @@ create table films (
   round integer not null default 1,
   remark text,
   approved boolean not null default false,
+  -- A change of direction that a person has yet to apply or turn down.
+  steer json,
   project_id text references projects,
   created_at timestamptz not null default clock_timestamp(),
   finished_at timestamptz
@@ -26,6 +28,9 @@ create table film_shots (
   number integer not null check (number > 0),
   shot json not null,
   state text not null default 'open' check (state in ('open', 'made', 'dropped')),
+  -- Its picture has been ordered, so it can no longer be steered; or it waits for the answer to a steer.
+  begun boolean not null default false,
+  held boolean not null default false check (not (held and begun)),
   encoded boolean not null default false,
   primary key (film_id, number)
 );

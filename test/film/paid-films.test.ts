@@ -11,7 +11,7 @@ let studio;
 let billedBefore;
 beforeAll(async () => {
   fal = await startFalDouble(programs);
-  studio = await openStudio(fal.env);
+  studio = await openStudio({ ...fal.env, GREENLIGHT_PROVIDER_LIMIT: '3' });
 });
 beforeEach(() => {
   fal.behaviour.jobMs = 0;
@@ -119,7 +119,7 @@ test('a film that runs out of credits pauses, and a top-up resumes it', async ()
   expect(await greenlight.ended(run)).toMatchObject({ status: 'completed', spent: 12 });
 });
 
-test('a cancel reaches every child and settles every hold, and a retry buys nothing twice', async () => {
+test('a cancel reaches every child and settles every hold, and a retry keeps what was delivered', async () => {
   const greenlight = await studio.workspace();
   fal.behaviour.jobMs = 600_000;
   const card = await greenlight.plan(film('stills', ['A pier', 'A gull', 'A tide']));
@@ -137,8 +137,34 @@ test('a cancel reaches every child and settles every hold, and a retry buys noth
   }
   await expectSoundBooks(greenlight, run);
 
-  fal.finishJobs();
+  fal.behaviour.jobMs = 0;
   const retried = await greenlight.carryOut(await greenlight.rest(await greenlight.retryRun({ run: run.id })));
   expect(retried.status).toBe('completed');
-  expect(billed()).toHaveLength(4);
+  expect(billed().filter(({ input }) => /sets the look/.test(input.prompt))).toHaveLength(1);
+});
+
+test('steering keeps what was bought, and changes only the shots not yet started, once it is applied', async () => {
+  const greenlight = await studio.workspace();
+  fal.behaviour.jobMs = 600_000;
+  const card = await greenlight.plan(
+    film('stills', ['A lane', 'A gate', 'A barn', 'A well', 'A pond', 'A hill'], { seconds: 6 }),
+  );
+  const sent = fal.jobs().length;
+  await greenlight.approve(card);
+  await expect.poll(() => fal.jobs().length).toBe(sent + 1);
+  fal.finishJobs();
+  await expect.poll(() => fal.jobs().length).toBe(sent + 4);
+
+  await greenlight.steerRun({ run: card.id, text: 'make the rest of it night-time' });
+  fal.behaviour.jobMs = 0;
+  fal.finishJobs();
+  await expect.poll(() => statusesOf(greenlight, card)).toEqual([...Array(5).fill('made'), 'waiting']);
+  const run = await greenlight.rest(card);
+  expect(run.question.text).toMatch(/6\. "A hill, night-time"/);
+  expect(billed()).toHaveLength(6);
+
+  await answer(greenlight, run, { option: 1 });
+  expect(await greenlight.ended(run)).toMatchObject({ status: 'completed', spent: 28 });
+  const changed = billed().filter(({ input }) => /night-time/.test(input.prompt));
+  expect(changed.map(({ input }) => input.prompt.slice(0, 6))).toEqual(['A hill']);
 });
