@@ -1,0 +1,269 @@
+import { createHash, randomBytes } from 'node:crypto';
+import { writeFile } from 'node:fs/promises';
+import { MockActivityEnvironment } from '@temporalio/testing';
+import { DefaultLogger } from '@temporalio/worker';
+import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest';
+import { asAccount } from '../../activities/publishing/access.ts';
+import { preparePosts } from '../../activities/publishing/prepare.ts';
+import { deliverPost, tendPosts } from '../../activities/publishing/send.ts';
+import { nextPostTurn } from '../../activities/publishing/turn.ts';
+import { connectAccount } from '../../client/operations/accounts.ts';
+import { toTicks } from '../../domain/time.ts';
+import { accountsOf } from '../../store/accounts.ts';
+import { saveAsset } from '../../store/assets.ts';
+import { json, openDatabase } from '../../store/db.ts';
+import { platformFor } from '../../store/platforms/index.ts';
+import { postsOf } from '../../store/posts.ts';
+import { closeQuestion } from '../../store/questions.ts';
+import { endRun, finishSteps, getRun, requestCancel } from '../../store/runs.ts';
+import { openVault } from '../../store/vault.ts';
+import { approvedRun } from '../support/books.ts';
+import { openMediaKit } from '../support/media.ts';
+import { startPlatformDouble } from '../support/platform-double.ts';
+import { createDatabase } from '../support/studio.ts';
+
+const kit = openMediaKit(inject('settings').programs);
+const FACTS = { kind: 'video', duration: toTicks(5), picture: { width: 720, height: 1280, fps: { num: 30, den: 1 } } };
+const MIB = 2 ** 20;
+let db;
+let double;
+let services;
+let small;
+let large;
+
+async function stored(bytes) {
+  const content = randomBytes(bytes);
+  await writeFile(kit.pathOf('bytes'), content);
+  const file = await kit.services.storage.put(kit.pathOf('bytes'), 'mp4');
+  return { file, sha256: createHash('sha256').update(content).digest('hex') };
+}
+
+beforeAll(async () => {
+  db = openDatabase(await createDatabase(), 20);
+  double = await startPlatformDouble();
+  services = { ...kit.services, db, env: double.env };
+  small = [await stored(900), await stored(1000), await stored(1100)];
+  large = await stored(25 * MIB);
+});
+afterAll(async () => {
+  double.close();
+  kit.close();
+  await db.close();
+});
+
+/** A confirmed run that has made some films, and has only its publish step left. */
+async function confirmed(platform, files, { traits = {}, ...wishes } = {}) {
+  const run = await approvedRun(db, {});
+  const remote = double.addAccount(platform, traits);
+  const account = await connectAccount.handle(remote.credentials, { ...services, ...run, actor: 'tester' });
+  const { project } = await getRun(db, run.id);
+  for (const [index, { file }] of files.entries()) {
+    const asset = `${run.id} ${index}`;
+    await saveAsset(db, run.workspace, { ...FACTS, id: asset, name: 'film.mp4', file });
+    await finishSteps(db, run, [{ number: index + 1, status: 'done', result: { asset, projects: [project] } }]);
+  }
+  const order = {
+    account,
+    text: 'Hi',
+    description: '',
+    visibility: 'private',
+    count: files.length,
+    time: null,
+    ...wishes,
+  };
+  const plan = { revision: 0, steps: [{ number: 9, effect: { kind: 'publish', order } }] };
+  await db.run`update runs set plans = ${json([plan])} where id = ${run.id}`;
+  return { run: run.id, workspace: run.workspace, account, remote };
+}
+
+/** What the workflow does for the step, short of waiting for a person. */
+const publish = (run, using = services) =>
+  new MockActivityEnvironment({}, { logger: new DefaultLogger('ERROR') }).run(async () => {
+    const surprise = await preparePosts(using, { run, step: 9 });
+    for (;;) {
+      const turn = await nextPostTurn(using, { run, step: 9, surprise });
+      if (turn?.next !== 'send') return turn?.fault?.reason ?? turn?.next ?? 'asking';
+      await deliverPost(using, turn.post, new AbortController().signal);
+    }
+  });
+
+async function answer(run, value) {
+  const { id } = await db.one`select id from questions where run_id = ${run} and closed_at is null`;
+  await closeQuestion(db, run, id, { text: value, value, by: 'tester' });
+}
+
+const hashesOf = (files) => files.map(({ sha256 }) => sha256);
+
+/** A worker that dies just before or after a query or a commit. Every call to a platform lies between two of those. */
+function doomed(boundary) {
+  let crossed = 0;
+  let die;
+  const died = new Promise((resolve) => {
+    die = resolve;
+  });
+  const cross = () => {
+    if (crossed++ < boundary) return;
+    die('died');
+    throw new Error('The worker is dead.');
+  };
+  const mortal = (target) =>
+    new Proxy(target, {
+      get:
+        (_, name) =>
+        async (first, ...rest) => {
+          cross();
+          const result = await target[name](name === 'transaction' ? (tx) => first(mortal(tx)) : first, ...rest);
+          cross();
+          return result;
+        },
+    });
+  return { died, services: { ...services, db: mortal(db) } };
+}
+
+test.each([
+  ['three TikTok posts', 'tiktok', 3],
+  ['a TikTok post whose last reply is lost', 'tiktok', 1, 'lose'],
+  ['a YouTube post whose last reply is lost', 'youtube', 1, 'lose'],
+])('a worker that dies at any boundary of %s posts each exactly once', async (_, platform, count, fault) => {
+  const files = small.slice(0, count);
+  async function dieAt(boundary) {
+    const { run, remote } = await confirmed(platform, files, { traits: { processingLooks: 0 } });
+    if (fault) remote.failNext('last', fault);
+    const worker = doomed(boundary);
+    const first = await Promise.race([worker.died, publish(run, worker.services).catch(() => 'died')]);
+    // Its replacement and a second worker both take the step up.
+    expect(await Promise.all([publish(run), publish(run)])).toEqual(['finish', 'finish']);
+    expect(hashesOf(remote.posts)).toEqual(hashesOf(files));
+    return first === 'died';
+  }
+  const deaths = [];
+  while (deaths.at(-1) !== false)
+    deaths.push(...(await Promise.all(Array.from({ length: 10 }, (_, index) => dieAt(deaths.length + index)))));
+  expect(deaths.filter(Boolean).length).toBeGreaterThan(40 * count);
+});
+
+describe.each(['tiktok', 'youtube'])('%s', (platform) => {
+  const faults = ['profile', 'open', 'last', 'look'].flatMap((kind) =>
+    ['drop', 'lose', 503, 429].map((fault) => [kind, fault]),
+  );
+  test.each([...faults, ['last', 'lose', 'lose']])(
+    'a fault at %s (%s) still makes one post',
+    async (kind, ...queue) => {
+      const { run, remote } = await confirmed(platform, [small[0]]);
+      remote.failNext(kind, ...queue);
+      expect(await publish(run)).toBe('finish');
+      expect(remote.faults[kind].length).toBeLessThan(queue.length);
+      expect(remote.posts).toHaveLength(1);
+    },
+  );
+
+  test('a broken upload resumes where it stopped, and arrives whole', async () => {
+    const { run, remote } = await confirmed(platform, [large]);
+    remote.failNext('chunk', 'lose', 'half');
+    expect(await publish(run)).toBe('finish');
+    expect(hashesOf(remote.posts)).toEqual([large.sha256]);
+    expect(remote.bytesSent).toBe((platform === 'tiktok' ? 25 : 25 + 7) * MIB);
+  });
+
+  test('an upload that expires before its last chunk is replaced unasked', async () => {
+    const { run, remote } = await confirmed(platform, [large]);
+    remote.failNext('chunk', undefined, 'expire');
+    expect(await publish(run)).toBe('finish');
+    expect(hashesOf(remote.posts)).toEqual([large.sha256]);
+  });
+
+  test('a cancel before the last chunk posts nothing', async () => {
+    const { run, remote } = await confirmed(platform, [large]);
+    remote.failNext('chunk', () => requestCancel(db, run, 'tester'));
+    expect(await publish(run)).toBe('The run was stopped.');
+    expect(remote.calls).not.toContain('last');
+  });
+
+  test('a post that went out as its run was cancelled still reaches the record', async () => {
+    const { run, remote } = await confirmed(platform, small);
+    remote.failNext('last', () => endRun(db, run, 'cancelled'));
+    await publish(run);
+    const states = async () => {
+      await tendPosts(services);
+      return (await postsOf(db, run)).map(({ state }) => state);
+    };
+    await expect.poll(states).toEqual(['posted', 'ready', 'ready']);
+    expect(remote.posts).toHaveLength(1);
+  });
+
+  test("a post that the platform rejects fails with the platform's reason, and says what did go out", async () => {
+    const { run } = await confirmed(platform, small, { traits: { rejections: [undefined, 'spam_risk'] } });
+    expect(await publish(run)).toMatch(/did not post it: spam_risk\. 1 of 3 did go out/);
+  });
+
+  test('many workers that find a token dead refresh it once', async () => {
+    const { account, remote } = await confirmed(platform, []);
+    remote.accessTokens.clear();
+    const ask = () => asAccount(services, account, platformFor(platform, double.env).profile);
+    await Promise.all(Array.from({ length: 8 }, ask));
+    expect(remote.refreshes).toBe(2);
+    remote.accessTokens.clear();
+    expect((await ask()).name).toBe(remote.name);
+  });
+
+  test('a sign-in that was revoked fails the post, and marks the account for planners', async () => {
+    const { run, workspace, remote } = await confirmed(platform, [small[0]], { traits: { expiresIn: 1 } });
+    remote.refreshToken = 'revoked';
+    expect(await publish(run)).toContain(`greenlight account connect ${platform}`);
+    expect((await accountsOf(db, workspace))[0].problem).toContain('invalid_grant');
+  });
+});
+
+test.each([
+  ['youtube', 'lose-and-expire', 'posted', 1],
+  ['youtube', 'expire', 'ready', 1],
+  ['tiktok', 'expire', 'ready', 1],
+  ['tiktok', 'expire', 'skipped', 0],
+])('an unknown outcome (%s, %s) waits for a person, who answers %s', async (platform, fault, choice, posts) => {
+  const { run, remote } = await confirmed(platform, [small[0]]);
+  remote.failNext('last', fault);
+  expect([await publish(run), await publish(run)]).toEqual(['asking', 'asking']);
+  expect(remote.calls.filter((kind) => kind === 'open')).toHaveLength(1);
+  await answer(run, choice);
+  expect(await publish(run)).toBe('finish');
+  expect(remote.posts).toHaveLength(posts);
+});
+
+test('a public TikTok post links to its 64-bit id, digit for digit', async () => {
+  const { run, remote } = await confirmed('tiktok', [small[0]], { visibility: 'public' });
+  await publish(run);
+  expect((await postsOf(db, run))[0].link).toBe(`https://www.tiktok.com/@${remote.name}/video/7345678901234567891`);
+});
+
+test('YouTube is always told the visibility, and the upload scope alone is enough', async () => {
+  const { run, remote } = await confirmed('youtube', [small[0]], { traits: { canRead: false } });
+  expect(await publish(run)).toBe('finish');
+  expect(remote.posts).toMatchObject([{ title: 'Hi', privacyStatus: 'private', containsSyntheticMedia: false }]);
+});
+
+test("the account's limits are asked for again before anything is sent", async () => {
+  const { run, remote } = await confirmed('tiktok', [small[0]]);
+  remote.mostSeconds = 3;
+  expect(await publish(run)).toContain('at most 3 s');
+  expect(remote.calls).not.toContain('open');
+});
+
+test.each([
+  ['its time is long past', { time: { at: '2020-01-01T09:00', zone: 'UTC' } }],
+  ['there are more files than the card showed', { count: 0 }],
+])('a post asks again if %s', async (_, wishes) => {
+  const { run, remote } = await confirmed('tiktok', [small[0]], wishes);
+  expect(await publish(run)).toBe('asking');
+  await answer(run, 'skip');
+  expect(await publish(run)).toBe('finish');
+  expect(remote.calls).not.toContain('open');
+});
+
+test('a sealed secret opens only with its own key, and for its own owner', () => {
+  const vault = openVault(double.env);
+  const sealed = vault.seal('one', { token: 'abc' });
+  expect(vault.open('one', sealed)).toEqual({ token: 'abc' });
+  expect(() => vault.open('another', sealed)).toThrow('GREENLIGHT_SECRET_KEY');
+  expect(() => openVault({ GREENLIGHT_SECRET_KEY: 'x'.repeat(32) }).open('one', sealed)).toThrow('not the key');
+  expect(() => openVault({})).toThrow('Set GREENLIGHT_SECRET_KEY');
+});

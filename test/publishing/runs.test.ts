@@ -1,0 +1,107 @@
+import { afterAll, beforeAll, expect, inject, test } from 'vitest';
+import { openMediaKit } from '../support/media.ts';
+import { startPlatformDouble } from '../support/platform-double.ts';
+import { openStudio } from '../support/studio.ts';
+
+const kit = openMediaKit(inject('settings').programs);
+let double;
+let studio;
+let clip;
+
+beforeAll(async () => {
+  double = await startPlatformDouble();
+  [studio, clip] = await Promise.all([openStudio(double.env), kit.video('clip.mp4', { seconds: 1 })]);
+});
+afterAll(async () => {
+  await studio.close();
+  double.close();
+  kit.close();
+});
+
+async function connected(traits = {}) {
+  const greenlight = await studio.workspace();
+  const remote = double.addAccount('youtube', traits);
+  await greenlight.connectAccount(remote.credentials);
+  return { greenlight, remote, on: { media: await greenlight.imported(clip), project: 'clip' } };
+}
+
+const reply = async (greenlight, run, option) =>
+  greenlight.ended((await greenlight.answerQuestion({ run: run.id, questionId: run.question.id, option })).run);
+
+test.each(['manual', 'guided', 'auto'])(
+  'under the %s posture, a post needs approval and confirmation',
+  async (posture) => {
+    const { greenlight, remote, on } = await connected();
+    const run = await greenlight.plan('post it to YouTube', { ...on, mode: 'run', posture });
+
+    expect(run.plan.steps).toMatchObject([
+      { risk: 'publishes', post: { account: remote.name, text: 'clip', visibility: 'private' } },
+    ]);
+    expect((await greenlight.approve(run, { confirm: false })).code).toBe('needs_confirmation');
+    expect(remote.calls).not.toContain('open');
+  },
+);
+
+test('a post is confirmed with its file in view, and goes out at its time', async () => {
+  const { greenlight, remote, on } = await connected();
+  await greenlight.finish('export it as an mp4', { ...on, posture: 'manual' });
+  const at = new Date(Date.now() + 6000);
+  const run = await greenlight.finish([{ tool: 'publish.post', input: { review: true, at: at.toISOString() } }], on);
+  expect(run.status).toBe('paused');
+  expect(await kit.frameCount(run.outputs[0].path)).toBe(30);
+
+  let sentAt;
+  remote.failNext('open', () => (sentAt = Date.now()));
+  const ended = await reply(greenlight, run, 1);
+  expect(sentAt).toBeGreaterThanOrEqual(at.getTime());
+  expect(ended.posts).toMatchObject([
+    { state: 'posted', link: `https://www.youtube.com/watch?v=${remote.posts[0].id}` },
+  ]);
+  expect(ended.outputs[0].path).toContain(remote.posts[0].sha256);
+});
+
+test('a run that waits for its time says so, and a cancel stops the post', async () => {
+  const { greenlight, remote, on } = await connected();
+  const run = await greenlight.plan('post it to YouTube in 48 hours', on);
+  await greenlight.approve(run);
+  await expect.poll(async () => (await greenlight.getRun({ run: run.id })).waiting?.reason).toBe('time');
+
+  expect((await greenlight.ended(await greenlight.cancelRun({ run: run.id }))).status).toBe('cancelled');
+  expect(remote.calls).not.toContain('open');
+});
+
+test('an edit made while the card waits is not posted under the old approval', async () => {
+  const { greenlight, on } = await connected();
+  const run = await greenlight.plan('post it to YouTube', on);
+  await greenlight.finish('add the title "Draft"', on);
+  expect((await greenlight.approve(run)).code).toBe('project_moved');
+});
+
+test('declining an edit drops the post that would have shown it', async () => {
+  const { greenlight, remote, on } = await connected();
+  const run = await greenlight.plan('mute it, post it to YouTube, then how long is the video?', on);
+  const ended = await greenlight.carryOut(run, { skipSteps: [1] });
+  expect(ended.plan.steps.map(({ status }) => status)).toEqual(['skipped', 'dropped', 'done']);
+  expect(remote.posts).toEqual([]);
+});
+
+test('generated footage is declared, and a retry posts only what did not go out', async () => {
+  const { greenlight, remote } = await connected({ rejections: [undefined, 'duplicate'] });
+  const post = (text) => ({ tool: 'publish.post', input: { source: { step: 1 }, text } });
+  const steps = [{ tool: 'generate.video', input: { prompt: 'A cat', seconds: 1 } }, post('One'), post('Two')];
+  const failed = await greenlight.finish(steps);
+  expect(failed.failure).toMatchObject({ step: 3, cause: 'content_policy' });
+
+  const retried = await greenlight.carryOut(await greenlight.rest(await greenlight.retryRun({ run: failed.id })));
+  expect(retried.status).toBe('completed');
+  expect(remote.posts).toMatchObject(['One', 'Two'].map((title) => ({ title, containsSyntheticMedia: true })));
+});
+
+test('an account belongs to its workspace, and disconnecting it stops a confirmed post', async () => {
+  const { greenlight, remote, on } = await connected();
+  expect(await (await studio.workspace()).listAccounts()).toEqual([]);
+  const run = await greenlight.finish('post it to YouTube after I review it', on);
+  await greenlight.disconnectAccount({ platform: 'youtube' });
+  expect((await reply(greenlight, run, 1)).failure.reason).toContain('was disconnected');
+  expect(remote.posts).toEqual([]);
+});
