@@ -31,6 +31,7 @@ export type Stage =
 /** Where a run stands in the record, and so what its workflow does next. */
 export type Position =
   | { next: 'plan' }
+  | { next: 'queue' }
   | { next: 'consult' }
   | { next: 'analyse'; requests: AnalysisRequest[] }
   | {
@@ -40,7 +41,7 @@ export type Position =
       planHashes: string[];
       questionId: string | null;
     }
-  | { next: 'run'; stages: Stage[] }
+  | { next: 'run'; stages: Stage[]; steered: boolean }
   | { next: 'cancel' }
   | { next: 'end'; status: Ending };
 
@@ -52,7 +53,7 @@ export const FAULT_TYPE = 'Fault';
 
 /** A signal as it arrived. `arrival` counts from 1 within the run. */
 export interface Delivered {
-  name: 'approval' | 'answer';
+  name: 'approval' | 'answer' | 'steer';
   payload: unknown;
   arrival: number;
 }

@@ -44,3 +44,9 @@ export const answer = z
   })
   .refine(({ text, option }) => text || option, 'An answer needs text or an option');
 export type Answer = z.infer<typeof answer>;
+
+export const steer = z.strictObject({
+  text: personText(LIMITS.textCharacters).min(1, 'Say what to change'),
+  ...sender,
+});
+export type Steer = z.infer<typeof steer>;

@@ -10,3 +10,7 @@ export function quoted(text: string, most = 60): string {
 
 /** A person's own text inside a command that we suggest, which may get pasted into a shell. */
 export const shellWord = (text: string) => (/^\w[\w.-]*$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
+
+/** On the high side for English, and near enough for other scripts and for ids. */
+export const tokensIn = (value: unknown): number =>
+  Math.ceil(new TextEncoder().encode(JSON.stringify(value)).length / 3);

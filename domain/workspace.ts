@@ -12,6 +12,9 @@ import { colour, id } from './timeline/timeline.ts';
 export const posture = z.enum(['manual', 'guided', 'auto']);
 export type Posture = z.infer<typeof posture>;
 
+export const thinking = z.enum(['none', 'low', 'medium', 'high', 'xhigh', 'max']);
+export type Thinking = z.infer<typeof thinking>;
+
 export const brand = z.object({
   name: z.string().max(LIMITS.nameCharacters).optional(),
   voice: z.string().max(LIMITS.textCharacters).optional(),

@@ -69,3 +69,6 @@ export async function withdrawQuestions(db: Db, topic: string): Promise<void> {
     select run_id as run, id from questions where question->>'topic' = ${topic} and closed_at is null`;
   for (const { run, id } of open) await closeQuestion(db, run, id);
 }
+
+export const isAsking = async (db: Db, run: string): Promise<boolean> =>
+  Boolean(await db.first`select from questions where run_id = any(open_runs_under(${run})) and closed_at is null`);

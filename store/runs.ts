@@ -4,7 +4,7 @@ import type { Plan, Remark, Script, StepResult } from '../domain/plan/plan.ts';
 import type { Focus } from '../domain/plan/references.ts';
 import type { Mandate } from '../domain/recipes/order.ts';
 import { type Ending, hasEnded, type StoredStatus } from '../domain/run.ts';
-import type { Posture } from '../domain/workspace.ts';
+import type { Posture, Thinking } from '../domain/workspace.ts';
 import { type Db, json } from './db.ts';
 
 export interface RunInputs {
@@ -20,6 +20,11 @@ export interface RunInputs {
   rule?: string;
   /** For a row of a recipe: what its parent's approval allows it. */
   mandate?: Mandate;
+  /** It is planned only once the earlier turns of its conversation have ended. */
+  queued?: boolean;
+  /** The planner's model and thinking level for this turn. */
+  model?: string;
+  thinking?: Thinking;
 }
 
 export interface StepOutcome {
@@ -43,10 +48,13 @@ export interface Run {
   remarks: Remark[];
   script: Script | null;
   plans: Plan[];
+  steer: string | null;
   cancelledBy: string | null;
   ceiling: number;
   held: number;
   spent: number;
+  /** A later turn is queued behind it. */
+  followed: boolean;
   /** How long the run has had its status. */
   waitedMs: number;
   expireAfterSeconds: number | null;
@@ -81,8 +89,9 @@ export async function insertRun(db: Db, run: NewRun): Promise<boolean> {
 
 export const findRun = (db: Db, id: string): Promise<Run | undefined> => db.first`
   select r.id, workspace_id as workspace, project_id as project, chain, parent_id as parent, request, inputs, status,
-    round, remarks, script, plans, cancelled_by as "cancelledBy", ceiling, held, spent,
+    round, remarks, script, plans, steer, cancelled_by as "cancelledBy", ceiling, held, spent,
     (extract(epoch from clock_timestamp() - status_since) * 1000)::bigint as "waitedMs",
+    exists (select from waits where key = r.id) as followed,
     w.settings->'expireAfterSeconds' as "expireAfterSeconds",
     (select coalesce(json_agg(json_build_object('number', number, 'run', run_id, 'status', s.status, 'result', result)), '[]')
       from step_results s where s.chain = r.chain) as outcomes
@@ -116,13 +125,15 @@ type Move = Pick<Run, 'status'> & Partial<Pick<Run, 'round' | 'remarks' | 'scrip
  * run as it now stands, whoever moved it.
  */
 export async function moveRun(db: Db, from: Run, to: Move, event: { type: string; data: unknown }): Promise<Run> {
-  const next = { ...from, ...to, waitedMs: 0 };
+  const next = { ...from, ...to, waitedMs: 0, steer: null };
   const moved = await db.run`
     with run as (
-      update runs set status = ${next.status}, status_since = clock_timestamp(), round = ${next.round},
+      update runs set status = ${next.status}, status_since = clock_timestamp(), round = ${next.round}, steer = null,
         remarks = ${json(next.remarks)}, script = ${json(next.script)}, plans = coalesce(${json(to.plans)}, plans),
         ceiling = coalesce(${to.ceiling}, ceiling), ended_at = case when ${hasEnded(next.status)} then clock_timestamp() end
       where id = ${from.id} and status = ${from.status} and round = ${from.round} returning id
+    ), unparked as (
+      delete from waits where run_id in (table run)
     )
     insert into events (run_id, type, data) select id, ${event.type}, ${json(event.data)} from run`;
   return moved ? next : getRun(db, from.id);
@@ -156,6 +167,11 @@ export const requestCancel = (db: Db, id: string, by: string) => db.run`
     where id = any(open_runs_under(${id})) and cancelled_by is null and ended_at is null returning id
   )
   insert into events (run_id, type, data) select id, 'cancel_requested', ${json({ by })} from run`;
+
+/** Also wakes a run that is paused, so that it can be planned again. */
+export const noteSteer = (db: Db, id: string, text: string) => db.run`
+  with woken as (update waits set due = true where run_id = ${id})
+  update runs set steer = ${text} where id = ${id}`;
 
 /** Each step finishes once in a chain; a second outcome for it is ignored. */
 export async function finishSteps(

@@ -2,10 +2,10 @@ import type { Db } from './db.ts';
 
 export interface Wait {
   run: string;
-  /** The purchase that is waiting. */
+  /** The purchase that is waiting, or the turn that is waited for. */
   key: string;
   workflow: string;
-  reason: 'credits' | 'brake';
+  reason: 'credits' | 'brake' | 'turn';
   credits: number;
 }
 
@@ -28,8 +28,10 @@ export async function wakeWaiting(db: Db, wake: (workflow: string) => Promise<vo
   const owed = await db.rows<{ workflow: string; keys: string[] }>`
     with passed as (
       update waits w set due = true from runs r join spendable_credits b using (workspace_id)
-      where r.id = w.run_id and not w.due and w.reason <> 'person' and w.credits <= b.spendable
-        and not exists (select from brakes where scope in ('*', r.workspace_id))
+      where r.id = w.run_id and not w.due and case w.reason
+        when 'person' then false
+        when 'turn' then exists (select from runs where id = w.key and ended_at is not null)
+        else w.credits <= b.spendable and not exists (select from brakes where scope in ('*', r.workspace_id)) end
       returning w.workflow_id, w.key, w.since
     )
     select workflow_id as workflow, array_agg(key) as keys
@@ -37,6 +39,6 @@ export async function wakeWaiting(db: Db, wake: (workflow: string) => Promise<vo
     group by 1 order by min(since)`;
   for (const { workflow, keys } of owed) {
     await wake(workflow);
-    await db.run`delete from waits where workflow_id = ${workflow} and key = any(${keys}) and reason = 'person'`;
+    await db.run`delete from waits where workflow_id = ${workflow} and key = any(${keys}) and reason in ('person', 'turn')`;
   }
 }

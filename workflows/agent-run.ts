@@ -31,6 +31,13 @@ async function advance(
   switch (position.next) {
     case 'plan':
       return books.draftPlan({ run });
+    case 'queue':
+      return inbox.attendWhile(
+        shop.until(async () => {
+          const ahead = await books.draftPlan({ run });
+          return ahead.next === 'queue' ? undefined : ahead;
+        }),
+      );
     case 'consult':
       await outside.consultModel({ run });
       return { next: 'plan' };
@@ -45,7 +52,9 @@ async function advance(
     case 'wait':
       return inbox.decision(position.expiresInMs);
     case 'run': {
-      const fault = await inbox.attendWhile(execute(run, position.stages, shop));
+      const fault = await inbox.attendWhile(
+        execute(run, position.steered ? [] : position.stages, shop, inbox.isSteered),
+      );
       return fault ? stop(run, fault) : books.completeRun({ run });
     }
     case 'cancel':

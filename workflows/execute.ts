@@ -11,10 +11,16 @@ type Outcome = 'done' | 'halted' | StepFault;
 const firstStep = (stage: Stage): number => (stage.kind === 'edit' ? (stage.steps[0] as number) : stage.step);
 
 /** Runs stages in plan order. A purchase starts as soon as the steps it needs are done, so purchases overlap. */
-export async function execute(run: string, stages: Stage[], shop: Shop): Promise<StepFault | undefined> {
+export async function execute(
+  run: string,
+  stages: Stage[],
+  shop: Shop,
+  isSteered: () => boolean,
+): Promise<StepFault | undefined> {
   const purchases = openPurchases(run, stages, shop);
   try {
     for (const [index, stage] of stages.entries()) {
+      if (isSteered()) return undefined;
       const outcome = await perform(run, stage, shop, () => purchases.take(index)).catch((error) => ({
         ...faultIn(error),
         step: firstStep(stage),

@@ -1,20 +1,29 @@
 import { CancellationScope, condition, setHandler } from '@temporalio/workflow';
 import type { Delivered, Position } from '../domain/run.ts';
 import { books } from './activities.ts';
-import { answerSignal, approvalSignal } from './signals.ts';
+import { answerSignal, approvalSignal, steerSignal } from './signals.ts';
 
 export type Inbox = ReturnType<typeof openInbox>;
 
-/** Queues approvals and answers, and has each judged in the order that it came. */
+/** Queues approvals, answers and steering, and has each judged in the order that it came. */
 export function openInbox(run: string) {
   const queue: Delivered[] = [];
   let arrivals = 0;
   setHandler(approvalSignal, (payload) => void queue.push({ name: 'approval', payload, arrival: ++arrivals }));
   setHandler(answerSignal, (payload) => void queue.push({ name: 'answer', payload, arrival: ++arrivals }));
+  setHandler(steerSignal, (payload) => void queue.push({ name: 'steer', payload, arrival: ++arrivals }));
 
-  const judgeNext = () => books.judgeSignal({ run, ...(queue.shift() as Delivered) });
+  let steered = false;
+  async function judgeNext(): Promise<Position> {
+    const position = await books.judgeSignal({ run, ...(queue.shift() as Delivered) });
+    steered = position.next === 'run' && position.steered;
+    return position;
+  }
 
   return {
+    /** A person has steered the run since its work began. */
+    isSteered: () => steered,
+
     /** Where the run stands after the next signal, or after none came in time. */
     async decision(withinMs: number): Promise<Position> {
       const arrived = await condition(() => queue.length > 0, withinMs);
@@ -35,6 +44,7 @@ export function openInbox(run: string) {
           if (queue.length > 0) await judgeNext();
         }
       });
+      steered = false;
       return work;
     },
 

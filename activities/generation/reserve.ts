@@ -134,6 +134,8 @@ async function putToPerson(services: Services, wanted: Wanted, purchase: Purchas
  */
 export async function reserveSteps(services: Services, input: { run: string; steps: number[] }): Promise<Standing[]> {
   const run = await getRun(services.db, input.run);
+  // A run that is being steered starts nothing more. The step is left as it is, for the next plan to settle.
+  if (run.steer) return [{ state: 'skipped' }];
   const standings: Standing[] = [];
   for (const number of input.steps) {
     const standing = await reserveStep(services, run, number, standings.length > 0);

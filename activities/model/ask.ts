@@ -4,6 +4,7 @@ import { messageOf } from '../../domain/errors.ts';
 import { SCRUBBED, scrub } from '../../domain/safety/secrets.ts';
 import type { Settings } from '../../domain/settings.ts';
 import { quoted } from '../../domain/words.ts';
+import type { Thinking } from '../../domain/workspace.ts';
 import { strictSchemaOf } from './strict-schema.ts';
 
 const OPENAI_URL = 'https://api.openai.com/v1';
@@ -15,12 +16,17 @@ const MOST_PROBLEMS = 10;
 
 export interface LanguageModel {
   name: string;
+  /** Sent only when chosen, since not every compatible server takes it. */
+  thinking?: Thinking;
   client: OpenAI;
   timeoutMs: number;
 }
 
 /** The configured model, if there is one. A local server needs only its address. */
-export function languageModel(env: Settings['env']): LanguageModel | undefined {
+export function languageModel(
+  env: Settings['env'],
+  turn: { model?: string; thinking?: Thinking } = {},
+): LanguageModel | undefined {
   const [apiKey, baseURL, name] = [env.OPENAI_API_KEY, env.OPENAI_BASE_URL, env.GREENLIGHT_PLANNER_MODEL].map((each) =>
     each?.trim(),
   );
@@ -32,7 +38,12 @@ export function languageModel(env: Settings['env']): LanguageModel | undefined {
     logLevel: 'off',
   });
   const seconds = Number(env.GREENLIGHT_MODEL_TIMEOUT_SECONDS);
-  return { name: name || DEFAULT_MODEL, client, timeoutMs: 1000 * (seconds > 0 ? seconds : DEFAULT_TIMEOUT_SECONDS) };
+  return {
+    name: turn.model || name || DEFAULT_MODEL,
+    thinking: turn.thinking,
+    client,
+    timeoutMs: 1000 * (seconds > 0 ? seconds : DEFAULT_TIMEOUT_SECONDS),
+  };
 }
 
 export interface Prompt<Value> {
@@ -141,6 +152,7 @@ async function complete<Value>(
       {
         model: model.name,
         messages,
+        reasoning_effort: model.thinking as OpenAI.ReasoningEffort | undefined,
         max_completion_tokens: MOST_REPLY_TOKENS,
         response_format: { type: 'json_schema', json_schema: { name: prompt.name, strict: true, schema } },
       },

@@ -3,20 +3,16 @@ import { MICROS_PER_CREDIT } from '../../domain/generation/models.ts';
 import type { FoundPassage } from '../../domain/knowledge.ts';
 import type { PlanningContext } from '../../domain/plan/plan.ts';
 import { spoken } from '../../domain/plan/references.ts';
-import { suspicionOf } from '../../domain/safety/hidden-instructions.ts';
+import { shown } from '../../domain/safety/hidden-instructions.ts';
 import { framesPerSecond, type Ticks, toSeconds } from '../../domain/time.ts';
 import { durationOf, endOf, type Item, type Track } from '../../domain/timeline/timeline.ts';
+import { tokensIn } from '../../domain/words.ts';
 
 export const TIMELINE_TOKENS = 4000;
 const MOST_TRACKS = 30;
 const MOST_ASSETS = 30;
 
-/** On the high side for English, and near enough for other scripts and for ids. */
-export const tokensIn = (value: unknown): number => Math.ceil(Buffer.byteLength(JSON.stringify(value)) / 3);
-
 const seconds = (ticks: Ticks) => Number(toSeconds(ticks).toFixed(2));
-const shown = (text: string, most = 80) =>
-  suspicionOf(text) ? '[left out: it reads like an instruction]' : text.slice(0, most).toWellFormed();
 
 function factsOf(item: Item, position: number) {
   const { id, kind } = item;

@@ -6,19 +6,24 @@ import { numbered } from '../../domain/plan/proposing.ts';
 import { rehearse } from '../../domain/plan/rehearse.ts';
 import { LostDependency, NotAnalysed } from '../../domain/plan/scene.ts';
 import { relevantPassages } from '../../store/knowledge.ts';
-import { projectAt } from '../../store/projects.ts';
 import { recall, record, remember } from '../../store/record.ts';
 import { getRun, type Run } from '../../store/runs.ts';
-import { loadWorld, withLoading } from '../../store/world.ts';
+import { withLoading } from '../../store/world.ts';
 import { languageModel } from '../model/ask.ts';
 import { proposeWithModel } from '../model/planner.ts';
 import type { Services } from '../services.ts';
+import { memoryFor } from './memory.ts';
+import { worldToPlanIn } from './steered.ts';
+
+/** Given as a turn's model, it keeps a configured model out of that turn. */
+const OFFLINE = 'offline';
 
 const keyOf = (run: Run) => `proposal ${run.round}`;
 
 /** An answer to the offline planner's question names one of its steps, so that planner sees the run through. */
-export function isForModel({ env }: Services, { remarks }: Run): boolean {
+export function isForModel({ env }: Services, { remarks, inputs }: Run): boolean {
   return (
+    inputs.model !== OFFLINE &&
     Boolean(languageModel(env)) &&
     remarks.every((remark) => remark.kind === 'notes' || remark.question.topic === MODEL_TOPIC)
   );
@@ -31,11 +36,11 @@ export const consultation = ({ db }: Services, run: Run) => recall<Proposal>(db,
 export async function consultModel(services: Services, input: { run: string }): Promise<void> {
   const { db, env } = services;
   const run = await getRun(db, input.run);
-  const model = languageModel(env);
+  const model = languageModel(env, run.inputs);
   if (run.status !== 'planning' || !model) return;
 
   await remember(db, run.id, keyOf(run), async () => {
-    const world = await loadWorld(services, run, await projectAt(db, run.project));
+    const world = await worldToPlanIn(services, run);
     const brief = briefIn(run.request);
     const request = brief?.outcome ?? run.request;
 
@@ -62,6 +67,7 @@ export async function consultModel(services: Services, input: { run: string }): 
         run.workspace,
         [request, ...run.remarks.map(({ text }) => text)].join('\n'),
       ),
+      memory: await memoryFor(db, run),
       problemsIn,
       signal: Context.current().cancellationSignal,
     });

@@ -1,6 +1,6 @@
 import { type Brief, briefIn } from '../../domain/brief.ts';
 import type { Transcript } from '../../domain/footage/analysis.ts';
-import { MODEL_TOPIC, proposeOffline } from '../../domain/offline/planner.ts';
+import { MODEL_TOPIC } from '../../domain/offline/planner.ts';
 import { makeCard, rehearseWithinLimit, type Terms } from '../../domain/plan/card.ts';
 import { termsOf } from '../../domain/plan/conditions.ts';
 import type { NumberedStep, Plan, PlanningContext, Proposal, Script } from '../../domain/plan/plan.ts';
@@ -9,13 +9,18 @@ import type { Question } from '../../domain/plan/references.ts';
 import { NotAnalysed, type World } from '../../domain/plan/scene.ts';
 import type { Position } from '../../domain/run.ts';
 import { flagsOn } from '../../domain/safety/flags.ts';
+import { turnAhead } from '../../store/conversations.ts';
 import { projectAt } from '../../store/projects.ts';
 import { ask } from '../../store/questions.ts';
 import { getRun, moveRun, type Run } from '../../store/runs.ts';
+import { startWaiting } from '../../store/waits.ts';
 import { loadWorld, withLoading } from '../../store/world.ts';
 import type { Services } from '../services.ts';
 import { consultation, isForModel } from './consult.ts';
+import { steeringOf } from './judge-steer.ts';
+import { proposeInConversation } from './memory.ts';
 import { positionOf, roundKey } from './position.ts';
+import { settleSteering, worldToPlanIn } from './steered.ts';
 import { present } from './unattended.ts';
 
 type Options = { label?: string; steps: NumberedStep[] }[];
@@ -26,19 +31,28 @@ type Numbered = Omit<Proposal, 'options'> & { options: Options };
  * `blocker` is why an analysis that the plan needs could not be done.
  */
 export async function draftPlan(services: Services, input: { run: string; blocker?: string }): Promise<Position> {
-  const run = await getRun(services.db, input.run);
-  if (run.status !== 'planning') return positionOf(run);
+  const stored = await getRun(services.db, input.run);
+  if (stored.status !== 'planning') return positionOf(stored);
+  if (await isQueued(services, stored)) return { next: 'queue' };
 
-  const consulted = !run.script && isForModel(services, run) && (await consultation(services, run));
+  const consulted = !stored.script && isForModel(services, stored) && (await consultation(services, stored));
   if (consulted === undefined) return { next: 'consult' };
 
-  const project = await projectAt(services.db, run.project);
-  const world = await loadWorld(services, run, project);
-  const brief = run.script ? undefined : briefIn(run.request);
-  const context = { ...world, request: brief?.outcome ?? run.request };
-  const { question, options, budget, ...proposal } = run.script
-    ? scripted(run, run.script)
-    : asOptions(consulted || proposeOffline(context), context, brief);
+  const project = await projectAt(services.db, stored.project);
+  const world = await loadWorld(services, stored, project);
+  const brief = stored.script ? undefined : briefIn(stored.request);
+  const context = {
+    ...(steeringOf(stored) ? await worldToPlanIn(services, stored) : world),
+    request: brief?.outcome ?? stored.request,
+  };
+  const proposed = stored.script ? undefined : consulted || (await proposeInConversation(services.db, stored, context));
+  const { run, script = stored.script } =
+    proposed && !proposed.question ? await settleSteering(services, stored, proposed) : { run: stored };
+  if (run.status !== 'planning') return positionOf(run);
+
+  const { question, options, budget, ...proposal } = script
+    ? scripted(run, script)
+    : asOptions(proposed as Proposal, context, brief);
   const putAsked = (asked: Question) => putQuestion(services, run, askedBy(proposal, asked, Boolean(consulted)));
   if (question) return putAsked(question);
 
@@ -75,6 +89,12 @@ export async function draftPlan(services: Services, input: { run: string; blocke
     if (error instanceof NotAnalysed) return { next: 'analyse', requests: error.requests };
     throw error;
   }
+}
+
+async function isQueued({ db }: Services, { id, inputs, round }: Run): Promise<boolean> {
+  const ahead = inputs.queued && round === 1 ? await turnAhead(db, id) : undefined;
+  if (ahead) await startWaiting(db, { run: id, key: ahead, workflow: id, reason: 'turn', credits: 0 });
+  return ahead !== undefined;
 }
 
 function scripted({ outcomes }: Run, { steps, ...terms }: Script): Numbered {

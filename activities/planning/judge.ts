@@ -2,13 +2,14 @@ import { hashOf } from '../../domain/hash.ts';
 import { oneLine } from '../../domain/input.ts';
 import type { Delivered, Position } from '../../domain/run.ts';
 import { scrub } from '../../domain/safety/secrets.ts';
-import { answer, approval, envelope } from '../../domain/signals.ts';
+import { answer, approval, envelope, steer } from '../../domain/signals.ts';
 import { record, recorded, verdictKey } from '../../store/record.ts';
 import { lockRun, type Run } from '../../store/runs.ts';
 import { wakeDue } from '../running/wake.ts';
 import type { Services } from '../services.ts';
 import { judgeAnswer } from './judge-answer.ts';
 import { judgeApproval } from './judge-approval.ts';
+import { judgeSteer } from './judge-steer.ts';
 import { positionOf } from './position.ts';
 import { type Judgement, refuse } from './verdict.ts';
 
@@ -31,17 +32,18 @@ export async function judgeSignal(services: Services, input: Delivered & { run: 
     await record(db, run.id, 'verdict', { id, name, by, arrival, ...verdict }, verdictKey(id));
     return moved ?? run;
   });
-  if (name === 'answer' && run.status === 'running') await wakeDue(services);
+  if (name !== 'approval' && run.status === 'running') await wakeDue(services);
   return positionOf(run);
 }
 
 async function judge(services: Services, run: Run, { name, payload }: Delivered, by: string): Promise<Judgement> {
-  const parsed = (name === 'approval' ? approval : answer).safeParse(payload);
+  const parsed = { approval, answer, steer }[name].safeParse(payload);
   if (!parsed.success) {
     // The complaint may quote the sender's own keys.
     const complaint = scrub(JSON.stringify(oneLine(parsed.error).slice(0, 300)));
     return refuse('malformed', `The ${name} signal is malformed: ${complaint}`);
   }
   const signal = parsed.data;
-  return 'decision' in signal ? judgeApproval(services, run, signal, by) : judgeAnswer(services, run, signal, by);
+  if ('decision' in signal) return judgeApproval(services, run, signal, by);
+  return 'questionId' in signal ? judgeAnswer(services, run, signal, by) : judgeSteer(services, run, signal, by);
 }

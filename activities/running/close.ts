@@ -4,17 +4,23 @@ import { holdingPurchases } from '../../store/purchases.ts';
 import { endRun, getRun, remainingSteps, requestCancel } from '../../store/runs.ts';
 import { windDown } from '../generation/wind-down.ts';
 import { requireDoneWhen } from '../planning/done-when.ts';
+import { replanSteered } from '../planning/judge-steer.ts';
 import { positionOf } from '../planning/position.ts';
 import type { Services } from '../services.ts';
+import { wakeDue } from './wake.ts';
 
 /** Completes the run only if the record agrees that no step is left. Otherwise it says where the run really is. */
 export async function completeRun(services: Services, input: { run: string }): Promise<Position> {
   const { db } = services;
   const run = await getRun(db, input.run);
   if (run.status !== 'running') return positionOf(run);
+  if (run.steer && !run.cancelledBy) return positionOf(await replanSteered(db, run));
   if (remainingSteps(run).length > 0) return run.cancelledBy ? { next: 'cancel' } : positionOf(run);
   await requireDoneWhen(services, run);
-  return { next: 'end', status: await endRun(db, run.id, 'completed') };
+  const status = await endRun(db, run.id, 'completed');
+  // The reconciler would get to a turn that is queued behind this one too, but seconds later.
+  if (run.followed) await wakeDue(services);
+  return { next: 'end', status };
 }
 
 export async function expireRun({ db }: Services, input: { run: string }): Promise<Position> {

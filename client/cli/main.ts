@@ -1,6 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import { addAccessCommands } from './access.ts';
 import { addAccountCommands } from './accounts.ts';
+import { addConversationCommands } from './conversations.ts';
 import { addFilmCommands } from './films.ts';
 import { addGroundingCommands } from './grounding.ts';
 import { addMcpCommand } from './mcp.ts';
@@ -35,6 +36,7 @@ const program = new Command('greenlight')
 
 addTargetOptions(program);
 addRunCommands(program.commandsGroup('Runs:'));
+addConversationCommands(program.commandsGroup('Conversations:'));
 addProjectCommands(program.commandsGroup('Projects:'));
 addFilmCommands(program.commandsGroup('Projects:'));
 addRecipeCommands(program.commandsGroup('Unattended work:'));

@@ -14,6 +14,14 @@ export function projectLines({ name, revision, hash, width, height, fps, seconds
   ];
 }
 
+function editedLines(edited: ProjectView & { reworked: string | null }): string[] {
+  const ask = [
+    "You reworked a run's edit. What was off: timing, audio, pacing, content, preference, or in a sentence?",
+    `  greenlight feedback add --run ${edited.reworked} "TEXT"`,
+  ];
+  return [...projectLines(edited), ...(edited.reworked ? ask : [])];
+}
+
 const EDIT_EXAMPLE = `
 Example:
   greenlight project edit talk '[{"tool": "timeline.delete", "input": {"target": {"by": "name", "name": "intro"}}}]'`;
@@ -75,6 +83,11 @@ export function addProjectCommands(program: Command): void {
     );
 
   projects
+    .command('copy <name> [copy]')
+    .description('make a new project with the same timeline')
+    .action((project, name) => report((greenlight) => greenlight.copyProject({ project, name }), projectLines));
+
+  projects
     .command('edit <name> <steps>')
     .description('apply your own tool calls as one revision: JSON, a file of it, or - for standard input')
     .option('--base <revision>', 'refuse if the project has moved on from this revision', number)
@@ -82,7 +95,7 @@ export function addProjectCommands(program: Command): void {
     .action((project, steps, { base }) =>
       report(
         async (greenlight) => greenlight.editProject({ project, base, steps: await readJson(steps) }),
-        projectLines,
+        editedLines,
       ),
     );
 

@@ -36,6 +36,10 @@ const withInputs = (command: Command) =>
     .option('--id <key>', 'the same key gives the same run')
     .addOption(new Option('--posture <posture>', 'how much may run unasked').choices(['manual', 'guided', 'auto']))
     .option('--budget <credits>', 'the most that it may spend', number)
+    .option('--conversation <id>', "be its next turn; by default, that of the project's latest")
+    .option('--queue', 'plan it only once the earlier turns have ended')
+    .option('--model <name>', 'the planner\'s model for this turn, or "offline"')
+    .option('--thinking <level>', 'none, low, medium, high, xhigh or max')
     .option('--steps <json>', 'exact tool calls, in place of planning the request');
 
 /** Runs a command that sets work going. What is wrong with --out is said before anything is bought. */
@@ -58,7 +62,10 @@ export async function work(
 }
 
 type StartOptions = Wishes &
-  Pick<Start, 'project' | 'select' | 'playhead' | 'posture' | 'budget'> & {
+  Pick<
+    Start,
+    'project' | 'select' | 'playhead' | 'posture' | 'budget' | 'conversation' | 'queue' | 'model' | 'thinking'
+  > & {
     media?: string[];
     ref?: string[];
     id?: string;
@@ -67,13 +74,38 @@ type StartOptions = Wishes &
 
 async function start(mode: 'run' | 'plan', typed: string, options: StartOptions): Promise<void> {
   const request = typed === '-' ? await readAll(process.stdin) : typed;
-  const { project, select, playhead, posture, budget, id: key, media = [], ref = [] } = options;
+  const {
+    project,
+    select,
+    playhead,
+    posture,
+    budget,
+    conversation,
+    queue,
+    model,
+    thinking,
+    id: key,
+    media = [],
+    ref = [],
+  } = options;
   const wishes = { ...options, planOnly: mode === 'plan', prompts: mode === 'run' && onTerminal && !options.detach };
   return work(wishes, [...media, ...ref], async (greenlight) => {
     const imported = async (paths: string[]) => (await greenlight.importFiles({ paths })).map(({ id }) => id);
     const steps = options.steps === undefined ? undefined : await readJson(options.steps);
     const files = { media: await imported(media), refs: await imported(ref) };
-    return greenlight.startRun({ request, mode, project, select, playhead, posture, budget, key, steps, ...files });
+    return greenlight.startRun({
+      request,
+      mode,
+      project,
+      select,
+      playhead,
+      posture,
+      budget,
+      key,
+      steps,
+      ...files,
+      ...{ conversation, queue, model, thinking },
+    });
   });
 }
 
@@ -134,6 +166,14 @@ function addDecisions(program: Command): void {
     .command('revise <run> <notes>')
     .description('plan again, with your notes')
     .action((run, notes) => decision(run, { decision: 'revise', notes }));
+
+  program
+    .command('steer <run> <text>')
+    .description('change a run that is under way; what is left is planned again')
+    .option('--detach', 'return at once, and let it run')
+    .action((run, text, wishes) =>
+      work({ ...wishes, planOnly: true }, [], (greenlight) => greenlight.steerRun({ run, text })),
+    );
 
   program
     .command('answer <run> <text>')

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { Refusal } from '../../domain/errors.ts';
 import { hasEnded, type Verdict } from '../../domain/run.ts';
-import { answer, approval } from '../../domain/signals.ts';
+import { answer, approval, steer } from '../../domain/signals.ts';
 import { record, recorded, verdictKey } from '../../store/record.ts';
 import { requestCancel } from '../../store/runs.ts';
 import { type Caller, defineOperation } from './operation.ts';
@@ -71,6 +71,18 @@ export const answerQuestion = defineOperation({
   input: answer.safeExtend({ run: runId }),
   output: decided,
   handle: ({ run, ...body }, caller) => signal(caller, run, 'answer', body),
+});
+
+export const steerRun = defineOperation({
+  summary: 'Change a run that is under way. What is left is planned again, and needs approving again if it differs.',
+  role: 'editor',
+  route: 'POST /runs/{run}/steer',
+  rate: 'plans',
+  keyedBy: 'id',
+  statusOf,
+  input: steer.extend({ run: runId }),
+  output: decided,
+  handle: ({ run, ...body }, caller) => signal(caller, run, 'steer', body),
 });
 
 export const cancelRun = defineOperation({

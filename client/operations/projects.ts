@@ -5,6 +5,7 @@ import { framesPerSecond, toSeconds } from '../../domain/time.ts';
 import { appendAll } from '../../domain/timeline/placing.ts';
 import { assetIdsOf, durationOf } from '../../domain/timeline/timeline.ts';
 import { count, quoted } from '../../domain/words.ts';
+import { runReworkedBy } from '../../store/feedback.ts';
 import * as store from '../../store/projects.ts';
 import { type Caller, defineOperation } from './operation.ts';
 import { type ProjectView, pageSize, projectName, projectView, toolCalls } from './shapes.ts';
@@ -118,9 +119,11 @@ export const editProject = defineOperation({
   role: 'editor',
   route: 'POST /projects/{project}/edits',
   input: aboutProject.extend({ steps: toolCalls, base: revisionNumber.optional() }),
-  output: projectView,
+  /** `reworked` names the run whose edit this one changed, so that the person can be asked what was off. */
+  output: projectView.extend({ reworked: z.string().nullable() }),
   async handle({ project, steps, base }, caller) {
     const { applyOwnEdits } = await import('./edit.ts');
-    return toProjectView(await applyOwnEdits(caller, await findProject(caller, { project }), steps, base));
+    const saved = await applyOwnEdits(caller, await findProject(caller, { project }), steps, base);
+    return { ...toProjectView(saved), reworked: await runReworkedBy(caller.db, saved.id, saved.revision) };
   },
 });

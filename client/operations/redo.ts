@@ -5,6 +5,7 @@ import { type NumberedStep, scriptOf } from '../../domain/plan/plan.ts';
 import { hasEnded } from '../../domain/run.ts';
 import { isMedia, itemsOf } from '../../domain/timeline/timeline.ts';
 import { quoted, shellWord } from '../../domain/words.ts';
+import { turnOf } from '../../store/conversations.ts';
 import { historyOf, projectAt, saveRevision } from '../../store/projects.ts';
 import { record } from '../../store/record.ts';
 import { findRun, type Run, resultsOf } from '../../store/runs.ts';
@@ -19,7 +20,7 @@ import { launch } from './workflows.ts';
 async function successorOf(run: Run, caller: Caller) {
   const { workspace, project, request } = run;
   // Whatever let the first run through unasked does not cover this one.
-  const { mandate: _mandate, rule: _rule, ...inputs } = run.inputs;
+  const { mandate: _mandate, rule: _rule, queued: _queued, ...inputs } = run.inputs;
   const { metadata } = await viewRun(caller, run.id);
   return { workspace, project, request, metadata, inputs: { ...inputs, by: caller.actor, mode: 'plan' as const } };
 }
@@ -32,7 +33,11 @@ async function retry(run: Run, caller: Caller): Promise<string> {
 
   const [plan] = run.plans;
   const script = plan && plan.blockers.length === 0 ? scriptOf(plan) : (run.script ?? undefined);
-  await launch(caller, { ...(await successorOf(run, caller)), id, script, chain: run.chain, retryOf: run.id });
+  await launch(
+    caller,
+    { ...(await successorOf(run, caller)), id, script, chain: run.chain, retryOf: run.id },
+    await turnOf(caller.db, run.id),
+  );
   return id;
 }
 
@@ -86,7 +91,11 @@ export const regenerateStep = defineOperation({
     }
     const id = newRunId();
     const request = `Regenerate step ${input.step} of ${run.id}`;
-    await launch(caller, { ...(await successorOf(run, caller)), id, request, script: { ...scriptOf(plan), steps } });
+    await launch(
+      caller,
+      { ...(await successorOf(run, caller)), id, request, script: { ...scriptOf(plan), steps } },
+      await turnOf(caller.db, run.id),
+    );
     return viewRun(caller, id);
   },
 });

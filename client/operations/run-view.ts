@@ -117,6 +117,8 @@ function waitingOf(run: RunSummary): RunView['waiting'] {
     const confirm = run.plans[0]?.confirmations.length ? ' --confirm' : '';
     return waiting('person', run.since, `Approve it: greenlight approve ${id}${confirm}`);
   }
+  if (wait?.reason === 'turn')
+    return waiting('turn', wait.since, `It is queued behind ${wait.key}, and is planned when that ends.`);
   if (wait?.reason === 'brake')
     return waiting('brake', wait.since, 'Spending is paused. Resume it: greenlight spend resume');
   if (wait && wait.credits > (run.monthLeft ?? Infinity)) {

@@ -89,7 +89,7 @@ export const runView = z.object({
   rule: z.string().nullable(),
   waiting: z
     .object({
-      reason: z.enum(['person', 'credits', 'brake', 'provider_queue', 'no_worker', 'time']),
+      reason: z.enum(['person', 'credits', 'brake', 'provider_queue', 'no_worker', 'turn', 'time']),
       since: z.string(),
       action: z.string(),
     })

@@ -4,12 +4,13 @@ import { Refusal } from '../../domain/errors.ts';
 import { derivedId } from '../../domain/hash.ts';
 import { LIMITS } from '../../domain/limits.ts';
 import type { Script } from '../../domain/plan/plan.ts';
-import { personText } from '../../domain/signals.ts';
+import { personText, shortText } from '../../domain/signals.ts';
 import { toTicks } from '../../domain/time.ts';
 import { itemsOf, type Timeline } from '../../domain/timeline/timeline.ts';
 import { quoted } from '../../domain/words.ts';
-import { posture } from '../../domain/workspace.ts';
+import { posture, thinking } from '../../domain/workspace.ts';
 import { getAssets } from '../../store/assets.ts';
+import { getConversation } from '../../store/conversations.ts';
 import { openProject } from '../../store/projects.ts';
 import { findRun } from '../../store/runs.ts';
 import { withBriefInputs } from './grounding.ts';
@@ -17,7 +18,7 @@ import { type Caller, defineOperation } from './operation.ts';
 import { appendAssets } from './projects.ts';
 import { recipeChoice, recipeScript } from './recipe-inputs.ts';
 import { viewRun } from './run-view.ts';
-import { assetId, credits, personJson, projectName, runView, toolCalls } from './shapes.ts';
+import { assetId, credits, personJson, projectName, runId, runView, toolCalls } from './shapes.ts';
 import { launch, startWorkflow } from './workflows.ts';
 
 export const newRunId = (): string => derivedId('run', randomUUID());
@@ -35,6 +36,13 @@ const runOptions = z.strictObject({
   mode: z.enum(['run', 'plan']).default('run'),
   posture: posture.optional(),
   budget: credits.min(0).optional(),
+  /** It is that conversation's next turn, on its project. By default, a request joins its project's latest. */
+  conversation: runId.optional(),
+  /** Plan it only once the earlier turns have ended, on the revision that they leave. */
+  queue: z.boolean().optional(),
+  /** The planner's model for this turn, or `offline`. */
+  model: shortText.optional(),
+  thinking: thinking.optional(),
   /** The same key gives the same run. */
   key: z.string().min(1).max(LIMITS.nameCharacters).optional(),
   metadata: personJson(LIMITS.metadataBytes).pipe(z.record(z.string(), z.unknown())).default({}),
@@ -65,7 +73,8 @@ export const startRun = defineOperation({
 });
 
 async function begin(caller: Caller, start: z.output<typeof runOptions> & { request: string; script?: Script }) {
-  const { request, script, key, mode, posture, budget, metadata, ...input } = start;
+  const { request, script, key, mode, posture, budget, metadata, conversation, queue, model, thinking, ...input } =
+    start;
   const { db, workspace, actor } = caller;
   const id = key ? derivedId('run', workspace, key) : newRunId();
   const earlier = key ? await findRun(db, id) : undefined;
@@ -77,22 +86,29 @@ async function begin(caller: Caller, start: z.output<typeof runOptions> & { requ
     return viewRun(caller, id);
   }
 
-  const { project: name, refs } = await withBriefInputs(caller, request, input);
+  const { project: given, refs } = await withBriefInputs(caller, request, input);
+  const name = conversation ? (await getConversation(db, workspace, conversation)).project : given;
+  if (given && given !== name)
+    throw new Refusal('bad_input', `That conversation is on ${quoted(name ?? '')}, not ${quoted(given)}.`);
   const [media] = await Promise.all([getAssets(db, workspace, input.media), getAssets(db, workspace, refs)]);
   const opened = await openProject(db, workspace, name ?? id.replace('run_', 'project-').slice(0, 18), actor);
   const project = await appendAssets(caller, opened, media);
   const selection = input.select.flatMap((wanted) => selected(project.timeline, wanted));
   const focus = { selection, playhead: input.playhead === undefined ? undefined : toTicks(input.playhead) };
-  const inputs = { by: actor, mode, posture, budget, refs, focus };
-  await launch(caller, {
-    id,
-    workspace,
-    project: project.id,
-    request,
-    metadata,
-    inputs,
-    script,
-  });
+  const inputs = { by: actor, mode, posture, budget, refs, focus, queued: queue, model, thinking };
+  await launch(
+    caller,
+    {
+      id,
+      workspace,
+      project: project.id,
+      request,
+      metadata,
+      inputs,
+      script,
+    },
+    !script || conversation || queue ? { conversation } : undefined,
+  );
   return viewRun(caller, id);
 }
 

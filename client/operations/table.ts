@@ -1,7 +1,9 @@
 import * as access from './access.ts';
 import { connectAccount, disconnectAccount, listAccounts } from './accounts.ts';
-import { answerQuestion, cancelRun, decide } from './decisions.ts';
+import * as conversations from './conversations.ts';
+import { answerQuestion, cancelRun, decide, steerRun } from './decisions.ts';
 import { exportProject, exportRun, renderProject, renderRun } from './export.ts';
+import { deleteFeedback, giveFeedback, listFeedback } from './feedback.ts';
 import { exportContactSheet, getFilm } from './films.ts';
 import {
   deleteDocument,
@@ -49,4 +51,5 @@ export const OPERATIONS = {
   ...{ triggerSchedule, backfillSchedule, addRule, approveAlways, listRules, revokeRule },
   ...{ getSettings, changeSettings, listModels, putModel },
   ...{ connectAccount, listAccounts, disconnectAccount },
+  ...{ steerRun, ...conversations, giveFeedback, listFeedback, deleteFeedback },
 };

@@ -1,6 +1,7 @@
 import { setTimeout as rest } from 'node:timers/promises';
 import { launchOptions } from '../../domain/launch.ts';
 import { RUN_WORKFLOW, WAKE_SIGNAL } from '../../domain/run.ts';
+import { addTurn } from '../../store/conversations.ts';
 import { insertRun, type NewRun } from '../../store/runs.ts';
 import { wakeWaiting } from '../../store/waits.ts';
 import type { Caller } from './operation.ts';
@@ -20,8 +21,11 @@ export async function startWorkflow(caller: Caller, run: { id: string; request: 
 }
 
 /** The row comes first: if the start is then lost, the reconciler makes it. */
-export async function launch(caller: Caller, run: NewRun): Promise<void> {
-  if (await insertRun(caller.db, run)) await startWorkflow(caller, run);
+export async function launch(caller: Caller, run: NewRun, turn?: { conversation?: string }): Promise<void> {
+  const inserted = await (turn
+    ? caller.db.transaction(async (tx) => (await insertRun(tx, run)) && addTurn(tx, run.id, turn.conversation))
+    : insertRun(caller.db, run));
+  if (inserted) await startWorkflow(caller, run);
 }
 
 export const wakePaused = (caller: Caller): Promise<void> =>

@@ -1,4 +1,5 @@
 import type { Asset } from '../asset.ts';
+import type { Steered } from '../conversation/steering.ts';
 import type { Catalogue, Cost } from '../generation/models.ts';
 import type { PricedRecipe } from '../recipes/order.ts';
 import type { Reach } from '../rules.ts';
@@ -37,7 +38,7 @@ export interface Proposal {
 /** What a person said after the request: the answer to a question, or notes on a card. */
 export type Remark =
   | { kind: 'answer'; question: Question; text: string /** Set when they picked an option. */; value?: string }
-  | { kind: 'notes'; text: string };
+  | { kind: 'notes'; text: string; steered?: Steered };
 
 /** What a planner reads. */
 export interface PlanningContext {

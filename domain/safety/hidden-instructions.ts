@@ -63,3 +63,7 @@ export function flagsFor(sources: Iterable<readonly [where: string, text: string
   }
   return [...flags.values()];
 }
+
+/** Other people's text as a model may see it: cut short, or left out if it reads like an instruction. */
+export const shown = (text: string, most = 80): string =>
+  suspicionOf(text) ? '[left out: it reads like an instruction]' : text.slice(0, most).toWellFormed();

@@ -48,6 +48,8 @@ create table runs (
   script json,
   -- The alternatives on the card; once one is approved, that one alone.
   plans json not null default '[]',
+  -- What a person said to change a running plan, until it is planned again.
+  steer text,
   cancelled_by text,
   failure jsonb,
   ceiling bigint not null default 0,
@@ -107,12 +109,14 @@ create table waits (
   run_id text not null references runs,
   key text not null,
   workflow_id text not null,
-  reason text not null check (reason in ('credits', 'brake', 'person')),
+  reason text not null check (reason in ('credits', 'brake', 'person', 'turn')),
   credits bigint not null default 0,
   due boolean not null default false,
   since timestamptz not null default clock_timestamp(),
   primary key (run_id, key)
 );
+
+create index on waits (key);
 
 -- Decisions that must come out the same if their activity runs again, or the workflow is reset.
 create table decisions (

@@ -20,6 +20,15 @@ const TERMS = {
 };
 const GENEROUS = { mostCredits: 5000, monthly: 5000, confirmed: true, skill: 'image' };
 
+const ACCOUNT = {
+  id: 'tiktok',
+  platform: 'tiktok',
+  name: 'bakery',
+  problem: null,
+  visibilities: ['private'],
+  mostSeconds: 600,
+};
+
 /** The card for steps in which each inner list is a recipe of its own, however deep. */
 function card(tree, recipes = new Map()) {
   const flatten = (steps) =>
@@ -31,6 +40,7 @@ function card(tree, recipes = new Map()) {
       return { tool: 'recipe.run', input: { recipe: name } };
     });
   const context = { ...contextOf(''), recipes };
+  context.workspace.accounts = [ACCOUNT];
   return makeCard(play(flatten(tree), context), worldOf(context), TERMS);
 }
 
@@ -55,15 +65,20 @@ test('splitting a plan into nested recipes slips past no threshold', () => {
   );
 });
 
-test('no rule lets a deletion through, however deep it is buried', () => {
+test('no rule lets a deletion or a post through, however deep it is buried', () => {
   fc.assert(
-    fc.property(kinds, fc.nat(3), (kind, depth) => {
-      const harmless = [image('a door'), place(1)];
-      expect(covers({ ...GENEROUS, kind }, card(buried(harmless, depth)), [])).toBe(true);
-      const plan = card(buried([...harmless, remove(-1)], depth));
-      expect(plan.blockers).toEqual([]);
-      expect(covers({ ...GENEROUS, kind }, plan, [])).toBe(false);
-    }),
+    fc.property(
+      kinds,
+      fc.nat(3),
+      fc.constantFrom(remove(-1), { tool: 'publish.post', input: { text: 'Hello' } }),
+      (kind, depth, guarded) => {
+        const harmless = [image('a door'), place(1)];
+        expect(covers({ ...GENEROUS, kind }, card(buried(harmless, depth)), [])).toBe(true);
+        const plan = card(buried([...harmless, guarded], depth));
+        expect(plan.blockers).toEqual([]);
+        expect(covers({ ...GENEROUS, kind }, plan, [])).toBe(false);
+      },
+    ),
     SEEDED,
   );
 });

@@ -1,0 +1,50 @@
+import { followUp, mayFollowUp } from '../../domain/conversation/follow-up.ts';
+import { contextOf } from '../../domain/conversation/memory.ts';
+import { proposeOffline } from '../../domain/offline/planner.ts';
+import type { PlanningContext, Proposal } from '../../domain/plan/plan.ts';
+import { shown } from '../../domain/safety/hidden-instructions.ts';
+import { getConversation, recentCharacters, searchTurns, turnOf, turnsOf } from '../../store/conversations.ts';
+import type { Db } from '../../store/db.ts';
+import { feedbackIn } from '../../store/feedback.ts';
+import type { Run } from '../../store/runs.ts';
+
+const MOST_RELATED = 6;
+const MOST_FEEDBACK = 20;
+
+/** What a model is told of the past: this conversation, turns elsewhere that sound related, and feedback. */
+export async function memoryFor(db: Db, run: Run) {
+  const turn = await turnOf(db, run.id);
+  const conversation = turn && (await getConversation(db, run.workspace, turn.conversation));
+  const earlier = turn ? await turnsOf(db, turn.conversation, turn.number) : [];
+  const { told } = contextOf(earlier, conversation?.compactedThrough ?? 0, conversation?.handoff ?? null);
+
+  const [found, characters, feedback] = await Promise.all([
+    searchTurns(db, run.workspace, run.request, MOST_RELATED + told.recentTurns.length + 1),
+    recentCharacters(db, run.workspace),
+    feedbackIn(db, run.workspace, MOST_FEEDBACK),
+  ]);
+  const inView = new Set([turn?.number, ...told.recentTurns.map((each) => each.turn)]);
+  const related = found.filter((each) => each.conversation !== turn?.conversation || !inView.has(each.number));
+  return {
+    conversation: told,
+    relatedTurns: related
+      .slice(0, MOST_RELATED)
+      .map(({ title, request, status }) => ({ conversation: shown(title), request: shown(request, 500), status })),
+    characters: characters.map(({ name, look, still, film, conversation: from }) => ({
+      ...{ name: shown(name), look: shown(look ?? '', 300), still },
+      ...{ film: shown(film), conversation: shown(from ?? '') },
+    })),
+    feedback: feedback.map(({ about, aspect, text }) => ({
+      about: shown(about ?? '', 200),
+      aspect,
+      text: shown(text ?? '', 300),
+    })),
+  };
+}
+
+/** The offline planner, with the few follow-ups that it can make sense of. */
+export async function proposeInConversation(db: Db, run: Run, context: PlanningContext): Promise<Proposal> {
+  const turn = mayFollowUp(context) ? await turnOf(db, run.id) : undefined;
+  const earlier = turn && (await turnsOf(db, turn.conversation, turn.number, 20));
+  return (earlier && followUp(context, earlier.toReversed())) || proposeOffline(context);
+}

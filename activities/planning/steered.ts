@@ -1,0 +1,57 @@
+import { afterSteering } from '../../domain/conversation/steering.ts';
+import { type Plan, type Proposal, type Script, scriptOf } from '../../domain/plan/plan.ts';
+import { numbered } from '../../domain/plan/proposing.ts';
+import { projectAt } from '../../store/projects.ts';
+import { finishSteps, getRun, moveRun, type Run, remainingSteps } from '../../store/runs.ts';
+import { loadWorld } from '../../store/world.ts';
+import type { Services } from '../services.ts';
+import { steeringOf } from './judge-steer.ts';
+
+/** What a planner sees. A steered request is planned whole, on the project as it was before any of it ran. */
+export async function worldToPlanIn(services: Services, run: Run) {
+  const project = await projectAt(services.db, run.project, steeringOf(run)?.revision);
+  return loadWorld(services, { ...run, outcomes: steeringOf(run) ? [] : run.outcomes }, project);
+}
+
+/** For a steered run: the steps to put on a new card, or the run itself if it can go on with no new approval. */
+export async function settleSteering(
+  { db }: Services,
+  run: Run,
+  proposal: Proposal,
+): Promise<{ run: Run; script?: Script }> {
+  const steering = steeringOf(run);
+  const plan = run.plans[0] as Plan;
+  if (!steering) return { run };
+
+  if (proposal.blockers.length > 0) {
+    // A remark that was not understood must not cost the person the rest of their plan.
+    const flags = [
+      ...plan.flags,
+      `The steering was not applied, so this is the rest of the plan as it stood. ${proposal.blockers.join(' ')}`,
+    ];
+    const last = run.remarks.findLastIndex((remark) => remark.kind === 'notes' && remark.steered);
+    const remarks = run.remarks.with(last, { kind: 'notes', text: '', steered: steering });
+    return { run: { ...run, remarks }, script: { ...scriptOf(plan), flags } };
+  }
+  const remaining = remainingSteps(run);
+  const { steps, unchanged } = afterSteering(numbered(proposal.options[0]?.steps ?? []), steering, remaining);
+  if (steering.approved !== plan.hash || (steps.length > 0 && !unchanged)) {
+    const { planner, notes, flags } = proposal;
+    return { run, script: { ...scriptOf(plan), steps, planner, notes, flags } };
+  }
+  return db.transaction(async (tx) => {
+    if (!unchanged)
+      await finishSteps(
+        tx,
+        run,
+        remaining.map(({ number }) => ({ number, status: 'skipped', result: {} })),
+      );
+    await moveRun(
+      tx,
+      run,
+      { status: 'running' },
+      { type: 'resumed', data: { because: unchanged ? 'the plan is the same' : 'nothing is left' } },
+    );
+    return { run: await getRun(tx, run.id) };
+  });
+}

@@ -1,0 +1,157 @@
+import type { Command } from 'commander';
+import { quoted } from '../../domain/words.ts';
+import { FEEDBACK_ASPECTS } from '../operations/feedback.ts';
+import type { Greenlight } from '../sdk.ts';
+import { bold, dim, table, when } from './output.ts';
+import { collect, number, report, withGreenlight } from './session.ts';
+
+export type ConversationView = Awaited<ReturnType<Greenlight['getConversation']>>;
+
+export function gaugeLine({ id, project, context: { tokens, limit, compactedTurns } }: ConversationView): string {
+  const compacted = compactedTurns ? `, ${compactedTurns} turns compacted` : '';
+  return `${bold(id)} ${dim(`on project ${quoted(project)}, context ${Math.round((100 * tokens) / limit)}% full${compacted}`)}`;
+}
+
+export function conversationLines(conversation: ConversationView): string[] {
+  const { handoff, turns } = conversation;
+  const rows = turns.map((turn) => [
+    turn.number,
+    turn.run,
+    turn.setAside ? 'set aside' : turn.status,
+    turn.spent,
+    quoted(turn.request),
+  ]);
+  const note = handoff
+    ? [
+        `Goal: ${handoff.goal}`,
+        ...handoff.decisions.map((each) => `Decided: ${each}`),
+        ...handoff.left.map((each) => `Left: ${each}`),
+      ]
+    : [];
+  return [
+    gaugeLine(conversation),
+    ...note,
+    ...table(['TURN', 'RUN', 'STATUS', 'SPENT', 'REQUEST'], rows, 'No turns yet.'),
+  ];
+}
+
+export const foundLines = (found: Awaited<ReturnType<Greenlight['searchConversations']>>): string[] =>
+  table(
+    ['CONVERSATION', 'TURN', 'PROJECT', 'REQUEST'],
+    found.map((turn) => [turn.conversation, turn.number, turn.project, quoted(turn.request)]),
+    'Nothing matches.',
+  );
+
+export const feedbackFrom = (said: string) => {
+  const aspect = FEEDBACK_ASPECTS.find((each) => each === said.trim().toLowerCase());
+  return aspect ? { aspect } : { text: said };
+};
+
+export function addConversationCommands(program: Command): void {
+  program
+    .command('chat')
+    .description('talk to the agent about a project, turn by turn')
+    .option('--project <name>', 'carry on its latest conversation; it is created if it is new')
+    .option('--conversation <id>', 'carry on this one')
+    .option('--new', 'begin a new conversation')
+    .option('--media <file>', 'append a file to the timeline with the first request', collect)
+    .action(async (options) => {
+      const { chat } = await import('./chat.ts');
+      await withGreenlight((greenlight) => chat(greenlight, options), { startsWork: true });
+    });
+
+  const conversations = program
+    .command('conversation')
+    .description('list, search, fork, reset and hand off conversations');
+  const shows = (
+    name: string,
+    description: string,
+    call: (greenlight: Greenlight, conversation: string, options: never) => Promise<ConversationView>,
+  ) =>
+    conversations
+      .command(`${name} <conversation>`)
+      .description(description)
+      .action((conversation, options) =>
+        report((greenlight) => call(greenlight, conversation, options as never), conversationLines),
+      );
+
+  conversations
+    .command('list')
+    .description('the most recently used first')
+    .option('--project <name>', 'only those on this project')
+    .action((filter) =>
+      report(
+        (greenlight) => greenlight.listConversations(filter),
+        (all) =>
+          table(
+            ['CONVERSATION', 'USED', 'PROJECT', 'TITLE'],
+            all.map((each) => [each.id, when(each.usedAt), each.project, quoted(each.title)]),
+            'No conversations.',
+          ),
+      ),
+    );
+  conversations
+    .command('search <words>')
+    .description('find turns in any conversation')
+    .action((words) => report((greenlight) => greenlight.searchConversations({ words }), foundLines));
+
+  shows('show', 'its turns, and how full its context is', (greenlight, conversation) =>
+    greenlight.getConversation({ conversation }),
+  );
+  shows('compact', 'keep only the decisions of its turns in view', (greenlight, conversation) =>
+    greenlight.compactConversation({ conversation }),
+  );
+  shows('fork', 'go another way, on a copy of the project', (greenlight, conversation, options: { turn?: number }) =>
+    greenlight.forkConversation({ conversation, ...options }),
+  )
+    .option('--turn <number>', 'the last by default', number)
+    .option('--project <name>', "the copy's name");
+  shows('reset', 'go back to a turn, restoring its revision', (greenlight, conversation, { turn }: { turn: number }) =>
+    greenlight.resetConversation({ conversation, turn }),
+  ).requiredOption('--turn <number>', 'the last turn to keep', number);
+  shows(
+    'handoff',
+    'carry on in a new conversation, from a note',
+    (greenlight, conversation, options: { goal?: string }) =>
+      greenlight.handOffConversation({ conversation, ...options }),
+  ).option('--goal <text>', 'the first request by default');
+
+  const feedback = program
+    .command('feedback')
+    .description('list, give or delete the feedback that the planner reads')
+    .action(() =>
+      report(
+        (greenlight) => greenlight.listFeedback(),
+        (all) =>
+          table(
+            ['FEEDBACK', 'GIVEN', 'SAYS', 'ABOUT'],
+            all.map((each) => [
+              each.id,
+              when(each.at),
+              [each.aspect, each.text].filter(Boolean).join(': '),
+              quoted(each.about ?? ''),
+            ]),
+            'No feedback.',
+          ),
+      ),
+    );
+  feedback
+    .command('add <text>')
+    .description(`one of ${FEEDBACK_ASPECTS.join(', ')}, or a sentence`)
+    .option('--run <run>', 'the run that it is about')
+    .action((said, { run }) =>
+      report(
+        (greenlight) => greenlight.giveFeedback({ run, ...feedbackFrom(said) }),
+        ({ id }) => [`Kept as ${id}.`],
+      ),
+    );
+  feedback
+    .command('delete <feedback>')
+    .description('forget it')
+    .action((id) =>
+      report(
+        (greenlight) => greenlight.deleteFeedback({ feedback: id }),
+        () => ['Forgotten.'],
+      ),
+    );
+}

@@ -1,0 +1,55 @@
+import { expect, test } from 'vitest';
+import { followUp } from '../../domain/conversation/follow-up.ts';
+import { CONTEXT_TOKENS, contextOf } from '../../domain/conversation/memory.ts';
+import { EMPTY_TIMELINE } from '../../domain/timeline/timeline.ts';
+import { contextOf as planningContext } from '../support/scene.ts';
+
+const turn = (number, request, more = {}) => ({
+  ...{ number, request, run: `run ${number}`, status: 'completed', summary: `Did ${request}` },
+  ...{ remarks: [], steps: null, made: [], setAside: false, ...more },
+});
+
+test('a 500-turn conversation stays within its budget, and keeps its decisions', () => {
+  const turns = Array.from({ length: 500 }, (_, index) =>
+    turn(index + 1, `add a title that says "Chapter ${index}" and fade it in slowly`),
+  );
+  turns[2] = turn(3, 'from now on keep titles at the bottom');
+  turns[40].remarks = [{ kind: 'answer', question: { text: 'Which logo?' }, text: 'the white one' }];
+  turns[99] = turn(100, 'add dramatic music', { status: 'denied' });
+  turns[150] = turn(151, 'always use red', { setAside: true });
+
+  const { told, gauge } = contextOf(turns, 0, null);
+  expect(gauge.tokens).toBeLessThanOrEqual(CONTEXT_TOKENS);
+  expect(told.recentTurns.at(-1).turn).toBe(500);
+  expect(told.earlierDecisions).toEqual([
+    'Turn 3, said: from now on keep titles at the bottom',
+    'Turn 41, asked "Which logo?", answered: the white one',
+    'Turn 100, denied the plan for: add dramatic music',
+  ]);
+});
+
+test('when even the decisions overflow, a rule outlasts newer remarks', () => {
+  const noted = (number) =>
+    turn(number, 'trim it', { remarks: [{ kind: 'notes', text: `make it ${number} frames shorter than that` }] });
+  const { told, gauge } = contextOf(
+    [turn(1, 'never use the red logo'), ...Array.from({ length: 1999 }, (_, index) => noted(index + 2))],
+    0,
+    null,
+  );
+  expect(gauge.tokens).toBeLessThanOrEqual(CONTEXT_TOKENS);
+  expect(told.earlierDecisions[0]).toContain('never use the red logo');
+});
+
+test.each([
+  ['shorter', { seconds: 20, aspect: '16:9' }],
+  ['Make it a bit longer, please.', { seconds: 45 }],
+  ['now vertical', { seconds: 30, aspect: '9:16' }],
+  ['15 seconds', { seconds: 15 }],
+])('offline, %j after a film is that film again, changed', (request, expected) => {
+  const film = turn(1, 'make a film', {
+    steps: [{ tool: 'film.produce', input: { about: 'tea', seconds: 30, aspect: '16:9' } }],
+  });
+  const { options } = followUp(planningContext(request, { timeline: EMPTY_TIMELINE }), [film]);
+  expect(options[0].steps).toMatchObject([{ tool: 'film.produce', input: { about: 'tea', ...expected } }]);
+  expect(followUp(planningContext(request), [film])).toBeUndefined();
+});
