@@ -6,6 +6,7 @@ import { createProviders } from '../activities/generation/providers.ts';
 import { termsOf } from '../activities/generation/terms.ts';
 import { createActivities } from '../activities/index.ts';
 import { relayDeliveries } from '../activities/service/webhooks.ts';
+import type { Services } from '../activities/services.ts';
 import { mediaQueueOf, type Settings } from '../domain/settings.ts';
 import { openDatabase } from '../store/db.ts';
 import { checkBucket } from '../store/media/bucket.ts';
@@ -22,8 +23,10 @@ export interface RunningWorker {
   stop(): Promise<void>;
 }
 
-/** A team's own activities, and a bundle that holds its workflows beside Greenlight's. */
-export type WorkerExtras = Pick<WorkerOptions, 'activities' | 'workflowBundle' | 'interceptors'>;
+/** A team's own activities and providers, and a bundle that holds its workflows beside Greenlight's. */
+export type WorkerExtras = Pick<WorkerOptions, 'activities' | 'workflowBundle' | 'interceptors'> & {
+  providers?: Services['providers'];
+};
 
 /** Polls both task queues until stopped. `workflowBundle` is the built bundle, with its payload converter beside it. */
 export async function startWorker(
@@ -45,7 +48,7 @@ export async function startWorker(
   await media.storage.clearOldScratch();
   const identity = `${process.pid}@${hostname()}`;
 
-  const services = { ...media, db, temporal, taskQueue, providers: createProviders(media) };
+  const services = { ...media, db, temporal, taskQueue, providers: { ...createProviders(media), ...extras.providers } };
   const shared = {
     ...{ connection, namespace, identity },
     activities: { ...extras.activities, ...createActivities(services) },

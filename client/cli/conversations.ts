@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
+import { FEEDBACK_ASPECTS } from '../../domain/conversation/feedback.ts';
 import { quoted } from '../../domain/words.ts';
-import { FEEDBACK_ASPECTS } from '../operations/feedback.ts';
 import type { Greenlight } from '../sdk.ts';
 import { bold, dim, table, when } from './output.ts';
 import { collect, number, report, withGreenlight } from './session.ts';

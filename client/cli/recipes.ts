@@ -3,7 +3,6 @@ import { writeFile } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
 import { Refusal } from '../../domain/errors.ts';
-import { slotKey } from '../../domain/recipes/recipe.ts';
 import { replaceFile } from '../out-file.ts';
 import type { Greenlight } from '../sdk.ts';
 import { rowTable } from './card.ts';
@@ -40,6 +39,7 @@ export async function valuesFrom(
   options: { set?: Slots; rows?: string; ref?: string[]; version?: number },
 ) {
   const { set = {}, ref = [], version } = options;
+  const { slotKey } = await import('../../domain/recipes/recipe.ts');
   const declared = (await greenlight.getRecipe({ recipe, version })).slots;
   const isFile = ([name, value]: [string, string]) =>
     existsSync(value) && declared.some((slot) => slot.name === slotKey(name) && slot.type === 'media');

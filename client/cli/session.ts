@@ -6,7 +6,8 @@ import type { Settings } from '../../domain/settings.ts';
 import { ensureStack } from '../../worker/stack/index.ts';
 import { homeOf, LOOPBACK } from '../../worker/stack/places.ts';
 import { readState } from '../../worker/stack/state.ts';
-import { type ConnectOptions, connect, type Greenlight } from '../sdk.ts';
+import type { ConnectOptions, Greenlight } from '../sdk.ts';
+import { connectLazily } from './connect.ts';
 import { print } from './output.ts';
 import { showStatus } from './status-line.ts';
 
@@ -32,6 +33,7 @@ export async function withGreenlight(
 ): Promise<void> {
   const { server: url, workspace } = target;
   if (url) {
+    const { connect } = await import('../sdk.ts');
     const greenlight = await connect({ url, key: process.env.GREENLIGHT_KEY, workspace, ...options });
     return work(greenlight).finally(() => {
       showStatus('');
@@ -40,8 +42,7 @@ export async function withGreenlight(
   }
   const settings = await ensureStack(process.env, { keepWorker: !startsWork });
   const onRenderProgress = (fraction: number) => showStatus(`Rendering, ${Math.round(fraction * 100)}%`);
-  const greenlight = await connect({
-    settings: withConsoleAddress(settings),
+  const greenlight = await connectLazily(withConsoleAddress(settings), {
     onRenderProgress,
     workspace: workspace || undefined,
     ...options,

@@ -4,7 +4,7 @@ import { ensureStack } from '../../worker/stack/index.ts';
 import { builtFile, LOOPBACK, say } from '../../worker/stack/places.ts';
 import { portIn } from '../../worker/stack/settings.ts';
 import { type StackStatus, statusOf } from '../../worker/stack/status.ts';
-import { connect } from '../sdk.ts';
+import { connectLazily } from './connect.ts';
 import { number } from './session.ts';
 
 const SERVE_PORT = 8420;
@@ -40,7 +40,7 @@ export function addStackCommands(program: Command): void {
       .action(async (_options, command) => void (await action(command)));
 
   add('up', 'start the stack, the API and the console in the background, and print a sign-in link', async (command) => {
-    const greenlight = await connect({ settings: await ensureStack(process.env, { api: true }) });
+    const greenlight = await connectLazily(await ensureStack(process.env, { api: true }), {});
     const status = statusOf(process.env);
     const { url } = await greenlight.createSignInLink().finally(greenlight.close);
     const signIn = new URL(url, status.http?.url).href;

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
+import { FEEDBACK_ASPECTS } from '../../domain/conversation/feedback.ts';
 import { Refusal } from '../../domain/errors.ts';
 import { derivedId } from '../../domain/hash.ts';
 import { personText } from '../../domain/signals.ts';
@@ -7,8 +8,6 @@ import * as store from '../../store/feedback.ts';
 import { defineOperation } from './operation.ts';
 import { ownRun } from './run-view.ts';
 import { pageSize, runId } from './shapes.ts';
-
-export const FEEDBACK_ASPECTS = ['timing', 'audio', 'pacing', 'content', 'preference'] as const;
 
 const feedbackView = z.object({
   id: z.string(),

@@ -1,0 +1,155 @@
+import { randomUUID } from 'node:crypto';
+import { fileURLToPath } from 'node:url';
+import { DBOS } from '@dbos-inc/dbos-sdk';
+import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
+import { advance } from '../activities/generation/purchase.ts';
+import { reserveSteps } from '../activities/generation/reserve.ts';
+import { draftPlan } from '../activities/planning/draft-plan.ts';
+import { judgeSignal } from '../activities/planning/judge.ts';
+import { completeRun } from '../activities/running/close.ts';
+import { applyEdits } from '../activities/running/edit.ts';
+import { scriptFor } from '../client/operations/start.ts';
+import { poll } from '../client/operations/workflows.ts';
+import { openTemporal } from '../client/temporal.ts';
+import { openDatabase } from '../store/db.ts';
+import { openStorage } from '../store/media/storage.ts';
+import { openProject } from '../store/projects.ts';
+import { getPurchase } from '../store/purchases.ts';
+import { insertRun } from '../store/runs.ts';
+import { builtFile } from '../worker/stack/places.ts';
+import { startWorker } from '../worker/worker.ts';
+import { stepByStep } from './support/step-by-step.ts';
+import { alternating, instantProvider, machine, median, openBenchStack, rate, timed } from './support/studio.ts';
+
+// A run (plan, approval signal, three paid steps, one edit, record) on three engines. All three call the same
+// functions on the same servers, so what differs is the orchestration alone.
+const ROUNDS = 5;
+const AT_ONCE = 32;
+
+const { settings, db, purchases, close } = await openBenchStack({ ownWorker: true });
+const temporal = openTemporal(settings.temporal);
+const providers = { instant: instantProvider };
+const services = {
+  ...settings,
+  db: openDatabase(settings.databaseUrl),
+  storage: openStorage(settings),
+  temporal,
+  providers,
+};
+
+const moveOn = async (_, { purchase }) =>
+  advance(services, await getPurchase(services.db, purchase), new AbortController().signal);
+const steps = {
+  draftPlan,
+  judgeSignal,
+  reserveSteps,
+  applyEdits,
+  completeRun,
+  callProvider: moveOn,
+  commitPurchase: moveOn,
+};
+const own = { callProvider: (input) => moveOn(services, input), commitPurchase: (input) => moveOn(services, input) };
+
+const workflowBundle = await bundleWorkflowCode({
+  workflowsPath: fileURLToPath(new URL('support/textbook-workflow.ts', import.meta.url)),
+  logger: new DefaultLogger('ERROR'),
+});
+const worker = await startWorker(settings, builtFile('workflows.js'), { providers, workflowBundle, activities: own });
+
+const dbosRun = DBOS.registerWorkflow(
+  (run) =>
+    stepByStep(
+      run,
+      (name, input) => DBOS.runStep(() => steps[name](services, input), { name }),
+      () => DBOS.recv('approval', 600),
+    ),
+  { name: 'dbosRun' },
+);
+DBOS.setConfig({ name: 'bench', systemDatabaseUrl: settings.databaseUrl, logLevel: 'error' });
+await DBOS.launch();
+
+const onTemporal = (workflowType) => async (run) => {
+  const handle = await temporal.workflow.start(workflowType, {
+    taskQueue: settings.taskQueue,
+    workflowId: run,
+    args: [{ run }],
+  });
+  return { approve: (approval) => handle.signal('approval', approval), result: () => handle.result() };
+};
+const engines = {
+  Greenlight: onTemporal('agentRun'),
+  textbook: onTemporal('textbookRun'),
+  async DBOS(run) {
+    const handle = await DBOS.startWorkflow(dbosRun, { workflowID: run })(run);
+    return { approve: (approval) => DBOS.send(run, approval, 'approval'), result: () => handle.getResult() };
+  },
+};
+
+const script = await scriptFor([...purchases, { tool: 'timeline.resize', input: { aspect: '9:16' } }]);
+
+async function oneRun(engine) {
+  const id = randomUUID();
+  const project = await openProject(db, 'default', id, 'bench');
+  const inputs = { by: 'bench', mode: 'run', refs: [], focus: { selection: [] } };
+  await insertRun(db, {
+    id,
+    workspace: 'default',
+    project: project.id,
+    request: 'A run',
+    metadata: {},
+    inputs,
+    script,
+  });
+  const started = await engine(id);
+  const card = await poll(
+    () => db.first`select plans->0->>'hash' as hash from runs where id = ${id} and status = 'awaiting_approval'`,
+    60_000,
+  );
+  await started.approve({ decision: 'approve', planHash: card.hash });
+  const { status } = await started.result();
+  if (status !== 'completed') throw new Error(`A run is ${status}.`);
+  return id;
+}
+
+const eachEngine = (measure) =>
+  Object.fromEntries(Object.entries(engines).map(([name, engine]) => [name, () => measure(engine)]));
+await alternating(
+  1,
+  eachEngine((engine) => rate(32, 8, () => oneRun(engine))),
+);
+
+const latency = await alternating(
+  ROUNDS,
+  eachEngine(async (engine) => {
+    const times = [];
+    while (times.length < 9) times.push(await timed(() => oneRun(engine)));
+    return median(times);
+  }),
+);
+const throughput = await alternating(
+  ROUNDS,
+  eachEngine((engine) => rate(3 * AT_ONCE, AT_ONCE, () => oneRun(engine))),
+);
+const eventsOf = async (engine) =>
+  (await temporal.workflow.getHandle(await oneRun(engine)).fetchHistory()).events.length;
+const events = { Greenlight: await eventsOf(engines.Greenlight), textbook: await eventsOf(engines.textbook) };
+
+console.table(
+  Object.keys(engines).map((name) => ({
+    name,
+    'median ms': Math.round(latency[name]),
+    'runs a second': Number(throughput[name].toFixed(1)),
+    events: events[name],
+  })),
+);
+console.log(
+  `Latency against the textbook: ${(latency.Greenlight / latency.textbook).toFixed(2)} (target: at most 0.33)`,
+);
+console.log(
+  `Throughput against the textbook: ${(throughput.Greenlight / throughput.textbook).toFixed(2)} (target: at least 2)`,
+);
+console.log(`Throughput against DBOS: ${(throughput.Greenlight / throughput.DBOS).toFixed(2)} (target: at least 0.5)`);
+console.log(machine());
+
+await Promise.all([DBOS.shutdown(), worker.stop()]);
+await Promise.all([services.db.close(), temporal.connection.close(), close()]);

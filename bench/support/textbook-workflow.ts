@@ -1,0 +1,17 @@
+import { condition, proxyActivities, setHandler } from '@temporalio/workflow';
+import { approvalSignal } from '../../workflows/signals.ts';
+import { stepByStep } from './step-by-step.ts';
+
+export * from '../../workflows/index.ts';
+
+const activities = proxyActivities({ startToCloseTimeout: '1m' });
+
+/** The run as Temporal's samples would have it: every step an ordinary activity, one after another. */
+export async function textbookRun({ run }) {
+  let approval;
+  setHandler(approvalSignal, (payload) => {
+    approval = payload;
+  });
+  const approved = () => condition(() => approval !== undefined, '7d').then(() => approval);
+  return stepByStep(run, (name, input) => activities[name](input), approved);
+}

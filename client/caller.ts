@@ -1,0 +1,25 @@
+import { userInfo } from 'node:os';
+import { parseInput } from '../domain/input.ts';
+import type { Settings } from '../domain/settings.ts';
+import { requireWorkspace } from '../store/tenancy.ts';
+import { DEFAULT_WORKSPACE } from '../store/workspaces.ts';
+import { openBackend } from './backend.ts';
+import type { Caller, Operation } from './operations/operation.ts';
+
+export type CallerOptions = Partial<Pick<Caller, 'workspace' | 'actor' | 'onRenderProgress'>>;
+
+/** Calls operations straight on Postgres and Temporal, as an operator. */
+export async function openCaller(settings: Settings, { workspace, actor, onRenderProgress }: CallerOptions) {
+  const { close, ...backend } = openBackend(settings);
+  const caller: Caller = {
+    ...{ ...backend, onRenderProgress, role: 'operator' },
+    workspace: workspace ?? DEFAULT_WORKSPACE,
+    actor: actor ?? settings.env.USER ?? userInfo().username,
+  };
+  if (workspace)
+    await requireWorkspace(caller.db, workspace).catch((error) => close().then(() => Promise.reject(error)));
+  return {
+    close,
+    call: async ({ input, handle }: Operation, given: unknown = {}) => handle(parseInput(input, given), caller),
+  };
+}
