@@ -1,5 +1,5 @@
-import { median, min } from 'd3-array';
-import { openPieces, type Piece, secondsFor } from './support/pieces.ts';
+import { min } from 'd3-array';
+import { medianOf, openPieces, type Piece, type Timing, timed } from './support/pieces.ts';
 
 // A render after one change to a 2-minute piece, against the one ffmpeg graph that must encode it all again.
 const LEAST = 4;
@@ -20,28 +20,29 @@ const rows = [];
 for (const dissolve of [0, 0.5]) {
   let piece = pieces.draw(120, 4, 12, dissolve);
   await pieces.greenlight(piece);
-  const times = new Map(Object.keys(CHANGES).map((name) => [name, [] as number[]]));
-  const theirs: number[] = [];
+  const times = new Map(Object.keys(CHANGES).map((name) => [name, [] as Timing[]]));
+  const theirs: Timing[] = [];
   for (let round = 0; round < pieces.rounds; round++) {
     for (const [name, change] of Object.entries(CHANGES)) {
       piece = change(piece);
-      times.get(name)?.push(await secondsFor(() => pieces.greenlight(piece)));
+      times.get(name)?.push(await timed(() => pieces.greenlight(piece)));
     }
-    theirs.push(await secondsFor(() => pieces.oneGraph(piece)));
+    theirs.push(await timed(() => pieces.oneGraph(piece)));
   }
   await pieces.requireAlike();
 
-  const graph = median(theirs) ?? 0;
+  const graph = medianOf(theirs, 'seconds');
   for (const [name, ours] of times) {
-    const gain = graph / (median(ours) ?? Infinity);
+    const gain = graph / medianOf(ours, 'seconds');
     if (gain < LEAST) process.exitCode = 1;
     rows.push({
       piece: `${piece.clips.length} clips, ${dissolve ? 'dissolves' : 'hard cuts'}`,
       change: name,
-      'Greenlight, s': median(ours)?.toFixed(2),
+      'Greenlight, s': medianOf(ours, 'seconds').toFixed(2),
       'one graph, s': graph.toFixed(2),
       [`times faster, at least ${LEAST}`]: gain.toFixed(1),
-      worst: min(ours, (seconds) => graph / seconds)?.toFixed(1),
+      worst: min(ours, ({ seconds }) => graph / seconds)?.toFixed(1),
+      'by CPU': (medianOf(theirs, 'cpu') / medianOf(ours, 'cpu')).toFixed(1),
     });
   }
 }

@@ -1,5 +1,4 @@
-import { median } from 'd3-array';
-import { openPieces, secondsFor } from './support/pieces.ts';
+import { medianOf, openPieces, type Timing, timed } from './support/pieces.ts';
 
 // A first render, with an empty cache and the output checks, against one ffmpeg graph at the same encoder settings.
 const MOST = 1.15;
@@ -12,14 +11,14 @@ const kinds = {
 
 const rows = [];
 for (const [name, piece] of Object.entries(kinds)) {
-  const [ours, theirs]: [number[], number[]] = [[], []];
+  const [ours, theirs]: [Timing[], Timing[]] = [[], []];
   for (let round = 0; round < pieces.rounds; round++) {
     await pieces.emptyCache();
-    ours.push(await secondsFor(() => pieces.greenlight(piece)));
-    theirs.push(await secondsFor(() => pieces.oneGraph(piece)));
+    ours.push(await timed(() => pieces.greenlight(piece)));
+    theirs.push(await timed(() => pieces.oneGraph(piece)));
   }
   await pieces.requireAlike();
-  const [greenlight = 0, graph = 0] = [median(ours), median(theirs)];
+  const [greenlight, graph] = [medianOf(ours, 'seconds'), medianOf(theirs, 'seconds')];
   const ratio = greenlight / graph;
   if (ratio > MOST) process.exitCode = 1;
   rows.push({
@@ -28,6 +27,7 @@ for (const [name, piece] of Object.entries(kinds)) {
     'Greenlight, s': greenlight.toFixed(2),
     'one graph, s': graph.toFixed(2),
     [`ratio, at most ${MOST}`]: ratio.toFixed(2),
+    'CPU ratio': (medianOf(ours, 'cpu') / medianOf(theirs, 'cpu')).toFixed(2),
   });
 }
 console.table(rows);

@@ -7,7 +7,7 @@ import { openMediaKit } from '../test/support/media.ts';
 import { seeded } from '../test/support/seeded.ts';
 import { clip, timelineOf } from '../test/support/timelines.ts';
 import { findPrograms } from '../worker/stack/index.ts';
-import { secondsFor } from './support/pieces.ts';
+import { timed } from './support/pieces.ts';
 
 // Time and memory as a timeline grows. Each case is MINUTES:ITEMS cut in order from a one-hour source; add :shuffled.
 const MOST_MEGABYTES = 2000;
@@ -23,7 +23,7 @@ const kit = openMediaKit(programs);
 
 const args = ['-preset', 'veryfast', '-g', '60', '-ac', '2', '-colorspace', 'bt709'];
 const sample = await kit.video('sample.mp4', {
-  seconds: 10,
+  seconds: 4,
   size: values.size,
   filter: 'setparams=colorspace=bt709',
   args,
@@ -38,7 +38,6 @@ async function megabytesInUse(): Promise<number> {
   return rows.reduce((sum, [pid, parent, rss = 0]) => sum + ([pid, parent].includes(process.pid) ? rss / 1000 : 0), 0);
 }
 
-const rows = [];
 for (const [minutes, items, order] of values.cases.split(',').map((each) => each.split(':'))) {
   const seconds = (Number(minutes) * 60) / Number(items);
   const random = seeded(1);
@@ -51,18 +50,19 @@ for (const [minutes, items, order] of values.cases.split(',').map((each) => each
 
   let peak = 0;
   const watch = setInterval(() => megabytesInUse().then((now) => (peak = Math.max(peak, now))), 250);
-  const took = await secondsFor(() =>
+  const took = await timed(() =>
     renderTimeline(kit.services, { ...job, format: 'mp4', output: kit.pathOf('out.mp4') }),
   );
   clearInterval(watch);
   if (peak > MOST_MEGABYTES) process.exitCode = 1;
-  rows.push({
+  console.log({
     minutes,
     items: `${items} ${order ?? 'in order'}`,
-    seconds: took.toFixed(1),
-    'seconds a minute': (took / Number(minutes)).toFixed(2),
+    seconds: took.seconds.toFixed(1),
+    'seconds a minute': (took.seconds / Number(minutes)).toFixed(2),
+    'CPU a minute': (took.cpu / Number(minutes)).toFixed(2),
     [`peak MB, at most ${MOST_MEGABYTES}`]: Math.round(peak),
   });
 }
-console.table(rows);
+
 kit.close();

@@ -1,7 +1,8 @@
+import { readFileSync } from 'node:fs';
 import { rm, writeFile } from 'node:fs/promises';
 import { cpus, loadavg } from 'node:os';
 import { parseArgs } from 'node:util';
-import { cumsum } from 'd3-array';
+import { cumsum, median, sum } from 'd3-array';
 import { renderTimeline } from '../../activities/media/render.ts';
 import type { Asset } from '../../domain/asset.ts';
 import { assScript } from '../../domain/render/ass.ts';
@@ -23,11 +24,26 @@ export interface Piece {
 
 const SOURCE_SECONDS = 16;
 
-export async function secondsFor(work: () => Promise<unknown>): Promise<number> {
-  const start = performance.now();
-  await work();
-  return (performance.now() - start) / 1000;
+/** Processor time of this process and its finished children, which other work on the machine barely moves. Linux only. */
+function cpuSeconds(): number {
+  if (process.platform !== 'linux') return Number.NaN;
+  const fields = readFileSync('/proc/self/stat', 'utf8').split(') ')[1]?.split(' ') ?? [];
+  return sum(fields.slice(11, 15), Number) / 100;
 }
+
+export interface Timing {
+  seconds: number;
+  cpu: number;
+}
+
+export async function timed(work: () => Promise<unknown>): Promise<Timing> {
+  const [start, cpu] = [performance.now(), cpuSeconds()];
+  await work();
+  return { seconds: (performance.now() - start) / 1000, cpu: cpuSeconds() - cpu };
+}
+
+export const medianOf = (timings: Timing[], part: keyof Timing): number =>
+  median(timings, (timing) => timing[part]) ?? Number.NaN;
 
 /** Makes footage from a seed, and renders pieces of it with Greenlight and with one ffmpeg graph. */
 export async function openPieces() {

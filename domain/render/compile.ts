@@ -1,7 +1,7 @@
 import { framesPerSecond } from '../time.ts';
 import { assScript } from './ass.ts';
 import type { Frames } from './curves.ts';
-import { newGraph, pixelFormat, renumber, TAG_BT709 } from './graph.ts';
+import { evenly, newGraph, pixelFormat, renumber, TAG_BT709 } from './graph.ts';
 import { drawLane, type Showing } from './lanes.ts';
 import { type Input, newReaders } from './readers.ts';
 import { videoLanes } from './segments.ts';
@@ -56,7 +56,7 @@ export function compileSegment(stage: Stage, segment: Frames): CompiledSegment {
   }
 
   const sampled = graph.label();
-  graph.split(graph.pipe([picture], [pixelFormat(false), 'setsar=1', TAG_BT709, ...renumber(fps)]), [
+  graph.split(graph.pipe([picture], [pixelFormat(false), 'setsar=1', TAG_BT709, ...renumber(fps), evenly(fps)]), [
     '[picture]',
     sampled,
   ]);

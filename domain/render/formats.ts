@@ -11,6 +11,9 @@ export interface Container {
   audio: { extension: string; args: string[] };
 }
 
+/** MPEG transport and program streams, by the extension that they are stored under. */
+export const UNINDEXED = /\.(ts|mpg)$/;
+
 const AAC = { extension: 'm4a', args: ['-c:a', 'aac', '-aac_coder', 'fast', '-b:a', '192k'] };
 const FASTSTART = ['-movflags', '+faststart'];
 

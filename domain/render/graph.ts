@@ -29,6 +29,9 @@ export const rateOf = ({ num, den }: FrameRate): string => `${num}/${den}`;
 /** Numbers frames from zero. Counting them, and never adding up seconds, is what keeps 200 cuts in step. */
 export const renumber = ({ num, den }: FrameRate): string[] => [`settb=${den}/${num}`, 'setpts=N'];
 
+/** States the rate, and makes each frame last one tick of it. A still's frames otherwise keep a 25th of a second. */
+export const evenly = (fps: FrameRate): string => `fps=${rateOf(fps)}:eof_action=pass`;
+
 export const TAG_BT709 = 'setparams=range=tv:colorspace=bt709:color_primaries=bt709:color_trc=bt709';
 export const pixelFormat = (alpha: boolean): string => `format=${alpha ? 'yuva420p' : 'yuv420p'}`;
 export const even = (value: number): number => 2 * Math.round(value / 2);

@@ -3,7 +3,7 @@ import { frameLength, type Ticks } from '../time.ts';
 import type { MediaItem, Transition } from '../timeline/timeline.ts';
 import { clamp, decimal, expressionFor, type Frames, runsOfEqual, valueAt } from './curves.ts';
 import { fills, inSource, type Pose, place, poseAt, type Rect, visibleIn } from './geometry.ts';
-import { type Graph, pixelFormat, rateOf, renumber, TAG_BT709 } from './graph.ts';
+import { evenly, type Graph, pixelFormat, rateOf, renumber, TAG_BT709 } from './graph.ts';
 import { pictureOf, type Readers, workingSize } from './readers.ts';
 import { assetOf, framesOf, indexesIn, itemBefore, type Stage, sourceTimeAt, transitionFrames } from './stage.ts';
 
@@ -106,6 +106,10 @@ function drawStretch(lane: Lane, item: MediaItem, frames: Frames, poses: Pose[],
   return { stream, showing: { ...frames, item, asset, sourceTime, share, plain } };
 }
 
+/** For each frame, the frame at which the hold that it is part of began, or -1 if its value is changing. */
+const holdsIn = (values: unknown[]): number[] =>
+  runsOfEqual(values).flatMap(({ from, to }) => Array(to - from).fill(to - from >= LEAST_HELD_FRAMES ? from : -1));
+
 /** An item as canvas-sized streams, one after another, so that only the frames that move or fade pay for it. */
 function draw(lane: Lane, item: MediaItem, { from, to }: Frames, mixed = false): string[] {
   const { timeline } = lane.stage;
@@ -119,10 +123,8 @@ function draw(lane: Lane, item: MediaItem, { from, to }: Frames, mixed = false):
   const widest = poseAt(item, largest?.at ?? 0, source, timeline).picture.width;
 
   const filling = poses.every((pose) => fills(pose, timeline));
-  const holds = runsOfEqual(poses).flatMap((run) =>
-    Array<number>(run.to - run.from).fill(!filling && run.to - run.from >= LEAST_HELD_FRAMES ? run.from : -1),
-  );
-  return runsOfEqual(holds.map((hold, step) => `${hold} ${opacities[step] === 1}`)).map((run) => {
+  const [placeHeld, opacityHeld] = [filling ? [] : holdsIn(poses), holdsIn(opacities)];
+  return runsOfEqual(times.map((_, step) => `${placeHeld[step]} ${opacityHeld[step]}`)).map((run) => {
     const frames = { from: from + run.from, to: from + run.to };
     const [somePoses, someOpacities] = [poses.slice(run.from, run.to), opacities.slice(run.from, run.to)];
     const { stream, showing } = drawStretch(lane, item, frames, somePoses, someOpacities, widest);
@@ -146,11 +148,7 @@ function drawTransition(lane: Lane, item: MediaItem, before: MediaItem | undefin
   const ready = (streams: string[]) =>
     graph.pipe(
       [joined(lane, streams)],
-      [
-        `fps=${rateOf(fps)}:eof_action=pass`,
-        'tpad=stop=2:stop_mode=clone',
-        clear ? 'format=yuva444p,premultiply=inplace=1' : 'format=yuv444p',
-      ],
+      [evenly(fps), 'tpad=stop=2:stop_mode=clone', clear ? 'format=yuva444p,premultiply=inplace=1' : 'format=yuv444p'],
     );
   const sides = [ready(outgoing), ready(draw(lane, item, frames, true))];
   const xfade = `xfade=${XFADES[item.transition?.kind ?? 'dissolve']}:duration=${decimal((length * fps.den) / fps.num)}`;

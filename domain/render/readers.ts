@@ -2,8 +2,9 @@ import type { Asset } from '../asset.ts';
 import { type FrameRate, frameLength, framesPerSecond, type Ticks, toSeconds, toTicks } from '../time.ts';
 import type { MediaItem } from '../timeline/timeline.ts';
 import { decimal, type Frames } from './curves.ts';
+import { UNINDEXED } from './formats.ts';
 import { even, type Graph, pixelFormat, rateOf, renumber, TAG_BT709 } from './graph.ts';
-import { type HdrTransfer, toneMapTable } from './hdr.ts';
+import { toneMapTable } from './hdr.ts';
 import { MOST_SKIPPED } from './segments.ts';
 import { type Size, sourceTimeAt } from './stage.ts';
 
@@ -12,8 +13,6 @@ export interface Input {
   file: string;
   options: string[];
 }
-
-type Picture = NonNullable<Asset['picture']> & { colour?: HdrTransfer | 'untagged' };
 
 /** One decoder, which serves every cut that lies a little further on in its source. */
 interface Reader {
@@ -27,11 +26,11 @@ interface Reader {
   busyUntil: number;
 }
 
-/** These have no index, so a seek may land between keyframes and show nothing until the next. */
-const UNINDEXED = /\.(ts|mpg)$/;
+/** With no index, a seek may land between keyframes and show nothing until the next. */
 const UNINDEXED_RUN_UP = toTicks(12);
+const MAYBE_INTERLACED = /\.(ts|mpg|mxf|avi)$/;
 
-export const pictureOf = (asset: Asset): Picture => asset.picture ?? { width: 2, height: 2 };
+export const pictureOf = (asset: Asset): NonNullable<Asset['picture']> => asset.picture ?? { width: 2, height: 2 };
 
 /** The size at which to hold a source that is shown `widest` pixels wide at most. It is never enlarged here. */
 export function workingSize(asset: Asset, widest: number): Size {
@@ -82,6 +81,7 @@ function open(reader: Reader, fps: FrameRate): { input: Input; filters: string[]
   // The tenth of a frame keeps a source at twice the rate from sitting exactly on the rounding point.
   const shift = 0.1 / framesPerSecond(fps) - toSeconds(start - seek) / speed;
   const filters = [
+    ...(MAYBE_INTERLACED.test(asset.file) ? ['yadif=deint=interlaced'] : []),
     'tpad=stop=-1:stop_mode=clone',
     'settb=AVTB',
     `setpts=PTS/${speed}+(${decimal(shift)})/TB`,

@@ -1,3 +1,4 @@
+import { hashOf } from '../hash.ts';
 import { framesPerSecond, TICKS_PER_SECOND, toFrames, toTicks } from '../time.ts';
 import { assetIdsOf, durationOf, type Item, isMedia, type MediaItem, type Timeline } from '../timeline/timeline.ts';
 import type { Frames } from './curves.ts';
@@ -5,18 +6,22 @@ import { framesOf, indexesIn, itemBefore, type Stage, sourceTimeAt, transitionFr
 
 /** A long clip is divided where its source's clock passes a multiple of this, wherever it lies on the timeline. */
 const GRID_SECONDS = 10;
-/** Less than this is not worth a process of its own. */
+/** The grid leaves no piece of a clip shorter than this. */
 const LEAST_SECONDS = 2;
+/** Footage this long is worth a process of its own. */
+const WORTHWHILE_SECONDS = 5;
 /** Decoding this much footage to throw it away costs less than opening the file again and seeking. */
 export const MOST_SKIPPED = toTicks(6);
 /** Each open source holds a decoder and its frames, so memory is bounded by their pixels. */
 const MOST_SOURCE_PIXELS = 6 * 1920 * 1080;
 const MOST_SOURCES = 8;
-const MOST_SPANS = 64;
+const MOST_SPANS = 24;
 
 interface Span extends Frames {
   /** Neighbours in one cell of one source belong together. */
   cell: string;
+  /** From 0 to 1, fixed by what the span shows. */
+  lot: number;
 }
 
 export const videoLanes = ({ tracks }: Timeline): MediaItem[][] =>
@@ -41,7 +46,9 @@ function spansOf(timeline: Timeline): Span[] {
     }
     return starts.map((start, at) => {
       const end = starts[at + 1] ?? to;
-      return { from: start, to: end, cell: `${lead?.asset}:${Math.floor((clock + (start + end) / 2 - from) / grid)}` };
+      const cell = Math.floor((clock + (start + end) / 2 - from) / grid);
+      const lot = Number.parseInt(hashOf([lead?.name, lead?.sourceStart, cell]).slice(0, 4), 16) / 2 ** 16;
+      return { from: start, to: end, cell: `${lead?.asset}:${cell}`, lot };
     });
   });
 }
@@ -61,13 +68,15 @@ function followsOn(item: MediaItem, before: MediaItem | undefined): boolean {
 export function segmentsOf({ timeline, assets }: Pick<Stage, 'timeline' | 'assets'>): Frames[] {
   const { fps } = timeline;
   const lanes = videoLanes(timeline);
-  const least = LEAST_SECONDS * framesPerSecond(fps);
+  const worthwhile = WORTHWHILE_SECONDS * framesPerSecond(fps);
   const weightOf = (item: MediaItem) => {
     const { width = 0, height = 0 } = assets.get(item.asset)?.picture ?? {};
     return Math.max(1 / MOST_SOURCES, (width * height) / MOST_SOURCE_PIXELS) * (item.transition ? 2 : 1);
   };
 
-  const segments: (Span & { spans: number; weight: number })[] = [];
+  const segments: (Frames & { spans: number; weight: number })[] = [];
+  // The spans just passed that were all in one cell.
+  let run: Span | undefined;
   for (const span of spansOf(timeline)) {
     const shown = lanes.flatMap((items) =>
       indexesIn(items, span, fps).map((index) => ({ item: items[index] as MediaItem, before: items[index - 1] })),
@@ -83,10 +92,12 @@ export function segmentsOf({ timeline, assets }: Pick<Stage, 'timeline' | 'asset
 
     const last = segments.at(-1);
     const hasRoom = last && last.spans < MOST_SPANS && last.weight + weigh(opened) <= 1;
-    const belongs = last && (last.cell === span.cell || last.to - last.from < least);
+    // Short clips share a segment. Where they part is drawn by lot: counting them off would let one edit shift all the rest.
+    const belongs = run && (run.cell === span.cell || run.to - run.from < run.lot * worthwhile);
+    run = run?.cell === span.cell ? { ...span, from: run.from } : span;
     if (last && (midTransition || (hasRoom && belongs))) {
-      Object.assign(last, { to: span.to, cell: span.cell, spans: last.spans + 1, weight: last.weight + weigh(opened) });
-    } else segments.push({ ...span, spans: 1, weight: weigh(shown) });
+      Object.assign(last, { to: span.to, spans: last.spans + 1, weight: last.weight + weigh(opened) });
+    } else segments.push({ from: span.from, to: span.to, spans: 1, weight: weigh(shown) });
   }
   return segments.map(({ from, to }) => ({ from, to }));
 }

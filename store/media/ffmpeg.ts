@@ -4,6 +4,7 @@ import type { Readable } from 'node:stream';
 import { execa } from 'execa';
 import { Refusal } from '../../domain/errors.ts';
 import type { TextMatrix } from '../../domain/render/ass.ts';
+import { UNINDEXED } from '../../domain/render/formats.ts';
 import type { Programs } from '../../domain/settings.ts';
 
 /** Containers that hold their own media. Playlists (concat, HLS, DASH) name other files and addresses, and stay out. */
@@ -24,6 +25,17 @@ export function safeInput(path: string, extension = extname(path).slice(1)): str
   const reader = PICTURE_READERS[extension];
   const format = reader ? ['-f', reader] : ['-format_whitelist', CONTAINERS];
   return ['-protocol_whitelist', 'file', ...format, '-i', `file:${resolve(path)}`];
+}
+
+/**
+ * In a transport or program stream, ffmpeg counts time from the first stream in use, so picture and sound that are read
+ * apart would each lose their lead. These last arguments, for inputs in order, put every stream to a token use.
+ */
+export function keepInStep(paths: string[]): string[] {
+  const maps = paths.flatMap((path, index) =>
+    UNINDEXED.test(path) ? ['-map', `${index}:v?`, '-map', `${index}:a?`] : [],
+  );
+  return maps.length > 0 ? [...maps, '-c', 'copy', '-t', '0', '-f', 'null', '-'] : [];
 }
 
 export interface RunOptions {

@@ -79,9 +79,41 @@ describe('footage as people shoot it', () => {
     ]);
   });
 
-  test('a transport stream is cut on the right frame', async () => {
-    const camcorder = await keep(numbered('camcorder.ts', { seconds: 16, sound: false }));
-    expect(await numbersIn(await render([[clip(camcorder, 0, 0.5, { from: 14 })]]))).toEqual(counting(420, 15));
+  test.each([
+    ['picture', [0.5, 0]],
+    ['sound', [0, 0.5]],
+  ])(
+    'a transport stream whose %s starts late stays in step, at its start and far in',
+    async (late, [picture, sound]) => {
+      const whole = await numbered(`${late}.mkv`, {
+        seconds: 16,
+        sound: toneDuring([
+          [1, 1.2],
+          [14, 14.2],
+        ]),
+        args: ['-c:a', 'flac'],
+      });
+      const delayed = (seconds) => ['-itsoffset', String(seconds), '-i', whole];
+      const streams = ['-map', '0:v', '-map', '1:a', '-c:v', 'copy', '-c:a', 's302m', '-ac', '2', '-strict', '-2'];
+      const camcorder = await keep(room.make(`${late}.ts`, [...delayed(picture), ...delayed(sound), ...streams]));
+      for (const from of [0, 13]) {
+        const path = await render([[clip(camcorder, 0, 2, { from })]]);
+        expect((await numbersIn(path))[45]).toBe((from + 1.5 - picture) * 30);
+        expect((await room.samples(path)).findIndex((sample) => Math.abs(sample) > 0.1) / 48_000).toBeCloseTo(
+          1 + sound,
+          1.5,
+        );
+      }
+    },
+  );
+
+  test('interlaced footage shows no combing', async () => {
+    const fields = "format=gray,geq='255*eq(mod(Y,2),0)*lt(X,W/2)+255*lt(X,8*N)*mod(Y,2)',setfield=tff";
+    const tape = await keep(
+      video('tape.ts', { seconds: 0.5, filter: fields, sound: false, args: ['-flags', '+ildct'] }),
+    );
+    const frame = await room.frameAt(await render([[clip(tape, 0, 0.4)]]), 0.2);
+    expect(furthest(frame.at(0.15, 90.5 / 180), frame.at(0.15, 91.5 / 180))).toBeLessThan(30);
   });
 
   // The signal levels of 26-nit grey, 203-nit white and 75% red are those of ITU-R BT.2408.

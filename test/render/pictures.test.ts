@@ -54,6 +54,12 @@ describe('cuts', () => {
   });
 });
 
+test('a still at 120 frames a second has exactly its frames', async () => {
+  expect(await room.frameCount(await render([[clip(blue, 0, 0.5)]], { canvas: { fps: { num: 120, den: 1 } } }))).toBe(
+    60,
+  );
+});
+
 describe('framing', () => {
   const canvas = { width: 90, height: 160 };
 

@@ -15,8 +15,8 @@ const room = openCuttingRoom();
 const { keep, render, video, pathOf } = room;
 const [counter, red, blue] = await Promise.all([
   keep(room.numbered('counter.mp4', { seconds: 30 })),
-  keep(video('red.mp4', { colour: 'red', seconds: 3 })),
-  keep(video('blue.mp4', { colour: 'blue', seconds: 3 })),
+  keep(video('red.mp4', { colour: 'red', seconds: 6 })),
+  keep(video('blue.mp4', { colour: 'blue', seconds: 6 })),
 ]);
 
 let caches = 0;
@@ -35,12 +35,12 @@ describe('the cache', () => {
       [clip(red, 0, first), clip(counter, first, 20), clip(blue, first + 20, 3)],
       [words(title, first + 21, 1)],
     ];
-    await render(piece(3, 'One'), { services });
+    await render(piece(6, 'One'), { services });
     expect(segments()).toHaveLength(4);
-    const shifted = await render(piece(2.1, 'One'), { services });
+    const shifted = await render(piece(5.1, 'One'), { services });
     expect(segments()).toHaveLength(5);
-    expect((await room.numbersIn(shifted)).slice(63, 663)).toEqual(counting(0, 600));
-    await render(piece(2.1, 'Two'), { services });
+    expect((await room.numbersIn(shifted)).slice(153, 753)).toEqual(counting(0, 600));
+    await render(piece(5.1, 'Two'), { services });
     expect(segments()).toHaveLength(6);
   });
 
@@ -48,9 +48,9 @@ describe('the cache', () => {
     const { services, segments } = withOwnCache();
     const tracks = [
       [
-        clip(red, 0, 3),
-        clip(counter, 3, 3),
-        clip(blue, 6, 3, { transition: { kind: 'dissolve', duration: toTicks(0.5) } }),
+        clip(red, 0, 5),
+        clip(counter, 5, 5),
+        clip(blue, 10, 5, { transition: { kind: 'dissolve', duration: toTicks(0.5) } }),
       ],
     ];
     const landed = (...assets) =>

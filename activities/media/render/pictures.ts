@@ -12,7 +12,7 @@ import type { Stage } from '../../../domain/render/stage.ts';
 import type { Typeface } from '../../../domain/render/typefaces.ts';
 import { framesPerSecond } from '../../../domain/time.ts';
 import { assetIdsOf, type Timeline } from '../../../domain/timeline/timeline.ts';
-import { capabilitiesOf, runFfmpeg, safeInput } from '../../../store/media/ffmpeg.ts';
+import { capabilitiesOf, keepInStep, runFfmpeg, safeInput } from '../../../store/media/ffmpeg.ts';
 import { readTypeface } from '../../../store/media/fonts.ts';
 import type { Cache } from './cache.ts';
 import { LOG_WITH_LEVELS } from './detections.ts';
@@ -57,6 +57,8 @@ async function encode(
   const { graphFileOption } = await capabilitiesOf(programs);
   const args = [
     ...LOG_WITH_LEVELS,
+    // Each scaler in a graph starts this many threads of its own.
+    ...['-filter_complex_threads', String(Math.min(4, availableParallelism()))],
     ...inputs.flat(),
     graphFileOption,
     'graph',
@@ -65,6 +67,7 @@ async function encode(
     ...output,
     `file:${path}`,
     ...['-map', '[checked]', '-f', 'null', '-'],
+    ...keepInStep(work.inputs.map(({ file }) => file)),
   ];
   const finished = await runFfmpeg(programs, args, { cwd, signal, onProgress });
   await rm(cwd, { recursive: true });

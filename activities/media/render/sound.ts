@@ -12,7 +12,7 @@ import {
   type Voice,
 } from '../../../domain/render/sound.ts';
 import { formatSeconds, toSeconds, toTicks } from '../../../domain/time.ts';
-import { capabilitiesOf, type RunOptions, runFfmpeg, safeInput } from '../../../store/media/ffmpeg.ts';
+import { capabilitiesOf, keepInStep, type RunOptions, runFfmpeg, safeInput } from '../../../store/media/ffmpeg.ts';
 import type { Cache } from './cache.ts';
 import { damageIn, LOG_WITH_LEVELS, spellsIn } from './detections.ts';
 import { inParallel, OutputCheckError, type Workshop } from './job.ts';
@@ -56,7 +56,7 @@ async function decodeStem(workshop: Workshop, stem: Stem, voices: Voice[], path:
     'silencedetect=n=-120dB:d=0.5',
   ];
   const input = [...(seek > 0 ? ['-ss', decimal(seek)] : []), ...safeInput(await workshop.storage.pathOf(asset.file))];
-  const output = ['-map', '0:a:0', '-af', filters.join(','), ...RAW_SOUND, `file:${path}`];
+  const output = ['-map', '0:a:0', '-af', filters.join(','), ...RAW_SOUND, `file:${path}`, ...keepInStep([asset.file])];
   const { log } = await runFfmpeg(workshop.programs, [...LOG_WITH_LEVELS, ...input, ...output], workshop);
   if (!damageIn(log)) return;
 
