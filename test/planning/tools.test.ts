@@ -198,6 +198,23 @@ test('vertical fills the frame unless asked otherwise', () => {
   ]);
 });
 
+test('captions that no longer fit a narrower canvas are split', () => {
+  const timeline = timelineOf(
+    { 'a.mp4': 10 },
+    captionOf('A long caption that fills both of the lines across a wide picture easily', 0, 6),
+  );
+  const captions = itemsOf(ask('make it vertical', { timeline }).after).slice(1);
+
+  expect(captions.length).toBeGreaterThan(1);
+  expect(captions.map(({ text }) => text).join(' ')).toBe(timeline.tracks[1].items[0].text);
+});
+
+test('the card tells one piece of a clip from another', () => {
+  expect(ask('split the intro in half and delete the first clip').changes[1]).toBe(
+    'Delete "intro.mp4" from 0 s to 2.5 s',
+  );
+});
+
 test('background music repeats to the end of the piece, and never lengthens it', () => {
   const steps = [
     { tool: 'generate.music', input: { prompt: 'calm', seconds: 20 } },

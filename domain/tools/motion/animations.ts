@@ -188,7 +188,9 @@ const kenBurns = defineTool({
         (zoom === 'in' ? [from, to] : [to, from]).map((value, end) => ({ at: end * item.duration, value }));
       // A picture that fills the frame starts from its full size, however it was animated before.
       const [size, x] = onMain.has(item) ? [1, 0] : [restingValue(item, 'scale'), restingValue(item, 'x')];
-      const zoomed = animate(item, 'scale', 'all', sweep(size, size * 1.15));
+      // Bars beside a photo would zoom away with it.
+      const filled = item.kind === 'image' && onMain.has(item) ? { ...item, fit: 'cover' as const } : item;
+      const zoomed = animate(filled, 'scale', 'all', sweep(size, size * 1.15));
       return animate(zoomed, 'x', 'all', sweep(x, x + size * (index % 2 ? -0.03 : 0.03)));
     });
     return edit(`Zoom slowly ${zoom} on ${nameOf(items)}`, replacing(moving));

@@ -3,7 +3,7 @@ import { phrase, Unclear } from '../../offline/phrase.ts';
 import { OUT_OF, REMOVE } from '../../offline/vocabulary.ts';
 import { group, reference } from '../../plan/references.ts';
 import { formatSeconds, snap, toTicks } from '../../time.ts';
-import { endOf, type Item, rangeOf } from '../../timeline/timeline.ts';
+import { endOf, type Item, itemsOf, rangeOf } from '../../timeline/timeline.ts';
 import { count } from '../../words.ts';
 import { edit, leadTrack, leaveGap, nameOf, point, pointOn, refuse, scope, seconds } from '../editing/inputs.ts';
 import { removeParts, toPieces } from '../editing/ripple.ts';
@@ -112,7 +112,10 @@ const remove = defineTool({
   effect({ target, leaveGap: gap }, scene) {
     const items = scene.items(target);
     const commands = removeParts(scene, new Map(items.map((item) => [item, [rangeOf(item)]])), gap);
-    return edit(`Delete ${nameOf(items)}${gap ? ', leaving a gap' : ''}`, commands);
+    const [item, other] = items;
+    const namesake = item && !other && itemsOf(scene.timeline).some((each) => each !== item && each.name === item.name);
+    const part = namesake ? ` from ${formatSeconds(item.start)} to ${formatSeconds(endOf(item))}` : '';
+    return edit(`Delete ${nameOf(items)}${part}${gap ? ', leaving a gap' : ''}`, commands);
   },
 });
 

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { refitCaptions } from '../../footage/captions.ts';
 import { phrase, Unclear } from '../../offline/phrase.ts';
 import { A, A_BIT, A_LOT, ADD, FIX_IT, MAKE, OF, PLATFORM, REMOVE, SET } from '../../offline/vocabulary.ts';
 import { group, reference } from '../../plan/references.ts';
@@ -63,7 +64,7 @@ const resize = defineTool({
       aspect: '9:16',
     })),
   ],
-  effect({ aspect: ratio, shortSide, width, height, fit }, { timeline }) {
+  effect({ aspect: ratio, shortSide, width, height, fit }, { timeline, newId }) {
     if (Boolean(width) !== Boolean(height) || !(width || ratio || shortSide))
       refuse('Give an aspect, a short side, or a width and a height.');
     const shape = ratio ?? `${timeline.width}:${timeline.height}`;
@@ -79,6 +80,7 @@ const resize = defineTool({
     return edit(`Resize the canvas to ${size.width}×${size.height}${how}`, [
       { type: 'setCanvas', ...size },
       ...replacing(clips.map((clip) => changed(clip, { fit: fit === 'cover' ? fit : undefined }))),
+      ...refitCaptions({ ...timeline, ...size }, [], newId),
     ]);
   },
 });
