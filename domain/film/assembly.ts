@@ -98,7 +98,7 @@ function titleItem({ brand, tier, about }: Brief, { number, shot, start, duratio
   const style: TextItem['style'] = {
     role: 'title',
     position: 'centre',
-    ...(shot.title.length <= 24 && { size: 1.25 }),
+    size: shot.title.length <= 16 ? 1.25 : shot.title.length <= 36 ? 1 : 0.7,
     ...(palette && (onCard ? { colour: palette.accent } : { background: palette.mid })),
     ...(brand.font && { font: brand.font }),
   };

@@ -73,7 +73,7 @@ const ANGLES: Record<Brief['genre'], [picture: string, narration: string][]> = {
 
 function frameFor({ genre, title, brand }: Brief, subject: string): [opening: Beat, closing: Beat] {
   const name = title ?? shortened(capitalised(subject), 70);
-  const greeting = /\bnew\b/i.test(subject) ? 'Introducing' : 'This is';
+  const greeting = /\bnew\b/i.test(subject) ? 'Introducing' : 'Meet';
   const [hello, goodbye] = {
     promo: [`${greeting} ${subject}`, `${sentence(title ?? subject)} See for yourself.`],
     explainer: [`Let's look at ${subject}`, 'Thanks for watching.'],

@@ -11,10 +11,14 @@ export interface Palette {
 const THEMES: [string, string, string][] = [
   ['#8f2430', '#ffc2a8', 'red crimson fire spicy wine christmas race racing pizza sale'],
   ['#9a4a1f', '#ffd08a', 'orange brown warm bakery bread coffee cafe autumn sunset dawn desert kitchen food chocolate'],
-  ['#7d5c12', '#ffe58f', 'yellow gold golden sun sunny summer honey beer lemon luxury'],
+  ['#3a4466', '#ffd84d', 'yellow gold golden sun sunny summer honey beer lemon luxury'],
   ['#1f6b4a', '#c5f0a4', 'green forest garden plant tree farm nature spring tea eco solar hiking money'],
   ['#0f6674', '#9ff0e0', 'teal turquoise sea ocean beach island lake river water travel health yoga'],
-  ['#22519c', '#a8dcff', 'blue winter ice frozen snow sky software app cloud security data bank business'],
+  [
+    '#22519c',
+    '#a8dcff',
+    'blue winter ice frozen snow sky software app cloud security password online data bank business',
+  ],
   ['#4b35a0', '#ffd479', 'purple violet night space star planet moon magic dream game music neon'],
   ['#99306b', '#ffc9de', 'pink rose love wedding flower beauty fashion birthday party cake'],
 ];
@@ -42,7 +46,9 @@ function blendUntil(colour: string, towards: string, enough: (lightness: number)
 
 function legible(base: string, highlight: string): Palette {
   const mid = blendUntil(base, '#000000', (lightness) => lightness <= 0.14);
-  return { deep: mix(mid, '#07070d', 0.68), mid, accent: blendUntil(highlight, '#ffffff', (light) => light >= 0.5) };
+  // A brand's own colour is changed no more than it must be to stand out.
+  const accent = blendUntil(highlight, '#ffffff', (light) => (light + 0.05) / (luminance(mid) + 0.05) >= 3.5);
+  return { deep: mix(mid, '#07070d', 0.68), mid, accent };
 }
 
 /** The brand's colours if it has any; otherwise whatever suits the words. */

@@ -74,7 +74,7 @@ function still(film: Production, shot: Shot, number: number): Need {
   if (brief.tier === 'draft') {
     const hints = {
       label: `Shot ${number} · ${CAMERA[shot.camera]}`,
-      theme: brief.about.slice(0, 300).toWellFormed() || head.title,
+      theme: (brief.about || brief.script || head.title).slice(0, 300).toWellFormed(),
       colours: (brief.brand.colours ?? []).join(','),
       layout: shot.title ? 'backdrop' : 'card',
       // A remade card is laid out afresh, or it would come out the same.

@@ -111,7 +111,7 @@ describe('the offline director', () => {
   test("each detail of the brief is said in the person's own words", () => {
     const lines = directOffline(briefOf({ about: ABOUT[1], seconds: 30 })).shots.map(({ narration }) => narration);
     expect(lines).toEqual(
-      expect.arrayContaining(['This is Rise Bakery.', 'Opening Saturday on Mill Street.', 'Parking is free.']),
+      expect.arrayContaining(['Meet Rise Bakery.', 'Opening Saturday on Mill Street.', 'Parking is free.']),
     );
   });
 

@@ -59,7 +59,7 @@ test('any brand colour gives a card that white text can be read on', () => {
   for (const colour of ['#ffffff', '#ffff00', '#000000', '#ff0000', '#00ffcc']) {
     const { mid, accent } = paletteFor('anything', [colour]);
     expect(1.05 / (luminance(mid) + 0.05)).toBeGreaterThan(4.5);
-    expect((luminance(accent) + 0.05) / (luminance(mid) + 0.05)).toBeGreaterThan(2.8);
+    expect((luminance(accent) + 0.05) / (luminance(mid) + 0.05)).toBeGreaterThan(3);
   }
 });
 

@@ -79,9 +79,14 @@ export async function cardFor(order: Order, photos: number): Promise<Card> {
 
   // A backdrop leaves its middle clear for a title.
   if (order.hints?.layout === 'backdrop') {
-    const side = Math.min(canvas.height * 0.3, canvas.width * 0.42);
-    const emblem = { x: canvas.width / 2, y: canvas.height * 0.38 - side / 2, width: side, height: side };
-    return { canvas, palette, photos: [], marks: [...ground, ...(await illustration(icons, emblem, palette))] };
+    const side = Math.min(canvas.height * 0.27, canvas.width * 0.42);
+    const emblem = { x: canvas.width / 2, y: canvas.height * 0.36 - side / 2, width: side, height: side };
+    return {
+      canvas,
+      palette,
+      photos: [],
+      marks: [...ground, ...(await illustration(icons.slice(0, 1), emblem, palette))],
+    };
   }
   const { art, text } = layoutOf(canvas, variant % 2 === 1);
   const picture = photos ? [] : await illustration(icons, art, palette);

@@ -42,7 +42,7 @@ const PREFERRED: Record<string, string> = {
 const VAGUE = new Set(
   `the and our your with for new shot wide close medium view angle first last one two three four five six eight look
   open back down over out off free full high low long big small set make take see use end top side point line part
-  day time start stop play second minute place frame scene light moving move final hero action`.split(/\s+/),
+  day time start stop play second minute place frame scene light moving move final hero action manager`.split(/\s+/),
 );
 
 const ICON_FOR = new Map<string, string>();
@@ -51,7 +51,8 @@ const plain = pictorial.filter(({ name }) => !/logo|slash/.test(name)).sort((a, 
 // Later entries win: a tag, then an icon's own name, then our preference.
 for (const { name, tags } of plain) for (const tag of tags) ICON_FOR.set(tag, name);
 for (const { name } of plain) ICON_FOR.set(name, name);
-for (const [name, words] of Object.entries(PREFERRED)) for (const word of words.split(' ')) ICON_FOR.set(word, name);
+for (const [name, words] of Object.entries(PREFERRED))
+  for (const word of words.split(' ')) ICON_FOR.set(word, name).set(`${word}s`, name);
 
 /** Icons for the things that a text names, in the order it names them. */
 export function iconsFor(text: string): string[] {
