@@ -7,6 +7,7 @@ export const WEBHOOK_EVENTS = [
   'run.failed',
   'run.stopped',
   'spend.threshold',
+  'schedule.warning',
 ] as const;
 export type WebhookEvent = (typeof WEBHOOK_EVENTS)[number];
 
@@ -33,6 +34,7 @@ function news({ type, data }: Announcement): string {
   const run = quoted(data.request, 120);
   if (type === 'spend.threshold')
     return `Spending this month has reached ${count(spentThisMonth, 'credit')}, with an alert set at ${threshold}.`;
+  if (type === 'schedule.warning') return `${run}: ${reason}`;
   if (type === 'run.completed') return `${run} is done, for ${count(spent, 'credit')}.`;
   if (type === 'run.failed') return `${run} could not be done: ${reason}`;
   if (type === 'run.stopped') return `${run} ended: it is ${status}.`;

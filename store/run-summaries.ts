@@ -2,7 +2,7 @@ import type { Failure } from '../domain/failure.ts';
 import type { Plan } from '../domain/plan/plan.ts';
 import type { Question } from '../domain/plan/references.ts';
 import type { RunStatus } from '../domain/run.ts';
-import type { Db } from './db.ts';
+import { type Db, json } from './db.ts';
 import type { StepOutcome } from './runs.ts';
 
 /** Everything that is shown of a run: a row of the run_summaries view. */
@@ -41,7 +41,9 @@ export interface RunSummary {
 }
 
 export const summaryOf = (db: Db, workspace: string, id: string): Promise<RunSummary | undefined> =>
-  db.first`select * from run_summaries where id = ${id} and workspace = ${workspace}`;
+  db.first`
+    select * from run_summaries s where id = ${id} and workspace = ${workspace}
+      and not exists (select from runs where id = s.id and erased_at is not null)`;
 
 /** Much cheaper than the whole summary, for those who poll. */
 export const statusOf = async (db: Db, workspace: string, id: string): Promise<RunStatus | undefined> =>
@@ -51,17 +53,40 @@ export const statusOf = async (db: Db, workspace: string, id: string): Promise<R
     }>`select status from run_summaries where id = ${id} and workspace = ${workspace}`
   )?.status;
 
-/** Newest first. */
-export function listSummaries(
-  db: Db,
-  workspace: string,
-  filter: { status?: RunStatus; project?: string; limit: number },
-) {
-  const { status, project, limit } = filter;
-  const stored = status === 'paused' ? 'running' : status;
+export interface RunFilter {
+  status?: RunStatus;
+  open?: boolean;
+  waiting?: string;
+  project?: string;
+  member?: string;
+  schedule?: string;
+  metadata?: Record<string, unknown>;
+  since?: string;
+  until?: string;
+  minCredits?: number;
+  maxCredits?: number;
+  /** Failed or cancelled, with no retry yet. */
+  retriable?: true;
+}
+
+/** A command line cannot tell 7 from "7", so text that reads as a number or a truth finds either. */
+function shapesOf(metadata: Record<string, unknown>): object[] {
+  const readings = (value: unknown) =>
+    typeof value === 'string' && /^(true|false|-?(0|[1-9]\d{0,14})(\.\d+)?)$/.test(value)
+      ? [value, JSON.parse(value)]
+      : [value];
+  return Object.entries(metadata).reduce<object[]>(
+    (shapes, [name, value]) => shapes.flatMap((shape) => readings(value).map((each) => ({ ...shape, [name]: each }))),
+    [{}],
+  );
+}
+
+/** Newest first, from after the run `before`. The rows of a batch are listed with their run, not here. */
+export function listSummaries(db: Db, workspace: string, page: RunFilter & { before?: string; limit: number }) {
+  const { limit, metadata = {}, ...rest } = page;
+  const filter = { ...rest, metadata: Object.keys(metadata).length ? shapesOf(metadata) : undefined };
   return db.rows<RunSummary>`
-    select * from run_summaries
-    where workspace = ${workspace} and parent is null and (${project}::text is null or project = ${project})
-      and (${status}::text is null or ("storedStatus" = ${stored} and status = ${status}))
-    order by "createdAt" desc limit ${limit}`;
+    select s.* from unnest(find_runs(${workspace}, ${json(filter)}, ${limit})) with ordinality found (id, place),
+      lateral (select * from run_summaries where id = found.id limit 1) s
+    order by place`;
 }

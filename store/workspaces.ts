@@ -5,6 +5,7 @@ import { recentFilms } from './films.ts';
 import { grant } from './ledger.ts';
 
 export const DEFAULT_WORKSPACE = 'default';
+export const STARTING_CREDITS = 1000;
 
 /** Does nothing if the workspace is already there. */
 export function createWorkspace(db: Db, id: string, credits: number): Promise<void> {

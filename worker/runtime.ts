@@ -7,6 +7,8 @@ import { openLog } from './log.ts';
 export function installRuntime(env: Settings['env']): void {
   const log = openLog('worker', env);
   const logger = new DefaultLogger(log.isLevelEnabled('debug') ? 'DEBUG' : 'WARN', ({ level, message, meta }) => {
+    // The media queue is meant to have none.
+    if (message.startsWith('No workflows registered')) return;
     const { error, taskToken: _, ...fields } = meta ?? {};
     log[level.toLowerCase() as Lowercase<LogLevel>]({ ...fields, err: error }, message);
   });

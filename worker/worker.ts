@@ -7,6 +7,7 @@ import { termsOf } from '../activities/generation/terms.ts';
 import { createActivities } from '../activities/index.ts';
 import { relayDeliveries } from '../activities/service/webhooks.ts';
 import type { Services } from '../activities/services.ts';
+import { SEARCH_ATTRIBUTES } from '../domain/launch.ts';
 import { mediaQueueOf, type Settings } from '../domain/settings.ts';
 import { openDatabase } from '../store/db.ts';
 import { checkBucket } from '../store/media/bucket.ts';
@@ -15,6 +16,8 @@ import { noteWorkerAlive } from '../store/strays.ts';
 import { installRuntime } from './runtime.ts';
 import { connectionOptions } from './temporal-options.ts';
 
+/** Temporal's IndexedValueType. */
+const KEYWORD = 2;
 const ALIVE_EVERY_MS = 5000;
 const RELAY_EVERY_MS = 500;
 
@@ -75,6 +78,9 @@ export async function startWorker(
     }),
   ]);
 
+  // Refused if they exist, or if this key may not add them. Runs start either way.
+  const searchAttributes = Object.fromEntries(SEARCH_ATTRIBUTES.map((name) => [name, KEYWORD]));
+  await connection.operatorService.addSearchAttributes({ namespace, searchAttributes }).catch(() => {});
   await temporal.workflow.start('reconciler', {
     taskQueue,
     workflowId: `reconciler-${taskQueue}`,

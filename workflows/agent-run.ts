@@ -1,4 +1,4 @@
-import { CancellationScope, isCancellation, setHandler } from '@temporalio/workflow';
+import { CancellationScope, isCancellation, setCurrentDetails, setHandler } from '@temporalio/workflow';
 import type { Ending, Position, StepFault } from '../domain/run.ts';
 import { books, faultIn, media, outside } from './activities.ts';
 import { openShop, type Shop } from './buying.ts';
@@ -14,6 +14,7 @@ export async function agentRun({ run }: { run: string }): Promise<{ status: Endi
   setHandler(stateQuery, () => stateOf(run, position, shop));
 
   while (position.next !== 'end') {
+    setCurrentDetails(`The run is ${stateOf(run, position, shop).status}. More: \`greenlight show ${run}\``);
     position = await advance(run, position, inbox, shop).catch((error) =>
       stop(run, isCancellation(error) ? undefined : { ...faultIn(error), step: null }),
     );

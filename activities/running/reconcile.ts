@@ -10,6 +10,7 @@ import { type OpenRun, runsToCheck, staleQuestionTopics, strayPurchases } from '
 import { release } from '../generation/job.ts';
 import { advance } from '../generation/purchase.ts';
 import { tendPosts } from '../publishing/send.ts';
+import { clearLeftovers } from '../service/leftovers.ts';
 import type { Services } from '../services.ts';
 import { wakeDue } from './wake.ts';
 
@@ -26,6 +27,7 @@ export async function sweep(services: Services): Promise<void> {
   for (const { topic } of await staleQuestionTopics(db)) await withdrawQuestions(db, topic);
   await wakeDue(services);
   await tendPosts(services);
+  await clearLeftovers(services);
   // Raised last, so that one bad purchase holds up nothing else.
   for (const stray of strays) if (stray.status === 'rejected') throw stray.reason;
 }

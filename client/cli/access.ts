@@ -1,9 +1,20 @@
 import { type Command, Option } from 'commander';
 import { ROLES } from '../../domain/access.ts';
+import { STARTING_CREDITS } from '../../store/workspaces.ts';
+import type { Greenlight } from '../sdk.ts';
 import { say, table, when } from './output.ts';
-import { report } from './session.ts';
+import { report, target, withGreenlight } from './session.ts';
 
 const roleOption = () => new Option('--role <role>', 'what it may do').choices(ROLES).makeOptionMandatory();
+
+/** On the operator's own machine, the first key for a workspace makes it. */
+async function makeWorkspaceIfNew(): Promise<void> {
+  const { server, workspace } = target;
+  if (server || !workspace) return;
+  const make = async (greenlight: Greenlight) =>
+    void (await greenlight.putWorkspace({ workspace, credits: STARTING_CREDITS }));
+  await withGreenlight(make, { workspace: undefined });
+}
 
 export function addAccessCommands(program: Command): void {
   const keys = program.command('key').description('make, list and revoke API keys');
@@ -12,6 +23,7 @@ export function addAccessCommands(program: Command): void {
     .description('make a key, and show it this once')
     .addOption(roleOption())
     .option('--member <name>', 'whose it is: the name that the record gives its approvals')
+    .hook('preAction', makeWorkspaceIfNew)
     .action((options) =>
       report(
         (greenlight) => greenlight.createKey(options),

@@ -9,12 +9,14 @@ import { addMoneyCommands } from './money.ts';
 import { reportError } from './output.ts';
 import { addProjectCommands } from './projects.ts';
 import { addRecipeCommands } from './recipes.ts';
+import { addReportCommands } from './reports.ts';
 import { addRuleCommands } from './rules.ts';
 import { addRunCommands } from './runs.ts';
 import { addScheduleCommands } from './schedules.ts';
 import { addTargetOptions } from './session.ts';
 import { addSettingsCommands } from './settings.ts';
 import { addStackCommands } from './stack.ts';
+import { addWorkspaceCommands } from './tenancy.ts';
 import { addWebhookCommands } from './webhooks.ts';
 
 const EXAMPLES = `
@@ -43,10 +45,12 @@ addRecipeCommands(program.commandsGroup('Unattended work:'));
 addScheduleCommands(program);
 addRuleCommands(program);
 addMoneyCommands(program.commandsGroup('Money:'));
+addReportCommands(program);
 addSettingsCommands(program.commandsGroup('Workspace:'));
 addGroundingCommands(program);
 addAccountCommands(program);
 addAccessCommands(program.commandsGroup('Access:'));
+addWorkspaceCommands(program);
 addWebhookCommands(program);
 addMcpCommand(program);
 addStackCommands(program.commandsGroup('The stack:'));

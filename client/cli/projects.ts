@@ -3,6 +3,7 @@ import { quoted } from '../../domain/words.ts';
 import type { ProjectView } from '../sdk.ts';
 import { bold, table, when } from './output.ts';
 import { number, readJson, report } from './session.ts';
+import { erasing } from './tenancy.ts';
 
 const rounded = (value: number) => Number(value.toFixed(2));
 
@@ -113,6 +114,11 @@ export function addProjectCommands(program: Command): void {
         ({ outputs }) => outputs.map(({ path }) => path),
       ),
     );
+
+  erasing(
+    projects.command('delete <name>').description('erase it, its runs, and the media that nothing else uses'),
+    (greenlight, project) => greenlight.deleteProject({ project }),
+  );
 
   program
     .command('library')

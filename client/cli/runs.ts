@@ -6,6 +6,7 @@ import { requireWritable } from '../out-file.ts';
 import type { Greenlight, PlanView, RunView } from '../sdk.ts';
 import { cardLines, outcomeLines } from './card.ts';
 import { conduct, type Decided, onTerminal, refused, type Wishes } from './conduct.ts';
+import { addBulkCommands, withFilter } from './filters.ts';
 import { follow } from './follow.ts';
 import { table, when } from './output.ts';
 import { projectLines } from './projects.ts';
@@ -230,13 +231,12 @@ function addLooks(program: Command): void {
       withGreenlight(async (greenlight) => conduct(greenlight, await greenlight.getRun({ run }), wishes)),
     );
 
-  program
-    .command('runs')
-    .description('list runs, newest first')
-    .option('--status <status>', 'only those with this status')
-    .option('--project <name>', 'only those on this project')
+  const runs = withFilter(
+    program.command('runs').description('list runs, newest first; or cancel, retry or answer many at once'),
+  )
     .option('--limit <count>', 'how many', number, 100)
     .action((filter) => report((greenlight) => greenlight.listRuns(filter), runTable));
+  addBulkCommands(runs);
 
   program
     .command('record <run>')

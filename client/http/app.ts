@@ -6,6 +6,7 @@ import { secureHeaders } from 'hono/secure-headers';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { Refusal } from '../../domain/errors.ts';
 import { builtFile } from '../../worker/stack/places.ts';
+import { addAuditExport } from './audit.ts';
 import { addSignIn } from './auth.ts';
 import { addOperations } from './calls.ts';
 import type { Api, App, Site } from './context.ts';
@@ -54,7 +55,7 @@ export function createApp(site: Site): App {
 
   const description = openApiDocument();
   app.get('/openapi.json', (c) => c.json(description));
-  for (const add of [addSignIn, addFiles, addEvents, addOperations, addConsole]) add(app);
+  for (const add of [addSignIn, addFiles, addEvents, addAuditExport, addOperations, addConsole]) add(app);
   app.all('*', (c) => {
     throw new Refusal('not_found', `There is no ${c.req.method} route here. /openapi.json lists them.`);
   });

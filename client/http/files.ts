@@ -1,6 +1,6 @@
 import { createHmac, timingSafeEqual } from 'node:crypto';
 import { createWriteStream } from 'node:fs';
-import { basename, dirname, extname, join } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import send from 'send';
@@ -8,6 +8,7 @@ import { z } from 'zod';
 import { Refusal } from '../../domain/errors.ts';
 import { parseInput } from '../../domain/input.ts';
 import { LIMITS } from '../../domain/limits.ts';
+import { arrivalPath } from '../operations/fetching.ts';
 import { importNamed, isSubtitles, transcribeAsset } from '../operations/library.ts';
 import type { Caller } from '../operations/operation.ts';
 import { assetId } from '../operations/shapes.ts';
@@ -74,7 +75,7 @@ async function upload(c: Call): Promise<Response> {
     throw new Refusal('bad_input', "Send the file's own bytes as the body, not a form: curl --data-binary @FILE");
 
   const asset = await caller.storage.withScratch(async (folder) => {
-    const path = join(folder, `upload${extname(name).match(/^\.\w{1,8}$/) ?? ''}`);
+    const path = arrivalPath(folder, name);
     await pipeline(bodyWithin(c, transcribes ? LIMITS.documentBytes : LIMITS.mediaBytes), createWriteStream(path));
     return transcribes
       ? transcribeAsset(caller, transcribes, { path, name })

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { assetView } from '../operations/shapes.ts';
+import { AUDIT_TYPES } from './audit.ts';
 import { PROBLEM_TYPE } from './problems.ts';
 import { type HttpRoute, inputSchemaOf, REMOTE_OPERATIONS, routesOf, takesBody } from './routes.ts';
 
@@ -88,6 +89,15 @@ const streamPaths = (schemas: Record<string, Schema>): Record<string, object> =>
       { security: [] },
     ),
   },
+  ...Object.fromEntries(
+    Object.entries(AUDIT_TYPES).map(([format, type]) => {
+      const period = [parameter('query', 'since', false), parameter('query', 'until', false)];
+      return [
+        `/v1/audit.${format}`,
+        { get: stream(`exportAudit_${format}`, "Every run's record, as one file.", period, { [type]: {} }) },
+      ];
+    }),
+  ),
   '/v1/runs/{run}/events': {
     get: stream(
       'followRun',

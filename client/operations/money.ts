@@ -64,6 +64,15 @@ async function viewBrakes({ db, workspace }: Caller) {
   return { paused: brakes.length > 0, brakes };
 }
 
+export const getBrake = defineOperation({
+  summary: 'Whether new spending is paused, and by whom.',
+  role: 'viewer',
+  route: 'GET /brake',
+  input: nothing,
+  output: brakeView,
+  handle: (_, caller) => viewBrakes(caller),
+});
+
 const brakeOperation = (summary: string, role: 'admin' | 'operator', scopeOf: (caller: Caller) => string) =>
   defineOperation({
     summary,

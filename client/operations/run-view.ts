@@ -3,6 +3,7 @@ import { addCosts } from '../../domain/generation/models.ts';
 import type { Plan, Step } from '../../domain/plan/plan.ts';
 import { toSeconds } from '../../domain/time.ts';
 import { count, shellWord } from '../../domain/words.ts';
+import { erasedProjectOf } from '../../store/erasure.ts';
 import { postsOf } from '../../store/posts.ts';
 import { type RunSummary, summaryOf } from '../../store/run-summaries.ts';
 import { findRun, type Run } from '../../store/runs.ts';
@@ -15,7 +16,7 @@ const noSuchRun = (id: string) => new Refusal('not_found', `There is no run ${JS
 /** Another workspace's run looks just like one that does not exist. */
 export async function ownRun({ db, workspace }: Caller, id: string): Promise<Run> {
   const run = await findRun(db, id);
-  if (run?.workspace !== workspace) throw noSuchRun(id);
+  if (run?.workspace !== workspace || run.project === erasedProjectOf(workspace)) throw noSuchRun(id);
   return run;
 }
 

@@ -3,8 +3,9 @@ import { hasEnded, type RunStatus } from '../../domain/run.ts';
 import { eventsOf } from '../../store/record.ts';
 import { listSummaries, statusOf } from '../../store/run-summaries.ts';
 import { defineOperation } from './operation.ts';
+import { runFilter } from './run-filter.ts';
 import { ownRun, toRunView, viewRun } from './run-view.ts';
-import { aboutRun, pageSize, projectName, runStatus, runView } from './shapes.ts';
+import { aboutRun, pageSize, runId, runView } from './shapes.ts';
 import { poll } from './workflows.ts';
 
 /** Under the minute after which proxies hang up. */
@@ -48,7 +49,8 @@ export const listRuns = defineOperation({
   summary: 'Runs, newest first.',
   role: 'viewer',
   route: 'GET /runs',
-  input: z.strictObject({ status: runStatus.optional(), project: projectName.optional(), limit: pageSize }),
+  pagedBy: 'id',
+  input: runFilter.extend({ limit: pageSize, before: runId.optional() }),
   output: z.array(runView),
   async handle(filter, caller) {
     const summaries = await listSummaries(caller.db, caller.workspace, filter);

@@ -13,12 +13,13 @@ import { getAssets } from '../../store/assets.ts';
 import { getConversation } from '../../store/conversations.ts';
 import { openProject } from '../../store/projects.ts';
 import { findRun } from '../../store/runs.ts';
+import { assetIdsOf, fileSource } from './fetching.ts';
 import { withBriefInputs } from './grounding.ts';
 import { type Caller, defineOperation } from './operation.ts';
 import { appendAssets } from './projects.ts';
 import { recipeChoice, recipeScript } from './recipe-inputs.ts';
 import { viewRun } from './run-view.ts';
-import { assetId, credits, personJson, projectName, runId, runView, toolCalls } from './shapes.ts';
+import { credits, personJson, projectName, runId, runView, toolCalls } from './shapes.ts';
 import { launch, startWorkflow } from './workflows.ts';
 
 export const newRunId = (): string => derivedId('run', randomUUID());
@@ -28,8 +29,8 @@ const runOptions = z.strictObject({
   /** Created if it is new. Without it, the run gets a project of its own. */
   project: projectName.optional(),
   /** Appended to the timeline before planning, unless already there. */
-  media: z.array(assetId).max(LIMITS.filesPerRun).default([]),
-  refs: z.array(assetId).max(LIMITS.filesPerRun).default([]),
+  media: z.array(fileSource).max(LIMITS.filesPerRun).default([]),
+  refs: z.array(fileSource).max(LIMITS.filesPerRun).default([]),
   /** Item ids or names. */
   select: z.array(z.string()).max(LIMITS.timelineItems).default([]),
   playhead: z.number().min(0).max(LIMITS.timelineSeconds).optional(),
@@ -86,11 +87,12 @@ async function begin(caller: Caller, start: z.output<typeof runOptions> & { requ
     return viewRun(caller, id);
   }
 
-  const { project: given, refs } = await withBriefInputs(caller, request, input);
+  const files = { media: await assetIdsOf(caller, input.media), refs: await assetIdsOf(caller, input.refs) };
+  const { project: given, refs } = await withBriefInputs(caller, request, { ...input, ...files });
   const name = conversation ? (await getConversation(db, workspace, conversation)).project : given;
   if (given && given !== name)
     throw new Refusal('bad_input', `That conversation is on ${quoted(name ?? '')}, not ${quoted(given)}.`);
-  const [media] = await Promise.all([getAssets(db, workspace, input.media), getAssets(db, workspace, refs)]);
+  const [media] = await Promise.all([getAssets(db, workspace, files.media), getAssets(db, workspace, refs)]);
   const opened = await openProject(db, workspace, name ?? id.replace('run_', 'project-').slice(0, 18), actor);
   const project = await appendAssets(caller, opened, media);
   const selection = input.select.flatMap((wanted) => selected(project.timeline, wanted));

@@ -1,5 +1,6 @@
 import * as access from './access.ts';
 import { connectAccount, disconnectAccount, listAccounts } from './accounts.ts';
+import { answerRuns, cancelRuns, retryRuns } from './bulk.ts';
 import * as conversations from './conversations.ts';
 import { answerQuestion, cancelRun, decide, steerRun } from './decisions.ts';
 import { exportProject, exportRun, renderProject, renderRun } from './export.ts';
@@ -15,10 +16,11 @@ import {
   setBrand,
 } from './grounding.ts';
 import { getAsset, importFiles, listAssets } from './library.ts';
-import { getCredits, grantCredits, listLedger, setBrake, setInstallationBrake, verify } from './money.ts';
+import { getBrake, getCredits, grantCredits, listLedger, setBrake, setInstallationBrake, verify } from './money.ts';
 import { editProject, getHistory, getProject, listProjects, restoreRevision } from './projects.ts';
 import { addRecipe, getRecipe, getRowResults, listRecipes, saveRecipe } from './recipes.ts';
 import { regenerateStep, retryRun, undoRun } from './redo.ts';
+import { getReport, getSpending, listAudit } from './reports.ts';
 import { addRule, approveAlways, listRules, revokeRule } from './rules.ts';
 import { getRecord, getRun, listRuns, waitForRun } from './runs.ts';
 import {
@@ -33,6 +35,7 @@ import {
 } from './schedules.ts';
 import { changeSettings, getSettings, listModels, putModel } from './settings.ts';
 import { startRun } from './start.ts';
+import * as tenancy from './tenancy.ts';
 import * as webhooks from './webhooks.ts';
 
 /** Everything that a user can do. The SDK's methods are these, and the CLI calls them. */
@@ -42,9 +45,11 @@ export const OPERATIONS = {
   ...{ getProject, listProjects, getHistory, restoreRevision, editProject, exportProject },
   ...{ getFilm, exportContactSheet },
   ...{ importFiles, getAsset, listAssets, renderRun, renderProject },
+  ...{ cancelRuns, retryRuns, answerRuns, getReport, getSpending, listAudit },
   ...access,
+  ...tenancy,
   ...webhooks,
-  ...{ getCredits, grantCredits, listLedger, setBrake, setInstallationBrake, verify },
+  ...{ getCredits, grantCredits, listLedger, getBrake, setBrake, setInstallationBrake, verify },
   ...{ getBrand, setBrand, putDocument, importDocuments, listDocuments, deleteDocument, searchKnowledge },
   ...{ saveRecipe, addRecipe, getRecipe, listRecipes, getRowResults },
   ...{ createSchedule, updateSchedule, listSchedules, getSchedule, pauseSchedule, deleteSchedule },

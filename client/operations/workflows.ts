@@ -1,10 +1,12 @@
 import { setTimeout as rest } from 'node:timers/promises';
-import { launchOptions } from '../../domain/launch.ts';
+import { launchOptions, SEARCH_ATTRIBUTES } from '../../domain/launch.ts';
 import { RUN_WORKFLOW, WAKE_SIGNAL } from '../../domain/run.ts';
 import { addTurn } from '../../store/conversations.ts';
 import { insertRun, type NewRun } from '../../store/runs.ts';
 import { wakeWaiting } from '../../store/waits.ts';
 import type { Caller } from './operation.ts';
+
+const INVALID_ARGUMENT = 3;
 
 /** By name, since importing the class would load all of Temporal's client. */
 export const unless = (name: string) => (error: Error) => {
@@ -15,8 +17,18 @@ export const unlessClosed = unless('WorkflowNotFoundError');
 
 export async function startWorkflow(caller: Caller, run: { id: string; request: string }): Promise<void> {
   const temporal = await caller.temporal();
+  const options = launchOptions(run, caller.taskQueue);
+  const values = { GreenlightWorkspace: caller.workspace, GreenlightMember: caller.actor };
+  const typedSearchAttributes = SEARCH_ATTRIBUTES.map((name) => ({
+    key: { name, type: 'KEYWORD' as const },
+    value: values[name],
+  }));
   await temporal.workflow
-    .start(RUN_WORKFLOW, launchOptions(run, caller.taskQueue))
+    .start(RUN_WORKFLOW, { ...options, typedSearchAttributes })
+    // A worker registers them where it may. On Temporal Cloud that takes an admin, and runs must not wait for one.
+    .catch((error) =>
+      error.cause?.code === INVALID_ARGUMENT ? temporal.workflow.start(RUN_WORKFLOW, options) : Promise.reject(error),
+    )
     .catch(unless('WorkflowExecutionAlreadyStartedError'));
 }
 

@@ -38,6 +38,7 @@ create index on deliveries (created_at) where state = 'new';
 create index on deliveries (webhook_id, created_at desc);
 create index on deliveries (run_id);
 
+-- A row of a batch speaks through the run that was approved, since that is where a person answers.
 create function announce(run text, event text, details jsonb, hook text default null, once text default null)
 returns void language sql as $$
   insert into deliveries (webhook_id, run_id, key, type, data)
@@ -45,7 +46,7 @@ returns void language sql as $$
     'run', r.id, 'workspace', r.workspace_id, 'project', (select name from projects where id = r.project_id),
     'request', left(r.request, 200), 'status', r.status, 'spent', r.spent, 'metadata', r.metadata) || details
   from runs r join webhooks w using (workspace_id)
-  where r.id = run and event = any(w.events) and not w.gone and w.id = coalesce(hook, w.id)
+  where r.id = (select root_id from runs where id = run) and event = any(w.events) and not w.gone and w.id = coalesce(hook, w.id)
   on conflict do nothing
 $$;
 
@@ -65,7 +66,7 @@ begin
   return null;
 end $$;
 create trigger statuses_are_announced after update of status on runs for each row
-  when (old.status <> new.status and (new.status = 'awaiting_approval' or new.ended_at is not null))
+  when (new.parent_id is null and old.status <> new.status and (new.status = 'awaiting_approval' or new.ended_at is not null))
   execute function announce_status();
 
 create function announce_question() returns trigger language plpgsql as $$
@@ -81,13 +82,22 @@ create trigger questions_are_announced after insert on questions for each row ex
 -- Many of a run's purchases may wait for the same reason. The first speaks for them all.
 create function announce_wait() returns trigger language plpgsql as $$
 begin
-  if not exists (select from waits where run_id = new.run_id and reason = new.reason and key <> new.key and not due) then
+  if not exists (select from waits where run_id = any(open_runs_under((select root_id from runs where id = new.run_id)))
+    and reason = new.reason and key <> new.key and not due) then
     perform announce(new.run_id, 'run.needs_person', jsonb_build_object('status', 'paused', 'reason', new.reason));
   end if;
   return null;
 end $$;
 create trigger waits_are_announced after insert on waits for each row when (new.reason <> 'person')
   execute function announce_wait();
+
+create function announce_warning() returns trigger language plpgsql as $$
+begin
+  perform announce(new.id, 'schedule.warning', jsonb_build_object('reason', new.metadata->'warning'));
+  return null;
+end $$;
+create trigger warnings_are_announced after insert on runs for each row
+  when (new.schedule_id is not null and new.parent_id is null and new.metadata ? 'warning') execute function announce_warning();
 
 create index on ledger (workspace_id, at);
 

@@ -21,7 +21,7 @@ export async function openApi({ settings }) {
         headers: { ...(key && { authorization: `Bearer ${key}` }), ...headers },
       });
       const text = await response.text();
-      const isJson = response.headers.get('content-type')?.includes('json');
+      const isJson = /json(;|$)/.test(response.headers.get('content-type'));
       return { status: response.status, headers: response.headers, text, body: isJson ? JSON.parse(text) : undefined };
     };
 

@@ -1,0 +1,79 @@
+// npm run test:package: installs the last commit outside the checkout, from a tarball and from a git URL, and uses it.
+import assert from 'node:assert/strict';
+import { cp, mkdir, mkdtemp, rm, stat, symlink, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { packageFolder } from '../../worker/stack/places.ts';
+import { discardHome, forgetUserSettings } from '../support/stack.ts';
+
+const TYPED_USE = `
+import { connect } from 'greenlight';
+import { prepare, startWorker } from 'greenlight/worker';
+import type { agentRun } from 'greenlight/workflows';
+
+const greenlight = await connect({ settings: await prepare() });
+export const spent: number = (await greenlight.getRun({ run: 'id' })).spent;
+export type Used = [typeof startWorker, typeof agentRun];
+// @ts-expect-error
+await greenlight.getRun({ id: 'id' });
+`;
+
+const OWN_BUNDLE = `
+import { resolve } from 'node:path';
+import { bundleWorkflowCode } from '@temporalio/worker';
+import { connect } from 'greenlight';
+import { payloadConverterPath, prepare, startWorker } from 'greenlight/worker';
+
+const settings = await prepare({ ...process.env, GREENLIGHT_TASK_QUEUE: 'own' });
+const workflowBundle = await bundleWorkflowCode({ workflowsPath: resolve('workflows.js'), payloadConverterPath });
+const [worker, greenlight] = [await startWorker(settings, { workflowBundle }), await connect({ settings })];
+const { id } = await greenlight.startRun({ request: 'how many credits do I have?' });
+console.log((await greenlight.waitForRun({ run: id, seconds: 60 })).status);
+await Promise.all([greenlight.close(), worker.stop()]);
+`;
+
+async function tarballOf(clone) {
+  await symlink(join(packageFolder, 'node_modules'), join(clone, 'node_modules'));
+  const { stdout } = await execa({ cwd: clone })`npm pack --silent`;
+  return join(clone, stdout.trim().split('\n').at(-1));
+}
+
+async function tryOut(name, source, folder) {
+  const cwd = join(folder, name);
+  const env = { GREENLIGHT_HOME: join(cwd, 'home') };
+  const run = execa({ cwd, env });
+  await mkdir(cwd);
+  await writeFile(join(cwd, 'package.json'), '{ "type": "module" }');
+  try {
+    await run`npm install --no-audit --no-fund --prefer-offline ${source}`;
+    await run`node_modules/.bin/greenlight run ${'make a 4-second trailer for our new bakery'} --yes --confirm --out film.mp4`;
+    const { http } = JSON.parse((await run`node_modules/.bin/greenlight up --json`).stdout);
+    assert.equal((await fetch(`${http.url}/readyz`)).status, 200);
+
+    await cp(join(cwd, 'node_modules/greenlight/examples/own-worker.mjs'), join(cwd, 'example.mjs'));
+    assert.match((await run`node example.mjs`).stdout, /credits/);
+    await writeFile(join(cwd, 'workflows.js'), "export * from 'greenlight/workflows';");
+    await writeFile(join(cwd, 'bundle.mjs'), OWN_BUNDLE);
+    assert.equal((await run`node bundle.mjs`).stdout, 'completed');
+    await writeFile(join(cwd, 'typed.ts'), TYPED_USE);
+    await run`${join(packageFolder, 'node_modules/.bin/tsc')} --noEmit --strict --skipLibCheck --module nodenext typed.ts`;
+    console.log(
+      `From ${name}: a film of ${(await stat(join(cwd, 'film.mp4'))).size} bytes; the API, a worker of one's own and the types work.`,
+    );
+  } finally {
+    await discardHome(env.GREENLIGHT_HOME);
+  }
+}
+
+forgetUserSettings();
+const folder = await mkdtemp(join(tmpdir(), 'greenlight-package-'));
+const clone = join(folder, 'clone');
+const SOURCES = { tarball: () => tarballOf(clone), git: async () => `git+file://${clone}` };
+try {
+  await execa`git clone --quiet ${packageFolder} ${clone}`;
+  for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SOURCES))
+    await tryOut(name, await SOURCES[name](), folder);
+} finally {
+  await rm(folder, { recursive: true, force: true });
+}
