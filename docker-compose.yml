@@ -1,9 +1,83 @@
-# Temporal on Postgres, its UI, and a database for Greenlight, all on loopback. See docs/stack.md.
+# Greenlight on one host: Temporal on Postgres, its UI, S3 storage, the API and workers. Every port is on loopback, and
+# no password has a default. See docs/operations.md.
 name: greenlight
 
 x-password: &password ${POSTGRES_PASSWORD:?Choose a password and set POSTGRES_PASSWORD}
 
+x-storage-keys: &storage-keys
+  AWS_ACCESS_KEY_ID: greenlight
+  AWS_SECRET_ACCESS_KEY: ${STORAGE_SECRET:?Choose a secret and set STORAGE_SECRET}
+
+x-greenlight: &greenlight
+  build: .
+  init: true
+  restart: unless-stopped
+  stop_grace_period: 30s
+  depends_on:
+    temporal-namespace: { condition: service_completed_successfully }
+    bucket: { condition: service_completed_successfully }
+  environment:
+    <<: *storage-keys
+    GREENLIGHT_DATABASE_URL: postgres://greenlight@postgres:5432/greenlight
+    PGPASSWORD: *password
+    GREENLIGHT_STORAGE_URL: s3://greenlight?endpoint=http://storage:8333
+    TEMPORAL_ADDRESS: temporal:7233
+    GREENLIGHT_PUBLIC_URL: ${GREENLIGHT_PUBLIC_URL:-http://127.0.0.1:8420}
+    GREENLIGHT_TEMPORAL_UI: ${GREENLIGHT_TEMPORAL_UI:-http://127.0.0.1:8233}
+    GREENLIGHT_WORKER_METRICS: 0.0.0.0:9464
+    # Passed on if they are set.
+    FAL_KEY:
+    OPENAI_API_KEY:
+    OPENAI_BASE_URL:
+    GREENLIGHT_PLANNER_MODEL:
+    GREENLIGHT_SECRET_KEY:
+
 services:
+  api:
+    <<: *greenlight
+    command: [serve, --host, 0.0.0.0, --port, "8420"]
+    ports: ["127.0.0.1:8420:8420"]
+    healthcheck:
+      test: [CMD, node, -e, "fetch('http://127.0.0.1:8420/readyz').then(({ ok }) => process.exit(ok ? 0 : 1))"]
+      interval: 10s
+      start_period: 60s
+
+  worker:
+    <<: *greenlight
+    command: [worker]
+    deploy:
+      replicas: ${WORKERS:-2}
+    healthcheck:
+      test: [CMD, node, -e, "fetch('http://127.0.0.1:9464/metrics').then(({ ok }) => process.exit(ok ? 0 : 1))"]
+      interval: 10s
+      start_period: 60s
+
+  storage:
+    image: chrislusf/seaweedfs:4.18
+    restart: unless-stopped
+    # Only S3 asks for a key, so only S3 listens beyond the container.
+    command: [server, -dir=/data, -ip=127.0.0.1, -ip.bind=127.0.0.1, -s3, -s3.ip.bind=0.0.0.0, -s3.port.iceberg=0]
+    environment: *storage-keys
+    volumes: ["storage:/data"]
+    healthcheck:
+      test: [CMD, wget, -qO, /dev/null, "http://127.0.0.1:8333/healthz"]
+      interval: 2s
+      retries: 60
+
+  bucket:
+    build: .
+    restart: on-failure:10
+    depends_on:
+      storage: { condition: service_healthy }
+    environment: *storage-keys
+    entrypoint: [node, --input-type=module, -e]
+    command:
+      - |
+        import { Client } from 'minio';
+        const { AWS_ACCESS_KEY_ID: accessKey, AWS_SECRET_ACCESS_KEY: secretKey } = process.env;
+        const s3 = new Client({ endPoint: 'storage', port: 8333, useSSL: false, accessKey, secretKey });
+        if (!(await s3.bucketExists('greenlight'))) await s3.makeBucket('greenlight');
+
   postgres:
     image: postgres:17
     restart: unless-stopped
@@ -87,3 +161,4 @@ configs:
 
 volumes:
   postgres:
+  storage:

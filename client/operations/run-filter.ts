@@ -14,7 +14,7 @@ export const moment = z
 export const runFilter = z.strictObject({
   status: runStatus.optional(),
   open: z.boolean().optional().describe('Whether it has yet to end.'),
-  waiting: z.enum(['person', 'credits', 'brake', 'provider_queue', 'no_worker', 'any']).optional(),
+  waiting: z.enum(['person', 'credits', 'brake', 'turn', 'provider_queue', 'no_worker', 'any']).optional(),
   project: projectName.optional(),
   member: z.string().max(LIMITS.nameCharacters).optional().describe('Who started it.'),
   schedule: z.string().max(LIMITS.nameCharacters).optional(),

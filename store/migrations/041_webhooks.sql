@@ -88,7 +88,7 @@ begin
   end if;
   return null;
 end $$;
-create trigger waits_are_announced after insert on waits for each row when (new.reason <> 'person')
+create trigger waits_are_announced after insert on waits for each row when (new.reason in ('credits', 'brake'))
   execute function announce_wait();
 
 create function announce_warning() returns trigger language plpgsql as $$

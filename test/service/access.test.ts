@@ -41,6 +41,8 @@ beforeAll(async () => {
   theirs = {
     ...{ run: run.id, project: MARK, asset: run.outputs[0].asset, member: MARK, keyId: owner.id, recipe: MARK },
     schedule: schedule.id,
+    conversation: (await victim.startConversation({ project: MARK, title: MARK })).id,
+    feedback: (await victim.giveFeedback({ run: run.id, text: MARK })).id,
     rule: (await victim.addRule({ upTo: 1, monthly: 1 })).id,
     webhook: (await victim.createWebhook({ url: `${api.url}/healthz`, allowPrivate: true, events: ['run.stopped'] }))
       .id,
