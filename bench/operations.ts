@@ -19,7 +19,7 @@ async function workspaceOf(times) {
   for (let from = 1; from < seconds * 10; from += 200) {
     const splits = Array.from({ length: Math.min(200, seconds * 10 - from) }, (_, index) => ({
       tool: 'timeline.split',
-      input: { at: (from + index) / 10 },
+      input: { atSeconds: (from + index) / 10 },
     }));
     await greenlight.editProject({ project, steps: splits });
   }

@@ -1,0 +1,154 @@
+import { once } from 'node:events';
+import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { join } from 'node:path';
+import { setTimeout as rest } from 'node:timers/promises';
+import { historyToJSON } from '@temporalio/common/lib/proto-utils';
+import { connect } from '../../client/sdk.ts';
+import { openTemporal } from '../../client/temporal.ts';
+import { ensureStack, findPrograms } from '../../worker/stack/index.ts';
+import { startFalDouble } from '../support/fal-double.ts';
+import { openMediaKit, toneDuring } from '../support/media.ts';
+import { startPlatformDouble } from '../support/platform-double.ts';
+import { forgetUserSettings, openHome } from '../support/stack.ts';
+import { image, place } from '../support/steps.ts';
+
+// Plays each scene that has no history yet, and stores one history for each type of workflow that it started.
+forgetUserSettings();
+const FOLDER = new URL('../histories/', import.meta.url);
+mkdirSync(FOLDER, { recursive: true });
+
+const programs = await findPrograms();
+const [fal, platforms, kit] = [await startFalDouble(programs), await startPlatformDouble(), openMediaKit(programs)];
+const home = await openHome({
+  ...fal.env,
+  ...platforms.env,
+  GREENLIGHT_SEND_SECONDS: '5',
+  GREENLIGHT_SEARCH_SECONDS: '2',
+});
+const settings = await ensureStack(home.env);
+const user = await connect({ settings, actor: 'tester' });
+const temporal = openTemporal(settings.temporal);
+await user.grantCredits({ credits: 10_000 });
+
+const atRest = ({ id }) => user.waitForRun({ run: id });
+const ended = ({ id }) => user.waitForRun({ run: id, untilEnded: true });
+const plan = async (input) => atRest(await user.startRun({ mode: 'plan', ...input }));
+const steps = (...calls) => plan({ request: 'Exact steps', steps: calls });
+const approve = async (card) =>
+  atRest((await user.decide({ run: card.id, decision: 'approve', planHash: card.plan.hash, confirm: true })).run);
+const answer = async (run, option) =>
+  atRest((await user.answerQuestion({ run: run.id, questionId: run.question.id, option })).run);
+const imported = async (...paths) => (await user.importFiles({ paths })).map(({ id }) => id);
+const film = (input) =>
+  steps({ tool: 'film.produce', input: { about: 'a bakery', seconds: 6, shots: 2, resolution: 180, ...input } });
+
+async function underWay(prompt, card) {
+  fal.failFor(prompt, 'never-ends');
+  await user.decide({ run: card.id, decision: 'approve', planHash: card.plan.hash });
+  while (!fal.jobs().some(({ input }) => input.prompt === prompt)) await rest(50);
+  return card;
+}
+
+const SCENES = {
+  async purchases() {
+    fal.failFor('a gate', 'runner-error');
+    await approve(
+      await steps(image('a door'), image('a gate'), place(1), place(2), { tool: 'export.render', input: {} }),
+    );
+  },
+  async question() {
+    const talk = await kit.video('talk.mp4', {
+      seconds: 4,
+      sound: toneDuring([
+        [0, 1],
+        [3, 4],
+      ]),
+    });
+    const media = await imported(talk, await kit.video('red.mp4', { colour: 'red' }));
+    const card = await answer(await plan({ request: 'delete the clip, then cut the silences', media }), 2);
+    await user.decide({ run: card.id, decision: 'approve', planHash: 'wrong' });
+    await user.exportRun({ run: (await approve(card)).id, out: join(home.folder, 'out.mp4') });
+  },
+  parked: () => steps(image('a window')),
+  async paused() {
+    await user.setBrake({ paused: true });
+    fal.failFor('a wall', 'drop-before-accept');
+    const run = await approve(await steps(image('a wall')));
+    await user.setBrake({ paused: false });
+    await answer(await atRest(run), 1);
+  },
+  async failed() {
+    fal.failFor('a roof', 'content-policy');
+    await approve(await steps(image('a roof')));
+  },
+  async cancelled() {
+    await ended(await user.cancelRun({ run: (await underWay('a stair', await steps(image('a stair')))).id }));
+  },
+  async steered() {
+    const run = await underWay('a porch', await plan({ request: 'make an image of a porch and put it at the end' }));
+    await user.steerRun({ run: run.id, text: 'also make it vertical' });
+    fal.finishJobs();
+    await approve(await atRest(run));
+  },
+  async queued() {
+    const first = await plan({ request: 'make it vertical', project: 'queue' });
+    const second = await user.startRun({ request: 'make it square', project: 'queue', queue: true });
+    await rest(1000);
+    await approve(first);
+    await approve(await atRest(second));
+  },
+  'draft-film': async () => approve(await film({ tier: 'draft' })),
+  'reviewed-film': async () => answer(await approve(await film({ tier: 'video', review: true })), 1),
+  async batch() {
+    await user.addRecipe({
+      yaml: '{ name: sign, slots: { of: {} }, steps: [{ tool: generate.image, input: { prompt: "{{of}}" } }] }',
+    });
+    await approve(await plan({ recipe: 'sign', rows: 'of\nbread\ncake' }));
+  },
+  async schedule() {
+    await user.addRecipe({ yaml: '{ name: nightly, steps: [{ tool: generate.image, input: { prompt: a moon } }] }' });
+    const { id } = await user.createSchedule({ recipe: 'nightly', every: '1s', count: 1, budget: 10, monthly: 10 });
+    while ((await user.getSchedule({ schedule: id })).occurrences[0]?.status !== 'completed') await rest(200);
+  },
+  async post() {
+    await user.connectAccount(platforms.addAccount('tiktok').credentials);
+    const media = await imported(await kit.video('tall.mp4', { seconds: 4, size: '360x640' }));
+    await approve(await plan({ request: "post it to TikTok saying 'Hello'", media }));
+  },
+  async webhook() {
+    const receiver = createServer((_, response) => response.end()).listen(0, '127.0.0.1');
+    await once(receiver, 'listening');
+    await user.createWebhook({ url: `http://127.0.0.1:${receiver.address().port}`, allowPrivate: true });
+    await Promise.all([once(receiver, 'request'), plan({ request: 'make it square' })]);
+    receiver.close().closeAllConnections();
+  },
+};
+
+/** A history says nothing of the machine that it was made on. */
+const anonymous = (key, value) =>
+  key === 'identity' ? 'worker' : key === 'stackTrace' ? '' : key === 'name' && /@/.test(value) ? 'sticky' : value;
+
+const seen = new Set();
+const stored = readdirSync(FOLDER);
+for (const [scene, play] of Object.entries(SCENES)) {
+  if (stored.some((name) => name.endsWith(`.${scene}.json`))) continue;
+  await play();
+  await rest(1500);
+  const types = new Set();
+  // Newest first: of each type, the last to start is the one that is kept.
+  for await (const { type, workflowId, runId } of temporal.workflow.list()) {
+    if (type === 'reconciler' ? scene !== 'cancelled' : seen.has(runId)) continue;
+    seen.add(runId);
+    const history = JSON.parse(historyToJSON(await temporal.workflow.getHandle(workflowId, runId).fetchHistory()));
+    const kind = `${type}.${history.events[0].workflowExecutionStartedEventAttributes.parentWorkflowExecution ? 'child.' : ''}`;
+    if (types.size < types.add(kind).size) {
+      writeFileSync(new URL(`${kind}${scene}.json`, FOLDER), `${JSON.stringify({ workflowId, history }, anonymous)}\n`);
+    }
+  }
+  console.log(`Recorded ${scene}.`);
+}
+
+await Promise.all([user.close(), temporal.connection.close()]);
+await Promise.all([home.close(), fal.close(), platforms.close()]);
+kit.close();
