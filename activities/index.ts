@@ -5,6 +5,7 @@ import { guarded } from './guard.ts';
 import { consultModel } from './planning/consult.ts';
 import { draftPlan } from './planning/draft-plan.ts';
 import { judgeSignal } from './planning/judge.ts';
+import { whereIs } from './planning/position.ts';
 import { preparePosts } from './publishing/prepare.ts';
 import { sendPost } from './publishing/send.ts';
 import { nextPostTurn } from './publishing/turn.ts';
@@ -21,7 +22,7 @@ import type { Services } from './services.ts';
 
 const ACTIVITIES = {
   sendWebhook,
-  ...{ draftPlan, consultModel, judgeSignal, analyseMedia },
+  ...{ draftPlan, consultModel, judgeSignal, whereIs, analyseMedia },
   ...{ applyEdits, giveAnswer, reserveSteps, pursuePurchase, renderStep, exportFile },
   ...FILM_ACTIVITIES,
   ...{ preparePosts, nextPostTurn, sendPost },

@@ -64,6 +64,7 @@ export interface Verdict {
     | 'accepted'
     | 'malformed'
     | 'not_waiting'
+    | 'refused'
     | 'wrong_plan'
     | 'not_runnable'
     | 'needs_confirmation'

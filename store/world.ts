@@ -9,9 +9,10 @@ import { type Run, resultsOf } from './runs.ts';
 import { workspaceFacts } from './workspaces.ts';
 
 /** The parts of a run that its steps can see. */
-export type Rehearser = Pick<Run, 'workspace' | 'chain' | 'remarks' | 'outcomes'> & {
-  inputs: Pick<Run['inputs'], 'focus' | 'refs' | 'mandate'>;
-};
+export type Rehearser = Pick<Run, 'workspace' | 'chain' | 'remarks' | 'outcomes'> &
+  Partial<Pick<Run, 'script'>> & {
+    inputs: Pick<Run['inputs'], 'focus' | 'refs' | 'mandate'>;
+  };
 
 /** What a run's steps are rehearsed against, on one revision of its project. Only the providers' names are read. */
 export async function loadWorld(
@@ -21,10 +22,13 @@ export async function loadWorld(
 ): Promise<World> {
   const results = resultsOf(run);
   const made = [...results.values()].flatMap(({ asset }) => asset ?? []);
+  // Fetching what the steps name up front saves a rehearsal for each.
+  const named = JSON.stringify(run.script ?? '').match(/asset_\w+/g) ?? [];
   const [workspace, assets] = await Promise.all([
     workspaceFacts(db, run.workspace, id),
-    findAssets(db, run.workspace, [...assetIdsOf(timeline), ...run.inputs.refs, ...made]),
+    findAssets(db, run.workspace, [...assetIdsOf(timeline), ...run.inputs.refs, ...made, ...named]),
   ]);
+  for (const asset of workspace.library.recent) assets.set(asset.id, asset);
   return {
     ...{ timeline, workspace, results, assets, chain: run.chain, remarks: run.remarks, focus: run.inputs.focus },
     refs: run.inputs.refs.flatMap((id) => assets.get(id) ?? []),
@@ -54,11 +58,13 @@ export async function withLoading<T>(
           (await findRecipe(db, run.workspace, wanted.name, wanted.version)) ?? null,
         );
       }
-      for (const { chain, ...progress } of await progressOfChains(db, chains)) world.chains.set(chain, progress);
+      for (const { chain, ...progress } of chains.length ? await progressOfChains(db, chains) : [])
+        world.chains.set(chain, progress);
       const found = await findAssets(db, run.workspace, assets);
       for (const id of assets) world.assets.set(id, found.get(id) ?? null);
       for (const request of analyses) world.analyses.set(analysisKey(request), null);
-      for (const analysis of await findAnalyses(db, analyses)) world.analyses.set(analysisKey(analysis), analysis.body);
+      for (const analysis of analyses.length ? await findAnalyses(db, analyses) : [])
+        world.analyses.set(analysisKey(analysis), analysis.body);
     }
   }
 }

@@ -1,6 +1,6 @@
-import { CancellationScope, condition, setHandler } from '@temporalio/workflow';
+import { CancellationScope, condition, log, setHandler } from '@temporalio/workflow';
 import type { Delivered, Position } from '../domain/run.ts';
-import { books } from './activities.ts';
+import { books, faultIn } from './activities.ts';
 import { answerSignal, approvalSignal, steerSignal } from './signals.ts';
 
 export type Inbox = ReturnType<typeof openInbox>;
@@ -15,7 +15,11 @@ export function openInbox(run: string) {
 
   let steered = false;
   async function judgeNext(): Promise<Position> {
-    const position = await books.judgeSignal({ run, ...(queue.shift() as Delivered) });
+    const position = await books.judgeSignal({ run, ...(queue.shift() as Delivered) }).catch((error) => {
+      // No signal may end a run by being impossible to judge.
+      log.error('A signal could not be judged', { ...faultIn(error) });
+      return books.whereIs({ run });
+    });
     steered = position.next === 'run' && position.steered;
     return position;
   }

@@ -1,3 +1,4 @@
+import { Refusal } from '../../domain/errors.ts';
 import { hashOf } from '../../domain/hash.ts';
 import { oneLine } from '../../domain/input.ts';
 import type { Delivered, Position } from '../../domain/run.ts';
@@ -28,12 +29,18 @@ export async function judgeSignal(services: Services, input: Delivered & { run: 
         await record(db, run.id, 'signal_repeated', { id, name, by }, `repeat ${arrival} ${id}`);
       return run;
     }
-    const { moved, ...verdict } = await judge({ ...services, db }, run, input, by);
+    const { moved, ...verdict } = await judge({ ...services, db }, run, input, by).catch(asVerdict);
     await record(db, run.id, 'verdict', { id, name, by, arrival, ...verdict }, verdictKey(id));
     return moved ?? run;
   });
   if (name !== 'approval' && run.status === 'running') await wakeDue(services);
   return positionOf(run);
+}
+
+/** A "no" to a signal is a verdict on that signal, and never a failure of the run. */
+function asVerdict(error: unknown): Judgement {
+  if (error instanceof Refusal) return refuse('refused', error.message);
+  throw error;
 }
 
 async function judge(services: Services, run: Run, { name, payload }: Delivered, by: string): Promise<Judgement> {

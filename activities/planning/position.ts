@@ -2,7 +2,8 @@ import { stagesOf } from '../../domain/plan/stages.ts';
 import type { Position } from '../../domain/run.ts';
 import { workspaceSettings } from '../../domain/workspace.ts';
 import { questionId } from '../../store/questions.ts';
-import { type Run, remainingSteps } from '../../store/runs.ts';
+import { getRun, type Run, remainingSteps } from '../../store/runs.ts';
+import type { Services } from '../services.ts';
 
 const DEFAULT_EXPIRY_SECONDS = workspaceSettings.parse({}).expireAfterSeconds;
 
@@ -28,3 +29,6 @@ export function positionOf(run: Run): Position {
       return { next: 'end', status };
   }
 }
+
+export const whereIs = async ({ db }: Services, { run }: { run: string }): Promise<Position> =>
+  positionOf(await getRun(db, run));
