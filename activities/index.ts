@@ -19,6 +19,7 @@ import { sweep } from './running/reconcile.ts';
 import { exportFile, renderStep } from './running/render.ts';
 import { sendWebhook } from './service/webhooks.ts';
 import type { Services } from './services.ts';
+import { hearRequest, speakReply } from './voice.ts';
 
 const ACTIVITIES = {
   sendWebhook,
@@ -26,6 +27,7 @@ const ACTIVITIES = {
   ...{ applyEdits, giveAnswer, reserveSteps, pursuePurchase, renderStep, exportFile },
   ...FILM_ACTIVITIES,
   ...{ preparePosts, nextPostTurn, sendPost },
+  ...{ hearRequest, speakReply },
   ...{ openRows, closeRows, startOccurrence },
   ...{ completeRun, expireRun, stopRun, sweep },
 };

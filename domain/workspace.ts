@@ -3,6 +3,7 @@ import type { Asset } from './asset.ts';
 import type { FilmFacts } from './film/brief.ts';
 import { model } from './generation/models.ts';
 import { LIMITS } from './limits.ts';
+import type { Installed } from './plugins/pack.ts';
 import type { Account } from './publishing/post.ts';
 import type { Recipe } from './recipes/recipe.ts';
 import { spendingKind } from './rules.ts';
@@ -27,6 +28,10 @@ export type Brand = z.infer<typeof brand>;
 
 const whole = z.int().min(1).max(LIMITS.credits);
 
+export const signerKey = z
+  .string()
+  .regex(/^ed25519:[0-9a-f]{64}$/, 'Expected a public key: ed25519: and 64 hex digits');
+
 /** What an admin can change. Only the changes are stored, so defaults apply to the rest. */
 export const workspaceSettings = z.object({
   posture: posture.default('guided'),
@@ -42,6 +47,8 @@ export const workspaceSettings = z.object({
   expireAfterSeconds: whole.default(7 * 24 * 3600),
   /** Where a time such as "tomorrow at 9am" is meant. */
   timeZone: timeZone.default('UTC'),
+  pluginPolicy: z.enum(['official', 'signed', 'any']).default('official'),
+  trustedSigners: z.array(signerKey).max(100).default([]),
   /** Added to the built-in models; one with a built-in's id replaces it. */
   models: z.array(model).max(500).default([]),
   brand: brand.default({}),
@@ -65,6 +72,8 @@ export interface WorkspaceFacts {
   /** The latest finished films, those of this project first. */
   films?: FilmFacts[];
   accounts?: Account[];
+  /** Those installed, whatever the policy: see plugins/policy.ts. */
+  plugins?: Installed[];
   /** As ISO text, for planners to read times by. No tool's effect may depend on it. */
   now?: string;
 }

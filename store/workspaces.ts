@@ -44,6 +44,7 @@ export async function workspaceFacts(db: Db, id: string, project = ''): Promise<
         select id, name, file, facts, origin from assets where workspace_id = w.id order by created_at desc limit 50) a
       ) as recent,
       (select coalesce(json_agg(a order by platform, name), '[]') from account_facts a where workspace = w.id) as accounts,
+      (select coalesce(json_agg(p), '[]') from (select pack, signer from plugins where workspace_id = w.id order by name) p) as plugins,
       to_json(now()) as now,
       exists (select from films where workspace_id = w.id and finished_at is not null) as filmed,
       (select count(*) from (select from assets where workspace_id = w.id limit 1000) a) as total,

@@ -5,4 +5,5 @@ export { runRecipe } from './recipe.ts';
 export { reconciler } from './reconciler.ts';
 export { fireSchedule } from './schedule.ts';
 export { produceShot } from './shot.ts';
+export { hear, readAloud } from './voice.ts';
 export { deliverWebhook } from './webhook.ts';

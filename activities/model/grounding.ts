@@ -3,6 +3,7 @@ import { MICROS_PER_CREDIT } from '../../domain/generation/models.ts';
 import type { FoundPassage } from '../../domain/knowledge.ts';
 import type { PlanningContext } from '../../domain/plan/plan.ts';
 import { spoken } from '../../domain/plan/references.ts';
+import { offeredTo } from '../../domain/plugins/policy.ts';
 import { shown } from '../../domain/safety/hidden-instructions.ts';
 import { framesPerSecond, type Ticks, toSeconds } from '../../domain/time.ts';
 import { durationOf, endOf, type Item, type Track } from '../../domain/timeline/timeline.ts';
@@ -96,6 +97,9 @@ export function groundingFor(context: PlanningContext, knowledge: FoundPassage[]
       name: shown(name),
       visibilities,
     })),
+    plugins: offeredTo(workspace)
+      .slice(0, 100)
+      .map(({ kind, name, description }) => ({ kind, name: shown(name, 130), description: shown(description, 200) })),
     clock: workspace.now && { now: workspace.now, timeZone: workspace.settings.timeZone },
     credits: workspace.credits.available,
     recipes: workspace.recipes?.map(({ name, description, slots }) => ({

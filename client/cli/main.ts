@@ -7,6 +7,7 @@ import { addGroundingCommands } from './grounding.ts';
 import { addMcpCommand } from './mcp.ts';
 import { addMoneyCommands } from './money.ts';
 import { reportError } from './output.ts';
+import { addPluginCommands } from './plugins.ts';
 import { addProjectCommands } from './projects.ts';
 import { addRecipeCommands } from './recipes.ts';
 import { addReportCommands } from './reports.ts';
@@ -17,6 +18,7 @@ import { addTargetOptions } from './session.ts';
 import { addSettingsCommands } from './settings.ts';
 import { addStackCommands } from './stack.ts';
 import { addWorkspaceCommands } from './tenancy.ts';
+import { addVoiceCommands } from './voice.ts';
 import { addWebhookCommands } from './webhooks.ts';
 
 const EXAMPLES = `
@@ -39,6 +41,7 @@ const program = new Command('greenlight')
 addTargetOptions(program);
 addRunCommands(program.commandsGroup('Runs:'));
 addConversationCommands(program.commandsGroup('Conversations:'));
+addVoiceCommands(program.commandsGroup('Runs:'));
 addProjectCommands(program.commandsGroup('Projects:'));
 addFilmCommands(program.commandsGroup('Projects:'));
 addRecipeCommands(program.commandsGroup('Unattended work:'));
@@ -49,6 +52,7 @@ addReportCommands(program);
 addSettingsCommands(program.commandsGroup('Workspace:'));
 addGroundingCommands(program);
 addAccountCommands(program);
+addPluginCommands(program);
 addAccessCommands(program.commandsGroup('Access:'));
 addWorkspaceCommands(program);
 addWebhookCommands(program);

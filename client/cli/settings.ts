@@ -6,7 +6,12 @@ import type { Greenlight } from '../sdk.ts';
 import { table } from './output.ts';
 import { number, readJson, report } from './session.ts';
 
-function settingsTable({ models: _models, brand: _brand, ...limits }: WorkspaceSettings): string[] {
+function settingsTable({
+  models: _models,
+  brand: _brand,
+  trustedSigners: _signers,
+  ...limits
+}: WorkspaceSettings): string[] {
   return table(
     ['SETTING', 'VALUE'],
     Object.entries({ monthlyCap: 'none', ...limits, alwaysAsk: limits.alwaysAsk.join() || 'none' }),

@@ -17,6 +17,7 @@ import {
 } from './grounding.ts';
 import { getAsset, importFiles, listAssets } from './library.ts';
 import { getBrake, getCredits, grantCredits, listLedger, setBrake, setInstallationBrake, verify } from './money.ts';
+import { installPlugin, listPlugins, removePlugin } from './plugins.ts';
 import { editProject, getHistory, getProject, listProjects, restoreRevision } from './projects.ts';
 import { addRecipe, getRecipe, getRowResults, listRecipes, saveRecipe } from './recipes.ts';
 import { regenerateStep, retryRun, undoRun } from './redo.ts';
@@ -36,6 +37,7 @@ import {
 import { changeSettings, getSettings, listModels, putModel } from './settings.ts';
 import { startRun } from './start.ts';
 import * as tenancy from './tenancy.ts';
+import { readBack, speakRequest } from './voice.ts';
 import * as webhooks from './webhooks.ts';
 
 /** Everything that a user can do. The SDK's methods are these, and the CLI calls them. */
@@ -57,4 +59,6 @@ export const OPERATIONS = {
   ...{ getSettings, changeSettings, listModels, putModel },
   ...{ connectAccount, listAccounts, disconnectAccount },
   ...{ steerRun, ...conversations, giveFeedback, listFeedback, deleteFeedback },
+  ...{ listPlugins, installPlugin, removePlugin },
+  ...{ speakRequest, readBack },
 };

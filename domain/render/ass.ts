@@ -49,11 +49,11 @@ export function assColour(colour: string, matrix: TextMatrix = 'bt709'): string 
 }
 
 /** One line of a user's text, escaped, with each script in its own font at an em size in pixels. */
-export function assLine(line: string, size: number, own?: Typeface): string {
+export function assLine(line: string, size: number, own?: Typeface, bold = true): string {
   return runsOf(line, own)
     .map(({ text, face }) => {
       const family = face.family.replace(/[\\{}\r\n]/g, '');
-      return `{\\fn${family}\\b${face === own ? 0 : 1}\\fs${assNumber(size * face.lineHeight)}}${escapeAss(text)}`;
+      return `{\\fn${family}\\b${face === own || !bold ? 0 : 1}\\fs${assNumber(size * face.lineHeight)}}${escapeAss(text)}`;
     })
     .join('');
 }

@@ -2,6 +2,7 @@ import { frameLength } from '../time.ts';
 import type { TextItem, TextStyle } from '../timeline/timeline.ts';
 import { type AssEvent, assAlpha, assColour, assLine, assNumber, lumaOf, rgbOf } from './ass.ts';
 import { clamp, type Frames, runsOfEqual, valueAt } from './curves.ts';
+import { designed, type Pose, type Sheet } from './design.ts';
 import { framesOf, indexesIn, type Size, type Stage } from './stage.ts';
 import { layoutText } from './text-layout.ts';
 import { NOTO_SANS, runsOf, type Typeface } from './typefaces.ts';
@@ -20,8 +21,10 @@ const ROLES: Record<TextStyle['role'], { wide: number; tall: number; height: num
 const MARGINS = { wide: { top: 0.07, bottom: 0.07 }, tall: { top: 0.12, bottom: 0.2 } };
 const RIGHT_TO_LEFT = /^\P{L}*[\p{sc=Arabic}\p{sc=Hebrew}]/u;
 
+const shapeOf = (canvas: Size) => (canvas.height > canvas.width * 1.3 ? 'tall' : 'wide');
+
 function blockOf({ text, style }: TextItem, canvas: Size, font?: Typeface) {
-  const shape = canvas.height > canvas.width * 1.3 ? 'tall' : 'wide';
+  const shape = shapeOf(canvas);
   const role = ROLES[style.role];
   const boxed = style.background !== undefined || style.role === 'label';
   const layout = layoutText(text, {
@@ -43,16 +46,42 @@ function blockOf({ text, style }: TextItem, canvas: Size, font?: Typeface) {
   return { ...layout, boxed, height, centre: centres[style.position] };
 }
 
-function eventsOf(stage: Stage, item: TextItem, segment: Frames, layer: number) {
-  const { timeline, fonts, textMatrix } = stage;
+/** A title, caption or label: its events for each pose, and the share of the canvas that it hides at rest. */
+function plain(item: TextItem, sheet: Sheet) {
   const { style } = item;
-  const font = style.font === undefined ? undefined : fonts.get(style.font);
-  const block = blockOf(item, timeline, font);
+  const { font, matrix, direction } = sheet;
+  const block = blockOf(item, sheet, font);
   const isLight = (colour: string) => lumaOf(rgbOf(colour)) > 90;
   const onLight = style.background !== undefined && lumaOf(rgbOf(style.background)) > 150;
   const ink = style.colour ?? (onLight ? '#111111' : '#ffffff');
-  const behind = assColour(style.background ?? (isLight(ink) ? '#000000' : '#ffffff'), textMatrix);
-  const direction = RIGHT_TO_LEFT.test(item.text) ? '\u200f' : '';
+  const behind = assColour(style.background ?? (isLight(ink) ? '#000000' : '#ffffff'), matrix);
+  const lines = block.lines.map((line) => assLine(line && direction + line, block.size, font));
+  const rows = block.boxed ? [lines.join('\\N')] : lines;
+
+  function draw({ opacity, scale, x, y }: Pose): string[] {
+    const ems = (share: number) => assNumber(block.size * scale * share);
+    const edge = block.boxed
+      ? `\\bord0\\xshad${ems(0.45)}\\yshad${ems(0.1)}\\4a${assAlpha(opacity * (style.background ? 1 : 0.7))}`
+      : `\\bord${ems(ROLES[style.role].outline)}\\shad${ems(0.04)}\\blur${ems(0.015)}\\4a${assAlpha(opacity * 0.45)}`;
+    const look = `\\fscx${assNumber(scale * 100)}\\fscy${assNumber(scale * 100)}\\alpha${assAlpha(opacity)}${edge}`;
+    const colours = `\\1c${assColour(ink, matrix)}\\3c${behind}\\4c${behind}`;
+    return rows.map((row, index) => {
+      const down = block.centre + y * sheet.height + (index - (rows.length - 1) / 2) * block.pitch * scale;
+      return `{\\pos(${assNumber((0.5 + x) * sheet.width)},${assNumber(down)})${look}${colours}}${row}`;
+    });
+  }
+  return { draw, boxed: block.boxed, share: (block.width * block.height) / (sheet.width * sheet.height) };
+}
+
+function eventsOf(stage: Stage, item: TextItem, segment: Frames, layer: number) {
+  const { timeline, fonts, textMatrix } = stage;
+  const { font, design } = item.style;
+  const sheet: Sheet = {
+    ...{ width: timeline.width, height: timeline.height, margins: MARGINS[shapeOf(timeline)], matrix: textMatrix },
+    font: font === undefined ? undefined : fonts.get(font),
+    direction: RIGHT_TO_LEFT.test(item.text) ? '\u200f' : '',
+  };
+  const { draw, boxed, share } = design ? { ...designed(item, design, sheet), boxed: false } : plain(item, sheet);
 
   const own = framesOf(item, timeline.fps);
   const [from, to] = [Math.max(own.from, segment.from), Math.min(own.to, segment.to)];
@@ -62,31 +91,15 @@ function eventsOf(stage: Stage, item: TextItem, segment: Frames, layer: number) 
     return { opacity, scale, x: valueAt(item, 'x', at), y: valueAt(item, 'y', at) };
   });
 
-  const lines = block.lines.map((line) => assLine(line && direction + line, block.size, font));
-  const rows = block.boxed ? [lines.join('\\N')] : lines;
-  const events = runsOfEqual(poses).flatMap(({ value: { opacity, scale, x, y }, ...run }): AssEvent[] => {
-    if (opacity <= 0 || scale <= 0) return [];
-    const ems = (share: number) => assNumber(block.size * scale * share);
-    const edge = block.boxed
-      ? `\\bord0\\xshad${ems(0.45)}\\yshad${ems(0.1)}\\4a${assAlpha(opacity * (style.background ? 1 : 0.7))}`
-      : `\\bord${ems(ROLES[style.role].outline)}\\shad${ems(0.04)}\\blur${ems(0.015)}\\4a${assAlpha(opacity * 0.45)}`;
-    const look = `\\fscx${assNumber(scale * 100)}\\fscy${assNumber(scale * 100)}\\alpha${assAlpha(opacity)}${edge}`;
-    const colours = `\\1c${assColour(ink, textMatrix)}\\3c${behind}\\4c${behind}`;
-    return rows.map((row, index) => {
-      const down = block.centre + y * timeline.height + (index - (rows.length - 1) / 2) * block.pitch * scale;
-      return {
-        layer,
-        boxed: block.boxed,
-        // Half a frame early, so that no rounding can move an edge across a frame.
-        start: Math.max(0, from - segment.from + run.from - 0.5) / TEXT_FRAMES_PER_SECOND,
-        end: (from - segment.from + run.to - 0.5) / TEXT_FRAMES_PER_SECOND,
-        text: `{\\pos(${assNumber((0.5 + x) * timeline.width)},${assNumber(down)})${look}${colours}}${row}`,
-      };
-    });
+  const events = runsOfEqual(poses).flatMap(({ value: pose, ...run }): AssEvent[] => {
+    if (pose.opacity <= 0 || pose.scale <= 0) return [];
+    // Half a frame early, so that no rounding can move an edge across a frame.
+    const start = Math.max(0, from - segment.from + run.from - 0.5) / TEXT_FRAMES_PER_SECOND;
+    const end = (from - segment.from + run.to - 0.5) / TEXT_FRAMES_PER_SECOND;
+    return draw(pose).map((text) => ({ layer, boxed, start, end, text }));
   });
   const largest = Math.max(...poses.map(({ scale }) => scale));
-  const share = (block.width * block.height * largest ** 2) / (timeline.width * timeline.height);
-  return { item, events, from, to, share };
+  return { item, events, from, to, share: share * largest ** 2 };
 }
 
 /** Each text item in a segment, with its subtitle events and the share of the canvas that it may hide. */

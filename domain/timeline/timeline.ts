@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { LIMITS } from '../limits.ts';
 import { frameLength, type Range, TICKS_PER_SECOND, type Ticks } from '../time.ts';
+import { designWith } from './design.ts';
 
 const ticks = z.int().min(0);
 export const id = z.string().min(1).max(100);
@@ -54,6 +55,8 @@ export const textStyle = z.object({
   size: z.number().min(0.25).max(4).optional(),
   /** A font asset's id. */
   font: id.optional(),
+  /** Drawn in place of the role's usual look, a row for each line of the text. */
+  design: designWith(colour).design.optional(),
 });
 
 const placed = {

@@ -7,6 +7,7 @@ import { NEW_SOUND_TOOLS } from './generate/sounds.ts';
 import { INSPECT_TOOLS } from './inspect.ts';
 import { ANIMATION_TOOLS } from './motion/animations.ts';
 import { FADE_TOOLS } from './motion/fade.ts';
+import { PLUGIN_TOOLS } from './plugins.ts';
 import { publish } from './publish.ts';
 import { runRecipe } from './recipe.ts';
 import { ADDING_TOOLS } from './timeline/adding.ts';
@@ -26,6 +27,8 @@ const ALL: Tool[] = [
   ...CUTTING_TOOLS,
   ...MOVE_TOOLS,
   ...PACING_TOOLS,
+  // Before the plain overlays, so that "a lower third" is the designed one.
+  ...PLUGIN_TOOLS,
   ...OVERLAY_TOOLS,
   ...ADDING_TOOLS,
   ...TRACK_TOOLS,

@@ -21,7 +21,7 @@ function forFlite(text: string): string {
     .replace(/[^ -~]/gu, (character) => PLAIN[character.toLowerCase()] ?? ' ');
 }
 
-export async function speak(bench: Bench, { prompt, voice }: Order): Promise<string> {
+export async function speak(bench: Bench, { prompt, voice }: Pick<Order, 'prompt' | 'voice'>): Promise<string> {
   const { programs, folder, signal } = bench;
   const args = ['-voice', voiceFor(voice), '-t', forFlite(prompt), '-o', 'raw.wav'];
   await execa(programs.flite, args, { cwd: folder, env: programs.env, cancelSignal: signal, stdin: 'ignore' });

@@ -32,8 +32,10 @@ function chunksOf(duration: Ticks, sound: Range[]): Range[] {
   return chunks.filter((chunk) => touching(sound, chunk).length > 0);
 }
 
+export class NoSpeechModel extends Refusal {}
+
 const noSpeechModel = ({ name }: Asset) =>
-  new Refusal(
+  new NoSpeechModel(
     'configuration',
     `${quoted(name)} has no transcript, and there is no speech model to make one. Give its .srt or .vtt file after it, install whisper.cpp (whisper-cli on PATH, or GREENLIGHT_WHISPER), set GREENLIGHT_TRANSCRIBE_URL to a speech server, or set FAL_KEY and ask to "transcribe it" first (generate.transcript, which is paid).`,
   );

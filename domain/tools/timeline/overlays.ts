@@ -10,7 +10,7 @@ import { edit, lengthOn, moment, nameOf, refuse, replacing, seconds, suitable, w
 import { defineTool, type Scene, type Tool } from '../tool.ts';
 import { startFor } from './adding.ts';
 
-const timing = {
+export const timing = {
   at: moment.optional(),
   seconds: seconds.optional(),
   target: reference.optional().describe('Clips to show it over, in place of `at`'),
@@ -18,7 +18,7 @@ const timing = {
 };
 
 /** When an overlay shows. It never makes the piece longer, unless there is nothing else on the timeline. */
-function spanOf(
+export function spanOf(
   { at, seconds: wanted, target, throughout }: z.infer<z.ZodObject<typeof timing>>,
   scene: Scene,
   usual: number,
@@ -41,7 +41,7 @@ function spanOf(
   return { start, duration: Math.min(length, end - start) };
 }
 
-const TIMING = `${WHEN}|(for|lasting) {seconds:seconds}|{seconds:seconds} long|
+export const TIMING = `${WHEN}|(for|lasting) {seconds:seconds}|{seconds:seconds} long|
   (for|over|during|in|on) (${FIRST} #at=start|${LAST} #at=end) {seconds:span}|(from|between) {time:bound}
   (to|until|and|-) {until:time}|(on|over|to|during|across|onto|on top of) {target:scope}|
   (at|to) the (start #at=start|beginning #at=start|end #at=end) of {target:items}|
@@ -50,7 +50,7 @@ const TIMING = `${WHEN}|(for|lasting) {seconds:seconds}|{seconds:seconds} long|
   duration)|the (whole|entire) time|all the way through|the whole way [through]|from start to (finish|end)|
   for the (whole|entire|full) (length|way)) #always=yes`;
 
-function timed(heard: {
+export function timed(heard: {
   at?: string;
   time?: number;
   until?: number;

@@ -1,0 +1,44 @@
+import { Context } from '@temporalio/activity';
+import type { Asset } from '../domain/asset.ts';
+import { Refusal } from '../domain/errors.ts';
+import type { Transcript } from '../domain/footage/analysis.ts';
+import { joinWords } from '../domain/footage/transcript.ts';
+import { derivedId } from '../domain/hash.ts';
+import { cleanText } from '../domain/signals.ts';
+import { findAnalyses, getAssets, saveAsset } from '../store/assets.ts';
+import { probe } from '../store/media/probe.ts';
+import { speak } from './generation/draft/sounds.ts';
+import { NoSpeechModel, transcribe } from './media/transcribe/transcribe.ts';
+import type { Services } from './services.ts';
+
+/** The transcript is not stored, since it may hold a secret that only the whole sentence gives away. */
+export async function hearRequest(services: Services, input: { workspace: string; audio: string }): Promise<string> {
+  const [asset] = (await getAssets(services.db, input.workspace, [input.audio])) as [Asset];
+  const [given] = await findAnalyses(services.db, [{ asset: asset.id, kind: 'transcript' }]);
+  const { words } =
+    (given?.body as Transcript | undefined) ??
+    (await transcribe(services, asset, Context.current().cancellationSignal).catch((error) => {
+      if (!(error instanceof NoSpeechModel)) throw error;
+      throw new Refusal(
+        'configuration',
+        'There is no speech model to hear it with. Install whisper.cpp (whisper-cli on PATH, or GREENLIGHT_WHISPER), or set GREENLIGHT_TRANSCRIBE_URL to a speech server.',
+      );
+    }));
+  return cleanText(joinWords(words)).trim();
+}
+
+/** It is no generation: nothing is reserved or charged. */
+export function speakReply(
+  services: Services,
+  { workspace, text }: { workspace: string; text: string },
+): Promise<string> {
+  const { db, programs, storage } = services;
+  return storage.withScratch(async (folder) => {
+    const path = await speak({ programs, folder, signal: Context.current().cancellationSignal }, { prompt: text });
+    const { extension, ...facts } = await probe(programs, path, 'the reply');
+    const file = await storage.put(path, extension);
+    const id = derivedId('asset', workspace, file);
+    await saveAsset(db, workspace, { ...facts, id, file, name: `spoken reply.${extension}` });
+    return id;
+  });
+}

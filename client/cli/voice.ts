@@ -1,0 +1,59 @@
+import { copyFile } from 'node:fs/promises';
+import type { Command } from 'commander';
+import { Refusal } from '../../domain/errors.ts';
+import { quoted } from '../../domain/words.ts';
+import { extensionOf, replaceFile, requireWritable } from '../out-file.ts';
+import { cardLines, outcomeLines } from './card.ts';
+import { bold, EXIT, print } from './output.ts';
+import { collect, number, withGreenlight } from './session.ts';
+
+interface Options {
+  project?: string;
+  media?: string[];
+  ref?: string[];
+  budget?: number;
+  run?: string;
+  out?: string;
+}
+
+async function say(file: string, { media = [], ref = [], out, ...options }: Options): Promise<void> {
+  if (out && extensionOf(out) !== 'wav') throw new Refusal('bad_input', 'The spoken reply is a .wav file.');
+  if (out) await requireWritable(out, [file, ...media, ...ref]);
+  await withGreenlight(
+    async (greenlight) => {
+      const idsOf = async (...paths: string[]) => (await greenlight.importFiles({ paths })).map(({ id }) => id);
+      const [audio = ''] = await idsOf(file);
+      const spoken = await greenlight.speakRequest({
+        ...options,
+        audio,
+        media: await idsOf(...media),
+        refs: await idsOf(...ref),
+      });
+      if (out) await replaceFile(out, (temporary) => copyFile(spoken.reply.path, temporary));
+      const { heard, run } = spoken;
+      const reply = { ...spoken.reply, path: out ?? spoken.reply.path };
+      print({ heard, run, reply }, () => [
+        `${bold('Heard:')} ${quoted(heard, Infinity)}`,
+        ...(run?.status === 'awaiting_approval' ? cardLines(run) : []),
+        ...(run ? outcomeLines(run) : []),
+        `${bold('Reply:')} ${reply.text}`,
+        `${bold('Audio:')} ${reply.path}`,
+      ]);
+      process.exitCode = run && !run.endedAt ? EXIT.done : EXIT.failed;
+    },
+    { startsWork: true },
+  );
+}
+
+export function addVoiceCommands(program: Command): void {
+  program
+    .command('say <file>')
+    .description('plan a spoken request, and have its card or question read back; it never runs anything')
+    .option('--project <name>', 'the project to work on, created if it is new')
+    .option('--media <file>', 'append a file to the timeline', collect)
+    .option('--ref <file>', 'put a file in the library for the request to use', collect)
+    .option('--budget <credits>', 'the most that it may spend', number)
+    .option('--run <run>', "answer this run's question, in place of starting one")
+    .option('--out <file>', 'write the spoken reply to this .wav file')
+    .action(say);
+}

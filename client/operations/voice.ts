@@ -1,0 +1,107 @@
+import { randomUUID } from 'node:crypto';
+import { z } from 'zod';
+import type { Asset } from '../../domain/asset.ts';
+import { Refusal } from '../../domain/errors.ts';
+import { derivedId } from '../../domain/hash.ts';
+import { parseInput } from '../../domain/input.ts';
+import { requireWithin } from '../../domain/limits.ts';
+import { FAULT_TYPE } from '../../domain/run.ts';
+import { toSeconds } from '../../domain/time.ts';
+import { quoted } from '../../domain/words.ts';
+import { getAssets } from '../../store/assets.ts';
+import { answerQuestion } from './decisions.ts';
+import { type Caller, defineOperation } from './operation.ts';
+import { ownRun, viewRun } from './run-view.ts';
+import { waitForRun } from './runs.ts';
+import { aboutRun, assetId, type RunView, runId, runView } from './shapes.ts';
+import { CANNOT_APPROVE, soundsLikeApproval, spokenReply } from './spoken.ts';
+import { startRun } from './start.ts';
+
+const MOST_SECONDS = 300;
+
+const reply = z.object({ text: z.string(), asset: z.string(), path: z.string() });
+
+async function onWorker(caller: Caller, workflow: 'hear' | 'readAloud', input: object): Promise<string> {
+  const options = { taskQueue: caller.taskQueue, workflowId: derivedId('voice', randomUUID()) };
+  const args = [{ workspace: caller.workspace, ...input }];
+  return (await caller.temporal()).workflow.execute(workflow, { ...options, args }).catch((error) => {
+    const fault = error.cause?.cause;
+    if (fault?.type !== FAULT_TYPE) throw error;
+    throw new Refusal(fault.details[0].cause === 'configuration' ? 'configuration' : 'refused', fault.message);
+  });
+}
+
+const assetOf = async ({ db, workspace }: Caller, id: string) => (await getAssets(db, workspace, [id]))[0] as Asset;
+
+async function aloud(caller: Caller, text: string): Promise<z.infer<typeof reply>> {
+  const { id, file } = await assetOf(caller, await onWorker(caller, 'readAloud', { text }));
+  return { text, asset: id, path: caller.storage.addressOf(file) };
+}
+
+async function hear(caller: Caller, audio: string): Promise<string> {
+  const { name, sound, duration } = await assetOf(caller, audio);
+  if (!sound) throw new Refusal('bad_input', `${quoted(name)} has no sound.`);
+  requireWithin(Math.ceil(toSeconds(duration)), MOST_SECONDS, 'Seconds in a spoken request');
+  const heard = await onWorker(caller, 'hear', { audio });
+  if (!heard) throw new Refusal('bad_input', `No speech was heard in ${quoted(name)}.`);
+  return heard;
+}
+
+const NUMBERS = ['one', 'two', 'three', 'four', 'five', 'six'];
+
+/**
+ * A voice answers only a question asked while planning, of a run that stops at its card. Any other answer could set
+ * work going: a purchase, a post, or an edit that the posture allows.
+ */
+async function answer(caller: Caller, id: string, text: string): Promise<RunView | undefined> {
+  const { inputs } = await ownRun(caller, id);
+  const { status, question } = await viewRun(caller, id);
+  if (status !== 'asking' || inputs.mode !== 'plan' || !question) return undefined;
+  const [, said = ''] = /^(?:option |number )?(\w+)\W*$/.exec(text.toLowerCase()) ?? [];
+  const option = Number(said) || NUMBERS.indexOf(said) + 1;
+  const choice = question.options[option - 1] ? { option } : { text: text.replace(/\.$/, '') };
+  const given = parseInput(answerQuestion.input, { run: id, questionId: question.id, ...choice });
+  const verdict = await answerQuestion.handle(given, caller);
+  if (!verdict.accepted) throw new Refusal('refused', verdict.reason);
+  return verdict.run;
+}
+
+export const speakRequest = defineOperation({
+  summary: 'Plan a spoken request, and read its card or its question back. A voice never approves anything.',
+  role: 'editor',
+  route: 'POST /voice',
+  rate: 'plans',
+  input: startRun.input
+    .pick({ project: true, media: true, refs: true, select: true, playhead: true, budget: true, metadata: true })
+    .extend({
+      /** A recording in the library. */
+      audio: assetId,
+      /** A run whose question this answers, in place of starting one. */
+      run: runId.optional(),
+    }),
+  output: z.object({
+    heard: z.string(),
+    /** Null if the words only tried to approve something. */
+    run: runView.nullable(),
+    reply,
+  }),
+  async handle({ audio, run: asking, ...options }, caller) {
+    const shown = asking ? await viewRun(caller, asking) : null;
+    const heard = await hear(caller, audio);
+    const start = () =>
+      startRun.handle(parseInput(startRun.input, { ...options, request: heard, mode: 'plan' }), caller);
+    const begun = asking ? await answer(caller, asking, heard) : !soundsLikeApproval(heard) && (await start());
+    if (!begun) return { heard, run: shown, reply: await aloud(caller, CANNOT_APPROVE) };
+    const run = await waitForRun.handle({ run: begun.id }, caller);
+    return { heard, run, reply: await aloud(caller, spokenReply(run)) };
+  },
+});
+
+export const readBack = defineOperation({
+  summary: "A run's card or question, read aloud by the draft voice. It costs nothing.",
+  role: 'editor',
+  rate: 'plans',
+  input: aboutRun,
+  output: reply,
+  handle: async ({ run }, caller) => aloud(caller, spokenReply(await viewRun(caller, run))),
+});
