@@ -3,6 +3,7 @@ import { medianOf, openPieces, type Piece, type Timing, timed } from './support/
 
 // A render after one change to a 2-minute piece, against the one ffmpeg graph that must encode it all again.
 const LEAST = 4;
+const CHANGES_A_ROUND = 3;
 const pieces = await openPieces();
 
 const CHANGES: Record<string, (piece: Piece) => Piece> = {
@@ -10,7 +11,7 @@ const CHANGES: Record<string, (piece: Piece) => Piece> = {
     const chosen = Math.floor(pieces.random() * piece.clips.length);
     return {
       ...piece,
-      clips: piece.clips.map((clip, index) => (index === chosen ? { ...clip, seconds: clip.seconds - 0.4 } : clip)),
+      clips: piece.clips.map((clip, index) => (index === chosen ? { ...clip, seconds: clip.seconds - 0.2 } : clip)),
     };
   },
   'reword the title': (piece) => ({ ...piece, title: `${piece.title}!` }),
@@ -23,7 +24,7 @@ for (const dissolve of [0, 0.5]) {
   const times = new Map(Object.keys(CHANGES).map((name) => [name, [] as Timing[]]));
   const theirs: Timing[] = [];
   for (let round = 0; round < pieces.rounds; round++) {
-    for (const [name, change] of Object.entries(CHANGES)) {
+    for (const [name, change] of Array(CHANGES_A_ROUND).fill(Object.entries(CHANGES)).flat()) {
       piece = change(piece);
       times.get(name)?.push(await timed(() => pieces.greenlight(piece)));
     }

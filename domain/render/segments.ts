@@ -13,7 +13,7 @@ const WORTHWHILE_SECONDS = 5;
 /** Decoding this much footage to throw it away costs less than opening the file again and seeking. */
 export const MOST_SKIPPED = toTicks(6);
 /** Each open source holds a decoder and its frames, so memory is bounded by their pixels. */
-const MOST_SOURCE_PIXELS = 6 * 1920 * 1080;
+const MOST_SOURCE_PIXELS = 4 * 1920 * 1080;
 const MOST_SOURCES = 8;
 const MOST_SPANS = 24;
 

@@ -37,6 +37,9 @@ function requireGlyphs(log: string): void {
   }
 }
 
+/** Every thread holds frames of its own, so left to itself ffmpeg takes more memory the more cores it finds. */
+const threads = (most: number, perCore = 1) => String(Math.min(most, Math.ceil(availableParallelism() * perCore)));
+
 async function encode(
   workshop: Workshop,
   work: SegmentWork,
@@ -52,18 +55,22 @@ async function encode(
   for (const font of work.fonts) await symlink(await storage.pathOf(font), join(cwd, 'fonts', font));
 
   const inputs = await Promise.all(
-    work.inputs.map(async ({ file, options }) => [...options, ...safeInput(await storage.pathOf(file))]),
+    work.inputs.map(async ({ file, options }) => [
+      ...['-threads', threads(4)],
+      ...options,
+      ...safeInput(await storage.pathOf(file)),
+    ]),
   );
   const { graphFileOption } = await capabilitiesOf(programs);
   const args = [
     ...LOG_WITH_LEVELS,
-    // Each scaler in a graph starts this many threads of its own.
-    ...['-filter_complex_threads', String(Math.min(4, availableParallelism()))],
+    ...['-filter_complex_threads', threads(4)],
     ...inputs.flat(),
     graphFileOption,
     'graph',
     '-map',
     '[picture]',
+    ...['-threads', threads(12, 1.5)],
     ...output,
     `file:${path}`,
     ...['-map', '[checked]', '-f', 'null', '-'],
@@ -81,7 +88,7 @@ function encodesAtOnce({ timeline, assets }: Stage): number {
     ...assetIdsOf(timeline).flatMap((id) => (assets.get(id)?.kind === 'video' && assets.get(id)?.picture) || []),
   ];
   const large = sizes.some(({ width, height }) => width * height > 2560 * 1440);
-  return large ? 1 : Math.min(availableParallelism(), availableParallelism() > 8 ? 3 : 2);
+  return large ? 1 : Math.min(2, availableParallelism());
 }
 
 export interface PictureJob {
