@@ -1,6 +1,5 @@
 import {
   type ChildWorkflowHandle,
-  condition,
   continueAsNew,
   executeChild,
   isCancellation,
@@ -34,7 +33,6 @@ export async function produceFilm(step: FilmStep): Promise<void> {
 /** Keeps a window of shots going until none is left, or until this history is long enough. */
 function shoot(film: FilmRef, schedule: Schedule, shop: Shop, spawn: Spawn): Promise<boolean> {
   const open = new Map<number, Promise<ChildWorkflowHandle<typeof produceShot>>>();
-  let landed = 0;
   const shared = (part: Piece['part']) =>
     shop.until(async () => (await makePiece({ ...film, shot: 0, part }, shop)) || undefined);
 
@@ -48,7 +46,7 @@ function shoot(film: FilmRef, schedule: Schedule, shop: Shop, spawn: Spawn): Pro
   }
   if (schedule.shared.includes('music')) spawn(() => shared('music'));
 
-  async function fill(): Promise<boolean | undefined> {
+  return shop.until(async () => {
     const historyIsFull = workflowInfo().historyLength > schedule.historyEvents;
     const [busy, room] = [[...open.keys()], historyIsFull ? 0 : schedule.window - open.size];
     const { ready, finished } = await books.shotsToMake({ ...film, busy, room });
@@ -58,19 +56,10 @@ function shoot(film: FilmRef, schedule: Schedule, shop: Shop, spawn: Spawn): Pro
       spawn(async () => {
         await (await child).result();
         open.delete(shot);
-        landed++;
+        shop.wake();
       });
     }
     return busy.length === 0 && (finished || historyIsFull) ? finished : undefined;
-  }
-
-  return shop.until(async () => {
-    for (;;) {
-      const seen = landed;
-      const outcome = await fill();
-      if (outcome !== undefined || (open.size === 0 && landed === seen)) return outcome;
-      await condition(() => landed > seen);
-    }
   });
 }
 

@@ -73,9 +73,9 @@ function finished({ shots }: Board, reel: Reel, brief: Brief): Shot[] {
 }
 
 function briefing(brief: Brief, reel: Reel): object {
-  const { about, genre, title, mood, narration, own, brand, width, height, models } = brief;
+  const { about, genre, title, mood, narration, own, cast, brand, width, height, models } = brief;
   return {
-    ...{ about, genre, title, mood, narration, ownFiles: own, canvas: `${width}x${height}` },
+    ...{ about, genre, title, mood, narration, ownFiles: own, characters: cast, canvas: `${width}x${height}` },
     brand: { name: brand.name, voice: brand.voice },
     shots: reel.shots,
     totalSeconds: reel.seconds,
@@ -84,7 +84,11 @@ function briefing(brief: Brief, reel: Reel): object {
   };
 }
 
-function requireOwnFilesShown({ shots }: Board, { own }: Brief): void {
+function requireOwnFilesShown({ shots, characters }: Board, { own, cast = [] }: Brief): void {
+  const missing = cast.find(
+    ({ name, photo }) => !characters.some((each) => each.name === name && each.photo === photo),
+  );
+  if (missing) throw new Refusal('bad_input', `Keep the character ${missing.name} exactly as the brief gives them.`);
   const unused = own.find(({ id }) => !shots.some(({ asset }) => asset === id));
   if (unused) throw new Refusal('bad_input', `No shot has the asset ${unused.id}.`);
 }

@@ -45,8 +45,8 @@ async function putToPerson(db: Db, ref: FilmRef, steer: Steer) {
 
 /** Holds the shots whose pictures are not yet ordered, and asks whether to change them. The others go on. */
 export function steerFilm({ db }: Services, run: Run, step: number, text: string, by: string): Promise<string> {
-  requireWithin(text.length, MOST_CHARACTERS, 'Characters in a direction for a film');
   return db.transaction(async (tx) => {
+    requireWithin(text.length, MOST_CHARACTERS, 'Characters in a direction for a film');
     const found = (await filmsOf(tx, run.chain)).find((each) => each.step === step);
     if (!found) throw new Refusal('conflict', 'The board is still being written. Steer the film once it has one.');
     const film = await lockFilm(tx, found.id);

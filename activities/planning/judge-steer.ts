@@ -1,12 +1,15 @@
+import { Refusal } from '../../domain/errors.ts';
 import type { Steer } from '../../domain/signals.ts';
 import { isAsking } from '../../store/questions.ts';
 import { record } from '../../store/record.ts';
 import { moveRun, noteSteer, type Run, remainingSteps } from '../../store/runs.ts';
+import { steerFilm } from '../film/steer.ts';
 import type { Services } from '../services.ts';
 import { accept, type Judgement, refuse } from './verdict.ts';
 
 /** Steering takes effect between steps: the one under way is seen to its end first. */
-export async function judgeSteer({ db }: Services, run: Run, { text }: Steer, by: string): Promise<Judgement> {
+export async function judgeSteer(services: Services, run: Run, { text }: Steer, by: string): Promise<Judgement> {
+  const { db } = services;
   const [current] = remainingSteps(run);
   if (run.cancelledBy || (run.status !== 'running' && run.status !== 'awaiting_approval')) {
     return refuse(
@@ -14,8 +17,12 @@ export async function judgeSteer({ db }: Services, run: Run, { text }: Steer, by
       `The run is ${run.cancelledBy ? 'cancelled' : run.status}, so there is no plan to steer.`,
     );
   }
-  if (run.status === 'running' && current?.effect.kind === 'film')
-    return refuse('not_waiting', 'A film cannot be steered.');
+  if (run.status === 'running' && current?.effect.kind === 'film') {
+    return steerFilm(services, run, current.number, text, by).then(accept, (error) => {
+      if (error instanceof Refusal) return refuse('not_waiting', error.message);
+      throw error;
+    });
+  }
   if (run.script || run.parent)
     return refuse(
       'not_waiting',

@@ -26,7 +26,7 @@ export const shot = z.object({
 });
 export type Shot = z.infer<typeof shot>;
 
-const character = z.object({
+export const character = z.object({
   name: name.min(1),
   look: prose.describe('Enough to draw them the same way every time'),
   photo: id.optional().describe("The id of the person's own photo of them"),
@@ -65,9 +65,13 @@ export function timed(shots: Shot[], totalSeconds?: number): Shot[] {
 export const lengthOf = (shots: readonly Shot[]): number => shots.reduce((total, each) => total + each.seconds, 0);
 
 /** A board may come from a model or a person, so every name and id on it is checked. */
-export function requireConsistent({ characters, scenes, shots }: Board, { own }: Brief): void {
+export function requireConsistent({ characters, scenes, shots }: Board, { own, cast = [] }: Brief): void {
   for (const { name: who, photo } of characters) {
-    if (photo && !own.some((each) => each.id === photo && each.kind === 'image')) {
+    if (
+      photo &&
+      !cast.some((each) => each.photo === photo) &&
+      !own.some((each) => each.id === photo && each.kind === 'image')
+    ) {
       refuse(`The photo of ${quoted(who)} is not one of this film's photos.`);
     }
   }

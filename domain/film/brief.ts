@@ -27,6 +27,8 @@ export interface Brief {
   shots: { min: number; usual: number; max: number };
   /** The person's own pictures and clips. Each appears in the film. */
   own: { id: string; kind: 'image' | 'video'; name: string }[];
+  /** Characters that the person named, such as those of an earlier film. Their photos are references, not shots. */
+  cast?: Board['characters'];
   ownMusic?: string;
   narration: boolean;
   captions: boolean;

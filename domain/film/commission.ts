@@ -79,8 +79,12 @@ export function briefFor(order: FilmOrder, scene: Scene): Brief {
   const font = files.find(({ kind }) => kind === 'font');
   const { brand: house } = scene.workspace.settings;
   const brand = { ...house, logo: logo?.id ?? house.logo, font: font?.id ?? house.font };
+  const cast = order.characters;
+  const portraits = (cast ?? []).flatMap(({ photo }) => (photo ? scene.asset({ asset: photo }) : []));
+  if (portraits.some(({ kind }) => kind !== 'image')) refuse("A character's photo must be a still picture.");
+  const apart = [brand.logo, ...portraits.map(({ id }) => id)];
   const own = files.flatMap(({ id, kind, name }) =>
-    (kind === 'image' || kind === 'video') && id !== brand.logo ? { id, kind, name } : [],
+    (kind === 'image' || kind === 'video') && !apart.includes(id) ? { id, kind, name } : [],
   );
   if (!about && !script && !title && !house.name && own.length === 0) {
     throw new Refusal('bad_input', 'Say what the film is about, as in: make a trailer for our new bakery.');
@@ -89,7 +93,7 @@ export function briefFor(order: FilmOrder, scene: Scene): Brief {
   const ownMusic = order.music ? files.find(({ kind }) => kind === 'audio')?.id : undefined;
   const tier = order.tier ?? usualTier(scene.catalogue);
   const brief: Brief = {
-    ...{ about, genre, title, mood, script, narration, captions, review, retakes, tier, own, ownMusic, brand },
+    ...{ about, genre, title, mood, script, narration, captions, review, retakes, tier, own, cast, ownMusic, brand },
     ...sizeFor(order.aspect, order.resolution),
     seconds: order.seconds && Math.round(order.seconds * 2) / 2,
     shots: shotRange(order, own.length),

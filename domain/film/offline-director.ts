@@ -171,6 +171,7 @@ export function directOffline(brief: Brief): Board {
   const written = brief.script ? beatsFromScript(brief) : beatsFromWords(brief);
   const voiced = brief.narration ? written : written.map((each) => ({ ...each, narration: '' }));
   const beats = brief.script ? voiced : quietened(voiced, brief.seconds ?? voiced.length * USUAL_SHOT_SECONDS);
+  const { cast = [] } = brief;
   const assets = ownPictures(beats, brief);
   const shots = beats.map(
     ({ picture, narration, title }, index): Shot => ({
@@ -181,7 +182,7 @@ export function directOffline(brief: Brief): Board {
       transition: index && brief.tier !== 'video' ? 'dissolve' : 'cut',
       narration,
       title: shortened(title, 200),
-      characters: [],
+      characters: cast.map(({ name }) => name),
       asset: assets.get(index),
     }),
   );
@@ -192,7 +193,7 @@ export function directOffline(brief: Brief): Board {
     title,
     style: capitalised([brief.mood, 'cinematic, with consistent light and colour'].filter(Boolean).join(', ')),
     music: `${capitalised(brief.mood ?? MUSIC[brief.genre])} instrumental music for ${title}`,
-    characters: [],
+    characters: cast,
     scenes: [],
     shots: timed(shots, brief.seconds),
   };

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Refusal } from '../errors.ts';
-import { lengthOf } from '../film/board.ts';
+import { character, lengthOf, MOST_CHARACTERS } from '../film/board.ts';
 import { type Brief, FILM_RATE, type FilmFacts, GENRES, MOST_SHOTS, TIERS, type Tier } from '../film/brief.ts';
 import { briefFor, modelsFor } from '../film/commission.ts';
 import { directOffline } from '../film/offline-director.ts';
@@ -38,6 +38,11 @@ const order = z.object({
     .max(100)
     .optional()
     .describe('Own photos, clips and music. Default: the files sent with the request'),
+  characters: z
+    .array(character)
+    .max(MOST_CHARACTERS)
+    .optional()
+    .describe('Only to reuse characters: give each its reference still as `photo`'),
   narration: z.boolean().default(true),
   music: z.boolean().default(true),
   captions: z.boolean().default(true),

@@ -96,6 +96,13 @@ describe('the card', () => {
     expect(blockers[0]).toMatch(/came with 2 of the pictures/);
   });
 
+  test("an earlier film's character is a reference for every keyframe, and never a shot", () => {
+    const characters = [{ name: 'Mara', look: 'A red scarf', photo: 'photo-0.jpg' }];
+    const brief = briefOf({ about: 'a picnic', tier: 'stills', shots: 2, characters }, photos(1));
+    const stills = needsOf(brief, acceptBoard(directOffline(brief), brief)).filter(({ part }) => part === 'still');
+    expect(stills.map(({ order }) => order.files)).toEqual([['photo-0.jpg'], ['photo-0.jpg']]);
+  });
+
   test("clips are ordered in the video model's own lengths and nearest shape", () => {
     const brief = briefOf({ about: 'a bakery', tier: 'video', seconds: 40, shots: 2, aspect: '4:5' });
     const video = { ...brief.models.video, aspects: ['16:9', '1:1', '9:16'] };
