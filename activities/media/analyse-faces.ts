@@ -3,7 +3,7 @@ import { Worker } from 'node:worker_threads';
 import type { Asset } from '../../domain/asset.ts';
 import type { Face, FaceSample } from '../../domain/footage/analysis.ts';
 import { toTicks } from '../../domain/time.ts';
-import { runFfmpeg, safeInput } from '../../store/media/ffmpeg.ts';
+import { keepInStep, runFfmpeg, safeInput } from '../../store/media/ffmpeg.ts';
 import type { MediaServices } from '../services.ts';
 
 /** The detector's own input size. It pads a picture to a square. */
@@ -106,10 +106,11 @@ export async function findFaces(services: MediaServices, asset: Asset, signal?: 
   }
 
   try {
-    const input = ['-skip_loop_filter', 'all', ...safeInput(await services.storage.pathOf(asset.file))];
+    const path = await services.storage.pathOf(asset.file);
+    const input = ['-skip_loop_filter', 'all', ...safeInput(path)];
     const filter = `scale=${width}:${height}:flags=area,select='${SAMPLED}',metadata=print:key=lavfi.scene_score`;
     const output = ['-map', '0:V:0', '-vf', filter, '-fps_mode', 'passthrough', '-pix_fmt', 'rgb24', '-f', 'rawvideo'];
-    const { log } = await runFfmpeg(services.programs, [...input, ...output, '-'], {
+    const { log } = await runFfmpeg(services.programs, [...input, ...output, '-', ...keepInStep([path])], {
       signal,
       onOutput,
       logLevel: 'info',

@@ -1,7 +1,7 @@
 import type { Pauses } from '../../domain/footage/analysis.ts';
 import { findPauses, WINDOWS_PER_SECOND } from '../../domain/footage/levels.ts';
 import type { Programs } from '../../domain/settings.ts';
-import { runFfmpeg, safeInput } from '../../store/media/ffmpeg.ts';
+import { keepInStep, runFfmpeg, safeInput } from '../../store/media/ffmpeg.ts';
 
 const SAMPLE_RATE = 16_000;
 /** Two channels, since a microphone wired out of phase would cancel itself in one. */
@@ -34,6 +34,6 @@ export async function measurePauses(programs: Programs, path: string, signal?: A
 
   // Rumble and mains hum are below any voice, and would lift the noise floor.
   const sound = soundFromStart(path, SAMPLE_RATE, 'highpass=f=120');
-  await runFfmpeg(programs, [...sound, '-ac', '2', '-f', 'f32le', '-'], { signal, onOutput });
+  await runFfmpeg(programs, [...sound, '-ac', '2', '-f', 'f32le', '-', ...keepInStep([path])], { signal, onOutput });
   return findPauses(Float32Array.from(levels));
 }

@@ -62,7 +62,8 @@ export function boundariesOf(sound: Range[], voices: Word[][], duration: Ticks, 
   const first = Math.max(0, snap((speech[0]?.start ?? 0) - BREATH, fps));
   const last = Math.min(duration, snap((speech.at(-1)?.end ?? duration) + BREATH, fps));
   const edge = (at: Ticks): Boundary => ({ ending: at, opening: at, awkwardness: 0 });
-  return [edge(first), ...found.sort((a, b) => a.ending - b.ending), edge(last)];
+  const between = found.filter(({ ending }) => ending < last).sort((a, b) => a.ending - b.ending);
+  return [edge(first), ...between, edge(last)];
 }
 
 /** A picture with nobody speaking can be cut anywhere. */

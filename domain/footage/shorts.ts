@@ -1,7 +1,15 @@
 import { Refusal } from '../errors.ts';
 import { formatSeconds, mergeRanges, type Range, type Ticks, toTicks } from '../time.ts';
 import { applyCommands, type Command } from '../timeline/commands.ts';
-import { durationOf, itemsOf, MAIN_TRACK, type MediaItem, type Timeline } from '../timeline/timeline.ts';
+import {
+  durationOf,
+  itemsOf,
+  MAIN_TRACK,
+  type MediaItem,
+  mainItems,
+  rangeOf,
+  type Timeline,
+} from '../timeline/timeline.ts';
 import type { Offshoot, Scene } from '../tools/tool.ts';
 import { count } from '../words.ts';
 import type { Highlight } from './analysis.ts';
@@ -10,6 +18,7 @@ import { assetsOf, foreground, type Heard, soundsLikeSpeech, wordsByTrack } from
 import { bestPassages, boundariesOf, evenBoundaries, type Lengths, withoutOverlaps } from './passages.ts';
 import { onTimeline, subtract } from './ranges.ts';
 import { reframe } from './reframe.ts';
+import { spanOf } from './transcript.ts';
 
 export const SHORT_CANVAS = { width: 1080, height: 1920 };
 
@@ -45,7 +54,8 @@ function highlightsOf(items: MediaItem[], heard: Map<string, Heard>, scene: Scen
 /** Where the shorts lie on the timeline, and whether a model had a say. */
 export function chooseShorts(order: ShortsOrder, heard: Map<string, Heard>, scene: Scene) {
   const { timeline } = scene;
-  const duration = durationOf(timeline);
+  // Music may run on after the picture has ended.
+  const duration = spanOf(mainItems(timeline).map(rangeOf)).end;
   const voices = new Set([...heard].filter(([, sound]) => soundsLikeSpeech(sound)).map(([asset]) => asset));
   const speaking = foreground(timeline).filter((item) => voices.has(item.asset));
   const speech = mergeRanges(speaking.flatMap((item) => onTimeline(item, heard.get(item.asset)?.sound ?? [])));

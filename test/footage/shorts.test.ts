@@ -86,8 +86,9 @@ test('with no transcript, shorts start and end in pauses', async () => {
   expect(starts).toEqual([0.25, 4.25, 8.25].map((start) => expect.closeTo(start, 1)));
 });
 
-test('a video with no speech is shared out evenly', async () => {
+test('a video with no speech is shared out evenly, however long its music runs on', async () => {
   const room = await roomWith(kit.video('mute.mp4', { seconds: 6, size: '64x36', colour: 'red', sound: false }));
+  await room.add(await kit.audio('music.wav', { seconds: 20 }));
   expect((await room.run('shorts')).shorts.map(durationOf)).toEqual(Array(3).fill(toTicks(2)));
 });
 

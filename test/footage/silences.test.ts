@@ -40,8 +40,8 @@ test.each([
   expect(inSeconds(pauses.sound)).toEqual(SPEECH);
 });
 
-test('sound that starts after the picture is placed by the clock of the file', async () => {
-  const late = await kit.video('late.mkv', {
+test.each(['mkv', 'ts'])('sound that starts after the picture is placed by the clock of the .%s file', async (type) => {
+  const late = await kit.video(`late.${type}`, {
     seconds: 4,
     sound: toneDuring([[0, 1]]),
     args: ['-af', 'asetpts=PTS+2/TB'],

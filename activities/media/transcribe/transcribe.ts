@@ -7,7 +7,7 @@ import { gapsOf, inside, lengthOf, middleOf, touching, widen } from '../../../do
 import { type Cue, transcriptOfPieces } from '../../../domain/footage/transcript.ts';
 import { type Range, type Ticks, toSeconds, toTicks } from '../../../domain/time.ts';
 import { quoted } from '../../../domain/words.ts';
-import { runFfmpeg } from '../../../store/media/ffmpeg.ts';
+import { keepInStep, runFfmpeg } from '../../../store/media/ffmpeg.ts';
 import type { MediaServices } from '../../services.ts';
 import { measurePauses, soundFromStart } from '../analyse-pauses.ts';
 import { speechServer } from './server.ts';
@@ -55,7 +55,7 @@ export async function transcribe(services: MediaServices, asset: Asset, signal?:
       const wav = join(folder, 'speech.wav');
       const part = ['-ss', String(toSeconds(chunk.start)), '-t', String(toSeconds(lengthOf(chunk)))];
       const mono = ['-ac', '1', '-c:a', 'pcm_s16le', '-map_metadata', '-1', `file:${wav}`];
-      await runFfmpeg(programs, [...part, ...soundFromStart(path, 16_000), ...mono], { signal });
+      await runFfmpeg(programs, [...part, ...soundFromStart(path, 16_000), ...mono, ...keepInStep([path])], { signal });
       const heard = await listen(wav, signal);
       language ??= heard.language;
       for (const { text, start, end } of heard.pieces) {
