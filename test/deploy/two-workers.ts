@@ -1,15 +1,19 @@
 // npm run test:workers: two workers that share only Temporal, Postgres and S3 finish a film, though one is killed and
-// its disk is lost. It needs SeaweedFS's `weed` on PATH.
+// its disk is lost. It needs SeaweedFS's `weed`, and `openssl`, on PATH.
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
-import { existsSync } from 'node:fs';
+import { once } from 'node:events';
+import { existsSync, readFileSync } from 'node:fs';
 import { mkdir, readdir, rm, stat } from 'node:fs/promises';
+import { connect } from 'node:net';
 import { join } from 'node:path';
+import { pipeline } from 'node:stream';
+import { createServer } from 'node:tls';
 import { execa } from 'execa';
 import { Client } from 'minio';
 import { builtFile } from '../../worker/stack/places.ts';
 import { choosePort, eventually } from '../../worker/stack/processes.ts';
-import { forgetUserSettings, kill, openHome } from '../support/stack.ts';
+import { forgetUserSettings, openHome } from '../support/stack.ts';
 
 const PATIENCE_MS = 180_000;
 const keys = { AWS_ACCESS_KEY_ID: 'greenlight', AWS_SECRET_ACCESS_KEY: randomUUID() };
@@ -60,19 +64,41 @@ async function startBucket(folder) {
   };
 }
 
+/** Temporal as a cluster has it: behind TLS that wants a client's certificate. */
+async function startTlsFront(folder, port) {
+  const openssl = execa({ cwd: folder });
+  const made = 'req -x509 -newkey rsa:2048 -nodes -days 1'.split(' ');
+  await openssl`openssl ${made} -subj /CN=authority -keyout ca.key -out ca.pem`;
+  await openssl`openssl ${made} -subj /CN=temporal.test -keyout own.key -out own.pem -CA ca.pem -CAkey ca.key
+    -addext basicConstraints=CA:FALSE -addext subjectAltName=DNS:temporal.test`;
+  const paths = ['ca.pem', 'own.pem', 'own.key'].map((name) => join(folder, name));
+  const [ca, cert, key] = paths.map((path) => readFileSync(path));
+  const front = createServer({ ca, cert, key, requestCert: true, ALPNProtocols: ['h2'] }, (socket) =>
+    pipeline(socket, connect(port, '127.0.0.1'), socket, () => {}),
+  );
+  await once(front.listen(0, '127.0.0.1').unref(), 'listening');
+  return {
+    TEMPORAL_ADDRESS: `127.0.0.1:${front.address().port}`,
+    TEMPORAL_API_KEY: randomUUID(),
+    TEMPORAL_TLS_SERVER_NAME: 'temporal.test',
+    TEMPORAL_TLS_SERVER_CA_CERT_PATH: paths[0],
+    TEMPORAL_TLS_CLIENT_CERT_PATH: paths[1],
+    TEMPORAL_TLS_CLIENT_KEY_PATH: paths[2],
+  };
+}
+
 forgetUserSettings();
 const servers = await openHome({ GREENLIGHT_WORKER: 'external' });
 const homes = [servers];
 try {
   const [bucket] = await Promise.all([startBucket(join(servers.folder, 'weed')), servers.json(['credits'])]);
-  const { temporal, postgres, worker } = servers.state();
-  await kill(worker);
+  const { temporal, postgres } = servers.state();
   const shared = {
     ...keys,
     GREENLIGHT_WORKER: 'external',
     GREENLIGHT_STORAGE_URL: bucket.url,
     GREENLIGHT_DATABASE_URL: postgres.url,
-    TEMPORAL_ADDRESS: `127.0.0.1:${temporal.port}`,
+    ...(await startTlsFront(servers.folder, temporal.port)),
   };
   const [client, first, second] = await Promise.all([1, 2, 3].map(() => openHome(shared)));
   homes.push(client, first, second);
