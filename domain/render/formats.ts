@@ -51,6 +51,6 @@ export function encoderFor(codec: 'h264' | 'vp9', env: Settings['env']): string[
   }
   const crf = numberSetting(env, 'GREENLIGHT_X264_CRF', 1, 51) ?? 18.5;
   // Together the defaults match the SSIM of x264's own (medium, 23) in half the time. A chosen preset is left as it is.
-  const params = env.GREENLIGHT_X264_PRESET ? 'stitchable=1' : 'stitchable=1:aq-mode=2';
+  const params = env.GREENLIGHT_X264_PRESET ? 'stitchable=1' : 'stitchable=1:aq-mode=2:me=dia';
   return ['-c:v', 'libx264', '-preset', preset, '-crf', String(crf), '-x264-params', params];
 }
