@@ -16,6 +16,10 @@ const script = Array.from({ length: 8 }, (_, index) => `[View ${index + 1} of a 
 for (const limit of String(values.limits).split(',').map(Number)) {
   const fal = await startFalDouble(await findPrograms(), { jobMs: jobSeconds * 1000 });
   const stack = await openFilmStack({ ...fal.env, GREENLIGHT_PROVIDER_LIMIT: String(limit) });
+  // The double's pictures are tiny unless told otherwise, and would be too easy to check and encode.
+  const enlarging = setInterval(() => {
+    for (const { product } of fal.jobs()) if (product?.size) product.size = '1280x720';
+  }, 200);
   try {
     const seconds = await (await stack.plan({ script: script.join('\n'), seconds: 40, tier: 'video' })).produce();
     const jobs = fal.bill();
@@ -27,6 +31,7 @@ for (const limit of String(values.limits).split(',').map(Number)) {
         `possible ${best} s (first job to last: ${buying.toFixed(1)} s); ${machine()}`,
     );
   } finally {
+    clearInterval(enlarging);
     await stack.close();
     await fal.close();
   }

@@ -8,7 +8,7 @@ import type { FilmRef, Piece, PieceRef } from '../../domain/film/progress.ts';
 import type { Transcript } from '../../domain/footage/analysis.ts';
 import { derivedId } from '../../domain/hash.ts';
 import { formatSeconds } from '../../domain/time.ts';
-import { assetIdsOf, isMedia, mainItems, type Timeline } from '../../domain/timeline/timeline.ts';
+import { assetIdsOf, type Timeline } from '../../domain/timeline/timeline.ts';
 import { count, quoted } from '../../domain/words.ts';
 import { findAnalyses, findAssets, getAssets, saveAsset } from '../../store/assets.ts';
 import type { Db } from '../../store/db.ts';
@@ -75,26 +75,34 @@ async function footageOf(db: Db, film: Film, rows: ShotRow[]): Promise<Footage[]
   return footage.map((each) => ({ ...each, words: words.get(each.voice?.id ?? '') }));
 }
 
-async function layOut(db: Db, film: Film, rows: ShotRow[]): Promise<Timeline> {
+async function layOut(db: Db, film: Film, footage: Footage[]): Promise<Timeline> {
   const { brand, ownMusic } = film.brief;
   const shared = await keptIn(db, film, 0, 0, [brand.logo, ownMusic]);
   const music = shared.assets.get(ownMusic ?? '') ?? shared.of({ shot: 0, part: 'music' });
-  return assemble(film.brief, await footageOf(db, film, rows), { music, logo: shared.assets.get(brand.logo ?? '') });
+  return assemble(film.brief, footage, { music, logo: shared.assets.get(brand.logo ?? '') });
+}
+
+/**
+ * The shot before is laid out only for the dissolve out of it. Made to dissolve in from a shot with no picture, it is
+ * itself passed over by the renderer.
+ */
+function lastAlone(footage: Footage[]): Footage[] {
+  const [before, last] = footage;
+  if (!before || !last) return footage;
+  return [{ number: 0, shot: before.shot }, { ...before, shot: { ...before.shot, transition: 'dissolve' } }, last];
 }
 
 /** Encodes a shot into the render cache, if it is made, and so is the shot that it dissolves from. */
 async function encodeShot(services: Services, film: Film, number: number): Promise<void> {
   const { db } = services;
-  const rows = await shotsOf(db, film.id, number - 2, number);
-  const row = rows.find((each) => each.number === number);
-  const needed = rows.slice(row?.shot.transition === 'dissolve' ? -2 : -1);
-  if (!row || needed.some(({ state, shot }) => state !== 'made' || shot.seconds < LEAST_SECONDS_TO_ENCODE)) return;
+  const pair = await shotsOf(db, film.id, number - 1, number);
+  const row = pair.find((each) => each.number === number);
+  const rows = pair.slice(row?.shot.transition === 'dissolve' ? 0 : -1);
+  if (!row || rows.some(({ state, shot }) => state !== 'made' || shot.seconds < LEAST_SECONDS_TO_ENCODE)) return;
   if (!(await claimEncoding(db, film.id, number))) return;
 
-  // The shots before it are laid out for their transitions. With no picture, they are not encoded again.
-  const timeline = await layOut(db, film, rows);
+  const timeline = await layOut(db, film, lastAlone(await footageOf(db, film, rows)));
   const assets = await findAssets(db, film.workspace, assetIdsOf(timeline));
-  for (const item of mainItems(timeline).slice(0, -needed.length).filter(isMedia)) assets.delete(item.asset);
   const { cancellationSignal: signal, log } = Context.current();
   await encodeAhead(services, { timeline, assets, signal }).catch((error) => {
     // It is only a head start: the final render meets the same fault, and reports it.
@@ -138,7 +146,7 @@ export async function finishFilm(services: Services, { run, step, film: id }: Fi
   if (rows.length === 0) throw new Refusal('refused', 'Every shot was dropped, so there is no film to assemble.');
 
   await reportProgress(db, run, step, `Assembling ${count(rows.length, 'shot')}`);
-  const timeline = (await remade(db, film, rows)) ?? (await layOut(db, film, rows));
+  const timeline = (await remade(db, film, rows)) ?? (await layOut(db, film, await footageOf(db, film, rows)));
   const assets = await findAssets(db, workspace, assetIdsOf(timeline));
   const [signal, onProgress] = [Context.current().cancellationSignal, progressReporter()];
   const asset = await storage.withScratch(async (folder): Promise<Asset> => {
