@@ -21,7 +21,7 @@ export interface Asked {
   closed: boolean;
 }
 
-/** `strict` refuses free text: it is for choices that spend. */
+/** `strict` is for a choice that amounts to an approval: it takes an option, not free text, and an approver. */
 export type RunQuestion = Question & { strict?: boolean };
 
 export const questionId = (run: string, key: string): string => derivedId('question', run, key);

@@ -1,4 +1,3 @@
-import { Refusal } from '../../domain/errors.ts';
 import type { Steer } from '../../domain/signals.ts';
 import { isAsking } from '../../store/questions.ts';
 import { record } from '../../store/record.ts';
@@ -18,10 +17,7 @@ export async function judgeSteer(services: Services, run: Run, { text }: Steer, 
     );
   }
   if (run.status === 'running' && current?.effect.kind === 'film') {
-    return steerFilm(services, run, current.number, text, by).then(accept, (error) => {
-      if (error instanceof Refusal) return refuse('not_waiting', error.message);
-      throw error;
-    });
+    return accept(await steerFilm(services, run, current.number, text, by));
   }
   if (run.script || run.parent)
     return refuse(

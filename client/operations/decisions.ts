@@ -1,8 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
+import { isAtLeast } from '../../domain/access.ts';
 import { Refusal } from '../../domain/errors.ts';
 import { hasEnded, type Verdict } from '../../domain/run.ts';
 import { answer, approval, steer } from '../../domain/signals.ts';
+import { findQuestion } from '../../store/questions.ts';
 import { record, recorded, verdictKey } from '../../store/record.ts';
 import { requestCancel } from '../../store/runs.ts';
 import { type Caller, defineOperation } from './operation.ts';
@@ -70,7 +72,16 @@ export const answerQuestion = defineOperation({
   statusOf,
   input: answer.safeExtend({ run: runId }),
   output: decided,
-  handle: ({ run, ...body }, caller) => signal(caller, run, 'answer', body),
+  async handle({ run, ...body }, caller) {
+    const asked = await findQuestion(caller.db, (await ownRun(caller, run)).id, body.questionId);
+    if (asked?.question.strict && !isAtLeast(caller.role, 'approver')) {
+      throw new Refusal(
+        'forbidden',
+        'This answer would spend, publish or change an approved plan, so it takes an approver.',
+      );
+    }
+    return signal(caller, run, 'answer', body);
+  },
 });
 
 export const steerRun = defineOperation({

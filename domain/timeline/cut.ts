@@ -3,7 +3,7 @@ import { mergeRanges, type Range, type Ticks } from '../time.ts';
 import { endOf, type Item, isMedia, type Keyframe, type Timeline } from './timeline.ts';
 
 /** The index of the first element that passes, in a list where all that pass come last. */
-function firstIndex<T>(sorted: readonly T[], passes: (element: T) => boolean): number {
+export function firstIndex<T>(sorted: readonly T[], passes: (element: T) => boolean): number {
   let [low, high] = [0, sorted.length];
   while (low < high) {
     const middle = (low + high) >> 1;

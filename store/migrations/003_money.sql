@@ -142,7 +142,7 @@ begin
     set available = available + granted - to_held - to_spent, held = held + to_held, spent = spent + to_spent,
       month_used = used_this_month(month, month_used) + to_month, month = this_month()
     where workspace_id = new.workspace_id
-    returning available, month_used > (select (settings->>'monthlyCap')::bigint from workspaces where id = new.workspace_id)
+    returning available, month_used > (select (settings->>'monthlyCap')::bigint from workspaces where id = workspace_id)
     into new.available_after, over_cap;
 
   if to_month > 0 and (over_rule or over_cap) then
