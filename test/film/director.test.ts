@@ -1,6 +1,10 @@
 import { afterAll, beforeAll, expect, inject, test } from 'vitest';
+import { directOnModel } from '../../activities/film/director.ts';
+import { languageModel } from '../../activities/model/ask.ts';
+import { lengthOf } from '../../domain/film/board.ts';
 import { startFalDouble } from '../support/fal-double.ts';
 import { startOpenAiDouble } from '../support/openai-double.ts';
+import { contextOf, play } from '../support/scene.ts';
 import { openStudio } from '../support/studio.ts';
 import { answer, tinyFilm } from './films.ts';
 
@@ -68,4 +72,13 @@ test('when the model is down, no money is spent on the offline board until a per
   run = await greenlight.rest(run);
   expect(textOf(model.requests.at(-1))).toMatch(/Put a baker in it/);
   expect(run.question.text).toMatch(/She kneads dough/);
+});
+
+test('a board too long for one reply is written in parts that keep one cast and add up', async () => {
+  const input = { about: 'a bakery', tier: 'draft', shots: 45, seconds: 90 };
+  const [{ effect }] = play([{ tool: 'film.produce', input }], contextOf('')).steps;
+  const part = (length, title) => ({ json: { ...BOARD, title, shots: Array(length).fill(shot('She bakes')) } });
+  model.queue.push(part(40, 'Early Rise'), part(5, 'Another title'));
+  const { board } = await directOnModel(languageModel(model.env), effect.brief, []);
+  expect([board.title, board.shots.length, lengthOf(board.shots)]).toEqual(['Early Rise', 45, 90]);
 });

@@ -112,3 +112,17 @@ test('remaking a shot buys that shot alone, keeps edits, and encodes only it and
   expect(await greenlight.getProject({ project: again.projects[0] })).toMatchObject({ seconds: 10 });
   expect(await greenlight.getProject({ project: first.projects[0] })).toMatchObject({ seconds: 12, revision: 1 });
 });
+
+test("a person's own clip and music are used as they are, and nothing is bought for them", async () => {
+  const greenlight = await studio.workspace();
+  const files = [
+    await kit.video('own.mp4', { seconds: 1, colour: 'cyan' }),
+    await kit.audio('own.mp3', { seconds: 1 }),
+  ];
+  const refs = await greenlight.imported(...files);
+  const run = await greenlight.finish(tinyFilm({ about: undefined, seconds: 3, music: true }), { refs });
+  expect(run).toMatchObject({ status: 'completed', spent: 0 });
+  const [{ path }] = run.outputs;
+  expect(colourName((await kit.frameAt(path, 2.9)).at(0.5, 0.5))).toBe('cyan');
+  expect(levelOf(await kit.samples(path), 1, 1.4)).toBeGreaterThan(0.03);
+});

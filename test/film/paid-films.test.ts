@@ -168,3 +168,31 @@ test('steering keeps what was bought, and changes only the shots not yet started
   const changed = billed().filter(({ input }) => /night-time/.test(input.prompt));
   expect(changed.map(({ input }) => input.prompt.slice(0, 6))).toEqual(['A hill']);
 });
+
+test('a fault that every shot would meet fails the film once, and a retry goes on with the same board', async () => {
+  const greenlight = await studio.workspace();
+  fal.failFor('A bridge', 'locked-account');
+  const run = await greenlight.finish(film('stills', ['A bridge']));
+  expect(run).toMatchObject({ status: 'failed', spent: 0, failure: { tool: 'film.produce' } });
+  const retried = await greenlight.carryOut(await greenlight.rest(await greenlight.retryRun({ run: run.id })));
+  expect(retried).toMatchObject({ status: 'completed', spent: 4 });
+});
+
+test('a film whose workflow is reset while its shots are open buys nothing twice', async () => {
+  const greenlight = await studio.workspace();
+  fal.behaviour.jobMs = 600_000;
+  const card = await greenlight.plan(film('stills', ['A kiln']));
+  const sent = fal.jobs().length;
+  await greenlight.approve(card);
+  await expect.poll(() => fal.jobs().length).toBe(sent + 1);
+  await studio.temporal.workflowService.resetWorkflowExecution({
+    namespace: studio.settings.temporal.namespace,
+    workflowExecution: { workflowId: `${card.id}-film-1` },
+    workflowTaskFinishEventId: 4,
+    requestId: card.id,
+  });
+  fal.behaviour.jobMs = 0;
+  fal.finishJobs();
+  expect(await greenlight.ended(card)).toMatchObject({ status: 'completed', spent: 4 });
+  expect(billed()).toHaveLength(1);
+});
