@@ -58,7 +58,10 @@ function reply(response: ServerResponse, answer: Answer): void {
 }
 
 /** fal's queue, storage and history over real HTTP on loopback. Where fal may bill, it does. */
-export async function startFalDouble(programs: Programs, options: Partial<FalBehaviour> & { seed?: number } = {}) {
+export async function startFalDouble(
+  programs: Programs,
+  options: Partial<FalBehaviour> & { seed?: number; longSide?: number } = {},
+) {
   const key = `${randomUUID()}:${randomBytes(16).toString('hex')}`;
   /** It signs every address that the double hands out, and must be kept as secret as the key. */
   const signature = randomBytes(16).toString('hex');
@@ -71,7 +74,7 @@ export async function startFalDouble(programs: Programs, options: Partial<FalBeh
   const uploads = new Map<string, Upload>();
   const parts = new Map<string, Buffer[]>();
   const uploadTypes = new Map<string, string>();
-  const endpoints = endpointsOver(uploads);
+  const endpoints = endpointsOver(uploads, options.longSide);
   const requests: { method?: string; path: string; headers: IncomingMessage['headers'] }[] = [];
 
   const isOver = (job: FalJob) => Date.now() >= job.endsAt;

@@ -25,14 +25,15 @@ export type Flaw = 'black' | 'frozen' | 'unusable';
 
 const even = (length: number) => Math.round(length / 2) * 2;
 
-function sizeFor(aspect: string): string {
+function fitted(aspect: string, longSide: number): string {
   const [across = 1, down = 1] = aspect === 'auto' ? [] : aspect.split(':').map(Number);
-  const scale = 320 / Math.max(across, down);
+  const scale = longSide / Math.max(across, down);
   return `${even(across * scale)}x${even(down * scale)}`;
 }
 
 /** fal's endpoints, each as a check of its input that gives the product. Written from fal's schemas, not from ours. */
-export function endpointsOver(uploads: Map<string, Upload>): Record<string, z.ZodType<Product>> {
+export function endpointsOver(uploads: Map<string, Upload>, longSide = 320): Record<string, z.ZodType<Product>> {
+  const sizeFor = (aspect: string) => fitted(aspect, longSide);
   const file = (kind: string) =>
     z
       .string()
