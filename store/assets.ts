@@ -1,6 +1,7 @@
 import type { Asset, MediaFacts, Origin } from '../domain/asset.ts';
 import { Refusal } from '../domain/errors.ts';
 import type { AnalysisRequest } from '../domain/footage/analysis.ts';
+import { hashOf } from '../domain/hash.ts';
 import { type Db, json } from './db.ts';
 
 export interface AssetRow {
@@ -69,11 +70,14 @@ export const findAnalyses = (
   join unnest(${requests.map(({ asset }) => asset)}::text[], ${requests.map(({ kind }) => kind)}::text[]) wanted (asset_id, kind)
   using (asset_id, kind)`;
 
-export const noteSource = (db: Db, id: string, path: string) =>
-  db.run`update assets set sources = sources || ${path}::text where id = ${id} and not ${path} = any(sources)`;
+/** Only the path's hash is kept, since a path may hold a secret. */
+export function noteSource(db: Db, id: string, path: string) {
+  const hash = hashOf(path);
+  return db.run`update assets set sources = sources || ${hash}::text where id = ${id} and not ${hash} = any(sources)`;
+}
 
 export async function isSourceOf(db: Db, ids: string[], path: string): Promise<boolean> {
-  return Boolean(await db.first`select from assets where id = any(${ids}) and ${path} = any(sources) limit 1`);
+  return Boolean(await db.first`select from assets where id = any(${ids}) and ${hashOf(path)} = any(sources) limit 1`);
 }
 
 /** Each of these that is an asset's id or its name, with the id. Of several with one name, the newest wins. */

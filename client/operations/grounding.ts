@@ -8,8 +8,8 @@ import { suspicionOf } from '../../domain/safety/hidden-instructions.ts';
 import { cleanText, personText } from '../../domain/signals.ts';
 import { quoted } from '../../domain/words.ts';
 import { brand } from '../../domain/workspace.ts';
-import { getAssets } from '../../store/assets.ts';
-import { assetsCalled, changeBrand } from '../../store/grounding.ts';
+import { assetIdsByName, getAssets } from '../../store/assets.ts';
+import { changeBrand } from '../../store/brand.ts';
 import * as store from '../../store/knowledge.ts';
 import { pricingOf } from '../../store/workspaces.ts';
 import { type Caller, defineOperation } from './operation.ts';
@@ -146,9 +146,9 @@ export async function withBriefInputs(
     );
   }
   requireWithin(brief.inputs.length, LIMITS.filesPerRun, 'Inputs in the brief');
-  const found = await assetsCalled(db, workspace, brief.inputs);
+  const found = await assetIdsByName(db, workspace, brief.inputs);
   const missing = brief.inputs.find((name) => !found.has(name));
   if (missing)
     throw new Refusal('bad_input', `The brief's input ${quoted(missing)} is not in the library. Attach it with --ref.`);
-  return { project, refs: [...new Set([...given.refs, ...found.values()])] };
+  return { project, refs: [...new Set([...given.refs, ...brief.inputs.flatMap((name) => found.get(name) ?? [])])] };
 }

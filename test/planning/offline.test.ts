@@ -20,9 +20,9 @@ test.each(EXAMPLES)('%s is reached by "%s"', (tool, example) => {
   for (const step of steps) expect(TOOLS.get(step.tool).input.safeParse(step.input).error).toBeUndefined();
 });
 
-test('every development case is planned as it is labelled', async () => {
+test.each(['development', 'held-out-1', 'held-out-2'])('every case in %s is planned as it is labelled', async (set) => {
   const scored = await Promise.all(
-    casesIn('development').map(async (each) => ({ request: each.request, ...(await score(each, proposeOffline)) })),
+    casesIn(set).map(async (each) => ({ request: each.request, ...(await score(each, proposeOffline)) })),
   );
 
   expect(scored.filter(({ verdict }) => verdict !== 'right')).toEqual([]);

@@ -179,7 +179,7 @@ test('a pasted key reaches no model request, history or table', async () => {
   const run = await user.carryOut(await user.revise(card, `note ${key}`));
 
   const { events } = await studio.temporal.workflow.getHandle(run.id).fetchHistory();
-  const history = JSON.stringify(events, (name, value) => (name === 'data' ? atob(value) : value));
+  const history = JSON.stringify(events).replace(/"data":"([^"]*)"/g, (_, payload) => atob(payload));
   const client = new pg.Client(studio.settings.databaseUrl);
   await client.connect();
   const { rows } = await client
@@ -199,7 +199,7 @@ test('a pasted key reaches no model request, history or table', async () => {
 describe('a brief', () => {
   test('names its inputs and its project, and adds its gates', async () => {
     const user = await studio.workspace();
-    const [logo] = await user.imported(await kit.image('Logo.png'));
+    const [logo] = await user.imported(await kit.image('logo.png'));
     model.queue.push(
       planOf('the logo', ['timeline.add', { source: { asset: logo } }], ['timeline.resize', { aspect: '1:1' }]),
     );

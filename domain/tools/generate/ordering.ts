@@ -37,7 +37,10 @@ export function buy(
   const subject = quoted(about ?? details.prompt);
   const fitted = length && fitSeconds(chosen, length);
   const name = `${noun[0]?.toUpperCase()}${noun.slice(1)}: ${subject.slice(1, -1)}`;
-  const order = { skill, model: chosen.id, name, files: files.map(({ id }) => id), ...details, seconds: fitted };
+  const { colours = [] } = scene.workspace.settings.brand;
+  const drawn = isDraft(chosen) && ['image', 'video', 'graphics'].includes(skill) && colours.length > 0;
+  const hints = drawn ? { colours: colours.join(',') } : undefined;
+  const order = { skill, model: chosen.id, name, files: files.map(({ id }) => id), ...details, seconds: fitted, hints };
   const facts = [chosen.id, fitted && `${fitted} s`, details.width && `${details.width}×${details.height}`].filter(
     Boolean,
   );

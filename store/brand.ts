@@ -9,13 +9,3 @@ export async function changeBrand(db: Db, workspace: string, changes: object): P
     where id = ${workspace} returning settings->'brand' as brand`;
   return brand.parse(row.brand);
 }
-
-/** For each name or id, in order, the id of the newest asset that has it. */
-export async function assetsCalled(db: Db, workspace: string, names: string[]): Promise<Map<string, string>> {
-  const rows = await db.rows<{ wanted: string; id: string }>`
-    select distinct on (place) wanted, id
-    from unnest(${names}::text[]) with ordinality as given (wanted, place)
-    join assets on workspace_id = ${workspace} and (lower(name) = lower(wanted) or id = wanted)
-    order by place, created_at desc`;
-  return new Map(rows.map(({ wanted, id }) => [wanted, id]));
-}
