@@ -6,15 +6,11 @@ import { loadWorld, withLoading } from '../../store/world.ts';
 import type { Caller } from './operation.ts';
 import { scriptFor } from './start.ts';
 
-/** A person's own edit: the same tools as the agent's, saved at once as one revision, with no run. */
-export async function applyOwnEdits(
-  caller: Caller,
-  head: Project,
-  calls: Parameters<typeof scriptFor>[0],
-  base = head.revision,
-) {
-  if (base !== head.revision) throw new ProjectMoved(head, base);
-  const { db, workspace, actor } = caller;
+type Calls = Parameters<typeof scriptFor>[0];
+
+/** What a person's own edits would do to a revision. It saves nothing. */
+export async function rehearseOwnEdits(caller: Caller, head: Project, calls: Calls) {
+  const { db, workspace } = caller;
   const editor = {
     workspace,
     chain: `${head.id} ${head.revision}`,
@@ -26,7 +22,7 @@ export async function applyOwnEdits(
   const script = await scriptFor(calls);
   const needsRun = (what: string) => new Refusal('bad_input', `${what}, so it needs a run: use \`greenlight run\`.`);
 
-  const { steps, problems, question } = await withLoading(caller, editor, world, () =>
+  const { steps, problems, question, after } = await withLoading(caller, editor, world, () =>
     rehearse(script.steps, world),
   ).catch((error) => {
     throw error instanceof NotAnalysed ? needsRun('A step has to analyse media') : error;
@@ -42,9 +38,12 @@ export async function applyOwnEdits(
       throw needsRun(`Step ${step.number} (${step.tool}) does more than edit`);
     return effect.commands;
   });
-  return saveRevision(db, head, {
-    commands,
-    author: actor,
-    summary: steps.map(({ effect }) => effect.change).join('; '),
-  });
+  return { commands, after, summary: steps.map(({ effect }) => effect.change).join('; ') };
+}
+
+/** A person's own edit: the same tools as the agent's, saved at once as one revision, with no run. */
+export async function applyOwnEdits(caller: Caller, head: Project, calls: Calls, base = head.revision) {
+  if (base !== head.revision) throw new ProjectMoved(head, base);
+  const { commands, summary } = await rehearseOwnEdits(caller, head, calls);
+  return saveRevision(caller.db, head, { commands, summary, author: caller.actor });
 }

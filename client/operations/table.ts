@@ -37,6 +37,9 @@ import {
 import { changeSettings, getSettings, listModels, putModel } from './settings.ts';
 import { startRun } from './start.ts';
 import * as tenancy from './tenancy.ts';
+import { getThumbnail } from './thumbnails.ts';
+import * as timelines from './timelines.ts';
+import * as trace from './trace.ts';
 import { readBack, speakRequest } from './voice.ts';
 import * as webhooks from './webhooks.ts';
 
@@ -45,6 +48,7 @@ export const OPERATIONS = {
   ...{ startRun, getRun, waitForRun, listRuns, getRecord },
   ...{ decide, answerQuestion, cancelRun, retryRun, regenerateStep, undoRun, exportRun },
   ...{ getProject, listProjects, getHistory, restoreRevision, editProject, exportProject },
+  ...{ ...timelines, ...trace, getThumbnail },
   ...{ getFilm, exportContactSheet },
   ...{ importFiles, getAsset, listAssets, renderRun, renderProject },
   ...{ cancelRuns, retryRuns, answerRuns, getReport, getSpending, listAudit },
