@@ -21,7 +21,10 @@ async function remove({ storage, temporal }: Services, { kind, name, since, shar
 /** Pieces of renders are named for their content, so those of one project cannot be told from the rest. */
 async function emptyCache({ storage }: Services): Promise<void> {
   const entries = await readdir(storage.cacheFolder, { recursive: true, withFileTypes: true }).catch(() => []);
-  for (const entry of entries) if (entry.isFile()) await rm(join(entry.parentPath, entry.name), { force: true });
+  const paths = entries.filter((entry) => entry.isFile()).map(({ parentPath, name }) => join(parentPath, name));
+  // Speech models hold nothing of anyone's, and take long to fetch again.
+  const models = join(storage.cacheFolder, 'speech-models');
+  for (const path of paths) if (!path.startsWith(models)) await rm(path, { force: true });
 }
 
 /** Finishes erasures: deletes their files from storage, and their histories from Temporal. */

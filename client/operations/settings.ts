@@ -4,6 +4,7 @@ import { model } from '../../domain/generation/models.ts';
 import { parseInput } from '../../domain/input.ts';
 import { workspaceSettings } from '../../domain/workspace.ts';
 import * as store from '../../store/workspaces.ts';
+import { requireHost } from './host.ts';
 import { type Caller, defineOperation } from './operation.ts';
 import { nothing } from './shapes.ts';
 import { wakePaused } from './workflows.ts';
@@ -17,12 +18,6 @@ export const getSettings = defineOperation({
   handle: async (_, { db, workspace }) => (await store.pricingOf(db, workspace)).settings,
 });
 
-/** Other workspaces may be customers', and what a model costs them is paid for with the operator's keys. */
-function requireMayPrice({ role, workspace }: Caller): void {
-  if (role === 'operator' || workspace === store.DEFAULT_WORKSPACE) return;
-  throw new Refusal('forbidden', 'In this workspace, only an operator can add a model or change one.');
-}
-
 export const changeSettings = defineOperation({
   summary: 'Replace the settings that are named. Null brings back a default.',
   role: 'admin',
@@ -30,7 +25,7 @@ export const changeSettings = defineOperation({
   input: z.record(z.string(), z.json()),
   output: workspaceSettings,
   async handle(changes, caller) {
-    if ('models' in changes) requireMayPrice(caller);
+    if ('models' in changes) requireHost(caller, 'add a model or change its price');
     parseInput(
       workspaceSettings.strict(),
       Object.fromEntries(Object.entries(changes).map(([key, value]) => [key, value ?? undefined])),
@@ -66,7 +61,7 @@ export const putModel = defineOperation({
   input: z.strictObject({ model: z.looseObject({ id: z.string() }), preferred: z.boolean().optional() }),
   output: model,
   async handle({ model: changes, preferred }, caller) {
-    if (Object.keys(changes).length > 1) requireMayPrice(caller);
+    if (Object.keys(changes).length > 1) requireHost(caller, 'add a model or change its price');
     const { own, models } = await catalogueFor(caller);
     const known = models.find(({ id }) => id === changes.id);
     if (!known && !changes.provider)

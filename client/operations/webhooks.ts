@@ -5,7 +5,7 @@ import { requireWithin } from '../../domain/limits.ts';
 import { WEBHOOK_EVENTS } from '../../domain/webhooks.ts';
 import { quoted } from '../../domain/words.ts';
 import * as store from '../../store/webhooks.ts';
-import { DEFAULT_WORKSPACE } from '../../store/workspaces.ts';
+import { requireHost } from './host.ts';
 import { type Caller, defineOperation } from './operation.ts';
 import { credits, nothing, pageSize } from './shapes.ts';
 
@@ -31,10 +31,8 @@ async function ownWebhook({ db, workspace }: Caller, id: string): Promise<store.
   return found;
 }
 
-async function requireAllowed({ role, workspace }: Caller, url: string, allowPrivate: boolean): Promise<void> {
-  // Other workspaces may be customers', and the private network is the operator's.
-  if (allowPrivate && role !== 'operator' && workspace !== DEFAULT_WORKSPACE)
-    throw new Refusal('forbidden', 'Outside the default workspace, only an operator can allow a private address.');
+async function requireAllowed(caller: Caller, url: string, allowPrivate: boolean): Promise<void> {
+  if (allowPrivate) requireHost(caller, 'allow a private address');
   const { judgeAddress } = await import('../../store/media/addresses.ts');
   try {
     judgeAddress(url, allowPrivate ? new URL(url).origin : undefined);

@@ -133,6 +133,17 @@ test('an admin can neither make an operator nor sign in as one', async () => {
   expect((await Promise.all(tries)).map(({ status }) => status)).toEqual([403, 403, 403, 403, 403]);
 });
 
+test('a customer’s admin cannot change what a model costs', async () => {
+  const { own, send } = await team('admin');
+  const [{ id }] = await own.listModels();
+  const tries = [
+    send('POST /v1/operations/putModel', { model: { id, provider: 'fal' } }),
+    send('PATCH /v1/settings', { models: [] }),
+    send('PATCH /v1/settings', { posture: 'manual' }),
+  ];
+  expect((await Promise.all(tries)).map(({ status }) => status)).toEqual([403, 403, 200]);
+});
+
 test('oversized, deeply nested and malformed bodies are refused with the cause', async () => {
   const { send } = await team();
   async function* endless() {
