@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
-import { basename, join, resolve } from 'node:path';
+import { basename, join, relative, resolve } from 'node:path';
 import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
 import { build } from 'esbuild';
 
@@ -78,6 +78,26 @@ const payloadConverter = () =>
     packages: 'external',
   });
 
+async function webConsole() {
+  const { outputFiles } = await build({
+    entryPoints: {
+      index: 'client/console/index.html',
+      'assets/icon': 'client/console/icon.svg',
+      'assets/console': 'client/console/main.tsx',
+    },
+    bundle: true,
+    minify: true,
+    format: 'esm',
+    target: ['chrome123', 'firefox128', 'safari17.5'],
+    loader: { '.html': 'copy', '.svg': 'copy', '.woff2': 'file' },
+    assetNames: 'assets/[name]',
+    outdir: 'dist/console',
+    write: false,
+    logLevel: 'error',
+  });
+  return outputFiles.map(({ path, contents }) => [relative('dist', path), Buffer.from(contents)]);
+}
+
 async function workflows() {
   const { code } = await bundleWorkflowCode({
     workflowsPath: resolve('workflows/index.ts'),
@@ -96,11 +116,11 @@ async function buildId(files) {
 }
 
 async function publish(files) {
-  await mkdir('dist', { recursive: true });
+  await mkdir('dist/console/assets', { recursive: true });
   // Chunks go first, and each file is replaced whole, so a command that starts meanwhile finds all that it imports.
   const isChunk = (name) => name.startsWith('chunk-');
   for (const [name, text] of [...files].sort(([a], [b]) => isChunk(b) - isChunk(a))) {
-    await writeFile(join('dist', `${name}.new`), text, { mode: text.startsWith('#!') ? 0o755 : 0o644 });
+    await writeFile(join('dist', `${name}.new`), text, { mode: name === 'cli.js' ? 0o755 : 0o644 });
     await rename(join('dist', `${name}.new`), join('dist', name));
   }
   // A command that is following a run may yet load a chunk of the build that it started with.
@@ -111,7 +131,9 @@ async function publish(files) {
 
 try {
   const files = new Map(
-    (await Promise.all([cli(), sdk(), worker(), workflowLibrary(), payloadConverter(), workflows()])).flat(),
+    (
+      await Promise.all([cli(), sdk(), worker(), workflowLibrary(), payloadConverter(), workflows(), webConsole()])
+    ).flat(),
   );
   await publish(files.set('build-id', await buildId(files)));
 } catch (error) {

@@ -1,0 +1,172 @@
+import { ArrowUp, Check, Crosshair, Paperclip, Plus, X } from 'lucide-react';
+import { useRef, useState } from 'react';
+import { hasEnded } from '../../../domain/run.ts';
+import { count } from '../../../domain/words.ts';
+import { call } from '../../http/client.ts';
+import { accepted, newKey, useAct } from '../data/act.ts';
+import { explain } from '../data/cache.ts';
+import { useKept } from '../data/kept.ts';
+import { useMay } from '../data/session.ts';
+import { Shelf } from '../library/shelf.tsx';
+import { usePlayhead, useSelection } from '../project/focus.tsx';
+import { Button } from '../ui/button.tsx';
+import { DialogButton } from '../ui/dialog.tsx';
+import { timecode } from '../ui/format.ts';
+import { useShortcuts } from '../ui/shortcuts.ts';
+import { Notice } from '../ui/states.tsx';
+import type { Turn } from './conversation.ts';
+import { Microphone } from './microphone.tsx';
+import { type RequestOptions, RequestOptionsButton } from './request-options.tsx';
+
+const TO_START = ['Make a 15 second trailer for our bakery', 'Make an image of a harbour and put it at the start'];
+const TO_GO_ON = ['Cut the silences', 'Make it vertical', 'Add captions'];
+
+interface ComposerProps {
+  project: string;
+  conversation?: string;
+  turns: Turn[];
+  empty: boolean;
+  unsaved: boolean;
+}
+
+export function Composer({ project, conversation, turns, empty, unsaved }: ComposerProps) {
+  const [text, setText] = useKept(`request ${project}`, '');
+  const [options, setOptions] = useKept<RequestOptions>('request options', {});
+  const [refs, setRefs] = useState<{ id: string; name: string }[]>([]);
+  const [focused, setFocused] = useState(true);
+  const [{ selection }, playhead] = [useSelection(), usePlayhead()];
+  const box = useRef<HTMLTextAreaElement>(null);
+  // Sending the same words again after a lost reply finds the run that they started.
+  const key = useRef(newKey());
+  useShortcuts({ '/': () => box.current?.focus() });
+
+  const open = turns.filter(({ status }) => !hasEnded(status));
+  const running = open.find(({ status }) => status === 'running' || status === 'paused');
+  const context = {
+    project,
+    conversation,
+    refs: refs.map(({ id }) => id),
+    ...(focused && !empty && { select: selection, playhead }),
+  };
+
+  function type(next: string) {
+    key.current = newKey();
+    setText(next);
+  }
+  const { mutate, isPending, variables, error } = useAct(async (steering: Turn | undefined) => {
+    if (steering) await accepted(call('steerRun', { run: steering.run, text }));
+    else
+      await call('startRun', {
+        ...context,
+        ...options,
+        request: text,
+        queue: open.length > 0,
+        key: key.current,
+      });
+    type('');
+    setRefs([]);
+  });
+  const ready = useMay('editor') && Boolean(text.trim());
+  const send = () => ready && !isPending && mutate(undefined);
+  const detach = (id: string) => setRefs(refs.filter((each) => each.id !== id));
+
+  return (
+    <div className="composer">
+      {!text && open.length === 0 && (
+        <div className="row suggestions">
+          {(empty ? TO_START : TO_GO_ON).map((suggestion) => (
+            <button
+              key={suggestion}
+              type="button"
+              className="chip"
+              onClick={() => [type(suggestion), box.current?.focus()]}
+            >
+              {suggestion}
+            </button>
+          ))}
+        </div>
+      )}
+      {unsaved && text && (
+        <Notice tone="warn">The agent plans on the saved timeline, without your unsaved edits.</Notice>
+      )}
+      {error && <Notice tone="bad">{explain(error)}</Notice>}
+      <div className="composer-box">
+        <div className="row">
+          {!empty && (
+            <button
+              type="button"
+              className="chip focus"
+              aria-pressed={focused}
+              title="Send the selection and the playhead with the request"
+              onClick={() => setFocused(!focused)}
+            >
+              <Crosshair /> {selection.length > 0 && `${count(selection.length, 'item')} · `}
+              {timecode(playhead)}
+            </button>
+          )}
+          {refs.map(({ id, name }) => (
+            <button key={id} type="button" className="chip" aria-label={`Detach ${name}`} onClick={() => detach(id)}>
+              <span className="cut">{name}</span> <X />
+            </button>
+          ))}
+        </div>
+        <textarea
+          ref={box}
+          aria-label="Request"
+          rows={2}
+          placeholder={
+            running ? 'Steer this run, or queue a request behind it' : 'Ask for an edit, a film or an answer'
+          }
+          value={text}
+          onChange={({ target }) => type(target.value)}
+          onKeyDown={(event) => {
+            if (event.key !== 'Enter' || event.shiftKey || event.nativeEvent.isComposing) return;
+            event.preventDefault();
+            send();
+          }}
+        />
+        <div className="composer-tools">
+          <DialogButton
+            button={{ tone: 'quiet', icon: Paperclip, hint: 'Attach files', needs: 'editor' }}
+            title="Attach files to the request"
+          >
+            <Shelf>
+              {({ id, name }) => {
+                const attached = refs.some((each) => each.id === id);
+                return (
+                  <Button
+                    icon={attached ? Check : Plus}
+                    tone={attached ? 'primary' : undefined}
+                    hint={`Attach ${name}`}
+                    aria-pressed={attached}
+                    onClick={() => (attached ? detach(id) : setRefs([...refs, { id, name }]))}
+                  />
+                );
+              }}
+            </Shelf>
+          </DialogButton>
+          <RequestOptionsButton options={options} onChange={setOptions} />
+          <span className="push" />
+          <Microphone
+            context={{ ...context, budget: options.budget, run: open.find(({ status }) => status === 'asking')?.run }}
+          />
+          {running && (
+            <Button disabled={!ready} busy={isPending && Boolean(variables)} onClick={() => mutate(running)}>
+              Steer
+            </Button>
+          )}
+          <Button
+            tone="primary"
+            icon={ArrowUp}
+            needs="editor"
+            disabled={!ready}
+            busy={isPending && !variables}
+            onClick={send}
+          >
+            {open.length > 0 ? 'Queue' : 'Send'}
+          </Button>
+        </div>
+      </div>
+    </div>
+  );
+}

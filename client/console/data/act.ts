@@ -1,0 +1,63 @@
+import { useMutation } from '@tanstack/react-query';
+import { type OutputOf, resultOf } from '../../http/client.ts';
+import { refresh } from './cache.ts';
+
+/** Something that changes the server. It stays pending until the page shows the change. */
+export const useAct = <Input = void>(act: (input: Input) => unknown, onError?: (error: Error) => void) =>
+  useMutation({
+    async mutationFn(input: Input) {
+      try {
+        await act(input);
+      } catch (error) {
+        void refresh();
+        throw error;
+      }
+      await refresh();
+    },
+    onError,
+  });
+
+/** The API gives a refused decision as a result. To a person, it is an error. */
+export async function accepted(decision: Promise<{ accepted: boolean; reason: string }>): Promise<void> {
+  const verdict = await decision;
+  if (!verdict.accepted) throw new Error(verdict.reason);
+}
+
+export async function upload(file: Blob, name: string, transcribes?: string): Promise<OutputOf<'getAsset'>> {
+  const query = new URLSearchParams({ name, ...(transcribes && { transcribes }) });
+  return resultOf(await fetch(`/v1/assets?${query}`, { method: 'POST', body: file }));
+}
+
+const isSubtitles = ({ name }: File) => /\.(srt|vtt)$/i.test(name);
+const stemOf = (name: string) => name.replace(/\.[^.]*$/, '');
+
+/** Subtitles become the transcript of the file with the same name, or of the only one. */
+export async function uploadAll(files: File[]) {
+  const media = files.filter((file) => !isSubtitles(file));
+  const pairs = files.filter(isSubtitles).map((subtitles) => {
+    const spoken = media.length === 1 ? 0 : media.findIndex(({ name }) => stemOf(name) === stemOf(subtitles.name));
+    if (spoken < 0) throw new Error(`Choose ${subtitles.name} together with the video or audio that it transcribes.`);
+    return { subtitles, spoken };
+  });
+  const assets = [];
+  for (const file of media) assets.push(await upload(file, file.name));
+  for (const { subtitles, spoken } of pairs) await upload(subtitles, subtitles.name, assets[spoken]?.id);
+  return assets;
+}
+
+/** Bytes that are not UTF-8 would turn into the wrong letters, so they are refused. */
+export async function textOf(file: File): Promise<string> {
+  const bytes = await file.arrayBuffer();
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    throw new Error(`${file.name} is not UTF-8 text. Save it as UTF-8 (in a spreadsheet, "CSV UTF-8").`);
+  }
+}
+
+export function download({ url, name }: { url: string; name: string }): void {
+  Object.assign(document.createElement('a'), { href: url, download: name }).click();
+}
+
+/** Makes a repeat harmless. `randomUUID` is not there on a page served over plain HTTP. */
+export const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join('-');

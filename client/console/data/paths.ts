@@ -1,0 +1,11 @@
+import { navigate } from 'wouter/use-browser-location';
+
+export const runPath = (id: string) => `/runs/${encodeURIComponent(id)}`;
+export const recipePath = (name: string) => `/recipes/${encodeURIComponent(name)}`;
+export const schedulePath = (id: string) => `/schedules/${id}`;
+
+/** A project may be called anything, "a/b" and ".." too, so its name goes in the query. */
+export const projectPath = (name: string, more: Record<string, string> = {}) =>
+  `/project?${new URLSearchParams({ name, ...more })}`;
+
+export const openRun = ({ id }: { id: string }) => navigate(runPath(id));

@@ -1,0 +1,33 @@
+import { Download } from 'lucide-react';
+import { useState } from 'react';
+import { useRead } from '../data/read.ts';
+import type { Asset } from '../data/types.ts';
+import { Loaded } from '../ui/states.tsx';
+import { useThumbnail } from './thumbnail.tsx';
+
+export function Preview({ asset }: { asset: Asset }) {
+  const { id, kind, name } = asset;
+  // A signed address changes every hour, and a new one would restart the player.
+  const [playing, setPlaying] = useState<string>();
+  const poster = useThumbnail(kind === 'video' ? { asset: id, seconds: 1, height: 360 } : undefined);
+  const media = {
+    src: playing ?? asset.url,
+    controls: true,
+    'aria-label': name,
+    onPlay: () => setPlaying((held) => held ?? asset.url),
+  };
+  if (kind === 'image') return <img className="preview" src={asset.url} alt={name} loading="lazy" />;
+  if (kind === 'audio') return <audio {...media} preload="none" />;
+  return kind === 'video' ? <video className="preview" {...media} poster={poster} preload="none" playsInline /> : null;
+}
+
+export function AssetPreview({ id }: { id: string }) {
+  return <Loaded query={useRead('getAsset', { asset: id })}>{(asset) => <Preview key={id} asset={asset} />}</Loaded>;
+}
+
+export const DownloadLink = ({ url, name }: { url: string; name: string }) => (
+  <a className="button" href={url} download={name}>
+    <Download />
+    Download
+  </a>
+);

@@ -1,0 +1,13 @@
+import './styles/index.css';
+import { QueryClientProvider } from '@tanstack/react-query';
+import { createRoot } from 'react-dom/client';
+import { cache } from './data/cache.ts';
+import { App } from './shell/app.tsx';
+import { applyTheme } from './shell/theme.tsx';
+
+applyTheme();
+createRoot(document.getElementById('console') as HTMLElement).render(
+  <QueryClientProvider client={cache}>
+    <App />
+  </QueryClientProvider>,
+);

@@ -1,0 +1,40 @@
+import { Braces } from 'lucide-react';
+import type { RunEvent } from '../data/types.ts';
+import { DialogButton } from '../ui/dialog.tsx';
+import { Area } from '../ui/form.tsx';
+import { dateTime } from '../ui/format.ts';
+import { type Column, Table } from '../ui/table.tsx';
+import { describeEvent } from './record.ts';
+
+const Raw = ({ data }: Pick<RunEvent, 'data'>) => (
+  <Area label="As recorded" className="code" rows={16} readOnly value={JSON.stringify(data, null, 2)} />
+);
+
+const COLUMNS: Column<RunEvent>[] = [
+  {
+    name: 'Time',
+    width: 112,
+    cell: ({ at }) => (
+      <time className="muted" dateTime={at} title={dateTime(at)}>
+        {new Date(at).toLocaleTimeString('en')}
+      </time>
+    ),
+  },
+  { name: 'What happened', cell: describeEvent },
+  { name: 'Step', width: 60, minor: true, cell: ({ data }) => String(data.step ?? data.steps ?? '') },
+  { name: 'By', width: 140, minor: true, cell: ({ data }) => String(data.by ?? '') },
+  {
+    name: 'Details',
+    width: 60,
+    controls: true,
+    cell: ({ type, data }) => (
+      <DialogButton button={{ tone: 'quiet', icon: Braces, hint: 'Details' }} title={type} wide>
+        <Raw data={data} />
+      </DialogButton>
+    ),
+  },
+];
+
+export const RecordTable = ({ events }: { events: RunEvent[] }) => (
+  <Table name="Record" rows={events} columns={COLUMNS} keyOf={({ id }) => id} />
+);

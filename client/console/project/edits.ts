@@ -1,0 +1,52 @@
+import type { Item, Timeline, Track } from '../data/types.ts';
+
+/** A hand edit is a call of one of the agent's own tools. */
+export interface Edit {
+  tool: string;
+  input: Record<string, unknown>;
+}
+
+const on = (...items: Item[]) => ({ target: { by: 'ids', ids: items.map(({ id }) => id) } });
+
+export const endOf = ({ start, seconds }: Item) => start + seconds;
+
+export const itemsAmong = ({ tracks }: Timeline, ids: string[]): Item[] => {
+  const wanted = new Set(ids);
+  return tracks.flatMap(({ items }) => items.filter(({ id }) => wanted.has(id)));
+};
+
+export const remove = (items: Item[]): Edit => ({ tool: 'timeline.delete', input: on(...items) });
+
+export const split = (item: Item, atSeconds: number): Edit => ({
+  tool: 'timeline.split',
+  input: { ...on(item), atSeconds },
+});
+
+export const trim = (item: Item, edge: 'start' | 'end', seconds: number): Edit => ({
+  tool: 'timeline.trim',
+  input: { ...on(item), how: edge === 'start' ? 'dropStart' : 'dropEnd', seconds },
+});
+
+export const add = (asset: string): Edit => ({ tool: 'timeline.add', input: { source: { asset } } });
+
+const move = (item: Item, to: string, amount: number): Edit => ({
+  tool: 'timeline.move',
+  input: { ...on(item), to, amount },
+});
+
+/** Clips on the main track change their order. Anything else goes to the time that it was dropped at. */
+export function dragged(track: Track, item: Item, by: number): Edit | undefined {
+  if (track.id !== 'main') return move(item, 'time', Math.max(0, item.start + by));
+  const edge = (by > 0 ? endOf(item) : item.start) + by;
+  const place = track.items.filter((other) => other !== item && other.start + other.seconds / 2 < edge).length;
+  return place === track.items.indexOf(item) ? undefined : move(item, 'position', place + 1);
+}
+
+const NUDGE_SECONDS = 0.5;
+
+export function nudged({ tracks }: Timeline, item: Item, by: 1 | -1): Edit | undefined {
+  const clips = tracks.find(({ id }) => id === 'main')?.items ?? [];
+  const index = clips.indexOf(item);
+  if (index < 0) return move(item, 'time', Math.max(0, item.start + by * NUDGE_SECONDS));
+  return clips[index + by] && move(item, 'position', index + by + 1);
+}

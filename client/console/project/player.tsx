@@ -1,0 +1,109 @@
+import { Pause, Play } from 'lucide-react';
+import { useEffect, useRef, useState } from 'react';
+import { explain } from '../data/cache.ts';
+import { useRead } from '../data/read.ts';
+import type { Timeline } from '../data/types.ts';
+import { useThumbnail } from '../library/thumbnail.tsx';
+import { Button } from '../ui/button.tsx';
+import { timecode } from '../ui/format.ts';
+import { useShortcuts } from '../ui/shortcuts.ts';
+import { Notice } from '../ui/states.tsx';
+import { endOf } from './edits.ts';
+import { usePlayhead, useSeek } from './focus.tsx';
+
+/** The source frame under the playhead, which stands in until there is a render. */
+function Still({ timeline }: { timeline: Timeline }) {
+  const at = Math.min(usePlayhead(), timeline.seconds - 0.01);
+  const clip = timeline.tracks[0]?.items.find((item) => item.start <= at && at < endOf(item));
+  const source = clip?.source;
+  const seconds = clip && source ? Math.round((source.start + (at - clip.start) * source.speed) * 4) / 4 : 0;
+  const image = useThumbnail(source ? { asset: source.asset, seconds, height: 540 } : undefined, true);
+  return image ? <img src={image} alt="The source frame at the playhead" /> : null;
+}
+
+interface PlayerProps {
+  project: string;
+  revision: number;
+  timeline: Timeline;
+  unsaved: boolean;
+}
+
+/** It plays the real render, made on first play, so what is seen is what is exported. */
+export function Player({ project, revision, timeline, unsaved }: PlayerProps) {
+  const [playhead, seek] = [usePlayhead(), useSeek()];
+  const video = useRef<HTMLVideoElement>(null);
+  const reported = useRef<number>(undefined);
+  const [playing, setPlaying] = useState(false);
+  const render = useRead('renderProject', { project, revision }, { fixed: true, enabled: false });
+  const [broken, setBroken] = useState(false);
+  const url = unsaved || broken ? undefined : render.data?.[0]?.url;
+
+  async function toggle() {
+    if (unsaved) return;
+    if (playing) return video.current?.pause();
+    if (playhead >= timeline.seconds - 0.05) seek(0);
+    if (video.current) return video.current.play().catch(() => {});
+    if ((await render.refetch({ cancelRefetch: false })).data) [setBroken(false), setPlaying(true)];
+  }
+  useShortcuts({ ' ': toggle });
+
+  useEffect(() => {
+    if (url && video.current && playhead !== reported.current) video.current.currentTime = playhead;
+  }, [playhead, url]);
+  useEffect(() => {
+    if (!playing || !url) return;
+    video.current?.play().catch(() => setPlaying(false));
+    let frame = requestAnimationFrame(function follow() {
+      reported.current = video.current?.currentTime ?? 0;
+      seek(reported.current);
+      frame = requestAnimationFrame(follow);
+    });
+    return () => cancelAnimationFrame(frame);
+  }, [playing, url, seek]);
+
+  const standIn = unsaved ? 'Save to play your edits' : 'Source frame. Play to see it with text and effects';
+  return (
+    <section className="player" aria-label="Player">
+      <div className="stage">
+        <div
+          className="canvas"
+          style={{
+            aspectRatio: timeline.width / timeline.height,
+            width: `min(100cqw, ${(100 * timeline.width) / timeline.height}cqh)`,
+          }}
+        >
+          {url ? (
+            // biome-ignore lint/a11y/useMediaCaption: a project's captions are drawn into its picture
+            <video
+              ref={video}
+              src={url}
+              playsInline
+              onPlay={() => setPlaying(true)}
+              onPause={() => setPlaying(false)}
+              onError={() => [setBroken(true), setPlaying(false)]}
+            />
+          ) : (
+            <Still timeline={timeline} />
+          )}
+        </div>
+      </div>
+      {render.error && <Notice tone="bad">{explain(render.error)}</Notice>}
+      <div className="transport">
+        <Button
+          icon={playing ? Pause : Play}
+          hint={playing ? 'Pause' : 'Play'}
+          busy={render.isFetching}
+          disabled={unsaved}
+          onClick={toggle}
+        />
+        <span className="clock">
+          {timecode(Math.min(playhead, timeline.seconds))} <span className="muted">/ {timecode(timeline.seconds)}</span>
+        </span>
+        <small className="cut" role="status">
+          {render.isFetching ? 'Rendering…' : !url && standIn}
+        </small>
+        <small className="minor">{`${timeline.width}×${timeline.height} · ${Number(timeline.fps.toFixed(2))} fps`}</small>
+      </div>
+    </section>
+  );
+}

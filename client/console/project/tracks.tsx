@@ -1,0 +1,105 @@
+import { type RefObject, useEffect, useLayoutEffect, useState } from 'react';
+import { useMay } from '../data/session.ts';
+import type { Timeline } from '../data/types.ts';
+import { timecode } from '../ui/format.ts';
+import { useWidth } from '../ui/measure.ts';
+import { Clip } from './clip.tsx';
+import type { Edit } from './edits.ts';
+import { usePlayhead, useSeek, useSelection } from './focus.tsx';
+import { spansOf, ticksOf } from './spans.ts';
+
+const MARGIN_PIXELS = 12;
+/** The window moves in steps of this much, so that most scrolling redraws nothing. */
+const STRIDE_PIXELS = 300;
+
+interface ScrubberProps {
+  timeline: Timeline;
+  scale: number;
+  scroller: RefObject<HTMLElement | null>;
+}
+
+function Scrubber({ timeline: { seconds, fps }, scale, scroller }: ScrubberProps) {
+  const [playhead, seek] = [Math.min(usePlayhead(), seconds), useSeek()];
+  const x = playhead * scale;
+  useEffect(() => {
+    const view = scroller.current;
+    if (view && (x < view.scrollLeft || x > view.scrollLeft + view.clientWidth - MARGIN_PIXELS))
+      view.scrollLeft = x - view.clientWidth / 4;
+  }, [x, scroller]);
+  return (
+    <>
+      <input
+        type="range"
+        className="scrubber"
+        aria-label="Playhead"
+        aria-valuetext={timecode(playhead)}
+        {...{ min: 0, max: seconds, step: 1 / fps, value: playhead }}
+        onChange={({ target }) => seek(target.valueAsNumber)}
+      />
+      <i className="playhead" style={{ translate: x }} />
+    </>
+  );
+}
+
+interface TracksProps {
+  timeline: Timeline;
+  /** 1 fits the whole timeline. */
+  zoom: number;
+  onEdit(edit: Edit | undefined): void;
+}
+
+export function Tracks({ timeline, zoom, onEdit }: TracksProps) {
+  const [scroller, width] = useWidth<HTMLDivElement>();
+  const [stride, setStride] = useState(0);
+  const { selection, select } = useSelection();
+  const mayEdit = useMay('editor');
+  const scale = (Math.max(1, width - 2 * MARGIN_PIXELS) * zoom) / timeline.seconds;
+  const from = ((stride - 1) * STRIDE_PIXELS) / scale;
+  const to = Math.min(timeline.seconds, ((stride + 2) * STRIDE_PIXELS + width) / scale);
+  const follow = () => setStride(Math.floor((scroller.current?.scrollLeft ?? 0) / STRIDE_PIXELS));
+  useLayoutEffect(follow);
+
+  const selected = new Set(selection);
+  function choose(ids: string[], adding: boolean) {
+    if (!adding) return select(ids);
+    select(
+      ids.every((id) => selected.has(id))
+        ? selection.filter((id) => !ids.includes(id))
+        : [...new Set([...selection, ...ids])],
+    );
+  }
+
+  return (
+    <div className="tracks" ref={scroller} onScroll={follow}>
+      <div className="tracks-inner" style={{ width: timeline.seconds * scale, marginInline: MARGIN_PIXELS }}>
+        <div className="ruler" aria-hidden>
+          {ticksOf(Math.min(from, to), to, scale).map((at) => (
+            <span key={at} style={{ left: at * scale }}>
+              {timecode(at).replace(/\.0$/, '')}
+            </span>
+          ))}
+          {timeline.markers.map(
+            ({ label, at }) =>
+              at >= from && at <= to && <b key={`${at} ${label}`} title={label} style={{ left: at * scale }} />,
+          )}
+        </div>
+        <Scrubber timeline={timeline} scale={scale} scroller={scroller} />
+        {timeline.tracks
+          .filter(({ items }) => items.length > 0)
+          .map((track) => (
+            <fieldset key={track.id} className="track" data-kind={track.kind} aria-label={`Track ${track.name}`}>
+              {spansOf(track.items, from, to, scale).map((span) => (
+                <Clip
+                  key={span.first.id}
+                  {...{ track, span, scale }}
+                  selected={span.items.some(({ id }) => selected.has(id))}
+                  onSelect={choose}
+                  onEdit={mayEdit ? onEdit : undefined}
+                />
+              ))}
+            </fieldset>
+          ))}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,40 @@
+import { useId } from 'react';
+import { useRead } from '../data/read.ts';
+import type { Recipe } from '../data/types.ts';
+import { Field, type Values } from '../ui/form.tsx';
+import { label } from '../ui/format.ts';
+
+/** A slot left empty takes its default, or its row's value. */
+export const slotsIn = (values: Values, { slots }: Recipe) =>
+  Object.fromEntries(
+    slots.map(({ name }) => [name, values.text(`slot ${name}`)] as const).filter(([, value]) => value),
+  );
+
+export const RowsField = ({ help, required }: { help: string; required?: boolean }) => (
+  <Field label="Rows (CSV)" name="rows" type="file" accept=".csv,.tsv,.txt" help={help} required={required} />
+);
+
+export function SlotFields({ recipe: { slots } }: { recipe: Recipe }) {
+  const library = useId();
+  const assets = useRead('listAssets', { limit: 200 }, { enabled: slots.some(({ type }) => type === 'media') }).data;
+  return (
+    <>
+      {slots.map(({ name, type, description, default: usual }) => (
+        <Field
+          key={name}
+          label={label(name)}
+          name={`slot ${name}`}
+          help={description}
+          placeholder={String(usual ?? (type === 'media' ? 'A file in the library' : ''))}
+          {...(type === 'number' && { type, step: 'any' })}
+          list={type === 'media' ? library : undefined}
+        />
+      ))}
+      <datalist id={library}>
+        {assets?.map(({ id, name }) => (
+          <option key={id} value={name} />
+        ))}
+      </datalist>
+    </>
+  );
+}

@@ -1,0 +1,78 @@
+import { useState } from 'react';
+import { count } from '../../../domain/words.ts';
+import type { Plan, Run } from '../data/types.ts';
+import { dollars, number } from '../ui/format.ts';
+import { Switch } from '../ui/page.tsx';
+import { Notice } from '../ui/states.tsx';
+import { BeforeAfter } from './before-after.tsx';
+import { Decision } from './decision.tsx';
+import { Steps } from './steps.tsx';
+
+function Cost({ plan: { cost, dollars: money } }: { plan: Plan }) {
+  const ranged = cost.low !== cost.high;
+  const inDollars = ranged ? `${dollars(money.low)} to ${dollars(money.high)}` : dollars(money.high);
+  return (
+    <p className="cost">
+      <strong>{cost.high === 0 ? 'Free' : `${ranged ? 'About ' : ''}${count(cost.expected, 'credit')}`}</strong>
+      {ranged && <span>{`${number(cost.low)} at least, ${number(cost.high)} at most`}</span>}
+      {cost.high > 0 && <span>{money.high > 0 ? inDollars : 'Drafts, so no real money'}</span>}
+    </p>
+  );
+}
+
+export const Remarks = ({ tone, of }: { tone: 'info' | 'warn' | 'bad'; of: string[] }) =>
+  [...new Set(of)].map((line) => (
+    <Notice key={line} tone={tone}>
+      {line}
+    </Notice>
+  ));
+
+function Choice({ run, plan }: { run: Run; plan: Plan }) {
+  const [skipped, setSkipped] = useState<number[]>([]);
+  const toggle = (step: number) =>
+    setSkipped(skipped.includes(step) ? skipped.filter((each) => each !== step) : [...skipped, step]);
+  return (
+    <>
+      <p className="plan-summary">{plan.summary}</p>
+      <BeforeAfter run={run.id} plan={plan} />
+      <Steps steps={plan.steps} proposed skipped={skipped} onToggle={plan.steps.length > 1 ? toggle : undefined} />
+      {skipped.length > 0 && (
+        <Notice tone="info">
+          Steps that depend on an unticked one are dropped too. The figures are for the whole plan.
+        </Notice>
+      )}
+      <Remarks tone="bad" of={plan.blockers} />
+      <Remarks tone="warn" of={plan.flags} />
+      <Remarks tone="info" of={plan.notes} />
+      <Cost plan={plan} />
+      <Decision run={run.id} plan={plan} skipped={skipped} />
+    </>
+  );
+}
+
+/** Ticks belong to one plan's hash, so a plan that changes has to be confirmed afresh. */
+export function PlanCard({ run, first }: { run: Run; first: Plan }) {
+  const plans = [first, ...run.alternatives];
+  const [chosen, choose] = useState(first.hash);
+  const plan = plans.find(({ hash }) => hash === chosen) ?? first;
+  return (
+    <section className="card plan" aria-label="Plan">
+      <div className="spread">
+        {plans.length > 1 ? (
+          <Switch
+            name="Alternatives"
+            of={Object.fromEntries(plans.map(({ hash, label }) => [hash, label]))}
+            value={plan.hash}
+            onChange={choose}
+          />
+        ) : (
+          <strong className="eyebrow">Plan</strong>
+        )}
+        <small title={plan.hash}>
+          {plan.planner === 'offline' ? 'Offline planner' : 'Planned by a model'} · <code>{plan.hash.slice(0, 7)}</code>
+        </small>
+      </div>
+      <Choice key={plan.hash} run={run} plan={plan} />
+    </section>
+  );
+}

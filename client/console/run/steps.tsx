@@ -1,0 +1,80 @@
+import { count } from '../../../domain/words.ts';
+import type { Step } from '../data/types.ts';
+import { duration, label, timecode } from '../ui/format.ts';
+import { Status } from '../ui/status.tsx';
+
+function detailsOf({ range, purchase, post }: Step): string {
+  return [
+    range && `${timecode(range.start)}–${timecode(range.end)}`,
+    purchase?.model,
+    purchase?.seconds && duration(purchase.seconds),
+    purchase?.width && `${purchase.width}×${purchase.height}`,
+    post && `${post.account}, ${post.visibility}`,
+  ]
+    .filter(Boolean)
+    .map((each) => ` · ${each}`)
+    .join('');
+}
+
+function priceOf({ cost: { low, high }, spent }: Step, proposed?: boolean): string {
+  if (!proposed) return spent ? count(spent, 'credit') : '';
+  return high === 0 ? '' : `${low === high ? '' : `${low}–`}${count(high, 'credit')}`;
+}
+
+function Proposal({ step }: { step: Step }) {
+  const { tool, risk, chained, purchase, post, why, words } = step;
+  return (
+    <>
+      <small>
+        <code>{tool}</code>
+        {detailsOf(step)}
+        {(risk === 'removes' || risk === 'publishes') && (
+          <span className="tag" data-tone="warn">
+            {label(risk)}
+          </span>
+        )}
+        {purchase?.draft && <span className="tag">Draft</span>}
+        {chained && <span className="tag">Waits on a generation</span>}
+      </small>
+      {post && <blockquote>{[post.text, post.description].filter(Boolean).join('\n')}</blockquote>}
+      <small>
+        {why}
+        {words && !why.includes(words) && <q>{words}</q>}
+      </small>
+    </>
+  );
+}
+
+interface StepsProps {
+  steps: Step[];
+  /** On a card, with prices and reasons; otherwise with how each stands. */
+  proposed?: boolean;
+  skipped?: number[];
+  onToggle?(step: number): void;
+}
+
+export function Steps({ steps, proposed, skipped, onToggle }: StepsProps) {
+  return (
+    <ol className="steps" aria-label="Steps">
+      {steps.map((step) => (
+        <li key={step.number} data-skipped={skipped?.includes(step.number)}>
+          {onToggle ? (
+            <input
+              type="checkbox"
+              aria-label={`Run step ${step.number}`}
+              checked={!skipped?.includes(step.number)}
+              onChange={() => onToggle(step.number)}
+            />
+          ) : (
+            <Status of={step.status} bare />
+          )}
+          <div>
+            <span className="step-change">{step.risk === 'reads' ? 'Look it up' : step.change}</span>
+            {proposed && <Proposal step={step} />}
+          </div>
+          <small className="figure">{priceOf(step, proposed)}</small>
+        </li>
+      ))}
+    </ol>
+  );
+}

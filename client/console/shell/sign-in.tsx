@@ -1,0 +1,30 @@
+import { call } from '../../http/client.ts';
+import { Field, Form, type Values } from '../ui/form.tsx';
+import { Notice } from '../ui/states.tsx';
+
+/** The key is swapped for a cookie that scripts cannot read, and is not kept. */
+async function signIn(values: Values): Promise<void> {
+  const headers = { Authorization: `Bearer ${values.text('key')}` };
+  const { url } = await call('createSignInLink', {}, { headers });
+  await fetch(new URL(url, location.href).pathname);
+}
+
+export function SignIn() {
+  return (
+    <main className="gate">
+      <div className="stack">
+        <img src="/assets/icon.svg" alt="" width={36} height={36} />
+        <h1>Sign in to Greenlight</h1>
+        <p className="muted">
+          Open the one-time link that <code>greenlight up</code> prints, or paste an API key.
+        </p>
+        {new URLSearchParams(location.search).get('sign-in') === 'expired' && (
+          <Notice tone="warn">That link has expired, or was already used.</Notice>
+        )}
+        <Form submit="Sign in" act={signIn}>
+          <Field label="API key" name="key" type="password" placeholder="gl_key_…" pattern="\s*[!-~]+\s*" required />
+        </Form>
+      </div>
+    </main>
+  );
+}

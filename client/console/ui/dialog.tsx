@@ -1,0 +1,61 @@
+import { X } from 'lucide-react';
+import { type ReactNode, useEffect, useId, useRef, useState } from 'react';
+import { createPortal } from 'react-dom';
+import { Button, type ButtonProps } from './button.tsx';
+import { Closing, Form, type FormProps } from './form.tsx';
+
+interface DialogProps {
+  title: string;
+  wide?: boolean;
+  onClose(): void;
+  children: ReactNode;
+}
+
+/** The browser's own modal, which traps the keyboard and gives its place back. */
+export function Dialog({ title, wide, onClose, children }: DialogProps) {
+  const dialog = useRef<HTMLDialogElement>(null);
+  const id = useId();
+  const close = () => dialog.current?.close();
+  useEffect(() => {
+    dialog.current?.showModal();
+    dialog.current?.querySelector<HTMLElement>('input, textarea, select')?.focus();
+  }, []);
+  return createPortal(
+    <dialog
+      ref={dialog}
+      aria-labelledby={id}
+      data-wide={wide}
+      onClose={(event) => event.target === dialog.current && onClose()}
+    >
+      <div className="dialog-head">
+        <h2 id={id}>{title}</h2>
+        <Button tone="quiet" icon={X} hint="Close" onClick={close} />
+      </div>
+      <Closing value={close}>{children}</Closing>
+    </dialog>,
+    document.body,
+  );
+}
+
+interface OpenerProps extends Omit<DialogProps, 'onClose'> {
+  button: ButtonProps;
+}
+
+export function DialogButton({ button, ...dialog }: OpenerProps) {
+  const [open, setOpen] = useState(false);
+  return (
+    <>
+      <Button aria-haspopup="dialog" {...button} onClick={() => setOpen(true)} />
+      {open && <Dialog {...dialog} onClose={() => setOpen(false)} />}
+    </>
+  );
+}
+
+/** A button that asks for details, or only whether one is sure, before it acts. */
+export function FormButton({ button, title, wide, needs, ...form }: Omit<OpenerProps, 'children'> & FormProps) {
+  return (
+    <DialogButton button={{ ...button, needs }} title={title} wide={wide}>
+      <Form {...form} />
+    </DialogButton>
+  );
+}

@@ -1,0 +1,42 @@
+export const number = (amount: number) => amount.toLocaleString('en');
+
+export const dollars = (amount: number) => amount.toLocaleString('en', { style: 'currency', currency: 'USD' });
+
+export const label = (word: string) => word.replaceAll('_', ' ').replace(/^./, (first) => first.toUpperCase());
+
+export const dateTime = (at: string) => new Date(at).toLocaleString('en', { dateStyle: 'medium', timeStyle: 'short' });
+
+/** A place on a timeline: 1:05.3. */
+export function timecode(seconds: number): string {
+  const tenths = Math.round(seconds * 10);
+  return `${Math.floor(tenths / 600)}:${((tenths % 600) / 10).toFixed(1).padStart(4, '0')}`;
+}
+
+export function duration(seconds: number): string {
+  if (seconds < 59.95) return `${Number(seconds.toFixed(1))} s`;
+  const whole = Math.round(seconds);
+  if (whole < 3600) return `${Math.floor(whole / 60)} min ${whole % 60} s`;
+  const hours = Math.floor(whole / 3600);
+  return hours < 48 ? `${hours} h ${Math.floor((whole % 3600) / 60)} min` : `${Math.floor(hours / 24)} days`;
+}
+
+/** Up to now, if it has not ended. */
+export const elapsed = (from: string, to: string | null) =>
+  duration(Math.max(0, (to ? Date.parse(to) : Date.now()) - Date.parse(from)) / 1000);
+
+const RELATIVE = new Intl.RelativeTimeFormat('en', { style: 'narrow' });
+const UNITS = [
+  ['day', 86_400],
+  ['hour', 3600],
+  ['minute', 60],
+] as const;
+
+export function relative(at: string): string {
+  const seconds = (Date.parse(at) - Date.now()) / 1000;
+  const [unit, size] = UNITS.find(([, each]) => Math.abs(seconds) >= each) ?? [];
+  if (unit && size) return RELATIVE.format(Math.trunc(seconds / size), unit);
+  return seconds > 5 ? 'in under a minute' : 'just now';
+}
+
+/** The API's advice ends with a command for a terminal, where the console has a button. */
+export const withoutCommand = (advice: string) => advice.replace(/(?<=^|\. )[^.]*: greenlight [a-z].*$/, '').trim();

@@ -1,0 +1,46 @@
+import { type ReactNode, useEffect } from 'react';
+import { useRowsInView, useWidth } from './measure.ts';
+
+const [GAP, PICTURE] = [12, 9 / 16];
+
+interface GridProps<Cell> {
+  name: string;
+  cells: Cell[];
+  /** The height of a card below its picture. */
+  caption: number;
+  keyOf(cell: Cell): string | number;
+  more?(): void;
+  children(cell: Cell): ReactNode;
+}
+
+function Rows<Cell>({
+  name,
+  cells,
+  keyOf,
+  more,
+  children,
+  columns,
+  height,
+}: GridProps<Cell> & { columns: number; height: number }) {
+  const rows = Math.ceil(cells.length / columns);
+  const { ref, from, to, above, below } = useRowsInView<HTMLUListElement>(rows, height + GAP, 1);
+  useEffect(() => {
+    if (to >= rows) more?.();
+  }, [to, rows, more]);
+  const layout = { gridTemplateColumns: `repeat(${columns}, minmax(0, 1fr))`, gridAutoRows: height, gap: GAP };
+  return (
+    <ul ref={ref} className="grid" aria-label={name} style={{ ...layout, paddingTop: above, paddingBottom: below }}>
+      {cells.slice(from * columns, to * columns).map((cell) => (
+        <li key={keyOf(cell)}>{children(cell)}</li>
+      ))}
+    </ul>
+  );
+}
+
+/** Cards with a picture. Only the rows near the window are in the page. */
+export function Grid<Cell>(props: GridProps<Cell>) {
+  const [ref, width] = useWidth<HTMLDivElement>();
+  const columns = Math.max(2, Math.floor(width / 220));
+  const height = Math.round(((width + GAP) / columns - GAP) * PICTURE) + props.caption;
+  return <div ref={ref}>{width > 0 && <Rows key={height} {...props} columns={columns} height={height} />}</div>;
+}

@@ -1,0 +1,113 @@
+import { ChevronRight } from 'lucide-react';
+import { type ReactNode, useEffect } from 'react';
+import { Link, useLocation } from 'wouter';
+
+interface PageProps {
+  title: string;
+  /** The page above this one. */
+  under?: [path: string, title: string];
+  beside?: ReactNode;
+  actions?: ReactNode;
+  layout?: 'full' | 'padded' | 'narrow';
+  children: ReactNode;
+}
+
+export function Page({ title, under, beside, actions, layout = 'full', children }: PageProps) {
+  useEffect(() => {
+    document.title = `${title} · Greenlight`;
+  }, [title]);
+  return (
+    <>
+      <header className="page-head">
+        <div className="page-title">
+          {under && (
+            <>
+              <Link href={under[0]}>{under[1]}</Link>
+              <ChevronRight />
+            </>
+          )}
+          <h1>{title}</h1>
+          {beside}
+        </div>
+        {actions && <div className="row">{actions}</div>}
+      </header>
+      <div className="page-body" data-layout={layout}>
+        {children}
+      </div>
+    </>
+  );
+}
+
+export function Section({
+  title,
+  about,
+  action,
+  children,
+}: {
+  title: string;
+  about?: string;
+  action?: ReactNode;
+  children?: ReactNode;
+}) {
+  return (
+    <section className="section">
+      <div className="section-head">
+        <div>
+          <h2>{title}</h2>
+          {about && <p>{about}</p>}
+        </div>
+        {action && <div className="row">{action}</div>}
+      </div>
+      {children}
+    </section>
+  );
+}
+
+/** Links to the parts of a page, by path. */
+export function Tabs({ name, of }: { name: string; of: Record<string, string> }) {
+  const [here] = useLocation();
+  return (
+    <nav className="tabs" aria-label={name}>
+      {Object.entries(of).map(([path, text]) => (
+        <Link key={path} href={path} aria-current={here === path ? 'page' : undefined}>
+          {text}
+        </Link>
+      ))}
+    </nav>
+  );
+}
+
+interface SwitchProps<Value extends string> {
+  name: string;
+  of: Record<Value, string>;
+  value: Value;
+  onChange(value: NoInfer<Value>): void;
+}
+
+export function Switch<Value extends string>({ name, of, value, onChange }: SwitchProps<Value>) {
+  return (
+    <fieldset className="switch" aria-label={name}>
+      {(Object.keys(of) as Value[]).map((each) => (
+        <button key={each} type="button" aria-pressed={each === value} onClick={() => onChange(each)}>
+          {of[each]}
+        </button>
+      ))}
+    </fieldset>
+  );
+}
+
+/** Named values; those that are missing are left out. `figures` shows them as large tiles. */
+export function Facts({ of, figures }: { of: Record<string, ReactNode>; figures?: boolean }) {
+  return (
+    <dl className={figures ? 'figures' : 'facts'}>
+      {Object.entries(of).map(([name, value]) =>
+        value || value === 0 ? (
+          <div key={name}>
+            <dt>{name}</dt>
+            <dd>{value}</dd>
+          </div>
+        ) : null,
+      )}
+    </dl>
+  );
+}

@@ -1,0 +1,26 @@
+import { useEffect, useEffectEvent } from 'react';
+
+/** By `KeyboardEvent.key`, with "mod+" for Ctrl or Cmd. Plain keys are ignored while typing, and all in a dialog. */
+export function useShortcuts(shortcuts: Record<string, ((event: KeyboardEvent) => unknown) | undefined>): void {
+  const onKey = useEffectEvent((event: KeyboardEvent) => {
+    const target = event.target as HTMLElement;
+    const modified = event.ctrlKey || event.metaKey;
+    const typing = target.closest('input, textarea, select, video, audio') && !(modified && event.key === 'k');
+    const pressing = event.key === ' ' && target.closest('button, summary');
+    if (typing || pressing || event.altKey || document.querySelector('dialog[open]')) return;
+    const shortcut = shortcuts[`${modified ? 'mod+' : ''}${event.key}`];
+    if (!shortcut) return;
+    event.preventDefault();
+    shortcut(event);
+  });
+  useEffect(() => {
+    window.addEventListener('keydown', onKey);
+    return () => window.removeEventListener('keydown', onKey);
+  }, []);
+}
+
+/** Moves the keyboard to the next or the last row of the list in view. */
+export function focusRow(by: 1 | -1, within: ParentNode = document): void {
+  const rows = [...within.querySelectorAll<HTMLElement>('[data-row]')];
+  rows[Math.max(0, rows.indexOf(document.activeElement as HTMLElement) + by)]?.focus();
+}
