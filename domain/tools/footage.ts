@@ -29,6 +29,7 @@ const silences = defineTool({
   examples: ['cut the silences', 'take out the pauses longer than 1 second'],
   effect({ target, minSeconds, paddingSeconds = usualPadding(minSeconds) }, scene) {
     const { timeline } = scene;
+    if (itemsOf(timeline).length === 0) refuse('The timeline is empty: there are no pauses to cut.');
     const voices = audible(itemsOf(timeline), scene).filter((item) => !isDucked(item));
     const onMain = audible(mainItems(timeline), scene);
     const targets = target ? audible(scene.items(target), scene) : onMain.length ? onMain : voices;

@@ -131,6 +131,10 @@ test.each([
   expect(durationOf(room.timeline)).toBe(toTicks(6));
 });
 
+test('an empty timeline is refused', async () => {
+  await expect(openCuttingRoom(kit).run('silences')).rejects.toThrow('The timeline is empty');
+});
+
 test('no cut touches padded speech, and every cut is whole frames, at any rate, trim and speed', () => {
   const range = fc.tuple(fc.integer({ min: 0, max: 30_000 }), fc.integer({ min: 1, max: 2000 }));
   const property = fc.property(
