@@ -72,7 +72,16 @@ export const speakRequest = defineOperation({
   route: 'POST /voice',
   rate: 'plans',
   input: startRun.input
-    .pick({ project: true, media: true, refs: true, select: true, playhead: true, budget: true, metadata: true })
+    .pick({
+      project: true,
+      conversation: true,
+      media: true,
+      refs: true,
+      select: true,
+      playhead: true,
+      budget: true,
+      metadata: true,
+    })
     .extend({
       /** A recording in the library. */
       audio: assetId,

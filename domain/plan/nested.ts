@@ -2,6 +2,7 @@ import { Refusal } from '../errors.ts';
 import type { AnalysisRequest } from '../footage/analysis.ts';
 import { addCosts, type Cost, NO_COST } from '../generation/models.ts';
 import { derivedId, hashOf } from '../hash.ts';
+import { accountLabel } from '../publishing/limits.ts';
 import type { PricedRecipe, PricedRow, RecipeOrder } from '../recipes/order.ts';
 import { fillSlots, type SavedRecipe, stepsOf } from '../recipes/recipe.ts';
 import { EMPTY_TIMELINE } from '../timeline/timeline.ts';
@@ -73,7 +74,9 @@ export function rehearseRecipe(order: RecipeOrder, number: number, world: World,
   };
 }
 
+/** What a row may not swap once its card is approved: the models that it buys from, and the account that it posts to. */
 export function modelsOf({ effect }: Step): string[] {
+  if (effect.kind === 'publish') return [`the ${accountLabel(effect.order.account)}`];
   if (effect.kind === 'buy') return [effect.order.model];
   if (effect.kind === 'recipe') return effect.priced.models;
   if (effect.kind !== 'film') return [];

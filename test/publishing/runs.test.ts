@@ -105,3 +105,22 @@ test('an account belongs to its workspace, and disconnecting it stops a confirme
   expect((await reply(greenlight, run, 1)).failure.reason).toContain('was disconnected');
   expect(remote.posts).toEqual([]);
 });
+
+test('each row of a recipe posts its own video, and only to the account that the card showed', async () => {
+  const { greenlight, remote } = await connected();
+  const steps = [
+    { tool: 'timeline.text', input: { text: '{{dish}}', seconds: 0.2 } },
+    { tool: 'publish.post', input: { text: '{{dish}}' } },
+  ];
+  await greenlight.addRecipe({ yaml: JSON.stringify({ name: 'menu', slots: { dish: {} }, steps }) });
+  const card = async (dish) => greenlight.rest(await greenlight.startRun({ recipe: 'menu', slots: { dish } }));
+  const [soup, cake] = [await card('Soup'), await card('Cake')];
+  expect(soup.plan.confirmations.join()).toContain(remote.name);
+  expect((await greenlight.carryOut(soup)).status).toBe('completed');
+
+  const other = double.addAccount('youtube');
+  await greenlight.disconnectAccount({ platform: 'youtube' });
+  await greenlight.connectAccount(other.credentials);
+  expect((await greenlight.carryOut(cake)).failure.reason).toContain('not on the approved card');
+  expect([remote, other].map(({ posts }) => posts.map(({ title }) => title))).toEqual([['Soup'], []]);
+});

@@ -116,6 +116,11 @@ const SCENES = {
     const media = await imported(await kit.video('tall.mp4', { seconds: 4, size: '360x640' }));
     await approve(await plan({ request: "post it to TikTok saying 'Hello'", media }));
   },
+  async voice() {
+    writeFileSync(kit.pathOf('said.vtt'), 'WEBVTT\n\n00:00.000 --> 00:01.000\nApprove it.\n');
+    const [{ id: audio }] = await user.importFiles({ paths: [await kit.audio('said.wav'), kit.pathOf('said.vtt')] });
+    await user.speakRequest({ audio });
+  },
   async webhook() {
     const receiver = createServer((_, response) => response.end()).listen(0, '127.0.0.1');
     await once(receiver, 'listening');
