@@ -120,6 +120,7 @@ export function connectTo(remote: Remote): Greenlight {
     importFiles: ({ paths }) => upload(line, paths),
     exportRun: ({ out, ...input }) => save(line, out, (format) => server.renderRun({ ...input, format })),
     exportProject: ({ out, ...input }) => save(line, out, (format) => server.renderProject({ ...input, format })),
+    saveReply: ({ asset, out }) => save(line, out, async () => [{ ...(await server.getAsset({ asset })), asset }]),
     // A server waits only so long in one call.
     async waitForRun({ seconds = Infinity, ...input }) {
       for (const until = Date.now() + seconds * 1000; ; ) {

@@ -1,8 +1,7 @@
-import { copyFile } from 'node:fs/promises';
 import type { Command } from 'commander';
 import { Refusal } from '../../domain/errors.ts';
 import { quoted } from '../../domain/words.ts';
-import { extensionOf, replaceFile, requireWritable } from '../out-file.ts';
+import { extensionOf, requireWritable } from '../out-file.ts';
 import { cardLines, outcomeLines } from './card.ts';
 import { bold, EXIT, print } from './output.ts';
 import { collect, number, withGreenlight } from './session.ts';
@@ -29,7 +28,7 @@ async function say(file: string, { media = [], ref = [], out, ...options }: Opti
         media: await idsOf(...media),
         refs: await idsOf(...ref),
       });
-      if (out) await replaceFile(out, (temporary) => copyFile(spoken.reply.path, temporary));
+      if (out) await greenlight.saveReply({ asset: spoken.reply.asset, out });
       const { heard, run } = spoken;
       const reply = { ...spoken.reply, path: out ?? spoken.reply.path };
       print({ heard, run, reply }, () => [

@@ -40,7 +40,7 @@ import * as tenancy from './tenancy.ts';
 import { getThumbnail } from './thumbnails.ts';
 import * as timelines from './timelines.ts';
 import * as trace from './trace.ts';
-import { readBack, speakRequest } from './voice.ts';
+import { readBack, saveReply, speakRequest } from './voice.ts';
 import * as webhooks from './webhooks.ts';
 
 /** Everything that a user can do. The SDK's methods are these, and the CLI calls them. */
@@ -64,5 +64,5 @@ export const OPERATIONS = {
   ...{ connectAccount, listAccounts, disconnectAccount },
   ...{ steerRun, ...conversations, giveFeedback, listFeedback, deleteFeedback },
   ...{ listPlugins, installPlugin, removePlugin },
-  ...{ speakRequest, readBack },
+  ...{ speakRequest, readBack, saveReply },
 };

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { copyFile } from 'node:fs/promises';
 import { z } from 'zod';
 import type { Asset } from '../../domain/asset.ts';
 import { Refusal } from '../../domain/errors.ts';
@@ -9,6 +10,7 @@ import { FAULT_TYPE } from '../../domain/run.ts';
 import { toSeconds } from '../../domain/time.ts';
 import { quoted } from '../../domain/words.ts';
 import { getAssets } from '../../store/assets.ts';
+import { extensionOf, replaceFile, requireWritable } from '../out-file.ts';
 import { answerQuestion } from './decisions.ts';
 import { type Caller, defineOperation } from './operation.ts';
 import { ownRun, viewRun } from './run-view.ts';
@@ -103,6 +105,23 @@ export const speakRequest = defineOperation({
     if (!begun) return { heard, run: shown, reply: await aloud(caller, CANNOT_APPROVE) };
     const run = await waitForRun.handle({ run: begun.id }, caller);
     return { heard, run, reply: await aloud(caller, spokenReply(run)) };
+  },
+});
+
+export const saveReply = defineOperation({
+  summary: 'Write a spoken reply to a .wav file.',
+  role: 'viewer',
+  local: true,
+  input: z.strictObject({ asset: assetId, out: z.string().min(1) }),
+  output: runView.shape.outputs,
+  async handle({ asset, out }, caller) {
+    const { name, file } = await assetOf(caller, asset);
+    if ([file, out].some((path) => extensionOf(path) !== 'wav'))
+      throw new Refusal('bad_input', 'A spoken reply is a .wav file.');
+    await requireWritable(out);
+    const stored = await caller.storage.pathOf(file);
+    await replaceFile(out, (temporary) => copyFile(stored, temporary));
+    return [{ path: out, asset, name }];
   },
 });
 

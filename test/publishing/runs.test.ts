@@ -113,7 +113,7 @@ test('each row of a recipe posts its own video, and only to the account that the
     { tool: 'publish.post', input: { text: '{{dish}}' } },
   ];
   await greenlight.addRecipe({ yaml: JSON.stringify({ name: 'menu', slots: { dish: {} }, steps }) });
-  const card = async (dish) => greenlight.rest(await greenlight.startRun({ recipe: 'menu', slots: { dish } }));
+  const card = async (dish) => greenlight.rest(await greenlight.startRun({ recipe: 'menu', rows: `dish\n${dish}` }));
   const [soup, cake] = [await card('Soup'), await card('Cake')];
   expect(soup.plan.confirmations.join()).toContain(remote.name);
   expect((await greenlight.carryOut(soup)).status).toBe('completed');

@@ -50,7 +50,8 @@ test('a spoken request is planned, and its summary, steps and cost are read back
     /^Delete "blue.mp4".*minus 2 seconds.* That is 2 steps\. It costs \d+ credits?, in drafts/,
   );
   expect((await kit.samples(reply.path)).length / 48_000).toBeGreaterThan(8);
-  expect((await kit.loudness(reply.path)).lufs).toBeGreaterThan(-30);
+  const [saved] = await greenlight.saveReply({ asset: reply.asset, out: kit.pathOf('reply.wav') });
+  expect((await kit.loudness(saved.path)).lufs).toBeGreaterThan(-30);
   expect(await greenlight.getCredits()).toEqual({ available: 1000, held: 0, spent: 0 });
 });
 
