@@ -19,7 +19,7 @@ function sayable(text: string): string {
     .replace(/\(-(?=\d)/g, '(minus ')
     .replace(/\(\+(?=\d)/g, '(plus ')
     .replace(/(?<=\d) s\b/g, ' seconds')
-    .replace(/(?<=\d)×(?=\d)/g, ' by ')
+    .replace(/(?<=\d)[×x](?=\d)/g, ' by ')
     .replace(/ \((.*?)\)/g, ', $1')
     .replaceAll('`', '');
   return /[.?!]$/.test(said) ? said : `${said}.`;
