@@ -3,6 +3,7 @@ import { Webhook } from 'standardwebhooks';
 import { messageOf } from '../../domain/errors.ts';
 import { slackMessage } from '../../domain/webhooks.ts';
 import { fetchGuarded } from '../../store/media/transfer.ts';
+import { openVault } from '../../store/vault.ts';
 import { type Delivery, newDeliveries, noteAttempt, noteSending, openDelivery } from '../../store/webhooks.ts';
 import type { Services } from '../services.ts';
 
@@ -21,7 +22,8 @@ export async function relayDeliveries({ db, temporal, taskQueue }: Services): Pr
   }
 }
 
-async function post(id: string, delivery: Delivery, publicUrl = delivery.origin): Promise<number> {
+async function post(id: string, delivery: Delivery, env: Services['env']): Promise<number> {
+  const publicUrl = env.GREENLIGHT_PUBLIC_URL || delivery.origin;
   const { url, type, data, at, format, secret, allowPrivate } = delivery;
   const link = publicUrl ? new URL(`/runs/${data.run}`, publicUrl).href : null;
   const announcement = { type, timestamp: at.toISOString(), data: { ...data, link } };
@@ -33,7 +35,7 @@ async function post(id: string, delivery: Delivery, publicUrl = delivery.origin)
       'content-type': 'application/json',
       'webhook-id': id,
       'webhook-timestamp': `${Math.floor(now.getTime() / 1000)}`,
-      'webhook-signature': new Webhook(secret).sign(id, now, body),
+      'webhook-signature': new Webhook(openVault(env).open<string>(url, secret)).sign(id, now, body),
     },
   });
   await response.body?.cancel();
@@ -44,7 +46,7 @@ async function post(id: string, delivery: Delivery, publicUrl = delivery.origin)
 export async function sendWebhook({ db, env }: Services, input: { delivery: string; last: boolean }): Promise<boolean> {
   const delivery = await openDelivery(db, input.delivery);
   if (!delivery) return false;
-  const { status, problem } = await post(input.delivery, delivery, env.GREENLIGHT_PUBLIC_URL || undefined).then(
+  const { status, problem } = await post(input.delivery, delivery, env).then(
     (status) => ({ status, problem: status < 300 ? null : `The receiver answered with status ${status}.` }),
     (error) => ({ status: 0, problem: messageOf(error) }),
   );

@@ -4,6 +4,7 @@ import { Refusal } from '../../domain/errors.ts';
 import { requireWithin } from '../../domain/limits.ts';
 import { WEBHOOK_EVENTS } from '../../domain/webhooks.ts';
 import { quoted } from '../../domain/words.ts';
+import { openVault } from '../../store/vault.ts';
 import * as store from '../../store/webhooks.ts';
 import { requireHost } from './host.ts';
 import { type Caller, defineOperation } from './operation.ts';
@@ -66,7 +67,11 @@ export const createWebhook = defineOperation({
     requireWithin((await store.webhooksOf(db, workspace)).length + 1, MOST_WEBHOOKS, 'Webhooks in a workspace');
     const webhook = { ...input, id: `hook_${randomBytes(8).toString('hex')}`, gone: false };
     const secret = `whsec_${randomBytes(32).toString('base64')}`;
-    await store.addWebhook(db, workspace, { ...webhook, secret, origin: remote?.origin ?? env.GREENLIGHT_PUBLIC_URL });
+    await store.addWebhook(db, workspace, {
+      ...webhook,
+      secret: openVault(env).seal(webhook.url, secret),
+      origin: remote?.origin ?? env.GREENLIGHT_PUBLIC_URL,
+    });
     return { ...toView(webhook), secret };
   },
 });

@@ -2,6 +2,7 @@ create table webhooks (
   id text primary key,
   workspace_id text not null references workspaces,
   url text not null,
+  -- Sealed with GREENLIGHT_SECRET_KEY.
   secret text not null,
   format text not null check (format in ('json', 'slack')),
   events text[] not null,

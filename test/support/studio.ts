@@ -30,7 +30,7 @@ export async function createDatabase() {
 export async function openStudio(env = {}) {
   const settings = {
     ...inject('settings'),
-    env,
+    env: { GREENLIGHT_SECRET_KEY: randomUUID(), ...env },
     databaseUrl: await createDatabase(),
     storageFolder: await mkdtemp(join(tmpdir(), 'greenlight-studio-')),
     taskQueue: unique('queue'),
