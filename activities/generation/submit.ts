@@ -33,7 +33,13 @@ export async function submit(services: Services, purchase: Purchase, signal: Abo
     signal.throwIfAborted();
     // Started before the claim, so it runs out no later than the deadline that others count from the row.
     const deadline = performance.now() + sendMs;
-    const outcome = await claim(services.db, purchase, owner, request, isDraft(purchase.model) ? null : places);
+    const outcome = await claim(services.db, purchase, owner, request, isDraft(purchase.model) ? null : places).catch(
+      async (error) => {
+        // The claim may have landed with its reply lost. Only this process knows that nothing was sent.
+        if (error instanceof Outage) await throughOutages(() => unclaim(services.db, purchase.id, owner));
+        throw error;
+      },
+    );
     if (outcome === 'claimed')
       return send(services, { ...purchase, state: 'submitting', owner }, job, request, deadline);
     if (outcome === 'stopped' || outcome === 'braked') await release(services, purchase);

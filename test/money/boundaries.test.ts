@@ -133,6 +133,19 @@ test('a job id is held on to through an outage of Postgres, and stored when it e
   expect(refusals).toBeLessThan(0);
 });
 
+test('a claim whose reply is lost to an outage is given back, not put to a person', async () => {
+  const run = await approvedRun(db, { credits: 100 });
+  const lost = {
+    ...db,
+    one: (text, ...values) =>
+      db
+        .one(text, ...values)
+        .then((row) => (text.join().includes('claim_purchase') ? Promise.reject(new Outage('away')) : row)),
+  };
+  await expect(buy({ ...services, db: lost }, run, 'a lost claim')).rejects.toThrow('away');
+  expect(await buy(services, run, 'a lost claim')).toBe('bought');
+});
+
 test('a job that never ends is given up at its deadline, and counts as spent', async () => {
   const run = await approvedRun(db, { credits: 100 });
   fal.failFor('endless', 'never-ends');
