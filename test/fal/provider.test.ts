@@ -161,6 +161,16 @@ describe('submitting', () => {
     expect(await send(picture)).toMatchObject(refused);
   });
 
+  test('a request whose deadline passes while it is connecting never leaves, and is known not to have', async () => {
+    const deadline = new AbortController();
+    const late = provider.submit(picture, { prompt: 'late' }, deadline.signal);
+    deadline.abort();
+
+    expect(await late).toMatchObject({ outcome: 'refused', fault: { cause: 'transient' } });
+    await outcomeOf(picture);
+    expect(submits()).toHaveLength(1);
+  });
+
   test('a lost job is found on any page of the history, by its exact request and its time', async () => {
     const request = await provider.prepare(picture);
     const { ticket } = await send(picture);

@@ -1,6 +1,6 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { messageOf, Refusal } from '../../domain/errors.ts';
+import { Refusal } from '../../domain/errors.ts';
 import type { Settings } from '../../domain/settings.ts';
 import { isAlive, type Running } from './liveness.ts';
 import { withLock } from './lock.ts';
@@ -28,11 +28,7 @@ async function updateSchema(home: string, env: Env): Promise<void> {
   const state = readState(home);
   const migrated = schemaDigest(env, state);
   const { migrate } = await import('../../store/migrate.ts');
-  await migrate(databaseUrlOf(env, state), join(packageFolder, 'store', 'migrations')).catch((error) => {
-    if (error instanceof Refusal) throw error;
-    const which = env.GREENLIGHT_DATABASE_URL ? 'The database in GREENLIGHT_DATABASE_URL' : 'The embedded database';
-    throw new Refusal('configuration', `${which} could not be prepared: ${messageOf(error) || error.code}`);
-  });
+  await migrate(databaseUrlOf(env, state), join(packageFolder, 'store', 'migrations'));
   updateState(home, { migrated });
 }
 

@@ -1,4 +1,4 @@
-import { Agent, buildConnector, fetch, type Headers } from 'undici';
+import { Agent, fetch, type Headers } from 'undici';
 import { Refusal } from '../../../domain/errors.ts';
 import { SCRUBBED, scrub } from '../../../domain/safety/secrets.ts';
 import type { Settings } from '../../../domain/settings.ts';
@@ -8,7 +8,7 @@ const HOSTS = { queue: 'https://queue.fal.run', storage: 'https://rest.fal.ai', 
 const CALL_MS = 30_000;
 const MOST_REPLY_BYTES = 64 * 2 ** 20;
 
-/** No connection was made, so fal has certainly not seen the request. */
+/** Not a byte was written, so fal has certainly not seen the request. */
 export class NeverSent extends Error {
   override readonly name = 'NeverSent';
 }
@@ -37,15 +37,24 @@ export interface FalApi {
   clean(text: string): string;
 }
 
-const connect = buildConnector({ timeout: 10_000 });
 const shared = new Agent({ maxResponseSize: MOST_REPLY_BYTES });
 // A kept connection may have been closed unseen, which would turn "never sent" into "unknown".
-const fresh = new Agent({
-  maxResponseSize: MOST_REPLY_BYTES,
-  pipelining: 0,
-  connect: (options, done) =>
-    connect(options, (error, socket) => (error ? done(new NeverSent(reasonOf(error)), null) : done(null, socket))),
-});
+const fresh = new Agent({ maxResponseSize: MOST_REPLY_BYTES, pipelining: 0, connectTimeout: 10_000 });
+
+/** For one request: notes the moment that it starts to be written, and forbids that after the deadline. */
+function watchedUntil(deadline: AbortSignal) {
+  let written = false;
+  const dispatcher = fresh.compose((dispatch) => (options, handler) => {
+    const begin = handler.onConnect?.bind(handler);
+    handler.onConnect = (abort) => {
+      if (deadline.aborted) return abort();
+      written = true;
+      begin?.(abort);
+    };
+    return dispatch(options, handler);
+  });
+  return { dispatcher, wasWritten: () => written };
+}
 
 function originOf(baseUrl: string): string {
   const url = URL.canParse(baseUrl) ? new URL(baseUrl) : undefined;
@@ -70,18 +79,17 @@ export function openFalApi(env: Settings['env']): FalApi | undefined {
     trustedOrigin,
     clean,
     async call(host, path, { method = 'GET', body, headers, once } = {}) {
-      if (once?.aborted) throw new NeverSent('the time to send it had passed');
+      const watch = once && watchedUntil(once);
       const response = await fetch((trustedOrigin ?? HOSTS[host]) + path, {
         method,
         headers: { ...headers, authorization: `Key ${key}`, ...(body ? { 'content-type': 'application/json' } : {}) },
         body: body ? JSON.stringify(body) : undefined,
         redirect: 'manual',
         signal: once ?? AbortSignal.timeout(CALL_MS),
-        dispatcher: once ? fresh : shared,
+        dispatcher: watch?.dispatcher ?? shared,
       }).catch((error) => {
-        throw error.cause instanceof NeverSent
-          ? error.cause
-          : new Error(`fal did not answer: ${clean(reasonOf(error))}`);
+        const reason = clean(reasonOf(error));
+        throw watch && !watch.wasWritten() ? new NeverSent(reason) : new Error(`fal did not answer: ${reason}`);
       });
       return { status: response.status, headers: response.headers, body: await response.json().catch(() => undefined) };
     },

@@ -41,7 +41,7 @@ async function submit(api: FalApi, job: Job, body: unknown, deadline: AbortSigna
     throw error;
   });
   if (reply instanceof NeverSent) {
-    const reason = `fal could not be reached: ${api.clean(reply.message)}`;
+    const reason = `fal could not be reached: ${reply.message}`;
     return { outcome: 'refused', fault: { cause: 'transient', reason } };
   }
   const id = fieldsOf(reply).request_id ?? reply.headers.get('x-fal-request-id');
