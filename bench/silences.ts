@@ -2,14 +2,15 @@ import { readFile, stat, writeFile } from 'node:fs/promises';
 import { loadavg } from 'node:os';
 import { delimiter, dirname } from 'node:path';
 import { parseArgs } from 'node:util';
-import { median, sum } from 'd3-array';
+import { sum } from 'd3-array';
 import { execa } from 'execa';
 import { runFfmpeg } from '../store/media/ffmpeg.ts';
 import { openMediaKit } from '../test/support/media.ts';
 import { seeded } from '../test/support/seeded.ts';
 import { openHome } from '../test/support/stack.ts';
 import { findPrograms } from '../worker/stack/index.ts';
-import { secondsFor } from './support/pieces.ts';
+import type { readState } from '../worker/stack/state.ts';
+import { medianOf, type Timing, timed } from './support/pieces.ts';
 
 const { values: options } = parseArgs({
   options: {
@@ -56,14 +57,14 @@ async function makeTalk(): Promise<string> {
 
 /** Runs of source frames, as the first and how many. */
 type Kept = [first: number, frames: number][];
-type Side = (talk: string, out: string) => Promise<{ seconds: number; kept(): Promise<Kept> }>;
+type Side = (talk: string, out: string) => Promise<Timing & { kept(): Promise<Kept> }>;
 
 const autoEditor: Side = async (talk, out) => {
   // Both sides encode with the same ffmpeg.
   const env = { PATH: dirname(programs.ffmpeg) + delimiter + process.env.PATH };
   const run = (...args: string[]) => execa(options['auto-editor'], [talk, '--no-open', ...args], { env });
   return {
-    seconds: await secondsFor(() => run('--progress', 'none', '-o', out)),
+    ...(await timed(() => run('--progress', 'none', '-o', out))),
     async kept() {
       await run('--export', 'json', '-o', `${out}.json`);
       const { timeline } = JSON.parse(await readFile(`${out}.json`, 'utf8'));
@@ -71,6 +72,16 @@ const autoEditor: Side = async (talk, out) => {
     },
   };
 };
+
+/** The CPU seconds of the stack's processes and of their finished children. It is known on Linux only. */
+async function serversCpu({ worker, temporal, postgres }: ReturnType<typeof readState>): Promise<number> {
+  const stats = [worker, temporal, postgres].map((server) => readFile(`/proc/${server?.pid}/stat`, 'utf8'));
+  const ticksIn = (line: string) => sum(line.split(') ')[1].split(' ').slice(11, 15), Number);
+  return Promise.all(stats).then(
+    (lines) => sum(lines, ticksIn) / 100,
+    () => Number.NaN,
+  );
+}
 
 /** A new home each time, so that nothing is cached. Its stack is up before the clock starts. */
 const greenlight =
@@ -84,11 +95,13 @@ const greenlight =
     try {
       await command('run', 'how long is the timeline?');
       const job = ['cut the silences', '--media', talk, '--project', 'talk', '--yes', '--confirm', '--out', out];
-      const seconds = await secondsFor(() => command('run', ...job));
+      const before = await serversCpu(home.state());
+      const { seconds, cpu } = await timed(() => command('run', ...job));
+      const served = (await serversCpu(home.state())) - before;
       await command('project', 'export', 'talk', '--out', `${out}.otio`);
       const [video] = JSON.parse(await readFile(`${out}.otio`, 'utf8')).tracks.children;
       const kept = video.children.map(({ source_range: range }) => [range.start_time.value, range.duration.value]);
-      return { seconds, kept: async () => kept };
+      return { seconds, cpu: cpu + served, kept: async () => kept };
     } finally {
       await home.close();
     }
@@ -126,12 +139,13 @@ try {
   }
 
   const table = {};
-  const secondsOf = ({ rounds }) => median(rounds, ({ seconds }) => seconds);
+  const secondsOf = ({ rounds }) => medianOf(rounds, 'seconds');
   for (const result of results) {
     const kept = await result.rounds[0].kept();
     table[result.name] = {
       seconds: +secondsOf(result).toFixed(1),
       'times as fast': +(secondsOf(results[0]) / secondsOf(result)).toFixed(2),
+      'CPU seconds': +medianOf(result.rounds, 'cpu').toFixed(1),
       pieces: kept.length,
       'seconds kept': +(sum(kept, ([, frames]) => frames) / 30).toFixed(1),
       SSIM: await ssimOf(result.out, talk, kept),
