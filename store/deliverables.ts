@@ -26,7 +26,9 @@ export async function deliverablesOf(db: Db, run: Run): Promise<Deliverable[]> {
   );
   if (made.length) return made;
 
-  const { id, revision, timeline } = await projectAt(db, run.project, savedAt(run.project) ?? run.plans[0]?.revision);
+  // A retry's card may have been made on a revision later than the chain's own last save.
+  const lastSeen = Math.max(savedAt(run.project) ?? 0, run.plans[0]?.revision ?? 0);
+  const { id, revision, timeline } = await projectAt(db, run.project, lastSeen);
   const generated = results.flatMap(({ asset }) => (asset ? { asset } : []));
   return durationOf(timeline) === 0 && generated.length ? generated : [{ project: id, revision }];
 }

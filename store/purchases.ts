@@ -3,6 +3,7 @@ import type { Order } from '../domain/generation/order.ts';
 import { hashOf } from '../domain/hash.ts';
 import type { Fault } from '../domain/run.ts';
 import { type Db, json } from './db.ts';
+import { record } from './record.ts';
 
 // Every move here is a compare-and-set, and resolves to false if the row was not where the caller thought.
 
@@ -128,6 +129,14 @@ export async function unclaimedJobs(db: Db, provider: string, tickets: Ticket[])
 
 export const noteQueued = (db: Db, id: string, queued: boolean) => db.run`
   update purchases set queued_since = case when ${queued} then clock_timestamp() end where id = ${id} and state = 'submitted'`;
+
+/** How long it is since a job was first found both past its deadline and out of reach. */
+export async function overdueForMs(db: Db, { id, run, step }: Purchase): Promise<number> {
+  await record(db, run, 'overdue', { step, purchase: id }, `overdue ${id}`);
+  const row = await db.one<{ ms: number }>`
+    select (extract(epoch from clock_timestamp() - at) * 1000)::bigint as ms from events where run_id = ${run} and key = ${`overdue ${id}`}`;
+  return row.ms;
+}
 
 export interface Ending {
   state: Purchase['state'];

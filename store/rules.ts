@@ -41,3 +41,5 @@ export const amendRule = (db: Db, rule: Rule & { by: string }) => db.run`
   update rules set most_credits = ${rule.mostCredits}, monthly = ${rule.monthly}, confirmed = ${rule.confirmed},
     given_by = ${rule.by}, given_at = now(), revoked_at = null, revoked_by = null
   where id = ${rule.id}`;
+
+export const releaseFromRule = (db: Db, run: string) => db.run`update runs set rule_id = null where id = ${run}`;

@@ -1,6 +1,6 @@
 import { Refusal } from '../../domain/errors.ts';
 import { isDraft } from '../../domain/generation/models.ts';
-import { noteQueued, type Purchase, type Ticket } from '../../store/purchases.ts';
+import { noteQueued, overdueForMs, type Purchase, type Ticket } from '../../store/purchases.ts';
 import { record } from '../../store/record.ts';
 import { faultOf, isOutage } from '../guard.ts';
 import type { Services } from '../services.ts';
@@ -9,11 +9,14 @@ import { chargeUnconfirmed, jobOf, providerOf, release } from './job.ts';
 import type { Job } from './provider.ts';
 import { termsOf } from './terms.ts';
 
+const GRACE_MS = 3_600_000;
+
 /** Quick at first, then about twenty looks for each doubling of the job's age. */
 const pollRestMs = ({ ageMs }: Purchase) => Math.min(10_000, Math.max(100, ageMs / 20));
 
 /** submitted -> settled or released. Whatever goes wrong here, the job is never bought again. */
 export async function follow(services: Services, purchase: Purchase, signal: AbortSignal): Promise<number> {
+  const { jobMs } = termsOf(services);
   const job = await jobOf(services, purchase);
   try {
     const progress = await providerOf(services, purchase).poll(job, purchase.ticket as Ticket);
@@ -46,9 +49,12 @@ export async function follow(services: Services, purchase: Purchase, signal: Abo
       { step, purchase: id, reason: fault.reason },
       `${id} ${fault.reason.slice(0, 40)}`,
     );
+    // After a long downtime the job may well be done, so one failed look past the deadline proves nothing.
+    if (purchase.ageMs >= jobMs && (await overdueForMs(services.db, purchase)) < Math.min(jobMs, GRACE_MS))
+      return pollRestMs(purchase);
   }
 
-  if (purchase.ageMs < termsOf(services).jobMs) return pollRestMs(purchase);
+  if (purchase.ageMs < jobMs) return pollRestMs(purchase);
   await giveUp(services, purchase, job);
   return 0;
 }

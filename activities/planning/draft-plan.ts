@@ -1,7 +1,7 @@
 import { type Brief, briefIn } from '../../domain/brief.ts';
 import type { Transcript } from '../../domain/footage/analysis.ts';
 import { MODEL_TOPIC } from '../../domain/offline/planner.ts';
-import { makeCard, rehearseWithinLimit, type Terms } from '../../domain/plan/card.ts';
+import { makeCard, rehearseWithinLimit } from '../../domain/plan/card.ts';
 import { termsOf } from '../../domain/plan/conditions.ts';
 import type { NumberedStep, Plan, PlanningContext, Proposal, Script } from '../../domain/plan/plan.ts';
 import { numbered, withFilmSaved, withModelChoice } from '../../domain/plan/proposing.ts';
@@ -20,7 +20,7 @@ import { consultation, isForModel } from './consult.ts';
 import { steeringOf } from './judge-steer.ts';
 import { proposeInConversation } from './memory.ts';
 import { positionOf, roundKey } from './position.ts';
-import { settleSteering, worldToPlanIn } from './steered.ts';
+import { settleSteering, unsteered, worldToPlanIn } from './steered.ts';
 import { present } from './unattended.ts';
 
 type Options = { label?: string; steps: NumberedStep[] }[];
@@ -31,64 +31,89 @@ type Numbered = Omit<Proposal, 'options'> & { options: Options };
  * `blocker` is why an analysis that the plan needs could not be done.
  */
 export async function draftPlan(services: Services, input: { run: string; blocker?: string }): Promise<Position> {
-  const stored = await getRun(services.db, input.run);
-  if (stored.status !== 'planning') return positionOf(stored);
-  if (await isQueued(services, stored)) return { next: 'queue' };
+  const run = await getRun(services.db, input.run);
+  if (run.status !== 'planning') return positionOf(run);
+  if (await isQueued(services, run)) return { next: 'queue' };
 
-  const consulted = !stored.script && isForModel(services, stored) && (await consultation(services, stored));
+  const consulted = !run.script && isForModel(services, run) && (await consultation(services, run));
   if (consulted === undefined) return { next: 'consult' };
 
-  const project = await projectAt(services.db, stored.project);
-  const world = await loadWorld(services, stored, project);
-  const brief = stored.script ? undefined : briefIn(stored.request);
+  const project = await projectAt(services.db, run.project);
+  const world = await loadWorld(services, run, project);
+  const brief = run.script ? undefined : briefIn(run.request);
   const context = {
-    ...(steeringOf(stored) ? await worldToPlanIn(services, stored) : world),
-    request: brief?.outcome ?? stored.request,
+    ...(steeringOf(run) ? await worldToPlanIn(services, run) : world),
+    request: brief?.outcome ?? run.request,
   };
-  const proposed = stored.script ? undefined : consulted || (await proposeInConversation(services.db, stored, context));
-  const { run, script = stored.script } =
-    proposed && !proposed.question ? await settleSteering(services, stored, proposed) : { run: stored };
-  if (run.status !== 'planning') return positionOf(run);
-
-  const { question, options, budget, ...proposal } = script
-    ? scripted(run, script)
-    : asOptions(proposed as Proposal, context, brief);
-  const putAsked = (asked: Question) => putQuestion(services, run, askedBy(proposal, asked, Boolean(consulted)));
-  if (question) return putAsked(question);
-
-  const budgets = [budget, brief?.budget, run.inputs.budget].filter((limit) => limit !== undefined);
-  const terms: Omit<Terms, 'label'> = {
-    ...proposal,
-    blockers: [...proposal.blockers, ...(input.blocker ? [input.blocker] : [])],
-    revision: project.revision,
-    posture: run.inputs.posture ?? world.workspace.settings.posture,
-    budget: budgets.length ? Math.min(...budgets) : null,
-    spent: run.spent,
-    alwaysAsk: run.inputs.mode === 'plan' || options.length > 1 || run.plans.length > 0,
-  };
-  const candidates: Options = input.blocker || options.length === 0 ? [{ steps: [] }] : options;
+  const round = { services, world, context, brief, revision: project.revision, consulted: Boolean(consulted) };
   try {
-    const plans: Plan[] = [];
-    for (const [index, { label, steps }] of candidates.entries()) {
-      const rehearsal = await withLoading(services, run, world, () => rehearseWithinLimit(steps, world));
-      if (rehearsal.question && !terms.blockers.length) return await putAsked(rehearsal.question);
-      const added = brief && termsOf(brief, rehearsal, context);
-      plans.push(
-        makeCard(rehearsal, world, {
-          ...terms,
-          label: [`Plan ${String.fromCharCode(65 + index)}`, label].filter(Boolean).join(', '),
-          flags: [...new Set([...terms.flags, ...flagsOn({ ...world, request: run.request }, transcriptsIn(world))])],
-          blockers: [...terms.blockers, ...(added?.blockers ?? [])],
-          notes: [...(terms.notes ?? []), ...(added?.notes ?? [])],
-          confirmations: [...(terms.confirmations ?? []), ...(added?.confirmations ?? [])],
-        }),
-      );
-    }
-    return positionOf(await present(services.db, run, plans, world.workspace.settings));
+    if (run.script) return await offer(round, run, scripted(run, run.script), input.blocker);
+
+    const proposal = consulted || (await proposeInConversation(services.db, run, context));
+    const settled = proposal.question ? { run } : await settleSteering(services, run, proposal);
+    if (settled.run.status !== 'planning') return positionOf(settled.run);
+    const steps = settled.script ? scripted(settled.run, settled.script) : asOptions(proposal, context, brief);
+    return await offer(round, settled.run, steps, input.blocker);
   } catch (error) {
     if (error instanceof NotAnalysed) return { next: 'analyse', requests: error.requests };
     throw error;
   }
+}
+
+/** What one round of planning works from. */
+interface Round {
+  services: Services;
+  world: World;
+  context: PlanningContext;
+  brief?: Brief;
+  revision: number;
+  consulted: boolean;
+}
+
+async function offer(round: Round, run: Run, proposal: Numbered, blocker?: string): Promise<Position> {
+  const { services, world, consulted } = round;
+  let drafted = proposal.question ?? (await cardsFor(round, run, proposal, blocker));
+  let offered = run;
+  if (Array.isArray(drafted) && drafted[0]?.blockers.length && steeringOf(run) && !run.script) {
+    const fallback = unsteered(run, drafted[0].blockers);
+    [offered, drafted] = [fallback.run, await cardsFor(round, fallback.run, scripted(run, fallback.script))];
+  }
+  if (!Array.isArray(drafted)) return putQuestion(services, offered, askedBy(proposal, drafted, consulted));
+  return positionOf(await present(services.db, offered, drafted, world.workspace.settings));
+}
+
+/** A card for each option, or the question that rehearsing one of them raised. */
+async function cardsFor(
+  round: Round,
+  run: Run,
+  { options, budget, ...proposal }: Numbered,
+  blocker?: string,
+): Promise<Plan[] | Question> {
+  const { services, world, context, brief, revision } = round;
+  const budgets = [budget, brief?.budget, run.inputs.budget].filter((limit) => limit !== undefined);
+  const blockers = [...proposal.blockers, ...(blocker ? [blocker] : [])];
+  const candidates: Options = blocker || options.length === 0 ? [{ steps: [] }] : options;
+
+  const plans: Plan[] = [];
+  for (const [index, { label, steps }] of candidates.entries()) {
+    const rehearsal = await withLoading(services, run, world, () => rehearseWithinLimit(steps, world));
+    if (rehearsal.question && blockers.length === 0) return rehearsal.question;
+    const added = brief && termsOf(brief, rehearsal, context);
+    plans.push(
+      makeCard(rehearsal, world, {
+        ...{ planner: proposal.planner, revision, spent: run.spent },
+        label: [`Plan ${String.fromCharCode(65 + index)}`, label].filter(Boolean).join(', '),
+        posture: run.inputs.posture ?? world.workspace.settings.posture,
+        budget: budgets.length ? Math.min(...budgets) : null,
+        alwaysAsk: run.inputs.mode === 'plan' || options.length > 1 || run.plans.length > 0,
+        flags: [...new Set([...proposal.flags, ...flagsOn({ ...world, request: run.request }, transcriptsIn(world))])],
+        blockers: [...blockers, ...(added?.blockers ?? [])],
+        notes: [...(proposal.notes ?? []), ...(added?.notes ?? [])],
+        confirmations: [...(proposal.confirmations ?? []), ...(added?.confirmations ?? [])],
+      }),
+    );
+  }
+  return plans;
 }
 
 async function isQueued({ db }: Services, { id, inputs, round }: Run): Promise<boolean> {

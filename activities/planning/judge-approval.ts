@@ -6,6 +6,7 @@ import type { Approval } from '../../domain/signals.ts';
 import { count } from '../../domain/words.ts';
 import { spendableIn } from '../../store/ledger.ts';
 import { newestRevision, projectAt } from '../../store/projects.ts';
+import { releaseFromRule } from '../../store/rules.ts';
 import { finishSteps, moveRun, type Run } from '../../store/runs.ts';
 import { loadWorld, withLoading } from '../../store/world.ts';
 import type { Services } from '../services.ts';
@@ -76,6 +77,8 @@ async function approve(services: Services, run: Run, shown: Plan, signal: Approv
     ({ number }) => ({ number, status: skipped.includes(number) ? 'skipped' : 'dropped', result: {} }) as const,
   );
   if (outcomes.length) await finishSteps(db, run, outcomes);
+  // From here a person answers for the spending, not whichever rule let an earlier card through.
+  if (run.round > 1) await releaseFromRule(db, run.id);
   const ceiling = run.held + run.spent + plan.cost.high;
   const event = {
     type: 'approved',

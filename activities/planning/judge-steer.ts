@@ -19,6 +19,12 @@ export async function judgeSteer(services: Services, run: Run, { text }: Steer, 
   if (run.status === 'running' && current?.effect.kind === 'film') {
     return accept(await steerFilm(services, run, current.number, text, by));
   }
+  if (run.status === 'running' && current?.effect.kind === 'publish') {
+    return refuse(
+      'refused',
+      'Its posts are already on their way. Cancel the run to stop those that have not gone out.',
+    );
+  }
   if (run.script || run.parent)
     return refuse(
       'not_waiting',

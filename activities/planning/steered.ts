@@ -13,6 +13,18 @@ export async function worldToPlanIn(services: Services, run: Run) {
   return loadWorld(services, { ...run, outcomes: steeringOf(run) ? [] : run.outcomes }, project);
 }
 
+/** Steering that cannot be followed must not cost a person the rest of their plan, so that goes back on a card. */
+export function unsteered(run: Run, why: string[]): { run: Run; script: Script } {
+  const plan = run.plans[0] as Plan;
+  const flags = [
+    ...plan.flags,
+    `The steering was not applied, so this is the rest of the plan as it stood. ${why.join(' ')}`,
+  ];
+  const last = run.remarks.findLastIndex((remark) => remark.kind === 'notes' && remark.steered);
+  const remarks = run.remarks.with(last, { kind: 'notes', text: '', steered: steeringOf(run) });
+  return { run: { ...run, remarks }, script: { ...scriptOf(plan), flags } };
+}
+
 /** For a steered run: the steps to put on a new card, or the run itself if it can go on with no new approval. */
 export async function settleSteering(
   { db }: Services,
@@ -23,18 +35,13 @@ export async function settleSteering(
   const plan = run.plans[0] as Plan;
   if (!steering) return { run };
 
-  if (proposal.blockers.length > 0) {
-    // A remark that was not understood must not cost the person the rest of their plan.
-    const flags = [
-      ...plan.flags,
-      `The steering was not applied, so this is the rest of the plan as it stood. ${proposal.blockers.join(' ')}`,
-    ];
-    const last = run.remarks.findLastIndex((remark) => remark.kind === 'notes' && remark.steered);
-    const remarks = run.remarks.with(last, { kind: 'notes', text: '', steered: steering });
-    return { run: { ...run, remarks }, script: { ...scriptOf(plan), flags } };
-  }
+  if (proposal.blockers.length > 0) return { run };
+
   const remaining = remainingSteps(run);
-  const { steps, unchanged } = afterSteering(numbered(proposal.options[0]?.steps ?? []), steering, remaining);
+  const { steps, ...compared } = afterSteering(numbered(proposal.options[0]?.steps ?? []), steering, remaining);
+  // A model can quote the same words for another target, so only a card can show whether it meant the same.
+  const unchanged =
+    compared.unchanged && !(proposal.planner === 'model' && steps.some(({ input }) => 'target' in (input as object)));
   if (steering.approved !== plan.hash || (steps.length > 0 && !unchanged)) {
     const { planner, notes, flags } = proposal;
     return { run, script: { ...scriptOf(plan), steps, planner, notes, flags } };

@@ -11,6 +11,8 @@ export interface Wishes {
   prompts?: boolean;
   /** Stopping at a card or a question is what was asked for. */
   planOnly?: boolean;
+  /** This command is the one that denies the run, so a denial is no failure. */
+  denying?: boolean;
   detach?: boolean;
   out?: string;
 }
@@ -31,6 +33,7 @@ export async function conduct(greenlight: Greenlight, first: RunView, wishes: Wi
     const decided = await nextDecision(greenlight, run, { ...wishes, yes });
     if (!decided) return finish(greenlight, run, wishes);
     if (!decided.accepted) return refused(greenlight, decided);
+    if (decided.run.status === 'denied') return finish(greenlight, decided.run, { denying: true });
     // --yes covers one card. If the run comes back with another, a person has not seen that one.
     if (run.status === 'awaiting_approval') yes = false;
     run = decided.run;
@@ -49,6 +52,10 @@ async function nextDecision(greenlight: Greenlight, run: RunView, wishes: Wishes
 
 /** The JSON has both the run and the error, so that a script can read either. */
 export async function refused(greenlight: Greenlight, { code, reason, ...decided }: Decided): Promise<void> {
+  if (code === 'pending') {
+    say(reason);
+    return finish(greenlight, decided.run, {});
+  }
   const run = code === 'project_moved' ? await follow(greenlight, decided.run) : decided.run;
   if (code === 'project_moved')
     show([...(run.status === 'awaiting_approval' ? cardLines(run) : []), ...outcomeLines(run)]);
@@ -57,7 +64,11 @@ export async function refused(greenlight: Greenlight, { code, reason, ...decided
   process.exitCode = EXIT.failed;
 }
 
-async function finish(greenlight: Greenlight, standing: RunView, { out, planOnly, detach }: Wishes): Promise<void> {
+async function finish(
+  greenlight: Greenlight,
+  standing: RunView,
+  { out, planOnly, detach, denying }: Wishes,
+): Promise<void> {
   let run = standing;
   if (out && run.status === 'completed') {
     const suggestions = run.suggestions.filter((line) => !line.includes('--out'));
@@ -73,6 +84,11 @@ async function finish(greenlight: Greenlight, standing: RunView, { out, planOnly
       ...outcomeLines(run),
     ]);
 
-  if (run.endedAt) process.exitCode = run.status === 'completed' || run.status === 'denied' ? EXIT.done : EXIT.failed;
-  else process.exitCode = planOnly || run.status === 'planning' || run.status === 'running' ? EXIT.done : EXIT.waiting;
+  process.exitCode = exitStatusOf(run, run.status === 'denied' && Boolean(denying), planOnly);
+}
+
+function exitStatusOf({ status, endedAt }: RunView, deniedHere: boolean, planOnly = false): number {
+  if (endedAt) return status === 'completed' || deniedHere ? EXIT.done : EXIT.failed;
+  if (status === 'planning' || status === 'running') return EXIT.done;
+  return planOnly && status !== 'paused' ? EXIT.done : EXIT.waiting;
 }

@@ -156,7 +156,7 @@ function addDecisions(program: Command): void {
     );
 
   const decision = (run: string, body: { decision: 'deny' | 'revise'; notes?: string }) =>
-    work({ planOnly: true }, [], async (greenlight) =>
+    work({ planOnly: true, denying: body.decision === 'deny' }, [], async (greenlight) =>
       greenlight.decide({ run, planHash: await planHashOf(greenlight, run), ...body }),
     );
   program

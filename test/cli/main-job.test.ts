@@ -112,6 +112,11 @@ test.each([
   expect(result.stderr.split('\n')).toHaveLength(1);
 });
 
+test('denying a run succeeds, and waiting for one that was denied does not', async () => {
+  const { id } = await home.json(['plan', 'make an image of a harbour']);
+  expect([(await home.cli(['deny', id])).exitCode, (await home.cli(['wait', id])).exitCode]).toEqual([0, 1]);
+});
+
 test('with --json, an error is one JSON value too', async () => {
   expect(await home.json(['show', 'run_unknown'])).toEqual({
     error: { code: 'not_found', message: expect.any(String) },

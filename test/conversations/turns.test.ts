@@ -92,6 +92,21 @@ test('steering that changes nothing needs no new approval, and steering that is 
   expect((await user.carryOut(run)).status).toBe('completed');
 });
 
+test('steering past a limit leaves the rest of the plan on a card', async () => {
+  const user = await withReel();
+  await user.changeSettings({ mostCreditsPerPlan: 10 });
+  const { run } = await steered(
+    user,
+    'make an image of a reef and put it at the end',
+    'also generate a video of waves',
+  );
+  expect(run.plan).toMatchObject({
+    flags: [expect.stringContaining('over the limit')],
+    steps: [{ tool: 'timeline.add' }],
+  });
+  expect((await user.carryOut(run)).status).toBe('completed');
+});
+
 test('a card that steering made never runs without its own approval', async () => {
   const user = await withReel();
   const { run } = await steered(user, 'make an image of a kite and put it at the end', 'also delete the first clip');

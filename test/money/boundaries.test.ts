@@ -146,6 +146,22 @@ test('a claim whose reply is lost to an outage is given back, not put to a perso
   expect(await buy(services, run, 'a lost claim')).toBe('bought');
 });
 
+test('one failed download after a long downtime does not throw a finished job away', async () => {
+  const run = await approvedRun(db, { credits: 100 });
+  fal.failFor('overnight', 'download-cut');
+  const asleep = {
+    ...services.providers.fal,
+    async poll(job, ticket) {
+      await db.run`update purchases set sent_at = now() - interval '1 day' where id = ${job.purchaseId}`;
+      fal.finishJobs();
+      return ++asleep.polls === 1 ? { state: 'running' } : services.providers.fal.poll(job, ticket);
+    },
+    polls: 0,
+  };
+  expect(await buy({ ...services, providers: { fal: asleep } }, run, 'overnight')).toBe('bought');
+  expect(asleep.polls).toBe(3);
+});
+
 test('a job that never ends is given up at its deadline, and counts as spent', async () => {
   const run = await approvedRun(db, { credits: 100 });
   fal.failFor('endless', 'never-ends');

@@ -257,6 +257,17 @@ test('an edit that waited on a generation goes back for approval if someone chan
   expect(billed('meanwhile')).toBe(1);
 });
 
+test("a retry renders the revision that its own card showed, not the failed run's", async () => {
+  const user = await studio.workspace();
+  const media = await user.imported(await kit.video('one.mp4'), await kit.video('two.mp4', { colour: 'red' }));
+  fal.failFor('then fails', 'locked-account');
+  const failed = await user.finish([mute(1), image('then fails'), { tool: 'export.render', input: {} }], { media });
+  await user.editProject({ project: failed.project, steps: [remove(2)] });
+
+  const { outputs } = await user.carryOut(await user.rest(await user.retryRun({ run: failed.id })));
+  expect(await kit.frameCount(outputs.at(-1).path)).toBe(60);
+});
+
 test('cancelling takes a queued job out of the queue, and gives its credits back', async () => {
   const user = await studio.workspace();
   fal.behaviour.queueMs = HOUR;
