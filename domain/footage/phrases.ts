@@ -2,7 +2,7 @@ import { phrase } from '../offline/phrase.ts';
 import { ADD, MAKE, REMOVE } from '../offline/vocabulary.ts';
 
 const PAUSES =
-  "[awkward|long|dead|silent|unnecessary|empty|little|big]* (silences|silence|pauses|dead (air|space|time|spots|bits|parts)|(silent|quiet) (parts|bits|gaps|sections|moments|spots|stretches|pauses)|gaps (between|in) [the|my] (words|sentences|speech|talking)|(parts|bits|moments|sections|gaps) (where|when) (nobody|nobodys|no one|no ones|noone) (talks|speaks|says anything|[is|'s] (talking|speaking))|(parts|bits|moments|sections) (where|when) (im|i am) not (talking|speaking))";
+  "[awkward|long|dead|silent|unnecessary|empty|little|big]* (silences|silence|pauses|dead (air|space|time|spots|bits|parts)|(silent|quiet) (parts|bits|gaps|sections|moments|spots|stretches|pauses)|(awkward|long) gaps|gaps (between|in) [the|my] (words|sentences|speech|talking)|(parts|bits|moments|sections|gaps) (where|when) (nobody|nobodys|no one|no ones|noone) (talks|speaks|says anything|[is|'s] (talking|speaking))|(parts|bits|moments|sections) (where|when) (im|i am|(she|he) ('s|is)|theyre) not (talking|speaking|saying anything))";
 const EVERY = '[all|any|every] [of] [the|those|these|that|my|its]';
 const WITHIN = '(from|in|of|on|out of|throughout|across) ({target:items}|{:whole})';
 const LONGER =

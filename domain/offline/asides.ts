@@ -1,6 +1,7 @@
 import type { Reference } from '../plan/references.ts';
 import type { Clause } from './clause.ts';
 import { phrase } from './phrase.ts';
+import type { Reason } from './statements.ts';
 import { NOISE, PLATFORM, REMOVE } from './vocabulary.ts';
 
 /** Remarks that give a reason for an order beside them, and ask for nothing themselves. */
@@ -66,7 +67,8 @@ const CURE = phrase(
 );
 
 const HALTING = phrase(
-  `there (is|'s|are) ${MANY} ${PAUSES} [(in|on|during|through|throughout) ({thing:thing}|here)]`,
+  `(there (is|'s|are)|lots of|loads of|too (many|much)) ${MANY} ${PAUSES}
+    [(in|on|during|through|throughout) ({thing:thing}|here)]`,
   ({ thing = 'it' }) => thing,
 );
 
@@ -85,6 +87,8 @@ export interface Aside {
   aboutPart?: boolean;
   /** What "get rid of it" does come to. */
   cure?: string;
+  /** Set if no phrase covers it, so that it stands only beside an order that it explains. */
+  reason?: Reason;
 }
 
 const PRONOUN = /\b(it|them|its|that)\b/;

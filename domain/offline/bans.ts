@@ -38,11 +38,16 @@ const ANYTHING = phrase(`${REMOVE} anything [else|out]`, () => true);
 
 /** Each gives the order that is forbidden. */
 const BANS = [
-  phrase('(no|no need for|(dont|do not) bother with) {what:rest}', ({ what }) => `add ${what}`),
+  phrase('(no need for|(dont|do not) bother with) [any] {what:rest}', ({ what }) => `add ${what}`),
+  phrase('no {what:rest}', ({ what = '' }) => `add ${what.replace(/ (needed|necessary|required)$/i, '')}`),
   phrase(
     `(keep|leave) (the (audio|sound) [(on|of|in) {thing:thing}]|{thing:thing} ['s] (audio|sound)) [on|in|as [it] is|
       alone]`,
     ({ thing = 'everything' }) => `mute ${thing}`,
+  ),
+  // With none there to remove, it asks that none be added.
+  phrase('(i|we) (dont|do not) (want|need) [any] {target:items}', ({ target }, { peek, words }) =>
+    target?.by === 'all' && peek(target).length === 0 ? words.replace(/^.*? (want|need)( any)?/i, 'add') : undefined,
   ),
   phrase('not {how:rest}', ({ how }) => `make it ${how}`),
   phrase('(leave|keep) [all] the (pauses|silences) [in|alone|as they are]', () => 'cut the pauses'),
@@ -55,7 +60,7 @@ const BANS = [
 /** What a clause forbids, read as if it were an order. */
 export function banIn(clause: Clause): Meaning | undefined {
   // "No sound on the intro" is an order.
-  if (/^no\b/.test(clause.said) && !isNegated(clause) && clause.meaning()) return undefined;
+  if (/^no (?!need)/.test(clause.said) && !isNegated(clause) && clause.meaning()) return undefined;
   const [negation] = NEGATION.exec(clause.said) ?? [];
   const rest = negation && clause.after(negation.split(' ').length).words;
   const negated = !rest
@@ -66,8 +71,13 @@ export function banIn(clause: Clause): Meaning | undefined {
   if (negated.some((order) => clause.reworded(order).as(ANYTHING)))
     return { tool: 'timeline.delete', outcome: [], doubt: 0, fixes: [] };
   const orders = [
-    ...BANS.flatMap((ban) => clause.as(ban) ?? []),
-    ...negated.map((order) => order.replace(/\banything( else)?$/i, 'everything').replace(/\bany /i, '')),
+    ...BANS.flatMap((ban) => clause.readings(ban).flatMap(({ value, hearing }) => ban.read(value, hearing) ?? [])),
+    ...negated.map((order) =>
+      order
+        .replace(/ (just )?yet$/i, '')
+        .replace(/\banything( else)?$/i, 'everything')
+        .replace(/\bany /i, ''),
+    ),
   ];
   return orders.map((order) => clause.reworded(order).meaning()).find(Boolean);
 }

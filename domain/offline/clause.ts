@@ -1,4 +1,5 @@
 import { Refusal } from '../errors.ts';
+import type { Reference } from '../plan/references.ts';
 import { TOOLS } from '../tools/table.ts';
 import { PARAPHRASES } from './paraphrases.ts';
 import { type Fields, type Reading, wordsIn } from './pattern.ts';
@@ -71,6 +72,20 @@ export class Clause {
   /** What follows the first words of its body. */
   after(words: number): Clause {
     return new Clause(this.text, this.body.slice(words), this.hearing);
+  }
+
+  /** The items that it names, other than by a pronoun, and where in its body. */
+  mentions(): { target: Reference; from: number; to: number }[] {
+    const found = [];
+    for (let at = this.start; at < this.tokens.length; at++) {
+      const exact = this.reader.slot('item', at).filter(({ fixes }) => fixes.length === 0);
+      const [longest] = exact.sort((a, b) => b.end - a.end || a.doubt - b.doubt);
+      const words = wordsOf(this.tokens.slice(at, longest?.end));
+      if (!longest || /^(it|them|this|that|these|those|(the|my|this) video)$/.test(words)) continue;
+      found.push({ target: longest.value as Reference, from: at - this.start, to: longest.end - this.start });
+      at = longest.end - 1;
+    }
+    return found;
   }
 
   get isPoliteness(): boolean {

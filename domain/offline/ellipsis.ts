@@ -1,6 +1,7 @@
 import type { Reference } from '../plan/references.ts';
 import { type Draft, targetOf } from './draft.ts';
 import type { Call } from './phrase.ts';
+import { isAnsweredBy, type Reason } from './statements.ts';
 
 /** Two clauses of one sentence may name their target only once. */
 
@@ -19,6 +20,14 @@ export function withEarlierTarget(call: Call, words: string, { steps, it }: Draf
   const last = steps.at(-1) as Call | undefined;
   if (!it || !last || !isOpen(call, words)) return call;
   return LACKS_OBJECT.test(words) || areAlike(last, call) ? { ...call, input: aimedAt(call, it) } : call;
+}
+
+/** "She pauses a lot in the interview. Cut those pauses." */
+export function withRemarkedTarget(call: Call, words: string, reason: Reason | undefined, draft: Draft): Call {
+  if (!reason?.about || draft.peek(reason.about).some(({ kind }) => kind !== 'video')) return call;
+  const answers = /\b(those|that|these)\b/i.test(words) || isAnsweredBy(reason, call.tool);
+  const treats = cleansSound(call) || /^(timeline\.(grade|speed)|footage\.(silences|captions))$/.test(call.tool);
+  return answers && treats && isOpen(call, words) ? { ...call, input: aimedAt(call, reason.about) } : call;
 }
 
 /** "Remove the hiss and even out the volume on the interview". */

@@ -1,7 +1,7 @@
 /** Free text is where an instruction could be swallowed unread, so it is refused wherever it looks like one. */
 
 /** Any one of a list of words, as part of a regular expression. An underscore stands for a space. */
-const oneOf = (words: string) => `(?:${words.trim().split(/\s+/).join('|').replaceAll('_', ' ')})`;
+export const oneOf = (words: string) => `(?:${words.trim().split(/\s+/).join('|').replaceAll('_', ' ')})`;
 
 const VERB =
   oneOf(`add adjust animate apply append blur boost brighten bring caption change chop clean convert copy crop

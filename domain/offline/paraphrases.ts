@@ -56,7 +56,7 @@ export function asOrder(words = ''): string[] {
 /** Before any quoted text. */
 const IT = /(?<=^[^"'“‘]*)\bit\b/i;
 const WISH = `(${WANT}|(id|wed) prefer|get|have)` as const;
-const MUST = '(should|needs to|need to|has to|have to|must|ought to|could|can)';
+const MUST = "(should|needs to|need to|has to|have to|must|ought to|could|can|'s (gotta|got to)|has got to|gotta)";
 
 export const PARAPHRASES = [
   phrase(`${WISH} {thing:thing} [to] {state:rest}`, ({ thing, state }) => toMake(thing, state)),
@@ -129,6 +129,23 @@ export const PARAPHRASES = [
       [can you|could you] {what:rest}`,
     ({ one, other, what = '' }) =>
       /\b(there|it)\b/i.test(what) ? [`${what.replace(/ (in )?there\b/i, '')} between ${one} and ${other}`] : [],
+  ),
+  phrase(
+    'for (the|a|an|my|our) (instagram|insta|tiktok|youtube|reels|linkedin|social) (version|cut|post) {what:rest}',
+    ({ what = '' }) => [what],
+  ),
+  phrase(
+    "the (cut|jump|change) (into|to) {thing:thing} (is|'s|feels|looks) {:words} [so] [can you|could you] {what:rest}",
+    ({ thing, what = '' }) => (/ there$/i.test(what) ? [`${what.replace(/ (in )?there$/i, '')} into ${thing}`] : []),
+  ),
+  phrase('remind me {what:rest}', ({ what }) => [`tell me ${what}`]),
+  phrase('animate {thing:thing} so [that] it {state:rest}', ({ thing, state }) => toMake(thing, state)),
+  // A wish with no direction becomes a question.
+  phrase(
+    `(change|adjust|tweak|fix|edit|sort out|work on|redo|do something (about|with|to)) {thing:thing} [a bit|a little]|
+      make {thing:thing} [look|sound|feel] [a bit|a little] (better|nicer|different|more (interesting|exciting|fun))|
+      {thing:thing} (needs [some] work|(isnt|is not|doesnt) [quite] [feel|look|sound] right|(feels|looks|sounds|is|'s) [a bit] off)`,
+    ({ thing }) => [`improve ${thing}`],
   ),
   // Fragments: "music at 30%", "a fade at the end".
   phrase('{thing:thing} {state:rest}', ({ thing = '', state = '' }) =>

@@ -49,6 +49,8 @@ export interface Slots {
   stretch: string;
   /** The piece as a whole: "it", "the video", "the whole thing" */
   whole: true;
+  /** "me", "my voice": the recording, where it is all that can be heard. */
+  speaker: Reference;
   /** Media to use: "logo.png", "this photo", or "it" after a step that makes something */
   source: Source;
 }

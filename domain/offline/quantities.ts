@@ -89,6 +89,7 @@ export const QUANTITIES: { [Kind in keyof Slots]?: Phrase<Slots[Kind]>[] } = {
       ({ n, unit }) => Number(n) * Number(unit),
     ),
     phrase(`{m:number} ${MINUTE} [and] {s:number} [${SECOND}]`, ({ m = 0, s = 0 }) => m * 60 + s),
+    phrase(`a minute [and] {s:number} [${SECOND}]`, ({ s = 0 }) => 60 + s),
     phrase('{n:count} (frame|frames)', ({ n = 0 }, { timeline }) => n / framesPerSecond(timeline.fps)),
   ],
   span: [

@@ -6,10 +6,11 @@ import { adviceOn } from './advice.ts';
 import { type Ban, banOn, banOnChanging } from './bans.ts';
 import { Clause, type Meaning } from './clause.ts';
 import { Draft, targetOf } from './draft.ts';
-import { shareTargetBack, withEarlierTarget } from './ellipsis.ts';
+import { shareTargetBack, withEarlierTarget, withRemarkedTarget } from './ellipsis.ts';
 import { type Call, Unclear } from './phrase.ts';
 import { type Utterance, utterancesIn } from './sentences.ts';
 import { Asking, answerOn, settle } from './settle.ts';
+import { explains, type Reason } from './statements.ts';
 import { tokenise } from './tokens.ts';
 
 const MOST_BLOCKERS = 5;
@@ -28,6 +29,8 @@ export function understandRequest(text: string, context: PlanningContext): Under
   const result: Understanding = { draft, clauses: [], blockers: [], notes: [] };
   const bans: Ban[] = [];
   const touched: { call: Call; words: string; ids?: string[] }[] = [];
+  /** `at` is how many calls came before it. */
+  const reasons: (Reason & { words: string; at: number; ids: string[] })[] = [];
   const most = context.workspace.settings.mostStepsPerPlan;
 
   function obey({ words, meaning, continues }: Extract<Utterance, { is: 'order' }>): Call[] {
@@ -36,7 +39,11 @@ export function understandRequest(text: string, context: PlanningContext): Under
     result.notes.push(...fixes.map(([typed, meant]) => `Read ${quoted(typed)} as ${quoted(meant)}.`));
     requireProject(outcome, draft);
     return outcome.map((given) => {
-      const call = settle(continues ? withEarlierTarget(given, words, draft) : given, draft, words);
+      const reason = reasons.find(({ at }) => at === touched.length);
+      const aimed = continues
+        ? withEarlierTarget(given, words, draft)
+        : withRemarkedTarget(given, words, reason, draft);
+      const call = settle(aimed, draft, words);
       if (continues) shareTargetBack(call, words, draft);
       const target = targetOf(call);
       const items = target ? draft.peek(target) : [];
@@ -51,6 +58,9 @@ export function understandRequest(text: string, context: PlanningContext): Under
     try {
       if (utterance.is === 'unread') result.blockers.push(adviceOn(words));
       else if (utterance.is === 'aside') {
+        const { reason } = utterance;
+        const ids = reason?.about ? draft.peek(reason.about).map(({ id }) => id) : [];
+        if (reason) reasons.push({ ...reason, words, at: touched.length, ids });
         draft.it = utterance.target ?? draft.it;
         result.notes.push(`Took ${quoted(words)} as a remark, not an instruction.`);
       } else if (utterance.is === 'ban') bans.push(...banOn(words, utterance.meaning, draft));
@@ -71,6 +81,16 @@ export function understandRequest(text: string, context: PlanningContext): Under
     if (draft.steps.length > most || result.blockers.length >= MOST_BLOCKERS) break;
   }
 
+  for (const reason of result.question ? [] : reasons) {
+    const beside = touched.slice(Math.max(0, reason.at - 1), reason.at + 1);
+    const onItsItems = (ids: string[] = []) =>
+      reason.tied ||
+      /\bhear\b/.test(reason.said) ||
+      reason.ids.length === 0 ||
+      ids.some((id) => reason.ids.includes(id));
+    const explained = beside.some(({ call, ids }) => explains(reason, call) && onItsItems(ids));
+    if (!explained && result.blockers.length === 0) result.blockers.push(adviceOn(reason.words));
+  }
   for (const ban of bans) {
     const breach = touched.find(
       ({ call, ids }) => ban.forbids(call) && (!ids || !ban.ids || ids.some((id) => ban.ids?.has(id))),

@@ -5,6 +5,7 @@ import { Clause, type Meaning } from './clause.ts';
 import { isVerb } from './free-text.ts';
 import { asOrder } from './paraphrases.ts';
 import { type Hearing, phrase } from './phrase.ts';
+import { statementIn } from './statements.ts';
 import { type Token, tokenise, wordsOf } from './tokens.ts';
 
 /** The words between two joints, such as "and" or a comma. Several pieces may make up one clause. */
@@ -26,7 +27,7 @@ export type Utterance = { words: string } /** It `continues` a sentence whose la
 );
 
 const STOPS = /^[.;!?\n]$/;
-const JOINTS = /^(,|and|then|but|plus|so|because|since|&|\+|—|–)$/;
+const JOINTS = /^(,|and|then|but|plus|so|because|since|cos|coz|cuz|bc|&|\+|—|–)$/;
 const MOST_PIECES_IN_A_CLAUSE = 8;
 
 const THINGS = phrase('{target:items}', () => true);
@@ -39,12 +40,15 @@ function sentencesOf(tokens: Token[]): Piece[][] {
     const sentence = sentences.at(-1) as Piece[];
     const listMark = /^\d+$/.test(word) && sentence.length === 0 && /^[.)]$/.test(tokens[index + 1]?.word ?? '');
     const dash = word === '-' && !/\d/.test(tokens[index + 1]?.word ?? '');
+    const reason = /^as (it 's|there 's|theyre|im)\b/.test(wordsOf(tokens.slice(index, index + 3)));
     if (STOPS.test(word)) {
       sentences.push([]);
       joint = [];
     } else if (listMark || (word === ')' && sentence.length === 0)) continue;
-    else if ((JOINTS.test(word) && wordsOf(tokens.slice(index, index + 2)) !== 'so much') || dash) joint.push(token);
-    else if (joint.length === 0 && sentence.length > 0 && word !== 'without') sentence.at(-1)?.tokens.push(token);
+    else if ((JOINTS.test(word) && wordsOf(tokens.slice(index, index + 2)) !== 'so much') || dash || reason)
+      joint.push(token);
+    else if (joint.length === 0 && sentence.length > 0 && !startsBan(tokens, index))
+      sentence.at(-1)?.tokens.push(token);
     else {
       sentence.push({ joint, tokens: [token] });
       joint = [];
@@ -52,6 +56,9 @@ function sentencesOf(tokens: Token[]): Piece[][] {
   }
   return sentences.filter((sentence) => sentence.length > 0);
 }
+
+const startsBan = (tokens: Token[], at: number) =>
+  wordsOf(tokens.slice(at, at + 1)) === 'without' && tokens[at - 1]?.word !== 'do';
 
 const joined = (pieces: Piece[]) =>
   pieces.flatMap(({ joint, tokens }, index) => (index ? [...joint, ...tokens] : tokens));
@@ -106,8 +113,20 @@ function firstClause(pieces: Piece[], around: Around): { used: number; read: Cla
     });
     if (found) return { used, ...found };
   }
-  const read = around.clause(joined(pieces.slice(0, 1)));
-  return { used: 1, read, utterance: { is: 'unread', words: read.words } };
+  const ends = pieces.findIndex((piece, index) => index > 0 && !describesOn(piece, around));
+  const used = ends < 0 ? pieces.length : ends;
+  const read = around.clause(joined(pieces.slice(0, used)));
+  const next = pieces[used] ?? around.next;
+  const aside = statementIn(read, joint, next ? wordsOf([...next.joint, ...next.tokens]) : '', around.hearing);
+  if (aside) return { used, read, utterance: { is: 'aside', words: read.words, ...aside } };
+  const first = around.clause(joined(pieces.slice(0, 1)));
+  return { used: 1, read: first, utterance: { is: 'unread', words: first.words } };
+}
+
+/** The "so slowly" of "I talk so slowly", or the "and dull" of "it is dark and dull". */
+function describesOn({ joint, tokens }: Piece, { clause }: Around): boolean {
+  const isWord = /^(so \w+( lol| haha| here)?|and \w+)$/.test(wordsOf([...joint, ...tokens]));
+  return isWord && !isVerb(tokens[0]?.word.replace(/^slow$/, '') ?? '') && !clause(tokens).meaning();
 }
 
 function understand(
@@ -144,6 +163,7 @@ function understand(
   for (const read of attempts) {
     const meaning = read.meaning();
     if (remark?.aboutPart && meaning?.tool === 'timeline.delete') return undefined;
+    if (remark?.aboutPart && remark.reason && !remark.target && meaning?.tool === 'timeline.mute') return undefined;
     if (meaning) return { read, utterance: { is: 'order', words: read.words, meaning, continues } };
   }
   return undefined;

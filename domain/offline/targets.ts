@@ -1,6 +1,6 @@
 import type { Asset } from '../asset.ts';
 import { group, type Kind, type Reference, type Source, spoken } from '../plan/references.ts';
-import { mainItems } from '../timeline/timeline.ts';
+import { itemsOf, mainItems } from '../timeline/timeline.ts';
 import { type Hearing, type Phrase, phrase, type Slots } from './phrase.ts';
 
 const ONE = `((clip|shot|scene|segment) #kind=clip|video [clip] #kind=video|(audio|sound) (clip|file) #kind=audio|
@@ -87,7 +87,10 @@ const ITEM: Phrase<Reference>[] = [
       hearing.peek(hearing.it).every((item) => hearing.peek(all(kind)).includes(item));
     return added ? hearing.it : only(kind);
   }),
-  phrase('title|[the|that|this] (current|existing|old) (title|text) [card]|that (title|text)', () => only('title')),
+  phrase(
+    'title|[the|that|this] (current|existing|old) (title|text) [card]|that (title|text)|the (on screen text|text on [the] screen)',
+    () => only('title'),
+  ),
   phrase(`[the|my|that|this|our] [current|existing|old|original] ${SOUNDS} [track #doubt=2]`, ({ kind }) => only(kind)),
   // Only the person knows which clip is the boring one.
   phrase(
@@ -183,10 +186,16 @@ export const TARGETS: { [Kind in keyof Slots]?: Phrase<Slots[Kind]>[] } = {
     ),
     // "The interview" is the whole piece only when nothing else is on the main track.
     phrase(
-      `(the|this|my|our) [whole|entire|full] (talk|recording|interview|podcast|lecture|webinar|episode|presentation|
+      `(the|this|my|our) [whole|entire|full] (talk|recording|interview|podcast|vlog|tutorial|lesson|sermon|keynote|lecture|webinar|episode|presentation|
         speech)`,
       (_, { timeline }) => (new Set(mainItems(timeline).map(({ name }) => name)).size <= 1 ? true : undefined),
     ),
+  ],
+  speaker: [
+    phrase('me|my (voice|speech|mic)|(her|his) voice|the (speaker|speech|dialogue)', (_, { timeline }) => {
+      const heard = itemsOf(timeline).filter(({ kind }) => kind === 'video' || kind === 'audio');
+      return new Set(heard.map(({ name }) => name)).size === 1 ? all(heard[0]?.kind) : undefined;
+    }),
   ],
   item: ITEM,
   items: [

@@ -25,10 +25,10 @@ const TOKEN = new RegExp(
     String.raw`\d+(?:st|nd|rd|th)\b`,
     String.raw`\d+(?::\d+)*(?:\.\d+)?|(?<!${LETTER})\.\d+`,
     String.raw`(?<=${LETTER})['’]s\b`,
-    // Digits may follow letters, but for the "x" of 1920x1080.
-    String.raw`\p{L}(?:(?<!\dx)\p{N}|[\p{L}\p{M}])*(?:['’](?!s\b)\p{L}+)?`,
+    // Digits may follow letters, but for the "x" of 1920x1080 and the "m" of 1m10s.
+    String.raw`\p{L}(?:(?<!\d[xm])\p{N}|[\p{L}\p{M}])*(?:['’](?!s\b)\p{L}+)?`,
     // A hyphen that joins words ("20-second", "fade-in") is only a space.
-    String.raw`(?<=\d)-(?=\d)|(?<!${LETTER})-|[^\s-]|\n`,
+    String.raw`(?<=\ds?)-(?=\d)|(?<!${LETTER})-|[^\s-]|\n`,
   ].join('|'),
   'giu',
 );

@@ -10,7 +10,7 @@ export const NOISE = '(noise|noises|hiss|hissing|hum|humming|buzz|buzzing|static
 export const REMOVE = `(remove|delete|cut|cut out|cut off|cut away|take out|take off|take away|drop|get rid of|lose|
   ditch|erase|strip|strip out|chop|chop off|chop out|trim|trim out|trim off|trim away|kill|scrap|bin|trash|axe|nix|
   discard|eliminate|edit out|snip|snip out|snip off|throw out|throw away|toss|toss out|clear|clear out|wipe|lop off|lop|
-  nuke|yank|pull out|dump|chuck|zap|omit|leave out|do away with|slice off|knock off|clip off|clip out)`;
+  nuke|yank|pull out|dump|chuck|zap|omit|leave out|do away with|do without|get shot of|slice off|knock off|clip off|clip out)`;
 export const MAKE = `((make|create|generate|produce|build|design|get|whip up|cook up|put together|come up with) [me|us]|
     ${WANT})` as const;
 export const ADD =

@@ -1,5 +1,7 @@
 import { z } from 'zod';
 import { phrase } from '../offline/phrase.ts';
+import { itemsOf } from '../timeline/timeline.ts';
+import { refuse } from './editing/inputs.ts';
 import { defineTool } from './tool.ts';
 
 const FORMAT = `(mp4 #format=mp4|mov #format=mov|mkv #format=mkv|webm #format=webm|mp3 #format=mp3|wav #format=wav|
@@ -21,10 +23,14 @@ export const render = defineTool({
       `(export|render|output|download|extract #extract=yes) [out] [only] [${WHAT}] [out]
         [[as|to|in] [a|an] (${FORMAT} [file|format|video]|[video] file)] [for youtube]|(save|convert) [${WHAT}] (as|to)
         [a|an] ${FORMAT} [file]|(give me|send me|(i|we) need|make|spit out|get me) [${WHAT} (as|in)] (a|an|the) [final]
-        ${FORMAT} [file|export|version] [of {:whole}]`,
+        ${FORMAT} [file|export|version] [of {:whole}]|(give|send|get) me the (final|finished) (file|video)|
+        give me the file|(do|run|start) (a|an|the) [final] (export|render)`,
       ({ format, part, extract }) =>
         (extract && !part) || (part && /mp4|mov|mkv|webm/.test(format ?? '')) ? undefined : { format: format ?? part },
     ),
   ],
-  effect: ({ format }) => ({ kind: 'render', format, change: `Render the project as ${format.toUpperCase()}` }),
+  effect({ format }, { timeline }) {
+    if (itemsOf(timeline).length === 0) refuse('The timeline is empty, so there is nothing to render.');
+    return { kind: 'render', format, change: `Render the project as ${format.toUpperCase()}` };
+  },
 });

@@ -29,14 +29,14 @@ const timeline = defineTool({
   examples: ['how long is the video?', "what's on the timeline?"],
   phrases: [
     phrase(
-      `[tell me] how long (is {target:scope}|{target:scope} is|does {target:scope} (run|last)) [now|right now|in total|
+      `[tell me] how long ((is|'s) {target:scope}|{target:scope} is|does {target:scope} (run|last)) [now|right now|in total|
         currently|altogether|at the moment|overall]`,
     ),
     phrase(
       `(${WHAT}|${SHOW}) (the|its|my) [total|current|overall] (length|duration|runtime|run time|running time|resolution|
         size|frame rate|framerate|fps|aspect ratio|dimensions) [of {target:scope}] [now|right now]`,
     ),
-    phrase('what (resolution|size|frame rate|framerate|fps|aspect ratio) is {:whole} [in|at]'),
+    phrase('what (resolution|size|frame rate|framerate|fps|aspect ratio) (is {:whole}|are we|am i) [in|at|using|on]'),
     phrase(
       `(${WHAT}|what ${HAVE}|${SHOW} (what ('s|is)|everything)|(what|which) clips (are|${HAVE})) [currently] (on|in)
         {:whole} [now|right now|at the moment|currently]|${SHOW} {:whole}|[tell me] (what|which) clips ${HAVE}`,
@@ -92,7 +92,7 @@ const library = defineTool({
         ${SHOW} [all] (the|my|our) ([media] library|media|assets|files)`,
     ),
     phrase(
-      `(what|which|how many) (media|assets|files|media files) (${HAVE}|are|is)
+      `(what|which|how many) (media|assets|files|media files|footage) (${HAVE}|are|is)
         [available|in (the|my|our) [media] library]`,
     ),
   ],
@@ -155,7 +155,7 @@ const runs = defineTool({
     ),
     phrase(
       `what (did|have) (i|we|you) (do|done|run|ask for) (last [time]|recently|so far|before|earlier)|
-        (what|how much) did (the|my) last run (do|cost)`,
+        what was the last thing (i|we|you) (did|ran|asked for)|(what|how much) did (the|my) last run (do|cost)`,
     ),
   ],
   effect: (_, { workspace: { recentRuns } }) =>

@@ -20,13 +20,16 @@ test.each(EXAMPLES)('%s is reached by "%s"', (tool, example) => {
   for (const step of steps) expect(TOOLS.get(step.tool).input.safeParse(step.input).error).toBeUndefined();
 });
 
-test.each(['development', 'held-out-1', 'held-out-2'])('every case in %s is planned as it is labelled', async (set) => {
-  const scored = await Promise.all(
-    casesIn(set).map(async (each) => ({ request: each.request, ...(await score(each, proposeOffline)) })),
-  );
+test.each(['development', 'held-out-1', 'held-out-2', 'held-out-3'])(
+  'every case in %s is planned as it is labelled',
+  async (set) => {
+    const scored = await Promise.all(
+      casesIn(set).map(async (each) => ({ request: each.request, ...(await score(each, proposeOffline)) })),
+    );
 
-  expect(scored.filter(({ verdict }) => verdict !== 'right')).toEqual([]);
-});
+    expect(scored.filter(({ verdict }) => verdict !== 'right')).toEqual([]);
+  },
+);
 
 test('the scorer calls a plan wrong if it does less, more or something else', async () => {
   const verdicts = await Promise.all(
@@ -165,6 +168,26 @@ describe('nothing is dropped or guessed at', () => {
     ['add a title saying something catchy', []],
   ])('"%s" works on what was meant, or on nothing', (request, changes) => {
     expect(ask(request).changes).toEqual(changes);
+  });
+
+  test.each([
+    'add the title "Sale", it goes at the top',
+    'trim the intro to 3 seconds. The colours look washed out.',
+    'trim the interview by 3 seconds, the start is boring',
+    'the start drags, trim it by 3 seconds',
+    'speed up the beach so it fits the music',
+    'the beach is boring. Mute the intro',
+    'mute the intro, I hate the font',
+    'I swear at one point, mute it',
+    'add some music, it is for a funeral',
+  ])('the remark in "%s" could change the edit, so it is not set aside', (request) => {
+    expect(ask(request, PROJECTS.promo).runnable).toBe(false);
+  });
+
+  test('a reason that was set aside is on the card', () => {
+    expect(ask('my boss is waiting, export it').proposal.notes).toEqual([
+      'Took "my boss is waiting" as a remark, not an instruction.',
+    ]);
   });
 
   test('a clip named after its pauses are cut means all of its pieces', () => {

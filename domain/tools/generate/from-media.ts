@@ -69,7 +69,7 @@ const transcript = defineTool({
   examples: ['transcribe the first clip'],
   phrases: [
     phrase(
-      `transcribe ({target:scope}|the (audio|speech) [${OF} {target:scope}])|${MAKE} ${A} (transcript|transcription)
+      `transcribe ({target:scope}|the (audio|speech) [${OF} {target:scope}])|(${MAKE}|write [out|up]|type up) ${A} (transcript|transcription)
         [(of|for) {target:scope}]`,
     ),
   ],
@@ -87,7 +87,7 @@ const upscale = defineTool({
   examples: ['upscale the first clip 2x'],
   phrases: [
     phrase(
-      '(upscale|upres|up res|upsample) ({target:items}|{source:source}) [[by|to] {factor:count} (x|×|times)]',
+      '(upscale|upres|up res|upsample|(increase|boost|improve|up) the resolution (of|on)) ({target:items}|{source:source}) [[by|to] {factor:count} (x|×|times)]',
       (heard, hearing) => (heard.target ? remaking('generate.upscale', heard, hearing) : heard),
     ),
   ],

@@ -88,6 +88,9 @@ const video = defineTool({
           : undefined,
     ),
     phrase(`${MAKE} a (clip|shot)`, ASK_SUBJECT),
+    phrase(`${MAKE} (something [{:mood}] [(for|about) ({:words}|{:scope})]|a video)`, () => {
+      throw new Unclear('What should be made? Answer such as "make a 20-second advert for our bakery".', []);
+    }),
   ],
   effect: ({ prompt, seconds: length, aspect: ratio, startImage, model: id }, scene) =>
     buy(

@@ -49,7 +49,7 @@ const music = defineTool({
   examples: ['add calm music', 'generate 20 seconds of upbeat jazz music'],
   phrases: [
     phrase(
-      `${VERB} ${A} [a bit of] [{seconds:seconds} [of]] [{mood:mood}] [background|backing] (music [bed|track]|
+      `(${VERB}|(write|compose) [me|us]) ${A} [a bit of] [{seconds:seconds} [of]] [{mood:mood}] [background|backing] (music [bed|track]|
         soundtrack|tune|jingle|backing track|(jazz|piano|beat|beats|guitar) [track] #genre=yes|
         (track|song|instrumental) #loose=yes) [${WHERE}|[for|lasting] {seconds:seconds} [long]|
         (in the background|(under|underneath|behind|throughout|over|for) [{:whole}]) #placed=yes|

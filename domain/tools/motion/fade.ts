@@ -25,7 +25,7 @@ const FADED = `({target:scope}|[the] (audio|sound) #only=sound [${OF} {target:sc
 export const OVER = '(over|for|in|lasting|of|across|taking) {seconds:seconds}';
 const FADE_DETAIL = `[${OVER}|[over|during|in|for] (${FIRST} #direction=in|${LAST} #direction=out) {seconds:span}|
   (at|to|on) (${START} #direction=in|${END} #direction=out) [of {target:scope}]|over {seconds:count}|
-  {seconds:seconds} [long]|(slowly|gently|gradually) #slow=yes|smoothly|nicely|to black #direction=out|
+  {seconds:seconds} [long|each [way]]|(slowly|gently|gradually) #slow=yes|smoothly|nicely|to black #direction=out|
   from black #direction=in]*`;
 
 const fade = defineTool({
@@ -42,7 +42,9 @@ const fade = defineTool({
   phrases: [
     phrase(
       `([slowly #slow=yes|gently #slow=yes] fade (${WAY} [on] [${FADED}]|${FADED} [${WAY}])|
-        (make|have|let) ${FADED} fade ${WAY}|${FADED} should fade ${WAY}|
+        (make|have|let) ${FADED} [slowly #slow=yes|gently #slow=yes] fade ${WAY}|ease {target:items} ${WAY}|
+        fade (in ${START} #direction=in|out ${END} #direction=out|${START} in #direction=in|${END} out #direction=out)
+        [of {target:scope}]|${FADED} should fade ${WAY}|
         (${ADD}|end with|start with|open with|finish with) ${A} [{seconds:seconds}|(slow|gentle|long) #slow=yes|
         quick #quick=yes|short #quick=yes|nice|smooth|(audio|sound) #only=sound]* (fade [${WAY}]|fadeout #direction=out|
         fadein #direction=in) [effect] [(to|on|for) ${FADED}]|give ${FADED} a [{seconds:seconds}] fade ${WAY}|

@@ -119,9 +119,9 @@ export const add = defineTool({
   examples: ['add logo.png at the end', 'make an image of a harbour and put it at the start'],
   phrases: [
     phrase(
-      `(${ADD}|show #shown=yes|tack|append #at=end|prepend #at=start) {source:source} [in] [${PLACE}|${WHEN}|
-        for {seconds:seconds}|as (a|an|the) ((end|closing) (card|slide|shot) #at=end|outro #at=end|last clip #at=end|
-        (first clip|opener|intro|opening [shot]) #at=start|clip|still)|(to|on|onto|in|into) the (timeline|video|
+      `(${ADD}|show #shown=yes|tack|(end|finish|close) (on|with) #at=end|(start|open) (on|with) #at=start|append #at=end|prepend #at=start) {source:source} [in] [${PLACE}|${WHEN}|
+        for {seconds:seconds}|as (a|an|the) ((end|closing) (card|slide|shot) #at=end|outro #at=end|(last|final) (clip|shot) #at=end|
+        (first (clip|shot)|opener|intro|opening [shot]) #at=start|clip|still)|as its own (clip|shot)|(to|on|onto|in|into) the (timeline|video|
         project)|(as [the] [background] music|in the background|(under|underneath|behind) [{:whole}]) #bed=yes]*`,
       // A picture "on the video" is laid over it, which is another tool.
       (heard, hearing) =>

@@ -79,7 +79,7 @@ const remove = defineTool({
   examples: ['delete the last clip', 'remove the first clip but leave a gap'],
   phrases: [
     phrase(
-      `(${REMOVE}|(i|we) (dont|do not) (want|need)) {target:items} [out]
+      `(${REMOVE}|(i|we) (dont|do not|no longer) (want|need)|no more|(i|we) (can|could) do without) {target:items} [out]
         [(from|off|out of) (the|my|this) (timeline|video|project|edit|cut)|
         (at|from) the (start #edge=1|beginning #edge=1|end #edge=-1)|entirely|completely|altogether|anymore|in there]*
         ${GAP}`,
@@ -97,9 +97,12 @@ const remove = defineTool({
     ),
     phrase(
       `(take|throw|leave|edit|chop|get|pull|rip|lift) {target:items} (out|off|away) [[of] (there|here|{:whole})]
-        [entirely|completely] ${GAP}|{target:items} (can|should|has to|needs to|must) go`,
+        [entirely|completely] ${GAP}|{target:items} (can|should|has to|needs to|must|'s (gotta|got to)) go`,
       withGap,
     ),
+    phrase(`${REMOVE} (that|this|the) [boring|bad|slow|awkward] (bit|part|section) [out]`, (): object => {
+      throw new Unclear('From when to when? Answer such as "cut from 0:10 to 0:15".', []);
+    }),
     phrase('(clear|empty|wipe) the [whole|entire] timeline', () => ({ target: { by: 'all', kind: 'any' } })),
     phrase(`${KEEP} {kept:items} [only] ${REST}`, ({ kept }, { words, peek }) =>
       kept &&

@@ -4,7 +4,7 @@ import { A, ADD, FIRST, LAST, SAYING, WHEN } from '../../offline/vocabulary.ts';
 import { type Reference, reference, source } from '../../plan/references.ts';
 import { formatSeconds, type Ticks } from '../../time.ts';
 import { itemFor, overlay } from '../../timeline/placing.ts';
-import { colour, durationOf, endOf, type Item, type TextItem, textStyle } from '../../timeline/timeline.ts';
+import { colour, durationOf, endOf, type Item, itemsOf, type TextItem, textStyle } from '../../timeline/timeline.ts';
 import { quoted } from '../../words.ts';
 import { edit, lengthOn, moment, nameOf, refuse, replacing, seconds, suitable, wording } from '../editing/inputs.ts';
 import { defineTool, type Scene, type Tool } from '../tool.ts';
@@ -111,10 +111,14 @@ const text = defineTool({
     phrase(
       `(((${ADD}|show|display|overlay|write|create|make) ${A}|a) [${LOOK}]* ${TEXT} [${TIMING}|${STYLE}]*
         ([${SAYING}|of|with|for] {text:text}|(${SAYING}|:) {text:literal})|(${ADD}|show|display|overlay|write|flash|
-        flash up) ${A} {text:text} [[as [a|an|the] [${LOOK}]*] ${TEXT}|up]|have {text:text} (appear|show up|come up|
+        flash up) ${A} [(my|our|her|his) (name|handle|website|slogan|tagline)] {text:text} [[as [a|an|the] [${LOOK}]*] ${TEXT}|up]|have {text:text} (appear|show up|come up|
         pop up)|(title [{:whole}]|give {:whole} (a|the) title) [${SAYING}] {text:text}) [${TIMING}|${STYLE}]*`,
-      (heard, { known }) =>
-        known(heard.text ?? '') ? undefined : { text: heard.text, role: heard.role, ...timed(heard), ...lookOf(heard) },
+      // "I want the title to say" is about the one that is there.
+      (heard, { known, words, timeline }) =>
+        known(heard.text ?? '') ||
+        (/^[^"'“‘]*\bthe (title|text) to say\b/i.test(words) && itemsOf(timeline).some(isText))
+          ? undefined
+          : { text: heard.text, role: heard.role, ...timed(heard), ...lookOf(heard) },
     ),
     phrase(`${ADD} ${A} (title|text|heading|label) [${TIMING}|${STYLE}]*`, () => {
       throw new Unclear('What should it say?', [], 'saying');
@@ -151,18 +155,27 @@ const editText = defineTool({
       (heard, { peek }) => (heard.target && peek(heard.target).every(isText) ? heard : undefined),
     ),
     phrase(
-      `(make|turn|change|set|colour|color) {target:items} ['s] [colour|color] [to] (${SIZE} [and {colour:colour}]|
-        {colour:colour} [and ${SIZE}])|(move|put) {target:items} [up|down] (to|at) the ${POSITION}
+      `(make|turn|change|set|colour|color) {target:items} ['s] [text|font] [colour|color] [to] [a bit|a little|slightly] (${SIZE} [and {colour:colour}]|
+        {colour:colour} [and ${SIZE}])|(change|set|make|switch) the [text|font] (colour|color) (of|on) {target:items} [to]
+        {colour:colour}|(move|put) {target:items} [up|down] (to|at) the ${POSITION}
         [of the (screen|frame)]`,
       (heard, { peek }) =>
         heard.target && peek(heard.target).every(isText) ? { target: heard.target, ...lookOf(heard) } : undefined,
     ),
     phrase(
       `(change|edit|rename|reword|update) {target:items} [text|wording]|make {target:items} say something
-        (else|different)`,
+        (else|different)|(change|edit|update) the (text|wording|words) (of|on|in) {target:items}|
+        change what {target:items} says|{target:items} needs (different|new|better) (wording|words|text)`,
       ({ target }, { peek }): object | undefined => {
         if (!target || !peek(target).length || !peek(target).every(isText)) return undefined;
         throw new Unclear('What should it say?', [], 'so it says');
+      },
+    ),
+    phrase(
+      "change ({target:items} ['s] (colour|color)|the (colour|color) of {target:items})",
+      ({ target }, { peek }): object | undefined => {
+        if (!target || !peek(target).every(isText)) return undefined;
+        throw new Unclear('To what colour?', ['to yellow', 'to black', 'to red']);
       },
     ),
     phrase('(change|update|set) the (text|wording|words) (of|on|in) {target:items} to {text:text}'),
@@ -223,7 +236,9 @@ const picture = defineTool({
           logo ||
           /\b(on|over|onto)\b(?! the timeline)/i.test(hearing.words) ||
           (target && !/\bto\b/i.test(hearing.words));
-        if (!laidOver || hearing.kindOf(from) === 'audio') return undefined;
+        // "Add it to the end" makes it the last clip.
+        const appended = !row && !over && heard.time === undefined && /\bto the end\b/i.test(hearing.words);
+        if (!laidOver || appended || hearing.kindOf(from) === 'audio') return undefined;
         return { source: from, corner: row === 'centre' ? row : row && row + column, opacity, ...timed(heard) };
       },
     ),

@@ -43,7 +43,7 @@ const speed = defineTool({
   examples: ['speed up the first clip 2x', 'play the last clip at half speed'],
   phrases: [
     phrase(
-      `(speed up #way=faster [{target:scope}]|speed {target:scope} up #way=faster|
+      `(speed up #way=faster [{target:scope}]|speed ({target:scope}|{target:speaker}) up #way=faster|
         slow down #way=slower [{target:scope}]|slow {target:scope} [right|way] down #way=slower)
         ([by] ${RATE}|[by] {percent:percent}|by a factor of {factor:number}|by half #times=0.5|
         ${DEGREE} [(say|like|to|maybe) ${RATE} [speed]])`,
@@ -75,10 +75,15 @@ const speed = defineTool({
         [add] (slow (motion|mo)|slowmo|slo mo) [to|on|for] {target:scope}`,
       ({ target }) => ({ target, factor: 0.5 }),
     ),
+    phrase(
+      `(make|put|play) {target:scope} [in|into] slow (motion|mo) [at] ${RATE} [speed]`,
+      ({ target, factor, times }) =>
+        (factor ?? Number(times)) < 1 ? { target, factor: factor ?? Number(times) } : undefined,
+    ),
     phrase(`[add] ${RATE} [speed] [on|for|to] {target:scope}`, (heard, { words }) =>
       /speed|\dx/i.test(words) ? rate(heard) : undefined,
     ),
-    phrase('(change|adjust) the speed [of {target:scope}]', () => {
+    phrase("(change|adjust) (the speed [(of|on) {target:scope}]|{target:items} ['s] speed)", () => {
       throw new Unclear('To what speed?', ['to 0.5x', 'to 1.5x', 'to 2x']);
     }),
   ],
@@ -124,7 +129,8 @@ const duration = defineTool({
     ),
     phrase('(set|change) the (length|duration) of {target:items} to {seconds:seconds}'),
     phrase(
-      '(extend|lengthen) {target:items} by {more:seconds}|make {target:items} {more:seconds} longer',
+      `(extend|lengthen) {target:items} by {more:seconds}|(make|keep|have|leave|hold) {target:items} [stay|last]
+        [up|on [the] screen] [for] ({more:seconds} longer|(another|an extra) {more:seconds})`,
       ({ target, more = 0 }, { peek }) => {
         const [item, other] = target ? peek(target) : [];
         return item && !other ? { target, seconds: toSeconds(item.duration) + more } : undefined;

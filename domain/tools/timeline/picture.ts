@@ -57,9 +57,12 @@ const resize = defineTool({
         return { aspect: ratio, width, height, shortSide: lines ?? (named && Number(named)), fit };
       },
     ),
-    phrase('(resize|crop) {:whole}|change the (aspect ratio|format|size)', () => {
-      throw new Unclear('To what shape?', ['to 9:16', 'to 1:1', 'to 4:5', 'to 16:9']);
-    }),
+    phrase(
+      '(resize|crop) {:whole}|(change|adjust) the (aspect ratio|format|size|shape|dimensions) [of {:whole}]|resize',
+      () => {
+        throw new Unclear('To what shape?', ['to 9:16', 'to 1:1', 'to 4:5', 'to 16:9']);
+      },
+    ),
     phrase('(make|resize|crop|format) {:whole} (fit|for|to fit) [on] [a|my] (phone [screen]|phones|mobile)', () => ({
       aspect: '9:16',
     })),
@@ -98,6 +101,9 @@ const frameRate = defineTool({
         [{:whole}] [up|down|run|over] [to|at] {fps:number} (fps|frames (per|a) second)|{fps:number} fps|
         (frame rate|framerate) [to] {fps:number} [fps]`,
     ),
+    phrase('(change|adjust|set) the (frame rate|framerate|fps)', () => {
+      throw new Unclear('To what rate?', ['to 24 fps', 'to 25 fps', 'to 30 fps', 'to 60 fps']);
+    }),
   ],
   effect({ fps: wanted }) {
     const fps = nearestFrameRate(wanted);
@@ -125,6 +131,9 @@ const STYLE = '(look|feel|filter|tone|tones|tint|grade|(colour|color) (grade|gra
 const DEGREE = `[${A_BIT} #degree=0.5|${A_LOT} #degree=2]`;
 const DIAL = `(brightness #dial=brightness|exposure #dial=brightness|contrast #dial=contrast|
   saturation #dial=saturation|warmth #dial=warmth)`;
+const COLOURS = `(the (colours|colors|colour|color|picture) [${OF} {target:scope}]|
+  {target:scope} [['s] (colours|colors)])` as const;
+const DIAL_OF = `([the] ${DIAL}|{target:scope} ['s] ${DIAL}|the (colours|colors) #dial=saturation)` as const;
 const STEPS: Record<string, number> = { brightness: 0.1, contrast: 0.2, saturation: 0.3, warmth: 0.3 };
 const change = z.number().min(-1).max(1).optional();
 
@@ -160,24 +169,25 @@ const grade = defineTool({
     ),
     phrase(`(${REMOVE}|reset) the ([colour|color] (grade|grading)|filter) [${OF} {target:scope}] #look=none`),
     phrase(
-      `make ({target:scope}|the (colours|colors|picture) [${OF} {target:scope}]) [look] (${DEGREE}|{percent:percent})
+      `make ${COLOURS} [look|feel] (${DEGREE}|{percent:percent})
         ((brighter|lighter) #dial=brightness|darker #dial=brightness #way=down|warmer #dial=warmth|
         (cooler|colder) #dial=warmth #way=down|((more|less #way=down) (saturated|colourful|colorful|vivid|vibrant)|
-        punchier|richer) #dial=saturation|(more|less #way=down) contrasty #dial=contrast|less dark #dial=brightness|
+        punchier|richer) #dial=saturation|(more|less #way=down) contrasty #dial=contrast|less dark #dial=brightness|less bright #dial=brightness #way=down|
+        less (orange|yellow|warm) #dial=warmth #way=down|less (blue|cold) #dial=warmth|
         pop [more] #dial=saturation) [(${OF}) {target:scope}]`,
       (heard, { words }) => (/\bpop\b/i.test(words) && !/colou?rs/i.test(words) ? undefined : turned(heard)),
     ),
     phrase(
       `((brighten|lighten) #dial=brightness|darken #dial=brightness #way=down|warm #dial=warmth|
         cool #dial=warmth #way=down|saturate #dial=saturation|desaturate #dial=saturation #way=down) [up|down]
-        ({target:scope}|the (colours|colors|picture) [${OF} {target:scope}]) [up|down]
+        ${COLOURS} [up|down]
         (${DEGREE}|by {percent:percent})`,
       turned,
     ),
     phrase(`{target:scope} (is|looks|'s) ${DEGREE} too (dark|bright #way=down) #dial=brightness ${FIX_IT}`, turned),
     phrase(
       `(((increase|boost|raise|(bump|turn|crank|pump) up|bump|up|add [some|${A_BIT} #degree=0.5] [more|of]|more)|
-        (decrease|reduce|lower|(turn|tone|dial) down|less) #way=down) [the] ${DIAL}|(turn|bump|bring) the ${DIAL}
+        (decrease|reduce|lower|(turn|tone|dial|bring) down|dial back|less) #way=down) ${DIAL_OF}|(turn|bump|bring|take|dial|tone|crank|push|knock) ${DIAL_OF}
         (up|down #way=down)) [(${OF}|to) {target:scope}|${A_BIT} #degree=0.5|${A_LOT} #degree=2|by {percent:percent}]*`,
       turned,
     ),
@@ -191,6 +201,9 @@ const grade = defineTool({
         );
       },
     ),
+    phrase('improve {:items}', () => {
+      throw new Unclear('What should change? Answer with the edit that you want.', []);
+    }),
     phrase(
       `make {:whole} [look|feel] [a bit|a little] (better|nicer|good|more (interesting|professional|engaging|exciting|
         fun|polished)|pop)|(improve|polish|fix|tidy|spice|jazz) {:whole} [up]|(clean|tidy) {:whole} up`,
@@ -236,11 +249,11 @@ const grade = defineTool({
 });
 
 const KIND = `((crossfade|crossfades|cross (fade|fades|dissolve|dissolves)|dissolve|dissolves) #kind=dissolve|
-    (wipe|wipes) #kind=wipe|(dip|dips|fade|fades) (to|through) (black #kind=black|white #kind=white))`;
+    (wipe|wipes) #kind=wipe|(dip|dips|fade|fades|flash) (to|through) (black #kind=black|white #kind=white))`;
 const TRANSITION = `(${KIND} [transition|transitions|effect]|[fade #kind=dissolve|(slide|sliding) #kind=slide]
   (transition|transitions))`;
 const BETWEEN = `(between ({pair:items}|[all|each|every] (clip|clips|cut|cuts|shots|scenes|of them|them))|
-    [going|leading] (into|before) {target:items}|[going] from {:items} (to|into) {target:items}|
+    [going|leading] (into|before) {target:items}|after {earlier:item}|[going] from {:items} (to|into) {target:items}|
     (to|on|at) (all [the]|every|each|the) (cut|cuts)|(to|on) {:whole}|everywhere|throughout)`;
 
 const transition = defineTool({
@@ -260,12 +273,19 @@ const transition = defineTool({
         #kind=none) [${BETWEEN}|[of|for|lasting|over] {seconds:seconds} [long] [each]]*|(crossfade|cross fade|dissolve)
         [from] ({pair:items}|{:items} (into|to) {target:items}) [(over|for) {seconds:seconds}]|
         (make|have) {:items} (crossfade|cross fade|dissolve|fade|blend|wipe #kind=wipe) (into|to) {target:items}
-        [(over|for) {seconds:seconds}]|(fade|wipe #kind=wipe) (from {:items} (into|to)|{:items} into) {target:items}`,
-      ({ pair, target, kind, seconds: length, quick, bare }, { peek, words }) => {
+        [(over|for) {seconds:seconds}]|
+        (transition|go|(soften|smooth [out]) the (cut|jump)) ${BETWEEN} (with|using) ${A} [{seconds:seconds}] ${TRANSITION}|
+        (fade|wipe #kind=wipe) (from {:items} (into|to)|{:items} into) {target:items}`,
+      ({ pair, earlier, target, kind, seconds: length, quick, bare }, { peek, words, timeline }) => {
         // On its own, "a fade to black" ends the piece.
         if ((bare || kind === 'black' || kind === 'white') && !/between|cut|transition|into|from .* to/i.test(words))
           return undefined;
         const input = { target, kind, seconds: length ?? (quick && 0.25) };
+        if (earlier) {
+          const [clip, other] = peek(earlier);
+          const next = clip && mainItems(timeline).find(({ start }) => start === endOf(clip));
+          return next && !other && !target && !pair ? { ...input, target: { by: 'ids', ids: [next.id] } } : undefined;
+        }
         if (!pair || pair.by === 'all') return input;
         const clips = peek(pair);
         const joined =

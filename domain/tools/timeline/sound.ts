@@ -13,8 +13,8 @@ export function withEffect(item: MediaItem, type: ItemEffect['type'], effect: It
 }
 
 /** "The audio of the last clip", "its volume", "the sound", or just "the last clip". */
-export const SOUND_OF = `([all] [the] [overall] ${SOUND} [level|levels] [${OF} {target:scope}]|
-  {target:scope} [['s] ${SOUND}])`;
+export const SOUND_OF = `([all] [the|my|our] [overall] ${SOUND} [level|levels] [${OF} {target:scope}]|{target:speaker}|
+  {target:scope} [['s] ${SOUND} [level|levels]])`;
 
 const mute = defineTool({
   name: 'timeline.mute',
@@ -33,8 +33,8 @@ const mute = defineTool({
         /\boff\b/i.test(words) && !/audio|sound|volume|music|voice/i.test(words) ? undefined : heard,
     ),
     phrase(
-      `(${REMOVE}|no) ([all] [the] (audio|sound) [out|off] [(${OF}|off|out of) {target:scope}]|
-        {target:items} 's (audio|sound))|take the (audio|sound) (off|out of) {target:scope}`,
+      `(${REMOVE}|no|(i|we) (dont|do not) (want|need) [any]) ([all] [the] (audio|sound) [out|off] [(${OF}|off|out of) {target:scope}]|
+        {target:items} ['s] (audio|sound))|take the (audio|sound) (off|out of) {target:scope}`,
     ),
     phrase(
       `(unmute|un mute) ${SOUND_OF}|(turn|switch) ${SOUND_OF} back on|(bring back|restore|turn on) the ${SOUND}
@@ -77,7 +77,7 @@ function louder(heard: {
 
 /** "Lower it" is about volume only where the words, or the items, say so. */
 const isOfSound = ({ target }: { target?: Reference | null }, { words, peek }: Hearing) =>
-  /audio|sound|volume|db|decibel|^(quiet|amplify|boost)/i.test(words) ||
+  /audio|sound|volume|voice|db|decibel|^(quiet|amplify|boost)/i.test(words) ||
   Boolean(target && peek(target).every(({ kind }) => kind === 'audio'));
 
 const volume = defineTool({
@@ -115,6 +115,7 @@ const volume = defineTool({
         (louder #way=up|(quieter|softer|less loud|lower ) #way=down) ${DEGREE}`,
       (heard, hearing) => (/lower/i.test(hearing.words) && !isOfSound(heard, hearing) ? undefined : louder(heard)),
     ),
+    phrase(`[the] volume (up #way=up|down #way=down) ${AMOUNT} [${OF} {target:scope}]`, louder),
     phrase(`${SOUND_OF} (is|are|'s) ${DEGREE} too (loud #way=down|(quiet|soft) #way=up) ${FIX_IT}`, louder),
     phrase(
       `${SET} ${SOUND_OF} [to|at] ({level:percent}|half #level2=half) [volume] [${OF} {target:scope}]`,
@@ -131,7 +132,7 @@ const volume = defineTool({
     phrase(`${SET} (the volume [${OF} {target:scope}]|{target:scope} ['s] volume) to {level:number}`, (heard) =>
       (heard.level ?? 0) < 1 ? heard : undefined,
     ),
-    phrase(`(change|adjust) the volume [${OF} {:scope}]`, () => {
+    phrase(`(change|adjust|tweak|set|fix) (the (volume|level) [${OF} {:scope}]|{:items} ['s] (volume|level))`, () => {
       throw new Unclear('To what level?', ['to 25%', 'to 50%', 'to 150%']);
     }),
   ],
@@ -149,9 +150,11 @@ const volume = defineTool({
   },
 });
 
-const THE_NOISE = `[all] [the|that|some|any|this] [annoying] [background|room|fan|wind|mic] ${NOISE}` as const;
+const THE_NOISE =
+  `[all] [the|that|some|any|this] [annoying|constant|low|faint|awful|horrible] [background|room|fan|wind|mic|traffic|fridge|electrical|ambient|
+  air (con|conditioner|conditioning)|aircon|ac]* ${NOISE}` as const;
 const SPEECH = `(the (voice|voiceover|voice over|narration|speech|dialogue|dialog|talking|speaker)|speech|dialogue|
-  the interview|my voice|me|the (voices|speaking))`;
+  the interview [audio|clip]|(my|her|his|their) (voice|voices)|me|the (voices|speaking))`;
 
 const audioEffect = defineTool({
   name: 'timeline.audioEffect',
@@ -175,30 +178,40 @@ const audioEffect = defineTool({
           : undefined,
     ),
     phrase(
-      `((make|get) the (${SOUND} [levels]|loudness|levels) (consistent|even|the same)
-        [(across|on|throughout) [[all] [the] clips|{:whole}]]|(level|even) them [all] out) #effect=normalise`,
+      `((make|get|keep) (the|my) (${SOUND} [levels]|loudness|levels) [more] (consistent|even|level|the same)
+        [(across|on|throughout) [[all] [the] clips|{:whole}]]|(level|even) them [all] out|
+        (even|level|balance) (the|my) (${SOUND} [levels]|levels) out [${OF} {target:scope}]) #effect=normalise`,
     ),
     phrase(
       `((denoise|de noise) [${SOUND_OF}]|(${REMOVE}|reduce|clean up|filter out|suppress) ${THE_NOISE} [out]
-        [(${OF}|out of) ${SOUND_OF}]|(take|clean) ${THE_NOISE} (out of|off) {target:scope}|
-        clean up the [noisy] (audio|sound) [${OF} {target:scope}]|(${ADD}|run) [some|a] (noise (reduction|removal)|
+        [(${OF}|out of) ${SOUND_OF}]|(take|clean|get|filter) ${THE_NOISE} ((out of|off) {target:scope}|out)|
+        clean up (the|my|our) [noisy] (audio|sound) [${OF} {target:scope}]|clean up {target:items} ['s] (audio|sound)|
+        clean (the|my|our) (audio|sound) up [${OF} {target:scope}]|(${ADD}|run) [some|a] (noise (reduction|removal)|
         denoise|denoiser) [(to|on) {target:scope}]) #effect=denoise`,
     ),
     phrase(
-      `([auto] duck {target:items} [(under|beneath|behind|during) ${SPEECH}]|
+      `([auto] duck {target:items} [(under|underneath|beneath|below|behind|during) (${SPEECH}|it)]|
         ((duck|lower|dip|drop) {target:items} [down]|(turn|bring) {target:items} down|
         make {target:items} (quieter|get quieter)) [automatically] (when|whenever|while) (someone|somebody|anyone|
-        people|i|we|im|there 's|they|theyre|the speaker|he|she) [is|are|'s|am] (talking|speaking|talks|speaks|talk|
-        speak|speech|dialogue)|(lower|dip) {target:items} (under|during|behind) ${SPEECH}|
+        people|i|we|im|there 's|they|theyre|the speaker|he|she|the (guest|host)) [is|are|'s|am] (talking|speaking|talks|speaks|talk|
+        speak|speech|dialogue)|(lower|dip) {target:items} (under|underneath|during|behind) ${SPEECH}|
         ${ADD} ${A} [audio|auto] ducking [(to|on) {target:items}]) #effect=duck`,
       (heard) => ({
         target: { by: 'only', kind: 'music' },
         ...heard,
       }),
     ),
-    phrase(`(fix|improve|sort out) the (audio|sound)`, () => {
-      throw new Unclear('What does it need?', ['normalise the audio', 'remove the background noise', 'duck the music']);
-    }),
+    phrase(
+      `(fix|improve|sort out|adjust|do something (about|with)) (the|my) (audio|sound|loudness|levels)|
+      make (the|my) (audio|sound) [sound] (better|nicer)`,
+      () => {
+        throw new Unclear('What does it need?', [
+          'normalise the audio',
+          'remove the background noise',
+          'duck the music',
+        ]);
+      },
+    ),
   ],
   effect({ target, effect: type, lufs, remove }, scene) {
     if (type === 'duck' && !target && !remove) refuse('Say which sound should duck, such as the music.');

@@ -21,7 +21,7 @@ const addTrack = defineTool({
   phrases: [
     phrase(
       `(${ADD}|create|make) ${A} [new|empty|blank|extra|second|more]* ${TRACK_KIND} (track|layer)
-        [(called|named) {name:words}]`,
+        [(called|named) {name:words}|for (the|my|a|some) (voiceover|voice over|narration|music|sound effects|b roll)]`,
     ),
     phrase(`(add|create) ${A} [empty] track`, () => {
       throw new Unclear('What kind of track?', ['add a video track', 'add an audio track', 'add a text track']);
@@ -93,7 +93,10 @@ const marker = defineTool({
         return { at: time ?? at, label };
       },
     ),
-    phrase('(mark|bookmark) {at:time} [(as|with) {label:words}]'),
+    phrase(`(${ADD}|set) markers at {a:time} [{b:time}] and [at] {c:time}`, ({ a, b, c }) =>
+      [a, b, c].flatMap((at) => (at === undefined ? [] : { tool: 'timeline.marker', input: { at } })),
+    ),
+    phrase('(mark|bookmark|flag) {at:time} [with a marker|(as|with) {label:words}]'),
   ],
   effect({ at, label }, scene) {
     const mark = { id: scene.newId('marker'), at: startFor(scene.timeline, at, 0), label };
