@@ -2,13 +2,13 @@ import { phrase } from '../offline/phrase.ts';
 import { ADD, MAKE, REMOVE } from '../offline/vocabulary.ts';
 
 const PAUSES =
-  "[awkward|long|dead|silent|unnecessary|empty|little|big]* (silences|silence|pauses|dead (air|space|time|spots|bits|parts)|(silent|quiet) (parts|bits|gaps|sections|moments|spots|stretches|pauses)|(awkward|long) gaps|gaps (between|in) [the|my] (words|sentences|speech|talking)|(parts|bits|moments|sections|gaps) (where|when) (nobody|nobodys|no one|no ones|noone) (talks|speaks|says anything|[is|'s] (talking|speaking))|(parts|bits|moments|sections) (where|when) (im|i am|(she|he) ('s|is)|theyre) not (talking|speaking|saying anything))";
+  "[awkward|long|dead|silent|unnecessary|empty|little|big]* (silences|silence|pauses|dead (air|space|time|spots|bits|parts)|(silent|quiet) (parts|bits|gaps|sections|moments|spots|stretches|pauses)|(awkward|long) gaps|gaps (between|in) [the|my] (words|sentences|speech|talking)|(parts|bits|moments|sections|gaps) (where|when) (nobody|nobodys|no one|no ones|noone) (talks|speaks|says anything|[is|'s] (talking|speaking))|(parts|bits|moments|sections) (where|when) (im|i am|(she|he) ('s|is)|theyre) not (talking|speaking|saying anything)|(gaps|pauses|silences) (where|when) (im|i am|i) (thinking|stop to think))";
 const EVERY = '[all|any|every] [of] [the|those|these|that|my|its]';
 const WITHIN = '(from|in|of|on|out of|throughout|across) ({target:items}|{:whole})';
 const LONGER =
   '[that are|that is] (longer than|over|above|more than|of (at least|more than|over)) {minSeconds:seconds}';
 const PADDED = '(with|leaving|keeping) {paddingSeconds:seconds} [of] (padding|margin)';
-const WHICH_PAUSES = `[${WITHIN}|${LONGER}|${PADDED}]*` as const;
+const WHICH_PAUSES = `[${WITHIN}|${LONGER}|between [the|my] (words|sentences|lines)|${PADDED}]*` as const;
 
 export const SILENCE_PHRASES = [
   phrase(
@@ -24,7 +24,7 @@ export const SILENCE_PHRASES = [
 const CAPTIONS = '(captions|caption|subtitles|subtitle|subs|closed captions|captioning|cc)';
 const STYLED = `[auto|automatic|automated|burnt in|burned in|hardcoded|open|(big|large|bigger|larger) #size=1.3|(small|smaller) #size=0.8|{colour:colour}]*`;
 const CAPTION_DETAILS =
-  '[(to|on|for|onto|into|over|in|throughout) ({target:items}|{:whole})|(at|on|in|along) [the] (top #position=top|bottom #position=bottom|(middle|centre|center) #position=centre) [of the (screen|frame)]|in {colour:colour}|(from|using|with) (the|its|my) (transcript|speech|audio|dialogue|voice over|voiceover|narration|(subtitle|subtitles|srt|vtt) [file])|(burnt|burned) in|automatically|again]*';
+  '[(to|on|for|onto|into|over|in|throughout) ({target:items}|{:whole})|(at|on|in|along) [the] (top #position=top|bottom #position=bottom|(middle|centre|center) #position=centre) [of the (screen|frame)]|in {colour:colour}|(from|using|with) (the|its|my) (transcript|speech|audio|dialogue|voice over|voiceover|narration|(subtitle|subtitles|srt|vtt) [file])|(burnt|burned) in|automatically|again|throughout|all the way through]*';
 
 const styled = ({ size, ...heard }: { size?: string }) => ({ ...heard, ...(size && { size: Number(size) }) });
 

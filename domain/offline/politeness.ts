@@ -32,7 +32,7 @@ const SOFTENING = `if you (can|could|would|dont mind)|if possible|if that 's (ok
   (will|would|could|can) you|(i|we) think|when you (can|get a chance)|[and] (thats|that 's) (it|all)`;
 const TIMING = `too|as well|now|for now|for this one|asap|real quick|afterwards|after that|to finish|
   when [youre|you are] done`;
-const PURPOSE = `so it stands out|to save time|to match (our|my|the) (brand|branding)|for (accessibility|review|consistency|emphasis|a change)|
+const PURPOSE = `so (it|the (title|text|logo)) stands out [more]|to save time|to match (our|my|the) (brand|branding)|for (accessibility|review|consistency|emphasis|a change)|
   to (make it|keep it) (snappier|snappy|punchier|tighter|flow [better]|easier to (hear|read|follow|watch))|
   to (keep things moving|pick up the pace|tighten (it|things) up)|
   so [that] (i|we|people|you|viewers) can (hear|see|read|watch|review|share|send|check)

@@ -62,7 +62,7 @@ const ITEM: Phrase<Reference>[] = [
       ones)`,
     ({ kind, a, b, c, last }) => places(kind, [a, b, last ? -1 : c]),
   ),
-  phrase(`the middle (${ONE}|one)`, ({ kind = 'clip' }, { peek }) => {
+  phrase(`the (middle (${ONE}|one)|((clip|shot|one) in the middle))`, ({ kind = 'clip' }, { peek }) => {
     const { length } = peek(all(kind));
     return length % 2 ? at(kind, (length + 1) / 2) : only(kind);
   }),

@@ -29,7 +29,7 @@ const timeline = defineTool({
   examples: ['how long is the video?', "what's on the timeline?"],
   phrases: [
     phrase(
-      `[tell me] how long ((is|'s) {target:scope}|{target:scope} is|does {target:scope} (run|last)) [now|right now|in total|
+      `[tell me] how (long|many (seconds|minutes) [long]) ((is|'s) {target:scope}|{target:scope} is|does {target:scope} (run|last)) [now|right now|in total|
         currently|altogether|at the moment|overall]`,
     ),
     phrase(
@@ -55,7 +55,7 @@ const timeline = defineTool({
     phrase("(which|what) (is|'s) {target:items}", (heard) => (heard.target?.by === 'only' ? undefined : heard)),
     phrase(
       `(when|where|what time|at what time) does {target:items} (start|end|begin|finish|appear|come in|show up)|
-        what does {target:items} (say|read)|is {target:items} muted`,
+        what does {target:items} (say|read)|is {target:items} muted|(which|what) clips are muted`,
     ),
     phrase(
       `(is there|are there|(do|does) (i|we|{:whole}) have) [any|a] (music|titles|title|captions|subtitles|text)
@@ -122,7 +122,7 @@ const credits = defineTool({
   phrases: [
     phrase(
       `[tell me] how (many credits|much (credit|budget|money)) [${HAVE}|are|is] [left|remaining|available]
-        [on (my|the|our) account|right now]|how (many credits|much) have (i|we) (spent|used) [so far]`,
+        [(on|in) (my|the|our) account|right now]|how (many credits|much) have (i|we) (spent|used) [so far]`,
     ),
     phrase(
       `[${WHAT}|${SHOW}] [the|my|our] [current|remaining] (credits|credit balance|balance) [left|remaining]`,

@@ -69,7 +69,7 @@ const transcript = defineTool({
   examples: ['transcribe the first clip'],
   phrases: [
     phrase(
-      `transcribe ({target:scope}|the (audio|speech) [${OF} {target:scope}])|(${MAKE}|write [out|up]|type up) ${A} (transcript|transcription)
+      `transcribe ({target:scope}|the (audio|speech) [${OF} {target:scope}])|(${MAKE}|write [out|up]|type up) ${A} [written|full] (transcript|transcription)
         [(of|for) {target:scope}]`,
     ),
   ],

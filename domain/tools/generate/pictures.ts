@@ -68,7 +68,7 @@ const video = defineTool({
     phrase(
       `${VERB} ${A} [ai|short|{seconds:seconds} [long] [of]|{aspect:aspect}]* (video [clip]|clip|shot|
         b roll [clip|shot|footage]|footage) ${OF_SUBJECT} {prompt:words} [${WHERE}|(for|lasting) {seconds:seconds}|
-        {seconds:seconds} long|in {aspect:aspect}]*`,
+        {seconds:seconds} [long]|in {aspect:aspect}]*`,
       // Past the length of one shot, it is a film.
       (heard, hearing) =>
         (heard.seconds ?? 0) > 15 && /video/i.test(hearing.words)

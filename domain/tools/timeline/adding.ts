@@ -120,7 +120,7 @@ export const add = defineTool({
   phrases: [
     phrase(
       `(${ADD}|show #shown=yes|tack|(end|finish|close) (on|with) #at=end|(start|open) (on|with) #at=start|append #at=end|prepend #at=start) {source:source} [in] [${PLACE}|${WHEN}|
-        for {seconds:seconds}|as (a|an|the) ((end|closing) (card|slide|shot) #at=end|outro #at=end|(last|final) (clip|shot) #at=end|
+        for {seconds:seconds}|as (a|an|the) ((end|closing) (card|slide|shot) #at=end|outro #at=end|(last|final) (clip|shot|still|frame) #at=end|
         (first (clip|shot)|opener|intro|opening [shot]) #at=start|clip|still)|as its own (clip|shot)|(to|on|onto|in|into) the (timeline|video|
         project)|(as [the] [background] music|in the background|(under|underneath|behind) [{:whole}]) #bed=yes]*`,
       // A picture "on the video" is laid over it, which is another tool.

@@ -48,7 +48,7 @@ const cut = defineTool({
         (before|up to|until|from the (start|beginning) (to|until)) {toSeconds:time}) [${OUT_OF} {target:scope}] ${GAP}`,
       (heard) => ({ fromSeconds: 0, ...withGap(heard) }),
     ),
-    phrase('((end|stop) {:whole}|cut {:whole} off|cut off {:whole}) (at|after) {fromSeconds:time}'),
+    phrase('((end|stop) {:whole}|(cut|chop) {:whole} off|cut off {:whole}) (at|after) {fromSeconds:time}'),
     phrase('(start|begin) {:whole} (at|from) {toSeconds:time}', (heard) => ({ fromSeconds: 0, ...heard })),
   ],
   effect({ target, fromSeconds, toSeconds: until, range, leaveGap: gap }, scene) {

@@ -44,7 +44,7 @@ function beside(heard: { target?: Reference; other?: Reference; side?: string },
   return { target: heard.target, to: 'position', amount: index + (heard.side === 'after' ? 2 : 1) };
 }
 
-const MOVE = '(move|shift|put|place|send|bring|drag|push|bump|stick|nudge|slide|pop|shove|play)';
+const MOVE = '(move|shift|put|place|send|bring|drag|push|bump|stick|nudge|slide|pop|shove|shuffle|shunt|play)';
 
 const move = defineTool({
   name: 'timeline.move',

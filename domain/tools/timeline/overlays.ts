@@ -120,9 +120,13 @@ const text = defineTool({
           ? undefined
           : { text: heard.text, role: heard.role, ...timed(heard), ...lookOf(heard) },
     ),
-    phrase(`${ADD} ${A} (title|text|heading|label) [${TIMING}|${STYLE}]*`, () => {
-      throw new Unclear('What should it say?', [], 'saying');
-    }),
+    phrase(
+      `${ADD} ${A} (title|text|heading|label) [${TIMING}|${STYLE}]*`,
+      (_, { words, timeline }): object | undefined => {
+        if (/^(put|place|stick) the /i.test(words) && itemsOf(timeline).some(isText)) return undefined;
+        throw new Unclear('What should it say?', [], 'saying');
+      },
+    ),
   ],
   effect({ text: words, role, position, colour: ink, background, size, ...when }, scene) {
     const span = spanOf(when, scene, Math.min(8, Math.max(3, words.length / 15)));
@@ -220,7 +224,7 @@ const picture = defineTool({
   phrases: [
     phrase(
       `(${ADD}|show|overlay #over=yes|superimpose #over=yes|watermark {:whole} with #over=yes) {source:source}
-        [${CORNER}|${TIMING}|(as (a watermark|an overlay)|watermark|overlay|on top) #over=yes|
+        [${CORNER}|${TIMING}|(as (a watermark|an overlay)|watermark|overlay|on top|on [the] screen) #over=yes|
         at {opacity:percent} opacity]*`,
       (heard, hearing) => {
         const { source: from, row, column = 'Right', over, opacity, always, target } = heard;

@@ -83,6 +83,9 @@ const speed = defineTool({
     phrase(`[add] ${RATE} [speed] [on|for|to] {target:scope}`, (heard, { words }) =>
       /speed|\dx/i.test(words) ? rate(heard) : undefined,
     ),
+    phrase('(slow down|speed up) (part|some|a bit) of {:scope}', () => {
+      throw new Unclear('Which clip? A part of one needs a split first.', []);
+    }),
     phrase("(change|adjust) (the speed [(of|on) {target:scope}]|{target:items} ['s] speed)", () => {
       throw new Unclear('To what speed?', ['to 0.5x', 'to 1.5x', 'to 2x']);
     }),

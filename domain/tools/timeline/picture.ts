@@ -58,7 +58,7 @@ const resize = defineTool({
       },
     ),
     phrase(
-      '(resize|crop) {:whole}|(change|adjust) the (aspect ratio|format|size|shape|dimensions) [of {:whole}]|resize',
+      '(resize|crop) {:whole}|(change|adjust) the (aspect ratio|format|size|shape|dimensions) [of {:whole}]|resize|make {:whole} a different (size|shape|format)',
       () => {
         throw new Unclear('To what shape?', ['to 9:16', 'to 1:1', 'to 4:5', 'to 16:9']);
       },
@@ -186,7 +186,7 @@ const grade = defineTool({
     ),
     phrase(`{target:scope} (is|looks|'s) ${DEGREE} too (dark|bright #way=down) #dial=brightness ${FIX_IT}`, turned),
     phrase(
-      `(((increase|boost|raise|(bump|turn|crank|pump) up|bump|up|add [some|${A_BIT} #degree=0.5] [more|of]|more)|
+      `(((increase|boost|raise|lift|(bump|turn|crank|pump) up|bump|up|add [some|${A_BIT} #degree=0.5] [more|of]|more)|
         (decrease|reduce|lower|(turn|tone|dial|bring) down|dial back|less) #way=down) ${DIAL_OF}|(turn|bump|bring|take|dial|tone|crank|push|knock) ${DIAL_OF}
         (up|down #way=down)) [(${OF}|to) {target:scope}|${A_BIT} #degree=0.5|${A_LOT} #degree=2|by {percent:percent}]*`,
       turned,
@@ -201,7 +201,7 @@ const grade = defineTool({
         );
       },
     ),
-    phrase('improve {:items}', () => {
+    phrase(`improve {:items}|${ADD} ${A} [cool|nice] (effect|effects|filter) [(to|on) {:scope}]`, () => {
       throw new Unclear('What should change? Answer with the edit that you want.', []);
     }),
     phrase(
@@ -249,7 +249,7 @@ const grade = defineTool({
 });
 
 const KIND = `((crossfade|crossfades|cross (fade|fades|dissolve|dissolves)|dissolve|dissolves) #kind=dissolve|
-    (wipe|wipes) #kind=wipe|(dip|dips|fade|fades|flash) (to|through) (black #kind=black|white #kind=white))`;
+    (wipe|wipes) #kind=wipe|white (flash|flashes) #kind=white|(dip|dips|fade|fades|flash) (to|through) (black #kind=black|white #kind=white))`;
 const TRANSITION = `(${KIND} [transition|transitions|effect]|[fade #kind=dissolve|(slide|sliding) #kind=slide]
   (transition|transitions))`;
 const BETWEEN = `(between ({pair:items}|[all|each|every] (clip|clips|cut|cuts|shots|scenes|of them|them))|
@@ -269,7 +269,7 @@ const transition = defineTool({
   phrases: [
     phrase(
       `(${ADD} ${A} [smooth|nice|simple|quick #quick=yes|{seconds:seconds} [long]]* (${TRANSITION}|
-        (fade|fades) #bare=yes)|${KIND}|${REMOVE} [all] [the] (transition|transitions|crossfade|crossfades|dissolves)
+        (fade|fades) #bare=yes)|${TRANSITION}|${REMOVE} [all] [the] (transition|transitions|crossfade|crossfades|dissolves)
         #kind=none) [${BETWEEN}|[of|for|lasting|over] {seconds:seconds} [long] [each]]*|(crossfade|cross fade|dissolve)
         [from] ({pair:items}|{:items} (into|to) {target:items}) [(over|for) {seconds:seconds}]|
         (make|have) {:items} (crossfade|cross fade|dissolve|fade|blend|wipe #kind=wipe) (into|to) {target:items}

@@ -10,7 +10,7 @@ export const GAP = `[[and|but] (leave|leaving|keep|keeping) (a|an|the|its) [empt
   [there|open|behind|where it (was|is)|in its place] #gap=yes|(without closing|[and|but] (dont|do not) close) the gap
   #gap=yes|[and] (close|closing) [up] the (gap|gaps)]`;
 export const KEEP =
-  '([only] keep [only]|use (only|just)|(only|just) use|leave only|(just|only) give me|(i|we) (only|just) (want|need) [to keep]|(i|we) (want|need) only)';
+  '([only] (keep|(hang|hold) on to) [only]|use (only|just)|(only|just) use|leave only|(just|only) give me|(i|we) (only|just) (want|need) [to keep]|(i|we) (want|need) only)';
 /** Says what is in a range whose ends are already given. */
 export const DESCRIBED = "[where (i|im|we|were|nothing|there 's|he|she|they|the) {:words}]";
 export const REST = `[and ${REMOVE} (the rest|everything else)]` as const;

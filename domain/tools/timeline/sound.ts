@@ -178,12 +178,12 @@ const audioEffect = defineTool({
           : undefined,
     ),
     phrase(
-      `((make|get|keep) (the|my) (${SOUND} [levels]|loudness|levels) [more] (consistent|even|level|the same)
+      `((make|get|keep) (the|my) (${SOUND} [levels]|loudness|levels) [more] (consistent|even|level|the same|(to|at) (a|an|the) (consistent|even|same) (level|volume))
         [(across|on|throughout) [[all] [the] clips|{:whole}]]|(level|even) them [all] out|
         (even|level|balance) (the|my) (${SOUND} [levels]|levels) out [${OF} {target:scope}]) #effect=normalise`,
     ),
     phrase(
-      `((denoise|de noise) [${SOUND_OF}]|(${REMOVE}|reduce|clean up|filter out|suppress) ${THE_NOISE} [out]
+      `((denoise|de noise) [${SOUND_OF}]|(${REMOVE}|reduce|clean up|filter out|suppress|(cut down|cut back) [on]|tone down|minimise|minimize) ${THE_NOISE} [out]
         [(${OF}|out of) ${SOUND_OF}]|(take|clean|get|filter) ${THE_NOISE} ((out of|off) {target:scope}|out)|
         clean up (the|my|our) [noisy] (audio|sound) [${OF} {target:scope}]|clean up {target:items} ['s] (audio|sound)|
         clean (the|my|our) (audio|sound) up [${OF} {target:scope}]|(${ADD}|run) [some|a] (noise (reduction|removal)|
@@ -192,9 +192,9 @@ const audioEffect = defineTool({
     phrase(
       `([auto] duck {target:items} [(under|underneath|beneath|below|behind|during) (${SPEECH}|it)]|
         ((duck|lower|dip|drop) {target:items} [down]|(turn|bring) {target:items} down|
-        make {target:items} (quieter|get quieter)) [automatically] (when|whenever|while) (someone|somebody|anyone|
+        make {target:items} (quieter|get quieter)|keep {target:items} (low|down|quiet)) [automatically] (when|whenever|while) (someone|somebody|anyone|
         people|i|we|im|there 's|they|theyre|the speaker|he|she|the (guest|host)) [is|are|'s|am] (talking|speaking|talks|speaks|talk|
-        speak|speech|dialogue)|(lower|dip) {target:items} (under|underneath|during|behind) ${SPEECH}|
+        speak|speech|dialogue)|((lower|dip) {target:items}|(make|have|let) {target:items} sit) (under|underneath|during|behind) ${SPEECH}|
         ${ADD} ${A} [audio|auto] ducking [(to|on) {target:items}]) #effect=duck`,
       (heard) => ({
         target: { by: 'only', kind: 'music' },

@@ -81,7 +81,7 @@ const marker = defineTool({
   examples: ["add a marker at 0:02 called 'Intro'"],
   phrases: [
     phrase(
-      `(${ADD}|set|create|leave) ${A} [{label:text}] [chapter] (marker|bookmark) [${WHEN}|{time:time}|
+      `[${ADD}|set|create|leave] ${A} [{label:text}] [chapter] (marker|bookmark) [${WHEN}|{time:time}|
         where {start:item} (starts|begins)|[${LABEL}] {label:text}|${LABEL} {label:words}]*`,
       ({ at, time: given, label, start }, { peek }) => {
         const [item, other] = start ? peek(start) : [];

@@ -66,6 +66,7 @@ const trim = defineTool({
       '(make|get) {target:scope} [down to|only|exactly] {seconds:seconds} [long|total|in total] #how=keepStart',
       (heard) => (heard.target ? undefined : heard),
     ),
+    phrase('(get|bring|take) {target:items} down to {seconds:seconds} [long] #how=keepStart'),
     phrase('start {target:scope} {seconds:seconds} later #how=dropStart', (heard) =>
       heard.target ? undefined : heard,
     ),
