@@ -1,10 +1,11 @@
 import { afterAll, beforeEach, describe, expect, test } from 'vitest';
 import { languageModel } from '../../activities/model/ask.ts';
-import { groundingFor, TIMELINE_TOKENS, timelineSummary, tokensIn } from '../../activities/model/grounding.ts';
+import { groundingFor, TIMELINE_TOKENS, timelineSummary } from '../../activities/model/grounding.ts';
 import { PLAN_SCHEMA, proposeWithModel } from '../../activities/model/planner.ts';
 import { strictSchemaOf } from '../../activities/model/strict-schema.ts';
 import { withModelChoice } from '../../domain/plan/proposing.ts';
 import { TOOLS } from '../../domain/tools/table.ts';
+import { tokensIn } from '../../domain/words.ts';
 import { startOpenAiDouble, strictModeProblems } from '../support/openai-double.ts';
 import { ask, contextOf, EVERY_SKILL, outcomeOf, play, timelineOf } from '../support/scene.ts';
 
