@@ -9,6 +9,7 @@ import { Outage, openDatabase } from '../../store/db.ts';
 import { creditsOf } from '../../store/ledger.ts';
 import { findProblems } from '../../store/verify.ts';
 import { approvedRun } from '../support/books.ts';
+import { doomAt } from '../support/doom.ts';
 import { startFalDouble } from '../support/fal-double.ts';
 import { openMediaKit } from '../support/media.ts';
 import { createDatabase } from '../support/studio.ts';
@@ -35,35 +36,8 @@ afterAll(async () => {
   kit.close();
 });
 
-/**
- * Services for a worker that dies at one boundary: just before or just after a query, a commit or a call. From
- * then on nothing that it does has any effect, and its open transaction is rolled back.
- */
 function doomed(boundary) {
-  let crossed = 0;
-  let die;
-  const died = new Promise((resolve) => {
-    die = resolve;
-  });
-  const cross = () => {
-    if (crossed++ < boundary) return;
-    die('died');
-    throw new Error('The worker is dead.');
-  };
-  const mortal = (target) =>
-    new Proxy(target, {
-      get(_, name) {
-        if (typeof target[name] !== 'function') return target[name];
-        return async (...args) => {
-          cross();
-          const result = await (name === 'transaction'
-            ? target.transaction((tx) => args[0](mortal(tx)))
-            : target[name](...args));
-          cross();
-          return result;
-        };
-      },
-    });
+  const { died, mortal } = doomAt(boundary);
   return { died, services: { ...services, db: mortal(db), providers: { fal: mortal(services.providers.fal) } } };
 }
 

@@ -18,6 +18,7 @@ import { closeQuestion } from '../../store/questions.ts';
 import { endRun, finishSteps, getRun, requestCancel } from '../../store/runs.ts';
 import { openVault } from '../../store/vault.ts';
 import { approvedRun } from '../support/books.ts';
+import { doomAt } from '../support/doom.ts';
 import { openMediaKit } from '../support/media.ts';
 import { startPlatformDouble } from '../support/platform-double.ts';
 import { createDatabase } from '../support/studio.ts';
@@ -96,27 +97,7 @@ const hashesOf = (files) => files.map(({ sha256 }) => sha256);
 
 /** A worker that dies just before or after a query or a commit. Every call to a platform lies between two of those. */
 function doomed(boundary) {
-  let crossed = 0;
-  let die;
-  const died = new Promise((resolve) => {
-    die = resolve;
-  });
-  const cross = () => {
-    if (crossed++ < boundary) return;
-    die('died');
-    throw new Error('The worker is dead.');
-  };
-  const mortal = (target) =>
-    new Proxy(target, {
-      get:
-        (_, name) =>
-        async (first, ...rest) => {
-          cross();
-          const result = await target[name](name === 'transaction' ? (tx) => first(mortal(tx)) : first, ...rest);
-          cross();
-          return result;
-        },
-    });
+  const { died, mortal } = doomAt(boundary);
   return { died, services: { ...services, db: mortal(db) } };
 }
 

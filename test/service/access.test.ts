@@ -26,7 +26,7 @@ const FILLING = {
   backfillSchedule: { from: '2020-01-01T00:00:00Z' },
 };
 /** A name that is only the caller's own to make. */
-const MAKES_ITS_OWN = ['putMember', 'putProject'];
+const MAKES_ITS_OWN = ['putMember', 'putProject', 'startConversation'];
 
 let [studio, api, victim, theirs, owner, strangers] = [];
 beforeAll(async () => {
