@@ -1,4 +1,4 @@
-import { createReadStream, createWriteStream } from 'node:fs';
+import { createReadStream, createWriteStream, existsSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { pipeline } from 'node:stream/promises';
@@ -16,7 +16,7 @@ import type { Operation } from './operations/operation.ts';
 import { isUnderWay } from './operations/runs.ts';
 import { assetView } from './operations/shapes.ts';
 import { OPERATIONS } from './operations/table.ts';
-import { extensionOf, numbered, replaceFile, requireWritable } from './out-file.ts';
+import { extensionOf, inputRefusal, numbered, replaceFile, requireWritable } from './out-file.ts';
 import type { Greenlight, RunView } from './sdk.ts';
 
 export interface Remote {
@@ -114,12 +114,25 @@ export function connectTo(remote: Remote): Greenlight {
     },
   ]);
   const server: Greenlight = Object.fromEntries(methods);
+
+  /** A server knows an upload by its name alone, so a file of that name is taken to be the input. */
+  async function requireNotInput(project: string, out: string): Promise<void> {
+    const { items } = await server.getProject({ project });
+    if (existsSync(out) && items.some(({ name }) => name === basename(out))) throw inputRefusal(out);
+  }
+
   return {
     ...server,
     close: line.close,
     importFiles: ({ paths }) => upload(line, paths),
-    exportRun: ({ out, ...input }) => save(line, out, (format) => server.renderRun({ ...input, format })),
-    exportProject: ({ out, ...input }) => save(line, out, (format) => server.renderProject({ ...input, format })),
+    async exportRun({ out, ...input }) {
+      await requireNotInput((await server.getRun(input)).project, out);
+      return save(line, out, (format) => server.renderRun({ ...input, format }));
+    },
+    async exportProject({ out, ...input }) {
+      await requireNotInput(input.project, out);
+      return save(line, out, (format) => server.renderProject({ ...input, format }));
+    },
     saveReply: ({ asset, out }) => save(line, out, async () => [{ ...(await server.getAsset({ asset })), asset }]),
     // A server waits only so long in one call.
     async waitForRun({ seconds = Infinity, ...input }) {

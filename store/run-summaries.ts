@@ -27,7 +27,13 @@ export interface RunSummary {
   endedAt: Date | null;
   retryOf: string | null;
   question: (Question & { id: string; since: string }) | null;
-  wait: { reason: 'credits' | 'brake' | 'turn'; key: string; credits: number; since: string } | null;
+  wait: {
+    reason: 'credits' | 'brake' | 'turn';
+    key: string;
+    everywhere: boolean;
+    credits: number;
+    since: string;
+  } | null;
   /** When its purchases began to queue, if all that are open are queued. */
   queuedSince: Date | null;
   workerSeenAt: Date | null;

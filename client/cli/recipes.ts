@@ -117,18 +117,22 @@ export function addRecipeCommands(program: Command): void {
     .addHelpText('after', '\nExample:\n  greenlight recipe run promo --rows week.csv --yes --confirm --out promo.mp4')
     .action((recipe, options) => {
       const { batch, project, budget, id: key, media: paths = [], ref = [] } = options;
-      return work({ ...options, prompts: onTerminal && !options.detach }, [...paths, ...ref], async (greenlight) => {
-        const media = (await greenlight.importFiles({ paths })).map(({ id }) => id);
-        return greenlight.startRun({
-          recipe,
-          batch,
-          project,
-          budget,
-          key,
-          media,
-          ...(await valuesFrom(greenlight, recipe, options)),
-        });
-      });
+      return work(
+        { ...options, prompts: onTerminal && !options.detach },
+        [...paths, ...ref, ...Object.values<string>(options.set ?? {})],
+        async (greenlight) => {
+          const media = (await greenlight.importFiles({ paths })).map(({ id }) => id);
+          return greenlight.startRun({
+            recipe,
+            batch,
+            project,
+            budget,
+            key,
+            media,
+            ...(await valuesFrom(greenlight, recipe, options)),
+          });
+        },
+      );
     });
 
   recipes

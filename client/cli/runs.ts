@@ -172,9 +172,7 @@ function addDecisions(program: Command): void {
     .command('steer <run> <text>')
     .description('change a run that is under way; what is left is planned again')
     .option('--detach', 'return at once, and let it run')
-    .action((run, text, wishes) =>
-      work({ ...wishes, planOnly: true }, [], (greenlight) => greenlight.steerRun({ run, text })),
-    );
+    .action((run, text, wishes) => work(wishes, [], (greenlight) => greenlight.steerRun({ run, text })));
 
   program
     .command('answer <run> <text>')

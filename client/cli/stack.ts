@@ -22,7 +22,7 @@ function describe({ home, temporal, postgres, worker, http }: StackStatus): stri
     ...(temporal.ui ? [`Temporal UI  ${temporal.ui}`] : []),
     `Postgres     ${state(postgres)}`,
     `Worker       ${state(worker)}`,
-    `API          ${http ? `running, pid ${http.pid}, at ${http.url}` : 'stopped'}`,
+    `API          ${http.pid ? `running, pid ${http.pid}, at ${http.url}` : 'stopped'}`,
     `Data, logs   ${home}`,
   ];
 }
@@ -43,7 +43,7 @@ export function addStackCommands(program: Command): void {
     const greenlight = await connectLazily(await ensureStack(process.env, { api: true }), {});
     const status = statusOf(process.env);
     const { url } = await greenlight.createSignInLink().finally(greenlight.close);
-    const signIn = new URL(url, status.http?.url).href;
+    const signIn = new URL(url, status.http.url ?? undefined).href;
     print(command, { ...status, signIn }, [
       ...describe(status),
       '',

@@ -45,7 +45,7 @@ async function transcriptIn({ path, name = path }: Incoming): Promise<Transcript
 
 /** Every file is checked before any is stored, so one bad file imports nothing. */
 async function examine({ programs }: Caller, incoming: Incoming[]) {
-  const files: (Incoming & { probed: Probed; transcript?: Transcript })[] = [];
+  const files: (Incoming & { probed: Probed; transcript?: Transcript; subtitles?: Incoming })[] = [];
   for (const file of incoming) {
     const name = nameOf(file.name ?? file.path);
     if (!isSubtitles(file.name ?? file.path)) {
@@ -60,7 +60,7 @@ async function examine({ programs }: Caller, incoming: Incoming[]) {
         `${quoted(name)} must come straight after the video or audio file that it transcribes.`,
       );
     }
-    spoken.transcript = await transcriptIn(file);
+    Object.assign(spoken, { transcript: await transcriptIn(file), subtitles: file });
   }
   return files;
 }
@@ -68,12 +68,13 @@ async function examine({ programs }: Caller, incoming: Incoming[]) {
 export async function importNamed(caller: Caller, incoming: Incoming[]) {
   const { db, storage, workspace } = caller;
   const assets = [];
-  for (const { path, name: given, probed, transcript } of await examine(caller, incoming)) {
+  for (const { path, name: given, probed, transcript, subtitles } of await examine(caller, incoming)) {
     const { extension, ...facts } = probed;
     const [file, name] = [await storage.put(path, extension), nameOf(given ?? path)];
     const asset = { ...facts, id: derivedId('asset', workspace, file, name), name, file };
     await store.saveAsset(db, workspace, asset);
     if (!given) await store.noteSource(db, asset.id, await realpath(path));
+    if (subtitles && !subtitles.name) await store.noteSource(db, asset.id, await realpath(subtitles.path));
     if (transcript) await store.saveAnalysis(db, { asset: asset.id, kind: 'transcript' }, transcript);
     assets.push(toAssetView(caller, asset));
   }

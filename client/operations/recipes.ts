@@ -78,6 +78,7 @@ export const saveRecipe = defineOperation({
     const { recipe, skipped } = toRecipe(name, {
       steps: plan.steps.filter(({ number }) => !declined.has(number)),
       results: resultsOf(run),
+      refs: run.inputs.refs,
       timeline,
     });
     return {

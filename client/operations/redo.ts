@@ -73,6 +73,8 @@ export const regenerateStep = defineOperation({
     const step = plan?.steps.find(({ number }) => number === input.step);
     const results = resultsOf(run);
     const old = results.get(input.step)?.asset;
+    if (step?.effect.kind === 'film')
+      throw new Refusal('refused', 'A film is remade a shot at a time: greenlight run "remake shot 2"');
     if (!plan || step?.effect.kind !== 'buy' || !old)
       throw new Refusal('refused', `Step ${input.step} of that run bought nothing.`);
 

@@ -121,7 +121,11 @@ function waitingOf(run: RunSummary): RunView['waiting'] {
   if (wait?.reason === 'turn')
     return waiting('turn', wait.since, `It is queued behind ${wait.key}, and is planned when that ends.`);
   if (wait?.reason === 'brake')
-    return waiting('brake', wait.since, 'Spending is paused. Resume it: greenlight spend resume');
+    return waiting(
+      'brake',
+      wait.since,
+      `Spending is paused. Resume it: greenlight spend resume${wait.everywhere ? ' --all' : ''}`,
+    );
   if (wait && wait.credits > (run.monthLeft ?? Infinity)) {
     const needs = `It needs ${count(wait.credits, 'credit')}, and the monthly cap leaves ${Math.max(0, run.monthLeft ?? 0)}.`;
     return waiting(

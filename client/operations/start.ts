@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { Refusal } from '../../domain/errors.ts';
-import { derivedId } from '../../domain/hash.ts';
+import { derivedId, hashOf } from '../../domain/hash.ts';
 import { LIMITS } from '../../domain/limits.ts';
 import type { Script } from '../../domain/plan/plan.ts';
 import { personText, shortText } from '../../domain/signals.ts';
@@ -79,7 +79,10 @@ async function begin(caller: Caller, start: z.output<typeof runOptions> & { requ
   const { db, workspace, actor } = caller;
   const id = key ? derivedId('run', workspace, key) : newRunId();
   const earlier = key ? await findRun(db, id) : undefined;
-  if (earlier && earlier.request !== request) {
+  if (
+    earlier &&
+    (earlier.request !== request || (script && earlier.round === 1 && hashOf(earlier.script) !== hashOf(script)))
+  ) {
     throw new Refusal('conflict', `The key ${quoted(key ?? '')} already belongs to ${id}, which has another request.`);
   }
   if (earlier) {

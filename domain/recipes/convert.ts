@@ -22,6 +22,8 @@ type Input = Record<string, unknown>;
 export interface Original {
   steps: Step[];
   results: Map<number, StepResult>;
+  /** The asset ids of the files that came with the request. */
+  refs: string[];
   /** As the plan found it. */
   timeline: Timeline;
 }
@@ -58,13 +60,14 @@ function canvasOf({ width, height }: Timeline): Recipe['steps'] {
 }
 
 /** The step's input with nothing of its own project in it, or why that cannot be. */
-function portableInput(step: Step, { results, timeline }: Original, kept: Map<number, number>): Input | string {
+function portableInput(step: Step, { results, timeline, refs }: Original, kept: Map<number, number>): Input | string {
   const { target, ...input } = step.input as Input & { target?: Reference };
   const lost = step.needs.find((need) => !kept.has(need));
   const tied = 'it works on particular clips of that project.';
   if (step.effect.kind === 'answer') return 'it only answers a question.';
   if (lost) return `it needs step ${lost}, which is skipped.`;
-  if (step.effect.kind === 'film' && step.tool !== 'film.produce') return 'it works on an earlier film.';
+  if (step.tool === 'film.produce') return refs.length ? { assets: refs, ...input } : input;
+  if (step.effect.kind === 'film') return 'it works on an earlier film.';
 
   if (target) {
     const maker = makerOf(target, results);

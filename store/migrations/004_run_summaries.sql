@@ -47,6 +47,7 @@ left join lateral (
 left join lateral (
   select json_build_object('since', since, 'credits', credits,
     'key', key,
+    'everywhere', exists (select from brakes where scope = '*'),
     'reason', case when reason = 'turn' then reason when exists (select from brakes where scope in ('*', r.workspace_id)) then 'brake' else 'credits' end) as wait
   from waits where run_id = any(open_runs_under(r.id)) and not due and reason <> 'person' order by since limit 1
 ) w on true;

@@ -135,6 +135,10 @@ test('--out never replaces an input, even one given to an earlier command', asyn
   expect((await home.cli(['project', 'export', 'talk', '--out', talk])).exitCode).toBe(2);
   expect((await readFile(talk)).equals(original)).toBe(true);
 
+  await writeFile(join(home.folder, 'talk.srt'), '1\n00:00:00,500 --> 00:00:02,000\nHello there\n');
+  await home.cli(['plan', 'caption it', '--project', 'talk', '--media', talk, '--media', 'talk.srt']);
+  expect((await home.cli(['project', 'export', 'talk', '--out', 'talk.srt'])).stderr).toContain('one of the inputs');
+
   await home.cli(['project', 'export', 'talk', '--out', 'talk.otio']);
   expect(existsSync(join(home.folder, 'talk.otio'))).toBe(true);
   expect(await home.json(['verify'])).toEqual({ ok: true, problems: [] });

@@ -16,7 +16,7 @@ export interface StackStatus {
   postgres: PartStatus;
   worker: PartStatus;
   /** Null until `up` starts the API. */
-  http: { url: string; pid: number } | null;
+  http: { url: string | null; pid: number | null };
   programs: { temporal: string | null; ffmpeg: string | null };
 }
 
@@ -45,7 +45,7 @@ export function statusOf(env: Env): StackStatus {
     },
     postgres: partStatus('postgres'),
     worker: partStatus('worker'),
-    http: api && isAlive(api) ? { url: `http://${LOOPBACK}:${api.port}`, pid: api.pid } : null,
+    http: api && isAlive(api) ? { url: `http://${LOOPBACK}:${api.port}`, pid: api.pid } : { url: null, pid: null },
     programs: { temporal: state.temporal?.program ?? null, ffmpeg: state.programs?.ffmpeg ?? null },
   };
 }

@@ -5,7 +5,7 @@ import { A, ADD, MAKE, OF } from '../../offline/vocabulary.ts';
 import { type Reference, reference, type Source, source } from '../../plan/references.ts';
 import { toSeconds } from '../../time.ts';
 import type { MediaItem } from '../../timeline/timeline.ts';
-import { quoted } from '../../words.ts';
+import { count, quoted } from '../../words.ts';
 import { isAudible, isPicture, leadTrack, nameOf, refuse, suitable, wording } from '../editing/inputs.ts';
 import { defineTool, type Scene, type Tool } from '../tool.ts';
 import { buy, model } from './ordering.ts';
@@ -75,6 +75,15 @@ const transcript = defineTool({
   ],
   effect({ model: id, ...media }, scene) {
     const file = fileOf(scene, media, isAudible, 'sound');
+    const { models, unavailable } = scene.catalogue;
+    if (!id && !models.some((model) => model.skill === 'transcript' && !unavailable[model.id])) {
+      const words = scene.analyses('transcript', [file.id]).get(file.id)?.words.length ?? 0;
+      return {
+        kind: 'edit',
+        commands: [],
+        change: `Transcribe ${quoted(file.name)} locally (${count(words, 'word')})`,
+      };
+    }
     return buy('transcript', { noun: 'transcript of', about: file.name, prompt: '', model: id, files: [file] }, scene);
   },
 });
