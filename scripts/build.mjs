@@ -95,7 +95,10 @@ async function webConsole() {
     write: false,
     logLevel: 'error',
   });
-  return outputFiles.map(({ path, contents }) => [relative('dist', path), Buffer.from(contents)]);
+  return [
+    ...outputFiles.map(({ path, contents }) => [relative('dist', path), contents]),
+    ['console/assets/inter-licence.txt', await readFile('node_modules/@fontsource-variable/inter/LICENSE')],
+  ];
 }
 
 async function workflows() {

@@ -6,7 +6,7 @@ import { obtain, type Requirement } from '../../worker/stack/install.ts';
 const CHROMIUM: Requirement = {
   name: 'chromium',
   setting: 'CHROMIUM',
-  packages: { conda: 'chromium', apt: 'chromium' },
+  packages: { apt: 'chromium' },
   flaw: async (path) => (/chrom/i.test((await execa(path, ['--version'])).stdout) ? undefined : 'is not Chromium'),
 };
 
@@ -26,7 +26,12 @@ export const [DESKTOP, PHONE] = [
 export const launchBrowser = async (): Promise<Browser> =>
   chromium.launch({
     executablePath: await obtain(CHROMIUM, process.env),
-    args: ['--disable-gpu', '--use-fake-device-for-media-stream', ...NO_BACKGROUND_CONNECTIONS],
+    args: [
+      '--disable-gpu',
+      '--use-fake-device-for-media-stream',
+      '--use-fake-ui-for-media-stream',
+      ...NO_BACKGROUND_CONNECTIONS,
+    ],
   });
 
 /** Goes to a page as a link inside the console does, with no reload. */

@@ -12,7 +12,7 @@ export interface Requirement {
   setting: string;
   /** Where packages put it without adding it to PATH. */
   folders?: string[];
-  packages: { conda: string; apt?: string; brew?: string };
+  packages: { conda?: string; apt?: string; brew?: string };
   /** Fetches it from its makers, as the only file in the folder. */
   download?(folder: string): Promise<void>;
   /** Why this copy will not do, if it will not. */
@@ -33,7 +33,8 @@ function copiesOf(name: string, env: Env, more: string[] = []): string[] {
   return [...new Set(folders.map((folder) => resolve(folder, name)))].filter(isProgram);
 }
 
-const prefixOf = ({ packages }: Requirement, env: Env) => join(cacheOf(env), packages.conda.replace('=', '-'));
+const prefixOf = ({ name, packages: { conda = name } }: Requirement, env: Env) =>
+  join(cacheOf(env), conda.replace('=', '-'));
 
 // A conda prefix cannot be moved into place, so this file says that its install ran to the end.
 const COMPLETE = '.complete';
@@ -79,7 +80,7 @@ function installersFor(wanted: Requirement, env: Env): Installer[] {
   };
 
   const installers: Installer[] = [];
-  if (has('micromamba')) {
+  if (conda && has('micromamba')) {
     const where = ['--root-prefix', join(cacheOf(env), 'micromamba'), '--prefix', prefix];
     const run = () => quietly`micromamba create --yes --quiet ${where} --override-channels -c conda-forge ${conda}`;
     installers.push({ source: 'conda-forge', run: intoPrefix(run) });
@@ -137,7 +138,8 @@ async function install(wanted: Requirement, env: Env): Promise<string> {
   }
   if (path) return path;
   const command =
-    installers.find((each) => each.command)?.command ?? `micromamba install -c conda-forge ${wanted.packages.conda}`;
+    installers.find((each) => each.command)?.command ??
+    `micromamba install -c conda-forge ${wanted.packages.conda ?? wanted.name}`;
   throw new Refusal(
     'configuration',
     `No usable ${wanted.name} was found. Run "${command}", or set ${wanted.setting}.${failures.join('')}`,

@@ -63,7 +63,8 @@ export function Composer({ project, conversation, turns, empty, unsaved }: Compo
         queue: open.length > 0,
         key: key.current,
       });
-    type('');
+    key.current = newKey();
+    setText((typed) => (typed === text ? '' : typed));
     setRefs([]);
   });
   const ready = useMay('editor') && Boolean(text.trim());
@@ -79,7 +80,10 @@ export function Composer({ project, conversation, turns, empty, unsaved }: Compo
               key={suggestion}
               type="button"
               className="chip"
-              onClick={() => [type(suggestion), box.current?.focus()]}
+              onClick={() => {
+                type(suggestion);
+                box.current?.focus();
+              }}
             >
               {suggestion}
             </button>

@@ -1,12 +1,13 @@
 import { GitFork, History } from 'lucide-react';
-import { Fragment, type ReactNode, useEffect, useRef, useState } from 'react';
+import { Fragment, type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
 import { call } from '../../http/client.ts';
-import { refresh } from '../data/cache.ts';
+
 import { useKept } from '../data/kept.ts';
 import { runPath } from '../data/paths.ts';
 import type { Run } from '../data/types.ts';
-import { RunBody, useRun } from '../run/run-body.tsx';
+import { RunBody } from '../run/run-body.tsx';
+import { useRun } from '../run/use-run.ts';
 import { Action, Button } from '../ui/button.tsx';
 import { FormButton } from '../ui/dialog.tsx';
 import { Facts } from '../ui/page.tsx';
@@ -28,13 +29,6 @@ function Exchange({
   children?: ReactNode;
 }) {
   const query = useRun(id);
-  const status = query.data?.status;
-  const last = useRef(status);
-  // The timeline, the balance and the inbox follow a run at once, without waiting for their own turn to poll.
-  useEffect(() => {
-    if (last.current && last.current !== status) void refresh();
-    last.current = status;
-  }, [status]);
   return (
     <Loaded query={query}>
       {(run) => (

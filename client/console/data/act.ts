@@ -45,14 +45,14 @@ export async function uploadAll(files: File[]) {
   return assets;
 }
 
-/** Bytes that are not UTF-8 would turn into the wrong letters, so they are refused. */
+/** A reader follows a byte order mark, and otherwise takes UTF-8. Anything else would come out as the wrong letters. */
 export async function textOf(file: File): Promise<string> {
-  const bytes = await file.arrayBuffer();
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch {
-    throw new Error(`${file.name} is not UTF-8 text. Save it as UTF-8 (in a spreadsheet, "CSV UTF-8").`);
-  }
+  const reader = new FileReader();
+  await new Promise((done) => Object.assign(reader, { onloadend: done }).readAsText(file));
+  if (reader.error) throw reader.error;
+  const text = reader.result as string;
+  if (!/[\0\ufffd]/.test(text)) return text;
+  throw new Error(`${file.name} is not UTF-8 text. Save it as UTF-8 (in a spreadsheet, "CSV UTF-8").`);
 }
 
 export function download({ url, name }: { url: string; name: string }): void {

@@ -1,10 +1,10 @@
 import { usePages } from '../data/read.ts';
 
 /** Runs that only a person can move: with a question or a card, short of credits, or held by the brake. */
-export function useInbox() {
-  const person = usePages('listRuns', { waiting: 'person' }, 'id');
-  const credits = usePages('listRuns', { waiting: 'credits' }, 'id');
-  const brake = usePages('listRuns', { waiting: 'brake' }, 'id');
+export function useInbox(everyMs?: number) {
+  const person = usePages('listRuns', { waiting: 'person' }, 'id', everyMs);
+  const credits = usePages('listRuns', { waiting: 'credits' }, 'id', everyMs);
+  const brake = usePages('listRuns', { waiting: 'brake' }, 'id', everyMs);
   const lists = [person, credits, brake];
   const all = lists.flatMap(({ query }) => query.data ?? []);
   const runs = [...new Map(all.map((run) => [run.id, run])).values()].sort((a, b) =>

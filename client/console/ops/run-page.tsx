@@ -6,12 +6,14 @@ import { useRead } from '../data/read.ts';
 import { useMe } from '../data/session.ts';
 import type { Run } from '../data/types.ts';
 import { Board } from '../film/board.tsx';
-import { filmSteps, RunBody, useRun } from '../run/run-body.tsx';
+import { filmSteps, RunBody } from '../run/run-body.tsx';
+import { useRun } from '../run/use-run.ts';
 import { dateTime, elapsed } from '../ui/format.ts';
 import { Facts, Page, Section, Tabs } from '../ui/page.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { Status } from '../ui/status.tsx';
 import { When } from '../ui/time.tsx';
+import { BatchRows } from './batch-rows.tsx';
 import { describeEvent, isDecision, useRecord } from './record.ts';
 import { RecordTable } from './record-table.tsx';
 import { Waterfall } from './waterfall.tsx';
@@ -78,6 +80,7 @@ function Recorded({ run, part }: { run: Run; part: string }) {
 
 function Part({ run, part }: { run: Run; part?: string }) {
   if (part === 'waterfall' || part === 'record') return <Recorded run={run} part={part} />;
+  if (part === 'rows') return <BatchRows run={run} />;
   if (part !== 'film') return <Overview run={run} />;
   const [first, ...others] = filmSteps(run);
   return (
@@ -98,6 +101,7 @@ export function RunPage({ id, part }: { id: string; part?: string }) {
   const tabs = {
     [path]: 'Overview',
     ...(run && filmSteps(run).length > 0 && { [`${path}/film`]: 'Film' }),
+    ...(run?.plan?.steps.some(({ tool }) => tool === 'recipe.run') && { [`${path}/rows`]: 'Rows' }),
     [`${path}/waterfall`]: 'Waterfall',
     [`${path}/record`]: 'Record',
   };

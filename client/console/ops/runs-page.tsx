@@ -99,7 +99,7 @@ export function RunsPage() {
           value={given.waiting ?? ''}
           onChange={({ target }) => change({ waiting: target.value })}
         >
-          <Options of={{ '': 'Moving or not', any: 'Not moving', ...FILTERED_WAITS }} />
+          <Options of={{ '': 'Any wait', any: 'Not moving', ...FILTERED_WAITS }} />
         </select>
         <FormButton
           button={{ icon: ListFilter, children: 'Filter' }}

@@ -28,12 +28,15 @@ function phasesOf(events: RunEvent[], now: number): Span[] {
   const turns = events.filter(({ type }) => type in PHASES || type === 'approved' || type === 'ended');
   return turns.flatMap(({ id, type, at, data }, index) => {
     const [phase, next] = [PHASES[type], turns[index + 1]];
-    if (!phase || data.approvedBy) return [];
+    if (!phase || data.approvedBy || (type === 'planned' && next?.data.status === 'not_runnable')) return [];
     const [name, open] = phase;
     const status = next ? (open === 'planning' ? 'done' : 'waited') : open;
     return { key: `${id}`, name, status, start: Date.parse(at), end: next ? Date.parse(next.at) : now };
   });
 }
+
+/** Shot 0 holds what the whole film shares, and a first take needs no number. */
+const pieceName = (piece: string) => label(piece.replace(/^shot 0 | take 1$/g, ''));
 
 export function spansOf(run: Run, events: RunEvent[], jobs: Job[], children: OutputOf<'listChildRuns'>): Span[] {
   const now = run.endedAt ? Date.parse(run.endedAt) : Date.now();
@@ -55,7 +58,7 @@ export function spansOf(run: Run, events: RunEvent[], jobs: Job[], children: Out
       ...jobs
         .filter((job) => job.step === step.number)
         .map((job) => ({
-          ...{ key: job.id, name: job.piece ? `${label(job.piece)} · ${job.model}` : job.model, ...timed(job) },
+          ...{ key: job.id, name: job.piece ? `${pieceName(job.piece)} · ${job.model}` : job.model, ...timed(job) },
           ...{ status: statusOfJob(job), retries: job.failures, credits: job.money === 'charged' ? job.credits : 0 },
         })),
       ...(step === batch ? rows : []).map(({ id, request, status, spent, ...times }) => ({

@@ -50,8 +50,10 @@ export function DraftBar({ draft }: { draft: Draft }) {
   const behind = head > revision;
   const choices = (
     <>
-      <Button onClick={draft.discard}>Discard</Button>
-      <Action tone="primary" act={behind ? draft.rebase : draft.save}>
+      <Button disabled={draft.busy} onClick={draft.discard}>
+        Discard
+      </Button>
+      <Action tone="primary" busy={draft.busy} act={behind ? draft.rebase : draft.save}>
         {behind ? `Move onto revision ${head}` : 'Save'}
       </Action>
     </>

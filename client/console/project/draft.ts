@@ -32,17 +32,20 @@ export function useDraft(project: string, head: number) {
   }
 
   return {
-    ...{ project, query, revision, steps, reworked, head },
+    ...{ project, query, revision, steps, reworked, head, busy },
     edit: (edit: Edit | undefined) => edit && void change({ base: revision, steps: [...steps, edit] }),
-    takeBack: () => setUnsaved(steps.length > 1 ? { base: revision, steps: steps.slice(0, -1) } : null),
+    takeBack: () => !busy && setUnsaved(steps.length > 1 ? { base: revision, steps: steps.slice(0, -1) } : null),
     discard: () => setUnsaved(null),
     rebase: () => change({ base: head, steps }),
     forgetReworked: () => setReworked(null),
     async save() {
-      const saved = await call('editProject', { project, base: revision, steps });
-      await prefetch('getProjectHead', { project });
-      setUnsaved(null);
-      setReworked(saved.reworked);
+      setBusy(true);
+      try {
+        setReworked((await call('editProject', { project, base: revision, steps })).reworked);
+        await prefetch('getProjectHead', { project }).finally(() => setUnsaved(null));
+      } finally {
+        setBusy(false);
+      }
     },
   };
 }

@@ -10,7 +10,7 @@ import { When } from '../ui/time.tsx';
 const AT_A_TIME = 50;
 
 export function History({ project, head }: { project: string; head: number }) {
-  const query = useRead('getHistory', { project }, { version: head, keep: true });
+  const query = useRead('getHistory', { project }, { version: head, keep: true, fixed: true });
   const [shown, setShown] = useState(AT_A_TIME);
   return (
     <div className="panel-scroll">

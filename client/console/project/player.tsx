@@ -43,7 +43,9 @@ export function Player({ project, revision, timeline, unsaved }: PlayerProps) {
     if (playing) return video.current?.pause();
     if (playhead >= timeline.seconds - 0.05) seek(0);
     if (video.current) return video.current.play().catch(() => {});
-    if ((await render.refetch({ cancelRefetch: false })).data) [setBroken(false), setPlaying(true)];
+    const { isSuccess } = await render.refetch({ cancelRefetch: false });
+    if (isSuccess) setBroken(false);
+    setPlaying(isSuccess);
   }
   useShortcuts({ ' ': toggle });
 
@@ -54,12 +56,12 @@ export function Player({ project, revision, timeline, unsaved }: PlayerProps) {
     if (!playing || !url) return;
     video.current?.play().catch(() => setPlaying(false));
     let frame = requestAnimationFrame(function follow() {
-      reported.current = video.current?.currentTime ?? 0;
+      reported.current = Math.min(video.current?.currentTime ?? 0, timeline.seconds);
       seek(reported.current);
       frame = requestAnimationFrame(follow);
     });
     return () => cancelAnimationFrame(frame);
-  }, [playing, url, seek]);
+  }, [playing, url, seek, timeline.seconds]);
 
   const standIn = unsaved ? 'Save to play your edits' : 'Source frame. Play to see it with text and effects';
   return (
@@ -80,7 +82,10 @@ export function Player({ project, revision, timeline, unsaved }: PlayerProps) {
               playsInline
               onPlay={() => setPlaying(true)}
               onPause={() => setPlaying(false)}
-              onError={() => [setBroken(true), setPlaying(false)]}
+              onError={() => {
+                setBroken(true);
+                setPlaying(false);
+              }}
             />
           ) : (
             <Still timeline={timeline} />
@@ -88,6 +93,7 @@ export function Player({ project, revision, timeline, unsaved }: PlayerProps) {
         </div>
       </div>
       {render.error && <Notice tone="bad">{explain(render.error)}</Notice>}
+      {broken && <Notice tone="warn">The video stopped loading. Press play to try again.</Notice>}
       <div className="transport">
         <Button
           icon={playing ? Pause : Play}
@@ -97,7 +103,7 @@ export function Player({ project, revision, timeline, unsaved }: PlayerProps) {
           onClick={toggle}
         />
         <span className="clock">
-          {timecode(Math.min(playhead, timeline.seconds))} <span className="muted">/ {timecode(timeline.seconds)}</span>
+          {timecode(playhead)} <span className="muted">/ {timecode(timeline.seconds)}</span>
         </span>
         <small className="cut" role="status">
           {render.isFetching ? 'Rendering…' : !url && standIn}

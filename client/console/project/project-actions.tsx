@@ -28,7 +28,8 @@ export function ProjectActions({ project, unsaved }: { project: string; unsaved:
   async function erase(values: Values) {
     if (values.text('name') !== project) throw new Error('That is not the project’s name.');
     await call('deleteProject', { project });
-    navigate('/projects');
+    // Nothing of it may linger in this page either.
+    location.assign('/projects');
   }
   return (
     <>

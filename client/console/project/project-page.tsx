@@ -2,6 +2,7 @@ import { Plus } from 'lucide-react';
 import { useState } from 'react';
 import { useSearchParams } from 'wouter';
 import { AgentPanel } from '../agent/agent-panel.tsx';
+import { isOutage } from '../data/cache.ts';
 import { useRead } from '../data/read.ts';
 import { Shelf } from '../library/shelf.tsx';
 import { Button } from '../ui/button.tsx';
@@ -61,7 +62,8 @@ function Workbench({ project, head }: { project: string; head: number }) {
 export function ProjectPage() {
   const project = useSearchParams()[0].get('name') ?? '';
   const query = useRead('getProjectHead', { project }, { every: HEAD_EVERY_MS });
-  if (query.data) return <Workbench key={project} project={query.data.name} head={query.data.revision} />;
+  if (query.data && (!query.error || isOutage(query.error)))
+    return <Workbench key={project} project={query.data.name} head={query.data.revision} />;
   return (
     <Page title={project || 'Project'} under={UNDER}>
       <Loaded query={query}>{() => null}</Loaded>

@@ -19,7 +19,10 @@ interface ScrubberProps {
 }
 
 function Scrubber({ timeline: { seconds, fps }, scale, scroller }: ScrubberProps) {
-  const [playhead, seek] = [Math.min(usePlayhead(), seconds), useSeek()];
+  const [playhead, seek] = [usePlayhead(), useSeek()];
+  useEffect(() => {
+    if (playhead > seconds) seek(seconds);
+  }, [playhead, seconds, seek]);
   const x = playhead * scale;
   useEffect(() => {
     const view = scroller.current;

@@ -44,6 +44,7 @@ export function TermsFields({ schedule }: { schedule?: Schedule }) {
           type="number"
           min={1}
           placeholder="No limit"
+          required={Boolean(count)}
           defaultValue={count}
         />
         <Field label="Stop at" name="until" type="datetime-local" />

@@ -4,7 +4,7 @@ import type { Plan, Timeline } from '../data/types.ts';
 import { duration } from '../ui/format.ts';
 
 type Diff = OutputOf<'previewPlan'>['diff'];
-const [WIDTH, LANE] = [400, 12];
+const [WIDTH, LANE] = [400, 9];
 const MARKS = ['kept', 'changed', 'added', 'removed'] as const;
 
 /** One path for each kind of change, however many items there are. */

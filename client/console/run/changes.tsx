@@ -16,7 +16,7 @@ export function Changes({ run }: { run: Run }) {
   const select = use(Selecting);
   const head = useRead('getProjectHead', { project }).data?.revision;
   const version = Math.max(head ?? 0, ...run.revisions);
-  const history = useRead('getHistory', { project }, { version, keep: true }).data ?? [];
+  const history = useRead('getHistory', { project }, { version, keep: true, fixed: true }).data ?? [];
   const own = history.filter((revision) => revision.run === run.id);
   const [first] = own;
   if (!first) return null;

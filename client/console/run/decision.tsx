@@ -26,7 +26,8 @@ export function Decision({ run, plan, skipped }: { run: string; plan: Plan; skip
   const repeatable =
     plan.cost.high > 0 && !skipped.length && !plan.steps.some(({ risk }) => risk === 'removes' || risk === 'publishes');
 
-  if (!mayDecide) return <p className="muted">An approver has to decide on this plan.</p>;
+  if (!mayDecide)
+    return <p className="muted">{[...plan.confirmations, 'An approver has to decide on this plan.'].join(' ')}</p>;
   return (
     <>
       {confirm && (

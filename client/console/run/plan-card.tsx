@@ -1,7 +1,7 @@
 import { useState } from 'react';
 import { count } from '../../../domain/words.ts';
 import type { Plan, Run } from '../data/types.ts';
-import { dollars, number } from '../ui/format.ts';
+import { dollars, number, unbroken } from '../ui/format.ts';
 import { Switch } from '../ui/page.tsx';
 import { Notice } from '../ui/states.tsx';
 import { BeforeAfter } from './before-after.tsx';
@@ -33,7 +33,7 @@ function Choice({ run, plan }: { run: Run; plan: Plan }) {
     setSkipped(skipped.includes(step) ? skipped.filter((each) => each !== step) : [...skipped, step]);
   return (
     <>
-      <p className="plan-summary">{plan.summary}</p>
+      <p className="plan-summary">{unbroken(plan.summary)}</p>
       <BeforeAfter run={run.id} plan={plan} />
       <Steps steps={plan.steps} proposed skipped={skipped} onToggle={plan.steps.length > 1 ? toggle : undefined} />
       {skipped.length > 0 && (

@@ -14,10 +14,11 @@ import { Status } from '../ui/status.tsx';
 
 const MOST_SHOWN = 12;
 
-export function statusOfJob({ asset, endedAt, state }: Job): string {
+export function statusOfJob({ asset, endedAt, state, problem }: Job): string {
   if (asset) return 'done';
   if (state === 'unknown') return 'asking';
-  return endedAt ? 'failed' : 'running';
+  if (!endedAt) return 'running';
+  return problem ? 'failed' : 'cancelled';
 }
 
 function JobCard({ run, job, onStart }: { run: Run; job: Job; onStart(run: Run): void }) {

@@ -5,7 +5,7 @@ import { navigate } from 'wouter/use-browser-location';
 import { count } from '../../../domain/words.ts';
 import { call } from '../../http/client.ts';
 import { openRun, recipePath, runPath } from '../data/paths.ts';
-import { LIVE_MS, useRead, WATCH_MS } from '../data/read.ts';
+import { useMay } from '../data/session.ts';
 import type { Run } from '../data/types.ts';
 import { Action } from '../ui/button.tsx';
 import { FormButton } from '../ui/dialog.tsx';
@@ -16,17 +16,8 @@ import { Changes } from './changes.tsx';
 import { PlanCard, Remarks } from './plan-card.tsx';
 import { Question } from './question.tsx';
 import { Results } from './results.tsx';
-import { Steps } from './steps.tsx';
+import { onlyAnswers, Steps } from './steps.tsx';
 import { Waiting } from './waiting.tsx';
-
-export const isUnderWay = ({ status }: { status: string }) => status === 'planning' || status === 'running';
-
-export const useRun = (run: string) =>
-  useRead(
-    'getRun',
-    { run },
-    { every: (data) => (data?.endedAt ? false : data && isUnderWay(data) ? LIVE_MS : WATCH_MS) },
-  );
 
 export const filmSteps = ({ plan }: Run) =>
   plan?.steps.filter(({ tool, status }) => tool.startsWith('film.') && /running|done|failed/.test(status)) ?? [];
@@ -83,7 +74,8 @@ interface RunBodyProps {
 export function RunBody({ run, onStart = openRun, children }: RunBodyProps) {
   const { id, status, plan, question, waiting, failure, spent, budgetLeft } = run;
   const proposed = status === 'awaiting_approval';
-  const steps = plan?.steps.filter(({ risk, status: state }) => risk !== 'reads' || state !== 'done') ?? [];
+  const mayDeny = useMay('approver') && proposed;
+  const steps = plan?.steps.filter((step) => !onlyAnswers(step) || step.status !== 'done') ?? [];
   return (
     <div className="stack">
       {question && <Question key={question.id} run={id} question={question} />}
@@ -108,7 +100,7 @@ export function RunBody({ run, onStart = openRun, children }: RunBodyProps) {
             <LayoutGrid /> Board
           </Link>
         )}
-        {!run.endedAt && !proposed && (
+        {!run.endedAt && !mayDeny && (
           <Action tone="quiet" icon={Square} needs="editor" act={() => call('cancelRun', { run: id })}>
             Cancel run
           </Action>

@@ -1,17 +1,19 @@
+import { ChevronRight } from 'lucide-react';
 import { count } from '../../../domain/words.ts';
 import type { Step } from '../data/types.ts';
-import { duration, label, timecode } from '../ui/format.ts';
+import { duration, label, timecode, unbroken } from '../ui/format.ts';
 import { Status } from '../ui/status.tsx';
 
-function detailsOf({ range, purchase, post }: Step): string {
+/** What the step's own line does not say already. */
+function detailsOf({ range, purchase, post, change }: Step): string {
   return [
     range && `${timecode(range.start)}–${timecode(range.end)}`,
     purchase?.model,
     purchase?.seconds && duration(purchase.seconds),
-    purchase?.width && `${purchase.width}×${purchase.height}`,
+    purchase?.width && `${purchase.width}x${purchase.height}`,
     post && `${post.account}, ${post.visibility}`,
   ]
-    .filter(Boolean)
+    .filter((each) => each && !change.includes(each))
     .map((each) => ` · ${each}`)
     .join('');
 }
@@ -25,25 +27,34 @@ function Proposal({ step }: { step: Step }) {
   const { tool, risk, chained, purchase, post, why, words } = step;
   return (
     <>
-      <small>
-        <code>{tool}</code>
-        {detailsOf(step)}
-        {(risk === 'removes' || risk === 'publishes') && (
-          <span className="tag" data-tone="warn">
-            {label(risk)}
-          </span>
-        )}
-        {purchase?.draft && <span className="tag">Draft</span>}
-        {chained && <span className="tag">Waits on a generation</span>}
-      </small>
       {post && <blockquote>{[post.text, post.description].filter(Boolean).join('\n')}</blockquote>}
-      <small>
-        {why}
-        {words && !why.includes(words) && <q>{words}</q>}
-      </small>
+      <details>
+        <summary title="Why this step">
+          <ChevronRight />
+          <span>
+            <code>{tool}</code>
+            {detailsOf(step)}
+          </span>
+          {(risk === 'removes' || risk === 'publishes') && (
+            <span className="tag" data-tone="warn">
+              {label(risk)}
+            </span>
+          )}
+          {purchase?.draft && <span className="tag">Draft</span>}
+          {chained && <span className="tag">Waits on a generation</span>}
+        </summary>
+        <p>{why}</p>
+        {words && (
+          <p>
+            From <q>{words}</q>
+          </p>
+        )}
+      </details>
     </>
   );
 }
+
+export const onlyAnswers = ({ tool }: Step) => tool.startsWith('inspect.');
 
 interface StepsProps {
   steps: Step[];
@@ -68,11 +79,9 @@ export function Steps({ steps, proposed, skipped, onToggle }: StepsProps) {
           ) : (
             <Status of={step.status} bare />
           )}
-          <div>
-            <span className="step-change">{step.risk === 'reads' ? 'Look it up' : step.change}</span>
-            {proposed && <Proposal step={step} />}
-          </div>
+          <span className="step-change">{onlyAnswers(step) ? 'Look it up' : unbroken(step.change)}</span>
           <small className="figure">{priceOf(step, proposed)}</small>
+          {proposed && <Proposal step={step} />}
         </li>
       ))}
     </ol>

@@ -18,7 +18,7 @@ export function Sidebar() {
   const [searching, setSearching] = useState(false);
   const credits = useRead('getCredits', {}, { every: IDLE_MS }).data;
   const braked = useRead('getBrake', {}, { every: IDLE_MS }).data?.paused;
-  const { total } = useInbox();
+  const { total } = useInbox(IDLE_MS);
 
   const chordAt = useRef(-CHORD_MS);
   useShortcuts({

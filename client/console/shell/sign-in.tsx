@@ -7,6 +7,8 @@ async function signIn(values: Values): Promise<void> {
   const headers = { Authorization: `Bearer ${values.text('key')}` };
   const { url } = await call('createSignInLink', {}, { headers });
   await fetch(new URL(url, location.href).pathname);
+  // Whatever the last session read is left behind.
+  location.reload();
 }
 
 export function SignIn() {

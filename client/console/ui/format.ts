@@ -1,10 +1,15 @@
-export const number = (amount: number) => amount.toLocaleString('en');
+export const { format: number } = new Intl.NumberFormat('en');
 
-export const dollars = (amount: number) => amount.toLocaleString('en', { style: 'currency', currency: 'USD' });
+export const { format: dollars } = new Intl.NumberFormat('en', { style: 'currency', currency: 'USD' });
+
+/** Keeps a length on the same line as its unit. */
+export const unbroken = (text: string) => text.replace(/(?<=\d) (?=s\b)/g, '\u00a0');
 
 export const label = (word: string) => word.replaceAll('_', ' ').replace(/^./, (first) => first.toUpperCase());
 
-export const dateTime = (at: string) => new Date(at).toLocaleString('en', { dateStyle: 'medium', timeStyle: 'short' });
+const DATE_TIME = new Intl.DateTimeFormat('en', { dateStyle: 'medium', timeStyle: 'short' });
+
+export const dateTime = (at: string) => DATE_TIME.format(new Date(at));
 
 /** A place on a timeline: 1:05.3. */
 export function timecode(seconds: number): string {

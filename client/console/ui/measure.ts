@@ -19,7 +19,13 @@ export function useRowsInView<Element extends HTMLElement>(count: number, height
   const ref = useRef<Element>(null);
   const [top, setTop] = useState(0);
   useLayoutEffect(() => setTop(Math.round((ref.current?.getBoundingClientRect().top ?? 0) + window.scrollY)));
-  const virtualizer = useWindowVirtualizer({ count, overscan, estimateSize: () => height, scrollMargin: top });
+  const virtualizer = useWindowVirtualizer({
+    count,
+    overscan,
+    estimateSize: () => height,
+    scrollMargin: top,
+    useFlushSync: false,
+  });
   const indexes = virtualizer.getVirtualIndexes();
   const [from, to] = [indexes[0] ?? 0, (indexes.at(-1) ?? -1) + 1];
   return { ref, from, to, above: from * height, below: (count - to) * height };

@@ -5,8 +5,9 @@ export function useShortcuts(shortcuts: Record<string, ((event: KeyboardEvent) =
   const onKey = useEffectEvent((event: KeyboardEvent) => {
     const target = event.target as HTMLElement;
     const modified = event.ctrlKey || event.metaKey;
-    const typing = target.closest('input, textarea, select, video, audio') && !(modified && event.key === 'k');
-    const pressing = event.key === ' ' && target.closest('button, summary');
+    const typing =
+      target.closest('input:not([type=range]), textarea, select, video, audio') && !(modified && event.key === 'k');
+    const pressing = event.key === ' ' && target.closest('button:not(.clip), summary');
     if (typing || pressing || event.altKey || document.querySelector('dialog[open]')) return;
     const shortcut = shortcuts[`${modified ? 'mod+' : ''}${event.key}`];
     if (!shortcut) return;

@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect } from 'react';
+import { memo, type ReactNode, useEffect } from 'react';
 import { Link } from 'wouter';
 import { useRowsInView } from './measure.ts';
 
@@ -29,7 +29,35 @@ interface TableProps<Row> {
 }
 
 const classOf = ({ figure, minor, controls }: Column<never>) =>
-  [(figure || controls) && 'figure', minor && 'minor'].filter(Boolean).join(' ');
+  [(figure || controls) && 'figure', controls && 'controls', minor && 'minor'].filter(Boolean).join(' ');
+
+const Line = memo(
+  ({
+    row,
+    columns,
+    path,
+    index,
+  }: {
+    row: unknown;
+    columns: Column<unknown>[];
+    path?: string | null;
+    index: number;
+  }) => (
+    <tr aria-rowindex={index + 2} className={path ? 'linked' : undefined}>
+      {columns.map((column, place) => (
+        <td key={column.name} className={classOf(column)}>
+          {path && place === 0 ? (
+            <Link href={path} className="row-link" data-row>
+              {column.cell(row)}
+            </Link>
+          ) : (
+            column.cell(row)
+          )}
+        </td>
+      ))}
+    </tr>
+  ),
+);
 
 /** Only the rows near the window are in the page. */
 export function Table<Row>({ name, rows, columns, keyOf, pathOf, more }: TableProps<Row>) {
@@ -51,24 +79,9 @@ export function Table<Row>({ name, rows, columns, keyOf, pathOf, more }: TablePr
           </tr>
         </thead>
         <tbody>
-          {rows.slice(from, to).map((row, offset) => {
-            const path = pathOf?.(row);
-            return (
-              <tr key={keyOf(row)} aria-rowindex={from + offset + 2}>
-                {columns.map((column, place) => (
-                  <td key={column.name} className={classOf(column)}>
-                    {path && place === 0 ? (
-                      <Link href={path} className="row-link" data-row>
-                        {column.cell(row)}
-                      </Link>
-                    ) : (
-                      column.cell(row)
-                    )}
-                  </td>
-                ))}
-              </tr>
-            );
-          })}
+          {rows.slice(from, to).map((row, offset) => (
+            <Line key={keyOf(row)} row={row} columns={columns} path={pathOf?.(row)} index={from + offset} />
+          ))}
         </tbody>
       </table>
     </div>

@@ -1,0 +1,38 @@
+import { Rows3 } from 'lucide-react';
+import { runPath } from '../data/paths.ts';
+import { IDLE_MS, type RowOf, useRead } from '../data/read.ts';
+import type { Run } from '../data/types.ts';
+import { number } from '../ui/format.ts';
+import { Empty, Loaded } from '../ui/states.tsx';
+import { Status } from '../ui/status.tsx';
+import { type Column, Table } from '../ui/table.tsx';
+
+const COLUMNS: Column<RowOf<'getRowResults'>>[] = [
+  {
+    name: 'Row',
+    cell: ({ label, status }) => (
+      <>
+        <Status of={status} bare /> <span className="cut">{label}</span>
+      </>
+    ),
+  },
+  { name: 'Result', cell: ({ problem, project }) => problem ?? project },
+  { name: 'Credits', width: 90, figure: true, cell: ({ spent }) => (spent ? number(spent) : '–') },
+];
+
+export function BatchRows({ run }: { run: Run }) {
+  const query = useRead('getRowResults', { run: run.id }, { every: run.endedAt ? undefined : IDLE_MS });
+  return (
+    <Loaded query={query} empty={<Empty icon={Rows3} title="No row has started" />}>
+      {(rows) => (
+        <Table
+          name="Rows"
+          rows={rows}
+          columns={COLUMNS}
+          keyOf={(row) => `${row.step} ${row.number}`}
+          pathOf={(row) => row.run && runPath(row.run)}
+        />
+      )}
+    </Loaded>
+  );
+}

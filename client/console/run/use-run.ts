@@ -1,0 +1,21 @@
+import { useEffect, useRef } from 'react';
+import { refresh } from '../data/cache.ts';
+import { LIVE_MS, useRead, WATCH_MS } from '../data/read.ts';
+import type { Run } from '../data/types.ts';
+
+function paceOf(run: Run | undefined): number | false {
+  if (run?.endedAt) return false;
+  return !run?.waiting && (run?.status === 'planning' || run?.status === 'running') ? LIVE_MS : WATCH_MS;
+}
+
+/** Follows a run. When its status changes, the timeline, the balance and the inbox are read again at once. */
+export function useRun(run: string) {
+  const query = useRead('getRun', { run }, { every: paceOf });
+  const status = query.data?.status;
+  const last = useRef(status);
+  useEffect(() => {
+    if (last.current && last.current !== status) void refresh();
+    last.current = status;
+  }, [status]);
+  return query;
+}
