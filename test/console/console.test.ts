@@ -1,4 +1,7 @@
+import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
+import { createServer } from 'node:http';
+import { buffer } from 'node:stream/consumers';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { startServer } from '../../client/http/server.ts';
 import { openLog } from '../../worker/log.ts';
@@ -13,9 +16,18 @@ import { DESKTOP, launchBrowser, PHONE, seriousFaults, settled, visit } from './
 const MARKUP = '<img src=x onerror=alert(1)>';
 const INSTALL_MS = 15 * 60_000;
 
+const SPOKEN = 'Delete the last clip';
+const speechServer = createServer(async (request, response) => {
+  await buffer(request);
+  const heard = { text: SPOKEN, segments: [{ text: SPOKEN, start: 0, end: 0.5 }] };
+  response.setHeader('content-type', 'application/json').end(JSON.stringify(heard));
+});
+
 let [studio, api, browser, kit, clips] = [];
 beforeAll(async () => {
-  [studio, browser] = await Promise.all([openStudio(), launchBrowser()]);
+  await once(speechServer.listen(0, '127.0.0.1'), 'listening');
+  const env = { GREENLIGHT_TRANSCRIBE_URL: `http://127.0.0.1:${speechServer.address().port}` };
+  [studio, browser] = await Promise.all([openStudio(env), launchBrowser()]);
   [api, kit] = await Promise.all([openApi(studio), openMediaKit(studio.settings.programs)]);
   const clip = (name, colour) =>
     kit.make(name, ['-f', 'lavfi', '-i', `testsrc2=s=160x90:r=10:d=2,hue=h=${colour}`, '-pix_fmt', 'yuv420p']);
@@ -24,6 +36,7 @@ beforeAll(async () => {
 afterAll(async () => {
   await Promise.all([browser.close(), api.stop(), kit.close()]);
   await studio.close();
+  speechServer.close().closeAllConnections();
 });
 
 /** A browser that is signed out. A script error, or anything that the content policy blocks, fails the test. */
@@ -66,7 +79,7 @@ test('a request goes from sign-in through a question, a confirmation and approva
   const page = await openPage();
   await page.goto(api.url);
   expect(await settled(page).then(() => seriousFaults(page))).toEqual([]);
-  await page.getByLabel('API key').fill((await user.createKey({ role: 'approver', member: 'ada' })).key);
+  await page.getByLabel('API key').fill((await user.createKey({ role: 'approver', member: 'reviewer' })).key);
   await page.button('Sign in').click();
 
   await page.button('New project').click();
@@ -93,7 +106,7 @@ test('a request goes from sign-in through a question, a confirmation and approva
   await page.button(/^dawn\.mp4/).waitFor({ state: 'detached' });
   const [run] = await user.listRuns({});
   const approval = (await user.getRecord({ run: run.id })).find(({ type }) => type === 'approved');
-  expect(approval.data).toMatchObject({ by: 'ada', confirmed: true });
+  expect(approval.data).toMatchObject({ by: 'reviewer', confirmed: true });
   await page.button('1 added').click();
   await page.getByRole('button', { name: /^Image: a harbour/, pressed: true }).waitFor();
 
@@ -176,6 +189,82 @@ test('a newer revision never replaces unsaved hand edits, which can be moved ont
   await page.shows('Revision 3');
   expect(await namesIn(user)).toEqual(['dusk.mp4', 'dawn.mp4']);
   expect(await user.getProject({ project: 'day' })).toMatchObject({ seconds: 3, markers: [{ label: 'theirs' }] });
+});
+
+test('a spoken request stops at its card, a typed one queues behind it, and a turn can be forked', async () => {
+  const user = await withClips();
+  const page = await signedIn(user);
+  await visit(page, '/project?name=day');
+  await page.button('Speak a request').click();
+  await page.button('Stop and send').waitFor();
+  // The length of the recording.
+  await page.waitForTimeout(1000);
+  await page.button('Stop and send').click();
+  await page.shows('Nothing runs until you approve');
+  expect(await user.listRuns({})).toMatchObject([{ request: SPOKEN, status: 'awaiting_approval' }]);
+
+  await page.getByRole('textbox', { name: 'Request' }).fill('Make it square');
+  await page.button('Queue').click();
+  await page.shows('Queued');
+  await page.button('Deny').click();
+  await page.shows('Resize the canvas');
+
+  await page.button(/^Fork from here/).click();
+  await page.getByRole('heading', { name: 'day fork' }).waitFor();
+  expect(await namesIn(user)).toEqual(['dawn.mp4', 'dusk.mp4']);
+});
+
+test('a run becomes a recipe, and then a schedule with rows from a spreadsheet', async () => {
+  const user = await studio.workspace();
+  const run = await user.finish([image('a kite')]);
+  const page = await signedIn(user);
+  await visit(page, `/runs/${run.id}`);
+  await page.button('Save as recipe').click();
+  await page.getByLabel('Name').fill('Daily kite');
+  await page.button('Save').click();
+
+  await page.button('New schedule').click();
+  const form = page.getByRole('dialog');
+  const attach = (bytes) =>
+    form.getByLabel('Rows').setInputFiles({ name: 'rows.csv', mimeType: 'text/csv', buffer: bytes });
+  await form.getByLabel('When').fill('0 0 29 2 *');
+  await form.getByLabel('Credits a run').fill('5');
+  await form.getByLabel('Credits a month').fill('50');
+  await attach(Buffer.from('prompt\r\na café', 'latin1'));
+  await page.button(/^Create/).click();
+  await page.shows('rows.csv is not UTF-8');
+  await attach(Buffer.from('\ufeffprompt\r\na café', 'utf16le'));
+  await page.button(/^Create/).click();
+  await page.getByRole('cell', { name: 'a café' }).waitFor();
+
+  await page.button('Pause').click();
+  await page.button('Resume').waitFor();
+  const [schedule] = await user.listSchedules({});
+  await user.deleteSchedule({ schedule: schedule.id });
+  expect(schedule).toMatchObject({ recipe: 'daily kite', state: 'paused', budget: 5, monthly: 50, rowsLeft: 1 });
+});
+
+test('the keyboard alone reaches a run, and a long list loads as it scrolls with few rows in the page', async () => {
+  const user = await studio.workspace();
+  const { id } = await user.plan([image('a kite')], { request: 'A kite' });
+  await studio.db.run`
+    insert into runs (id, workspace_id, project_id, chain, root_id, request, inputs, status, created_at, ended_at)
+    select id || n, workspace_id, project_id, id || n, id || n, 'Request ' || n, inputs, 'denied', created_at - n * interval '1 min', now()
+    from runs, generate_series(1, 200) n where id = ${id}`;
+  const page = await signedIn(user);
+  await page.keyboard.type('gr');
+  await page.shows('Request 1');
+  await page.keyboard.press('j');
+  await page.keyboard.press('Enter');
+  await page.button('Approve').waitFor();
+
+  await page.keyboard.press('Control+k');
+  await page.getByRole('textbox', { name: 'Search' }).fill('runs');
+  await page.keyboard.press('Enter');
+  await expect
+    .poll(() => page.evaluate(() => scrollBy(0, 2000)).then(() => page.getByText('Request 200').count()))
+    .toBe(1);
+  expect(await page.getByRole('row').count()).toBeLessThan(60);
 });
 
 test('markup in a request, a name or a plan shows as text, and the page runs no script but its own', async () => {
