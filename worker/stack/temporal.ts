@@ -51,7 +51,8 @@ async function start(home: string, env: Env, previous?: TemporalServer): Promise
 }
 
 async function answers({ program, port }: TemporalServer, home: string): Promise<boolean> {
-  const socket = connect(port, LOOPBACK);
+  // The server may reset it while starting, and an unheard error would end this process.
+  const socket = connect(port, LOOPBACK).on('error', () => {});
   try {
     await once(socket, 'connect');
     const ask = execa({ env: { HOME: home }, extendEnv: false, timeout: 10_000 });
