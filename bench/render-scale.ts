@@ -49,7 +49,7 @@ for (const [minutes, items, order] of values.cases.split(',').map((each) => each
   await rm(kit.services.storage.cacheFolder, { recursive: true, force: true });
 
   let peak = 0;
-  const watch = setInterval(() => megabytesInUse().then((now) => (peak = Math.max(peak, now))), 250);
+  const watch = setInterval(() => megabytesInUse().then((now) => (peak = Math.max(peak, now))), 500);
   const took = await timed(() =>
     renderTimeline(kit.services, { ...job, format: 'mp4', output: kit.pathOf('out.mp4') }),
   );

@@ -1,4 +1,5 @@
 import type { Ticks } from '../time.ts';
+import { firstIndex } from '../timeline/cut.ts';
 import type { Item, Keyframe, Property } from '../timeline/timeline.ts';
 
 const RESTING: Record<Property, number> = { opacity: 1, scale: 1, x: 0, y: 0, focusX: 0.5, focusY: 0.5, gain: 1 };
@@ -12,20 +13,6 @@ const EASINGS: Record<NonNullable<Keyframe['easing']>, (progress: number) => num
 };
 
 export const clamp = (value: number, low: number, high: number): number => Math.min(high, Math.max(low, value));
-
-/** By bisection, in a list where all the elements that pass come last. */
-export function firstIndex<T>(
-  sorted: readonly T[],
-  passes: (element: T) => boolean,
-  from = 0,
-  to = sorted.length,
-): number {
-  if (from >= to) return from;
-  const middle = (from + to) >> 1;
-  return passes(sorted[middle] as T)
-    ? firstIndex(sorted, passes, from, middle)
-    : firstIndex(sorted, passes, middle + 1, to);
-}
 
 /** A property's value at a time counted from its item's start. */
 export function valueAt(item: Item, property: Property, at: Ticks): number {

@@ -1,9 +1,10 @@
 import type { Asset } from '../asset.ts';
 import { Refusal } from '../errors.ts';
 import { type FrameRate, frameLength, type Ticks, toFrames } from '../time.ts';
+import { firstIndex } from '../timeline/cut.ts';
 import { endOf, type Item, type MediaItem, type Timeline } from '../timeline/timeline.ts';
 import type { TextMatrix } from './ass.ts';
-import { type Frames, firstIndex } from './curves.ts';
+import type { Frames } from './curves.ts';
 import type { Typeface } from './typefaces.ts';
 
 /** Everything that decides what a render looks like. */
