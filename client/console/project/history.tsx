@@ -27,7 +27,7 @@ export function History({ project, head }: { project: string; head: number }) {
                     <div>
                       <p className="clamp">{summary.replace(/^Undo run_\w+$/, 'Undo a run')}</p>
                       <small>
-                        {author} {run && <Link href={runPath(run)}>by a run</Link>} · <When at={at} />
+                        {author} · <When at={at} /> {run && <Link href={runPath(run)}>See the run</Link>}
                       </small>
                     </div>
                     {revision === head ? (

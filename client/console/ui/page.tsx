@@ -63,13 +63,21 @@ export function Section({
   );
 }
 
+/** On a phone, the tabs scroll sideways. */
+const reveal = (tab: HTMLElement | null) => void tab?.parentElement?.scrollTo(tab.offsetLeft - innerWidth / 3, 0);
+
 /** Links to the parts of a page, by path. */
 export function Tabs({ name, of }: { name: string; of: Record<string, string> }) {
   const [here] = useLocation();
   return (
     <nav className="tabs" aria-label={name}>
       {Object.entries(of).map(([path, text]) => (
-        <Link key={path} href={path} aria-current={here === path ? 'page' : undefined}>
+        <Link
+          key={path}
+          href={path}
+          ref={here === path ? reveal : undefined}
+          aria-current={here === path ? 'page' : undefined}
+        >
           {text}
         </Link>
       ))}
