@@ -31,8 +31,8 @@ import { encodeAhead, renderTimeline } from '../media/render.ts';
 import type { Services } from '../services.ts';
 
 const LOUDNESS_LUFS = -16;
-/** The renderer joins shorter shots into one segment, so encoding them alone would be wasted. */
-const LEAST_SECONDS_TO_ENCODE = 2;
+/** The renderer may join a shorter shot to the next, so encoding either alone could be wasted. */
+const LEAST_SECONDS_TO_ENCODE = 5;
 
 /** Fits a person's own photo to the canvas, as its shot's keyframe. It costs nothing. */
 export async function frameOwnPhoto({ db, storage, programs }: Services, piece: PieceRef): Promise<void> {
@@ -98,7 +98,8 @@ async function encodeShot(services: Services, film: Film, number: number): Promi
   const pair = await shotsOf(db, film.id, number - 1, number);
   const row = pair.find((each) => each.number === number);
   const rows = pair.slice(row?.shot.transition === 'dissolve' ? 0 : -1);
-  if (!row || rows.some(({ state, shot }) => state !== 'made' || shot.seconds < LEAST_SECONDS_TO_ENCODE)) return;
+  if (!row || rows.some(({ state }) => state !== 'made')) return;
+  if (pair.some(({ shot }) => shot.seconds < LEAST_SECONDS_TO_ENCODE)) return;
   if (!(await claimEncoding(db, film.id, number))) return;
 
   const timeline = await layOut(db, film, lastAlone(await footageOf(db, film, rows)));

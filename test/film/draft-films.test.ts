@@ -94,7 +94,7 @@ test('a long film continues as new, and buys each shot once across a worker rest
 
 test('remaking a shot buys that shot alone, keeps edits, and encodes only it and the dissolve out of it', async () => {
   const greenlight = await studio.workspace();
-  const first = await greenlight.finish(tinyFilm({ about: 'a lighthouse', seconds: 12, shots: 6 }));
+  const first = await greenlight.finish(tinyFilm({ about: 'a lighthouse', seconds: 30, shots: 6 }));
   const segments = async () =>
     (await readdir(join(studio.settings.storageFolder, 'cache', 'render'))).filter((name) => name.endsWith('.mp4'));
   const before = await segments();
@@ -109,8 +109,8 @@ test('remaking a shot buys that shot alone, keeps edits, and encodes only it and
     steps: [{ tool: 'timeline.delete', input: { target: { by: 'ids', ids: ['shot-5'] } } }],
   });
   const again = await greenlight.finish('redo the last shot');
-  expect(await greenlight.getProject({ project: again.projects[0] })).toMatchObject({ seconds: 10 });
-  expect(await greenlight.getProject({ project: first.projects[0] })).toMatchObject({ seconds: 12, revision: 1 });
+  expect(await greenlight.getProject({ project: again.projects[0] })).toMatchObject({ seconds: 25 });
+  expect(await greenlight.getProject({ project: first.projects[0] })).toMatchObject({ seconds: 30, revision: 1 });
 });
 
 test("a person's own clip and music are used as they are, and nothing is bought for them", async () => {
