@@ -1,6 +1,5 @@
-import { execa } from 'execa';
 import { connect } from '../client/sdk.ts';
-import { alternating, machine, median, openBenchStack, rate, timed } from './support/studio.ts';
+import { machine, median, openBenchStack, rate, timed } from './support/studio.ts';
 
 // Operations through the SDK, HTTP and the CLI, on a workspace of the usual size and on one of ten times that.
 const USUAL = { items: 200, runs: 30 };
@@ -62,7 +61,7 @@ async function workspaceOf(times) {
     'plan, approve and undo': [wholeRun],
     verify: [(client) => client.verify(), ['verify']],
   };
-  return { ...stack, http, operations, run };
+  return { ...stack, http, operations };
 }
 
 async function typical(work) {
@@ -89,13 +88,5 @@ for (const name of Object.keys(sizes[0].operations)) {
 console.log('Milliseconds, at the usual size / at ten times that');
 console.table(rows);
 
-const [{ home, run }] = sizes;
-const start = await alternating(21, {
-  show: () => timed(() => home.cli(['show', run])),
-  pg: () => timed(() => execa(process.execPath, ['-e', "require('pg')"])),
-});
-console.log(
-  `show: ${Math.round(start.show)} ms, against ${Math.round(start.pg)} ms to load pg: ${(start.show / start.pg).toFixed(2)} (target: under 2)`,
-);
 console.log(machine());
 for (const size of sizes) await Promise.all([size.http.close(), size.close()]);

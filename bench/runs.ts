@@ -23,7 +23,7 @@ import { alternating, instantProvider, machine, median, openBenchStack, rate, ti
 
 // A run (plan, approval signal, three paid steps, one edit, record) on three engines. All three call the same
 // functions on the same servers, so what differs is the orchestration alone.
-const ROUNDS = 5;
+const ROUNDS = 3;
 const AT_ONCE = 32;
 
 const { settings, db, purchases, close } = await openBenchStack({ ownWorker: true });

@@ -89,7 +89,9 @@ export function confirmationsFor(rehearsal: Rehearsal, cost: Cost, settings: Wor
     ),
     ...rehearsal.steps.filter(publishes).map(({ step }) => `Step ${step.number} publishes, which cannot be undone.`),
     // The card does not list a recipe's steps, so this is where their posts are seen.
-    ...new Set(nested.filter(publishes).map(({ step }) => `A recipe publishes, which cannot be undone: ${step.effect.change}.`)),
+    ...new Set(
+      nested.filter(publishes).map(({ step }) => `A recipe publishes, which cannot be undone: ${step.effect.change}.`),
+    ),
     generations > settings.confirmAboveGenerations && `It has ${generations} generation steps.`,
     cost.high >= settings.confirmFromCredits && `It may spend ${count(cost.high, 'credit')}.`,
   ].filter((reason) => reason !== false);

@@ -8,7 +8,7 @@ import { requireWithin } from '../limits.ts';
 import type { Range } from '../time.ts';
 import { applyCommands } from '../timeline/commands.ts';
 import { type Diff, diffOf, digestOf, placementsOf } from '../timeline/diff.ts';
-import { assetIdsOf, EMPTY_TIMELINE, endOf, type Timeline } from '../timeline/timeline.ts';
+import { assetIdsOf, EMPTY_TIMELINE, endOf, MAIN_TRACK, type Timeline } from '../timeline/timeline.ts';
 import { TOOLS } from '../tools/table.ts';
 import type { Effect, Scene, Tool } from '../tools/tool.ts';
 import { quoted } from '../words.ts';
@@ -173,7 +173,11 @@ function priceOf(number: number, effect: Effect, scene: Scene, progress: Progres
 /** From the first to the last item that the edit changed, leaving out those that only closed up. */
 function rangeTouched(before: Timeline, after: Timeline, diff: Diff): Range | null {
   const [was, now] = [placementsOf(before), placementsOf(after)];
-  const edited = [diff.added, diff.removed, diff.trimmed, diff.changed].flat();
+  // Deleting a clip also shortens the music under it, but it is the clip that a person looks for.
+  const deletes =
+    diff.removed.some((id) => was.get(id)?.track === MAIN_TRACK) &&
+    !diff.trimmed.some((id) => was.get(id)?.track === MAIN_TRACK);
+  const edited = deletes ? diff.removed : [diff.added, diff.removed, diff.trimmed, diff.changed].flat();
   const items = (edited.length ? edited : diff.moved).flatMap((id) => (was.get(id) ?? now.get(id))?.item ?? []);
   if (items.length === 0) return null;
   return items.reduce(

@@ -24,7 +24,8 @@ test('commands that race to start the stack share one', async () => {
 
   const results = await Promise.all([1, 2, 3].map(() => home.cli(['up', '--json'])));
 
-  const [first, ...others] = results.map(({ stdout }) => JSON.parse(stdout));
+  // Each command gets a sign-in link of its own.
+  const [first, ...others] = results.map(({ stdout }) => ({ ...JSON.parse(stdout), signIn: undefined }));
   expect(others).toEqual([first, first]);
   expect(pidsOf(first).every(birthOf)).toBe(true);
   expect(results.filter(({ stderr }) => stderr.includes('Starting'))).toHaveLength(1);
