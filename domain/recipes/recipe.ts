@@ -65,7 +65,8 @@ function numberIn(name: string, value: string | number): number {
       `${name}: ${quoted(text)} could be thousands or a decimal. Write it without the separator, or with other decimals.`,
     );
   }
-  if (!/^[-+]?\d*[.,]?\d+$/.test(text)) throw new Refusal('bad_input', `${name}: ${quoted(text)} is not a number.`);
+  if (!/^[-+]?\d*[.,]?\d+(e[-+]?\d\d?)?$/i.test(text))
+    throw new Refusal('bad_input', `${name}: ${quoted(text)} is not a number.`);
   return Number(text.replace(',', '.'));
 }
 

@@ -67,6 +67,7 @@ test("a slot's value stays text, even if it looks like a slot", () => {
 test.each([
   ['clean', 'id,dish_name,seconds\na,"Soup, hot",2.5\nb,Café,\n'],
   ['with semicolons and decimal commas', 'id;dish_name;seconds\na;Soup, hot;2,5\nb;Café;\n'],
+  ['with an exponent', 'id,dish_name,seconds\na,"Soup, hot",2.5E+00\nb,Café,\n'],
   ['with tabs', 'id\tdish_name\tseconds\na\tSoup, hot\t2.5\nb\tCafé\n'],
   ['with a byte-order mark and CRLF', '\ufeffid,dish_name,seconds\r\na,"Soup, hot",2.5\r\nb,Café,\r\n'],
   ['with other spellings of the header', ' ID ,Dish Name,SECONDS\na,"Soup, hot", 2.5\nb,Café,\n'],
