@@ -44,7 +44,7 @@ describe('any sequence of edits', () => {
     call('timeline.split', { target, parts: fc.integer({ min: 2, max: 7 }) }),
     call('timeline.move', { target, to: one('start', 'end', 'reverse', 'later'), amount: seconds }),
     call('timeline.speed', { target: scope, factor: fc.double({ min: 0.25, max: 8, noNaN: true }) }),
-    call('timeline.duration', { target, seconds }),
+    call('timeline.duration', { target, seconds, edge: one('start', 'end') }),
     call('timeline.add', { source: logo, at: seconds, seconds }),
     call('timeline.overlay', { source: logo, at: seconds }),
     call('timeline.text', { text: one('Hi'), at: seconds, seconds }),

@@ -3,8 +3,21 @@ import { phrase, Unclear } from '../../offline/phrase.ts';
 import { A_BIT, A_LOT, SET } from '../../offline/vocabulary.ts';
 import { type Reference, reference } from '../../plan/references.ts';
 import { formatSeconds, frameLength, snap, toSeconds } from '../../time.ts';
-import { durationOf, endOf } from '../../timeline/timeline.ts';
-import { changed, edit, isAudible, lengthOn, nameOf, refuse, scope, seconds, suitable } from '../editing/inputs.ts';
+import { slice } from '../../timeline/cut.ts';
+import { durationOf, endOf, type Item } from '../../timeline/timeline.ts';
+import {
+  changed,
+  edit,
+  isAudible,
+  leadTrack,
+  lengthOn,
+  nameOf,
+  refuse,
+  replacing,
+  scope,
+  seconds,
+  suitable,
+} from '../editing/inputs.ts';
 import { removeParts, retime, stretched } from '../editing/ripple.ts';
 import { defineTool, type Tool } from '../tool.ts';
 
@@ -117,7 +130,11 @@ const speed = defineTool({
 const duration = defineTool({
   name: 'timeline.duration',
   description: 'Set how long items last, by moving their ends. Footage can grow only as far as its source goes.',
-  input: z.object({ target: reference, seconds }),
+  input: z.object({
+    target: reference,
+    seconds,
+    edge: z.enum(['start', 'end']).optional().describe('The one that moves. Default: end'),
+  }),
   risk: 'edits',
   examples: ['make the first clip 2 seconds long'],
   phrases: [
@@ -156,28 +173,31 @@ const duration = defineTool({
       );
     }),
   ],
-  effect({ target, seconds: wanted }, scene) {
+  effect({ target, seconds: wanted, edge }, scene) {
     const items = scene.items(target);
     const length = lengthOn(scene.timeline, wanted);
     const change = `Make ${nameOf(items)} last ${formatSeconds(length)}`;
+    const backwards = edge === 'start';
     if (items.every((item) => item.duration > length && isAudible(item))) {
-      return edit(
-        change,
-        removeParts(
-          scene,
-          new Map(items.map((item) => [item, [{ start: item.start + length, end: endOf(item) }]])),
-          false,
-        ),
-      );
+      const lost = (item: Item) =>
+        backwards ? { start: item.start, end: endOf(item) - length } : { start: item.start + length, end: endOf(item) };
+      return edit(change, removeParts(scene, new Map(items.map((item) => [item, [lost(item)]])), false));
     }
     const resized = items.map((item) => {
-      if (!isAudible(item)) return stretched(item, length);
-      const available = (scene.asset({ asset: item.asset }).duration - item.sourceStart) / (item.speed ?? 1);
+      const start = backwards ? endOf(item) - length : item.start;
+      if (!isAudible(item)) return { ...stretched(item, length), start };
+      const pace = item.speed ?? 1;
+      const available = backwards
+        ? item.duration + item.sourceStart / pace
+        : (scene.asset({ asset: item.asset }).duration - item.sourceStart) / pace;
       if (length > item.duration && length > available)
         refuse(`${nameOf([item])} has only ${formatSeconds(available)} of footage.`);
-      return { ...item, duration: length };
+      return backwards ? slice(item, { start, end: endOf(item) }) : { ...item, duration: length };
     });
-    return edit(change, retime(scene.timeline, resized));
+    // On the lead track, what follows makes way. On any other, an item's end stays where it is.
+    const lead = new Set(leadTrack(scene.timeline).items.map(({ id }) => id));
+    const inPlace = backwards && resized.every(({ id }) => !lead.has(id));
+    return edit(change, inPlace ? replacing(resized) : retime(scene.timeline, resized));
   },
 });
 
