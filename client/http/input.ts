@@ -14,11 +14,17 @@ export async function* bodyWithin(c: Call, mostBytes: number): AsyncGenerator<Bu
   requireWithin(Number(c.req.header('content-length') ?? 0), mostBytes, what);
   let bytes = 0;
   c.env.incoming.setTimeout(SILENCE_MS);
-  // Left open when this stops early, so that the refusal can still be sent.
-  for await (const chunk of c.env.incoming.iterator({ destroyOnReturn: false })) {
-    bytes += chunk.length;
-    requireWithin(bytes, mostBytes, what);
-    yield chunk;
+  try {
+    // Left open when this stops early, so that the refusal can still be sent.
+    for await (const chunk of c.env.incoming.iterator({ destroyOnReturn: false })) {
+      bytes += chunk.length;
+      requireWithin(bytes, mostBytes, what);
+      yield chunk;
+    }
+  } catch (error) {
+    // A browser drops its requests as it leaves a page, which is no fault of the server's.
+    if (!c.env.incoming.readableAborted || error instanceof Refusal) throw error;
+    throw new Refusal('bad_input', 'The connection closed before the whole request had arrived.');
   }
   c.env.incoming.setTimeout(0);
 }
