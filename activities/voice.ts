@@ -38,7 +38,7 @@ export function speakReply(
     const { extension, ...facts } = await probe(programs, path, 'the reply');
     const file = await storage.put(path, extension);
     const id = derivedId('asset', workspace, file);
-    await saveAsset(db, workspace, { ...facts, id, file, name: `spoken reply.${extension}` });
+    await saveAsset(db, workspace, { ...facts, id, file, name: `spoken reply.${extension}` }, 'speech');
     return id;
   });
 }

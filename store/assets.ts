@@ -18,12 +18,23 @@ export const toAsset = ({ facts, origin, ...row }: AssetRow): Asset => ({
   ...(origin && { origin }),
 });
 
-/** Ids derive from content or from a purchase, so saving the same asset again changes nothing. */
-export async function saveAsset(db: Db, workspace: string, { id, name, file, origin, ...facts }: Asset): Promise<void> {
+/**
+ * Ids derive from content or from a purchase, so saving the same asset again changes nothing, except to list one that
+ * was `unlisted`: kept out of the library as "speech", or as the playback of the project with that id.
+ */
+export async function saveAsset(db: Db, workspace: string, asset: Asset, unlisted?: string): Promise<void> {
+  const { id, name, file, origin, ...facts } = asset;
   await db.run`
-    insert into assets (id, workspace_id, name, file, facts, origin)
-    values (${id}, ${workspace}, ${name}, ${file}, ${json(facts)}, ${json(origin)}) on conflict do nothing`;
+    insert into assets (id, workspace_id, name, file, facts, origin, unlisted)
+    values (${id}, ${workspace}, ${name}, ${file}, ${json(facts)}, ${json(origin)}, ${unlisted})
+    on conflict (id) do update set unlisted = null, name = excluded.name, created_at = excluded.created_at
+    where assets.unlisted is not null and excluded.unlisted is null`;
 }
+
+/** Forgets a project's playbacks but for one, and gives those of their files that no other asset has. */
+export const forgetPlaybacks = (db: Db, project: string, kept: string): Promise<{ file: string }[]> => db.rows`
+  with gone as (delete from assets where unlisted = ${project} and id <> ${kept} returning id, file)
+  select file from gone where not exists (select from assets where file = gone.file and id <> gone.id)`;
 
 /** Leaves out any id that is not in the workspace. */
 export async function findAssets(db: Db, workspace: string, ids: readonly string[]): Promise<Map<string, Asset>> {
@@ -45,7 +56,8 @@ export async function getAssets(db: Db, workspace: string, ids: readonly string[
 
 export async function listAssets(db: Db, workspace: string, limit: number, before?: string): Promise<Asset[]> {
   const rows = await db.rows<AssetRow>`
-    select id, name, file, facts, origin from assets where workspace_id = ${workspace} and (${before}::text is null
+    select id, name, file, facts, origin from assets
+    where workspace_id = ${workspace} and unlisted is null and (${before}::text is null
       or (created_at, id) < (select created_at, id from assets where workspace_id = ${workspace} and id = ${before}))
     order by created_at desc, id desc limit ${limit}`;
   return rows.map(toAsset);
@@ -70,6 +82,9 @@ export const findAnalyses = (
   join unnest(${requests.map(({ asset }) => asset)}::text[], ${requests.map(({ kind }) => kind)}::text[]) wanted (asset_id, kind)
   using (asset_id, kind)`;
 
+export const hasTranscript = async (db: Db, ids: string[]): Promise<boolean> =>
+  Boolean(await db.first`select from analyses where asset_id = any(${ids}) and kind = 'transcript' limit 1`);
+
 /** Only the path's hash is kept, since a path may hold a secret. */
 export function noteSource(db: Db, id: string, path: string) {
   const hash = hashOf(path);
@@ -84,6 +99,7 @@ export async function isSourceOf(db: Db, ids: string[], path: string): Promise<b
 export async function assetIdsByName(db: Db, workspace: string, names: string[]): Promise<Map<string, string>> {
   if (names.length === 0) return new Map();
   const rows = await db.rows<{ id: string; name: string }>`
-    select id, name from assets where workspace_id = ${workspace} and (id = any(${names}) or name = any(${names})) order by created_at`;
+    select id, name from assets
+    where workspace_id = ${workspace} and unlisted is null and (id = any(${names}) or name = any(${names})) order by created_at`;
   return new Map(rows.flatMap(({ id, name }) => [[id, id] as const, [name, id] as const]));
 }

@@ -153,3 +153,11 @@ export const recentCharacters = (
   from (select * from films where workspace_id = ${workspace} and finished_at is not null order by finished_at desc limit 10) f,
     json_array_elements(f.head->'characters') with ordinality as cast_list (member, place)
   order by f.finished_at desc limit 12`;
+
+/** The tools of each of a project's latest completed runs, the newest first. */
+export async function toolsUsedIn(db: Db, project: string): Promise<string[][]> {
+  const runs = await db.rows<{ tools: string[] }>`
+    select array(select step->>'tool' from json_array_elements((plans->0->'steps')::json) step) as tools
+    from runs where project_id = ${project} and status = 'completed' order by created_at desc limit 20`;
+  return runs.map(({ tools }) => tools);
+}

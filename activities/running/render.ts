@@ -6,7 +6,7 @@ import { applyCommands } from '../../domain/timeline/commands.ts';
 import { append } from '../../domain/timeline/placing.ts';
 import { assetIdsOf, EMPTY_TIMELINE, type Timeline } from '../../domain/timeline/timeline.ts';
 import type { RenderFormat } from '../../domain/tools/tool.ts';
-import { findAssets, getAssets, saveAsset } from '../../store/assets.ts';
+import { findAssets, forgetPlaybacks, getAssets, saveAsset } from '../../store/assets.ts';
 import { type Deliverable, deliverablesOf } from '../../store/deliverables.ts';
 import { projectAt } from '../../store/projects.ts';
 import { finishSteps, getRun, remainingSteps } from '../../store/runs.ts';
@@ -18,10 +18,14 @@ export interface ExportRequest {
   workspace: string;
   what: Deliverable;
   format: RenderFormat;
+  /** It is only to be watched: it stays out of the library, and takes the place of the project's last playback. */
+  playback?: boolean;
 }
 
 /** Renders a revision, or converts one asset, into the library. Resolves to the file's asset id. */
-export async function exportFile(services: Services, { workspace, what, format }: ExportRequest): Promise<string> {
+export async function exportFile(services: Services, request: ExportRequest): Promise<string> {
+  const { workspace, what, format } = request;
+  const [began, played] = [new Date(), request.playback ? what.project : undefined];
   const { db, storage } = services;
   const { name, timeline } = await timelineOf(services, workspace, what);
   const assets = await findAssets(db, workspace, assetIdsOf(timeline));
@@ -38,7 +42,8 @@ export async function exportFile(services: Services, { workspace, what, format }
     });
     const file = await storage.put(output, format);
     const id = derivedId('asset', workspace, file);
-    await saveAsset(db, workspace, { ...facts, id, file, name: `${name}.${format}` });
+    await saveAsset(db, workspace, { ...facts, id, file, name: `${name}.${format}` }, played);
+    if (played) for (const old of await forgetPlaybacks(db, played, id)) await storage.remove(old.file, began);
     return id;
   });
 }

@@ -64,11 +64,13 @@ export const uploadQuery = z.strictObject({
   name: z.string().min(1).max(1000),
   /** For a .srt or .vtt file: the asset that it is the transcript of. */
   transcribes: assetId.optional(),
+  /** A spoken request, which is left out of the library. */
+  as: z.literal('speech').optional(),
 });
 
 async function upload(c: Call): Promise<Response> {
   const { caller, toJson } = withSignedUrls(c, await admit(c, 'uploadAsset', { role: 'editor' }));
-  const { name, transcribes } = parseInput(uploadQuery, c.req.query());
+  const { name, transcribes, as } = parseInput(uploadQuery, c.req.query());
   if (isSubtitles(name) !== Boolean(transcribes))
     throw new Refusal('bad_input', 'A .srt or .vtt file, and no other, names the asset that it `transcribes`.');
   if (c.req.header('content-type')?.startsWith('multipart/'))
@@ -79,7 +81,7 @@ async function upload(c: Call): Promise<Response> {
     await pipeline(bodyWithin(c, transcribes ? LIMITS.documentBytes : LIMITS.mediaBytes), createWriteStream(path));
     return transcribes
       ? transcribeAsset(caller, transcribes, { path, name })
-      : (await importNamed(caller, [{ path, name }]))[0];
+      : (await importNamed(caller, [{ path, name, speech: as === 'speech' }]))[0];
   });
   return c.body(toJson(asset), 201, { 'Content-Type': 'application/json' });
 }

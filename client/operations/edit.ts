@@ -1,4 +1,7 @@
 import { Refusal } from '../../domain/errors.ts';
+import { providersIn } from '../../domain/generation/catalogue.ts';
+import { proposeOffline } from '../../domain/offline/planner.ts';
+import { numbered } from '../../domain/plan/proposing.ts';
 import { rehearse } from '../../domain/plan/rehearse.ts';
 import { NotAnalysed } from '../../domain/plan/scene.ts';
 import { type Project, ProjectMoved, saveRevision } from '../../store/projects.ts';
@@ -8,9 +11,8 @@ import { scriptFor } from './start.ts';
 
 type Calls = Parameters<typeof scriptFor>[0];
 
-/** What a person's own edits would do to a revision. It saves nothing. */
-export async function rehearseOwnEdits(caller: Caller, head: Project, calls: Calls) {
-  const { db, workspace } = caller;
+/** A revision to rehearse on, outside any run. */
+async function stageFor({ db, workspace }: Caller, head: Project, providers: string[] = []) {
   const editor = {
     workspace,
     chain: `${head.id} ${head.revision}`,
@@ -18,7 +20,31 @@ export async function rehearseOwnEdits(caller: Caller, head: Project, calls: Cal
     outcomes: [],
     inputs: { refs: [], focus: { selection: [] } },
   };
-  const world = await loadWorld({ db, providers: {} }, editor, head);
+  const named = Object.fromEntries(providers.map((name) => [name, true]));
+  return { editor, world: await loadWorld({ db, providers: named }, editor, head) };
+}
+
+/** Tells whether the offline planner would take a request to a card, with no question and no blocker. */
+export async function openRehearsal(caller: Caller, head: Project) {
+  const { editor, world } = await stageFor(caller, head, providersIn(caller.env));
+  function plans(request: string): boolean {
+    const { options, blockers, question } = proposeOffline({ ...world, request });
+    if (!options[0] || question || blockers.length > 0) return false;
+    const rehearsal = rehearse(numbered(options[0].steps), world);
+    return rehearsal.problems.length === 0 && !rehearsal.question;
+  }
+  const accepts = (request: string) =>
+    withLoading(caller, editor, world, () => plans(request)).catch((error) => {
+      // A run would have the footage analysed first.
+      if (error instanceof NotAnalysed) return true;
+      throw error;
+    });
+  return { world, accepts };
+}
+
+/** What a person's own edits would do to a revision. It saves nothing. */
+export async function rehearseOwnEdits(caller: Caller, head: Project, calls: Calls) {
+  const { editor, world } = await stageFor(caller, head);
   const script = await scriptFor(calls);
   const needsRun = (what: string) => new Refusal('bad_input', `${what}, so it needs a run: use \`greenlight run\`.`);
 

@@ -39,14 +39,14 @@ async function passOnProgress({ onRenderProgress }: Caller, handle: WorkflowHand
 }
 
 /** Has a worker render it. The same export, asked for twice at once, is rendered once. */
-async function render(caller: Caller, what: Deliverable, format: string): Promise<Asset> {
+async function render(caller: Caller, what: Deliverable, format: string, playback?: true): Promise<Asset> {
   const ready = what.asset ? await assetOf(caller, what.asset) : undefined;
   if (ready && (extensionOf(ready.file) === format || (ready.kind === 'image' && !isRenderFormat(format))))
     return ready;
   if (!isRenderFormat(format))
     throw new Refusal('bad_input', `The result is not a picture, so it cannot be saved as .${format}.`);
 
-  const request = { workspace: caller.workspace, what, format };
+  const request = { workspace: caller.workspace, what, format, ...(playback && { playback }) };
   const handle = await (await caller.temporal()).workflow.start('exportMedia', {
     taskQueue: caller.taskQueue,
     workflowId: derivedId('export', request),
@@ -159,5 +159,17 @@ export const renderProject = defineOperation({
   async handle(input, caller) {
     const { id, revision } = await findProject(caller, input);
     return renderAll(caller, [{ project: id, revision }], input.format);
+  },
+});
+
+export const playProject = defineOperation({
+  summary: 'Render a project to be watched. The file stays out of the library, and lasts until the next is made.',
+  role: 'viewer',
+  input: aboutProject.extend({ revision: revisionNumber.optional() }),
+  output: z.object({ path: z.string() }),
+  async handle(input, caller) {
+    const { id, revision } = await findProject(caller, input);
+    const { file } = await render(caller, { project: id, revision }, 'mp4', true);
+    return { path: caller.storage.addressOf(file) };
   },
 });

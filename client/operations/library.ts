@@ -30,6 +30,8 @@ export async function assetOf({ db, workspace }: Caller, id: string): Promise<As
 interface Incoming {
   path: string;
   name?: string;
+  /** A spoken request, which is no material for a video. */
+  speech?: boolean;
 }
 
 async function transcriptIn({ path, name = path }: Incoming): Promise<Transcript> {
@@ -68,11 +70,11 @@ async function examine({ programs }: Caller, incoming: Incoming[]) {
 export async function importNamed(caller: Caller, incoming: Incoming[]) {
   const { db, storage, workspace } = caller;
   const assets = [];
-  for (const { path, name: given, probed, transcript, subtitles } of await examine(caller, incoming)) {
+  for (const { path, name: given, probed, transcript, subtitles, speech } of await examine(caller, incoming)) {
     const { extension, ...facts } = probed;
     const [file, name] = [await storage.put(path, extension), nameOf(given ?? path)];
     const asset = { ...facts, id: derivedId('asset', workspace, file, name), name, file };
-    await store.saveAsset(db, workspace, asset);
+    await store.saveAsset(db, workspace, asset, speech ? 'speech' : undefined);
     if (!given) await store.noteSource(db, asset.id, await realpath(path));
     if (subtitles && !subtitles.name) await store.noteSource(db, asset.id, await realpath(subtitles.path));
     if (transcript) await store.saveAnalysis(db, { asset: asset.id, kind: 'transcript' }, transcript);

@@ -3,7 +3,7 @@ import { connectAccount, disconnectAccount, listAccounts } from './accounts.ts';
 import { answerRuns, cancelRuns, retryRuns } from './bulk.ts';
 import * as conversations from './conversations.ts';
 import { answerQuestion, cancelRun, decide, steerRun } from './decisions.ts';
-import { exportProject, exportRun, renderProject, renderRun } from './export.ts';
+import { exportProject, exportRun, playProject, renderProject, renderRun } from './export.ts';
 import { deleteFeedback, giveFeedback, listFeedback } from './feedback.ts';
 import { exportContactSheet, getFilm } from './films.ts';
 import {
@@ -36,6 +36,7 @@ import {
 } from './schedules.ts';
 import { changeSettings, getSettings, listModels, putModel } from './settings.ts';
 import { startRun } from './start.ts';
+import { suggestRequests } from './suggestions.ts';
 import * as tenancy from './tenancy.ts';
 import { getThumbnail } from './thumbnails.ts';
 import * as timelines from './timelines.ts';
@@ -48,9 +49,9 @@ export const OPERATIONS = {
   ...{ startRun, getRun, waitForRun, listRuns, getRecord },
   ...{ decide, answerQuestion, cancelRun, retryRun, regenerateStep, undoRun, exportRun },
   ...{ getProject, listProjects, getHistory, restoreRevision, editProject, exportProject },
-  ...{ ...timelines, ...trace, getThumbnail },
+  ...{ ...timelines, ...trace, getThumbnail, suggestRequests },
   ...{ getFilm, exportContactSheet },
-  ...{ importFiles, getAsset, listAssets, renderRun, renderProject },
+  ...{ importFiles, getAsset, listAssets, renderRun, renderProject, playProject },
   ...{ cancelRuns, retryRuns, answerRuns, getReport, getSpending, listAudit },
   ...access,
   ...tenancy,

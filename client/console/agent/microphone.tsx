@@ -35,7 +35,7 @@ export function Microphone({ context }: { context: Omit<InputOf<'speakRequest'>,
     if (!recorder) return setRecorder(await listen());
     const speech = await finish(recorder);
     setRecorder(undefined);
-    const { id: audio } = await upload(speech, `Spoken request.${speech.type.split(/[/;]/)[1]}`);
+    const { id: audio } = await upload(speech, `Spoken request.${speech.type.split(/[/;]/)[1]}`, { as: 'speech' });
     const { reply } = await call('speakRequest', { ...context, audio });
     toast(reply.text);
     // The reply is on screen too, should the browser refuse to play it.

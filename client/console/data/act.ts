@@ -23,8 +23,12 @@ export async function accepted(decision: Promise<{ accepted: boolean; reason: st
   if (!verdict.accepted) throw new Error(verdict.reason);
 }
 
-export async function upload(file: Blob, name: string, transcribes?: string): Promise<OutputOf<'getAsset'>> {
-  const query = new URLSearchParams({ name, ...(transcribes && { transcribes }) });
+export async function upload(
+  file: Blob,
+  name: string,
+  more: Record<string, string> = {},
+): Promise<OutputOf<'getAsset'>> {
+  const query = new URLSearchParams({ name, ...more });
   return resultOf(await fetch(`/v1/assets?${query}`, { method: 'POST', body: file }));
 }
 
@@ -41,7 +45,8 @@ export async function uploadAll(files: File[]) {
   });
   const assets = [];
   for (const file of media) assets.push(await upload(file, file.name));
-  for (const { subtitles, spoken } of pairs) await upload(subtitles, subtitles.name, assets[spoken]?.id);
+  for (const { subtitles, spoken } of pairs)
+    await upload(subtitles, subtitles.name, { transcribes: assets[spoken]?.id ?? '' });
   return assets;
 }
 

@@ -34,9 +34,9 @@ export function Player({ project, revision, timeline, unsaved }: PlayerProps) {
   const video = useRef<HTMLVideoElement>(null);
   const reported = useRef<number>(undefined);
   const [playing, setPlaying] = useState(false);
-  const render = useRead('renderProject', { project, revision }, { fixed: true, enabled: false });
+  const render = useRead('playProject', { project, revision }, { fixed: true, enabled: false });
   const [broken, setBroken] = useState(false);
-  const url = unsaved || broken ? undefined : render.data?.[0]?.url;
+  const url = unsaved || broken ? undefined : render.data?.url;
 
   async function toggle() {
     if (unsaved) return;

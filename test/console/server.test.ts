@@ -1,0 +1,105 @@
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { request } from 'node:http';
+import { afterAll, expect, onTestFinished, test } from 'vitest';
+import { startServer } from '../../client/http/server.ts';
+import { toSeconds } from '../../domain/time.ts';
+import { itemsOf } from '../../domain/timeline/timeline.ts';
+import { openMediaKit } from '../support/media.ts';
+import { ask, contextOf, play } from '../support/scene.ts';
+import { clip, mute } from '../support/steps.ts';
+import { openStudio } from '../support/studio.ts';
+
+// What the server does for the console's sake, with no browser.
+
+const studio = await openStudio();
+const kit = openMediaKit(studio.settings.programs);
+const clips = await Promise.all(['red', 'green'].map((colour) => kit.video(`${colour}.mp4`, { colour, seconds: 1 })));
+afterAll(() => Promise.all([studio.close(), kit.close()]));
+
+async function withClips() {
+  const user = await studio.workspace();
+  await user.putProject({ project: 'day', media: await user.imported(...clips) });
+  return user;
+}
+
+test('a deletion’s range on the card is the clip’s own, though the music under the whole piece gets shorter', () => {
+  const { range } = ask('delete the second clip').steps[0].step;
+  expect([range.start, range.end].map(toSeconds)).toEqual([5, 25]);
+});
+
+test('an edge that was trimmed can be pulled out again, as far as its footage goes', () => {
+  const trim = (target) => ({ tool: 'timeline.trim', input: { target, how: 'dropStart', seconds: 3 } });
+  const pull = (target, seconds) => ({ tool: 'timeline.duration', input: { target, seconds, edge: 'start' } });
+  const placeOf = (id, ...steps) => {
+    const {
+      start,
+      duration,
+      sourceStart = 0,
+    } = itemsOf(play(steps, contextOf('')).after).find((item) => item.id === id);
+    return [start, duration, sourceStart].map(toSeconds);
+  };
+  const [music, title] = ['music', 'Welcome'].map((id) => ({ by: 'ids', ids: [id] }));
+
+  expect(placeOf('interview', trim(clip(2)), pull(clip(2), 19))).toEqual([5, 19, 1]);
+  expect(placeOf('beach', trim(clip(2)), pull(clip(2), 19))).toEqual([24, 8, 0]);
+  expect(placeOf('music', trim(music), pull(music, 32))).toEqual([1, 32, 1]);
+  expect(placeOf('Welcome', pull(title, 3.5))).toEqual([0.5, 3.5, 0]);
+  const { problems } = play([trim(clip(2)), pull(clip(2), 21)], contextOf(''));
+  expect(problems[0].refusal.message).toMatch(/has only 20(\.0)? s of footage/);
+});
+
+test('suggestions follow the project and its runs, and each reaches a card', async () => {
+  const user = await withClips();
+  await user.putProject({ project: 'empty' });
+  const offered = new Set();
+  async function planEach(project) {
+    const fresh = (await user.suggestRequests({ project })).filter((each) => !offered.has(each));
+    const runs = await Promise.all(fresh.map((each) => user.plan(each, { project })));
+    expect(runs.map(({ status }) => status)).toEqual(fresh.map(() => 'awaiting_approval'));
+    for (const each of fresh) offered.add(each);
+    return runs;
+  }
+  await planEach('empty');
+  await user.carryOut((await planEach('day'))[0]);
+  expect(await user.suggestRequests({ project: 'day' })).not.toContain('Cut the silences');
+  await user.editProject({ project: 'day', steps: [{ tool: 'timeline.resize', input: { aspect: '9:16' } }] });
+  await planEach('day');
+
+  expect([...offered]).toEqual([
+    ...['Make a 15 second trailer for our bakery', 'Make an image of a harbour and put it at the start'],
+    ...['Cut the silences', 'Reframe it to 9:16', 'Add calm music'],
+    ...['Add crossfades', 'Finish with a "Book now" call to action'],
+  ]);
+});
+
+test('playing keeps one file a project, outside the library, and never takes an export with it', async () => {
+  const user = await withClips();
+  const library = async () => (await user.listAssets({})).map(({ name }) => name).sort();
+  const playAfter = async (step) => {
+    await user.editProject({ project: 'day', steps: [step] });
+    return user.playProject({ project: 'day' });
+  };
+  const first = await user.playProject({ project: 'day' });
+  const second = await playAfter(mute(1));
+  expect(await library()).toEqual(['green.mp4', 'red.mp4']);
+  expect([first, second].map(({ path }) => existsSync(path))).toEqual([false, true]);
+
+  const [exported] = await user.renderProject({ project: 'day' });
+  await playAfter(mute(2));
+  expect(await library()).toEqual(['day.mp4', 'green.mp4', 'red.mp4']);
+  expect([exported.path, existsSync(exported.path)]).toEqual([second.path, true]);
+});
+
+test('a request that the browser drops is not logged as a failure', async () => {
+  const lines = [];
+  const log = { info: ({ status }) => lines.push(status), error: ({ err }) => lines.push(err) };
+  const server = await startServer(studio.settings, { host: '127.0.0.1', port: 0, log });
+  onTestFinished(() => server.stop());
+  const { key } = await (await studio.workspace()).createKey({ role: 'viewer' });
+  const headers = { authorization: `Bearer ${key}`, 'content-length': 2, expect: '100-continue' };
+  const dropped = request(`${server.url}/v1/operations/listRuns`, { method: 'POST', headers }).on('error', () => {});
+  await once(dropped, 'continue');
+  dropped.destroy();
+  await expect.poll(() => lines.filter(Boolean), { timeout: 10_000 }).toEqual([400]);
+});
