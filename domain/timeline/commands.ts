@@ -32,8 +32,8 @@ export const command = z.discriminatedUnion('type', [
   z.object({ type: z.literal('addItems'), track: id, items: z.array(item) }),
   z.object({ type: z.literal('replaceItems'), items: z.array(item) }),
   z.object({ type: z.literal('removeItems'), ids: z.array(id) }),
-  // `seed` names the pieces that a cut leaves behind.
-  z.object({ type: z.literal('cut'), ranges: z.array(range), seed: id }),
+  // `seed` names the pieces that a cut leaves behind. The items in `music` are shortened, not cut.
+  z.object({ type: z.literal('cut'), ranges: z.array(range), seed: id, music: z.array(id).optional() }),
   // Moves what starts at or after `from`: on one track, or on all of them with the markers.
   z.object({ type: z.literal('shift'), from: z.int().min(0), by: z.int(), track: id.optional() }),
   z.object({ type: z.literal('addMarker'), marker }),
@@ -68,7 +68,7 @@ function apply(to: Timeline, change: Command): Timeline {
     case 'removeItems':
       return swapItems(to, new Map(change.ids.map((each) => [each, []])));
     case 'cut':
-      return cutRanges(to, change.ranges, change.seed);
+      return cutRanges(to, change.ranges, change.seed, change.music);
     case 'shift':
       return shift(to, change);
     case 'addMarker':

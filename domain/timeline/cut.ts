@@ -1,6 +1,6 @@
 import { derivedId } from '../hash.ts';
 import { mergeRanges, type Range, type Ticks } from '../time.ts';
-import { endOf, type Item, isMedia, type Keyframe, type Timeline } from './timeline.ts';
+import { endOf, type Item, isMedia, type Keyframe, type MediaItem, mainItems, type Timeline } from './timeline.ts';
 
 /** The index of the first element that passes, in a list where all that pass come last. */
 export function firstIndex<T>(sorted: readonly T[], passes: (element: T) => boolean): number {
@@ -35,8 +35,28 @@ export function slice<T extends Item>(item: T, { start, end }: Range): T {
   return piece as T;
 }
 
-/** Takes ranges of time out of every track and closes up, so that everything stays in step. */
-export function cutRanges(timeline: Timeline, ranges: readonly Range[], seed: string): Timeline {
+/** Repeats of one piece of music, end to end, moved to a new span and stopped at its end with the fade that they had. */
+function playedOver(repeats: Item[], span: Range): Item[] {
+  const [first, last] = [repeats[0] as Item, repeats.at(-1) as Item];
+  const [from, to] = last.keyframes?.gain?.slice(-2) ?? [];
+  const fade = from && to?.value === 0 && to.at === last.duration ? [from, to] : [];
+  const fadeStart = span.end - last.duration + (fade[0]?.at ?? Infinity);
+  return repeats.flatMap((item) => {
+    const start = span.start + item.start - first.start;
+    const duration = Math.min(item.duration, span.end - start);
+    if (duration <= 0) return [];
+    if (start + duration <= fadeStart) return { ...item, start, duration };
+    const before = item.keyframes?.gain?.filter(({ at }) => start + at < fadeStart) ?? [];
+    const closing = fade.map((keyframe) => ({ ...keyframe, at: span.end - last.duration + keyframe.at - start }));
+    return { ...item, start, duration, keyframes: { ...item.keyframes, gain: [...before, ...closing] } };
+  });
+}
+
+/**
+ * Takes ranges of time out of every track and closes up, so that everything stays in step. Music plays on through the
+ * cuts and ends sooner: that is ducked audio under a picture, and the audio items named in `music`.
+ */
+export function cutRanges(timeline: Timeline, ranges: readonly Range[], seed: string, music: string[] = []): Timeline {
   const cuts = mergeRanges(ranges);
   const removedBefore = [0];
   for (const cut of cuts) removedBefore.push((removedBefore.at(-1) ?? 0) + cut.end - cut.start);
@@ -77,9 +97,36 @@ export function cutRanges(timeline: Timeline, ranges: readonly Range[], seed: st
     return item.kind === 'text' || item.kind === 'image' ? shorten(item) : keepPieces(item);
   };
 
+  const named = new Set(music);
+  // With no picture, the cut may be meant for the ducked sound itself.
+  const underPicture = mainItems(timeline).length > 0;
+  const isMusic = (item: Item): item is MediaItem =>
+    item.kind === 'audio' &&
+    (named.has(item.id) || (underPicture && (item.effects ?? []).some(({ type }) => type === 'duck')));
+  const repeats = (item: Item, before?: Item) =>
+    before &&
+    isMusic(before) &&
+    isMusic(item) &&
+    endOf(before) === item.start &&
+    before.asset === item.asset &&
+    before.volume === item.volume;
+
+  const cutTrack = (items: Item[]): Item[] => {
+    const runs: [Item, ...Item[]][] = [];
+    for (const [index, item] of items.entries()) {
+      if (repeats(item, items[index - 1])) runs.at(-1)?.push(item);
+      else runs.push([item]);
+    }
+    return runs.flatMap((run) => {
+      const [start, end] = [run[0].start, endOf(run.at(-1) as Item)];
+      const span = { start: moved(start), end: moved(end) };
+      return isMusic(run[0]) && span.end - span.start < end - start ? playedOver(run, span) : run.flatMap(cutItem);
+    });
+  };
+
   return {
     ...timeline,
-    tracks: timeline.tracks.map((track) => ({ ...track, items: track.items.flatMap(cutItem) })),
+    tracks: timeline.tracks.map((track) => ({ ...track, items: cutTrack(track.items) })),
     markers: timeline.markers.map((marker) => ({ ...marker, at: moved(marker.at) })),
   };
 }

@@ -1,6 +1,15 @@
 import { z } from 'zod';
 import { CAPTION_STYLE, captionItems, isCaption, refitCaptions, replaceCaptions } from '../footage/captions.ts';
-import { audible, foreground, hear, isDucked, transcribe, wordsByTrack } from '../footage/hearing.ts';
+import {
+  audible,
+  foreground,
+  type Heard,
+  hear,
+  isDucked,
+  soundsLikeSpeech,
+  transcribe,
+  wordsByTrack,
+} from '../footage/hearing.ts';
 import { CAPTION_PHRASES, REFRAME_PHRASES, SHORTS_PHRASES, SILENCE_PHRASES } from '../footage/phrases.ts';
 import { touching } from '../footage/ranges.ts';
 import { reframe as reframeClips } from '../footage/reframe.ts';
@@ -46,10 +55,16 @@ const silences = defineTool({
       const silent = targets.every((item) => !heard.get(item.asset)?.sound.length);
       return edit(`Cut no pauses: ${silent ? 'the sound is silent throughout' : 'none is long enough'}`, []);
     }
+    const isMusic = (sound?: Heard) => sound?.sound.length && !soundsLikeSpeech(sound);
+    const music = audible(itemsOf(timeline), scene)
+      .filter(
+        (item) => item.kind === 'audio' && !ids.has(item.id) && (isDucked(item) || isMusic(heard.get(item.asset))),
+      )
+      .map(({ id }) => id);
     return {
       kind: 'edit',
       change: `Cut ${count(ranges.length, 'pause')}, ${formatSeconds(totalLength(ranges))} in all`,
-      commands: [{ type: 'cut', ranges, seed: scene.newId('cut') }],
+      commands: [{ type: 'cut', ranges, seed: scene.newId('cut'), ...(music.length > 0 && { music }) }],
     };
   },
 });

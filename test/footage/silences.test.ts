@@ -4,9 +4,11 @@ import { transcribeScript } from '../../activities/media/analyse.ts';
 import { measurePauses } from '../../activities/media/analyse-pauses.ts';
 import { inside, onTimeline } from '../../domain/footage/ranges.ts';
 import { pausesToCut } from '../../domain/footage/silences.ts';
+import { valueAt } from '../../domain/render/curves.ts';
 import { frameLength, mergeRanges, nearestFrameRate, toSeconds, toTicks } from '../../domain/time.ts';
 import { durationOf, itemsOf, mainItems } from '../../domain/timeline/timeline.ts';
 import { openMediaKit, tone, toneDuring } from '../support/media.ts';
+import { clip, curve } from '../support/timelines.ts';
 import { openCuttingRoom, subtitles, timesOf } from './cutting-room.ts';
 
 const { programs } = inject('settings');
@@ -119,6 +121,44 @@ test('a second voice on another track is not cut, and music does not hold the pa
   await Promise.all([duet.run('silences'), scored.run('silences')]);
   expect(kept(duet)).toEqual([[0.8, 5.2]]);
   expect(kept(scored)).toHaveLength(2);
+  expect(scored.timeline.tracks[1].items).toMatchObject([
+    {
+      start: 0,
+      sourceStart: 0,
+      duration: scored.timeline.tracks[0].items.reduce((sum, each) => sum + each.duration, 0),
+    },
+  ]);
+});
+
+test('a looped music bed plays on through the cuts, and still fades out at the end', async () => {
+  const room = await roomWith('bed.mp4', toneDuring(SPEECH));
+  const music = await kit.asset(await kit.audio('loop.wav'));
+  room.assets.set(music.id, music);
+  const fade = {
+    keyframes: {
+      gain: curve([
+        [1, 1],
+        [2, 0],
+      ]),
+    },
+  };
+  const loops = [0, 2, 4].map((at) => clip(music, at, 2, { effects: [{ type: 'duck' }], ...(at === 4 && fade) }));
+  room.edit(
+    { type: 'addTrack', track: { id: 'music', kind: 'audio', name: 'Music' } },
+    { type: 'addItems', track: 'music', items: loops },
+  );
+
+  await room.run('silences');
+  const { items } = room.timeline.tracks[1];
+  expect(items.map((item) => [item.sourceStart, ...timesOf(item)])).toEqual([
+    [0, 0, 2],
+    [0, 2, 2.73],
+  ]);
+  const gains = [
+    valueAt(items[0], 'gain', toTicks(1.6)),
+    ...[0, items[1].duration].map((at) => valueAt(items[1], 'gain', at)),
+  ];
+  expect(gains).toEqual([1, expect.closeTo(0.73), 0]);
 });
 
 test.each([
