@@ -197,7 +197,7 @@ export async function probe(programs: Programs, path: string, name: string): Pro
   const extension = type?.ext === 'apng' ? 'png' : (type?.ext ?? '');
   if (extension === 'heic') throw refuse(name, 'is a HEIC photo. Export it as JPEG or PNG');
   if (await isPlaylist(path)) throw refuse(name, 'is a playlist that names other files, not media');
-  if (await endsEarly(path, size)) throw truncated(name);
+  if (await endsEarly(path, size, extension)) throw truncated(name);
 
   if (FONTS.includes(extension)) {
     await fontFamilyOf(path).catch(() => Promise.reject(truncated(name)));

@@ -4,13 +4,38 @@ import { open } from 'node:fs/promises';
 const UNKNOWN_LENGTH = 0x7fff0000;
 const OGG_PAGE_BYTES = 65_307;
 
-/** Whether a file is shorter than its own headers say, for the formats in which ffprobe lets that pass. */
-export async function endsEarly(path: string, size: number): Promise<boolean> {
+/** A transport stream is a run of equal packets. Camcorders put a 4-byte time before each. */
+const TS_LAYOUTS = [
+  { bytes: 188, syncAt: 0 },
+  { bytes: 192, syncAt: 4 },
+  { bytes: 204, syncAt: 0 },
+];
+const ADTS_FRAME_BYTES = 8192;
+
+/** Whether bare AAC ends with a tag, or with a frame whose header gives just the length that is left. */
+function endsWithWholeFrame(tail: Buffer): boolean {
+  const isLastFrame = (at: number) =>
+    at + 7 <= tail.length &&
+    (tail.readUInt16BE(at) & 0xfff6) === 0xfff0 &&
+    at + ((tail.readUInt32BE(at + 2) >> 5) & 0x1fff) === tail.length;
+  return /^TAG|APETAGEX/.test(tail.subarray(-128).toString('latin1')) || tail.some((_, at) => isLastFrame(at));
+}
+
+/** Whether a file is shorter than its own structure says, for the formats in which ffprobe lets that pass. */
+export async function endsEarly(path: string, size: number, extension: string): Promise<boolean> {
   const file = await open(path);
   const read = async (position: number, length = 16) =>
     (await file.read(Buffer.alloc(length), 0, length, position)).buffer;
+  const last = (length: number) => read(Math.max(0, size - length), Math.min(size, length));
   try {
-    const head = await read(0);
+    if (extension === 'aac') return !endsWithWholeFrame(await last(ADTS_FRAME_BYTES));
+    // The last block's end, then the trailer. Some writers pad the file after it.
+    if (extension === 'gif') return !(await last(256)).includes('\0;');
+    const head = await read(0, 1024);
+    const packets = TS_LAYOUTS.find(({ bytes, syncAt }) =>
+      [0, 1, 2, 3].every((n) => head[syncAt + n * bytes] === 0x47),
+    );
+    if (packets) return size % packets.bytes !== 0;
     const [magic, box] = [head.toString('latin1', 0, 4), head.toString('latin1', 4, 8)];
     if (magic === 'RIFF' || magic === 'FORM') {
       // The length should leave out this 8-byte header; some writers count it.
@@ -19,7 +44,7 @@ export async function endsEarly(path: string, size: number): Promise<boolean> {
     }
     if (magic === 'OggS') {
       // A page is a 27-byte header, a table of segment lengths, and those segments.
-      const tail = await read(Math.max(0, size - OGG_PAGE_BYTES), Math.min(size, OGG_PAGE_BYTES));
+      const tail = await last(OGG_PAGE_BYTES);
       const page = tail.subarray(tail.lastIndexOf('OggS\0'));
       const table = page.subarray(27, 27 + (page[26] ?? 0));
       return table.reduce((sum, length) => sum + length, 27 + (page[26] ?? 0)) > page.length;

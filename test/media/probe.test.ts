@@ -74,13 +74,22 @@ describe('a file that cannot be used is refused by name', () => {
     ['index-first.mp4', (name) => kit.video(name, { args: ['-movflags', 'faststart'] })],
     ['fragments.mp4', (name) => kit.video(name, { args: ['-movflags', 'empty_moov', '-frag_duration', '500000'] })],
     ['cut.mkv', (name) => kit.video(name)],
-    ...['cut.wav', 'cut.mp3', 'cut.flac', 'cut.ogg'].map((each) => [each, (name) => kit.audio(name, { seconds: 4 })]),
+    ...['cut.ts', 'cut.m2ts'].map((each) => [each, (name) => kit.video(name)]),
+    ['cut.gif', (name) => kit.video(name, { seconds: 0.5, sound: false })],
+    [
+      'tagged.aac',
+      (name) => kit.audio(name, { args: ['-write_id3v2', '1', '-write_apetag', '1', '-metadata', 'title=A'] }),
+    ],
+    ...['cut.wav', 'cut.mp3', 'cut.flac', 'cut.ogg', 'cut.aac'].map((each) => [
+      each,
+      (name) => kit.audio(name, { seconds: 4 }),
+    ]),
     ...['cut.png', 'cut.jpg'].map((each) => [each, (name) => kit.image(name)]),
     ['cut.ttf', (name) => copyFile(FONT, kit.pathOf(name)).then(() => kit.pathOf(name))],
   ])('when truncated: %s', async (name, make) => {
     const path = await make(name);
     await probe(programs, path, name);
-    await truncate(path, Math.floor((await readFile(path)).length * 0.6));
+    await truncate(path, Math.floor((await readFile(path)).length * 0.6) | 1);
     expect(await refusalOf(path)).toMatch(/^Refusal: Mine is truncated/);
   });
 
