@@ -7,7 +7,7 @@ import { framesOf, indexesIn, itemBefore, type Stage, sourceTimeAt, transitionFr
 /** A long clip is divided where its source's clock passes a multiple of this, wherever it lies on the timeline. */
 const GRID_SECONDS = 10;
 /** The grid leaves no piece of a clip shorter than this. */
-const LEAST_SECONDS = 2;
+const LEAST_SECONDS = 4;
 /** Footage this long is worth a process of its own. */
 const WORTHWHILE_SECONDS = 5;
 /** Decoding this much footage to throw it away costs less than opening the file again and seeking. */

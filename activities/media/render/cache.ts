@@ -19,14 +19,24 @@ export function openCache({ storage, env, folder }: Workshop) {
   const used = new Set<string>();
   let grown = false;
 
+  /** Whether a piece is in the render's folder under its name, having been linked there if the cache holds it. */
+  async function take(name: string): Promise<boolean> {
+    const own = join(folder, name);
+    if (!used.has(name) && (await link(join(shelf, name), own).then(() => true, ignoring('ENOENT')))) {
+      used.add(name);
+      await utimes(own, new Date(), new Date());
+    }
+    return used.has(name);
+  }
+
   return {
+    take,
+
     /** Puts a piece in the render's folder under its name, having `make` write it there if the cache lacks it. */
     async fetch(name: string, make: (path: string) => Promise<void>): Promise<void> {
-      if (used.has(name)) return;
+      if (await take(name)) return;
       used.add(name);
       const [kept, own] = [join(shelf, name), join(folder, name)];
-      if (await link(kept, own).then(() => true, ignoring('ENOENT'))) return utimes(own, new Date(), new Date());
-
       await make(own);
       const file = await open(own);
       await file.sync().finally(() => file.close());

@@ -1,6 +1,7 @@
 import { mkdir, rm, symlink, writeFile } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
+import { sum } from 'd3-array';
 import type { Asset } from '../../../domain/asset.ts';
 import { Refusal } from '../../../domain/errors.ts';
 import { hashOf } from '../../../domain/hash.ts';
@@ -37,16 +38,22 @@ function requireGlyphs(log: string): void {
   }
 }
 
-/** Every thread holds frames of its own, so left to itself ffmpeg takes more memory the more cores it finds. */
-const threads = (most: number, perCore = 1) => String(Math.min(most, Math.ceil(availableParallelism() * perCore)));
+/**
+ * The threads for one encode that has some cores to itself. They are capped, since each holds frames of its own. On
+ * one core there is one of each, which takes a tenth less work than several that hand frames to each other.
+ */
+function threadsFor(cores: number) {
+  return { reading: String(Math.min(4, cores)), encoding: String(Math.min(12, Math.floor(cores * 1.5))) };
+}
 
 async function encode(
   workshop: Workshop,
   work: SegmentWork,
-  output: string[],
+  { output, cores }: { output: string[]; cores: number },
   path: string,
   onProgress: (seconds: number) => void,
 ) {
+  const threads = threadsFor(cores);
   const { programs, storage, signal } = workshop;
   const cwd = `${path}.work`;
   await mkdir(join(cwd, 'fonts'), { recursive: true });
@@ -56,7 +63,7 @@ async function encode(
 
   const inputs = await Promise.all(
     work.inputs.map(async ({ file, options }) => [
-      ...['-threads', threads(4)],
+      ...['-threads', threads.reading],
       ...options,
       ...safeInput(await storage.pathOf(file)),
     ]),
@@ -64,13 +71,13 @@ async function encode(
   const { graphFileOption } = await capabilitiesOf(programs);
   const args = [
     ...LOG_WITH_LEVELS,
-    ...['-filter_complex_threads', threads(4)],
+    ...['-filter_complex_threads', threads.reading],
     ...inputs.flat(),
     graphFileOption,
     'graph',
     '-map',
     '[picture]',
-    ...['-threads', threads(12, 1.5)],
+    ...['-threads', threads.encoding],
     ...output,
     `file:${path}`,
     ...['-map', '[checked]', '-f', 'null', '-'],
@@ -111,10 +118,26 @@ export async function encodePictures(workshop: Workshop, cache: Cache, job: Pict
   ];
 
   const names: string[] = [];
-  const total = segments.reduce((sum, { from, to }) => sum + to - from, 0);
-  let done = 0;
-  const tasks = segments.map((segment, index) => async (signal: AbortSignal) => {
+  const missing = new Map<string, Frames>();
+  for (const segment of segments) {
+    const { work } = compileSegment(stage, segment);
+    const name = `${hashOf({ work, output, build, fonts: workshop.programs.env })}.mp4`;
+    names.push(name);
+    if (!(await cache.take(name)) && !missing.has(name)) missing.set(name, segment);
+  }
+
+  const lengthOf = ({ from, to }: Frames) => to - from;
+  const [total, atOnce] = [sum(segments, lengthOf), encodesAtOnce(stage)];
+  let waiting = sum(missing.values(), lengthOf);
+  let done = total - waiting;
+  job.onProgress?.(done / total);
+  // Longest first, so that the encodes which share the cores end together.
+  const queue = [...missing].sort(([, a], [, b]) => lengthOf(b) - lengthOf(a));
+  const tasks = queue.map(([name, segment]) => async (signal: AbortSignal) => {
     const { work, watched } = compileSegment(stage, segment);
+    waiting -= work.frames;
+    // One that will outlast the rest of the queue must be able to use every core.
+    const cores = Math.ceil(availableParallelism() / (work.frames > waiting ? 1 : atOnce));
     let counted = 0;
     const advance = (frames: number) => {
       const more = Math.max(0, Math.min(frames, work.frames) - counted);
@@ -122,10 +145,9 @@ export async function encodePictures(workshop: Workshop, cache: Cache, job: Pict
       job.onProgress?.(done / total);
     };
 
-    names[index] = `${hashOf({ work, output, build, fonts: workshop.programs.env })}.mp4`;
-    await cache.fetch(names[index], async (path) => {
+    await cache.fetch(name, async (path) => {
       const own = { ...workshop, signal };
-      const { log, frames } = await encode(own, work, output, path, (seconds) =>
+      const { log, frames } = await encode(own, work, { output, cores }, path, (seconds) =>
         advance(seconds * framesPerSecond(fps)),
       );
       requireGlyphs(log);
@@ -138,6 +160,6 @@ export async function encodePictures(workshop: Workshop, cache: Cache, job: Pict
     });
     advance(work.frames);
   });
-  await inParallel(tasks, encodesAtOnce(stage), workshop.signal);
+  await inParallel(tasks, atOnce, workshop.signal);
   return names;
 }
