@@ -29,7 +29,7 @@ export interface RenderJob {
   format: RenderFormat;
   /** Replaced whole, and only once the new file has passed its checks. */
   output: string;
-  /** Brings the whole piece to this loudness, in LUFS. Otherwise its levels are the timeline's own. */
+  /** Brings the whole piece to this loudness, in LUFS. */
   loudness?: number;
   signal?: AbortSignal;
   /** From 0 to 1, never backwards. */
@@ -70,7 +70,8 @@ async function writeMedia(
   const plan = planSound(job);
   if (!codec && !plan.hasSound) throw new Refusal('bad_input', `There is no sound to write to a .${format} file.`);
   const duration = durationOf(timeline);
-  const loudness = job.loudness ?? numberSetting(workshop.env, 'GREENLIGHT_LOUDNESS', -36, -6);
+  const match = workshop.env.GREENLIGHT_LOUDNESS !== 'off';
+  const loudness = job.loudness ?? (match ? numberSetting(workshop.env, 'GREENLIGHT_LOUDNESS', -36, -6) : undefined);
 
   const done = { pictures: codec ? 0 : 1, sound: plan.hasSound ? 0 : 1 };
   const weights = { pictures: codec ? 0.9 : 0, sound: codec ? 0.05 : 0.95 };
@@ -81,7 +82,7 @@ async function writeMedia(
 
   let sound = '';
   const makeSound = async (signal: AbortSignal) => {
-    const soundJob = { plan, length: toSamples(duration), audio, loudness, onProgress: progress('sound') };
+    const soundJob = { plan, length: toSamples(duration), audio, loudness, match, onProgress: progress('sound') };
     if (plan.hasSound) sound = await encodeSound({ ...workshop, signal }, cache, soundJob);
   };
   const makePictures = async (signal: AbortSignal) => {

@@ -14,13 +14,15 @@ import type { Offshoot, Scene } from '../tools/tool.ts';
 import { count } from '../words.ts';
 import type { Highlight } from './analysis.ts';
 import { CAPTION_STYLE, captionItems, isCaption, refitCaptions, replaceCaptions } from './captions.ts';
-import { assetsOf, foreground, type Heard, soundsLikeSpeech, wordsByTrack } from './hearing.ts';
+import { assetsOf, audible, foreground, type Heard, soundsLikeSpeech, wordsByTrack } from './hearing.ts';
 import { bestPassages, boundariesOf, evenBoundaries, type Lengths, withoutOverlaps } from './passages.ts';
 import { onTimeline, subtract } from './ranges.ts';
 import { reframe } from './reframe.ts';
 import { spanOf } from './transcript.ts';
 
 export const SHORT_CANVAS = { width: 1080, height: 1920 };
+
+const SHORT_LUFS = -14;
 
 const USUAL = toTicks(40);
 /** Every platform takes a minute as a short. */
@@ -99,6 +101,17 @@ function captionsFor(short: Timeline, heard: Map<string, Heard>, scene: Scene, w
   return replaceCaptions(short, [], fresh, scene.newId);
 }
 
+/** Speech is brought to the platforms' loudness, unless that would upset its balance with sound on other tracks. */
+function normalising(short: Timeline, scene: Scene): Command[] {
+  const clips = audible(mainItems(short), scene);
+  const isPlain = ({ volume, effects }: MediaItem) => !volume && !effects?.some(({ type }) => type === 'normalise');
+  if (clips.length < audible(itemsOf(short), scene).length || !clips.every(isPlain)) return [];
+  const effect = { type: 'normalise', lufs: SHORT_LUFS } as const;
+  return [
+    { type: 'replaceItems', items: clips.map((clip) => ({ ...clip, effects: [...(clip.effects ?? []), effect] })) },
+  ];
+}
+
 /** Each range of the timeline, with all its tracks, as a vertical project of its own. */
 export function cutShorts(ranges: Range[], heard: Map<string, Heard>, scene: Scene, withCaptions: boolean) {
   const whole = { start: 0, end: durationOf(scene.timeline) };
@@ -107,7 +120,7 @@ export function cutShorts(ranges: Range[], heard: Map<string, Heard>, scene: Sce
     const cut = applyCommands(vertical, [
       { type: 'cut', ranges: subtract([whole], [range]), seed: scene.newId('cut') },
     ]);
-    return applyCommands(cut, captionsFor(cut, heard, scene, withCaptions));
+    return applyCommands(cut, [...normalising(cut, scene), ...captionsFor(cut, heard, scene, withCaptions)]);
   });
   return {
     offshoots: shorts.map(

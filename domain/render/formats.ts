@@ -14,7 +14,11 @@ export interface Container {
 /** MPEG transport and program streams, by the extension that they are stored under. */
 export const UNINDEXED = /\.(ts|mpg)$/;
 
-const AAC = { extension: 'm4a', args: ['-c:a', 'aac', '-aac_coder', 'fast', '-b:a', '192k'] };
+/**
+ * About 190 kbit/s for full stereo. Given a bit rate that a voice cannot fill, the encoder tries each frame several
+ * times over. Noise substitution is off because its made-up noise overshoots the limiter.
+ */
+const AAC = { extension: 'm4a', args: ['-c:a', 'aac', '-aac_coder', 'fast', '-aac_pns', '0', '-q:a', '2'] };
 const FASTSTART = ['-movflags', '+faststart'];
 
 export const CONTAINERS: Record<MediaFormat, Container> = {

@@ -25,6 +25,8 @@ export interface Stem {
 /** One item's part in the mix. Positions and lengths are in samples. */
 export interface Voice {
   item: MediaItem;
+  /** The index of its track. */
+  track: number;
   stem: Stem;
   /** Where in the stem it starts. */
   offset: number;
@@ -82,7 +84,7 @@ export interface SoundPlan {
 
 export function planSound(stage: Pick<Stage, 'timeline' | 'assets'>): SoundPlan {
   const lanes = stage.timeline.tracks.map((track) => track.items.filter(isMedia));
-  const voices = lanes.flatMap((items) =>
+  const voices = lanes.flatMap((items, track) =>
     items.flatMap((item, index): Voice[] => {
       const asset = assetOf(stage, item);
       if (!asset.sound || !isHeard(item)) return [];
@@ -93,6 +95,7 @@ export function planSound(stage: Pick<Stage, 'timeline' | 'assets'>): SoundPlan 
       const denoise = effectOf(item, 'denoise') !== undefined;
       const voice = {
         item,
+        track,
         stem: { asset, speed, denoise, start: item.sourceStart, end: Math.round(sourceEnd(item, runOn)) },
         offset: 0,
         start: toSamples(item.start),

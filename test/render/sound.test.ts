@@ -101,6 +101,26 @@ test('normalising leaves near-silence alone', async () => {
   expect(levelOf(await heard([[clip(hiss, 0, 2)]], { loudness: -14 }))).toBeLessThan(0.001);
 });
 
+test('recordings that follow each other play at one level, and volume counts from there', async () => {
+  const [soft, roomTone] = await Promise.all(
+    [0.06, 0.002].map((level) => keep(audio(`at-${level}.wav`, { sound: tone(110, level) }))),
+  );
+  const clips = [clip(soft, 0, 1), clip(hum, 1, 1), clip(soft, 2, 1, { volume: 0.5 }), clip(roomTone, 3, 1)];
+  const levels = async (options) => {
+    const samples = await heard([clips], options);
+    return [0, 1, 2, 3].map((at) => levelOf(samples, at + 0.2, at + 0.8) / FULL);
+  };
+  const near = (wanted) => wanted.map((level) => expect.closeTo(level, 1.5));
+  expect(await levels({})).toEqual(near([1, 1, 0.5, 0.008]));
+  const services = { ...room.services, env: { GREENLIGHT_LOUDNESS: 'off' } };
+  expect(await levels({ services })).toEqual(near([0.24, 1, 0.12, 0.008]));
+});
+
+test('sound recorded at full scale does not clip once it is encoded', async () => {
+  const hot = await keep(audio('hot.wav', { sound: `${toneDuring([[0.5, 1]], 3000)},volume=4` }));
+  expect((await room.loudness(await room.render([[clip(hot, 0, 2)]], { format: 'm4a' }))).peak).toBeLessThan(-1);
+});
+
 test('a mix that is too loud is limited, not clipped', async () => {
   const samples = await heard([[clip(hum, 0, 1, { volume: 8 })]]);
   expect(samples.reduce((most, sample) => Math.max(most, Math.abs(sample)))).toBeLessThan(0.98);

@@ -3,6 +3,7 @@ import { Readable } from 'node:stream';
 import { hashOf } from '../../../domain/hash.ts';
 import { clamp, decimal } from '../../../domain/render/curves.ts';
 import type { Container } from '../../../domain/render/formats.ts';
+import { matchingGains, recordingsToMatch } from '../../../domain/render/matching.ts';
 import {
   duckingFor,
   gainAt,
@@ -19,18 +20,24 @@ import { inParallel, OutputCheckError, type Workshop } from './job.ts';
 import { levelsOf, mix, type Part, RAW_SOUND } from './mixer.ts';
 
 /** Bump this when the same plan would be mixed differently, so that cached sound is not used. */
-const MIXER_VERSION = 1;
+const MIXER_VERSION = 2;
 /** Decoders and the denoiser need some sound before they give their best. */
 const RUN_UP_SECONDS = 0.5;
 /** afftdn's output lags by this many samples. */
 const DENOISE_DELAY = 1200;
-/** Peaks in dB. Normalised sound leaves room for the overshoot of a lossy encoder. */
-const CEILING = { normalised: -2, plain: -0.3 };
+/** Peaks in dB, with room for the overshoot of a lossy encoder. */
+const CEILING = -2;
 /** Below this there is only hiss to bring up. */
 const SILENT_LUFS = -55;
 
 const factorOf = (decibels: number) => 10 ** (decibels / 20);
-const limiter = (ceiling: number) => `alimiter=limit=${decimal(factorOf(ceiling))}:level=0:latency=1`;
+const LIMITER = `alimiter=limit=${decimal(factorOf(CEILING))}:level=0:latency=1`;
+const METER = 'ebur128=peak=sample:framelog=verbose';
+
+function readMeter(log: string): { lufs: number; peak: number } {
+  const last = (pattern: RegExp) => Number([...log.matchAll(pattern)].at(-1)?.[1] ?? -Infinity);
+  return { lufs: last(/ I: +(-?[\d.]+) LUFS/g), peak: last(/ Peak: +(-?[\d.]+) dBFS/g) };
+}
 
 /** atempo keeps the pitch, and sounds best between half and double speed. */
 function tempo(speed: number): string[] {
@@ -38,7 +45,8 @@ function tempo(speed: number): string[] {
   return Array(stages).fill(`atempo=${speed ** (1 / stages)}`);
 }
 
-async function decodeStem(workshop: Workshop, stem: Stem, voices: Voice[], path: string): Promise<void> {
+/** Resolves to ffmpeg's log. */
+async function decodeStem(workshop: Workshop, stem: Stem, metered: boolean, path: string): Promise<string> {
   const { asset, speed } = stem;
   const [start, seconds] = [toSeconds(stem.start), toSeconds(stem.end - stem.start)];
   const seek = Math.max(0, start - RUN_UP_SECONDS);
@@ -54,13 +62,17 @@ async function decodeStem(workshop: Workshop, stem: Stem, voices: Voice[], path:
     ...tempo(speed),
     `atrim=end_sample=${Math.ceil((seconds / speed) * SAMPLE_RATE) + 2}`,
     'silencedetect=n=-120dB:d=0.5',
+    ...(metered ? [METER] : []),
   ];
   const input = [...(seek > 0 ? ['-ss', decimal(seek)] : []), ...safeInput(await workshop.storage.pathOf(asset.file))];
   const output = ['-map', '0:a:0', '-af', filters.join(','), ...RAW_SOUND, `file:${path}`, ...keepInStep([asset.file])];
-  const { log } = await runFfmpeg(workshop.programs, [...LOG_WITH_LEVELS, ...input, ...output], workshop);
-  if (!damageIn(log)) return;
+  return (await runFfmpeg(workshop.programs, [...LOG_WITH_LEVELS, ...input, ...output], workshop)).log;
+}
 
-  for (const spell of spellsIn(log, 'silence', seconds / speed)) {
+function requireNoDropouts(log: string, stem: Stem, voices: Voice[]): void {
+  if (!damageIn(log)) return;
+  const { asset } = stem;
+  for (const spell of spellsIn(log, 'silence', toSeconds(stem.end - stem.start) / stem.speed)) {
     for (const voice of voices.filter((each) => each.stem === stem)) {
       const from = Math.max(0, spell.start - voice.offset / SAMPLE_RATE);
       const to = Math.min(voice.end - voice.start, spell.end * SAMPLE_RATE - voice.offset) / SAMPLE_RATE;
@@ -82,16 +94,14 @@ function pour(workshop: Workshop, parts: Part[], length: number, args: string[],
 /** The gain in dB that brings a mix to a loudness, making up for what the limiter will take off its peaks. */
 async function gainToReach(workshop: Workshop, parts: Part[], length: number, target: number): Promise<number> {
   const measure = async (before: string) => {
-    const args = ['-af', `${before},ebur128=peak=sample:framelog=verbose`, '-f', 'null', '-'];
-    const { log } = await pour(workshop, parts, length, args, { logLevel: 'info' });
-    const last = (pattern: RegExp) => Number([...log.matchAll(pattern)].at(-1)?.[1] ?? -Infinity);
-    return { lufs: last(/ I: +(-?[\d.]+) LUFS/g), peak: last(/ Peak: +(-?[\d.]+) dBFS/g) };
+    const args = ['-af', `${before},${METER}`, '-f', 'null', '-'];
+    return readMeter((await pour(workshop, parts, length, args, { logLevel: 'info' })).log);
   };
   const { lufs, peak } = await measure('anull');
   if (lufs < SILENT_LUFS) return 0;
   let gain = target - lufs;
-  for (let round = 0; round < 2 && peak + gain > CEILING.normalised; round++) {
-    const short = target - (await measure(`volume=${decimal(gain)}dB,${limiter(CEILING.normalised)}`)).lufs;
+  for (let round = 0; round < 2 && peak + gain > CEILING; round++) {
+    const short = target - (await measure(`volume=${decimal(gain)}dB,${LIMITER}`)).lufs;
     gain += clamp(short, 0, 4);
     if (short < 0.5) break;
   }
@@ -127,6 +137,8 @@ export interface SoundJob {
   length: number;
   audio: Container['audio'];
   loudness?: number;
+  /** Whether the recordings on each track are brought level with each other. */
+  match: boolean;
   onProgress(fraction: number): void;
 }
 
@@ -135,12 +147,19 @@ async function mixDown(workshop: Workshop, job: SoundJob, path: string): Promise
   const { voices, stems } = plan;
   const paths = new Map(stems.map((stem, index) => [stem, join(workshop.folder, `stem-${index}.raw`)]));
   const pathOf = (stem: Stem) => paths.get(stem) ?? '';
-  const decodes = stems.map(
-    (stem) => (signal: AbortSignal) => decodeStem({ ...workshop, signal }, stem, voices, pathOf(stem)),
-  );
+  const tracks = job.match ? recordingsToMatch(voices) : [];
+  const metered = new Set(tracks.flat(2).map(({ stem }) => stem));
+  const measured = new Map<Stem, number>();
+  const decodes = stems.map((stem) => async (signal: AbortSignal) => {
+    const log = await decodeStem({ ...workshop, signal }, stem, metered.has(stem), pathOf(stem));
+    requireNoDropouts(log, stem, voices);
+    measured.set(stem, readMeter(log).lufs);
+  });
   await inParallel(decodes, 2, workshop.signal);
 
   const gains = await normalisingGains(workshop, voices, pathOf);
+  for (const [voice, gain] of tracks.flatMap((track) => matchingGains(track, measured)))
+    gains.set(voice, factorOf(gain));
   const partOf = (voice: Voice, ducking?: (sample: number) => number): Part => {
     const gain = gains.get(voice) ?? 1;
     return {
@@ -154,13 +173,7 @@ async function mixDown(workshop: Workshop, job: SoundJob, path: string): Promise
   const parts = voices.map((voice) => partOf(voice, voice.ducked ? ducking : undefined));
 
   const gain = loudness === undefined ? 0 : await gainToReach(workshop, parts, length, loudness);
-  const ceiling = loudness === undefined && gains.size === 0 ? CEILING.plain : CEILING.normalised;
-  const args = [
-    '-af',
-    `volume=${decimal(gain)}dB,${limiter(ceiling)},asetpts=N/SR/TB`,
-    ...job.audio.args,
-    `file:${path}`,
-  ];
+  const args = ['-af', `volume=${decimal(gain)}dB,${LIMITER},asetpts=N/SR/TB`, ...job.audio.args, `file:${path}`];
   await pour(workshop, parts, length, args, {
     onProgress: (seconds) => job.onProgress((seconds * SAMPLE_RATE) / length),
   });
@@ -168,7 +181,7 @@ async function mixDown(workshop: Workshop, job: SoundJob, path: string): Promise
 
 /** Puts the whole piece's sound in the render's folder, and resolves to its name. One encode means no gaps at joins. */
 export async function encodeSound(workshop: Workshop, cache: Cache, job: SoundJob): Promise<string> {
-  const { plan, length, audio, loudness } = job;
+  const { plan, length, audio, loudness, match } = job;
   const heard = plan.voices.map(({ item, stem, ...voice }) => ({
     ...voice,
     stem: { ...stem, asset: stem.asset.file },
@@ -176,7 +189,7 @@ export async function encodeSound(workshop: Workshop, cache: Cache, job: SoundJo
     gain: item.keyframes?.gain,
   }));
   const { build } = await capabilitiesOf(workshop.programs);
-  const name = `${hashOf({ heard, length, audio, loudness, build, MIXER_VERSION })}.${audio.extension}`;
+  const name = `${hashOf({ heard, length, audio, loudness, match, build, MIXER_VERSION })}.${audio.extension}`;
   await cache.fetch(name, (path) => mixDown(workshop, job, path));
   job.onProgress(1);
   return name;
