@@ -1,6 +1,9 @@
 import { z } from 'zod';
+import { Refusal } from './errors.ts';
 import { skill } from './generation/order.ts';
+import { derivedId } from './hash.ts';
 import type { Plan } from './plan/plan.ts';
+import { count } from './words.ts';
 
 /** What a standing approval, or the always-ask list, can name. */
 export const spendingKind = z.enum([...skill.options, 'film']);
@@ -39,3 +42,34 @@ export function covers(rule: Rule, plan: Plan, alwaysAsk: readonly SpendingKind[
     spendsOn.length > 0 && (rule.kind === 'amount' || (!editsBeyond && spendsOn.every((kind) => kind === rule.skill)))
   );
 }
+
+/** A rule that could pass a plan over a confirmation line has to be confirmed when it is given. */
+export function requireConfirmed(
+  { mostCredits, monthly, confirmed }: Omit<Rule, 'id'>,
+  confirmFromCredits: number,
+): void {
+  const reach = Math.min(mostCredits, monthly);
+  if (confirmed || reach < confirmFromCredits) return;
+  throw new Refusal(
+    'refused',
+    `This lets a run spend up to ${count(reach, 'credit')} unasked, so it needs confirming (--confirm).`,
+  );
+}
+
+/** What "always" means for a plan: its one skill, or else anything up to its worst case. */
+export function scopeLike(
+  { reach, cost }: Plan,
+  monthly: number,
+): Pick<Rule, 'kind' | 'skill' | 'mostCredits' | 'monthly'> {
+  const [skill, another] = reach.spendsOn;
+  if (!skill || reach.needsPerson) {
+    const why = reach.needsPerson ? 'deletes, cuts or publishes' : 'spends nothing';
+    throw new Refusal('refused', `A standing approval cannot cover this plan: it ${why}.`);
+  }
+  return another || reach.editsBeyond
+    ? { kind: 'amount', skill: null, mostCredits: cost.high, monthly }
+    : { kind: 'skill', skill, mostCredits: monthly, monthly };
+}
+
+/** Of the rule that an approval of a run gave. */
+export const ruleIdFor = (run: string, approval: string | number): string => derivedId('rule', run, approval);

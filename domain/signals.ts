@@ -22,6 +22,8 @@ export const envelope = z.object({
 
 const sender = { by: shortText.nullish(), id: shortText.nullish() };
 
+export const monthlyCap = z.int().min(1, 'A standing approval needs a monthly cap of at least 1').max(LIMITS.credits);
+
 // Strict, because a misspelt `skipSteps` that was ignored would run a step that a person had denied.
 export const approval = z
   .strictObject({
@@ -30,9 +32,15 @@ export const approval = z
     confirm: z.boolean().nullish(),
     skipSteps: z.array(z.int().min(1)).max(1000).nullish(),
     notes: personText(LIMITS.textCharacters).nullish(),
+    /** Also gives a standing approval for plans like this one, within a monthly cap. */
+    always: z.strictObject({ monthly: monthlyCap }).nullish(),
     ...sender,
   })
-  .refine(({ decision, notes }) => decision !== 'revise' || notes, 'To revise a plan, say what to change in notes');
+  .refine(({ decision, notes }) => decision !== 'revise' || notes, 'To revise a plan, say what to change in notes')
+  .refine(
+    ({ always, decision, skipSteps }) => !always || (decision === 'approve' && !skipSteps?.length),
+    'Only a whole plan can be approved always',
+  );
 export type Approval = z.infer<typeof approval>;
 
 export const answer = z

@@ -51,6 +51,8 @@ export const workspaceSettings = z.object({
   trustedSigners: z.array(signerKey).max(100).default([]),
   /** Added to the built-in models; one with a built-in's id replaces it. */
   models: z.array(model).max(500).default([]),
+  /** Ids, the most wanted first. */
+  preferredModels: z.array(model.shape.id).max(1000).default([]),
   brand: brand.default({}),
 });
 export type WorkspaceSettings = z.infer<typeof workspaceSettings>;

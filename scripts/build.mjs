@@ -48,7 +48,8 @@ async function cli() {
     // Temporal and protobufjs tell classes apart by name.
     keepNames: true,
     chunkNames: 'chunk-[hash]',
-    external: ['@temporalio/worker', '@temporalio/testing', 'node-pg-migrate', 'pg-native'],
+    // Some of these read files that lie beside their code.
+    external: ['fontkit', '@temporalio/worker', '@temporalio/testing', 'node-pg-migrate', 'pg-native'],
     banner: { js: PRELUDE },
   });
   return files.map(([name, text]) => [name, name === 'cli.js' ? SHEBANG + text.replace(/^#!.*\n/, '') : text]);

@@ -1,4 +1,4 @@
-import { createHash, randomBytes } from 'node:crypto';
+import { createHash, createHmac, randomBytes } from 'node:crypto';
 import { DEFAULT_RATES, type Rates, type Role } from '../domain/access.ts';
 import { type Db, json } from './db.ts';
 
@@ -25,9 +25,18 @@ export const removeMember = (db: Db, workspace: string, name: string) =>
 export const LIFE_SECONDS = { key: null, link: 15 * 60, session: 14 * 24 * 3600 };
 type Kind = keyof typeof LIFE_SECONDS;
 
-// A secret has 256 random bits, so a slow hash would add nothing.
+// A secret has 192 random bits, so a slow hash would add nothing.
 const digest = (secret: string) => createHash('sha256').update(secret).digest();
-const newSecret = (kind: Kind) => `gl_${kind}_${randomBytes(32).toString('hex')}`;
+
+const STAMP_DIGITS = 16;
+const stamped = (body: string, signing: string) =>
+  body + createHmac('sha256', signing).update(body).digest('hex').slice(0, STAMP_DIGITS);
+const newSecret = async (db: Db, kind: Kind) =>
+  stamped(`gl_${kind}_${randomBytes(24).toString('hex')}`, await signingSecret(db));
+
+/** Tells a made-up secret from one that was once issued here, with no query. It admits nobody. */
+export const wasIssued = (secret: string, signing: string): boolean =>
+  secret === stamped(secret.slice(0, -STAMP_DIGITS), signing);
 
 /** The secret is returned once, and never stored. */
 export async function issueCredential(
@@ -35,7 +44,7 @@ export async function issueCredential(
   kind: Kind,
   { workspace, member, by, parent }: { workspace: string; member: string; by: string; parent?: string },
 ): Promise<{ id: string; secret: string }> {
-  const [id, secret] = [`${kind}_${randomBytes(8).toString('hex')}`, newSecret(kind)];
+  const [id, secret] = [`${kind}_${randomBytes(8).toString('hex')}`, await newSecret(db, kind)];
   await db.run`
     insert into credentials (id, hash, kind, workspace_id, member, parent, created_by, expires_at)
     values (${id}, ${digest(secret)}, ${kind}, ${workspace}, ${member}, ${parent}, ${by},
@@ -45,7 +54,7 @@ export async function issueCredential(
 
 /** Resolves to the session's secret, or to undefined if the link is unknown, used or too old. */
 export async function redeemLink(db: Db, link: string): Promise<string | undefined> {
-  const secret = newSecret('session');
+  const secret = await newSecret(db, 'session');
   const redeemed = await db.run`
     update credentials
     set kind = 'session', hash = ${digest(secret)}, expires_at = now() + make_interval(secs => ${LIFE_SECONDS.session})

@@ -1,4 +1,4 @@
-import type { Db } from './db.ts';
+import { type Db, json } from './db.ts';
 
 /** From `since` up to `until`. With no workspace, the whole installation. */
 export interface Period {
@@ -81,7 +81,8 @@ export const spendOverTime = (
 export interface AuditEntry {
   id: number;
   at: Date;
-  run: string;
+  /** Null for a change to the workspace itself. */
+  run: string | null;
   project: string | null;
   type: string;
   by: string | null;
@@ -95,6 +96,13 @@ export const auditEntries = (
   limit: number,
 ): Promise<AuditEntry[]> =>
   db.rows`
-    select e.id, at, run_id as run, case when r.erased_at is null then p.name end as project, type, data->>'by' as by, data
-    from events e join runs r on r.id = e.run_id join projects p on p.id = r.project_id
-    where r.workspace_id = ${workspace} and e.id > ${after} and at >= ${since} and at < ${until} order by e.id limit ${limit}`;
+    select *, data->>'by' as by from (
+      (select e.id, at, run_id as run, case when r.erased_at is null then p.name end as project, type, data
+        from events e join runs r on r.id = e.run_id join projects p on p.id = r.project_id
+        where r.workspace_id = ${workspace} and e.id > ${after} and at >= ${since} and at < ${until} order by e.id limit ${limit})
+      union all (select id, at, null, null, type, data from workspace_events
+        where workspace_id = ${workspace} and id > ${after} and at >= ${since} and at < ${until} order by id limit ${limit})
+    ) entries order by id limit ${limit}`;
+
+export const recordChange = (db: Db, workspace: string, type: string, data: object) =>
+  db.run`insert into workspace_events (workspace_id, type, data) values (${workspace}, ${type}, ${json(data)})`;

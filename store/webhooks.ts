@@ -5,7 +5,7 @@ import type { Db } from './db.ts';
 
 export interface Webhook {
   id: string;
-  url: string;
+  receiver: string;
   format: 'json' | 'slack';
   events: WebhookEvent[];
   thresholds: number[];
@@ -13,13 +13,18 @@ export interface Webhook {
   gone: boolean;
 }
 
-export const addWebhook = (db: Db, workspace: string, hook: Webhook & { secret: string; origin?: string }) => db.run`
-  insert into webhooks (id, workspace_id, url, secret, format, events, thresholds, allow_private, origin)
-  values (${hook.id}, ${workspace}, ${hook.url}, ${hook.secret}, ${hook.format}, ${hook.events}, ${hook.thresholds},
+export interface WebhookSecrets {
+  url: string;
+  secret: string;
+}
+
+export const addWebhook = (db: Db, workspace: string, hook: Webhook & { sealed: string; origin?: string }) => db.run`
+  insert into webhooks (id, workspace_id, receiver, sealed, format, events, thresholds, allow_private, origin)
+  values (${hook.id}, ${workspace}, ${hook.receiver}, ${hook.sealed}, ${hook.format}, ${hook.events}, ${hook.thresholds},
     ${hook.allowPrivate}, ${hook.origin})`;
 
 export const webhooksOf = (db: Db, workspace: string): Promise<Webhook[]> => db.rows`
-  select id, url, format, events, to_json(thresholds) as thresholds, allow_private as "allowPrivate", gone
+  select id, receiver, format, events, to_json(thresholds) as thresholds, allow_private as "allowPrivate", gone
   from webhooks where workspace_id = ${workspace} order by created_at`;
 
 export const removeWebhook = (db: Db, id: string) => db.run`delete from webhooks where id = ${id}`;
@@ -47,12 +52,12 @@ export const newDeliveries = (db: Db, limit: number): Promise<Pick<DeliveryFacts
 export const noteSending = (db: Db, id: string) =>
   db.run`update deliveries set state = 'sending' where id = ${id} and state = 'new'`;
 
-export type Delivery = Pick<Webhook, 'url' | 'format' | 'allowPrivate'> &
-  Pick<Announcement, 'type' | 'data'> & { secret: string; origin: string | null; at: Date };
+export type Delivery = Pick<Webhook, 'format' | 'allowPrivate'> &
+  Pick<Announcement, 'type' | 'data'> & { webhook: string; sealed: string; origin: string | null; at: Date };
 
 /** Undefined once there is nothing left to do for it. */
 export const openDelivery = (db: Db, id: string): Promise<Delivery | undefined> => db.first`
-  select url, format, allow_private as "allowPrivate", secret, origin, type, data, d.created_at as at
+  select w.id as webhook, format, allow_private as "allowPrivate", sealed, origin, type, data, d.created_at as at
   from deliveries d join webhooks w on w.id = d.webhook_id where d.id = ${id} and state in ('new', 'sending')`;
 
 export const noteAttempt = (

@@ -16,6 +16,9 @@ export function createWorkspace(db: Db, id: string, credits: number): Promise<vo
   });
 }
 
+/** Holds off other changes to the settings until the transaction ends. */
+export const lockSettings = (tx: Db, id: string) => tx.run`select from workspaces where id = ${id} for no key update`;
+
 /** Replaces the settings that are named, and resolves to them all. */
 export async function changeSettings(db: Db, id: string, changes: Record<string, unknown>) {
   const row = await db.one<{ settings: unknown }>`

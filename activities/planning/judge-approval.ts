@@ -2,12 +2,14 @@ import { makeCard, type Terms, withoutSteps } from '../../domain/plan/card.ts';
 import type { Plan } from '../../domain/plan/plan.ts';
 import { rehearse } from '../../domain/plan/rehearse.ts';
 import { NotAnalysed } from '../../domain/plan/scene.ts';
+import { requireConfirmed, ruleIdFor, scopeLike } from '../../domain/rules.ts';
 import type { Approval } from '../../domain/signals.ts';
 import { count } from '../../domain/words.ts';
 import { spendableIn } from '../../store/ledger.ts';
 import { newestRevision, projectAt } from '../../store/projects.ts';
-import { releaseFromRule } from '../../store/rules.ts';
+import { insertRule, releaseFromRule } from '../../store/rules.ts';
 import { finishSteps, moveRun, type Run } from '../../store/runs.ts';
+import { pricingOf } from '../../store/workspaces.ts';
 import { loadWorld, withLoading } from '../../store/world.ts';
 import type { Services } from '../services.ts';
 import { sendBack } from './send-back.ts';
@@ -72,6 +74,7 @@ async function approve(services: Services, run: Run, shown: Plan, signal: Approv
     return refuse('credits', `The plan may spend ${count(plan.cost.high, 'credit')}, and ${room}.`);
   }
 
+  if (signal.always) await giveRule(services, run, plan, { ...signal, ...signal.always }, by);
   const left = shown.steps.filter(({ number }) => !plan.steps.some((step) => step.number === number));
   const outcomes = left.map(
     ({ number }) => ({ number, status: skipped.includes(number) ? 'skipped' : 'dropped', result: {} }) as const,
@@ -92,6 +95,12 @@ async function approve(services: Services, run: Run, shown: Plan, signal: Approv
     ...moved,
     outcomes: [...moved.outcomes, ...outcomes.map((each) => ({ ...each, run: run.id }))],
   });
+}
+
+async function giveRule({ db }: Services, run: Run, plan: Plan, signal: Approval & { monthly: number }, by: string) {
+  const rule = { ...scopeLike(plan, signal.monthly), confirmed: Boolean(signal.confirm) };
+  requireConfirmed(rule, (await pricingOf(db, run.workspace)).settings.confirmFromCredits);
+  await insertRule(db, run.workspace, { ...rule, id: ruleIdFor(run.id, signal.id ?? run.round), by });
 }
 
 /** The plan on the project as it is now, less the skipped steps; or nothing, if it would no longer do the same. */

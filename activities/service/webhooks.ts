@@ -4,7 +4,14 @@ import { messageOf } from '../../domain/errors.ts';
 import { slackMessage } from '../../domain/webhooks.ts';
 import { fetchGuarded } from '../../store/media/transfer.ts';
 import { openVault } from '../../store/vault.ts';
-import { type Delivery, newDeliveries, noteAttempt, noteSending, openDelivery } from '../../store/webhooks.ts';
+import {
+  type Delivery,
+  newDeliveries,
+  noteAttempt,
+  noteSending,
+  openDelivery,
+  type WebhookSecrets,
+} from '../../store/webhooks.ts';
 import type { Services } from '../services.ts';
 
 const ANSWER_WITHIN_MS = 15_000;
@@ -24,7 +31,8 @@ export async function relayDeliveries({ db, temporal, taskQueue }: Services): Pr
 
 async function post(id: string, delivery: Delivery, env: Services['env']): Promise<number> {
   const publicUrl = env.GREENLIGHT_PUBLIC_URL || delivery.origin;
-  const { url, type, data, at, format, secret, allowPrivate } = delivery;
+  const { webhook, sealed, type, data, at, format, allowPrivate } = delivery;
+  const { url, secret } = openVault(env).open<WebhookSecrets>(webhook, sealed);
   const link = publicUrl ? new URL(`/runs/${data.run}`, publicUrl).href : null;
   const announcement = { type, timestamp: at.toISOString(), data: { ...data, link } };
   const body = JSON.stringify(format === 'slack' ? slackMessage(announcement) : announcement);
@@ -35,7 +43,7 @@ async function post(id: string, delivery: Delivery, env: Services['env']): Promi
       'content-type': 'application/json',
       'webhook-id': id,
       'webhook-timestamp': `${Math.floor(now.getTime() / 1000)}`,
-      'webhook-signature': new Webhook(openVault(env).open<string>(url, secret)).sign(id, now, body),
+      'webhook-signature': new Webhook(secret).sign(id, now, body),
     },
   });
   await response.body?.cancel();

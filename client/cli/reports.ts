@@ -55,7 +55,7 @@ export function addReportCommands(program: Command): void {
       ),
     );
 
-  withPeriod(program.command('audit').description("write every run's record to standard output"))
+  withPeriod(program.command('audit').description("write every run's record, and changes to access and settings"))
     .addOption(new Option('--format <format>').choices(['jsonl', 'csv']).default('jsonl'))
     .action(({ format, ...period }) =>
       withGreenlight(async (greenlight) => {

@@ -8,6 +8,7 @@ import { number, readJson, report } from './session.ts';
 
 function settingsTable({
   models: _models,
+  preferredModels: _preferred,
   brand: _brand,
   trustedSigners: _signers,
   ...limits

@@ -1,7 +1,15 @@
 import { deleteCookie, getCookie, setCookie } from 'hono/cookie';
 import { isAtLeast, type Rates } from '../../domain/access.ts';
 import { Refusal } from '../../domain/errors.ts';
-import { countCall, endSession, type Identity, identify, LIFE_SECONDS, redeemLink } from '../../store/access.ts';
+import {
+  countCall,
+  endSession,
+  type Identity,
+  identify,
+  LIFE_SECONDS,
+  redeemLink,
+  wasIssued,
+} from '../../store/access.ts';
 import { requireWorkspace } from '../../store/tenancy.ts';
 import type { Caller, Operation } from '../operations/operation.ts';
 import { type App, type Call, originOf } from './context.ts';
@@ -18,12 +26,12 @@ function requireOwnOrigin(c: Call): void {
 }
 
 export async function authenticate(c: Call): Promise<Identity> {
-  const { db } = c.var.site.backend;
+  const { backend, screen } = c.var.site;
   const key = c.req.header('authorization')?.match(/^bearer +(\S+)$/i)?.[1];
   const session = key ? undefined : getCookie(c, cookieName(c));
   if (session) requireOwnOrigin(c);
   const secret = key ?? session;
-  const identity = secret && (await identify(db, key ? 'key' : 'session', secret));
+  const identity = await screen(c, secret, (given) => identify(backend.db, key ? 'key' : 'session', given));
   if (identity) return identity;
   c.header('WWW-Authenticate', 'Bearer');
   throw new Refusal(
@@ -67,7 +75,8 @@ export function addSignIn(app: App): void {
   app.get('/sign-in/:link', async (c) => {
     // A link checker's HEAD must not use the link up.
     if (c.req.method === 'HEAD') return c.body(null);
-    const session = await redeemLink(c.var.site.backend.db, c.req.param('link'));
+    const { backend, screen } = c.var.site;
+    const session = await screen(c, c.req.param('link'), (link) => redeemLink(backend.db, link));
     if (!session) return c.redirect('/?sign-in=expired', 303);
     setCookie(c, cookieName(c), session, {
       ...{ httpOnly: true, sameSite: 'Strict', maxAge: LIFE_SECONDS.session },
@@ -78,7 +87,9 @@ export function addSignIn(app: App): void {
 
   app.post('/sign-out', async (c) => {
     requireOwnOrigin(c);
-    await endSession(c.var.site.backend.db, deleteCookie(c, cookieName(c)) ?? '');
+    const { backend, secret } = c.var.site;
+    const session = deleteCookie(c, cookieName(c)) ?? '';
+    if (wasIssued(session, secret)) await endSession(backend.db, session);
     return c.body(null, 204);
   });
 }

@@ -2,11 +2,13 @@ import type { HttpBindings } from '@hono/node-server';
 import type { Context, Hono } from 'hono';
 import type { Logger } from 'pino';
 import type { Backend } from '../backend.ts';
+import type { watchStrangers } from './strangers.ts';
 
 export interface Site {
   backend: Backend;
   /** For signing download addresses. */
   secret: string;
+  screen: ReturnType<typeof watchStrangers>;
   storageFolder: string;
   log: Logger;
   /** Aborted when the server begins to stop. */
@@ -15,7 +17,14 @@ export interface Site {
 
 export interface Api {
   Bindings: HttpBindings;
-  Variables: { site: Site; requestId: string; operation?: string; who?: { workspace: string; member: string } };
+  Variables: {
+    site: Site;
+    requestId: string;
+    operation?: string;
+    who?: { workspace: string; member: string };
+    /** One of a flood of calls with no valid key. It is counted, and not logged. */
+    shed?: boolean;
+  };
 }
 
 export type App = Hono<Api>;

@@ -8,6 +8,7 @@ import type { Settings } from '../../domain/settings.ts';
 import { forgetExpired, signingSecret } from '../../store/access.ts';
 import { openBackend } from '../backend.ts';
 import { createApp } from './app.ts';
+import { watchStrangers } from './strangers.ts';
 
 const DRAIN_MS = 15_000;
 const TIDY_EVERY_MS = 10 * 60_000;
@@ -25,7 +26,14 @@ export async function startServer(
   const backend = openBackend(settings);
   const stopping = new AbortController();
   const secret = await signingSecret(backend.db);
-  const app = createApp({ backend, secret, log, storageFolder: settings.storageFolder, stopping: stopping.signal });
+  const app = createApp({
+    backend,
+    secret,
+    screen: watchStrangers(secret),
+    log,
+    storageFolder: settings.storageFolder,
+    stopping: stopping.signal,
+  });
   const server = createAdaptorServer({
     fetch: app.fetch,
     overrideGlobalObjects: false,

@@ -37,6 +37,7 @@ export function addWatching(app: App, { backend, log, stopping }: Site): void {
     const status = c.env.outgoing.headersSent ? c.env.outgoing.statusCode : c.res.status;
     const ms = Math.round(performance.now() - started);
     durations.observe({ operation, status }, ms / 1000);
+    if (c.var.shed) return;
     // Never the address: it may hold a signature or a sign-in link.
     log.info({ requestId, operation, status, ms, ...who, run: c.req.param('run') }, 'Request');
   });

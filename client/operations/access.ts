@@ -4,6 +4,7 @@ import { isAtLeast, ROLES, type Role } from '../../domain/access.ts';
 import { Refusal } from '../../domain/errors.ts';
 import { quoted } from '../../domain/words.ts';
 import * as store from '../../store/access.ts';
+import { audited } from './audited.ts';
 import { type Caller, defineOperation } from './operation.ts';
 import { nothing, projectName } from './shapes.ts';
 
@@ -51,10 +52,15 @@ export const putMember = defineOperation({
   input: z.strictObject({ member: memberName, role }),
   output: memberView,
   handle: ({ member, role }, caller) =>
-    caller.db.transaction(async (tx) => {
-      requireRank(caller, role, (await store.findMember(tx, caller.workspace, member))?.role);
-      return store.putMember(tx, caller.workspace, member, role);
-    }),
+    audited(
+      caller,
+      'member_set',
+      async (tx) => {
+        requireRank(caller, role, (await store.findMember(tx, caller.workspace, member))?.role);
+        return store.putMember(tx, caller.workspace, member, role);
+      },
+      () => ({ member, role }),
+    ),
 });
 
 export const removeMember = defineOperation({
@@ -64,13 +70,18 @@ export const removeMember = defineOperation({
   input: z.strictObject({ member: memberName }),
   output: memberView,
   handle: ({ member }, caller) =>
-    caller.db.transaction(async (tx) => {
-      const found = await store.findMember(tx, caller.workspace, member);
-      if (!found) throw new Refusal('not_found', `There is no member ${quoted(member)}.`);
-      requireRank(caller, found.role);
-      await store.removeMember(tx, caller.workspace, member);
-      return found;
-    }),
+    audited(
+      caller,
+      'member_removed',
+      async (tx) => {
+        const found = await store.findMember(tx, caller.workspace, member);
+        if (!found) throw new Refusal('not_found', `There is no member ${quoted(member)}.`);
+        requireRank(caller, found.role);
+        await store.removeMember(tx, caller.workspace, member);
+        return found;
+      },
+      ({ role }) => ({ member, role }),
+    ),
 });
 
 export const createKey = defineOperation({
@@ -82,17 +93,25 @@ export const createKey = defineOperation({
   input: z.strictObject({ role, member: memberName.optional() }),
   output: z.object({ key: z.string(), id: z.string(), member: z.string(), role, workspace: z.string() }),
   handle: ({ role, member = `${role}-${randomBytes(3).toString('hex')}` }, caller) =>
-    caller.db.transaction(async (tx) => {
-      const { workspace, actor: by } = caller;
-      requireRank(caller, role);
-      const known = await store.findMember(tx, workspace, member);
-      if (known && known.role !== role) {
-        throw new Refusal('conflict', `${quoted(member)} has the role ${known.role}, and a key has its member's role.`);
-      }
-      await store.putMember(tx, workspace, member, role);
-      const { id, secret } = await store.issueCredential(tx, 'key', { workspace, member, by });
-      return { key: secret, id, member, role, workspace };
-    }),
+    audited(
+      caller,
+      'key_created',
+      async (tx) => {
+        const { workspace, actor: by } = caller;
+        requireRank(caller, role);
+        const known = await store.findMember(tx, workspace, member);
+        if (known && known.role !== role) {
+          throw new Refusal(
+            'conflict',
+            `${quoted(member)} has the role ${known.role}, and a key has its member's role.`,
+          );
+        }
+        await store.putMember(tx, workspace, member, role);
+        const { id, secret } = await store.issueCredential(tx, 'key', { workspace, member, by });
+        return { key: secret, id, member, role, workspace };
+      },
+      ({ id }) => ({ id, member, role }),
+    ),
 });
 
 export const listKeys = defineOperation({
@@ -114,7 +133,12 @@ export const revokeKey = defineOperation({
     const key = (await store.listKeys(caller.db, caller.workspace)).find(({ id }) => id === keyId);
     if (!key) throw new Refusal('not_found', `There is no key ${quoted(keyId)}.`);
     requireRank(caller, key.role);
-    await store.revokeKey(caller.db, keyId);
+    await audited(
+      caller,
+      'key_revoked',
+      (tx) => store.revokeKey(tx, keyId),
+      () => ({ id: keyId, member: key.member }),
+    );
     return key;
   },
 });
@@ -130,18 +154,28 @@ export const createSignInLink = defineOperation({
     url: z.string(),
   }),
   handle: (input, caller) =>
-    caller.db.transaction(async (tx) => {
-      const { workspace, actor: by, remote } = caller;
-      const member = input.member ?? by;
-      if (member !== by && !isAtLeast(caller.role, 'admin'))
-        throw new Refusal('forbidden', 'Only an admin can make a link for someone else.');
-      const known = await store.findMember(tx, workspace, member);
-      if (!known && member !== by) throw new Refusal('not_found', `There is no member ${quoted(member)}.`);
-      if (!known) await store.putMember(tx, workspace, member, caller.role);
-      requireRank(caller, known?.role);
-      const { secret } = await store.issueCredential(tx, 'link', { workspace, member, by, parent: remote?.credential });
-      return {
-        url: `${remote?.origin ?? caller.env.GREENLIGHT_PUBLIC_URL?.replace(/\/$/, '') ?? ''}/sign-in/${secret}`,
-      };
-    }),
+    audited(
+      caller,
+      'sign_in_link_created',
+      async (tx) => {
+        const { workspace, actor: by, remote } = caller;
+        const member = input.member ?? by;
+        if (member !== by && !isAtLeast(caller.role, 'admin'))
+          throw new Refusal('forbidden', 'Only an admin can make a link for someone else.');
+        const known = await store.findMember(tx, workspace, member);
+        if (!known && member !== by) throw new Refusal('not_found', `There is no member ${quoted(member)}.`);
+        if (!known) await store.putMember(tx, workspace, member, caller.role);
+        requireRank(caller, known?.role);
+        const { secret } = await store.issueCredential(tx, 'link', {
+          workspace,
+          member,
+          by,
+          parent: remote?.credential,
+        });
+        return {
+          url: `${remote?.origin ?? caller.env.GREENLIGHT_PUBLIC_URL?.replace(/\/$/, '') ?? ''}/sign-in/${secret}`,
+        };
+      },
+      () => ({ member: input.member ?? caller.actor }),
+    ),
 });

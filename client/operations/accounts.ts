@@ -6,6 +6,7 @@ import { cleanText, shortText } from '../../domain/signals.ts';
 import { quoted } from '../../domain/words.ts';
 import { accountsOf, deleteAccount, saveAccount } from '../../store/accounts.ts';
 import { openVault } from '../../store/vault.ts';
+import { audited } from './audited.ts';
 import { defineOperation } from './operation.ts';
 import { nothing } from './shapes.ts';
 
@@ -44,7 +45,8 @@ export const connectAccount = defineOperation({
     codeVerifier: credential.optional(),
   }),
   output: accountView,
-  async handle({ refreshToken, code, redirectUri, codeVerifier, ...input }, { db, env, workspace, actor }) {
+  async handle({ refreshToken, code, redirectUri, codeVerifier, ...input }, caller) {
+    const { env, workspace, actor } = caller;
     const proof = refreshToken ? { refreshToken } : code && redirectUri && { code, redirectUri, codeVerifier };
     if (!proof) throw new Refusal('bad_input', 'Give a refreshToken, or a code and its redirectUri.');
     // Signing in uses the proof up, so whatever can be found wrong first, is.
@@ -58,7 +60,12 @@ export const connectAccount = defineOperation({
     const name = bare(input.name ?? cleanText(known ?? PLATFORM_LABELS[input.platform]));
     const id = idOf(workspace, input.platform, name);
     const account = { ...allowance, id, platform: input.platform, name, problem: null };
-    await saveAccount(db, workspace, account, vault.seal(id, grant), actor);
+    await audited(
+      caller,
+      'account_connected',
+      (tx) => saveAccount(tx, workspace, account, vault.seal(id, grant), actor),
+      () => ({ platform: input.platform, name }),
+    );
     return account;
   },
 });
@@ -77,14 +84,20 @@ export const disconnectAccount = defineOperation({
   role: 'admin',
   input: z.strictObject({ platform, /** Needed if the platform has several. */ name: shortText.optional() }),
   output: accountView,
-  async handle({ platform: on, name }, { db, workspace }) {
+  async handle({ platform: on, name }, caller) {
+    const { db, workspace } = caller;
     const [account, another] = (await accountsOf(db, workspace)).filter((each) =>
       name ? each.id === idOf(workspace, on, name) : each.platform === on,
     );
     const label = `${PLATFORM_LABELS[on]} account`;
     if (!account) throw new Refusal('not_found', `No ${label}${name ? ` ${quoted(name)}` : ''} is connected.`);
     if (another) throw new Refusal('bad_input', `There is more than one ${label}. Name the one to disconnect.`);
-    await deleteAccount(db, account.id);
+    await audited(
+      caller,
+      'account_disconnected',
+      (tx) => deleteAccount(tx, account.id),
+      () => ({ platform: on, name: account.name }),
+    );
     return account;
   },
 });

@@ -12,6 +12,7 @@ import { assetIdsByName, getAssets } from '../../store/assets.ts';
 import { changeBrand } from '../../store/brand.ts';
 import * as store from '../../store/knowledge.ts';
 import { pricingOf } from '../../store/workspaces.ts';
+import { audited } from './audited.ts';
 import { type Caller, defineOperation } from './operation.ts';
 import { assetId, nothing, projectName } from './shapes.ts';
 
@@ -34,7 +35,8 @@ export const setBrand = defineOperation({
     font: assetId.nullish(),
   }),
   output: brand,
-  async handle(changes, { db, workspace }) {
+  async handle(changes, caller) {
+    const { db, workspace } = caller;
     for (const [part, kind] of [
       ['logo', 'image'],
       ['font', 'font'],
@@ -46,7 +48,12 @@ export const setBrand = defineOperation({
           `${quoted(asset.name)} cannot be the ${part}: its kind is ${asset.kind}, not ${kind}.`,
         );
     }
-    return changeBrand(db, workspace, changes);
+    return audited(
+      caller,
+      'brand_changed',
+      (tx) => changeBrand(tx, workspace, changes),
+      () => ({ changes }),
+    );
   },
 });
 
@@ -55,7 +62,7 @@ const documentView = z.object({ name: z.string(), characters: z.int(), passages:
 const savedView = documentView.extend({ warning: z.string().nullable() });
 
 function requireText(name: string, text: string): void {
-  if (!text.replace(/^#{1,6} .*$/gm, '').trim()) throw new Refusal('bad_input', `${quoted(name)} has no text.`);
+  if (!text.replace(/^#{1,6}[^\S\n].*$/gm, '').trim()) throw new Refusal('bad_input', `${quoted(name)} has no text.`);
 }
 
 async function save({ db, workspace }: Caller, name: string, text: string) {

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { shortText } from '../../domain/signals.ts';
 import * as ledger from '../../store/ledger.ts';
+import { audited } from './audited.ts';
 import { type Caller, defineOperation } from './operation.ts';
 import { credits, creditsView, nothing, pageSize } from './shapes.ts';
 import { wakePaused } from './workflows.ts';
@@ -80,8 +81,14 @@ const brakeOperation = (summary: string, role: 'admin' | 'operator', scopeOf: (c
     input: z.strictObject({ paused: z.boolean() }),
     output: brakeView,
     async handle({ paused }, caller) {
-      if (paused) await ledger.pullBrake(caller.db, scopeOf(caller), caller.actor);
-      else await ledger.releaseBrake(caller.db, scopeOf(caller)).then(() => wakePaused(caller));
+      const scope = scopeOf(caller);
+      await audited<unknown>(
+        caller,
+        'brake_set',
+        (tx) => (paused ? ledger.pullBrake(tx, scope, caller.actor) : ledger.releaseBrake(tx, scope)),
+        () => ({ paused, scope }),
+      );
+      if (!paused) await wakePaused(caller);
       return viewBrakes(caller);
     },
   });

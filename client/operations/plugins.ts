@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { Refusal } from '../../domain/errors.ts';
 import { workspaceSettings } from '../../domain/workspace.ts';
 import { workspaceFacts } from '../../store/workspaces.ts';
+import { audited } from './audited.ts';
 import { type Caller, defineOperation } from './operation.ts';
 import { nothing, projectName } from './shapes.ts';
 
@@ -58,7 +59,16 @@ export const installPlugin = defineOperation({
     const installed = verifyPack(input.pack);
     if (installed.pack.name === OFFICIAL_PACK)
       throw new Refusal('bad_input', `The name ${OFFICIAL_PACK} belongs to the official pack. Give yours another.`);
-    await savePlugin(caller.db, caller.workspace, installed, caller.actor);
+    const {
+      pack: { name, version },
+      signer,
+    } = installed;
+    await audited(
+      caller,
+      'plugin_installed',
+      (tx) => savePlugin(tx, caller.workspace, installed, caller.actor),
+      () => ({ name, version, signer }),
+    );
     return viewPlugins(caller);
   },
 });
@@ -70,8 +80,15 @@ export const removePlugin = defineOperation({
   output: pluginsView,
   async handle({ name }, caller) {
     const { deletePlugin } = await import('../../store/plugins.ts');
-    if (!(await deletePlugin(caller.db, caller.workspace, name)))
-      throw new Refusal('not_found', `No plugin called ${JSON.stringify(name)} has been installed.`);
+    await audited(
+      caller,
+      'plugin_removed',
+      async (tx) => {
+        if (!(await deletePlugin(tx, caller.workspace, name)))
+          throw new Refusal('not_found', `No plugin called ${JSON.stringify(name)} has been installed.`);
+      },
+      () => ({ name }),
+    );
     return viewPlugins(caller);
   },
 });

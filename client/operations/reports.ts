@@ -75,13 +75,14 @@ export const getSpending = defineOperation({
 });
 
 export const listAudit = defineOperation({
-  summary: "Every run's record, oldest first. `after` takes the id of the last entry seen.",
+  summary:
+    "Every run's record and every change to access or settings, oldest first. `after` takes the id of the last entry seen.",
   role: 'viewer',
   route: 'GET /audit',
   input: period.extend({ after: z.int().min(0).default(0), limit: pageSize }),
   output: z.array(
     z.object({
-      ...{ id: z.int(), at: z.date(), run: z.string(), project: z.string().nullable(), type: z.string() },
+      ...{ id: z.int(), at: z.date(), run: z.string().nullable(), project: z.string().nullable(), type: z.string() },
       ...{ by: z.string().nullable(), data: z.record(z.string(), z.unknown()) },
     }),
   ),

@@ -2,13 +2,12 @@ import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { Refusal } from '../../domain/errors.ts';
 import { derivedId } from '../../domain/hash.ts';
-import { type Rule, spendingKind } from '../../domain/rules.ts';
-import { count } from '../../domain/words.ts';
+import { type Rule, requireConfirmed, ruleIdFor, spendingKind } from '../../domain/rules.ts';
+import { monthlyCap, shortText } from '../../domain/signals.ts';
 import * as store from '../../store/rules.ts';
 import { pricingOf } from '../../store/workspaces.ts';
 import { decide } from './decisions.ts';
 import { type Caller, defineOperation } from './operation.ts';
-import { ownRun } from './run-view.ts';
 import { credits, nothing, runId } from './shapes.ts';
 
 const ruleView = z.object({
@@ -17,20 +16,11 @@ const ruleView = z.object({
   ...{ by: z.string(), givenAt: z.date(), revokedAt: z.date().nullable() },
 });
 
-export const monthly = credits.min(1, 'A standing approval needs a monthly cap of at least 1');
-
-/** A rule that could pass a plan over a confirmation line has to be confirmed when it is given. */
 export async function newRule(
   { db, workspace, actor }: Caller,
   terms: Omit<Rule, 'id'>,
 ): Promise<Rule & { by: string }> {
-  const reach = Math.min(terms.mostCredits, terms.monthly);
-  if (!terms.confirmed && reach >= (await pricingOf(db, workspace)).settings.confirmFromCredits) {
-    throw new Refusal(
-      'refused',
-      `This lets a run spend up to ${count(reach, 'credit')} unasked, so it needs confirming (--confirm).`,
-    );
-  }
+  requireConfirmed(terms, (await pricingOf(db, workspace)).settings.confirmFromCredits);
   return { ...terms, id: derivedId('rule', randomUUID()), by: actor };
 }
 
@@ -48,7 +38,7 @@ export const addRule = defineOperation({
     .strictObject({
       skill: spendingKind.optional(),
       upTo: credits.min(1).optional(),
-      monthly,
+      monthly: monthlyCap,
       confirm: z.boolean().default(false),
     })
     .refine(({ skill, upTo }) => skill || upTo, 'Name a skill, or an amount to go up to'),
@@ -71,27 +61,19 @@ export const approveAlways = defineOperation({
     'Approve a plan, and those like it from now on: its one skill always, or else anything up to its worst case.',
   role: 'approver',
   rate: 'approvals',
-  input: z.strictObject({ run: runId, planHash: z.string().max(200), monthly, confirm: z.boolean().default(false) }),
+  keyedBy: 'id',
+  input: z.strictObject({
+    run: runId,
+    planHash: shortText,
+    monthly: monthlyCap,
+    confirm: z.boolean().default(false),
+    id: shortText.optional(),
+  }),
   output: decide.output.extend({ rule: ruleView.nullable() }),
-  async handle({ monthly, ...approval }, caller) {
-    const plan = (await ownRun(caller, approval.run)).plans.find(({ hash }) => hash === approval.planHash);
-    const [skill = null, another] = plan?.reach.spendsOn ?? [];
-    if (plan && (!skill || plan.reach.needsPerson)) {
-      throw new Refusal(
-        'refused',
-        `A standing approval cannot cover this plan: it ${skill ? 'deletes, cuts or publishes' : 'spends nothing'}.`,
-      );
-    }
-    const bySkill = !another && !plan?.reach.editsBeyond;
-    const scope = bySkill
-      ? { kind: 'skill' as const, skill, mostCredits: monthly }
-      : { kind: 'amount' as const, skill: null, mostCredits: plan?.cost.high ?? 0 };
-    const rule = await newRule(caller, { ...scope, monthly, confirmed: approval.confirm });
-
-    const verdict = await decide.handle({ ...approval, decision: 'approve' }, caller);
-    if (!verdict.accepted || !plan) return { ...verdict, rule: null };
-    await store.insertRule(caller.db, caller.workspace, rule);
-    return { ...verdict, rule: await viewRule(caller, rule.id) };
+  async handle({ monthly, id = randomUUID(), ...approval }, caller) {
+    // The run saves the rule in the transaction that approves it, so nothing depends on this call's lasting.
+    const verdict = await decide.handle({ ...approval, id, decision: 'approve', always: { monthly } }, caller);
+    return { ...verdict, rule: verdict.accepted ? await viewRule(caller, ruleIdFor(approval.run, id)) : null };
   },
 });
 

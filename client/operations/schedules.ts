@@ -5,6 +5,7 @@ import { derivedId, hashOf } from '../../domain/hash.ts';
 import { requireWithin } from '../../domain/limits.ts';
 import { fillSlots, type Recipe, recipeName, type SlotValues } from '../../domain/recipes/recipe.ts';
 import { timingFields } from '../../domain/recipes/timing.ts';
+import { monthlyCap } from '../../domain/signals.ts';
 import { firingTimes } from '../../store/firing-times.ts';
 import { getRecipe } from '../../store/recipes.ts';
 import { amendRule, insertRule, revokeRule } from '../../store/rules.ts';
@@ -12,7 +13,7 @@ import * as store from '../../store/schedules.ts';
 import { pricingOf } from '../../store/workspaces.ts';
 import { type Caller, defineOperation } from './operation.ts';
 import { readRows, resolvedSlots, rowsCsv, slotValues, version } from './recipe-inputs.ts';
-import { monthly, newRule } from './rules.ts';
+import { newRule } from './rules.ts';
 import { viewRun } from './run-view.ts';
 import { nextTimesOf, syncSchedule } from './schedule-sync.ts';
 import { credits, nothing, runId, runStatus, runView } from './shapes.ts';
@@ -101,7 +102,7 @@ const terms = z.strictObject({
   rows: rowsCsv.optional(),
   /** The most that one run may spend without a person. */
   budget: credits.min(0),
-  monthly,
+  monthly: monthlyCap,
   confirm: z.boolean().optional(),
 });
 

@@ -4,6 +4,7 @@ import { model } from '../../domain/generation/models.ts';
 import { parseInput } from '../../domain/input.ts';
 import { workspaceSettings } from '../../domain/workspace.ts';
 import * as store from '../../store/workspaces.ts';
+import { audited } from './audited.ts';
 import { requireHost } from './host.ts';
 import { type Caller, defineOperation } from './operation.ts';
 import { nothing } from './shapes.ts';
@@ -30,7 +31,12 @@ export const changeSettings = defineOperation({
       workspaceSettings.strict(),
       Object.fromEntries(Object.entries(changes).map(([key, value]) => [key, value ?? undefined])),
     );
-    const settings = await store.changeSettings(caller.db, caller.workspace, changes);
+    const settings = await audited(
+      caller,
+      'settings_changed',
+      (tx) => store.changeSettings(tx, caller.workspace, changes),
+      () => ({ changes }),
+    );
     if ('monthlyCap' in changes) await wakePaused(caller);
     return settings;
   },
@@ -39,7 +45,7 @@ export const changeSettings = defineOperation({
 async function catalogueFor({ db, workspace, env }: Caller) {
   const { catalogueOf, providersIn } = await import('../../domain/generation/catalogue.ts');
   const pricing = await store.pricingOf(db, workspace);
-  return { own: pricing.settings.models, ...catalogueOf(pricing, providersIn(env)) };
+  return { settings: pricing.settings, ...catalogueOf(pricing, providersIn(env)) };
 }
 
 export const listModels = defineOperation({
@@ -60,15 +66,29 @@ export const putModel = defineOperation({
   role: 'admin',
   input: z.strictObject({ model: z.looseObject({ id: z.string() }), preferred: z.boolean().optional() }),
   output: model,
-  async handle({ model: changes, preferred }, caller) {
-    if (Object.keys(changes).length > 1) requireHost(caller, 'add a model or change its price');
-    const { own, models } = await catalogueFor(caller);
-    const known = models.find(({ id }) => id === changes.id);
-    if (!known && !changes.provider)
-      throw new Refusal('bad_input', `There is no model ${changes.id}. \`greenlight models\` lists them.`);
-    const merged = parseInput(model, { ...known, ...changes, ...(preferred && { preferred }) });
-    const others = own.filter(({ id }) => id !== merged.id);
-    await store.changeSettings(caller.db, caller.workspace, { models: [merged, ...others] });
-    return merged;
-  },
+  handle: ({ model: changes, preferred }, caller) =>
+    audited(
+      caller,
+      'model_set',
+      async (tx) => {
+        const { id, ...fields } = changes;
+        const redefined = Object.keys(fields).length > 0;
+        if (redefined) requireHost(caller, 'add a model or change its price');
+        await store.lockSettings(tx, caller.workspace);
+        const { settings, models } = await catalogueFor({ ...caller, db: tx });
+        const known = models.find((each) => each.id === id);
+        if (!known && !fields.provider)
+          throw new Refusal('bad_input', `There is no model ${id}. \`greenlight models\` lists them.`);
+        const merged = parseInput(model, { ...known, ...changes });
+        const others = settings.preferredModels.filter((each) => each !== id);
+        await store.changeSettings(tx, caller.workspace, {
+          ...(redefined && {
+            models: [...new Map([...settings.models, merged].map((each) => [each.id, each])).values()],
+          }),
+          ...(preferred !== undefined && { preferredModels: preferred ? [id, ...others] : others }),
+        });
+        return merged;
+      },
+      () => ({ model: changes, preferred }),
+    ),
 });

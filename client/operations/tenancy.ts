@@ -5,6 +5,7 @@ import * as erasure from '../../store/erasure.ts';
 import { listSchedules } from '../../store/schedules.ts';
 import { listTenants, requireWorkspace, setRates } from '../../store/tenancy.ts';
 import { createWorkspace, DEFAULT_WORKSPACE } from '../../store/workspaces.ts';
+import { audited } from './audited.ts';
 import { defineOperation } from './operation.ts';
 import { aboutProject, findProject } from './projects.ts';
 import { deleteSchedule } from './schedules.ts';
@@ -28,13 +29,20 @@ export const putWorkspace = defineOperation({
     rates: rates.partial().default({}),
   }),
   output: workspaceView,
-  async handle({ workspace, credits, rates }, { db }) {
-    await createWorkspace(db, workspace, credits);
-    await setRates(db, workspace, rates);
-    const [made] = await listTenants(db, { only: workspace, limit: 1 });
-    if (!made) throw new Refusal('conflict', `${quoted(workspace)} was erased, and its name stays with its ledger.`);
-    return made;
-  },
+  handle: ({ workspace, credits, rates }, caller) =>
+    audited(
+      { ...caller, workspace },
+      'workspace_set',
+      async (tx) => {
+        await createWorkspace(tx, workspace, credits);
+        await setRates(tx, workspace, rates);
+        const [made] = await listTenants(tx, { only: workspace, limit: 1 });
+        if (!made)
+          throw new Refusal('conflict', `${quoted(workspace)} was erased, and its name stays with its ledger.`);
+        return made;
+      },
+      (made) => ({ rates: made.rates }),
+    ),
 });
 
 export const listWorkspaces = defineOperation({

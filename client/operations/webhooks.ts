@@ -6,6 +6,7 @@ import { WEBHOOK_EVENTS } from '../../domain/webhooks.ts';
 import { quoted } from '../../domain/words.ts';
 import { openVault } from '../../store/vault.ts';
 import * as store from '../../store/webhooks.ts';
+import { audited } from './audited.ts';
 import { requireHost } from './host.ts';
 import { type Caller, defineOperation } from './operation.ts';
 import { credits, nothing, pageSize } from './shapes.ts';
@@ -24,7 +25,7 @@ const webhookView = z.object({
   gone: z.boolean(),
 });
 
-const toView = ({ url, ...webhook }: store.Webhook) => ({ ...webhook, origin: new URL(url).origin });
+const toView = ({ receiver, ...webhook }: store.Webhook) => ({ ...webhook, origin: receiver });
 
 async function ownWebhook({ db, workspace }: Caller, id: string): Promise<store.Webhook> {
   const found = (await store.webhooksOf(db, workspace)).find((each) => each.id === id);
@@ -38,7 +39,8 @@ async function requireAllowed(caller: Caller, url: string, allowPrivate: boolean
   try {
     judgeAddress(url, allowPrivate ? new URL(url).origin : undefined);
   } catch {
-    const rule = 'A webhook needs a public HTTPS address with no password in it. For a private one, set allowPrivate.';
+    const rule =
+      'A webhook needs a public HTTPS address with no password in it. For a private one, set allowPrivate (--allow-private).';
     throw new Refusal('bad_input', rule);
   }
 }
@@ -61,17 +63,25 @@ export const createWebhook = defineOperation({
     allowPrivate: z.boolean().default(false),
   }),
   output: webhookView.extend({ secret: z.string() }),
-  async handle(input, caller) {
+  async handle({ url, ...input }, caller) {
     const { db, workspace, remote, env } = caller;
-    await requireAllowed(caller, input.url, input.allowPrivate);
+    await requireAllowed(caller, url, input.allowPrivate);
     requireWithin((await store.webhooksOf(db, workspace)).length + 1, MOST_WEBHOOKS, 'Webhooks in a workspace');
-    const webhook = { ...input, id: `hook_${randomBytes(8).toString('hex')}`, gone: false };
+    const webhook = {
+      ...input,
+      id: `hook_${randomBytes(8).toString('hex')}`,
+      receiver: new URL(url).origin,
+      gone: false,
+    };
     const secret = `whsec_${randomBytes(32).toString('base64')}`;
-    await store.addWebhook(db, workspace, {
-      ...webhook,
-      secret: openVault(env).seal(webhook.url, secret),
-      origin: remote?.origin ?? env.GREENLIGHT_PUBLIC_URL,
-    });
+    const sealed = openVault(env).seal(webhook.id, { url, secret } satisfies store.WebhookSecrets);
+    const origin = remote?.origin ?? env.GREENLIGHT_PUBLIC_URL;
+    await audited(
+      caller,
+      'webhook_added',
+      (tx) => store.addWebhook(tx, workspace, { ...webhook, sealed, origin }),
+      () => toView(webhook),
+    );
     return { ...toView(webhook), secret };
   },
 });
@@ -93,7 +103,12 @@ export const deleteWebhook = defineOperation({
   output: webhookView,
   async handle({ webhook }, caller) {
     const found = await ownWebhook(caller, webhook);
-    await store.removeWebhook(caller.db, found.id);
+    await audited(
+      caller,
+      'webhook_removed',
+      (tx) => store.removeWebhook(tx, found.id),
+      () => toView(found),
+    );
     return toView(found);
   },
 });

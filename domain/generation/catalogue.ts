@@ -4,7 +4,7 @@ import { FAL_MODELS } from './fal-models.ts';
 import { type Catalogue, DRAFT_PROVIDER, isDraft, type Model } from './models.ts';
 
 export interface Pricing {
-  settings: { models: Model[] };
+  settings: { models: Model[]; preferredModels: string[] };
   /** Each model that was billed above its price, with that price. */
   overpriced: { model: string; micros: number }[];
 }
@@ -23,12 +23,17 @@ export const providersIn = (env: Settings['env']): string[] => [
  */
 export function catalogueOf({ settings, overpriced }: Pricing, providers: string[]): Catalogue {
   const configured = (model: Model) => providers.includes(model.provider);
-  const rank = (model: Model) => (model.preferred ? 0 : !configured(model) ? 3 : isDraft(model) ? 2 : 1);
-  const preferred = settings.models.filter((model) => model.preferred);
+  const { preferredModels: preferred } = settings;
+  const rank = (model: Model) =>
+    preferred.includes(model.id)
+      ? preferred.indexOf(model.id) - preferred.length
+      : !configured(model)
+        ? 2
+        : isDraft(model)
+          ? 1
+          : 0;
   // A later model replaces an earlier one with its id, and takes its place.
-  const byId = new Map(
-    [...preferred, ...FAL_MODELS, ...DRAFT_MODELS, ...settings.models].map((model) => [model.id, model]),
-  );
+  const byId = new Map([...FAL_MODELS, ...DRAFT_MODELS, ...settings.models].map((model) => [model.id, model]));
   const models = [...byId.values()].sort((a, b) => rank(a) - rank(b));
 
   const unavailable: Catalogue['unavailable'] = {};

@@ -22,8 +22,6 @@ export const model = z.object({
   seconds: z.object({ min: z.number(), max: z.number(), step: z.number().positive().optional() }).optional(),
   aspects: z.array(z.string().regex(/^\d+:\d+$/)).optional(),
   promptCharacters: z.int().min(1).optional(),
-  /** The workspace chose it as the default for its skill. */
-  preferred: z.boolean().optional(),
   /** How its provider turns an order into a request, and finds the result in the reply. */
   wire: z.record(z.string(), z.json()).optional(),
 });

@@ -1,9 +1,10 @@
 create table webhooks (
   id text primary key,
   workspace_id text not null references workspaces,
-  url text not null,
-  -- Sealed with GREENLIGHT_SECRET_KEY.
-  secret text not null,
+  -- The origin of its address. The rest may be a secret, as Slack's is.
+  receiver text not null,
+  -- The whole address and the signing secret, sealed with GREENLIGHT_SECRET_KEY.
+  sealed text not null,
   format text not null check (format in ('json', 'slack')),
   events text[] not null,
   -- Credits spent in a UTC month.

@@ -132,9 +132,11 @@ test("a row's question is put on the batch, and cancelling the batch settles eve
 test('a standing approval runs a plan unasked, is named in its record, and stops when revoked', async () => {
   const user = await withPoster();
   const card = await user.start();
-  await expect(user.approveAlways({ run: card.id, planHash: card.plan.hash, monthly: 500 })).rejects.toThrow(
-    /needs confirming/,
-  );
+  expect(await user.approveAlways({ run: card.id, planHash: card.plan.hash, monthly: 500 })).toMatchObject({
+    accepted: false,
+    reason: expect.stringContaining('needs confirming'),
+    rule: null,
+  });
   const { rule } = await user.approveAlways({ run: card.id, planHash: card.plan.hash, monthly: 50 });
 
   const run = await user.start();

@@ -97,7 +97,8 @@ const takesId = ({ name, operation, path }) =>
   (operation.input ? Object.keys(inputFor({ name, operation })).some((field) => field in theirs) : path.includes('{'));
 
 test.each([undefined, 'gl_key_unknown'])('every route refuses the key %s', async (key) => {
-  expect(await exceptions(everyRoute, (route) => request(api.withKey(key), route), is(401))).toEqual([]);
+  const refused = ({ status, text }) => status === 401 || (status === 429 && text.includes('no valid key'));
+  expect(await exceptions(everyRoute, (route) => request(api.withKey(key), route), refused)).toEqual([]);
 });
 
 test.each(ROLES.slice(0, -1))('every route above the role %s refuses it', async (role) => {

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { parse } from 'csv-parse/sync';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { connect } from '../../client/sdk.ts';
 import { openApi, openReceiver } from '../support/api.ts';
 import { startFalDouble } from '../support/fal-double.ts';
@@ -107,7 +107,10 @@ test('the audit keeps a cell that looks like a formula as text, and names who ap
   )
     .trim()
     .split('\n');
-  expect(lines.map((line) => JSON.parse(line).id)).toEqual((await own.getRecord({ run: run.id })).map(({ id }) => id));
+  expect(JSON.parse(lines[0]).type).toBe('key_created');
+  expect(lines.slice(1).map((line) => JSON.parse(line).id)).toEqual(
+    (await own.getRecord({ run: run.id })).map(({ id }) => id),
+  );
 });
 
 test('the month’s report agrees with the balance and with what the provider billed', async () => {
@@ -203,4 +206,80 @@ test('Temporal can list a workspace’s runs', async () => {
   const query = `GreenlightWorkspace = '${own.workspace}' and GreenlightMember = 'tester'`;
   const listed = () => studio.temporal.workflowService.listWorkflowExecutions({ namespace: 'default', query });
   await expect.poll(async () => (await listed()).executions.map(({ execution }) => execution.workflowId)).toEqual([id]);
+});
+
+test('the audit has every change to keys, members and settings, in order among the runs and without secrets', async () => {
+  const [own, other] = [await studio.workspace(), await studio.workspace()];
+  const ana = await api.member(own, 'admin', 'ana');
+  const { body: made } = await ana('POST /v1/keys', { role: 'viewer', member: 'bo' });
+  await own.plan([image('a fox')]);
+  await ana('PUT /v1/members/bo', { role: 'editor' });
+  expect((await ana('PUT /v1/members/bo', { role: 'operator' })).status).toBe(403);
+  await ana('PATCH /v1/settings', { monthlyCap: 70 });
+  await ana(`DELETE /v1/keys/${made.id}`);
+  await ana('DELETE /v1/members/bo');
+
+  const entries = await own.listAudit();
+  expect(entries.filter(({ run, type }) => !run || type === 'requested')).toMatchObject([
+    { type: 'key_created', by: 'tester', data: { member: 'ana', role: 'admin' } },
+    { type: 'key_created', by: 'ana', data: { id: made.id } },
+    { type: 'requested' },
+    { type: 'member_set', by: 'ana', data: { member: 'bo', role: 'editor' } },
+    { type: 'settings_changed', by: 'ana', data: { changes: { monthlyCap: 70 } } },
+    { type: 'key_revoked', data: { id: made.id } },
+    { type: 'member_removed', data: { member: 'bo' } },
+  ]);
+  expect(await own.listAudit({ after: entries[0].id, limit: 3 })).toEqual(entries.slice(1, 4));
+  expect((await ana('GET /v1/audit.csv')).text).not.toContain('gl_key_');
+  expect(await other.listAudit()).toEqual([]);
+});
+
+test('calls with no valid key are limited, and a good key at the same address still works', async () => {
+  const [own, server] = [await studio.workspace(), await openApi(studio)];
+  onTestFinished(server.stop);
+  const revoked = await server.member(own, 'viewer');
+  await own.revokeKey({ keyId: revoked.id });
+  const strangers = [server.withKey(undefined), server.withKey(`gl_key_${'0f'.repeat(32)}`), revoked];
+
+  const statuses = [];
+  for (let call = 0; call < 63; call++) statuses.push((await strangers[call % 3]('GET /v1/me')).status);
+  expect(statuses).toEqual([...Array(60).fill(401), 429, 429, 429]);
+  expect(Number((await revoked('GET /v1/me')).headers.get('retry-after'))).toBeGreaterThan(0);
+
+  const newcomer = await server.member(own, 'viewer');
+  expect((await newcomer('GET /v1/me')).status).toBe(200);
+  const link = new URL((await own.createSignInLink()).url, server.url);
+  expect((await strangers[0](`GET ${link.pathname}`)).headers.get('set-cookie')).toContain('gl_session_');
+});
+
+test('repricing a model never changes the default, and preferring one does not freeze it', async () => {
+  const own = await studio.workspace();
+  const [first, second] = ['draft/video', 'draft/image-to-video'];
+  for (const id of [first, second]) await own.putModel({ model: { id }, preferred: true });
+  expect((await own.getSettings()).models).toEqual([]);
+
+  const reprice = (id) => own.putModel({ model: { id, price: { micros: 70_000, per: 'second' } } });
+  await Promise.all([reprice(second), reprice(first)]);
+  await reprice(first);
+  const price = { micros: 70_000 };
+  expect((await own.listModels()).slice(0, 2)).toMatchObject([
+    { id: second, price },
+    { id: first, price },
+  ]);
+});
+
+test('"approve always" keeps its rule though the caller is gone before a worker judges it', async () => {
+  const own = await studio.workspace();
+  const { id, plan } = await own.plan([image('a fox')]);
+  const approval = { decision: 'approve', planHash: plan.hash, by: 'ana' };
+  const unconfirmed = await own.decide({ run: id, ...approval, always: { monthly: 500 } });
+  expect([unconfirmed.accepted, unconfirmed.run.status, await own.listRules()]).toEqual([
+    false,
+    'awaiting_approval',
+    [],
+  ]);
+
+  await studio.temporal.workflow.getHandle(id).signal('approval', { ...approval, always: { monthly: 50 } });
+  await own.ended({ id });
+  expect(await own.listRules()).toMatchObject([{ kind: 'skill', skill: 'image', monthly: 50, by: 'ana' }]);
 });

@@ -94,3 +94,25 @@ test('a private address gets nothing unless it is allowed, and a customer’s ad
     .toMatchObject([{ problem: expect.stringContaining('not public') }]);
   expect(receiver.received).toEqual([]);
 });
+
+test("the path of a webhook's address, which is Slack's secret, is in neither the database nor the audit", async () => {
+  const [own, receiver] = await Promise.all([
+    studio.workspace(),
+    openReceiver((request, response) => response.writeHead(request.url === '/T0/hush' ? 200 : 404).end()),
+  ]);
+  const { id } = await own.createWebhook({ url: `${receiver.url}/T0/hush`, format: 'slack', allowPrivate: true });
+  await own.plan([image('a fox')]);
+  await expect.poll(() => own.listDeliveries({ webhook: id })).toMatchObject([{ state: 'delivered' }]);
+  expect(JSON.stringify([await studio.db.rows`select * from webhooks`, await own.listAudit()])).not.toContain('/hush');
+});
+
+test('a schedule whose rows are running out is announced', async () => {
+  const { own, heard } = await listening({ events: ['schedule.warning'] });
+  await own.addRecipe({
+    yaml: 'name: card\nslots: { dish: {} }\nsteps: [{ tool: generate.image, input: { prompt: "{{dish}}" } }]',
+  });
+  const terms = { cron: '0 0 29 2 *', budget: 20, monthly: 20 };
+  const { id } = await own.createSchedule({ recipe: 'card', rows: 'dish\ntart\nloaf', ...terms });
+  await own.ended(await own.triggerSchedule({ schedule: id }));
+  await expect.poll(heard).toMatchObject([{ data: { reason: 'The schedule has only 1 row left.' } }]);
+});
