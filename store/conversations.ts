@@ -1,4 +1,4 @@
-import type { Handoff, Turn } from '../domain/conversation/memory.ts';
+import type { Handoff, Summary, Turn } from '../domain/conversation/memory.ts';
 import { Refusal } from '../domain/errors.ts';
 import { type Db, json } from './db.ts';
 
@@ -115,8 +115,18 @@ export const shareTurns = (db: Db, from: string, to: string, through: number) =>
   )
   update conversations set turns = ${through} where id = ${to}`;
 
-export const setAsideAfter = (db: Db, conversation: string, turn: number) =>
-  db.run`update turns set set_aside = number > ${turn} where conversation_id = ${conversation} and number >= ${turn}`;
+/** A summary that tells of those turns goes with them. */
+export const setAsideAfter = (db: Db, conversation: string, turn: number) => db.run`
+  with stale as (delete from summaries where conversation_id = ${conversation} and through >= ${turn})
+  update turns set set_aside = number > ${turn} where conversation_id = ${conversation} and number >= ${turn}`;
+
+/** The latest that stops short of a turn. */
+export const summaryOf = (db: Db, conversation: string, before = 2 ** 31 - 1): Promise<Summary | undefined> => db.first`
+  select through, text from summaries where conversation_id = ${conversation} and through < ${before}
+  order by through desc limit 1`;
+
+export const saveSummary = (db: Db, conversation: string, { through, text }: Summary) =>
+  db.run`insert into summaries values (${conversation}, ${through}, ${text}) on conflict do nothing`;
 
 export const compact = (db: Db, conversation: string) =>
   db.run`update conversations set compacted_through = turns where id = ${conversation}`;

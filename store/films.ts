@@ -2,11 +2,17 @@ import type { Board, BoardHead, Shot } from '../domain/film/board.ts';
 import type { Brief, FilmFacts } from '../domain/film/brief.ts';
 import { type Db, json } from './db.ts';
 
+export type Rewrite = Pick<Shot, 'prompt' | 'style'>;
+
 export interface Steer {
   /** Of its question. */
   key: string;
   direction: string;
   by: string;
+  /** What the director has made of the held shots so far, in order. Absent if the words are only to be added. */
+  rewritten?: Rewrite[];
+  /** Why the director gave nothing. */
+  remark?: string;
 }
 
 export interface Film {
@@ -117,6 +123,9 @@ export const holdShots = (tx: Db, film: string, steer: Steer) => tx.run`
   with steered as (update films set steer = ${json(steer)} where id = ${film})
   update film_shots set held = true where film_id = ${film} and state = 'open' and not begun and number in (
     select shot from film_takes where film_id = ${film} and part in ('still', 'clip') and state = 'open' and need is not null)`;
+
+export const saveSteer = (tx: Db, film: string, steer: Steer) =>
+  tx.run`update films set steer = ${json(steer)} where id = ${film}`;
 
 export const heldShots = (db: Db, film: string): Promise<ShotRow[]> =>
   db.rows`select number, shot, state from film_shots where film_id = ${film} and held order by number`;

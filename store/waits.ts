@@ -42,3 +42,7 @@ export async function wakeWaiting(db: Db, wake: (workflow: string) => Promise<vo
     await db.run`delete from waits where workflow_id = ${workflow} and key = any(${keys}) and reason in ('person', 'turn')`;
   }
 }
+
+/** Owes a workflow a wake-up, which is sent once the transaction has committed. */
+export const oweWake = (tx: Db, run: string, key: string, workflow: string) => tx.run`
+  insert into waits (run_id, key, workflow_id, reason, due) values (${run}, ${key}, ${workflow}, 'person', true)`;

@@ -49,7 +49,7 @@ function shoot(film: FilmRef, schedule: Schedule, shop: Shop, spawn: Spawn): Pro
   return shop.until(async () => {
     const historyIsFull = workflowInfo().historyLength > schedule.historyEvents;
     const [busy, room] = [[...open.keys()], historyIsFull ? 0 : schedule.window - open.size];
-    const { ready, finished } = await books.shotsToMake({ ...film, busy, room });
+    const { ready, finished, toRewrite } = await books.shotsToMake({ ...film, busy, room });
     for (const shot of ready) {
       const child = startShot(film, shot, schedule);
       open.set(shot, child);
@@ -59,6 +59,7 @@ function shoot(film: FilmRef, schedule: Schedule, shop: Shop, spawn: Spawn): Pro
         shop.wake();
       });
     }
+    if (toRewrite) await outside.rewriteHeldShots(film).then(shop.wake);
     return busy.length === 0 && (finished || historyIsFull) ? finished : undefined;
   });
 }

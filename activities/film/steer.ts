@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { Context } from '@temporalio/activity';
 import { Refusal } from '../../domain/errors.ts';
 import type { Shot } from '../../domain/film/board.ts';
 import { isPicture, needsOfShot } from '../../domain/film/pieces.ts';
@@ -6,12 +7,26 @@ import { type FilmRef, filmWorkflowId } from '../../domain/film/progress.ts';
 import { requireWithin } from '../../domain/limits.ts';
 import { count, quoted } from '../../domain/words.ts';
 import type { Db } from '../../store/db.ts';
-import { filmsOf, heldShots, holdShots, lockFilm, releaseShots, rewriteShot, type Steer } from '../../store/films.ts';
+import {
+  filmsOf,
+  getFilm,
+  heldShots,
+  holdShots,
+  lockFilm,
+  releaseShots,
+  rewriteShot,
+  type ShotRow,
+  type Steer,
+  saveSteer,
+} from '../../store/films.ts';
 import { ask } from '../../store/questions.ts';
 import { record } from '../../store/record.ts';
 import type { Run } from '../../store/runs.ts';
 import { reorder } from '../../store/takes.ts';
+import { oweWake } from '../../store/waits.ts';
+import { languageModel } from '../model/ask.ts';
 import type { Services } from '../services.ts';
+import { REEL_SHOTS, redirectOnModel } from './director.ts';
 
 const SHOWN_SHOTS = 8;
 const MOST_CHARACTERS = 300;
@@ -20,19 +35,32 @@ const MOST_CHARACTERS = 300;
 const ADDRESS =
   /^(?:please |now )*(?:make|set|turn) (?:the rest(?: of (?:it|them|the \w+))?|(?:the )?(?:remaining|other) shots|it|them)\s+/i;
 
-function steered(shot: Shot, { direction }: Steer): Shot {
-  const kept = shot.prompt.replace(/[.\s]+$/, '').slice(0, 1000 - direction.length - 2);
-  return { ...shot, prompt: `${kept.toWellFormed()}, ${direction}` };
+const inBrief = ({ direction }: Steer) => direction.replace(ADDRESS, '');
+
+/** The held shots as the steer would leave them. */
+const steered = (held: ShotRow[], steer: Steer): ShotRow[] =>
+  held.map((row, index) => ({ ...row, shot: changed(row.shot, steer, index) }));
+
+function changed(shot: Shot, steer: Steer, index: number): Shot {
+  const rewrite = steer.rewritten?.[index];
+  // Its scene's setting may go against the direction, and what holds of it is in the new prompt.
+  if (rewrite) return { ...shot, ...rewrite, scene: '' };
+  const added = inBrief(steer);
+  const kept = shot.prompt.replace(/[.\s]+$/, '').slice(0, 1000 - added.length - 2);
+  return { ...shot, prompt: `${kept.toWellFormed()}, ${added}` };
 }
 
-async function putToPerson(db: Db, ref: FilmRef, steer: Steer) {
-  const held = await heldShots(db, ref.film);
-  const lines = held
-    .slice(0, SHOWN_SHOTS)
-    .map(({ number, shot }) => `${number}. ${quoted(steered(shot, steer).prompt, 400)}`);
+const isBeingWritten = ({ rewritten }: Steer, held: ShotRow[]) => rewritten && rewritten.length < held.length;
+
+async function putToPerson(db: Db, ref: FilmRef, steer: Steer, held: ShotRow[]) {
+  const shots = `the ${count(held.length, 'shot')} not yet started`;
+  const words = quoted(inBrief(steer));
+  const asked = steer.rewritten ? `Use these new prompts, for ${words}, in ${shots}?` : `Add ${words} to ${shots}?`;
   const text = [
-    `Add ${quoted(steer.direction)} to the ${count(held.length, 'shot')} not yet started? The cost stays the same.`,
-    ...lines,
+    [steer.remark, asked, 'The cost stays the same.'].filter(Boolean).join(' '),
+    ...steered(held.slice(0, SHOWN_SHOTS), steer).map(
+      ({ number, shot }) => `${number}. ${quoted([shot.prompt, shot.style].filter(Boolean).join(' / '), 600)}`,
+    ),
     ...(held.length > SHOWN_SHOTS ? [`… and ${held.length - SHOWN_SHOTS} more.`] : []),
   ].join('\n');
   const options = [
@@ -40,11 +68,11 @@ async function putToPerson(db: Db, ref: FilmRef, steer: Steer) {
     { label: 'Leave them as they are', value: 'leave' },
   ];
   const question = { topic: `steer of ${ref.film}`, text, options, strict: true };
-  return { held, ...(await ask(db, ref.run, steer.key, question, filmWorkflowId(ref))) };
+  return ask(db, ref.run, steer.key, question, filmWorkflowId(ref));
 }
 
 /** Holds the shots whose pictures are not yet ordered, and asks whether to change them. The others go on. */
-export function steerFilm({ db }: Services, run: Run, step: number, text: string, by: string): Promise<string> {
+export function steerFilm({ db, env }: Services, run: Run, step: number, text: string, by: string): Promise<string> {
   return db.transaction(async (tx) => {
     requireWithin(text.length, MOST_CHARACTERS, 'Characters in a direction for a film');
     const found = (await filmsOf(tx, run.chain)).find((each) => each.step === step);
@@ -53,37 +81,61 @@ export function steerFilm({ db }: Services, run: Run, step: number, text: string
     if (!film.approved) throw new Refusal('conflict', 'The board is under review. Give those words as your answer.');
     if (film.steer) throw new Refusal('conflict', 'The last steer has not been answered yet.');
 
-    const direction = text
-      .trim()
-      .replace(ADDRESS, '')
-      .replace(/[.\s]+$/, '');
-    const steer = { key: randomUUID(), direction, by };
+    const direction = text.trim().replace(/[.\s]+$/, '');
+    const steer = { key: randomUUID(), direction, by, rewritten: languageModel(env) && [] };
     const held = await holdShots(tx, film.id, steer);
     if (held === 0) {
       await releaseShots(tx, film.id);
       throw new Refusal('conflict', 'Every shot has been started. Once the film is finished, any can be remade.');
     }
-    await putToPerson(tx, { run: run.id, step, film: film.id }, steer);
+    const ref = { run: run.id, step, film: film.id };
+    // A model takes too long to be asked under the run's lock, so the film's own workflow does that.
+    if (steer.rewritten) await oweWake(tx, run.id, steer.key, filmWorkflowId(ref));
+    else await putToPerson(tx, ref, steer, await heldShots(tx, film.id));
     return `Holding the ${count(held, 'shot')} not yet started, until the change is applied or turned down.`;
   });
 }
 
-/** Acts on the answer to a steer, if it has one, and lets the held shots go on. */
-export function settleSteer(db: Db, ref: FilmRef): Promise<void> {
+/** Has the director rewrite the held shots, a reel at a time. Each is stored, so a retry or a reset finds the same words. */
+export async function rewriteHeldShots({ db, env }: Services, ref: FilmRef): Promise<void> {
+  const model = languageModel(env);
+  for (;;) {
+    const [{ steer, head }, held] = [await getFilm(db, ref.film), await heldShots(db, ref.film)];
+    if (!steer?.rewritten || !isBeingWritten(steer, held)) return;
+    const done = steer.rewritten;
+    const shots = held.slice(done.length, done.length + REEL_SHOTS).map(({ shot }) => shot);
+    const reply =
+      model &&
+      (await redirectOnModel(model, { ...head, shots }, steer.direction, Context.current().cancellationSignal));
+    await db.transaction(async (tx) => {
+      if (reply) await record(tx, ref.run, 'model_called', { step: ref.step, role: 'director', ...reply.usage });
+      const { steer: now } = await lockFilm(tx, ref.film);
+      if (now?.key !== steer.key || now.rewritten?.length !== done.length) return;
+      const rewritten = reply?.value && [...done, ...reply.value.shots];
+      await saveSteer(tx, ref.film, { ...steer, rewritten, remark: reply?.failure?.reason });
+    });
+  }
+}
+
+/** Asks about a steer once its words are ready. When it has an answer, acts on it and lets the held shots go on. */
+export function settleSteer(db: Db, ref: FilmRef): Promise<'unwritten' | 'asked' | 'settled'> {
   return db.transaction(async (tx) => {
     const film = await lockFilm(tx, ref.film);
     const { steer } = film;
-    if (!steer) return;
-    const { held, answer } = await putToPerson(tx, ref, steer);
-    if (!answer) return;
+    if (!steer) return 'settled';
+    const held = await heldShots(tx, film.id);
+    if (isBeingWritten(steer, held)) return 'unwritten';
+    const { answer } = await putToPerson(tx, ref, steer, held);
+    if (!answer) return 'asked';
     await releaseShots(tx, film.id);
-    if (answer.value !== 'apply') return;
-    for (const row of held) {
-      const shot = steered(row.shot, steer);
-      await rewriteShot(tx, film.id, row.number, shot);
-      for (const need of needsOfShot(film, shot, row.number).filter(isPicture)) await reorder(tx, film.id, need);
+    if (answer.value !== 'apply') return 'settled';
+    for (const { number, shot } of steered(held, steer)) {
+      await rewriteShot(tx, film.id, number, shot);
+      for (const need of needsOfShot(film, shot, number).filter(isPicture)) await reorder(tx, film.id, need);
     }
     const shots = held.map(({ number }) => number);
-    await record(tx, ref.run, 'film_steered', { step: ref.step, direction: steer.direction, by: steer.by, shots });
+    const { direction, by, rewritten } = steer;
+    await record(tx, ref.run, 'film_steered', { step: ref.step, direction, by, shots, rewritten });
+    return 'settled';
   });
 }

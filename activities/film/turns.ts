@@ -30,9 +30,9 @@ const MOST_QUESTIONS = 10;
 export async function shotsToMake({ db }: Services, input: FilmRef & { busy: number[]; room: number }) {
   const look = () => workableShots(db, input.film, input.busy, input.room);
   const first = await look();
-  if (first.steered) await settleSteer(db, input);
+  const toRewrite = first.steered && (await settleSteer(db, input)) === 'unwritten';
   const { ready, asking, finished } = first.steered ? await look() : first;
-  return { ready: asking >= MOST_QUESTIONS ? [] : ready, finished };
+  return { ready: asking >= MOST_QUESTIONS ? [] : ready, finished, toRewrite };
 }
 
 const isSettled = ({ state }: Take) => state === 'kept' || state === 'forgone';

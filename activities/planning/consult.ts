@@ -59,6 +59,7 @@ export async function consultModel(services: Services, input: { run: string }): 
       }
     }
 
+    const signal = Context.current().cancellationSignal;
     const { proposal, usage } = await proposeWithModel(model, {
       context: { ...world, request },
       brief: brief && run.request,
@@ -67,9 +68,9 @@ export async function consultModel(services: Services, input: { run: string }): 
         run.workspace,
         [request, ...run.remarks.map(({ text }) => text)].join('\n'),
       ),
-      memory: await memoryFor(db, run),
+      memory: await memoryFor(db, run, model, signal),
       problemsIn,
-      signal: Context.current().cancellationSignal,
+      signal,
     });
     await record(db, run.id, 'model_called', { role: 'planner', ...usage, used: proposal.planner === 'model' });
     return proposal;

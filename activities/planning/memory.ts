@@ -1,22 +1,61 @@
 import { followUp, mayFollowUp } from '../../domain/conversation/follow-up.ts';
-import { contextOf } from '../../domain/conversation/memory.ts';
+import { contextOf, toSummarise } from '../../domain/conversation/memory.ts';
 import { proposeOffline } from '../../domain/offline/planner.ts';
 import type { PlanningContext, Proposal } from '../../domain/plan/plan.ts';
 import { shown } from '../../domain/safety/hidden-instructions.ts';
-import { getConversation, recentCharacters, searchTurns, turnOf, turnsOf } from '../../store/conversations.ts';
+import {
+  getConversation,
+  recentCharacters,
+  saveSummary,
+  searchTurns,
+  summaryOf,
+  turnOf,
+  turnsOf,
+} from '../../store/conversations.ts';
 import type { Db } from '../../store/db.ts';
 import { feedbackIn } from '../../store/feedback.ts';
+import { record } from '../../store/record.ts';
 import type { Run } from '../../store/runs.ts';
+import type { LanguageModel } from '../model/ask.ts';
+import { summariseOnModel } from '../model/summary.ts';
 
 const MOST_RELATED = 6;
 const MOST_FEEDBACK = 20;
 
+/** The conversation before a turn. Compacted turns are summarised first; if that fails, their decisions alone are told. */
+async function conversationBefore(
+  db: Db,
+  run: Run,
+  turn: { conversation: string; number: number },
+  model: LanguageModel,
+  signal: AbortSignal,
+) {
+  const { conversation, number } = turn;
+  const earlier = await turnsOf(db, conversation, number);
+  const past = {
+    ...(await getConversation(db, run.workspace, conversation)),
+    summary: await summaryOf(db, conversation, number),
+  };
+  const turns = toSummarise(earlier, past);
+  const through = turns.at(-1)?.turn;
+  if (!through) return contextOf(earlier, past);
+
+  const { value, usage, failure } = await summariseOnModel(
+    model,
+    { earlierSummary: past.summary?.text, turns },
+    signal,
+  );
+  await db.transaction(async (tx) => {
+    await record(tx, run.id, 'model_called', { role: 'summariser', ...usage, used: !failure });
+    if (value) await saveSummary(tx, conversation, { through, text: value.summary });
+  });
+  return contextOf(earlier, { ...past, summary: await summaryOf(db, conversation, number) });
+}
+
 /** What a model is told of the past: this conversation, turns elsewhere that sound related, and feedback. */
-export async function memoryFor(db: Db, run: Run) {
+export async function memoryFor(db: Db, run: Run, model: LanguageModel, signal: AbortSignal) {
   const turn = await turnOf(db, run.id);
-  const conversation = turn && (await getConversation(db, run.workspace, turn.conversation));
-  const earlier = turn ? await turnsOf(db, turn.conversation, turn.number) : [];
-  const { told } = contextOf(earlier, conversation?.compactedThrough ?? 0, conversation?.handoff ?? null);
+  const { told } = turn ? await conversationBefore(db, run, turn, model, signal) : contextOf([]);
 
   const [found, characters, feedback] = await Promise.all([
     searchTurns(db, run.workspace, run.request, MOST_RELATED + told.recentTurns.length + 1),

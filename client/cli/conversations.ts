@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { FEEDBACK_ASPECTS } from '../../domain/conversation/feedback.ts';
-import { quoted } from '../../domain/words.ts';
+import { count, quoted } from '../../domain/words.ts';
 import type { Greenlight } from '../sdk.ts';
 import { bold, dim, table, when } from './output.ts';
 import { collect, number, report, withGreenlight } from './session.ts';
@@ -8,12 +8,12 @@ import { collect, number, report, withGreenlight } from './session.ts';
 export type ConversationView = Awaited<ReturnType<Greenlight['getConversation']>>;
 
 export function gaugeLine({ id, project, context: { tokens, limit, compactedTurns } }: ConversationView): string {
-  const compacted = compactedTurns ? `, ${compactedTurns} turns compacted` : '';
+  const compacted = compactedTurns ? `, ${count(compactedTurns, 'turn')} compacted` : '';
   return `${bold(id)} ${dim(`on project ${quoted(project)}, context ${Math.round((100 * tokens) / limit)}% full${compacted}`)}`;
 }
 
 export function conversationLines(conversation: ConversationView): string[] {
-  const { handoff, turns } = conversation;
+  const { handoff, summary, turns } = conversation;
   const rows = turns.map((turn) => [
     turn.number,
     turn.run,
@@ -31,6 +31,7 @@ export function conversationLines(conversation: ConversationView): string[] {
   return [
     gaugeLine(conversation),
     ...note,
+    ...(summary ? [`Summary: ${summary}`] : []),
     ...table(['TURN', 'RUN', 'STATUS', 'SPENT', 'REQUEST'], rows, 'No turns yet.'),
   ];
 }
@@ -98,7 +99,7 @@ export function addConversationCommands(program: Command): void {
   shows('show', 'its turns, and how full its context is', (greenlight, conversation) =>
     greenlight.getConversation({ conversation }),
   );
-  shows('compact', 'keep only the decisions of its turns in view', (greenlight, conversation) =>
+  shows('compact', 'keep only a summary and the decisions of its turns in view', (greenlight, conversation) =>
     greenlight.compactConversation({ conversation }),
   );
   shows('fork', 'go another way, on a copy of the project', (greenlight, conversation, options: { turn?: number }) =>

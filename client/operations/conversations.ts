@@ -30,6 +30,8 @@ const conversationHead = z.object({
 });
 const conversationView = conversationHead.extend({
   handoff: handoff.nullable(),
+  /** What a model wrote of the compacted turns. */
+  summary: z.string().nullable(),
   turns: z.array(
     z.object({
       number: z.int(),
@@ -57,8 +59,11 @@ const memory = () => import('../../domain/conversation/memory.ts');
 
 async function view(caller: Caller, id: string): Promise<z.output<typeof conversationView>> {
   const [conversation, turns] = [await own(caller, id), await store.turnsOf(caller.db, id)];
+  const written = await store.summaryOf(caller.db, id);
   return {
-    ...{ ...headOf(conversation), handoff: conversation.handoff },
+    ...headOf(conversation),
+    handoff: conversation.handoff,
+    summary: written?.text ?? null,
     turns: turns.map(({ number, run, request, status, summary, spent, setAside }) => ({
       number,
       run,
@@ -68,7 +73,7 @@ async function view(caller: Caller, id: string): Promise<z.output<typeof convers
       spent,
       setAside,
     })),
-    context: (await memory()).contextOf(turns, conversation.compactedThrough, conversation.handoff).gauge,
+    context: (await memory()).contextOf(turns, { ...conversation, summary: written }).gauge,
   };
 }
 
@@ -216,7 +221,7 @@ export const handOffConversation = defineOperation({
 
 export const compactConversation = defineOperation({
   summary:
-    'From now on, tell the planner only the decisions of the turns so far. It happens by itself when the context fills.',
+    'Replace the turns so far with their decisions, and a summary that the next turn’s model writes. A full context does this by itself.',
   role: 'editor',
   input: aboutConversation,
   output: conversationView,

@@ -6,6 +6,9 @@ import { tokensIn } from '../words.ts';
 /** What one conversation may take of a model's context, and how much of that is kept for compacted turns. */
 export const CONTEXT_TOKENS = 8000;
 const DECISION_TOKENS = 3000;
+export const SUMMARY_TOKENS = 1000;
+/** The most that is read to write one summary. */
+const READING_TOKENS = 24_000;
 
 export interface Turn {
   number: number;
@@ -25,6 +28,12 @@ export interface Handoff {
   goal: string;
   decisions: string[];
   left: string[];
+}
+
+/** A model's account of the turns from the first to `through`. */
+export interface Summary {
+  through: number;
+  text: string;
 }
 
 /** A request that lays down a rule, and so outlives its turn. */
@@ -64,16 +73,39 @@ function fitting<T>(items: T[], tokens: number): T[] {
   return over < 0 ? items : items.slice(0, over);
 }
 
-/**
- * A conversation as a planner is told it: the latest turns in full, and of the rest only what was decided. It fits
- * its budget however long it grows. If even the decisions overflow, rules are kept first and then the newest.
- */
-export function contextOf(turns: Turn[], compactedThrough: number, handoff: Handoff | null) {
-  const live = turns.filter(({ setAside }) => !setAside).toReversed();
-  const uncompacted = live.filter(({ number }) => number > compactedThrough);
-  const recent = fitting(uncompacted.slice(0, 200).map(retell), CONTEXT_TOKENS - DECISION_TOKENS - tokensIn(handoff));
-  const older = live.slice(recent.length);
+/** What a conversation has besides its turns. */
+export interface Past {
+  compactedThrough?: number;
+  handoff?: Handoff | null;
+  summary?: Summary;
+}
 
+/** Both newest first. */
+function split(turns: Turn[], { compactedThrough = 0, handoff = null, summary }: Past) {
+  const live = turns.filter(({ setAside }) => !setAside).toReversed();
+  const uncompacted = live.filter(({ number }) => number > Math.max(compactedThrough, summary?.through ?? 0));
+  const room = CONTEXT_TOKENS - DECISION_TOKENS - tokensIn([handoff, summary?.text]);
+  const recent = fitting(uncompacted.slice(0, 200).map(retell), room);
+  return { recent, older: live.slice(recent.length), overflows: recent.length < uncompacted.length };
+}
+
+/**
+ * The compacted turns that no summary tells of yet, oldest first. A full context gives up half of its turns too, so
+ * that the next summary is many turns away.
+ */
+export function toSummarise(turns: Turn[], past: Past) {
+  const { recent, older, overflows } = split(turns, past);
+  const givenUp = overflows ? recent.slice(Math.ceil(recent.length / 2)) : [];
+  const untold = older.filter(({ number }) => number > (past.summary?.through ?? 0)).map(retell);
+  return fitting([...givenUp, ...untold], READING_TOKENS).toReversed();
+}
+
+/**
+ * A conversation as a planner is told it: the latest turns in full, and of the rest what was decided and any summary.
+ * It fits its budget however long it grows. If even the decisions overflow, rules are kept first and then the newest.
+ */
+export function contextOf(turns: Turn[], past: Past = {}) {
+  const { recent, older } = split(turns, past);
   const ranked = older.flatMap(decisionsIn).toSorted((a, b) => Number(LASTING.test(b)) - Number(LASTING.test(a)));
   const said = new Set<string>();
   const kept = new Set(
@@ -87,6 +119,11 @@ export function contextOf(turns: Turn[], compactedThrough: number, handoff: Hand
     .flatMap(decisionsIn)
     .filter((line) => kept.has(line));
 
-  const told = { handoff: handoff ?? undefined, earlierDecisions: decisions, recentTurns: recent.toReversed() };
+  const told = {
+    handoff: past.handoff ?? undefined,
+    summary: past.summary?.text,
+    earlierDecisions: decisions,
+    recentTurns: recent.toReversed(),
+  };
   return { told, gauge: { tokens: tokensIn(told), limit: CONTEXT_TOKENS, compactedTurns: older.length } };
 }

@@ -16,6 +16,7 @@ const prose = z.string().trim().max(1000);
 export const shot = z.object({
   scene: name.default('').describe('The name of its scene, or empty'),
   prompt: prose.min(1).describe('What the picture shows, in one or two sentences. Never ask for text or logos in it'),
+  style: prose.optional().describe("Only if it departs from the film's: its own medium, light and colour"),
   seconds: z.number().min(0.5).max(150),
   camera: z.enum(['push', 'pull', 'left', 'right', 'hold']).default('push'),
   transition: z.enum(['cut', 'dissolve']).default('cut').describe('How it follows the shot before'),

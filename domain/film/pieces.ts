@@ -58,11 +58,18 @@ export const isOwnClip = ({ own }: Brief, { asset }: Shot): boolean =>
   own.some(({ id, kind }) => id === asset && kind === 'video');
 
 /** A paid picture. It draws on as many of the photos and reference stills as its model takes. */
-function picture({ brief, head }: Production, piece: Piece, name: string, text: string, from: (string | Piece)[]) {
+function picture(
+  { brief, head }: Production,
+  piece: Piece,
+  name: string,
+  text: string,
+  from: (string | Piece)[],
+  ownStyle?: string,
+) {
   const { image, edit } = brief.models;
   const given = from.slice(0, edit.more ?? edit.takes.length);
-  const match = given.length > 0 && 'Keep the subjects and the look of the reference pictures';
-  const prompt = sentences(text, head.style, match, 'No text, captions or logos');
+  const match = given.length > 0 && `Keep the subjects${ownStyle ? '' : ' and the look'} of the reference pictures`;
+  const prompt = sentences(text, ownStyle || head.style, match, 'No text, captions or logos');
   const files = given.filter((each) => typeof each === 'string');
   const uses = given.filter((each) => typeof each !== 'string');
   return need(piece, given.length ? edit : image, { prompt, name, files, ...keyframeSize(brief) }, uses);
@@ -89,7 +96,14 @@ function still(film: Production, shot: Shot, number: number): Need {
   const setting = head.scenes.find((each) => each.name === shot.scene)?.setting;
   const text = sentences(shot.prompt, setting, ...cast.map((each) => `${each.name}: ${each.look}`));
   const photos = head.characters.some((each) => each.photo) ? [] : ownPhotos(brief).slice(0, 3);
-  return picture(film, piece, name, text, [...cast.map(({ from }) => from), { shot: 0, part: 'style' }, ...photos]);
+  return picture(
+    film,
+    piece,
+    name,
+    text,
+    [...cast.map(({ from }) => from), { shot: 0, part: 'style' }, ...photos],
+    shot.style,
+  );
 }
 
 /** Whether the film's voice can say a line. One that it cannot is captioned instead. */
@@ -103,7 +117,7 @@ export function needsOfShot(film: Production, shot: Shot, number: number): Need[
   const needs = shot.asset ? [] : [still(film, shot, number)];
   if (video && !isOwnClip(brief, shot)) {
     const order = {
-      prompt: sentences(shot.prompt, `Camera: ${CAMERA[shot.camera]}`, head.style),
+      prompt: sentences(shot.prompt, `Camera: ${CAMERA[shot.camera]}`, shot.style || head.style),
       name: `Shot ${number}`,
       seconds: lengthFrom(video, shot.seconds),
       files: [],

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { followUp } from '../../domain/conversation/follow-up.ts';
-import { CONTEXT_TOKENS, contextOf } from '../../domain/conversation/memory.ts';
+import { CONTEXT_TOKENS, contextOf, toSummarise } from '../../domain/conversation/memory.ts';
 import { EMPTY_TIMELINE } from '../../domain/timeline/timeline.ts';
 import { contextOf as planningContext } from '../support/scene.ts';
 
@@ -18,7 +18,7 @@ test('a 500-turn conversation stays within its budget, and keeps its decisions',
   turns[99] = turn(100, 'add dramatic music', { status: 'denied' });
   turns[150] = turn(151, 'always use red', { setAside: true });
 
-  const { told, gauge } = contextOf(turns, 0, null);
+  const { told, gauge } = contextOf(turns);
   expect(gauge.tokens).toBeLessThanOrEqual(CONTEXT_TOKENS);
   expect(told.recentTurns.at(-1).turn).toBe(500);
   expect(told.earlierDecisions).toEqual([
@@ -31,11 +31,10 @@ test('a 500-turn conversation stays within its budget, and keeps its decisions',
 test('when even the decisions overflow, a rule outlasts newer remarks', () => {
   const noted = (number) =>
     turn(number, 'trim it', { remarks: [{ kind: 'notes', text: `make it ${number} frames shorter than that` }] });
-  const { told, gauge } = contextOf(
-    [turn(1, 'never use the red logo'), ...Array.from({ length: 1999 }, (_, index) => noted(index + 2))],
-    0,
-    null,
-  );
+  const { told, gauge } = contextOf([
+    turn(1, 'never use the red logo'),
+    ...Array.from({ length: 1999 }, (_, index) => noted(index + 2)),
+  ]);
   expect(gauge.tokens).toBeLessThanOrEqual(CONTEXT_TOKENS);
   expect(told.earlierDecisions[0]).toContain('never use the red logo');
 });
@@ -52,4 +51,22 @@ test.each([
   const { options } = followUp(planningContext(request, { timeline: EMPTY_TIMELINE }), [film]);
   expect(options[0].steps).toMatchObject([{ tool: 'film.produce', input: { about: 'tea', ...expected } }]);
   expect(followUp(planningContext(request), [film])).toBeUndefined();
+});
+
+test('over 500 turns, each is summarised once, summaries are rare, and the longest still fits the budget', () => {
+  const [turns, read] = [[], []];
+  let summary;
+  for (let number = 1; number <= 500; number++) {
+    turns.push(turn(number, number === 3 ? 'never use red' : `add a title that says "Chapter ${number}"`));
+    const due = toSummarise(turns, { summary }).map((each) => each.turn);
+    if (due.length) {
+      read.push(due);
+      summary = { through: due.at(-1), text: 'word '.repeat(599) };
+    }
+    expect(contextOf(turns, { summary }).gauge.tokens).toBeLessThanOrEqual(CONTEXT_TOKENS);
+  }
+  const { told } = contextOf(turns, { summary });
+  expect([...read.flat(), ...told.recentTurns.map((each) => each.turn)]).toEqual(turns.map(({ number }) => number));
+  expect(read.length).toBeLessThan(20);
+  expect(told.earlierDecisions).toEqual(['Turn 3, said: never use red']);
 });

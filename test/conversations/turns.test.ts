@@ -164,6 +164,27 @@ test('a follow-up reaches the model with the earlier turns, its own model and th
   expect(openai.requests.at(-1).reasoning_effort).toBeUndefined();
 });
 
+test('a model summarises compacted turns once, on the record; code keeps the decisions, and a reset drops the summary', async () => {
+  const user = await withReel();
+  const { conversation } = user;
+  await user.ask('from now on never use red');
+  await user.compactConversation({ conversation });
+  const summary = 'A three-clip reel, with its first clip muted.';
+  openai.queue.push({ json: { summary: 'It made asset_0123456789abcdef0123.' } }, { json: { summary } });
+
+  const decisions = ['Turn 2, said: from now on never use red'];
+  expect((await user.told('shorter')).conversation).toEqual({ summary, earlierDecisions: decisions, recentTurns: [] });
+  expect(JSON.stringify(openai.requests.at(-2).messages)).toMatch(/mute the first clip.*No turn names asset_0123/);
+  expect((await user.told('longer')).conversation).toMatchObject({ summary, recentTurns: [{ request: 'shorter' }] });
+  const { tokens } = await user.getReport();
+  expect(tokens.find(({ role }) => role === 'summariser')).toMatchObject({ calls: 2, outputTokens: 28 });
+  expect((await user.getConversation({ conversation })).summary).toBe(summary);
+
+  await user.resetConversation({ conversation, turn: 1 });
+  openai.queue.push({ refusal: 'No.' });
+  expect((await user.told('again')).conversation).toEqual({ earlierDecisions: [], recentTurns: [] });
+});
+
 test('"the character from the other conversation" reaches the model with its look, and no other workspace\'s', async () => {
   const [user, stranger] = [await withReel(), await withReel()];
   const { id: run, project } = await user.ask('make an image of Pip the fox character');

@@ -31,7 +31,7 @@ let model;
 let studio;
 beforeAll(async () => {
   [fal, model] = [await startFalDouble(inject('settings').programs), await startOpenAiDouble(critique)];
-  studio = await openStudio({ ...fal.env, ...model.env });
+  studio = await openStudio({ ...fal.env, ...model.env, GREENLIGHT_PROVIDER_LIMIT: '3' });
 });
 afterAll(async () => {
   await studio.close();
@@ -81,4 +81,66 @@ test('a board too long for one reply is written in parts that keep one cast and 
   model.queue.push(part(40, 'Early Rise'), part(5, 'Another title'));
   const { board } = await directOnModel(languageModel(model.env), effect.brief, []);
   expect([board.title, board.shots.length, lengthOf(board.shots)]).toEqual(['Early Rise', 45, 90]);
+});
+
+/** A sunny six-shot film, steered while only its last shot is not yet started. */
+async function steeredAtLastShot(greenlight, ...replies) {
+  const places = ['lane', 'gate', 'barn', 'well', 'pond', 'hill'];
+  const shots = places.map((place) => shot(`A ${place} on a sunny morning`, { characters: [], scene: 'Farm' }));
+  const scenes = [{ name: 'Farm', setting: 'A sunny farm' }];
+  model.queue.push({ json: { title: 'Farm', style: 'Sunny film stock', scenes, shots } });
+  fal.behaviour.jobMs = 600_000;
+  const card = await greenlight.plan(tinyFilm({ tier: 'stills', seconds: 6, shots: 6 }));
+  const sent = fal.jobs().length;
+  await greenlight.approve(card);
+  await expect.poll(() => fal.jobs().length).toBe(sent + 1);
+  fal.finishJobs();
+  await expect.poll(() => fal.jobs().length).toBe(sent + 4);
+  model.queue.push(...replies);
+  await greenlight.steerRun({ run: card.id, text: 'make the rest night-time' });
+  await expect.poll(async () => (await greenlight.getRun({ run: card.id })).question).toBeTruthy();
+  return {
+    asking: await greenlight.getRun({ run: card.id }),
+    ordered: () =>
+      fal
+        .jobs()
+        .slice(sent + 1)
+        .map(({ input }) => input.prompt),
+  };
+}
+
+function letJobsFinish() {
+  fal.behaviour.jobMs = 0;
+  fal.finishJobs();
+}
+
+test('steering has the director rewrite the unstarted shots, once, and nothing sunny is left in what is ordered', async () => {
+  const greenlight = await studio.workspace();
+  const night = { prompt: 'A hill on a farm under the moon', style: 'Dark film stock' };
+  const { asking, ordered } = await steeredAtLastShot(
+    greenlight,
+    { json: { shots: [night, night] } },
+    { json: { shots: [night] } },
+  );
+  expect(asking.question.text).toContain('6. "A hill on a farm under the moon / Dark film stock"');
+  await studio.stopWorker();
+  await studio.startWorker();
+  letJobsFinish();
+
+  await answer(greenlight, asking, { option: 1 });
+  expect(await greenlight.ended(asking)).toMatchObject({ status: 'completed', spent: 28 });
+  expect(ordered().filter((prompt) => !/sunny/i.test(prompt))).toEqual([
+    'A hill on a farm under the moon. Dark film stock. Keep the subjects of the reference pictures. No text, captions or logos.',
+  ]);
+  const { tokens } = await greenlight.getReport();
+  expect(tokens.find(({ role }) => role === 'director').calls).toBe(3);
+});
+
+test('if the director cannot rewrite them, the words are offered as an addition, with the reason', async () => {
+  const greenlight = await studio.workspace();
+  const { asking } = await steeredAtLastShot(greenlight, { refusal: 'No.' });
+  expect(asking.question.text).toMatch(/^The model declined.* Add "night-time".*sunny morning, night-time/s);
+  await greenlight.cancelRun({ run: asking.id });
+  await greenlight.ended(asking);
+  letJobsFinish();
 });
