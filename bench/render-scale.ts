@@ -1,68 +1,102 @@
-import { rm } from 'node:fs/promises';
 import { parseArgs } from 'node:util';
+import { sum } from 'd3-array';
 import { execa } from 'execa';
-import { renderTimeline } from '../activities/media/render.ts';
-import { runFfmpeg } from '../store/media/ffmpeg.ts';
 import { openMediaKit } from '../test/support/media.ts';
-import { seeded } from '../test/support/seeded.ts';
-import { clip, timelineOf } from '../test/support/timelines.ts';
+import { openHome } from '../test/support/stack.ts';
 import { findPrograms } from '../worker/stack/index.ts';
 import { timed } from './support/pieces.ts';
 
-// Time and memory as a timeline grows. Each case is MINUTES:ITEMS cut in order from a one-hour source; add :shuffled.
+// Time and memory as a timeline grows, through the CLI and a real worker. A case is ITEMS:EDIT, and an item lasts
+// about 1.8 s, so 2,000 of them make an hour.
 const MOST_MEGABYTES = 2000;
 const { values } = parseArgs({
   options: {
     size: { type: 'string', default: '320x180' },
-    cases: { type: 'string', default: '6:1,60:1,5:200,50:2000,5:200:shuffled,50:2000:shuffled' },
+    cases: { type: 'string', default: '200:pauses,2000:pauses,200:reversed,2000:reversed' },
   },
 });
-const [width, height] = values.size.split('x').map(Number);
-const programs = await findPrograms();
-const kit = openMediaKit(programs);
+const kit = openMediaKit(await findPrograms());
 
-const args = ['-preset', 'veryfast', '-g', '60', '-ac', '2', '-colorspace', 'bt709'];
+const everything = { by: 'all', kind: 'clip' };
+const split = (parts: number) => (parts > 1 ? [{ tool: 'timeline.split', input: { target: everything, parts } }] : []);
+const REVERSE = { tool: 'timeline.move', input: { target: everything, to: 'reverse' } };
+/** The seconds of source that make one item, and the command that makes the items. */
+const EDITS = {
+  pauses: { seconds: 2.4, args: () => ['run', 'cut the silences', '--project', 'long', '--yes', '--confirm'] },
+  // Every item needs a seek and a decoder of its own.
+  reversed: {
+    seconds: 1.8,
+    args(items: number) {
+      const calls = [...split(Math.ceil(items / 100)), ...split(Math.min(items, 100)), REVERSE];
+      return ['project', 'edit', 'long', JSON.stringify(calls)];
+    },
+  },
+};
+
 const sample = await kit.video('sample.mp4', {
-  seconds: 4,
+  seconds: 4.8,
   size: values.size,
   filter: 'setparams=colorspace=bt709',
-  args,
+  sound: "aevalsrc='0.25*sin(2*PI*440*t)*lt(mod(t,2.4),1.5)+0.002*(random(0)-0.5)':s=48000",
+  args: ['-preset', 'veryfast', '-g', '60', '-ac', '2', '-colorspace', 'bt709'],
 });
-await runFfmpeg(programs, ['-stream_loop', '-1', '-i', sample, '-t', '3601', '-c', 'copy', kit.pathOf('hour.mp4')]);
-const source = await kit.asset(kit.pathOf('hour.mp4'));
 
-/** The resident memory of this process and its children. */
-async function megabytesInUse(): Promise<number> {
+/** The resident memory of a process and its children. */
+async function megabytesOf(root?: number): Promise<number> {
   const { stdout } = await execa('ps', ['-A', '-o', 'pid=,ppid=,rss=']);
   const rows = stdout.split('\n').map((line) => line.trim().split(/\s+/).map(Number));
-  return rows.reduce((sum, [pid, parent, rss = 0]) => sum + ([pid, parent].includes(process.pid) ? rss / 1000 : 0), 0);
+  return sum(rows, ([pid, parent, kibibytes]) => ([pid, parent].includes(root) ? (kibibytes * 1024) / 1e6 : 0));
 }
 
-for (const [minutes, items, order] of values.cases.split(',').map((each) => each.split(':'))) {
-  const seconds = (Number(minutes) * 60) / Number(items);
-  const random = seeded(1);
-  const cuts = Array.from({ length: Number(items) }, (_, index) => {
-    const from = order ? Math.floor(random() * (3600 - seconds)) : index * (seconds + 0.3);
-    return clip(source, index * seconds, seconds, { from });
-  });
-  const job = { timeline: timelineOf([cuts], { width, height }), assets: new Map([[source.id, source]]) };
-  await rm(kit.services.storage.cacheFolder, { recursive: true, force: true });
-
+async function measure(items: number, edit: keyof typeof EDITS) {
+  const { seconds, args } = EDITS[edit];
+  const source = await kit.make('source.mp4', [
+    '-stream_loop',
+    '-1',
+    '-i',
+    sample,
+    '-t',
+    `${items * seconds}`,
+    '-c',
+    'copy',
+  ]);
+  const home = await openHome();
+  async function command(...args: string[]) {
+    const { failed, stderr } = await home.cli(args);
+    if (failed) throw new Error(stderr);
+  }
   let peak = 0;
-  const watch = setInterval(() => megabytesInUse().then((now) => (peak = Math.max(peak, now))), 500);
-  const took = await timed(() =>
-    renderTimeline(kit.services, { ...job, format: 'mp4', output: kit.pathOf('out.mp4') }),
-  );
-  clearInterval(watch);
-  if (peak > MOST_MEGABYTES) process.exitCode = 1;
-  console.log({
-    minutes,
-    items: `${items} ${order ?? 'in order'}`,
-    seconds: took.seconds.toFixed(1),
-    'seconds a minute': (took.seconds / Number(minutes)).toFixed(2),
-    'CPU a minute': (took.cpu / Number(minutes)).toFixed(2),
-    [`peak MB, at most ${MOST_MEGABYTES}`]: Math.round(peak),
-  });
+  let watch: NodeJS.Timeout | undefined;
+  try {
+    await command('run', 'how long is the timeline?');
+    const worker = home.state().worker?.pid;
+    watch = setInterval(() => megabytesOf(worker).then((now) => (peak = Math.max(peak, now))), 250);
+    const editing = await timed(async () => {
+      await command('run', 'how long is the timeline?', '--media', source, '--project', 'long');
+      await command(...args(items));
+    });
+    const rendering = await timed(() => command('project', 'export', 'long', '--out', kit.pathOf('out.mp4')));
+    const project = await home.json(['project', 'show', 'long']);
+    if (peak > MOST_MEGABYTES) process.exitCode = 1;
+    return {
+      edit,
+      items: project.items.length,
+      minutes: +(project.seconds / 60).toFixed(1),
+      'import and edit, s': +editing.seconds.toFixed(1),
+      'render, s': +rendering.seconds.toFixed(1),
+      'render, s a minute': +((60 * rendering.seconds) / project.seconds).toFixed(2),
+      [`peak MB, at most ${MOST_MEGABYTES}`]: Math.round(peak),
+    };
+  } finally {
+    clearInterval(watch);
+    await home.close();
+  }
 }
 
-kit.close();
+try {
+  for (const [items, edit] of values.cases.split(',').map((each) => each.split(':'))) {
+    console.log(await measure(Number(items), edit as keyof typeof EDITS));
+  }
+} finally {
+  kit.close();
+}

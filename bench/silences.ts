@@ -4,7 +4,7 @@ import { delimiter, dirname } from 'node:path';
 import { parseArgs } from 'node:util';
 import { sum } from 'd3-array';
 import { execa } from 'execa';
-import { runFfmpeg } from '../store/media/ffmpeg.ts';
+import { capabilitiesOf, runFfmpeg } from '../store/media/ffmpeg.ts';
 import { openMediaKit } from '../test/support/media.ts';
 import { seeded } from '../test/support/seeded.ts';
 import { openHome } from '../test/support/stack.ts';
@@ -18,6 +18,9 @@ const { values: options } = parseArgs({
     size: { type: 'string', default: '1280x720' },
     rounds: { type: 'string', default: '3' },
     seed: { type: 'string', default: '1' },
+    // A video to loop as the picture, at its own size, in place of the generated one.
+    footage: { type: 'string' },
+    sides: { type: 'string', default: 'auto-editor,same-settings,defaults' },
     'auto-editor': { type: 'string', default: 'auto-editor' },
   },
 });
@@ -47,7 +50,10 @@ async function makeTalk(): Promise<string> {
     testsrc2=s=${width / 4}x${height / 2}:r=30[inset];[room][inset]overlay='W/2+W/8*sin(2*PI*t/5)':H/3,noise=alls=3:allf=t,
     setparams=range=tv:colorspace=bt709:color_primaries=bt709:color_trc=bt709`;
   const encode = ['-pix_fmt', 'yuv420p', '-c:v', 'libx264', '-preset', 'veryfast', '-crf', '20', '-g', '60'];
-  const loop = await kit.make('loop.mp4', ['-filter_complex', picture, '-t', '20', ...encode]);
+  const filmed = options.footage
+    ? ['-i', options.footage, '-an', '-vf', 'setpts=N/30/TB,scale=out_range=tv', '-r', '30']
+    : undefined;
+  const loop = await kit.make('loop.mp4', [...(filmed ?? ['-filter_complex', picture, '-t', '20']), ...encode]);
   return kit.make('talk.mp4', [
     ...['-stream_loop', '-1', '-i', loop, '-f', 'concat', '-i', kit.pathOf('speech.txt')],
     ...['-filter_complex', 'anoisesrc=c=pink:a=0.006:r=16000:seed=1[noise];[1][noise]amix=normalize=0[sound]'],
@@ -122,14 +128,14 @@ async function ssimOf(out: string, talk: string, kept: Kept): Promise<number> {
 
 const SIDES: Record<string, Side> = {
   'auto-editor': autoEditor,
-  "Greenlight, auto-editor's settings": greenlight({ GREENLIGHT_X264_PRESET: 'medium', GREENLIGHT_X264_CRF: '23' }),
-  'Greenlight, defaults': greenlight({}),
+  'same-settings': greenlight({ GREENLIGHT_X264_PRESET: 'medium', GREENLIGHT_X264_CRF: '23' }),
+  defaults: greenlight({}),
 };
 
 try {
   const talk = await makeTalk();
-  const results = Object.entries(SIDES).map(([name, cut], index) => {
-    return { name, cut, out: kit.pathOf(`cut-${index}.mp4`), rounds: [] as Awaited<ReturnType<Side>>[] };
+  const results = options.sides.split(',').map((name, index) => {
+    return { name, cut: SIDES[name], out: kit.pathOf(`cut-${index}.mp4`), rounds: [] as Awaited<ReturnType<Side>>[] };
   });
   for (let round = 1; round <= Number(options.rounds); round++) {
     for (const { name, cut, out, rounds } of results) {
@@ -152,7 +158,10 @@ try {
       MB: +((await stat(result.out)).size / 1e6).toFixed(1),
     };
   }
-  console.log(`Cutting the silences of a ${options.minutes}-minute talk at ${options.size}, import to file:`);
+  const [version] = (await capabilitiesOf(programs)).build.split(' Copyright');
+  console.log(
+    `Cutting the silences of a ${options.minutes}-minute talk (${options.footage ?? options.size}), import to file, with ${version}:`,
+  );
   console.table(table);
 } finally {
   kit.close();

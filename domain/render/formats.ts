@@ -36,6 +36,12 @@ export const CONTAINERS: Record<MediaFormat, Container> = {
 };
 
 const PRESETS = ['ultrafast', 'superfast', 'veryfast', 'faster', 'fast', 'medium', 'slow', 'slower', 'veryslow'];
+/**
+ * Changes to `veryfast` that match the SSIM of x264's own defaults (medium, CRF 23) in under half the time. The first
+ * drop searches that find little. The second move bits to still, smooth areas such as faces, where `veryfast` falls short.
+ */
+const QUICKER = 'me=dia:b-adapt=0:weightp=0:partitions=i8x8,i4x4';
+const BETTER = 'rc-lookahead=30:qcomp=0.5:trellis=1:chroma-qp-offset=-2:deblock=1,1';
 
 export function numberSetting(env: Settings['env'], name: string, low: number, high: number): number | undefined {
   if (!env[name]) return undefined;
@@ -53,8 +59,8 @@ export function encoderFor(codec: 'h264' | 'vp9', env: Settings['env']): string[
   if (!PRESETS.includes(preset)) {
     throw new Refusal('configuration', `GREENLIGHT_X264_PRESET must be one of ${PRESETS.join(', ')}.`);
   }
-  const crf = numberSetting(env, 'GREENLIGHT_X264_CRF', 1, 51) ?? 18.5;
-  // Together the defaults match the SSIM of x264's own (medium, 23) in half the time. A chosen preset is left as it is.
-  const params = env.GREENLIGHT_X264_PRESET ? 'stitchable=1' : 'stitchable=1:aq-mode=2:me=dia';
+  const crf = numberSetting(env, 'GREENLIGHT_X264_CRF', 1, 51) ?? 19.8;
+  // A chosen preset is left as it is.
+  const params = ['stitchable=1', ...(env.GREENLIGHT_X264_PRESET ? [] : [QUICKER, BETTER])].join(':');
   return ['-c:v', 'libx264', '-preset', preset, '-crf', String(crf), '-x264-params', params];
 }
