@@ -105,6 +105,8 @@ async function webConsole() {
 async function workflows() {
   const { code } = await bundleWorkflowCode({
     workflowsPath: resolve('workflows/index.ts'),
+    // Loaded once, and not again for each run. They keep no state outside their functions.
+    preloadModules: [resolve('workflows/index.ts')],
     payloadConverterPath: resolve('workflows/payload-converter.ts'),
     logger: new DefaultLogger('ERROR'),
   });

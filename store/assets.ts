@@ -36,17 +36,23 @@ export const forgetPlaybacks = (db: Db, project: string, kept: string): Promise<
   with gone as (delete from assets where unlisted = ${project} and id <> ${kept} returning id, file)
   select file from gone where not exists (select from assets where file = gone.file and id <> gone.id)`;
 
-/** Leaves out any id that is not in the workspace. */
-export async function findAssets(db: Db, workspace: string, ids: readonly string[]): Promise<Map<string, Asset>> {
-  if (ids.length === 0) return new Map();
-  const rows = await db.rows<AssetRow>`
-    select id, name, file, facts, origin from assets where workspace_id = ${workspace} and id = any(${ids})`;
-  return new Map(rows.map((row) => [row.id, toAsset(row)]));
+async function rowsAmong(db: Db, workspace: string, ids: readonly string[]): Promise<AssetRow[]> {
+  if (ids.length === 0) return [];
+  return (await db.one<{ rows: AssetRow[] }>`select assets_among(${workspace}, ${json([...new Set(ids)])}) as rows`).rows;
 }
 
+const byId = (rows: AssetRow[]) => new Map(rows.map((row) => [row.id, toAsset(row)]));
+
+/** Leaves out any id that is not in the workspace. */
+export const findAssets = async (db: Db, workspace: string, ids: readonly string[]): Promise<Map<string, Asset>> =>
+  byId(await rowsAmong(db, workspace, ids));
+
 /** In the order asked, for ids that the store itself gave out. */
-export async function getAssets(db: Db, workspace: string, ids: readonly string[]): Promise<Asset[]> {
-  const found = await findAssets(db, workspace, ids);
+export const getAssets = async (db: Db, workspace: string, ids: readonly string[]): Promise<Asset[]> =>
+  assetsFrom(await rowsAmong(db, workspace, ids), ids);
+
+export function assetsFrom(rows: AssetRow[], ids: readonly string[]): Asset[] {
+  const found = byId(rows);
   return ids.map((id) => {
     const asset = found.get(id);
     if (!asset) throw new Refusal('not_found', `The library has no asset ${id}.`);

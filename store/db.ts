@@ -10,7 +10,10 @@ export interface Db {
   one<Row>(text: TemplateStringsArray, ...values: Values): Promise<Row>;
   /** Resolves to the number of rows written. */
   run(text: TemplateStringsArray, ...values: Values): Promise<number>;
-  /** Commits if `work` resolves. Inside a transaction, it joins that one. */
+  /**
+   * Commits if `work` resolves. Inside a transaction, it joins that one. Statements that are started together share
+   * one round trip, and run in the order that they were started.
+   */
   transaction<T>(work: (tx: Db) => Promise<T>): Promise<T>;
 }
 
@@ -52,9 +55,20 @@ function statementFor(parts: TemplateStringsArray) {
   return statement;
 }
 
-function queriesOn(connection: pg.Pool | pg.PoolClient): Omit<Db, 'transaction'> {
-  const query = (parts: TemplateStringsArray, values: Values) =>
-    connection.query({ ...statementFor(parts), values }).catch(classify);
+type Send = (query: pg.QueryConfig) => Promise<pg.QueryResult>;
+
+/** Holds a connection's writes until the end of this tick, since each packet wakes the server once. */
+const inOnePacket =
+  (client: pg.PoolClient): Send =>
+  (query) => {
+    const { stream } = client.connection;
+    stream.cork();
+    process.nextTick(() => stream.uncork());
+    return client.query(query).catch(classify);
+  };
+
+function queriesOn(send: Send): Omit<Db, 'transaction'> {
+  const query = (parts: TemplateStringsArray, values: Values) => send({ ...statementFor(parts), values });
   return {
     rows: async (parts, ...values) => (await query(parts, values)).rows,
     first: async (parts, ...values) => (await query(parts, values)).rows[0],
@@ -75,6 +89,7 @@ export function openDatabase(url: string, connections = 10): Database {
     connectionString: url,
     max: connections,
     types,
+    pipeline: true,
     keepAlive: true,
     connectionTimeoutMillis: 30_000,
     // A frozen process must not keep a balance locked for everyone else.
@@ -84,20 +99,20 @@ export function openDatabase(url: string, connections = 10): Database {
   pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
 
   return {
-    ...queriesOn(pool),
+    ...queriesOn((query) => pool.query(query).catch(classify)),
     url,
     close: () => pool.end(),
     async transaction(work) {
       const client = await pool.connect().catch(classify);
-      const tx: Db = { ...queriesOn(client), transaction: (inner) => inner(tx) };
+      const send = inOnePacket(client);
+      const tx: Db = { ...queriesOn(send), transaction: (inner) => inner(tx) };
       let broken = false;
       try {
-        await client.query('begin').catch(classify);
-        const result = await work(tx);
-        await client.query('commit').catch(classify);
+        const [, result] = await Promise.all([send({ text: 'begin' }), (async () => work(tx))()]);
+        await send({ text: 'commit' });
         return result;
       } catch (error) {
-        await client.query('rollback').catch(() => {
+        await send({ text: 'rollback' }).catch(() => {
           broken = true;
         });
         throw error;

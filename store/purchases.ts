@@ -1,7 +1,10 @@
+import type { Pricing } from '../domain/generation/catalogue.ts';
+import { workspaceSettings } from '../domain/workspace.ts';
 import type { Model } from '../domain/generation/models.ts';
 import type { Order } from '../domain/generation/order.ts';
 import { hashOf } from '../domain/hash.ts';
 import type { Fault } from '../domain/run.ts';
+import type { AssetRow } from './assets.ts';
 import { type Db, json } from './db.ts';
 import { record } from './record.ts';
 
@@ -24,6 +27,8 @@ export interface Purchase {
   digest: string;
   take: number;
   order: Order;
+  /** The order's files, as far as the library still has them. */
+  files: AssetRow[];
   model: Model;
   credits: number;
   state: 'reserved' | 'submitting' | 'submitted' | 'settled' | 'released' | 'unknown';
@@ -47,12 +52,22 @@ export type PurchaseKey = Pick<Purchase, 'chain' | 'step' | 'path' | 'digest'>;
 export const getPurchase = (db: Db, id: string): Promise<Purchase> =>
   db.one`select * from purchase_states where id = ${id}`;
 
-export const latestTake = (
-  db: Db,
-  { chain, step, path, digest }: PurchaseKey,
-): Promise<Purchase | undefined> => db.first`
-  select * from purchase_states where (chain, step, path, digest) = (${chain}, ${step}, ${path}, ${digest})
-  order by take desc limit 1`;
+/** What a reservation rests on: the order's latest take, if it has had one, its files and the workspace's prices. */
+export interface Grounds extends Pricing {
+  last: Purchase | null;
+  files: AssetRow[];
+}
+
+export async function groundsFor(db: Db, workspace: string, key: PurchaseKey, { files }: Order): Promise<Grounds> {
+  const { chain, step, path, digest } = key;
+  const row = await db.one<Grounds>`
+    select settings, overpriced, assets_among(id, ${json(files)}) as files, (
+      select to_json(p) from purchase_states p where (chain, step, path, digest) = (${chain}, ${step}, ${path}, ${digest})
+      order by take desc limit 1
+    ) as last
+    from workspace_pricing where id = ${workspace}`;
+  return { ...row, settings: workspaceSettings.parse(row.settings) };
+}
 
 export const holdingPurchases = (db: Db, run: string): Promise<Purchase[]> =>
   db.rows`select * from purchase_states where run = ${run} and money = 'held'`;

@@ -105,8 +105,9 @@ export async function getRun(db: Db, id: string): Promise<Run> {
 
 /** Holds off every other change to the run, and to its money, until the transaction ends. */
 export async function lockRun(tx: Db, id: string): Promise<Run> {
-  await tx.run`select from runs where id = ${id} for no key update`;
-  return getRun(tx, id);
+  // A statement sees only what was committed before it began, so the read is one of its own.
+  const [, run] = await Promise.all([tx.run`select from runs where id = ${id} for no key update`, getRun(tx, id)]);
+  return run;
 }
 
 export const isActive = (run: Run): boolean => run.status === 'running' && !run.cancelledBy;

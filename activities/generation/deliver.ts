@@ -15,7 +15,7 @@ import { finishSteps } from '../../store/runs.ts';
 import { transcribeScript } from '../media/analyse.ts';
 import { checkMedia } from '../media/render/check-media.ts';
 import type { Services } from '../services.ts';
-import { listedMicros, providerOf } from './job.ts';
+import { listedMicros, type Next, providerOf } from './job.ts';
 import type { Delivery, Job, Progress } from './provider.ts';
 
 type Done = Progress & { state: 'done' };
@@ -30,34 +30,40 @@ export function deliver(
   job: Job,
   done: Done,
   signal: AbortSignal,
-): Promise<void> {
+): Promise<Next> {
   const { db, storage } = services;
   const { order, model, credits } = purchase;
   return storage.withScratch(async (folder) => {
     const delivery = await providerOf(services, purchase).fetch(job, done.result, folder, signal);
     const { path, extension, ...facts } = await examine(services, job, delivery, folder);
+    // A film's critic judges its own takes, and may still use a poor one.
+    const flaw = purchase.path ? undefined : await flawIn(services, job, path, facts, signal);
     const asset: Asset = {
       ...facts,
       id: derivedId('asset', purchase.id),
       name: order.name,
-      file: await storage.put(path, extension),
+      file: await storage.keep(path, extension),
       origin: { run: purchase.run, model: model.id, prompt: order.prompt, credits, draft: isDraft(model) },
     };
-    // A film's critic judges its own takes, and may still use a poor one.
-    const flaw = purchase.path ? undefined : await flawIn(services, job, path, facts, signal);
     const transcript =
       delivery.transcript ??
       (order.skill === 'voice' && !flaw ? await transcribeScript(services, asset, order.prompt, signal) : undefined);
+    const spokenIn = order.skill === 'transcript' ? (order.files[0] as string) : asset.id;
+    const fault = flaw ? unusable(flaw) : undefined;
+    const finishesStep = !(flaw || purchase.path || purchase.decision);
+    const outcome = { number: purchase.step, status: 'done' as const, result: { asset: asset.id } };
 
-    await db.transaction(async (tx) => {
-      await saveAsset(tx, purchase.workspace, asset);
-      if (!(await settle(tx, purchase, job, done, { asset: asset.id, fault: flaw ? unusable(flaw) : undefined })))
-        return;
-      const spokenIn = order.skill === 'transcript' ? (order.files[0] as string) : asset.id;
-      if (transcript) await saveAnalysis(tx, { asset: spokenIn, kind: 'transcript' }, transcript);
-      if (flaw || purchase.path || purchase.decision) return;
-      const outcome = { number: purchase.step, status: 'done' as const, result: { asset: asset.id } };
-      await finishSteps(tx, { id: purchase.run, chain: purchase.chain }, [outcome]);
+    return db.transaction(async (tx): Promise<Next> => {
+      const [, settled] = await Promise.all([
+        saveAsset(tx, purchase.workspace, asset),
+        settle(tx, purchase, job, done, { asset: asset.id, fault }),
+      ]);
+      if (!settled) return 0;
+      await Promise.all([
+        transcript && saveAnalysis(tx, { asset: spokenIn, kind: 'transcript' }, transcript),
+        finishesStep && finishSteps(tx, { id: purchase.run, chain: purchase.chain }, [outcome]),
+      ]);
+      return { ...purchase, state: 'settled', money: 'charged', asset: asset.id, fault: fault ?? null };
     });
   });
 }

@@ -5,7 +5,7 @@ import { record } from '../../store/record.ts';
 import { faultOf, isOutage } from '../guard.ts';
 import type { Services } from '../services.ts';
 import { deliver, settleUnusable } from './deliver.ts';
-import { chargeUnconfirmed, jobOf, providerOf, release } from './job.ts';
+import { chargeUnconfirmed, jobOf, type Next, providerOf, release } from './job.ts';
 import type { Job } from './provider.ts';
 import { termsOf } from './terms.ts';
 
@@ -15,17 +15,17 @@ const GRACE_MS = 3_600_000;
 const pollRestMs = ({ ageMs }: Purchase) => Math.min(10_000, Math.max(100, ageMs / 20));
 
 /** submitted -> settled or released. Whatever goes wrong here, the job is never bought again. */
-export async function follow(services: Services, purchase: Purchase, signal: AbortSignal): Promise<number> {
+export async function follow(services: Services, purchase: Purchase, signal: AbortSignal): Promise<Next> {
   const { jobMs } = termsOf(services);
   const job = await jobOf(services, purchase);
   try {
     const progress = await providerOf(services, purchase).poll(job, purchase.ticket as Ticket);
     if (progress.state === 'done') {
-      await deliver(services, purchase, job, progress, signal).catch((error) => {
+      return await deliver(services, purchase, job, progress, signal).catch(async (error) => {
         if (!(error instanceof Refusal) || isDraft(purchase.model)) throw error;
-        return settleUnusable(services, purchase, job, progress, faultOf(error));
+        await settleUnusable(services, purchase, job, progress, faultOf(error));
+        return 0;
       });
-      return 0;
     }
     if (progress.state === 'failed') {
       if (progress.billed === 'no') await release(services, purchase, progress.fault);

@@ -1,7 +1,7 @@
 import { Refusal } from '../../domain/errors.ts';
 import { isDraft, priceInMicros } from '../../domain/generation/models.ts';
 import type { Fault } from '../../domain/run.ts';
-import { getAssets } from '../../store/assets.ts';
+import { assetsFrom } from '../../store/assets.ts';
 import { conclude, type Purchase } from '../../store/purchases.ts';
 import type { Services } from '../services.ts';
 import type { Job, Provider } from './provider.ts';
@@ -12,8 +12,8 @@ export function providerOf({ providers }: Services, { model }: Purchase): Provid
   return provider;
 }
 
-export async function jobOf({ db, storage }: Services, { id, workspace, model, order }: Purchase): Promise<Job> {
-  const assets = await getAssets(db, workspace, order.files);
+export async function jobOf({ storage }: Services, { id, model, order, files: rows }: Purchase): Promise<Job> {
+  const assets = assetsFrom(rows, order.files);
   const files = await Promise.all(assets.map(async (asset) => ({ asset, path: await storage.pathOf(asset.file) })));
   return { purchaseId: id, model, order, files };
 }
@@ -44,3 +44,6 @@ export const chargeUnconfirmed = (
   state: Purchase['state'],
   fault?: Fault,
 ) => conclude(db, purchase, { state, money: 'charged', fault, providerMicros: listedMicros(job) });
+
+/** After a move: the purchase as the move left it, or else how long to rest before reading it again. */
+export type Next = Purchase | number;

@@ -1,3 +1,4 @@
+import type { Next } from './job.ts';
 import { setTimeout as rest } from 'node:timers/promises';
 import { Context } from '@temporalio/activity';
 import type { Standing } from '../../domain/run.ts';
@@ -9,10 +10,10 @@ import { standingOf } from './standing.ts';
 import { submit } from './submit.ts';
 
 /**
- * Moves a purchase on from the state it was read in, and resolves to how long to rest before reading it again.
+ * Moves a purchase on from the state it was read in.
  * Any number of workers may do this at once, and any of them may die at any point: the row decides.
  */
-export async function advance(services: Services, purchase: Purchase, signal: AbortSignal): Promise<number> {
+export async function advance(services: Services, purchase: Purchase, signal: AbortSignal): Promise<Next> {
   switch (purchase.state) {
     case 'reserved':
       return submit(services, purchase, signal);
@@ -27,13 +28,13 @@ export async function advance(services: Services, purchase: Purchase, signal: Ab
 }
 
 export async function pursue(services: Services, id: string, signal: AbortSignal): Promise<Standing> {
-  for (;;) {
-    const purchase = await getPurchase(services.db, id);
+  for (let next: Next = 0; ; ) {
+    if (typeof next === 'number' && next > 0) await rest(next, undefined, { signal });
+    const purchase: Purchase = typeof next === 'number' ? await getPurchase(services.db, id) : next;
     const standing = standingOf(purchase);
     if (standing.state !== 'open') return standing;
     signal.throwIfAborted();
-    const restMs = await advance(services, purchase, signal);
-    if (restMs) await rest(restMs, undefined, { signal });
+    next = await advance(services, purchase, signal);
   }
 }
 

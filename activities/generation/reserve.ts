@@ -8,13 +8,12 @@ import { derivedId, hashOf } from '../../domain/hash.ts';
 import { dependentsOf } from '../../domain/plan/stages.ts';
 import type { Standing } from '../../domain/run.ts';
 import { count, quoted } from '../../domain/words.ts';
-import { getAssets } from '../../store/assets.ts';
+import { assetsFrom } from '../../store/assets.ts';
 import { violates } from '../../store/db.ts';
-import { decide, latestTake, type Purchase, type PurchaseKey, reserve } from '../../store/purchases.ts';
+import { decide, type Grounds, groundsFor, type Purchase, type PurchaseKey, reserve } from '../../store/purchases.ts';
 import { ask } from '../../store/questions.ts';
 import { finishSteps, getRun, type Run, resultsOf } from '../../store/runs.ts';
 import { startWaiting } from '../../store/waits.ts';
-import { pricingOf } from '../../store/workspaces.ts';
 import { faultOf } from '../guard.ts';
 import type { Services } from '../services.ts';
 import { standingOf, topicOf } from './standing.ts';
@@ -35,38 +34,37 @@ export interface Wanted {
 export async function reserveOrder(services: Services, wanted: Wanted): Promise<Standing> {
   const { run, step, path, order } = wanted;
   const key = { chain: run.chain, step, path, digest: hashOf(order) };
-  const last = await latestTake(services.db, key);
-  if (!last) return hold(services, wanted, key, 1);
+  const grounds = await groundsFor(services.db, run.workspace, key, order);
+  const { last } = grounds;
+  const holdTake = (take: number) => hold(services, wanted, { ...key, take }, grounds);
+  if (!last) return holdTake(1);
 
   if (last.state === 'unknown' && !last.decision)
     return wanted.early ? { state: 'waiting' } : putToPerson(services, wanted, last);
   const standing = standingOf(last);
   if (standing.state === 'bought') return standing;
   if (last.decision)
-    return last.decision === 'skip' ? { state: 'skipped' } : hold(services, wanted, key, last.take + 1);
+    return last.decision === 'skip' ? { state: 'skipped' } : holdTake(last.take + 1);
 
   // A retry was approved with this price on its card, so what failed for an earlier run may be tried afresh.
   const triesAgain = standing.state === 'unsettled' || (standing.state === 'failed' && last.run !== run.id);
   if (!triesAgain) return standing;
-  return hold(services, wanted, key, last.state === 'released' ? last.take : last.take + 1);
+  return holdTake(last.state === 'released' ? last.take : last.take + 1);
 }
 
 async function hold(
   services: Services,
   wanted: Wanted,
-  key: PurchaseKey,
-  take: number,
+  { take, ...key }: PurchaseKey & { take: number },
+  grounds: Grounds,
   waiting = false,
 ): Promise<Standing> {
   const { db } = services;
   const { run, order } = wanted;
   const id = derivedId('purchase', key, take);
   try {
-    const [files, pricing] = await Promise.all([
-      getAssets(db, run.workspace, order.files),
-      pricingOf(db, run.workspace),
-    ]);
-    const model = chooseModel(catalogueOf(pricing, Object.keys(services.providers)), order.skill, files, order.model);
+    const files = assetsFrom(grounds.files, order.files);
+    const model = chooseModel(catalogueOf(grounds, Object.keys(services.providers)), order.skill, files, order.model);
     const credits = quote(model, order, files);
     if (credits > (wanted.mostCredits ?? Infinity)) {
       throw new Refusal(
@@ -100,7 +98,7 @@ async function hold(
     const reason = outcome === 'short' ? 'credits' : 'brake';
     await startWaiting(db, { run: run.id, key: id, workflow: currentWorkflow(), reason, credits });
     // A top-up that landed just before the wait was written woke nobody, so look once more.
-    return await hold(services, wanted, key, take, true);
+    return await hold(services, wanted, { ...key, take }, grounds, true);
   } catch (error) {
     if (error instanceof Refusal) return { state: 'failed', fault: faultOf(error) };
     throw error;

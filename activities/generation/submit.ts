@@ -6,7 +6,7 @@ import { attachJob, claim, type Purchase, unclaim } from '../../store/purchases.
 import { withdrawQuestions } from '../../store/questions.ts';
 import { faultOf, isOutage } from '../guard.ts';
 import type { Services } from '../services.ts';
-import { jobOf, providerOf, release } from './job.ts';
+import { jobOf, type Next, providerOf, release } from './job.ts';
 import type { Job, Submission } from './provider.ts';
 import { topicOf } from './standing.ts';
 import { termsOf } from './terms.ts';
@@ -16,7 +16,7 @@ const BUSY_REST_MS = 1000;
 const STORE_RETRY_MS = 250;
 
 /** reserved -> submitting -> submitted. The request is sent only by the one caller whose claim won. */
-export async function submit(services: Services, purchase: Purchase, signal: AbortSignal): Promise<number> {
+export async function submit(services: Services, purchase: Purchase, signal: AbortSignal): Promise<Next> {
   const job = await jobOf(services, purchase);
   let request: unknown;
   try {
@@ -41,7 +41,7 @@ export async function submit(services: Services, purchase: Purchase, signal: Abo
       },
     );
     if (outcome === 'claimed')
-      return send(services, { ...purchase, state: 'submitting', owner }, job, request, deadline);
+      return send(services, { ...purchase, state: 'submitting', owner, request }, job, deadline);
     if (outcome === 'stopped' || outcome === 'braked') await release(services, purchase);
     if (outcome !== 'full') return 0;
     await rest(TURN_CHECK_MS, undefined, { signal });
@@ -53,23 +53,26 @@ async function send(
   services: Services,
   purchase: Purchase & { owner: string },
   job: Job,
-  request: unknown,
   deadline: number,
-) {
+): Promise<Next> {
   const { db } = services;
   const leftMs = Math.floor(deadline - performance.now());
   const reply: Submission | undefined =
     leftMs <= 0
       ? { outcome: 'busy', retryAfterMs: 1 }
       : await providerOf(services, purchase)
-          .submit(job, request, AbortSignal.timeout(leftMs))
+          .submit(job, purchase.request, AbortSignal.timeout(leftMs))
           .catch(() => undefined);
 
   switch (reply?.outcome) {
-    case 'accepted':
-      await throughOutages(() => attachJob(db, purchase, purchase.owner, reply.ticket));
-      if (performance.now() > deadline) await withdrawQuestions(db, topicOf(purchase));
+    case 'accepted': {
+      const { ticket } = reply;
+      const attached = await throughOutages(() => attachJob(db, purchase, purchase.owner, ticket));
+      if (attached && performance.now() < deadline) return { ...purchase, state: 'submitted', ticket, queued: false, ageMs: 0 };
+      // So late a reply may find its purchase given up as unknown, with a person asked about it.
+      if (performance.now() >= deadline) await withdrawQuestions(db, topicOf(purchase));
       return 0;
+    }
     case 'busy':
       await throughOutages(() => unclaim(db, purchase.id, purchase.owner));
       return reply.retryAfterMs ?? BUSY_REST_MS;
@@ -83,11 +86,10 @@ async function send(
 }
 
 /** Only this process knows the provider's reply, so it does not give up on storing it. */
-export async function throughOutages(write: () => Promise<unknown>): Promise<void> {
+export async function throughOutages<T>(write: () => Promise<T>): Promise<T> {
   for (;;) {
     try {
-      await write();
-      return;
+      return await write();
     } catch (error) {
       if (!(error instanceof Outage)) throw error;
       await rest(STORE_RETRY_MS);

@@ -56,7 +56,10 @@ async function approve(services: Services, run: Run, shown: Plan, signal: Approv
   const stray = skipped.find((number) => !shown.steps.some((step) => step.number === number));
   if (stray) return refuse('malformed', `The plan has no step ${stray}.`);
 
-  const plan = await asItStands(services, run, shown, skipped);
+  const [plan, { available, monthLeft, spendable }] = await Promise.all([
+    asItStands(services, run, shown, skipped),
+    spendableIn(db, run.workspace),
+  ]);
   if (!plan) {
     const reason = 'The project has changed under this plan, so it is being rehearsed again for a new approval.';
     return refuse('project_moved', reason, await sendBack(db, run, shown));
@@ -65,7 +68,6 @@ async function approve(services: Services, run: Run, shown: Plan, signal: Approv
   if (plan.confirmations.length && !signal.confirm) {
     return refuse('needs_confirmation', `The plan needs confirming as well: ${plan.confirmations.join(' ')}`);
   }
-  const { available, monthLeft, spendable } = await spendableIn(db, run.workspace);
   if (plan.cost.high > spendable) {
     const room =
       plan.cost.high > available

@@ -22,8 +22,10 @@ export async function judgeSignal(services: Services, input: Delivered & { run: 
   const by = sender?.by ?? 'a Temporal signal';
 
   const run = await services.db.transaction(async (db) => {
-    const run = await lockRun(db, input.run);
-    const earlier = await recorded<{ arrival: number }>(db, run.id, verdictKey(id));
+    const [run, earlier] = await Promise.all([
+      lockRun(db, input.run),
+      recorded<{ arrival: number }>(db, input.run, verdictKey(id)),
+    ]);
     if (earlier) {
       if (earlier.arrival !== arrival)
         await record(db, run.id, 'signal_repeated', { id, name, by }, `repeat ${arrival} ${id}`);

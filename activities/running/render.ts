@@ -40,7 +40,7 @@ export async function exportFile(services: Services, request: ExportRequest): Pr
       signal,
       onProgress: progressReporter(),
     });
-    const file = await storage.put(output, format);
+    const file = await storage.keep(output, format);
     const id = derivedId('asset', workspace, file);
     await saveAsset(db, workspace, { ...facts, id, file, name: `${name}.${format}` }, played);
     if (played) for (const old of await forgetPlaybacks(db, played, id)) await storage.remove(old.file, began);

@@ -70,25 +70,27 @@ export function openBucketStorage(bucket: Bucket, local: Storage, copiesFolder: 
   }
   setInterval(() => trim().catch(() => {}), TRIM_EVERY_MS).unref();
 
+  async function upload(key: string): Promise<string> {
+    await ask((client) => client.fPutObject(bucket.name, objectOf(key), local.addressOf(key)));
+    await trim();
+    return key;
+  }
+
   const fetchCopy = (key: string) =>
     local.withScratch(async (folder) => {
       const path = join(folder, key);
       await ask(async (client) =>
         pipeline(await client.getObject(bucket.name, objectOf(key)), createWriteStream(path)),
       );
-      if ((await local.put(path, extname(key).slice(1))) !== key)
+      if ((await local.keep(path, extname(key).slice(1))) !== key)
         throw new Error(`${key} came back from storage changed.`);
     });
 
   return {
     ...local,
     addressOf: (key) => `s3://${bucket.name}/${objectOf(key)}`,
-    async put(path, extension) {
-      const key = await local.put(path, extension);
-      await ask((client) => client.fPutObject(bucket.name, objectOf(key), local.addressOf(key)));
-      await trim();
-      return key;
-    },
+    put: (path, extension) => local.put(path, extension).then(upload),
+    keep: (path, extension) => local.keep(path, extension).then(upload),
     async pathOf(key) {
       const path = local.addressOf(key);
       // The time of the last write is the same on every machine, so a download can be resumed on another.

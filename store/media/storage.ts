@@ -10,6 +10,8 @@ import { openBucketStorage } from './bucket.ts';
 export interface Storage {
   /** Stores a copy of a file, and resolves to its key once it would survive a power cut. */
   put(path: string, extension: string): Promise<string>;
+  /** The same for a file in a scratch folder, which is moved and not copied. */
+  keep(path: string, extension: string): Promise<string>;
   /** Where programs on this machine can read a stored file. */
   pathOf(key: string): Promise<string>;
   /** Where a stored file is kept, for showing to people. It fetches nothing. */
@@ -52,8 +54,19 @@ export function openFolderStorage(root: string, shelf = 'media'): Storage {
     }
   };
 
+  const keep: Storage['keep'] = async (path, extension) => {
+    const hash = createHash('sha256');
+    await Promise.all([pipeline(createReadStream(path, { highWaterMark: 2 ** 18 }), hash), flush(path)]);
+    const key = `${hash.digest('hex')}.${extension}`;
+    await mkdir(dirname(locate(key)), { recursive: true });
+    await rename(path, locate(key));
+    await flush(dirname(locate(key)));
+    return key;
+  };
+
   return {
     withScratch,
+    keep,
     async clearOldScratch() {
       for (const name of await readdir(scratch).catch(() => [])) {
         const { mtimeMs } = await stat(join(scratch, name)).catch(() => ({ mtimeMs: Infinity }));
@@ -74,13 +87,7 @@ export function openFolderStorage(root: string, shelf = 'media'): Storage {
         // The copy is what gets hashed, so a source that changes meanwhile cannot be stored under a wrong key.
         const copy = join(folder, 'copy');
         await copyFile(path, copy, constants.COPYFILE_FICLONE);
-        const hash = createHash('sha256');
-        await Promise.all([pipeline(createReadStream(copy, { highWaterMark: 2 ** 20 }), hash), flush(copy)]);
-        const key = `${hash.digest('hex')}.${extension}`;
-        await mkdir(dirname(locate(key)), { recursive: true });
-        await rename(copy, locate(key));
-        await flush(dirname(locate(key)));
-        return key;
+        return keep(copy, extension);
       }),
   };
 }

@@ -24,6 +24,14 @@ create table assets (
 );
 create index on assets (workspace_id, created_at desc);
 
+-- Those of a JSON array of ids that are in the workspace. Each is found by its key, however large the library is.
+create function assets_among(workspace text, ids jsonb) returns json language plpgsql stable as $$
+begin
+  return (
+    select coalesce(json_agg(asset), '[]') from jsonb_array_elements_text(ids) wanted,
+      lateral (select id, name, file, facts, origin from assets where id = wanted and workspace_id = workspace limit 1) asset);
+end $$;
+
 create table analyses (
   asset_id text not null references assets,
   kind text not null,

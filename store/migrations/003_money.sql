@@ -183,7 +183,9 @@ returns text language plpgsql as $$
 declare
   mine purchases;
   flying bigint;
-  ahead bigint;
+  ahead bigint := 0;
+  twinned boolean;
+  queue bigint;
 begin
   select * into mine from purchases where id = purchase for no key update;
   if mine.state <> 'reserved' then return 'moved'; end if;
@@ -194,26 +196,29 @@ begin
 
   if places is not null then
     perform pg_advisory_xact_lock(hashtext('provider ' || mine.provider));
-    with open as (
-      select id, workspace_id, state, queued_since, checked_at, request_digest from purchases
-      where provider = mine.provider and state in ('reserved', 'submitting', 'submitted')
-    ), busy as (
-      select workspace_id, count(*) as jobs from open where state <> 'reserved' group by 1
-    ), waiting as (
-      -- One whose worker has stopped asking must not keep its turn.
-      select id, coalesce(queued_since, clock_timestamp()) as since,
-        coalesce(jobs, 0) + row_number() over (partition by workspace_id order by queued_since nulls last) as load
-      from open left join busy using (workspace_id)
-      where id = purchase or (state = 'reserved' and queued_since is not null and checked_at > clock_timestamp() - interval '2 s'
-        and not exists (select from open twin where twin.state = 'submitting' and twin.request_digest = open.request_digest))
-    )
-    select (select coalesce(sum(jobs), 0) from busy),
-      (select count(*) from waiting other, waiting me where me.id = purchase and (other.load, other.since) < (me.load, me.since))
-    into flying, ahead;
+    select count(*) filter (where state <> 'reserved'), count(*) filter (where state = 'reserved'),
+      bool_or(state = 'submitting' and request_digest = body_digest)
+    into flying, queue, twinned
+    from purchases where provider = mine.provider and state in ('reserved', 'submitting', 'submitted');
 
-    if flying + ahead >= places
-      or exists (select from purchases where provider = mine.provider and state = 'submitting' and request_digest = body_digest)
-    then
+    if flying < places and flying + queue > places then
+      with open as (
+        select id, workspace_id, state, queued_since, checked_at, request_digest from purchases
+        where provider = mine.provider and state in ('reserved', 'submitting', 'submitted')
+      ), busy as (
+        select workspace_id, count(*) as jobs from open where state <> 'reserved' group by 1
+      ), waiting as (
+        -- One whose worker has stopped asking must not keep its turn.
+        select id, coalesce(queued_since, clock_timestamp()) as since,
+          coalesce(jobs, 0) + row_number() over (partition by workspace_id order by queued_since nulls last) as load
+        from open left join busy using (workspace_id)
+        where id = purchase or (state = 'reserved' and queued_since is not null and checked_at > clock_timestamp() - interval '2 s'
+          and not exists (select from open twin where twin.state = 'submitting' and twin.request_digest = open.request_digest))
+      )
+      select count(*) into ahead from waiting other, waiting me where me.id = purchase and (other.load, other.since) < (me.load, me.since);
+    end if;
+
+    if flying + ahead >= places or twinned then
       update purchases
         set queued_since = coalesce(queued_since, clock_timestamp()), checked_at = clock_timestamp(), request_digest = body_digest
         where id = purchase;
@@ -233,5 +238,6 @@ create view purchase_states as
   select id, workspace_id as workspace, run_id as run, chain, step, path, digest, take, "order", model, credits,
     state, money, hold, failures, owner, request, to_json(sent_at) as "sentAt",
     coalesce(extract(epoch from clock_timestamp() - sent_at) * 1000, 0)::bigint as "ageMs",
-    ticket, queued_since is not null as queued, asset_id as asset, fault, decision
+    ticket, queued_since is not null as queued, asset_id as asset, fault, decision,
+    assets_among(workspace_id, "order"->'files') as files
   from purchases;
