@@ -7,6 +7,7 @@ import { scrub } from '../domain/safety/secrets.ts';
 import { type Db, Outage } from '../store/db.ts';
 import { record } from '../store/record.ts';
 
+const STORE_RETRY_MS = 250;
 export const MOST_TRIES = 3;
 export const backoffMs = (failures: number): number => 500 * 4 ** (failures - 1);
 
@@ -22,6 +23,20 @@ export const faultOf = (error: unknown): Fault => ({
 
 export const isOutage = (error: unknown): boolean =>
   error instanceof Outage || error instanceof ServiceError || isGrpcServiceError(error);
+
+/** For storing a reply that only this process knows, and so must not give up on. */
+export async function throughOutages<T>(write: () => Promise<T>): Promise<T> {
+  for (;;) {
+    try {
+      return await write();
+    } catch (error) {
+      if (!(error instanceof Outage)) throw error;
+      await rest(STORE_RETRY_MS);
+    }
+  }
+}
+
+export const currentWorkflow = (): string => Context.current().info.workflowExecution?.workflowId ?? '';
 
 const fractions = new WeakMap<Context, number>();
 

@@ -3,7 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { DBOS } from '@dbos-inc/dbos-sdk';
 import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
 import { advance } from '../activities/generation/purchase.ts';
-import { reserveSteps } from '../activities/generation/reserve.ts';
+import { reserveSteps } from '../activities/generation/reserve-steps.ts';
 import { draftPlan } from '../activities/planning/draft-plan.ts';
 import { judgeSignal } from '../activities/planning/judge.ts';
 import { completeRun } from '../activities/running/close.ts';
@@ -37,8 +37,9 @@ const services = {
   providers,
 };
 
-const moveOn = async (_, { purchase }) =>
-  advance(services, await getPurchase(services.db, purchase), new AbortController().signal);
+const moveOn = async (_, { purchase }) => {
+  await advance(services, await getPurchase(services.db, purchase), new AbortController().signal);
+};
 const steps = {
   draftPlan,
   judgeSignal,

@@ -35,7 +35,12 @@ export interface Asset extends MediaFacts {
   /** The key of its bytes in storage: their SHA-256, and an extension. */
   file: string;
   origin?: Origin;
+  /** It is a render with generated media in it. */
+  holdsGenerated?: true;
 }
+
+/** Platforms must be told of these. */
+export const isSynthetic = ({ origin, holdsGenerated }: Asset): boolean => Boolean(origin || holdsGenerated);
 
 const PENDING = 'pending:';
 

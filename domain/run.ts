@@ -1,7 +1,7 @@
 import type { FailureCause } from './errors.ts';
 import type { AnalysisRequest } from './footage/analysis.ts';
 
-// Workflows import this file, so it holds types and plain data only.
+// Workflows import this file, so it imports nothing but types.
 
 export const ENDINGS = ['completed', 'not_runnable', 'denied', 'expired', 'cancelled', 'failed'] as const;
 export type Ending = (typeof ENDINGS)[number];
@@ -28,6 +28,33 @@ export type Stage =
   | { kind: 'answer' | 'render' | 'film' | 'publish' | 'recipe'; step: number }
   | { kind: 'buy'; step: number; needs: number[] };
 
+export const firstStep = (stage: Stage): number => (stage.kind === 'edit' ? (stage.steps[0] as number) : stage.step);
+
+/** The step of the purchase at this place, if it is one, and of those behind it that need nothing still to come. */
+export function purchasesFrom(stages: Stage[], index: number): number[] {
+  const first = stages[index];
+  if (first?.kind !== 'buy') return [];
+  const ready = (stage: Stage) => stage.kind === 'buy' && stage.needs.every((need) => need < first.step);
+  return [first, ...stages.slice(index + 1).filter(ready)].map(firstStep);
+}
+
+/** What is left of an approved plan. */
+export interface Work {
+  stages: Stage[];
+  /** The purchases among them that are reserved already, and have yet to be started. */
+  held: Held[];
+  steered: boolean;
+}
+
+/** How a stage, or all of a run's work, came out. */
+export type Outcome =
+  | { state: 'done' }
+  /** The run is no longer to go on with this plan: it went back for approval, or was stopped. */
+  | { state: 'halted' }
+  /** It was the last, and the run ended with it. */
+  | { state: 'ended'; status: Ending }
+  | { state: 'failed'; fault: StepFault };
+
 /** Where a run stands in the record, and so what its workflow does next. */
 export type Position =
   | { next: 'plan' }
@@ -41,7 +68,7 @@ export type Position =
       planHashes: string[];
       questionId: string | null;
     }
-  | { next: 'run'; stages: Stage[]; steered: boolean }
+  | ({ next: 'run' } & Work)
   | { next: 'cancel' }
   | { next: 'end'; status: Ending };
 
@@ -74,10 +101,13 @@ export interface Verdict {
   reason: string;
 }
 
+/** A purchase whose credits are held. `local` work runs on the media queue. */
+export type Open = { state: 'open'; purchase: string; local: boolean };
+export type Held = Open & { step: number };
+
 /** Where a purchase stands, as far as a workflow needs to know. */
 export type Standing =
-  /** Its credits are held. `local` work runs on the media queue. */
-  | { state: 'open'; purchase: string; local: boolean }
+  | Open
   /** For credits, the brake or a person. The workflow is woken when that changes. */
   | { state: 'waiting' }
   /** It holds nothing and is not finished: reserving again says what comes next. */

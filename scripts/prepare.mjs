@@ -7,7 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
-const SOURCES = ['domain', 'store', 'workflows', 'activities', 'worker', 'client', 'scripts'];
+const SOURCES = ['domain', 'store', 'adapters', 'workflows', 'activities', 'worker', 'client', 'scripts'];
 
 const read = (path) => (existsSync(join(root, path)) ? readFileSync(join(root, path), 'utf8') : '');
 const digest = (...texts) => createHash('sha256').update(texts.join('\0')).digest('hex');

@@ -38,7 +38,8 @@ export const forgetPlaybacks = (db: Db, project: string, kept: string): Promise<
 
 async function rowsAmong(db: Db, workspace: string, ids: readonly string[]): Promise<AssetRow[]> {
   if (ids.length === 0) return [];
-  return (await db.one<{ rows: AssetRow[] }>`select assets_among(${workspace}, ${json([...new Set(ids)])}) as rows`).rows;
+  return (await db.one<{ rows: AssetRow[] }>`select assets_among(${workspace}, ${json([...new Set(ids)])}) as rows`)
+    .rows;
 }
 
 const byId = (rows: AssetRow[]) => new Map(rows.map((row) => [row.id, toAsset(row)]));

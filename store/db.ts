@@ -37,6 +37,8 @@ export const violates = (error: unknown, constraint: string): boolean =>
 const PASSING_STATES = /^(08|40|53|57P|25P03)/;
 
 function classify(error: unknown): never {
+  // A value that cannot be sent is a bug, which waiting would never cure.
+  if (error instanceof TypeError || error instanceof RangeError) throw error;
   if (error instanceof pg.DatabaseError && !PASSING_STATES.test(error.code ?? '')) throw error;
   const { message, code } = error as NodeJS.ErrnoException;
   throw new Outage(`Postgres is not reachable: ${message || code}`, { cause: error });
@@ -105,13 +107,19 @@ export function openDatabase(url: string, connections = 10): Database {
     async transaction(work) {
       const client = await pool.connect().catch(classify);
       const send = inOnePacket(client);
-      const tx: Db = { ...queriesOn(send), transaction: (inner) => inner(tx) };
+      let open = true;
+      // When one of several statements fails, the work beside it must not go on outside the transaction.
+      const sendWhileOpen: Send = (query) =>
+        open ? send(query) : Promise.reject(new Error('The transaction has ended.'));
+      const tx: Db = { ...queriesOn(sendWhileOpen), transaction: (inner) => inner(tx) };
       let broken = false;
       try {
         const [, result] = await Promise.all([send({ text: 'begin' }), (async () => work(tx))()]);
+        open = false;
         await send({ text: 'commit' });
         return result;
       } catch (error) {
+        open = false;
         await send({ text: 'rollback' }).catch(() => {
           broken = true;
         });

@@ -1,9 +1,9 @@
 import type { Pricing } from '../domain/generation/catalogue.ts';
-import { workspaceSettings } from '../domain/workspace.ts';
 import type { Model } from '../domain/generation/models.ts';
 import type { Order } from '../domain/generation/order.ts';
 import { hashOf } from '../domain/hash.ts';
 import type { Fault } from '../domain/run.ts';
+import { workspaceSettings } from '../domain/workspace.ts';
 import type { AssetRow } from './assets.ts';
 import { type Db, json } from './db.ts';
 import { record } from './record.ts';
@@ -45,6 +45,8 @@ export interface Purchase {
   asset: string | null;
   fault: Fault | null;
   decision: 'again' | 'skip' | null;
+  /** Its project was deleted, so only its amounts are left. */
+  erased: boolean;
 }
 
 export type PurchaseKey = Pick<Purchase, 'chain' | 'step' | 'path' | 'digest'>;

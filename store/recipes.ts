@@ -46,7 +46,7 @@ export async function saveRecipe(db: Db, workspace: string, recipe: Recipe, by: 
 }
 
 export const progressOfChains = (db: Db, chains: string[]): Promise<(ChainProgress & { chain: string })[]> => db.rows`
-  select chain, exists (select from runs r where r.chain = wanted.chain and status = 'completed') as completed,
+  select chain, exists (select from runs r where r.chain = wanted.chain and status = 'completed' and erased_at is null) as completed,
     array(select number from step_results s where s.chain = wanted.chain) as steps
   from unnest(${chains}::text[]) wanted (chain)`;
 
@@ -83,7 +83,7 @@ export const rowResults = (db: Db, run: string): Promise<RowResult[]> => db.rows
   from recipe_rows w
   left join lateral (
     select id, parent_id from runs where chain = w.chain and w.problem is null
-    order by status = 'completed' desc, created_at desc limit 1
+    order by erased_at is null desc, status = 'completed' desc, created_at desc limit 1
   ) latest on true
   left join lateral (select * from run_summaries where id = latest.id limit 1) s on true
   where w.run_id = ${run} order by w.step, w.number`;

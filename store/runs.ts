@@ -145,17 +145,18 @@ export async function endRun(db: Db, id: string, status: Ending, failure?: Failu
   const row = await db.one<{ status: Ending }>`
     with run as (
       update runs set status = ${status}, failure = ${json(failure)}, status_since = clock_timestamp(), ended_at = clock_timestamp()
-      where id = ${id} and ended_at is null returning id, status, spent
+      where id = ${id} and ended_at is null returning id, status, spent, failure
     ), asked as (
       update questions set closed_at = clock_timestamp() where run_id = ${id} and closed_at is null
     ), waited as (
       delete from waits where run_id = ${id}
     ), unstarted as (
-      update runs set status = 'cancelled', ended_at = clock_timestamp()
-      where id = any(open_runs_under(${id})) and id <> ${id} and status = 'planning'
+      update runs set status = 'cancelled', status_since = clock_timestamp(), ended_at = clock_timestamp()
+      where id = any(open_runs_under(${id})) and id <> ${id} and status = 'planning' returning id, status, spent, failure
     ), recorded as (
       insert into events (run_id, type, data)
-      select id, 'ended', json_build_object('status', status, 'spent', spent, 'failure', ${json(failure)}::jsonb) from run
+      select id, 'ended', json_build_object('status', status, 'spent', spent, 'failure', failure)
+      from (table run union all table unstarted) ended
     )
     select coalesce((select status from run), status) as status from runs where id = ${id}`;
   return row.status;

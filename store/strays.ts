@@ -6,6 +6,8 @@ import type { Purchase } from './purchases.ts';
 export interface OpenRun {
   id: string;
   request: string;
+  workspace: string;
+  by: string;
   /** Its workflow has recorded nothing yet. */
   untouched: boolean;
   cancelling: boolean;
@@ -25,7 +27,7 @@ export const runsToCheck = (db: Db, most: number): Promise<OpenRun[]> => db.rows
     for no key update skip locked
   )
   update runs set checked_at = clock_timestamp() where id in (table chosen)
-  returning id, request, status = 'planning' and round = 1 as untouched, cancelled_by is not null as cancelling,
+  returning id, request, workspace_id as workspace, inputs->>'by' as by, status = 'planning' and round = 1 as untouched, cancelled_by is not null as cancelling,
     parent_id is not null as "isRow"`;
 
 /** Purchases that no workflow is driving. An unknown one is searched for less and less often, for 30 days. */

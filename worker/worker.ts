@@ -7,7 +7,7 @@ import { termsOf } from '../activities/generation/terms.ts';
 import { createActivities } from '../activities/index.ts';
 import { relayDeliveries } from '../activities/service/webhooks.ts';
 import type { Services } from '../activities/services.ts';
-import { SEARCH_ATTRIBUTES } from '../domain/launch.ts';
+import { SEARCH_ATTRIBUTES } from '../adapters/temporal/runs.ts';
 import { mediaQueueOf, type Settings } from '../domain/settings.ts';
 import { openDatabase } from '../store/db.ts';
 import { checkBucket } from '../store/media/bucket.ts';

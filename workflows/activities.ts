@@ -8,15 +8,14 @@ import {
   proxyLocalActivities,
   workflowInfo,
 } from '@temporalio/workflow';
-import type { Activities } from '../activities/types.ts';
+import type { BookActivities, MediaActivities, OutsideActivities } from '../activities/types.ts';
 import { FAULT_TYPE, type Fault } from '../domain/run.ts';
 import { mediaQueueOf } from '../domain/settings.ts';
 
 // No limit on attempts: what reaches Temporal's retries is an outage or a dead worker. See activities/guard.ts.
 const retry = { initialInterval: '250ms', maximumInterval: '5s' } as const;
 
-/** Short, idempotent work on the database. */
-export const books = proxyLocalActivities<Activities>({
+export const books = proxyLocalActivities<BookActivities>({
   startToCloseTimeout: '2m',
   cancellationType: 'WAIT_CANCELLATION_COMPLETED',
   // A longer rest becomes a timer, so a long outage costs history only every half minute.
@@ -32,12 +31,11 @@ const long: ActivityOptions = {
   retry,
 };
 
-/** Work that waits on other services. */
-export const outside = proxyActivities<Activities>(long);
+export const outside = proxyActivities<OutsideActivities>(long);
 
-/** Work that keeps a processor busy. It has a queue of its own, so it never holds up an approval. */
-export const media = (options: ActivityOptions = {}) =>
-  proxyActivities<Activities>({ ...long, ...options, taskQueue: mediaQueueOf(workflowInfo().taskQueue) });
+/** These have a queue of their own, so they never hold up an approval. */
+export const media = () =>
+  proxyActivities<MediaActivities>({ ...long, taskQueue: mediaQueueOf(workflowInfo().taskQueue) });
 
 /** Why an activity or a child failed. Cancellation, and bugs in workflow code, are thrown on. */
 export function faultIn(error: unknown): Fault {

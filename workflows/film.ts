@@ -8,10 +8,10 @@ import {
 } from '@temporalio/workflow';
 import { type FilmRef, filmWorkflowId, type Piece, type Schedule } from '../domain/film/progress.ts';
 import { books, media, outside } from './activities.ts';
-import { openShop, type Shop } from './buying.ts';
 import { AS_CHILD, type Spawn, whenFree, withTasks } from './children.ts';
 import { makePiece, produceShot } from './shot.ts';
 import { wakeSignal } from './signals.ts';
+import { openWaiting, type Waiting } from './waiting.ts';
 
 type FilmStep = Omit<FilmRef, 'film'>;
 
@@ -21,47 +21,68 @@ export const runFilm = (step: FilmStep): Promise<void> =>
 
 /** Board, shots, assembly. Where it has got to is all in the record, so it continues as new with the same input. */
 export async function produceFilm(step: FilmStep): Promise<void> {
-  const shop = openShop();
+  const waiting = openWaiting();
   const film = { ...step, film: await outside.directFilm(step) };
-  const schedule = await shop.until(() => outside.reviewBoard(film));
+  const schedule = (await waiting.askWhile(
+    () => outside.reviewBoard(film),
+    (approved) => !approved,
+  )) as Schedule;
 
-  const finished = await withTasks((spawn) => shoot(film, schedule, shop, spawn));
+  const { finished } = await withTasks((spawn) => {
+    const set: FilmSet = { film, schedule, waiting, spawn, shots: new Map() };
+    makeSharedPieces(set);
+    return waiting.askWhile(
+      () => fillWindow(set),
+      ({ stopHere }) => !stopHere,
+    );
+  });
   if (!finished) return continueAsNew<typeof produceFilm>(step);
   await media().finishFilm(film);
 }
 
-/** Keeps a window of shots going until none is left, or until this history is long enough. */
-function shoot(film: FilmRef, schedule: Schedule, shop: Shop, spawn: Spawn): Promise<boolean> {
-  const open = new Map<number, Promise<ChildWorkflowHandle<typeof produceShot>>>();
-  const shared = (part: Piece['part']) =>
-    shop.until(async () => (await makePiece({ ...film, shot: 0, part }, shop)) || undefined);
+/** A film while it is being shot. */
+interface FilmSet {
+  film: FilmRef;
+  schedule: Schedule;
+  waiting: Waiting;
+  spawn: Spawn;
+  /** Those that are being made, by number. */
+  shots: Map<number, Promise<ChildWorkflowHandle<typeof produceShot>>>;
+}
 
-  // Shots start at once, and buy their narration while they wait for the reference stills.
+/** The music and the reference stills. Shots do not wait to start: they buy their narration meanwhile. */
+function makeSharedPieces({ film, schedule, waiting, spawn, shots }: FilmSet): void {
+  const make = (part: Piece['part']) =>
+    waiting.askWhile(
+      () => makePiece({ ...film, shot: 0, part }, waiting),
+      (made) => !made,
+    );
   const references = schedule.shared.filter((part) => part !== 'music');
   if (references.length > 0) {
     spawn(async () => {
-      await withTasks(async (spawnOne) => references.map((part) => spawnOne(() => shared(part))));
-      await Promise.all([...open.values()].map(wake));
+      await withTasks(async (spawnOne) => references.map((part) => spawnOne(() => make(part))));
+      await Promise.all([...shots.values()].map(wake));
     });
   }
-  if (schedule.shared.includes('music')) spawn(() => shared('music'));
+  if (schedule.shared.includes('music')) spawn(() => make('music'));
+}
 
-  return shop.until(async () => {
-    const historyIsFull = workflowInfo().historyLength > schedule.historyEvents;
-    const [busy, room] = [[...open.keys()], historyIsFull ? 0 : schedule.window - open.size];
-    const { ready, finished, toRewrite } = await books.shotsToMake({ ...film, busy, room });
-    for (const shot of ready) {
-      const child = startShot(film, shot, schedule);
-      open.set(shot, child);
-      spawn(async () => {
-        await (await child).result();
-        open.delete(shot);
-        shop.wake();
-      });
-    }
-    if (toRewrite) await outside.rewriteHeldShots(film).then(shop.wake);
-    return busy.length === 0 && (finished || historyIsFull) ? finished : undefined;
-  });
+/** Starts as many shots as there is room for. This history stops once none is open and it is long enough, or none is left. */
+async function fillWindow({ film, schedule, waiting, spawn, shots }: FilmSet) {
+  const historyIsFull = workflowInfo().historyLength > schedule.historyEvents;
+  const [busy, room] = [[...shots.keys()], historyIsFull ? 0 : schedule.window - shots.size];
+  const { ready, finished, toRewrite } = await books.shotsToMake({ ...film, busy, room });
+  for (const shot of ready) {
+    const child = startShot(film, shot, schedule);
+    shots.set(shot, child);
+    spawn(async () => {
+      await (await child).result();
+      shots.delete(shot);
+      waiting.wake();
+    });
+  }
+  if (toRewrite) await outside.rewriteHeldShots(film).then(waiting.wake);
+  return { finished, stopHere: busy.length === 0 && (finished || historyIsFull) };
 }
 
 /** A film too long for one window yields to other work on the task queues, and workspaces take turns there. */

@@ -14,12 +14,15 @@ export function openInbox(run: string) {
   setHandler(steerSignal, (payload) => void queue.push({ name: 'steer', payload, arrival: ++arrivals }));
 
   let steered = false;
-  async function judgeNext(): Promise<Position> {
-    const position = await books.judgeSignal({ run, ...(queue.shift() as Delivered) }).catch((error) => {
+  async function judgeNext(idle = false): Promise<Position> {
+    let position: Position;
+    try {
+      position = await books.judgeSignal({ run, idle, ...(queue.shift() as Delivered) });
+    } catch (error) {
       // No signal may end a run by being impossible to judge.
       log.error('A signal could not be judged', { ...faultIn(error) });
-      return books.whereIs({ run });
-    });
+      position = await books.whereIs({ run });
+    }
     steered = position.next === 'run' && position.steered;
     return position;
   }
@@ -27,11 +30,12 @@ export function openInbox(run: string) {
   return {
     /** A person has steered the run since its work began. */
     isSteered: () => steered,
+    hasMail: () => queue.length > 0,
 
     /** Where the run stands after the next signal, or after none came in time. */
     async decision(withinMs: number): Promise<Position> {
-      const arrived = await condition(() => queue.length > 0, withinMs);
-      return arrived ? judgeNext() : books.expireRun({ run });
+      const arrived = queue.length > 0 || (await condition(() => queue.length > 0, withinMs));
+      return arrived ? judgeNext(true) : books.expireRun({ run });
     },
 
     /** Keeps judging, for questions in mid-run, until the work ends either way. */

@@ -1,15 +1,19 @@
 import { sleep } from '@temporalio/workflow';
-import type { StepFault } from '../domain/run.ts';
+import type { Outcome } from '../domain/run.ts';
 import { books, media, outside } from './activities.ts';
-import type { Shop } from './buying.ts';
+import type { Waiting } from './waiting.ts';
 
 /** Renders a step's files, then posts them one by one. The rows say what is next, so any of this may be repeated. */
-export async function publish(run: string, step: number, shop: Shop): Promise<'done' | StepFault> {
+export async function publish(run: string, step: number, waiting: Waiting): Promise<Outcome> {
   const surprise = await media().preparePosts({ run, step });
   for (;;) {
-    const turn = await shop.until(() => books.nextPostTurn({ run, step, surprise }));
-    if (turn.next === 'finish') return 'done';
-    if (turn.next === 'fail') return { ...turn.fault, step };
-    await (turn.next === 'sleep' ? sleep(turn.ms) : outside.sendPost({ post: turn.post }));
+    const turn = await waiting.askWhile(
+      () => books.nextPostTurn({ run, step, surprise }),
+      ({ next }) => next === 'wait',
+    );
+    if (turn.next === 'finish') return { state: 'done' };
+    if (turn.next === 'fail') return { state: 'failed', fault: { ...turn.fault, step } };
+    if (turn.next === 'sleep') await sleep(turn.ms);
+    if (turn.next === 'send') await outside.sendPost({ post: turn.post });
   }
 }

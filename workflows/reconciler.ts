@@ -3,10 +3,20 @@ import { faultIn, outside } from './activities.ts';
 
 const SWEEPS_PER_HISTORY = 100;
 
-/** One for each task queue, started by its workers. See activities/running/reconcile.ts for what a sweep does. */
+const warn = (error: unknown) => log.warn('A sweep failed', { ...faultIn(error) });
+
+/** One for each task queue, started by its workers. See activities/running/reconcile.ts for what it does. */
 export async function reconciler(): Promise<never> {
-  for (let sweeps = 0; sweeps < SWEEPS_PER_HISTORY; sweeps++) {
-    await outside.sweep().catch((error) => log.warn('A sweep failed', { ...faultIn(error) }));
+  // Strays can take minutes to download, and lost starts and wake-ups must not wait for that.
+  let tending: Promise<unknown> | undefined;
+  for (let sweeps = 0; sweeps < SWEEPS_PER_HISTORY || tending; sweeps++) {
+    await outside.sweepRuns().catch(warn);
+    if (sweeps < SWEEPS_PER_HISTORY) {
+      tending ??= outside
+        .tendStrays()
+        .catch(warn)
+        .finally(() => (tending = undefined));
+    }
     await sleep('5s');
   }
   return continueAsNew();

@@ -1,15 +1,16 @@
 import type { FilmRef, PieceRef, TakeRef } from '../domain/film/progress.ts';
 import { books, media, outside } from './activities.ts';
-import { openShop, type Shop } from './buying.ts';
+import { buy } from './buying.ts';
 import { withTasks } from './children.ts';
+import { openWaiting, type Waiting } from './waiting.ts';
 
 /**
  * One shot: its picture and its narration, side by side. If it needs a person it ends there, holding nothing, and
  * the film starts it again once they have answered.
  */
 export async function produceShot(shot: FilmRef & { shot: number }): Promise<'made' | 'stopped'> {
-  const shop = openShop();
-  const make = (part: PieceRef['part']) => makePiece({ ...shot, part }, shop);
+  const waiting = openWaiting();
+  const make = (part: PieceRef['part']) => makePiece({ ...shot, part }, waiting);
   const made = { picture: false, voice: false };
   await withTasks(async (spawn) => {
     spawn(async () => (made.picture = (await make('still')) && (await make('clip'))));
@@ -21,20 +22,20 @@ export async function produceShot(shot: FilmRef & { shot: number }): Promise<'ma
 }
 
 /** Buys and judges takes until the record has one to keep. Resolves to false if it cannot go on without a person. */
-export async function makePiece(piece: PieceRef, shop: Shop): Promise<boolean> {
+export async function makePiece(piece: PieceRef, waiting: Waiting): Promise<boolean> {
   for (;;) {
-    const turn = await shop.until(async () => {
-      const found = await books.nextTurn(piece);
-      return found.next === 'references' ? undefined : found;
-    });
-    if (turn.next === 'buy') await shootTake({ ...piece, take: turn.take }, shop);
+    const turn = await waiting.askWhile(
+      () => books.nextTurn(piece),
+      ({ next }) => next === 'references',
+    );
+    if (turn.next === 'buy') await shootTake({ ...piece, take: turn.take }, waiting);
     else if (turn.next === 'frame') await media().frameOwnPhoto(piece);
     else return turn.next === 'done';
   }
 }
 
-async function shootTake(take: TakeRef, shop: Shop): Promise<void> {
-  const bought = await shop.buy(() => books.reserveTake(take));
+async function shootTake(take: TakeRef, waiting: Waiting): Promise<void> {
+  const bought = await buy(waiting, () => books.reserveTake(take));
   if (bought.state !== 'bought') return books.noteMiss({ ...take, miss: bought });
   const delivered = { ...take, asset: bought.asset };
   if ((await media().checkTake(delivered)) === 'unscored') await outside.scoreTake(delivered);

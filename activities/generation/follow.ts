@@ -22,7 +22,8 @@ export async function follow(services: Services, purchase: Purchase, signal: Abo
     const progress = await providerOf(services, purchase).poll(job, purchase.ticket as Ticket);
     if (progress.state === 'done') {
       return await deliver(services, purchase, job, progress, signal).catch(async (error) => {
-        if (!(error instanceof Refusal) || isDraft(purchase.model)) throw error;
+        // What is wrong with our own set-up can be put right, and the paid result fetched then.
+        if (!(error instanceof Refusal) || error.code === 'configuration' || isDraft(purchase.model)) throw error;
         await settleUnusable(services, purchase, job, progress, faultOf(error));
         return 0;
       });

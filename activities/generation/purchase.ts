@@ -1,10 +1,10 @@
-import type { Next } from './job.ts';
 import { setTimeout as rest } from 'node:timers/promises';
 import { Context } from '@temporalio/activity';
 import type { Standing } from '../../domain/run.ts';
 import { getPurchase, type Purchase } from '../../store/purchases.ts';
 import type { Services } from '../services.ts';
 import { follow } from './follow.ts';
+import type { Next } from './job.ts';
 import { search } from './search.ts';
 import { standingOf } from './standing.ts';
 import { submit } from './submit.ts';

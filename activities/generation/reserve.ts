@@ -1,20 +1,17 @@
-import { Context } from '@temporalio/activity';
-import { awaitedStep } from '../../domain/asset.ts';
 import { Refusal } from '../../domain/errors.ts';
 import { catalogueOf } from '../../domain/generation/catalogue.ts';
 import { chooseModel, isDraft, quote } from '../../domain/generation/models.ts';
 import type { Order } from '../../domain/generation/order.ts';
 import { derivedId, hashOf } from '../../domain/hash.ts';
-import { dependentsOf } from '../../domain/plan/stages.ts';
 import type { Standing } from '../../domain/run.ts';
 import { count, quoted } from '../../domain/words.ts';
 import { assetsFrom } from '../../store/assets.ts';
 import { violates } from '../../store/db.ts';
 import { decide, type Grounds, groundsFor, type Purchase, type PurchaseKey, reserve } from '../../store/purchases.ts';
 import { ask } from '../../store/questions.ts';
-import { finishSteps, getRun, type Run, resultsOf } from '../../store/runs.ts';
+import type { Run } from '../../store/runs.ts';
 import { startWaiting } from '../../store/waits.ts';
-import { faultOf } from '../guard.ts';
+import { currentWorkflow, faultOf } from '../guard.ts';
 import type { Services } from '../services.ts';
 import { standingOf, topicOf } from './standing.ts';
 
@@ -38,13 +35,13 @@ export async function reserveOrder(services: Services, wanted: Wanted): Promise<
   const { last } = grounds;
   const holdTake = (take: number) => hold(services, wanted, { ...key, take }, grounds);
   if (!last) return holdTake(1);
+  if (last.erased) return holdTake(last.take + 1);
 
   if (last.state === 'unknown' && !last.decision)
     return wanted.early ? { state: 'waiting' } : putToPerson(services, wanted, last);
   const standing = standingOf(last);
   if (standing.state === 'bought') return standing;
-  if (last.decision)
-    return last.decision === 'skip' ? { state: 'skipped' } : holdTake(last.take + 1);
+  if (last.decision) return last.decision === 'skip' ? { state: 'skipped' } : holdTake(last.take + 1);
 
   // A retry was approved with this price on its card, so what failed for an earlier run may be tried afresh.
   const triesAgain = standing.state === 'unsettled' || (standing.state === 'failed' && last.run !== run.id);
@@ -105,8 +102,6 @@ async function hold(
   }
 }
 
-export const currentWorkflow = (): string => Context.current().info.workflowExecution?.workflowId ?? '';
-
 async function putToPerson(services: Services, wanted: Wanted, purchase: Purchase): Promise<Standing> {
   const price = count(purchase.credits, 'credit');
   const question = {
@@ -124,51 +119,4 @@ async function putToPerson(services: Services, wanted: Wanted, purchase: Purchas
   if (!answer) return { state: 'waiting' };
   await decide(services.db, purchase.id, wanted.run.id, answer.value === 'again' ? 'again' : 'skip');
   return reserveOrder(services, wanted);
-}
-
-/**
- * Reserves for a plan's own purchases, in plan order, and stops at the first that has to wait. Only the first is
- * needed now: the others are started early so that they overlap.
- */
-export async function reserveSteps(services: Services, input: { run: string; steps: number[] }): Promise<Standing[]> {
-  const run = await getRun(services.db, input.run);
-  // A run that is being steered starts nothing more. The step is left as it is, for the next plan to settle.
-  if (run.steer) return [{ state: 'skipped' }];
-  const standings: Standing[] = [];
-  for (const number of input.steps) {
-    const standing = await reserveStep(services, run, number, standings.length > 0);
-    standings.push(standing);
-    if (standing.state === 'waiting' || standing.state === 'failed') break;
-  }
-  return standings;
-}
-
-async function reserveStep(services: Services, run: Run, number: number, early: boolean): Promise<Standing> {
-  const { asset } = resultsOf(run).get(number) ?? {};
-  if (asset) return { state: 'bought', asset };
-  const steps = run.plans[0]?.steps ?? [];
-  const step = steps.find((each) => each.number === number);
-  if (step?.effect.kind !== 'buy' || run.outcomes.some((each) => each.number === number)) return { state: 'skipped' };
-
-  const files = step.effect.order.files.map((id) => resultsOf(run).get(Number(awaitedStep(id)))?.asset ?? id);
-  const order = { ...step.effect.order, files };
-  const standing = await reserveOrder(services, {
-    run,
-    step: number,
-    path: '',
-    order,
-    mostCredits: step.cost.high,
-    early,
-  });
-  if (standing.state === 'bought')
-    await finishSteps(services.db, run, [{ number, status: 'done', result: { asset: standing.asset } }]);
-  if (standing.state === 'skipped') {
-    const dropped = dependentsOf(steps, [number]).map((each) => ({
-      number: each,
-      status: 'dropped' as const,
-      result: {},
-    }));
-    await finishSteps(services.db, run, [{ number, status: 'skipped', result: {} }, ...dropped]);
-  }
-  return standing;
 }

@@ -4,7 +4,7 @@ import { isDraft } from '../../domain/generation/models.ts';
 import { Outage } from '../../store/db.ts';
 import { attachJob, claim, type Purchase, unclaim } from '../../store/purchases.ts';
 import { withdrawQuestions } from '../../store/questions.ts';
-import { faultOf, isOutage } from '../guard.ts';
+import { faultOf, isOutage, throughOutages } from '../guard.ts';
 import type { Services } from '../services.ts';
 import { jobOf, type Next, providerOf, release } from './job.ts';
 import type { Job, Submission } from './provider.ts';
@@ -13,7 +13,6 @@ import { termsOf } from './terms.ts';
 
 const TURN_CHECK_MS = 200;
 const BUSY_REST_MS = 1000;
-const STORE_RETRY_MS = 250;
 
 /** reserved -> submitting -> submitted. The request is sent only by the one caller whose claim won. */
 export async function submit(services: Services, purchase: Purchase, signal: AbortSignal): Promise<Next> {
@@ -68,7 +67,8 @@ async function send(
     case 'accepted': {
       const { ticket } = reply;
       const attached = await throughOutages(() => attachJob(db, purchase, purchase.owner, ticket));
-      if (attached && performance.now() < deadline) return { ...purchase, state: 'submitted', ticket, queued: false, ageMs: 0 };
+      if (attached && performance.now() < deadline)
+        return { ...purchase, state: 'submitted', ticket, queued: false, ageMs: 0 };
       // So late a reply may find its purchase given up as unknown, with a person asked about it.
       if (performance.now() >= deadline) await withdrawQuestions(db, topicOf(purchase));
       return 0;
@@ -82,17 +82,5 @@ async function send(
     default:
       // It may have been accepted. The row stays `submitting`, which is never sent again.
       return 0;
-  }
-}
-
-/** Only this process knows the provider's reply, so it does not give up on storing it. */
-export async function throughOutages<T>(write: () => Promise<T>): Promise<T> {
-  for (;;) {
-    try {
-      return await write();
-    } catch (error) {
-      if (!(error instanceof Outage)) throw error;
-      await rest(STORE_RETRY_MS);
-    }
   }
 }

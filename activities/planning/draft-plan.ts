@@ -15,6 +15,7 @@ import { ask } from '../../store/questions.ts';
 import { getRun, moveRun, type Run } from '../../store/runs.ts';
 import { startWaiting } from '../../store/waits.ts';
 import { loadWorld, withLoading } from '../../store/world.ts';
+import { setOff } from '../generation/reserve-steps.ts';
 import type { Services } from '../services.ts';
 import { consultation, isForModel } from './consult.ts';
 import { steeringOf } from './judge-steer.ts';
@@ -35,8 +36,9 @@ export async function draftPlan(services: Services, input: { run: string; blocke
   if (run.status !== 'planning') return positionOf(run);
   if (await isQueued(services, run)) return { next: 'queue' };
 
-  const consulted = !run.script && isForModel(services, run) && (await consultation(services, run));
-  if (consulted === undefined) return { next: 'consult' };
+  const forModel = !run.script && isForModel(services, run);
+  const consulted = forModel ? await consultation(services, run) : undefined;
+  if (forModel && consulted === undefined) return { next: 'consult' };
 
   const project = await projectAt(services.db, run.project);
   const world = await loadWorld(services, run, project);
@@ -79,7 +81,7 @@ async function offer(round: Round, run: Run, proposal: Numbered, blocker?: strin
     [offered, drafted] = [fallback.run, await cardsFor(round, fallback.run, scripted(run, fallback.script))];
   }
   if (!Array.isArray(drafted)) return putQuestion(services, offered, askedBy(proposal, drafted, consulted));
-  return positionOf(await present(services.db, offered, drafted, world.workspace.settings));
+  return setOff(services, await present(services.db, offered, drafted, world.workspace.settings));
 }
 
 /** A card for each option, or the question that rehearsing one of them raised. */

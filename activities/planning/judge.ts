@@ -4,8 +4,10 @@ import { oneLine } from '../../domain/input.ts';
 import type { Delivered, Position } from '../../domain/run.ts';
 import { scrub } from '../../domain/safety/secrets.ts';
 import { answer, approval, envelope, steer } from '../../domain/signals.ts';
+import type { Db } from '../../store/db.ts';
 import { record, recorded, verdictKey } from '../../store/record.ts';
 import { lockRun, type Run } from '../../store/runs.ts';
+import { setOff } from '../generation/reserve-steps.ts';
 import { wakeDue } from '../running/wake.ts';
 import type { Services } from '../services.ts';
 import { judgeAnswer } from './judge-answer.ts';
@@ -14,8 +16,11 @@ import { judgeSteer } from './judge-steer.ts';
 import { positionOf } from './position.ts';
 import { type Judgement, refuse } from './verdict.ts';
 
+/** `idle`: the workflow has no work under way, so it can take up whatever this signal lets go. */
+type Judging = Delivered & { run: string; idle?: boolean };
+
 /** A signal cannot be refused, so this decides what it does, once, and records the verdict under the signal's id. */
-export async function judgeSignal(services: Services, input: Delivered & { run: string }): Promise<Position> {
+export async function judgeSignal(services: Services, input: Judging): Promise<Position> {
   const { name, payload, arrival } = input;
   const sender = envelope.safeParse(payload).data;
   const id = sender?.id ?? `${name}-${arrival}-${hashOf(JSON.stringify(payload)).slice(0, 8)}`;
@@ -25,24 +30,28 @@ export async function judgeSignal(services: Services, input: Delivered & { run: 
     const [run, earlier] = await Promise.all([
       lockRun(db, input.run),
       recorded<{ arrival: number }>(db, input.run, verdictKey(id)),
+      db.run`savepoint judging`,
     ]);
     if (earlier) {
       if (earlier.arrival !== arrival)
         await record(db, run.id, 'signal_repeated', { id, name, by }, `repeat ${arrival} ${id}`);
       return run;
     }
-    const { moved, ...verdict } = await judge({ ...services, db }, run, input, by).catch(asVerdict);
+    const { moved, ...verdict } = await judge({ ...services, db }, run, input, by).catch((error) =>
+      asVerdict(db, error),
+    );
     await record(db, run.id, 'verdict', { id, name, by, arrival, ...verdict }, verdictKey(id));
     return moved ?? run;
   });
   if (name !== 'approval' && run.status === 'running') await wakeDue(services);
-  return positionOf(run);
+  return input.idle ? setOff(services, run) : positionOf(run);
 }
 
-/** A "no" to a signal is a verdict on that signal, and never a failure of the run. */
-function asVerdict(error: unknown): Judgement {
-  if (error instanceof Refusal) return refuse('refused', error.message);
-  throw error;
+/** A "no" to a signal is a verdict on that signal, and never a failure of the run. It changes nothing else. */
+async function asVerdict(tx: Db, error: unknown): Promise<Judgement> {
+  if (!(error instanceof Refusal)) throw error;
+  await tx.run`rollback to savepoint judging`;
+  return refuse('refused', error.message);
 }
 
 async function judge(services: Services, run: Run, { name, payload }: Delivered, by: string): Promise<Judgement> {

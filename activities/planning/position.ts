@@ -24,7 +24,7 @@ export function positionOf(run: Run): Position {
       return { ...waiting, planHashes: run.plans.map(({ hash }) => hash), questionId: null };
     }
     case 'running':
-      return { next: 'run', stages: stagesOf(remainingSteps(run)), steered: Boolean(run.steer) };
+      return { next: 'run', stages: stagesOf(remainingSteps(run)), held: [], steered: Boolean(run.steer) };
     default:
       return { next: 'end', status };
   }

@@ -5,7 +5,7 @@ import { lockGrant, noteProblem, replaceGrant } from '../../store/accounts.ts';
 import { platformFor } from '../../store/platforms/index.ts';
 import { type Grant, GrantLost, StaleToken } from '../../store/platforms/platform.ts';
 import { openVault } from '../../store/vault.ts';
-import { throughOutages } from '../generation/submit.ts';
+import { throughOutages } from '../guard.ts';
 import type { Services } from '../services.ts';
 
 const REFRESH_AHEAD_MS = 5 * 60_000;

@@ -1,4 +1,4 @@
-import { awaitedStep } from '../../domain/asset.ts';
+import { awaitedStep, isSynthetic } from '../../domain/asset.ts';
 import { derivedId } from '../../domain/hash.ts';
 import type { PostOrder } from '../../domain/publishing/post.ts';
 import { dueTime } from '../../domain/publishing/timing.ts';
@@ -20,9 +20,9 @@ async function filesFor(db: Db, run: Run, { asset }: PostOrder): Promise<Deliver
   return [made.find((each) => each.asset === id) ?? { asset: id }];
 }
 
-async function isSynthetic(db: Db, workspace: string, { project, revision, asset = '' }: Deliverable) {
+async function showsGenerated(db: Db, workspace: string, { project, revision, asset = '' }: Deliverable) {
   const used = project ? assetIdsOf((await projectAt(db, project, revision)).timeline) : [asset];
-  return (await getAssets(db, workspace, used)).some(({ origin }) => origin);
+  return (await getAssets(db, workspace, used)).some(isSynthetic);
 }
 
 /** Why these may not be the files that the person had in mind when they confirmed. */
@@ -51,7 +51,7 @@ export async function preparePosts(services: Services, input: { run: string; ste
     if (known?.run === run.id) continue;
     const ready = known?.state === 'posted' ? known.asset.id : what.project && what.asset;
     const asset = ready || (await exportFile(services, { workspace: run.workspace, what, format: 'mp4' }));
-    const synthetic = await isSynthetic(db, run.workspace, what);
+    const synthetic = await showsGenerated(db, run.workspace, what);
     await (known ? adoptPost : addPost)(db, { ...input, id, place: index + 1, asset, order, synthetic, dueAt });
   }
   return (await surpriseIn(db, run, order, files)) ?? null;

@@ -7,7 +7,7 @@ import type { Db } from '../../store/db.ts';
 import { movePost, type Post, postsOf } from '../../store/posts.ts';
 import { ask } from '../../store/questions.ts';
 import { finishSteps, getRun } from '../../store/runs.ts';
-import { currentWorkflow } from '../generation/reserve.ts';
+import { currentWorkflow } from '../guard.ts';
 import type { Services } from '../services.ts';
 
 /** Later than this, the moment that a post was meant for may have passed. */
@@ -60,11 +60,11 @@ function outcomeOf(db: Db, post: Post) {
   });
 }
 
-/** What a publish step does next, going by its rows. Undefined while it waits for a person. Safe to repeat. */
+/** What a publish step does next, going by its rows. Safe to repeat. */
 export async function nextPostTurn(
   services: Services,
   input: { run: string; step: number; surprise: string | null },
-): Promise<PostTurn | undefined> {
+): Promise<PostTurn> {
   const { db } = services;
   const all = (await postsOf(db, input.run)).filter(({ step }) => step === input.step);
   const post = all.find(({ state }) => state !== 'posted' && state !== 'skipped');
@@ -82,7 +82,7 @@ export async function nextPostTurn(
   }
   if (post.state === 'unknown') {
     const state = await outcomeOf(db, post);
-    if (!state) return undefined;
+    if (!state) return { next: 'wait' };
     await movePost(db, post, { state });
     return nextPostTurn(services, input);
   }
@@ -90,7 +90,7 @@ export async function nextPostTurn(
 
   const seen = await reviewed(db, post, all, input.surprise);
   const leave = seen === 'post' ? await stillTimely(db, post, all) : seen;
-  if (!leave) return undefined;
+  if (!leave) return { next: 'wait' };
   if (leave === 'post')
     return post.dueInMs && post.dueInMs > 0 ? { next: 'sleep', ms: post.dueInMs } : { next: 'send', post: post.id };
   await db.transaction(async (tx) => {

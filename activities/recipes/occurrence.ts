@@ -1,7 +1,5 @@
-import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
-import { launchOptions } from '../../domain/launch.ts';
-import { RUN_WORKFLOW } from '../../domain/run.ts';
-import { firingTimes } from '../../store/firing-times.ts';
+import { firingTimes } from '../../adapters/temporal/firing-times.ts';
+import { startRunWorkflow } from '../../adapters/temporal/runs.ts';
 import { claimOccurrence, findSchedule } from '../../store/schedules.ts';
 import type { Services } from '../services.ts';
 
@@ -14,11 +12,7 @@ export async function startOccurrence(services: Services, input: { schedule: str
   const at = await latestFiring(services, schedule.id, new Date(input.at));
   if (at.getTime() < schedule.createdAt.getTime() - 1000) return 'That is before the schedule was made.';
   const claim = await claimOccurrence(db, schedule.id, at);
-  if ('run' in claim) {
-    await temporal.workflow.start(RUN_WORKFLOW, launchOptions(claim.run, taskQueue)).catch((error) => {
-      if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
-    });
-  }
+  if ('run' in claim) await startRunWorkflow(temporal, taskQueue, { ...schedule, ...claim.run });
   if ((await findSchedule(db, schedule.id))?.state === 'finished')
     await temporal.schedule.getHandle(schedule.id).pause('Finished');
   return 'run' in claim ? claim.run.id : claim.refused;

@@ -1,7 +1,8 @@
+import { briefIn } from '../../domain/brief.ts';
 import { describeFailure } from '../../domain/failure.ts';
 import { hasEnded, type Position, type StepFault } from '../../domain/run.ts';
 import { holdingPurchases } from '../../store/purchases.ts';
-import { endRun, getRun, remainingSteps, requestCancel } from '../../store/runs.ts';
+import { endRun, getRun, type Run, remainingSteps, requestCancel } from '../../store/runs.ts';
 import { windDown } from '../generation/wind-down.ts';
 import { requireDoneWhen } from '../planning/done-when.ts';
 import { replanSteered } from '../planning/judge-steer.ts';
@@ -22,6 +23,11 @@ export async function completeRun(services: Services, input: { run: string }): P
   if (run.followed) await wakeDue(services);
   return { next: 'end', status };
 }
+
+/** These steps are all that is left, and completing takes none of the further work above. */
+export const endsPlainlyWith = (run: Run, steps: number[]): boolean =>
+  remainingSteps(run).every(({ number }) => steps.includes(number)) &&
+  !(run.steer || run.followed || briefIn(run.request)?.conditions.length);
 
 export async function expireRun({ db }: Services, input: { run: string }): Promise<Position> {
   const position = positionOf(await getRun(db, input.run));

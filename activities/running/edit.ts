@@ -3,25 +3,21 @@ import { derivedId } from '../../domain/hash.ts';
 import type { Plan, Step } from '../../domain/plan/plan.ts';
 import { type Rehearsal, type Rehearsed, rehearse } from '../../domain/plan/rehearse.ts';
 import { NotAnalysed } from '../../domain/plan/scene.ts';
-import type { StepFault } from '../../domain/run.ts';
+import type { Outcome } from '../../domain/run.ts';
 import { diffOf, isEmptyDiff } from '../../domain/timeline/diff.ts';
 import type { Db } from '../../store/db.ts';
 import { createProject, type Project, ProjectMoved, projectAt, saveRevision } from '../../store/projects.ts';
 import { record } from '../../store/record.ts';
-import { finishSteps, getRun, isActive, lockRun, type Run, remainingSteps } from '../../store/runs.ts';
+import { endRun, finishSteps, getRun, isActive, lockRun, type Run, remainingSteps } from '../../store/runs.ts';
 import { loadWorld, withLoading } from '../../store/world.ts';
 import { faultOf } from '../guard.ts';
 import { sendBack } from '../planning/send-back.ts';
 import type { Services } from '../services.ts';
+import { endsPlainlyWith } from './close.ts';
 
-export type BatchOutcome =
-  | { state: 'done' }
-  /** The run is no longer to go on with this plan: it went back for approval, or was stopped. */
-  | { state: 'halted' }
-  | { state: 'unanalysed'; requests: AnalysisRequest[] }
-  | { state: 'failed'; fault: StepFault };
+type BatchOutcome = Outcome | { state: 'unanalysed'; requests: AnalysisRequest[] };
 
-/** Lands consecutive edits as one revision, if they still do exactly what was approved. */
+/** Lands consecutive edits as one revision, if they still do exactly what was approved. The last ones end the run. */
 export async function applyEdits(services: Services, input: { run: string; steps: number[] }): Promise<BatchOutcome> {
   const run = await getRun(services.db, input.run);
   const steps = remainingSteps(run).filter(({ number }) => input.steps.includes(number));
@@ -84,25 +80,24 @@ function land(db: Db, { id }: Run, head: Project, { steps, before, after }: Rehe
     if (run.outcomes.some(({ number }) => numbers.includes(number))) return { state: 'done' };
 
     const diff = diffOf(before, after);
+    let edited: object | undefined;
     if (!isEmptyDiff(diff)) {
       const commands = steps.flatMap(({ effect }) => (effect.kind === 'edit' ? effect.commands : []));
       const summary = steps.map(({ effect }) => effect.change).join('; ');
       const saved = await saveRevision(tx, head, { commands, summary, author: run.inputs.by, run: id });
-      await record(tx, id, 'edited', {
-        steps: numbers,
-        revision: saved.revision,
-        before: head.hash,
-        after: saved.hash,
-        summary,
-      });
+      edited = { steps: numbers, revision: saved.revision, before: head.hash, after: saved.hash, summary };
     }
     const outcomes = [];
     for (const each of steps) {
       const result = { items: each.diff?.added, projects: await createOffshoots(tx, run, head, each) };
       outcomes.push({ number: each.step.number, status: 'done' as const, result });
     }
-    await finishSteps(tx, run, outcomes);
-    return { state: 'done' };
+    const [, , status] = await Promise.all([
+      edited && record(tx, id, 'edited', edited),
+      finishSteps(tx, run, outcomes),
+      endsPlainlyWith(run, numbers) && endRun(tx, id, 'completed'),
+    ]);
+    return status ? { state: 'ended', status } : { state: 'done' };
   });
 }
 

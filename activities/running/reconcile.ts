@@ -1,8 +1,7 @@
 import { Context } from '@temporalio/activity';
-import { WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError } from '@temporalio/client';
+import { WorkflowNotFoundError } from '@temporalio/client';
+import { startRunWorkflow } from '../../adapters/temporal/runs.ts';
 import { describeFailure } from '../../domain/failure.ts';
-import { launchOptions } from '../../domain/launch.ts';
-import { RUN_WORKFLOW } from '../../domain/run.ts';
 import { getPurchase, type Purchase } from '../../store/purchases.ts';
 import { withdrawQuestions } from '../../store/questions.ts';
 import { endRun, requestCancel } from '../../store/runs.ts';
@@ -17,19 +16,27 @@ import { wakeDue } from './wake.ts';
 const RUNS_PER_SWEEP = 200;
 const PURCHASES_PER_SWEEP = 50;
 
-/** Finishes what a crash, a lost call or an operator left half done. */
-export async function sweep(services: Services): Promise<void> {
+/** Does each job whatever becomes of the others, so that one bad row holds up nothing else. */
+async function eachOf(jobs: Promise<unknown>[]): Promise<void> {
+  for (const job of await Promise.allSettled(jobs)) if (job.status === 'rejected') throw job.reason;
+}
+
+/** Repeats the starts, cancels and wake-ups that were lost, and ends the runs whose workflow has gone. */
+export async function sweepRuns(services: Services): Promise<void> {
   const { db } = services;
-  for (const run of await runsToCheck(db, RUNS_PER_SWEEP)) await matchWorkflow(services, run);
-  const strays = await Promise.allSettled(
-    (await strayPurchases(db, PURCHASES_PER_SWEEP)).map((each) => tend(services, each)),
-  );
-  for (const { topic } of await staleQuestionTopics(db)) await withdrawQuestions(db, topic);
+  const [runs, stale] = await Promise.all([runsToCheck(db, RUNS_PER_SWEEP), staleQuestionTopics(db)]);
+  const faults: unknown[] = [];
+  // One at a time, to leave Temporal to the runs that are moving.
+  for (const run of runs) await matchWorkflow(services, run).catch((error) => faults.push(error));
+  for (const { topic } of stale) await withdrawQuestions(db, topic);
   await wakeDue(services);
-  await tendPosts(services);
-  await clearLeftovers(services);
-  // Raised last, so that one bad purchase holds up nothing else.
-  for (const stray of strays) if (stray.status === 'rejected') throw stray.reason;
+  if (faults.length > 0) throw faults[0];
+}
+
+/** Finishes the purchases, posts and erasures that no run is driving any more. */
+export async function tendStrays(services: Services): Promise<void> {
+  const purchases = await strayPurchases(services.db, PURCHASES_PER_SWEEP);
+  await eachOf([...purchases.map((each) => tend(services, each)), tendPosts(services), clearLeftovers(services)]);
 }
 
 async function matchWorkflow({ db, temporal, taskQueue }: Services, run: OpenRun): Promise<void> {
@@ -42,7 +49,7 @@ async function matchWorkflow({ db, temporal, taskQueue }: Services, run: OpenRun
     if (status === 'RUNNING') {
       if (run.cancelling) await handle.cancel();
     } else if (status === 'MISSING' && run.untouched) {
-      if (!run.isRow) await temporal.workflow.start(RUN_WORKFLOW, launchOptions(run, taskQueue));
+      if (!run.isRow) await startRunWorkflow(temporal, taskQueue, run);
     } else if (status === 'TERMINATED' || run.cancelling) {
       await requestCancel(db, run.id, 'a terminate in Temporal');
       await endRun(db, run.id, 'cancelled');
@@ -51,8 +58,8 @@ async function matchWorkflow({ db, temporal, taskQueue }: Services, run: OpenRun
       await endRun(db, run.id, 'failed', describeFailure(run.id, { step: null, cause: 'transient', reason }, []));
     }
   } catch (error) {
-    // The workflow started or closed between the two calls; the next sweep sees which.
-    if (!(error instanceof WorkflowExecutionAlreadyStartedError || error instanceof WorkflowNotFoundError)) throw error;
+    // The workflow closed between the two calls; the next sweep sees how.
+    if (!(error instanceof WorkflowNotFoundError)) throw error;
   }
 }
 

@@ -1,6 +1,7 @@
 import { join, parse } from 'node:path';
 import { Context } from '@temporalio/activity';
 import type { Asset } from '../../domain/asset.ts';
+import { isSynthetic } from '../../domain/asset.ts';
 import { derivedId } from '../../domain/hash.ts';
 import { applyCommands } from '../../domain/timeline/commands.ts';
 import { append } from '../../domain/timeline/placing.ts';
@@ -42,7 +43,8 @@ export async function exportFile(services: Services, request: ExportRequest): Pr
     });
     const file = await storage.keep(output, format);
     const id = derivedId('asset', workspace, file);
-    await saveAsset(db, workspace, { ...facts, id, file, name: `${name}.${format}` }, played);
+    const holdsGenerated = [...assets.values()].some(isSynthetic) || undefined;
+    await saveAsset(db, workspace, { ...facts, id, file, name: `${name}.${format}`, holdsGenerated }, played);
     if (played) for (const old of await forgetPlaybacks(db, played, id)) await storage.remove(old.file, began);
     return id;
   });

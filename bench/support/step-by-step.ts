@@ -3,7 +3,7 @@ export async function stepByStep(run, step, approval) {
   await step('draftPlan', { run });
   await step('judgeSignal', { run, name: 'approval', payload: await approval(), arrival: 1 });
   for (const number of [1, 2, 3]) {
-    const [{ purchase }] = await step('reserveSteps', { run, steps: [number] });
+    const { purchase } = (await step('reserveSteps', { run, step: number, behind: [] })).standing;
     await step('callProvider', { purchase });
     await step('commitPurchase', { purchase });
   }

@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { cpus, loadavg } from 'node:os';
 import { join } from 'node:path';
 import type { Provider } from '../../activities/generation/provider.ts';
@@ -6,6 +7,7 @@ import { openDatabase } from '../../store/db.ts';
 import { openMediaKit } from '../../test/support/media.ts';
 import { forgetUserSettings, openHome } from '../../test/support/stack.ts';
 import { ensureStack } from '../../worker/stack/index.ts';
+import { builtFile } from '../../worker/stack/places.ts';
 
 forgetUserSettings();
 
@@ -57,6 +59,11 @@ export async function openBenchStack({ ownWorker = false } = {}) {
     ...(ownWorker && { GREENLIGHT_WORKER: 'external' }),
   });
   await home.cli(['up']);
+  // A benchmark that fails must not leave its servers running under the next one.
+  process.once(
+    'exit',
+    (status) => status && spawnSync(process.execPath, [builtFile('cli.js'), 'down'], { env: home.env }),
+  );
   const settings = await ensureStack(home.env);
   const [greenlight, db, kit] = [
     await connect({ settings }),

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
+import { unlessClosed } from '../../adapters/temporal/runs.ts';
 import { isAtLeast } from '../../domain/access.ts';
 import { Refusal } from '../../domain/errors.ts';
 import { hasEnded, type Verdict } from '../../domain/run.ts';
@@ -10,7 +11,7 @@ import { requestCancel } from '../../store/runs.ts';
 import { type Caller, defineOperation } from './operation.ts';
 import { ownRun, viewRun } from './run-view.ts';
 import { aboutRun, runId, runView } from './shapes.ts';
-import { poll, unlessClosed } from './workflows.ts';
+import { poll } from './workflows.ts';
 
 const VERDICT_WITHIN_MS = 60_000;
 

@@ -1,8 +1,8 @@
+import { unless } from '../../adapters/temporal/runs.ts';
 import { Refusal } from '../../domain/errors.ts';
 import { secondsIn } from '../../domain/recipes/timing.ts';
 import type { Schedule } from '../../store/schedules.ts';
 import type { Caller } from './operation.ts';
-import { unless } from './workflows.ts';
 
 const INVALID_ARGUMENT = 3;
 

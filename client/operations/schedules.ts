@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
+import { firingTimes } from '../../adapters/temporal/firing-times.ts';
 import { messageOf, Refusal } from '../../domain/errors.ts';
 import { derivedId, hashOf } from '../../domain/hash.ts';
 import { requireWithin } from '../../domain/limits.ts';
 import { fillSlots, type Recipe, recipeName, type SlotValues } from '../../domain/recipes/recipe.ts';
 import { timingFields } from '../../domain/recipes/timing.ts';
 import { monthlyCap } from '../../domain/signals.ts';
-import { firingTimes } from '../../store/firing-times.ts';
 import { getRecipe } from '../../store/recipes.ts';
 import { amendRule, insertRule, revokeRule } from '../../store/rules.ts';
 import * as store from '../../store/schedules.ts';

@@ -56,4 +56,9 @@ export type PostState = (typeof POST_STATES)[number];
 
 /** What a publish step does next. */
 export type PostTurn =
-  { next: 'send'; post: string } | { next: 'sleep'; ms: number } | { next: 'fail'; fault: Fault } | { next: 'finish' };
+  | { next: 'send'; post: string }
+  | { next: 'sleep'; ms: number }
+  | { next: 'fail'; fault: Fault }
+  | { next: 'finish' }
+  /** For a person. */
+  | { next: 'wait' };

@@ -238,6 +238,6 @@ create view purchase_states as
   select id, workspace_id as workspace, run_id as run, chain, step, path, digest, take, "order", model, credits,
     state, money, hold, failures, owner, request, to_json(sent_at) as "sentAt",
     coalesce(extract(epoch from clock_timestamp() - sent_at) * 1000, 0)::bigint as "ageMs",
-    ticket, queued_since is not null as queued, asset_id as asset, fault, decision,
+    ticket, queued_since is not null as queued, asset_id as asset, fault, decision, "order" = '{}' as erased,
     assets_among(workspace_id, "order"->'files') as files
   from purchases;

@@ -84,7 +84,7 @@ export function readResult(model: Model, reply: unknown): { url?: string; transc
   const read = <T>(path: string, shape: z.ZodType<T>): T => {
     const parsed = shape.safeParse(valueAt(reply, path));
     if (parsed.success) return parsed.data;
-    throw new Refusal('configuration', `The reply of ${model.id} has nothing usable at "${path}".`);
+    throw new Refusal('bad_input', `The reply of ${model.id} has nothing usable at "${path}".`);
   };
   const url = file && read(file, z.string().min(1));
   if (!words) return { url };

@@ -1,18 +1,10 @@
-interface Timestamp {
-  seconds?: { toString(): string } | null;
-}
+import type { Client } from '@temporalio/client';
 
-/** The part of Temporal's client that knows when a schedule fires. */
-interface Calendar {
-  options: { namespace: string };
-  workflowService: { listScheduleMatchingTimes(request: object): Promise<{ startTime: Timestamp[] }> };
-}
-
-const toTimestamp = (time: Date) => ({ seconds: Math.floor(time.getTime() / 1000) });
+const toTimestamp = (time: Date) => ({ seconds: Math.floor(time.getTime() / 1000) as never });
 
 /** The times at which a schedule fires after `from` and up to `to`, oldest first. The server gives at most 1,000. */
 export async function firingTimes(
-  { workflowService, options }: Calendar,
+  { workflowService, options }: Client,
   scheduleId: string,
   from: Date,
   to: Date,
