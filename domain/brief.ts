@@ -39,7 +39,10 @@ function sectionsOf(request: string): { sections: Map<string, string[]>; preambl
   const sections = new Map<string, string[]>();
   const preamble: string[] = [];
   let [lines, headed] = [preamble, false];
-  for (const line of request.replace(/^\uFEFF/, '').split(/\r\n?|\n/)) {
+  for (const line of request
+    .replace(/^\uFEFF/, '')
+    .replace(/\p{Zs}/gu, ' ')
+    .split(/\r\n?|\n/)) {
     const [, marks, title, rest = ''] = SECTION.exec(line.trimEnd()) ?? [];
     if (!title) {
       // A heading at the top is only the brief's own title.

@@ -22,6 +22,7 @@ export function passagesOf(document: string): Passage[] {
   let open: Passage | undefined;
   for (const block of document
     .replace(/\r\n?/g, '\n')
+    .replace(/\p{Zs}/gu, ' ')
     .replace(/^#{1,6} .*$/gm, '\n$&\n')
     .split(/\n[ \t]*\n/)) {
     const text = block.trim();

@@ -92,7 +92,7 @@ export const turnAhead = async (db: Db, run: string): Promise<string | undefined
   (
     await db.first<{ id: string }>`
       select r.id from turns mine
-      join turns t on t.conversation_id = mine.conversation_id and t.number < mine.number
+      join turns t on t.conversation_id = mine.conversation_id and t.number < mine.number and not t.set_aside
       join runs r on r.id = t.run_id and r.ended_at is null
       where mine.run_id = ${run} order by t.number limit 1`
   )?.id;
@@ -108,10 +108,12 @@ export const stateAfter = (
     (r.plans->0->>'revision')::int) as revision
   from turns t join runs r on r.id = t.run_id where t.conversation_id = ${conversation} and t.number = ${turn}`;
 
+/** A turn that has not ended goes on in the original, so the fork sets it aside. */
 export const shareTurns = (db: Db, from: string, to: string, through: number) => db.run`
   with shared as (
     insert into turns (conversation_id, number, run_id, set_aside, words)
-    select ${to}, number, run_id, set_aside, words from turns where conversation_id = ${from} and number <= ${through}
+    select ${to}, number, run_id, set_aside or ended_at is null, words from turns join runs r on r.id = run_id
+    where conversation_id = ${from} and number <= ${through}
   )
   update conversations set turns = ${through} where id = ${to}`;
 

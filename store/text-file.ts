@@ -11,7 +11,10 @@ export async function readText(path: string, name: string): Promise<string> {
   const file = await stat(path).catch(() => undefined);
   if (!file?.isFile()) throw new Refusal('bad_input', `There is no file ${name}.`);
   requireWithin(file.size, LIMITS.documentBytes, `Bytes in ${name}`);
-  const bytes = await readFile(path);
+  return decodeText(await readFile(path));
+}
+
+export function decodeText(bytes: Buffer): string {
   const text = iconv.decode(bytes, isUtf8(bytes) ? 'utf8' : (detect(bytes) ?? 'utf8'));
   return stripVTControlCharacters(text)
     .replace(/\r\n?/g, '\n')

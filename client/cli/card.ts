@@ -91,16 +91,17 @@ function standingLine(run: RunView): string {
     : `${status}: ${run.progress ? `${run.progress}; ` : ''}${spent}, ${run.budgetLeft} left.`;
 }
 
+export const questionLines = ({ question }: RunView): string[] =>
+  question ? [bold(question.text), ...question.options.map(({ label }, index) => `  ${index + 1}. ${label}`)] : [];
+
 /** Where a run stands, and what it left. */
 export function outcomeLines(run: RunView): string[] {
   if (run.status === 'not_runnable')
     return [`${red('Not runnable:')} ${[...(run.plan?.blockers ?? []), ...(run.plan?.notes ?? [])].join(' ')}`];
-  const { question, answers, revisions, projects, outputs, suggestions } = run;
+  const { answers, revisions, projects, outputs, suggestions } = run;
   return [
     ...answers,
-    ...(question
-      ? [bold(question.text), ...question.options.map(({ label }, index) => `  ${index + 1}. ${label}`)]
-      : []),
+    ...questionLines(run),
     ...(run.failure ? failureLines(run) : [standingLine(run)]),
     ...section(
       'Saved:',
@@ -129,3 +130,11 @@ export function rowTable(rows: Awaited<ReturnType<Greenlight['getRowResults']>>)
   ]);
   return table(['ROW', 'STATUS', 'SPENT', 'RUN', 'RESULT'], cells, 'The run has no rows.');
 }
+
+/** One of a card's plans, by its letter, its label or the start of its hash. */
+export const planNamed = ({ plan, alternatives }: RunView, wanted: string): PlanView | undefined =>
+  [...(plan ? [plan] : []), ...alternatives].find(
+    ({ label, hash }, index) =>
+      [label, String.fromCharCode(65 + index)].some((name) => name.toLowerCase() === wanted.toLowerCase()) ||
+      (wanted.length >= 8 && hash.startsWith(wanted)),
+  );

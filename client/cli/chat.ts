@@ -1,26 +1,25 @@
 import { createInterface } from 'node:readline';
-import { messageOf, Refusal } from '../../domain/errors.ts';
+import { setTimeout as rest } from 'node:timers/promises';
+import { answerFrom } from '../../domain/answers.ts';
+import { messageOf } from '../../domain/errors.ts';
+import { hasEnded } from '../../domain/run.ts';
 import { isUnderWay } from '../operations/runs.ts';
 import type { Greenlight, RunView } from '../sdk.ts';
-import { cardLines, outcomeLines } from './card.ts';
-import type { Decided } from './conduct.ts';
-import { conversationLines, feedbackFrom, foundLines, gaugeLine } from './conversations.ts';
+import { cardLines, outcomeLines, questionLines } from './card.ts';
+import { ask, type Chat, cardOf, type Outcome, obey } from './chat-commands.ts';
+import { gaugeLine } from './conversations.ts';
+import { openNews } from './follow.ts';
 import { dim, red, show } from './output.ts';
+import { imported } from './session.ts';
 
-const HELP = `Type a request. While a question or a card is up, what you type answers or revises it; while a turn runs, it is queued.
-  /approve  /confirm  /deny        decide on the card; /confirm approves one that needs confirming
-  /steer TEXT  /stop  /continue    change, stop or take up the turn that is under way
-  /retry  /undo  /out FILE         about the last turn
-  /turns  /fork [N]  /reset N  /handoff  /compact  /search WORDS
-  /model NAME  /thinking LEVEL  /feedback TEXT  /quit`;
-
-type Start = NonNullable<Parameters<Greenlight['startRun']>[0]>;
+const LOOK_EVERY_MS = 400;
 
 interface Options {
   project?: string;
   conversation?: string;
   new?: boolean;
   media?: string[];
+  ref?: string[];
 }
 
 async function opening(greenlight: Greenlight, { project = 'chat', conversation, new: fresh }: Options) {
@@ -29,133 +28,141 @@ async function opening(greenlight: Greenlight, { project = 'chat', conversation,
   return latest ? greenlight.getConversation({ conversation: latest.id }) : greenlight.startConversation({ project });
 }
 
+function standingLines(run: RunView): string[] {
+  if (run.question) return [...questionLines(run), dim('Type your answer.')];
+  if (run.status !== 'awaiting_approval') return outcomeLines({ ...run, suggestions: [] });
+  const approve = `${run.plan?.confirmations.length ? '/confirm' : '/approve'}${run.alternatives.length ? ' A or B' : ''}`;
+  return [...cardLines(run), dim(`${approve}, /deny, or say what to change.`)];
+}
+
+const unfinishedIn = ({ turns }: Chat['conversation']) =>
+  turns.filter(({ status, setAside }) => !setAside && !hasEnded(status));
+
+/** Tells of each run's progress, and of each card, question or ending, once. */
+function openTeller(chat: Chat) {
+  const { greenlight, tell } = chat;
+  const isInHand = async ({ id }: RunView) =>
+    unfinishedIn(await greenlight.getConversation({ conversation: chat.conversation.id }))[0]?.run === id;
+  const runs = new Map<string, { newsOf: ReturnType<typeof openNews>; standing?: string }>();
+  /** Resolves to whether the run had come to stand somewhere new. */
+  return async (run: RunView): Promise<boolean> => {
+    const told = runs.get(run.id) ?? { newsOf: openNews(greenlight) };
+    runs.set(run.id, told);
+    tell(await told.newsOf(run));
+    const standing = JSON.stringify([run.status, run.plan?.hash, run.question?.id, run.waiting?.since]);
+    if (isUnderWay(run) || standing === told.standing) return false;
+    // One card at a time, so that the last on the screen is the one that /approve means.
+    if (!(run.endedAt || (await isInHand(run))) || standing === told.standing) return false;
+    told.standing = standing;
+    tell(standingLines(run));
+    return true;
+  };
+}
+
+async function catchUp(chat: Chat): Promise<void> {
+  chat.conversation = await chat.greenlight.getConversation({ conversation: chat.conversation.id });
+  const [turn] = unfinishedIn(chat.conversation);
+  chat.open = turn && (await chat.greenlight.getRun({ run: turn.run }));
+}
+
+async function said(chat: Chat, line: string): Promise<Outcome> {
+  const { greenlight, open } = chat;
+  const [, command, given = ''] = /^(\/\S+)\s*(.*)$/.exec(line) ?? [];
+  if (command) return obey(chat, command, given);
+  if (open?.question) {
+    const { id: questionId, options } = open.question;
+    return greenlight.answerQuestion({ run: open.id, questionId, ...answerFrom(line, options) });
+  }
+  if (open?.status === 'awaiting_approval') {
+    // As a note, this would spoil the card that it was meant to accept.
+    if (/^(y|yes|ok|okay|n|no|approve|confirm|deny)\W*$/i.test(line)) return standingLines(open).slice(-1);
+    return greenlight.decide({ ...cardOf(chat), decision: 'revise', notes: line });
+  }
+  const started = await ask(chat, line);
+  if (open) chat.tell([dim('Queued.')]);
+  return started;
+}
+
 /** A running conversation, line by line. On a terminal, turns run while you type; from a pipe, each line waits its turn. */
 export async function chat(greenlight: Greenlight, options: Options): Promise<void> {
   const interactive = Boolean(process.stdin.isTTY);
-  let current = await opening(greenlight, options);
-  let media = (await greenlight.importFiles({ paths: options.media ?? [] })).map(({ id }) => id);
-  const choices: Pick<Start, 'model' | 'thinking'> = {};
-  const watched = new Set<string>();
-  let leaving = false;
-
+  const conversation = await opening(greenlight, options);
+  const files = { media: await imported(greenlight, options.media), refs: await imported(greenlight, options.ref) };
   const lines = createInterface({
     input: process.stdin,
     output: interactive ? process.stdout : undefined,
     prompt: '› ',
   });
-  const tell = (text: string[]) => {
+  const typed = lines[Symbol.asyncIterator]();
+  const watched = new Map<string, Promise<unknown>>();
+  let closed = false;
+  lines.on('close', () => (closed = true));
+  // As in a shell, Ctrl-C first clears what is typed.
+  lines.on('SIGINT', () => (lines.line ? lines.write(null, { ctrl: true, name: 'u' }) : lines.close()));
+
+  function tell(text: string[]): void {
+    if (text.length === 0) return;
     if (interactive) process.stdout.write('\r\x1b[K');
     show(text);
-    if (interactive && !leaving) lines.prompt(true);
-  };
+    if (interactive && !closed) lines.prompt(true);
+  }
   const complain = (error: unknown) => tell([`${red('Error:')} ${messageOf(error)}`]);
+  const state: Chat = { greenlight, conversation, files, choices: {}, tell };
+  const tellOf = openTeller(state);
 
-  /** Says how a run stands once it comes to rest. */
-  async function watch(first: RunView): Promise<void> {
-    if (watched.has(first.id)) return;
-    watched.add(first.id);
-    let run = first;
-    try {
-      while (isUnderWay(run) && !leaving) run = await greenlight.waitForRun({ run: run.id, seconds: 1 });
-    } finally {
-      watched.delete(first.id);
+  /** To its end, since it may be approved, answered or resumed from somewhere else. */
+  async function watch(id: string): Promise<void> {
+    while (!closed) {
+      const run = await greenlight.getRun({ run: id });
+      await tellOf(run);
+      if (run.endedAt) return;
+      await rest(LOOK_EVERY_MS);
     }
-    if (leaving) return;
-    const ask = dim(`${run.plan?.confirmations.length ? '/confirm' : '/approve'}, /deny, or say what to change.`);
-    tell(run.status === 'awaiting_approval' ? [...cardLines(run), ask] : outcomeLines({ ...run, suggestions: [] }));
   }
 
-  /** The earliest turn that has not ended, or else the last. */
-  async function turnInHand(): Promise<RunView | undefined> {
-    current = await greenlight.getConversation({ conversation: current.id });
-    const turns = current.turns.filter(({ setAside }) => !setAside);
-    const turn =
-      turns.find(({ status }) => ['planning', 'asking', 'awaiting_approval', 'running'].includes(status)) ??
-      turns.at(-1);
-    return turn && greenlight.getRun({ run: turn.run });
+  async function attend(id: string): Promise<void> {
+    if (!interactive) return void (await tellOf(await greenlight.waitForRun({ run: id })));
+    if (!watched.has(id))
+      watched.set(
+        id,
+        watch(id)
+          .catch(complain)
+          .finally(() => watched.delete(id)),
+      );
   }
 
-  async function said(text: string, run?: RunView): Promise<RunView | Decided> {
-    if (run?.question) {
-      const answer = /^[1-9]$/.test(text) ? { option: Number(text) } : { text };
-      return greenlight.answerQuestion({ run: run.id, questionId: run.question.id, ...answer });
-    }
-    if (run?.status === 'awaiting_approval')
-      return greenlight.decide({ ...cardOf(run), decision: 'revise', notes: text });
-    const started = await greenlight.startRun({
-      request: text,
-      conversation: current.id,
-      queue: true,
-      media,
-      ...choices,
-    });
-    media = [];
-    if (run && !run.endedAt) tell([dim('Queued.')]);
-    return started;
-  }
-
-  const moveTo = async (next: Promise<typeof current>) => {
-    current = await next;
-    return conversationLines(current);
-  };
-
-  async function commanded(name: string, rest: string, inHand?: RunView): Promise<RunView | Decided | string[]> {
-    const about = { conversation: current.id };
-    const run = () => inHand?.id ?? refuse('There is no turn yet.');
-    const commands: Record<string, () => Promise<RunView | Decided | string[]>> = {
-      approve: () => greenlight.decide({ ...cardOf(inHand), decision: 'approve' }),
-      confirm: () => greenlight.decide({ ...cardOf(inHand), decision: 'approve', confirm: true }),
-      deny: () => greenlight.decide({ ...cardOf(inHand), decision: 'deny' }),
-      steer: () => greenlight.steerRun({ run: run(), text: rest }),
-      stop: async () =>
-        greenlight.waitForRun({ run: (await greenlight.cancelRun({ run: run() })).id, untilEnded: true }),
-      continue: () => greenlight.retryRun({ run: run() }),
-      retry: () => greenlight.startRun({ ...about, ...choices, request: inHand?.request ?? run(), queue: true }),
-      undo: async () => [`Undone, as revision ${(await greenlight.undoRun({ run: run() })).revision}.`],
-      out: async () => (await greenlight.exportRun({ run: run(), out: rest })).map(({ path }) => path),
-      turns: async () => conversationLines(current),
-      fork: () => moveTo(greenlight.forkConversation({ ...about, turn: rest ? Number(rest) : undefined })),
-      reset: () => moveTo(greenlight.resetConversation({ ...about, turn: Number(rest) })),
-      handoff: () => moveTo(greenlight.handOffConversation({ ...about, goal: rest || undefined })),
-      compact: async () => [gaugeLine(await greenlight.compactConversation(about))],
-      search: async () => foundLines(await greenlight.searchConversations({ words: rest })),
-      feedback: async () => [
-        `Kept as ${(await greenlight.giveFeedback({ run: inHand?.id, ...feedbackFrom(rest) })).id}.`,
-      ],
-      model: async () => [`Model: ${Object.assign(choices, { model: rest || undefined }).model ?? 'the default'}.`],
-      thinking: async () => [
-        `Thinking: ${Object.assign(choices, { thinking: rest || undefined }).thinking ?? 'the default'}.`,
-      ],
-    };
-    return Object.hasOwn(commands, name) ? (commands[name] as () => Promise<string[]>)() : [HELP];
+  async function attendToAll(): Promise<void> {
+    await catchUp(state);
+    const open = unfinishedIn(state.conversation);
+    for (const { run } of interactive ? open : open.slice(0, 1)) await attend(run);
   }
 
   async function handle(line: string): Promise<void> {
-    const [, name, rest = ''] = /^\/(\S+)\s*(.*)$/.exec(line) ?? [];
-    const run = await turnInHand();
-    const result = await (name ? commanded(name.toLowerCase(), rest, run) : said(line, run));
+    await catchUp(state);
+    // A line must never approve or answer something that was not on the screen when it was typed.
+    if (state.open && (await tellOf(state.open)))
+      return tell([dim('That came up as you typed, so your line was not sent.')]);
+    const result = await said(state, line);
     if (Array.isArray(result)) return tell(result);
     if ('accepted' in result) tell([result.accepted ? dim(result.reason) : `${red('Refused:')} ${result.reason}`]);
-    const watching = watch('accepted' in result ? result.run : result).catch(complain);
-    if (!interactive) await watching;
+    await attend(('accepted' in result ? result.run : result).id);
   }
 
-  const typed = lines[Symbol.asyncIterator]();
-  tell([gaugeLine(current), dim('Type a request, or /help.')]);
-  const waiting = await turnInHand();
-  if (waiting && !waiting.endedAt) void watch(waiting).catch(complain);
-  for await (const line of typed) {
-    if (/^\/(quit|exit)$/.test(line.trim())) break;
-    if (line.trim()) await handle(line.trim()).catch(complain);
-    if (interactive) lines.prompt(true);
+  tell([gaugeLine(conversation), dim('Type a request, or /help.')]);
+  await attendToAll();
+  for await (const each of typed) {
+    const line = each.trim();
+    if (/^\/(quit|exit)$/i.test(line)) break;
+    if (line) await handle(line).then(attendToAll).catch(complain);
+    if (interactive && !closed) lines.prompt(true);
   }
-  leaving = true;
   lines.close();
+  const unfinished = watched.size > 0;
+  await Promise.all(watched.values());
+  if (interactive)
+    tell([
+      dim(
+        `${unfinished ? 'Unfinished turns are kept. ' : ''}To come back: greenlight chat --conversation ${state.conversation.id}`,
+      ),
+    ]);
 }
-
-function refuse(why: string): never {
-  throw new Refusal('refused', why);
-}
-
-const cardOf = (run?: RunView) =>
-  run?.plan ? { run: run.id, planHash: run.plan.hash } : refuse('No card is waiting.');

@@ -43,6 +43,25 @@ export const foundLines = (found: Awaited<ReturnType<Greenlight['searchConversat
     'Nothing matches.',
   );
 
+export const conversationTable = (all: Awaited<ReturnType<Greenlight['listConversations']>>): string[] =>
+  table(
+    ['CONVERSATION', 'USED', 'PROJECT', 'TITLE'],
+    all.map((each) => [each.id, when(each.usedAt), each.project, quoted(each.title)]),
+    'No conversations.',
+  );
+
+export const feedbackTable = (all: Awaited<ReturnType<Greenlight['listFeedback']>>): string[] =>
+  table(
+    ['FEEDBACK', 'GIVEN', 'SAYS', 'ABOUT'],
+    all.map((each) => [
+      each.id,
+      when(each.at),
+      [each.aspect, each.text].filter(Boolean).join(': '),
+      quoted(each.about ?? ''),
+    ]),
+    'No feedback.',
+  );
+
 export const feedbackFrom = (said: string) => {
   const aspect = FEEDBACK_ASPECTS.find((each) => each === said.trim().toLowerCase());
   return aspect ? { aspect } : { text: said };
@@ -56,6 +75,7 @@ export function addConversationCommands(program: Command): void {
     .option('--conversation <id>', 'carry on this one')
     .option('--new', 'begin a new conversation')
     .option('--media <file>', 'append a file to the timeline with the first request', collect)
+    .option('--ref <file>', 'give the first request a file to use', collect)
     .action(async (options) => {
       const { chat } = await import('./chat.ts');
       await withGreenlight((greenlight) => chat(greenlight, options), { startsWork: true });
@@ -80,16 +100,13 @@ export function addConversationCommands(program: Command): void {
     .command('list')
     .description('the most recently used first')
     .option('--project <name>', 'only those on this project')
-    .action((filter) =>
-      report(
-        (greenlight) => greenlight.listConversations(filter),
-        (all) =>
-          table(
-            ['CONVERSATION', 'USED', 'PROJECT', 'TITLE'],
-            all.map((each) => [each.id, when(each.usedAt), each.project, quoted(each.title)]),
-            'No conversations.',
-          ),
-      ),
+    .action((filter) => report((greenlight) => greenlight.listConversations(filter), conversationTable));
+  conversations
+    .command('new <project>')
+    .description('begin one on a project, which is created if it is new')
+    .option('--title <text>', 'its first request by default')
+    .action((project, options) =>
+      report((greenlight) => greenlight.startConversation({ project, ...options }), conversationLines),
     );
   conversations
     .command('search <words>')
@@ -113,29 +130,20 @@ export function addConversationCommands(program: Command): void {
   shows(
     'handoff',
     'carry on in a new conversation, from a note',
-    (greenlight, conversation, options: { goal?: string }) =>
-      greenlight.handOffConversation({ conversation, ...options }),
-  ).option('--goal <text>', 'the first request by default');
+    (
+      greenlight,
+      conversation,
+      { decision: decisions, ...note }: { goal?: string; decision?: string[]; left?: string[] },
+    ) => greenlight.handOffConversation({ conversation, decisions, ...note }),
+  )
+    .option('--goal <text>', 'the first request by default')
+    .option('--decision <text>', 'one that stands; by default, those of its turns', collect)
+    .option('--left <text>', "something still to do; by default, the last turn's unfinished steps", collect);
 
   const feedback = program
     .command('feedback')
     .description('list, give or delete the feedback that the planner reads')
-    .action(() =>
-      report(
-        (greenlight) => greenlight.listFeedback(),
-        (all) =>
-          table(
-            ['FEEDBACK', 'GIVEN', 'SAYS', 'ABOUT'],
-            all.map((each) => [
-              each.id,
-              when(each.at),
-              [each.aspect, each.text].filter(Boolean).join(': '),
-              quoted(each.about ?? ''),
-            ]),
-            'No feedback.',
-          ),
-      ),
-    );
+    .action(() => report((greenlight) => greenlight.listFeedback(), feedbackTable));
   feedback
     .command('add <text>')
     .description(`one of ${FEEDBACK_ASPECTS.join(', ')}, or a sentence`)

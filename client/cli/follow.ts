@@ -16,18 +16,14 @@ export async function follow(greenlight: Greenlight, first: RunView, { untilEnde
   };
   process.once('SIGINT', detach);
   const started = performance.now();
-  const told = new Set<string>();
-  let [run, after] = [first, 0];
+  const newsOf = openNews(greenlight);
+  let run = first;
   while (untilEnded ? !run.endedAt : isUnderWay(run)) {
     showStatus(statusOf(run));
     try {
       await rest(restAfter(performance.now() - started));
       run = await greenlight.getRun({ run: run.id });
-      for (const { id, type, data } of await greenlight.getRecord({ run: run.id, after })) {
-        after = id;
-        const line = lineFor(run, type, data);
-        if (!line || told.has(line)) continue;
-        told.add(line);
+      for (const line of await newsOf(run)) {
         showStatus('');
         say(line);
       }
@@ -40,6 +36,18 @@ export async function follow(greenlight: Greenlight, first: RunView, { untilEnde
   showStatus('');
   process.off('SIGINT', detach);
   return run;
+}
+
+/** Reads one run's record, giving each line of progress once. */
+export function openNews(greenlight: Greenlight) {
+  const told = new Set<string>();
+  let after = 0;
+  return async (run: RunView): Promise<string[]> => {
+    const events = await greenlight.getRecord({ run: run.id, after });
+    after = events.at(-1)?.id ?? after;
+    const lines = events.flatMap(({ type, data }) => lineFor(run, type, data) ?? []);
+    return lines.filter((line) => told.size < told.add(line).size);
+  };
 }
 
 const money = (run: RunView) =>

@@ -59,6 +59,15 @@ addWebhookCommands(program);
 addMcpCommand(program);
 addStackCommands(program.commandsGroup('The stack:'));
 
+// These show themselves. Whoever has learnt `project list` will add the word to them too.
+const [group = '', word = ''] = process.argv.slice(2);
+if (
+  /^(runs|rules|models|library|knowledge|feedback|brand|settings|credits)$/.test(group) &&
+  /^(list|show)$/.test(word)
+) {
+  process.argv.splice(3, 1);
+}
+
 // `greenlight runs | head` closes the pipe, and that is no error.
 process.stdout.on('error', () => process.exit());
 

@@ -46,10 +46,9 @@ export function table(head: string[], rows: (string | number)[][], empty: string
   return lines.map((line, index) => (index === 0 ? dim(line) : line));
 }
 
-export function when(time: string | Date): string {
-  const date = new Date(time);
-  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace('T', ' ');
-}
+/** On this machine's clock, unless a zone is named. */
+export const when = (time: string | Date, timeZone?: string): string =>
+  new Date(time).toLocaleString('sv', { timeZone, dateStyle: 'short', timeStyle: 'short' });
 
 function describe(error: unknown): { code: string; message: string; exit: number } {
   if (error instanceof CommanderError) {

@@ -9,13 +9,16 @@ import { readJson, report } from './session.ts';
 
 const signing = () => import('../../domain/plugins/signing.ts');
 
-function pluginLines({ policy, trustedSigners, plugins }: Awaited<ReturnType<Greenlight['listPlugins']>>): string[] {
+function pluginLines(
+  { policy, trustedSigners, plugins }: Awaited<ReturnType<Greenlight['listPlugins']>>,
+  inFull = true,
+): string[] {
   const packs = plugins.flatMap(({ name, version, official, signer, barred, ...pack }) => [
-    '',
+    ...(inFull ? [''] : []),
     `${bold(name)} ${version} ${dim(official ? 'official' : signer ? `signed by ${signer}` : 'not signed')}`,
     ...(barred
       ? [`  ${yellow(barred)}`]
-      : (['overlays', 'motions', 'looks'] as const).flatMap((kind) =>
+      : (inFull ? (['overlays', 'motions', 'looks'] as const) : []).flatMap((kind) =>
           pack[kind].map(
             (entry) => `  ${kind.slice(0, -1).padEnd(8)} ${entry.name.padEnd(16)} ${dim(entry.description)}`,
           ),
@@ -24,11 +27,13 @@ function pluginLines({ policy, trustedSigners, plugins }: Awaited<ReturnType<Gre
   return [`Policy: ${policy}`, ...trustedSigners.map((signer) => `Trusted: ${signer}`), ...packs];
 }
 
+const inBrief = (all: Parameters<typeof pluginLines>[0]) => pluginLines(all, false);
+
 const change = (changes: (trusted: string[]) => Record<string, string | string[]>) =>
   report(async (greenlight) => {
     await greenlight.changeSettings(changes((await greenlight.getSettings()).trustedSigners));
     return greenlight.listPlugins();
-  }, pluginLines);
+  }, inBrief);
 
 const unusable = (path: string) => (error: NodeJS.ErrnoException) => {
   throw new Refusal(
@@ -84,13 +89,11 @@ export function addPluginCommands(program: Command): void {
   plugin
     .command('install <file>')
     .description('install a pack, or replace the one of its name')
-    .action((file) =>
-      report(async (greenlight) => greenlight.installPlugin({ pack: await readJson(file) }), pluginLines),
-    );
+    .action((file) => report(async (greenlight) => greenlight.installPlugin({ pack: await readJson(file) }), inBrief));
   plugin
     .command('remove <name>')
     .description('remove a pack; projects keep what it added')
-    .action((name) => report((greenlight) => greenlight.removePlugin({ name }), pluginLines));
+    .action((name) => report((greenlight) => greenlight.removePlugin({ name }), inBrief));
   plugin
     .command('policy')
     .description('set which plugins may be used')

@@ -1,16 +1,17 @@
-import { text as readAll } from 'node:stream/consumers';
+import { buffer } from 'node:stream/consumers';
 import { type Command, Option } from 'commander';
+import { answerFrom } from '../../domain/answers.ts';
 import { Refusal } from '../../domain/errors.ts';
 import { quoted } from '../../domain/words.ts';
 import { requireWritable } from '../out-file.ts';
 import type { Greenlight, PlanView, RunView } from '../sdk.ts';
-import { cardLines, outcomeLines } from './card.ts';
+import { cardLines, outcomeLines, planNamed } from './card.ts';
 import { conduct, type Decided, onTerminal, refused, type Wishes } from './conduct.ts';
 import { addBulkCommands, withFilter } from './filters.ts';
 import { follow } from './follow.ts';
 import { table, when } from './output.ts';
 import { projectLines } from './projects.ts';
-import { collect, number, readJson, report, withGreenlight } from './session.ts';
+import { collect, collectNumbers, imported, number, readJson, report, withGreenlight } from './session.ts';
 
 type Start = NonNullable<Parameters<Greenlight['startRun']>[0]>;
 
@@ -74,7 +75,8 @@ type StartOptions = Wishes &
   };
 
 async function start(mode: 'run' | 'plan', typed: string, options: StartOptions): Promise<void> {
-  const request = typed === '-' ? await readAll(process.stdin) : typed;
+  const request =
+    typed === '-' ? (await import('../../store/text-file.ts')).decodeText(await buffer(process.stdin)) : typed;
   const {
     project,
     select,
@@ -91,9 +93,8 @@ async function start(mode: 'run' | 'plan', typed: string, options: StartOptions)
   } = options;
   const wishes = { ...options, planOnly: mode === 'plan', prompts: mode === 'run' && onTerminal && !options.detach };
   return work(wishes, [...media, ...ref], async (greenlight) => {
-    const imported = async (paths: string[]) => (await greenlight.importFiles({ paths })).map(({ id }) => id);
     const steps = options.steps === undefined ? undefined : await readJson(options.steps);
-    const files = { media: await imported(media), refs: await imported(ref) };
+    const files = { media: await imported(greenlight, media), refs: await imported(greenlight, ref) };
     return greenlight.startRun({
       request,
       mode,
@@ -114,11 +115,7 @@ async function start(mode: 'run' | 'plan', typed: string, options: StartOptions)
 async function planHashOf(greenlight: Greenlight, id: string, wanted?: string): Promise<string> {
   const run = await greenlight.getRun({ run: id });
   if (!run.plan) throw new Refusal('refused', `The run is ${run.status}, and has no plan to decide on.`);
-  if (!wanted) return run.plan.hash;
-  const named = ({ label, hash }: PlanView, index: number) =>
-    [label, String.fromCharCode(65 + index)].some((name) => name.toLowerCase() === wanted.toLowerCase()) ||
-    (wanted.length >= 8 && hash.startsWith(wanted));
-  return [run.plan, ...run.alternatives].find(named)?.hash ?? wanted;
+  return wanted ? (planNamed(run, wanted)?.hash ?? wanted) : run.plan.hash;
 }
 
 function addStarts(program: Command): void {
@@ -140,10 +137,7 @@ function addDecisions(program: Command): void {
     .option('--plan <letter or hash>', 'which plan: an alternative, or exactly the card that you read')
     .option('--always', 'approve plans like it from now on, within --monthly')
     .option('--monthly <credits>', 'the most that --always may let through in a month', number)
-    .option('--skip <step>', 'deny this step, and drop those that need it', (step, steps: number[] = []) => [
-      ...steps,
-      number(step),
-    ])
+    .option('--skip <step>', 'deny this step, and drop those that need it', collectNumbers)
     .addHelpText('after', '\nExample:\n  greenlight approve RUN --skip 2 --out result.mp4')
     .action((run, { plan, skip, always, monthly, ...wishes }) =>
       work(wishes, [], async (greenlight) => {
@@ -182,8 +176,7 @@ function addDecisions(program: Command): void {
         const { question, status } = await greenlight.getRun({ run });
         if (!question)
           throw new Refusal('refused', `The run is ${status.replace('_', ' ')}, and has no open question.`);
-        const answer = /^\s*[1-9]\s*$/.test(text) && question.options.length ? { option: Number(text) } : { text };
-        return greenlight.answerQuestion({ run, questionId: question.id, ...answer });
+        return greenlight.answerQuestion({ run, questionId: question.id, ...answerFrom(text, question.options) });
       }),
     );
 }

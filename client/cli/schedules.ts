@@ -9,6 +9,9 @@ type ScheduleView = Awaited<ReturnType<Greenlight['createSchedule']>>;
 
 const timingOf = ({ timing }: ScheduleView) =>
   timing.cron ? `${timing.cron} (${timing.timeZone ?? 'UTC'})` : `every ${timing.every}`;
+/** On the clock that its cron is written for. */
+const nextTimesOf = ({ nextTimes, timing }: ScheduleView) =>
+  nextTimes.map((time) => when(time, timing.cron ? (timing.timeZone ?? 'UTC') : undefined));
 const runsOf = ({ runs, timing }: ScheduleView) => `${runs}${timing.count ? ` of ${timing.count}` : ''}`;
 
 function scheduleLines(schedule: ScheduleView): string[] {
@@ -16,14 +19,14 @@ function scheduleLines(schedule: ScheduleView): string[] {
   return [
     `${bold(id)} is ${state}: "${recipe}" version ${version}, ${timingOf(schedule)}`,
     `Runs: ${runsOf(schedule)}. Up to ${budget} credits a run; ${spentThisMonth} of ${monthly} used this month.`,
-    ...(nextTimes.length ? [`Next: ${nextTimes.map(when).join(', ')}`] : []),
+    ...(nextTimes.length ? [`Next: ${nextTimesOf(schedule).join(', ')}`] : []),
     ...warnings.map((warning) => `${yellow('Warning:')} ${warning}`),
   ];
 }
 
 function scheduleTable(all: ScheduleView[]): string[] {
   const rows = all.map((each) => [
-    ...[each.id, each.recipe, each.state, timingOf(each), each.nextTimes.slice(0, 1).map(when).join(), runsOf(each)],
+    ...[each.id, each.recipe, each.state, timingOf(each), nextTimesOf(each)[0] ?? '', runsOf(each)],
     ...[`${each.spentThisMonth} of ${each.monthly}`, each.warnings.join(' ')],
   ]);
   return table(['SCHEDULE', 'RECIPE', 'STATE', 'WHEN', 'NEXT', 'RUNS', 'THIS MONTH', ''], rows, 'No schedules.');

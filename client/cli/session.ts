@@ -69,6 +69,10 @@ function withConsoleAddress(settings: Settings): Settings {
   return { ...settings, env: { GREENLIGHT_PUBLIC_URL: api && `http://${LOOPBACK}:${api.port}`, ...settings.env } };
 }
 
+/** Puts files in the library, and resolves to their ids. */
+export const imported = async (greenlight: Greenlight, paths: string[] = []): Promise<string[]> =>
+  (await greenlight.importFiles({ paths })).map(({ id }) => id);
+
 /** For an option that may be given many times. */
 export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 

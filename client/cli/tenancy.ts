@@ -34,6 +34,12 @@ const workspaceTable = (all: Awaited<ReturnType<Greenlight['listWorkspaces']>>) 
     'No workspaces.',
   );
 
+const withRates = (command: Command) =>
+  command
+    .option('--requests <count>', 'requests a minute, for each key', number)
+    .option('--plans <count>', 'plans a minute, for each key', number)
+    .option('--approvals <count>', 'approvals a minute, for each key', number);
+
 export function addWorkspaceCommands(program: Command): void {
   const workspaces = program.command('workspace').description('make, list and erase workspaces');
   workspaces
@@ -41,20 +47,22 @@ export function addWorkspaceCommands(program: Command): void {
     .description('list them')
     .option('--limit <count>', 'how many', number, 1000)
     .action((page) => report((greenlight) => greenlight.listWorkspaces(page), workspaceTable));
-  workspaces
-    .command('create <name>')
-    .alias('set')
-    .description('make one if it is new, and set its limits')
+  withRates(workspaces.command('create <name>').description('make one, if it is new'))
     .option('--credits <credits>', 'what a new one starts with', number, STARTING_CREDITS)
-    .option('--requests <count>', 'requests a minute, for each key', number)
-    .option('--plans <count>', 'plans a minute, for each key', number)
-    .option('--approvals <count>', 'approvals a minute, for each key', number)
     .action((workspace, { credits, ...rates }) =>
       report(
         (greenlight) => greenlight.putWorkspace({ workspace, credits, rates }),
         (made) => workspaceTable([made]),
       ),
     );
+  // Acting in it, so that a mistyped name is refused, and makes nothing.
+  withRates(workspaces.command('set <name>').description('change its limits')).action((workspace, rates) =>
+    report(
+      (greenlight) => greenlight.putWorkspace({ workspace, rates }),
+      (made) => workspaceTable([made]),
+      { workspace },
+    ),
+  );
   erasing(
     workspaces.command('erase <name>').description('erase its media, text, members and schedules'),
     (greenlight, workspace) => greenlight.eraseWorkspace({ workspace }),

@@ -4,10 +4,11 @@ import { quoted } from '../../domain/words.ts';
 import { extensionOf, requireWritable } from '../out-file.ts';
 import { cardLines, outcomeLines } from './card.ts';
 import { bold, EXIT, print } from './output.ts';
-import { collect, number, withGreenlight } from './session.ts';
+import { collect, imported, number, withGreenlight } from './session.ts';
 
 interface Options {
   project?: string;
+  conversation?: string;
   media?: string[];
   ref?: string[];
   budget?: number;
@@ -20,13 +21,12 @@ async function say(file: string, { media = [], ref = [], out, ...options }: Opti
   if (out) await requireWritable(out, [file, ...media, ...ref]);
   await withGreenlight(
     async (greenlight) => {
-      const idsOf = async (...paths: string[]) => (await greenlight.importFiles({ paths })).map(({ id }) => id);
-      const [audio = ''] = await idsOf(file);
+      const [audio = ''] = await imported(greenlight, [file]);
       const spoken = await greenlight.speakRequest({
         ...options,
         audio,
-        media: await idsOf(...media),
-        refs: await idsOf(...ref),
+        media: await imported(greenlight, media),
+        refs: await imported(greenlight, ref),
       });
       if (out) await greenlight.saveReply({ asset: spoken.reply.asset, out });
       const { heard, run } = spoken;
@@ -49,9 +49,12 @@ export function addVoiceCommands(program: Command): void {
     .command('say <file>')
     .description('plan a spoken request, and have its card or question read back; it never runs anything')
     .option('--project <name>', 'the project to work on, created if it is new')
+    .option('--conversation <id>', "be its next turn; by default, that of the project's latest")
     .option('--media <file>', 'append a file to the timeline', collect)
     .option('--ref <file>', 'put a file in the library for the request to use', collect)
     .option('--budget <credits>', 'the most that it may spend', number)
+    .option('--model <name>', 'the planner\'s model for this turn, or "offline"')
+    .option('--thinking <level>', 'none, low, medium, high, xhigh or max')
     .option('--run <run>', "answer this run's question, in place of starting one")
     .option('--out <file>', 'write the spoken reply to this .wav file')
     .action(say);

@@ -168,7 +168,9 @@ export const resetConversation = defineOperation({
   output: conversationView,
   async handle({ conversation, turn }, caller) {
     const { id, projectId } = await own(caller, conversation);
-    const open = (await store.turnsOf(caller.db, id)).find(({ number, status }) => number >= turn && !hasEnded(status));
+    const open = (await store.turnsOf(caller.db, id)).find(
+      ({ number, status, setAside }) => (number === turn || (number > turn && !setAside)) && !hasEnded(status),
+    );
     if (open)
       throw new Refusal('refused', `Turn ${open.number} has not ended. Cancel it first: greenlight cancel ${open.run}`);
     const timeline = await timelineAfter(caller, id, turn);

@@ -21,6 +21,7 @@ function sayable(text: string): string {
     .replace(/(?<=\d) s\b/g, ' seconds')
     .replace(/(?<=\d)[×x](?=\d)/g, ' by ')
     .replace(/ \((.*?)\)/g, ', $1')
+    .replace(/([?!]), /g, '$1 ')
     .replaceAll('`', '');
   return /[.?!]$/.test(said) ? said : `${said}.`;
 }

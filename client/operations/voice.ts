@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { copyFile } from 'node:fs/promises';
 import { z } from 'zod';
+import { answerFrom } from '../../domain/answers.ts';
 import type { Asset } from '../../domain/asset.ts';
 import { Refusal } from '../../domain/errors.ts';
 import { derivedId } from '../../domain/hash.ts';
@@ -61,7 +62,7 @@ async function answer(caller: Caller, id: string, text: string): Promise<RunView
   if (status !== 'asking' || inputs.mode !== 'plan' || !question) return undefined;
   const [, said = ''] = /^(?:option |number )?(\w+)\W*$/.exec(text.toLowerCase()) ?? [];
   const option = Number(said) || NUMBERS.indexOf(said) + 1;
-  const choice = question.options[option - 1] ? { option } : { text: text.replace(/\.$/, '') };
+  const choice = answerFrom(question.options[option - 1] ? `${option}` : text.replace(/\.$/, ''), question.options);
   const given = parseInput(answerQuestion.input, { run: id, questionId: question.id, ...choice });
   const verdict = await answerQuestion.handle(given, caller);
   if (!verdict.accepted) throw new Refusal('refused', verdict.reason);
@@ -77,6 +78,8 @@ export const speakRequest = defineOperation({
     .pick({
       project: true,
       conversation: true,
+      model: true,
+      thinking: true,
       media: true,
       refs: true,
       select: true,

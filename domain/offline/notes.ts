@@ -1,4 +1,5 @@
 import { Refusal } from '../errors.ts';
+import { hashOf } from '../hash.ts';
 import type { PlanningContext } from '../plan/plan.ts';
 import { quoted } from '../words.ts';
 import { Clause, vocabulary } from './clause.ts';
@@ -32,6 +33,10 @@ const DROP_TOPIC = phrase(
     .map((word) => `${word} #topic=${word}`)
     .join('|')})`,
   (heard) => (heard as { topic?: string }).topic,
+);
+
+const FILM_VALUE = phrase('({aspect:aspect}|{seconds:seconds} [long])', ({ aspect, seconds }) =>
+  aspect ? { aspect } : { seconds },
 );
 
 const INSTEAD = /^(?:no\b|actually\b|rather\b|[\s,])+|[\s,]+instead$/gi;
@@ -69,7 +74,8 @@ function withNote(clauses: Clauses, note: string, context: PlanningContext): str
     return wordings.toSpliced(dropped, 1);
   }
 
-  const swapped = withValue(wordings, plain.replace(/^(?:make (?:it|that)|use|i meant|try|do)\s+/i, ''), context);
+  const value = plain.replace(/^(?:make (?:it|that)|use|i meant|try|do)\s+/i, '');
+  const swapped = withValue(wordings, value, context) ?? withFilmChanged(clauses, value, context);
   if (swapped && !ALSO.test(note)) return swapped;
 
   const added = understandRequest(plain, context);
@@ -135,4 +141,15 @@ function withValue(wordings: string[], value: string, context: PlanningContext):
   if (other)
     throw refusal(value, 'fits several parts of the request. Write the clause out again, ending with "instead".');
   return place && wordings.with(place.index, place.words.slice(0, place.start) + value + place.words.slice(place.end));
+}
+
+/** "Square" or "15 seconds", said of a film whose request gave no shape or length. */
+function withFilmChanged([clause, another]: Clauses, value: string, context: PlanningContext): string[] | undefined {
+  const [film] = clause?.calls ?? [];
+  if (!clause || another || film?.tool !== 'film.produce') return undefined;
+  const wanted = new Clause(value, tokenise(value), new Draft(context).hearing()).as(FILM_VALUE);
+  const words = `${clause.words} ${wanted?.aspect ? 'in' : 'lasting'} ${value}`;
+  const [reread] = understandRequest(words, context).clauses[0]?.calls ?? [];
+  // Read any other way, the new words would have become part of its topic or its script.
+  return wanted && reread && hashOf(reread.input) === hashOf({ ...film.input, ...wanted }) ? [words] : undefined;
 }

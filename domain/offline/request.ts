@@ -112,7 +112,7 @@ export function understandRequest(text: string, context: PlanningContext): Under
 /** The clause with its answer worked in; or, if there is no answer yet, the question. */
 function clarified(words: string, unclear: Unclear, draft: Draft): Meaning {
   const topic = `clause:${words}.`;
-  const answer = answerOn(draft, topic);
+  const answer = answerOn(draft, topic, words);
   if (!answer) {
     const options = unclear.suggestions.slice(0, MOST_OPTIONS).map((value) => ({ label: value, value }));
     throw new Asking({ topic, text: `${quoted(words)}: ${unclear.message}`, options });

@@ -35,12 +35,15 @@ const isPositional = (target: Reference): boolean =>
     ? [...target.include, ...target.except].some(isPositional)
     : ['position', 'longest', 'shortest', 'time'].includes(target.by);
 
-/** The latest answer on a topic. Notes on a card renumber the steps, so answers about steps do not outlive them. */
-export function answerOn({ context: { remarks } }: Draft, topic: string) {
-  const since = /:\d+$/.test(topic) ? remarks.findLastIndex(({ kind }) => kind === 'notes') + 1 : 0;
-  return remarks.slice(since).findLast((remark) => remark.kind === 'answer' && remark.question.topic === topic) as
-    | Extract<(typeof remarks)[number], { kind: 'answer' }>
-    | undefined;
+/** The latest answer on a topic. Notes may renumber the steps, so one from before them must be about the same words. */
+export function answerOn({ context: { remarks } }: Draft, topic: string, words: string) {
+  const lastNotes = remarks.findLastIndex(({ kind }) => kind === 'notes');
+  return remarks.findLast(
+    (remark, index): remark is Extract<typeof remark, { kind: 'answer' }> =>
+      remark.kind === 'answer' &&
+      remark.question.topic === topic &&
+      (index > lastNotes || remark.question.text.startsWith(`${quoted(words)}: `)),
+  );
 }
 
 /** The call with its target made certain: by a person's answer, or against what the earlier steps do to the clips. */
@@ -48,7 +51,8 @@ export function settle(call: Call, draft: Draft, words: string): Call {
   const given = targetOf(call);
   if (!given) return call;
   const target =
-    answered(draft) ?? (draft.inPieces ? afterCutting(call, given, draft) : afterRearranging(given, draft, words));
+    answered(draft, words) ??
+    (draft.inPieces ? afterCutting(call, given, draft) : afterRearranging(given, draft, words));
   const pieces = target.by === 'name' || target.by === 'only' ? draft.peek(target) : [];
   if (
     pieces.length > 1 &&
@@ -63,9 +67,9 @@ export function settle(call: Call, draft: Draft, words: string): Call {
   return { ...call, input: { ...call.input, target } };
 }
 
-function answered(draft: Draft): Reference | undefined {
+function answered(draft: Draft, words: string): Reference | undefined {
   const number = draft.steps.length + 1;
-  const answer = answerOn(draft, `target:${number}`) ?? answerOn(draft, `order:${number}`);
+  const answer = answerOn(draft, `target:${number}`, words) ?? answerOn(draft, `order:${number}`, words);
   if (!answer) return undefined;
   const { options, text } = answer.question;
   const clause = new Clause(answer.text, tokenise(answer.text.replace(/[.!]+$/, '')), {

@@ -16,10 +16,14 @@ class Mistake extends Error {
   }
 }
 
+/** Copied from a page or a chat, it comes in a code fence, or with no-break spaces. Its lines keep their numbers. */
+const asTyped = (text: string) =>
+  text.replace(/^```\w*\s*?$/gm, '').replace(/^[ \u00a0-]+|:\u00a0/gm, (gap) => gap.replaceAll('\u00a0', ' '));
+
 /** Reads a recipe as a person wrote it. Every refusal gives the line. */
 export function parseRecipe(text: string, name?: string): Recipe {
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, prettyErrors: false, logLevel: 'error' });
+  const document = parseDocument(asTyped(text), { lineCounter, prettyErrors: false, logLevel: 'error' });
   const at = (offset: number, problem: string) =>
     new Refusal('bad_input', `Line ${lineCounter.linePos(offset).line}: ${problem}`);
   const [broken] = document.errors;
@@ -60,6 +64,7 @@ function inOurSpelling(value: unknown, path: Path): unknown {
 }
 
 function checked(written: unknown, name?: string): Recipe {
+  if (written === null) throw new Mistake([], 'The recipe is empty.');
   const spelled = mapJson(written, inOurSpelling);
   const parsed = recipe.safeParse(name && isRecord(spelled) ? { ...spelled, name } : spelled);
   if (!parsed.success) {

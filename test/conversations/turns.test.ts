@@ -234,6 +234,15 @@ test('fork and reset lose no revision, asset or spend', async () => {
   expect((await user.told('what now?')).conversation.recentTurns).toHaveLength(1);
 });
 
+test('a card that waits in a conversation does not hold up the queue of its fork', async () => {
+  const user = await withReel();
+  await user.ask('delete the last clip');
+  const fork = await user.forkConversation({ conversation: user.conversation });
+  expect(fork.turns).toMatchObject([{ setAside: false }, { setAside: true }]);
+  const queued = await user.ask('mute everything', { conversation: fork.id, queue: true });
+  expect(queued.status).toBe('awaiting_approval');
+});
+
 test('a hand-off gives a new conversation the goal, the decisions and what is left', async () => {
   const user = await withReel();
   const asking = await user.ask('delete the clip');

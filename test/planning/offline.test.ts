@@ -274,6 +274,30 @@ describe('notes', () => {
     expect(gist(noting(note))).toEqual(changes);
   });
 
+  test('an answer outlasts notes that leave its clause alone, and no others', () => {
+    const question = { topic: 'target:1', text: '"delete the clip": 3 items fit. Which one do you mean?', options: [] };
+    const remarks = (text) => [
+      { kind: 'answer', question, text: 'the beach', value: 'beach' },
+      { kind: 'notes', text },
+    ];
+    expect(gist(ask('delete the clip', { remarks: remarks('also mute the intro') }))).toEqual([
+      'Delete "beach.mp4"',
+      'Mute "intro.mp4"',
+    ]);
+    expect(stepsFor('delete the clip', { remarks: remarks('mute the clip instead') })).toMatchObject([
+      { input: { target: { by: 'only' } } },
+    ]);
+  });
+
+  test.each([
+    ['make it square', { aspect: '1:1' }],
+    ['15 seconds', { seconds: 15 }],
+  ])('"%s" changes a film that had no such value', (text, changed) => {
+    expect(stepsFor('make a trailer for a bakery', { remarks: [{ kind: 'notes', text }] })).toMatchObject([
+      { input: { about: 'a bakery', ...changed } },
+    ]);
+  });
+
   test('another clip can stand in for the one named', () => {
     expect(names(noting('the first clip instead', 'delete the last clip'))).toEqual(['interview', 'beach']);
   });
@@ -298,4 +322,9 @@ test('a pasted script is one piece of text, whatever it says', () => {
   expect(stepsFor(`make a video from this script:\n${script}`)).toMatchObject([
     { tool: 'film.produce', input: { script } },
   ]);
+});
+
+test('a count of pictures is that many steps', () => {
+  expect(stepsFor('make three images of a cat').map(({ input }) => input.prompt)).toEqual(Array(3).fill('a cat'));
+  expect(stepsFor('make 2 pictures of a cat and a dog')).toHaveLength(2);
 });

@@ -7,6 +7,7 @@ import { defineTool, type Tool } from '../tool.ts';
 import { buy, making, model, sizeOf, VERB, WHERE } from './ordering.ts';
 
 const picturesIn = ({ refs }: Hearing) => refs.filter(({ kind }) => kind === 'image').map(({ id }) => ({ asset: id }));
+const MOST_AT_ONCE = 50;
 const OF_SUBJECT = '(of|showing|depicting|that shows|featuring)';
 const ASK_SUBJECT = () => {
   throw new Unclear('What should it show?', [], 'of');
@@ -35,6 +36,16 @@ const image = defineTool({
         return making('generate.image', input, { placed: heard.seconds ? 'yes' : undefined, ...heard }, hearing, {
           seconds: heard.seconds,
         });
+      },
+    ),
+    phrase(
+      `${VERB} {number:count} [different] [{aspect:aspect}] (images|pictures|photos) ${OF_SUBJECT} {prompt:words}`,
+      (heard, hearing) => {
+        const { number = 0, prompt, aspect: ratio } = heard;
+        // "Add" would need a place for each.
+        if ('placed' in heard || number > MOST_AT_ONCE) return undefined;
+        const input = { prompt, aspect: ratio, references: picturesIn(hearing) };
+        return Array.from({ length: number }, () => ({ tool: 'generate.image', input }));
       },
     ),
     phrase('draw [me] {prompt:words}', (heard, { words }) =>
