@@ -1,77 +1,14 @@
-import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
-import { createServer } from 'node:http';
-import { buffer } from 'node:stream/consumers';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { startServer } from '../../client/http/server.ts';
 import { openLog } from '../../worker/log.ts';
-import { openApi, openReceiver } from '../support/api.ts';
-import { openMediaKit } from '../support/media.ts';
+import { openReceiver } from '../support/api.ts';
 import { image, place } from '../support/steps.ts';
-import { openStudio } from '../support/studio.ts';
-import { DESKTOP, launchBrowser, PHONE, seriousFaults, settled, visit } from './browser.ts';
-
-// One file, so that every test shares one studio and one browser.
+import { DESKTOP, PHONE, seriousFaults, settled, visit } from './browser.ts';
+import { openConsole, TINY_FILM } from './stage.ts';
 
 const MARKUP = '<img src=x onerror=alert(1)>';
-const INSTALL_MS = 15 * 60_000;
-
-const SPOKEN = 'Delete the last clip';
-const speechServer = createServer(async (request, response) => {
-  await buffer(request);
-  const heard = { text: SPOKEN, segments: [{ text: SPOKEN, start: 0, end: 0.5 }] };
-  response.setHeader('content-type', 'application/json').end(JSON.stringify(heard));
-});
-
-let [studio, api, browser, kit, clips] = [];
-beforeAll(async () => {
-  await once(speechServer.listen(0, '127.0.0.1'), 'listening');
-  const env = { GREENLIGHT_TRANSCRIBE_URL: `http://127.0.0.1:${speechServer.address().port}` };
-  [studio, browser] = await Promise.all([openStudio(env), launchBrowser()]);
-  [api, kit] = await Promise.all([openApi(studio), openMediaKit(studio.settings.programs)]);
-  const clip = (name, colour) =>
-    kit.make(name, ['-f', 'lavfi', '-i', `testsrc2=s=160x90:r=10:d=2,hue=h=${colour}`, '-pix_fmt', 'yuv420p']);
-  clips = await Promise.all([clip('dawn.mp4', 0), clip('dusk.mp4', 120)]);
-}, INSTALL_MS);
-afterAll(async () => {
-  await Promise.all([browser.close(), api.stop(), kit.close()]);
-  await studio.close();
-  speechServer.close().closeAllConnections();
-});
-
-/** A browser that is signed out. A script error, or anything that the content policy blocks, fails the test. */
-async function openPage(options = {}) {
-  const page = await browser.newPage({ viewport: DESKTOP, reducedMotion: 'reduce', ...options });
-  const faults = [];
-  page.setDefaultTimeout(40_000);
-  page.on('pageerror', ({ message }) => faults.push(message));
-  page.on('dialog', (dialog) => faults.push(`A script ran: ${dialog.message()}`));
-  page.on('console', (line) => line.text().includes('Content Security Policy') && faults.push(line.text()));
-  onTestFinished(async () => {
-    await page.close();
-    expect(faults).toEqual([]);
-  });
-  return Object.assign(page, {
-    faults,
-    button: (name) => page.getByRole('button', { name, exact: typeof name === 'string' }),
-    shows: (text) => page.getByText(text).first().waitFor(),
-  });
-}
-
-async function signedIn(user, { origin = api.url, member = undefined, ...options } = {}) {
-  const page = await openPage(options);
-  await page.goto(origin + (await user.createSignInLink({ member })).url);
-  await page.getByRole('heading', { name: 'Projects' }).waitFor();
-  return page;
-}
-
-async function withClips() {
-  const user = await studio.workspace();
-  await user.putProject({ project: 'day', media: await user.imported(...clips) });
-  return user;
-}
-
-const namesIn = async (user) => (await user.getProject({ project: 'day' })).items.map(({ name }) => name);
+const { studio, api, clips, openPage, signedIn, withClips } = await openConsole();
 
 test('a request goes from sign-in through a question, a confirmation and approval to playing and undo', async () => {
   const user = await studio.workspace();
@@ -85,15 +22,12 @@ test('a request goes from sign-in through a question, a confirmation and approva
   await page.button('New project').click();
   await page.getByLabel('Name').fill('day');
   await page.keyboard.press('Enter');
-  const [chooser] = await Promise.all([page.waitForEvent('filechooser'), page.button('Add footage').click()]);
-  await chooser.setFiles(clips);
+  await page.choose('Add footage', clips);
   await page.button(/^dusk\.mp4/).waitFor();
   const before = await user.getProject({ project: 'day' });
 
   await page.button('0:00.0').click();
-  await page
-    .getByRole('textbox', { name: 'Request' })
-    .fill('Delete the clip, then make an image of a harbour and put it at the end');
+  await page.requestBox.fill('Delete the clip, then make an image of a harbour and put it at the end');
   await page.keyboard.press('Enter');
   await page.getByRole('region', { name: 'Question' }).getByRole('button', { name: /dawn/ }).click();
   await page.shows('1 removed');
@@ -114,6 +48,8 @@ test('a request goes from sign-in through a question, a confirmation and approva
   await page.waitForFunction(() => document.querySelector('.player video')?.currentTime > 0.3);
   const played = await page.locator('.player video').evaluate((video) => video.duration);
   expect(played).toBeCloseTo((await user.getProject({ project: 'day' })).seconds, 0);
+
+  expect((await user.listAssets({})).map(({ name }) => name)).not.toContain('day.mp4');
 
   await page.button('Undo').click();
   await page.shows('Undone');
@@ -148,11 +84,11 @@ test('a card and an unsent request outlive a reload, and the page catches up aft
   onTestFinished(() => server.stop());
   const run = await user.plan('Delete the last clip', { project: 'day' });
   await page.goto(`${server.url}/project?name=day`);
-  await page.getByRole('textbox', { name: 'Request' }).fill('half a thought');
+  await page.requestBox.fill('half a thought');
 
   await page.reload();
   await page.button('Approve').waitFor();
-  expect(await page.getByRole('textbox', { name: 'Request' }).inputValue()).toBe('half a thought');
+  expect(await page.requestBox.inputValue()).toBe('half a thought');
 
   await server.stop();
   await page.shows('Reconnecting');
@@ -169,11 +105,7 @@ test('a newer revision never replaces unsaved hand edits, which can be moved ont
   const user = await withClips();
   const page = await signedIn(user);
   await visit(page, '/project?name=day');
-  const dusk = await page.button(/^dusk\.mp4/).boundingBox();
-  await page.mouse.move(dusk.x + dusk.width - 3, dusk.y + 10);
-  await page.mouse.down();
-  await page.mouse.move(dusk.x + dusk.width / 2 - 2, dusk.y + 10);
-  await page.mouse.up();
+  await page.drag(/^dusk\.mp4/, 'end', -0.5);
   await page.button('dusk.mp4, 0:02.0 to 0:03.0').waitFor();
   await page.keyboard.press(',');
   await page.button('dusk.mp4, 0:00.0 to 0:01.0').waitFor();
@@ -182,66 +114,13 @@ test('a newer revision never replaces unsaved hand edits, which can be moved ont
   await page.reload();
   await page.shows('Revision 2 was saved meanwhile');
   await page.button('dusk.mp4, 0:00.0 to 0:01.0').waitFor();
-  expect(await namesIn(user)).toEqual(['dawn.mp4', 'dusk.mp4']);
+  expect(await user.names()).toEqual(['dawn.mp4', 'dusk.mp4']);
 
   await page.button('Move onto revision 2').click();
   await page.button('Save').click();
   await page.shows('Revision 3');
-  expect(await namesIn(user)).toEqual(['dusk.mp4', 'dawn.mp4']);
+  expect(await user.names()).toEqual(['dusk.mp4', 'dawn.mp4']);
   expect(await user.getProject({ project: 'day' })).toMatchObject({ seconds: 3, markers: [{ label: 'theirs' }] });
-});
-
-test('a spoken request stops at its card, a typed one queues behind it, and a turn can be forked', async () => {
-  const user = await withClips();
-  const page = await signedIn(user);
-  await visit(page, '/project?name=day');
-  await page.button('Speak a request').click();
-  await page.button('Stop and send').waitFor();
-  // The length of the recording.
-  await page.waitForTimeout(1000);
-  await page.button('Stop and send').click();
-  await page.shows('Nothing runs until you approve');
-  expect(await user.listRuns({})).toMatchObject([{ request: SPOKEN, status: 'awaiting_approval' }]);
-
-  await page.getByRole('textbox', { name: 'Request' }).fill('Make it square');
-  await page.button('Queue').click();
-  await page.shows('Queued');
-  await page.button('Deny').click();
-  await page.shows('Resize the canvas');
-
-  await page.button(/^Fork from here/).click();
-  await page.getByRole('heading', { name: 'day fork' }).waitFor();
-  expect(await namesIn(user)).toEqual(['dawn.mp4', 'dusk.mp4']);
-});
-
-test('a run becomes a recipe, and then a schedule with rows from a spreadsheet', async () => {
-  const user = await studio.workspace();
-  const run = await user.finish([image('a kite')]);
-  const page = await signedIn(user);
-  await visit(page, `/runs/${run.id}`);
-  await page.button('Save as recipe').click();
-  await page.getByLabel('Name').fill('Daily kite');
-  await page.button('Save').click();
-
-  await page.button('New schedule').click();
-  const form = page.getByRole('dialog');
-  const attach = (bytes) =>
-    form.getByLabel('Rows').setInputFiles({ name: 'rows.csv', mimeType: 'text/csv', buffer: bytes });
-  await form.getByLabel('When').fill('0 0 29 2 *');
-  await form.getByLabel('Credits a run').fill('5');
-  await form.getByLabel('Credits a month').fill('50');
-  await attach(Buffer.from('prompt\r\na café', 'latin1'));
-  await page.button(/^Create/).click();
-  await page.shows('rows.csv is not UTF-8');
-  await attach(Buffer.from('\ufeffprompt\r\na café', 'utf16le'));
-  await page.button(/^Create/).click();
-  await page.getByRole('cell', { name: 'a café' }).waitFor();
-
-  await page.button('Pause').click();
-  await page.button('Resume').waitFor();
-  const [schedule] = await user.listSchedules({});
-  await user.deleteSchedule({ schedule: schedule.id });
-  expect(schedule).toMatchObject({ recipe: 'daily kite', state: 'paused', budget: 5, monthly: 50, rowsLeft: 1 });
 });
 
 test('the keyboard alone reaches a run, and a long list loads as it scrolls with few rows in the page', async () => {
@@ -258,6 +137,9 @@ test('the keyboard alone reaches a run, and a long list loads as it scrolls with
   await page.keyboard.press('Enter');
   await page.button('Approve').waitFor();
 
+  await page.keyboard.press('?');
+  await page.getByRole('dialog', { name: 'Keyboard' }).waitFor();
+  await page.keyboard.press('Escape');
   await page.keyboard.press('Control+k');
   await page.getByRole('textbox', { name: 'Search' }).fill('runs');
   await page.keyboard.press('Enter');
@@ -272,8 +154,7 @@ test('markup in a request, a name or a plan shows as text, and the page runs no 
   const run = await user.plan([image(MARKUP)], { request: MARKUP, project: `../${MARKUP}%` });
   const page = await signedIn(user);
   await page.getByRole('link', { name: MARKUP }).click();
-  const [chooser] = await Promise.all([page.waitForEvent('filechooser'), page.button('Add footage').click()]);
-  await chooser.setFiles({ name: `${MARKUP}.mp4`, mimeType: 'video/mp4', buffer: await readFile(clips[0]) });
+  await page.choose('Add footage', { name: `${MARKUP}.mp4`, mimeType: 'video/mp4', buffer: await readFile(clips[0]) });
   await page.shows(`${MARKUP}.mp4`);
 
   for (const path of ['/library', '/runs', `/inbox/${run.id}`, `/runs/${run.id}`, `/runs/${run.id}/record`]) {
@@ -346,12 +227,7 @@ test('no view has a serious accessibility fault or spills sideways, light on a d
   const user = await withClips();
   const [done, film] = await Promise.all([
     user.finish([image('a kite'), place(1)], { project: 'day' }),
-    user.finish([
-      {
-        tool: 'film.produce',
-        input: { about: 'kites', shots: 1, seconds: 3, resolution: 180, narration: false, music: false },
-      },
-    ]),
+    user.finish([TINY_FILM]),
   ]);
   const card = await user.plan('Delete the last clip and make it vertical', { project: 'day' });
   await user.saveRecipe({ run: done.id, name: 'kite' });

@@ -1,6 +1,7 @@
 import { Sparkles } from 'lucide-react';
 import { useSearchParams } from 'wouter';
 import { IDLE_MS, useRead, WATCH_MS } from '../data/read.ts';
+import type { Draft } from '../project/draft.ts';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { Composer } from './composer.tsx';
 import { ConversationBar } from './conversation-bar.tsx';
@@ -14,7 +15,8 @@ const Welcome = () => (
   </div>
 );
 
-export function AgentPanel({ project, empty, unsaved }: { project: string; empty: boolean; unsaved: boolean }) {
+export function AgentPanel({ draft }: { draft: Draft }) {
+  const { project, head } = draft;
   const chosen = useSearchParams()[0].get('conversation');
   const all = useRead('listConversations', { project }, { every: IDLE_MS });
   const id = chosen ?? all.data?.[0]?.id;
@@ -35,7 +37,14 @@ export function AgentPanel({ project, empty, unsaved }: { project: string; empty
       ) : (
         <Loaded query={all}>{() => <Welcome />}</Loaded>
       )}
-      <Composer {...{ project, empty, unsaved }} conversation={id} turns={current.data?.turns ?? []} />
+      <Composer
+        project={project}
+        revision={head}
+        empty={draft.query.data?.seconds === 0}
+        unsaved={draft.steps.length > 0}
+        conversation={id}
+        turns={current.data?.turns ?? []}
+      />
     </>
   );
 }

@@ -1,4 +1,4 @@
-import { ArrowUp, Check, Crosshair, Paperclip, Plus, X } from 'lucide-react';
+import { ArrowUp, Crosshair } from 'lucide-react';
 import { useRef, useState } from 'react';
 import { hasEnded } from '../../../domain/run.ts';
 import { count } from '../../../domain/words.ts';
@@ -7,32 +7,32 @@ import { accepted, newKey, useAct } from '../data/act.ts';
 import { explain } from '../data/cache.ts';
 import { useKept } from '../data/kept.ts';
 import { useMay } from '../data/session.ts';
-import { Shelf } from '../library/shelf.tsx';
+import type { Asset } from '../data/types.ts';
 import { usePlayhead, useSelection } from '../project/focus.tsx';
 import { Button } from '../ui/button.tsx';
-import { DialogButton } from '../ui/dialog.tsx';
 import { timecode } from '../ui/format.ts';
+import { Notice } from '../ui/notice.tsx';
 import { useShortcuts } from '../ui/shortcuts.ts';
-import { Notice } from '../ui/states.tsx';
+import { toast } from '../ui/toasts.tsx';
+import { AttachButton, AttachedChips } from './attachments.tsx';
 import type { Turn } from './conversation.ts';
 import { Microphone } from './microphone.tsx';
 import { type RequestOptions, RequestOptionsButton } from './request-options.tsx';
-
-const TO_START = ['Make a 15 second trailer for our bakery', 'Make an image of a harbour and put it at the start'];
-const TO_GO_ON = ['Cut the silences', 'Make it vertical', 'Add captions'];
+import { Suggestions } from './suggestions.tsx';
 
 interface ComposerProps {
   project: string;
+  revision: number;
   conversation?: string;
   turns: Turn[];
   empty: boolean;
   unsaved: boolean;
 }
 
-export function Composer({ project, conversation, turns, empty, unsaved }: ComposerProps) {
+export function Composer({ project, revision, conversation, turns, empty, unsaved }: ComposerProps) {
   const [text, setText] = useKept(`request ${project}`, '');
   const [options, setOptions] = useKept<RequestOptions>('request options', {});
-  const [refs, setRefs] = useState<{ id: string; name: string }[]>([]);
+  const [refs, setRefs] = useState<Asset[]>([]);
   const [focused, setFocused] = useState(true);
   const [{ selection }, playhead] = [useSelection(), usePlayhead()];
   const box = useRef<HTMLTextAreaElement>(null);
@@ -54,8 +54,10 @@ export function Composer({ project, conversation, turns, empty, unsaved }: Compo
     setText(next);
   }
   const { mutate, isPending, variables, error } = useAct(async (steering: Turn | undefined) => {
-    if (steering) await accepted(call('steerRun', { run: steering.run, text }));
-    else
+    if (steering) {
+      await accepted(call('steerRun', { run: steering.run, text }));
+      toast('Steering. What is left is planned again once the step under way has ended.');
+    } else {
       await call('startRun', {
         ...context,
         ...options,
@@ -63,32 +65,25 @@ export function Composer({ project, conversation, turns, empty, unsaved }: Compo
         queue: open.length > 0,
         key: key.current,
       });
+    }
     key.current = newKey();
     setText((typed) => (typed === text ? '' : typed));
     setRefs([]);
   });
   const ready = useMay('editor') && Boolean(text.trim());
   const send = () => ready && !isPending && mutate(undefined);
-  const detach = (id: string) => setRefs(refs.filter((each) => each.id !== id));
 
   return (
     <div className="composer">
       {!text && open.length === 0 && (
-        <div className="row suggestions">
-          {(empty ? TO_START : TO_GO_ON).map((suggestion) => (
-            <button
-              key={suggestion}
-              type="button"
-              className="chip"
-              onClick={() => {
-                type(suggestion);
-                box.current?.focus();
-              }}
-            >
-              {suggestion}
-            </button>
-          ))}
-        </div>
+        <Suggestions
+          project={project}
+          version={[revision, turns.length]}
+          onChoose={(request) => {
+            type(request);
+            box.current?.focus();
+          }}
+        />
       )}
       {unsaved && text && (
         <Notice tone="warn">The agent plans on the saved timeline, without your unsaved edits.</Notice>
@@ -108,47 +103,30 @@ export function Composer({ project, conversation, turns, empty, unsaved }: Compo
               {timecode(playhead)}
             </button>
           )}
-          {refs.map(({ id, name }) => (
-            <button key={id} type="button" className="chip" aria-label={`Detach ${name}`} onClick={() => detach(id)}>
-              <span className="cut">{name}</span> <X />
-            </button>
-          ))}
+          <AttachedChips attached={refs} onChange={setRefs} />
         </div>
         <textarea
           ref={box}
           aria-label="Request"
           rows={2}
           placeholder={
-            running ? 'Steer this run, or queue a request behind it' : 'Ask for an edit, a film or an answer'
+            running
+              ? 'Steer this run, or queue a request behind it'
+              : open.length > 0
+                ? 'Queue a request behind this one'
+                : 'Ask for an edit, a film or an answer'
           }
           value={text}
           onChange={({ target }) => type(target.value)}
           onKeyDown={(event) => {
+            if (event.key === 'Escape') event.currentTarget.blur();
             if (event.key !== 'Enter' || event.shiftKey || event.nativeEvent.isComposing) return;
             event.preventDefault();
             send();
           }}
         />
         <div className="composer-tools">
-          <DialogButton
-            button={{ tone: 'quiet', icon: Paperclip, hint: 'Attach files', needs: 'editor' }}
-            title="Attach files to the request"
-          >
-            <Shelf>
-              {({ id, name }) => {
-                const attached = refs.some((each) => each.id === id);
-                return (
-                  <Button
-                    icon={attached ? Check : Plus}
-                    tone={attached ? 'primary' : undefined}
-                    hint={`Attach ${name}`}
-                    aria-pressed={attached}
-                    onClick={() => (attached ? detach(id) : setRefs([...refs, { id, name }]))}
-                  />
-                );
-              }}
-            </Shelf>
-          </DialogButton>
+          <AttachButton attached={refs} onChange={setRefs} />
           <RequestOptionsButton options={options} onChange={setOptions} />
           <span className="push" />
           <Microphone

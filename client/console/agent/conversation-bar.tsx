@@ -2,8 +2,9 @@ import { Forward, Search, SquarePen } from 'lucide-react';
 import { call, type OutputOf } from '../../http/client.ts';
 import { Action } from '../ui/button.tsx';
 import { DialogButton, FormButton } from '../ui/dialog.tsx';
-import { Field, Options } from '../ui/form.tsx';
+import { Field, Options } from '../ui/fields.tsx';
 import { number } from '../ui/format.ts';
+import { toast } from '../ui/toasts.tsx';
 import { type Conversation, openConversation } from './conversation.ts';
 import { ConversationSearch } from './search.tsx';
 
@@ -27,7 +28,7 @@ function Gauge({ conversation: { id, context } }: { conversation: Conversation }
       needs="editor"
       title="Context"
       submit="Compact now"
-      act={() => call('compactConversation', { conversation: id })}
+      act={() => call('compactConversation', { conversation: id }).then(() => toast('Compacted.'))}
     >
       <p>
         This conversation takes {number(tokens)} of its {number(limit)} tokens, with {number(compactedTurns)} of its
@@ -45,15 +46,15 @@ interface BarProps {
 }
 
 export function ConversationBar({ project, all, current }: BarProps) {
-  const titles = Object.fromEntries(
-    [...all, ...(current ? [current] : [])].map(({ id, title }) => [id, title || 'New conversation']),
-  );
+  // A hand-off keeps the title of the conversation that it came from.
+  const titleOf = ({ title, forkedFrom }: (typeof all)[number]) =>
+    `${all.some(({ id }) => id === forkedFrom) ? 'Continued: ' : ''}${title || 'New conversation'}`;
+  const titles = Object.fromEntries([...all, ...(current ? [current] : [])].map((each) => [each.id, titleOf(each)]));
   return (
     <div className="conversation-bar">
       {current && (
         <>
           <select
-            className="bare"
             aria-label="Conversation"
             value={current.id}
             onChange={({ target }) => openConversation({ id: target.value, project })}
@@ -81,7 +82,11 @@ export function ConversationBar({ project, all, current }: BarProps) {
           </FormButton>
         </>
       )}
-      <DialogButton button={{ tone: 'quiet', icon: Search, hint: 'Search conversations' }} title="Search conversations">
+      <DialogButton
+        button={{ tone: 'quiet', icon: Search, hint: 'Search conversations' }}
+        title="Search conversations"
+        wide
+      >
         <ConversationSearch />
       </DialogButton>
       <Action

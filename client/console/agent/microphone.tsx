@@ -1,7 +1,8 @@
 import { Mic, Square } from 'lucide-react';
 import { useEffect, useState } from 'react';
 import { call, type InputOf } from '../../http/client.ts';
-import { upload, useAct } from '../data/act.ts';
+import { useAct } from '../data/act.ts';
+import { upload } from '../data/files.ts';
 import { Button } from '../ui/button.tsx';
 import { toast, toastError } from '../ui/toasts.tsx';
 

@@ -1,13 +1,9 @@
 import { SlidersHorizontal } from 'lucide-react';
 import type { InputOf } from '../../http/client.ts';
+import { POSTURES } from '../data/names.ts';
 import { FormButton } from '../ui/dialog.tsx';
-import { Field, Select } from '../ui/form.tsx';
+import { Field, Select } from '../ui/fields.tsx';
 
-export const POSTURES = {
-  manual: 'Manual: only reads run unasked',
-  guided: 'Guided: renders run unasked too',
-  auto: 'Auto: small, undoable edits too',
-};
 const THINKING = {
   '': 'The model’s default',
   none: 'None',

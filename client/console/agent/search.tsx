@@ -2,23 +2,17 @@ import { use, useState } from 'react';
 import { Link } from 'wouter';
 import { projectPath } from '../data/paths.ts';
 import { useRead } from '../data/read.ts';
+import { Finder } from '../ui/finder.tsx';
 import { Closing } from '../ui/form.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { Status } from '../ui/status.tsx';
 
 export function ConversationSearch() {
   const close = use(Closing);
-  const [typed, setTyped] = useState('');
-  const words = typed.trim();
+  const [words, setWords] = useState('');
   const query = useRead('searchConversations', { words, limit: 12 }, { enabled: Boolean(words), keep: true });
   return (
-    <search className="palette">
-      <input
-        aria-label="Words"
-        placeholder="Words from any conversation"
-        value={typed}
-        onChange={({ target }) => setTyped(target.value)}
-      />
+    <Finder placeholder="Words from any conversation" onType={setWords}>
       {words && (
         <Loaded query={query} empty={<p className="muted">No turn has those words.</p>}>
           {(turns) =>
@@ -26,6 +20,7 @@ export function ConversationSearch() {
               <Link
                 key={`${conversation} ${number}`}
                 className="place"
+                data-row
                 href={projectPath(project, { conversation })}
                 onClick={close}
               >
@@ -36,6 +31,6 @@ export function ConversationSearch() {
           }
         </Loaded>
       )}
-    </search>
+    </Finder>
   );
 }

@@ -6,8 +6,9 @@ export const isOutage = (error: unknown): boolean => !(error instanceof Problem)
 
 export const isSignedOut = (error: unknown): boolean => error instanceof Problem && error.status === 401;
 
+/** A refusal may end with a command for a terminal, where the console has a button. */
 export const explain = (error: Error): string =>
-  error instanceof TypeError ? 'The server cannot be reached.' : error.message;
+  error instanceof TypeError ? 'The server cannot be reached.' : error.message.replace(/: greenlight [a-z].*$/, '.');
 
 export const cache: QueryClient = new QueryClient({
   // The browser's idea of being offline says nothing about a server on this machine.

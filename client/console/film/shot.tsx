@@ -5,9 +5,10 @@ import { openRun } from '../data/paths.ts';
 import type { Film } from '../data/types.ts';
 import { AssetPreview } from '../library/preview.tsx';
 import { Button } from '../ui/button.tsx';
-import { Field, Form, type Values } from '../ui/form.tsx';
+import { Facts } from '../ui/facts.tsx';
+import { Field } from '../ui/fields.tsx';
+import { Form, type Values } from '../ui/form.tsx';
 import { label } from '../ui/format.ts';
-import { Facts } from '../ui/page.tsx';
 
 type Shot = Film['shots'][number];
 
@@ -34,52 +35,56 @@ export function ShotDetails({ film, shot }: { film: Film; shot: Shot }) {
       ),
     );
   return (
-    <div className="stack">
-      {asset && <AssetPreview id={asset} />}
-      <Facts
-        of={{
-          Shows: planned?.prompt,
-          Narration: planned?.narration,
-          Title: planned?.title,
-          Camera: planned && label(planned.camera),
-        }}
-      />
-      <ul className="list" aria-label="Takes">
-        {shot.takes.map(({ part, take, kept, score, credits, notes, problems, asset: made }) => (
-          <li key={`${part} ${take}`}>
-            <div>
-              <p>
-                {label(part)}, take {take}{' '}
-                {kept && (
-                  <span className="tag" data-tone="good">
-                    Kept
-                  </span>
-                )}
-              </p>
-              <small>
-                {[count(credits, 'credit'), score !== null && `score ${score}`, notes, ...problems]
-                  .filter(Boolean)
-                  .join(' · ')}
-              </small>
-            </div>
-            {made && (
-              <Button disabled={made === asset} onClick={() => view(made)}>
-                View
-              </Button>
-            )}
-          </li>
-        ))}
-      </ul>
-      {film.project && shot.status === 'made' && (
-        <Form submit="Price a remake" needs="editor" act={remake}>
-          <Field
-            label="What should be different?"
-            name="notes"
-            maxLength={500}
-            help="Optional. You approve the price before anything is bought."
-          />
-        </Form>
-      )}
+    <div className="shot">
+      <div className="stack">
+        {asset && <AssetPreview id={asset} />}
+        <Facts
+          of={{
+            Shows: planned?.prompt,
+            Narration: planned?.narration,
+            Title: planned?.title,
+            Camera: planned && label(planned.camera),
+          }}
+        />
+      </div>
+      <div className="stack">
+        <ul className="list" aria-label="Takes">
+          {shot.takes.map(({ part, take, kept, score, credits, notes, problems, asset: made }) => (
+            <li key={`${part} ${take}`}>
+              <div>
+                <p>
+                  {label(part)}, take {take}{' '}
+                  {kept && (
+                    <span className="tag" data-tone="good">
+                      Kept
+                    </span>
+                  )}
+                </p>
+                <small>
+                  {[count(credits, 'credit'), score !== null && `score ${score}`, notes, ...problems]
+                    .filter(Boolean)
+                    .join(' · ')}
+                </small>
+              </div>
+              {made && (
+                <Button disabled={made === asset} onClick={() => view(made)}>
+                  View
+                </Button>
+              )}
+            </li>
+          ))}
+        </ul>
+        {film.project && shot.status === 'made' && (
+          <Form submit="Price a remake" needs="editor" act={remake}>
+            <Field
+              label="What should be different?"
+              name="notes"
+              maxLength={500}
+              help="Optional. You approve the price before anything is bought."
+            />
+          </Form>
+        )}
+      </div>
     </div>
   );
 }

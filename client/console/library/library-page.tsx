@@ -1,27 +1,19 @@
-import { Images, Upload } from 'lucide-react';
+import { Upload } from 'lucide-react';
 import { useState } from 'react';
 import { Link } from 'wouter';
-import { uploadAll } from '../data/act.ts';
+import { uploadAll } from '../data/files.ts';
 import { runPath } from '../data/paths.ts';
 import { IDLE_MS, usePages } from '../data/read.ts';
 import type { Asset } from '../data/types.ts';
 import { FileAction } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
-import { duration, label } from '../ui/format.ts';
+import { Facts } from '../ui/facts.tsx';
 import { Grid } from '../ui/grid.tsx';
-import { Facts, Page } from '../ui/page.tsx';
-import { Empty, Loaded } from '../ui/states.tsx';
+import { Page } from '../ui/page.tsx';
+import { Loaded } from '../ui/states.tsx';
+import { describeAsset, NoMedia } from './asset-text.tsx';
 import { DownloadLink, Preview } from './preview.tsx';
 import { Thumbnail } from './thumbnail.tsx';
-
-export const describeAsset = ({ kind, seconds, origin }: Asset) =>
-  [label(kind), seconds > 0 && duration(seconds), origin?.draft && 'Draft'].filter(Boolean).join(' · ');
-
-export const NoMedia = () => (
-  <Empty icon={Images} title="The library is empty">
-    Upload footage, photos or music. What the agent generates lands here too.
-  </Empty>
-);
 
 function Details({ asset }: { asset: Asset }) {
   const { origin } = asset;

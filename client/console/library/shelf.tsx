@@ -1,11 +1,11 @@
 import { Upload } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { uploadAll } from '../data/act.ts';
+import { uploadAll } from '../data/files.ts';
 import { IDLE_MS, usePages } from '../data/read.ts';
 import type { Asset } from '../data/types.ts';
 import { Button, FileAction } from '../ui/button.tsx';
 import { Loaded } from '../ui/states.tsx';
-import { describeAsset, NoMedia } from './library-page.tsx';
+import { describeAsset, NoMedia } from './asset-text.tsx';
 import { Thumbnail } from './thumbnail.tsx';
 
 /** The library as a short list to pick from. `children` gives each file's button. */

@@ -2,8 +2,8 @@ import { useQuery } from '@tanstack/react-query';
 import { AudioLines, Captions, File, Film, Image, Type } from 'lucide-react';
 import { call } from '../../http/client.ts';
 
-// A browser has six connections to a server. Pictures take one, so that they never hold up an approval.
-let turn: Promise<unknown> = Promise.resolve();
+// A browser has six connections to a server. Pictures take two, so that they never hold up an approval.
+const turns: Record<'player' | 'others', Promise<unknown>> = { player: Promise.resolve(), others: Promise.resolve() };
 
 interface Moment {
   asset: string;
@@ -11,17 +11,18 @@ interface Moment {
   height?: number;
 }
 
-export function useThumbnail(moment: Moment | undefined, keep = false): string | undefined {
+/** The player's frame waits for no other picture, and stays up until the next has come. */
+export function useThumbnail(moment: Moment | undefined, lane: keyof typeof turns = 'others'): string | undefined {
   return useQuery({
     queryKey: ['getThumbnail', moment],
     enabled: Boolean(moment),
     staleTime: Infinity,
     meta: { fixed: true },
-    placeholderData: (last: string | undefined) => (keep && moment ? last : undefined),
+    placeholderData: (last: string | undefined) => (lane === 'player' && moment ? last : undefined),
     queryFn({ signal }) {
       // One that was scrolled past before its turn is aborted, and never asked for.
-      const image = turn.then(async () => (await call('getThumbnail', moment as Moment, { signal })).image);
-      turn = image.catch(() => {});
+      const image = turns[lane].then(async () => (await call('getThumbnail', moment as Moment, { signal })).image);
+      turns[lane] = image.catch(() => {});
       return image;
     },
   }).data;

@@ -2,7 +2,7 @@ import { Rows3 } from 'lucide-react';
 import { runPath } from '../data/paths.ts';
 import { IDLE_MS, type RowOf, useRead } from '../data/read.ts';
 import type { Run } from '../data/types.ts';
-import { number } from '../ui/format.ts';
+import { numberOrDash } from '../ui/format.ts';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { Status } from '../ui/status.tsx';
 import { type Column, Table } from '../ui/table.tsx';
@@ -17,7 +17,7 @@ const COLUMNS: Column<RowOf<'getRowResults'>>[] = [
     ),
   },
   { name: 'Result', cell: ({ problem, project }) => problem ?? project },
-  { name: 'Credits', width: 90, figure: true, cell: ({ spent }) => (spent ? number(spent) : '–') },
+  { name: 'Credits', width: 90, figure: true, cell: ({ spent }) => numberOrDash(spent) },
 ];
 
 export function BatchRows({ run }: { run: Run }) {

@@ -3,7 +3,7 @@ import { call } from '../../http/client.ts';
 import { IDLE_MS, useRead } from '../data/read.ts';
 import { Action } from '../ui/button.tsx';
 import { FormButton } from '../ui/dialog.tsx';
-import { Notice } from '../ui/states.tsx';
+import { Notice } from '../ui/notice.tsx';
 import { When } from '../ui/time.tsx';
 
 const useBrakes = () => useRead('getBrake', {}, { every: IDLE_MS }).data?.brakes;

@@ -1,11 +1,11 @@
 import { ArrowLeft, ArrowUpRight, Inbox, MousePointerClick } from 'lucide-react';
 import { Link } from 'wouter';
 import { count } from '../../../domain/words.ts';
+import { WAITS } from '../data/names.ts';
 import { projectPath, runPath } from '../data/paths.ts';
 import type { Run } from '../data/types.ts';
 import { RunBody } from '../run/run-body.tsx';
 import { useRun } from '../run/use-run.ts';
-import { WAITS } from '../run/waiting.tsx';
 import { Button } from '../ui/button.tsx';
 import { Page } from '../ui/page.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
@@ -32,12 +32,13 @@ function Opened({ id }: { id: string }) {
             <div className="spread">
               <span className="row nowrap">
                 <Status of={run.status} />
+                <span className="muted">in</span>
                 <Link className="cut" href={projectPath(run.project)}>
                   {run.project}
                 </Link>
               </span>
               <Link className="button" data-tone="quiet" href={runPath(id)}>
-                Open the run <ArrowUpRight />
+                Details <ArrowUpRight />
               </Link>
             </div>
             <RunBody run={run} />

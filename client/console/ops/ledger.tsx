@@ -5,8 +5,18 @@ import { dateTime, dollars, label, number } from '../ui/format.ts';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { type Column, Table } from '../ui/table.tsx';
 
+const TONES: Record<string, string> = { grant: 'good', charge: 'info' };
+
 const COLUMNS: Column<RowOf<'listLedger'>>[] = [
-  { name: 'Entry', width: 110, cell: ({ kind }) => label(kind) },
+  {
+    name: 'Entry',
+    width: 110,
+    cell: ({ kind }) => (
+      <span className="tag" data-tone={TONES[kind]}>
+        {label(kind)}
+      </span>
+    ),
+  },
   {
     name: 'For',
     cell: ({ note, model, confirmed, kind }) =>

@@ -1,7 +1,7 @@
 import { Braces } from 'lucide-react';
 import type { RunEvent } from '../data/types.ts';
 import { DialogButton } from '../ui/dialog.tsx';
-import { Area } from '../ui/form.tsx';
+import { Area } from '../ui/fields.tsx';
 import { dateTime } from '../ui/format.ts';
 import { type Column, Table } from '../ui/table.tsx';
 import { describeEvent } from './record.ts';

@@ -1,7 +1,7 @@
 import type { OutputOf } from '../../http/client.ts';
 import { runPath } from '../data/paths.ts';
 import type { Job, Run, RunEvent } from '../data/types.ts';
-import { statusOfJob } from '../run/results.tsx';
+import { statusOfJob } from '../run/job-card.tsx';
 import { label } from '../ui/format.ts';
 
 /** A row of the waterfall. Times are in milliseconds. */
@@ -77,7 +77,7 @@ export function spansOf(run: Run, events: RunEvent[], jobs: Job[], children: Out
       credits,
       retries,
     });
-    for (const part of parts) spans.push({ ...part, nested: true });
+    for (const part of parts.sort((a, b) => a.start - b.start)) spans.push({ ...part, nested: true });
     clock = Math.max(clock, end);
   }
   return spans;

@@ -2,7 +2,7 @@ import { Activity } from 'lucide-react';
 import { useMemo } from 'react';
 import { useRead, WATCH_MS } from '../data/read.ts';
 import type { Run, RunEvent } from '../data/types.ts';
-import { duration, number } from '../ui/format.ts';
+import { duration, numberOrDash } from '../ui/format.ts';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { lookOf, Status } from '../ui/status.tsx';
 import { type Column, Table } from '../ui/table.tsx';
@@ -34,8 +34,8 @@ function columnsFor(spans: Span[]): Column<Span>[] {
       ),
     },
     { name: 'Took', width: 96, figure: true, cell: ({ start, end }) => duration(Math.max(0, end - start) / 1000) },
-    { name: 'Retries', width: 72, figure: true, minor: true, cell: ({ retries }) => retries || '–' },
-    { name: 'Credits', width: 80, figure: true, minor: true, cell: ({ credits }) => (credits ? number(credits) : '–') },
+    { name: 'Retries', width: 72, figure: true, minor: true, cell: ({ retries }) => numberOrDash(retries) },
+    { name: 'Credits', width: 80, figure: true, minor: true, cell: ({ credits }) => numberOrDash(credits) },
   ];
 }
 

@@ -33,7 +33,7 @@ export function useDraft(project: string, head: number) {
 
   return {
     ...{ project, query, revision, steps, reworked, head, busy },
-    edit: (edit: Edit | undefined) => edit && void change({ base: revision, steps: [...steps, edit] }),
+    edit: (edit: Edit | undefined) => edit && change({ base: revision, steps: [...steps, edit] }),
     takeBack: () => !busy && setUnsaved(steps.length > 1 ? { base: revision, steps: steps.slice(0, -1) } : null),
     discard: () => setUnsaved(null),
     rebase: () => change({ base: head, steps }),

@@ -5,7 +5,7 @@ import type { Timeline } from '../data/types.ts';
 import { Button } from '../ui/button.tsx';
 import { useShortcuts } from '../ui/shortcuts.ts';
 import type { Draft } from './draft.ts';
-import { type Edit, endOf, itemsAmong, nudged, remove, split, trim } from './edits.ts';
+import { type Edit, endOf, itemsAmong, nudged, remove, resize, split } from './edits.ts';
 import { usePlayhead, useSelection } from './focus.tsx';
 
 /** Whatever a drag can do, a button and a key can do too. */
@@ -16,20 +16,21 @@ export function EditTools({ timeline, draft }: { timeline: Timeline; draft: Draf
   const items = useMemo(() => itemsAmong(timeline, selection), [timeline, selection]);
   const one = items.length === 1 ? items[0] : undefined;
   const under = one && one.start < at && at < endOf(one) ? one : undefined;
+  const isApart = (one: number, other: number) => Math.abs(one - other) * timeline.fps > 0.5;
   const making = (edit: Edit | undefined) => edit && (() => draft.edit(edit));
 
   const tools = [
     {
       key: '[',
       icon: ArrowRightToLine,
-      name: 'Trim the start to the playhead',
-      use: making(under && trim(under, 'start', at - under.start)),
+      name: 'Move the start to the playhead',
+      use: making(one && at < endOf(one) && isApart(at, one.start) ? resize(one, 'start', one.start - at) : undefined),
     },
     {
       key: ']',
       icon: ArrowLeftToLine,
-      name: 'Trim the end to the playhead',
-      use: making(under && trim(under, 'end', endOf(under) - at)),
+      name: 'Move the end to the playhead',
+      use: making(one && at > one.start && isApart(at, endOf(one)) ? resize(one, 'end', at - endOf(one)) : undefined),
     },
     { key: 's', icon: Scissors, name: 'Split at the playhead', use: making(under && split(under, at)) },
     { key: ',', icon: ArrowLeft, name: 'Move earlier', use: making(one && nudged(timeline, one, -1)) },

@@ -2,7 +2,7 @@ import { Film, Upload, ZoomIn, ZoomOut } from 'lucide-react';
 import { useEffect, useState } from 'react';
 import { count } from '../../../domain/words.ts';
 import { call } from '../../http/client.ts';
-import { uploadAll } from '../data/act.ts';
+import { uploadAll } from '../data/files.ts';
 import type { Timeline } from '../data/types.ts';
 import { Button, FileAction } from '../ui/button.tsx';
 import { useShortcuts } from '../ui/shortcuts.ts';

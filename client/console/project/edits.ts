@@ -22,10 +22,13 @@ export const split = (item: Item, atSeconds: number): Edit => ({
   input: { ...on(item), atSeconds },
 });
 
-export const trim = (item: Item, edge: 'start' | 'end', seconds: number): Edit => ({
-  tool: 'timeline.trim',
-  input: { ...on(item), how: edge === 'start' ? 'dropStart' : 'dropEnd', seconds },
-});
+export type Edge = 'start' | 'end';
+
+/** Moves an edge outward by some seconds, or inward if they are negative. */
+export const resize = (item: Item, edge: Edge, by: number): Edit =>
+  by > 0
+    ? { tool: 'timeline.duration', input: { ...on(item), edge, seconds: item.seconds + by } }
+    : { tool: 'timeline.trim', input: { ...on(item), how: edge === 'start' ? 'dropStart' : 'dropEnd', seconds: -by } };
 
 export const add = (asset: string): Edit => ({ tool: 'timeline.add', input: { source: { asset } } });
 

@@ -4,6 +4,7 @@ import { call } from '../../http/client.ts';
 import { runPath } from '../data/paths.ts';
 import { useRead } from '../data/read.ts';
 import { Action, Button } from '../ui/button.tsx';
+import { unbroken } from '../ui/format.ts';
 import { Loaded } from '../ui/states.tsx';
 import { When } from '../ui/time.tsx';
 
@@ -25,9 +26,14 @@ export function History({ project, head }: { project: string; head: number }) {
                   <li key={revision}>
                     <span className="tag">{revision}</span>
                     <div>
-                      <p className="clamp">{summary.replace(/^Undo run_\w+$/, 'Undo a run')}</p>
+                      <p className="clamp">{unbroken(summary.replace(/^Undo run_\w+$/, 'Undo a run'))}</p>
                       <small>
-                        {author} · <When at={at} /> {run && <Link href={runPath(run)}>See the run</Link>}
+                        {author} · <When at={at} />{' '}
+                        {run && (
+                          <>
+                            · <Link href={runPath(run)}>See the run</Link>
+                          </>
+                        )}
                       </small>
                     </div>
                     {revision === head ? (

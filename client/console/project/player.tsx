@@ -6,8 +6,8 @@ import type { Timeline } from '../data/types.ts';
 import { useThumbnail } from '../library/thumbnail.tsx';
 import { Button } from '../ui/button.tsx';
 import { timecode } from '../ui/format.ts';
+import { Notice } from '../ui/notice.tsx';
 import { useShortcuts } from '../ui/shortcuts.ts';
-import { Notice } from '../ui/states.tsx';
 import { endOf } from './edits.ts';
 import { usePlayhead, useSeek } from './focus.tsx';
 
@@ -17,7 +17,7 @@ function Still({ timeline }: { timeline: Timeline }) {
   const clip = timeline.tracks[0]?.items.find((item) => item.start <= at && at < endOf(item));
   const source = clip?.source;
   const seconds = clip && source ? Math.round((source.start + (at - clip.start) * source.speed) * 4) / 4 : 0;
-  const image = useThumbnail(source ? { asset: source.asset, seconds, height: 540 } : undefined, true);
+  const image = useThumbnail(source ? { asset: source.asset, seconds, height: 540 } : undefined, 'player');
   return image ? <img src={image} alt="The source frame at the playhead" /> : null;
 }
 
@@ -63,7 +63,7 @@ export function Player({ project, revision, timeline, unsaved }: PlayerProps) {
     return () => cancelAnimationFrame(frame);
   }, [playing, url, seek, timeline.seconds]);
 
-  const standIn = unsaved ? 'Save to play your edits' : 'Source frame. Play to see it with text and effects';
+  const standIn = unsaved ? 'Save to play your edits' : 'Play to see text and effects';
   return (
     <section className="player" aria-label="Player">
       <div className="stage">

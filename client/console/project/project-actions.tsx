@@ -1,11 +1,13 @@
 import { Copy, Download, Trash2 } from 'lucide-react';
 import { navigate } from 'wouter/use-browser-location';
 import { call, type InputOf } from '../../http/client.ts';
-import { download } from '../data/act.ts';
+import { download } from '../data/files.ts';
 import { projectPath } from '../data/paths.ts';
 import { FormButton } from '../ui/dialog.tsx';
-import { Field, Select, type Values } from '../ui/form.tsx';
-import { Notice } from '../ui/states.tsx';
+import { Field, Select } from '../ui/fields.tsx';
+import type { Values } from '../ui/form.tsx';
+import { Notice } from '../ui/notice.tsx';
+import type { Draft } from './draft.ts';
 
 const FORMATS = {
   mp4: 'Video (MP4)',
@@ -18,7 +20,8 @@ const FORMATS = {
   otio: 'Timeline (OpenTimelineIO)',
 };
 
-export function ProjectActions({ project, unsaved }: { project: string; unsaved: boolean }) {
+export function ProjectActions({ draft }: { draft: Draft }) {
+  const { project } = draft;
   async function exportIt(values: Values) {
     const format = values.text('format') as InputOf<'renderProject'>['format'];
     for (const file of await call('renderProject', { project, format })) download(file);
@@ -29,6 +32,7 @@ export function ProjectActions({ project, unsaved }: { project: string; unsaved:
     if (values.text('name') !== project) throw new Error('That is not the project’s name.');
     await call('deleteProject', { project });
     // Nothing of it may linger in this page either.
+    sessionStorage.clear();
     location.assign('/projects');
   }
   return (
@@ -54,12 +58,12 @@ export function ProjectActions({ project, unsaved }: { project: string; unsaved:
         <Field label="Name" name="name" defaultValue={`${project} copy`} required />
       </FormButton>
       <FormButton
-        button={{ icon: Download, children: 'Export' }}
+        button={{ icon: Download, children: 'Export', disabled: !draft.query.data?.seconds }}
         title="Export"
         submit="Render and download"
         act={exportIt}
       >
-        {unsaved && <Notice tone="warn">Your unsaved edits will not be in it.</Notice>}
+        {draft.steps.length > 0 && <Notice tone="warn">Your unsaved edits will not be in it.</Notice>}
         <Select
           label="Format"
           name="format"

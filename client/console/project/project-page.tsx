@@ -6,8 +6,9 @@ import { isOutage } from '../data/cache.ts';
 import { useRead } from '../data/read.ts';
 import { Shelf } from '../library/shelf.tsx';
 import { Button } from '../ui/button.tsx';
-import { Page, Switch } from '../ui/page.tsx';
+import { Page } from '../ui/page.tsx';
 import { Loaded } from '../ui/states.tsx';
+import { Switch } from '../ui/switch.tsx';
 import { useDraft } from './draft.ts';
 import { Editor } from './editor.tsx';
 import { add } from './edits.ts';
@@ -15,7 +16,8 @@ import { FocusProvider } from './focus.tsx';
 import { History } from './history.tsx';
 import { ProjectActions } from './project-actions.tsx';
 
-const PANELS = { agent: 'Agent', library: 'Library', history: 'History' };
+/** Only a phone offers the timeline as a panel. A wider window always shows it, beside the agent. */
+const PANELS = { agent: 'Agent', timeline: 'Timeline', library: 'Library', history: 'History' };
 const UNDER: [string, string] = ['/projects', 'Projects'];
 const HEAD_EVERY_MS = 1500;
 
@@ -27,16 +29,14 @@ function Workbench({ project, head }: { project: string; head: number }) {
       title={project}
       under={UNDER}
       beside={<span className="tag">Revision {draft.revision}</span>}
-      actions={<ProjectActions project={project} unsaved={draft.steps.length > 0} />}
+      actions={<ProjectActions draft={draft} />}
     >
       <FocusProvider>
-        <div className="workbench">
+        <div className="workbench" data-panel={panel}>
           <Editor draft={draft} />
           <aside className="panel" aria-label={PANELS[panel]}>
             <Switch name="Panel" of={PANELS} value={panel} onChange={setPanel} />
-            {panel === 'agent' && (
-              <AgentPanel project={project} empty={draft.query.data?.seconds === 0} unsaved={draft.steps.length > 0} />
-            )}
+            {(panel === 'agent' || panel === 'timeline') && <AgentPanel draft={draft} />}
             {panel === 'history' && <History project={project} head={head} />}
             {panel === 'library' && (
               <div className="panel-scroll">

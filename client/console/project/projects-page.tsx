@@ -4,14 +4,22 @@ import { call } from '../../http/client.ts';
 import { projectPath } from '../data/paths.ts';
 import { IDLE_MS, type RowOf, usePages } from '../data/read.ts';
 import { FormButton } from '../ui/dialog.tsx';
-import { Field, type Values } from '../ui/form.tsx';
+import { Field } from '../ui/fields.tsx';
+import type { Values } from '../ui/form.tsx';
 import { Page } from '../ui/page.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { type Column, Table } from '../ui/table.tsx';
 import { When } from '../ui/time.tsx';
 
 const COLUMNS: Column<RowOf<'listProjects'>>[] = [
-  { name: 'Project', cell: ({ name }) => name },
+  {
+    name: 'Project',
+    cell: ({ name }) => (
+      <>
+        <Clapperboard className="muted" /> <span className="cut">{name}</span>
+      </>
+    ),
+  },
   { name: 'Revision', width: 100, figure: true, cell: ({ revision }) => revision },
   { name: 'Saved', width: 110, figure: true, cell: ({ savedAt }) => <When at={savedAt} /> },
 ];

@@ -4,11 +4,13 @@ import type { Timeline } from '../data/types.ts';
 import { timecode } from '../ui/format.ts';
 import { useWidth } from '../ui/measure.ts';
 import { Clip } from './clip.tsx';
-import type { Edit } from './edits.ts';
+import type { Lane } from './clip-drag.ts';
 import { usePlayhead, useSeek, useSelection } from './focus.tsx';
 import { spansOf, ticksOf } from './spans.ts';
 
 const MARGIN_PIXELS = 12;
+/** Left free after the end, so that the last clip can be pulled out. */
+const SPARE_PIXELS = 28;
 /** The window moves in steps of this much, so that most scrolling redraws nothing. */
 const STRIDE_PIXELS = 300;
 
@@ -48,7 +50,7 @@ interface TracksProps {
   timeline: Timeline;
   /** 1 fits the whole timeline. */
   zoom: number;
-  onEdit(edit: Edit | undefined): void;
+  onEdit: Lane['onEdit'];
 }
 
 export function Tracks({ timeline, zoom, onEdit }: TracksProps) {
@@ -56,7 +58,7 @@ export function Tracks({ timeline, zoom, onEdit }: TracksProps) {
   const [stride, setStride] = useState(0);
   const { selection, select } = useSelection();
   const mayEdit = useMay('editor');
-  const scale = (Math.max(1, width - 2 * MARGIN_PIXELS) * zoom) / timeline.seconds;
+  const scale = (Math.max(1, width - 2 * MARGIN_PIXELS - SPARE_PIXELS) * zoom) / timeline.seconds;
   const from = ((stride - 1) * STRIDE_PIXELS) / scale;
   const to = Math.min(timeline.seconds, ((stride + 2) * STRIDE_PIXELS + width) / scale);
   const follow = () => setStride(Math.floor((scroller.current?.scrollLeft ?? 0) / STRIDE_PIXELS));
@@ -94,10 +96,10 @@ export function Tracks({ timeline, zoom, onEdit }: TracksProps) {
               {spansOf(track.items, from, to, scale).map((span) => (
                 <Clip
                   key={span.first.id}
-                  {...{ track, span, scale }}
+                  span={span}
+                  lane={{ track, scale, fps: timeline.fps, onEdit: mayEdit ? onEdit : undefined }}
                   selected={span.items.some(({ id }) => selected.has(id))}
                   onSelect={choose}
-                  onEdit={mayEdit ? onEdit : undefined}
                 />
               ))}
             </fieldset>

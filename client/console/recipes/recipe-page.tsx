@@ -3,21 +3,18 @@ import { call } from '../../http/client.ts';
 import { openRun } from '../data/paths.ts';
 import { useRead } from '../data/read.ts';
 import type { Recipe } from '../data/types.ts';
-import { Field, Form, type Values } from '../ui/form.tsx';
+import { Field } from '../ui/fields.tsx';
+import { Form, type Values } from '../ui/form.tsx';
 import { Page, Section } from '../ui/page.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { NewSchedule } from './new-schedule.tsx';
-import { WriteRecipe } from './recipes-page.tsx';
-import { RowsField, SlotFields, slotsIn } from './slots.tsx';
+import { choiceIn, RowsField, SlotFields } from './slots.tsx';
+import { WriteRecipe } from './write-recipe.tsx';
 
 async function start(recipe: Recipe, values: Values) {
-  const choice = {
-    recipe: recipe.name,
-    version: recipe.version,
-    slots: slotsIn(values, recipe),
-    rows: await values.fileText('rows'),
-  };
-  openRun(await call('startRun', { ...choice, project: values.optional('project'), mode: 'plan' }));
+  openRun(
+    await call('startRun', { ...(await choiceIn(values, recipe)), project: values.optional('project'), mode: 'plan' }),
+  );
 }
 
 export function RecipePage({ name }: { name: string }) {

@@ -1,15 +1,11 @@
 import { Plus, ScrollText } from 'lucide-react';
-import { navigate } from 'wouter/use-browser-location';
-import { call } from '../../http/client.ts';
 import { recipePath } from '../data/paths.ts';
 import { useRead } from '../data/read.ts';
 import type { Recipe } from '../data/types.ts';
-import type { ButtonProps } from '../ui/button.tsx';
-import { FormButton } from '../ui/dialog.tsx';
-import { Area } from '../ui/form.tsx';
 import { Page } from '../ui/page.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { type Column, Table } from '../ui/table.tsx';
+import { WriteRecipe } from './write-recipe.tsx';
 
 const EXAMPLE = `name: daily picture
 slots:
@@ -27,27 +23,6 @@ const COLUMNS: Column<Recipe>[] = [
   { name: 'Steps', width: 72, figure: true, cell: ({ tools }) => tools.length },
   { name: 'Version', width: 88, figure: true, cell: ({ version }) => version },
 ];
-
-export const WriteRecipe = ({ button, yaml }: { button: ButtonProps; yaml: string }) => (
-  <FormButton
-    button={button}
-    needs="editor"
-    title="Write a recipe"
-    wide
-    submit="Save"
-    act={async (values) => navigate(recipePath((await call('addRecipe', { yaml: `${values.text('yaml')}\n` })).name))}
-  >
-    <Area
-      label="YAML"
-      name="yaml"
-      className="code"
-      rows={16}
-      spellCheck={false}
-      defaultValue={yaml}
-      help="Under a name that exists, it is a new version."
-    />
-  </FormButton>
-);
 
 export function RecipesPage() {
   const none = (

@@ -5,24 +5,24 @@ import { call, type OutputOf } from '../../http/client.ts';
 import { recipePath, runPath } from '../data/paths.ts';
 import { useRead, WATCH_MS } from '../data/read.ts';
 import type { Schedule } from '../data/types.ts';
-import { Remarks } from '../run/plan-card.tsx';
 import { Action } from '../ui/button.tsx';
 import { FormButton } from '../ui/dialog.tsx';
-import { dateTime, number } from '../ui/format.ts';
-import { Facts, Page, Section } from '../ui/page.tsx';
+import { Facts } from '../ui/facts.tsx';
+import { dateTime, number, numberOrDash } from '../ui/format.ts';
+import { Remarks } from '../ui/notice.tsx';
+import { Page, Section } from '../ui/page.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { Status } from '../ui/status.tsx';
 import { type Column, Table } from '../ui/table.tsx';
-import { TermsFields, termsIn } from './new-schedule.tsx';
-import { timingOf } from './schedules-page.tsx';
 import { RowsField } from './slots.tsx';
+import { TermsFields, termsIn, timingOf } from './terms.tsx';
 
 type Detailed = OutputOf<'getSchedule'>;
 
 const COLUMNS: Column<Detailed['occurrences'][number]>[] = [
   { name: 'Status', width: 170, cell: ({ status }) => <Status of={status} /> },
   { name: 'Row', cell: ({ slots }) => Object.values(slots ?? {}).join(' · ') || '–' },
-  { name: 'Credits', width: 80, figure: true, minor: true, cell: ({ spent }) => (spent ? number(spent) : '–') },
+  { name: 'Credits', width: 80, figure: true, minor: true, cell: ({ spent }) => numberOrDash(spent) },
   { name: 'Time', width: 190, figure: true, minor: true, cell: ({ at }) => (at ? dateTime(at) : '–') },
 ];
 

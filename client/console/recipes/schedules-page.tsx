@@ -10,9 +10,7 @@ import { Status } from '../ui/status.tsx';
 import { type Column, Table } from '../ui/table.tsx';
 import { When } from '../ui/time.tsx';
 import { NewSchedule } from './new-schedule.tsx';
-
-export const timingOf = ({ timing: { cron, every, timeZone } }: Schedule) =>
-  cron ? `${cron} (${timeZone})` : `Every ${every}`;
+import { timingOf } from './terms.tsx';
 
 const COLUMNS: Column<Schedule>[] = [
   {
@@ -21,7 +19,7 @@ const COLUMNS: Column<Schedule>[] = [
       <>
         <Status of={state} bare /> <span className="cut">{recipe}</span>
         {warnings.length > 0 && (
-          <span className="tag" data-tone="warn">
+          <span className="tag" data-tone="warn" title={warnings.join(' ')}>
             Warning
           </span>
         )}

@@ -1,14 +1,19 @@
 import { useId } from 'react';
 import { useRead } from '../data/read.ts';
 import type { Recipe } from '../data/types.ts';
-import { Field, type Values } from '../ui/form.tsx';
+import { Field } from '../ui/fields.tsx';
+import type { Values } from '../ui/form.tsx';
 import { label } from '../ui/format.ts';
 
-/** A slot left empty takes its default, or its row's value. */
-export const slotsIn = (values: Values, { slots }: Recipe) =>
-  Object.fromEntries(
+/** What a form chose to run. A slot left empty takes its default, or its row's value. */
+export const choiceIn = async (values: Values, { name: recipe, version, slots }: Recipe) => ({
+  recipe,
+  version,
+  rows: await values.fileText('rows'),
+  slots: Object.fromEntries(
     slots.map(({ name }) => [name, values.text(`slot ${name}`)] as const).filter(([, value]) => value),
-  );
+  ),
+});
 
 export const RowsField = ({ help, required }: { help: string; required?: boolean }) => (
   <Field label="Rows (CSV)" name="rows" type="file" accept=".csv,.tsv,.txt" help={help} required={required} />

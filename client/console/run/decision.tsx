@@ -6,7 +6,7 @@ import { useMay } from '../data/session.ts';
 import type { Plan } from '../data/types.ts';
 import { Action } from '../ui/button.tsx';
 import { FormButton } from '../ui/dialog.tsx';
-import { Area, Field, Tick } from '../ui/form.tsx';
+import { Area, Field, Tick } from '../ui/fields.tsx';
 
 export const ConfirmStanding = ({ required }: { required?: boolean }) => (
   <Tick name="confirm" required={required}>

@@ -2,8 +2,8 @@ import { useState } from 'react';
 import { count } from '../../../domain/words.ts';
 import type { Plan, Run } from '../data/types.ts';
 import { dollars, number, unbroken } from '../ui/format.ts';
-import { Switch } from '../ui/page.tsx';
-import { Notice } from '../ui/states.tsx';
+import { Notice, Remarks } from '../ui/notice.tsx';
+import { Switch } from '../ui/switch.tsx';
 import { BeforeAfter } from './before-after.tsx';
 import { Decision } from './decision.tsx';
 import { Steps } from './steps.tsx';
@@ -20,20 +20,13 @@ function Cost({ plan: { cost, dollars: money } }: { plan: Plan }) {
   );
 }
 
-export const Remarks = ({ tone, of }: { tone: 'info' | 'warn' | 'bad'; of: string[] }) =>
-  [...new Set(of)].map((line) => (
-    <Notice key={line} tone={tone}>
-      {line}
-    </Notice>
-  ));
-
 function Choice({ run, plan }: { run: Run; plan: Plan }) {
   const [skipped, setSkipped] = useState<number[]>([]);
   const toggle = (step: number) =>
     setSkipped(skipped.includes(step) ? skipped.filter((each) => each !== step) : [...skipped, step]);
   return (
     <>
-      <p className="plan-summary">{unbroken(plan.summary)}</p>
+      {plan.summary !== plan.steps[0]?.change && <p className="plan-summary">{unbroken(plan.summary)}</p>}
       <BeforeAfter run={run.id} plan={plan} />
       <Steps steps={plan.steps} proposed skipped={skipped} onToggle={plan.steps.length > 1 ? toggle : undefined} />
       {skipped.length > 0 && (

@@ -1,59 +1,16 @@
-import { ArrowUpRight, Clapperboard, RefreshCw } from 'lucide-react';
+import { ArrowUpRight, Clapperboard } from 'lucide-react';
 import { Link } from 'wouter';
 import { count } from '../../../domain/words.ts';
-import { call } from '../../http/client.ts';
+import { PLATFORMS } from '../data/names.ts';
 import { projectPath } from '../data/paths.ts';
 import { useRead, WATCH_MS } from '../data/read.ts';
-import type { Job, Run } from '../data/types.ts';
-import { AssetPreview, DownloadLink, Preview } from '../library/preview.tsx';
-import { PLATFORMS } from '../settings/accounts.tsx';
-import { Action } from '../ui/button.tsx';
-import { dateTime, elapsed } from '../ui/format.ts';
-import { Notice } from '../ui/states.tsx';
-import { Status } from '../ui/status.tsx';
+import type { Run } from '../data/types.ts';
+import { AssetPreview, DownloadLink } from '../library/preview.tsx';
+import { dateTime } from '../ui/format.ts';
+import { Notice } from '../ui/notice.tsx';
+import { JobCard } from './job-card.tsx';
 
 const MOST_SHOWN = 12;
-
-export function statusOfJob({ asset, endedAt, state, problem }: Job): string {
-  if (asset) return 'done';
-  if (state === 'unknown') return 'asking';
-  if (!endedAt) return 'running';
-  return problem ? 'failed' : 'cancelled';
-}
-
-function JobCard({ run, job, onStart }: { run: Run; job: Job; onStart(run: Run): void }) {
-  return (
-    <li className="card job">
-      <div className="spread">
-        <span className="row nowrap">
-          <Status of={statusOfJob(job)} bare />
-          <strong className="cut">{job.prompt || job.model}</strong>
-        </span>
-        {job.asset?.origin?.draft && <span className="tag">Draft</span>}
-      </div>
-      {job.asset && <Preview asset={job.asset} />}
-      {job.problem && !job.asset && <small>{job.problem}</small>}
-      <div className="spread wrap">
-        <small>
-          {job.model} · {elapsed(job.startedAt, job.endedAt)} · {count(job.credits, 'credit')} {job.money}
-        </small>
-        {job.asset && (
-          <span className="row">
-            <DownloadLink {...job.asset} />
-            <Action
-              icon={RefreshCw}
-              needs="editor"
-              disabled={!run.endedAt}
-              act={async () => onStart(await call('regenerateStep', { run: run.id, step: job.step }))}
-            >
-              Regenerate
-            </Action>
-          </span>
-        )}
-      </div>
-    </li>
-  );
-}
 
 /** What a run has bought, rendered, created and posted so far. */
 export function Results({ run, onStart }: { run: Run; onStart(run: Run): void }) {
@@ -88,7 +45,7 @@ export function Results({ run, onStart }: { run: Run; onStart(run: Run): void })
         <div className="row">
           {run.projects.slice(0, MOST_SHOWN).map((name) => (
             <Link key={name} href={projectPath(name)} className="chip">
-              <Clapperboard /> <span className="cut">{name}</span>
+              <Clapperboard /> <span className="cut">Open {name}</span>
             </Link>
           ))}
           {run.projects.length > MOST_SHOWN && (

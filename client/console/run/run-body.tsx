@@ -1,77 +1,32 @@
-import { LayoutGrid, RotateCw, ScrollText, Square } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { CircleStop, LayoutGrid, RotateCw } from 'lucide-react';
 import { Link } from 'wouter';
-import { navigate } from 'wouter/use-browser-location';
 import { count } from '../../../domain/words.ts';
 import { call } from '../../http/client.ts';
-import { openRun, recipePath, runPath } from '../data/paths.ts';
+import { openRun, runPath } from '../data/paths.ts';
 import { useMay } from '../data/session.ts';
 import type { Run } from '../data/types.ts';
 import { Action } from '../ui/button.tsx';
-import { FormButton } from '../ui/dialog.tsx';
-import { Field, type Values } from '../ui/form.tsx';
-import { Notice } from '../ui/states.tsx';
-import { toast } from '../ui/toasts.tsx';
+import { Remarks } from '../ui/notice.tsx';
 import { Changes } from './changes.tsx';
-import { PlanCard, Remarks } from './plan-card.tsx';
+import { Failure } from './failure.tsx';
+import { PlanCard } from './plan-card.tsx';
 import { Question } from './question.tsx';
 import { Results } from './results.tsx';
+import { SaveRecipe } from './save-recipe.tsx';
 import { onlyAnswers, Steps } from './steps.tsx';
 import { Waiting } from './waiting.tsx';
 
 export const filmSteps = ({ plan }: Run) =>
   plan?.steps.filter(({ tool, status }) => tool.startsWith('film.') && /running|done|failed/.test(status)) ?? [];
 
-function Failure({ failure: { step, of, tool, reason, fixes } }: { failure: NonNullable<Run['failure']> }) {
-  return (
-    <Notice tone="bad">
-      <strong>
-        {step ? `Step ${step} of ${of} (${tool}) failed, and nothing of it was applied.` : 'The run failed.'}
-      </strong>
-      <p>{reason}</p>
-      <ul className="bullets">
-        {fixes.map((fix) => (
-          <li key={fix}>{fix}</li>
-        ))}
-      </ul>
-    </Notice>
-  );
-}
-
-function SaveRecipe({ run }: { run: string }) {
-  async function save(values: Values) {
-    const { name, skipped } = await call('saveRecipe', { run, name: values.text('name') });
-    if (skipped.length > 0) toast(`Saved, without: ${skipped.join(' ')}`);
-    navigate(recipePath(name));
-  }
-  return (
-    <FormButton
-      button={{ tone: 'quiet', icon: ScrollText, children: 'Save as recipe' }}
-      needs="editor"
-      title="Save as a recipe"
-      submit="Save"
-      act={save}
-    >
-      <Field
-        label="Name"
-        name="name"
-        required
-        help="Prompts and titles become slots. Steps tied to this project’s clips are left out."
-      />
-    </FormButton>
-  );
-}
-
 interface RunBodyProps {
   run: Run;
   /** Given a run that was started from this one. */
   onStart?(run: Run): void;
-  /** More buttons for its last row. */
-  children?: ReactNode;
 }
 
 /** Everything that a run shows and asks, wherever it is met: the inbox, its own page or a conversation. */
-export function RunBody({ run, onStart = openRun, children }: RunBodyProps) {
+export function RunBody({ run, onStart = openRun }: RunBodyProps) {
   const { id, status, plan, question, waiting, failure, spent, budgetLeft } = run;
   const proposed = status === 'awaiting_approval';
   const mayDeny = useMay('approver') && proposed;
@@ -101,8 +56,8 @@ export function RunBody({ run, onStart = openRun, children }: RunBodyProps) {
           </Link>
         )}
         {!run.endedAt && !mayDeny && (
-          <Action tone="quiet" icon={Square} needs="editor" act={() => call('cancelRun', { run: id })}>
-            Cancel run
+          <Action tone="quiet" icon={CircleStop} needs="editor" act={() => call('cancelRun', { run: id })}>
+            Stop
           </Action>
         )}
         {(status === 'failed' || status === 'cancelled') && (
@@ -111,7 +66,6 @@ export function RunBody({ run, onStart = openRun, children }: RunBodyProps) {
           </Action>
         )}
         {status === 'completed' && Boolean(plan?.cost.high) && <SaveRecipe run={id} />}
-        {children}
       </div>
     </div>
   );

@@ -66,7 +66,7 @@ interface StepsProps {
 
 export function Steps({ steps, proposed, skipped, onToggle }: StepsProps) {
   return (
-    <ol className="steps" aria-label="Steps">
+    <ol className="steps" aria-label="Steps" data-plain={proposed && !onToggle}>
       {steps.map((step) => (
         <li key={step.number} data-skipped={skipped?.includes(step.number)}>
           {onToggle ? (
@@ -77,7 +77,7 @@ export function Steps({ steps, proposed, skipped, onToggle }: StepsProps) {
               onChange={() => onToggle(step.number)}
             />
           ) : (
-            <Status of={step.status} bare />
+            !proposed && <Status of={step.status} bare />
           )}
           <span className="step-change">{onlyAnswers(step) ? 'Look it up' : unbroken(step.change)}</span>
           <small className="figure">{priceOf(step, proposed)}</small>

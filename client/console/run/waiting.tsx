@@ -1,23 +1,15 @@
 import { Link } from 'wouter';
+import { WAITS } from '../data/names.ts';
 import type { Run } from '../data/types.ts';
 import { ReleaseBrake } from '../ops/brake.tsx';
 import { AddCredits } from '../settings/credits.tsx';
 import { withoutCommand } from '../ui/format.ts';
-import { Notice } from '../ui/states.tsx';
+import { Notice } from '../ui/notice.tsx';
 import { When } from '../ui/time.tsx';
-
-export const WAITS = {
-  person: 'Waiting for a person',
-  credits: 'Waiting for credits',
-  brake: 'Held by the brake',
-  provider_queue: 'In the provider’s queue',
-  no_worker: 'Waiting for a worker',
-  turn: 'Queued',
-  time: 'Waiting for its time',
-};
 
 /** Why a run is not moving, and the button that would move it. */
 export function Waiting({ waiting: { reason, since, action } }: { waiting: NonNullable<Run['waiting']> }) {
+  if (reason === 'turn') return <small>It is planned once the turns before it have ended.</small>;
   const topUp = action.includes('monthly cap') ? <Link href="/settings/rules">Change the cap</Link> : <AddCredits />;
   const remedy = reason === 'credits' ? topUp : reason === 'brake' && <ReleaseBrake />;
   return (

@@ -1,13 +1,12 @@
 import { Plus, Send } from 'lucide-react';
-import { call, type InputOf } from '../../http/client.ts';
+import { call } from '../../http/client.ts';
+import { PLATFORMS, type Platform } from '../data/names.ts';
 import { useRead } from '../data/read.ts';
 import { FormButton } from '../ui/dialog.tsx';
-import { Field, Select, type Values } from '../ui/form.tsx';
+import { Field, Select } from '../ui/fields.tsx';
+import type { Values } from '../ui/form.tsx';
 import { Section } from '../ui/page.tsx';
 import { Listing, Remove } from './listing.tsx';
-
-type Platform = InputOf<'connectAccount'>['platform'];
-export const PLATFORMS: Record<Platform, string> = { youtube: 'YouTube', tiktok: 'TikTok' };
 
 const connect = (values: Values) =>
   call('connectAccount', {

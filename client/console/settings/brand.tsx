@@ -1,8 +1,9 @@
 import { call } from '../../http/client.ts';
-import { upload } from '../data/act.ts';
+import { upload } from '../data/files.ts';
 import { useRead } from '../data/read.ts';
 import { Thumbnail } from '../library/thumbnail.tsx';
-import { Area, Field, Form, Tick, type Values } from '../ui/form.tsx';
+import { Area, Field, Tick } from '../ui/fields.tsx';
+import { Form, type Values } from '../ui/form.tsx';
 import { Section } from '../ui/page.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { toast } from '../ui/toasts.tsx';

@@ -4,9 +4,10 @@ import { call } from '../../http/client.ts';
 import { newKey } from '../data/act.ts';
 import { IDLE_MS, useRead } from '../data/read.ts';
 import { DialogButton } from '../ui/dialog.tsx';
-import { Field, Form } from '../ui/form.tsx';
+import { Facts } from '../ui/facts.tsx';
+import { Field } from '../ui/fields.tsx';
+import { Form } from '../ui/form.tsx';
 import { number } from '../ui/format.ts';
-import { Facts } from '../ui/page.tsx';
 import { Loaded } from '../ui/states.tsx';
 
 export const Balance = () => (

@@ -1,17 +1,10 @@
 import { LogOut } from 'lucide-react';
 import { useMe } from '../data/session.ts';
+import { ShortcutList } from '../shell/shortcut-list.tsx';
 import { ThemeSwitch } from '../shell/theme.tsx';
 import { Action } from '../ui/button.tsx';
-import { Facts, Section } from '../ui/page.tsx';
+import { Section } from '../ui/page.tsx';
 import { AddCredits, Balance } from './credits.tsx';
-
-const SHORTCUTS = {
-  'Ctrl K': 'Go to a page, project or run',
-  'J, K': 'Move through a list',
-  '/': 'Write a request',
-  Space: 'Play or pause',
-  '[, ], S': 'Trim or split the selected clip at the playhead',
-};
 
 async function signOut() {
   await fetch('/sign-out', { method: 'POST' });
@@ -34,7 +27,7 @@ export function General() {
       <Section title="Appearance" about="Kept in this browser." action={<ThemeSwitch />} />
       <Section
         title="Session"
-        about={`${name}, ${role} in the workspace ${workspace}`}
+        about={`${name}, ${role} in the workspace “${workspace}”`}
         action={
           <Action icon={LogOut} act={signOut}>
             Sign out
@@ -42,7 +35,7 @@ export function General() {
         }
       />
       <Section title="Keyboard">
-        <Facts of={SHORTCUTS} />
+        <ShortcutList />
       </Section>
     </>
   );

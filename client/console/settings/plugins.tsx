@@ -1,9 +1,10 @@
 import { Puzzle, Upload } from 'lucide-react';
 import { call } from '../../http/client.ts';
-import { textOf } from '../data/act.ts';
+import { textOf } from '../data/files.ts';
 import { useRead } from '../data/read.ts';
 import { FileAction } from '../ui/button.tsx';
-import { Area, Form, Select, type Values } from '../ui/form.tsx';
+import { Area, Select } from '../ui/fields.tsx';
+import { Form, type Values } from '../ui/form.tsx';
 import { Section } from '../ui/page.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { toast } from '../ui/toasts.tsx';
@@ -11,8 +12,17 @@ import { Listing, Remove } from './listing.tsx';
 
 const POLICIES = { official: 'Official packs only', signed: 'Also packs from a trusted signer', any: 'Any pack' };
 
+async function packIn(file: File) {
+  const text = await textOf(file);
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new Error(`${file.name} is not a pack, since it is not JSON: ${(error as Error).message}`);
+  }
+}
+
 async function install(files: File[]) {
-  for (const file of files) await call('installPlugin', { pack: JSON.parse(await textOf(file)) });
+  for (const pack of await Promise.all(files.map(packIn))) await call('installPlugin', { pack });
 }
 
 async function savePolicy(values: Values) {

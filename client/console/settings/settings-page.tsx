@@ -1,30 +1,58 @@
 import { Page, Tabs } from '../ui/page.tsx';
 import { Accounts } from './accounts.tsx';
 import { Brand } from './brand.tsx';
+import { Documents } from './documents.tsx';
+import { Feedback } from './feedback.tsx';
 import { General } from './general.tsx';
-import { Knowledge } from './knowledge.tsx';
+import { Keys } from './keys.tsx';
+import { Limits } from './limits.tsx';
 import { Members } from './members.tsx';
 import { Plugins } from './plugins.tsx';
 import { Rules } from './rules.tsx';
 
 const PARTS = [
-  { path: '/settings', name: 'General', Part: General },
-  { path: '/settings/rules', name: 'Spending rules', Part: Rules },
-  { path: '/settings/brand', name: 'Brand', Part: Brand },
-  { path: '/settings/knowledge', name: 'Knowledge', Part: Knowledge },
-  { path: '/settings/plugins', name: 'Plugins', Part: Plugins },
-  { path: '/settings/accounts', name: 'Accounts', Part: Accounts },
-  { path: '/settings/members', name: 'Members and keys', Part: Members },
+  { path: '/settings', name: 'General', sections: <General /> },
+  {
+    path: '/settings/rules',
+    name: 'Spending rules',
+    sections: (
+      <>
+        <Rules />
+        <Limits />
+      </>
+    ),
+  },
+  { path: '/settings/brand', name: 'Brand', sections: <Brand /> },
+  {
+    path: '/settings/knowledge',
+    name: 'Knowledge',
+    sections: (
+      <>
+        <Documents />
+        <Feedback />
+      </>
+    ),
+  },
+  { path: '/settings/plugins', name: 'Plugins', sections: <Plugins /> },
+  { path: '/settings/accounts', name: 'Accounts', sections: <Accounts /> },
+  {
+    path: '/settings/members',
+    name: 'Members and keys',
+    sections: (
+      <>
+        <Members />
+        <Keys />
+      </>
+    ),
+  },
 ];
 
 export function SettingsPage({ part }: { part?: string }) {
-  const Part = PARTS.find(({ path }) => path === `/settings/${part}`)?.Part ?? General;
+  const sections = PARTS.find(({ path }) => path === `/settings/${part}`)?.sections ?? <General />;
   return (
     <Page title="Settings">
       <Tabs name="Parts of settings" of={Object.fromEntries(PARTS.map(({ path, name }) => [path, name]))} />
-      <div className="narrow">
-        <Part />
-      </div>
+      <div className="narrow">{sections}</div>
     </Page>
   );
 }

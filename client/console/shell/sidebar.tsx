@@ -9,6 +9,7 @@ import { number } from '../ui/format.ts';
 import { focusRow, useShortcuts } from '../ui/shortcuts.ts';
 import { Palette } from './palette.tsx';
 import { PLACES } from './places.ts';
+import { ShortcutList } from './shortcut-list.tsx';
 
 const CHORD_MS = 1500;
 
@@ -16,6 +17,7 @@ export function Sidebar() {
   const me = useMe();
   const [here, go] = useLocation();
   const [searching, setSearching] = useState(false);
+  const [helping, setHelping] = useState(false);
   const credits = useRead('getCredits', {}, { every: IDLE_MS }).data;
   const braked = useRead('getBrake', {}, { every: IDLE_MS }).data?.paused;
   const { total } = useInbox(IDLE_MS);
@@ -29,6 +31,7 @@ export function Sidebar() {
       chordAt.current = performance.now();
     },
     'mod+k': () => setSearching(true),
+    '?': () => setHelping(true),
     j: () => focusRow(1),
     k: () => focusRow(-1),
   });
@@ -78,6 +81,11 @@ export function Sidebar() {
       {searching && (
         <Dialog title="Go to" onClose={() => setSearching(false)}>
           <Palette />
+        </Dialog>
+      )}
+      {helping && (
+        <Dialog title="Keyboard" onClose={() => setHelping(false)}>
+          <ShortcutList />
         </Dialog>
       )}
     </nav>

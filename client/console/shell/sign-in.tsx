@@ -1,6 +1,7 @@
 import { call } from '../../http/client.ts';
-import { Field, Form, type Values } from '../ui/form.tsx';
-import { Notice } from '../ui/states.tsx';
+import { Field } from '../ui/fields.tsx';
+import { Form, type Values } from '../ui/form.tsx';
+import { Notice } from '../ui/notice.tsx';
 
 /** The key is swapped for a cookie that scripts cannot read, and is not kept. */
 async function signIn(values: Values): Promise<void> {

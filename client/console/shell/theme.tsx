@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import { Switch } from '../ui/page.tsx';
+import { Switch } from '../ui/switch.tsx';
 
 const THEMES = { system: 'System', light: 'Light', dark: 'Dark' };
 type Theme = keyof typeof THEMES;

@@ -18,6 +18,8 @@ export function Dialog({ title, wide, onClose, children }: DialogProps) {
   const close = () => dialog.current?.close();
   useEffect(() => {
     dialog.current?.showModal();
+    // On a phone, a field that takes the focus covers half the dialog with a keyboard.
+    if (matchMedia('(hover: none)').matches) return;
     dialog.current?.querySelector<HTMLElement>('input, textarea, select')?.focus();
   }, []);
   return createPortal(

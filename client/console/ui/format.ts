@@ -1,5 +1,7 @@
 export const { format: number } = new Intl.NumberFormat('en');
 
+export const numberOrDash = (amount?: number | null) => (amount ? number(amount) : '–');
+
 export const { format: dollars } = new Intl.NumberFormat('en', { style: 'currency', currency: 'USD' });
 
 /** Keeps a length on the same line as its unit. */

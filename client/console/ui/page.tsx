@@ -84,38 +84,3 @@ export function Tabs({ name, of }: { name: string; of: Record<string, string> })
     </nav>
   );
 }
-
-interface SwitchProps<Value extends string> {
-  name: string;
-  of: Record<Value, string>;
-  value: Value;
-  onChange(value: NoInfer<Value>): void;
-}
-
-export function Switch<Value extends string>({ name, of, value, onChange }: SwitchProps<Value>) {
-  return (
-    <fieldset className="switch" aria-label={name}>
-      {(Object.keys(of) as Value[]).map((each) => (
-        <button key={each} type="button" aria-pressed={each === value} onClick={() => onChange(each)}>
-          {of[each]}
-        </button>
-      ))}
-    </fieldset>
-  );
-}
-
-/** Named values; those that are missing are left out. `figures` shows them as large tiles. */
-export function Facts({ of, figures }: { of: Record<string, ReactNode>; figures?: boolean }) {
-  return (
-    <dl className={figures ? 'figures' : 'facts'}>
-      {Object.entries(of).map(([name, value]) =>
-        value || value === 0 ? (
-          <div key={name}>
-            <dt>{name}</dt>
-            <dd>{value}</dd>
-          </div>
-        ) : null,
-      )}
-    </dl>
-  );
-}

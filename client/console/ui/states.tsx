@@ -1,5 +1,5 @@
 import type { UseQueryResult } from '@tanstack/react-query';
-import { CircleAlert, CircleCheck, Info, type LucideIcon, SearchX, TriangleAlert } from 'lucide-react';
+import { CircleAlert, type LucideIcon, SearchX } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Problem } from '../../http/client.ts';
 import { explain, isOutage } from '../data/cache.ts';
@@ -63,25 +63,4 @@ export function Loaded<Data>({ query, empty, children }: LoadedProps<Data>) {
   if (error && (data === undefined || !isOutage(error))) return <Failed error={error} retry={() => query.refetch()} />;
   if (data === undefined) return <Loading />;
   return empty && Array.isArray(data) && data.length === 0 ? empty : children(data);
-}
-
-const ICONS = { info: Info, good: CircleCheck, warn: TriangleAlert, bad: CircleAlert };
-
-export function Notice({
-  tone,
-  children,
-  action,
-}: {
-  tone: keyof typeof ICONS;
-  children: ReactNode;
-  action?: ReactNode;
-}) {
-  const Icon = ICONS[tone];
-  return (
-    <div className="notice" data-tone={tone} role={tone === 'bad' ? 'alert' : undefined}>
-      <Icon />
-      <div>{children}</div>
-      {action && <span className="row">{action}</span>}
-    </div>
-  );
 }

@@ -28,6 +28,7 @@ const LOOKS: Record<string, Look> = {
   active: [CircleDot, 'good'],
   failed: [CircleX, 'bad'],
   not_runnable: [Ban, 'bad'],
+  waited: [CircleCheck, 'plain'],
   pending: [Circle, 'plain'],
   waiting: [CircleDashed, 'plain'],
   queued: [CircleDashed, 'plain'],
@@ -36,9 +37,11 @@ const LOOKS: Record<string, Look> = {
 
 export const lookOf = (status: string): Look => LOOKS[status] ?? [CircleMinus, 'plain'];
 
+export const nameOfStatus = (status: string): string => lookOf(status)[2] ?? label(status);
+
 /** `bare` leaves the words to screen readers. */
 export function Status({ of, bare }: { of: string; bare?: boolean }) {
-  const [Icon, tone, text = label(of)] = lookOf(of);
+  const [[Icon, tone], text] = [lookOf(of), nameOfStatus(of)];
   return (
     <span className="status" data-tone={tone} title={bare ? text : undefined}>
       <Icon className={Icon === LoaderCircle ? 'spin' : undefined} />

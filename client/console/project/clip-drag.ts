@@ -1,0 +1,85 @@
+import { type PointerEvent, useState } from 'react';
+import { useRead } from '../data/read.ts';
+import type { Item, Track } from '../data/types.ts';
+import { dragged, type Edge, type Edit, resize } from './edits.ts';
+
+const [EDGE_PIXELS, SLACK_PIXELS] = [8, 4];
+
+export interface Lane {
+  track: Track;
+  fps: number;
+  /** Pixels a second. */
+  scale: number;
+  /** Absent for those who may not edit. It resolves once the timeline shows the edit. */
+  onEdit?(edit: Edit | undefined): unknown;
+}
+
+interface Drag {
+  grip: Edge | 'body';
+  from: number;
+  by: number;
+  dropped?: boolean;
+}
+
+/** How many seconds an edge can be pulled out: as far as its footage goes and, off the main track, to its neighbour. */
+function roomAt(edge: Edge, item: Item, { track, fps }: Lane, sourceSeconds = 0): number {
+  const { source, start, seconds, kind } = item;
+  const [before, after] = [-1, 1].map((side) => track.items[track.items.indexOf(item) + side]);
+  const free = {
+    start: start - (before ? before.start + before.seconds : 0),
+    end: (after?.start ?? Infinity) - start - seconds,
+  };
+  const footage =
+    source && kind !== 'image'
+      ? { start: source.start / source.speed, end: (sourceSeconds - source.start) / source.speed - seconds }[edge]
+      : Infinity;
+  const room = Math.min(footage, track.id === 'main' ? Infinity : free[edge]);
+  return Math.max(0, Math.floor(room * fps + 1e-6) / fps);
+}
+
+/** Dragging an item's body moves it, and dragging an edge trims it or pulls it out again. Offsets are in pixels. */
+export function useClipDrag(item: Item, lane: Lane) {
+  const { track, scale, onEdit } = lane;
+  const [drag, setDrag] = useState<Drag>();
+  const { grip, by = 0 } = drag ?? {};
+  const asset = item.source?.asset ?? '';
+  const source = useRead('getAsset', { asset }, { fixed: true, enabled: grip === 'end' && Boolean(asset) }).data;
+  const width = item.seconds * scale;
+  const edge = grip === 'body' ? undefined : grip;
+  const pulled = Math.max(SLACK_PIXELS - width, edge === 'start' ? -by : by);
+  const grown = edge ? Math.min(pulled, roomAt(edge, item, lane, source?.seconds) * scale) : 0;
+
+  function onPointerDown({ currentTarget, clientX, pointerId, pointerType, button }: PointerEvent) {
+    if (!onEdit || pointerType === 'touch' || button !== 0) return;
+    const { left, right } = currentTarget.getBoundingClientRect();
+    const reach = width > 3 * EDGE_PIXELS ? EDGE_PIXELS : 0;
+    currentTarget.setPointerCapture(pointerId);
+    setDrag({
+      grip: clientX - left < reach ? 'start' : right - clientX < reach ? 'end' : 'body',
+      from: clientX,
+      by: 0,
+    });
+  }
+
+  async function onPointerUp() {
+    if (!drag) return;
+    // It stays where it was dropped until the server has rehearsed the edit.
+    setDrag({ ...drag, dropped: true });
+    if (Math.abs(edge ? grown : by) > SLACK_PIXELS)
+      await onEdit?.(edge ? resize(item, edge, grown / scale) : dragged(track, item, by / scale));
+    setDrag(undefined);
+  }
+
+  return {
+    grown,
+    shift: grip === 'body' ? by : grip === 'start' ? -grown : 0,
+    dragging: by !== 0,
+    handlers: {
+      onPointerDown,
+      onPointerUp,
+      onPointerMove: ({ clientX }: PointerEvent) =>
+        drag && !drag.dropped && setDrag({ ...drag, by: clientX - drag.from }),
+      onPointerCancel: () => setDrag(undefined),
+    },
+  };
+}

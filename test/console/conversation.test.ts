@@ -1,0 +1,169 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { buffer } from 'node:stream/consumers';
+import { afterAll, expect, inject, test } from 'vitest';
+import { startFalDouble } from '../support/fal-double.ts';
+import { startOpenAiDouble } from '../support/openai-double.ts';
+import { remove } from '../support/steps.ts';
+import { visit } from './browser.ts';
+import { openConsole } from './stage.ts';
+
+const SPOKEN = 'Delete the last clip';
+const speech = createServer(async (request, response) => {
+  await buffer(request);
+  const heard = { text: SPOKEN, segments: [{ text: SPOKEN, start: 0, end: 0.5 }] };
+  response.setHeader('content-type', 'application/json').end(JSON.stringify(heard));
+});
+await once(speech.listen(0, '127.0.0.1'), 'listening');
+// With nothing in its queue the model refuses, and the offline planner serves.
+const model = await startOpenAiDouble(() => ({ status: 401, code: 'invalid_api_key' }));
+const fal = await startFalDouble(inject('settings').programs);
+afterAll(() => Promise.all([model.close(), fal.close(), speech.close().closeAllConnections()]));
+
+const { signedIn, withClips } = await openConsole({
+  ...model.env,
+  ...fal.env,
+  GREENLIGHT_PLANNER_MODEL: 'the-default',
+  GREENLIGHT_TRANSCRIBE_URL: `http://127.0.0.1:${speech.address().port}`,
+});
+
+async function inProject(options = { 'Planner model': 'offline' }) {
+  const user = await withClips();
+  const page = await signedIn(user);
+  await visit(page, '/project?name=day');
+  await page.submit('Options', options);
+  const turn = (number) => page.getByRole('article').nth(number - 1);
+  const reaches = (number, status) => turn(number).getByRole('link', { name: status }).waitFor();
+  async function approve(number) {
+    await page.button('Approve', turn(number)).click();
+    await reaches(number, 'Completed');
+  }
+  return { user, page, turn, reaches, approve };
+}
+
+test('a turn is planned by the model and at the level chosen, revised, and its Plan B is what runs', async () => {
+  const { user, page, approve } = await inProject({ 'Planner model': 'double-1', Thinking: { option: 'high' } });
+  const losing = (place) => ({
+    label: `lose clip ${place}`,
+    steps: [{ ...remove(place), words: 'Shorter', why: '<b>Long</b>' }],
+  });
+  model.queue.push({ json: { plans: [losing(2)] } }, { json: { plans: [losing(2), losing(1)] } });
+  await page.say('Shorter');
+  await page.getByTitle('Why this step').click();
+  await page.shows('<b>Long</b>');
+  await page.submit('Revise…', { 'What should change?': 'Give me a choice' });
+  await page.button(/^Plan B/).click();
+  await approve(1);
+
+  expect(await user.names()).toEqual(['dusk.mp4']);
+  expect(model.requests.at(-1)).toMatchObject({ model: 'double-1', reasoning_effort: 'high' });
+  expect(JSON.stringify(model.requests.at(-1).messages)).toContain('Give me a choice');
+});
+
+test('a turn is stopped, continued and steered, a request queues behind it, and the picture is bought once', async () => {
+  const { user, page, turn, reaches, approve } = await inProject();
+  const billed = fal.bill().length;
+  await user.setBrake({ paused: true });
+  await page.say('Make an image of a pier and put it at the end, then delete the first clip');
+  await page.button('Approve').click();
+  await page.shows('Held by the brake');
+  await page.button('Stop').click();
+  await reaches(1, 'Cancelled');
+  await page.button('Continue').click();
+  await page.button('Deny').click();
+  await reaches(2, 'Denied');
+
+  await page.say('Make an image of a pier and put it at the end, then delete the first clip');
+  await page.button('Approve').click();
+  await page.say('delete the second clip instead', 'Steer');
+  await page.shows('Steering.');
+  await page.say('Make it square', 'Queue');
+  await reaches(4, 'Queued');
+  await user.setBrake({ paused: false });
+  await turn(3).getByRole('region', { name: 'Plan' }).getByText('Delete "dusk.mp4"').first().waitFor();
+  await approve(3);
+  await approve(4);
+
+  expect(await user.getProject({ project: 'day' })).toMatchObject({ width: 90, height: 90 });
+  expect([await user.names(), fal.bill().length - billed]).toEqual([['dawn.mp4', 'Image: a pier'], 1]);
+});
+
+test('a failed turn is retried without one step, regenerated, and then approved for always', async () => {
+  const { user, page, turn, reaches, approve } = await inProject();
+  fal.failNext('locked-account');
+  await page.say('Make an image of a gull and put it at the end, then delete the first clip');
+  await page.button('Approve').click();
+  await page.shows('Step 1 of 3 (generate.image) failed');
+  await page.button('Retry').click();
+  await page.getByLabel('Run step 3').uncheck();
+  await approve(2);
+  expect(await user.names()).toEqual(['dawn.mp4', 'dusk.mp4', 'Image: a gull']);
+
+  const picture = async () => (await user.getTimeline({ project: 'day' })).tracks[0].items[2].source.asset;
+  const first = await picture();
+  await page.button('Regenerate', turn(2)).click();
+  await approve(3);
+  expect(await picture()).not.toBe(first);
+
+  await page.say('Make an image of a crab');
+  await page.submit('Always…', { 'Monthly cap': '50' });
+  await reaches(4, 'Completed');
+  await page.say('Make an image of a reef');
+  await reaches(5, 'Completed');
+  expect((await user.listRuns({}))[0].rule).toBe((await user.listRules({}))[0].id);
+});
+
+test('a conversation is forked, reset, compacted, handed off and found again, and no revision is lost', async () => {
+  const { user, page, turn, approve } = await inProject();
+  await page.getByRole('group', { name: 'Suggestions' }).getByRole('button', { name: 'Add crossfades' }).click();
+  await page.keyboard.press('Enter');
+  await approve(1);
+  await page.say('Delete the first clip');
+  await approve(2);
+
+  await page.button(/^Fork from here/, turn(1)).click();
+  await page.getByRole('heading', { name: 'day fork' }).waitFor();
+  await page.shows('in day');
+  // It would undo the turn in the original.
+  expect(await page.button('Undo').count()).toBe(0);
+  expect([await user.names(), await user.names('day fork')]).toEqual([['dusk.mp4'], ['dawn.mp4', 'dusk.mp4']]);
+
+  await page.button('Search conversations').click();
+  await page.keyboard.type('delete');
+  await page.getByRole('link', { name: /Delete the first clip/ }).waitFor();
+  await page.keyboard.press('Enter');
+  await page.getByRole('heading', { name: 'day', exact: true }).waitFor();
+
+  const fullness = async () => Number.parseInt(await page.button(/^Context/).innerText(), 10);
+  const before = await fullness();
+  await page.submit(/^Context/);
+  await expect.poll(fullness).toBeLessThan(before);
+
+  await page.submit(page.button('Reset to here', turn(1)));
+  await page.shows('Set aside');
+  await page.button(/^dawn\.mp4/).waitFor();
+  expect(await user.getHistory({ project: 'day' })).toHaveLength(5);
+
+  await page.submit('Hand off', { Goal: 'A calm cut' });
+  await page.getByRole('region', { name: 'Hand-off note' }).getByText('A calm cut').waitFor();
+  await page.say('Make it square');
+  await page.button('Approve').waitFor();
+  expect(await page.getByRole('article').count()).toBe(1);
+  await page.getByLabel('Conversation', { exact: true }).selectOption({ label: 'Add crossfades' });
+  await page.shows('Set aside');
+});
+
+test('a spoken request stops at its card, is read back, and leaves nothing in the library', async () => {
+  const { user, page } = await inProject();
+  await page.button('Speak a request').click();
+  await page.button('Stop and send').waitFor();
+  // The length of the recording.
+  await page.waitForTimeout(700);
+  const played = page.waitForResponse(/files.*\.wav/);
+  await page.button('Stop and send').click();
+  await page.shows('Nothing runs until you approve');
+
+  expect((await played).ok()).toBe(true);
+  expect(await user.listRuns({})).toMatchObject([{ request: SPOKEN, status: 'awaiting_approval' }]);
+  expect(await user.listAssets({})).toHaveLength(2);
+});

@@ -1,0 +1,94 @@
+import { afterAll, expect, onTestFinished } from 'vitest';
+import { openApi } from '../support/api.ts';
+import { openMediaKit } from '../support/media.ts';
+import { openStudio } from '../support/studio.ts';
+import { DESKTOP, launchBrowser } from './browser.ts';
+
+export const TINY_FILM = {
+  tool: 'film.produce',
+  input: { about: 'kites', shots: 1, seconds: 3, resolution: 180, narration: false, music: false },
+};
+
+/** What a person does on a page. */
+function handsOn(page) {
+  const button = (name, within = page) => within.getByRole('button', { name, exact: typeof name === 'string' });
+  const requestBox = page.getByRole('textbox', { name: 'Request' });
+  return {
+    ...{ button, requestBox },
+    shows: (text) => page.getByText(text).first().waitFor(),
+    async say(request, how = 'Send') {
+      await requestBox.fill(request);
+      await button(how).click();
+    },
+    async choose(name, files) {
+      const [chooser] = await Promise.all([page.waitForEvent('filechooser'), button(name).click()]);
+      await chooser.setFiles(files);
+    },
+    /** Opens a dialog, fills its fields by their labels, and submits it. */
+    async submit(opener, fields = {}) {
+      await (opener.click ? opener : button(opener)).click();
+      const dialog = await page.getByRole('dialog').elementHandle();
+      for (const [label, value] of Object.entries(fields)) {
+        const field = page.getByRole('dialog').getByLabel(label);
+        if (value.option) await field.selectOption(value.option);
+        else await (value.buffer ? field.setInputFiles(value) : field.fill(value));
+      }
+      await page.getByRole('dialog').locator('[type=submit]').click();
+      await dialog.waitForElementState('hidden');
+    },
+    /** Drags a clip's start, body or end by a share of the clip's width. */
+    async drag(name, grip, share) {
+      const { x, y, width } = await button(name).boundingBox();
+      const from = x + { start: 3, body: width / 2, end: width - 3 }[grip];
+      await page.mouse.move(from, y + 10);
+      await page.mouse.down();
+      await page.mouse.move(from + share * width, y + 10, { steps: 3 });
+      await page.mouse.up();
+    },
+  };
+}
+
+/** A studio, its API and a browser, shared by the tests of one file. */
+export async function openConsole(env = {}) {
+  const [studio, browser] = await Promise.all([openStudio(env), launchBrowser()]);
+  const [api, kit] = [await openApi(studio), openMediaKit(studio.settings.programs)];
+  const clip = (name, colour) =>
+    kit.make(name, ['-f', 'lavfi', '-i', `testsrc2=s=160x90:r=10:d=2,hue=h=${colour}`, '-pix_fmt', 'yuv420p']);
+  const clips = await Promise.all([clip('dawn.mp4', 0), clip('dusk.mp4', 120)]);
+  afterAll(async () => {
+    await Promise.all([browser.close(), api.stop(), kit.close()]);
+    await studio.close();
+  });
+
+  /** A browser that is signed out. A script error, or anything that the content policy blocks, fails the test. */
+  async function openPage(options = {}) {
+    const page = await browser.newPage({ viewport: DESKTOP, reducedMotion: 'reduce', ...options });
+    const faults = [];
+    page.setDefaultTimeout(40_000);
+    page.on('pageerror', ({ message }) => faults.push(message));
+    page.on('dialog', (dialog) => faults.push(`A script ran: ${dialog.message()}`));
+    page.on('console', (line) => line.text().includes('Content Security Policy') && faults.push(line.text()));
+    onTestFinished(async () => {
+      await page.close();
+      expect(faults).toEqual([]);
+    });
+    return Object.assign(page, { faults }, handsOn(page));
+  }
+
+  async function signedIn(user, { origin = api.url, member = undefined, ...options } = {}) {
+    const page = await openPage(options);
+    await page.goto(origin + (await user.createSignInLink({ member })).url);
+    await page.getByRole('heading', { name: 'Projects' }).waitFor();
+    return page;
+  }
+
+  /** A workspace with the project "day", which holds both clips. */
+  async function withClips() {
+    const user = await studio.workspace();
+    await user.putProject({ project: 'day', media: await user.imported(...clips) });
+    const names = async (project = 'day') => (await user.getProject({ project })).items.map(({ name }) => name);
+    return { ...user, names };
+  }
+
+  return { studio, api, clips, openPage, signedIn, withClips };
+}

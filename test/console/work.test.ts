@@ -1,0 +1,192 @@
+import { afterAll, expect, onTestFinished, test } from 'vitest';
+import { toTicks } from '../../domain/time.ts';
+import { probe } from '../../store/media/probe.ts';
+import { NEON, signedByNewKey } from '../plugins/neon.ts';
+import { startPlatformDouble } from '../support/platform-double.ts';
+import { image } from '../support/steps.ts';
+import { visit } from './browser.ts';
+import { openConsole, TINY_FILM } from './stage.ts';
+
+const platforms = await startPlatformDouble();
+afterAll(() => platforms.close());
+const { studio, api, openPage, signedIn, withClips } = await openConsole(platforms.env);
+
+const file = (name, text, encoding = 'utf8') => ({ name, mimeType: 'text/plain', buffer: Buffer.from(text, encoding) });
+
+test('hand edits trim, pull out, move and delete, and what was off with the agent’s edit is remembered', async () => {
+  const user = await withClips();
+  await user.finish('Remove the first second of the first clip', { project: 'day' });
+  const page = await signedIn(user);
+  await visit(page, '/project?name=day');
+  const clipAt = (name, from, to) => page.button(`${name}.mp4, 0:0${from} to 0:0${to}`).waitFor();
+
+  await page.drag(/^dusk/, 'end', -0.5);
+  await clipAt('dusk', '1.0', '2.0');
+  await page.drag(/^dusk/, 'body', -0.9);
+  await clipAt('dusk', '0.0', '1.0');
+  // Each is pulled further than its footage goes.
+  await page.drag(/^dawn/, 'start', -1.2);
+  await clipAt('dawn', '1.0', '3.0');
+  await page.drag(/^dusk/, 'end', 1.5);
+  await clipAt('dusk', '0.0', '2.0');
+  await page.getByLabel('Playhead', { exact: true }).fill('1');
+  await page.keyboard.press('s');
+  await clipAt('dusk', '1.0', '2.0');
+  await page.keyboard.press('Delete');
+  await clipAt('dawn', '1.0', '3.0');
+  await page.button('Save').click();
+
+  await page.button('Timing').click();
+  const { items } = (await user.getTimeline({ project: 'day' })).tracks[0];
+  expect(items).toMatchObject([
+    { name: 'dusk.mp4', seconds: 1, source: { start: 1 } },
+    { name: 'dawn.mp4', seconds: 2, source: { start: 0 } },
+  ]);
+  await page.shows('Kept for later plans');
+  await visit(page, '/settings/knowledge');
+  await page.shows('Timing');
+  await page.submit('Forget this feedback');
+  await page.shows('Nothing is remembered yet');
+});
+
+test('a project is restored, exported, copied and erased, and its copy keeps the footage', async () => {
+  const user = await withClips();
+  await user.finish('Delete the first clip', { project: 'day' });
+  const page = await signedIn(user);
+  await visit(page, '/project?name=day');
+  await page.button('History').click();
+  await page.button('Restore revision 1').click();
+  await page.shows('Revision 3');
+
+  const [download] = await Promise.all([page.waitForEvent('download'), page.submit('Export')]);
+  const { duration, picture } = await probe(studio.settings.programs, await download.path(), 'the export');
+  expect([download.suggestedFilename(), picture.width, duration]).toEqual(['day.mp4', 160, toTicks(4)]);
+
+  await page.submit('Work on a copy', { Name: 'night' });
+  await page.getByRole('heading', { name: 'night' }).waitFor();
+  await page.goBack();
+  await page.getByRole('heading', { name: 'day' }).waitFor();
+  await page.button('Erase the project').click();
+  await page.getByLabel('Type its name').fill('night');
+  await page.keyboard.press('Enter');
+  await page.shows('That is not the project’s name');
+  await page.getByLabel('Type its name').fill('day');
+  await page.keyboard.press('Enter');
+  await page.getByRole('heading', { name: 'Projects' }).waitFor();
+  expect(await user.listProjects({})).toMatchObject([{ name: 'night' }]);
+  expect((await user.listAssets({})).map(({ name }) => name).sort()).toEqual(['dawn.mp4', 'dusk.mp4']);
+});
+
+test('a run that is paused for credits is topped up from the inbox, and finishes', async () => {
+  const user = await studio.workspace({ credits: 2 });
+  await user.setBrake({ paused: true });
+  for (const prompt of ['a kite', 'a gull']) await user.finish([image(prompt)], { request: prompt });
+  await user.setBrake({ paused: false });
+  const page = await signedIn(user);
+
+  await page.getByRole('link', { name: 'Inbox' }).click();
+  await page.getByRole('link', { name: /Waiting for credits/ }).click();
+  await page.shows('It needs 2 credits for its next purchase, with 0 available.');
+  await page.submit('Add credits', { Credits: '10', Note: 'Top-up' });
+  await page.shows('Completed');
+  await page.shows('Nothing is waiting');
+  await expect.poll(() => user.getCredits({})).toMatchObject({ available: 8, held: 0, spent: 4 });
+});
+
+test('one shot is remade from the board, for the price of that shot', async () => {
+  const user = await studio.workspace();
+  const film = await user.finish([{ ...TINY_FILM, input: { ...TINY_FILM.input, shots: 2, seconds: 4 } }]);
+  const page = await signedIn(user);
+  await visit(page, `/runs/${film.id}`);
+  await page.getByRole('link', { name: 'Board' }).click();
+  await page.submit(page.getByRole('list', { name: 'Shots' }).getByRole('button').last(), { different: 'at night' });
+  await page.button('Approve').click();
+  await page.locator('header').getByText('Completed').waitFor();
+
+  const [remake] = await user.listRuns({});
+  const [was, now] = await Promise.all([film, remake].map(({ id }) => user.getFilm({ run: id })));
+  expect(now.shots.map(({ asset }, index) => asset === was.shots[index].asset)).toEqual([true, false]);
+  expect(remake.spent).toBe(film.spent / 2);
+});
+
+test('a run becomes a recipe, which runs with a slot, and then on a schedule with rows from a spreadsheet', async () => {
+  const user = await studio.workspace();
+  const run = await user.finish([image('a kite')]);
+  const page = await signedIn(user);
+  await visit(page, `/runs/${run.id}`);
+  await page.submit('Save as recipe', { Name: 'Daily kite' });
+  await page.getByLabel('Prompt').fill('a red balloon');
+  await page.button('Plan a run').click();
+  await page.button('Approve').click();
+  await expect.poll(async () => (await user.listAssets({}))[0].name).toBe('Image: a red balloon');
+
+  await visit(page, '/schedules');
+  await page.submit('New schedule', {
+    ...{ When: '0 0 29 2 *', 'Credits a run': '5', 'Credits a month': '50' },
+    Rows: file('rows.csv', '\ufeffprompt\r\na café', 'utf16le'),
+  });
+  const [schedule] = await user.listSchedules({});
+  onTestFinished(() => user.deleteSchedule({ schedule: schedule.id }));
+  await page.shows('on day 29 of the month, only in February');
+  await page.submit('Run now');
+  await page.getByRole('row', { name: /Completed a café/ }).waitFor();
+
+  const rows = 'prompt\r\na café\r\na crêpe';
+  await page.button('Upload rows').click();
+  await page.getByLabel('Rows (CSV)').setInputFiles(file('rows.csv', rows, 'latin1'));
+  await page.button('Replace').click();
+  await page.shows('rows.csv is not UTF-8');
+  await page.getByLabel('Rows (CSV)').setInputFiles(file('rows.csv', rows));
+  await page.button('Replace').click();
+  await page.getByRole('row', { name: /Unused a crêpe/ }).waitFor();
+  await page.button('Pause').click();
+  await page.button('Resume').waitFor();
+  expect(await user.listSchedules({})).toMatchObject([{ state: 'paused', budget: 5, spentThisMonth: 2, rowsLeft: 1 }]);
+});
+
+test('an admin connects an account, trusts a pack, and lets a member in and out', async () => {
+  const user = await studio.workspace();
+  const page = await signedIn(user);
+  const { clientId, clientSecret, refreshToken } = platforms.addAccount('youtube').credentials;
+  await visit(page, '/settings/accounts');
+  await page.submit('Connect', { 'Client id': clientId, 'Client secret': clientSecret, 'Refresh token': refreshToken });
+  await page.shows('on YouTube');
+  await page.submit(/^Disconnect/);
+  await page.shows('No account is connected');
+
+  const { pack, signer } = signedByNewKey(NEON);
+  await visit(page, '/settings/plugins');
+  await page.choose('Install', file('neon.json', 'neon'));
+  await page.shows('neon.json is not a pack');
+  await page.choose('Install', file('neon.json', JSON.stringify(pack)));
+  await page.shows('Outside the policy');
+  await page.getByLabel('Allow').selectOption('signed');
+  await page.getByLabel('Trusted signers').fill(signer);
+  await page.button('Save').click();
+  await page.getByText('Signed', { exact: true }).waitFor();
+
+  await visit(page, '/settings/members');
+  async function secret(label) {
+    const value = await page.getByRole('textbox', { name: label }).inputValue();
+    await page.keyboard.press('Escape');
+    return value;
+  }
+  await page.submit('Add', { Member: 'auditor', Role: { option: 'viewer' } });
+  await page.submit('Change the role of auditor', { Role: { option: 'approver' } });
+  await page.submit('New key', { Member: 'backend' });
+  const send = api.withKey(await secret('API key'));
+  expect((await send('GET /v1/runs')).status).toBe(200);
+  await page.submit(/^Revoke key/);
+  expect((await send('GET /v1/runs')).status).toBe(401);
+
+  await page.button('Make a sign-in link for auditor').click();
+  const theirs = await openPage();
+  await theirs.goto(await secret(/^Sign-in link/));
+  await visit(theirs, '/settings');
+  await theirs.shows('auditor, approver');
+  expect(await theirs.button('Add credits').isDisabled()).toBe(true);
+  const [{ name, value }] = await theirs.context().cookies();
+  await theirs.button('Sign out').click();
+  await theirs.shows('Sign in to Greenlight');
+  expect((await api.withKey()('GET /v1/runs', undefined, { cookie: `${name}=${value}` })).status).toBe(401);
+});
