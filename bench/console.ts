@@ -65,28 +65,56 @@ try {
     return `opens in ${median(times).toFixed(0)} ms`;
   }
 
-  async function scroll(step: string): Promise<string> {
-    const gaps = await page.evaluate(`(async () => {
-      const gaps = [];
-      for (let last = performance.now(); gaps.length < 240; ) {
-        ${step};
+  /** 100 pixels a frame. A list that had to wait for its rows would cover less than 24,000. */
+  async function scroll(scroller: string, axis: 'scrollTop' | 'scrollLeft'): Promise<string> {
+    const { gaps, pixels } = await page.evaluate(`(async () => {
+      const [gaps, scroller] = [[], document.querySelector('${scroller}')];
+      scroller.${axis} = 0;
+      for (let last = await new Promise(requestAnimationFrame); gaps.length < 240; ) {
+        scroller.${axis} += 100;
         const now = await new Promise(requestAnimationFrame);
         gaps.push(now - last);
         last = now;
       }
-      return gaps;
+      return { gaps, pixels: scroller.${axis} };
     })()`);
+    const [middle, high, worst] = [0.5, 0.95, 1].map((share) => quantile(gaps, share).toFixed(0));
     const elements = await page.locator('*').count();
-    return `frames while scrolling: median ${median(gaps).toFixed(0)} ms, p95 ${quantile(gaps, 0.95).toFixed(0)} ms; ${elements} elements`;
+    return `frames: median ${middle} ms, p95 ${high} ms, worst ${worst} ms over ${pixels} px; ${elements} elements`;
   }
 
-  const down = 'scrollBy(0, 100)';
+  /** From the key to the timeline that the server has rehearsed. */
+  async function edit(): Promise<string> {
+    const times = [];
+    for (let round = 1; round <= 5; round++) {
+      await page.locator('.clip').nth(15).click();
+      const started = await page.evaluate('performance.now()');
+      await page.keyboard.press('Delete');
+      const shown = await page.waitForFunction(
+        (text) => document.querySelector('.timeline-tools').textContent.includes(text) && performance.now(),
+        `${(2000 - round).toLocaleString('en')} items`,
+      );
+      times.push((await shown.jsonValue()) - started);
+    }
+    return `a hand edit shows in ${median(times).toFixed(0)} ms`;
+  }
+
+  async function idle(): Promise<string> {
+    const times = [];
+    page.on('requestfinished', (request) => times.push(request.timing().responseEnd));
+    await page.waitForTimeout(10_000);
+    return `${times.length} reads in 10 s, median ${median(times).toFixed(0)} ms each`;
+  }
+
   console.log(`100,000 runs, filtered: ${await open('/runs?status=denied', '.row-link')}`);
-  console.log(`100,000 runs: ${await open('/runs', '.row-link')}; ${await scroll(down)}`);
-  console.log(`1,000 shots: ${await open(`/runs/${film}/film`, '.tile')}; ${await scroll(down)}`);
+  console.log(`100,000 runs: ${await open('/runs', '.row-link')}; ${await scroll('html', 'scrollTop')}`);
+  console.log(`1,000 shots: ${await open(`/runs/${film}/film`, '.tile')}; ${await scroll('html', 'scrollTop')}`);
   const opened = await open('/project?name=long', '.clip');
   for (let zoom = 0; zoom < 6; zoom++) await page.keyboard.press('=');
-  console.log(`2,000 items: ${opened}; ${await scroll(`document.querySelector('.tracks').scrollBy(100, 0)`)}`);
+  console.log(`2,000 items: ${opened}; ${await scroll('.tracks', 'scrollLeft')}; ${await edit()}`);
+  // Its thumbnails come in first.
+  await page.waitForTimeout(2000);
+  console.log(`That project, left open: ${await idle()}`);
   console.log(`${availableParallelism()} cores, load ${loadavg()[0].toFixed(1)}, no GPU`);
 } finally {
   await browser.close();

@@ -89,8 +89,20 @@ export async function projectNamed(db: Db, workspace: string, name: string): Pro
     select p.id, p.name, p.revision, r.hash, r.timeline
     from projects p join revisions r on (r.project_id, r.number) = (p.id, p.revision)
     where p.workspace_id = ${workspace} and p.name = ${name}`;
-  if (!project) throw new Refusal('not_found', `There is no project called ${quoted(name)}.`);
-  return project;
+  return project ?? noProjectCalled(name);
+}
+
+/** Without its timeline, which may be large. */
+export async function headNamed(db: Db, workspace: string, name: string): Promise<Omit<Project, 'timeline'>> {
+  const head = await db.first<Project>`
+    select p.id, p.name, p.revision, r.hash
+    from projects p join revisions r on (r.project_id, r.number) = (p.id, p.revision)
+    where p.workspace_id = ${workspace} and p.name = ${name}`;
+  return head ?? noProjectCalled(name);
+}
+
+function noProjectCalled(name: string): never {
+  throw new Refusal('not_found', `There is no project called ${quoted(name)}.`);
 }
 
 /** At its newest revision, unless one is given. */

@@ -7,7 +7,7 @@ import { personText, shortText } from '../../domain/signals.ts';
 import type { Timeline } from '../../domain/timeline/timeline.ts';
 import * as store from '../../store/conversations.ts';
 import type { Db } from '../../store/db.ts';
-import { createProject, openProject, projectAt, saveRevision } from '../../store/projects.ts';
+import { createProject, headNamed, openProject, projectAt, saveRevision } from '../../store/projects.ts';
 import { getRun, remainingSteps } from '../../store/runs.ts';
 import { type Caller, defineOperation } from './operation.ts';
 import { aboutProject, findProject, revisionNumber, toProjectView } from './projects.ts';
@@ -37,6 +37,8 @@ const conversationView = conversationHead.extend({
       number: z.int(),
       run: z.string(),
       request: z.string(),
+      /** What the person added: answers, notes on a card, and steering. */
+      remarks: z.array(z.string()),
       status: runStatus,
       summary: z.string().nullable(),
       spent: z.int(),
@@ -64,10 +66,11 @@ async function view(caller: Caller, id: string): Promise<z.output<typeof convers
     ...headOf(conversation),
     handoff: conversation.handoff,
     summary: written?.text ?? null,
-    turns: turns.map(({ number, run, request, status, summary, spent, setAside }) => ({
+    turns: turns.map(({ number, run, request, remarks, status, summary, spent, setAside }) => ({
       number,
       run,
       request,
+      remarks: remarks.map(({ text }) => text),
       status,
       summary,
       spent,
@@ -122,7 +125,7 @@ export const listConversations = defineOperation({
   input: z.strictObject({ project: projectName.optional(), limit: pageSize }),
   output: z.array(conversationHead),
   async handle({ project, limit }, caller) {
-    const only = project === undefined ? undefined : (await findProject(caller, { project })).id;
+    const only = project === undefined ? undefined : (await headNamed(caller.db, caller.workspace, project)).id;
     return (await store.findConversations(caller.db, caller.workspace, { project: only, limit })).map(headOf);
   },
 });

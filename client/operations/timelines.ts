@@ -6,7 +6,7 @@ import { framesPerSecond, toSeconds } from '../../domain/time.ts';
 import { diffOf } from '../../domain/timeline/diff.ts';
 import { durationOf, type Item, isMedia, type Timeline } from '../../domain/timeline/timeline.ts';
 import { getAssets } from '../../store/assets.ts';
-import { openProject, projectAt } from '../../store/projects.ts';
+import { headNamed, openProject, projectAt } from '../../store/projects.ts';
 import { defineOperation } from './operation.ts';
 import { aboutProject, appendAssets, findProject, revisionNumber, toProjectView } from './projects.ts';
 import { ownRun } from './run-view.ts';
@@ -59,8 +59,8 @@ export const getProjectHead = defineOperation({
   route: 'GET /projects/{project}/head',
   input: aboutProject,
   output: projectView.pick({ name: true, revision: true, hash: true }),
-  async handle(input, caller) {
-    const { name, revision, hash } = await findProject(caller, input);
+  async handle({ project }, { db, workspace }) {
+    const { name, revision, hash } = await headNamed(db, workspace, project);
     return { name, revision, hash };
   },
 });

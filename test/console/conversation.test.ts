@@ -15,8 +15,7 @@ const speech = createServer(async (request, response) => {
   response.setHeader('content-type', 'application/json').end(JSON.stringify(heard));
 });
 await once(speech.listen(0, '127.0.0.1'), 'listening');
-// With nothing in its queue the model refuses, and the offline planner serves.
-const model = await startOpenAiDouble(() => ({ status: 401, code: 'invalid_api_key' }));
+const model = await startOpenAiDouble();
 const fal = await startFalDouble(inject('settings').programs);
 afterAll(() => Promise.all([model.close(), fal.close(), speech.close().closeAllConnections()]));
 
@@ -52,6 +51,7 @@ test('a turn is planned by the model and at the level chosen, revised, and its P
   await page.getByTitle('Why this step').click();
   await page.shows('<b>Long</b>');
   await page.submit('Revise…', { 'What should change?': 'Give me a choice' });
+  await page.getByRole('article').getByText('Give me a choice').waitFor();
   await page.button(/^Plan B/).click();
   await approve(1);
 
@@ -60,32 +60,31 @@ test('a turn is planned by the model and at the level chosen, revised, and its P
   expect(JSON.stringify(model.requests.at(-1).messages)).toContain('Give me a choice');
 });
 
-test('a turn is stopped, continued and steered, a request queues behind it, and the picture is bought once', async () => {
+test('a turn is steered, the one queued behind it is stopped and continued, and each picture is bought once', async () => {
   const { user, page, turn, reaches, approve } = await inProject();
   const billed = fal.bill().length;
   await user.setBrake({ paused: true });
   await page.say('Make an image of a pier and put it at the end, then delete the first clip');
   await page.button('Approve').click();
-  await page.shows('Held by the brake');
-  await page.button('Stop').click();
-  await reaches(1, 'Cancelled');
-  await page.button('Continue').click();
-  await page.button('Deny').click();
-  await reaches(2, 'Denied');
-
-  await page.say('Make an image of a pier and put it at the end, then delete the first clip');
-  await page.button('Approve').click();
   await page.say('delete the second clip instead', 'Steer');
   await page.shows('Steering.');
-  await page.say('Make it square', 'Queue');
-  await reaches(4, 'Queued');
+  await page.say('Make an image of a mast and put it at the start', 'Queue');
+  await reaches(2, 'Queued');
   await user.setBrake({ paused: false });
-  await turn(3).getByRole('region', { name: 'Plan' }).getByText('Delete "dusk.mp4"').first().waitFor();
-  await approve(3);
-  await approve(4);
+  await turn(1).getByRole('region', { name: 'Plan' }).getByText('Delete "dusk.mp4"').first().waitFor();
+  await approve(1);
 
-  expect(await user.getProject({ project: 'day' })).toMatchObject({ width: 90, height: 90 });
-  expect([await user.names(), fal.bill().length - billed]).toEqual([['dawn.mp4', 'Image: a pier'], 1]);
+  await user.setBrake({ paused: true });
+  await page.button('Approve').click();
+  await page.shows('Held by the brake');
+  await page.button('Stop').click();
+  await reaches(2, 'Cancelled');
+  await user.setBrake({ paused: false });
+  await page.button('Continue').click();
+  await approve(3);
+
+  expect(await user.names()).toEqual(['Image: a mast', 'dawn.mp4', 'Image: a pier']);
+  expect(fal.bill().length - billed).toBe(2);
 });
 
 test('a failed turn is retried without one step, regenerated, and then approved for always', async () => {
@@ -155,6 +154,7 @@ test('a conversation is forked, reset, compacted, handed off and found again, an
 
 test('a spoken request stops at its card, is read back, and leaves nothing in the library', async () => {
   const { user, page } = await inProject();
+  model.requests.length = 0;
   await page.button('Speak a request').click();
   await page.button('Stop and send').waitFor();
   // The length of the recording.
@@ -166,4 +166,5 @@ test('a spoken request stops at its card, is read back, and leaves nothing in th
   expect((await played).ok()).toBe(true);
   expect(await user.listRuns({})).toMatchObject([{ request: SPOKEN, status: 'awaiting_approval' }]);
   expect(await user.listAssets({})).toHaveLength(2);
+  expect(model.requests).toEqual([]);
 });

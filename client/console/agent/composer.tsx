@@ -42,6 +42,8 @@ export function Composer({ project, revision, conversation, turns, empty, unsave
 
   const open = turns.filter(({ status }) => !hasEnded(status));
   const running = open.find(({ status }) => status === 'running' || status === 'paused');
+  // A spoken request always stops at its card, whatever the posture.
+  const { posture: _posture, ...planning } = options;
   const context = {
     project,
     conversation,
@@ -56,7 +58,7 @@ export function Composer({ project, revision, conversation, turns, empty, unsave
   const { mutate, isPending, variables, error } = useAct(async (steering: Turn | undefined) => {
     if (steering) {
       await accepted(call('steerRun', { run: steering.run, text }));
-      toast('Steering. What is left is planned again once the step under way has ended.');
+      toast('Steering. The rest is planned again once this step has ended.');
     } else {
       await call('startRun', {
         ...context,
@@ -129,9 +131,7 @@ export function Composer({ project, revision, conversation, turns, empty, unsave
           <AttachButton attached={refs} onChange={setRefs} />
           <RequestOptionsButton options={options} onChange={setOptions} />
           <span className="push" />
-          <Microphone
-            context={{ ...context, budget: options.budget, run: open.find(({ status }) => status === 'asking')?.run }}
-          />
+          <Microphone context={{ ...context, ...planning, run: open.find(({ status }) => status === 'asking')?.run }} />
           {running && (
             <Button disabled={!ready} busy={isPending && Boolean(variables)} onClick={() => mutate(running)}>
               Steer

@@ -46,7 +46,11 @@ function Exchange({ conversation, turn }: { conversation: Conversation; turn: Tu
         const inherited = run.project !== conversation.project;
         return (
           <article className="turn">
-            <p className="request prose">{run.request}</p>
+            {[...new Set([turn.request, ...turn.remarks])].map((said) => (
+              <p key={said} className="request prose">
+                {said}
+              </p>
+            ))}
             <div className="spread">
               <span className="row nowrap">
                 <Link href={runPath(run.id)} className="plain" title="Open the run">

@@ -3,6 +3,8 @@ import { Link } from 'wouter';
 import { useRowsInView } from './measure.ts';
 
 const ROW_PIXELS = 40;
+/** More is asked for this early, so that it is there before the scroll is. */
+const ROWS_AHEAD = 10;
 
 export interface Column<Row> {
   name: string;
@@ -63,7 +65,7 @@ const Line = memo(
 export function Table<Row>({ name, rows, columns, keyOf, pathOf, more }: TableProps<Row>) {
   const { ref, from, to, above, below } = useRowsInView<HTMLDivElement>(rows.length, ROW_PIXELS, 15);
   useEffect(() => {
-    if (to >= rows.length) more?.();
+    if (to + ROWS_AHEAD >= rows.length) more?.();
   }, [to, rows.length, more]);
 
   return (
