@@ -4,6 +4,7 @@ import { delimiter, dirname } from 'node:path';
 import { parseArgs } from 'node:util';
 import { sum } from 'd3-array';
 import { execa } from 'execa';
+import { TAG_BT709 } from '../domain/render/graph.ts';
 import { capabilitiesOf, runFfmpeg } from '../store/media/ffmpeg.ts';
 import { openMediaKit } from '../test/support/media.ts';
 import { seeded } from '../test/support/seeded.ts';
@@ -48,10 +49,18 @@ async function makeTalk(): Promise<string> {
   const picture = `mandelbrot=s=${2 * width}x${2 * height}:r=30,trim=end_frame=1,gblur=sigma=2,tpad=stop=-1:stop_mode=clone,
     crop=${width}:${height}:'ow/2*(1+0.4*sin(2*PI*t/20))':'oh/2*(1+0.2*cos(2*PI*t/10))'[room];
     testsrc2=s=${width / 4}x${height / 2}:r=30[inset];[room][inset]overlay='W/2+W/8*sin(2*PI*t/5)':H/3,noise=alls=3:allf=t,
-    setparams=range=tv:colorspace=bt709:color_primaries=bt709:color_trc=bt709`;
+    ${TAG_BT709}`;
   const encode = ['-pix_fmt', 'yuv420p', '-c:v', 'libx264', '-preset', 'veryfast', '-crf', '20', '-g', '60'];
   const filmed = options.footage
-    ? ['-i', options.footage, '-an', '-vf', 'setpts=N/30/TB,scale=out_range=tv', '-r', '30']
+    ? [
+        '-i',
+        options.footage,
+        '-an',
+        '-vf',
+        `setpts=N/30/TB,scale=out_range=tv:out_color_matrix=bt709,format=yuv420p,${TAG_BT709}`,
+        '-r',
+        '30',
+      ]
     : undefined;
   const loop = await kit.make('loop.mp4', [...(filmed ?? ['-filter_complex', picture, '-t', '20']), ...encode]);
   return kit.make('talk.mp4', [

@@ -124,7 +124,7 @@ export async function openPieces() {
       '[picture]',
       '-map',
       '[sound]',
-      ...encoderFor('h264', {}),
+      ...encoderFor('h264', {}, { width, height }),
       ...CONTAINERS.mp4.audio.args,
       ...CONTAINERS.mp4.muxer,
     ];

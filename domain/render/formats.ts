@@ -1,6 +1,7 @@
 import { Refusal } from '../errors.ts';
 import type { Settings } from '../settings.ts';
 import type { RenderFormat } from '../tools/tool.ts';
+import type { Size } from './stage.ts';
 
 export type MediaFormat = Exclude<RenderFormat, 'srt' | 'vtt' | 'otio'>;
 
@@ -41,7 +42,10 @@ const PRESETS = ['ultrafast', 'superfast', 'veryfast', 'faster', 'fast', 'medium
  * drop searches that find little. The second move bits to still, smooth areas such as faces, where `veryfast` falls short.
  */
 const QUICKER = 'me=dia:b-adapt=0:weightp=0:partitions=i8x8,i4x4';
-const BETTER = 'rc-lookahead=30:qcomp=0.5:trellis=1:chroma-qp-offset=-2:deblock=1,1';
+const BETTER = 'qcomp=0.5:trellis=1:chroma-qp-offset=-2:deblock=1,1';
+
+/** Past full HD, the frames that ffmpeg holds are most of a render's memory. */
+export const isLarge = ({ width, height }: Size): boolean => width * height > 2048 * 1080;
 
 export function numberSetting(env: Settings['env'], name: string, low: number, high: number): number | undefined {
   if (!env[name]) return undefined;
@@ -51,7 +55,7 @@ export function numberSetting(env: Settings['env'], name: string, low: number, h
 }
 
 /** Every segment of a render is encoded with the same arguments, which is what lets them be joined by copying. */
-export function encoderFor(codec: 'h264' | 'vp9', env: Settings['env']): string[] {
+export function encoderFor(codec: 'h264' | 'vp9', env: Settings['env'], canvas: Size): string[] {
   if (codec === 'vp9') {
     return ['-c:v', 'libvpx-vp9', '-crf', '30', '-b:v', '0', '-deadline', 'realtime', '-cpu-used', '6', '-row-mt', '1'];
   }
@@ -60,7 +64,8 @@ export function encoderFor(codec: 'h264' | 'vp9', env: Settings['env']): string[
     throw new Refusal('configuration', `GREENLIGHT_X264_PRESET must be one of ${PRESETS.join(', ')}.`);
   }
   const crf = numberSetting(env, 'GREENLIGHT_X264_CRF', 1, 51) ?? 19.8;
+  const lookahead = `rc-lookahead=${isLarge(canvas) ? 10 : 30}`;
   // A chosen preset is left as it is.
-  const params = ['stitchable=1', ...(env.GREENLIGHT_X264_PRESET ? [] : [QUICKER, BETTER])].join(':');
+  const params = ['stitchable=1', ...(env.GREENLIGHT_X264_PRESET ? [] : [QUICKER, BETTER, lookahead])].join(':');
   return ['-c:v', 'libx264', '-preset', preset, '-crf', String(crf), '-x264-params', params];
 }

@@ -7,7 +7,7 @@ import { Refusal } from '../../../domain/errors.ts';
 import { hashOf } from '../../../domain/hash.ts';
 import { compileSegment, type SegmentWork } from '../../../domain/render/compile.ts';
 import type { Frames } from '../../../domain/render/curves.ts';
-import { encoderFor } from '../../../domain/render/formats.ts';
+import { encoderFor, isLarge } from '../../../domain/render/formats.ts';
 import { rateOf } from '../../../domain/render/graph.ts';
 import type { Stage } from '../../../domain/render/stage.ts';
 import type { Typeface } from '../../../domain/render/typefaces.ts';
@@ -94,8 +94,7 @@ function encodesAtOnce({ timeline, assets }: Stage): number {
     timeline,
     ...assetIdsOf(timeline).flatMap((id) => (assets.get(id)?.kind === 'video' && assets.get(id)?.picture) || []),
   ];
-  const large = sizes.some(({ width, height }) => width * height > 2560 * 1440);
-  return large ? 1 : Math.min(2, availableParallelism());
+  return sizes.some(isLarge) ? 1 : Math.min(2, availableParallelism());
 }
 
 export interface PictureJob {
@@ -111,7 +110,7 @@ export async function encodePictures(workshop: Workshop, cache: Cache, job: Pict
   const { fps } = stage.timeline;
   const { build } = await capabilitiesOf(workshop.programs);
   const output = [
-    ...encoderFor(codec, workshop.env),
+    ...encoderFor(codec, workshop.env, stage.timeline),
     ...['-r', rateOf(fps), '-fps_mode', 'cfr', '-map_metadata', '-1', '-map_chapters', '-1'],
     ...['-color_range', 'tv', '-colorspace', 'bt709', '-color_primaries', 'bt709', '-color_trc', 'bt709'],
     ...['-video_track_timescale', String(fps.den === 1 ? fps.num * 1000 : fps.num), '-f', 'mp4'],
