@@ -85,7 +85,6 @@ export function steerFilm({ db, env }: Services, run: Run, step: number, text: s
     const steer = { key: randomUUID(), direction, by, rewritten: languageModel(env) && [] };
     const held = await holdShots(tx, film.id, steer);
     if (held === 0) {
-      await releaseShots(tx, film.id);
       throw new Refusal('conflict', 'Every shot has been started. Once the film is finished, any can be remade.');
     }
     const ref = { run: run.id, step, film: film.id };

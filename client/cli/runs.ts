@@ -2,14 +2,14 @@ import { buffer } from 'node:stream/consumers';
 import { type Command, Option } from 'commander';
 import { answerFrom } from '../../domain/answers.ts';
 import { Refusal } from '../../domain/errors.ts';
-import { quoted } from '../../domain/words.ts';
+import { count, quoted } from '../../domain/words.ts';
 import { requireWritable } from '../out-file.ts';
 import type { Greenlight, PlanView, RunView } from '../sdk.ts';
 import { cardLines, outcomeLines, planNamed } from './card.ts';
 import { conduct, type Decided, onTerminal, refused, type Wishes } from './conduct.ts';
 import { addBulkCommands, withFilter } from './filters.ts';
 import { follow } from './follow.ts';
-import { table, when } from './output.ts';
+import { say, table, when } from './output.ts';
 import { projectLines } from './projects.ts';
 import { collect, collectNumbers, imported, number, readJson, report, withGreenlight } from './session.ts';
 
@@ -118,6 +118,17 @@ async function planHashOf(greenlight: Greenlight, id: string, wanted?: string): 
   return wanted ? (planNamed(run, wanted)?.hash ?? wanted) : run.plan.hash;
 }
 
+async function approveAlways(greenlight: Greenlight, approval: Parameters<Greenlight['approveAlways']>[0]) {
+  const { rule, ...decided } = await greenlight.approveAlways(approval);
+  if (rule) {
+    const scope = rule.skill ? `every ${rule.skill} plan` : `any plan of up to ${count(rule.mostCredits, 'credit')}`;
+    say(
+      `From now on ${scope} is approved, within ${rule.monthly} a month. To end that: greenlight rules revoke ${rule.id}`,
+    );
+  }
+  return decided;
+}
+
 function addStarts(program: Command): void {
   withApproval(withInputs(program.command('run').description('plan a request, and run it once it is approved')))
     .addHelpText(
@@ -144,7 +155,7 @@ function addDecisions(program: Command): void {
         const planHash = await planHashOf(greenlight, run, plan);
         if (always && (skip || !monthly))
           throw new Refusal('bad_input', '--always needs --monthly, and cannot go with --skip.');
-        if (always) return greenlight.approveAlways({ run, planHash, monthly, confirm: wishes.confirm });
+        if (always) return approveAlways(greenlight, { run, planHash, monthly, confirm: wishes.confirm });
         return greenlight.decide({ run, decision: 'approve', planHash, confirm: wishes.confirm, skipSteps: skip });
       }),
     );

@@ -147,6 +147,8 @@ export const forkConversation = defineOperation({
   async handle(input, caller) {
     const { id, project, title, turns, handoff } = await own(caller, input.conversation);
     const turn = input.turn ?? turns;
+    if (turn === 0)
+      throw new Refusal('refused', 'The conversation has no turns to fork from. Copy its project instead.');
     const timeline = await timelineAfter(caller, id, turn);
     const fork = await caller.db.transaction(async (tx) => {
       const copy = await copyOf(

@@ -33,8 +33,9 @@ function places(kind: string | undefined, numbers: (number | undefined)[]): Refe
   return group(numbers.flatMap((place) => (place === undefined ? [] : at(kind, place))));
 }
 
-/** "It" is what the last clause worked on; failing that, what is selected. */
+/** "It" is what the last clause worked on; failing that, what is selected. "This" is the other way about. */
 function pronoun(hearing: Hearing, pointing: boolean): Reference | undefined {
+  if (pointing && hearing.focus.selection.length > 0 && /\b(this|these)\b/i.test(hearing.words)) return SELECTION;
   if (hearing.it) return hearing.it;
   if (!pointing && hearing.step > 1) return undefined;
   return hearing.focus.selection.length > 0 || (pointing && hasFocus(hearing)) ? SELECTION : undefined;

@@ -34,11 +34,24 @@ export function withMotion<Kind extends Item>(item: Kind, { enter, exit }: Motio
 
 export type Words = Partial<Record<Overlay['rows'][number]['slot'], string>>;
 
+/** Of 255. */
+const LEAST_CONTRAST = 45;
+const lightnessOf = (colour: string) => lumaOf(rgbOf(colour));
+const inkOn = (colour: string) => (lightnessOf(colour) > 140 ? '#14161c' : '#ffffff');
+
+/** The first colour that can be seen against the overlay's own ground. A navy button is lost on a dark card. */
+function accentOn({ backdrop, panel, rows }: Overlay, colours: string[]): string {
+  const ground = (backdrop ?? panel ?? rows.find((row) => row.panel?.edge)?.panel)?.colour;
+  if (!ground?.startsWith('#')) return colours[0] as string;
+  const seen = (colour: string) => Math.abs(lightnessOf(colour) - lightnessOf(ground)) >= LEAST_CONTRAST;
+  return colours.find(seen) ?? inkOn(ground);
+}
+
 /** An overlay's text, a line for each row that has words, and its design with the colours settled. */
 export function fillOverlay(
   overlay: Overlay,
   words: Words,
-  accent: string,
+  colours: string[],
 ): { text: string; design: TextStyle['design'] } {
   const stray = Object.entries(words).find(([slot, text]) => text && !overlay.rows.some((row) => row.slot === slot));
   if (stray) refuse(`That overlay has no place for a line of ${stray[0]}.`);
@@ -48,9 +61,10 @@ export function fillOverlay(
     return text ? { text, row } : [];
   });
 
+  const accent = accentOn(overlay, colours);
   const paints = new Map([
     ['accent', accent],
-    ['onAccent', lumaOf(rgbOf(accent)) > 140 ? '#14161c' : '#ffffff'],
+    ['onAccent', inkOn(accent)],
   ]);
   const { align, panel, backdrop } = overlay;
   const design = JSON.stringify({ align, panel, backdrop, rows: filled.map(({ row }) => row) });

@@ -85,7 +85,9 @@ function roundedPath({ width: w, height: h }: Size, radius: number): string {
 }
 
 /** An overlay's subtitle events for each pose, bottom first, and the share of the canvas that it hides at rest. */
-export function designed(item: TextItem, design: Design, sheet: Sheet) {
+export function designed(item: TextItem, given: Design, sheet: Sheet) {
+  // Text that reads from the right starts there, and so does its panel.
+  const design = sheet.direction && given.align === 'left' ? { ...given, align: 'right' as const } : given;
   const { unit, rows, inner, whole } = layOut(item, design, sheet);
   const { backdrop, align } = design;
   const { colour: ownInk, background: ownFill } = item.style;
@@ -99,9 +101,10 @@ export function designed(item: TextItem, design: Design, sheet: Sheet) {
     const shape = (box: Box, radius: number, tags: string) =>
       `{\\an7${at(box.x - box.width / 2, box.y - box.height / 2)}${tags}\\p1}${roundedPath({ width: box.width * scale, height: box.height * scale }, radius * scale)}`;
 
-    function panelEvents(panel: Panel | undefined, box: Box, colour = panel?.colour ?? ''): string[] {
+    function panelEvents(panel: Panel | undefined, box: Box, colour = panel?.colour ?? '', spare = 0): string[] {
       if (!panel) return [];
-      const radius = panel.shape === 'box' ? panel.radius * unit : box.height;
+      // A pill of several lines keeps the corners of one, or its ends would crowd the text.
+      const radius = { box: panel.radius * unit, pill: (box.height - spare) / 2, circle: box.height }[panel.shape];
       const edge = EDGE * unit;
       const shadow = `${paint('#000000', 0.3 * panel.opacity)}\\blur${assNumber(unit * 0.012)}`;
       const ring =
@@ -134,7 +137,10 @@ export function designed(item: TextItem, design: Design, sheet: Sheet) {
         const words = assLine(line && sheet.direction + line, layout.size, sheet.font, row.bold);
         return `{${at(box.x + (side * box.width) / 2, down)}${look}}${words}`;
       });
-      return [...panelEvents(row.panel, box, index === 0 ? ownFill : undefined), ...lines];
+      return [
+        ...panelEvents(row.panel, box, index === 0 ? ownFill : undefined, (lines.length - 1) * layout.pitch),
+        ...lines,
+      ];
     });
     return [...backdropEvents(opacity), ...panelEvents(design.panel, { ...whole, x: 0, y: 0 }, ownFill), ...rowEvents];
   }

@@ -31,12 +31,14 @@ const UNSPACED = /[\p{sc=Han}\u3000-\u30FF\uFF00-\uFFEF\p{sc=Thai}\p{sc=Lao}\p{s
 const NEVER_FIRST = /^[\p{Pe}\p{Pf}\p{Po}ーぁぃぅぇぉっゃゅょァィゥェォッャュョ]/u;
 const NEVER_LAST = /[\p{Ps}\p{Pi}]$/u;
 const TALL = /[\p{sc=Arabic}\p{sc=Devanagari}\p{sc=Thai}]/u;
+/** Past this many characters, an address is better broken at a slash than set small. */
+const LONG_ADDRESS = 32;
 const dictionary = new Intl.Segmenter('en', { granularity: 'word' });
 
 /** The pieces that a line may end after. libass breaks only at spaces, which Chinese and Japanese do not use. */
 function breakable(paragraph: string): string[] {
   return (paragraph.match(/[^ ]+ ?/g) ?? []).flatMap((chunk) => {
-    if (!UNSPACED.test(chunk)) return chunk;
+    if (!UNSPACED.test(chunk)) return chunk.length > LONG_ADDRESS ? chunk.split(/(?<=[^/]\/)(?=[^/ ])/) : chunk;
     const pieces: string[] = [];
     for (const { segment } of dictionary.segment(chunk)) {
       const last = pieces.at(-1);

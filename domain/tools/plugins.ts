@@ -97,7 +97,7 @@ const overlay = defineTool({
       const { design, text: lines } = fillOverlay(
         template,
         { text: part.text, detail, action },
-        colours[0] ?? pack.accent,
+        colours.length ? colours : [pack.accent],
       );
       const item: TextItem = {
         ...{ id: scene.newId('item'), kind: 'text', start: part.start, duration: part.end - part.start, text: lines },

@@ -328,3 +328,9 @@ test('a count of pictures is that many steps', () => {
   expect(stepsFor('make three images of a cat').map(({ input }) => input.prompt)).toEqual(Array(3).fill('a cat'));
   expect(stepsFor('make 2 pictures of a cat and a dog')).toHaveLength(2);
 });
+
+test('after another clause, "this" is still the selection, and "it" is not', () => {
+  const focus = { selection: ['beach'] };
+  expect(muted(ask('brighten the intro and mute this', { focus }))).toEqual(['beach']);
+  expect(muted(ask('brighten the intro and mute it', { focus }))).toEqual(['intro']);
+});

@@ -59,6 +59,14 @@ test("an overlay takes the brand's colour, with ink that can be read on it", () 
   expect(style.design.rows).toMatchObject([{ colour: '#ffffff', panel: { colour: '#102060' } }]);
 });
 
+test.each([
+  [['#102060', '#f6e7cb'], '#f6e7cb'],
+  [['#102060'], '#ffffff'],
+])('of the brand colours %j, one that would be lost on a dark panel is passed over', (colours, edge) => {
+  const [{ style }] = designed(ask("add a lower third for 'Ada'", workspaceWith({ brand: { colours } })));
+  expect(style.design.panel.edge).toBe(edge);
+});
+
 test('an overlay rests above the captions that show with it', () => {
   const { timeline } = contextOf('');
   const caption = { ...itemOf('Hello', 1, 2), style: { role: 'caption', position: 'bottom' } };

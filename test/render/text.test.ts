@@ -103,6 +103,13 @@ describe('line breaking', () => {
     expect(layoutText('one\r\ntwo', box).lines).toEqual(['one', 'two']);
   });
 
+  test('a long address breaks at its slashes before it shrinks', () => {
+    expect(layoutText('https://crumb.example/spring-menu/tasting', { ...box, width: 500 })).toMatchObject({
+      lines: ['https://crumb.example/', 'spring-menu/tasting'],
+      size: 40,
+    });
+  });
+
   test('Japanese breaks between words, and never before closing punctuation', () => {
     const text = '今朝は、「すべてのパン」を、ひとつひとつ、手で焼きました。';
     for (let width = 200; width < 600; width += 20) {
