@@ -13,8 +13,12 @@ const TAIL_SECONDS = 0.25;
 // One at a time, so that a page full of pictures cannot take the server's cores.
 let turn: Promise<unknown> = Promise.resolve();
 
+/** The latest that were asked for, oldest first, since each page asks again for the same ones. */
+const recent = new Map<string, string>();
+const MOST_REMEMBERED = 500;
+
 export const getThumbnail = defineOperation({
-  summary: 'A small JPEG of a picture, or of a moment in a video, as a data URL. Nothing is stored.',
+  summary: 'A small JPEG of a picture, or of a moment in a video, as a data URL. No file is stored.',
   role: 'viewer',
   route: 'GET /assets/{asset}/thumbnail',
   input: z.strictObject({
@@ -26,6 +30,9 @@ export const getThumbnail = defineOperation({
   async handle({ asset: id, seconds, height }, caller) {
     const { name, picture, duration, file } = await assetOf(caller, id);
     if (!picture) throw new Refusal('bad_input', `${quoted(name)} has no picture.`);
+    const key = `${file} ${seconds} ${height}`;
+    const known = recent.get(key);
+    if (known) return { image: known };
     const { runFfmpeg, safeInput } = await import('../../store/media/ffmpeg.ts');
     const at = Math.min(seconds, toSeconds(duration) - TAIL_SECONDS);
     const width = Math.min(4 * height, Math.max(1, Math.round((height * picture.width) / picture.height)));
@@ -37,6 +44,9 @@ export const getThumbnail = defineOperation({
     ];
     const drawn = turn.then(() => runFfmpeg(caller.programs, args));
     turn = drawn.catch(() => {});
-    return { image: `data:image/jpeg;base64,${(await drawn).stdout.toString('base64')}` };
+    const image = `data:image/jpeg;base64,${(await drawn).stdout.toString('base64')}`;
+    recent.set(key, image);
+    if (recent.size > MOST_REMEMBERED) recent.delete(recent.keys().next().value as string);
+    return { image };
   },
 });

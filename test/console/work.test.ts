@@ -64,6 +64,7 @@ test('a project is restored, exported, copied and erased, and its copy keeps the
 
   await page.submit('Work on a copy', { Name: 'night' });
   await page.getByRole('heading', { name: 'night' }).waitFor();
+  await page.requestBox.fill('half a thought');
   await page.goBack();
   await page.getByRole('heading', { name: 'day' }).waitFor();
   await page.button('Erase the project').click();
@@ -75,6 +76,8 @@ test('a project is restored, exported, copied and erased, and its copy keeps the
   await page.getByRole('heading', { name: 'Projects' }).waitFor();
   expect(await user.listProjects({})).toMatchObject([{ name: 'night' }]);
   expect((await user.listAssets({})).map(({ name }) => name).sort()).toEqual(['dawn.mp4', 'dusk.mp4']);
+  await page.getByRole('link', { name: 'night' }).click();
+  expect(await page.requestBox.inputValue()).toBe('half a thought');
 });
 
 test('a run that is paused for credits is topped up from the inbox, and finishes', async () => {
@@ -139,9 +142,10 @@ test('a run becomes a recipe, which runs with a slot, and then on a schedule wit
   await page.getByLabel('Rows (CSV)').setInputFiles(file('rows.csv', rows));
   await page.button('Replace').click();
   await page.getByRole('row', { name: /Unused a crêpe/ }).waitFor();
+  await page.submit('Change', { 'Credits a run': '6' });
   await page.button('Pause').click();
   await page.button('Resume').waitFor();
-  expect(await user.listSchedules({})).toMatchObject([{ state: 'paused', budget: 5, spentThisMonth: 2, rowsLeft: 1 }]);
+  expect(await user.listSchedules({})).toMatchObject([{ state: 'paused', budget: 6, spentThisMonth: 2, rowsLeft: 1 }]);
 });
 
 test('an admin connects an account, trusts a pack, and lets a member in and out', async () => {
@@ -189,4 +193,42 @@ test('an admin connects an account, trusts a pack, and lets a member in and out'
   await theirs.button('Sign out').click();
   await theirs.shows('Sign in to Greenlight');
   expect((await api.withKey()('GET /v1/runs', undefined, { cookie: `${name}=${value}` })).status).toBe(401);
+});
+
+test('limits, an approval in advance, the brand, a document and the brake are set, and a request takes a file', async () => {
+  const user = await withClips();
+  const page = await signedIn(user);
+  await visit(page, '/settings/rules');
+  await page.submit('Add', { For: { option: 'image' }, 'Credits a plan': '5', 'Credits a month': '20' });
+  await page.getByLabel('Monthly cap').fill('300');
+  await page.getByLabel('Films').check();
+  await page.button('Save').click();
+  await expect.poll(() => user.getSettings({})).toMatchObject({ monthlyCap: 300, alwaysAsk: ['film'] });
+  await visit(page, '/settings/brand');
+  await page.getByLabel('Colours').fill('#0b7a45, #f6efe2');
+  await page.button('Save').click();
+  await expect.poll(() => user.getBrand({})).toMatchObject({ colours: ['#0b7a45', '#f6efe2'] });
+  await visit(page, '/settings/knowledge');
+  await page.choose('Upload', file('menu.md', 'Rye and sourdough.'));
+  await page.shows('1 passage');
+  await visit(page, '/spend');
+  await page.submit('Pause spending');
+
+  await visit(page, '/project?name=day');
+  await page.button('Attach files').click();
+  await page.button('Attach dawn.mp4').click();
+  await page.keyboard.press('Escape');
+  await page.say('Add this file at the end');
+  await page.button('Approve').click();
+  await expect.poll(user.names).toEqual(['dawn.mp4', 'dusk.mp4', 'dawn.mp4']);
+  await page.button('Undo').waitFor();
+  await page.say('Make an image of a kite');
+  await page.shows('Held by the brake');
+
+  await visit(page, '/runs');
+  await page.getByLabel('Waiting').selectOption('brake');
+  await page.submit('Filter', { Project: 'day' });
+  await page.reload();
+  await page.shows('Make an image of a kite');
+  expect(await page.getByRole('row').count()).toBe(2);
 });

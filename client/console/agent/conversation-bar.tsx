@@ -52,6 +52,7 @@ export function ConversationBar({ project, all, current }: BarProps) {
   const titles = Object.fromEntries([...all, ...(current ? [current] : [])].map((each) => [each.id, titleOf(each)]));
   return (
     <div className="conversation-bar">
+      {!current && <strong>New conversation</strong>}
       {current && (
         <>
           <select

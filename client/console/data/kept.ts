@@ -8,3 +8,7 @@ export function useKept<Value>(name: string, initial: Value) {
   useEffect(() => sessionStorage.setItem(key, JSON.stringify(value)), [key, value]);
   return [value, setValue] as const;
 }
+
+export function forgetKept(workspace: string, ...names: string[]): void {
+  for (const name of names) sessionStorage.removeItem(`${workspace} ${name}`);
+}

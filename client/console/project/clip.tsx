@@ -3,7 +3,7 @@ import { timecode } from '../ui/format.ts';
 import { type Lane, useClipDrag } from './clip-drag.ts';
 import type { Span } from './spans.ts';
 
-const [PICTURE_PIXELS, NAME_PIXELS] = [24, 48];
+const [PICTURE_PIXELS, NAME_PIXELS] = [24, 40];
 
 interface ClipProps {
   lane: Lane;

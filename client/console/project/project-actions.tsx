@@ -2,7 +2,9 @@ import { Copy, Download, Trash2 } from 'lucide-react';
 import { navigate } from 'wouter/use-browser-location';
 import { call, type InputOf } from '../../http/client.ts';
 import { download } from '../data/files.ts';
+import { forgetKept } from '../data/kept.ts';
 import { projectPath } from '../data/paths.ts';
+import { useMe } from '../data/session.ts';
 import { FormButton } from '../ui/dialog.tsx';
 import { Field, Select } from '../ui/fields.tsx';
 import type { Values } from '../ui/form.tsx';
@@ -21,7 +23,7 @@ const FORMATS = {
 };
 
 export function ProjectActions({ draft }: { draft: Draft }) {
-  const { project } = draft;
+  const [{ project }, { workspace }] = [draft, useMe()];
   async function exportIt(values: Values) {
     const format = values.text('format') as InputOf<'renderProject'>['format'];
     for (const file of await call('renderProject', { project, format })) download(file);
@@ -32,7 +34,7 @@ export function ProjectActions({ draft }: { draft: Draft }) {
     if (values.text('name') !== project) throw new Error('That is not the project’s name.');
     await call('deleteProject', { project });
     // Nothing of it may linger in this page either.
-    sessionStorage.clear();
+    forgetKept(workspace, `edits ${project}`, `request ${project}`);
     location.assign('/projects');
   }
   return (

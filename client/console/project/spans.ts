@@ -27,10 +27,13 @@ export function spansOf(items: Item[], from: number, to: number, scale: number):
 }
 
 const TICK_STEPS = [0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600];
-const TICK_PIXELS = 70;
+const [TICK_PIXELS, LABEL_PIXELS] = [70, 36];
 
 export function ticksOf(from: number, to: number, scale: number): number[] {
   const step = TICK_STEPS.find((each) => each * scale >= TICK_PIXELS) ?? 7200;
   const first = Math.max(0, Math.floor(from / step));
-  return Array.from({ length: Math.ceil(to / step) - first }, (_, index) => (first + index) * step);
+  return Array.from(
+    { length: Math.max(0, Math.ceil((to - LABEL_PIXELS / scale) / step) - first) },
+    (_, index) => (first + index) * step,
+  );
 }

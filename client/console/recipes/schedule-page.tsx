@@ -8,7 +8,7 @@ import type { Schedule } from '../data/types.ts';
 import { Action } from '../ui/button.tsx';
 import { FormButton } from '../ui/dialog.tsx';
 import { Facts } from '../ui/facts.tsx';
-import { dateTime, number, numberOrDash } from '../ui/format.ts';
+import { dateTime, number, numberOrDash, zonedDateTime } from '../ui/format.ts';
 import { Remarks } from '../ui/notice.tsx';
 import { Page, Section } from '../ui/page.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
@@ -124,7 +124,7 @@ function Details({ schedule }: { schedule: Detailed }) {
             When: timingOf(schedule),
             Budget: `${number(budget)} credits a run`,
             Ends: timing.until && dateTime(timing.until),
-            'Next times': nextTimes.map(dateTime).join('\n'),
+            'Next times': nextTimes.map(zonedDateTime).join('\n'),
           }}
         />
       </Section>

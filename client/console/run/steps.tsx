@@ -10,7 +10,7 @@ function detailsOf({ range, purchase, post, change }: Step): string {
     range && `${timecode(range.start)}–${timecode(range.end)}`,
     purchase?.model,
     purchase?.seconds && duration(purchase.seconds),
-    purchase?.width && `${purchase.width}x${purchase.height}`,
+    purchase?.width && `${purchase.width}×${purchase.height}`,
     post && `${post.account}, ${post.visibility}`,
   ]
     .filter((each) => each && !change.includes(each))

@@ -13,6 +13,19 @@ const DATE_TIME = new Intl.DateTimeFormat('en', { dateStyle: 'medium', timeStyle
 
 export const dateTime = (at: string) => DATE_TIME.format(new Date(at));
 
+const ZONED = new Intl.DateTimeFormat('en', {
+  weekday: 'short',
+  month: 'short',
+  day: 'numeric',
+  year: 'numeric',
+  hour: 'numeric',
+  minute: '2-digit',
+  timeZoneName: 'short',
+});
+
+/** Names the reader's time zone, for where another is in view. */
+export const zonedDateTime = (at: string) => ZONED.format(new Date(at));
+
 /** A place on a timeline: 1:05.3. */
 export function timecode(seconds: number): string {
   const tenths = Math.round(seconds * 10);
