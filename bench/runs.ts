@@ -1,7 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { fileURLToPath } from 'node:url';
 import { DBOS } from '@dbos-inc/dbos-sdk';
-import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
 import { advance } from '../activities/generation/purchase.ts';
 import { reserveSteps } from '../activities/generation/reserve-steps.ts';
 import { draftPlan } from '../activities/planning/draft-plan.ts';
@@ -18,12 +16,13 @@ import { getPurchase } from '../store/purchases.ts';
 import { insertRun } from '../store/runs.ts';
 import { builtFile } from '../worker/stack/places.ts';
 import { startWorker } from '../worker/worker.ts';
+import { bundleWithTextbook } from './support/bundle.ts';
 import { stepByStep } from './support/step-by-step.ts';
 import { alternating, instantProvider, machine, median, openBenchStack, rate, timed } from './support/studio.ts';
 
 // A run (plan, approval signal, three paid steps, one edit, record) on three engines. All three call the same
 // functions on the same servers, so what differs is the orchestration alone.
-const ROUNDS = 3;
+const ROUNDS = 5;
 const AT_ONCE = 32;
 
 const { settings, db, purchases, close } = await openBenchStack({ ownWorker: true });
@@ -51,10 +50,7 @@ const steps = {
 };
 const own = { callProvider: (input) => moveOn(services, input), commitPurchase: (input) => moveOn(services, input) };
 
-const workflowBundle = await bundleWorkflowCode({
-  workflowsPath: fileURLToPath(new URL('support/textbook-workflow.ts', import.meta.url)),
-  logger: new DefaultLogger('ERROR'),
-});
+const workflowBundle = await bundleWithTextbook();
 const worker = await startWorker(settings, builtFile('workflows.js'), { providers, workflowBundle, activities: own });
 
 const dbosRun = DBOS.registerWorkflow(
@@ -116,7 +112,7 @@ const eachEngine = (measure) =>
   Object.fromEntries(Object.entries(engines).map(([name, engine]) => [name, () => measure(engine)]));
 await alternating(
   1,
-  eachEngine((engine) => rate(32, 8, () => oneRun(engine))),
+  eachEngine((engine) => rate(100, 8, () => oneRun(engine))),
 );
 
 const latency = await alternating(

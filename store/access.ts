@@ -112,5 +112,6 @@ export async function signingSecret(db: Db): Promise<string> {
 
 export const forgetExpired = (db: Db) => db.run`
   with sessions as (delete from credentials where expires_at < now()),
-    windows as (delete from rate_windows where began < now() - interval '1 hour')
+    windows as (delete from rate_windows where began < now() - interval '1 hour'),
+    messages as (delete from deliveries where created_at < now() - interval '90 days')
   delete from idempotency_keys where created_at < now() - interval '24 hours'`;

@@ -39,11 +39,7 @@ async function eraseRuns(tx: Db, workspace: string, by: string, project?: string
       where workspace_id = ${workspace} and project_id = coalesce(${project}, project_id) and erased_at is null returning id
     )
     select array(select id from erased) as ids`;
-  await tx.run`
-    delete from decisions where owner in (
-      select unnest(${ids}::text[])
-      union all select id from films where chain = any(${ids})
-      union all select id from purchases where run_id = any(${ids}))`;
+  await tx.run`delete from decisions where owner = any(${ids})`;
   // An unknown purchase stays unconfirmed, and is no longer searched for.
   await tx.run`
     update purchases set "order" = '{}', request = null, fault = null, asset_id = null,

@@ -169,7 +169,13 @@ export async function filmFacts(db: Db, id: string): Promise<FilmFacts> {
 /** The latest finished films, those that belong to a project or were asked for in it first. */
 export async function recentFilms(db: Db, workspace: string, project: string): Promise<FilmFacts[]> {
   const rows = await db.rows<{ id: string }>`
-    select id from films where workspace_id = ${workspace} and finished_at is not null
+    with finished as not materialized (
+      select id, project_id, asked_in, finished_at from films where workspace_id = ${workspace} and finished_at is not null
+    )
+    select id from (
+      (select * from finished where project_id = ${project})
+      union (select * from finished where asked_in = ${project} order by finished_at desc limit ${RECENT_FILMS})
+      union (select * from finished order by finished_at desc limit ${RECENT_FILMS})) latest
     order by ${project} in (project_id, asked_in) desc, finished_at desc limit ${RECENT_FILMS}`;
   return Promise.all(rows.map(({ id }) => filmFacts(db, id)));
 }

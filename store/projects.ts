@@ -6,6 +6,7 @@ import { type Diff, diffOf } from '../domain/timeline/diff.ts';
 import { EMPTY_TIMELINE, type Timeline } from '../domain/timeline/timeline.ts';
 import { quoted } from '../domain/words.ts';
 import { type Db, json } from './db.ts';
+import { erasedProjectOf } from './erasure.ts';
 
 /** A project as it stood at one revision. */
 export interface Project {
@@ -124,7 +125,8 @@ export async function saveRevision(db: Db, base: Project, { commands, author, su
   const hash = hashOf(timeline);
   const saved = await db.run`
     with head as (
-      update projects set revision = revision + 1 where id = ${base.id} and revision = ${base.revision} returning id, revision
+      update projects set revision = revision + 1, saved_at = clock_timestamp()
+      where id = ${base.id} and revision = ${base.revision} returning id, revision
     )
     insert into revisions (project_id, number, author, run_id, summary, commands, timeline, hash, diff)
     select id, revision, ${author}, ${run}, ${summary}, ${json(commands)}, ${json(timeline)}, ${hash},
@@ -139,6 +141,19 @@ export const historyOf = (db: Db, id: string): Promise<Revision[]> => db.rows`
   select number as revision, author, run_id as run, summary, hash, diff, created_at as at
   from revisions where project_id = ${id} order by number`;
 
+/** A run's first revision of a project, and the first after it that is not the run's, as far as they exist. */
+export const editsAround = (
+  db: Db,
+  { id, revision }: Project,
+  run: string,
+): Promise<Pick<Revision, 'revision' | 'author' | 'summary'>[]> => db.rows`
+  with first as (select number, author, summary from revisions where run_id = ${run} and project_id = ${id} order by number limit 1)
+  select number as revision, author, summary from (table first union all (
+    select number, author, summary from revisions
+    where project_id = ${id} and number between (select number from first) and ${revision} and run_id is distinct from ${run}
+    order by number limit 1)) edits
+  order by number`;
+
 export const listProjects = (
   db: Db,
   workspace: string,
@@ -146,12 +161,11 @@ export const listProjects = (
   before?: string,
 ): Promise<{ name: string; revision: number; savedAt: Date }[]> =>
   db.rows`
-    select p.name, p.revision, r.created_at as "savedAt"
-    from projects p join revisions r on (r.project_id, r.number) = (p.id, p.revision)
-    where p.workspace_id = ${workspace} and (${before}::text is null or (r.created_at, p.name) < (
-      select max(v.created_at), ${before}::text from projects seen join revisions v on v.project_id = seen.id
-      where seen.workspace_id = ${workspace} and seen.name = ${before}))
-    order by r.created_at desc, p.name desc limit ${limit}`;
+    select name, revision, saved_at as "savedAt" from projects
+    where workspace_id = ${workspace} and id <> ${erasedProjectOf(workspace)} and (saved_at, name) < (
+      coalesce((select saved_at from projects where workspace_id = ${workspace} and name = ${before}),
+        case when ${before}::text is null then 'infinity'::timestamptz end), coalesce(${before}, ''))
+    order by saved_at desc, name desc limit ${limit}`;
 
 /** Every asset that was ever put on the project's timeline. */
 export async function assetsEverIn(db: Db, id: string): Promise<string[]> {

@@ -9,6 +9,7 @@ import { createProject } from './projects.ts';
 import { getRecipe } from './recipes.ts';
 import { insertRun } from './runs.ts';
 
+const LATEST_OCCURRENCES = 1000;
 const WARN_AT_ROWS_LEFT = 3;
 
 export interface Schedule {
@@ -28,7 +29,6 @@ export interface Schedule {
   confirmed: boolean;
   revoked: boolean;
   runs: number;
-  spent: number;
   spentThisMonth: number;
   /** Null if it has no table of rows. */
   rowsLeft: number | null;
@@ -46,6 +46,10 @@ export async function getSchedule(db: Db, workspace: string, id: string): Promis
 
 export const listSchedules = (db: Db, workspace: string): Promise<Schedule[]> =>
   db.rows`select * from schedule_states where workspace = ${workspace} and state <> 'deleted' order by "createdAt" desc`;
+
+export const spentBy = async (db: Db, id: string): Promise<number> =>
+  (await db.one<{ spent: number }>`select coalesce(sum(spent), 0)::bigint as spent from runs where schedule_id = ${id}`)
+    .spent;
 
 export const putSchedule = (
   db: Db,
@@ -81,14 +85,17 @@ export interface Occurrence {
   spent: number;
 }
 
-/** The runs so far, oldest first, and then the rows that are still to come. */
+/** The latest runs, oldest first, and then the rows that are still to come. */
 export const occurrencesOf = (db: Db, id: string): Promise<Occurrence[]> => db.rows`
-  select o.at, coalesce(o.row_id, w.id) as row, w.slots, o.run_id as run,
-    coalesce((select status from run_summaries where id = o.run_id), 'unused') as status,
-    coalesce((select spent from runs where id = o.run_id), 0) as spent
-  from (select * from occurrences where schedule_id = ${id}) o
-  full join (select * from schedule_rows where schedule_id = ${id}) w on w.id = o.row_id
-  order by o.at nulls last, w.position`;
+  select at, row, slots, run, status, spent from (
+    select o.at, o.row_id as row, w.slots, o.run_id as run, s.status, s.spent, w.position
+    from (select * from occurrences where schedule_id = ${id} order by at desc limit ${LATEST_OCCURRENCES}) o
+    left join schedule_rows w on (w.schedule_id, w.id) = (o.schedule_id, o.row_id)
+    cross join lateral (select status, spent from run_summaries where id = o.run_id limit 1) s
+    union all
+    select null, id, slots, null, 'unused', 0, position from schedule_rows w
+    where schedule_id = ${id} and not exists (select from occurrences o where (o.schedule_id, o.row_id) = (w.schedule_id, w.id))
+  ) both_kinds order by at nulls last, position`;
 
 export function rowsWarning(rowsLeft: number | null): string | null {
   if (rowsLeft === null || rowsLeft > WARN_AT_ROWS_LEFT) return null;
@@ -144,6 +151,7 @@ export function claimOccurrence(db: Db, id: string, at: Date, key?: string): Pro
       inputs: { by, mode: 'run', refs: [], focus: { selection: [] }, rule: schedule.rule },
     });
     await tx.run`insert into occurrences values (${id}, ${occurrence}, ${at}, ${row?.id}, ${run.id})`;
+    await tx.run`update schedules set runs = runs + 1 where id = ${id}`;
     return { run, fresh: true };
   });
 }

@@ -10,7 +10,7 @@ export const STARTING_CREDITS = 1000;
 /** Does nothing if the workspace is already there. */
 export function createWorkspace(db: Db, id: string, credits: number): Promise<void> {
   return db.transaction(async (tx) => {
-    if (!(await tx.run`insert into workspaces (id, name) values (${id}, ${id}) on conflict do nothing`)) return;
+    if (!(await tx.run`insert into workspaces (id) values (${id}) on conflict do nothing`)) return;
     await tx.run`insert into balances (workspace_id) values (${id})`;
     if (credits > 0) await grant(tx, id, { credits, note: 'Starting credits' });
   });

@@ -4,6 +4,7 @@ import { Client, WorkflowIdConflictPolicy } from '@temporalio/client';
 import { NativeConnection, Worker, type WorkerOptions } from '@temporalio/worker';
 import { createProviders } from '../activities/generation/providers.ts';
 import { termsOf } from '../activities/generation/terms.ts';
+import { isOutage } from '../activities/guard.ts';
 import { createActivities } from '../activities/index.ts';
 import { relayDeliveries } from '../activities/service/webhooks.ts';
 import type { Services } from '../activities/services.ts';
@@ -13,6 +14,7 @@ import { openDatabase } from '../store/db.ts';
 import { checkBucket } from '../store/media/bucket.ts';
 import { openStorage } from '../store/media/storage.ts';
 import { noteWorkerAlive } from '../store/strays.ts';
+import { openLog } from './log.ts';
 import { installRuntime } from './runtime.ts';
 import { connectionOptions } from './temporal-options.ts';
 
@@ -90,11 +92,12 @@ export async function startWorker(
   const noteAlive = () => noteWorkerAlive(db, identity).catch(() => {});
   await noteAlive();
   const alive = setInterval(noteAlive, ALIVE_EVERY_MS);
+  const log = openLog('worker', env);
   let relaying: Promise<unknown> | undefined;
   const relay = setInterval(() => {
     // What is not relayed stays in the outbox for the next turn.
     relaying ??= relayDeliveries(services)
-      .catch(() => {})
+      .catch((error) => isOutage(error) || log.error({ err: error }, 'Webhooks could not be relayed'))
       .finally(() => (relaying = undefined));
   }, RELAY_EVERY_MS);
 

@@ -95,7 +95,8 @@ export const getHistory = defineOperation({
       diff: z.object({ added: ids, removed: ids, trimmed: ids, changed: ids, moved: ids }),
     }),
   ),
-  handle: async (input, caller) => store.historyOf(caller.db, (await findProject(caller, input)).id),
+  handle: async ({ project }, { db, workspace }) =>
+    store.historyOf(db, (await store.headNamed(db, workspace, project)).id),
 });
 
 export const restoreRevision = defineOperation({

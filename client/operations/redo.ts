@@ -6,7 +6,7 @@ import { hasEnded } from '../../domain/run.ts';
 import { isMedia, itemsOf } from '../../domain/timeline/timeline.ts';
 import { quoted, shellWord } from '../../domain/words.ts';
 import { turnOf } from '../../store/conversations.ts';
-import { historyOf, projectAt, saveRevision } from '../../store/projects.ts';
+import { editsAround, projectAt, saveRevision } from '../../store/projects.ts';
 import { record } from '../../store/record.ts';
 import { findRun, type Run, resultsOf } from '../../store/runs.ts';
 import { type Caller, defineOperation } from './operation.ts';
@@ -38,7 +38,8 @@ async function retry(run: Run, caller: Caller): Promise<string> {
     { ...(await successorOf(run, caller)), id, script, chain: run.chain, retryOf: run.id },
     await turnOf(caller.db, run.id),
   );
-  return id;
+  if (await findRun(caller.db, id)) return id;
+  throw new Refusal('conflict', 'Another batch is making this row now. Wait for that one to end.');
 }
 
 export const retryRun = defineOperation({
@@ -115,12 +116,10 @@ export const undoRun = defineOperation({
       throw new Refusal('refused', 'The run has not finished. Cancel it first, or wait for it.');
 
     const head = await projectAt(db, run.project);
-    const history = (await historyOf(db, run.project)).slice(0, head.revision + 1);
-    const first = history.find((revision) => revision.run === run.id);
+    const [first, since] = await editsAround(db, head, run.id);
     if (!first)
       throw new Refusal('refused', `The run made no edits to ${quoted(head.name)}, so there is nothing to undo.`);
     const summary = `Undo ${run.id}`;
-    const since = history.slice(first.revision).find((revision) => revision.run !== run.id);
     if (since?.summary === summary)
       throw new Refusal('refused', `The run was already undone, in revision ${since.revision}.`);
     if (since) {

@@ -50,6 +50,7 @@ async function toScheduleView(caller: Caller, schedule: store.Schedule) {
   const live = schedule.state === 'active' || schedule.state === 'paused';
   return {
     ...shown,
+    spent: await store.spentBy(caller.db, schedule.id),
     nextTimes: await nextTimesOf(caller, schedule),
     warnings: live ? warnings.filter((line) => typeof line === 'string') : [],
   };

@@ -5,7 +5,6 @@ end $$;
 
 create table workspaces (
   id text primary key,
-  name text not null unique,
   -- Only what differs from the defaults.
   settings jsonb not null default '{}',
   created_at timestamptz not null default now()
@@ -44,9 +43,11 @@ create table projects (
   workspace_id text not null references workspaces,
   name text not null,
   revision integer not null default 0,
+  saved_at timestamptz not null default clock_timestamp(),
   created_at timestamptz not null default clock_timestamp(),
   unique (workspace_id, name)
 );
+create index on projects (workspace_id, saved_at desc, name desc);
 
 -- Revision 0 is the empty timeline. `timeline` is what replaying `commands` gives, kept so that reads need not.
 create table revisions (

@@ -67,7 +67,6 @@ create index on runs (chain);
 create unique index one_open_run_per_chain on runs (chain) where ended_at is null;
 create index on runs (root_id) where ended_at is null;
 create index on runs (rule_id) where ended_at is null and rule_id is not null;
-create index on runs (schedule_id) where schedule_id is not null;
 create index on runs (checked_at) where ended_at is null;
 
 -- The record. An event with a key is written once, however often its activity repeats.
@@ -90,6 +89,7 @@ create table step_results (
   result jsonb not null default '{}',
   primary key (chain, number)
 );
+create index on step_results (run_id);
 
 create table questions (
   id text primary key,

@@ -77,6 +77,7 @@ create table purchases (
     ('reserved', 'held'), ('submitting', 'held'), ('submitted', 'held'), ('submitted', 'charged'),
     ('unknown', 'charged'), ('settled', 'charged'), ('settled', 'refunded'), ('released', 'released')))
 );
+create index on purchases (asset_id) where asset_id is not null;
 create index on purchases (run_id);
 create index purchases_in_flight on purchases (provider) where state in ('reserved', 'submitting', 'submitted', 'unknown');
 -- Two equal requests are never in doubt at once, so a search cannot mistake one's job for the other's.

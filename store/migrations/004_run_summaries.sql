@@ -8,7 +8,6 @@ end $$;
 create view run_summaries as
 select
   r.id, r.workspace_id as workspace, p.name as project, r.request, r.metadata, r.plans, r.failure,
-  r.status as "storedStatus",
   case when r.status = 'running' and r.cancelled_by is null and (q.question is not null or w.wait is not null)
     then 'paused' else r.status end as status,
   r.status_since as since, r.created_at as "createdAt", r.ended_at as "endedAt", r.retry_of as "retryOf",

@@ -28,6 +28,8 @@ create table schedules (
   version integer not null,
   timing jsonb not null,
   slots jsonb not null,
+  -- How many runs it has made.
+  runs integer not null default 0,
   uses_rows boolean not null,
   state text not null default 'active' check (state in ('active', 'paused', 'deleted')),
   created_by text not null,
@@ -54,18 +56,19 @@ create table occurrences (
   primary key (schedule_id, key),
   unique (schedule_id, row_id)
 );
+create index on occurrences (schedule_id, at desc);
+create index on occurrences (run_id);
 
 create view schedule_states as
 select s.id, s.workspace_id as workspace, s.rule_id as rule, s.recipe, s.version, s.timing, s.slots,
-  case when s.state <> 'deleted' and (made.runs >= (s.timing->>'count')::int or now() > (s.timing->>'until')::timestamptz)
+  case when s.state <> 'deleted' and (s.runs >= (s.timing->>'count')::int or now() > (s.timing->>'until')::timestamptz)
     then 'finished' else s.state end as state,
   s.created_by as by, s.created_at as "createdAt",
   u.most_credits as budget, u.monthly, u.confirmed, u.revoked_at is not null as revoked,
-  used_this_month(u.month, u.month_used) as "spentThisMonth", made.runs, made.spent,
+  used_this_month(u.month, u.month_used) as "spentThisMonth", s.runs,
   case when s.uses_rows then (
     select count(*) from schedule_rows w
     where w.schedule_id = s.id and not exists (select from occurrences o where (o.schedule_id, o.row_id) = (s.id, w.id))
   ) end as "rowsLeft"
 from schedules s
-join rules u on u.id = s.rule_id
-cross join lateral (select count(*) as runs, coalesce(sum(spent), 0)::bigint as spent from runs where schedule_id = s.id) made;
+join rules u on u.id = s.rule_id;

@@ -21,6 +21,8 @@ create table films (
   finished_at timestamptz
 );
 create index on films (chain);
+create index on films (asked_in, finished_at desc);
+create index on films (project_id);
 create index on films (workspace_id, finished_at desc) where finished_at is not null;
 
 create table film_shots (
@@ -54,5 +56,6 @@ create table film_takes (
   question_id text,
   primary key (film_id, shot, part, take)
 );
+create index on film_takes (asset_id);
 create unique index one_kept_take on film_takes (film_id, shot, part) where state = 'kept';
 create index on film_takes (film_id) where question_id is not null;

@@ -46,6 +46,7 @@ create table posts (
   check (upload is not null or state not in ('uploading', 'finishing', 'processing'))
 );
 create index on posts (run_id);
+create index on posts (asset_id);
 create index on posts (checked_at) where state in ('finishing', 'processing');
 
 create view post_states as

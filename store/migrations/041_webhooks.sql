@@ -39,6 +39,7 @@ create table deliveries (
 create index on deliveries (created_at) where state = 'new';
 create index on deliveries (webhook_id, created_at desc);
 create index on deliveries (run_id);
+create index on deliveries using brin (created_at);
 
 -- A row of a batch speaks through the run that was approved, since that is where a person answers.
 create function announce(run text, event text, details jsonb, hook text default null, once text default null)

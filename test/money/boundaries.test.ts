@@ -1,9 +1,11 @@
+import { setTimeout as rest } from 'node:timers/promises';
 import { MockActivityEnvironment } from '@temporalio/testing';
 import { DefaultLogger } from '@temporalio/worker';
 import { afterAll, beforeAll, expect, inject, test } from 'vitest';
 import { createProviders } from '../../activities/generation/providers.ts';
 import { pursue } from '../../activities/generation/purchase.ts';
 import { reserveOrder } from '../../activities/generation/reserve.ts';
+import { Refusal } from '../../domain/errors.ts';
 import { FAL_MODELS } from '../../domain/generation/fal-models.ts';
 import { Outage, openDatabase } from '../../store/db.ts';
 import { creditsOf } from '../../store/ledger.ts';
@@ -143,4 +145,25 @@ test('a job that never ends is given up at its deadline, and counts as spent', a
     'failed',
   );
   expect(await creditsOf(db, run.workspace)).toEqual({ available: 96, held: 0, spent: 4 });
+});
+
+test('a paid result that our own storage refuses is fetched again, not thrown away', async () => {
+  const run = await approvedRun(db, { credits: 100 });
+  let refusals = 2;
+  const keep = (...file) =>
+    refusals-- > 0 ? Promise.reject(new Refusal('configuration', 'AccessDenied')) : services.storage.keep(...file);
+  expect(await buy({ ...services, storage: { ...services.storage, keep } }, run, 'a locked bucket')).toBe('bought');
+  expect(refusals).toBeLessThan(0);
+  expect(fal.bill().filter(({ input }) => input.prompt === 'a locked bucket')).toHaveLength(1);
+});
+
+test('when one statement of a transaction fails, the work beside it writes nothing afterwards', async () => {
+  let straggler;
+  const failed = db.transaction((tx) => {
+    straggler = rest(100).then(() => tx.run`insert into brakes (scope, pulled_by) values ('straggler', 'test')`);
+    return Promise.all([tx.run`select 1 / 0`, straggler]);
+  });
+  await expect(failed).rejects.toThrow('division by zero');
+  await expect(straggler).rejects.toThrow('The transaction has ended.');
+  expect(await db.rows`select from brakes`).toEqual([]);
 });

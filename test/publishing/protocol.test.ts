@@ -83,7 +83,7 @@ const publish = (run, using = services) =>
     const surprise = await preparePosts(using, { run, step: 9 });
     for (;;) {
       const turn = await nextPostTurn(using, { run, step: 9, surprise });
-      if (turn?.next !== 'send') return turn?.fault?.reason ?? turn?.next ?? 'asking';
+      if (turn.next !== 'send') return turn.fault?.reason ?? turn.next;
       await deliverPost(using, turn.post, new AbortController().signal);
     }
   });
@@ -203,7 +203,7 @@ test.each([
 ])('an unknown outcome (%s, %s) waits for a person, who answers %s', async (platform, fault, choice, posts) => {
   const { run, remote } = await confirmed(platform, [small[0]]);
   remote.failNext('last', fault);
-  expect([await publish(run), await publish(run)]).toEqual(['asking', 'asking']);
+  expect([await publish(run), await publish(run)]).toEqual(['wait', 'wait']);
   expect(remote.calls.filter((kind) => kind === 'open')).toHaveLength(1);
   await answer(run, choice);
   expect(await publish(run)).toBe('finish');
@@ -234,7 +234,7 @@ test.each([
   ['there are more files than the card showed', { count: 0 }],
 ])('a post asks again if %s', async (_, wishes) => {
   const { run, remote } = await confirmed('tiktok', [small[0]], wishes);
-  expect(await publish(run)).toBe('asking');
+  expect(await publish(run)).toBe('wait');
   await answer(run, 'skip');
   expect(await publish(run)).toBe('finish');
   expect(remote.calls).not.toContain('open');

@@ -97,6 +97,20 @@ test('generated footage is declared, and a retry posts only what did not go out'
   expect(remote.posts).toMatchObject(['One', 'Two'].map((title) => ({ title, containsSyntheticMedia: true })));
 });
 
+test('generated footage is still declared after it has been rendered into another file', async () => {
+  const { greenlight, remote } = await connected();
+  const made = await greenlight.finish([
+    { tool: 'generate.video', input: { prompt: 'A cat', seconds: 1 } },
+    { tool: 'timeline.add', input: { source: { step: 1 } } },
+  ]);
+  await greenlight.renderProject({ project: made.project });
+  const [rendered] = await greenlight.listAssets();
+  expect(rendered.origin).toBeNull();
+
+  await greenlight.finish([{ tool: 'publish.post', input: { source: { asset: rendered.id }, text: 'Cat' } }]);
+  expect(remote.posts).toMatchObject([{ containsSyntheticMedia: true }]);
+});
+
 test('an account belongs to its workspace, and disconnecting it stops a confirmed post', async () => {
   const { greenlight, remote, on } = await connected();
   expect(await (await studio.workspace()).listAccounts()).toEqual([]);

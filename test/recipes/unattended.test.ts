@@ -116,6 +116,20 @@ test('one bad row loses no other, and running the batch again buys only what is 
   expect(await user.verify()).toEqual({ ok: true, problems: [] });
 });
 
+test('a row whose project was deleted is made again by the next batch, and no other is', async () => {
+  const user = await withPoster();
+  const rows = 'id,subject\na,erased a\nb,erased b\n';
+  const first = await user.carryOut(await user.start({ rows }));
+  await user.deleteProject({ project: (await user.getRowResults({ run: first.id }))[0].project });
+
+  const again = await user.carryOut(await user.start({ rows }));
+  expect(again).toMatchObject({ status: 'completed', spent: PRICE });
+  expect([billed('erased a'), billed('erased b')]).toEqual([2, 1]);
+  const [{ project }] = await user.getRowResults({ run: again.id });
+  expect((await user.getProject({ project })).items).toHaveLength(1);
+  expect(await user.verify()).toEqual({ ok: true, problems: [] });
+});
+
 test("a row's question is put on the batch, and cancelling the batch settles every row", async () => {
   const user = await withPoster();
   fal.failFor('asking a', 'drop-before-accept');

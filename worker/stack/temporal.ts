@@ -44,7 +44,9 @@ async function start(home: string, env: Env, previous?: TemporalServer): Promise
     ...['--db-filename', 'temporal.db', '--sqlite-pragma', 'journal_mode=WAL', '--log-level', 'error'],
     ...Object.entries(TUNING).flatMap(([key, value]) => ['--dynamic-config-value', `${key}=${value}`]),
   ];
-  const { running } = await launch(program, args, { log: logOf(home, 'temporal'), cwd: folder, env: { HOME: folder } });
+  // Collecting garbage a third as often saves the server a tenth of its work, for about 100 MB.
+  const options = { log: logOf(home, 'temporal'), cwd: folder, env: { HOME: folder, GOGC: '300' } };
+  const { running } = await launch(program, args, options);
   const temporal = { ...running, program, port, uiPort };
   updateState(home, { temporal });
   return temporal;
