@@ -49,6 +49,6 @@ export const staleQuestionTopics = (db: Db): Promise<{ topic: string }[]> => db.
   join purchases p on p.id = substring(q.question->>'topic' from '^outcome of (.*)$')
   where q.closed_at is null and q.workflow_id is not null and p.state <> 'unknown'`;
 
-export const noteWorkerAlive = (db: Db, id: string) => db.run`
+export const noteWorkerAlive = (db: Db, id: string, providers: string[]) => db.run`
   with gone as (delete from workers where seen_at < now() - interval '1 hour' and id <> ${id})
-  insert into workers values (${id}, now()) on conflict (id) do update set seen_at = now()`;
+  insert into workers values (${id}, now(), ${providers}) on conflict (id) do update set seen_at = now(), providers = excluded.providers`;

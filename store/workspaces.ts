@@ -28,20 +28,20 @@ export async function changeSettings(db: Db, id: string, changes: Record<string,
 
 export interface Workspace extends WorkspaceFacts {
   overpriced: { model: string; micros: number }[];
+  /** The names of those that the workers can buy from. */
+  providers: string[];
 }
 
 /** Just what prices a purchase. */
-export async function pricingOf(db: Db, id: string): Promise<Pick<Workspace, 'settings' | 'overpriced'>> {
-  const row = await db.one<
-    Pick<Workspace, 'settings' | 'overpriced'>
-  >`select settings, overpriced from workspace_pricing where id = ${id}`;
+export async function pricingOf(db: Db, id: string): Promise<Pick<Workspace, 'settings' | 'overpriced' | 'providers'>> {
+  const row = await db.one<Workspace>`select settings, overpriced, providers from workspace_pricing where id = ${id}`;
   return { ...row, settings: workspaceSettings.parse(row.settings) };
 }
 
 /** In one round trip, since every plan and every batch reads it. */
 export async function workspaceFacts(db: Db, id: string, project = ''): Promise<Workspace> {
   const row = await db.one<Omit<Workspace, 'library'> & { recent: AssetRow[]; total: number; filmed: boolean }>`
-    select w.settings, w.overpriced,
+    select w.settings, w.overpriced, w.providers,
       json_build_object('available', b.available, 'held', b.held, 'spent', b.spent) as credits,
       (select coalesce(json_agg(a), '[]') from (
         select id, name, file, facts, origin from assets

@@ -14,9 +14,9 @@ export type Rehearser = Pick<Run, 'workspace' | 'chain' | 'remarks' | 'outcomes'
     inputs: Pick<Run['inputs'], 'focus' | 'refs' | 'mandate'>;
   };
 
-/** What a run's steps are rehearsed against, on one revision of its project. Only the providers' names are read. */
+/** What a run's steps are rehearsed against, on one revision of its project. A worker gives its own providers. */
 export async function loadWorld(
-  { db, providers }: { db: Db; providers: object },
+  { db, providers }: { db: Db; providers?: object },
   run: Rehearser,
   { id, timeline }: Project,
 ): Promise<World> {
@@ -32,7 +32,7 @@ export async function loadWorld(
   return {
     ...{ timeline, workspace, results, assets, chain: run.chain, remarks: run.remarks, focus: run.inputs.focus },
     refs: run.inputs.refs.flatMap((id) => assets.get(id) ?? []),
-    catalogue: catalogueOf(workspace, Object.keys(providers)),
+    catalogue: catalogueOf(workspace, providers ? Object.keys(providers) : workspace.providers),
     ...{ workspaceId: run.workspace, versions: run.inputs.mandate?.versions },
     ...{ analyses: new Map(), recipes: new Map(), chains: new Map() },
   };

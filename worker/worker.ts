@@ -89,7 +89,7 @@ export async function startWorker(
     workflowIdConflictPolicy: WorkflowIdConflictPolicy.USE_EXISTING,
   });
   // While Postgres is away there is nobody to tell.
-  const noteAlive = () => noteWorkerAlive(db, identity).catch(() => {});
+  const noteAlive = () => noteWorkerAlive(db, identity, Object.keys(services.providers)).catch(() => {});
   await noteAlive();
   const alive = setInterval(noteAlive, ALIVE_EVERY_MS);
   const log = openLog('worker', env);

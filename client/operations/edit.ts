@@ -1,5 +1,4 @@
 import { Refusal } from '../../domain/errors.ts';
-import { providersIn } from '../../domain/generation/catalogue.ts';
 import { proposeOffline } from '../../domain/offline/planner.ts';
 import { numbered } from '../../domain/plan/proposing.ts';
 import { rehearse } from '../../domain/plan/rehearse.ts';
@@ -12,7 +11,7 @@ import { scriptFor } from './start.ts';
 type Calls = Parameters<typeof scriptFor>[0];
 
 /** A revision to rehearse on, outside any run. */
-async function stageFor({ db, workspace }: Caller, head: Project, providers: string[] = []) {
+async function stageFor({ db, workspace }: Caller, head: Project) {
   const editor = {
     workspace,
     chain: `${head.id} ${head.revision}`,
@@ -20,13 +19,12 @@ async function stageFor({ db, workspace }: Caller, head: Project, providers: str
     outcomes: [],
     inputs: { refs: [], focus: { selection: [] } },
   };
-  const named = Object.fromEntries(providers.map((name) => [name, true]));
-  return { editor, world: await loadWorld({ db, providers: named }, editor, head) };
+  return { editor, world: await loadWorld({ db }, editor, head) };
 }
 
 /** Tells whether the offline planner would take a request to a card, with no question and no blocker. */
 export async function openRehearsal(caller: Caller, head: Project) {
-  const { editor, world } = await stageFor(caller, head, providersIn(caller.env));
+  const { editor, world } = await stageFor(caller, head);
   function plans(request: string): boolean {
     const { options, blockers, question } = proposeOffline({ ...world, request });
     if (!options[0] || question || blockers.length > 0) return false;

@@ -42,10 +42,10 @@ export const changeSettings = defineOperation({
   },
 });
 
-async function catalogueFor({ db, workspace, env }: Caller) {
-  const { catalogueOf, providersIn } = await import('../../domain/generation/catalogue.ts');
+async function catalogueFor({ db, workspace }: Caller) {
+  const { catalogueOf } = await import('../../domain/generation/catalogue.ts');
   const pricing = await store.pricingOf(db, workspace);
-  return { settings: pricing.settings, ...catalogueOf(pricing, providersIn(env)) };
+  return { settings: pricing.settings, ...catalogueOf(pricing, pricing.providers) };
 }
 
 export const listModels = defineOperation({

@@ -90,17 +90,15 @@ export const previewPlan = defineOperation({
     diff: z.object({ added: ids, removed: ids, trimmed: ids, changed: ids, moved: ids }),
   }),
   async handle(input, caller) {
-    const { db, env } = caller;
+    const { db } = caller;
     const run = await ownRun(caller, input.run);
     const plan = run.status === 'awaiting_approval' && run.plans.find(({ hash }) => hash === input.planHash);
     if (!plan) throw new Refusal('refused', 'No plan with that hash awaits approval.');
-    const [{ rehearse }, { providersIn }, { loadWorld, withLoading }] = await Promise.all([
+    const [{ rehearse }, { loadWorld, withLoading }] = await Promise.all([
       import('../../domain/plan/rehearse.ts'),
-      import('../../domain/generation/catalogue.ts'),
       import('../../store/world.ts'),
     ]);
-    const providers = Object.fromEntries(providersIn(env).map((name) => [name, true]));
-    const world = await loadWorld({ db, providers }, run, await projectAt(db, run.project, plan.revision));
+    const world = await loadWorld({ db }, run, await projectAt(db, run.project, plan.revision));
     const { before, after } = await withLoading(caller, run, world, () => rehearse(plan.steps, world));
     const { added, removed, trimmed, changed, moved } = diffOf(before, after);
     return {

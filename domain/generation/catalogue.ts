@@ -1,7 +1,6 @@
-import type { Settings } from '../settings.ts';
 import { DRAFT_MODELS } from './draft-models.ts';
 import { FAL_MODELS } from './fal-models.ts';
-import { type Catalogue, DRAFT_PROVIDER, isDraft, type Model } from './models.ts';
+import { type Catalogue, isDraft, type Model } from './models.ts';
 
 export interface Pricing {
   settings: { models: Model[]; preferredModels: string[] };
@@ -9,13 +8,8 @@ export interface Pricing {
   overpriced: { model: string; micros: number }[];
 }
 
-/** The setting that turns each paid provider on. */
+/** For the card to name. */
 const SETTING_FOR: Record<string, string> = { fal: 'FAL_KEY' };
-
-export const providersIn = (env: Settings['env']): string[] => [
-  DRAFT_PROVIDER,
-  ...Object.entries(SETTING_FOR).flatMap(([provider, setting]) => (env[setting] ? provider : [])),
-];
 
 /**
  * The models that the workspace prefers come first, then the paid ones that have a key, then the drafts. A paid

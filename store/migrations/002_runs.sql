@@ -128,5 +128,6 @@ create table decisions (
 
 create table workers (
   id text primary key,
-  seen_at timestamptz not null
+  seen_at timestamptz not null,
+  providers text[] not null
 );

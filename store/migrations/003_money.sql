@@ -35,7 +35,9 @@ create view workspace_pricing as
   select id, settings, (
     select coalesce(json_agg(json_build_object('model', model, 'micros', price_micros)), '[]')
     from overpriced_models where workspace_id = workspaces.id
-  ) as overpriced
+  ) as overpriced,
+  -- Clients hold no provider's key, so they go by the worker that was last heard from.
+  coalesce((select providers from workers order by seen_at desc limit 1), '{draft}') as providers
   from workspaces;
 
 create table purchases (

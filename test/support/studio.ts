@@ -27,7 +27,7 @@ export async function createDatabase() {
 }
 
 /** A whole Greenlight for one test file: its own database, storage, task queue and worker. */
-export async function openStudio(env = {}) {
+export async function openStudio(env = {}, extras = {}) {
   const settings = {
     ...inject('settings'),
     env: { GREENLIGHT_SECRET_KEY: randomUUID(), ...env },
@@ -37,7 +37,7 @@ export async function openStudio(env = {}) {
   };
   const db = openDatabase(settings.databaseUrl);
   const temporal = openTemporal(settings.temporal);
-  const start = () => startWorker(settings, builtFile('workflows.js'));
+  const start = () => startWorker(settings, builtFile('workflows.js'), extras);
   let worker = await start();
   const clients = [];
 
