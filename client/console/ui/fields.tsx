@@ -25,7 +25,7 @@ export const Area = ({ label, help, ...rest }: Labelled & ComponentProps<'textar
 );
 
 /** Values, with what to call each. */
-export type Choices = Record<string, string>;
+type Choices = Record<string, string>;
 
 export const Options = ({ of }: { of: Choices }) =>
   Object.entries(of).map(([value, text]) => (
