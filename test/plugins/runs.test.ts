@@ -10,7 +10,7 @@ let studio;
 let clip;
 
 beforeAll(async () => {
-  [studio, clip] = await Promise.all([openStudio(), kit.video('clip.mp4', { seconds: 5, fps: 10, colour: 'blue' })]);
+  [studio, clip] = await Promise.all([openStudio(), kit.video('clip.mp4', { seconds: 5, fps: 10, colour: 'gray' })]);
 });
 afterAll(async () => {
   await studio.close();
