@@ -7,7 +7,9 @@ const STEPS = 33;
 /** ITU-R BT.2408 puts paper white at 203 nits. */
 const WHITE_NITS = 203;
 /** Light up to this share of white is kept as it is; what is brighter is squeezed into the rest. */
-const KNEE = 0.5;
+const KNEE = 0.2;
+/** The brightest light that is kept apart from white. */
+const PEAK_NITS = { hlg: 1000, pq: 2000 };
 const BT2020_LUMA = [0.2627, 0.678, 0.0593];
 const BT2020_TO_BT709 = [
   [1.6605, -0.5876, -0.0728],
@@ -38,8 +40,9 @@ function toOrdinary(signal: Rgb, transfer: HdrTransfer): Rgb {
   const light = BT2020_TO_BT709.map((row) => dot(row, nits) / WHITE_NITS);
   // All three are dimmed alike, so a highlight keeps its hue.
   const peak = Math.max(...light);
-  const over = (peak - KNEE) / (1 - KNEE);
-  const dimming = over > 0 ? (KNEE + ((1 - KNEE) * over) / (1 + over)) / peak : 1;
+  const [over = 0, most = 1] = [peak, PEAK_NITS[transfer] / WHITE_NITS].map((level) => (level - KNEE) / (1 - KNEE));
+  const squeezed = Math.min(1, (over * (1 + over / most ** 2)) / (1 + over));
+  const dimming = over > 0 ? (KNEE + (1 - KNEE) * squeezed) / peak : 1;
   return light.map((part) => clamp(part * dimming, 0, 1) ** (1 / 2.4));
 }
 
