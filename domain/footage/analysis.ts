@@ -8,6 +8,8 @@ export interface Word extends Range {
   joined?: true;
   /** It is the last word of a subtitle's cue. */
   endsCue?: true;
+  /** Its cue goes on with a new line. */
+  endsLine?: true;
 }
 
 export interface Transcript {

@@ -27,6 +27,8 @@ const SHORTEST = toTicks(0.5);
 /** A caption never waits on screen through a longer pause. */
 const LONGEST_PAUSE = toTicks(1);
 const LINGER = toTicks(0.3);
+/** As a share of the room in a caption. */
+const LONGEST_LINE = 0.6;
 
 export const isCaption = (item: Item): item is TextItem => item.kind === 'text' && item.style.role === 'caption';
 
@@ -55,6 +57,13 @@ function fit(words: Word[], room: number): Word[][] {
   return [...fit(words.slice(0, place), room), ...fit(words.slice(place), room)];
 }
 
+/** An author's line break may part two speakers, so it stays where it makes two lines that fit. */
+function textOf(words: Word[], room: number): string {
+  const lines = splitAfter(words, (word) => word.endsLine === true).map(joinWords);
+  const fits = lines.length === 2 && lines.every((line) => stringWidth(line) <= room * LONGEST_LINE);
+  return fits ? lines.join('\n') : joinWords(words);
+}
+
 /** A subtitle file's cues are kept as its author timed them. Anything else is captioned a sentence at a time. */
 function cuesOf(words: readonly Word[], room: number): Cue[] {
   const authored = words.some((word) => word.endsCue);
@@ -64,7 +73,11 @@ function cuesOf(words: readonly Word[], room: number): Cue[] {
     .flatMap((run) => fit(run, room))
     .map((run) => {
       const { start, end } = spanOf(run);
-      return { text: joinWords(run), start, end: Math.max(start + SHORTEST, run.at(-1)?.endsCue ? end : end + LINGER) };
+      return {
+        text: textOf(run, room),
+        start,
+        end: Math.max(start + SHORTEST, run.at(-1)?.endsCue ? end : end + LINGER),
+      };
     });
 }
 
@@ -87,7 +100,8 @@ function inTurn(cues: readonly Cue[], within: Range, { fps }: Timeline): Cue[] {
   return placed;
 }
 
-const nameOf = (text: string): string => [...text].slice(0, 40).join('');
+const unbroken = (text: string): string => text.replaceAll('\n', ' ');
+const nameOf = (text: string): string => [...unbroken(text)].slice(0, 40).join('');
 
 /** Captions for words in timeline time, given as one list for each voice, sized for the timeline's canvas. */
 export function captionItems(
@@ -117,10 +131,12 @@ export function refitCaptions(timeline: Timeline, voices: readonly Word[][], new
     const room = roomOn(timeline, caption.style);
     if (stringWidth(caption.text) <= room) return [];
     const range = rangeOf(caption);
-    const spoken = voices.map((words) => centredIn(words, range)).find((words) => joinWords(words) === caption.text);
+    const spoken = voices
+      .map((words) => centredIn(words, range))
+      .find((words) => joinWords(words) === unbroken(caption.text));
     const runs = fit(spoken ?? spreadEvenly(splitWords(caption.text), range), room);
     const cues = runs.map((run, index) => {
-      return { text: joinWords(run), start: index === 0 ? range.start : spanOf(run).start, end: range.end };
+      return { text: textOf(run, room), start: index === 0 ? range.start : spanOf(run).start, end: range.end };
     });
     return inTurn(cues, range, timeline).map(({ text, ...part }, index) => {
       return { ...slice(caption, part), id: index === 0 ? caption.id : newId('item'), name: nameOf(text), text };

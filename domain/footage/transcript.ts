@@ -94,11 +94,14 @@ export function transcriptOfCues(cues: readonly Cue[]): Transcript {
     if (last) last.end = Math.min(last.end, cue.start);
     inTurn.push({ ...cue });
   }
-  const words = inTurn.flatMap((cue) =>
-    spreadEvenly(splitWords(cue.text), cue).map((word, index, all): Word => {
-      return index === all.length - 1 ? { ...word, endsCue: true } : word;
-    }),
-  );
+  const words = inTurn.flatMap((cue) => {
+    const lines = cue.text.trim().split(/\s*\n\s*/);
+    const marked = lines.flatMap((line, index) => {
+      const said = splitWords(line);
+      return said.with(-1, { ...(said.at(-1) as Untimed), [index < lines.length - 1 ? 'endsLine' : 'endsCue']: true });
+    });
+    return spreadEvenly(marked, cue);
+  });
   return { estimated: true, words };
 }
 

@@ -34,6 +34,12 @@ test('captioning twice replaces the captions', async () => {
   expect(room.timeline.tracks).toHaveLength(2);
 });
 
+test('two speakers in one cue keep a line each', async () => {
+  const room = await roomWith(steady, subtitles([1, 3, '- Is it ready?\n- Not yet.']));
+  await room.run('captions');
+  expect(captionsOf(room)).toEqual([[1, 3, '- Is it ready?\n- Not yet.']]);
+});
+
 test('captions follow trims and speed, and a word that is split is shown once', async () => {
   const room = await roomWith(steady, TWO_CUES);
   const [clip] = mainItems(room.timeline);
