@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import type { Command } from 'commander';
 import type { z } from 'zod';
 import { Refusal } from '../../domain/errors.ts';
 import { count, quoted } from '../../domain/words.ts';
@@ -6,15 +6,9 @@ import type { BulkResults } from '../operations/bulk.ts';
 import type { runFilter } from '../operations/run-filter.ts';
 import type { Greenlight } from '../sdk.ts';
 import { table } from './output.ts';
-import { number, report } from './session.ts';
+import { collectPairs, number, report } from './session.ts';
 
 type Filter = z.input<typeof runFilter>;
-
-function field(pair: string, earlier: object = {}): object {
-  const [, name, value] = pair.match(/^([^=]+)=(.*)$/s) ?? [];
-  if (!name) throw new InvalidArgumentError('Expected NAME=VALUE.');
-  return { ...earlier, [name]: value };
-}
 
 export const withPeriod = (command: Command) =>
   command
@@ -29,7 +23,7 @@ export const withFilter = (command: Command) =>
     .option('--project <name>', 'only those on this project')
     .option('--member <name>', 'only those that this member started')
     .option('--schedule <id>', 'only those that this schedule started')
-    .option('--metadata <name=value>', 'only those with this in their metadata', field)
+    .option('--metadata <name=value>', 'only those with this in their metadata', collectPairs)
     .option('--min-credits <credits>', 'only those that have spent at least this', number)
     .option('--max-credits <credits>', 'only those that have spent at most this', number);
 

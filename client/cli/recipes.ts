@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { type Command, InvalidArgumentError } from 'commander';
+import type { Command } from 'commander';
 import { Refusal } from '../../domain/errors.ts';
 import { replaceFile } from '../out-file.ts';
 import type { Greenlight } from '../sdk.ts';
@@ -9,7 +9,7 @@ import { rowTable } from './card.ts';
 import { onTerminal } from './conduct.ts';
 import { table } from './output.ts';
 import { withApproval, work } from './runs.ts';
-import { collect, number, report } from './session.ts';
+import { collect, collectPairs, imported, number, report } from './session.ts';
 
 type Slots = Record<string, string>;
 type RecipeView = Awaited<ReturnType<Greenlight['addRecipe']>>;
@@ -19,15 +19,13 @@ export async function textOf(path: string): Promise<string> {
   return readText(path, basename(path));
 }
 
-function setSlot(pair: string, earlier: Slots = {}): Slots {
-  const [, name, value] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
-  if (!name || value === undefined) throw new InvalidArgumentError('Expected SLOT=VALUE.');
-  return { ...earlier, [name]: value };
-}
-
 export const withValues = (command: Command) =>
   command
-    .option('--set <slot=value>', 'give a slot its value; a media slot takes a file, or a name in the library', setSlot)
+    .option(
+      '--set <slot=value>',
+      'give a slot its value; a media slot takes a file, or a name in the library',
+      collectPairs,
+    )
     .option('--rows <file.csv>', 'a column for each slot, and optionally an id')
     .option('--ref <file>', 'put a file in the library, so that rows can name it', collect)
     .option('--version <number>', 'an earlier version of the recipe', number);
@@ -121,7 +119,7 @@ export function addRecipeCommands(program: Command): void {
         { ...options, prompts: onTerminal && !options.detach },
         [...paths, ...ref, ...Object.values<string>(options.set ?? {})],
         async (greenlight) => {
-          const media = (await greenlight.importFiles({ paths })).map(({ id }) => id);
+          const media = await imported(greenlight, paths);
           return greenlight.startRun({
             recipe,
             batch,

@@ -81,6 +81,12 @@ export function number(value: string): number {
   return Number(value);
 }
 
+export function collectPairs(pair: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const [, name, value = ''] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
+  if (!name) throw new InvalidArgumentError('Expected NAME=VALUE.');
+  return { ...earlier, [name]: value };
+}
+
 export const collectNumbers = (value: string, earlier: number[] = []): number[] => [...earlier, number(value)];
 
 /** Given inline, as a file's path, or as - for standard input. */

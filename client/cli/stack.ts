@@ -5,13 +5,10 @@ import { builtFile, LOOPBACK, say } from '../../worker/stack/places.ts';
 import { portIn } from '../../worker/stack/settings.ts';
 import { type StackStatus, statusOf } from '../../worker/stack/status.ts';
 import { connectLazily } from './connect.ts';
+import { print, wantsJson } from './output.ts';
 import { number } from './session.ts';
 
 const SERVE_PORT = 8420;
-
-function print(command: Command, value: unknown, lines: string[]): void {
-  console.log(command.optsWithGlobals().json ? JSON.stringify(value, null, 2) : lines.join('\n'));
-}
 
 function describe({ home, temporal, postgres, worker, http }: StackStatus): string[] {
   const state = ({ embedded, pid }: StackStatus['worker']) =>
@@ -27,46 +24,46 @@ function describe({ home, temporal, postgres, worker, http }: StackStatus): stri
   ];
 }
 
-function printStatus(command: Command): void {
+function printStatus(): void {
   const status = statusOf(process.env);
-  print(command, status, describe(status));
+  print(status, () => describe(status));
 }
 
 export function addStackCommands(program: Command): void {
-  const add = (name: string, description: string, action: (command: Command) => unknown) =>
+  const add = (name: string, description: string, action: () => unknown) =>
     program
       .command(name)
       .description(description)
-      .action(async (_options, command) => void (await action(command)));
+      .action(async () => void (await action()));
 
-  add('up', 'start the stack, the API and the console in the background, and print a sign-in link', async (command) => {
+  add('up', 'start the stack, the API and the console in the background, and print a sign-in link', async () => {
     const greenlight = await connectLazily(await ensureStack(process.env, { api: true }), {});
     const status = statusOf(process.env);
     const { url } = await greenlight.createSignInLink().finally(greenlight.close);
     const signIn = new URL(url, status.http.url ?? undefined).href;
-    print(command, { ...status, signIn }, [
+    print({ ...status, signIn }, () => [
       ...describe(status),
       '',
       `Sign in to the console (the link works once): ${signIn}`,
     ]);
-    if (!command.optsWithGlobals().json) say('\nTry: greenlight run "make a 20-second trailer for our new bakery"');
+    if (!wantsJson) say('\nTry: greenlight run "make a 20-second trailer for our new bakery"');
   });
 
-  add('down', 'stop the background stack, keeping its data and unfinished runs', async (command) => {
+  add('down', 'stop the background stack, keeping its data and unfinished runs', async () => {
     const { stopStack } = await import('../../worker/stack/repair.ts');
     const stopped = await stopStack(process.env);
     const line = stopped.length > 0 ? 'Stopped. Unfinished runs go on at the next start.' : 'Nothing was running.';
-    print(command, { stopped }, [line]);
+    print({ stopped }, () => [line]);
   });
 
   add('status', 'show what is running, and where', printStatus);
 
-  add('doctor', 'check the programs, services and settings, changing nothing', async (command) => {
+  add('doctor', 'check the programs, services and settings, changing nothing', async () => {
     const { examine } = await import('../../worker/stack/doctor.ts');
     const checks = await examine(process.env);
     const ok = checks.every((check) => check.ok);
     const lines = checks.map((check) => `${check.ok ? 'ok  ' : 'FAIL'}  ${check.name.padEnd(16)} ${check.detail}`);
-    print(command, { ok, checks }, lines);
+    print({ ok, checks }, () => lines);
     if (!ok) process.exitCode = 1;
   });
 
