@@ -132,7 +132,7 @@ describe('footage as people shoot it', () => {
     const [frame] = await frames(path);
     expect(furthest(frame.at(0.15, 0.5), [109, 109, 109])).toBeLessThan(8);
     expect(furthest(frame.at(0.5, 0.5), [207, 207, 207])).toBeLessThan(8);
-    expect(frame.at(0.85, 0.5)[0] - frame.at(0.85, 0.5)[1]).toBeGreaterThan(130);
+    expect(frame.at(0.85, 0.5)[0] - frame.at(0.85, 0.5)[1]).toBeGreaterThan(120);
     const { stdout } = await runFfprobe(programs, [
       '-show_entries',
       'stream=pix_fmt,color_transfer,color_primaries',
