@@ -1,92 +1,52 @@
-import { connect } from '../client/sdk.ts';
-import { machine, median, openBenchStack, rate, timed } from './support/studio.ts';
+import { OPERATIONS } from '../client/operations/table.ts';
+import { startPlatformDouble } from '../test/support/platform-double.ts';
+import { callsOn } from './support/calls.ts';
+import { machine, median, timed } from './support/studio.ts';
+import { USUAL, usedWorkspace } from './support/workspace.ts';
 
-// Operations through the SDK, HTTP and the CLI, on a workspace of the usual size and on one of ten times that.
-const USUAL = { items: 200, runs: 30 };
+// Every operation through the SDK, HTTP and the CLI, on a workspace of the usual size and on one of ten times that.
+const SAMPLES = 3;
+const WAITS_FOR_A_PERSON = 3;
 
-async function workspaceOf(times) {
-  const stack = await openBenchStack();
-  const { greenlight, kit, home } = stack;
-  const project = 'reel';
-  const seconds = (USUAL.items * times) / 10;
-  const media = (
-    await greenlight.importFiles({ paths: [await kit.video('reel.mp4', { seconds, size: '32x18', fps: 10 })] })
-  ).map(({ id }) => id);
-  const plan = async (client, request, more) =>
-    client.waitForRun({ run: (await client.startRun({ request, project, mode: 'plan', ...more })).id });
-  await plan(greenlight, 'mute it', { media });
-  for (let from = 1; from < seconds * 10; from += 200) {
-    const splits = Array.from({ length: Math.min(200, seconds * 10 - from) }, (_, index) => ({
-      tool: 'timeline.split',
-      input: { atSeconds: (from + index) / 10 },
-    }));
-    await greenlight.editProject({ project, steps: splits });
-  }
-  await rate(USUAL.runs * times, 4, (index) =>
-    plan(greenlight, `make an image of door ${index}`, { project: 'other' }),
-  );
-  const { id: run } = await plan(greenlight, 'mute everything');
-  await greenlight.addRecipe({ yaml: '{ name: door, steps: [{ tool: generate.image, input: { prompt: a door } }] }' });
-  const [{ id: conversation }] = await greenlight.listConversations({ project: 'other' });
-  const { key } = await greenlight.createKey({ role: 'operator' });
-  const http = await connect({ url: (await home.json(['status'])).http.url, key });
+const platforms = await startPlatformDouble();
+const sizes = [await usedWorkspace(1, platforms.env), await usedWorkspace(10, platforms.env)];
+const calls = sizes.map((used) => callsOn(used, platforms));
+const missed = Object.keys(OPERATIONS).filter((name) => !calls[0][name]);
+if (missed.length > 0) throw new Error(`bench/support/calls.ts has no call for ${missed.join(', ')}.`);
 
-  const wholeRun = async (client) => {
-    const { id, plan: card } = await plan(client, 'delete the last clip');
-    await client.decide({ run: id, decision: 'approve', planHash: card.hash });
-    await client.waitForRun({ run: id });
-    await client.undoRun({ run: id });
-  };
-  const mute = [{ tool: 'timeline.mute', input: { target: { by: 'position', kind: 'clip', from: 1, to: 1 } } }];
-  const operations = {
-    show: [(client) => client.getRun({ run }), ['show', run]],
-    runs: [(client) => client.listRuns({ limit: 20 }), ['runs', '--limit', '20']],
-    record: [(client) => client.getRecord({ run }), ['record', run]],
-    credits: [(client) => client.getCredits(), ['credits']],
-    ledger: [(client) => client.listLedger(), ['credits', 'ledger']],
-    library: [(client) => client.listAssets(), ['library']],
-    'project show': [(client) => client.getProject({ project }), ['project', 'show', project]],
-    'project history': [(client) => client.getHistory({ project }), ['project', 'history', project]],
-    'project edit': [
-      (client) => client.editProject({ project, steps: mute }),
-      ['project', 'edit', project, JSON.stringify(mute)],
-    ],
-    'conversation show': [(client) => client.getConversation({ conversation }), ['conversation', 'show', conversation]],
-    'conversation search': [
-      (client) => client.searchConversations({ words: 'door' }),
-      ['conversation', 'search', 'door'],
-    ],
-    'recipe list': [(client) => client.listRecipes(), ['recipe', 'list']],
-    plan: [(client) => plan(client, 'delete the last clip'), ['plan', 'delete the last clip', '--project', project]],
-    'plan, approve and undo': [wholeRun],
-    verify: [(client) => client.verify(), ['verify']],
-  };
-  return { ...stack, http, operations };
-}
-
-async function typical(work) {
+async function typical(inputOf, call) {
   const times = [];
-  while (times.length < 5) times.push(await timed(work));
-  return Math.round(median(times));
-}
-
-const sizes = [await workspaceOf(1), await workspaceOf(10)];
-const rows = {};
-for (const name of Object.keys(sizes[0].operations)) {
-  const figures = { SDK: [], HTTP: [], CLI: [] };
-  for (const { operations, greenlight, http, home } of sizes) {
-    const [call, args] = operations[name];
-    figures.SDK.push(await typical(() => call(greenlight)));
-    figures.HTTP.push(await typical(() => call(http)));
-    if (args)
-      figures.CLI.push(
-        await typical(async () => (await home.cli(args)).failed && Promise.reject(new Error(`${name} failed.`))),
-      );
+  while (times.length < SAMPLES) {
+    const input = typeof inputOf === 'function' ? await inputOf() : inputOf;
+    times.push(await timed(() => call(input)));
   }
-  rows[name] = Object.fromEntries(Object.entries(figures).map(([front, pair]) => [front, pair.join(' / ')]));
+  return median(times);
 }
-console.log('Milliseconds, at the usual size / at ten times that');
-console.table(rows);
 
+async function command({ home }, args) {
+  const { exitCode, stderr } = await home.cli(args);
+  if (exitCode !== 0 && exitCode !== WAITS_FOR_A_PERSON) throw new Error(stderr);
+}
+
+const rows = {};
+for (const name of Object.keys(calls[0])) {
+  const figures = { SDK: [], HTTP: [], CLI: [] };
+  try {
+    for (const [index, used] of sizes.entries()) {
+      const [inputOf, argsOf] = calls[index][name];
+      figures.SDK.push(await typical(inputOf, used.greenlight[name]));
+      if (!OPERATIONS[name].local) figures.HTTP.push(await typical(inputOf, used.http[name]));
+      if (argsOf) figures.CLI.push(await typical(inputOf, (input) => command(used, argsOf(input))));
+    }
+  } catch (error) {
+    console.error(`${name} failed: ${error.message}`);
+    process.exitCode = 1;
+  }
+  rows[name] = Object.fromEntries(
+    Object.entries(figures).map(([front, pair]) => [front, pair.map(Math.round).join(' / ')]),
+  );
+}
+console.log(`Milliseconds at the usual size / at ten times that. The usual size is ${JSON.stringify(USUAL)}.`);
+console.table(rows);
 console.log(machine());
-for (const size of sizes) await Promise.all([size.http.close(), size.close()]);
+await Promise.all([platforms.close(), ...sizes.map((used) => used.close())]);

@@ -53,8 +53,9 @@ export const instantProvider: Provider = {
 };
 
 /** An embedded stack of its own with the limits out of the way. With `ownWorker`, the caller runs the worker. */
-export async function openBenchStack({ ownWorker = false } = {}) {
+export async function openBenchStack({ ownWorker = false, env = {} } = {}) {
   const home = await openHome({
+    ...env,
     GREENLIGHT_PROVIDER_LIMIT: '1000',
     ...(ownWorker && { GREENLIGHT_WORKER: 'external' }),
   });
