@@ -1,11 +1,10 @@
 import { Context } from '@temporalio/activity';
-import type { Asset } from '../domain/asset.ts';
 import { Refusal } from '../domain/errors.ts';
 import type { Transcript } from '../domain/footage/analysis.ts';
 import { joinWords } from '../domain/footage/transcript.ts';
 import { derivedId } from '../domain/hash.ts';
 import { cleanText } from '../domain/signals.ts';
-import { findAnalyses, getAssets, saveAsset } from '../store/assets.ts';
+import { findAnalyses, getAsset, saveAsset } from '../store/assets.ts';
 import { probe } from '../store/media/probe.ts';
 import { speak } from './generation/draft/sounds.ts';
 import { NoSpeechModel, transcribe } from './media/transcribe/transcribe.ts';
@@ -13,7 +12,7 @@ import type { Services } from './services.ts';
 
 /** The transcript is not stored, since it may hold a secret that only the whole sentence gives away. */
 export async function hearRequest(services: Services, input: { workspace: string; audio: string }): Promise<string> {
-  const [asset] = (await getAssets(services.db, input.workspace, [input.audio])) as [Asset];
+  const asset = await getAsset(services.db, input.workspace, input.audio);
   const [given] = await findAnalyses(services.db, [{ asset: asset.id, kind: 'transcript' }]);
   const { words } =
     (given?.body as Transcript | undefined) ??

@@ -2,9 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { access, constants, realpath, rename, rm, stat } from 'node:fs/promises';
 import { dirname, extname, join, parse, resolve } from 'node:path';
 import { Refusal } from '../domain/errors.ts';
-import type { RenderFormat } from '../domain/tools/tool.ts';
+import { RENDER_FORMATS, type RenderFormat } from '../domain/tools/tool.ts';
 
-export const RENDER_FORMATS: RenderFormat[] = ['mp4', 'mov', 'mkv', 'webm', 'mp3', 'wav', 'm4a', 'srt', 'vtt', 'otio'];
 export const PICTURE_FORMATS = ['png', 'jpg', 'jpeg'];
 
 export const extensionOf = (path: string): string => extname(path).slice(1).toLowerCase();

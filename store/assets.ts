@@ -52,6 +52,9 @@ export const findAssets = async (db: Db, workspace: string, ids: readonly string
 export const getAssets = async (db: Db, workspace: string, ids: readonly string[]): Promise<Asset[]> =>
   assetsFrom(await rowsAmong(db, workspace, ids), ids);
 
+export const getAsset = async (db: Db, workspace: string, id: string): Promise<Asset> =>
+  (await getAssets(db, workspace, [id]))[0] as Asset;
+
 export function assetsFrom(rows: AssetRow[], ids: readonly string[]): Asset[] {
   const found = byId(rows);
   return ids.map((id) => {

@@ -119,6 +119,8 @@ export const resultsOf = ({ outcomes }: Pick<Run, 'outcomes'>): Map<number, Step
 export const remainingSteps = ({ plans, outcomes }: Run) =>
   (plans[0]?.steps ?? []).filter((step) => !outcomes.some(({ number }) => number === step.number));
 
+export const remainingStep = (run: Run, step: number) => remainingSteps(run).find(({ number }) => number === step);
+
 type Move = Pick<Run, 'status'> & Partial<Pick<Run, 'round' | 'remarks' | 'script' | 'plans' | 'ceiling'>>;
 
 /**

@@ -38,6 +38,8 @@ export async function pricingOf(db: Db, id: string): Promise<Pick<Workspace, 'se
   return { ...row, settings: workspaceSettings.parse(row.settings) };
 }
 
+export const settingsOf = async (db: Db, id: string) => (await pricingOf(db, id)).settings;
+
 /** In one round trip, since every plan and every batch reads it. */
 export async function workspaceFacts(db: Db, id: string, project = ''): Promise<Workspace> {
   const row = await db.one<Omit<Workspace, 'library'> & { recent: AssetRow[]; total: number; filmed: boolean }>`

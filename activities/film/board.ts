@@ -74,7 +74,7 @@ export async function directFilm(services: Services, input: Omit<FilmRef, 'film'
   const run = await getRun(db, input.run);
   const { effect } = run.plans[0]?.steps.find(({ number }) => number === step) ?? {};
   if (effect?.kind !== 'film') throw new Refusal('conflict', `Step ${step} is not a film.`);
-  const brief = effect.brief as Brief;
+  const { brief } = effect;
   const id = derivedId('film', run.chain, step, brief);
   if (await findFilm(db, id)) return id;
 

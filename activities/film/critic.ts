@@ -1,13 +1,12 @@
 import { Context } from '@temporalio/activity';
 import { z } from 'zod';
-import type { Asset } from '../../domain/asset.ts';
 import { Refusal } from '../../domain/errors.ts';
 import { isPicture } from '../../domain/film/pieces.ts';
 import type { TakeRef } from '../../domain/film/progress.ts';
 import { PASS_MARK, type Verdict } from '../../domain/film/takes.ts';
 import { isDraft } from '../../domain/generation/models.ts';
 import type { Bought } from '../../domain/run.ts';
-import { getAssets } from '../../store/assets.ts';
+import { getAsset, getAssets } from '../../store/assets.ts';
 import type { Db } from '../../store/db.ts';
 import { getFilm } from '../../store/films.ts';
 import { record } from '../../store/record.ts';
@@ -45,7 +44,7 @@ function conclude(db: Db, ref: TakeRef, asset: string | null, verdict: Verdict):
 
 async function load({ db }: Services, ref: Delivered) {
   const [{ workspace }, take] = await Promise.all([getFilm(db, ref.film), getTake(db, ref)]);
-  const [asset] = (await getAssets(db, workspace, [ref.asset])) as [Asset];
+  const asset = await getAsset(db, workspace, ref.asset);
   return { workspace, take, asset, signal: Context.current().cancellationSignal };
 }
 

@@ -10,7 +10,7 @@ import { derivedId } from '../../domain/hash.ts';
 import { formatSeconds } from '../../domain/time.ts';
 import { assetIdsOf, type Timeline } from '../../domain/timeline/timeline.ts';
 import { count, quoted } from '../../domain/words.ts';
-import { findAnalyses, findAssets, getAssets, saveAsset } from '../../store/assets.ts';
+import { findAnalyses, findAssets, getAsset, saveAsset } from '../../store/assets.ts';
 import type { Db } from '../../store/db.ts';
 import {
   claimEncoding,
@@ -40,7 +40,7 @@ export async function frameOwnPhoto({ db, storage, programs }: Services, piece: 
     getFilm(db, piece.film),
     shotsOf(db, piece.film, piece.shot, piece.shot),
   ]);
-  const [asset] = (await getAssets(db, workspace, [row?.shot.asset ?? ''])) as [Asset];
+  const asset = await getAsset(db, workspace, row?.shot.asset ?? '');
   const [photo, size] = [{ asset, path: await storage.pathOf(asset.file) }, keyframeSize(brief)];
   const signal = Context.current().cancellationSignal;
   const file = await storage.withScratch(async (folder) =>

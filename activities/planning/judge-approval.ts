@@ -9,7 +9,7 @@ import { spendableIn } from '../../store/ledger.ts';
 import { newestRevision, projectAt } from '../../store/projects.ts';
 import { insertRule, releaseFromRule } from '../../store/rules.ts';
 import { finishSteps, moveRun, type Run } from '../../store/runs.ts';
-import { pricingOf } from '../../store/workspaces.ts';
+import { settingsOf } from '../../store/workspaces.ts';
 import { loadWorld, withLoading } from '../../store/world.ts';
 import type { Services } from '../services.ts';
 import { sendBack } from './send-back.ts';
@@ -101,7 +101,7 @@ async function approve(services: Services, run: Run, shown: Plan, signal: Approv
 
 async function giveRule({ db }: Services, run: Run, plan: Plan, signal: Approval & { monthly: number }, by: string) {
   const rule = { ...scopeLike(plan, signal.monthly), confirmed: Boolean(signal.confirm) };
-  requireConfirmed(rule, (await pricingOf(db, run.workspace)).settings.confirmFromCredits);
+  requireConfirmed(rule, (await settingsOf(db, run.workspace)).confirmFromCredits);
   await insertRule(db, run.workspace, { ...rule, id: ruleIdFor(run.id, signal.id ?? run.round), by });
 }
 

@@ -9,7 +9,7 @@ import type { Db } from '../../store/db.ts';
 import { type Deliverable, deliverablesOf } from '../../store/deliverables.ts';
 import { addPost, adoptPost, editedByOthers, postsOf } from '../../store/posts.ts';
 import { projectAt } from '../../store/projects.ts';
-import { getRun, type Run, remainingSteps, resultsOf } from '../../store/runs.ts';
+import { getRun, type Run, remainingStep, resultsOf } from '../../store/runs.ts';
 import { exportFile } from '../running/render.ts';
 import type { Services } from '../services.ts';
 
@@ -38,7 +38,7 @@ export async function preparePosts(services: Services, input: { run: string; ste
   const { db } = services;
   const run = await getRun(db, input.run);
   const approvedAt = Date.now() - run.waitedMs;
-  const { effect } = remainingSteps(run).find(({ number }) => number === input.step) ?? {};
+  const { effect } = remainingStep(run, input.step) ?? {};
   if (effect?.kind !== 'publish') return null;
 
   const { order } = effect;

@@ -7,7 +7,7 @@ import type { Db } from '../../store/db.ts';
 import { createProject } from '../../store/projects.ts';
 import { getRecipe, noteRows, progressOfChains, rowResults } from '../../store/recipes.ts';
 import { reportProgress } from '../../store/record.ts';
-import { findRun, finishSteps, getRun, insertRun, isActive, type Run, remainingSteps } from '../../store/runs.ts';
+import { findRun, finishSteps, getRun, insertRun, isActive, type Run, remainingStep } from '../../store/runs.ts';
 import type { Services } from '../services.ts';
 
 const ROWS_PER_PAGE = 100;
@@ -18,7 +18,7 @@ interface About {
 }
 
 function pricedIn(run: Run, step: number): PricedRecipe | undefined {
-  const { effect } = remainingSteps(run).find(({ number }) => number === step) ?? {};
+  const { effect } = remainingStep(run, step) ?? {};
   return effect?.kind === 'recipe' ? effect.priced : undefined;
 }
 

@@ -1,7 +1,6 @@
 import { Context } from '@temporalio/activity';
-import type { Asset } from '../../domain/asset.ts';
 import type { AnalysisRequest, Transcript } from '../../domain/footage/analysis.ts';
-import { findAnalyses, getAssets, saveAnalysis } from '../../store/assets.ts';
+import { findAnalyses, getAsset, saveAnalysis } from '../../store/assets.ts';
 import { getRun } from '../../store/runs.ts';
 import { analyse } from '../media/analyse.ts';
 import type { Services } from '../services.ts';
@@ -15,7 +14,7 @@ export async function analyseMedia(
   const { workspace } = await getRun(db, input.run);
   for (const request of input.requests) {
     if ((await findAnalyses(db, [request])).length) continue;
-    const [asset] = (await getAssets(db, workspace, [request.asset])) as [Asset];
+    const asset = await getAsset(db, workspace, request.asset);
     const [stored] = await findAnalyses(db, [{ asset: asset.id, kind: 'transcript' }]);
     const transcript = stored?.body as Transcript | undefined;
     await saveAnalysis(

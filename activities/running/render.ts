@@ -1,16 +1,15 @@
 import { join, parse } from 'node:path';
 import { Context } from '@temporalio/activity';
-import type { Asset } from '../../domain/asset.ts';
 import { isSynthetic } from '../../domain/asset.ts';
 import { derivedId } from '../../domain/hash.ts';
 import { applyCommands } from '../../domain/timeline/commands.ts';
 import { append } from '../../domain/timeline/placing.ts';
 import { assetIdsOf, EMPTY_TIMELINE, type Timeline } from '../../domain/timeline/timeline.ts';
 import type { RenderFormat } from '../../domain/tools/tool.ts';
-import { findAssets, forgetPlaybacks, getAssets, saveAsset } from '../../store/assets.ts';
+import { findAssets, forgetPlaybacks, getAsset, saveAsset } from '../../store/assets.ts';
 import { type Deliverable, deliverablesOf } from '../../store/deliverables.ts';
 import { projectAt } from '../../store/projects.ts';
-import { finishSteps, getRun, remainingSteps } from '../../store/runs.ts';
+import { finishSteps, getRun, remainingStep } from '../../store/runs.ts';
 import { progressReporter } from '../guard.ts';
 import { renderTimeline } from '../media/render.ts';
 import type { Services } from '../services.ts';
@@ -56,7 +55,7 @@ async function timelineOf(
   what: Deliverable,
 ): Promise<{ name: string; timeline: Timeline }> {
   if (what.project) return projectAt(db, what.project, what.revision);
-  const [asset] = (await getAssets(db, workspace, [what.asset ?? ''])) as [Asset];
+  const asset = await getAsset(db, workspace, what.asset ?? '');
   return {
     name: parse(asset.name).name,
     timeline: applyCommands(
@@ -68,7 +67,7 @@ async function timelineOf(
 
 export async function renderStep(services: Services, input: { run: string; step: number }): Promise<void> {
   const run = await getRun(services.db, input.run);
-  const { effect } = remainingSteps(run).find(({ number }) => number === input.step) ?? {};
+  const { effect } = remainingStep(run, input.step) ?? {};
   if (effect?.kind !== 'render') return;
   const files = [];
   for (const what of await deliverablesOf(services.db, run)) {

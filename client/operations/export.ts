@@ -4,7 +4,7 @@ import { z } from 'zod';
 import type { Asset } from '../../domain/asset.ts';
 import { Refusal } from '../../domain/errors.ts';
 import { derivedId } from '../../domain/hash.ts';
-import { FAULT_TYPE } from '../../domain/run.ts';
+import { RENDER_FORMATS } from '../../domain/tools/tool.ts';
 import { isSourceOf } from '../../store/assets.ts';
 import { type Deliverable, deliverablesOf } from '../../store/deliverables.ts';
 import { assetsEverIn } from '../../store/projects.ts';
@@ -15,7 +15,6 @@ import {
   isRenderFormat,
   numbered,
   PICTURE_FORMATS,
-  RENDER_FORMATS,
   replaceFile,
   requireWritable,
   trueLocation,
@@ -25,6 +24,7 @@ import { type Caller, defineOperation } from './operation.ts';
 import { aboutProject, findProject, revisionNumber } from './projects.ts';
 import { ownRun } from './run-view.ts';
 import { aboutRun, runView } from './shapes.ts';
+import { asRefusal } from './workflows.ts';
 
 const written = runView.shape.outputs;
 const outPath = z.string().min(1);
@@ -55,11 +55,7 @@ async function render(caller: Caller, what: Deliverable, format: string, playbac
   });
   const watching = caller.onRenderProgress && setInterval(() => passOnProgress(caller, handle), PROGRESS_EVERY_MS);
   try {
-    return await assetOf(caller, await handle.result());
-  } catch (error) {
-    // The workflow's failure wraps the activity's, which wraps the cause.
-    const cause = ((error as Error).cause as Error | undefined)?.cause as (Error & { type?: string }) | undefined;
-    throw cause?.type === FAULT_TYPE ? new Refusal('refused', `The render failed: ${cause.message}`) : error;
+    return await assetOf(caller, await handle.result().catch(asRefusal('The render failed: ')));
   } finally {
     clearInterval(watching);
   }

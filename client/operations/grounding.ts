@@ -11,7 +11,7 @@ import { brand } from '../../domain/workspace.ts';
 import { assetIdsByName, getAssets } from '../../store/assets.ts';
 import { changeBrand } from '../../store/brand.ts';
 import * as store from '../../store/knowledge.ts';
-import { pricingOf } from '../../store/workspaces.ts';
+import { settingsOf } from '../../store/workspaces.ts';
 import { audited } from './audited.ts';
 import { type Caller, defineOperation } from './operation.ts';
 import { assetId, nothing, projectName } from './shapes.ts';
@@ -21,7 +21,7 @@ export const getBrand = defineOperation({
   role: 'viewer',
   input: nothing,
   output: brand,
-  handle: async (_, { db, workspace }) => (await pricingOf(db, workspace)).settings.brand,
+  handle: async (_, { db, workspace }) => (await settingsOf(db, workspace)).brand,
 });
 
 export const setBrand = defineOperation({

@@ -22,9 +22,7 @@ const nameOf = (path: string) => cleanText(basename(path)).slice(0, LIMITS.nameC
 
 export const isSubtitles = (name: string): boolean => /\.(srt|vtt)$/i.test(name);
 
-export async function assetOf({ db, workspace }: Caller, id: string): Promise<Asset> {
-  return (await store.getAssets(db, workspace, [id]))[0] as Asset;
-}
+export const assetOf = ({ db, workspace }: Caller, id: string): Promise<Asset> => store.getAsset(db, workspace, id);
 
 /** A file on this machine. An upload or a download has a name of its own, and its path means nothing. */
 interface Incoming {

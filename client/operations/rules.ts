@@ -5,7 +5,7 @@ import { derivedId } from '../../domain/hash.ts';
 import { type Rule, requireConfirmed, ruleIdFor, spendingKind } from '../../domain/rules.ts';
 import { monthlyCap, shortText } from '../../domain/signals.ts';
 import * as store from '../../store/rules.ts';
-import { pricingOf } from '../../store/workspaces.ts';
+import { settingsOf } from '../../store/workspaces.ts';
 import { decide } from './decisions.ts';
 import { type Caller, defineOperation } from './operation.ts';
 import { credits, nothing, runId } from './shapes.ts';
@@ -20,7 +20,7 @@ export async function newRule(
   { db, workspace, actor }: Caller,
   terms: Omit<Rule, 'id'>,
 ): Promise<Rule & { by: string }> {
-  requireConfirmed(terms, (await pricingOf(db, workspace)).settings.confirmFromCredits);
+  requireConfirmed(terms, (await settingsOf(db, workspace)).confirmFromCredits);
   return { ...terms, id: derivedId('rule', randomUUID()), by: actor };
 }
 

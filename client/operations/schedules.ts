@@ -10,7 +10,7 @@ import { monthlyCap } from '../../domain/signals.ts';
 import { getRecipe } from '../../store/recipes.ts';
 import { amendRule, insertRule, revokeRule } from '../../store/rules.ts';
 import * as store from '../../store/schedules.ts';
-import { pricingOf } from '../../store/workspaces.ts';
+import { settingsOf } from '../../store/workspaces.ts';
 import { type Caller, defineOperation } from './operation.ts';
 import { readRows, resolvedSlots, rowsCsv, slotValues, version } from './recipe-inputs.ts';
 import { newRule } from './rules.ts';
@@ -115,7 +115,7 @@ async function put(caller: Caller, name: string, input: Partial<z.output<typeof 
     Object.entries({ timeZone, until, count }).filter(([, value]) => value !== undefined),
   );
   const timing = {
-    timeZone: (await pricingOf(db, workspace)).settings.timeZone,
+    timeZone: (await settingsOf(db, workspace)).timeZone,
     ...old?.timing,
     ...given,
     ...((cron || every) && { cron, every }),

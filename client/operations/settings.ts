@@ -16,7 +16,7 @@ export const getSettings = defineOperation({
   route: 'GET /settings',
   input: nothing,
   output: workspaceSettings,
-  handle: async (_, { db, workspace }) => (await store.pricingOf(db, workspace)).settings,
+  handle: (_, { db, workspace }) => store.settingsOf(db, workspace),
 });
 
 export const changeSettings = defineOperation({

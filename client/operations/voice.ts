@@ -2,23 +2,22 @@ import { randomUUID } from 'node:crypto';
 import { copyFile } from 'node:fs/promises';
 import { z } from 'zod';
 import { answerFrom } from '../../domain/answers.ts';
-import type { Asset } from '../../domain/asset.ts';
 import { Refusal } from '../../domain/errors.ts';
 import { derivedId } from '../../domain/hash.ts';
 import { parseInput } from '../../domain/input.ts';
 import { requireWithin } from '../../domain/limits.ts';
-import { FAULT_TYPE } from '../../domain/run.ts';
 import { toSeconds } from '../../domain/time.ts';
 import { quoted } from '../../domain/words.ts';
-import { getAssets } from '../../store/assets.ts';
 import { extensionOf, replaceFile, requireWritable } from '../out-file.ts';
 import { answerQuestion } from './decisions.ts';
+import { assetOf } from './library.ts';
 import { type Caller, defineOperation } from './operation.ts';
 import { ownRun, viewRun } from './run-view.ts';
 import { waitForRun } from './runs.ts';
 import { aboutRun, assetId, type RunView, runId, runView } from './shapes.ts';
 import { CANNOT_APPROVE, soundsLikeApproval, spokenReply } from './spoken.ts';
 import { startRun } from './start.ts';
+import { asRefusal } from './workflows.ts';
 
 const MOST_SECONDS = 300;
 
@@ -27,14 +26,8 @@ const reply = z.object({ text: z.string(), asset: z.string(), path: z.string() }
 async function onWorker(caller: Caller, workflow: 'hear' | 'readAloud', input: object): Promise<string> {
   const options = { taskQueue: caller.taskQueue, workflowId: derivedId('voice', randomUUID()) };
   const args = [{ workspace: caller.workspace, ...input }];
-  return (await caller.temporal()).workflow.execute(workflow, { ...options, args }).catch((error) => {
-    const fault = error.cause?.cause;
-    if (fault?.type !== FAULT_TYPE) throw error;
-    throw new Refusal(fault.details[0].cause === 'configuration' ? 'configuration' : 'refused', fault.message);
-  });
+  return (await caller.temporal()).workflow.execute(workflow, { ...options, args }).catch(asRefusal());
 }
-
-const assetOf = async ({ db, workspace }: Caller, id: string) => (await getAssets(db, workspace, [id]))[0] as Asset;
 
 async function aloud(caller: Caller, text: string): Promise<z.infer<typeof reply>> {
   const { id, file } = await assetOf(caller, await onWorker(caller, 'readAloud', { text }));

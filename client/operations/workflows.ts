@@ -1,5 +1,7 @@
 import { setTimeout as rest } from 'node:timers/promises';
 import { startRunWorkflow, wakeWorkflow } from '../../adapters/temporal/runs.ts';
+import { Refusal } from '../../domain/errors.ts';
+import { FAULT_TYPE, type Fault } from '../../domain/run.ts';
 import { addTurn } from '../../store/conversations.ts';
 import { insertRun, type NewRun } from '../../store/runs.ts';
 import { wakeWaiting } from '../../store/waits.ts';
@@ -23,6 +25,16 @@ export async function launch(caller: Caller, run: NewRun, turn?: { conversation?
 
 export const wakePaused = (caller: Caller): Promise<void> =>
   wakeWaiting(caller.db, async (workflow) => wakeWorkflow(await caller.temporal(), workflow));
+
+/** Passes on why a workflow's one activity failed. The workflow's failure wraps the activity's, which wraps the fault. */
+export const asRefusal =
+  (preface = '') =>
+  (error: Error): never => {
+    const failure = (error.cause as Error | undefined)?.cause as { type?: string; details: [Fault] } | undefined;
+    if (failure?.type !== FAULT_TYPE) throw error;
+    const [{ cause, reason }] = failure.details;
+    throw new Refusal(cause === 'configuration' ? cause : 'refused', preface + reason);
+  };
 
 /** Looking often at first, and then less so, notices any change within a tenth of the time it took. */
 export const restAfter = (waitedMs: number): number => Math.min(250, 5 + waitedMs / 10);

@@ -80,9 +80,7 @@ export function modelsOf({ effect }: Step): string[] {
   if (effect.kind === 'buy') return [effect.order.model];
   if (effect.kind === 'recipe') return effect.priced.models;
   if (effect.kind !== 'film') return [];
-  return Object.values((effect.brief as { models: Record<string, { id: string } | null> }).models).flatMap(
-    (model) => model?.id ?? [],
-  );
+  return Object.values(effect.brief.models).flatMap((model) => model?.id ?? []);
 }
 
 function recipeIn(world: World, order: RecipeOrder): SavedRecipe {

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { phrase } from '../offline/phrase.ts';
 import { itemsOf } from '../timeline/timeline.ts';
 import { refuse } from './editing/inputs.ts';
-import { defineTool } from './tool.ts';
+import { defineTool, RENDER_FORMATS } from './tool.ts';
 
 const FORMAT = `(mp4 #format=mp4|mov #format=mov|mkv #format=mkv|webm #format=webm|mp3 #format=mp3|wav #format=wav|
   m4a #format=m4a|srt #format=srt|vtt #format=vtt|(otio|opentimelineio) #format=otio)`;
@@ -14,7 +14,7 @@ export const render = defineTool({
   description:
     'Render the project to a file: a video, its sound alone, its captions, or a timeline for another editor.',
   input: z.object({
-    format: z.enum(['mp4', 'mov', 'mkv', 'webm', 'mp3', 'wav', 'm4a', 'srt', 'vtt', 'otio']).default('mp4'),
+    format: z.enum(RENDER_FORMATS).default('mp4'),
   }),
   risk: 'exports',
   examples: ['export it as an mp4'],

@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import type { Asset, MediaFacts } from '../asset.ts';
+import type { Brief as FilmBrief } from '../film/brief.ts';
 import type { Analyses, AnalysisKind } from '../footage/analysis.ts';
 import type { Catalogue, Cost } from '../generation/models.ts';
 import type { Order } from '../generation/order.ts';
@@ -42,7 +43,8 @@ export interface Offshoot {
   commands: Command[];
 }
 
-export type RenderFormat = 'mp4' | 'mov' | 'mkv' | 'webm' | 'mp3' | 'wav' | 'm4a' | 'srt' | 'vtt' | 'otio';
+export const RENDER_FORMATS = ['mp4', 'mov', 'mkv', 'webm', 'mp3', 'wav', 'm4a', 'srt', 'vtt', 'otio'] as const;
+export type RenderFormat = (typeof RENDER_FORMATS)[number];
 
 /** `change` says in plain words what the step does, for the card. */
 export type Effect = { change: string } & (
@@ -50,7 +52,7 @@ export type Effect = { change: string } & (
   | { kind: 'edit'; commands: Command[]; offshoots?: Offshoot[] }
   | { kind: 'buy'; order: Order }
   /** `brief` is handed to the film's workflow, and is covered by the plan's hash. */
-  | { kind: 'film'; brief: unknown; cost: Cost; paid: boolean; name: string; output: MediaFacts }
+  | { kind: 'film'; brief: FilmBrief; cost: Cost; paid: boolean; name: string; output: MediaFacts }
   | { kind: 'recipe'; order: RecipeOrder }
   | { kind: 'render'; format: RenderFormat }
   | { kind: 'publish'; order: PostOrder }
