@@ -169,6 +169,22 @@ test('steering keeps what was bought, and changes only the shots not yet started
   expect(changed.map(({ input }) => input.prompt.slice(0, 6))).toEqual(['A hill']);
 });
 
+test('a steer that comes too late is refused, and leaves no trace on the film', async () => {
+  const greenlight = await studio.workspace();
+  fal.behaviour.jobMs = 600_000;
+  const card = await greenlight.plan(film('stills', ['A mill']));
+  const sent = fal.jobs().length;
+  await greenlight.approve(card);
+  await expect.poll(() => fal.jobs().length).toBe(sent + 1);
+
+  for (const text of ['make it night-time', 'make it snowy']) {
+    const verdict = await greenlight.steerRun({ run: card.id, text });
+    expect(verdict).toMatchObject({ accepted: false, reason: expect.stringContaining('Every shot has been started') });
+  }
+  fal.finishJobs();
+  expect(await greenlight.rest(card)).toMatchObject({ status: 'completed', spent: 4 });
+});
+
 test('a fault that every shot would meet fails the film once, and a retry goes on with the same board', async () => {
   const greenlight = await studio.workspace();
   fal.failFor('A bridge', 'locked-account');
