@@ -39,21 +39,22 @@ function requireGlyphs(log: string): void {
 }
 
 /**
- * The threads for one encode that has some cores to itself. They are capped, since each holds frames of its own. On
- * one core there is one of each, which takes a tenth less work than several that hand frames to each other.
+ * Threads are capped, since each holds frames of its own. Handing frames between them costs work too, so an encode
+ * keeps to its share of the cores unless it is `late`: it may outlast the others, and must not leave cores idle then.
  */
-function threadsFor(cores: number) {
-  return { reading: String(Math.min(4, cores)), encoding: String(Math.min(12, Math.floor(cores * 1.5))) };
+function threadsFor(atOnce: number, late: boolean) {
+  const share = Math.ceil(availableParallelism() / atOnce);
+  const encoding = Math.floor(1.5 * (late ? availableParallelism() : share));
+  return { reading: String(Math.min(4, share)), encoding: String(Math.min(12, encoding)) };
 }
 
 async function encode(
   workshop: Workshop,
   work: SegmentWork,
-  { output, cores }: { output: string[]; cores: number },
+  { output, threads }: { output: string[]; threads: ReturnType<typeof threadsFor> },
   path: string,
   onProgress: (seconds: number) => void,
 ) {
-  const threads = threadsFor(cores);
   const { programs, storage, signal } = workshop;
   const cwd = `${path}.work`;
   await mkdir(join(cwd, 'fonts'), { recursive: true });
@@ -126,7 +127,7 @@ export async function encodePictures(workshop: Workshop, cache: Cache, job: Pict
   }
 
   const lengthOf = ({ from, to }: Frames) => to - from;
-  const [total, atOnce] = [sum(segments, lengthOf), encodesAtOnce(stage)];
+  const [total, atOnce] = [sum(segments, lengthOf), Math.min(missing.size, encodesAtOnce(stage))];
   let waiting = sum(missing.values(), lengthOf);
   let done = total - waiting;
   job.onProgress?.(done / total);
@@ -135,8 +136,7 @@ export async function encodePictures(workshop: Workshop, cache: Cache, job: Pict
   const tasks = queue.map(([name, segment]) => async (signal: AbortSignal) => {
     const { work, watched } = compileSegment(stage, segment);
     waiting -= work.frames;
-    // One that will outlast the rest of the queue must be able to use every core.
-    const cores = Math.ceil(availableParallelism() / (work.frames > waiting ? 1 : atOnce));
+    const threads = threadsFor(atOnce, 2 * work.frames > waiting);
     let counted = 0;
     const advance = (frames: number) => {
       const more = Math.max(0, Math.min(frames, work.frames) - counted);
@@ -146,7 +146,7 @@ export async function encodePictures(workshop: Workshop, cache: Cache, job: Pict
 
     await cache.fetch(name, async (path) => {
       const own = { ...workshop, signal };
-      const { log, frames } = await encode(own, work, { output, cores }, path, (seconds) =>
+      const { log, frames } = await encode(own, work, { output, threads }, path, (seconds) =>
         advance(seconds * framesPerSecond(fps)),
       );
       requireGlyphs(log);
