@@ -23,7 +23,7 @@ export const removeMember = (db: Db, workspace: string, name: string) =>
   db.run`delete from members where workspace_id = ${workspace} and name = ${name}`;
 
 export const LIFE_SECONDS = { key: null, link: 15 * 60, session: 14 * 24 * 3600 };
-type Kind = keyof typeof LIFE_SECONDS;
+export type Kind = keyof typeof LIFE_SECONDS;
 
 // A secret has 192 random bits, so a slow hash would add nothing.
 const digest = (secret: string) => createHash('sha256').update(secret).digest();
@@ -34,9 +34,9 @@ const stamped = (body: string, signing: string) =>
 const newSecret = async (db: Db, kind: Kind) =>
   stamped(`gl_${kind}_${randomBytes(24).toString('hex')}`, await signingSecret(db));
 
-/** Tells a made-up secret from one that was once issued here, with no query. It admits nobody. */
-export const wasIssued = (secret: string, signing: string): boolean =>
-  secret === stamped(secret.slice(0, -STAMP_DIGITS), signing);
+/** Tells a made-up secret from one of this kind that was once issued here, with no query. It admits nobody. */
+export const wasIssued = (kind: Kind, secret: string, signing: string): boolean =>
+  secret.startsWith(`gl_${kind}_`) && secret === stamped(secret.slice(0, -STAMP_DIGITS), signing);
 
 /** The secret is returned once, and never stored. */
 export async function issueCredential(

@@ -1,5 +1,6 @@
 import { Refusal } from '../../domain/errors.ts';
 import { isDraft } from '../../domain/generation/models.ts';
+import type { Fault } from '../../domain/run.ts';
 import { noteQueued, overdueForMs, type Purchase, type Ticket } from '../../store/purchases.ts';
 import { record } from '../../store/record.ts';
 import { faultOf, isOutage } from '../guard.ts';
@@ -13,6 +14,9 @@ const GRACE_MS = 3_600_000;
 
 /** Quick at first, then about twenty looks for each doubling of the job's age. */
 const pollRestMs = ({ ageMs }: Purchase) => Math.min(10_000, Math.max(100, ageMs / 20));
+
+/** Each look may download the whole result, and only a person can put the set-up right. */
+const repairRestMs = ({ ageMs }: Purchase) => Math.min(300_000, Math.max(100, ageMs / 2));
 
 /** submitted -> settled or released. Whatever goes wrong here, the job is never bought again. */
 export async function follow(services: Services, purchase: Purchase, signal: AbortSignal): Promise<Next> {
@@ -51,8 +55,10 @@ export async function follow(services: Services, purchase: Purchase, signal: Abo
       `${id} ${fault.reason.slice(0, 40)}`,
     );
     // After a long downtime the job may well be done, so one failed look past the deadline proves nothing.
-    if (purchase.ageMs >= jobMs && (await overdueForMs(services.db, purchase)) < Math.min(jobMs, GRACE_MS))
-      return pollRestMs(purchase);
+    if (purchase.ageMs < jobMs || (await overdueForMs(services.db, purchase)) < Math.min(jobMs, GRACE_MS))
+      return fault.cause === 'configuration' ? repairRestMs(purchase) : pollRestMs(purchase);
+    await giveUp(services, purchase, job, fault.cause === 'configuration' ? fault : undefined);
+    return 0;
   }
 
   if (purchase.ageMs < jobMs) return pollRestMs(purchase);
@@ -69,9 +75,9 @@ export async function dequeue(services: Services, purchase: Purchase, job: Job):
   }
 }
 
-async function giveUp(services: Services, purchase: Purchase, job: Job): Promise<void> {
+async function giveUp(services: Services, purchase: Purchase, job: Job, known?: Fault): Promise<void> {
   const minutes = Math.ceil(termsOf(services).jobMs / 60_000);
-  const fault = { cause: 'transient' as const, reason: `${purchase.model.id} had not delivered after ${minutes} min.` };
+  const fault = known ?? { cause: 'transient', reason: `${purchase.model.id} had not delivered after ${minutes} min.` };
   if (await dequeue(services, purchase, job)) await release(services, purchase, fault);
   else await chargeUnconfirmed(services, purchase, job, 'settled', fault);
 }

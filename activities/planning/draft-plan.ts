@@ -33,7 +33,7 @@ type Numbered = Omit<Proposal, 'options'> & { options: Options };
  */
 export async function draftPlan(services: Services, input: { run: string; blocker?: string }): Promise<Position> {
   const run = await getRun(services.db, input.run);
-  if (run.status !== 'planning') return positionOf(run);
+  if (run.status !== 'planning') return setOff(services, run);
   if (await isQueued(services, run)) return { next: 'queue' };
 
   const forModel = !run.script && isForModel(services, run);

@@ -3,6 +3,7 @@ import { describeFailure } from '../../domain/failure.ts';
 import { hasEnded, type Position, type StepFault } from '../../domain/run.ts';
 import { holdingPurchases } from '../../store/purchases.ts';
 import { endRun, getRun, type Run, remainingSteps, requestCancel } from '../../store/runs.ts';
+import { release } from '../generation/job.ts';
 import { windDown } from '../generation/wind-down.ts';
 import { requireDoneWhen } from '../planning/done-when.ts';
 import { replanSteered } from '../planning/judge-steer.ts';
@@ -15,7 +16,12 @@ export async function completeRun(services: Services, input: { run: string }): P
   const { db } = services;
   const run = await getRun(db, input.run);
   if (run.status !== 'running') return positionOf(run);
-  if (run.steer && !run.cancelledBy) return positionOf(await replanSteered(db, run));
+  if (run.steer && !run.cancelledBy) {
+    // A steer can come between a purchase's hold and its start, and a run at its card holds no credits.
+    const unsent = (await holdingPurchases(db, run.id)).filter(({ state }) => state === 'reserved');
+    await Promise.all(unsent.map((purchase) => release(services, purchase)));
+    return positionOf(await replanSteered(db, run));
+  }
   if (remainingSteps(run).length > 0) return run.cancelledBy ? { next: 'cancel' } : positionOf(run);
   await requireDoneWhen(services, run);
   const status = await endRun(db, run.id, 'completed');

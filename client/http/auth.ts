@@ -30,13 +30,13 @@ export async function authenticate(c: Call): Promise<Identity> {
   const key = c.req.header('authorization')?.match(/^bearer +(\S+)$/i)?.[1];
   const session = key ? undefined : getCookie(c, cookieName(c));
   if (session) requireOwnOrigin(c);
-  const secret = key ?? session;
-  const identity = await screen(c, secret, (given) => identify(backend.db, key ? 'key' : 'session', given));
+  const kind = key ? 'key' : 'session';
+  const identity = await screen(c, kind, key ?? session, (given) => identify(backend.db, kind, given));
   if (identity) return identity;
   c.header('WWW-Authenticate', 'Bearer');
   throw new Refusal(
     'unauthenticated',
-    secret
+    key || session
       ? `The ${key ? 'key is unknown, or was revoked' : 'session has ended'}.`
       : 'Send "Authorization: Bearer KEY". To make a key: greenlight key create --role ROLE',
   );
@@ -76,7 +76,7 @@ export function addSignIn(app: App): void {
     // A link checker's HEAD must not use the link up.
     if (c.req.method === 'HEAD') return c.body(null);
     const { backend, screen } = c.var.site;
-    const session = await screen(c, c.req.param('link'), (link) => redeemLink(backend.db, link));
+    const session = await screen(c, 'link', c.req.param('link'), (link) => redeemLink(backend.db, link));
     if (!session) return c.redirect('/?sign-in=expired', 303);
     setCookie(c, cookieName(c), session, {
       ...{ httpOnly: true, sameSite: 'Strict', maxAge: LIFE_SECONDS.session },
@@ -89,7 +89,7 @@ export function addSignIn(app: App): void {
     requireOwnOrigin(c);
     const { backend, secret } = c.var.site;
     const session = deleteCookie(c, cookieName(c)) ?? '';
-    if (wasIssued(session, secret)) await endSession(backend.db, session);
+    if (wasIssued('session', session, secret)) await endSession(backend.db, session);
     return c.body(null, 204);
   });
 }

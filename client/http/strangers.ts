@@ -1,5 +1,5 @@
 import { Refusal } from '../../domain/errors.ts';
-import { wasIssued } from '../../store/access.ts';
+import { type Kind, wasIssued } from '../../store/access.ts';
 import type { Call } from './context.ts';
 
 const MOST_FAILURES = 60;
@@ -20,12 +20,13 @@ export function watchStrangers(signing: string) {
   /** Resolves to what `find` makes of the secret, or to undefined if it is no good. Past the limit, that is a refusal. */
   return async function screen<Found>(
     c: Call,
+    kind: Kind,
     secret: string | undefined,
     find: (secret: string) => Promise<Found | undefined>,
   ): Promise<Found | undefined> {
     if (Date.now() >= window.ends) window = openWindow();
     const { ends, failures, dead } = window;
-    if (secret && wasIssued(secret, signing) && !dead.has(secret)) {
+    if (secret && wasIssued(kind, secret, signing) && !dead.has(secret)) {
       const found = await find(secret);
       if (found) return found;
       dead.add(secret);

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { constants, createReadStream } from 'node:fs';
-import { copyFile, mkdir, mkdtemp, open, readdir, rename, rm, stat } from 'node:fs/promises';
+import { copyFile, mkdir, mkdtemp, open, readdir, rename, rm, stat, utimes } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { Settings } from '../../domain/settings.ts';
@@ -58,7 +58,8 @@ export function openFolderStorage(root: string, shelf = 'media'): Storage {
     const hash = createHash('sha256');
     await Promise.all([pipeline(createReadStream(path, { highWaterMark: 2 ** 18 }), hash), flush(path)]);
     const key = `${hash.digest('hex')}.${extension}`;
-    await mkdir(dirname(locate(key)), { recursive: true });
+    // `remove` goes by this time to tell that the same bytes have been stored again.
+    await Promise.all([utimes(path, new Date(), new Date()), mkdir(dirname(locate(key)), { recursive: true })]);
     await rename(path, locate(key));
     await flush(dirname(locate(key)));
     return key;

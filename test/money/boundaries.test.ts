@@ -5,10 +5,12 @@ import { afterAll, beforeAll, expect, inject, test } from 'vitest';
 import { createProviders } from '../../activities/generation/providers.ts';
 import { pursue } from '../../activities/generation/purchase.ts';
 import { reserveOrder } from '../../activities/generation/reserve.ts';
+import { completeRun } from '../../activities/running/close.ts';
 import { Refusal } from '../../domain/errors.ts';
 import { FAL_MODELS } from '../../domain/generation/fal-models.ts';
 import { Outage, openDatabase } from '../../store/db.ts';
 import { creditsOf } from '../../store/ledger.ts';
+import { noteSteer } from '../../store/runs.ts';
 import { findProblems } from '../../store/verify.ts';
 import { approvedRun } from '../support/books.ts';
 import { doomAt } from '../support/doom.ts';
@@ -43,15 +45,17 @@ function doomed(boundary) {
   return { died, services: { ...services, db: mortal(db), providers: { fal: mortal(services.providers.fal) } } };
 }
 
+const imageOf = (prompt) => ({
+  skill: 'image',
+  model: FAL_MODELS.find(({ skill }) => skill === 'image').id,
+  prompt,
+  name: prompt,
+  files: [],
+});
+
 /** What the workflow does for one paid step, short of asking a person. */
 function buy(using, run, prompt) {
-  const order = {
-    skill: 'image',
-    model: FAL_MODELS.find(({ skill }) => skill === 'image').id,
-    prompt,
-    name: prompt,
-    files: [],
-  };
+  const order = imageOf(prompt);
   return new MockActivityEnvironment({}, { logger: new DefaultLogger('ERROR') }).run(async () => {
     for (;;) {
       const standing = await reserveOrder(using, { run, step: 1, path: '', order });
@@ -155,6 +159,14 @@ test('a paid result that our own storage refuses is fetched again, not thrown aw
   expect(await buy({ ...services, storage: { ...services.storage, keep } }, run, 'a locked bucket')).toBe('bought');
   expect(refusals).toBeLessThan(0);
   expect(fal.bill().filter(({ input }) => input.prompt === 'a locked bucket')).toHaveLength(1);
+});
+
+test('a steer that comes between a hold and its purchase gives the credits back', async () => {
+  const run = await approvedRun(db, { credits: 100 });
+  await reserveOrder(services, { run, step: 1, path: '', order: imageOf('never sent') });
+  await noteSteer(db, run.id, 'something else');
+  expect(await completeRun(services, { run: run.id })).toEqual({ next: 'plan' });
+  expect(await creditsOf(db, run.workspace)).toEqual({ available: 100, held: 0, spent: 0 });
 });
 
 test('when one statement of a transaction fails, the work beside it writes nothing afterwards', async () => {

@@ -247,6 +247,8 @@ test('calls with no valid key are limited, and a good key at the same address st
   expect(Number((await revoked('GET /v1/me')).headers.get('retry-after'))).toBeGreaterThan(0);
 
   const newcomer = await server.member(own, 'viewer');
+  // Nor is it shut out for having once been given where a sign-in link belongs.
+  await strangers[0](`GET /sign-in/${newcomer.key}`);
   expect((await newcomer('GET /v1/me')).status).toBe(200);
   const link = new URL((await own.createSignInLink()).url, server.url);
   expect((await strangers[0](`GET ${link.pathname}`)).headers.get('set-cookie')).toContain('gl_session_');
