@@ -101,7 +101,7 @@ function play(proposed: NumberedStep, world: World, progress: Progress, earlier:
   const step: Step = {
     ...{ number, tool: tool.name, input, why, words, risk: tool.risk, chained, cost: price.cost, paid: price.paid },
     effect: kept(effect, nested),
-    range: diff && rangeTouched(before, after, diff),
+    range: (effect.kind === 'edit' && effect.range) || (diff && rangeTouched(before, after, diff)),
     needs: [...needs].sort((a, b) => a - b),
     digest: chained ? null : digest,
   };

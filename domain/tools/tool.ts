@@ -9,6 +9,7 @@ import type { StepResult } from '../plan/plan.ts';
 import type { Reference, Source } from '../plan/references.ts';
 import type { PostOrder } from '../publishing/post.ts';
 import type { RecipeOrder } from '../recipes/order.ts';
+import type { Range } from '../time.ts';
 import type { Command } from '../timeline/commands.ts';
 import type { Item, Timeline } from '../timeline/timeline.ts';
 import type { WorkspaceFacts } from '../workspace.ts';
@@ -49,7 +50,8 @@ export type RenderFormat = (typeof RENDER_FORMATS)[number];
 /** `change` says in plain words what the step does, for the card. */
 export type Effect = { change: string } & (
   | { kind: 'answer' }
-  | { kind: 'edit'; commands: Command[]; offshoots?: Offshoot[] }
+  /** `range` is for an edit that works on less than the whole of the items that it touches. */
+  | { kind: 'edit'; commands: Command[]; offshoots?: Offshoot[]; range?: Range }
   | { kind: 'buy'; order: Order }
   /** `brief` is handed to the film's workflow, and is covered by the plan's hash. */
   | { kind: 'film'; brief: FilmBrief; cost: Cost; paid: boolean; name: string; output: MediaFacts }

@@ -215,6 +215,13 @@ test('the card tells one piece of a clip from another', () => {
   );
 });
 
+test('the card gives the range that a cut or a trim takes, and says when it leaves a gap', () => {
+  const rangeOf = (request) => Object.values(ask(request).steps[0].step.range).map(toSeconds);
+  expect(rangeOf('cut from 2 to 6 seconds')).toEqual([2, 6]);
+  expect(rangeOf('trim 1 second off the end of the intro')).toEqual([4, 5]);
+  expect(ask('trim 1s off the start of the intro without closing the gap').changes[0]).toMatch(/, leaving a gap$/);
+});
+
 test('background music repeats to the end of the piece, and never lengthens it', () => {
   const steps = [
     { tool: 'generate.music', input: { prompt: 'calm', seconds: 20 } },

@@ -55,7 +55,9 @@ const cut = defineTool({
     const from = pointOn(scene.timeline, fromSeconds);
     const to = until === undefined ? Infinity : pointOn(scene.timeline, until);
     if (to <= from) refuse('The range must end at least a frame after it starts.');
-    const { name, commands } = removal(scene, target, gap, (span, label) => {
+    const part = `${formatSeconds(from)} to ${until === undefined ? 'the end' : formatSeconds(to)}`;
+    const say = (name: string) => `${range === 'remove' ? 'Cut out' : 'Keep only'} ${part} of ${name}`;
+    return removal(scene, target, gap, say, (span, label) => {
       const [start, end] = [span.start + from, span.start + to];
       // Half a second over is a rounded "end"; more is a mistake about which footage is meant.
       if (start >= span.end || (until !== undefined && end > span.end + toTicks(0.5))) tooShort(label, span);
@@ -66,8 +68,6 @@ const cut = defineTool({
             { start: end, end: span.end },
           ];
     });
-    const part = `${formatSeconds(from)} to ${until === undefined ? 'the end' : formatSeconds(to)}`;
-    return edit(`${range === 'remove' ? 'Cut out' : 'Keep only'} ${part} of ${name}`, commands);
   },
 });
 

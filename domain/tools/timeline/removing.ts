@@ -4,7 +4,7 @@ import { formatSeconds, type Range } from '../../time.ts';
 import { durationOf, type Item, itemsOf, rangeOf } from '../../timeline/timeline.ts';
 import { nameOf, refuse } from '../editing/inputs.ts';
 import { removeParts } from '../editing/ripple.ts';
-import type { Scene } from '../tool.ts';
+import type { Effect, Scene } from '../tool.ts';
 
 export const GAP = `[[and|but] (leave|leaving|keep|keeping) (a|an|the|its) [empty|blank|black] (gap|space|hole)
   [there|open|behind|where it (was|is)|in its place] #gap=yes|(without closing|[and|but] (dont|do not) close) the gap
@@ -24,8 +24,9 @@ export function removal(
   scene: Scene,
   target: Reference | undefined,
   gap: boolean,
+  say: (name: string) => string,
   pick: (span: Range, name: string) => Range[],
-) {
+): Effect {
   const within = (span: Range, ranges: Range[]) =>
     ranges
       .map(({ start, end }) => ({ start: Math.max(start, span.start), end: Math.min(end, span.end) }))
@@ -39,7 +40,12 @@ export function removal(
   const name = target ? nameOf(items) : 'the timeline';
   if (parts.size + ranges.length === 0) refuse(`That would take nothing out of ${name}, which is no longer than that.`);
   const closing = [{ type: 'cut' as const, ranges, seed: scene.newId('cut') }];
-  return { name, commands: target || gap ? removeParts(scene, parts, gap) : closing };
+  const commands = target || gap ? removeParts(scene, parts, gap) : closing;
+  const range = (target ? [...parts.values()].flat() : ranges).reduce((all, { start, end }) => ({
+    start: Math.min(all.start, start),
+    end: Math.max(all.end, end),
+  }));
+  return { kind: 'edit', change: `${say(name)}${gap ? ', leaving a gap' : ''}`, commands, range };
 }
 
 export const tooShort = (name: string, { start, end }: Range) =>

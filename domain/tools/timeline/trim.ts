@@ -4,7 +4,7 @@ import { END, FIRST, LAST, OUT_OF, REMOVE, START } from '../../offline/vocabular
 import { formatSeconds, toSeconds } from '../../time.ts';
 import { durationOf } from '../../timeline/timeline.ts';
 import { count } from '../../words.ts';
-import { edit, leaveGap, lengthOn, scope, seconds } from '../editing/inputs.ts';
+import { leaveGap, lengthOn, scope, seconds } from '../editing/inputs.ts';
 import { defineTool, type Tool } from '../tool.ts';
 import { DESCRIBED, GAP, KEEP, REST, removal, tooShort, withGap } from './removing.ts';
 
@@ -129,7 +129,16 @@ const trim = defineTool({
   ],
   effect({ target, how, seconds: amount, leaveGap: gap }, scene) {
     const length = lengthOn(scene.timeline, amount);
-    const { name, commands } = removal(scene, target, gap, (span, label) => {
+    const time = formatSeconds(length);
+    const say = (name: string) =>
+      ({
+        dropStart: `Trim ${time} off the start of ${name}`,
+        dropEnd: `Trim ${time} off the end of ${name}`,
+        dropBoth: `Trim ${time} off each end of ${name}`,
+        keepStart: `Keep the first ${time} of ${name}`,
+        keepEnd: `Keep the last ${time} of ${name}`,
+      })[how];
+    return removal(scene, target, gap, say, (span, label) => {
       const { start, end } = span;
       if (how === 'keepStart') return [{ start: start + length, end }];
       if (how === 'keepEnd') return [{ start, end: end - length }];
@@ -140,15 +149,6 @@ const trim = defineTool({
       ];
       return { dropStart: [head], dropEnd: [tail], dropBoth: [head, tail] }[how];
     });
-    const time = formatSeconds(length);
-    const change = {
-      dropStart: `Trim ${time} off the start of ${name}`,
-      dropEnd: `Trim ${time} off the end of ${name}`,
-      dropBoth: `Trim ${time} off each end of ${name}`,
-      keepStart: `Keep the first ${time} of ${name}`,
-      keepEnd: `Keep the last ${time} of ${name}`,
-    }[how];
-    return edit(change, commands);
   },
 });
 
