@@ -2,7 +2,6 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Palette, paletteFor } from '../../../domain/film/palette.ts';
 import type { Order } from '../../../domain/generation/order.ts';
-import { hashOf } from '../../../domain/hash.ts';
 import { assScript } from '../../../domain/render/ass.ts';
 import { type Box, bar, type Canvas, illustration, lettering, type Mark, scenery, shape } from './artwork.ts';
 import { iconsFor } from './icons.ts';
@@ -23,7 +22,7 @@ export const canvasOf = ({ width = 1280, height = 720 }: Order): Canvas => ({ wi
 function lookOf({ prompt, hints = {} }: Order) {
   const theme = String(hints.theme ?? prompt);
   const colours = String(hints.colours ?? '').match(/#[0-9a-f]{6}/gi) ?? [];
-  const variant = Number(hints.variant ?? Number.parseInt(hashOf(prompt).slice(0, 2), 16) * 2);
+  const variant = Number(hints.variant ?? 0);
   return { theme, variant, palette: paletteFor(theme, colours) };
 }
 

@@ -1,6 +1,7 @@
 import { Refusal } from '../../../domain/errors.ts';
 import { timeScript } from '../../../domain/footage/transcript.ts';
 import { whyUnspeakable } from '../../../domain/generation/draft-models.ts';
+import { hashOf } from '../../../domain/hash.ts';
 import { measurePauses } from '../../media/analyse-pauses.ts';
 import type { MediaServices } from '../../services.ts';
 import type { Delivery, Job, Provider, Ticket } from '../provider.ts';
@@ -8,7 +9,10 @@ import { animateTitle, type Bench, drawCard, drift, enlarge, enlargedSize } from
 import { playMusic, speak } from './sounds.ts';
 
 async function deliver(bench: Bench, job: Job): Promise<Delivery> {
-  const { order, files } = job;
+  const { files, purchaseId } = job;
+  // As with a paid model, the same words bought again give another picture.
+  const variant = Number.parseInt(hashOf(purchaseId).slice(0, 6), 16);
+  const order = { ...job.order, hints: { variant, ...job.order.hints } };
   switch (order.skill) {
     case 'image':
       return { path: await drawCard(bench, order, files) };
