@@ -23,6 +23,7 @@ import { proposeInConversation } from './memory.ts';
 import { positionOf, roundKey } from './position.ts';
 import { settleSteering, unsteered, worldToPlanIn } from './steered.ts';
 import { present } from './unattended.ts';
+import { unrevised } from './unrevised.ts';
 
 type Options = { label?: string; steps: NumberedStep[] }[];
 type Numbered = Omit<Proposal, 'options'> & { options: Options };
@@ -76,9 +77,15 @@ async function offer(round: Round, run: Run, proposal: Numbered, blocker?: strin
   const { services, world, consulted } = round;
   let drafted = proposal.question ?? (await cardsFor(round, run, proposal, blocker));
   let offered = run;
-  if (Array.isArray(drafted) && drafted[0]?.blockers.length && steeringOf(run) && !run.script) {
-    const fallback = unsteered(run, drafted[0].blockers);
-    [offered, drafted] = [fallback.run, await cardsFor(round, fallback.run, scripted(run, fallback.script))];
+  const blockers = (Array.isArray(drafted) && drafted[0]?.blockers) || [];
+  const earlier = blockers.length > 0 && unrevised(run, blockers);
+  if (earlier) {
+    [offered, drafted] = [earlier.run, earlier.plans];
+  } else if (blockers.length > 0 && steeringOf(run) && !run.script) {
+    const fallback = unsteered(run, blockers);
+    // The script already carries what the brief added to the card.
+    const script = scripted(run, fallback.script);
+    [offered, drafted] = [fallback.run, await cardsFor({ ...round, brief: undefined }, fallback.run, script)];
   }
   if (!Array.isArray(drafted)) return putQuestion(services, offered, askedBy(proposal, drafted, consulted));
   return setOff(services, await present(services.db, offered, drafted, world.workspace.settings));

@@ -261,3 +261,29 @@ test('the record holds the hash before and after each batch, and the books verif
   ]);
   expect(await user.verify()).toEqual({ ok: true, problems: [] });
 });
+
+test('notes that cannot be followed leave the card as it stood, and do not spoil later notes', async () => {
+  const user = await studio.workspace();
+  const card = await user.plan('make an image of a door', { budget: 3 });
+  const revise = async (notes) =>
+    user.rest((await user.decide({ run: card.id, decision: 'revise', planHash: card.plan.hash, notes })).run);
+
+  for (const [notes, why] of [
+    ['give it more pizzazz', /not applied.*pizzazz/],
+    ['also make an image of a gate', /not applied.*4 credits/],
+  ]) {
+    expect(await revise(notes)).toMatchObject({
+      status: 'awaiting_approval',
+      plan: { hash: card.plan.hash, blockers: [], flags: [expect.stringMatching(why)] },
+    });
+  }
+  const revised = await revise('also set the frame rate to 24 fps');
+  expect(revised.plan).toMatchObject({ flags: [], steps: [{ tool: 'generate.image' }, {}] });
+  expect(await user.carryOut(revised)).toMatchObject({ status: 'completed', spent: 2 });
+});
+
+test('three draft pictures of one thing are three different pictures', async () => {
+  const user = await studio.workspace();
+  const { outputs } = await user.finish('make 3 images of a door');
+  expect(new Set(outputs.map(({ path }) => path)).size).toBe(3);
+});
