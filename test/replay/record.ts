@@ -9,6 +9,7 @@ import { openTemporal } from '../../client/temporal.ts';
 import { ensureStack, findPrograms } from '../../worker/stack/index.ts';
 import { startFalDouble } from '../support/fal-double.ts';
 import { openMediaKit, toneDuring } from '../support/media.ts';
+import { startOpenAiDouble } from '../support/openai-double.ts';
 import { startPlatformDouble } from '../support/platform-double.ts';
 import { forgetUserSettings, openHome } from '../support/stack.ts';
 import { image, place } from '../support/steps.ts';
@@ -20,8 +21,11 @@ mkdirSync(FOLDER, { recursive: true });
 
 const programs = await findPrograms();
 const [fal, platforms, kit] = [await startFalDouble(programs), await startPlatformDouble(), openMediaKit(programs)];
+const model = await startOpenAiDouble();
 const home = await openHome({
   ...fal.env,
+  ...model.env,
+  GREENLIGHT_CRITIC_MODEL: 'off',
   ...platforms.env,
   GREENLIGHT_SEND_SECONDS: '5',
   GREENLIGHT_SEARCH_SECONDS: '2',
@@ -33,7 +37,7 @@ await user.grantCredits({ credits: 10_000 });
 
 const atRest = ({ id }) => user.waitForRun({ run: id });
 const ended = ({ id }) => user.waitForRun({ run: id, untilEnded: true });
-const plan = async (input) => atRest(await user.startRun({ mode: 'plan', ...input }));
+const plan = async (input) => atRest(await user.startRun({ mode: 'plan', model: 'offline', ...input }));
 const steps = (...calls) => plan({ request: 'Exact steps', steps: calls });
 const approve = async (card) =>
   atRest((await user.decide({ run: card.id, decision: 'approve', planHash: card.plan.hash, confirm: true })).run);
@@ -93,13 +97,43 @@ const SCENES = {
   },
   async queued() {
     const first = await plan({ request: 'make it vertical', project: 'queue' });
-    const second = await user.startRun({ request: 'make it square', project: 'queue', queue: true });
+    const second = await user.startRun({ request: 'make it square', project: 'queue', queue: true, model: 'offline' });
     await rest(1000);
     await approve(first);
     await approve(await atRest(second));
   },
   'draft-film': async () => approve(await film({ tier: 'draft' })),
   'reviewed-film': async () => answer(await approve(await film({ tier: 'video', review: true })), 1),
+  async 'steered-film'() {
+    const input = {
+      about: 'a farm',
+      tier: 'stills',
+      seconds: 2,
+      shots: 2,
+      resolution: 72,
+      narration: false,
+      music: false,
+    };
+    const shots = (when) =>
+      ['A lane', 'A barn'].map((place) => ({ prompt: `${place} ${when}`, seconds: 1, style: when }));
+    model.queue.push(
+      {
+        json: { plans: [{ steps: [{ tool: 'film.produce', input, words: 'a farm film', why: 'It was asked for.' }] }] },
+      },
+      { json: { title: 'Farm', style: 'Film stock', shots: shots('by day') } },
+      { json: { shots: shots('by night') } },
+    );
+    const [card, sent] = [await plan({ request: 'a farm film', model: undefined }), fal.jobs().length];
+    // No shot is begun while the style reference is being made.
+    fal.behaviour.jobMs = 600_000;
+    await user.decide({ run: card.id, decision: 'approve', planHash: card.plan.hash });
+    while (fal.jobs().length === sent) await rest(50);
+    await user.steerRun({ run: card.id, text: 'make it night-time' });
+    const asking = await atRest(card);
+    fal.behaviour.jobMs = 0;
+    fal.finishJobs();
+    await answer(asking, 1);
+  },
   async batch() {
     await user.addRecipe({
       yaml: '{ name: sign, slots: { of: {} }, steps: [{ tool: generate.image, input: { prompt: "{{of}}" } }] }',
@@ -155,5 +189,5 @@ for (const [scene, play] of Object.entries(SCENES)) {
 }
 
 await Promise.all([user.close(), temporal.connection.close()]);
-await Promise.all([home.close(), fal.close(), platforms.close()]);
+await Promise.all([home.close(), fal.close(), model.close(), platforms.close()]);
 kit.close();
