@@ -16,6 +16,7 @@ import {
   claimEncoding,
   closeShots,
   type Film,
+  findFilm,
   getFilm,
   markFinished,
   type ShotRow,
@@ -125,7 +126,8 @@ export async function wrapShot(services: Services, ref: FilmRef & { shot: number
 async function remade(db: Db, film: Film, rows: ShotRow[]): Promise<Timeline | undefined> {
   const { from } = film.brief;
   if (!from?.remake) return undefined;
-  const [source, number] = [await getFilm(db, from.film), from.remake.shot];
+  const [source, number] = [await findFilm(db, from.film), from.remake.shot];
+  if (!source) return undefined;
   const [old] = await footageOf(db, source, await shotsOf(db, source.id, number, number));
   const [fresh] = await footageOf(
     db,

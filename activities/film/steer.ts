@@ -27,6 +27,7 @@ import { oweWake } from '../../store/waits.ts';
 import { languageModel } from '../model/ask.ts';
 import type { Services } from '../services.ts';
 import { REEL_SHOTS, redirectOnModel } from './director.ts';
+import { productionOf } from './production.ts';
 
 const SHOWN_SHOTS = 8;
 const MOST_CHARACTERS = 300;
@@ -128,9 +129,10 @@ export function settleSteer(db: Db, ref: FilmRef): Promise<'unwritten' | 'asked'
     if (!answer) return 'asked';
     await releaseShots(tx, film.id);
     if (answer.value !== 'apply') return 'settled';
+    const production = await productionOf(tx, film);
     for (const { number, shot } of steered(held, steer)) {
       await rewriteShot(tx, film.id, number, shot);
-      for (const need of needsOfShot(film, shot, number).filter(isPicture)) await reorder(tx, film.id, need);
+      for (const need of needsOfShot(production, shot, number).filter(isPicture)) await reorder(tx, film.id, need);
     }
     const shots = held.map(({ number }) => number);
     const { direction, by, rewritten } = steer;

@@ -22,6 +22,7 @@ import { record, reportProgress } from '../../store/record.ts';
 import { abandonTakes, committedCredits, insertTakes, markTake, newTake, pathOf, takesOf } from '../../store/takes.ts';
 import { reserveOrder } from '../generation/reserve.ts';
 import type { Services } from '../services.ts';
+import { productionOf } from './production.ts';
 import { settleSteer } from './steer.ts';
 
 /** With this many shots waiting on a person, something is wrong with them all, and no more are started. */
@@ -127,7 +128,10 @@ async function reworded(tx: Db, film: Film, need: Need, words: string): Promise<
   if (!row) return { need: { ...need, order: { ...need.order, prompt: words } } };
   const spoken = { narration: words, seconds: Math.max(row.shot.seconds, secondsToSay(words)) };
   const shot = { ...row.shot, ...(need.part === 'voice' ? spoken : { prompt: words }) };
-  return { shot, need: needsOfShot(film, shot, need.shot).find(({ part }) => part === need.part) };
+  return {
+    shot,
+    need: needsOfShot(await productionOf(tx, film), shot, need.shot).find(({ part }) => part === need.part),
+  };
 }
 
 /** An answer that cannot be followed is met with the same question again, and why. */

@@ -62,4 +62,8 @@ export interface FilmFacts {
   dropped: number[];
   /** The model behind each piece that it bought, by the piece's key. */
   bought: Record<string, string>;
+  /** Its project holds changes that the board does not: its own, or those that a remake carried over. */
+  edited: boolean;
+  /** The shots whose pictures have since been taken out of its project. */
+  removed: number[];
 }

@@ -19,6 +19,8 @@ export interface Need extends Piece {
 export interface Production {
   brief: Brief;
   head: BoardHead;
+  /** The reference stills that the film has, or will have. */
+  references: Piece['part'][];
 }
 
 /** Longer films repeat their music. */
@@ -59,7 +61,7 @@ export const isOwnClip = ({ own }: Brief, { asset }: Shot): boolean =>
 
 /** A paid picture. It draws on as many of the photos and reference stills as its model takes. */
 function picture(
-  { brief, head }: Production,
+  { brief, head, references }: Production,
   piece: Piece,
   name: string,
   text: string,
@@ -67,7 +69,8 @@ function picture(
   ownStyle?: string,
 ) {
   const { image, edit } = brief.models;
-  const given = from.slice(0, edit.more ?? edit.takes.length);
+  const available = from.filter((each) => typeof each === 'string' || references.includes(each.part));
+  const given = available.slice(0, edit.more ?? edit.takes.length);
   const match = given.length > 0 && `Keep the subjects${ownStyle ? '' : ' and the look'} of the reference pictures`;
   const prompt = sentences(text, ownStyle || head.style, match, 'No text, captions or logos');
   const files = given.filter((each) => typeof each === 'string');
@@ -134,7 +137,7 @@ export function needsOfShot(film: Production, shot: Shot, number: number): Need[
 
 /** What the film buys once: music, and the reference stills that its generated shots draw on. */
 export function needsOfFilm(brief: Brief, board: Board): Need[] {
-  const film = { brief, head: board };
+  const film = { brief, head: board, references: [] };
   const generated = brief.tier === 'draft' ? [] : board.shots.filter((each) => !each.asset);
   const needs = board.characters.flatMap(({ name, look, photo }, index) => {
     if (photo || !generated.some((each) => each.characters.includes(name))) return [];
@@ -152,7 +155,9 @@ export function needsOfFilm(brief: Brief, board: Board): Need[] {
   return [...needs, need({ shot: 0, part: 'music' }, music, { prompt, name: 'Music', seconds, files: [] })];
 }
 
-export function needsOf(brief: Brief, board: Board): Need[] {
-  const film = { brief, head: board };
-  return [...needsOfFilm(brief, board), ...board.shots.flatMap((each, index) => needsOfShot(film, each, index + 1))];
+/** `isThere` says which of the reference stills that the board calls for can be drawn on. */
+export function needsOf(brief: Brief, board: Board, isThere: (need: Need) => boolean = () => true): Need[] {
+  const shared = needsOfFilm(brief, board);
+  const film = { brief, head: board, references: shared.filter(isThere).map(({ part }) => part) };
+  return [...shared, ...board.shots.flatMap((each, index) => needsOfShot(film, each, index + 1))];
 }

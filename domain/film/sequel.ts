@@ -16,13 +16,17 @@ export function boardAfter({ board }: FilmFacts, remake?: Remake): Board {
 export function inherit(source: FilmFacts, brief: Brief): { kept: Need[]; wanted: Need[] } {
   const remake = brief.from?.remake;
   const dropped = new Set(source.dropped);
-  const needs = needsOf(brief, boardAfter(source, remake)).filter(({ shot }) => !dropped.has(shot));
+  const isBought = (need: Need) => keyOf(need) in source.bought;
+  // A remake buys no new reference still.
+  const needs = needsOf(brief, boardAfter(source, remake), remake && isBought).filter(({ shot }) => !dropped.has(shot));
   if (remake) {
     const remade = (need: Need) => need.shot === remake.shot && isPicture(need);
-    const kept = needs.filter((need) => !remade(need) && keyOf(need) in source.bought);
+    const kept = needs.filter((need) => !remade(need) && isBought(need));
     return { kept, wanted: needs.filter(remade) };
   }
-  const same = (need: Need) => source.bought[keyOf(need)] === need.model.id;
+  const { image, edit } = brief.models;
+  const same = (need: Need) =>
+    (need.model.skill === 'image' ? [image, edit] : [need.model]).some(({ id }) => id === source.bought[keyOf(need)]);
   const wanted = needs.filter((need) => !same(need));
   const drawsStills = wanted.some(({ part }) => part === 'still');
   return { kept: needs.filter(same), wanted: wanted.filter((need) => drawsStills || !isReference(need)) };

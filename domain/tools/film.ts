@@ -8,7 +8,7 @@ import { PRODUCE_PHRASES, REMAKE_PHRASES, UPGRADE_PHRASES } from '../film/phrase
 import { isSpoken, type Need } from '../film/pieces.ts';
 import { costOfNeeds, costRange } from '../film/pricing.ts';
 import { inherit } from '../film/sequel.ts';
-import { type Cost, isDraft } from '../generation/models.ts';
+import { type Cost, isDraft, type Model } from '../generation/models.ts';
 import { LIMITS } from '../limits.ts';
 import { toTicks } from '../time.ts';
 import { id, side } from '../timeline/timeline.ts';
@@ -53,6 +53,8 @@ export type FilmOrder = z.infer<typeof order>;
 
 const TIER_WORDS: Record<Tier, string> = { draft: 'draft film', stills: 'film of stills', video: 'video film' };
 
+const namesOf = (models: Model[]) => [...new Set(models.map(({ id }) => id))].join(', ');
+
 function filmEffect(brief: Brief, cost: Cost, title: string, seconds: number, change: string): Effect {
   const { width, height, models } = brief;
   const picture = { width, height, fps: FILM_RATE };
@@ -79,7 +81,7 @@ const produce = defineTool({
     const brief = briefFor(input, scene);
     const { title, shots } = directOffline(brief);
     const { min, max } = brief.shots;
-    const { voice, music, image, video } = brief.models;
+    const { voice, music, image, edit, video } = brief.models;
     const unspoken = voice && shots.some(({ narration }) => narration && !isSpoken(brief, narration));
     const parts = [
       min === max ? count(max, 'shot') : `${min} to ${max} shots`,
@@ -90,10 +92,10 @@ const produce = defineTool({
       brief.brand.logo && 'the logo',
       brief.review && 'a stop to review the board',
     ];
-    const models = [image, video, voice, music].flatMap((model) => (model && !isDraft(model) ? model.id : []));
+    const models = [image, edit, video, voice, music].flatMap((model) => (model && !isDraft(model) ? model : []));
     const length = brief.seconds ? `${brief.seconds} s ` : '';
     const change = `Make the ${length}${TIER_WORDS[brief.tier]} ${quoted(title)}: ${parts.filter(Boolean).join(', ')}`;
-    const on = models.length ? `, on ${models.join(', ')}` : '';
+    const on = models.length ? `, on ${namesOf(models)}` : '';
     return filmEffect(brief, costRange(brief), title, brief.seconds ?? lengthOf(shots), change + on);
   },
 });
@@ -129,12 +131,13 @@ const upgrade = defineTool({
     const models = modelsFor(scene.catalogue, tier, { narration: was.narration, music: Boolean(was.models.music) });
     const brief = { ...was, tier, models, review: false, from: { film: source.id } };
     const { wanted } = inherit(source, brief);
-    const on = [...new Set(wanted.map(({ model }) => model.id))].join(', ');
+    const on = namesOf(wanted.map(({ model }) => model));
+    const edits = source.edited ? '. The edits made to its project stay there, and will not be in the new film' : '';
     return sequelEffect(
       source,
       brief,
       wanted,
-      `Move ${title} up to a ${TIER_WORDS[tier]} with the same board, on ${on}`,
+      `Move ${title} up to a ${TIER_WORDS[tier]} with the same board, on ${on}${edits}`,
     );
   },
 });
@@ -159,18 +162,16 @@ const remake = defineTool({
     if (!board.shots[shot - 1] || source.dropped.includes(shot)) {
       throw new Refusal('bad_input', `There is no ${called}; its board has ${count(board.shots.length, 'shot')}.`);
     }
+    if (source.removed.includes(shot)) {
+      throw new Refusal('bad_input', `The picture of ${called} is no longer in its project. Restore it first.`);
+    }
     const models = { ...was.models, ...modelsFor(scene.catalogue, was.tier, { narration: false, music: false }) };
     const brief = { ...was, models, review: false, from: { film: source.id, remake: { shot, prompt, notes } } };
     const { wanted } = inherit(source, brief);
     if (wanted.length === 0) {
       throw new Refusal('bad_input', `Your own file is ${called}. To replace it, say: remake shot ${shot} to show ...`);
     }
-    return sequelEffect(
-      source,
-      brief,
-      wanted,
-      `Remake ${called}, on ${wanted.map(({ model }) => model.id).join(', ')}`,
-    );
+    return sequelEffect(source, brief, wanted, `Remake ${called}, on ${namesOf(wanted.map(({ model }) => model))}`);
   },
 });
 

@@ -111,6 +111,16 @@ test('remaking a shot buys that shot alone, keeps edits, and encodes only it and
   const again = await greenlight.finish('redo the last shot');
   expect(await greenlight.getProject({ project: again.projects[0] })).toMatchObject({ seconds: 25 });
   expect(await greenlight.getProject({ project: first.projects[0] })).toMatchObject({ seconds: 30, revision: 1 });
+  expect((await greenlight.plan('remake shot 5')).plan.blockers).toEqual([
+    expect.stringMatching(/no longer in its project/),
+  ]);
+
+  const orphan = await greenlight.plan('remake shot 1');
+  await greenlight.deleteProject({ project: again.projects[0] });
+  expect(await greenlight.carryOut(orphan)).toMatchObject({
+    spent: 0,
+    failure: { reason: expect.stringMatching(/has been deleted/) },
+  });
 });
 
 test("a person's own clip and music are used as they are, and nothing is bought for them", async () => {

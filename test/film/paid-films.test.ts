@@ -106,6 +106,49 @@ test('a film moves up the tiers on the same board, and buys only what it lacks',
   expect(boards[1]).toEqual(boards[0]);
 });
 
+test.each([1, 2])(
+  'the card of a %i-shot film names each model that is billed, and a new version no other',
+  async (shots) => {
+    const greenlight = await studio.workspace();
+    const namedOn = ({ plan }) => plan.changes[0].split(', on ')[1].split(', ').sort();
+    async function make(request) {
+      const sent = fal.jobs().length;
+      const run = await greenlight.finish(request);
+      return [
+        namedOn(run),
+        [
+          ...new Set(
+            fal
+              .jobs()
+              .slice(sent)
+              .map(({ endpoint }) => endpoint),
+          ),
+        ].sort(),
+      ];
+    }
+
+    const [named, used] = await make(tinyFilm({ tier: 'stills', seconds: 2, shots }));
+    expect(named).toEqual(expect.arrayContaining(used));
+    await greenlight.finish(tinyFilm({ tier: 'draft', seconds: 2, shots }));
+    for (const request of ['move the film up a tier', 'remake shot 1']) {
+      const [named, used] = await make(request);
+      expect(named).toEqual(used);
+    }
+  },
+);
+
+test('the card for a higher tier says when edits will be left behind, even those that a remake carried over', async () => {
+  const greenlight = await studio.workspace();
+  const card = async () => (await greenlight.plan('move the film up a tier')).plan.changes[0];
+  const { projects } = await greenlight.finish(tinyFilm({ tier: 'draft', seconds: 2, shots: 2 }));
+  expect(await card()).not.toMatch(/edits/);
+
+  await greenlight.editProject({ project: projects[0], steps: [{ tool: 'timeline.text', input: { text: 'Hello' } }] });
+  expect(await card()).toMatch(/edits .* will not be in the new film/);
+  await greenlight.finish('remake shot 1');
+  expect(await card()).toMatch(/edits .* will not be in the new film/);
+});
+
 test('a film that runs out of credits pauses, and a top-up resumes it', async () => {
   const greenlight = await studio.workspace({ credits: 40 });
   let run = await greenlight.finish(film('stills', ['A mill', 'A weir'], { review: true }));
