@@ -37,7 +37,7 @@ export function speakReply(
     const { extension, ...facts } = await probe(programs, path, 'the reply');
     const file = await storage.put(path, extension);
     const id = derivedId('asset', workspace, file);
-    await saveAsset(db, workspace, { ...facts, id, file, name: `spoken reply.${extension}` }, 'speech');
+    await saveAsset(db, workspace, { ...facts, id, file, name: `spoken reply.${extension}` }, true);
     return id;
   });
 }

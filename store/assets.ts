@@ -19,22 +19,40 @@ export const toAsset = ({ facts, origin, ...row }: AssetRow): Asset => ({
 });
 
 /**
- * Ids derive from content or from a purchase, so saving the same asset again changes nothing, except to list one that
- * was `unlisted`: kept out of the library as "speech", or as the playback of the project with that id.
+ * Ids derive from content or from a purchase, so saving the same asset again changes nothing, except to list or renew one
+ * that was `unlisted`: speech or a playback, which stays out of the library and expires.
  */
-export async function saveAsset(db: Db, workspace: string, asset: Asset, unlisted?: string): Promise<void> {
+export async function saveAsset(db: Db, workspace: string, asset: Asset, unlisted = false): Promise<void> {
   const { id, name, file, origin, ...facts } = asset;
   await db.run`
     insert into assets (id, workspace_id, name, file, facts, origin, unlisted)
     values (${id}, ${workspace}, ${name}, ${file}, ${json(facts)}, ${json(origin)}, ${unlisted})
-    on conflict (id) do update set unlisted = null, name = excluded.name, created_at = excluded.created_at
-    where assets.unlisted is not null and excluded.unlisted is null`;
+    on conflict (id) do update set unlisted = excluded.unlisted, name = excluded.name, created_at = excluded.created_at
+    where assets.unlisted`;
 }
 
-/** Forgets a project's playbacks but for one, and gives those of their files that no other asset has. */
-export const forgetPlaybacks = (db: Db, project: string, kept: string): Promise<{ file: string }[]> => db.rows`
-  with gone as (delete from assets where unlisted = ${project} and id <> ${kept} returning id, file)
-  select file from gone where not exists (select from assets where file = gone.file and id <> gone.id)`;
+/**
+ * Unlisted assets outlive their signed addresses, and then go, an hour's worth at a time since mentions are slow to find.
+ * One that a person went on to use as material joins the library instead.
+ */
+export const expireUnlisted = (db: Db) =>
+  db.transaction(async (tx) => {
+    const old = await tx.rows<{ workspace: string; ids: string[] }>`
+      select workspace_id as workspace, array_agg(id) as ids from (
+        select workspace_id, id from assets where unlisted and created_at < date_trunc('hour', now()) - interval '3 hours'
+        for update skip locked) expired
+      group by workspace_id`;
+    for (const { workspace, ids } of old) {
+      await tx.run`
+        update assets set unlisted = false
+        where id = any(${ids}) and id in (select asset from asset_mentions where workspace_id = ${workspace})`;
+      await tx.run`
+        with gone as (delete from assets where id = any(${ids}) and unlisted returning id, file),
+          analysed as (delete from analyses where asset_id in (select id from gone))
+        insert into leftovers (kind, name) select distinct 'expired', file from gone
+        on conflict (kind, name) do update set since = excluded.since`;
+    }
+  });
 
 async function rowsAmong(db: Db, workspace: string, ids: readonly string[]): Promise<AssetRow[]> {
   if (ids.length === 0) return [];
@@ -67,7 +85,7 @@ export function assetsFrom(rows: AssetRow[], ids: readonly string[]): Asset[] {
 export async function listAssets(db: Db, workspace: string, limit: number, before?: string): Promise<Asset[]> {
   const rows = await db.rows<AssetRow>`
     select id, name, file, facts, origin from assets
-    where workspace_id = ${workspace} and unlisted is null and (${before}::text is null
+    where workspace_id = ${workspace} and not unlisted and (${before}::text is null
       or (created_at, id) < (select created_at, id from assets where workspace_id = ${workspace} and id = ${before}))
     order by created_at desc, id desc limit ${limit}`;
   return rows.map(toAsset);
@@ -110,6 +128,6 @@ export async function assetIdsByName(db: Db, workspace: string, names: string[])
   if (names.length === 0) return new Map();
   const rows = await db.rows<{ id: string; name: string }>`
     select id, name from assets
-    where workspace_id = ${workspace} and unlisted is null and (id = any(${names}) or name = any(${names})) order by created_at`;
+    where workspace_id = ${workspace} and not unlisted and (id = any(${names}) or name = any(${names})) order by created_at`;
   return new Map(rows.flatMap(({ id, name }) => [[id, id] as const, [name, id] as const]));
 }

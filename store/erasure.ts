@@ -115,7 +115,8 @@ export const eraseWorkspace = (db: Db, workspace: string, by: string) =>
   });
 
 export interface Leftover {
-  kind: 'file' | 'workflow';
+  /** An `expired` file was not erased, so what is cached of it may stay. */
+  kind: 'file' | 'expired' | 'workflow';
   name: string;
   since: Date;
   /** Another asset has the same bytes. */

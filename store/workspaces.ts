@@ -47,13 +47,13 @@ export async function workspaceFacts(db: Db, id: string, project = ''): Promise<
       json_build_object('available', b.available, 'held', b.held, 'spent', b.spent) as credits,
       (select coalesce(json_agg(a), '[]') from (
         select id, name, file, facts, origin from assets
-        where workspace_id = w.id and unlisted is null order by created_at desc limit 50) a
+        where workspace_id = w.id and not unlisted order by created_at desc limit 50) a
       ) as recent,
       (select coalesce(json_agg(a order by platform, name), '[]') from account_facts a where workspace = w.id) as accounts,
       (select coalesce(json_agg(p), '[]') from (select pack, signer from plugins where workspace_id = w.id order by name) p) as plugins,
       to_json(now()) as now,
       exists (select from films where workspace_id = w.id and finished_at is not null) as filmed,
-      (select count(*) from (select from assets where workspace_id = w.id and unlisted is null limit 1000) a) as total,
+      (select count(*) from (select from assets where workspace_id = w.id and not unlisted limit 1000) a) as total,
       (select coalesce(json_agg(r), '[]') from (
         select id, left(request, 500) as request, status, spent from runs
         where workspace_id = w.id and ended_at is not null and parent_id is null order by created_at desc limit 10) r

@@ -6,7 +6,7 @@ import { applyCommands } from '../../domain/timeline/commands.ts';
 import { append } from '../../domain/timeline/placing.ts';
 import { assetIdsOf, EMPTY_TIMELINE, type Timeline } from '../../domain/timeline/timeline.ts';
 import type { RenderFormat } from '../../domain/tools/tool.ts';
-import { findAssets, forgetPlaybacks, getAsset, saveAsset } from '../../store/assets.ts';
+import { findAssets, getAsset, saveAsset } from '../../store/assets.ts';
 import { type Deliverable, deliverablesOf } from '../../store/deliverables.ts';
 import { projectAt } from '../../store/projects.ts';
 import { finishSteps, getRun, remainingStep } from '../../store/runs.ts';
@@ -18,14 +18,13 @@ export interface ExportRequest {
   workspace: string;
   what: Deliverable;
   format: RenderFormat;
-  /** It is only to be watched: it stays out of the library, and takes the place of the project's last playback. */
+  /** It is only to be watched: it stays out of the library, and expires. */
   playback?: boolean;
 }
 
 /** Renders a revision, or converts one asset, into the library. Resolves to the file's asset id. */
 export async function exportFile(services: Services, request: ExportRequest): Promise<string> {
-  const { workspace, what, format } = request;
-  const [began, played] = [new Date(), request.playback ? what.project : undefined];
+  const { workspace, what, format, playback } = request;
   const { db, storage } = services;
   const { name, timeline } = await timelineOf(services, workspace, what);
   const assets = await findAssets(db, workspace, assetIdsOf(timeline));
@@ -43,8 +42,7 @@ export async function exportFile(services: Services, request: ExportRequest): Pr
     const file = await storage.keep(output, format);
     const id = derivedId('asset', workspace, file);
     const holdsGenerated = [...assets.values()].some(isSynthetic) || undefined;
-    await saveAsset(db, workspace, { ...facts, id, file, name: `${name}.${format}`, holdsGenerated }, played);
-    if (played) for (const old of await forgetPlaybacks(db, played, id)) await storage.remove(old.file, began);
+    await saveAsset(db, workspace, { ...facts, id, file, name: `${name}.${format}`, holdsGenerated }, playback);
     return id;
   });
 }

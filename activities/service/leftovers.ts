@@ -1,6 +1,7 @@
 import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isGrpcServiceError } from '@temporalio/client';
+import { expireUnlisted } from '../../store/assets.ts';
 import { forgetLeftover, type Leftover, leftovers, postponeLeftover } from '../../store/erasure.ts';
 import type { Services } from '../services.ts';
 
@@ -9,7 +10,7 @@ const NOT_FOUND = 5;
 
 /** Resolves to whether nothing is left to do. */
 async function remove({ storage, temporal }: Services, { kind, name, since, shared }: Leftover): Promise<boolean> {
-  if (kind === 'file') return shared || storage.remove(name, since);
+  if (kind !== 'workflow') return shared || storage.remove(name, since);
   // A run's history holds the start of its request, and the text of its signals.
   const execution = { namespace: temporal.options.namespace, workflowExecution: { workflowId: name } };
   await temporal.workflowService.deleteWorkflowExecution(execution).catch((error) => {
@@ -27,8 +28,9 @@ async function emptyCache({ storage }: Services): Promise<void> {
   for (const path of paths) if (!path.startsWith(models)) await rm(path, { force: true });
 }
 
-/** Finishes erasures: deletes their files from storage, and their histories from Temporal. */
+/** Finishes erasures and expiries: deletes their files from storage, and their histories from Temporal. */
 export async function clearLeftovers(services: Services): Promise<void> {
+  await expireUnlisted(services.db);
   const due = await leftovers(services.db, LEFTOVERS_PER_SWEEP);
   if (due.some(({ kind }) => kind === 'file')) await emptyCache(services);
   for (const leftover of due) {

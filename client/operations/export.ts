@@ -159,7 +159,7 @@ export const renderProject = defineOperation({
 });
 
 export const playProject = defineOperation({
-  summary: 'Render a project to be watched. The file stays out of the library, and lasts until the next is made.',
+  summary: 'Render a project to be watched. The file stays out of the library, and expires after a few hours.',
   role: 'viewer',
   input: aboutProject.extend({ revision: revisionNumber.optional() }),
   output: z.object({ path: z.string() }),

@@ -72,7 +72,7 @@ export async function importNamed(caller: Caller, incoming: Incoming[]) {
     const { extension, ...facts } = probed;
     const [file, name] = [await storage.put(path, extension), nameOf(given ?? path)];
     const asset = { ...facts, id: derivedId('asset', workspace, file, name), name, file };
-    await store.saveAsset(db, workspace, asset, speech ? 'speech' : undefined);
+    await store.saveAsset(db, workspace, asset, speech);
     if (!given) await store.noteSource(db, asset.id, await realpath(path));
     if (subtitles && !subtitles.name) await store.noteSource(db, asset.id, await realpath(subtitles.path));
     if (transcript) await store.saveAnalysis(db, { asset: asset.id, kind: 'transcript' }, transcript);

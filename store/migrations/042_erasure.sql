@@ -2,9 +2,9 @@
 alter table workspaces add column erased_at timestamptz;
 alter table runs add column erased_at timestamptz;
 
--- What an erasure has yet to delete outside Postgres. The reconciler works through it.
+-- What an erasure or an expiry has yet to delete outside Postgres. The reconciler works through it.
 create table leftovers (
-  kind text not null check (kind in ('file', 'workflow')),
+  kind text not null check (kind in ('file', 'expired', 'workflow')),
   name text not null,
   since timestamptz not null default clock_timestamp(),
   primary key (kind, name)

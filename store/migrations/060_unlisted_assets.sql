@@ -1,3 +1,3 @@
--- Why a file is left out of the library: it is "speech", or it only plays the project with this id.
-alter table assets add column unlisted text;
-create index on assets (unlisted) where unlisted is not null;
+-- Speech and playbacks are left out of the library, and expire.
+alter table assets add column unlisted boolean not null default false;
+create index on assets (created_at) where unlisted;

@@ -1,10 +1,12 @@
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { request } from 'node:http';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { startServer } from '../../client/http/server.ts';
 import { toSeconds } from '../../domain/time.ts';
 import { itemsOf } from '../../domain/timeline/timeline.ts';
+import { openApi } from '../support/api.ts';
 import { openMediaKit } from '../support/media.ts';
 import { ask, contextOf, play } from '../support/scene.ts';
 import { clip, mute } from '../support/steps.ts';
@@ -73,22 +75,34 @@ test('suggestions follow the project and its runs, and each reaches a card', asy
   ]);
 });
 
-test('playing keeps one file a project, outside the library, and never takes an export with it', async () => {
+test('playbacks and speech stay out of the library and expire, unless used again, exported or made material', async () => {
   const user = await withClips();
-  const library = async () => (await user.listAssets({})).map(({ name }) => name).sort();
-  const playAfter = async (step) => {
-    await user.editProject({ project: 'day', steps: [step] });
-    return user.playProject({ project: 'day' });
+  const api = await openApi(studio);
+  onTestFinished(() => api.stop());
+  const send = await api.member(user, 'editor');
+  const speak = async (name, seconds) => {
+    const bytes = await readFile(await kit.audio(name, { seconds }));
+    return user.getAsset({ asset: (await send(`POST /v1/assets?name=${name}&as=speech`, bytes)).body.id });
   };
-  const first = await user.playProject({ project: 'day' });
-  const second = await playAfter(mute(1));
+  const library = async () => (await user.listAssets({})).map(({ name }) => name).sort();
+  const stale = await user.playProject({ project: 'day' });
+  await user.editProject({ project: 'day', steps: [mute(1)] });
+  const exported = await user.playProject({ project: 'day' });
+  const [said, repeated, used] = [await speak('a.wav', 1), await speak('b.wav', 2), await speak('c.wav', 3)];
   expect(await library()).toEqual(['green.mp4', 'red.mp4']);
-  expect([first, second].map(({ path }) => existsSync(path))).toEqual([false, true]);
 
-  const [exported] = await user.renderProject({ project: 'day' });
-  await playAfter(mute(2));
-  expect(await library()).toEqual(['day.mp4', 'green.mp4', 'red.mp4']);
-  expect([exported.path, existsSync(exported.path)]).toEqual([second.path, true]);
+  await user.renderProject({ project: 'day' });
+  await user.putProject({ project: 'song', media: [used.id] });
+  const age = (hours) =>
+    studio.db
+      .run`update assets set created_at = created_at - ${hours} * interval '1 hour' where workspace_id = ${user.workspace}`;
+  await age(2.5);
+  await speak('b.wav', 2);
+  await age(2.5);
+  await expect
+    .poll(() => [stale, said, exported, repeated, used].map(({ path }) => existsSync(path)))
+    .toEqual([false, false, true, true, true]);
+  expect(await library()).toEqual(['c.wav', 'day.mp4', 'green.mp4', 'red.mp4']);
 });
 
 test('a request that the browser drops is not logged as a failure', async () => {
