@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { text } from 'node:stream/consumers';
+import { buffer } from 'node:stream/consumers';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { messageOf, Refusal } from '../../domain/errors.ts';
 import type { Settings } from '../../domain/settings.ts';
@@ -93,7 +93,8 @@ export const collectNumbers = (value: string, earlier: number[] = []): number[] 
 export async function readJson(source: string): Promise<unknown> {
   try {
     if (/^\s*[[{]/.test(source)) return JSON.parse(source);
-    return JSON.parse(source === '-' ? await text(process.stdin) : new TextDecoder().decode(await readFile(source)));
+    const { decodeText } = await import('../../store/text-file.ts');
+    return JSON.parse(decodeText(await (source === '-' ? buffer(process.stdin) : readFile(source))));
   } catch (error) {
     throw new Refusal('bad_input', `That could not be read as JSON: ${messageOf(error)}`);
   }

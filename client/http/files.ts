@@ -1,6 +1,7 @@
 import { createHmac, timingSafeEqual } from 'node:crypto';
 import { createWriteStream } from 'node:fs';
 import { basename, dirname } from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import send from 'send';
@@ -8,6 +9,7 @@ import { z } from 'zod';
 import { Refusal } from '../../domain/errors.ts';
 import { parseInput } from '../../domain/input.ts';
 import { LIMITS } from '../../domain/limits.ts';
+import { decodeText } from '../../store/text-file.ts';
 import { arrivalPath } from '../operations/fetching.ts';
 import { importNamed, isSubtitles, transcribeAsset } from '../operations/library.ts';
 import type { Caller } from '../operations/operation.ts';
@@ -86,6 +88,11 @@ async function upload(c: Call): Promise<Response> {
   return c.body(toJson(asset), 201, { 'Content-Type': 'application/json' });
 }
 
+async function decode(c: Call): Promise<Response> {
+  await admit(c, 'decodeText', { role: 'editor' });
+  return c.json({ text: decodeText(await buffer(bodyWithin(c, LIMITS.documentBytes))) });
+}
+
 async function download(c: Call): Promise<Response> {
   c.set('operation', 'downloadFile');
   const { file = '' } = c.req.param();
@@ -120,5 +127,6 @@ async function download(c: Call): Promise<Response> {
 
 export function addFiles(app: App): void {
   app.post('/v1/assets', upload);
+  app.post('/v1/text', decode);
   app.get('/v1/files/:file', download);
 }

@@ -80,6 +80,15 @@ const streamPaths = (schemas: Record<string, Schema>): Record<string, object> =>
       { requestBody: { required: true, content: bytes } },
     ),
   },
+  '/v1/text': {
+    post: stream(
+      'decodeText',
+      "A text file's content, in whatever encoding it was saved. Nothing is stored.",
+      [],
+      json({ type: 'object', properties: { text: { type: 'string' } }, required: ['text'] }),
+      { requestBody: { required: true, content: bytes } },
+    ),
+  },
   '/v1/files/{file}': {
     get: stream(
       'downloadFile',

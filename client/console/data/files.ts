@@ -27,14 +27,10 @@ export async function uploadAll(files: File[]) {
   return assets;
 }
 
-/** A reader follows a byte order mark, and otherwise takes UTF-8. Anything else would come out as the wrong letters. */
+/** The server reads it, as the command line does, however it was saved. */
 export async function textOf(file: File): Promise<string> {
-  const reader = new FileReader();
-  await new Promise((done) => Object.assign(reader, { onloadend: done }).readAsText(file));
-  if (reader.error) throw reader.error;
-  const text = reader.result as string;
-  if (!/[\0\ufffd]/.test(text)) return text;
-  throw new Error(`${file.name} is not UTF-8 text. Save it as UTF-8 (in a spreadsheet, "CSV UTF-8").`);
+  const { text } = await resultOf<{ text: string }>(await fetch('/v1/text', { method: 'POST', body: file }));
+  return text;
 }
 
 export function download({ url, name }: { url: string; name: string }): void {

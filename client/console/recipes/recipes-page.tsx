@@ -1,11 +1,13 @@
-import { Plus, ScrollText } from 'lucide-react';
+import { Plus, ScrollText, Upload } from 'lucide-react';
+import { textOf } from '../data/files.ts';
 import { recipePath } from '../data/paths.ts';
 import { useRead } from '../data/read.ts';
 import type { Recipe } from '../data/types.ts';
+import { FileAction } from '../ui/button.tsx';
 import { Page } from '../ui/page.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { type Column, Table } from '../ui/table.tsx';
-import { WriteRecipe } from './write-recipe.tsx';
+import { saveRecipe, WriteRecipe } from './write-recipe.tsx';
 
 const EXAMPLE = `name: daily picture
 slots:
@@ -24,6 +26,10 @@ const COLUMNS: Column<Recipe>[] = [
   { name: 'Version', width: 88, figure: true, cell: ({ version }) => version },
 ];
 
+async function addRecipes(files: File[]) {
+  for (const file of files) await saveRecipe(await textOf(file));
+}
+
 export function RecipesPage() {
   const none = (
     <Empty icon={ScrollText} title="No recipes yet">
@@ -33,7 +39,14 @@ export function RecipesPage() {
   return (
     <Page
       title="Recipes"
-      actions={<WriteRecipe button={{ tone: 'primary', icon: Plus, children: 'New recipe' }} yaml={EXAMPLE} />}
+      actions={
+        <>
+          <FileAction icon={Upload} accept=".yaml,.yml" act={addRecipes}>
+            Upload
+          </FileAction>
+          <WriteRecipe button={{ tone: 'primary', icon: Plus, children: 'New recipe' }} yaml={EXAMPLE} />
+        </>
+      }
     >
       <Loaded query={useRead('listRecipes', {})} empty={none}>
         {(rows) => (

@@ -5,6 +5,9 @@ import type { ButtonProps } from '../ui/button.tsx';
 import { FormButton } from '../ui/dialog.tsx';
 import { Area } from '../ui/fields.tsx';
 
+export const saveRecipe = async (yaml: string) =>
+  navigate(recipePath((await call('addRecipe', { yaml: `${yaml}\n` })).name));
+
 export const WriteRecipe = ({ button, yaml }: { button: ButtonProps; yaml: string }) => (
   <FormButton
     button={button}
@@ -12,7 +15,7 @@ export const WriteRecipe = ({ button, yaml }: { button: ButtonProps; yaml: strin
     title="Write a recipe"
     wide
     submit="Save"
-    act={async (values) => navigate(recipePath((await call('addRecipe', { yaml: `${values.text('yaml')}\n` })).name))}
+    act={(values) => saveRecipe(values.text('yaml'))}
   >
     <Area
       label="YAML"
