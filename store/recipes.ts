@@ -1,7 +1,7 @@
 import { Refusal } from '../domain/errors.ts';
 import { hashOf } from '../domain/hash.ts';
 import type { ChainProgress } from '../domain/recipes/order.ts';
-import type { Recipe, SavedRecipe } from '../domain/recipes/recipe.ts';
+import type { Recipe, SavedRecipe, SlotValues } from '../domain/recipes/recipe.ts';
 import type { RunStatus } from '../domain/run.ts';
 import { quoted } from '../domain/words.ts';
 import { type Db, json } from './db.ts';
@@ -53,19 +53,22 @@ export const progressOfChains = (db: Db, chains: string[]): Promise<(ChainProgre
 export interface RowRecord {
   number: number;
   label: string;
+  slots: SlotValues;
   chain: string;
   problem?: string;
 }
 
 export const noteRows = (db: Db, run: string, step: number, rows: RowRecord[]) => db.run`
-  insert into recipe_rows (run_id, step, number, label, chain, problem)
-  select ${run}, ${step}, * from jsonb_to_recordset(${json(rows)}) as (number integer, label text, chain text, problem text)
+  insert into recipe_rows (run_id, step, number, label, slots, chain, problem)
+  select ${run}, ${step}, * from jsonb_to_recordset(${json(rows)})
+    as (number integer, label text, slots json, chain text, problem text)
   on conflict do nothing`;
 
 export interface RowResult {
   step: number;
   number: number;
   label: string;
+  slots: SlotValues;
   /** The latest run of the row, which may be from an earlier batch. */
   run: string | null;
   project: string | null;
@@ -77,7 +80,7 @@ export interface RowResult {
 }
 
 export const rowResults = (db: Db, run: string): Promise<RowResult[]> => db.rows`
-  select w.step, w.number, w.label, s.id as run, coalesce(s.projects[1], s.project) as project,
+  select w.step, w.number, w.label, w.slots, s.id as run, coalesce(s.projects[1], s.project) as project,
     coalesce(s.status, 'not_runnable') as status, case when latest.parent_id = w.run_id then s.spent else 0 end as spent,
     coalesce(w.problem, s.failure->>'reason', s.plans->0->'blockers'->>0) as problem, s.outputs->-1->>'file' as file
   from recipe_rows w

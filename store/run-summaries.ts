@@ -1,8 +1,8 @@
 import type { Failure } from '../domain/failure.ts';
 import type { Plan } from '../domain/plan/plan.ts';
-import type { Question } from '../domain/plan/references.ts';
 import type { RunStatus } from '../domain/run.ts';
 import { type Db, json } from './db.ts';
+import type { RunQuestion } from './questions.ts';
 import type { StepOutcome } from './runs.ts';
 
 /** Everything that is shown of a run: a row of the run_summaries view. */
@@ -26,7 +26,7 @@ export interface RunSummary {
   createdAt: Date;
   endedAt: Date | null;
   retryOf: string | null;
-  question: (Question & { id: string; since: string }) | null;
+  question: (RunQuestion & { id: string; since: string }) | null;
   wait: {
     reason: 'credits' | 'brake' | 'turn';
     key: string;

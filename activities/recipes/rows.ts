@@ -43,7 +43,7 @@ export async function openRows(
     db,
     run.id,
     step,
-    rows.map(({ label, chain, problem }, index) => ({ number: from + index + 1, label, chain, problem })),
+    rows.map((row, index) => ({ ...row, number: from + index + 1 })),
   );
   if (from > 0) await reportProgress(db, run.id, step, `${from} of ${count(priced.rows.length, 'row')} are through`);
 

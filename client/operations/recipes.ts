@@ -138,6 +138,7 @@ export const getRowResults = defineOperation({
     z.object({
       ...{ step: z.int(), number: z.int(), label: z.string(), status: runStatus, spent: z.int() },
       ...{
+        slots: z.record(z.string(), z.union([z.string(), z.number()])),
         run: z.string().nullable(),
         project: z.string().nullable(),
         problem: z.string().nullable(),

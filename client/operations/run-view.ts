@@ -58,6 +58,7 @@ export async function toRunView({ db, storage }: Caller, run: RunSummary): Promi
     question: question && {
       id: question.id,
       text: question.text,
+      strict: Boolean(question.strict),
       options: question.options.map(({ label }) => ({ label })),
     },
     plan: plan ?? null,

@@ -95,7 +95,13 @@ export const runView = z.object({
     })
     .nullable(),
   question: z
-    .object({ id: z.string(), text: z.string(), options: z.array(z.object({ label: z.string() })) })
+    .object({
+      id: z.string(),
+      text: z.string(),
+      options: z.array(z.object({ label: z.string() })),
+      /** It amounts to an approval, so it takes an option and an approver. */
+      strict: z.boolean(),
+    })
     .nullable(),
   plan: planView.nullable(),
   alternatives: z.array(planView),

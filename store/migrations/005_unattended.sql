@@ -15,6 +15,7 @@ create table recipe_rows (
   step integer not null,
   number integer not null,
   label text not null,
+  slots json not null,
   chain text not null,
   problem text,
   primary key (run_id, step, number)

@@ -6,7 +6,7 @@ import { startFalDouble } from '../support/fal-double.ts';
 import { startOpenAiDouble } from '../support/openai-double.ts';
 import { remove } from '../support/steps.ts';
 import { visit } from './browser.ts';
-import { openConsole } from './stage.ts';
+import { openConsole, TINY_FILM } from './stage.ts';
 
 const SPOKEN = 'Delete the last clip';
 const speech = createServer(async (request, response) => {
@@ -19,7 +19,7 @@ const model = await startOpenAiDouble();
 const fal = await startFalDouble(inject('settings').programs);
 afterAll(() => Promise.all([model.close(), fal.close(), speech.close().closeAllConnections()]));
 
-const { signedIn, withClips } = await openConsole({
+const { studio, signedIn, withClips } = await openConsole({
   ...model.env,
   ...fal.env,
   GREENLIGHT_PLANNER_MODEL: 'the-default',
@@ -67,7 +67,7 @@ test('a turn is steered, the one queued behind it is stopped and continued, and 
   await page.say('Make an image of a pier and put it at the end, then delete the first clip');
   await page.button('Approve').click();
   await page.say('delete the second clip instead', 'Steer');
-  await page.shows('Steering.');
+  await page.shows('will be planned again');
   await page.say('Make an image of a mast and put it at the start', 'Queue');
   await reaches(2, 'Queued');
   await user.setBrake({ paused: false });
@@ -85,6 +85,48 @@ test('a turn is steered, the one queued behind it is stopped and continued, and 
 
   expect(await user.names()).toEqual(['Image: a mast', 'dawn.mp4', 'Image: a pier']);
   expect(fal.bill().length - billed).toBe(2);
+});
+
+test('a film’s board is reviewed and edited, its last shot is steered, and its project is offered', async () => {
+  const user = await studio.workspace();
+  await user.putProject({ project: 'day' });
+  const input = { ...TINY_FILM.input, tier: 'draft', shots: 7, seconds: 7, review: true };
+  const { id: conversation } = await user.startConversation({ project: 'day' });
+  const { id: run } = await user.finish([{ ...TINY_FILM, input }], { conversation, model: 'offline' });
+  const page = await signedIn(user);
+  await visit(page, '/project?name=day');
+  await page.getByLabel('Your answer').fill('shot 7 shows a red kite');
+  expect(await page.button('Steer').count()).toBe(0);
+  await page.button('Answer').click();
+  await page.getByRole('listitem').getByText('a red kite').waitFor();
+
+  // Six shots start at once, and the brake keeps them from making way for the seventh.
+  await user.setBrake({ paused: true });
+  await page.button('Make the film').click();
+  await page.shows('Held by the brake');
+  await page.say('make the rest of it night-time', 'Steer');
+  await page.shows('not yet started, until the change');
+  await page.button('Apply it').click();
+  await user.setBrake({ paused: false });
+  await page.getByRole('link', { name: 'Open it' }).click();
+  await page.getByRole('region', { name: 'Timeline' }).waitFor();
+  const { shots } = (await user.getFilm({ run })).board;
+  expect(shots[6].prompt).toBe('a red kite, night-time');
+});
+
+test('a draft film is moved up a tier from its board, once the price is approved', async () => {
+  const user = await studio.workspace();
+  const draft = await user.finish([{ ...TINY_FILM, input: { ...TINY_FILM.input, tier: 'draft' } }]);
+  const billed = fal.bill().length;
+  const page = await signedIn(user);
+  await visit(page, `/runs/${draft.id}/film`);
+  await page.button('Move up a tier').click();
+  await page.button('Approve').waitFor();
+  expect(fal.bill()).toHaveLength(billed);
+  await page.button('Approve').click();
+  await page.getByRole('link', { name: 'Board' }).click();
+  await page.shows('Stills tier · 1 of 1 shot made');
+  await page.locator('header').getByText('Completed').waitFor();
 });
 
 test('a failed turn is retried without one step, regenerated, and then approved for always', async () => {

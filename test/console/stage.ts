@@ -13,6 +13,12 @@ export const TINY_FILM = {
 function handsOn(page) {
   const button = (name, within = page) => within.getByRole('button', { name, exact: typeof name === 'string' });
   const requestBox = page.getByRole('textbox', { name: 'Request' });
+  /** From a clip's start, body or end, by a share of the clip's width. */
+  async function stroke(name, grip, share) {
+    const { x, y, width } = await button(name).boundingBox();
+    const from = x + { start: 3, body: width / 2, end: width - 3 }[grip];
+    return [from, from + share * width, y + 10];
+  }
   return {
     ...{ button, requestBox },
     shows: (text) => page.getByText(text).first().waitFor(),
@@ -36,14 +42,21 @@ function handsOn(page) {
       await page.getByRole('dialog').locator('[type=submit]').click();
       await dialog.waitForElementState('hidden');
     },
-    /** Drags a clip's start, body or end by a share of the clip's width. */
-    async drag(name, grip, share) {
-      const { x, y, width } = await button(name).boundingBox();
-      const from = x + { start: 3, body: width / 2, end: width - 3 }[grip];
-      await page.mouse.move(from, y + 10);
+    async drag(...how) {
+      const [from, to, y] = await stroke(...how);
+      await page.mouse.move(from, y);
       await page.mouse.down();
-      await page.mouse.move(from + share * width, y + 10, { steps: 3 });
+      await page.mouse.move(to, y, { steps: 3 });
       await page.mouse.up();
+    },
+    async swipe(...how) {
+      const [from, to, y] = await stroke(...how);
+      const device = await page.context().newCDPSession(page);
+      const touch = (type, ...xs) =>
+        device.send('Input.dispatchTouchEvent', { type, touchPoints: xs.map((x) => ({ x, y })) });
+      await touch('touchStart', from);
+      for (const x of [(from + to) / 2, to]) await touch('touchMove', x);
+      await touch('touchEnd');
     },
   };
 }

@@ -4,7 +4,7 @@ import { probe } from '../../store/media/probe.ts';
 import { NEON, signedByNewKey } from '../plugins/neon.ts';
 import { startPlatformDouble } from '../support/platform-double.ts';
 import { image } from '../support/steps.ts';
-import { visit } from './browser.ts';
+import { PHONE, visit } from './browser.ts';
 import { openConsole, TINY_FILM } from './stage.ts';
 
 const platforms = await startPlatformDouble();
@@ -47,6 +47,41 @@ test('hand edits trim, pull out, move and delete, and what was off with the agen
   await page.shows('Timing');
   await page.submit('Forget this feedback');
   await page.shows('Nothing is remembered yet');
+});
+
+test('a finger trims and moves the clip that it has selected, and no other', async () => {
+  const page = await signedIn(await withClips(), { viewport: PHONE, hasTouch: true });
+  await visit(page, '/project?name=day');
+  await page.button('Timeline').tap();
+  await page.swipe(/^dawn/, 'end', -0.5);
+  await page.button(/^dusk/).tap();
+  await page.swipe(/^dusk/, 'end', -0.5);
+  await page.button('dusk.mp4, 0:02.0 to 0:03.0').waitFor();
+  await page.swipe(/^dusk/, 'body', -1.9);
+  await page.button('dawn.mp4, 0:01.0 to 0:03.0').waitFor();
+  expect(await page.button('dusk.mp4, 0:00.0 to 0:01.0').count()).toBe(1);
+});
+
+test('a post is confirmed on its card, and goes out only once its video has been shown and passed', async () => {
+  const user = await withClips();
+  const remote = platforms.addAccount('youtube');
+  await user.connectAccount({ platform: 'youtube', ...remote.credentials });
+  const page = await signedIn(user);
+  await visit(page, '/project?name=day');
+  await page.say('Post it to YouTube after I review it');
+  expect(await page.button('Approve').isDisabled()).toBe(true);
+  await page.getByRole('group', { name: 'Confirmations' }).getByRole('checkbox').check();
+  await page.button('Approve').click();
+  await page.button('Post now').waitFor();
+  await page
+    .getByRole('list', { name: 'Results' })
+    .locator('video')
+    .evaluate((video) => video.play());
+  expect([remote.posts, await page.getByLabel('Your answer').count()]).toEqual([[], 0]);
+  await page.button('Post now').click();
+  await page.getByRole('link', { name: 'Completed' }).waitFor();
+  const link = await page.getByRole('link', { name: 'Open', exact: true }).getAttribute('href');
+  expect(remote.posts.map(({ id }) => `https://www.youtube.com/watch?v=${id}`)).toEqual([link]);
 });
 
 test('a project is restored, exported, copied and erased, and its copy keeps the footage', async () => {
@@ -129,26 +164,48 @@ test('a run becomes a recipe, which runs with a slot, and then on a schedule wit
     Rows: file('rows.csv', '\ufeffprompt\r\na café', 'utf16le'),
   });
   const [schedule] = await user.listSchedules({});
-  onTestFinished(() => user.deleteSchedule({ schedule: schedule.id }));
+  onTestFinished(() => user.deleteSchedule({ schedule: schedule.id }).catch(() => {}));
   await page.shows('on day 29 of the month, only in February');
   await page.submit('Run now');
   await page.getByRole('row', { name: /Completed a café/ }).waitFor();
 
-  const rows = 'prompt\r\na café\r\na crêpe';
-  await page.button('Upload rows').click();
-  await page.getByLabel('Rows (CSV)').setInputFiles(file('rows.csv', rows, 'latin1'));
-  await page.button('Replace').click();
-  await page.shows('rows.csv is not UTF-8');
-  await page.getByLabel('Rows (CSV)').setInputFiles(file('rows.csv', rows));
-  await page.button('Replace').click();
+  await page.submit('Upload rows', { Rows: file('rows.csv', 'prompt\r\na café\r\na crêpe', 'latin1') });
   await page.getByRole('row', { name: /Unused a crêpe/ }).waitFor();
   await page.submit('Change', { 'Credits a run': '6' });
   await page.button('Pause').click();
   await page.button('Resume').waitFor();
   expect(await user.listSchedules({})).toMatchObject([{ state: 'paused', budget: 6, spentThisMonth: 2, rowsLeft: 1 }]);
+  await page.submit('Delete the schedule');
+  await page.shows('No schedules yet');
+  expect(await user.listSchedules({})).toEqual([]);
 });
 
-test('an admin connects an account, trusts a pack, and lets a member in and out', async () => {
+test('a recipe is uploaded and rewritten as YAML, and each row of its batch leads to its run', async () => {
+  const user = await studio.workspace();
+  const page = await signedIn(user);
+  const yaml = (tool, prompt) =>
+    `name: menu\nslots: { dish: {} }\nsteps: [{ tool: ${tool}, input: { prompt: "${prompt}" } }]`;
+  await visit(page, '/recipes');
+  await page.choose('Upload', file('menu.yaml', yaml('generate.image', '{{dish}} à la crème'), 'latin1'));
+  await page.button('Edit').click();
+  expect(await page.getByLabel('YAML').inputValue()).toContain('à la crème');
+  await page.getByLabel('YAML').fill(yaml('generate.picture', '{{dish}}'));
+  await page.button('Save').click();
+  await page.getByRole('alert').getByText('generate.picture').waitFor();
+  await page.getByLabel('YAML').fill(yaml('generate.image', 'fresh {{dish}}'));
+  await page.button('Save').click();
+  await page.getByRole('dialog').waitFor({ state: 'hidden' });
+
+  await page.getByLabel('Rows (CSV)').setInputFiles(file('rows.csv', 'dish\r\npâté\r\ncrème brûlée\r\n', 'latin1'));
+  await page.button('Plan a run').click();
+  await page.button('Approve').click();
+  await page.getByRole('link', { name: 'Rows' }).click();
+  await page.getByRole('row', { name: /Completed.*crème brûlée/ }).waitFor();
+  await page.getByRole('row', { name: /Completed.*pâté/ }).click();
+  await page.getByRole('img', { name: 'Image: fresh pâté' }).waitFor();
+});
+
+test('an admin connects an account, trusts a pack, and lets a member in, out and off the workspace', async () => {
   const user = await studio.workspace();
   const page = await signedIn(user);
   const { clientId, clientSecret, refreshToken } = platforms.addAccount('youtube').credentials;
@@ -162,7 +219,7 @@ test('an admin connects an account, trusts a pack, and lets a member in and out'
   await visit(page, '/settings/plugins');
   await page.choose('Install', file('neon.json', 'neon'));
   await page.shows('neon.json is not a pack');
-  await page.choose('Install', file('neon.json', JSON.stringify(pack)));
+  await page.choose('Install', file('neon.json', `\ufeff${JSON.stringify(pack)}`, 'utf16le'));
   await page.shows('Outside the policy');
   await page.getByLabel('Allow').selectOption('signed');
   await page.getByLabel('Trusted signers').fill(signer);
@@ -193,6 +250,13 @@ test('an admin connects an account, trusts a pack, and lets a member in and out'
   await theirs.button('Sign out').click();
   await theirs.shows('Sign in to Greenlight');
   expect((await api.withKey()('GET /v1/runs', undefined, { cookie: `${name}=${value}` })).status).toBe(401);
+
+  await theirs.goto(api.url + (await user.createSignInLink({ member: 'auditor' })).url);
+  await theirs.getByRole('heading', { name: 'Projects' }).waitFor();
+  await page.submit('Remove auditor');
+  await theirs.reload();
+  await theirs.shows('Sign in to Greenlight');
+  expect(await page.getByText('auditor').count()).toBe(0);
 });
 
 test('limits, an approval in advance, the brand, a document and the brake are set, and a request takes a file', async () => {
@@ -209,8 +273,8 @@ test('limits, an approval in advance, the brand, a document and the brake are se
   await page.button('Save').click();
   await expect.poll(() => user.getBrand({})).toMatchObject({ colours: ['#0b7a45', '#f6efe2'] });
   await visit(page, '/settings/knowledge');
-  await page.choose('Upload', file('menu.md', 'Rye and sourdough.'));
-  await page.shows('1 passage');
+  await page.choose('Upload', file('menu.md', 'Rye, and café au lait.', 'latin1'));
+  await page.shows('1 passage · 22 characters');
   await visit(page, '/spend');
   await page.submit('Pause spending');
 

@@ -6,6 +6,7 @@ import { call } from '../../http/client.ts';
 import { accepted, newKey, useAct } from '../data/act.ts';
 import { explain } from '../data/cache.ts';
 import { useKept } from '../data/kept.ts';
+import { useRead } from '../data/read.ts';
 import { useMay } from '../data/session.ts';
 import type { Asset } from '../data/types.ts';
 import { usePlayhead, useSelection } from '../project/focus.tsx';
@@ -41,7 +42,10 @@ export function Composer({ project, revision, conversation, turns, empty, unsave
   useShortcuts({ '/': () => box.current?.focus() });
 
   const open = turns.filter(({ status }) => !hasEnded(status));
-  const running = open.find(({ status }) => status === 'running' || status === 'paused');
+  const begun = open.find(({ status }) => status === 'running' || status === 'paused');
+  // An open question needs its answer before the run can be steered.
+  const asking = useRead('getRun', { run: begun?.run ?? '' }, { enabled: Boolean(begun) }).data?.question;
+  const running = asking ? undefined : begun;
   // A spoken request always stops at its card, whatever the posture.
   const { posture: _posture, ...planning } = options;
   const context = {
@@ -54,11 +58,11 @@ export function Composer({ project, revision, conversation, turns, empty, unsave
   function type(next: string) {
     key.current = newKey();
     setText(next);
+    if (error) reset();
   }
-  const { mutate, isPending, variables, error } = useAct(async (steering: Turn | undefined) => {
+  const { mutate, isPending, variables, error, reset } = useAct(async (steering: Turn | undefined) => {
     if (steering) {
-      await accepted(call('steerRun', { run: steering.run, text }));
-      toast('Steering. The rest is planned again once this step has ended.');
+      toast(await accepted(call('steerRun', { run: steering.run, text })));
     } else {
       await call('startRun', {
         ...context,
@@ -90,7 +94,7 @@ export function Composer({ project, revision, conversation, turns, empty, unsave
       {unsaved && text && (
         <Notice tone="warn">The agent plans on the saved timeline, without your unsaved edits.</Notice>
       )}
-      {error && <Notice tone="bad">{explain(error)}</Notice>}
+      {error && (!variables || begun) && <Notice tone="bad">{explain(error)}</Notice>}
       <div className="composer-box">
         <div className="row">
           {!empty && (

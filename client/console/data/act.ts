@@ -17,9 +17,10 @@ export const useAct = <Input = void>(act: (input: Input) => unknown, onError?: (
   });
 
 /** The API gives a refused decision as a result. To a person, it is an error. */
-export async function accepted(decision: Promise<{ accepted: boolean; reason: string }>): Promise<void> {
+export async function accepted(decision: Promise<{ accepted: boolean; reason: string }>): Promise<string> {
   const verdict = await decision;
   if (!verdict.accepted) throw new Error(verdict.reason);
+  return verdict.reason;
 }
 
 /** Makes a repeat harmless. `randomUUID` is not there on a page served over plain HTTP. */

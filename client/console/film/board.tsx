@@ -63,7 +63,7 @@ function Shots({ film }: { film: Film }) {
               <span className="tile-text">
                 <span className="row nowrap">
                   <Status of={shot.status} bare />
-                  <strong>{shot.number}</strong>
+                  <strong>#{shot.number}</strong>
                   <small className="cut">{facts.filter(Boolean).join(' · ')}</small>
                 </span>
                 <span className="clamp">{planned?.prompt}</span>

@@ -3,6 +3,7 @@ import { runPath } from '../data/paths.ts';
 import { useMe } from '../data/session.ts';
 import type { Run } from '../data/types.ts';
 import { Board } from '../film/board.tsx';
+import { Question } from '../run/question.tsx';
 import { filmSteps } from '../run/run-body.tsx';
 import { useRun } from '../run/use-run.ts';
 import { Page, Tabs } from '../ui/page.tsx';
@@ -29,6 +30,7 @@ function Part({ run, part }: { run: Run; part?: string }) {
   const [first, ...others] = filmSteps(run);
   return (
     <div className="padded">
+      {run.question && <Question key={run.question.id} run={run.id} question={run.question} />}
       <Board run={run} step={first?.number} />
       {others.map(({ number }) => (
         <Board key={number} run={run} step={number} />

@@ -3,7 +3,7 @@ import { useRead } from '../data/read.ts';
 import type { Item, Track } from '../data/types.ts';
 import { dragged, type Edge, type Edit, resize } from './edits.ts';
 
-const [EDGE_PIXELS, SLACK_PIXELS] = [8, 4];
+const [EDGE_PIXELS, FINGER_PIXELS, SLACK_PIXELS] = [8, 24, 4];
 
 export interface Lane {
   track: Track;
@@ -37,8 +37,11 @@ function roomAt(edge: Edge, item: Item, { track, fps }: Lane, sourceSeconds = 0)
   return Math.max(0, Math.floor(room * fps + 1e-6) / fps);
 }
 
-/** Dragging an item's body moves it, and dragging an edge trims it or pulls it out again. Offsets are in pixels. */
-export function useClipDrag(item: Item, lane: Lane) {
+/**
+ * Dragging an item's body moves it, and dragging an edge trims it or pulls it out again. A finger drags only a selected
+ * item, so that a swipe over the others still scrolls. Offsets are in pixels.
+ */
+export function useClipDrag(item: Item, lane: Lane, selected: boolean) {
   const { track, scale, onEdit } = lane;
   const [drag, setDrag] = useState<Drag>();
   const { grip, by = 0 } = drag ?? {};
@@ -49,10 +52,11 @@ export function useClipDrag(item: Item, lane: Lane) {
   const pulled = Math.max(SLACK_PIXELS - width, edge === 'start' ? -by : by);
   const grown = edge ? Math.min(pulled, roomAt(edge, item, lane, source?.seconds) * scale) : 0;
 
-  function onPointerDown({ currentTarget, clientX, pointerId, pointerType, button }: PointerEvent) {
-    if (!onEdit || pointerType === 'touch' || button !== 0) return;
+  function onPointerDown({ currentTarget, clientX, pointerId, pointerType, isPrimary, button }: PointerEvent) {
+    const finger = pointerType === 'touch';
+    if (!onEdit || button !== 0 || !isPrimary || (finger && !selected)) return;
     const { left, right } = currentTarget.getBoundingClientRect();
-    const reach = width > 3 * EDGE_PIXELS ? EDGE_PIXELS : 0;
+    const reach = width > 3 * EDGE_PIXELS ? Math.min(finger ? FINGER_PIXELS : EDGE_PIXELS, width / 3) : 0;
     currentTarget.setPointerCapture(pointerId);
     setDrag({
       grip: clientX - left < reach ? 'start' : right - clientX < reach ? 'end' : 'body',

@@ -14,7 +14,7 @@ interface ClipProps {
 
 export function Clip({ lane, span: { first: item, items, end }, selected, onSelect }: ClipProps) {
   const width = (end - item.start) * lane.scale;
-  const { shift, grown, dragging, handlers } = useClipDrag(item, lane);
+  const { shift, grown, dragging, handlers } = useClipDrag(item, lane, selected);
   const source = width > PICTURE_PIXELS && hasPicture(item.kind) ? item.source : null;
   const image = useThumbnail(
     source ? { asset: source.asset, seconds: Math.round(source.start + item.seconds / 2), height: 96 } : undefined,
@@ -26,6 +26,7 @@ export function Clip({ lane, span: { first: item, items, end }, selected, onSele
       type="button"
       className="clip"
       data-kind={item.kind}
+      data-editable={Boolean(lane.onEdit) && items.length === 1}
       data-dragged={dragging}
       aria-pressed={selected}
       aria-label={`${name}, ${timecode(item.start)} to ${timecode(end)}`}

@@ -1,16 +1,15 @@
-import { Film, Upload, ZoomIn, ZoomOut } from 'lucide-react';
+import { ZoomIn, ZoomOut } from 'lucide-react';
 import { useEffect, useState } from 'react';
 import { count } from '../../../domain/words.ts';
-import { call } from '../../http/client.ts';
-import { uploadAll } from '../data/files.ts';
 import type { Timeline } from '../data/types.ts';
-import { Button, FileAction } from '../ui/button.tsx';
+import { Button } from '../ui/button.tsx';
 import { useShortcuts } from '../ui/shortcuts.ts';
-import { Empty, Loaded } from '../ui/states.tsx';
+import { Loaded } from '../ui/states.tsx';
 import type { Draft } from './draft.ts';
 import { DraftBar } from './draft-bar.tsx';
 import { EditTools } from './edit-tools.tsx';
 import { itemsAmong } from './edits.ts';
+import { EmptyTimeline } from './empty-timeline.tsx';
 import { useSelection } from './focus.tsx';
 import { Player } from './player.tsx';
 import { Tracks } from './tracks.tsx';
@@ -31,23 +30,7 @@ function Cut({ timeline, draft }: { timeline: Timeline; draft: Draft }) {
     if (left.length < selection.length) select(left);
   }, [timeline, selection, select]);
 
-  if (timeline.seconds === 0) {
-    const append = async (files: File[]) =>
-      call('putProject', { project, media: (await uploadAll(files)).map(({ id }) => id) });
-    return (
-      <Empty
-        icon={Film}
-        title="The timeline is empty"
-        action={
-          <FileAction icon={Upload} act={append}>
-            Add footage
-          </FileAction>
-        }
-      >
-        Add your own clips, or ask the agent to make something.
-      </Empty>
-    );
-  }
+  if (timeline.seconds === 0) return <EmptyTimeline project={project} />;
   const unsaved = steps.length > 0;
   return (
     <>

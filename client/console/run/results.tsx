@@ -11,6 +11,7 @@ import { Notice } from '../ui/notice.tsx';
 import { JobCard } from './job-card.tsx';
 
 const MOST_SHOWN = 12;
+const POST_STATES: Record<string, string> = { ready: 'not posted yet', unknown: 'it may have been posted' };
 
 /** What a run has bought, rendered, created and posted so far. */
 export function Results({ run, onStart }: { run: Run; onStart(run: Run): void }) {
@@ -65,7 +66,7 @@ export function Results({ run, onStart }: { run: Run; onStart(run: Run): void })
             )
           }
         >
-          {PLATFORMS[platform]}, as {account}: {state}
+          {PLATFORMS[platform]}, as {account}: {POST_STATES[state] ?? state}
           {at && ` (set for ${dateTime(at)})`}
         </Notice>
       ))}

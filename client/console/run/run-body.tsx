@@ -31,13 +31,18 @@ export function RunBody({ run, onStart = openRun }: RunBodyProps) {
   const proposed = status === 'awaiting_approval';
   const mayDeny = useMay('approver') && proposed;
   const steps = plan?.steps.filter((step) => !onlyAnswers(step) || step.status !== 'done') ?? [];
+  const asked = question && <Question key={question.id} run={id} question={question} />;
+  // The video is seen before the button that posts it.
+  const aboutPost = run.posts.length > 0;
   return (
     <div className="stack">
-      {question && <Question key={question.id} run={id} question={question} />}
+      {!aboutPost && asked}
       {waiting && waiting.reason !== 'person' && <Waiting waiting={waiting} />}
       {plan && proposed && <PlanCard run={run} first={plan} />}
       {plan && status === 'not_runnable' && <Remarks tone="bad" of={plan.blockers} />}
-      {!proposed && status !== 'not_runnable' && steps.length > 0 && <Steps steps={steps} />}
+      {!proposed && status !== 'not_runnable' && steps.length > 0 && (
+        <Steps steps={steps} paused={status === 'paused'} />
+      )}
       {(status === 'running' || status === 'paused') && (
         <small role="status">
           {[run.progress, spent + budgetLeft > 0 && `${count(spent, 'credit')} spent, ${budgetLeft} left of its budget`]
@@ -48,6 +53,7 @@ export function RunBody({ run, onStart = openRun }: RunBodyProps) {
       {run.answers.length > 0 && <p className="prose">{run.answers.join('\n\n')}</p>}
       {failure && <Failure failure={failure} />}
       <Results run={run} onStart={onStart} />
+      {aboutPost && asked}
       {run.revisions.length > 0 && <Changes run={run} />}
       <div className="row run-actions">
         {filmSteps(run).length > 0 && (

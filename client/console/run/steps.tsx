@@ -60,11 +60,13 @@ interface StepsProps {
   steps: Step[];
   /** On a card, with prices and reasons; otherwise with how each stands. */
   proposed?: boolean;
+  /** The run is waiting, so the step that it has reached is too. */
+  paused?: boolean;
   skipped?: number[];
   onToggle?(step: number): void;
 }
 
-export function Steps({ steps, proposed, skipped, onToggle }: StepsProps) {
+export function Steps({ steps, proposed, paused, skipped, onToggle }: StepsProps) {
   return (
     <ol className="steps" aria-label="Steps" data-plain={proposed && !onToggle}>
       {steps.map((step) => (
@@ -77,7 +79,7 @@ export function Steps({ steps, proposed, skipped, onToggle }: StepsProps) {
               onChange={() => onToggle(step.number)}
             />
           ) : (
-            !proposed && <Status of={step.status} bare />
+            !proposed && <Status of={paused && step.status === 'running' ? 'paused' : step.status} bare />
           )}
           <span className="step-change">{onlyAnswers(step) ? 'Look it up' : unbroken(step.change)}</span>
           <small className="figure">{priceOf(step, proposed)}</small>
