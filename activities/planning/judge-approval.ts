@@ -13,6 +13,7 @@ import { settingsOf } from '../../store/workspaces.ts';
 import { loadWorld, withLoading } from '../../store/world.ts';
 import type { Services } from '../services.ts';
 import { sendBack } from './send-back.ts';
+import { lastingFlags } from './unrevised.ts';
 import { accept, type Judgement, refuse } from './verdict.ts';
 
 export async function judgeApproval(services: Services, run: Run, signal: Approval, by: string): Promise<Judgement> {
@@ -91,7 +92,7 @@ async function approve(services: Services, run: Run, shown: Plan, signal: Approv
   };
   // The record keeps the hash that was approved and every step that it showed; the outcomes say which were left out.
   const steps = [...plan.steps, ...left].sort((a, b) => a.number - b.number);
-  const plans = [{ ...plan, hash: shown.hash, steps }];
+  const plans = [{ ...plan, hash: shown.hash, steps, flags: lastingFlags(plan) }];
   const moved = await moveRun(db, run, { status: 'running', plans, ceiling }, event);
   return accept('Approved.', {
     ...moved,
