@@ -222,6 +222,10 @@ test('the card gives the range that a cut or a trim takes, and says when it leav
   expect(ask('trim 1s off the start of the intro without closing the gap').changes[0]).toMatch(/, leaving a gap$/);
 });
 
+test('the card names the few clips that it would delete', () => {
+  expect(ask('delete all but the first clip').changes).toEqual(['Delete 2 clips ("interview.mp4", "beach.mp4")']);
+});
+
 test('background music repeats to the end of the piece, and never lengthens it', () => {
   const steps = [
     { tool: 'generate.music', input: { prompt: 'calm', seconds: 20 } },

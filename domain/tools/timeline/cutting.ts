@@ -4,7 +4,7 @@ import { OUT_OF, REMOVE } from '../../offline/vocabulary.ts';
 import { group, reference } from '../../plan/references.ts';
 import { formatSeconds, snap, toTicks } from '../../time.ts';
 import { endOf, type Item, itemsOf, rangeOf } from '../../timeline/timeline.ts';
-import { count } from '../../words.ts';
+import { count, quoted } from '../../words.ts';
 import { edit, leadTrack, leaveGap, nameOf, point, pointOn, refuse, scope, seconds } from '../editing/inputs.ts';
 import { removeParts, toPieces } from '../editing/ripple.ts';
 import { defineTool, type Tool } from '../tool.ts';
@@ -71,6 +71,8 @@ const cut = defineTool({
   },
 });
 
+const MOST_NAMED = 5;
+
 const remove = defineTool({
   name: 'timeline.delete',
   description: 'Delete items. Media stays in the library.',
@@ -118,7 +120,8 @@ const remove = defineTool({
     const [item, other] = items;
     const namesake = item && !other && itemsOf(scene.timeline).some((each) => each !== item && each.name === item.name);
     const part = namesake ? ` from ${formatSeconds(item.start)} to ${formatSeconds(endOf(item))}` : '';
-    return edit(`Delete ${nameOf(items)}${part}${gap ? ', leaving a gap' : ''}`, commands);
+    const names = other && items.length <= MOST_NAMED ? ` (${items.map(({ name }) => quoted(name)).join(', ')})` : '';
+    return edit(`Delete ${nameOf(items)}${names}${part}${gap ? ', leaving a gap' : ''}`, commands);
   },
 });
 
