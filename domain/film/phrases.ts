@@ -19,7 +19,7 @@ const KIND = `((${PROMO}) #genre=promo|(explainer|tutorial|documentary) [video|f
 const FILES =
   '(from|using|with|out of|featuring|showing) [these|this|those|the|my|our] [attached] [{photos:count}] [product|own] (photo|photos|picture|pictures|image|images|pics|stills|clips|files) #attached=yes';
 const WITHOUT = '(without [any]|with no|no)';
-const VOICE = '(narration|narrator|voiceover|voice over|voice)';
+const VOICE = '(narration|narrator|voiceover|voice over|voice|talking|speech)';
 const EXTRAS = `[a|an|some|background] (${VOICE}|music|soundtrack|captions|subtitles|titles|(our|my|the) (logo|branding|brand))`;
 const REVIEW =
   '[and|but] ((let me|i want to) (review|see|approve|check)|show me|wait for me to (review|approve)) the (board|storyboard) [first] #review=yes';

@@ -1,3 +1,4 @@
+import { Refusal } from '../errors.ts';
 import type { Reference } from '../plan/references.ts';
 import { type Draft, targetOf } from './draft.ts';
 import type { Call } from './phrase.ts';
@@ -6,7 +7,8 @@ import { isAnsweredBy, type Reason } from './statements.ts';
 /** Two clauses of one sentence may name their target only once. */
 
 const NAMES_THE_WHOLE = /\b(it|everything|whole|entire|all|overall|video|project|timeline|this|start|beginning|end)\b/i;
-const LACKS_OBJECT = /^(speed up|slow down|mute|normali[sz]e|denoise|trim|shorten)( (by|to|a|down|\d)\b|\d|$| \d)/i;
+const LACKS_OBJECT =
+  /^(speed up|slow down|mute|normali[sz]e|denoise|trim|shorten|(a (bit|little) )?(louder|quieter)|no (sound|audio))( (by|to|a|down|\d)\b|\d|$| \d)/i;
 
 const isOpen = (call: Call, words: string) => !targetOf(call) && !NAMES_THE_WHOLE.test(words);
 const cleansSound = ({ tool, input }: Call) =>
@@ -35,4 +37,20 @@ export function shareTargetBack(call: Call, words: string, { steps }: Draft): vo
   const [last, target] = [steps.at(-1), targetOf(call)];
   if (!last || !target || !/ (on|in|of|for|to|from) /i.test(words)) return;
   if (isOpen(last as Call, last.words) && areAlike(last as Call, call)) last.input = aimedAt(last as Call, target);
+}
+
+const CHANGES_SOUND = /^timeline\.(mute|volume|speed)$/;
+const CHANGES_PICTURE = /^timeline\.(mute|volume|speed|grade|resize)$/;
+
+/** In "generate a clip of rain, no sound", the last words are about the new clip, and must not mute all the others. */
+export function requireOwnTarget(call: Call, words: string, { steps, made }: Draft): void {
+  const last = steps.at(-1);
+  const justMade = made && last && (last.number === made.step || last.tool === 'timeline.add');
+  if (!justMade || NAMES_THE_WHOLE.test(words) || /\b(canvas|resize)\b/i.test(words)) return;
+  const couldBeOfIt = (/\.(music|voice|sfx)$/.test(made.tool) ? CHANGES_SOUND : CHANGES_PICTURE).test(call.tool);
+  if (!couldBeOfIt || (targetOf(call)?.by ?? 'all') !== 'all' || /\b(clips|videos|every)\b/i.test(words)) return;
+  throw new Refusal(
+    'bad_input',
+    'That could be about what is generated, or about the whole timeline. Describe the new media in one clause, or name what to change, such as "everything".',
+  );
 }

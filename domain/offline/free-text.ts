@@ -12,7 +12,7 @@ const VERB =
   translate trim turn undo unmute upload upscale use write zoom how what can could would should please`);
 const PRODUCT = oneOf(`music soundtrack voiceovers? voice_over narration narrator captions? subtitles? titles? text logo
   watermark transitions? crossfades? fades? sound audio shots? shorts images? pictures? photos? videos? clips? trailers?
-  markers? transcript`);
+  markers? transcript versions? variants? cutdowns? teasers? translations?`);
 const CONDITION = oneOf(`if unless except but then instead otherwise whichever once until afterwards actually never dont
   not only`);
 const OBJECT = oneOf('it them me the this that my everything all');
@@ -22,6 +22,9 @@ const EDGE = oneOf('start beginning end front playhead');
 const PART = oneOf('timeline clips? video project screen frame title intro outro');
 const FORMAT = oneOf(`vertical horizontal widescreen budget credits tiktok youtube instagram letters font bold italics?
   at_the_top at_the_bottom (?:in|as)_(?:a_)?(?:portrait|landscape|square|mp4|gif|png)`);
+const LANGUAGE = oneOf(`english french spanish german italian portuguese dutch polish swedish russian ukrainian turkish
+  arabic hindi chinese mandarin japanese korean`);
+const DAY = oneOf('tomorrow tonight monday tuesday wednesday thursday friday saturday sunday');
 const FILE = String.raw`\.(?:mp4|mov|png|jpg|mp3|wav)\b`;
 
 const INSTRUCTION = new RegExp(
@@ -31,11 +34,15 @@ const INSTRUCTION = new RegExp(
     String.raw`(?:\b(?:and|or|plus|also|so)|[,&:]) (?:also |just |\w+ly )?(?:${VERB}|\w+ ${OBJECT})\b`,
     String.raw`^${VERB} (?:it|the|a|an)\b|\b(?:it|them)\b`,
     String.raw`(?:\b(?:and|with|without|no|plus|using)|[,&]) (?:\S+ ){0,3}${PRODUCT}\b`,
+    // A second of the same thing.
+    String.raw`(?:\b(?:and|plus)|[,&]) (?:one|another|a second)(?: one| more)?(?: (?:for|of|about|showing)\b|$)|\btwice$`,
     // Timing, placing, format and money.
     String.raw`\b${AMOUNT} ${UNIT}\b|\d:\d|\$|\b${FORMAT}\b`,
     String.raw`\b(?:at|to|near|towards?|for|before|after) the (?:very )?${EDGE}\b(?! of (?:a|an)\b)`,
     String.raw`\b(?:the|this|that|each|every|my|all) (?:\S+ )?${PART}\b|\bclip \d|\bcorner$`,
     String.raw`${FILE}.|. \S+${FILE}`,
+    // A language or a deadline.
+    String.raw`\b(?:in ${LANGUAGE}(?: and ${LANGUAGE})?|by ${DAY})$`,
     // It trails off, or names nothing.
     String.raw`(?:^|\s)${oneOf('and or with of for in on at to the a an ,')}$|^(?:and|or|,) `,
     `^${oneOf('something anything this that these those whatever')}$`,

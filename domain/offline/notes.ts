@@ -35,11 +35,22 @@ const DROP_TOPIC = phrase(
   (heard) => (heard as { topic?: string }).topic,
 );
 
-const FILM_VALUE = phrase('({aspect:aspect}|{seconds:seconds} [long])', ({ aspect, seconds }) =>
-  aspect ? { aspect } : { seconds },
-);
+/** Each gives the change to a film's order, and the words that ask for it. */
+const FILM_CHANGES = [
+  phrase('{aspect:aspect}', ({ aspect }, { words }) => ({ input: { aspect }, words: `in ${words}` })),
+  phrase('{seconds:seconds} [long]', ({ seconds }, { words }) => ({ input: { seconds }, words: `lasting ${words}` })),
+  phrase(
+    `(${DROP}|(dont|do not) (add|include)) [the|any] ((narration|narrator|voiceover|voice over) #part=narration|
+      music #part=music|(captions|subtitles) #part=captions)`,
+    (heard) => {
+      const { part } = heard as { part: string };
+      return { input: { [part]: false }, words: `with no ${part}` };
+    },
+  ),
+];
 
-const INSTEAD = /^(?:no\b|actually\b|rather\b|[\s,])+|[\s,]+instead$/gi;
+/** The "no" of "no, the first one" starts a correction. That of "no captions" is the point of the note. */
+const INSTEAD = /^(?:no\b(?=\s*[,:–—-]| (?:the|make|use|i meant)\b)|actually\b|rather\b|[\s,])+|[\s,]+instead$/gi;
 const ALSO = /^(?:also|and|plus|then)\b|\b(?:too|as well)$/i;
 const SWAPPABLE = ['seconds', 'percent', 'aspect', 'colour', 'text', 'items'];
 
@@ -71,6 +82,7 @@ function withNote(clauses: Clauses, note: string, context: PlanningContext): str
     const { words = '', calls: [next] = [] } = clauses[dropped + 1] ?? {};
     const leans = next && /\b(it|them|that)\b/i.test(words) && (targetOf(next) || 'source' in next.input);
     if (leans) throw refusal(note, `would leave ${quoted(words)} with nothing to work on.`);
+    if (clauses.length === 1) throw refusal(note, 'would leave nothing to do.');
     return wordings.toSpliced(dropped, 1);
   }
 
@@ -143,13 +155,15 @@ function withValue(wordings: string[], value: string, context: PlanningContext):
   return place && wordings.with(place.index, place.words.slice(0, place.start) + value + place.words.slice(place.end));
 }
 
-/** "Square" or "15 seconds", said of a film whose request gave no shape or length. */
+/** "Square", "15 seconds" or "no music", said of a film whose request left that open. */
 function withFilmChanged([clause, another]: Clauses, value: string, context: PlanningContext): string[] | undefined {
   const [film] = clause?.calls ?? [];
   if (!clause || another || film?.tool !== 'film.produce') return undefined;
-  const wanted = new Clause(value, tokenise(value), new Draft(context).hearing()).as(FILM_VALUE);
-  const words = `${clause.words} ${wanted?.aspect ? 'in' : 'lasting'} ${value}`;
+  const note = new Clause(value, tokenise(value), new Draft(context).hearing());
+  const wanted = FILM_CHANGES.map((change) => note.as<{ input: object; words: string }>(change)).find(Boolean);
+  if (!wanted) return undefined;
+  const words = `${clause.words} ${wanted.words}`;
   const [reread] = understandRequest(words, context).clauses[0]?.calls ?? [];
   // Read any other way, the new words would have become part of its topic or its script.
-  return wanted && reread && hashOf(reread.input) === hashOf({ ...film.input, ...wanted }) ? [words] : undefined;
+  return reread && hashOf(reread.input) === hashOf({ ...film.input, ...wanted.input }) ? [words] : undefined;
 }

@@ -6,7 +6,7 @@ import { adviceOn } from './advice.ts';
 import { type Ban, banOn, banOnChanging } from './bans.ts';
 import { Clause, type Meaning } from './clause.ts';
 import { Draft, targetOf } from './draft.ts';
-import { shareTargetBack, withEarlierTarget, withRemarkedTarget } from './ellipsis.ts';
+import { requireOwnTarget, shareTargetBack, withEarlierTarget, withRemarkedTarget } from './ellipsis.ts';
 import { type Call, Unclear } from './phrase.ts';
 import { type Utterance, utterancesIn } from './sentences.ts';
 import { Asking, answerOn, settle } from './settle.ts';
@@ -43,6 +43,7 @@ export function understandRequest(text: string, context: PlanningContext): Under
       const aimed = continues
         ? withEarlierTarget(given, words, draft)
         : withRemarkedTarget(given, words, reason, draft);
+      if (continues) requireOwnTarget(aimed, words, draft);
       const call = settle(aimed, draft, words);
       if (continues) shareTargetBack(call, words, draft);
       const target = targetOf(call);

@@ -28,6 +28,7 @@ export type Utterance = { words: string } /** It `continues` a sentence whose la
 
 const STOPS = /^[.;!?\n]$/;
 const JOINTS = /^(,|and|then|but|plus|so|because|since|cos|coz|cuz|bc|&|\+|—|–)$/;
+const OPENS_TEXT = /^(saying|says|reading|reads|called|titled|of|for|about|showing|featuring|depicting)$/;
 const MOST_PIECES_IN_A_CLAUSE = 8;
 
 const THINGS = phrase('{target:items}', () => true);
@@ -209,8 +210,10 @@ function withSharedVerb(given: Clause, joint: string, before: Token[], { clause 
   const adding = /^(add|make|create|generate|give|put|set|turn|insert|i|id|we)$/.test(before[0]?.word ?? '');
   // After a comma, "the long one" may only describe what came before.
   if (joint === ',' && !adding && clause(given.tokens).as(THINGS)) return [];
+  // Any words at all would pass for the text of "add a title saying", so only a quotation or an item may follow that.
+  const isObject = given.body[0]?.quoted || clause(given.tokens).as(THINGS);
   const shared = [1, 2, 3, 4]
-    .filter((length) => length < before.length)
+    .filter((length) => length < before.length && (isObject || !OPENS_TEXT.test(before[length - 1]?.word ?? '')))
     .map((length) => clause([...before.slice(0, length), ...given.body]));
   if (adding) return [...shared, given];
   // Alone, "captions" asks for them; after "remove the title and", it does not.

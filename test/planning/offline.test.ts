@@ -292,10 +292,18 @@ describe('notes', () => {
   test.each([
     ['make it square', { aspect: '1:1' }],
     ['15 seconds', { seconds: 15 }],
+    ['no captions', { captions: false }],
+    ['no music', { music: false }],
+    ['without the voiceover', { narration: false }],
   ])('"%s" changes a film that had no such value', (text, changed) => {
     expect(stepsFor('make a trailer for a bakery', { remarks: [{ kind: 'notes', text }] })).toMatchObject([
       { input: { about: 'a bakery', ...changed } },
     ]);
+  });
+
+  test.each(['captions', 'crossfades', 'fade out', 'black and white'])('"no %s" never adds that', (thing) => {
+    const { runnable, steps } = noting(`no ${thing}`, 'mute the intro');
+    expect(runnable ? steps.map(({ step }) => step.tool) : ['timeline.mute']).toEqual(['timeline.mute']);
   });
 
   test('another clip can stand in for the one named', () => {
@@ -333,4 +341,36 @@ test('after another clause, "this" is still the selection, and "it" is not', () 
   const focus = { selection: ['beach'] };
   expect(muted(ask('brighten the intro and mute this', { focus }))).toEqual(['beach']);
   expect(muted(ask('brighten the intro and mute it', { focus }))).toEqual(['intro']);
+});
+
+test.each(['and a square version', 'in French', 'by Friday', 'and one for our cafe', 'twice'])(
+  '"%s" never becomes part of a film’s subject',
+  (tail) => {
+    expect(ask(`make a trailer for our bakery ${tail}`).runnable).toBe(false);
+  },
+);
+
+test.each([
+  'generate a clip of rain, no sound',
+  'generate 20 seconds of jazz music, louder',
+  'make an image of a cat, three times',
+  'make an image of a cat, vertical',
+])('"%s" does not change the clips that were already there', (request) => {
+  expect(ask(request).blockers).toEqual([expect.stringMatching(/could be about what is generated/)]);
+});
+
+test.each([
+  "add a title saying 'Hi', bigger",
+  "add a voiceover saying 'Hi', slower",
+  'make an image of a cat and one of a dog',
+])('the last words of "%s" are not taken for a second text', (request) => expect(ask(request).runnable).toBe(false));
+
+test('"no talking" leaves a film without narration', () => {
+  expect(stepsFor('make a trailer for a bakery, no talking')).toMatchObject([
+    { input: { about: 'a bakery', narration: false } },
+  ]);
+});
+
+test('"no sound" after an edit is about the clip that was edited', () => {
+  expect(muted(ask('speed up the intro 2x, no sound'))).toEqual(['intro']);
 });
