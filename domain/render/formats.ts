@@ -63,7 +63,7 @@ export function encoderFor(codec: 'h264' | 'vp9', env: Settings['env'], canvas: 
   if (!PRESETS.includes(preset)) {
     throw new Refusal('configuration', `GREENLIGHT_X264_PRESET must be one of ${PRESETS.join(', ')}.`);
   }
-  const crf = numberSetting(env, 'GREENLIGHT_X264_CRF', 1, 51) ?? 19.8;
+  const crf = numberSetting(env, 'GREENLIGHT_X264_CRF', 1, 51) ?? 20;
   const lookahead = `rc-lookahead=${isLarge(canvas) ? 10 : 30}`;
   // A chosen preset is left as it is.
   const params = ['stitchable=1', ...(env.GREENLIGHT_X264_PRESET ? [] : [QUICKER, BETTER, lookahead])].join(':');
