@@ -20,17 +20,20 @@ const kit = openMediaKit(await findPrograms());
 const everything = { by: 'all', kind: 'clip' };
 const split = (parts: number) => (parts > 1 ? [{ tool: 'timeline.split', input: { target: everything, parts } }] : []);
 const REVERSE = { tool: 'timeline.move', input: { target: everything, to: 'reverse' } };
+const DISSOLVE = { tool: 'timeline.transition', input: { target: everything, kind: 'dissolve' } };
+/** Every item needs a seek and a decoder of its own. */
+const reversed = (...more: object[]) => ({
+  seconds: 1.8,
+  args(items: number) {
+    const calls = [...split(Math.ceil(items / 100)), ...split(Math.min(items, 100)), REVERSE, ...more];
+    return ['project', 'edit', 'long', JSON.stringify(calls)];
+  },
+});
 /** The seconds of source that make one item, and the command that makes the items. */
 const EDITS = {
   pauses: { seconds: 2.4, args: () => ['run', 'cut the silences', '--project', 'long', '--yes', '--confirm'] },
-  // Every item needs a seek and a decoder of its own.
-  reversed: {
-    seconds: 1.8,
-    args(items: number) {
-      const calls = [...split(Math.ceil(items / 100)), ...split(Math.min(items, 100)), REVERSE];
-      return ['project', 'edit', 'long', JSON.stringify(calls)];
-    },
-  },
+  reversed: reversed(),
+  dissolves: reversed(DISSOLVE),
 };
 
 const sample = await kit.video('sample.mp4', {

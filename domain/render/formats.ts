@@ -64,8 +64,9 @@ export function encoderFor(codec: 'h264' | 'vp9', env: Settings['env'], canvas: 
     throw new Refusal('configuration', `GREENLIGHT_X264_PRESET must be one of ${PRESETS.join(', ')}.`);
   }
   const crf = numberSetting(env, 'GREENLIGHT_X264_CRF', 1, 51) ?? 20;
-  const lookahead = `rc-lookahead=${isLarge(canvas) ? 10 : 30}`;
+  // Threads that share one frame hold less than threads that take a frame each.
+  const holding = isLarge(canvas) ? 'rc-lookahead=10:sliced-threads=1' : 'rc-lookahead=30';
   // A chosen preset is left as it is.
-  const params = ['stitchable=1', ...(env.GREENLIGHT_X264_PRESET ? [] : [QUICKER, BETTER, lookahead])].join(':');
+  const params = ['stitchable=1', ...(env.GREENLIGHT_X264_PRESET ? [] : [QUICKER, BETTER, holding])].join(':');
   return ['-c:v', 'libx264', '-preset', preset, '-crf', String(crf), '-x264-params', params];
 }
