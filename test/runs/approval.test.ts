@@ -287,3 +287,12 @@ test('three draft pictures of one thing are three different pictures', async () 
   const { outputs } = await user.finish('make 3 images of a door');
   expect(new Set(outputs.map(({ path }) => path)).size).toBe(3);
 });
+
+test("steering that is not understood leaves a brief's gates on the card once", async () => {
+  const user = await studio.workspace();
+  const card = await user.plan('# Outcome\nMake an image of a door\n# Ask me before\n- generating anything');
+  await user.steerRun({ run: card.id, text: 'give it more pizzazz' });
+
+  const { plan } = await user.rest(card);
+  expect(plan).toMatchObject({ confirmations: card.plan.confirmations, flags: [expect.stringMatching(/steering/)] });
+});
