@@ -163,7 +163,18 @@ export async function filmFacts(db: Db, id: string): Promise<FilmFacts> {
       array(select number from film_shots where film_id = f.id and state = 'dropped') as dropped,
       (select coalesce(json_object_agg(shot || '/' || part, need->'model'->>'id'), '{}')
         from film_takes where film_id = f.id and state = 'kept' and need is not null) as bought,
-      exists (
+      edited,
+      case when edited then array(
+        select number from film_shots where film_id = f.id and state = 'made'
+        except select number from (
+          select shot, asset_id from film_takes where film_id = f.id and state = 'kept' and part in ('still', 'clip')
+          union all select number, shot->>'asset' from film_shots where film_id = f.id) pictures (number, asset)
+        where asset in (
+          select jsonb_path_query(timeline::jsonb, '$.tracks[*].items[*].asset') #>> '{}'
+          from projects p join revisions r on (r.project_id, r.number) = (p.id, p.revision) where p.id = f.project_id)
+      ) else '{}' end as removed
+    from films f, lateral (
+      select exists (
         with recursive versions as (
           select f.project_id, f.brief->'from' as source
           union all select earlier.project_id, earlier.brief->'from' from versions
@@ -172,17 +183,8 @@ export async function filmFacts(db: Db, id: string): Promise<FilmFacts> {
         select from versions join projects p on p.id = versions.project_id
           join revisions assembled on (assembled.project_id, assembled.number) = (p.id, 1)
           join revisions newest on (newest.project_id, newest.number) = (p.id, p.revision)
-        where newest.hash <> assembled.hash) as edited,
-      array(
-        select number from film_shots where film_id = f.id and state = 'made'
-        except select number from (
-          select shot, asset_id from film_takes where film_id = f.id and state = 'kept' and part in ('still', 'clip')
-          union all select number, shot->>'asset' from film_shots where film_id = f.id) pictures (number, asset)
-        where asset in (
-          select jsonb_path_query(timeline::jsonb, '$.tracks[*].items[*].asset') #>> '{}'
-          from projects p join revisions r on (r.project_id, r.number) = (p.id, p.revision) where p.id = f.project_id)
-      ) as removed
-    from films f where id = ${id}`;
+        where newest.hash <> assembled.hash) as edited
+    ) changes where id = ${id}`;
   if (!row) throw new Refusal('not_found', 'The film that this one is made from has been deleted.');
   const { head, shots, ...facts } = row;
   return { ...facts, board: { ...head, shots } };
