@@ -18,7 +18,8 @@ interface Drag {
   grip: Edge | 'body';
   from: number;
   by: number;
-  dropped?: boolean;
+  /** The item as it was when it was let go. */
+  dropped?: Item;
 }
 
 /** How many seconds an edge can be pulled out: as far as its footage goes and, off the main track, to its neighbour. */
@@ -43,14 +44,19 @@ function roomAt(edge: Edge, item: Item, { track, fps }: Lane, sourceSeconds = 0)
  */
 export function useClipDrag(item: Item, lane: Lane, selected: boolean) {
   const { track, scale, onEdit } = lane;
-  const [drag, setDrag] = useState<Drag>();
+  const [held, setDrag] = useState<Drag>();
+  const drag = held?.dropped && held.dropped !== item ? undefined : held;
   const { grip, by = 0 } = drag ?? {};
   const asset = item.source?.asset ?? '';
   const source = useRead('getAsset', { asset }, { fixed: true, enabled: grip === 'end' && Boolean(asset) }).data;
   const width = item.seconds * scale;
   const edge = grip === 'body' ? undefined : grip;
-  const pulled = Math.max(SLACK_PIXELS - width, edge === 'start' ? -by : by);
-  const grown = edge ? Math.min(pulled, roomAt(edge, item, lane, source?.seconds) * scale) : 0;
+  function growthFor(offset: number): number {
+    if (!edge) return 0;
+    const pulled = Math.max(SLACK_PIXELS - width, edge === 'start' ? -offset : offset);
+    return Math.min(pulled, roomAt(edge, item, lane, source?.seconds) * scale);
+  }
+  const grown = growthFor(by);
 
   function onPointerDown({ currentTarget, clientX, pointerId, pointerType, isPrimary, button }: PointerEvent) {
     const finger = pointerType === 'touch';
@@ -65,13 +71,17 @@ export function useClipDrag(item: Item, lane: Lane, selected: boolean) {
     });
   }
 
-  async function onPointerUp() {
-    if (!drag) return;
+  async function onPointerUp({ clientX }: PointerEvent) {
+    if (!drag || drag.dropped) return;
+    // A quick flick ends before its last move has been drawn.
+    const offset = clientX - drag.from;
+    const change = edge ? growthFor(offset) : offset;
     // It stays where it was dropped until the server has rehearsed the edit.
-    setDrag({ ...drag, dropped: true });
-    if (Math.abs(edge ? grown : by) > SLACK_PIXELS)
-      await onEdit?.(edge ? resize(item, edge, grown / scale) : dragged(track, item, by / scale));
-    setDrag(undefined);
+    setDrag({ ...drag, by: offset, dropped: item });
+    if (Math.abs(change) > SLACK_PIXELS)
+      await onEdit?.(edge ? resize(item, edge, change / scale) : dragged(track, item, change / scale));
+    // The next drag may have begun.
+    setDrag((now) => (now?.dropped ? undefined : now));
   }
 
   return {
