@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import { z } from 'zod';
 import { briefIn } from '../../domain/brief.ts';
+import { requireTextFileName } from '../../domain/document-name.ts';
 import { Refusal } from '../../domain/errors.ts';
 import { parseInput } from '../../domain/input.ts';
 import { LIMITS, requireWithin } from '../../domain/limits.ts';
@@ -97,8 +98,7 @@ export const importDocuments = defineOperation({
     const texts = new Map<string, string>();
     for (const path of paths) {
       const name = cleanText(basename(path)).slice(0, LIMITS.nameCharacters).toWellFormed();
-      if (!/\.(md|markdown|mdx|txt|text)$|^[^.]+$/i.test(name))
-        throw new Refusal('bad_input', `${quoted(name)} is not Markdown or text. Save it as .md or .txt.`);
+      requireTextFileName(name);
       if (texts.has(name)) throw new Refusal('bad_input', `Two of the files are called ${quoted(name)}.`);
       const text = cleanText(await readText(path, quoted(name)));
       requireText(name, text);

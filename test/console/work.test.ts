@@ -273,6 +273,8 @@ test('limits, an approval in advance, the brand, a document and the brake are se
   await page.button('Save').click();
   await expect.poll(() => user.getBrand({})).toMatchObject({ colours: ['#0b7a45', '#f6efe2'] });
   await visit(page, '/settings/knowledge');
+  await page.choose('Upload', file('menu.pdf', '%PDF-1.7'));
+  await page.shows('is not Markdown or text');
   await page.choose('Upload', file('menu.md', 'Rye, and café au lait.', 'latin1'));
   await page.shows('1 passage · 22 characters');
   await visit(page, '/spend');

@@ -45,7 +45,10 @@ export function RunBody({ run, onStart = openRun }: RunBodyProps) {
       )}
       {(status === 'running' || status === 'paused') && (
         <small role="status">
-          {[run.progress, spent + budgetLeft > 0 && `${count(spent, 'credit')} spent, ${budgetLeft} left of its budget`]
+          {[
+            !question && run.progress,
+            spent + budgetLeft > 0 && `${count(spent, 'credit')} spent, ${budgetLeft} left of its budget`,
+          ]
             .filter(Boolean)
             .join(' · ')}
         </small>

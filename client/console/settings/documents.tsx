@@ -1,4 +1,5 @@
 import { BookOpen, Upload } from 'lucide-react';
+import { requireTextFileName } from '../../../domain/document-name.ts';
 import { count } from '../../../domain/words.ts';
 import { call } from '../../http/client.ts';
 import { textOf } from '../data/files.ts';
@@ -8,6 +9,7 @@ import { Section } from '../ui/page.tsx';
 import { Listing, Remove } from './listing.tsx';
 
 async function addDocuments(files: File[]) {
+  for (const { name } of files) requireTextFileName(name);
   const documents = await Promise.all(files.map(async (file) => ({ name: file.name, text: await textOf(file) })));
   const warnings = [];
   for (const document of documents) warnings.push((await call('putDocument', document)).warning ?? '');
