@@ -20,10 +20,10 @@ import type { Services } from '../services.ts';
 import { consultation, isForModel } from './consult.ts';
 import { steeringOf } from './judge-steer.ts';
 import { proposeInConversation } from './memory.ts';
+import { unanswered, unrevised } from './misunderstood.ts';
 import { positionOf, roundKey } from './position.ts';
 import { settleSteering, unsteered, worldToPlanIn } from './steered.ts';
 import { present } from './unattended.ts';
-import { unrevised } from './unrevised.ts';
 
 type Options = { label?: string; steps: NumberedStep[] }[];
 type Numbered = Omit<Proposal, 'options'> & { options: Options };
@@ -78,6 +78,8 @@ async function offer(round: Round, run: Run, proposal: Numbered, blocker?: strin
   let drafted = proposal.question ?? (await cardsFor(round, run, proposal, blocker));
   let offered = run;
   const blockers = (Array.isArray(drafted) && drafted[0]?.blockers) || [];
+  const again = proposal.planner === 'offline' && unanswered(run, blockers);
+  if (again) return putQuestion(services, again.run, again.question);
   const earlier = blockers.length > 0 && unrevised(run, blockers);
   if (earlier) {
     [offered, drafted] = [earlier.run, earlier.plans];

@@ -12,8 +12,8 @@ import { finishSteps, moveRun, type Run } from '../../store/runs.ts';
 import { settingsOf } from '../../store/workspaces.ts';
 import { loadWorld, withLoading } from '../../store/world.ts';
 import type { Services } from '../services.ts';
+import { lastingFlags } from './misunderstood.ts';
 import { sendBack } from './send-back.ts';
-import { lastingFlags } from './unrevised.ts';
 import { accept, type Judgement, refuse } from './verdict.ts';
 
 export async function judgeApproval(services: Services, run: Run, signal: Approval, by: string): Promise<Judgement> {

@@ -97,7 +97,10 @@ export const questionLines = ({ question }: RunView): string[] =>
 /** Where a run stands, and what it left. */
 export function outcomeLines(run: RunView): string[] {
   if (run.status === 'not_runnable')
-    return [`${red('Not runnable:')} ${[...(run.plan?.blockers ?? []), ...(run.plan?.notes ?? [])].join(' ')}`];
+    return [
+      `${red('Not runnable:')} ${[...(run.plan?.blockers ?? []), ...(run.plan?.notes ?? [])].join(' ')}`,
+      ...section(yellow('Warning:'), run.plan?.flags ?? []),
+    ];
   const { answers, revisions, projects, outputs, suggestions } = run;
   return [
     ...answers,

@@ -194,6 +194,25 @@ test('an unclear reference asks one question, and the answer binds it', async ()
   expect(await user.names()).toEqual(['red.mp4', 'blue.mp4']);
 });
 
+test.each([
+  ['delete the clip', 'the second clip'],
+  ['add a marker', 'at the end'],
+])('an answer to "%s" that cannot be read brings the question back, and ends nothing', async (request, good) => {
+  const user = await withReel();
+  let run = await user.ask(request);
+  const { text, options } = run.question;
+  const say = async (words) => {
+    await user.answerQuestion({ run: run.id, questionId: run.question.id, text: words });
+    run = await user.rest(run);
+  };
+  for (const words of ['wibble', 'wobble']) {
+    await say(words);
+    expect(run.question).toMatchObject({ text: expect.stringContaining(`${text} The answer "${words}"`), options });
+  }
+  await say(good);
+  expect((await user.carryOut(run)).status).toBe('completed');
+});
+
 test('denying a step drops the steps that need it, and buys nothing for them', async () => {
   const user = await withReel();
   const run = await user.carryOut(await user.ask([image('a harbour'), place(1), remove(1)]), { skipSteps: [1] });

@@ -1,4 +1,6 @@
 import type { Plan } from '../../domain/plan/plan.ts';
+import type { Question } from '../../domain/plan/references.ts';
+import { quoted } from '../../domain/words.ts';
 import type { Run } from '../../store/runs.ts';
 
 const UNAPPLIED = 'Your notes were not applied, so this is the plan as it stood.';
@@ -19,4 +21,18 @@ export function unrevised(run: Run, why: string[]): { run: Run; plans: Plan[] } 
     flags: [...lastingFlags(plan), [UNAPPLIED, ...why].join(' ')],
   }));
   return { run: { ...run, remarks: run.remarks.slice(0, last) }, plans };
+}
+
+/** How the offline planner begins a complaint about an answer. */
+const COMPLAINT = 'The answer ';
+
+/** An answer that cannot be read is forgotten, and its question put again with the reason. */
+export function unanswered(run: Run, blockers: string[]): { run: Run; question: Question } | undefined {
+  const last = run.remarks.at(-1);
+  if (last?.kind !== 'answer') return undefined;
+  const blocker = blockers.find((each) => each.includes(COMPLAINT + quoted(last.text)));
+  if (!blocker) return undefined;
+  const [asked] = last.question.text.split(` ${COMPLAINT}`);
+  const text = `${asked} ${blocker.slice(blocker.indexOf(COMPLAINT))}`;
+  return { run: { ...run, remarks: run.remarks.slice(0, -1) }, question: { ...last.question, text } };
 }
