@@ -1,7 +1,7 @@
 import type { Announcement, WebhookEvent } from '../domain/webhooks.ts';
 import type { Db } from './db.ts';
 
-// Deliveries are written by the database as runs and money move: see migrations/041_webhooks.sql.
+// Deliveries are written by the database as runs and money move: see migrations/012_webhooks.sql.
 
 export interface Webhook {
   id: string;

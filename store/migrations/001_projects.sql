@@ -7,7 +7,10 @@ create table workspaces (
   id text primary key,
   -- Only what differs from the defaults.
   settings jsonb not null default '{}',
-  created_at timestamptz not null default now()
+  -- Calls a minute for each key, where they differ from the defaults. Only an operator sets them.
+  rates jsonb not null default '{}',
+  created_at timestamptz not null default now(),
+  erased_at timestamptz
 );
 
 create table assets (
@@ -19,9 +22,12 @@ create table assets (
   origin jsonb,
   -- The files that it was imported from, so that an export never overwrites one.
   sources text[] not null default '{}',
+  -- Speech and playbacks are left out of the library, and expire.
+  unlisted boolean not null default false,
   created_at timestamptz not null default clock_timestamp()
 );
 create index on assets (workspace_id, created_at desc);
+create index on assets (created_at) where unlisted;
 
 -- Those of a JSON array of ids that are in the workspace. Each is found by its key, however large the library is.
 create function assets_among(workspace text, ids jsonb) returns json language plpgsql stable as $$

@@ -57,6 +57,7 @@ create table runs (
   spent bigint not null default 0 check (spent >= 0),
   created_at timestamptz not null default clock_timestamp(),
   ended_at timestamptz,
+  erased_at timestamptz,
   -- When the reconciler last compared it with its workflow.
   checked_at timestamptz not null default clock_timestamp(),
   constraint within_ceiling check (held + spent <= ceiling)
@@ -64,6 +65,7 @@ create table runs (
 create index on runs (workspace_id, created_at desc);
 create index on runs (workspace_id, created_at desc) where ended_at is not null and parent_id is null;
 create index on runs (chain);
+create index on runs (parent_id) where parent_id is not null;
 create unique index one_open_run_per_chain on runs (chain) where ended_at is null;
 create index on runs (root_id) where ended_at is null;
 create index on runs (rule_id) where ended_at is null and rule_id is not null;

@@ -1,6 +1,3 @@
--- Calls a minute for each key, where they differ from the defaults. Only an operator sets them.
-alter table workspaces add column rates jsonb not null default '{}';
-
 create table members (
   workspace_id text not null references workspaces,
   name text not null,
@@ -49,3 +46,15 @@ create index on idempotency_keys (created_at);
 -- Signs download addresses, so that any server process honours those of another.
 create table signing_secret (secret text not null);
 insert into signing_secret values (gen_random_uuid()::text || gen_random_uuid()::text);
+
+-- Changes to who may do what. They take their ids from the runs' record, so that the audit is one ordered list.
+create table workspace_events (
+  id bigint primary key default nextval(pg_get_serial_sequence('events', 'id')),
+  workspace_id text not null references workspaces,
+  type text not null,
+  data json not null,
+  at timestamptz not null default clock_timestamp()
+);
+create index on workspace_events (workspace_id, id);
+create trigger workspace_events_are_immutable before update on workspace_events
+  for each statement execute function refuse_change();

@@ -1,6 +1,4 @@
 -- The ledger refers to workspaces, runs and purchases, so their rows stay, emptied of all but amounts.
-alter table workspaces add column erased_at timestamptz;
-alter table runs add column erased_at timestamptz;
 
 -- What an erasure or an expiry has yet to delete outside Postgres. The reconciler works through it.
 create table leftovers (
