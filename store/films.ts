@@ -1,11 +1,11 @@
 import { Refusal } from '../domain/errors.ts';
 import type { Board, BoardHead, Shot } from '../domain/film/board.ts';
-import type { Brief, FilmFacts } from '../domain/film/brief.ts';
+import type { FilmBrief, FilmFacts } from '../domain/film/brief.ts';
 import { type Db, json } from './db.ts';
 
 export type Rewrite = Pick<Shot, 'prompt' | 'style'>;
 
-export interface Steer {
+export interface FilmSteer {
   /** Of its question. */
   key: string;
   direction: string;
@@ -21,13 +21,13 @@ export interface Film {
   workspace: string;
   chain: string;
   step: number;
-  brief: Brief;
+  brief: FilmBrief;
   head: BoardHead;
   director: 'model' | 'offline' | 'kept';
   round: number;
   remark: string | null;
   approved: boolean;
-  steer: Steer | null;
+  steer: FilmSteer | null;
   /** Once it is finished. */
   project: string | null;
 }
@@ -120,12 +120,12 @@ export const beginShot = async (db: Db, film: string, number: number): Promise<b
   (await db.run`update film_shots set begun = true where film_id = ${film} and number = ${number} and not held`) > 0;
 
 /** Holds every shot that has a picture still to order. */
-export const holdShots = (tx: Db, film: string, steer: Steer) => tx.run`
+export const holdShots = (tx: Db, film: string, steer: FilmSteer) => tx.run`
   with steered as (update films set steer = ${json(steer)} where id = ${film})
   update film_shots set held = true where film_id = ${film} and state = 'open' and not begun and number in (
     select shot from film_takes where film_id = ${film} and part in ('still', 'clip') and state = 'open' and need is not null)`;
 
-export const saveSteer = (tx: Db, film: string, steer: Steer) =>
+export const saveSteer = (tx: Db, film: string, steer: FilmSteer) =>
   tx.run`update films set steer = ${json(steer)} where id = ${film}`;
 
 export const heldShots = (db: Db, film: string): Promise<ShotRow[]> =>

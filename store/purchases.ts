@@ -155,7 +155,7 @@ export async function overdueForMs(db: Db, { id, run, step }: Purchase): Promise
   return row.ms;
 }
 
-export interface Ending {
+export interface Conclusion {
   state: Purchase['state'];
   money: Purchase['money'];
   asset?: string;
@@ -168,7 +168,7 @@ export interface Ending {
 }
 
 /** Moves the purchase on from exactly where `from` saw it, with its money, and records that. */
-export async function conclude(db: Db, from: Purchase, to: Ending): Promise<boolean> {
+export async function conclude(db: Db, from: Purchase, to: Conclusion): Promise<boolean> {
   const { step, path, id: purchase, credits } = from;
   const moved = await db.run`
     with purchase as (

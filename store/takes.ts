@@ -1,6 +1,6 @@
 import type { Need } from '../domain/film/pieces.ts';
 import type { Piece, TakeRef } from '../domain/film/progress.ts';
-import type { Take, Verdict } from '../domain/film/takes.ts';
+import type { Take, TakeVerdict } from '../domain/film/takes.ts';
 import { type Db, json } from './db.ts';
 
 export type NewTake = Piece & Pick<Take, 'take' | 'need' | 'credits'>;
@@ -32,7 +32,7 @@ export const committedCredits = async (db: Db, film: string): Promise<number> =>
 export const pathOf = ({ film, shot, part, take }: TakeKey): string => `${film} shot ${shot} ${part} take ${take}`;
 
 /** The first verdict stands. The take now counts at what it really cost, which is nothing if it was not billed. */
-export async function saveVerdict(db: Db, key: TakeKey, asset: string | null, verdict: Verdict): Promise<boolean> {
+export async function saveVerdict(db: Db, key: TakeKey, asset: string | null, verdict: TakeVerdict): Promise<boolean> {
   const saved = await db.run`
     update film_takes t set state = 'judged', asset_id = ${asset}, verdict = ${json(verdict)},
       credits = (select coalesce(sum(p.credits), 0) from purchases p

@@ -3,7 +3,7 @@ import type { RunStatus } from '../domain/run.ts';
 import type { AssetRow } from './assets.ts';
 import type { Db } from './db.ts';
 
-export interface Job {
+export interface TracedJob {
   id: string;
   step: number;
   /** Which piece of a film it is; empty for a step's own purchase. */
@@ -20,7 +20,7 @@ export interface Job {
 }
 
 /** A run's purchases, in plan order. */
-export const jobsOf = (db: Db, run: string, withPieces: boolean): Promise<Job[]> => db.rows`
+export const jobsOf = (db: Db, run: string, withPieces: boolean): Promise<TracedJob[]> => db.rows`
   select p.id, p.step, regexp_replace(p.path, '^\\S+ ', '') as piece, p."order", p.state, p.money, p.credits, p.failures,
     p.fault->>'reason' as problem, p.created_at as "startedAt",
     case when p.state in ('settled', 'released') then (

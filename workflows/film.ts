@@ -6,7 +6,7 @@ import {
   startChild,
   workflowInfo,
 } from '@temporalio/workflow';
-import { type FilmRef, filmWorkflowId, type Piece, type Schedule } from '../domain/film/progress.ts';
+import { type FilmRef, filmWorkflowId, type Piece, type ShootingSchedule } from '../domain/film/progress.ts';
 import { books, media, outside } from './activities.ts';
 import { AS_CHILD, type Spawn, whenFree, withTasks } from './children.ts';
 import { makePiece, produceShot } from './shot.ts';
@@ -26,7 +26,7 @@ export async function produceFilm(step: FilmStep): Promise<void> {
   const schedule = (await waiting.askWhile(
     () => outside.reviewBoard(film),
     (approved) => !approved,
-  )) as Schedule;
+  )) as ShootingSchedule;
 
   const { finished } = await withTasks((spawn) => {
     const set: FilmSet = { film, schedule, waiting, spawn, shots: new Map() };
@@ -43,7 +43,7 @@ export async function produceFilm(step: FilmStep): Promise<void> {
 /** A film while it is being shot. */
 interface FilmSet {
   film: FilmRef;
-  schedule: Schedule;
+  schedule: ShootingSchedule;
   waiting: Waiting;
   spawn: Spawn;
   /** Those that are being made, by number. */
@@ -86,7 +86,7 @@ async function fillWindow({ film, schedule, waiting, spawn, shots }: FilmSet) {
 }
 
 /** A film too long for one window yields to other work on the task queues, and workspaces take turns there. */
-function startShot(film: FilmRef, shot: number, { shots, window, workspace }: Schedule) {
+function startShot(film: FilmRef, shot: number, { shots, window, workspace }: ShootingSchedule) {
   const priority = { priorityKey: shots > window ? 4 : 3, fairnessKey: workspace };
   const workflowId = `${filmWorkflowId(film)}-shot-${shot}`;
   return whenFree(() => startChild(produceShot, { ...AS_CHILD, workflowId, priority, args: [{ ...film, shot }] }));

@@ -2,11 +2,11 @@ import { Context } from '@temporalio/activity';
 import { z } from 'zod';
 import { Refusal } from '../../domain/errors.ts';
 import type { Board } from '../../domain/film/board.ts';
-import type { Brief } from '../../domain/film/brief.ts';
+import type { FilmBrief } from '../../domain/film/brief.ts';
 import { directOffline } from '../../domain/film/offline-director.ts';
 import { isOwnClip, keyOf, type Need, needsOf } from '../../domain/film/pieces.ts';
 import { priceOf } from '../../domain/film/pricing.ts';
-import { type FilmRef, filmWorkflowId, type Schedule } from '../../domain/film/progress.ts';
+import { type FilmRef, filmWorkflowId, type ShootingSchedule } from '../../domain/film/progress.ts';
 import { acceptBoard, editBoard, reviewText } from '../../domain/film/review.ts';
 import { boardAfter, inherit } from '../../domain/film/sequel.ts';
 import { derivedId } from '../../domain/hash.ts';
@@ -42,7 +42,7 @@ async function recordUsage(db: Db, { run, step }: Omit<FilmRef, 'film'>, { usage
   for (const each of usage) await record(db, run, 'model_called', { step, role: 'director', ...each });
 }
 
-async function writeBoard(services: Services, run: Run, step: number, brief: Brief) {
+async function writeBoard(services: Services, run: Run, step: number, brief: FilmBrief) {
   const { db, env } = services;
   if (brief.from) {
     return { director: 'kept' as const, board: boardAfter(await filmFacts(db, brief.from.film), brief.from.remake) };
@@ -135,7 +135,7 @@ const DRAFT_WINDOW = 6;
 const WIDEST_WINDOW = 40;
 
 /** Resolves to the film's schedule once its board may be shot, and to nothing while a person is looking at it. */
-export async function reviewBoard(services: Services, ref: FilmRef): Promise<Schedule | undefined> {
+export async function reviewBoard(services: Services, ref: FilmRef): Promise<ShootingSchedule | undefined> {
   const { db } = services;
   const { run, step } = ref;
   const film = await getFilm(db, ref.film);

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { Refusal } from '../../domain/errors.ts';
 import { isPicture } from '../../domain/film/pieces.ts';
 import type { TakeRef } from '../../domain/film/progress.ts';
-import { PASS_MARK, type Verdict } from '../../domain/film/takes.ts';
+import { PASS_MARK, type TakeVerdict } from '../../domain/film/takes.ts';
 import { isDraft } from '../../domain/generation/models.ts';
 import type { Bought } from '../../domain/run.ts';
 import { getAsset, getAssets } from '../../store/assets.ts';
@@ -34,7 +34,7 @@ function criticModel(env: Services['env']): LanguageModel | undefined {
   return name === 'off' ? undefined : languageModel(name ? { ...env, GREENLIGHT_PLANNER_MODEL: name } : env);
 }
 
-function conclude(db: Db, ref: TakeRef, asset: string | null, verdict: Verdict): Promise<void> {
+function conclude(db: Db, ref: TakeRef, asset: string | null, verdict: TakeVerdict): Promise<void> {
   const { run, step, shot, part, take } = ref;
   return db.transaction(async (tx) => {
     if (await saveVerdict(tx, ref, asset, verdict))

@@ -8,7 +8,7 @@ import {
   shot as shotShape,
   timed,
 } from '../../domain/film/board.ts';
-import type { Brief } from '../../domain/film/brief.ts';
+import type { FilmBrief } from '../../domain/film/brief.ts';
 import { directOffline } from '../../domain/film/offline-director.ts';
 import { ROOMY_SHOT_SECONDS } from '../../domain/film/pricing.ts';
 import { acceptBoard } from '../../domain/film/review.ts';
@@ -35,7 +35,7 @@ export interface Direction {
 }
 
 interface Reel {
-  shots: Brief['shots'];
+  shots: FilmBrief['shots'];
   seconds?: number;
   /** From a script: what each shot must say, and a sketch of what it shows. */
   scripted?: Shot[];
@@ -54,7 +54,7 @@ function problemsWith(check: () => void): string[] {
   }
 }
 
-function reelsOf(brief: Brief): Reel[] {
+function reelsOf(brief: FilmBrief): Reel[] {
   const sketch = directOffline(brief).shots;
   if (brief.shots.max <= REEL_SHOTS) return [{ ...brief, scripted: brief.script ? sketch : undefined }];
   return Array.from({ length: Math.ceil(sketch.length / REEL_SHOTS) }, (_, index) => {
@@ -65,7 +65,7 @@ function reelsOf(brief: Brief): Reel[] {
 }
 
 /** A reel as it will be shot: a script's words are kept exactly, and the lengths add up. */
-function finished({ shots }: Board, reel: Reel, brief: Brief): Shot[] {
+function finished({ shots }: Board, reel: Reel, brief: FilmBrief): Shot[] {
   const { min, max } = reel.shots;
   if (shots.length < min || shots.length > max) {
     throw new Refusal('bad_input', `There are ${shots.length} shots, and there must be from ${min} to ${max}.`);
@@ -80,7 +80,7 @@ function finished({ shots }: Board, reel: Reel, brief: Brief): Shot[] {
   throw new Refusal('bad_input', `The narration needs ${lengthOf(result)} s, and there are ${seconds}. Say less.`);
 }
 
-function briefing(brief: Brief, reel: Reel): object {
+function briefing(brief: FilmBrief, reel: Reel): object {
   const { about, genre, title, mood, narration, own, cast, brand, width, height, models } = brief;
   return {
     ...{ about, genre, title, mood, narration, ownFiles: own, characters: cast, canvas: `${width}x${height}` },
@@ -92,7 +92,7 @@ function briefing(brief: Brief, reel: Reel): object {
   };
 }
 
-function requireOwnFilesShown({ shots, characters }: Board, { own, cast = [] }: Brief): void {
+function requireOwnFilesShown({ shots, characters }: Board, { own, cast = [] }: FilmBrief): void {
   const missing = cast.find(
     ({ name, photo }) => !characters.some((each) => each.name === name && each.photo === photo),
   );
@@ -104,7 +104,7 @@ function requireOwnFilesShown({ shots, characters }: Board, { own, cast = [] }: 
 /** The model proposes; whether its board is consistent, timed and affordable is for code to say. */
 export async function directOnModel(
   model: LanguageModel,
-  brief: Brief,
+  brief: FilmBrief,
   material: Prompt<Board>['content'],
   signal?: AbortSignal,
 ): Promise<Direction> {
@@ -136,7 +136,7 @@ export async function directOnModel(
 /** Follows a reviewer's notes. */
 export async function reviseOnModel(
   model: LanguageModel,
-  brief: Brief,
+  brief: FilmBrief,
   board: Board,
   notes: string,
   signal?: AbortSignal,

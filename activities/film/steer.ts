@@ -8,6 +8,7 @@ import { requireWithin } from '../../domain/limits.ts';
 import { count, quoted } from '../../domain/words.ts';
 import type { Db } from '../../store/db.ts';
 import {
+  type FilmSteer,
   filmsOf,
   getFilm,
   heldShots,
@@ -16,7 +17,6 @@ import {
   releaseShots,
   rewriteShot,
   type ShotRow,
-  type Steer,
   saveSteer,
 } from '../../store/films.ts';
 import { ask } from '../../store/questions.ts';
@@ -36,13 +36,13 @@ const MOST_CHARACTERS = 300;
 const ADDRESS =
   /^(?:please |now )*(?:make|set|turn) (?:the rest(?: of (?:it|them|the \w+))?|(?:the )?(?:remaining|other) shots|it|them)\s+/i;
 
-const inBrief = ({ direction }: Steer) => direction.replace(ADDRESS, '');
+const inBrief = ({ direction }: FilmSteer) => direction.replace(ADDRESS, '');
 
 /** The held shots as the steer would leave them. */
-const steered = (held: ShotRow[], steer: Steer): ShotRow[] =>
+const steered = (held: ShotRow[], steer: FilmSteer): ShotRow[] =>
   held.map((row, index) => ({ ...row, shot: changed(row.shot, steer, index) }));
 
-function changed(shot: Shot, steer: Steer, index: number): Shot {
+function changed(shot: Shot, steer: FilmSteer, index: number): Shot {
   const rewrite = steer.rewritten?.[index];
   // Its scene's setting may go against the direction, and what holds of it is in the new prompt.
   if (rewrite) return { ...shot, ...rewrite, scene: '' };
@@ -51,9 +51,9 @@ function changed(shot: Shot, steer: Steer, index: number): Shot {
   return { ...shot, prompt: `${kept.toWellFormed()}, ${added}` };
 }
 
-const isBeingWritten = ({ rewritten }: Steer, held: ShotRow[]) => rewritten && rewritten.length < held.length;
+const isBeingWritten = ({ rewritten }: FilmSteer, held: ShotRow[]) => rewritten && rewritten.length < held.length;
 
-async function putToPerson(db: Db, ref: FilmRef, steer: Steer, held: ShotRow[]) {
+async function putToPerson(db: Db, ref: FilmRef, steer: FilmSteer, held: ShotRow[]) {
   const shots = `the ${count(held.length, 'shot')} not yet started`;
   const words = quoted(inBrief(steer));
   const asked = steer.rewritten ? `Use these new prompts, for ${words}, in ${shots}?` : `Add ${words} to ${shots}?`;

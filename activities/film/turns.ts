@@ -2,7 +2,13 @@ import { Refusal } from '../../domain/errors.ts';
 import { type Shot, secondsToSay } from '../../domain/film/board.ts';
 import { isPicture, keyOf, type Need, needsOfShot } from '../../domain/film/pieces.ts';
 import { priceOf } from '../../domain/film/pricing.ts';
-import { type FilmRef, filmWorkflowId, type PieceRef, type TakeRef, type Turn } from '../../domain/film/progress.ts';
+import {
+  type FilmRef,
+  filmWorkflowId,
+  type PieceRef,
+  type PieceTurn,
+  type TakeRef,
+} from '../../domain/film/progress.ts';
 import { choiceIn, ruleOn, type Take, withNotes } from '../../domain/film/takes.ts';
 import type { Standing } from '../../domain/run.ts';
 import { count, quoted } from '../../domain/words.ts';
@@ -54,7 +60,7 @@ export async function getTake(db: Db, ref: TakeRef): Promise<Take & { need: Need
 }
 
 /** Says what a piece needs next, making and storing whatever decision that takes. */
-export async function nextTurn({ db }: Services, piece: PieceRef): Promise<Turn> {
+export async function nextTurn({ db }: Services, piece: PieceRef): Promise<PieceTurn> {
   for (;;) {
     const [[shot], takes] = await Promise.all([
       shotsOf(db, piece.film, piece.shot, piece.shot),

@@ -10,7 +10,7 @@ import { quoted } from '../../domain/words.ts';
 import { saveAnalysis, saveAsset } from '../../store/assets.ts';
 import type { Db } from '../../store/db.ts';
 import { probe } from '../../store/media/probe.ts';
-import { blockModel, conclude, type Ending, type Purchase } from '../../store/purchases.ts';
+import { blockModel, type Conclusion, conclude, type Purchase } from '../../store/purchases.ts';
 import { finishSteps } from '../../store/runs.ts';
 import { transcribeScript } from '../media/analyse.ts';
 import { checkMedia } from '../media/render/check-media.ts';
@@ -93,7 +93,13 @@ export const settleUnusable = ({ db }: Services, purchase: Purchase, job: Job, d
     });
   });
 
-async function settle(tx: Db, purchase: Purchase, job: Job, { units }: Done, outcome: Pick<Ending, 'asset' | 'fault'>) {
+async function settle(
+  tx: Db,
+  purchase: Purchase,
+  job: Job,
+  { units }: Done,
+  outcome: Pick<Conclusion, 'asset' | 'fault'>,
+) {
   const listed = listedMicros(job);
   const providerMicros = units === undefined ? listed : Math.round(units * job.model.price.micros);
   if (providerMicros > listed * PRICE_TOLERANCE) await blockModel(tx, purchase);

@@ -74,7 +74,7 @@ export interface ModelFailure {
   reason: string;
 }
 
-export type Reply<Value> = { usage: Usage } & (
+export type ModelReply<Value> = { usage: Usage } & (
   | { value: Value; failure?: undefined }
   | { value?: undefined; failure: ModelFailure }
 );
@@ -83,7 +83,7 @@ export type Reply<Value> = { usage: Usage } & (
  * Asks for a structured reply, and once more if the first is invalid. Secrets are scrubbed from what is sent and from
  * what comes back. A failure is returned, not thrown, so that its tokens are still counted.
  */
-export async function askModel<Value>(model: LanguageModel, prompt: Prompt<Value>): Promise<Reply<Value>> {
+export async function askModel<Value>(model: LanguageModel, prompt: Prompt<Value>): Promise<ModelReply<Value>> {
   const usage: Usage = { model: model.name, calls: 0, inputTokens: 0, outputTokens: 0 };
   const fail = (kind: ModelFailure['kind'], reason: string) => ({ usage, failure: { kind, reason } });
   const messages: OpenAI.ChatCompletionMessageParam[] = [

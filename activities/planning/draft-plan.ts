@@ -2,7 +2,7 @@ import { type Brief, briefIn } from '../../domain/brief.ts';
 import type { Transcript } from '../../domain/footage/analysis.ts';
 import { MODEL_TOPIC } from '../../domain/offline/planner.ts';
 import { makeCard, rehearseWithinLimit } from '../../domain/plan/card.ts';
-import { termsOf } from '../../domain/plan/conditions.ts';
+import { termsOfBrief } from '../../domain/plan/conditions.ts';
 import type { NumberedStep, Plan, PlanningContext, Proposal, Script } from '../../domain/plan/plan.ts';
 import { numbered, withFilmSaved, withModelChoice } from '../../domain/plan/proposing.ts';
 import type { Question } from '../../domain/plan/references.ts';
@@ -109,7 +109,7 @@ async function cardsFor(
   for (const [index, { label, steps }] of candidates.entries()) {
     const rehearsal = await withLoading(services, run, world, () => rehearseWithinLimit(steps, world));
     if (rehearsal.question && blockers.length === 0) return rehearsal.question;
-    const added = brief && termsOf(brief, rehearsal, context);
+    const added = brief && termsOfBrief(brief, rehearsal, context);
     plans.push(
       makeCard(rehearsal, world, {
         ...{ planner: proposal.planner, revision, spent: run.spent },

@@ -10,7 +10,7 @@ import { PLATFORM_LABELS, type PostState } from '../../domain/publishing/post.ts
 import type { Fault } from '../../domain/run.ts';
 import { getAssets } from '../../store/assets.ts';
 import { platformFor } from '../../store/platforms/index.ts';
-import { Busy, type Progress, type Upload } from '../../store/platforms/platform.ts';
+import { Busy, type PostProgress, type Upload } from '../../store/platforms/platform.ts';
 import { getPost, movePost, type Post, strayPosts } from '../../store/posts.ts';
 import { record } from '../../store/record.ts';
 import { openVault } from '../../store/vault.ts';
@@ -60,7 +60,7 @@ interface Attempt {
 }
 
 /** Asks how far the upload has got, and sends the rest. Resolves to undefined if the post moved meanwhile. */
-async function resume(services: Services, seen: Post, attempt?: Attempt): Promise<[Post, Progress] | undefined> {
+async function resume(services: Services, seen: Post, attempt?: Attempt): Promise<[Post, PostProgress] | undefined> {
   const { account } = seen.order;
   const platform = platformFor(account.platform, services.env);
   const upload = openVault(services.env).open<Upload>(seen.id, seen.upload ?? '');

@@ -62,7 +62,7 @@ export function withSignedUrls(c: Call, admitted: Caller) {
   return { caller, toJson: (value: unknown) => withoutPaths(c, JSON.stringify(value ?? null, replace)) };
 }
 
-export const uploadQuery = z.strictObject({
+const uploadQuery = z.strictObject({
   name: z.string().min(1).max(1000),
   /** For a .srt or .vtt file: the asset that it is the transcript of. */
   transcribes: assetId.optional(),

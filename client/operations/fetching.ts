@@ -38,7 +38,7 @@ export const arrivalPath = (folder: string, name: string): string =>
   join(folder, `arrival${extname(name).match(/^\.\w{1,8}$/) ?? ''}`);
 
 /** Brings each URL into the library, and resolves to asset ids alone. */
-export async function assetIdsOf(caller: Caller, sources: string[]): Promise<string[]> {
+export async function importSources(caller: Caller, sources: string[]): Promise<string[]> {
   const ids: string[] = [];
   for (const source of sources) {
     const id = URL.canParse(source) ? await fetchFile(caller, source, ids.at(-1)) : source;

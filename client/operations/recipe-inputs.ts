@@ -25,7 +25,7 @@ export const version = z
   .max(2 ** 31 - 1);
 
 /** Swaps each media slot's value for an asset id. A name that the library lacks becomes that row's problem. */
-export async function withAssetIds<Each extends Pick<Row, 'slots' | 'problem'>>(
+async function withAssetIds<Each extends Pick<Row, 'slots' | 'problem'>>(
   { db, workspace }: Caller,
   recipe: Recipe,
   rows: Each[],

@@ -6,7 +6,7 @@ import type { Caller } from './operation.ts';
 
 const INVALID_ARGUMENT = 3;
 
-export const unlessGone = unless('ScheduleNotFoundError');
+const unlessGone = unless('ScheduleNotFoundError');
 
 /** Makes Temporal's schedule match ours. Postgres owns it, since Temporal may delete one that has ended. */
 export async function syncSchedule(caller: Caller, { id, recipe, timing, state }: Schedule): Promise<void> {

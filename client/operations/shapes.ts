@@ -52,7 +52,7 @@ const stepView = z.object({
   post: postOrderView.nullable(),
 });
 
-export const planView = z.object({
+const planView = z.object({
   hash: z.string(),
   label: z.string(),
   summary: z.string(),
@@ -183,7 +183,7 @@ export const personJson = (mostBytes: number) =>
       `Too large: the limit is ${mostBytes} bytes`,
     );
 
-export const toolCall = z.strictObject({
+const toolCall = z.strictObject({
   tool: z.string().max(100),
   input: z.record(z.string(), z.unknown()).default({}),
 });

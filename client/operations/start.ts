@@ -13,7 +13,7 @@ import { getAssets } from '../../store/assets.ts';
 import { getConversation } from '../../store/conversations.ts';
 import { openProject } from '../../store/projects.ts';
 import { findRun } from '../../store/runs.ts';
-import { assetIdsOf, fileSource } from './fetching.ts';
+import { fileSource, importSources } from './fetching.ts';
 import { withBriefInputs } from './grounding.ts';
 import { type Caller, defineOperation } from './operation.ts';
 import { appendAssets } from './projects.ts';
@@ -90,7 +90,7 @@ async function begin(caller: Caller, start: z.output<typeof runOptions> & { requ
     return viewRun(caller, id);
   }
 
-  const files = { media: await assetIdsOf(caller, input.media), refs: await assetIdsOf(caller, input.refs) };
+  const files = { media: await importSources(caller, input.media), refs: await importSources(caller, input.refs) };
   const { project: given, refs } = await withBriefInputs(caller, request, { ...input, ...files });
   const name = conversation ? (await getConversation(db, workspace, conversation)).project : given;
   if (given && given !== name)

@@ -52,7 +52,7 @@ export function decisionsIn({ number, request, status, remarks }: Turn): string[
   ].flatMap((line) => (line ? `Turn ${number}, ${shown(line, 300)}` : []));
 }
 
-export function retell(turn: Turn) {
+function retell(turn: Turn) {
   const { number, request, status, summary, steps, made, remarks } = turn;
   const small = steps && tokensIn(steps) <= 600 && !suspicionOf(JSON.stringify(steps));
   return {

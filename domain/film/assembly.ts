@@ -15,7 +15,7 @@ import {
   type Track,
 } from '../timeline/timeline.ts';
 import type { Shot } from './board.ts';
-import { type Brief, FILM_RATE } from './brief.ts';
+import { FILM_RATE, type FilmBrief } from './brief.ts';
 import { paletteFor } from './palette.ts';
 import { squeeze } from './timing.ts';
 
@@ -91,7 +91,7 @@ function narrationItem({ number, voice, start }: Placed): MediaItem[] {
   return [{ ...names, kind: 'audio', start: start + LEAD_IN, duration: spokenLength(voice), sourceStart: 0 }];
 }
 
-function titleItem({ brand, tier, about }: Brief, { number, shot, start, duration }: Placed): TextItem[] {
+function titleItem({ brand, tier, about }: FilmBrief, { number, shot, start, duration }: Placed): TextItem[] {
   if (!shot.title) return [];
   const onCard = tier === 'draft' && !shot.asset;
   const palette = brand.colours?.length ? paletteFor(about, brand.colours) : undefined;
@@ -112,7 +112,7 @@ function titleItem({ brand, tier, about }: Brief, { number, shot, start, duratio
 const bare = (text: string) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
 
 /** A shot's captions depend on that shot alone, so it can be encoded before the others are made. */
-function captionsOf(brief: Brief, canvas: Timeline, { number, shot, voice, words, start, duration }: Placed) {
+function captionsOf(brief: FilmBrief, canvas: Timeline, { number, shot, voice, words, start, duration }: Placed) {
   const onScreen = shot.title || (brief.tier === 'draft' && !shot.asset ? shot.prompt : '');
   if (!shot.narration || bare(onScreen) === bare(shot.narration) || (voice && !brief.captions)) return [];
   const spoken =
@@ -125,7 +125,7 @@ function captionsOf(brief: Brief, canvas: Timeline, { number, shot, voice, words
   return items.map((item) => ({ ...item, start: start + LEAD_IN + item.start }));
 }
 
-function logoItem({ width, height }: Brief, logo: Asset, duration: Ticks): MediaItem {
+function logoItem({ width, height }: FilmBrief, logo: Asset, duration: Ticks): MediaItem {
   const { picture = { width, height } } = logo;
   const unit = Math.min(width, height) / 100;
   const wanted = Math.min((24 * unit) / picture.width, (11 * unit) / picture.height);
@@ -157,7 +157,11 @@ function musicItems(music: Asset, total: Ticks, narrated: boolean): MediaItem[] 
 }
 
 /** Lays a film out as an ordinary timeline, which any tool can then edit. */
-export function assemble(brief: Brief, footage: readonly Footage[], extras: { music?: Asset; logo?: Asset }): Timeline {
+export function assemble(
+  brief: FilmBrief,
+  footage: readonly Footage[],
+  extras: { music?: Asset; logo?: Asset },
+): Timeline {
   const canvas = { ...EMPTY_TIMELINE, width: brief.width, height: brief.height, fps: FILM_RATE };
   const placed = place(footage);
   const total = placed.reduce((sum, { duration }) => sum + duration, 0);

@@ -4,7 +4,7 @@ import { LIMITS } from '../limits.ts';
 import { id } from '../timeline/timeline.ts';
 import { refuse } from '../tools/editing/inputs.ts';
 import { quoted } from '../words.ts';
-import { type Brief, MOST_SHOTS } from './brief.ts';
+import { type FilmBrief, MOST_SHOTS } from './brief.ts';
 import { shareOut } from './timing.ts';
 
 export const MOST_CHARACTERS = 3;
@@ -49,7 +49,7 @@ export type Board = z.infer<typeof board>;
 export type BoardHead = Omit<Board, 'shots'>;
 
 /** Quiet before a shot's narration, and after it. */
-export const BREATH_SECONDS = 0.3;
+const BREATH_SECONDS = 0.3;
 
 /** Lengths on a board are whole half-seconds. */
 export const secondsToSay = (narration: string): number =>
@@ -66,7 +66,7 @@ export function timed(shots: Shot[], totalSeconds?: number): Shot[] {
 export const lengthOf = (shots: readonly Shot[]): number => shots.reduce((total, each) => total + each.seconds, 0);
 
 /** A board may come from a model or a person, so every name and id on it is checked. */
-export function requireConsistent({ characters, scenes, shots }: Board, { own, cast = [] }: Brief): void {
+export function requireConsistent({ characters, scenes, shots }: Board, { own, cast = [] }: FilmBrief): void {
   for (const { name: who, photo } of characters) {
     if (
       photo &&

@@ -12,7 +12,7 @@ export const FILM_RATE: FrameRate = { num: 24, den: 1 };
 export const MOST_SHOTS = 2000;
 
 /** Everything that an approval of a film covers. The director works inside it, and cannot change it. */
-export interface Brief {
+export interface FilmBrief {
   /** What the film is about, in the person's own words. */
   about: string;
   genre: (typeof GENRES)[number];
@@ -56,7 +56,7 @@ export interface Remake {
 /** A finished film, as planning sees it. */
 export interface FilmFacts {
   id: string;
-  brief: Brief;
+  brief: FilmBrief;
   board: Board;
   /** The numbers of the shots that a person dropped. */
   dropped: number[];

@@ -8,7 +8,7 @@ import type { FilmOrder } from '../tools/film.ts';
 import type { Scene } from '../tools/tool.ts';
 import { count } from '../words.ts';
 import { LONGEST_SHOT_SECONDS, lengthOf, secondsToSay } from './board.ts';
-import { type Brief, MOST_SHOTS, type Tier } from './brief.ts';
+import { type FilmBrief, MOST_SHOTS, type Tier } from './brief.ts';
 import { directOffline } from './offline-director.ts';
 import { USUAL_SHOT_SECONDS } from './pricing.ts';
 import { readScript } from './script.ts';
@@ -22,7 +22,7 @@ export function modelsFor(catalogue: Catalogue, tier: Tier, wants: { narration: 
     if (models.some((model) => model.skill === skill)) return chooseModel({ ...catalogue, models }, skill, files);
     throw new Refusal('configuration', `A film at the ${tier} tier needs a paid ${skill} model. Set FAL_KEY.`);
   }
-  const chosen: Brief['models'] = { image: choose('image'), edit: choose('image', [A_PICTURE]) };
+  const chosen: FilmBrief['models'] = { image: choose('image'), edit: choose('image', [A_PICTURE]) };
   if (tier === 'video') chosen.video = choose('video', [A_PICTURE]);
   if (wants.narration) chosen.voice = choose('voice');
   if (wants.music) chosen.music = choose('music');
@@ -36,7 +36,7 @@ function usualTier({ models }: Catalogue): Tier {
   return leads('video') ? 'video' : leads('image') ? 'stills' : 'draft';
 }
 
-function shotRange({ shots, seconds, script }: FilmOrder, own: number): Brief['shots'] {
+function shotRange({ shots, seconds, script }: FilmOrder, own: number): FilmBrief['shots'] {
   const exactly = (number: number) => ({ min: number, usual: number, max: number });
   if (shots) return exactly(shots);
   const fewest = seconds ? Math.ceil(seconds / 8) : 1;
@@ -46,7 +46,7 @@ function shotRange({ shots, seconds, script }: FilmOrder, own: number): Brief['s
   return { min: Math.max(fewest, own), usual: Math.min(usual, max), max };
 }
 
-function requireFeasible({ shots, seconds, own }: Brief): void {
+function requireFeasible({ shots, seconds, own }: FilmBrief): void {
   requireWithin(shots.max, MOST_SHOTS, 'Shots in a film');
   const many = count(shots.max, 'shot');
   if (own.length > shots.max) refuse(`${many} cannot show all ${own.length} of your files. Ask for more shots.`);
@@ -58,7 +58,7 @@ function requireFeasible({ shots, seconds, own }: Brief): void {
 }
 
 /** A script sets the film's length, unless one was asked for, and then it has to fit. */
-function scriptSeconds(brief: Brief): number {
+function scriptSeconds(brief: FilmBrief): number {
   if (readScript(brief.script ?? '').length === 0) throw new Refusal('bad_input', 'The script has no words in it.');
   const { shots } = directOffline(brief);
   if (shots.some(({ narration }) => secondsToSay(narration) > LONGEST_SHOT_SECONDS)) {
@@ -71,7 +71,7 @@ function scriptSeconds(brief: Brief): number {
 }
 
 /** Turns what was asked for into a brief, with its files, models and brand bound. */
-export function briefFor(order: FilmOrder, scene: Scene): Brief {
+export function briefFor(order: FilmOrder, scene: Scene): FilmBrief {
   const { about = '', genre, title, mood, script, narration, captions, review, retakes } = order;
   const files = order.assets?.map((asset) => scene.asset({ asset })) ?? scene.refs;
   // A file called logo is a logo, not a shot.
@@ -92,7 +92,7 @@ export function briefFor(order: FilmOrder, scene: Scene): Brief {
 
   const ownMusic = order.music ? files.find(({ kind }) => kind === 'audio')?.id : undefined;
   const tier = order.tier ?? usualTier(scene.catalogue);
-  const brief: Brief = {
+  const brief: FilmBrief = {
     ...{ about, genre, title, mood, script, narration, captions, review, retakes, tier, own, cast, ownMusic, brand },
     ...sizeFor(order.aspect, order.resolution),
     seconds: order.seconds && Math.round(order.seconds * 2) / 2,

@@ -1,6 +1,6 @@
 import { whyUnspeakable } from '../generation/draft-models.ts';
 import { type Board, type Shot, secondsToSay, timed } from './board.ts';
-import type { Brief } from './brief.ts';
+import type { FilmBrief } from './brief.ts';
 import { USUAL_SHOT_SECONDS } from './pricing.ts';
 import { type Beat, mergedInto, readScript, sentencesOf } from './script.ts';
 
@@ -48,7 +48,7 @@ function beatFor(detail: string): Beat {
   return beat(spoken.replace(/^(with|featuring)\s+/i, ''), sentence(spoken));
 }
 
-const ANGLES: Record<Brief['genre'], [picture: string, narration: string][]> = {
+const ANGLES: Record<FilmBrief['genre'], [picture: string, narration: string][]> = {
   promo: [
     ['A first look at %', 'Come and take a look. It will only take a moment.'],
     ['Close on the details of %', 'Now, a little closer. Take in the details.'],
@@ -71,7 +71,7 @@ const ANGLES: Record<Brief['genre'], [picture: string, narration: string][]> = {
   ],
 };
 
-function frameFor({ genre, title, brand }: Brief, subject: string): [opening: Beat, closing: Beat] {
+function frameFor({ genre, title, brand }: FilmBrief, subject: string): [opening: Beat, closing: Beat] {
   const name = title ?? shortened(capitalised(subject), 70);
   const greeting = /\bnew\b/i.test(subject) ? 'Introducing' : 'Meet';
   const [hello, goodbye] = {
@@ -87,7 +87,7 @@ function frameFor({ genre, title, brand }: Brief, subject: string): [opening: Be
 }
 
 /** With pictures and no subject there is nothing to say about them, and the pictures are the film. */
-function beatsFromPictures({ shots, own, genre }: Brief): Beat[] {
+function beatsFromPictures({ shots, own, genre }: FilmBrief): Beat[] {
   return Array.from({ length: shots.usual }, (_, index) => {
     const lines = ['Take a look.', ...ANGLES.promo.slice(1).map(([, line]) => line)];
     const line = index === shots.usual - 1 ? 'See for yourself.' : lines[index];
@@ -95,9 +95,10 @@ function beatsFromPictures({ shots, own, genre }: Brief): Beat[] {
   });
 }
 
-const subjectOf = ({ about, title, brand }: Brief): string | undefined => thoughtsIn(about)[0] ?? title ?? brand.name;
+const subjectOf = ({ about, title, brand }: FilmBrief): string | undefined =>
+  thoughtsIn(about)[0] ?? title ?? brand.name;
 
-function beatsFromWords(brief: Brief): Beat[] {
+function beatsFromWords(brief: FilmBrief): Beat[] {
   const subject = subjectOf(brief);
   if (!subject) return beatsFromPictures(brief);
   const details = thoughtsIn(brief.about).slice(1);
@@ -142,7 +143,7 @@ function quietened(all: Beat[], seconds: number): Beat[] {
 }
 
 /** A script's beats, made up to the fewest shots allowed by cutting away to the same picture. */
-function beatsFromScript({ script = '', shots, title }: Brief): Beat[] {
+function beatsFromScript({ script = '', shots, title }: FilmBrief): Beat[] {
   const beats = mergedInto(readScript(script), shots.max).map((each, index) => ({
     ...each,
     picture: each.picture || each.narration || each.title,
@@ -156,7 +157,7 @@ function beatsFromScript({ script = '', shots, title }: Brief): Beat[] {
 }
 
 /** Own pictures go under the shots that carry no title, spread evenly, and under the others only if they must. */
-function ownPictures(beats: Beat[], brief: Brief): Map<number, string | undefined> {
+function ownPictures(beats: Beat[], brief: FilmBrief): Map<number, string | undefined> {
   const { own } = brief;
   if (!brief.script && !subjectOf(brief)) return new Map(beats.map((_, index) => [index, own[index % own.length]?.id]));
   const untitled = beats.flatMap((each, index) => (each.title ? [] : index));
@@ -165,9 +166,9 @@ function ownPictures(beats: Beat[], brief: Brief): Map<number, string | undefine
 }
 
 const MOVES: Shot['camera'][] = ['push', 'right', 'pull', 'left'];
-const MUSIC: Record<Brief['genre'], string> = { promo: 'Bright', explainer: 'Calm', story: 'Gentle' };
+const MUSIC: Record<FilmBrief['genre'], string> = { promo: 'Bright', explainer: 'Calm', story: 'Gentle' };
 
-export function directOffline(brief: Brief): Board {
+export function directOffline(brief: FilmBrief): Board {
   const written = brief.script ? beatsFromScript(brief) : beatsFromWords(brief);
   const voiced = brief.narration ? written : written.map((each) => ({ ...each, narration: '' }));
   const beats = brief.script ? voiced : quietened(voiced, brief.seconds ?? voiced.length * USUAL_SHOT_SECONDS);

@@ -2,7 +2,7 @@ import { whyUnspeakable } from '../generation/draft-models.ts';
 import { fitSeconds, isDraft, type Model } from '../generation/models.ts';
 import type { Order } from '../generation/order.ts';
 import { type Board, type BoardHead, lengthOf, type Shot } from './board.ts';
-import type { Brief } from './brief.ts';
+import type { FilmBrief } from './brief.ts';
 import type { Piece } from './progress.ts';
 
 export const keyOf = ({ shot, part }: Piece): string => `${shot}/${part}`;
@@ -17,7 +17,7 @@ export interface Need extends Piece {
 }
 
 export interface Production {
-  brief: Brief;
+  brief: FilmBrief;
   head: BoardHead;
   /** The reference stills that the film has, or will have. */
   references: Piece['part'][];
@@ -46,7 +46,7 @@ const lengthFrom = (model: Model, seconds: number): number =>
   fitSeconds(model, Math.min(seconds, model.seconds?.max ?? seconds));
 
 /** A clip takes its keyframe's shape, so keyframes are made in the video model's shape nearest to the canvas. */
-export function keyframeSize({ width, height, models }: Brief): { width: number; height: number } {
+export function keyframeSize({ width, height, models }: FilmBrief): { width: number; height: number } {
   const ratios = (models.video?.aspects ?? []).map((aspect) => aspect.split(':').map(Number));
   const distance = (ratio: number) => Math.abs(Math.log(ratio / (width / height)));
   const [ratio] = ratios.map(([across = 1, down = 1]) => across / down).sort((a, b) => distance(a) - distance(b));
@@ -55,8 +55,8 @@ export function keyframeSize({ width, height, models }: Brief): { width: number;
   return ratio > width / height ? { width: even(height * ratio), height } : { width, height: even(width / ratio) };
 }
 
-const ownPhotos = ({ own }: Brief): string[] => own.filter(({ kind }) => kind === 'image').map(({ id }) => id);
-export const isOwnClip = ({ own }: Brief, { asset }: Shot): boolean =>
+const ownPhotos = ({ own }: FilmBrief): string[] => own.filter(({ kind }) => kind === 'image').map(({ id }) => id);
+export const isOwnClip = ({ own }: FilmBrief, { asset }: Shot): boolean =>
   own.some(({ id, kind }) => id === asset && kind === 'video');
 
 /** A paid picture. It draws on as many of the photos and reference stills as its model takes. */
@@ -110,7 +110,7 @@ function still(film: Production, shot: Shot, number: number): Need {
 }
 
 /** Whether the film's voice can say a line. One that it cannot is captioned instead. */
-export const isSpoken = ({ models: { voice } }: Brief, line: string): boolean =>
+export const isSpoken = ({ models: { voice } }: FilmBrief, line: string): boolean =>
   Boolean(voice && line && !(isDraft(voice) && whyUnspeakable(line)));
 
 /** What one shot buys. A person's own photo is its keyframe as it stands, and their own clip is the shot itself. */
@@ -136,7 +136,7 @@ export function needsOfShot(film: Production, shot: Shot, number: number): Need[
 }
 
 /** What the film buys once: music, and the reference stills that its generated shots draw on. */
-export function needsOfFilm(brief: Brief, board: Board): Need[] {
+function needsOfFilm(brief: FilmBrief, board: Board): Need[] {
   const film = { brief, head: board, references: [] };
   const generated = brief.tier === 'draft' ? [] : board.shots.filter((each) => !each.asset);
   const needs = board.characters.flatMap(({ name, look, photo }, index) => {
@@ -156,7 +156,7 @@ export function needsOfFilm(brief: Brief, board: Board): Need[] {
 }
 
 /** `isThere` says which of the reference stills that the board calls for can be drawn on. */
-export function needsOf(brief: Brief, board: Board, isThere: (need: Need) => boolean = () => true): Need[] {
+export function needsOf(brief: FilmBrief, board: Board, isThere: (need: Need) => boolean = () => true): Need[] {
   const shared = needsOfFilm(brief, board);
   const film = { brief, head: board, references: shared.filter(isThere).map(({ part }) => part) };
   return [...shared, ...board.shots.flatMap((each, index) => needsOfShot(film, each, index + 1))];

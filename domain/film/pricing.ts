@@ -1,7 +1,7 @@
 import { Refusal } from '../errors.ts';
 import { type Cost, quote } from '../generation/models.ts';
 import { type Board, MOST_CHARACTERS, shot as shotShape } from './board.ts';
-import type { Brief } from './brief.ts';
+import type { FilmBrief } from './brief.ts';
 import { isPicture, type Need, needsOf } from './pieces.ts';
 
 export const USUAL_SHOT_SECONDS = 5;
@@ -18,7 +18,7 @@ export function costOfNeeds(needs: readonly Need[], retakes: number): Cost {
 }
 
 /** A board of the right size with nothing written on it, to price a film before it has a director. */
-function blankBoard(brief: Brief, shots: number, seconds: number, cast: number, spoken: number): Board {
+function blankBoard(brief: FilmBrief, shots: number, seconds: number, cast: number, spoken: number): Board {
   const characters = Array.from({ length: cast }, (_, index) => ({ name: `${index}`, look: '' }));
   const blank = { ...shotShape.parse({ prompt: 'x', seconds: 1 }), characters: characters.map(({ name }) => name) };
   const narration = 'x'.repeat(Math.floor(spoken * seconds));
@@ -32,7 +32,7 @@ function blankBoard(brief: Brief, shots: number, seconds: number, cast: number, 
 }
 
 /** From the fewest shots with little said, to the most with wall-to-wall narration, a full cast and every retake. */
-export function costRange(brief: Brief): Cost {
+export function costRange(brief: FilmBrief): Cost {
   const { min, usual, max } = brief.shots;
   const each = (shots: number, otherwise: number) => (brief.seconds ? brief.seconds / shots : otherwise);
   const cost = (shots: number, seconds: number, cast: number, charactersPerSecond: number) =>
@@ -47,7 +47,7 @@ export function costRange(brief: Brief): Cost {
   return { low: Math.min(low, expected), expected, high: Math.max(expected, high) };
 }
 
-export function requireAffordable(brief: Brief, board: Board): void {
+export function requireAffordable(brief: FilmBrief, board: Board): void {
   const price = priceOf(needsOf(brief, board));
   if (price <= brief.budget) return;
   throw new Refusal('credits', `That board costs ${price} credits, and ${brief.budget} were approved for the film.`);

@@ -18,7 +18,7 @@ export type PieceRef = FilmRef & Piece;
 export type TakeRef = PieceRef & { take: number };
 
 /** What a piece needs next. */
-export type Turn =
+export type PieceTurn =
   | { next: 'buy'; take: number }
   /** It is a person's own photo, to be fitted to the canvas. */
   | { next: 'frame' }
@@ -30,7 +30,7 @@ export type Turn =
   | { next: 'done' };
 
 /** How a film's workflow goes about its shots. */
-export interface Schedule {
+export interface ShootingSchedule {
   workspace: string;
   shots: number;
   shared: Piece['part'][];

@@ -10,7 +10,7 @@ import {
   type Shot,
   timed,
 } from './board.ts';
-import type { Brief } from './brief.ts';
+import type { FilmBrief } from './brief.ts';
 import { requireAffordable } from './pricing.ts';
 
 const SHOWN_SHOTS = 12;
@@ -25,7 +25,7 @@ export function reviewText({ title, shots }: Board, remark?: string | null): str
 }
 
 /** Whoever wrote a board, it has to make sense, leave time for its narration and stay within what was approved. */
-export function acceptBoard(candidate: unknown, brief: Brief, totalSeconds?: number): Board {
+export function acceptBoard(candidate: unknown, brief: FilmBrief, totalSeconds?: number): Board {
   const parsed = boardShape.safeParse(candidate);
   if (!parsed.success) throw new Refusal('bad_input', `The board is not valid at ${oneLine(parsed.error)}.`);
   const board = { ...parsed.data, shots: timed(parsed.data.shots, totalSeconds) };

@@ -1,5 +1,5 @@
 import type { Board } from './board.ts';
-import type { Brief, FilmFacts, Remake } from './brief.ts';
+import type { FilmBrief, FilmFacts, Remake } from './brief.ts';
 import { isPicture, isReference, keyOf, type Need, needsOf } from './pieces.ts';
 
 /** A finished film's board, with the change that a remake asks for. */
@@ -13,7 +13,7 @@ export function boardAfter({ board }: FilmFacts, remake?: Remake): Board {
 }
 
 /** Splits what a new version needs into what it takes over from the finished film, and what it must buy. */
-export function inherit(source: FilmFacts, brief: Brief): { kept: Need[]; wanted: Need[] } {
+export function inherit(source: FilmFacts, brief: FilmBrief): { kept: Need[]; wanted: Need[] } {
   const remake = brief.from?.remake;
   const dropped = new Set(source.dropped);
   const isBought = (need: Need) => keyOf(need) in source.bought;

@@ -5,7 +5,7 @@ import type { Piece } from './progress.ts';
 /** Out of 10. A take that scores less is made again, if the film can afford it. */
 export const PASS_MARK = 6;
 
-export interface Verdict {
+export interface TakeVerdict {
   /** What the output checks found. A take with any is never used. */
   problems: string[];
   /** From the vision critic, if there is one. */
@@ -24,7 +24,7 @@ export interface Take extends Piece {
   /** The last take of a piece that the film does without is `forgone`. */
   state: 'open' | 'judged' | 'kept' | 'forgone';
   asset: string | null;
-  verdict: Verdict | null;
+  verdict: TakeVerdict | null;
 }
 
 const isUsable = ({ asset, verdict }: Take): boolean => Boolean(asset) && verdict?.problems.length === 0;
@@ -47,7 +47,7 @@ export function ruleOn(takes: readonly Take[], last: Take, retakes: number, pric
 }
 
 /** The same need, with what was wrong last time. A voice's prompt is its words, and a draft would print the notes. */
-export function withNotes(need: Need, { problems, notes }: Verdict): Need {
+export function withNotes(need: Need, { problems, notes }: TakeVerdict): Need {
   const { order, model } = need;
   if (order.skill === 'voice' || order.hints) return need;
   const advice = problems.length ? 'Make it well lit, with clear and continuous movement.' : notes;

@@ -20,7 +20,7 @@ import { onTimeline, subtract } from './ranges.ts';
 import { reframe } from './reframe.ts';
 import { spanOf } from './transcript.ts';
 
-export const SHORT_CANVAS = { width: 1080, height: 1920 };
+const SHORT_CANVAS = { width: 1080, height: 1920 };
 
 const SHORT_LUFS = -14;
 

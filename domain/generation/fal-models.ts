@@ -1,6 +1,6 @@
 import type { Model } from './models.ts';
 
-export const FAL_PROVIDER = 'fal';
+const FAL_PROVIDER = 'fal';
 
 const STILL = {
   skill: 'image',

@@ -81,7 +81,7 @@ export const addCosts = (costs: readonly Cost[]): Cost =>
   );
 
 /** How many of its price's unit an order uses. */
-export function unitsOf({ price }: Model, order: Order, files: Asset[]): number {
+function unitsOf({ price }: Model, order: Order, files: Asset[]): number {
   const seconds = order.seconds ?? toSeconds(Math.max(0, ...files.map((file) => file.duration)));
   switch (price.per) {
     case 'item':

@@ -156,7 +156,7 @@ function filmOutline({ effect }: Rehearsed): Timeline[] {
 }
 
 /** What a brief adds to the card of one plan. */
-export function termsOf(brief: Brief, rehearsal: Rehearsal, context: PlanningContext) {
+export function termsOfBrief(brief: Brief, rehearsal: Rehearsal, context: PlanningContext) {
   const { steps } = rehearsal;
   const foreseen =
     steps.length > 0 &&

@@ -15,7 +15,7 @@ import { quoted } from '../words.ts';
 import { type Nested, rehearseRecipe, sizeOf } from './nested.ts';
 import type { NumberedStep, Step } from './plan.ts';
 import { Ambiguous, type Question, type Reference } from './references.ts';
-import { AwaitsGeneration, analysisKey, type Progress, sceneFor, type World } from './scene.ts';
+import { AwaitsGeneration, analysisKey, type RehearsedSoFar, sceneFor, type World } from './scene.ts';
 
 export interface Rehearsed {
   step: Step;
@@ -42,7 +42,7 @@ export interface Rehearsal {
 
 /** Plays steps on a copy of the project. Planning and applying both call this, so they cannot disagree. */
 export function rehearse(steps: readonly NumberedStep[], world: World): Rehearsal {
-  const progress: Progress = {
+  const progress: RehearsedSoFar = {
     timeline: world.timeline,
     results: new Map(world.results),
     pending: new Map(),
@@ -73,7 +73,7 @@ export function rehearse(steps: readonly NumberedStep[], world: World): Rehearsa
 
 const topicOf = (step: NumberedStep) => `target:${step.number}`;
 
-function play(proposed: NumberedStep, world: World, progress: Progress, earlier: Rehearsed[]): Rehearsed {
+function play(proposed: NumberedStep, world: World, progress: RehearsedSoFar, earlier: Rehearsed[]): Rehearsed {
   const { number, why, words } = proposed;
   const tool = TOOLS.get(proposed.tool);
   if (!tool) throw new Refusal('bad_input', `There is no tool called ${quoted(proposed.tool)}.`);
@@ -148,7 +148,12 @@ function editDigest(effect: Effect & { kind: 'edit' }, before: Timeline, after: 
 }
 
 /** Prices a generation, and stands a placeholder in for what it will make. */
-function priceOf(number: number, effect: Effect, scene: Scene, progress: Progress): { cost: Cost; paid: boolean } {
+function priceOf(
+  number: number,
+  effect: Effect,
+  scene: Scene,
+  progress: RehearsedSoFar,
+): { cost: Cost; paid: boolean } {
   const promise = (name: string, facts: MediaFacts) => {
     const asset = pendingAsset(String(number), name, facts);
     progress.pending.set(asset.id, asset);

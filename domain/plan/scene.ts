@@ -58,7 +58,7 @@ export class AwaitsGeneration extends Error {}
 export class LostDependency extends Refusal {}
 
 /** What the steps rehearsed so far have left behind. */
-export interface Progress {
+export interface RehearsedSoFar {
   timeline: Timeline;
   results: Map<number, StepResult>;
   pending: Map<string, Asset>;
@@ -70,7 +70,7 @@ export interface Progress {
 }
 
 /** A tool's view of the world. It notes in `needs` each earlier step that the tool relied on. */
-export function sceneFor(number: number, world: World, progress: Progress, needs: Set<number>): Scene {
+export function sceneFor(number: number, world: World, progress: RehearsedSoFar, needs: Set<number>): Scene {
   let idsGiven = 0;
 
   function resultOf(step: number): StepResult {

@@ -8,7 +8,7 @@ export const MOST_PACK_BYTES = 256 * 1024;
 export const MOST_PACKS = 50;
 const MOST_ENTRIES = 100;
 
-export const entryName = z
+const entryName = z
   .string()
   .max(60)
   .regex(/^[a-z][a-z0-9]*(-[a-z0-9]+)*$/, 'Expected a name such as lower-third');

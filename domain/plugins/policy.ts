@@ -11,7 +11,7 @@ export type Kind = keyof typeof KINDS;
 export const OFFICIAL: Pack = pack.parse(officialDocument);
 
 /** Why the workspace's policy keeps an installed pack out, if it does. */
-export function whyBarred({ pack: { name }, signer }: Installed, { settings }: Plugins): string | undefined {
+function whyBarred({ pack: { name }, signer }: Installed, { settings }: Plugins): string | undefined {
   const { pluginPolicy: policy, trustedSigners } = settings;
   if (policy === 'any' || (policy === 'signed' && trustedSigners.includes(signer ?? ''))) return undefined;
   const why = policy === 'official' ? 'is not official' : signer ? 'has a signer who is not trusted' : 'is not signed';

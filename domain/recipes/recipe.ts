@@ -20,7 +20,6 @@ const slot = z.strictObject({
   default: z.union([z.string(), z.number()]).optional().describe('Without one, every run must give a value'),
   description: z.string().max(LIMITS.textCharacters).optional(),
 });
-export type Slot = z.infer<typeof slot>;
 
 export const recipe = z.strictObject({
   name: recipeName,

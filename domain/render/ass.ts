@@ -15,7 +15,7 @@ export interface AssEvent {
 export type TextMatrix = 'bt709' | 'bt601';
 
 /** Keeps a user's text from being read as tags. A word joiner after a backslash stops it starting an escape. */
-export const escapeAss = (text: string): string =>
+const escapeAss = (text: string): string =>
   text
     .replaceAll('\\', '\\\u2060')
     .replace(/[{}]/g, '\\$&')

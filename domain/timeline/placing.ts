@@ -15,7 +15,7 @@ import {
   trackKindFor,
 } from './timeline.ts';
 
-export const STILL_SECONDS = 5;
+const STILL_SECONDS = 5;
 
 /** The whole of an asset as an item, in whole frames of the timeline. */
 export function itemFor(asset: Asset, timeline: Timeline, id: string, start: Ticks): MediaItem {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Refusal } from '../errors.ts';
 import { character, lengthOf, MOST_CHARACTERS } from '../film/board.ts';
-import { type Brief, FILM_RATE, type FilmFacts, GENRES, MOST_SHOTS, TIERS, type Tier } from '../film/brief.ts';
+import { FILM_RATE, type FilmBrief, type FilmFacts, GENRES, MOST_SHOTS, TIERS, type Tier } from '../film/brief.ts';
 import { briefFor, modelsFor } from '../film/commission.ts';
 import { directOffline } from '../film/offline-director.ts';
 import { PRODUCE_PHRASES, REMAKE_PHRASES, UPGRADE_PHRASES } from '../film/phrases.ts';
@@ -55,7 +55,7 @@ const TIER_WORDS: Record<Tier, string> = { draft: 'draft film', stills: 'film of
 
 const namesOf = (models: Model[]) => [...new Set(models.map(({ id }) => id))].join(', ');
 
-function filmEffect(brief: Brief, cost: Cost, title: string, seconds: number, change: string): Effect {
+function filmEffect(brief: FilmBrief, cost: Cost, title: string, seconds: number, change: string): Effect {
   const { width, height, models } = brief;
   const picture = { width, height, fps: FILM_RATE };
   return {
@@ -108,7 +108,7 @@ function finishedFilm({ workspace: { films = [] } }: Scene, title?: string): Fil
   throw new Refusal('bad_input', title ? `No recent film is called ${quoted(title)}.` : 'No film is finished yet.');
 }
 
-function sequelEffect(source: FilmFacts, brief: Brief, wanted: Need[], change: string): Effect {
+function sequelEffect(source: FilmFacts, brief: FilmBrief, wanted: Need[], change: string): Effect {
   const { title, shots } = source.board;
   const seconds = lengthOf(shots.filter((_, index) => !source.dropped.includes(index + 1)));
   return filmEffect(brief, costOfNeeds(wanted, brief.retakes), title, seconds, change);

@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import type { Asset, MediaFacts } from '../asset.ts';
-import type { Brief as FilmBrief } from '../film/brief.ts';
+import type { FilmBrief } from '../film/brief.ts';
 import type { Analyses, AnalysisKind } from '../footage/analysis.ts';
 import type { Catalogue, Cost } from '../generation/models.ts';
 import type { Order } from '../generation/order.ts';

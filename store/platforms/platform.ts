@@ -40,7 +40,7 @@ export interface Upload {
   owner?: string;
 }
 
-export type Progress =
+export type PostProgress =
   | { is: 'partial'; received: number }
   | { is: 'processing'; remoteId?: string }
   /** `linkToCome`: it is out, and a better link follows once it has been moderated. */
@@ -55,8 +55,8 @@ export interface Platform {
   open(token: string, order: PostOrder, file: { bytes: number; synthetic: boolean }): Promise<Opened>;
   /** Where the chunk that starts at a byte ends. */
   chunkEnd(start: number, bytes: number): number;
-  send(token: string, upload: Upload, start: number, chunk: Buffer, signal?: AbortSignal): Promise<Progress>;
-  look(token: string, upload: Upload, post: { remoteId: string | null; order: PostOrder }): Promise<Progress>;
+  send(token: string, upload: Upload, start: number, chunk: Buffer, signal?: AbortSignal): Promise<PostProgress>;
+  look(token: string, upload: Upload, post: { remoteId: string | null; order: PostOrder }): Promise<PostProgress>;
 }
 
 export type Opened = { address: string; remoteId?: string };
@@ -68,7 +68,7 @@ export class Busy extends Error {}
 /** The refresh token was turned down. Only connecting again cures it. */
 export class GrantLost extends Refusal {}
 
-export interface Reply {
+export interface PlatformReply {
   status: number;
   header(name: string): string | null;
   text: string;
@@ -78,7 +78,7 @@ export interface Reply {
 export async function call(address: string, proxy: string | undefined, init: RequestInit, withinMs = CALL_MS) {
   const signal = AbortSignal.any([AbortSignal.timeout(withinMs), ...(init.signal ? [init.signal] : [])]);
   const response = await fetchGuarded(address, proxy, { ...init, signal });
-  const reply: Reply = {
+  const reply: PlatformReply = {
     status: response.status,
     header: (name) => response.headers.get(name),
     text: await response.text(),
@@ -89,7 +89,10 @@ export async function call(address: string, proxy: string | undefined, init: Req
 }
 
 /** The error quotes none of the reply, which may hold a token. */
-export function bodyOf<Shape extends z.ZodType>({ text, status }: Pick<Reply, 'text' | 'status'>, shape: Shape) {
+export function bodyOf<Shape extends z.ZodType>(
+  { text, status }: Pick<PlatformReply, 'text' | 'status'>,
+  shape: Shape,
+) {
   try {
     return shape.parse(JSON.parse(text));
   } catch {

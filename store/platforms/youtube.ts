@@ -8,9 +8,9 @@ import {
   CHUNK_MS,
   call,
   type Platform,
-  type Progress,
+  type PlatformReply,
+  type PostProgress,
   proxyIn,
-  type Reply,
   rangeOf,
   StaleToken,
   signInAt,
@@ -27,7 +27,7 @@ const status = z.object({
 });
 const videos = z.object({ items: z.array(z.object({ status })) });
 
-function errorIn(reply: Reply): Error {
+function errorIn(reply: PlatformReply): Error {
   if (reply.status === 401) return new StaleToken('YouTube refused the access token.');
   const reason = bodyOf(reply, complaint).error.errors[0]?.reason ?? `status ${reply.status}`;
   const message = `YouTube refused the request: ${reason}.`;
@@ -36,7 +36,7 @@ function errorIn(reply: Reply): Error {
 }
 
 /** A chunk and a question about the upload are answered alike. */
-function progressIn(reply: Reply): Progress {
+function progressIn(reply: PlatformReply): PostProgress {
   if (reply.status === 404) return { is: 'expired' };
   if (reply.status === 308) return { is: 'partial', received: Number(reply.header('range')?.split('-')[1] ?? -1) + 1 };
   if (reply.status > 201) throw errorIn(reply);
@@ -56,7 +56,7 @@ export function youtube(env: Settings['env']): Platform {
     return bodyOf(reply, shape);
   }
 
-  async function outcomeOf(token: string, id: string): Promise<Progress> {
+  async function outcomeOf(token: string, id: string): Promise<PostProgress> {
     const listed = await read(token, `videos?part=status&id=${encodeURIComponent(id)}`, videos);
     const { uploadStatus = 'uploaded', failureReason, rejectionReason } = listed?.items[0]?.status ?? {};
     if (!listed || uploadStatus === 'processed')

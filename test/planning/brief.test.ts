@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { briefIn } from '../../domain/brief.ts';
-import { termsOf } from '../../domain/plan/conditions.ts';
+import { termsOfBrief } from '../../domain/plan/conditions.ts';
 import { ask, contextOf } from '../support/scene.ts';
 
 const MARKDOWN = `# Spring launch
@@ -63,7 +63,8 @@ test.each([
   expect(() => briefIn(`Outcome: mute it\n${line}`)).toThrow(reason);
 });
 
-const termsFor = (outcome, rest) => termsOf(briefIn(`Outcome: ${outcome}\n${rest}`), ask(outcome), contextOf(outcome));
+const termsFor = (outcome, rest) =>
+  termsOfBrief(briefIn(`Outcome: ${outcome}\n${rest}`), ask(outcome), contextOf(outcome));
 
 test('a plan that is sure to fall short is blocked', () => {
   const rest = 'Done when: it is under 30 seconds and vertical; has music; the title says "Welcome"';

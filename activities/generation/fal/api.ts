@@ -13,7 +13,7 @@ export class NeverSent extends Error {
   override readonly name = 'NeverSent';
 }
 
-export interface Reply {
+export interface FalReply {
   status: number;
   headers: Headers;
   /** Undefined if it broke off or was not JSON. */
@@ -32,7 +32,7 @@ export interface FalApi {
   /** FAL_BASE_URL, which files may also move to and from. */
   trustedOrigin?: string;
   /** One request, with the key, to one of fal's own hosts. It is never repeated or redirected. */
-  call(host: keyof typeof HOSTS, path: string, call?: Call): Promise<Reply>;
+  call(host: keyof typeof HOSTS, path: string, call?: Call): Promise<FalReply>;
   /** One line of fal's words, fit for a record: without the key, or any address's path or signature. */
   clean(text: string): string;
 }

@@ -4,7 +4,7 @@ import { hashOf } from '../../../domain/hash.ts';
 import { download } from '../../../store/media/transfer.ts';
 import type { MediaServices } from '../../services.ts';
 import type { Job, Progress, Provider, Submission, Ticket } from '../provider.ts';
-import { type FalApi, NeverSent, openFalApi, type Reply } from './api.ts';
+import { type FalApi, type FalReply, NeverSent, openFalApi } from './api.ts';
 import { failureIn, fieldsOf, GONE, refusalIn, retryAfterMs, unsettled } from './replies.ts';
 import { uploadFiles } from './upload.ts';
 import { readResult, requestFor, wireOf } from './wire.ts';
@@ -18,7 +18,7 @@ const SUBMIT_HEADERS = {
 const MOST_HISTORY_PAGES = 500;
 
 /** Keeps only the paths of the addresses that fal returned, so that the key can go to no other host. */
-function ticketFor({ model }: Job, id: string, reply?: Reply): Ticket {
+function ticketFor({ model }: Job, id: string, reply?: FalReply): Ticket {
   const [owner, app] = wireOf(model).endpoint.split('/');
   const base = `/${owner}/${app}/requests/${encodeURIComponent(id)}`;
   const given = reply && fieldsOf(reply);

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { FailureCause } from '../../../domain/errors.ts';
 import type { Fault, Progress } from '../provider.ts';
-import type { FalApi, Reply } from './api.ts';
+import type { FalApi, FalReply } from './api.ts';
 
 const text = z.string().optional().catch(undefined);
 const issue = z.object({ loc: z.array(z.unknown()).catch([]), msg: text, type: text });
@@ -26,10 +26,10 @@ const envelope = z
   })
   .catch({});
 
-export const fieldsOf = ({ body }: Reply) => envelope.parse(body);
+export const fieldsOf = ({ body }: FalReply) => envelope.parse(body);
 
 /** What fal said was wrong. An issue's `input` echoes the request, and is left out. */
-export function complaintOf(api: FalApi, reply: Reply): string {
+function complaintOf(api: FalApi, reply: FalReply): string {
   const { detail, error, error_type } = fieldsOf(reply);
   const issues = Array.isArray(detail) && detail.map(({ loc, msg }) => [...loc.slice(-1), msg].join(': ')).join('; ');
   const said = issues || (typeof detail === 'string' && detail) || (typeof error === 'object' ? error.message : error);
@@ -37,12 +37,12 @@ export function complaintOf(api: FalApi, reply: Reply): string {
 }
 
 /** For a reply that settles nothing: the caller asks again, or treats the outcome as unknown. */
-export const unsettled = (api: FalApi, doing: string, reply: Reply): Error =>
+export const unsettled = (api: FalApi, doing: string, reply: FalReply): Error =>
   new Error(`fal answered ${reply.status} when asked to ${doing}: ${complaintOf(api, reply)}`);
 
 const MODERATED = 'content_policy_violation';
 
-function isModerated(reply: Reply): boolean {
+function isModerated(reply: FalReply): boolean {
   const { detail, error_type } = fieldsOf(reply);
   return error_type === MODERATED || (Array.isArray(detail) && detail.some(({ type }) => type === MODERATED));
 }
@@ -59,7 +59,7 @@ const REFUSALS: Record<number, [FailureCause, string]> = {
 };
 
 /** Only an outright "no" proves that nothing was accepted. A timeout, a redirect or a 5xx proves nothing. */
-export function refusalIn(api: FalApi, reply: Reply): Fault | undefined {
+export function refusalIn(api: FalApi, reply: FalReply): Fault | undefined {
   const [cause, lead] = REFUSALS[reply.status] ?? [];
   if (!cause) return undefined;
   const complaint = complaintOf(api, reply);
@@ -67,7 +67,7 @@ export function refusalIn(api: FalApi, reply: Reply): Fault | undefined {
   return { cause, reason: `${lead}: ${complaint}` };
 }
 
-export function retryAfterMs({ headers }: Reply): number | undefined {
+export function retryAfterMs({ headers }: FalReply): number | undefined {
   const value = headers.get('retry-after') ?? '';
   const wait = /^\d+$/.test(value) ? Number(value) * 1000 : Date.parse(value) - Date.now();
   return wait >= 0 ? Math.min(wait, 300_000) : undefined;
@@ -84,7 +84,7 @@ export const GONE = failed(
 const UNBILLED = /^(request_timeout|startup_timeout|runner_\w+|internal_error)$/;
 
 /** Why a completed job has no result, or undefined if it is only the asking that failed. */
-export function failureIn(api: FalApi, status: Reply, result: Reply): Progress | undefined {
+export function failureIn(api: FalApi, status: FalReply, result: FalReply): Progress | undefined {
   if (result.status === 404) return GONE;
   if (result.status === 499) return failed({ cause: 'transient', reason: 'The job was cancelled at fal.' }, 'maybe');
 

@@ -13,7 +13,7 @@ export function withEffect(item: MediaItem, type: ItemEffect['type'], effect: It
 }
 
 /** "The audio of the last clip", "its volume", "the sound", or just "the last clip". */
-export const SOUND_OF = `([all] [the|my|our] [overall] ${SOUND} [level|levels] [${OF} {target:scope}]|{target:speaker}|
+const SOUND_OF = `([all] [the|my|our] [overall] ${SOUND} [level|levels] [${OF} {target:scope}]|{target:speaker}|
   {target:scope} [['s] ${SOUND} [level|levels]])`;
 
 const mute = defineTool({
