@@ -1,11 +1,11 @@
 import { Context } from '@temporalio/activity';
+import { probe } from '../adapters/media/probe.ts';
 import { Refusal } from '../domain/errors.ts';
 import type { Transcript } from '../domain/footage/analysis.ts';
 import { joinWords } from '../domain/footage/transcript.ts';
 import { derivedId } from '../domain/hash.ts';
 import { cleanText } from '../domain/signals.ts';
 import { findAnalyses, getAsset, saveAsset } from '../store/assets.ts';
-import { probe } from '../store/media/probe.ts';
 import { speak } from './generation/draft/sounds.ts';
 import { NoSpeechModel, transcribe } from './media/transcribe/transcribe.ts';
 import type { Services } from './services.ts';

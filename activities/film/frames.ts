@@ -1,6 +1,6 @@
+import { runFfmpeg, safeInput } from '../../adapters/media/ffmpeg.ts';
 import type { Asset } from '../../domain/asset.ts';
 import { toSeconds } from '../../domain/time.ts';
-import { runFfmpeg, safeInput } from '../../store/media/ffmpeg.ts';
 import type { MediaServices } from '../services.ts';
 
 const SHRINK = "scale='min(768,iw)':'min(768,ih)':force_original_aspect_ratio=decrease,format=yuvj420p";

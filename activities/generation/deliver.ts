@@ -1,5 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { probe } from '../../adapters/media/probe.ts';
 import type { Asset, MediaFacts } from '../../domain/asset.ts';
 import { Refusal } from '../../domain/errors.ts';
 import { isDraft } from '../../domain/generation/models.ts';
@@ -9,7 +10,6 @@ import type { Fault } from '../../domain/run.ts';
 import { quoted } from '../../domain/words.ts';
 import { saveAnalysis, saveAsset } from '../../store/assets.ts';
 import type { Db } from '../../store/db.ts';
-import { probe } from '../../store/media/probe.ts';
 import { blockModel, type Conclusion, conclude, type Purchase } from '../../store/purchases.ts';
 import { finishSteps } from '../../store/runs.ts';
 import { transcribeScript } from '../media/analyse.ts';

@@ -1,9 +1,9 @@
 import { on } from 'node:events';
 import { Worker } from 'node:worker_threads';
+import { keepInStep, runFfmpeg, safeInput } from '../../adapters/media/ffmpeg.ts';
 import type { Asset } from '../../domain/asset.ts';
 import type { Face, FaceSample } from '../../domain/footage/analysis.ts';
 import { toTicks } from '../../domain/time.ts';
-import { keepInStep, runFfmpeg, safeInput } from '../../store/media/ffmpeg.ts';
 import type { MediaServices } from '../services.ts';
 
 /** The detector's own input size. It pads a picture to a square. */

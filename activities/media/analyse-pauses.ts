@@ -1,7 +1,7 @@
+import { keepInStep, runFfmpeg, safeInput } from '../../adapters/media/ffmpeg.ts';
 import type { Pauses } from '../../domain/footage/analysis.ts';
 import { findPauses, WINDOWS_PER_SECOND } from '../../domain/footage/levels.ts';
 import type { Programs } from '../../domain/settings.ts';
-import { keepInStep, runFfmpeg, safeInput } from '../../store/media/ffmpeg.ts';
 
 const SAMPLE_RATE = 16_000;
 /** Two channels, since a microphone wired out of phase would cancel itself in one. */

@@ -13,7 +13,7 @@ import { planSound, SAMPLE_RATE, toSamples } from '../../domain/render/sound.ts'
 import { type FrameRate, framesPerSecond } from '../../domain/time.ts';
 import { assetIdsOf, durationOf, type Timeline } from '../../domain/timeline/timeline.ts';
 import type { RenderFormat } from '../../domain/tools/tool.ts';
-import { FfmpegError, runFfmpeg } from '../../store/media/ffmpeg.ts';
+import { FfmpegError, runFfmpeg } from '../../adapters/media/ffmpeg.ts';
 import type { MediaServices } from '../services.ts';
 import { type Cache, openCache } from './render/cache.ts';
 import { checkFile } from './render/file-check.ts';

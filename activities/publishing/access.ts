@@ -1,9 +1,9 @@
+import { platformFor } from '../../adapters/platforms/index.ts';
+import { type Grant, GrantLost, StaleToken } from '../../adapters/platforms/platform.ts';
 import { Refusal } from '../../domain/errors.ts';
 import { accountLabel } from '../../domain/publishing/limits.ts';
 import type { PostOrder } from '../../domain/publishing/post.ts';
 import { lockGrant, noteProblem, replaceGrant } from '../../store/accounts.ts';
-import { platformFor } from '../../store/platforms/index.ts';
-import { type Grant, GrantLost, StaleToken } from '../../store/platforms/platform.ts';
 import { openVault } from '../../store/vault.ts';
 import { throughOutages } from '../guard.ts';
 import type { Services } from '../services.ts';

@@ -1,8 +1,8 @@
 import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
 import { Webhook } from 'standardwebhooks';
+import { fetchGuarded } from '../../adapters/media/transfer.ts';
 import { messageOf } from '../../domain/errors.ts';
 import { slackMessage } from '../../domain/webhooks.ts';
-import { fetchGuarded } from '../../store/media/transfer.ts';
 import { openVault } from '../../store/vault.ts';
 import {
   type Delivery,

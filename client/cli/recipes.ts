@@ -15,7 +15,7 @@ type Slots = Record<string, string>;
 type RecipeView = Awaited<ReturnType<Greenlight['addRecipe']>>;
 
 export async function textOf(path: string): Promise<string> {
-  const { readText } = await import('../../store/text-file.ts');
+  const { readText } = await import('../../adapters/text-file.ts');
   return readText(path, basename(path));
 }
 

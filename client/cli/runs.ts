@@ -76,7 +76,7 @@ type StartOptions = Wishes &
 
 async function start(mode: 'run' | 'plan', typed: string, options: StartOptions): Promise<void> {
   const request =
-    typed === '-' ? (await import('../../store/text-file.ts')).decodeText(await buffer(process.stdin)) : typed;
+    typed === '-' ? (await import('../../adapters/text-file.ts')).decodeText(await buffer(process.stdin)) : typed;
   const {
     project,
     select,

@@ -93,7 +93,7 @@ export const collectNumbers = (value: string, earlier: number[] = []): number[] 
 export async function readJson(source: string): Promise<unknown> {
   try {
     if (/^\s*[[{]/.test(source)) return JSON.parse(source);
-    const { decodeText } = await import('../../store/text-file.ts');
+    const { decodeText } = await import('../../adapters/text-file.ts');
     return JSON.parse(decodeText(await (source === '-' ? buffer(process.stdin) : readFile(source))));
   } catch (error) {
     throw new Refusal('bad_input', `That could not be read as JSON: ${messageOf(error)}`);

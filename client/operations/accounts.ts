@@ -51,7 +51,7 @@ export const connectAccount = defineOperation({
     if (!proof) throw new Refusal('bad_input', 'Give a refreshToken, or a code and its redirectUri.');
     // Signing in uses the proof up, so whatever can be found wrong first, is.
     const vault = openVault(env);
-    const { platformFor } = await import('../../store/platforms/index.ts');
+    const { platformFor } = await import('../../adapters/platforms/index.ts');
     const service = platformFor(input.platform, env);
     const grant = await service.signIn(input, proof);
     const ask = () => service.profile(grant.accessToken);

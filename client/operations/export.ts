@@ -74,7 +74,7 @@ async function writeOut(caller: Caller, results: Deliverable[], out: string, inp
     const stored = await caller.storage.pathOf(asset.file);
     await replaceFile(path, async (temporary) => {
       if (extensionOf(stored) === format) return copyFile(stored, temporary, constants.COPYFILE_FICLONE);
-      const { runFfmpeg, safeInput } = await import('../../store/media/ffmpeg.ts');
+      const { runFfmpeg, safeInput } = await import('../../adapters/media/ffmpeg.ts');
       return runFfmpeg(caller.programs, [
         ...safeInput(stored),
         '-frames:v',

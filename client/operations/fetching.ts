@@ -18,7 +18,7 @@ async function fetchFile(caller: Caller, address: string, previous?: string): Pr
   const name = unescapeUrl(pathname.split('/').at(-1) || hostname);
   if (isSubtitles(name) && !previous)
     throw new Refusal('bad_input', 'A .srt or .vtt file comes after the file that it transcribes.');
-  const { download } = await import('../../store/media/transfer.ts');
+  const { download } = await import('../../adapters/media/transfer.ts');
   return caller.storage.withScratch(async (folder) => {
     const file = { name, path: arrivalPath(folder, name) };
     const trustedOrigin = URL.parse(caller.env.GREENLIGHT_MEDIA_ORIGIN ?? '')?.origin;

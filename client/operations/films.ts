@@ -130,7 +130,7 @@ export const exportContactSheet = defineOperation({
       const file = assets.get(asset ?? '')?.file;
       return { label: `${number} · ${status.replace('_', ' ')}`, path: file && (await storage.pathOf(file)) };
     });
-    const { drawContactSheet } = await import('../../store/media/contact-sheet.ts');
+    const { drawContactSheet } = await import('../../adapters/media/contact-sheet.ts');
     await replaceFile(path, (temporary) =>
       storage.withScratch(async (folder) =>
         drawContactSheet(programs, folder, await Promise.all(cells), width / height, temporary),

@@ -93,7 +93,7 @@ export const importDocuments = defineOperation({
   input: z.strictObject({ paths: z.array(z.string().min(1)).min(1).max(LIMITS.filesPerRun) }),
   output: z.array(savedView),
   async handle({ paths }, caller) {
-    const { readText } = await import('../../store/text-file.ts');
+    const { readText } = await import('../../adapters/text-file.ts');
     // Every file is read before any is saved, so one bad file adds nothing.
     const texts = new Map<string, string>();
     for (const path of paths) {

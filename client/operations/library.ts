@@ -1,6 +1,7 @@
 import { realpath } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { z } from 'zod';
+import type { Probed } from '../../adapters/media/probe.ts';
 import type { Asset } from '../../domain/asset.ts';
 import { Refusal } from '../../domain/errors.ts';
 import type { Transcript } from '../../domain/footage/analysis.ts';
@@ -10,7 +11,6 @@ import { cleanText } from '../../domain/signals.ts';
 import { toSeconds } from '../../domain/time.ts';
 import { quoted } from '../../domain/words.ts';
 import * as store from '../../store/assets.ts';
-import type { Probed } from '../../store/media/probe.ts';
 import { type Caller, defineOperation } from './operation.ts';
 import { assetId, assetView, pageSize } from './shapes.ts';
 
@@ -33,7 +33,7 @@ interface Incoming {
 }
 
 async function transcriptIn({ path, name = path }: Incoming): Promise<Transcript> {
-  const { readSubtitles } = await import('../../store/media/subtitles.ts');
+  const { readSubtitles } = await import('../../adapters/media/subtitles.ts');
   return readSubtitles(path).catch((error) => {
     if (!(error instanceof Refusal)) throw error;
     throw new Refusal(
@@ -49,7 +49,7 @@ async function examine({ programs }: Caller, incoming: Incoming[]) {
   for (const file of incoming) {
     const name = nameOf(file.name ?? file.path);
     if (!isSubtitles(file.name ?? file.path)) {
-      const { probe } = await import('../../store/media/probe.ts');
+      const { probe } = await import('../../adapters/media/probe.ts');
       files.push({ ...file, probed: await probe(programs, file.path, name) });
       continue;
     }

@@ -33,7 +33,7 @@ export const getThumbnail = defineOperation({
     const key = `${file} ${seconds} ${height}`;
     const known = recent.get(key);
     if (known) return { image: known };
-    const { runFfmpeg, safeInput } = await import('../../store/media/ffmpeg.ts');
+    const { runFfmpeg, safeInput } = await import('../../adapters/media/ffmpeg.ts');
     const at = Math.min(seconds, toSeconds(duration) - TAIL_SECONDS);
     const width = Math.min(4 * height, Math.max(1, Math.round((height * picture.width) / picture.height)));
     const args = [

@@ -35,7 +35,7 @@ async function ownWebhook({ db, workspace }: Caller, id: string): Promise<store.
 
 async function requireAllowed(caller: Caller, url: string, allowPrivate: boolean): Promise<void> {
   if (allowPrivate) requireHost(caller, 'allow a private address');
-  const { judgeAddress } = await import('../../store/media/addresses.ts');
+  const { judgeAddress } = await import('../../adapters/media/addresses.ts');
   try {
     judgeAddress(url, allowPrivate ? new URL(url).origin : undefined);
   } catch {

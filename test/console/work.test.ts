@@ -1,6 +1,6 @@
 import { afterAll, expect, onTestFinished, test } from 'vitest';
+import { probe } from '../../adapters/media/probe.ts';
 import { toTicks } from '../../domain/time.ts';
-import { probe } from '../../store/media/probe.ts';
 import { NEON, signedByNewKey } from '../plugins/neon.ts';
 import { startPlatformDouble } from '../support/platform-double.ts';
 import { image } from '../support/steps.ts';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { isPublicIp, judgeAddress, publicOnly } from '../../store/media/addresses.ts';
+import { isPublicIp, judgeAddress, publicOnly } from '../../adapters/media/addresses.ts';
 
 // Nothing here opens a connection or looks up a name.
 const PROXY = 'http://127.0.0.1:4000';

@@ -3,11 +3,11 @@ import { appendFile, readFile } from 'node:fs/promises';
 import { afterAll, afterEach, beforeEach, describe, expect, inject, test } from 'vitest';
 import { falProvider } from '../../activities/generation/fal/provider.ts';
 import type { Provider } from '../../activities/generation/provider.ts';
+import { probe } from '../../adapters/media/probe.ts';
+import { download } from '../../adapters/media/transfer.ts';
 import { FAL_MODELS } from '../../domain/generation/fal-models.ts';
 import { chooseModel, model } from '../../domain/generation/models.ts';
 import { toSeconds, toTicks } from '../../domain/time.ts';
-import { probe } from '../../store/media/probe.ts';
-import { download } from '../../store/media/transfer.ts';
 import { type FalDouble, startFalDouble } from '../support/fal-double.ts';
 import { openMediaKit } from '../support/media.ts';
 

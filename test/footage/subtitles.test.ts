@@ -3,9 +3,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import iconv from 'iconv-lite';
 import { afterAll, expect, test } from 'vitest';
+import { readSubtitles } from '../../adapters/media/subtitles.ts';
 import { joinWords, spanOf, splitAfter } from '../../domain/footage/transcript.ts';
 import { toSeconds } from '../../domain/time.ts';
-import { readSubtitles } from '../../store/media/subtitles.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'greenlight-subtitles-'));
 afterAll(() => rmSync(folder, { recursive: true }));

@@ -2,10 +2,10 @@ import { copyFile, readFile, truncate, writeFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import { createRequire } from 'node:module';
 import { afterAll, describe, expect, inject, test } from 'vitest';
+import { runFfmpeg, safeInput } from '../../adapters/media/ffmpeg.ts';
+import { probe } from '../../adapters/media/probe.ts';
 import { LIMITS } from '../../domain/limits.ts';
 import { toSeconds } from '../../domain/time.ts';
-import { runFfmpeg, safeInput } from '../../store/media/ffmpeg.ts';
-import { probe } from '../../store/media/probe.ts';
 import { openMediaKit, tone } from '../support/media.ts';
 
 const { programs } = inject('settings');

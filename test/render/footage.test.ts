@@ -1,8 +1,8 @@
 import { copyFile, readFile, writeFile } from 'node:fs/promises';
 import { describe, expect, test } from 'vitest';
+import { runFfprobe } from '../../adapters/media/ffmpeg.ts';
+import { probe } from '../../adapters/media/probe.ts';
 import { frameLength, toSeconds } from '../../domain/time.ts';
-import { runFfprobe } from '../../store/media/ffmpeg.ts';
-import { probe } from '../../store/media/probe.ts';
 import { openFolderStorage } from '../../store/media/storage.ts';
 import { colourName, levelOf, toneDuring } from '../support/media.ts';
 import { clip, words } from '../support/timelines.ts';

@@ -2,10 +2,10 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import type { MediaServices } from '../../activities/services.ts';
+import { runFfmpeg, runFfprobe, safeInput } from '../../adapters/media/ffmpeg.ts';
+import { probe } from '../../adapters/media/probe.ts';
 import type { Asset } from '../../domain/asset.ts';
 import type { Programs } from '../../domain/settings.ts';
-import { runFfmpeg, runFfprobe, safeInput } from '../../store/media/ffmpeg.ts';
-import { probe } from '../../store/media/probe.ts';
 import { openFolderStorage } from '../../store/media/storage.ts';
 
 export interface VideoRecipe {

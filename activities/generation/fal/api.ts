@@ -1,8 +1,8 @@
 import { Agent, fetch, type Headers } from 'undici';
+import { reasonOf } from '../../../adapters/media/transfer.ts';
 import { Refusal } from '../../../domain/errors.ts';
 import { SCRUBBED, scrub } from '../../../domain/safety/secrets.ts';
 import type { Settings } from '../../../domain/settings.ts';
-import { reasonOf } from '../../../store/media/transfer.ts';
 
 const HOSTS = { queue: 'https://queue.fal.run', storage: 'https://rest.fal.ai', platform: 'https://api.fal.ai' };
 const CALL_MS = 30_000;

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { z } from 'zod';
+import { download } from '../../../adapters/media/transfer.ts';
 import { hashOf } from '../../../domain/hash.ts';
-import { download } from '../../../store/media/transfer.ts';
 import type { MediaServices } from '../../services.ts';
 import type { Job, Progress, Provider, Submission, Ticket } from '../provider.ts';
 import { type FalApi, type FalReply, NeverSent, openFalApi } from './api.ts';

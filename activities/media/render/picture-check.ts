@@ -9,7 +9,7 @@ import {
   toSeconds,
   toTicks,
 } from '../../../domain/time.ts';
-import { runFfmpeg, safeInput } from '../../../store/media/ffmpeg.ts';
+import { runFfmpeg, safeInput } from '../../../adapters/media/ffmpeg.ts';
 import { damageIn, LOG_WITH_LEVELS, spellsIn } from './detections.ts';
 import { OutputCheckError, type Workshop } from './job.ts';
 

@@ -13,7 +13,7 @@ import {
   type Voice,
 } from '../../../domain/render/sound.ts';
 import { formatSeconds, toSeconds, toTicks } from '../../../domain/time.ts';
-import { capabilitiesOf, keepInStep, type RunOptions, runFfmpeg, safeInput } from '../../../store/media/ffmpeg.ts';
+import { capabilitiesOf, keepInStep, type RunOptions, runFfmpeg, safeInput } from '../../../adapters/media/ffmpeg.ts';
 import type { Cache } from './cache.ts';
 import { damageIn, LOG_WITH_LEVELS, spellsIn } from './detections.ts';
 import { inParallel, OutputCheckError, type Workshop } from './job.ts';

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { greatest } from 'd3-array';
+import { keepInStep, runFfmpeg } from '../../../adapters/media/ffmpeg.ts';
 import type { Asset } from '../../../domain/asset.ts';
 import { Refusal } from '../../../domain/errors.ts';
 import type { Transcript } from '../../../domain/footage/analysis.ts';
@@ -7,7 +8,6 @@ import { gapsOf, inside, lengthOf, middleOf, touching, widen } from '../../../do
 import { type Cue, transcriptOfPieces } from '../../../domain/footage/transcript.ts';
 import { type Range, type Ticks, toSeconds, toTicks } from '../../../domain/time.ts';
 import { quoted } from '../../../domain/words.ts';
-import { keepInStep, runFfmpeg } from '../../../store/media/ffmpeg.ts';
 import type { MediaServices } from '../../services.ts';
 import { measurePauses, soundFromStart } from '../analyse-pauses.ts';
 import { speechServer } from './server.ts';
