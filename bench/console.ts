@@ -39,7 +39,8 @@ async function fill(): Promise<string> {
   await greenlight.putProject({ project: 'long' });
   await saveRevision(db, await projectNamed(db, workspace, 'long'), {
     commands: [{ type: 'restore', timeline: { ...timeline, tracks: [{ ...timeline.tracks[0], items }] } }],
-    ...{ author: 'bench', summary: 'Fill' },
+    author: 'bench',
+    summary: 'Fill',
   });
   await Promise.all([greenlight.close(), db.close()]);
   return run;

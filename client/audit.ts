@@ -9,7 +9,11 @@ const COLUMNS = ['id', 'at', 'run', 'project', 'type', 'by', 'data'];
 
 const csv = (entries: AuditEntry[], first: boolean) =>
   stringify(entries, {
-    ...{ columns: COLUMNS, header: first, bom: first, record_delimiter: 'windows', quoted_string: true },
+    columns: COLUMNS,
+    header: first,
+    bom: first,
+    record_delimiter: 'windows',
+    quoted_string: true,
     // A spreadsheet would run a cell that starts with = + - or @.
     escape_formulas: true,
     cast: { date: (date) => date.toISOString() },

@@ -9,7 +9,10 @@ export function openBackend(settings: Settings) {
   const db = openDatabase(settings.databaseUrl);
   let temporal: Promise<Client> | undefined;
   return {
-    ...{ db, programs, taskQueue, env },
+    db,
+    programs,
+    taskQueue,
+    env,
     storage: openStorage(settings),
     temporal: () => (temporal ??= import('./temporal.ts').then(({ openTemporal }) => openTemporal(settings.temporal))),
     close: async () => void (await Promise.all([db.close(), (await temporal)?.connection.close()])),

@@ -12,7 +12,9 @@ export type CallerOptions = Partial<Pick<Caller, 'workspace' | 'actor' | 'onRend
 export async function openCaller(settings: Settings, { workspace, actor, onRenderProgress }: CallerOptions) {
   const { close, ...backend } = openBackend(settings);
   const caller: Caller = {
-    ...{ ...backend, onRenderProgress, role: 'operator' },
+    ...backend,
+    onRenderProgress,
+    role: 'operator',
     workspace: workspace ?? DEFAULT_WORKSPACE,
     actor: actor ?? settings.env.USER ?? userInfo().username,
   };

@@ -140,7 +140,10 @@ export function claimOccurrence(db: Db, id: string, at: Date, key?: string): Pro
     });
     const warning = rowsWarning(schedule.rowsLeft && schedule.rowsLeft - 1);
     await insertRun(tx, {
-      ...{ ...run, workspace, project: project.id, schedule: id },
+      ...run,
+      workspace,
+      project: project.id,
+      schedule: id,
       metadata: { schedule: id, occurrence, row: row?.id, warning: warning ?? undefined },
       script: {
         planner: 'offline',

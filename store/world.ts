@@ -30,11 +30,20 @@ export async function loadWorld(
   ]);
   for (const asset of workspace.library.recent) assets.set(asset.id, asset);
   return {
-    ...{ timeline, workspace, results, assets, chain: run.chain, remarks: run.remarks, focus: run.inputs.focus },
+    timeline,
+    workspace,
+    results,
+    assets,
+    chain: run.chain,
+    remarks: run.remarks,
+    focus: run.inputs.focus,
     refs: run.inputs.refs.flatMap((id) => assets.get(id) ?? []),
     catalogue: catalogueOf(workspace, providers ? Object.keys(providers) : workspace.providers),
-    ...{ workspaceId: run.workspace, versions: run.inputs.mandate?.versions },
-    ...{ analyses: new Map(), recipes: new Map(), chains: new Map() },
+    workspaceId: run.workspace,
+    versions: run.inputs.mandate?.versions,
+    analyses: new Map(),
+    recipes: new Map(),
+    chains: new Map(),
   };
 }
 

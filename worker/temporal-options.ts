@@ -18,7 +18,8 @@ export function connectionOptions({ address, apiKey, tls }: Settings['temporal']
   if (!tls) return { address, apiKey, tls };
   const { caPath, certPath, keyPath, serverName } = tls;
   return {
-    ...{ address, apiKey },
+    address,
+    apiKey,
     tls: {
       serverNameOverride: serverName,
       serverRootCACertificate: caPath ? read(caPath) : undefined,

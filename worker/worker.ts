@@ -55,7 +55,9 @@ export async function startWorker(
 
   const services = { ...media, db, temporal, taskQueue, providers: { ...createProviders(media), ...extras.providers } };
   const shared = {
-    ...{ connection, namespace, identity },
+    connection,
+    namespace,
+    identity,
     activities: { ...extras.activities, ...createActivities(services) },
     interceptors: extras.interceptors,
     dataConverter: { payloadConverterPath: join(dirname(workflowBundle), 'payload-converter.cjs') },

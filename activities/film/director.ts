@@ -83,7 +83,14 @@ function finished({ shots }: Board, reel: Reel, brief: FilmBrief): Shot[] {
 function briefing(brief: FilmBrief, reel: Reel): object {
   const { about, genre, title, mood, narration, own, cast, brand, width, height, models } = brief;
   return {
-    ...{ about, genre, title, mood, narration, ownFiles: own, characters: cast, canvas: `${width}x${height}` },
+    about,
+    genre,
+    title,
+    mood,
+    narration,
+    ownFiles: own,
+    characters: cast,
+    canvas: `${width}x${height}`,
     brand: { name: brand.name, voice: brand.voice },
     shots: reel.shots,
     totalSeconds: reel.seconds,

@@ -48,9 +48,16 @@ function detector(builtin: NodeJS.Require): void {
 
   const off = { enabled: false };
   const human = new Human({
-    ...{ backend: 'wasm', wasmPath: `${dirname(load.resolve('@tensorflow/tfjs-backend-wasm'))}/` },
-    ...{ modelBasePath: 'file:///', cacheModels: false, cacheSensitivity: 0, warmup: 'none' },
-    ...{ filter: off, body: off, hand: off, gesture: off },
+    backend: 'wasm',
+    wasmPath: `${dirname(load.resolve('@tensorflow/tfjs-backend-wasm'))}/`,
+    modelBasePath: 'file:///',
+    cacheModels: false,
+    cacheSensitivity: 0,
+    warmup: 'none',
+    filter: off,
+    body: off,
+    hand: off,
+    gesture: off,
     face: { detector: { maxDetected: 6, minConfidence: 0.5 }, mesh: off, iris: off, emotion: off, description: off },
   });
 

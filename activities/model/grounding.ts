@@ -49,8 +49,12 @@ export function timelineSummary({ timeline, focus, request, remarks }: PlanningC
     items: [] as ReturnType<typeof factsOf>[],
   }));
   const summary = {
-    ...{ width: timeline.width, height: timeline.height, fps: Number(framesPerSecond(timeline.fps).toFixed(3)) },
-    ...{ seconds: seconds(durationOf(timeline)), trackCount: timeline.tracks.length, tracks: heads },
+    width: timeline.width,
+    height: timeline.height,
+    fps: Number(framesPerSecond(timeline.fps).toFixed(3)),
+    seconds: seconds(durationOf(timeline)),
+    trackCount: timeline.tracks.length,
+    tracks: heads,
     markers: timeline.markers.slice(0, 10).map(({ at, label }) => ({ at: seconds(at), label: shown(label, 40) })),
   };
 
@@ -108,7 +112,9 @@ export function groundingFor(context: PlanningContext, knowledge: FoundPassage[]
       slots: Object.keys(slots),
     })),
     models: catalogue.models.slice(0, 60).map(({ id, skill, price, takes }) => ({
-      ...{ id, skill, takes: takes.length ? takes : undefined },
+      id,
+      skill,
+      takes: takes.length ? takes : undefined,
       price: `${price.micros / MICROS_PER_CREDIT} credits per ${price.per}`,
       unavailable: id in catalogue.unavailable || undefined,
     })),

@@ -35,7 +35,8 @@ function typeOf(node: JsonSchema): string {
 
 export function fieldsOf({ properties = {}, required = [] }: JsonSchema): Field[] {
   return Object.entries(properties as Record<string, JsonSchema>).map(([name, node]) => ({
-    ...{ name, type: typeOf(node) },
+    name,
+    type: typeOf(node),
     required: required.includes(name),
     about: describe(node),
   }));

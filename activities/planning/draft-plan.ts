@@ -112,7 +112,9 @@ async function cardsFor(
     const added = brief && termsOfBrief(brief, rehearsal, context);
     plans.push(
       makeCard(rehearsal, world, {
-        ...{ planner: proposal.planner, revision, spent: run.spent },
+        planner: proposal.planner,
+        revision,
+        spent: run.spent,
         label: [`Plan ${String.fromCharCode(65 + index)}`, label].filter(Boolean).join(', '),
         posture: run.inputs.posture ?? world.workspace.settings.posture,
         budget: budgets.length ? Math.min(...budgets) : null,

@@ -70,8 +70,11 @@ export async function memoryFor(db: Db, run: Run, model: LanguageModel, signal: 
       .slice(0, MOST_RELATED)
       .map(({ title, request, status }) => ({ conversation: shown(title), request: shown(request, 500), status })),
     characters: characters.map(({ name, look, still, film, conversation: from }) => ({
-      ...{ name: shown(name), look: shown(look ?? '', 300), still },
-      ...{ film: shown(film), conversation: shown(from ?? '') },
+      name: shown(name),
+      look: shown(look ?? '', 300),
+      still,
+      film: shown(film),
+      conversation: shown(from ?? ''),
     })),
     feedback: feedback.map(({ about, aspect, text }) => ({
       about: shown(about ?? '', 200),

@@ -8,5 +8,7 @@ export const accept = (reason: string, moved?: Run): Judgement => ({ accepted: t
 
 export const refuse = (code: Exclude<Verdict['code'], 'accepted'>, reason: string, moved?: Run): Judgement => ({
   accepted: false,
-  ...{ code, reason, moved },
+  code,
+  reason,
+  moved,
 });

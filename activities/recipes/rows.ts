@@ -70,7 +70,12 @@ async function openRow(db: Db, parent: Run, recipe: SavedRecipe, { versions, mod
     summary: '',
   });
   const inserted = await insertRun(db, {
-    ...{ id, workspace, project: project.id, chain: row.chain, parent: parent.id, metadata: {} },
+    id,
+    workspace,
+    project: project.id,
+    chain: row.chain,
+    parent: parent.id,
+    metadata: {},
     request: `Run the recipe ${name}`,
     script: { planner: 'offline', flags: [], steps: stepsOf(recipe, row.slots) },
     inputs: {

@@ -38,7 +38,9 @@ async function post(id: string, delivery: Delivery, env: Services['env']): Promi
   const body = JSON.stringify(format === 'slack' ? slackMessage(announcement) : announcement);
   const now = new Date();
   const response = await fetchGuarded(url, allowPrivate ? new URL(url).origin : undefined, {
-    ...{ method: 'POST', body, signal: AbortSignal.timeout(ANSWER_WITHIN_MS) },
+    method: 'POST',
+    body,
+    signal: AbortSignal.timeout(ANSWER_WITHIN_MS),
     headers: {
       'content-type': 'application/json',
       'webhook-id': id,

@@ -86,7 +86,11 @@ export async function openBenchStack({ ownWorker = false, env = {} } = {}) {
     paths: await Promise.all([1, 2, 3].map((each) => kit.audio(`${each}.wav`, { seconds: each }))),
   });
   return {
-    ...{ home, settings, greenlight, db, kit },
+    home,
+    settings,
+    greenlight,
+    db,
+    kit,
     fileIn: (name: string) => join(home.folder, name),
     purchases: sounds.map(({ id }) => ({ tool: 'generate.transcript', input: { source: { asset: id } } })),
     async close() {

@@ -106,7 +106,10 @@ async function start(mode: 'run' | 'plan', typed: string, options: StartOptions)
       key,
       steps,
       ...files,
-      ...{ conversation, queue, model, thinking },
+      conversation,
+      queue,
+      model,
+      thinking,
     });
   });
 }

@@ -20,9 +20,17 @@ const [SELF, NONE] = [["'self'"], ["'none'"]];
 
 const SAFE_HEADERS = secureHeaders({
   contentSecurityPolicy: {
-    ...{ defaultSrc: NONE, baseUri: NONE, frameAncestors: NONE, formAction: SELF },
-    ...{ scriptSrc: SELF, styleSrc: SELF, fontSrc: SELF, connectSrc: SELF, manifestSrc: SELF },
-    ...{ imgSrc: [...SELF, 'data:', 'blob:'], mediaSrc: [...SELF, 'blob:'] },
+    defaultSrc: NONE,
+    baseUri: NONE,
+    frameAncestors: NONE,
+    formAction: SELF,
+    scriptSrc: SELF,
+    styleSrc: SELF,
+    fontSrc: SELF,
+    connectSrc: SELF,
+    manifestSrc: SELF,
+    imgSrc: [...SELF, 'data:', 'blob:'],
+    mediaSrc: [...SELF, 'blob:'],
   },
   xFrameOptions: 'DENY',
   // That is for whoever ends TLS to decide, since it binds their whole domain.

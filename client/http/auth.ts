@@ -79,7 +79,9 @@ export function addSignIn(app: App): void {
     const session = await screen(c, 'link', c.req.param('link'), (link) => redeemLink(backend.db, link));
     if (!session) return c.redirect('/?sign-in=expired', 303);
     setCookie(c, cookieName(c), session, {
-      ...{ httpOnly: true, sameSite: 'Strict', maxAge: LIFE_SECONDS.session },
+      httpOnly: true,
+      sameSite: 'Strict',
+      maxAge: LIFE_SECONDS.session,
       secure: originOf(c).startsWith('https:'),
     });
     return c.redirect('/', 303);

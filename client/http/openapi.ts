@@ -41,7 +41,8 @@ function describe({ name, operation, method, path }: HttpRoute, schemas: Record<
   const parameters = fields
     .filter(([field]) => inPath(field) || !takesBody(method))
     .map(([field, schema]) => ({
-      ...{ name: field, in: inPath(field) ? 'path' : 'query' },
+      name: field,
+      in: inPath(field) ? 'path' : 'query',
       required: inPath(field) || Boolean(input.required?.includes(field)),
       ...(/^(object|array)$/.test(`${(schema as Schema).type}`) ? { content: json(schema as Schema) } : { schema }),
     }));
@@ -65,7 +66,10 @@ function describe({ name, operation, method, path }: HttpRoute, schemas: Record<
 }
 
 const stream = (operationId: string, summary: string, parameters: object[], content: object, more = {}) => ({
-  ...{ operationId, summary, parameters, ...more },
+  operationId,
+  summary,
+  parameters,
+  ...more,
   responses: { '2XX': { description: 'Done.', content }, default: shared('responses', 'Problem') },
 });
 
@@ -132,7 +136,8 @@ export function openApiDocument() {
   return {
     openapi: '3.1.0',
     info: {
-      ...{ title: 'Greenlight', version: '1' },
+      title: 'Greenlight',
+      version: '1',
       description: 'Every operation also answers at `POST /v1/operations/{operationId}`, with all its input as JSON.',
     },
     security: [{ key: [] }],

@@ -21,8 +21,11 @@ const STATUSES: Record<RefusalCode, number> = {
 
 /** RFC 9457 problem details. `code` is what a program should branch on. */
 export const problem = (status: number, code: string, detail: string) => ({
-  ...{ type: 'about:blank', title: STATUS_CODES[status] },
-  ...{ status, code, detail },
+  type: 'about:blank',
+  title: STATUS_CODES[status],
+  status,
+  code,
+  detail,
 });
 
 // Text that Postgres cannot hold, such as a NUL.

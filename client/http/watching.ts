@@ -25,7 +25,8 @@ export function addWatching(app: App, { backend, log, stopping }: Site): void {
     registers: [registry],
   });
   const gauges = Object.entries(GAUGES).map(([name, { help, label }]) => ({
-    ...{ name: name as keyof Gauges, label },
+    name: name as keyof Gauges,
+    label,
     gauge: new Gauge({ name: `greenlight_${name}`, help, labelNames: label ? [label] : [], registers: [registry] }),
   }));
 

@@ -91,7 +91,8 @@ export function createMcpServer(greenlight: Greenlight): Server {
   );
   server.setRequestHandler(ListToolsRequestSchema, () => ({
     tools: Object.entries(TOOLS).map(([name, tool]) => ({
-      ...{ name, description: tool.summary },
+      name,
+      description: tool.summary,
       inputSchema: inputSchemaOf(tool) as Tool['inputSchema'],
       annotations: { readOnlyHint: tool.reads, destructiveHint: false },
     })),

@@ -25,7 +25,9 @@ export const getMe = defineOperation({
   route: 'GET /me',
   input: nothing,
   output: z.object({
-    ...{ workspace: z.string(), name: z.string(), role },
+    workspace: z.string(),
+    name: z.string(),
+    role,
     /** Add a slash and a run's id. */
     temporalUi: z.string().nullable(),
   }),

@@ -87,7 +87,10 @@ async function viewFilm({ db }: Caller, { id, step, brief, head, director, proje
   const byShot = rows.map((): TakeStatus[] => []);
   for (const take of takes) byShot[take.shot - 1]?.push(take);
   return {
-    ...{ step, tier: brief.tier, director, project: project && (await projectAt(db, project)).name },
+    step,
+    tier: brief.tier,
+    director,
+    project: project && (await projectAt(db, project)).name,
     board: { ...head, shots: rows.map(({ shot }) => shot) },
     shots: rows.map((row, index) => toShotView(row, byShot[index] ?? [])),
   };

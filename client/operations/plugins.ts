@@ -12,12 +12,16 @@ const pluginsView = z.object({
   trustedSigners: z.array(z.string()),
   plugins: z.array(
     z.object({
-      ...{ name: z.string(), version: z.string(), description: z.string() },
+      name: z.string(),
+      version: z.string(),
+      description: z.string(),
       official: z.boolean(),
       signer: z.string().nullable(),
       /** Why the policy keeps it out, if it does. */
       barred: z.string().nullable(),
-      ...{ overlays: entries, motions: entries, looks: entries },
+      overlays: entries,
+      motions: entries,
+      looks: entries,
     }),
   ),
 });
@@ -31,9 +35,15 @@ async function viewPlugins({ db, workspace }: Caller): Promise<z.infer<typeof pl
     policy: facts.settings.pluginPolicy,
     trustedSigners: facts.settings.trustedSigners,
     plugins: packsOf(facts).map(({ pack, signer, barred = null }) => ({
-      ...{ name: pack.name, version: pack.version, description: pack.description, signer, barred },
+      name: pack.name,
+      version: pack.version,
+      description: pack.description,
+      signer,
+      barred,
       official: pack === OFFICIAL,
-      ...{ overlays: listed(pack.overlays), motions: listed(pack.motions), looks: listed(pack.looks) },
+      overlays: listed(pack.overlays),
+      motions: listed(pack.motions),
+      looks: listed(pack.looks),
     })),
   };
 }

@@ -23,13 +23,20 @@ export const postView = postOrderView.extend({
 });
 
 export const toPostOrderView = ({ account, text, description, visibility }: Post['order']) => ({
-  ...{ platform: account.platform, account: account.name },
-  ...{ text, description, visibility },
+  platform: account.platform,
+  account: account.name,
+  text,
+  description,
+  visibility,
 });
 
 export const toPostView = ({ order, step, asset, state, dueAt, link }: Post): z.infer<typeof postView> => ({
   ...toPostOrderView(order),
-  ...{ step, state, link, asset: asset.id, at: dueAt?.toISOString() ?? null },
+  step,
+  state,
+  link,
+  asset: asset.id,
+  at: dueAt?.toISOString() ?? null,
 });
 
 /** A run that has a post to send and nothing to do until then. */

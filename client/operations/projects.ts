@@ -18,12 +18,19 @@ export const revisionNumber = z
 
 export function toProjectView({ name, revision, hash, timeline }: store.Project): ProjectView {
   return {
-    ...{ name, revision, hash, width: timeline.width, height: timeline.height },
+    name,
+    revision,
+    hash,
+    width: timeline.width,
+    height: timeline.height,
     fps: framesPerSecond(timeline.fps),
     seconds: toSeconds(durationOf(timeline)),
     items: timeline.tracks.flatMap((track) =>
       track.items.map(({ id, kind, name, start, duration }) => ({
-        ...{ id, kind, name, track: track.id },
+        id,
+        kind,
+        name,
+        track: track.id,
         start: toSeconds(start),
         seconds: toSeconds(duration),
       })),
@@ -84,14 +91,12 @@ export const getHistory = defineOperation({
   input: aboutProject,
   output: z.array(
     z.object({
-      ...{
-        revision: z.int(),
-        author: z.string(),
-        run: z.string().nullable(),
-        summary: z.string(),
-        hash: z.string(),
-        at: z.date(),
-      },
+      revision: z.int(),
+      author: z.string(),
+      run: z.string().nullable(),
+      summary: z.string(),
+      hash: z.string(),
+      at: z.date(),
       diff: z.object({ added: ids, removed: ids, trimmed: ids, changed: ids, moved: ids }),
     }),
   ),

@@ -84,7 +84,8 @@ export async function recipeScript(caller: Caller, choice: z.output<typeof recip
   if (choice.rows === undefined) return { planner: 'offline', flags: [], steps: stepsOf(recipe, slots) };
 
   const rows = (await readRows(caller, recipe, choice.rows)).map(({ id, problem, slots: own }, index) => ({
-    ...{ label: id?.slice(0, 100) ?? `row ${index + 1}`, problem },
+    label: id?.slice(0, 100) ?? `row ${index + 1}`,
+    problem,
     slots: asPairs(own),
   }));
   const input = { recipe: recipe.name, version: recipe.version, slots: asPairs(slots), rows, batch: choice.batch };

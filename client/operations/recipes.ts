@@ -29,7 +29,10 @@ const recipeView = z.object({
 });
 
 const toRecipeView = ({ name, version, description, slots, steps }: SavedRecipe) => ({
-  ...{ name, version, description: description ?? null, tools: steps.map(({ tool }) => tool) },
+  name,
+  version,
+  description: description ?? null,
+  tools: steps.map(({ tool }) => tool),
   slots: Object.entries(slots).map(([slot, rest]) => ({ name: slot, ...rest })),
 });
 
@@ -136,14 +139,16 @@ export const getRowResults = defineOperation({
   input: aboutRun,
   output: z.array(
     z.object({
-      ...{ step: z.int(), number: z.int(), label: z.string(), status: runStatus, spent: z.int() },
-      ...{
-        slots: z.record(z.string(), z.union([z.string(), z.number()])),
-        run: z.string().nullable(),
-        project: z.string().nullable(),
-        problem: z.string().nullable(),
-        path: z.string().nullable(),
-      },
+      step: z.int(),
+      number: z.int(),
+      label: z.string(),
+      status: runStatus,
+      spent: z.int(),
+      slots: z.record(z.string(), z.union([z.string(), z.number()])),
+      run: z.string().nullable(),
+      project: z.string().nullable(),
+      problem: z.string().nullable(),
+      path: z.string().nullable(),
     }),
   ),
   async handle(input, caller) {

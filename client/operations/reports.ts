@@ -23,7 +23,9 @@ export const getReport = defineOperation({
     all: z.boolean().optional().describe("Every workspace, as a provider's invoice has it. For an operator."),
   }),
   output: z.object({
-    ...{ month: z.string(), granted: z.int(), ...money },
+    month: z.string(),
+    granted: z.int(),
+    ...money,
     models: z.array(z.object({ provider: z.string(), model: z.string(), purchases: z.int(), ...money })),
     /** Counted in the credits above. */
     unconfirmed: z.array(
@@ -82,8 +84,13 @@ export const listAudit = defineOperation({
   input: period.extend({ after: z.int().min(0).default(0), limit: pageSize }),
   output: z.array(
     z.object({
-      ...{ id: z.int(), at: z.date(), run: z.string().nullable(), project: z.string().nullable(), type: z.string() },
-      ...{ by: z.string().nullable(), data: z.record(z.string(), z.unknown()) },
+      id: z.int(),
+      at: z.date(),
+      run: z.string().nullable(),
+      project: z.string().nullable(),
+      type: z.string(),
+      by: z.string().nullable(),
+      data: z.record(z.string(), z.unknown()),
     }),
   ),
   handle: ({ since = EVER, until = NEVER, after, limit }, { db, workspace }) =>

@@ -11,9 +11,16 @@ import { type Caller, defineOperation } from './operation.ts';
 import { credits, nothing, runId } from './shapes.ts';
 
 const ruleView = z.object({
-  ...{ id: z.string(), kind: z.enum(['skill', 'amount', 'schedule']), skill: spendingKind.nullable() },
-  ...{ mostCredits: z.int(), monthly: z.int(), used: z.int(), confirmed: z.boolean() },
-  ...{ by: z.string(), givenAt: z.date(), revokedAt: z.date().nullable() },
+  id: z.string(),
+  kind: z.enum(['skill', 'amount', 'schedule']),
+  skill: spendingKind.nullable(),
+  mostCredits: z.int(),
+  monthly: z.int(),
+  used: z.int(),
+  confirmed: z.boolean(),
+  by: z.string(),
+  givenAt: z.date(),
+  revokedAt: z.date().nullable(),
 });
 
 export async function newRule(

@@ -49,11 +49,20 @@ export async function toRunView({ db, storage }: Caller, run: RunSummary): Promi
   const files = [...run.outputs, ...posts.map(({ asset }) => ({ ...asset, asset: asset.id }))];
   const outputs = [...new Map(files.map((output) => [output.asset, output])).values()];
   return {
-    ...{ id, project, request, status, spent, held, metadata },
+    id,
+    project,
+    request,
+    status,
+    spent,
+    held,
+    metadata,
     budgetLeft: run.ceiling - spent,
     createdAt: run.createdAt.toISOString(),
     endedAt: run.endedAt?.toISOString() ?? null,
-    ...{ retryOf, parent: run.parent, schedule: run.schedule, rule: run.rule },
+    retryOf,
+    parent: run.parent,
+    schedule: run.schedule,
+    rule: run.rule,
     waiting: waitingOf(run) ?? waitingForTime(id, posts),
     question: question && {
       id: question.id,
@@ -62,7 +71,11 @@ export async function toRunView({ db, storage }: Caller, run: RunSummary): Promi
       options: question.options.map(({ label }) => ({ label })),
     },
     plan: plan ?? null,
-    ...{ alternatives, progress, failure, revisions, projects },
+    alternatives,
+    progress,
+    failure,
+    revisions,
+    projects,
     answers: run.outcomes.flatMap(({ result }) => result.answer ?? []),
     outputs: outputs.map(({ asset, name, file }) => ({ path: storage.addressOf(file), asset, name })),
     posts: posts.map(toPostView),
@@ -75,7 +88,16 @@ function toPlanView(plan: Plan, run: RunSummary): PlanView {
   const paid = addCosts(plan.steps.filter((step) => step.paid).map((step) => step.cost));
   const current = plan.steps.find((step) => !run.outcomes.some(({ number }) => number === step.number));
   return {
-    ...{ hash, label, summary, planner, changes, cost, notes, flags, confirmations, blockers },
+    hash,
+    label,
+    summary,
+    planner,
+    changes,
+    cost,
+    notes,
+    flags,
+    confirmations,
+    blockers,
     steps: plan.steps.map((step) => toStepView(step, run, step === current)),
     dollars: { low: paid.low / 100, expected: paid.expected / 100, high: paid.high / 100 },
     seconds: { before: toSeconds(plan.duration.before), after: toSeconds(plan.duration.after) },
@@ -89,7 +111,13 @@ function toStepView(step: Step, run: RunSummary, current: boolean): PlanView['st
   const unfinished = run.failure?.step === number ? 'failed' : running ? 'running' : 'pending';
   const order = effect.kind === 'buy' ? effect.order : null;
   return {
-    ...{ number, tool, why, words, risk, chained, cost },
+    number,
+    tool,
+    why,
+    words,
+    risk,
+    chained,
+    cost,
     status: run.outcomes.find((each) => each.number === number)?.status ?? unfinished,
     credits: cost.expected,
     spent: spending?.spent ?? 0,

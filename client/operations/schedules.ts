@@ -26,17 +26,19 @@ const values = z.record(z.string(), z.union([z.string(), z.number()]));
 const instant = z.iso.datetime({ offset: true }).transform((time) => new Date(time));
 
 const scheduleView = z.object({
-  ...{ id: z.string(), recipe: z.string(), version: z.int(), rule: z.string(), slots: values },
+  id: z.string(),
+  recipe: z.string(),
+  version: z.int(),
+  rule: z.string(),
+  slots: values,
   state: z.enum(['active', 'paused', 'finished', 'deleted']),
   timing: timingFields,
-  ...{
-    budget: z.int(),
-    monthly: z.int(),
-    runs: z.int(),
-    spent: z.int(),
-    spentThisMonth: z.int(),
-    rowsLeft: z.int().nullable(),
-  },
+  budget: z.int(),
+  monthly: z.int(),
+  runs: z.int(),
+  spent: z.int(),
+  spentThisMonth: z.int(),
+  rowsLeft: z.int().nullable(),
   nextTimes: z.array(z.date()),
   warnings: z.array(z.string()),
 });
@@ -198,13 +200,11 @@ export const getSchedule = defineOperation({
   output: scheduleView.extend({
     occurrences: z.array(
       z.object({
-        ...{
-          at: z.date().nullable(),
-          row: z.string().nullable(),
-          slots: values.nullable(),
-          run: z.string().nullable(),
-          spent: z.int(),
-        },
+        at: z.date().nullable(),
+        row: z.string().nullable(),
+        slots: values.nullable(),
+        run: z.string().nullable(),
+        spent: z.int(),
         status: z.enum([...runStatus.options, 'unused']),
       }),
     ),

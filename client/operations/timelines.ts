@@ -13,20 +13,30 @@ import { ownRun } from './run-view.ts';
 import { aboutRun, assetId, projectView, toolCalls } from './shapes.ts';
 
 const itemView = z.object({
-  ...{ id: z.string(), kind: z.string(), name: z.string(), start: z.number(), seconds: z.number() },
+  id: z.string(),
+  kind: z.string(),
+  name: z.string(),
+  start: z.number(),
+  seconds: z.number(),
   /** Null for text, and for media that a plan has yet to make. */
   source: z.object({ asset: z.string(), start: z.number(), speed: z.number() }).nullable(),
 });
 
 const timelineView = z.object({
-  ...{ width: z.int(), height: z.int(), fps: z.number(), seconds: z.number() },
+  width: z.int(),
+  height: z.int(),
+  fps: z.number(),
+  seconds: z.number(),
   tracks: z.array(z.object({ id: z.string(), kind: z.string(), name: z.string(), items: z.array(itemView) })),
   markers: projectView.shape.markers,
 });
 
 const toItemView = (item: Item) => ({
-  ...{ id: item.id, kind: item.kind, name: isMedia(item) ? item.name : item.text },
-  ...{ start: toSeconds(item.start), seconds: toSeconds(item.duration) },
+  id: item.id,
+  kind: item.kind,
+  name: isMedia(item) ? item.name : item.text,
+  start: toSeconds(item.start),
+  seconds: toSeconds(item.duration),
   source:
     isMedia(item) && !awaitedStep(item.asset)
       ? { asset: item.asset, start: toSeconds(item.sourceStart), speed: item.speed ?? 1 }
@@ -34,8 +44,10 @@ const toItemView = (item: Item) => ({
 });
 
 const toTimelineView = (timeline: Timeline) => ({
-  ...{ width: timeline.width, height: timeline.height },
-  ...{ fps: framesPerSecond(timeline.fps), seconds: toSeconds(durationOf(timeline)) },
+  width: timeline.width,
+  height: timeline.height,
+  fps: framesPerSecond(timeline.fps),
+  seconds: toSeconds(durationOf(timeline)),
   tracks: timeline.tracks.map((track) => ({ ...track, items: track.items.map(toItemView) })),
   markers: timeline.markers.map(({ label, at }) => ({ label, at: toSeconds(at) })),
 });
@@ -86,7 +98,8 @@ export const previewPlan = defineOperation({
   route: 'GET /runs/{run}/preview',
   input: aboutRun.extend({ planHash: z.string().max(200) }),
   output: z.object({
-    ...{ before: timelineView, after: timelineView },
+    before: timelineView,
+    after: timelineView,
     diff: z.object({ added: ids, removed: ids, trimmed: ids, changed: ids, moved: ids }),
   }),
   async handle(input, caller) {
@@ -102,7 +115,8 @@ export const previewPlan = defineOperation({
     const { before, after } = await withLoading(caller, run, world, () => rehearse(plan.steps, world));
     const { added, removed, trimmed, changed, moved } = diffOf(before, after);
     return {
-      ...{ before: toTimelineView(before), after: toTimelineView(after) },
+      before: toTimelineView(before),
+      after: toTimelineView(after),
       diff: { added, removed, trimmed, changed, moved },
     };
   },

@@ -15,15 +15,25 @@ export const listJobs = defineOperation({
   input: aboutRun.extend({ pieces: z.boolean().default(false).describe("Include each take of a film's shots.") }),
   output: z.array(
     z.object({
-      ...{ ...span, step: z.int(), piece: z.string(), model: z.string(), prompt: z.string() },
-      ...{ state: z.string(), money: z.string(), credits: z.int(), failures: z.int() },
-      ...{ problem: z.string().nullable(), asset: assetView.nullable() },
+      ...span,
+      step: z.int(),
+      piece: z.string(),
+      model: z.string(),
+      prompt: z.string(),
+      state: z.string(),
+      money: z.string(),
+      credits: z.int(),
+      failures: z.int(),
+      problem: z.string().nullable(),
+      asset: assetView.nullable(),
     }),
   ),
   async handle({ run, pieces }, caller) {
     const jobs = await jobsOf(caller.db, (await ownRun(caller, run)).id, pieces);
     return jobs.map(({ order: { model, prompt }, asset, ...job }) => ({
-      ...{ ...job, model, prompt },
+      ...job,
+      model,
+      prompt,
       asset: asset && toAssetView(caller, toAsset(asset)),
     }));
   },

@@ -18,7 +18,11 @@ const format = z.enum(['json', 'slack']);
 const aboutWebhook = z.strictObject({ webhook: z.string().max(100) });
 
 const webhookView = z.object({
-  ...{ id: z.string(), format, events: z.array(event), thresholds: z.array(z.int()), allowPrivate: z.boolean() },
+  id: z.string(),
+  format,
+  events: z.array(event),
+  thresholds: z.array(z.int()),
+  allowPrivate: z.boolean(),
   /** The rest of the address is not shown, since for Slack it is the secret. */
   origin: z.string(),
   /** Its receiver answered 410, so nothing more is sent. */
@@ -121,7 +125,11 @@ export const listDeliveries = defineOperation({
   input: aboutWebhook.extend({ limit: pageSize, before: z.string().max(100).optional() }),
   output: z.array(
     z.object({
-      ...{ id: z.string(), type: event, run: z.string(), at: z.date(), attempts: z.int() },
+      id: z.string(),
+      type: event,
+      run: z.string(),
+      at: z.date(),
+      attempts: z.int(),
       state: z.enum(['new', 'sending', 'delivered', 'failed']),
       problem: z.string().nullable(),
     }),

@@ -56,7 +56,10 @@ function retell(turn: Turn) {
   const { number, request, status, summary, steps, made, remarks } = turn;
   const small = steps && tokensIn(steps) <= 600 && !suspicionOf(JSON.stringify(steps));
   return {
-    ...{ turn: number, request: shown(request, 1000), status, plan: summary ? shown(summary, 300) : undefined },
+    turn: number,
+    request: shown(request, 1000),
+    status,
+    plan: summary ? shown(summary, 300) : undefined,
     steps: small ? steps : undefined,
     made: made.length ? made.slice(0, 20) : undefined,
     remarks: remarks.length ? remarks.map(({ text }) => shown(text, 300)) : undefined,

@@ -77,7 +77,11 @@ function speedFor(clip: Asset, duration: Ticks): Pick<MediaItem, 'speed'> {
 function pictureItem({ number, shot, picture, start, duration }: Placed): MediaItem {
   const dissolves = shot.transition === 'dissolve' && start > 0 && duration >= 3 * DISSOLVE;
   const item = {
-    ...{ id: `shot-${number}`, name: `Shot ${number}`, asset: picture?.id ?? 'unmade', start, duration },
+    id: `shot-${number}`,
+    name: `Shot ${number}`,
+    asset: picture?.id ?? 'unmade',
+    start,
+    duration,
     ...({ sourceStart: 0, fit: 'cover' } as const),
     ...(dissolves && { transition: { kind: 'dissolve' as const, duration: DISSOLVE } }),
   };
@@ -148,7 +152,12 @@ function musicItems(music: Asset, total: Ticks, narrated: boolean): MediaItem[] 
       { at: duration, value: 0 },
     ];
     return {
-      ...{ id: `music-${index + 1}`, name: 'Music', asset: music.id, start, duration, sourceStart: 0 },
+      id: `music-${index + 1}`,
+      name: 'Music',
+      asset: music.id,
+      start,
+      duration,
+      sourceStart: 0,
       kind: 'audio',
       ...(narrated && { volume: 0.7, effects: [{ type: 'duck' as const }] }),
       ...(index === repeats - 1 && { keyframes: { gain } }),

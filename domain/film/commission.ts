@@ -93,7 +93,20 @@ export function briefFor(order: FilmOrder, scene: Scene): FilmBrief {
   const ownMusic = order.music ? files.find(({ kind }) => kind === 'audio')?.id : undefined;
   const tier = order.tier ?? usualTier(scene.catalogue);
   const brief: FilmBrief = {
-    ...{ about, genre, title, mood, script, narration, captions, review, retakes, tier, own, cast, ownMusic, brand },
+    about,
+    genre,
+    title,
+    mood,
+    script,
+    narration,
+    captions,
+    review,
+    retakes,
+    tier,
+    own,
+    cast,
+    ownMusic,
+    brand,
     ...sizeFor(order.aspect, order.resolution),
     seconds: order.seconds && Math.round(order.seconds * 2) / 2,
     shots: shotRange(order, own.length),

@@ -54,7 +54,14 @@ function filmFrom(heard: Fields, { refs, workspace }: Hearing): object {
   }
   const told = link === 'for' ? 'promo' : link === 'about' && !heard.genre ? 'explainer' : 'story';
   return {
-    ...{ about, title, script, seconds, shots, aspect, resolution, tier },
+    about,
+    title,
+    script,
+    seconds,
+    shots,
+    aspect,
+    resolution,
+    tier,
     genre: heard.genre && heard.genre !== 'story' ? heard.genre : told,
     mood:
       Object.keys(heard)

@@ -70,7 +70,13 @@ export class Draft {
       this.assets.get(wanted) ??
       [...this.assets.values()].find(({ name }) => name.toLowerCase() === wanted.toLowerCase());
     return {
-      ...{ ...context, timeline, it, made, known, words: '', step: this.steps.length + 1 },
+      ...context,
+      timeline,
+      it,
+      made,
+      known,
+      words: '',
+      step: this.steps.length + 1,
       peek: (target) => {
         const key = JSON.stringify(target);
         const items = seen.get(key) ?? this.peek(target, timeline);
@@ -119,7 +125,10 @@ export class Draft {
         chain: 'draft',
         assets,
         results,
-        ...{ analyses: new Map(), recipes: new Map(), chains: new Map(), workspaceId: '' },
+        analyses: new Map(),
+        recipes: new Map(),
+        chains: new Map(),
+        workspaceId: '',
       };
       const [played] = rehearse([step], world).steps;
       if (!played) return;

@@ -48,7 +48,11 @@ export function makeCard(rehearsal: ReturnType<typeof rehearseWithinLimit>, worl
     hash: hashOf({
       chain: world.chain,
       steps: steps.map(({ number, tool, input, effect, cost, digest }) => ({
-        ...{ number, tool, input, cost, digest },
+        number,
+        tool,
+        input,
+        cost,
+        digest,
         // An answer may quote figures, such as the balance, that change while the card waits.
         effect: effect.kind === 'answer' ? null : effect,
       })),

@@ -126,7 +126,11 @@ export interface Script extends Pick<Proposal, 'planner' | 'flags' | 'notes' | '
 /** A plan's steps, bound as they were, ready to be rehearsed again. */
 export function scriptOf({ planner, flags, notes, asked, budget, steps }: Plan): Script {
   return {
-    ...{ planner, flags, notes, confirmations: asked, budget: budget ?? undefined },
+    planner,
+    flags,
+    notes,
+    confirmations: asked,
+    budget: budget ?? undefined,
     steps: steps.map(({ number, tool, input, why, words }) => ({ number, tool, input, why, words })),
   };
 }

@@ -99,7 +99,15 @@ function play(proposed: NumberedStep, world: World, progress: RehearsedSoFar, ea
   const forecast = effect.kind === 'edit' && (blind || opaque || assetIdsOf(after).some(awaitedStep));
   const chained = forecast || [...needs].some((need) => awaitedStep(progress.results.get(need)?.asset ?? ''));
   const step: Step = {
-    ...{ number, tool: tool.name, input, why, words, risk: tool.risk, chained, cost: price.cost, paid: price.paid },
+    number,
+    tool: tool.name,
+    input,
+    why,
+    words,
+    risk: tool.risk,
+    chained,
+    cost: price.cost,
+    paid: price.paid,
     effect: kept(effect, nested),
     range: (effect.kind === 'edit' && effect.range) || (diff && rangeTouched(before, after, diff)),
     needs: [...needs].sort((a, b) => a - b),

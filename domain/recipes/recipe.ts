@@ -118,7 +118,9 @@ export function stepsOf(of: Recipe, given: SlotValues): NumberedStep[] {
     return asSource ? { asset: values[name] } : values[name];
   };
   return of.steps.map(({ tool, input }, index) => ({
-    ...{ tool, number: index + 1, words: '' },
+    tool,
+    number: index + 1,
+    words: '',
     input: mapJson(input, substitute),
     why: `Step ${index + 1} of the recipe ${quoted(of.name)}`,
   }));

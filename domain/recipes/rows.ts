@@ -36,7 +36,9 @@ const linesOf = (text: string, delimiter: string, more = {}) =>
 function findHeader(text: string, names: Set<string>) {
   const candidates = DELIMITERS.flatMap((delimiter) =>
     linesOf(text, delimiter, { to: HEADER_WITHIN_LINES, skip_records_with_error: true }).map(({ record, info }) => ({
-      ...{ delimiter, line: info.lines, columns: record.map(slotKey) },
+      delimiter,
+      line: info.lines,
+      columns: record.map(slotKey),
       named: new Set(record.map(slotKey).filter((column) => names.has(column))).size,
     })),
   );

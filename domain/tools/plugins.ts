@@ -100,7 +100,11 @@ const overlay = defineTool({
         colours.length ? colours : [pack.accent],
       );
       const item: TextItem = {
-        ...{ id: scene.newId('item'), kind: 'text', start: part.start, duration: part.end - part.start, text: lines },
+        id: scene.newId('item'),
+        kind: 'text',
+        start: part.start,
+        duration: part.end - part.start,
+        text: lines,
         name: label,
         ...lifted,
         style: { role: 'label', position: template.position, design, ...(font && { font }) },

@@ -92,7 +92,11 @@ export const publish = defineTool({
     const title = files[0]?.name.replace(/\.\w{2,4}$|[<>]/g, '').slice(0, PLATFORM_LIMITS.youtube.text) || 'Untitled';
     const { description, visibility, review, madeForKids, sponsored } = input;
     const order: PostOrder = {
-      ...{ description, visibility, review, madeForKids, sponsored },
+      description,
+      visibility,
+      review,
+      madeForKids,
+      sponsored,
       account: { id, platform, name },
       text: input.text || (platform === 'youtube' ? title.toWellFormed() : ''),
       time: input.at ? { at: input.at, zone: settings.timeZone } : null,

@@ -34,7 +34,9 @@ export const runRecipe = defineTool({
     kind: 'recipe',
     change: '',
     order: {
-      ...{ recipe, version, batch: rows && (batch ?? '') },
+      recipe,
+      version,
+      batch: rows && (batch ?? ''),
       rows: (rows ?? [{ label: recipe, slots: [] }]).map((row) => ({
         ...row,
         slots: { ...byName(slots), ...byName(row.slots) },

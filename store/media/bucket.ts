@@ -27,7 +27,13 @@ async function connectTo({ endpoint, region, accessKey, secretKey, sessionToken 
     return sent.setTimeout(SILENCE_MS, () => sent.destroy(new Error('It went silent.')));
   };
   return new Client({
-    ...{ endPoint: hostname, port: Number(port), useSSL, region, accessKey, secretKey, sessionToken },
+    endPoint: hostname,
+    port: Number(port),
+    useSSL,
+    region,
+    accessKey,
+    secretKey,
+    sessionToken,
     partSize: PART_BYTES,
     transport: { request: request as typeof http.request },
   });

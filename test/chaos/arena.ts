@@ -57,7 +57,15 @@ export async function openArena(seed: number, tuning: Env) {
   process.once('exit', abandon);
 
   return {
-    ...{ fal, home, settings, db, temporal, clients, workers, crashes, startWorker },
+    fal,
+    home,
+    settings,
+    db,
+    temporal,
+    clients,
+    workers,
+    crashes,
+    startWorker,
     async close({ keep = false } = {}) {
       closing = true;
       process.off('exit', abandon);

@@ -20,7 +20,8 @@ function handsOn(page) {
     return [from, from + share * width, y + 10];
   }
   return {
-    ...{ button, requestBox },
+    button,
+    requestBox,
     shows: (text) => page.getByText(text).first().waitFor(),
     async say(request, how = 'Send') {
       await requestBox.fill(request);

@@ -160,7 +160,9 @@ test('a run becomes a recipe, which runs with a slot, and then on a schedule wit
 
   await visit(page, '/schedules');
   await page.submit('New schedule', {
-    ...{ When: '0 0 29 2 *', 'Credits a run': '5', 'Credits a month': '50' },
+    When: '0 0 29 2 *',
+    'Credits a run': '5',
+    'Credits a month': '50',
     Rows: file('rows.csv', '\ufeffprompt\r\na café', 'utf16le'),
   });
   const [schedule] = await user.listSchedules({});

@@ -5,8 +5,16 @@ import { EMPTY_TIMELINE } from '../../domain/timeline/timeline.ts';
 import { contextOf as planningContext } from '../support/scene.ts';
 
 const turn = (number, request, more = {}) => ({
-  ...{ number, request, run: `run ${number}`, status: 'completed', summary: `Did ${request}` },
-  ...{ remarks: [], steps: null, made: [], setAside: false, ...more },
+  number,
+  request,
+  run: `run ${number}`,
+  status: 'completed',
+  summary: `Did ${request}`,
+  remarks: [],
+  steps: null,
+  made: [],
+  setAside: false,
+  ...more,
 });
 
 test('a 500-turn conversation stays within its budget, and keeps its decisions', () => {

@@ -38,7 +38,9 @@ async function withReel() {
   const turn = { conversation, model: 'offline' };
   const first = await user.finish('mute the first clip', { ...turn, media });
   return {
-    ...{ ...user, conversation, first },
+    ...user,
+    conversation,
+    first,
     ask: (request, more) => user.plan(request, { ...turn, ...more }),
     does: (request) => user.finish(request, turn),
     queue: (request) => user.startRun({ ...turn, request, queue: true }),

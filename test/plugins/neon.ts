@@ -12,7 +12,9 @@ export const NEON = {
     ['sale-badge', 'call-to-action'].map((name) => [
       name,
       {
-        ...{ description: 'A badge', position: 'top', seconds: 1 },
+        description: 'A badge',
+        position: 'top',
+        seconds: 1,
         rows: [{ slot: 'text', size: 0.1, colour: 'onAccent', panel: { colour: 'accent' } }],
       },
     ]),

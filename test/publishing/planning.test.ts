@@ -4,7 +4,11 @@ import { dueTime } from '../../domain/publishing/timing.ts';
 import { ask, contextOf, play } from '../support/scene.ts';
 
 const account = (platform, name, more = {}) => ({
-  ...{ id: `${platform} ${name}`, platform, name, problem: null, mostSeconds: 600 },
+  id: `${platform} ${name}`,
+  platform,
+  name,
+  problem: null,
+  mostSeconds: 600,
   visibilities: ['private', 'public', platform === 'tiktok' ? 'friends' : 'unlisted'],
   ...more,
 });

@@ -52,7 +52,9 @@ test("a plan becomes a recipe with slots, less the steps tied to its project's c
   const original = await user.finish([remove(1), image('converted soup'), place(2), title], { media });
 
   expect(await user.saveRecipe({ run: original.id, name: 'Soup' })).toMatchObject({
-    ...{ name: 'soup', version: 1, skipped: [expect.stringMatching(/^Step 1 .*particular clips/)] },
+    name: 'soup',
+    version: 1,
+    skipped: [expect.stringMatching(/^Step 1 .*particular clips/)],
     slots: [
       { name: 'prompt', default: 'converted soup' },
       { name: 'title', default: 'Open {{now}}' },

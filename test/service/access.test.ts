@@ -39,7 +39,12 @@ beforeAll(async () => {
   owner = await api.member(victim, 'admin', MARK);
   const schedule = await victim.createSchedule({ recipe: MARK, cron: '0 0 29 2 *', budget: 20, monthly: 20 });
   theirs = {
-    ...{ run: run.id, project: MARK, asset: run.outputs[0].asset, member: MARK, keyId: owner.id, recipe: MARK },
+    run: run.id,
+    project: MARK,
+    asset: run.outputs[0].asset,
+    member: MARK,
+    keyId: owner.id,
+    recipe: MARK,
     schedule: schedule.id,
     conversation: (await victim.startConversation({ project: MARK, title: MARK })).id,
     feedback: (await victim.giveFeedback({ run: run.id, text: MARK })).id,

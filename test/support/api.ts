@@ -16,7 +16,9 @@ export async function openApi({ settings }) {
     async (route, body = undefined, headers = {}) => {
       const [method, path] = route.split(' ');
       const response = await fetch(new URL(path, server.url), {
-        ...{ method, redirect: 'manual', duplex: 'half' },
+        method,
+        redirect: 'manual',
+        duplex: 'half',
         body: body?.constructor === Object ? JSON.stringify(body) : body,
         headers: { ...(key && { authorization: `Bearer ${key}` }), ...headers },
       });

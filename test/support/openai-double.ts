@@ -124,12 +124,10 @@ export async function startOpenAiDouble(respond: (request: ChatRequest) => Turn 
     ];
     outgoing.end(
       JSON.stringify({
-        ...{
-          id: `chatcmpl-${requests.length}`,
-          object: 'chat.completion',
-          created: Math.floor(Date.now() / 1000),
-          model: MODEL,
-        },
+        id: `chatcmpl-${requests.length}`,
+        object: 'chat.completion',
+        created: Math.floor(Date.now() / 1000),
+        model: MODEL,
         choices: [{ index: 0, message, logprobs: null, finish_reason: ('finish' in turn && turn.finish) || 'stop' }],
         usage: { prompt_tokens, completion_tokens, total_tokens: prompt_tokens + completion_tokens },
       }),

@@ -18,10 +18,22 @@ export async function startPlatformDouble() {
 
   function addAccount(platform, traits = {}) {
     const account = {
-      ...{ platform, name: unique('user').slice(0, 12), expiresIn: 7200, processingLooks: 1, mostSeconds: 600 },
-      ...{ privacy: ['SELF_ONLY', 'MUTUAL_FOLLOW_FRIENDS', 'PUBLIC_TO_EVERYONE'], canRead: true, ...traits },
-      ...{ clientSecret: unique('shh'), refreshToken: unique('rft.'), accessTokens: new Set(), faults: {} },
-      ...{ posts: [], calls: [], refreshes: 0, bytesSent: 0 },
+      platform,
+      name: unique('user').slice(0, 12),
+      expiresIn: 7200,
+      processingLooks: 1,
+      mostSeconds: 600,
+      privacy: ['SELF_ONLY', 'MUTUAL_FOLLOW_FRIENDS', 'PUBLIC_TO_EVERYONE'],
+      canRead: true,
+      ...traits,
+      clientSecret: unique('shh'),
+      refreshToken: unique('rft.'),
+      accessTokens: new Set(),
+      faults: {},
+      posts: [],
+      calls: [],
+      refreshes: 0,
+      bytesSent: 0,
       failNext(kind, ...faults) {
         account.faults[kind] = [...(account.faults[kind] ?? []), ...faults];
       },
@@ -149,8 +161,10 @@ export async function startPlatformDouble() {
 
     const reading = (reply) => () => (account.canRead ? reply() : googleError(403, 'insufficientPermissions'));
     const creator = {
-      ...{ creator_username: account.name, creator_nickname: 'A Creator' },
-      ...{ privacy_level_options: account.privacy, max_video_post_duration_sec: account.mostSeconds },
+      creator_username: account.name,
+      creator_nickname: 'A Creator',
+      privacy_level_options: account.privacy,
+      max_video_post_duration_sec: account.mostSeconds,
     };
     const [kind, handle] = {
       '/v2/post/publish/creator_info/query/': ['profile', () => ok(creator)],

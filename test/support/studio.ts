@@ -42,7 +42,9 @@ export async function openStudio(env = {}, extras = {}) {
   const clients = [];
 
   return {
-    ...{ settings, db, temporal },
+    settings,
+    db,
+    temporal,
     stopWorker: () => worker.stop(),
     async startWorker() {
       worker = await start();
@@ -87,7 +89,10 @@ function shortcuts(greenlight) {
   }
 
   return {
-    ...{ plan, approve, carryOut, rest },
+    plan,
+    approve,
+    carryOut,
+    rest,
     finish: async (request, options = {}) => carryOut(await plan(request, options)),
     ended: ({ id }) => greenlight.waitForRun({ run: id, untilEnded: true }),
     imported: async (...paths) => (await greenlight.importFiles({ paths })).map(({ id }) => id),

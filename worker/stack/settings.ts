@@ -49,7 +49,11 @@ export function bucketOf(env: Env): Bucket | undefined {
   if (!accessKey || !secretKey)
     throw new Refusal('configuration', 'S3 storage needs AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.');
   return {
-    ...{ name, endpoint, accessKey, secretKey, sessionToken: env.AWS_SESSION_TOKEN },
+    name,
+    endpoint,
+    accessKey,
+    secretKey,
+    sessionToken: env.AWS_SESSION_TOKEN,
     prefix: unescapeUrl(pathname).replace(/\/*$/, '/').slice(1),
     region: searchParams.get('region') || env.AWS_REGION,
   };

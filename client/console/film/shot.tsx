@@ -16,7 +16,9 @@ export const creditsOf = ({ takes }: Shot) => takes.reduce((total, { credits }) 
 
 /** A run on the film's own project, which stops at its card. */
 export const sequelOf = ({ project, board }: Film, request: string, tool: string, input = {}): InputOf<'startRun'> => ({
-  ...{ request, project: project ?? undefined, mode: 'plan' },
+  request,
+  project: project ?? undefined,
+  mode: 'plan',
   steps: [{ tool, input: { film: board.title, ...input } }],
 });
 

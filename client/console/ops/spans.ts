@@ -58,11 +58,20 @@ export function spansOf(run: Run, events: RunEvent[], jobs: Job[], children: Out
       ...jobs
         .filter((job) => job.step === step.number)
         .map((job) => ({
-          ...{ key: job.id, name: job.piece ? `${pieceName(job.piece)} · ${job.model}` : job.model, ...timed(job) },
-          ...{ status: statusOfJob(job), retries: job.failures, credits: job.money === 'charged' ? job.credits : 0 },
+          key: job.id,
+          name: job.piece ? `${pieceName(job.piece)} · ${job.model}` : job.model,
+          ...timed(job),
+          status: statusOfJob(job),
+          retries: job.failures,
+          credits: job.money === 'charged' ? job.credits : 0,
         })),
       ...(step === batch ? rows : []).map(({ id, request, status, spent, ...times }) => ({
-        ...{ key: id, name: request, status, credits: spent, path: runPath(id), ...timed(times) },
+        key: id,
+        name: request,
+        status,
+        credits: spent,
+        path: runPath(id),
+        ...timed(times),
       })),
     ];
     const start = parts.reduce((first, part) => Math.min(first, part.start), Math.min(clock, end));

@@ -32,7 +32,13 @@ export function useDraft(project: string, head: number) {
   }
 
   return {
-    ...{ project, query, revision, steps, reworked, head, busy },
+    project,
+    query,
+    revision,
+    steps,
+    reworked,
+    head,
+    busy,
     edit: (edit: Edit | undefined) => edit && change({ base: revision, steps: [...steps, edit] }),
     takeBack: () => !busy && setUnsaved(steps.length > 1 ? { base: revision, steps: steps.slice(0, -1) } : null),
     discard: () => setUnsaved(null),

@@ -56,7 +56,9 @@ export function termsIn(values: Values) {
     timeZone: values.text('timeZone'),
     count: values.optionalNumber('count'),
     until: until && new Date(until).toISOString(),
-    ...{ budget: values.number('budget'), monthly: values.number('monthly'), confirm: values.ticked('confirm') },
+    budget: values.number('budget'),
+    monthly: values.number('monthly'),
+    confirm: values.ticked('confirm'),
   };
 }
 

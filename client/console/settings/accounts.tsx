@@ -10,12 +10,11 @@ import { Listing, Remove } from './listing.tsx';
 
 const connect = (values: Values) =>
   call('connectAccount', {
-    ...{ platform: values.text('platform') as Platform, name: values.optional('name') },
-    ...{
-      clientId: values.text('clientId'),
-      clientSecret: values.text('clientSecret'),
-      refreshToken: values.text('refreshToken'),
-    },
+    platform: values.text('platform') as Platform,
+    name: values.optional('name'),
+    clientId: values.text('clientId'),
+    clientSecret: values.text('clientSecret'),
+    refreshToken: values.text('refreshToken'),
   });
 
 export function Accounts() {

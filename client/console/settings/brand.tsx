@@ -21,9 +21,11 @@ async function save(values: Values) {
     .split(/[\s,;]+/)
     .filter(Boolean);
   await call('setBrand', {
-    ...{ name: values.optional('name') ?? null, voice: values.optional('voice') ?? null },
+    name: values.optional('name') ?? null,
+    voice: values.optional('voice') ?? null,
     colours: colours.length > 0 ? colours : null,
-    ...{ logo: await chosen(values, 'logo'), font: await chosen(values, 'font') },
+    logo: await chosen(values, 'logo'),
+    font: await chosen(values, 'font'),
   });
   toast('Saved.');
 }

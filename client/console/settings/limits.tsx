@@ -22,7 +22,9 @@ const LIMITS = {
 async function saveLimits(values: Values, settings: Settings) {
   const typed = {
     ...Object.fromEntries(Object.keys(LIMITS).map((name) => [name, values.optionalNumber(name) ?? null])),
-    ...{ posture: values.text('posture'), timeZone: values.text('timeZone'), alwaysAsk: values.all('alwaysAsk') },
+    posture: values.text('posture'),
+    timeZone: values.text('timeZone'),
+    alwaysAsk: values.all('alwaysAsk'),
   };
   const changes = Object.entries(typed).filter(
     ([name, value]) => String(value) !== String(settings[name as keyof Settings] ?? null),

@@ -14,7 +14,9 @@ import { Listing, Remove } from './listing.tsx';
 const addRule = (values: Values) =>
   call('addRule', {
     skill: values.optional('skill') as InputOf<'addRule'>['skill'],
-    ...{ upTo: values.optionalNumber('upTo'), monthly: values.number('monthly'), confirm: values.ticked('confirm') },
+    upTo: values.optionalNumber('upTo'),
+    monthly: values.number('monthly'),
+    confirm: values.ticked('confirm'),
   });
 
 const scopeOf = ({ kind, skill, mostCredits }: RowOf<'listRules'>) =>

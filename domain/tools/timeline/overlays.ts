@@ -93,7 +93,9 @@ const lookOf = ({
   background?: string;
   size?: string;
 }) => ({
-  ...{ position, background, colour: ink },
+  position,
+  background,
+  colour: ink,
   size: size && Number(size),
 });
 
