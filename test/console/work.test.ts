@@ -171,7 +171,7 @@ test('a run becomes a recipe, which runs with a slot, and then on a schedule wit
   await page.submit('Run now');
   await page.getByRole('row', { name: /Completed a café/ }).waitFor();
 
-  await page.submit('Upload rows', { Rows: file('rows.csv', 'prompt\r\na café\r\na crêpe', 'latin1') });
+  await page.submit('Upload rows', { Rows: file('rows.csv', '\uFEFFprompt\r\na café\r\na crêpe', 'utf16le') });
   await page.getByRole('row', { name: /Unused a crêpe/ }).waitFor();
   await page.submit('Change', { 'Credits a run': '6' });
   await page.button('Pause').click();
@@ -188,7 +188,7 @@ test('a recipe is uploaded and rewritten as YAML, and each row of its batch lead
   const yaml = (tool, prompt) =>
     `name: menu\nslots: { dish: {} }\nsteps: [{ tool: ${tool}, input: { prompt: "${prompt}" } }]`;
   await visit(page, '/recipes');
-  await page.choose('Upload', file('menu.yaml', yaml('generate.image', '{{dish}} à la crème'), 'latin1'));
+  await page.choose('Upload', file('menu.yaml', `\uFEFF${yaml('generate.image', '{{dish}} à la crème')}`, 'utf16le'));
   await page.button('Edit').click();
   expect(await page.getByLabel('YAML').inputValue()).toContain('à la crème');
   await page.getByLabel('YAML').fill(yaml('generate.picture', '{{dish}}'));
@@ -198,7 +198,9 @@ test('a recipe is uploaded and rewritten as YAML, and each row of its batch lead
   await page.button('Save').click();
   await page.getByRole('dialog').waitFor({ state: 'hidden' });
 
-  await page.getByLabel('Rows (CSV)').setInputFiles(file('rows.csv', 'dish\r\npâté\r\ncrème brûlée\r\n', 'latin1'));
+  await page
+    .getByLabel('Rows (CSV)')
+    .setInputFiles(file('rows.csv', '\uFEFFdish\r\npâté\r\ncrème brûlée\r\n', 'utf16le'));
   await page.button('Plan a run').click();
   await page.button('Approve').click();
   await page.getByRole('link', { name: 'Rows' }).click();
