@@ -22,7 +22,7 @@ import { alternating, instantProvider, machine, median, openBenchStack, rate, ti
 
 // A run (plan, approval signal, three paid steps, one edit, record) on three engines. All three call the same
 // functions on the same servers, so what differs is the orchestration alone.
-const ROUNDS = 5;
+const ROUNDS = 3;
 const AT_ONCE = 32;
 
 const { settings, db, purchases, close } = await openBenchStack({ ownWorker: true });
@@ -119,13 +119,13 @@ const latency = await alternating(
   ROUNDS,
   eachEngine(async (engine) => {
     const times = [];
-    while (times.length < 9) times.push(await timed(() => oneRun(engine)));
+    while (times.length < 21) times.push(await timed(() => oneRun(engine)));
     return median(times);
   }),
 );
 const throughput = await alternating(
   ROUNDS,
-  eachEngine((engine) => rate(3 * AT_ONCE, AT_ONCE, () => oneRun(engine))),
+  eachEngine((engine) => rate(10 * AT_ONCE, AT_ONCE, () => oneRun(engine))),
 );
 const eventsOf = async (engine) =>
   (await temporal.workflow.getHandle(await oneRun(engine)).fetchHistory()).events.length;

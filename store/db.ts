@@ -12,9 +12,10 @@ export interface Db {
   run(text: TemplateStringsArray, ...values: Values): Promise<number>;
   /**
    * Commits if `work` resolves. Inside a transaction, it joins that one. Statements that are started together share
-   * one round trip, and run in the order that they were started.
+   * one round trip, and run in the order that they were started. Starting `commit` with the last of them saves a
+   * further one, during which their locks would be held.
    */
-  transaction<T>(work: (tx: Db) => Promise<T>): Promise<T>;
+  transaction<T>(work: (tx: Db, commit: () => Promise<unknown>) => Promise<T>): Promise<T>;
 }
 
 export interface Database extends Db {
@@ -111,12 +112,17 @@ export function openDatabase(url: string, connections = 10): Database {
       // When one of several statements fails, the work beside it must not go on outside the transaction.
       const sendWhileOpen: Send = (query) =>
         open ? send(query) : Promise.reject(new Error('The transaction has ended.'));
-      const tx: Db = { ...queriesOn(sendWhileOpen), transaction: (inner) => inner(tx) };
+      const tx: Db = { ...queriesOn(sendWhileOpen), transaction: (inner) => inner(tx, async () => {}) };
+      let committed: Promise<unknown> | undefined;
+      const commit = () => {
+        committed ??= sendWhileOpen({ text: 'commit' });
+        open = false;
+        return committed;
+      };
       let broken = false;
       try {
-        const [, result] = await Promise.all([send({ text: 'begin' }), (async () => work(tx))()]);
-        open = false;
-        await send({ text: 'commit' });
+        const [, result] = await Promise.all([send({ text: 'begin' }), (async () => work(tx, commit))()]);
+        await commit();
         return result;
       } catch (error) {
         open = false;

@@ -167,6 +167,14 @@ export interface Conclusion {
   failed?: boolean;
 }
 
+/** Keeps the purchase where `from` saw it until the transaction ends. Resolves to false if it has moved already. */
+export async function pinPurchase(tx: Db, { id, state, money, hold, owner }: Purchase): Promise<boolean> {
+  const pinned = await tx.run`
+    select from purchases where id = ${id} and (state, money, hold) = (${state}, ${money}, ${hold})
+      and owner is not distinct from ${owner} for no key update`;
+  return pinned > 0;
+}
+
 /** Moves the purchase on from exactly where `from` saw it, with its money, and records that. */
 export async function conclude(db: Db, from: Purchase, to: Conclusion): Promise<boolean> {
   const { step, path, id: purchase, credits } = from;

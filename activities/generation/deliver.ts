@@ -10,7 +10,7 @@ import type { Fault } from '../../domain/run.ts';
 import { quoted } from '../../domain/words.ts';
 import { saveAnalysis, saveAsset } from '../../store/assets.ts';
 import type { Db } from '../../store/db.ts';
-import { blockModel, type Conclusion, conclude, type Purchase } from '../../store/purchases.ts';
+import { blockModel, type Conclusion, conclude, type Purchase, pinPurchase } from '../../store/purchases.ts';
 import { finishSteps } from '../../store/runs.ts';
 import { transcribeScript } from '../media/analyse.ts';
 import { checkMedia } from '../media/render/check-media.ts';
@@ -53,15 +53,15 @@ export function deliver(
     const finishesStep = !(flaw || purchase.path || purchase.decision);
     const outcome = { number: purchase.step, status: 'done' as const, result: { asset: asset.id } };
 
-    return db.transaction(async (tx): Promise<Next> => {
-      const [, settled] = await Promise.all([
-        saveAsset(tx, purchase.workspace, asset),
-        settle(tx, purchase, job, done, { asset: asset.id, fault }),
-      ]);
-      if (!settled) return 0;
+    return db.transaction(async (tx, commit): Promise<Next> => {
+      const [, pinned] = await Promise.all([saveAsset(tx, purchase.workspace, asset), pinPurchase(tx, purchase)]);
+      if (!pinned) return 0;
+      // The charge locks the workspace's balance, which every other purchase needs, so all of this goes at once.
       await Promise.all([
+        settle(tx, purchase, job, done, { asset: asset.id, fault }),
         transcript && saveAnalysis(tx, { asset: spokenIn, kind: 'transcript' }, transcript),
         finishesStep && finishSteps(tx, { id: purchase.run, chain: purchase.chain }, [outcome]),
+        commit(),
       ]);
       return { ...purchase, state: 'settled', money: 'charged', asset: asset.id, fault: fault ?? null };
     });
@@ -93,17 +93,13 @@ export const settleUnusable = ({ db }: Services, purchase: Purchase, job: Job, d
     });
   });
 
-async function settle(
-  tx: Db,
-  purchase: Purchase,
-  job: Job,
-  { units }: Done,
-  outcome: Pick<Conclusion, 'asset' | 'fault'>,
-) {
+function settle(tx: Db, purchase: Purchase, job: Job, { units }: Done, outcome: Pick<Conclusion, 'asset' | 'fault'>) {
   const listed = listedMicros(job);
   const providerMicros = units === undefined ? listed : Math.round(units * job.model.price.micros);
-  if (providerMicros > listed * PRICE_TOLERANCE) await blockModel(tx, purchase);
-  return conclude(tx, purchase, { state: 'settled', money: 'charged', confirmed: true, providerMicros, ...outcome });
+  return Promise.all([
+    providerMicros > listed * PRICE_TOLERANCE && blockModel(tx, purchase),
+    conclude(tx, purchase, { state: 'settled', money: 'charged', confirmed: true, providerMicros, ...outcome }),
+  ]);
 }
 
 async function examine(

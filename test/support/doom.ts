@@ -20,7 +20,7 @@ export function doomAt(boundary) {
         return async (...args) => {
           cross();
           const result = await (name === 'transaction'
-            ? target.transaction((tx) => args[0](mortal(tx)))
+            ? target.transaction((tx, commit) => args[0](mortal(tx), mortal({ commit }).commit))
             : target[name](...args));
           cross();
           return result;
