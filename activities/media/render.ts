@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { copyFile, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { FfmpegError, runFfmpeg } from '../../adapters/media/ffmpeg.ts';
 import type { Asset, MediaFacts } from '../../domain/asset.ts';
 import { Refusal } from '../../domain/errors.ts';
 import { otioOf } from '../../domain/export/otio.ts';
@@ -13,7 +14,6 @@ import { planSound, SAMPLE_RATE, toSamples } from '../../domain/render/sound.ts'
 import { type FrameRate, framesPerSecond } from '../../domain/time.ts';
 import { assetIdsOf, durationOf, type Timeline } from '../../domain/timeline/timeline.ts';
 import type { RenderFormat } from '../../domain/tools/tool.ts';
-import { FfmpegError, runFfmpeg } from '../../adapters/media/ffmpeg.ts';
 import type { MediaServices } from '../services.ts';
 import { type Cache, openCache } from './render/cache.ts';
 import { checkFile } from './render/file-check.ts';

@@ -77,7 +77,10 @@ function eventsOf(stage: Stage, item: TextItem, segment: Frames, layer: number) 
   const { timeline, fonts, textMatrix } = stage;
   const { font, design } = item.style;
   const sheet: Sheet = {
-    width: timeline.width, height: timeline.height, margins: MARGINS[shapeOf(timeline)], matrix: textMatrix,
+    width: timeline.width,
+    height: timeline.height,
+    margins: MARGINS[shapeOf(timeline)],
+    matrix: textMatrix,
     font: font === undefined ? undefined : fonts.get(font),
     direction: RIGHT_TO_LEFT.test(item.text) ? '\u200f' : '',
   };

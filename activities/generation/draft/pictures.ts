@@ -1,7 +1,7 @@
 import { join } from 'node:path';
+import { runFfmpeg, safeInput } from '../../../adapters/media/ffmpeg.ts';
 import type { Order } from '../../../domain/generation/order.ts';
 import { LIMITS, requireWithin } from '../../../domain/limits.ts';
-import { runFfmpeg, safeInput } from '../../../adapters/media/ffmpeg.ts';
 import type { MediaServices } from '../../services.ts';
 import type { Job } from '../provider.ts';
 import type { Canvas } from './artwork.ts';

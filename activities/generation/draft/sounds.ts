@@ -1,8 +1,8 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import type { Order } from '../../../domain/generation/order.ts';
 import { safeInput } from '../../../adapters/media/ffmpeg.ts';
+import type { Order } from '../../../domain/generation/order.ts';
 import { composeLoop, SAMPLE_RATE } from './music.ts';
 import { type Bench, make } from './pictures.ts';
 

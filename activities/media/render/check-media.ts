@@ -1,8 +1,8 @@
+import { FfmpegError, runFfmpeg, safeInput } from '../../../adapters/media/ffmpeg.ts';
+import { type Probed, probe } from '../../../adapters/media/probe.ts';
 import type { MediaFacts } from '../../../domain/asset.ts';
 import { Refusal } from '../../../domain/errors.ts';
 import { formatSeconds, type Ticks, toSeconds, toTicks } from '../../../domain/time.ts';
-import { FfmpegError, runFfmpeg, safeInput } from '../../../adapters/media/ffmpeg.ts';
-import { type Probed, probe } from '../../../adapters/media/probe.ts';
 import type { MediaServices } from '../../services.ts';
 import { damageIn, LOG_WITH_LEVELS, spellsIn } from './detections.ts';
 

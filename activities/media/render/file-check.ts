@@ -1,6 +1,6 @@
+import { FfmpegError, runFfprobe, safeInput } from '../../../adapters/media/ffmpeg.ts';
 import type { MediaFacts } from '../../../domain/asset.ts';
 import { formatSeconds, type Ticks, toFrames, toTicks } from '../../../domain/time.ts';
-import { FfmpegError, runFfprobe, safeInput } from '../../../adapters/media/ffmpeg.ts';
 import { OutputCheckError, type Workshop } from './job.ts';
 
 interface Stream {

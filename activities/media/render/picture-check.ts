@@ -1,3 +1,4 @@
+import { runFfmpeg, safeInput } from '../../../adapters/media/ffmpeg.ts';
 import { decimal, type Frames } from '../../../domain/render/curves.ts';
 import type { Showing } from '../../../domain/render/lanes.ts';
 import { seekFor } from '../../../domain/render/readers.ts';
@@ -9,7 +10,6 @@ import {
   toSeconds,
   toTicks,
 } from '../../../domain/time.ts';
-import { runFfmpeg, safeInput } from '../../../adapters/media/ffmpeg.ts';
 import { damageIn, LOG_WITH_LEVELS, spellsIn } from './detections.ts';
 import { OutputCheckError, type Workshop } from './job.ts';
 

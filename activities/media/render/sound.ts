@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
+import { capabilitiesOf, keepInStep, type RunOptions, runFfmpeg, safeInput } from '../../../adapters/media/ffmpeg.ts';
 import { hashOf } from '../../../domain/hash.ts';
 import { clamp, decimal } from '../../../domain/render/curves.ts';
 import type { Container } from '../../../domain/render/formats.ts';
@@ -13,7 +14,6 @@ import {
   type Voice,
 } from '../../../domain/render/sound.ts';
 import { formatSeconds, toSeconds, toTicks } from '../../../domain/time.ts';
-import { capabilitiesOf, keepInStep, type RunOptions, runFfmpeg, safeInput } from '../../../adapters/media/ffmpeg.ts';
 import type { Cache } from './cache.ts';
 import { damageIn, LOG_WITH_LEVELS, spellsIn } from './detections.ts';
 import { inParallel, OutputCheckError, type Workshop } from './job.ts';
