@@ -12,7 +12,7 @@ import type { Services } from '../services.ts';
 
 const ROWS_PER_PAGE = 100;
 
-interface About {
+export interface RecipeStep {
   run: string;
   step: number;
 }
@@ -25,7 +25,7 @@ function pricedIn(run: Run, step: number): PricedRecipe | undefined {
 /** Makes a run for each row of one page that still needs one. `next` is where the following page starts. */
 export async function openRows(
   { db }: Services,
-  input: About & { from: number },
+  input: RecipeStep & { from: number },
 ): Promise<{ runs: string[]; next: number | null }> {
   const run = await getRun(db, input.run);
   const priced = pricedIn(run, input.step);
@@ -90,7 +90,7 @@ async function openRow(db: Db, parent: Run, recipe: SavedRecipe, { versions, mod
 }
 
 /** The step is done only if every row is. `busy` means that some of its rows' runs have not ended. */
-export async function closeRows({ db }: Services, input: About): Promise<{ busy: boolean; fault?: Fault }> {
+export async function closeRows({ db }: Services, input: RecipeStep): Promise<{ busy: boolean; fault?: Fault }> {
   const run = await getRun(db, input.run);
   if (!pricedIn(run, input.step) || !isActive(run)) return { busy: false };
 
