@@ -1,4 +1,4 @@
-import { builtFile } from '../worker/stack/places.ts';
+import { builtFile } from '../stack/paths.ts';
 import { startWorker } from '../worker/worker.ts';
 import { instantProvider, machine, openBenchStack, timed } from './support/studio.ts';
 

@@ -2,11 +2,11 @@ import { availableParallelism, loadavg } from 'node:os';
 import { median, quantile } from 'd3-array';
 import { connect } from '../client/sdk.ts';
 import { mainItems } from '../domain/timeline/timeline.ts';
+import { ensureStack } from '../stack/index.ts';
 import { openDatabase } from '../store/db.ts';
-import { projectNamed, saveRevision } from '../store/projects.ts';
+import { projectNamed, saveRevision } from '../store/projects/projects.ts';
 import { DESKTOP, launchBrowser, visit } from '../test/console/browser.ts';
 import { openHome } from '../test/support/stack.ts';
-import { ensureStack } from '../worker/stack/index.ts';
 
 // The console over 100,000 runs, a 2,000-item timeline and a 1,000-shot film, each copied from a small real one.
 const home = await openHome();

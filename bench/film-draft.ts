@@ -1,7 +1,7 @@
 import { median } from 'd3-array';
 import { connect } from '../client/sdk.ts';
 import { openDatabase } from '../store/db.ts';
-import { createWorkspace } from '../store/workspaces.ts';
+import { createWorkspace } from '../store/workspaces/workspaces.ts';
 import { machine, openFilmStack } from './support/films.ts';
 
 // Approval to file for a 20-second draft; then a small film of one workspace, alone and beside another's huge one.

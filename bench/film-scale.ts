@@ -2,10 +2,10 @@ import { setTimeout as rest } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { median } from 'd3-array';
 import { execa } from 'execa';
-import { openTemporal } from '../client/temporal.ts';
+import { openTemporal } from '../adapters/temporal/client.ts';
+import { ensureStack, findPrograms } from '../stack/index.ts';
 import { startFalDouble } from '../test/support/fal-double.ts';
 import { kill } from '../test/support/stack.ts';
-import { ensureStack, findPrograms } from '../worker/stack/index.ts';
 import { machine, openFilmStack } from './support/films.ts';
 
 // Long films of stills on the fal double, through kill -9s of the worker: bills, history lengths and memory.

@@ -1,6 +1,6 @@
 import { parseArgs } from 'node:util';
+import { findPrograms } from '../stack/index.ts';
 import { startFalDouble } from '../test/support/fal-double.ts';
-import { findPrograms } from '../worker/stack/index.ts';
 import { machine, openFilmStack } from './support/films.ts';
 
 // An 8-shot 720p video film on the fal double, at several provider limits, against the best possible schedule.

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { DRAFT_MODELS } from '../domain/generation/draft-models.ts';
-import { conclude, reserve } from '../store/purchases.ts';
+import { DRAFT_MODELS } from '../domain/purchases/draft-models.ts';
+import { conclude, reserve } from '../store/purchases/purchases.ts';
 import { approvedRun } from '../test/support/books.ts';
 import { alternating, machine, openBenchStack, rate } from './support/studio.ts';
 

@@ -1,4 +1,4 @@
-import { OPERATIONS } from '../client/operations/table.ts';
+import { OPERATIONS } from '../operations/table.ts';
 import { startPlatformDouble } from '../test/support/platform-double.ts';
 import { callsOn } from './support/calls.ts';
 import { machine, median, timed } from './support/studio.ts';

@@ -1,7 +1,7 @@
-import { proposeOffline } from '../domain/offline/planner.ts';
-import { makeCard, rehearseWithinLimit } from '../domain/plan/card.ts';
-import { numbered } from '../domain/plan/proposing.ts';
-import { flagsOn } from '../domain/safety/flags.ts';
+import { proposeOffline } from '../domain/offline-planner/planner.ts';
+import { makeCard, rehearseWithinLimit } from '../domain/planning/card.ts';
+import { flagsOn } from '../domain/planning/flags.ts';
+import { numbered } from '../domain/planning/proposing.ts';
 import { contextOf, timelineOf, worldOf } from '../test/support/scene.ts';
 
 // From the words to the card, with no database. Processor time, so that other work on the machine counts for little.

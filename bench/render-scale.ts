@@ -1,9 +1,9 @@
 import { parseArgs } from 'node:util';
 import { sum } from 'd3-array';
 import { execa } from 'execa';
+import { findPrograms } from '../stack/index.ts';
 import { openMediaKit } from '../test/support/media.ts';
 import { openHome } from '../test/support/stack.ts';
-import { findPrograms } from '../worker/stack/index.ts';
 import { timed } from './support/pieces.ts';
 
 // Time and memory as a timeline grows, through the CLI and a real worker. A case is ITEMS:EDIT, and an item lasts

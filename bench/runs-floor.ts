@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { NativeConnection, Worker } from '@temporalio/worker';
-import { openTemporal } from '../client/temporal.ts';
+import { openTemporal } from '../adapters/temporal/client.ts';
 import { installRuntime } from '../worker/runtime.ts';
 import { bundleWithTextbook } from './support/bundle.ts';
 import { alternating, machine, median, openBenchStack, rate, timed } from './support/studio.ts';

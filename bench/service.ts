@@ -4,9 +4,9 @@ import { createReadStream } from 'node:fs';
 import { appendFile, readFile, stat, truncate } from 'node:fs/promises';
 import { median } from 'd3-array';
 import pg from 'pg';
+import { findPrograms } from '../stack/index.ts';
 import { openMediaKit } from '../test/support/media.ts';
 import { forgetUserSettings, openHome } from '../test/support/stack.ts';
-import { findPrograms } from '../worker/stack/index.ts';
 
 const ROUNDS = 21;
 const PAGE = 50;

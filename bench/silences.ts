@@ -4,13 +4,13 @@ import { delimiter, dirname } from 'node:path';
 import { parseArgs } from 'node:util';
 import { sum } from 'd3-array';
 import { execa } from 'execa';
-import { capabilitiesOf, runFfmpeg } from '../adapters/media/ffmpeg.ts';
+import { capabilitiesOf, runFfmpeg } from '../adapters/ffmpeg/ffmpeg.ts';
 import { TAG_BT709 } from '../domain/render/graph.ts';
+import { findPrograms } from '../stack/index.ts';
+import type { readState } from '../stack/state.ts';
 import { openMediaKit } from '../test/support/media.ts';
 import { seeded } from '../test/support/seeded.ts';
 import { openHome } from '../test/support/stack.ts';
-import { findPrograms } from '../worker/stack/index.ts';
-import type { readState } from '../worker/stack/state.ts';
 import { medianOf, type Timing, timed } from './support/pieces.ts';
 
 const { values: options } = parseArgs({

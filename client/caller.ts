@@ -1,10 +1,10 @@
 import { userInfo } from 'node:os';
+import type { Settings } from '../config/settings.ts';
 import { parseInput } from '../domain/input.ts';
-import type { Settings } from '../domain/settings.ts';
-import { requireWorkspace } from '../store/tenancy.ts';
-import { DEFAULT_WORKSPACE } from '../store/workspaces.ts';
-import { openBackend } from './backend.ts';
-import type { Caller, Operation } from './operations/operation.ts';
+import { openBackend } from '../operations/backend.ts';
+import type { Caller, Operation } from '../operations/operation.ts';
+import { requireWorkspace } from '../store/workspaces/tenancy.ts';
+import { DEFAULT_WORKSPACE } from '../store/workspaces/workspaces.ts';
 
 export type CallerOptions = Partial<Pick<Caller, 'workspace' | 'actor' | 'onRenderProgress'>>;
 

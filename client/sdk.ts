@@ -1,21 +1,12 @@
-import type { z } from 'zod';
-import type { Settings } from '../domain/settings.ts';
-import { ensureStack } from '../worker/stack/index.ts';
+import type { Settings } from '../config/settings.ts';
+import type { Operation } from '../operations/operation.ts';
+import { type Greenlight, OPERATIONS } from '../operations/table.ts';
+import { ensureStack } from '../stack/index.ts';
 import { type CallerOptions, openCaller } from './caller.ts';
-import type { Operation } from './operations/operation.ts';
-import { OPERATIONS } from './operations/table.ts';
 
 export { Refusal } from '../domain/errors.ts';
-export type { PlanView, ProjectView, RunView } from './operations/shapes.ts';
-
-type Method<Op extends Operation> = (
-  ...input: Record<never, never> extends z.input<Op['input']> ? [z.input<Op['input']>?] : [z.input<Op['input']>]
-) => Promise<z.output<Op['output']>>;
-
-/** One method for each operation. An expected "no" rejects with a `Refusal`. */
-export type Greenlight = { [Name in keyof typeof OPERATIONS]: Method<(typeof OPERATIONS)[Name]> } & {
-  close(): Promise<void>;
-};
+export type { PlanView, ProjectView, RunView } from '../operations/shapes.ts';
+export type { Greenlight };
 
 export interface ConnectOptions extends CallerOptions {
   /** By default they come from the environment, and the embedded stack is started if it is needed. */

@@ -65,7 +65,7 @@ const sdk = () =>
 
 /** One file each, so that a rebuild cannot take anything from under a running worker or API. */
 const worker = () =>
-  bundle({ entryPoints: { worker: 'worker/main.ts', api: 'client/http/main.ts' }, packages: 'external' });
+  bundle({ entryPoints: { worker: 'worker/main.ts', api: 'server/http/main.ts' }, packages: 'external' });
 
 /** The workflows as a module, for teams that bundle them with their own. */
 const workflowLibrary = () =>
@@ -82,9 +82,9 @@ const payloadConverter = () =>
 async function webConsole() {
   const { outputFiles } = await build({
     entryPoints: {
-      index: 'client/console/index.html',
-      'assets/icon': 'client/console/icon.svg',
-      'assets/console': 'client/console/main.tsx',
+      index: 'console/index.html',
+      'assets/icon': 'console/icon.svg',
+      'assets/console': 'console/main.tsx',
     },
     bundle: true,
     minify: true,

@@ -7,16 +7,17 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
-const SOURCES = ['domain', 'store', 'adapters', 'workflows', 'activities', 'worker', 'client', 'scripts'];
+const SOURCES =
+  'domain config store adapters workflows activities operations stack worker server client console scripts';
 
 const read = (path) => (existsSync(join(root, path)) ? readFileSync(join(root, path), 'utf8') : '');
 const digest = (...texts) => createHash('sha256').update(texts.join('\0')).digest('hex');
 const manifests = () => digest(read('package.json'), read('package-lock.json'));
 
 function sources() {
-  const paths = SOURCES.filter((folder) => existsSync(join(root, folder))).flatMap((folder) =>
-    readdirSync(join(root, folder), { recursive: true }).map((name) => join(folder, name)),
-  );
+  const paths = SOURCES.split(' ')
+    .filter((folder) => existsSync(join(root, folder)))
+    .flatMap((folder) => readdirSync(join(root, folder), { recursive: true }).map((name) => join(folder, name)));
   const stamps = paths.sort().map((path) => {
     const stat = statSync(join(root, path), { throwIfNoEntry: false });
     return `${path} ${stat?.size} ${stat?.mtimeMs}`;

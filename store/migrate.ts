@@ -1,7 +1,7 @@
 import { runner } from 'node-pg-migrate';
 import { Refusal } from '../domain/errors.ts';
 import { openDatabase } from './db.ts';
-import { createWorkspace, DEFAULT_WORKSPACE, STARTING_CREDITS } from './workspaces.ts';
+import { createWorkspace, DEFAULT_WORKSPACE, STARTING_CREDITS } from './workspaces/workspaces.ts';
 
 /** Safe to call from many processes at once: they take turns under an advisory lock. */
 export async function migrate(databaseUrl: string, migrationsFolder: string): Promise<void> {

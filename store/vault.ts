@@ -1,7 +1,7 @@
 import { createCipheriv, createDecipheriv, hkdfSync, randomBytes, randomUUID } from 'node:crypto';
 import { existsSync, linkSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import type { Settings } from '../config/settings.ts';
 import { Refusal } from '../domain/errors.ts';
-import type { Settings } from '../domain/settings.ts';
 
 const CIPHER = 'aes-256-gcm';
 const [IV_BYTES, TAG_BYTES, LEAST_KEY_CHARACTERS] = [12, 16, 32];

@@ -1,7 +1,7 @@
 // `greenlight/worker`: for teams that run the worker in a process of their own.
-import type { Settings } from '../domain/settings.ts';
-import { ensureStack } from './stack/index.ts';
-import { builtFile, type Env } from './stack/places.ts';
+import type { Settings } from '../config/settings.ts';
+import { ensureStack } from '../stack/index.ts';
+import { builtFile, type Env } from '../stack/paths.ts';
 import { type RunningWorker, startWorker as startWith, type WorkerExtras } from './worker.ts';
 
 export { type Activities, createActivities } from '../activities/index.ts';

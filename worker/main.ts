@@ -1,9 +1,9 @@
+import { openLog } from '../adapters/log.ts';
 import { messageOf } from '../domain/errors.ts';
-import { scrub } from '../domain/safety/secrets.ts';
-import { openLog } from './log.ts';
-import { builtFile, homeOf } from './stack/places.ts';
-import { settingsOf } from './stack/settings.ts';
-import { readState } from './stack/state.ts';
+import { scrub } from '../domain/secrets.ts';
+import { builtFile, homeOf } from '../stack/paths.ts';
+import { settingsOf } from '../stack/settings.ts';
+import { readState } from '../stack/state.ts';
 import { startWorker } from './worker.ts';
 
 // Started by `greenlight worker` or in the background, once the services answer and the schema is current.

@@ -1,7 +1,7 @@
 import { IllegalStateError } from '@temporalio/common';
 import { DefaultLogger, type LogLevel, makeTelemetryFilterString, Runtime } from '@temporalio/worker';
-import type { Settings } from '../domain/settings.ts';
-import { openLog } from './log.ts';
+import { openLog } from '../adapters/log.ts';
+import type { Settings } from '../config/settings.ts';
 
 /** Temporal's logs as JSON lines, and its metrics for Prometheus. A process that has a runtime already keeps it. */
 export function installRuntime(env: Settings['env']): void {

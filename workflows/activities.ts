@@ -9,10 +9,9 @@ import {
   workflowInfo,
 } from '@temporalio/workflow';
 import type { BookActivities, MediaActivities, OutsideActivities } from '../activities/types.ts';
-import { FAULT_TYPE, type Fault } from '../domain/run.ts';
-import { mediaQueueOf } from '../domain/settings.ts';
+import { FAULT_TYPE, type Fault, mediaQueueOf } from '../domain/runs/run.ts';
 
-// No limit on attempts: what reaches Temporal's retries is an outage or a dead worker. See activities/guard.ts.
+// No limit on attempts: what reaches Temporal's retries is an outage or a dead worker. See activities/retry-policy.ts.
 const retry = { initialInterval: '250ms', maximumInterval: '5s' } as const;
 
 export const books = proxyLocalActivities<BookActivities>({

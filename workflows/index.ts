@@ -1,9 +1,9 @@
-export { agentRun } from './agent-run.ts';
-export { exportMedia } from './export.ts';
-export { produceFilm } from './film.ts';
-export { runRecipe } from './recipe.ts';
-export { reconciler } from './reconciler.ts';
-export { fireSchedule } from './schedule.ts';
-export { produceShot } from './shot.ts';
-export { hear, readAloud } from './voice.ts';
-export { deliverWebhook } from './webhook.ts';
+export { hear, readAloud } from './conversations/voice.ts';
+export { produceFilm } from './films/film.ts';
+export { produceShot } from './films/shot.ts';
+export { exportMedia } from './projects/export.ts';
+export { runRecipe } from './recipes/recipe.ts';
+export { fireSchedule } from './recipes/schedule.ts';
+export { agentRun } from './runs/agent-run.ts';
+export { reconciler } from './runs/reconciler.ts';
+export { deliverWebhook } from './workspaces/webhook.ts';

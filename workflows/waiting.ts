@@ -1,5 +1,5 @@
 import { condition, setHandler } from '@temporalio/workflow';
-import { wakeSignal } from './signals.ts';
+import { wakeSignal } from './runs/signals.ts';
 
 export type Waiting = ReturnType<typeof openWaiting>;
 

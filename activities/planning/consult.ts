@@ -1,18 +1,18 @@
 import { Context } from '@temporalio/activity';
-import { briefIn } from '../../domain/brief.ts';
-import { MODEL_TOPIC } from '../../domain/offline/planner.ts';
-import type { Proposal, ProposedStep } from '../../domain/plan/plan.ts';
-import { numbered } from '../../domain/plan/proposing.ts';
-import { rehearse } from '../../domain/plan/rehearse.ts';
-import { LostDependency, NotAnalysed } from '../../domain/plan/scene.ts';
-import { relevantPassages } from '../../store/knowledge.ts';
-import { recall, record, remember } from '../../store/record.ts';
-import { getRun, type Run } from '../../store/runs.ts';
-import { withLoading } from '../../store/world.ts';
-import { languageModel } from '../model/ask.ts';
-import { proposeWithModel } from '../model/planner.ts';
+import { languageModel } from '../../adapters/llm/ask.ts';
+import { proposeWithModel } from '../../adapters/llm/planner.ts';
+import { MODEL_TOPIC } from '../../domain/offline-planner/planner.ts';
+import { briefIn } from '../../domain/planning/brief.ts';
+import type { Proposal, ProposedStep } from '../../domain/planning/plan.ts';
+import { numbered } from '../../domain/planning/proposing.ts';
+import { LostDependency, NotAnalysed } from '../../domain/planning/rehearsal-state.ts';
+import { rehearse } from '../../domain/planning/rehearse.ts';
+import { withLoading } from '../../store/planning/rehearsal-state.ts';
+import { recall, record, remember } from '../../store/runs/record.ts';
+import { getRun, type Run } from '../../store/runs/runs.ts';
+import { relevantPassages } from '../../store/workspaces/knowledge.ts';
+import { memoryFor } from '../conversations/memory.ts';
 import type { Services } from '../services.ts';
-import { memoryFor } from './memory.ts';
 import { worldToPlanIn } from './steered.ts';
 
 /** Given as a turn's model, it keeps a configured model out of that turn. */

@@ -1,7 +1,7 @@
-import type { Plan } from '../../domain/plan/plan.ts';
-import type { Question } from '../../domain/plan/references.ts';
+import type { Plan } from '../../domain/planning/plan.ts';
+import type { Question } from '../../domain/planning/references.ts';
 import { quoted } from '../../domain/words.ts';
-import type { Run } from '../../store/runs.ts';
+import type { Run } from '../../store/runs/runs.ts';
 
 const UNAPPLIED = 'Your notes were not applied, so this is the plan as it stood.';
 

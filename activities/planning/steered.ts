@@ -1,11 +1,11 @@
-import { afterSteering } from '../../domain/conversation/steering.ts';
-import { type Plan, type Proposal, type Script, scriptOf } from '../../domain/plan/plan.ts';
-import { numbered } from '../../domain/plan/proposing.ts';
-import { projectAt } from '../../store/projects.ts';
-import { finishSteps, getRun, moveRun, type Run, remainingSteps } from '../../store/runs.ts';
-import { loadWorld } from '../../store/world.ts';
+import { afterSteering } from '../../domain/conversations/steering.ts';
+import { type Plan, type Proposal, type Script, scriptOf } from '../../domain/planning/plan.ts';
+import { numbered } from '../../domain/planning/proposing.ts';
+import { loadWorld } from '../../store/planning/rehearsal-state.ts';
+import { projectAt } from '../../store/projects/projects.ts';
+import { finishSteps, getRun, moveRun, type Run, remainingSteps } from '../../store/runs/runs.ts';
+import { steeringOf } from '../runs/steer.ts';
 import type { Services } from '../services.ts';
-import { steeringOf } from './judge-steer.ts';
 
 /** What a planner sees. A steered request is planned whole, on the project as it was before any of it ran. */
 export async function worldToPlanIn(services: Services, run: Run) {

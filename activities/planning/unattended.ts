@@ -1,13 +1,13 @@
-import { modelsOf } from '../../domain/plan/nested.ts';
-import type { Plan } from '../../domain/plan/plan.ts';
+import { modelsOf } from '../../domain/planning/nested.ts';
+import type { Plan } from '../../domain/planning/plan.ts';
 import type { Mandate } from '../../domain/recipes/order.ts';
-import { covers } from '../../domain/rules.ts';
 import { count } from '../../domain/words.ts';
-import type { WorkspaceSettings } from '../../domain/workspace.ts';
+import { covers } from '../../domain/workspaces/rules.ts';
+import type { WorkspaceSettings } from '../../domain/workspaces/workspace.ts';
 import type { Db } from '../../store/db.ts';
-import { spendableIn } from '../../store/ledger.ts';
-import { placeUnderRule, rulesOf } from '../../store/rules.ts';
-import { lockRun, moveRun, type Run } from '../../store/runs.ts';
+import { spendableIn } from '../../store/purchases/ledger.ts';
+import { lockRun, moveRun, type Run } from '../../store/runs/runs.ts';
+import { placeUnderRule, rulesOf } from '../../store/workspaces/rules.ts';
 
 /** Sends a freshly planned run on: to work if its posture, its parent or a standing approval allows, else to a person. */
 export async function present(db: Db, run: Run, drafted: Plan[], settings: WorkspaceSettings): Promise<Run> {

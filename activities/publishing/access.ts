@@ -3,9 +3,9 @@ import { type Grant, GrantLost, StaleToken } from '../../adapters/platforms/plat
 import { Refusal } from '../../domain/errors.ts';
 import { accountLabel } from '../../domain/publishing/limits.ts';
 import type { PostOrder } from '../../domain/publishing/post.ts';
-import { lockGrant, noteProblem, replaceGrant } from '../../store/accounts.ts';
+import { lockGrant, noteProblem, replaceGrant } from '../../store/publishing/accounts.ts';
 import { openVault } from '../../store/vault.ts';
-import { throughOutages } from '../guard.ts';
+import { throughOutages } from '../retry-policy.ts';
 import type { Services } from '../services.ts';
 
 const REFRESH_AHEAD_MS = 5 * 60_000;

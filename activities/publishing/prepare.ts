@@ -1,16 +1,16 @@
-import { awaitedStep, isSynthetic } from '../../domain/asset.ts';
 import { derivedId } from '../../domain/hash.ts';
+import { awaitedStep, isSynthetic } from '../../domain/projects/asset.ts';
 import type { PostOrder } from '../../domain/publishing/post.ts';
 import { dueTime } from '../../domain/publishing/timing.ts';
 import { assetIdsOf } from '../../domain/timeline/timeline.ts';
 import { count } from '../../domain/words.ts';
-import { getAssets } from '../../store/assets.ts';
 import type { Db } from '../../store/db.ts';
-import { type Deliverable, deliverablesOf } from '../../store/deliverables.ts';
-import { addPost, adoptPost, editedByOthers, postsOf } from '../../store/posts.ts';
-import { projectAt } from '../../store/projects.ts';
-import { getRun, type Run, remainingStep, resultsOf } from '../../store/runs.ts';
-import { exportFile } from '../running/render.ts';
+import { getAssets } from '../../store/projects/assets.ts';
+import { projectAt } from '../../store/projects/projects.ts';
+import { addPost, adoptPost, editedByOthers, postsOf } from '../../store/publishing/posts.ts';
+import { type Deliverable, deliverablesOf } from '../../store/runs/deliverables.ts';
+import { getRun, type Run, remainingStep, resultsOf } from '../../store/runs/runs.ts';
+import { exportFile } from '../projects/export.ts';
 import type { Services } from '../services.ts';
 
 async function filesFor(db: Db, run: Run, { asset }: PostOrder): Promise<Deliverable[]> {

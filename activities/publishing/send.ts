@@ -9,12 +9,12 @@ import { Refusal } from '../../domain/errors.ts';
 import { requireWithin } from '../../domain/limits.ts';
 import { PLATFORM_LIMITS, requirePostable } from '../../domain/publishing/limits.ts';
 import { PLATFORM_LABELS, type PostState } from '../../domain/publishing/post.ts';
-import type { Fault } from '../../domain/run.ts';
-import { getAssets } from '../../store/assets.ts';
-import { getPost, movePost, type Post, strayPosts } from '../../store/posts.ts';
-import { record } from '../../store/record.ts';
+import type { Fault } from '../../domain/runs/run.ts';
+import { getAssets } from '../../store/projects/assets.ts';
+import { getPost, movePost, type Post, strayPosts } from '../../store/publishing/posts.ts';
+import { record } from '../../store/runs/record.ts';
 import { openVault } from '../../store/vault.ts';
-import { backoffMs, faultOf, isOutage, MOST_TRIES } from '../guard.ts';
+import { backoffMs, faultOf, isOutage, MOST_TRIES } from '../retry-policy.ts';
 import type { Services } from '../services.ts';
 import { asAccount } from './access.ts';
 

@@ -1,6 +1,6 @@
 import { firingTimes } from '../../adapters/temporal/firing-times.ts';
 import { startRunWorkflow } from '../../adapters/temporal/runs.ts';
-import { claimOccurrence, findSchedule } from '../../store/schedules.ts';
+import { claimOccurrence, findSchedule } from '../../store/recipes/schedules.ts';
 import type { Services } from '../services.ts';
 
 /** Starts the run for a firing, and says what it did. */

@@ -1,13 +1,13 @@
 import { derivedId } from '../../domain/hash.ts';
 import type { PricedRecipe, PricedRow } from '../../domain/recipes/order.ts';
 import { type SavedRecipe, stepsOf } from '../../domain/recipes/recipe.ts';
-import { type Fault, hasEnded } from '../../domain/run.ts';
+import { type Fault, hasEnded } from '../../domain/runs/run.ts';
 import { count } from '../../domain/words.ts';
 import type { Db } from '../../store/db.ts';
-import { createProject } from '../../store/projects.ts';
-import { getRecipe, noteRows, progressOfChains, rowResults } from '../../store/recipes.ts';
-import { reportProgress } from '../../store/record.ts';
-import { findRun, finishSteps, getRun, insertRun, isActive, type Run, remainingStep } from '../../store/runs.ts';
+import { createProject } from '../../store/projects/projects.ts';
+import { getRecipe, noteRows, progressOfChains, rowResults } from '../../store/recipes/recipes.ts';
+import { reportProgress } from '../../store/runs/record.ts';
+import { findRun, finishSteps, getRun, insertRun, isActive, type Run, remainingStep } from '../../store/runs/runs.ts';
 import type { Services } from '../services.ts';
 
 const ROWS_PER_PAGE = 100;

@@ -1,5 +1,5 @@
+import type { Settings } from '../../config/settings.ts';
 import type { PlatformName } from '../../domain/publishing/post.ts';
-import type { Settings } from '../../domain/settings.ts';
 import type { Platform } from './platform.ts';
 import { tiktok } from './tiktok.ts';
 import { youtube } from './youtube.ts';

@@ -2,8 +2,8 @@ import type { RequestInit } from 'undici';
 import { z } from 'zod';
 import { Refusal } from '../../domain/errors.ts';
 import type { Allowance, PostOrder } from '../../domain/publishing/post.ts';
-import type { Fault } from '../../domain/run.ts';
-import { fetchGuarded } from '../media/transfer.ts';
+import type { Fault } from '../../domain/runs/run.ts';
+import { fetchGuarded } from '../http/transfer.ts';
 
 /** A multiple of the 256 KiB that YouTube needs, within the 5 to 64 MB that TikTok allows. */
 export const CHUNK_BYTES = 8 * 2 ** 20;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
+import type { Settings } from '../../config/settings.ts';
 import { type FailureCause, Refusal } from '../../domain/errors.ts';
 import { VISIBILITIES, type Visibility } from '../../domain/publishing/post.ts';
-import type { Settings } from '../../domain/settings.ts';
 import {
   bodyOf,
   CHUNK_BYTES,

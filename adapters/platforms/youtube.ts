@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import type { Settings } from '../../config/settings.ts';
 import { Refusal } from '../../domain/errors.ts';
-import type { Settings } from '../../domain/settings.ts';
 import {
   Busy,
   bodyOf,

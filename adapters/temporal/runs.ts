@@ -1,5 +1,5 @@
 import type { Client } from '@temporalio/client';
-import { RUN_WORKFLOW, WAKE_SIGNAL } from '../../domain/run.ts';
+import { RUN_WORKFLOW, WAKE_SIGNAL } from '../../domain/runs/run.ts';
 import { quoted } from '../../domain/words.ts';
 
 /** For filtering in Temporal's UI. Each is a keyword. */

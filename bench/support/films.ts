@@ -1,9 +1,9 @@
 import { cpus, loadavg } from 'node:os';
 import { join } from 'node:path';
 import { connect } from '../../client/sdk.ts';
+import { ensureStack } from '../../stack/index.ts';
+import type { Env } from '../../stack/paths.ts';
 import { forgetUserSettings, openHome } from '../../test/support/stack.ts';
-import { ensureStack } from '../../worker/stack/index.ts';
-import type { Env } from '../../worker/stack/places.ts';
 
 forgetUserSettings();
 

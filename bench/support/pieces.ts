@@ -3,16 +3,16 @@ import { rm, writeFile } from 'node:fs/promises';
 import { cpus, loadavg } from 'node:os';
 import { parseArgs } from 'node:util';
 import { cumsum, median, sum } from 'd3-array';
-import { renderTimeline } from '../../activities/media/render.ts';
-import { capabilitiesOf, runFfmpeg } from '../../adapters/media/ffmpeg.ts';
-import type { Asset } from '../../domain/asset.ts';
+import { renderTimeline } from '../../activities/render/render.ts';
+import { capabilitiesOf, runFfmpeg } from '../../adapters/ffmpeg/ffmpeg.ts';
+import type { Asset } from '../../domain/projects/asset.ts';
 import { assScript } from '../../domain/render/ass.ts';
 import { CONTAINERS, encoderFor } from '../../domain/render/formats.ts';
 import { toTicks } from '../../domain/time.ts';
+import { findPrograms } from '../../stack/index.ts';
 import { openMediaKit, tone } from '../../test/support/media.ts';
 import { seeded } from '../../test/support/seeded.ts';
 import { clip, timelineOf, words } from '../../test/support/timelines.ts';
-import { findPrograms } from '../../worker/stack/index.ts';
 
 /** A run of clips with a title and music, described so that both sides can render it. */
 export interface Piece {

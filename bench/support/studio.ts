@@ -1,13 +1,13 @@
 import { spawnSync } from 'node:child_process';
 import { cpus, loadavg } from 'node:os';
 import { join } from 'node:path';
-import type { Provider } from '../../activities/generation/provider.ts';
+import type { Provider } from '../../adapters/providers/provider.ts';
 import { connect } from '../../client/sdk.ts';
+import { ensureStack } from '../../stack/index.ts';
+import { builtFile } from '../../stack/paths.ts';
 import { openDatabase } from '../../store/db.ts';
 import { openMediaKit } from '../../test/support/media.ts';
 import { forgetUserSettings, openHome } from '../../test/support/stack.ts';
-import { ensureStack } from '../../worker/stack/index.ts';
-import { builtFile } from '../../worker/stack/places.ts';
 
 forgetUserSettings();
 

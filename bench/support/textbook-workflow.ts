@@ -1,5 +1,5 @@
 import { condition, proxyActivities, setHandler } from '@temporalio/workflow';
-import { approvalSignal } from '../../workflows/signals.ts';
+import { approvalSignal } from '../../workflows/runs/signals.ts';
 import { stepByStep } from './step-by-step.ts';
 
 export * from '../../workflows/index.ts';

@@ -1,6 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { connect } from '../../client/sdk.ts';
-import { builtFile } from '../../worker/stack/places.ts';
+import { builtFile } from '../../stack/paths.ts';
 import { startWorker } from '../../worker/worker.ts';
 import { instantProvider, openBenchStack, rate } from './studio.ts';
 

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
-import { ROLES } from '../../domain/access.ts';
-import { STARTING_CREDITS } from '../../store/workspaces.ts';
+import { ROLES } from '../../domain/workspaces/access.ts';
+import { STARTING_CREDITS } from '../../store/workspaces/workspaces.ts';
 import type { Greenlight } from '../sdk.ts';
 import { say, table, when } from './output.ts';
 import { report, target, withGreenlight } from './session.ts';

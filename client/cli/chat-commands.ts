@@ -1,8 +1,8 @@
-import { FEEDBACK_ASPECTS } from '../../domain/conversation/feedback.ts';
+import { FEEDBACK_ASPECTS } from '../../domain/conversations/feedback.ts';
 import { Refusal } from '../../domain/errors.ts';
-import type { RunStatus } from '../../domain/run.ts';
+import type { RunStatus } from '../../domain/runs/run.ts';
 import { count, quoted } from '../../domain/words.ts';
-import { type Thinking, thinking } from '../../domain/workspace.ts';
+import { type Thinking, thinking } from '../../domain/workspaces/workspace.ts';
 import type { Greenlight, RunView } from '../sdk.ts';
 import { planNamed } from './card.ts';
 import type { Decided } from './conduct.ts';

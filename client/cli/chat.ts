@@ -1,9 +1,9 @@
 import { createInterface } from 'node:readline';
 import { setTimeout as rest } from 'node:timers/promises';
-import { answerFrom } from '../../domain/answers.ts';
 import { messageOf } from '../../domain/errors.ts';
-import { hasEnded } from '../../domain/run.ts';
-import { isUnderWay } from '../operations/runs.ts';
+import { answerFrom } from '../../domain/runs/answers.ts';
+import { hasEnded } from '../../domain/runs/run.ts';
+import { isUnderWay } from '../../operations/runs/runs.ts';
 import type { Greenlight, RunView } from '../sdk.ts';
 import { cardLines, outcomeLines, questionLines } from './card.ts';
 import { ask, type Chat, cardOf, type Outcome, obey } from './chat-commands.ts';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { FEEDBACK_ASPECTS } from '../../domain/conversation/feedback.ts';
+import { FEEDBACK_ASPECTS } from '../../domain/conversations/feedback.ts';
 import { count, quoted } from '../../domain/words.ts';
 import type { Greenlight } from '../sdk.ts';
 import { bold, dim, table, when } from './output.ts';

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { count, quoted } from '../../domain/words.ts';
-import type { FilmView } from '../operations/films.ts';
+import type { FilmView } from '../../operations/films/films.ts';
 import { bold, table } from './output.ts';
 import { number, report } from './session.ts';
 

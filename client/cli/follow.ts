@@ -1,8 +1,8 @@
 import { setTimeout as rest } from 'node:timers/promises';
 import { count } from '../../domain/words.ts';
+import { isUnderWay } from '../../operations/runs/runs.ts';
+import { restAfter } from '../../operations/workflows.ts';
 import { Outage } from '../../store/db.ts';
-import { isUnderWay } from '../operations/runs.ts';
-import { restAfter } from '../operations/workflows.ts';
 import type { Greenlight, RunView } from '../sdk.ts';
 import { dim, green, say, yellow } from './output.ts';
 import { showStatus } from './status-line.ts';

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { Refusal } from '../../domain/errors.ts';
 import { count, quoted } from '../../domain/words.ts';
-import type { Brand } from '../../domain/workspace.ts';
+import type { Brand } from '../../domain/workspaces/workspace.ts';
 import type { Greenlight } from '../sdk.ts';
 import { bold, table, yellow } from './output.ts';
 import { report } from './session.ts';

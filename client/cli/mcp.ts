@@ -12,7 +12,7 @@ export function addMcpCommand(program: Command): void {
       withGreenlight(
         async (greenlight) => {
           const { StdioServerTransport } = await import('@modelcontextprotocol/sdk/server/stdio.js');
-          const { createMcpServer } = await import('../mcp/server.ts');
+          const { createMcpServer } = await import('../../server/mcp/server.ts');
           const server = createMcpServer(greenlight);
           await server.connect(new StdioServerTransport());
           await finished(process.stdin).finally(() => server.close());

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Credits } from '../../domain/workspace.ts';
+import type { Credits } from '../../domain/workspaces/workspace.ts';
 import type { Greenlight } from '../sdk.ts';
 import { EXIT, table, when } from './output.ts';
 import { number, report } from './session.ts';

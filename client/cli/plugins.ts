@@ -1,13 +1,13 @@
 import { generateKeyPairSync } from 'node:crypto';
 import { readFile, writeFile } from 'node:fs/promises';
 import { Argument, type Command } from 'commander';
+import { replaceFile } from '../../adapters/files/out-file.ts';
 import { Refusal } from '../../domain/errors.ts';
-import { replaceFile } from '../out-file.ts';
 import type { Greenlight } from '../sdk.ts';
 import { bold, dim, print, yellow } from './output.ts';
 import { readJson, report } from './session.ts';
 
-const signing = () => import('../../domain/plugins/signing.ts');
+const signing = () => import('../../domain/tools/plugins/signing.ts');
 
 function pluginLines(
   { policy, trustedSigners, plugins }: Awaited<ReturnType<Greenlight['listPlugins']>>,

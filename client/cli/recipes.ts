@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { basename } from 'node:path';
 import type { Command } from 'commander';
+import { replaceFile } from '../../adapters/files/out-file.ts';
 import { Refusal } from '../../domain/errors.ts';
-import { replaceFile } from '../out-file.ts';
 import type { Greenlight } from '../sdk.ts';
 import { rowTable } from './card.ts';
 import { onTerminal } from './conduct.ts';
@@ -15,7 +15,7 @@ type Slots = Record<string, string>;
 type RecipeView = Awaited<ReturnType<Greenlight['addRecipe']>>;
 
 export async function textOf(path: string): Promise<string> {
-  const { readText } = await import('../../adapters/text-file.ts');
+  const { readText } = await import('../../adapters/files/text-file.ts');
   return readText(path, basename(path));
 }
 

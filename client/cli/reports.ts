@@ -60,7 +60,7 @@ export function addReportCommands(program: Command): void {
     .action(({ format, ...period }) =>
       withGreenlight(async (greenlight) => {
         if (wantsJson) throw new Refusal('bad_input', 'An audit is many values, one a line. Leave out --json.');
-        const { auditText } = await import('../audit.ts');
+        const { auditText } = await import('../../operations/workspaces/audit-text.ts');
         await pipeline(
           auditText(format, (page) => greenlight.listAudit({ ...period, ...page })),
           process.stdout,

@@ -1,9 +1,9 @@
 import { buffer } from 'node:stream/consumers';
 import { type Command, Option } from 'commander';
-import { answerFrom } from '../../domain/answers.ts';
+import { requireWritable } from '../../adapters/files/out-file.ts';
 import { Refusal } from '../../domain/errors.ts';
+import { answerFrom } from '../../domain/runs/answers.ts';
 import { count, quoted } from '../../domain/words.ts';
-import { requireWritable } from '../out-file.ts';
 import type { Greenlight, PlanView, RunView } from '../sdk.ts';
 import { cardLines, outcomeLines, planNamed } from './card.ts';
 import { conduct, type Decided, onTerminal, refused, type Wishes } from './conduct.ts';
@@ -76,7 +76,7 @@ type StartOptions = Wishes &
 
 async function start(mode: 'run' | 'plan', typed: string, options: StartOptions): Promise<void> {
   const request =
-    typed === '-' ? (await import('../../adapters/text-file.ts')).decodeText(await buffer(process.stdin)) : typed;
+    typed === '-' ? (await import('../../adapters/files/text-file.ts')).decodeText(await buffer(process.stdin)) : typed;
   const {
     project,
     select,

@@ -1,11 +1,11 @@
 import { readFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { Settings } from '../../config/settings.ts';
 import { messageOf, Refusal } from '../../domain/errors.ts';
-import type { Settings } from '../../domain/settings.ts';
-import { ensureStack } from '../../worker/stack/index.ts';
-import { homeOf, LOOPBACK } from '../../worker/stack/places.ts';
-import { readState } from '../../worker/stack/state.ts';
+import { ensureStack } from '../../stack/index.ts';
+import { homeOf, LOOPBACK } from '../../stack/paths.ts';
+import { readState } from '../../stack/state.ts';
 import type { ConnectOptions, Greenlight } from '../sdk.ts';
 import { connectLazily } from './connect.ts';
 import { print } from './output.ts';
@@ -93,7 +93,7 @@ export const collectNumbers = (value: string, earlier: number[] = []): number[] 
 export async function readJson(source: string): Promise<unknown> {
   try {
     if (/^\s*[[{]/.test(source)) return JSON.parse(source);
-    const { decodeText } = await import('../../adapters/text-file.ts');
+    const { decodeText } = await import('../../adapters/files/text-file.ts');
     return JSON.parse(decodeText(await (source === '-' ? buffer(process.stdin) : readFile(source))));
   } catch (error) {
     throw new Refusal('bad_input', `That could not be read as JSON: ${messageOf(error)}`);

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { Refusal } from '../../domain/errors.ts';
-import type { Model } from '../../domain/generation/models.ts';
-import type { WorkspaceSettings } from '../../domain/workspace.ts';
+import type { Model } from '../../domain/purchases/models.ts';
+import type { WorkspaceSettings } from '../../domain/workspaces/workspace.ts';
 import type { Greenlight } from '../sdk.ts';
 import { table } from './output.ts';
 import { number, readJson, report } from './session.ts';

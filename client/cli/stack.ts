@@ -1,9 +1,9 @@
 import { pathToFileURL } from 'node:url';
 import type { Command } from 'commander';
-import { ensureStack } from '../../worker/stack/index.ts';
-import { builtFile, LOOPBACK, say } from '../../worker/stack/places.ts';
-import { portIn } from '../../worker/stack/settings.ts';
-import { type StackStatus, statusOf } from '../../worker/stack/status.ts';
+import { ensureStack } from '../../stack/index.ts';
+import { builtFile, LOOPBACK, say } from '../../stack/paths.ts';
+import { portIn } from '../../stack/settings.ts';
+import { type StackStatus, statusOf } from '../../stack/status.ts';
 import { connectLazily } from './connect.ts';
 import { print, wantsJson } from './output.ts';
 import { number } from './session.ts';
@@ -50,7 +50,7 @@ export function addStackCommands(program: Command): void {
   });
 
   add('down', 'stop the background stack, keeping its data and unfinished runs', async () => {
-    const { stopStack } = await import('../../worker/stack/repair.ts');
+    const { stopStack } = await import('../../stack/repair.ts');
     const stopped = await stopStack(process.env);
     const line = stopped.length > 0 ? 'Stopped. Unfinished runs go on at the next start.' : 'Nothing was running.';
     print({ stopped }, () => [line]);
@@ -59,7 +59,7 @@ export function addStackCommands(program: Command): void {
   add('status', 'show what is running, and where', printStatus);
 
   add('doctor', 'check the programs, services and settings, changing nothing', async () => {
-    const { examine } = await import('../../worker/stack/doctor.ts');
+    const { examine } = await import('../../stack/doctor.ts');
     const checks = await examine(process.env);
     const ok = checks.every((check) => check.ok);
     const lines = checks.map((check) => `${check.ok ? 'ok  ' : 'FAIL'}  ${check.name.padEnd(16)} ${check.detail}`);

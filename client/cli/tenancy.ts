@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { Refusal } from '../../domain/errors.ts';
 import { count } from '../../domain/words.ts';
-import type { Erased } from '../../store/erasure.ts';
-import { STARTING_CREDITS } from '../../store/workspaces.ts';
+import type { Erased } from '../../store/workspaces/erasure.ts';
+import { STARTING_CREDITS } from '../../store/workspaces/workspaces.ts';
 import type { Greenlight } from '../sdk.ts';
 import { table } from './output.ts';
 import { number, report } from './session.ts';

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
+import { extensionOf, requireWritable } from '../../adapters/files/out-file.ts';
 import { Refusal } from '../../domain/errors.ts';
 import { quoted } from '../../domain/words.ts';
-import { extensionOf, requireWritable } from '../out-file.ts';
 import { cardLines, outcomeLines } from './card.ts';
 import { bold, EXIT, print } from './output.ts';
 import { collect, imported, number, withGreenlight } from './session.ts';

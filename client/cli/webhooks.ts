@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { WEBHOOK_EVENTS } from '../../domain/webhooks.ts';
+import { WEBHOOK_EVENTS } from '../../domain/workspaces/webhooks.ts';
 import { say, table, when } from './output.ts';
 import { collect, collectNumbers, number, report } from './session.ts';
 

@@ -1,5 +1,5 @@
-import type { Asset, MediaFacts } from '../asset.ts';
-import type { StepResult } from '../plan/plan.ts';
+import type { StepResult } from '../planning/plan.ts';
+import type { Asset, MediaFacts } from '../projects/asset.ts';
 import { applyCommands } from '../timeline/commands.ts';
 import { durationOf, EMPTY_TIMELINE, itemsOf, mainItems, type Timeline } from '../timeline/timeline.ts';
 import type { Effect, Scene } from '../tools/tool.ts';

@@ -1,5 +1,5 @@
-import type { MediaFacts } from '../asset.ts';
 import { Refusal } from '../errors.ts';
+import type { MediaFacts } from '../projects/asset.ts';
 import { formatSeconds, framesPerSecond, toSeconds } from '../time.ts';
 import { quoted } from '../words.ts';
 import { type Allowance, PLATFORM_LABELS, type PlatformName, type PostOrder } from './post.ts';

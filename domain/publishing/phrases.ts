@@ -1,6 +1,6 @@
 import { Refusal } from '../errors.ts';
-import { type Call, type Hearing, phrase, Unclear } from '../offline/phrase.ts';
-import type { Source } from '../plan/references.ts';
+import { type Call, type Hearing, phrase, Unclear } from '../offline-planner/phrase.ts';
+import type { Source } from '../planning/references.ts';
 import { PLATFORM_LABELS } from './post.ts';
 import { readTime } from './timing.ts';
 

@@ -1,4 +1,4 @@
-import type { Fault } from '../run.ts';
+import type { Fault } from '../runs/run.ts';
 
 // Workflows import this file, so it holds types and plain data only.
 

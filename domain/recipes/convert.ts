@@ -1,7 +1,7 @@
-import { awaitedStep } from '../asset.ts';
 import { Refusal } from '../errors.ts';
-import type { Step, StepResult } from '../plan/plan.ts';
-import type { Reference } from '../plan/references.ts';
+import type { Step, StepResult } from '../planning/plan.ts';
+import type { Reference } from '../planning/references.ts';
+import { awaitedStep } from '../projects/asset.ts';
 import { EMPTY_TIMELINE, itemsOf, type Timeline } from '../timeline/timeline.ts';
 import { mapJson, type Recipe } from './recipe.ts';
 

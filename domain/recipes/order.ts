@@ -1,4 +1,4 @@
-import type { Cost } from '../generation/models.ts';
+import type { Cost } from '../purchases/models.ts';
 import type { SlotValues } from './recipe.ts';
 
 /** What a `recipe.run` step asks for. */

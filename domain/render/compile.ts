@@ -2,10 +2,10 @@ import { framesPerSecond } from '../time.ts';
 import { assScript } from './ass.ts';
 import type { Frames } from './curves.ts';
 import { evenly, newGraph, pixelFormat, renumber, TAG_BT709 } from './graph.ts';
+import { indexesIn, type Stage } from './input.ts';
 import { drawLane, type Showing } from './lanes.ts';
 import { type Input, newReaders } from './readers.ts';
 import { videoLanes } from './segments.ts';
-import { indexesIn, type Stage } from './stage.ts';
 import { TEXT_FRAMES_PER_SECOND, textIn } from './text.ts';
 
 /** All that decides a segment's pictures. It names no item and no place on the timeline, so it serves as a cache key. */

@@ -1,6 +1,6 @@
 import type { TextItem, TextStyle } from '../timeline/timeline.ts';
 import { assAlpha, assColour, assLine, assNumber, type TextMatrix } from './ass.ts';
-import type { Size } from './stage.ts';
+import type { Size } from './input.ts';
 import { layoutText } from './text-layout.ts';
 import type { Typeface } from './typefaces.ts';
 

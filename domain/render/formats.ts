@@ -1,7 +1,6 @@
 import { Refusal } from '../errors.ts';
-import type { Settings } from '../settings.ts';
 import type { RenderFormat } from '../tools/tool.ts';
-import type { Size } from './stage.ts';
+import type { Size } from './input.ts';
 
 export type MediaFormat = Exclude<RenderFormat, 'srt' | 'vtt' | 'otio'>;
 
@@ -47,7 +46,12 @@ const BETTER = 'qcomp=0.5:trellis=1:chroma-qp-offset=-2:deblock=1,1';
 /** Past full HD, the frames that ffmpeg holds are most of a render's memory. */
 export const isLarge = ({ width, height }: Size): boolean => width * height > 2048 * 1080;
 
-export function numberSetting(env: Settings['env'], name: string, low: number, high: number): number | undefined {
+export function numberSetting(
+  env: Record<string, string | undefined>,
+  name: string,
+  low: number,
+  high: number,
+): number | undefined {
   if (!env[name]) return undefined;
   const value = Number(env[name]);
   if (value >= low && value <= high) return value;
@@ -55,7 +59,7 @@ export function numberSetting(env: Settings['env'], name: string, low: number, h
 }
 
 /** Every segment of a render is encoded with the same arguments, which is what lets them be joined by copying. */
-export function encoderFor(codec: 'h264' | 'vp9', env: Settings['env'], canvas: Size): string[] {
+export function encoderFor(codec: 'h264' | 'vp9', env: Record<string, string | undefined>, canvas: Size): string[] {
   if (codec === 'vp9') {
     return ['-c:v', 'libvpx-vp9', '-crf', '30', '-b:v', '0', '-deadline', 'realtime', '-cpu-used', '6', '-row-mt', '1'];
   }

@@ -2,7 +2,7 @@ import type { Ticks } from '../time.ts';
 import type { MediaItem } from '../timeline/timeline.ts';
 import { clamp, expressionFor, valueAt } from './curves.ts';
 import { even, pixelFormat } from './graph.ts';
-import type { Size } from './stage.ts';
+import type { Size } from './input.ts';
 
 export interface Rect extends Size {
   x: number;

@@ -1,11 +1,11 @@
-import type { Asset } from '../asset.ts';
+import type { Asset } from '../projects/asset.ts';
 import { frameLength, type Ticks } from '../time.ts';
 import type { MediaItem, Transition } from '../timeline/timeline.ts';
 import { clamp, decimal, expressionFor, type Frames, runsOfEqual, valueAt } from './curves.ts';
 import { fills, inSource, type Pose, place, poseAt, type Rect, visibleIn } from './geometry.ts';
 import { evenly, type Graph, pixelFormat, rateOf, renumber, TAG_BT709 } from './graph.ts';
+import { assetOf, framesOf, indexesIn, itemBefore, type Stage, sourceTimeAt, transitionFrames } from './input.ts';
 import { pictureOf, type Readers, workingSize } from './readers.ts';
-import { assetOf, framesOf, indexesIn, itemBefore, type Stage, sourceTimeAt, transitionFrames } from './stage.ts';
 
 /** Some frames in which an item is on the canvas, for the output checks. */
 export interface Showing extends Frames {

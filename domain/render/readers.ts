@@ -1,12 +1,12 @@
-import type { Asset } from '../asset.ts';
+import type { Asset } from '../projects/asset.ts';
 import { type FrameRate, frameLength, framesPerSecond, type Ticks, toSeconds, toTicks } from '../time.ts';
 import type { MediaItem } from '../timeline/timeline.ts';
 import { decimal, type Frames } from './curves.ts';
 import { UNINDEXED } from './formats.ts';
 import { even, type Graph, pixelFormat, rateOf, renumber, TAG_BT709 } from './graph.ts';
 import { toneMapTable } from './hdr.ts';
+import { type Size, sourceTimeAt } from './input.ts';
 import { MOST_SKIPPED } from './segments.ts';
-import { type Size, sourceTimeAt } from './stage.ts';
 
 /** A stored file for ffmpeg to open, and the options that go before it. */
 export interface Input {

@@ -2,7 +2,7 @@ import { hashOf } from '../hash.ts';
 import { framesPerSecond, TICKS_PER_SECOND, toFrames, toTicks } from '../time.ts';
 import { assetIdsOf, durationOf, type Item, isMedia, type MediaItem, type Timeline } from '../timeline/timeline.ts';
 import type { Frames } from './curves.ts';
-import { framesOf, indexesIn, itemBefore, type Stage, sourceTimeAt, transitionFrames } from './stage.ts';
+import { framesOf, indexesIn, itemBefore, type Stage, sourceTimeAt, transitionFrames } from './input.ts';
 
 /** A long clip is divided where its source's clock passes a multiple of this, wherever it lies on the timeline. */
 const GRID_SECONDS = 10;

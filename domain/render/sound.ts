@@ -1,8 +1,8 @@
-import type { Asset } from '../asset.ts';
+import type { Asset } from '../projects/asset.ts';
 import { TICKS_PER_SECOND, type Ticks } from '../time.ts';
 import { endOf, type ItemEffect, isMedia, type MediaItem } from '../timeline/timeline.ts';
 import { clamp, valueAt } from './curves.ts';
-import { assetOf, itemBefore, type Stage } from './stage.ts';
+import { assetOf, itemBefore, type Stage } from './input.ts';
 
 export const SAMPLE_RATE = 48_000;
 const TICKS_PER_SAMPLE = TICKS_PER_SECOND / SAMPLE_RATE;

@@ -3,7 +3,7 @@ import type { TextItem, TextStyle } from '../timeline/timeline.ts';
 import { type AssEvent, assAlpha, assColour, assLine, assNumber, lumaOf, rgbOf } from './ass.ts';
 import { clamp, type Frames, runsOfEqual, valueAt } from './curves.ts';
 import { designed, type Pose, type Sheet } from './design.ts';
-import { framesOf, indexesIn, type Size, type Stage } from './stage.ts';
+import { framesOf, indexesIn, type Size, type Stage } from './input.ts';
 import { layoutText } from './text-layout.ts';
 import { NOTO_SANS, runsOf, type Typeface } from './typefaces.ts';
 

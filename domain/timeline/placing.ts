@@ -1,6 +1,6 @@
-import type { Asset } from '../asset.ts';
 import { Refusal } from '../errors.ts';
 import { LIMITS } from '../limits.ts';
+import type { Asset } from '../projects/asset.ts';
 import { frameLength, framesPerSecond, nearestFrameRate, snap, type Ticks, toTicks } from '../time.ts';
 import { quoted } from '../words.ts';
 import { applyCommands, type Command } from './commands.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { phrase } from '../offline/phrase.ts';
+import { phrase } from '../offline-planner/phrase.ts';
 import { itemsOf } from '../timeline/timeline.ts';
 import { refuse } from './editing/inputs.ts';
 import { defineTool, RENDER_FORMATS } from './tool.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { phrase } from '../offline/phrase.ts';
+import { phrase } from '../offline-planner/phrase.ts';
 import { formatSeconds, framesPerSecond } from '../time.ts';
 import { durationOf, endOf, type Item, itemsOf, mainItems } from '../timeline/timeline.ts';
 import { count, quoted } from '../words.ts';

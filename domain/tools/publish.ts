@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { Refusal } from '../errors.ts';
 import { hashOf } from '../hash.ts';
 import { LIMITS } from '../limits.ts';
-import { source } from '../plan/references.ts';
+import { source } from '../planning/references.ts';
 import { forecastOfAsset, forecastsFor } from '../publishing/forecast.ts';
 import { accountLabel, PLATFORM_LIMITS, requirePostable } from '../publishing/limits.ts';
 import { PUBLISH_PHRASES } from '../publishing/phrases.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { phrase } from '../offline/phrase.ts';
+import { phrase } from '../offline-planner/phrase.ts';
 import { MOST_ROWS, recipeName } from '../recipes/recipe.ts';
 import { defineTool } from './tool.ts';
 

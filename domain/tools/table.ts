@@ -1,13 +1,13 @@
 import { render } from './export.ts';
 import { FILM_TOOLS } from './film.ts';
-import { FOOTAGE_TOOLS } from './footage.ts';
+import { FOOTAGE_TOOLS } from './footage/tools.ts';
 import { FROM_MEDIA_TOOLS } from './generate/from-media.ts';
 import { NEW_PICTURE_TOOLS } from './generate/pictures.ts';
 import { NEW_SOUND_TOOLS } from './generate/sounds.ts';
 import { INSPECT_TOOLS } from './inspect.ts';
 import { ANIMATION_TOOLS } from './motion/animations.ts';
 import { FADE_TOOLS } from './motion/fade.ts';
-import { PLUGIN_TOOLS } from './plugins.ts';
+import { PLUGIN_TOOLS } from './plugins/tools.ts';
 import { publish } from './publish.ts';
 import { runRecipe } from './recipe.ts';
 import { ADDING_TOOLS } from './timeline/adding.ts';

@@ -1,18 +1,18 @@
 import type { z } from 'zod';
-import type { Asset, MediaFacts } from '../asset.ts';
-import type { FilmBrief } from '../film/brief.ts';
-import type { Analyses, AnalysisKind } from '../footage/analysis.ts';
-import type { Catalogue, Cost } from '../generation/models.ts';
-import type { Order } from '../generation/order.ts';
-import type { Phrase } from '../offline/phrase.ts';
-import type { StepResult } from '../plan/plan.ts';
-import type { Reference, Source } from '../plan/references.ts';
+import type { FilmBrief } from '../films/brief.ts';
+import type { Phrase } from '../offline-planner/phrase.ts';
+import type { StepResult } from '../planning/plan.ts';
+import type { Reference, Source } from '../planning/references.ts';
+import type { Analyses, AnalysisKind } from '../projects/analysis.ts';
+import type { Asset, MediaFacts } from '../projects/asset.ts';
 import type { PostOrder } from '../publishing/post.ts';
+import type { Catalogue, Cost } from '../purchases/models.ts';
+import type { Order } from '../purchases/order.ts';
 import type { RecipeOrder } from '../recipes/order.ts';
 import type { Range } from '../time.ts';
 import type { Command } from '../timeline/commands.ts';
 import type { Item, Timeline } from '../timeline/timeline.ts';
-import type { WorkspaceFacts } from '../workspace.ts';
+import type { WorkspaceFacts } from '../workspaces/workspace.ts';
 
 /** What a tool may do. The gates read this, together with what the rehearsal really changed. */
 export type Risk = 'reads' | 'exports' | 'edits' | 'removes' | 'spends' | 'publishes';

@@ -5,8 +5,8 @@ import https from 'node:https';
 import { extname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { Client } from 'minio';
+import type { Bucket } from '../../config/settings.ts';
 import { messageOf, Refusal } from '../../domain/errors.ts';
-import type { Bucket } from '../../domain/settings.ts';
 import { Outage } from '../db.ts';
 import type { Storage } from './storage.ts';
 

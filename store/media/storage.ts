@@ -3,7 +3,7 @@ import { constants, createReadStream } from 'node:fs';
 import { copyFile, mkdir, mkdtemp, open, readdir, rename, rm, stat, utimes } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import type { Settings } from '../../domain/settings.ts';
+import type { Settings } from '../../config/settings.ts';
 import { openBucketStorage } from './bucket.ts';
 
 /** Bytes, addressed by their content. A stored file never changes. */

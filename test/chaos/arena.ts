@@ -1,12 +1,12 @@
 import { setTimeout as rest } from 'node:timers/promises';
+import { openTemporal } from '../../adapters/temporal/client.ts';
 import { connect } from '../../client/sdk.ts';
-import { openTemporal } from '../../client/temporal.ts';
+import { ensureStack, findPrograms } from '../../stack/index.ts';
+import { isAlive, type Running } from '../../stack/liveness.ts';
+import { builtFile, type Env, logOf } from '../../stack/paths.ts';
+import { launch } from '../../stack/processes.ts';
 import { openDatabase } from '../../store/db.ts';
-import { createWorkspace } from '../../store/workspaces.ts';
-import { ensureStack, findPrograms } from '../../worker/stack/index.ts';
-import { isAlive, type Running } from '../../worker/stack/liveness.ts';
-import { builtFile, type Env, logOf } from '../../worker/stack/places.ts';
-import { launch } from '../../worker/stack/processes.ts';
+import { createWorkspace } from '../../store/workspaces/workspaces.ts';
 import { startFalDouble } from '../support/fal-double.ts';
 import { kill, openHome } from '../support/stack.ts';
 

@@ -1,5 +1,5 @@
-import { hasEnded } from '../../domain/run.ts';
-import { eventually } from '../../worker/stack/processes.ts';
+import { hasEnded } from '../../domain/runs/run.ts';
+import { eventually } from '../../stack/processes.ts';
 import { type Arena, openArena } from './arena.ts';
 import { auditBalances, auditBill, readEntries } from './audit.ts';
 import { runErrand, type Visit } from './customer.ts';

@@ -2,7 +2,7 @@ import { setTimeout as rest } from 'node:timers/promises';
 import { execa } from 'execa';
 import type { Greenlight, RunView } from '../../client/sdk.ts';
 import { messageOf } from '../../domain/errors.ts';
-import { hasEnded } from '../../domain/run.ts';
+import { hasEnded } from '../../domain/runs/run.ts';
 import { seeded } from '../support/seeded.ts';
 import type { Arena } from './arena.ts';
 import { type Errand, TYPED_SECRET } from './workload.ts';

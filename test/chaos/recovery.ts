@@ -1,5 +1,5 @@
 import type { Greenlight } from '../../client/sdk.ts';
-import { eventually } from '../../worker/stack/processes.ts';
+import { eventually } from '../../stack/processes.ts';
 import { kill } from '../support/stack.ts';
 import { image, place } from '../support/steps.ts';
 import { type Arena, openArena } from './arena.ts';

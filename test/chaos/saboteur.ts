@@ -1,7 +1,7 @@
 import { setTimeout as rest } from 'node:timers/promises';
-import { ensureStack } from '../../worker/stack/index.ts';
-import type { Running } from '../../worker/stack/liveness.ts';
-import { signal } from '../../worker/stack/processes.ts';
+import { ensureStack } from '../../stack/index.ts';
+import type { Running } from '../../stack/liveness.ts';
+import { signal } from '../../stack/processes.ts';
 import type { FaultRates } from '../support/fal-faults.ts';
 import { seeded } from '../support/seeded.ts';
 import { kill } from '../support/stack.ts';

@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { builtFile } from '../../worker/stack/places.ts';
+import { builtFile } from '../../stack/paths.ts';
 import { openHome } from '../support/stack.ts';
 
 let home;

@@ -3,7 +3,7 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { afterAll, beforeAll, expect, inject, test } from 'vitest';
-import { probe } from '../../adapters/media/probe.ts';
+import { probe } from '../../adapters/ffmpeg/probe.ts';
 import { openMediaKit, toneDuring } from '../support/media.ts';
 import { kill, openHome } from '../support/stack.ts';
 

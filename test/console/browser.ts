@@ -1,7 +1,7 @@
 import axe from 'axe-core';
 import { execa } from 'execa';
 import { type Browser, chromium, type Page } from 'playwright-core';
-import { obtain, type Requirement } from '../../worker/stack/install.ts';
+import { obtain, type Requirement } from '../../stack/install.ts';
 
 const CHROMIUM: Requirement = {
   name: 'chromium',

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { expect, onTestFinished, test } from 'vitest';
-import { startServer } from '../../client/http/server.ts';
-import { openLog } from '../../worker/log.ts';
+import { openLog } from '../../adapters/log.ts';
+import { startServer } from '../../server/http/server.ts';
 import { openReceiver } from '../support/api.ts';
 import { image, place } from '../support/steps.ts';
 import { DESKTOP, PHONE, seriousFaults, settled, visit } from './browser.ts';

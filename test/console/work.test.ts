@@ -1,5 +1,5 @@
 import { afterAll, expect, onTestFinished, test } from 'vitest';
-import { probe } from '../../adapters/media/probe.ts';
+import { probe } from '../../adapters/ffmpeg/probe.ts';
 import { toTicks } from '../../domain/time.ts';
 import { NEON, signedByNewKey } from '../plugins/neon.ts';
 import { startPlatformDouble } from '../support/platform-double.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { followUp } from '../../domain/conversation/follow-up.ts';
-import { CONTEXT_TOKENS, contextOf, toSummarise } from '../../domain/conversation/memory.ts';
+import { followUp } from '../../domain/conversations/follow-up.ts';
+import { CONTEXT_TOKENS, contextOf, toSummarise } from '../../domain/conversations/memory.ts';
 import { EMPTY_TIMELINE } from '../../domain/timeline/timeline.ts';
 import { contextOf as planningContext } from '../support/scene.ts';
 

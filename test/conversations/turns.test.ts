@@ -1,6 +1,6 @@
 import { execa } from 'execa';
 import { afterAll, beforeAll, expect, inject, test } from 'vitest';
-import { builtFile } from '../../worker/stack/places.ts';
+import { builtFile } from '../../stack/paths.ts';
 import { startFalDouble } from '../support/fal-double.ts';
 import { openMediaKit } from '../support/media.ts';
 import { startOpenAiDouble } from '../support/openai-double.ts';

@@ -4,7 +4,7 @@ import { cp, mkdir, mkdtemp, rm, stat, symlink, writeFile } from 'node:fs/promis
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { packageFolder } from '../../worker/stack/places.ts';
+import { packageFolder } from '../../stack/paths.ts';
 import { discardHome, forgetUserSettings } from '../support/stack.ts';
 
 const TYPED_USE = `

@@ -11,8 +11,8 @@ import { pipeline } from 'node:stream';
 import { createServer } from 'node:tls';
 import { execa } from 'execa';
 import { Client } from 'minio';
-import { builtFile } from '../../worker/stack/places.ts';
-import { choosePort, eventually } from '../../worker/stack/processes.ts';
+import { builtFile } from '../../stack/paths.ts';
+import { choosePort, eventually } from '../../stack/processes.ts';
 import { forgetUserSettings, openHome } from '../support/stack.ts';
 
 const PATIENCE_MS = 180_000;

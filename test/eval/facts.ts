@@ -1,5 +1,5 @@
-import { awaitedStep } from '../../domain/asset.ts';
-import type { Rehearsal } from '../../domain/plan/rehearse.ts';
+import type { Rehearsal } from '../../domain/planning/rehearse.ts';
+import { awaitedStep } from '../../domain/projects/asset.ts';
 import { framesPerSecond, type Ticks, toSeconds } from '../../domain/time.ts';
 import {
   endOf,

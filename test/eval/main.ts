@@ -1,8 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { parseArgs } from 'node:util';
-import { languageModel } from '../../activities/model/ask.ts';
-import { proposeWithModel } from '../../activities/model/planner.ts';
-import { proposeOffline } from '../../domain/offline/planner.ts';
+import { languageModel } from '../../adapters/llm/ask.ts';
+import { proposeWithModel } from '../../adapters/llm/planner.ts';
+import { proposeOffline } from '../../domain/offline-planner/planner.ts';
 import { play } from '../support/scene.ts';
 import { casesIn, type Planner, score } from './score.ts';
 

@@ -1,5 +1,5 @@
-import type { Analyses } from '../../domain/footage/analysis.ts';
-import { analysisKey } from '../../domain/plan/scene.ts';
+import { analysisKey } from '../../domain/planning/rehearsal-state.ts';
+import type { Analyses } from '../../domain/projects/analysis.ts';
 import { toTicks } from '../../domain/time.ts';
 import { type Situation, threeClips, timelineOf } from '../support/scene.ts';
 

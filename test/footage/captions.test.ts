@@ -1,9 +1,9 @@
 import stringWidth from 'string-width';
 import { afterAll, expect, inject, test } from 'vitest';
-import { isCaption } from '../../domain/footage/captions.ts';
-import { transcriptOfPieces } from '../../domain/footage/transcript.ts';
+import { transcriptOfPieces } from '../../domain/projects/transcript.ts';
 import { toTicks } from '../../domain/time.ts';
 import { itemsOf, mainItems } from '../../domain/timeline/timeline.ts';
+import { isCaption } from '../../domain/tools/footage/captions.ts';
 import { openMediaKit, tone, toneDuring } from '../support/media.ts';
 import { openCuttingRoom, subtitles, timesOf } from './cutting-room.ts';
 

@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { afterAll, expect, inject, test } from 'vitest';
-import { probe } from '../../adapters/media/probe.ts';
+import { probe } from '../../adapters/ffmpeg/probe.ts';
 import { colourName, levelOf, openMediaKit, toneDuring } from '../support/media.ts';
 import { openHome } from '../support/stack.ts';
 import { faceAt } from './cutting-room.ts';

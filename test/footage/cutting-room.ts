@@ -1,14 +1,14 @@
-import { analyse } from '../../activities/media/analyse.ts';
-import type { Asset } from '../../domain/asset.ts';
-import type { Transcript } from '../../domain/footage/analysis.ts';
-import { transcriptOfCues } from '../../domain/footage/transcript.ts';
-import { analysisKey, NotAnalysed, NotLoaded, sceneFor, type World } from '../../domain/plan/scene.ts';
+import { analyse } from '../../activities/projects/analysers.ts';
+import { analysisKey, NotAnalysed, NotLoaded, sceneFor, type World } from '../../domain/planning/rehearsal-state.ts';
+import type { Transcript } from '../../domain/projects/analysis.ts';
+import type { Asset } from '../../domain/projects/asset.ts';
+import { transcriptOfCues } from '../../domain/projects/transcript.ts';
 import { toSeconds, toTicks } from '../../domain/time.ts';
 import { applyCommands, type Command } from '../../domain/timeline/commands.ts';
 import { append } from '../../domain/timeline/placing.ts';
 import { EMPTY_TIMELINE, endOf, type Item } from '../../domain/timeline/timeline.ts';
-import { FOOTAGE_TOOLS } from '../../domain/tools/footage.ts';
-import { workspaceSettings } from '../../domain/workspace.ts';
+import { FOOTAGE_TOOLS } from '../../domain/tools/footage/tools.ts';
+import { workspaceSettings } from '../../domain/workspaces/workspace.ts';
 import type { MediaKit } from '../support/media.ts';
 
 export const subtitles = (...cues: [start: number, end: number, text: string][]): Transcript =>

@@ -1,7 +1,7 @@
 import { afterAll, expect, inject, test } from 'vitest';
-import { cameraPath } from '../../domain/footage/camera.ts';
 import { toSeconds, toTicks } from '../../domain/time.ts';
 import { mainItems } from '../../domain/timeline/timeline.ts';
+import { cameraPath } from '../../domain/tools/footage/camera.ts';
 import { openMediaKit } from '../support/media.ts';
 import { faceAt, openCuttingRoom } from './cutting-room.ts';
 

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { afterAll, expect, inject, onTestFinished, test } from 'vitest';
-import { isCaption } from '../../domain/footage/captions.ts';
-import { bestPassages, boundariesOf } from '../../domain/footage/passages.ts';
 import { toSeconds, toTicks } from '../../domain/time.ts';
 import { durationOf, itemsOf, mainItems } from '../../domain/timeline/timeline.ts';
+import { isCaption } from '../../domain/tools/footage/captions.ts';
+import { bestPassages, boundariesOf } from '../../domain/tools/footage/passages.ts';
 import { openMediaKit, toneDuring } from '../support/media.ts';
 import { startOpenAiDouble } from '../support/openai-double.ts';
 import { openCuttingRoom, subtitles } from './cutting-room.ts';

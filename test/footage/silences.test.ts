@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { afterAll, expect, inject, test } from 'vitest';
-import { transcribeScript } from '../../activities/media/analyse.ts';
-import { measurePauses } from '../../activities/media/analyse-pauses.ts';
-import { inside, onTimeline } from '../../domain/footage/ranges.ts';
-import { pausesToCut } from '../../domain/footage/silences.ts';
+import { transcribeScript } from '../../activities/projects/analysers.ts';
+import { measurePauses } from '../../adapters/ffmpeg/pauses.ts';
 import { valueAt } from '../../domain/render/curves.ts';
 import { frameLength, mergeRanges, nearestFrameRate, toSeconds, toTicks } from '../../domain/time.ts';
 import { durationOf, itemsOf, mainItems } from '../../domain/timeline/timeline.ts';
+import { inside, onTimeline } from '../../domain/tools/footage/ranges.ts';
+import { pausesToCut } from '../../domain/tools/footage/silences.ts';
 import { openMediaKit, tone, toneDuring } from '../support/media.ts';
 import { clip, curve } from '../support/timelines.ts';
 import { openCuttingRoom, subtitles, timesOf } from './cutting-room.ts';

@@ -3,8 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import iconv from 'iconv-lite';
 import { afterAll, expect, test } from 'vitest';
-import { readSubtitles } from '../../adapters/media/subtitles.ts';
-import { joinWords, spanOf, splitAfter } from '../../domain/footage/transcript.ts';
+import { readSubtitles } from '../../adapters/files/subtitles.ts';
+import { joinWords, spanOf, splitAfter } from '../../domain/projects/transcript.ts';
 import { toSeconds } from '../../domain/time.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'greenlight-subtitles-'));

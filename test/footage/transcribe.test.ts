@@ -2,8 +2,8 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { afterAll, expect, inject, onTestFinished, test } from 'vitest';
-import { analyse } from '../../activities/media/analyse.ts';
-import { joinWords } from '../../domain/footage/transcript.ts';
+import { analyse } from '../../activities/projects/analysers.ts';
+import { joinWords } from '../../domain/projects/transcript.ts';
 import { toSeconds } from '../../domain/time.ts';
 import { openMediaKit, toneDuring } from '../support/media.ts';
 

@@ -1,6 +1,6 @@
 import iconv from 'iconv-lite';
 import { expect, test } from 'vitest';
-import { decodeText } from '../../adapters/text-file.ts';
+import { decodeText } from '../../adapters/files/text-file.ts';
 
 test.each([
   ['win1252', 'id,text\n1,Fresh bread for the whole family at £4 a loaf\n2,The best cakes in town, and only £6 each'],

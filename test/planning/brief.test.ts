@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { briefIn } from '../../domain/brief.ts';
-import { termsOfBrief } from '../../domain/plan/conditions.ts';
+import { briefIn } from '../../domain/planning/brief.ts';
+import { termsOfBrief } from '../../domain/planning/conditions.ts';
 import { ask, contextOf } from '../support/scene.ts';
 
 const MARKDOWN = `# Spring launch

@@ -1,9 +1,9 @@
 import { afterAll, beforeEach, describe, expect, test } from 'vitest';
-import { languageModel } from '../../activities/model/ask.ts';
-import { groundingFor, TIMELINE_TOKENS, timelineSummary } from '../../activities/model/grounding.ts';
-import { PLAN_SCHEMA, proposeWithModel } from '../../activities/model/planner.ts';
-import { strictSchemaOf } from '../../activities/model/strict-schema.ts';
-import { withModelChoice } from '../../domain/plan/proposing.ts';
+import { languageModel } from '../../adapters/llm/ask.ts';
+import { groundingFor, TIMELINE_TOKENS, timelineSummary } from '../../adapters/llm/grounding.ts';
+import { PLAN_SCHEMA, proposeWithModel } from '../../adapters/llm/planner.ts';
+import { strictSchemaOf } from '../../adapters/llm/strict-schema.ts';
+import { withModelChoice } from '../../domain/planning/proposing.ts';
 import { TOOLS } from '../../domain/tools/table.ts';
 import { tokensIn } from '../../domain/words.ts';
 import { startOpenAiDouble, strictModeProblems } from '../support/openai-double.ts';

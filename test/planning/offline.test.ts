@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { proposeOffline } from '../../domain/offline/planner.ts';
+import { proposeOffline } from '../../domain/offline-planner/planner.ts';
 import { toTicks } from '../../domain/time.ts';
 import { itemsOf, mainItems } from '../../domain/timeline/timeline.ts';
 import { TOOLS } from '../../domain/tools/table.ts';

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { suspicionOf } from '../../domain/safety/hidden-instructions.ts';
-import { SCRUBBED, scrub } from '../../domain/safety/secrets.ts';
+import { suspicionOf } from '../../domain/planning/hidden-instructions.ts';
+import { SCRUBBED, scrub } from '../../domain/secrets.ts';
 
 // Put together here, so that no scanner mistakes this file for a leak.
 const letters = (length) => 'aB3dE5gH7j'.repeat(20).slice(0, length);

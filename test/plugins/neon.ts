@@ -1,5 +1,5 @@
 import { generateKeyPairSync } from 'node:crypto';
-import { signerOf, signPack } from '../../domain/plugins/signing.ts';
+import { signerOf, signPack } from '../../domain/tools/plugins/signing.ts';
 
 /** Someone else's pack. It tries to take over an official name, too. */
 export const NEON = {

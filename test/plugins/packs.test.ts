@@ -1,11 +1,11 @@
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
-import { groundingFor } from '../../activities/model/grounding.ts';
-import { pack } from '../../domain/plugins/pack.ts';
-import { verifyPack } from '../../domain/plugins/signing.ts';
+import { groundingFor } from '../../adapters/llm/grounding.ts';
 import { valueAt } from '../../domain/render/curves.ts';
 import { toSeconds } from '../../domain/time.ts';
 import { durationOf, endOf, itemsOf, timeline as timelineShape } from '../../domain/timeline/timeline.ts';
+import { pack } from '../../domain/tools/plugins/pack.ts';
+import { verifyPack } from '../../domain/tools/plugins/signing.ts';
 import { ask, contextOf, itemOf } from '../support/scene.ts';
 import { NEON, signedByNewKey } from './neon.ts';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { proposeOffline } from '../../domain/offline/planner.ts';
+import { proposeOffline } from '../../domain/offline-planner/planner.ts';
 import { dueTime } from '../../domain/publishing/timing.ts';
 import { ask, contextOf, play } from '../support/scene.ts';
 

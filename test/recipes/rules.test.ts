@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { makeCard } from '../../domain/plan/card.ts';
-import { recipeKey } from '../../domain/plan/scene.ts';
-import { covers } from '../../domain/rules.ts';
+import { makeCard } from '../../domain/planning/card.ts';
+import { recipeKey } from '../../domain/planning/rehearsal-state.ts';
+import { covers } from '../../domain/workspaces/rules.ts';
 import { contextOf, play, worldOf } from '../support/scene.ts';
 import { image, mute, place, remove } from '../support/steps.ts';
 

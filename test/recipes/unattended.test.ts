@@ -1,6 +1,6 @@
 import { setTimeout as rest } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, inject, test } from 'vitest';
-import { claimOccurrence } from '../../store/schedules.ts';
+import { claimOccurrence } from '../../store/recipes/schedules.ts';
 import { startFalDouble } from '../support/fal-double.ts';
 import { openMediaKit } from '../support/media.ts';
 import { image, place, remove } from '../support/steps.ts';

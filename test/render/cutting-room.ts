@@ -1,5 +1,5 @@
 import { afterAll, inject } from 'vitest';
-import { renderTimeline } from '../../activities/media/render.ts';
+import { renderTimeline } from '../../activities/render/render.ts';
 import { openMediaKit } from '../support/media.ts';
 import { timelineOf } from '../support/timelines.ts';
 

@@ -1,7 +1,7 @@
 import { copyFile, readFile, writeFile } from 'node:fs/promises';
 import { describe, expect, test } from 'vitest';
-import { runFfprobe } from '../../adapters/media/ffmpeg.ts';
-import { probe } from '../../adapters/media/probe.ts';
+import { runFfprobe } from '../../adapters/ffmpeg/ffmpeg.ts';
+import { probe } from '../../adapters/ffmpeg/probe.ts';
 import { frameLength, toSeconds } from '../../domain/time.ts';
 import { openFolderStorage } from '../../store/media/storage.ts';
 import { colourName, levelOf, toneDuring } from '../support/media.ts';

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { Worker } from '@temporalio/worker';
 import { expect, test } from 'vitest';
+import { builtFile } from '../../stack/paths.ts';
 import { installRuntime } from '../../worker/runtime.ts';
-import { builtFile } from '../../worker/stack/places.ts';
 import * as workflows from '../../workflows/index.ts';
 
 installRuntime({ GREENLIGHT_LOG_LEVEL: 'silent' });

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { openProject } from '../../store/projects.ts';
-import { insertRun } from '../../store/runs.ts';
+import { openProject } from '../../store/projects/projects.ts';
+import { insertRun } from '../../store/runs/runs.ts';
 import { image } from '../support/steps.ts';
 import { openStudio } from '../support/studio.ts';
 

@@ -2,9 +2,9 @@ import { readdir, readFile, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import pg from 'pg';
 import { afterAll, expect, inject, test } from 'vitest';
-import { ensureStack } from '../../worker/stack/index.ts';
-import { birthOf, isAlive } from '../../worker/stack/liveness.ts';
-import { updateState } from '../../worker/stack/state.ts';
+import { ensureStack } from '../../stack/index.ts';
+import { birthOf, isAlive } from '../../stack/liveness.ts';
+import { updateState } from '../../stack/state.ts';
 import { kill, openHome } from '../support/stack.ts';
 
 // The tests share one stack, from its first start to its stop.

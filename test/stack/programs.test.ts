@@ -3,9 +3,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { afterAll, expect, inject, test } from 'vitest';
-import { findPrograms } from '../../worker/stack/index.ts';
-import { obtain } from '../../worker/stack/install.ts';
-import { FFMPEG } from '../../worker/stack/programs.ts';
+import { findPrograms } from '../../stack/index.ts';
+import { obtain } from '../../stack/install.ts';
+import { FFMPEG } from '../../stack/programs.ts';
 
 const { programs } = inject('settings');
 const folder = await mkdtemp(join(tmpdir(), 'greenlight-programs-'));

@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
-import { startServer } from '../../client/http/server.ts';
-import { openLog } from '../../worker/log.ts';
+import { openLog } from '../../adapters/log.ts';
+import { startServer } from '../../server/http/server.ts';
 
 /** The HTTP API of a studio, on a free loopback port. */
 export async function openApi({ settings }) {

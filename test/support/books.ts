@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { openProject } from '../../store/projects.ts';
-import { insertRun } from '../../store/runs.ts';
-import { createWorkspace } from '../../store/workspaces.ts';
+import { openProject } from '../../store/projects/projects.ts';
+import { insertRun } from '../../store/runs/runs.ts';
+import { createWorkspace } from '../../store/workspaces/workspaces.ts';
 
 /** A run that may spend, with no workflow behind it, for tests of the ledger and the purchase protocol alone. */
 export async function approvedRun(db, { credits = 0, ceiling = credits, workspace = randomUUID() }) {

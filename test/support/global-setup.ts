@@ -2,12 +2,12 @@ import { mkdtemp } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { TestProject } from 'vitest/node';
-import type { Settings } from '../../domain/settings.ts';
-import { findPrograms } from '../../worker/stack/index.ts';
-import { ensurePostgres } from '../../worker/stack/postgres.ts';
-import { settingsOf } from '../../worker/stack/settings.ts';
-import { readState } from '../../worker/stack/state.ts';
-import { ensureTemporal } from '../../worker/stack/temporal.ts';
+import type { Settings } from '../../config/settings.ts';
+import { findPrograms } from '../../stack/index.ts';
+import { ensurePostgres } from '../../stack/postgres.ts';
+import { settingsOf } from '../../stack/settings.ts';
+import { readState } from '../../stack/state.ts';
+import { ensureTemporal } from '../../stack/temporal.ts';
 import { discardHome, forgetUserSettings } from './stack.ts';
 
 declare module 'vitest' {

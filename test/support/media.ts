@@ -1,11 +1,11 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
-import type { MediaServices } from '../../activities/services.ts';
-import { runFfmpeg, runFfprobe, safeInput } from '../../adapters/media/ffmpeg.ts';
-import { probe } from '../../adapters/media/probe.ts';
-import type { Asset } from '../../domain/asset.ts';
-import type { Programs } from '../../domain/settings.ts';
+import { runFfmpeg, runFfprobe, safeInput } from '../../adapters/ffmpeg/ffmpeg.ts';
+import { probe } from '../../adapters/ffmpeg/probe.ts';
+import type { MediaServices } from '../../adapters/media-services.ts';
+import type { Programs } from '../../config/settings.ts';
+import type { Asset } from '../../domain/projects/asset.ts';
 import { openFolderStorage } from '../../store/media/storage.ts';
 
 export interface VideoRecipe {

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
-import type { JsonSchema } from '../../activities/model/strict-schema.ts';
+import type { JsonSchema } from '../../adapters/llm/strict-schema.ts';
 
 export interface ChatRequest {
   model: string;

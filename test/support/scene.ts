@@ -1,12 +1,12 @@
-import type { Asset } from '../../domain/asset.ts';
-import type { Catalogue, Model } from '../../domain/generation/models.ts';
-import { proposeOffline } from '../../domain/offline/planner.ts';
-import type { PlanningContext, Proposal } from '../../domain/plan/plan.ts';
-import { type Rehearsal, rehearse } from '../../domain/plan/rehearse.ts';
-import { analysisKey, NotLoaded, recipeKey, type World } from '../../domain/plan/scene.ts';
+import { proposeOffline } from '../../domain/offline-planner/planner.ts';
+import type { PlanningContext, Proposal } from '../../domain/planning/plan.ts';
+import { analysisKey, NotLoaded, recipeKey, type World } from '../../domain/planning/rehearsal-state.ts';
+import { type Rehearsal, rehearse } from '../../domain/planning/rehearse.ts';
+import type { Asset } from '../../domain/projects/asset.ts';
+import type { Catalogue, Model } from '../../domain/purchases/models.ts';
 import { toSeconds, toTicks } from '../../domain/time.ts';
 import { EMPTY_TIMELINE, type Item, itemsOf, type Timeline } from '../../domain/timeline/timeline.ts';
-import { workspaceSettings } from '../../domain/workspace.ts';
+import { workspaceSettings } from '../../domain/workspaces/workspace.ts';
 
 const PICTURE = { width: 1920, height: 1080, fps: { num: 30, den: 1 } };
 const SOUND = { channels: 2, sampleRate: 48_000 };

@@ -2,10 +2,10 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { isAlive, type Running } from '../../worker/stack/liveness.ts';
-import { builtFile, type Env } from '../../worker/stack/places.ts';
-import { eventually, signal, stop } from '../../worker/stack/processes.ts';
-import { readState } from '../../worker/stack/state.ts';
+import { isAlive, type Running } from '../../stack/liveness.ts';
+import { builtFile, type Env } from '../../stack/paths.ts';
+import { eventually, signal, stop } from '../../stack/processes.ts';
+import { readState } from '../../stack/state.ts';
 
 const SETTING = /^(GREENLIGHT|TEMPORAL|OPENAI|FAL)_/;
 const PROGRAM = /^GREENLIGHT_(CACHE|FFMPEG|FLITE|TEMPORAL|POSTGRES)$/;

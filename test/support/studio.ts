@@ -4,12 +4,12 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import pg from 'pg';
 import { inject } from 'vitest';
+import { openTemporal } from '../../adapters/temporal/client.ts';
 import { connect } from '../../client/sdk.ts';
-import { openTemporal } from '../../client/temporal.ts';
+import { builtFile, packageFolder } from '../../stack/paths.ts';
 import { openDatabase } from '../../store/db.ts';
 import { migrate } from '../../store/migrate.ts';
-import { createWorkspace } from '../../store/workspaces.ts';
-import { builtFile, packageFolder } from '../../worker/stack/places.ts';
+import { createWorkspace } from '../../store/workspaces/workspaces.ts';
 import { startWorker } from '../../worker/worker.ts';
 
 const unique = (prefix) => `${prefix}_${randomUUID().replaceAll('-', '').slice(0, 12)}`;

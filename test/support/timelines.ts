@@ -1,4 +1,4 @@
-import type { Asset } from '../../domain/asset.ts';
+import type { Asset } from '../../domain/projects/asset.ts';
 import { snap, toTicks } from '../../domain/time.ts';
 import {
   EMPTY_TIMELINE,

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Refusal } from '../../errors.ts';
 import { LIMITS } from '../../limits.ts';
-import { reference } from '../../plan/references.ts';
+import { reference } from '../../planning/references.ts';
 import { frameLength, snap, type Ticks, toTicks } from '../../time.ts';
 import type { Command } from '../../timeline/commands.ts';
 import { type Item, isMedia, itemsOf, type MediaItem, type Timeline, type Track } from '../../timeline/timeline.ts';

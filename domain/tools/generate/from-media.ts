@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import type { Asset } from '../../asset.ts';
-import { type Call, type Hearing, phrase } from '../../offline/phrase.ts';
-import { A, ADD, MAKE, OF } from '../../offline/vocabulary.ts';
-import { type Reference, reference, type Source, source } from '../../plan/references.ts';
+import { type Call, type Hearing, phrase } from '../../offline-planner/phrase.ts';
+import { A, ADD, MAKE, OF } from '../../offline-planner/vocabulary.ts';
+import { type Reference, reference, type Source, source } from '../../planning/references.ts';
+import type { Asset } from '../../projects/asset.ts';
 import { toSeconds } from '../../time.ts';
 import type { MediaItem } from '../../timeline/timeline.ts';
 import { count, quoted } from '../../words.ts';

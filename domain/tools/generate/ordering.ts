@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import type { Asset } from '../../asset.ts';
-import { whyUnspeakable } from '../../generation/draft-models.ts';
-import { chooseModel, fitSeconds, isDraft } from '../../generation/models.ts';
-import type { Order, Skill } from '../../generation/order.ts';
 import { requireWithin } from '../../limits.ts';
-import type { Call, Hearing } from '../../offline/phrase.ts';
-import { ADD, MAKE, PLACE, WHEN } from '../../offline/vocabulary.ts';
+import type { Call, Hearing } from '../../offline-planner/phrase.ts';
+import { ADD, MAKE, PLACE, WHEN } from '../../offline-planner/vocabulary.ts';
+import type { Asset } from '../../projects/asset.ts';
+import { whyUnspeakable } from '../../purchases/draft-models.ts';
+import { chooseModel, fitSeconds, isDraft } from '../../purchases/models.ts';
+import type { Order, Skill } from '../../purchases/order.ts';
 import { quoted } from '../../words.ts';
 import { refuse, sizeFor } from '../editing/inputs.ts';
 import { placing } from '../timeline/adding.ts';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { type Hearing, phrase, Unclear } from '../../offline/phrase.ts';
-import { A, MAKE, PLACE, SAYING, WHEN } from '../../offline/vocabulary.ts';
-import { source } from '../../plan/references.ts';
+import { type Hearing, phrase, Unclear } from '../../offline-planner/phrase.ts';
+import { A, MAKE, PLACE, SAYING, WHEN } from '../../offline-planner/vocabulary.ts';
+import { source } from '../../planning/references.ts';
 import { aspect, refuse, seconds, wording } from '../editing/inputs.ts';
 import { defineTool, type Tool } from '../tool.ts';
 import { buy, making, model, sizeOf, VERB, WHERE } from './ordering.ts';

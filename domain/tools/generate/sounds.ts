@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { chooseModel } from '../../generation/models.ts';
-import { phrase, Unclear } from '../../offline/phrase.ts';
-import { A, ADD, SAYING } from '../../offline/vocabulary.ts';
+import { phrase, Unclear } from '../../offline-planner/phrase.ts';
+import { A, ADD, SAYING } from '../../offline-planner/vocabulary.ts';
+import { chooseModel } from '../../purchases/models.ts';
 import { toSeconds } from '../../time.ts';
 import { durationOf } from '../../timeline/timeline.ts';
 import { seconds, wording } from '../editing/inputs.ts';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { phrase, Unclear } from '../../offline/phrase.ts';
-import { A, ADD, OF } from '../../offline/vocabulary.ts';
-import { reference } from '../../plan/references.ts';
+import { phrase, Unclear } from '../../offline-planner/phrase.ts';
+import { A, ADD, OF } from '../../offline-planner/vocabulary.ts';
+import { reference } from '../../planning/references.ts';
 import { type Ticks, toTicks } from '../../time.ts';
 import { easing as curve, type Item, itemsOf, type Keyframe, mainItems } from '../../timeline/timeline.ts';
 import { edit, isPicture, isVisible, nameOf, refuse, replacing, scope, seconds, suitable } from '../editing/inputs.ts';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { phrase, Unclear } from '../../offline/phrase.ts';
-import { A, ADD, END, FIRST, LAST, OF, START } from '../../offline/vocabulary.ts';
+import { phrase, Unclear } from '../../offline-planner/phrase.ts';
+import { A, ADD, END, FIRST, LAST, OF, START } from '../../offline-planner/vocabulary.ts';
 import { formatSeconds } from '../../time.ts';
 import { endOf, type Item, mainItems, type Property } from '../../timeline/timeline.ts';
 import {

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import type { Asset } from '../../asset.ts';
 import { LIMITS, requireWithin } from '../../limits.ts';
-import { type Hearing, phrase } from '../../offline/phrase.ts';
-import { ADD, PLACE, WHEN } from '../../offline/vocabulary.ts';
-import { type Reference, reference, type Source, source } from '../../plan/references.ts';
+import { type Hearing, phrase } from '../../offline-planner/phrase.ts';
+import { ADD, PLACE, WHEN } from '../../offline-planner/vocabulary.ts';
+import { type Reference, reference, type Source, source } from '../../planning/references.ts';
+import type { Asset } from '../../projects/asset.ts';
 import { formatSeconds, snap, type Ticks } from '../../time.ts';
 import { applyCommands, type Command } from '../../timeline/commands.ts';
 import { adoptFormat, itemFor, overlay } from '../../timeline/placing.ts';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { phrase, Unclear } from '../../offline/phrase.ts';
-import { OUT_OF, REMOVE } from '../../offline/vocabulary.ts';
-import { group, reference } from '../../plan/references.ts';
+import { phrase, Unclear } from '../../offline-planner/phrase.ts';
+import { OUT_OF, REMOVE } from '../../offline-planner/vocabulary.ts';
+import { group, reference } from '../../planning/references.ts';
 import { formatSeconds, snap, toTicks } from '../../time.ts';
 import { endOf, type Item, itemsOf, rangeOf } from '../../timeline/timeline.ts';
 import { count, quoted } from '../../words.ts';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { type Hearing, phrase, Unclear } from '../../offline/phrase.ts';
-import { END, START } from '../../offline/vocabulary.ts';
-import { type Reference, reference } from '../../plan/references.ts';
+import { type Hearing, phrase, Unclear } from '../../offline-planner/phrase.ts';
+import { END, START } from '../../offline-planner/vocabulary.ts';
+import { type Reference, reference } from '../../planning/references.ts';
 import { formatSeconds, type Ticks } from '../../time.ts';
 import type { Command } from '../../timeline/commands.ts';
 import { slice } from '../../timeline/cut.ts';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { phrase, Unclear } from '../../offline/phrase.ts';
-import { A, ADD, FIRST, LAST, SAYING, WHEN } from '../../offline/vocabulary.ts';
-import { type Reference, reference, source } from '../../plan/references.ts';
+import { phrase, Unclear } from '../../offline-planner/phrase.ts';
+import { A, ADD, FIRST, LAST, SAYING, WHEN } from '../../offline-planner/vocabulary.ts';
+import { type Reference, reference, source } from '../../planning/references.ts';
 import { formatSeconds, type Ticks } from '../../time.ts';
 import { itemFor, overlay } from '../../timeline/placing.ts';
 import { colour, durationOf, endOf, type Item, itemsOf, type TextItem, textStyle } from '../../timeline/timeline.ts';

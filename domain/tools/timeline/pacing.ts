@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { phrase, Unclear } from '../../offline/phrase.ts';
-import { A_BIT, A_LOT, SET } from '../../offline/vocabulary.ts';
-import { type Reference, reference } from '../../plan/references.ts';
+import { phrase, Unclear } from '../../offline-planner/phrase.ts';
+import { A_BIT, A_LOT, SET } from '../../offline-planner/vocabulary.ts';
+import { type Reference, reference } from '../../planning/references.ts';
 import { formatSeconds, frameLength, snap, toSeconds } from '../../time.ts';
 import { slice } from '../../timeline/cut.ts';
 import { durationOf, endOf, type Item } from '../../timeline/timeline.ts';

@@ -1,8 +1,7 @@
 import { z } from 'zod';
-import { refitCaptions } from '../../footage/captions.ts';
-import { phrase, Unclear } from '../../offline/phrase.ts';
-import { A, A_BIT, A_LOT, ADD, FIX_IT, MAKE, OF, PLATFORM, REMOVE, SET } from '../../offline/vocabulary.ts';
-import { group, reference } from '../../plan/references.ts';
+import { phrase, Unclear } from '../../offline-planner/phrase.ts';
+import { A, A_BIT, A_LOT, ADD, FIX_IT, MAKE, OF, PLATFORM, REMOVE, SET } from '../../offline-planner/vocabulary.ts';
+import { group, reference } from '../../planning/references.ts';
 import { formatSeconds, framesPerSecond, nearestFrameRate } from '../../time.ts';
 import { endOf, type Item, mainItems, side, transition as transitionShape } from '../../timeline/timeline.ts';
 import { count } from '../../words.ts';
@@ -20,6 +19,7 @@ import {
   sizeFor,
   suitable,
 } from '../editing/inputs.ts';
+import { refitCaptions } from '../footage/captions.ts';
 import { defineTool, type Tool } from '../tool.ts';
 import { withEffect } from './sound.ts';
 

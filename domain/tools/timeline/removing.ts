@@ -1,5 +1,5 @@
-import { REMOVE } from '../../offline/vocabulary.ts';
-import type { Reference } from '../../plan/references.ts';
+import { REMOVE } from '../../offline-planner/vocabulary.ts';
+import type { Reference } from '../../planning/references.ts';
 import { formatSeconds, type Range } from '../../time.ts';
 import { durationOf, type Item, itemsOf, rangeOf } from '../../timeline/timeline.ts';
 import { nameOf, refuse } from '../editing/inputs.ts';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { type Hearing, phrase, Unclear } from '../../offline/phrase.ts';
-import { A, A_BIT, A_LOT, ADD, FIX_IT, NOISE, OF, REMOVE, SET, SOUND } from '../../offline/vocabulary.ts';
-import type { Reference } from '../../plan/references.ts';
+import { type Hearing, phrase, Unclear } from '../../offline-planner/phrase.ts';
+import { A, A_BIT, A_LOT, ADD, FIX_IT, NOISE, OF, REMOVE, SET, SOUND } from '../../offline-planner/vocabulary.ts';
+import type { Reference } from '../../planning/references.ts';
 import type { ItemEffect, MediaItem } from '../../timeline/timeline.ts';
 import { changed, edit, isAudible, nameOf, refuse, replacing, scope, suitable } from '../editing/inputs.ts';
 import { defineTool, type Tool } from '../tool.ts';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { LIMITS } from '../../limits.ts';
-import { phrase, Unclear } from '../../offline/phrase.ts';
-import { A, ADD, REMOVE, WHEN } from '../../offline/vocabulary.ts';
+import { phrase, Unclear } from '../../offline-planner/phrase.ts';
+import { A, ADD, REMOVE, WHEN } from '../../offline-planner/vocabulary.ts';
 import { formatSeconds, toSeconds } from '../../time.ts';
 import { MAIN_TRACK, type Track } from '../../timeline/timeline.ts';
 import { count, quoted } from '../../words.ts';

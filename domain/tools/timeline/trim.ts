@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { phrase, Unclear } from '../../offline/phrase.ts';
-import { END, FIRST, LAST, OUT_OF, REMOVE, START } from '../../offline/vocabulary.ts';
+import { phrase, Unclear } from '../../offline-planner/phrase.ts';
+import { END, FIRST, LAST, OUT_OF, REMOVE, START } from '../../offline-planner/vocabulary.ts';
 import { formatSeconds, toSeconds } from '../../time.ts';
 import { durationOf } from '../../timeline/timeline.ts';
 import { count } from '../../words.ts';

@@ -1,0 +1,108 @@
+import { Context } from '@temporalio/activity';
+import { z } from 'zod';
+import { askModel, type LanguageModel, languageModel } from '../../adapters/llm/ask.ts';
+import { Refusal } from '../../domain/errors.ts';
+import { isPicture } from '../../domain/films/pieces.ts';
+import type { TakeRef } from '../../domain/films/progress.ts';
+import { PASS_MARK, type TakeVerdict } from '../../domain/films/takes.ts';
+import { isDraft } from '../../domain/purchases/models.ts';
+import type { Bought } from '../../domain/runs/run.ts';
+import type { Db } from '../../store/db.ts';
+import { getFilm } from '../../store/films/films.ts';
+import { saveVerdict, takesOf } from '../../store/films/takes.ts';
+import { getAsset, getAssets } from '../../store/projects/assets.ts';
+import { record } from '../../store/runs/record.ts';
+import { getRun, isActive } from '../../store/runs/runs.ts';
+import { checkMedia } from '../render/check-media.ts';
+import type { Services } from '../services.ts';
+import { glimpsesOf } from './frames.ts';
+import { getTake } from './pieces.ts';
+
+type Delivered = TakeRef & { asset: string };
+
+const SAMPLED_FRAMES = 3;
+
+const INSTRUCTIONS = `You are a film's critic. You are shown one take, as a still or as frames in order, and what was asked for.
+Score it from 0 to 10 on whether it shows what was asked, matches any reference pictures, and is free of faults such as
+warped faces or hands, stray text, and things that change between frames. ${PASS_MARK} or more means that it can be used.
+In "notes", say in one sentence what a retake should do differently, as an instruction to the picture model.`;
+
+const opinion = z.object({ score: z.number().min(0).max(10), notes: z.string().max(500) });
+
+function criticModel(env: Services['env']): LanguageModel | undefined {
+  const name = env.GREENLIGHT_CRITIC_MODEL?.trim();
+  return name === 'off' ? undefined : languageModel(name ? { ...env, GREENLIGHT_PLANNER_MODEL: name } : env);
+}
+
+function conclude(db: Db, ref: TakeRef, asset: string | null, verdict: TakeVerdict): Promise<void> {
+  const { run, step, shot, part, take } = ref;
+  return db.transaction(async (tx) => {
+    if (await saveVerdict(tx, ref, asset, verdict))
+      await record(tx, run, 'take', { step, shot, part, take, asset, ...verdict });
+  });
+}
+
+async function load({ db }: Services, ref: Delivered) {
+  const [{ workspace }, take] = await Promise.all([getFilm(db, ref.film), getTake(db, ref)]);
+  const asset = await getAsset(db, workspace, ref.asset);
+  return { workspace, take, asset, signal: Context.current().cancellationSignal };
+}
+
+/** The output checks, which every take gets. A picture that passes is left for the vision critic, if there is one. */
+export async function checkTake(services: Services, ref: Delivered): Promise<'judged' | 'unscored'> {
+  const { take, asset, signal } = await load(services, ref);
+  if (take.state !== 'open') return 'judged';
+  const path = await services.storage.pathOf(asset.file);
+  const { problems } = await checkMedia(services, path, { kind: asset.kind }, signal);
+  const scored = isPicture(ref) && !isDraft(take.need.model) && criticModel(services.env);
+  if (scored && problems.length === 0) return 'unscored';
+  await conclude(services.db, ref, asset.id, { problems });
+  return 'judged';
+}
+
+/** A critic that cannot be reached gives no score, and the take stands: nothing is bought again on a guess. */
+export async function scoreTake(services: Services, ref: Delivered): Promise<void> {
+  const { db, env } = services;
+  const { workspace, take, asset, signal } = await load(services, ref);
+  const model = criticModel(env);
+  if (take.state !== 'open') return;
+  if (!model) return conclude(db, ref, asset.id, { problems: [] });
+
+  const { order, uses } = take.need;
+  const cast = (await takesOf(db, ref.film, 0, 0)).filter(
+    ({ part, state }) => state === 'kept' && part !== 'style' && uses.some((piece) => piece.part === part),
+  );
+  const references = await getAssets(db, workspace, [...cast.flatMap((each) => each.asset ?? []), ...order.files]);
+  const shown = await Promise.all(references.map((each) => glimpsesOf(services, each, 1, signal)));
+  const content = [
+    `Asked for: ${order.prompt}`,
+    ...(shown.length ? ['Reference pictures:', ...shown.flat()] : []),
+    'The take:',
+    ...(await glimpsesOf(services, asset, SAMPLED_FRAMES, signal)),
+  ];
+  const reply = await askModel(model, {
+    name: 'critique',
+    schema: opinion,
+    instructions: INSTRUCTIONS,
+    content,
+    signal,
+  });
+  await record(db, ref.run, 'model_called', { step: ref.step, role: 'critic', ...reply.usage });
+  await conclude(db, ref, asset.id, {
+    problems: [],
+    ...(reply.value ?? { notes: `Not scored. ${reply.failure.reason}` }),
+  });
+}
+
+/**
+ * A take that was not delivered. A fault that would meet every other shot too stops the film instead, and leaves
+ * the take open for a retry.
+ */
+export async function noteMiss({ db }: Services, input: TakeRef & { miss: Exclude<Bought, { state: 'bought' }> }) {
+  const { miss } = input;
+  if (miss.state === 'skipped') return conclude(db, input, null, { problems: [], skipped: true });
+  const { fault } = miss;
+  if (fault.cause === 'configuration' || fault.cause === 'credits') throw new Refusal(fault.cause, fault.reason);
+  if (!isActive(await getRun(db, input.run))) throw new Refusal('conflict', fault.reason);
+  await conclude(db, input, null, { problems: [], fault });
+}

@@ -1,0 +1,202 @@
+import { Refusal } from '../../domain/errors.ts';
+import { type Shot, secondsToSay } from '../../domain/films/board.ts';
+import { isPicture, keyOf, type Need, needsOfShot } from '../../domain/films/pieces.ts';
+import { priceOf } from '../../domain/films/pricing.ts';
+import {
+  type FilmRef,
+  filmWorkflowId,
+  type PieceRef,
+  type PieceTurn,
+  type TakeRef,
+} from '../../domain/films/progress.ts';
+import { choiceIn, ruleOn, type Take, withNotes } from '../../domain/films/takes.ts';
+import type { Standing } from '../../domain/runs/run.ts';
+import { count, quoted } from '../../domain/words.ts';
+import type { Db } from '../../store/db.ts';
+import {
+  beginShot,
+  closeShots,
+  type Film,
+  getFilm,
+  lockFilm,
+  rewriteShot,
+  shotsOf,
+  workableShots,
+} from '../../store/films/films.ts';
+import {
+  abandonTakes,
+  committedCredits,
+  insertTakes,
+  markTake,
+  newTake,
+  pathOf,
+  takesOf,
+} from '../../store/films/takes.ts';
+import { ask, withdrawQuestions } from '../../store/runs/questions.ts';
+import { record, reportProgress } from '../../store/runs/record.ts';
+import { reserveOrder } from '../purchases/reserve.ts';
+import type { Services } from '../services.ts';
+import { productionOf } from './production.ts';
+import { settleSteer } from './steer.ts';
+
+/** With this many shots waiting on a person, something is wrong with them all, and no more are started. */
+const MOST_QUESTIONS = 10;
+
+export async function shotsToMake({ db }: Services, input: FilmRef & { busy: number[]; room: number }) {
+  const look = () => workableShots(db, input.film, input.busy, input.room);
+  const first = await look();
+  const toRewrite = first.steered && (await settleSteer(db, input)) === 'unwritten';
+  const { ready, asking, finished } = first.steered ? await look() : first;
+  return { ready: asking >= MOST_QUESTIONS ? [] : ready, finished, toRewrite };
+}
+
+const isSettled = ({ state }: Take) => state === 'kept' || state === 'forgone';
+
+/** The takes of the pieces that a need draws on. */
+async function takesUsedBy(db: Db, film: string, { uses }: Need): Promise<Take[][]> {
+  const [first] = uses;
+  const takes = first ? await takesOf(db, film, first.shot, first.shot) : [];
+  return uses.map((piece) => takes.filter((take) => keyOf(take) === keyOf(piece)));
+}
+
+async function takesOfPiece(db: Db, { film, shot, part }: PieceRef): Promise<Take[]> {
+  return (await takesOf(db, film, shot, shot)).filter((take) => take.part === part);
+}
+
+export async function getTake(db: Db, ref: TakeRef): Promise<Take & { need: Need }> {
+  return (await takesOfPiece(db, ref)).find(({ take }) => take === ref.take) as Take & { need: Need };
+}
+
+/** Says what a piece needs next, making and storing whatever decision that takes. */
+export async function nextTurn({ db }: Services, piece: PieceRef): Promise<PieceTurn> {
+  for (;;) {
+    const [[shot], takes] = await Promise.all([
+      shotsOf(db, piece.film, piece.shot, piece.shot),
+      takesOfPiece(db, piece),
+    ]);
+    const last = takes.at(-1);
+    if (shot?.state === 'dropped') return { next: 'stop' };
+    if (!last || takes.some(isSettled)) return { next: 'done' };
+    if (!last.need) return { next: 'frame' };
+    if (last.state === 'open') {
+      const unready = (await takesUsedBy(db, piece.film, last.need)).some((all) => all.length && !all.some(isSettled));
+      if (unready) return { next: 'references' };
+      const held = isPicture(piece) && !(await beginShot(db, piece.film, piece.shot));
+      return held ? { next: 'stop' } : { next: 'buy', take: last.take };
+    }
+    if ((await db.transaction((tx) => decide(tx, { ...piece, take: last.take }))) === 'asked') return { next: 'stop' };
+  }
+}
+
+/** Under the film's lock, so that two shots cannot both take the last of the budget. */
+async function decide(tx: Db, ref: TakeRef): Promise<'decided' | 'asked'> {
+  const film = await lockFilm(tx, ref.film);
+  const takes = await takesOfPiece(tx, ref);
+  const last = takes.at(-1);
+  if (last?.take !== ref.take || takes.some(isSettled) || !last.need || !last.verdict) return 'decided';
+
+  const retake = withNotes(last.need, last.verdict);
+  const spare = film.brief.budget - (await committedCredits(tx, film.id));
+  const ruling = ruleOn(takes, last, film.brief.retakes, priceOf([retake]), spare);
+  if (ruling.is === 'ask') return putToPerson(tx, film, ref, last, last.need, spare);
+  if (ruling.is === 'forgo') await forgo(tx, ref);
+  if (ruling.is === 'retake') {
+    await orderAgain(tx, ref, retake);
+    await reportProgress(tx, ref.run, ref.step, `Retaking ${nameOf(ref)}: ${reasonOf(last)}`);
+  }
+  if (ruling.is === 'keep') {
+    await markTake(tx, { ...ref, take: ruling.take.take }, 'kept');
+    if (takes.length > 1) await record(tx, ref.run, 'take_kept', { ...ref, take: ruling.take.take });
+  }
+  return 'decided';
+}
+
+function nameOf({ shot, part }: PieceRef): string {
+  if (shot === 0) return part === 'music' ? 'the music' : `the ${part.replace('-', ' ')} reference`;
+  return part === 'voice' ? `the narration of shot ${shot}` : `shot ${shot}`;
+}
+
+const reasonOf = ({ verdict }: Take): string =>
+  verdict?.fault?.reason ?? (verdict?.problems.join(' ') || `It scored ${verdict?.score} of 10.`);
+
+const topicOf = ({ film, shot }: PieceRef) => `shot ${shot} of ${film}`;
+
+async function orderAgain(tx: Db, ref: TakeRef, need: Need): Promise<void> {
+  await markTake(tx, ref, 'judged');
+  await insertTakes(tx, ref.film, [newTake(need, ref.take + 1, priceOf([need]))]);
+}
+
+/** Without its picture a shot is dropped. Anything else, the film just does without. */
+async function forgo(tx: Db, ref: TakeRef): Promise<void> {
+  await markTake(tx, ref, 'forgone');
+  await reportProgress(tx, ref.run, ref.step, `Going on without ${nameOf(ref)}`);
+  if (!isPicture(ref)) return;
+  await closeShots(tx, ref.film, [ref.shot], 'dropped');
+  await abandonTakes(tx, ref.film, ref.shot);
+  await withdrawQuestions(tx, topicOf(ref));
+}
+
+/** The need with a person's new words, and the shot as the board should now have it. */
+async function reworded(tx: Db, film: Film, need: Need, words: string): Promise<{ need?: Need; shot?: Shot }> {
+  const [row] = await shotsOf(tx, film.id, need.shot, need.shot);
+  if (!row) return { need: { ...need, order: { ...need.order, prompt: words } } };
+  const spoken = { narration: words, seconds: Math.max(row.shot.seconds, secondsToSay(words)) };
+  const shot = { ...row.shot, ...(need.part === 'voice' ? spoken : { prompt: words }) };
+  return {
+    shot,
+    need: needsOfShot(await productionOf(tx, film), shot, need.shot).find(({ part }) => part === need.part),
+  };
+}
+
+/** An answer that cannot be followed is met with the same question again, and why. */
+async function putToPerson(tx: Db, film: Film, ref: TakeRef, last: Take, need: Need, spare: number) {
+  const price = priceOf([need]);
+  // The same words would be refused again, and a refusal may be billed.
+  const mayRetry = price <= spare && last.verdict?.fault?.cause !== 'content_policy';
+  const options = [
+    ...(mayRetry ? [{ label: `Try again for ${count(price, 'credit')}`, value: 'retry' }] : []),
+    { label: isPicture(ref) ? 'Drop the shot' : 'Go on without it', value: 'drop' },
+  ];
+  const way =
+    price <= spare
+      ? `To reword it, for ${count(price, 'credit')}, answer with new words in place of ${quoted(need.order.prompt, 120)}.`
+      : 'What was approved for the film has no room for another take.';
+
+  for (let round = 1, remark = ''; ; round++) {
+    const text = `${remark}Could not make ${nameOf(ref)}. ${reasonOf(last)} ${way}`;
+    const question = { topic: topicOf(ref), text, options };
+    const { id, answer, closed } = await ask(tx, ref.run, `${pathOf(ref)} ${round}`, question, filmWorkflowId(ref));
+    if (!answer) {
+      if (closed) throw new Refusal('conflict', 'The run has ended.');
+      await markTake(tx, ref, 'judged', id);
+      return 'asked';
+    }
+    const choice = choiceIn(answer);
+    if (choice?.is === 'forgo') {
+      await forgo(tx, ref);
+      return 'decided';
+    }
+    const next =
+      choice?.is === 'reword'
+        ? await reworded(tx, film, need, choice.words)
+        : { need: choice && mayRetry ? need : undefined, shot: undefined };
+    if (next.need && priceOf([next.need]) <= spare) {
+      if (next.shot) await rewriteShot(tx, film.id, ref.shot, next.shot);
+      await orderAgain(tx, ref, next.need);
+      return 'decided';
+    }
+    remark = `${quoted(answer.text)} could not be followed. `;
+  }
+}
+
+export async function reserveTake(services: Services, ref: TakeRef): Promise<Standing> {
+  const { db } = services;
+  const [{ workspace, chain, brief }, { need, credits }] = await Promise.all([getFilm(db, ref.film), getTake(db, ref)]);
+  const used = (await takesUsedBy(db, ref.film, need)).flat().filter(({ state }) => state === 'kept');
+  const files = [...used.flatMap(({ asset }) => asset ?? []), ...need.order.files];
+  // If the film went on without its references, there is nothing for the editing model to work from.
+  const model = need.order.skill === 'image' && files.length === 0 ? brief.models.image : need.model;
+  const order = { ...need.order, files, model: model.id };
+  const run = { id: ref.run, chain, workspace };
+  return reserveOrder(services, { run, step: ref.step, path: pathOf(ref), order, mostCredits: credits });
+}

@@ -1,0 +1,26 @@
+import { Context } from '@temporalio/activity';
+import type { AnalysisRequest, Transcript } from '../../domain/projects/analysis.ts';
+import { findAnalyses, getAsset, saveAnalysis } from '../../store/projects/assets.ts';
+import { getRun } from '../../store/runs/runs.ts';
+import type { Services } from '../services.ts';
+import { analyse } from './analysers.ts';
+
+/** Each result is stored as it comes, so a restart repeats at most one. */
+export async function analyseMedia(
+  services: Services,
+  input: { run: string; requests: AnalysisRequest[] },
+): Promise<void> {
+  const { db } = services;
+  const { workspace } = await getRun(db, input.run);
+  for (const request of input.requests) {
+    if ((await findAnalyses(db, [request])).length) continue;
+    const asset = await getAsset(db, workspace, request.asset);
+    const [stored] = await findAnalyses(db, [{ asset: asset.id, kind: 'transcript' }]);
+    const transcript = stored?.body as Transcript | undefined;
+    await saveAnalysis(
+      db,
+      request,
+      await analyse(services, asset, request.kind, Context.current().cancellationSignal, transcript),
+    );
+  }
+}

@@ -1,0 +1,48 @@
+import { findFaces } from '../../adapters/ffmpeg/faces.ts';
+import { measurePauses } from '../../adapters/ffmpeg/pauses.ts';
+import { findHighlights } from '../../adapters/llm/highlights.ts';
+import type { MediaServices } from '../../adapters/media-services.ts';
+import { transcribe } from '../../adapters/speech/transcribe.ts';
+import type { Analyses, AnalysisKind, Pauses, Transcript } from '../../domain/projects/analysis.ts';
+import type { Asset } from '../../domain/projects/asset.ts';
+import { timeScript } from '../../domain/projects/transcript.ts';
+
+async function pausesOf({ programs, storage }: MediaServices, asset: Asset, signal?: AbortSignal): Promise<Pauses> {
+  if (!asset.sound) return { sound: [], signal: [] };
+  return measurePauses(programs, await storage.pathOf(asset.file), signal);
+}
+
+type Analyser<Result> = (
+  services: MediaServices,
+  asset: Asset,
+  signal?: AbortSignal,
+  transcript?: Transcript,
+) => Promise<Result>;
+
+const ANALYSERS: { [Kind in AnalysisKind]: Analyser<Analyses[Kind]> } = {
+  pauses: pausesOf,
+  transcript: transcribe,
+  faces: async (services, asset, signal) => ({ samples: await findFaces(services, asset, signal) }),
+  highlights: ({ env }, _, signal, transcript) => findHighlights(env, transcript ?? { words: [] }, signal),
+};
+
+/** Works out one kind of fact from an asset's bytes, or for highlights from its transcript. It changes nothing and buys nothing. */
+export function analyse<Kind extends AnalysisKind>(
+  services: MediaServices,
+  asset: Asset,
+  kind: Kind,
+  signal?: AbortSignal,
+  transcript?: Transcript,
+): Promise<Analyses[Kind]> {
+  return ANALYSERS[kind](services, asset, signal, transcript);
+}
+
+/** The transcript of a voiceover, whose words are known and need only their times. */
+export async function transcribeScript(
+  services: MediaServices,
+  voice: Asset,
+  script: string,
+  signal?: AbortSignal,
+): Promise<Transcript> {
+  return timeScript(script, await pausesOf(services, voice, signal));
+}

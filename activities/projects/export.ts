@@ -1,0 +1,76 @@
+import { join, parse } from 'node:path';
+import { Context } from '@temporalio/activity';
+import { derivedId } from '../../domain/hash.ts';
+import { isSynthetic } from '../../domain/projects/asset.ts';
+import { applyCommands } from '../../domain/timeline/commands.ts';
+import { append } from '../../domain/timeline/placing.ts';
+import { assetIdsOf, EMPTY_TIMELINE, type Timeline } from '../../domain/timeline/timeline.ts';
+import type { RenderFormat } from '../../domain/tools/tool.ts';
+import { findAssets, getAsset, saveAsset } from '../../store/projects/assets.ts';
+import { projectAt } from '../../store/projects/projects.ts';
+import { type Deliverable, deliverablesOf } from '../../store/runs/deliverables.ts';
+import { finishSteps, getRun, remainingStep } from '../../store/runs/runs.ts';
+import { renderTimeline } from '../render/render.ts';
+import { progressReporter } from '../retry-policy.ts';
+import type { Services } from '../services.ts';
+
+export interface ExportRequest {
+  workspace: string;
+  what: Deliverable;
+  format: RenderFormat;
+  /** It is only to be watched: it stays out of the library, and expires. */
+  playback?: boolean;
+}
+
+/** Renders a revision, or converts one asset, into the library. Resolves to the file's asset id. */
+export async function exportFile(services: Services, request: ExportRequest): Promise<string> {
+  const { workspace, what, format, playback } = request;
+  const { db, storage } = services;
+  const { name, timeline } = await timelineOf(services, workspace, what);
+  const assets = await findAssets(db, workspace, assetIdsOf(timeline));
+  const signal = Context.current().cancellationSignal;
+  return storage.withScratch(async (folder) => {
+    const output = join(folder, `export.${format}`);
+    const facts = await renderTimeline(services, {
+      timeline,
+      assets,
+      format,
+      output,
+      signal,
+      onProgress: progressReporter(),
+    });
+    const file = await storage.keep(output, format);
+    const id = derivedId('asset', workspace, file);
+    const holdsGenerated = [...assets.values()].some(isSynthetic) || undefined;
+    await saveAsset(db, workspace, { ...facts, id, file, name: `${name}.${format}`, holdsGenerated }, playback);
+    return id;
+  });
+}
+
+async function timelineOf(
+  { db }: Services,
+  workspace: string,
+  what: Deliverable,
+): Promise<{ name: string; timeline: Timeline }> {
+  if (what.project) return projectAt(db, what.project, what.revision);
+  const asset = await getAsset(db, workspace, what.asset ?? '');
+  return {
+    name: parse(asset.name).name,
+    timeline: applyCommands(
+      EMPTY_TIMELINE,
+      append(EMPTY_TIMELINE, asset, (kind) => kind),
+    ),
+  };
+}
+
+export async function renderStep(services: Services, input: { run: string; step: number }): Promise<void> {
+  const run = await getRun(services.db, input.run);
+  const { effect } = remainingStep(run, input.step) ?? {};
+  if (effect?.kind !== 'render') return;
+  const files = [];
+  for (const what of await deliverablesOf(services.db, run)) {
+    const ready = effect.format === 'mp4' && what.project && what.asset;
+    files.push(ready || (await exportFile(services, { workspace: run.workspace, what, format: effect.format })));
+  }
+  await finishSteps(services.db, run, [{ number: input.step, status: 'done', result: { files } }]);
+}

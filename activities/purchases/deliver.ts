@@ -1,0 +1,126 @@
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { probe } from '../../adapters/ffmpeg/probe.ts';
+import type { Delivery, Job, Progress } from '../../adapters/providers/provider.ts';
+import { Refusal } from '../../domain/errors.ts';
+import { derivedId } from '../../domain/hash.ts';
+import type { Asset, MediaFacts } from '../../domain/projects/asset.ts';
+import { isDraft } from '../../domain/purchases/models.ts';
+import { expectedMedia } from '../../domain/purchases/order.ts';
+import type { Fault } from '../../domain/runs/run.ts';
+import { quoted } from '../../domain/words.ts';
+import type { Db } from '../../store/db.ts';
+import { saveAnalysis, saveAsset } from '../../store/projects/assets.ts';
+import { blockModel, type Conclusion, conclude, type Purchase, pinPurchase } from '../../store/purchases/purchases.ts';
+import { finishSteps } from '../../store/runs/runs.ts';
+import { transcribeScript } from '../projects/analysers.ts';
+import { checkMedia } from '../render/check-media.ts';
+import type { Services } from '../services.ts';
+import { listedMicros, type Next, providerOf } from './job.ts';
+
+type Done = Progress & { state: 'done' };
+
+/** Providers round their units; only a real difference blocks a model. */
+const PRICE_TOLERANCE = 1.02;
+
+/** Fetches and checks a finished job, then stores its asset, its charge and its step's result as one write. */
+export function deliver(
+  services: Services,
+  purchase: Purchase,
+  job: Job,
+  done: Done,
+  signal: AbortSignal,
+): Promise<Next> {
+  const { db, storage } = services;
+  const { order, model, credits } = purchase;
+  return storage.withScratch(async (folder) => {
+    const delivery = await providerOf(services, purchase).fetch(job, done.result, folder, signal);
+    const { path, extension, ...facts } = await examine(services, job, delivery, folder);
+    // A film's critic judges its own takes, and may still use a poor one.
+    const flaw = purchase.path ? undefined : await flawIn(services, job, path, facts, signal);
+    const asset: Asset = {
+      ...facts,
+      id: derivedId('asset', purchase.id),
+      name: order.name,
+      file: await storage.keep(path, extension),
+      origin: { run: purchase.run, model: model.id, prompt: order.prompt, credits, draft: isDraft(model) },
+    };
+    const transcript =
+      delivery.transcript ??
+      (order.skill === 'voice' && !flaw ? await transcribeScript(services, asset, order.prompt, signal) : undefined);
+    const spokenIn = order.skill === 'transcript' ? (order.files[0] as string) : asset.id;
+    const fault = flaw ? unusable(flaw) : undefined;
+    const finishesStep = !(flaw || purchase.path || purchase.decision);
+    const outcome = { number: purchase.step, status: 'done' as const, result: { asset: asset.id } };
+
+    return db.transaction(async (tx, commit): Promise<Next> => {
+      const [, pinned] = await Promise.all([saveAsset(tx, purchase.workspace, asset), pinPurchase(tx, purchase)]);
+      if (!pinned) return 0;
+      // The charge locks the workspace's balance, which every other purchase needs, so all of this goes at once.
+      await Promise.all([
+        settle(tx, purchase, job, done, { asset: asset.id, fault }),
+        transcript && saveAnalysis(tx, { asset: spokenIn, kind: 'transcript' }, transcript),
+        finishesStep && finishSteps(tx, { id: purchase.run, chain: purchase.chain }, [outcome]),
+        commit(),
+      ]);
+      return { ...purchase, state: 'settled', money: 'charged', asset: asset.id, fault: fault ?? null };
+    });
+  });
+}
+
+const unusable = (reason: string): Fault => ({
+  cause: 'transient',
+  reason: `It was billed, but cannot be used: ${reason}`,
+});
+
+/** A still was decoded when it was probed; anything that plays has to play through. */
+async function flawIn(services: Services, { order }: Job, path: string, { kind }: MediaFacts, signal: AbortSignal) {
+  if (kind !== 'video' && kind !== 'audio') return undefined;
+  const expected = {
+    kind,
+    sound: kind === 'audio' || order.skill === 'sfx' || undefined,
+    moving: order.skill === 'video',
+  };
+  const { problems } = await checkMedia(services, path, expected, signal);
+  return problems.join(' ') || undefined;
+}
+
+/** The job was billed, and what it made is of no use. The books still show it as spent. */
+export const settleUnusable = ({ db }: Services, purchase: Purchase, job: Job, done: Done, { reason }: Fault) =>
+  db.transaction(async (tx) => {
+    await settle(tx, purchase, job, done, {
+      fault: unusable(reason),
+    });
+  });
+
+function settle(tx: Db, purchase: Purchase, job: Job, { units }: Done, outcome: Pick<Conclusion, 'asset' | 'fault'>) {
+  const listed = listedMicros(job);
+  const providerMicros = units === undefined ? listed : Math.round(units * job.model.price.micros);
+  return Promise.all([
+    providerMicros > listed * PRICE_TOLERANCE && blockModel(tx, purchase),
+    conclude(tx, purchase, { state: 'settled', money: 'charged', confirmed: true, providerMicros, ...outcome }),
+  ]);
+}
+
+async function examine(
+  services: Services,
+  job: Job,
+  { path, transcript }: Delivery,
+  folder: string,
+): Promise<MediaFacts & { path: string; extension: string }> {
+  const expected = expectedMedia(
+    job.order,
+    job.files.map(({ asset }) => asset),
+  );
+  if (expected.kind === 'transcript' && transcript) {
+    const words = join(folder, 'transcript.json');
+    await writeFile(words, JSON.stringify(transcript));
+    return { ...expected, path: words, extension: 'json' };
+  }
+  if (!path) throw new Refusal('bad_input', 'The provider sent no file.');
+  const facts = await probe(services.programs, path, job.order.name);
+  if (facts.kind !== expected.kind) {
+    throw new Refusal('bad_input', `${quoted(job.order.name)} came as ${facts.kind}, not ${expected.kind}.`);
+  }
+  return { ...facts, path };
+}

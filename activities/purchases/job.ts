@@ -1,0 +1,49 @@
+import type { Job, Provider } from '../../adapters/providers/provider.ts';
+import { Refusal } from '../../domain/errors.ts';
+import { isDraft, priceInMicros } from '../../domain/purchases/models.ts';
+import type { Fault } from '../../domain/runs/run.ts';
+import { assetsFrom } from '../../store/projects/assets.ts';
+import { conclude, type Purchase } from '../../store/purchases/purchases.ts';
+import type { Services } from '../services.ts';
+
+export function providerOf({ providers }: Services, { model }: Purchase): Provider {
+  const provider = providers[model.provider];
+  if (!provider) throw new Refusal('configuration', `The ${model.provider} provider is not set up on this worker.`);
+  return provider;
+}
+
+export async function jobOf({ storage }: Services, { id, model, order, files: rows }: Purchase): Promise<Job> {
+  const assets = assetsFrom(rows, order.files);
+  const files = await Promise.all(assets.map(async (asset) => ({ asset, path: await storage.pathOf(asset.file) })));
+  return { purchaseId: id, model, order, files };
+}
+
+/** What the job costs us at its listed price. */
+export const listedMicros = ({ model, order, files }: Job): number =>
+  isDraft(model)
+    ? 0
+    : priceInMicros(
+        model,
+        order,
+        files.map(({ asset }) => asset),
+      );
+
+/** The provider certainly did not bill, so the credits go back, even if they had been counted as spent. */
+export function release({ db }: Services, purchase: Purchase, fault?: Fault): Promise<boolean> {
+  if (purchase.money === 'held')
+    return conclude(db, purchase, { state: 'released', money: 'released', fault, failed: Boolean(fault) });
+  const why = fault ?? { cause: 'transient', reason: 'The job never ran.' };
+  return conclude(db, purchase, { state: 'settled', money: 'refunded', fault: why });
+}
+
+/** The provider may have billed, so the books count it, marked unconfirmed. */
+export const chargeUnconfirmed = (
+  { db }: Services,
+  purchase: Purchase,
+  job: Job,
+  state: Purchase['state'],
+  fault?: Fault,
+) => conclude(db, purchase, { state, money: 'charged', fault, providerMicros: listedMicros(job) });
+
+/** After a move: the purchase as the move left it, or else how long to rest before reading it again. */
+export type Next = Purchase | number;

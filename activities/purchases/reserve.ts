@@ -1,0 +1,129 @@
+import { Refusal } from '../../domain/errors.ts';
+import { derivedId, hashOf } from '../../domain/hash.ts';
+import { catalogueOf } from '../../domain/purchases/catalogue.ts';
+import { chooseModel, isDraft, quote } from '../../domain/purchases/models.ts';
+import type { Order } from '../../domain/purchases/order.ts';
+import type { Standing } from '../../domain/runs/run.ts';
+import { count, quoted } from '../../domain/words.ts';
+import { violates } from '../../store/db.ts';
+import { assetsFrom } from '../../store/projects/assets.ts';
+import {
+  decide,
+  type Grounds,
+  groundsFor,
+  type Purchase,
+  type PurchaseKey,
+  reserve,
+} from '../../store/purchases/purchases.ts';
+import { ask } from '../../store/runs/questions.ts';
+import type { Run } from '../../store/runs/runs.ts';
+import { startWaiting } from '../../store/runs/waits.ts';
+import { currentWorkflow, faultOf } from '../retry-policy.ts';
+import type { Services } from '../services.ts';
+import { standingOf, topicOf } from './status.ts';
+
+export interface Wanted {
+  run: Pick<Run, 'id' | 'chain' | 'workspace'>;
+  step: number;
+  /** Empty for the step's own purchase. Otherwise stable and unique within the step: `shot 3 clip take 2`. */
+  path: string;
+  order: Order;
+  /** Refuse a price above this, whatever the ceiling has room for. */
+  mostCredits?: number;
+  /** It is not needed yet, so it neither pauses the run nor asks a question. */
+  early?: boolean;
+}
+
+/** Holds the credits for an order, or says why not, or finds what an earlier attempt did. Safe to repeat. */
+export async function reserveOrder(services: Services, wanted: Wanted): Promise<Standing> {
+  const { run, step, path, order } = wanted;
+  const key = { chain: run.chain, step, path, digest: hashOf(order) };
+  const grounds = await groundsFor(services.db, run.workspace, key, order);
+  const { last } = grounds;
+  const holdTake = (take: number) => hold(services, wanted, { ...key, take }, grounds);
+  if (!last) return holdTake(1);
+  if (last.erased) return holdTake(last.take + 1);
+
+  if (last.state === 'unknown' && !last.decision)
+    return wanted.early ? { state: 'waiting' } : putToPerson(services, wanted, last);
+  const standing = standingOf(last);
+  if (standing.state === 'bought') return standing;
+  if (last.decision) return last.decision === 'skip' ? { state: 'skipped' } : holdTake(last.take + 1);
+
+  // A retry was approved with this price on its card, so what failed for an earlier run may be tried afresh.
+  const triesAgain = standing.state === 'unsettled' || (standing.state === 'failed' && last.run !== run.id);
+  if (!triesAgain) return standing;
+  return holdTake(last.state === 'released' ? last.take : last.take + 1);
+}
+
+async function hold(
+  services: Services,
+  wanted: Wanted,
+  { take, ...key }: PurchaseKey & { take: number },
+  grounds: Grounds,
+  waiting = false,
+): Promise<Standing> {
+  const { db } = services;
+  const { run, order } = wanted;
+  const id = derivedId('purchase', key, take);
+  try {
+    const files = assetsFrom(grounds.files, order.files);
+    const model = chooseModel(catalogueOf(grounds, Object.keys(services.providers)), order.skill, files, order.model);
+    const credits = quote(model, order, files);
+    if (credits > (wanted.mostCredits ?? Infinity)) {
+      throw new Refusal(
+        'credits',
+        `It now costs ${count(credits, 'credit')}, and ${wanted.mostCredits} were approved.`,
+      );
+    }
+    const outcome = await reserve(db, {
+      ...key,
+      id,
+      take,
+      order,
+      model,
+      credits,
+      run: run.id,
+      workspace: run.workspace,
+    }).catch((error) => {
+      if (violates(error, 'no_overdraft') || violates(error, 'within_monthly_cap')) return 'short' as const;
+      if (violates(error, 'within_rule'))
+        throw new Refusal('credits', 'It would pass the monthly cap of its standing approval.');
+      if (violates(error, 'within_ceiling'))
+        throw new Refusal('credits', 'It would spend more than was approved for the run.');
+      throw error;
+    });
+    if (outcome === 'held') return { state: 'open', purchase: id, local: isDraft(model) };
+    if (outcome === 'moved') return await reserveOrder(services, wanted);
+    if (outcome === 'stopped')
+      return { state: 'failed', fault: { cause: 'transient', reason: 'The run was stopped.' } };
+    if (wanted.early || waiting) return { state: 'waiting' };
+
+    const reason = outcome === 'short' ? 'credits' : 'brake';
+    await startWaiting(db, { run: run.id, key: id, workflow: currentWorkflow(), reason, credits });
+    // A top-up that landed just before the wait was written woke nobody, so look once more.
+    return await hold(services, wanted, { ...key, take }, grounds, true);
+  } catch (error) {
+    if (error instanceof Refusal) return { state: 'failed', fault: faultOf(error) };
+    throw error;
+  }
+}
+
+async function putToPerson(services: Services, wanted: Wanted, purchase: Purchase): Promise<Standing> {
+  const price = count(purchase.credits, 'credit');
+  const question = {
+    topic: topicOf(purchase),
+    text:
+      `Step ${purchase.step}: ${purchase.model.provider} never confirmed ${quoted(purchase.order.name)}, and its history ` +
+      `does not show it. It may have been billed, so its ${price} count as spent. What now?`,
+    options: [
+      { label: `Buy it again for ${price}`, value: 'again' },
+      { label: 'Skip it', value: 'skip' },
+    ],
+    strict: true,
+  };
+  const { answer } = await ask(services.db, wanted.run.id, purchase.id, question, currentWorkflow());
+  if (!answer) return { state: 'waiting' };
+  await decide(services.db, purchase.id, wanted.run.id, answer.value === 'again' ? 'again' : 'skip');
+  return reserveOrder(services, wanted);
+}

@@ -1,0 +1,38 @@
+import type { Job, Ticket } from '../../adapters/providers/provider.ts';
+import { attachJob, type Purchase, unclaimedJobs } from '../../store/purchases/purchases.ts';
+import { withdrawQuestions } from '../../store/runs/questions.ts';
+import type { Services } from '../services.ts';
+import { chargeUnconfirmed, jobOf, providerOf } from './job.ts';
+import { termsOf } from './limits.ts';
+import { topicOf } from './status.ts';
+
+/** For a request that may have left, with no reply stored: look for its job, and never send it again. */
+export async function search(services: Services, purchase: Purchase): Promise<number> {
+  const { db } = services;
+  const { sendMs, searchMs } = termsOf(services);
+  const job = await jobOf(services, purchase);
+
+  // An empty or failed search proves nothing, so the two are treated alike.
+  const matches = await matchesFor(services, purchase, job).catch(() => []);
+  const [ticket, another] = await unclaimedJobs(db, purchase.model.provider, matches);
+  if (ticket && !another) {
+    await db.transaction(async (tx) => {
+      if (await attachJob(tx, purchase, purchase.owner ?? '', ticket)) await withdrawQuestions(tx, topicOf(purchase));
+    });
+    return 0;
+  }
+  if (purchase.state === 'submitting' && purchase.ageMs >= sendMs + searchMs) {
+    await chargeUnconfirmed(services, purchase, job, 'unknown');
+    return 0;
+  }
+  return searchMs / 30;
+}
+
+async function matchesFor(services: Services, purchase: Purchase, job: Job): Promise<Ticket[]> {
+  const { sendMs, searchMs } = termsOf(services);
+  // Room for the provider's clock to differ. Equal requests in doubt are a whole search apart, so it is safe.
+  const marginMs = searchMs / 4;
+  const sentAt = Date.parse(purchase.sentAt ?? '');
+  const window = { from: new Date(sentAt - marginMs), to: new Date(sentAt + sendMs + marginMs) };
+  return providerOf(services, purchase).find(job, purchase.request, window);
+}

@@ -1,0 +1,86 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as rest } from 'node:timers/promises';
+import type { Job, Submission } from '../../adapters/providers/provider.ts';
+import { isDraft } from '../../domain/purchases/models.ts';
+import { Outage } from '../../store/db.ts';
+import { attachJob, claim, type Purchase, unclaim } from '../../store/purchases/purchases.ts';
+import { withdrawQuestions } from '../../store/runs/questions.ts';
+import { faultOf, isOutage, throughOutages } from '../retry-policy.ts';
+import type { Services } from '../services.ts';
+import { jobOf, type Next, providerOf, release } from './job.ts';
+import { termsOf } from './limits.ts';
+import { topicOf } from './status.ts';
+
+const TURN_CHECK_MS = 200;
+const BUSY_REST_MS = 1000;
+
+/** reserved -> submitting -> submitted. The request is sent only by the one caller whose claim won. */
+export async function submit(services: Services, purchase: Purchase, signal: AbortSignal): Promise<Next> {
+  const job = await jobOf(services, purchase);
+  let request: unknown;
+  try {
+    request = await providerOf(services, purchase).prepare(job);
+  } catch (error) {
+    if (isOutage(error)) throw error;
+    await release(services, purchase, faultOf(error));
+    return 0;
+  }
+
+  const { sendMs, places } = termsOf(services);
+  const owner = randomUUID();
+  for (;;) {
+    signal.throwIfAborted();
+    // Started before the claim, so it runs out no later than the deadline that others count from the row.
+    const deadline = performance.now() + sendMs;
+    const outcome = await claim(services.db, purchase, owner, request, isDraft(purchase.model) ? null : places).catch(
+      async (error) => {
+        // The claim may have landed with its reply lost. Only this process knows that nothing was sent.
+        if (error instanceof Outage) await throughOutages(() => unclaim(services.db, purchase.id, owner));
+        throw error;
+      },
+    );
+    if (outcome === 'claimed')
+      return send(services, { ...purchase, state: 'submitting', owner, request }, job, deadline);
+    if (outcome === 'stopped' || outcome === 'braked') await release(services, purchase);
+    if (outcome !== 'full') return 0;
+    await rest(TURN_CHECK_MS, undefined, { signal });
+  }
+}
+
+/** Deaf to cancellation: a request that is cut off has an unknown outcome, which is the worst one. */
+async function send(
+  services: Services,
+  purchase: Purchase & { owner: string },
+  job: Job,
+  deadline: number,
+): Promise<Next> {
+  const { db } = services;
+  const leftMs = Math.floor(deadline - performance.now());
+  const reply: Submission | undefined =
+    leftMs <= 0
+      ? { outcome: 'busy', retryAfterMs: 1 }
+      : await providerOf(services, purchase)
+          .submit(job, purchase.request, AbortSignal.timeout(leftMs))
+          .catch(() => undefined);
+
+  switch (reply?.outcome) {
+    case 'accepted': {
+      const { ticket } = reply;
+      const attached = await throughOutages(() => attachJob(db, purchase, purchase.owner, ticket));
+      if (attached && performance.now() < deadline)
+        return { ...purchase, state: 'submitted', ticket, queued: false, ageMs: 0 };
+      // So late a reply may find its purchase given up as unknown, with a person asked about it.
+      if (performance.now() >= deadline) await withdrawQuestions(db, topicOf(purchase));
+      return 0;
+    }
+    case 'busy':
+      await throughOutages(() => unclaim(db, purchase.id, purchase.owner));
+      return reply.retryAfterMs ?? BUSY_REST_MS;
+    case 'refused':
+      await throughOutages(() => release(services, purchase, reply.fault));
+      return 0;
+    default:
+      // It may have been accepted. The row stays `submitting`, which is never sent again.
+      return 0;
+  }
+}

@@ -1,0 +1,32 @@
+import type { MediaServices } from '../../adapters/media-services.ts';
+
+/** A file that was made but is not what it should be. The message says how, in one line. */
+export class OutputCheckError extends Error {
+  override readonly name = 'OutputCheckError';
+}
+
+/** What every part of one render works with. */
+export interface Workshop extends MediaServices {
+  /** Scratch space, deleted when the render ends. */
+  folder: string;
+  signal?: AbortSignal;
+}
+
+/**
+ * Runs tasks a few at a time. The first failure cancels the rest, and is thrown only once they have all stopped, so
+ * that nothing still writes to a folder that is being deleted.
+ */
+export async function inParallel(
+  tasks: Iterable<(signal: AbortSignal) => Promise<unknown>>,
+  atOnce: number,
+  outer?: AbortSignal,
+): Promise<void> {
+  const stop = new AbortController();
+  const signal = outer ? AbortSignal.any([outer, stop.signal]) : stop.signal;
+  const queue = [...tasks].values();
+  const work = async () => {
+    for (const task of queue) if (!signal.aborted) await task(signal).catch((error) => stop.abort(error));
+  };
+  await Promise.all(Array.from({ length: atOnce }, work));
+  signal.throwIfAborted();
+}

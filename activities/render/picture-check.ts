@@ -1,0 +1,74 @@
+import { runFfmpeg, safeInput } from '../../adapters/ffmpeg/ffmpeg.ts';
+import { decimal, type Frames } from '../../domain/render/curves.ts';
+import type { Showing } from '../../domain/render/lanes.ts';
+import { seekFor } from '../../domain/render/readers.ts';
+import { type FrameRate, formatSeconds, frameLength, framesPerSecond, toSeconds, toTicks } from '../../domain/time.ts';
+import { OutputCheckError, type Workshop } from './context.ts';
+import { damageIn, LOG_WITH_LEVELS, spellsIn } from './detections.ts';
+
+const THUMBNAIL_SIDE = 16;
+/** In levels of 255, far past what the detectors call black or frozen, so that a doubtful source raises no alarm. */
+const CLEARLY = { lit: 40, moving: 4 };
+/** The detectors see only some frames, so the ends of what they report are this uncertain. */
+const SLACK_SECONDS = 0.3;
+
+const mean = (levels: Uint8Array) => levels.reduce((sum, level) => sum + level, 0) / levels.length;
+
+/** Decodes the part of a source that should have been on show. */
+async function lookAtSource(workshop: Workshop, { asset, plain }: Showing, start: number, seconds: number) {
+  const seek = asset.kind === 'image' ? 0 : toSeconds(seekFor(asset, toTicks(start)));
+  const { x = 0, y = 0, width = 1, height = 1 } = plain ?? {};
+  const filters = [
+    asset.kind === 'image' ? 'null' : `trim=${decimal(start - seek)}:${decimal(start - seek + seconds)}`,
+    `crop=iw*${decimal(width)}:ih*${decimal(height)}:iw*${decimal(x)}:ih*${decimal(y)}`,
+    `scale=${THUMBNAIL_SIDE}:${THUMBNAIL_SIDE}:flags=area,format=gray`,
+  ];
+  const input = [...(seek > 0 ? ['-ss', decimal(seek)] : []), ...safeInput(await workshop.storage.pathOf(asset.file))];
+  const output = ['-map', '0:V:0', '-vf', filters.join(','), '-fps_mode', 'passthrough', '-f', 'rawvideo', '-'];
+  const { stdout, log } = await runFfmpeg(workshop.programs, [...LOG_WITH_LEVELS, ...input, ...output], workshop);
+
+  const size = THUMBNAIL_SIDE ** 2;
+  const frames = Array.from({ length: stdout.length / size }, (_, at) => stdout.subarray(at * size, (at + 1) * size));
+  const change = (frame: Uint8Array, at: number) =>
+    mean(frame.map((level, pixel) => Math.abs(level - (frames[at >> 1]?.[pixel] ?? 0))));
+  const mostly = (passes: (frame: Uint8Array, at: number) => boolean) =>
+    frames.filter(passes).length > frames.length / 2;
+  return {
+    black: mostly((frame) => mean(frame) > CLEARLY.lit),
+    freeze: mostly((frame, at) => change(frame, at) > CLEARLY.moving),
+    undecodable: frames.length === 0 && damageIn(log),
+  };
+}
+
+/**
+ * Judges what the detectors saw during a segment's encode. A black or frozen spell is a fault only if the source is
+ * not so itself, and the source is decoded again only then.
+ */
+export async function checkPictures(
+  workshop: Workshop,
+  log: string,
+  segment: Frames,
+  watched: Showing[],
+  fps: FrameRate,
+) {
+  const secondsAt = (frame: number) => (frame - segment.from) / framesPerSecond(fps);
+  for (const kind of ['black', 'freeze'] as const) {
+    for (const spell of spellsIn(log, kind, secondsAt(segment.to))) {
+      for (const showing of watched) {
+        const start = Math.max(spell.start, secondsAt(showing.from));
+        const seconds = Math.min(spell.end, secondsAt(showing.to)) - start - SLACK_SECONDS;
+        const { asset, item, sourceTime } = showing;
+        const speed = item.speed ?? 1;
+        if (seconds * Math.min(1, speed) < 0.5 || (kind === 'freeze' && asset.kind === 'image')) continue;
+
+        const from = toSeconds(sourceTime) + (start - secondsAt(showing.from)) * speed;
+        // The frame that a freeze holds is itself sound, so the look starts after it.
+        const source = await lookAtSource(workshop, showing, from + 0.2 * speed, (seconds - 0.2) * speed);
+        const at = formatSeconds(segment.from * frameLength(fps) + toTicks(start));
+        const fault = `The picture is ${kind === 'black' ? 'black' : 'frozen'} at ${at}`;
+        if (source.undecodable) throw new OutputCheckError(`${fault}, where ${asset.name} is damaged.`);
+        if (source[kind]) throw new OutputCheckError(`${fault}, where ${asset.name} is not.`);
+      }
+    }
+  }
+}

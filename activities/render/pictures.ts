@@ -1,0 +1,164 @@
+import { mkdir, rm, symlink, writeFile } from 'node:fs/promises';
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
+import { sum } from 'd3-array';
+import { capabilitiesOf, keepInStep, runFfmpeg, safeInput } from '../../adapters/ffmpeg/ffmpeg.ts';
+import { readTypeface } from '../../adapters/files/fonts.ts';
+import { Refusal } from '../../domain/errors.ts';
+import { hashOf } from '../../domain/hash.ts';
+import type { Asset } from '../../domain/projects/asset.ts';
+import { compileSegment, type SegmentWork } from '../../domain/render/compile.ts';
+import type { Frames } from '../../domain/render/curves.ts';
+import { encoderFor, isLarge } from '../../domain/render/formats.ts';
+import { rateOf } from '../../domain/render/graph.ts';
+import type { Stage } from '../../domain/render/input.ts';
+import type { Typeface } from '../../domain/render/typefaces.ts';
+import { framesPerSecond } from '../../domain/time.ts';
+import { assetIdsOf, type Timeline } from '../../domain/timeline/timeline.ts';
+import type { Cache } from './cache.ts';
+import { inParallel, OutputCheckError, type Workshop } from './context.ts';
+import { LOG_WITH_LEVELS } from './detections.ts';
+import { checkPictures } from './picture-check.ts';
+
+export async function stageFor(workshop: Workshop, timeline: Timeline, assets: Map<string, Asset>): Promise<Stage> {
+  const fonts = new Map<string, Typeface>();
+  for (const asset of assetIdsOf(timeline).map((id) => assets.get(id))) {
+    if (asset?.kind === 'font') fonts.set(asset.id, await readTypeface(await workshop.storage.pathOf(asset.file)));
+  }
+  return { timeline, assets, fonts, textMatrix: (await capabilitiesOf(workshop.programs)).textMatrix };
+}
+
+/** libass draws an empty box for a character that no font has, and calls that success. */
+function requireGlyphs(log: string): void {
+  for (const [, code = ''] of log.matchAll(/failed to find any fallback with glyph 0x(\w+)/g)) {
+    const character = String.fromCodePoint(Number.parseInt(code, 16));
+    if (/\p{Default_Ignorable_Code_Point}|\p{Cc}/u.test(character)) continue;
+    const advice = 'Install one that has it on the worker, or give the text a font of its own';
+    throw new Refusal('configuration', `No font can draw "${character}" (U+${code.padStart(4, '0')}). ${advice}.`);
+  }
+}
+
+/**
+ * Threads are capped, since each holds frames of its own. Handing frames between them costs work too, so an encode
+ * keeps to its share of the cores unless it is `late`: it may outlast the others, and must not leave cores idle then.
+ */
+function threadsFor(atOnce: number, late: boolean) {
+  const share = Math.ceil(availableParallelism() / atOnce);
+  const encoding = Math.floor(1.5 * (late ? availableParallelism() : share));
+  return { reading: String(Math.min(4, share)), encoding: String(Math.min(12, encoding)) };
+}
+
+async function encode(
+  workshop: Workshop,
+  work: SegmentWork,
+  { output, threads }: { output: string[]; threads: ReturnType<typeof threadsFor> },
+  path: string,
+  onProgress: (seconds: number) => void,
+) {
+  const { programs, storage, signal } = workshop;
+  const cwd = `${path}.work`;
+  await mkdir(join(cwd, 'fonts'), { recursive: true });
+  for (const [name, text] of Object.entries({ ...work.files, graph: work.graph }))
+    await writeFile(join(cwd, name), text);
+  for (const font of work.fonts) await symlink(await storage.pathOf(font), join(cwd, 'fonts', font));
+
+  const inputs = await Promise.all(
+    work.inputs.map(async ({ file, options }) => [
+      ...['-threads', threads.reading],
+      ...options,
+      ...safeInput(await storage.pathOf(file)),
+    ]),
+  );
+  const { graphFileOption } = await capabilitiesOf(programs);
+  const args = [
+    ...LOG_WITH_LEVELS,
+    ...['-filter_complex_threads', threads.reading],
+    ...inputs.flat(),
+    graphFileOption,
+    'graph',
+    '-map',
+    '[picture]',
+    ...['-threads', threads.encoding],
+    ...output,
+    `file:${path}`,
+    ...['-map', '[checked]', '-f', 'null', '-'],
+    ...keepInStep(work.inputs.map(({ file }) => file)),
+  ];
+  const finished = await runFfmpeg(programs, args, { cwd, signal, onProgress });
+  await rm(cwd, { recursive: true });
+  return finished;
+}
+
+/** Two encodes at once keep the cores busy while one starts or drains. Large frames leave memory for just one. */
+function encodesAtOnce({ timeline, assets }: Stage): number {
+  const sizes = [
+    timeline,
+    ...assetIdsOf(timeline).flatMap((id) => (assets.get(id)?.kind === 'video' && assets.get(id)?.picture) || []),
+  ];
+  return sizes.some(isLarge) ? 1 : Math.min(2, availableParallelism());
+}
+
+export interface PictureJob {
+  stage: Stage;
+  segments: Frames[];
+  codec: 'h264' | 'vp9';
+  onProgress?: (fraction: number) => void;
+}
+
+/** Puts each segment in the render's folder, from the cache or freshly encoded and checked. Resolves to their names. */
+export async function encodePictures(workshop: Workshop, cache: Cache, job: PictureJob): Promise<string[]> {
+  const { stage, segments, codec } = job;
+  const { fps } = stage.timeline;
+  const { build } = await capabilitiesOf(workshop.programs);
+  const output = [
+    ...encoderFor(codec, workshop.env, stage.timeline),
+    ...['-r', rateOf(fps), '-fps_mode', 'cfr', '-map_metadata', '-1', '-map_chapters', '-1'],
+    ...['-color_range', 'tv', '-colorspace', 'bt709', '-color_primaries', 'bt709', '-color_trc', 'bt709'],
+    ...['-video_track_timescale', String(fps.den === 1 ? fps.num * 1000 : fps.num), '-f', 'mp4'],
+  ];
+
+  const names: string[] = [];
+  const missing = new Map<string, Frames>();
+  for (const segment of segments) {
+    const { work } = compileSegment(stage, segment);
+    const name = `${hashOf({ work, output, build, fonts: workshop.programs.env })}.mp4`;
+    names.push(name);
+    if (!(await cache.take(name)) && !missing.has(name)) missing.set(name, segment);
+  }
+
+  const lengthOf = ({ from, to }: Frames) => to - from;
+  const [total, atOnce] = [sum(segments, lengthOf), Math.min(missing.size, encodesAtOnce(stage))];
+  let waiting = sum(missing.values(), lengthOf);
+  let done = total - waiting;
+  job.onProgress?.(done / total);
+  // Longest first, so that the encodes which share the cores end together.
+  const queue = [...missing].sort(([, a], [, b]) => lengthOf(b) - lengthOf(a));
+  const tasks = queue.map(([name, segment]) => async (signal: AbortSignal) => {
+    const { work, watched } = compileSegment(stage, segment);
+    waiting -= work.frames;
+    const threads = threadsFor(atOnce, 2 * work.frames > waiting);
+    let counted = 0;
+    const advance = (frames: number) => {
+      const more = Math.max(0, Math.min(frames, work.frames) - counted);
+      [counted, done] = [counted + more, done + more];
+      job.onProgress?.(done / total);
+    };
+
+    await cache.fetch(name, async (path) => {
+      const own = { ...workshop, signal };
+      const { log, frames } = await encode(own, work, { output, threads }, path, (seconds) =>
+        advance(seconds * framesPerSecond(fps)),
+      );
+      requireGlyphs(log);
+      if (frames !== work.frames) {
+        const names = [...stage.assets.values()].filter(({ file }) => work.inputs.some((input) => input.file === file));
+        const source = names.map(({ name }) => name).join(', ') || 'the background';
+        throw new OutputCheckError(`${frames} frames came from ${source} where the timeline has ${work.frames}.`);
+      }
+      await checkPictures(own, log, segment, watched, fps);
+    });
+    advance(work.frames);
+  });
+  await inParallel(tasks, atOnce, workshop.signal);
+  return names;
+}

@@ -1,0 +1,172 @@
+import { randomUUID } from 'node:crypto';
+import { copyFile, rename, rm, writeFile } from 'node:fs/promises';
+import { dirname, join, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { FfmpegError, runFfmpeg } from '../../adapters/ffmpeg/ffmpeg.ts';
+import type { MediaServices } from '../../adapters/media-services.ts';
+import { Refusal } from '../../domain/errors.ts';
+import type { Asset, MediaFacts } from '../../domain/projects/asset.ts';
+import { otioOf } from '../../domain/projects/otio.ts';
+import { subtitlesOf } from '../../domain/projects/subtitles.ts';
+import type { Frames } from '../../domain/render/curves.ts';
+import { CONTAINERS, type MediaFormat, numberSetting } from '../../domain/render/formats.ts';
+import { assetsIn, segmentsOf } from '../../domain/render/segments.ts';
+import { planSound, SAMPLE_RATE, toSamples } from '../../domain/render/sound.ts';
+import { type FrameRate, framesPerSecond } from '../../domain/time.ts';
+import { assetIdsOf, durationOf, type Timeline } from '../../domain/timeline/timeline.ts';
+import type { RenderFormat } from '../../domain/tools/tool.ts';
+import { type Cache, openCache } from './cache.ts';
+import { inParallel, OutputCheckError, type Workshop } from './context.ts';
+import { checkFile } from './file-check.ts';
+import { encodePictures, stageFor } from './pictures.ts';
+import { encodeSound } from './sound.ts';
+
+export { OutputCheckError };
+
+export interface RenderJob {
+  timeline: Timeline;
+  assets: Map<string, Asset>;
+  format: RenderFormat;
+  /** Replaced whole, and only once the new file has passed its checks. */
+  output: string;
+  /** Brings the whole piece to this loudness, in LUFS. */
+  loudness?: number;
+  signal?: AbortSignal;
+  /** From 0 to 1, never backwards. */
+  onProgress?: (fraction: number) => void;
+}
+
+function inWorkshop<T>(
+  services: MediaServices,
+  signal: AbortSignal | undefined,
+  work: (workshop: Workshop, cache: Cache) => Promise<T>,
+): Promise<T> {
+  const { storage, programs, env } = services;
+  return storage.withScratch(async (folder) => {
+    const workshop = { storage, programs, env, signal, folder: resolve(folder) };
+    const cache = openCache(workshop);
+    return work(workshop, cache).finally(() => cache.trim());
+  });
+}
+
+/** Each segment starts at its exact place, rounded once, so that no error adds up along the list. */
+function concatList(names: string[], segments: Frames[], fps: FrameRate): string {
+  const microseconds = (frame: number) => Math.round((frame * 1e6) / framesPerSecond(fps));
+  return segments
+    .map(({ from, to }, index) => `file ${names[index]}\nduration ${microseconds(to) - microseconds(from)}us\n`)
+    .join('');
+}
+
+async function writeMedia(
+  workshop: Workshop,
+  cache: Cache,
+  job: RenderJob,
+  format: MediaFormat,
+  path: string,
+): Promise<MediaFacts> {
+  const { timeline, assets } = job;
+  const { width, height, fps } = timeline;
+  const { muxer, video: codec, audio } = CONTAINERS[format];
+  const plan = planSound(job);
+  if (!codec && !plan.hasSound) throw new Refusal('bad_input', `There is no sound to write to a .${format} file.`);
+  const duration = durationOf(timeline);
+  const match = workshop.env.GREENLIGHT_LOUDNESS !== 'off';
+  const loudness = job.loudness ?? (match ? numberSetting(workshop.env, 'GREENLIGHT_LOUDNESS', -36, -6) : undefined);
+
+  const done = { pictures: codec ? 0 : 1, sound: plan.hasSound ? 0 : 1 };
+  const weights = { pictures: codec ? 0.9 : 0, sound: codec ? 0.05 : 0.95 };
+  const progress = (part: keyof typeof done) => (fraction: number) => {
+    done[part] = Math.max(done[part], Math.min(1, fraction));
+    job.onProgress?.(done.pictures * weights.pictures + done.sound * weights.sound);
+  };
+
+  let sound = '';
+  const makeSound = async (signal: AbortSignal) => {
+    const soundJob = { plan, length: toSamples(duration), audio, loudness, match, onProgress: progress('sound') };
+    if (plan.hasSound) sound = await encodeSound({ ...workshop, signal }, cache, soundJob);
+  };
+  const makePictures = async (signal: AbortSignal) => {
+    if (!codec) return;
+    const [stage, segments] = [await stageFor(workshop, timeline, assets), segmentsOf(job)];
+    const names = await encodePictures({ ...workshop, signal }, cache, {
+      stage,
+      segments,
+      codec,
+      onProgress: progress('pictures'),
+    });
+    await writeFile(join(workshop.folder, 'segments'), concatList(names, segments, fps));
+  };
+  await inParallel([makeSound, makePictures], 2, workshop.signal);
+
+  const facts: MediaFacts = {
+    kind: codec ? 'video' : 'audio',
+    duration,
+    ...(codec && { picture: { width, height, fps } }),
+    ...(plan.hasSound && { sound: { channels: 2, sampleRate: SAMPLE_RATE } }),
+  };
+  try {
+    const inputs = ['-f', 'concat', '-auto_convert', '0', '-i', 'segments', ...(sound ? ['-i', sound] : [])];
+    const copy = [...inputs, '-c', 'copy', '-map_metadata', '-1', ...muxer, `file:${path}`];
+    if (codec) await runFfmpeg(workshop.programs, copy, { cwd: workshop.folder, signal: workshop.signal });
+    else await copyFile(join(workshop.folder, sound), path);
+    await checkFile(workshop, path, facts);
+  } catch (error) {
+    if (error instanceof OutputCheckError || error instanceof FfmpegError) await cache.discard();
+    throw error;
+  }
+  return facts;
+}
+
+async function writeDocument(
+  { storage }: MediaServices,
+  job: RenderJob,
+  format: 'srt' | 'vtt' | 'otio',
+  path: string,
+): Promise<MediaFacts> {
+  const { timeline, assets } = job;
+  if (format === 'otio') {
+    const urls = new Map<string, string>();
+    for (const asset of assetIdsOf(timeline).flatMap((id) => assets.get(id) ?? [])) {
+      urls.set(asset.id, pathToFileURL(await storage.pathOf(asset.file)).href);
+    }
+    await writeFile(path, otioOf({ timeline, assets, urlOf: (asset) => urls.get(asset.id) ?? '' }));
+  } else await writeFile(path, subtitlesOf(timeline, format));
+  return { kind: 'transcript', duration: durationOf(timeline) };
+}
+
+/** Renders a timeline to a file, and checks it. A failed check throws an OutputCheckError. */
+export async function renderTimeline(services: MediaServices, job: RenderJob): Promise<MediaFacts> {
+  const { format, output, signal } = job;
+  if (durationOf(job.timeline) === 0)
+    throw new Refusal('bad_input', 'The timeline is empty: there is nothing to render.');
+  const partial = resolve(dirname(output), `.greenlight-${randomUUID()}.part`);
+  try {
+    const facts = await (format === 'srt' || format === 'vtt' || format === 'otio'
+      ? writeDocument(services, job, format, partial)
+      : inWorkshop(services, signal, (workshop, cache) => writeMedia(workshop, cache, job, format, partial)));
+    signal?.throwIfAborted();
+    await rename(partial, output);
+    job.onProgress?.(1);
+    return facts;
+  } finally {
+    await rm(partial, { force: true });
+  }
+}
+
+/**
+ * Encodes into the cache those segments of a timeline whose media is all in `assets`, so that the render which
+ * follows finds them done. Resolves to how many segments are ready.
+ */
+export function encodeAhead(
+  services: MediaServices,
+  job: Pick<RenderJob, 'timeline' | 'assets' | 'signal'>,
+): Promise<number> {
+  const { timeline, assets } = job;
+  return inWorkshop(services, job.signal, async (workshop, cache) => {
+    const segments = segmentsOf(job).filter((segment) =>
+      assetsIn(timeline, segment).every((id) => assets.get(id)?.file),
+    );
+    const stage = await stageFor(workshop, timeline, assets);
+    return (await encodePictures(workshop, cache, { stage, segments, codec: 'h264' })).length;
+  });
+}

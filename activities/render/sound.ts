@@ -1,0 +1,189 @@
+import { join } from 'node:path';
+import { Readable } from 'node:stream';
+import { capabilitiesOf, keepInStep, type RunOptions, runFfmpeg, safeInput } from '../../adapters/ffmpeg/ffmpeg.ts';
+import { hashOf } from '../../domain/hash.ts';
+import { clamp, decimal } from '../../domain/render/curves.ts';
+import type { Container } from '../../domain/render/formats.ts';
+import { matchingGains, recordingsToMatch } from '../../domain/render/matching.ts';
+import { duckingFor, gainAt, SAMPLE_RATE, type SoundPlan, type Stem, type Voice } from '../../domain/render/sound.ts';
+import { formatSeconds, toSeconds, toTicks } from '../../domain/time.ts';
+import type { Cache } from './cache.ts';
+import { inParallel, OutputCheckError, type Workshop } from './context.ts';
+import { damageIn, LOG_WITH_LEVELS, spellsIn } from './detections.ts';
+import { levelsOf, mix, type Part, RAW_SOUND } from './mixer.ts';
+
+/** Bump this when the same plan would be mixed differently, so that cached sound is not used. */
+const MIXER_VERSION = 2;
+/** Decoders and the denoiser need some sound before they give their best. */
+const RUN_UP_SECONDS = 0.5;
+/** afftdn's output lags by this many samples. */
+const DENOISE_DELAY = 1200;
+/** Peaks in dB, with room for the overshoot of a lossy encoder. */
+const CEILING = -2;
+/** Below this there is only hiss to bring up. */
+const SILENT_LUFS = -55;
+
+const factorOf = (decibels: number) => 10 ** (decibels / 20);
+const LIMITER = `alimiter=limit=${decimal(factorOf(CEILING))}:level=0:latency=1`;
+const METER = 'ebur128=peak=sample:framelog=verbose';
+
+function readMeter(log: string): { lufs: number; peak: number } {
+  const last = (pattern: RegExp) => Number([...log.matchAll(pattern)].at(-1)?.[1] ?? -Infinity);
+  return { lufs: last(/ I: +(-?[\d.]+) LUFS/g), peak: last(/ Peak: +(-?[\d.]+) dBFS/g) };
+}
+
+/** atempo keeps the pitch, and sounds best between half and double speed. */
+function tempo(speed: number): string[] {
+  const stages = Math.ceil(Math.abs(Math.log2(speed)));
+  return Array(stages).fill(`atempo=${speed ** (1 / stages)}`);
+}
+
+/** Resolves to ffmpeg's log. */
+async function decodeStem(workshop: Workshop, stem: Stem, metered: boolean, path: string): Promise<string> {
+  const { asset, speed } = stem;
+  const [start, seconds] = [toSeconds(stem.start), toSeconds(stem.end - stem.start)];
+  const seek = Math.max(0, start - RUN_UP_SECONDS);
+  const skipped = Math.round((start - seek) * SAMPLE_RATE) + (stem.denoise ? DENOISE_DELAY : 0);
+  const filters = [
+    // Follows the timestamps, so sound that starts late or drops out stays in step with its picture.
+    `aresample=${SAMPLE_RATE}:async=1:min_hard_comp=0.02:first_pts=0`,
+    // A mono recording is heard at full level from both speakers.
+    asset.sound?.channels === 1 ? 'pan=stereo|c0=c0|c1=c0' : 'aformat=sample_fmts=fltp:channel_layouts=stereo',
+    'apad',
+    ...(stem.denoise ? ['highpass=70', 'afftdn=nr=18:nf=-35'] : []),
+    `atrim=start_sample=${skipped},asetpts=N/SR/TB`,
+    ...tempo(speed),
+    `atrim=end_sample=${Math.ceil((seconds / speed) * SAMPLE_RATE) + 2}`,
+    'silencedetect=n=-120dB:d=0.5',
+    ...(metered ? [METER] : []),
+  ];
+  const input = [...(seek > 0 ? ['-ss', decimal(seek)] : []), ...safeInput(await workshop.storage.pathOf(asset.file))];
+  const output = ['-map', '0:a:0', '-af', filters.join(','), ...RAW_SOUND, `file:${path}`, ...keepInStep([asset.file])];
+  return (await runFfmpeg(workshop.programs, [...LOG_WITH_LEVELS, ...input, ...output], workshop)).log;
+}
+
+function requireNoDropouts(log: string, stem: Stem, voices: Voice[]): void {
+  if (!damageIn(log)) return;
+  const { asset } = stem;
+  for (const spell of spellsIn(log, 'silence', toSeconds(stem.end - stem.start) / stem.speed)) {
+    for (const voice of voices.filter((each) => each.stem === stem)) {
+      const from = Math.max(0, spell.start - voice.offset / SAMPLE_RATE);
+      const to = Math.min(voice.end - voice.start, spell.end * SAMPLE_RATE - voice.offset) / SAMPLE_RATE;
+      const at = formatSeconds(voice.item.start + toTicks(from));
+      if (to - from >= 0.5) throw new OutputCheckError(`The sound is silent at ${at}, where ${asset.name} is damaged.`);
+    }
+  }
+}
+
+/** Feeds a mix to ffmpeg. */
+function pour(workshop: Workshop, parts: Part[], length: number, args: string[], options: RunOptions = {}) {
+  async function* bytes() {
+    for await (const block of mix(parts, length)) yield new Uint8Array(block.buffer);
+  }
+  const stdin = Readable.from(bytes(), { objectMode: false });
+  return runFfmpeg(workshop.programs, [...RAW_SOUND, '-i', 'pipe:0', ...args], { ...workshop, ...options, stdin });
+}
+
+/** The gain in dB that brings a mix to a loudness, making up for what the limiter will take off its peaks. */
+async function gainToReach(workshop: Workshop, parts: Part[], length: number, target: number): Promise<number> {
+  const measure = async (before: string) => {
+    const args = ['-af', `${before},${METER}`, '-f', 'null', '-'];
+    return readMeter((await pour(workshop, parts, length, args, { logLevel: 'info' })).log);
+  };
+  const { lufs, peak } = await measure('anull');
+  if (lufs < SILENT_LUFS) return 0;
+  let gain = target - lufs;
+  for (let round = 0; round < 2 && peak + gain > CEILING; round++) {
+    const short = target - (await measure(`volume=${decimal(gain)}dB,${LIMITER}`)).lufs;
+    gain += clamp(short, 0, 4);
+    if (short < 0.5) break;
+  }
+  return gain;
+}
+
+/** All the cuts from one recording are measured end to end and get one gain, so the level does not jump between them. */
+async function normalisingGains(workshop: Workshop, voices: Voice[], pathOf: (stem: Stem) => string) {
+  const groups = new Map<string, Voice[]>();
+  for (const voice of voices.filter(({ lufs }) => lufs !== undefined)) {
+    const key = `${voice.stem.asset.file} ${voice.lufs}`;
+    groups
+      .set(key, groups.get(key) ?? [])
+      .get(key)
+      ?.push(voice);
+  }
+  const gains = new Map<Voice, number>();
+  for (const group of groups.values()) {
+    let length = 0;
+    const parts = group.map(({ stem, offset, start, end }) => {
+      length += end - start;
+      return { path: pathOf(stem), offset, start: length - (end - start), end: length, gainAt: () => 1 };
+    });
+    const gain = factorOf(await gainToReach(workshop, parts, length, group[0]?.lufs ?? 0));
+    for (const voice of group) gains.set(voice, gain);
+  }
+  return gains;
+}
+
+export interface SoundJob {
+  plan: SoundPlan;
+  /** In samples. */
+  length: number;
+  audio: Container['audio'];
+  loudness?: number;
+  /** Whether the recordings on each track are brought level with each other. */
+  match: boolean;
+  onProgress(fraction: number): void;
+}
+
+async function mixDown(workshop: Workshop, job: SoundJob, path: string): Promise<void> {
+  const { plan, length, loudness } = job;
+  const { voices, stems } = plan;
+  const paths = new Map(stems.map((stem, index) => [stem, join(workshop.folder, `stem-${index}.raw`)]));
+  const pathOf = (stem: Stem) => paths.get(stem) ?? '';
+  const tracks = job.match ? recordingsToMatch(voices) : [];
+  const metered = new Set(tracks.flat(2).map(({ stem }) => stem));
+  const measured = new Map<Stem, number>();
+  const decodes = stems.map((stem) => async (signal: AbortSignal) => {
+    const log = await decodeStem({ ...workshop, signal }, stem, metered.has(stem), pathOf(stem));
+    requireNoDropouts(log, stem, voices);
+    measured.set(stem, readMeter(log).lufs);
+  });
+  await inParallel(decodes, 2, workshop.signal);
+
+  const gains = await normalisingGains(workshop, voices, pathOf);
+  for (const [voice, gain] of tracks.flatMap((track) => matchingGains(track, measured)))
+    gains.set(voice, factorOf(gain));
+  const partOf = (voice: Voice, ducking?: (sample: number) => number): Part => {
+    const gain = gains.get(voice) ?? 1;
+    return {
+      ...voice,
+      path: pathOf(voice.stem),
+      gainAt: (sample) => gain * gainAt(voice, sample) * (ducking?.(sample) ?? 1),
+    };
+  };
+  const leading = voices.filter(({ ducked }) => !ducked).map((voice) => partOf(voice));
+  const ducking = leading.length < voices.length ? duckingFor(await levelsOf(mix(leading, length))) : undefined;
+  const parts = voices.map((voice) => partOf(voice, voice.ducked ? ducking : undefined));
+
+  const gain = loudness === undefined ? 0 : await gainToReach(workshop, parts, length, loudness);
+  const args = ['-af', `volume=${decimal(gain)}dB,${LIMITER},asetpts=N/SR/TB`, ...job.audio.args, `file:${path}`];
+  await pour(workshop, parts, length, args, {
+    onProgress: (seconds) => job.onProgress((seconds * SAMPLE_RATE) / length),
+  });
+}
+
+/** Puts the whole piece's sound in the render's folder, and resolves to its name. One encode means no gaps at joins. */
+export async function encodeSound(workshop: Workshop, cache: Cache, job: SoundJob): Promise<string> {
+  const { plan, length, audio, loudness, match } = job;
+  const heard = plan.voices.map(({ item, stem, ...voice }) => ({
+    ...voice,
+    stem: { ...stem, asset: stem.asset.file },
+    volume: item.volume,
+    gain: item.keyframes?.gain,
+  }));
+  const { build } = await capabilitiesOf(workshop.programs);
+  const name = `${hashOf({ heard, length, audio, loudness, match, build, MIXER_VERSION })}.${audio.extension}`;
+  await cache.fetch(name, (path) => mixDown(workshop, job, path));
+  job.onProgress(1);
+  return name;
+}

@@ -1,6 +1,0 @@
-import { wakeWorkflow } from '../../adapters/temporal/runs.ts';
-import { wakeWaiting } from '../../store/waits.ts';
-import type { Services } from '../services.ts';
-
-export const wakeDue = ({ db, temporal }: Services): Promise<void> =>
-  wakeWaiting(db, (workflow) => wakeWorkflow(temporal, workflow));

@@ -1,0 +1,134 @@
+import { makeCard, type Terms, withoutSteps } from '../../domain/planning/card.ts';
+import type { Plan } from '../../domain/planning/plan.ts';
+import { NotAnalysed } from '../../domain/planning/rehearsal-state.ts';
+import { rehearse } from '../../domain/planning/rehearse.ts';
+import type { Approval } from '../../domain/runs/signals.ts';
+import { count } from '../../domain/words.ts';
+import { requireConfirmed, ruleIdFor, scopeLike } from '../../domain/workspaces/rules.ts';
+import { loadWorld, withLoading } from '../../store/planning/rehearsal-state.ts';
+import { newestRevision, projectAt } from '../../store/projects/projects.ts';
+import { spendableIn } from '../../store/purchases/ledger.ts';
+import { finishSteps, moveRun, type Run } from '../../store/runs/runs.ts';
+import { insertRule, releaseFromRule } from '../../store/workspaces/rules.ts';
+import { settingsOf } from '../../store/workspaces/workspaces.ts';
+import { lastingFlags } from '../planning/misunderstood.ts';
+import type { Services } from '../services.ts';
+import { sendBack } from './reapproval.ts';
+import { accept, type Judgement, refuse } from './verdict.ts';
+
+export async function judgeApproval(services: Services, run: Run, signal: Approval, by: string): Promise<Judgement> {
+  if (run.status !== 'awaiting_approval' || run.cancelledBy) {
+    return refuse('not_waiting', `The run is ${run.cancelledBy ? 'cancelled' : run.status}, not awaiting approval.`);
+  }
+  const plan = run.plans.find(({ hash }) => hash === signal.planHash);
+  if (!plan) return refuse('wrong_plan', 'That hash is not of the plan that is waiting. Look at the card again.');
+
+  switch (signal.decision) {
+    case 'approve':
+      return approve(services, run, plan, signal, by);
+    case 'revise':
+      return revise(services, run, signal.notes ?? '', by);
+    case 'deny': {
+      const event = { type: 'denied', data: { by, plan: plan.hash, notes: signal.notes } };
+      return accept('Denied.', await moveRun(services.db, run, { status: 'denied' }, event));
+    }
+  }
+}
+
+async function revise({ db }: Services, run: Run, notes: string, by: string): Promise<Judgement> {
+  if (run.outcomes.length > 0) {
+    return refuse(
+      'not_waiting',
+      'Part of this request has already run. Deny the rest, and ask for what you want instead.',
+    );
+  }
+  const remarks = [...run.remarks, { kind: 'notes' as const, text: notes }];
+  const again = { status: 'planning' as const, round: run.round + 1, remarks, script: null };
+  return accept(
+    'Revising.',
+    await moveRun(db, run, again, { type: 'replanning', data: { because: 'revised', by, notes } }),
+  );
+}
+
+async function approve(services: Services, run: Run, shown: Plan, signal: Approval, by: string): Promise<Judgement> {
+  const { db } = services;
+  if (shown.blockers.length) return refuse('not_runnable', `The plan is not runnable: ${shown.blockers[0]}`);
+  const skipped = [...new Set(signal.skipSteps ?? [])];
+  const stray = skipped.find((number) => !shown.steps.some((step) => step.number === number));
+  if (stray) return refuse('malformed', `The plan has no step ${stray}.`);
+
+  const [plan, { available, monthLeft, spendable }] = await Promise.all([
+    asItStands(services, run, shown, skipped),
+    spendableIn(db, run.workspace),
+  ]);
+  if (!plan) {
+    const reason = 'The project has changed under this plan, so it is being rehearsed again for a new approval.';
+    return refuse('project_moved', reason, await sendBack(db, run, shown));
+  }
+  if (plan.steps.length === 0) return refuse('not_runnable', 'That leaves no step to run. Deny the plan instead.');
+  if (plan.confirmations.length && !signal.confirm) {
+    return refuse('needs_confirmation', `The plan needs confirming as well: ${plan.confirmations.join(' ')}`);
+  }
+  if (plan.cost.high > spendable) {
+    const room =
+      plan.cost.high > available
+        ? `${available} are available`
+        : `the monthly cap leaves ${Math.max(0, monthLeft ?? 0)}`;
+    return refuse('credits', `The plan may spend ${count(plan.cost.high, 'credit')}, and ${room}.`);
+  }
+
+  if (signal.always) await giveRule(services, run, plan, { ...signal, ...signal.always }, by);
+  const left = shown.steps.filter(({ number }) => !plan.steps.some((step) => step.number === number));
+  const outcomes = left.map(
+    ({ number }) => ({ number, status: skipped.includes(number) ? 'skipped' : 'dropped', result: {} }) as const,
+  );
+  if (outcomes.length) await finishSteps(db, run, outcomes);
+  // From here a person answers for the spending, not whichever rule let an earlier card through.
+  if (run.round > 1) await releaseFromRule(db, run.id);
+  const ceiling = run.held + run.spent + plan.cost.high;
+  const event = {
+    type: 'approved',
+    data: { by, plan: shown.hash, confirmed: Boolean(signal.confirm), skipped, ceiling },
+  };
+  // The record keeps the hash that was approved and every step that it showed; the outcomes say which were left out.
+  const steps = [...plan.steps, ...left].sort((a, b) => a.number - b.number);
+  const plans = [{ ...plan, hash: shown.hash, steps, flags: lastingFlags(plan) }];
+  const moved = await moveRun(db, run, { status: 'running', plans, ceiling }, event);
+  return accept('Approved.', {
+    ...moved,
+    outcomes: [...moved.outcomes, ...outcomes.map((each) => ({ ...each, run: run.id }))],
+  });
+}
+
+async function giveRule({ db }: Services, run: Run, plan: Plan, signal: Approval & { monthly: number }, by: string) {
+  const rule = { ...scopeLike(plan, signal.monthly), confirmed: Boolean(signal.confirm) };
+  requireConfirmed(rule, (await settingsOf(db, run.workspace)).confirmFromCredits);
+  await insertRule(db, run.workspace, { ...rule, id: ruleIdFor(run.id, signal.id ?? run.round), by });
+}
+
+/** The plan on the project as it is now, less the skipped steps; or nothing, if it would no longer do the same. */
+async function asItStands(services: Services, run: Run, shown: Plan, skipped: number[]): Promise<Plan | undefined> {
+  const moved = (await newestRevision(services.db, run.project)) !== shown.revision;
+  if (!moved && skipped.length === 0) return shown;
+
+  const project = await projectAt(services.db, run.project);
+  const world = await loadWorld(services, run, project);
+  const terms: Terms = {
+    ...shown,
+    revision: project.revision,
+    confirmations: shown.asked,
+    spent: run.spent,
+    posture: 'manual',
+    alwaysAsk: true,
+  };
+  try {
+    return await withLoading(services, run, world, () => {
+      const whole = makeCard(rehearse(shown.steps, world), world, terms);
+      if (whole.hash !== shown.hash) return undefined;
+      return skipped.length ? makeCard(withoutSteps(shown.steps, skipped, world), world, terms) : whole;
+    });
+  } catch (error) {
+    if (error instanceof NotAnalysed) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,125 @@
+import { derivedId } from '../../domain/hash.ts';
+import type { Plan, Step } from '../../domain/planning/plan.ts';
+import { NotAnalysed } from '../../domain/planning/rehearsal-state.ts';
+import { type Rehearsal, type Rehearsed, rehearse } from '../../domain/planning/rehearse.ts';
+import type { AnalysisRequest } from '../../domain/projects/analysis.ts';
+import type { Outcome } from '../../domain/runs/run.ts';
+import { diffOf, isEmptyDiff } from '../../domain/timeline/diff.ts';
+import type { Db } from '../../store/db.ts';
+import { loadWorld, withLoading } from '../../store/planning/rehearsal-state.ts';
+import { createProject, type Project, ProjectMoved, projectAt, saveRevision } from '../../store/projects/projects.ts';
+import { record } from '../../store/runs/record.ts';
+import { endRun, finishSteps, getRun, isActive, lockRun, type Run, remainingSteps } from '../../store/runs/runs.ts';
+import { faultOf } from '../retry-policy.ts';
+import type { Services } from '../services.ts';
+import { endsPlainlyWith } from './end.ts';
+import { sendBack } from './reapproval.ts';
+
+type BatchOutcome = Outcome | { state: 'unanalysed'; requests: AnalysisRequest[] };
+
+/** Lands consecutive edits as one revision, if they still do exactly what was approved. The last ones end the run. */
+export async function applyEdits(services: Services, input: { run: string; steps: number[] }): Promise<BatchOutcome> {
+  const run = await getRun(services.db, input.run);
+  const steps = remainingSteps(run).filter(({ number }) => input.steps.includes(number));
+  if (!isActive(run)) return { state: 'halted' };
+  if (steps.length === 0) return { state: 'done' };
+
+  const plan = run.plans[0] as Plan;
+  const head = await projectAt(services.db, run.project);
+  try {
+    const rehearsal = await rehearseOn(services, run, head, steps);
+    const approved = await approvedDigests(services, run, head, steps, rehearsal);
+    const [problem] = approved.problems;
+    if (problem) return { state: 'failed', fault: { ...faultOf(problem.refusal), step: problem.step.number } };
+
+    const same = steps.every(({ number }, index) => rehearsal.steps[index]?.digest === approved.digests.get(number));
+    if (same && rehearsal.steps.length === steps.length) return await land(services.db, run, head, rehearsal);
+    await sendBack(services.db, run, plan);
+    return { state: 'halted' };
+  } catch (error) {
+    if (error instanceof ProjectMoved) return applyEdits(services, input);
+    if (error instanceof NotAnalysed) return { state: 'unanalysed', requests: error.requests };
+    throw error;
+  }
+}
+
+async function rehearseOn(services: Services, run: Run, project: Project, steps: Step[]): Promise<Rehearsal> {
+  const world = await loadWorld(services, run, project);
+  return withLoading(services, run, world, () => rehearse(steps, world));
+}
+
+/**
+ * A step that waited on a generation has no digest on the card. What was approved for it is what it does to the
+ * project that the card was made on, with only this run's edits since.
+ */
+async function approvedDigests(services: Services, run: Run, head: Project, steps: Step[], onHead: Rehearsal) {
+  const plan = run.plans[0] as Plan;
+  const digests = new Map(steps.map(({ number, digest }) => [number, digest]));
+  if (!steps.some(({ chained }) => chained)) return { digests, problems: [] };
+
+  const landed = plan.steps.filter(
+    ({ number, effect }) =>
+      effect.kind === 'edit' && run.outcomes.some((each) => each.number === number && each.status === 'done'),
+  );
+  const undisturbed =
+    head.revision === plan.revision
+      ? onHead
+      : await rehearseOn(services, run, await projectAt(services.db, run.project, plan.revision), [
+          ...landed,
+          ...steps,
+        ]);
+  for (const { step, digest } of undisturbed.steps) digests.set(step.number, digests.get(step.number) ?? digest);
+  return { digests, problems: undisturbed.problems };
+}
+
+function land(db: Db, { id }: Run, head: Project, { steps, before, after }: Rehearsal): Promise<BatchOutcome> {
+  const numbers = steps.map(({ step }) => step.number);
+  return db.transaction(async (tx) => {
+    const run = await lockRun(tx, id);
+    if (!isActive(run)) return { state: 'halted' };
+    if (run.outcomes.some(({ number }) => numbers.includes(number))) return { state: 'done' };
+
+    const diff = diffOf(before, after);
+    let edited: object | undefined;
+    if (!isEmptyDiff(diff)) {
+      const commands = steps.flatMap(({ effect }) => (effect.kind === 'edit' ? effect.commands : []));
+      const summary = steps.map(({ effect }) => effect.change).join('; ');
+      const saved = await saveRevision(tx, head, { commands, summary, author: run.inputs.by, run: id });
+      edited = { steps: numbers, revision: saved.revision, before: head.hash, after: saved.hash, summary };
+    }
+    const outcomes = [];
+    for (const each of steps) {
+      const result = { items: each.diff?.added, projects: await createOffshoots(tx, run, head, each) };
+      outcomes.push({ number: each.step.number, status: 'done' as const, result });
+    }
+    const [, , status] = await Promise.all([
+      edited && record(tx, id, 'edited', edited),
+      finishSteps(tx, run, outcomes),
+      endsPlainlyWith(run, numbers) && endRun(tx, id, 'completed'),
+    ]);
+    return status ? { state: 'ended', status } : { state: 'done' };
+  });
+}
+
+async function createOffshoots(
+  tx: Db,
+  run: Run,
+  parent: Project,
+  { step, effect }: Rehearsed,
+): Promise<string[] | undefined> {
+  if (effect.kind !== 'edit' || !effect.offshoots) return undefined;
+  const ids = [];
+  for (const [index, offshoot] of effect.offshoots.entries()) {
+    const id = derivedId('project', run.chain, step.number, index);
+    await createProject(tx, run.workspace, {
+      id,
+      name: `${parent.name.slice(0, 150)}-${offshoot.name}`,
+      commands: offshoot.commands,
+      author: run.inputs.by,
+      summary: effect.change,
+      run: run.id,
+    });
+    ids.push(id);
+  }
+  return ids;
+}

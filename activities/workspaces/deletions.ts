@@ -1,0 +1,44 @@
+import { readdir, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { isGrpcServiceError } from '@temporalio/client';
+import { expireUnlisted } from '../../store/projects/assets.ts';
+import { forgetLeftover, type Leftover, leftovers, postponeLeftover } from '../../store/workspaces/erasure.ts';
+import type { Services } from '../services.ts';
+
+const LEFTOVERS_PER_SWEEP = 200;
+const NOT_FOUND = 5;
+
+/** Resolves to whether nothing is left to do. */
+async function remove({ storage, temporal }: Services, { kind, name, since, shared }: Leftover): Promise<boolean> {
+  if (kind !== 'workflow') return shared || storage.remove(name, since);
+  // A run's history holds the start of its request, and the text of its signals.
+  const execution = { namespace: temporal.options.namespace, workflowExecution: { workflowId: name } };
+  await temporal.workflowService.deleteWorkflowExecution(execution).catch((error) => {
+    if (!isGrpcServiceError(error) || error.code !== NOT_FOUND) throw error;
+  });
+  return true;
+}
+
+/** Pieces of renders are named for their content, so those of one project cannot be told from the rest. */
+async function emptyCache({ storage }: Services): Promise<void> {
+  const entries = await readdir(storage.cacheFolder, { recursive: true, withFileTypes: true }).catch(() => []);
+  const paths = entries.filter((entry) => entry.isFile()).map(({ parentPath, name }) => join(parentPath, name));
+  // Speech models hold nothing of anyone's, and take long to fetch again.
+  const models = join(storage.cacheFolder, 'speech-models');
+  for (const path of paths) if (!path.startsWith(models)) await rm(path, { force: true });
+}
+
+/** Finishes erasures and expiries: deletes their files from storage, and their histories from Temporal. */
+export async function clearLeftovers(services: Services): Promise<void> {
+  await expireUnlisted(services.db);
+  const due = await leftovers(services.db, LEFTOVERS_PER_SWEEP);
+  if (due.some(({ kind }) => kind === 'file')) await emptyCache(services);
+  for (const leftover of due) {
+    // One that fails goes to the back, so that it holds up no other.
+    const done = await remove(services, leftover).catch(async (error) => {
+      await postponeLeftover(services.db, leftover);
+      throw error;
+    });
+    await (done ? forgetLeftover : postponeLeftover)(services.db, leftover);
+  }
+}

@@ -1,0 +1,155 @@
+import { extname, resolve } from 'node:path';
+import { createInterface } from 'node:readline';
+import type { Readable } from 'node:stream';
+import { execa } from 'execa';
+import type { Programs } from '../../config/settings.ts';
+import { Refusal } from '../../domain/errors.ts';
+import type { TextMatrix } from '../../domain/render/ass.ts';
+import { UNINDEXED } from '../../domain/render/formats.ts';
+
+/** Containers that hold their own media. Playlists (concat, HLS, DASH) name other files and addresses, and stay out. */
+const CONTAINERS = 'mov,matroska,avi,mpegts,mpeg,flv,asf,mxf,gif,wav,w64,aiff,caf,mp3,flac,ogg,aac,ac3,amr';
+
+/** Left to itself, ffmpeg may read a picture's name as a pattern for a numbered series of files. */
+export const PICTURE_READERS: Record<string, string> = {
+  png: 'png_pipe',
+  jpg: 'jpeg_pipe',
+  webp: 'webp_pipe',
+  bmp: 'bmp_pipe',
+  tif: 'tiff_pipe',
+  avif: 'mov',
+};
+
+/** The arguments that open a user's file and nothing else, for ffmpeg or ffprobe. Put `-ss` and the like before them. */
+export function safeInput(path: string, extension = extname(path).slice(1)): string[] {
+  const reader = PICTURE_READERS[extension];
+  const format = reader ? ['-f', reader] : ['-format_whitelist', CONTAINERS];
+  return ['-protocol_whitelist', 'file', ...format, '-i', `file:${resolve(path)}`];
+}
+
+/**
+ * In a transport or program stream, ffmpeg counts time from the first stream in use, so picture and sound that are read
+ * apart would each lose their lead. These last arguments, for inputs in order, put every stream to a token use.
+ */
+export function keepInStep(paths: string[]): string[] {
+  const maps = paths.flatMap((path, index) =>
+    UNINDEXED.test(path) ? ['-map', `${index}:v?`, '-map', `${index}:a?`] : [],
+  );
+  return maps.length > 0 ? [...maps, '-c', 'copy', '-t', '0', '-f', 'null', '-'] : [];
+}
+
+export interface RunOptions {
+  /** Run in the job's folder with plain file names, and no path needs escaping inside a filter. */
+  cwd?: string;
+  signal?: AbortSignal;
+  /** Told how many seconds of output are written. */
+  onProgress?: (seconds: number) => void;
+  /** Filters that measure, such as silencedetect, report at `info`. The default is `error`. */
+  logLevel?: 'error' | 'warning' | 'info';
+  stdin?: Uint8Array | Readable;
+  /** Takes standard output as it comes, in place of collecting it. */
+  onOutput?: (chunk: Buffer) => void | Promise<void>;
+}
+
+export interface Finished {
+  stdout: Buffer;
+  log: string;
+  /** How many frames were written, if `onProgress` was given. */
+  frames: number;
+}
+
+export class FfmpegError extends Error {
+  override readonly name = 'FfmpegError';
+  readonly log: string;
+
+  constructor(log: string, ending: string) {
+    const lines = log.split('\n').map((line) => line.trim());
+    const reason =
+      lines.find((line) => /\[(error|fatal)\]/.test(line)) ??
+      lines.find((line) => /error|invalid|no such|not found|no space|failed|cannot/i.test(line));
+    super(`ffmpeg failed (${ending})${reason ? `: ${reason.replace(/^(\[[^\]]+\] )+/, '').slice(0, 300)}` : '.'}`);
+    this.log = log;
+  }
+}
+
+const PROGRESS_LINE = /^(frame|fps|stream_\w+|bitrate|total_size|out_time\w*|dup_frames|drop_frames|speed|progress)=/;
+/** A damaged hour of video can log a line for every block of every frame. */
+const MOST_LOG_LINES = 500_000;
+
+/** Settles only once the program has exited, so a cancel leaves nothing running. */
+async function run(program: string, env: Programs['env'], args: string[], options: RunOptions): Promise<Finished> {
+  const { cwd, signal, onProgress, onOutput, stdin } = options;
+  signal?.throwIfAborted();
+  const child = execa(program, args, {
+    cwd,
+    env: { ...env, AV_LOG_FORCE_NOCOLOR: '1' },
+    cancelSignal: signal,
+    killSignal: 'SIGKILL',
+    buffer: false,
+    reject: false,
+    ...(stdin ? { input: stdin } : { stdin: 'ignore' }),
+  });
+
+  const lines: string[] = [];
+  let frames = 0;
+  createInterface({ input: child.stderr }).on('line', (line) => {
+    if (line.startsWith('out_time_us=')) onProgress?.(Math.max(0, Number(line.slice(12)) / 1e6 || 0));
+    else if (line.startsWith('frame=')) frames = Number.parseInt(line.slice(6), 10);
+    else if (!PROGRESS_LINE.test(line) && lines.length < MOST_LOG_LINES) lines.push(line);
+  });
+
+  const chunks: Buffer[] = [];
+  try {
+    for await (const chunk of child.stdout) await (onOutput ? onOutput(chunk) : chunks.push(chunk));
+  } catch (error) {
+    child.kill();
+    await child;
+    signal?.throwIfAborted();
+    throw error;
+  }
+
+  const result = await child;
+  signal?.throwIfAborted();
+  if (result.code === 'ENOENT') throw new Refusal('configuration', `${program} is missing. Run: greenlight doctor`);
+  const log = lines.join('\n');
+  if (result.exitCode !== 0) throw new FfmpegError(log, result.signal ?? `exit status ${result.exitCode}`);
+  return { stdout: Buffer.concat(chunks), log, frames };
+}
+
+/** Rejects with the signal's reason when cancelled, and with an FfmpegError when ffmpeg fails. */
+export function runFfmpeg(programs: Programs, args: string[], options: RunOptions = {}): Promise<Finished> {
+  const progress = options.onProgress ? ['-progress', 'pipe:2'] : [];
+  const quiet = ['-hide_banner', '-nostdin', '-nostats', '-y', '-v', options.logLevel ?? 'error'];
+  return run(programs.ffmpeg, programs.env, [...quiet, ...progress, ...args], options);
+}
+
+export function runFfprobe(programs: Programs, args: string[], options: RunOptions = {}): Promise<Finished> {
+  return run(programs.ffprobe, programs.env, ['-hide_banner', '-v', options.logLevel ?? 'error', ...args], options);
+}
+
+/** Where builds of ffmpeg differ in ways that matter here. */
+export interface Capabilities {
+  /** Names the build, with its libraries and configuration. */
+  build: string;
+  /** The option that reads a filter graph from a file. */
+  graphFileOption: '-filter_complex_script' | '-/filter_complex';
+  textMatrix: TextMatrix;
+}
+
+async function askCapabilities(programs: Programs): Promise<Capabilities> {
+  const build = (await runFfmpeg(programs, ['-version'])).stdout.toString();
+  const sinceVersion7 = Number(/^libavfilter +(\d+)/m.exec(build)?.[1]) >= 10;
+  return {
+    build,
+    graphFileOption: sinceVersion7 ? '-/filter_complex' : '-filter_complex_script',
+    textMatrix: sinceVersion7 ? 'bt709' : 'bt601',
+  };
+}
+
+const known = new Map<string, Capabilities>();
+
+export async function capabilitiesOf(programs: Programs): Promise<Capabilities> {
+  const capabilities = known.get(programs.ffmpeg) ?? (await askCapabilities(programs));
+  known.set(programs.ffmpeg, capabilities);
+  return capabilities;
+}

@@ -1,0 +1,39 @@
+import type { Programs } from '../../config/settings.ts';
+import type { Pauses } from '../../domain/projects/analysis.ts';
+import { findPauses, WINDOWS_PER_SECOND } from '../../domain/tools/footage/levels.ts';
+import { keepInStep, runFfmpeg, safeInput } from './ffmpeg.ts';
+
+const SAMPLE_RATE = 16_000;
+/** Two channels, since a microphone wired out of phase would cancel itself in one. */
+const WINDOW_SAMPLES = (2 * SAMPLE_RATE) / WINDOWS_PER_SECOND;
+
+/** Samples count from the start of the file, even where its sound starts late or has holes. */
+export const soundFromStart = (path: string, sampleRate: number, ...filters: string[]): string[] => [
+  ...safeInput(path),
+  ...['-map', '0:a:0', '-af', [`aresample=${sampleRate}:async=1:first_pts=0`, ...filters].join()],
+];
+
+/** Listens to a file as it is decoded, and keeps one number for each window. */
+export async function measurePauses(programs: Programs, path: string, signal?: AbortSignal): Promise<Pauses> {
+  const levels: number[] = [];
+  let [energy, filled, rest] = [0, 0, Buffer.alloc(0)];
+
+  function onOutput(chunk: Buffer): void {
+    const bytes = Buffer.concat([rest, chunk]);
+    const samples = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    const whole = bytes.length - (bytes.length % 4);
+    for (let at = 0; at < whole; at += 4) {
+      const sample = samples.getFloat32(at, true);
+      energy += sample * sample;
+      if (++filled < WINDOW_SAMPLES) continue;
+      levels.push(10 * Math.log10(energy / WINDOW_SAMPLES + 1e-12));
+      [energy, filled] = [0, 0];
+    }
+    rest = bytes.subarray(whole);
+  }
+
+  // Rumble and mains hum are below any voice, and would lift the noise floor.
+  const sound = soundFromStart(path, SAMPLE_RATE, 'highpass=f=120');
+  await runFfmpeg(programs, [...sound, '-ac', '2', '-f', 'f32le', '-', ...keepInStep([path])], { signal, onOutput });
+  return findPauses(Float32Array.from(levels));
+}

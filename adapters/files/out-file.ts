@@ -1,0 +1,47 @@
+import { randomUUID } from 'node:crypto';
+import { access, constants, realpath, rename, rm, stat } from 'node:fs/promises';
+import { dirname, extname, join, parse, resolve } from 'node:path';
+import { Refusal } from '../../domain/errors.ts';
+import { RENDER_FORMATS, type RenderFormat } from '../../domain/tools/tool.ts';
+
+export const PICTURE_FORMATS = ['png', 'jpg', 'jpeg'];
+
+export const extensionOf = (path: string): string => extname(path).slice(1).toLowerCase();
+export const isRenderFormat = (format: string): format is RenderFormat =>
+  RENDER_FORMATS.some((each) => each === format);
+
+/** Where a path really leads, whether or not it exists yet. */
+export const trueLocation = (path: string): Promise<string> => realpath(path).catch(() => resolve(path));
+
+export const inputRefusal = (path: string) =>
+  new Refusal('bad_input', `${path} is one of the inputs, so it will not be replaced.`);
+
+/** Checked before any work is done or bought. */
+export async function requireWritable(path: string, inputs: string[] = []): Promise<void> {
+  const formats = [...RENDER_FORMATS, ...PICTURE_FORMATS];
+  if (!formats.includes(extensionOf(path))) {
+    throw new Refusal('bad_input', `${path} must end in one of: ${formats.map((each) => `.${each}`).join(' ')}`);
+  }
+  await access(`${dirname(path)}/`, constants.W_OK).catch(() => {
+    throw new Refusal('bad_input', `${path} cannot be written: its folder is missing or read-only.`);
+  });
+  if ((await stat(path).catch(() => undefined))?.isDirectory()) throw new Refusal('bad_input', `${path} is a folder.`);
+  if ((await Promise.all(inputs.map(trueLocation))).includes(await trueLocation(path))) throw inputRefusal(path);
+}
+
+/** One result takes the path as it is; several are numbered: short-1.mp4, short-2.mp4. */
+export function numbered(path: string, total: number): string[] {
+  const { dir, name, ext } = parse(resolve(path));
+  return Array.from({ length: total }, (_, index) => join(dir, `${name}${total > 1 ? `-${index + 1}` : ''}${ext}`));
+}
+
+/** The file is only ever replaced whole. */
+export async function replaceFile(path: string, write: (temporary: string) => Promise<unknown>): Promise<void> {
+  const temporary = join(dirname(path), `.greenlight-${randomUUID()}${extname(path)}`);
+  try {
+    await write(temporary);
+    await rename(temporary, path);
+  } finally {
+    await rm(temporary, { force: true });
+  }
+}

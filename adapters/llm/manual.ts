@@ -1,0 +1,72 @@
+import { reference, source } from '../../domain/planning/references.ts';
+import { TOOLS } from '../../domain/tools/table.ts';
+import { describe, type JsonSchema, jsonSchemaOf, optionsOf } from './strict-schema.ts';
+
+export interface Field {
+  name: string;
+  type: string;
+  required: boolean;
+  about: string;
+}
+
+function spelledOut(node: JsonSchema): string {
+  const options = optionsOf(node);
+  if (options) return options.map(typeOf).join(' | ');
+  if ('const' in node || node.enum)
+    return (node.enum ?? [node.const]).map((value) => JSON.stringify(value)).join(' | ');
+  if (node.type === 'array') return `${typeOf(node.items as JsonSchema)}[]`;
+  if (node.type !== 'object') return String(node.type);
+  return `{ ${fieldsOf(node)
+    .map(({ name, type, required }) => `${name}${required ? '' : '?'}: ${type}`)
+    .join(', ')} }`;
+}
+
+const shapeOf = (node: JsonSchema) => JSON.stringify(node.anyOf ?? node.oneOf);
+const REFERENCE = jsonSchemaOf(reference);
+const NAMED = new Map([
+  [shapeOf(REFERENCE), 'Reference'],
+  [shapeOf(jsonSchemaOf(source)), 'Source'],
+  [JSON.stringify(REFERENCE.oneOf?.slice(0, -1)), 'Reference'],
+]);
+
+function typeOf(node: JsonSchema): string {
+  return NAMED.get(shapeOf(node)) ?? spelledOut(node);
+}
+
+export function fieldsOf({ properties = {}, required = [] }: JsonSchema): Field[] {
+  return Object.entries(properties as Record<string, JsonSchema>).map(([name, node]) => ({
+    name,
+    type: typeOf(node),
+    required: required.includes(name),
+    about: describe(node),
+  }));
+}
+
+/** Each way to point at items, with what it is for. */
+export const referenceForms = (): { form: string; about: string }[] =>
+  (REFERENCE.oneOf ?? []).map((option) => ({
+    form: spelledOut(option).replace(/"clip" \|[^,}]*"any"/, 'Kind'),
+    about: option.description ?? '',
+  }));
+
+export const KINDS = fieldsOf(REFERENCE.oneOf?.[1] ?? {}).find(({ name }) => name === 'kind') as Field;
+
+/** The tool table in words. Many servers enforce a schema without ever showing it to the model. */
+export function toolManual(): string {
+  const tools = [...TOOLS.values()].map(({ name, description, input }) =>
+    [
+      `${name}: ${description}`,
+      ...fieldsOf(jsonSchemaOf(input)).map(
+        (field) => `  ${field.name}${field.required ? '' : '?'}: ${field.type}${field.about && ` (${field.about})`}`,
+      ),
+    ].join('\n'),
+  );
+  return [
+    'A Reference is one of:',
+    ...referenceForms().map(({ form, about }) => `  ${form}${about && ` (${about})`}`),
+    `Kind is ${KINDS.type} (${KINDS.about})`,
+    `A Source is ${spelledOut(jsonSchemaOf(source))}: library media, or what an earlier step makes.`,
+    '',
+    ...tools,
+  ].join('\n');
+}

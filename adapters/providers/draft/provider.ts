@@ -1,0 +1,53 @@
+import { Refusal } from '../../../domain/errors.ts';
+import { hashOf } from '../../../domain/hash.ts';
+import { timeScript } from '../../../domain/projects/transcript.ts';
+import { whyUnspeakable } from '../../../domain/purchases/draft-models.ts';
+import { measurePauses } from '../../ffmpeg/pauses.ts';
+import type { MediaServices } from '../../media-services.ts';
+import type { Delivery, Job, Provider, Ticket } from '../provider.ts';
+import { animateTitle, type Bench, drawCard, drift, enlarge, enlargedSize } from './pictures.ts';
+import { playMusic, speak } from './sounds.ts';
+
+async function deliver(bench: Bench, job: Job): Promise<Delivery> {
+  const { files, purchaseId } = job;
+  // As with a paid model, the same words bought again give another picture.
+  const variant = Number.parseInt(hashOf(purchaseId).slice(0, 6), 16);
+  const order = { ...job.order, hints: { variant, ...job.order.hints } };
+  switch (order.skill) {
+    case 'image':
+      return { path: await drawCard(bench, order, files) };
+    case 'video':
+      return { path: await drift(bench, order, files) };
+    case 'graphics':
+      return { path: await animateTitle(bench, order) };
+    case 'upscale':
+      return { path: await enlarge(bench, job) };
+    case 'music':
+      return { path: await playMusic(bench, order) };
+    case 'voice': {
+      const path = await speak(bench, order);
+      return { path, transcript: timeScript(order.prompt, await measurePauses(bench.programs, path, bench.signal)) };
+    }
+    default:
+      throw new Refusal('configuration', `No draft model makes ${order.skill}. Set FAL_KEY.`);
+  }
+}
+
+const ticketFor = ({ purchaseId }: Job): Ticket => ({ id: `draft-${purchaseId}` });
+
+/** Keeps no state. A job is nothing but its order, and the work is done in `fetch`, which is safe to repeat. */
+export function draftProvider({ programs }: MediaServices): Provider {
+  return {
+    async prepare(job) {
+      const { skill, prompt } = job.order;
+      const problem = skill === 'voice' && whyUnspeakable(prompt);
+      if (problem) throw new Refusal('configuration', problem);
+      return skill === 'upscale' ? enlargedSize(job) : {};
+    },
+    submit: async (job) => ({ outcome: 'accepted', ticket: ticketFor(job) }),
+    find: async (job) => [ticketFor(job)],
+    poll: async () => ({ state: 'done', result: null }),
+    fetch: (job, _result, folder, signal) => deliver({ programs, folder, signal }, job),
+    cancel: async () => 'dequeued',
+  };
+}

@@ -1,0 +1,97 @@
+import { Agent, fetch, type Headers } from 'undici';
+import type { Settings } from '../../../config/settings.ts';
+import { Refusal } from '../../../domain/errors.ts';
+import { SCRUBBED, scrub } from '../../../domain/secrets.ts';
+import { reasonOf } from '../../http/transfer.ts';
+
+const HOSTS = { queue: 'https://queue.fal.run', storage: 'https://rest.fal.ai', platform: 'https://api.fal.ai' };
+const CALL_MS = 30_000;
+const MOST_REPLY_BYTES = 64 * 2 ** 20;
+
+/** Not a byte was written, so fal has certainly not seen the request. */
+export class NeverSent extends Error {
+  override readonly name = 'NeverSent';
+}
+
+export interface FalReply {
+  status: number;
+  headers: Headers;
+  /** Undefined if it broke off or was not JSON. */
+  body: unknown;
+}
+
+export interface Call {
+  method?: 'GET' | 'POST' | 'PUT';
+  body?: unknown;
+  headers?: Record<string, string>;
+  /** For a request that must not be repeated: it gets a connection of its own, and this deadline. */
+  once?: AbortSignal;
+}
+
+export interface FalApi {
+  /** FAL_BASE_URL, which files may also move to and from. */
+  trustedOrigin?: string;
+  /** One request, with the key, to one of fal's own hosts. It is never repeated or redirected. */
+  call(host: keyof typeof HOSTS, path: string, call?: Call): Promise<FalReply>;
+  /** One line of fal's words, fit for a record: without the key, or any address's path or signature. */
+  clean(text: string): string;
+}
+
+const shared = new Agent({ maxResponseSize: MOST_REPLY_BYTES });
+// A kept connection may have been closed unseen, which would turn "never sent" into "unknown".
+const fresh = new Agent({ maxResponseSize: MOST_REPLY_BYTES, pipelining: 0, connectTimeout: 10_000 });
+
+/** For one request: notes the moment that it starts to be written, and forbids that after the deadline. */
+function watchedUntil(deadline: AbortSignal) {
+  let written = false;
+  const dispatcher = fresh.compose((dispatch) => (options, handler) => {
+    const begin = handler.onConnect?.bind(handler);
+    handler.onConnect = (abort) => {
+      if (deadline.aborted) return abort();
+      written = true;
+      begin?.(abort);
+    };
+    return dispatch(options, handler);
+  });
+  return { dispatcher, wasWritten: () => written };
+}
+
+function originOf(baseUrl: string): string {
+  const url = URL.canParse(baseUrl) ? new URL(baseUrl) : undefined;
+  if (url && /^https?:$/.test(url.protocol) && url.href === `${url.origin}/`) return url.origin;
+  throw new Refusal('configuration', 'FAL_BASE_URL must be an origin alone, such as https://proxy.example.com.');
+}
+
+export function openFalApi(env: Settings['env']): FalApi | undefined {
+  const key = env.FAL_KEY?.trim();
+  if (!key) return undefined;
+  if (!/^[!-~]+$/.test(key)) throw new Refusal('configuration', 'FAL_KEY has a space or a character that no key has.');
+  const trustedOrigin = env.FAL_BASE_URL ? originOf(env.FAL_BASE_URL) : undefined;
+
+  const secrets = [key, encodeURIComponent(key), ...key.split(':').filter((part) => part.length >= 8)];
+  const clean = (text: string) => {
+    const keyless = secrets.reduce((rest, secret) => rest.replaceAll(secret, SCRUBBED), text);
+    const hostsOnly = keyless.slice(0, 2000).replace(/(https?:\/\/[^\s/?#"']+)[^\s"']*/g, '$1');
+    return scrub(hostsOnly).replace(/\s+/g, ' ').trim().slice(0, 300);
+  };
+
+  return {
+    trustedOrigin,
+    clean,
+    async call(host, path, { method = 'GET', body, headers, once } = {}) {
+      const watch = once && watchedUntil(once);
+      const response = await fetch((trustedOrigin ?? HOSTS[host]) + path, {
+        method,
+        headers: { ...headers, authorization: `Key ${key}`, ...(body ? { 'content-type': 'application/json' } : {}) },
+        body: body ? JSON.stringify(body) : undefined,
+        redirect: 'manual',
+        signal: once ?? AbortSignal.timeout(CALL_MS),
+        dispatcher: watch?.dispatcher ?? shared,
+      }).catch((error) => {
+        const reason = clean(reasonOf(error));
+        throw watch && !watch.wasWritten() ? new NeverSent(reason) : new Error(`fal did not answer: ${reason}`);
+      });
+      return { status: response.status, headers: response.headers, body: await response.json().catch(() => undefined) };
+    },
+  };
+}

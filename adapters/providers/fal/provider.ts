@@ -1,0 +1,137 @@
+import { join } from 'node:path';
+import { z } from 'zod';
+import { hashOf } from '../../../domain/hash.ts';
+import { download } from '../../http/transfer.ts';
+import type { MediaServices } from '../../media-services.ts';
+import type { Job, Progress, Provider, Submission, Ticket } from '../provider.ts';
+import { type FalApi, type FalReply, NeverSent, openFalApi } from './api.ts';
+import { failureIn, fieldsOf, GONE, refusalIn, retryAfterMs, unsettled } from './replies.ts';
+import { uploadFiles } from './upload.ts';
+import { readResult, requestFor, wireOf } from './wire.ts';
+
+const SUBMIT_HEADERS = {
+  // A lost reply is found again by its input, and a result outlasts a long outage.
+  'x-fal-store-io': '1',
+  // What runs is the model that was approved.
+  'x-app-fal-disable-fallback': 'true',
+};
+const MOST_HISTORY_PAGES = 500;
+
+/** Keeps only the paths of the addresses that fal returned, so that the key can go to no other host. */
+function ticketFor({ model }: Job, id: string, reply?: FalReply): Ticket {
+  const [owner, app] = wireOf(model).endpoint.split('/');
+  const base = `/${owner}/${app}/requests/${encodeURIComponent(id)}`;
+  const given = reply && fieldsOf(reply);
+  const pathOf = (address = '') => (/^https?:/.test(address) && URL.canParse(address) ? new URL(address).pathname : '');
+  return {
+    id,
+    result: pathOf(given?.response_url) || base,
+    status: pathOf(given?.status_url) || `${base}/status`,
+    cancel: pathOf(given?.cancel_url) || `${base}/cancel`,
+  };
+}
+
+const pathsOf = (job: Job, ticket: Ticket) =>
+  ({ ...ticketFor(job, ticket.id), ...ticket }) as Ticket & Record<'result' | 'status' | 'cancel', string>;
+
+async function submit(api: FalApi, job: Job, body: unknown, deadline: AbortSignal): Promise<Submission> {
+  const call = { method: 'POST', body, headers: SUBMIT_HEADERS, once: deadline } as const;
+  const reply = await api.call('queue', `/${wireOf(job.model).endpoint}`, call).catch((error) => {
+    if (error instanceof NeverSent) return error;
+    throw error;
+  });
+  if (reply instanceof NeverSent) {
+    const reason = `fal could not be reached: ${reply.message}`;
+    return { outcome: 'refused', fault: { cause: 'transient', reason } };
+  }
+  const id = fieldsOf(reply).request_id ?? reply.headers.get('x-fal-request-id');
+  if (reply.status < 300 && id) return { outcome: 'accepted', ticket: ticketFor(job, id, reply) };
+  if (reply.status === 429) return { outcome: 'busy', retryAfterMs: retryAfterMs(reply) };
+  const fault = refusalIn(api, reply);
+  if (fault) return { outcome: 'refused', fault };
+  throw unsettled(api, 'take a job', reply);
+}
+
+const historyPage = z.object({
+  items: z.array(z.object({ request_id: z.string(), sent_at: z.string(), json_input: z.unknown().optional() })),
+  next_cursor: z.string().nullish(),
+  has_more: z.boolean().optional(),
+});
+
+async function find(api: FalApi, job: Job, request: unknown, { from, to }: { from: Date; to: Date }) {
+  // The list is ordered by when jobs ended, so it is read to its end, and the window applied here.
+  const query = new URLSearchParams({
+    endpoint_id: wireOf(job.model).endpoint,
+    start: from.toISOString(),
+    expand: 'payloads',
+    limit: '100',
+  });
+  const wanted = hashOf(request);
+  const ids = new Set<string>();
+  for (let pages = 0; pages < MOST_HISTORY_PAGES; pages++) {
+    const reply = await api.call('platform', `/v1/models/requests/by-endpoint?${query}`);
+    const { data: page } = historyPage.safeParse(reply.body);
+    if (reply.status !== 200 || !page) throw unsettled(api, 'list its jobs', reply);
+    for (const { request_id, sent_at, json_input } of page.items) {
+      const sent = new Date(sent_at);
+      if (sent >= from && sent <= to && hashOf(json_input) === wanted) ids.add(request_id);
+    }
+    if (!page.next_cursor || page.has_more === false) return [...ids].map((id) => ticketFor(job, id));
+    query.set('cursor', page.next_cursor);
+  }
+  // Part of the list could show one match where there are two.
+  throw new Error(`fal lists more than ${MOST_HISTORY_PAGES} pages of jobs since this one was sent.`);
+}
+
+async function poll(api: FalApi, job: Job, ticket: Ticket): Promise<Progress> {
+  const paths = pathsOf(job, ticket);
+  const status = await api.call('queue', paths.status);
+  if (status.status === 404) return GONE;
+  const stage = status.status < 300 && fieldsOf(status).status;
+  if (stage === 'IN_QUEUE') return { state: 'queued' };
+  if (stage === 'IN_PROGRESS') return { state: 'running' };
+  if (stage !== 'COMPLETED') throw unsettled(api, 'report on a job', status);
+
+  // COMPLETED also means failed or cancelled. The result says which.
+  const result = await api.call('queue', paths.result);
+  if (result.status === 200 && result.body !== undefined) {
+    const units = Number.parseFloat(result.headers.get('x-fal-billable-units') ?? '');
+    const counted = wireOf(job.model).billedUnits && Number.isFinite(units) && units >= 0;
+    return { state: 'done', result: result.body, ...(counted && { units }) };
+  }
+  const failure = failureIn(api, status, result);
+  if (failure) return failure;
+  if (result.status === 400) return { state: 'running' };
+  throw unsettled(api, 'hand over a result', result);
+}
+
+async function cancel(api: FalApi, job: Job, ticket: Ticket): Promise<'dequeued' | 'too_late'> {
+  const reply = await api.call('queue', pathsOf(job, ticket).cancel, { method: 'PUT' });
+  if (reply.status === 200 && fieldsOf(reply).status === 'OK') return 'dequeued';
+  if ([200, 202, 400, 404].includes(reply.status)) return 'too_late';
+  throw unsettled(api, 'cancel a job', reply);
+}
+
+/** fal's queue API. Its own client is not used, because that sends a paid request again by itself. */
+export function falProvider(services: MediaServices): Provider | undefined {
+  const api = openFalApi(services.env);
+  if (!api) return undefined;
+  return {
+    async prepare(job) {
+      // A job that cannot be asked for is refused before any file leaves.
+      requestFor(job, []);
+      return requestFor(job, await uploadFiles(api, services, job));
+    },
+    submit: (job, request, deadline) => submit(api, job, request, deadline),
+    find: (job, request, window) => find(api, job, request, window),
+    poll: (job, ticket) => poll(api, job, ticket),
+    async fetch({ model }, result, folder, signal) {
+      const { url, transcript } = readResult(model, result);
+      if (!url) return { transcript };
+      const path = join(folder, 'result');
+      await download(url, path, { trustedOrigin: api.trustedOrigin, signal });
+      return { path, transcript };
+    },
+    cancel: (job, ticket) => cancel(api, job, ticket),
+  };
+}

@@ -1,0 +1,92 @@
+import { createReadStream } from 'node:fs';
+import { stat } from 'node:fs/promises';
+import { extname, join } from 'node:path';
+import { fileTypeFromFile } from 'file-type';
+import type { RequestInit } from 'undici';
+import { z } from 'zod';
+import { Refusal, type RefusalCode } from '../../../domain/errors.ts';
+import { LIMITS, requireWithin } from '../../../domain/limits.ts';
+import { runFfmpeg, safeInput } from '../../ffmpeg/ffmpeg.ts';
+import { fetchGuarded } from '../../http/transfer.ts';
+import type { MediaServices } from '../../media-services.ts';
+import type { Job } from '../provider.ts';
+import type { FalApi } from './api.ts';
+import { refusalIn, unsettled } from './replies.ts';
+
+// The sizes at which fal's own client sends a file in parts.
+const WHOLE_BYTES = 90 * 2 ** 20;
+const PART_BYTES = 10 * 2 ** 20;
+
+const slot = z.object({ upload_url: z.url(), file_url: z.url() });
+const receipt = z.object({ partNumber: z.number(), etag: z.string() });
+
+/** The address is signed, and may be another company's: the key stays behind. */
+async function send(api: FalApi, address: string, init: RequestInit): Promise<string> {
+  const response = await fetchGuarded(address, api.trustedOrigin, init);
+  const body = await response.text();
+  if (!response.ok) throw new Error(`An upload to fal failed with status ${response.status}.`);
+  return body;
+}
+
+/** A stream, because a file's Blob breaks when storage is given the same bytes again and replaces the file. */
+const putOf = (path: string, start: number, end: number, headers = {}): RequestInit => ({
+  method: 'PUT',
+  headers: { ...headers, 'content-length': `${end - start}` },
+  body: (async function* () {
+    yield* createReadStream(path, { start, end: end - 1 });
+  })(),
+  duplex: 'half',
+});
+
+async function sendInParts(api: FalApi, address: string, path: string, size: number): Promise<void> {
+  const { origin, pathname, search } = new URL(address);
+  const at = (step: string | number) => `${origin}${pathname}/${step}${search}`;
+  const parts = [];
+  for (let start = 0; start < size; start += PART_BYTES) {
+    const put = putOf(path, start, Math.min(size, start + PART_BYTES));
+    parts.push(receipt.parse(JSON.parse(await send(api, at(parts.length + 1), put))));
+  }
+  const headers = { 'content-type': 'application/json' };
+  await send(api, at('complete'), { method: 'POST', headers, body: JSON.stringify({ parts }) });
+}
+
+async function upload(api: FalApi, path: string): Promise<string> {
+  const { size } = await stat(path);
+  requireWithin(size, LIMITS.downloadBytes, 'Bytes in a file sent to fal');
+  const type = (await fileTypeFromFile(path))?.mime ?? 'application/octet-stream';
+  const inParts = size > WHOLE_BYTES;
+  const reply = await api.call(
+    'storage',
+    `/storage/upload/initiate${inParts ? '-multipart' : ''}?storage_type=fal-cdn-v3`,
+    {
+      method: 'POST',
+      // The address will be public, so it does not carry the file's own name.
+      body: { content_type: type, file_name: `input${extname(path)}` },
+    },
+  );
+  const { data } = slot.safeParse(reply.body);
+  if (reply.status !== 200 || !data) {
+    const refusal = refusalIn(api, reply);
+    const code: RefusalCode = refusal?.cause === 'configuration' ? 'configuration' : 'bad_input';
+    throw refusal ? new Refusal(code, refusal.reason) : unsettled(api, 'take a file', reply);
+  }
+  if (inParts) await sendInParts(api, data.upload_url, path, size);
+  else await send(api, data.upload_url, putOf(path, 0, size, { 'content-type': type }));
+  return data.file_url;
+}
+
+/** Resolves to the address of each of a job's files. Of a video that is wanted for its sound, only the sound is sent. */
+export function uploadFiles(api: FalApi, { programs, storage }: MediaServices, { model, files }: Job) {
+  const uploads = files.map(({ asset, path }, index) => {
+    const wanted = model.takes[index] ?? model.takes.at(-1);
+    if (wanted !== 'audio' || asset.kind !== 'video') return upload(api, path);
+    return storage.withScratch(async (folder) => {
+      const sound = join(folder, 'sound.m4a');
+      // Sound that starts late is padded, so that a transcript's times are the video's.
+      const aligned = ['-af', 'aresample=async=1:first_pts=0', '-ac', '1', '-c:a', 'aac', '-b:a', '96k'];
+      await runFfmpeg(programs, [...safeInput(path), '-vn', '-map_metadata', '-1', ...aligned, `file:${sound}`]);
+      return upload(api, sound);
+    });
+  });
+  return Promise.all(uploads);
+}

@@ -1,0 +1,55 @@
+import type { Transcript } from '../../domain/projects/analysis.ts';
+import type { Asset } from '../../domain/projects/asset.ts';
+import type { Model } from '../../domain/purchases/models.ts';
+import type { Order } from '../../domain/purchases/order.ts';
+import type { Fault } from '../../domain/runs/run.ts';
+import type { Ticket } from '../../store/purchases/purchases.ts';
+
+/** Everything about one purchase that a provider may need. */
+export interface Job {
+  purchaseId: string;
+  model: Model;
+  order: Order;
+  /** The order's files, on local disk. */
+  files: { asset: Asset; path: string }[];
+}
+
+export type { Fault, Ticket };
+
+export type Submission =
+  | { outcome: 'accepted'; ticket: Ticket }
+  /** Certainly not accepted, and worth sending again later without using up a retry: a rate limit. */
+  | { outcome: 'busy'; retryAfterMs?: number }
+  /** Certainly not accepted: no connection was made, or the provider said no. */
+  | { outcome: 'refused'; fault: Fault };
+
+export type Progress =
+  | { state: 'queued' | 'running' }
+  /** `units` is what the provider says it billed, in the unit of the model's price. */
+  | { state: 'done'; result: unknown; units?: number }
+  | { state: 'failed'; fault: Fault; billed: 'no' | 'maybe' };
+
+export interface Delivery {
+  /** A file inside the folder given to `fetch`. For a transcript it is left out. */
+  path?: string;
+  /** The words of a voice, or of the file that a transcript was ordered for. */
+  transcript?: Transcript;
+}
+
+/**
+ * A seller of generated media. The purchase protocol does the rest: holds, retries, deadlines and paying once.
+ * Every method but `submit` may be called any number of times, and a throw means "ask again later". A `Refusal`
+ * from `prepare` or `fetch` means that asking again would not help.
+ */
+export interface Provider {
+  /** Builds the request, uploading any input files. It must cost nothing. The result is stored as JSON. */
+  prepare(job: Job): Promise<unknown>;
+  /** Sends the request exactly once, with no retry of its own. A throw means that the outcome is unknown. */
+  submit(job: Job, request: unknown, deadline: AbortSignal): Promise<Submission>;
+  /** Every job in the provider's history that had this request and was sent within the window. */
+  find(job: Job, request: unknown, window: { from: Date; to: Date }): Promise<Ticket[]>;
+  poll(job: Job, ticket: Ticket): Promise<Progress>;
+  fetch(job: Job, result: unknown, folder: string, signal: AbortSignal): Promise<Delivery>;
+  /** `dequeued` only when the job certainly never ran, and so costs nothing. */
+  cancel(job: Job, ticket: Ticket): Promise<'dequeued' | 'too_late'>;
+}

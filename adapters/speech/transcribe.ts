@@ -1,0 +1,70 @@
+import { join } from 'node:path';
+import { greatest } from 'd3-array';
+import { Refusal } from '../../domain/errors.ts';
+import type { Transcript } from '../../domain/projects/analysis.ts';
+import type { Asset } from '../../domain/projects/asset.ts';
+import { type Cue, transcriptOfPieces } from '../../domain/projects/transcript.ts';
+import { type Range, type Ticks, toSeconds, toTicks } from '../../domain/time.ts';
+import { gapsOf, inside, lengthOf, middleOf, touching, widen } from '../../domain/tools/footage/ranges.ts';
+import { quoted } from '../../domain/words.ts';
+import { keepInStep, runFfmpeg } from '../ffmpeg/ffmpeg.ts';
+import { measurePauses, soundFromStart } from '../ffmpeg/pauses.ts';
+import type { MediaServices } from '../media-services.ts';
+import { speechServer } from './server.ts';
+import { whisper } from './whisper.ts';
+
+/** Hears one WAV file, and gives times from its start. */
+export type Listener = (wav: string, signal?: AbortSignal) => Promise<{ language?: string; pieces: Cue[] }>;
+
+/** As 16 kHz mono this is 19.2 MB, under the 25 MB that OpenAI accepts. It also bounds whisper.cpp's memory. */
+const LONGEST_CHUNK = toTicks(600);
+const CHUNK_LEEWAY = toTicks(60);
+
+/** Each chunk ends in the longest pause of its last minute, so that no word is heard in halves. */
+function chunksOf(duration: Ticks, sound: Range[]): Range[] {
+  const pauses = gapsOf(sound);
+  const chunks: Range[] = [];
+  for (let start = 0; start < duration; start = chunks.at(-1)?.end ?? duration) {
+    const limit = start + LONGEST_CHUNK;
+    const pause = greatest(inside(pauses, { start: limit - CHUNK_LEEWAY, end: limit }), lengthOf);
+    chunks.push({ start, end: limit >= duration ? duration : pause ? middleOf(pause) : limit });
+  }
+  return chunks.filter((chunk) => touching(sound, chunk).length > 0);
+}
+
+export class NoSpeechModel extends Refusal {}
+
+const noSpeechModel = ({ name }: Asset) =>
+  new NoSpeechModel(
+    'configuration',
+    `${quoted(name)} has no transcript, and there is no speech model to make one. Give its .srt or .vtt file after it, install whisper.cpp (whisper-cli on PATH, or GREENLIGHT_WHISPER), set GREENLIGHT_TRANSCRIBE_URL to a speech server, or set FAL_KEY and ask to "transcribe it" first (generate.transcript, which is paid).`,
+  );
+
+export async function transcribe(services: MediaServices, asset: Asset, signal?: AbortSignal): Promise<Transcript> {
+  if (!asset.sound) return { words: [] };
+  const listen = speechServer(services.env) ?? (await whisper(services, signal));
+  if (!listen) throw noSpeechModel(asset);
+
+  const { programs, storage } = services;
+  const path = await storage.pathOf(asset.file);
+  const pauses = await measurePauses(programs, path, signal);
+  return storage.withScratch(async (folder) => {
+    const pieces: Cue[] = [];
+    let language: string | undefined;
+    for (const chunk of chunksOf(asset.duration, pauses.sound)) {
+      const wav = join(folder, 'speech.wav');
+      const part = ['-ss', String(toSeconds(chunk.start)), '-t', String(toSeconds(lengthOf(chunk)))];
+      const mono = ['-ac', '1', '-c:a', 'pcm_s16le', '-map_metadata', '-1', `file:${wav}`];
+      await runFfmpeg(programs, [...part, ...soundFromStart(path, 16_000), ...mono, ...keepInStep([path])], { signal });
+      const heard = await listen(wav, signal);
+      language ??= heard.language;
+      for (const { text, start, end } of heard.pieces) {
+        pieces.push({ text, start: chunk.start + start, end: Math.min(chunk.end, chunk.start + end) });
+      }
+    }
+    // Speech models make words up in dead silence, and name what is not speech in brackets.
+    const real = (piece: Cue) =>
+      !/^\s*\[[^\]]*\]\s*$/.test(piece.text) && touching(pauses.signal, widen(piece, toTicks(0.5))).length > 0;
+    return transcriptOfPieces(pieces.filter(real), language);
+  });
+}

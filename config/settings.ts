@@ -1,0 +1,40 @@
+/** Where a process finds its services and programs, whether they are embedded or the user's own. */
+export interface Settings {
+  databaseUrl: string;
+  /** With a bucket, it holds only this machine's copies and scratch. */
+  storageFolder: string;
+  bucket?: Bucket;
+  temporal: { address: string; namespace: string; apiKey?: string; tls?: false | Tls };
+  /** Media work goes to `<taskQueue>-media`, so that renders never starve approvals. */
+  taskQueue: string;
+  programs: Programs;
+  /** Keys and tuning, such as FAL_KEY. Each part reads its own, and none is ever stored or logged. */
+  env: Record<string, string | undefined>;
+}
+
+export interface Bucket {
+  name: string;
+  /** Empty, or ending in a slash. */
+  prefix: string;
+  endpoint: string;
+  region?: string;
+  accessKey: string;
+  secretKey: string;
+  sessionToken?: string;
+}
+
+export interface Tls {
+  caPath?: string;
+  certPath?: string;
+  keyPath?: string;
+  serverName?: string;
+}
+
+export interface Programs {
+  ffmpeg: string;
+  ffprobe: string;
+  /** Speaks for the draft voice. */
+  flite: string;
+  /** Added to the environment of those programs, such as where their fonts are. */
+  env?: Record<string, string>;
+}

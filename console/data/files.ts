@@ -1,0 +1,38 @@
+import { type OutputOf, resultOf } from '../../client/http.ts';
+
+export async function upload(
+  file: Blob,
+  name: string,
+  more: Record<string, string> = {},
+): Promise<OutputOf<'getAsset'>> {
+  const query = new URLSearchParams({ name, ...more });
+  return resultOf(await fetch(`/v1/assets?${query}`, { method: 'POST', body: file }));
+}
+
+const isSubtitles = ({ name }: File) => /\.(srt|vtt)$/i.test(name);
+const stemOf = (name: string) => name.replace(/\.[^.]*$/, '');
+
+/** Subtitles become the transcript of the file with the same name, or of the only one. */
+export async function uploadAll(files: File[]) {
+  const media = files.filter((file) => !isSubtitles(file));
+  const pairs = files.filter(isSubtitles).map((subtitles) => {
+    const spoken = media.length === 1 ? 0 : media.findIndex(({ name }) => stemOf(name) === stemOf(subtitles.name));
+    if (spoken < 0) throw new Error(`Choose ${subtitles.name} together with the video or audio that it transcribes.`);
+    return { subtitles, spoken };
+  });
+  const assets = [];
+  for (const file of media) assets.push(await upload(file, file.name));
+  for (const { subtitles, spoken } of pairs)
+    await upload(subtitles, subtitles.name, { transcribes: assets[spoken]?.id ?? '' });
+  return assets;
+}
+
+/** The server reads it, as the command line does, however it was saved. */
+export async function textOf(file: File): Promise<string> {
+  const { text } = await resultOf<{ text: string }>(await fetch('/v1/text', { method: 'POST', body: file }));
+  return text;
+}
+
+export function download({ url, name }: { url: string; name: string }): void {
+  Object.assign(document.createElement('a'), { href: url, download: name }).click();
+}

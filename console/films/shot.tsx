@@ -1,0 +1,92 @@
+import { useState } from 'react';
+import { call, type InputOf } from '../../client/http.ts';
+import { count } from '../../domain/words.ts';
+import { openRun } from '../data/paths.ts';
+import type { Film } from '../data/types.ts';
+import { AssetPreview } from '../library/preview.tsx';
+import { Button } from '../ui/button.tsx';
+import { Facts } from '../ui/facts.tsx';
+import { Field } from '../ui/fields.tsx';
+import { Form, type Values } from '../ui/form.tsx';
+import { label } from '../ui/format.ts';
+
+type Shot = Film['shots'][number];
+
+export const creditsOf = ({ takes }: Shot) => takes.reduce((total, { credits }) => total + credits, 0);
+
+/** A run on the film's own project, which stops at its card. */
+export const sequelOf = ({ project, board }: Film, request: string, tool: string, input = {}): InputOf<'startRun'> => ({
+  request,
+  project: project ?? undefined,
+  mode: 'plan',
+  steps: [{ tool, input: { film: board.title, ...input } }],
+});
+
+export function ShotDetails({ film, shot }: { film: Film; shot: Shot }) {
+  const planned = film.board.shots[shot.number - 1];
+  const [viewed, view] = useState<string | null>();
+  const asset = viewed ?? shot.asset;
+  const remake = async (values: Values) =>
+    openRun(
+      await call(
+        'startRun',
+        sequelOf(film, `Remake shot ${shot.number}`, 'film.remake', {
+          shot: shot.number,
+          notes: values.optional('notes'),
+        }),
+      ),
+    );
+  return (
+    <div className="shot">
+      <div className="stack">
+        {asset && <AssetPreview id={asset} />}
+        <Facts
+          of={{
+            Shows: planned?.prompt,
+            Narration: planned?.narration,
+            Title: planned?.title,
+            Camera: planned && label(planned.camera),
+          }}
+        />
+      </div>
+      <div className="stack">
+        <ul className="list" aria-label="Takes">
+          {shot.takes.map(({ part, take, kept, score, credits, notes, problems, asset: made }) => (
+            <li key={`${part} ${take}`}>
+              <div>
+                <p>
+                  {label(part)}, take {take}{' '}
+                  {kept && (
+                    <span className="tag" data-tone="good">
+                      Kept
+                    </span>
+                  )}
+                </p>
+                <small>
+                  {[count(credits, 'credit'), score !== null && `score ${score}`, notes, ...problems]
+                    .filter(Boolean)
+                    .join(' · ')}
+                </small>
+              </div>
+              {made && (
+                <Button disabled={made === asset} onClick={() => view(made)}>
+                  View
+                </Button>
+              )}
+            </li>
+          ))}
+        </ul>
+        {film.project && shot.status === 'made' && (
+          <Form submit="Price a remake" needs="editor" act={remake}>
+            <Field
+              label="What should be different?"
+              name="notes"
+              maxLength={500}
+              help="Optional. You approve the price before anything is bought."
+            />
+          </Form>
+        )}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,64 @@
+import { Link } from 'wouter';
+import { count } from '../../domain/words.ts';
+import { projectPath, runPath, schedulePath } from '../data/paths.ts';
+import { useRead } from '../data/read.ts';
+import type { Run } from '../data/types.ts';
+import { RunBody } from '../runs/run-body.tsx';
+import { Facts } from '../ui/facts.tsx';
+import { dateTime, elapsed } from '../ui/format.ts';
+import { Section } from '../ui/page.tsx';
+import { Loaded } from '../ui/states.tsx';
+import { When } from '../ui/time.tsx';
+import { describeEvent, isDecision, useRecord } from './record.ts';
+
+const linkTo = (run: string | null | undefined) => run && <Link href={runPath(run)}>{run}</Link>;
+
+export function Overview({ run }: { run: Run }) {
+  const record = useRecord(run);
+  const stopped = run.status === 'failed' || run.status === 'cancelled';
+  const retry = useRead('listChildRuns', { run: run.id }, { enabled: stopped }).data?.find(
+    ({ relation }) => relation === 'retry',
+  );
+  return (
+    <div className="overview">
+      <div className="stack">
+        <h2 className="prose headline">{run.request}</h2>
+        <RunBody run={run} />
+      </div>
+      <aside className="stack" aria-label="About this run">
+        <Facts
+          of={{
+            Project: <Link href={projectPath(run.project)}>{run.project}</Link>,
+            Started: dateTime(run.createdAt),
+            Took: run.endedAt && elapsed(run.createdAt, run.endedAt),
+            Spent: count(run.spent, 'credit'),
+            Held: run.held > 0 && count(run.held, 'credit'),
+            'Part of': linkTo(run.parent),
+            'Retry of': linkTo(run.retryOf),
+            'Retried as': linkTo(retry?.id),
+            Schedule: run.schedule && <Link href={schedulePath(run.schedule)}>{run.schedule}</Link>,
+            Rule: run.rule && <Link href="/settings/rules">{run.rule}</Link>,
+            Metadata: Object.keys(run.metadata).length > 0 && <code>{JSON.stringify(run.metadata)}</code>,
+            Id: <code>{run.id}</code>,
+          }}
+        />
+        <Section title="Decisions">
+          <Loaded query={record}>
+            {(events) => (
+              <ol className="decisions" aria-label="Decisions">
+                {events.filter(isDecision).map((event) => (
+                  <li key={event.id}>
+                    <small>
+                      <strong>{String(event.data.by ?? 'Greenlight')}</strong> · <When at={event.at} />
+                    </small>
+                    <p className="clamp">{describeEvent(event)}</p>
+                  </li>
+                ))}
+              </ol>
+            )}
+          </Loaded>
+        </Section>
+      </aside>
+    </div>
+  );
+}

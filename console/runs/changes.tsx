@@ -1,0 +1,63 @@
+import { Undo2 } from 'lucide-react';
+import { createContext, use } from 'react';
+import { call } from '../../client/http.ts';
+import { useRead } from '../data/read.ts';
+import type { Run } from '../data/types.ts';
+import { Action } from '../ui/button.tsx';
+
+const KINDS = ['added', 'removed', 'trimmed', 'changed', 'moved'] as const;
+
+/** Beside a timeline: selects items on it. */
+export const Selecting = createContext<((ids: string[]) => void) | undefined>(undefined);
+
+/** What a run did to its project, and Undo for as long as nobody else has saved. */
+export function Changes({ run }: { run: Run }) {
+  const { project } = run;
+  const select = use(Selecting);
+  const head = useRead('getProjectHead', { project }).data?.revision;
+  const version = Math.max(head ?? 0, ...run.revisions);
+  const history = useRead('getHistory', { project }, { version, keep: true, fixed: true }).data ?? [];
+  const own = history.filter((revision) => revision.run === run.id);
+  const [first] = own;
+  if (!first) return null;
+
+  const since = history.find(({ revision, run: by }) => revision > first.revision && by !== run.id);
+  const undone = since?.summary === `Undo ${run.id}`;
+  return (
+    <section className="card changes" aria-label="Changes">
+      <div className="row">
+        <small>Revision {own.map(({ revision }) => revision).join(', ')}</small>
+        {KINDS.map((kind) => {
+          const ids = [...new Set(own.flatMap(({ diff }) => diff[kind]))];
+          if (ids.length === 0) return null;
+          const text = `${ids.length} ${kind}`;
+          return select && kind !== 'removed' && !undone ? (
+            <button
+              key={kind}
+              type="button"
+              className="chip"
+              data-mark={kind}
+              title="Select on the timeline"
+              onClick={() => select(ids)}
+            >
+              {text}
+            </button>
+          ) : (
+            <span key={kind} className="chip" data-mark={kind}>
+              {text}
+            </span>
+          );
+        })}
+      </div>
+      {since ? (
+        <small title={undone ? undefined : `${since.author} saved revision ${since.revision}. Restore from History.`}>
+          {undone ? 'Undone' : 'Edited since'}
+        </small>
+      ) : (
+        <Action icon={Undo2} needs="editor" disabled={!run.endedAt} act={() => call('undoRun', { run: run.id })}>
+          Undo
+        </Action>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,49 @@
+import { RefreshCw } from 'lucide-react';
+import { call } from '../../client/http.ts';
+import { count } from '../../domain/words.ts';
+import type { Job, Run } from '../data/types.ts';
+import { DownloadLink, Preview } from '../library/preview.tsx';
+import { Action } from '../ui/button.tsx';
+import { elapsed } from '../ui/format.ts';
+import { Status } from '../ui/status.tsx';
+
+export function statusOfJob({ asset, endedAt, state, problem }: Job): string {
+  if (asset) return 'done';
+  if (state === 'unknown') return 'asking';
+  if (!endedAt) return 'running';
+  return problem ? 'failed' : 'cancelled';
+}
+
+export function JobCard({ run, job, onStart }: { run: Run; job: Job; onStart(run: Run): void }) {
+  return (
+    <li className="card job">
+      <div className="spread">
+        <span className="row nowrap">
+          <Status of={statusOfJob(job)} bare />
+          <strong className="cut">{job.prompt || job.model}</strong>
+        </span>
+        {job.asset?.origin?.draft && <span className="tag">Draft</span>}
+      </div>
+      {job.asset && <Preview asset={job.asset} />}
+      {job.problem && !job.asset && <small>{job.problem}</small>}
+      <div className="spread wrap">
+        <small>
+          {job.model} · {elapsed(job.startedAt, job.endedAt)} · {count(job.credits, 'credit')} {job.money}
+        </small>
+        {job.asset && (
+          <span className="row">
+            <DownloadLink {...job.asset} />
+            <Action
+              icon={RefreshCw}
+              needs="editor"
+              disabled={!run.endedAt}
+              act={async () => onStart(await call('regenerateStep', { run: run.id, step: job.step }))}
+            >
+              Regenerate
+            </Action>
+          </span>
+        )}
+      </div>
+    </li>
+  );
+}

@@ -1,0 +1,71 @@
+import { useState } from 'react';
+import { count } from '../../domain/words.ts';
+import type { Plan, Run } from '../data/types.ts';
+import { dollars, number, unbroken } from '../ui/format.ts';
+import { Notice, Remarks } from '../ui/notice.tsx';
+import { Switch } from '../ui/switch.tsx';
+import { BeforeAfter } from './before-after.tsx';
+import { Decision } from './decision.tsx';
+import { Steps } from './steps.tsx';
+
+function Cost({ plan: { cost, dollars: money } }: { plan: Plan }) {
+  const ranged = cost.low !== cost.high;
+  const inDollars = ranged ? `${dollars(money.low)} to ${dollars(money.high)}` : dollars(money.high);
+  return (
+    <p className="cost">
+      <strong>{cost.high === 0 ? 'Free' : `${ranged ? 'About ' : ''}${count(cost.expected, 'credit')}`}</strong>
+      {ranged && <span>{`${number(cost.low)} at least, ${number(cost.high)} at most`}</span>}
+      {cost.high > 0 && <span>{money.high > 0 ? inDollars : 'Drafts, so no real money'}</span>}
+    </p>
+  );
+}
+
+function Choice({ run, plan }: { run: Run; plan: Plan }) {
+  const [skipped, setSkipped] = useState<number[]>([]);
+  const toggle = (step: number) =>
+    setSkipped(skipped.includes(step) ? skipped.filter((each) => each !== step) : [...skipped, step]);
+  return (
+    <>
+      {plan.summary !== plan.steps[0]?.change && <p className="plan-summary">{unbroken(plan.summary)}</p>}
+      <BeforeAfter run={run.id} plan={plan} />
+      <Steps steps={plan.steps} proposed skipped={skipped} onToggle={plan.steps.length > 1 ? toggle : undefined} />
+      {skipped.length > 0 && (
+        <Notice tone="info">
+          Steps that depend on an unticked one are dropped too. The figures are for the whole plan.
+        </Notice>
+      )}
+      <Remarks tone="bad" of={plan.blockers} />
+      <Remarks tone="warn" of={plan.flags} />
+      <Remarks tone="info" of={plan.notes} />
+      <Cost plan={plan} />
+      <Decision run={run.id} plan={plan} skipped={skipped} />
+    </>
+  );
+}
+
+/** Ticks belong to one plan's hash, so a plan that changes has to be confirmed afresh. */
+export function PlanCard({ run, first }: { run: Run; first: Plan }) {
+  const plans = [first, ...run.alternatives];
+  const [chosen, choose] = useState(first.hash);
+  const plan = plans.find(({ hash }) => hash === chosen) ?? first;
+  return (
+    <section className="card plan" aria-label="Plan">
+      <div className="spread">
+        {plans.length > 1 ? (
+          <Switch
+            name="Alternatives"
+            of={Object.fromEntries(plans.map(({ hash, label }) => [hash, label]))}
+            value={plan.hash}
+            onChange={choose}
+          />
+        ) : (
+          <strong className="eyebrow">Plan</strong>
+        )}
+        <small title={plan.hash}>
+          {plan.planner === 'offline' ? 'Offline planner' : 'Planned by a model'} · <code>{plan.hash.slice(0, 7)}</code>
+        </small>
+      </div>
+      <Choice key={plan.hash} run={run} plan={plan} />
+    </section>
+  );
+}

@@ -1,0 +1,70 @@
+import { ChevronRight } from 'lucide-react';
+import { useState } from 'react';
+import { call } from '../../client/http.ts';
+import { accepted, useAct } from '../data/act.ts';
+import type { Run } from '../data/types.ts';
+import { Action, Button } from '../ui/button.tsx';
+import { toastError } from '../ui/toasts.tsx';
+
+const NUMBERED = /^(\d+)\. (.*)/;
+const isNumbered = (line: string) => NUMBERED.test(line);
+
+/** A question about shots lists them, a line each, and may end with how to answer. */
+function Wording({ text }: { text: string }) {
+  const lines = text.split('\n');
+  const [first, last] = [lines.findIndex(isNumbered), lines.findLastIndex(isNumbered)];
+  if (first < 1 || !lines.slice(first, last).every(isNumbered)) return <p className="prose">{text}</p>;
+  return (
+    <>
+      <p className="prose">{lines.slice(0, first).join('\n')}</p>
+      <ol>
+        {lines.slice(first, last + 1).map((line) => {
+          const [, number, rest] = NUMBERED.exec(line) ?? [];
+          return (
+            <li key={line} value={number}>
+              {rest}
+            </li>
+          );
+        })}
+      </ol>
+      {last + 1 < lines.length && <small className="prose">{lines.slice(last + 1).join('\n')}</small>}
+    </>
+  );
+}
+
+export function Question({ run, question }: { run: string; question: NonNullable<Run['question']> }) {
+  const [text, setText] = useState('');
+  const answer = (reply: { text: string } | { option: number }) =>
+    accepted(call('answerQuestion', { run, questionId: question.id, ...reply }));
+  const { mutate, isPending } = useAct(() => answer({ text }), toastError);
+  const options = question.options.map(({ label }, index) => ({ label, option: index + 1 }));
+  return (
+    <section className="card question" aria-label="Question">
+      <Wording text={question.text} />
+      {options.map(({ label, option }) => (
+        <Action key={option} needs={question.strict ? 'approver' : 'editor'} act={() => answer({ option })}>
+          {label} <ChevronRight />
+        </Action>
+      ))}
+      {!question.strict && (
+        <form
+          className="inline-form"
+          onSubmit={(event) => {
+            event.preventDefault();
+            mutate();
+          }}
+        >
+          <input
+            aria-label="Your answer"
+            placeholder={options.length ? 'Or answer in your own words' : 'Your answer'}
+            value={text}
+            onChange={({ target }) => setText(target.value)}
+          />
+          <Button type="submit" needs="editor" busy={isPending} disabled={!text.trim()}>
+            Answer
+          </Button>
+        </form>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,75 @@
+import { ArrowUpRight, Clapperboard } from 'lucide-react';
+import { Link } from 'wouter';
+import { count } from '../../domain/words.ts';
+import { PLATFORMS } from '../data/names.ts';
+import { projectPath } from '../data/paths.ts';
+import { useRead, WATCH_MS } from '../data/read.ts';
+import type { Run } from '../data/types.ts';
+import { AssetPreview, DownloadLink } from '../library/preview.tsx';
+import { dateTime } from '../ui/format.ts';
+import { Notice } from '../ui/notice.tsx';
+import { JobCard } from './job-card.tsx';
+
+const MOST_SHOWN = 12;
+const POST_STATES: Record<string, string> = { ready: 'not posted yet', unknown: 'it may have been posted' };
+
+/** What a run has bought, rendered, created and posted so far. */
+export function Results({ run, onStart }: { run: Run; onStart(run: Run): void }) {
+  const buys = Boolean(run.plan?.steps.some(({ purchase, status }) => purchase && status !== 'pending'));
+  const version = [run.status, run.spent, run.outputs.length];
+  const jobs = useRead(
+    'listJobs',
+    { run: run.id },
+    { enabled: buys, version, keep: true, every: run.endedAt ? undefined : WATCH_MS },
+  );
+  const bought = new Set(jobs.data?.map(({ asset }) => asset?.id));
+  const files = buys && !jobs.data ? [] : run.outputs.filter(({ asset }) => !bought.has(asset));
+  return (
+    <>
+      {(jobs.data?.length ?? 0) + files.length > 0 && (
+        <ul className="results" aria-label="Results">
+          {jobs.data?.map((job) => (
+            <JobCard key={job.id} run={run} job={job} onStart={onStart} />
+          ))}
+          {files.map((file, index) => (
+            <li key={file.asset} className="card job">
+              {index < MOST_SHOWN && <AssetPreview id={file.asset} />}
+              <div className="spread">
+                <strong className="cut">{file.name}</strong>
+                <DownloadLink {...file} />
+              </div>
+            </li>
+          ))}
+        </ul>
+      )}
+      {run.projects.length > 0 && (
+        <div className="row">
+          {run.projects.slice(0, MOST_SHOWN).map((name) => (
+            <Link key={name} href={projectPath(name)} className="chip">
+              <Clapperboard /> <span className="cut">Open {name}</span>
+            </Link>
+          ))}
+          {run.projects.length > MOST_SHOWN && (
+            <small>and {count(run.projects.length - MOST_SHOWN, 'more project')}</small>
+          )}
+        </div>
+      )}
+      {run.posts.map(({ step, platform, account, state, at, link }) => (
+        <Notice
+          key={step}
+          tone="info"
+          action={
+            link?.startsWith('https://') && (
+              <a className="button" href={link} target="_blank" rel="noreferrer">
+                Open <ArrowUpRight />
+              </a>
+            )
+          }
+        >
+          {PLATFORMS[platform]}, as {account}: {POST_STATES[state] ?? state}
+          {at && ` (set for ${dateTime(at)})`}
+        </Notice>
+      ))}
+    </>
+  );
+}

@@ -1,0 +1,81 @@
+import { CircleStop, LayoutGrid, RotateCw } from 'lucide-react';
+import { Link } from 'wouter';
+import { call } from '../../client/http.ts';
+import { count } from '../../domain/words.ts';
+import { openRun, runPath } from '../data/paths.ts';
+import { useMay } from '../data/session.ts';
+import type { Run } from '../data/types.ts';
+import { Action } from '../ui/button.tsx';
+import { Remarks } from '../ui/notice.tsx';
+import { Changes } from './changes.tsx';
+import { Failure } from './failure.tsx';
+import { PlanCard } from './plan-card.tsx';
+import { Question } from './question.tsx';
+import { Results } from './results.tsx';
+import { SaveRecipe } from './save-recipe.tsx';
+import { onlyAnswers, Steps } from './steps.tsx';
+import { Waiting } from './waiting.tsx';
+
+export const filmSteps = ({ plan }: Run) =>
+  plan?.steps.filter(({ tool, status }) => tool.startsWith('film.') && /running|done|failed/.test(status)) ?? [];
+
+interface RunBodyProps {
+  run: Run;
+  /** Given a run that was started from this one. */
+  onStart?(run: Run): void;
+}
+
+/** Everything that a run shows and asks, wherever it is met: the inbox, its own page or a conversation. */
+export function RunBody({ run, onStart = openRun }: RunBodyProps) {
+  const { id, status, plan, question, waiting, failure, spent, budgetLeft } = run;
+  const proposed = status === 'awaiting_approval';
+  const mayDeny = useMay('approver') && proposed;
+  const steps = plan?.steps.filter((step) => !onlyAnswers(step) || step.status !== 'done') ?? [];
+  const asked = question && <Question key={question.id} run={id} question={question} />;
+  // The video is seen before the button that posts it.
+  const aboutPost = run.posts.length > 0;
+  return (
+    <div className="stack">
+      {!aboutPost && asked}
+      {waiting && waiting.reason !== 'person' && <Waiting waiting={waiting} />}
+      {plan && proposed && <PlanCard run={run} first={plan} />}
+      {plan && status === 'not_runnable' && <Remarks tone="bad" of={plan.blockers} />}
+      {!proposed && status !== 'not_runnable' && steps.length > 0 && (
+        <Steps steps={steps} paused={status === 'paused'} />
+      )}
+      {(status === 'running' || status === 'paused') && (
+        <small role="status">
+          {[
+            !question && run.progress,
+            spent + budgetLeft > 0 && `${count(spent, 'credit')} spent, ${budgetLeft} left of its budget`,
+          ]
+            .filter(Boolean)
+            .join(' · ')}
+        </small>
+      )}
+      {run.answers.length > 0 && <p className="prose">{run.answers.join('\n\n')}</p>}
+      {failure && <Failure failure={failure} />}
+      <Results run={run} onStart={onStart} />
+      {aboutPost && asked}
+      {run.revisions.length > 0 && <Changes run={run} />}
+      <div className="row run-actions">
+        {filmSteps(run).length > 0 && (
+          <Link className="button" data-tone="quiet" href={`${runPath(id)}/film`}>
+            <LayoutGrid /> Board
+          </Link>
+        )}
+        {!run.endedAt && !mayDeny && (
+          <Action tone="quiet" icon={CircleStop} needs="editor" act={() => call('cancelRun', { run: id })}>
+            Stop
+          </Action>
+        )}
+        {(status === 'failed' || status === 'cancelled') && (
+          <Action icon={RotateCw} needs="editor" act={async () => onStart(await call('retryRun', { run: id }))}>
+            {status === 'failed' ? 'Retry' : 'Continue'}
+          </Action>
+        )}
+        {status === 'completed' && Boolean(plan?.cost.high) && <SaveRecipe run={id} />}
+      </div>
+    </div>
+  );
+}

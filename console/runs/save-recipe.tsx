@@ -1,0 +1,32 @@
+import { ScrollText } from 'lucide-react';
+import { navigate } from 'wouter/use-browser-location';
+import { call } from '../../client/http.ts';
+import { recipePath } from '../data/paths.ts';
+import { FormButton } from '../ui/dialog.tsx';
+import { Field } from '../ui/fields.tsx';
+import type { Values } from '../ui/form.tsx';
+import { toast } from '../ui/toasts.tsx';
+
+export function SaveRecipe({ run }: { run: string }) {
+  async function save(values: Values) {
+    const { name, skipped } = await call('saveRecipe', { run, name: values.text('name') });
+    if (skipped.length > 0) toast(`Saved, without: ${skipped.join(' ')}`);
+    navigate(recipePath(name));
+  }
+  return (
+    <FormButton
+      button={{ tone: 'quiet', icon: ScrollText, children: 'Save as recipe' }}
+      needs="editor"
+      title="Save as a recipe"
+      submit="Save"
+      act={save}
+    >
+      <Field
+        label="Name"
+        name="name"
+        required
+        help="Prompts and titles become slots. Steps tied to this project’s clips are left out."
+      />
+    </FormButton>
+  );
+}

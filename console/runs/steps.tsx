@@ -1,0 +1,91 @@
+import { ChevronRight } from 'lucide-react';
+import { count } from '../../domain/words.ts';
+import type { Step } from '../data/types.ts';
+import { duration, label, timecode, unbroken } from '../ui/format.ts';
+import { Status } from '../ui/status.tsx';
+
+/** What the step's own line does not say already. */
+function detailsOf({ range, purchase, post, change }: Step): string {
+  return [
+    range && `${timecode(range.start)}–${timecode(range.end)}`,
+    purchase?.model,
+    purchase?.seconds && duration(purchase.seconds),
+    purchase?.width && `${purchase.width}×${purchase.height}`,
+    post && `${post.account}, ${post.visibility}`,
+  ]
+    .filter((each) => each && !change.includes(each))
+    .map((each) => ` · ${each}`)
+    .join('');
+}
+
+function priceOf({ cost: { low, high }, spent }: Step, proposed?: boolean): string {
+  if (!proposed) return spent ? count(spent, 'credit') : '';
+  return high === 0 ? '' : `${low === high ? '' : `${low}–`}${count(high, 'credit')}`;
+}
+
+function Proposal({ step }: { step: Step }) {
+  const { tool, risk, chained, purchase, post, why, words } = step;
+  return (
+    <>
+      {post && <blockquote>{[post.text, post.description].filter(Boolean).join('\n')}</blockquote>}
+      <details>
+        <summary title="Why this step">
+          <ChevronRight />
+          <span>
+            <code>{tool}</code>
+            {detailsOf(step)}
+          </span>
+          {(risk === 'removes' || risk === 'publishes') && (
+            <span className="tag" data-tone="warn">
+              {label(risk)}
+            </span>
+          )}
+          {purchase?.draft && <span className="tag">Draft</span>}
+          {chained && <span className="tag">Waits on a generation</span>}
+        </summary>
+        <p>{why}</p>
+        {words && (
+          <p>
+            From <q>{words}</q>
+          </p>
+        )}
+      </details>
+    </>
+  );
+}
+
+export const onlyAnswers = ({ tool }: Step) => tool.startsWith('inspect.');
+
+interface StepsProps {
+  steps: Step[];
+  /** On a card, with prices and reasons; otherwise with how each stands. */
+  proposed?: boolean;
+  /** The run is waiting, so the step that it has reached is too. */
+  paused?: boolean;
+  skipped?: number[];
+  onToggle?(step: number): void;
+}
+
+export function Steps({ steps, proposed, paused, skipped, onToggle }: StepsProps) {
+  return (
+    <ol className="steps" aria-label="Steps" data-plain={proposed && !onToggle}>
+      {steps.map((step) => (
+        <li key={step.number} data-skipped={skipped?.includes(step.number)}>
+          {onToggle ? (
+            <input
+              type="checkbox"
+              aria-label={`Run step ${step.number}`}
+              checked={!skipped?.includes(step.number)}
+              onChange={() => onToggle(step.number)}
+            />
+          ) : (
+            !proposed && <Status of={paused && step.status === 'running' ? 'paused' : step.status} bare />
+          )}
+          <span className="step-change">{onlyAnswers(step) ? 'Look it up' : unbroken(step.change)}</span>
+          <small className="figure">{priceOf(step, proposed)}</small>
+          {proposed && <Proposal step={step} />}
+        </li>
+      ))}
+    </ol>
+  );
+}

@@ -1,0 +1,44 @@
+import { BookOpen, Upload } from 'lucide-react';
+import { call } from '../../client/http.ts';
+import { count } from '../../domain/words.ts';
+import { requireTextFileName } from '../../domain/workspaces/document-name.ts';
+import { textOf } from '../data/files.ts';
+import { useRead } from '../data/read.ts';
+import { FileAction } from '../ui/button.tsx';
+import { Section } from '../ui/page.tsx';
+import { Listing, Remove } from './listing.tsx';
+
+async function addDocuments(files: File[]) {
+  for (const { name } of files) requireTextFileName(name);
+  const documents = await Promise.all(files.map(async (file) => ({ name: file.name, text: await textOf(file) })));
+  const warnings = [];
+  for (const document of documents) warnings.push((await call('putDocument', document)).warning ?? '');
+  if (warnings.some(Boolean)) throw new Error(`Saved. ${warnings.join(' ')}`);
+}
+
+export function Documents() {
+  return (
+    <Section
+      title="Documents"
+      about="Markdown or text. The passages that suit a request are given to the planner."
+      action={
+        <FileAction icon={Upload} accept=".md,.markdown,.txt" act={addDocuments}>
+          Upload
+        </FileAction>
+      }
+    >
+      <Listing query={useRead('listDocuments', {})} icon={BookOpen} none="No documents yet">
+        {({ name, characters, passages }) => ({
+          key: name,
+          title: name,
+          detail: `${count(passages, 'passage')} · ${count(characters, 'character')}`,
+          controls: (
+            <Remove verb="Delete" what={name} needs="editor" act={() => call('deleteDocument', { name })}>
+              Later plans will not see it.
+            </Remove>
+          ),
+        })}
+      </Listing>
+    </Section>
+  );
+}

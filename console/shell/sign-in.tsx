@@ -1,0 +1,33 @@
+import { call } from '../../client/http.ts';
+import { Field } from '../ui/fields.tsx';
+import { Form, type Values } from '../ui/form.tsx';
+import { Notice } from '../ui/notice.tsx';
+
+/** The key is swapped for a cookie that scripts cannot read, and is not kept. */
+async function signIn(values: Values): Promise<void> {
+  const headers = { Authorization: `Bearer ${values.text('key')}` };
+  const { url } = await call('createSignInLink', {}, { headers });
+  await fetch(new URL(url, location.href).pathname);
+  // Whatever the last session read is left behind.
+  location.reload();
+}
+
+export function SignIn() {
+  return (
+    <main className="gate">
+      <div className="stack">
+        <img src="/assets/icon.svg" alt="" width={36} height={36} />
+        <h1>Sign in to Greenlight</h1>
+        <p className="muted">
+          Open the one-time link that <code>greenlight up</code> prints, or paste an API key.
+        </p>
+        {new URLSearchParams(location.search).get('sign-in') === 'expired' && (
+          <Notice tone="warn">That link has expired, or was already used.</Notice>
+        )}
+        <Form submit="Sign in" act={signIn}>
+          <Field label="API key" name="key" type="password" placeholder="gl_key_…" pattern="\s*[!-~]+\s*" required />
+        </Form>
+      </div>
+    </main>
+  );
+}

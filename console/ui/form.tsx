@@ -1,0 +1,66 @@
+import { createContext, type ReactNode, use } from 'react';
+import type { Role } from '../../domain/workspaces/access.ts';
+import { useAct } from '../data/act.ts';
+import { explain } from '../data/cache.ts';
+import { textOf } from '../data/files.ts';
+import { useMay } from '../data/session.ts';
+import { Button, type ButtonProps } from './button.tsx';
+import { Notice } from './notice.tsx';
+
+function valuesOf(data: FormData) {
+  const text = (name: string) => String(data.get(name) ?? '').trim();
+  return {
+    text,
+    optional: (name: string) => text(name) || undefined,
+    number: (name: string) => Number(text(name)),
+    optionalNumber: (name: string) => (text(name) ? Number(text(name)) : undefined),
+    ticked: (name: string) => data.has(name),
+    all: (name: string) => data.getAll(name).map(String),
+    file: (name: string) => ((data.get(name) as File | null)?.name ? (data.get(name) as File) : undefined),
+    async fileText(name: string) {
+      const file = this.file(name);
+      return file && textOf(file);
+    },
+  };
+}
+export type Values = ReturnType<typeof valuesOf>;
+
+/** Closes the dialog that a form is in, if it is in one. */
+export const Closing = createContext<(() => void) | undefined>(undefined);
+
+export interface FormProps {
+  submit: string;
+  act(values: Values): unknown;
+  tone?: ButtonProps['tone'];
+  needs?: Role;
+  children?: ReactNode;
+}
+
+/** What was typed stays in place when the server refuses it. */
+export function Form({ submit, act, tone = 'primary', needs, children }: FormProps) {
+  const close = use(Closing);
+  const { mutate, isPending, error } = useAct(async (values: Values) => {
+    await act(values);
+    close?.();
+  });
+  return (
+    <form
+      onSubmit={(event) => {
+        event.preventDefault();
+        event.stopPropagation();
+        if (!isPending) mutate(valuesOf(new FormData(event.currentTarget)));
+      }}
+    >
+      <fieldset className="stack" disabled={!useMay(needs)}>
+        {children}
+        {error && <Notice tone="bad">{explain(error)}</Notice>}
+        <div className="form-actions">
+          {close && <Button onClick={close}>Cancel</Button>}
+          <Button type="submit" tone={tone} busy={isPending} needs={needs}>
+            {submit}
+          </Button>
+        </div>
+      </fieldset>
+    </form>
+  );
+}

@@ -1,0 +1,78 @@
+import { Clause } from '../offline-planner/clause.ts';
+import { Draft } from '../offline-planner/draft.ts';
+import { phrase } from '../offline-planner/phrase.ts';
+import { proposeOffline } from '../offline-planner/planner.ts';
+import { tokenise } from '../offline-planner/tokens.ts';
+import type { PlanningContext, Proposal } from '../planning/plan.ts';
+import { durationOf } from '../timeline/timeline.ts';
+import { quoted } from '../words.ts';
+import type { Turn } from './memory.ts';
+
+const POLITE = String.raw`(?:(?:ok(?:ay)?|now|please|and|just|can you|could you)[\s,]+)*`;
+const END = String.raw`(?:[\s,]+please)?[\s.!?]*$`;
+const AGAIN = new RegExp(
+  `^${POLITE}(?:(?:do|make) (?:it|this(?: one)?|that|the same(?: thing)?) |(?:the )?same )?(?:(?:like|as) (?:last time|before)|again)${END}`,
+  'i',
+);
+const LENGTH = new RegExp(`^${POLITE}(?:make it )?(?:a (?:bit|little) |much )?(shorter|longer)${END}`, 'i');
+const LEAD_IN = new RegExp(`^${POLITE}(?:(?:the )?same,? but |again,? but )?`, 'i');
+
+const NEW_VALUE = phrase('[make it|do it|in|a] ({aspect:aspect}|{seconds:seconds}) [one|version|long]', (heard) =>
+  heard.seconds ? { seconds: heard.seconds, shots: undefined } : { aspect: heard.aspect },
+);
+
+/** Cheap enough to ask of every request, before any earlier turn is read. */
+export const mayFollowUp = (context: PlanningContext): boolean =>
+  context.request.length < 100 && (AGAIN.test(context.request) || changeTo(context) !== undefined);
+
+/**
+ * A follow-up with no language model: the last request again, or the last film in another length or shape. Anything
+ * else is left as the request stood alone. `earlier` is newest first.
+ */
+export function followUp(context: PlanningContext, earlier: Turn[]): Proposal | undefined {
+  const done = earlier.filter(({ status, setAside }) => status === 'completed' && !setAside);
+  if (AGAIN.test(context.request)) {
+    const requests = [...done, ...context.workspace.recentRuns.filter(({ status }) => status === 'completed')];
+    const last = requests.find(({ request }) => !AGAIN.test(request));
+    return (
+      last && noted(proposeOffline({ ...context, request: last.request }), `As last time: ${quoted(last.request)}.`)
+    );
+  }
+  // A film is a project of its own, so while this one is empty, "make it vertical" can only mean the film.
+  const film = done[0]?.steps?.findLast(({ tool }) => tool === 'film.produce')?.input as
+    | { seconds?: number }
+    | undefined;
+  const change =
+    film &&
+    durationOf(context.timeline) === 0 &&
+    changeTo(
+      context,
+      film.seconds ?? context.workspace.films?.[0]?.board.shots.reduce((sum, { seconds }) => sum + seconds, 0),
+    );
+  if (!change) return undefined;
+  const step = {
+    tool: 'film.produce',
+    input: { ...film, ...change },
+    words: context.request,
+    why: 'The last film again, with this changed',
+  };
+  return { planner: 'offline', options: [{ steps: [step] }], blockers: [], flags: [] };
+}
+
+const noted = (proposal: Proposal, note: string): Proposal => ({
+  ...proposal,
+  notes: [note, ...(proposal.notes ?? [])],
+});
+
+/** "shorter", "15 seconds" or "now vertical", as a film's input. */
+function changeTo(context: PlanningContext, seconds = 20): object | undefined {
+  const [, way] = LENGTH.exec(context.request) ?? [];
+  if (way)
+    return {
+      seconds: Math.max(1, Math.round(seconds * (way.toLowerCase() === 'shorter' ? 2 / 3 : 3 / 2))),
+      shots: undefined,
+    };
+
+  const value = context.request.replace(LEAD_IN, '');
+  return new Clause(value, tokenise(value), new Draft(context).hearing()).as(NEW_VALUE);
+}

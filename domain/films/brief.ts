@@ -1,0 +1,69 @@
+import type { Model } from '../purchases/models.ts';
+import type { FrameRate } from '../time.ts';
+import type { Brand } from '../workspaces/workspace.ts';
+import type { Board } from './board.ts';
+
+export const TIERS = ['draft', 'stills', 'video'] as const;
+export type Tier = (typeof TIERS)[number];
+
+export const GENRES = ['promo', 'explainer', 'story'] as const;
+
+export const FILM_RATE: FrameRate = { num: 24, den: 1 };
+export const MOST_SHOTS = 2000;
+
+/** Everything that an approval of a film covers. The director works inside it, and cannot change it. */
+export interface FilmBrief {
+  /** What the film is about, in the person's own words. */
+  about: string;
+  genre: (typeof GENRES)[number];
+  title?: string;
+  mood?: string;
+  script?: string;
+  tier: Tier;
+  width: number;
+  height: number;
+  /** Absent when the length is left to the director. */
+  seconds?: number;
+  shots: { min: number; usual: number; max: number };
+  /** The person's own pictures and clips. Each appears in the film. */
+  own: { id: string; kind: 'image' | 'video'; name: string }[];
+  /** Characters that the person named, such as those of an earlier film. Their photos are references, not shots. */
+  cast?: Board['characters'];
+  ownMusic?: string;
+  narration: boolean;
+  captions: boolean;
+  brand: Brand;
+  /** Wait for a person to review the board. */
+  review: boolean;
+  /** How many times the critic may have a poor take made again. */
+  retakes: number;
+  /** With the prices that were approved. `edit` makes a picture from reference pictures. */
+  models: { image: Model; edit: Model; video?: Model; voice?: Model; music?: Model };
+  /** The most credits that the film may spend. */
+  budget: number;
+  /** The finished film whose board this one keeps. */
+  from?: { film: string; remake?: Remake };
+}
+
+export interface Remake {
+  shot: number;
+  /** Replaces the shot's prompt. */
+  prompt?: string;
+  /** Are added to it. */
+  notes?: string;
+}
+
+/** A finished film, as planning sees it. */
+export interface FilmFacts {
+  id: string;
+  brief: FilmBrief;
+  board: Board;
+  /** The numbers of the shots that a person dropped. */
+  dropped: number[];
+  /** The model behind each piece that it bought, by the piece's key. */
+  bought: Record<string, string>;
+  /** Its project holds changes that the board does not: its own, or those that a remake carried over. */
+  edited: boolean;
+  /** The shots whose pictures have since been taken out of its project. */
+  removed: number[];
+}

@@ -1,0 +1,118 @@
+import { Refusal } from '../errors.ts';
+import { requireWithin } from '../limits.ts';
+import { type Asset, pendingAsset } from '../projects/asset.ts';
+import { type Catalogue, chooseModel, isDraft, type Model } from '../purchases/models.ts';
+import type { Skill } from '../purchases/order.ts';
+import { refuse, sizeFor } from '../tools/editing/inputs.ts';
+import type { FilmOrder } from '../tools/film.ts';
+import type { Scene } from '../tools/tool.ts';
+import { count } from '../words.ts';
+import { LONGEST_SHOT_SECONDS, lengthOf, secondsToSay } from './board.ts';
+import { type FilmBrief, MOST_SHOTS, type Tier } from './brief.ts';
+import { directOffline } from './offline-director.ts';
+import { USUAL_SHOT_SECONDS } from './pricing.ts';
+import { readScript } from './script.ts';
+
+const A_PICTURE = pendingAsset('keyframe', 'Keyframe', { kind: 'image', duration: 0 });
+
+/** A draft film uses only drafts, and a paid one none. */
+export function modelsFor(catalogue: Catalogue, tier: Tier, wants: { narration: boolean; music: boolean }) {
+  const models = catalogue.models.filter((model) => isDraft(model) === (tier === 'draft'));
+  function choose(skill: Skill, files: Asset[] = []): Model {
+    if (models.some((model) => model.skill === skill)) return chooseModel({ ...catalogue, models }, skill, files);
+    throw new Refusal('configuration', `A film at the ${tier} tier needs a paid ${skill} model. Set FAL_KEY.`);
+  }
+  const chosen: FilmBrief['models'] = { image: choose('image'), edit: choose('image', [A_PICTURE]) };
+  if (tier === 'video') chosen.video = choose('video', [A_PICTURE]);
+  if (wants.narration) chosen.voice = choose('voice');
+  if (wants.music) chosen.music = choose('music');
+  return chosen;
+}
+
+/** Like any other generation, a film is paid for when the workspace's default model is. */
+function usualTier({ models }: Catalogue): Tier {
+  const paid = (skill: Skill) => models.find((model) => model.skill === skill && !isDraft(model));
+  const leads = (skill: Skill) => paid(skill) && paid(skill) === models.find((model) => model.skill === skill);
+  return leads('video') ? 'video' : leads('image') ? 'stills' : 'draft';
+}
+
+function shotRange({ shots, seconds, script }: FilmOrder, own: number): FilmBrief['shots'] {
+  const exactly = (number: number) => ({ min: number, usual: number, max: number });
+  if (shots) return exactly(shots);
+  const fewest = seconds ? Math.ceil(seconds / 8) : 1;
+  if (script) return exactly(Math.max(readScript(script).length, own, seconds ? Math.ceil(seconds / 12) : 1));
+  const max = Math.max(seconds ? Math.ceil(seconds / 4) : 8, own && own + (seconds && seconds < 2 * own + 4 ? 0 : 2));
+  const usual = Math.max(seconds ? Math.round(seconds / USUAL_SHOT_SECONDS) : 4, own && own + 2, fewest);
+  return { min: Math.max(fewest, own), usual: Math.min(usual, max), max };
+}
+
+function requireFeasible({ shots, seconds, own }: FilmBrief): void {
+  requireWithin(shots.max, MOST_SHOTS, 'Shots in a film');
+  const many = count(shots.max, 'shot');
+  if (own.length > shots.max) refuse(`${many} cannot show all ${own.length} of your files. Ask for more shots.`);
+  if (!seconds) return;
+  if (seconds < shots.min / 2) refuse(`${many} do not fit in ${seconds} s: a shot lasts at least half a second.`);
+  if (seconds > shots.max * LONGEST_SHOT_SECONDS) {
+    refuse(`${many} cannot fill ${seconds} s: a shot lasts at most ${LONGEST_SHOT_SECONDS} s.`);
+  }
+}
+
+/** A script sets the film's length, unless one was asked for, and then it has to fit. */
+function scriptSeconds(brief: FilmBrief): number {
+  if (readScript(brief.script ?? '').length === 0) throw new Refusal('bad_input', 'The script has no words in it.');
+  const { shots } = directOffline(brief);
+  if (shots.some(({ narration }) => secondsToSay(narration) > LONGEST_SHOT_SECONDS)) {
+    throw new Refusal('bad_input', `The script is too long for ${count(shots.length, 'shot')}. Ask for more shots.`);
+  }
+  const needed = lengthOf(shots);
+  if (!brief.seconds || needed <= brief.seconds) return needed;
+  const problem = `The script takes about ${needed} s to say, and the film is to last ${brief.seconds} s.`;
+  throw new Refusal('bad_input', `${problem} Shorten the script, or ask for a longer film.`);
+}
+
+/** Turns what was asked for into a brief, with its files, models and brand bound. */
+export function briefFor(order: FilmOrder, scene: Scene): FilmBrief {
+  const { about = '', genre, title, mood, script, narration, captions, review, retakes } = order;
+  const files = order.assets?.map((asset) => scene.asset({ asset })) ?? scene.refs;
+  // A file called logo is a logo, not a shot.
+  const logo = files.find(({ kind, name }) => kind === 'image' && /(^|[^a-z])logo(?![a-z])/i.test(name));
+  const font = files.find(({ kind }) => kind === 'font');
+  const { brand: house } = scene.workspace.settings;
+  const brand = { ...house, logo: logo?.id ?? house.logo, font: font?.id ?? house.font };
+  const cast = order.characters;
+  const portraits = (cast ?? []).flatMap(({ photo }) => (photo ? scene.asset({ asset: photo }) : []));
+  if (portraits.some(({ kind }) => kind !== 'image')) refuse("A character's photo must be a still picture.");
+  const apart = [brand.logo, ...portraits.map(({ id }) => id)];
+  const own = files.flatMap(({ id, kind, name }) =>
+    (kind === 'image' || kind === 'video') && !apart.includes(id) ? { id, kind, name } : [],
+  );
+  if (!about && !script && !title && !house.name && own.length === 0) {
+    throw new Refusal('bad_input', 'Say what the film is about, as in: make a trailer for our new bakery.');
+  }
+
+  const ownMusic = order.music ? files.find(({ kind }) => kind === 'audio')?.id : undefined;
+  const tier = order.tier ?? usualTier(scene.catalogue);
+  const brief: FilmBrief = {
+    about,
+    genre,
+    title,
+    mood,
+    script,
+    narration,
+    captions,
+    review,
+    retakes,
+    tier,
+    own,
+    cast,
+    ownMusic,
+    brand,
+    ...sizeFor(order.aspect, order.resolution),
+    seconds: order.seconds && Math.round(order.seconds * 2) / 2,
+    shots: shotRange(order, own.length),
+    models: modelsFor(scene.catalogue, tier, { narration, music: order.music && !ownMusic }),
+    budget: 0,
+  };
+  requireFeasible(brief);
+  return script ? { ...brief, seconds: scriptSeconds(brief) } : brief;
+}

@@ -1,0 +1,163 @@
+import { whyUnspeakable } from '../purchases/draft-models.ts';
+import { fitSeconds, isDraft, type Model } from '../purchases/models.ts';
+import type { Order } from '../purchases/order.ts';
+import { type Board, type BoardHead, lengthOf, type Shot } from './board.ts';
+import type { FilmBrief } from './brief.ts';
+import type { Piece } from './progress.ts';
+
+export const keyOf = ({ shot, part }: Piece): string => `${shot}/${part}`;
+export const isReference = ({ shot, part }: Piece): boolean => shot === 0 && part !== 'music';
+export const isPicture = ({ part }: Piece): boolean => part === 'still' || part === 'clip';
+
+/** A piece with what to order for it. `uses` are the pieces whose results join the order's files. */
+export interface Need extends Piece {
+  model: Model;
+  order: Order;
+  uses: Piece[];
+}
+
+export interface Production {
+  brief: FilmBrief;
+  head: BoardHead;
+  /** The reference stills that the film has, or will have. */
+  references: Piece['part'][];
+}
+
+/** Longer films repeat their music. */
+const LONGEST_MUSIC_SECONDS = 180;
+
+const CAMERA: Record<Shot['camera'], string> = {
+  push: 'slow push in',
+  pull: 'slow pull back',
+  left: 'pan left',
+  right: 'pan right',
+  hold: 'locked off',
+};
+
+const sentences = (...parts: (string | undefined | false)[]): string =>
+  parts.flatMap((part) => (part ? part.replace(/[.\s]*$/, '.') : [])).join(' ');
+
+function need(piece: Piece, model: Model, order: Omit<Order, 'skill' | 'model'>, uses: Piece[] = []): Need {
+  const prompt = model.skill === 'voice' ? order.prompt : order.prompt.slice(0, model.promptCharacters).toWellFormed();
+  return { ...piece, model, uses, order: { ...order, prompt, skill: model.skill, model: model.id } };
+}
+
+const lengthFrom = (model: Model, seconds: number): number =>
+  fitSeconds(model, Math.min(seconds, model.seconds?.max ?? seconds));
+
+/** A clip takes its keyframe's shape, so keyframes are made in the video model's shape nearest to the canvas. */
+export function keyframeSize({ width, height, models }: FilmBrief): { width: number; height: number } {
+  const ratios = (models.video?.aspects ?? []).map((aspect) => aspect.split(':').map(Number));
+  const distance = (ratio: number) => Math.abs(Math.log(ratio / (width / height)));
+  const [ratio] = ratios.map(([across = 1, down = 1]) => across / down).sort((a, b) => distance(a) - distance(b));
+  if (!ratio || distance(ratio) < 0.02) return { width, height };
+  const even = (pixels: number) => 2 * Math.round(pixels / 2);
+  return ratio > width / height ? { width: even(height * ratio), height } : { width, height: even(width / ratio) };
+}
+
+const ownPhotos = ({ own }: FilmBrief): string[] => own.filter(({ kind }) => kind === 'image').map(({ id }) => id);
+export const isOwnClip = ({ own }: FilmBrief, { asset }: Shot): boolean =>
+  own.some(({ id, kind }) => id === asset && kind === 'video');
+
+/** A paid picture. It draws on as many of the photos and reference stills as its model takes. */
+function picture(
+  { brief, head, references }: Production,
+  piece: Piece,
+  name: string,
+  text: string,
+  from: (string | Piece)[],
+  ownStyle?: string,
+) {
+  const { image, edit } = brief.models;
+  const available = from.filter((each) => typeof each === 'string' || references.includes(each.part));
+  const given = available.slice(0, edit.more ?? edit.takes.length);
+  const match = given.length > 0 && `Keep the subjects${ownStyle ? '' : ' and the look'} of the reference pictures`;
+  const prompt = sentences(text, ownStyle || head.style, match, 'No text, captions or logos');
+  const files = given.filter((each) => typeof each === 'string');
+  const uses = given.filter((each) => typeof each !== 'string');
+  return need(piece, given.length ? edit : image, { prompt, name, files, ...keyframeSize(brief) }, uses);
+}
+
+function still(film: Production, shot: Shot, number: number): Need {
+  const { brief, head } = film;
+  const [piece, name] = [{ shot: number, part: 'still' } as const, `Shot ${number}`];
+  if (brief.tier === 'draft') {
+    const hints = {
+      label: `Shot ${number} · ${CAMERA[shot.camera]}`,
+      theme: (brief.about || brief.script || head.title).slice(0, 300).toWellFormed(),
+      colours: (brief.brand.colours ?? []).join(','),
+      layout: shot.title ? 'backdrop' : 'card',
+      // A remade card is laid out afresh, or it would come out the same.
+      variant: number + (brief.from?.remake ? 1 + 2 * Number.parseInt(brief.from.film.slice(-2), 16) : 0),
+    };
+    const { width, height } = brief;
+    return need(piece, brief.models.image, { prompt: shot.prompt, name, files: [], width, height, hints });
+  }
+  const cast = head.characters
+    .map((each, index) => ({ ...each, from: each.photo ?? ({ shot: 0, part: `character-${index + 1}` } as const) }))
+    .filter((each) => shot.characters.includes(each.name));
+  const setting = head.scenes.find((each) => each.name === shot.scene)?.setting;
+  const text = sentences(shot.prompt, setting, ...cast.map((each) => `${each.name}: ${each.look}`));
+  const photos = head.characters.some((each) => each.photo) ? [] : ownPhotos(brief).slice(0, 3);
+  return picture(
+    film,
+    piece,
+    name,
+    text,
+    [...cast.map(({ from }) => from), { shot: 0, part: 'style' }, ...photos],
+    shot.style,
+  );
+}
+
+/** Whether the film's voice can say a line. One that it cannot is captioned instead. */
+export const isSpoken = ({ models: { voice } }: FilmBrief, line: string): boolean =>
+  Boolean(voice && line && !(isDraft(voice) && whyUnspeakable(line)));
+
+/** What one shot buys. A person's own photo is its keyframe as it stands, and their own clip is the shot itself. */
+export function needsOfShot(film: Production, shot: Shot, number: number): Need[] {
+  const { brief, head } = film;
+  const { video, voice } = brief.models;
+  const needs = shot.asset ? [] : [still(film, shot, number)];
+  if (video && !isOwnClip(brief, shot)) {
+    const order = {
+      prompt: sentences(shot.prompt, `Camera: ${CAMERA[shot.camera]}`, shot.style || head.style),
+      name: `Shot ${number}`,
+      seconds: lengthFrom(video, shot.seconds),
+      files: [],
+      ...keyframeSize(brief),
+    };
+    needs.push(need({ shot: number, part: 'clip' }, video, order, [{ shot: number, part: 'still' }]));
+  }
+  if (voice && isSpoken(brief, shot.narration)) {
+    const order = { prompt: shot.narration, name: `Narration ${number}`, files: [] };
+    needs.push(need({ shot: number, part: 'voice' }, voice, order));
+  }
+  return needs;
+}
+
+/** What the film buys once: music, and the reference stills that its generated shots draw on. */
+function needsOfFilm(brief: FilmBrief, board: Board): Need[] {
+  const film = { brief, head: board, references: [] };
+  const generated = brief.tier === 'draft' ? [] : board.shots.filter((each) => !each.asset);
+  const needs = board.characters.flatMap(({ name, look, photo }, index) => {
+    if (photo || !generated.some((each) => each.characters.includes(name))) return [];
+    const text = `A full-length reference picture of ${name} on a plain background. ${look}`;
+    return picture(film, { shot: 0, part: `character-${index + 1}` }, `Reference: character ${index + 1}`, text, []);
+  });
+  if (generated.length > 1) {
+    const text = `One frame that sets the look of a film about ${brief.about.slice(0, 500) || board.title}`;
+    needs.push(picture(film, { shot: 0, part: 'style' }, 'Reference: style', text, ownPhotos(brief).slice(0, 3)));
+  }
+  const { music } = brief.models;
+  if (!music) return needs;
+  const seconds = lengthFrom(music, Math.min(Math.ceil(lengthOf(board.shots)), LONGEST_MUSIC_SECONDS));
+  const prompt = board.music || `Instrumental music for ${board.title}`;
+  return [...needs, need({ shot: 0, part: 'music' }, music, { prompt, name: 'Music', seconds, files: [] })];
+}
+
+/** `isThere` says which of the reference stills that the board calls for can be drawn on. */
+export function needsOf(brief: FilmBrief, board: Board, isThere: (need: Need) => boolean = () => true): Need[] {
+  const shared = needsOfFilm(brief, board);
+  const film = { brief, head: board, references: shared.filter(isThere).map(({ part }) => part) };
+  return [...shared, ...board.shots.flatMap((each, index) => needsOfShot(film, each, index + 1))];
+}

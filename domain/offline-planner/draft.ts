@@ -1,0 +1,150 @@
+import { Refusal } from '../errors.ts';
+import type { NumberedStep, PlanningContext, StepResult } from '../planning/plan.ts';
+import { Ambiguous, type Reference, resolve } from '../planning/references.ts';
+import { NotAnalysed, NotLoaded } from '../planning/rehearsal-state.ts';
+import { rehearse } from '../planning/rehearse.ts';
+import { type Asset, pendingAsset } from '../projects/asset.ts';
+import { expectedMedia } from '../purchases/order.ts';
+import type { Item, Timeline } from '../timeline/timeline.ts';
+import { TOOLS } from '../tools/table.ts';
+import type { Call, Hearing } from './phrase.ts';
+
+export const targetOf = ({ input }: { input: unknown }): Reference | undefined =>
+  (input as { target?: Reference }).target;
+
+const ADDS = new Set(['timeline.add', 'timeline.text', 'timeline.overlay']);
+const ENDS_ITS_TARGET = new Set(['timeline.delete', 'timeline.split', 'timeline.transition']);
+const MAKES = {
+  'generate.image': 'image',
+  'generate.voice': 'audio',
+  'generate.music': 'audio',
+  'generate.transcript': 'transcript',
+} as const;
+
+/** The plan so far, played forward as far as it can be without reading any media. */
+export class Draft {
+  readonly steps: NumberedStep[] = [];
+  readonly context: PlanningContext;
+  it: Reference | undefined;
+  made: Hearing['made'];
+  /** A step has cut the clips into pieces that only the real rehearsal can count. */
+  private unforeseen = false;
+  private played = 0;
+  private now: Timeline;
+  private readonly assets: Map<string, Asset>;
+  private readonly results = new Map<number, StepResult>();
+
+  constructor(context: PlanningContext) {
+    this.context = context;
+    this.now = context.timeline;
+    this.assets = new Map([...context.refs, ...context.workspace.library.recent].map((asset) => [asset.id, asset]));
+  }
+
+  get timeline(): Timeline {
+    for (const step of this.steps.slice(this.played)) this.play(step);
+    this.played = this.steps.length;
+    return this.now;
+  }
+
+  get inPieces(): boolean {
+    return Boolean(this.timeline) && this.unforeseen;
+  }
+
+  peek(target: Reference, timeline = this.timeline): Item[] {
+    try {
+      return resolve(target, {
+        timeline,
+        focus: this.context.focus,
+        addedBy: (step) => this.results.get(step)?.items ?? [],
+      });
+    } catch (error) {
+      if (error instanceof Refusal || error instanceof Ambiguous) return [];
+      throw error;
+    }
+  }
+
+  hearing(): Hearing {
+    const { context, timeline, it, made } = this;
+    const seen = new Map<string, Item[]>();
+    const known = (wanted: string) =>
+      this.assets.get(wanted) ??
+      [...this.assets.values()].find(({ name }) => name.toLowerCase() === wanted.toLowerCase());
+    return {
+      ...context,
+      timeline,
+      it,
+      made,
+      known,
+      words: '',
+      step: this.steps.length + 1,
+      peek: (target) => {
+        const key = JSON.stringify(target);
+        const items = seen.get(key) ?? this.peek(target, timeline);
+        seen.set(key, items);
+        return items;
+      },
+      kindOf: (source) => {
+        if (!source || 'asset' in source) return source && known(source.asset)?.kind;
+        return MAKES[this.steps[source.step - 1]?.tool as keyof typeof MAKES] ?? 'video';
+      },
+    };
+  }
+
+  add(call: Call, words: string): void {
+    const number = this.steps.length + 1;
+    const { tool } = call;
+    const { description = '', risk } = TOOLS.get(tool) ?? {};
+    const target = targetOf(call);
+    // A step may move its target, so "it" is pinned to the items while their positions still hold.
+    const pinned = target && (target.by === 'all' ? target : (this.original(this.peek(target)) ?? target));
+    this.steps.push({ ...call, number, words, why: description.replace(/([.:]) .*$/s, '.') });
+
+    if (risk === 'reads') return;
+    if (risk === 'spends') this.made = { step: number, tool, loose: tool !== 'generate.transcript' };
+    else if (this.made)
+      this.made = {
+        ...this.made,
+        loose: this.made.loose && this.made.tool === 'film.produce' && !('source' in call.input),
+      };
+    this.it = ADDS.has(tool) ? { by: 'step', step: number } : ENDS_ITS_TARGET.has(tool) ? undefined : pinned;
+  }
+
+  /** A reference to these very items, if they were all there before the plan. */
+  original(items: Item[]): Reference | undefined {
+    const pinned: Reference = { by: 'ids', ids: items.map(({ id }) => id) };
+    return items.length > 0 && this.peek(pinned, this.context.timeline).length > 0 ? pinned : undefined;
+  }
+
+  private play(step: NumberedStep): void {
+    const { assets, results } = this;
+    try {
+      const world = {
+        ...this.context,
+        timeline: this.now,
+        remarks: [],
+        chain: 'draft',
+        assets,
+        results,
+        analyses: new Map(),
+        recipes: new Map(),
+        chains: new Map(),
+        workspaceId: '',
+      };
+      const [played] = rehearse([step], world).steps;
+      if (!played) return;
+      const { effect } = played;
+      const files = effect.kind === 'buy' ? effect.order.files.flatMap((id) => assets.get(id) ?? []) : [];
+      const promised =
+        (effect.kind === 'buy' &&
+          pendingAsset(String(step.number), effect.order.name, expectedMedia(effect.order, files))) ||
+        (effect.kind === 'film' && pendingAsset(String(step.number), effect.name, effect.output)) ||
+        undefined;
+      if (promised) assets.set(promised.id, promised);
+      results.set(step.number, { items: played.diff?.added, asset: promised?.id });
+      this.now = played.after;
+    } catch (error) {
+      if (!(error instanceof NotLoaded || error instanceof NotAnalysed)) throw error;
+      this.unforeseen ||= step.tool === 'footage.silences';
+    }
+  }
+}

@@ -1,0 +1,169 @@
+import { Refusal } from '../errors.ts';
+import { hashOf } from '../hash.ts';
+import type { PlanningContext } from '../planning/plan.ts';
+import { quoted } from '../words.ts';
+import { Clause, vocabulary } from './clause.ts';
+import { Draft, targetOf } from './draft.ts';
+import { type Call, phrase } from './phrase.ts';
+import { ClauseReader } from './reader.ts';
+import { type Understanding, understandRequest } from './request.ts';
+import { tokenise } from './tokens.ts';
+import { REMOVE } from './vocabulary.ts';
+
+type Clauses = Understanding['clauses'];
+
+const TOPICS: Record<string, RegExp> = {
+  title: /\.text$|graphics/,
+  text: /\.text$/,
+  music: /\.music$/,
+  voiceover: /\.voice$/,
+  image: /\.image$/,
+  captions: /\.captions$/,
+  subtitles: /\.captions$/,
+  fade: /\.fade$/,
+  transitions: /\.transition$/,
+  marker: /\.marker$/,
+  export: /^export/,
+};
+
+const DROP = `(skip|forget [about]|without|no|leave out|never mind|${REMOVE})`;
+const DROP_STEP = phrase(`${DROP} (step {n:count}|the {n:ordinal} step|the last step)`, ({ n }) => n ?? -1);
+const DROP_TOPIC = phrase(
+  `(${DROP}|(dont|do not) (add|make|include)) [the|a|any] (${Object.keys(TOPICS)
+    .map((word) => `${word} #topic=${word}`)
+    .join('|')})`,
+  (heard) => (heard as { topic?: string }).topic,
+);
+
+/** Each gives the change to a film's order, and the words that ask for it. */
+const FILM_CHANGES = [
+  phrase('{aspect:aspect}', ({ aspect }, { words }) => ({ input: { aspect }, words: `in ${words}` })),
+  phrase('{seconds:seconds} [long]', ({ seconds }, { words }) => ({ input: { seconds }, words: `lasting ${words}` })),
+  phrase(
+    `(${DROP}|(dont|do not) (add|include)) [the|any] ((narration|narrator|voiceover|voice over) #part=narration|
+      music #part=music|(captions|subtitles) #part=captions)`,
+    (heard) => {
+      const { part } = heard as { part: string };
+      return { input: { [part]: false }, words: `with no ${part}` };
+    },
+  ),
+];
+
+/** The "no" of "no, the first one" starts a correction. That of "no captions" is the point of the note. */
+const INSTEAD = /^(?:no\b(?=\s*[,:–—-]| (?:the|make|use|i meant)\b)|actually\b|rather\b|[\s,])+|[\s,]+instead$/gi;
+const ALSO = /^(?:also|and|plus|then)\b|\b(?:too|as well)$/i;
+const SWAPPABLE = ['seconds', 'percent', 'aspect', 'colour', 'text', 'items'];
+
+const refusal = (note: string, problem: string) => new Refusal('bad_input', `The note ${quoted(note)} ${problem}`);
+
+/** The request as a person's notes on its card leave it. Each sentence of them drops, changes or adds a clause. */
+export function revised(request: string, notes: string, context: PlanningContext): string {
+  const tokens = tokenise(notes);
+  const stops = tokens.filter(({ word, quoted: isQuoted }) => !isQuoted && /^[.;!\n]$/.test(word));
+  const sentences = [0, ...stops.map(({ end }) => end)].map((start, index) =>
+    notes.slice(start, stops[index]?.start).trim(),
+  );
+  return sentences.filter(Boolean).reduce((text, note) => {
+    const { clauses, blockers, question } = understandRequest(text, context);
+    if (blockers.length > 0 || question) return `${text}\n${note}`;
+    return withNote(clauses, note, context).join('');
+  }, request);
+}
+
+function withNote(clauses: Clauses, note: string, context: PlanningContext): string[] {
+  const wordings = clauses.map(({ words, continues }) => (continues ? `, then ${words}` : `\n${words}`));
+  const hearing = new Draft(context).hearing();
+  const plain = note.replace(INSTEAD, '');
+  const whole = new Clause(note, tokenise(note), hearing);
+  if (whole.isPoliteness) return wordings;
+
+  const dropped = droppedBy(whole, note, clauses, context);
+  if (dropped >= 0) {
+    const { words = '', calls: [next] = [] } = clauses[dropped + 1] ?? {};
+    const leans = next && /\b(it|them|that)\b/i.test(words) && (targetOf(next) || 'source' in next.input);
+    if (leans) throw refusal(note, `would leave ${quoted(words)} with nothing to work on.`);
+    if (clauses.length === 1) throw refusal(note, 'would leave nothing to do.');
+    return wordings.toSpliced(dropped, 1);
+  }
+
+  const value = plain.replace(/^(?:make (?:it|that)|use|i meant|try|do)\s+/i, '');
+  const swapped = withValue(wordings, value, context) ?? withFilmChanged(clauses, value, context);
+  if (swapped && !ALSO.test(note)) return swapped;
+
+  const added = understandRequest(plain, context);
+  const calls = added.clauses.flatMap((clause) => clause.calls);
+  const rivals = clauses.filter((clause) => calls[0] && clause.calls[0]?.tool === calls[0].tool);
+  const replaces = plain !== note;
+  if (ALSO.test(note) || (rivals.length === 0 && !replaces)) return [...wordings, `\n${note}`];
+  const [rival, other] = rivals.length ? rivals : clauses;
+  const sameThing =
+    rival &&
+    sameTarget(rival.calls[0], calls[0]) &&
+    !/\.(text|marker|add|image|video|voice)$/.test(calls[0]?.tool ?? '');
+  if (!rival || other || !(replaces || sameThing)) {
+    throw refusal(
+      note,
+      'could add a step or change one. Start it with "also", end it with "instead", or say "skip step 2".',
+    );
+  }
+  return wordings.with(clauses.indexOf(rival), `\n${plain}`);
+}
+
+const sameTarget = (one?: Call, other?: Call) =>
+  one && other && JSON.stringify(targetOf(one)) === JSON.stringify(targetOf(other));
+
+/** The index of the clause that a note takes out, or -1. */
+function droppedBy(clause: Clause, note: string, clauses: Clauses, context: PlanningContext): number {
+  const step = clause.as(DROP_STEP);
+  if (step) {
+    const owner = clauses.flatMap(({ calls }, index) => calls.map(() => index)).at(step < 0 ? -1 : step - 1);
+    if (owner === undefined) throw refusal(note, 'names a step that the plan does not have.');
+    return owner;
+  }
+  const topic = TOPICS[clause.as(DROP_TOPIC) ?? ''];
+  const [, negated] = /^(?:actually,? )?(?:please )?(?:don['’]?t|do not) (.*)/is.exec(note) ?? [];
+  const [banned] = negated ? (understandRequest(negated, context).clauses[0]?.calls ?? []) : [];
+  const fits = ({ calls: [call] }: Clauses[number]) =>
+    call && (topic?.test(call.tool) || (call.tool === banned?.tool && sameTarget(call, banned)));
+  if (clauses.filter(fits).length > 1) throw refusal(note, 'fits several steps. Say which, such as "skip step 2".');
+  return clauses.findIndex(fits);
+}
+
+/** "3 seconds instead": swaps a value for the only one of its kind in the request. */
+function withValue(wordings: string[], value: string, context: PlanningContext): string[] | undefined {
+  const hearing = new Draft(context).hearing();
+  const spans = (text: string, kind: string) => {
+    const tokens = tokenise(text);
+    const reader = new ClauseReader(text, tokens, { ...hearing, words: text }, vocabulary());
+    const found: { start: number; end: number }[] = [];
+    for (const [at, { start, word }] of tokens.entries()) {
+      const ends = /^(it|this|that|,)$/.test(word) ? [] : reader.slot(kind, at).filter(({ fixes }) => !fixes.length);
+      const end = tokens[Math.max(0, ...ends.map((each) => each.end)) - 1]?.end;
+      if (end && start >= (found.at(-1)?.end ?? 0)) found.push({ start, end });
+    }
+    return found;
+  };
+  const kind = SWAPPABLE.find((each) =>
+    spans(value, each).some(({ start, end }) => start === 0 && end === value.length),
+  );
+  const places = kind
+    ? wordings.flatMap((words, index) => spans(words, kind).map((span) => ({ ...span, words, index })))
+    : [];
+  const [place, other] = places;
+  if (other)
+    throw refusal(value, 'fits several parts of the request. Write the clause out again, ending with "instead".');
+  return place && wordings.with(place.index, place.words.slice(0, place.start) + value + place.words.slice(place.end));
+}
+
+/** "Square", "15 seconds" or "no music", said of a film whose request left that open. */
+function withFilmChanged([clause, another]: Clauses, value: string, context: PlanningContext): string[] | undefined {
+  const [film] = clause?.calls ?? [];
+  if (!clause || another || film?.tool !== 'film.produce') return undefined;
+  const note = new Clause(value, tokenise(value), new Draft(context).hearing());
+  const wanted = FILM_CHANGES.map((change) => note.as<{ input: object; words: string }>(change)).find(Boolean);
+  if (!wanted) return undefined;
+  const words = `${clause.words} ${wanted.words}`;
+  const [reread] = understandRequest(words, context).clauses[0]?.calls ?? [];
+  // Read any other way, the new words would have become part of its topic or its script.
+  return reread && hashOf(reread.input) === hashOf({ ...film.input, ...wanted.input }) ? [words] : undefined;
+}

@@ -1,0 +1,36 @@
+import { Refusal } from '../errors.ts';
+import type { PlanningContext, Proposal } from '../planning/plan.ts';
+import { revised } from './notes.ts';
+import { understandRequest } from './request.ts';
+
+/** The topic of a question that was asked about a model's plan. Only a model can apply its answer. */
+export const MODEL_TOPIC = 'model';
+
+/**
+ * Plans with no language model. Every word of a clause must fit a tool's phrase or be politeness; a clause that does
+ * not is named in a blocker, and is never dropped or guessed at.
+ */
+export function proposeOffline(context: PlanningContext): Proposal {
+  const proposal: Proposal = { planner: 'offline', options: [{ steps: [] }], blockers: [], flags: [] };
+  if (context.remarks.some((remark) => remark.kind === 'answer' && remark.question.topic === MODEL_TOPIC)) {
+    return {
+      ...proposal,
+      blockers: [
+        "The offline planner cannot use your answer to the model's question. Ask again, with the answer in the request.",
+      ],
+    };
+  }
+  try {
+    const request = context.remarks.reduce(
+      (text, remark) => (remark.kind === 'notes' ? revised(text, remark.text, context) : text),
+      context.request,
+    );
+    const { draft, blockers, question, notes } = understandRequest(request, context);
+    // No answer could make a blocked request runnable, so nothing is asked about it.
+    if (blockers.length > 0) return { ...proposal, blockers };
+    return { ...proposal, question, notes, options: [{ steps: draft.steps.map(({ number: _, ...step }) => step) }] };
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return { ...proposal, blockers: [error.message] };
+  }
+}

@@ -1,0 +1,133 @@
+import { hashOf } from '../hash.ts';
+import { addCosts } from '../purchases/models.ts';
+import { formatSeconds } from '../time.ts';
+import { durationOf } from '../timeline/timeline.ts';
+import { count, quoted } from '../words.ts';
+import type { Posture } from '../workspaces/workspace.ts';
+import { capsExceeded, confirmationsFor, needsApproval, reachOf, removes } from './gates.ts';
+import { sizeOf } from './nested.ts';
+import type { NumberedStep, Plan, Proposal, Step } from './plan.ts';
+import { LostDependency, type World } from './rehearsal-state.ts';
+import { type Rehearsal, rehearse } from './rehearse.ts';
+
+/** What a card takes from the run and its planner, beside the steps. */
+export interface Terms extends Omit<Proposal, 'options' | 'question' | 'budget'> {
+  label: string;
+  revision: number;
+  posture: Posture;
+  budget: number | null;
+  /** What the run has used of that budget already. */
+  spent: number;
+  /** Plan mode, a retry, and a plan that came back because its project moved all stop at the card. */
+  alwaysAsk: boolean;
+}
+
+/** Refuses a runaway plan before any of it is rehearsed. */
+export function rehearseWithinLimit(steps: NumberedStep[], world: World): Rehearsal & { tooLong?: string } {
+  const most = world.workspace.settings.mostStepsPerPlan;
+  const rehearsal = steps.length <= most ? rehearse(steps, world) : undefined;
+  const size = rehearsal ? sizeOf(rehearsal.steps) : steps.length;
+  if (rehearsal && size <= most) return rehearsal;
+  return { ...rehearse([], world), tooLong: `It has ${count(size, 'step')}, over the limit of ${most}.` };
+}
+
+export function makeCard(rehearsal: ReturnType<typeof rehearseWithinLimit>, world: World, terms: Terms): Plan {
+  const { settings } = world.workspace;
+  const steps = rehearsal.steps.map((each): Step => (removes(each) ? { ...each.step, risk: 'removes' } : each.step));
+  const cost = addCosts(steps.map((step) => step.cost));
+  const duration = { before: durationOf(rehearsal.before), after: durationOf(rehearsal.after) };
+  const confirmations = [...confirmationsFor(rehearsal, cost, settings), ...(terms.confirmations ?? [])];
+  const blockers = [
+    ...terms.blockers,
+    ...(rehearsal.tooLong ? [rehearsal.tooLong] : problemsIn(rehearsal)),
+    ...capsExceeded(cost, settings, (terms.budget ?? Infinity) - terms.spent),
+  ];
+  if (steps.length === 0 && blockers.length === 0) blockers.push('The request leaves nothing to do.');
+
+  return {
+    hash: hashOf({
+      chain: world.chain,
+      steps: steps.map(({ number, tool, input, effect, cost, digest }) => ({
+        number,
+        tool,
+        input,
+        cost,
+        digest,
+        // An answer may quote figures, such as the balance, that change while the card waits.
+        effect: effect.kind === 'answer' ? null : effect,
+      })),
+    }),
+    label: terms.label,
+    summary: blockers[0] ? `Not runnable: ${blockers[0]}` : summarise(steps, duration),
+    planner: terms.planner,
+    revision: terms.revision,
+    steps,
+    changes: steps.flatMap(({ effect, chained }) =>
+      effect.kind === 'answer' ? [] : `${effect.change}${chained ? ' (chained: waits on a generation)' : ''}`,
+    ),
+    duration,
+    cost,
+    notes: terms.notes ?? [],
+    flags: [...new Set([...terms.flags, ...badRowsIn(steps)])],
+    reach: reachOf(rehearsal),
+    confirmations,
+    asked: terms.confirmations ?? [],
+    budget: terms.budget,
+    blockers,
+    needsApproval:
+      terms.alwaysAsk || terms.flags.length + confirmations.length > 0 || needsApproval(rehearsal, terms.posture),
+  };
+}
+
+const MOST_ROWS_NAMED = 10;
+
+/** One bad row does not block the rest, but whoever approves should know of it. */
+function badRowsIn(steps: Step[]): string[] {
+  const bad = steps.flatMap(({ effect }) =>
+    effect.kind === 'recipe' ? effect.priced.rows.filter(({ problem }) => problem) : [],
+  );
+  const named = bad.slice(0, MOST_ROWS_NAMED).map(({ label, problem }) => `${quoted(label)} will not run. ${problem}`);
+  return bad.length > named.length
+    ? [...named, `${count(bad.length - named.length, 'more row')} will not run.`]
+    : named;
+}
+
+/** A step that fails only because an earlier one did is not news. */
+function problemsIn({ problems }: Rehearsal): string[] {
+  const causes = problems.filter(({ refusal }) => !(refusal instanceof LostDependency));
+  return (causes.length ? causes : problems).map(
+    ({ step, refusal }) => `${quoted(step.words || step.tool)}: ${refusal.message}`,
+  );
+}
+
+function summarise(steps: Step[], { before, after }: Plan['duration']): string {
+  const [first] = steps;
+  const line =
+    first?.effect.kind === 'answer' ? 'Answer the question' : (first?.effect.change ?? '').replace(/\.$/, '');
+  const rest = steps.length > 1 ? `, and ${count(steps.length - 1, 'more step')}` : '';
+  if (!steps.some(({ effect }) => effect.kind === 'edit')) return line + rest;
+  const about = steps.some(({ chained }) => chained) ? 'about ' : '';
+  const change = after === before ? 'same length' : `${after > before ? '+' : ''}${formatSeconds(after - before)}`;
+  return `${line}${rest} (${change}, new total ${about}${formatSeconds(after)})`;
+}
+
+/**
+ * The steps that can still run once some are declined. Besides those that use a declined step's result, that
+ * leaves out any cut that would now take different footage from what the card showed.
+ */
+export function withoutSteps(steps: Step[], declined: number[], world: World): Rehearsal {
+  const rehearsal = rehearse(
+    steps.filter(({ number }) => !declined.includes(number)),
+    world,
+  );
+  const shown = new Map(steps.map((step) => [step.number, step]));
+  const differs = ({ step }: Rehearsal['steps'][number]) => {
+    const was = shown.get(step.number);
+    if (was?.needs.some((need) => declined.includes(need))) return true;
+    if (step.cost.high > (was?.cost.high ?? 0)) return true;
+    // A cut that names its items takes the same footage wherever they now lie; one that names times does not.
+    return was?.risk === 'removes' && was.digest !== step.digest && !('target' in (step.input as object));
+  };
+  const lost = rehearsal.problems[0]?.step.number ?? rehearsal.steps.find(differs)?.step.number;
+  return lost ? withoutSteps(steps, [...declined, lost], world) : rehearsal;
+}

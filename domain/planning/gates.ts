@@ -1,0 +1,108 @@
+import type { Cost } from '../purchases/models.ts';
+import { totalLength } from '../time.ts';
+import { diffOf, placementsOf, touchedIds } from '../timeline/diff.ts';
+import { durationOf, type Item, isMedia, itemsOf, rangeOf, type Timeline } from '../timeline/timeline.ts';
+import { count, quoted } from '../words.ts';
+import type { Reach, SpendingKind } from '../workspaces/rules.ts';
+import type { Posture, WorkspaceSettings } from '../workspaces/workspace.ts';
+import { everyStep } from './nested.ts';
+import type { Rehearsal, Rehearsed } from './rehearse.ts';
+
+const AUTO_MOST_CLIPS = 3;
+const AUTO_MOST_SHARE = 0.2;
+
+const generates = ({ effect }: Rehearsed) => effect.kind === 'buy' || effect.kind === 'film';
+
+const publishes = ({ effect }: Rehearsed) => effect.kind === 'publish';
+
+/** In source time, so that a change of speed does not count as a cut. */
+const footageIn = (timeline: Timeline) =>
+  itemsOf(timeline).reduce((sum, item) => sum + (isMedia(item) ? item.duration * (item.speed ?? 1) : 0), 0);
+
+/** Laying captions out afresh replaces the old ones, which deletes nothing of the person's. */
+function deletedBy({ step, diff, before }: Rehearsed): number {
+  const removed = new Set(diff?.removed);
+  const counts = (item: Item) => step.risk === 'removes' || isMedia(item) || item.style.role !== 'caption';
+  return removed.size && itemsOf(before).filter((item) => removed.has(item.id) && counts(item)).length;
+}
+
+/** Goes by what the step did as well as by what its tool declares, so a mislabelled tool cannot slip through. */
+export function removes(rehearsed: Rehearsed): boolean {
+  const { step, diff, before, after } = rehearsed;
+  if (step.risk === 'removes') return true;
+  if (!diff) return false;
+  const cutShort = diff.trimmed.length > 0 && footageIn(after) < footageIn(before);
+  return deletedBy(rehearsed) > 0 || diff.removedTracks.length > 0 || cutShort;
+}
+
+/** Every rule counts the whole plan, so splitting work into steps or recipes slips past none. */
+export function needsApproval(rehearsal: Rehearsal, posture: Posture): boolean {
+  const steps = everyStep(rehearsal.steps);
+  if (steps.some(generates) || steps.some(removes) || steps.some(publishes)) return true;
+  if (steps.every(({ effect }) => effect.kind === 'answer')) return false;
+  if (posture === 'manual') return true;
+  if (steps.every(({ effect }) => effect.kind !== 'edit')) return false;
+  // An undo would leave new projects behind.
+  const makesProjects = steps.some(
+    ({ effect }) => effect.kind === 'recipe' || (effect.kind === 'edit' && effect.offshoots?.length),
+  );
+  return posture === 'guided' || makesProjects || !isSmallEdit(rehearsal);
+}
+
+function isSmallEdit({ before, after }: Rehearsal): boolean {
+  const diff = diffOf(before, after);
+  const ids = touchedIds(diff);
+  const [was, now] = [placementsOf(before), placementsOf(after)];
+  const ranges = ids.flatMap((id) =>
+    [was.get(id), now.get(id)].flatMap((placed) => (placed ? rangeOf(placed.item) : [])),
+  );
+  return !diff.canvas && ids.length <= AUTO_MOST_CLIPS && totalLength(ranges) <= AUTO_MOST_SHARE * durationOf(before);
+}
+
+export function reachOf(rehearsal: Rehearsal): Reach {
+  const steps = everyStep(rehearsal.steps);
+  const kinds = steps.flatMap(({ effect }): SpendingKind[] =>
+    effect.kind === 'buy' ? [effect.order.skill] : effect.kind === 'film' ? ['film'] : [],
+  );
+  return {
+    spendsOn: [...new Set(kinds)],
+    // Listing what a rule may cover, rather than what it may not, keeps out any risk that is added later.
+    needsPerson: steps.some(
+      (each) => removes(each) || !['reads', 'exports', 'edits', 'spends'].includes(each.step.risk),
+    ),
+    editsBeyond: rehearsal.steps.some(({ step }) => step.effect.kind === 'edit' && step.needs.length === 0),
+  };
+}
+
+export function confirmationsFor(rehearsal: Rehearsal, cost: Cost, settings: WorkspaceSettings): string[] {
+  const steps = everyStep(rehearsal.steps);
+  const nested = rehearsal.steps.flatMap((each) => each.nested?.inner ?? []);
+  const deleted = steps.reduce((sum, each) => sum + deletedBy(each), 0);
+  const generations = steps.filter(generates).length;
+  const tracks = steps.flatMap(({ diff, before }) =>
+    before.tracks.filter((track) => diff?.removedTracks.includes(track.id) && track.items.length > 0),
+  );
+  return [
+    deleted > settings.confirmAboveDeletions && `It deletes ${count(deleted, 'item')}.`,
+    ...tracks.map(
+      (track) => `It deletes the track ${quoted(track.name)} with its ${count(track.items.length, 'clip')}.`,
+    ),
+    ...rehearsal.steps.filter(publishes).map(({ step }) => `Step ${step.number} publishes, which cannot be undone.`),
+    // The card does not list a recipe's steps, so this is where their posts are seen.
+    ...new Set(
+      nested.filter(publishes).map(({ step }) => `A recipe publishes, which cannot be undone: ${step.effect.change}.`),
+    ),
+    generations > settings.confirmAboveGenerations && `It has ${generations} generation steps.`,
+    cost.high >= settings.confirmFromCredits && `It may spend ${count(cost.high, 'credit')}.`,
+  ].filter((reason) => reason !== false);
+}
+
+export function capsExceeded(cost: Cost, settings: WorkspaceSettings, budget: number): string[] {
+  const over = (limit: number, name: string) =>
+    cost.high > limit ? [`It may spend ${count(cost.high, 'credit')}, over ${name} of ${count(limit, 'credit')}.`] : [];
+  return [
+    ...over(settings.mostCreditsPerPlan, 'the limit for one plan'),
+    ...over(settings.monthlyCap ?? Infinity, 'the monthly cap'),
+    ...over(budget, "this run's budget"),
+  ];
+}

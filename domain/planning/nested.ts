@@ -1,0 +1,171 @@
+import { Refusal } from '../errors.ts';
+import { derivedId, hashOf } from '../hash.ts';
+import type { AnalysisRequest } from '../projects/analysis.ts';
+import { accountLabel } from '../publishing/limits.ts';
+import { addCosts, type Cost, NO_COST } from '../purchases/models.ts';
+import type { PricedRecipe, PricedRow, RecipeOrder } from '../recipes/order.ts';
+import { fillSlots, type SavedRecipe, stepsOf } from '../recipes/recipe.ts';
+import { EMPTY_TIMELINE } from '../timeline/timeline.ts';
+import { count, quoted } from '../words.ts';
+import type { NumberedStep, Step } from './plan.ts';
+import { NotAnalysed, NotLoaded, recipeKey, type World } from './rehearsal-state.ts';
+import type { Rehearsal, Rehearsed } from './rehearse.ts';
+
+type Rehearse = (steps: NumberedStep[], world: World) => Rehearsal;
+
+export interface Nested {
+  priced: PricedRecipe;
+  change: string;
+  cost: Cost;
+  paid: boolean;
+  /** Every step of every row that is still to do, nested ones included, so that the gates count them. */
+  inner: Rehearsed[];
+  /** The most steps that one row has. */
+  size: number;
+}
+
+/** Rehearses each row of a recipe on an empty project of its own. */
+export function rehearseRecipe(order: RecipeOrder, number: number, world: World, rehearse: Rehearse): Nested {
+  const recipe = recipeIn(world, order);
+  const lineage = [...(world.lineage ?? []), recipe.name];
+  if (world.lineage?.includes(recipe.name))
+    throw new Refusal('bad_input', `A recipe cannot run itself: ${lineage.join(' runs ')}.`);
+
+  if (world.lineage && order.batch !== undefined)
+    throw new Refusal('bad_input', 'A recipe can run another once, but not for a table of rows.');
+
+  const rows = chainsFor(order, recipe, number, world);
+  const unloaded = rows.map(({ chain }) => chain).filter((chain) => !world.chains.has(chain));
+  if (unloaded.length) throw new NotLoaded({ chains: unloaded });
+
+  const inside = {
+    ...world,
+    lineage,
+    timeline: EMPTY_TIMELINE,
+    refs: [],
+    remarks: [],
+    results: new Map(),
+    focus: { selection: [] },
+  };
+  const played = gathering(rows, (row) => rehearseRow(row, recipe, { ...inside, chain: row.chain }, rehearse));
+  const [bad, ...alsoBad] = played.flatMap(({ row }) => (row.problem ? row : []));
+  if (bad && alsoBad.length === rows.length - 1)
+    throw new Refusal('bad_input', rows.length > 1 ? `No row can run. ${bad.label}: ${bad.problem}` : `${bad.problem}`);
+
+  const inner = played.flatMap(({ steps }) => steps);
+  const nested = inner.flatMap(({ step }) => (step.effect.kind === 'recipe' ? step.effect.priced : []));
+  const made = rows.filter(({ chain }) => world.chains.get(chain)?.completed).length;
+  const times =
+    order.batch === undefined
+      ? ''
+      : ` for ${count(rows.length, 'row')}${made ? `, of which ${made} are already made` : ''}`;
+  return {
+    inner,
+    cost: addCosts(played.map(({ row }) => row.cost)),
+    paid: inner.some(({ step }) => step.paid),
+    size: played.reduce((most, { size }) => Math.max(most, size), 0),
+    change: `Run the recipe ${quoted(recipe.name)}, version ${recipe.version}${times}`,
+    priced: {
+      recipe: recipe.name,
+      versions: Object.assign({ [recipe.name]: recipe.version }, ...nested.map(({ versions }) => versions)),
+      models: [...new Set(inner.flatMap(({ step }) => modelsOf(step)))].sort(),
+      rows: played.map(({ row }) => row),
+    },
+  };
+}
+
+/** What a row may not swap once its card is approved: the models that it buys from, and the account that it posts to. */
+export function modelsOf({ effect }: Step): string[] {
+  if (effect.kind === 'publish') return [`the ${accountLabel(effect.order.account)}`];
+  if (effect.kind === 'buy') return [effect.order.model];
+  if (effect.kind === 'recipe') return effect.priced.models;
+  if (effect.kind !== 'film') return [];
+  return Object.values(effect.brief.models).flatMap((model) => model?.id ?? []);
+}
+
+function recipeIn(world: World, order: RecipeOrder): SavedRecipe {
+  const wanted = { name: order.recipe, version: order.version ?? world.versions?.[order.recipe] };
+  const recipe = world.recipes.get(recipeKey(wanted));
+  if (recipe === undefined) throw new NotLoaded({ recipes: [wanted] });
+  if (recipe === null)
+    throw new Refusal(
+      'bad_input',
+      `There is no recipe ${quoted(wanted.name)}${wanted.version ? ` at version ${wanted.version}` : ''}.`,
+    );
+  return recipe;
+}
+
+/** A batch's row is known by its values, so another batch with the same row carries on from it. */
+function chainsFor({ batch, rows }: RecipeOrder, recipe: SavedRecipe, number: number, world: World): PricedRow[] {
+  const copies = new Map<string, number>();
+  return rows.map(({ label, slots: given, problem }) => {
+    const [slots, complaint] = attempt(() => fillSlots(recipe, given));
+    const values = hashOf(slots ?? given);
+    copies.set(values, (copies.get(values) ?? 0) + 1);
+    const owner = batch === undefined ? [world.chain, number] : [world.workspaceId, batch];
+    const chain = derivedId('row', owner, recipe.name, recipe.version, values, copies.get(values));
+    return { label, chain, slots: slots ?? {}, cost: NO_COST, problem: problem ?? complaint };
+  });
+}
+
+function attempt<T>(work: () => T): [T, undefined] | [undefined, string] {
+  try {
+    return [work(), undefined];
+  } catch (error) {
+    if (error instanceof Refusal) return [undefined, error.message];
+    throw error;
+  }
+}
+
+function rehearseRow(row: PricedRow, recipe: SavedRecipe, world: World, rehearse: Rehearse) {
+  const progress = world.chains.get(row.chain);
+  if (row.problem || progress?.completed) return { row, steps: [], size: 0 };
+
+  const { steps, problems, question } = rehearse(stepsOf(recipe, row.slots), world);
+  const [first] = problems;
+  const problem = first
+    ? `Step ${first.step.number}: ${first.refusal.message}`
+    : question && `Step ${steps.length + 1}: its target fits several items.`;
+  if (problem) return { row: { ...row, problem }, steps: [], size: 0 };
+
+  const left = steps.filter(({ step }) => !progress?.steps.includes(step.number));
+  return {
+    row: { ...row, cost: addCosts(left.map(({ step }) => step.cost)) },
+    steps: everyStep(left),
+    size: sizeOf(steps),
+  };
+}
+
+/** Steps with those nested in them. */
+export const everyStep = (steps: Rehearsed[]): Rehearsed[] =>
+  steps.flatMap((each) => [each, ...(each.nested?.inner ?? [])]);
+
+export const sizeOf = (steps: Rehearsed[]): number =>
+  steps.reduce((sum, each) => sum + 1 + (each.nested?.size ?? 0), 0);
+
+/** Asks for what all the rows lack at once, so that a thousand rows are rehearsed twice and not a thousand times. */
+function gathering<Result>(rows: PricedRow[], play: (row: PricedRow) => Result): Result[] {
+  const unloaded: NotLoaded['wanted'][] = [];
+  const unanalysed: AnalysisRequest[] = [];
+  const results = rows.flatMap((row) => {
+    try {
+      return [play(row)];
+    } catch (error) {
+      if (error instanceof NotLoaded) unloaded.push(error.wanted);
+      else if (error instanceof NotAnalysed) unanalysed.push(...error.requests);
+      else throw error;
+      return [];
+    }
+  });
+  const all = <Kind extends keyof NotLoaded['wanted']>(kind: Kind) =>
+    unloaded.flatMap((wanted): unknown[] => wanted[kind]) as NotLoaded['wanted'][Kind];
+  if (unloaded.length)
+    throw new NotLoaded({
+      assets: all('assets'),
+      analyses: all('analyses'),
+      recipes: all('recipes'),
+      chains: all('chains'),
+    });
+  if (unanalysed.length) throw new NotAnalysed([...new Map(unanalysed.map((each) => [hashOf(each), each])).values()]);
+  return results;
+}

@@ -1,0 +1,39 @@
+import type { Catalogue } from '../purchases/models.ts';
+import type { NumberedStep, Proposal, ProposedStep } from './plan.ts';
+
+export const numbered = (steps: ProposedStep[]): NumberedStep[] =>
+  steps.map((step, index) => ({ ...step, number: index + 1 }));
+
+/** A film is made as a project of its own, so saving it to another takes a step. */
+export function withFilmSaved(steps: ProposedStep[], project: string): ProposedStep[] {
+  if (!steps.at(-1)?.tool.startsWith('film.')) return steps;
+  return [
+    ...steps,
+    {
+      tool: 'timeline.add',
+      input: { source: { step: steps.length } },
+      why: 'The brief names a project to save to.',
+      words: `Save to ${project}`,
+    },
+  ];
+}
+
+/** The model that would be used had the step not named another. */
+function defaultFor({ input }: ProposedStep, { models }: Catalogue): string | undefined {
+  const named = models.find(({ id }) => id === (input as { model?: unknown } | null)?.model);
+  const usual =
+    named && models.find(({ skill, takes }) => skill === named.skill && String(takes) === String(named.takes));
+  return usual === named ? undefined : usual?.id;
+}
+
+/** A plan that names a model other than the default is offered beside the same plan on the default. */
+export function withModelChoice(options: Proposal['options'], catalogue: Catalogue): Proposal['options'] {
+  const steps = options[0]?.steps ?? [];
+  const defaults = steps.map((step) => defaultFor(step, catalogue));
+  const names = [...new Set(defaults.filter(Boolean))];
+  if (names.length === 0) return options;
+  const onDefaults = steps.map((step, index) =>
+    defaults[index] ? { ...step, input: { ...(step.input as object), model: defaults[index] } } : step,
+  );
+  return [...options, { label: `on the default model, ${names.join(' and ')}`, steps: onDefaults }];
+}

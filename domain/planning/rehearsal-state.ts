@@ -1,0 +1,153 @@
+import { Refusal } from '../errors.ts';
+import { derivedId } from '../hash.ts';
+import type { Analyses, AnalysisKind, AnalysisRequest } from '../projects/analysis.ts';
+import { type Asset, awaitedStep } from '../projects/asset.ts';
+import type { ChainProgress } from '../recipes/order.ts';
+import type { SavedRecipe } from '../recipes/recipe.ts';
+import type { Timeline } from '../timeline/timeline.ts';
+import type { Effect, Scene } from '../tools/tool.ts';
+import type { PlanningContext, StepResult } from './plan.ts';
+import { resolve } from './references.ts';
+
+/** All that a rehearsal reads. In the maps, null means "looked for, and not there". */
+export interface World extends Omit<PlanningContext, 'request'> {
+  /** The first run of the retry chain. New ids derive from it. */
+  chain: string;
+  assets: Map<string, Asset | null>;
+  analyses: Map<string, unknown>;
+  recipes: Map<string, SavedRecipe | null>;
+  chains: Map<string, ChainProgress>;
+  workspaceId: string;
+  /** The recipe versions that were approved, by name. */
+  versions?: Record<string, number>;
+  /** The recipes that this rehearsal is inside of, outermost first. */
+  lineage?: string[];
+  /** Of the steps already done, by number. */
+  results: Map<number, StepResult>;
+}
+
+export const analysisKey = ({ kind, asset }: AnalysisRequest): string => `${kind} ${asset}`;
+
+type RecipeRequest = { name: string; version?: number };
+export const recipeKey = ({ name, version }: RecipeRequest): string => `${name}@${version ?? 'newest'}`;
+
+/** The rehearsal needs something that the world has not loaded. The caller loads it and rehearses again. */
+export class NotLoaded extends Error {
+  readonly wanted: { assets: string[]; analyses: AnalysisRequest[]; recipes: RecipeRequest[]; chains: string[] };
+
+  constructor(wanted: Partial<NotLoaded['wanted']>) {
+    super('The rehearsal needs more of the library.');
+    this.wanted = { assets: [], analyses: [], recipes: [], chains: [], ...wanted };
+  }
+}
+
+/** The rehearsal needs media analysed. The caller has that done and rehearses again. */
+export class NotAnalysed extends Error {
+  readonly requests: AnalysisRequest[];
+
+  constructor(requests: AnalysisRequest[]) {
+    super(`The rehearsal needs ${requests.map(analysisKey).join(', ')}.`);
+    this.requests = requests;
+  }
+}
+
+/** The step has to look inside media that is not made yet, so it cannot be rehearsed before then. */
+export class AwaitsGeneration extends Error {}
+
+/** The step uses the result of one that was refused or declined. */
+export class LostDependency extends Refusal {}
+
+/** What the steps rehearsed so far have left behind. */
+export interface RehearsedSoFar {
+  timeline: Timeline;
+  results: Map<number, StepResult>;
+  pending: Map<string, Asset>;
+  /** The step that will deliver an analysis, by its key: a paid transcript. */
+  promised: Map<string, number>;
+  effects: Map<number, Effect>;
+  /** The step that added each item. */
+  makers: Map<string, number>;
+}
+
+/** A tool's view of the world. It notes in `needs` each earlier step that the tool relied on. */
+export function sceneFor(number: number, world: World, progress: RehearsedSoFar, needs: Set<number>): Scene {
+  let idsGiven = 0;
+
+  function resultOf(step: number): StepResult {
+    if (step >= number) throw new Refusal('bad_input', `It uses step ${step}, which does not come before it.`);
+    const result = progress.results.get(step);
+    if (!result) throw new LostDependency('bad_input', `It needs step ${step}, which will not run.`);
+    needs.add(step);
+    return result;
+  }
+
+  function assetById(id: string): Asset {
+    const asset = progress.pending.get(id) ?? world.assets.get(id);
+    if (asset === undefined) throw new NotLoaded({ assets: [id] });
+    if (asset === null) throw new Refusal('bad_input', `The library has no asset ${id}.`);
+    if (awaitedStep(id)) needs.add(Number(awaitedStep(id)));
+    return asset;
+  }
+
+  function stored<Kind extends AnalysisKind>(kind: Kind, assets: string[]): Map<string, Analyses[Kind] | null> {
+    const requests = assets.map((asset) => ({ kind, asset }));
+    const unloaded = requests.filter((request) => !world.analyses.has(analysisKey(request)));
+    if (unloaded.length) throw new NotLoaded({ analyses: unloaded });
+    return new Map(
+      requests.map((each) => [each.asset, world.analyses.get(analysisKey(each)) as Analyses[Kind] | null]),
+    );
+  }
+
+  const makerOf = (kind: AnalysisKind, asset: string) =>
+    Number(awaitedStep(asset) ?? progress.promised.get(analysisKey({ kind, asset })) ?? 0);
+
+  function requireMade(kind: AnalysisKind, assets: string[]): void {
+    const makers = assets.map((asset) => makerOf(kind, asset)).filter(Boolean);
+    for (const maker of makers) needs.add(maker);
+    if (makers.length) throw new AwaitsGeneration();
+  }
+
+  return {
+    timeline: progress.timeline,
+    workspace: world.workspace,
+    catalogue: world.catalogue,
+    refs: world.refs,
+    newId: (prefix) => derivedId(prefix, world.chain, number, idsGiven++),
+
+    items(target) {
+      const addedBy = (step: number) => resultOf(step).items ?? [];
+      const items = resolve(target, { timeline: progress.timeline, focus: world.focus, addedBy });
+      for (const item of items) {
+        const maker = progress.makers.get(item.id);
+        if (maker) needs.add(maker);
+      }
+      return items;
+    },
+
+    asset(source) {
+      const id = 'asset' in source ? source.asset : resultOf(source.step).asset;
+      if (!id) throw new Refusal('bad_input', 'It uses media from a step that makes none.');
+      return assetById(id);
+    },
+
+    earlier() {
+      const steps = [...progress.results.keys()].filter((step) => step < number).sort((a, b) => a - b);
+      // Nothing is made of an answer, a render or a post, so declining one loses no later step.
+      const makes = (step: number) => !/^(answer|render|publish)$/.test(progress.effects.get(step)?.kind ?? '');
+      return steps.filter(makes).map((step) => ({ result: resultOf(step), effect: progress.effects.get(step) }));
+    },
+
+    known(kind, asset) {
+      requireMade(kind, [asset]);
+      return stored(kind, [asset]).get(asset) ?? undefined;
+    },
+
+    analyses<Kind extends AnalysisKind>(kind: Kind, assets: string[]) {
+      requireMade(kind, assets);
+      const found = stored(kind, [...new Set(assets)]);
+      const missing = [...found].flatMap(([asset, analysis]) => (analysis ? [] : { kind, asset }));
+      if (missing.length) throw new NotAnalysed(missing);
+      return found as Map<string, Analyses[Kind]>;
+    },
+  };
+}

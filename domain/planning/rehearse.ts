@@ -1,0 +1,200 @@
+import { Refusal } from '../errors.ts';
+import { hashOf } from '../hash.ts';
+import { parseInput } from '../input.ts';
+import { requireWithin } from '../limits.ts';
+import { awaitedStep, type MediaFacts, pendingAsset } from '../projects/asset.ts';
+import { type Cost, chooseModel, costOf, isDraft, NO_COST } from '../purchases/models.ts';
+import { expectedMedia } from '../purchases/order.ts';
+import type { Range } from '../time.ts';
+import { applyCommands } from '../timeline/commands.ts';
+import { type Diff, diffOf, digestOf, placementsOf } from '../timeline/diff.ts';
+import { assetIdsOf, EMPTY_TIMELINE, endOf, MAIN_TRACK, type Timeline } from '../timeline/timeline.ts';
+import { TOOLS } from '../tools/table.ts';
+import type { Effect, Scene, Tool } from '../tools/tool.ts';
+import { quoted } from '../words.ts';
+import { type Nested, rehearseRecipe, sizeOf } from './nested.ts';
+import type { NumberedStep, Step } from './plan.ts';
+import { Ambiguous, type Question, type Reference } from './references.ts';
+import { AwaitsGeneration, analysisKey, type RehearsedSoFar, sceneFor, type World } from './rehearsal-state.ts';
+
+export interface Rehearsed {
+  step: Step;
+  /** With its commands, which the step itself does not keep. */
+  effect: Effect;
+  before: Timeline;
+  after: Timeline;
+  diff: Diff | null;
+  /** Of the edit as rehearsed here, chained or not. */
+  digest: string | null;
+  /** It could not be rehearsed, because it reads media that is not made yet. */
+  opaque: boolean;
+  nested?: Nested;
+}
+
+export interface Rehearsal {
+  steps: Rehearsed[];
+  problems: { step: NumberedStep; refusal: Refusal }[];
+  /** Rehearsing stops at the first reference that fits several items. */
+  question?: Question;
+  before: Timeline;
+  after: Timeline;
+}
+
+/** Plays steps on a copy of the project. Planning and applying both call this, so they cannot disagree. */
+export function rehearse(steps: readonly NumberedStep[], world: World): Rehearsal {
+  const progress: RehearsedSoFar = {
+    timeline: world.timeline,
+    results: new Map(world.results),
+    pending: new Map(),
+    promised: new Map(),
+    makers: new Map(),
+    effects: new Map(),
+  };
+  const rehearsal: Rehearsal = { steps: [], problems: [], before: world.timeline, after: world.timeline };
+
+  for (const step of steps) {
+    try {
+      rehearsal.steps.push(play(step, world, progress, rehearsal.steps));
+      if (world.lineage)
+        requireWithin(sizeOf(rehearsal.steps), world.workspace.settings.mostStepsPerPlan, 'Steps in the recipe');
+    } catch (error) {
+      if (error instanceof Ambiguous) {
+        const text = `${quoted(step.words)}: ${error.message}`;
+        return { ...rehearsal, question: { topic: topicOf(step), text, options: error.options } };
+      }
+      if (!(error instanceof Refusal)) throw error;
+      rehearsal.problems.push({ step, refusal: error });
+      // Nested recipes multiply, and one problem is enough to refuse a row.
+      if (world.lineage) break;
+    }
+  }
+  return { ...rehearsal, after: progress.timeline };
+}
+
+const topicOf = (step: NumberedStep) => `target:${step.number}`;
+
+function play(proposed: NumberedStep, world: World, progress: RehearsedSoFar, earlier: Rehearsed[]): Rehearsed {
+  const { number, why, words } = proposed;
+  const tool = TOOLS.get(proposed.tool);
+  if (!tool) throw new Refusal('bad_input', `There is no tool called ${quoted(proposed.tool)}.`);
+
+  const needs = new Set<number>();
+  const scene = sceneFor(number, world, progress, needs);
+  const blind = earlier.some(({ opaque }) => opaque);
+  const { input, effect, opaque } = effectOf(tool, withChoice(proposed, world), scene, blind);
+
+  const before = progress.timeline;
+  const after = effect.kind === 'edit' ? applyCommands(before, effect.commands) : before;
+  const diff = effect.kind === 'edit' ? diffOf(before, after) : null;
+  const digest = effect.kind === 'edit' && diff ? editDigest(effect, before, after, diff) : null;
+  const nested = effect.kind === 'recipe' ? rehearseRecipe(effect.order, number, world, rehearse) : undefined;
+  const price = nested ?? priceOf(number, effect, scene, progress);
+
+  progress.timeline = after;
+  progress.effects.set(number, effect);
+  progress.results.set(number, { items: diff?.added, ...progress.results.get(number) });
+  for (const id of diff?.added ?? []) progress.makers.set(id, number);
+
+  // Once stand-in media is on the timeline, every later edit may land a little differently.
+  const forecast = effect.kind === 'edit' && (blind || opaque || assetIdsOf(after).some(awaitedStep));
+  const chained = forecast || [...needs].some((need) => awaitedStep(progress.results.get(need)?.asset ?? ''));
+  const step: Step = {
+    number,
+    tool: tool.name,
+    input,
+    why,
+    words,
+    risk: tool.risk,
+    chained,
+    cost: price.cost,
+    paid: price.paid,
+    effect: kept(effect, nested),
+    range: (effect.kind === 'edit' && effect.range) || (diff && rangeTouched(before, after, diff)),
+    needs: [...needs].sort((a, b) => a - b),
+    digest: chained ? null : digest,
+  };
+  return { step, effect, before, after, diff, digest, opaque, nested };
+}
+
+function kept(effect: Effect, nested?: Nested): Step['effect'] {
+  if (effect.kind !== 'recipe') return effect.kind === 'edit' ? { kind: 'edit', change: effect.change } : effect;
+  const { change, priced } = nested as Nested;
+  return { kind: 'recipe', change, priced };
+}
+
+/** An option that a person picked settles the reference it was asked about. */
+function withChoice(step: NumberedStep, world: World): unknown {
+  const lastNotes = world.remarks.findLastIndex(({ kind }) => kind === 'notes');
+  const picked = world.remarks
+    .slice(lastNotes + 1)
+    .findLast((remark) => remark.kind === 'answer' && remark.question.topic === topicOf(step));
+  if (picked?.kind !== 'answer' || !picked.value) return step.input;
+  return { ...(step.input as object), target: { by: 'ids', ids: [picked.value] } };
+}
+
+function effectOf(tool: Tool, given: unknown, scene: Scene, blind: boolean) {
+  const input = bindTarget(parseInput(tool.input, given), scene, blind);
+  try {
+    return { input, effect: tool.effect(input, scene), opaque: false };
+  } catch (error) {
+    if (!(error instanceof AwaitsGeneration)) throw error;
+    const effect: Effect = { kind: 'edit', commands: [], change: tool.description.replace(/\.( .*)?$/s, '') };
+    return { input, effect, opaque: true };
+  }
+}
+
+function bindTarget(input: unknown, scene: Scene, blind: boolean): unknown {
+  const { target } = input as { target?: Reference };
+  // What an unrehearsed step will add has no ids yet.
+  if (!target || target.by === 'step' || (blind && target.by === 'all')) return input;
+  return { ...(input as object), target: { by: 'ids', ids: scene.items(target).map(({ id }) => id) } };
+}
+
+function editDigest(effect: Effect & { kind: 'edit' }, before: Timeline, after: Timeline, diff: Diff): string {
+  const offshoots = effect.offshoots?.map(({ name, commands }) => [name, applyCommands(EMPTY_TIMELINE, commands)]);
+  return hashOf([digestOf(before, after, diff), offshoots ?? []]);
+}
+
+/** Prices a generation, and stands a placeholder in for what it will make. */
+function priceOf(
+  number: number,
+  effect: Effect,
+  scene: Scene,
+  progress: RehearsedSoFar,
+): { cost: Cost; paid: boolean } {
+  const promise = (name: string, facts: MediaFacts) => {
+    const asset = pendingAsset(String(number), name, facts);
+    progress.pending.set(asset.id, asset);
+    progress.results.set(number, { asset: asset.id });
+  };
+  if (effect.kind === 'film') {
+    promise(effect.name, effect.output);
+    return { cost: effect.cost, paid: effect.paid };
+  }
+  if (effect.kind !== 'buy') return { cost: NO_COST, paid: false };
+
+  const { order } = effect;
+  const files = order.files.map((asset) => scene.asset({ asset }));
+  const model = chooseModel(scene.catalogue, order.skill, files, order.model);
+  promise(order.name, expectedMedia(order, files));
+  if (order.skill === 'transcript') {
+    for (const asset of order.files) progress.promised.set(analysisKey({ kind: 'transcript', asset }), number);
+  }
+  return { cost: costOf(model, order, files), paid: !isDraft(model) };
+}
+
+/** From the first to the last item that the edit changed, leaving out those that only closed up. */
+function rangeTouched(before: Timeline, after: Timeline, diff: Diff): Range | null {
+  const [was, now] = [placementsOf(before), placementsOf(after)];
+  // Deleting a clip also shortens the music under it, but it is the clip that a person looks for.
+  const deletes =
+    diff.removed.some((id) => was.get(id)?.track === MAIN_TRACK) &&
+    !diff.trimmed.some((id) => was.get(id)?.track === MAIN_TRACK);
+  const edited = deletes ? diff.removed : [diff.added, diff.removed, diff.trimmed, diff.changed].flat();
+  const items = (edited.length ? edited : diff.moved).flatMap((id) => (was.get(id) ?? now.get(id))?.item ?? []);
+  if (items.length === 0) return null;
+  return items.reduce(
+    (range, item) => ({ start: Math.min(range.start, item.start), end: Math.max(range.end, endOf(item)) }),
+    { start: Infinity, end: 0 },
+  );
+}

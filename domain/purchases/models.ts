@@ -1,0 +1,118 @@
+import { z } from 'zod';
+import { Refusal } from '../errors.ts';
+import { type Asset, awaitedStep } from '../projects/asset.ts';
+import { framesPerSecond, toSeconds } from '../time.ts';
+import { type Order, type Skill, skill } from './order.ts';
+
+export const MICROS_PER_CREDIT = 10_000;
+
+/** A model is data, so that a workspace can add one or change a price. */
+export const model = z.object({
+  id: z.string().min(1).max(200),
+  provider: z.string().min(1).max(50),
+  skill,
+  price: z.object({
+    /** Millionths of a dollar. A draft is metered at this rate but costs no money. */
+    micros: z.int().min(0),
+    per: z.enum(['item', 'second', 'minute', 'startedMinute', 'thousandCharacters', 'megapixel']),
+  }),
+  /** The kinds of file that an order must bring, in order; `more` allows that many of the last kind in all. */
+  takes: z.array(z.enum(['image', 'video', 'audio'])).default([]),
+  more: z.int().min(1).optional(),
+  seconds: z.object({ min: z.number(), max: z.number(), step: z.number().positive().optional() }).optional(),
+  aspects: z.array(z.string().regex(/^\d+:\d+$/)).optional(),
+  promptCharacters: z.int().min(1).optional(),
+  /** How its provider turns an order into a request, and finds the result in the reply. */
+  wire: z.record(z.string(), z.json()).optional(),
+});
+export type Model = z.infer<typeof model>;
+
+/** The models that a workspace can use today. Of those that suit an order, the first is the default. */
+export interface Catalogue {
+  models: Model[];
+  /** Why a known model cannot be used, by id: its provider has no key, or it was seen to cost more than its price. */
+  unavailable: Record<string, string>;
+}
+
+export const DRAFT_PROVIDER = 'draft';
+export const isDraft = (of: Model): boolean => of.provider === DRAFT_PROVIDER;
+
+function accepts({ takes, more }: Model, files: Asset[]): boolean {
+  if (files.length < takes.length || files.length > (more ?? takes.length)) return false;
+  return files.every((file, index) => {
+    const wanted = takes[index] ?? takes.at(-1) ?? 'image';
+    return wanted === 'audio' ? Boolean(file.sound) : file.kind === wanted;
+  });
+}
+
+/** Never falls back: if the model asked for, or the default, cannot be used, the step is refused. */
+export function chooseModel(catalogue: Catalogue, wanted: Skill, files: Asset[], id?: string): Model {
+  const suitable = catalogue.models.filter((each) => each.skill === wanted && accepts(each, files));
+  const chosen = suitable.find((each) => !id || each.id === id);
+  if (!chosen) {
+    const given = files.length ? ` from ${files.map((file) => file.kind).join(' and ')}` : '';
+    const choices = suitable.length ? ` Choose from: ${suitable.map((each) => each.id).join(', ')}.` : '';
+    throw new Refusal('bad_input', `No model${id ? ` called ${id}` : ''} makes ${wanted}${given}.${choices}`);
+  }
+  const reason = catalogue.unavailable[chosen.id];
+  if (reason) throw new Refusal('configuration', reason);
+  return chosen;
+}
+
+/** The shortest length that a model offers which covers the one wanted. */
+export function fitSeconds({ id, seconds: allowed }: Model, wanted: number): number {
+  if (!allowed) return wanted;
+  if (wanted > allowed.max) throw new Refusal('bad_input', `${id} makes at most ${allowed.max} s, not ${wanted} s.`);
+  return Math.max(allowed.min, allowed.step ? Math.ceil(wanted / allowed.step - 1e-6) * allowed.step : wanted);
+}
+
+export interface Cost {
+  low: number;
+  expected: number;
+  high: number;
+}
+
+export const NO_COST: Cost = { low: 0, expected: 0, high: 0 };
+
+export const addCosts = (costs: readonly Cost[]): Cost =>
+  costs.reduce(
+    (sum, cost) => ({ low: sum.low + cost.low, expected: sum.expected + cost.expected, high: sum.high + cost.high }),
+    NO_COST,
+  );
+
+/** How many of its price's unit an order uses. */
+function unitsOf({ price }: Model, order: Order, files: Asset[]): number {
+  const seconds = order.seconds ?? toSeconds(Math.max(0, ...files.map((file) => file.duration)));
+  switch (price.per) {
+    case 'item':
+      return 1;
+    case 'second':
+      return seconds;
+    case 'minute':
+      return seconds / 60;
+    case 'startedMinute':
+      return Math.ceil(seconds / 60);
+    case 'thousandCharacters':
+      return order.prompt.length / 1000;
+    case 'megapixel': {
+      const picture = files[0]?.picture;
+      const frames = Math.max(1, Math.ceil(seconds * framesPerSecond(picture?.fps ?? { num: 30, den: 1 })));
+      return (((picture?.width ?? 0) * (picture?.height ?? 0) * (order.factor ?? 1) ** 2) / 1e6) * frames;
+    }
+  }
+}
+
+export const priceInMicros = (of: Model, order: Order, files: Asset[]): number =>
+  Math.round(unitsOf(of, order, files) * of.price.micros);
+
+/** Whole credits, rounded up. */
+export const quote = (of: Model, order: Order, files: Asset[]): number =>
+  Math.ceil(priceInMicros(of, order, files) / MICROS_PER_CREDIT);
+
+/** A price is exact unless it depends on media that is not made yet, which may come out shorter or longer. */
+export function costOf(of: Model, order: Order, files: Asset[]): Cost {
+  const expected = quote(of, order, files);
+  const fixed = of.price.per === 'item' || (order.seconds !== undefined && of.price.per !== 'megapixel');
+  if (fixed || !files.some((file) => awaitedStep(file.id))) return { low: expected, expected, high: expected };
+  return { low: Math.floor(expected / 2), expected, high: expected * 2 };
+}

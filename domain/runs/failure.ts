@@ -1,0 +1,42 @@
+import type { FailureCause } from '../errors.ts';
+import type { Step } from '../planning/plan.ts';
+import type { StepFault } from './run.ts';
+
+export interface Failure extends StepFault {
+  /** How many steps the plan had. */
+  of: number;
+  tool: string | null;
+  fixes: [string, string];
+}
+
+const FIXES: Record<FailureCause, (run: string) => [string, string]> = {
+  transient: (run) => [
+    `Try again with \`greenlight retry ${run}\`, which reuses everything already bought.`,
+    "If it fails the same way, check `greenlight doctor` and the provider's status page.",
+  ],
+  credits: (run) => [
+    `Price what is left afresh with \`greenlight retry ${run}\`, after \`greenlight credits grant N\` if need be.`,
+    'Ask for less: a shorter length, fewer shots or a cheaper model.',
+  ],
+  parameters: (run) => [
+    'Ask again with the length, size or clip that the reason names put right.',
+    `If the project or its media was the cause, mend it and run \`greenlight retry ${run}\`.`,
+  ],
+  content_policy: () => [
+    'Reword the prompt, leaving out real people, brands and anything graphic.',
+    'Use a picture or clip of your own in its place, with --ref or --media.',
+  ],
+  configuration: (run) => [
+    'Run `greenlight doctor`, and correct the setting that the reason names.',
+    `Then go on with \`greenlight retry ${run}\`, which reuses everything already bought.`,
+  ],
+};
+
+export function describeFailure(run: string, fault: StepFault, steps: readonly Step[]): Failure {
+  return {
+    ...fault,
+    of: steps.at(-1)?.number ?? 0,
+    tool: steps.find(({ number }) => number === fault.step)?.tool ?? null,
+    fixes: FIXES[fault.cause](run),
+  };
+}

@@ -1,0 +1,59 @@
+import { bisector } from 'd3-array';
+import { mergeRanges, type Range, type Ticks } from '../../time.ts';
+import type { MediaItem } from '../../timeline/timeline.ts';
+
+export const lengthOf = ({ start, end }: Range): Ticks => end - start;
+
+export const middleOf = ({ start, end }: Range): Ticks => Math.round((start + end) / 2);
+
+export const widen = ({ start, end }: Range, by: Ticks): Range => ({ start: start - by, end: end + by });
+
+const byStart = bisector((range: Range) => range.start);
+const byEnd = bisector((range: Range) => range.end);
+
+/** The elements that overlap a range, from a list in order and without overlaps. */
+export const touching = <T extends Range>(sorted: readonly T[], { start, end }: Range): T[] =>
+  sorted.slice(byEnd.right(sorted, start), byStart.left(sorted, end));
+
+/** As `touching`, cut down to the range. */
+export function inside<T extends Range>(sorted: readonly T[], range: Range): T[] {
+  return touching(sorted, range).map((each) => ({
+    ...each,
+    start: Math.max(each.start, range.start),
+    end: Math.min(each.end, range.end),
+  }));
+}
+
+/** As `touching`, but an element that straddles two neighbouring ranges belongs to just one of them. */
+export const centredIn = <T extends Range>(sorted: readonly T[], range: Range): T[] =>
+  touching(sorted, range).filter((each) => middleOf(each) >= range.start && middleOf(each) < range.end);
+
+/** The gaps between neighbours. */
+export const gapsOf = (sorted: readonly Range[]): Range[] =>
+  sorted.slice(1).map((next, index) => ({ start: (sorted[index] as Range).end, end: next.start }));
+
+export function subtract(ranges: readonly Range[], taken: readonly Range[]): Range[] {
+  const holes = mergeRanges(taken);
+  const point = (at: Ticks) => ({ start: at, end: at });
+  return mergeRanges(ranges)
+    .flatMap((range) => gapsOf([point(range.start), ...inside(holes, range), point(range.end)]))
+    .filter((rest) => lengthOf(rest) > 0);
+}
+
+/** The part of its asset that an item plays. */
+export const sourceRange = (item: MediaItem): Range => ({
+  start: item.sourceStart,
+  end: item.sourceStart + Math.round(item.duration * (item.speed ?? 1)),
+});
+
+/** When, on the timeline, an item plays a moment of its asset. */
+export const playedAt = (item: MediaItem, source: Ticks): Ticks =>
+  item.start + Math.round((source - item.sourceStart) / (item.speed ?? 1));
+
+/** The ranges of an asset that an item plays, moved to where it plays them. */
+export const onTimeline = <T extends Range>(item: MediaItem, sorted: readonly T[]): T[] =>
+  inside(sorted, sourceRange(item)).map((each) => ({
+    ...each,
+    start: playedAt(item, each.start),
+    end: playedAt(item, each.end),
+  }));

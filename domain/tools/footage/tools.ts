@@ -1,0 +1,163 @@
+import { z } from 'zod';
+import { formatSeconds, mergeRanges, toTicks, totalLength } from '../../time.ts';
+import { applyCommands } from '../../timeline/commands.ts';
+import { itemsOf, mainItems, rangeOf, textStyle } from '../../timeline/timeline.ts';
+import { count } from '../../words.ts';
+import { aspect, edit, isAudible, nameOf, refuse, scope, sizeFor, suitable } from '../editing/inputs.ts';
+import { defineTool, type Tool } from '../tool.ts';
+import {
+  audible,
+  foreground,
+  type Heard,
+  hear,
+  isDucked,
+  soundsLikeSpeech,
+  transcribe,
+  wordsByTrack,
+} from './audible.ts';
+import { CAPTION_STYLE, captionItems, isCaption, refitCaptions, replaceCaptions } from './captions.ts';
+import { CAPTION_PHRASES, REFRAME_PHRASES, SHORTS_PHRASES, SILENCE_PHRASES } from './phrases.ts';
+import { touching } from './ranges.ts';
+import { reframe as reframeClips } from './reframe.ts';
+import { chooseShorts, cutShorts } from './shorts.ts';
+import { pausesToCut } from './silences.ts';
+
+/** Enough for a word to die away, and never so much that the shortest pause has nothing left to cut. */
+const usualPadding = (minSeconds: number) => Math.min(0.16, 0.4 * minSeconds);
+
+const silences = defineTool({
+  name: 'footage.silences',
+  description: 'Cut the pauses out of speech. Every track closes up with it, and no word is cut.',
+  input: z.object({
+    target: scope,
+    minSeconds: z.number().min(0.2).max(600).default(0.4).describe('Shorter pauses stay'),
+    paddingSeconds: z.number().min(0.03).max(5).optional().describe('Kept on each side of speech'),
+  }),
+  risk: 'removes',
+  phrases: SILENCE_PHRASES,
+  examples: ['cut the silences', 'take out the pauses longer than 1 second'],
+  effect({ target, minSeconds, paddingSeconds = usualPadding(minSeconds) }, scene) {
+    const { timeline } = scene;
+    if (itemsOf(timeline).length === 0) refuse('The timeline is empty: there are no pauses to cut.');
+    const voices = audible(itemsOf(timeline), scene).filter((item) => !isDucked(item));
+    const onMain = audible(mainItems(timeline), scene);
+    const targets = target ? audible(scene.items(target), scene) : onMain.length ? onMain : voices;
+    if (targets.length === 0) return edit('Cut no pauses: there is no sound to find them in', []);
+
+    const ids = new Set(targets.map((item) => item.id));
+    const others = voices.filter((item) => !ids.has(item.id));
+    const heard = hear([...targets, ...others], scene);
+    const ranges = pausesToCut(
+      { targets, others, heard },
+      { shortestPause: toTicks(minSeconds), padding: toTicks(paddingSeconds), fps: timeline.fps },
+    );
+    if (ranges.length === 0) {
+      const silent = targets.every((item) => !heard.get(item.asset)?.sound.length);
+      return edit(`Cut no pauses: ${silent ? 'the sound is silent throughout' : 'none is long enough'}`, []);
+    }
+    const isMusic = (sound?: Heard) => sound?.sound.length && !soundsLikeSpeech(sound);
+    const music = audible(itemsOf(timeline), scene)
+      .filter(
+        (item) => item.kind === 'audio' && !ids.has(item.id) && (isDucked(item) || isMusic(heard.get(item.asset))),
+      )
+      .map(({ id }) => id);
+    return {
+      kind: 'edit',
+      change: `Cut ${count(ranges.length, 'pause')}, ${formatSeconds(totalLength(ranges))} in all`,
+      commands: [{ type: 'cut', ranges, seed: scene.newId('cut'), ...(music.length > 0 && { music }) }],
+    };
+  },
+});
+
+const captions = defineTool({
+  name: 'footage.captions',
+  description: 'Caption the speech from its transcript. Earlier captions of the same clips are replaced.',
+  input: textStyle.pick({ colour: true, background: true, size: true }).extend({
+    target: scope,
+    position: textStyle.shape.position.default(CAPTION_STYLE.position),
+  }),
+  risk: 'edits',
+  phrases: CAPTION_PHRASES,
+  examples: ['caption it', 'add yellow subtitles at the top'],
+  effect({ target, ...look }, scene) {
+    const { timeline, newId } = scene;
+    const clips = target ? suitable(scene, target, isAudible, 'video or audio') : foreground(timeline);
+    if (clips.length === 0) refuse('There is nothing to caption: no clip on the timeline can be heard.');
+
+    const heard = transcribe(clips, scene, clips.length === 1);
+    const { font } = scene.workspace.settings.brand;
+    const style = { ...CAPTION_STYLE, ...look, ...(font && { font }) };
+    const fresh = captionItems(wordsByTrack(timeline, clips, heard), timeline, newId, style);
+    if (fresh.length === 0) {
+      refuse(`No speech was found in ${nameOf(clips)}. To caption it anyway, give a .srt or .vtt file after it.`);
+    }
+
+    const covered = mergeRanges([...clips, ...fresh].map(rangeOf));
+    const old = itemsOf(timeline).filter(
+      (item) => isCaption(item) && (!target || touching(covered, rangeOf(item)).length),
+    );
+    const change = `Add ${count(fresh.length, 'caption')}${old.length ? ` in place of the ${old.length} there` : ''}`;
+    return edit(change, replaceCaptions(timeline, old, fresh, newId));
+  },
+});
+
+const reframe = defineTool({
+  name: 'footage.reframe',
+  description: 'Crop to a new shape, following the nearest face. Where there is no face, the crop is centred.',
+  input: z.object({
+    aspect: aspect.optional().describe('When left out, 9:16 for a wide project; any other keeps its shape'),
+  }),
+  risk: 'edits',
+  phrases: REFRAME_PHRASES,
+  examples: ['reframe it to 9:16', 'make it square and follow the speaker'],
+  effect(input, scene) {
+    const { timeline } = scene;
+    const { width, height } = timeline;
+    if (mainItems(timeline).length === 0) refuse('There is no picture on the timeline to reframe.');
+    const shape = input.aspect ?? (width > height ? '9:16' : undefined);
+    const canvas = shape ? sizeFor(shape, Math.min(width, height)) : { width, height };
+
+    const { commands, follows } = reframeClips(timeline, canvas, scene);
+    const captioned = itemsOf(timeline).some(isCaption) ? foreground(timeline) : [];
+    const voices = wordsByTrack(timeline, captioned, hear(captioned, scene));
+    const refitted = refitCaptions(applyCommands(timeline, commands), voices, scene.newId);
+    const how = follows ? 'following the face' : 'centred';
+    return edit(`Reframe to ${canvas.width}×${canvas.height}, ${how}`, [...commands, ...refitted]);
+  },
+});
+
+const length = z.number().min(1).max(600).optional();
+
+const shorts = defineTool({
+  name: 'footage.shorts',
+  description: 'Cut self-contained vertical shorts, each as a new project. This project is left as it is.',
+  input: z.object({
+    count: z.int().min(1).max(50).default(3),
+    seconds: length.describe('About how long each is; up to a minute when left out'),
+    maxSeconds: length,
+    captions: z
+      .boolean()
+      .optional()
+      .describe('When left out, they are captioned if there are captions or a transcript'),
+    ranking: z.enum(['model', 'speech']).default('model').describe('speech skips asking a model for the best passages'),
+  }),
+  risk: 'edits',
+  phrases: SHORTS_PHRASES,
+  examples: ['give me 3 vertical shorts', 'cut it into two 30-second reels with captions'],
+  effect(order, scene) {
+    const { timeline } = scene;
+    if (mainItems(timeline).length === 0) refuse('There is no picture on the timeline to cut shorts from.');
+    const needsWords = order.captions && !itemsOf(timeline).some(isCaption);
+    const heard = (needsWords ? transcribe : hear)(foreground(timeline), scene);
+
+    const { ranges, ranked } = chooseShorts(order, heard, scene);
+    const { offshoots, captioned } = cutShorts(ranges, heard, scene, order.captions !== false);
+    if (order.captions && !captioned) refuse('No speech was found to caption. Ask for the shorts without captions.');
+    const made = count(ranges.length, captioned ? 'captioned vertical short' : 'vertical short');
+    const where = ranges.map(({ start, end }) => `${formatSeconds(start)} to ${formatSeconds(end)}`).join(', ');
+    const change = `Make ${made}, each a new project${ranked ? ', best first' : ''}: ${where}`;
+    return { kind: 'edit', change, commands: [], offshoots };
+  },
+});
+
+export const FOOTAGE_TOOLS: Tool[] = [silences, captions, reframe, shorts];

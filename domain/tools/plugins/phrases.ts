@@ -1,0 +1,71 @@
+import { type Hearing, phrase, Unclear } from '../../offline-planner/phrase.ts';
+import { A, ADD, SAYING } from '../../offline-planner/vocabulary.ts';
+import { TIMING, timed } from '../timeline/overlays.ts';
+import { entriesNamed, type Kind, OFFICIAL } from './policy.ts';
+
+/** The official names are words of the language. Any other is free text, which counts only if a plugin has it. */
+function nameIn(kind: Kind): string {
+  const options = Object.entries(OFFICIAL[kind]).map(
+    ([name, { aliases }]) => `(${[name, ...aliases].join('|').replaceAll('-', ' ')}) #name=${name}`,
+  );
+  return `(${options.join('|')}|{name:words})`;
+}
+
+interface Named {
+  name?: unknown;
+  /** The words say "plugin" or "template", so a name that none has is worth a refusal that says so. */
+  sure?: unknown;
+}
+
+function known<K extends Kind>(kind: K, { name, sure }: Named, { workspace }: Hearing) {
+  const found = entriesNamed(workspace, kind, String(name));
+  const elsewhere = (['overlays', 'motions', 'looks'] as const).some(
+    (each) => entriesNamed(workspace, each, String(name)).length,
+  );
+  return found.length > 0 || (sure && !elsewhere) ? found : undefined;
+}
+
+const SURE = '(plugin|template|preset) #sure=yes';
+const VERB = `(${ADD}|show|display|overlay|create|make|(finish|end|close|wrap up) [{:whole}] [off|up] (with|on) #at=end|(start|open|begin) [{:whole}] [off] with #at=start)`;
+const DETAILS = `[${TIMING}|[${SAYING}|for|with|of] {text:text}|(and|with|with the (subtitle|detail|role|subheading)|as|over) {detail:text} [below|underneath|under it]|[and|with] [a] button [${SAYING}] {action:text}|(from|counting down from) {from:count}]*`;
+
+type HeardOverlay = Named &
+  Parameters<typeof timed>[0] & { text?: string; detail?: string; action?: string; from?: number };
+
+function overlayFrom(heard: HeardOverlay, hearing: Hearing) {
+  const found = known('overlays', heard, hearing);
+  if (!found) return undefined;
+  const { name, text, detail, action, from } = heard;
+  // In "saying Book now", the last word is not politeness.
+  if (text && hearing.words.endsWith(text) && hearing.request.toLowerCase().includes(`${text.toLowerCase()} now`))
+    return undefined;
+  const usable = found.find(({ barred }) => !barred)?.entry;
+  if (from && (!usable?.counts || heard.seconds)) return undefined;
+  if (usable && !text && !usable.counts && !usable.rows.some((row) => row.slot === 'text' && row.default))
+    throw new Unclear('What should it say?', [], 'saying');
+  const { throughout, ...when } = timed(heard);
+  return { name, text, detail, action, ...when, seconds: from ?? when.seconds, throughout: throughout || undefined };
+}
+
+export const OVERLAY_PHRASES = [
+  phrase(
+    `${VERB} ${A} [official] [{seconds:seconds}] [{text:text}] ${nameIn('overlays')} [overlay|graphic|button|${SURE}] ${DETAILS} [(${SAYING}|for|:) {text:words}]`,
+    (heard, hearing) => overlayFrom(heard as HeardOverlay, hearing),
+  ),
+];
+
+const naming = (kind: Kind) => (heard: Named & { target?: unknown }, hearing: Hearing) =>
+  known(kind, heard, hearing) && { name: heard.name, target: heard.target };
+
+const LOOK = `${nameIn('looks')} (look|filter|grade|style|feel|${SURE})`;
+export const LOOK_PHRASES = [
+  phrase(`${ADD} ${A} ${LOOK} [(to|on|over|for) {target:scope}]|give {target:scope} ${A} ${LOOK}`, naming('looks')),
+];
+
+const MOTION = `${nameIn('motions')} (motion|animation|effect|${SURE})`;
+export const MOTION_PHRASES = [
+  phrase(
+    `${ADD} ${A} ${MOTION} (to|on) {target:items}|(give {target:items}|animate {target:items} with) ${A} ${MOTION}`,
+    naming('motions'),
+  ),
+];

@@ -1,0 +1,81 @@
+import { z } from 'zod';
+import type { FilmFacts } from '../films/brief.ts';
+import { LIMITS } from '../limits.ts';
+import type { Asset } from '../projects/asset.ts';
+import type { Account } from '../publishing/post.ts';
+import { model } from '../purchases/models.ts';
+import type { Recipe } from '../recipes/recipe.ts';
+import { timeZone } from '../time-zone.ts';
+import { colour, id } from '../timeline/timeline.ts';
+import type { Installed } from '../tools/plugins/pack.ts';
+import { spendingKind } from './rules.ts';
+
+export const posture = z.enum(['manual', 'guided', 'auto']);
+export type Posture = z.infer<typeof posture>;
+
+export const thinking = z.enum(['none', 'low', 'medium', 'high', 'xhigh', 'max']);
+export type Thinking = z.infer<typeof thinking>;
+
+export const brand = z.object({
+  name: z.string().max(LIMITS.nameCharacters).optional(),
+  voice: z.string().max(LIMITS.textCharacters).optional(),
+  colours: z.array(colour).max(6).optional(),
+  /** Asset ids. */
+  logo: id.optional(),
+  font: id.optional(),
+});
+export type Brand = z.infer<typeof brand>;
+
+const whole = z.int().min(1).max(LIMITS.credits);
+
+export const signerKey = z
+  .string()
+  .regex(/^ed25519:[0-9a-f]{64}$/, 'Expected a public key: ed25519: and 64 hex digits');
+
+/** What an admin can change. Only the changes are stored, so defaults apply to the rest. */
+export const workspaceSettings = z.object({
+  posture: posture.default('guided'),
+  mostCreditsPerPlan: whole.default(5000),
+  mostStepsPerPlan: z.int().min(1).max(1000).default(200),
+  confirmFromCredits: whole.default(100),
+  confirmAboveGenerations: whole.default(8),
+  confirmAboveDeletions: whole.default(25),
+  /** For all that the workspace holds and spends in a UTC calendar month. */
+  monthlyCap: z.int().min(0).max(LIMITS.credits).optional(),
+  /** No standing approval covers these. */
+  alwaysAsk: z.array(spendingKind).default([]),
+  expireAfterSeconds: whole.default(7 * 24 * 3600),
+  /** Where a time such as "tomorrow at 9am" is meant. */
+  timeZone: timeZone.default('UTC'),
+  pluginPolicy: z.enum(['official', 'signed', 'any']).default('official'),
+  trustedSigners: z.array(signerKey).max(100).default([]),
+  /** Added to the built-in models; one with a built-in's id replaces it. */
+  models: z.array(model).max(500).default([]),
+  /** Ids, the most wanted first. */
+  preferredModels: z.array(model.shape.id).max(1000).default([]),
+  brand: brand.default({}),
+});
+export type WorkspaceSettings = z.infer<typeof workspaceSettings>;
+
+export interface Credits {
+  available: number;
+  held: number;
+  spent: number;
+}
+
+/** What planners and tools know of the workspace. */
+export interface WorkspaceFacts {
+  settings: WorkspaceSettings;
+  credits: Credits;
+  /** The newest of the library, newest first, and how many there are in all, counted up to 1,000. */
+  library: { recent: Asset[]; total: number };
+  recentRuns: { id: string; request: string; status: string; spent: number }[];
+  recipes?: Pick<Recipe, 'name' | 'description' | 'slots'>[];
+  /** The latest finished films, those of this project first. */
+  films?: FilmFacts[];
+  accounts?: Account[];
+  /** Those installed, whatever the policy: see plugins/policy.ts. */
+  plugins?: Installed[];
+  /** As ISO text, for planners to read times by. No tool's effect may depend on it. */
+  now?: string;
+}

@@ -1,0 +1,270 @@
+import { randomUUID } from 'node:crypto';
+import { z } from 'zod';
+import { Refusal } from '../../domain/errors.ts';
+import { derivedId } from '../../domain/hash.ts';
+import { hasEnded } from '../../domain/runs/run.ts';
+import { personText, shortText } from '../../domain/runs/signals.ts';
+import type { Timeline } from '../../domain/timeline/timeline.ts';
+import * as store from '../../store/conversations/conversations.ts';
+import type { Db } from '../../store/db.ts';
+import { createProject, headNamed, openProject, projectAt, saveRevision } from '../../store/projects/projects.ts';
+import { getRun, remainingSteps } from '../../store/runs/runs.ts';
+import { type Caller, defineOperation } from '../operation.ts';
+import { aboutProject, findProject, revisionNumber, toProjectView } from '../projects/projects.ts';
+import { pageSize, projectName, projectView, runId, runStatus } from '../shapes.ts';
+
+const aboutConversation = z.strictObject({ conversation: runId });
+const turnNumber = z
+  .int()
+  .min(1)
+  .max(2 ** 31 - 1);
+const line = personText(300);
+const handoff = z.object({ goal: z.string(), decisions: z.array(z.string()), left: z.array(z.string()) });
+
+const conversationHead = z.object({
+  id: z.string(),
+  project: z.string(),
+  title: z.string(),
+  forkedFrom: z.string().nullable(),
+  usedAt: z.date(),
+});
+const conversationView = conversationHead.extend({
+  handoff: handoff.nullable(),
+  /** What a model wrote of the compacted turns. */
+  summary: z.string().nullable(),
+  turns: z.array(
+    z.object({
+      number: z.int(),
+      run: z.string(),
+      request: z.string(),
+      /** What the person added: answers, notes on a card, and steering. */
+      remarks: z.array(z.string()),
+      status: runStatus,
+      summary: z.string().nullable(),
+      spent: z.int(),
+      setAside: z.boolean(),
+    }),
+  ),
+  /** How much of its share of the model's context it fills. */
+  context: z.object({ tokens: z.int(), limit: z.int(), compactedTurns: z.int() }),
+});
+
+const headOf = ({ id, project, title, forkedFrom, usedAt }: store.Conversation) => ({
+  id,
+  project,
+  title,
+  forkedFrom,
+  usedAt,
+});
+const own = ({ db, workspace }: Caller, id: string) => store.getConversation(db, workspace, id);
+const memory = () => import('../../domain/conversations/memory.ts');
+
+async function view(caller: Caller, id: string): Promise<z.output<typeof conversationView>> {
+  const [conversation, turns] = [await own(caller, id), await store.turnsOf(caller.db, id)];
+  const written = await store.summaryOf(caller.db, id);
+  return {
+    ...headOf(conversation),
+    handoff: conversation.handoff,
+    summary: written?.text ?? null,
+    turns: turns.map(({ number, run, request, remarks, status, summary, spent, setAside }) => ({
+      number,
+      run,
+      request,
+      remarks: remarks.map(({ text }) => text),
+      status,
+      summary,
+      spent,
+      setAside,
+    })),
+    context: (await memory()).contextOf(turns, { ...conversation, summary: written }).gauge,
+  };
+}
+
+async function create(
+  db: Db,
+  workspace: string,
+  fields: Pick<store.Conversation, 'projectId' | 'title'> & Partial<store.Conversation>,
+) {
+  const id = derivedId('conversation', randomUUID());
+  await store.insertConversation(db, { ...fields, id, workspace });
+  return id;
+}
+
+function copyOf(db: Db, { workspace, actor }: Caller, name: string, timeline: Timeline, summary: string) {
+  return createProject(db, workspace, {
+    id: derivedId('project', randomUUID()),
+    name,
+    author: actor,
+    summary,
+    commands: [{ type: 'restore', timeline }],
+  });
+}
+
+async function timelineAfter({ db }: Caller, conversation: string, turn: number): Promise<Timeline> {
+  const state = await store.stateAfter(db, conversation, turn);
+  if (!state) throw new Refusal('not_found', `The conversation has no turn ${turn}.`);
+  return (await projectAt(db, state.project, state.revision)).timeline;
+}
+
+export const startConversation = defineOperation({
+  summary: 'Begin a new conversation on a project, which is created if it is new.',
+  role: 'editor',
+  route: 'POST /conversations',
+  input: aboutProject.extend({ title: shortText.optional() }),
+  output: conversationView,
+  async handle({ project, title = '' }, caller) {
+    const { id } = await openProject(caller.db, caller.workspace, project, caller.actor);
+    return view(caller, await create(caller.db, caller.workspace, { projectId: id, title }));
+  },
+});
+
+export const listConversations = defineOperation({
+  summary: 'Conversations, the most recently used first.',
+  role: 'viewer',
+  route: 'GET /conversations',
+  input: z.strictObject({ project: projectName.optional(), limit: pageSize }),
+  output: z.array(conversationHead),
+  async handle({ project, limit }, caller) {
+    const only = project === undefined ? undefined : (await headNamed(caller.db, caller.workspace, project)).id;
+    return (await store.findConversations(caller.db, caller.workspace, { project: only, limit })).map(headOf);
+  },
+});
+
+export const getConversation = defineOperation({
+  summary: 'A conversation, with its latest 2,000 turns and how full its context is.',
+  role: 'viewer',
+  route: 'GET /conversations/{conversation}',
+  input: aboutConversation,
+  output: conversationView,
+  handle: ({ conversation }, caller) => view(caller, conversation),
+});
+
+export const forkConversation = defineOperation({
+  summary: 'Go another way from a turn, on a copy of the project as that turn left it. The original is untouched.',
+  role: 'editor',
+  input: aboutConversation.extend({ turn: turnNumber.optional(), project: projectName.optional() }),
+  output: conversationView,
+  async handle(input, caller) {
+    const { id, project, title, turns, handoff } = await own(caller, input.conversation);
+    const turn = input.turn ?? turns;
+    if (turn === 0)
+      throw new Refusal('refused', 'The conversation has no turns to fork from. Copy its project instead.');
+    const timeline = await timelineAfter(caller, id, turn);
+    const fork = await caller.db.transaction(async (tx) => {
+      const copy = await copyOf(
+        tx,
+        caller,
+        input.project ?? `${project} fork`,
+        timeline,
+        `Fork ${project} at turn ${turn}`,
+      );
+      const forked = await create(tx, caller.workspace, { projectId: copy.id, title, handoff, forkedFrom: id });
+      await store.shareTurns(tx, id, forked, turn);
+      return forked;
+    });
+    return view(caller, fork);
+  },
+});
+
+export const resetConversation = defineOperation({
+  summary: 'Go back to a turn: its project is restored as a new revision, and later turns are set aside but kept.',
+  role: 'editor',
+  input: aboutConversation.extend({ turn: turnNumber }),
+  output: conversationView,
+  async handle({ conversation, turn }, caller) {
+    const { id, projectId } = await own(caller, conversation);
+    const open = (await store.turnsOf(caller.db, id)).find(
+      ({ number, status, setAside }) => (number === turn || (number > turn && !setAside)) && !hasEnded(status),
+    );
+    if (open)
+      throw new Refusal('refused', `Turn ${open.number} has not ended. Cancel it first: greenlight cancel ${open.run}`);
+    const timeline = await timelineAfter(caller, id, turn);
+    await caller.db.transaction(async (tx) => {
+      await saveRevision(tx, await projectAt(tx, projectId), {
+        commands: [{ type: 'restore', timeline }],
+        author: caller.actor,
+        summary: `Reset to turn ${turn}`,
+      });
+      await store.setAsideAfter(tx, id, turn);
+    });
+    return view(caller, id);
+  },
+});
+
+export const handOffConversation = defineOperation({
+  summary:
+    'Carry on in a new conversation, from a note of the goal, the decisions and what is left. Parts not given are worked out.',
+  role: 'editor',
+  input: aboutConversation.extend({
+    goal: line.optional(),
+    decisions: z.array(line).max(12).optional(),
+    left: z.array(line).max(12).optional(),
+  }),
+  output: conversationView,
+  async handle({ conversation, ...given }, caller) {
+    const from = await own(caller, conversation);
+    const turns = (await store.turnsOf(caller.db, from.id)).filter(({ setAside }) => !setAside);
+    const last = turns.at(-1);
+    const undone = last && last.status !== 'denied' ? remainingSteps(await getRun(caller.db, last.run)) : [];
+    const inBrief = (lines: string[]) => lines.map((each) => each.slice(0, 300).toWellFormed());
+    const note = {
+      goal: given.goal ?? from.handoff?.goal ?? inBrief([turns[0]?.request ?? from.title]).join(),
+      decisions:
+        given.decisions ??
+        inBrief([...(from.handoff?.decisions ?? []), ...turns.flatMap((await memory()).decisionsIn)].slice(-12)),
+      left: given.left ?? inBrief(undone.slice(0, 12).map(({ effect }) => effect.change)),
+    };
+    return view(
+      caller,
+      await create(caller.db, caller.workspace, {
+        projectId: from.projectId,
+        title: from.title,
+        handoff: note,
+        forkedFrom: from.id,
+      }),
+    );
+  },
+});
+
+export const compactConversation = defineOperation({
+  summary:
+    'Replace the turns so far with their decisions, and a summary that the next turn’s model writes. A full context does this by itself.',
+  role: 'editor',
+  input: aboutConversation,
+  output: conversationView,
+  async handle({ conversation }, caller) {
+    await store.compact(caller.db, (await own(caller, conversation)).id);
+    return view(caller, conversation);
+  },
+});
+
+export const searchConversations = defineOperation({
+  summary: "Turns of the workspace's conversations that match some words, the closest first.",
+  role: 'viewer',
+  input: z.strictObject({ words: personText(1000).min(1), limit: pageSize }),
+  output: z.array(
+    z.object({
+      conversation: z.string(),
+      title: z.string(),
+      project: z.string(),
+      number: z.int(),
+      run: z.string(),
+      request: z.string(),
+      status: z.string(),
+    }),
+  ),
+  handle: ({ words, limit }, { db, workspace }) => store.searchTurns(db, workspace, words, limit),
+});
+
+export const copyProject = defineOperation({
+  summary: 'A new project with the same timeline, for a side task. Its name is numbered if it is taken.',
+  role: 'editor',
+  input: aboutProject.extend({ name: projectName.optional(), revision: revisionNumber.optional() }),
+  output: projectView,
+  async handle(input, caller) {
+    const { name, revision, timeline } = await findProject(caller, input);
+    return toProjectView(
+      await copyOf(caller.db, caller, input.name ?? `${name} copy`, timeline, `Copy ${name} at revision ${revision}`),
+    );
+  },
+});

@@ -1,0 +1,150 @@
+import { z } from 'zod';
+import {
+  extensionOf,
+  inputRefusal,
+  replaceFile,
+  requireWritable,
+  trueLocation,
+} from '../../adapters/files/out-file.ts';
+import { Refusal } from '../../domain/errors.ts';
+import { board } from '../../domain/films/board.ts';
+import { TIERS } from '../../domain/films/brief.ts';
+import { count } from '../../domain/words.ts';
+import { type Film, filmsOf, type ShotRow, shotsOf } from '../../store/films/films.ts';
+import { type TakeStatus, takeStatuses } from '../../store/films/takes.ts';
+import { findAssets, isSourceOf } from '../../store/projects/assets.ts';
+import { projectAt } from '../../store/projects/projects.ts';
+import { type Caller, defineOperation } from '../operation.ts';
+import { ownRun } from '../runs/view.ts';
+import { aboutRun } from '../shapes.ts';
+
+const SHOTS_PER_SHEET = 48;
+
+const aboutFilm = aboutRun.extend({
+  /** Which of the run's steps, if it makes several films. */
+  step: z.int().min(1).optional(),
+});
+
+const takeView = z.object({
+  part: z.string(),
+  take: z.int(),
+  kept: z.boolean(),
+  asset: z.string().nullable(),
+  credits: z.int(),
+  score: z.number().nullable(),
+  notes: z.string().nullable(),
+  problems: z.array(z.string()),
+});
+
+const shotView = z.object({
+  number: z.int(),
+  status: z.enum(['waiting', 'under_way', 'asking', 'made', 'dropped']),
+  /** The best picture of it so far. */
+  asset: z.string().nullable(),
+  takes: z.array(takeView),
+});
+
+const filmView = z.object({
+  step: z.int(),
+  tier: z.enum(TIERS),
+  director: z.enum(['model', 'offline', 'kept']),
+  /** Its project's name, once it is finished. */
+  project: z.string().nullable(),
+  board,
+  shots: z.array(shotView),
+});
+export type FilmView = z.infer<typeof filmView>;
+
+async function ownFilm(caller: Caller, { run, step }: z.infer<typeof aboutFilm>): Promise<Film> {
+  const { chain } = await ownRun(caller, run);
+  const film = (await filmsOf(caller.db, chain)).find((each) => !step || each.step === step);
+  if (!film) throw new Refusal('not_found', `The run has no film with a board${step ? ` at step ${step}` : ''} yet.`);
+  return film;
+}
+
+function toShotView({ number, shot, state }: ShotRow, takes: TakeStatus[]): FilmView['shots'][number] {
+  const kept = (wanted: TakeStatus['part']) =>
+    takes.find(({ part, state }) => part === wanted && state === 'kept')?.asset;
+  const begun = takes.some((each) => each.begun) ? 'under_way' : 'waiting';
+  const judged = takes.flatMap(({ part, take, asset, credits, state, verdict }) => {
+    if (!verdict) return [];
+    const { score = null, notes = null, problems, fault } = verdict;
+    return {
+      part,
+      take,
+      asset,
+      credits,
+      kept: state === 'kept',
+      score,
+      notes,
+      problems: fault ? [fault.reason] : problems,
+    };
+  });
+  return {
+    number,
+    status: state === 'open' ? (takes.some(({ asking }) => asking) ? 'asking' : begun) : state,
+    asset: kept('clip') ?? kept('still') ?? shot.asset ?? null,
+    takes: judged,
+  };
+}
+
+async function viewFilm({ db }: Caller, { id, step, brief, head, director, project }: Film): Promise<FilmView> {
+  const [rows, takes] = await Promise.all([shotsOf(db, id), takeStatuses(db, id)]);
+  const byShot = rows.map((): TakeStatus[] => []);
+  for (const take of takes) byShot[take.shot - 1]?.push(take);
+  return {
+    step,
+    tier: brief.tier,
+    director,
+    project: project && (await projectAt(db, project)).name,
+    board: { ...head, shots: rows.map(({ shot }) => shot) },
+    shots: rows.map((row, index) => toShotView(row, byShot[index] ?? [])),
+  };
+}
+
+export const getFilm = defineOperation({
+  summary: "A run's film as it stands: its board, and each shot's progress, takes and scores.",
+  role: 'viewer',
+  route: 'GET /runs/{run}/film',
+  input: aboutFilm,
+  output: filmView,
+  handle: async (input, caller) => viewFilm(caller, await ownFilm(caller, input)),
+});
+
+export const exportContactSheet = defineOperation({
+  summary: `Write a picture of up to ${SHOTS_PER_SHEET} of a film's shots as they stand, while it runs or after.`,
+  role: 'viewer',
+  local: true,
+  input: aboutFilm.extend({ out: z.string().min(1), from: z.int().min(1).default(1) }),
+  output: z.object({ path: z.string(), from: z.int(), to: z.int(), shots: z.int() }),
+  async handle(input, caller) {
+    const { db, storage, programs, workspace } = caller;
+    const { out, from } = input;
+    if (!/^(png|jpe?g)$/.test(extensionOf(out))) throw new Refusal('bad_input', `${out} must end in .png or .jpg.`);
+    await requireWritable(out);
+    const film = await ownFilm(caller, input);
+    const { width, height, own, brand } = film.brief;
+    const path = await trueLocation(out);
+    if (await isSourceOf(db, [...own.map(({ id }) => id), brand.logo ?? ''], path)) throw inputRefusal(out);
+
+    const { shots } = await viewFilm(caller, film);
+    const page = shots.slice(from - 1, from - 1 + SHOTS_PER_SHEET);
+    if (page.length === 0) throw new Refusal('bad_input', `The film has only ${count(shots.length, 'shot')}.`);
+    const assets = await findAssets(
+      db,
+      workspace,
+      page.flatMap(({ asset }) => asset ?? []),
+    );
+    const cells = page.map(async ({ number, status, asset }) => {
+      const file = assets.get(asset ?? '')?.file;
+      return { label: `${number} · ${status.replace('_', ' ')}`, path: file && (await storage.pathOf(file)) };
+    });
+    const { drawContactSheet } = await import('../../adapters/ffmpeg/contact-sheet.ts');
+    await replaceFile(path, (temporary) =>
+      storage.withScratch(async (folder) =>
+        drawContactSheet(programs, folder, await Promise.all(cells), width / height, temporary),
+      ),
+    );
+    return { path, from, to: from + page.length - 1, shots: shots.length };
+  },
+});

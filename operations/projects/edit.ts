@@ -1,0 +1,73 @@
+import { Refusal } from '../../domain/errors.ts';
+import { proposeOffline } from '../../domain/offline-planner/planner.ts';
+import { numbered } from '../../domain/planning/proposing.ts';
+import { NotAnalysed } from '../../domain/planning/rehearsal-state.ts';
+import { rehearse } from '../../domain/planning/rehearse.ts';
+import { loadWorld, withLoading } from '../../store/planning/rehearsal-state.ts';
+import { type Project, ProjectMoved, saveRevision } from '../../store/projects/projects.ts';
+import type { Caller } from '../operation.ts';
+import { scriptFor } from '../runs/start.ts';
+
+type Calls = Parameters<typeof scriptFor>[0];
+
+/** A revision to rehearse on, outside any run. */
+async function stageFor({ db, workspace }: Caller, head: Project) {
+  const editor = {
+    workspace,
+    chain: `${head.id} ${head.revision}`,
+    remarks: [],
+    outcomes: [],
+    inputs: { refs: [], focus: { selection: [] } },
+  };
+  return { editor, world: await loadWorld({ db }, editor, head) };
+}
+
+/** Tells whether the offline planner would take a request to a card, with no question and no blocker. */
+export async function openRehearsal(caller: Caller, head: Project) {
+  const { editor, world } = await stageFor(caller, head);
+  function plans(request: string): boolean {
+    const { options, blockers, question } = proposeOffline({ ...world, request });
+    if (!options[0] || question || blockers.length > 0) return false;
+    const rehearsal = rehearse(numbered(options[0].steps), world);
+    return rehearsal.problems.length === 0 && !rehearsal.question;
+  }
+  const accepts = (request: string) =>
+    withLoading(caller, editor, world, () => plans(request)).catch((error) => {
+      // A run would have the footage analysed first.
+      if (error instanceof NotAnalysed) return true;
+      throw error;
+    });
+  return { world, accepts };
+}
+
+/** What a person's own edits would do to a revision. It saves nothing. */
+export async function rehearseOwnEdits(caller: Caller, head: Project, calls: Calls) {
+  const { editor, world } = await stageFor(caller, head);
+  const script = await scriptFor(calls);
+  const needsRun = (what: string) => new Refusal('bad_input', `${what}, so it needs a run: use \`greenlight run\`.`);
+
+  const { steps, problems, question, after } = await withLoading(caller, editor, world, () =>
+    rehearse(script.steps, world),
+  ).catch((error) => {
+    throw error instanceof NotAnalysed ? needsRun('A step has to analyse media') : error;
+  });
+  const [problem] = problems;
+  if (problem)
+    throw new Refusal('bad_input', `Step ${problem.step.number} (${problem.step.tool}): ${problem.refusal.message}`);
+  if (question)
+    throw new Refusal('bad_input', `Step ${steps.length + 1}: several items fit its target. Name one by its id.`);
+
+  const commands = steps.flatMap(({ step, effect }) => {
+    if (effect.kind !== 'edit' || effect.offshoots)
+      throw needsRun(`Step ${step.number} (${step.tool}) does more than edit`);
+    return effect.commands;
+  });
+  return { commands, after, summary: steps.map(({ effect }) => effect.change).join('; ') };
+}
+
+/** A person's own edit: the same tools as the agent's, saved at once as one revision, with no run. */
+export async function applyOwnEdits(caller: Caller, head: Project, calls: Calls, base = head.revision) {
+  if (base !== head.revision) throw new ProjectMoved(head, base);
+  const { commands, summary } = await rehearseOwnEdits(caller, head, calls);
+  return saveRevision(caller.db, head, { commands, summary, author: caller.actor });
+}

@@ -1,0 +1,171 @@
+import { constants, copyFile } from 'node:fs/promises';
+import type { WorkflowHandle } from '@temporalio/client';
+import { z } from 'zod';
+import {
+  extensionOf,
+  inputRefusal,
+  isRenderFormat,
+  numbered,
+  PICTURE_FORMATS,
+  replaceFile,
+  requireWritable,
+  trueLocation,
+} from '../../adapters/files/out-file.ts';
+import { Refusal } from '../../domain/errors.ts';
+import { derivedId } from '../../domain/hash.ts';
+import type { Asset } from '../../domain/projects/asset.ts';
+import { RENDER_FORMATS } from '../../domain/tools/tool.ts';
+import { isSourceOf } from '../../store/projects/assets.ts';
+import { assetsEverIn } from '../../store/projects/projects.ts';
+import { type Deliverable, deliverablesOf } from '../../store/runs/deliverables.ts';
+import { resultsOf } from '../../store/runs/runs.ts';
+import { type Caller, defineOperation } from '../operation.ts';
+import { ownRun } from '../runs/view.ts';
+import { aboutRun, runView } from '../shapes.ts';
+import { asRefusal } from '../workflows.ts';
+import { assetOf } from './library.ts';
+import { aboutProject, findProject, revisionNumber } from './projects.ts';
+
+const written = runView.shape.outputs;
+const outPath = z.string().min(1);
+
+const PROGRESS_EVERY_MS = 1000;
+
+/** A render's heartbeats carry how far along it is. Missing one is no loss. */
+async function passOnProgress({ onRenderProgress }: Caller, handle: WorkflowHandle): Promise<void> {
+  const description = await handle.describe().catch(() => undefined);
+  const data = description?.raw.pendingActivities?.[0]?.heartbeatDetails?.payloads?.[0]?.data;
+  if (data?.length) onRenderProgress?.(Number(Buffer.from(data).toString()));
+}
+
+/** Has a worker render it. The same export, asked for twice at once, is rendered once. */
+async function render(caller: Caller, what: Deliverable, format: string, playback?: true): Promise<Asset> {
+  const ready = what.asset ? await assetOf(caller, what.asset) : undefined;
+  if (ready && (extensionOf(ready.file) === format || (ready.kind === 'image' && !isRenderFormat(format))))
+    return ready;
+  if (!isRenderFormat(format))
+    throw new Refusal('bad_input', `The result is not a picture, so it cannot be saved as .${format}.`);
+
+  const request = { workspace: caller.workspace, what, format, ...(playback && { playback }) };
+  const handle = await (await caller.temporal()).workflow.start('exportMedia', {
+    taskQueue: caller.taskQueue,
+    workflowId: derivedId('export', request),
+    workflowIdConflictPolicy: 'USE_EXISTING',
+    args: [request],
+  });
+  const watching = caller.onRenderProgress && setInterval(() => passOnProgress(caller, handle), PROGRESS_EVERY_MS);
+  try {
+    return await assetOf(caller, await handle.result().catch(asRefusal('The render failed: ')));
+  } finally {
+    clearInterval(watching);
+  }
+}
+
+async function writeOut(caller: Caller, results: Deliverable[], out: string, inputs: string[]) {
+  const format = extensionOf(out);
+  const paths = numbered(out, results.length);
+  for (const path of paths) {
+    await requireWritable(path);
+    if (await isSourceOf(caller.db, inputs, await trueLocation(path))) throw inputRefusal(path);
+  }
+  const outputs = [];
+  for (const [index, what] of results.entries()) {
+    const [path, asset] = [paths[index] as string, await render(caller, what, format)];
+    const stored = await caller.storage.pathOf(asset.file);
+    await replaceFile(path, async (temporary) => {
+      if (extensionOf(stored) === format) return copyFile(stored, temporary, constants.COPYFILE_FICLONE);
+      const { runFfmpeg, safeInput } = await import('../../adapters/ffmpeg/ffmpeg.ts');
+      return runFfmpeg(caller.programs, [
+        ...safeInput(stored),
+        '-frames:v',
+        '1',
+        '-q:v',
+        '2',
+        '-update',
+        '1',
+        `file:${temporary}`,
+      ]);
+    });
+    outputs.push({ path, asset: asset.id, name: asset.name });
+  }
+  return outputs;
+}
+
+async function resultsFor(caller: Caller, id: string, format: string) {
+  const run = await ownRun(caller, id);
+  if (run.status !== 'completed')
+    throw new Refusal('refused', `The run is ${run.status}, so it has no result to write.`);
+  const last = run.plans[0]?.steps.at(-1);
+  const rendered =
+    last?.effect.kind === 'render' && last.effect.format === format && resultsOf(run).get(last.number)?.files;
+  const results = rendered ? rendered.map((asset) => ({ asset })) : await deliverablesOf(caller.db, run);
+  return { run, results };
+}
+
+export const exportRun = defineOperation({
+  summary: "Write a completed run's result to a file: its film or shorts if it made any, or else its project.",
+  role: 'viewer',
+  local: true,
+  input: aboutRun.extend({ out: outPath }),
+  output: written,
+  async handle(input, caller) {
+    const { run, results } = await resultsFor(caller, input.run, extensionOf(input.out));
+    return writeOut(caller, results, input.out, [...run.inputs.refs, ...(await assetsEverIn(caller.db, run.project))]);
+  },
+});
+
+export const exportProject = defineOperation({
+  summary: "Render a project to a file. The file's extension picks the format.",
+  role: 'viewer',
+  local: true,
+  input: aboutProject.extend({ out: outPath, revision: revisionNumber.optional() }),
+  output: written,
+  async handle(input, caller) {
+    const { id, revision } = await findProject(caller, input);
+    return writeOut(caller, [{ project: id, revision }], input.out, await assetsEverIn(caller.db, id));
+  },
+});
+
+const format = z.enum([...RENDER_FORMATS, ...PICTURE_FORMATS]).default('mp4');
+
+async function renderAll(caller: Caller, results: Deliverable[], format: string) {
+  const outputs = [];
+  for (const what of results) {
+    const { id, name, file } = await render(caller, what, format);
+    outputs.push({ path: caller.storage.addressOf(file), asset: id, name });
+  }
+  return outputs;
+}
+
+export const renderRun = defineOperation({
+  summary: "Render a completed run's result into the library. A picture keeps the format that it has.",
+  role: 'viewer',
+  route: 'POST /runs/{run}/render',
+  input: aboutRun.extend({ format }),
+  output: written,
+  handle: async ({ run, format }, caller) => renderAll(caller, (await resultsFor(caller, run, format)).results, format),
+});
+
+export const renderProject = defineOperation({
+  summary: 'Render a project into the library.',
+  role: 'viewer',
+  route: 'POST /projects/{project}/render',
+  input: aboutProject.extend({ format, revision: revisionNumber.optional() }),
+  output: written,
+  async handle(input, caller) {
+    const { id, revision } = await findProject(caller, input);
+    return renderAll(caller, [{ project: id, revision }], input.format);
+  },
+});
+
+export const playProject = defineOperation({
+  summary: 'Render a project to be watched. The file stays out of the library, and expires after a few hours.',
+  role: 'viewer',
+  input: aboutProject.extend({ revision: revisionNumber.optional() }),
+  output: z.object({ path: z.string() }),
+  async handle(input, caller) {
+    const { id, revision } = await findProject(caller, input);
+    const { file } = await render(caller, { project: id, revision }, 'mp4', true);
+    return { path: caller.storage.addressOf(file) };
+  },
+});

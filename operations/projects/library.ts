@@ -1,0 +1,123 @@
+import { realpath } from 'node:fs/promises';
+import { basename } from 'node:path';
+import { z } from 'zod';
+import type { Probed } from '../../adapters/ffmpeg/probe.ts';
+import { Refusal } from '../../domain/errors.ts';
+import { derivedId } from '../../domain/hash.ts';
+import { LIMITS } from '../../domain/limits.ts';
+import type { Transcript } from '../../domain/projects/analysis.ts';
+import type { Asset } from '../../domain/projects/asset.ts';
+import { cleanText } from '../../domain/runs/signals.ts';
+import { toSeconds } from '../../domain/time.ts';
+import { quoted } from '../../domain/words.ts';
+import * as store from '../../store/projects/assets.ts';
+import { type Caller, defineOperation } from '../operation.ts';
+import { assetId, assetView, pageSize } from '../shapes.ts';
+
+export function toAssetView({ storage }: Caller, { id, name, kind, duration, file, origin }: Asset) {
+  return { id, name, kind, seconds: toSeconds(duration), path: storage.addressOf(file), origin: origin ?? null };
+}
+
+const nameOf = (path: string) => cleanText(basename(path)).slice(0, LIMITS.nameCharacters).toWellFormed();
+
+export const isSubtitles = (name: string): boolean => /\.(srt|vtt)$/i.test(name);
+
+export const assetOf = ({ db, workspace }: Caller, id: string): Promise<Asset> => store.getAsset(db, workspace, id);
+
+/** A file on this machine. An upload or a download has a name of its own, and its path means nothing. */
+interface Incoming {
+  path: string;
+  name?: string;
+  /** A spoken request, which is no material for a video. */
+  speech?: boolean;
+}
+
+async function transcriptIn({ path, name = path }: Incoming): Promise<Transcript> {
+  const { readSubtitles } = await import('../../adapters/files/subtitles.ts');
+  return readSubtitles(path).catch((error) => {
+    if (!(error instanceof Refusal)) throw error;
+    throw new Refusal(
+      error.code,
+      error.message.replace(basename(path), () => nameOf(name)),
+    );
+  });
+}
+
+/** Every file is checked before any is stored, so one bad file imports nothing. */
+async function examine({ programs }: Caller, incoming: Incoming[]) {
+  const files: (Incoming & { probed: Probed; transcript?: Transcript; subtitles?: Incoming })[] = [];
+  for (const file of incoming) {
+    const name = nameOf(file.name ?? file.path);
+    if (!isSubtitles(file.name ?? file.path)) {
+      const { probe } = await import('../../adapters/ffmpeg/probe.ts');
+      files.push({ ...file, probed: await probe(programs, file.path, name) });
+      continue;
+    }
+    const spoken = files.at(-1);
+    if (!spoken?.probed.duration || spoken.transcript) {
+      throw new Refusal(
+        'bad_input',
+        `${quoted(name)} must come straight after the video or audio file that it transcribes.`,
+      );
+    }
+    Object.assign(spoken, { transcript: await transcriptIn(file), subtitles: file });
+  }
+  return files;
+}
+
+export async function importNamed(caller: Caller, incoming: Incoming[]) {
+  const { db, storage, workspace } = caller;
+  const assets = [];
+  for (const { path, name: given, probed, transcript, subtitles, speech } of await examine(caller, incoming)) {
+    const { extension, ...facts } = probed;
+    const [file, name] = [await storage.put(path, extension), nameOf(given ?? path)];
+    const asset = { ...facts, id: derivedId('asset', workspace, file, name), name, file };
+    await store.saveAsset(db, workspace, asset, speech);
+    if (!given) await store.noteSource(db, asset.id, await realpath(path));
+    if (subtitles && !subtitles.name) await store.noteSource(db, asset.id, await realpath(subtitles.path));
+    if (transcript) await store.saveAnalysis(db, { asset: asset.id, kind: 'transcript' }, transcript);
+    assets.push(toAssetView(caller, asset));
+  }
+  return assets;
+}
+
+export async function transcribeAsset(caller: Caller, id: string, subtitles: Incoming) {
+  const asset = await assetOf(caller, id);
+  if (!asset.duration)
+    throw new Refusal('bad_input', `${quoted(asset.name)} is not video or audio, so it has no transcript.`);
+  await store.saveAnalysis(caller.db, { asset: id, kind: 'transcript' }, await transcriptIn(subtitles));
+  return toAssetView(caller, asset);
+}
+
+export const importFiles = defineOperation({
+  summary: 'Copy files into the library. A .srt or .vtt file becomes the transcript of the file before it.',
+  role: 'editor',
+  local: true,
+  input: z.strictObject({ paths: z.array(z.string().min(1)).max(LIMITS.filesPerRun) }),
+  output: z.array(assetView),
+  handle: ({ paths }, caller) =>
+    importNamed(
+      caller,
+      paths.map((path) => ({ path })),
+    ),
+});
+
+export const getAsset = defineOperation({
+  summary: 'One file in the library.',
+  role: 'viewer',
+  route: 'GET /assets/{asset}',
+  input: z.strictObject({ asset: assetId }),
+  output: assetView,
+  handle: async ({ asset }, caller) => toAssetView(caller, await assetOf(caller, asset)),
+});
+
+export const listAssets = defineOperation({
+  summary: 'The media library, newest first.',
+  role: 'viewer',
+  route: 'GET /assets',
+  pagedBy: 'id',
+  input: z.strictObject({ limit: pageSize, before: assetId.optional() }),
+  output: z.array(assetView),
+  handle: async ({ limit, before }, caller) =>
+    (await store.listAssets(caller.db, caller.workspace, limit, before)).map((asset) => toAssetView(caller, asset)),
+});

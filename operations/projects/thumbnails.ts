@@ -1,0 +1,52 @@
+import { z } from 'zod';
+import { Refusal } from '../../domain/errors.ts';
+import { LIMITS } from '../../domain/limits.ts';
+import { toSeconds } from '../../domain/time.ts';
+import { quoted } from '../../domain/words.ts';
+import { defineOperation } from '../operation.ts';
+import { assetId } from '../shapes.ts';
+import { assetOf } from './library.ts';
+
+/** Seeking to the very end of a clip finds no frame. */
+const TAIL_SECONDS = 0.25;
+
+// One at a time, so that a page full of pictures cannot take the server's cores.
+let turn: Promise<unknown> = Promise.resolve();
+
+/** The latest that were asked for, oldest first, since each page asks again for the same ones. */
+const recent = new Map<string, string>();
+const MOST_REMEMBERED = 500;
+
+export const getThumbnail = defineOperation({
+  summary: 'A small JPEG of a picture, or of a moment in a video, as a data URL. No file is stored.',
+  role: 'viewer',
+  route: 'GET /assets/{asset}/thumbnail',
+  input: z.strictObject({
+    asset: assetId,
+    seconds: z.number().min(0).max(LIMITS.timelineSeconds).default(0),
+    height: z.int().min(16).max(720).default(180),
+  }),
+  output: z.object({ image: z.string() }),
+  async handle({ asset: id, seconds, height }, caller) {
+    const { name, picture, duration, file } = await assetOf(caller, id);
+    if (!picture) throw new Refusal('bad_input', `${quoted(name)} has no picture.`);
+    const key = `${file} ${seconds} ${height}`;
+    const known = recent.get(key);
+    if (known) return { image: known };
+    const { runFfmpeg, safeInput } = await import('../../adapters/ffmpeg/ffmpeg.ts');
+    const at = Math.min(seconds, toSeconds(duration) - TAIL_SECONDS);
+    const width = Math.min(4 * height, Math.max(1, Math.round((height * picture.width) / picture.height)));
+    const args = [
+      ...(at > 0 ? ['-ss', at.toFixed(3)] : []),
+      ...safeInput(await caller.storage.pathOf(file)),
+      ...['-map', '0:V:0', '-frames:v', '1', '-vf', `scale=${width}:${height},setsar=1,format=yuvj420p`],
+      ...['-q:v', '4', '-f', 'mjpeg', '-'],
+    ];
+    const drawn = turn.then(() => runFfmpeg(caller.programs, args));
+    turn = drawn.catch(() => {});
+    const image = `data:image/jpeg;base64,${(await drawn).stdout.toString('base64')}`;
+    recent.set(key, image);
+    if (recent.size > MOST_REMEMBERED) recent.delete(recent.keys().next().value as string);
+    return { image };
+  },
+});

@@ -1,0 +1,123 @@
+import { z } from 'zod';
+import { Refusal } from '../../domain/errors.ts';
+import { LIMITS } from '../../domain/limits.ts';
+import { awaitedStep } from '../../domain/projects/asset.ts';
+import { framesPerSecond, toSeconds } from '../../domain/time.ts';
+import { diffOf } from '../../domain/timeline/diff.ts';
+import { durationOf, type Item, isMedia, type Timeline } from '../../domain/timeline/timeline.ts';
+import { getAssets } from '../../store/projects/assets.ts';
+import { headNamed, openProject, projectAt } from '../../store/projects/projects.ts';
+import { defineOperation } from '../operation.ts';
+import { ownRun } from '../runs/view.ts';
+import { aboutRun, assetId, projectView, toolCalls } from '../shapes.ts';
+import { aboutProject, appendAssets, findProject, revisionNumber, toProjectView } from './projects.ts';
+
+const itemView = z.object({
+  id: z.string(),
+  kind: z.string(),
+  name: z.string(),
+  start: z.number(),
+  seconds: z.number(),
+  /** Null for text, and for media that a plan has yet to make. */
+  source: z.object({ asset: z.string(), start: z.number(), speed: z.number() }).nullable(),
+});
+
+const timelineView = z.object({
+  width: z.int(),
+  height: z.int(),
+  fps: z.number(),
+  seconds: z.number(),
+  tracks: z.array(z.object({ id: z.string(), kind: z.string(), name: z.string(), items: z.array(itemView) })),
+  markers: projectView.shape.markers,
+});
+
+const toItemView = (item: Item) => ({
+  id: item.id,
+  kind: item.kind,
+  name: isMedia(item) ? item.name : item.text,
+  start: toSeconds(item.start),
+  seconds: toSeconds(item.duration),
+  source:
+    isMedia(item) && !awaitedStep(item.asset)
+      ? { asset: item.asset, start: toSeconds(item.sourceStart), speed: item.speed ?? 1 }
+      : null,
+});
+
+const toTimelineView = (timeline: Timeline) => ({
+  width: timeline.width,
+  height: timeline.height,
+  fps: framesPerSecond(timeline.fps),
+  seconds: toSeconds(durationOf(timeline)),
+  tracks: timeline.tracks.map((track) => ({ ...track, items: track.items.map(toItemView) })),
+  markers: timeline.markers.map(({ label, at }) => ({ label, at: toSeconds(at) })),
+});
+
+export const putProject = defineOperation({
+  summary: 'Create a project if it is new, and append any of these library files that it lacks.',
+  role: 'editor',
+  route: 'PUT /projects/{project}',
+  input: aboutProject.extend({ media: z.array(assetId).max(LIMITS.filesPerRun).default([]) }),
+  output: projectView,
+  async handle({ project, media }, caller) {
+    const { db, workspace, actor } = caller;
+    const assets = await getAssets(db, workspace, media);
+    return toProjectView(await appendAssets(caller, await openProject(db, workspace, project, actor), assets));
+  },
+});
+
+export const getProjectHead = defineOperation({
+  summary: "A project's newest revision, for those who poll.",
+  role: 'viewer',
+  route: 'GET /projects/{project}/head',
+  input: aboutProject,
+  output: projectView.pick({ name: true, revision: true, hash: true }),
+  async handle({ project }, { db, workspace }) {
+    const { name, revision, hash } = await headNamed(db, workspace, project);
+    return { name, revision, hash };
+  },
+});
+
+export const getTimeline = defineOperation({
+  summary: "A project's tracks and each item's source. With `steps`, as those edits would leave it; nothing is saved.",
+  role: 'viewer',
+  input: aboutProject.extend({ revision: revisionNumber.optional(), steps: toolCalls.optional() }),
+  output: timelineView,
+  async handle({ steps, ...input }, caller) {
+    const project = await findProject(caller, input);
+    if (!steps) return toTimelineView(project.timeline);
+    const { rehearseOwnEdits } = await import('./edit.ts');
+    return toTimelineView((await rehearseOwnEdits(caller, project, steps)).after);
+  },
+});
+
+const ids = z.array(z.string());
+
+export const previewPlan = defineOperation({
+  summary: 'The timeline before and after a plan that awaits approval.',
+  role: 'viewer',
+  route: 'GET /runs/{run}/preview',
+  input: aboutRun.extend({ planHash: z.string().max(200) }),
+  output: z.object({
+    before: timelineView,
+    after: timelineView,
+    diff: z.object({ added: ids, removed: ids, trimmed: ids, changed: ids, moved: ids }),
+  }),
+  async handle(input, caller) {
+    const { db } = caller;
+    const run = await ownRun(caller, input.run);
+    const plan = run.status === 'awaiting_approval' && run.plans.find(({ hash }) => hash === input.planHash);
+    if (!plan) throw new Refusal('refused', 'No plan with that hash awaits approval.');
+    const [{ rehearse }, { loadWorld, withLoading }] = await Promise.all([
+      import('../../domain/planning/rehearse.ts'),
+      import('../../store/planning/rehearsal-state.ts'),
+    ]);
+    const world = await loadWorld({ db }, run, await projectAt(db, run.project, plan.revision));
+    const { before, after } = await withLoading(caller, run, world, () => rehearse(plan.steps, world));
+    const { added, removed, trimmed, changed, moved } = diffOf(before, after);
+    return {
+      before: toTimelineView(before),
+      after: toTimelineView(after),
+      diff: { added, removed, trimmed, changed, moved },
+    };
+  },
+});

@@ -1,0 +1,103 @@
+import { z } from 'zod';
+import { Refusal } from '../../domain/errors.ts';
+import { derivedId } from '../../domain/hash.ts';
+import { PLATFORM_LABELS, PLATFORMS, type PlatformName, VISIBILITIES } from '../../domain/publishing/post.ts';
+import { cleanText, shortText } from '../../domain/runs/signals.ts';
+import { quoted } from '../../domain/words.ts';
+import { accountsOf, deleteAccount, saveAccount } from '../../store/publishing/accounts.ts';
+import { openVault } from '../../store/vault.ts';
+import { defineOperation } from '../operation.ts';
+import { nothing } from '../shapes.ts';
+import { audited } from '../workspaces/audited.ts';
+
+const platform = z.enum(PLATFORMS);
+const credential = z.string().trim().min(1).max(4096);
+
+const accountView = z.object({
+  id: z.string(),
+  platform,
+  name: z.string(),
+  visibilities: z.array(z.enum(VISIBILITIES)),
+  mostSeconds: z.number(),
+  /** Set when it has to be connected again. */
+  problem: z.string().nullable(),
+});
+
+const bare = (name: string) => name.replace(/^@/, '');
+const idOf = (workspace: string, on: PlatformName, name: string) =>
+  derivedId('account', workspace, on, bare(name).toLowerCase());
+
+export const connectAccount = defineOperation({
+  summary: 'Connect a TikTok or YouTube account to post to, or renew its sign-in.',
+  role: 'admin',
+  input: z.strictObject({
+    platform,
+    /** What to call it. By default, what the platform does. */
+    name: shortText.optional(),
+    /** Of your own developer app; TikTok calls it the client key. */
+    clientId: credential,
+    clientSecret: credential,
+    /** TikTok replaces it at once, so it stops working anywhere else. */
+    refreshToken: credential.optional(),
+    /** In place of a refresh token: an OAuth authorisation code, with the address that it was sent to. */
+    code: credential.optional(),
+    redirectUri: credential.optional(),
+    codeVerifier: credential.optional(),
+  }),
+  output: accountView,
+  async handle({ refreshToken, code, redirectUri, codeVerifier, ...input }, caller) {
+    const { env, workspace, actor } = caller;
+    const proof = refreshToken ? { refreshToken } : code && redirectUri && { code, redirectUri, codeVerifier };
+    if (!proof) throw new Refusal('bad_input', 'Give a refreshToken, or a code and its redirectUri.');
+    // Signing in uses the proof up, so whatever can be found wrong first, is.
+    const vault = openVault(env);
+    const { platformFor } = await import('../../adapters/platforms/index.ts');
+    const service = platformFor(input.platform, env);
+    const grant = await service.signIn(input, proof);
+    const ask = () => service.profile(grant.accessToken);
+    const { name: known, ...allowance } = await ask().catch(ask);
+
+    const name = bare(input.name ?? cleanText(known ?? PLATFORM_LABELS[input.platform]));
+    const id = idOf(workspace, input.platform, name);
+    const account = { ...allowance, id, platform: input.platform, name, problem: null };
+    await audited(
+      caller,
+      'account_connected',
+      (tx) => saveAccount(tx, workspace, account, vault.seal(id, grant), actor),
+      () => ({ platform: input.platform, name }),
+    );
+    return account;
+  },
+});
+
+export const listAccounts = defineOperation({
+  summary: 'The accounts that can be posted to. Their tokens are never shown.',
+  role: 'viewer',
+  route: 'GET /accounts',
+  input: nothing,
+  output: z.array(accountView),
+  handle: (_, { db, workspace }) => accountsOf(db, workspace),
+});
+
+export const disconnectAccount = defineOperation({
+  summary: "Erase an account's tokens. A post that has not gone out to it fails.",
+  role: 'admin',
+  input: z.strictObject({ platform, /** Needed if the platform has several. */ name: shortText.optional() }),
+  output: accountView,
+  async handle({ platform: on, name }, caller) {
+    const { db, workspace } = caller;
+    const [account, another] = (await accountsOf(db, workspace)).filter((each) =>
+      name ? each.id === idOf(workspace, on, name) : each.platform === on,
+    );
+    const label = `${PLATFORM_LABELS[on]} account`;
+    if (!account) throw new Refusal('not_found', `No ${label}${name ? ` ${quoted(name)}` : ''} is connected.`);
+    if (another) throw new Refusal('bad_input', `There is more than one ${label}. Name the one to disconnect.`);
+    await audited(
+      caller,
+      'account_disconnected',
+      (tx) => deleteAccount(tx, account.id),
+      () => ({ platform: on, name: account.name }),
+    );
+    return account;
+  },
+});

@@ -1,0 +1,48 @@
+import { z } from 'zod';
+import { PLATFORMS, POST_STATES, VISIBILITIES } from '../../domain/publishing/post.ts';
+import type { Post } from '../../store/publishing/posts.ts';
+
+/** What a publish step will put out. */
+export const postOrderView = z.object({
+  platform: z.enum(PLATFORMS),
+  account: z.string(),
+  text: z.string(),
+  description: z.string(),
+  visibility: z.enum(VISIBILITIES),
+});
+
+export const postView = postOrderView.extend({
+  step: z.int(),
+  /** The file, which is among the run's outputs from the moment it is rendered. */
+  asset: z.string(),
+  /** `finishing` and `unknown` may be out; `processing` is with the platform; `failed` certainly is not out. */
+  state: z.enum(POST_STATES),
+  /** When it is set to go out. */
+  at: z.string().nullable(),
+  link: z.string().nullable(),
+});
+
+export const toPostOrderView = ({ account, text, description, visibility }: Post['order']) => ({
+  platform: account.platform,
+  account: account.name,
+  text,
+  description,
+  visibility,
+});
+
+export const toPostView = ({ order, step, asset, state, dueAt, link }: Post): z.infer<typeof postView> => ({
+  ...toPostOrderView(order),
+  step,
+  state,
+  link,
+  asset: asset.id,
+  at: dueAt?.toISOString() ?? null,
+});
+
+/** A run that has a post to send and nothing to do until then. */
+export function waitingForTime(run: string, posts: Post[]) {
+  const post = posts.find(({ state, wanted, dueInMs }) => state === 'ready' && wanted && (dueInMs ?? 0) > 0);
+  if (!post) return null;
+  const action = `It posts by itself at ${post.dueAt?.toISOString()}. To stop it: greenlight cancel ${run}`;
+  return { reason: 'time' as const, since: post.since.toISOString(), action };
+}

@@ -1,0 +1,122 @@
+import { z } from 'zod';
+import { shortText } from '../../domain/runs/signals.ts';
+import * as ledger from '../../store/purchases/ledger.ts';
+import { type Caller, defineOperation } from '../operation.ts';
+import { credits, creditsView, nothing, pageSize } from '../shapes.ts';
+import { wakePaused } from '../workflows.ts';
+import { audited } from '../workspaces/audited.ts';
+
+export const getCredits = defineOperation({
+  summary: "The workspace's balance.",
+  role: 'viewer',
+  route: 'GET /credits',
+  input: nothing,
+  output: creditsView,
+  handle: (_, { db, workspace }) => ledger.creditsOf(db, workspace),
+});
+
+export const grantCredits = defineOperation({
+  summary: 'Add credits, and resume the runs that were paused for them. A grant with a key happens once.',
+  role: 'operator',
+  route: 'POST /credits/grants',
+  keyedBy: 'key',
+  input: z.strictObject({
+    credits: credits.min(1, 'Expected at least 1'),
+    key: z.string().min(1).max(200).optional(),
+    note: shortText.optional(),
+  }),
+  output: creditsView,
+  async handle({ note, ...grant }, caller) {
+    await ledger.grant(caller.db, caller.workspace, { ...grant, note: note ?? `Granted by ${caller.actor}` });
+    const balance = await ledger.creditsOf(caller.db, caller.workspace);
+    await wakePaused(caller);
+    return balance;
+  },
+});
+
+export const listLedger = defineOperation({
+  summary: 'Ledger entries, newest first. `before` takes the id of the last entry seen.',
+  role: 'viewer',
+  route: 'GET /ledger',
+  pagedBy: 'id',
+  input: z.strictObject({ limit: pageSize, before: z.int().min(1).optional() }),
+  output: z.array(
+    z.object({
+      id: z.int(),
+      kind: z.string(),
+      credits: z.int(),
+      available: z.int(),
+      at: z.date(),
+      run: z.string().nullable(),
+      note: z.string().nullable(),
+      provider: z.string().nullable(),
+      model: z.string().nullable(),
+      job: z.string().nullable(),
+      providerMicros: z.int().nullable(),
+      confirmed: z.boolean().nullable(),
+    }),
+  ),
+  handle: ({ limit, before }, { db, workspace }) => ledger.entriesOf(db, workspace, limit, before),
+});
+
+const brakeView = z.object({
+  paused: z.boolean(),
+  brakes: z.array(z.object({ scope: z.string(), by: z.string(), since: z.date() })),
+});
+
+async function viewBrakes({ db, workspace }: Caller) {
+  const brakes = await ledger.brakesOn(db, workspace);
+  return { paused: brakes.length > 0, brakes };
+}
+
+export const getBrake = defineOperation({
+  summary: 'Whether new spending is paused, and by whom.',
+  role: 'viewer',
+  route: 'GET /brake',
+  input: nothing,
+  output: brakeView,
+  handle: (_, caller) => viewBrakes(caller),
+});
+
+const brakeOperation = (summary: string, role: 'admin' | 'operator', scopeOf: (caller: Caller) => string) =>
+  defineOperation({
+    summary,
+    role,
+    input: z.strictObject({ paused: z.boolean() }),
+    output: brakeView,
+    async handle({ paused }, caller) {
+      const scope = scopeOf(caller);
+      await audited<unknown>(
+        caller,
+        'brake_set',
+        (tx) => (paused ? ledger.pullBrake(tx, scope, caller.actor) : ledger.releaseBrake(tx, scope)),
+        () => ({ paused, scope }),
+      );
+      if (!paused) await wakePaused(caller);
+      return viewBrakes(caller);
+    },
+  });
+
+export const setBrake = brakeOperation(
+  'Pause or resume new spending in the workspace. Jobs already bought finish.',
+  'admin',
+  ({ workspace }) => workspace,
+);
+
+export const setInstallationBrake = brakeOperation(
+  'Pause or resume new spending in every workspace.',
+  'operator',
+  () => ledger.WHOLE_INSTALLATION,
+);
+
+export const verify = defineOperation({
+  summary: 'Check the books, and replay every project from its commands.',
+  role: 'operator',
+  input: nothing,
+  output: z.object({ ok: z.boolean(), problems: z.array(z.string()) }),
+  async handle(_, { db }) {
+    const { findProblems } = await import('../../store/verify.ts');
+    const problems = await findProblems(db);
+    return { ok: problems.length === 0, problems };
+  },
+});

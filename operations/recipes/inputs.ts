@@ -1,0 +1,97 @@
+import { z } from 'zod';
+import { Refusal } from '../../domain/errors.ts';
+import { LIMITS } from '../../domain/limits.ts';
+import type { Script } from '../../domain/planning/plan.ts';
+import { type Recipe, recipeName, type SlotValues, slotKey, stepsOf } from '../../domain/recipes/recipe.ts';
+import type { Row } from '../../domain/recipes/rows.ts';
+import { personText } from '../../domain/runs/signals.ts';
+import { quoted } from '../../domain/words.ts';
+import { assetIdsByName } from '../../store/projects/assets.ts';
+import { getRecipe } from '../../store/recipes/recipes.ts';
+import type { Caller } from '../operation.ts';
+import { personJson } from '../shapes.ts';
+
+/** By slot name. A media slot takes an asset's id, or its name in the library. */
+export const slotValues = personJson(LIMITS.documentBytes).pipe(
+  z.record(z.string(), z.union([z.string(), z.number()])),
+);
+
+/** The text of a CSV file, with a column for each slot and optionally one called `id`. */
+export const rowsCsv = personText(LIMITS.documentBytes);
+
+export const version = z
+  .int()
+  .min(1)
+  .max(2 ** 31 - 1);
+
+/** Swaps each media slot's value for an asset id. A name that the library lacks becomes that row's problem. */
+async function withAssetIds<Each extends Pick<Row, 'slots' | 'problem'>>(
+  { db, workspace }: Caller,
+  recipe: Recipe,
+  rows: Each[],
+): Promise<Each[]> {
+  const media = Object.entries(recipe.slots).filter(([, slot]) => slot.type === 'media');
+  const mediaIn = (slots: SlotValues) =>
+    Object.entries(slots).filter(([name]) => media.some(([each]) => each === slotKey(name)));
+  // A spreadsheet holds a path, and the library knows the file by its name.
+  const nameOf = (value: string | number) => String(value).split(/[/\\]/).at(-1) ?? '';
+  const ids = await assetIdsByName(
+    db,
+    workspace,
+    rows.flatMap(({ slots }) => mediaIn(slots).map(([, value]) => nameOf(value))),
+  );
+
+  return rows.map((row) => {
+    const missing = mediaIn(row.slots).find(([, value]) => !ids.has(nameOf(value)));
+    if (missing)
+      return { ...row, problem: row.problem ?? `${missing[0]}: the library has no ${quoted(String(missing[1]))}.` };
+    return {
+      ...row,
+      slots: {
+        ...row.slots,
+        ...Object.fromEntries(mediaIn(row.slots).map(([name, value]) => [name, ids.get(nameOf(value))])),
+      },
+    };
+  });
+}
+
+export async function resolvedSlots(caller: Caller, recipe: Recipe, slots: SlotValues): Promise<SlotValues> {
+  const [row] = await withAssetIds<Pick<Row, 'slots' | 'problem'>>(caller, recipe, [{ slots }]);
+  if (row?.problem) throw new Refusal('bad_input', row.problem);
+  return Object.fromEntries(Object.entries(row?.slots ?? {}).map(([name, value]) => [slotKey(name), value]));
+}
+
+export async function readRows(caller: Caller, recipe: Recipe, csv: string): Promise<Row[]> {
+  const { parseRows } = await import('../../domain/recipes/rows.ts');
+  return withAssetIds(caller, recipe, parseRows(csv, recipe));
+}
+
+export const recipeChoice = z.object({
+  recipe: recipeName,
+  version: version.optional(),
+  slots: slotValues.optional(),
+  rows: rowsCsv.optional(),
+  /** Rows that a batch of the same name has made are not made again. */
+  batch: personText(LIMITS.nameCharacters).optional(),
+});
+
+const asPairs = (slots: SlotValues) => Object.entries(slots).map(([name, value]) => ({ name, value }));
+
+/** Run once, a recipe's steps are the run's own. For rows, it is one step with a child run for each. */
+export async function recipeScript(caller: Caller, choice: z.output<typeof recipeChoice>): Promise<Script> {
+  const recipe = await getRecipe(caller.db, caller.workspace, choice.recipe, choice.version);
+  const slots = await resolvedSlots(caller, recipe, choice.slots ?? {});
+  if (choice.rows === undefined) return { planner: 'offline', flags: [], steps: stepsOf(recipe, slots) };
+
+  const rows = (await readRows(caller, recipe, choice.rows)).map(({ id, problem, slots: own }, index) => ({
+    label: id?.slice(0, 100) ?? `row ${index + 1}`,
+    problem,
+    slots: asPairs(own),
+  }));
+  const input = { recipe: recipe.name, version: recipe.version, slots: asPairs(slots), rows, batch: choice.batch };
+  return {
+    planner: 'offline',
+    flags: [],
+    steps: [{ number: 1, tool: 'recipe.run', input, words: '', why: 'One approval covers every row' }],
+  };
+}

@@ -1,0 +1,158 @@
+import { z } from 'zod';
+import { Refusal } from '../../domain/errors.ts';
+import { LIMITS } from '../../domain/limits.ts';
+import { type Recipe, recipeName, type SavedRecipe } from '../../domain/recipes/recipe.ts';
+import { cleanText } from '../../domain/runs/signals.ts';
+import { projectAt } from '../../store/projects/projects.ts';
+import * as store from '../../store/recipes/recipes.ts';
+import { resultsOf } from '../../store/runs/runs.ts';
+import { type Caller, defineOperation } from '../operation.ts';
+import { ownRun } from '../runs/view.ts';
+import { aboutRun, nothing, runStatus } from '../shapes.ts';
+import { resolvedSlots, version } from './inputs.ts';
+
+const MOST_NESTING = 8;
+
+const recipeView = z.object({
+  name: z.string(),
+  version: z.int(),
+  description: z.string().nullable(),
+  slots: z.array(
+    z.object({
+      name: z.string(),
+      type: z.string(),
+      default: z.union([z.string(), z.number()]).optional(),
+      description: z.string().optional(),
+    }),
+  ),
+  tools: z.array(z.string()),
+});
+
+const toRecipeView = ({ name, version, description, slots, steps }: SavedRecipe) => ({
+  name,
+  version,
+  description: description ?? null,
+  tools: steps.map(({ tool }) => tool),
+  slots: Object.entries(slots).map(([slot, rest]) => ({ name: slot, ...rest })),
+});
+
+/** Rehearsal refuses a cycle too; this says so while the author is still looking. */
+async function requireNoCycle(
+  caller: Caller,
+  recipe: Recipe,
+  lineage = [recipe.name],
+  cleared = new Set<string>(),
+): Promise<void> {
+  if (lineage.length > MOST_NESTING)
+    throw new Refusal('too_large', `Recipes may nest at most ${MOST_NESTING} deep: ${lineage.join(' runs ')}.`);
+  for (const { input } of recipe.steps.filter(({ tool }) => tool === 'recipe.run')) {
+    const name = String(input.recipe).toLowerCase();
+    if (lineage.includes(name))
+      throw new Refusal('bad_input', `A recipe cannot run itself: ${[...lineage, name].join(' runs ')}.`);
+    const inner = cleared.has(name) ? undefined : await store.findRecipe(caller.db, caller.workspace, name);
+    if (inner) await requireNoCycle(caller, inner, [...lineage, name], cleared);
+    cleared.add(name);
+  }
+}
+
+async function save(caller: Caller, recipe: Recipe) {
+  await requireNoCycle(caller, recipe);
+  return toRecipeView(await store.saveRecipe(caller.db, caller.workspace, recipe, caller.actor));
+}
+
+export const saveRecipe = defineOperation({
+  summary: "Turn an approved run's plan into a recipe. `skipped` lists the steps that could not come along.",
+  role: 'editor',
+  route: 'POST /runs/{run}/recipe',
+  input: aboutRun.extend({ name: recipeName }),
+  output: recipeView.extend({ skipped: z.array(z.string()) }),
+  async handle({ name, ...input }, caller) {
+    const run = await ownRun(caller, input.run);
+    const [plan] = run.plans;
+    if (!plan || (run.status !== 'running' && run.outcomes.length === 0)) {
+      throw new Refusal(
+        'refused',
+        `Only an approved plan can become a recipe; this run is ${run.status.replace('_', ' ')}.`,
+      );
+    }
+    const declined = new Set(run.outcomes.flatMap(({ number, status }) => (status === 'done' ? [] : number)));
+    const { toRecipe } = await import('../../domain/recipes/convert.ts');
+    const { timeline } = await projectAt(caller.db, run.project, plan.revision);
+    const { recipe, skipped } = toRecipe(name, {
+      steps: plan.steps.filter(({ number }) => !declined.has(number)),
+      results: resultsOf(run),
+      refs: run.inputs.refs,
+      timeline,
+    });
+    return {
+      ...(await save(caller, recipe)),
+      skipped: [...skipped, ...[...declined].map((number) => `Step ${number}: it was declined.`)],
+    };
+  },
+});
+
+export const addRecipe = defineOperation({
+  summary: 'Save a recipe written as YAML. Under a name that exists, it is a new version.',
+  role: 'editor',
+  route: 'POST /recipes',
+  input: z.strictObject({ yaml: z.string().max(LIMITS.requestCharacters * 10), name: recipeName.optional() }),
+  output: recipeView,
+  async handle({ yaml, name }, caller) {
+    const { parseRecipe } = await import('../../domain/recipes/yaml.ts');
+    const recipe = parseRecipe(cleanText(yaml), name);
+    const defaults = Object.entries(recipe.slots).flatMap(([slot, { type, default: value }]) =>
+      type === 'media' && value ? [[slot, value]] : [],
+    );
+    for (const [slot, id] of Object.entries(await resolvedSlots(caller, recipe, Object.fromEntries(defaults)))) {
+      recipe.slots[slot] = { ...recipe.slots[slot], type: 'media', default: id };
+    }
+    return save(caller, recipe);
+  },
+});
+
+export const getRecipe = defineOperation({
+  summary: 'A recipe, with its YAML: the newest version, or an earlier one.',
+  role: 'viewer',
+  route: 'GET /recipes/{recipe}',
+  input: z.strictObject({ recipe: recipeName, version: version.optional() }),
+  output: recipeView.extend({ yaml: z.string() }),
+  async handle(input, { db, workspace }) {
+    const { recipeToYaml } = await import('../../domain/recipes/yaml.ts');
+    const recipe = await store.getRecipe(db, workspace, input.recipe, input.version);
+    return { ...toRecipeView(recipe), yaml: recipeToYaml(recipe) };
+  },
+});
+
+export const listRecipes = defineOperation({
+  summary: 'The newest version of each recipe.',
+  role: 'viewer',
+  route: 'GET /recipes',
+  input: nothing,
+  output: z.array(recipeView),
+  handle: async (_, { db, workspace }) => (await store.newestRecipes(db, workspace)).map(toRecipeView),
+});
+
+export const getRowResults = defineOperation({
+  summary: "How each row of a run's recipes stands.",
+  role: 'viewer',
+  route: 'GET /runs/{run}/rows',
+  input: aboutRun,
+  output: z.array(
+    z.object({
+      step: z.int(),
+      number: z.int(),
+      label: z.string(),
+      status: runStatus,
+      spent: z.int(),
+      slots: z.record(z.string(), z.union([z.string(), z.number()])),
+      run: z.string().nullable(),
+      project: z.string().nullable(),
+      problem: z.string().nullable(),
+      path: z.string().nullable(),
+    }),
+  ),
+  async handle(input, caller) {
+    const rows = await store.rowResults(caller.db, (await ownRun(caller, input.run)).id);
+    return rows.map(({ file, ...row }) => ({ ...row, path: file && caller.storage.addressOf(file) }));
+  },
+});

@@ -1,0 +1,54 @@
+import { unless } from '../../adapters/temporal/runs.ts';
+import { Refusal } from '../../domain/errors.ts';
+import { secondsIn } from '../../domain/recipes/timing.ts';
+import type { Schedule } from '../../store/recipes/schedules.ts';
+import type { Caller } from '../operation.ts';
+
+const INVALID_ARGUMENT = 3;
+
+const unlessGone = unless('ScheduleNotFoundError');
+
+/** Makes Temporal's schedule match ours. Postgres owns it, since Temporal may delete one that has ended. */
+export async function syncSchedule(caller: Caller, { id, recipe, timing, state }: Schedule): Promise<void> {
+  const { schedule: schedules } = await caller.temporal();
+  const handle = schedules.getHandle(id);
+  if (state === 'deleted') return handle.delete().catch(unlessGone);
+
+  const options = {
+    spec: {
+      ...(timing.cron
+        ? { cronExpressions: [timing.cron] }
+        : { intervals: [{ every: secondsIn(timing.every ?? '') * 1000 }] }),
+      timezone: timing.timeZone,
+      endAt: timing.until ? new Date(timing.until) : undefined,
+    },
+    action: {
+      type: 'startWorkflow' as const,
+      workflowType: 'fireSchedule',
+      workflowId: id,
+      taskQueue: caller.taskQueue,
+      args: [{ schedule: id }],
+    },
+    // However late a firing is, it is turned into the latest one that is due: see activities/recipes/occurrence.ts.
+    policies: { overlap: 'SKIP' as const, catchupWindow: '365 days' as const },
+    state: { paused: state !== 'active', note: `Recipe ${recipe}` },
+  };
+  try {
+    await schedules.create({ scheduleId: id, ...options }).catch(async (error) => {
+      unless('ScheduleAlreadyRunning')(error);
+      await handle.update(() => options);
+    });
+  } catch (error) {
+    const cause = (error as Error).cause as { code?: number; details?: string } | undefined;
+    const invalid = error instanceof TypeError || cause?.code === INVALID_ARGUMENT;
+    throw invalid
+      ? new Refusal('bad_input', `That timing is not valid: ${cause?.details ?? (error as Error).message}`)
+      : error;
+  }
+}
+
+export async function nextTimesOf(caller: Caller, { id, state, timing, runs }: Schedule): Promise<Date[]> {
+  if (state !== 'active') return [];
+  const description = await (await caller.temporal()).schedule.getHandle(id).describe().catch(unlessGone);
+  return description?.info.nextActionTimes.slice(0, Math.min(5, (timing.count ?? Infinity) - runs)) ?? [];
+}

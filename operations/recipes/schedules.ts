@@ -1,0 +1,287 @@
+import { randomUUID } from 'node:crypto';
+import { z } from 'zod';
+import { firingTimes } from '../../adapters/temporal/firing-times.ts';
+import { messageOf, Refusal } from '../../domain/errors.ts';
+import { derivedId, hashOf } from '../../domain/hash.ts';
+import { requireWithin } from '../../domain/limits.ts';
+import { fillSlots, type Recipe, recipeName, type SlotValues } from '../../domain/recipes/recipe.ts';
+import { timingFields } from '../../domain/recipes/timing.ts';
+import { monthlyCap } from '../../domain/runs/signals.ts';
+import { getRecipe } from '../../store/recipes/recipes.ts';
+import * as store from '../../store/recipes/schedules.ts';
+import { amendRule, insertRule, revokeRule } from '../../store/workspaces/rules.ts';
+import { settingsOf } from '../../store/workspaces/workspaces.ts';
+import { type Caller, defineOperation } from '../operation.ts';
+import { viewRun } from '../runs/view.ts';
+import { credits, nothing, runId, runStatus, runView } from '../shapes.ts';
+import { startWorkflow } from '../workflows.ts';
+import { newRule } from '../workspaces/rules.ts';
+import { readRows, resolvedSlots, rowsCsv, slotValues, version } from './inputs.ts';
+import { nextTimesOf, syncSchedule } from './schedule-sync.ts';
+
+const MOST_BACKFILLED = 500;
+
+const aboutSchedule = z.strictObject({ schedule: runId });
+const values = z.record(z.string(), z.union([z.string(), z.number()]));
+const instant = z.iso.datetime({ offset: true }).transform((time) => new Date(time));
+
+const scheduleView = z.object({
+  id: z.string(),
+  recipe: z.string(),
+  version: z.int(),
+  rule: z.string(),
+  slots: values,
+  state: z.enum(['active', 'paused', 'finished', 'deleted']),
+  timing: timingFields,
+  budget: z.int(),
+  monthly: z.int(),
+  runs: z.int(),
+  spent: z.int(),
+  spentThisMonth: z.int(),
+  rowsLeft: z.int().nullable(),
+  nextTimes: z.array(z.date()),
+  warnings: z.array(z.string()),
+});
+
+async function toScheduleView(caller: Caller, schedule: store.Schedule) {
+  const { workspace: _workspace, by: _by, createdAt: _createdAt, confirmed: _confirmed, revoked, ...shown } = schedule;
+  const warnings = [
+    store.rowsWarning(schedule.rowsLeft),
+    revoked && 'Its standing approval is revoked, so each run waits for a person.',
+  ];
+  const live = schedule.state === 'active' || schedule.state === 'paused';
+  return {
+    ...shown,
+    spent: await store.spentBy(caller.db, schedule.id),
+    nextTimes: await nextTimesOf(caller, schedule),
+    warnings: live ? warnings.filter((line) => typeof line === 'string') : [],
+  };
+}
+
+/** Changes our copy and Temporal's together: if Temporal refuses, nothing is saved. */
+async function change(caller: Caller, id: string, write: (tx: Caller['db']) => Promise<unknown>) {
+  await caller.temporal();
+  const schedule = await caller.db.transaction(async (tx) => {
+    await write(tx);
+    const changed = (await store.findSchedule(tx, id)) as store.Schedule;
+    await syncSchedule(caller, changed);
+    return changed;
+  });
+  return toScheduleView(caller, schedule);
+}
+
+/** Nobody is watching when a schedule fires, so a row that could not run is refused now. */
+function requireFillable(
+  recipe: Recipe,
+  slots: SlotValues,
+  rows: { where: string; slots: SlotValues; problem?: string }[],
+): void {
+  for (const row of rows) {
+    try {
+      if (row.problem) throw new Refusal('bad_input', row.problem);
+      fillSlots(recipe, { ...slots, ...row.slots });
+    } catch (error) {
+      throw new Refusal('bad_input', `${row.where}${messageOf(error)}`);
+    }
+  }
+}
+
+async function tableFrom(caller: Caller, recipe: Recipe, slots: SlotValues, csv: string): Promise<store.ScheduleRow[]> {
+  const rows = await readRows(caller, recipe, csv);
+  requireFillable(
+    recipe,
+    slots,
+    rows.map((row) => ({ ...row, where: `Line ${row.line}: ` })),
+  );
+  // Without an id, a row is known by its values.
+  const table = rows.map(({ id, slots: own }) => ({ id: id?.slice(0, 100) ?? hashOf(own).slice(0, 8), slots: own }));
+  return [...new Map(table.map((row) => [row.id, row])).values()];
+}
+
+const terms = z.strictObject({
+  ...timingFields.shape,
+  version: version.optional(),
+  slots: slotValues.optional(),
+  rows: rowsCsv.optional(),
+  /** The most that one run may spend without a person. */
+  budget: credits.min(0),
+  monthly: monthlyCap,
+  confirm: z.boolean().optional(),
+});
+
+async function put(caller: Caller, name: string, input: Partial<z.output<typeof terms>>, old?: store.Schedule) {
+  const { db, workspace, actor } = caller;
+  const { cron, every, timeZone, until, count } = input;
+  if (cron ? every : !every && !old) throw new Refusal('bad_input', 'Give a schedule either a cron or an interval.');
+  const given = Object.fromEntries(
+    Object.entries({ timeZone, until, count }).filter(([, value]) => value !== undefined),
+  );
+  const timing = {
+    timeZone: (await settingsOf(db, workspace)).timeZone,
+    ...old?.timing,
+    ...given,
+    ...((cron || every) && { cron, every }),
+  };
+  if (until && new Date(until) < new Date()) throw new Refusal('bad_input', `${until} is in the past.`);
+
+  const recipe = await getRecipe(db, workspace, name, input.version ?? old?.version);
+  const slots = { ...old?.slots, ...(await resolvedSlots(caller, recipe, input.slots ?? {})) };
+  const table = input.rows === undefined ? undefined : await tableFrom(caller, recipe, slots, input.rows);
+  if (!table) {
+    const unused =
+      old?.rowsLeft == null ? undefined : (await store.occurrencesOf(db, old.id)).filter(({ run }) => !run);
+    requireFillable(
+      recipe,
+      slots,
+      unused?.map((row) => ({ where: `Row ${row.row}: `, slots: row.slots ?? {} })) ?? [{ where: '', slots: {} }],
+    );
+  }
+
+  const budgeted = !old || input.budget !== undefined || input.monthly !== undefined || input.confirm;
+  const amounts = { mostCredits: input.budget ?? old?.budget ?? 0, monthly: input.monthly ?? old?.monthly ?? 0 };
+  const rule = budgeted
+    ? await newRule(caller, { kind: 'schedule', skill: null, ...amounts, confirmed: input.confirm ?? false })
+    : undefined;
+  const id = old?.id ?? derivedId('schedule', randomUUID());
+  return change(caller, id, async (tx) => {
+    if (rule) await (old ? amendRule(tx, { ...rule, id: old.rule }) : insertRule(tx, workspace, rule));
+    await store.putSchedule(tx, {
+      id,
+      workspace,
+      rule: old?.rule ?? rule?.id ?? '',
+      recipe: name,
+      version: recipe.version,
+      timing,
+      slots,
+      by: actor,
+    });
+    if (table) await store.replaceRows(tx, id, table);
+  });
+}
+
+const own = ({ db, workspace }: Caller, id: string) => store.getSchedule(db, workspace, id);
+
+export const createSchedule = defineOperation({
+  summary: 'Run a recipe, pinned to its version, on a cron or an interval. Its budget is a standing approval.',
+  role: 'approver',
+  route: 'POST /schedules',
+  input: terms.extend({ recipe: recipeName }),
+  output: scheduleView,
+  handle: ({ recipe, ...input }, caller) => put(caller, recipe, input),
+});
+
+export const updateSchedule = defineOperation({
+  summary: 'Change the parts that are given. New rows replace the table; a new budget also renews a revoked approval.',
+  role: 'approver',
+  route: 'PATCH /schedules/{schedule}',
+  input: terms.partial().extend(aboutSchedule.shape),
+  output: scheduleView,
+  async handle({ schedule, ...input }, caller) {
+    const old = await own(caller, schedule);
+    return put(caller, old.recipe, input, old);
+  },
+});
+
+export const listSchedules = defineOperation({
+  summary: 'Schedules, with their next times and their spend.',
+  role: 'viewer',
+  route: 'GET /schedules',
+  input: nothing,
+  output: z.array(scheduleView),
+  handle: async (_, caller) =>
+    Promise.all((await store.listSchedules(caller.db, caller.workspace)).map((each) => toScheduleView(caller, each))),
+});
+
+export const getSchedule = defineOperation({
+  summary: 'A schedule, with each run that it has made and each row that is still to come.',
+  role: 'viewer',
+  route: 'GET /schedules/{schedule}',
+  input: aboutSchedule,
+  output: scheduleView.extend({
+    occurrences: z.array(
+      z.object({
+        at: z.date().nullable(),
+        row: z.string().nullable(),
+        slots: values.nullable(),
+        run: z.string().nullable(),
+        spent: z.int(),
+        status: z.enum([...runStatus.options, 'unused']),
+      }),
+    ),
+  }),
+  handle: async ({ schedule }, caller) => ({
+    ...(await toScheduleView(caller, await own(caller, schedule))),
+    occurrences: await store.occurrencesOf(caller.db, schedule),
+  }),
+});
+
+export const pauseSchedule = defineOperation({
+  summary: 'Pause or resume a schedule. What it missed while paused is not made up.',
+  role: 'approver',
+  input: aboutSchedule.extend({ paused: z.boolean() }),
+  output: scheduleView,
+  async handle({ schedule, paused }, caller) {
+    const { id } = await own(caller, schedule);
+    return change(caller, id, (tx) => store.setScheduleState(tx, id, paused ? 'paused' : 'active'));
+  },
+});
+
+export const deleteSchedule = defineOperation({
+  summary: 'Delete a schedule and revoke its approval. Its runs and their records stay.',
+  role: 'approver',
+  route: 'DELETE /schedules/{schedule}',
+  input: aboutSchedule,
+  output: scheduleView,
+  async handle({ schedule }, caller) {
+    const { id, rule } = await own(caller, schedule);
+    return change(caller, id, async (tx) => {
+      await store.setScheduleState(tx, id, 'deleted');
+      await revokeRule(tx, caller.workspace, rule, caller.actor);
+    });
+  },
+});
+
+export const triggerSchedule = defineOperation({
+  summary: 'Make one more run now. It takes a row, and counts toward the count and the month.',
+  role: 'approver',
+  route: 'POST /schedules/{schedule}/trigger',
+  input: aboutSchedule,
+  output: runView,
+  async handle({ schedule }, caller) {
+    const now = new Date();
+    const claim = await store.claimOccurrence(
+      caller.db,
+      (await own(caller, schedule)).id,
+      now,
+      `trigger ${now.toISOString()}`,
+    );
+    if ('refused' in claim) throw new Refusal('refused', `The schedule cannot run. ${claim.refused}`);
+    await startWorkflow(caller, claim.run);
+    return viewRun(caller, claim.run.id);
+  },
+});
+
+export const backfillSchedule = defineOperation({
+  summary: 'Make the runs for past occurrences that have none. Those past the monthly cap wait for a person.',
+  role: 'approver',
+  route: 'POST /schedules/{schedule}/backfill',
+  input: aboutSchedule.extend({ from: instant, to: instant.optional() }),
+  output: z.object({ started: z.array(z.string()), alreadyRun: z.int(), stopped: z.string().nullable() }),
+  async handle({ schedule, from, to }, caller) {
+    const { id } = await own(caller, schedule);
+    const end = new Date(Math.min(to?.getTime() ?? Infinity, Date.now()));
+    if (from > end) throw new Refusal('bad_input', 'A backfill covers the past, from its start to its end.');
+    const times = await firingTimes(await caller.temporal(), id, new Date(from.getTime() - 1), end);
+    requireWithin(times.length, MOST_BACKFILLED, 'Occurrences in one backfill');
+
+    const result = { started: [] as string[], alreadyRun: 0, stopped: null };
+    for (const at of times) {
+      const claim = await store.claimOccurrence(caller.db, id, at);
+      if ('refused' in claim) return { ...result, stopped: claim.refused };
+      if (claim.fresh) await startWorkflow(caller, claim.run);
+      if (claim.fresh) result.started.push(claim.run.id);
+      else result.alreadyRun++;
+    }
+    return result;
+  },
+});

@@ -1,0 +1,33 @@
+import { z } from 'zod';
+import { LIMITS } from '../../domain/limits.ts';
+import { credits, personJson, projectName, runStatus } from '../shapes.ts';
+
+const MOST_METADATA_FIELDS = 6;
+
+/** A day is its start in UTC. */
+export const moment = z
+  .string()
+  .pipe(z.union([z.iso.date(), z.iso.datetime({ offset: true })], 'Expected 2027-01-31, or 2027-01-31T09:00:00Z'))
+  .refine((text) => text >= '1970', 'Expected a time from 1970 on')
+  .overwrite((text) => new Date(text).toISOString());
+
+export const runFilter = z.strictObject({
+  status: runStatus.optional(),
+  open: z.boolean().optional().describe('Whether it has yet to end.'),
+  waiting: z.enum(['person', 'credits', 'brake', 'turn', 'provider_queue', 'no_worker', 'any']).optional(),
+  project: projectName.optional(),
+  member: z.string().max(LIMITS.nameCharacters).optional().describe('Who started it.'),
+  schedule: z.string().max(LIMITS.nameCharacters).optional(),
+  metadata: personJson(LIMITS.metadataBytes)
+    .pipe(z.record(z.string(), z.unknown()))
+    .refine(
+      (fields) => Object.keys(fields).length <= MOST_METADATA_FIELDS,
+      `The limit is ${MOST_METADATA_FIELDS} fields`,
+    )
+    .optional()
+    .describe('An object that its metadata contains. The text "7" also finds the number 7.'),
+  since: moment.optional(),
+  until: moment.optional().describe('Not included.'),
+  minCredits: credits.min(0).optional(),
+  maxCredits: credits.min(0).optional(),
+});

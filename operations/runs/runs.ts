@@ -1,0 +1,68 @@
+import { z } from 'zod';
+import { hasEnded, type RunStatus } from '../../domain/runs/run.ts';
+import { eventsOf } from '../../store/runs/record.ts';
+import { listSummaries, statusOf } from '../../store/runs/summaries.ts';
+import { defineOperation } from '../operation.ts';
+import { aboutRun, pageSize, runId, runView } from '../shapes.ts';
+import { poll } from '../workflows.ts';
+import { runFilter } from './filter.ts';
+import { ownRun, toRunView, viewRun } from './view.ts';
+
+/** Under the minute after which proxies hang up. */
+const MOST_REMOTE_WAIT_SECONDS = 30;
+
+export const isUnderWay = ({ status }: { status: RunStatus }): boolean => status === 'planning' || status === 'running';
+
+export const getRun = defineOperation({
+  summary: 'A run as it stands.',
+  role: 'viewer',
+  route: 'GET /runs/{run}',
+  input: aboutRun,
+  output: runView,
+  handle: ({ run }, caller) => viewRun(caller, run),
+});
+
+export const waitForRun = defineOperation({
+  summary: 'A run, once it has ended or needs a person, or as it stands when the time is up.',
+  role: 'viewer',
+  route: 'GET /runs/{run}/wait',
+  input: aboutRun.extend({
+    seconds: z.number().min(0).optional(),
+    /** Wait through questions, cards and pauses too. */
+    untilEnded: z.boolean().optional(),
+  }),
+  output: runView,
+  async handle({ run, seconds = Infinity, untilEnded }, caller) {
+    const atRest = (status: RunStatus) => (untilEnded ? hasEnded(status) : !isUnderWay({ status }));
+    const look = async () => {
+      const status = await statusOf(caller.db, caller.workspace, run);
+      if (status && !atRest(status)) return undefined;
+      const view = await viewRun(caller, run);
+      return atRest(view.status) ? view : undefined;
+    };
+    const withinSeconds = Math.min(seconds, caller.remote ? MOST_REMOTE_WAIT_SECONDS : Infinity);
+    return (await poll(look, withinSeconds * 1000)) ?? viewRun(caller, run);
+  },
+});
+
+export const listRuns = defineOperation({
+  summary: 'Runs, newest first.',
+  role: 'viewer',
+  route: 'GET /runs',
+  pagedBy: 'id',
+  input: runFilter.extend({ limit: pageSize, before: runId.optional() }),
+  output: z.array(runView),
+  async handle(filter, caller) {
+    const summaries = await listSummaries(caller.db, caller.workspace, filter);
+    return Promise.all(summaries.map((summary) => toRunView(caller, summary)));
+  },
+});
+
+export const getRecord = defineOperation({
+  summary: 'All that happened in a run, oldest first.',
+  role: 'viewer',
+  route: 'GET /runs/{run}/record',
+  input: aboutRun.extend({ after: z.int().min(0).optional() }),
+  output: z.array(z.object({ id: z.int(), type: z.string(), at: z.date(), data: z.record(z.string(), z.unknown()) })),
+  handle: async ({ run, after }, caller) => eventsOf(caller.db, (await ownRun(caller, run)).id, after),
+});

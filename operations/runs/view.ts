@@ -1,0 +1,191 @@
+import { Refusal } from '../../domain/errors.ts';
+import type { Plan, Step } from '../../domain/planning/plan.ts';
+import { addCosts } from '../../domain/purchases/models.ts';
+import { toSeconds } from '../../domain/time.ts';
+import { count, shellWord } from '../../domain/words.ts';
+import { postsOf } from '../../store/publishing/posts.ts';
+import { findRun, type Run } from '../../store/runs/runs.ts';
+import { type RunSummary, summaryOf } from '../../store/runs/summaries.ts';
+import { erasedProjectOf } from '../../store/workspaces/erasure.ts';
+import type { Caller } from '../operation.ts';
+import { toPostOrderView, toPostView, waitingForTime } from '../publishing/post-view.ts';
+import type { PlanView, RunView } from '../shapes.ts';
+
+const noSuchRun = (id: string) => new Refusal('not_found', `There is no run ${JSON.stringify(id)}.`);
+
+/** Another workspace's run looks just like one that does not exist. */
+export async function ownRun({ db, workspace }: Caller, id: string): Promise<Run> {
+  const run = await findRun(db, id);
+  if (run?.workspace !== workspace || run.project === erasedProjectOf(workspace)) throw noSuchRun(id);
+  return run;
+}
+
+export async function viewRun(caller: Caller, id: string): Promise<RunView> {
+  const summary = await summaryOf(caller.db, caller.workspace, id);
+  if (!summary) throw noSuchRun(id);
+  return toRunView(caller, summary);
+}
+
+export async function toRunView({ db, storage }: Caller, run: RunSummary): Promise<RunView> {
+  const {
+    id,
+    project,
+    request,
+    status,
+    spent,
+    held,
+    metadata,
+    failure,
+    question,
+    progress,
+    revisions,
+    projects,
+    retryOf,
+  } = run;
+  // While it is being planned again, the last card no longer stands.
+  const [plan, ...alternatives] =
+    status === 'planning' || status === 'asking' ? [] : run.plans.map((each) => toPlanView(each, run));
+  const posts = run.plans[0]?.steps.some(({ risk }) => risk === 'publishes') ? await postsOf(db, id) : [];
+  const files = [...run.outputs, ...posts.map(({ asset }) => ({ ...asset, asset: asset.id }))];
+  const outputs = [...new Map(files.map((output) => [output.asset, output])).values()];
+  return {
+    id,
+    project,
+    request,
+    status,
+    spent,
+    held,
+    metadata,
+    budgetLeft: run.ceiling - spent,
+    createdAt: run.createdAt.toISOString(),
+    endedAt: run.endedAt?.toISOString() ?? null,
+    retryOf,
+    parent: run.parent,
+    schedule: run.schedule,
+    rule: run.rule,
+    waiting: waitingOf(run) ?? waitingForTime(id, posts),
+    question: question && {
+      id: question.id,
+      text: question.text,
+      strict: Boolean(question.strict),
+      options: question.options.map(({ label }) => ({ label })),
+    },
+    plan: plan ?? null,
+    alternatives,
+    progress,
+    failure,
+    revisions,
+    projects,
+    answers: run.outcomes.flatMap(({ result }) => result.answer ?? []),
+    outputs: outputs.map(({ asset, name, file }) => ({ path: storage.addressOf(file), asset, name })),
+    posts: posts.map(toPostView),
+    suggestions: suggestionsFor(run),
+  };
+}
+
+function toPlanView(plan: Plan, run: RunSummary): PlanView {
+  const { hash, label, summary, planner, changes, cost, notes, flags, confirmations, blockers } = plan;
+  const paid = addCosts(plan.steps.filter((step) => step.paid).map((step) => step.cost));
+  const current = plan.steps.find((step) => !run.outcomes.some(({ number }) => number === step.number));
+  return {
+    hash,
+    label,
+    summary,
+    planner,
+    changes,
+    cost,
+    notes,
+    flags,
+    confirmations,
+    blockers,
+    steps: plan.steps.map((step) => toStepView(step, run, step === current)),
+    dollars: { low: paid.low / 100, expected: paid.expected / 100, high: paid.high / 100 },
+    seconds: { before: toSeconds(plan.duration.before), after: toSeconds(plan.duration.after) },
+  };
+}
+
+function toStepView(step: Step, run: RunSummary, current: boolean): PlanView['steps'][number] {
+  const { number, tool, why, words, risk, chained, cost, effect, range } = step;
+  const spending = run.spending.find((each) => each.step === number);
+  const running = (run.status === 'running' || run.status === 'paused') && (current || spending?.open);
+  const unfinished = run.failure?.step === number ? 'failed' : running ? 'running' : 'pending';
+  const order = effect.kind === 'buy' ? effect.order : null;
+  return {
+    number,
+    tool,
+    why,
+    words,
+    risk,
+    chained,
+    cost,
+    status: run.outcomes.find((each) => each.number === number)?.status ?? unfinished,
+    credits: cost.expected,
+    spent: spending?.spent ?? 0,
+    change: effect.change,
+    range: range && { start: toSeconds(range.start), end: toSeconds(range.end) },
+    post: effect.kind === 'publish' ? toPostOrderView(effect.order) : null,
+    purchase: order && {
+      model: order.model,
+      draft: !step.paid,
+      seconds: order.seconds,
+      width: order.width,
+      height: order.height,
+    },
+  };
+}
+
+function waitingOf(run: RunSummary): RunView['waiting'] {
+  const { id, status, question, wait } = run;
+  const waiting = (reason: NonNullable<RunView['waiting']>['reason'], since: Date | string, action: string) => ({
+    reason,
+    since: new Date(since).toISOString(),
+    action,
+  });
+  if (run.endedAt) return null;
+  if (question) return waiting('person', question.since, `Answer it: greenlight answer ${id} "TEXT or option number"`);
+  if (status === 'awaiting_approval') {
+    const confirm = run.plans[0]?.confirmations.length ? ' --confirm' : '';
+    return waiting('person', run.since, `Approve it: greenlight approve ${id}${confirm}`);
+  }
+  if (wait?.reason === 'turn')
+    return waiting('turn', wait.since, `It is queued behind ${wait.key}, and is planned when that ends.`);
+  if (wait?.reason === 'brake')
+    return waiting(
+      'brake',
+      wait.since,
+      `Spending is paused. Resume it: greenlight spend resume${wait.everywhere ? ' --all' : ''}`,
+    );
+  if (wait && wait.credits > (run.monthLeft ?? Infinity)) {
+    const needs = `It needs ${count(wait.credits, 'credit')}, and the monthly cap leaves ${Math.max(0, run.monthLeft ?? 0)}.`;
+    return waiting(
+      'credits',
+      wait.since,
+      `${needs} It goes on next month, or after: greenlight settings set monthlyCap N`,
+    );
+  }
+  if (wait) {
+    const needs = `It needs ${count(wait.credits, 'credit')} for its next purchase, with ${run.available} available.`;
+    return waiting(
+      'credits',
+      wait.since,
+      `${needs} Top up: greenlight credits grant ${Math.max(1, wait.credits - run.available)}`,
+    );
+  }
+  if (run.noWorker)
+    return waiting('no_worker', run.workerSeenAt ?? run.since, 'No worker is running. Start one: greenlight up');
+  return (
+    run.queuedSince && waiting('provider_queue', run.queuedSince, 'It goes on by itself when the provider has room.')
+  );
+}
+
+function suggestionsFor({ id, status, revisions, projects, project, outputs, plans }: RunSummary): string[] {
+  if (status === 'cancelled' && plans.length > 0) return [`greenlight retry ${id}`];
+  if (status !== 'completed') return [];
+  const purchase = plans[0]?.steps.find(({ effect }) => effect.kind === 'buy');
+  return [
+    revisions.length + projects.length + outputs.length > 0 && `greenlight wait ${id} --out result.mp4`,
+    revisions.length + projects.length > 0 && `greenlight project show ${shellWord(projects[0] ?? project)}`,
+    purchase !== undefined && `greenlight regenerate ${id} ${purchase.number}`,
+    revisions.length > 0 && `greenlight undo ${id}`,
+  ].filter((line) => line !== false);
+}

@@ -1,0 +1,190 @@
+import { z } from 'zod';
+import { Refusal } from '../domain/errors.ts';
+import { LIMITS } from '../domain/limits.ts';
+import { ENDINGS } from '../domain/runs/run.ts';
+import { cleanText } from '../domain/runs/signals.ts';
+import { postOrderView, postView } from './publishing/post-view.ts';
+
+export const runId = z
+  .string()
+  .min(1)
+  .max(LIMITS.nameCharacters)
+  .regex(/^[^\0]*$/);
+export const assetId = z.string().regex(/^asset_\w{1,60}$/, 'Expected an asset id');
+export const projectName = z
+  .string()
+  .trim()
+  .min(1, 'A project needs a name')
+  .max(LIMITS.nameCharacters)
+  .regex(/^\P{Cc}*$/u, 'A name cannot hold control characters');
+export const credits = z.int('Expected a whole number').max(LIMITS.credits);
+export const pageSize = z.int().min(1).max(1000).default(50);
+export const aboutRun = z.strictObject({ run: runId });
+export const nothing = z.strictObject({});
+
+export const runStatus = z.enum(['planning', 'asking', 'awaiting_approval', 'running', 'paused', ...ENDINGS]);
+const cost = z.object({ low: z.int(), expected: z.int(), high: z.int() });
+const lines = z.array(z.string());
+
+const stepView = z.object({
+  number: z.int(),
+  tool: z.string(),
+  status: z.enum(['pending', 'running', 'done', 'failed', 'skipped', 'dropped']),
+  /** Its expected price. */
+  credits: z.int(),
+  spent: z.int(),
+  cost,
+  change: z.string(),
+  why: z.string(),
+  words: z.string(),
+  risk: z.string(),
+  chained: z.boolean(),
+  range: z.object({ start: z.number(), end: z.number() }).nullable(),
+  purchase: z
+    .object({
+      model: z.string(),
+      draft: z.boolean(),
+      seconds: z.number().optional(),
+      width: z.int().optional(),
+      height: z.int().optional(),
+    })
+    .nullable(),
+  post: postOrderView.nullable(),
+});
+
+const planView = z.object({
+  hash: z.string(),
+  label: z.string(),
+  summary: z.string(),
+  planner: z.enum(['model', 'offline']),
+  changes: lines,
+  steps: z.array(stepView),
+  cost,
+  /** The part of the cost that is real money. */
+  dollars: z.object({ low: z.number(), expected: z.number(), high: z.number() }),
+  seconds: z.object({ before: z.number(), after: z.number() }),
+  notes: lines,
+  flags: lines,
+  confirmations: lines,
+  blockers: lines,
+});
+export type PlanView = z.infer<typeof planView>;
+
+export const runView = z.object({
+  id: z.string(),
+  project: z.string(),
+  request: z.string(),
+  status: runStatus,
+  spent: z.int(),
+  held: z.int(),
+  /** Of the approved worst case. */
+  budgetLeft: z.int(),
+  metadata: z.record(z.string(), z.unknown()),
+  createdAt: z.string(),
+  endedAt: z.string().nullable(),
+  retryOf: z.string().nullable(),
+  /** The batch that it is a row of, the schedule that started it, and the standing approval that let it run. */
+  parent: z.string().nullable(),
+  schedule: z.string().nullable(),
+  rule: z.string().nullable(),
+  waiting: z
+    .object({
+      reason: z.enum(['person', 'credits', 'brake', 'provider_queue', 'no_worker', 'turn', 'time']),
+      since: z.string(),
+      action: z.string(),
+    })
+    .nullable(),
+  question: z
+    .object({
+      id: z.string(),
+      text: z.string(),
+      options: z.array(z.object({ label: z.string() })),
+      /** It amounts to an approval, so it takes an option and an approver. */
+      strict: z.boolean(),
+    })
+    .nullable(),
+  plan: planView.nullable(),
+  alternatives: z.array(planView),
+  progress: z.string().nullable(),
+  failure: z
+    .object({
+      step: z.int().nullable(),
+      of: z.int(),
+      tool: z.string().nullable(),
+      cause: z.string(),
+      reason: z.string(),
+      fixes: lines,
+    })
+    .nullable(),
+  answers: lines,
+  /** The revisions that it saved to its project. */
+  revisions: z.array(z.int()),
+  /** New projects that it made: films and shorts. */
+  projects: lines,
+  outputs: z.array(z.object({ path: z.string(), asset: z.string(), name: z.string() })),
+  posts: z.array(postView),
+  /** Commands that a person might want next. */
+  suggestions: lines,
+});
+export type RunView = z.infer<typeof runView>;
+
+export const projectView = z.object({
+  name: z.string(),
+  revision: z.int(),
+  hash: z.string(),
+  width: z.int(),
+  height: z.int(),
+  fps: z.number(),
+  seconds: z.number(),
+  items: z.array(
+    z.object({
+      id: z.string(),
+      kind: z.string(),
+      name: z.string(),
+      track: z.string(),
+      start: z.number(),
+      seconds: z.number(),
+    }),
+  ),
+  markers: z.array(z.object({ label: z.string(), at: z.number() })),
+});
+export type ProjectView = z.infer<typeof projectView>;
+
+export const assetView = z.object({
+  id: z.string(),
+  name: z.string(),
+  kind: z.string(),
+  seconds: z.number(),
+  path: z.string(),
+  origin: z
+    .object({ run: z.string(), model: z.string(), prompt: z.string(), credits: z.int(), draft: z.boolean() })
+    .nullable(),
+});
+
+export const creditsView = z.object({ available: z.int(), held: z.int(), spent: z.int() });
+
+const MOST_DEPTH = 16;
+
+function cleaned(value: unknown, depth: number): unknown {
+  if (depth > MOST_DEPTH) throw new Refusal('too_large', `The JSON is nested more than ${MOST_DEPTH} deep.`);
+  if (typeof value === 'string') return cleanText(value);
+  if (Array.isArray(value)) return value.map((each) => cleaned(each, depth + 1));
+  if (typeof value !== 'object' || value === null) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, each]) => [cleanText(key), cleaned(each, depth + 1)]));
+}
+
+/** JSON from a caller: bounded, and with its text cleaned as a person's is. */
+export const personJson = (mostBytes: number) =>
+  z
+    .unknown()
+    .overwrite((value) => cleaned(value, 0))
+    .refine(
+      (value) => Buffer.byteLength(JSON.stringify(value) ?? '') <= mostBytes,
+      `Too large: the limit is ${mostBytes} bytes`,
+    );
+
+const toolCall = z.strictObject({
+  tool: z.string().max(100),
+  input: z.record(z.string(), z.unknown()).default({}),
+});
+export const toolCalls = personJson(LIMITS.documentBytes).pipe(z.array(toolCall).min(1).max(1000));

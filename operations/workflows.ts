@@ -1,0 +1,50 @@
+import { setTimeout as rest } from 'node:timers/promises';
+import { startRunWorkflow, wakeWorkflow } from '../adapters/temporal/runs.ts';
+import { Refusal } from '../domain/errors.ts';
+import { FAULT_TYPE, type Fault } from '../domain/runs/run.ts';
+import { addTurn } from '../store/conversations/conversations.ts';
+import { insertRun, type NewRun } from '../store/runs/runs.ts';
+import { wakeWaiting } from '../store/runs/waits.ts';
+import type { Caller } from './operation.ts';
+
+export const startWorkflow = async (caller: Caller, { id, request }: { id: string; request: string }): Promise<void> =>
+  startRunWorkflow(await caller.temporal(), caller.taskQueue, {
+    id,
+    request,
+    workspace: caller.workspace,
+    by: caller.actor,
+  });
+
+/** The row comes first: if the start is then lost, the reconciler makes it. */
+export async function launch(caller: Caller, run: NewRun, turn?: { conversation?: string }): Promise<void> {
+  const inserted = await (turn
+    ? caller.db.transaction(async (tx) => (await insertRun(tx, run)) && addTurn(tx, run.id, turn.conversation))
+    : insertRun(caller.db, run));
+  if (inserted) await startWorkflow(caller, run);
+}
+
+export const wakePaused = (caller: Caller): Promise<void> =>
+  wakeWaiting(caller.db, async (workflow) => wakeWorkflow(await caller.temporal(), workflow));
+
+/** Passes on why a workflow's one activity failed. The workflow's failure wraps the activity's, which wraps the fault. */
+export const asRefusal =
+  (preface = '') =>
+  (error: Error): never => {
+    const failure = (error.cause as Error | undefined)?.cause as { type?: string; details: [Fault] } | undefined;
+    if (failure?.type !== FAULT_TYPE) throw error;
+    const [{ cause, reason }] = failure.details;
+    throw new Refusal(cause === 'configuration' ? cause : 'refused', preface + reason);
+  };
+
+/** Looking often at first, and then less so, notices any change within a tenth of the time it took. */
+export const restAfter = (waitedMs: number): number => Math.min(250, 5 + waitedMs / 10);
+
+/** Resolves to undefined if the time runs out. */
+export async function poll<T>(look: () => Promise<T | undefined>, withinMs: number): Promise<T | undefined> {
+  for (const started = performance.now(); ; ) {
+    const found = await look();
+    const waitedMs = performance.now() - started;
+    if (found !== undefined || waitedMs >= withinMs) return found;
+    await rest(restAfter(waitedMs));
+  }
+}

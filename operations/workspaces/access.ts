@@ -1,0 +1,183 @@
+import { randomBytes } from 'node:crypto';
+import { z } from 'zod';
+import { Refusal } from '../../domain/errors.ts';
+import { quoted } from '../../domain/words.ts';
+import { isAtLeast, ROLES, type Role } from '../../domain/workspaces/access.ts';
+import * as store from '../../store/workspaces/access.ts';
+import { type Caller, defineOperation } from '../operation.ts';
+import { nothing, projectName } from '../shapes.ts';
+import { audited } from './audited.ts';
+
+const role = z.enum(ROLES);
+const memberName = z.string().min(1, 'A member needs a name').pipe(projectName);
+const memberView = z.object({ name: z.string(), role, createdAt: z.date() });
+const keyView = z.object({ id: z.string(), member: z.string(), role, createdBy: z.string(), createdAt: z.date() });
+
+/** An admin can neither make an operator nor act as one. */
+function requireRank(caller: Caller, ...roles: (Role | undefined)[]): void {
+  if (roles.every((each) => !each || isAtLeast(caller.role, each))) return;
+  throw new Refusal('forbidden', "Only an operator can give or change an operator's access.");
+}
+
+export const getMe = defineOperation({
+  summary: 'Who is calling, in which workspace, and where Temporal’s own UI is.',
+  role: 'viewer',
+  route: 'GET /me',
+  input: nothing,
+  output: z.object({
+    workspace: z.string(),
+    name: z.string(),
+    role,
+    /** Add a slash and a run's id. */
+    temporalUi: z.string().nullable(),
+  }),
+  async handle(_, { workspace, actor, role, env }) {
+    const ui = env.GREENLIGHT_TEMPORAL_UI;
+    const namespace = (env.TEMPORAL_ADDRESS && env.TEMPORAL_NAMESPACE) || 'default';
+    return { workspace, name: actor, role, temporalUi: ui ? `${ui}/namespaces/${namespace}/workflows` : null };
+  },
+});
+
+export const listMembers = defineOperation({
+  summary: "The workspace's members and their roles.",
+  role: 'viewer',
+  route: 'GET /members',
+  input: nothing,
+  output: z.array(memberView),
+  handle: (_, { db, workspace }) => store.listMembers(db, workspace),
+});
+
+export const putMember = defineOperation({
+  summary: "Add a member, or change one's role. Their keys follow at once.",
+  role: 'admin',
+  route: 'PUT /members/{member}',
+  input: z.strictObject({ member: memberName, role }),
+  output: memberView,
+  handle: ({ member, role }, caller) =>
+    audited(
+      caller,
+      'member_set',
+      async (tx) => {
+        requireRank(caller, role, (await store.findMember(tx, caller.workspace, member))?.role);
+        return store.putMember(tx, caller.workspace, member, role);
+      },
+      () => ({ member, role }),
+    ),
+});
+
+export const removeMember = defineOperation({
+  summary: 'Remove a member, with their keys and sessions. The record keeps their name.',
+  role: 'admin',
+  route: 'DELETE /members/{member}',
+  input: z.strictObject({ member: memberName }),
+  output: memberView,
+  handle: ({ member }, caller) =>
+    audited(
+      caller,
+      'member_removed',
+      async (tx) => {
+        const found = await store.findMember(tx, caller.workspace, member);
+        if (!found) throw new Refusal('not_found', `There is no member ${quoted(member)}.`);
+        requireRank(caller, found.role);
+        await store.removeMember(tx, caller.workspace, member);
+        return found;
+      },
+      ({ role }) => ({ member, role }),
+    ),
+});
+
+export const createKey = defineOperation({
+  summary: 'Make an API key, for a member who is added if new. The key is shown this once.',
+  role: 'admin',
+  route: 'POST /keys',
+  showsSecret: true,
+  statusOf: () => 201,
+  input: z.strictObject({ role, member: memberName.optional() }),
+  output: z.object({ key: z.string(), id: z.string(), member: z.string(), role, workspace: z.string() }),
+  handle: ({ role, member = `${role}-${randomBytes(3).toString('hex')}` }, caller) =>
+    audited(
+      caller,
+      'key_created',
+      async (tx) => {
+        const { workspace, actor: by } = caller;
+        requireRank(caller, role);
+        const known = await store.findMember(tx, workspace, member);
+        if (known && known.role !== role) {
+          throw new Refusal(
+            'conflict',
+            `${quoted(member)} has the role ${known.role}, and a key has its member's role.`,
+          );
+        }
+        await store.putMember(tx, workspace, member, role);
+        const { id, secret } = await store.issueCredential(tx, 'key', { workspace, member, by });
+        return { key: secret, id, member, role, workspace };
+      },
+      ({ id }) => ({ id, member, role }),
+    ),
+});
+
+export const listKeys = defineOperation({
+  summary: "The workspace's keys, without their secrets.",
+  role: 'admin',
+  route: 'GET /keys',
+  input: nothing,
+  output: z.array(keyView),
+  handle: (_, { db, workspace }) => store.listKeys(db, workspace),
+});
+
+export const revokeKey = defineOperation({
+  summary: 'End a key, and the sessions that were opened with it.',
+  role: 'admin',
+  route: 'DELETE /keys/{keyId}',
+  input: z.strictObject({ keyId: z.string().max(100) }),
+  output: keyView,
+  async handle({ keyId }, caller) {
+    const key = (await store.listKeys(caller.db, caller.workspace)).find(({ id }) => id === keyId);
+    if (!key) throw new Refusal('not_found', `There is no key ${quoted(keyId)}.`);
+    requireRank(caller, key.role);
+    await audited(
+      caller,
+      'key_revoked',
+      (tx) => store.revokeKey(tx, keyId),
+      () => ({ id: keyId, member: key.member }),
+    );
+    return key;
+  },
+});
+
+export const createSignInLink = defineOperation({
+  summary: 'A link that signs a browser in to the console, once, within 15 minutes. An admin may name a member.',
+  role: 'viewer',
+  route: 'POST /sign-in-links',
+  showsSecret: true,
+  input: z.strictObject({ member: memberName.optional() }),
+  output: z.object({
+    /** Relative, if the server's address is not known here. */
+    url: z.string(),
+  }),
+  handle: (input, caller) =>
+    audited(
+      caller,
+      'sign_in_link_created',
+      async (tx) => {
+        const { workspace, actor: by, remote } = caller;
+        const member = input.member ?? by;
+        if (member !== by && !isAtLeast(caller.role, 'admin'))
+          throw new Refusal('forbidden', 'Only an admin can make a link for someone else.');
+        const known = await store.findMember(tx, workspace, member);
+        if (!known && member !== by) throw new Refusal('not_found', `There is no member ${quoted(member)}.`);
+        if (!known) await store.putMember(tx, workspace, member, caller.role);
+        requireRank(caller, known?.role);
+        const { secret } = await store.issueCredential(tx, 'link', {
+          workspace,
+          member,
+          by,
+          parent: remote?.credential,
+        });
+        return {
+          url: `${remote?.origin ?? caller.env.GREENLIGHT_PUBLIC_URL?.replace(/\/$/, '') ?? ''}/sign-in/${secret}`,
+        };
+      },
+      () => ({ member: input.member ?? caller.actor }),
+    ),
+});

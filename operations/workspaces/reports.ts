@@ -1,0 +1,98 @@
+import { z } from 'zod';
+import { Refusal } from '../../domain/errors.ts';
+import * as store from '../../store/workspaces/reports.ts';
+import { defineOperation } from '../operation.ts';
+import { moment } from '../runs/filter.ts';
+import { pageSize } from '../shapes.ts';
+
+const DAY_MS = 24 * 3600 * 1000;
+const [EVER, NEVER] = ['-infinity', 'infinity'];
+
+export const period = z.strictObject({ since: moment.optional(), until: moment.optional() });
+const money = { credits: z.int(), dollars: z.number() };
+
+export const getReport = defineOperation({
+  summary: "A UTC month in credits, providers' dollars and tokens, with the charges that no provider has confirmed.",
+  role: 'viewer',
+  route: 'GET /report',
+  input: z.strictObject({
+    month: z
+      .string()
+      .regex(/^2\d{3}-(0[1-9]|1[0-2])$/, 'Expected a month such as 2027-01')
+      .optional(),
+    all: z.boolean().optional().describe("Every workspace, as a provider's invoice has it. For an operator."),
+  }),
+  output: z.object({
+    month: z.string(),
+    granted: z.int(),
+    ...money,
+    models: z.array(z.object({ provider: z.string(), model: z.string(), purchases: z.int(), ...money })),
+    /** Counted in the credits above. */
+    unconfirmed: z.array(
+      z.object({
+        run: z.string(),
+        provider: z.string(),
+        model: z.string(),
+        job: z.string().nullable(),
+        credits: z.int(),
+        at: z.date(),
+      }),
+    ),
+    tokens: z.array(
+      z.object({ model: z.string(), role: z.string(), calls: z.int(), inputTokens: z.int(), outputTokens: z.int() }),
+    ),
+  }),
+  async handle({ month = new Date().toISOString().slice(0, 7), all }, { db, workspace, role }) {
+    if (all && role !== 'operator') throw new Refusal('forbidden', 'Only an operator can report on every workspace.');
+    const start = new Date(month);
+    const end = new Date(Date.UTC(start.getUTCFullYear(), start.getUTCMonth() + 1));
+    const within = { workspace: all ? undefined : workspace, since: start.toISOString(), until: end.toISOString() };
+    const [granted, models, unconfirmed, tokens] = await Promise.all([
+      store.creditsGranted(db, within),
+      store.spendByModel(db, within),
+      store.unconfirmedCharges(db, within),
+      store.tokensUsed(db, within),
+    ]);
+    const total = (field: keyof typeof money) => Number(models.reduce((sum, each) => sum + each[field], 0).toFixed(6));
+    return { month, granted, credits: total('credits'), dollars: total('dollars'), models, unconfirmed, tokens };
+  },
+});
+
+export const getSpending = defineOperation({
+  summary:
+    'Spend in each UTC day or month, by project, model or schedule. By default, the last 30 days or the last year.',
+  role: 'viewer',
+  route: 'GET /spending',
+  input: period.extend({
+    by: z.enum(['project', 'model', 'schedule']).default('project'),
+    per: z.enum(['day', 'month']).default('day'),
+  }),
+  /** A null name is an erased project, or spend outside any schedule. */
+  output: z.array(z.object({ period: z.string(), name: z.string().nullable(), ...money })),
+  handle({ by, per, since, until }, { db, workspace }) {
+    const back = new Date(new Date(until ?? Date.now()).getTime() - (per === 'day' ? 30 : 365) * DAY_MS);
+    const wholePeriod = new Date(back.toISOString().slice(0, per === 'day' ? 10 : 7)).toISOString();
+    return store.spendOverTime(db, { workspace, since: since ?? wholePeriod, until: until ?? NEVER }, by, per);
+  },
+});
+
+export const listAudit = defineOperation({
+  summary:
+    "Every run's record and every change to access or settings, oldest first. `after` takes the id of the last entry seen.",
+  role: 'viewer',
+  route: 'GET /audit',
+  input: period.extend({ after: z.int().min(0).default(0), limit: pageSize }),
+  output: z.array(
+    z.object({
+      id: z.int(),
+      at: z.date(),
+      run: z.string().nullable(),
+      project: z.string().nullable(),
+      type: z.string(),
+      by: z.string().nullable(),
+      data: z.record(z.string(), z.unknown()),
+    }),
+  ),
+  handle: ({ since = EVER, until = NEVER, after, limit }, { db, workspace }) =>
+    store.auditEntries(db, { workspace, since, until }, after, limit),
+});

@@ -1,0 +1,106 @@
+import { randomUUID } from 'node:crypto';
+import { z } from 'zod';
+import { Refusal } from '../../domain/errors.ts';
+import { derivedId } from '../../domain/hash.ts';
+import { monthlyCap, shortText } from '../../domain/runs/signals.ts';
+import { type Rule, requireConfirmed, ruleIdFor, spendingKind } from '../../domain/workspaces/rules.ts';
+import * as store from '../../store/workspaces/rules.ts';
+import { settingsOf } from '../../store/workspaces/workspaces.ts';
+import { type Caller, defineOperation } from '../operation.ts';
+import { decide } from '../runs/decisions.ts';
+import { credits, nothing, runId } from '../shapes.ts';
+
+const ruleView = z.object({
+  id: z.string(),
+  kind: z.enum(['skill', 'amount', 'schedule']),
+  skill: spendingKind.nullable(),
+  mostCredits: z.int(),
+  monthly: z.int(),
+  used: z.int(),
+  confirmed: z.boolean(),
+  by: z.string(),
+  givenAt: z.date(),
+  revokedAt: z.date().nullable(),
+});
+
+export async function newRule(
+  { db, workspace, actor }: Caller,
+  terms: Omit<Rule, 'id'>,
+): Promise<Rule & { by: string }> {
+  requireConfirmed(terms, (await settingsOf(db, workspace)).confirmFromCredits);
+  return { ...terms, id: derivedId('rule', randomUUID()), by: actor };
+}
+
+async function viewRule({ db, workspace }: Caller, id: string) {
+  const rule = (await store.rulesOf(db, workspace)).find((each) => each.id === id);
+  if (!rule) throw new Refusal('not_found', `There is no standing approval ${JSON.stringify(id)}.`);
+  return rule;
+}
+
+export const addRule = defineOperation({
+  summary: 'Approve in advance: one skill always, or any plan up to an amount. It never covers deleting or publishing.',
+  role: 'approver',
+  route: 'POST /rules',
+  input: z
+    .strictObject({
+      skill: spendingKind.optional(),
+      upTo: credits.min(1).optional(),
+      monthly: monthlyCap,
+      confirm: z.boolean().default(false),
+    })
+    .refine(({ skill, upTo }) => skill || upTo, 'Name a skill, or an amount to go up to'),
+  output: ruleView,
+  async handle({ skill = null, upTo, monthly, confirm }, caller) {
+    const rule = await newRule(caller, {
+      kind: skill ? 'skill' : 'amount',
+      skill,
+      mostCredits: upTo ?? monthly,
+      monthly,
+      confirmed: confirm,
+    });
+    await store.insertRule(caller.db, caller.workspace, rule);
+    return viewRule(caller, rule.id);
+  },
+});
+
+export const approveAlways = defineOperation({
+  summary:
+    'Approve a plan, and those like it from now on: its one skill always, or else anything up to its worst case.',
+  role: 'approver',
+  rate: 'approvals',
+  keyedBy: 'id',
+  input: z.strictObject({
+    run: runId,
+    planHash: shortText,
+    monthly: monthlyCap,
+    confirm: z.boolean().default(false),
+    id: shortText.optional(),
+  }),
+  output: decide.output.extend({ rule: ruleView.nullable() }),
+  async handle({ monthly, id = randomUUID(), ...approval }, caller) {
+    // The run saves the rule in the transaction that approves it, so nothing depends on this call's lasting.
+    const verdict = await decide.handle({ ...approval, id, decision: 'approve', always: { monthly } }, caller);
+    return { ...verdict, rule: verdict.accepted ? await viewRule(caller, ruleIdFor(approval.run, id)) : null };
+  },
+});
+
+export const listRules = defineOperation({
+  summary: 'Standing approvals, revoked ones too, with what each has used this month.',
+  role: 'viewer',
+  route: 'GET /rules',
+  input: nothing,
+  output: z.array(ruleView),
+  handle: (_, { db, workspace }) => store.rulesOf(db, workspace),
+});
+
+export const revokeRule = defineOperation({
+  summary: 'End a standing approval. Runs that it has already approved go on.',
+  role: 'approver',
+  route: 'DELETE /rules/{rule}',
+  input: z.strictObject({ rule: runId }),
+  output: ruleView,
+  async handle({ rule }, caller) {
+    await store.revokeRule(caller.db, caller.workspace, rule, caller.actor);
+    return viewRule(caller, rule);
+  },
+});

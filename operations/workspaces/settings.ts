@@ -1,0 +1,94 @@
+import { z } from 'zod';
+import { Refusal } from '../../domain/errors.ts';
+import { parseInput } from '../../domain/input.ts';
+import { model } from '../../domain/purchases/models.ts';
+import { workspaceSettings } from '../../domain/workspaces/workspace.ts';
+import * as store from '../../store/workspaces/workspaces.ts';
+import { type Caller, defineOperation } from '../operation.ts';
+import { nothing } from '../shapes.ts';
+import { wakePaused } from '../workflows.ts';
+import { audited } from './audited.ts';
+import { requireHost } from './host.ts';
+
+export const getSettings = defineOperation({
+  summary: "The workspace's limits, posture, brand and own models.",
+  role: 'viewer',
+  route: 'GET /settings',
+  input: nothing,
+  output: workspaceSettings,
+  handle: (_, { db, workspace }) => store.settingsOf(db, workspace),
+});
+
+export const changeSettings = defineOperation({
+  summary: 'Replace the settings that are named. Null brings back a default.',
+  role: 'admin',
+  route: 'PATCH /settings',
+  input: z.record(z.string(), z.json()),
+  output: workspaceSettings,
+  async handle(changes, caller) {
+    if ('models' in changes) requireHost(caller, 'add a model or change its price');
+    parseInput(
+      workspaceSettings.strict(),
+      Object.fromEntries(Object.entries(changes).map(([key, value]) => [key, value ?? undefined])),
+    );
+    const settings = await audited(
+      caller,
+      'settings_changed',
+      (tx) => store.changeSettings(tx, caller.workspace, changes),
+      () => ({ changes }),
+    );
+    if ('monthlyCap' in changes) await wakePaused(caller);
+    return settings;
+  },
+});
+
+async function catalogueFor({ db, workspace }: Caller) {
+  const { catalogueOf } = await import('../../domain/purchases/catalogue.ts');
+  const pricing = await store.pricingOf(db, workspace);
+  return { settings: pricing.settings, ...catalogueOf(pricing, pricing.providers) };
+}
+
+export const listModels = defineOperation({
+  summary: 'Every model, in order of preference, with why it cannot be used if it cannot.',
+  role: 'viewer',
+  route: 'GET /models',
+  input: nothing,
+  output: z.array(model.extend({ unavailable: z.string().nullable() })),
+  async handle(_, caller) {
+    const { models, unavailable } = await catalogueFor(caller);
+    return models.map((each) => ({ ...each, unavailable: unavailable[each.id] ?? null }));
+  },
+});
+
+export const putModel = defineOperation({
+  summary:
+    'Add a model, or change one by giving its id and the fields to change. A new one comes last unless `preferred`.',
+  role: 'admin',
+  input: z.strictObject({ model: z.looseObject({ id: z.string() }), preferred: z.boolean().optional() }),
+  output: model,
+  handle: ({ model: changes, preferred }, caller) =>
+    audited(
+      caller,
+      'model_set',
+      async (tx) => {
+        const { id, ...fields } = changes;
+        const redefined = Object.keys(fields).length > 0;
+        if (redefined) requireHost(caller, 'add a model or change its price');
+        await store.lockSettings(tx, caller.workspace);
+        const { settings, models } = await catalogueFor({ ...caller, db: tx });
+        const known = models.find((each) => each.id === id);
+        if (!known && !fields.provider)
+          throw new Refusal('bad_input', `There is no model ${id}. \`greenlight models\` lists them.`);
+        const merged = parseInput(model, { ...known, ...changes });
+        const others = settings.preferredModels.filter((each) => each !== id);
+        await store.changeSettings(tx, caller.workspace, {
+          ...(redefined && {
+            models: [...new Map([...settings.models, merged].map((each) => [each.id, each])).values()],
+          }),
+          ...(preferred !== undefined && { preferredModels: preferred ? [id, ...others] : others }),
+        });
+        return merged;
+      },
+      () => ({ model: changes, preferred }),
+    ),
+});

@@ -1,0 +1,79 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { serveStatic } from '@hono/node-server/serve-static';
+import { Hono } from 'hono';
+import { secureHeaders } from 'hono/secure-headers';
+import type { ContentfulStatusCode } from 'hono/utils/http-status';
+import { Refusal } from '../../domain/errors.ts';
+import { builtFile } from '../../stack/paths.ts';
+import { addAuditExport } from './audit.ts';
+import { addSignIn } from './auth.ts';
+import { addOperations } from './calls.ts';
+import type { Api, App, Site } from './context.ts';
+import { addEvents } from './events.ts';
+import { addFiles, withoutPaths } from './files.ts';
+import { addWatching } from './monitoring.ts';
+import { openApiDocument } from './openapi.ts';
+import { PROBLEM_TYPE, problemOf } from './problems.ts';
+
+const [SELF, NONE] = [["'self'"], ["'none'"]];
+
+const SAFE_HEADERS = secureHeaders({
+  contentSecurityPolicy: {
+    defaultSrc: NONE,
+    baseUri: NONE,
+    frameAncestors: NONE,
+    formAction: SELF,
+    scriptSrc: SELF,
+    styleSrc: SELF,
+    fontSrc: SELF,
+    connectSrc: SELF,
+    manifestSrc: SELF,
+    imgSrc: [...SELF, 'data:', 'blob:'],
+    mediaSrc: [...SELF, 'blob:'],
+  },
+  xFrameOptions: 'DENY',
+  // That is for whoever ends TLS to decide, since it binds their whole domain.
+  strictTransportSecurity: false,
+});
+
+function addConsole(app: App): void {
+  const root = builtFile('console');
+  if (!existsSync(root)) return;
+  const page = serveStatic({ root, path: 'index.html' });
+  // The console's own routes are all the one page.
+  app.get('*', serveStatic({ root }), (c, next) => (/^\/(v1|assets)\//.test(c.req.path) ? next() : page(c, next)));
+}
+
+export function createApp(site: Site): App {
+  const app = new Hono<Api>();
+  app.use((c, next) => {
+    c.set('site', site);
+    c.set('requestId', randomUUID());
+    return next();
+  });
+  addWatching(app, site);
+  // A download writes its own headers.
+  app.use(async (c, next) => {
+    if (c.req.path.startsWith('/v1/files/')) return next();
+    c.header('X-Request-Id', c.var.requestId);
+    c.header('Cache-Control', 'no-store');
+    return SAFE_HEADERS(c, next);
+  });
+
+  const description = openApiDocument();
+  app.get('/openapi.json', (c) => c.json(description));
+  for (const add of [addSignIn, addFiles, addEvents, addAuditExport, addOperations, addConsole]) add(app);
+  app.all('*', (c) => {
+    throw new Refusal('not_found', `There is no ${c.req.method} route here. /openapi.json lists them.`);
+  });
+
+  app.onError((error, c) => {
+    const { requestId } = c.var;
+    const problem = problemOf(error, requestId);
+    if (problem.status >= 500) site.log.error({ err: error, requestId }, 'A request failed');
+    const status = problem.status as ContentfulStatusCode;
+    return c.body(withoutPaths(c, JSON.stringify(problem)), status, { 'Content-Type': PROBLEM_TYPE });
+  });
+  return app;
+}

@@ -1,0 +1,45 @@
+import { Refusal } from '../../domain/errors.ts';
+import { type Kind, wasIssued } from '../../store/workspaces/access.ts';
+import type { Call } from './context.ts';
+
+const MOST_FAILURES = 60;
+const WINDOW_MS = 60_000;
+
+/**
+ * Limits calls that have no valid secret. A good one is never counted or held up, since behind a proxy all callers
+ * share an address. The counts are this process's own, so that a flood costs Postgres nothing.
+ */
+export function watchStrangers(signing: string) {
+  const openWindow = () => ({
+    ends: Date.now() + WINDOW_MS,
+    failures: new Map<string, number>(),
+    dead: new Set<string>(),
+  });
+  let window = openWindow();
+
+  /** Resolves to what `find` makes of the secret, or to undefined if it is no good. Past the limit, that is a refusal. */
+  return async function screen<Found>(
+    c: Call,
+    kind: Kind,
+    secret: string | undefined,
+    find: (secret: string) => Promise<Found | undefined>,
+  ): Promise<Found | undefined> {
+    if (Date.now() >= window.ends) window = openWindow();
+    const { ends, failures, dead } = window;
+    if (secret && wasIssued(kind, secret, signing) && !dead.has(secret)) {
+      const found = await find(secret);
+      if (found) return found;
+      dead.add(secret);
+    }
+    const address = c.env.incoming.socket.remoteAddress ?? '';
+    const failed = (failures.get(address) ?? 0) + 1;
+    failures.set(address, failed);
+    if (failed <= MOST_FAILURES) return undefined;
+    c.set('shed', true);
+    c.header('Retry-After', `${Math.max(1, Math.ceil((ends - Date.now()) / 1000))}`);
+    throw new Refusal(
+      'rate_limited',
+      `This call has no valid key, and an address may make ${MOST_FAILURES} such calls a minute.`,
+    );
+  };
+}

@@ -1,0 +1,23 @@
+import { openLog } from '../../adapters/log.ts';
+import { messageOf } from '../../domain/errors.ts';
+import { scrub } from '../../domain/secrets.ts';
+import { homeOf, LOOPBACK } from '../../stack/paths.ts';
+import { settingsOf } from '../../stack/settings.ts';
+import { readState } from '../../stack/state.ts';
+import { temporalUiOf } from '../../stack/status.ts';
+import { startServer } from './server.ts';
+
+// Started by `greenlight serve` or in the background, once the services answer and the schema is current.
+try {
+  const state = readState(homeOf(process.env));
+  const env = { GREENLIGHT_TEMPORAL_UI: temporalUiOf(process.env, state) ?? undefined, ...process.env };
+  const log = openLog('api', env);
+  const [host = LOOPBACK, port] = process.argv.slice(-2);
+  const server = await startServer(settingsOf(env, state), { host, port: Number(port), log });
+  log.info({ url: server.url }, 'Listening');
+  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => server.stop().then(() => process.exit(0)));
+  process.send?.('ready', undefined, undefined, () => {});
+} catch (error) {
+  console.error(`Fatal: ${scrub(messageOf(error))}`);
+  process.exit(1);
+}

@@ -1,0 +1,61 @@
+import { once } from 'node:events';
+import type { Server } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { createAdaptorServer } from '@hono/node-server';
+import type { Logger } from 'pino';
+import type { Settings } from '../../config/settings.ts';
+import { Refusal } from '../../domain/errors.ts';
+import { openBackend } from '../../operations/backend.ts';
+import { forgetExpired, signingSecret } from '../../store/workspaces/access.ts';
+import { createApp } from './app.ts';
+import { watchStrangers } from './auth-rate-limit.ts';
+
+const DRAIN_MS = 15_000;
+const TIDY_EVERY_MS = 10 * 60_000;
+
+export interface RunningServer {
+  url: string;
+  /** Takes no new connections, ends event streams, and gives other requests time to finish. */
+  stop(): Promise<void>;
+}
+
+export async function startServer(
+  settings: Settings,
+  { host, port, log }: { host: string; port: number; log: Logger },
+): Promise<RunningServer> {
+  const backend = openBackend(settings);
+  const stopping = new AbortController();
+  const secret = await signingSecret(backend.db);
+  const app = createApp({
+    backend,
+    secret,
+    screen: watchStrangers(secret),
+    log,
+    storageFolder: settings.storageFolder,
+    stopping: stopping.signal,
+  });
+  const server = createAdaptorServer({
+    fetch: app.fetch,
+    overrideGlobalObjects: false,
+    // A large upload may take hours. It is a silent one that is dropped: see input.ts.
+    serverOptions: { requestTimeout: 0, headersTimeout: 30_000, keepAliveTimeout: 65_000 },
+  }) as Server;
+
+  await once(server.listen(port, host), 'listening').catch(async (error) => {
+    await backend.close();
+    throw new Refusal('configuration', `The API cannot listen on ${host}:${port} (${error.code}).`);
+  });
+  const tidying = setInterval(() => forgetExpired(backend.db).catch(() => {}), TIDY_EVERY_MS);
+
+  return {
+    url: `http://${host.includes(':') ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
+    async stop() {
+      stopping.abort();
+      const idle = setInterval(() => server.closeIdleConnections(), 50);
+      const late = setTimeout(() => server.closeAllConnections(), DRAIN_MS);
+      await once(server.close(), 'close');
+      for (const timer of [tidying, idle, late]) clearTimeout(timer);
+      await backend.close();
+    },
+  };
+}

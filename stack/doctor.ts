@@ -1,0 +1,92 @@
+import { constants, existsSync } from 'node:fs';
+import { access, statfs } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { Connection } from '@temporalio/client';
+import { connectionOptions } from '../adapters/temporal/connection.ts';
+import { messageOf } from '../domain/errors.ts';
+import { scrub } from '../domain/secrets.ts';
+import { checkBucket } from '../store/media/bucket.ts';
+import { locate, type Requirement } from './install.ts';
+import { isAlive } from './liveness.ts';
+import { type Env, homeOf, logOf } from './paths.ts';
+import { postgresFor, postgresVersionAt } from './postgres.ts';
+import { FFMPEG, FLITE } from './programs.ts';
+import { bucketOf, databaseUrlOf, embeddedParts, type Part, storageFolderOf, temporalOf } from './settings.ts';
+import { readState } from './state.ts';
+import { TEMPORAL } from './temporal.ts';
+
+export interface Finding {
+  name: string;
+  ok: boolean;
+  detail: string;
+}
+
+const LEAST_FREE_BYTES = 2 ** 30;
+
+async function roomIn(folder: string): Promise<string> {
+  let existing = folder;
+  while (!existsSync(existing)) existing = dirname(existing);
+  await access(existing, constants.W_OK);
+  const { bavail, bsize } = await statfs(existing);
+  const detail = `${folder}, ${((bavail * bsize) / 2 ** 30).toFixed(1)} GiB free`;
+  if (bavail * bsize < LEAST_FREE_BYTES) throw new Error(`${detail}. Free some space.`);
+  return detail;
+}
+
+async function temporalAnswers(temporal: ReturnType<typeof temporalOf>): Promise<string> {
+  const { address, namespace } = temporal;
+  const connection = await Connection.connect({ ...connectionOptions(temporal), connectTimeout: '5s' });
+  try {
+    await connection.withDeadline(Date.now() + 5000, () => connection.workflowService.describeNamespace({ namespace }));
+    return `${address}, namespace ${namespace}`;
+  } finally {
+    await connection.close();
+  }
+}
+
+/** Checks all that the stack needs. It installs nothing, starts nothing and calls no paid service. */
+export function examine(env: Env): Promise<Finding[]> {
+  const home = homeOf(env);
+  const state = readState(home);
+  const parts = embeddedParts(env);
+
+  const program = (wanted: Requirement) => async () => {
+    const path = await locate(wanted, env);
+    if (path) return path;
+    throw new Error(`No usable copy. "greenlight up" installs one, or set ${wanted.setting}.`);
+  };
+  const service = (part: Part, ask: () => Promise<string>) => async () => {
+    if (!parts.includes(part) || isAlive(state[part])) return ask();
+    if (!state.ready) return 'Not running. The next command starts it.';
+    throw new Error(`It died; see ${logOf(home, part)}. The next command restarts it.`);
+  };
+
+  const checks: Record<string, false | (() => Promise<string>)> = {
+    home: () => roomIn(home),
+    storage:
+      Boolean(env.GREENLIGHT_STORAGE_URL) &&
+      (async () => {
+        const bucket = bucketOf(env);
+        return bucket ? checkBucket(bucket) : roomIn(storageFolderOf(env));
+      }),
+    ffmpeg: program(FFMPEG),
+    flite: program(FLITE),
+    temporal: parts.includes('temporal') && program(TEMPORAL),
+    postgres: parts.includes('postgres') && program(postgresFor(home)),
+    'Temporal server': service('temporal', () => temporalAnswers(temporalOf(env, state))),
+    'Postgres server': service('postgres', async () => `Version ${await postgresVersionAt(databaseUrlOf(env, state))}`),
+    worker: parts.includes('worker') && service('worker', async () => `Running, pid ${state.worker?.pid}`),
+    planner: async () =>
+      env.OPENAI_API_KEY || env.OPENAI_BASE_URL ? 'A model is configured.' : 'Offline. Set OPENAI_API_KEY for a model.',
+    generation: async () => (env.FAL_KEY ? 'Paid models are on.' : 'Drafts only. Set FAL_KEY for paid models.'),
+  };
+  const findings = Object.entries(checks).flatMap(([name, check]) =>
+    check
+      ? check().then(
+          (detail) => ({ name, ok: true, detail }),
+          (error) => ({ name, ok: false, detail: scrub(messageOf(error) || error.code) }),
+        )
+      : [],
+  );
+  return Promise.all(findings);
+}

@@ -1,0 +1,32 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import type { Settings } from '../config/settings.ts';
+
+export type Env = Settings['env'];
+
+export const LOOPBACK = '127.0.0.1';
+export const isRoot = process.getuid?.() === 0;
+
+const packageAbove = (folder: string): string =>
+  existsSync(join(folder, 'package.json')) || folder === dirname(folder) ? folder : packageAbove(dirname(folder));
+
+/** The same whether this code runs from its source or from a bundle. */
+export const packageFolder = packageAbove(dirname(fileURLToPath(import.meta.url)));
+
+export const builtFile = (name: string): string => join(packageFolder, 'dist', name);
+
+export const homeOf = (env: Env): string =>
+  resolve(env.GREENLIGHT_HOME || join(env.XDG_DATA_HOME || join(homedir(), '.local', 'share'), 'greenlight'));
+
+/** Installed programs, shared by all of a user's homes. Root's are where the unprivileged Postgres can run them. */
+export function cacheOf(env: Env): string {
+  if (env.GREENLIGHT_CACHE) return resolve(env.GREENLIGHT_CACHE);
+  return join(isRoot ? '/var/cache' : env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'greenlight');
+}
+
+export const logOf = (home: string, part: string): string => join(home, 'logs', `${part}.log`);
+
+/** Standard output belongs to the command's result. */
+export const say = (line: string): void => void process.stderr.write(`${line}\n`);

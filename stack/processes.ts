@@ -1,0 +1,83 @@
+import { type ChildProcess, type SpawnOptions, spawn } from 'node:child_process';
+import { randomInt } from 'node:crypto';
+import { once } from 'node:events';
+import { closeSync, mkdirSync, openSync, readFileSync, renameSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import getPort, { clearLockedPorts } from 'get-port';
+import { Refusal } from '../domain/errors.ts';
+import { birthOf, isAlive, type Running } from './liveness.ts';
+import { LOOPBACK } from './paths.ts';
+
+const START_MS = 120_000;
+const STOP_MS = 20_000;
+const LOG_BYTES = 20 * 2 ** 20;
+
+/** Starts a program in a session of its own, so that it outlives this command and its Ctrl-C. */
+export async function launch(
+  program: string,
+  args: string[],
+  { log, extra, ...options }: SpawnOptions & { log: string; extra?: number | 'ipc' },
+): Promise<{ child: ChildProcess; running: Running }> {
+  mkdirSync(dirname(log), { recursive: true });
+  if ((statSync(log, { throwIfNoEntry: false })?.size ?? 0) > LOG_BYTES) renameSync(log, `${log}.old`);
+  const output = openSync(log, 'a', 0o600);
+  const stdio: SpawnOptions['stdio'] = ['ignore', output, output, extra ?? 'ignore'];
+  const child = spawn(program, args, { cwd: '/', ...options, detached: true, stdio });
+  closeSync(output);
+  await once(child, 'spawn');
+  child.unref();
+  const pid = child.pid as number;
+  return { child, running: { pid, born: birthOf(pid) ?? 'never' } };
+}
+
+/** Resolves to whether the condition came true in time. */
+export async function eventually(condition: () => boolean | Promise<boolean>, withinMs: number): Promise<boolean> {
+  const deadline = Date.now() + withinMs;
+  while (!(await condition())) {
+    if (Date.now() > deadline) return false;
+    await sleep(25);
+  }
+  return true;
+}
+
+export async function untilReady(
+  name: string,
+  running: Running,
+  log: string,
+  answers: () => boolean | Promise<boolean>,
+): Promise<void> {
+  const inTime = await eventually(async () => !isAlive(running) || (await answers()), START_MS);
+  if (inTime && isAlive(running)) return;
+  const lines = readFileSync(log, 'utf8').trim().split('\n').slice(-30);
+  const cause = lines.findLast((line) => /error|fatal|panic/i.test(line)) ?? lines.at(-1);
+  const how = inTime ? 'stopped while starting' : `did not answer within ${START_MS / 1000} s`;
+  throw new Refusal('configuration', `${name} ${how}: ${cause?.trim().slice(0, 300)} (see ${log})`);
+}
+
+export function signal(pid: number, name: NodeJS.Signals): void {
+  try {
+    process.kill(pid, name);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'ESRCH') throw error;
+  }
+}
+
+/** Asks, and then insists. Every part is safe to kill. */
+export async function stop(running: Running | undefined, politely: NodeJS.Signals = 'SIGTERM'): Promise<void> {
+  for (const name of [politely, 'SIGKILL'] as const) {
+    if (!running || !isAlive(running)) return;
+    signal(running.pid, name);
+    await eventually(() => !isAlive(running), STOP_MS);
+  }
+}
+
+/**
+ * The port used last time, so that live workers reconnect, or else a free one. It is below the range that systems
+ * give to outgoing connections, where one of those could take it while its server is down.
+ */
+export function choosePort(previous?: number): Promise<number> {
+  clearLockedPorts();
+  const fresh = Array.from({ length: 50 }, () => randomInt(20_000, 32_000));
+  return getPort({ host: LOOPBACK, port: previous ? [previous, ...fresh] : fresh });
+}

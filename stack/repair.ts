@@ -1,0 +1,132 @@
+import { mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Settings } from '../config/settings.ts';
+import { Refusal } from '../domain/errors.ts';
+import { isAlive, type Running } from './liveness.ts';
+import { withLock } from './lock.ts';
+import {
+  apiWillDo,
+  isWarm,
+  type StackOptions,
+  schemaDigest,
+  workerSettings,
+  workerSetup,
+  workerWillDo,
+} from './needs.ts';
+import { builtFile, type Env, homeOf, LOOPBACK, logOf, packageFolder, say } from './paths.ts';
+import { ensurePostgres } from './postgres.ts';
+import { choosePort, launch, stop, untilReady } from './processes.ts';
+import { obtainPrograms } from './programs.ts';
+import { databaseUrlOf, embeddedParts, PART_NAMES, type Part, portIn, settingsOf } from './settings.ts';
+import { type ApiServer, readState, type StackState, updateState } from './state.ts';
+import { ensureTemporal } from './temporal.ts';
+
+const namesOf = (parts: Part[]) => new Intl.ListFormat('en-GB').format(parts.map((part) => PART_NAMES[part]));
+const portsOf = ({ temporal, postgres }: StackState) => `${temporal?.port} ${postgres?.port}`;
+
+async function updateSchema(home: string, env: Env): Promise<void> {
+  const state = readState(home);
+  const migrated = schemaDigest(env, state);
+  const { migrate } = await import('../store/migrate.ts');
+  await migrate(databaseUrlOf(env, state), join(packageFolder, 'store', 'migrations'));
+  updateState(home, { migrated });
+}
+
+/** Keys reach the worker and the API in their environment alone. */
+async function startPart(
+  part: 'worker' | 'api',
+  env: Env,
+  args: string[],
+  noted: (running: Running) => StackState,
+): Promise<void> {
+  const home = homeOf(env);
+  const log = logOf(home, part);
+  const { child, running } = await launch(process.execPath, [builtFile(`${part}.js`), ...args], {
+    log,
+    cwd: home,
+    env: { ...env, ...workerSettings(env) },
+    extra: 'ipc',
+  });
+  updateState(home, noted(running));
+  let ready = false;
+  child.once('message', () => {
+    ready = true;
+  });
+  const name = PART_NAMES[part].replace('the', 'The');
+  await untilReady(name, running, log, () => ready).finally(() => child.connected && child.disconnect());
+}
+
+async function restartWorker(env: Env, previous?: Running): Promise<void> {
+  await stop(previous);
+  await startPart('worker', env, [], (running) => ({ worker: { ...running, ...workerSetup(env) } }));
+}
+
+async function restartApi(env: Env, previous?: ApiServer): Promise<void> {
+  await stop(previous);
+  const port = portIn(env) ?? (await choosePort(previous?.port));
+  const api = { port, setup: workerSetup(env).setup, wanted: true };
+  await startPart('api', env, [LOOPBACK, `${port}`], (running) => ({ api: { ...running, ...api } })).catch((error) => {
+    // An API that cannot start must not fail every later command.
+    updateState(homeOf(env), { api: previous && { ...previous, wanted: false } });
+    throw error;
+  });
+}
+
+async function bringUp(home: string, env: Env, options: StackOptions): Promise<void> {
+  const before = readState(home);
+  const parts = embeddedParts(env);
+  const dead = parts.filter((part) => !isAlive(before[part]));
+  if (dead.length > 0) say(`Starting ${namesOf(dead)} in the background ("greenlight down" stops the stack)...`);
+
+  updateState(home, { ready: false, programs: await obtainPrograms(env) });
+  // Each is left to finish, so that nothing is still being started once the lock is let go.
+  const servers = await Promise.allSettled([
+    parts.includes('temporal') && ensureTemporal(home, env),
+    parts.includes('postgres') && ensurePostgres(home, env),
+  ]);
+  // A server that had to take a new port is out of the old worker's reach.
+  if (portsOf(readState(home)) !== portsOf(before))
+    await Promise.all([stop(before.worker, 'SIGKILL'), stop(before.api, 'SIGKILL')]);
+  for (const server of servers) if (server.status === 'rejected') throw server.reason;
+
+  const replaceWorker = parts.includes('worker') && !workerWillDo(env, before, options);
+  if (replaceWorker && isAlive(before.worker)) {
+    say('Restarting the worker, because the build or the settings changed...');
+  }
+  await updateSchema(home, env);
+  // The API follows the worker, so that both have the same build and keys.
+  const replaceApi = !apiWillDo(env, before, options) || (replaceWorker && before.api?.wanted);
+  const started = await Promise.allSettled([
+    replaceWorker && restartWorker(env, before.worker),
+    replaceApi && restartApi(env, before.api),
+  ]);
+  for (const part of started) if (part.status === 'rejected') throw part.reason;
+  updateState(home, { ready: true });
+}
+
+/** Starts whatever is not running. Commands that arrive meanwhile wait, and then find it done. */
+export async function repair(env: Env, options: StackOptions): Promise<Settings> {
+  const home = homeOf(env);
+  await mkdir(home, { recursive: true, mode: 0o700 }).catch((error) => {
+    throw new Refusal('configuration', `${home} cannot hold Greenlight's data (${error.code}). Set GREENLIGHT_HOME.`);
+  });
+  return withLock(home, async () => {
+    if (!isWarm(env, readState(home), options)) await bringUp(home, env, options);
+    return settingsOf(env, readState(home));
+  });
+}
+
+/** Stops the background parts and keeps their data. Resolves to those that were running. */
+export async function stopStack(env: Env): Promise<Part[]> {
+  const home = homeOf(env);
+  if (readState(home).ready === undefined) return [];
+  return withLock(home, async () => {
+    const state = readState(home);
+    const running = (['temporal', 'postgres', 'worker', 'api'] as const).filter((part) => isAlive(state[part]));
+    updateState(home, { ready: false, api: state.api && { ...state.api, wanted: false } });
+    await Promise.all([stop(state.worker), stop(state.api)]);
+    // SIGINT is Postgres's fast shutdown: SIGTERM would wait for every client to leave.
+    await Promise.all([stop(state.temporal), stop(state.postgres, 'SIGINT')]);
+    return running;
+  });
+}

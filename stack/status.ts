@@ -1,0 +1,51 @@
+import { isAlive, type Running } from './liveness.ts';
+import { type Env, homeOf, LOOPBACK } from './paths.ts';
+import { embeddedParts, type Part, temporalOf } from './settings.ts';
+import { readState, type StackState } from './state.ts';
+
+interface PartStatus {
+  /** False for a part that the user runs. */
+  embedded: boolean;
+  /** Null unless it is embedded and running. */
+  pid: number | null;
+}
+
+export interface StackStatus {
+  home: string;
+  temporal: PartStatus & { address: string | null; namespace: string; ui: string | null };
+  postgres: PartStatus;
+  worker: PartStatus;
+  /** Null until `up` starts the API. */
+  http: { url: string | null; pid: number | null };
+  programs: { temporal: string | null; ffmpeg: string | null };
+}
+
+export const temporalUiOf = (env: Env, { temporal }: StackState): string | null =>
+  !env.TEMPORAL_ADDRESS && isAlive(temporal) ? `http://${LOOPBACK}:${temporal?.uiPort}` : null;
+
+/** Looks, and starts nothing. */
+export function statusOf(env: Env): StackStatus {
+  const home = homeOf(env);
+  const state = readState(home);
+  const { api } = state;
+  const partStatus = (part: Part): PartStatus => {
+    const embedded = embeddedParts(env).includes(part);
+    const running: Running | undefined = state[part];
+    return { embedded, pid: embedded && running && isAlive(running) ? running.pid : null };
+  };
+  const temporal = partStatus('temporal');
+  const { address, namespace } = temporalOf(env, state);
+  return {
+    home,
+    temporal: {
+      ...temporal,
+      address: temporal.embedded && !state.temporal ? null : address,
+      namespace,
+      ui: temporalUiOf(env, state),
+    },
+    postgres: partStatus('postgres'),
+    worker: partStatus('worker'),
+    http: api && isAlive(api) ? { url: `http://${LOOPBACK}:${api.port}`, pid: api.pid } : { url: null, pid: null },
+    programs: { temporal: state.temporal?.program ?? null, ffmpeg: state.programs?.ffmpeg ?? null },
+  };
+}

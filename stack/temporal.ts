@@ -1,0 +1,76 @@
+import { once } from 'node:events';
+import { mkdir } from 'node:fs/promises';
+import { connect } from 'node:net';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { obtain, type Requirement } from './install.ts';
+import { isAlive } from './liveness.ts';
+import { type Env, LOOPBACK, logOf } from './paths.ts';
+import { choosePort, launch, untilReady } from './processes.ts';
+import { readState, type TemporalServer, updateState } from './state.ts';
+
+export const TEMPORAL: Requirement = {
+  name: 'temporal',
+  setting: 'GREENLIGHT_TEMPORAL',
+  packages: { conda: 'temporalio-cli', brew: 'temporal' },
+  // The SDK offers its download only as a step of starting a server.
+  async download(downloadDir) {
+    const { TestWorkflowEnvironment } = await import('@temporalio/testing');
+    const executable = { type: 'cached-download', downloadDir } as const;
+    await (await TestWorkflowEnvironment.createLocal({ server: { executable, startupTimeout: '1m' } })).teardown();
+  },
+  flaw: async (path) =>
+    (await execa`${path} server start-dev --help`).stdout.includes('--dynamic-config-value')
+      ? undefined
+      : 'is not the Temporal CLI',
+};
+
+/** One machine needs no partitions, and no pause between its queues' polls. */
+const TUNING = {
+  'system.enableActivityEagerExecution': true,
+  'history.transferProcessorMaxPollRPS': 1000,
+  'matching.numTaskqueueReadPartitions': 1,
+  'matching.numTaskqueueWritePartitions': 1,
+};
+
+async function start(home: string, env: Env, previous?: TemporalServer): Promise<TemporalServer> {
+  const program = await obtain(TEMPORAL, env);
+  const [port, uiPort] = [await choosePort(previous?.port), await choosePort(previous?.uiPort)];
+  const folder = join(home, 'temporal');
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+  const args = [
+    ...['server', 'start-dev', '--ip', LOOPBACK, '--port', `${port}`, '--ui-port', `${uiPort}`],
+    // The name goes into a URI, where a folder's "?" or "#" would cut it short.
+    ...['--db-filename', 'temporal.db', '--sqlite-pragma', 'journal_mode=WAL', '--log-level', 'error'],
+    ...Object.entries(TUNING).flatMap(([key, value]) => ['--dynamic-config-value', `${key}=${value}`]),
+  ];
+  // Collecting garbage a third as often saves the server a tenth of its work, for about 100 MB.
+  const options = { log: logOf(home, 'temporal'), cwd: folder, env: { HOME: folder, GOGC: '300' } };
+  const { running } = await launch(program, args, options);
+  const temporal = { ...running, program, port, uiPort };
+  updateState(home, { temporal });
+  return temporal;
+}
+
+async function answers({ program, port }: TemporalServer, home: string): Promise<boolean> {
+  // The server may reset it while starting, and an unheard error would end this process.
+  const socket = connect(port, LOOPBACK).on('error', () => {});
+  try {
+    await once(socket, 'connect');
+    const ask = execa({ env: { HOME: home }, extendEnv: false, timeout: 10_000 });
+    await ask`${program} operator namespace describe --namespace default --address ${LOOPBACK}:${port}`;
+    return true;
+  } catch {
+    return false;
+  } finally {
+    socket.destroy();
+  }
+}
+
+/** Starts the home's Temporal unless it is running, and resolves once it answers. */
+export async function ensureTemporal(home: string, env: Env): Promise<TemporalServer> {
+  const previous = readState(home).temporal;
+  const server = previous && isAlive(previous) ? previous : await start(home, env, previous);
+  await untilReady('Temporal', server, logOf(home, 'temporal'), () => answers(server, home));
+  return server;
+}

@@ -1,0 +1,205 @@
+import { Refusal } from '../../domain/errors.ts';
+import type { Board, BoardHead, Shot } from '../../domain/films/board.ts';
+import type { FilmBrief, FilmFacts } from '../../domain/films/brief.ts';
+import { type Db, json } from '../db.ts';
+
+export type Rewrite = Pick<Shot, 'prompt' | 'style'>;
+
+export interface FilmSteer {
+  /** Of its question. */
+  key: string;
+  direction: string;
+  by: string;
+  /** What the director has made of the held shots so far, in order. Absent if the words are only to be added. */
+  rewritten?: Rewrite[];
+  /** Why the director gave nothing. */
+  remark?: string;
+}
+
+export interface Film {
+  id: string;
+  workspace: string;
+  chain: string;
+  step: number;
+  brief: FilmBrief;
+  head: BoardHead;
+  director: 'model' | 'offline' | 'kept';
+  round: number;
+  remark: string | null;
+  approved: boolean;
+  steer: FilmSteer | null;
+  /** Once it is finished. */
+  project: string | null;
+}
+
+export interface ShotRow {
+  number: number;
+  shot: Shot;
+  state: 'open' | 'made' | 'dropped';
+}
+
+export const findFilm = (db: Db, id: string): Promise<Film | undefined> => db.first`
+  select id, workspace_id as workspace, chain, step, brief, head, director, round, remark, approved, steer,
+    project_id as project
+  from films where id = ${id}`;
+
+export const getFilm = async (db: Db, id: string): Promise<Film> => (await findFilm(db, id)) as Film;
+
+/** Holds off every other decision about the film's board and budget until the transaction ends. */
+export async function lockFilm(tx: Db, id: string): Promise<Film> {
+  await tx.run`select from films where id = ${id} for no key update`;
+  return getFilm(tx, id);
+}
+
+/** The latest film of each step of a chain, in plan order. */
+export async function filmsOf(db: Db, chain: string): Promise<Film[]> {
+  const rows = await db.rows<{ id: string }>`
+    select distinct on (step) id from films where chain = ${chain} order by step, created_at desc`;
+  return Promise.all(rows.map(({ id }) => getFilm(db, id)));
+}
+
+const insertShots = (tx: Db, film: string, shots: Shot[]) => tx.run`
+  insert into film_shots (film_id, number, shot)
+  select ${film}, number, shot from json_array_elements(${json(shots)}) with ordinality as given (shot, number)`;
+
+type NewFilm = Pick<Film, 'id' | 'workspace' | 'chain' | 'step' | 'brief' | 'director' | 'remark'> & {
+  askedIn: string;
+};
+
+/** The first board stored is the film's: resolves to false if there already is one. */
+export async function insertFilm(tx: Db, film: NewFilm, { shots, ...head }: Board): Promise<boolean> {
+  const inserted = await tx.run`
+    insert into films (id, workspace_id, chain, step, asked_in, brief, head, director, remark)
+    values (${film.id}, ${film.workspace}, ${film.chain}, ${film.step}, ${film.askedIn}, ${json(film.brief)},
+      ${json(head)}, ${film.director}, ${film.remark})
+    on conflict do nothing`;
+  if (inserted) await insertShots(tx, film.id, shots);
+  return inserted > 0;
+}
+
+/** Starts the next round of review, with a new board or with why there is none. False if it was already started. */
+export async function nextRound(tx: Db, film: Film, outcome: { board?: Board; remark?: string }): Promise<boolean> {
+  const { shots, ...head } = outcome.board ?? { ...film.head, shots: undefined };
+  const moved = await tx.run`
+    update films set round = round + 1, head = ${json(head)}, remark = ${outcome.remark}
+    where id = ${film.id} and round = ${film.round} and not approved`;
+  if (moved && shots) {
+    await tx.run`delete from film_shots where film_id = ${film.id}`;
+    await insertShots(tx, film.id, shots);
+  }
+  return moved > 0;
+}
+
+export const markApproved = async (tx: Db, film: string): Promise<boolean> =>
+  (await tx.run`update films set approved = true where id = ${film} and not approved`) > 0;
+
+export const markFinished = (tx: Db, film: string, project: string) => tx.run`
+  update films set project_id = ${project}, finished_at = clock_timestamp() where id = ${film} and finished_at is null`;
+
+export const shotsOf = (db: Db, film: string, from = 1, to = 2 ** 31 - 1): Promise<ShotRow[]> => db.rows`
+  select number, shot, state from film_shots where film_id = ${film} and number between ${from} and ${to} order by number`;
+
+export const boardOf = async (db: Db, { id, head }: Film): Promise<Board> => ({
+  ...head,
+  shots: (await shotsOf(db, id)).map(({ shot }) => shot),
+});
+
+export const rewriteShot = (tx: Db, film: string, number: number, shot: Shot) =>
+  tx.run`update film_shots set shot = ${json(shot)} where film_id = ${film} and number = ${number}`;
+
+/** Resolves to how many of the film's shots are now made, and how many there are to make in all. */
+export async function closeShots(db: Db, film: string, numbers: number[], state: 'made' | 'dropped') {
+  await db.run`update film_shots set state = ${state} where film_id = ${film} and number = any(${numbers}) and state = 'open'`;
+  return db.one<{ made: number; total: number }>`
+    select count(*) filter (where state = 'made') as made, count(*) filter (where state <> 'dropped') as total
+    from film_shots where film_id = ${film}`;
+}
+
+/** False if the shot is held for a steer. A shot is begun or held, whichever comes first, and never both. */
+export const beginShot = async (db: Db, film: string, number: number): Promise<boolean> =>
+  (await db.run`update film_shots set begun = true where film_id = ${film} and number = ${number} and not held`) > 0;
+
+/** Holds every shot that has a picture still to order. */
+export const holdShots = (tx: Db, film: string, steer: FilmSteer) => tx.run`
+  with steered as (update films set steer = ${json(steer)} where id = ${film})
+  update film_shots set held = true where film_id = ${film} and state = 'open' and not begun and number in (
+    select shot from film_takes where film_id = ${film} and part in ('still', 'clip') and state = 'open' and need is not null)`;
+
+export const saveSteer = (tx: Db, film: string, steer: FilmSteer) =>
+  tx.run`update films set steer = ${json(steer)} where id = ${film}`;
+
+export const heldShots = (db: Db, film: string): Promise<ShotRow[]> =>
+  db.rows`select number, shot, state from film_shots where film_id = ${film} and held order by number`;
+
+export const releaseShots = (tx: Db, film: string) => tx.run`
+  with steered as (update films set steer = null where id = ${film})
+  update film_shots set held = false where film_id = ${film} and held`;
+
+/** True for one caller only, so that two shots which land together do not both encode the one between them. */
+export const claimEncoding = async (db: Db, film: string, number: number): Promise<boolean> =>
+  (await db.run`update film_shots set encoded = true where film_id = ${film} and number = ${number} and not encoded`) >
+  0;
+
+/** The first shots that can be worked on: not closed, not `busy`, and not waiting on a person. */
+export const workableShots = (db: Db, film: string, busy: number[], most: number) =>
+  db.one<{ ready: number[]; asking: number; finished: boolean; steered: boolean }>`
+    with asking as (
+      select shot from film_takes t join questions q on q.id = t.question_id
+      where t.film_id = ${film} and t.question_id is not null and shot > 0 group by 1 having bool_and(q.closed_at is null)
+    )
+    select
+      array(select number from film_shots where film_id = ${film} and state = 'open' and not held
+        and number <> all(${busy}) and number not in (table asking) order by number limit ${most}) as ready,
+      (select count(*) from asking) as asking,
+      (select steer is not null from films where id = ${film}) as steered,
+      not exists (select from film_shots where film_id = ${film} and state = 'open') as finished`;
+
+const RECENT_FILMS = 3;
+
+export async function filmFacts(db: Db, id: string): Promise<FilmFacts> {
+  const row = await db.first<Omit<FilmFacts, 'board'> & { head: BoardHead; shots: Shot[] }>`
+    select id, brief, head,
+      (select json_agg(shot order by number) from film_shots where film_id = f.id) as shots,
+      array(select number from film_shots where film_id = f.id and state = 'dropped') as dropped,
+      (select coalesce(json_object_agg(shot || '/' || part, need->'model'->>'id'), '{}')
+        from film_takes where film_id = f.id and state = 'kept' and need is not null) as bought,
+      edited,
+      case when edited then array(
+        select number from film_shots where film_id = f.id and state = 'made'
+        except select number from (
+          select shot, asset_id from film_takes where film_id = f.id and state = 'kept' and part in ('still', 'clip')
+          union all select number, shot->>'asset' from film_shots where film_id = f.id) pictures (number, asset)
+        where asset in (
+          select jsonb_path_query(timeline::jsonb, '$.tracks[*].items[*].asset') #>> '{}'
+          from projects p join revisions r on (r.project_id, r.number) = (p.id, p.revision) where p.id = f.project_id)
+      ) else '{}' end as removed
+    from films f, lateral (
+      select exists (
+        with recursive versions as (
+          select f.project_id, f.brief->'from' as source
+          union all select earlier.project_id, earlier.brief->'from' from versions
+            join films earlier on earlier.id = source->>'film' where source->'remake' is not null
+        )
+        select from versions join projects p on p.id = versions.project_id
+          join revisions assembled on (assembled.project_id, assembled.number) = (p.id, 1)
+          join revisions newest on (newest.project_id, newest.number) = (p.id, p.revision)
+        where newest.hash <> assembled.hash) as edited
+    ) changes where id = ${id}`;
+  if (!row) throw new Refusal('not_found', 'The film that this one is made from has been deleted.');
+  const { head, shots, ...facts } = row;
+  return { ...facts, board: { ...head, shots } };
+}
+
+/** The latest finished films, those that belong to a project or were asked for in it first. */
+export async function recentFilms(db: Db, workspace: string, project: string): Promise<FilmFacts[]> {
+  const rows = await db.rows<{ id: string }>`
+    with finished as not materialized (
+      select id, project_id, asked_in, finished_at from films where workspace_id = ${workspace} and finished_at is not null
+    )
+    select id from (
+      (select * from finished where project_id = ${project})
+      union (select * from finished where asked_in = ${project} order by finished_at desc limit ${RECENT_FILMS})
+      union (select * from finished order by finished_at desc limit ${RECENT_FILMS})) latest
+    order by ${project} in (project_id, asked_in) desc, finished_at desc limit ${RECENT_FILMS}`;
+  return Promise.all(rows.map(({ id }) => filmFacts(db, id)));
+}

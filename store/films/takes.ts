@@ -1,0 +1,81 @@
+import type { Need } from '../../domain/films/pieces.ts';
+import type { Piece, TakeRef } from '../../domain/films/progress.ts';
+import type { Take, TakeVerdict } from '../../domain/films/takes.ts';
+import { type Db, json } from '../db.ts';
+
+export type NewTake = Piece & Pick<Take, 'take' | 'need' | 'credits'>;
+type TakeKey = Omit<TakeRef, 'run' | 'step'>;
+
+export const insertTakes = (db: Db, film: string, takes: NewTake[]) => db.run`
+  insert into film_takes (film_id, shot, part, take, need, credits)
+  select ${film}, * from json_to_recordset(${json(takes)}) as (shot integer, part text, take integer, need json, credits bigint)`;
+
+/** Takes over pieces from a finished film, at no cost. `keys` are as `keyOf` writes them. */
+export const inheritTakes = (tx: Db, film: string, source: string, keys: string[]) => tx.run`
+  insert into film_takes (film_id, shot, part, take, need, credits, state, asset_id, verdict)
+  select ${film}, shot, part, 1, need, 0, state, asset_id, verdict from film_takes
+  where film_id = ${source} and state = 'kept' and shot || '/' || part = any(${keys})`;
+
+/** Of a range of shots, oldest take first. */
+export const takesOf = (db: Db, film: string, from = 0, to = 2 ** 31 - 1): Promise<Take[]> => db.rows`
+  select shot, part, take, need, credits, state, asset_id as asset, verdict from film_takes
+  where film_id = ${film} and shot between ${from} and ${to} order by shot, part, take`;
+
+/** Every credit that the film has spent, or has set aside for what is not made yet. */
+export const committedCredits = async (db: Db, film: string): Promise<number> =>
+  (
+    await db.one<{
+      sum: number;
+    }>`select coalesce(sum(credits), 0)::bigint as sum from film_takes where film_id = ${film}`
+  ).sum;
+
+export const pathOf = ({ film, shot, part, take }: TakeKey): string => `${film} shot ${shot} ${part} take ${take}`;
+
+/** The first verdict stands. The take now counts at what it really cost, which is nothing if it was not billed. */
+export async function saveVerdict(db: Db, key: TakeKey, asset: string | null, verdict: TakeVerdict): Promise<boolean> {
+  const saved = await db.run`
+    update film_takes t set state = 'judged', asset_id = ${asset}, verdict = ${json(verdict)},
+      credits = (select coalesce(sum(p.credits), 0) from purchases p
+        where (p.chain, p.step, p.path) = (f.chain, f.step, ${pathOf(key)}) and money in ('held', 'charged'))
+    from films f
+    where f.id = t.film_id and (film_id, shot, part, take) = (${key.film}, ${key.shot}, ${key.part}, ${key.take})
+      and state = 'open'`;
+  return saved > 0;
+}
+
+export const markTake = (
+  db: Db,
+  { film, shot, part, take }: TakeKey,
+  state: Take['state'],
+  question?: string,
+) => db.run`
+  update film_takes set state = ${state}, question_id = ${question}
+  where (film_id, shot, part, take) = (${film}, ${shot}, ${part}, ${take})`;
+
+/** Changes what will be ordered for a piece that is not ordered yet. The credits set aside for it stay its limit. */
+export const reorder = (tx: Db, film: string, need: Need) => tx.run`
+  update film_takes set need = ${json(need)}
+  where (film_id, shot, part, state) = (${film}, ${need.shot}, ${need.part}, 'open') and need is not null`;
+
+/** A dropped shot asks nothing more, and what it had not started on goes back to the budget. */
+export const abandonTakes = (tx: Db, film: string, shot: number) => tx.run`
+  update film_takes set question_id = null, credits = case when state = 'open' and part = 'clip' then 0 else credits end
+  where film_id = ${film} and shot = ${shot}`;
+
+export const newTake = (need: Need, take: number, credits: number): NewTake => ({
+  shot: need.shot,
+  part: need.part,
+  take,
+  need,
+  credits,
+});
+
+export type TakeStatus = Omit<Take, 'need'> & { begun: boolean; asking: boolean };
+
+/** Every take, with whether its shot has started buying and whether a person is being asked about it. */
+export const takeStatuses = (db: Db, film: string): Promise<TakeStatus[]> => db.rows`
+  select shot, part, take, t.credits, t.state, t.asset_id as asset, verdict,
+    t.state <> 'open' or exists (select from purchases p where (p.chain, p.step) = (f.chain, f.step)
+      and p.path = format('%s shot %s %s take %s', f.id, shot, part, t.take)) as begun,
+    exists (select from questions where id = question_id and closed_at is null) as asking
+  from film_takes t join films f on f.id = film_id where film_id = ${film} order by shot, part, take`;

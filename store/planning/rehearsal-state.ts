@@ -1,0 +1,79 @@
+import { analysisKey, NotLoaded, recipeKey, type World } from '../../domain/planning/rehearsal-state.ts';
+import { catalogueOf } from '../../domain/purchases/catalogue.ts';
+import { assetIdsOf } from '../../domain/timeline/timeline.ts';
+import type { Db } from '../db.ts';
+import { findAnalyses, findAssets } from '../projects/assets.ts';
+import type { Project } from '../projects/projects.ts';
+import { findRecipe, progressOfChains } from '../recipes/recipes.ts';
+import { type Run, resultsOf } from '../runs/runs.ts';
+import { workspaceFacts } from '../workspaces/workspaces.ts';
+
+/** The parts of a run that its steps can see. */
+export type Rehearser = Pick<Run, 'workspace' | 'chain' | 'remarks' | 'outcomes'> &
+  Partial<Pick<Run, 'script'>> & {
+    inputs: Pick<Run['inputs'], 'focus' | 'refs' | 'mandate'>;
+  };
+
+/** What a run's steps are rehearsed against, on one revision of its project. A worker gives its own providers. */
+export async function loadWorld(
+  { db, providers }: { db: Db; providers?: object },
+  run: Rehearser,
+  { id, timeline }: Project,
+): Promise<World> {
+  const results = resultsOf(run);
+  const made = [...results.values()].flatMap(({ asset }) => asset ?? []);
+  // Fetching what the steps name up front saves a rehearsal for each.
+  const named = JSON.stringify(run.script ?? '').match(/asset_\w+/g) ?? [];
+  const [workspace, assets] = await Promise.all([
+    workspaceFacts(db, run.workspace, id),
+    findAssets(db, run.workspace, [...assetIdsOf(timeline), ...run.inputs.refs, ...made, ...named]),
+  ]);
+  for (const asset of workspace.library.recent) assets.set(asset.id, asset);
+  return {
+    timeline,
+    workspace,
+    results,
+    assets,
+    chain: run.chain,
+    remarks: run.remarks,
+    focus: run.inputs.focus,
+    refs: run.inputs.refs.flatMap((id) => assets.get(id) ?? []),
+    catalogue: catalogueOf(workspace, providers ? Object.keys(providers) : workspace.providers),
+    workspaceId: run.workspace,
+    versions: run.inputs.mandate?.versions,
+    analyses: new Map(),
+    recipes: new Map(),
+    chains: new Map(),
+  };
+}
+
+/** Runs a pure rehearsal, loading whatever it turns out to need, until it gets through. */
+export async function withLoading<T>(
+  { db }: { db: Db },
+  run: Rehearser,
+  world: World,
+  rehearsing: () => T,
+): Promise<T> {
+  for (;;) {
+    try {
+      return rehearsing();
+    } catch (error) {
+      if (!(error instanceof NotLoaded)) throw error;
+      const { assets, analyses, recipes, chains } = error.wanted;
+      for (const wanted of recipes) {
+        if (world.recipes.has(recipeKey(wanted))) continue;
+        world.recipes.set(
+          recipeKey(wanted),
+          (await findRecipe(db, run.workspace, wanted.name, wanted.version)) ?? null,
+        );
+      }
+      for (const { chain, ...progress } of chains.length ? await progressOfChains(db, chains) : [])
+        world.chains.set(chain, progress);
+      const found = await findAssets(db, run.workspace, assets);
+      for (const id of assets) world.assets.set(id, found.get(id) ?? null);
+      for (const request of analyses) world.analyses.set(analysisKey(request), null);
+      for (const analysis of analyses.length ? await findAnalyses(db, analyses) : [])
+        world.analyses.set(analysisKey(analysis), analysis.body);
+    }
+  }
+}

@@ -1,0 +1,133 @@
+import { Refusal } from '../../domain/errors.ts';
+import { hashOf } from '../../domain/hash.ts';
+import type { AnalysisRequest } from '../../domain/projects/analysis.ts';
+import type { Asset, MediaFacts, Origin } from '../../domain/projects/asset.ts';
+import { type Db, json } from '../db.ts';
+
+export interface AssetRow {
+  id: string;
+  name: string;
+  file: string;
+  facts: MediaFacts;
+  origin: Origin | null;
+}
+
+export const toAsset = ({ facts, origin, ...row }: AssetRow): Asset => ({
+  ...facts,
+  ...row,
+  ...(origin && { origin }),
+});
+
+/**
+ * Ids derive from content or from a purchase, so saving the same asset again changes nothing, except to list or renew one
+ * that was `unlisted`: speech or a playback, which stays out of the library and expires.
+ */
+export async function saveAsset(db: Db, workspace: string, asset: Asset, unlisted = false): Promise<void> {
+  const { id, name, file, origin, ...facts } = asset;
+  await db.run`
+    insert into assets (id, workspace_id, name, file, facts, origin, unlisted)
+    values (${id}, ${workspace}, ${name}, ${file}, ${json(facts)}, ${json(origin)}, ${unlisted})
+    on conflict (id) do update set unlisted = excluded.unlisted, name = excluded.name, created_at = excluded.created_at
+    where assets.unlisted`;
+}
+
+/**
+ * Unlisted assets outlive their signed addresses, and then go, an hour's worth at a time since mentions are slow to find.
+ * One that a person went on to use as material joins the library instead.
+ */
+export const expireUnlisted = (db: Db) =>
+  db.transaction(async (tx) => {
+    const old = await tx.rows<{ workspace: string; ids: string[] }>`
+      select workspace_id as workspace, array_agg(id) as ids from (
+        select workspace_id, id from assets where unlisted and created_at < date_trunc('hour', now()) - interval '3 hours'
+        for update skip locked) expired
+      group by workspace_id`;
+    for (const { workspace, ids } of old) {
+      await tx.run`
+        update assets set unlisted = false
+        where id = any(${ids}) and id in (select asset from asset_mentions where workspace_id = ${workspace})`;
+      await tx.run`
+        with gone as (delete from assets where id = any(${ids}) and unlisted returning id, file),
+          analysed as (delete from analyses where asset_id in (select id from gone))
+        insert into leftovers (kind, name) select distinct 'expired', file from gone
+        on conflict (kind, name) do update set since = excluded.since`;
+    }
+  });
+
+async function rowsAmong(db: Db, workspace: string, ids: readonly string[]): Promise<AssetRow[]> {
+  if (ids.length === 0) return [];
+  return (await db.one<{ rows: AssetRow[] }>`select assets_among(${workspace}, ${json([...new Set(ids)])}) as rows`)
+    .rows;
+}
+
+const byId = (rows: AssetRow[]) => new Map(rows.map((row) => [row.id, toAsset(row)]));
+
+/** Leaves out any id that is not in the workspace. */
+export const findAssets = async (db: Db, workspace: string, ids: readonly string[]): Promise<Map<string, Asset>> =>
+  byId(await rowsAmong(db, workspace, ids));
+
+/** In the order asked, for ids that the store itself gave out. */
+export const getAssets = async (db: Db, workspace: string, ids: readonly string[]): Promise<Asset[]> =>
+  assetsFrom(await rowsAmong(db, workspace, ids), ids);
+
+export const getAsset = async (db: Db, workspace: string, id: string): Promise<Asset> =>
+  (await getAssets(db, workspace, [id]))[0] as Asset;
+
+export function assetsFrom(rows: AssetRow[], ids: readonly string[]): Asset[] {
+  const found = byId(rows);
+  return ids.map((id) => {
+    const asset = found.get(id);
+    if (!asset) throw new Refusal('not_found', `The library has no asset ${id}.`);
+    return asset;
+  });
+}
+
+export async function listAssets(db: Db, workspace: string, limit: number, before?: string): Promise<Asset[]> {
+  const rows = await db.rows<AssetRow>`
+    select id, name, file, facts, origin from assets
+    where workspace_id = ${workspace} and not unlisted and (${before}::text is null
+      or (created_at, id) < (select created_at, id from assets where workspace_id = ${workspace} and id = ${before}))
+    order by created_at desc, id desc limit ${limit}`;
+  return rows.map(toAsset);
+}
+
+export async function saveAnalysis(db: Db, { asset, kind }: AnalysisRequest, body: unknown): Promise<void> {
+  // Highlights are picked from the transcript, so a new transcript outdates them.
+  await db.run`
+    with outdated as (
+      delete from analyses where asset_id = ${asset} and kind = 'highlights' and ${kind} = 'transcript'
+        and not exists (select from analyses where asset_id = ${asset} and kind = 'transcript' and body::text = ${json(body)})
+    )
+    insert into analyses (asset_id, kind, body) values (${asset}, ${kind}, ${json(body)})
+    on conflict (asset_id, kind) do update set body = excluded.body`;
+}
+
+export const findAnalyses = (
+  db: Db,
+  requests: AnalysisRequest[],
+): Promise<(AnalysisRequest & { body: unknown })[]> => db.rows`
+  select asset_id as asset, kind, body from analyses
+  join unnest(${requests.map(({ asset }) => asset)}::text[], ${requests.map(({ kind }) => kind)}::text[]) wanted (asset_id, kind)
+  using (asset_id, kind)`;
+
+export const hasTranscript = async (db: Db, ids: string[]): Promise<boolean> =>
+  Boolean(await db.first`select from analyses where asset_id = any(${ids}) and kind = 'transcript' limit 1`);
+
+/** Only the path's hash is kept, since a path may hold a secret. */
+export function noteSource(db: Db, id: string, path: string) {
+  const hash = hashOf(path);
+  return db.run`update assets set sources = sources || ${hash}::text where id = ${id} and not ${hash} = any(sources)`;
+}
+
+export async function isSourceOf(db: Db, ids: string[], path: string): Promise<boolean> {
+  return Boolean(await db.first`select from assets where id = any(${ids}) and ${hashOf(path)} = any(sources) limit 1`);
+}
+
+/** Each of these that is an asset's id or its name, with the id. Of several with one name, the newest wins. */
+export async function assetIdsByName(db: Db, workspace: string, names: string[]): Promise<Map<string, string>> {
+  if (names.length === 0) return new Map();
+  const rows = await db.rows<{ id: string; name: string }>`
+    select id, name from assets
+    where workspace_id = ${workspace} and not unlisted and (id = any(${names}) or name = any(${names})) order by created_at`;
+  return new Map(rows.flatMap(({ id, name }) => [[id, id] as const, [name, id] as const]));
+}

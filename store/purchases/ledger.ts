@@ -1,0 +1,70 @@
+import { Refusal } from '../../domain/errors.ts';
+import type { Credits } from '../../domain/workspaces/workspace.ts';
+import type { Db } from '../db.ts';
+
+// Holds, charges and releases are posted by the database as purchases move: see migrations/003_money.sql.
+
+export const WHOLE_INSTALLATION = '*';
+
+export const creditsOf = (db: Db, workspace: string): Promise<Credits> =>
+  db.one`select available, held, spent from balances where workspace_id = ${workspace}`;
+
+/** A grant with a key happens once. */
+export function grant(
+  db: Db,
+  workspace: string,
+  { credits, key, note }: { credits: number; key?: string; note?: string },
+) {
+  return db.transaction(async (tx) => {
+    await tx.run`select from balances where workspace_id = ${workspace} for no key update`;
+    const earlier = await tx.first<{ credits: number }>`
+      select credits from ledger where workspace_id = ${workspace} and key = ${key}`;
+    if (earlier && earlier.credits !== credits) {
+      throw new Refusal('conflict', `The key ${key} was already used to grant ${earlier.credits} credits.`);
+    }
+    if (earlier) return;
+    await tx.run`
+      insert into ledger (workspace_id, kind, credits, key, note) values (${workspace}, 'grant', ${credits}, ${key}, ${note})`;
+  });
+}
+
+export interface Entry {
+  id: number;
+  kind: 'grant' | 'hold' | 'charge' | 'release' | 'adjustment';
+  credits: number;
+  available: number;
+  at: Date;
+  run: string | null;
+  note: string | null;
+  provider: string | null;
+  model: string | null;
+  job: string | null;
+  /** For a charge: the provider's own cost in millionths of a dollar, and whether it is known to have billed. */
+  providerMicros: number | null;
+  confirmed: boolean | null;
+}
+
+/** Newest first. */
+export const entriesOf = (db: Db, workspace: string, limit: number, before?: number): Promise<Entry[]> => db.rows`
+  select l.id, l.kind, l.credits, l.available_after as available, l.at, l.run_id as run, l.note,
+    p.provider, p.model->>'id' as model, c.ticket->>'id' as job, c.provider_micros as "providerMicros", c.confirmed
+  from ledger l
+  left join purchases p on p.id = l.purchase_id
+  left join purchases c on c.id = l.purchase_id and l.kind = 'charge'
+  where l.workspace_id = ${workspace} and l.id < ${before ?? Number.MAX_SAFE_INTEGER}
+  order by l.id desc limit ${limit}`;
+
+export const pullBrake = (db: Db, scope: string, by: string) =>
+  db.run`insert into brakes (scope, pulled_by) values (${scope}, ${by}) on conflict do nothing`;
+
+export const releaseBrake = (db: Db, scope: string) => db.run`delete from brakes where scope = ${scope}`;
+
+export const brakesOn = (db: Db, workspace: string): Promise<{ scope: string; by: string; since: Date }[]> =>
+  db.rows`select scope, pulled_by as by, since from brakes where scope in ('*', ${workspace})`;
+
+/** `monthLeft` is null with no monthly cap. `spendable` is the lesser of the other two. */
+export const spendableIn = (
+  db: Db,
+  workspace: string,
+): Promise<{ available: number; monthLeft: number | null; spendable: number }> =>
+  db.one`select available, month_left as "monthLeft", spendable from spendable_credits where workspace_id = ${workspace}`;

@@ -1,0 +1,209 @@
+import { hashOf } from '../../domain/hash.ts';
+import type { Pricing } from '../../domain/purchases/catalogue.ts';
+import type { Model } from '../../domain/purchases/models.ts';
+import type { Order } from '../../domain/purchases/order.ts';
+import type { Fault } from '../../domain/runs/run.ts';
+import { workspaceSettings } from '../../domain/workspaces/workspace.ts';
+import { type Db, json } from '../db.ts';
+import type { AssetRow } from '../projects/assets.ts';
+import { record } from '../runs/record.ts';
+
+// Every move here is a compare-and-set, and resolves to false if the row was not where the caller thought.
+
+/** What a provider needs to follow a job that it accepted. It is stored, so it must hold no secret. */
+export interface Ticket {
+  id: string;
+  [detail: string]: string;
+}
+
+export interface Purchase {
+  id: string;
+  workspace: string;
+  run: string;
+  chain: string;
+  step: number;
+  /** Empty for the step's own purchase; otherwise its place inside the step, such as a film's shot. */
+  path: string;
+  digest: string;
+  take: number;
+  order: Order;
+  /** The order's files, as far as the library still has them. */
+  files: AssetRow[];
+  model: Model;
+  credits: number;
+  state: 'reserved' | 'submitting' | 'submitted' | 'settled' | 'released' | 'unknown';
+  money: 'held' | 'charged' | 'released' | 'refunded';
+  hold: number;
+  failures: number;
+  owner: string | null;
+  request: unknown;
+  sentAt: string | null;
+  /** Since it was sent, by the database's clock, which every worker shares. */
+  ageMs: number;
+  ticket: Ticket | null;
+  queued: boolean;
+  asset: string | null;
+  fault: Fault | null;
+  decision: 'again' | 'skip' | null;
+  /** Its project was deleted, so only its amounts are left. */
+  erased: boolean;
+}
+
+export type PurchaseKey = Pick<Purchase, 'chain' | 'step' | 'path' | 'digest'>;
+
+export const getPurchase = (db: Db, id: string): Promise<Purchase> =>
+  db.one`select * from purchase_states where id = ${id}`;
+
+/** What a reservation rests on: the order's latest take, if it has had one, its files and the workspace's prices. */
+export interface Grounds extends Pricing {
+  last: Purchase | null;
+  files: AssetRow[];
+}
+
+export async function groundsFor(db: Db, workspace: string, key: PurchaseKey, { files }: Order): Promise<Grounds> {
+  const { chain, step, path, digest } = key;
+  const row = await db.one<Grounds>`
+    select settings, overpriced, assets_among(id, ${json(files)}) as files, (
+      select to_json(p) from purchase_states p where (chain, step, path, digest) = (${chain}, ${step}, ${path}, ${digest})
+      order by take desc limit 1
+    ) as last
+    from workspace_pricing where id = ${workspace}`;
+  return { ...row, settings: workspaceSettings.parse(row.settings) };
+}
+
+export const holdingPurchases = (db: Db, run: string): Promise<Purchase[]> =>
+  db.rows`select * from purchase_states where run = ${run} and money = 'held'`;
+
+type Reservation = PurchaseKey & Pick<Purchase, 'id' | 'workspace' | 'run' | 'take' | 'order' | 'model' | 'credits'>;
+
+/**
+ * Creates the purchase with its hold, or takes a new hold for one that was released. Throws if the balance or
+ * the run's ceiling cannot cover it.
+ */
+export async function reserve(db: Db, p: Reservation): Promise<'held' | 'braked' | 'stopped' | 'moved'> {
+  const row = await db.one<{ active: boolean; braked: boolean; held: boolean }>`
+    with run as (
+      select status = 'running' and cancelled_by is null as active,
+        exists (select from brakes where scope in ('*', workspace_id)) as braked
+      from runs where id = ${p.run} for no key update
+    ), held as (
+      insert into purchases (id, workspace_id, run_id, chain, step, path, digest, take, "order", model, provider, credits, state, money)
+      select ${p.id}, ${p.workspace}, ${p.run}, ${p.chain}, ${p.step}, ${p.path}, ${p.digest}, ${p.take},
+        ${json(p.order)}, ${json(p.model)}, ${p.model.provider}, ${p.credits}, 'reserved', 'held'
+      from run where active and not braked
+      on conflict (id) do update
+        set state = 'reserved', money = 'held', hold = purchases.hold + 1, fault = null, ticket = null,
+          model = excluded.model, credits = excluded.credits, run_id = excluded.run_id,
+          failures = case when purchases.run_id = excluded.run_id then purchases.failures else 0 end
+        where purchases.state = 'released'
+      returning id
+    ), resumed as (
+      delete from waits where run_id = ${p.run} and key in (table held)
+    )
+    select active, braked, exists (table held) as held from run`;
+  if (row.held) return 'held';
+  if (!row.active) return 'stopped';
+  return row.braked ? 'braked' : 'moved';
+}
+
+export async function claim(db: Db, purchase: Purchase, owner: string, request: unknown, places: number | null) {
+  const digest = hashOf([purchase.model.id, places === null ? purchase.id : request]);
+  const row = await db.one<{ outcome: 'claimed' | 'moved' | 'stopped' | 'braked' | 'full' }>`
+    select claim_purchase(${purchase.id}, ${owner}, ${json(request)}, ${digest}, ${places}) as outcome`;
+  return row.outcome;
+}
+
+/** Only for the owner, and only on proof that the provider accepted nothing. */
+export async function unclaim(db: Db, id: string, owner: string): Promise<boolean> {
+  const moved = await db.run`
+    update purchases set state = 'reserved', owner = null, queued_since = clock_timestamp()
+    where id = ${id} and state = 'submitting' and owner = ${owner}`;
+  return moved > 0;
+}
+
+/** Ties a provider's job to the attempt that sent it. A job belongs to one purchase, for good. */
+export async function attachJob(db: Db, { id, model }: Purchase, owner: string, ticket: Ticket): Promise<boolean> {
+  const moved = await db.run`
+    with job as (
+      insert into provider_jobs (provider, job_id, purchase_id) values (${model.provider}, ${ticket.id}, ${id})
+      on conflict do nothing returning purchase_id
+    ), purchase as (
+      update purchases set state = 'submitted', ticket = ${json(ticket)}
+      where id in (table job) and state in ('submitting', 'unknown') and owner = ${owner} returning run_id, step, path
+    )
+    insert into events (run_id, type, data)
+    select run_id, 'submitted', json_build_object('step', step, 'path', path, 'purchase', ${id}::text,
+      'model', ${model.id}::text, 'job', ${ticket.id}::text)
+    from purchase`;
+  return moved > 0;
+}
+
+export async function unclaimedJobs(db: Db, provider: string, tickets: Ticket[]): Promise<Ticket[]> {
+  const claimed = await db.rows<{ id: string }>`
+    select job_id as id from provider_jobs where provider = ${provider} and job_id = any(${tickets.map(({ id }) => id)})`;
+  return tickets.filter((ticket) => !claimed.some(({ id }) => id === ticket.id));
+}
+
+export const noteQueued = (db: Db, id: string, queued: boolean) => db.run`
+  update purchases set queued_since = case when ${queued} then clock_timestamp() end where id = ${id} and state = 'submitted'`;
+
+/** How long it is since a job was first found both past its deadline and out of reach. */
+export async function overdueForMs(db: Db, { id, run, step }: Purchase): Promise<number> {
+  await record(db, run, 'overdue', { step, purchase: id }, `overdue ${id}`);
+  const row = await db.one<{ ms: number }>`
+    select (extract(epoch from clock_timestamp() - at) * 1000)::bigint as ms from events where run_id = ${run} and key = ${`overdue ${id}`}`;
+  return row.ms;
+}
+
+export interface Conclusion {
+  state: Purchase['state'];
+  money: Purchase['money'];
+  asset?: string;
+  fault?: Fault;
+  /** The provider is known to have billed. */
+  confirmed?: boolean;
+  providerMicros?: number;
+  /** It uses up one of the purchase's tries. */
+  failed?: boolean;
+}
+
+/** Keeps the purchase where `from` saw it until the transaction ends. Resolves to false if it has moved already. */
+export async function pinPurchase(tx: Db, { id, state, money, hold, owner }: Purchase): Promise<boolean> {
+  const pinned = await tx.run`
+    select from purchases where id = ${id} and (state, money, hold) = (${state}, ${money}, ${hold})
+      and owner is not distinct from ${owner} for no key update`;
+  return pinned > 0;
+}
+
+/** Moves the purchase on from exactly where `from` saw it, with its money, and records that. */
+export async function conclude(db: Db, from: Purchase, to: Conclusion): Promise<boolean> {
+  const { step, path, id: purchase, credits } = from;
+  const moved = await db.run`
+    with purchase as (
+      update purchases set state = ${to.state}, money = ${to.money}, asset_id = ${to.asset}, fault = ${json(to.fault)},
+        confirmed = ${to.confirmed ?? false}, provider_micros = ${to.providerMicros}, failures = failures + ${to.failed ? 1 : 0},
+        queued_since = null
+      where id = ${from.id} and (state, money, hold) = (${from.state}, ${from.money}, ${from.hold})
+        and owner is not distinct from ${from.owner}
+      returning run_id
+    )
+    insert into events (run_id, type, data)
+    select run_id, ${`purchase_${to.state}`}, ${json({ step, path, purchase, credits, attempt: from.failures + 1, job: from.ticket?.id, ...to })}
+    from purchase`;
+  return moved > 0;
+}
+
+/** Records a person's choice about an unknown outcome. Buying again raises the ceiling by that one price. */
+export async function decide(db: Db, id: string, run: string, decision: 'again' | 'skip'): Promise<void> {
+  await db.run`
+    with recursive decided as (
+      update purchases set decision = ${decision} where id = ${id} and decision is null and state = 'unknown' returning credits, run_id
+    ), lineage as (
+      select run_id as id from decided where run_id = ${run} and ${decision} = 'again'
+      union all select parent_id from runs join lineage using (id) where parent_id is not null
+    )
+    update runs set ceiling = ceiling + (select credits from decided) where id in (table lineage)`;
+}
+
+export const blockModel = (db: Db, { workspace, model }: Purchase) => db.run`
+  insert into overpriced_models values (${workspace}, ${model.id}, ${model.price.micros}) on conflict do nothing`;

@@ -1,0 +1,92 @@
+import { Refusal } from '../../domain/errors.ts';
+import { hashOf } from '../../domain/hash.ts';
+import type { ChainProgress } from '../../domain/recipes/order.ts';
+import type { Recipe, SavedRecipe, SlotValues } from '../../domain/recipes/recipe.ts';
+import type { RunStatus } from '../../domain/runs/run.ts';
+import { quoted } from '../../domain/words.ts';
+import { type Db, json } from '../db.ts';
+
+type RecipeRow = { body: Recipe; version: number };
+const toRecipe = ({ body, version }: RecipeRow): SavedRecipe => ({ ...body, version });
+
+/** The newest version, unless one is given. */
+export async function findRecipe(
+  db: Db,
+  workspace: string,
+  name: string,
+  version?: number,
+): Promise<SavedRecipe | undefined> {
+  const row = await db.first<RecipeRow>`
+    select body, version from recipes where workspace_id = ${workspace} and name = ${name} and version = coalesce(${version}, version)
+    order by version desc limit 1`;
+  return row && toRecipe(row);
+}
+
+export async function getRecipe(db: Db, workspace: string, name: string, version?: number): Promise<SavedRecipe> {
+  const recipe = await findRecipe(db, workspace, name, version);
+  if (!recipe)
+    throw new Refusal('not_found', `There is no recipe ${quoted(name)}${version ? ` at version ${version}` : ''}.`);
+  return recipe;
+}
+
+export async function newestRecipes(db: Db, workspace: string): Promise<SavedRecipe[]> {
+  const rows = await db.rows<RecipeRow>`
+    select distinct on (name) body, version from recipes where workspace_id = ${workspace} order by name, version desc`;
+  return rows.map(toRecipe);
+}
+
+/** A new version, unless it is the same as the newest. */
+export async function saveRecipe(db: Db, workspace: string, recipe: Recipe, by: string): Promise<SavedRecipe> {
+  const { version: newest = 0, ...body } = (await findRecipe(db, workspace, recipe.name)) ?? {};
+  if (hashOf(body) === hashOf(recipe)) return { ...recipe, version: newest };
+  const saved = await db.run`
+    insert into recipes (workspace_id, name, version, body, saved_by)
+    values (${workspace}, ${recipe.name}, ${newest + 1}, ${json(recipe)}, ${by}) on conflict do nothing`;
+  return saved ? { ...recipe, version: newest + 1 } : saveRecipe(db, workspace, recipe, by);
+}
+
+export const progressOfChains = (db: Db, chains: string[]): Promise<(ChainProgress & { chain: string })[]> => db.rows`
+  select chain, exists (select from runs r where r.chain = wanted.chain and status = 'completed' and erased_at is null) as completed,
+    array(select number from step_results s where s.chain = wanted.chain) as steps
+  from unnest(${chains}::text[]) wanted (chain)`;
+
+export interface RowRecord {
+  number: number;
+  label: string;
+  slots: SlotValues;
+  chain: string;
+  problem?: string;
+}
+
+export const noteRows = (db: Db, run: string, step: number, rows: RowRecord[]) => db.run`
+  insert into recipe_rows (run_id, step, number, label, slots, chain, problem)
+  select ${run}, ${step}, * from jsonb_to_recordset(${json(rows)})
+    as (number integer, label text, slots json, chain text, problem text)
+  on conflict do nothing`;
+
+export interface RowResult {
+  step: number;
+  number: number;
+  label: string;
+  slots: SlotValues;
+  /** The latest run of the row, which may be from an earlier batch. */
+  run: string | null;
+  project: string | null;
+  status: RunStatus;
+  /** By this batch. */
+  spent: number;
+  problem: string | null;
+  file: string | null;
+}
+
+export const rowResults = (db: Db, run: string): Promise<RowResult[]> => db.rows`
+  select w.step, w.number, w.label, w.slots, s.id as run, coalesce(s.projects[1], s.project) as project,
+    coalesce(s.status, 'not_runnable') as status, case when latest.parent_id = w.run_id then s.spent else 0 end as spent,
+    coalesce(w.problem, s.failure->>'reason', s.plans->0->'blockers'->>0) as problem, s.outputs->-1->>'file' as file
+  from recipe_rows w
+  left join lateral (
+    select id, parent_id from runs where chain = w.chain and w.problem is null
+    order by erased_at is null desc, status = 'completed' desc, created_at desc limit 1
+  ) latest on true
+  left join lateral (select * from run_summaries where id = latest.id limit 1) s on true
+  where w.run_id = ${run} order by w.step, w.number`;

@@ -1,0 +1,160 @@
+import { Refusal } from '../../domain/errors.ts';
+import { derivedId } from '../../domain/hash.ts';
+import { type SlotValues, stepsOf } from '../../domain/recipes/recipe.ts';
+import { occurrenceKey, type Timing } from '../../domain/recipes/timing.ts';
+import type { RunStatus } from '../../domain/runs/run.ts';
+import { count } from '../../domain/words.ts';
+import { type Db, json } from '../db.ts';
+import { createProject } from '../projects/projects.ts';
+import { insertRun } from '../runs/runs.ts';
+import { getRecipe } from './recipes.ts';
+
+const LATEST_OCCURRENCES = 1000;
+const WARN_AT_ROWS_LEFT = 3;
+
+export interface Schedule {
+  id: string;
+  workspace: string;
+  rule: string;
+  recipe: string;
+  version: number;
+  timing: Timing;
+  slots: SlotValues;
+  /** `finished`: it has made its count, or is past its end. */
+  state: 'active' | 'paused' | 'finished' | 'deleted';
+  by: string;
+  createdAt: Date;
+  budget: number;
+  monthly: number;
+  confirmed: boolean;
+  revoked: boolean;
+  runs: number;
+  spentThisMonth: number;
+  /** Null if it has no table of rows. */
+  rowsLeft: number | null;
+}
+
+export const findSchedule = (db: Db, id: string): Promise<Schedule | undefined> =>
+  db.first`select * from schedule_states where id = ${id}`;
+
+export async function getSchedule(db: Db, workspace: string, id: string): Promise<Schedule> {
+  const schedule = await findSchedule(db, id);
+  if (schedule?.workspace !== workspace || schedule.state === 'deleted')
+    throw new Refusal('not_found', `There is no schedule ${JSON.stringify(id)}.`);
+  return schedule;
+}
+
+export const listSchedules = (db: Db, workspace: string): Promise<Schedule[]> =>
+  db.rows`select * from schedule_states where workspace = ${workspace} and state <> 'deleted' order by "createdAt" desc`;
+
+export const spentBy = async (db: Db, id: string): Promise<number> =>
+  (await db.one<{ spent: number }>`select coalesce(sum(spent), 0)::bigint as spent from runs where schedule_id = ${id}`)
+    .spent;
+
+export const putSchedule = (
+  db: Db,
+  s: Pick<Schedule, 'id' | 'workspace' | 'rule' | 'recipe' | 'version' | 'timing' | 'slots' | 'by'>,
+) => db.run`
+  insert into schedules (id, workspace_id, rule_id, recipe, version, timing, slots, uses_rows, created_by)
+  values (${s.id}, ${s.workspace}, ${s.rule}, ${s.recipe}, ${s.version}, ${json(s.timing)}, ${json(s.slots)}, false, ${s.by})
+  on conflict (id) do update set rule_id = excluded.rule_id, version = excluded.version, timing = excluded.timing, slots = excluded.slots`;
+
+export const setScheduleState = (db: Db, id: string, state: 'active' | 'paused' | 'deleted') =>
+  db.run`update schedules set state = ${state} where id = ${id}`;
+
+export interface ScheduleRow {
+  id: string;
+  slots: SlotValues;
+}
+
+/** A row is known by its id, so one that was used stays used. */
+export async function replaceRows(tx: Db, id: string, rows: ScheduleRow[]): Promise<void> {
+  await tx.run`update schedules set uses_rows = true where id = ${id}`;
+  await tx.run`delete from schedule_rows where schedule_id = ${id}`;
+  await tx.run`
+    insert into schedule_rows (schedule_id, id, position, slots)
+    select ${id}, row->>'id', position, row->'slots' from jsonb_array_elements(${json(rows)}) with ordinality as given (row, position)`;
+}
+
+export interface Occurrence {
+  at: Date | null;
+  row: string | null;
+  slots: SlotValues | null;
+  run: string | null;
+  status: RunStatus | 'unused';
+  spent: number;
+}
+
+/** The latest runs, oldest first, and then the rows that are still to come. */
+export const occurrencesOf = (db: Db, id: string): Promise<Occurrence[]> => db.rows`
+  select at, row, slots, run, status, spent from (
+    select o.at, o.row_id as row, w.slots, o.run_id as run, s.status, s.spent, w.position
+    from (select * from occurrences where schedule_id = ${id} order by at desc limit ${LATEST_OCCURRENCES}) o
+    left join schedule_rows w on (w.schedule_id, w.id) = (o.schedule_id, o.row_id)
+    cross join lateral (select status, spent from run_summaries where id = o.run_id limit 1) s
+    union all
+    select null, id, slots, null, 'unused', 0, position from schedule_rows w
+    where schedule_id = ${id} and not exists (select from occurrences o where (o.schedule_id, o.row_id) = (w.schedule_id, w.id))
+  ) both_kinds order by at nulls last, position`;
+
+export function rowsWarning(rowsLeft: number | null): string | null {
+  if (rowsLeft === null || rowsLeft > WARN_AT_ROWS_LEFT) return null;
+  return rowsLeft
+    ? `The schedule has only ${count(rowsLeft, 'row')} left.`
+    : 'The schedule has no rows left, and makes nothing until it gets more.';
+}
+
+export type Claim = { run: { id: string; request: string }; fresh: boolean } | { refused: string };
+
+/** Turns one firing into one run, with the next unused row. The same occurrence again finds that run. */
+export function claimOccurrence(db: Db, id: string, at: Date, key?: string): Promise<Claim> {
+  return db.transaction(async (tx) => {
+    await tx.run`select from schedules where id = ${id} for no key update`;
+    const schedule = (await findSchedule(tx, id)) as Schedule;
+    const { workspace, timing, by } = schedule;
+    const occurrence = key ?? occurrenceKey(timing, at);
+    const run = {
+      id: derivedId('run', id, occurrence),
+      request: `Run the recipe ${schedule.recipe}, for ${occurrence}`,
+    };
+
+    if (await tx.first`select from occurrences where schedule_id = ${id} and key = ${occurrence}`)
+      return { run, fresh: false };
+    if (schedule.runs >= (timing.count ?? Infinity))
+      return { refused: `It has made its ${count(schedule.runs, 'run')}.` };
+    if (timing.until && at > new Date(timing.until)) return { refused: `It ended at ${timing.until}.` };
+    if (schedule.rowsLeft === 0) return { refused: 'It has no rows left.' };
+
+    const row = await tx.first<ScheduleRow>`
+      select id, slots from schedule_rows w
+      where schedule_id = ${id} and not exists (select from occurrences o where (o.schedule_id, o.row_id) = (w.schedule_id, w.id))
+      order by position limit 1`;
+    const recipe = await getRecipe(tx, workspace, schedule.recipe, schedule.version);
+    const name = `${recipe.name} ${row?.id ?? occurrence}`;
+    const project = await createProject(tx, workspace, {
+      id: derivedId('project', run.id),
+      name,
+      commands: [],
+      author: by,
+      summary: '',
+    });
+    const warning = rowsWarning(schedule.rowsLeft && schedule.rowsLeft - 1);
+    await insertRun(tx, {
+      ...run,
+      workspace,
+      project: project.id,
+      schedule: id,
+      metadata: { schedule: id, occurrence, row: row?.id, warning: warning ?? undefined },
+      script: {
+        planner: 'offline',
+        flags: [],
+        notes: warning ? [warning] : [],
+        steps: stepsOf(recipe, { ...schedule.slots, ...row?.slots }),
+      },
+      inputs: { by, mode: 'run', refs: [], focus: { selection: [] }, rule: schedule.rule },
+    });
+    await tx.run`insert into occurrences values (${id}, ${occurrence}, ${at}, ${row?.id}, ${run.id})`;
+    await tx.run`update schedules set runs = runs + 1 where id = ${id}`;
+    return { run, fresh: true };
+  });
+}

@@ -1,0 +1,45 @@
+import type { Order } from '../../domain/purchases/order.ts';
+import type { RunStatus } from '../../domain/runs/run.ts';
+import type { Db } from '../db.ts';
+import type { AssetRow } from '../projects/assets.ts';
+
+export interface TracedJob {
+  id: string;
+  step: number;
+  /** Which piece of a film it is; empty for a step's own purchase. */
+  piece: string;
+  order: Order;
+  state: string;
+  money: string;
+  credits: number;
+  failures: number;
+  problem: string | null;
+  startedAt: Date;
+  endedAt: Date | null;
+  asset: AssetRow | null;
+}
+
+/** A run's purchases, in plan order. */
+export const jobsOf = (db: Db, run: string, withPieces: boolean): Promise<TracedJob[]> => db.rows`
+  select p.id, p.step, regexp_replace(p.path, '^\\S+ ', '') as piece, p."order", p.state, p.money, p.credits, p.failures,
+    p.fault->>'reason' as problem, p.created_at as "startedAt",
+    case when p.state in ('settled', 'released') then (
+      select at from ledger where purchase_id = p.id and hold = p.hold and kind in ('charge', 'release')
+    ) end as "endedAt",
+    (select to_json(a) from (select id, name, file, facts, origin from assets where id = p.asset_id) a) as asset
+  from purchases p where p.run_id = ${run} and (${withPieces} or p.path = '') order by p.step, p.created_at`;
+
+export interface RelatedRun {
+  id: string;
+  relation: 'row' | 'retry';
+  request: string;
+  status: RunStatus;
+  spent: number;
+  startedAt: Date;
+  endedAt: Date | null;
+}
+
+export const runsUnder = (db: Db, run: string): Promise<RelatedRun[]> => db.rows`
+  select id, case when parent_id = ${run} then 'row' else 'retry' end as relation, request, status, spent,
+    created_at as "startedAt", ended_at as "endedAt"
+  from runs where parent_id = ${run} or retry_of = ${run} order by created_at`;

@@ -1,0 +1,48 @@
+import type { Db } from '../db.ts';
+
+export interface Wait {
+  run: string;
+  /** The purchase that is waiting, or the turn that is waited for. */
+  key: string;
+  workflow: string;
+  reason: 'credits' | 'brake' | 'turn';
+  credits: number;
+}
+
+export async function startWaiting(db: Db, { run, key, workflow, reason, credits }: Wait): Promise<void> {
+  await db.run`
+    with waiting as (
+      insert into waits (run_id, key, workflow_id, reason, credits) values (${run}, ${key}, ${workflow}, ${reason}, ${credits})
+      on conflict (run_id, key) do update set due = false, reason = excluded.reason, credits = excluded.credits
+      returning xmax = 0 as began
+    )
+    insert into events (run_id, type, data)
+    select ${run}, 'paused', json_build_object('reason', ${reason}::text, 'needs', ${credits}::bigint) from waiting where began`;
+}
+
+/**
+ * Signals every workflow whose wait is over. A wait stays `due` until its signal is safely with Temporal, or, for
+ * credits and the brake, until the purchase is reserved; so a wake-up that gets lost is sent again.
+ */
+export async function wakeWaiting(db: Db, wake: (workflow: string) => Promise<void>): Promise<void> {
+  const owed = await db.rows<{ workflow: string; keys: string[] }>`
+    with passed as (
+      update waits w set due = true from runs r join spendable_credits b using (workspace_id)
+      where r.id = w.run_id and not w.due and case w.reason
+        when 'person' then false
+        when 'turn' then exists (select from runs where id = w.key and ended_at is not null)
+        else w.credits <= b.spendable and not exists (select from brakes where scope in ('*', r.workspace_id)) end
+      returning w.workflow_id, w.key, w.since
+    )
+    select workflow_id as workflow, array_agg(key) as keys
+    from (table passed union all select workflow_id, key, since from waits where due) owed
+    group by 1 order by min(since)`;
+  for (const { workflow, keys } of owed) {
+    await wake(workflow);
+    await db.run`delete from waits where workflow_id = ${workflow} and key = any(${keys}) and reason in ('person', 'turn')`;
+  }
+}
+
+/** Owes a workflow a wake-up, which is sent once the transaction has committed. */
+export const oweWake = (tx: Db, run: string, key: string, workflow: string) => tx.run`
+  insert into waits (run_id, key, workflow_id, reason, due) values (${run}, ${key}, ${workflow}, 'person', true)`;

@@ -1,0 +1,45 @@
+import type { Rule } from '../../domain/workspaces/rules.ts';
+import type { Db } from '../db.ts';
+
+export interface StoredRule extends Rule {
+  by: string;
+  givenAt: Date;
+  revokedAt: Date | null;
+  /** Held and spent under it this month. */
+  used: number;
+}
+
+export const insertRule = (db: Db, workspace: string, rule: Rule & { by: string }) => db.run`
+  insert into rules (id, workspace_id, kind, skill, most_credits, monthly, confirmed, given_by)
+  values (${rule.id}, ${workspace}, ${rule.kind}, ${rule.skill}, ${rule.mostCredits}, ${rule.monthly}, ${rule.confirmed}, ${rule.by})`;
+
+/** Oldest first. */
+export const rulesOf = (db: Db, workspace: string): Promise<StoredRule[]> => db.rows`
+  select id, kind, skill, most_credits as "mostCredits", monthly, confirmed, given_by as by, given_at as "givenAt",
+    revoked_at as "revokedAt", used_this_month(month, month_used) as used
+  from rules where workspace_id = ${workspace} order by given_at`;
+
+export const revokeRule = (db: Db, workspace: string, id: string, by: string) => db.run`
+  update rules set revoked_at = now(), revoked_by = ${by} where id = ${id} and workspace_id = ${workspace} and revoked_at is null`;
+
+/**
+ * Puts a run under a rule, if the rule's month has room for its worst case beside what its other open runs may
+ * still spend. The ledger checks again at each hold. Call it in the transaction that starts the run.
+ */
+export async function placeUnderRule(tx: Db, run: string, rule: string, credits: number): Promise<boolean> {
+  if (!(await tx.first`select from rules where id = ${rule} and revoked_at is null for no key update`)) return false;
+  const placed = await tx.run`
+    update runs set rule_id = ${rule} where id = ${run} and ${credits} <= (
+      select monthly - used_this_month(month, month_used) - (
+        select coalesce(sum(ceiling - held - spent), 0) from runs where rule_id = ${rule} and ended_at is null)
+      from rules where id = ${rule})`;
+  return placed > 0;
+}
+
+/** New terms keep what the rule has used this month, so changing a budget never resets it. */
+export const amendRule = (db: Db, rule: Rule & { by: string }) => db.run`
+  update rules set most_credits = ${rule.mostCredits}, monthly = ${rule.monthly}, confirmed = ${rule.confirmed},
+    given_by = ${rule.by}, given_at = now(), revoked_at = null, revoked_by = null
+  where id = ${rule.id}`;
+
+export const releaseFromRule = (db: Db, run: string) => db.run`update runs set rule_id = null where id = ${run}`;

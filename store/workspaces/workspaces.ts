@@ -1,0 +1,74 @@
+import { type WorkspaceFacts, workspaceSettings } from '../../domain/workspaces/workspace.ts';
+import { type Db, json } from '../db.ts';
+import { recentFilms } from '../films/films.ts';
+import { type AssetRow, toAsset } from '../projects/assets.ts';
+import { grant } from '../purchases/ledger.ts';
+
+export const DEFAULT_WORKSPACE = 'default';
+export const STARTING_CREDITS = 1000;
+
+/** Does nothing if the workspace is already there. */
+export function createWorkspace(db: Db, id: string, credits: number): Promise<void> {
+  return db.transaction(async (tx) => {
+    if (!(await tx.run`insert into workspaces (id) values (${id}) on conflict do nothing`)) return;
+    await tx.run`insert into balances (workspace_id) values (${id})`;
+    if (credits > 0) await grant(tx, id, { credits, note: 'Starting credits' });
+  });
+}
+
+/** Holds off other changes to the settings until the transaction ends. */
+export const lockSettings = (tx: Db, id: string) => tx.run`select from workspaces where id = ${id} for no key update`;
+
+/** Replaces the settings that are named, and resolves to them all. */
+export async function changeSettings(db: Db, id: string, changes: Record<string, unknown>) {
+  const row = await db.one<{ settings: unknown }>`
+    update workspaces set settings = jsonb_strip_nulls(settings || ${json(changes)}) where id = ${id} returning settings`;
+  return workspaceSettings.parse(row.settings);
+}
+
+export interface Workspace extends WorkspaceFacts {
+  overpriced: { model: string; micros: number }[];
+  /** The names of those that the workers can buy from. */
+  providers: string[];
+}
+
+/** Just what prices a purchase. */
+export async function pricingOf(db: Db, id: string): Promise<Pick<Workspace, 'settings' | 'overpriced' | 'providers'>> {
+  const row = await db.one<Workspace>`select settings, overpriced, providers from workspace_pricing where id = ${id}`;
+  return { ...row, settings: workspaceSettings.parse(row.settings) };
+}
+
+export const settingsOf = async (db: Db, id: string) => (await pricingOf(db, id)).settings;
+
+/** In one round trip, since every plan and every batch reads it. */
+export async function workspaceFacts(db: Db, id: string, project = ''): Promise<Workspace> {
+  const row = await db.one<Omit<Workspace, 'library'> & { recent: AssetRow[]; total: number; filmed: boolean }>`
+    select w.settings, w.overpriced, w.providers,
+      json_build_object('available', b.available, 'held', b.held, 'spent', b.spent) as credits,
+      (select coalesce(json_agg(a), '[]') from (
+        select id, name, file, facts, origin from assets
+        where workspace_id = w.id and not unlisted order by created_at desc limit 50) a
+      ) as recent,
+      (select coalesce(json_agg(a order by platform, name), '[]') from account_facts a where workspace = w.id) as accounts,
+      (select coalesce(json_agg(p), '[]') from (select pack, signer from plugins where workspace_id = w.id order by name) p) as plugins,
+      to_json(now()) as now,
+      exists (select from films where workspace_id = w.id and finished_at is not null) as filmed,
+      (select count(*) from (select from assets where workspace_id = w.id and not unlisted limit 1000) a) as total,
+      (select coalesce(json_agg(r), '[]') from (
+        select id, left(request, 500) as request, status, spent from runs
+        where workspace_id = w.id and ended_at is not null and parent_id is null order by created_at desc limit 10) r
+      ) as "recentRuns",
+      (select coalesce(json_agg(r), '[]') from (
+        select distinct on (name) name, body->'description' as description, body->'slots' as slots
+        from recipes where workspace_id = w.id order by name, version desc limit 50) r
+      ) as recipes
+    from workspace_pricing w join balances b on b.workspace_id = w.id where w.id = ${id}`;
+  const { recent, total, settings, filmed, ...rest } = row;
+  const films = filmed ? await recentFilms(db, id, project) : [];
+  return {
+    ...rest,
+    films,
+    settings: workspaceSettings.parse(settings),
+    library: { recent: recent.map(toAsset), total },
+  };
+}

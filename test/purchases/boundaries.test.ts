@@ -1,0 +1,181 @@
+import { setTimeout as rest } from 'node:timers/promises';
+import { MockActivityEnvironment } from '@temporalio/testing';
+import { DefaultLogger } from '@temporalio/worker';
+import { afterAll, beforeAll, expect, inject, test } from 'vitest';
+import { pursue } from '../../activities/purchases/purchase.ts';
+import { reserveOrder } from '../../activities/purchases/reserve.ts';
+import { completeRun } from '../../activities/runs/end.ts';
+import { createProviders } from '../../adapters/providers/index.ts';
+import { Refusal } from '../../domain/errors.ts';
+import { FAL_MODELS } from '../../domain/purchases/fal-models.ts';
+import { Outage, openDatabase } from '../../store/db.ts';
+import { creditsOf } from '../../store/purchases/ledger.ts';
+import { noteSteer } from '../../store/runs/runs.ts';
+import { findProblems } from '../../store/verify.ts';
+import { approvedRun } from '../support/books.ts';
+import { doomAt } from '../support/doom.ts';
+import { startFalDouble } from '../support/fal-double.ts';
+import { openMediaKit } from '../support/media.ts';
+import { createDatabase } from '../support/studio.ts';
+
+const { programs } = inject('settings');
+const kit = openMediaKit(programs);
+let db;
+let fal;
+let services;
+
+beforeAll(async () => {
+  db = openDatabase(await createDatabase(), 30);
+  fal = await startFalDouble(programs);
+  const env = {
+    ...fal.env,
+    GREENLIGHT_SEND_SECONDS: '2',
+    GREENLIGHT_SEARCH_SECONDS: '1',
+    GREENLIGHT_PROVIDER_LIMIT: '1000',
+  };
+  services = { ...kit.services, db, env, providers: createProviders({ ...kit.services, env }) };
+});
+afterAll(async () => {
+  await Promise.all([db.close(), fal.close()]);
+  kit.close();
+});
+
+function doomed(boundary) {
+  const { died, mortal } = doomAt(boundary);
+  return { died, services: { ...services, db: mortal(db), providers: { fal: mortal(services.providers.fal) } } };
+}
+
+const imageOf = (prompt) => ({
+  skill: 'image',
+  model: FAL_MODELS.find(({ skill }) => skill === 'image').id,
+  prompt,
+  name: prompt,
+  files: [],
+});
+
+/** What the workflow does for one paid step, short of asking a person. */
+function buy(using, run, prompt) {
+  const order = imageOf(prompt);
+  return new MockActivityEnvironment({}, { logger: new DefaultLogger('ERROR') }).run(async () => {
+    for (;;) {
+      const standing = await reserveOrder(using, { run, step: 1, path: '', order });
+      if (standing.state !== 'open') return standing.state;
+      await pursue(using, standing.purchase, new AbortController().signal);
+    }
+  });
+}
+
+async function dieAt(boundary, scene, fault) {
+  const run = await approvedRun(db, { credits: 100 });
+  const prompt = `${scene} at ${boundary}.`;
+  if (fault) fal.failFor(prompt, fault);
+  const worker = doomed(boundary);
+  const first = await Promise.race([worker.died, buy(worker.services, run, prompt).catch(() => 'died')]);
+  // Its replacement and a second worker both take the purchase up.
+  const [outcome] = await Promise.all([buy(services, run, prompt), buy(services, run, prompt)]);
+  const billed = fal.bill().filter(({ input }) => input.prompt === prompt).length;
+  return { died: first === 'died', outcome, billed, credits: await creditsOf(db, run.workspace) };
+}
+
+test.each([
+  ['a clean purchase'],
+  ['a lost reply', 'drop-after-accept'],
+  ['a rate limit', '429'],
+  ['a broken download', 'download-cut'],
+])('a worker that dies at any boundary of %s is billed at most once', async (scene, fault) => {
+  const results = [];
+  while (results.at(-1)?.died !== false) {
+    results.push(
+      ...(await Promise.all(Array.from({ length: 25 }, (_, index) => dieAt(results.length + index, scene, fault)))),
+    );
+  }
+  expect(results.filter(({ died }) => died).length).toBeGreaterThan(25);
+  for (const { outcome, billed, credits } of results) {
+    // Dying between the claim and the send cannot be told from a lost reply, so it waits for a person.
+    expect({ billed, outcome }).toEqual(billed ? { billed: 1, outcome: 'bought' } : { billed: 0, outcome: 'waiting' });
+    expect(credits).toEqual({ available: 96, held: 0, spent: 4 });
+  }
+  expect(await findProblems(db)).toEqual([]);
+});
+
+test('a job id is held on to through an outage of Postgres, and stored when it ends', async () => {
+  const run = await approvedRun(db, { credits: 100 });
+  let refusals = 3;
+  const flaky = {
+    ...db,
+    run: (text, ...values) =>
+      text.join().includes('provider_jobs') && refusals-- > 0
+        ? Promise.reject(new Outage('away'))
+        : db.run(text, ...values),
+  };
+  const blind = { ...services.providers.fal, find: async () => [] };
+  expect(await buy({ ...services, db: flaky, providers: { fal: blind } }, run, 'an outage')).toBe('bought');
+  expect(refusals).toBeLessThan(0);
+});
+
+test('a claim whose reply is lost to an outage is given back, not put to a person', async () => {
+  const run = await approvedRun(db, { credits: 100 });
+  const lost = {
+    ...db,
+    one: (text, ...values) =>
+      db
+        .one(text, ...values)
+        .then((row) => (text.join().includes('claim_purchase') ? Promise.reject(new Outage('away')) : row)),
+  };
+  await expect(buy({ ...services, db: lost }, run, 'a lost claim')).rejects.toThrow('away');
+  expect(await buy(services, run, 'a lost claim')).toBe('bought');
+});
+
+test('one failed download after a long downtime does not throw a finished job away', async () => {
+  const run = await approvedRun(db, { credits: 100 });
+  fal.failFor('overnight', 'download-cut');
+  const asleep = {
+    ...services.providers.fal,
+    async poll(job, ticket) {
+      await db.run`update purchases set sent_at = now() - interval '1 day' where id = ${job.purchaseId}`;
+      fal.finishJobs();
+      return ++asleep.polls === 1 ? { state: 'running' } : services.providers.fal.poll(job, ticket);
+    },
+    polls: 0,
+  };
+  expect(await buy({ ...services, providers: { fal: asleep } }, run, 'overnight')).toBe('bought');
+  expect(asleep.polls).toBe(3);
+});
+
+test('a job that never ends is given up at its deadline, and counts as spent', async () => {
+  const run = await approvedRun(db, { credits: 100 });
+  fal.failFor('endless', 'never-ends');
+  expect(await buy({ ...services, env: { ...services.env, GREENLIGHT_JOB_SECONDS: '1' } }, run, 'endless')).toBe(
+    'failed',
+  );
+  expect(await creditsOf(db, run.workspace)).toEqual({ available: 96, held: 0, spent: 4 });
+});
+
+test('a paid result that our own storage refuses is fetched again, not thrown away', async () => {
+  const run = await approvedRun(db, { credits: 100 });
+  let refusals = 2;
+  const keep = (...file) =>
+    refusals-- > 0 ? Promise.reject(new Refusal('configuration', 'AccessDenied')) : services.storage.keep(...file);
+  expect(await buy({ ...services, storage: { ...services.storage, keep } }, run, 'a locked bucket')).toBe('bought');
+  expect(refusals).toBeLessThan(0);
+  expect(fal.bill().filter(({ input }) => input.prompt === 'a locked bucket')).toHaveLength(1);
+});
+
+test('a steer that comes between a hold and its purchase gives the credits back', async () => {
+  const run = await approvedRun(db, { credits: 100 });
+  await reserveOrder(services, { run, step: 1, path: '', order: imageOf('never sent') });
+  await noteSteer(db, run.id, 'something else');
+  expect(await completeRun(services, { run: run.id })).toEqual({ next: 'plan' });
+  expect(await creditsOf(db, run.workspace)).toEqual({ available: 100, held: 0, spent: 0 });
+});
+
+test('when one statement of a transaction fails, the work beside it writes nothing afterwards', async () => {
+  let straggler;
+  const failed = db.transaction((tx) => {
+    straggler = rest(100).then(() => tx.run`insert into brakes (scope, pulled_by) values ('straggler', 'test')`);
+    return Promise.all([tx.run`select 1 / 0`, straggler]);
+  });
+  await expect(failed).rejects.toThrow('division by zero');
+  await expect(straggler).rejects.toThrow('The transaction has ended.');
+  expect(await db.rows`select from brakes`).toEqual([]);
+});
