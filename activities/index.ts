@@ -15,7 +15,7 @@ import { pursuePurchase } from './purchases/purchase.ts';
 import { reserveSteps } from './purchases/reserve-steps.ts';
 import { startOccurrence } from './recipes/occurrence.ts';
 import { closeRows, openRows } from './recipes/rows.ts';
-import { guarded } from './retry-policy.ts';
+import { withRetries } from './retry-policy.ts';
 import { applyEdits } from './runs/edit.ts';
 import { completeRun, expireRun, stopRun } from './runs/end.ts';
 import { giveAnswer } from './runs/inspect.ts';
@@ -26,7 +26,7 @@ import type { Services } from './services.ts';
 import { sendWebhook } from './workspaces/webhooks.ts';
 
 /** Short, idempotent work on the database. These run as local activities. */
-const BOOKS = {
+const LOCAL = {
   draftPlan,
   judgeSignal,
   whereIs,
@@ -45,7 +45,7 @@ const BOOKS = {
 };
 
 /** Work that waits on other services. */
-const OUTSIDE = {
+const REMOTE = {
   consultModel,
   pursuePurchase,
   stopRun,
@@ -82,20 +82,20 @@ type Bound<Group> = {
     : never;
 };
 
-export type BookActivities = Bound<typeof BOOKS>;
-export type OutsideActivities = Bound<typeof OUTSIDE>;
+export type LocalActivities = Bound<typeof LOCAL>;
+export type RemoteActivities = Bound<typeof REMOTE>;
 export type MediaActivities = Bound<typeof MEDIA>;
-export type Activities = BookActivities & OutsideActivities & MediaActivities;
+export type Activities = LocalActivities & RemoteActivities & MediaActivities;
 
 export function createActivities(services: Services): Activities {
   const all: Record<string, (services: Services, input: never) => Promise<unknown>> = {
-    ...BOOKS,
-    ...OUTSIDE,
+    ...LOCAL,
+    ...REMOTE,
     ...MEDIA,
   };
   const bound = Object.entries(all).map(([name, run]) => [
     name,
-    guarded(services.db, (input: never) => run(services, input)),
+    withRetries(services.db, (input: never) => run(services, input)),
   ]);
   return Object.fromEntries(bound);
 }

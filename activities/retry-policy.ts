@@ -5,10 +5,10 @@ import { causeOf, messageOf, Refusal } from '../domain/errors.ts';
 import { FAULT_TYPE, type Fault } from '../domain/runs/run.ts';
 import { scrub } from '../domain/secrets.ts';
 import { type Db, Outage } from '../store/db.ts';
-import { record } from '../store/runs/record.ts';
+import { recordEvent } from '../store/runs/record.ts';
 
 const STORE_RETRY_MS = 250;
-export const MOST_TRIES = 3;
+export const MAX_ATTEMPTS = 3;
 export const backoffMs = (failures: number): number => 500 * 4 ** (failures - 1);
 
 /** Fit for history and the record: one short line, with no secret. */
@@ -25,7 +25,7 @@ export const isOutage = (error: unknown): boolean =>
   error instanceof Outage || error instanceof ServiceError || isGrpcServiceError(error);
 
 /** For storing a reply that only this process knows, and so must not give up on. */
-export async function throughOutages<T>(write: () => Promise<T>): Promise<T> {
+export async function retryThroughOutages<T>(write: () => Promise<T>): Promise<T> {
   for (;;) {
     try {
       return await write();
@@ -50,7 +50,7 @@ export function progressReporter(): (fraction: number) => void {
  * The failure policy of every activity. Temporal retries without limit, so outages and dead workers use up no
  * tries. Any other error is tried twice more here, on the record; a `Refusal` is final at once.
  */
-export function guarded<Input, Output>(db: Db, activity: (input: Input) => Promise<Output>) {
+export function withRetries<Input, Output>(db: Db, activity: (input: Input) => Promise<Output>) {
   return async (input: Input): Promise<Output> => {
     const context = Context.current();
     const beating = context.info.isLocal
@@ -64,12 +64,12 @@ export function guarded<Input, Output>(db: Db, activity: (input: Input) => Promi
           context.cancellationSignal.throwIfAborted();
           if (isOutage(error)) throw error;
           const fault = faultOf(error);
-          if (error instanceof Refusal || tries === MOST_TRIES) {
+          if (error instanceof Refusal || tries === MAX_ATTEMPTS) {
             throw ApplicationFailure.nonRetryable(fault.reason, FAULT_TYPE, fault);
           }
           context.log.warn('Retrying', { reason: fault.reason, stack: scrub((error as Error).stack ?? '') });
           const { run, step } = (input ?? {}) as { run?: string; step?: number };
-          if (run) await record(db, run, 'retrying', { step, attempt: tries + 1, reason: fault.reason });
+          if (run) await recordEvent(db, run, 'retrying', { step, attempt: tries + 1, reason: fault.reason });
           await rest(backoffMs(tries));
         }
       }

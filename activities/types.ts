@@ -1,3 +1,7 @@
 // The one file of this folder that workflows may import. It must export types only.
-export type { BookActivities, MediaActivities, OutsideActivities } from './index.ts';
+export type {
+  LocalActivities as BookActivities,
+  MediaActivities,
+  RemoteActivities as OutsideActivities,
+} from './index.ts';
 export type { ExportRequest } from './projects/export.ts';

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { DRAFT_MODELS } from '../domain/purchases/draft-models.ts';
-import { conclude, reserve } from '../store/purchases/purchases.ts';
+import { reserve, transitionPurchase } from '../store/purchases/purchases.ts';
 import { approvedRun } from '../test/support/books.ts';
 import { alternating, machine, openBenchStack, rate } from './support/studio.ts';
 
@@ -37,7 +37,8 @@ async function reserveAndCharge(index) {
   };
   await reserve(db, purchase);
   const held = { ...purchase, state: 'reserved', money: 'held', hold: 1, failures: 0, owner: null };
-  if (!(await conclude(db, held, { state: 'settled', money: 'charged' }))) throw new Error('A charge did not land.');
+  if (!(await transitionPurchase(db, held, { state: 'settled', money: 'charged' })))
+    throw new Error('A charge did not land.');
 }
 
 async function measure(size) {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Refusal } from '../domain/errors.ts';
 import { LIMITS } from '../domain/limits.ts';
-import { ENDINGS } from '../domain/runs/run.ts';
+import { FINAL_STATUSES } from '../domain/runs/run.ts';
 import { cleanText } from '../domain/runs/signals.ts';
 import { postOrderView, postView } from './publishing/post-view.ts';
 
@@ -22,7 +22,7 @@ export const pageSize = z.int().min(1).max(1000).default(50);
 export const aboutRun = z.strictObject({ run: runId });
 export const nothing = z.strictObject({});
 
-export const runStatus = z.enum(['planning', 'asking', 'awaiting_approval', 'running', 'paused', ...ENDINGS]);
+export const runStatus = z.enum(['planning', 'asking', 'awaiting_approval', 'running', 'paused', ...FINAL_STATUSES]);
 const cost = z.object({ low: z.int(), expected: z.int(), high: z.int() });
 const lines = z.array(z.string());
 

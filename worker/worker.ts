@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { Client, WorkflowIdConflictPolicy } from '@temporalio/client';
 import { NativeConnection, Worker, type WorkerOptions } from '@temporalio/worker';
 import { createActivities } from '../activities/index.ts';
-import { termsOf } from '../activities/purchases/limits.ts';
+import { purchaseLimits } from '../activities/purchases/limits.ts';
 import { isOutage } from '../activities/retry-policy.ts';
 import type { Services } from '../activities/services.ts';
 import { relayDeliveries } from '../activities/workspaces/webhooks.ts';
@@ -16,7 +16,7 @@ import { mediaQueueOf } from '../domain/runs/run.ts';
 import { openDatabase } from '../store/db.ts';
 import { checkBucket } from '../store/media/bucket.ts';
 import { openStorage } from '../store/media/storage.ts';
-import { noteWorkerAlive } from '../store/runs/reconciliation.ts';
+import { recordWorkerHeartbeat } from '../store/runs/reconciliation.ts';
 import { installRuntime } from './runtime.ts';
 
 /** Temporal's IndexedValueType. */
@@ -43,7 +43,7 @@ export async function startWorker(
   const { taskQueue, programs, env } = settings;
   const { namespace } = settings.temporal;
   // A bad setting should stop the worker now, not fail a purchase later.
-  termsOf(settings);
+  purchaseLimits(settings);
   if (settings.bucket) await checkBucket(settings.bucket);
 
   installRuntime(env);
@@ -92,7 +92,7 @@ export async function startWorker(
     workflowIdConflictPolicy: WorkflowIdConflictPolicy.USE_EXISTING,
   });
   // While Postgres is away there is nobody to tell.
-  const noteAlive = () => noteWorkerAlive(db, identity, Object.keys(services.providers)).catch(() => {});
+  const noteAlive = () => recordWorkerHeartbeat(db, identity, Object.keys(services.providers)).catch(() => {});
   await noteAlive();
   const alive = setInterval(noteAlive, ALIVE_EVERY_MS);
   const log = openLog('worker', env);

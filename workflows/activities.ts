@@ -14,7 +14,7 @@ import { FAULT_TYPE, type Fault, mediaQueueOf } from '../domain/runs/run.ts';
 // No limit on attempts: what reaches Temporal's retries is an outage or a dead worker. See activities/retry-policy.ts.
 const retry = { initialInterval: '250ms', maximumInterval: '5s' } as const;
 
-export const books = proxyLocalActivities<BookActivities>({
+export const local = proxyLocalActivities<BookActivities>({
   startToCloseTimeout: '2m',
   cancellationType: 'WAIT_CANCELLATION_COMPLETED',
   // A longer rest becomes a timer, so a long outage costs history only every half minute.
@@ -30,7 +30,7 @@ const long: ActivityOptions = {
   retry,
 };
 
-export const outside = proxyActivities<OutsideActivities>(long);
+export const remote = proxyActivities<OutsideActivities>(long);
 
 /** These have a queue of their own, so they never hold up an approval. */
 export const media = () =>

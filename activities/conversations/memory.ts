@@ -16,7 +16,7 @@ import {
 } from '../../store/conversations/conversations.ts';
 import { feedbackIn } from '../../store/conversations/feedback.ts';
 import type { Db } from '../../store/db.ts';
-import { record } from '../../store/runs/record.ts';
+import { recordEvent } from '../../store/runs/record.ts';
 import type { Run } from '../../store/runs/runs.ts';
 
 const MOST_RELATED = 6;
@@ -46,7 +46,7 @@ async function conversationBefore(
     signal,
   );
   await db.transaction(async (tx) => {
-    await record(tx, run.id, 'model_called', { role: 'summariser', ...usage, used: !failure });
+    await recordEvent(tx, run.id, 'model_called', { role: 'summariser', ...usage, used: !failure });
     if (value) await saveSummary(tx, conversation, { through, text: value.summary });
   });
   return contextOf(earlier, { ...past, summary: await summaryOf(db, conversation, number) });

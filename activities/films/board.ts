@@ -28,18 +28,18 @@ import {
 } from '../../store/films/films.ts';
 import { inheritTakes, insertTakes, newTake, takesOf } from '../../store/films/takes.ts';
 import { getAssets } from '../../store/projects/assets.ts';
-import { ask } from '../../store/runs/questions.ts';
-import { record, reportProgress } from '../../store/runs/record.ts';
+import { askQuestion } from '../../store/runs/questions.ts';
+import { recordEvent, reportProgress } from '../../store/runs/record.ts';
 import { getRun, type Run, requestCancel } from '../../store/runs/runs.ts';
 import { relevantPassages } from '../../store/workspaces/knowledge.ts';
-import { termsOf } from '../purchases/limits.ts';
+import { purchaseLimits } from '../purchases/limits.ts';
 import type { Services } from '../services.ts';
-import { glimpsesOf } from './frames.ts';
+import { sampleFrames } from './frames.ts';
 
 const MOST_PHOTOS_SHOWN = 8;
 
 async function recordUsage(db: Db, { run, step }: Omit<FilmRef, 'film'>, { usage }: Direction): Promise<void> {
-  for (const each of usage) await record(db, run, 'model_called', { step, role: 'director', ...each });
+  for (const each of usage) await recordEvent(db, run, 'model_called', { step, role: 'director', ...each });
 }
 
 async function writeBoard(services: Services, run: Run, step: number, brief: FilmBrief) {
@@ -55,7 +55,7 @@ async function writeBoard(services: Services, run: Run, step: number, brief: Fil
   const photos = [];
   const shown = brief.own.slice(0, MOST_PHOTOS_SHOWN).map(({ id }) => id);
   for (const asset of await getAssets(db, run.workspace, shown)) {
-    photos.push(`The file ${asset.id}:`, ...(await glimpsesOf(services, asset, 1, signal)));
+    photos.push(`The file ${asset.id}:`, ...(await sampleFrames(services, asset, 1, signal)));
   }
   const passages = await relevantPassages(db, run.workspace, brief.about);
   const known = passages.flatMap(({ text }) => (suspicionOf(text) ? [] : `From the workspace's documents: ${text}`));
@@ -82,7 +82,7 @@ export async function directFilm(services: Services, input: Omit<FilmRef, 'film'
   const { board, director, remark = null } = { remark: undefined, ...(await writeBoard(services, run, step, brief)) };
   const film = { id, workspace: run.workspace, chain: run.chain, askedIn: run.project, step, brief, director, remark };
   await db.transaction(async (tx) => {
-    if (await insertFilm(tx, film, board)) await record(tx, run.id, 'board', { step, director, remark, board });
+    if (await insertFilm(tx, film, board)) await recordEvent(tx, run.id, 'board', { step, director, remark, board });
   });
   return id;
 }
@@ -145,7 +145,7 @@ export async function reviewBoard(services: Services, ref: FilmRef): Promise<Sho
   // Money is not spent on a stand-in's board unless someone has seen it.
   if (!film.approved && (brief.review || round > 1 || (remark && brief.tier !== 'draft'))) {
     const question = { topic: `board of ${film.id}`, text: reviewText(board, remark), options: REVIEW_OPTIONS };
-    const { answer } = await ask(db, run, `${film.id} board ${round}`, question, filmWorkflowId(ref));
+    const { answer } = await askQuestion(db, run, `${film.id} board ${round}`, question, filmWorkflowId(ref));
     if (!answer) return undefined;
     if (answer.value === 'stop') {
       await requestCancel(db, run, answer.by);
@@ -154,7 +154,8 @@ export async function reviewBoard(services: Services, ref: FilmRef): Promise<Sho
     if (answer.value !== 'approve' && !AGREES.test(answer.text)) {
       const outcome = await revise(services, ref, film, board, answer.text);
       await db.transaction(async (tx) => {
-        if (await nextRound(tx, film, outcome)) await record(tx, run, 'board', { step, by: answer.by, ...outcome });
+        if (await nextRound(tx, film, outcome))
+          await recordEvent(tx, run, 'board', { step, by: answer.by, ...outcome });
       });
       return reviewBoard(services, ref);
     }
@@ -167,7 +168,8 @@ export async function reviewBoard(services: Services, ref: FilmRef): Promise<Sho
   });
 
   // Drafts keep a processor busy. Paid shots wait on their provider, so just enough are open to fill its places.
-  const window = brief.tier === 'draft' ? DRAFT_WINDOW : Math.min(WIDEST_WINDOW, termsOf(services).places + 2);
+  const window =
+    brief.tier === 'draft' ? DRAFT_WINDOW : Math.min(WIDEST_WINDOW, purchaseLimits(services).maxConcurrentJobs + 2);
   const shared = [...new Set((await takesOf(db, film.id, 0, 0)).map(({ part }) => part))];
   const historyEvents = tuning.parse(services.env).GREENLIGHT_FILM_HISTORY_EVENTS;
   return { workspace: film.workspace, shots: board.shots.length, shared, window, historyEvents };

@@ -6,16 +6,16 @@ import { isPicture } from '../../domain/films/pieces.ts';
 import type { TakeRef } from '../../domain/films/progress.ts';
 import { PASS_MARK, type TakeVerdict } from '../../domain/films/takes.ts';
 import { isDraft } from '../../domain/purchases/models.ts';
-import type { Bought } from '../../domain/runs/run.ts';
+import type { PurchaseResult } from '../../domain/runs/run.ts';
 import type { Db } from '../../store/db.ts';
 import { getFilm } from '../../store/films/films.ts';
 import { saveVerdict, takesOf } from '../../store/films/takes.ts';
 import { getAsset, getAssets } from '../../store/projects/assets.ts';
-import { record } from '../../store/runs/record.ts';
+import { recordEvent } from '../../store/runs/record.ts';
 import { getRun, isActive } from '../../store/runs/runs.ts';
 import { checkMedia } from '../render/check-media.ts';
 import type { Services } from '../services.ts';
-import { glimpsesOf } from './frames.ts';
+import { sampleFrames } from './frames.ts';
 import { getTake } from './pieces.ts';
 
 type Delivered = TakeRef & { asset: string };
@@ -38,7 +38,7 @@ function conclude(db: Db, ref: TakeRef, asset: string | null, verdict: TakeVerdi
   const { run, step, shot, part, take } = ref;
   return db.transaction(async (tx) => {
     if (await saveVerdict(tx, ref, asset, verdict))
-      await record(tx, run, 'take', { step, shot, part, take, asset, ...verdict });
+      await recordEvent(tx, run, 'take', { step, shot, part, take, asset, ...verdict });
   });
 }
 
@@ -73,12 +73,12 @@ export async function scoreTake(services: Services, ref: Delivered): Promise<voi
     ({ part, state }) => state === 'kept' && part !== 'style' && uses.some((piece) => piece.part === part),
   );
   const references = await getAssets(db, workspace, [...cast.flatMap((each) => each.asset ?? []), ...order.files]);
-  const shown = await Promise.all(references.map((each) => glimpsesOf(services, each, 1, signal)));
+  const shown = await Promise.all(references.map((each) => sampleFrames(services, each, 1, signal)));
   const content = [
     `Asked for: ${order.prompt}`,
     ...(shown.length ? ['Reference pictures:', ...shown.flat()] : []),
     'The take:',
-    ...(await glimpsesOf(services, asset, SAMPLED_FRAMES, signal)),
+    ...(await sampleFrames(services, asset, SAMPLED_FRAMES, signal)),
   ];
   const reply = await askModel(model, {
     name: 'critique',
@@ -87,7 +87,7 @@ export async function scoreTake(services: Services, ref: Delivered): Promise<voi
     content,
     signal,
   });
-  await record(db, ref.run, 'model_called', { step: ref.step, role: 'critic', ...reply.usage });
+  await recordEvent(db, ref.run, 'model_called', { step: ref.step, role: 'critic', ...reply.usage });
   await conclude(db, ref, asset.id, {
     problems: [],
     ...(reply.value ?? { notes: `Not scored. ${reply.failure.reason}` }),
@@ -98,7 +98,10 @@ export async function scoreTake(services: Services, ref: Delivered): Promise<voi
  * A take that was not delivered. A fault that would meet every other shot too stops the film instead, and leaves
  * the take open for a retry.
  */
-export async function noteMiss({ db }: Services, input: TakeRef & { miss: Exclude<Bought, { state: 'bought' }> }) {
+export async function noteMiss(
+  { db }: Services,
+  input: TakeRef & { miss: Exclude<PurchaseResult, { state: 'bought' }> },
+) {
   const { miss } = input;
   if (miss.state === 'skipped') return conclude(db, input, null, { problems: [], skipped: true });
   const { fault } = miss;

@@ -6,7 +6,7 @@ import { toSeconds } from '../../domain/time.ts';
 const SHRINK = "scale='min(768,iw)':'min(768,ih)':force_original_aspect_ratio=decrease,format=yuvj420p";
 
 /** What a vision model is shown of an asset: a still itself, or frames from through a clip. */
-export async function glimpsesOf(
+export async function sampleFrames(
   { storage, programs }: MediaServices,
   asset: Asset,
   frames: number,

@@ -5,12 +5,12 @@ import { priceOf } from '../../domain/films/pricing.ts';
 import {
   type FilmRef,
   filmWorkflowId,
+  type PieceAction,
   type PieceRef,
-  type PieceTurn,
   type TakeRef,
 } from '../../domain/films/progress.ts';
 import { choiceIn, ruleOn, type Take, withNotes } from '../../domain/films/takes.ts';
-import type { Standing } from '../../domain/runs/run.ts';
+import type { PurchaseStatus } from '../../domain/runs/run.ts';
 import { count, quoted } from '../../domain/words.ts';
 import type { Db } from '../../store/db.ts';
 import {
@@ -32,8 +32,8 @@ import {
   pathOf,
   takesOf,
 } from '../../store/films/takes.ts';
-import { ask, withdrawQuestions } from '../../store/runs/questions.ts';
-import { record, reportProgress } from '../../store/runs/record.ts';
+import { askQuestion, withdrawQuestions } from '../../store/runs/questions.ts';
+import { recordEvent, reportProgress } from '../../store/runs/record.ts';
 import { reserveOrder } from '../purchases/reserve.ts';
 import type { Services } from '../services.ts';
 import { productionOf } from './production.ts';
@@ -68,7 +68,7 @@ export async function getTake(db: Db, ref: TakeRef): Promise<Take & { need: Need
 }
 
 /** Says what a piece needs next, making and storing whatever decision that takes. */
-export async function nextTurn({ db }: Services, piece: PieceRef): Promise<PieceTurn> {
+export async function nextTurn({ db }: Services, piece: PieceRef): Promise<PieceAction> {
   for (;;) {
     const [[shot], takes] = await Promise.all([
       shotsOf(db, piece.film, piece.shot, piece.shot),
@@ -98,7 +98,7 @@ async function decide(tx: Db, ref: TakeRef): Promise<'decided' | 'asked'> {
   const retake = withNotes(last.need, last.verdict);
   const spare = film.brief.budget - (await committedCredits(tx, film.id));
   const ruling = ruleOn(takes, last, film.brief.retakes, priceOf([retake]), spare);
-  if (ruling.is === 'ask') return putToPerson(tx, film, ref, last, last.need, spare);
+  if (ruling.is === 'ask') return askUser(tx, film, ref, last, last.need, spare);
   if (ruling.is === 'forgo') await forgo(tx, ref);
   if (ruling.is === 'retake') {
     await orderAgain(tx, ref, retake);
@@ -106,7 +106,7 @@ async function decide(tx: Db, ref: TakeRef): Promise<'decided' | 'asked'> {
   }
   if (ruling.is === 'keep') {
     await markTake(tx, { ...ref, take: ruling.take.take }, 'kept');
-    if (takes.length > 1) await record(tx, ref.run, 'take_kept', { ...ref, take: ruling.take.take });
+    if (takes.length > 1) await recordEvent(tx, ref.run, 'take_kept', { ...ref, take: ruling.take.take });
   }
   return 'decided';
 }
@@ -149,7 +149,7 @@ async function reworded(tx: Db, film: Film, need: Need, words: string): Promise<
 }
 
 /** An answer that cannot be followed is met with the same question again, and why. */
-async function putToPerson(tx: Db, film: Film, ref: TakeRef, last: Take, need: Need, spare: number) {
+async function askUser(tx: Db, film: Film, ref: TakeRef, last: Take, need: Need, spare: number) {
   const price = priceOf([need]);
   // The same words would be refused again, and a refusal may be billed.
   const mayRetry = price <= spare && last.verdict?.fault?.cause !== 'content_policy';
@@ -165,7 +165,13 @@ async function putToPerson(tx: Db, film: Film, ref: TakeRef, last: Take, need: N
   for (let round = 1, remark = ''; ; round++) {
     const text = `${remark}Could not make ${nameOf(ref)}. ${reasonOf(last)} ${way}`;
     const question = { topic: topicOf(ref), text, options };
-    const { id, answer, closed } = await ask(tx, ref.run, `${pathOf(ref)} ${round}`, question, filmWorkflowId(ref));
+    const { id, answer, closed } = await askQuestion(
+      tx,
+      ref.run,
+      `${pathOf(ref)} ${round}`,
+      question,
+      filmWorkflowId(ref),
+    );
     if (!answer) {
       if (closed) throw new Refusal('conflict', 'The run has ended.');
       await markTake(tx, ref, 'judged', id);
@@ -189,7 +195,7 @@ async function putToPerson(tx: Db, film: Film, ref: TakeRef, last: Take, need: N
   }
 }
 
-export async function reserveTake(services: Services, ref: TakeRef): Promise<Standing> {
+export async function reserveTake(services: Services, ref: TakeRef): Promise<PurchaseStatus> {
   const { db } = services;
   const [{ workspace, chain, brief }, { need, credits }] = await Promise.all([getFilm(db, ref.film), getTake(db, ref)]);
   const used = (await takesUsedBy(db, ref.film, need)).flat().filter(({ state }) => state === 'kept');

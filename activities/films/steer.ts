@@ -22,10 +22,10 @@ import {
   saveSteer,
 } from '../../store/films/films.ts';
 import { reorder } from '../../store/films/takes.ts';
-import { ask } from '../../store/runs/questions.ts';
-import { record } from '../../store/runs/record.ts';
+import { askQuestion } from '../../store/runs/questions.ts';
+import { recordEvent } from '../../store/runs/record.ts';
 import type { Run } from '../../store/runs/runs.ts';
-import { oweWake } from '../../store/runs/waits.ts';
+import { enqueueWake } from '../../store/runs/waits.ts';
 import type { Services } from '../services.ts';
 import { productionOf } from './production.ts';
 
@@ -53,7 +53,7 @@ function changed(shot: Shot, steer: FilmSteer, index: number): Shot {
 
 const isBeingWritten = ({ rewritten }: FilmSteer, held: ShotRow[]) => rewritten && rewritten.length < held.length;
 
-async function putToPerson(db: Db, ref: FilmRef, steer: FilmSteer, held: ShotRow[]) {
+async function askUser(db: Db, ref: FilmRef, steer: FilmSteer, held: ShotRow[]) {
   const shots = `the ${count(held.length, 'shot')} not yet started`;
   const words = quoted(inBrief(steer));
   const asked = steer.rewritten ? `Use these new prompts, for ${words}, in ${shots}?` : `Add ${words} to ${shots}?`;
@@ -69,7 +69,7 @@ async function putToPerson(db: Db, ref: FilmRef, steer: FilmSteer, held: ShotRow
     { label: 'Leave them as they are', value: 'leave' },
   ];
   const question = { topic: `steer of ${ref.film}`, text, options, strict: true };
-  return ask(db, ref.run, steer.key, question, filmWorkflowId(ref));
+  return askQuestion(db, ref.run, steer.key, question, filmWorkflowId(ref));
 }
 
 /** Holds the shots whose pictures are not yet ordered, and asks whether to change them. The others go on. */
@@ -90,8 +90,8 @@ export function steerFilm({ db, env }: Services, run: Run, step: number, text: s
     }
     const ref = { run: run.id, step, film: film.id };
     // A model takes too long to be asked under the run's lock, so the film's own workflow does that.
-    if (steer.rewritten) await oweWake(tx, run.id, steer.key, filmWorkflowId(ref));
-    else await putToPerson(tx, ref, steer, await heldShots(tx, film.id));
+    if (steer.rewritten) await enqueueWake(tx, run.id, steer.key, filmWorkflowId(ref));
+    else await askUser(tx, ref, steer, await heldShots(tx, film.id));
     return `Holding the ${count(held, 'shot')} not yet started, until the change is applied or turned down.`;
   });
 }
@@ -108,7 +108,7 @@ export async function rewriteHeldShots({ db, env }: Services, ref: FilmRef): Pro
       model &&
       (await redirectOnModel(model, { ...head, shots }, steer.direction, Context.current().cancellationSignal));
     await db.transaction(async (tx) => {
-      if (reply) await record(tx, ref.run, 'model_called', { step: ref.step, role: 'director', ...reply.usage });
+      if (reply) await recordEvent(tx, ref.run, 'model_called', { step: ref.step, role: 'director', ...reply.usage });
       const { steer: now } = await lockFilm(tx, ref.film);
       if (now?.key !== steer.key || now.rewritten?.length !== done.length) return;
       const rewritten = reply?.value && [...done, ...reply.value.shots];
@@ -125,7 +125,7 @@ export function settleSteer(db: Db, ref: FilmRef): Promise<'unwritten' | 'asked'
     if (!steer) return 'settled';
     const held = await heldShots(tx, film.id);
     if (isBeingWritten(steer, held)) return 'unwritten';
-    const { answer } = await putToPerson(tx, ref, steer, held);
+    const { answer } = await askUser(tx, ref, steer, held);
     if (!answer) return 'asked';
     await releaseShots(tx, film.id);
     if (answer.value !== 'apply') return 'settled';
@@ -136,7 +136,7 @@ export function settleSteer(db: Db, ref: FilmRef): Promise<'unwritten' | 'asked'
     }
     const shots = held.map(({ number }) => number);
     const { direction, by, rewritten } = steer;
-    await record(tx, ref.run, 'film_steered', { step: ref.step, direction, by, shots, rewritten });
+    await recordEvent(tx, ref.run, 'film_steered', { step: ref.step, direction, by, shots, rewritten });
     return 'settled';
   });
 }

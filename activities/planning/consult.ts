@@ -8,12 +8,12 @@ import { numbered } from '../../domain/planning/proposing.ts';
 import { LostDependency, NotAnalysed } from '../../domain/planning/rehearsal-state.ts';
 import { rehearse } from '../../domain/planning/rehearse.ts';
 import { withLoading } from '../../store/planning/rehearsal-state.ts';
-import { recall, record, remember } from '../../store/runs/record.ts';
+import { decideOnce, findDecision, recordEvent } from '../../store/runs/record.ts';
 import { getRun, type Run } from '../../store/runs/runs.ts';
 import { relevantPassages } from '../../store/workspaces/knowledge.ts';
 import { memoryFor } from '../conversations/memory.ts';
 import type { Services } from '../services.ts';
-import { worldToPlanIn } from './steered.ts';
+import { loadPlanningState } from './steered.ts';
 
 /** Given as a turn's model, it keeps a configured model out of that turn. */
 const OFFLINE = 'offline';
@@ -30,7 +30,7 @@ export function isForModel({ env }: Services, { remarks, inputs }: Run): boolean
 }
 
 /** What the model proposed in this round of planning, if it has been asked. */
-export const consultation = ({ db }: Services, run: Run) => recall<Proposal>(db, run.id, keyOf(run));
+export const consultation = ({ db }: Services, run: Run) => findDecision<Proposal>(db, run.id, keyOf(run));
 
 /** Asks the model once a round and stores its proposal, so that a retry or a reset finds the same plan. */
 export async function consultModel(services: Services, input: { run: string }): Promise<void> {
@@ -39,14 +39,14 @@ export async function consultModel(services: Services, input: { run: string }): 
   const model = languageModel(env, run.inputs);
   if (run.status !== 'planning' || !model) return;
 
-  await remember(db, run.id, keyOf(run), async () => {
-    const world = await worldToPlanIn(services, run);
+  await decideOnce(db, run.id, keyOf(run), async () => {
+    const state = await loadPlanningState(services, run);
     const brief = briefIn(run.request);
     const request = brief?.outcome ?? run.request;
 
     async function problemsIn(steps: ProposedStep[]): Promise<string[]> {
       try {
-        const { problems } = await withLoading(services, run, world, () => rehearse(numbered(steps), world));
+        const { problems } = await withLoading(services, run, state, () => rehearse(numbered(steps), state));
         // No rewording cures a missing key. The card names the setting.
         const curable = problems.filter(
           ({ refusal }) => refusal.code !== 'configuration' && !(refusal instanceof LostDependency),
@@ -61,7 +61,7 @@ export async function consultModel(services: Services, input: { run: string }): 
 
     const signal = Context.current().cancellationSignal;
     const { proposal, usage } = await proposeWithModel(model, {
-      context: { ...world, request },
+      context: { ...state, request },
       brief: brief && run.request,
       knowledge: await relevantPassages(
         db,
@@ -72,7 +72,7 @@ export async function consultModel(services: Services, input: { run: string }): 
       problemsIn,
       signal,
     });
-    await record(db, run.id, 'model_called', { role: 'planner', ...usage, used: proposal.planner === 'model' });
+    await recordEvent(db, run.id, 'model_called', { role: 'planner', ...usage, used: proposal.planner === 'model' });
     return proposal;
   });
 }

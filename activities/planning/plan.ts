@@ -6,24 +6,24 @@ import { flagsOn } from '../../domain/planning/flags.ts';
 import type { NumberedStep, Plan, PlanningContext, Proposal, Script } from '../../domain/planning/plan.ts';
 import { numbered, withFilmSaved, withModelChoice } from '../../domain/planning/proposing.ts';
 import type { Question } from '../../domain/planning/references.ts';
-import { NotAnalysed, type World } from '../../domain/planning/rehearsal-state.ts';
+import { NotAnalysed, type RehearsalState } from '../../domain/planning/rehearsal-state.ts';
 import type { Transcript } from '../../domain/projects/analysis.ts';
-import type { Position } from '../../domain/runs/run.ts';
+import type { NextAction } from '../../domain/runs/run.ts';
 import { turnAhead } from '../../store/conversations/conversations.ts';
-import { loadWorld, withLoading } from '../../store/planning/rehearsal-state.ts';
+import { loadRehearsalState, withLoading } from '../../store/planning/rehearsal-state.ts';
 import { projectAt } from '../../store/projects/projects.ts';
-import { ask } from '../../store/runs/questions.ts';
+import { askQuestion } from '../../store/runs/questions.ts';
 import { getRun, moveRun, type Run } from '../../store/runs/runs.ts';
 import { startWaiting } from '../../store/runs/waits.ts';
 import { proposeInConversation } from '../conversations/memory.ts';
-import { setOff } from '../purchases/reserve-steps.ts';
-import { positionOf, roundKey } from '../runs/next-action.ts';
+import { reserveFirstPurchases } from '../purchases/reserve-steps.ts';
+import { nextActionOf, roundKey } from '../runs/next-action.ts';
 import { steeringOf } from '../runs/steer.ts';
 import type { Services } from '../services.ts';
 import { consultation, isForModel } from './consult.ts';
 import { unanswered, unrevised } from './misunderstood.ts';
-import { settleSteering, unsteered, worldToPlanIn } from './steered.ts';
-import { present } from './unattended.ts';
+import { loadPlanningState, settleSteering, unsteered } from './steered.ts';
+import { routePlan } from './unattended.ts';
 
 type Options = { label?: string; steps: NumberedStep[] }[];
 type Numbered = Omit<Proposal, 'options'> & { options: Options };
@@ -32,9 +32,9 @@ type Numbered = Omit<Proposal, 'options'> & { options: Options };
  * Takes a run from planning to a question, a card, or straight to work. It changes no project and spends nothing.
  * `blocker` is why an analysis that the plan needs could not be done.
  */
-export async function draftPlan(services: Services, input: { run: string; blocker?: string }): Promise<Position> {
+export async function draftPlan(services: Services, input: { run: string; blocker?: string }): Promise<NextAction> {
   const run = await getRun(services.db, input.run);
-  if (run.status !== 'planning') return setOff(services, run);
+  if (run.status !== 'planning') return reserveFirstPurchases(services, run);
   if (await isQueued(services, run)) return { next: 'queue' };
 
   const forModel = !run.script && isForModel(services, run);
@@ -42,19 +42,19 @@ export async function draftPlan(services: Services, input: { run: string; blocke
   if (forModel && consulted === undefined) return { next: 'consult' };
 
   const project = await projectAt(services.db, run.project);
-  const world = await loadWorld(services, run, project);
+  const state = await loadRehearsalState(services, run, project);
   const brief = run.script ? undefined : briefIn(run.request);
   const context = {
-    ...(steeringOf(run) ? await worldToPlanIn(services, run) : world),
+    ...(steeringOf(run) ? await loadPlanningState(services, run) : state),
     request: brief?.outcome ?? run.request,
   };
-  const round = { services, world, context, brief, revision: project.revision, consulted: Boolean(consulted) };
+  const round = { services, world: state, context, brief, revision: project.revision, consulted: Boolean(consulted) };
   try {
     if (run.script) return await offer(round, run, scripted(run, run.script), input.blocker);
 
     const proposal = consulted || (await proposeInConversation(services.db, run, context));
     const settled = proposal.question ? { run } : await settleSteering(services, run, proposal);
-    if (settled.run.status !== 'planning') return positionOf(settled.run);
+    if (settled.run.status !== 'planning') return nextActionOf(settled.run);
     const steps = settled.script ? scripted(settled.run, settled.script) : asOptions(proposal, context, brief);
     return await offer(round, settled.run, steps, input.blocker);
   } catch (error) {
@@ -66,15 +66,15 @@ export async function draftPlan(services: Services, input: { run: string; blocke
 /** What one round of planning works from. */
 interface Round {
   services: Services;
-  world: World;
+  world: RehearsalState;
   context: PlanningContext;
   brief?: Brief;
   revision: number;
   consulted: boolean;
 }
 
-async function offer(round: Round, run: Run, proposal: Numbered, blocker?: string): Promise<Position> {
-  const { services, world, consulted } = round;
+async function offer(round: Round, run: Run, proposal: Numbered, blocker?: string): Promise<NextAction> {
+  const { services, world: state, consulted } = round;
   let drafted = proposal.question ?? (await cardsFor(round, run, proposal, blocker));
   let offered = run;
   const blockers = (Array.isArray(drafted) && drafted[0]?.blockers) || [];
@@ -90,7 +90,7 @@ async function offer(round: Round, run: Run, proposal: Numbered, blocker?: strin
     [offered, drafted] = [fallback.run, await cardsFor({ ...round, brief: undefined }, fallback.run, script)];
   }
   if (!Array.isArray(drafted)) return putQuestion(services, offered, askedBy(proposal, drafted, consulted));
-  return setOff(services, await present(services.db, offered, drafted, world.workspace.settings));
+  return reserveFirstPurchases(services, await routePlan(services.db, offered, drafted, state.workspace.settings));
 }
 
 /** A card for each option, or the question that rehearsing one of them raised. */
@@ -100,26 +100,26 @@ async function cardsFor(
   { options, budget, ...proposal }: Numbered,
   blocker?: string,
 ): Promise<Plan[] | Question> {
-  const { services, world, context, brief, revision } = round;
+  const { services, world: state, context, brief, revision } = round;
   const budgets = [budget, brief?.budget, run.inputs.budget].filter((limit) => limit !== undefined);
   const blockers = [...proposal.blockers, ...(blocker ? [blocker] : [])];
   const candidates: Options = blocker || options.length === 0 ? [{ steps: [] }] : options;
 
   const plans: Plan[] = [];
   for (const [index, { label, steps }] of candidates.entries()) {
-    const rehearsal = await withLoading(services, run, world, () => rehearseWithinLimit(steps, world));
+    const rehearsal = await withLoading(services, run, state, () => rehearseWithinLimit(steps, state));
     if (rehearsal.question && blockers.length === 0) return rehearsal.question;
     const added = brief && termsOfBrief(brief, rehearsal, context);
     plans.push(
-      makeCard(rehearsal, world, {
+      makeCard(rehearsal, state, {
         planner: proposal.planner,
         revision,
         spent: run.spent,
         label: [`Plan ${String.fromCharCode(65 + index)}`, label].filter(Boolean).join(', '),
-        posture: run.inputs.posture ?? world.workspace.settings.posture,
+        posture: run.inputs.posture ?? state.workspace.settings.posture,
         budget: budgets.length ? Math.min(...budgets) : null,
         alwaysAsk: run.inputs.mode === 'plan' || options.length > 1 || run.plans.length > 0,
-        flags: [...new Set([...proposal.flags, ...flagsOn({ ...world, request: run.request }, transcriptsIn(world))])],
+        flags: [...new Set([...proposal.flags, ...flagsOn({ ...state, request: run.request }, transcriptsIn(state))])],
         blockers: [...blockers, ...(added?.blockers ?? [])],
         notes: [...(proposal.notes ?? []), ...(added?.notes ?? [])],
         confirmations: [...(proposal.confirmations ?? []), ...(added?.confirmations ?? [])],
@@ -158,15 +158,15 @@ function askedBy(
   return consulted ? { ...question, text: `${question.text} (${notes?.[0]})` } : question;
 }
 
-const transcriptsIn = ({ analyses }: World) =>
+const transcriptsIn = ({ analyses }: RehearsalState) =>
   [...analyses].flatMap(([key, analysis]) =>
     analysis && key.startsWith('transcript ') ? (analysis as Transcript) : [],
   );
 
-function putQuestion({ db }: Services, run: Run, question: Question): Promise<Position> {
+function putQuestion({ db }: Services, run: Run, question: Question): Promise<NextAction> {
   return db.transaction(async (tx) => {
     const moved = await moveRun(tx, run, { status: 'asking' }, { type: 'planned', data: { plans: [] } });
-    await ask(tx, run.id, roundKey(run), question);
-    return positionOf(moved);
+    await askQuestion(tx, run.id, roundKey(run), question);
+    return nextActionOf(moved);
   });
 }

@@ -1,16 +1,16 @@
 import { afterSteering } from '../../domain/conversations/steering.ts';
 import { type Plan, type Proposal, type Script, scriptOf } from '../../domain/planning/plan.ts';
 import { numbered } from '../../domain/planning/proposing.ts';
-import { loadWorld } from '../../store/planning/rehearsal-state.ts';
+import { loadRehearsalState } from '../../store/planning/rehearsal-state.ts';
 import { projectAt } from '../../store/projects/projects.ts';
 import { finishSteps, getRun, moveRun, type Run, remainingSteps } from '../../store/runs/runs.ts';
 import { steeringOf } from '../runs/steer.ts';
 import type { Services } from '../services.ts';
 
 /** What a planner sees. A steered request is planned whole, on the project as it was before any of it ran. */
-export async function worldToPlanIn(services: Services, run: Run) {
+export async function loadPlanningState(services: Services, run: Run) {
   const project = await projectAt(services.db, run.project, steeringOf(run)?.revision);
-  return loadWorld(services, { ...run, outcomes: steeringOf(run) ? [] : run.outcomes }, project);
+  return loadRehearsalState(services, { ...run, outcomes: steeringOf(run) ? [] : run.outcomes }, project);
 }
 
 /** Steering that cannot be followed must not cost a person the rest of their plan, so that goes back on a card. */

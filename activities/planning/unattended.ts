@@ -1,6 +1,6 @@
 import { modelsOf } from '../../domain/planning/nested.ts';
 import type { Plan } from '../../domain/planning/plan.ts';
-import type { Mandate } from '../../domain/recipes/order.ts';
+import type { RowAllowance } from '../../domain/recipes/order.ts';
 import { count } from '../../domain/words.ts';
 import { covers } from '../../domain/workspaces/rules.ts';
 import type { WorkspaceSettings } from '../../domain/workspaces/workspace.ts';
@@ -10,7 +10,7 @@ import { lockRun, moveRun, type Run } from '../../store/runs/runs.ts';
 import { placeUnderRule, rulesOf } from '../../store/workspaces/rules.ts';
 
 /** Sends a freshly planned run on: to work if its posture, its parent or a standing approval allows, else to a person. */
-export async function present(db: Db, run: Run, drafted: Plan[], settings: WorkspaceSettings): Promise<Run> {
+export async function routePlan(db: Db, run: Run, drafted: Plan[], settings: WorkspaceSettings): Promise<Run> {
   // An alternative that cannot run is no choice, but a blocked Plan A is never quietly swapped for Plan B.
   const plans = drafted.filter((plan, index) => index === 0 || plan.blockers.length === 0);
   const [plan] = plans as [Plan];
@@ -45,7 +45,7 @@ export async function present(db: Db, run: Run, drafted: Plan[], settings: Works
 }
 
 /** A row runs on its parent's approval only while it is what that card priced. */
-function beyond({ mostCredits, models }: Mandate, run: Run, plan: Plan): string | undefined {
+function beyond({ mostCredits, models }: RowAllowance, run: Run, plan: Plan): string | undefined {
   if (run.plans.length > 0) return 'Someone changed its project while it ran.';
   if (plan.cost.high > mostCredits)
     return `It may now spend ${count(plan.cost.high, 'credit')}, and ${mostCredits} were approved.`;

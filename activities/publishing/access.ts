@@ -5,7 +5,7 @@ import { accountLabel } from '../../domain/publishing/limits.ts';
 import type { PostOrder } from '../../domain/publishing/post.ts';
 import { lockGrant, noteProblem, replaceGrant } from '../../store/publishing/accounts.ts';
 import { openVault } from '../../store/vault.ts';
-import { throughOutages } from '../retry-policy.ts';
+import { retryThroughOutages } from '../retry-policy.ts';
 import type { Services } from '../services.ts';
 
 const REFRESH_AHEAD_MS = 5 * 60_000;
@@ -42,7 +42,7 @@ async function accessToken({ db, env }: Services, account: PostOrder['account'],
     })
     .catch(async (error) => {
       const unsaved = renewed;
-      if (unsaved) await throughOutages(() => replaceGrant(db, id, unsaved.was, unsaved.sealed));
+      if (unsaved) await retryThroughOutages(() => replaceGrant(db, id, unsaved.was, unsaved.sealed));
       throw error;
     });
   if ('problem' in found) throw new Refusal('configuration', found.problem);

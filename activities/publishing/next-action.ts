@@ -1,11 +1,11 @@
 import { hashOf } from '../../domain/hash.ts';
 import { accountLabel } from '../../domain/publishing/limits.ts';
-import type { PostTurn } from '../../domain/publishing/post.ts';
+import type { PostAction } from '../../domain/publishing/post.ts';
 import { formatTime } from '../../domain/publishing/timing.ts';
 import { count } from '../../domain/words.ts';
 import type { Db } from '../../store/db.ts';
 import { movePost, type Post, postsOf } from '../../store/publishing/posts.ts';
-import { ask } from '../../store/runs/questions.ts';
+import { askQuestion } from '../../store/runs/questions.ts';
 import { finishSteps, getRun } from '../../store/runs/runs.ts';
 import { currentWorkflow } from '../retry-policy.ts';
 import type { Services } from '../services.ts';
@@ -13,7 +13,7 @@ import type { Services } from '../services.ts';
 /** Later than this, the moment that a post was meant for may have passed. */
 const LATE_MS = 3600_000;
 
-const STOPPED: PostTurn = { next: 'fail', fault: { cause: 'transient', reason: 'The run was stopped.' } };
+const STOPPED: PostAction = { next: 'fail', fault: { cause: 'transient', reason: 'The run was stopped.' } };
 
 /** Resolves to the option's value, or to undefined until a person has picked one. */
 async function choice<Value extends string>(
@@ -24,18 +24,24 @@ async function choice<Value extends string>(
   labels: Record<Value, string>,
 ) {
   const options = Object.entries<string>(labels).map(([value, label]) => ({ value, label }));
-  const { answer } = await ask(db, post.run, key, { topic: key, text, options, strict: true }, currentWorkflow());
+  const { answer } = await askQuestion(
+    db,
+    post.run,
+    key,
+    { topic: key, text, options, strict: true },
+    currentWorkflow(),
+  );
   return answer?.value as Value | undefined;
 }
 
 /** One question covers the step, and any later step that posts the same files. */
-function reviewed(db: Db, post: Post, all: Post[], surprise: string | null) {
+function reviewed(db: Db, post: Post, all: Post[], reviewReason: string | null) {
   const { order, dueAt } = post;
-  if (!order.review && !surprise) return 'post';
+  if (!order.review && !reviewReason) return 'post';
   const when = dueAt && order.time ? `on ${formatTime(dueAt.getTime(), order.time.zone)}` : 'now';
   const text = `${count(all.length, 'finished video')} for the ${accountLabel(order.account)} can be watched in this run's files.`;
   const key = `review of ${hashOf(all.map(({ asset }) => asset.id))}`;
-  return choice(db, post, key, `${surprise ? `${surprise} ` : ''}${text} Go ahead?`, {
+  return choice(db, post, key, `${reviewReason ? `${reviewReason} ` : ''}${text} Go ahead?`, {
     post: `Post ${when}`,
     skip: 'Do not post',
   });
@@ -64,7 +70,7 @@ function outcomeOf(db: Db, post: Post) {
 export async function nextPostTurn(
   services: Services,
   input: { run: string; step: number; surprise: string | null },
-): Promise<PostTurn> {
+): Promise<PostAction> {
   const { db } = services;
   const all = (await postsOf(db, input.run)).filter(({ step }) => step === input.step);
   const post = all.find(({ state }) => state !== 'posted' && state !== 'skipped');

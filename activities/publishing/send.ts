@@ -11,10 +11,10 @@ import { PLATFORM_LIMITS, requirePostable } from '../../domain/publishing/limits
 import { PLATFORM_LABELS, type PostState } from '../../domain/publishing/post.ts';
 import type { Fault } from '../../domain/runs/run.ts';
 import { getAssets } from '../../store/projects/assets.ts';
-import { getPost, movePost, type Post, strayPosts } from '../../store/publishing/posts.ts';
-import { record } from '../../store/runs/record.ts';
+import { getPost, movePost, orphanedPosts, type Post } from '../../store/publishing/posts.ts';
+import { recordEvent } from '../../store/runs/record.ts';
 import { openVault } from '../../store/vault.ts';
-import { backoffMs, faultOf, isOutage, MOST_TRIES } from '../retry-policy.ts';
+import { backoffMs, faultOf, isOutage, MAX_ATTEMPTS } from '../retry-policy.ts';
 import type { Services } from '../services.ts';
 import { asAccount } from './access.ts';
 
@@ -143,11 +143,15 @@ async function recover(services: Services, seen: Post, error: unknown, failures:
   const post = await getPost(services.db, seen.id);
   if (!OPEN.includes(post.state)) return 0;
   const fault = faultOf(error);
-  if (error instanceof Refusal || failures >= (mayBeOut(post) ? MOST_TRIES_IN_DOUBT : MOST_TRIES)) {
+  if (error instanceof Refusal || failures >= (mayBeOut(post) ? MOST_TRIES_IN_DOUBT : MAX_ATTEMPTS)) {
     await giveUp(services, post, fault);
     return 0;
   }
-  await record(services.db, post.run, 'retrying', { step: post.step, attempt: failures + 1, reason: fault.reason });
+  await recordEvent(services.db, post.run, 'retrying', {
+    step: post.step,
+    attempt: failures + 1,
+    reason: fault.reason,
+  });
   return Math.min(backoffMs(failures), 2 * pollMs(services));
 }
 
@@ -156,11 +160,11 @@ export const sendPost = (services: Services, { post }: { post: string }): Promis
   deliverPost(services, post, Context.current().cancellationSignal);
 
 /** Nothing more is sent for a run that has ended, but the record still learns what became of its posts. */
-export async function tendPosts(services: Services): Promise<void> {
+export async function finishOrphanedPosts(services: Services): Promise<void> {
   const tend = (post: Post) =>
     advance(services, post).catch(async (error) => {
       if (isOutage(error)) throw error;
       if (error instanceof Refusal || post.ageMs > PATIENCE_MS) await giveUp(services, post, faultOf(error));
     });
-  await Promise.all((await strayPosts(services.db, STRAYS_PER_SWEEP)).map(tend));
+  await Promise.all((await orphanedPosts(services.db, STRAYS_PER_SWEEP)).map(tend));
 }

@@ -3,7 +3,7 @@ import { isDraft } from '../../domain/purchases/models.ts';
 import { getPurchase, type Purchase } from '../../store/purchases/purchases.ts';
 import type { Services } from '../services.ts';
 import { chargeUnconfirmed, jobOf, release } from './job.ts';
-import { dequeue, follow } from './poll.ts';
+import { dequeue, pollJob } from './poll.ts';
 import { search } from './search.ts';
 
 const DOWNLOAD_GRACE_MS = 10_000;
@@ -12,7 +12,7 @@ const DOWNLOAD_GRACE_MS = 10_000;
  * Ends the hold of a purchase whose run is stopping. A job that is too far along to cancel is charged now and
  * left `submitted`: the reconciler fetches it, or refunds it, once it ends.
  */
-export async function windDown(services: Services, first: Purchase): Promise<void> {
+export async function cancelPurchase(services: Services, first: Purchase): Promise<void> {
   for (let purchase = first; purchase.money === 'held'; purchase = await getPurchase(services.db, first.id)) {
     if (purchase.state === 'reserved' || isDraft(purchase.model)) await release(services, purchase);
     else if (purchase.state === 'submitting') await rest(await search(services, purchase));
@@ -27,7 +27,7 @@ async function cancelJob(services: Services, purchase: Purchase): Promise<void> 
     return;
   }
   const grace = AbortSignal.timeout(DOWNLOAD_GRACE_MS);
-  await follow(services, purchase, grace).catch((error) => {
+  await pollJob(services, purchase, grace).catch((error) => {
     if (!grace.aborted) throw error;
   });
   await chargeUnconfirmed(services, purchase, job, 'submitted');

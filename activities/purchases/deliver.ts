@@ -11,7 +11,13 @@ import type { Fault } from '../../domain/runs/run.ts';
 import { quoted } from '../../domain/words.ts';
 import type { Db } from '../../store/db.ts';
 import { saveAnalysis, saveAsset } from '../../store/projects/assets.ts';
-import { blockModel, type Conclusion, conclude, type Purchase, pinPurchase } from '../../store/purchases/purchases.ts';
+import {
+  blockModel,
+  lockPurchaseIfUnchanged,
+  type Purchase,
+  type PurchaseTransition,
+  transitionPurchase,
+} from '../../store/purchases/purchases.ts';
 import { finishSteps } from '../../store/runs/runs.ts';
 import { transcribeScript } from '../projects/analysers.ts';
 import { checkMedia } from '../render/check-media.ts';
@@ -54,7 +60,10 @@ export function deliver(
     const outcome = { number: purchase.step, status: 'done' as const, result: { asset: asset.id } };
 
     return db.transaction(async (tx, commit): Promise<Next> => {
-      const [, pinned] = await Promise.all([saveAsset(tx, purchase.workspace, asset), pinPurchase(tx, purchase)]);
+      const [, pinned] = await Promise.all([
+        saveAsset(tx, purchase.workspace, asset),
+        lockPurchaseIfUnchanged(tx, purchase),
+      ]);
       if (!pinned) return 0;
       // The charge locks the workspace's balance, which every other purchase needs, so all of this goes at once.
       await Promise.all([
@@ -93,12 +102,24 @@ export const settleUnusable = ({ db }: Services, purchase: Purchase, job: Job, d
     });
   });
 
-function settle(tx: Db, purchase: Purchase, job: Job, { units }: Done, outcome: Pick<Conclusion, 'asset' | 'fault'>) {
+function settle(
+  tx: Db,
+  purchase: Purchase,
+  job: Job,
+  { units }: Done,
+  outcome: Pick<PurchaseTransition, 'asset' | 'fault'>,
+) {
   const listed = listedMicros(job);
   const providerMicros = units === undefined ? listed : Math.round(units * job.model.price.micros);
   return Promise.all([
     providerMicros > listed * PRICE_TOLERANCE && blockModel(tx, purchase),
-    conclude(tx, purchase, { state: 'settled', money: 'charged', confirmed: true, providerMicros, ...outcome }),
+    transitionPurchase(tx, purchase, {
+      state: 'settled',
+      money: 'charged',
+      confirmed: true,
+      providerMicros,
+      ...outcome,
+    }),
   ]);
 }
 

@@ -3,7 +3,7 @@ import { Refusal } from '../../domain/errors.ts';
 import { isDraft, priceInMicros } from '../../domain/purchases/models.ts';
 import type { Fault } from '../../domain/runs/run.ts';
 import { assetsFrom } from '../../store/projects/assets.ts';
-import { conclude, type Purchase } from '../../store/purchases/purchases.ts';
+import { type Purchase, transitionPurchase } from '../../store/purchases/purchases.ts';
 import type { Services } from '../services.ts';
 
 export function providerOf({ providers }: Services, { model }: Purchase): Provider {
@@ -31,9 +31,9 @@ export const listedMicros = ({ model, order, files }: Job): number =>
 /** The provider certainly did not bill, so the credits go back, even if they had been counted as spent. */
 export function release({ db }: Services, purchase: Purchase, fault?: Fault): Promise<boolean> {
   if (purchase.money === 'held')
-    return conclude(db, purchase, { state: 'released', money: 'released', fault, failed: Boolean(fault) });
+    return transitionPurchase(db, purchase, { state: 'released', money: 'released', fault, failed: Boolean(fault) });
   const why = fault ?? { cause: 'transient', reason: 'The job never ran.' };
-  return conclude(db, purchase, { state: 'settled', money: 'refunded', fault: why });
+  return transitionPurchase(db, purchase, { state: 'settled', money: 'refunded', fault: why });
 }
 
 /** The provider may have billed, so the books count it, marked unconfirmed. */
@@ -43,7 +43,7 @@ export const chargeUnconfirmed = (
   job: Job,
   state: Purchase['state'],
   fault?: Fault,
-) => conclude(db, purchase, { state, money: 'charged', fault, providerMicros: listedMicros(job) });
+) => transitionPurchase(db, purchase, { state, money: 'charged', fault, providerMicros: listedMicros(job) });
 
 /** After a move: the purchase as the move left it, or else how long to rest before reading it again. */
 export type Next = Purchase | number;

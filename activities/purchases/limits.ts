@@ -11,7 +11,7 @@ const settings = z.object({
 });
 
 /** The deadlines and limits of the purchase protocol. */
-export function termsOf({ env }: Pick<Services, 'env'>) {
+export function purchaseLimits({ env }: Pick<Services, 'env'>) {
   const set = settings.parse(env);
   return {
     /** How long the owner of a purchase has to get its request out and answered. */
@@ -20,6 +20,6 @@ export function termsOf({ env }: Pick<Services, 'env'>) {
     searchMs: set.GREENLIGHT_SEARCH_SECONDS * 1000,
     jobMs: set.GREENLIGHT_JOB_SECONDS * 1000,
     /** Jobs in flight at one provider, across all workers. */
-    places: set.GREENLIGHT_PROVIDER_LIMIT,
+    maxConcurrentJobs: set.GREENLIGHT_PROVIDER_LIMIT,
   };
 }

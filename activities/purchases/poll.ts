@@ -3,12 +3,12 @@ import { Refusal } from '../../domain/errors.ts';
 import { isDraft } from '../../domain/purchases/models.ts';
 import type { Fault } from '../../domain/runs/run.ts';
 import { noteQueued, overdueForMs, type Purchase, type Ticket } from '../../store/purchases/purchases.ts';
-import { record } from '../../store/runs/record.ts';
+import { recordEvent } from '../../store/runs/record.ts';
 import { faultOf, isOutage } from '../retry-policy.ts';
 import type { Services } from '../services.ts';
 import { deliver, settleUnusable } from './deliver.ts';
 import { chargeUnconfirmed, jobOf, type Next, providerOf, release } from './job.ts';
-import { termsOf } from './limits.ts';
+import { purchaseLimits } from './limits.ts';
 
 const GRACE_MS = 3_600_000;
 
@@ -19,8 +19,8 @@ const pollRestMs = ({ ageMs }: Purchase) => Math.min(10_000, Math.max(100, ageMs
 const repairRestMs = ({ ageMs }: Purchase) => Math.min(300_000, Math.max(100, ageMs / 2));
 
 /** submitted -> settled or released. Whatever goes wrong here, the job is never bought again. */
-export async function follow(services: Services, purchase: Purchase, signal: AbortSignal): Promise<Next> {
-  const { jobMs } = termsOf(services);
+export async function pollJob(services: Services, purchase: Purchase, signal: AbortSignal): Promise<Next> {
+  const { jobMs } = purchaseLimits(services);
   const job = await jobOf(services, purchase);
   try {
     const progress = await providerOf(services, purchase).poll(job, purchase.ticket as Ticket);
@@ -47,7 +47,7 @@ export async function follow(services: Services, purchase: Purchase, signal: Abo
       return 0;
     }
     const { run, step, id } = purchase;
-    await record(
+    await recordEvent(
       services.db,
       run,
       'retrying',
@@ -76,7 +76,7 @@ export async function dequeue(services: Services, purchase: Purchase, job: Job):
 }
 
 async function giveUp(services: Services, purchase: Purchase, job: Job, known?: Fault): Promise<void> {
-  const minutes = Math.ceil(termsOf(services).jobMs / 60_000);
+  const minutes = Math.ceil(purchaseLimits(services).jobMs / 60_000);
   const fault = known ?? { cause: 'transient', reason: `${purchase.model.id} had not delivered after ${minutes} min.` };
   if (await dequeue(services, purchase, job)) await release(services, purchase, fault);
   else await chargeUnconfirmed(services, purchase, job, 'settled', fault);

@@ -1,12 +1,12 @@
 import { setTimeout as rest } from 'node:timers/promises';
 import { Context } from '@temporalio/activity';
-import type { Standing } from '../../domain/runs/run.ts';
+import type { PurchaseStatus } from '../../domain/runs/run.ts';
 import { getPurchase, type Purchase } from '../../store/purchases/purchases.ts';
 import type { Services } from '../services.ts';
 import type { Next } from './job.ts';
-import { follow } from './poll.ts';
+import { pollJob } from './poll.ts';
 import { search } from './search.ts';
-import { standingOf } from './status.ts';
+import { purchaseStatusOf } from './status.ts';
 import { submit } from './submit.ts';
 
 /**
@@ -21,23 +21,23 @@ export async function advance(services: Services, purchase: Purchase, signal: Ab
     case 'unknown':
       return search(services, purchase);
     case 'submitted':
-      return follow(services, purchase, signal);
+      return pollJob(services, purchase, signal);
     default:
       return 0;
   }
 }
 
-export async function pursue(services: Services, id: string, signal: AbortSignal): Promise<Standing> {
+export async function pursue(services: Services, id: string, signal: AbortSignal): Promise<PurchaseStatus> {
   for (let next: Next = 0; ; ) {
     if (typeof next === 'number' && next > 0) await rest(next, undefined, { signal });
     const purchase: Purchase = typeof next === 'number' ? await getPurchase(services.db, id) : next;
-    const standing = standingOf(purchase);
-    if (standing.state !== 'open') return standing;
+    const status = purchaseStatusOf(purchase);
+    if (status.state !== 'open') return status;
     signal.throwIfAborted();
     next = await advance(services, purchase, signal);
   }
 }
 
 /** The one activity of a paid step. It polls from inside, so an hour's job adds nothing to history. */
-export const pursuePurchase = (services: Services, { purchase }: { purchase: string }): Promise<Standing> =>
+export const pursuePurchase = (services: Services, { purchase }: { purchase: string }): Promise<PurchaseStatus> =>
   pursue(services, purchase, Context.current().cancellationSignal);

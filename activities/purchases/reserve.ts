@@ -3,24 +3,24 @@ import { derivedId, hashOf } from '../../domain/hash.ts';
 import { catalogueOf } from '../../domain/purchases/catalogue.ts';
 import { chooseModel, isDraft, quote } from '../../domain/purchases/models.ts';
 import type { Order } from '../../domain/purchases/order.ts';
-import type { Standing } from '../../domain/runs/run.ts';
+import type { PurchaseStatus } from '../../domain/runs/run.ts';
 import { count, quoted } from '../../domain/words.ts';
 import { violates } from '../../store/db.ts';
 import { assetsFrom } from '../../store/projects/assets.ts';
 import {
   decide,
-  type Grounds,
-  groundsFor,
+  loadReservationInputs,
   type Purchase,
   type PurchaseKey,
+  type ReservationInputs,
   reserve,
 } from '../../store/purchases/purchases.ts';
-import { ask } from '../../store/runs/questions.ts';
+import { askQuestion } from '../../store/runs/questions.ts';
 import type { Run } from '../../store/runs/runs.ts';
 import { startWaiting } from '../../store/runs/waits.ts';
 import { currentWorkflow, faultOf } from '../retry-policy.ts';
 import type { Services } from '../services.ts';
-import { standingOf, topicOf } from './status.ts';
+import { purchaseStatusOf, topicOf } from './status.ts';
 
 export interface Wanted {
   run: Pick<Run, 'id' | 'chain' | 'workspace'>;
@@ -35,24 +35,24 @@ export interface Wanted {
 }
 
 /** Holds the credits for an order, or says why not, or finds what an earlier attempt did. Safe to repeat. */
-export async function reserveOrder(services: Services, wanted: Wanted): Promise<Standing> {
+export async function reserveOrder(services: Services, wanted: Wanted): Promise<PurchaseStatus> {
   const { run, step, path, order } = wanted;
   const key = { chain: run.chain, step, path, digest: hashOf(order) };
-  const grounds = await groundsFor(services.db, run.workspace, key, order);
-  const { last } = grounds;
-  const holdTake = (take: number) => hold(services, wanted, { ...key, take }, grounds);
+  const inputs = await loadReservationInputs(services.db, run.workspace, key, order);
+  const { last } = inputs;
+  const holdTake = (take: number) => hold(services, wanted, { ...key, take }, inputs);
   if (!last) return holdTake(1);
   if (last.erased) return holdTake(last.take + 1);
 
   if (last.state === 'unknown' && !last.decision)
-    return wanted.early ? { state: 'waiting' } : putToPerson(services, wanted, last);
-  const standing = standingOf(last);
-  if (standing.state === 'bought') return standing;
+    return wanted.early ? { state: 'waiting' } : askUser(services, wanted, last);
+  const status = purchaseStatusOf(last);
+  if (status.state === 'bought') return status;
   if (last.decision) return last.decision === 'skip' ? { state: 'skipped' } : holdTake(last.take + 1);
 
   // A retry was approved with this price on its card, so what failed for an earlier run may be tried afresh.
-  const triesAgain = standing.state === 'unsettled' || (standing.state === 'failed' && last.run !== run.id);
-  if (!triesAgain) return standing;
+  const triesAgain = status.state === 'unsettled' || (status.state === 'failed' && last.run !== run.id);
+  if (!triesAgain) return status;
   return holdTake(last.state === 'released' ? last.take : last.take + 1);
 }
 
@@ -60,15 +60,15 @@ async function hold(
   services: Services,
   wanted: Wanted,
   { take, ...key }: PurchaseKey & { take: number },
-  grounds: Grounds,
+  inputs: ReservationInputs,
   waiting = false,
-): Promise<Standing> {
+): Promise<PurchaseStatus> {
   const { db } = services;
   const { run, order } = wanted;
   const id = derivedId('purchase', key, take);
   try {
-    const files = assetsFrom(grounds.files, order.files);
-    const model = chooseModel(catalogueOf(grounds, Object.keys(services.providers)), order.skill, files, order.model);
+    const files = assetsFrom(inputs.files, order.files);
+    const model = chooseModel(catalogueOf(inputs, Object.keys(services.providers)), order.skill, files, order.model);
     const credits = quote(model, order, files);
     if (credits > (wanted.mostCredits ?? Infinity)) {
       throw new Refusal(
@@ -102,14 +102,14 @@ async function hold(
     const reason = outcome === 'short' ? 'credits' : 'brake';
     await startWaiting(db, { run: run.id, key: id, workflow: currentWorkflow(), reason, credits });
     // A top-up that landed just before the wait was written woke nobody, so look once more.
-    return await hold(services, wanted, { ...key, take }, grounds, true);
+    return await hold(services, wanted, { ...key, take }, inputs, true);
   } catch (error) {
     if (error instanceof Refusal) return { state: 'failed', fault: faultOf(error) };
     throw error;
   }
 }
 
-async function putToPerson(services: Services, wanted: Wanted, purchase: Purchase): Promise<Standing> {
+async function askUser(services: Services, wanted: Wanted, purchase: Purchase): Promise<PurchaseStatus> {
   const price = count(purchase.credits, 'credit');
   const question = {
     topic: topicOf(purchase),
@@ -122,7 +122,7 @@ async function putToPerson(services: Services, wanted: Wanted, purchase: Purchas
     ],
     strict: true,
   };
-  const { answer } = await ask(services.db, wanted.run.id, purchase.id, question, currentWorkflow());
+  const { answer } = await askQuestion(services.db, wanted.run.id, purchase.id, question, currentWorkflow());
   if (!answer) return { state: 'waiting' };
   await decide(services.db, purchase.id, wanted.run.id, answer.value === 'again' ? 'again' : 'skip');
   return reserveOrder(services, wanted);

@@ -3,13 +3,13 @@ import { attachJob, type Purchase, unclaimedJobs } from '../../store/purchases/p
 import { withdrawQuestions } from '../../store/runs/questions.ts';
 import type { Services } from '../services.ts';
 import { chargeUnconfirmed, jobOf, providerOf } from './job.ts';
-import { termsOf } from './limits.ts';
+import { purchaseLimits } from './limits.ts';
 import { topicOf } from './status.ts';
 
 /** For a request that may have left, with no reply stored: look for its job, and never send it again. */
 export async function search(services: Services, purchase: Purchase): Promise<number> {
   const { db } = services;
-  const { sendMs, searchMs } = termsOf(services);
+  const { sendMs, searchMs } = purchaseLimits(services);
   const job = await jobOf(services, purchase);
 
   // An empty or failed search proves nothing, so the two are treated alike.
@@ -29,7 +29,7 @@ export async function search(services: Services, purchase: Purchase): Promise<nu
 }
 
 async function matchesFor(services: Services, purchase: Purchase, job: Job): Promise<Ticket[]> {
-  const { sendMs, searchMs } = termsOf(services);
+  const { sendMs, searchMs } = purchaseLimits(services);
   // Room for the provider's clock to differ. Equal requests in doubt are a whole search apart, so it is safe.
   const marginMs = searchMs / 4;
   const sentAt = Date.parse(purchase.sentAt ?? '');

@@ -5,10 +5,10 @@ import { isDraft } from '../../domain/purchases/models.ts';
 import { Outage } from '../../store/db.ts';
 import { attachJob, claim, type Purchase, unclaim } from '../../store/purchases/purchases.ts';
 import { withdrawQuestions } from '../../store/runs/questions.ts';
-import { faultOf, isOutage, throughOutages } from '../retry-policy.ts';
+import { faultOf, isOutage, retryThroughOutages } from '../retry-policy.ts';
 import type { Services } from '../services.ts';
 import { jobOf, type Next, providerOf, release } from './job.ts';
-import { termsOf } from './limits.ts';
+import { purchaseLimits } from './limits.ts';
 import { topicOf } from './status.ts';
 
 const TURN_CHECK_MS = 200;
@@ -26,7 +26,7 @@ export async function submit(services: Services, purchase: Purchase, signal: Abo
     return 0;
   }
 
-  const { sendMs, places } = termsOf(services);
+  const { sendMs, maxConcurrentJobs: places } = purchaseLimits(services);
   const owner = randomUUID();
   for (;;) {
     signal.throwIfAborted();
@@ -35,7 +35,7 @@ export async function submit(services: Services, purchase: Purchase, signal: Abo
     const outcome = await claim(services.db, purchase, owner, request, isDraft(purchase.model) ? null : places).catch(
       async (error) => {
         // The claim may have landed with its reply lost. Only this process knows that nothing was sent.
-        if (error instanceof Outage) await throughOutages(() => unclaim(services.db, purchase.id, owner));
+        if (error instanceof Outage) await retryThroughOutages(() => unclaim(services.db, purchase.id, owner));
         throw error;
       },
     );
@@ -66,7 +66,7 @@ async function send(
   switch (reply?.outcome) {
     case 'accepted': {
       const { ticket } = reply;
-      const attached = await throughOutages(() => attachJob(db, purchase, purchase.owner, ticket));
+      const attached = await retryThroughOutages(() => attachJob(db, purchase, purchase.owner, ticket));
       if (attached && performance.now() < deadline)
         return { ...purchase, state: 'submitted', ticket, queued: false, ageMs: 0 };
       // So late a reply may find its purchase given up as unknown, with a person asked about it.
@@ -74,10 +74,10 @@ async function send(
       return 0;
     }
     case 'busy':
-      await throughOutages(() => unclaim(db, purchase.id, purchase.owner));
+      await retryThroughOutages(() => unclaim(db, purchase.id, purchase.owner));
       return reply.retryAfterMs ?? BUSY_REST_MS;
     case 'refused':
-      await throughOutages(() => release(services, purchase, reply.fault));
+      await retryThroughOutages(() => release(services, purchase, reply.fault));
       return 0;
     default:
       // It may have been accepted. The row stays `submitting`, which is never sent again.

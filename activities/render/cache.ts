@@ -1,7 +1,7 @@
 import { link, mkdir, open, readdir, rm, stat, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import { numberSetting } from '../../domain/render/formats.ts';
-import type { Workshop } from './context.ts';
+import type { RenderContext } from './context.ts';
 
 const DEFAULT_MEGABYTES = 5000;
 
@@ -13,7 +13,7 @@ const ignoring = (code: string) => (error: NodeJS.ErrnoException) => {
  * Encoded pieces, named for their content. A render works on hard links in its own folder, so it needs no lock:
  * an entry appears whole or not at all, and one that is evicted meanwhile lives on until the render ends.
  */
-export function openCache({ storage, env, folder }: Workshop) {
+export function openCache({ storage, env, folder }: RenderContext) {
   const shelf = join(storage.cacheFolder, 'render');
   const mostBytes = (numberSetting(env, 'GREENLIGHT_RENDER_CACHE_MB', 0, 1e9) ?? DEFAULT_MEGABYTES) * 1e6;
   const used = new Set<string>();

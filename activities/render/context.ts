@@ -6,7 +6,7 @@ export class OutputCheckError extends Error {
 }
 
 /** What every part of one render works with. */
-export interface Workshop extends MediaServices {
+export interface RenderContext extends MediaServices {
   /** Scratch space, deleted when the render ends. */
   folder: string;
   signal?: AbortSignal;

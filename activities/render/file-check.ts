@@ -1,7 +1,7 @@
 import { FfmpegError, runFfprobe, safeInput } from '../../adapters/ffmpeg/ffmpeg.ts';
 import type { MediaFacts } from '../../domain/projects/asset.ts';
 import { formatSeconds, type Ticks, toFrames, toTicks } from '../../domain/time.ts';
-import { OutputCheckError, type Workshop } from './context.ts';
+import { OutputCheckError, type RenderContext } from './context.ts';
 
 interface Stream {
   codec_type: string;
@@ -18,12 +18,12 @@ const PADDING = toTicks(0.08);
  * Checks a finished file against what it should hold. Every frame was seen as it was encoded, so this reads each
  * packet but decodes only the keyframes, where a bad join would show.
  */
-export async function checkFile(workshop: Workshop, path: string, expected: MediaFacts): Promise<void> {
+export async function checkFile(context: RenderContext, path: string, expected: MediaFacts): Promise<void> {
   const entries = 'stream=codec_type,width,height,nb_read_packets,duration:format=duration';
   const keyframes = expected.picture ? ['-select_streams', 'v', '-skip_frame', 'nokey', '-count_frames'] : [];
   const read = async (more: string[]) => {
     const args = [...more, '-show_entries', entries, '-of', 'json', ...safeInput(path, '')];
-    const { stdout, log } = await runFfprobe(workshop.programs, args, { signal: workshop.signal }).catch((error) => {
+    const { stdout, log } = await runFfprobe(context.programs, args, { signal: context.signal }).catch((error) => {
       throw error instanceof FfmpegError ? fault(`does not open (${error.message})`) : error;
     });
     if (log) throw fault(`does not decode (${log.split('\n')[0]})`);

@@ -18,8 +18,8 @@ async function addPart(block: Float32Array, blockStart: number, part: Part): Pro
   const [from, to] = [Math.max(part.start, blockStart), Math.min(part.end, blockStart + block.length / 2)];
   const source = new Float32Array(Math.max(0, to - from) * 2);
   const file = await open(part.path);
-  const position = (part.offset + from - part.start) * BYTES_PER_SAMPLE;
-  await file.read(source, 0, source.byteLength, position).finally(() => file.close());
+  const action = (part.offset + from - part.start) * BYTES_PER_SAMPLE;
+  await file.read(source, 0, source.byteLength, action).finally(() => file.close());
 
   for (let step = from, gain = part.gainAt(from); step < to; step += GAIN_STEP) {
     const end = Math.min(to, step + GAIN_STEP);

@@ -3,7 +3,7 @@ import { decimal, type Frames } from '../../domain/render/curves.ts';
 import type { Showing } from '../../domain/render/lanes.ts';
 import { seekFor } from '../../domain/render/readers.ts';
 import { type FrameRate, formatSeconds, frameLength, framesPerSecond, toSeconds, toTicks } from '../../domain/time.ts';
-import { OutputCheckError, type Workshop } from './context.ts';
+import { OutputCheckError, type RenderContext } from './context.ts';
 import { damageIn, LOG_WITH_LEVELS, spellsIn } from './detections.ts';
 
 const THUMBNAIL_SIDE = 16;
@@ -15,7 +15,7 @@ const SLACK_SECONDS = 0.3;
 const mean = (levels: Uint8Array) => levels.reduce((sum, level) => sum + level, 0) / levels.length;
 
 /** Decodes the part of a source that should have been on show. */
-async function lookAtSource(workshop: Workshop, { asset, plain }: Showing, start: number, seconds: number) {
+async function lookAtSource(context: RenderContext, { asset, plain }: Showing, start: number, seconds: number) {
   const seek = asset.kind === 'image' ? 0 : toSeconds(seekFor(asset, toTicks(start)));
   const { x = 0, y = 0, width = 1, height = 1 } = plain ?? {};
   const filters = [
@@ -23,9 +23,9 @@ async function lookAtSource(workshop: Workshop, { asset, plain }: Showing, start
     `crop=iw*${decimal(width)}:ih*${decimal(height)}:iw*${decimal(x)}:ih*${decimal(y)}`,
     `scale=${THUMBNAIL_SIDE}:${THUMBNAIL_SIDE}:flags=area,format=gray`,
   ];
-  const input = [...(seek > 0 ? ['-ss', decimal(seek)] : []), ...safeInput(await workshop.storage.pathOf(asset.file))];
+  const input = [...(seek > 0 ? ['-ss', decimal(seek)] : []), ...safeInput(await context.storage.pathOf(asset.file))];
   const output = ['-map', '0:V:0', '-vf', filters.join(','), '-fps_mode', 'passthrough', '-f', 'rawvideo', '-'];
-  const { stdout, log } = await runFfmpeg(workshop.programs, [...LOG_WITH_LEVELS, ...input, ...output], workshop);
+  const { stdout, log } = await runFfmpeg(context.programs, [...LOG_WITH_LEVELS, ...input, ...output], context);
 
   const size = THUMBNAIL_SIDE ** 2;
   const frames = Array.from({ length: stdout.length / size }, (_, at) => stdout.subarray(at * size, (at + 1) * size));
@@ -45,7 +45,7 @@ async function lookAtSource(workshop: Workshop, { asset, plain }: Showing, start
  * not so itself, and the source is decoded again only then.
  */
 export async function checkPictures(
-  workshop: Workshop,
+  context: RenderContext,
   log: string,
   segment: Frames,
   watched: Showing[],
@@ -63,7 +63,7 @@ export async function checkPictures(
 
         const from = toSeconds(sourceTime) + (start - secondsAt(showing.from)) * speed;
         // The frame that a freeze holds is itself sound, so the look starts after it.
-        const source = await lookAtSource(workshop, showing, from + 0.2 * speed, (seconds - 0.2) * speed);
+        const source = await lookAtSource(context, showing, from + 0.2 * speed, (seconds - 0.2) * speed);
         const at = formatSeconds(segment.from * frameLength(fps) + toTicks(start));
         const fault = `The picture is ${kind === 'black' ? 'black' : 'frozen'} at ${at}`;
         if (source.undecodable) throw new OutputCheckError(`${fault}, where ${asset.name} is damaged.`);

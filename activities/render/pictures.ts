@@ -11,21 +11,25 @@ import { compileSegment, type SegmentWork } from '../../domain/render/compile.ts
 import type { Frames } from '../../domain/render/curves.ts';
 import { encoderFor, isLarge } from '../../domain/render/formats.ts';
 import { rateOf } from '../../domain/render/graph.ts';
-import type { Stage } from '../../domain/render/input.ts';
+import type { RenderInput } from '../../domain/render/input.ts';
 import type { Typeface } from '../../domain/render/typefaces.ts';
 import { framesPerSecond } from '../../domain/time.ts';
 import { assetIdsOf, type Timeline } from '../../domain/timeline/timeline.ts';
 import type { Cache } from './cache.ts';
-import { inParallel, OutputCheckError, type Workshop } from './context.ts';
+import { inParallel, OutputCheckError, type RenderContext } from './context.ts';
 import { LOG_WITH_LEVELS } from './detections.ts';
 import { checkPictures } from './picture-check.ts';
 
-export async function stageFor(workshop: Workshop, timeline: Timeline, assets: Map<string, Asset>): Promise<Stage> {
+export async function renderInputFor(
+  context: RenderContext,
+  timeline: Timeline,
+  assets: Map<string, Asset>,
+): Promise<RenderInput> {
   const fonts = new Map<string, Typeface>();
   for (const asset of assetIdsOf(timeline).map((id) => assets.get(id))) {
-    if (asset?.kind === 'font') fonts.set(asset.id, await readTypeface(await workshop.storage.pathOf(asset.file)));
+    if (asset?.kind === 'font') fonts.set(asset.id, await readTypeface(await context.storage.pathOf(asset.file)));
   }
-  return { timeline, assets, fonts, textMatrix: (await capabilitiesOf(workshop.programs)).textMatrix };
+  return { timeline, assets, fonts, textMatrix: (await capabilitiesOf(context.programs)).textMatrix };
 }
 
 /** libass draws an empty box for a character that no font has, and calls that success. */
@@ -49,13 +53,13 @@ function threadsFor(atOnce: number, late: boolean) {
 }
 
 async function encode(
-  workshop: Workshop,
+  context: RenderContext,
   work: SegmentWork,
   { output, threads }: { output: string[]; threads: ReturnType<typeof threadsFor> },
   path: string,
   onProgress: (seconds: number) => void,
 ) {
-  const { programs, storage, signal } = workshop;
+  const { programs, storage, signal } = context;
   const cwd = `${path}.work`;
   await mkdir(join(cwd, 'fonts'), { recursive: true });
   for (const [name, text] of Object.entries({ ...work.files, graph: work.graph }))
@@ -90,7 +94,7 @@ async function encode(
 }
 
 /** Two encodes at once keep the cores busy while one starts or drains. Large frames leave memory for just one. */
-function encodesAtOnce({ timeline, assets }: Stage): number {
+function encodesAtOnce({ timeline, assets }: RenderInput): number {
   const sizes = [
     timeline,
     ...assetIdsOf(timeline).flatMap((id) => (assets.get(id)?.kind === 'video' && assets.get(id)?.picture) || []),
@@ -99,19 +103,19 @@ function encodesAtOnce({ timeline, assets }: Stage): number {
 }
 
 export interface PictureJob {
-  stage: Stage;
+  stage: RenderInput;
   segments: Frames[];
   codec: 'h264' | 'vp9';
   onProgress?: (fraction: number) => void;
 }
 
 /** Puts each segment in the render's folder, from the cache or freshly encoded and checked. Resolves to their names. */
-export async function encodePictures(workshop: Workshop, cache: Cache, job: PictureJob): Promise<string[]> {
+export async function encodePictures(context: RenderContext, cache: Cache, job: PictureJob): Promise<string[]> {
   const { stage, segments, codec } = job;
   const { fps } = stage.timeline;
-  const { build } = await capabilitiesOf(workshop.programs);
+  const { build } = await capabilitiesOf(context.programs);
   const output = [
-    ...encoderFor(codec, workshop.env, stage.timeline),
+    ...encoderFor(codec, context.env, stage.timeline),
     ...['-r', rateOf(fps), '-fps_mode', 'cfr', '-map_metadata', '-1', '-map_chapters', '-1'],
     ...['-color_range', 'tv', '-colorspace', 'bt709', '-color_primaries', 'bt709', '-color_trc', 'bt709'],
     ...['-video_track_timescale', String(fps.den === 1 ? fps.num * 1000 : fps.num), '-f', 'mp4'],
@@ -121,7 +125,7 @@ export async function encodePictures(workshop: Workshop, cache: Cache, job: Pict
   const missing = new Map<string, Frames>();
   for (const segment of segments) {
     const { work } = compileSegment(stage, segment);
-    const name = `${hashOf({ work, output, build, fonts: workshop.programs.env })}.mp4`;
+    const name = `${hashOf({ work, output, build, fonts: context.programs.env })}.mp4`;
     names.push(name);
     if (!(await cache.take(name)) && !missing.has(name)) missing.set(name, segment);
   }
@@ -145,7 +149,7 @@ export async function encodePictures(workshop: Workshop, cache: Cache, job: Pict
     };
 
     await cache.fetch(name, async (path) => {
-      const own = { ...workshop, signal };
+      const own = { ...context, signal };
       const { log, frames } = await encode(own, work, { output, threads }, path, (seconds) =>
         advance(seconds * framesPerSecond(fps)),
       );
@@ -159,6 +163,6 @@ export async function encodePictures(workshop: Workshop, cache: Cache, job: Pict
     });
     advance(work.frames);
   });
-  await inParallel(tasks, atOnce, workshop.signal);
+  await inParallel(tasks, atOnce, context.signal);
   return names;
 }

@@ -16,9 +16,9 @@ import { type FrameRate, framesPerSecond } from '../../domain/time.ts';
 import { assetIdsOf, durationOf, type Timeline } from '../../domain/timeline/timeline.ts';
 import type { RenderFormat } from '../../domain/tools/tool.ts';
 import { type Cache, openCache } from './cache.ts';
-import { inParallel, OutputCheckError, type Workshop } from './context.ts';
+import { inParallel, OutputCheckError, type RenderContext } from './context.ts';
 import { checkFile } from './file-check.ts';
-import { encodePictures, stageFor } from './pictures.ts';
+import { encodePictures, renderInputFor } from './pictures.ts';
 import { encodeSound } from './sound.ts';
 
 export { OutputCheckError };
@@ -39,13 +39,13 @@ export interface RenderJob {
 function inWorkshop<T>(
   services: MediaServices,
   signal: AbortSignal | undefined,
-  work: (workshop: Workshop, cache: Cache) => Promise<T>,
+  work: (context: RenderContext, cache: Cache) => Promise<T>,
 ): Promise<T> {
   const { storage, programs, env } = services;
   return storage.withScratch(async (folder) => {
-    const workshop = { storage, programs, env, signal, folder: resolve(folder) };
-    const cache = openCache(workshop);
-    return work(workshop, cache).finally(() => cache.trim());
+    const context = { storage, programs, env, signal, folder: resolve(folder) };
+    const cache = openCache(context);
+    return work(context, cache).finally(() => cache.trim());
   });
 }
 
@@ -58,7 +58,7 @@ function concatList(names: string[], segments: Frames[], fps: FrameRate): string
 }
 
 async function writeMedia(
-  workshop: Workshop,
+  context: RenderContext,
   cache: Cache,
   job: RenderJob,
   format: MediaFormat,
@@ -70,8 +70,8 @@ async function writeMedia(
   const plan = planSound(job);
   if (!codec && !plan.hasSound) throw new Refusal('bad_input', `There is no sound to write to a .${format} file.`);
   const duration = durationOf(timeline);
-  const match = workshop.env.GREENLIGHT_LOUDNESS !== 'off';
-  const loudness = job.loudness ?? (match ? numberSetting(workshop.env, 'GREENLIGHT_LOUDNESS', -36, -6) : undefined);
+  const match = context.env.GREENLIGHT_LOUDNESS !== 'off';
+  const loudness = job.loudness ?? (match ? numberSetting(context.env, 'GREENLIGHT_LOUDNESS', -36, -6) : undefined);
 
   const done = { pictures: codec ? 0 : 1, sound: plan.hasSound ? 0 : 1 };
   const weights = { pictures: codec ? 0.9 : 0, sound: codec ? 0.05 : 0.95 };
@@ -83,20 +83,20 @@ async function writeMedia(
   let sound = '';
   const makeSound = async (signal: AbortSignal) => {
     const soundJob = { plan, length: toSamples(duration), audio, loudness, match, onProgress: progress('sound') };
-    if (plan.hasSound) sound = await encodeSound({ ...workshop, signal }, cache, soundJob);
+    if (plan.hasSound) sound = await encodeSound({ ...context, signal }, cache, soundJob);
   };
   const makePictures = async (signal: AbortSignal) => {
     if (!codec) return;
-    const [stage, segments] = [await stageFor(workshop, timeline, assets), segmentsOf(job)];
-    const names = await encodePictures({ ...workshop, signal }, cache, {
-      stage,
+    const [input, segments] = [await renderInputFor(context, timeline, assets), segmentsOf(job)];
+    const names = await encodePictures({ ...context, signal }, cache, {
+      stage: input,
       segments,
       codec,
       onProgress: progress('pictures'),
     });
-    await writeFile(join(workshop.folder, 'segments'), concatList(names, segments, fps));
+    await writeFile(join(context.folder, 'segments'), concatList(names, segments, fps));
   };
-  await inParallel([makeSound, makePictures], 2, workshop.signal);
+  await inParallel([makeSound, makePictures], 2, context.signal);
 
   const facts: MediaFacts = {
     kind: codec ? 'video' : 'audio',
@@ -107,9 +107,9 @@ async function writeMedia(
   try {
     const inputs = ['-f', 'concat', '-auto_convert', '0', '-i', 'segments', ...(sound ? ['-i', sound] : [])];
     const copy = [...inputs, '-c', 'copy', '-map_metadata', '-1', ...muxer, `file:${path}`];
-    if (codec) await runFfmpeg(workshop.programs, copy, { cwd: workshop.folder, signal: workshop.signal });
-    else await copyFile(join(workshop.folder, sound), path);
-    await checkFile(workshop, path, facts);
+    if (codec) await runFfmpeg(context.programs, copy, { cwd: context.folder, signal: context.signal });
+    else await copyFile(join(context.folder, sound), path);
+    await checkFile(context, path, facts);
   } catch (error) {
     if (error instanceof OutputCheckError || error instanceof FfmpegError) await cache.discard();
     throw error;
@@ -143,7 +143,7 @@ export async function renderTimeline(services: MediaServices, job: RenderJob): P
   try {
     const facts = await (format === 'srt' || format === 'vtt' || format === 'otio'
       ? writeDocument(services, job, format, partial)
-      : inWorkshop(services, signal, (workshop, cache) => writeMedia(workshop, cache, job, format, partial)));
+      : inWorkshop(services, signal, (context, cache) => writeMedia(context, cache, job, format, partial)));
     signal?.throwIfAborted();
     await rename(partial, output);
     job.onProgress?.(1);
@@ -162,11 +162,11 @@ export function encodeAhead(
   job: Pick<RenderJob, 'timeline' | 'assets' | 'signal'>,
 ): Promise<number> {
   const { timeline, assets } = job;
-  return inWorkshop(services, job.signal, async (workshop, cache) => {
+  return inWorkshop(services, job.signal, async (context, cache) => {
     const segments = segmentsOf(job).filter((segment) =>
       assetsIn(timeline, segment).every((id) => assets.get(id)?.file),
     );
-    const stage = await stageFor(workshop, timeline, assets);
-    return (await encodePictures(workshop, cache, { stage, segments, codec: 'h264' })).length;
+    const input = await renderInputFor(context, timeline, assets);
+    return (await encodePictures(context, cache, { stage: input, segments, codec: 'h264' })).length;
   });
 }

@@ -8,7 +8,7 @@ import { matchingGains, recordingsToMatch } from '../../domain/render/matching.t
 import { duckingFor, gainAt, SAMPLE_RATE, type SoundPlan, type Stem, type Voice } from '../../domain/render/sound.ts';
 import { formatSeconds, toSeconds, toTicks } from '../../domain/time.ts';
 import type { Cache } from './cache.ts';
-import { inParallel, OutputCheckError, type Workshop } from './context.ts';
+import { inParallel, OutputCheckError, type RenderContext } from './context.ts';
 import { damageIn, LOG_WITH_LEVELS, spellsIn } from './detections.ts';
 import { levelsOf, mix, type Part, RAW_SOUND } from './mixer.ts';
 
@@ -39,7 +39,7 @@ function tempo(speed: number): string[] {
 }
 
 /** Resolves to ffmpeg's log. */
-async function decodeStem(workshop: Workshop, stem: Stem, metered: boolean, path: string): Promise<string> {
+async function decodeStem(context: RenderContext, stem: Stem, metered: boolean, path: string): Promise<string> {
   const { asset, speed } = stem;
   const [start, seconds] = [toSeconds(stem.start), toSeconds(stem.end - stem.start)];
   const seek = Math.max(0, start - RUN_UP_SECONDS);
@@ -57,9 +57,9 @@ async function decodeStem(workshop: Workshop, stem: Stem, metered: boolean, path
     'silencedetect=n=-120dB:d=0.5',
     ...(metered ? [METER] : []),
   ];
-  const input = [...(seek > 0 ? ['-ss', decimal(seek)] : []), ...safeInput(await workshop.storage.pathOf(asset.file))];
+  const input = [...(seek > 0 ? ['-ss', decimal(seek)] : []), ...safeInput(await context.storage.pathOf(asset.file))];
   const output = ['-map', '0:a:0', '-af', filters.join(','), ...RAW_SOUND, `file:${path}`, ...keepInStep([asset.file])];
-  return (await runFfmpeg(workshop.programs, [...LOG_WITH_LEVELS, ...input, ...output], workshop)).log;
+  return (await runFfmpeg(context.programs, [...LOG_WITH_LEVELS, ...input, ...output], context)).log;
 }
 
 function requireNoDropouts(log: string, stem: Stem, voices: Voice[]): void {
@@ -76,19 +76,19 @@ function requireNoDropouts(log: string, stem: Stem, voices: Voice[]): void {
 }
 
 /** Feeds a mix to ffmpeg. */
-function pour(workshop: Workshop, parts: Part[], length: number, args: string[], options: RunOptions = {}) {
+function pour(context: RenderContext, parts: Part[], length: number, args: string[], options: RunOptions = {}) {
   async function* bytes() {
     for await (const block of mix(parts, length)) yield new Uint8Array(block.buffer);
   }
   const stdin = Readable.from(bytes(), { objectMode: false });
-  return runFfmpeg(workshop.programs, [...RAW_SOUND, '-i', 'pipe:0', ...args], { ...workshop, ...options, stdin });
+  return runFfmpeg(context.programs, [...RAW_SOUND, '-i', 'pipe:0', ...args], { ...context, ...options, stdin });
 }
 
 /** The gain in dB that brings a mix to a loudness, making up for what the limiter will take off its peaks. */
-async function gainToReach(workshop: Workshop, parts: Part[], length: number, target: number): Promise<number> {
+async function gainToReach(context: RenderContext, parts: Part[], length: number, target: number): Promise<number> {
   const measure = async (before: string) => {
     const args = ['-af', `${before},${METER}`, '-f', 'null', '-'];
-    return readMeter((await pour(workshop, parts, length, args, { logLevel: 'info' })).log);
+    return readMeter((await pour(context, parts, length, args, { logLevel: 'info' })).log);
   };
   const { lufs, peak } = await measure('anull');
   if (lufs < SILENT_LUFS) return 0;
@@ -102,7 +102,7 @@ async function gainToReach(workshop: Workshop, parts: Part[], length: number, ta
 }
 
 /** All the cuts from one recording are measured end to end and get one gain, so the level does not jump between them. */
-async function normalisingGains(workshop: Workshop, voices: Voice[], pathOf: (stem: Stem) => string) {
+async function normalisingGains(context: RenderContext, voices: Voice[], pathOf: (stem: Stem) => string) {
   const groups = new Map<string, Voice[]>();
   for (const voice of voices.filter(({ lufs }) => lufs !== undefined)) {
     const key = `${voice.stem.asset.file} ${voice.lufs}`;
@@ -118,7 +118,7 @@ async function normalisingGains(workshop: Workshop, voices: Voice[], pathOf: (st
       length += end - start;
       return { path: pathOf(stem), offset, start: length - (end - start), end: length, gainAt: () => 1 };
     });
-    const gain = factorOf(await gainToReach(workshop, parts, length, group[0]?.lufs ?? 0));
+    const gain = factorOf(await gainToReach(context, parts, length, group[0]?.lufs ?? 0));
     for (const voice of group) gains.set(voice, gain);
   }
   return gains;
@@ -135,22 +135,22 @@ export interface SoundJob {
   onProgress(fraction: number): void;
 }
 
-async function mixDown(workshop: Workshop, job: SoundJob, path: string): Promise<void> {
+async function mixDown(context: RenderContext, job: SoundJob, path: string): Promise<void> {
   const { plan, length, loudness } = job;
   const { voices, stems } = plan;
-  const paths = new Map(stems.map((stem, index) => [stem, join(workshop.folder, `stem-${index}.raw`)]));
+  const paths = new Map(stems.map((stem, index) => [stem, join(context.folder, `stem-${index}.raw`)]));
   const pathOf = (stem: Stem) => paths.get(stem) ?? '';
   const tracks = job.match ? recordingsToMatch(voices) : [];
   const metered = new Set(tracks.flat(2).map(({ stem }) => stem));
   const measured = new Map<Stem, number>();
   const decodes = stems.map((stem) => async (signal: AbortSignal) => {
-    const log = await decodeStem({ ...workshop, signal }, stem, metered.has(stem), pathOf(stem));
+    const log = await decodeStem({ ...context, signal }, stem, metered.has(stem), pathOf(stem));
     requireNoDropouts(log, stem, voices);
     measured.set(stem, readMeter(log).lufs);
   });
-  await inParallel(decodes, 2, workshop.signal);
+  await inParallel(decodes, 2, context.signal);
 
-  const gains = await normalisingGains(workshop, voices, pathOf);
+  const gains = await normalisingGains(context, voices, pathOf);
   for (const [voice, gain] of tracks.flatMap((track) => matchingGains(track, measured)))
     gains.set(voice, factorOf(gain));
   const partOf = (voice: Voice, ducking?: (sample: number) => number): Part => {
@@ -165,15 +165,15 @@ async function mixDown(workshop: Workshop, job: SoundJob, path: string): Promise
   const ducking = leading.length < voices.length ? duckingFor(await levelsOf(mix(leading, length))) : undefined;
   const parts = voices.map((voice) => partOf(voice, voice.ducked ? ducking : undefined));
 
-  const gain = loudness === undefined ? 0 : await gainToReach(workshop, parts, length, loudness);
+  const gain = loudness === undefined ? 0 : await gainToReach(context, parts, length, loudness);
   const args = ['-af', `volume=${decimal(gain)}dB,${LIMITER},asetpts=N/SR/TB`, ...job.audio.args, `file:${path}`];
-  await pour(workshop, parts, length, args, {
+  await pour(context, parts, length, args, {
     onProgress: (seconds) => job.onProgress((seconds * SAMPLE_RATE) / length),
   });
 }
 
 /** Puts the whole piece's sound in the render's folder, and resolves to its name. One encode means no gaps at joins. */
-export async function encodeSound(workshop: Workshop, cache: Cache, job: SoundJob): Promise<string> {
+export async function encodeSound(context: RenderContext, cache: Cache, job: SoundJob): Promise<string> {
   const { plan, length, audio, loudness, match } = job;
   const heard = plan.voices.map(({ item, stem, ...voice }) => ({
     ...voice,
@@ -181,9 +181,9 @@ export async function encodeSound(workshop: Workshop, cache: Cache, job: SoundJo
     volume: item.volume,
     gain: item.keyframes?.gain,
   }));
-  const { build } = await capabilitiesOf(workshop.programs);
+  const { build } = await capabilitiesOf(context.programs);
   const name = `${hashOf({ heard, length, audio, loudness, match, build, MIXER_VERSION })}.${audio.extension}`;
-  await cache.fetch(name, (path) => mixDown(workshop, job, path));
+  await cache.fetch(name, (path) => mixDown(context, job, path));
   job.onProgress(1);
   return name;
 }

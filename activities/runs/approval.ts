@@ -1,11 +1,11 @@
-import { makeCard, type Terms, withoutSteps } from '../../domain/planning/card.ts';
+import { type CardOptions, makeCard, withoutSteps } from '../../domain/planning/card.ts';
 import type { Plan } from '../../domain/planning/plan.ts';
 import { NotAnalysed } from '../../domain/planning/rehearsal-state.ts';
 import { rehearse } from '../../domain/planning/rehearse.ts';
 import type { Approval } from '../../domain/runs/signals.ts';
 import { count } from '../../domain/words.ts';
 import { requireConfirmed, ruleIdFor, scopeLike } from '../../domain/workspaces/rules.ts';
-import { loadWorld, withLoading } from '../../store/planning/rehearsal-state.ts';
+import { loadRehearsalState, withLoading } from '../../store/planning/rehearsal-state.ts';
 import { newestRevision, projectAt } from '../../store/projects/projects.ts';
 import { spendableIn } from '../../store/purchases/ledger.ts';
 import { finishSteps, moveRun, type Run } from '../../store/runs/runs.ts';
@@ -13,7 +13,7 @@ import { insertRule, releaseFromRule } from '../../store/workspaces/rules.ts';
 import { settingsOf } from '../../store/workspaces/workspaces.ts';
 import { lastingFlags } from '../planning/misunderstood.ts';
 import type { Services } from '../services.ts';
-import { sendBack } from './reapproval.ts';
+import { requireReapproval } from './reapproval.ts';
 import { accept, type Judgement, refuse } from './verdict.ts';
 
 export async function judgeApproval(services: Services, run: Run, signal: Approval, by: string): Promise<Judgement> {
@@ -63,7 +63,7 @@ async function approve(services: Services, run: Run, shown: Plan, signal: Approv
   ]);
   if (!plan) {
     const reason = 'The project has changed under this plan, so it is being rehearsed again for a new approval.';
-    return refuse('project_moved', reason, await sendBack(db, run, shown));
+    return refuse('project_moved', reason, await requireReapproval(db, run, shown));
   }
   if (plan.steps.length === 0) return refuse('not_runnable', 'That leaves no step to run. Deny the plan instead.');
   if (plan.confirmations.length && !signal.confirm) {
@@ -112,8 +112,8 @@ async function asItStands(services: Services, run: Run, shown: Plan, skipped: nu
   if (!moved && skipped.length === 0) return shown;
 
   const project = await projectAt(services.db, run.project);
-  const world = await loadWorld(services, run, project);
-  const terms: Terms = {
+  const state = await loadRehearsalState(services, run, project);
+  const terms: CardOptions = {
     ...shown,
     revision: project.revision,
     confirmations: shown.asked,
@@ -122,10 +122,10 @@ async function asItStands(services: Services, run: Run, shown: Plan, skipped: nu
     alwaysAsk: true,
   };
   try {
-    return await withLoading(services, run, world, () => {
-      const whole = makeCard(rehearse(shown.steps, world), world, terms);
+    return await withLoading(services, run, state, () => {
+      const whole = makeCard(rehearse(shown.steps, state), state, terms);
       if (whole.hash !== shown.hash) return undefined;
-      return skipped.length ? makeCard(withoutSteps(shown.steps, skipped, world), world, terms) : whole;
+      return skipped.length ? makeCard(withoutSteps(shown.steps, skipped, state), state, terms) : whole;
     });
   } catch (error) {
     if (error instanceof NotAnalysed) return undefined;

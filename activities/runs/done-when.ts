@@ -1,7 +1,7 @@
 import { Refusal } from '../../domain/errors.ts';
 import { briefIn } from '../../domain/planning/brief.ts';
 import { unmetConditions } from '../../domain/planning/conditions.ts';
-import { loadWorld } from '../../store/planning/rehearsal-state.ts';
+import { loadRehearsalState } from '../../store/planning/rehearsal-state.ts';
 import { projectAt } from '../../store/projects/projects.ts';
 import { type Run, resultsOf } from '../../store/runs/runs.ts';
 import type { Services } from '../services.ts';
@@ -13,7 +13,7 @@ export async function requireDoneWhen(services: Services, run: Run): Promise<voi
   const made = [...resultsOf(run).values()].flatMap(({ projects }) => projects ?? []);
   const own = await projectAt(services.db, run.project);
   const results = made.length ? await Promise.all(made.map((id) => projectAt(services.db, id))) : [own];
-  const context = { ...(await loadWorld(services, run, own)), request: brief.outcome };
+  const context = { ...(await loadRehearsalState(services, run, own)), request: brief.outcome };
   const unmet = unmetConditions(
     brief,
     results.map(({ timeline }) => timeline),

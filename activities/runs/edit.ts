@@ -3,19 +3,19 @@ import type { Plan, Step } from '../../domain/planning/plan.ts';
 import { NotAnalysed } from '../../domain/planning/rehearsal-state.ts';
 import { type Rehearsal, type Rehearsed, rehearse } from '../../domain/planning/rehearse.ts';
 import type { AnalysisRequest } from '../../domain/projects/analysis.ts';
-import type { Outcome } from '../../domain/runs/run.ts';
+import type { StageResult } from '../../domain/runs/run.ts';
 import { diffOf, isEmptyDiff } from '../../domain/timeline/diff.ts';
 import type { Db } from '../../store/db.ts';
-import { loadWorld, withLoading } from '../../store/planning/rehearsal-state.ts';
+import { loadRehearsalState, withLoading } from '../../store/planning/rehearsal-state.ts';
 import { createProject, type Project, ProjectMoved, projectAt, saveRevision } from '../../store/projects/projects.ts';
-import { record } from '../../store/runs/record.ts';
+import { recordEvent } from '../../store/runs/record.ts';
 import { endRun, finishSteps, getRun, isActive, lockRun, type Run, remainingSteps } from '../../store/runs/runs.ts';
 import { faultOf } from '../retry-policy.ts';
 import type { Services } from '../services.ts';
 import { endsPlainlyWith } from './end.ts';
-import { sendBack } from './reapproval.ts';
+import { requireReapproval } from './reapproval.ts';
 
-type BatchOutcome = Outcome | { state: 'unanalysed'; requests: AnalysisRequest[] };
+type BatchOutcome = StageResult | { state: 'unanalysed'; requests: AnalysisRequest[] };
 
 /** Lands consecutive edits as one revision, if they still do exactly what was approved. The last ones end the run. */
 export async function applyEdits(services: Services, input: { run: string; steps: number[] }): Promise<BatchOutcome> {
@@ -34,7 +34,7 @@ export async function applyEdits(services: Services, input: { run: string; steps
 
     const same = steps.every(({ number }, index) => rehearsal.steps[index]?.digest === approved.digests.get(number));
     if (same && rehearsal.steps.length === steps.length) return await land(services.db, run, head, rehearsal);
-    await sendBack(services.db, run, plan);
+    await requireReapproval(services.db, run, plan);
     return { state: 'halted' };
   } catch (error) {
     if (error instanceof ProjectMoved) return applyEdits(services, input);
@@ -44,8 +44,8 @@ export async function applyEdits(services: Services, input: { run: string; steps
 }
 
 async function rehearseOn(services: Services, run: Run, project: Project, steps: Step[]): Promise<Rehearsal> {
-  const world = await loadWorld(services, run, project);
-  return withLoading(services, run, world, () => rehearse(steps, world));
+  const state = await loadRehearsalState(services, run, project);
+  return withLoading(services, run, state, () => rehearse(steps, state));
 }
 
 /**
@@ -93,7 +93,7 @@ function land(db: Db, { id }: Run, head: Project, { steps, before, after }: Rehe
       outcomes.push({ number: each.step.number, status: 'done' as const, result });
     }
     const [, , status] = await Promise.all([
-      edited && record(tx, id, 'edited', edited),
+      edited && recordEvent(tx, id, 'edited', edited),
       finishSteps(tx, run, outcomes),
       endsPlainlyWith(run, numbers) && endRun(tx, id, 'completed'),
     ]);

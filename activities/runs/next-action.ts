@@ -1,5 +1,5 @@
 import { stagesOf } from '../../domain/planning/stages.ts';
-import type { Position } from '../../domain/runs/run.ts';
+import type { NextAction } from '../../domain/runs/run.ts';
 import { workspaceSettings } from '../../domain/workspaces/workspace.ts';
 import { questionId } from '../../store/runs/questions.ts';
 import { getRun, type Run, remainingSteps } from '../../store/runs/runs.ts';
@@ -11,7 +11,7 @@ const DEFAULT_EXPIRY_SECONDS = workspaceSettings.parse({}).expireAfterSeconds;
 export const roundKey = (run: Run): string => `round ${run.round}`;
 
 /** The workflow follows the record rather than its own memory, so a reset carries on from where the run really is. */
-export function positionOf(run: Run): Position {
+export function nextActionOf(run: Run): NextAction {
   const { status } = run;
   switch (status) {
     case 'planning':
@@ -30,5 +30,5 @@ export function positionOf(run: Run): Position {
   }
 }
 
-export const whereIs = async ({ db }: Services, { run }: { run: string }): Promise<Position> =>
-  positionOf(await getRun(db, run));
+export const whereIs = async ({ db }: Services, { run }: { run: string }): Promise<NextAction> =>
+  nextActionOf(await getRun(db, run));

@@ -4,13 +4,13 @@ import { startRunWorkflow } from '../../adapters/temporal/runs.ts';
 import { describeFailure } from '../../domain/runs/failure.ts';
 import { getPurchase, type Purchase } from '../../store/purchases/purchases.ts';
 import { withdrawQuestions } from '../../store/runs/questions.ts';
-import { type OpenRun, runsToCheck, staleQuestionTopics, strayPurchases } from '../../store/runs/reconciliation.ts';
+import { type OpenRun, orphanedPurchases, runsToCheck, staleQuestionTopics } from '../../store/runs/reconciliation.ts';
 import { endRun, requestCancel } from '../../store/runs/runs.ts';
-import { tendPosts } from '../publishing/send.ts';
+import { finishOrphanedPosts } from '../publishing/send.ts';
 import { release } from '../purchases/job.ts';
 import { advance } from '../purchases/purchase.ts';
 import type { Services } from '../services.ts';
-import { clearLeftovers } from '../workspaces/deletions.ts';
+import { runPendingDeletions } from '../workspaces/deletions.ts';
 import { wakeDue } from './wake.ts';
 
 const RUNS_PER_SWEEP = 200;
@@ -35,8 +35,12 @@ export async function sweepRuns(services: Services): Promise<void> {
 
 /** Finishes the purchases, posts and erasures that no run is driving any more. */
 export async function tendStrays(services: Services): Promise<void> {
-  const purchases = await strayPurchases(services.db, PURCHASES_PER_SWEEP);
-  await eachOf([...purchases.map((each) => tend(services, each)), tendPosts(services), clearLeftovers(services)]);
+  const purchases = await orphanedPurchases(services.db, PURCHASES_PER_SWEEP);
+  await eachOf([
+    ...purchases.map((each) => tend(services, each)),
+    finishOrphanedPosts(services),
+    runPendingDeletions(services),
+  ]);
 }
 
 async function matchWorkflow({ db, temporal, taskQueue }: Services, run: OpenRun): Promise<void> {

@@ -1,6 +1,6 @@
 import type { Steer } from '../../domain/runs/signals.ts';
 import { isAsking } from '../../store/runs/questions.ts';
-import { record } from '../../store/runs/record.ts';
+import { recordEvent } from '../../store/runs/record.ts';
 import { moveRun, noteSteer, type Run, remainingSteps } from '../../store/runs/runs.ts';
 import { steerFilm } from '../films/steer.ts';
 import type { Services } from '../services.ts';
@@ -33,7 +33,7 @@ export async function judgeSteer(services: Services, run: Run, { text }: Steer, 
 
   if (await isAsking(db, run.id)) return refuse('not_waiting', 'The run has a question open. Answer that first.');
 
-  await record(db, run.id, 'steered', { by, text });
+  await recordEvent(db, run.id, 'steered', { by, text });
   const steered = { ...run, steer: [run.steer, text].filter(Boolean).join('\n') };
   if (run.status === 'awaiting_approval') return accept('Planning again.', await replanSteered(db, steered));
   await noteSteer(db, run.id, steered.steer);

@@ -2,14 +2,22 @@ import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isGrpcServiceError } from '@temporalio/client';
 import { expireUnlisted } from '../../store/projects/assets.ts';
-import { forgetLeftover, type Leftover, leftovers, postponeLeftover } from '../../store/workspaces/erasure.ts';
+import {
+  finishDeletion,
+  type PendingDeletion,
+  pendingDeletions,
+  postponeDeletion,
+} from '../../store/workspaces/erasure.ts';
 import type { Services } from '../services.ts';
 
 const LEFTOVERS_PER_SWEEP = 200;
 const NOT_FOUND = 5;
 
 /** Resolves to whether nothing is left to do. */
-async function remove({ storage, temporal }: Services, { kind, name, since, shared }: Leftover): Promise<boolean> {
+async function remove(
+  { storage, temporal }: Services,
+  { kind, name, since, shared }: PendingDeletion,
+): Promise<boolean> {
   if (kind !== 'workflow') return shared || storage.remove(name, since);
   // A run's history holds the start of its request, and the text of its signals.
   const execution = { namespace: temporal.options.namespace, workflowExecution: { workflowId: name } };
@@ -29,16 +37,16 @@ async function emptyCache({ storage }: Services): Promise<void> {
 }
 
 /** Finishes erasures and expiries: deletes their files from storage, and their histories from Temporal. */
-export async function clearLeftovers(services: Services): Promise<void> {
+export async function runPendingDeletions(services: Services): Promise<void> {
   await expireUnlisted(services.db);
-  const due = await leftovers(services.db, LEFTOVERS_PER_SWEEP);
+  const due = await pendingDeletions(services.db, LEFTOVERS_PER_SWEEP);
   if (due.some(({ kind }) => kind === 'file')) await emptyCache(services);
   for (const leftover of due) {
     // One that fails goes to the back, so that it holds up no other.
     const done = await remove(services, leftover).catch(async (error) => {
-      await postponeLeftover(services.db, leftover);
+      await postponeDeletion(services.db, leftover);
       throw error;
     });
-    await (done ? forgetLeftover : postponeLeftover)(services.db, leftover);
+    await (done ? finishDeletion : postponeDeletion)(services.db, leftover);
   }
 }

@@ -1,14 +1,14 @@
 import { ListFilter, X } from 'lucide-react';
 import { useSearchParams } from 'wouter';
 import type { InputOf } from '../../client/http.ts';
-import { ENDINGS } from '../../domain/runs/run.ts';
+import { FINAL_STATUSES } from '../../domain/runs/run.ts';
 import { WAITS } from '../data/names.ts';
 import { FormButton } from '../ui/dialog.tsx';
 import { Field, Options } from '../ui/fields.tsx';
 import { nameOfStatus } from '../ui/status.tsx';
 
 const STATUSES = Object.fromEntries(
-  ['planning', 'asking', 'awaiting_approval', 'running', 'paused', ...ENDINGS].map((status) => [
+  ['planning', 'asking', 'awaiting_approval', 'running', 'paused', ...FINAL_STATUSES].map((status) => [
     status,
     nameOfStatus(status),
   ]),

@@ -5,7 +5,7 @@ import { type Catalogue, chooseModel, isDraft, type Model } from '../purchases/m
 import type { Skill } from '../purchases/order.ts';
 import { refuse, sizeFor } from '../tools/editing/inputs.ts';
 import type { FilmOrder } from '../tools/film.ts';
-import type { Scene } from '../tools/tool.ts';
+import type { ToolContext } from '../tools/tool.ts';
 import { count } from '../words.ts';
 import { LONGEST_SHOT_SECONDS, lengthOf, secondsToSay } from './board.ts';
 import { type FilmBrief, MOST_SHOTS, type Tier } from './brief.ts';
@@ -71,16 +71,16 @@ function scriptSeconds(brief: FilmBrief): number {
 }
 
 /** Turns what was asked for into a brief, with its files, models and brand bound. */
-export function briefFor(order: FilmOrder, scene: Scene): FilmBrief {
+export function briefFor(order: FilmOrder, context: ToolContext): FilmBrief {
   const { about = '', genre, title, mood, script, narration, captions, review, retakes } = order;
-  const files = order.assets?.map((asset) => scene.asset({ asset })) ?? scene.refs;
+  const files = order.assets?.map((asset) => context.asset({ asset })) ?? context.refs;
   // A file called logo is a logo, not a shot.
   const logo = files.find(({ kind, name }) => kind === 'image' && /(^|[^a-z])logo(?![a-z])/i.test(name));
   const font = files.find(({ kind }) => kind === 'font');
-  const { brand: house } = scene.workspace.settings;
+  const { brand: house } = context.workspace.settings;
   const brand = { ...house, logo: logo?.id ?? house.logo, font: font?.id ?? house.font };
   const cast = order.characters;
-  const portraits = (cast ?? []).flatMap(({ photo }) => (photo ? scene.asset({ asset: photo }) : []));
+  const portraits = (cast ?? []).flatMap(({ photo }) => (photo ? context.asset({ asset: photo }) : []));
   if (portraits.some(({ kind }) => kind !== 'image')) refuse("A character's photo must be a still picture.");
   const apart = [brand.logo, ...portraits.map(({ id }) => id)];
   const own = files.flatMap(({ id, kind, name }) =>
@@ -91,7 +91,7 @@ export function briefFor(order: FilmOrder, scene: Scene): FilmBrief {
   }
 
   const ownMusic = order.music ? files.find(({ kind }) => kind === 'audio')?.id : undefined;
-  const tier = order.tier ?? usualTier(scene.catalogue);
+  const tier = order.tier ?? usualTier(context.catalogue);
   const brief: FilmBrief = {
     about,
     genre,
@@ -110,7 +110,7 @@ export function briefFor(order: FilmOrder, scene: Scene): FilmBrief {
     ...sizeFor(order.aspect, order.resolution),
     seconds: order.seconds && Math.round(order.seconds * 2) / 2,
     shots: shotRange(order, own.length),
-    models: modelsFor(scene.catalogue, tier, { narration, music: order.music && !ownMusic }),
+    models: modelsFor(context.catalogue, tier, { narration, music: order.music && !ownMusic }),
     budget: 0,
   };
   requireFeasible(brief);

@@ -1,6 +1,6 @@
 import { Refusal } from '../errors.ts';
 import type { Fields } from '../offline-planner/pattern.ts';
-import { type Call, type Hearing, phrase, Unclear } from '../offline-planner/phrase.ts';
+import { type Call, type ParseContext, phrase, Unclear } from '../offline-planner/phrase.ts';
 import { A, MAKE } from '../offline-planner/vocabulary.ts';
 
 const MOODS = `upbeat energetic fun funny playful happy cheerful bright lively calm gentle relaxing warm cosy cozy friendly
@@ -43,7 +43,7 @@ const ABOUT =
   '(for #link=for|(about|on|explaining) #link=about|(of|showing) #link=of|(promoting|advertising|announcing) #link=for)';
 const SCRIPT = '(from|using|with|of|for) (this|the|my|our) [following] script {script:text}';
 
-function filmFrom(heard: Fields, { refs, workspace }: Hearing): object {
+function filmFrom(heard: Fields, { refs, workspace }: ParseContext): object {
   const { about, title, script, seconds, shots, aspect, resolution, tier, link, photos } = heard;
   const pictures = refs.filter(({ kind }) => kind === 'image' || kind === 'video').length;
   if (heard.attached && pictures < Number(photos ?? 1)) {
@@ -76,8 +76,8 @@ function filmFrom(heard: Fields, { refs, workspace }: Hearing): object {
 }
 
 /** "Plus a poster and a jingle" name no subject of their own: they share the film's. */
-function orderFrom(heard: Fields, hearing: Hearing): Call[] {
-  const { refs, workspace } = hearing;
+function orderFrom(heard: Fields, context: ParseContext): Call[] {
+  const { refs, workspace } = context;
   const subject = heard.title ?? heard.about ?? workspace.settings.brand.name ?? 'the product in the photos';
   const references = refs.flatMap(({ id, kind }) => (kind === 'image' ? { asset: id } : [])).slice(0, 14);
   const picture = (kind: string, aspect: string) => ({
@@ -85,7 +85,7 @@ function orderFrom(heard: Fields, hearing: Hearing): Call[] {
     input: { prompt: `A ${kind} for ${subject}`, aspect, references },
   });
   return [
-    { tool: 'film.produce', input: filmFrom(heard, hearing) },
+    { tool: 'film.produce', input: filmFrom(heard, context) },
     ...(heard.poster ? [picture('poster', '2:3')] : []),
     ...(heard.thumbnail ? [picture('thumbnail', '16:9')] : []),
     ...(heard.jingle ? [{ tool: 'generate.music', input: { prompt: `A jingle for ${subject}`, seconds: 10 } }] : []),
@@ -93,23 +93,23 @@ function orderFrom(heard: Fields, hearing: Hearing): Call[] {
 }
 
 /** A plain "video" is one clip, unless it has a topic or a purpose, is too long for one, or has shots, photos or a script. */
-function ifFilmSized(heard: Fields, hearing: Hearing): object | undefined {
+function ifFilmSized(heard: Fields, context: ParseContext): object | undefined {
   const { seconds, shots, script, photos, link } = heard;
   const sized = Number(seconds) > 15 || (link && link !== 'of') || shots || script || Number(photos) > 1;
-  return sized ? orderFrom(heard, hearing) : undefined;
+  return sized ? orderFrom(heard, context) : undefined;
 }
 
 const DIRECT = `[${MAKE}|direct|shoot]`;
 const TAIL = `[${AFTER}]* [${ABOUT} {about:words} [${AFTER}]*] [${SCRIPT}]`;
 
-const loosely = (pattern: string, read: (heard: Fields, hearing: Hearing) => object | undefined) =>
-  phrase(pattern, (heard, hearing) => read(heard as Fields, hearing));
+const loosely = (pattern: string, read: (heard: Fields, context: ParseContext) => object | undefined) =>
+  phrase(pattern, (heard, context) => read(heard as Fields, context));
 
 export const PRODUCE_PHRASES = [
   loosely(`${DIRECT} ${A} ${BEFORE} ${KIND} ${TAIL}`, orderFrom),
   loosely(`${DIRECT} ${A} ${BEFORE} video ${TAIL}`, ifFilmSized),
-  loosely(`${MAKE} (a|an) ${BEFORE} {about:words} (${PROMO}) #genre=promo [${AFTER}]*`, (heard, hearing) =>
-    orderFrom({ ...heard, about: String(heard.about).replace(/^(?=\p{Ll})/u, 'our ') }, hearing),
+  loosely(`${MAKE} (a|an) ${BEFORE} {about:words} (${PROMO}) #genre=promo [${AFTER}]*`, (heard, context) =>
+    orderFrom({ ...heard, about: String(heard.about).replace(/^(?=\p{Ll})/u, 'our ') }, context),
   ),
   loosely(`turn (this|the|my|our) script into ${A} ${BEFORE} (${KIND}|video) [${AFTER}]* {script:text}`, orderFrom),
   loosely(

@@ -18,7 +18,7 @@ export type PieceRef = FilmRef & Piece;
 export type TakeRef = PieceRef & { take: number };
 
 /** What a piece needs next. */
-export type PieceTurn =
+export type PieceAction =
   | { next: 'buy'; take: number }
   /** It is a person's own photo, to be fitted to the canvas. */
   | { next: 'frame' }

@@ -71,7 +71,9 @@ export function banIn(clause: Clause): Meaning | undefined {
   if (negated.some((order) => clause.reworded(order).as(ANYTHING)))
     return { tool: 'timeline.delete', outcome: [], doubt: 0, fixes: [] };
   const orders = [
-    ...BANS.flatMap((ban) => clause.readings(ban).flatMap(({ value, hearing }) => ban.read(value, hearing) ?? [])),
+    ...BANS.flatMap((ban) =>
+      clause.readings(ban).flatMap(({ value, hearing: context }) => ban.read(value, context) ?? []),
+    ),
     ...negated.map((order) =>
       order
         .replace(/ (just )?yet$/i, '')

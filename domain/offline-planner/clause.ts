@@ -3,7 +3,7 @@ import type { Reference } from '../planning/references.ts';
 import { TOOLS } from '../tools/table.ts';
 import { PARAPHRASES } from './paraphrases.ts';
 import { type Fields, type Reading, wordsIn } from './pattern.ts';
-import { type Call, type Hearing, type Phrase, Unclear } from './phrase.ts';
+import { type Call, type ParseContext, type Phrase, Unclear } from './phrase.ts';
 import { CLOSING, OPENING } from './politeness.ts';
 import { ClauseReader, SLOT_PHRASES } from './reader.ts';
 import { spell, type Token, tokenise, wordsOf } from './tokens.ts';
@@ -41,14 +41,14 @@ export class Clause {
   /** Where its politeness ends. */
   readonly start: number;
   private readonly text: string;
-  private readonly hearing: Hearing;
+  private readonly hearing: ParseContext;
   private readonly reader: ClauseReader;
   private readonly openings: Reading<Fields>[];
 
-  constructor(text: string, tokens: Token[], hearing: Hearing) {
+  constructor(text: string, tokens: Token[], context: ParseContext) {
     this.text = text;
     this.tokens = tokens;
-    this.hearing = { ...hearing, words: spell(text, tokens) };
+    this.hearing = { ...context, words: spell(text, tokens) };
     this.reader = new ClauseReader(text, tokens, this.hearing, vocabulary());
     this.openings = tokens.length > MOST_TOKENS ? [] : this.reader.from(0, OPENING).filter(({ doubt }) => !doubt);
     let start = Math.max(0, ...this.openings.map(({ end }) => end));
@@ -93,7 +93,7 @@ export class Clause {
   }
 
   /** The ways that a phrase accounts for every word, the least doubtful first. */
-  readings(phrase: Phrase<unknown>): (Reading<Fields> & { hearing: Hearing })[] {
+  readings(phrase: Phrase<unknown>): (Reading<Fields> & { hearing: ParseContext })[] {
     return this.openings
       .flatMap((opening) =>
         this.reader
@@ -115,7 +115,7 @@ export class Clause {
 
   as<Value>(phrase: Phrase<Value>): Value | undefined {
     return this.readings(phrase)
-      .map(({ value, hearing }) => phrase.read(value, hearing))
+      .map(({ value, hearing: context }) => phrase.read(value, context))
       .find((value) => value !== undefined);
   }
 
@@ -124,8 +124,8 @@ export class Clause {
     const literal = this.literalMeaning();
     if (literal) return literal;
     for (const paraphrase of PARAPHRASES) {
-      for (const { value, hearing, fixes } of this.readings(paraphrase)) {
-        for (const order of paraphrase.read(value, hearing) ?? []) {
+      for (const { value, hearing: context, fixes } of this.readings(paraphrase)) {
+        for (const order of paraphrase.read(value, context) ?? []) {
           const meant = this.reworded(order).literalMeaning();
           if (meant) return { ...meant, fixes: [...fixes, ...meant.fixes] };
         }
@@ -142,8 +142,8 @@ export class Clause {
   private literalMeaning(): Meaning | undefined {
     const meanings = [...TOOLS.values()].flatMap(({ name, phrases }) =>
       phrases.flatMap((phrase) =>
-        this.readings(phrase).flatMap(({ value, hearing, doubt, fixes }) => {
-          const outcome = outcomeOf(name, () => phrase.read(value, hearing));
+        this.readings(phrase).flatMap(({ value, hearing: context, doubt, fixes }) => {
+          const outcome = outcomeOf(name, () => phrase.read(value, context));
           return outcome ? { tool: name, outcome, doubt, fixes } : [];
         }),
       ),

@@ -7,7 +7,7 @@ import { type Asset, pendingAsset } from '../projects/asset.ts';
 import { expectedMedia } from '../purchases/order.ts';
 import type { Item, Timeline } from '../timeline/timeline.ts';
 import { TOOLS } from '../tools/table.ts';
-import type { Call, Hearing } from './phrase.ts';
+import type { Call, ParseContext } from './phrase.ts';
 
 export const targetOf = ({ input }: { input: unknown }): Reference | undefined =>
   (input as { target?: Reference }).target;
@@ -26,7 +26,7 @@ export class Draft {
   readonly steps: NumberedStep[] = [];
   readonly context: PlanningContext;
   it: Reference | undefined;
-  made: Hearing['made'];
+  made: ParseContext['made'];
   /** A step has cut the clips into pieces that only the real rehearsal can count. */
   private unforeseen = false;
   private played = 0;
@@ -63,7 +63,7 @@ export class Draft {
     }
   }
 
-  hearing(): Hearing {
+  hearing(): ParseContext {
     const { context, timeline, it, made } = this;
     const seen = new Map<string, Item[]>();
     const known = (wanted: string) =>
@@ -118,7 +118,7 @@ export class Draft {
   private play(step: NumberedStep): void {
     const { assets, results } = this;
     try {
-      const world = {
+      const state = {
         ...this.context,
         timeline: this.now,
         remarks: [],
@@ -130,7 +130,7 @@ export class Draft {
         chains: new Map(),
         workspaceId: '',
       };
-      const [played] = rehearse([step], world).steps;
+      const [played] = rehearse([step], state).steps;
       if (!played) return;
       const { effect } = played;
       const files = effect.kind === 'buy' ? effect.order.files.flatMap((id) => assets.get(id) ?? []) : [];

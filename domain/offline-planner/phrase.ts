@@ -56,7 +56,7 @@ export interface Slots {
 }
 
 /** What is known when a clause is read. Its `timeline` is as the earlier clauses leave it. */
-export interface Hearing extends PlanningContext {
+export interface ParseContext extends PlanningContext {
   /** The clause, less its politeness and with its slips put right. */
   words: string;
   /** The number that the clause's first step will have. */
@@ -100,7 +100,7 @@ type TagsIn<P, Found = unknown> = P extends `${string}#${infer Field}=${infer Re
 
 export interface Phrase<Meaning = object | Call[]> {
   pattern: Pattern[];
-  read(heard: Fields, hearing: Hearing): Meaning | undefined;
+  read(heard: Fields, context: ParseContext): Meaning | undefined;
 }
 
 /**
@@ -110,7 +110,7 @@ export interface Phrase<Meaning = object | Call[]> {
  */
 export function phrase<const P extends string, Meaning = object>(
   pattern: P,
-  read: (heard: SlotsIn<P> & TagsIn<P>, hearing: Hearing) => Meaning | undefined = (heard) => heard as Meaning,
+  read: (heard: SlotsIn<P> & TagsIn<P>, context: ParseContext) => Meaning | undefined = (heard) => heard as Meaning,
 ): Phrase<Meaning> {
   return { pattern: compile(pattern), read: read as Phrase<Meaning>['read'] };
 }

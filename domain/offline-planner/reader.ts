@@ -2,7 +2,7 @@ import { type Reference, spoken } from '../planning/references.ts';
 import { itemsOf, type Timeline } from '../timeline/timeline.ts';
 import { isDescription, isLiteral, isMood } from './free-text.ts';
 import { compile, type Fields, match, type Pattern, type Reader, type Reading } from './pattern.ts';
-import type { Hearing, Phrase } from './phrase.ts';
+import type { ParseContext, Phrase } from './phrase.ts';
 import { QUANTITIES, SHAPES } from './quantities.ts';
 import { TARGETS } from './targets.ts';
 import { isSlipFor, spell, type Token } from './tokens.ts';
@@ -37,15 +37,15 @@ function namesOn(timeline: Timeline) {
 export class ClauseReader implements Reader {
   private readonly text: string;
   private readonly tokens: Token[];
-  private readonly hearing: Hearing;
+  private readonly hearing: ParseContext;
   private readonly vocabulary: Set<string>;
   private readonly spellings: Reading<string>[][] = [];
   private readonly slots = new Map<string, Reading[]>();
 
-  constructor(text: string, tokens: Token[], hearing: Hearing, vocabulary: Set<string>) {
+  constructor(text: string, tokens: Token[], context: ParseContext, vocabulary: Set<string>) {
     this.text = text;
     this.tokens = tokens;
-    this.hearing = hearing;
+    this.hearing = context;
     this.vocabulary = vocabulary;
   }
 

@@ -4,7 +4,7 @@ import { banIn, isNegated, sparedBy } from './bans.ts';
 import { Clause, type Meaning } from './clause.ts';
 import { isVerb } from './free-text.ts';
 import { asOrder } from './paraphrases.ts';
-import { type Hearing, phrase } from './phrase.ts';
+import { type ParseContext, phrase } from './phrase.ts';
 import { statementIn } from './statements.ts';
 import { type Token, tokenise, wordsOf } from './tokens.ts';
 
@@ -65,22 +65,22 @@ const joined = (pieces: Piece[]) =>
   pieces.flatMap(({ joint, tokens }, index) => (index ? [...joint, ...tokens] : tokens));
 
 /** Reads a request clause by clause. `hear` is called afresh for each, since each changes what "it" means. */
-export function* utterancesIn(text: string, hear: () => Hearing): Generator<Utterance> {
+export function* utterancesIn(text: string, hear: () => ParseContext): Generator<Utterance> {
   const sentences = sentencesOf(tokenise(text));
   let remark: Aside | undefined;
   let last: string | undefined;
   for (const [index, sentence] of sentences.entries()) {
     let previous: { body: Token[]; utterance: Utterance } | undefined;
     for (let at = 0; at < sentence.length; ) {
-      const hearing = hear();
-      const clause = (tokens: Token[]) => new Clause(text, tokens, hearing);
+      const context = hear();
+      const clause = (tokens: Token[]) => new Clause(text, tokens, context);
       const rest = sentence.slice(at, at + MOST_PIECES_IN_A_CLAUSE);
       if (clause(joined(rest.slice(0, 1))).isPoliteness) {
         at++;
         continue;
       }
       const next = sentence[at + rest.length] ?? sentences[index + 1]?.[0];
-      const { used, read, utterance } = firstClause(rest, { clause, previous, next, hearing, remark, last });
+      const { used, read, utterance } = firstClause(rest, { clause, previous, next, hearing: context, remark, last });
       yield utterance;
       previous = { body: read.body, utterance };
       remark = utterance.is === 'aside' ? utterance : undefined;
@@ -94,7 +94,7 @@ interface Around {
   clause(tokens: Token[]): Clause;
   /** The clause before, in the same sentence. */
   previous?: { body: Token[]; utterance: Utterance };
-  hearing: Hearing;
+  hearing: ParseContext;
   /** The clause before, if it was a remark. */
   remark?: Aside;
   /** The tool of the latest order. */
@@ -136,11 +136,11 @@ function understand(
   following: Piece | undefined,
   around: Around,
 ): { read: Clause; utterance: Utterance } | undefined {
-  const { previous, next, hearing, remark } = around;
+  const { previous, next, hearing: context, remark } = around;
   const { words } = given;
   const not = (utterance: Utterance) => ({ read: given, utterance });
 
-  const aside = asideIn(given, wordsOf(next?.tokens ?? []), hearing.step > 1);
+  const aside = asideIn(given, wordsOf(next?.tokens ?? []), context.step > 1);
   if (aside) return not({ is: 'aside', words, ...aside });
   const spared = sparedBy(given);
   if (spared !== undefined) return not({ is: 'hands off', words, target: spared });
@@ -171,7 +171,7 @@ function understand(
 }
 
 /** "Instead" may take an earlier order back. It is ignored only where there is none, or it fills what that removed. */
-function withoutContrast(given: Clause, { clause, previous, hearing, last }: Around): Clause {
+function withoutContrast(given: Clause, { clause, previous, hearing: context, last }: Around): Clause {
   const afterBan = previous?.utterance.is === 'ban' || previous?.utterance.is === 'hands off';
   const refills =
     /^(generate\.|timeline\.delete$)/.test(last ?? '') &&
@@ -179,7 +179,7 @@ function withoutContrast(given: Clause, { clause, previous, hearing, last }: Aro
   const idle = ({ word, quoted }: Token, index: number) =>
     !quoted &&
     (word === 'instead' || (word === 'actually' && !refills) || (afterBan && index === 0 && /^(only|do)$/.test(word)));
-  return (afterBan || refills || hearing.step === 1) && given.tokens.some(idle)
+  return (afterBan || refills || context.step === 1) && given.tokens.some(idle)
     ? clause(given.tokens.filter((token, index) => !idle(token, index)))
     : given;
 }

@@ -2,7 +2,7 @@ import type { Reference } from '../planning/references.ts';
 import type { Aside } from './asides.ts';
 import type { Clause } from './clause.ts';
 import { isVerb, oneOf } from './free-text.ts';
-import type { Call, Hearing } from './phrase.ts';
+import type { Call, ParseContext } from './phrase.ts';
 
 /**
  * Reasons in words that no phrase covers: "the client hates the music", "I talk so slowly". One is known by its shape,
@@ -99,7 +99,7 @@ export interface Reason {
 }
 
 /** `joint` is what stands before it, and `next` the words after it, with their joint. */
-export function statementIn(clause: Clause, joint: string, next: string, { peek }: Hearing): Aside | undefined {
+export function statementIn(clause: Clause, joint: string, next: string, { peek }: ParseContext): Aside | undefined {
   const mentions = clause.mentions().filter(({ target }) => target.by !== 'selection');
   const named = (at: number) => mentions.some(({ from, to }) => at >= from && at < to);
   const words = clause.body.map(({ word, quoted }, at) => (named(at) ? 'ITEM' : quoted ? '"' : word));

@@ -1,7 +1,7 @@
 import { group, type Kind, type Reference, type Source, spoken } from '../planning/references.ts';
 import type { Asset } from '../projects/asset.ts';
 import { itemsOf, mainItems } from '../timeline/timeline.ts';
-import { type Hearing, type Phrase, phrase, type Slots } from './phrase.ts';
+import { type ParseContext, type Phrase, phrase, type Slots } from './phrase.ts';
 
 const ONE = `((clip|shot|scene|segment) #kind=clip|video [clip] #kind=video|(audio|sound) (clip|file) #kind=audio|
     (image|photo|picture|still|pic) #kind=image|(title [card|text]|text [overlay]|label|heading|lower third)
@@ -25,27 +25,27 @@ const all = (kind: string | undefined): Reference => ({ by: 'all', kind: kind as
 const only = (kind: string | undefined): Reference => ({ by: 'only', kind: (kind ?? 'clip') as Kind });
 const placeOf = ({ n, last, back }: { n?: number; last?: string; back?: number }) =>
   n ?? (last === '0' ? 1 : -(back ?? Number(last)));
-const kindOfIt = ({ it }: Hearing) => (it && 'kind' in it ? it.kind : undefined);
+const kindOfIt = ({ it }: ParseContext) => (it && 'kind' in it ? it.kind : undefined);
 const SELECTION: Reference = { by: 'selection' };
-const hasFocus = ({ focus }: Hearing) => focus.selection.length > 0 || focus.playhead !== undefined;
+const hasFocus = ({ focus }: ParseContext) => focus.selection.length > 0 || focus.playhead !== undefined;
 
 function places(kind: string | undefined, numbers: (number | undefined)[]): Reference | undefined {
   return group(numbers.flatMap((place) => (place === undefined ? [] : at(kind, place))));
 }
 
 /** "It" is what the last clause worked on; failing that, what is selected. "This" is the other way about. */
-function pronoun(hearing: Hearing, pointing: boolean): Reference | undefined {
-  if (pointing && hearing.focus.selection.length > 0 && /\b(this|these)\b/i.test(hearing.words)) return SELECTION;
-  if (hearing.it) return hearing.it;
-  if (!pointing && hearing.step > 1) return undefined;
-  return hearing.focus.selection.length > 0 || (pointing && hasFocus(hearing)) ? SELECTION : undefined;
+function pronoun(context: ParseContext, pointing: boolean): Reference | undefined {
+  if (pointing && context.focus.selection.length > 0 && /\b(this|these)\b/i.test(context.words)) return SELECTION;
+  if (context.it) return context.it;
+  if (!pointing && context.step > 1) return undefined;
+  return context.focus.selection.length > 0 || (pointing && hasFocus(context)) ? SELECTION : undefined;
 }
 
 const ITEM: Phrase<Reference>[] = [
-  phrase(`[the|my] [very] ${PLACE} (${ONE}|one) [(on|in) the (timeline|video|project)]`, (heard, hearing) =>
-    at(heard.kind ?? kindOfIt(hearing), placeOf(heard)),
+  phrase(`[the|my] [very] ${PLACE} (${ONE}|one) [(on|in) the (timeline|video|project)]`, (heard, context) =>
+    at(heard.kind ?? kindOfIt(context), placeOf(heard)),
   ),
-  phrase(`the ${PLACE} #doubt=0.5`, (heard, hearing) => at(kindOfIt(hearing), placeOf(heard))),
+  phrase(`the ${PLACE} #doubt=0.5`, (heard, context) => at(kindOfIt(context), placeOf(heard))),
   phrase(`${ONE} [number|#|no] {n:count}`, ({ kind, n = 1 }) => at(kind, n)),
   phrase(`[the] (first|last #last=yes|final #last=yes) {n:count} ${MANY}`, ({ kind, n = 1, last }) =>
     last ? at(kind, -n, -1) : at(kind, 1, n),
@@ -79,14 +79,14 @@ const ITEM: Phrase<Reference>[] = [
   phrase(`(both [of] [the]|the two) ${MANY}|all {n:count} [of the] ${MANY}`, ({ kind, n = 2 }, { peek }) =>
     peek(all(kind)).length === n ? all(kind) : undefined,
   ),
-  phrase(`(the|my|a|one of the) (${ONE}|${MANY} #some=yes)`, ({ kind, some }, hearing) => {
-    if (some && !/one of/i.test(hearing.words)) return undefined;
+  phrase(`(the|my|a|one of the) (${ONE}|${MANY} #some=yes)`, ({ kind, some }, context) => {
+    if (some && !/one of/i.test(context.words)) return undefined;
     const added =
-      hearing.it?.by === 'step' &&
+      context.it?.by === 'step' &&
       kind !== 'clip' &&
       kind !== 'video' &&
-      hearing.peek(hearing.it).every((item) => hearing.peek(all(kind)).includes(item));
-    return added ? hearing.it : only(kind);
+      context.peek(context.it).every((item) => context.peek(all(kind)).includes(item));
+    return added ? context.it : only(kind);
   }),
   phrase(
     'title|[the|that|this] (current|existing|old) (title|text) [card]|that (title|text)|the (on screen text|text on [the] screen)',
@@ -107,10 +107,10 @@ const ITEM: Phrase<Reference>[] = [
       (i|i have|ive|ive got|is|are|'s) ${SELECTED}`,
     () => SELECTION,
   ),
-  phrase(`(this|that|the current|these|those) (${ONE}|${MANY}|one|ones)`, ({ kind }, hearing) => {
-    const meant = pronoun(hearing, true);
-    const ofKind = new Set(hearing.peek(all(kind ?? 'any')));
-    return meant && hearing.peek(meant).every((item) => ofKind.has(item)) ? meant : only(kind);
+  phrase(`(this|that|the current|these|those) (${ONE}|${MANY}|one|ones)`, ({ kind }, context) => {
+    const meant = pronoun(context, true);
+    const ofKind = new Set(context.peek(all(kind ?? 'any')));
+    return meant && context.peek(meant).every((item) => ofKind.has(item)) ? meant : only(kind);
   }),
   phrase(
     `(the ${ONE}|whatever ${ONE}|whatever) [that] ['s|is] (at|under|playing at) {time:time}`,
@@ -135,11 +135,11 @@ const ITEM: Phrase<Reference>[] = [
   ),
   phrase(
     'it|them [all|both] #many=yes|(this|that|(these|those) [two] #many=yes) #pointing=yes',
-    ({ pointing, many }, hearing) => {
-      if (hearing.made?.loose) return undefined;
+    ({ pointing, many }, context) => {
+      if (context.made?.loose) return undefined;
       // "Them" after one item is something else, such as its pauses.
-      if (many && hearing.it && hearing.peek(hearing.it).length < 2) return undefined;
-      return pronoun(hearing, Boolean(pointing)) ?? (hearing.step === 1 && !many ? only('clip') : undefined);
+      if (many && context.it && context.peek(context.it).length < 2) return undefined;
+      return pronoun(context, Boolean(pointing)) ?? (context.step === 1 && !many ? only('clip') : undefined);
     },
   ),
 ];
@@ -216,11 +216,11 @@ export const TARGETS: { [Kind in keyof Slots]?: Phrase<Slots[Kind]>[] } = {
     ),
   ],
   scope: [
-    phrase('it|(this|that) #pointing=yes|its', ({ pointing }, hearing) => {
-      if (hearing.made?.loose) return undefined;
+    phrase('it|(this|that) #pointing=yes|its', ({ pointing }, context) => {
+      if (context.made?.loose) return undefined;
       return (
-        pronoun(hearing, Boolean(pointing)) ??
-        (pointing && !/^(how|what|make|turn|export|render)/i.test(hearing.words) ? only('clip') : null)
+        pronoun(context, Boolean(pointing)) ??
+        (pointing && !/^(how|what|make|turn|export|render)/i.test(context.words) ? only('clip') : null)
       );
     }),
     phrase('there #doubt=0.5', (_, { words, step }) =>

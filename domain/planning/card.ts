@@ -7,11 +7,11 @@ import type { Posture } from '../workspaces/workspace.ts';
 import { capsExceeded, confirmationsFor, needsApproval, reachOf, removes } from './gates.ts';
 import { sizeOf } from './nested.ts';
 import type { NumberedStep, Plan, Proposal, Step } from './plan.ts';
-import { LostDependency, type World } from './rehearsal-state.ts';
+import { LostDependency, type RehearsalState } from './rehearsal-state.ts';
 import { type Rehearsal, rehearse } from './rehearse.ts';
 
 /** What a card takes from the run and its planner, beside the steps. */
-export interface Terms extends Omit<Proposal, 'options' | 'question' | 'budget'> {
+export interface CardOptions extends Omit<Proposal, 'options' | 'question' | 'budget'> {
   label: string;
   revision: number;
   posture: Posture;
@@ -23,16 +23,20 @@ export interface Terms extends Omit<Proposal, 'options' | 'question' | 'budget'>
 }
 
 /** Refuses a runaway plan before any of it is rehearsed. */
-export function rehearseWithinLimit(steps: NumberedStep[], world: World): Rehearsal & { tooLong?: string } {
-  const most = world.workspace.settings.mostStepsPerPlan;
-  const rehearsal = steps.length <= most ? rehearse(steps, world) : undefined;
+export function rehearseWithinLimit(steps: NumberedStep[], state: RehearsalState): Rehearsal & { tooLong?: string } {
+  const most = state.workspace.settings.mostStepsPerPlan;
+  const rehearsal = steps.length <= most ? rehearse(steps, state) : undefined;
   const size = rehearsal ? sizeOf(rehearsal.steps) : steps.length;
   if (rehearsal && size <= most) return rehearsal;
-  return { ...rehearse([], world), tooLong: `It has ${count(size, 'step')}, over the limit of ${most}.` };
+  return { ...rehearse([], state), tooLong: `It has ${count(size, 'step')}, over the limit of ${most}.` };
 }
 
-export function makeCard(rehearsal: ReturnType<typeof rehearseWithinLimit>, world: World, terms: Terms): Plan {
-  const { settings } = world.workspace;
+export function makeCard(
+  rehearsal: ReturnType<typeof rehearseWithinLimit>,
+  state: RehearsalState,
+  terms: CardOptions,
+): Plan {
+  const { settings } = state.workspace;
   const steps = rehearsal.steps.map((each): Step => (removes(each) ? { ...each.step, risk: 'removes' } : each.step));
   const cost = addCosts(steps.map((step) => step.cost));
   const duration = { before: durationOf(rehearsal.before), after: durationOf(rehearsal.after) };
@@ -46,7 +50,7 @@ export function makeCard(rehearsal: ReturnType<typeof rehearseWithinLimit>, worl
 
   return {
     hash: hashOf({
-      chain: world.chain,
+      chain: state.chain,
       steps: steps.map(({ number, tool, input, effect, cost, digest }) => ({
         number,
         tool,
@@ -115,10 +119,10 @@ function summarise(steps: Step[], { before, after }: Plan['duration']): string {
  * The steps that can still run once some are declined. Besides those that use a declined step's result, that
  * leaves out any cut that would now take different footage from what the card showed.
  */
-export function withoutSteps(steps: Step[], declined: number[], world: World): Rehearsal {
+export function withoutSteps(steps: Step[], declined: number[], state: RehearsalState): Rehearsal {
   const rehearsal = rehearse(
     steps.filter(({ number }) => !declined.includes(number)),
-    world,
+    state,
   );
   const shown = new Map(steps.map((step) => [step.number, step]));
   const differs = ({ step }: Rehearsal['steps'][number]) => {
@@ -129,5 +133,5 @@ export function withoutSteps(steps: Step[], declined: number[], world: World): R
     return was?.risk === 'removes' && was.digest !== step.digest && !('target' in (step.input as object));
   };
   const lost = rehearsal.problems[0]?.step.number ?? rehearsal.steps.find(differs)?.step.number;
-  return lost ? withoutSteps(steps, [...declined, lost], world) : rehearsal;
+  return lost ? withoutSteps(steps, [...declined, lost], state) : rehearsal;
 }

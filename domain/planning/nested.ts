@@ -8,10 +8,10 @@ import { fillSlots, type SavedRecipe, stepsOf } from '../recipes/recipe.ts';
 import { EMPTY_TIMELINE } from '../timeline/timeline.ts';
 import { count, quoted } from '../words.ts';
 import type { NumberedStep, Step } from './plan.ts';
-import { NotAnalysed, NotLoaded, recipeKey, type World } from './rehearsal-state.ts';
+import { NotAnalysed, NotLoaded, type RehearsalState, recipeKey } from './rehearsal-state.ts';
 import type { Rehearsal, Rehearsed } from './rehearse.ts';
 
-type Rehearse = (steps: NumberedStep[], world: World) => Rehearsal;
+type Rehearse = (steps: NumberedStep[], state: RehearsalState) => Rehearsal;
 
 export interface Nested {
   priced: PricedRecipe;
@@ -25,21 +25,21 @@ export interface Nested {
 }
 
 /** Rehearses each row of a recipe on an empty project of its own. */
-export function rehearseRecipe(order: RecipeOrder, number: number, world: World, rehearse: Rehearse): Nested {
-  const recipe = recipeIn(world, order);
-  const lineage = [...(world.lineage ?? []), recipe.name];
-  if (world.lineage?.includes(recipe.name))
+export function rehearseRecipe(order: RecipeOrder, number: number, state: RehearsalState, rehearse: Rehearse): Nested {
+  const recipe = recipeIn(state, order);
+  const lineage = [...(state.lineage ?? []), recipe.name];
+  if (state.lineage?.includes(recipe.name))
     throw new Refusal('bad_input', `A recipe cannot run itself: ${lineage.join(' runs ')}.`);
 
-  if (world.lineage && order.batch !== undefined)
+  if (state.lineage && order.batch !== undefined)
     throw new Refusal('bad_input', 'A recipe can run another once, but not for a table of rows.');
 
-  const rows = chainsFor(order, recipe, number, world);
-  const unloaded = rows.map(({ chain }) => chain).filter((chain) => !world.chains.has(chain));
+  const rows = chainsFor(order, recipe, number, state);
+  const unloaded = rows.map(({ chain }) => chain).filter((chain) => !state.chains.has(chain));
   if (unloaded.length) throw new NotLoaded({ chains: unloaded });
 
   const inside = {
-    ...world,
+    ...state,
     lineage,
     timeline: EMPTY_TIMELINE,
     refs: [],
@@ -54,7 +54,7 @@ export function rehearseRecipe(order: RecipeOrder, number: number, world: World,
 
   const inner = played.flatMap(({ steps }) => steps);
   const nested = inner.flatMap(({ step }) => (step.effect.kind === 'recipe' ? step.effect.priced : []));
-  const made = rows.filter(({ chain }) => world.chains.get(chain)?.completed).length;
+  const made = rows.filter(({ chain }) => state.chains.get(chain)?.completed).length;
   const times =
     order.batch === undefined
       ? ''
@@ -83,9 +83,9 @@ export function modelsOf({ effect }: Step): string[] {
   return Object.values(effect.brief.models).flatMap((model) => model?.id ?? []);
 }
 
-function recipeIn(world: World, order: RecipeOrder): SavedRecipe {
-  const wanted = { name: order.recipe, version: order.version ?? world.versions?.[order.recipe] };
-  const recipe = world.recipes.get(recipeKey(wanted));
+function recipeIn(state: RehearsalState, order: RecipeOrder): SavedRecipe {
+  const wanted = { name: order.recipe, version: order.version ?? state.versions?.[order.recipe] };
+  const recipe = state.recipes.get(recipeKey(wanted));
   if (recipe === undefined) throw new NotLoaded({ recipes: [wanted] });
   if (recipe === null)
     throw new Refusal(
@@ -96,13 +96,18 @@ function recipeIn(world: World, order: RecipeOrder): SavedRecipe {
 }
 
 /** A batch's row is known by its values, so another batch with the same row carries on from it. */
-function chainsFor({ batch, rows }: RecipeOrder, recipe: SavedRecipe, number: number, world: World): PricedRow[] {
+function chainsFor(
+  { batch, rows }: RecipeOrder,
+  recipe: SavedRecipe,
+  number: number,
+  state: RehearsalState,
+): PricedRow[] {
   const copies = new Map<string, number>();
   return rows.map(({ label, slots: given, problem }) => {
     const [slots, complaint] = attempt(() => fillSlots(recipe, given));
     const values = hashOf(slots ?? given);
     copies.set(values, (copies.get(values) ?? 0) + 1);
-    const owner = batch === undefined ? [world.chain, number] : [world.workspaceId, batch];
+    const owner = batch === undefined ? [state.chain, number] : [state.workspaceId, batch];
     const chain = derivedId('row', owner, recipe.name, recipe.version, values, copies.get(values));
     return { label, chain, slots: slots ?? {}, cost: NO_COST, problem: problem ?? complaint };
   });
@@ -117,11 +122,11 @@ function attempt<T>(work: () => T): [T, undefined] | [undefined, string] {
   }
 }
 
-function rehearseRow(row: PricedRow, recipe: SavedRecipe, world: World, rehearse: Rehearse) {
-  const progress = world.chains.get(row.chain);
+function rehearseRow(row: PricedRow, recipe: SavedRecipe, state: RehearsalState, rehearse: Rehearse) {
+  const progress = state.chains.get(row.chain);
   if (row.problem || progress?.completed) return { row, steps: [], size: 0 };
 
-  const { steps, problems, question } = rehearse(stepsOf(recipe, row.slots), world);
+  const { steps, problems, question } = rehearse(stepsOf(recipe, row.slots), state);
   const [first] = problems;
   const problem = first
     ? `Step ${first.step.number}: ${first.refusal.message}`

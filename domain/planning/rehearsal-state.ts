@@ -5,12 +5,12 @@ import { type Asset, awaitedStep } from '../projects/asset.ts';
 import type { ChainProgress } from '../recipes/order.ts';
 import type { SavedRecipe } from '../recipes/recipe.ts';
 import type { Timeline } from '../timeline/timeline.ts';
-import type { Effect, Scene } from '../tools/tool.ts';
+import type { Effect, ToolContext } from '../tools/tool.ts';
 import type { PlanningContext, StepResult } from './plan.ts';
 import { resolve } from './references.ts';
 
 /** All that a rehearsal reads. In the maps, null means "looked for, and not there". */
-export interface World extends Omit<PlanningContext, 'request'> {
+export interface RehearsalState extends Omit<PlanningContext, 'request'> {
   /** The first run of the retry chain. New ids derive from it. */
   chain: string;
   assets: Map<string, Asset | null>;
@@ -70,7 +70,12 @@ export interface RehearsedSoFar {
 }
 
 /** A tool's view of the world. It notes in `needs` each earlier step that the tool relied on. */
-export function sceneFor(number: number, world: World, progress: RehearsedSoFar, needs: Set<number>): Scene {
+export function toolContextFor(
+  number: number,
+  state: RehearsalState,
+  progress: RehearsedSoFar,
+  needs: Set<number>,
+): ToolContext {
   let idsGiven = 0;
 
   function resultOf(step: number): StepResult {
@@ -82,7 +87,7 @@ export function sceneFor(number: number, world: World, progress: RehearsedSoFar,
   }
 
   function assetById(id: string): Asset {
-    const asset = progress.pending.get(id) ?? world.assets.get(id);
+    const asset = progress.pending.get(id) ?? state.assets.get(id);
     if (asset === undefined) throw new NotLoaded({ assets: [id] });
     if (asset === null) throw new Refusal('bad_input', `The library has no asset ${id}.`);
     if (awaitedStep(id)) needs.add(Number(awaitedStep(id)));
@@ -91,10 +96,10 @@ export function sceneFor(number: number, world: World, progress: RehearsedSoFar,
 
   function stored<Kind extends AnalysisKind>(kind: Kind, assets: string[]): Map<string, Analyses[Kind] | null> {
     const requests = assets.map((asset) => ({ kind, asset }));
-    const unloaded = requests.filter((request) => !world.analyses.has(analysisKey(request)));
+    const unloaded = requests.filter((request) => !state.analyses.has(analysisKey(request)));
     if (unloaded.length) throw new NotLoaded({ analyses: unloaded });
     return new Map(
-      requests.map((each) => [each.asset, world.analyses.get(analysisKey(each)) as Analyses[Kind] | null]),
+      requests.map((each) => [each.asset, state.analyses.get(analysisKey(each)) as Analyses[Kind] | null]),
     );
   }
 
@@ -109,14 +114,14 @@ export function sceneFor(number: number, world: World, progress: RehearsedSoFar,
 
   return {
     timeline: progress.timeline,
-    workspace: world.workspace,
-    catalogue: world.catalogue,
-    refs: world.refs,
-    newId: (prefix) => derivedId(prefix, world.chain, number, idsGiven++),
+    workspace: state.workspace,
+    catalogue: state.catalogue,
+    refs: state.refs,
+    newId: (prefix) => derivedId(prefix, state.chain, number, idsGiven++),
 
     items(target) {
       const addedBy = (step: number) => resultOf(step).items ?? [];
-      const items = resolve(target, { timeline: progress.timeline, focus: world.focus, addedBy });
+      const items = resolve(target, { timeline: progress.timeline, focus: state.focus, addedBy });
       for (const item of items) {
         const maker = progress.makers.get(item.id);
         if (maker) needs.add(maker);

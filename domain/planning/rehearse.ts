@@ -10,12 +10,18 @@ import { applyCommands } from '../timeline/commands.ts';
 import { type Diff, diffOf, digestOf, placementsOf } from '../timeline/diff.ts';
 import { assetIdsOf, EMPTY_TIMELINE, endOf, MAIN_TRACK, type Timeline } from '../timeline/timeline.ts';
 import { TOOLS } from '../tools/table.ts';
-import type { Effect, Scene, Tool } from '../tools/tool.ts';
+import type { Effect, Tool, ToolContext } from '../tools/tool.ts';
 import { quoted } from '../words.ts';
 import { type Nested, rehearseRecipe, sizeOf } from './nested.ts';
 import type { NumberedStep, Step } from './plan.ts';
 import { Ambiguous, type Question, type Reference } from './references.ts';
-import { AwaitsGeneration, analysisKey, type RehearsedSoFar, sceneFor, type World } from './rehearsal-state.ts';
+import {
+  AwaitsGeneration,
+  analysisKey,
+  type RehearsalState,
+  type RehearsedSoFar,
+  toolContextFor,
+} from './rehearsal-state.ts';
 
 export interface Rehearsed {
   step: Step;
@@ -41,22 +47,22 @@ export interface Rehearsal {
 }
 
 /** Plays steps on a copy of the project. Planning and applying both call this, so they cannot disagree. */
-export function rehearse(steps: readonly NumberedStep[], world: World): Rehearsal {
+export function rehearse(steps: readonly NumberedStep[], state: RehearsalState): Rehearsal {
   const progress: RehearsedSoFar = {
-    timeline: world.timeline,
-    results: new Map(world.results),
+    timeline: state.timeline,
+    results: new Map(state.results),
     pending: new Map(),
     promised: new Map(),
     makers: new Map(),
     effects: new Map(),
   };
-  const rehearsal: Rehearsal = { steps: [], problems: [], before: world.timeline, after: world.timeline };
+  const rehearsal: Rehearsal = { steps: [], problems: [], before: state.timeline, after: state.timeline };
 
   for (const step of steps) {
     try {
-      rehearsal.steps.push(play(step, world, progress, rehearsal.steps));
-      if (world.lineage)
-        requireWithin(sizeOf(rehearsal.steps), world.workspace.settings.mostStepsPerPlan, 'Steps in the recipe');
+      rehearsal.steps.push(play(step, state, progress, rehearsal.steps));
+      if (state.lineage)
+        requireWithin(sizeOf(rehearsal.steps), state.workspace.settings.mostStepsPerPlan, 'Steps in the recipe');
     } catch (error) {
       if (error instanceof Ambiguous) {
         const text = `${quoted(step.words)}: ${error.message}`;
@@ -65,7 +71,7 @@ export function rehearse(steps: readonly NumberedStep[], world: World): Rehearsa
       if (!(error instanceof Refusal)) throw error;
       rehearsal.problems.push({ step, refusal: error });
       // Nested recipes multiply, and one problem is enough to refuse a row.
-      if (world.lineage) break;
+      if (state.lineage) break;
     }
   }
   return { ...rehearsal, after: progress.timeline };
@@ -73,22 +79,27 @@ export function rehearse(steps: readonly NumberedStep[], world: World): Rehearsa
 
 const topicOf = (step: NumberedStep) => `target:${step.number}`;
 
-function play(proposed: NumberedStep, world: World, progress: RehearsedSoFar, earlier: Rehearsed[]): Rehearsed {
+function play(
+  proposed: NumberedStep,
+  state: RehearsalState,
+  progress: RehearsedSoFar,
+  earlier: Rehearsed[],
+): Rehearsed {
   const { number, why, words } = proposed;
   const tool = TOOLS.get(proposed.tool);
   if (!tool) throw new Refusal('bad_input', `There is no tool called ${quoted(proposed.tool)}.`);
 
   const needs = new Set<number>();
-  const scene = sceneFor(number, world, progress, needs);
+  const context = toolContextFor(number, state, progress, needs);
   const blind = earlier.some(({ opaque }) => opaque);
-  const { input, effect, opaque } = effectOf(tool, withChoice(proposed, world), scene, blind);
+  const { input, effect, opaque } = effectOf(tool, withChoice(proposed, state), context, blind);
 
   const before = progress.timeline;
   const after = effect.kind === 'edit' ? applyCommands(before, effect.commands) : before;
   const diff = effect.kind === 'edit' ? diffOf(before, after) : null;
   const digest = effect.kind === 'edit' && diff ? editDigest(effect, before, after, diff) : null;
-  const nested = effect.kind === 'recipe' ? rehearseRecipe(effect.order, number, world, rehearse) : undefined;
-  const price = nested ?? priceOf(number, effect, scene, progress);
+  const nested = effect.kind === 'recipe' ? rehearseRecipe(effect.order, number, state, rehearse) : undefined;
+  const price = nested ?? priceOf(number, effect, context, progress);
 
   progress.timeline = after;
   progress.effects.set(number, effect);
@@ -123,19 +134,19 @@ function kept(effect: Effect, nested?: Nested): Step['effect'] {
 }
 
 /** An option that a person picked settles the reference it was asked about. */
-function withChoice(step: NumberedStep, world: World): unknown {
-  const lastNotes = world.remarks.findLastIndex(({ kind }) => kind === 'notes');
-  const picked = world.remarks
+function withChoice(step: NumberedStep, state: RehearsalState): unknown {
+  const lastNotes = state.remarks.findLastIndex(({ kind }) => kind === 'notes');
+  const picked = state.remarks
     .slice(lastNotes + 1)
     .findLast((remark) => remark.kind === 'answer' && remark.question.topic === topicOf(step));
   if (picked?.kind !== 'answer' || !picked.value) return step.input;
   return { ...(step.input as object), target: { by: 'ids', ids: [picked.value] } };
 }
 
-function effectOf(tool: Tool, given: unknown, scene: Scene, blind: boolean) {
-  const input = bindTarget(parseInput(tool.input, given), scene, blind);
+function effectOf(tool: Tool, given: unknown, context: ToolContext, blind: boolean) {
+  const input = bindTarget(parseInput(tool.input, given), context, blind);
   try {
-    return { input, effect: tool.effect(input, scene), opaque: false };
+    return { input, effect: tool.effect(input, context), opaque: false };
   } catch (error) {
     if (!(error instanceof AwaitsGeneration)) throw error;
     const effect: Effect = { kind: 'edit', commands: [], change: tool.description.replace(/\.( .*)?$/s, '') };
@@ -143,11 +154,11 @@ function effectOf(tool: Tool, given: unknown, scene: Scene, blind: boolean) {
   }
 }
 
-function bindTarget(input: unknown, scene: Scene, blind: boolean): unknown {
+function bindTarget(input: unknown, context: ToolContext, blind: boolean): unknown {
   const { target } = input as { target?: Reference };
   // What an unrehearsed step will add has no ids yet.
   if (!target || target.by === 'step' || (blind && target.by === 'all')) return input;
-  return { ...(input as object), target: { by: 'ids', ids: scene.items(target).map(({ id }) => id) } };
+  return { ...(input as object), target: { by: 'ids', ids: context.items(target).map(({ id }) => id) } };
 }
 
 function editDigest(effect: Effect & { kind: 'edit' }, before: Timeline, after: Timeline, diff: Diff): string {
@@ -159,7 +170,7 @@ function editDigest(effect: Effect & { kind: 'edit' }, before: Timeline, after: 
 function priceOf(
   number: number,
   effect: Effect,
-  scene: Scene,
+  context: ToolContext,
   progress: RehearsedSoFar,
 ): { cost: Cost; paid: boolean } {
   const promise = (name: string, facts: MediaFacts) => {
@@ -174,8 +185,8 @@ function priceOf(
   if (effect.kind !== 'buy') return { cost: NO_COST, paid: false };
 
   const { order } = effect;
-  const files = order.files.map((asset) => scene.asset({ asset }));
-  const model = chooseModel(scene.catalogue, order.skill, files, order.model);
+  const files = order.files.map((asset) => context.asset({ asset }));
+  const model = chooseModel(context.catalogue, order.skill, files, order.model);
   promise(order.name, expectedMedia(order, files));
   if (order.skill === 'transcript') {
     for (const asset of order.files) progress.promised.set(analysisKey({ kind: 'transcript', asset }), number);

@@ -2,7 +2,7 @@ import type { StepResult } from '../planning/plan.ts';
 import type { Asset, MediaFacts } from '../projects/asset.ts';
 import { applyCommands } from '../timeline/commands.ts';
 import { durationOf, EMPTY_TIMELINE, itemsOf, mainItems, type Timeline } from '../timeline/timeline.ts';
-import type { Effect, Scene } from '../tools/tool.ts';
+import type { Effect, ToolContext } from '../tools/tool.ts';
 
 /** One file that a run is expected to end up with. */
 export interface Forecast {
@@ -26,17 +26,17 @@ function forecastOfTimeline(timeline: Timeline): Forecast {
 }
 
 /** What `deliverablesOf` will find once the earlier steps have run. */
-export function forecastsFor(scene: Scene): Forecast[] {
-  const earlier = scene.earlier();
-  const ofAsset = (asset: string) => forecastOfAsset(scene.asset({ asset }));
+export function forecastsFor(context: ToolContext): Forecast[] {
+  const earlier = context.earlier();
+  const ofAsset = (asset: string) => forecastOfAsset(context.asset({ asset }));
   const projectsOf = ({ asset, projects = [] }: StepResult, effect?: Effect): Forecast[] => {
     if (asset && (projects.length > 0 || effect?.kind === 'film')) return [ofAsset(asset)];
     if (effect?.kind !== 'edit')
-      return projects.map((content) => ({ name: forecastOfTimeline(scene.timeline).name, content }));
+      return projects.map((content) => ({ name: forecastOfTimeline(context.timeline).name, content }));
     return (effect.offshoots ?? []).map(({ commands }) => forecastOfTimeline(applyCommands(EMPTY_TIMELINE, commands)));
   };
   const made = earlier.flatMap(({ result, effect }) => projectsOf(result, effect));
   if (made.length > 0) return made;
-  if (durationOf(scene.timeline) > 0) return [forecastOfTimeline(scene.timeline)];
+  if (durationOf(context.timeline) > 0) return [forecastOfTimeline(context.timeline)];
   return earlier.flatMap(({ result: { asset } }) => (asset ? ofAsset(asset) : []));
 }

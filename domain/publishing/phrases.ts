@@ -1,5 +1,5 @@
 import { Refusal } from '../errors.ts';
-import { type Call, type Hearing, phrase, Unclear } from '../offline-planner/phrase.ts';
+import { type Call, type ParseContext, phrase, Unclear } from '../offline-planner/phrase.ts';
 import type { Source } from '../planning/references.ts';
 import { PLATFORM_LABELS } from './post.ts';
 import { readTime } from './timing.ts';
@@ -28,7 +28,7 @@ interface Heard {
   source?: Source;
 }
 
-function posts({ tiktok, youtube, elsewhere, review, when, ...details }: Heard, { workspace }: Hearing) {
+function posts({ tiktok, youtube, elsewhere, review, when, ...details }: Heard, { workspace }: ParseContext) {
   const at = when && workspace.now ? readTime(String(when), workspace.now, workspace.settings.timeZone) : undefined;
   if (when && !at) return undefined;
   if (elsewhere) throw new Refusal('bad_input', 'Only TikTok and YouTube can be posted to.');
@@ -45,19 +45,19 @@ function posts({ tiktok, youtube, elsewhere, review, when, ...details }: Heard, 
 }
 
 /** After a step that generates something and leaves it in the library, "it" is that and not the project. */
-const ofWhatWasMade = (heard: Heard, hearing: Hearing) =>
-  posts({ ...heard, source: hearing.made?.loose ? { step: hearing.made.step } : undefined }, hearing);
+const ofWhatWasMade = (heard: Heard, context: ParseContext) =>
+  posts({ ...heard, source: context.made?.loose ? { step: context.made.step } : undefined }, context);
 
 export const PUBLISH_PHRASES = [
   phrase(`${POST} [${MADE}] ${DETAILS} ${WHERE} ${DETAILS} [{when:rest}]`, ofWhatWasMade),
   phrase(`(post|publish|upload) ${MADE} ${DETAILS} [{when:rest}]`, ofWhatWasMade),
-  phrase(`${POST} {source:source} ${DETAILS} ${WHERE} ${DETAILS} [{when:rest}]`, (heard, hearing) =>
-    hearing.kindOf(heard.source) === 'video' ? posts(heard, hearing) : undefined,
+  phrase(`${POST} {source:source} ${DETAILS} ${WHERE} ${DETAILS} [{when:rest}]`, (heard, context) =>
+    context.kindOf(heard.source) === 'video' ? posts(heard, context) : undefined,
   ),
   phrase(
     `${POST} ${MOMENTS} [(of|from) {:whole}] ${AS_SHORTS} ${WHERE} ${AS_SHORTS} ${DETAILS} [{when:rest}]`,
-    ({ count, ...heard }, hearing) => {
-      const calls = posts(heard, hearing);
+    ({ count, ...heard }, context) => {
+      const calls = posts(heard, context);
       return calls && [{ tool: 'footage.shorts', input: { count, ranking: 'speech' } }, ...calls];
     },
   ),

@@ -55,7 +55,7 @@ export const POST_STATES = [
 export type PostState = (typeof POST_STATES)[number];
 
 /** What a publish step does next. */
-export type PostTurn =
+export type PostAction =
   | { next: 'send'; post: string }
   | { next: 'sleep'; ms: number }
   | { next: 'fail'; fault: Fault }

@@ -30,7 +30,7 @@ export interface PricedRow {
 }
 
 /** What a run under a `recipe.run` step may do without a card of its own. */
-export interface Mandate extends Pick<PricedRecipe, 'versions' | 'models'> {
+export interface RowAllowance extends Pick<PricedRecipe, 'versions' | 'models'> {
   mostCredits: number;
 }
 

@@ -2,7 +2,7 @@ import { framesPerSecond } from '../time.ts';
 import { assScript } from './ass.ts';
 import type { Frames } from './curves.ts';
 import { evenly, newGraph, pixelFormat, renumber, TAG_BT709 } from './graph.ts';
-import { indexesIn, type Stage } from './input.ts';
+import { indexesIn, type RenderInput } from './input.ts';
 import { drawLane, type Showing } from './lanes.ts';
 import { type Input, newReaders } from './readers.ts';
 import { videoLanes } from './segments.ts';
@@ -30,8 +30,8 @@ export interface CompiledSegment {
 const DETECTORS = 'blackdetect=d=0.5:pix_th=0.05:pic_th=0.99,freezedetect=n=0.000001:d=1';
 const LOOKS_PER_SECOND = 4;
 
-export function compileSegment(stage: Stage, segment: Frames): CompiledSegment {
-  const { timeline, assets } = stage;
+export function compileSegment(input: RenderInput, segment: Frames): CompiledSegment {
+  const { timeline, assets } = input;
   const { fps } = timeline;
   const graph = newGraph();
   const readers = newReaders(graph, fps);
@@ -40,11 +40,11 @@ export function compileSegment(stage: Stage, segment: Frames): CompiledSegment {
   const busy = videoLanes(timeline).filter((items) => indexesIn(items, segment, fps).length > 0);
   const layers = (busy.length > 0 ? busy : [[]]).map((items, level) => {
     const showings: Showing[] = [];
-    return { showings, stream: drawLane({ stage, graph, readers, clear: level > 0, showings }, items, segment) };
+    return { showings, stream: drawLane({ stage: input, graph, readers, clear: level > 0, showings }, items, segment) };
   });
   let picture = layers.map(({ stream }) => stream).reduce((below, above) => graph.pipe([below, above], ['overlay']));
 
-  const texts = textIn(stage, segment);
+  const texts = textIn(input, segment);
   const fonts = [...new Set(texts.flatMap(({ item }) => assets.get(item.style.font ?? '')?.file ?? []))];
   if (texts.length > 0) {
     files['text.ass'] = assScript(

@@ -28,10 +28,10 @@ const NITS: Record<HdrTransfer, (signal: Rgb) => Rgb> = {
       return 10_000 * (Math.max(0, root - 0.8359375) / (18.8515625 - 18.6875 * root)) ** (1 / 0.1593017578125);
     }),
   hlg(signal) {
-    const scene = signal.map((part) =>
+    const context = signal.map((part) =>
       part <= 0.5 ? part ** 2 / 3 : (Math.exp((part - 0.55991073) / 0.17883277) + 0.28466892) / 12,
     );
-    return scene.map((part) => 1000 * dot(BT2020_LUMA, scene) ** 0.2 * part);
+    return context.map((part) => 1000 * dot(BT2020_LUMA, context) ** 0.2 * part);
   },
 };
 

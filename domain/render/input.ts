@@ -8,7 +8,7 @@ import type { Frames } from './curves.ts';
 import type { Typeface } from './typefaces.ts';
 
 /** Everything that decides what a render looks like. */
-export interface Stage {
+export interface RenderInput {
   timeline: Timeline;
   assets: ReadonlyMap<string, Asset>;
   /** The users' own fonts, by asset id. */
@@ -21,7 +21,7 @@ export interface Size {
   height: number;
 }
 
-export function assetOf({ assets }: Pick<Stage, 'assets'>, item: MediaItem): Asset {
+export function assetOf({ assets }: Pick<RenderInput, 'assets'>, item: MediaItem): Asset {
   const asset = assets.get(item.asset);
   if (!asset?.file) throw new Refusal('not_found', `The media of "${item.name}" is not in the library.`);
   return asset;

@@ -4,7 +4,7 @@ import type { MediaItem, Transition } from '../timeline/timeline.ts';
 import { clamp, decimal, expressionFor, type Frames, runsOfEqual, valueAt } from './curves.ts';
 import { fills, inSource, type Pose, place, poseAt, type Rect, visibleIn } from './geometry.ts';
 import { evenly, type Graph, pixelFormat, rateOf, renumber, TAG_BT709 } from './graph.ts';
-import { assetOf, framesOf, indexesIn, itemBefore, type Stage, sourceTimeAt, transitionFrames } from './input.ts';
+import { assetOf, framesOf, indexesIn, itemBefore, type RenderInput, sourceTimeAt, transitionFrames } from './input.ts';
 import { pictureOf, type Readers, workingSize } from './readers.ts';
 
 /** Some frames in which an item is on the canvas, for the output checks. */
@@ -19,7 +19,7 @@ export interface Showing extends Frames {
 }
 
 export interface Lane {
-  stage: Stage;
+  stage: RenderInput;
   graph: Graph;
   readers: Readers;
   /** Whether other tracks lie under this one. The lowest is drawn straight onto black. */
@@ -78,9 +78,9 @@ function faded({ stage: { timeline }, graph }: Lane, stream: string, opacities: 
 }
 
 function drawStretch(lane: Lane, item: MediaItem, frames: Frames, poses: Pose[], opacities: number[], widest: number) {
-  const { stage, graph, readers } = lane;
-  const { timeline } = stage;
-  const asset = assetOf(stage, item);
+  const { stage: input, graph, readers } = lane;
+  const { timeline } = input;
+  const asset = assetOf(input, item);
   const size = workingSize(asset, widest);
   const translucent = opacities.some((opacity) => opacity < 1);
   const seeThrough = translucent || pictureOf(asset).alpha === true;
@@ -133,14 +133,14 @@ function draw(lane: Lane, item: MediaItem, { from, to }: Frames, mixed = false):
   });
 }
 
-function joined({ graph, stage }: Lane, streams: string[]): string {
+function joined({ graph, stage: input }: Lane, streams: string[]): string {
   const concat = streams.length > 1 ? [`concat=n=${streams.length}`] : [];
-  return graph.pipe(streams, [...concat, ...renumber(stage.timeline.fps)]);
+  return graph.pipe(streams, [...concat, ...renumber(input.timeline.fps)]);
 }
 
 function drawTransition(lane: Lane, item: MediaItem, before: MediaItem | undefined, frames: Frames): string {
-  const { graph, stage, clear } = lane;
-  const { fps } = stage.timeline;
+  const { graph, stage: input, clear } = lane;
+  const { fps } = input.timeline;
   const length = frames.to - frames.from;
   const outgoing = before ? draw(lane, before, frames, true) : [blank(lane, length)];
   // Each side gets a spare frame, since xfade ends as soon as either input does.

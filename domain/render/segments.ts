@@ -2,7 +2,7 @@ import { hashOf } from '../hash.ts';
 import { framesPerSecond, TICKS_PER_SECOND, toFrames, toTicks } from '../time.ts';
 import { assetIdsOf, durationOf, type Item, isMedia, type MediaItem, type Timeline } from '../timeline/timeline.ts';
 import type { Frames } from './curves.ts';
-import { framesOf, indexesIn, itemBefore, type Stage, sourceTimeAt, transitionFrames } from './input.ts';
+import { framesOf, indexesIn, itemBefore, type RenderInput, sourceTimeAt, transitionFrames } from './input.ts';
 
 /** A long clip is divided where its source's clock passes a multiple of this, wherever it lies on the timeline. */
 const GRID_SECONDS = 10;
@@ -65,7 +65,7 @@ function followsOn(item: MediaItem, before: MediaItem | undefined): boolean {
  * Divides a timeline into the runs of frames that are encoded and cached apart. The divisions follow the content and
  * not the timeline's clock, so an edit that shifts everything after it leaves those segments as they were.
  */
-export function segmentsOf({ timeline, assets }: Pick<Stage, 'timeline' | 'assets'>): Frames[] {
+export function segmentsOf({ timeline, assets }: Pick<RenderInput, 'timeline' | 'assets'>): Frames[] {
   const { fps } = timeline;
   const lanes = videoLanes(timeline);
   const worthwhile = WORTHWHILE_SECONDS * framesPerSecond(fps);

@@ -2,7 +2,7 @@ import type { Asset } from '../projects/asset.ts';
 import { TICKS_PER_SECOND, type Ticks } from '../time.ts';
 import { endOf, type ItemEffect, isMedia, type MediaItem } from '../timeline/timeline.ts';
 import { clamp, valueAt } from './curves.ts';
-import { assetOf, itemBefore, type Stage } from './input.ts';
+import { assetOf, itemBefore, type RenderInput } from './input.ts';
 
 export const SAMPLE_RATE = 48_000;
 const TICKS_PER_SAMPLE = TICKS_PER_SECOND / SAMPLE_RATE;
@@ -82,11 +82,11 @@ export interface SoundPlan {
   hasSound: boolean;
 }
 
-export function planSound(stage: Pick<Stage, 'timeline' | 'assets'>): SoundPlan {
-  const lanes = stage.timeline.tracks.map((track) => track.items.filter(isMedia));
+export function planSound(input: Pick<RenderInput, 'timeline' | 'assets'>): SoundPlan {
+  const lanes = input.timeline.tracks.map((track) => track.items.filter(isMedia));
   const voices = lanes.flatMap((items, track) =>
     items.flatMap((item, index): Voice[] => {
-      const asset = assetOf(stage, item);
+      const asset = assetOf(input, item);
       if (!asset.sound || !isHeard(item)) return [];
       const after = itemBefore(items, index + 1) && items[index + 1];
       const speed = item.speed ?? 1;
@@ -108,7 +108,7 @@ export function planSound(stage: Pick<Stage, 'timeline' | 'assets'>): SoundPlan 
       return [voice];
     }),
   );
-  const hasSound = lanes.flat().some((item) => assetOf(stage, item).sound);
+  const hasSound = lanes.flat().some((item) => assetOf(input, item).sound);
   return { voices: voices.sort((a, b) => a.start - b.start), stems: shareStems(voices), hasSound };
 }
 

@@ -3,7 +3,7 @@ import type { TextItem, TextStyle } from '../timeline/timeline.ts';
 import { type AssEvent, assAlpha, assColour, assLine, assNumber, lumaOf, rgbOf } from './ass.ts';
 import { clamp, type Frames, runsOfEqual, valueAt } from './curves.ts';
 import { designed, type Pose, type Sheet } from './design.ts';
-import { framesOf, indexesIn, type Size, type Stage } from './input.ts';
+import { framesOf, indexesIn, type RenderInput, type Size } from './input.ts';
 import { layoutText } from './text-layout.ts';
 import { NOTO_SANS, runsOf, type Typeface } from './typefaces.ts';
 
@@ -73,8 +73,8 @@ function plain(item: TextItem, sheet: Sheet) {
   return { draw, boxed: block.boxed, share: (block.width * block.height) / (sheet.width * sheet.height) };
 }
 
-function eventsOf(stage: Stage, item: TextItem, segment: Frames, layer: number) {
-  const { timeline, fonts, textMatrix } = stage;
+function eventsOf(input: RenderInput, item: TextItem, segment: Frames, layer: number) {
+  const { timeline, fonts, textMatrix } = input;
   const { font, design } = item.style;
   const sheet: Sheet = {
     width: timeline.width,
@@ -106,11 +106,11 @@ function eventsOf(stage: Stage, item: TextItem, segment: Frames, layer: number) 
 }
 
 /** Each text item in a segment, with its subtitle events and the share of the canvas that it may hide. */
-export function textIn(stage: Stage, segment: Frames): ReturnType<typeof eventsOf>[] {
-  const { tracks, fps } = stage.timeline;
+export function textIn(input: RenderInput, segment: Frames): ReturnType<typeof eventsOf>[] {
+  const { tracks, fps } = input.timeline;
   return tracks
     .filter((track) => track.kind === 'text')
     .map(({ items }) => indexesIn(items, segment, fps).map((index) => items[index] as TextItem))
     .filter((items) => items.length > 0)
-    .flatMap((items, layer) => items.map((item) => eventsOf(stage, item, segment, layer)));
+    .flatMap((items, layer) => items.map((item) => eventsOf(input, item, segment, layer)));
 }

@@ -3,14 +3,15 @@ import type { AnalysisRequest } from '../projects/analysis.ts';
 
 // Workflows import this file, so it imports nothing but types.
 
-export const ENDINGS = ['completed', 'not_runnable', 'denied', 'expired', 'cancelled', 'failed'] as const;
-export type Ending = (typeof ENDINGS)[number];
+export const FINAL_STATUSES = ['completed', 'not_runnable', 'denied', 'expired', 'cancelled', 'failed'] as const;
+export type FinalStatus = (typeof FINAL_STATUSES)[number];
 
 /** `paused` is never stored: a running run is paused for as long as it has something to wait for. */
-export type StoredStatus = 'planning' | 'asking' | 'awaiting_approval' | 'running' | Ending;
+export type StoredStatus = 'planning' | 'asking' | 'awaiting_approval' | 'running' | FinalStatus;
 export type RunStatus = StoredStatus | 'paused';
 
-export const hasEnded = (status: RunStatus): status is Ending => ENDINGS.some((ending) => ending === status);
+export const hasEnded = (status: RunStatus): status is FinalStatus =>
+  FINAL_STATUSES.some((ending) => ending === status);
 
 /** What stopped a step. */
 export interface Fault {
@@ -39,24 +40,24 @@ export function purchasesFrom(stages: Stage[], index: number): number[] {
 }
 
 /** What is left of an approved plan. */
-export interface Work {
+export interface RemainingWork {
   stages: Stage[];
   /** The purchases among them that are reserved already, and have yet to be started. */
-  held: Held[];
+  held: ReservedPurchase[];
   steered: boolean;
 }
 
 /** How a stage, or all of a run's work, came out. */
-export type Outcome =
+export type StageResult =
   | { state: 'done' }
   /** The run is no longer to go on with this plan: it went back for approval, or was stopped. */
   | { state: 'halted' }
   /** It was the last, and the run ended with it. */
-  | { state: 'ended'; status: Ending }
+  | { state: 'ended'; status: FinalStatus }
   | { state: 'failed'; fault: StepFault };
 
 /** Where a run stands in the record, and so what its workflow does next. */
-export type Position =
+export type NextAction =
   | { next: 'plan' }
   | { next: 'queue' }
   | { next: 'consult' }
@@ -68,9 +69,9 @@ export type Position =
       planHashes: string[];
       questionId: string | null;
     }
-  | ({ next: 'run' } & Work)
+  | ({ next: 'run' } & RemainingWork)
   | { next: 'cancel' }
-  | { next: 'end'; status: Ending };
+  | { next: 'end'; status: FinalStatus };
 
 export const RUN_WORKFLOW = 'agentRun';
 export const WAKE_SIGNAL = 'wake';
@@ -81,7 +82,7 @@ export const mediaQueueOf = (taskQueue: string): string => `${taskQueue}-media`;
 export const FAULT_TYPE = 'Fault';
 
 /** A signal as it arrived. `arrival` counts from 1 within the run. */
-export interface Delivered {
+export interface ReceivedSignal {
   name: 'approval' | 'answer' | 'steer';
   payload: unknown;
   arrival: number;
@@ -104,16 +105,17 @@ export interface Verdict {
 }
 
 /** A purchase whose credits are held. `local` work runs on the media queue. */
-export type Open = { state: 'open'; purchase: string; local: boolean };
-export type Held = Open & { step: number };
+export type OpenPurchase = { state: 'open'; purchase: string; local: boolean };
+export type ReservedPurchase = OpenPurchase & { step: number };
 
 /** Where a purchase stands, as far as a workflow needs to know. */
-export type Standing =
-  | Open
+export type PurchaseStatus =
+  | OpenPurchase
   /** For credits, the brake or a person. The workflow is woken when that changes. */
   | { state: 'waiting' }
   /** It holds nothing and is not finished: reserving again says what comes next. */
   | { state: 'unsettled'; retryInMs: number }
-  | Bought;
+  | PurchaseResult;
 
-export type Bought = { state: 'bought'; asset: string } | { state: 'skipped' } | { state: 'failed'; fault: Fault };
+export type PurchaseResult =
+  { state: 'bought'; asset: string } | { state: 'skipped' } | { state: 'failed'; fault: Fault };

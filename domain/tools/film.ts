@@ -14,7 +14,7 @@ import { toTicks } from '../time.ts';
 import { id, side } from '../timeline/timeline.ts';
 import { count, quoted } from '../words.ts';
 import { aspect } from './editing/inputs.ts';
-import { defineTool, type Effect, type Scene, type Tool } from './tool.ts';
+import { defineTool, type Effect, type Tool, type ToolContext } from './tool.ts';
 
 const text = z.string().trim().min(1);
 const name = text.max(LIMITS.nameCharacters);
@@ -77,8 +77,8 @@ const produce = defineTool({
   risk: 'spends',
   phrases: PRODUCE_PHRASES,
   examples: ['make a 20-second trailer for our new bakery', 'make a vertical explainer about solar power in 6 shots'],
-  effect(input, scene) {
-    const brief = briefFor(input, scene);
+  effect(input, context) {
+    const brief = briefFor(input, context);
     const { title, shots } = directOffline(brief);
     const { min, max } = brief.shots;
     const { voice, music, image, edit, video } = brief.models;
@@ -102,7 +102,7 @@ const produce = defineTool({
 
 const film = name.optional().describe("A finished film's title. Default: the latest");
 
-function finishedFilm({ workspace: { films = [] } }: Scene, title?: string): FilmFacts {
+function finishedFilm({ workspace: { films = [] } }: ToolContext, title?: string): FilmFacts {
   const found = films.find(({ board }) => !title || board.title.toLowerCase().includes(title.toLowerCase()));
   if (found) return found;
   throw new Refusal('bad_input', title ? `No recent film is called ${quoted(title)}.` : 'No film is finished yet.');
@@ -121,14 +121,14 @@ const upgrade = defineTool({
   risk: 'spends',
   phrases: UPGRADE_PHRASES,
   examples: ['move the film up a tier', 'upgrade the film to video'],
-  effect(input, scene) {
-    const source = finishedFilm(scene, input.film);
+  effect(input, context) {
+    const source = finishedFilm(context, input.film);
     const [was, title] = [source.brief, quoted(source.board.title)];
     const tier = input.tier ?? TIERS[TIERS.indexOf(was.tier) + 1];
     if (!tier || TIERS.indexOf(tier) <= TIERS.indexOf(was.tier)) {
       throw new Refusal('bad_input', `${title} is already at the ${was.tier} tier.`);
     }
-    const models = modelsFor(scene.catalogue, tier, { narration: was.narration, music: Boolean(was.models.music) });
+    const models = modelsFor(context.catalogue, tier, { narration: was.narration, music: Boolean(was.models.music) });
     const brief = { ...was, tier, models, review: false, from: { film: source.id } };
     const { wanted } = inherit(source, brief);
     const on = namesOf(wanted.map(({ model }) => model));
@@ -154,8 +154,8 @@ const remake = defineTool({
   risk: 'spends',
   phrases: REMAKE_PHRASES,
   examples: ['remake shot 3', 'redo shot 2 of the film with warmer light'],
-  effect({ film: title, shot: place, prompt, notes }, scene) {
-    const source = finishedFilm(scene, title);
+  effect({ film: title, shot: place, prompt, notes }, context) {
+    const source = finishedFilm(context, title);
     const { board, brief: was } = source;
     const shot = place < 0 ? board.shots.length + 1 + place : place;
     const called = `shot ${shot} of ${quoted(board.title)}`;
@@ -165,7 +165,7 @@ const remake = defineTool({
     if (source.removed.includes(shot)) {
       throw new Refusal('bad_input', `The picture of ${called} is no longer in its project. Restore it first.`);
     }
-    const models = { ...was.models, ...modelsFor(scene.catalogue, was.tier, { narration: false, music: false }) };
+    const models = { ...was.models, ...modelsFor(context.catalogue, was.tier, { narration: false, music: false }) };
     const brief = { ...was, models, review: false, from: { film: source.id, remake: { shot, prompt, notes } } };
     const { wanted } = inherit(source, brief);
     if (wanted.length === 0) {

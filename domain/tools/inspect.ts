@@ -63,17 +63,17 @@ const timeline = defineTool({
         is {:whole} {:aspect} [or {:aspect}]`,
     ),
   ],
-  effect({ target }, scene) {
+  effect({ target }, context) {
     if (target) {
-      const items = scene.items(target);
+      const items = context.items(target);
       return answer(`${count(items.length, 'item')}:`, items.slice(0, MOST_LINES).map(lineFor), items.length);
     }
-    const { width, height, fps, tracks } = scene.timeline;
-    const items = itemsOf(scene.timeline);
+    const { width, height, fps, tracks } = context.timeline;
+    const items = itemsOf(context.timeline);
     const format = `${width}×${height} at ${Number(framesPerSecond(fps).toFixed(2))} fps`;
-    const content = `${count(mainItems(scene.timeline).length, 'clip')} on the main track, and ${count(items.length, 'item')} on ${count(tracks.length, 'track')} in all`;
+    const content = `${count(mainItems(context.timeline).length, 'clip')} on the main track, and ${count(items.length, 'item')} on ${count(tracks.length, 'track')} in all`;
     return answer(
-      `The timeline is ${formatSeconds(durationOf(scene.timeline))} long, ${format}, with ${content}.`,
+      `The timeline is ${formatSeconds(durationOf(context.timeline))} long, ${format}, with ${content}.`,
       items.slice(0, MOST_LINES).map(lineFor),
       items.length,
     );

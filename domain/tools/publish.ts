@@ -76,15 +76,15 @@ export const publish = defineTool({
   risk: 'publishes',
   phrases: PUBLISH_PHRASES,
   examples: ['post it to TikTok', 'upload it to YouTube as unlisted with the title "Spring menu"'],
-  effect(input, scene) {
-    const { accounts = [], settings } = scene.workspace;
+  effect(input, context) {
+    const { accounts = [], settings } = context.workspace;
     const account = chooseAccount(accounts, input.platform, input.account);
     const { id, platform, name } = account;
     if (platform === 'tiktok' ? input.madeForKids : input.sponsored)
       refuse(`That cannot be declared to ${PLATFORM_LABELS[platform]} from here. Post it from their own app.`);
 
-    const asset = input.source && scene.asset(input.source);
-    const files = asset ? [forecastOfAsset(asset)] : forecastsFor(scene);
+    const asset = input.source && context.asset(input.source);
+    const files = asset ? [forecastOfAsset(asset)] : forecastsFor(context);
     const videos = files.flatMap(({ facts }) => facts ?? []);
     if (files.length === 0 || videos.some(({ kind }) => kind !== 'video')) refuse('There is no video to post.');
 

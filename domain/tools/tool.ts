@@ -18,7 +18,7 @@ import type { WorkspaceFacts } from '../workspaces/workspace.ts';
 export type Risk = 'reads' | 'exports' | 'edits' | 'removes' | 'spends' | 'publishes';
 
 /** All that a tool can see. It is the same while rehearsing and while running, but for media not yet made. */
-export interface Scene {
+export interface ToolContext {
   /** As the steps before this one left it. */
   timeline: Timeline;
   workspace: WorkspaceFacts;
@@ -39,7 +39,7 @@ export interface Scene {
 }
 
 /** A new project, built from an empty timeline. */
-export interface Offshoot {
+export interface DerivedProject {
   name: string;
   commands: Command[];
 }
@@ -51,7 +51,7 @@ export type RenderFormat = (typeof RENDER_FORMATS)[number];
 export type Effect = { change: string } & (
   | { kind: 'answer' }
   /** `range` is for an edit that works on less than the whole of the items that it touches. */
-  | { kind: 'edit'; commands: Command[]; offshoots?: Offshoot[]; range?: Range }
+  | { kind: 'edit'; commands: Command[]; offshoots?: DerivedProject[]; range?: Range }
   | { kind: 'buy'; order: Order }
   /** `brief` is handed to the film's workflow, and is covered by the plan's hash. */
   | { kind: 'film'; brief: FilmBrief; cost: Cost; paid: boolean; name: string; output: MediaFacts }
@@ -70,7 +70,7 @@ export interface Tool<Input = unknown> {
   /** Requests that reach it. They are offered when a request is not understood, and a test keeps them true. */
   examples: string[];
   /** Pure, so rehearsing and applying are one function. A `Refusal` becomes a blocker on the card. */
-  effect(input: Input, scene: Scene): Effect;
+  effect(input: Input, context: ToolContext): Effect;
 }
 
 export const defineTool = <Input>(tool: Tool<Input>): Tool<Input> => tool;

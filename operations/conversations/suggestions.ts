@@ -21,9 +21,9 @@ export const suggestRequests = defineOperation({
       toolsUsedIn(caller.db, project.id),
       hasTranscript(caller.db, assetIdsOf(timeline)),
     ]);
-    const { world, accepts } = await openRehearsal(caller, project);
+    const { world: state, accepts } = await openRehearsal(caller, project);
     const hasSound = mainItems(timeline).some(
-      (clip) => isMedia(clip) && !clip.muted && world.assets.get(clip.asset)?.sound,
+      (clip) => isMedia(clip) && !clip.muted && state.assets.get(clip.asset)?.sound,
     );
     const requests = [];
     for (const request of candidatesFor({ timeline, used, hasSound, hasTranscript: transcribed }))

@@ -3,7 +3,7 @@ import { proposeOffline } from '../../domain/offline-planner/planner.ts';
 import { numbered } from '../../domain/planning/proposing.ts';
 import { NotAnalysed } from '../../domain/planning/rehearsal-state.ts';
 import { rehearse } from '../../domain/planning/rehearse.ts';
-import { loadWorld, withLoading } from '../../store/planning/rehearsal-state.ts';
+import { loadRehearsalState, withLoading } from '../../store/planning/rehearsal-state.ts';
 import { type Project, ProjectMoved, saveRevision } from '../../store/projects/projects.ts';
 import type { Caller } from '../operation.ts';
 import { scriptFor } from '../runs/start.ts';
@@ -19,35 +19,35 @@ async function stageFor({ db, workspace }: Caller, head: Project) {
     outcomes: [],
     inputs: { refs: [], focus: { selection: [] } },
   };
-  return { editor, world: await loadWorld({ db }, editor, head) };
+  return { editor, world: await loadRehearsalState({ db }, editor, head) };
 }
 
 /** Tells whether the offline planner would take a request to a card, with no question and no blocker. */
 export async function openRehearsal(caller: Caller, head: Project) {
-  const { editor, world } = await stageFor(caller, head);
+  const { editor, world: state } = await stageFor(caller, head);
   function plans(request: string): boolean {
-    const { options, blockers, question } = proposeOffline({ ...world, request });
+    const { options, blockers, question } = proposeOffline({ ...state, request });
     if (!options[0] || question || blockers.length > 0) return false;
-    const rehearsal = rehearse(numbered(options[0].steps), world);
+    const rehearsal = rehearse(numbered(options[0].steps), state);
     return rehearsal.problems.length === 0 && !rehearsal.question;
   }
   const accepts = (request: string) =>
-    withLoading(caller, editor, world, () => plans(request)).catch((error) => {
+    withLoading(caller, editor, state, () => plans(request)).catch((error) => {
       // A run would have the footage analysed first.
       if (error instanceof NotAnalysed) return true;
       throw error;
     });
-  return { world, accepts };
+  return { world: state, accepts };
 }
 
 /** What a person's own edits would do to a revision. It saves nothing. */
 export async function rehearseOwnEdits(caller: Caller, head: Project, calls: Calls) {
-  const { editor, world } = await stageFor(caller, head);
+  const { editor, world: state } = await stageFor(caller, head);
   const script = await scriptFor(calls);
   const needsRun = (what: string) => new Refusal('bad_input', `${what}, so it needs a run: use \`greenlight run\`.`);
 
-  const { steps, problems, question, after } = await withLoading(caller, editor, world, () =>
-    rehearse(script.steps, world),
+  const { steps, problems, question, after } = await withLoading(caller, editor, state, () =>
+    rehearse(script.steps, state),
   ).catch((error) => {
     throw error instanceof NotAnalysed ? needsRun('A step has to analyse media') : error;
   });

@@ -107,12 +107,12 @@ export const previewPlan = defineOperation({
     const run = await ownRun(caller, input.run);
     const plan = run.status === 'awaiting_approval' && run.plans.find(({ hash }) => hash === input.planHash);
     if (!plan) throw new Refusal('refused', 'No plan with that hash awaits approval.');
-    const [{ rehearse }, { loadWorld, withLoading }] = await Promise.all([
+    const [{ rehearse }, { loadRehearsalState: loadWorld, withLoading }] = await Promise.all([
       import('../../domain/planning/rehearse.ts'),
       import('../../store/planning/rehearsal-state.ts'),
     ]);
-    const world = await loadWorld({ db }, run, await projectAt(db, run.project, plan.revision));
-    const { before, after } = await withLoading(caller, run, world, () => rehearse(plan.steps, world));
+    const state = await loadWorld({ db }, run, await projectAt(db, run.project, plan.revision));
+    const { before, after } = await withLoading(caller, run, state, () => rehearse(plan.steps, state));
     const { added, removed, trimmed, changed, moved } = diffOf(before, after);
     return {
       before: toTimelineView(before),

@@ -6,7 +6,7 @@ import { hasEnded, type Verdict } from '../../domain/runs/run.ts';
 import { answer, approval, steer } from '../../domain/runs/signals.ts';
 import { isAtLeast } from '../../domain/workspaces/access.ts';
 import { findQuestion } from '../../store/runs/questions.ts';
-import { record, recorded, verdictKey } from '../../store/runs/record.ts';
+import { findEventData, recordEvent, verdictKey } from '../../store/runs/record.ts';
 import { requestCancel } from '../../store/runs/runs.ts';
 import { type Caller, defineOperation } from '../operation.ts';
 import { aboutRun, runId, runView } from '../shapes.ts';
@@ -27,7 +27,7 @@ async function signal(caller: Caller, id: string, name: string, body: { id?: str
   const key = verdictKey(payload.id);
 
   async function verdictSoFar(): Promise<Verdict | undefined> {
-    const verdict = await recorded<Verdict>(db, id, key);
+    const verdict = await findEventData<Verdict>(db, id, key);
     if (verdict) return verdict;
     const { status } = await ownRun(caller, id);
     if (!hasEnded(status)) return undefined;
@@ -37,8 +37,8 @@ async function signal(caller: Caller, id: string, name: string, body: { id?: str
       code: 'not_waiting',
       reason: `The run has ended: it is ${status.replace('_', ' ')}.`,
     };
-    await record(db, id, 'verdict', { id: payload.id, name, by: payload.by, ...late }, key);
-    return recorded(db, id, key);
+    await recordEvent(db, id, 'verdict', { id: payload.id, name, by: payload.by, ...late }, key);
+    return findEventData(db, id, key);
   }
 
   if (!hasEnded((await ownRun(caller, id)).status)) {

@@ -7,7 +7,7 @@ import { isMedia, itemsOf } from '../../domain/timeline/timeline.ts';
 import { quoted, shellWord } from '../../domain/words.ts';
 import { turnOf } from '../../store/conversations/conversations.ts';
 import { editsAround, projectAt, saveRevision } from '../../store/projects/projects.ts';
-import { record } from '../../store/runs/record.ts';
+import { recordEvent } from '../../store/runs/record.ts';
 import { findRun, type Run, resultsOf } from '../../store/runs/runs.ts';
 import { type Caller, defineOperation } from '../operation.ts';
 import { toProjectView } from '../projects/projects.ts';
@@ -136,7 +136,7 @@ export const undoRun = defineOperation({
         author: actor,
         summary,
       });
-      await record(tx, run.id, 'undone', {
+      await recordEvent(tx, run.id, 'undone', {
         by: actor,
         revision: undone.revision,
         before: head.hash,

@@ -12,7 +12,7 @@ import { addOperations } from './calls.ts';
 import type { Api, App, Site } from './context.ts';
 import { addEvents } from './events.ts';
 import { addFiles, withoutPaths } from './files.ts';
-import { addWatching } from './monitoring.ts';
+import { addMonitoring } from './monitoring.ts';
 import { openApiDocument } from './openapi.ts';
 import { PROBLEM_TYPE, problemOf } from './problems.ts';
 
@@ -52,7 +52,7 @@ export function createApp(site: Site): App {
     c.set('requestId', randomUUID());
     return next();
   });
-  addWatching(app, site);
+  addMonitoring(app, site);
   // A download writes its own headers.
   app.use(async (c, next) => {
     if (c.req.path.startsWith('/v1/files/')) return next();

@@ -9,7 +9,7 @@ const WINDOW_MS = 60_000;
  * Limits calls that have no valid secret. A good one is never counted or held up, since behind a proxy all callers
  * share an address. The counts are this process's own, so that a flood costs Postgres nothing.
  */
-export function watchStrangers(signing: string) {
+export function limitFailedSignIns(signing: string) {
   const openWindow = () => ({
     ends: Date.now() + WINDOW_MS,
     failures: new Map<string, number>(),

@@ -2,13 +2,13 @@ import type { HttpBindings } from '@hono/node-server';
 import type { Context, Hono } from 'hono';
 import type { Logger } from 'pino';
 import type { Backend } from '../../operations/backend.ts';
-import type { watchStrangers } from './auth-rate-limit.ts';
+import type { limitFailedSignIns } from './auth-rate-limit.ts';
 
 export interface Site {
   backend: Backend;
   /** For signing download addresses. */
   secret: string;
-  screen: ReturnType<typeof watchStrangers>;
+  screen: ReturnType<typeof limitFailedSignIns>;
   storageFolder: string;
   log: Logger;
   /** Aborted when the server begins to stop. */

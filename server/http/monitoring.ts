@@ -15,7 +15,7 @@ const GAUGES: Record<keyof Gauges, { help: string; label?: string }> = {
 };
 
 /** Logs and counts every request, and answers load balancers and Prometheus. */
-export function addWatching(app: App, { backend, log, stopping }: Site): void {
+export function addMonitoring(app: App, { backend, log, stopping }: Site): void {
   const registry = new Registry();
   collectDefaultMetrics({ register: registry });
   const durations = new Histogram({

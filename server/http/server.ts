@@ -8,7 +8,7 @@ import { Refusal } from '../../domain/errors.ts';
 import { openBackend } from '../../operations/backend.ts';
 import { forgetExpired, signingSecret } from '../../store/workspaces/access.ts';
 import { createApp } from './app.ts';
-import { watchStrangers } from './auth-rate-limit.ts';
+import { limitFailedSignIns } from './auth-rate-limit.ts';
 
 const DRAIN_MS = 15_000;
 const TIDY_EVERY_MS = 10 * 60_000;
@@ -29,7 +29,7 @@ export async function startServer(
   const app = createApp({
     backend,
     secret,
-    screen: watchStrangers(secret),
+    screen: limitFailedSignIns(secret),
     log,
     storageFolder: settings.storageFolder,
     stopping: stopping.signal,

@@ -1,4 +1,4 @@
-import { analysisKey, NotLoaded, recipeKey, type World } from '../../domain/planning/rehearsal-state.ts';
+import { analysisKey, NotLoaded, type RehearsalState, recipeKey } from '../../domain/planning/rehearsal-state.ts';
 import { catalogueOf } from '../../domain/purchases/catalogue.ts';
 import { assetIdsOf } from '../../domain/timeline/timeline.ts';
 import type { Db } from '../db.ts';
@@ -9,17 +9,17 @@ import { type Run, resultsOf } from '../runs/runs.ts';
 import { workspaceFacts } from '../workspaces/workspaces.ts';
 
 /** The parts of a run that its steps can see. */
-export type Rehearser = Pick<Run, 'workspace' | 'chain' | 'remarks' | 'outcomes'> &
+export type RehearsalScope = Pick<Run, 'workspace' | 'chain' | 'remarks' | 'outcomes'> &
   Partial<Pick<Run, 'script'>> & {
     inputs: Pick<Run['inputs'], 'focus' | 'refs' | 'mandate'>;
   };
 
 /** What a run's steps are rehearsed against, on one revision of its project. A worker gives its own providers. */
-export async function loadWorld(
+export async function loadRehearsalState(
   { db, providers }: { db: Db; providers?: object },
-  run: Rehearser,
+  run: RehearsalScope,
   { id, timeline }: Project,
-): Promise<World> {
+): Promise<RehearsalState> {
   const results = resultsOf(run);
   const made = [...results.values()].flatMap(({ asset }) => asset ?? []);
   // Fetching what the steps name up front saves a rehearsal for each.
@@ -50,8 +50,8 @@ export async function loadWorld(
 /** Runs a pure rehearsal, loading whatever it turns out to need, until it gets through. */
 export async function withLoading<T>(
   { db }: { db: Db },
-  run: Rehearser,
-  world: World,
+  run: RehearsalScope,
+  state: RehearsalState,
   rehearsing: () => T,
 ): Promise<T> {
   for (;;) {
@@ -61,19 +61,19 @@ export async function withLoading<T>(
       if (!(error instanceof NotLoaded)) throw error;
       const { assets, analyses, recipes, chains } = error.wanted;
       for (const wanted of recipes) {
-        if (world.recipes.has(recipeKey(wanted))) continue;
-        world.recipes.set(
+        if (state.recipes.has(recipeKey(wanted))) continue;
+        state.recipes.set(
           recipeKey(wanted),
           (await findRecipe(db, run.workspace, wanted.name, wanted.version)) ?? null,
         );
       }
       for (const { chain, ...progress } of chains.length ? await progressOfChains(db, chains) : [])
-        world.chains.set(chain, progress);
+        state.chains.set(chain, progress);
       const found = await findAssets(db, run.workspace, assets);
-      for (const id of assets) world.assets.set(id, found.get(id) ?? null);
-      for (const request of analyses) world.analyses.set(analysisKey(request), null);
+      for (const id of assets) state.assets.set(id, found.get(id) ?? null);
+      for (const request of analyses) state.analyses.set(analysisKey(request), null);
       for (const analysis of analyses.length ? await findAnalyses(db, analyses) : [])
-        world.analyses.set(analysisKey(analysis), analysis.body);
+        state.analyses.set(analysisKey(analysis), analysis.body);
     }
   }
 }

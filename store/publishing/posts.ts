@@ -82,7 +82,7 @@ export async function movePost(db: Db, from: Post, to: Move): Promise<boolean> {
 }
 
 /** Posts that may have gone out after their run ended, looked at less and less often. */
-export const strayPosts = (db: Db, most: number): Promise<Post[]> => db.rows`
+export const orphanedPosts = (db: Db, most: number): Promise<Post[]> => db.rows`
   with chosen as (
     update posts set checked_at = clock_timestamp() where id in (
       select p.id from posts p join runs r on r.id = p.run_id

@@ -6,7 +6,7 @@ import type { Fault } from '../../domain/runs/run.ts';
 import { workspaceSettings } from '../../domain/workspaces/workspace.ts';
 import { type Db, json } from '../db.ts';
 import type { AssetRow } from '../projects/assets.ts';
-import { record } from '../runs/record.ts';
+import { recordEvent } from '../runs/record.ts';
 
 // Every move here is a compare-and-set, and resolves to false if the row was not where the caller thought.
 
@@ -55,14 +55,19 @@ export const getPurchase = (db: Db, id: string): Promise<Purchase> =>
   db.one`select * from purchase_states where id = ${id}`;
 
 /** What a reservation rests on: the order's latest take, if it has had one, its files and the workspace's prices. */
-export interface Grounds extends Pricing {
+export interface ReservationInputs extends Pricing {
   last: Purchase | null;
   files: AssetRow[];
 }
 
-export async function groundsFor(db: Db, workspace: string, key: PurchaseKey, { files }: Order): Promise<Grounds> {
+export async function loadReservationInputs(
+  db: Db,
+  workspace: string,
+  key: PurchaseKey,
+  { files }: Order,
+): Promise<ReservationInputs> {
   const { chain, step, path, digest } = key;
-  const row = await db.one<Grounds>`
+  const row = await db.one<ReservationInputs>`
     select settings, overpriced, assets_among(id, ${json(files)}) as files, (
       select to_json(p) from purchase_states p where (chain, step, path, digest) = (${chain}, ${step}, ${path}, ${digest})
       order by take desc limit 1
@@ -106,10 +111,16 @@ export async function reserve(db: Db, p: Reservation): Promise<'held' | 'braked'
   return row.braked ? 'braked' : 'moved';
 }
 
-export async function claim(db: Db, purchase: Purchase, owner: string, request: unknown, places: number | null) {
-  const digest = hashOf([purchase.model.id, places === null ? purchase.id : request]);
+export async function claim(
+  db: Db,
+  purchase: Purchase,
+  owner: string,
+  request: unknown,
+  maxConcurrentJobs: number | null,
+) {
+  const digest = hashOf([purchase.model.id, maxConcurrentJobs === null ? purchase.id : request]);
   const row = await db.one<{ outcome: 'claimed' | 'moved' | 'stopped' | 'braked' | 'full' }>`
-    select claim_purchase(${purchase.id}, ${owner}, ${json(request)}, ${digest}, ${places}) as outcome`;
+    select claim_purchase(${purchase.id}, ${owner}, ${json(request)}, ${digest}, ${maxConcurrentJobs}) as outcome`;
   return row.outcome;
 }
 
@@ -149,13 +160,13 @@ export const noteQueued = (db: Db, id: string, queued: boolean) => db.run`
 
 /** How long it is since a job was first found both past its deadline and out of reach. */
 export async function overdueForMs(db: Db, { id, run, step }: Purchase): Promise<number> {
-  await record(db, run, 'overdue', { step, purchase: id }, `overdue ${id}`);
+  await recordEvent(db, run, 'overdue', { step, purchase: id }, `overdue ${id}`);
   const row = await db.one<{ ms: number }>`
     select (extract(epoch from clock_timestamp() - at) * 1000)::bigint as ms from events where run_id = ${run} and key = ${`overdue ${id}`}`;
   return row.ms;
 }
 
-export interface Conclusion {
+export interface PurchaseTransition {
   state: Purchase['state'];
   money: Purchase['money'];
   asset?: string;
@@ -168,7 +179,7 @@ export interface Conclusion {
 }
 
 /** Keeps the purchase where `from` saw it until the transaction ends. Resolves to false if it has moved already. */
-export async function pinPurchase(tx: Db, { id, state, money, hold, owner }: Purchase): Promise<boolean> {
+export async function lockPurchaseIfUnchanged(tx: Db, { id, state, money, hold, owner }: Purchase): Promise<boolean> {
   const pinned = await tx.run`
     select from purchases where id = ${id} and (state, money, hold) = (${state}, ${money}, ${hold})
       and owner is not distinct from ${owner} for no key update`;
@@ -176,7 +187,7 @@ export async function pinPurchase(tx: Db, { id, state, money, hold, owner }: Pur
 }
 
 /** Moves the purchase on from exactly where `from` saw it, with its money, and records that. */
-export async function conclude(db: Db, from: Purchase, to: Conclusion): Promise<boolean> {
+export async function transitionPurchase(db: Db, from: Purchase, to: PurchaseTransition): Promise<boolean> {
   const { step, path, id: purchase, credits } = from;
   const moved = await db.run`
     with purchase as (

@@ -10,7 +10,7 @@ export interface Reply {
   by: string;
 }
 
-export interface Asked {
+export interface StoredQuestion {
   id: string;
   /** The run that asked: the one that was approved, or a row under it. */
   run: string;
@@ -30,7 +30,13 @@ export const questionId = (run: string, key: string): string => derivedId('quest
  * Puts a question on a run, once for each key, and resolves to how it stands. In mid-run, `workflow` names the
  * workflow that waits for it; that one is woken by the answer.
  */
-export async function ask(db: Db, run: string, key: string, question: RunQuestion, workflow?: string): Promise<Asked> {
+export async function askQuestion(
+  db: Db,
+  run: string,
+  key: string,
+  question: RunQuestion,
+  workflow?: string,
+): Promise<StoredQuestion> {
   const id = questionId(run, key);
   await db.run`
     with asked as (
@@ -45,7 +51,7 @@ export async function ask(db: Db, run: string, key: string, question: RunQuestio
   return (await findQuestion(db, run, id)) ?? { id, run, question, workflow: null, answer: null, closed: true };
 }
 
-export const findQuestion = (db: Db, run: string, id: string): Promise<Asked | undefined> => db.first`
+export const findQuestion = (db: Db, run: string, id: string): Promise<StoredQuestion | undefined> => db.first`
   select id, run_id as run, question, workflow_id as workflow, answer, closed_at is not null as closed
   from questions where id = ${id} and (run_id = ${run} or (select root_id from runs where id = run_id) = ${run})`;
 

@@ -31,7 +31,7 @@ export const runsToCheck = (db: Db, most: number): Promise<OpenRun[]> => db.rows
     parent_id is not null as "isRow"`;
 
 /** Purchases that no workflow is driving. An unknown one is searched for less and less often, for 30 days. */
-export const strayPurchases = (db: Db, most: number): Promise<Purchase[]> => db.rows`
+export const orphanedPurchases = (db: Db, most: number): Promise<Purchase[]> => db.rows`
   with chosen as (
     select p.id from purchases p join runs r on r.id = p.run_id
     where p.state in ('reserved', 'submitting', 'submitted', 'unknown') and case
@@ -49,6 +49,6 @@ export const staleQuestionTopics = (db: Db): Promise<{ topic: string }[]> => db.
   join purchases p on p.id = substring(q.question->>'topic' from '^outcome of (.*)$')
   where q.closed_at is null and q.workflow_id is not null and p.state <> 'unknown'`;
 
-export const noteWorkerAlive = (db: Db, id: string, providers: string[]) => db.run`
+export const recordWorkerHeartbeat = (db: Db, id: string, providers: string[]) => db.run`
   with gone as (delete from workers where seen_at < now() - interval '1 hour' and id <> ${id})
   insert into workers values (${id}, now(), ${providers}) on conflict (id) do update set seen_at = now(), providers = excluded.providers`;

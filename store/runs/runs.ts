@@ -1,9 +1,9 @@
 import { Refusal } from '../../domain/errors.ts';
 import type { Plan, Remark, Script, StepResult } from '../../domain/planning/plan.ts';
 import type { Focus } from '../../domain/planning/references.ts';
-import type { Mandate } from '../../domain/recipes/order.ts';
+import type { RowAllowance } from '../../domain/recipes/order.ts';
 import type { Failure } from '../../domain/runs/failure.ts';
-import { type Ending, hasEnded, type StoredStatus } from '../../domain/runs/run.ts';
+import { type FinalStatus, hasEnded, type StoredStatus } from '../../domain/runs/run.ts';
 import type { Posture, Thinking } from '../../domain/workspaces/workspace.ts';
 import { type Db, json } from '../db.ts';
 
@@ -19,7 +19,7 @@ export interface RunInputs {
   /** For a schedule's run: the one standing approval that may let it through. */
   rule?: string;
   /** For a row of a recipe: what its parent's approval allows it. */
-  mandate?: Mandate;
+  mandate?: RowAllowance;
   /** It is planned only once the earlier turns of its conversation have ended. */
   queued?: boolean;
   /** The planner's model and thinking level for this turn. */
@@ -143,8 +143,8 @@ export async function moveRun(db: Db, from: Run, to: Move, event: { type: string
 }
 
 /** Ends a run that has not ended, and withdraws whatever it was asking or waiting for. */
-export async function endRun(db: Db, id: string, status: Ending, failure?: Failure): Promise<Ending> {
-  const row = await db.one<{ status: Ending }>`
+export async function endRun(db: Db, id: string, status: FinalStatus, failure?: Failure): Promise<FinalStatus> {
+  const row = await db.one<{ status: FinalStatus }>`
     with run as (
       update runs set status = ${status}, failure = ${json(failure)}, status_since = clock_timestamp(), ended_at = clock_timestamp()
       where id = ${id} and ended_at is null returning id, status, spent, failure

@@ -44,5 +44,5 @@ export async function wakeWaiting(db: Db, wake: (workflow: string) => Promise<vo
 }
 
 /** Owes a workflow a wake-up, which is sent once the transaction has committed. */
-export const oweWake = (tx: Db, run: string, key: string, workflow: string) => tx.run`
+export const enqueueWake = (tx: Db, run: string, key: string, workflow: string) => tx.run`
   insert into waits (run_id, key, workflow_id, reason, due) values (${run}, ${key}, ${workflow}, 'person', true)`;

@@ -114,7 +114,7 @@ export const eraseWorkspace = (db: Db, workspace: string, by: string) =>
     return erased;
   });
 
-export interface Leftover {
+export interface PendingDeletion {
   /** An `expired` file was not erased, so what is cached of it may stay. */
   kind: 'file' | 'expired' | 'workflow';
   name: string;
@@ -123,11 +123,11 @@ export interface Leftover {
   shared: boolean;
 }
 
-export const leftovers = (db: Db, most: number): Promise<Leftover[]> => db.rows`
+export const pendingDeletions = (db: Db, most: number): Promise<PendingDeletion[]> => db.rows`
   select kind, name, since, exists (select from assets where file = l.name) as shared from leftovers l order by since limit ${most}`;
 
-export const forgetLeftover = (db: Db, { kind, name }: Leftover) =>
+export const finishDeletion = (db: Db, { kind, name }: PendingDeletion) =>
   db.run`delete from leftovers where kind = ${kind} and name = ${name}`;
 
-export const postponeLeftover = (db: Db, { kind, name }: Leftover) =>
+export const postponeDeletion = (db: Db, { kind, name }: PendingDeletion) =>
   db.run`update leftovers set since = clock_timestamp() where kind = ${kind} and name = ${name}`;

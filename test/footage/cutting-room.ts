@@ -1,5 +1,11 @@
 import { analyse } from '../../activities/projects/analysers.ts';
-import { analysisKey, NotAnalysed, NotLoaded, sceneFor, type World } from '../../domain/planning/rehearsal-state.ts';
+import {
+  analysisKey,
+  NotAnalysed,
+  NotLoaded,
+  type RehearsalState,
+  toolContextFor,
+} from '../../domain/planning/rehearsal-state.ts';
 import type { Transcript } from '../../domain/projects/analysis.ts';
 import type { Asset } from '../../domain/projects/asset.ts';
 import { transcriptOfCues } from '../../domain/projects/transcript.ts';
@@ -47,7 +53,7 @@ export function openCuttingRoom(kit: MediaKit) {
     focus: { selection: [] },
     assets: new Map(),
     analyses: new Map(),
-  } as unknown as World;
+  } as unknown as RehearsalState;
   let steps = 0;
 
   function edit(...commands: Command[]): void {
@@ -56,7 +62,7 @@ export function openCuttingRoom(kit: MediaKit) {
 
   function scene() {
     const progress = { results: new Map(), pending: new Map(), promised: new Map(), makers: new Map() };
-    return sceneFor(steps, world, { ...progress, timeline: world.timeline }, new Set());
+    return toolContextFor(steps, world, { ...progress, timeline: world.timeline }, new Set());
   }
 
   async function effectOf(name: string, input: object) {

@@ -6,7 +6,7 @@ import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest';
 import { asAccount } from '../../activities/publishing/access.ts';
 import { nextPostTurn } from '../../activities/publishing/next-action.ts';
 import { preparePosts } from '../../activities/publishing/prepare.ts';
-import { deliverPost, tendPosts } from '../../activities/publishing/send.ts';
+import { deliverPost, finishOrphanedPosts } from '../../activities/publishing/send.ts';
 import { platformFor } from '../../adapters/platforms/index.ts';
 import { toTicks } from '../../domain/time.ts';
 import { connectAccount } from '../../operations/publishing/accounts.ts';
@@ -165,7 +165,7 @@ describe.each(['tiktok', 'youtube'])('%s', (platform) => {
     remote.failNext('last', () => endRun(db, run, 'cancelled'));
     await publish(run);
     const states = async () => {
-      await tendPosts(services);
+      await finishOrphanedPosts(services);
       return (await postsOf(db, run)).map(({ state }) => state);
     };
     await expect.poll(states).toEqual(['posted', 'ready', 'ready']);

@@ -4,7 +4,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { DRAFT_MODELS } from '../../domain/purchases/draft-models.ts';
 import { openDatabase, violates } from '../../store/db.ts';
 import { creditsOf, grant } from '../../store/purchases/ledger.ts';
-import { claim, conclude, getPurchase, reserve } from '../../store/purchases/purchases.ts';
+import { claim, getPurchase, reserve, transitionPurchase } from '../../store/purchases/purchases.ts';
 import { findProblems } from '../../store/verify.ts';
 import { approvedRun } from '../support/books.ts';
 import { createDatabase } from '../support/studio.ts';
@@ -51,7 +51,7 @@ test('however purchases race, no run passes its ceiling, no balance goes negativ
         purchases.map(async ({ credits: price, run, endings }) => {
           const held = await hold(runs[run], price);
           if (!held) return;
-          const won = await Promise.all(endings.map((ending) => conclude(db, held, ending)));
+          const won = await Promise.all(endings.map((ending) => transitionPurchase(db, held, ending)));
           expect(won.filter(Boolean)).toHaveLength(Math.min(1, endings.length));
           const ending = endings[won.indexOf(true)];
           if (ending === RELEASED) return;
@@ -74,7 +74,7 @@ test('however purchases race, no run passes its ceiling, no balance goes negativ
 test('Postgres itself refuses a second charge, a changed price and a rewritten ledger', async () => {
   const run = await approvedRun(db, { credits: 100 });
   const [paid, open] = [await hold(run, 10), await hold(run, 10)];
-  await conclude(db, paid, CHARGED);
+  await transitionPurchase(db, paid, CHARGED);
 
   await expect(db.run`
     insert into ledger (workspace_id, kind, credits, run_id, purchase_id, hold)
@@ -113,7 +113,7 @@ test('a free place at a provider goes to the workspace with the fewest jobs in f
     'full',
     'full',
   ]);
-  await conclude(db, await getPurchase(db, first.id), CHARGED);
+  await transitionPurchase(db, await getPurchase(db, first.id), CHARGED);
   expect([await ask(third), await ask(theirs)]).toEqual(['full', 'claimed']);
 });
 

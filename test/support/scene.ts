@@ -1,6 +1,6 @@
 import { proposeOffline } from '../../domain/offline-planner/planner.ts';
 import type { PlanningContext, Proposal } from '../../domain/planning/plan.ts';
-import { analysisKey, NotLoaded, recipeKey, type World } from '../../domain/planning/rehearsal-state.ts';
+import { analysisKey, NotLoaded, type RehearsalState, recipeKey } from '../../domain/planning/rehearsal-state.ts';
 import { type Rehearsal, rehearse } from '../../domain/planning/rehearse.ts';
 import type { Asset } from '../../domain/projects/asset.ts';
 import type { Catalogue, Model } from '../../domain/purchases/models.ts';
@@ -77,7 +77,7 @@ export const EVERY_SKILL: Catalogue = {
   unavailable: {},
 };
 
-export type Situation = Partial<PlanningContext> & Partial<Pick<World, 'analyses' | 'recipes'>>;
+export type Situation = Partial<PlanningContext> & Partial<Pick<RehearsalState, 'analyses' | 'recipes'>>;
 
 export function contextOf(request: string, given: Situation = {}): PlanningContext {
   const recent = [assetOf('logo.png')];
@@ -99,7 +99,7 @@ export function contextOf(request: string, given: Situation = {}): PlanningConte
 }
 
 /** Each item's source runs just as far as the item uses it. */
-export function worldOf(context: PlanningContext & Situation): World {
+export function worldOf(context: PlanningContext & Situation): RehearsalState {
   const used = itemsOf(context.timeline).flatMap((item) =>
     item.kind === 'text' ? [] : { ...assetOf(item.name, toSeconds(item.sourceStart + item.duration)), id: item.asset },
   );

@@ -7,7 +7,7 @@ import {
   workflowInfo,
 } from '@temporalio/workflow';
 import { type FilmRef, filmWorkflowId, type Piece, type ShootingSchedule } from '../../domain/films/progress.ts';
-import { books, media, outside } from '../activities.ts';
+import { local, media, remote } from '../activities.ts';
 import { AS_CHILD, type Spawn, whenFree, withTasks } from '../children.ts';
 import { wakeSignal } from '../runs/signals.ts';
 import { openWaiting, type Waiting } from '../waiting.ts';
@@ -22,9 +22,9 @@ export const runFilm = (step: FilmStep): Promise<void> =>
 /** Board, shots, assembly. Where it has got to is all in the record, so it continues as new with the same input. */
 export async function produceFilm(step: FilmStep): Promise<void> {
   const waiting = openWaiting();
-  const film = { ...step, film: await outside.directFilm(step) };
+  const film = { ...step, film: await remote.directFilm(step) };
   const schedule = (await waiting.askWhile(
-    () => outside.reviewBoard(film),
+    () => remote.reviewBoard(film),
     (approved) => !approved,
   )) as ShootingSchedule;
 
@@ -71,7 +71,7 @@ function makeSharedPieces({ film, schedule, waiting, spawn, shots }: FilmSet): v
 async function fillWindow({ film, schedule, waiting, spawn, shots }: FilmSet) {
   const historyIsFull = workflowInfo().historyLength > schedule.historyEvents;
   const [busy, room] = [[...shots.keys()], historyIsFull ? 0 : schedule.window - shots.size];
-  const { ready, finished, toRewrite } = await books.shotsToMake({ ...film, busy, room });
+  const { ready, finished, toRewrite } = await local.shotsToMake({ ...film, busy, room });
   for (const shot of ready) {
     const child = startShot(film, shot, schedule);
     shots.set(shot, child);
@@ -81,7 +81,7 @@ async function fillWindow({ film, schedule, waiting, spawn, shots }: FilmSet) {
       waiting.wake();
     });
   }
-  if (toRewrite) await outside.rewriteHeldShots(film).then(waiting.wake);
+  if (toRewrite) await remote.rewriteHeldShots(film).then(waiting.wake);
   return { finished, stopHere: busy.length === 0 && (finished || historyIsFull) };
 }
 

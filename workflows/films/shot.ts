@@ -1,5 +1,5 @@
 import type { FilmRef, PieceRef, TakeRef } from '../../domain/films/progress.ts';
-import { books, media, outside } from '../activities.ts';
+import { local, media, remote } from '../activities.ts';
 import { withTasks } from '../children.ts';
 import { buy } from '../purchases/buy.ts';
 import { openWaiting, type Waiting } from '../waiting.ts';
@@ -24,19 +24,19 @@ export async function produceShot(shot: FilmRef & { shot: number }): Promise<'ma
 /** Buys and judges takes until the record has one to keep. Resolves to false if it cannot go on without a person. */
 export async function makePiece(piece: PieceRef, waiting: Waiting): Promise<boolean> {
   for (;;) {
-    const turn = await waiting.askWhile(
-      () => books.nextTurn(piece),
+    const action = await waiting.askWhile(
+      () => local.nextTurn(piece),
       ({ next }) => next === 'references',
     );
-    if (turn.next === 'buy') await shootTake({ ...piece, take: turn.take }, waiting);
-    else if (turn.next === 'frame') await media().frameOwnPhoto(piece);
-    else return turn.next === 'done';
+    if (action.next === 'buy') await shootTake({ ...piece, take: action.take }, waiting);
+    else if (action.next === 'frame') await media().frameOwnPhoto(piece);
+    else return action.next === 'done';
   }
 }
 
 async function shootTake(take: TakeRef, waiting: Waiting): Promise<void> {
-  const bought = await buy(waiting, () => books.reserveTake(take));
-  if (bought.state !== 'bought') return books.noteMiss({ ...take, miss: bought });
+  const bought = await buy(waiting, () => local.reserveTake(take));
+  if (bought.state !== 'bought') return local.noteMiss({ ...take, miss: bought });
   const delivered = { ...take, asset: bought.asset };
-  if ((await media().checkTake(delivered)) === 'unscored') await outside.scoreTake(delivered);
+  if ((await media().checkTake(delivered)) === 'unscored') await remote.scoreTake(delivered);
 }

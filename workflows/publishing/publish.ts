@@ -1,19 +1,19 @@
 import { sleep } from '@temporalio/workflow';
-import type { Outcome } from '../../domain/runs/run.ts';
-import { books, media, outside } from '../activities.ts';
+import type { StageResult } from '../../domain/runs/run.ts';
+import { local, media, remote } from '../activities.ts';
 import type { Waiting } from '../waiting.ts';
 
 /** Renders a step's files, then posts them one by one. The rows say what is next, so any of this may be repeated. */
-export async function publish(run: string, step: number, waiting: Waiting): Promise<Outcome> {
-  const surprise = await media().preparePosts({ run, step });
+export async function publish(run: string, step: number, waiting: Waiting): Promise<StageResult> {
+  const reviewReason = await media().preparePosts({ run, step });
   for (;;) {
-    const turn = await waiting.askWhile(
-      () => books.nextPostTurn({ run, step, surprise }),
+    const action = await waiting.askWhile(
+      () => local.nextPostTurn({ run, step, surprise: reviewReason }),
       ({ next }) => next === 'wait',
     );
-    if (turn.next === 'finish') return { state: 'done' };
-    if (turn.next === 'fail') return { state: 'failed', fault: { ...turn.fault, step } };
-    if (turn.next === 'sleep') await sleep(turn.ms);
-    if (turn.next === 'send') await outside.sendPost({ post: turn.post });
+    if (action.next === 'finish') return { state: 'done' };
+    if (action.next === 'fail') return { state: 'failed', fault: { ...action.fault, step } };
+    if (action.next === 'sleep') await sleep(action.ms);
+    if (action.next === 'send') await remote.sendPost({ post: action.post });
   }
 }

@@ -1,39 +1,39 @@
 import { sleep } from '@temporalio/workflow';
 import {
-  type Bought,
   firstStep,
-  type Held,
-  type Open,
+  type OpenPurchase,
+  type PurchaseResult,
+  type PurchaseStatus,
   purchasesFrom,
+  type ReservedPurchase,
   type Stage,
-  type Standing,
 } from '../../domain/runs/run.ts';
-import { books, media, outside } from '../activities.ts';
+import { local, media, remote } from '../activities.ts';
 import type { Waiting } from '../waiting.ts';
 
-const pursue = ({ local, purchase }: Open) => (local ? media() : outside).pursuePurchase({ purchase });
+const pursue = ({ local, purchase }: OpenPurchase) => (local ? media() : remote).pursuePurchase({ purchase });
 
 /** Sees one purchase through: pauses for credits, the brake or a person, and tries again what was not billed. */
 export async function buy(
   waiting: Waiting,
-  reserve: () => Promise<Standing>,
-  begun?: Promise<Standing>,
-): Promise<Bought> {
-  let standing: Standing = begun ? await begun : { state: 'waiting' };
+  reserve: () => Promise<PurchaseStatus>,
+  begun?: Promise<PurchaseStatus>,
+): Promise<PurchaseResult> {
+  let status: PurchaseStatus = begun ? await begun : { state: 'waiting' };
   for (;;) {
-    switch (standing.state) {
+    switch (status.state) {
       case 'waiting':
-        standing = await waiting.askWhile(reserve, ({ state }) => state === 'waiting');
+        status = await waiting.askWhile(reserve, ({ state }) => state === 'waiting');
         break;
       case 'open':
-        standing = await pursue(standing);
+        status = await pursue(status);
         break;
       case 'unsettled':
-        if (standing.retryInMs) await sleep(standing.retryInMs);
-        standing = { state: 'waiting' };
+        if (status.retryInMs) await sleep(status.retryInMs);
+        status = { state: 'waiting' };
         break;
       default:
-        return standing;
+        return status;
     }
   }
 }
@@ -41,12 +41,12 @@ export async function buy(
 /** A plan's own purchases. Each starts as soon as the steps that it needs are done, so they overlap. */
 export function openPurchases(run: string, stages: Stage[], waiting: Waiting) {
   /** By step: the first attempt at each purchase that was started ahead of its turn. */
-  const begun = new Map<number, Promise<Standing>>();
-  const underWay = new Set<Promise<Standing>>();
+  const begun = new Map<number, Promise<PurchaseStatus>>();
+  const underWay = new Set<Promise<PurchaseStatus>>();
 
-  function begin(held: Held[]): void {
-    for (const { step, ...standing } of held) {
-      const attempt = pursue(standing);
+  function begin(held: ReservedPurchase[]): void {
+    for (const { step, ...status } of held) {
+      const attempt = pursue(status);
       // A failure is dealt with when its turn comes.
       const end = () => underWay.delete(attempt);
       attempt.then(end, end);
@@ -55,15 +55,15 @@ export function openPurchases(run: string, stages: Stage[], waiting: Waiting) {
     }
   }
 
-  async function reserveFrom(index: number): Promise<Standing> {
+  async function reserveFrom(index: number): Promise<PurchaseStatus> {
     const [step, ...behind] = purchasesFrom(stages, index) as [number, ...number[]];
-    const { standing, held } = await books.reserveSteps({
+    const { standing: status, held } = await local.reserveSteps({
       run,
       step,
       behind: behind.filter((each) => !begun.has(each)),
     });
     begin(held);
-    return standing;
+    return status;
   }
 
   return {

@@ -1,6 +1,6 @@
 import { CancellationScope, continueAsNew, executeChild, isCancellation, sleep } from '@temporalio/workflow';
-import { type Outcome, RUN_WORKFLOW } from '../../domain/runs/run.ts';
-import { books } from '../activities.ts';
+import { RUN_WORKFLOW, type StageResult } from '../../domain/runs/run.ts';
+import { local } from '../activities.ts';
 import { AS_CHILD, whenFree, withTasks } from '../children.ts';
 
 const ROWS_AT_ONCE = 8;
@@ -13,18 +13,18 @@ export interface RecipeInput {
   from: number | null;
 }
 
-export const runRecipeStep = (run: string, step: number): Promise<Outcome> =>
+export const runRecipeStep = (run: string, step: number): Promise<StageResult> =>
   whenFree(() =>
     executeChild(runRecipe, { ...AS_CHILD, workflowId: `${run}/recipe-${step}`, args: [{ run, step, from: 0 }] }),
   );
 
 /** One `recipe.run` step: a child run for each row, a few at a time. Each page of rows has a history of its own. */
-export async function runRecipe({ run, step, from }: RecipeInput): Promise<Outcome> {
+export async function runRecipe({ run, step, from }: RecipeInput): Promise<StageResult> {
   const next = from === null ? null : await runPage(run, step, from);
   if (next !== null) return continueAsNew<typeof runRecipe>({ run, step, from: next });
 
   for (let looks = 1; looks <= LOOKS_PER_HISTORY; looks++) {
-    const { busy, fault } = await books.closeRows({ run, step });
+    const { busy, fault } = await local.closeRows({ run, step });
     if (!busy) return fault ? { state: 'failed', fault: { ...fault, step } } : { state: 'done' };
     // Another batch is making one of these rows, or a reset left one running with no parent to report to.
     await sleep(Math.min(looks, 60) * 1000);
@@ -34,7 +34,7 @@ export async function runRecipe({ run, step, from }: RecipeInput): Promise<Outco
 
 /** Resolves to where the following page starts, if there is one. */
 async function runPage(run: string, step: number, from: number): Promise<number | null> {
-  const { runs, next } = await books.openRows({ run, step, from });
+  const { runs, next } = await local.openRows({ run, step, from });
   const lane = async () => {
     for (let row = runs.shift(); row; row = runs.shift()) await runRow(row);
   };

@@ -1,86 +1,86 @@
 import { CancellationScope, isCancellation, setCurrentDetails, setHandler } from '@temporalio/workflow';
 import type { AnalysisRequest } from '../../domain/projects/analysis.ts';
-import type { Ending, Position, StepFault, Work } from '../../domain/runs/run.ts';
-import { books, faultIn, media, outside } from '../activities.ts';
+import type { FinalStatus, NextAction, RemainingWork, StepFault } from '../../domain/runs/run.ts';
+import { faultIn, local, media, remote } from '../activities.ts';
 import { openWaiting, type Waiting } from '../waiting.ts';
 import { execute } from './execute.ts';
 import { type Inbox, openInbox } from './inbox.ts';
 import { type RunState, stateQuery } from './signals.ts';
 
 /** One request, from its words to its end. Every way of ending is a status, not a workflow failure. */
-export async function agentRun({ run }: { run: string }): Promise<{ status: Ending }> {
+export async function agentRun({ run }: { run: string }): Promise<{ status: FinalStatus }> {
   const inbox = openInbox(run);
   const waiting = openWaiting();
-  let position: Position = { next: 'plan' };
-  setHandler(stateQuery, () => stateOf(run, position, waiting));
+  let action: NextAction = { next: 'plan' };
+  setHandler(stateQuery, () => stateOf(run, action, waiting));
 
-  while (position.next !== 'end') {
-    setCurrentDetails(`The run is ${stateOf(run, position, waiting).status}. More: \`greenlight show ${run}\``);
+  while (action.next !== 'end') {
+    setCurrentDetails(`The run is ${stateOf(run, action, waiting).status}. More: \`greenlight show ${run}\``);
     try {
-      position = await advance(run, position, inbox, waiting);
+      action = await advance(run, action, inbox, waiting);
     } catch (error) {
-      position = await stop(run, isCancellation(error) ? undefined : { ...faultIn(error), step: null });
+      action = await stop(run, isCancellation(error) ? undefined : { ...faultIn(error), step: null });
     }
   }
   if (inbox.hasMail()) await CancellationScope.nonCancellable(inbox.drain);
-  return { status: position.status };
+  return { status: action.status };
 }
 
 /** Does what the record says comes next, and resolves to where that leaves the run. */
 function advance(
   run: string,
-  position: Exclude<Position, { next: 'end' }>,
+  action: Exclude<NextAction, { next: 'end' }>,
   inbox: Inbox,
   waiting: Waiting,
-): Promise<Position> {
-  const plan = () => books.draftPlan({ run });
-  switch (position.next) {
+): Promise<NextAction> {
+  const plan = () => local.draftPlan({ run });
+  switch (action.next) {
     case 'plan':
       return plan();
     case 'queue':
       return inbox.attendWhile(waiting.askWhile(plan, ({ next }) => next === 'queue'));
     case 'consult':
-      return outside.consultModel({ run }).then(plan);
+      return remote.consultModel({ run }).then(plan);
     case 'analyse':
-      return analyseAndPlan(run, position.requests);
+      return analyseAndPlan(run, action.requests);
     case 'wait':
-      return inbox.decision(position.expiresInMs);
+      return inbox.decision(action.expiresInMs);
     case 'run':
-      return carryOut(run, position, inbox, waiting);
+      return carryOut(run, action, inbox, waiting);
     case 'cancel':
       return stop(run);
   }
 }
 
 /** An analysis that cannot be done does not fail the run: it blocks the plan, with the reason on the card. */
-async function analyseAndPlan(run: string, requests: AnalysisRequest[]): Promise<Position> {
+async function analyseAndPlan(run: string, requests: AnalysisRequest[]): Promise<NextAction> {
   const blocker = await media()
     .analyseMedia({ run, requests })
     .then(
       () => undefined,
       (error) => faultIn(error).reason,
     );
-  return books.draftPlan({ run, blocker });
+  return local.draftPlan({ run, blocker });
 }
 
-async function carryOut(run: string, work: Work, inbox: Inbox, waiting: Waiting): Promise<Position> {
-  if (work.steered) return books.completeRun({ run });
+async function carryOut(run: string, work: RemainingWork, inbox: Inbox, waiting: Waiting): Promise<NextAction> {
+  if (work.steered) return local.completeRun({ run });
   const outcome = await inbox.attendWhile(execute(run, work, waiting, inbox.isSteered));
   if (outcome.state === 'ended') return { next: 'end', status: outcome.status };
-  return outcome.state === 'failed' ? stop(run, outcome.fault) : books.completeRun({ run });
+  return outcome.state === 'failed' ? stop(run, outcome.fault) : local.completeRun({ run });
 }
 
 /** Settles every hold and ends the run, even though it was cancelled. */
-const stop = (run: string, fault?: StepFault): Promise<Position> =>
-  CancellationScope.nonCancellable(() => outside.stopRun({ run, fault }));
+const stop = (run: string, fault?: StepFault): Promise<NextAction> =>
+  CancellationScope.nonCancellable(() => remote.stopRun({ run, fault }));
 
-function stateOf(id: string, position: Position, waiting: Waiting): RunState {
-  if (position.next === 'wait') {
-    return { id, status: position.status, planHashes: position.planHashes, questionId: position.questionId };
+function stateOf(id: string, action: NextAction, waiting: Waiting): RunState {
+  if (action.next === 'wait') {
+    return { id, status: action.status, planHashes: action.planHashes, questionId: action.questionId };
   }
   const idle = { id, planHashes: [], questionId: null };
-  if (position.next === 'end') return { ...idle, status: position.status };
-  if (position.next === 'run' || position.next === 'cancel')
+  if (action.next === 'end') return { ...idle, status: action.status };
+  if (action.next === 'run' || action.next === 'cancel')
     return { ...idle, status: waiting.isPaused() ? 'paused' : 'running' };
   return { ...idle, status: 'planning' };
 }

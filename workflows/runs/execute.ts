@@ -1,5 +1,5 @@
-import { firstStep, type Outcome, type Stage, type Work } from '../../domain/runs/run.ts';
-import { books, faultIn, media } from '../activities.ts';
+import { firstStep, type RemainingWork, type Stage, type StageResult } from '../../domain/runs/run.ts';
+import { faultIn, local, media } from '../activities.ts';
 import { runFilm } from '../films/film.ts';
 import { publish } from '../publishing/publish.ts';
 import { openPurchases } from '../purchases/buy.ts';
@@ -11,14 +11,14 @@ const DONE = { state: 'done' } as const;
 /** Runs an approved plan's stages in order, until one of them does not end in `done` or a person steers the run. */
 export async function execute(
   run: string,
-  { stages, held }: Work,
+  { stages, held }: RemainingWork,
   waiting: Waiting,
   isSteered: () => boolean,
-): Promise<Outcome> {
+): Promise<StageResult> {
   const purchases = openPurchases(run, stages, waiting);
   purchases.begin(held);
 
-  async function perform(stage: Stage, index: number): Promise<Outcome> {
+  async function perform(stage: Stage, index: number): Promise<StageResult> {
     if (stage.kind === 'edit') return await edit(run, stage.steps);
     const { step } = stage;
     switch (stage.kind) {
@@ -33,7 +33,7 @@ export async function execute(
         await media().renderStep({ run, step });
         return DONE;
       case 'answer':
-        await books.giveAnswer({ run, step });
+        await local.giveAnswer({ run, step });
         return DONE;
       case 'publish':
         return publish(run, step, waiting);
@@ -42,7 +42,7 @@ export async function execute(
     }
   }
 
-  let outcome: Outcome = DONE;
+  let outcome: StageResult = DONE;
   let index = 0;
   try {
     for (; index < stages.length && outcome.state === 'done' && !isSteered(); index++) {
@@ -56,9 +56,9 @@ export async function execute(
   }
 }
 
-async function edit(run: string, steps: number[]): Promise<Outcome> {
+async function edit(run: string, steps: number[]): Promise<StageResult> {
   for (;;) {
-    const batch = await books.applyEdits({ run, steps });
+    const batch = await local.applyEdits({ run, steps });
     if (batch.state !== 'unanalysed') return batch;
     await media().analyseMedia({ run, requests: batch.requests });
   }

@@ -1,30 +1,30 @@
 import { CancellationScope, condition, log, setHandler } from '@temporalio/workflow';
-import type { Delivered, Position } from '../../domain/runs/run.ts';
-import { books, faultIn } from '../activities.ts';
+import type { NextAction, ReceivedSignal } from '../../domain/runs/run.ts';
+import { faultIn, local } from '../activities.ts';
 import { answerSignal, approvalSignal, steerSignal } from './signals.ts';
 
 export type Inbox = ReturnType<typeof openInbox>;
 
 /** Queues approvals, answers and steering, and has each judged in the order that it came. */
 export function openInbox(run: string) {
-  const queue: Delivered[] = [];
+  const queue: ReceivedSignal[] = [];
   let arrivals = 0;
   setHandler(approvalSignal, (payload) => void queue.push({ name: 'approval', payload, arrival: ++arrivals }));
   setHandler(answerSignal, (payload) => void queue.push({ name: 'answer', payload, arrival: ++arrivals }));
   setHandler(steerSignal, (payload) => void queue.push({ name: 'steer', payload, arrival: ++arrivals }));
 
   let steered = false;
-  async function judgeNext(idle = false): Promise<Position> {
-    let position: Position;
+  async function judgeNext(idle = false): Promise<NextAction> {
+    let action: NextAction;
     try {
-      position = await books.judgeSignal({ run, idle, ...(queue.shift() as Delivered) });
+      action = await local.judgeSignal({ run, idle, ...(queue.shift() as ReceivedSignal) });
     } catch (error) {
       // No signal may end a run by being impossible to judge.
       log.error('A signal could not be judged', { ...faultIn(error) });
-      position = await books.whereIs({ run });
+      action = await local.whereIs({ run });
     }
-    steered = position.next === 'run' && position.steered;
-    return position;
+    steered = action.next === 'run' && action.steered;
+    return action;
   }
 
   return {
@@ -33,9 +33,9 @@ export function openInbox(run: string) {
     hasMail: () => queue.length > 0,
 
     /** Where the run stands after the next signal, or after none came in time. */
-    async decision(withinMs: number): Promise<Position> {
+    async decision(withinMs: number): Promise<NextAction> {
       const arrived = queue.length > 0 || (await condition(() => queue.length > 0, withinMs));
-      return arrived ? judgeNext(true) : books.expireRun({ run });
+      return arrived ? judgeNext(true) : local.expireRun({ run });
     },
 
     /** Keeps judging, for questions in mid-run, until the work ends either way. */

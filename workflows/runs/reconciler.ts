@@ -1,5 +1,5 @@
 import { continueAsNew, log, sleep } from '@temporalio/workflow';
-import { faultIn, outside } from '../activities.ts';
+import { faultIn, remote } from '../activities.ts';
 
 const SWEEPS_PER_HISTORY = 100;
 
@@ -10,9 +10,9 @@ export async function reconciler(): Promise<never> {
   // Strays can take minutes to download, and lost starts and wake-ups must not wait for that.
   let tending: Promise<unknown> | undefined;
   for (let sweeps = 0; sweeps < SWEEPS_PER_HISTORY || tending; sweeps++) {
-    await outside.sweepRuns().catch(warn);
+    await remote.sweepRuns().catch(warn);
     if (sweeps < SWEEPS_PER_HISTORY) {
-      tending ??= outside
+      tending ??= remote
         .tendStrays()
         .catch(warn)
         .finally(() => (tending = undefined));

@@ -6,7 +6,7 @@ import { frameLength, snap, type Ticks, toTicks } from '../../time.ts';
 import type { Command } from '../../timeline/commands.ts';
 import { type Item, isMedia, itemsOf, type MediaItem, type Timeline, type Track } from '../../timeline/timeline.ts';
 import { count, quoted } from '../../words.ts';
-import type { Effect, Scene } from '../tool.ts';
+import type { Effect, ToolContext } from '../tool.ts';
 
 export const seconds = z.number().positive().max(LIMITS.timelineSeconds);
 export const point = z.number().min(0).max(LIMITS.timelineSeconds);
@@ -47,12 +47,12 @@ export const leadTrack = ({ tracks }: Timeline): Track =>
 
 /** The items that a tool can work on, out of its target or else the whole timeline. Never empty. */
 export function suitable<Kind extends Item>(
-  scene: Scene,
+  context: ToolContext,
   target: z.infer<typeof scope>,
   suits: (item: Item) => item is Kind,
   needed: string,
 ): [Kind, ...Kind[]] {
-  const given = target ? scene.items(target) : itemsOf(scene.timeline);
+  const given = target ? context.items(target) : itemsOf(context.timeline);
   const [first, ...rest] = given.filter(suits);
   return first
     ? [first, ...rest]

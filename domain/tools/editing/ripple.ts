@@ -3,23 +3,23 @@ import { frameLength, type Range, snap, type Ticks } from '../../time.ts';
 import type { Command } from '../../timeline/commands.ts';
 import { slice } from '../../timeline/cut.ts';
 import { endOf, type Item, itemsOf, type Timeline } from '../../timeline/timeline.ts';
-import type { Scene } from '../tool.ts';
+import type { ToolContext } from '../tool.ts';
 import { changed, isAudible, leadTrack, replacing } from './inputs.ts';
 
 /** `byEnd.right(clips, time)` is the index of the clip playing at that time, or else of the next one. */
 export const byEnd = bisector(endOf);
 
 /** Swaps items for pieces of themselves. The first piece keeps its item's id. */
-export function toPieces(scene: Scene, kept: Map<Item, Range[]>): Command[] {
+export function toPieces(context: ToolContext, kept: Map<Item, Range[]>): Command[] {
   const emptied = [...kept].flatMap(([item, ranges]) => (ranges.length ? [] : item.id));
   const firsts = [...kept].flatMap(([item, [range]]) => (range ? slice(item, range) : []));
-  const added = scene.timeline.tracks.flatMap((track): Command[] => {
+  const added = context.timeline.tracks.flatMap((track): Command[] => {
     const items = track.items.flatMap(
       (item) =>
         kept
           .get(item)
           ?.slice(1)
-          .map((range) => ({ ...slice(item, range), id: scene.newId('item') })) ?? [],
+          .map((range) => ({ ...slice(item, range), id: context.newId('item') })) ?? [],
     );
     return items.length ? [{ type: 'addItems', track: track.id, items }] : [];
   });
@@ -34,13 +34,13 @@ function rest(item: Item, removed: Range[]): Range[] {
 }
 
 /** Takes sorted ranges out of items. Those on the lead track close up, and every other track stays in step. */
-export function removeParts(scene: Scene, parts: Map<Item, Range[]>, leaveGap: boolean): Command[] {
-  const closing = new Set(leaveGap ? [] : leadTrack(scene.timeline).items);
+export function removeParts(context: ToolContext, parts: Map<Item, Range[]>, leaveGap: boolean): Command[] {
+  const closing = new Set(leaveGap ? [] : leadTrack(context.timeline).items);
   const ranges = [...parts].flatMap(([item, removed]) => (closing.has(item) ? removed : []));
   const lifted = [...parts].filter(([item]) => !closing.has(item));
   return [
-    ...toPieces(scene, new Map(lifted.map(([item, removed]) => [item, rest(item, removed)]))),
-    { type: 'cut', ranges, seed: scene.newId('cut') },
+    ...toPieces(context, new Map(lifted.map(([item, removed]) => [item, rest(item, removed)]))),
+    { type: 'cut', ranges, seed: context.newId('cut') },
   ];
 }
 

@@ -2,7 +2,7 @@ import type { Pauses, Word } from '../../projects/analysis.ts';
 import { alignWords, spanOf } from '../../projects/transcript.ts';
 import { toSeconds } from '../../time.ts';
 import { type Item, isMedia, itemsOf, type MediaItem, type Timeline } from '../../timeline/timeline.ts';
-import type { Scene } from '../tool.ts';
+import type { ToolContext } from '../tool.ts';
 import { centredIn, lengthOf, onTimeline, sourceRange } from './ranges.ts';
 
 /** What is known of one asset's sound. */
@@ -18,8 +18,8 @@ export const assetsOf = (items: readonly MediaItem[]): string[] => [...new Set(i
 
 const isSilenced = (item: MediaItem): boolean => item.muted === true || item.volume === 0;
 
-export const audible = (items: readonly Item[], scene: Scene): MediaItem[] =>
-  items.filter(isMedia).filter((item) => !isSilenced(item) && scene.asset({ asset: item.asset }).sound);
+export const audible = (items: readonly Item[], context: ToolContext): MediaItem[] =>
+  items.filter(isMedia).filter((item) => !isSilenced(item) && context.asset({ asset: item.asset }).sound);
 
 export const isDucked = (item: MediaItem): boolean => item.effects?.some(({ type }) => type === 'duck') ?? false;
 
@@ -28,10 +28,10 @@ export function soundsLikeSpeech({ sound, words }: Heard): boolean {
 }
 
 /** By asset. Transcripts that are already known are used, and none is asked for. */
-export function hear(items: readonly MediaItem[], scene: Scene): Map<string, Heard> {
+export function hear(items: readonly MediaItem[], context: ToolContext): Map<string, Heard> {
   return new Map(
-    [...scene.analyses('pauses', assetsOf(items))].map(([asset, pauses]) => {
-      const transcript = scene.known('transcript', asset);
+    [...context.analyses('pauses', assetsOf(items))].map(([asset, pauses]) => {
+      const transcript = context.known('transcript', asset);
       return [asset, { ...pauses, words: transcript ? alignWords(transcript, pauses) : [] }];
     }),
   );
@@ -44,13 +44,13 @@ export const foreground = (timeline: Timeline): MediaItem[] =>
     .filter((item) => item.kind !== 'image' && !isSilenced(item) && !isDucked(item));
 
 /** As `hear`, having asked for the missing transcripts. Music is not sent to a speech model unless it is `chosen`. */
-export function transcribe(items: readonly MediaItem[], scene: Scene, chosen = false): Map<string, Heard> {
-  const heard = [...hear(items, scene)];
-  const missing = heard.filter(([asset, { sound }]) => sound.length > 0 && !scene.known('transcript', asset));
-  const speech = missing.filter(([asset, sound]) => soundsLikeSpeech(sound) && !scene.asset({ asset }).origin);
+export function transcribe(items: readonly MediaItem[], context: ToolContext, chosen = false): Map<string, Heard> {
+  const heard = [...hear(items, context)];
+  const missing = heard.filter(([asset, { sound }]) => sound.length > 0 && !context.known('transcript', asset));
+  const speech = missing.filter(([asset, sound]) => soundsLikeSpeech(sound) && !context.asset({ asset }).origin);
   const nothingElse = speech.length === 0 && heard.every(([, { words }]) => words.length === 0);
   const wanted = (chosen || nothingElse ? missing : speech).map(([asset]) => asset);
-  scene.analyses('transcript', wanted);
+  context.analyses('transcript', wanted);
   return new Map(heard);
 }
 

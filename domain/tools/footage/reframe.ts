@@ -1,6 +1,6 @@
 import type { Command } from '../../timeline/commands.ts';
 import { isMedia, type Keyframe, type MediaItem, mainItems, type Timeline } from '../../timeline/timeline.ts';
-import type { Scene } from '../tool.ts';
+import type { ToolContext } from '../tool.ts';
 import { assetsOf } from './audible.ts';
 import { type Crop, cameraPath, keyframesFor } from './camera.ts';
 
@@ -18,13 +18,13 @@ function cropOf(picture: Canvas, canvas: Canvas): Crop {
 }
 
 /** Fills a new canvas with the main track's clips, each cropped around the face in it. */
-export function reframe(timeline: Timeline, canvas: Canvas, scene: Scene): Reframed {
+export function reframe(timeline: Timeline, canvas: Canvas, context: ToolContext): Reframed {
   const clips = mainItems(timeline).filter(isMedia);
-  const cropFor = (asset: string) => cropOf(scene.asset({ asset }).picture ?? canvas, canvas);
+  const cropFor = (asset: string) => cropOf(context.asset({ asset }).picture ?? canvas, canvas);
   const cropped = assetsOf(clips).filter((asset) => Math.min(cropFor(asset).x, cropFor(asset).y) < 0.98);
 
   const paths = new Map<string, Record<'focusX' | 'focusY', Keyframe[]>>();
-  const seen = scene.analyses('faces', cropped);
+  const seen = context.analyses('faces', cropped);
   for (const [asset, { samples }] of seen) {
     const crop = cropFor(asset);
     paths.set(asset, { focusX: cameraPath(samples, crop, 'x'), focusY: cameraPath(samples, crop, 'y') });

@@ -13,7 +13,7 @@ import {
   type Timeline,
 } from '../../timeline/timeline.ts';
 import { count } from '../../words.ts';
-import type { Offshoot, Scene } from '../tool.ts';
+import type { DerivedProject, ToolContext } from '../tool.ts';
 import { assetsOf, audible, foreground, type Heard, soundsLikeSpeech, wordsByTrack } from './audible.ts';
 import { CAPTION_STYLE, captionItems, isCaption, refitCaptions, replaceCaptions } from './captions.ts';
 import { bestPassages, boundariesOf, evenBoundaries, type Lengths, withoutOverlaps } from './passages.ts';
@@ -47,21 +47,21 @@ function lengthsFor(order: ShortsOrder, duration: Ticks): Lengths {
   return { least: Math.max(SHORTEST, ideal / 4), ideal, most };
 }
 
-function highlightsOf(items: MediaItem[], heard: Map<string, Heard>, scene: Scene): Highlight[] {
+function highlightsOf(items: MediaItem[], heard: Map<string, Heard>, context: ToolContext): Highlight[] {
   const transcribed = assetsOf(items).filter((asset) => heard.get(asset)?.words.length);
-  const found = scene.analyses('highlights', transcribed);
+  const found = context.analyses('highlights', transcribed);
   return withoutOverlaps(items.flatMap((item) => onTimeline(item, found.get(item.asset)?.passages ?? [])));
 }
 
 /** Where the shorts lie on the timeline, and whether a model had a say. */
-export function chooseShorts(order: ShortsOrder, heard: Map<string, Heard>, scene: Scene) {
-  const { timeline } = scene;
+export function chooseShorts(order: ShortsOrder, heard: Map<string, Heard>, context: ToolContext) {
+  const { timeline } = context;
   // Music may run on after the picture has ended.
   const duration = spanOf(mainItems(timeline).map(rangeOf)).end;
   const voices = new Set([...heard].filter(([, sound]) => soundsLikeSpeech(sound)).map(([asset]) => asset));
   const speaking = foreground(timeline).filter((item) => voices.has(item.asset));
   const speech = mergeRanges(speaking.flatMap((item) => onTimeline(item, heard.get(item.asset)?.sound ?? [])));
-  const highlights = order.ranking === 'model' ? highlightsOf(speaking, heard, scene) : [];
+  const highlights = order.ranking === 'model' ? highlightsOf(speaking, heard, context) : [];
 
   const lengths = lengthsFor(order, duration);
   const boundaries = speaking.length
@@ -91,21 +91,21 @@ function commandsThatBuild({ width, height, fps, tracks }: Timeline): Command[] 
 }
 
 /** The project's own captions are carried over; where it has none, they come from the transcript. */
-function captionsFor(short: Timeline, heard: Map<string, Heard>, scene: Scene, wanted: boolean): Command[] {
+function captionsFor(short: Timeline, heard: Map<string, Heard>, context: ToolContext, wanted: boolean): Command[] {
   const existing = itemsOf(short).filter(isCaption);
-  if (!wanted) return replaceCaptions(short, existing, [], scene.newId);
+  if (!wanted) return replaceCaptions(short, existing, [], context.newId);
   const voices = wordsByTrack(short, foreground(short), heard);
-  if (existing.length) return refitCaptions(short, voices, scene.newId);
-  const { font } = scene.workspace.settings.brand;
-  const fresh = captionItems(voices, short, scene.newId, { ...CAPTION_STYLE, ...(font && { font }) });
-  return replaceCaptions(short, [], fresh, scene.newId);
+  if (existing.length) return refitCaptions(short, voices, context.newId);
+  const { font } = context.workspace.settings.brand;
+  const fresh = captionItems(voices, short, context.newId, { ...CAPTION_STYLE, ...(font && { font }) });
+  return replaceCaptions(short, [], fresh, context.newId);
 }
 
 /** Speech is brought to the platforms' loudness, unless that would upset its balance with sound on other tracks. */
-function normalising(short: Timeline, scene: Scene): Command[] {
-  const clips = audible(mainItems(short), scene);
+function normalising(short: Timeline, context: ToolContext): Command[] {
+  const clips = audible(mainItems(short), context);
   const isPlain = ({ volume, effects }: MediaItem) => !volume && !effects?.some(({ type }) => type === 'normalise');
-  if (clips.length < audible(itemsOf(short), scene).length || !clips.every(isPlain)) return [];
+  if (clips.length < audible(itemsOf(short), context).length || !clips.every(isPlain)) return [];
   const effect = { type: 'normalise', lufs: SHORT_LUFS } as const;
   return [
     { type: 'replaceItems', items: clips.map((clip) => ({ ...clip, effects: [...(clip.effects ?? []), effect] })) },
@@ -113,18 +113,18 @@ function normalising(short: Timeline, scene: Scene): Command[] {
 }
 
 /** Each range of the timeline, with all its tracks, as a vertical project of its own. */
-export function cutShorts(ranges: Range[], heard: Map<string, Heard>, scene: Scene, withCaptions: boolean) {
-  const whole = { start: 0, end: durationOf(scene.timeline) };
-  const vertical = applyCommands(scene.timeline, reframe(scene.timeline, SHORT_CANVAS, scene).commands);
+export function cutShorts(ranges: Range[], heard: Map<string, Heard>, context: ToolContext, withCaptions: boolean) {
+  const whole = { start: 0, end: durationOf(context.timeline) };
+  const vertical = applyCommands(context.timeline, reframe(context.timeline, SHORT_CANVAS, context).commands);
   const shorts = ranges.map((range) => {
     const cut = applyCommands(vertical, [
-      { type: 'cut', ranges: subtract([whole], [range]), seed: scene.newId('cut') },
+      { type: 'cut', ranges: subtract([whole], [range]), seed: context.newId('cut') },
     ]);
-    return applyCommands(cut, [...normalising(cut, scene), ...captionsFor(cut, heard, scene, withCaptions)]);
+    return applyCommands(cut, [...normalising(cut, context), ...captionsFor(cut, heard, context, withCaptions)]);
   });
   return {
     offshoots: shorts.map(
-      (short, index): Offshoot => ({ name: `short-${index + 1}`, commands: commandsThatBuild(short) }),
+      (short, index): DerivedProject => ({ name: `short-${index + 1}`, commands: commandsThatBuild(short) }),
     ),
     captioned: shorts.some((short) => itemsOf(short).some(isCaption)),
   };

@@ -36,17 +36,17 @@ const silences = defineTool({
   risk: 'removes',
   phrases: SILENCE_PHRASES,
   examples: ['cut the silences', 'take out the pauses longer than 1 second'],
-  effect({ target, minSeconds, paddingSeconds = usualPadding(minSeconds) }, scene) {
-    const { timeline } = scene;
+  effect({ target, minSeconds, paddingSeconds = usualPadding(minSeconds) }, context) {
+    const { timeline } = context;
     if (itemsOf(timeline).length === 0) refuse('The timeline is empty: there are no pauses to cut.');
-    const voices = audible(itemsOf(timeline), scene).filter((item) => !isDucked(item));
-    const onMain = audible(mainItems(timeline), scene);
-    const targets = target ? audible(scene.items(target), scene) : onMain.length ? onMain : voices;
+    const voices = audible(itemsOf(timeline), context).filter((item) => !isDucked(item));
+    const onMain = audible(mainItems(timeline), context);
+    const targets = target ? audible(context.items(target), context) : onMain.length ? onMain : voices;
     if (targets.length === 0) return edit('Cut no pauses: there is no sound to find them in', []);
 
     const ids = new Set(targets.map((item) => item.id));
     const others = voices.filter((item) => !ids.has(item.id));
-    const heard = hear([...targets, ...others], scene);
+    const heard = hear([...targets, ...others], context);
     const ranges = pausesToCut(
       { targets, others, heard },
       { shortestPause: toTicks(minSeconds), padding: toTicks(paddingSeconds), fps: timeline.fps },
@@ -56,7 +56,7 @@ const silences = defineTool({
       return edit(`Cut no pauses: ${silent ? 'the sound is silent throughout' : 'none is long enough'}`, []);
     }
     const isMusic = (sound?: Heard) => sound?.sound.length && !soundsLikeSpeech(sound);
-    const music = audible(itemsOf(timeline), scene)
+    const music = audible(itemsOf(timeline), context)
       .filter(
         (item) => item.kind === 'audio' && !ids.has(item.id) && (isDucked(item) || isMusic(heard.get(item.asset))),
       )
@@ -64,7 +64,7 @@ const silences = defineTool({
     return {
       kind: 'edit',
       change: `Cut ${count(ranges.length, 'pause')}, ${formatSeconds(totalLength(ranges))} in all`,
-      commands: [{ type: 'cut', ranges, seed: scene.newId('cut'), ...(music.length > 0 && { music }) }],
+      commands: [{ type: 'cut', ranges, seed: context.newId('cut'), ...(music.length > 0 && { music }) }],
     };
   },
 });
@@ -79,13 +79,13 @@ const captions = defineTool({
   risk: 'edits',
   phrases: CAPTION_PHRASES,
   examples: ['caption it', 'add yellow subtitles at the top'],
-  effect({ target, ...look }, scene) {
-    const { timeline, newId } = scene;
-    const clips = target ? suitable(scene, target, isAudible, 'video or audio') : foreground(timeline);
+  effect({ target, ...look }, context) {
+    const { timeline, newId } = context;
+    const clips = target ? suitable(context, target, isAudible, 'video or audio') : foreground(timeline);
     if (clips.length === 0) refuse('There is nothing to caption: no clip on the timeline can be heard.');
 
-    const heard = transcribe(clips, scene, clips.length === 1);
-    const { font } = scene.workspace.settings.brand;
+    const heard = transcribe(clips, context, clips.length === 1);
+    const { font } = context.workspace.settings.brand;
     const style = { ...CAPTION_STYLE, ...look, ...(font && { font }) };
     const fresh = captionItems(wordsByTrack(timeline, clips, heard), timeline, newId, style);
     if (fresh.length === 0) {
@@ -110,17 +110,17 @@ const reframe = defineTool({
   risk: 'edits',
   phrases: REFRAME_PHRASES,
   examples: ['reframe it to 9:16', 'make it square and follow the speaker'],
-  effect(input, scene) {
-    const { timeline } = scene;
+  effect(input, context) {
+    const { timeline } = context;
     const { width, height } = timeline;
     if (mainItems(timeline).length === 0) refuse('There is no picture on the timeline to reframe.');
     const shape = input.aspect ?? (width > height ? '9:16' : undefined);
     const canvas = shape ? sizeFor(shape, Math.min(width, height)) : { width, height };
 
-    const { commands, follows } = reframeClips(timeline, canvas, scene);
+    const { commands, follows } = reframeClips(timeline, canvas, context);
     const captioned = itemsOf(timeline).some(isCaption) ? foreground(timeline) : [];
-    const voices = wordsByTrack(timeline, captioned, hear(captioned, scene));
-    const refitted = refitCaptions(applyCommands(timeline, commands), voices, scene.newId);
+    const voices = wordsByTrack(timeline, captioned, hear(captioned, context));
+    const refitted = refitCaptions(applyCommands(timeline, commands), voices, context.newId);
     const how = follows ? 'following the face' : 'centred';
     return edit(`Reframe to ${canvas.width}×${canvas.height}, ${how}`, [...commands, ...refitted]);
   },
@@ -144,14 +144,14 @@ const shorts = defineTool({
   risk: 'edits',
   phrases: SHORTS_PHRASES,
   examples: ['give me 3 vertical shorts', 'cut it into two 30-second reels with captions'],
-  effect(order, scene) {
-    const { timeline } = scene;
+  effect(order, context) {
+    const { timeline } = context;
     if (mainItems(timeline).length === 0) refuse('There is no picture on the timeline to cut shorts from.');
     const needsWords = order.captions && !itemsOf(timeline).some(isCaption);
-    const heard = (needsWords ? transcribe : hear)(foreground(timeline), scene);
+    const heard = (needsWords ? transcribe : hear)(foreground(timeline), context);
 
-    const { ranges, ranked } = chooseShorts(order, heard, scene);
-    const { offshoots, captioned } = cutShorts(ranges, heard, scene, order.captions !== false);
+    const { ranges, ranked } = chooseShorts(order, heard, context);
+    const { offshoots, captioned } = cutShorts(ranges, heard, context, order.captions !== false);
     if (order.captions && !captioned) refuse('No speech was found to caption. Ask for the shorts without captions.');
     const made = count(ranges.length, captioned ? 'captioned vertical short' : 'vertical short');
     const where = ranges.map(({ start, end }) => `${formatSeconds(start)} to ${formatSeconds(end)}`).join(', ');

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Call, type Hearing, phrase } from '../../offline-planner/phrase.ts';
+import { type Call, type ParseContext, phrase } from '../../offline-planner/phrase.ts';
 import { A, ADD, MAKE, OF } from '../../offline-planner/vocabulary.ts';
 import { type Reference, reference, type Source, source } from '../../planning/references.ts';
 import type { Asset } from '../../projects/asset.ts';
@@ -7,31 +7,31 @@ import { toSeconds } from '../../time.ts';
 import type { MediaItem } from '../../timeline/timeline.ts';
 import { count, quoted } from '../../words.ts';
 import { isAudible, isPicture, leadTrack, nameOf, refuse, suitable, wording } from '../editing/inputs.ts';
-import { defineTool, type Scene, type Tool } from '../tool.ts';
+import { defineTool, type Tool, type ToolContext } from '../tool.ts';
 import { buy, model } from './ordering.ts';
 
 /** The one file behind some clips, or else the media named. */
 function fileOf(
-  scene: Scene,
+  context: ToolContext,
   input: { target?: Reference; source?: Source },
   suits: typeof isAudible,
   needed: string,
 ): Asset {
-  if (input.source) return scene.asset(input.source);
-  const lead = new Set(leadTrack(scene.timeline).items);
+  if (input.source) return context.asset(input.source);
+  const lead = new Set(leadTrack(context.timeline).items);
   const items = suitable(
-    scene,
+    context,
     input.target,
     (item): item is MediaItem => suits(item) && (Boolean(input.target) || lead.has(item)),
     needed,
   );
   if (items.some(({ asset }) => asset !== items[0].asset))
     refuse(`${nameOf(items)} come from different files. Name one clip at a time.`);
-  return scene.asset({ asset: items[0].asset });
+  return context.asset({ asset: items[0].asset });
 }
 
 /** Makes a new copy of a clip's footage, and swaps it in. */
-const remaking = (tool: string, { target, ...input }: { target?: Reference }, { step }: Hearing): Call[] => [
+const remaking = (tool: string, { target, ...input }: { target?: Reference }, { step }: ParseContext): Call[] => [
   { tool, input: { target, ...input } },
   { tool: 'timeline.replace', input: { target, source: { step }, sameFootage: true } },
 ];
@@ -46,15 +46,15 @@ const sfx = defineTool({
     phrase(
       `(${ADD}|${MAKE}) ${A} [{prompt:mood}] (sound (effect|effects)|sounds|sfx|foley) [of {prompt:words}] (to|for|on)
         {target:items}`,
-      (heard, hearing) => remaking('generate.sfx', heard, hearing),
+      (heard, context) => remaking('generate.sfx', heard, context),
     ),
   ],
-  effect({ target, prompt, model: id }, scene) {
-    const file = fileOf(scene, { target }, (item): item is MediaItem => item.kind === 'video', 'video');
+  effect({ target, prompt, model: id }, context) {
+    const file = fileOf(context, { target }, (item): item is MediaItem => item.kind === 'video', 'video');
     return buy(
       'sfx',
       { noun: 'sound for', about: file.name, prompt, model: id, files: [file], seconds: toSeconds(file.duration) },
-      scene,
+      context,
     );
   },
 });
@@ -73,18 +73,22 @@ const transcript = defineTool({
         [(of|for) {target:scope}]`,
     ),
   ],
-  effect({ model: id, ...media }, scene) {
-    const file = fileOf(scene, media, isAudible, 'sound');
-    const { models, unavailable } = scene.catalogue;
+  effect({ model: id, ...media }, context) {
+    const file = fileOf(context, media, isAudible, 'sound');
+    const { models, unavailable } = context.catalogue;
     if (!id && !models.some((model) => model.skill === 'transcript' && !unavailable[model.id])) {
-      const words = scene.analyses('transcript', [file.id]).get(file.id)?.words.length ?? 0;
+      const words = context.analyses('transcript', [file.id]).get(file.id)?.words.length ?? 0;
       return {
         kind: 'edit',
         commands: [],
         change: `Transcribe ${quoted(file.name)} locally (${count(words, 'word')})`,
       };
     }
-    return buy('transcript', { noun: 'transcript of', about: file.name, prompt: '', model: id, files: [file] }, scene);
+    return buy(
+      'transcript',
+      { noun: 'transcript of', about: file.name, prompt: '', model: id, files: [file] },
+      context,
+    );
   },
 });
 
@@ -97,11 +101,11 @@ const upscale = defineTool({
   phrases: [
     phrase(
       '(upscale|upres|up res|upsample|(increase|boost|improve|up) the resolution (of|on)) ({target:items}|{source:source}) [[by|to] {factor:count} (x|×|times)]',
-      (heard, hearing) => (heard.target ? remaking('generate.upscale', heard, hearing) : heard),
+      (heard, context) => (heard.target ? remaking('generate.upscale', heard, context) : heard),
     ),
   ],
-  effect({ model: id, factor, ...media }, scene) {
-    const file = fileOf(scene, media, isPicture, 'picture');
+  effect({ model: id, factor, ...media }, context) {
+    const file = fileOf(context, media, isPicture, 'picture');
     const { width, height } = file.picture ?? refuse(`${quoted(file.name)} has no picture.`);
     return buy(
       'upscale',
@@ -115,7 +119,7 @@ const upscale = defineTool({
         width: width * factor,
         height: height * factor,
       },
-      scene,
+      context,
     );
   },
 });

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { requireWithin } from '../../limits.ts';
-import type { Call, Hearing } from '../../offline-planner/phrase.ts';
+import type { Call, ParseContext } from '../../offline-planner/phrase.ts';
 import { ADD, MAKE, PLACE, WHEN } from '../../offline-planner/vocabulary.ts';
 import type { Asset } from '../../projects/asset.ts';
 import { whyUnspeakable } from '../../purchases/draft-models.ts';
@@ -9,7 +9,7 @@ import type { Order, Skill } from '../../purchases/order.ts';
 import { quoted } from '../../words.ts';
 import { refuse, sizeFor } from '../editing/inputs.ts';
 import { placing } from '../timeline/adding.ts';
-import type { Effect, Scene } from '../tool.ts';
+import type { Effect, ToolContext } from '../tool.ts';
 
 export const model = z
   .string()
@@ -28,16 +28,16 @@ type Wish = Omit<Order, 'skill' | 'model' | 'files' | 'name'> & {
 export function buy(
   skill: Skill,
   { model: wanted, files = [], noun, about, seconds: length, ...details }: Wish,
-  scene: Scene,
+  context: ToolContext,
 ): Effect {
-  const chosen = chooseModel(scene.catalogue, skill, files, wanted);
+  const chosen = chooseModel(context.catalogue, skill, files, wanted);
   requireWithin(details.prompt.length, chosen.promptCharacters ?? Infinity, `Characters in a prompt for ${chosen.id}`);
   const problem = skill === 'voice' && isDraft(chosen) && whyUnspeakable(details.prompt);
   if (problem) refuse(problem);
   const subject = quoted(about ?? details.prompt);
   const fitted = length && fitSeconds(chosen, length);
   const name = `${noun[0]?.toUpperCase()}${noun.slice(1)}: ${subject.slice(1, -1)}`;
-  const { colours = [] } = scene.workspace.settings.brand;
+  const { colours = [] } = context.workspace.settings.brand;
   const drawn = isDraft(chosen) && ['image', 'video', 'graphics'].includes(skill) && colours.length > 0;
   const hints = drawn ? { colours: colours.join(',') } : undefined;
   const order = { skill, model: chosen.id, name, files: files.map(({ id }) => id), ...details, seconds: fitted, hints };
@@ -51,7 +51,7 @@ export function buy(
   };
 }
 
-export const sizeOf = ({ timeline: { width, height } }: Scene, ratio?: string) =>
+export const sizeOf = ({ timeline: { width, height } }: ToolContext, ratio?: string) =>
   ratio ? sizeFor(ratio, Math.min(width, height)) : { width, height };
 
 export const VERB = `(${MAKE}|draw|paint|compose|record|${ADD} #placed=yes)`;
@@ -64,7 +64,7 @@ export function making(
   tool: string,
   input: object,
   heard: Parameters<typeof placing>[0] & { placed?: string; model?: string },
-  { step }: Hearing,
+  { step }: ParseContext,
   extra = {},
 ): Call[] {
   const place = placing(heard);

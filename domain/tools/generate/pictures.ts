@@ -1,12 +1,13 @@
 import { z } from 'zod';
-import { type Hearing, phrase, Unclear } from '../../offline-planner/phrase.ts';
+import { type ParseContext, phrase, Unclear } from '../../offline-planner/phrase.ts';
 import { A, MAKE, PLACE, SAYING, WHEN } from '../../offline-planner/vocabulary.ts';
 import { source } from '../../planning/references.ts';
 import { aspect, refuse, seconds, wording } from '../editing/inputs.ts';
 import { defineTool, type Tool } from '../tool.ts';
 import { buy, making, model, sizeOf, VERB, WHERE } from './ordering.ts';
 
-const picturesIn = ({ refs }: Hearing) => refs.filter(({ kind }) => kind === 'image').map(({ id }) => ({ asset: id }));
+const picturesIn = ({ refs }: ParseContext) =>
+  refs.filter(({ kind }) => kind === 'image').map(({ id }) => ({ asset: id }));
 const MOST_AT_ONCE = 50;
 const OF_SUBJECT = '(of|showing|depicting|that shows|featuring)';
 const ASK_SUBJECT = () => {
@@ -29,22 +30,22 @@ const image = defineTool({
       `${VERB} ${A} [ai] [generated] [{aspect:aspect}] [{style:mood}] (image|picture|photo|pic|still [image]|thumbnail|
         graphic|illustration #form=yes|drawing #form=yes|painting #form=yes) ${OF_SUBJECT} {prompt:words}
         [${WHERE}|for {seconds:seconds}|in {aspect:aspect}]*`,
-      (heard, hearing) => {
-        const form = heard.form && /illustration|drawing|painting/i.exec(hearing.words)?.[0];
+      (heard, context) => {
+        const form = heard.form && /illustration|drawing|painting/i.exec(context.words)?.[0];
         const prompt = [heard.prompt, [heard.style, form].filter(Boolean).join(' ')].filter(Boolean).join(', ');
-        const input = { prompt, aspect: heard.aspect, references: picturesIn(hearing) };
-        return making('generate.image', input, { placed: heard.seconds ? 'yes' : undefined, ...heard }, hearing, {
+        const input = { prompt, aspect: heard.aspect, references: picturesIn(context) };
+        return making('generate.image', input, { placed: heard.seconds ? 'yes' : undefined, ...heard }, context, {
           seconds: heard.seconds,
         });
       },
     ),
     phrase(
       `${VERB} {number:count} [different] [{aspect:aspect}] (images|pictures|photos) ${OF_SUBJECT} {prompt:words}`,
-      (heard, hearing) => {
+      (heard, context) => {
         const { number = 0, prompt, aspect: ratio } = heard;
         // "Add" would need a place for each.
         if ('placed' in heard || number > MOST_AT_ONCE) return undefined;
-        const input = { prompt, aspect: ratio, references: picturesIn(hearing) };
+        const input = { prompt, aspect: ratio, references: picturesIn(context) };
         return Array.from({ length: number }, () => ({ tool: 'generate.image', input }));
       },
     ),
@@ -55,11 +56,11 @@ const image = defineTool({
     ),
     phrase(`${MAKE} (a|an) (image|picture|photo)`, ASK_SUBJECT),
   ],
-  effect: ({ prompt, aspect: ratio, references, model: id }, scene) =>
+  effect: ({ prompt, aspect: ratio, references, model: id }, context) =>
     buy(
       'image',
-      { noun: 'image', prompt, model: id, files: references.map(scene.asset), ...sizeOf(scene, ratio) },
-      scene,
+      { noun: 'image', prompt, model: id, files: references.map(context.asset), ...sizeOf(context, ratio) },
+      context,
     ),
 });
 
@@ -81,14 +82,14 @@ const video = defineTool({
         b roll [clip|shot|footage]|footage) ${OF_SUBJECT} {prompt:words} [${WHERE}|(for|lasting) {seconds:seconds}|
         {seconds:seconds} [long]|in {aspect:aspect}]*`,
       // Past the length of one shot, it is a film.
-      (heard, hearing) =>
-        (heard.seconds ?? 0) > 15 && /video/i.test(hearing.words)
+      (heard, context) =>
+        (heard.seconds ?? 0) > 15 && /video/i.test(context.words)
           ? undefined
           : making(
               'generate.video',
               { prompt: heard.prompt, seconds: heard.seconds, aspect: heard.aspect },
               heard,
-              hearing,
+              context,
             ),
     ),
     phrase(
@@ -103,7 +104,7 @@ const video = defineTool({
       throw new Unclear('What should be made? Answer such as "make a 20-second advert for our bakery".', []);
     }),
   ],
-  effect: ({ prompt, seconds: length, aspect: ratio, startImage, model: id }, scene) =>
+  effect: ({ prompt, seconds: length, aspect: ratio, startImage, model: id }, context) =>
     buy(
       'video',
       {
@@ -111,10 +112,10 @@ const video = defineTool({
         prompt,
         model: id,
         seconds: length,
-        files: startImage && [scene.asset(startImage)],
-        ...sizeOf(scene, ratio),
+        files: startImage && [context.asset(startImage)],
+        ...sizeOf(context, ratio),
       },
-      scene,
+      context,
     ),
 });
 
@@ -128,22 +129,22 @@ const avatar = defineTool({
     phrase(
       `(${VERB} ${A} [talking] (avatar|talking head|presenter) [(of|from) {portrait:source}] ${SAYING}|
         (make|have) {portrait:source} say) {text:text} [${PLACE}|${WHEN}]*`,
-      (heard, hearing) => {
+      (heard, context) => {
         const [portrait = refuse('An avatar needs a portrait. Attach one with --ref.')] = heard.portrait
           ? [heard.portrait]
-          : picturesIn(hearing);
-        const speech = { step: hearing.step };
+          : picturesIn(context);
+        const speech = { step: context.step };
         const spoken = { tool: 'generate.voice', input: { text: heard.text } };
         return [
           spoken,
-          ...making('generate.avatar', { portrait, speech }, heard, { ...hearing, step: hearing.step + 1 }),
+          ...making('generate.avatar', { portrait, speech }, heard, { ...context, step: context.step + 1 }),
         ];
       },
     ),
   ],
-  effect({ portrait, speech, model: id }, scene) {
-    const [face, words] = [scene.asset(portrait), scene.asset(speech)];
-    return buy('avatar', { noun: 'avatar', about: face.name, prompt: '', model: id, files: [face, words] }, scene);
+  effect({ portrait, speech, model: id }, context) {
+    const [face, words] = [context.asset(portrait), context.asset(speech)];
+    return buy('avatar', { noun: 'avatar', about: face.name, prompt: '', model: id, files: [face, words] }, context);
   },
 });
 
@@ -158,19 +159,19 @@ const graphics = defineTool({
       `${VERB} ${A} [{seconds:seconds}] (animated (title [card]|text|intro|outro #at=end|graphic)|
         motion (graphic|graphics) [title]) ([${SAYING}|for|of] {text:text}|${SAYING} {text:literal})
         [${WHERE}|for {seconds:seconds}]*`,
-      (heard, hearing) => {
+      (heard, context) => {
         const opening = heard.placed && heard.time === undefined && !heard.other ? { at: 'start' } : {};
         return making(
           'generate.graphics',
           { text: heard.text, seconds: heard.seconds },
           { ...opening, ...heard },
-          hearing,
+          context,
         );
       },
     ),
   ],
-  effect: ({ text, seconds: length, model: id }, scene) =>
-    buy('graphics', { noun: 'animated title', prompt: text, model: id, seconds: length, ...sizeOf(scene) }, scene),
+  effect: ({ text, seconds: length, model: id }, context) =>
+    buy('graphics', { noun: 'animated title', prompt: text, model: id, seconds: length, ...sizeOf(context) }, context),
 });
 
 export const NEW_PICTURE_TOOLS: Tool[] = [image, video, avatar, graphics];

@@ -25,14 +25,14 @@ const voice = defineTool({
       `(${VERB} ${A} ${VOICEOVER} [${WHERE}]* ([${SAYING}|of] {text:text}|${SAYING} {text:literal})|
         (narrate|say|read out|read|have (a|the) (voice|narrator) (say|read)) {text:text} [aloud|out loud|
         (as|in) a ${VOICEOVER}] #placed=yes|${ADD} {text:text} as [a] ${VOICEOVER} #placed=yes) [${WHERE}]*`,
-      (heard, hearing) => making('generate.voice', { text: heard.text }, heard, hearing),
+      (heard, context) => making('generate.voice', { text: heard.text }, heard, context),
     ),
     phrase(`${VERB} ${A} (voiceover|voice over|narration)`, () => {
       throw new Unclear('What should the voice say?', [], 'saying');
     }),
   ],
-  effect: ({ text, voice: speaker, model: id }, scene) =>
-    buy('voice', { noun: 'voiceover', prompt: text, voice: speaker, model: id }, scene),
+  effect: ({ text, voice: speaker, model: id }, context) =>
+    buy('voice', { noun: 'voiceover', prompt: text, voice: speaker, model: id }, context),
 });
 
 const USUAL_MUSIC_SECONDS = 30;
@@ -55,16 +55,16 @@ const music = defineTool({
         (in the background|(under|underneath|behind|throughout|over|for) [{:whole}]) #placed=yes|
         [quietly|softly] underneath #placed=yes|(that 's|that is|that sounds|that feels|something|with a) {mood:mood}
         [feel|vibe]]*`,
-      (heard, hearing) => {
+      (heard, context) => {
         // "The music" is already there, and "an audio track" is an empty one.
         if (
-          /\bthe (background )?music/i.test(hearing.words) ||
+          /\bthe (background )?music/i.test(context.words) ||
           (heard.loose && (!heard.mood || /audio|video|text|sound|empty|voice|title|overlay|caption/i.test(heard.mood)))
         )
           return undefined;
-        const genre = heard.genre && /jazz|piano|guitar|beats?/i.exec(hearing.words)?.[0];
+        const genre = heard.genre && /jazz|piano|guitar|beats?/i.exec(context.words)?.[0];
         const prompt = `${[heard.mood, genre].filter(Boolean).join(' ') || 'gentle background'} music`;
-        return making('generate.music', { prompt, seconds: heard.seconds }, heard, hearing, {
+        return making('generate.music', { prompt, seconds: heard.seconds }, heard, context, {
           background: true,
           seconds: heard.seconds,
         });
@@ -73,25 +73,25 @@ const music = defineTool({
     phrase(
       `(replace|swap|swap out|switch|change) {old:items} (with|for|to) (something {mood:mood}|
         [some|a] {mood:mood} (music|track|song|one))`,
-      ({ old, mood }, hearing) => {
-        const items = old ? hearing.peek(old) : [];
+      ({ old, mood }, context) => {
+        const items = old ? context.peek(old) : [];
         if (items.length === 0 || items.some(({ kind }) => kind !== 'audio')) return undefined;
         const made = making(
           'generate.music',
           { prompt: `${mood} music` },
           { placed: 'yes' },
-          { ...hearing, step: hearing.step + 1 },
+          { ...context, step: context.step + 1 },
           { background: true },
         );
         return [{ tool: 'timeline.delete', input: { target: old } }, ...made];
       },
     ),
   ],
-  effect({ prompt, seconds: wanted, model: id }, scene) {
+  effect({ prompt, seconds: wanted, model: id }, context) {
     // Under a long piece, the music repeats.
-    const most = chooseModel(scene.catalogue, 'music', [], id).seconds?.max ?? Infinity;
-    const fitting = Math.min(most, Math.ceil(toSeconds(durationOf(scene.timeline))) || USUAL_MUSIC_SECONDS);
-    return buy('music', { noun: 'music', prompt, model: id, seconds: wanted ?? fitting }, scene);
+    const most = chooseModel(context.catalogue, 'music', [], id).seconds?.max ?? Infinity;
+    const fitting = Math.min(most, Math.ceil(toSeconds(durationOf(context.timeline))) || USUAL_MUSIC_SECONDS);
+    return buy('music', { noun: 'music', prompt, model: id, seconds: wanted ?? fitting }, context);
   },
 });
 

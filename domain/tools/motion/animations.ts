@@ -36,8 +36,8 @@ const slide = defineTool({
       `(${asking(SLIDE)}|${SLIDE} {target:items}|slide {target:items} (in #direction=in|(out|off) #direction=out)) [(from #direction=in|to #direction=out) ${SIDE}|${OVER}]*`,
     ),
   ],
-  effect({ target, direction, side, seconds: length }, scene) {
-    const items = suitable(scene, target, isVisible, 'picture or text');
+  effect({ target, direction, side, seconds: length }, context) {
+    const items = suitable(context, target, isVisible, 'picture or text');
     const axis = side === 'left' || side === 'right' ? 'x' : 'y';
     const slid = items.map((item) => {
       const rest = restingValue(item, axis);
@@ -83,8 +83,8 @@ const pop = defineTool({
       },
     ),
   ],
-  effect({ target, seconds: length }, scene) {
-    const items = suitable(scene, target, isVisible, 'picture or text');
+  effect({ target, seconds: length }, context) {
+    const items = suitable(context, target, isVisible, 'picture or text');
     const popped = items.map((item) => {
       const [rest, span] = [restingValue(item, 'scale'), within(item, length)];
       return animate(item, 'scale', 'in', [
@@ -114,8 +114,8 @@ const bounce = defineTool({
   risk: 'edits',
   examples: ['make the title bounce'],
   phrases: [phrase(`(${asking('(bounce|bouncing|bouncy) [in]')}|bounce [in] {target:items} [in]) [${OVER}]`)],
-  effect({ target, seconds: length }, scene) {
-    const items = suitable(scene, target, isVisible, 'picture or text');
+  effect({ target, seconds: length }, context) {
+    const items = suitable(context, target, isVisible, 'picture or text');
     const path = (item: Item) =>
       BOUNCES.map(
         ([share, height]): Keyframe => ({
@@ -137,8 +137,8 @@ const pulse = defineTool({
   risk: 'edits',
   examples: ['make the title pulse'],
   phrases: [phrase(`(${asking('(pulse|pulsing|pulsate|throb)')}|pulse {target:items}) [every {everySeconds:span}]`)],
-  effect({ target, everySeconds }, scene) {
-    const items = suitable(scene, target, isVisible, 'picture or text');
+  effect({ target, everySeconds }, context) {
+    const items = suitable(context, target, isVisible, 'picture or text');
     const pulsed = items.map((item) => {
       const halves = 2 * Math.max(1, Math.round(item.duration / toTicks(everySeconds)));
       if (halves > 2 * MOST_BEATS)
@@ -177,12 +177,12 @@ const kenBurns = defineTool({
         ${ZOOM}|${ZOOM} (slowly (on|into) {target:items}|(on|into) {target:items} slowly)`,
     ),
   ],
-  effect({ target, zoom }, scene) {
+  effect({ target, zoom }, context) {
     const items = target
-      ? suitable(scene, target, isPicture, 'picture')
-      : mainItems(scene.timeline).filter(({ kind }) => kind === 'image');
+      ? suitable(context, target, isPicture, 'picture')
+      : mainItems(context.timeline).filter(({ kind }) => kind === 'image');
     if (items.length === 0) refuse('The main track has no stills. Name the clips to zoom on.');
-    const onMain = new Set(mainItems(scene.timeline));
+    const onMain = new Set(mainItems(context.timeline));
     const moving = items.map((item, index) => {
       const sweep = (from: number, to: number) =>
         (zoom === 'in' ? [from, to] : [to, from]).map((value, end) => ({ at: end * item.duration, value }));
@@ -213,9 +213,9 @@ const easing = defineTool({
         ${ADD} ${A} (${CURVE} [easing]|easing) [(to|on|for) ({target:scope}|${MOTION})]`,
     ),
   ],
-  effect({ target, easing: shape }, scene) {
+  effect({ target, easing: shape }, context) {
     const moves = (item: Item) => Object.values(item.keyframes ?? {}).some((keyframes) => keyframes.length > 1);
-    const items = (target ? scene.items(target) : itemsOf(scene.timeline)).filter(moves);
+    const items = (target ? context.items(target) : itemsOf(context.timeline)).filter(moves);
     if (items.length === 0) refuse('There is no animation there to ease.');
     const eased = items.map((item) => {
       // A hold is a cut, such as a reframe that jumps to the next speaker, and stays one.

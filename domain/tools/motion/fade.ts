@@ -73,10 +73,10 @@ const fade = defineTool({
       },
     ),
   ],
-  effect({ target, direction, seconds: wanted, only }, scene) {
+  effect({ target, direction, seconds: wanted, only }, context) {
     const fits = (item: Item): item is Item =>
       only === 'sound' ? isAudible(item) : only !== 'picture' || isVisible(item);
-    const items = suitable(scene, target, fits, only ?? 'picture or sound');
+    const items = suitable(context, target, fits, only ?? 'picture or sound');
     const spanOf = (some: Item[]) => ({
       start: some.reduce((first, item) => Math.min(first, item.start), Infinity),
       end: some.reduce((last, item) => Math.max(last, endOf(item)), 0),
@@ -86,7 +86,7 @@ const fade = defineTool({
       !target || items.every((item) => item.kind === 'audio' && item.name === items[0].name)
         ? spanOf(items)
         : undefined;
-    const asked = lengthOn(scene.timeline, wanted ?? 1);
+    const asked = lengthOn(context.timeline, wanted ?? 1);
 
     const faded = items.flatMap((item) => {
       const { start, end } = together ?? spanOf([item]);

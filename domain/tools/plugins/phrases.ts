@@ -1,4 +1,4 @@
-import { type Hearing, phrase, Unclear } from '../../offline-planner/phrase.ts';
+import { type ParseContext, phrase, Unclear } from '../../offline-planner/phrase.ts';
 import { A, ADD, SAYING } from '../../offline-planner/vocabulary.ts';
 import { TIMING, timed } from '../timeline/overlays.ts';
 import { entriesNamed, type Kind, OFFICIAL } from './policy.ts';
@@ -17,7 +17,7 @@ interface Named {
   sure?: unknown;
 }
 
-function known<K extends Kind>(kind: K, { name, sure }: Named, { workspace }: Hearing) {
+function known<K extends Kind>(kind: K, { name, sure }: Named, { workspace }: ParseContext) {
   const found = entriesNamed(workspace, kind, String(name));
   const elsewhere = (['overlays', 'motions', 'looks'] as const).some(
     (each) => entriesNamed(workspace, each, String(name)).length,
@@ -32,12 +32,12 @@ const DETAILS = `[${TIMING}|[${SAYING}|for|with|of] {text:text}|(and|with|with t
 type HeardOverlay = Named &
   Parameters<typeof timed>[0] & { text?: string; detail?: string; action?: string; from?: number };
 
-function overlayFrom(heard: HeardOverlay, hearing: Hearing) {
-  const found = known('overlays', heard, hearing);
+function overlayFrom(heard: HeardOverlay, context: ParseContext) {
+  const found = known('overlays', heard, context);
   if (!found) return undefined;
   const { name, text, detail, action, from } = heard;
   // In "saying Book now", the last word is not politeness.
-  if (text && hearing.words.endsWith(text) && hearing.request.toLowerCase().includes(`${text.toLowerCase()} now`))
+  if (text && context.words.endsWith(text) && context.request.toLowerCase().includes(`${text.toLowerCase()} now`))
     return undefined;
   const usable = found.find(({ barred }) => !barred)?.entry;
   if (from && (!usable?.counts || heard.seconds)) return undefined;
@@ -50,12 +50,12 @@ function overlayFrom(heard: HeardOverlay, hearing: Hearing) {
 export const OVERLAY_PHRASES = [
   phrase(
     `${VERB} ${A} [official] [{seconds:seconds}] [{text:text}] ${nameIn('overlays')} [overlay|graphic|button|${SURE}] ${DETAILS} [(${SAYING}|for|:) {text:words}]`,
-    (heard, hearing) => overlayFrom(heard as HeardOverlay, hearing),
+    (heard, context) => overlayFrom(heard as HeardOverlay, context),
   ),
 ];
 
-const naming = (kind: Kind) => (heard: Named & { target?: unknown }, hearing: Hearing) =>
-  known(kind, heard, hearing) && { name: heard.name, target: heard.target };
+const naming = (kind: Kind) => (heard: Named & { target?: unknown }, context: ParseContext) =>
+  known(kind, heard, context) && { name: heard.name, target: heard.target };
 
 const LOOK = `${nameIn('looks')} (look|filter|grade|style|feel|${SURE})`;
 export const LOOK_PHRASES = [

@@ -9,7 +9,7 @@ import { edit, isPicture, isVisible, lengthOn, nameOf, refuse, replacing, scope,
 import { isCaption } from '../footage/captions.ts';
 import { spanOf, timing } from '../timeline/overlays.ts';
 import { withEffect } from '../timeline/sound.ts';
-import { defineTool, type Scene, type Tool } from '../tool.ts';
+import { defineTool, type Tool, type ToolContext } from '../tool.ts';
 import { fillOverlay, withMotion } from './apply.ts';
 import type { Overlay } from './pack.ts';
 import { LOOK_PHRASES, MOTION_PHRASES, OVERLAY_PHRASES } from './phrases.ts';
@@ -28,20 +28,20 @@ const MOST_COUNTS = 60;
 /** Two lines of captions, as a share of the shorter side. */
 const CAPTION_ROOM = 0.16;
 
-function rangeFor(template: Overlay, when: Parameters<typeof spanOf>[0], scene: Scene): Range {
-  const { timeline } = scene;
+function rangeFor(template: Overlay, when: Parameters<typeof spanOf>[0], context: ToolContext): Range {
+  const { timeline } = context;
   const placed = when.target || when.throughout;
   if (template.at === 'after' && !placed && (when.at ?? 'end') === 'end') {
     const start = Math.max(0, durationOf(timeline) - lengthOn(timeline, LAP_SECONDS));
     return { start, end: start + lengthOn(timeline, when.seconds ?? template.seconds) };
   }
   const usual = placed ? undefined : template.at === 'start' ? 'start' : 'end';
-  const { start, duration } = spanOf({ ...when, at: when.at ?? usual }, scene, template.seconds);
+  const { start, duration } = spanOf({ ...when, at: when.at ?? usual }, context, template.seconds);
   return { start, end: start + duration };
 }
 
 /** A second each, ending where the range does. */
-function countsIn({ start, end }: Range, { timeline }: Scene): (Range & { text: string })[] {
+function countsIn({ start, end }: Range, { timeline }: ToolContext): (Range & { text: string })[] {
   const total = Math.max(1, Math.round(toSeconds(end - start)));
   if (total > MOST_COUNTS) refuse(`A countdown lasts at most ${MOST_COUNTS} seconds.`);
   const edge = (index: number) => snap(start + ((end - start) * index) / total, timeline.fps);
@@ -56,7 +56,7 @@ function countsIn({ start, end }: Range, { timeline }: Scene): (Range & { text: 
 function clearOfCaptions(
   { position }: Overlay,
   { start, end }: Range,
-  { timeline }: Scene,
+  { timeline }: ToolContext,
 ): Pick<TextItem, 'keyframes'> {
   const clashes = (item: Item) =>
     isCaption(item) && item.style.position === position && item.start < end && endOf(item) > start;
@@ -84,23 +84,23 @@ const overlay = defineTool({
     'start with a countdown from 3',
     "add an end card saying 'See you soon'",
   ],
-  effect({ name: wanted, text, detail, action, ...when }, scene) {
-    const { id, entry: template, pack, names } = requireEntry(scene.workspace, 'overlays', wanted);
+  effect({ name: wanted, text, detail, action, ...when }, context) {
+    const { id, entry: template, pack, names } = requireEntry(context.workspace, 'overlays', wanted);
     if (template.counts && text) refuse('A countdown has no text of its own. Give the words as its detail.');
-    const { colours = [], font } = scene.workspace.settings.brand;
-    const range = rangeFor(template, when, scene);
+    const { colours = [], font } = context.workspace.settings.brand;
+    const range = rangeFor(template, when, context);
     const motion = template.motion && pack.motions[template.motion];
-    const lifted = clearOfCaptions(template, range, scene);
+    const lifted = clearOfCaptions(template, range, context);
     const label = (names[0] ?? id).replaceAll('-', ' ');
 
-    const items = (template.counts ? countsIn(range, scene) : [{ ...range, text }]).map((part) => {
+    const items = (template.counts ? countsIn(range, context) : [{ ...range, text }]).map((part) => {
       const { design, text: lines } = fillOverlay(
         template,
         { text: part.text, detail, action },
         colours.length ? colours : [pack.accent],
       );
       const item: TextItem = {
-        id: scene.newId('item'),
+        id: context.newId('item'),
         kind: 'text',
         start: part.start,
         duration: part.end - part.start,
@@ -116,7 +116,7 @@ const overlay = defineTool({
     const what = template.counts ? `counting down from ${items.length}` : `reading ${reading.join(', ')}`;
     return edit(
       `Add the ${id} overlay, ${what}, from ${formatSeconds(range.start)} to ${formatSeconds(range.end)}`,
-      layOver(scene.timeline, items, { id: scene.newId('track'), name: 'Graphics' }),
+      layOver(context.timeline, items, { id: context.newId('track'), name: 'Graphics' }),
     );
   },
 });
@@ -128,11 +128,13 @@ const look = defineTool({
   risk: 'edits',
   phrases: LOOK_PHRASES,
   examples: ['give it the golden hour look', 'apply the noir look to the first clip'],
-  effect({ name: wanted, target }, scene) {
-    const { id, entry } = requireEntry(scene.workspace, 'looks', wanted);
+  effect({ name: wanted, target }, context) {
+    const { id, entry } = requireEntry(context.workspace, 'looks', wanted);
     const { description: _description, aliases: _aliases, ...grade } = entry;
     // A logo keeps its own colours when the piece is graded.
-    const items = target ? suitable(scene, target, isPicture, 'picture') : mainItems(scene.timeline).filter(isPicture);
+    const items = target
+      ? suitable(context, target, isPicture, 'picture')
+      : mainItems(context.timeline).filter(isPicture);
     if (items.length === 0) refuse('There is no picture on the timeline.');
     const graded = items.map((item) => withEffect(item, 'grade', { type: 'grade', ...grade }));
     return edit(`Give ${nameOf(items)} the ${id} look`, replacing(graded));
@@ -146,9 +148,9 @@ const motion = defineTool({
   risk: 'edits',
   phrases: MOTION_PHRASES,
   examples: ['animate the title with the rise preset'],
-  effect({ name: wanted, target }, scene) {
-    const { id, entry } = requireEntry(scene.workspace, 'motions', wanted);
-    const items: Item[] = suitable(scene, target, isVisible, 'picture or text');
+  effect({ name: wanted, target }, context) {
+    const { id, entry } = requireEntry(context.workspace, 'motions', wanted);
+    const items: Item[] = suitable(context, target, isVisible, 'picture or text');
     return edit(`Animate ${nameOf(items)} with ${id}`, replacing(items.map((item) => withMotion(item, entry))));
   },
 });

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { LIMITS, requireWithin } from '../../limits.ts';
-import { type Hearing, phrase } from '../../offline-planner/phrase.ts';
+import { type ParseContext, phrase } from '../../offline-planner/phrase.ts';
 import { ADD, PLACE, WHEN } from '../../offline-planner/vocabulary.ts';
 import { type Reference, reference, type Source, source } from '../../planning/references.ts';
 import type { Asset } from '../../projects/asset.ts';
@@ -35,7 +35,7 @@ import {
 } from '../editing/inputs.ts';
 import { fadeOut } from '../editing/keyframes.ts';
 import { toPieces } from '../editing/ripple.ts';
-import { defineTool, type Scene, type Tool } from '../tool.ts';
+import { defineTool, type Tool, type ToolContext } from '../tool.ts';
 
 type Moment = z.infer<typeof moment>;
 
@@ -53,8 +53,8 @@ export function placing(heard: { at?: string; time?: number; other?: Reference; 
   return { at: heard.time ?? heard.at, target: heard.other, side: heard.side };
 }
 
-function insertPicture(scene: Scene, item: MediaItem): Command[] {
-  const clips = mainItems(scene.timeline);
+function insertPicture(context: ToolContext, item: MediaItem): Command[] {
+  const clips = mainItems(context.timeline);
   const divided = clips.filter((clip) => clip.start < item.start && item.start < endOf(clip));
   const halves = (clip: Item) => [
     { start: clip.start, end: item.start },
@@ -65,20 +65,20 @@ function insertPicture(scene: Scene, item: MediaItem): Command[] {
     ? [{ type: 'shift', from: item.start, by: item.duration }]
     : [];
   return [
-    ...toPieces(scene, new Map(divided.map((clip) => [clip, halves(clip)]))),
+    ...toPieces(context, new Map(divided.map((clip) => [clip, halves(clip)]))),
     ...room,
     { type: 'addItems', track: MAIN_TRACK, items: [fills ? { ...item, fit: 'cover' } : item] },
   ];
 }
 
 /** Quiet, lower still under speech, repeated to fill its span, and fading at the end. */
-function bed(scene: Scene, item: MediaItem, end: Ticks): [Item, ...Item[]] {
+function bed(context: ToolContext, item: MediaItem, end: Ticks): [Item, ...Item[]] {
   const repeats = Math.max(1, Math.ceil((end - item.start) / item.duration));
   requireWithin(repeats, LIMITS.timelineItems, 'Repeats of the music');
-  const fade = Math.min(lengthOn(scene.timeline, 1.5), (end - item.start) / 2);
+  const fade = Math.min(lengthOn(context.timeline, 1.5), (end - item.start) / 2);
   const loops = Array.from({ length: repeats }, (_, index): Item => {
     const start = item.start + index * item.duration;
-    const id = index ? scene.newId('item') : item.id;
+    const id = index ? context.newId('item') : item.id;
     const loop: Item = {
       ...item,
       id,
@@ -95,7 +95,7 @@ function bed(scene: Scene, item: MediaItem, end: Ticks): [Item, ...Item[]] {
 /** Music goes under the piece unless it is given a place of its own. */
 function addHeard(
   heard: Parameters<typeof placing>[0] & { source?: Source; seconds?: number; bed?: string },
-  { made, known }: Hearing,
+  { made, known }: ParseContext,
 ) {
   const { source: from } = heard;
   const name = from && 'asset' in from ? known(from.asset)?.name : undefined;
@@ -124,23 +124,23 @@ export const add = defineTool({
         (first (clip|shot)|opener|intro|opening [shot]) #at=start|clip|still)|as its own (clip|shot)|(to|on|onto|in|into) the (timeline|video|
         project)|(as [the] [background] music|in the background|(under|underneath|behind) [{:whole}]) #bed=yes]*`,
       // A picture "on the video" is laid over it, which is another tool.
-      (heard, hearing) =>
+      (heard, context) =>
         (heard.side === 'over' ||
-          (heard.shown && !hearing.made?.loose) ||
-          /\b(on|onto) the video$/i.test(hearing.words)) &&
-        hearing.kindOf(heard.source) !== 'audio'
+          (heard.shown && !context.made?.loose) ||
+          /\b(on|onto) the video$/i.test(context.words)) &&
+        context.kindOf(heard.source) !== 'audio'
           ? undefined
-          : addHeard(heard, hearing),
+          : addHeard(heard, context),
     ),
   ],
-  effect({ source: from, at, target, side, seconds: wanted, background }, scene) {
-    const asset = scene.asset(from);
-    const format = adoptFormat(scene.timeline, asset);
-    const timeline = format.length ? applyCommands(scene.timeline, format) : scene.timeline;
-    const whole = itemFor(asset, timeline, scene.newId('item'), 0);
+  effect({ source: from, at, target, side, seconds: wanted, background }, context) {
+    const asset = context.asset(from);
+    const format = adoptFormat(context.timeline, asset);
+    const timeline = format.length ? applyCommands(context.timeline, format) : context.timeline;
+    const whole = itemFor(asset, timeline, context.newId('item'), 0);
     const asked = wanted ? lengthOn(timeline, wanted) : undefined;
     const duration = asset.kind === 'image' ? (asked ?? whole.duration) : Math.min(asked ?? Infinity, whole.duration);
-    const anchors = target ? scene.items(target) : [];
+    const anchors = target ? context.items(target) : [];
     const anchorEnd = anchors.reduce((end, item) => Math.max(end, endOf(item)), 0);
     const beside = target && (side === 'after' ? anchorEnd : anchors[0]?.start);
     const pictureEnd = trackEnd(timeline.tracks[0] as Track);
@@ -149,7 +149,7 @@ export const add = defineTool({
       if (background || (target && side === 'over'))
         refuse(`${quoted(asset.name)} is a picture; timeline.overlay lays one over others.`);
       const start = beside ?? (at === undefined || at === 'end' ? pictureEnd : startFor(timeline, at, 0));
-      const commands = [...format, ...insertPicture({ ...scene, timeline }, { ...whole, start, duration })];
+      const commands = [...format, ...insertPicture({ ...context, timeline }, { ...whole, start, duration })];
       return edit(`Add ${quoted(asset.name)} at ${formatSeconds(start)}`, commands);
     }
 
@@ -164,8 +164,8 @@ export const add = defineTool({
       item.start + (asked ?? Infinity),
     );
     const under = background && end > item.start;
-    const commands = overlay(timeline, under ? bed(scene, item, end) : [item], {
-      id: scene.newId('track'),
+    const commands = overlay(timeline, under ? bed(context, item, end) : [item], {
+      id: context.newId('track'),
       name: under ? 'Music' : 'Audio',
     });
     return edit(
@@ -203,8 +203,8 @@ const replace = defineTool({
   risk: 'removes',
   examples: ['replace the last clip with logo.png'],
   phrases: [phrase('(replace|swap out) {target:items} (with|for) {source:source}')],
-  effect({ target, source: from, sameFootage }, scene) {
-    const [items, asset] = [suitable(scene, target, isMedia, 'clip'), scene.asset(from)];
+  effect({ target, source: from, sameFootage }, context) {
+    const [items, asset] = [suitable(context, target, isMedia, 'clip'), context.asset(from)];
     if (sameFootage && items.some((item) => item.asset !== items[0].asset))
       refuse(`${nameOf(items)} come from different files; do one file at a time.`);
     return edit(

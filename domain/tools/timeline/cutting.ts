@@ -30,10 +30,10 @@ const cut = defineTool({
     phrase(
       `(${REMOVE}|${KEEP} #range=keep) ${PART} ${SPAN} [out] [${OUT_OF} {target:scope}] ${DESCRIBED}
         [and ${REMOVE} (the rest|everything else) #range=keep] ${GAP}`,
-      (heard, hearing) => {
+      (heard, context) => {
         // "Trim from 2 s to 8 s" keeps that part to some people, and loses it to others.
-        if (!/^trim (from|between|\d)/i.test(hearing.words)) return withGap(heard);
-        const span = hearing.words.slice('trim '.length);
+        if (!/^trim (from|between|\d)/i.test(context.words)) return withGap(heard);
+        const span = context.words.slice('trim '.length);
         throw new Unclear('Should that part go, or be all that stays?', [`cut out ${span}`, `keep only ${span}`]);
       },
     ),
@@ -51,13 +51,13 @@ const cut = defineTool({
     phrase('((end|stop) {:whole}|(cut|chop) {:whole} off|cut off {:whole}) (at|after) {fromSeconds:time}'),
     phrase('(start|begin) {:whole} (at|from) {toSeconds:time}', (heard) => ({ fromSeconds: 0, ...heard })),
   ],
-  effect({ target, fromSeconds, toSeconds: until, range, leaveGap: gap }, scene) {
-    const from = pointOn(scene.timeline, fromSeconds);
-    const to = until === undefined ? Infinity : pointOn(scene.timeline, until);
+  effect({ target, fromSeconds, toSeconds: until, range, leaveGap: gap }, context) {
+    const from = pointOn(context.timeline, fromSeconds);
+    const to = until === undefined ? Infinity : pointOn(context.timeline, until);
     if (to <= from) refuse('The range must end at least a frame after it starts.');
     const part = `${formatSeconds(from)} to ${until === undefined ? 'the end' : formatSeconds(to)}`;
     const say = (name: string) => `${range === 'remove' ? 'Cut out' : 'Keep only'} ${part} of ${name}`;
-    return removal(scene, target, gap, say, (span, label) => {
+    return removal(context, target, gap, say, (span, label) => {
       const [start, end] = [span.start + from, span.start + to];
       // Half a second over is a rounded "end"; more is a mistake about which footage is meant.
       if (start >= span.end || (until !== undefined && end > span.end + toTicks(0.5))) tooShort(label, span);
@@ -114,11 +114,12 @@ const remove = defineTool({
         : undefined,
     ),
   ],
-  effect({ target, leaveGap: gap }, scene) {
-    const items = scene.items(target);
-    const commands = removeParts(scene, new Map(items.map((item) => [item, [rangeOf(item)]])), gap);
+  effect({ target, leaveGap: gap }, context) {
+    const items = context.items(target);
+    const commands = removeParts(context, new Map(items.map((item) => [item, [rangeOf(item)]])), gap);
     const [item, other] = items;
-    const namesake = item && !other && itemsOf(scene.timeline).some((each) => each !== item && each.name === item.name);
+    const namesake =
+      item && !other && itemsOf(context.timeline).some((each) => each !== item && each.name === item.name);
     const part = namesake ? ` from ${formatSeconds(item.start)} to ${formatSeconds(endOf(item))}` : '';
     const names = other && items.length <= MOST_NAMED ? ` (${items.map(({ name }) => quoted(name)).join(', ')})` : '';
     return edit(`Delete ${nameOf(items)}${names}${part}${gap ? ', leaving a gap' : ''}`, commands);
@@ -179,8 +180,8 @@ const split = defineTool({
       throw new Unclear('Where should it be split?', ['in half', 'into 3 parts']);
     }),
   ],
-  effect({ target, atSeconds, intoSeconds, parts }, scene) {
-    const { timeline } = scene;
+  effect({ target, atSeconds, intoSeconds, parts }, context) {
+    const { timeline } = context;
     if (
       [atSeconds, intoSeconds, parts].filter((given) => given !== undefined).length !== 1 ||
       (!target && atSeconds === undefined)
@@ -197,7 +198,7 @@ const split = defineTool({
         (_, index) => item.start + snap((item.duration / parts) * (index + 1), timeline.fps),
       );
     };
-    const items = target ? scene.items(target) : leadTrack(timeline).items;
+    const items = target ? context.items(target) : leadTrack(timeline).items;
     const pieces = new Map(
       items.flatMap((item) => {
         const starts = [item.start, ...new Set(pointsIn(item).filter((at) => at > item.start && at < endOf(item)))];
@@ -209,7 +210,7 @@ const split = defineTool({
     if (!first)
       return refuse(`There is nothing to split there: it is not inside ${target ? nameOf(items) : 'a clip'}.`);
     const where = parts ? `into ${count(parts, 'part')}` : `at ${formatSeconds(first[0]?.end ?? 0)}`;
-    return edit(`Split ${nameOf([...pieces.keys()])} ${where}`, toPieces(scene, pieces));
+    return edit(`Split ${nameOf([...pieces.keys()])} ${where}`, toPieces(context, pieces));
   },
 });
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Hearing, phrase, Unclear } from '../../offline-planner/phrase.ts';
+import { type ParseContext, phrase, Unclear } from '../../offline-planner/phrase.ts';
 import { END, START } from '../../offline-planner/vocabulary.ts';
 import { type Reference, reference } from '../../planning/references.ts';
 import { formatSeconds, type Ticks } from '../../time.ts';
@@ -35,7 +35,7 @@ function reorder(timeline: Timeline, order: Item[]): Command[] {
 }
 
 /** "After the second clip", as the place that the moved clips will take. */
-function beside(heard: { target?: Reference; other?: Reference; side?: string }, { peek, timeline }: Hearing) {
+function beside(heard: { target?: Reference; other?: Reference; side?: string }, { peek, timeline }: ParseContext) {
   const [moved, others] = [heard.target, heard.other].map((each) => (each ? peek(each) : []));
   const anchor = heard.side === 'after' ? others?.at(-1) : others?.[0];
   const lead = leadTrack(timeline).items;
@@ -142,9 +142,9 @@ const move = defineTool({
       throw new Unclear('Into what order?', ['reverse the order', 'move the last clip to the start']);
     }),
   ],
-  effect({ target, to, amount }, scene) {
-    const { timeline } = scene;
-    const items = scene.items(target);
+  effect({ target, to, amount }, context) {
+    const { timeline } = context;
+    const items = context.items(target);
     const [lead, chosen, name] = [leadTrack(timeline), new Set(items), nameOf(items)];
     const others = lead.items.filter((item) => !chosen.has(item));
     const inOrder = others.length + items.length === lead.items.length;

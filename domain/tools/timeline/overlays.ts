@@ -7,7 +7,7 @@ import { itemFor, overlay } from '../../timeline/placing.ts';
 import { colour, durationOf, endOf, type Item, itemsOf, type TextItem, textStyle } from '../../timeline/timeline.ts';
 import { quoted } from '../../words.ts';
 import { edit, lengthOn, moment, nameOf, refuse, replacing, seconds, suitable, wording } from '../editing/inputs.ts';
-import { defineTool, type Scene, type Tool } from '../tool.ts';
+import { defineTool, type Tool, type ToolContext } from '../tool.ts';
 import { startFor } from './adding.ts';
 
 export const timing = {
@@ -20,11 +20,11 @@ export const timing = {
 /** When an overlay shows. It never makes the piece longer, unless there is nothing else on the timeline. */
 export function spanOf(
   { at, seconds: wanted, target, throughout }: z.infer<z.ZodObject<typeof timing>>,
-  scene: Scene,
+  context: ToolContext,
   usual: number,
 ) {
-  const { timeline } = scene;
-  const under = target && scene.items(target);
+  const { timeline } = context;
+  const under = target && context.items(target);
   const end: Ticks =
     under?.reduce((last, item) => Math.max(last, endOf(item)), 0) ?? (durationOf(timeline) || Infinity);
   const fills = (throughout || (under && !at)) && !wanted && end < Infinity;
@@ -130,17 +130,17 @@ const text = defineTool({
       },
     ),
   ],
-  effect({ text: words, role, position, colour: ink, background, size, ...when }, scene) {
-    const span = spanOf(when, scene, Math.min(8, Math.max(3, words.length / 15)));
-    const { font } = scene.workspace.settings.brand;
+  effect({ text: words, role, position, colour: ink, background, size, ...when }, context) {
+    const span = spanOf(when, context, Math.min(8, Math.max(3, words.length / 15)));
+    const { font } = context.workspace.settings.brand;
     const style = {
       role,
       position: position ?? (role === 'title' ? 'centre' : 'bottom'),
       ...given({ colour: ink, background, size, font }),
     } as const;
-    const item: Item = { id: scene.newId('item'), kind: 'text', name: nameFor(words), text: words, style, ...span };
+    const item: Item = { id: context.newId('item'), kind: 'text', name: nameFor(words), text: words, style, ...span };
     const change = `Add the ${role} ${quoted(words)} from ${formatSeconds(item.start)} to ${formatSeconds(endOf(item))}`;
-    return edit(change, overlay(scene.timeline, [item], { id: scene.newId('track'), name: 'Titles' }));
+    return edit(change, overlay(context.timeline, [item], { id: context.newId('track'), name: 'Titles' }));
   },
 });
 
@@ -192,8 +192,8 @@ const editText = defineTool({
         heard.target && peek(heard.target).every(isText) && /^\p{Lu}/u.test(heard.text ?? '') ? heard : undefined,
     ),
   ],
-  effect({ target, text: words, ...style }, scene) {
-    const items = suitable(scene, target, isText, 'text');
+  effect({ target, text: words, ...style }, context) {
+    const items = suitable(context, target, isText, 'text');
     const changes = Object.entries(given({ text: words && quoted(words), ...style })).map(
       ([field, value]) => `${field} to ${value}`,
     );
@@ -228,34 +228,34 @@ const picture = defineTool({
       `(${ADD}|show|overlay #over=yes|superimpose #over=yes|watermark {:whole} with #over=yes) {source:source}
         [${CORNER}|${TIMING}|(as (a watermark|an overlay)|watermark|overlay|on top|on [the] screen) #over=yes|
         at {opacity:percent} opacity]*`,
-      (heard, hearing) => {
+      (heard, context) => {
         const { source: from, row, column = 'Right', over, opacity, always, target } = heard;
-        const name = from && 'asset' in from ? hearing.known(from.asset)?.name : '';
+        const name = from && 'asset' in from ? context.known(from.asset)?.name : '';
         const logo =
-          /logo|watermark/i.test(`${name} ${hearing.words}`) &&
+          /logo|watermark/i.test(`${name} ${context.words}`) &&
           ((heard.at === undefined && heard.time === undefined) ||
-            /^show|for the (first|last)|from /i.test(hearing.words));
+            /^show|for the (first|last)|from /i.test(context.words));
         const laidOver =
           row ||
           over ||
           always ||
           logo ||
-          /\b(on|over|onto)\b(?! the timeline)/i.test(hearing.words) ||
-          (target && !/\bto\b/i.test(hearing.words));
+          /\b(on|over|onto)\b(?! the timeline)/i.test(context.words) ||
+          (target && !/\bto\b/i.test(context.words));
         // "Add it to the end" makes it the last clip.
-        const appended = !row && !over && heard.time === undefined && /\bto the end\b/i.test(hearing.words);
-        if (!laidOver || appended || hearing.kindOf(from) === 'audio') return undefined;
+        const appended = !row && !over && heard.time === undefined && /\bto the end\b/i.test(context.words);
+        if (!laidOver || appended || context.kindOf(from) === 'audio') return undefined;
         return { source: from, corner: row === 'centre' ? row : row && row + column, opacity, ...timed(heard) };
       },
     ),
   ],
-  effect({ source: from, corner, size, opacity, ...when }, scene) {
-    const { timeline } = scene;
-    const asset = scene.asset(from);
+  effect({ source: from, corner, size, opacity, ...when }, context) {
+    const { timeline } = context;
+    const asset = context.asset(from);
     const { width, height } = asset.picture ?? refuse(`${quoted(asset.name)} has no picture to show.`);
     if (asset.kind === 'audio') refuse(`${quoted(asset.name)} has no picture to show.`);
-    const whole = itemFor(asset, timeline, scene.newId('item'), 0);
-    const span = spanOf({ ...when, throughout: when.throughout || when.at !== 'end' }, scene, 3);
+    const whole = itemFor(asset, timeline, context.newId('item'), 0);
+    const span = spanOf({ ...when, throughout: when.throughout || when.at !== 'end' }, context, 3);
     const fitted = size * Math.min(timeline.width / width, timeline.height / height);
     const margin = MARGIN * Math.min(timeline.width, timeline.height);
     const offset = (pixels: number, canvas: number, towardsZero: boolean) =>
@@ -277,7 +277,7 @@ const picture = defineTool({
     };
     const where = corner.replace(/[A-Z]/, (letter) => ` ${letter.toLowerCase()}`);
     const change = `Show ${quoted(asset.name)} at the ${where} from ${formatSeconds(item.start)} to ${formatSeconds(endOf(item))}`;
-    return edit(change, overlay(timeline, [item], { id: scene.newId('track'), name: 'Overlay' }));
+    return edit(change, overlay(timeline, [item], { id: context.newId('track'), name: 'Overlay' }));
   },
 });
 

@@ -103,9 +103,9 @@ const speed = defineTool({
       throw new Unclear('To what speed?', ['to 0.5x', 'to 1.5x', 'to 2x']);
     }),
   ],
-  effect({ target, factor, relative }, scene) {
-    const { timeline } = scene;
-    const all = suitable(scene, target, isAudible, 'video or sound');
+  effect({ target, factor, relative }, context) {
+    const { timeline } = context;
+    const all = suitable(context, target, isAudible, 'video or sound');
     // Music under the whole piece is cut to fit it, not hurried along.
     const items = target ? all : all.filter((item) => !item.effects?.some(({ type }) => type === 'duck'));
     const paced = items.map((item) => {
@@ -173,15 +173,15 @@ const duration = defineTool({
       );
     }),
   ],
-  effect({ target, seconds: wanted, edge }, scene) {
-    const items = scene.items(target);
-    const length = lengthOn(scene.timeline, wanted);
+  effect({ target, seconds: wanted, edge }, context) {
+    const items = context.items(target);
+    const length = lengthOn(context.timeline, wanted);
     const change = `Make ${nameOf(items)} last ${formatSeconds(length)}`;
     const backwards = edge === 'start';
     if (items.every((item) => item.duration > length && isAudible(item))) {
       const lost = (item: Item) =>
         backwards ? { start: item.start, end: endOf(item) - length } : { start: item.start + length, end: endOf(item) };
-      return edit(change, removeParts(scene, new Map(items.map((item) => [item, [lost(item)]])), false));
+      return edit(change, removeParts(context, new Map(items.map((item) => [item, [lost(item)]])), false));
     }
     const resized = items.map((item) => {
       const start = backwards ? endOf(item) - length : item.start;
@@ -189,15 +189,15 @@ const duration = defineTool({
       const pace = item.speed ?? 1;
       const available = backwards
         ? item.duration + item.sourceStart / pace
-        : (scene.asset({ asset: item.asset }).duration - item.sourceStart) / pace;
+        : (context.asset({ asset: item.asset }).duration - item.sourceStart) / pace;
       if (length > item.duration && length > available)
         refuse(`${nameOf([item])} has only ${formatSeconds(available)} of footage.`);
       return backwards ? slice(item, { start, end: endOf(item) }) : { ...item, duration: length };
     });
     // On the lead track, what follows makes way. On any other, an item's end stays where it is.
-    const lead = new Set(leadTrack(scene.timeline).items.map(({ id }) => id));
+    const lead = new Set(leadTrack(context.timeline).items.map(({ id }) => id));
     const inPlace = backwards && resized.every(({ id }) => !lead.has(id));
-    return edit(change, inPlace ? replacing(resized) : retime(scene.timeline, resized));
+    return edit(change, inPlace ? replacing(resized) : retime(context.timeline, resized));
   },
 });
 

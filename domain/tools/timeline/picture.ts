@@ -218,10 +218,10 @@ const grade = defineTool({
       },
     ),
   ],
-  effect({ target, look, ...nudges }, scene) {
-    const pictures = suitable(scene, target, isPicture, 'picture');
+  effect({ target, look, ...nudges }, context) {
+    const pictures = suitable(context, target, isPicture, 'picture');
     // A logo keeps its own colours when the piece is graded.
-    const items = target ? pictures : mainItems(scene.timeline).filter(isPicture);
+    const items = target ? pictures : mainItems(context.timeline).filter(isPicture);
     const dials = Object.entries(nudges).filter(([, by]) => by);
     if (!look && dials.length === 0) refuse('Give a look, or something to adjust.');
     const graded = items.map((item) => {
@@ -296,10 +296,10 @@ const transition = defineTool({
       },
     ),
   ],
-  effect({ target, kind, seconds: wanted }, scene) {
-    const clips = mainItems(scene.timeline);
+  effect({ target, kind, seconds: wanted }, context) {
+    const clips = mainItems(context.timeline);
     const joins = new Set(clips.filter((clip, index) => index > 0 && endOf(clips[index - 1] as Item) === clip.start));
-    const items = suitable(scene, target, isPicture, 'picture').filter((item) =>
+    const items = suitable(context, target, isPicture, 'picture').filter((item) =>
       kind === 'none' ? item.transition : joins.has(item),
     );
     if (items.length === 0)
@@ -308,7 +308,7 @@ const transition = defineTool({
           ? 'There is no transition to remove.'
           : 'A transition needs a clip that follows straight on from another.',
       );
-    const length = lengthOn(scene.timeline, wanted);
+    const length = lengthOn(context.timeline, wanted);
     const blended = items.map((item) =>
       changed(item, { transition: kind === 'none' ? undefined : { kind, duration: Math.min(length, item.duration) } }),
     );

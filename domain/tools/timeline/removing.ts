@@ -4,7 +4,7 @@ import { formatSeconds, type Range } from '../../time.ts';
 import { durationOf, type Item, itemsOf, rangeOf } from '../../timeline/timeline.ts';
 import { nameOf, refuse } from '../editing/inputs.ts';
 import { removeParts } from '../editing/ripple.ts';
-import type { Effect, Scene } from '../tool.ts';
+import type { Effect, ToolContext } from '../tool.ts';
 
 export const GAP = `[[and|but] (leave|leaving|keep|keeping) (a|an|the|its) [empty|blank|black] (gap|space|hole)
   [there|open|behind|where it (was|is)|in its place] #gap=yes|(without closing|[and|but] (dont|do not) close) the gap
@@ -21,7 +21,7 @@ export const withGap = <Heard extends { gap?: string }>({ gap, ...heard }: Heard
 
 /** Removes from each target, or from the whole timeline, the ranges that `pick` chooses out of its span. */
 export function removal(
-  scene: Scene,
+  context: ToolContext,
   target: Reference | undefined,
   gap: boolean,
   say: (name: string) => string,
@@ -31,16 +31,16 @@ export function removal(
     ranges
       .map(({ start, end }) => ({ start: Math.max(start, span.start), end: Math.min(end, span.end) }))
       .filter(({ start, end }) => end > start);
-  const whole = { start: 0, end: durationOf(scene.timeline) };
+  const whole = { start: 0, end: durationOf(context.timeline) };
   if (whole.end === 0) refuse('The timeline is empty.');
-  const items = target ? scene.items(target) : itemsOf(scene.timeline);
+  const items = target ? context.items(target) : itemsOf(context.timeline);
   const ranges = target ? [] : within(whole, pick(whole, 'The timeline'));
   const picked = (item: Item) => within(rangeOf(item), target ? pick(rangeOf(item), nameOf([item])) : ranges);
   const parts = new Map(items.map((item) => [item, picked(item)] as const).filter(([, some]) => some.length));
   const name = target ? nameOf(items) : 'the timeline';
   if (parts.size + ranges.length === 0) refuse(`That would take nothing out of ${name}, which is no longer than that.`);
-  const closing = [{ type: 'cut' as const, ranges, seed: scene.newId('cut') }];
-  const commands = target || gap ? removeParts(scene, parts, gap) : closing;
+  const closing = [{ type: 'cut' as const, ranges, seed: context.newId('cut') }];
+  const commands = target || gap ? removeParts(context, parts, gap) : closing;
   const range = (target ? [...parts.values()].flat() : ranges).reduce((all, { start, end }) => ({
     start: Math.min(all.start, start),
     end: Math.max(all.end, end),

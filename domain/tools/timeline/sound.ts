@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Hearing, phrase, Unclear } from '../../offline-planner/phrase.ts';
+import { type ParseContext, phrase, Unclear } from '../../offline-planner/phrase.ts';
 import { A, A_BIT, A_LOT, ADD, FIX_IT, NOISE, OF, REMOVE, SET, SOUND } from '../../offline-planner/vocabulary.ts';
 import type { Reference } from '../../planning/references.ts';
 import type { ItemEffect, MediaItem } from '../../timeline/timeline.ts';
@@ -42,8 +42,8 @@ const mute = defineTool({
       ({ target }) => ({ target, muted: false }),
     ),
   ],
-  effect({ target, muted }, scene) {
-    const items = suitable(scene, target, isAudible, 'sound');
+  effect({ target, muted }, context) {
+    const items = suitable(context, target, isAudible, 'sound');
     return edit(
       `${muted ? 'Mute' : 'Unmute'} ${nameOf(items)}`,
       replacing(items.map((item) => changed(item, { muted: muted || undefined }))),
@@ -76,7 +76,7 @@ function louder(heard: {
 }
 
 /** "Lower it" is about volume only where the words, or the items, say so. */
-const isOfSound = ({ target }: { target?: Reference | null }, { words, peek }: Hearing) =>
+const isOfSound = ({ target }: { target?: Reference | null }, { words, peek }: ParseContext) =>
   /audio|sound|volume|voice|db|decibel|^(quiet|amplify|boost)/i.test(words) ||
   Boolean(target && peek(target).every(({ kind }) => kind === 'audio'));
 
@@ -95,37 +95,37 @@ const volume = defineTool({
       `(turn|bring|crank|pump|bump|dial|knock|nudge|take|pull|push|ease) ((up #way=up|down #way=down) ${SOUND_OF}|
         ${SOUND_OF} [way #degree=2.5] (up #way=up|down #way=down)) [${OF} {target:scope}] ${AMOUNT}
         [${OF} {target:scope}]`,
-      (heard, hearing) =>
+      (heard, context) =>
         // To take the music down, and no more said, may be to remove it.
-        (/^(turn|crank)/i.test(hearing.words) || isOfSound(heard, hearing)) &&
-        !/^(take|pull) (down \D*|.* down)$/i.test(hearing.words)
+        (/^(turn|crank)/i.test(context.words) || isOfSound(heard, context)) &&
+        !/^(take|pull) (down \D*|.* down)$/i.test(context.words)
           ? louder(heard)
           : undefined,
     ),
     phrase(
       `((raise|increase|boost|amplify|up|bump) #way=up|(lower|reduce|decrease|quieten|quiet|quiet down|soften|drop|
         tone down) #way=down) ${SOUND_OF} ${AMOUNT} [volume] [${OF} {target:scope}]`,
-      (heard, hearing) =>
-        isOfSound(heard, hearing) && !/^drop (?!.*(volume|\b(to|by)\b))/i.test(hearing.words)
+      (heard, context) =>
+        isOfSound(heard, context) && !/^drop (?!.*(volume|\b(to|by)\b))/i.test(context.words)
           ? louder(heard)
           : undefined,
     ),
     phrase(
       `[make ${SOUND_OF}|${SOUND_OF} (should|needs to|could) be] (${DEGREE}|{percent:percent}|{decibels:number} db)
         (louder #way=up|(quieter|softer|less loud|lower ) #way=down) ${DEGREE}`,
-      (heard, hearing) => (/lower/i.test(hearing.words) && !isOfSound(heard, hearing) ? undefined : louder(heard)),
+      (heard, context) => (/lower/i.test(context.words) && !isOfSound(heard, context) ? undefined : louder(heard)),
     ),
     phrase(`[the] volume (up #way=up|down #way=down) ${AMOUNT} [${OF} {target:scope}]`, louder),
     phrase(`${SOUND_OF} (is|are|'s) ${DEGREE} too (loud #way=down|(quiet|soft) #way=up) ${FIX_IT}`, louder),
     phrase(
       `${SET} ${SOUND_OF} [to|at] ({level:percent}|half #level2=half) [volume] [${OF} {target:scope}]`,
-      (heard, hearing) => (isOfSound(heard, hearing) ? louder(heard) : undefined),
+      (heard, context) => (isOfSound(heard, context) ? louder(heard) : undefined),
     ),
     phrase(
       `(double #times=2|halve #times=0.5) (the volume [${OF} {target:scope}]|{target:scope} ['s] volume|
         {target:scope} #bare=yes)|make ${SOUND_OF} (twice #times=2|half #times=0.5) as loud`,
-      ({ target, times, bare }, hearing) =>
-        bare && !(/loud/i.test(hearing.request) && isOfSound({ target }, hearing))
+      ({ target, times, bare }, context) =>
+        bare && !(/loud/i.test(context.request) && isOfSound({ target }, context))
           ? undefined
           : { target, level: Number(times), relative: true },
     ),
@@ -136,8 +136,8 @@ const volume = defineTool({
       throw new Unclear('To what level?', ['to 25%', 'to 50%', 'to 150%']);
     }),
   ],
-  effect({ target, level, relative }, scene) {
-    const items = suitable(scene, target, isAudible, 'sound');
+  effect({ target, level, relative }, context) {
+    const items = suitable(context, target, isAudible, 'sound');
     const levelled = items.map((item) => {
       const wanted = Number((relative ? (item.volume ?? 1) * level : level).toFixed(4));
       if (wanted > 8) refuse(`${nameOf([item])} would be at ${Math.round(wanted * 100)}%; the most is 800%.`);
@@ -213,9 +213,9 @@ const audioEffect = defineTool({
       },
     ),
   ],
-  effect({ target, effect: type, lufs, remove }, scene) {
+  effect({ target, effect: type, lufs, remove }, context) {
     if (type === 'duck' && !target && !remove) refuse('Say which sound should duck, such as the music.');
-    const items = suitable(scene, target, isAudible, 'sound');
+    const items = suitable(context, target, isAudible, 'sound');
     const effect = type === 'normalise' ? { type, lufs } : { type };
     const name = nameOf(items);
     const change = {

@@ -27,11 +27,11 @@ const addTrack = defineTool({
       throw new Unclear('What kind of track?', ['add a video track', 'add an audio track', 'add a text track']);
     }),
   ],
-  effect({ kind, name }, scene) {
+  effect({ kind, name }, context) {
     const track = {
-      id: scene.newId('track'),
+      id: context.newId('track'),
       kind,
-      name: name ?? `${kind} ${scene.timeline.tracks.filter((each) => each.kind === kind).length + 1}`,
+      name: name ?? `${kind} ${context.timeline.tracks.filter((each) => each.kind === kind).length + 1}`,
     };
     return edit(`Add the ${kind} track ${quoted(track.name)}`, [{ type: 'addTrack', track }]);
   },
@@ -98,8 +98,8 @@ const marker = defineTool({
     ),
     phrase('(mark|bookmark|flag) {at:time} [with a marker|(as|with) {label:words}]'),
   ],
-  effect({ at, label }, scene) {
-    const mark = { id: scene.newId('marker'), at: startFor(scene.timeline, at, 0), label };
+  effect({ at, label }, context) {
+    const mark = { id: context.newId('marker'), at: startFor(context.timeline, at, 0), label };
     return edit(`Add a marker${label && ` ${quoted(label)}`} at ${formatSeconds(mark.at)}`, [
       { type: 'addMarker', marker: mark },
     ]);

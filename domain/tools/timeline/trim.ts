@@ -127,8 +127,8 @@ const trim = defineTool({
       },
     ),
   ],
-  effect({ target, how, seconds: amount, leaveGap: gap }, scene) {
-    const length = lengthOn(scene.timeline, amount);
+  effect({ target, how, seconds: amount, leaveGap: gap }, context) {
+    const length = lengthOn(context.timeline, amount);
     const time = formatSeconds(length);
     const say = (name: string) =>
       ({
@@ -138,7 +138,7 @@ const trim = defineTool({
         keepStart: `Keep the first ${time} of ${name}`,
         keepEnd: `Keep the last ${time} of ${name}`,
       })[how];
-    return removal(scene, target, gap, say, (span, label) => {
+    return removal(context, target, gap, say, (span, label) => {
       const { start, end } = span;
       if (how === 'keepStart') return [{ start: start + length, end }];
       if (how === 'keepEnd') return [{ start, end: end - length }];
