@@ -1,7 +1,7 @@
 import type { Client } from '@temporalio/client';
 import type { Settings } from '../config/settings.ts';
 import { openDatabase } from '../store/db.ts';
-import { openStorage } from '../store/media/storage.ts';
+import { openStorage } from '../store/media/open.ts';
 
 /** The services that operations are answered with. All of a process's callers share them. */
 export function openBackend(settings: Settings) {

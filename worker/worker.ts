@@ -15,7 +15,7 @@ import type { Settings } from '../config/settings.ts';
 import { mediaQueueOf } from '../domain/runs/run.ts';
 import { openDatabase } from '../store/db.ts';
 import { checkBucket } from '../store/media/bucket.ts';
-import { openStorage } from '../store/media/storage.ts';
+import { openStorage } from '../store/media/open.ts';
 import { recordWorkerHeartbeat } from '../store/runs/reconciliation.ts';
 import { installRuntime } from './runtime.ts';
 

@@ -3,8 +3,9 @@ import { summariseOnModel } from '../../adapters/llm/summary.ts';
 import { followUp, mayFollowUp } from '../../domain/conversations/follow-up.ts';
 import { contextOf, toSummarise } from '../../domain/conversations/memory.ts';
 import { proposeOffline } from '../../domain/offline-planner/planner.ts';
+import type { PlanningContext } from '../../domain/planning/context.ts';
 import { shown } from '../../domain/planning/hidden-instructions.ts';
-import type { PlanningContext, Proposal } from '../../domain/planning/plan.ts';
+import type { Proposal } from '../../domain/planning/plan.ts';
 import {
   getConversation,
   recentCharacters,

@@ -1,7 +1,8 @@
 import { derivedId } from '../../domain/hash.ts';
 import type { Plan, Step } from '../../domain/planning/plan.ts';
+import type { Rehearsal, Rehearsed } from '../../domain/planning/rehearsal.ts';
 import { NotAnalysed } from '../../domain/planning/rehearsal-state.ts';
-import { type Rehearsal, type Rehearsed, rehearse } from '../../domain/planning/rehearse.ts';
+import { rehearse } from '../../domain/planning/rehearse.ts';
 import type { AnalysisRequest } from '../../domain/projects/analysis.ts';
 import type { StageResult } from '../../domain/runs/run.ts';
 import { diffOf, isEmptyDiff } from '../../domain/timeline/diff.ts';

@@ -1,5 +1,5 @@
+import type { PlanningContext } from '../../domain/planning/context.ts';
 import { shown } from '../../domain/planning/hidden-instructions.ts';
-import type { PlanningContext } from '../../domain/planning/plan.ts';
 import { spoken } from '../../domain/planning/references.ts';
 import type { Asset } from '../../domain/projects/asset.ts';
 import { MICROS_PER_CREDIT } from '../../domain/purchases/models.ts';

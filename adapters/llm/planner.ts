@@ -1,9 +1,11 @@
 import { z } from 'zod';
 import { oneLine } from '../../domain/input.ts';
 import { MODEL_TOPIC, proposeOffline } from '../../domain/offline-planner/planner.ts';
+import type { PlanningContext, Remark } from '../../domain/planning/context.ts';
 import { suspicionOf } from '../../domain/planning/hidden-instructions.ts';
-import type { PlanningContext, Proposal, ProposedStep, Remark } from '../../domain/planning/plan.ts';
+import type { Proposal } from '../../domain/planning/plan.ts';
 import { MOST_OPTIONS } from '../../domain/planning/references.ts';
+import type { ProposedStep } from '../../domain/planning/step.ts';
 import { TOOLS } from '../../domain/tools/table.ts';
 import { quoted } from '../../domain/words.ts';
 import type { FoundPassage } from '../../domain/workspaces/knowledge.ts';

@@ -7,7 +7,7 @@ import { type Cue, spanOf, splitAfter } from '../../domain/projects/transcript.t
 import { scrub } from '../../domain/secrets.ts';
 import { toTicks } from '../../domain/time.ts';
 import { quoted } from '../../domain/words.ts';
-import type { Listener } from './transcribe.ts';
+import type { Listener } from './listener.ts';
 
 const timed = { start: z.number(), end: z.number() };
 const words = z.array(z.object({ word: z.string(), ...timed })).nullish();

@@ -13,9 +13,6 @@ import type { MediaServices } from '../media-services.ts';
 import { speechServer } from './server.ts';
 import { whisper } from './whisper.ts';
 
-/** Hears one WAV file, and gives times from its start. */
-export type Listener = (wav: string, signal?: AbortSignal) => Promise<{ language?: string; pieces: Cue[] }>;
-
 /** As 16 kHz mono this is 19.2 MB, under the 25 MB that OpenAI accepts. It also bounds whisper.cpp's memory. */
 const LONGEST_CHUNK = toTicks(600);
 const CHUNK_LEEWAY = toTicks(60);

@@ -8,7 +8,7 @@ import { z } from 'zod';
 import { messageOf, Refusal } from '../../domain/errors.ts';
 import { toTicks } from '../../domain/time.ts';
 import type { MediaServices } from '../media-services.ts';
-import type { Listener } from './transcribe.ts';
+import type { Listener } from './listener.ts';
 
 const PUBLISHED_MODELS = 'https://huggingface.co/ggerganov/whisper.cpp/resolve/main';
 /** The smallest multilingual model that is good enough for captions: 142 MiB. */

@@ -14,7 +14,7 @@ import {
   feedbackTable,
   foundLines,
   gaugeLine,
-} from './conversations.ts';
+} from './conversation-lines.ts';
 import { bold, table } from './output.ts';
 import { imported } from './session.ts';
 

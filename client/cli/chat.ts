@@ -7,7 +7,7 @@ import { isUnderWay } from '../../operations/runs/runs.ts';
 import type { Greenlight, RunView } from '../sdk.ts';
 import { cardLines, outcomeLines, questionLines } from './card.ts';
 import { ask, type Chat, cardOf, type Outcome, obey } from './chat-commands.ts';
-import { gaugeLine } from './conversations.ts';
+import { gaugeLine } from './conversation-lines.ts';
 import { openNews } from './follow.ts';
 import { dim, red, show } from './output.ts';
 import { imported } from './session.ts';

@@ -1,6 +1,8 @@
 import { confirm, isCancel, select, text } from '@clack/prompts';
 import type { Greenlight, RunView } from '../sdk.ts';
-import type { Decided, Wishes } from './conduct.ts';
+
+/** What `--yes` and `--confirm` have already answered. */
+type Consent = { yes?: boolean; confirm?: boolean };
 
 const OWN_WORDS = 0;
 
@@ -13,8 +15,8 @@ const askText = (message: string) =>
   ask<string>(text({ message, validate: (typed) => (typed?.trim() ? undefined : 'Type something.') }));
 
 /** Resolves to undefined if the person leaves it for later. */
-export function askPerson(greenlight: Greenlight, run: RunView, wishes: Wishes): Promise<Decided | undefined> {
-  return run.question ? askQuestion(greenlight, run, run.question) : askDecision(greenlight, run, wishes);
+export function askPerson(greenlight: Greenlight, run: RunView, consent: Consent) {
+  return run.question ? askQuestion(greenlight, run, run.question) : askDecision(greenlight, run, consent);
 }
 
 async function askQuestion(greenlight: Greenlight, run: RunView, question: NonNullable<RunView['question']>) {
@@ -30,7 +32,7 @@ async function askQuestion(greenlight: Greenlight, run: RunView, question: NonNu
   return greenlight.answerQuestion({ run: run.id, questionId: question.id, ...answer });
 }
 
-async function askDecision(greenlight: Greenlight, run: RunView, wishes: Wishes) {
+async function askDecision(greenlight: Greenlight, run: RunView, consent: Consent) {
   const plans = run.plan ? [run.plan, ...run.alternatives] : [];
   const [first] = plans;
   const options = [
@@ -39,7 +41,7 @@ async function askDecision(greenlight: Greenlight, run: RunView, wishes: Wishes)
     { label: 'Deny', value: 'deny' },
     { label: 'Decide later', value: 'later' },
   ];
-  const choice = wishes.yes ? first?.hash : await ask<string>(select({ message: 'Run this plan?', options }));
+  const choice = consent.yes ? first?.hash : await ask<string>(select({ message: 'Run this plan?', options }));
   const about = { run: run.id, planHash: first?.hash ?? '' };
   if (choice === 'deny') return greenlight.decide({ ...about, decision: 'deny' });
   if (choice === 'revise') {
@@ -51,6 +53,6 @@ async function askDecision(greenlight: Greenlight, run: RunView, wishes: Wishes)
   if (!plan) return undefined;
   const needsConfirming = plan.confirmations.length > 0;
   const message = `${plan.confirmations.join(' ')} Are you sure?`;
-  if (needsConfirming && !wishes.confirm && !(await ask(confirm({ message, initialValue: false })))) return undefined;
+  if (needsConfirming && !consent.confirm && !(await ask(confirm({ message, initialValue: false })))) return undefined;
   return greenlight.decide({ run: run.id, decision: 'approve', planHash: plan.hash, confirm: needsConfirming });
 }

@@ -1,5 +1,5 @@
+import type { Remark } from '../planning/context.ts';
 import { shown, suspicionOf } from '../planning/hidden-instructions.ts';
-import type { Remark } from '../planning/plan.ts';
 import type { RunStatus } from '../runs/run.ts';
 import { tokensIn } from '../words.ts';
 

@@ -1,16 +1,9 @@
 import { hashOf } from '../hash.ts';
-import type { NumberedStep, Step } from '../planning/plan.ts';
+import type { Steered } from '../planning/context.ts';
+import type { Step } from '../planning/plan.ts';
+import type { NumberedStep } from '../planning/step.ts';
 import { mapJson } from '../recipes/recipe.ts';
 import { TOOLS } from '../tools/table.ts';
-
-/** What stood when a running plan was steered. The request is planned afresh on `revision`, as if nothing had run. */
-export interface Steered {
-  revision: number;
-  /** The steps that are finished, from every plan that the run has had. */
-  done: NumberedStep[];
-  /** The hash of the plan that was running, if one was. No other may go on without a new approval. */
-  approved: string | null;
-}
 
 /** A bound target cannot be compared with an unbound one, so the words stand in for it. */
 function identityOf({ tool, input, words }: NumberedStep): string {

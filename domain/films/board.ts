@@ -2,11 +2,10 @@ import { z } from 'zod';
 import { LIMITS } from '../limits.ts';
 import { spokenSeconds } from '../purchases/order.ts';
 import { id } from '../timeline/timeline.ts';
-import { refuse } from '../tools/editing/inputs.ts';
 import { quoted } from '../words.ts';
-import { type FilmBrief, MOST_SHOTS } from './brief.ts';
 import { shareOut } from './timing.ts';
 
+export const MOST_SHOTS = 2000;
 export const MOST_CHARACTERS = 3;
 export const LONGEST_SHOT_SECONDS = 60;
 
@@ -64,29 +63,6 @@ export function timed(shots: Shot[], totalSeconds?: number): Shot[] {
 }
 
 export const lengthOf = (shots: readonly Shot[]): number => shots.reduce((total, each) => total + each.seconds, 0);
-
-/** A board may come from a model or a person, so every name and id on it is checked. */
-export function requireConsistent({ characters, scenes, shots }: Board, { own, cast = [] }: FilmBrief): void {
-  for (const { name: who, photo } of characters) {
-    if (
-      photo &&
-      !cast.some((each) => each.photo === photo) &&
-      !own.some((each) => each.id === photo && each.kind === 'image')
-    ) {
-      refuse(`The photo of ${quoted(who)} is not one of this film's photos.`);
-    }
-  }
-  shots.forEach((each, index) => {
-    const stranger = each.characters.find((who) => !characters.some((known) => known.name === who));
-    if (stranger !== undefined) refuse(`Shot ${index + 1} names ${quoted(stranger)}, who is not among the characters.`);
-    if (each.scene && !scenes.some((known) => known.name === each.scene)) {
-      refuse(`Shot ${index + 1} is set in ${quoted(each.scene)}, which is not among the scenes.`);
-    }
-    if (each.asset && !own.some((known) => known.id === each.asset)) {
-      refuse(`Shot ${index + 1} uses ${quoted(each.asset)}, which is not one of this film's files.`);
-    }
-  });
-}
 
 export function describeShot({ seconds, prompt, title, narration }: Shot, number: number): string {
   const parts = [quoted(prompt, 100), title && `title ${quoted(title)}`, narration && `says ${quoted(narration, 100)}`];

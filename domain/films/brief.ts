@@ -1,5 +1,7 @@
+import { Refusal } from '../errors.ts';
 import type { Model } from '../purchases/models.ts';
 import type { FrameRate } from '../time.ts';
+import { quoted } from '../words.ts';
 import type { Brand } from '../workspaces/workspace.ts';
 import type { Board } from './board.ts';
 
@@ -9,7 +11,6 @@ export type Tier = (typeof TIERS)[number];
 export const GENRES = ['promo', 'explainer', 'story'] as const;
 
 export const FILM_RATE: FrameRate = { num: 24, den: 1 };
-export const MOST_SHOTS = 2000;
 
 /** Everything that an approval of a film covers. The director works inside it, and cannot change it. */
 export interface FilmBrief {
@@ -66,4 +67,34 @@ export interface FilmFacts {
   edited: boolean;
   /** The shots whose pictures have since been taken out of its project. */
   removed: number[];
+}
+
+/** A board may come from a model or a person, so every name and id on it is checked. */
+export function requireConsistent({ characters, scenes, shots }: Board, { own, cast = [] }: FilmBrief): void {
+  for (const { name: who, photo } of characters) {
+    if (
+      photo &&
+      !cast.some((each) => each.photo === photo) &&
+      !own.some((each) => each.id === photo && each.kind === 'image')
+    ) {
+      throw new Refusal('bad_input', `The photo of ${quoted(who)} is not one of this film's photos.`);
+    }
+  }
+  shots.forEach((each, index) => {
+    const stranger = each.characters.find((who) => !characters.some((known) => known.name === who));
+    if (stranger !== undefined)
+      throw new Refusal('bad_input', `Shot ${index + 1} names ${quoted(stranger)}, who is not among the characters.`);
+    if (each.scene && !scenes.some((known) => known.name === each.scene)) {
+      throw new Refusal(
+        'bad_input',
+        `Shot ${index + 1} is set in ${quoted(each.scene)}, which is not among the scenes.`,
+      );
+    }
+    if (each.asset && !own.some((known) => known.id === each.asset)) {
+      throw new Refusal(
+        'bad_input',
+        `Shot ${index + 1} uses ${quoted(each.asset)}, which is not one of this film's files.`,
+      );
+    }
+  });
 }

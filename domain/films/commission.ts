@@ -4,12 +4,12 @@ import { type Asset, pendingAsset } from '../projects/asset.ts';
 import { type Catalogue, chooseModel, isDraft, type Model } from '../purchases/models.ts';
 import type { Skill } from '../purchases/order.ts';
 import { refuse, sizeFor } from '../tools/editing/inputs.ts';
-import type { FilmOrder } from '../tools/film.ts';
 import type { ToolContext } from '../tools/tool.ts';
 import { count } from '../words.ts';
-import { LONGEST_SHOT_SECONDS, lengthOf, secondsToSay } from './board.ts';
-import { type FilmBrief, MOST_SHOTS, type Tier } from './brief.ts';
+import { LONGEST_SHOT_SECONDS, lengthOf, MOST_SHOTS, secondsToSay } from './board.ts';
+import type { FilmBrief, Tier } from './brief.ts';
 import { directOffline } from './offline-director.ts';
+import type { FilmOrder } from './order.ts';
 import { USUAL_SHOT_SECONDS } from './pricing.ts';
 import { readScript } from './script.ts';
 

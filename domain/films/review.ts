@@ -1,16 +1,9 @@
 import { Refusal } from '../errors.ts';
 import { oneLine } from '../input.ts';
 import { count, quoted } from '../words.ts';
-import {
-  type Board,
-  board as boardShape,
-  describeShot,
-  lengthOf,
-  requireConsistent,
-  type Shot,
-  timed,
-} from './board.ts';
+import { type Board, board as boardShape, describeShot, lengthOf, type Shot, timed } from './board.ts';
 import type { FilmBrief } from './brief.ts';
+import { requireConsistent } from './brief.ts';
 import { requireAffordable } from './pricing.ts';
 
 const SHOWN_SHOTS = 12;

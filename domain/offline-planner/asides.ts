@@ -1,7 +1,6 @@
 import type { Reference } from '../planning/references.ts';
 import type { Clause } from './clause.ts';
 import { phrase } from './phrase.ts';
-import type { Reason } from './statements.ts';
 import { NOISE, PLATFORM, REMOVE } from './vocabulary.ts';
 
 /** Remarks that give a reason for an order beside them, and ask for nothing themselves. */
@@ -118,3 +117,11 @@ export function asideIn(clause: Clause, next: string, afterOrder: boolean): Asid
 }
 
 export const isCure = (clause: Clause): boolean => Boolean(clause.as(CURE));
+
+export interface Reason {
+  /** The items that it names. */
+  about?: Reference;
+  /** "So" or "because" ties it to its order. */
+  tied: boolean;
+  said: string;
+}

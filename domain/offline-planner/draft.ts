@@ -1,8 +1,9 @@
 import { Refusal } from '../errors.ts';
-import type { NumberedStep, PlanningContext, StepResult } from '../planning/plan.ts';
+import type { PlanningContext } from '../planning/context.ts';
 import { Ambiguous, type Reference, resolve } from '../planning/references.ts';
 import { NotAnalysed, NotLoaded } from '../planning/rehearsal-state.ts';
 import { rehearse } from '../planning/rehearse.ts';
+import type { NumberedStep, StepResult } from '../planning/step.ts';
 import { type Asset, pendingAsset } from '../projects/asset.ts';
 import { expectedMedia } from '../purchases/order.ts';
 import type { Item, Timeline } from '../timeline/timeline.ts';

@@ -1,8 +1,9 @@
 import { Refusal } from '../errors.ts';
 import type { Reference } from '../planning/references.ts';
+import type { Reason } from './asides.ts';
 import { type Draft, targetOf } from './draft.ts';
 import type { Call } from './phrase.ts';
-import { isAnsweredBy, type Reason } from './statements.ts';
+import { isAnsweredBy } from './statements.ts';
 
 /** Two clauses of one sentence may name their target only once. */
 

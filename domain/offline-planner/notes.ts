@@ -1,6 +1,6 @@
 import { Refusal } from '../errors.ts';
 import { hashOf } from '../hash.ts';
-import type { PlanningContext } from '../planning/plan.ts';
+import type { PlanningContext } from '../planning/context.ts';
 import { quoted } from '../words.ts';
 import { Clause, vocabulary } from './clause.ts';
 import { Draft, targetOf } from './draft.ts';

@@ -1,4 +1,4 @@
-import type { PlanningContext } from '../planning/plan.ts';
+import type { PlanningContext } from '../planning/context.ts';
 import type { Reference, Source } from '../planning/references.ts';
 import type { Asset, AssetKind } from '../projects/asset.ts';
 import type { Item } from '../timeline/timeline.ts';

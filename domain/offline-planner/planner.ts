@@ -1,5 +1,6 @@
 import { Refusal } from '../errors.ts';
-import type { PlanningContext, Proposal } from '../planning/plan.ts';
+import type { PlanningContext } from '../planning/context.ts';
+import type { Proposal } from '../planning/plan.ts';
 import { revised } from './notes.ts';
 import { understandRequest } from './request.ts';
 

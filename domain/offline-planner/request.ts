@@ -1,8 +1,9 @@
 import { Refusal } from '../errors.ts';
-import type { PlanningContext } from '../planning/plan.ts';
+import type { PlanningContext } from '../planning/context.ts';
 import { MOST_OPTIONS, type Question } from '../planning/references.ts';
 import { quoted } from '../words.ts';
 import { adviceOn } from './advice.ts';
+import type { Reason } from './asides.ts';
 import { type Ban, banOn, banOnChanging } from './bans.ts';
 import { Clause, type Meaning } from './clause.ts';
 import { Draft, targetOf } from './draft.ts';
@@ -10,7 +11,7 @@ import { requireOwnTarget, shareTargetBack, withEarlierTarget, withRemarkedTarge
 import { type Call, Unclear } from './phrase.ts';
 import { type Utterance, utterancesIn } from './sentences.ts';
 import { Asking, answerOn, settle } from './settle.ts';
-import { explains, type Reason } from './statements.ts';
+import { explains } from './statements.ts';
 import { tokenise } from './tokens.ts';
 
 const MOST_BLOCKERS = 5;

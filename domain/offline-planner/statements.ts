@@ -1,5 +1,4 @@
-import type { Reference } from '../planning/references.ts';
-import type { Aside } from './asides.ts';
+import type { Aside, Reason } from './asides.ts';
 import type { Clause } from './clause.ts';
 import { isVerb, oneOf } from './free-text.ts';
 import type { Call, ParseContext } from './phrase.ts';
@@ -89,14 +88,6 @@ const QUALITY = oneOf('audio sound volume levels colou?rs lighting pacing pace p
 const A_THING = new RegExp(
   String.raw`\b(?:the|an?|my|our|her|his|some) (?!(?:${PEOPLE}|${QUALITY}|bit|little|lot|tad|touch|whole|video)\b)\w`,
 );
-
-export interface Reason {
-  /** The items that it names. */
-  about?: Reference;
-  /** "So" or "because" ties it to its order. */
-  tied: boolean;
-  said: string;
-}
 
 /** `joint` is what stands before it, and `next` the words after it, with their joint. */
 export function statementIn(clause: Clause, joint: string, next: string, { peek }: ParseContext): Aside | undefined {

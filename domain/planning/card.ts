@@ -5,10 +5,11 @@ import { durationOf } from '../timeline/timeline.ts';
 import { count, quoted } from '../words.ts';
 import type { Posture } from '../workspaces/workspace.ts';
 import { capsExceeded, confirmationsFor, needsApproval, reachOf, removes } from './gates.ts';
-import { sizeOf } from './nested.ts';
-import type { NumberedStep, Plan, Proposal, Step } from './plan.ts';
+import type { Plan, Proposal, Step } from './plan.ts';
+import { type Rehearsal, sizeOf } from './rehearsal.ts';
 import { LostDependency, type RehearsalState } from './rehearsal-state.ts';
-import { type Rehearsal, rehearse } from './rehearse.ts';
+import { rehearse } from './rehearse.ts';
+import type { NumberedStep } from './step.ts';
 
 /** What a card takes from the run and its planner, beside the steps. */
 export interface CardOptions extends Omit<Proposal, 'options' | 'question' | 'budget'> {

@@ -11,9 +11,9 @@ import { durationOf, EMPTY_TIMELINE, type Item, itemsOf, type Timeline } from '.
 import { isAudible } from '../tools/editing/inputs.ts';
 import { quoted } from '../words.ts';
 import { type Brief, creditsIn } from './brief.ts';
+import type { PlanningContext } from './context.ts';
 import { removes } from './gates.ts';
-import type { PlanningContext } from './plan.ts';
-import type { Rehearsal, Rehearsed } from './rehearse.ts';
+import type { Rehearsal, Rehearsed } from './rehearsal.ts';
 
 /** Says what is so instead, if a timeline falls short. */
 type Check = (timeline: Timeline) => string | undefined;

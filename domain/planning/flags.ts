@@ -1,8 +1,8 @@
 import type { Transcript } from '../projects/analysis.ts';
 import { SCRUBBED } from '../secrets.ts';
 import { itemsOf } from '../timeline/timeline.ts';
+import type { PlanningContext } from './context.ts';
 import { flagsFor } from './hidden-instructions.ts';
-import type { PlanningContext } from './plan.ts';
 
 /** Warnings about the text that a plan was made from: what the person wrote, and what came with their media. */
 export function flagsOn(

@@ -1,12 +1,13 @@
 import type { Cost } from '../purchases/models.ts';
+import type { SpendingKind } from '../purchases/order.ts';
 import { totalLength } from '../time.ts';
 import { diffOf, placementsOf, touchedIds } from '../timeline/diff.ts';
 import { durationOf, type Item, isMedia, itemsOf, rangeOf, type Timeline } from '../timeline/timeline.ts';
 import { count, quoted } from '../words.ts';
-import type { Reach, SpendingKind } from '../workspaces/rules.ts';
 import type { Posture, WorkspaceSettings } from '../workspaces/workspace.ts';
-import { everyStep } from './nested.ts';
-import type { Rehearsal, Rehearsed } from './rehearse.ts';
+import type { Reach } from './plan.ts';
+import type { Rehearsal, Rehearsed } from './rehearsal.ts';
+import { everyStep } from './rehearsal.ts';
 
 const AUTO_MOST_CLIPS = 3;
 const AUTO_MOST_SHARE = 0.2;

@@ -2,27 +2,18 @@ import { Refusal } from '../errors.ts';
 import { derivedId, hashOf } from '../hash.ts';
 import type { AnalysisRequest } from '../projects/analysis.ts';
 import { accountLabel } from '../publishing/limits.ts';
-import { addCosts, type Cost, NO_COST } from '../purchases/models.ts';
-import type { PricedRecipe, PricedRow, RecipeOrder } from '../recipes/order.ts';
+import { addCosts, NO_COST } from '../purchases/models.ts';
+import type { PricedRow, RecipeOrder } from '../recipes/order.ts';
 import { fillSlots, type SavedRecipe, stepsOf } from '../recipes/recipe.ts';
 import { EMPTY_TIMELINE } from '../timeline/timeline.ts';
 import { count, quoted } from '../words.ts';
-import type { NumberedStep, Step } from './plan.ts';
+import type { Step } from './plan.ts';
+import type { Rehearsal } from './rehearsal.ts';
+import { everyStep, type Nested, sizeOf } from './rehearsal.ts';
 import { NotAnalysed, NotLoaded, type RehearsalState, recipeKey } from './rehearsal-state.ts';
-import type { Rehearsal, Rehearsed } from './rehearse.ts';
+import type { NumberedStep } from './step.ts';
 
 type Rehearse = (steps: NumberedStep[], state: RehearsalState) => Rehearsal;
-
-export interface Nested {
-  priced: PricedRecipe;
-  change: string;
-  cost: Cost;
-  paid: boolean;
-  /** Every step of every row that is still to do, nested ones included, so that the gates count them. */
-  inner: Rehearsed[];
-  /** The most steps that one row has. */
-  size: number;
-}
 
 /** Rehearses each row of a recipe on an empty project of its own. */
 export function rehearseRecipe(order: RecipeOrder, number: number, state: RehearsalState, rehearse: Rehearse): Nested {
@@ -140,13 +131,6 @@ function rehearseRow(row: PricedRow, recipe: SavedRecipe, state: RehearsalState,
     size: sizeOf(steps),
   };
 }
-
-/** Steps with those nested in them. */
-export const everyStep = (steps: Rehearsed[]): Rehearsed[] =>
-  steps.flatMap((each) => [each, ...(each.nested?.inner ?? [])]);
-
-export const sizeOf = (steps: Rehearsed[]): number =>
-  steps.reduce((sum, each) => sum + 1 + (each.nested?.size ?? 0), 0);
 
 /** Asks for what all the rows lack at once, so that a thousand rows are rehearsed twice and not a thousand times. */
 function gathering<Result>(rows: PricedRow[], play: (row: PricedRow) => Result): Result[] {

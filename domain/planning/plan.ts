@@ -1,22 +1,10 @@
-import type { Steered } from '../conversations/steering.ts';
-import type { Asset } from '../projects/asset.ts';
-import type { Catalogue, Cost } from '../purchases/models.ts';
+import type { Cost } from '../purchases/models.ts';
+import type { SpendingKind } from '../purchases/order.ts';
 import type { PricedRecipe } from '../recipes/order.ts';
 import type { Range, Ticks } from '../time.ts';
-import type { Timeline } from '../timeline/timeline.ts';
 import type { Effect, Risk } from '../tools/tool.ts';
-import type { Reach } from '../workspaces/rules.ts';
-import type { WorkspaceFacts } from '../workspaces/workspace.ts';
-import type { Focus, Question } from './references.ts';
-
-/** A step as a planner suggests it. Nothing in it is trusted until it has been rehearsed. */
-export interface ProposedStep {
-  tool: string;
-  input: unknown;
-  why: string;
-  /** The words of the request that it came from. */
-  words: string;
-}
+import type { Question } from './references.ts';
+import type { NumberedStep, ProposedStep } from './step.ts';
 
 export interface Proposal {
   planner: 'model' | 'offline';
@@ -33,27 +21,6 @@ export interface Proposal {
   /** The request's own cap on credits, and its own reasons to confirm. */
   budget?: number;
   confirmations?: string[];
-}
-
-/** What a person said after the request: the answer to a question, or notes on a card. */
-export type Remark =
-  | { kind: 'answer'; question: Question; text: string /** Set when they picked an option. */; value?: string }
-  | { kind: 'notes'; text: string; steered?: Steered };
-
-/** What a planner reads. */
-export interface PlanningContext {
-  request: string;
-  remarks: Remark[];
-  timeline: Timeline;
-  focus: Focus;
-  refs: Asset[];
-  workspace: WorkspaceFacts;
-  catalogue: Catalogue;
-}
-
-export interface NumberedStep extends ProposedStep {
-  /** Its place in the plan, from 1. It stays the same when the rest of a plan is approved again or retried. */
-  number: number;
 }
 
 type KeptEffect =
@@ -102,22 +69,6 @@ export interface Plan {
   needsApproval: boolean;
 }
 
-/** What a finished step left for the steps after it, and for the person. */
-export interface StepResult {
-  asset?: string;
-  /** Items that it added to the timeline. */
-  items?: string[];
-  /** Projects that it made. */
-  projects?: string[];
-  /** Asset ids of the files that it rendered. */
-  files?: string[];
-  /** Where its posts can be seen. */
-  links?: string[];
-  /** The runs that made the rows of its recipe. */
-  runs?: string[];
-  answer?: string;
-}
-
 /** Steps that are given rather than planned, with what their card should go on saying. */
 export interface Script extends Pick<Proposal, 'planner' | 'flags' | 'notes' | 'budget' | 'confirmations'> {
   steps: NumberedStep[];
@@ -133,4 +84,13 @@ export function scriptOf({ planner, flags, notes, asked, budget, steps }: Plan):
     budget: budget ?? undefined,
     steps: steps.map(({ number, tool, input, why, words }) => ({ number, tool, input, why, words })),
   };
+}
+
+/** What a plan does, through all its steps and nested recipes, as far as a standing approval cares. */
+export interface Reach {
+  spendsOn: SpendingKind[];
+  /** It deletes, cuts or publishes. No rule covers that. */
+  needsPerson: boolean;
+  /** It edits more than the placing of what it generates. */
+  editsBeyond: boolean;
 }

@@ -1,5 +1,6 @@
 import type { Catalogue } from '../purchases/models.ts';
-import type { NumberedStep, Proposal, ProposedStep } from './plan.ts';
+import type { Proposal } from './plan.ts';
+import type { NumberedStep, ProposedStep } from './step.ts';
 
 export const numbered = (steps: ProposedStep[]): NumberedStep[] =>
   steps.map((step, index) => ({ ...step, number: index + 1 }));

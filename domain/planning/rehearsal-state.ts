@@ -6,8 +6,9 @@ import type { ChainProgress } from '../recipes/order.ts';
 import type { SavedRecipe } from '../recipes/recipe.ts';
 import type { Timeline } from '../timeline/timeline.ts';
 import type { Effect, ToolContext } from '../tools/tool.ts';
-import type { PlanningContext, StepResult } from './plan.ts';
+import type { PlanningContext } from './context.ts';
 import { resolve } from './references.ts';
+import type { StepResult } from './step.ts';
 
 /** All that a rehearsal reads. In the maps, null means "looked for, and not there". */
 export interface RehearsalState extends Omit<PlanningContext, 'request'> {

@@ -12,9 +12,10 @@ import { assetIdsOf, EMPTY_TIMELINE, endOf, MAIN_TRACK, type Timeline } from '..
 import { TOOLS } from '../tools/table.ts';
 import type { Effect, Tool, ToolContext } from '../tools/tool.ts';
 import { quoted } from '../words.ts';
-import { type Nested, rehearseRecipe, sizeOf } from './nested.ts';
-import type { NumberedStep, Step } from './plan.ts';
-import { Ambiguous, type Question, type Reference } from './references.ts';
+import { rehearseRecipe } from './nested.ts';
+import type { Step } from './plan.ts';
+import { Ambiguous, type Reference } from './references.ts';
+import { type Nested, type Rehearsal, type Rehearsed, sizeOf } from './rehearsal.ts';
 import {
   AwaitsGeneration,
   analysisKey,
@@ -22,29 +23,7 @@ import {
   type RehearsedSoFar,
   toolContextFor,
 } from './rehearsal-state.ts';
-
-export interface Rehearsed {
-  step: Step;
-  /** With its commands, which the step itself does not keep. */
-  effect: Effect;
-  before: Timeline;
-  after: Timeline;
-  diff: Diff | null;
-  /** Of the edit as rehearsed here, chained or not. */
-  digest: string | null;
-  /** It could not be rehearsed, because it reads media that is not made yet. */
-  opaque: boolean;
-  nested?: Nested;
-}
-
-export interface Rehearsal {
-  steps: Rehearsed[];
-  problems: { step: NumberedStep; refusal: Refusal }[];
-  /** Rehearsing stops at the first reference that fits several items. */
-  question?: Question;
-  before: Timeline;
-  after: Timeline;
-}
+import type { NumberedStep } from './step.ts';
 
 /** Plays steps on a copy of the project. Planning and applying both call this, so they cannot disagree. */
 export function rehearse(steps: readonly NumberedStep[], state: RehearsalState): Rehearsal {

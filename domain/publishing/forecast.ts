@@ -1,4 +1,4 @@
-import type { StepResult } from '../planning/plan.ts';
+import type { StepResult } from '../planning/step.ts';
 import type { Asset, MediaFacts } from '../projects/asset.ts';
 import { applyCommands } from '../timeline/commands.ts';
 import { durationOf, EMPTY_TIMELINE, itemsOf, mainItems, type Timeline } from '../timeline/timeline.ts';

@@ -50,3 +50,8 @@ export function expectedMedia(order: Order, files: Asset[]): MediaFacts {
       return { kind: 'video', duration, picture, sound };
   }
 }
+
+/** What a standing approval, or the always-ask list, can name. */
+export const spendingKind = z.enum([...skill.options, 'film']);
+
+export type SpendingKind = z.infer<typeof spendingKind>;

@@ -1,6 +1,7 @@
 import { Refusal } from '../errors.ts';
-import type { Step, StepResult } from '../planning/plan.ts';
+import type { Step } from '../planning/plan.ts';
 import type { Reference } from '../planning/references.ts';
+import type { StepResult } from '../planning/step.ts';
 import { awaitedStep } from '../projects/asset.ts';
 import { EMPTY_TIMELINE, itemsOf, type Timeline } from '../timeline/timeline.ts';
 import { mapJson, type Recipe } from './recipe.ts';

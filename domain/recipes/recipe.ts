@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Refusal } from '../errors.ts';
 import { LIMITS } from '../limits.ts';
-import type { NumberedStep } from '../planning/plan.ts';
+import type { NumberedStep } from '../planning/step.ts';
 import { quoted } from '../words.ts';
 
 export const MOST_ROWS = 10_000;

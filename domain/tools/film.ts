@@ -1,55 +1,18 @@
 import { z } from 'zod';
 import { Refusal } from '../errors.ts';
-import { character, lengthOf, MOST_CHARACTERS } from '../films/board.ts';
-import { FILM_RATE, type FilmBrief, type FilmFacts, GENRES, MOST_SHOTS, TIERS, type Tier } from '../films/brief.ts';
+import { lengthOf } from '../films/board.ts';
+import { FILM_RATE, type FilmBrief, type FilmFacts, TIERS, type Tier } from '../films/brief.ts';
 import { briefFor, modelsFor } from '../films/commission.ts';
 import { directOffline } from '../films/offline-director.ts';
+import { filmOrder, name, text } from '../films/order.ts';
 import { PRODUCE_PHRASES, REMAKE_PHRASES, UPGRADE_PHRASES } from '../films/phrases.ts';
 import { isSpoken, type Need } from '../films/pieces.ts';
 import { costOfNeeds, costRange } from '../films/pricing.ts';
 import { inherit } from '../films/sequel.ts';
-import { LIMITS } from '../limits.ts';
 import { type Cost, isDraft, type Model } from '../purchases/models.ts';
 import { toTicks } from '../time.ts';
-import { id, side } from '../timeline/timeline.ts';
 import { count, quoted } from '../words.ts';
-import { aspect } from './editing/inputs.ts';
 import { defineTool, type Effect, type Tool, type ToolContext } from './tool.ts';
-
-const text = z.string().trim().min(1);
-const name = text.max(LIMITS.nameCharacters);
-
-const order = z.object({
-  about: text
-    .max(LIMITS.textCharacters)
-    .optional()
-    .describe("Its subject and every detail given, in the person's words"),
-  script: text.max(LIMITS.requestCharacters).optional().describe('A script that the person pasted, word for word'),
-  genre: z.enum(GENRES).default('promo'),
-  title: name.optional(),
-  mood: name.optional().describe('Such as "upbeat" or "dark, cinematic"'),
-  seconds: z.number().min(1).max(14_400).optional(),
-  shots: z.int().min(1).max(MOST_SHOTS).optional(),
-  aspect: aspect.default('16:9'),
-  resolution: side.max(2160).default(720).describe('Pixels on the shorter side'),
-  tier: z.enum(TIERS).optional().describe('draft: free cards. stills: paid pictures. video: paid clips. Only if asked'),
-  assets: z
-    .array(id)
-    .max(100)
-    .optional()
-    .describe('Own photos, clips and music. Default: the files sent with the request'),
-  characters: z
-    .array(character)
-    .max(MOST_CHARACTERS)
-    .optional()
-    .describe('Only to reuse characters: give each its reference still as `photo`'),
-  narration: z.boolean().default(true),
-  music: z.boolean().default(true),
-  captions: z.boolean().default(true),
-  review: z.boolean().default(false).describe('Wait for the person to review the board before anything is bought'),
-  retakes: z.int().min(0).max(3).default(1),
-});
-export type FilmOrder = z.infer<typeof order>;
 
 const TIER_WORDS: Record<Tier, string> = { draft: 'draft film', stills: 'film of stills', video: 'video film' };
 
@@ -73,7 +36,7 @@ const produce = defineTool({
   name: 'film.produce',
   description:
     'Make a whole film of several shots (a trailer, ad, explainer or story) as a new project and a rendered file, with narration, music, titles, captions and the brand.',
-  input: order,
+  input: filmOrder,
   risk: 'spends',
   phrases: PRODUCE_PHRASES,
   examples: ['make a 20-second trailer for our new bakery', 'make a vertical explainer about solar power in 6 shots'],

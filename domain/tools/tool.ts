@@ -1,8 +1,8 @@
 import type { z } from 'zod';
 import type { FilmBrief } from '../films/brief.ts';
 import type { Phrase } from '../offline-planner/phrase.ts';
-import type { StepResult } from '../planning/plan.ts';
 import type { Reference, Source } from '../planning/references.ts';
+import type { StepResult } from '../planning/step.ts';
 import type { Analyses, AnalysisKind } from '../projects/analysis.ts';
 import type { Asset, MediaFacts } from '../projects/asset.ts';
 import type { PostOrder } from '../publishing/post.ts';
@@ -12,7 +12,7 @@ import type { RecipeOrder } from '../recipes/order.ts';
 import type { Range } from '../time.ts';
 import type { Command } from '../timeline/commands.ts';
 import type { Item, Timeline } from '../timeline/timeline.ts';
-import type { WorkspaceFacts } from '../workspaces/workspace.ts';
+import type { WorkspaceFacts } from '../workspaces/facts.ts';
 
 /** What a tool may do. The gates read this, together with what the rehearsal really changed. */
 export type Risk = 'reads' | 'exports' | 'edits' | 'removes' | 'spends' | 'publishes';

@@ -1,22 +1,8 @@
-import { z } from 'zod';
 import { Refusal } from '../errors.ts';
 import { derivedId } from '../hash.ts';
 import type { Plan } from '../planning/plan.ts';
-import { skill } from '../purchases/order.ts';
+import type { SpendingKind } from '../purchases/order.ts';
 import { count } from '../words.ts';
-
-/** What a standing approval, or the always-ask list, can name. */
-export const spendingKind = z.enum([...skill.options, 'film']);
-export type SpendingKind = z.infer<typeof spendingKind>;
-
-/** What a plan does, through all its steps and nested recipes, as far as a standing approval cares. */
-export interface Reach {
-  spendsOn: SpendingKind[];
-  /** It deletes, cuts or publishes. No rule covers that. */
-  needsPerson: boolean;
-  /** It edits more than the placing of what it generates. */
-  editsBeyond: boolean;
-}
 
 /** An approval given in advance. */
 export interface Rule {

@@ -1,14 +1,9 @@
 import { z } from 'zod';
-import type { FilmFacts } from '../films/brief.ts';
 import { LIMITS } from '../limits.ts';
-import type { Asset } from '../projects/asset.ts';
-import type { Account } from '../publishing/post.ts';
 import { model } from '../purchases/models.ts';
-import type { Recipe } from '../recipes/recipe.ts';
+import { spendingKind } from '../purchases/order.ts';
 import { timeZone } from '../time-zone.ts';
 import { colour, id } from '../timeline/timeline.ts';
-import type { Installed } from '../tools/plugins/pack.ts';
-import { spendingKind } from './rules.ts';
 
 export const posture = z.enum(['manual', 'guided', 'auto']);
 export type Posture = z.infer<typeof posture>;
@@ -61,21 +56,4 @@ export interface Credits {
   available: number;
   held: number;
   spent: number;
-}
-
-/** What planners and tools know of the workspace. */
-export interface WorkspaceFacts {
-  settings: WorkspaceSettings;
-  credits: Credits;
-  /** The newest of the library, newest first, and how many there are in all, counted up to 1,000. */
-  library: { recent: Asset[]; total: number };
-  recentRuns: { id: string; request: string; status: string; spent: number }[];
-  recipes?: Pick<Recipe, 'name' | 'description' | 'slots'>[];
-  /** The latest finished films, those of this project first. */
-  films?: FilmFacts[];
-  accounts?: Account[];
-  /** Those installed, whatever the policy: see plugins/policy.ts. */
-  plugins?: Installed[];
-  /** As ISO text, for planners to read times by. No tool's effect may depend on it. */
-  now?: string;
 }

@@ -6,7 +6,7 @@ import { rehearse } from '../../domain/planning/rehearse.ts';
 import { loadRehearsalState, withLoading } from '../../store/planning/rehearsal-state.ts';
 import { type Project, ProjectMoved, saveRevision } from '../../store/projects/projects.ts';
 import type { Caller } from '../operation.ts';
-import { scriptFor } from '../runs/start.ts';
+import { scriptFor } from '../runs/script.ts';
 
 type Calls = Parameters<typeof scriptFor>[0];
 

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { Refusal } from '../../domain/errors.ts';
 import { derivedId } from '../../domain/hash.ts';
-import { type NumberedStep, scriptOf } from '../../domain/planning/plan.ts';
+import { scriptOf } from '../../domain/planning/plan.ts';
+import type { NumberedStep } from '../../domain/planning/step.ts';
 import { hasEnded } from '../../domain/runs/run.ts';
 import { isMedia, itemsOf } from '../../domain/timeline/timeline.ts';
 import { quoted, shellWord } from '../../domain/words.ts';

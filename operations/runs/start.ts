@@ -20,6 +20,7 @@ import { recipeChoice, recipeScript } from '../recipes/inputs.ts';
 import { credits, personJson, projectName, runId, runView, toolCalls } from '../shapes.ts';
 import { launch, startWorkflow } from '../workflows.ts';
 import { withBriefInputs } from '../workspaces/grounding.ts';
+import { scriptFor } from './script.ts';
 import { viewRun } from './view.ts';
 
 export const newRunId = (): string => derivedId('run', randomUUID());
@@ -115,16 +116,6 @@ async function begin(caller: Caller, start: z.output<typeof runOptions> & { requ
     !script || conversation || queue ? { conversation } : undefined,
   );
   return viewRun(caller, id);
-}
-
-export async function scriptFor(calls: z.output<typeof toolCalls>): Promise<Script> {
-  const { tidyCall } = await import('../../domain/tools/calls.ts');
-  const steps = calls.map((given, index) => {
-    const call = tidyCall(given);
-    if ('problem' in call) throw new Refusal('bad_input', `Step ${index + 1}: ${call.problem}`);
-    return { ...call, number: index + 1, why: 'Given as an exact step', words: '' };
-  });
-  return { planner: 'offline', flags: [], steps };
 }
 
 function selected(timeline: Timeline, wanted: string): string[] {

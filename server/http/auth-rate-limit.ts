@@ -1,6 +1,6 @@
 import { Refusal } from '../../domain/errors.ts';
-import { type Kind, wasIssued } from '../../store/workspaces/access.ts';
-import type { Call } from './context.ts';
+import { wasIssued } from '../../store/workspaces/access.ts';
+import type { Site } from './context.ts';
 
 const MOST_FAILURES = 60;
 const WINDOW_MS = 60_000;
@@ -9,7 +9,7 @@ const WINDOW_MS = 60_000;
  * Limits calls that have no valid secret. A good one is never counted or held up, since behind a proxy all callers
  * share an address. The counts are this process's own, so that a flood costs Postgres nothing.
  */
-export function limitFailedSignIns(signing: string) {
+export function limitFailedSignIns(signing: string): Site['screen'] {
   const openWindow = () => ({
     ends: Date.now() + WINDOW_MS,
     failures: new Map<string, number>(),
@@ -17,13 +17,7 @@ export function limitFailedSignIns(signing: string) {
   });
   let window = openWindow();
 
-  /** Resolves to what `find` makes of the secret, or to undefined if it is no good. Past the limit, that is a refusal. */
-  return async function screen<Found>(
-    c: Call,
-    kind: Kind,
-    secret: string | undefined,
-    find: (secret: string) => Promise<Found | undefined>,
-  ): Promise<Found | undefined> {
+  return async (c, kind, secret, find) => {
     if (Date.now() >= window.ends) window = openWindow();
     const { ends, failures, dead } = window;
     if (secret && wasIssued(kind, secret, signing) && !dead.has(secret)) {

@@ -2,13 +2,19 @@ import type { HttpBindings } from '@hono/node-server';
 import type { Context, Hono } from 'hono';
 import type { Logger } from 'pino';
 import type { Backend } from '../../operations/backend.ts';
-import type { limitFailedSignIns } from './auth-rate-limit.ts';
+import type { Kind } from '../../store/workspaces/access.ts';
 
 export interface Site {
   backend: Backend;
   /** For signing download addresses. */
   secret: string;
-  screen: ReturnType<typeof limitFailedSignIns>;
+  /** Resolves to what `find` makes of the secret, or to undefined if it is no good. Past the limit, that is a refusal. */
+  screen<Found>(
+    c: Call,
+    kind: Kind,
+    secret: string | undefined,
+    find: (secret: string) => Promise<Found | undefined>,
+  ): Promise<Found | undefined>;
   storageFolder: string;
   log: Logger;
   /** Aborted when the server begins to stop. */

@@ -3,8 +3,6 @@ import { constants, createReadStream } from 'node:fs';
 import { copyFile, mkdir, mkdtemp, open, readdir, rename, rm, stat, utimes } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import type { Settings } from '../../config/settings.ts';
-import { openBucketStorage } from './bucket.ts';
 
 /** Bytes, addressed by their content. A stored file never changes. */
 export interface Storage {
@@ -26,18 +24,11 @@ export interface Storage {
   cacheFolder: string;
 }
 
-const COPIES = 'copies';
 const SCRATCH_LIFE_MS = 48 * 3600 * 1000;
 
 async function flush(path: string): Promise<void> {
   const handle = await open(path);
   await handle.sync().finally(() => handle.close());
-}
-
-export function openStorage({ storageFolder, bucket }: Settings): Storage {
-  if (!bucket) return openFolderStorage(storageFolder);
-  // Copies are thrown away in time, so they are kept apart from any files that this folder is the only home of.
-  return openBucketStorage(bucket, openFolderStorage(storageFolder, COPIES), join(storageFolder, COPIES));
 }
 
 export function openFolderStorage(root: string, shelf = 'media'): Storage {

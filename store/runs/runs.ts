@@ -1,6 +1,8 @@
 import { Refusal } from '../../domain/errors.ts';
-import type { Plan, Remark, Script, StepResult } from '../../domain/planning/plan.ts';
+import type { Remark } from '../../domain/planning/context.ts';
+import type { Plan, Script } from '../../domain/planning/plan.ts';
 import type { Focus } from '../../domain/planning/references.ts';
+import type { StepResult } from '../../domain/planning/step.ts';
 import type { RowAllowance } from '../../domain/recipes/order.ts';
 import type { Failure } from '../../domain/runs/failure.ts';
 import { type FinalStatus, hasEnded, type StoredStatus } from '../../domain/runs/run.ts';

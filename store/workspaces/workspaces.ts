@@ -1,4 +1,5 @@
-import { type WorkspaceFacts, workspaceSettings } from '../../domain/workspaces/workspace.ts';
+import type { WorkspaceFacts } from '../../domain/workspaces/facts.ts';
+import { workspaceSettings } from '../../domain/workspaces/workspace.ts';
 import { type Db, json } from '../db.ts';
 import { recentFilms } from '../films/films.ts';
 import { type AssetRow, toAsset } from '../projects/assets.ts';

@@ -1,4 +1,4 @@
-import type { Rehearsal } from '../../domain/planning/rehearse.ts';
+import type { Rehearsal } from '../../domain/planning/rehearsal.ts';
 import { awaitedStep } from '../../domain/projects/asset.ts';
 import { framesPerSecond, type Ticks, toSeconds } from '../../domain/time.ts';
 import {

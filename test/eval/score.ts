@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
-import type { PlanningContext, Proposal } from '../../domain/planning/plan.ts';
+import type { PlanningContext } from '../../domain/planning/context.ts';
+import type { Proposal } from '../../domain/planning/plan.ts';
 import { toTicks } from '../../domain/time.ts';
 import { contextOf, type Outcome, outcomeOf, type Situation } from '../support/scene.ts';
 import { type Fact, factsOf } from './facts.ts';

@@ -1,7 +1,9 @@
 import { proposeOffline } from '../../domain/offline-planner/planner.ts';
-import type { PlanningContext, Proposal } from '../../domain/planning/plan.ts';
+import type { PlanningContext } from '../../domain/planning/context.ts';
+import type { Proposal } from '../../domain/planning/plan.ts';
+import type { Rehearsal } from '../../domain/planning/rehearsal.ts';
 import { analysisKey, NotLoaded, type RehearsalState, recipeKey } from '../../domain/planning/rehearsal-state.ts';
-import { type Rehearsal, rehearse } from '../../domain/planning/rehearse.ts';
+import { rehearse } from '../../domain/planning/rehearse.ts';
 import type { Asset } from '../../domain/projects/asset.ts';
 import type { Catalogue, Model } from '../../domain/purchases/models.ts';
 import { toSeconds, toTicks } from '../../domain/time.ts';

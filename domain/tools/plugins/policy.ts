@@ -1,7 +1,7 @@
 import officialDocument from '../../../plugins/greenlight.json' with { type: 'json' };
 import { Refusal } from '../../errors.ts';
 import { quoted } from '../../words.ts';
-import type { WorkspaceFacts } from '../../workspaces/workspace.ts';
+import type { WorkspaceFacts } from '../../workspaces/facts.ts';
 import { type Installed, OFFICIAL_PACK, type Pack, pack } from './pack.ts';
 
 export type Plugins = Pick<WorkspaceFacts, 'settings' | 'plugins'>;

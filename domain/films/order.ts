@@ -1,0 +1,43 @@
+import { z } from 'zod';
+import { LIMITS } from '../limits.ts';
+import { id, side } from '../timeline/timeline.ts';
+import { aspect } from '../tools/editing/inputs.ts';
+import { character, MOST_CHARACTERS, MOST_SHOTS } from './board.ts';
+import { GENRES, TIERS } from './brief.ts';
+
+export const text = z.string().trim().min(1);
+
+export const name = text.max(LIMITS.nameCharacters);
+
+export const filmOrder = z.object({
+  about: text
+    .max(LIMITS.textCharacters)
+    .optional()
+    .describe("Its subject and every detail given, in the person's words"),
+  script: text.max(LIMITS.requestCharacters).optional().describe('A script that the person pasted, word for word'),
+  genre: z.enum(GENRES).default('promo'),
+  title: name.optional(),
+  mood: name.optional().describe('Such as "upbeat" or "dark, cinematic"'),
+  seconds: z.number().min(1).max(14_400).optional(),
+  shots: z.int().min(1).max(MOST_SHOTS).optional(),
+  aspect: aspect.default('16:9'),
+  resolution: side.max(2160).default(720).describe('Pixels on the shorter side'),
+  tier: z.enum(TIERS).optional().describe('draft: free cards. stills: paid pictures. video: paid clips. Only if asked'),
+  assets: z
+    .array(id)
+    .max(100)
+    .optional()
+    .describe('Own photos, clips and music. Default: the files sent with the request'),
+  characters: z
+    .array(character)
+    .max(MOST_CHARACTERS)
+    .optional()
+    .describe('Only to reuse characters: give each its reference still as `photo`'),
+  narration: z.boolean().default(true),
+  music: z.boolean().default(true),
+  captions: z.boolean().default(true),
+  review: z.boolean().default(false).describe('Wait for the person to review the board before anything is bought'),
+  retakes: z.int().min(0).max(3).default(1),
+});
+
+export type FilmOrder = z.infer<typeof filmOrder>;

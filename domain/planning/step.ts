@@ -1,0 +1,29 @@
+/** A step as a planner suggests it. Nothing in it is trusted until it has been rehearsed. */
+export interface ProposedStep {
+  tool: string;
+  input: unknown;
+  why: string;
+  /** The words of the request that it came from. */
+  words: string;
+}
+
+export interface NumberedStep extends ProposedStep {
+  /** Its place in the plan, from 1. It stays the same when the rest of a plan is approved again or retried. */
+  number: number;
+}
+
+/** What a finished step left for the steps after it, and for the person. */
+export interface StepResult {
+  asset?: string;
+  /** Items that it added to the timeline. */
+  items?: string[];
+  /** Projects that it made. */
+  projects?: string[];
+  /** Asset ids of the files that it rendered. */
+  files?: string[];
+  /** Where its posts can be seen. */
+  links?: string[];
+  /** The runs that made the rows of its recipe. */
+  runs?: string[];
+  answer?: string;
+}
