@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
 import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
-import { basename, join, relative, resolve } from 'node:path';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
 import { build } from 'esbuild';
+import { vendor } from './vendor.mjs';
 
 const DAY_MS = 24 * 3600 * 1000;
 const SHEBANG = '#!/usr/bin/env node\n';
@@ -122,10 +123,10 @@ async function buildId(files) {
 }
 
 async function publish(files) {
-  await mkdir('dist/console/assets', { recursive: true });
   // Chunks go first, and each file is replaced whole, so a command that starts meanwhile finds all that it imports.
   const isChunk = (name) => name.startsWith('chunk-');
   for (const [name, text] of [...files].sort(([a], [b]) => isChunk(b) - isChunk(a))) {
+    await mkdir(dirname(join('dist', name)), { recursive: true });
     await writeFile(join('dist', `${name}.new`), text, { mode: name === 'cli.js' ? 0o755 : 0o644 });
     await rename(join('dist', `${name}.new`), join('dist', name));
   }
@@ -136,11 +137,8 @@ async function publish(files) {
 }
 
 try {
-  const files = new Map(
-    (
-      await Promise.all([cli(), sdk(), worker(), workflowLibrary(), payloadConverter(), workflows(), webConsole()])
-    ).flat(),
-  );
+  const parts = [vendor, cli, sdk, worker, workflowLibrary, payloadConverter, workflows, webConsole];
+  const files = new Map((await Promise.all(parts.map((part) => part()))).flat());
   await publish(files.set('build-id', await buildId(files)));
 } catch (error) {
   // esbuild has printed its own errors.

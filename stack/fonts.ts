@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { copyFile, mkdir, readFile, rename, writeFile } from 'node:fs/promises';
-import { createRequire } from 'node:module';
-import { basename, dirname, join } from 'node:path';
+import { basename, join } from 'node:path';
+import { vendorFile } from '../adapters/files/vendor.ts';
 import { withLock } from './lock.ts';
-import { cacheOf, type Env, packageFolder } from './paths.ts';
+import { cacheOf, type Env } from './paths.ts';
 
 /** In the order that they are tried for a character. */
 const FAMILIES = [
@@ -17,11 +17,8 @@ const FAMILIES = [
 ];
 const WEIGHTS = ['400Regular', '700Bold'];
 
-function filesOf(family: string): string[] {
-  const name = `@expo-google-fonts/${family.toLowerCase().replaceAll(' ', '-')}/package.json`;
-  const folder = dirname(createRequire(join(packageFolder, 'package.json')).resolve(name));
-  return WEIGHTS.map((weight) => join(folder, weight, `${family.replaceAll(' ', '')}_${weight}.ttf`));
-}
+const filesOf = (family: string) =>
+  WEIGHTS.map((weight) => vendorFile(`fonts/${family.replaceAll(' ', '')}_${weight}.ttf`));
 
 const xmlText = (text: string) => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;');
 

@@ -1,8 +1,10 @@
 import { on } from 'node:events';
+import { dirname } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import type { Face, FaceSample } from '../../domain/projects/analysis.ts';
 import type { Asset } from '../../domain/projects/asset.ts';
 import { toTicks } from '../../domain/time.ts';
+import { vendorFile } from '../files/vendor.ts';
 import type { MediaServices } from '../media-services.ts';
 import { keepInStep, runFfmpeg, safeInput } from './ffmpeg.ts';
 
@@ -13,64 +15,6 @@ const SHOT_CHANGE = 0.3;
 const SAMPLED = `isnan(prev_selected_t)+gte(t-prev_selected_t,0.49)+gt(scene,${SHOT_CHANGE})`;
 const FRAME_REPORT = /pts_time:(\S+)\s*\n.*lavfi\.scene_score=([\d.]+)/g;
 
-interface Setup {
-  /** Packages are resolved from here. */
-  from: string;
-  width: number;
-  height: number;
-}
-
-/**
- * Answers each frame with its faces. It runs on a thread of its own, so that the worker's heartbeats never wait for it.
- * The thread is given this function's source, so it may use nothing from outside itself.
- */
-function detector(builtin: NodeJS.Require): void {
-  const threads: typeof import('node:worker_threads') = builtin('node:worker_threads');
-  const { dirname, join }: typeof import('node:path') = builtin('node:path');
-  const { readFileSync }: typeof import('node:fs') = builtin('node:fs');
-  const { from, width, height }: Setup = threads.workerData;
-  const load: NodeJS.Require = builtin('node:module').createRequire(from);
-  const tf: typeof import('@tensorflow/tfjs-core') = load('@tensorflow/tfjs-core');
-  const dist = dirname(load.resolve('@vladmandic/human'));
-  const { Human }: typeof import('@vladmandic/human') = load(join(dist, 'human.node-wasm.js'));
-
-  // The library would fetch its model by URL, and Node's fetch reads no files.
-  const model = join(dist, '..', 'models', 'blazeface');
-  const artifacts = tf.io.getModelArtifactsForJSON(
-    JSON.parse(readFileSync(`${model}.json`, 'utf8')),
-    async (manifest) => [tf.io.getWeightSpecs(manifest), new Uint8Array(readFileSync(`${model}.bin`)).buffer],
-  );
-  tf.io.registerLoadRouter(() => ({
-    load() {
-      return artifacts;
-    },
-  }));
-
-  const off = { enabled: false };
-  const human = new Human({
-    backend: 'wasm',
-    wasmPath: `${dirname(load.resolve('@tensorflow/tfjs-backend-wasm'))}/`,
-    modelBasePath: 'file:///',
-    cacheModels: false,
-    cacheSensitivity: 0,
-    warmup: 'none',
-    filter: off,
-    body: off,
-    hand: off,
-    gesture: off,
-    face: { detector: { maxDetected: 6, minConfidence: 0.5 }, mesh: off, iris: off, emotion: off, description: off },
-  });
-
-  threads.parentPort?.on('message', async (rgb: Uint8Array) => {
-    await human.load();
-    const frame = tf.tensor4d(rgb, [1, height, width, 3], 'float32');
-    const { face, error } = await human.detect(frame as never);
-    frame.dispose();
-    if (error) throw new Error(`Face detection failed: ${error}`);
-    threads.parentPort?.postMessage(face.map(({ boxRaw }) => boxRaw));
-  });
-}
-
 type Box = [left: number, top: number, width: number, height: number];
 
 function faceIn([left, top, width, height]: Box): Face {
@@ -79,8 +23,8 @@ function faceIn([left, top, width, height]: Box): Face {
 }
 
 function startDetector(width: number, height: number) {
-  const workerData: Setup = { from: import.meta.url, width, height };
-  const thread = new Worker(`(${detector})(require)`, { eval: true, workerData, execArgv: [] });
+  const program = vendorFile('faces/detector.cjs');
+  const thread = new Worker(program, { workerData: { folder: dirname(program), width, height }, execArgv: [] });
   const answers = on(thread, 'message');
   return {
     async detect(frame: Buffer): Promise<Face[]> {

@@ -1,7 +1,7 @@
 import { mix, type Palette } from '../../../domain/films/palette.ts';
 import { assAlpha, assColour, assLine } from '../../../domain/render/ass.ts';
 import { layoutText } from '../../../domain/render/text-layout.ts';
-import { ICON_SIDE, readIcon, toDrawing } from './icons.ts';
+import { ICON_SIDE, pathsOf, toDrawing } from './icons.ts';
 
 export interface Canvas {
   width: number;
@@ -52,13 +52,12 @@ export function scenery({ width, height }: Canvas, { deep, mid, accent }: Palett
   return [...specks, ...hills];
 }
 
-async function badge(icon: string, x: number, y: number, radius: number, palette: Palette): Promise<Mark[]> {
+function badge(icon: string, x: number, y: number, radius: number, palette: Palette): Mark[] {
   const side = radius * 1.25;
-  const paths = await readIcon(icon);
   return [
     shape(disc(x, y + radius * 0.06, radius), '#000000', 0.3, `\\pos(0,0)\\blur${(radius * 0.06).toFixed(1)}`),
     shape(disc(x, y, radius), palette.accent),
-    ...paths.map(({ path, tint }) => {
+    ...pathsOf(icon).map(({ path, tint }) => {
       const drawing = toDrawing(path, side / ICON_SIDE, x - side / 2, y - side / 2);
       return shape(drawing, tint ? palette.mid : palette.deep, tint ? 0.45 : 1);
     }),
@@ -66,17 +65,17 @@ async function badge(icon: string, x: number, y: number, radius: number, palette
 }
 
 /** The first icon large, inside a halo, with up to two more beside it. */
-export async function illustration(icons: string[], { x, y, width, height }: Box, palette: Palette): Promise<Mark[]> {
+export function illustration(icons: string[], { x, y, width, height }: Box, palette: Palette): Mark[] {
   const reach = Math.min(width, height) / 2;
   const places = [
     [0, 0, 0.68],
     [0.7, 0.58, 0.3],
     [-0.74, -0.56, 0.24],
   ];
-  const badges = icons.slice(0, places.length).map((icon, index) => {
+  const badges = icons.slice(0, places.length).flatMap((icon, index) => {
     const [across = 0, down = 0, size = 0] = places[index] ?? [];
     return badge(icon, x + across * reach, y + down * reach, size * reach, palette);
   });
   const halo = [1.02, 0.85].map((size) => shape(disc(x, y, reach * size), palette.accent, 0.09));
-  return [...halo, ...(await Promise.all(badges)).flat()];
+  return [...halo, ...badges];
 }

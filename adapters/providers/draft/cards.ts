@@ -69,7 +69,7 @@ function heading(label: string, prompt: string, box: Box, canvas: Canvas, { acce
 }
 
 /** A storyboard card: the prompt beside a picture of what it names, or beside the photos that came with it. */
-export async function cardFor(order: Order, photos: number): Promise<Card> {
+export function cardFor(order: Order, photos: number): Card {
   const canvas = canvasOf(order);
   const { theme, variant, palette } = lookOf(order);
   const named = iconsFor(order.prompt);
@@ -84,11 +84,11 @@ export async function cardFor(order: Order, photos: number): Promise<Card> {
       canvas,
       palette,
       photos: [],
-      marks: [...ground, ...(await illustration(icons.slice(0, 1), emblem, palette))],
+      marks: [...ground, ...illustration(icons.slice(0, 1), emblem, palette)],
     };
   }
   const { art, text } = layoutOf(canvas, variant % 2 === 1);
-  const picture = photos ? [] : await illustration(icons, art, palette);
+  const picture = photos ? [] : illustration(icons, art, palette);
   const words = heading(String(order.hints?.label ?? 'Draft'), order.prompt, text, canvas, palette);
   return { canvas, palette, photos: grid(art, photos), marks: [...ground, ...picture, ...words] };
 }

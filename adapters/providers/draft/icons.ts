@@ -1,7 +1,16 @@
-import { readFile } from 'node:fs/promises';
-import { createRequire } from 'node:module';
-import { icons } from '@phosphor-icons/core';
+import { readFileSync } from 'node:fs';
 import svgpath from 'svgpath';
+import { vendorFile } from '../../files/vendor.ts';
+
+interface Icon {
+  name: string;
+  categories: string[];
+  tags: string[];
+  /** SVG paths: its outline, and the tinted shapes behind it. */
+  paths: { path: string; tint: boolean }[];
+}
+
+const icons: Icon[] = JSON.parse(readFileSync(vendorFile('icons/icons.json'), 'utf8'));
 
 const PICTORIAL = new Set(['commerce', 'games', 'health & wellness', 'maps & travel', 'nature', 'objects', 'weather']);
 
@@ -77,9 +86,4 @@ export function toDrawing(path: string, scale = 1, left = 0, top = 0): string {
 
 export const ICON_SIDE = 256;
 
-/** An icon's SVG paths: its outline, and the tinted shapes behind it. */
-export async function readIcon(name: string): Promise<{ path: string; tint: boolean }[]> {
-  const file = createRequire(import.meta.url).resolve(`@phosphor-icons/core/duotone/${name}-duotone.svg`);
-  const paths = (await readFile(file, 'utf8')).matchAll(/<path d="([^"]+)"( opacity)?/g);
-  return [...paths].map(([, path = '', tint]) => ({ path, tint: Boolean(tint) }));
-}
+export const pathsOf = (icon: string): Icon['paths'] => icons.find(({ name }) => name === icon)?.paths ?? [];

@@ -29,7 +29,7 @@ const fitted = (width: number, height: number, way: 'increase' | 'decrease') =>
   `scale=${Math.max(2, Math.round(width))}:${Math.max(2, Math.round(height))}:force_original_aspect_ratio=${way}`;
 
 export async function drawCard(bench: Bench, order: Order, files: Job['files']): Promise<string> {
-  const card = await cardFor(order, files.length);
+  const card = cardFor(order, files.length);
   const border = Math.ceil(Math.min(card.canvas.width, card.canvas.height) / 120);
   const layers = card.photos.map(({ x, y, width, height }, index) => {
     const print = `${fitted(width, height, 'decrease')},format=rgba,pad=iw+${2 * border}:ih+${2 * border}:${border}:${border}:white`;

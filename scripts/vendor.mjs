@@ -1,0 +1,71 @@
+// Takes the few files that Greenlight uses, with their licences, from large packages that users then need not install.
+import { createHash } from 'node:crypto';
+import { existsSync, readFileSync } from 'node:fs';
+import { basename } from 'node:path';
+import { build } from 'esbuild';
+
+const DETECTOR = 'adapters/ffmpeg/face-detector.ts';
+const NOTICE = 'scripts/face-detector-notice.txt';
+const FONT_PACKAGES = ['sans', 'sans-arabic', 'sans-devanagari', 'emoji', 'sans-sc', 'sans-kr'];
+
+const read = (path) => readFileSync(`node_modules/${path}`);
+const copy = (path, name = basename(path)) => [name, read(path)];
+
+const fonts = () =>
+  FONT_PACKAGES.flatMap((name) => {
+    const from = `@expo-google-fonts/noto-${name}`;
+    const family = JSON.parse(read(`${from}/metadata.json`)).family.replaceAll(' ', '');
+    return [
+      ...['400Regular', '700Bold'].map((weight) => copy(`${from}/${weight}/${family}_${weight}.ttf`)),
+      copy(`${from}/LICENSE_FONT`, `${family}-licence.txt`),
+    ];
+  });
+
+async function icons() {
+  const { icons: catalogue } = await import('@phosphor-icons/core');
+  const drawn = catalogue.map(({ name, categories, tags }) => {
+    const svg = read(`@phosphor-icons/core/assets/duotone/${name}-duotone.svg`).toString();
+    const paths = [...svg.matchAll(/<path d="([^"]+)"( opacity)?/g)].map(([, path, tint]) => ({ path, tint: !!tint }));
+    return { name, categories, tags, paths };
+  });
+  return [['icons.json', JSON.stringify(drawn)], copy('@phosphor-icons/core/LICENSE', 'phosphor-licence.txt')];
+}
+
+async function faces() {
+  const { outputFiles } = await build({
+    entryPoints: [DETECTOR],
+    bundle: true,
+    minify: true,
+    platform: 'node',
+    target: 'node20',
+    // Human's default build needs native TensorFlow.
+    alias: { '@vladmandic/human': './node_modules/@vladmandic/human/dist/human.node-wasm.js' },
+    // TensorFlow.js loads it only where there is no global fetch.
+    external: ['node-fetch'],
+    write: false,
+    logLevel: 'error',
+  });
+  return [
+    ['detector.cjs', outputFiles[0].contents],
+    ...['json', 'bin'].map((extension) => copy(`@vladmandic/human/models/blazeface.${extension}`)),
+    ...['wasm', 'wasm-simd'].map((kind) => copy(`@tensorflow/tfjs-backend-wasm/dist/tfjs-backend-${kind}.wasm`)),
+    ['notice.txt', readFileSync(NOTICE)],
+    copy('@vladmandic/human/LICENSE', 'human-licence.txt'),
+    copy('long/LICENSE', 'apache-licence.txt'),
+    ['seedrandom-licence.txt', /^LICENSE \(MIT\).*/ms.exec(read('seedrandom/README.md'))[0]],
+  ];
+}
+
+/** The files of dist/vendor as [name, contents], with the stamp last. Empty if they are up to date. */
+export async function vendor() {
+  const hash = createHash('sha256');
+  for (const input of ['package-lock.json', 'scripts/vendor.mjs', DETECTOR, NOTICE]) hash.update(readFileSync(input));
+  const stamp = hash.digest('hex');
+  if (existsSync('dist/vendor/.stamp') && readFileSync('dist/vendor/.stamp', 'utf8') === stamp) return [];
+
+  const folders = Object.entries({ fonts: fonts(), icons: await icons(), faces: await faces() });
+  return [
+    ...folders.flatMap(([folder, files]) => files.map(([name, contents]) => [`vendor/${folder}/${name}`, contents])),
+    ['vendor/.stamp', stamp],
+  ];
+}
