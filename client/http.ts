@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import type { RecordedEvent, RunEvent } from '../domain/runs/events.ts';
 import type { OPERATIONS } from '../operations/table.ts';
 
 // Browsers load this file, so it imports types alone.
@@ -9,11 +10,13 @@ export type OperationName = keyof Table;
 /** A value as HTTP carries it: times as text, and a signed `url` for each stored file's `path`. */
 export type Wire<T> = T extends Date
   ? string
-  : T extends readonly unknown[]
-    ? { [Index in keyof T]: Wire<T[Index]> }
-    : T extends object
-      ? { [Field in keyof T as Field extends 'path' ? 'url' : Field]: Wire<T[Field]> }
-      : T;
+  : T extends RecordedEvent[]
+    ? (RunEvent & { id: number; at: string })[]
+    : T extends readonly unknown[]
+      ? { [Index in keyof T]: Wire<T[Index]> }
+      : T extends object
+        ? { [Field in keyof T as Field extends 'path' ? 'url' : Field]: Wire<T[Field]> }
+        : T;
 
 export type InputOf<Name extends OperationName> = z.input<Table[Name]['input']>;
 export type OutputOf<Name extends OperationName> = Wire<z.output<Table[Name]['output']>>;

@@ -5,6 +5,7 @@ import { ensureStack } from '../stack/index.ts';
 import { type CallerOptions, openCaller } from './caller.ts';
 
 export { Refusal } from '../domain/errors.ts';
+export type { RecordedEvent } from '../domain/runs/events.ts';
 export type { PlanView, ProjectView, RunView } from '../operations/shapes.ts';
 export type { Greenlight };
 

@@ -41,7 +41,7 @@ export const chargeUnconfirmed = (
   { db }: Services,
   purchase: Purchase,
   job: Job,
-  state: Purchase['state'],
+  state: 'submitted' | 'settled' | 'unknown',
   fault?: Fault,
 ) => transitionPurchase(db, purchase, { state, money: 'charged', fault, providerMicros: listedMicros(job) });
 

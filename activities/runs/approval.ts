@@ -2,6 +2,7 @@ import { type CardOptions, makeCard, withoutSteps } from '../../domain/planning/
 import type { Plan } from '../../domain/planning/plan.ts';
 import { NotAnalysed } from '../../domain/planning/rehearsal-state.ts';
 import { rehearse } from '../../domain/planning/rehearse.ts';
+import type { RunEvent } from '../../domain/runs/events.ts';
 import type { Approval } from '../../domain/runs/signals.ts';
 import { count } from '../../domain/words.ts';
 import { requireConfirmed, ruleIdFor, scopeLike } from '../../domain/workspaces/rules.ts';
@@ -29,7 +30,7 @@ export async function judgeApproval(services: Services, run: Run, signal: Approv
     case 'revise':
       return revise(services, run, signal.notes ?? '', by);
     case 'deny': {
-      const event = { type: 'denied', data: { by, plan: plan.hash, notes: signal.notes } };
+      const event: RunEvent = { type: 'denied', data: { by, plan: plan.hash, notes: signal.notes } };
       return accept('Denied.', await moveRun(services.db, run, { status: 'denied' }, event));
     }
   }
@@ -86,7 +87,7 @@ async function approve(services: Services, run: Run, shown: Plan, signal: Approv
   // From here a person answers for the spending, not whichever rule let an earlier card through.
   if (run.round > 1) await releaseFromRule(db, run.id);
   const ceiling = run.held + run.spent + plan.cost.high;
-  const event = {
+  const event: RunEvent = {
     type: 'approved',
     data: { by, plan: shown.hash, confirmed: Boolean(signal.confirm), skipped, ceiling },
   };

@@ -4,6 +4,7 @@ import type { Rehearsal, Rehearsed } from '../../domain/planning/rehearsal.ts';
 import { NotAnalysed } from '../../domain/planning/rehearsal-state.ts';
 import { rehearse } from '../../domain/planning/rehearse.ts';
 import type { AnalysisRequest } from '../../domain/projects/analysis.ts';
+import type { EventData } from '../../domain/runs/events.ts';
 import type { StageResult } from '../../domain/runs/run.ts';
 import { diffOf, isEmptyDiff } from '../../domain/timeline/diff.ts';
 import type { Db } from '../../store/db.ts';
@@ -81,7 +82,7 @@ function land(db: Db, { id }: Run, head: Project, { steps, before, after }: Rehe
     if (run.outcomes.some(({ number }) => numbers.includes(number))) return { state: 'done' };
 
     const diff = diffOf(before, after);
-    let edited: object | undefined;
+    let edited: EventData['edited'] | undefined;
     if (!isEmptyDiff(diff)) {
       const commands = steps.flatMap(({ effect }) => (effect.kind === 'edit' ? effect.commands : []));
       const summary = steps.map(({ effect }) => effect.change).join('; ');

@@ -5,7 +5,7 @@ import type { NextAction, ReceivedSignal } from '../../domain/runs/run.ts';
 import { answer, approval, envelope, steer } from '../../domain/runs/signals.ts';
 import { scrub } from '../../domain/secrets.ts';
 import type { Db } from '../../store/db.ts';
-import { findEventData, recordEvent, verdictKey } from '../../store/runs/record.ts';
+import { findVerdict, recordEvent, verdictKey } from '../../store/runs/record.ts';
 import { lockRun, type Run } from '../../store/runs/runs.ts';
 import { reserveFirstPurchases } from '../purchases/reserve-steps.ts';
 import type { Services } from '../services.ts';
@@ -29,7 +29,7 @@ export async function judgeSignal(services: Services, input: Judging): Promise<N
   const run = await services.db.transaction(async (db) => {
     const [run, earlier] = await Promise.all([
       lockRun(db, input.run),
-      findEventData<{ arrival: number }>(db, input.run, verdictKey(id)),
+      findVerdict(db, input.run, id),
       db.run`savepoint judging`,
     ]);
     if (earlier) {

@@ -1,4 +1,5 @@
 import { setTimeout as rest } from 'node:timers/promises';
+import type { RunEvent } from '../../domain/runs/events.ts';
 import { count } from '../../domain/words.ts';
 import { isUnderWay } from '../../operations/runs/runs.ts';
 import { restAfter } from '../../operations/workflows.ts';
@@ -45,7 +46,7 @@ export function openNews(greenlight: Greenlight) {
   return async (run: RunView): Promise<string[]> => {
     const events = await greenlight.getRecord({ run: run.id, after });
     after = events.at(-1)?.id ?? after;
-    const lines = events.flatMap(({ type, data }) => lineFor(run, type, data) ?? []);
+    const lines = events.flatMap((event) => lineFor(run, event) ?? []);
     return lines.filter((line) => told.size < told.add(line).size);
   };
 }
@@ -59,16 +60,22 @@ function statusOf(run: RunView): string {
   return step ? `Step ${step.number} of ${run.plan?.steps.at(-1)?.number}: ${step.tool}${money(run)}` : 'Planning';
 }
 
-function lineFor(run: RunView, type: string, data: Record<string, unknown>): string | undefined {
-  const step = run.plan?.steps.find(({ number }) => number === data.step);
-  const { reason } = (data.fault ?? data) as { reason?: string };
-  if (type === 'progress') return dim(`     ${data.text}${money(run)}`);
-  if (type === 'step_done' && step && step.risk !== 'reads')
-    return `${green('✓')} ${step.number}. ${step.change}${dim(money(run))}`;
-  if (type === 'step_skipped' || type === 'step_dropped')
-    return dim(`– ${data.step}. ${step?.change ?? ''} (${type.slice(5)})`);
-  if (type === 'retrying') return yellow(`  Trying again: ${reason}`);
-  return type === 'purchase_released' && reason
-    ? yellow(`  Try ${data.attempt} failed, and cost nothing: ${reason}`)
-    : undefined;
+/** Only the events that show progress get a line. */
+function lineFor(run: RunView, { type, data }: RunEvent): string | undefined {
+  const step = 'step' in data ? run.plan?.steps.find(({ number }) => number === data.step) : undefined;
+  switch (type) {
+    case 'progress':
+      return dim(`     ${data.text}${money(run)}`);
+    case 'step_done':
+      return step && step.risk !== 'reads'
+        ? `${green('✓')} ${step.number}. ${step.change}${dim(money(run))}`
+        : undefined;
+    case 'step_skipped':
+    case 'step_dropped':
+      return dim(`– ${data.step}. ${step?.change ?? ''} (${type === 'step_skipped' ? 'skipped' : 'dropped'})`);
+    case 'retrying':
+      return yellow(`  Trying again: ${data.reason}`);
+    case 'purchase_released':
+      return data.fault && yellow(`  Try ${data.attempt} failed, and cost nothing: ${data.fault.reason}`);
+  }
 }

@@ -4,7 +4,7 @@ import { requireWritable } from '../../adapters/files/out-file.ts';
 import { Refusal } from '../../domain/errors.ts';
 import { answerFrom } from '../../domain/runs/answers.ts';
 import { count, quoted } from '../../domain/words.ts';
-import type { Greenlight, PlanView, RunView } from '../sdk.ts';
+import type { Greenlight, RecordedEvent, RunView } from '../sdk.ts';
 import { cardLines, outcomeLines, planNamed } from './card.ts';
 import { conduct, type Decided, onTerminal, refused, type Wishes } from './conduct.ts';
 import { addBulkCommands, withFilter } from './filters.ts';
@@ -207,12 +207,12 @@ function runTable(runs: RunView[]): string[] {
   return table(['RUN', 'STARTED', 'STATUS', 'WAITS ON', 'SPENT', 'REQUEST'], rows, 'No runs.');
 }
 
-function recordTable(events: Awaited<ReturnType<Greenlight['getRecord']>>): string[] {
-  const inBrief = (key: string, value: unknown) =>
-    key === 'plans' ? (value as PlanView[]).map(({ summary }) => summary) : value;
+function recordTable(events: RecordedEvent[]): string[] {
+  const inBrief = ({ type, data }: RecordedEvent) =>
+    type === 'planned' ? { ...data, plans: data.plans.map(({ summary }) => summary) } : data;
   return table(
     ['AT', 'EVENT', 'DETAIL'],
-    events.map(({ at, type, data }) => [at.toISOString(), type, JSON.stringify(data, inBrief)]),
+    events.map((event) => [event.at.toISOString(), event.type, JSON.stringify(inBrief(event))]),
     '',
   );
 }

@@ -9,7 +9,8 @@ import { dateTime, elapsed } from '../ui/format.ts';
 import { Section } from '../ui/page.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { When } from '../ui/time.tsx';
-import { describeEvent, isDecision, useRecord } from './record.ts';
+import { actorOf, describeEvent, isDecision } from './events.ts';
+import { useRecord } from './record.ts';
 
 const linkTo = (run: string | null | undefined) => run && <Link href={runPath(run)}>{run}</Link>;
 
@@ -49,7 +50,7 @@ export function Overview({ run }: { run: Run }) {
                 {events.filter(isDecision).map((event) => (
                   <li key={event.id}>
                     <small>
-                      <strong>{String(event.data.by ?? 'Greenlight')}</strong> · <When at={event.at} />
+                      <strong>{actorOf(event) ?? 'Greenlight'}</strong> · <When at={event.at} />
                     </small>
                     <p className="clamp">{describeEvent(event)}</p>
                   </li>

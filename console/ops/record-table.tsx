@@ -4,7 +4,7 @@ import { DialogButton } from '../ui/dialog.tsx';
 import { Area } from '../ui/fields.tsx';
 import { dateTime } from '../ui/format.ts';
 import { type Column, Table } from '../ui/table.tsx';
-import { describeEvent } from './record.ts';
+import { actorOf, describeEvent, stepsOf } from './events.ts';
 
 const Raw = ({ data }: Pick<RunEvent, 'data'>) => (
   <Area label="As recorded" className="code" rows={16} readOnly value={JSON.stringify(data, null, 2)} />
@@ -21,8 +21,8 @@ const COLUMNS: Column<RunEvent>[] = [
     ),
   },
   { name: 'What happened', cell: describeEvent },
-  { name: 'Step', width: 60, minor: true, cell: ({ data }) => String(data.step ?? data.steps ?? '') },
-  { name: 'By', width: 140, minor: true, cell: ({ data }) => String(data.by ?? '') },
+  { name: 'Step', width: 60, minor: true, cell: (event) => stepsOf(event).join() },
+  { name: 'By', width: 140, minor: true, cell: actorOf },
   {
     name: 'Details',
     width: 60,

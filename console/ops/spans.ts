@@ -3,6 +3,7 @@ import { runPath } from '../data/paths.ts';
 import type { Job, Run, RunEvent } from '../data/types.ts';
 import { statusOfJob } from '../runs/job-card.tsx';
 import { label } from '../ui/format.ts';
+import { isApproval, stepsOf } from './events.ts';
 
 /** A row of the waterfall. Times are in milliseconds. */
 export interface Span {
@@ -17,7 +18,7 @@ export interface Span {
   path?: string;
 }
 
-const PHASES: Record<string, [name: string, status: string]> = {
+const PHASES: Partial<Record<RunEvent['type'], [name: string, status: string]>> = {
   requested: ['Planning', 'planning'],
   replanning: ['Planning again', 'planning'],
   planned: ['Waiting for a person', 'awaiting_approval'],
@@ -26,9 +27,11 @@ const PHASES: Record<string, [name: string, status: string]> = {
 /** Planning and waiting for a decision. Each lasts until the next begins, or the run starts or ends. */
 function phasesOf(events: RunEvent[], now: number): Span[] {
   const turns = events.filter(({ type }) => type in PHASES || type === 'approved' || type === 'ended');
-  return turns.flatMap(({ id, type, at, data }, index) => {
+  return turns.flatMap((event, index) => {
+    const { id, type, at } = event;
     const [phase, next] = [PHASES[type], turns[index + 1]];
-    if (!phase || data.approvedBy || (type === 'planned' && next?.data.status === 'not_runnable')) return [];
+    const unrunnable = type === 'planned' && next?.type === 'ended' && next.data.status === 'not_runnable';
+    if (!phase || isApproval(event) || unrunnable) return [];
     const [name, open] = phase;
     const status = next ? (open === 'planning' ? 'done' : 'waited') : open;
     return { key: `${id}`, name, status, start: Date.parse(at), end: next ? Date.parse(next.at) : now };
@@ -49,9 +52,9 @@ export function spansOf(run: Run, events: RunEvent[], jobs: Job[], children: Out
   const batch = run.plan?.steps.find(({ tool }) => tool === 'recipe.run');
 
   // The record says when a step ended. It began with its first purchase, or else when the one before it ended.
-  let clock = Date.parse(events.find(({ type, data }) => type === 'approved' || data.approvedBy)?.at ?? run.createdAt);
+  let clock = Date.parse(events.find(isApproval)?.at ?? run.createdAt);
   for (const step of run.plan?.steps.filter(({ status }) => status !== 'pending') ?? []) {
-    const own = events.filter(({ data }) => data.step === step.number);
+    const own = events.filter((event) => stepsOf(event).includes(step.number));
     const finished = own.find(({ type }) => type.startsWith('step_'));
     const end = finished ? Date.parse(finished.at) : now;
     const parts: Span[] = [

@@ -2,11 +2,11 @@ import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { unlessClosed } from '../../adapters/temporal/runs.ts';
 import { Refusal } from '../../domain/errors.ts';
-import { hasEnded, type Verdict } from '../../domain/runs/run.ts';
+import { hasEnded, type ReceivedSignal, type Verdict } from '../../domain/runs/run.ts';
 import { answer, approval, steer } from '../../domain/runs/signals.ts';
 import { isAtLeast } from '../../domain/workspaces/access.ts';
 import { findQuestion } from '../../store/runs/questions.ts';
-import { findEventData, recordEvent, verdictKey } from '../../store/runs/record.ts';
+import { findVerdict, recordEvent, verdictKey } from '../../store/runs/record.ts';
 import { requestCancel } from '../../store/runs/runs.ts';
 import { type Caller, defineOperation } from '../operation.ts';
 import { aboutRun, runId, runView } from '../shapes.ts';
@@ -19,26 +19,30 @@ const decided = z.object({ accepted: z.boolean(), code: z.string(), reason: z.st
 const statusOf = ({ accepted, code }: z.output<typeof decided>) => (accepted ? 200 : code === 'pending' ? 202 : 409);
 
 /** Temporal only says that a signal was stored, so this waits for the run's own verdict on it. */
-async function signal(caller: Caller, id: string, name: string, body: { id?: string | null; by?: string | null }) {
+async function signal(
+  caller: Caller,
+  id: string,
+  name: ReceivedSignal['name'],
+  body: { id?: string | null; by?: string | null },
+) {
   const { db } = caller;
   // Over HTTP the record names whoever holds the key, whatever the body says.
   const by = (!caller.remote && body.by) || caller.actor;
   const payload = { ...body, id: body.id ?? randomUUID(), by };
-  const key = verdictKey(payload.id);
 
   async function verdictSoFar(): Promise<Verdict | undefined> {
-    const verdict = await findEventData<Verdict>(db, id, key);
+    const verdict = await findVerdict(db, id, payload.id);
     if (verdict) return verdict;
     const { status } = await ownRun(caller, id);
     if (!hasEnded(status)) return undefined;
     // An ended run has no workflow left to judge anything.
-    const late = {
+    const late: Verdict = {
       accepted: false,
       code: 'not_waiting',
       reason: `The run has ended: it is ${status.replace('_', ' ')}.`,
     };
-    await recordEvent(db, id, 'verdict', { id: payload.id, name, by: payload.by, ...late }, key);
-    return findEventData(db, id, key);
+    await recordEvent(db, id, 'verdict', { id: payload.id, name, by: payload.by, ...late }, verdictKey(payload.id));
+    return findVerdict(db, id, payload.id);
   }
 
   if (!hasEnded((await ownRun(caller, id)).status)) {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { RecordedEvent } from '../../domain/runs/events.ts';
 import { hasEnded, type RunStatus } from '../../domain/runs/run.ts';
 import { eventsOf } from '../../store/runs/record.ts';
 import { listSummaries, statusOf } from '../../store/runs/summaries.ts';
@@ -58,11 +59,19 @@ export const listRuns = defineOperation({
   },
 });
 
+/** The published schema leaves an event's data open. TypeScript callers get the union of them all. */
+const recordedEvent = z.object({
+  id: z.int(),
+  type: z.string(),
+  at: z.date(),
+  data: z.record(z.string(), z.unknown()),
+}) as z.ZodType as z.ZodType<RecordedEvent>;
+
 export const getRecord = defineOperation({
   summary: 'All that happened in a run, oldest first.',
   role: 'viewer',
   route: 'GET /runs/{run}/record',
   input: aboutRun.extend({ after: z.int().min(0).optional() }),
-  output: z.array(z.object({ id: z.int(), type: z.string(), at: z.date(), data: z.record(z.string(), z.unknown()) })),
+  output: z.array(recordedEvent),
   handle: async ({ run, after }, caller) => eventsOf(caller.db, (await ownRun(caller, run)).id, after),
 });

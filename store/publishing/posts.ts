@@ -1,5 +1,6 @@
 import type { Asset } from '../../domain/projects/asset.ts';
 import type { PostOrder, PostState } from '../../domain/publishing/post.ts';
+import type { RunEvent } from '../../domain/runs/events.ts';
 import type { Fault } from '../../domain/runs/run.ts';
 import { type Db, json } from '../db.ts';
 
@@ -65,7 +66,8 @@ export async function movePost(db: Db, from: Post, to: Move): Promise<boolean> {
     ...to,
     ...fresh,
   };
-  const event = { post: id, step, place, take, account: order.account, remoteId, link, fault };
+  const data = { post: id, step, place, take, account: order.account, remoteId, link, fault };
+  const event: RunEvent = { type: `post_${state}`, data };
   const { moved } = await db.one<{ moved: number }>`
     with moved as (
       update posts p set state = ${state}, take = ${take}, upload = ${upload}, remote_id = ${remoteId}, link = ${link},
@@ -75,7 +77,7 @@ export async function movePost(db: Db, from: Post, to: Move): Promise<boolean> {
       returning run_id
     ), recorded as (
       insert into events (run_id, type, data)
-      select run_id, ${`post_${state}`}, ${json(event)} from moved where ${state !== from.state}
+      select run_id, ${event.type}, ${json(event.data)} from moved where ${state !== from.state}
     )
     select count(*) as moved from moved`;
   return moved > 0;

@@ -2,6 +2,7 @@ import { hashOf } from '../../domain/hash.ts';
 import type { Pricing } from '../../domain/purchases/catalogue.ts';
 import type { Model } from '../../domain/purchases/models.ts';
 import type { Order } from '../../domain/purchases/order.ts';
+import type { EventData, RunEvent } from '../../domain/runs/events.ts';
 import type { Fault } from '../../domain/runs/run.ts';
 import { workspaceSettings } from '../../domain/workspaces/workspace.ts';
 import { type Db, json } from '../db.ts';
@@ -133,19 +134,22 @@ export async function unclaim(db: Db, id: string, owner: string): Promise<boolea
 }
 
 /** Ties a provider's job to the attempt that sent it. A job belongs to one purchase, for good. */
-export async function attachJob(db: Db, { id, model }: Purchase, owner: string, ticket: Ticket): Promise<boolean> {
+export async function attachJob(
+  db: Db,
+  { id, model, step, path }: Purchase,
+  owner: string,
+  ticket: Ticket,
+): Promise<boolean> {
+  const event: EventData['submitted'] = { step, path, purchase: id, model: model.id, job: ticket.id };
   const moved = await db.run`
     with job as (
       insert into provider_jobs (provider, job_id, purchase_id) values (${model.provider}, ${ticket.id}, ${id})
       on conflict do nothing returning purchase_id
     ), purchase as (
       update purchases set state = 'submitted', ticket = ${json(ticket)}
-      where id in (table job) and state in ('submitting', 'unknown') and owner = ${owner} returning run_id, step, path
+      where id in (table job) and state in ('submitting', 'unknown') and owner = ${owner} returning run_id
     )
-    insert into events (run_id, type, data)
-    select run_id, 'submitted', json_build_object('step', step, 'path', path, 'purchase', ${id}::text,
-      'model', ${model.id}::text, 'job', ${ticket.id}::text)
-    from purchase`;
+    insert into events (run_id, type, data) select run_id, 'submitted', ${json(event)} from purchase`;
   return moved > 0;
 }
 
@@ -167,7 +171,7 @@ export async function overdueForMs(db: Db, { id, run, step }: Purchase): Promise
 }
 
 export interface PurchaseTransition {
-  state: Purchase['state'];
+  state: 'submitted' | 'settled' | 'released' | 'unknown';
   money: Purchase['money'];
   asset?: string;
   fault?: Fault;
@@ -189,6 +193,8 @@ export async function lockPurchaseIfUnchanged(tx: Db, { id, state, money, hold, 
 /** Moves the purchase on from exactly where `from` saw it, with its money, and records that. */
 export async function transitionPurchase(db: Db, from: Purchase, to: PurchaseTransition): Promise<boolean> {
   const { step, path, id: purchase, credits } = from;
+  const data = { step, path, purchase, credits, attempt: from.failures + 1, job: from.ticket?.id, ...to };
+  const event: RunEvent = { type: `purchase_${to.state}`, data };
   const moved = await db.run`
     with purchase as (
       update purchases set state = ${to.state}, money = ${to.money}, asset_id = ${to.asset}, fault = ${json(to.fault)},
@@ -198,9 +204,7 @@ export async function transitionPurchase(db: Db, from: Purchase, to: PurchaseTra
         and owner is not distinct from ${from.owner}
       returning run_id
     )
-    insert into events (run_id, type, data)
-    select run_id, ${`purchase_${to.state}`}, ${json({ step, path, purchase, credits, attempt: from.failures + 1, job: from.ticket?.id, ...to })}
-    from purchase`;
+    insert into events (run_id, type, data) select run_id, ${event.type}, ${json(event.data)} from purchase`;
   return moved > 0;
 }
 

@@ -1,5 +1,6 @@
 import { derivedId } from '../../domain/hash.ts';
 import type { Question } from '../../domain/planning/references.ts';
+import type { EventData, RunEvent } from '../../domain/runs/events.ts';
 import { type Db, json } from '../db.ts';
 
 export interface Reply {
@@ -47,7 +48,7 @@ export async function askQuestion(
       insert into waits (run_id, key, workflow_id, reason)
       select ${run}, id, ${workflow}, 'person' from asked where ${workflow}::text is not null
     )
-    insert into events (run_id, type, data) select ${run}, 'asked', ${json({ id, ...question })} from asked`;
+    insert into events (run_id, type, data) select ${run}, 'asked', ${json({ id, ...question } satisfies EventData['asked'])} from asked`;
   return (await findQuestion(db, run, id)) ?? { id, run, question, workflow: null, answer: null, closed: true };
 }
 
@@ -57,6 +58,7 @@ export const findQuestion = (db: Db, run: string, id: string): Promise<StoredQue
 
 /** With no reply, the question is withdrawn. Resolves to false if it was already closed. */
 export async function closeQuestion(db: Db, run: string, id: string, reply?: Reply): Promise<boolean> {
+  const event: RunEvent = reply ? { type: 'answered', data: { id, ...reply } } : { type: 'withdrawn', data: { id } };
   const closed = await db.run`
     with closed as (
       update questions set answer = ${json(reply)}, closed_at = clock_timestamp()
@@ -65,7 +67,7 @@ export async function closeQuestion(db: Db, run: string, id: string, reply?: Rep
       update waits set due = true where run_id = ${run} and key in (select id from closed)
     )
     insert into events (run_id, type, data)
-    select ${run}, ${reply ? 'answered' : 'withdrawn'}, ${json({ id, ...reply })} from closed`;
+    select ${run}, ${event.type}, ${json(event.data)} from closed`;
   return closed > 0;
 }
 

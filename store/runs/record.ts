@@ -1,14 +1,14 @@
+import type { EventData, EventType, RecordedEvent } from '../../domain/runs/events.ts';
 import { type Db, json } from '../db.ts';
 
-export interface RunEvent {
-  id: number;
-  type: string;
-  data: Record<string, unknown>;
-  at: Date;
-}
-
 /** Adds to a run's record. With a key, it is added once however often this is called. */
-export async function recordEvent(db: Db, run: string, type: string, data: object, key?: string): Promise<void> {
+export async function recordEvent<Type extends EventType>(
+  db: Db,
+  run: string,
+  type: Type,
+  data: EventData[Type],
+  key?: string,
+): Promise<void> {
   await db.run`
     insert into events (run_id, key, type, data) values (${run}, ${key}, ${type}, ${json(data)}) on conflict do nothing`;
 }
@@ -17,13 +17,16 @@ export async function recordEvent(db: Db, run: string, type: string, data: objec
 export const reportProgress = (db: Db, run: string, step: number, text: string) =>
   recordEvent(db, run, 'progress', { step, text }, `progress ${step} ${text}`);
 
-export async function findEventData<Data>(db: Db, run: string, key: string): Promise<Data | undefined> {
-  return (await db.first<{ data: Data }>`select data from events where run_id = ${run} and key = ${key}`)?.data;
-}
-
+/** A signal is judged once, so its verdict is recorded under this key. */
 export const verdictKey = (signalId: string): string => `verdict ${signalId}`;
 
-export const eventsOf = (db: Db, run: string, after = 0): Promise<RunEvent[]> =>
+export async function findVerdict(db: Db, run: string, signalId: string) {
+  const event = await db.first<{ data: EventData['verdict'] }>`
+    select data from events where run_id = ${run} and key = ${verdictKey(signalId)}`;
+  return event?.data;
+}
+
+export const eventsOf = (db: Db, run: string, after = 0): Promise<RecordedEvent[]> =>
   db.rows`select id, type, data, at from events where run_id = ${run} and id > ${after} order by id`;
 
 export async function findDecision<Body>(db: Db, owner: string, key: string): Promise<Body | undefined> {

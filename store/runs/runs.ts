@@ -1,33 +1,12 @@
 import { Refusal } from '../../domain/errors.ts';
 import type { Remark } from '../../domain/planning/context.ts';
 import type { Plan, Script } from '../../domain/planning/plan.ts';
-import type { Focus } from '../../domain/planning/references.ts';
 import type { StepResult } from '../../domain/planning/step.ts';
-import type { RowAllowance } from '../../domain/recipes/order.ts';
+import type { EventData, RunEvent } from '../../domain/runs/events.ts';
 import type { Failure } from '../../domain/runs/failure.ts';
+import type { RunInputs } from '../../domain/runs/inputs.ts';
 import { type FinalStatus, hasEnded, type StoredStatus } from '../../domain/runs/run.ts';
-import type { Posture, Thinking } from '../../domain/workspaces/workspace.ts';
 import { type Db, json } from '../db.ts';
-
-export interface RunInputs {
-  by: string;
-  /** `plan` always stops at the card. */
-  mode: 'run' | 'plan';
-  posture?: Posture;
-  budget?: number;
-  focus: Focus;
-  /** Asset ids. */
-  refs: string[];
-  /** For a schedule's run: the one standing approval that may let it through. */
-  rule?: string;
-  /** For a row of a recipe: what its parent's approval allows it. */
-  mandate?: RowAllowance;
-  /** It is planned only once the earlier turns of its conversation have ended. */
-  queued?: boolean;
-  /** The planner's model and thinking level for this turn. */
-  model?: string;
-  thinking?: Thinking;
-}
 
 export interface StepOutcome {
   number: number;
@@ -85,7 +64,7 @@ export async function insertRun(db: Db, run: NewRun): Promise<boolean> {
       on conflict do nothing returning id
     )
     insert into events (run_id, type, data)
-    select id, 'requested', ${json({ request: run.request, ...run.inputs, retryOf: run.retryOf })} from run`;
+    select id, 'requested', ${json({ request: run.request, ...run.inputs, retryOf: run.retryOf } satisfies EventData['requested'])} from run`;
   return inserted > 0;
 }
 
@@ -129,7 +108,7 @@ type Move = Pick<Run, 'status'> & Partial<Pick<Run, 'round' | 'remarks' | 'scrip
  * Changes a run's status and records why, if it still has the status and round that `from` saw. Resolves to the
  * run as it now stands, whoever moved it.
  */
-export async function moveRun(db: Db, from: Run, to: Move, event: { type: string; data: unknown }): Promise<Run> {
+export async function moveRun(db: Db, from: Run, to: Move, event: RunEvent): Promise<Run> {
   const next = { ...from, ...to, waitedMs: 0, steer: null };
   const moved = await db.run`
     with run as (
@@ -172,7 +151,7 @@ export const requestCancel = (db: Db, id: string, by: string) => db.run`
     update runs set cancelled_by = ${by}
     where id = any(open_runs_under(${id})) and cancelled_by is null and ended_at is null returning id
   )
-  insert into events (run_id, type, data) select id, 'cancel_requested', ${json({ by })} from run`;
+  insert into events (run_id, type, data) select id, 'cancel_requested', ${json({ by } satisfies EventData['cancel_requested'])} from run`;
 
 /** Also wakes a run that is paused, so that it can be planned again. */
 export const noteSteer = (db: Db, id: string, text: string) => db.run`

@@ -1,4 +1,5 @@
-import type { Db } from '../db.ts';
+import type { EventData } from '../../domain/runs/events.ts';
+import { type Db, json } from '../db.ts';
 
 export interface Wait {
   run: string;
@@ -17,7 +18,7 @@ export async function startWaiting(db: Db, { run, key, workflow, reason, credits
       returning xmax = 0 as began
     )
     insert into events (run_id, type, data)
-    select ${run}, 'paused', json_build_object('reason', ${reason}::text, 'needs', ${credits}::bigint) from waiting where began`;
+    select ${run}, 'paused', ${json({ reason, needs: credits } satisfies EventData['paused'])} from waiting where began`;
 }
 
 /**

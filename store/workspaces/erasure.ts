@@ -1,7 +1,8 @@
 import { Refusal } from '../../domain/errors.ts';
 import { derivedId } from '../../domain/hash.ts';
+import type { EventData } from '../../domain/runs/events.ts';
 import { count } from '../../domain/words.ts';
-import type { Db } from '../db.ts';
+import { type Db, json } from '../db.ts';
 
 /** How many of each were erased. */
 export interface Erased {
@@ -47,7 +48,7 @@ async function eraseRuns(tx: Db, workspace: string, by: string, project?: string
     where run_id = any(${ids})`;
   // Calls to a language model hold only counts of tokens, which the monthly report needs.
   await tx.run`delete from events where run_id = any(${ids}) and type <> 'model_called'`;
-  await tx.run`insert into events (run_id, type, data) select unnest(${ids}::text[]), 'erased', json_build_object('by', ${by}::text)`;
+  await tx.run`insert into events (run_id, type, data) select unnest(${ids}::text[]), 'erased', ${json({ by } satisfies EventData['erased'])}`;
   // An occurrence stays, so that it is still never bought twice.
   await tx.run`select erase_dependents('runs', format('id = any(%L)', ${ids}::text[]), ${[...BOOKS, 'occurrences']}::regclass[])`;
   await tx.run`insert into leftovers (kind, name) select 'workflow', unnest(${ids}::text[]) on conflict do nothing`;

@@ -1,0 +1,89 @@
+import type { Board, Shot } from '../films/board.ts';
+import type { Piece, TakeRef } from '../films/progress.ts';
+import type { TakeVerdict } from '../films/takes.ts';
+import type { Plan } from '../planning/plan.ts';
+import type { Question } from '../planning/references.ts';
+import type { StepResult } from '../planning/step.ts';
+import type { PostOrder, PostState } from '../publishing/post.ts';
+import type { Failure } from './failure.ts';
+import type { RunInputs } from './inputs.ts';
+import type { Fault, FinalStatus, ReceivedSignal, Verdict } from './run.ts';
+
+type SignalData = { id: string; name: ReceivedSignal['name']; by: string };
+
+/** `path` tells the purchases of a film apart, and is empty for a step's only one. */
+type PurchaseData = { step: number; path: string; purchase: string };
+
+type PurchaseOutcomeData = PurchaseData & {
+  state: 'submitted' | 'settled' | 'released' | 'unknown';
+  money: 'held' | 'charged' | 'released' | 'refunded';
+  credits: number;
+  attempt: number;
+  job?: string;
+  asset?: string;
+  fault?: Fault;
+  confirmed?: boolean;
+  providerMicros?: number;
+  failed?: boolean;
+};
+
+type PostData = Pick<PostOrder, 'account'> &
+  Record<'step' | 'place' | 'take', number> & {
+    post: string;
+    remoteId: string | null;
+    link: string | null;
+    fault: Fault | null;
+  };
+
+/** The data of each type of event. Events are stored and never rewritten, so a field that is added must be optional. */
+export interface EventData
+  extends Record<`purchase_${PurchaseOutcomeData['state']}`, PurchaseOutcomeData>,
+    Record<`post_${PostState}`, PostData>,
+    Record<`step_${'done' | 'skipped' | 'dropped'}`, { step: number; result: Omit<StepResult, 'items'> }> {
+  requested: RunInputs & { request: string; retryOf?: string };
+  /** `approvedBy` names what let the plan through, when no person was asked. */
+  planned: { plans: Plan[]; approvedBy?: string };
+  replanning: { because: 'answered' | 'revised' | 'steered' | 'the project moved'; by?: string; notes?: string };
+  approved: { by: string; plan: string; confirmed: boolean; skipped: number[]; ceiling: number };
+  denied: { by: string; plan: string; notes?: string | null };
+  asked: Question & { id: string; strict?: boolean };
+  answered: { id: string; text: string; value?: string; by: string };
+  withdrawn: { id: string };
+  steered: { by: string; text: string };
+  resumed: { because: 'the plan is the same' | 'nothing is left' };
+  verdict: SignalData & Verdict & { arrival?: number };
+  signal_repeated: SignalData;
+  paused: { reason: 'credits' | 'brake' | 'turn'; needs: number };
+  progress: { step: number; text: string };
+  /** A failed poll of a provider's job has a `purchase` and no `attempt`. */
+  retrying: { reason: string; step?: number; attempt?: number; purchase?: string };
+  /** The run's workflow was started again from the record. */
+  restarted: { because: 'outdated' | 'missing' | 'failed' | 'behind' };
+  cancel_requested: { by: string };
+  ended: { status: FinalStatus; spent: number; failure: Failure | null };
+  erased: { by: string };
+  /** `before` and `after` are hashes of the timeline. */
+  edited: { steps: number[]; revision: number; before: string; after: string; summary: string };
+  undone: { by: string; revision: number; before: string; after: string };
+  submitted: PurchaseData & { model: string; job: string };
+  overdue: { step: number; purchase: string };
+  model_called: Record<'calls' | 'inputTokens' | 'outputTokens', number> & {
+    role: 'planner' | 'summariser' | 'director' | 'critic';
+    model: string;
+    step?: number;
+    used?: boolean;
+  };
+  /** A film's first board has a `director`. A revision has `by`, and no `board` if it could not be made. */
+  board: { step: number; board?: Board; director?: 'model' | 'offline' | 'kept'; by?: string; remark?: string | null };
+  take: Piece & TakeVerdict & { step: number; take: number; asset: string | null };
+  take_kept: TakeRef;
+  film_steered: { step: number; direction: string; by: string; shots: number[]; rewritten?: Partial<Shot>[] };
+}
+
+export type EventType = keyof EventData;
+
+export type RunEvent<Type extends EventType = EventType> = {
+  [Each in Type]: { type: Each; data: EventData[Each] };
+}[Type];
+
+export type RecordedEvent = RunEvent & { id: number; at: Date };

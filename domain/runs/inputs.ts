@@ -1,0 +1,24 @@
+import type { Focus } from '../planning/references.ts';
+import type { RowAllowance } from '../recipes/order.ts';
+import type { Posture, Thinking } from '../workspaces/workspace.ts';
+
+/** All that a run was asked with, besides the request's own words. */
+export interface RunInputs {
+  by: string;
+  /** `plan` always stops at the card. */
+  mode: 'run' | 'plan';
+  posture?: Posture;
+  budget?: number;
+  focus: Focus;
+  /** Asset ids. */
+  refs: string[];
+  /** For a schedule's run: the one standing approval that may let it through. */
+  rule?: string;
+  /** For a row of a recipe: what its parent's approval allows it. */
+  mandate?: RowAllowance;
+  /** It is planned only once the earlier turns of its conversation have ended. */
+  queued?: boolean;
+  /** The planner's model and thinking level for this turn. */
+  model?: string;
+  thinking?: Thinking;
+}

@@ -1,0 +1,91 @@
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { openNews } from '../../client/cli/follow.ts';
+import { describeEvent, LINES } from '../../console/ops/events.ts';
+import { describeFailure } from '../../domain/runs/failure.ts';
+import { openDatabase } from '../../store/db.ts';
+import { eventsOf } from '../../store/runs/record.ts';
+import { endRun, finishSteps } from '../../store/runs/runs.ts';
+import { approvedRun } from '../support/books.ts';
+import { createDatabase } from '../support/studio.ts';
+
+let db;
+beforeAll(async () => {
+  db = openDatabase(await createDatabase());
+});
+afterAll(() => db.close());
+
+const by = 'ana';
+const fault = { cause: 'transient', reason: 'The provider is busy.' };
+const signal = { id: 's', name: 'approval', by };
+const purchase = { step: 1, path: '', purchase: 'p' };
+const outcome = { ...purchase, state: 'released', money: 'released', credits: 4, attempt: 1 };
+const post = { post: 'p', step: 1, place: 1, take: 1, account: 'a', remoteId: null, link: null, fault: null };
+
+/** For each type of event, data with no optional field, then any that is worded differently. */
+const SAMPLES = {
+  requested: [{ request: '', by, mode: 'run', focus: { selection: [] }, refs: [] }],
+  planned: [{ plans: [] }, { plans: [], approvedBy: 'the posture' }],
+  replanning: [{ because: 'answered' }],
+  approved: [{ by, plan: 'abcdef012', confirmed: false, skipped: [], ceiling: 0 }],
+  denied: [
+    { by, plan: 'abcdef012' },
+    { by, plan: 'abcdef012', notes: null },
+  ],
+  asked: [{ id: 'q', topic: 'clip', text: 'Which clip?', options: [] }],
+  answered: [{ id: 'q', text: 'The first', by }],
+  withdrawn: [{ id: 'q' }],
+  steered: [{ by, text: 'Shorter' }],
+  resumed: [{ because: 'nothing is left' }],
+  verdict: [true, false].map((accepted) => ({ ...signal, accepted, code: 'refused', reason: 'No.' })),
+  signal_repeated: [signal],
+  paused: ['credits', 'brake', 'turn'].map((reason) => ({ reason, needs: 0 })),
+  progress: [{ step: 1, text: 'Writing the board' }],
+  retrying: [{ reason: fault.reason }, { reason: fault.reason, attempt: 2 }],
+  restarted: ['outdated', 'missing', 'failed', 'behind'].map((because) => ({ because })),
+  cancel_requested: [{ by }],
+  ended: [{ status: 'completed', spent: 0, failure: null }],
+  erased: [{ by }],
+  edited: [{ steps: [1], revision: 2, before: 'a', after: 'b', summary: '' }],
+  undone: [{ by, revision: 3, before: 'b', after: 'a' }],
+  submitted: [{ ...purchase, model: 'm', job: 'j' }],
+  overdue: [{ step: 1, purchase: 'p' }],
+  model_called: [{ role: 'planner', model: 'm', calls: 1, inputTokens: 1, outputTokens: 1 }],
+  board: [{ step: 1 }, { step: 1, director: 'offline', remark: null }, { step: 1, by }],
+  take: [{ step: 1, shot: 1, part: 'clip', take: 1, asset: null, problems: [] }],
+  take_kept: [{ run: 'r', step: 1, film: 'f', shot: 1, part: 'clip', take: 2 }],
+  film_steered: [{ step: 1, direction: 'At night', by, shots: [] }],
+};
+const FAMILIES = { step: [{ step: 1, result: {} }], purchase: [outcome, { ...outcome, fault }], post: [post] };
+
+test.each(Object.keys(LINES))('a %s event reads whole in the console and the terminal', async (type) => {
+  const events = (SAMPLES[type] ?? FAMILIES[type.split('_')[0]]).map((data) => ({ id: 1, type, data }));
+  const printed = await openNews({ getRecord: async () => events })({ id: 'r', plan: null, spent: 0, budgetLeft: 0 });
+  for (const line of [...events.map(describeEvent), ...printed]) {
+    expect(line).toMatch(/\w/);
+    expect(line).not.toMatch(/undefined|null|NaN|\[object/);
+  }
+});
+
+test('a failed poll is not worded as a numbered try', () => {
+  const wording = (data) => describeEvent({ type: 'retrying', data: { step: 1, reason: 'No route.', ...data } });
+  expect(wording({ purchase: 'p' })).toBe('Could not check on the job: No route.');
+  expect(wording({ attempt: 2 })).toBe('Try 2 failed: No route.');
+});
+
+test('the events that SQL builds, unseen by the compiler, have the declared fields', async () => {
+  const run = await approvedRun(db, {});
+  const failure = describeFailure(run.id, { ...fault, step: 4 }, []);
+  await finishSteps(db, run, [
+    { number: 1, status: 'done', result: { asset: 'a', items: ['i'] } },
+    { number: 2, status: 'skipped', result: {} },
+    { number: 3, status: 'dropped', result: {} },
+  ]);
+  await endRun(db, run.id, 'failed', failure);
+
+  expect((await eventsOf(db, run.id)).slice(1).map(({ type, data }) => [type, data])).toEqual([
+    ['step_done', { step: 1, result: { asset: 'a' } }],
+    ['step_skipped', { step: 2, result: {} }],
+    ['step_dropped', { step: 3, result: {} }],
+    ['ended', { status: 'failed', spent: 0, failure }],
+  ]);
+});
