@@ -1,3 +1,5 @@
+import type { Env } from './env.ts';
+
 /** Where a process finds its services and programs, whether they are embedded or the user's own. */
 export interface Settings {
   databaseUrl: string;
@@ -8,8 +10,8 @@ export interface Settings {
   /** Media work goes to `<taskQueue>-media`, so that renders never starve approvals. */
   taskQueue: string;
   programs: Programs;
-  /** Keys and tuning, such as FAL_KEY. Each part reads its own, and none is ever stored or logged. */
-  env: Record<string, string | undefined>;
+  /** Keys and tuning, such as FAL_KEY. None is ever stored or logged. */
+  env: Env;
 }
 
 export interface Bucket {

@@ -3,12 +3,13 @@ import { access, statfs } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { Connection } from '@temporalio/client';
 import { connectionOptions } from '../adapters/temporal/connection.ts';
+import { checkEnv, type RawEnv, unknownVariables } from '../config/env.ts';
 import { messageOf } from '../domain/errors.ts';
 import { scrub } from '../domain/secrets.ts';
 import { checkBucket } from '../store/media/bucket.ts';
 import { locate, type Requirement } from './install.ts';
 import { isAlive } from './liveness.ts';
-import { type Env, homeOf, logOf } from './paths.ts';
+import { homeOf, logOf } from './paths.ts';
 import { postgresFor, postgresVersionAt } from './postgres.ts';
 import { FFMPEG, FLITE } from './programs.ts';
 import { bucketOf, databaseUrlOf, embeddedParts, type Part, storageFolderOf, temporalOf } from './settings.ts';
@@ -45,7 +46,9 @@ async function temporalAnswers(temporal: ReturnType<typeof temporalOf>): Promise
 }
 
 /** Checks all that the stack needs. It installs nothing, starts nothing and calls no paid service. */
-export function examine(env: Env): Promise<Finding[]> {
+export function examine(raw: RawEnv): Promise<Finding[]> {
+  const { env, problems } = checkEnv(raw);
+  problems.push(...unknownVariables(raw).map((name) => `${name} is not a setting. Is it misspelt?`));
   const home = homeOf(env);
   const state = readState(home);
   const parts = embeddedParts(env);
@@ -62,6 +65,10 @@ export function examine(env: Env): Promise<Finding[]> {
   };
 
   const checks: Record<string, false | (() => Promise<string>)> = {
+    settings: async () => {
+      if (problems.length > 0) throw new Error(problems.join(' '));
+      return 'All are valid.';
+    },
     home: () => roomIn(home),
     storage:
       Boolean(env.GREENLIGHT_STORAGE_URL) &&

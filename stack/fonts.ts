@@ -3,8 +3,9 @@ import { existsSync } from 'node:fs';
 import { copyFile, mkdir, readFile, rename, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { vendorFile } from '../adapters/files/vendor.ts';
+import type { Env } from '../config/env.ts';
 import { withLock } from './lock.ts';
-import { cacheOf, type Env } from './paths.ts';
+import { cacheOf } from './paths.ts';
 
 /** In the order that they are tried for a character. */
 const FAMILIES = [

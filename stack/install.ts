@@ -2,14 +2,15 @@ import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import { mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
 import { delimiter, join, resolve } from 'node:path';
 import { execa } from 'execa';
+import type { Env, SettingName } from '../config/env.ts';
 import { messageOf, Refusal } from '../domain/errors.ts';
 import { withLock } from './lock.ts';
-import { cacheOf, type Env, isRoot, say } from './paths.ts';
+import { cacheOf, isRoot, say } from './paths.ts';
 
 /** A program that Greenlight needs, and where it can be had. */
 export interface Requirement {
   name: string;
-  setting: string;
+  setting: Extract<SettingName, `GREENLIGHT_${'FFMPEG' | 'FLITE' | 'TEMPORAL' | 'POSTGRES'}`>;
   /** Where packages put it without adding it to PATH. */
   folders?: string[];
   packages: { conda?: string; apt?: string; brew?: string };
@@ -29,7 +30,7 @@ function isProgram(path: string): boolean {
 }
 
 function copiesOf(name: string, env: Env, more: string[] = []): string[] {
-  const folders = [...(env.PATH ?? '').split(delimiter).filter(Boolean), ...more];
+  const folders = [...env.PATH.split(delimiter).filter(Boolean), ...more];
   return [...new Set(folders.map((folder) => resolve(folder, name)))].filter(isProgram);
 }
 
@@ -44,7 +45,7 @@ export async function locate(wanted: Requirement, env: Env): Promise<string | un
   const flawOf = (path: string) => wanted.flaw(path).catch((error) => `does not run: ${firstLine(error)}`);
   const chosen = env[wanted.setting];
   if (chosen) {
-    const path = chosen.includes('/') ? resolve(chosen) : copiesOf(chosen, env)[0];
+    const path = chosen.includes('/') ? chosen : copiesOf(chosen, env)[0];
     const flaw = path && isProgram(path) ? await flawOf(path) : 'is not a program';
     if (flaw) throw new Refusal('configuration', `${wanted.setting} names ${chosen}, which ${flaw}.`);
     return path;
@@ -72,7 +73,7 @@ function installersFor(wanted: Requirement, env: Env): Installer[] {
   const { conda, apt, brew } = wanted.packages;
   const prefix = prefixOf(wanted, env);
   const has = (name: string) => copiesOf(name, env).length > 0;
-  const quietly = execa({ env, stdin: 'inherit' });
+  const quietly = execa({ env: { PATH: env.PATH }, stdin: 'inherit' });
   const intoPrefix = (fill: () => Promise<unknown>) => async () => {
     await rm(prefix, { recursive: true, force: true });
     await fill();

@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { type Env, isSet, type RawEnv, type SettingName } from '../config/env.ts';
+import { SETTING_GROUPS } from '../config/schema.ts';
 import { Refusal } from '../domain/errors.ts';
 import { isAlive } from './liveness.ts';
-import { builtFile, type Env, homeOf } from './paths.ts';
-import { bucketOf, databaseUrlOf, embeddedParts, storageFolderOf } from './settings.ts';
+import { builtFile } from './paths.ts';
+import { databaseUrlOf, embeddedParts } from './settings.ts';
 import type { StackState, WorkerProcess } from './state.ts';
 
 export interface StackOptions {
@@ -17,8 +18,11 @@ export interface StackOptions {
   api?: boolean;
 }
 
-/** They say who is calling, which is nothing to a worker. */
-const CLIENT_ONLY = /^GREENLIGHT_(URL|KEY|WORKSPACE)$/;
+/** What one command asks of the stack, with that command's environment. */
+export interface StackRequest extends StackOptions {
+  env: Env;
+  raw: RawEnv;
+}
 
 const digest = (...parts: unknown[]) => createHash('sha256').update(JSON.stringify(parts)).digest('hex');
 
@@ -27,47 +31,47 @@ function buildId(): string {
   throw new Refusal('configuration', 'Greenlight is not built. Run: npm run build');
 }
 
-/** The settings that reach the worker. It runs in another folder, so their paths are made absolute. */
-export function workerSettings(env: Env): Record<string, string> {
-  const storage = bucketOf(env) ? env.GREENLIGHT_STORAGE_URL : storageFolderOf(env);
-  const given = { ...env, GREENLIGHT_HOME: homeOf(env), GREENLIGHT_STORAGE_URL: storage };
-  const entries = Object.entries(given)
-    .filter(([name, value]) => value && /^(GREENLIGHT|TEMPORAL|OPENAI|FAL)_/.test(name) && !CLIENT_ONLY.test(name))
-    .map(([name, value]) => [name, value && /[./]/.test(value) && existsSync(value) ? resolve(value) : value]);
-  return Object.fromEntries(entries.sort());
+const namesReadBy = (part: 'worker' | 'api') =>
+  Object.keys({ ...SETTING_GROUPS.shared, ...SETTING_GROUPS[part] }) as SettingName[];
+
+/** The settings that this command sets and the part reads, with their paths made absolute. */
+export function settingsFor(part: 'worker' | 'api', { env, raw }: StackRequest): RawEnv {
+  const names = namesReadBy(part).filter((name) => isSet(raw, name) && env[name] !== undefined);
+  return Object.fromEntries(names.map((name) => [name, String(env[name])]));
 }
 
-export function workerSetup(env: Env): Pick<WorkerProcess, 'setup' | 'settingNames'> {
-  const settings = workerSettings(env);
+export function setupOf(part: 'worker' | 'api', request: StackRequest): Pick<WorkerProcess, 'setup' | 'settingNames'> {
+  const settings = settingsFor(part, request);
   return { setup: digest(buildId(), settings), settingNames: Object.keys(settings) };
 }
 
-export function workerWillDo(env: Env, { worker }: StackState, { keepWorker }: StackOptions): boolean {
+export function workerWillDo(request: StackRequest, { worker }: StackState): boolean {
   if (!worker || !isAlive(worker)) return false;
-  const { setup, settingNames } = workerSetup(env);
+  const { setup, settingNames } = setupOf('worker', request);
   if (setup === worker.setup) return true;
   const bringsMore =
     settingNames.length > worker.settingNames.length &&
     worker.settingNames.every((name) => settingNames.includes(name));
-  return Boolean(keepWorker) && !bringsMore;
+  return Boolean(request.keepWorker) && !bringsMore;
 }
 
-export function apiWillDo(env: Env, { api }: StackState, options: StackOptions): boolean {
-  if (options.api) return isAlive(api) && api?.setup === workerSetup(env).setup;
+export function apiWillDo(request: StackRequest, { api }: StackState): boolean {
+  if (request.api) return isAlive(api) && api?.setup === setupOf('api', request).setup;
   return !api?.wanted || isAlive(api);
 }
 
 export const schemaDigest = (env: Env, state: StackState): string => digest(buildId(), databaseUrlOf(env, state));
 
 /** Every command asks this first, so it only reads a few small files. */
-export function isWarm(env: Env, state: StackState, options: StackOptions): boolean {
+export function isWarm(request: StackRequest, state: StackState): boolean {
+  const { env } = request;
   const { ready, programs, migrated } = state;
   const files = [programs?.ffmpeg ?? '', ...Object.values(programs?.env ?? {})];
   return (
     ready === true &&
     files.every((file) => existsSync(file)) &&
     migrated === schemaDigest(env, state) &&
-    apiWillDo(env, state, options) &&
-    embeddedParts(env).every((part) => (part === 'worker' ? workerWillDo(env, state, options) : isAlive(state[part])))
+    apiWillDo(request, state) &&
+    embeddedParts(env).every((part) => (part === 'worker' ? workerWillDo(request, state) : isAlive(state[part])))
   );
 }

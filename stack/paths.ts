@@ -1,10 +1,8 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import type { Settings } from '../config/settings.ts';
-
-export type Env = Settings['env'];
+import type { Env } from '../config/env.ts';
 
 export const LOOPBACK = '127.0.0.1';
 export const isRoot = process.getuid?.() === 0;
@@ -18,11 +16,11 @@ export const packageFolder = packageAbove(dirname(fileURLToPath(import.meta.url)
 export const builtFile = (name: string): string => join(packageFolder, 'dist', name);
 
 export const homeOf = (env: Env): string =>
-  resolve(env.GREENLIGHT_HOME || join(env.XDG_DATA_HOME || join(homedir(), '.local', 'share'), 'greenlight'));
+  env.GREENLIGHT_HOME ?? join(env.XDG_DATA_HOME ?? join(homedir(), '.local', 'share'), 'greenlight');
 
 /** Installed programs, shared by all of a user's homes. Root's are where the unprivileged Postgres can run them. */
 export function cacheOf(env: Env): string {
-  if (env.GREENLIGHT_CACHE) return resolve(env.GREENLIGHT_CACHE);
+  if (env.GREENLIGHT_CACHE) return env.GREENLIGHT_CACHE;
   return join(isRoot ? '/var/cache' : env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'greenlight');
 }
 

@@ -7,10 +7,11 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { execa } from 'execa';
 import pg from 'pg';
+import type { Env, RawEnv } from '../config/env.ts';
 import { Refusal } from '../domain/errors.ts';
 import { obtain, type Requirement } from './install.ts';
 import { birthOf, isAlive } from './liveness.ts';
-import { type Env, isRoot, LOOPBACK, logOf } from './paths.ts';
+import { isRoot, LOOPBACK, logOf } from './paths.ts';
 import { choosePort, eventually, launch, signal, untilReady } from './processes.ts';
 import { besides } from './programs.ts';
 import { type PostgresServer, readState, updateState } from './state.ts';
@@ -66,7 +67,7 @@ interface Access {
   path: string;
   /** The open folder, for it to inherit as descriptor 3. */
   descriptor: number;
-  options: { uid?: number; gid?: number; cwd: string; env: Env };
+  options: { uid?: number; gid?: number; cwd: string; env: RawEnv };
 }
 
 /**

@@ -1,11 +1,12 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
+import type { Env } from '../config/env.ts';
 import type { Programs } from '../config/settings.ts';
 import { messageOf } from '../domain/errors.ts';
 import { fontEnvironment } from './fonts.ts';
 import { obtain, type Requirement } from './install.ts';
-import { type Env, say } from './paths.ts';
+import { say } from './paths.ts';
 
 /** Programs that ship together are taken together, so that their versions agree. */
 export const besides = (program: string, name: string): string => join(dirname(realpathSync(program)), name);

@@ -1,23 +1,16 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { Env } from '../config/env.ts';
 import type { Settings } from '../config/settings.ts';
 import { Refusal } from '../domain/errors.ts';
 import { isAlive, type Running } from './liveness.ts';
 import { withLock } from './lock.ts';
-import {
-  apiWillDo,
-  isWarm,
-  type StackOptions,
-  schemaDigest,
-  workerSettings,
-  workerSetup,
-  workerWillDo,
-} from './needs.ts';
-import { builtFile, type Env, homeOf, LOOPBACK, logOf, packageFolder, say } from './paths.ts';
+import { apiWillDo, isWarm, type StackRequest, schemaDigest, settingsFor, setupOf, workerWillDo } from './needs.ts';
+import { builtFile, homeOf, LOOPBACK, logOf, packageFolder, say } from './paths.ts';
 import { ensurePostgres } from './postgres.ts';
 import { choosePort, launch, stop, untilReady } from './processes.ts';
 import { obtainPrograms } from './programs.ts';
-import { databaseUrlOf, embeddedParts, PART_NAMES, type Part, portIn, settingsOf } from './settings.ts';
+import { databaseUrlOf, embeddedParts, PART_NAMES, type Part, settingsOf } from './settings.ts';
 import { type ApiServer, readState, type StackState, updateState } from './state.ts';
 import { ensureTemporal } from './temporal.ts';
 
@@ -35,16 +28,16 @@ async function updateSchema(home: string, env: Env): Promise<void> {
 /** Keys reach the worker and the API in their environment alone. */
 async function startPart(
   part: 'worker' | 'api',
-  env: Env,
+  request: StackRequest,
   args: string[],
   noted: (running: Running) => StackState,
 ): Promise<void> {
-  const home = homeOf(env);
+  const home = homeOf(request.env);
   const log = logOf(home, part);
   const { child, running } = await launch(process.execPath, [builtFile(`${part}.js`), ...args], {
     log,
     cwd: home,
-    env: { ...env, ...workerSettings(env) },
+    env: { ...request.raw, ...settingsFor(part, request), GREENLIGHT_HOME: home },
     extra: 'ipc',
   });
   updateState(home, noted(running));
@@ -56,23 +49,26 @@ async function startPart(
   await untilReady(name, running, log, () => ready).finally(() => child.connected && child.disconnect());
 }
 
-async function restartWorker(env: Env, previous?: Running): Promise<void> {
+async function restartWorker(request: StackRequest, previous?: Running): Promise<void> {
   await stop(previous);
-  await startPart('worker', env, [], (running) => ({ worker: { ...running, ...workerSetup(env) } }));
+  await startPart('worker', request, [], (running) => ({ worker: { ...running, ...setupOf('worker', request) } }));
 }
 
-async function restartApi(env: Env, previous?: ApiServer): Promise<void> {
+async function restartApi(request: StackRequest, previous?: ApiServer): Promise<void> {
   await stop(previous);
-  const port = portIn(env) ?? (await choosePort(previous?.port));
-  const api = { port, setup: workerSetup(env).setup, wanted: true };
-  await startPart('api', env, [LOOPBACK, `${port}`], (running) => ({ api: { ...running, ...api } })).catch((error) => {
-    // An API that cannot start must not fail every later command.
-    updateState(homeOf(env), { api: previous && { ...previous, wanted: false } });
-    throw error;
-  });
+  const port = request.env.GREENLIGHT_PORT ?? (await choosePort(previous?.port));
+  const api = { port, setup: setupOf('api', request).setup, wanted: true };
+  await startPart('api', request, [LOOPBACK, `${port}`], (running) => ({ api: { ...running, ...api } })).catch(
+    (error) => {
+      // An API that cannot start must not fail every later command.
+      updateState(homeOf(request.env), { api: previous && { ...previous, wanted: false } });
+      throw error;
+    },
+  );
 }
 
-async function bringUp(home: string, env: Env, options: StackOptions): Promise<void> {
+async function bringUp(home: string, request: StackRequest): Promise<void> {
+  const { env } = request;
   const before = readState(home);
   const parts = embeddedParts(env);
   const dead = parts.filter((part) => !isAlive(before[part]));
@@ -89,29 +85,30 @@ async function bringUp(home: string, env: Env, options: StackOptions): Promise<v
     await Promise.all([stop(before.worker, 'SIGKILL'), stop(before.api, 'SIGKILL')]);
   for (const server of servers) if (server.status === 'rejected') throw server.reason;
 
-  const replaceWorker = parts.includes('worker') && !workerWillDo(env, before, options);
+  const replaceWorker = parts.includes('worker') && !workerWillDo(request, before);
   if (replaceWorker && isAlive(before.worker)) {
     say('Restarting the worker, because the build or the settings changed...');
   }
   await updateSchema(home, env);
   // The API follows the worker, so that both have the same build and keys.
-  const replaceApi = !apiWillDo(env, before, options) || (replaceWorker && before.api?.wanted);
+  const replaceApi = !apiWillDo(request, before) || (replaceWorker && before.api?.wanted);
   const started = await Promise.allSettled([
-    replaceWorker && restartWorker(env, before.worker),
-    replaceApi && restartApi(env, before.api),
+    replaceWorker && restartWorker(request, before.worker),
+    replaceApi && restartApi(request, before.api),
   ]);
   for (const part of started) if (part.status === 'rejected') throw part.reason;
   updateState(home, { ready: true });
 }
 
 /** Starts whatever is not running. Commands that arrive meanwhile wait, and then find it done. */
-export async function repair(env: Env, options: StackOptions): Promise<Settings> {
+export async function repair(request: StackRequest): Promise<Settings> {
+  const { env } = request;
   const home = homeOf(env);
   await mkdir(home, { recursive: true, mode: 0o700 }).catch((error) => {
     throw new Refusal('configuration', `${home} cannot hold Greenlight's data (${error.code}). Set GREENLIGHT_HOME.`);
   });
   return withLock(home, async () => {
-    if (!isWarm(env, readState(home), options)) await bringUp(home, env, options);
+    if (!isWarm(request, readState(home))) await bringUp(home, request);
     return settingsOf(env, readState(home));
   });
 }

@@ -1,9 +1,9 @@
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { unescape as unescapeUrl } from 'node:querystring';
-import { fileURLToPath } from 'node:url';
+import type { Env } from '../config/env.ts';
 import type { Bucket, Programs, Settings } from '../config/settings.ts';
 import { Refusal } from '../domain/errors.ts';
-import { type Env, homeOf, LOOPBACK } from './paths.ts';
+import { homeOf, LOOPBACK } from './paths.ts';
 import type { StackState } from './state.ts';
 
 export const PART_NAMES = { temporal: 'Temporal', postgres: 'Postgres', worker: 'the worker', api: 'the API' };
@@ -11,9 +11,6 @@ export type Part = keyof typeof PART_NAMES;
 
 /** The parts that the user has not replaced with their own. */
 export function embeddedParts(env: Env): Part[] {
-  if (env.GREENLIGHT_WORKER && !['embedded', 'external'].includes(env.GREENLIGHT_WORKER)) {
-    throw new Refusal('configuration', 'GREENLIGHT_WORKER must be "embedded" or "external".');
-  }
   const own = {
     temporal: env.TEMPORAL_ADDRESS,
     postgres: env.GREENLIGHT_DATABASE_URL,
@@ -24,20 +21,14 @@ export function embeddedParts(env: Env): Part[] {
 
 export function storageFolderOf(env: Env): string {
   const url = env.GREENLIGHT_STORAGE_URL;
-  if (!url || url.startsWith('s3://')) return join(homeOf(env), 'storage');
-  if (url.startsWith('file:///')) return fileURLToPath(url);
-  if (!/^\w+:/.test(url)) return resolve(url);
-  throw new Refusal(
-    'configuration',
-    'GREENLIGHT_STORAGE_URL must be s3://bucket, or a folder or a file:/// URL that all workers share.',
-  );
+  return !url || url.startsWith('s3://') ? join(homeOf(env), 'storage') : url;
 }
 
 export function bucketOf(env: Env): Bucket | undefined {
   const url = env.GREENLIGHT_STORAGE_URL;
   if (!url?.startsWith('s3://')) return undefined;
   const { hostname: name, pathname, searchParams, username, password } = URL.parse(url) ?? new URL('s3://');
-  const endpoint = searchParams.get('endpoint') || env.AWS_ENDPOINT_URL || 'https://s3.amazonaws.com';
+  const endpoint = searchParams.get('endpoint') || env.AWS_ENDPOINT_URL;
   if (!name || !/^https?:\/\/[^/]+\/?$/.test(endpoint)) {
     throw new Refusal(
       'configuration',
@@ -61,12 +52,12 @@ export function bucketOf(env: Env): Bucket | undefined {
 
 /** The names are those that Temporal's own CLI reads. */
 function tlsOf(env: Env): Pick<Settings['temporal'], 'tls'> {
-  if (/^(false|0)$/i.test(env.TEMPORAL_TLS ?? '')) return { tls: false };
+  if (env.TEMPORAL_TLS === false) return { tls: false };
   const tls = {
     caPath: env.TEMPORAL_TLS_SERVER_CA_CERT_PATH,
     certPath: env.TEMPORAL_TLS_CLIENT_CERT_PATH,
     keyPath: env.TEMPORAL_TLS_CLIENT_KEY_PATH,
-    serverName: env.TEMPORAL_TLS_SERVER_NAME || undefined,
+    serverName: env.TEMPORAL_TLS_SERVER_NAME,
   };
   if (!tls.certPath !== !tls.keyPath)
     throw new Refusal('configuration', 'TEMPORAL_TLS_CLIENT_CERT_PATH and TEMPORAL_TLS_CLIENT_KEY_PATH go together.');
@@ -80,18 +71,8 @@ export function temporalOf(env: Env, { temporal }: StackState): Settings['tempor
   return { address: env.TEMPORAL_ADDRESS, namespace: env.TEMPORAL_NAMESPACE || 'default', ...key, ...tlsOf(env) };
 }
 
-export function databaseUrlOf(env: Env, { postgres }: StackState): string {
-  const url = env.GREENLIGHT_DATABASE_URL;
-  if (!url) return postgres?.url ?? '';
-  if (/^postgres(ql)?:\/\//.test(url)) return url;
-  throw new Refusal('configuration', 'GREENLIGHT_DATABASE_URL must look like postgres://user:password@host:5432/name.');
-}
-
-export function portIn({ GREENLIGHT_PORT: port }: Env): number | undefined {
-  if (!port) return undefined;
-  if (/^[1-9]\d*$/.test(port) && Number(port) < 2 ** 16) return Number(port);
-  throw new Refusal('configuration', 'GREENLIGHT_PORT must be a number from 1 to 65535.');
-}
+export const databaseUrlOf = (env: Env, { postgres }: StackState): string =>
+  env.GREENLIGHT_DATABASE_URL ?? postgres?.url ?? '';
 
 /** Until the programs have been looked for. */
 const ON_PATH: Programs = { ffmpeg: 'ffmpeg', ffprobe: 'ffprobe', flite: 'flite' };
@@ -101,8 +82,10 @@ export const settingsOf = (env: Env, state: StackState): Settings => ({
   storageFolder: storageFolderOf(env),
   bucket: bucketOf(env),
   temporal: temporalOf(env, state),
-  taskQueue: env.GREENLIGHT_TASK_QUEUE || 'greenlight',
+  taskQueue: env.GREENLIGHT_TASK_QUEUE,
   programs: state.programs ?? ON_PATH,
   // Workers that share a database of the user's own must be given one key, rather than each make theirs.
-  env: env.GREENLIGHT_DATABASE_URL ? env : { GREENLIGHT_SECRET_KEY_FILE: join(homeOf(env), 'secret.key'), ...env },
+  env: env.GREENLIGHT_DATABASE_URL
+    ? env
+    : { ...env, GREENLIGHT_SECRET_KEY_FILE: env.GREENLIGHT_SECRET_KEY_FILE ?? join(homeOf(env), 'secret.key') },
 });

@@ -1,5 +1,6 @@
+import type { Env } from '../config/env.ts';
 import { isAlive, type Running } from './liveness.ts';
-import { type Env, homeOf, LOOPBACK } from './paths.ts';
+import { homeOf, LOOPBACK } from './paths.ts';
 import { embeddedParts, type Part, temporalOf } from './settings.ts';
 import { readState, type StackState } from './state.ts';
 
@@ -20,8 +21,8 @@ export interface StackStatus {
   programs: { temporal: string | null; ffmpeg: string | null };
 }
 
-export const temporalUiOf = (env: Env, { temporal }: StackState): string | null =>
-  !env.TEMPORAL_ADDRESS && isAlive(temporal) ? `http://${LOOPBACK}:${temporal?.uiPort}` : null;
+export const temporalUiOf = (env: Env, { temporal }: StackState): string | undefined =>
+  !env.TEMPORAL_ADDRESS && isAlive(temporal) ? `http://${LOOPBACK}:${temporal?.uiPort}` : undefined;
 
 /** Looks, and starts nothing. */
 export function statusOf(env: Env): StackStatus {
@@ -41,7 +42,7 @@ export function statusOf(env: Env): StackStatus {
       ...temporal,
       address: temporal.embedded && !state.temporal ? null : address,
       namespace,
-      ui: temporalUiOf(env, state),
+      ui: temporalUiOf(env, state) ?? null,
     },
     postgres: partStatus('postgres'),
     worker: partStatus('worker'),

@@ -3,9 +3,10 @@ import { mkdir } from 'node:fs/promises';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { execa } from 'execa';
+import type { Env } from '../config/env.ts';
 import { obtain, type Requirement } from './install.ts';
 import { isAlive } from './liveness.ts';
-import { type Env, LOOPBACK, logOf } from './paths.ts';
+import { LOOPBACK, logOf } from './paths.ts';
 import { choosePort, launch, untilReady } from './processes.ts';
 import { readState, type TemporalServer, updateState } from './state.ts';
 

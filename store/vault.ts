@@ -1,6 +1,6 @@
 import { createCipheriv, createDecipheriv, hkdfSync, randomBytes, randomUUID } from 'node:crypto';
 import { existsSync, linkSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import type { Settings } from '../config/settings.ts';
+import type { Env } from '../config/env.ts';
 import { Refusal } from '../domain/errors.ts';
 
 const CIPHER = 'aes-256-gcm';
@@ -23,7 +23,7 @@ function keyInFile(path: string): string {
 }
 
 /** Encrypts secrets for the database. A value opens only for the `owner` that it was sealed for. */
-export function openVault({ GREENLIGHT_SECRET_KEY: given, GREENLIGHT_SECRET_KEY_FILE: file }: Settings['env']) {
+export function openVault({ GREENLIGHT_SECRET_KEY: given, GREENLIGHT_SECRET_KEY_FILE: file }: Env) {
   const secret = (given || (file ? keyInFile(file) : '')).trim();
   if (secret.length < LEAST_KEY_CHARACTERS) {
     throw new Refusal(

@@ -1,14 +1,15 @@
 // `greenlight/worker`: for teams that run the worker in a process of their own.
+import type { RawEnv } from '../config/env.ts';
 import type { Settings } from '../config/settings.ts';
 import { ensureStack } from '../stack/index.ts';
-import { builtFile, type Env } from '../stack/paths.ts';
+import { builtFile } from '../stack/paths.ts';
 import { type RunningWorker, startWorker as startWith, type WorkerExtras } from './worker.ts';
 
 export { type Activities, createActivities } from '../activities/index.ts';
 export type { RunningWorker, Settings, WorkerExtras };
 
 /** Reads the environment, finds ffmpeg and migrates the database. It starts no background worker. */
-export const prepare = (env: Env = process.env): Promise<Settings> =>
+export const prepare = (env: RawEnv = process.env): Promise<Settings> =>
   ensureStack({ ...env, GREENLIGHT_WORKER: 'external' });
 
 /** For `bundleWorkflowCode`, when `greenlight/workflows` is bundled with your own. */

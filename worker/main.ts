@@ -1,4 +1,5 @@
 import { openLog } from '../adapters/log.ts';
+import { parseEnv } from '../config/env.ts';
 import { messageOf } from '../domain/errors.ts';
 import { scrub } from '../domain/secrets.ts';
 import { builtFile, homeOf } from '../stack/paths.ts';
@@ -8,9 +9,10 @@ import { startWorker } from './worker.ts';
 
 // Started by `greenlight worker` or in the background, once the services answer and the schema is current.
 try {
-  const worker = await startWorker(settingsOf(process.env, readState(homeOf(process.env))), builtFile('workflows.js'));
+  const env = parseEnv();
+  const worker = await startWorker(settingsOf(env, readState(homeOf(env))), builtFile('workflows.js'));
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => void worker.stop());
-  openLog('worker', process.env).info('Polling');
+  openLog('worker', env).info('Polling');
   // The command that started this worker may have gone, and that is no error.
   process.send?.('polling', undefined, undefined, () => {});
   await worker.stopped;

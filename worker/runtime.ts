@@ -1,10 +1,10 @@
 import { IllegalStateError } from '@temporalio/common';
 import { DefaultLogger, type LogLevel, makeTelemetryFilterString, Runtime } from '@temporalio/worker';
 import { openLog } from '../adapters/log.ts';
-import type { Settings } from '../config/settings.ts';
+import type { Env } from '../config/env.ts';
 
 /** Temporal's logs as JSON lines, and its metrics for Prometheus. A process that has a runtime already keeps it. */
-export function installRuntime(env: Settings['env']): void {
+export function installRuntime(env: Env): void {
   const log = openLog('worker', env);
   const logger = new DefaultLogger(log.isLevelEnabled('debug') ? 'DEBUG' : 'WARN', ({ level, message, meta }) => {
     // The media queue is meant to have none.

@@ -3,7 +3,6 @@ import { dirname, join } from 'node:path';
 import { Client, WorkflowIdConflictPolicy } from '@temporalio/client';
 import { NativeConnection, Worker, type WorkerOptions } from '@temporalio/worker';
 import { createActivities } from '../activities/index.ts';
-import { purchaseLimits } from '../activities/purchases/limits.ts';
 import { isOutage } from '../activities/retry-policy.ts';
 import type { Services } from '../activities/services.ts';
 import { relayDeliveries } from '../activities/workspaces/webhooks.ts';
@@ -42,8 +41,6 @@ export async function startWorker(
 ): Promise<RunningWorker> {
   const { taskQueue, programs, env } = settings;
   const { namespace } = settings.temporal;
-  // A bad setting should stop the worker now, not fail a purchase later.
-  purchaseLimits(settings);
   if (settings.bucket) await checkBucket(settings.bucket);
 
   installRuntime(env);

@@ -1,5 +1,4 @@
 import { Context } from '@temporalio/activity';
-import { z } from 'zod';
 import { languageModel } from '../../adapters/llm/ask.ts';
 import { type Direction, directOnModel, reviseOnModel } from '../../adapters/llm/director.ts';
 import { Refusal } from '../../domain/errors.ts';
@@ -130,7 +129,6 @@ const REVIEW_OPTIONS = [
 ];
 const AGREES = /^(yes|ok(ay)?|approved?|go( ahead)?|looks good|lgtm)\W*$/i;
 
-const tuning = z.object({ GREENLIGHT_FILM_HISTORY_EVENTS: z.coerce.number().int().min(100).default(1200) });
 const DRAFT_WINDOW = 6;
 const WIDEST_WINDOW = 40;
 
@@ -171,6 +169,6 @@ export async function reviewBoard(services: Services, ref: FilmRef): Promise<Sho
   const window =
     brief.tier === 'draft' ? DRAFT_WINDOW : Math.min(WIDEST_WINDOW, purchaseLimits(services).maxConcurrentJobs + 2);
   const shared = [...new Set((await takesOf(db, film.id, 0, 0)).map(({ part }) => part))];
-  const historyEvents = tuning.parse(services.env).GREENLIGHT_FILM_HISTORY_EVENTS;
+  const historyEvents = services.env.GREENLIGHT_FILM_HISTORY_EVENTS;
   return { workspace: film.workspace, shots: board.shots.length, shared, window, historyEvents };
 }

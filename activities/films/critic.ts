@@ -30,8 +30,8 @@ In "notes", say in one sentence what a retake should do differently, as an instr
 const opinion = z.object({ score: z.number().min(0).max(10), notes: z.string().max(500) });
 
 function criticModel(env: Services['env']): LanguageModel | undefined {
-  const name = env.GREENLIGHT_CRITIC_MODEL?.trim();
-  return name === 'off' ? undefined : languageModel(name ? { ...env, GREENLIGHT_PLANNER_MODEL: name } : env);
+  const name = env.GREENLIGHT_CRITIC_MODEL;
+  return name === 'off' ? undefined : languageModel(env, { model: name });
 }
 
 function conclude(db: Db, ref: TakeRef, asset: string | null, verdict: TakeVerdict): Promise<void> {

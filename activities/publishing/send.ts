@@ -28,7 +28,7 @@ const LOOKS_FOR_LINK = 40;
 const STRAYS_PER_SWEEP = 10;
 
 /** TikTok allows 30 looks a minute. */
-const pollMs = ({ env }: Services) => Number(env.GREENLIGHT_POST_POLL_SECONDS) * 1000 || 3000;
+const pollMs = ({ env }: Services) => env.GREENLIGHT_POST_POLL_SECONDS * 1000;
 const mayBeOut = ({ state }: Post) => state === 'finishing' || state === 'processing';
 
 /** `failed` is a promise that nothing went out. Where that cannot be made, a person is asked. */

@@ -1,9 +1,6 @@
 import { link, mkdir, open, readdir, rm, stat, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
-import { numberSetting } from '../../domain/render/formats.ts';
 import type { RenderContext } from './context.ts';
-
-const DEFAULT_MEGABYTES = 5000;
 
 const ignoring = (code: string) => (error: NodeJS.ErrnoException) => {
   if (error.code !== code) throw error;
@@ -15,7 +12,7 @@ const ignoring = (code: string) => (error: NodeJS.ErrnoException) => {
  */
 export function openCache({ storage, env, folder }: RenderContext) {
   const shelf = join(storage.cacheFolder, 'render');
-  const mostBytes = (numberSetting(env, 'GREENLIGHT_RENDER_CACHE_MB', 0, 1e9) ?? DEFAULT_MEGABYTES) * 1e6;
+  const mostBytes = env.GREENLIGHT_RENDER_CACHE_MB * 1e6;
   const used = new Set<string>();
   let grown = false;
 

@@ -115,7 +115,11 @@ export async function encodePictures(context: RenderContext, cache: Cache, job: 
   const { fps } = stage.timeline;
   const { build } = await capabilitiesOf(context.programs);
   const output = [
-    ...encoderFor(codec, context.env, stage.timeline),
+    ...encoderFor(
+      codec,
+      { preset: context.env.GREENLIGHT_X264_PRESET, crf: context.env.GREENLIGHT_X264_CRF },
+      stage.timeline,
+    ),
     ...['-r', rateOf(fps), '-fps_mode', 'cfr', '-map_metadata', '-1', '-map_chapters', '-1'],
     ...['-color_range', 'tv', '-colorspace', 'bt709', '-color_primaries', 'bt709', '-color_trc', 'bt709'],
     ...['-video_track_timescale', String(fps.den === 1 ? fps.num * 1000 : fps.num), '-f', 'mp4'],

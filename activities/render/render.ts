@@ -9,7 +9,7 @@ import type { Asset, MediaFacts } from '../../domain/projects/asset.ts';
 import { otioOf } from '../../domain/projects/otio.ts';
 import { subtitlesOf } from '../../domain/projects/subtitles.ts';
 import type { Frames } from '../../domain/render/curves.ts';
-import { CONTAINERS, type MediaFormat, numberSetting } from '../../domain/render/formats.ts';
+import { CONTAINERS, type MediaFormat } from '../../domain/render/formats.ts';
 import { assetsIn, segmentsOf } from '../../domain/render/segments.ts';
 import { planSound, SAMPLE_RATE, toSamples } from '../../domain/render/sound.ts';
 import { type FrameRate, framesPerSecond } from '../../domain/time.ts';
@@ -70,8 +70,9 @@ async function writeMedia(
   const plan = planSound(job);
   if (!codec && !plan.hasSound) throw new Refusal('bad_input', `There is no sound to write to a .${format} file.`);
   const duration = durationOf(timeline);
-  const match = context.env.GREENLIGHT_LOUDNESS !== 'off';
-  const loudness = job.loudness ?? (match ? numberSetting(context.env, 'GREENLIGHT_LOUDNESS', -36, -6) : undefined);
+  const target = context.env.GREENLIGHT_LOUDNESS;
+  const match = target !== 'off';
+  const loudness = job.loudness ?? (match ? target : undefined);
 
   const done = { pictures: codec ? 0 : 1, sound: plan.hasSound ? 0 : 1 };
   const weights = { pictures: codec ? 0.9 : 0, sound: codec ? 0.05 : 0.95 };

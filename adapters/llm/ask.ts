@@ -1,6 +1,6 @@
 import OpenAI, { APIError, APIUserAbortError } from 'openai';
 import type { z } from 'zod';
-import type { Settings } from '../../config/settings.ts';
+import type { Env } from '../../config/env.ts';
 import { messageOf } from '../../domain/errors.ts';
 import { SCRUBBED, scrub } from '../../domain/secrets.ts';
 import { quoted } from '../../domain/words.ts';
@@ -8,10 +8,8 @@ import type { Thinking } from '../../domain/workspaces/workspace.ts';
 import { strictSchemaOf } from './strict-schema.ts';
 
 const OPENAI_URL = 'https://api.openai.com/v1';
-const DEFAULT_MODEL = 'gpt-6.2-sol';
 /** Reasoning counts towards it, as well as the reply. */
 const MOST_REPLY_TOKENS = 25_000;
-const DEFAULT_TIMEOUT_SECONDS = 120;
 const MOST_PROBLEMS = 10;
 
 export interface LanguageModel {
@@ -23,26 +21,22 @@ export interface LanguageModel {
 }
 
 /** The configured model, if there is one. A local server needs only its address. */
-export function languageModel(
-  env: Settings['env'],
-  turn: { model?: string; thinking?: Thinking } = {},
-): LanguageModel | undefined {
-  const [apiKey, baseURL, name] = [env.OPENAI_API_KEY, env.OPENAI_BASE_URL, env.GREENLIGHT_PLANNER_MODEL].map((each) =>
-    each?.trim(),
-  );
+export function languageModel(env: Env, turn: { model?: string; thinking?: Thinking } = {}): LanguageModel | undefined {
+  const { OPENAI_API_KEY: apiKey, OPENAI_BASE_URL: baseURL } = env;
   if (!apiKey && !baseURL) return undefined;
   const client = new OpenAI({
     apiKey: apiKey || 'none',
     baseURL: baseURL || OPENAI_URL,
+    organization: env.OPENAI_ORG_ID,
+    project: env.OPENAI_PROJECT_ID,
     maxRetries: 2,
     logLevel: 'off',
   });
-  const seconds = Number(env.GREENLIGHT_MODEL_TIMEOUT_SECONDS);
   return {
-    name: turn.model || name || DEFAULT_MODEL,
+    name: turn.model || env.GREENLIGHT_PLANNER_MODEL,
     thinking: turn.thinking,
     client,
-    timeoutMs: 1000 * (seconds > 0 ? seconds : DEFAULT_TIMEOUT_SECONDS),
+    timeoutMs: 1000 * env.GREENLIGHT_MODEL_TIMEOUT_SECONDS,
   };
 }
 

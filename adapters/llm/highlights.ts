@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Settings } from '../../config/settings.ts';
+import type { Env } from '../../config/env.ts';
 import { Refusal } from '../../domain/errors.ts';
 import type { Highlight, Highlights, Transcript, Word } from '../../domain/projects/analysis.ts';
 import { endsSentence, joinWords, spanOf, splitAfter } from '../../domain/projects/transcript.ts';
@@ -35,11 +35,7 @@ const numbered = (line: Word[], index: number): string =>
   `${index + 1} [${Math.round(toSeconds(spanOf(line).start))} s] ${joinWords(line)}`;
 
 /** Asks the configured model for the best passages. It answers in line numbers, so it cannot name a time inside a word. */
-export async function findHighlights(
-  env: Settings['env'],
-  transcript: Transcript,
-  signal?: AbortSignal,
-): Promise<Highlights> {
+export async function findHighlights(env: Env, transcript: Transcript, signal?: AbortSignal): Promise<Highlights> {
   const model = languageModel(env);
   if (!model) return { passages: [], usage: [] };
 

@@ -100,12 +100,6 @@ export function bodyOf<Shape extends z.ZodType>(
   }
 }
 
-export function proxyIn(env: Record<string, string | undefined>, name: string): string | undefined {
-  const url = env[name];
-  if (url && !URL.canParse(url)) throw new Refusal('configuration', `${name} must be an address.`);
-  return url ? new URL(url).origin : undefined;
-}
-
 export const rangeOf = (start: number, chunk: Buffer, { bytes }: Upload) => ({
   'content-type': 'video/mp4',
   'content-range': `bytes ${start}-${start + chunk.length - 1}/${bytes}`,

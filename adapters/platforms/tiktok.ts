@@ -1,18 +1,8 @@
 import { z } from 'zod';
-import type { Settings } from '../../config/settings.ts';
+import type { Env } from '../../config/env.ts';
 import { type FailureCause, Refusal } from '../../domain/errors.ts';
 import { VISIBILITIES, type Visibility } from '../../domain/publishing/post.ts';
-import {
-  bodyOf,
-  CHUNK_BYTES,
-  CHUNK_MS,
-  call,
-  type Platform,
-  proxyIn,
-  rangeOf,
-  StaleToken,
-  signInAt,
-} from './platform.ts';
+import { bodyOf, CHUNK_BYTES, CHUNK_MS, call, type Platform, rangeOf, StaleToken, signInAt } from './platform.ts';
 
 const PRIVACY: Partial<Record<Visibility, string>> = {
   private: 'SELF_ONLY',
@@ -48,8 +38,8 @@ function causeOfFailure(reason: string): FailureCause {
 // The count is rounded down, and the last chunk takes the rest.
 const chunksIn = (bytes: number) => Math.max(1, Math.floor(bytes / CHUNK_BYTES));
 
-export function tiktok(env: Settings['env']): Platform {
-  const proxy = proxyIn(env, 'GREENLIGHT_TIKTOK_BASE_URL');
+export function tiktok(env: Env): Platform {
+  const proxy = env.GREENLIGHT_TIKTOK_BASE_URL;
   const api = `${proxy ?? 'https://open.tiktokapis.com'}/v2`;
 
   async function ask<Shape extends z.ZodType>(token: string, path: string, body: object, shape: Shape) {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Settings } from '../../config/settings.ts';
+import type { Env } from '../../config/env.ts';
 import { Refusal } from '../../domain/errors.ts';
 import {
   Busy,
@@ -10,7 +10,6 @@ import {
   type Platform,
   type PlatformReply,
   type PostProgress,
-  proxyIn,
   rangeOf,
   StaleToken,
   signInAt,
@@ -43,8 +42,8 @@ function progressIn(reply: PlatformReply): PostProgress {
   return { is: 'processing', remoteId: bodyOf(reply, z.object({ id: z.string() })).id };
 }
 
-export function youtube(env: Settings['env']): Platform {
-  const proxy = proxyIn(env, 'GREENLIGHT_YOUTUBE_BASE_URL');
+export function youtube(env: Env): Platform {
+  const proxy = env.GREENLIGHT_YOUTUBE_BASE_URL;
   const origin = proxy ?? 'https://www.googleapis.com';
   const bearer = (token: string) => ({ authorization: `Bearer ${token}` });
 

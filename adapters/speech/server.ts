@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import OpenAI from 'openai';
 import { z } from 'zod';
-import type { Settings } from '../../config/settings.ts';
+import type { Env } from '../../config/env.ts';
 import { Refusal } from '../../domain/errors.ts';
 import { type Cue, spanOf, splitAfter } from '../../domain/projects/transcript.ts';
 import { scrub } from '../../domain/secrets.ts';
@@ -61,17 +61,16 @@ const unusable = (problem: string) =>
   );
 
 /** An OpenAI-compatible server. It is called while planning, so the planner's own key never turns it on. */
-export function speechServer(env: Settings['env']): Listener | undefined {
+export function speechServer(env: Env): Listener | undefined {
   const { GREENLIGHT_TRANSCRIBE_URL: baseURL, GREENLIGHT_TRANSCRIBE_KEY: key } = env;
   if (!baseURL) return undefined;
-  if (!URL.canParse(baseURL)) throw unusable('has an address that is not a URL');
   const client = new OpenAI({ baseURL, apiKey: key || 'none', organization: null, project: null, maxRetries: 0 });
 
   return async (wav, signal) => {
     const request = client.audio.transcriptions.create(
       {
         file: createReadStream(wav),
-        model: env.GREENLIGHT_TRANSCRIBE_MODEL || 'whisper-1',
+        model: env.GREENLIGHT_TRANSCRIBE_MODEL,
         response_format: 'verbose_json',
         timestamp_granularities: ['word', 'segment'],
         ...(env.GREENLIGHT_SPEECH_LANGUAGE && { language: env.GREENLIGHT_SPEECH_LANGUAGE }),

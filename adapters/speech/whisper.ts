@@ -1,7 +1,7 @@
 import { createWriteStream, existsSync } from 'node:fs';
 import { mkdir, open, readFile, rename, rm } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { execa } from 'execa';
 import { z } from 'zod';
@@ -10,9 +10,6 @@ import { toTicks } from '../../domain/time.ts';
 import type { MediaServices } from '../media-services.ts';
 import type { Listener } from './listener.ts';
 
-const PUBLISHED_MODELS = 'https://huggingface.co/ggerganov/whisper.cpp/resolve/main';
-/** The smallest multilingual model that is good enough for captions: 142 MiB. */
-const USUAL_MODEL = 'base';
 const MODEL_MAGIC = 0x67676d6c;
 
 const report = z.object({
@@ -35,13 +32,10 @@ async function download(url: string, path: string, scratch: string, signal?: Abo
 }
 
 async function modelFile({ env, storage }: MediaServices, signal?: AbortSignal): Promise<string> {
-  const name = env.GREENLIGHT_WHISPER_MODEL || USUAL_MODEL;
-  if (!/^[\w.-]+$/.test(name))
-    throw misconfigured('GREENLIGHT_WHISPER_MODEL must be a name, such as base or small.en.');
-  const file = `ggml-${name}.bin`;
-  const source = env.GREENLIGHT_WHISPER_MODELS || PUBLISHED_MODELS;
+  const file = `ggml-${env.GREENLIGHT_WHISPER_MODEL}.bin`;
+  const source = env.GREENLIGHT_WHISPER_MODELS;
   const isFolder = !/^https?:\/\//.test(source);
-  const path = isFolder ? resolve(source, file) : join(storage.cacheFolder, 'speech-models', file);
+  const path = isFolder ? join(source, file) : join(storage.cacheFolder, 'speech-models', file);
   if (existsSync(path)) return path;
   if (isFolder) throw misconfigured(`There is no ${file} in the folder that GREENLIGHT_WHISPER_MODELS names.`);
 
@@ -59,7 +53,7 @@ async function modelFile({ env, storage }: MediaServices, signal?: AbortSignal):
 
 /** whisper.cpp's command-line program, if it is installed. */
 export async function whisper(services: MediaServices, signal?: AbortSignal): Promise<Listener | undefined> {
-  const { GREENLIGHT_WHISPER: chosen, GREENLIGHT_SPEECH_LANGUAGE: language, PATH = '' } = services.env;
+  const { GREENLIGHT_WHISPER: chosen, GREENLIGHT_SPEECH_LANGUAGE: language, PATH } = services.env;
   const program = chosen || 'whisper-cli';
   const run = execa({ env: { PATH }, stdin: 'ignore', stdout: 'ignore', reject: false, killSignal: 'SIGKILL' });
   if ((await run(program, ['--help'])).code) {

@@ -2,7 +2,6 @@ import { cpus, loadavg } from 'node:os';
 import { join } from 'node:path';
 import { connect } from '../../client/sdk.ts';
 import { ensureStack } from '../../stack/index.ts';
-import type { Env } from '../../stack/paths.ts';
 import { forgetUserSettings, openHome } from '../../test/support/stack.ts';
 
 forgetUserSettings();
@@ -10,7 +9,7 @@ forgetUserSettings();
 export const machine = (): string => `${cpus().length} cores, load ${loadavg()[0]?.toFixed(1)}`;
 
 /** A warm embedded stack of its own, with the plan limits out of the way. */
-export async function openFilmStack(env: Env = {}) {
+export async function openFilmStack(env = {}) {
   const home = await openHome(env);
   await home.cli(['up']);
   const settings = await ensureStack(home.env);

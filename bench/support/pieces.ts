@@ -5,6 +5,7 @@ import { parseArgs } from 'node:util';
 import { cumsum, median, sum } from 'd3-array';
 import { renderTimeline } from '../../activities/render/render.ts';
 import { capabilitiesOf, runFfmpeg } from '../../adapters/ffmpeg/ffmpeg.ts';
+import { parseEnv } from '../../config/env.ts';
 import type { Asset } from '../../domain/projects/asset.ts';
 import { assScript } from '../../domain/render/ass.ts';
 import { CONTAINERS, encoderFor } from '../../domain/render/formats.ts';
@@ -124,7 +125,7 @@ export async function openPieces() {
       '[picture]',
       '-map',
       '[sound]',
-      ...encoderFor('h264', {}, { width, height }),
+      ...encoderFor('h264', { crf: parseEnv({}).GREENLIGHT_X264_CRF }, { width, height }),
       ...CONTAINERS.mp4.audio.args,
       ...CONTAINERS.mp4.muxer,
     ];

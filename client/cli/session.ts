@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
+import { checkEnv, parseEnv } from '../../config/env.ts';
 import type { Settings } from '../../config/settings.ts';
 import { messageOf, Refusal } from '../../domain/errors.ts';
 import { ensureStack } from '../../stack/index.ts';
@@ -18,9 +19,12 @@ export const target: { server?: string; workspace?: string } = {};
 
 export function addTargetOptions(program: Command): void {
   program
-    .addOption(new Option('--server <url>', 'call this server, with the key in GREENLIGHT_KEY').env('GREENLIGHT_URL'))
-    .addOption(new Option('--workspace <name>', 'act in this workspace').env('GREENLIGHT_WORKSPACE'))
-    .hook('preAction', () => void Object.assign(target, program.opts()));
+    .option('--server <url>', 'call this server, with the key in GREENLIGHT_KEY (env: GREENLIGHT_URL)')
+    .option('--workspace <name>', 'act in this workspace (env: GREENLIGHT_WORKSPACE)')
+    .hook('preAction', () => {
+      const { GREENLIGHT_URL: server, GREENLIGHT_WORKSPACE: workspace } = checkEnv().env;
+      Object.assign(target, { server, workspace }, program.opts());
+    });
 }
 
 /**
@@ -34,7 +38,7 @@ export async function withGreenlight(
   const { server: url, workspace } = target;
   if (url) {
     const { connect } = await import('../sdk.ts');
-    const greenlight = await connect({ url, key: process.env.GREENLIGHT_KEY, workspace, ...options });
+    const greenlight = await connect({ url, key: parseEnv().GREENLIGHT_KEY, workspace, ...options });
     return work(greenlight).finally(() => {
       showStatus('');
       return greenlight.close();
@@ -66,7 +70,8 @@ export async function withGreenlight(
 /** So that sign-in links and webhooks made here lead to the embedded console. */
 function withConsoleAddress(settings: Settings): Settings {
   const { api } = readState(homeOf(settings.env));
-  return { ...settings, env: { GREENLIGHT_PUBLIC_URL: api && `http://${LOOPBACK}:${api.port}`, ...settings.env } };
+  const address = settings.env.GREENLIGHT_PUBLIC_URL ?? (api && `http://${LOOPBACK}:${api.port}`);
+  return { ...settings, env: { ...settings.env, GREENLIGHT_PUBLIC_URL: address } };
 }
 
 /** Puts files in the library, and resolves to their ids. */

@@ -1,8 +1,8 @@
 import { pathToFileURL } from 'node:url';
 import type { Command } from 'commander';
+import { checkEnv, parseEnv } from '../../config/env.ts';
 import { ensureStack } from '../../stack/index.ts';
 import { builtFile, LOOPBACK, say } from '../../stack/paths.ts';
-import { portIn } from '../../stack/settings.ts';
 import { type StackStatus, statusOf } from '../../stack/status.ts';
 import { connectLazily } from './connect.ts';
 import { print, wantsJson } from './output.ts';
@@ -25,7 +25,7 @@ function describe({ home, temporal, postgres, worker, http }: StackStatus): stri
 }
 
 function printStatus(): void {
-  const status = statusOf(process.env);
+  const status = statusOf(parseEnv());
   print(status, () => describe(status));
 }
 
@@ -38,7 +38,7 @@ export function addStackCommands(program: Command): void {
 
   add('up', 'start the stack, the API and the console in the background, and print a sign-in link', async () => {
     const greenlight = await connectLazily(await ensureStack(process.env, { api: true }), {});
-    const status = statusOf(process.env);
+    const status = statusOf(parseEnv());
     const { url } = await greenlight.createSignInLink().finally(greenlight.close);
     const signIn = new URL(url, status.http.url ?? undefined).href;
     print({ ...status, signIn }, () => [
@@ -51,7 +51,7 @@ export function addStackCommands(program: Command): void {
 
   add('down', 'stop the background stack, keeping its data and unfinished runs', async () => {
     const { stopStack } = await import('../../stack/repair.ts');
-    const stopped = await stopStack(process.env);
+    const stopped = await stopStack(checkEnv().env);
     const line = stopped.length > 0 ? 'Stopped. Unfinished runs go on at the next start.' : 'Nothing was running.';
     print({ stopped }, () => [line]);
   });
@@ -78,9 +78,9 @@ export function addStackCommands(program: Command): void {
     .description('serve the API and the console in the foreground, until Ctrl-C')
     .option('--host <address>', 'what to listen on', LOOPBACK)
     .option('--port <port>', `by default GREENLIGHT_PORT, or ${SERVE_PORT}`, number)
-    .action(async ({ host, port = portIn(process.env) ?? SERVE_PORT }) => {
-      await ensureStack(process.env, { keepWorker: true });
-      process.argv.push(host, `${port}`);
+    .action(async ({ host, port }) => {
+      const { env } = await ensureStack(process.env, { keepWorker: true });
+      process.argv.push(host, `${port ?? env.GREENLIGHT_PORT ?? SERVE_PORT}`);
       await import(pathToFileURL(builtFile('api.js')).href);
     });
 }

@@ -21,7 +21,7 @@ async function fetchFile(caller: Caller, address: string, previous?: string): Pr
   const { download } = await import('../../adapters/http/transfer.ts');
   return caller.storage.withScratch(async (folder) => {
     const file = { name, path: arrivalPath(folder, name) };
-    const trustedOrigin = URL.parse(caller.env.GREENLIGHT_MEDIA_ORIGIN ?? '')?.origin;
+    const trustedOrigin = caller.env.GREENLIGHT_MEDIA_ORIGIN;
     await download(address, file.path, { trustedOrigin, signal: AbortSignal.timeout(DOWNLOAD_WITHIN_MS) }).catch(
       (error) => {
         throw error.code === 'too_large' ? error : new Refusal('bad_input', messageOf(error));

@@ -1,4 +1,5 @@
 import { openLog } from '../../adapters/log.ts';
+import { parseEnv } from '../../config/env.ts';
 import { messageOf } from '../../domain/errors.ts';
 import { scrub } from '../../domain/secrets.ts';
 import { homeOf, LOOPBACK } from '../../stack/paths.ts';
@@ -9,8 +10,9 @@ import { startServer } from './server.ts';
 
 // Started by `greenlight serve` or in the background, once the services answer and the schema is current.
 try {
-  const state = readState(homeOf(process.env));
-  const env = { GREENLIGHT_TEMPORAL_UI: temporalUiOf(process.env, state) ?? undefined, ...process.env };
+  const env = parseEnv();
+  const state = readState(homeOf(env));
+  env.GREENLIGHT_TEMPORAL_UI ??= temporalUiOf(env, state);
   const log = openLog('api', env);
   const [host = LOOPBACK, port] = process.argv.slice(-2);
   const server = await startServer(settingsOf(env, state), { host, port: Number(port), log });

@@ -3,7 +3,7 @@ import { openTemporal } from '../../adapters/temporal/client.ts';
 import { connect } from '../../client/sdk.ts';
 import { ensureStack, findPrograms } from '../../stack/index.ts';
 import { isAlive, type Running } from '../../stack/liveness.ts';
-import { builtFile, type Env, logOf } from '../../stack/paths.ts';
+import { builtFile, logOf } from '../../stack/paths.ts';
 import { launch } from '../../stack/processes.ts';
 import { openDatabase } from '../../store/db.ts';
 import { createWorkspace } from '../../store/workspaces/workspaces.ts';
@@ -14,7 +14,7 @@ import { kill, openHome } from '../support/stack.ts';
 const WORKSPACES = { north: 10_000_000, south: 10_000_000, east: 10_000_000, short: 20 };
 
 /** A stack of its own, with the built worker as separate processes and the fal double for a provider. */
-export async function openArena(seed: number, tuning: Env) {
+export async function openArena(seed: number, tuning) {
   const fal = await startFalDouble(await findPrograms(), { seed });
   const home = await openHome({ ...fal.env, ...tuning, GREENLIGHT_WORKER: 'external' });
   const settings = await ensureStack(home.env);

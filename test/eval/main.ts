@@ -2,6 +2,7 @@ import { readdirSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { languageModel } from '../../adapters/llm/ask.ts';
 import { proposeWithModel } from '../../adapters/llm/planner.ts';
+import { parseEnv } from '../../config/env.ts';
 import { proposeOffline } from '../../domain/offline-planner/planner.ts';
 import { play } from '../support/scene.ts';
 import { casesIn, type Planner, score } from './score.ts';
@@ -10,7 +11,7 @@ const { values, positionals } = parseArgs({ options: { show: { type: 'boolean' }
 const everySet = readdirSync(new URL('cases', import.meta.url)).map((file) => file.replace('.json', ''));
 
 const planners: Record<string, Planner> = { offline: proposeOffline };
-const model = languageModel(process.env);
+const model = languageModel(parseEnv());
 if (model) {
   planners[model.name] = async (context) => {
     const problemsIn = async (steps) =>

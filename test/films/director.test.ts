@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, expect, inject, test } from 'vitest';
 import { languageModel } from '../../adapters/llm/ask.ts';
 import { directOnModel } from '../../adapters/llm/director.ts';
+import { parseEnv } from '../../config/env.ts';
 import { lengthOf } from '../../domain/films/board.ts';
 import { startFalDouble } from '../support/fal-double.ts';
 import { startOpenAiDouble } from '../support/openai-double.ts';
@@ -79,7 +80,7 @@ test('a board too long for one reply is written in parts that keep one cast and 
   const [{ effect }] = play([{ tool: 'film.produce', input }], contextOf('')).steps;
   const part = (length, title) => ({ json: { ...BOARD, title, shots: Array(length).fill(shot('She bakes')) } });
   model.queue.push(part(40, 'Early Rise'), part(5, 'Another title'));
-  const { board } = await directOnModel(languageModel(model.env), effect.brief, []);
+  const { board } = await directOnModel(languageModel(parseEnv(model.env)), effect.brief, []);
   expect([board.title, board.shots.length, lengthOf(board.shots)]).toEqual(['Early Rise', 45, 90]);
 });
 

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { afterAll, expect, inject, onTestFinished, test } from 'vitest';
+import { parseEnv } from '../../config/env.ts';
 import { toSeconds, toTicks } from '../../domain/time.ts';
 import { durationOf, itemsOf, mainItems } from '../../domain/timeline/timeline.ts';
 import { isCaption } from '../../domain/tools/footage/captions.ts';
@@ -49,7 +50,7 @@ async function rankedBy(...replies) {
   const model = await startOpenAiDouble();
   onTestFinished(model.close);
   model.queue.push(...replies);
-  return { model, room: await roomWith(talk, subtitles(...CUES), { ...kit.services, env: model.env }) };
+  return { model, room: await roomWith(talk, subtitles(...CUES), { ...kit.services, env: parseEnv(model.env) }) };
 }
 
 test('the model picks and orders the shorts, and is asked once however often they are rehearsed', async () => {

@@ -3,6 +3,7 @@ import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { afterAll, expect, inject, onTestFinished, test } from 'vitest';
 import { analyse } from '../../activities/projects/analysers.ts';
+import { parseEnv } from '../../config/env.ts';
 import { joinWords } from '../../domain/projects/transcript.ts';
 import { toSeconds } from '../../domain/time.ts';
 import { openMediaKit, toneDuring } from '../support/media.ts';
@@ -11,7 +12,8 @@ const kit = openMediaKit(inject('settings').programs);
 afterAll(kit.close);
 
 const talk = kit.audio('talk.wav', { seconds: 6, sound: toneDuring([[0.5, 2]]) }).then(kit.asset);
-const transcribe = async (env, asset = talk) => analyse({ ...kit.services, env }, await asset, 'transcript');
+const transcribe = async (env, asset = talk) =>
+  analyse({ ...kit.services, env: parseEnv(env) }, await asset, 'transcript');
 const timed = ({ words }) => words.map(({ text, start, end }) => [text, toSeconds(start), toSeconds(end)]);
 const HELLO = [
   ['Hello,', 0.5, 1],

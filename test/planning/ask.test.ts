@@ -1,6 +1,7 @@
 import { afterEach, beforeEach, expect, test } from 'vitest';
 import { z } from 'zod';
 import { askModel, languageModel } from '../../adapters/llm/ask.ts';
+import { parseEnv } from '../../config/env.ts';
 import { type OpenAiDouble, startOpenAiDouble, strictModeProblems } from '../support/openai-double.ts';
 
 const schema = z.object({ score: z.int().min(1).max(10), notes: z.string().optional() });
@@ -12,7 +13,7 @@ beforeEach(async () => {
 afterEach(() => server.close());
 
 const ask = (prompt = {}, env = {}) =>
-  askModel(languageModel({ ...server.env, ...env }), {
+  askModel(languageModel(parseEnv({ ...server.env, ...env })), {
     name: 'verdict',
     schema,
     instructions: 'Score it.',
@@ -21,8 +22,8 @@ const ask = (prompt = {}, env = {}) =>
   });
 
 test('no model is configured until there is a key or an address', () => {
-  expect(languageModel({ OPENAI_API_KEY: ' ', GREENLIGHT_PLANNER_MODEL: 'any' })).toBeUndefined();
-  expect(languageModel({ OPENAI_BASE_URL: server.env.OPENAI_BASE_URL })).toBeDefined();
+  expect(languageModel(parseEnv({ OPENAI_API_KEY: ' ', GREENLIGHT_PLANNER_MODEL: 'any' }))).toBeUndefined();
+  expect(languageModel(parseEnv({ OPENAI_BASE_URL: server.env.OPENAI_BASE_URL }))).toBeDefined();
 });
 
 test('a reply comes back typed, with its nulls dropped and its tokens counted', async () => {

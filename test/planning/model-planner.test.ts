@@ -3,6 +3,7 @@ import { languageModel } from '../../adapters/llm/ask.ts';
 import { groundingFor, TIMELINE_TOKENS, timelineSummary } from '../../adapters/llm/grounding.ts';
 import { PLAN_SCHEMA, proposeWithModel } from '../../adapters/llm/planner.ts';
 import { strictSchemaOf } from '../../adapters/llm/strict-schema.ts';
+import { parseEnv } from '../../config/env.ts';
 import { withModelChoice } from '../../domain/planning/proposing.ts';
 import { TOOLS } from '../../domain/tools/table.ts';
 import { tokensIn } from '../../domain/words.ts';
@@ -25,7 +26,7 @@ const GOOD = planOf(step('timeline.mute', { target: FIRST, muted: null }));
 async function propose(request, given = {}) {
   const context = contextOf(request, given);
   const problemsIn = async (steps) => play(steps, context).problems.map(({ refusal }) => refusal.message);
-  const { proposal, usage } = await proposeWithModel(languageModel(server.env), {
+  const { proposal, usage } = await proposeWithModel(languageModel(parseEnv(server.env)), {
     context,
     knowledge: given.knowledge ?? [],
     problemsIn,

@@ -5,6 +5,7 @@ import { probe } from '../../adapters/ffmpeg/probe.ts';
 import { download } from '../../adapters/http/transfer.ts';
 import { falProvider } from '../../adapters/providers/fal/provider.ts';
 import type { Provider } from '../../adapters/providers/provider.ts';
+import { parseEnv } from '../../config/env.ts';
 import { FAL_MODELS } from '../../domain/purchases/fal-models.ts';
 import { chooseModel, model } from '../../domain/purchases/models.ts';
 import { toSeconds, toTicks } from '../../domain/time.ts';
@@ -25,7 +26,7 @@ let fal: FalDouble;
 let provider: Provider;
 beforeEach(async () => {
   fal = await startFalDouble(programs);
-  provider = falProvider({ ...kit.services, env: fal.env });
+  provider = falProvider({ ...kit.services, env: parseEnv(fal.env) });
 });
 afterEach(() => fal.close());
 
@@ -146,7 +147,7 @@ describe('submitting', () => {
 
     const retired = { ...picture, model: { ...picture.model, id: 'acme/retired' } };
     expect((await send(retired)).fault.reason).toMatch(/does not have this model/);
-    provider = falProvider({ ...kit.services, env: { ...fal.env, FAL_KEY: 'wrong' } });
+    provider = falProvider({ ...kit.services, env: parseEnv({ ...fal.env, FAL_KEY: 'wrong' }) });
     expect((await send(picture)).fault.reason).toMatch(/FAL_KEY/);
     expect(fal.jobs()).toEqual([]);
   });

@@ -8,6 +8,7 @@ import { nextPostTurn } from '../../activities/publishing/next-action.ts';
 import { preparePosts } from '../../activities/publishing/prepare.ts';
 import { deliverPost, finishOrphanedPosts } from '../../activities/publishing/send.ts';
 import { platformFor } from '../../adapters/platforms/index.ts';
+import { parseEnv } from '../../config/env.ts';
 import { toTicks } from '../../domain/time.ts';
 import { connectAccount } from '../../operations/publishing/accounts.ts';
 import { json, openDatabase } from '../../store/db.ts';
@@ -42,7 +43,7 @@ async function stored(bytes) {
 beforeAll(async () => {
   db = openDatabase(await createDatabase(), 20);
   double = await startPlatformDouble();
-  services = { ...kit.services, db, env: double.env };
+  services = { ...kit.services, db, env: parseEnv(double.env) };
   small = [await stored(900), await stored(1000), await stored(1100)];
   large = await stored(25 * MIB);
 });
@@ -180,7 +181,7 @@ describe.each(['tiktok', 'youtube'])('%s', (platform) => {
   test('many workers that find a token dead refresh it once', async () => {
     const { account, remote } = await confirmed(platform, []);
     remote.accessTokens.clear();
-    const ask = () => asAccount(services, account, platformFor(platform, double.env).profile);
+    const ask = () => asAccount(services, account, platformFor(platform, services.env).profile);
     await Promise.all(Array.from({ length: 8 }, ask));
     expect(remote.refreshes).toBe(2);
     remote.accessTokens.clear();
@@ -241,7 +242,7 @@ test.each([
 });
 
 test('a sealed secret opens only with its own key, and for its own owner', () => {
-  const vault = openVault(double.env);
+  const vault = openVault(services.env);
   const sealed = vault.seal('one', { token: 'abc' });
   expect(vault.open('one', sealed)).toEqual({ token: 'abc' });
   expect(() => vault.open('another', sealed)).toThrow('GREENLIGHT_SECRET_KEY');

@@ -6,6 +6,7 @@ import { pursue } from '../../activities/purchases/purchase.ts';
 import { reserveOrder } from '../../activities/purchases/reserve.ts';
 import { completeRun } from '../../activities/runs/end.ts';
 import { createProviders } from '../../adapters/providers/index.ts';
+import { parseEnv } from '../../config/env.ts';
 import { Refusal } from '../../domain/errors.ts';
 import { FAL_MODELS } from '../../domain/purchases/fal-models.ts';
 import { Outage, openDatabase } from '../../store/db.ts';
@@ -27,12 +28,12 @@ let services;
 beforeAll(async () => {
   db = openDatabase(await createDatabase(), 30);
   fal = await startFalDouble(programs);
-  const env = {
+  const env = parseEnv({
     ...fal.env,
     GREENLIGHT_SEND_SECONDS: '2',
     GREENLIGHT_SEARCH_SECONDS: '1',
     GREENLIGHT_PROVIDER_LIMIT: '1000',
-  };
+  });
   services = { ...kit.services, db, env, providers: createProviders({ ...kit.services, env }) };
 });
 afterAll(async () => {
@@ -145,7 +146,7 @@ test('one failed download after a long downtime does not throw a finished job aw
 test('a job that never ends is given up at its deadline, and counts as spent', async () => {
   const run = await approvedRun(db, { credits: 100 });
   fal.failFor('endless', 'never-ends');
-  expect(await buy({ ...services, env: { ...services.env, GREENLIGHT_JOB_SECONDS: '1' } }, run, 'endless')).toBe(
+  expect(await buy({ ...services, env: { ...services.env, GREENLIGHT_JOB_SECONDS: 1 } }, run, 'endless')).toBe(
     'failed',
   );
   expect(await creditsOf(db, run.workspace)).toEqual({ available: 96, held: 0, spent: 4 });

@@ -6,6 +6,7 @@ import { describe, expect, test } from 'vitest';
 import { checkMedia } from '../../activities/render/check-media.ts';
 import { encodeAhead } from '../../activities/render/render.ts';
 import { probe } from '../../adapters/ffmpeg/probe.ts';
+import { parseEnv } from '../../config/env.ts';
 import { toSeconds, toTicks } from '../../domain/time.ts';
 import { colourName, levelOf } from '../support/media.ts';
 import { clip, curve, timelineOf, words } from '../support/timelines.ts';
@@ -24,7 +25,7 @@ function withOwnCache(env = {}) {
   const cacheFolder = pathOf(`cache-${caches++}`);
   const shelf = join(cacheFolder, 'render');
   const entries = () => (existsSync(shelf) ? readdirSync(shelf).map((name) => join(shelf, name)) : []);
-  const services = { ...room.services, env, storage: { ...room.services.storage, cacheFolder } };
+  const services = { ...room.services, env: parseEnv(env), storage: { ...room.services.storage, cacheFolder } };
   return { services, entries, segments: () => entries().filter((path) => path.endsWith('.mp4')) };
 }
 
@@ -128,8 +129,6 @@ describe('a render', () => {
     await expect(render([[]])).rejects.toThrow('The timeline is empty');
     await expect(render([[words('Hi', 0, 1)]], { format: 'mp3' })).rejects.toThrow('There is no sound');
     await expect(render([[clip({ ...red, id: 'gone' }, 0, 1)]])).rejects.toThrow('"red.mp4" is not in the library');
-    const { services } = withOwnCache({ GREENLIGHT_X264_CRF: 'best' });
-    await expect(render([[clip(red, 0, 1)]], { services })).rejects.toThrow('GREENLIGHT_X264_CRF must be a number');
   });
 });
 

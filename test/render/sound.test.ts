@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { parseEnv } from '../../config/env.ts';
 import { toTicks } from '../../domain/time.ts';
 import { levelOf, tone, toneDuring } from '../support/media.ts';
 import { clip, curve } from '../support/timelines.ts';
@@ -112,7 +113,7 @@ test('recordings that follow each other play at one level, and volume counts fro
   };
   const near = (wanted) => wanted.map((level) => expect.closeTo(level, 1.5));
   expect(await levels({})).toEqual(near([1, 1, 0.5, 0.008]));
-  const services = { ...room.services, env: { GREENLIGHT_LOUDNESS: 'off' } };
+  const services = { ...room.services, env: parseEnv({ GREENLIGHT_LOUDNESS: 'off' }) };
   expect(await levels({ services })).toEqual(near([0.24, 1, 0.12, 0.008]));
 });
 

@@ -3,6 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { parse } from 'csv-parse/sync';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { connect } from '../../client/sdk.ts';
+import { parseEnv } from '../../config/env.ts';
 import { openApi, openReceiver } from '../support/api.ts';
 import { startFalDouble } from '../support/fal-double.ts';
 import { openMediaKit } from '../support/media.ts';
@@ -194,7 +195,7 @@ test('a file is fetched by URL from the operator’s origin, and from no other p
   await expect(own.startRun(start)).rejects.toMatchObject({ code: 'bad_input' });
   expect(files.received).toEqual([]);
 
-  const settings = { ...studio.settings, env: { GREENLIGHT_MEDIA_ORIGIN: files.url } };
+  const settings = { ...studio.settings, env: parseEnv({ GREENLIGHT_MEDIA_ORIGIN: files.url }) };
   const trusting = await connect({ settings, workspace: own.workspace });
   await trusting.startRun(start).finally(trusting.close);
   expect((await own.getProject({ project: 'p' })).items).toMatchObject([{ name: 'my clip.mp4', seconds: 1 }]);

@@ -2,6 +2,7 @@ import { mkdtemp } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { TestProject } from 'vitest/node';
+import { parseEnv } from '../../config/env.ts';
 import type { Settings } from '../../config/settings.ts';
 import { findPrograms } from '../../stack/index.ts';
 import { ensurePostgres } from '../../stack/postgres.ts';
@@ -25,9 +26,13 @@ export default async function setUp(project: TestProject) {
   // The servers run in sessions of their own, where Ctrl-C does not reach them.
   process.once('exit', () => void tearDown());
 
+  const env = parseEnv();
   const programs = await findPrograms();
-  await Promise.all([ensureTemporal(home, process.env), ensurePostgres(home, process.env)]);
-  project.provide('settings', { ...settingsOf({ GREENLIGHT_HOME: home }, { ...readState(home), programs }), env: {} });
+  await Promise.all([ensureTemporal(home, env), ensurePostgres(home, env)]);
+  project.provide('settings', {
+    ...settingsOf({ ...env, GREENLIGHT_HOME: home }, { ...readState(home), programs }),
+    env: parseEnv({}),
+  });
   project.provide('temporalProgram', readState(home).temporal?.program);
   return tearDown;
 }

@@ -4,6 +4,7 @@ import { basename, join } from 'node:path';
 import { runFfmpeg, runFfprobe, safeInput } from '../../adapters/ffmpeg/ffmpeg.ts';
 import { probe } from '../../adapters/ffmpeg/probe.ts';
 import type { MediaServices } from '../../adapters/media-services.ts';
+import { parseEnv } from '../../config/env.ts';
 import type { Programs } from '../../config/settings.ts';
 import type { Asset } from '../../domain/projects/asset.ts';
 import { openFolderStorage } from '../../store/media/storage.ts';
@@ -77,7 +78,7 @@ function frameOf(rgb: Buffer, width: number, height: number): Frame {
 /** Makes tiny media in a temporary folder, and measures files. Makers resolve to the file's path. */
 export function openMediaKit(programs: Programs) {
   const folder = mkdtempSync(join(tmpdir(), 'greenlight-media-'));
-  const services: MediaServices = { programs, env: {}, storage: openFolderStorage(join(folder, 'storage')) };
+  const services: MediaServices = { programs, env: parseEnv({}), storage: openFolderStorage(join(folder, 'storage')) };
   const pathOf = (name: string) => join(folder, name);
   const lavfi = (source: string) => ['-f', 'lavfi', '-i', source];
   const pattern = (size: string, fps: number | string, colour?: string) =>

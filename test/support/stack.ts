@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { isAlive, type Running } from '../../stack/liveness.ts';
-import { builtFile, type Env } from '../../stack/paths.ts';
+import { builtFile } from '../../stack/paths.ts';
 import { eventually, signal, stop } from '../../stack/processes.ts';
 import { readState } from '../../stack/state.ts';
 
@@ -32,16 +32,16 @@ export async function discardHome(home: string) {
 }
 
 /** An empty home, and the built CLI pointed at it. The first command starts its stack. */
-export async function openHome(settings: Env = {}) {
+export async function openHome(settings = {}) {
   const folder = await mkdtemp(join(tmpdir(), 'greenlight home #'));
   const env = { ...process.env, GREENLIGHT_HOME: folder, ...settings };
-  const cli = (args: string[], more: Env = {}) =>
+  const cli = (args: string[], more = {}) =>
     execa(process.execPath, [builtFile('cli.js'), ...args], { env: { ...env, ...more }, cwd: folder, reject: false });
   return {
     folder,
     env,
     cli,
-    json: async (args: string[], more: Env = {}) => JSON.parse((await cli([...args, '--json'], more)).stdout),
+    json: async (args: string[], more = {}) => JSON.parse((await cli([...args, '--json'], more)).stdout),
     state: () => readState(folder),
     close: () => discardHome(folder),
   };

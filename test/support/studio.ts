@@ -6,6 +6,7 @@ import pg from 'pg';
 import { inject } from 'vitest';
 import { openTemporal } from '../../adapters/temporal/client.ts';
 import { connect } from '../../client/sdk.ts';
+import { parseEnv } from '../../config/env.ts';
 import { builtFile, packageFolder } from '../../stack/paths.ts';
 import { openDatabase } from '../../store/db.ts';
 import { migrate } from '../../store/migrate.ts';
@@ -30,7 +31,7 @@ export async function createDatabase() {
 export async function openStudio(env = {}, extras = {}) {
   const settings = {
     ...inject('settings'),
-    env: { GREENLIGHT_SECRET_KEY: randomUUID(), ...env },
+    env: parseEnv({ GREENLIGHT_SECRET_KEY: randomUUID(), ...env }),
     databaseUrl: await createDatabase(),
     storageFolder: await mkdtemp(join(tmpdir(), 'greenlight-studio-')),
     taskQueue: unique('queue'),

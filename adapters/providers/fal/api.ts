@@ -1,6 +1,5 @@
 import { Agent, fetch, type Headers } from 'undici';
-import type { Settings } from '../../../config/settings.ts';
-import { Refusal } from '../../../domain/errors.ts';
+import type { Env } from '../../../config/env.ts';
 import { SCRUBBED, scrub } from '../../../domain/secrets.ts';
 import { reasonOf } from '../../http/transfer.ts';
 
@@ -56,17 +55,8 @@ function watchedUntil(deadline: AbortSignal) {
   return { dispatcher, wasWritten: () => written };
 }
 
-function originOf(baseUrl: string): string {
-  const url = URL.canParse(baseUrl) ? new URL(baseUrl) : undefined;
-  if (url && /^https?:$/.test(url.protocol) && url.href === `${url.origin}/`) return url.origin;
-  throw new Refusal('configuration', 'FAL_BASE_URL must be an origin alone, such as https://proxy.example.com.');
-}
-
-export function openFalApi(env: Settings['env']): FalApi | undefined {
-  const key = env.FAL_KEY?.trim();
+export function openFalApi({ FAL_KEY: key, FAL_BASE_URL: trustedOrigin }: Env): FalApi | undefined {
   if (!key) return undefined;
-  if (!/^[!-~]+$/.test(key)) throw new Refusal('configuration', 'FAL_KEY has a space or a character that no key has.');
-  const trustedOrigin = env.FAL_BASE_URL ? originOf(env.FAL_BASE_URL) : undefined;
 
   const secrets = [key, encodeURIComponent(key), ...key.split(':').filter((part) => part.length >= 8)];
   const clean = (text: string) => {
