@@ -32,3 +32,7 @@ export function causeOf(error: unknown): FailureCause {
 }
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+export function refuse(problem: string): never {
+  throw new Refusal('bad_input', problem);
+}

@@ -17,10 +17,7 @@ export async function analyseMedia(
     const asset = await getAsset(db, workspace, request.asset);
     const [stored] = await findAnalyses(db, [{ asset: asset.id, kind: 'transcript' }]);
     const transcript = stored?.body as Transcript | undefined;
-    await saveAnalysis(
-      db,
-      request,
-      await analyse(services, asset, request.kind, Context.current().cancellationSignal, transcript),
-    );
+    const signal = Context.current().cancellationSignal;
+    await saveAnalysis(db, request, await analyse(services, asset, request.kind, signal, transcript));
   }
 }

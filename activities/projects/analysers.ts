@@ -26,7 +26,7 @@ const ANALYSERS: { [Kind in AnalysisKind]: Analyser<Analyses[Kind]> } = {
   highlights: ({ env }, _, signal, transcript) => findHighlights(env, transcript ?? { words: [] }, signal),
 };
 
-/** Works out one kind of fact from an asset's bytes, or for highlights from its transcript. It changes nothing and buys nothing. */
+/** Analyses an asset's bytes or, for highlights, its transcript. It stores nothing and buys nothing. */
 export function analyse<Kind extends AnalysisKind>(
   services: MediaServices,
   asset: Asset,

@@ -3,7 +3,7 @@ import { Context } from '@temporalio/activity';
 import { derivedId } from '../../domain/hash.ts';
 import { isSynthetic } from '../../domain/projects/asset.ts';
 import { applyCommands } from '../../domain/timeline/commands.ts';
-import { append } from '../../domain/timeline/placing.ts';
+import { append } from '../../domain/timeline/insert.ts';
 import { assetIdsOf, EMPTY_TIMELINE, type Timeline } from '../../domain/timeline/timeline.ts';
 import type { RenderFormat } from '../../domain/tools/tool.ts';
 import { findAssets, getAsset, saveAsset } from '../../store/projects/assets.ts';
@@ -18,7 +18,7 @@ export interface ExportRequest {
   workspace: string;
   what: Deliverable;
   format: RenderFormat;
-  /** It is only to be watched: it stays out of the library, and expires. */
+  /** For playback only: the file stays out of the library, and expires. */
   playback?: boolean;
 }
 
@@ -31,14 +31,8 @@ export async function exportFile(services: Services, request: ExportRequest): Pr
   const signal = Context.current().cancellationSignal;
   return storage.withScratch(async (folder) => {
     const output = join(folder, `export.${format}`);
-    const facts = await renderTimeline(services, {
-      timeline,
-      assets,
-      format,
-      output,
-      signal,
-      onProgress: progressReporter(),
-    });
+    const job = { timeline, assets, format, output, signal, onProgress: progressReporter() };
+    const facts = await renderTimeline(services, job);
     const file = await storage.keep(output, format);
     const id = derivedId('asset', workspace, file);
     const holdsGenerated = [...assets.values()].some(isSynthetic) || undefined;
@@ -54,13 +48,8 @@ async function timelineOf(
 ): Promise<{ name: string; timeline: Timeline }> {
   if (what.project) return projectAt(db, what.project, what.revision);
   const asset = await getAsset(db, workspace, what.asset ?? '');
-  return {
-    name: parse(asset.name).name,
-    timeline: applyCommands(
-      EMPTY_TIMELINE,
-      append(EMPTY_TIMELINE, asset, (kind) => kind),
-    ),
-  };
+  const commands = append(EMPTY_TIMELINE, asset, (kind) => kind);
+  return { name: parse(asset.name).name, timeline: applyCommands(EMPTY_TIMELINE, commands) };
 }
 
 export async function renderStep(services: Services, input: { run: string; step: number }): Promise<void> {

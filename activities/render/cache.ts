@@ -7,19 +7,19 @@ const ignoring = (code: string) => (error: NodeJS.ErrnoException) => {
 };
 
 /**
- * Encoded pieces, named for their content. A render works on hard links in its own folder, so it needs no lock:
- * an entry appears whole or not at all, and one that is evicted meanwhile lives on until the render ends.
+ * Encoded segments and sound, named by content hash. A render works on hard links in its own folder, so it needs no
+ * lock: an entry appears whole or not at all, and one that is evicted meanwhile lives on until the render ends.
  */
 export function openCache({ storage, env, folder }: RenderContext) {
-  const shelf = join(storage.cacheFolder, 'render');
-  const mostBytes = env.GREENLIGHT_RENDER_CACHE_MB * 1e6;
+  const cacheFolder = join(storage.cacheFolder, 'render');
+  const maxBytes = env.GREENLIGHT_RENDER_CACHE_MB * 1e6;
   const used = new Set<string>();
   let grown = false;
 
-  /** Whether a piece is in the render's folder under its name, having been linked there if the cache holds it. */
-  async function take(name: string): Promise<boolean> {
+  /** Links an entry into the render's folder. False if the cache does not hold it. */
+  async function restore(name: string): Promise<boolean> {
     const own = join(folder, name);
-    if (!used.has(name) && (await link(join(shelf, name), own).then(() => true, ignoring('ENOENT')))) {
+    if (!used.has(name) && (await link(join(cacheFolder, name), own).then(() => true, ignoring('ENOENT')))) {
       used.add(name);
       await utimes(own, new Date(), new Date());
     }
@@ -27,36 +27,36 @@ export function openCache({ storage, env, folder }: RenderContext) {
   }
 
   return {
-    take,
+    restore,
 
-    /** Puts a piece in the render's folder under its name, having `make` write it there if the cache lacks it. */
-    async fetch(name: string, make: (path: string) => Promise<void>): Promise<void> {
-      if (await take(name)) return;
+    /** Puts an entry in the render's folder. On a miss, `create` writes it there and it is added to the cache. */
+    async ensure(name: string, create: (path: string) => Promise<void>): Promise<void> {
+      if (await restore(name)) return;
       used.add(name);
-      const [kept, own] = [join(shelf, name), join(folder, name)];
-      await make(own);
+      const [cached, own] = [join(cacheFolder, name), join(folder, name)];
+      await create(own);
       const file = await open(own);
       await file.sync().finally(() => file.close());
-      await mkdir(shelf, { recursive: true });
-      await link(own, kept).catch(ignoring('EEXIST'));
+      await mkdir(cacheFolder, { recursive: true });
+      await link(own, cached).catch(ignoring('EEXIST'));
       grown = true;
     },
 
-    /** Forgets every piece that this render used, so that the next attempt starts clean. */
+    /** Deletes every entry that this render used, so that the next attempt starts clean. */
     async discard(): Promise<void> {
-      for (const name of used) await rm(join(shelf, name), { force: true });
+      for (const name of used) await rm(join(cacheFolder, name), { force: true });
     },
 
-    /** Evicts what has gone longest unused, down to the limit. */
-    async trim(): Promise<void> {
+    /** Evicts the least recently used entries, down to the size limit. */
+    async evict(): Promise<void> {
       if (!grown) return;
-      const look = (name: string) =>
-        stat(join(shelf, name)).then(({ size, mtimeMs }) => ({ name, size, mtimeMs }), ignoring('ENOENT'));
-      const entries = (await Promise.all((await readdir(shelf)).map(look))).flatMap((entry) => entry ?? []);
+      const statOf = (name: string) =>
+        stat(join(cacheFolder, name)).then(({ size, mtimeMs }) => ({ name, size, mtimeMs }), ignoring('ENOENT'));
+      const entries = (await Promise.all((await readdir(cacheFolder)).map(statOf))).flatMap((entry) => entry ?? []);
       let bytes = 0;
       for (const { name, size } of entries.sort((a, b) => b.mtimeMs - a.mtimeMs)) {
         bytes += size;
-        if (bytes > mostBytes) await rm(join(shelf, name), { force: true });
+        if (bytes > maxBytes) await rm(join(cacheFolder, name), { force: true });
       }
     },
   };

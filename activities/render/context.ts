@@ -1,6 +1,6 @@
 import type { MediaServices } from '../../adapters/media-services.ts';
 
-/** A file that was made but is not what it should be. The message says how, in one line. */
+/** A rendered file failed a check. The message says which, in one line. */
 export class OutputCheckError extends Error {
   override readonly name = 'OutputCheckError';
 }
@@ -18,7 +18,7 @@ export interface RenderContext extends MediaServices {
  */
 export async function inParallel(
   tasks: Iterable<(signal: AbortSignal) => Promise<unknown>>,
-  atOnce: number,
+  concurrency: number,
   outer?: AbortSignal,
 ): Promise<void> {
   const stop = new AbortController();
@@ -27,6 +27,6 @@ export async function inParallel(
   const work = async () => {
     for (const task of queue) if (!signal.aborted) await task(signal).catch((error) => stop.abort(error));
   };
-  await Promise.all(Array.from({ length: atOnce }, work));
+  await Promise.all(Array.from({ length: concurrency }, work));
   signal.throwIfAborted();
 }

@@ -1,22 +1,22 @@
 /** In seconds. */
-export interface Spell {
+interface Interval {
   start: number;
   end: number;
 }
 
-/** What blackdetect, freezedetect or silencedetect reported. A spell that is still open lasts until `end`. */
-export function spellsIn(log: string, kind: 'black' | 'freeze' | 'silence', end: number): Spell[] {
-  const spells: Spell[] = [];
+/** What blackdetect, freezedetect or silencedetect logged. An interval with no logged end lasts until `end`. */
+export function detectedIn(log: string, kind: 'black' | 'freeze' | 'silence', end: number): Interval[] {
+  const intervals: Interval[] = [];
   for (const [, edge, time] of log.matchAll(new RegExp(`${kind}_(start|end): ?(-?[\\d.e-]+)`, 'g'))) {
-    const last = spells.at(-1);
-    if (edge === 'start') spells.push({ start: Number(time), end });
+    const last = intervals.at(-1);
+    if (edge === 'start') intervals.push({ start: Number(time), end });
     else if (last) last.end = Number(time);
   }
-  return spells;
+  return intervals;
 }
 
-/** Has ffmpeg log what its detectors find, with each line's level, so that `damageIn` can tell the errors. */
+/** Logs the detectors' findings, and tags each line with its level so that `hasDecodeErrors` can find errors. */
 export const LOG_WITH_LEVELS = ['-v', 'level+info'];
 
 /** ffmpeg carries on past data that it cannot decode, and still exits with 0. */
-export const damageIn = (log: string): boolean => log.includes('[error]');
+export const hasDecodeErrors = (log: string): boolean => log.includes('[error]');

@@ -1,8 +1,9 @@
 import { open } from 'node:fs/promises';
-import { DUCK_WINDOW, SAMPLE_RATE, type Voice } from '../../domain/render/sound.ts';
+import { DUCK_WINDOW } from '../../domain/render/gain.ts';
+import { type AudioClip, SAMPLE_RATE } from '../../domain/render/sound.ts';
 
-/** A voice, ready to mix: its decoded stem, and its gain at any sample of the timeline. */
-export interface Part extends Pick<Voice, 'offset' | 'start' | 'end'> {
+/** A clip ready to mix: the path of its decoded stem, and its gain at any sample of the timeline. */
+export interface MixInput extends Pick<AudioClip, 'offset' | 'start' | 'end'> {
   path: string;
   gainAt(sample: number): number;
 }
@@ -10,20 +11,20 @@ export interface Part extends Pick<Voice, 'offset' | 'start' | 'end'> {
 /** Stems and the mix are raw stereo floats. */
 export const RAW_SOUND = ['-f', 'f32le', '-ar', String(SAMPLE_RATE), '-ac', '2'];
 const BYTES_PER_SAMPLE = 8;
-const BLOCK = 2 * SAMPLE_RATE;
-/** Gain is worked out each millisecond, and slides in between. */
+const BLOCK_SAMPLES = 2 * SAMPLE_RATE;
+/** Gain is computed each millisecond, and interpolated in between. */
 const GAIN_STEP = 48;
 
-async function addPart(block: Float32Array, blockStart: number, part: Part): Promise<void> {
-  const [from, to] = [Math.max(part.start, blockStart), Math.min(part.end, blockStart + block.length / 2)];
+async function addInput(block: Float32Array, blockStart: number, input: MixInput): Promise<void> {
+  const [from, to] = [Math.max(input.start, blockStart), Math.min(input.end, blockStart + block.length / 2)];
   const source = new Float32Array(Math.max(0, to - from) * 2);
-  const file = await open(part.path);
-  const action = (part.offset + from - part.start) * BYTES_PER_SAMPLE;
-  await file.read(source, 0, source.byteLength, action).finally(() => file.close());
+  const file = await open(input.path);
+  const position = (input.offset + from - input.start) * BYTES_PER_SAMPLE;
+  await file.read(source, 0, source.byteLength, position).finally(() => file.close());
 
-  for (let step = from, gain = part.gainAt(from); step < to; step += GAIN_STEP) {
+  for (let step = from, gain = input.gainAt(from); step < to; step += GAIN_STEP) {
     const end = Math.min(to, step + GAIN_STEP);
-    const slope = (part.gainAt(end) - gain) / (end - step);
+    const slope = (input.gainAt(end) - gain) / (end - step);
     for (let sample = step; sample < end; sample++, gain += slope) {
       const read = (sample - from) * 2;
       const write = (sample - blockStart) * 2;
@@ -34,16 +35,17 @@ async function addPart(block: Float32Array, blockStart: number, part: Part): Pro
 }
 
 /**
- * The sum of some parts, sorted by start, a block at a time. Mixing here and not in a filter graph puts every cut on
- * its exact sample, and takes the same memory for two cuts as for twenty thousand.
+ * Mixes inputs, which must be sorted by start, a block at a time. Doing it here and not in a filter graph puts every
+ * cut on its exact sample, and takes the same memory for two cuts as for twenty thousand.
  */
-export async function* mix(parts: readonly Part[], length: number): AsyncGenerator<Float32Array> {
-  let playing: Part[] = [];
-  for (let start = 0, next = 0; start < length; start += BLOCK) {
-    const block = new Float32Array(Math.min(BLOCK, length - start) * 2);
-    playing = playing.filter((part) => part.end > start);
-    for (let part = parts[next]; part && part.start < start + BLOCK; part = parts[++next]) playing.push(part);
-    for (const part of playing) await addPart(block, start, part);
+export async function* mixBlocks(inputs: readonly MixInput[], length: number): AsyncGenerator<Float32Array> {
+  let playing: MixInput[] = [];
+  for (let start = 0, next = 0; start < length; start += BLOCK_SAMPLES) {
+    const block = new Float32Array(Math.min(BLOCK_SAMPLES, length - start) * 2);
+    playing = playing.filter((input) => input.end > start);
+    for (let input = inputs[next]; input && input.start < start + BLOCK_SAMPLES; input = inputs[++next])
+      playing.push(input);
+    for (const input of playing) await addInput(block, start, input);
     yield block;
   }
 }

@@ -1,23 +1,25 @@
 import { runFfmpeg, safeInput } from '../../adapters/ffmpeg/ffmpeg.ts';
-import { decimal, type Frames } from '../../domain/render/curves.ts';
-import type { Showing } from '../../domain/render/lanes.ts';
-import { seekFor } from '../../domain/render/readers.ts';
+import { seekFor } from '../../domain/render/decoders.ts';
+import type { Frames } from '../../domain/render/frames.ts';
+import { decimal } from '../../domain/render/graph.ts';
+import type { Appearance } from '../../domain/render/tracks.ts';
 import { type FrameRate, formatSeconds, frameLength, framesPerSecond, toSeconds, toTicks } from '../../domain/time.ts';
 import { OutputCheckError, type RenderContext } from './context.ts';
-import { damageIn, LOG_WITH_LEVELS, spellsIn } from './detections.ts';
+import { detectedIn, hasDecodeErrors, LOG_WITH_LEVELS } from './detections.ts';
 
 const THUMBNAIL_SIDE = 16;
-/** In levels of 255, far past what the detectors call black or frozen, so that a doubtful source raises no alarm. */
+/** In levels out of 255. Far past what the detectors call black or frozen, so that a borderline source passes. */
 const CLEARLY = { lit: 40, moving: 4 };
 /** The detectors see only some frames, so the ends of what they report are this uncertain. */
 const SLACK_SECONDS = 0.3;
 
 const mean = (levels: Uint8Array) => levels.reduce((sum, level) => sum + level, 0) / levels.length;
 
-/** Decodes the part of a source that should have been on show. */
-async function lookAtSource(context: RenderContext, { asset, plain }: Showing, start: number, seconds: number) {
+/** Decodes the part of a source that should have been visible, and says which detections it contradicts. */
+async function inspectSource(context: RenderContext, appearance: Appearance, start: number, seconds: number) {
+  const { asset, sourceRect } = appearance;
   const seek = asset.kind === 'image' ? 0 : toSeconds(seekFor(asset, toTicks(start)));
-  const { x = 0, y = 0, width = 1, height = 1 } = plain ?? {};
+  const { x = 0, y = 0, width = 1, height = 1 } = sourceRect ?? {};
   const filters = [
     asset.kind === 'image' ? 'null' : `trim=${decimal(start - seek)}:${decimal(start - seek + seconds)}`,
     `crop=iw*${decimal(width)}:ih*${decimal(height)}:iw*${decimal(x)}:ih*${decimal(y)}`,
@@ -36,34 +38,34 @@ async function lookAtSource(context: RenderContext, { asset, plain }: Showing, s
   return {
     black: mostly((frame) => mean(frame) > CLEARLY.lit),
     freeze: mostly((frame, at) => change(frame, at) > CLEARLY.moving),
-    undecodable: frames.length === 0 && damageIn(log),
+    undecodable: frames.length === 0 && hasDecodeErrors(log),
   };
 }
 
 /**
- * Judges what the detectors saw during a segment's encode. A black or frozen spell is a fault only if the source is
- * not so itself, and the source is decoded again only then.
+ * Checks what the detectors logged during a segment's encode. Black or frozen output is a fault only where the source
+ * is neither, so the source is decoded again just for those intervals.
  */
 export async function checkPictures(
   context: RenderContext,
   log: string,
   segment: Frames,
-  watched: Showing[],
+  checkable: Appearance[],
   fps: FrameRate,
 ) {
   const secondsAt = (frame: number) => (frame - segment.from) / framesPerSecond(fps);
   for (const kind of ['black', 'freeze'] as const) {
-    for (const spell of spellsIn(log, kind, secondsAt(segment.to))) {
-      for (const showing of watched) {
-        const start = Math.max(spell.start, secondsAt(showing.from));
-        const seconds = Math.min(spell.end, secondsAt(showing.to)) - start - SLACK_SECONDS;
-        const { asset, item, sourceTime } = showing;
+    for (const interval of detectedIn(log, kind, secondsAt(segment.to))) {
+      for (const appearance of checkable) {
+        const start = Math.max(interval.start, secondsAt(appearance.from));
+        const seconds = Math.min(interval.end, secondsAt(appearance.to)) - start - SLACK_SECONDS;
+        const { asset, item, sourceTime } = appearance;
         const speed = item.speed ?? 1;
         if (seconds * Math.min(1, speed) < 0.5 || (kind === 'freeze' && asset.kind === 'image')) continue;
 
-        const from = toSeconds(sourceTime) + (start - secondsAt(showing.from)) * speed;
-        // The frame that a freeze holds is itself sound, so the look starts after it.
-        const source = await lookAtSource(context, showing, from + 0.2 * speed, (seconds - 0.2) * speed);
+        const from = toSeconds(sourceTime) + (start - secondsAt(appearance.from)) * speed;
+        // The first frame of a freeze is a valid one, so the comparison starts after it.
+        const source = await inspectSource(context, appearance, from + 0.2 * speed, (seconds - 0.2) * speed);
         const at = formatSeconds(segment.from * frameLength(fps) + toTicks(start));
         const fault = `The picture is ${kind === 'black' ? 'black' : 'frozen'} at ${at}`;
         if (source.undecodable) throw new OutputCheckError(`${fault}, where ${asset.name} is damaged.`);

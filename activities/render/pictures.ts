@@ -8,8 +8,8 @@ import { Refusal } from '../../domain/errors.ts';
 import { hashOf } from '../../domain/hash.ts';
 import type { Asset } from '../../domain/projects/asset.ts';
 import { compileSegment, type SegmentWork } from '../../domain/render/compile.ts';
-import type { Frames } from '../../domain/render/curves.ts';
 import { encoderFor, isLarge } from '../../domain/render/formats.ts';
+import type { Frames } from '../../domain/render/frames.ts';
 import { rateOf } from '../../domain/render/graph.ts';
 import type { RenderInput } from '../../domain/render/input.ts';
 import type { Typeface } from '../../domain/render/typefaces.ts';
@@ -43,12 +43,12 @@ function requireGlyphs(log: string): void {
 }
 
 /**
- * Threads are capped, since each holds frames of its own. Handing frames between them costs work too, so an encode
- * keeps to its share of the cores unless it is `late`: it may outlast the others, and must not leave cores idle then.
+ * Threads are capped, since each holds frames of its own, and passing frames between them costs work. So an encode
+ * keeps to its share of the cores, unless it may finish last and would then leave cores idle.
  */
-function threadsFor(atOnce: number, late: boolean) {
-  const share = Math.ceil(availableParallelism() / atOnce);
-  const encoding = Math.floor(1.5 * (late ? availableParallelism() : share));
+function threadsFor(concurrency: number, mayFinishLast: boolean) {
+  const share = Math.ceil(availableParallelism() / concurrency);
+  const encoding = Math.floor(1.5 * (mayFinishLast ? availableParallelism() : share));
   return { reading: String(Math.min(4, share)), encoding: String(Math.min(12, encoding)) };
 }
 
@@ -78,13 +78,8 @@ async function encode(
     ...LOG_WITH_LEVELS,
     ...['-filter_complex_threads', threads.reading],
     ...inputs.flat(),
-    graphFileOption,
-    'graph',
-    '-map',
-    '[picture]',
-    ...['-threads', threads.encoding],
-    ...output,
-    `file:${path}`,
+    ...[graphFileOption, 'graph'],
+    ...['-map', '[picture]', '-threads', threads.encoding, ...output, `file:${path}`],
     ...['-map', '[checked]', '-f', 'null', '-'],
     ...keepInStep(work.inputs.map(({ file }) => file)),
   ];
@@ -94,16 +89,14 @@ async function encode(
 }
 
 /** Two encodes at once keep the cores busy while one starts or drains. Large frames leave memory for just one. */
-function encodesAtOnce({ timeline, assets }: RenderInput): number {
-  const sizes = [
-    timeline,
-    ...assetIdsOf(timeline).flatMap((id) => (assets.get(id)?.kind === 'video' && assets.get(id)?.picture) || []),
-  ];
-  return sizes.some(isLarge) ? 1 : Math.min(2, availableParallelism());
+function encodeConcurrency({ timeline, assets }: RenderInput): number {
+  const used = assetIdsOf(timeline).map((id) => assets.get(id));
+  const sizes = used.flatMap((asset) => (asset?.kind === 'video' && asset.picture) || []);
+  return [timeline, ...sizes].some(isLarge) ? 1 : Math.min(2, availableParallelism());
 }
 
-export interface PictureJob {
-  stage: RenderInput;
+interface PictureJob {
+  input: RenderInput;
   segments: Frames[];
   codec: 'h264' | 'vp9';
   onProgress?: (fraction: number) => void;
@@ -111,15 +104,12 @@ export interface PictureJob {
 
 /** Puts each segment in the render's folder, from the cache or freshly encoded and checked. Resolves to their names. */
 export async function encodePictures(context: RenderContext, cache: Cache, job: PictureJob): Promise<string[]> {
-  const { stage, segments, codec } = job;
-  const { fps } = stage.timeline;
+  const { input, segments, codec } = job;
+  const { fps } = input.timeline;
   const { build } = await capabilitiesOf(context.programs);
+  const x264 = { preset: context.env.GREENLIGHT_X264_PRESET, crf: context.env.GREENLIGHT_X264_CRF };
   const output = [
-    ...encoderFor(
-      codec,
-      { preset: context.env.GREENLIGHT_X264_PRESET, crf: context.env.GREENLIGHT_X264_CRF },
-      stage.timeline,
-    ),
+    ...encoderFor(codec, x264, input.timeline),
     ...['-r', rateOf(fps), '-fps_mode', 'cfr', '-map_metadata', '-1', '-map_chapters', '-1'],
     ...['-color_range', 'tv', '-colorspace', 'bt709', '-color_primaries', 'bt709', '-color_trc', 'bt709'],
     ...['-video_track_timescale', String(fps.den === 1 ? fps.num * 1000 : fps.num), '-f', 'mp4'],
@@ -128,23 +118,23 @@ export async function encodePictures(context: RenderContext, cache: Cache, job: 
   const names: string[] = [];
   const missing = new Map<string, Frames>();
   for (const segment of segments) {
-    const { work } = compileSegment(stage, segment);
+    const { work } = compileSegment(input, segment);
     const name = `${hashOf({ work, output, build, fonts: context.programs.env })}.mp4`;
     names.push(name);
-    if (!(await cache.take(name)) && !missing.has(name)) missing.set(name, segment);
+    if (!(await cache.restore(name)) && !missing.has(name)) missing.set(name, segment);
   }
 
   const lengthOf = ({ from, to }: Frames) => to - from;
-  const [total, atOnce] = [sum(segments, lengthOf), Math.min(missing.size, encodesAtOnce(stage))];
+  const [total, concurrency] = [sum(segments, lengthOf), Math.min(missing.size, encodeConcurrency(input))];
   let waiting = sum(missing.values(), lengthOf);
   let done = total - waiting;
   job.onProgress?.(done / total);
   // Longest first, so that the encodes which share the cores end together.
   const queue = [...missing].sort(([, a], [, b]) => lengthOf(b) - lengthOf(a));
   const tasks = queue.map(([name, segment]) => async (signal: AbortSignal) => {
-    const { work, watched } = compileSegment(stage, segment);
+    const { work, checkable } = compileSegment(input, segment);
     waiting -= work.frames;
-    const threads = threadsFor(atOnce, 2 * work.frames > waiting);
+    const threads = threadsFor(concurrency, 2 * work.frames > waiting);
     let counted = 0;
     const advance = (frames: number) => {
       const more = Math.max(0, Math.min(frames, work.frames) - counted);
@@ -152,21 +142,21 @@ export async function encodePictures(context: RenderContext, cache: Cache, job: 
       job.onProgress?.(done / total);
     };
 
-    await cache.fetch(name, async (path) => {
+    await cache.ensure(name, async (path) => {
       const own = { ...context, signal };
       const { log, frames } = await encode(own, work, { output, threads }, path, (seconds) =>
         advance(seconds * framesPerSecond(fps)),
       );
       requireGlyphs(log);
       if (frames !== work.frames) {
-        const names = [...stage.assets.values()].filter(({ file }) => work.inputs.some((input) => input.file === file));
+        const names = [...input.assets.values()].filter(({ file }) => work.inputs.some((each) => each.file === file));
         const source = names.map(({ name }) => name).join(', ') || 'the background';
         throw new OutputCheckError(`${frames} frames came from ${source} where the timeline has ${work.frames}.`);
       }
-      await checkPictures(own, log, segment, watched, fps);
+      await checkPictures(own, log, segment, checkable, fps);
     });
     advance(work.frames);
   });
-  await inParallel(tasks, atOnce, context.signal);
+  await inParallel(tasks, concurrency, context.signal);
   return names;
 }

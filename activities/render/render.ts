@@ -4,12 +4,12 @@ import { dirname, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { FfmpegError, runFfmpeg } from '../../adapters/ffmpeg/ffmpeg.ts';
 import type { MediaServices } from '../../adapters/media-services.ts';
-import { Refusal } from '../../domain/errors.ts';
+import { refuse } from '../../domain/errors.ts';
 import type { Asset, MediaFacts } from '../../domain/projects/asset.ts';
 import { otioOf } from '../../domain/projects/otio.ts';
 import { subtitlesOf } from '../../domain/projects/subtitles.ts';
-import type { Frames } from '../../domain/render/curves.ts';
 import { CONTAINERS, type MediaFormat } from '../../domain/render/formats.ts';
+import type { Frames } from '../../domain/render/frames.ts';
 import { assetsIn, segmentsOf } from '../../domain/render/segments.ts';
 import { planSound, SAMPLE_RATE, toSamples } from '../../domain/render/sound.ts';
 import { type FrameRate, framesPerSecond } from '../../domain/time.ts';
@@ -23,7 +23,7 @@ import { encodeSound } from './sound.ts';
 
 export { OutputCheckError };
 
-export interface RenderJob {
+interface RenderJob {
   timeline: Timeline;
   assets: Map<string, Asset>;
   format: RenderFormat;
@@ -36,7 +36,7 @@ export interface RenderJob {
   onProgress?: (fraction: number) => void;
 }
 
-function inWorkshop<T>(
+function withRenderContext<T>(
   services: MediaServices,
   signal: AbortSignal | undefined,
   work: (context: RenderContext, cache: Cache) => Promise<T>,
@@ -45,7 +45,7 @@ function inWorkshop<T>(
   return storage.withScratch(async (folder) => {
     const context = { storage, programs, env, signal, folder: resolve(folder) };
     const cache = openCache(context);
-    return work(context, cache).finally(() => cache.trim());
+    return work(context, cache).finally(() => cache.evict());
   });
 }
 
@@ -68,7 +68,7 @@ async function writeMedia(
   const { width, height, fps } = timeline;
   const { muxer, video: codec, audio } = CONTAINERS[format];
   const plan = planSound(job);
-  if (!codec && !plan.hasSound) throw new Refusal('bad_input', `There is no sound to write to a .${format} file.`);
+  if (!codec && !plan.hasSound) refuse(`There is no sound to write to a .${format} file.`);
   const duration = durationOf(timeline);
   const target = context.env.GREENLIGHT_LOUDNESS;
   const match = target !== 'off';
@@ -89,12 +89,8 @@ async function writeMedia(
   const makePictures = async (signal: AbortSignal) => {
     if (!codec) return;
     const [input, segments] = [await renderInputFor(context, timeline, assets), segmentsOf(job)];
-    const names = await encodePictures({ ...context, signal }, cache, {
-      stage: input,
-      segments,
-      codec,
-      onProgress: progress('pictures'),
-    });
+    const pictureJob = { input, segments, codec, onProgress: progress('pictures') };
+    const names = await encodePictures({ ...context, signal }, cache, pictureJob);
     await writeFile(join(context.folder, 'segments'), concatList(names, segments, fps));
   };
   await inParallel([makeSound, makePictures], 2, context.signal);
@@ -138,13 +134,12 @@ async function writeDocument(
 /** Renders a timeline to a file, and checks it. A failed check throws an OutputCheckError. */
 export async function renderTimeline(services: MediaServices, job: RenderJob): Promise<MediaFacts> {
   const { format, output, signal } = job;
-  if (durationOf(job.timeline) === 0)
-    throw new Refusal('bad_input', 'The timeline is empty: there is nothing to render.');
+  if (durationOf(job.timeline) === 0) refuse('The timeline is empty: there is nothing to render.');
   const partial = resolve(dirname(output), `.greenlight-${randomUUID()}.part`);
   try {
     const facts = await (format === 'srt' || format === 'vtt' || format === 'otio'
       ? writeDocument(services, job, format, partial)
-      : inWorkshop(services, signal, (context, cache) => writeMedia(context, cache, job, format, partial)));
+      : withRenderContext(services, signal, (context, cache) => writeMedia(context, cache, job, format, partial)));
     signal?.throwIfAborted();
     await rename(partial, output);
     job.onProgress?.(1);
@@ -155,19 +150,19 @@ export async function renderTimeline(services: MediaServices, job: RenderJob): P
 }
 
 /**
- * Encodes into the cache those segments of a timeline whose media is all in `assets`, so that the render which
- * follows finds them done. Resolves to how many segments are ready.
+ * Warms the cache with every segment whose media is already in `assets`, so that the final render has less to do.
+ * Resolves to the number of such segments.
  */
 export function encodeAhead(
   services: MediaServices,
   job: Pick<RenderJob, 'timeline' | 'assets' | 'signal'>,
 ): Promise<number> {
   const { timeline, assets } = job;
-  return inWorkshop(services, job.signal, async (context, cache) => {
+  return withRenderContext(services, job.signal, async (context, cache) => {
     const segments = segmentsOf(job).filter((segment) =>
       assetsIn(timeline, segment).every((id) => assets.get(id)?.file),
     );
     const input = await renderInputFor(context, timeline, assets);
-    return (await encodePictures(context, cache, { stage: input, segments, codec: 'h264' })).length;
+    return (await encodePictures(context, cache, { input, segments, codec: 'h264' })).length;
   });
 }

@@ -1,30 +1,34 @@
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
+import { groups } from 'd3-array';
 import { capabilitiesOf, keepInStep, type RunOptions, runFfmpeg, safeInput } from '../../adapters/ffmpeg/ffmpeg.ts';
 import { hashOf } from '../../domain/hash.ts';
-import { clamp, decimal } from '../../domain/render/curves.ts';
+import { clamp } from '../../domain/numbers.ts';
 import type { Container } from '../../domain/render/formats.ts';
-import { matchingGains, recordingsToMatch } from '../../domain/render/matching.ts';
-import { duckingFor, gainAt, SAMPLE_RATE, type SoundPlan, type Stem, type Voice } from '../../domain/render/sound.ts';
+import { duckingFor, gainAt } from '../../domain/render/gain.ts';
+import { decimal } from '../../domain/render/graph.ts';
+import { matchingGains, recordingsToMatch } from '../../domain/render/level-matching.ts';
+import type { AudioClip, SoundPlan, Stem } from '../../domain/render/sound.ts';
+import { SAMPLE_RATE } from '../../domain/render/sound.ts';
 import { formatSeconds, toSeconds, toTicks } from '../../domain/time.ts';
 import type { Cache } from './cache.ts';
 import { inParallel, OutputCheckError, type RenderContext } from './context.ts';
-import { damageIn, LOG_WITH_LEVELS, spellsIn } from './detections.ts';
-import { levelsOf, mix, type Part, RAW_SOUND } from './mixer.ts';
+import { detectedIn, hasDecodeErrors, LOG_WITH_LEVELS } from './detections.ts';
+import { levelsOf, type MixInput, mixBlocks, RAW_SOUND } from './mixer.ts';
 
 /** Bump this when the same plan would be mixed differently, so that cached sound is not used. */
 const MIXER_VERSION = 2;
-/** Decoders and the denoiser need some sound before they give their best. */
-const RUN_UP_SECONDS = 0.5;
+/** Decoders and the denoiser need some sound to settle. */
+const PREROLL_SECONDS = 0.5;
 /** afftdn's output lags by this many samples. */
 const DENOISE_DELAY = 1200;
-/** Peaks in dB, with room for the overshoot of a lossy encoder. */
-const CEILING = -2;
+/** The peak limit in dBFS, with headroom for a lossy encoder's overshoot. */
+const CEILING_DB = -2;
 /** Below this there is only hiss to bring up. */
 const SILENT_LUFS = -55;
 
 const factorOf = (decibels: number) => 10 ** (decibels / 20);
-const LIMITER = `alimiter=limit=${decimal(factorOf(CEILING))}:level=0:latency=1`;
+const LIMITER = `alimiter=limit=${decimal(factorOf(CEILING_DB))}:level=0:latency=1`;
 const METER = 'ebur128=peak=sample:framelog=verbose';
 
 function readMeter(log: string): { lufs: number; peak: number } {
@@ -33,7 +37,7 @@ function readMeter(log: string): { lufs: number; peak: number } {
 }
 
 /** atempo keeps the pitch, and sounds best between half and double speed. */
-function tempo(speed: number): string[] {
+function tempoFilters(speed: number): string[] {
   const stages = Math.ceil(Math.abs(Math.log2(speed)));
   return Array(stages).fill(`atempo=${speed ** (1 / stages)}`);
 }
@@ -42,7 +46,7 @@ function tempo(speed: number): string[] {
 async function decodeStem(context: RenderContext, stem: Stem, metered: boolean, path: string): Promise<string> {
   const { asset, speed } = stem;
   const [start, seconds] = [toSeconds(stem.start), toSeconds(stem.end - stem.start)];
-  const seek = Math.max(0, start - RUN_UP_SECONDS);
+  const seek = Math.max(0, start - PREROLL_SECONDS);
   const skipped = Math.round((start - seek) * SAMPLE_RATE) + (stem.denoise ? DENOISE_DELAY : 0);
   const filters = [
     // Follows the timestamps, so sound that starts late or drops out stays in step with its picture.
@@ -52,7 +56,7 @@ async function decodeStem(context: RenderContext, stem: Stem, metered: boolean, 
     'apad',
     ...(stem.denoise ? ['highpass=70', 'afftdn=nr=18:nf=-35'] : []),
     `atrim=start_sample=${skipped},asetpts=N/SR/TB`,
-    ...tempo(speed),
+    ...tempoFilters(speed),
     `atrim=end_sample=${Math.ceil((seconds / speed) * SAMPLE_RATE) + 2}`,
     'silencedetect=n=-120dB:d=0.5',
     ...(metered ? [METER] : []),
@@ -62,69 +66,62 @@ async function decodeStem(context: RenderContext, stem: Stem, metered: boolean, 
   return (await runFfmpeg(context.programs, [...LOG_WITH_LEVELS, ...input, ...output], context)).log;
 }
 
-function requireNoDropouts(log: string, stem: Stem, voices: Voice[]): void {
-  if (!damageIn(log)) return;
+function requireNoDropouts(log: string, stem: Stem, clips: AudioClip[]): void {
+  if (!hasDecodeErrors(log)) return;
   const { asset } = stem;
-  for (const spell of spellsIn(log, 'silence', toSeconds(stem.end - stem.start) / stem.speed)) {
-    for (const voice of voices.filter((each) => each.stem === stem)) {
-      const from = Math.max(0, spell.start - voice.offset / SAMPLE_RATE);
-      const to = Math.min(voice.end - voice.start, spell.end * SAMPLE_RATE - voice.offset) / SAMPLE_RATE;
-      const at = formatSeconds(voice.item.start + toTicks(from));
+  for (const interval of detectedIn(log, 'silence', toSeconds(stem.end - stem.start) / stem.speed)) {
+    for (const clip of clips.filter((each) => each.stem === stem)) {
+      const from = Math.max(0, interval.start - clip.offset / SAMPLE_RATE);
+      const to = Math.min(clip.end - clip.start, interval.end * SAMPLE_RATE - clip.offset) / SAMPLE_RATE;
+      const at = formatSeconds(clip.item.start + toTicks(from));
       if (to - from >= 0.5) throw new OutputCheckError(`The sound is silent at ${at}, where ${asset.name} is damaged.`);
     }
   }
 }
 
-/** Feeds a mix to ffmpeg. */
-function pour(context: RenderContext, parts: Part[], length: number, args: string[], options: RunOptions = {}) {
+/** Runs ffmpeg with the mix as its input. */
+function pipeMix(context: RenderContext, inputs: MixInput[], length: number, args: string[], options: RunOptions = {}) {
   async function* bytes() {
-    for await (const block of mix(parts, length)) yield new Uint8Array(block.buffer);
+    for await (const block of mixBlocks(inputs, length)) yield new Uint8Array(block.buffer);
   }
   const stdin = Readable.from(bytes(), { objectMode: false });
   return runFfmpeg(context.programs, [...RAW_SOUND, '-i', 'pipe:0', ...args], { ...context, ...options, stdin });
 }
 
 /** The gain in dB that brings a mix to a loudness, making up for what the limiter will take off its peaks. */
-async function gainToReach(context: RenderContext, parts: Part[], length: number, target: number): Promise<number> {
+async function gainToReach(context: RenderContext, inputs: MixInput[], length: number, target: number) {
   const measure = async (before: string) => {
     const args = ['-af', `${before},${METER}`, '-f', 'null', '-'];
-    return readMeter((await pour(context, parts, length, args, { logLevel: 'info' })).log);
+    return readMeter((await pipeMix(context, inputs, length, args, { logLevel: 'info' })).log);
   };
   const { lufs, peak } = await measure('anull');
   if (lufs < SILENT_LUFS) return 0;
   let gain = target - lufs;
-  for (let round = 0; round < 2 && peak + gain > CEILING; round++) {
-    const short = target - (await measure(`volume=${decimal(gain)}dB,${LIMITER}`)).lufs;
-    gain += clamp(short, 0, 4);
-    if (short < 0.5) break;
+  for (let round = 0; round < 2 && peak + gain > CEILING_DB; round++) {
+    const shortfall = target - (await measure(`volume=${decimal(gain)}dB,${LIMITER}`)).lufs;
+    gain += clamp(shortfall, 0, 4);
+    if (shortfall < 0.5) break;
   }
   return gain;
 }
 
 /** All the cuts from one recording are measured end to end and get one gain, so the level does not jump between them. */
-async function normalisingGains(context: RenderContext, voices: Voice[], pathOf: (stem: Stem) => string) {
-  const groups = new Map<string, Voice[]>();
-  for (const voice of voices.filter(({ lufs }) => lufs !== undefined)) {
-    const key = `${voice.stem.asset.file} ${voice.lufs}`;
-    groups
-      .set(key, groups.get(key) ?? [])
-      .get(key)
-      ?.push(voice);
-  }
-  const gains = new Map<Voice, number>();
-  for (const group of groups.values()) {
+async function normalisingGains(context: RenderContext, clips: AudioClip[], pathOf: (stem: Stem) => string) {
+  const normalised = clips.filter(({ lufs }) => lufs !== undefined);
+  const gains = new Map<AudioClip, number>();
+  for (const [, group] of groups(normalised, ({ stem, lufs }) => `${stem.asset.file} ${lufs}`)) {
     let length = 0;
-    const parts = group.map(({ stem, offset, start, end }) => {
+    const inputs = group.map(({ stem, offset, start, end }) => {
       length += end - start;
       return { path: pathOf(stem), offset, start: length - (end - start), end: length, gainAt: () => 1 };
     });
-    const gain = factorOf(await gainToReach(context, parts, length, group[0]?.lufs ?? 0));
-    for (const voice of group) gains.set(voice, gain);
+    const gain = factorOf(await gainToReach(context, inputs, length, group[0]?.lufs ?? 0));
+    for (const clip of group) gains.set(clip, gain);
   }
   return gains;
 }
 
-export interface SoundJob {
+interface SoundJob {
   plan: SoundPlan;
   /** In samples. */
   length: number;
@@ -137,53 +134,53 @@ export interface SoundJob {
 
 async function mixDown(context: RenderContext, job: SoundJob, path: string): Promise<void> {
   const { plan, length, loudness } = job;
-  const { voices, stems } = plan;
+  const { clips, stems } = plan;
   const paths = new Map(stems.map((stem, index) => [stem, join(context.folder, `stem-${index}.raw`)]));
   const pathOf = (stem: Stem) => paths.get(stem) ?? '';
-  const tracks = job.match ? recordingsToMatch(voices) : [];
+  const tracks = job.match ? recordingsToMatch(clips) : [];
   const metered = new Set(tracks.flat(2).map(({ stem }) => stem));
   const measured = new Map<Stem, number>();
   const decodes = stems.map((stem) => async (signal: AbortSignal) => {
     const log = await decodeStem({ ...context, signal }, stem, metered.has(stem), pathOf(stem));
-    requireNoDropouts(log, stem, voices);
+    requireNoDropouts(log, stem, clips);
     measured.set(stem, readMeter(log).lufs);
   });
   await inParallel(decodes, 2, context.signal);
 
-  const gains = await normalisingGains(context, voices, pathOf);
-  for (const [voice, gain] of tracks.flatMap((track) => matchingGains(track, measured)))
-    gains.set(voice, factorOf(gain));
-  const partOf = (voice: Voice, ducking?: (sample: number) => number): Part => {
-    const gain = gains.get(voice) ?? 1;
+  const gains = await normalisingGains(context, clips, pathOf);
+  for (const [clip, gain] of tracks.flatMap((track) => matchingGains(track, measured))) gains.set(clip, factorOf(gain));
+  const mixInputOf = (clip: AudioClip, ducking?: (sample: number) => number): MixInput => {
+    const gain = gains.get(clip) ?? 1;
     return {
-      ...voice,
-      path: pathOf(voice.stem),
-      gainAt: (sample) => gain * gainAt(voice, sample) * (ducking?.(sample) ?? 1),
+      ...clip,
+      path: pathOf(clip.stem),
+      gainAt: (sample) => gain * gainAt(clip, sample) * (ducking?.(sample) ?? 1),
     };
   };
-  const leading = voices.filter(({ ducked }) => !ducked).map((voice) => partOf(voice));
-  const ducking = leading.length < voices.length ? duckingFor(await levelsOf(mix(leading, length))) : undefined;
-  const parts = voices.map((voice) => partOf(voice, voice.ducked ? ducking : undefined));
+  const foreground = clips.filter(({ ducked }) => !ducked).map((clip) => mixInputOf(clip));
+  const ducking =
+    foreground.length < clips.length ? duckingFor(await levelsOf(mixBlocks(foreground, length))) : undefined;
+  const inputs = clips.map((clip) => mixInputOf(clip, clip.ducked ? ducking : undefined));
 
-  const gain = loudness === undefined ? 0 : await gainToReach(context, parts, length, loudness);
+  const gain = loudness === undefined ? 0 : await gainToReach(context, inputs, length, loudness);
   const args = ['-af', `volume=${decimal(gain)}dB,${LIMITER},asetpts=N/SR/TB`, ...job.audio.args, `file:${path}`];
-  await pour(context, parts, length, args, {
+  await pipeMix(context, inputs, length, args, {
     onProgress: (seconds) => job.onProgress((seconds * SAMPLE_RATE) / length),
   });
 }
 
-/** Puts the whole piece's sound in the render's folder, and resolves to its name. One encode means no gaps at joins. */
+/** Puts the mix in the render's folder, and resolves to its name. A single encode leaves no gaps at cuts. */
 export async function encodeSound(context: RenderContext, cache: Cache, job: SoundJob): Promise<string> {
   const { plan, length, audio, loudness, match } = job;
-  const heard = plan.voices.map(({ item, stem, ...voice }) => ({
-    ...voice,
+  const heard = plan.clips.map(({ item, stem, ...clip }) => ({
+    ...clip,
     stem: { ...stem, asset: stem.asset.file },
     volume: item.volume,
     gain: item.keyframes?.gain,
   }));
   const { build } = await capabilitiesOf(context.programs);
   const name = `${hashOf({ heard, length, audio, loudness, match, build, MIXER_VERSION })}.${audio.extension}`;
-  await cache.fetch(name, (path) => mixDown(context, job, path));
+  await cache.ensure(name, (path) => mixDown(context, job, path));
   job.onProgress(1);
   return name;
 }

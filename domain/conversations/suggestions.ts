@@ -1,6 +1,5 @@
 import { toSeconds } from '../time.ts';
-import { durationOf, isMedia, itemsOf, mainItems, type Timeline } from '../timeline/timeline.ts';
-import { isCaption } from '../tools/footage/captions.ts';
+import { durationOf, isCaption, isMedia, itemsOf, mainItems, type Timeline } from '../timeline/timeline.ts';
 
 export interface Situation {
   timeline: Timeline;

@@ -2,7 +2,6 @@ import type { Word } from '../projects/analysis.ts';
 import type { Asset } from '../projects/asset.ts';
 import { splitWords, spreadEvenly } from '../projects/transcript.ts';
 import { frameLength, snap, type Ticks, toTicks } from '../time.ts';
-import type { Command } from '../timeline/commands.ts';
 import {
   EMPTY_TIMELINE,
   type Item,
@@ -201,14 +200,3 @@ export function withPictureSwapped(timeline: Timeline, old: string, picture: Ass
   };
   return { ...timeline, tracks: timeline.tracks.map((track) => ({ ...track, items: track.items.map(swap) })) };
 }
-
-/** The commands that build a timeline in a new project. */
-export const commandsFor = ({ width, height, fps, tracks, markers }: Timeline): Command[] => [
-  { type: 'setCanvas', width, height },
-  { type: 'setFrameRate', fps },
-  ...tracks.flatMap(({ items, ...track }): Command[] => [
-    ...(track.id === MAIN_TRACK ? [] : [{ type: 'addTrack' as const, track }]),
-    { type: 'addItems', track: track.id, items },
-  ]),
-  ...markers.map((marker): Command => ({ type: 'addMarker', marker })),
-];

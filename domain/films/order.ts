@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { LIMITS } from '../limits.ts';
-import { id, side } from '../timeline/timeline.ts';
+import { canvasSide, id } from '../timeline/timeline.ts';
 import { aspect } from '../tools/editing/inputs.ts';
 import { character, MOST_CHARACTERS, MOST_SHOTS } from './board.ts';
 import { GENRES, TIERS } from './brief.ts';
@@ -21,7 +21,7 @@ export const filmOrder = z.object({
   seconds: z.number().min(1).max(14_400).optional(),
   shots: z.int().min(1).max(MOST_SHOTS).optional(),
   aspect: aspect.default('16:9'),
-  resolution: side.max(2160).default(720).describe('Pixels on the shorter side'),
+  resolution: canvasSide.max(2160).default(720).describe('Pixels on the shorter side'),
   tier: z.enum(TIERS).optional().describe('draft: free cards. stills: paid pictures. video: paid clips. Only if asked'),
   assets: z
     .array(id)

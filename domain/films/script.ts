@@ -1,4 +1,5 @@
-import { endsClause, endsSentence, joinWords, splitAfter, splitWords } from '../projects/transcript.ts';
+import { splitAfter } from '../lists.ts';
+import { endsClause, endsSentence, joinWords, splitWords } from '../projects/transcript.ts';
 
 export interface Beat {
   picture: string;

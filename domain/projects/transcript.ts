@@ -1,4 +1,5 @@
 import { cumsum, maxIndex, minIndex, sum } from 'd3-array';
+import { splitAfter } from '../lists.ts';
 import { type Range, type Ticks, toTicks, totalLength } from '../time.ts';
 import { gapsOf, inside, lengthOf } from '../tools/footage/ranges.ts';
 import type { Pauses, Transcript, Word } from './analysis.ts';
@@ -119,16 +120,6 @@ export function transcriptOfPieces(pieces: readonly Cue[], language?: string): T
     words.push(...spreadEvenly(parts, { start, end: Math.max(piece.end, start + toTicks(0.01)) }));
   }
   return { ...(language && { language }), words };
-}
-
-/** Splits a list after each element that passes. */
-export function splitAfter<T>(list: readonly T[], ends: (element: T, next: T) => boolean): T[][] {
-  const groups: T[][] = [];
-  list.forEach((element, index) => {
-    if (index === 0 || ends(list[index - 1] as T, element)) groups.push([]);
-    groups.at(-1)?.push(element);
-  });
-  return groups;
 }
 
 export const spanOf = (ranges: readonly Range[]): Range => ({

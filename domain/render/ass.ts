@@ -1,3 +1,5 @@
+import { clamp } from '../numbers.ts';
+import { lumaOf, rgbOf } from './colour.ts';
 import { NOTO_SANS, runsOf, type Typeface } from './typefaces.ts';
 
 export interface AssEvent {
@@ -22,20 +24,9 @@ const escapeAss = (text: string): string =>
     .replace(/\r\n|[\r\n]/g, '\\N');
 
 export const assNumber = (value: number): string => String(Number(value.toFixed(2)));
-const hexByte = (value: number) =>
-  Math.round(Math.min(255, Math.max(0, value)))
-    .toString(16)
-    .padStart(2, '0');
+const hexByte = (value: number) => clamp(Math.round(value), 0, 255).toString(16).padStart(2, '0');
 
 export const assAlpha = (opacity: number): string => `&H${hexByte(255 * (1 - opacity))}&`;
-
-export function rgbOf(colour: string): [number, number, number] {
-  const value = Number.parseInt(colour.slice(1), 16);
-  return [value >> 16, (value >> 8) & 255, value & 255];
-}
-
-export const lumaOf = ([red, green, blue]: [number, number, number]): number =>
-  0.2126 * red + 0.7152 * green + 0.0722 * blue;
 
 /** `#rrggbb` as a tag's colour, chosen so that it comes out right in BT.709 video. */
 export function assColour(colour: string, matrix: TextMatrix = 'bt709'): string {
@@ -48,23 +39,23 @@ export function assColour(colour: string, matrix: TextMatrix = 'bt709'): string 
   return `&H${[blue, green, red].map(hexByte).join('')}&`;
 }
 
-/** One line of a user's text, escaped, with each script in its own font at an em size in pixels. */
-export function assLine(line: string, size: number, own?: Typeface, bold = true): string {
-  return runsOf(line, own)
+/** Escapes a line of user text and tags each script with its font. `size` is the em size in pixels. */
+export function assLine(line: string, size: number, customFont?: Typeface, bold = true): string {
+  return runsOf(line, customFont)
     .map(({ text, face }) => {
       const family = face.family.replace(/[\\{}\r\n]/g, '');
-      return `{\\fn${family}\\b${face === own || !bold ? 0 : 1}\\fs${assNumber(size * face.lineHeight)}}${escapeAss(text)}`;
+      return `{\\fn${family}\\b${face === customFont || !bold ? 0 : 1}\\fs${assNumber(size * face.lineHeight)}}${escapeAss(text)}`;
     })
     .join('');
 }
 
-function clock(seconds: number): string {
+function timestamp(seconds: number): string {
   const hundredths = Math.round(seconds * 100);
   const two = (value: number) => String(Math.floor(value)).padStart(2, '0');
   return `${Math.floor(hundredths / 360_000)}:${two((hundredths / 6000) % 60)}:${two((hundredths / 100) % 60)}.${two(hundredths % 100)}`;
 }
 
-/** A script in the canvas's own pixels: white, bold, centred on `\pos`, never wrapped. */
+/** An ASS file in canvas pixels. By default text is white, bold, centred on `\pos` and never wrapped. */
 export function assScript(canvas: { width: number; height: number }, events: AssEvent[]): string {
   // An encoding of -1 has libass lay out right-to-left text across changes of font.
   const style = (name: string, border: number) =>
@@ -86,7 +77,7 @@ export function assScript(canvas: { width: number; height: number }, events: Ass
     'Format: Layer,Start,End,Style,Text',
     ...events.map(
       ({ layer = 0, start, end, boxed, text }) =>
-        `Dialogue: ${layer},${clock(start)},${clock(end)},${boxed ? 'Boxed' : 'Default'},${text}`,
+        `Dialogue: ${layer},${timestamp(start)},${timestamp(end)},${boxed ? 'Boxed' : 'Default'},${text}`,
     ),
     '',
   ].join('\n');

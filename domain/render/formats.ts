@@ -10,7 +10,7 @@ export interface Container {
   audio: { extension: string; args: string[] };
 }
 
-/** MPEG transport and program streams, by the extension that they are stored under. */
+/** MPEG transport and program streams, which have no seek index, by their stored extension. */
 export const UNINDEXED = /\.(ts|mpg)$/;
 
 /**
@@ -35,8 +35,8 @@ export const CONTAINERS: Record<MediaFormat, Container> = {
 };
 
 /**
- * Changes to `veryfast` that match the SSIM of x264's own defaults (medium, CRF 23) in under half the time. The first
- * drop searches that find little. The second move bits to still, smooth areas such as faces, where `veryfast` falls short.
+ * Tuning for `veryfast` that matches the SSIM of x264's defaults (medium, CRF 23) in under half the time. QUICKER drops
+ * searches that find little. BETTER moves bits to still, smooth areas such as faces.
  */
 const QUICKER = 'me=dia:b-adapt=0:weightp=0:partitions=i8x8,i4x4';
 const BETTER = 'qcomp=0.5:trellis=1:chroma-qp-offset=-2:deblock=1,1';

@@ -1,9 +1,9 @@
 import type { FrameRate } from '../time.ts';
 
-/** An ffmpeg filter graph in the making. Streams are known by their labels. */
+/** Builds an ffmpeg filter graph. Each stream is a label, such as `[s3]`. */
 export interface Graph {
   label(): string;
-  /** Runs streams through filters, and returns what comes out. */
+  /** Adds a filter chain, and returns the label of its output. */
   pipe(inputs: string[], filters: string[], output?: string): string;
   split(input: string, outputs: string[]): void;
   text(): string;
@@ -26,12 +26,29 @@ export function newGraph(): Graph {
 
 export const rateOf = ({ num, den }: FrameRate): string => `${num}/${den}`;
 
-/** Numbers frames from zero. Counting them, and never adding up seconds, is what keeps 200 cuts in step. */
+/** Restamps frames by their index. Adding up seconds instead would drift over many cuts. */
 export const renumber = ({ num, den }: FrameRate): string[] => [`settb=${den}/${num}`, 'setpts=N'];
 
-/** States the rate, and makes each frame last one tick of it. A still's frames otherwise keep a 25th of a second. */
-export const evenly = (fps: FrameRate): string => `fps=${rateOf(fps)}:eof_action=pass`;
+/** Without this, the frames of a still keep ffmpeg's default duration of 1/25 s. */
+export const constantRate = (fps: FrameRate): string => `fps=${rateOf(fps)}:eof_action=pass`;
 
 export const TAG_BT709 = 'setparams=range=tv:colorspace=bt709:color_primaries=bt709:color_trc=bt709';
 export const pixelFormat = (alpha: boolean): string => `format=${alpha ? 'yuva420p' : 'yuv420p'}`;
-export const even = (value: number): number => 2 * Math.round(value / 2);
+
+export const decimal = (value: number): string => String(Number(value.toFixed(6)));
+
+/**
+ * An ffmpeg expression for per-frame values, as a binary tree of linear pieces. Easing is computed here and not by
+ * ffmpeg, so that picture, text and sound all follow the same curves.
+ */
+export function expressionFor(values: readonly number[], frame: string, tolerance: number): string {
+  const between = (first: number, last: number): string => {
+    const start = values[first] ?? 0;
+    const slope = ((values[last] ?? 0) - start) / (last - first || 1);
+    const onLine = (value: number, step: number) => Math.abs(start + slope * step - value) <= tolerance;
+    if (values.slice(first, last + 1).every(onLine)) return `${decimal(start)}+(${frame}-${first})*(${decimal(slope)})`;
+    const middle = (first + last + 1) >> 1;
+    return `if(lt(${frame},${middle}),${between(first, middle - 1)},${between(middle, last)})`;
+  };
+  return between(0, values.length - 1);
+}

@@ -1,89 +1,90 @@
+import { sum } from 'd3-array';
 import { hashOf } from '../hash.ts';
 import { framesPerSecond, TICKS_PER_SECOND, toFrames, toTicks } from '../time.ts';
 import { assetIdsOf, durationOf, type Item, isMedia, type MediaItem, type Timeline } from '../timeline/timeline.ts';
-import type { Frames } from './curves.ts';
-import { framesOf, indexesIn, itemBefore, type RenderInput, sourceTimeAt, transitionFrames } from './input.ts';
+import { type Frames, framesOf, indexesIn, itemBefore, sourceTimeAt, transitionFrames } from './frames.ts';
+import type { RenderInput } from './input.ts';
 
-/** A long clip is divided where its source's clock passes a multiple of this, wherever it lies on the timeline. */
+/** A long clip is split at multiples of this in source time, so that moving the clip does not move the splits. */
 const GRID_SECONDS = 10;
 /** The grid leaves no piece of a clip shorter than this. */
-const LEAST_SECONDS = 4;
-/** Footage this long is worth a process of its own. */
-const WORTHWHILE_SECONDS = 5;
+const MIN_SECONDS = 4;
+/** A run of clips this long is worth an ffmpeg process of its own. */
+const TARGET_SECONDS = 5;
 /** Decoding this much footage to throw it away costs less than opening the file again and seeking. */
-export const MOST_SKIPPED = toTicks(6);
+export const MAX_SKIPPED = toTicks(6);
 /** Each open source holds a decoder and its frames, so memory is bounded by their pixels. */
-const MOST_SOURCE_PIXELS = 4 * 1920 * 1080;
-const MOST_SOURCES = 8;
-const MOST_SPANS = 24;
+const MAX_SOURCE_PIXELS = 4 * 1920 * 1080;
+const MAX_SOURCES = 8;
+const MAX_SPANS = 24;
 
 interface Span extends Frames {
-  /** Neighbours in one cell of one source belong together. */
+  /** The source and its grid cell. Neighbouring spans with the same cell go in one segment. */
   cell: string;
-  /** From 0 to 1, fixed by what the span shows. */
-  lot: number;
+  /** Pseudo-random, from 0 to 1, seeded by what the span shows. */
+  random: number;
 }
 
-export const videoLanes = ({ tracks }: Timeline): MediaItem[][] =>
+export const videoTracks = ({ tracks }: Timeline): MediaItem[][] =>
   tracks.filter((track) => track.kind === 'video').map((track) => track.items as MediaItem[]);
 
-/** Stretches in which no clip starts or ends, none much longer than the grid. */
+/** Splits the timeline at every clip's edges, and long clips on the grid. */
 function spansOf(timeline: Timeline): Span[] {
   const { fps } = timeline;
-  const lanes = videoLanes(timeline);
-  const itemEdges = lanes.flat().flatMap((item) => Object.values(framesOf(item, fps)));
+  const tracks = videoTracks(timeline);
+  const itemEdges = tracks.flat().flatMap((item) => Object.values(framesOf(item, fps)));
   const edges = [...new Set([0, toFrames(durationOf(timeline), fps), ...itemEdges])].sort((a, b) => a - b);
   const grid = Math.round(GRID_SECONDS * framesPerSecond(fps));
-  const least = LEAST_SECONDS * framesPerSecond(fps);
+  const minFrames = MIN_SECONDS * framesPerSecond(fps);
 
   return edges.slice(1).flatMap((to, index) => {
     const from = edges[index] ?? 0;
-    const [lead] = lanes.flatMap((items) => indexesIn(items, { from, to }, fps).map((at) => items[at]));
-    const clock = lead ? toFrames(sourceTimeAt(lead, from, fps) / (lead.speed ?? 1), fps) : 0;
+    const [lead] = tracks.flatMap((items) => indexesIn(items, { from, to }, fps).map((at) => items[at]));
+    const sourceFrame = lead ? toFrames(sourceTimeAt(lead, from, fps) / (lead.speed ?? 1), fps) : 0;
     const starts = [from];
-    for (let frame = from + grid - (clock % grid); frame < to - least; frame += grid) {
-      if (frame >= from + least) starts.push(frame);
+    for (let frame = from + grid - (sourceFrame % grid); frame < to - minFrames; frame += grid) {
+      if (frame >= from + minFrames) starts.push(frame);
     }
     return starts.map((start, at) => {
       const end = starts[at + 1] ?? to;
-      const cell = Math.floor((clock + (start + end) / 2 - from) / grid);
-      const lot = Number.parseInt(hashOf([lead?.name, lead?.sourceStart, cell]).slice(0, 4), 16) / 2 ** 16;
-      return { from: start, to: end, cell: `${lead?.asset}:${cell}`, lot };
+      const cell = Math.floor((sourceFrame + (start + end) / 2 - from) / grid);
+      const random = Number.parseInt(hashOf([lead?.name, lead?.sourceStart, cell]).slice(0, 4), 16) / 2 ** 16;
+      return { from: start, to: end, cell: `${lead?.asset}:${cell}`, random };
     });
   });
 }
 
-/** Whether an item can be had by reading on from where another stopped. */
-function followsOn(item: MediaItem, before: MediaItem | undefined): boolean {
+/** Whether the decoder of the item before can simply read on to this one. */
+function sharesDecoder(item: MediaItem, before: MediaItem | undefined): boolean {
   if (item.kind === 'image' || item.transition || before?.asset !== item.asset || before.speed !== item.speed)
     return false;
   const skipped = item.sourceStart - before.sourceStart - before.duration * (before.speed ?? 1);
-  return skipped > -TICKS_PER_SECOND / 1000 && skipped <= MOST_SKIPPED;
+  return skipped > -TICKS_PER_SECOND / 1000 && skipped <= MAX_SKIPPED;
 }
 
 /**
- * Divides a timeline into the runs of frames that are encoded and cached apart. The divisions follow the content and
- * not the timeline's clock, so an edit that shifts everything after it leaves those segments as they were.
+ * Splits a timeline into segments, which are encoded and cached separately. The boundaries depend on content and not on
+ * timeline position, so an edit that shifts later clips leaves their cached segments valid.
  */
 export function segmentsOf({ timeline, assets }: Pick<RenderInput, 'timeline' | 'assets'>): Frames[] {
   const { fps } = timeline;
-  const lanes = videoLanes(timeline);
-  const worthwhile = WORTHWHILE_SECONDS * framesPerSecond(fps);
+  const tracks = videoTracks(timeline);
+  const targetFrames = TARGET_SECONDS * framesPerSecond(fps);
   const weightOf = (item: MediaItem) => {
     const { width = 0, height = 0 } = assets.get(item.asset)?.picture ?? {};
-    return Math.max(1 / MOST_SOURCES, (width * height) / MOST_SOURCE_PIXELS) * (item.transition ? 2 : 1);
+    return Math.max(1 / MAX_SOURCES, (width * height) / MAX_SOURCE_PIXELS) * (item.transition ? 2 : 1);
   };
 
   const segments: (Frames & { spans: number; weight: number })[] = [];
-  // The spans just passed that were all in one cell.
+  // The latest consecutive spans of one cell, merged.
   let run: Span | undefined;
   for (const span of spansOf(timeline)) {
-    const shown = lanes.flatMap((items) =>
+    const shown = tracks.flatMap((items) =>
       indexesIn(items, span, fps).map((index) => ({ item: items[index] as MediaItem, before: items[index - 1] })),
     );
-    const weigh = (some: typeof shown) => some.reduce((sum, { item }) => sum + weightOf(item), 0);
+    const weigh = (some: typeof shown) => sum(some, ({ item }) => weightOf(item));
     const opened = shown.filter(
-      ({ item, before }) => framesOf(item, fps).from === span.from && !followsOn(item, before),
+      ({ item, before }) => framesOf(item, fps).from === span.from && !sharesDecoder(item, before),
     );
     const midTransition = shown.some(({ item }) => {
       const { from, to } = transitionFrames(item, fps);
@@ -91,9 +92,9 @@ export function segmentsOf({ timeline, assets }: Pick<RenderInput, 'timeline' | 
     });
 
     const last = segments.at(-1);
-    const hasRoom = last && last.spans < MOST_SPANS && last.weight + weigh(opened) <= 1;
-    // Short clips share a segment. Where they part is drawn by lot: counting them off would let one edit shift all the rest.
-    const belongs = run && (run.cell === span.cell || run.to - run.from < run.lot * worthwhile);
+    const hasRoom = last && last.spans < MAX_SPANS && last.weight + weigh(opened) <= 1;
+    // Short clips share a segment. A hash picks the boundary: with a count, one edit would move every later boundary.
+    const belongs = run && (run.cell === span.cell || run.to - run.from < run.random * targetFrames);
     run = run?.cell === span.cell ? { ...span, from: run.from } : span;
     if (last && (midTransition || (hasRoom && belongs))) {
       Object.assign(last, { to: span.to, spans: last.spans + 1, weight: last.weight + weigh(opened) });

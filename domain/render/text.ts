@@ -1,16 +1,19 @@
+import { clamp } from '../numbers.ts';
 import { frameLength } from '../time.ts';
+import { valueAt } from '../timeline/keyframes.ts';
 import type { TextItem, TextStyle } from '../timeline/timeline.ts';
-import { type AssEvent, assAlpha, assColour, assLine, assNumber, lumaOf, rgbOf } from './ass.ts';
-import { clamp, type Frames, runsOfEqual, valueAt } from './curves.ts';
-import { designed, type Pose, type Sheet } from './design.ts';
-import { framesOf, indexesIn, type RenderInput, type Size } from './input.ts';
+import { type AssEvent, assAlpha, assColour, assLine, assNumber } from './ass.ts';
+import { lumaOf, rgbOf } from './colour.ts';
+import { type Frames, framesOf, indexesIn, runsOfEqual } from './frames.ts';
+import type { RenderInput, Size } from './input.ts';
+import { drawnOverlay, type TextCanvas, type TextTransform } from './overlay.ts';
 import { layoutText } from './text-layout.ts';
 import { NOTO_SANS, runsOf, type Typeface } from './typefaces.ts';
 
 /** ASS counts hundredths of a second, too coarse for frames, so libass is shown each frame as a tenth of a second. */
 export const TEXT_FRAMES_PER_SECOND = 10;
 
-/** Sizes are shares of the canvas's shorter side; `height` is the most of the canvas that the text may take. */
+/** `wide`, `tall`: font size over the canvas's shorter side. `height`: the most of the canvas that text may fill. */
 const ROLES: Record<TextStyle['role'], { wide: number; tall: number; height: number; outline: number }> = {
   title: { wide: 0.095, tall: 0.095, height: 0.6, outline: 0.045 },
   caption: { wide: 0.052, tall: 0.064, height: 0.3, outline: 0.08 },
@@ -46,11 +49,11 @@ function blockOf({ text, style }: TextItem, canvas: Size, font?: Typeface) {
   return { ...layout, boxed, height, centre: centres[style.position] };
 }
 
-/** A title, caption or label: its events for each pose, and the share of the canvas that it hides at rest. */
-function plain(item: TextItem, sheet: Sheet) {
+/** A title, caption or label with no design. Returns the same as `drawnOverlay`. */
+function drawnText(item: TextItem, canvas: TextCanvas) {
   const { style } = item;
-  const { font, matrix, direction } = sheet;
-  const block = blockOf(item, sheet, font);
+  const { font, matrix, direction } = canvas;
+  const block = blockOf(item, canvas, font);
   const isLight = (colour: string) => lumaOf(rgbOf(colour)) > 90;
   const onLight = style.background !== undefined && lumaOf(rgbOf(style.background)) > 150;
   const ink = style.colour ?? (onLight ? '#111111' : '#ffffff');
@@ -58,7 +61,7 @@ function plain(item: TextItem, sheet: Sheet) {
   const lines = block.lines.map((line) => assLine(line && direction + line, block.size, font));
   const rows = block.boxed ? [lines.join('\\N')] : lines;
 
-  function draw({ opacity, scale, x, y }: Pose): string[] {
+  function draw({ opacity, scale, x, y }: TextTransform): string[] {
     const ems = (share: number) => assNumber(block.size * scale * share);
     const edge = block.boxed
       ? `\\bord0\\xshad${ems(0.45)}\\yshad${ems(0.1)}\\4a${assAlpha(opacity * (style.background ? 1 : 0.7))}`
@@ -66,17 +69,17 @@ function plain(item: TextItem, sheet: Sheet) {
     const look = `\\fscx${assNumber(scale * 100)}\\fscy${assNumber(scale * 100)}\\alpha${assAlpha(opacity)}${edge}`;
     const colours = `\\1c${assColour(ink, matrix)}\\3c${behind}\\4c${behind}`;
     return rows.map((row, index) => {
-      const down = block.centre + y * sheet.height + (index - (rows.length - 1) / 2) * block.pitch * scale;
-      return `{\\pos(${assNumber((0.5 + x) * sheet.width)},${assNumber(down)})${look}${colours}}${row}`;
+      const down = block.centre + y * canvas.height + (index - (rows.length - 1) / 2) * block.pitch * scale;
+      return `{\\pos(${assNumber((0.5 + x) * canvas.width)},${assNumber(down)})${look}${colours}}${row}`;
     });
   }
-  return { draw, boxed: block.boxed, share: (block.width * block.height) / (sheet.width * sheet.height) };
+  return { draw, boxed: block.boxed, coverage: (block.width * block.height) / (canvas.width * canvas.height) };
 }
 
 function eventsOf(input: RenderInput, item: TextItem, segment: Frames, layer: number) {
   const { timeline, fonts, textMatrix } = input;
   const { font, design } = item.style;
-  const sheet: Sheet = {
+  const canvas: TextCanvas = {
     width: timeline.width,
     height: timeline.height,
     margins: MARGINS[shapeOf(timeline)],
@@ -84,28 +87,30 @@ function eventsOf(input: RenderInput, item: TextItem, segment: Frames, layer: nu
     font: font === undefined ? undefined : fonts.get(font),
     direction: RIGHT_TO_LEFT.test(item.text) ? '\u200f' : '',
   };
-  const { draw, boxed, share } = design ? { ...designed(item, design, sheet), boxed: false } : plain(item, sheet);
+  const { draw, boxed, coverage } = design
+    ? { ...drawnOverlay(item, design, canvas), boxed: false }
+    : drawnText(item, canvas);
 
-  const own = framesOf(item, timeline.fps);
-  const [from, to] = [Math.max(own.from, segment.from), Math.min(own.to, segment.to)];
-  const poses = Array.from({ length: to - from }, (_, step) => {
+  const itemFrames = framesOf(item, timeline.fps);
+  const [from, to] = [Math.max(itemFrames.from, segment.from), Math.min(itemFrames.to, segment.to)];
+  const transforms = Array.from({ length: to - from }, (_, step) => {
     const at = (from + step) * frameLength(timeline.fps) - item.start;
     const [opacity, scale] = [clamp(valueAt(item, 'opacity', at), 0, 1), Math.min(20, valueAt(item, 'scale', at))];
     return { opacity, scale, x: valueAt(item, 'x', at), y: valueAt(item, 'y', at) };
   });
 
-  const events = runsOfEqual(poses).flatMap(({ value: pose, ...run }): AssEvent[] => {
-    if (pose.opacity <= 0 || pose.scale <= 0) return [];
+  const events = runsOfEqual(transforms).flatMap(({ value: transform, ...run }): AssEvent[] => {
+    if (transform.opacity <= 0 || transform.scale <= 0) return [];
     // Half a frame early, so that no rounding can move an edge across a frame.
     const start = Math.max(0, from - segment.from + run.from - 0.5) / TEXT_FRAMES_PER_SECOND;
     const end = (from - segment.from + run.to - 0.5) / TEXT_FRAMES_PER_SECOND;
-    return draw(pose).map((text) => ({ layer, boxed, start, end, text }));
+    return draw(transform).map((text) => ({ layer, boxed, start, end, text }));
   });
-  const largest = Math.max(...poses.map(({ scale }) => scale));
-  return { item, events, from, to, share: share * largest ** 2 };
+  const largest = Math.max(...transforms.map(({ scale }) => scale));
+  return { item, events, from, to, coverage: coverage * largest ** 2 };
 }
 
-/** Each text item in a segment, with its subtitle events and the share of the canvas that it may hide. */
+/** Each text item in a segment, with its ASS events and the fraction of the canvas that it may hide. */
 export function textIn(input: RenderInput, segment: Frames): ReturnType<typeof eventsOf>[] {
   const { tracks, fps } = input.timeline;
   return tracks

@@ -1,10 +1,11 @@
 import { z } from 'zod';
-import { Refusal } from '../errors.ts';
+import { refuse } from '../errors.ts';
 import { LIMITS, requireWithin } from '../limits.ts';
 import { type FrameRate, formatSeconds, frameLength, snap, toSeconds } from '../time.ts';
 import { quoted } from '../words.ts';
 import { cutRanges } from './cut.ts';
 import {
+  canvasSide,
   durationOf,
   endOf,
   frameRate,
@@ -13,11 +14,10 @@ import {
   item,
   MAIN_TRACK,
   marker,
-  side,
   type Timeline,
   type Track,
   timeline,
-  trackHead,
+  trackHeader,
   trackKindFor,
 } from './timeline.ts';
 
@@ -25,14 +25,14 @@ const range = z.object({ start: z.int().min(0), end: z.int().min(0) });
 
 /** The only ways a project changes. A revision stores these, and replaying them gives its hash. */
 export const command = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('setCanvas'), width: side, height: side }),
+  z.object({ type: z.literal('setCanvas'), width: canvasSide, height: canvasSide }),
   z.object({ type: z.literal('setFrameRate'), fps: frameRate }),
-  z.object({ type: z.literal('addTrack'), track: trackHead }),
+  z.object({ type: z.literal('addTrack'), track: trackHeader }),
   z.object({ type: z.literal('removeTrack'), id }),
   z.object({ type: z.literal('addItems'), track: id, items: z.array(item) }),
   z.object({ type: z.literal('replaceItems'), items: z.array(item) }),
   z.object({ type: z.literal('removeItems'), ids: z.array(id) }),
-  // `seed` names the pieces that a cut leaves behind. The items in `music` are shortened, not cut.
+  // The ids of the pieces that a cut leaves derive from `seed`. The items in `music` are shortened, not cut.
   z.object({ type: z.literal('cut'), ranges: z.array(range), seed: id, music: z.array(id).optional() }),
   // Moves what starts at or after `from`: on one track, or on all of them with the markers.
   z.object({ type: z.literal('shift'), from: z.int().min(0), by: z.int(), track: id.optional() }),
@@ -41,11 +41,11 @@ export const command = z.discriminatedUnion('type', [
 ]);
 export type Command = z.infer<typeof command>;
 
-/** Pure. Items that a batch leaves alone keep their identity, which is what makes diffs cheap. */
+/** Items that the commands leave alone keep their object identity, which makes diffs cheap. */
 export function applyCommands(before: Timeline, commands: readonly Command[]): Timeline {
   const edited = commands.reduce(apply, before);
   const after = mapItems(edited, (items) => items.toSorted((a, b) => a.start - b.start));
-  requireSound(after);
+  requireValid(after);
   return after;
 }
 
@@ -54,7 +54,7 @@ function apply(to: Timeline, change: Command): Timeline {
     case 'setCanvas':
       return { ...to, width: change.width, height: change.height };
     case 'setFrameRate':
-      return { ...mapItems(to, (items) => items.flatMap((each) => onFrames(each, change.fps))), fps: change.fps };
+      return { ...mapItems(to, (items) => items.flatMap((each) => snapToFrames(each, change.fps))), fps: change.fps };
     case 'addTrack':
       return { ...to, tracks: [...to.tracks, { ...change.track, items: [] }] };
     case 'removeTrack':
@@ -88,7 +88,7 @@ function swapItems(of: Timeline, swaps: Map<string, Item[]>): Timeline {
     items.flatMap((each) => (missing.delete(each.id) ? (swaps.get(each.id) ?? []) : each)),
   );
   const [unknown] = missing;
-  if (unknown) throw new Refusal('bad_input', `There is no item ${unknown} on the timeline.`);
+  if (unknown) refuse(`There is no item ${unknown} on the timeline.`);
   return swapped;
 }
 
@@ -101,21 +101,18 @@ function shift(of: Timeline, { from, by, track: only }: Extract<Command, { type:
 }
 
 /** Both ends snap, not the length, so neighbours stay joined and errors never add up. */
-function onFrames(placed: Item, fps: FrameRate): Item[] {
+function snapToFrames(placed: Item, fps: FrameRate): Item[] {
   const [start, end] = [snap(placed.start, fps), snap(endOf(placed), fps)];
   if (start === placed.start && end === endOf(placed)) return [placed];
   return end > start ? [{ ...placed, start, duration: end - start }] : [];
 }
 
 function requireTrack(of: Timeline, trackId: string): void {
-  if (!of.tracks.some((track) => track.id === trackId)) throw new Refusal('bad_input', `There is no track ${trackId}.`);
+  if (!of.tracks.some((track) => track.id === trackId)) refuse(`There is no track ${trackId}.`);
 }
 
-function requireSound(edited: Timeline): void {
+function requireValid(edited: Timeline): void {
   const ids = new Set<string>();
-  const refuse = (problem: string) => {
-    throw new Refusal('bad_input', problem);
-  };
   if (edited.tracks[0]?.id !== MAIN_TRACK) refuse('The main video track cannot be deleted; delete its clips instead.');
   if (new Set(edited.tracks.map((track) => track.id)).size < edited.tracks.length) refuse('Two tracks share an id.');
 
@@ -139,3 +136,14 @@ function requireSound(edited: Timeline): void {
   requireWithin(edited.tracks.length, LIMITS.timelineTracks, 'Tracks on the timeline');
   requireWithin(Math.ceil(toSeconds(durationOf(edited))), LIMITS.timelineSeconds, 'Seconds on the timeline');
 }
+
+/** The commands that build a timeline in a new project. */
+export const commandsFor = ({ width, height, fps, tracks, markers }: Timeline): Command[] => [
+  { type: 'setCanvas', width, height },
+  { type: 'setFrameRate', fps },
+  ...tracks.flatMap(({ items, ...track }): Command[] => [
+    ...(track.id === MAIN_TRACK ? [] : [{ type: 'addTrack' as const, track }]),
+    { type: 'addItems', track: track.id, items },
+  ]),
+  ...markers.map((marker): Command => ({ type: 'addMarker', marker })),
+];

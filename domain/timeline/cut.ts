@@ -1,33 +1,28 @@
 import { derivedId } from '../hash.ts';
+import { firstIndex, splitAfter } from '../lists.ts';
 import { mergeRanges, type Range, type Ticks } from '../time.ts';
-import { endOf, type Item, isMedia, type Keyframe, type MediaItem, mainItems, type Timeline } from './timeline.ts';
+import { mapKeyframes } from './keyframes.ts';
+import {
+  endOf,
+  type Item,
+  isDucked,
+  isMedia,
+  type Keyframe,
+  type MediaItem,
+  mainItems,
+  type Timeline,
+} from './timeline.ts';
 
-/** The index of the first element that passes, in a list where all that pass come last. */
-export function firstIndex<T>(sorted: readonly T[], passes: (element: T) => boolean): number {
-  let [low, high] = [0, sorted.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (passes(sorted[middle] as T)) high = middle;
-    else low = middle + 1;
-  }
-  return low;
-}
-
-function mapKeyframes(item: Item, map: (keyframes: Keyframe[]) => Keyframe[]): Pick<Item, 'keyframes'> {
-  if (!item.keyframes) return {};
-  return { keyframes: Object.fromEntries(Object.entries(item.keyframes).map(([name, curve]) => [name, map(curve)])) };
-}
-
-/** The part of an item that lies in a range of the timeline, showing and moving just as it did there. */
+/** The part of an item inside a range of the timeline, with the same footage and motion that it had there. */
 export function slice<T extends Item>(item: T, { start, end }: Range): T {
   const skipped = start - item.start;
-  const keyframes = mapKeyframes(item, (curve) => {
-    // One keyframe beyond each end keeps the curve's shape; the rest would only weigh the piece down.
+  const moved = mapKeyframes<Item>(item, (curve) => {
+    // One keyframe beyond each end is enough to keep the curve's shape.
     const from = Math.max(0, firstIndex(curve, ({ at }) => at > skipped) - 1);
     const to = firstIndex(curve, ({ at }) => at >= end - item.start) + 1;
     return curve.slice(from, to).map((keyframe) => ({ ...keyframe, at: keyframe.at - skipped }));
   });
-  const piece: Item = { ...item, ...keyframes, start, duration: end - start };
+  const piece: Item = { ...moved, start, duration: end - start };
   if (isMedia(piece)) {
     if (piece.kind !== 'image') piece.sourceStart += Math.round(skipped * (piece.speed ?? 1));
     if (skipped > 0) delete piece.transition;
@@ -35,8 +30,8 @@ export function slice<T extends Item>(item: T, { start, end }: Range): T {
   return piece as T;
 }
 
-/** Repeats of one piece of music, end to end, moved to a new span and stopped at its end with the fade that they had. */
-function playedOver(repeats: Item[], span: Range): Item[] {
+/** Fits back-to-back repeats of one piece of music into a shorter span, keeping their fade-out at its end. */
+function refitMusic(repeats: Item[], span: Range): Item[] {
   const [first, last] = [repeats[0] as Item, repeats.at(-1) as Item];
   const [from, to] = last.keyframes?.gain?.slice(-2) ?? [];
   const fade = from && to?.value === 0 && to.at === last.duration ? [from, to] : [];
@@ -53,8 +48,8 @@ function playedOver(repeats: Item[], span: Range): Item[] {
 }
 
 /**
- * Takes ranges of time out of every track and closes up, so that everything stays in step. Music plays on through the
- * cuts and ends sooner: that is ducked audio under a picture, and the audio items named in `music`.
+ * Ripple-deletes ranges from every track, so that all stay in sync. Music is not cut, but ends sooner: that means
+ * ducked audio under a picture, and the audio items named in `music`.
  */
 export function cutRanges(timeline: Timeline, ranges: readonly Range[], seed: string, music: string[] = []): Timeline {
   const cuts = mergeRanges(ranges);
@@ -71,9 +66,7 @@ export function cutRanges(timeline: Timeline, ranges: readonly Range[], seed: st
   const shorten = (item: Item): Item[] => {
     const [start, end] = [moved(item.start), moved(endOf(item))];
     const retime = (keyframe: Keyframe) => ({ ...keyframe, at: moved(item.start + keyframe.at) - start });
-    return end > start
-      ? [{ ...item, ...mapKeyframes(item, (curve) => curve.map(retime)), start, duration: end - start }]
-      : [];
+    return end > start ? [{ ...mapKeyframes(item, (curve) => curve.map(retime)), start, duration: end - start }] : [];
   };
 
   const keepPieces = (item: Item): Item[] => {
@@ -101,28 +94,21 @@ export function cutRanges(timeline: Timeline, ranges: readonly Range[], seed: st
   // With no picture, the cut may be meant for the ducked sound itself.
   const underPicture = mainItems(timeline).length > 0;
   const isMusic = (item: Item): item is MediaItem =>
-    item.kind === 'audio' &&
-    (named.has(item.id) || (underPicture && (item.effects ?? []).some(({ type }) => type === 'duck')));
-  const repeats = (item: Item, before?: Item) =>
-    before &&
+    item.kind === 'audio' && (named.has(item.id) || (underPicture && isDucked(item)));
+  const continuesMusic = (before: Item, item: Item) =>
     isMusic(before) &&
     isMusic(item) &&
     endOf(before) === item.start &&
     before.asset === item.asset &&
     before.volume === item.volume;
 
-  const cutTrack = (items: Item[]): Item[] => {
-    const runs: [Item, ...Item[]][] = [];
-    for (const [index, item] of items.entries()) {
-      if (repeats(item, items[index - 1])) runs.at(-1)?.push(item);
-      else runs.push([item]);
-    }
-    return runs.flatMap((run) => {
-      const [start, end] = [run[0].start, endOf(run.at(-1) as Item)];
-      const span = { start: moved(start), end: moved(end) };
-      return isMusic(run[0]) && span.end - span.start < end - start ? playedOver(run, span) : run.flatMap(cutItem);
+  const cutTrack = (items: Item[]): Item[] =>
+    splitAfter(items, (before, item) => !continuesMusic(before, item)).flatMap((run) => {
+      const [first, last] = [run[0] as Item, run.at(-1) as Item];
+      const span = { start: moved(first.start), end: moved(endOf(last)) };
+      const shortened = span.end - span.start < endOf(last) - first.start;
+      return isMusic(first) && shortened ? refitMusic(run, span) : run.flatMap(cutItem);
     });
-  };
 
   return {
     ...timeline,

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 
-const share = z.number().min(0).max(1);
+const fraction = z.number().min(0).max(1);
 
-/** How an overlay is drawn. Lengths are shares of the canvas's shorter side, so one design suits every shape. */
-export function designWith<Colour extends z.ZodType<string>>(colour: Colour) {
-  const fill = z.strictObject({ colour, opacity: share.default(1) });
+/** How an overlay is drawn. Lengths are fractions of the canvas's shorter side, so one design suits every shape. */
+export function designSchemas<Colour extends z.ZodType<string>>(colour: Colour) {
+  const fill = z.strictObject({ colour, opacity: fraction.default(1) });
   const panel = fill.extend({
     shape: z.enum(['box', 'pill', 'circle']).default('box'),
     padding: z.number().min(0).max(0.15).default(0.02),

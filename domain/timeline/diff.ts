@@ -2,7 +2,7 @@ import { hashOf } from '../hash.ts';
 import type { Ticks } from '../time.ts';
 import { durationOf, type Item, isMedia, type Timeline } from './timeline.ts';
 
-/** What a batch did, by item id. An item is listed once, under the first heading that fits. */
+/** What an edit did, by item id. An item is listed once, in the first field that applies. */
 export interface Diff {
   added: string[];
   removed: string[];
@@ -28,7 +28,7 @@ const spanOf = (item: Item) => `${item.duration} ${isMedia(item) ? item.sourceSt
 const tracksOnlyIn = (one: Timeline, other: Timeline) =>
   one.tracks.filter((track) => !other.tracks.some(({ id }) => id === track.id)).map(({ id }) => id);
 
-function sameButForStart(one: Item, other: Item): boolean {
+function equalExceptStart(one: Item, other: Item): boolean {
   const [first, second]: Record<string, unknown>[] = [one, other];
   return Object.keys({ ...one, ...other }).every(
     (key) => key === 'start' || first?.[key] === second?.[key] || hashOf(first?.[key]) === hashOf(second?.[key]),
@@ -54,7 +54,7 @@ export function diffOf(before: Timeline, after: Timeline): Diff {
     if (!old) diff.added.push(id);
     else if (old.item === item && old.track === track) continue;
     else if (spanOf(old.item) !== spanOf(item)) diff.trimmed.push(id);
-    else if (!sameButForStart(old.item, item)) diff.changed.push(id);
+    else if (!equalExceptStart(old.item, item)) diff.changed.push(id);
     else if (old.item.start !== item.start || old.track !== track) diff.moved.push(id);
   }
   return diff;

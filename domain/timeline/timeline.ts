@@ -1,13 +1,13 @@
 import { z } from 'zod';
 import { LIMITS } from '../limits.ts';
 import { frameLength, type Range, TICKS_PER_SECOND, type Ticks } from '../time.ts';
-import { designWith } from './design.ts';
+import { designSchemas } from './design.ts';
 
 const ticks = z.int().min(0);
 export const id = z.string().min(1).max(100);
 const name = z.string().max(LIMITS.nameCharacters);
 export const colour = z.string().regex(/^#[0-9a-f]{6}$/i, 'Expected a colour such as #ff8800');
-export const side = z.int().min(16).max(LIMITS.canvasPixels).multipleOf(2);
+export const canvasSide = z.int().min(16).max(LIMITS.canvasPixels).multipleOf(2);
 
 export const frameRate = z
   .object({ num: z.int().min(1), den: z.int().min(1) })
@@ -17,7 +17,7 @@ export const frameRate = z
 
 export const easing = z.enum(['linear', 'in', 'out', 'inOut', 'hold']);
 
-/** `at` counts from the item's start, and may lie outside it after a trim. `easing` shapes the way to the next one. */
+/** `at` counts from the item's start, and may lie outside it after a trim. `easing` applies up to the next one. */
 const keyframe = z.object({ at: z.int(), value: z.number(), easing: easing.optional() });
 
 /**
@@ -40,7 +40,7 @@ export const effect = z.discriminatedUnion('type', [
   z.object({ type: z.literal('duck') }),
 ]);
 
-/** Fills the start of its item, over the item before it running on. It never changes the timeline's length. */
+/** Plays over the start of its item, while the item before runs on. It never changes the timeline's length. */
 export const transition = z.object({
   kind: z.enum(['dissolve', 'black', 'white', 'wipe', 'slide']),
   duration: ticks.min(1),
@@ -55,11 +55,11 @@ export const textStyle = z.object({
   size: z.number().min(0.25).max(4).optional(),
   /** A font asset's id. */
   font: id.optional(),
-  /** Drawn in place of the role's usual look, a row for each line of the text. */
-  design: designWith(colour).design.optional(),
+  /** Replaces the role's default look. Each line of the text takes one row of the design. */
+  design: designSchemas(colour).design.optional(),
 });
 
-const placed = {
+const itemFields = {
   id,
   name,
   start: ticks,
@@ -68,7 +68,7 @@ const placed = {
 };
 
 const mediaItem = z.object({
-  ...placed,
+  ...itemFields,
   kind: z.enum(['video', 'audio', 'image']),
   asset: id,
   sourceStart: ticks,
@@ -83,23 +83,23 @@ const mediaItem = z.object({
 });
 
 const textItem = z.object({
-  ...placed,
+  ...itemFields,
   kind: z.literal('text'),
   text: z.string().min(1).max(LIMITS.textCharacters),
   style: textStyle,
 });
 
 export const item = z.discriminatedUnion('kind', [mediaItem, textItem]);
-export const trackHead = z.object({ id, kind: z.enum(['video', 'audio', 'text']), name });
+export const trackHeader = z.object({ id, kind: z.enum(['video', 'audio', 'text']), name });
 export const marker = z.object({ id, at: ticks, label: name });
 
 /** Tracks are listed bottom first. A track's items are sorted by start, lie on frames, and never overlap. */
 export const timeline = z.object({
   version: z.literal(1),
-  width: side,
-  height: side,
+  width: canvasSide,
+  height: canvasSide,
   fps: frameRate,
-  tracks: z.array(trackHead.extend({ items: z.array(item) })),
+  tracks: z.array(trackHeader.extend({ items: z.array(item) })),
   markers: z.array(marker),
 });
 
@@ -125,9 +125,9 @@ export const EMPTY_TIMELINE: Timeline = {
   markers: [],
 };
 
-export const endOf = (placedItem: Item): Ticks => placedItem.start + placedItem.duration;
-export const rangeOf = (placedItem: Item): Range => ({ start: placedItem.start, end: endOf(placedItem) });
-export const isMedia = (placedItem: Item): placedItem is MediaItem => placedItem.kind !== 'text';
+export const endOf = (item: Item): Ticks => item.start + item.duration;
+export const rangeOf = (item: Item): Range => ({ start: item.start, end: endOf(item) });
+export const isMedia = (item: Item): item is MediaItem => item.kind !== 'text';
 export const itemsOf = (of: Timeline): Item[] => of.tracks.flatMap((track) => track.items);
 export const mainItems = (of: Timeline): Item[] => of.tracks.find((track) => track.id === MAIN_TRACK)?.items ?? [];
 export const trackKindFor = ({ kind }: Item): Track['kind'] => (kind === 'image' ? 'video' : kind);
@@ -143,3 +143,14 @@ export const durationOf = (of: Timeline): Ticks => Math.max(0, ...of.tracks.map(
 export function assetIdsOf(of: Timeline): string[] {
   return [...new Set(itemsOf(of).flatMap((each) => (isMedia(each) ? each.asset : (each.style.font ?? []))))];
 }
+
+export const isAudible = (item: Item): item is MediaItem => item.kind === 'video' || item.kind === 'audio';
+export const isPicture = (item: Item): item is MediaItem => item.kind === 'video' || item.kind === 'image';
+export const isVisible = (item: Item): item is Item => item.kind !== 'audio';
+export const isCaption = (item: Item): item is TextItem => item.kind === 'text' && item.style.role === 'caption';
+export const isText = (item: Item): item is TextItem => item.kind === 'text';
+export const isSilenced = (item: MediaItem): boolean => item.muted === true || item.volume === 0;
+export const isDucked = (item: MediaItem): boolean => effectOf(item, 'duck') !== undefined;
+
+export const effectOf = <T extends ItemEffect['type']>(item: MediaItem, type: T) =>
+  item.effects?.find((effect): effect is Extract<ItemEffect, { type: T }> => effect.type === type);

@@ -1,7 +1,7 @@
 import { z } from 'zod';
+import { refuse } from '../errors.ts';
 import { phrase } from '../offline-planner/phrase.ts';
 import { itemsOf } from '../timeline/timeline.ts';
-import { refuse } from './editing/inputs.ts';
 import { defineTool, RENDER_FORMATS } from './tool.ts';
 
 const FORMAT = `(mp4 #format=mp4|mov #format=mov|mkv #format=mkv|webm #format=webm|mp3 #format=mp3|wav #format=wav|

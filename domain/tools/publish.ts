@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Refusal } from '../errors.ts';
+import { Refusal, refuse } from '../errors.ts';
 import { hashOf } from '../hash.ts';
 import { LIMITS } from '../limits.ts';
 import { source } from '../planning/references.ts';
@@ -16,7 +16,6 @@ import {
 } from '../publishing/post.ts';
 import { describeTime, TIME_PATTERN } from '../publishing/timing.ts';
 import { count, quoted } from '../words.ts';
-import { refuse } from './editing/inputs.ts';
 import { defineTool } from './tool.ts';
 
 const words = z.string().trim().max(LIMITS.textCharacters);

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { derivedId } from '../../domain/hash.ts';
 import type { Asset } from '../../domain/projects/asset.ts';
 import { framesPerSecond, toSeconds } from '../../domain/time.ts';
-import { appendAll } from '../../domain/timeline/placing.ts';
+import { appendAll } from '../../domain/timeline/insert.ts';
 import { assetIdsOf, durationOf } from '../../domain/timeline/timeline.ts';
 import { count, quoted } from '../../domain/words.ts';
 import { runReworkedBy } from '../../store/conversations/feedback.ts';

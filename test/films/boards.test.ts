@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { assemble, commandsFor } from '../../domain/films/assembly.ts';
+import { assemble } from '../../domain/films/assembly.ts';
 import { lengthOf, secondsToSay } from '../../domain/films/board.ts';
 import { directOffline } from '../../domain/films/offline-director.ts';
 import { keyframeSize, needsOf } from '../../domain/films/pieces.ts';
@@ -11,7 +11,7 @@ import { choiceIn, ruleOn } from '../../domain/films/takes.ts';
 import { DRAFT_MODELS } from '../../domain/purchases/draft-models.ts';
 import { FAL_MODELS } from '../../domain/purchases/fal-models.ts';
 import { toTicks } from '../../domain/time.ts';
-import { applyCommands } from '../../domain/timeline/commands.ts';
+import { applyCommands, commandsFor } from '../../domain/timeline/commands.ts';
 import { durationOf, EMPTY_TIMELINE, endOf, itemsOf } from '../../domain/timeline/timeline.ts';
 import { ask, assetOf, contextOf, play } from '../support/scene.ts';
 

@@ -2,8 +2,7 @@ import stringWidth from 'string-width';
 import { afterAll, expect, inject, test } from 'vitest';
 import { transcriptOfPieces } from '../../domain/projects/transcript.ts';
 import { toTicks } from '../../domain/time.ts';
-import { itemsOf, mainItems } from '../../domain/timeline/timeline.ts';
-import { isCaption } from '../../domain/tools/footage/captions.ts';
+import { isCaption, itemsOf, mainItems } from '../../domain/timeline/timeline.ts';
 import { openMediaKit, tone, toneDuring } from '../support/media.ts';
 import { openCuttingRoom, subtitles, timesOf } from './cutting-room.ts';
 

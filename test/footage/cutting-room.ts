@@ -11,7 +11,7 @@ import type { Asset } from '../../domain/projects/asset.ts';
 import { transcriptOfCues } from '../../domain/projects/transcript.ts';
 import { toSeconds, toTicks } from '../../domain/time.ts';
 import { applyCommands, type Command } from '../../domain/timeline/commands.ts';
-import { append } from '../../domain/timeline/placing.ts';
+import { append } from '../../domain/timeline/insert.ts';
 import { EMPTY_TIMELINE, endOf, type Item } from '../../domain/timeline/timeline.ts';
 import { FOOTAGE_TOOLS } from '../../domain/tools/footage/tools.ts';
 import { workspaceSettings } from '../../domain/workspaces/workspace.ts';

@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import iconv from 'iconv-lite';
 import { afterAll, expect, test } from 'vitest';
 import { readSubtitles } from '../../adapters/files/subtitles.ts';
-import { joinWords, spanOf, splitAfter } from '../../domain/projects/transcript.ts';
+import { splitAfter } from '../../domain/lists.ts';
+import { joinWords, spanOf } from '../../domain/projects/transcript.ts';
 import { toSeconds } from '../../domain/time.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'greenlight-subtitles-'));

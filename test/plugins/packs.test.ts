@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import { groundingFor } from '../../adapters/llm/grounding.ts';
-import { valueAt } from '../../domain/render/curves.ts';
 import { toSeconds } from '../../domain/time.ts';
+import { valueAt } from '../../domain/timeline/keyframes.ts';
 import { durationOf, endOf, itemsOf, timeline as timelineShape } from '../../domain/timeline/timeline.ts';
 import { pack } from '../../domain/tools/plugins/pack.ts';
 import { verifyPack } from '../../domain/tools/plugins/signing.ts';

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { hashOf } from '../../domain/hash.ts';
 import { compileSegment } from '../../domain/render/compile.ts';
-import { expressionFor } from '../../domain/render/curves.ts';
+import { expressionFor } from '../../domain/render/graph.ts';
 import { segmentsOf } from '../../domain/render/segments.ts';
 import { toFrames, toTicks } from '../../domain/time.ts';
 import { durationOf } from '../../domain/timeline/timeline.ts';

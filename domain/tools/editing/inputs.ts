@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { Refusal } from '../../errors.ts';
+import { refuse } from '../../errors.ts';
 import { LIMITS } from '../../limits.ts';
 import { reference } from '../../planning/references.ts';
 import { frameLength, snap, type Ticks, toTicks } from '../../time.ts';
 import type { Command } from '../../timeline/commands.ts';
-import { type Item, isMedia, itemsOf, type MediaItem, type Timeline, type Track } from '../../timeline/timeline.ts';
+import { type Item, isMedia, itemsOf, type Timeline, type Track } from '../../timeline/timeline.ts';
 import { count, quoted } from '../../words.ts';
 import type { Effect, ToolContext } from '../tool.ts';
 
@@ -20,10 +20,6 @@ export const aspect = z
 export const wording = z.string().trim().min(1).max(LIMITS.textCharacters);
 export const scope = reference.optional().describe('The whole timeline when left out');
 export const leaveGap = z.boolean().default(false).describe('Only when asked: the gap closes otherwise');
-
-export function refuse(problem: string): never {
-  throw new Refusal('bad_input', problem);
-}
 
 export const edit = (change: string, commands: Command[]): Effect => ({ kind: 'edit', change, commands });
 export const replacing = (items: Item[]): Command[] => [{ type: 'replaceItems', items }];
@@ -58,10 +54,6 @@ export function suitable<Kind extends Item>(
     ? [first, ...rest]
     : refuse(`There is no ${needed} ${target ? `in ${nameOf(given)}` : 'on the timeline'}.`);
 }
-
-export const isAudible = (item: Item): item is MediaItem => item.kind === 'video' || item.kind === 'audio';
-export const isPicture = (item: Item): item is MediaItem => item.kind === 'video' || item.kind === 'image';
-export const isVisible = (item: Item): item is Item => item.kind !== 'audio';
 
 /** A copy with these fields changed. One set to undefined is left out, so that undoing a setting restores the hash. */
 export const changed = <Kind extends Item>(item: Kind, fields: Partial<Kind>): Kind =>

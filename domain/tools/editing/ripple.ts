@@ -2,9 +2,9 @@ import { bisector } from 'd3-array';
 import { frameLength, type Range, snap, type Ticks } from '../../time.ts';
 import type { Command } from '../../timeline/commands.ts';
 import { slice } from '../../timeline/cut.ts';
-import { endOf, type Item, itemsOf, type Timeline } from '../../timeline/timeline.ts';
+import { endOf, type Item, isAudible, itemsOf, type Timeline } from '../../timeline/timeline.ts';
 import type { ToolContext } from '../tool.ts';
-import { changed, isAudible, leadTrack, replacing } from './inputs.ts';
+import { changed, leadTrack, replacing } from './inputs.ts';
 
 /** `byEnd.right(clips, time)` is the index of the clip playing at that time, or else of the next one. */
 export const byEnd = bisector(endOf);

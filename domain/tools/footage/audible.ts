@@ -1,7 +1,15 @@
 import type { Pauses, Word } from '../../projects/analysis.ts';
 import { alignWords, spanOf } from '../../projects/transcript.ts';
 import { toSeconds } from '../../time.ts';
-import { type Item, isMedia, itemsOf, type MediaItem, type Timeline } from '../../timeline/timeline.ts';
+import {
+  type Item,
+  isDucked,
+  isMedia,
+  isSilenced,
+  itemsOf,
+  type MediaItem,
+  type Timeline,
+} from '../../timeline/timeline.ts';
 import type { ToolContext } from '../tool.ts';
 import { centredIn, lengthOf, onTimeline, sourceRange } from './ranges.ts';
 
@@ -16,12 +24,8 @@ const LONGEST_BREATH_SECONDS = 15;
 
 export const assetsOf = (items: readonly MediaItem[]): string[] => [...new Set(items.map((item) => item.asset))];
 
-const isSilenced = (item: MediaItem): boolean => item.muted === true || item.volume === 0;
-
 export const audible = (items: readonly Item[], context: ToolContext): MediaItem[] =>
   items.filter(isMedia).filter((item) => !isSilenced(item) && context.asset({ asset: item.asset }).sound);
-
-export const isDucked = (item: MediaItem): boolean => item.effects?.some(({ type }) => type === 'duck') ?? false;
 
 export function soundsLikeSpeech({ sound, words }: Heard): boolean {
   return words.length > 0 || (sound.length - 1) * LONGEST_BREATH_SECONDS > toSeconds(lengthOf(spanOf(sound)));

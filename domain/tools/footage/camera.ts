@@ -1,6 +1,6 @@
 import { bisector, extent, greatest, least, mean, median } from 'd3-array';
+import { splitAfter } from '../../lists.ts';
 import type { Face, FaceSample } from '../../projects/analysis.ts';
-import { splitAfter } from '../../projects/transcript.ts';
 import { type Ticks, toTicks } from '../../time.ts';
 import type { Keyframe, MediaItem } from '../../timeline/timeline.ts';
 import { playedAt, sourceRange } from './ranges.ts';

@@ -1,5 +1,6 @@
 import { cumsum, minIndex } from 'd3-array';
 import stringWidth from 'string-width';
+import { splitAfter } from '../../lists.ts';
 import type { Word } from '../../projects/analysis.ts';
 import {
   type Cue,
@@ -7,17 +8,17 @@ import {
   endsSentence,
   joinWords,
   spanOf,
-  splitAfter,
   splitWords,
   spreadEvenly,
 } from '../../projects/transcript.ts';
 import { frameLength, type Range, snap, toSeconds, toTicks } from '../../time.ts';
 import { applyCommands, type Command } from '../../timeline/commands.ts';
 import { slice } from '../../timeline/cut.ts';
-import { overlay } from '../../timeline/placing.ts';
+import { addOnFreeTrack } from '../../timeline/insert.ts';
 import {
   durationOf,
   type Item,
+  isCaption,
   rangeOf,
   type TextItem,
   type TextStyle,
@@ -36,8 +37,6 @@ const LONGEST_PAUSE = toTicks(1);
 const LINGER = toTicks(0.3);
 /** As a share of the room in a caption. */
 const LONGEST_LINE = 0.6;
-
-export const isCaption = (item: Item): item is TextItem => item.kind === 'text' && item.style.role === 'caption';
 
 /** How much two lines hold, in Latin letters; a Chinese character counts as two. The renderer breaks the lines. */
 function roomOn({ width, height }: Timeline, { size = 1 }: TextStyle): number {
@@ -129,7 +128,7 @@ export function replaceCaptions(timeline: Timeline, old: readonly Item[], fresh:
   const [first, ...rest] = fresh;
   if (!first) return clear;
   const track = { id: newId('track'), name: 'Captions' };
-  return [...clear, ...overlay(applyCommands(timeline, clear), [first, ...rest], track)];
+  return [...clear, ...addOnFreeTrack(applyCommands(timeline, clear), [first, ...rest], track)];
 }
 
 /** Splits the captions that are too long for the canvas. Their wording stays, since a person may have corrected it. */

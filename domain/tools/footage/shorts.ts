@@ -5,6 +5,7 @@ import { formatSeconds, mergeRanges, type Range, type Ticks, toTicks } from '../
 import { applyCommands, type Command } from '../../timeline/commands.ts';
 import {
   durationOf,
+  isCaption,
   itemsOf,
   MAIN_TRACK,
   type MediaItem,
@@ -15,7 +16,7 @@ import {
 import { count } from '../../words.ts';
 import type { DerivedProject, ToolContext } from '../tool.ts';
 import { assetsOf, audible, foreground, type Heard, soundsLikeSpeech, wordsByTrack } from './audible.ts';
-import { CAPTION_STYLE, captionItems, isCaption, refitCaptions, replaceCaptions } from './captions.ts';
+import { CAPTION_STYLE, captionItems, refitCaptions, replaceCaptions } from './captions.ts';
 import { bestPassages, boundariesOf, evenBoundaries, type Lengths, withoutOverlaps } from './passages.ts';
 import { onTimeline, subtract } from './ranges.ts';
 import { reframe } from './reframe.ts';

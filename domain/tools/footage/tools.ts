@@ -1,21 +1,13 @@
 import { z } from 'zod';
+import { refuse } from '../../errors.ts';
 import { formatSeconds, mergeRanges, toTicks, totalLength } from '../../time.ts';
 import { applyCommands } from '../../timeline/commands.ts';
-import { itemsOf, mainItems, rangeOf, textStyle } from '../../timeline/timeline.ts';
+import { isAudible, isCaption, isDucked, itemsOf, mainItems, rangeOf, textStyle } from '../../timeline/timeline.ts';
 import { count } from '../../words.ts';
-import { aspect, edit, isAudible, nameOf, refuse, scope, sizeFor, suitable } from '../editing/inputs.ts';
+import { aspect, edit, nameOf, scope, sizeFor, suitable } from '../editing/inputs.ts';
 import { defineTool, type Tool } from '../tool.ts';
-import {
-  audible,
-  foreground,
-  type Heard,
-  hear,
-  isDucked,
-  soundsLikeSpeech,
-  transcribe,
-  wordsByTrack,
-} from './audible.ts';
-import { CAPTION_STYLE, captionItems, isCaption, refitCaptions, replaceCaptions } from './captions.ts';
+import { audible, foreground, type Heard, hear, soundsLikeSpeech, transcribe, wordsByTrack } from './audible.ts';
+import { CAPTION_STYLE, captionItems, refitCaptions, replaceCaptions } from './captions.ts';
 import { CAPTION_PHRASES, REFRAME_PHRASES, SHORTS_PHRASES, SILENCE_PHRASES } from './phrases.ts';
 import { touching } from './ranges.ts';
 import { reframe as reframeClips } from './reframe.ts';

@@ -1,12 +1,13 @@
 import { z } from 'zod';
+import { refuse } from '../../errors.ts';
 import { type Call, type ParseContext, phrase } from '../../offline-planner/phrase.ts';
 import { A, ADD, MAKE, OF } from '../../offline-planner/vocabulary.ts';
 import { type Reference, reference, type Source, source } from '../../planning/references.ts';
 import type { Asset } from '../../projects/asset.ts';
 import { toSeconds } from '../../time.ts';
-import type { MediaItem } from '../../timeline/timeline.ts';
+import { isAudible, isPicture, type MediaItem } from '../../timeline/timeline.ts';
 import { count, quoted } from '../../words.ts';
-import { isAudible, isPicture, leadTrack, nameOf, refuse, suitable, wording } from '../editing/inputs.ts';
+import { leadTrack, nameOf, suitable, wording } from '../editing/inputs.ts';
 import { defineTool, type Tool, type ToolContext } from '../tool.ts';
 import { buy, model } from './ordering.ts';
 

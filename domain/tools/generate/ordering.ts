@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { refuse } from '../../errors.ts';
 import { requireWithin } from '../../limits.ts';
 import type { Call, ParseContext } from '../../offline-planner/phrase.ts';
 import { ADD, MAKE, PLACE, WHEN } from '../../offline-planner/vocabulary.ts';
@@ -7,7 +8,7 @@ import { whyUnspeakable } from '../../purchases/draft-models.ts';
 import { chooseModel, fitSeconds, isDraft } from '../../purchases/models.ts';
 import type { Order, Skill } from '../../purchases/order.ts';
 import { quoted } from '../../words.ts';
-import { refuse, sizeFor } from '../editing/inputs.ts';
+import { sizeFor } from '../editing/inputs.ts';
 import { placing } from '../timeline/adding.ts';
 import type { Effect, ToolContext } from '../tool.ts';
 

@@ -1,8 +1,9 @@
 import { z } from 'zod';
+import { refuse } from '../../errors.ts';
 import { type ParseContext, phrase, Unclear } from '../../offline-planner/phrase.ts';
 import { A, MAKE, PLACE, SAYING, WHEN } from '../../offline-planner/vocabulary.ts';
 import { source } from '../../planning/references.ts';
-import { aspect, refuse, seconds, wording } from '../editing/inputs.ts';
+import { aspect, seconds, wording } from '../editing/inputs.ts';
 import { defineTool, type Tool } from '../tool.ts';
 import { buy, making, model, sizeOf, VERB, WHERE } from './ordering.ts';
 

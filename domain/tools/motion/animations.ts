@@ -1,10 +1,19 @@
 import { z } from 'zod';
+import { refuse } from '../../errors.ts';
 import { phrase, Unclear } from '../../offline-planner/phrase.ts';
 import { A, ADD, OF } from '../../offline-planner/vocabulary.ts';
 import { reference } from '../../planning/references.ts';
 import { type Ticks, toTicks } from '../../time.ts';
-import { easing as curve, type Item, itemsOf, type Keyframe, mainItems } from '../../timeline/timeline.ts';
-import { edit, isPicture, isVisible, nameOf, refuse, replacing, scope, seconds, suitable } from '../editing/inputs.ts';
+import {
+  easing as curve,
+  type Item,
+  isPicture,
+  isVisible,
+  itemsOf,
+  type Keyframe,
+  mainItems,
+} from '../../timeline/timeline.ts';
+import { edit, nameOf, replacing, scope, seconds, suitable } from '../editing/inputs.ts';
 import { animate, restingValue } from '../editing/keyframes.ts';
 import { defineTool, type Tool } from '../tool.ts';
 import { OVER } from './fade.ts';

@@ -1,20 +1,10 @@
 import { z } from 'zod';
+import { refuse } from '../../errors.ts';
 import { phrase, Unclear } from '../../offline-planner/phrase.ts';
 import { A, ADD, END, FIRST, LAST, OF, START } from '../../offline-planner/vocabulary.ts';
 import { formatSeconds } from '../../time.ts';
-import { endOf, type Item, mainItems, type Property } from '../../timeline/timeline.ts';
-import {
-  edit,
-  isAudible,
-  isVisible,
-  lengthOn,
-  nameOf,
-  refuse,
-  replacing,
-  scope,
-  seconds,
-  suitable,
-} from '../editing/inputs.ts';
+import { endOf, type Item, isAudible, isVisible, mainItems, type Property } from '../../timeline/timeline.ts';
+import { edit, lengthOn, nameOf, replacing, scope, seconds, suitable } from '../editing/inputs.ts';
 import { fadeIn, fadeOut } from '../editing/keyframes.ts';
 import { defineTool, type Tool } from '../tool.ts';
 

@@ -1,7 +1,7 @@
-import { lumaOf, rgbOf } from '../../render/ass.ts';
+import { refuse } from '../../errors.ts';
+import { lumaOf, rgbOf } from '../../render/colour.ts';
 import { toTicks } from '../../time.ts';
 import type { Item, TextStyle } from '../../timeline/timeline.ts';
-import { refuse } from '../editing/inputs.ts';
 import { animate, restingValue } from '../editing/keyframes.ts';
 import type { Motion, Overlay } from './pack.ts';
 

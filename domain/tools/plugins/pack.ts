@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { designWith } from '../../timeline/design.ts';
+import { designSchemas } from '../../timeline/design.ts';
 import { colour, easing, effect, textStyle } from '../../timeline/timeline.ts';
 import { signerKey } from '../../workspaces/workspace.ts';
 
@@ -31,7 +31,7 @@ const about = {
 const paint = z
   .union([colour, z.enum(['accent', 'onAccent'])])
   .describe("accent is the brand's first colour, or else the pack's; onAccent is black or white to suit it");
-const { design, row } = designWith(paint);
+const { design, row } = designSchemas(paint);
 
 const overlay = design.extend({
   ...about,

@@ -1,12 +1,22 @@
 import { z } from 'zod';
+import { refuse } from '../../errors.ts';
 import { LIMITS } from '../../limits.ts';
 import { reference } from '../../planning/references.ts';
 import { formatSeconds, type Range, snap, toSeconds } from '../../time.ts';
-import { overlay as layOver } from '../../timeline/placing.ts';
-import { durationOf, endOf, type Item, itemsOf, mainItems, type TextItem } from '../../timeline/timeline.ts';
+import { addOnFreeTrack as layOver } from '../../timeline/insert.ts';
+import {
+  durationOf,
+  endOf,
+  type Item,
+  isCaption,
+  isPicture,
+  isVisible,
+  itemsOf,
+  mainItems,
+  type TextItem,
+} from '../../timeline/timeline.ts';
 import { quoted } from '../../words.ts';
-import { edit, isPicture, isVisible, lengthOn, nameOf, refuse, replacing, scope, suitable } from '../editing/inputs.ts';
-import { isCaption } from '../footage/captions.ts';
+import { edit, lengthOn, nameOf, replacing, scope, suitable } from '../editing/inputs.ts';
 import { spanOf, timing } from '../timeline/overlays.ts';
 import { withEffect } from '../timeline/sound.ts';
 import { defineTool, type Tool, type ToolContext } from '../tool.ts';

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { refuse } from '../../errors.ts';
 import { LIMITS, requireWithin } from '../../limits.ts';
 import { type ParseContext, phrase } from '../../offline-planner/phrase.ts';
 import { ADD, PLACE, WHEN } from '../../offline-planner/vocabulary.ts';
@@ -6,7 +7,7 @@ import { type Reference, reference, type Source, source } from '../../planning/r
 import type { Asset } from '../../projects/asset.ts';
 import { formatSeconds, snap, type Ticks } from '../../time.ts';
 import { applyCommands, type Command } from '../../timeline/commands.ts';
-import { adoptFormat, itemFor, overlay } from '../../timeline/placing.ts';
+import { addOnFreeTrack, adoptFormat, itemFor } from '../../timeline/insert.ts';
 import {
   durationOf,
   endOf,
@@ -28,7 +29,6 @@ import {
   moment,
   nameOf,
   pointOn,
-  refuse,
   replacing,
   seconds,
   suitable,
@@ -164,7 +164,7 @@ export const add = defineTool({
       item.start + (asked ?? Infinity),
     );
     const under = background && end > item.start;
-    const commands = overlay(timeline, under ? bed(context, item, end) : [item], {
+    const commands = addOnFreeTrack(timeline, under ? bed(context, item, end) : [item], {
       id: context.newId('track'),
       name: under ? 'Music' : 'Audio',
     });

@@ -1,11 +1,12 @@
 import { z } from 'zod';
+import { refuse } from '../../errors.ts';
 import { phrase, Unclear } from '../../offline-planner/phrase.ts';
 import { OUT_OF, REMOVE } from '../../offline-planner/vocabulary.ts';
 import { group, reference } from '../../planning/references.ts';
 import { formatSeconds, snap, toTicks } from '../../time.ts';
 import { endOf, type Item, itemsOf, rangeOf } from '../../timeline/timeline.ts';
 import { count, quoted } from '../../words.ts';
-import { edit, leadTrack, leaveGap, nameOf, point, pointOn, refuse, scope, seconds } from '../editing/inputs.ts';
+import { edit, leadTrack, leaveGap, nameOf, point, pointOn, scope, seconds } from '../editing/inputs.ts';
 import { removeParts, toPieces } from '../editing/ripple.ts';
 import { defineTool, type Tool } from '../tool.ts';
 import { DESCRIBED, GAP, KEEP, REST, removal, tooShort, withGap } from './removing.ts';

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { refuse } from '../../errors.ts';
 import { type ParseContext, phrase, Unclear } from '../../offline-planner/phrase.ts';
 import { END, START } from '../../offline-planner/vocabulary.ts';
 import { type Reference, reference } from '../../planning/references.ts';
@@ -6,7 +7,7 @@ import { formatSeconds, type Ticks } from '../../time.ts';
 import type { Command } from '../../timeline/commands.ts';
 import { slice } from '../../timeline/cut.ts';
 import { durationOf, endOf, type Item, itemsOf, type Timeline, trackEnd } from '../../timeline/timeline.ts';
-import { edit, leadTrack, nameOf, point, pointOn, refuse, replacing } from '../editing/inputs.ts';
+import { edit, leadTrack, nameOf, point, pointOn, replacing } from '../editing/inputs.ts';
 import { byEnd } from '../editing/ripple.ts';
 import { defineTool, type Tool } from '../tool.ts';
 

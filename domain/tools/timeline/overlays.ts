@@ -1,12 +1,13 @@
 import { z } from 'zod';
+import { refuse } from '../../errors.ts';
 import { phrase, Unclear } from '../../offline-planner/phrase.ts';
 import { A, ADD, FIRST, LAST, SAYING, WHEN } from '../../offline-planner/vocabulary.ts';
 import { type Reference, reference, source } from '../../planning/references.ts';
 import { formatSeconds, type Ticks } from '../../time.ts';
-import { itemFor, overlay } from '../../timeline/placing.ts';
-import { colour, durationOf, endOf, type Item, itemsOf, type TextItem, textStyle } from '../../timeline/timeline.ts';
+import { addOnFreeTrack, itemFor } from '../../timeline/insert.ts';
+import { colour, durationOf, endOf, type Item, isText, itemsOf, textStyle } from '../../timeline/timeline.ts';
 import { quoted } from '../../words.ts';
-import { edit, lengthOn, moment, nameOf, refuse, replacing, seconds, suitable, wording } from '../editing/inputs.ts';
+import { edit, lengthOn, moment, nameOf, replacing, seconds, suitable, wording } from '../editing/inputs.ts';
 import { defineTool, type Tool, type ToolContext } from '../tool.ts';
 import { startFor } from './adding.ts';
 
@@ -140,11 +141,9 @@ const text = defineTool({
     } as const;
     const item: Item = { id: context.newId('item'), kind: 'text', name: nameFor(words), text: words, style, ...span };
     const change = `Add the ${role} ${quoted(words)} from ${formatSeconds(item.start)} to ${formatSeconds(endOf(item))}`;
-    return edit(change, overlay(context.timeline, [item], { id: context.newId('track'), name: 'Titles' }));
+    return edit(change, addOnFreeTrack(context.timeline, [item], { id: context.newId('track'), name: 'Titles' }));
   },
 });
-
-const isText = (item: Item): item is TextItem => item.kind === 'text';
 
 const editText = defineTool({
   name: 'timeline.editText',
@@ -277,7 +276,7 @@ const picture = defineTool({
     };
     const where = corner.replace(/[A-Z]/, (letter) => ` ${letter.toLowerCase()}`);
     const change = `Show ${quoted(asset.name)} at the ${where} from ${formatSeconds(item.start)} to ${formatSeconds(endOf(item))}`;
-    return edit(change, overlay(timeline, [item], { id: context.newId('track'), name: 'Overlay' }));
+    return edit(change, addOnFreeTrack(timeline, [item], { id: context.newId('track'), name: 'Overlay' }));
   },
 });
 

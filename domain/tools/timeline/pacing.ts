@@ -1,23 +1,12 @@
 import { z } from 'zod';
+import { refuse } from '../../errors.ts';
 import { phrase, Unclear } from '../../offline-planner/phrase.ts';
 import { A_BIT, A_LOT, SET } from '../../offline-planner/vocabulary.ts';
 import { type Reference, reference } from '../../planning/references.ts';
 import { formatSeconds, frameLength, snap, toSeconds } from '../../time.ts';
 import { slice } from '../../timeline/cut.ts';
-import { durationOf, endOf, type Item } from '../../timeline/timeline.ts';
-import {
-  changed,
-  edit,
-  isAudible,
-  leadTrack,
-  lengthOn,
-  nameOf,
-  refuse,
-  replacing,
-  scope,
-  seconds,
-  suitable,
-} from '../editing/inputs.ts';
+import { durationOf, endOf, type Item, isAudible } from '../../timeline/timeline.ts';
+import { changed, edit, leadTrack, lengthOn, nameOf, replacing, scope, seconds, suitable } from '../editing/inputs.ts';
 import { removeParts, retime, stretched } from '../editing/ripple.ts';
 import { defineTool, type Tool } from '../tool.ts';
 

@@ -1,18 +1,24 @@
 import { z } from 'zod';
+import { refuse } from '../../errors.ts';
 import { phrase, Unclear } from '../../offline-planner/phrase.ts';
 import { A, A_BIT, A_LOT, ADD, FIX_IT, MAKE, OF, PLATFORM, REMOVE, SET } from '../../offline-planner/vocabulary.ts';
 import { group, reference } from '../../planning/references.ts';
 import { formatSeconds, framesPerSecond, nearestFrameRate } from '../../time.ts';
-import { endOf, type Item, mainItems, side, transition as transitionShape } from '../../timeline/timeline.ts';
+import {
+  canvasSide,
+  endOf,
+  type Item,
+  isPicture,
+  mainItems,
+  transition as transitionShape,
+} from '../../timeline/timeline.ts';
 import { count } from '../../words.ts';
 import {
   aspect,
   changed,
   edit,
-  isPicture,
   lengthOn,
   nameOf,
-  refuse,
   replacing,
   scope,
   seconds,
@@ -37,9 +43,9 @@ const resize = defineTool({
     'Change the shape or size of the canvas. Clips are cropped about their centre to fill it, unless asked to fit.',
   input: z.object({
     aspect: aspect.optional(),
-    shortSide: side.optional().describe('Pixels, such as 1080; the present one when left out'),
-    width: side.optional().describe('With height, in place of aspect'),
-    height: side.optional(),
+    shortSide: canvasSide.optional().describe('Pixels, such as 1080; the present one when left out'),
+    width: canvasSide.optional().describe('With height, in place of aspect'),
+    height: canvasSide.optional(),
     fit: z.enum(['cover', 'contain']).default('cover').describe('contain shows the whole picture, with bars'),
   }),
   risk: 'edits',

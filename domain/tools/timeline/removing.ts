@@ -1,8 +1,9 @@
+import { refuse } from '../../errors.ts';
 import { REMOVE } from '../../offline-planner/vocabulary.ts';
 import type { Reference } from '../../planning/references.ts';
 import { formatSeconds, type Range } from '../../time.ts';
 import { durationOf, type Item, itemsOf, rangeOf } from '../../timeline/timeline.ts';
-import { nameOf, refuse } from '../editing/inputs.ts';
+import { nameOf } from '../editing/inputs.ts';
 import { removeParts } from '../editing/ripple.ts';
 import type { Effect, ToolContext } from '../tool.ts';
 

@@ -1,9 +1,10 @@
 import { z } from 'zod';
+import { refuse } from '../../errors.ts';
 import { type ParseContext, phrase, Unclear } from '../../offline-planner/phrase.ts';
 import { A, A_BIT, A_LOT, ADD, FIX_IT, NOISE, OF, REMOVE, SET, SOUND } from '../../offline-planner/vocabulary.ts';
 import type { Reference } from '../../planning/references.ts';
-import type { ItemEffect, MediaItem } from '../../timeline/timeline.ts';
-import { changed, edit, isAudible, nameOf, refuse, replacing, scope, suitable } from '../editing/inputs.ts';
+import { type ItemEffect, isAudible, type MediaItem } from '../../timeline/timeline.ts';
+import { changed, edit, nameOf, replacing, scope, suitable } from '../editing/inputs.ts';
 import { defineTool, type Tool } from '../tool.ts';
 
 /** An item with its effect of one type set, or taken away. */

@@ -1,11 +1,12 @@
 import { z } from 'zod';
+import { refuse } from '../../errors.ts';
 import { LIMITS } from '../../limits.ts';
 import { phrase, Unclear } from '../../offline-planner/phrase.ts';
 import { A, ADD, REMOVE, WHEN } from '../../offline-planner/vocabulary.ts';
 import { formatSeconds, toSeconds } from '../../time.ts';
 import { MAIN_TRACK, type Track } from '../../timeline/timeline.ts';
 import { count, quoted } from '../../words.ts';
-import { edit, moment, refuse } from '../editing/inputs.ts';
+import { edit, moment } from '../editing/inputs.ts';
 import { defineTool, type Tool } from '../tool.ts';
 import { startFor } from './adding.ts';
 

@@ -7,34 +7,35 @@ import type { Typeface } from './typefaces.ts';
 type Design = NonNullable<TextStyle['design']>;
 type Panel = NonNullable<Design['panel']>;
 
-export interface Pose {
+export interface TextTransform {
   opacity: number;
   scale: number;
   x: number;
   y: number;
 }
 
-/** About its centre, in pixels. */
+/** In pixels. `x` and `y` are its centre. */
 interface Box extends Size {
   x: number;
   y: number;
 }
 
-/** What the caller knows of the canvas: the shares of its height to keep clear, and how to write a line. */
-export interface Sheet extends Size {
+/** What text needs to know of the canvas. `margins` are the fractions of its height to keep clear. */
+export interface TextCanvas extends Size {
   margins: { top: number; bottom: number };
   matrix: TextMatrix;
   font?: Typeface;
+  /** A right-to-left mark to start each line with, or empty. */
   direction: string;
 }
 
 const SIDES = { left: -1, centre: 0, right: 1 };
 const SIDE_MARGIN = 0.06;
-const EDGE = 0.009;
-/** Where a Bézier's handles go, to draw a quarter of a circle. */
+const EDGE_WIDTH = 0.009;
+/** How far a Bézier's control points lie from the corner to draw a quarter circle, as a fraction of the radius. */
 const ARC = 0.4477;
 
-function around({ width, height }: Size, panel: Panel | undefined, unit: number): Size {
+function withPadding({ width, height }: Size, panel: Panel | undefined, unit: number): Size {
   if (!panel) return { width, height };
   const padding = panel.padding * unit;
   const across = Math.max(width, height) + 2 * padding;
@@ -43,32 +44,33 @@ function around({ width, height }: Size, panel: Panel | undefined, unit: number)
 }
 
 /** Each line of the item's text takes a row of the design. Lines past the last row share it. */
-function layOut({ text, style }: TextItem, design: Design, sheet: Sheet) {
-  const unit = Math.min(sheet.width, sheet.height) * (style.size ?? 1);
-  const room = sheet.width * (1 - 2 * SIDE_MARGIN) - around({ width: 0, height: 0 }, design.panel, unit).width;
+function layOut({ text, style }: TextItem, design: Design, canvas: TextCanvas) {
+  const unit = Math.min(canvas.width, canvas.height) * (style.size ?? 1);
+  const maxWidth =
+    canvas.width * (1 - 2 * SIDE_MARGIN) - withPadding({ width: 0, height: 0 }, design.panel, unit).width;
   const texts = text.trim().split('\n');
   const used = design.rows.slice(0, texts.length);
   let height = 0;
   const rows = used.map((row, index) => {
     const layout = layoutText(texts.slice(index, index === used.length - 1 ? undefined : index + 1).join('\n'), {
-      width: Math.max(sheet.width / 4, room - around({ width: 0, height: 0 }, row.panel, unit).width),
-      height: Math.min(sheet.height * 0.5, row.size * unit * 3.2),
+      width: Math.max(canvas.width / 4, maxWidth - withPadding({ width: 0, height: 0 }, row.panel, unit).width),
+      height: Math.min(canvas.height * 0.5, row.size * unit * 3.2),
       size: row.size * unit,
-      font: sheet.font,
+      font: canvas.font,
     });
-    const outer = around({ width: layout.width, height: layout.lines.length * layout.pitch }, row.panel, unit);
+    const outer = withPadding({ width: layout.width, height: layout.lines.length * layout.pitch }, row.panel, unit);
     height += (index ? row.gap * unit : 0) + outer.height;
     return { row, layout, outer, middle: height - outer.height / 2 };
   });
   const inner = { width: Math.max(...rows.map(({ outer }) => outer.width)), height };
-  const outer = around(inner, design.panel, unit);
-  const downs = {
-    top: sheet.height * (sheet.margins.top + 0.02) + outer.height / 2,
-    centre: sheet.height / 2,
-    bottom: sheet.height * (0.98 - sheet.margins.bottom) - outer.height / 2,
+  const outer = withPadding(inner, design.panel, unit);
+  const centreYs = {
+    top: canvas.height * (canvas.margins.top + 0.02) + outer.height / 2,
+    centre: canvas.height / 2,
+    bottom: canvas.height * (0.98 - canvas.margins.bottom) - outer.height / 2,
   };
-  const x = sheet.width / 2 + SIDES[design.align] * (sheet.width * (0.5 - SIDE_MARGIN) - outer.width / 2);
-  return { unit, rows, inner, whole: { ...outer, x, y: downs[style.position] } };
+  const x = canvas.width / 2 + SIDES[design.align] * (canvas.width * (0.5 - SIDE_MARGIN) - outer.width / 2);
+  return { unit, rows, inner, whole: { ...outer, x, y: centreYs[style.position] } };
 }
 
 /** A drawing whose top left corner is its origin. */
@@ -84,19 +86,19 @@ function roundedPath({ width: w, height: h }: Size, radius: number): string {
   ].join(' ');
 }
 
-/** An overlay's subtitle events for each pose, bottom first, and the share of the canvas that it hides at rest. */
-export function designed(item: TextItem, given: Design, sheet: Sheet) {
-  // Text that reads from the right starts there, and so does its panel.
-  const design = sheet.direction && given.align === 'left' ? { ...given, align: 'right' as const } : given;
-  const { unit, rows, inner, whole } = layOut(item, design, sheet);
+/** `draw` gives an overlay's ASS events, bottom first. `coverage` is the fraction of the canvas that it hides. */
+export function drawnOverlay(item: TextItem, given: Design, canvas: TextCanvas) {
+  // Right-to-left text mirrors a left-aligned design.
+  const design = canvas.direction && given.align === 'left' ? { ...given, align: 'right' as const } : given;
+  const { unit, rows, inner, whole } = layOut(item, design, canvas);
   const { backdrop, align } = design;
-  const { colour: ownInk, background: ownFill } = item.style;
-  const tint = (colour: string) => assColour(colour, sheet.matrix);
+  const { colour: ownColour, background: ownBackground } = item.style;
+  const tint = (colour: string) => assColour(colour, canvas.matrix);
 
-  function draw(pose: Pose): string[] {
-    const { opacity, scale } = pose;
+  function draw(transform: TextTransform): string[] {
+    const { opacity, scale } = transform;
     const at = (x: number, y: number) =>
-      `\\pos(${assNumber(whole.x + pose.x * sheet.width + x * scale)},${assNumber(whole.y + pose.y * sheet.height + y * scale)})`;
+      `\\pos(${assNumber(whole.x + transform.x * canvas.width + x * scale)},${assNumber(whole.y + transform.y * canvas.height + y * scale)})`;
     const paint = (colour: string, strength: number) => `\\1c${tint(colour)}\\alpha${assAlpha(opacity * strength)}`;
     const shape = (box: Box, radius: number, tags: string) =>
       `{\\an7${at(box.x - box.width / 2, box.y - box.height / 2)}${tags}\\p1}${roundedPath({ width: box.width * scale, height: box.height * scale }, radius * scale)}`;
@@ -105,7 +107,7 @@ export function designed(item: TextItem, given: Design, sheet: Sheet) {
       if (!panel) return [];
       // A pill of several lines keeps the corners of one, or its ends would crowd the text.
       const radius = { box: panel.radius * unit, pill: (box.height - spare) / 2, circle: box.height }[panel.shape];
-      const edge = EDGE * unit;
+      const edge = EDGE_WIDTH * unit;
       const shadow = `${paint('#000000', 0.3 * panel.opacity)}\\blur${assNumber(unit * 0.012)}`;
       const ring =
         panel.edge &&
@@ -131,43 +133,47 @@ export function designed(item: TextItem, given: Design, sheet: Sheet) {
       // Text that has nothing behind it needs a shadow to be read over any picture.
       const bare = !row.panel && !design.panel && !backdrop;
       const shadow = bare ? `\\bord${assNumber(layout.size * 0.05)}\\3c&H0&\\3a${assAlpha(opacity * 0.6)}\\blur1` : '';
-      const look = `\\an${5 + side}\\fscx${assNumber(scale * 100)}\\fscy${assNumber(scale * 100)}${paint((index === 0 && ownInk) || row.colour, 1)}${shadow}`;
+      const look = `\\an${5 + side}\\fscx${assNumber(scale * 100)}\\fscy${assNumber(scale * 100)}${paint((index === 0 && ownColour) || row.colour, 1)}${shadow}`;
       const lines = layout.lines.map((line, place) => {
         const down = box.y + (place - (layout.lines.length - 1) / 2) * layout.pitch;
-        const words = assLine(line && sheet.direction + line, layout.size, sheet.font, row.bold);
+        const words = assLine(line && canvas.direction + line, layout.size, canvas.font, row.bold);
         return `{${at(box.x + (side * box.width) / 2, down)}${look}}${words}`;
       });
       return [
-        ...panelEvents(row.panel, box, index === 0 ? ownFill : undefined, (lines.length - 1) * layout.pitch),
+        ...panelEvents(row.panel, box, index === 0 ? ownBackground : undefined, (lines.length - 1) * layout.pitch),
         ...lines,
       ];
     });
-    return [...backdropEvents(opacity), ...panelEvents(design.panel, { ...whole, x: 0, y: 0 }, ownFill), ...rowEvents];
+    return [
+      ...backdropEvents(opacity),
+      ...panelEvents(design.panel, { ...whole, x: 0, y: 0 }, ownBackground),
+      ...rowEvents,
+    ];
   }
 
-  /** It fades with the item, and does not move with it. */
+  /** The backdrop fades with the item, but does not move with it. */
   function backdropEvents(opacity: number): string[] {
     if (!backdrop) return [];
-    const { width, height } = sheet;
-    const sheetOf = (colour: string, strength: number, tags: string, path: string) =>
+    const { width, height } = canvas;
+    const fill = (colour: string, strength: number, tags: string, path: string) =>
       `{\\an7${tags}\\1c${tint(colour)}\\alpha${assAlpha(opacity * strength)}\\p1}${path}`;
     const disc = (across: number, x: number, y: number, strength: number) =>
-      sheetOf(
+      fill(
         backdrop.glow ?? '',
         strength,
         `\\pos(${assNumber(x - across / 2)},${assNumber(y - across / 2)})`,
         roundedPath({ width: across, height: across }, across),
       );
-    const reach = Math.min(width, height);
+    const shortSide = Math.min(width, height);
     const rings = [0.5, 0.85, 1.2].flatMap((size) => [
-      disc(size * reach, width, 0, 0.07),
-      disc(0.7 * size * reach, 0, height, 0.05),
+      disc(size * shortSide, width, 0, 0.07),
+      disc(0.7 * size * shortSide, 0, height, 0.05),
     ]);
     return [
-      sheetOf(backdrop.colour, backdrop.opacity, '\\pos(0,0)', roundedPath(sheet, 0)),
+      fill(backdrop.colour, backdrop.opacity, '\\pos(0,0)', roundedPath(canvas, 0)),
       ...(backdrop.glow ? rings : []),
     ];
   }
 
-  return { draw, share: backdrop ? 1 : (whole.width * whole.height) / (sheet.width * sheet.height) };
+  return { draw, coverage: backdrop ? 1 : (whole.width * whole.height) / (canvas.width * canvas.height) };
 }

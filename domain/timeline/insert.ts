@@ -1,4 +1,4 @@
-import { Refusal } from '../errors.ts';
+import { refuse } from '../errors.ts';
 import { LIMITS } from '../limits.ts';
 import type { Asset } from '../projects/asset.ts';
 import { frameLength, framesPerSecond, nearestFrameRate, snap, type Ticks, toTicks } from '../time.ts';
@@ -20,8 +20,7 @@ const STILL_SECONDS = 5;
 /** The whole of an asset as an item, in whole frames of the timeline. */
 export function itemFor(asset: Asset, timeline: Timeline, id: string, start: Ticks): MediaItem {
   const { kind, name } = asset;
-  if (kind === 'transcript' || kind === 'font')
-    throw new Refusal('bad_input', `${quoted(name)} is a ${kind}, not a clip.`);
+  if (kind === 'transcript' || kind === 'font') refuse(`${quoted(name)} is a ${kind}, not a clip.`);
   const length = snap(kind === 'image' ? toTicks(STILL_SECONDS) : asset.duration, timeline.fps);
   return {
     id,
@@ -35,7 +34,7 @@ export function itemFor(asset: Asset, timeline: Timeline, id: string, start: Tic
 }
 
 /** Lays items on the lowest track, other than the main one, with room for them all; or else on a new track. */
-export function overlay(
+export function addOnFreeTrack(
   timeline: Timeline,
   items: [Item, ...Item[]],
   newTrack: { id: string; name: string },
@@ -74,7 +73,7 @@ export function appendAll(timeline: Timeline, assets: Asset[], newId: (prefix: s
   const format = firstVideo ? adoptFormat(timeline, firstVideo) : [];
   const formatted = applyCommands(timeline, format);
 
-  const onto = (kind: 'video' | 'audio'): Command[] => {
+  const appendTo = (kind: 'video' | 'audio'): Command[] => {
     const track = formatted.tracks.find((each) => each.kind === kind);
     let end = track ? trackEnd(track) : 0;
     const [first, ...rest] = assets
@@ -85,10 +84,10 @@ export function appendAll(timeline: Timeline, assets: Asset[], newId: (prefix: s
         return item;
       });
     if (!first) return [];
-    if (!track) return overlay(formatted, [first, ...rest], { id: newId('track'), name: 'Audio' });
+    if (!track) return addOnFreeTrack(formatted, [first, ...rest], { id: newId('track'), name: 'Audio' });
     return [{ type: 'addItems', track: track.id, items: [first, ...rest] }];
   };
-  return [...format, ...onto('video'), ...onto('audio')];
+  return [...format, ...appendTo('video'), ...appendTo('audio')];
 }
 
 export const append = (timeline: Timeline, asset: Asset, newId: (prefix: string) => string): Command[] =>
