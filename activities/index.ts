@@ -1,76 +1,75 @@
 import { hearRequest, speakReply } from './conversations/voice.ts';
-import { directFilm, reviewBoard } from './films/board.ts';
-import { checkTake, noteMiss, scoreTake } from './films/critic.ts';
-import { finishFilm, frameOwnPhoto, wrapShot } from './films/cutting.ts';
-import { nextTurn, reserveTake, shotsToMake } from './films/pieces.ts';
-import { rewriteHeldShots } from './films/steer.ts';
-import { consultModel } from './planning/consult.ts';
-import { draftPlan } from './planning/plan.ts';
+import { assembleFilm, finishShot, fitPhotoToCanvas } from './films/assembly.ts';
+import { reviewBoard, writeBoard } from './films/board.ts';
+import { checkTake, recordFailedTake, scoreTake } from './films/critic.ts';
+import { decidePieceAction, reserveTake, selectShots } from './films/pieces.ts';
+import { rewriteSteeredShots } from './films/steer.ts';
+import { askModelForPlan } from './planning/consult.ts';
+import { planRun } from './planning/plan.ts';
 import { analyseMedia } from './projects/analyse.ts';
 import { exportFile, renderStep } from './projects/export.ts';
-import { nextPostTurn } from './publishing/next-action.ts';
-import { preparePosts } from './publishing/prepare.ts';
+import { decidePostAction } from './publishing/next-action.ts';
+import { renderPosts } from './publishing/prepare.ts';
 import { sendPost } from './publishing/send.ts';
-import { pursuePurchase } from './purchases/purchase.ts';
-import { reserveSteps } from './purchases/reserve-steps.ts';
+import { executePurchase } from './purchases/execute.ts';
+import { reservePurchases } from './purchases/reserve-steps.ts';
 import { startOccurrence } from './recipes/occurrence.ts';
-import { closeRows, openRows } from './recipes/rows.ts';
+import { createRowRuns, finishBatchIfDone } from './recipes/rows.ts';
 import { withRetries } from './retry-policy.ts';
 import { applyEdits } from './runs/edit.ts';
-import { completeRun, expireRun, stopRun } from './runs/end.ts';
-import { giveAnswer } from './runs/inspect.ts';
-import { whereIs } from './runs/next-action.ts';
-import { sweepRuns, tendStrays } from './runs/reconciliation.ts';
-import { judgeSignal } from './runs/signals.ts';
+import { abortRun, completeRunIfDone, expireRun } from './runs/end.ts';
+import { recordReply } from './runs/inspect.ts';
+import { getNextAction } from './runs/next-action.ts';
+import { applySignal } from './runs/signals.ts';
+import { returnToPlanning } from './runs/steer.ts';
 import type { Services } from './services.ts';
 import { sendWebhook } from './workspaces/webhooks.ts';
 
 /** Short, idempotent work on the database. These run as local activities. */
 const LOCAL = {
-  draftPlan,
-  judgeSignal,
-  whereIs,
-  reserveSteps,
+  planRun,
+  applySignal,
+  getNextAction,
+  reservePurchases,
   applyEdits,
-  giveAnswer,
-  completeRun,
+  recordReply,
+  completeRunIfDone,
+  returnToPlanning,
   expireRun,
-  shotsToMake,
-  nextTurn,
+  selectShots,
+  decidePieceAction,
   reserveTake,
-  noteMiss,
-  openRows,
-  closeRows,
-  nextPostTurn,
+  recordFailedTake,
+  createRowRuns,
+  finishBatchIfDone,
+  decidePostAction,
 };
 
 /** Work that waits on other services. */
 const REMOTE = {
-  consultModel,
-  pursuePurchase,
-  stopRun,
-  directFilm,
+  askModelForPlan,
+  executePurchase,
+  abortRun,
+  writeBoard,
   reviewBoard,
-  rewriteHeldShots,
+  rewriteSteeredShots,
   scoreTake,
   sendPost,
   sendWebhook,
   startOccurrence,
-  sweepRuns,
-  tendStrays,
 };
 
 /** Work that keeps a processor busy. A draft model's purchase is such work. */
 const MEDIA = {
   analyseMedia,
-  pursuePurchase,
+  executePurchase,
   renderStep,
   exportFile,
   checkTake,
-  frameOwnPhoto,
-  wrapShot,
-  finishFilm,
-  preparePosts,
+  fitPhotoToCanvas,
+  finishShot,
+  assembleFilm,
+  renderPosts,
   hearRequest,
   speakReply,
 };

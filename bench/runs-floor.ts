@@ -11,24 +11,26 @@ const temporal = openTemporal(settings.temporal);
 const taskQueue = 'floor';
 
 const PAID = [1, 2, 3];
-const open = { state: 'open', purchase: '', local: false };
+const open = { state: 'open', purchase: '', draft: false };
 const cards = new Map();
 const activities = {
-  async draftPlan({ run }) {
+  async planRun({ run }) {
     cards.get(run)();
-    return { next: 'wait', status: 'awaiting_approval', expiresInMs: 600_000, planHashes: [], questionId: null };
+    return { next: 'waitForUser', status: 'awaiting_approval', expiresInMs: 600_000, planHashes: [], questionId: null };
   },
-  judgeSignal: async () => ({
-    next: 'run',
-    held: PAID.map((step) => ({ ...open, step })),
+  applySignal: async () => ({
+    next: 'execute',
     stages: [...PAID.map((step) => ({ kind: 'buy', step, needs: [] })), { kind: 'edit', steps: [4] }],
   }),
-  reserveSteps: async () => ({ standing: open }),
-  pursuePurchase: async () => ({ state: 'bought' }),
+  reservePurchases: async ({ laterSteps }) => ({
+    status: open,
+    reservedEarly: laterSteps.map((step) => ({ ...open, step })),
+  }),
+  executePurchase: async () => ({ state: 'bought' }),
   callProvider: async () => {},
   commitPurchase: async () => {},
-  applyEdits: async () => ({ state: 'ended', status: 'completed' }),
-  completeRun: async () => ({ status: 'completed' }),
+  applyEdits: async () => ({ state: 'done' }),
+  completeRunIfDone: async () => ({ next: 'end', status: 'completed' }),
 };
 
 async function oneRun(workflowType) {

@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { DBOS } from '@dbos-inc/dbos-sdk';
-import { draftPlan } from '../activities/planning/plan.ts';
-import { advance } from '../activities/purchases/purchase.ts';
-import { reserveSteps } from '../activities/purchases/reserve-steps.ts';
+import { planRun } from '../activities/planning/plan.ts';
+import { advancePurchase } from '../activities/purchases/execute.ts';
+import { reservePurchases } from '../activities/purchases/reserve-steps.ts';
 import { applyEdits } from '../activities/runs/edit.ts';
-import { completeRun } from '../activities/runs/end.ts';
-import { judgeSignal } from '../activities/runs/signals.ts';
+import { completeRunIfDone } from '../activities/runs/end.ts';
+import { applySignal } from '../activities/runs/signals.ts';
 import { openTemporal } from '../adapters/temporal/client.ts';
 import { scriptFor } from '../operations/runs/script.ts';
 import { poll } from '../operations/workflows.ts';
@@ -37,14 +37,14 @@ const services = {
 };
 
 const moveOn = async (_, { purchase }) => {
-  await advance(services, await getPurchase(services.db, purchase), new AbortController().signal);
+  await advancePurchase(services, await getPurchase(services.db, purchase), new AbortController().signal);
 };
 const steps = {
-  draftPlan,
-  judgeSignal,
-  reserveSteps,
+  planRun,
+  applySignal,
+  reservePurchases,
   applyEdits,
-  completeRun,
+  completeRunIfDone,
   callProvider: moveOn,
   commitPurchase: moveOn,
 };

@@ -1,27 +1,28 @@
 import { availableParallelism, hostname } from 'node:os';
 import { dirname, join } from 'node:path';
-import { Client, WorkflowIdConflictPolicy } from '@temporalio/client';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Client } from '@temporalio/client';
 import { NativeConnection, Worker, type WorkerOptions } from '@temporalio/worker';
+import type { Logger } from 'pino';
 import { createActivities } from '../activities/index.ts';
-import { isOutage } from '../activities/retry-policy.ts';
+import { reconcileRuns } from '../activities/runs/reconciliation.ts';
 import type { Services } from '../activities/services.ts';
-import { relayDeliveries } from '../activities/workspaces/webhooks.ts';
 import { openLog } from '../adapters/log.ts';
 import { createProviders } from '../adapters/providers/index.ts';
 import { connectionOptions } from '../adapters/temporal/connection.ts';
-import { SEARCH_ATTRIBUTES } from '../adapters/temporal/runs.ts';
+import { SEARCH_ATTRIBUTES, unlessClosed } from '../adapters/temporal/runs.ts';
 import type { Settings } from '../config/settings.ts';
 import { mediaQueueOf } from '../domain/runs/run.ts';
 import { openDatabase } from '../store/db.ts';
 import { checkBucket } from '../store/media/bucket.ts';
 import { openStorage } from '../store/media/open.ts';
-import { recordWorkerHeartbeat } from '../store/runs/reconciliation.ts';
+import { hasOutdatedRuns } from '../store/runs/reconciliation.ts';
+import { hasOutdatedWorkers, recordWorkerHeartbeat } from '../store/workers.ts';
+import { runBackgroundJobs } from './background.ts';
 import { installRuntime } from './runtime.ts';
 
 /** Temporal's IndexedValueType. */
 const KEYWORD = 2;
-const ALIVE_EVERY_MS = 5000;
-const RELAY_EVERY_MS = 500;
 
 export interface RunningWorker {
   stopped: Promise<void>;
@@ -83,34 +84,39 @@ export async function startWorker(
   // Refused if they exist, or if this key may not add them. Runs start either way.
   const searchAttributes = Object.fromEntries(SEARCH_ATTRIBUTES.map((name) => [name, KEYWORD]));
   await connection.operatorService.addSearchAttributes({ namespace, searchAttributes }).catch(() => {});
-  await temporal.workflow.start('reconciler', {
-    taskQueue,
-    workflowId: `reconciler-${taskQueue}`,
-    workflowIdConflictPolicy: WorkflowIdConflictPolicy.USE_EXISTING,
-  });
-  // While Postgres is away there is nobody to tell.
-  const noteAlive = () => recordWorkerHeartbeat(db, identity, Object.keys(services.providers)).catch(() => {});
-  await noteAlive();
-  const alive = setInterval(noteAlive, ALIVE_EVERY_MS);
   const log = openLog('worker', env);
-  let relaying: Promise<unknown> | undefined;
-  const relay = setInterval(() => {
-    // What is not relayed stays in the outbox for the next turn.
-    relaying ??= relayDeliveries(services)
-      .catch((error) => isOutage(error) || log.error({ err: error }, 'Webhooks could not be relayed'))
-      .finally(() => (relaying = undefined));
-  }, RELAY_EVERY_MS);
+  await takeOverFromEarlierRelease(services, log);
+  const heartbeat = () => recordWorkerHeartbeat(db, identity, Object.keys(services.providers));
+  await heartbeat();
+  const stopping = new AbortController();
+  const background = runBackgroundJobs(services, heartbeat, log, stopping.signal);
 
   const stopped = Promise.all(workers.map((worker) => worker.run())).then(async () => {
-    for (const timer of [alive, relay]) clearInterval(timer);
-    await relaying;
+    await background;
     await Promise.all([db.close(), connection.close()]);
   });
   return {
     stopped,
     stop() {
+      stopping.abort();
       for (const worker of workers) if (worker.getState() === 'RUNNING') worker.shutdown();
       return stopped;
     },
   };
+}
+
+/** Two versions of the workflow code must never share a history, so the old workers go first, and then their workflows. */
+async function takeOverFromEarlierRelease(services: Services, log: Logger): Promise<void> {
+  while (await hasOutdatedWorkers(services.db)) {
+    log.info('Waiting for the workers of an earlier release to stop');
+    await sleep(1000);
+  }
+  // Workflow version 1 ran its background jobs in this workflow, which never ends by itself.
+  await services.temporal.workflow.getHandle(`reconciler-${services.taskQueue}`).terminate().catch(unlessClosed);
+  try {
+    while (await hasOutdatedRuns(services.db)) await reconcileRuns(services).then(() => sleep(100));
+  } catch (err) {
+    // One run that cannot be restarted must not keep the worker from all the others. The background job tries it again.
+    log.error({ err }, 'A run of an earlier release could not be restarted');
+  }
 }

@@ -1,13 +1,10 @@
 import { CancellationScope, sleep } from '@temporalio/workflow';
 
-/** A child is asked to cancel when its parent closes, even by a terminate, and so always gets to wind up. */
-export const AS_CHILD = { parentClosePolicy: 'REQUEST_CANCEL' } as const;
-
 /**
- * After a reset, the child that the old history started may still be running under the same id. It is left to
- * finish: a new one then finds its work in the record.
+ * Starts a child workflow once its id is free. After a reset or a restart, the child of the earlier parent may still
+ * be running under that id. When it has closed, the new child finds its work in the record.
  */
-export async function whenFree<T>(start: () => Promise<T>): Promise<T> {
+export async function startWhenIdIsFree<T>(start: () => Promise<T>): Promise<T> {
   for (let seconds = 1; ; seconds = Math.min(300, seconds * 2)) {
     try {
       return await start();
@@ -21,10 +18,10 @@ export async function whenFree<T>(start: () => Promise<T>): Promise<T> {
 export type Spawn = (task: () => Promise<unknown>) => void;
 
 /**
- * Runs work that spawns tasks, and ends only once they all have. The first to fail cancels the rest, and its error
- * is the one thrown; so nothing is ever left running behind a failure or a cancel.
+ * Runs `body`, which may spawn concurrent tasks, and ends only once they all have. The first to fail cancels the
+ * rest, and its error is the one thrown, so nothing is left running behind a failure or a cancel.
  */
-export async function withTasks<T>(work: (spawn: Spawn) => Promise<T>): Promise<T> {
+export async function withTaskGroup<T>(body: (spawn: Spawn) => Promise<T>): Promise<T> {
   const scope = new CancellationScope();
   const running = new Set<Promise<unknown>>();
   const errors: unknown[] = [];
@@ -39,8 +36,14 @@ export async function withTasks<T>(work: (spawn: Spawn) => Promise<T>): Promise<
     running.add(ended);
   };
 
-  const result = await scope.run(() => work(spawn)).catch(fail);
+  const result = await scope.run(() => body(spawn)).catch(fail);
   while (running.size > 0) await Promise.all(running);
   if (errors.length > 0) throw errors[0];
   return result as T;
 }
+
+/** Runs a task for each item, all at once, as one task group. */
+export const forEachConcurrently = <Item>(items: Item[], task: (item: Item) => Promise<unknown>) =>
+  withTaskGroup(async (spawn) => {
+    for (const item of items) spawn(() => task(item));
+  });

@@ -1,13 +1,19 @@
-import { defaultPayloadConverter, type PayloadConverter } from '@temporalio/common';
+import { defaultPayloadConverter, type PayloadConverter, type TypeInfo } from '@temporalio/common';
 
-/** A signal that cannot be decoded would wedge its run before any handler saw it. As null, it is judged malformed. */
+const HINT = 'error-if-undecodable';
+
+/** Marks a signal's argument. Throwing while decoding one would fail every workflow task before a handler could refuse it. */
+export const ERROR_IF_UNDECODABLE: TypeInfo = { payloadConverterHint: { converter: HINT } };
+
+/** Temporal's default, except that a marked payload that cannot be decoded gives its `Error` and does not throw. */
 export const payloadConverter: PayloadConverter = {
-  toPayload: (value) => defaultPayloadConverter.toPayload(value),
-  fromPayload<T>(payload: Parameters<PayloadConverter['fromPayload']>[0]): T {
+  toPayload: (value, context) => defaultPayloadConverter.toPayload(value, context),
+  fromPayload(payload, context, hint) {
     try {
-      return defaultPayloadConverter.fromPayload(payload);
-    } catch {
-      return null as T;
+      return defaultPayloadConverter.fromPayload(payload, context);
+    } catch (cause) {
+      if (hint?.converter !== HINT) throw cause;
+      return new Error('The payload cannot be decoded.', { cause }) as never;
     }
   },
 };

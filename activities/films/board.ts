@@ -7,7 +7,13 @@ import type { FilmBrief } from '../../domain/films/brief.ts';
 import { directOffline } from '../../domain/films/offline-director.ts';
 import { isOwnClip, keyOf, type Need, needsOf } from '../../domain/films/pieces.ts';
 import { priceOf } from '../../domain/films/pricing.ts';
-import { type FilmRef, filmWorkflowId, type ShootingSchedule } from '../../domain/films/progress.ts';
+import {
+  type FilmRef,
+  type FilmStep,
+  filmWorkflowId,
+  type ShootingPlan,
+  WHOLE_FILM,
+} from '../../domain/films/progress.ts';
 import { acceptBoard, editBoard, reviewText } from '../../domain/films/review.ts';
 import { boardAfter, inherit } from '../../domain/films/sequel.ts';
 import { derivedId } from '../../domain/hash.ts';
@@ -27,7 +33,7 @@ import {
 } from '../../store/films/films.ts';
 import { inheritTakes, insertTakes, newTake, takesOf } from '../../store/films/takes.ts';
 import { getAssets } from '../../store/projects/assets.ts';
-import { askQuestion } from '../../store/runs/questions.ts';
+import { askUser } from '../../store/runs/questions.ts';
 import { recordEvent, reportProgress } from '../../store/runs/record.ts';
 import { getRun, type Run, requestCancel } from '../../store/runs/runs.ts';
 import { relevantPassages } from '../../store/workspaces/knowledge.ts';
@@ -37,11 +43,11 @@ import { sampleFrames } from './frames.ts';
 
 const MOST_PHOTOS_SHOWN = 8;
 
-async function recordUsage(db: Db, { run, step }: Omit<FilmRef, 'film'>, { usage }: Direction): Promise<void> {
+async function recordUsage(db: Db, { run, step }: FilmStep, { usage }: Direction): Promise<void> {
   for (const each of usage) await recordEvent(db, run, 'model_called', { step, role: 'director', ...each });
 }
 
-async function writeBoard(services: Services, run: Run, step: number, brief: FilmBrief) {
+async function draftBoard(services: Services, run: Run, step: number, brief: FilmBrief) {
   const { db, env } = services;
   if (brief.from) {
     return { director: 'kept' as const, board: boardAfter(await filmFacts(db, brief.from.film), brief.from.remake) };
@@ -67,7 +73,7 @@ async function writeBoard(services: Services, run: Run, step: number, brief: Fil
 }
 
 /** Writes a step's board, once, and resolves to the film's id. */
-export async function directFilm(services: Services, input: Omit<FilmRef, 'film'>): Promise<string> {
+export async function writeBoard(services: Services, input: FilmStep): Promise<string> {
   const { db } = services;
   const { step } = input;
   const run = await getRun(db, input.run);
@@ -78,7 +84,7 @@ export async function directFilm(services: Services, input: Omit<FilmRef, 'film'
   if (await findFilm(db, id)) return id;
 
   await reportProgress(db, run.id, step, 'Writing the board');
-  const { board, director, remark = null } = { remark: undefined, ...(await writeBoard(services, run, step, brief)) };
+  const { board, director, remark = null } = { remark: undefined, ...(await draftBoard(services, run, step, brief)) };
   const film = { id, workspace: run.workspace, chain: run.chain, askedIn: run.project, step, brief, director, remark };
   await db.transaction(async (tx) => {
     if (await insertFilm(tx, film, board)) await recordEvent(tx, run.id, 'board', { step, director, remark, board });
@@ -129,11 +135,11 @@ const REVIEW_OPTIONS = [
 ];
 const AGREES = /^(yes|ok(ay)?|approved?|go( ahead)?|looks good|lgtm)\W*$/i;
 
-const DRAFT_WINDOW = 6;
-const WIDEST_WINDOW = 40;
+const MAX_OPEN_DRAFT_SHOTS = 6;
+const MAX_OPEN_PAID_SHOTS = 40;
 
-/** Resolves to the film's schedule once its board may be shot, and to nothing while a person is looking at it. */
-export async function reviewBoard(services: Services, ref: FilmRef): Promise<ShootingSchedule | undefined> {
+/** Has the user review the board where that is called for, and revises it. Once it is approved, prices its pieces. */
+export async function reviewBoard(services: Services, ref: FilmRef): Promise<ShootingPlan | 'waitForUser'> {
   const { db } = services;
   const { run, step } = ref;
   const film = await getFilm(db, ref.film);
@@ -142,9 +148,9 @@ export async function reviewBoard(services: Services, ref: FilmRef): Promise<Sho
 
   // Money is not spent on a stand-in's board unless someone has seen it.
   if (!film.approved && (brief.review || round > 1 || (remark && brief.tier !== 'draft'))) {
-    const question = { topic: `board of ${film.id}`, text: reviewText(board, remark), options: REVIEW_OPTIONS };
-    const { answer } = await askQuestion(db, run, `${film.id} board ${round}`, question, filmWorkflowId(ref));
-    if (!answer) return undefined;
+    const asker = { run, key: `${film.id} board ${round}`, workflow: filmWorkflowId(ref) };
+    const { answer } = await askUser(db, asker, { text: reviewText(board, remark), options: REVIEW_OPTIONS });
+    if (!answer) return 'waitForUser';
     if (answer.value === 'stop') {
       await requestCancel(db, run, answer.by);
       throw new Refusal('refused', 'The film was stopped at its board.');
@@ -165,10 +171,12 @@ export async function reviewBoard(services: Services, ref: FilmRef): Promise<Sho
     await reportProgress(tx, run, step, `The board has ${count(board.shots.length, 'shot')}${by}`);
   });
 
-  // Drafts keep a processor busy. Paid shots wait on their provider, so just enough are open to fill its places.
-  const window =
-    brief.tier === 'draft' ? DRAFT_WINDOW : Math.min(WIDEST_WINDOW, purchaseLimits(services).maxConcurrentJobs + 2);
-  const shared = [...new Set((await takesOf(db, film.id, 0, 0)).map(({ part }) => part))];
-  const historyEvents = services.env.GREENLIGHT_FILM_HISTORY_EVENTS;
-  return { workspace: film.workspace, shots: board.shots.length, shared, window, historyEvents };
+  // Drafts keep a processor busy. Paid shots wait on their provider, so just enough are open to keep it full.
+  const maxOpenShots =
+    brief.tier === 'draft'
+      ? MAX_OPEN_DRAFT_SHOTS
+      : Math.min(MAX_OPEN_PAID_SHOTS, purchaseLimits(services).maxConcurrentJobs + 2);
+  const sharedParts = [...new Set((await takesOf(db, film.id, WHOLE_FILM, WHOLE_FILM)).map(({ part }) => part))];
+  const maxHistoryEvents = services.env.GREENLIGHT_FILM_HISTORY_EVENTS;
+  return { workspace: film.workspace, shotCount: board.shots.length, sharedParts, maxOpenShots, maxHistoryEvents };
 }

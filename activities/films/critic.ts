@@ -6,7 +6,7 @@ import { isPicture } from '../../domain/films/pieces.ts';
 import type { TakeRef } from '../../domain/films/progress.ts';
 import { PASS_MARK, type TakeVerdict } from '../../domain/films/takes.ts';
 import { isDraft } from '../../domain/purchases/models.ts';
-import type { PurchaseResult } from '../../domain/runs/run.ts';
+import type { PurchaseResult } from '../../domain/purchases/status.ts';
 import type { Db } from '../../store/db.ts';
 import { getFilm } from '../../store/films/films.ts';
 import { saveVerdict, takesOf } from '../../store/films/takes.ts';
@@ -18,7 +18,7 @@ import type { Services } from '../services.ts';
 import { sampleFrames } from './frames.ts';
 import { getTake } from './pieces.ts';
 
-type Delivered = TakeRef & { asset: string };
+type BoughtTake = TakeRef & { asset: string };
 
 const SAMPLED_FRAMES = 3;
 
@@ -34,7 +34,7 @@ function criticModel(env: Services['env']): LanguageModel | undefined {
   return name === 'off' ? undefined : languageModel(env, { model: name });
 }
 
-function conclude(db: Db, ref: TakeRef, asset: string | null, verdict: TakeVerdict): Promise<void> {
+function recordVerdict(db: Db, ref: TakeRef, asset: string | null, verdict: TakeVerdict): Promise<void> {
   const { run, step, shot, part, take } = ref;
   return db.transaction(async (tx) => {
     if (await saveVerdict(tx, ref, asset, verdict))
@@ -42,31 +42,31 @@ function conclude(db: Db, ref: TakeRef, asset: string | null, verdict: TakeVerdi
   });
 }
 
-async function load({ db }: Services, ref: Delivered) {
+async function load({ db }: Services, ref: BoughtTake) {
   const [{ workspace }, take] = await Promise.all([getFilm(db, ref.film), getTake(db, ref)]);
   const asset = await getAsset(db, workspace, ref.asset);
   return { workspace, take, asset, signal: Context.current().cancellationSignal };
 }
 
 /** The output checks, which every take gets. A picture that passes is left for the vision critic, if there is one. */
-export async function checkTake(services: Services, ref: Delivered): Promise<'judged' | 'unscored'> {
+export async function checkTake(services: Services, ref: BoughtTake): Promise<'done' | 'needsScore'> {
   const { take, asset, signal } = await load(services, ref);
-  if (take.state !== 'open') return 'judged';
+  if (take.state !== 'open') return 'done';
   const path = await services.storage.pathOf(asset.file);
   const { problems } = await checkMedia(services, path, { kind: asset.kind }, signal);
   const scored = isPicture(ref) && !isDraft(take.need.model) && criticModel(services.env);
-  if (scored && problems.length === 0) return 'unscored';
-  await conclude(services.db, ref, asset.id, { problems });
-  return 'judged';
+  if (scored && problems.length === 0) return 'needsScore';
+  await recordVerdict(services.db, ref, asset.id, { problems });
+  return 'done';
 }
 
 /** A critic that cannot be reached gives no score, and the take stands: nothing is bought again on a guess. */
-export async function scoreTake(services: Services, ref: Delivered): Promise<void> {
+export async function scoreTake(services: Services, ref: BoughtTake): Promise<void> {
   const { db, env } = services;
   const { workspace, take, asset, signal } = await load(services, ref);
   const model = criticModel(env);
   if (take.state !== 'open') return;
-  if (!model) return conclude(db, ref, asset.id, { problems: [] });
+  if (!model) return recordVerdict(db, ref, asset.id, { problems: [] });
 
   const { order, uses } = take.need;
   const cast = (await takesOf(db, ref.film, 0, 0)).filter(
@@ -88,7 +88,7 @@ export async function scoreTake(services: Services, ref: Delivered): Promise<voi
     signal,
   });
   await recordEvent(db, ref.run, 'model_called', { step: ref.step, role: 'critic', ...reply.usage });
-  await conclude(db, ref, asset.id, {
+  await recordVerdict(db, ref, asset.id, {
     problems: [],
     ...(reply.value ?? { notes: `Not scored. ${reply.failure.reason}` }),
   });
@@ -98,14 +98,14 @@ export async function scoreTake(services: Services, ref: Delivered): Promise<voi
  * A take that was not delivered. A fault that would meet every other shot too stops the film instead, and leaves
  * the take open for a retry.
  */
-export async function noteMiss(
+export async function recordFailedTake(
   { db }: Services,
-  input: TakeRef & { miss: Exclude<PurchaseResult, { state: 'bought' }> },
+  input: TakeRef & { result: Exclude<PurchaseResult, { state: 'bought' }> },
 ) {
-  const { miss } = input;
-  if (miss.state === 'skipped') return conclude(db, input, null, { problems: [], skipped: true });
-  const { fault } = miss;
+  const { result } = input;
+  if (result.state === 'skipped') return recordVerdict(db, input, null, { problems: [], skipped: true });
+  const { fault } = result;
   if (fault.cause === 'configuration' || fault.cause === 'credits') throw new Refusal(fault.cause, fault.reason);
   if (!isActive(await getRun(db, input.run))) throw new Refusal('conflict', fault.reason);
-  await conclude(db, input, null, { problems: [], fault });
+  await recordVerdict(db, input, null, { problems: [], fault });
 }

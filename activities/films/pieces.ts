@@ -10,7 +10,7 @@ import {
   type TakeRef,
 } from '../../domain/films/progress.ts';
 import { choiceIn, ruleOn, type Take, withNotes } from '../../domain/films/takes.ts';
-import type { PurchaseStatus } from '../../domain/runs/run.ts';
+import type { PurchaseStatus } from '../../domain/purchases/status.ts';
 import { count, quoted } from '../../domain/words.ts';
 import type { Db } from '../../store/db.ts';
 import {
@@ -32,7 +32,7 @@ import {
   pathOf,
   takesOf,
 } from '../../store/films/takes.ts';
-import { askQuestion, withdrawQuestions } from '../../store/runs/questions.ts';
+import { askUser, withdrawShotQuestions } from '../../store/runs/questions.ts';
 import { recordEvent, reportProgress } from '../../store/runs/record.ts';
 import { reserveOrder } from '../purchases/reserve.ts';
 import type { Services } from '../services.ts';
@@ -42,12 +42,13 @@ import { settleSteer } from './steer.ts';
 /** With this many shots waiting on a person, something is wrong with them all, and no more are started. */
 const MOST_QUESTIONS = 10;
 
-export async function shotsToMake({ db }: Services, input: FilmRef & { busy: number[]; room: number }) {
-  const look = () => workableShots(db, input.film, input.busy, input.room);
+/** The next shots to start. Shots that a steer has held are let go here, once the user has answered. */
+export async function selectShots({ db }: Services, input: FilmRef & { open: number[]; limit: number }) {
+  const look = () => workableShots(db, input.film, input.open, input.limit);
   const first = await look();
-  const toRewrite = first.steered && (await settleSteer(db, input)) === 'unwritten';
+  const needsRewrite = first.steered && (await settleSteer(db, input)) === 'unwritten';
   const { ready, asking, finished } = first.steered ? await look() : first;
-  return { ready: asking >= MOST_QUESTIONS ? [] : ready, finished, toRewrite };
+  return { ready: asking >= MOST_QUESTIONS ? [] : ready, allDone: finished, needsRewrite };
 }
 
 const isSettled = ({ state }: Take) => state === 'kept' || state === 'forgone';
@@ -68,7 +69,7 @@ export async function getTake(db: Db, ref: TakeRef): Promise<Take & { need: Need
 }
 
 /** Says what a piece needs next, making and storing whatever decision that takes. */
-export async function nextTurn({ db }: Services, piece: PieceRef): Promise<PieceAction> {
+export async function decidePieceAction({ db }: Services, piece: PieceRef): Promise<PieceAction> {
   for (;;) {
     const [[shot], takes] = await Promise.all([
       shotsOf(db, piece.film, piece.shot, piece.shot),
@@ -77,10 +78,10 @@ export async function nextTurn({ db }: Services, piece: PieceRef): Promise<Piece
     const last = takes.at(-1);
     if (shot?.state === 'dropped') return { next: 'stop' };
     if (!last || takes.some(isSettled)) return { next: 'done' };
-    if (!last.need) return { next: 'frame' };
+    if (!last.need) return { next: 'fitPhoto' };
     if (last.state === 'open') {
       const unready = (await takesUsedBy(db, piece.film, last.need)).some((all) => all.length && !all.some(isSettled));
-      if (unready) return { next: 'references' };
+      if (unready) return { next: 'waitForReferences' };
       const held = isPicture(piece) && !(await beginShot(db, piece.film, piece.shot));
       return held ? { next: 'stop' } : { next: 'buy', take: last.take };
     }
@@ -98,7 +99,7 @@ async function decide(tx: Db, ref: TakeRef): Promise<'decided' | 'asked'> {
   const retake = withNotes(last.need, last.verdict);
   const spare = film.brief.budget - (await committedCredits(tx, film.id));
   const ruling = ruleOn(takes, last, film.brief.retakes, priceOf([retake]), spare);
-  if (ruling.is === 'ask') return askUser(tx, film, ref, last, last.need, spare);
+  if (ruling.is === 'ask') return resolveFailedPiece(tx, film, ref, last, last.need, spare);
   if (ruling.is === 'forgo') await forgo(tx, ref);
   if (ruling.is === 'retake') {
     await orderAgain(tx, ref, retake);
@@ -119,8 +120,6 @@ function nameOf({ shot, part }: PieceRef): string {
 const reasonOf = ({ verdict }: Take): string =>
   verdict?.fault?.reason ?? (verdict?.problems.join(' ') || `It scored ${verdict?.score} of 10.`);
 
-const topicOf = ({ film, shot }: PieceRef) => `shot ${shot} of ${film}`;
-
 async function orderAgain(tx: Db, ref: TakeRef, need: Need): Promise<void> {
   await markTake(tx, ref, 'judged');
   await insertTakes(tx, ref.film, [newTake(need, ref.take + 1, priceOf([need]))]);
@@ -132,8 +131,8 @@ async function forgo(tx: Db, ref: TakeRef): Promise<void> {
   await reportProgress(tx, ref.run, ref.step, `Going on without ${nameOf(ref)}`);
   if (!isPicture(ref)) return;
   await closeShots(tx, ref.film, [ref.shot], 'dropped');
+  await withdrawShotQuestions(tx, ref.film, ref.shot);
   await abandonTakes(tx, ref.film, ref.shot);
-  await withdrawQuestions(tx, topicOf(ref));
 }
 
 /** The need with a person's new words, and the shot as the board should now have it. */
@@ -148,8 +147,8 @@ async function reworded(tx: Db, film: Film, need: Need, words: string): Promise<
   };
 }
 
-/** An answer that cannot be followed is met with the same question again, and why. */
-async function askUser(tx: Db, film: Film, ref: TakeRef, last: Take, need: Need, spare: number) {
+/** Has the user retry, reword or drop a piece. An answer that cannot be followed gets the question again, with the reason. */
+async function resolveFailedPiece(tx: Db, film: Film, ref: TakeRef, last: Take, need: Need, spare: number) {
   const price = priceOf([need]);
   // The same words would be refused again, and a refusal may be billed.
   const mayRetry = price <= spare && last.verdict?.fault?.cause !== 'content_policy';
@@ -164,14 +163,8 @@ async function askUser(tx: Db, film: Film, ref: TakeRef, last: Take, need: Need,
 
   for (let round = 1, remark = ''; ; round++) {
     const text = `${remark}Could not make ${nameOf(ref)}. ${reasonOf(last)} ${way}`;
-    const question = { topic: topicOf(ref), text, options };
-    const { id, answer, closed } = await askQuestion(
-      tx,
-      ref.run,
-      `${pathOf(ref)} ${round}`,
-      question,
-      filmWorkflowId(ref),
-    );
+    const asker = { run: ref.run, key: `${pathOf(ref)} ${round}`, workflow: filmWorkflowId(ref) };
+    const { id, answer, closed } = await askUser(tx, asker, { text, options });
     if (!answer) {
       if (closed) throw new Refusal('conflict', 'The run has ended.');
       await markTake(tx, ref, 'judged', id);

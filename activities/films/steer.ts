@@ -22,7 +22,7 @@ import {
   saveSteer,
 } from '../../store/films/films.ts';
 import { reorder } from '../../store/films/takes.ts';
-import { askQuestion } from '../../store/runs/questions.ts';
+import { askUser } from '../../store/runs/questions.ts';
 import { recordEvent } from '../../store/runs/record.ts';
 import type { Run } from '../../store/runs/runs.ts';
 import { enqueueWake } from '../../store/runs/waits.ts';
@@ -53,7 +53,7 @@ function changed(shot: Shot, steer: FilmSteer, index: number): Shot {
 
 const isBeingWritten = ({ rewritten }: FilmSteer, held: ShotRow[]) => rewritten && rewritten.length < held.length;
 
-async function askUser(db: Db, ref: FilmRef, steer: FilmSteer, held: ShotRow[]) {
+async function confirmSteer(db: Db, ref: FilmRef, steer: FilmSteer, held: ShotRow[]) {
   const shots = `the ${count(held.length, 'shot')} not yet started`;
   const words = quoted(inBrief(steer));
   const asked = steer.rewritten ? `Use these new prompts, for ${words}, in ${shots}?` : `Add ${words} to ${shots}?`;
@@ -68,8 +68,7 @@ async function askUser(db: Db, ref: FilmRef, steer: FilmSteer, held: ShotRow[]) 
     { label: 'Apply it', value: 'apply' },
     { label: 'Leave them as they are', value: 'leave' },
   ];
-  const question = { topic: `steer of ${ref.film}`, text, options, strict: true };
-  return askQuestion(db, ref.run, steer.key, question, filmWorkflowId(ref));
+  return askUser(db, { run: ref.run, key: steer.key, workflow: filmWorkflowId(ref) }, { text, options, strict: true });
 }
 
 /** Holds the shots whose pictures are not yet ordered, and asks whether to change them. The others go on. */
@@ -91,13 +90,13 @@ export function steerFilm({ db, env }: Services, run: Run, step: number, text: s
     const ref = { run: run.id, step, film: film.id };
     // A model takes too long to be asked under the run's lock, so the film's own workflow does that.
     if (steer.rewritten) await enqueueWake(tx, run.id, steer.key, filmWorkflowId(ref));
-    else await askUser(tx, ref, steer, await heldShots(tx, film.id));
+    else await confirmSteer(tx, ref, steer, await heldShots(tx, film.id));
     return `Holding the ${count(held, 'shot')} not yet started, until the change is applied or turned down.`;
   });
 }
 
 /** Has the director rewrite the held shots, a reel at a time. Each is stored, so a retry or a reset finds the same words. */
-export async function rewriteHeldShots({ db, env }: Services, ref: FilmRef): Promise<void> {
+export async function rewriteSteeredShots({ db, env }: Services, ref: FilmRef): Promise<void> {
   const model = languageModel(env);
   for (;;) {
     const [{ steer, head }, held] = [await getFilm(db, ref.film), await heldShots(db, ref.film)];
@@ -125,7 +124,7 @@ export function settleSteer(db: Db, ref: FilmRef): Promise<'unwritten' | 'asked'
     if (!steer) return 'settled';
     const held = await heldShots(tx, film.id);
     if (isBeingWritten(steer, held)) return 'unwritten';
-    const { answer } = await askUser(tx, ref, steer, held);
+    const { answer } = await confirmSteer(tx, ref, steer, held);
     if (!answer) return 'asked';
     await releaseShots(tx, film.id);
     if (answer.value !== 'apply') return 'settled';

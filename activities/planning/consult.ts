@@ -34,7 +34,7 @@ export function isForModel({ env }: Services, { remarks, inputs }: Run): boolean
 export const consultation = ({ db }: Services, run: Run) => findDecision<Proposal>(db, run.id, keyOf(run));
 
 /** Asks the model once a round and stores its proposal, so that a retry or a reset finds the same plan. */
-export async function consultModel(services: Services, input: { run: string }): Promise<void> {
+export async function askModelForPlan(services: Services, input: { run: string }): Promise<void> {
   const { db, env } = services;
   const run = await getRun(db, input.run);
   const model = languageModel(env, run.inputs);

@@ -14,11 +14,10 @@ import type { NextAction } from '../../domain/runs/run.ts';
 import { turnAhead } from '../../store/conversations/conversations.ts';
 import { loadRehearsalState, withLoading } from '../../store/planning/rehearsal-state.ts';
 import { projectAt } from '../../store/projects/projects.ts';
-import { askQuestion } from '../../store/runs/questions.ts';
+import { askUser } from '../../store/runs/questions.ts';
 import { getRun, moveRun, type Run } from '../../store/runs/runs.ts';
 import { startWaiting } from '../../store/runs/waits.ts';
 import { proposeInConversation } from '../conversations/memory.ts';
-import { reserveFirstPurchases } from '../purchases/reserve-steps.ts';
 import { nextActionOf, roundKey } from '../runs/next-action.ts';
 import { steeringOf } from '../runs/steer.ts';
 import type { Services } from '../services.ts';
@@ -34,14 +33,14 @@ type Numbered = Omit<Proposal, 'options'> & { options: Options };
  * Takes a run from planning to a question, a card, or straight to work. It changes no project and spends nothing.
  * `blocker` is why an analysis that the plan needs could not be done.
  */
-export async function draftPlan(services: Services, input: { run: string; blocker?: string }): Promise<NextAction> {
+export async function planRun(services: Services, input: { run: string; blocker?: string }): Promise<NextAction> {
   const run = await getRun(services.db, input.run);
-  if (run.status !== 'planning') return reserveFirstPurchases(services, run);
-  if (await isQueued(services, run)) return { next: 'queue' };
+  if (run.status !== 'planning' || run.cancelledBy) return nextActionOf(run);
+  if (await isQueued(services, run)) return { next: 'waitForEarlierRun' };
 
   const forModel = !run.script && isForModel(services, run);
   const consulted = forModel ? await consultation(services, run) : undefined;
-  if (forModel && consulted === undefined) return { next: 'consult' };
+  if (forModel && consulted === undefined) return { next: 'askModel' };
 
   const project = await projectAt(services.db, run.project);
   const state = await loadRehearsalState(services, run, project);
@@ -92,7 +91,7 @@ async function offer(round: Round, run: Run, proposal: Numbered, blocker?: strin
     [offered, drafted] = [fallback.run, await cardsFor({ ...round, brief: undefined }, fallback.run, script)];
   }
   if (!Array.isArray(drafted)) return putQuestion(services, offered, askedBy(proposal, drafted, consulted));
-  return reserveFirstPurchases(services, await routePlan(services.db, offered, drafted, state.workspace.settings));
+  return nextActionOf(await routePlan(services.db, offered, drafted, state.workspace.settings));
 }
 
 /** A card for each option, or the question that rehearsing one of them raised. */
@@ -168,7 +167,7 @@ const transcriptsIn = ({ analyses }: RehearsalState) =>
 function putQuestion({ db }: Services, run: Run, question: Question): Promise<NextAction> {
   return db.transaction(async (tx) => {
     const moved = await moveRun(tx, run, { status: 'asking' }, { type: 'planned', data: { plans: [] } });
-    await askQuestion(tx, run.id, roundKey(run), question);
+    await askUser(tx, { run: run.id, key: roundKey(run) }, question);
     return nextActionOf(moved);
   });
 }

@@ -5,7 +5,7 @@ import { formatTime } from '../../domain/publishing/timing.ts';
 import { count } from '../../domain/words.ts';
 import type { Db } from '../../store/db.ts';
 import { movePost, type Post, postsOf } from '../../store/publishing/posts.ts';
-import { askQuestion } from '../../store/runs/questions.ts';
+import { askUser } from '../../store/runs/questions.ts';
 import { finishSteps, getRun } from '../../store/runs/runs.ts';
 import { currentWorkflow } from '../retry-policy.ts';
 import type { Services } from '../services.ts';
@@ -15,61 +15,56 @@ const LATE_MS = 3600_000;
 
 const STOPPED: PostAction = { next: 'fail', fault: { cause: 'transient', reason: 'The run was stopped.' } };
 
-/** Resolves to the option's value, or to undefined until a person has picked one. */
-async function choice<Value extends string>(
-  db: Db,
-  post: Post,
-  key: string,
-  text: string,
-  labels: Record<Value, string>,
-) {
-  const options = Object.entries<string>(labels).map(([value, label]) => ({ value, label }));
-  const { answer } = await askQuestion(
-    db,
-    post.run,
-    key,
-    { topic: key, text, options, strict: true },
-    currentWorkflow(),
-  );
-  return answer?.value as Value | undefined;
-}
+const SKIP = { value: 'skip', label: 'Do not post' } as const;
 
-/** One question covers the step, and any later step that posts the same files. */
-function reviewed(db: Db, post: Post, all: Post[], reviewReason: string | null) {
+const askerFor = ({ run }: Post, key: string) => ({ run, key, workflow: currentWorkflow() });
+
+/** Has the user watch the videos first, if need be. One question covers any later step that posts the same files. */
+async function confirmVideos(db: Db, post: Post, all: Post[], reviewReason: string | null) {
   const { order, dueAt } = post;
   if (!order.review && !reviewReason) return 'post';
   const when = dueAt && order.time ? `on ${formatTime(dueAt.getTime(), order.time.zone)}` : 'now';
-  const text = `${count(all.length, 'finished video')} for the ${accountLabel(order.account)} can be watched in this run's files.`;
-  const key = `review of ${hashOf(all.map(({ asset }) => asset.id))}`;
-  return choice(db, post, key, `${reviewReason ? `${reviewReason} ` : ''}${text} Go ahead?`, {
-    post: `Post ${when}`,
-    skip: 'Do not post',
+  const where = `${count(all.length, 'finished video')} for the ${accountLabel(order.account)} can be watched in this run's files.`;
+  const { answer } = await askUser(db, askerFor(post, `review of ${hashOf(all.map(({ asset }) => asset.id))}`), {
+    text: `${reviewReason ? `${reviewReason} ` : ''}${where} Go ahead?`,
+    options: [{ value: 'post', label: `Post ${when}` }, SKIP],
+    strict: true,
   });
+  return answer?.value;
 }
 
-function stillTimely(db: Db, post: Post, all: Post[]) {
+async function confirmIfLate(db: Db, post: Post, all: Post[]) {
   const { dueAt, dueInMs, order, step } = post;
   const begun = all.some(({ state }) => state !== 'ready');
   if (begun || !dueAt || (dueInMs ?? 0) > -LATE_MS) return 'post';
-  const text = `Step ${step} was to post on ${formatTime(dueAt.getTime(), order.time?.zone ?? 'UTC')}, which has passed.`;
-  return choice(db, post, `lateness of step ${step}`, `${text} What now?`, { post: 'Post now', skip: 'Do not post' });
+  const { answer } = await askUser(db, askerFor(post, `lateness of step ${step}`), {
+    text: `Step ${step} was to post on ${formatTime(dueAt.getTime(), order.time?.zone ?? 'UTC')}, which has passed. What now?`,
+    options: [{ value: 'post', label: 'Post now' }, SKIP],
+    strict: true,
+  });
+  return answer?.value;
 }
 
-function outcomeOf(db: Db, post: Post) {
-  const text =
-    `Step ${post.step}: video ${post.place} was sent to the ${accountLabel(post.order.account)}, with no word of what ` +
-    `became of it. ${post.fault?.reason ?? ''} Look at the account. Is it there?`;
-  return choice(db, post, `fate of ${post.id} take ${post.take}`, text, {
-    posted: 'It is there',
-    ready: 'It is not there: post it again',
-    skipped: 'Skip it',
+/** Resolves to the post's next state, once the user has looked at the account. */
+async function resolveUnknownPost(db: Db, post: Post) {
+  const { answer } = await askUser(db, askerFor(post, `fate of ${post.id} take ${post.take}`), {
+    text:
+      `Step ${post.step}: video ${post.place} was sent to the ${accountLabel(post.order.account)}, with no word of what ` +
+      `became of it. ${post.fault?.reason ?? ''} Look at the account. Is it there?`,
+    options: [
+      { value: 'posted', label: 'It is there' },
+      { value: 'ready', label: 'It is not there: post it again' },
+      { value: 'skipped', label: 'Skip it' },
+    ],
+    strict: true,
   });
+  return answer?.value;
 }
 
 /** What a publish step does next, going by its rows. Safe to repeat. */
-export async function nextPostTurn(
+export async function decidePostAction(
   services: Services,
-  input: { run: string; step: number; surprise: string | null },
+  input: { run: string; step: number; reviewReason: string | null },
 ): Promise<PostAction> {
   const { db } = services;
   const all = (await postsOf(db, input.run)).filter(({ step }) => step === input.step);
@@ -87,20 +82,22 @@ export async function nextPostTurn(
     return { next: 'fail', fault: { ...post.fault, reason: post.fault.reason + already } };
   }
   if (post.state === 'unknown') {
-    const state = await outcomeOf(db, post);
-    if (!state) return { next: 'wait' };
+    const state = await resolveUnknownPost(db, post);
+    if (!state) return { next: 'waitForUser' };
     await movePost(db, post, { state });
-    return nextPostTurn(services, input);
+    return decidePostAction(services, input);
   }
   if (post.state !== 'ready') return { next: 'send', post: post.id };
 
-  const seen = await reviewed(db, post, all, input.surprise);
-  const leave = seen === 'post' ? await stillTimely(db, post, all) : seen;
-  if (!leave) return { next: 'wait' };
-  if (leave === 'post')
-    return post.dueInMs && post.dueInMs > 0 ? { next: 'sleep', ms: post.dueInMs } : { next: 'send', post: post.id };
+  const reviewed = await confirmVideos(db, post, all, input.reviewReason);
+  const choice = reviewed === 'post' ? await confirmIfLate(db, post, all) : reviewed;
+  if (!choice) return { next: 'waitForUser' };
+  if (choice === 'post')
+    return post.dueInMs && post.dueInMs > 0
+      ? { next: 'sleepUntilDue', ms: post.dueInMs }
+      : { next: 'send', post: post.id };
   await db.transaction(async (tx) => {
     for (const each of all) if (each.state === 'ready') await movePost(tx, each, { state: 'skipped' });
   });
-  return nextPostTurn(services, input);
+  return decidePostAction(services, input);
 }

@@ -26,15 +26,15 @@ async function showsGenerated(db: Db, workspace: string, { project, revision, as
 }
 
 /** Why these may not be the files that the person had in mind when they confirmed. */
-async function surpriseIn(db: Db, run: Run, order: PostOrder, files: Deliverable[]): Promise<string | undefined> {
+async function reviewReasonFor(db: Db, run: Run, order: PostOrder, files: Deliverable[]): Promise<string | undefined> {
   if (files.length !== order.count) return `The card showed ${count(order.count, 'video')}.`;
   const { project, revision = 0 } = files[0] ?? {};
   if (project === run.project && (await editedByOthers(db, run.chain, project, run.plans[0]?.revision ?? 0, revision)))
     return 'Someone else edited the project after the plan was approved.';
 }
 
-/** Renders every file of a step before any is posted, and gives each its row. Resolves to why to ask again, if so. */
-export async function preparePosts(services: Services, input: { run: string; step: number }): Promise<string | null> {
+/** Renders every file of a step before any is posted, and gives each its row. Resolves to a reason to have the user confirm again, if there is one. */
+export async function renderPosts(services: Services, input: { run: string; step: number }): Promise<string | null> {
   const { db } = services;
   const run = await getRun(db, input.run);
   const approvedAt = Date.now() - run.waitedMs;
@@ -54,5 +54,5 @@ export async function preparePosts(services: Services, input: { run: string; ste
     const synthetic = await showsGenerated(db, run.workspace, what);
     await (known ? adoptPost : addPost)(db, { ...input, id, place: index + 1, asset, order, synthetic, dueAt });
   }
-  return (await surpriseIn(db, run, order, files)) ?? null;
+  return (await reviewReasonFor(db, run, order, files)) ?? null;
 }

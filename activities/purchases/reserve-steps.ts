@@ -1,41 +1,24 @@
 import { dependentsOf } from '../../domain/planning/stages.ts';
 import { awaitedStep } from '../../domain/projects/asset.ts';
-import { type NextAction, type PurchaseStatus, purchasesFrom, type ReservedPurchase } from '../../domain/runs/run.ts';
+import type { OpenPurchase, PurchaseStatus } from '../../domain/purchases/status.ts';
 import { finishSteps, getRun, type Run, resultsOf } from '../../store/runs/runs.ts';
-import { nextActionOf } from '../runs/next-action.ts';
 import type { Services } from '../services.ts';
 import { reserveOrder } from './reserve.ts';
 
-const holdsUpOthers = ({ state }: PurchaseStatus) => state === 'waiting' || state === 'failed';
+const blocksLaterSteps = ({ state }: PurchaseStatus) => state === 'waiting' || state === 'failed';
 
-/** Reserves for the purchase whose turn it is, and then for those behind it that can overlap with it. */
-export async function reserveSteps(
-  services: Services,
-  input: { run: string; step: number; behind: number[] },
-): Promise<{ standing: PurchaseStatus; held: ReservedPurchase[] }> {
+/** Reserves for a step, and then for the later ones that can overlap with it: in plan order, up to the first that must wait. */
+export async function reservePurchases(services: Services, input: { run: string; step: number; laterSteps: number[] }) {
   const run = await getRun(services.db, input.run);
-  // A run that is being steered starts nothing more. The step is left as it is, for the next plan to settle.
-  if (run.steer) return { standing: { state: 'skipped' }, held: [] };
-  const status = await reserveStep(services, run, input.step, false);
-  return { standing: status, held: holdsUpOthers(status) ? [] : await holdEarly(services, run, input.behind) };
-}
-
-/** Where the run stands. If its work begins with purchases, they are reserved now, which saves the workflow a turn. */
-export async function reserveFirstPurchases(services: Services, run: Run): Promise<NextAction> {
-  const action = nextActionOf(run);
-  if (action.next !== 'run' || action.steered) return action;
-  return { ...action, held: await holdEarly(services, run, purchasesFrom(action.stages, 0)) };
-}
-
-/** In plan order, as far as the first that has to wait. */
-async function holdEarly(services: Services, run: Run, steps: number[]): Promise<ReservedPurchase[]> {
-  const held = [];
-  for (const step of steps) {
-    const status = await reserveStep(services, run, step, true);
-    if (holdsUpOthers(status)) break;
-    if (status.state === 'open') held.push({ ...status, step });
+  // A run that is being steered starts nothing more. The step is left undone, for the next plan.
+  const status: PurchaseStatus = run.steer ? { state: 'skipped' } : await reserveStep(services, run, input.step, false);
+  const reservedEarly: (OpenPurchase & { step: number })[] = [];
+  for (const step of run.steer || blocksLaterSteps(status) ? [] : input.laterSteps) {
+    const later = await reserveStep(services, run, step, true);
+    if (blocksLaterSteps(later)) break;
+    if (later.state === 'open') reservedEarly.push({ ...later, step });
   }
-  return held;
+  return { status, reservedEarly };
 }
 
 async function reserveStep(services: Services, run: Run, number: number, early: boolean): Promise<PurchaseStatus> {

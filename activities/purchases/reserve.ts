@@ -3,7 +3,7 @@ import { derivedId, hashOf } from '../../domain/hash.ts';
 import { catalogueOf } from '../../domain/purchases/catalogue.ts';
 import { chooseModel, isDraft, quote } from '../../domain/purchases/models.ts';
 import type { Order } from '../../domain/purchases/order.ts';
-import type { PurchaseStatus } from '../../domain/runs/run.ts';
+import type { PurchaseStatus } from '../../domain/purchases/status.ts';
 import { count, quoted } from '../../domain/words.ts';
 import { violates } from '../../store/db.ts';
 import { assetsFrom } from '../../store/projects/assets.ts';
@@ -15,12 +15,12 @@ import {
   type ReservationInputs,
   reserve,
 } from '../../store/purchases/purchases.ts';
-import { askQuestion } from '../../store/runs/questions.ts';
+import { askUser } from '../../store/runs/questions.ts';
 import type { Run } from '../../store/runs/runs.ts';
 import { startWaiting } from '../../store/runs/waits.ts';
 import { currentWorkflow, faultOf } from '../retry-policy.ts';
 import type { Services } from '../services.ts';
-import { purchaseStatusOf, topicOf } from './status.ts';
+import { purchaseStatusOf } from './status.ts';
 
 export interface Wanted {
   run: Pick<Run, 'id' | 'chain' | 'workspace'>;
@@ -45,13 +45,13 @@ export async function reserveOrder(services: Services, wanted: Wanted): Promise<
   if (last.erased) return holdTake(last.take + 1);
 
   if (last.state === 'unknown' && !last.decision)
-    return wanted.early ? { state: 'waiting' } : askUser(services, wanted, last);
+    return wanted.early ? { state: 'waiting' } : resolveUnknownPurchase(services, wanted, last);
   const status = purchaseStatusOf(last);
   if (status.state === 'bought') return status;
   if (last.decision) return last.decision === 'skip' ? { state: 'skipped' } : holdTake(last.take + 1);
 
   // A retry was approved with this price on its card, so what failed for an earlier run may be tried afresh.
-  const triesAgain = status.state === 'unsettled' || (status.state === 'failed' && last.run !== run.id);
+  const triesAgain = status.state === 'reserveAgain' || (status.state === 'failed' && last.run !== run.id);
   if (!triesAgain) return status;
   return holdTake(last.state === 'released' ? last.take : last.take + 1);
 }
@@ -93,7 +93,7 @@ async function hold(
         throw new Refusal('credits', 'It would spend more than was approved for the run.');
       throw error;
     });
-    if (outcome === 'held') return { state: 'open', purchase: id, local: isDraft(model) };
+    if (outcome === 'held') return { state: 'open', purchase: id, draft: isDraft(model) };
     if (outcome === 'moved') return await reserveOrder(services, wanted);
     if (outcome === 'stopped')
       return { state: 'failed', fault: { cause: 'transient', reason: 'The run was stopped.' } };
@@ -109,10 +109,9 @@ async function hold(
   }
 }
 
-async function askUser(services: Services, wanted: Wanted, purchase: Purchase): Promise<PurchaseStatus> {
+async function resolveUnknownPurchase(services: Services, wanted: Wanted, purchase: Purchase): Promise<PurchaseStatus> {
   const price = count(purchase.credits, 'credit');
   const question = {
-    topic: topicOf(purchase),
     text:
       `Step ${purchase.step}: ${purchase.model.provider} never confirmed ${quoted(purchase.order.name)}, and its history ` +
       `does not show it. It may have been billed, so its ${price} count as spent. What now?`,
@@ -122,7 +121,8 @@ async function askUser(services: Services, wanted: Wanted, purchase: Purchase): 
     ],
     strict: true,
   };
-  const { answer } = await askQuestion(services.db, wanted.run.id, purchase.id, question, currentWorkflow());
+  const asker = { run: wanted.run.id, key: purchase.id, workflow: currentWorkflow(), purchase: purchase.id };
+  const { answer } = await askUser(services.db, asker, question);
   if (!answer) return { state: 'waiting' };
   await decide(services.db, purchase.id, wanted.run.id, answer.value === 'again' ? 'again' : 'skip');
   return reserveOrder(services, wanted);

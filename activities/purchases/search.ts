@@ -1,10 +1,9 @@
 import type { Job, Ticket } from '../../adapters/providers/provider.ts';
 import { attachJob, type Purchase, unclaimedJobs } from '../../store/purchases/purchases.ts';
-import { withdrawQuestions } from '../../store/runs/questions.ts';
+import { withdrawResolvedPurchaseQuestions } from '../../store/runs/questions.ts';
 import type { Services } from '../services.ts';
 import { chargeUnconfirmed, jobOf, providerOf } from './job.ts';
 import { purchaseLimits } from './limits.ts';
-import { topicOf } from './status.ts';
 
 /** For a request that may have left, with no reply stored: look for its job, and never send it again. */
 export async function search(services: Services, purchase: Purchase): Promise<number> {
@@ -17,7 +16,7 @@ export async function search(services: Services, purchase: Purchase): Promise<nu
   const [ticket, another] = await unclaimedJobs(db, purchase.model.provider, matches);
   if (ticket && !another) {
     await db.transaction(async (tx) => {
-      if (await attachJob(tx, purchase, purchase.owner ?? '', ticket)) await withdrawQuestions(tx, topicOf(purchase));
+      if (await attachJob(tx, purchase, purchase.owner ?? '', ticket)) await withdrawResolvedPurchaseQuestions(tx);
     });
     return 0;
   }

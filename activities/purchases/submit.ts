@@ -4,12 +4,11 @@ import type { Job, Submission } from '../../adapters/providers/provider.ts';
 import { isDraft } from '../../domain/purchases/models.ts';
 import { Outage } from '../../store/db.ts';
 import { attachJob, claim, type Purchase, unclaim } from '../../store/purchases/purchases.ts';
-import { withdrawQuestions } from '../../store/runs/questions.ts';
+import { withdrawResolvedPurchaseQuestions } from '../../store/runs/questions.ts';
 import { faultOf, isOutage, retryThroughOutages } from '../retry-policy.ts';
 import type { Services } from '../services.ts';
 import { jobOf, type Next, providerOf, release } from './job.ts';
 import { purchaseLimits } from './limits.ts';
-import { topicOf } from './status.ts';
 
 const TURN_CHECK_MS = 200;
 const BUSY_REST_MS = 1000;
@@ -70,7 +69,7 @@ async function send(
       if (attached && performance.now() < deadline)
         return { ...purchase, state: 'submitted', ticket, queued: false, ageMs: 0 };
       // So late a reply may find its purchase given up as unknown, with a person asked about it.
-      if (performance.now() >= deadline) await withdrawQuestions(db, topicOf(purchase));
+      if (performance.now() >= deadline) await withdrawResolvedPurchaseQuestions(db);
       return 0;
     }
     case 'busy':

@@ -1,7 +1,7 @@
 import { derivedId } from '../../domain/hash.ts';
 import type { PricedRecipe, PricedRow } from '../../domain/recipes/order.ts';
 import { type SavedRecipe, stepsOf } from '../../domain/recipes/recipe.ts';
-import { type Fault, hasEnded } from '../../domain/runs/run.ts';
+import { hasEnded, type StageResult } from '../../domain/runs/run.ts';
 import { count } from '../../domain/words.ts';
 import type { Db } from '../../store/db.ts';
 import { createProject } from '../../store/projects/projects.ts';
@@ -22,16 +22,16 @@ function pricedIn(run: Run, step: number): PricedRecipe | undefined {
   return effect?.kind === 'recipe' ? effect.priced : undefined;
 }
 
-/** Makes a run for each row of one page that still needs one. `next` is where the following page starts. */
-export async function openRows(
+/** Makes a run for each row of one page that still needs one. `nextRow` is where the following page starts. */
+export async function createRowRuns(
   { db }: Services,
-  input: RecipeStep & { from: number },
-): Promise<{ runs: string[]; next: number | null }> {
+  input: RecipeStep & { firstRow: number },
+): Promise<{ rowRuns: string[]; nextRow: number | null }> {
   const run = await getRun(db, input.run);
   const priced = pricedIn(run, input.step);
-  if (!priced || !isActive(run)) return { runs: [], next: null };
+  if (!priced || !isActive(run)) return { rowRuns: [], nextRow: null };
 
-  const { from, step } = input;
+  const { firstRow: from, step } = input;
   const rows = priced.rows.slice(from, from + ROWS_PER_PAGE);
   const recipe = await getRecipe(db, run.workspace, priced.recipe, priced.versions[priced.recipe]);
   const progress = await progressOfChains(
@@ -49,16 +49,22 @@ export async function openRows(
 
   const runs = [];
   for (const row of rows.filter(({ problem, chain }) => !problem && !completed.has(chain))) {
-    runs.push(await openRow(db, run, recipe, priced, row));
+    runs.push(await createRowRun(db, run, recipe, priced, row));
   }
   return {
-    runs: runs.filter((id) => id !== undefined),
-    next: from + rows.length < priced.rows.length ? from + rows.length : null,
+    rowRuns: runs.filter((id) => id !== undefined),
+    nextRow: from + rows.length < priced.rows.length ? from + rows.length : null,
   };
 }
 
-/** Resolves to nothing if another batch is making the same row right now. */
-async function openRow(db: Db, parent: Run, recipe: SavedRecipe, { versions, models }: PricedRecipe, row: PricedRow) {
+/** Resolves to the run's id, or to undefined if another batch is making the same row right now. */
+async function createRowRun(
+  db: Db,
+  parent: Run,
+  recipe: SavedRecipe,
+  { versions, models }: PricedRecipe,
+  row: PricedRow,
+) {
   const { workspace, inputs } = parent;
   const id = derivedId('run', parent.id, row.chain);
   const name = row.label === recipe.name ? recipe.name : `${recipe.name} ${row.label}`;
@@ -89,24 +95,27 @@ async function openRow(db: Db, parent: Run, recipe: SavedRecipe, { versions, mod
   return inserted || (await findRun(db, id)) ? id : undefined;
 }
 
-/** The step is done only if every row is. `busy` means that some of its rows' runs have not ended. */
-export async function closeRows({ db }: Services, input: RecipeStep): Promise<{ busy: boolean; fault?: Fault }> {
+/** The step is done only if every row is. */
+export async function finishBatchIfDone(
+  { db }: Services,
+  input: RecipeStep,
+): Promise<StageResult | { state: 'rowsRunning' }> {
   const run = await getRun(db, input.run);
-  if (!pricedIn(run, input.step) || !isActive(run)) return { busy: false };
+  if (!pricedIn(run, input.step) || !isActive(run)) return { state: 'done' };
 
   const rows = (await rowResults(db, run.id)).filter(({ step }) => step === input.step);
-  if (rows.some(({ status }) => !hasEnded(status))) return { busy: true };
+  if (rows.some(({ status }) => !hasEnded(status))) return { state: 'rowsRunning' };
   const [first, ...others] = rows.filter(({ status }) => status !== 'completed');
   if (!first) {
     await finishSteps(db, run, [
       { number: input.step, status: 'done', result: { runs: rows.map((row) => row.run as string) } },
     ]);
-    return { busy: false };
+    return { state: 'done' };
   }
   const why = first.problem ?? `It was ${first.status}.`;
   const reason =
     rows.length > 1
       ? `${others.length + 1} of ${count(rows.length, 'row')} failed, and the rest are made. ${first.label}: ${why}`
       : why;
-  return { busy: false, fault: { cause: 'parameters', reason } };
+  return { state: 'failed', fault: { cause: 'parameters', reason, step: input.step } };
 }

@@ -15,9 +15,9 @@ import { settingsOf } from '../../store/workspaces/workspaces.ts';
 import { lastingFlags } from '../planning/misunderstood.ts';
 import type { Services } from '../services.ts';
 import { requireReapproval } from './reapproval.ts';
-import { accept, type Judgement, refuse } from './verdict.ts';
+import { accept, refuse, type SignalResult } from './verdict.ts';
 
-export async function judgeApproval(services: Services, run: Run, signal: Approval, by: string): Promise<Judgement> {
+export async function applyApproval(services: Services, run: Run, signal: Approval, by: string): Promise<SignalResult> {
   if (run.status !== 'awaiting_approval' || run.cancelledBy) {
     return refuse('not_waiting', `The run is ${run.cancelledBy ? 'cancelled' : run.status}, not awaiting approval.`);
   }
@@ -36,7 +36,7 @@ export async function judgeApproval(services: Services, run: Run, signal: Approv
   }
 }
 
-async function revise({ db }: Services, run: Run, notes: string, by: string): Promise<Judgement> {
+async function revise({ db }: Services, run: Run, notes: string, by: string): Promise<SignalResult> {
   if (run.outcomes.length > 0) {
     return refuse(
       'not_waiting',
@@ -51,7 +51,7 @@ async function revise({ db }: Services, run: Run, notes: string, by: string): Pr
   );
 }
 
-async function approve(services: Services, run: Run, shown: Plan, signal: Approval, by: string): Promise<Judgement> {
+async function approve(services: Services, run: Run, shown: Plan, signal: Approval, by: string): Promise<SignalResult> {
   const { db } = services;
   if (shown.blockers.length) return refuse('not_runnable', `The plan is not runnable: ${shown.blockers[0]}`);
   const skipped = [...new Set(signal.skipSteps ?? [])];

@@ -11,19 +11,18 @@ import type { Db } from '../../store/db.ts';
 import { loadRehearsalState, withLoading } from '../../store/planning/rehearsal-state.ts';
 import { createProject, type Project, ProjectMoved, projectAt, saveRevision } from '../../store/projects/projects.ts';
 import { recordEvent } from '../../store/runs/record.ts';
-import { endRun, finishSteps, getRun, isActive, lockRun, type Run, remainingSteps } from '../../store/runs/runs.ts';
+import { finishSteps, getRun, isActive, lockRun, type Run, remainingSteps } from '../../store/runs/runs.ts';
 import { faultOf } from '../retry-policy.ts';
 import type { Services } from '../services.ts';
-import { endsPlainlyWith } from './end.ts';
 import { requireReapproval } from './reapproval.ts';
 
-type BatchOutcome = StageResult | { state: 'unanalysed'; requests: AnalysisRequest[] };
+type EditResult = StageResult | { state: 'needsAnalysis'; requests: AnalysisRequest[] };
 
-/** Lands consecutive edits as one revision, if they still do exactly what was approved. The last ones end the run. */
-export async function applyEdits(services: Services, input: { run: string; steps: number[] }): Promise<BatchOutcome> {
+/** Saves consecutive edits as one revision, if they still do exactly what was approved. */
+export async function applyEdits(services: Services, input: { run: string; steps: number[] }): Promise<EditResult> {
   const run = await getRun(services.db, input.run);
   const steps = remainingSteps(run).filter(({ number }) => input.steps.includes(number));
-  if (!isActive(run)) return { state: 'halted' };
+  if (!isActive(run)) return { state: 'interrupted' };
   if (steps.length === 0) return { state: 'done' };
 
   const plan = run.plans[0] as Plan;
@@ -35,12 +34,12 @@ export async function applyEdits(services: Services, input: { run: string; steps
     if (problem) return { state: 'failed', fault: { ...faultOf(problem.refusal), step: problem.step.number } };
 
     const same = steps.every(({ number }, index) => rehearsal.steps[index]?.digest === approved.digests.get(number));
-    if (same && rehearsal.steps.length === steps.length) return await land(services.db, run, head, rehearsal);
+    if (same && rehearsal.steps.length === steps.length) return await saveEdits(services.db, run, head, rehearsal);
     await requireReapproval(services.db, run, plan);
-    return { state: 'halted' };
+    return { state: 'interrupted' };
   } catch (error) {
     if (error instanceof ProjectMoved) return applyEdits(services, input);
-    if (error instanceof NotAnalysed) return { state: 'unanalysed', requests: error.requests };
+    if (error instanceof NotAnalysed) return { state: 'needsAnalysis', requests: error.requests };
     throw error;
   }
 }
@@ -59,26 +58,23 @@ async function approvedDigests(services: Services, run: Run, head: Project, step
   const digests = new Map(steps.map(({ number, digest }) => [number, digest]));
   if (!steps.some(({ chained }) => chained)) return { digests, problems: [] };
 
-  const landed = plan.steps.filter(
+  const saved = plan.steps.filter(
     ({ number, effect }) =>
       effect.kind === 'edit' && run.outcomes.some((each) => each.number === number && each.status === 'done'),
   );
   const undisturbed =
     head.revision === plan.revision
       ? onHead
-      : await rehearseOn(services, run, await projectAt(services.db, run.project, plan.revision), [
-          ...landed,
-          ...steps,
-        ]);
+      : await rehearseOn(services, run, await projectAt(services.db, run.project, plan.revision), [...saved, ...steps]);
   for (const { step, digest } of undisturbed.steps) digests.set(step.number, digests.get(step.number) ?? digest);
   return { digests, problems: undisturbed.problems };
 }
 
-function land(db: Db, { id }: Run, head: Project, { steps, before, after }: Rehearsal): Promise<BatchOutcome> {
+function saveEdits(db: Db, { id }: Run, head: Project, { steps, before, after }: Rehearsal): Promise<EditResult> {
   const numbers = steps.map(({ step }) => step.number);
-  return db.transaction(async (tx) => {
+  return db.transaction(async (tx, commit) => {
     const run = await lockRun(tx, id);
-    if (!isActive(run)) return { state: 'halted' };
+    if (!isActive(run)) return { state: 'interrupted' };
     if (run.outcomes.some(({ number }) => numbers.includes(number))) return { state: 'done' };
 
     const diff = diffOf(before, after);
@@ -91,19 +87,15 @@ function land(db: Db, { id }: Run, head: Project, { steps, before, after }: Rehe
     }
     const outcomes = [];
     for (const each of steps) {
-      const result = { items: each.diff?.added, projects: await createOffshoots(tx, run, head, each) };
+      const result = { items: each.diff?.added, projects: await createDerivedProjects(tx, run, head, each) };
       outcomes.push({ number: each.step.number, status: 'done' as const, result });
     }
-    const [, , status] = await Promise.all([
-      edited && recordEvent(tx, id, 'edited', edited),
-      finishSteps(tx, run, outcomes),
-      endsPlainlyWith(run, numbers) && endRun(tx, id, 'completed'),
-    ]);
-    return status ? { state: 'ended', status } : { state: 'done' };
+    await Promise.all([edited && recordEvent(tx, id, 'edited', edited), finishSteps(tx, run, outcomes), commit()]);
+    return { state: 'done' };
   });
 }
 
-async function createOffshoots(
+async function createDerivedProjects(
   tx: Db,
   run: Run,
   parent: Project,

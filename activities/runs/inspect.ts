@@ -1,8 +1,8 @@
 import { finishSteps, getRun, remainingStep } from '../../store/runs/runs.ts';
 import type { Services } from '../services.ts';
 
-/** A read's answer was worked out when it was rehearsed; this puts it on the record. */
-export async function giveAnswer({ db }: Services, input: { run: string; step: number }): Promise<void> {
+/** An `inspect` step found its reply when it was rehearsed. This puts the reply on the record. */
+export async function recordReply({ db }: Services, input: { run: string; step: number }): Promise<void> {
   const run = await getRun(db, input.run);
   const step = remainingStep(run, input.step);
   if (step)

@@ -1,13 +1,17 @@
+import type { NextAction } from '../../domain/runs/run.ts';
 import type { Steer } from '../../domain/runs/signals.ts';
+import { purchasesHoldingCredits } from '../../store/purchases/purchases.ts';
 import { isAsking } from '../../store/runs/questions.ts';
 import { recordEvent } from '../../store/runs/record.ts';
-import { moveRun, noteSteer, type Run, remainingSteps } from '../../store/runs/runs.ts';
+import { getRun, moveRun, noteSteer, type Run, remainingSteps } from '../../store/runs/runs.ts';
 import { steerFilm } from '../films/steer.ts';
+import { release } from '../purchases/job.ts';
 import type { Services } from '../services.ts';
-import { accept, type Judgement, refuse } from './verdict.ts';
+import { nextActionOf } from './next-action.ts';
+import { accept, refuse, type SignalResult } from './verdict.ts';
 
 /** Steering takes effect between steps: the one under way is seen to its end first. */
-export async function judgeSteer(services: Services, run: Run, { text }: Steer, by: string): Promise<Judgement> {
+export async function applySteer(services: Services, run: Run, { text }: Steer, by: string): Promise<SignalResult> {
   const { db } = services;
   const [current] = remainingSteps(run);
   if (run.cancelledBy || (run.status !== 'running' && run.status !== 'awaiting_approval')) {
@@ -40,7 +44,17 @@ export async function judgeSteer(services: Services, run: Run, { text }: Steer, 
   return accept('The steps that are left will be planned again.', steered);
 }
 
-export function replanSteered(db: Services['db'], run: Run): Promise<Run> {
+/** Sends a steered run back to planning, once the stage that was executing has ended. */
+export async function returnToPlanning(services: Services, input: { run: string }): Promise<NextAction> {
+  const run = await getRun(services.db, input.run);
+  if (nextActionOf(run).next !== 'replan') return nextActionOf(run);
+  // Steering can come between reserving a purchase and sending it, and a run at its card holds no credits.
+  const unsent = (await purchasesHoldingCredits(services.db, run.id)).filter(({ state }) => state === 'reserved');
+  await Promise.all(unsent.map((purchase) => release(services, purchase)));
+  return nextActionOf(await replanSteered(services.db, run));
+}
+
+function replanSteered(db: Services['db'], run: Run): Promise<Run> {
   const [plan] = run.plans;
   const finished = plan?.steps.filter((step) => run.outcomes.some(({ number }) => number === step.number)) ?? [];
   const earlier = steeringOf(run);

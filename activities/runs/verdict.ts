@@ -2,11 +2,16 @@ import type { Verdict } from '../../domain/runs/run.ts';
 import type { Run } from '../../store/runs/runs.ts';
 
 /** A verdict, with the run if the signal moved it. */
-export type Judgement = Verdict & { moved?: Run };
+export type SignalResult = Verdict & { moved?: Run };
 
-export const accept = (reason: string, moved?: Run): Judgement => ({ accepted: true, code: 'accepted', reason, moved });
+export const accept = (reason: string, moved?: Run): SignalResult => ({
+  accepted: true,
+  code: 'accepted',
+  reason,
+  moved,
+});
 
-export const refuse = (code: Exclude<Verdict['code'], 'accepted'>, reason: string, moved?: Run): Judgement => ({
+export const refuse = (code: Exclude<Verdict['code'], 'accepted'>, reason: string, moved?: Run): SignalResult => ({
   accepted: false,
   code,
   reason,

@@ -1,15 +1,17 @@
 import type { Client } from '@temporalio/client';
-import { RUN_WORKFLOW, WAKE_SIGNAL } from '../../domain/runs/run.ts';
+import { RUN_WORKFLOW, type RunWorkflowInput, WAKE_SIGNAL } from '../../domain/runs/run.ts';
 import { quoted } from '../../domain/words.ts';
 
 /** For filtering in Temporal's UI. Each is a keyword. */
 export const SEARCH_ATTRIBUTES = ['GreenlightWorkspace', 'GreenlightMember'] as const;
 const INVALID_ARGUMENT = 3;
 
-/** Lets one kind of error pass. By name, since importing its class would load all of Temporal's client. */
-export const unless = (name: string) => (error: Error) => {
-  if (error.name !== name) throw error;
-};
+/** For `catch`: swallows one kind of error. It goes by name, since importing the class would load all of Temporal's client. */
+export const unless =
+  (name: string) =>
+  (error: Error): undefined => {
+    if (error.name !== name) throw error;
+  };
 
 export const unlessClosed = unless('WorkflowNotFoundError');
 
@@ -20,13 +22,18 @@ export interface RunToStart {
   by: string;
 }
 
-/** Starts a run's workflow, unless it has been started before. */
-export async function startRunWorkflow(temporal: Client, taskQueue: string, run: RunToStart): Promise<void> {
+/** Starts a run's workflow, unless it is running. One that has closed is only started again for a `restart`. */
+export async function startRunWorkflow(
+  temporal: Client,
+  taskQueue: string,
+  run: RunToStart,
+  restart?: Omit<RunWorkflowInput, 'run'>,
+): Promise<void> {
   const options = {
     taskQueue,
     workflowId: run.id,
-    args: [{ run: run.id }],
-    workflowIdReusePolicy: 'REJECT_DUPLICATE' as const,
+    args: [{ run: run.id, ...restart }],
+    workflowIdReusePolicy: restart ? ('ALLOW_DUPLICATE' as const) : ('REJECT_DUPLICATE' as const),
     staticSummary: quoted(run.request, 80),
   };
   const values = { GreenlightWorkspace: run.workspace, GreenlightMember: run.by };
@@ -43,5 +50,18 @@ export async function startRunWorkflow(temporal: Client, taskQueue: string, run:
     .catch(unless('WorkflowExecutionAlreadyStartedError'));
 }
 
-export const wakeWorkflow = (temporal: Client, workflow: string): Promise<void> =>
-  temporal.workflow.getHandle(workflow).signal(WAKE_SIGNAL).catch(unlessClosed);
+/** Resolves to false if no workflow with that id is running. */
+export const signalWorkflow = (temporal: Client, id: string, name: string, ...args: unknown[]): Promise<boolean> =>
+  temporal.workflow
+    .getHandle(id)
+    .signal(name, ...args)
+    .then(
+      () => true,
+      (error) => unlessClosed(error) ?? false,
+    );
+
+export const wakeWorkflow = (temporal: Client, id: string) => signalWorkflow(temporal, id, WAKE_SIGNAL);
+
+/** Resolves to undefined if Temporal has no workflow with that id. */
+export const describeWorkflow = (temporal: Client, id: string) =>
+  temporal.workflow.getHandle(id).describe().catch(unlessClosed);

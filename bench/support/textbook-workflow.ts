@@ -1,5 +1,5 @@
 import { condition, proxyActivities, setHandler } from '@temporalio/workflow';
-import { approvalSignal } from '../../workflows/runs/signals.ts';
+import { userSignal } from '../../workflows/signals.ts';
 import { stepByStep } from './step-by-step.ts';
 
 export * from '../../workflows/index.ts';
@@ -9,7 +9,7 @@ const activities = proxyActivities({ startToCloseTimeout: '1m' });
 /** The run as Temporal's samples would have it: every step an ordinary activity, one after another. */
 export async function textbookRun({ run }) {
   let approval;
-  setHandler(approvalSignal, (payload) => {
+  setHandler(userSignal('approval'), (payload) => {
     approval = payload;
   });
   const approved = () => condition(() => approval !== undefined, '7d').then(() => approval);

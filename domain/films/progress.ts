@@ -1,14 +1,21 @@
 // Workflows import this file, so it holds types and plain data only.
 
-export interface FilmRef {
+/** The step of a run that asks for a film. */
+export interface FilmStep {
   run: string;
   step: number;
+}
+
+export interface FilmRef extends FilmStep {
   film: string;
 }
 
-export const filmWorkflowId = ({ run, step }: Pick<FilmRef, 'run' | 'step'>): string => `${run}-film-${step}`;
+export const filmWorkflowId = ({ run, step }: FilmStep): string => `${run}-film-${step}`;
 
-/** One thing that a film buys. Shot 0 stands for the film as a whole: its music and its reference stills. */
+/** The shot number of the pieces that belong to no shot: the music and the reference stills. */
+export const WHOLE_FILM = 0;
+
+/** One thing that a film buys. */
 export interface Piece {
   shot: number;
   part: 'still' | 'clip' | 'voice' | 'music' | 'style' | `character-${number}`;
@@ -20,22 +27,20 @@ export type TakeRef = PieceRef & { take: number };
 /** What a piece needs next. */
 export type PieceAction =
   | { next: 'buy'; take: number }
-  /** It is a person's own photo, to be fitted to the canvas. */
-  | { next: 'frame' }
-  /** It draws on reference stills that are not ready. */
-  | { next: 'references' }
-  /** A person has been asked about it, or has dropped its shot. */
+  /** It is the user's own photo, to be fitted to the canvas. */
+  | { next: 'fitPhoto' }
+  | { next: 'waitForReferences' }
+  /** The user has been asked about it, or has dropped its shot. */
   | { next: 'stop' }
   /** It has a take to use, or the film does without it. */
   | { next: 'done' };
 
-/** How a film's workflow goes about its shots. */
-export interface ShootingSchedule {
+/** What a film's workflow needs to know of an approved board. */
+export interface ShootingPlan {
   workspace: string;
-  shots: number;
-  shared: Piece['part'][];
-  /** How many shots are made side by side. */
-  window: number;
-  /** Past this many events, the workflow starts no more shots, and continues as new. */
-  historyEvents: number;
+  shotCount: number;
+  sharedParts: Piece['part'][];
+  maxOpenShots: number;
+  /** Past this, the workflow starts no more shots, and continues as new. */
+  maxHistoryEvents: number;
 }

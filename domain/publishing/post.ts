@@ -57,8 +57,7 @@ export type PostState = (typeof POST_STATES)[number];
 /** What a publish step does next. */
 export type PostAction =
   | { next: 'send'; post: string }
-  | { next: 'sleep'; ms: number }
+  | { next: 'sleepUntilDue'; ms: number }
   | { next: 'fail'; fault: Fault }
   | { next: 'finish' }
-  /** For a person. */
-  | { next: 'wait' };
+  | { next: 'waitForUser' };

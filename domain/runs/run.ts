@@ -10,10 +10,9 @@ export type FinalStatus = (typeof FINAL_STATUSES)[number];
 export type StoredStatus = 'planning' | 'asking' | 'awaiting_approval' | 'running' | FinalStatus;
 export type RunStatus = StoredStatus | 'paused';
 
-export const hasEnded = (status: RunStatus): status is FinalStatus =>
-  FINAL_STATUSES.some((ending) => ending === status);
+export const hasEnded = (status: RunStatus): status is FinalStatus => FINAL_STATUSES.some((each) => each === status);
 
-/** What stopped a step. */
+/** Why a step could not be done. */
 export interface Fault {
   cause: FailureCause;
   reason: string;
@@ -23,7 +22,7 @@ export interface StepFault extends Fault {
   step: number | null;
 }
 
-/** A unit of execution: one step, or consecutive edits that land together. */
+/** A unit of execution: one step, or consecutive edits that are saved together. */
 export type Stage =
   | { kind: 'edit'; steps: number[] }
   | { kind: 'answer' | 'render' | 'film' | 'publish' | 'recipe'; step: number }
@@ -31,63 +30,61 @@ export type Stage =
 
 export const firstStep = (stage: Stage): number => (stage.kind === 'edit' ? (stage.steps[0] as number) : stage.step);
 
-/** The step of the purchase at this place, if it is one, and of those behind it that need nothing still to come. */
-export function purchasesFrom(stages: Stage[], index: number): number[] {
-  const first = stages[index];
-  if (first?.kind !== 'buy') return [];
-  const ready = (stage: Stage) => stage.kind === 'buy' && stage.needs.every((need) => need < first.step);
-  return [first, ...stages.slice(index + 1).filter(ready)].map(firstStep);
-}
-
-/** What is left of an approved plan. */
-export interface RemainingWork {
-  stages: Stage[];
-  /** The purchases among them that are reserved already, and have yet to be started. */
-  held: ReservedPurchase[];
-  steered: boolean;
-}
-
-/** How a stage, or all of a run's work, came out. */
 export type StageResult =
   | { state: 'done' }
-  /** The run is no longer to go on with this plan: it went back for approval, or was stopped. */
-  | { state: 'halted' }
-  /** It was the last, and the run ended with it. */
-  | { state: 'ended'; status: FinalStatus }
+  /** The plan is not to go on: the run was cancelled, or went back for approval. */
+  | { state: 'interrupted' }
   | { state: 'failed'; fault: StepFault };
 
-/** Where a run stands in the record, and so what its workflow does next. */
+/** What a run's workflow does next, going by the run's record. */
 export type NextAction =
   | { next: 'plan' }
-  | { next: 'queue' }
-  | { next: 'consult' }
+  | { next: 'waitForEarlierRun' }
+  | { next: 'askModel' }
   | { next: 'analyse'; requests: AnalysisRequest[] }
   | {
-      next: 'wait';
+      next: 'waitForUser';
       status: 'asking' | 'awaiting_approval';
       expiresInMs: number;
       planHashes: string[];
       questionId: string | null;
     }
-  | ({ next: 'run' } & RemainingWork)
+  | { next: 'execute'; stages: Stage[] }
+  | { next: 'replan' }
   | { next: 'cancel' }
   | { next: 'end'; status: FinalStatus };
 
 export const RUN_WORKFLOW = 'agentRun';
 export const WAKE_SIGNAL = 'wake';
+export const USER_SIGNALS = ['approval', 'answer', 'steer'] as const;
+
+/** Raise it with any change that a run's recorded history would not replay. Open runs then restart from their record. */
+export const WORKFLOW_VERSION = 2;
+
+export interface RunWorkflowInput {
+  run: string;
+  /** After a restart: how many signals the run's earlier workflows received. */
+  earlierSignals?: number;
+}
 
 export const mediaQueueOf = (taskQueue: string): string => `${taskQueue}-media`;
 
 /** The type of the ApplicationFailure whose first detail is a `Fault`. */
 export const FAULT_TYPE = 'Fault';
 
-/** A signal as it arrived. `arrival` counts from 1 within the run. */
+/** A signal as it arrived, not yet validated. */
 export interface ReceivedSignal {
-  name: 'approval' | 'answer' | 'steer';
-  payload: unknown;
+  name: (typeof USER_SIGNALS)[number];
+  /** Counts a run's signals from 1, which tells apart two that carry no id. */
   arrival: number;
+  payload?: unknown;
+  undecodable?: true;
 }
 
+export const receivedSignal = (name: ReceivedSignal['name'], arrival: number, decoded: unknown): ReceivedSignal =>
+  decoded instanceof Error ? { name, arrival, undecodable: true } : { name, arrival, payload: decoded };
+
+/** Whether a signal took effect, and why. */
 export interface Verdict {
   accepted: boolean;
   code:
@@ -103,19 +100,3 @@ export interface Verdict {
     | 'wrong_question';
   reason: string;
 }
-
-/** A purchase whose credits are held. `local` work runs on the media queue. */
-export type OpenPurchase = { state: 'open'; purchase: string; local: boolean };
-export type ReservedPurchase = OpenPurchase & { step: number };
-
-/** Where a purchase stands, as far as a workflow needs to know. */
-export type PurchaseStatus =
-  | OpenPurchase
-  /** For credits, the brake or a person. The workflow is woken when that changes. */
-  | { state: 'waiting' }
-  /** It holds nothing and is not finished: reserving again says what comes next. */
-  | { state: 'unsettled'; retryInMs: number }
-  | PurchaseResult;
-
-export type PurchaseResult =
-  { state: 'bought'; asset: string } | { state: 'skipped' } | { state: 'failed'; fault: Fault };

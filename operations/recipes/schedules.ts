@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { firingTimes } from '../../adapters/temporal/firing-times.ts';
+import { describeSchedule, syncSchedule } from '../../adapters/temporal/schedules.ts';
 import { messageOf, Refusal } from '../../domain/errors.ts';
 import { derivedId, hashOf } from '../../domain/hash.ts';
 import { requireWithin } from '../../domain/limits.ts';
@@ -17,7 +18,6 @@ import { credits, nothing, runId, runStatus, runView } from '../shapes.ts';
 import { startWorkflow } from '../workflows.ts';
 import { newRule } from '../workspaces/rules.ts';
 import { readRows, resolvedSlots, rowsCsv, slotValues, version } from './inputs.ts';
-import { nextTimesOf, syncSchedule } from './schedule-sync.ts';
 
 const MOST_BACKFILLED = 500;
 
@@ -58,13 +58,18 @@ async function toScheduleView(caller: Caller, schedule: store.Schedule) {
   };
 }
 
+async function nextTimesOf(caller: Caller, { id, state, timing, runs }: store.Schedule): Promise<Date[]> {
+  const description = state === 'active' ? await describeSchedule(await caller.temporal(), id) : undefined;
+  return description?.info.nextActionTimes.slice(0, Math.min(5, (timing.count ?? Infinity) - runs)) ?? [];
+}
+
 /** Changes our copy and Temporal's together: if Temporal refuses, nothing is saved. */
 async function change(caller: Caller, id: string, write: (tx: Caller['db']) => Promise<unknown>) {
-  await caller.temporal();
+  const temporal = await caller.temporal();
   const schedule = await caller.db.transaction(async (tx) => {
     await write(tx);
     const changed = (await store.findSchedule(tx, id)) as store.Schedule;
-    await syncSchedule(caller, changed);
+    await syncSchedule(temporal, caller.taskQueue, changed);
     return changed;
   });
   return toScheduleView(caller, schedule);

@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import { unlessClosed } from '../../adapters/temporal/runs.ts';
+import { signalWorkflow, unlessClosed } from '../../adapters/temporal/runs.ts';
 import { Refusal } from '../../domain/errors.ts';
 import { hasEnded, type ReceivedSignal, type Verdict } from '../../domain/runs/run.ts';
 import { answer, approval, steer } from '../../domain/runs/signals.ts';
 import { isAtLeast } from '../../domain/workspaces/access.ts';
+import { Outage } from '../../store/db.ts';
 import { findQuestion } from '../../store/runs/questions.ts';
 import { findVerdict, recordEvent, verdictKey } from '../../store/runs/record.ts';
 import { requestCancel } from '../../store/runs/runs.ts';
@@ -45,10 +46,16 @@ async function signal(
     return findVerdict(db, id, payload.id);
   }
 
-  if (!hasEnded((await ownRun(caller, id)).status)) {
-    await (await caller.temporal()).workflow.getHandle(id).signal(name, payload).catch(unlessClosed);
+  let delivered = hasEnded((await ownRun(caller, id)).status);
+  async function deliverAndLook(): Promise<Verdict | undefined> {
+    // A run has no workflow for a moment while it is being restarted, and for longer if Temporal has lost it.
+    delivered ||= await signalWorkflow(await caller.temporal(), id, name, payload);
+    return verdictSoFar();
   }
-  const { accepted, code, reason } = (await poll(verdictSoFar, VERDICT_WITHIN_MS)) ?? {
+  const verdict = await poll(deliverAndLook, VERDICT_WITHIN_MS);
+  if (!verdict && !delivered)
+    throw new Outage(`The ${name} was not stored: the run has no workflow until a worker restarts it.`);
+  const { accepted, code, reason } = verdict ?? {
     accepted: false,
     code: 'pending',
     reason: `The ${name} is stored, but no worker has judged it yet. It takes effect when one does.`,

@@ -77,7 +77,7 @@ export async function loadReservationInputs(
   return { ...row, settings: workspaceSettings.parse(row.settings) };
 }
 
-export const holdingPurchases = (db: Db, run: string): Promise<Purchase[]> =>
+export const purchasesHoldingCredits = (db: Db, run: string): Promise<Purchase[]> =>
   db.rows`select * from purchase_states where run = ${run} and money = 'held'`;
 
 type Reservation = PurchaseKey & Pick<Purchase, 'id' | 'workspace' | 'run' | 'take' | 'order' | 'model' | 'credits'>;
@@ -222,3 +222,16 @@ export async function decide(db: Db, id: string, run: string, decision: 'again' 
 
 export const blockModel = (db: Db, { workspace, model }: Purchase) => db.run`
   insert into overpriced_models values (${workspace}, ${model.id}, ${model.price.micros}) on conflict do nothing`;
+
+/** Claims purchases that no workflow is executing. An unknown one is searched for less and less often, for 30 days. */
+export const claimOrphanedPurchases = (db: Db, limit: number): Promise<Purchase[]> => db.rows`
+  with chosen as (
+    select p.id from purchases p join runs r on r.id = p.run_id
+    where p.state in ('reserved', 'submitting', 'submitted', 'unknown') and case
+      when p.state = 'unknown' then p.sent_at > now() - interval '30 days' and now() - p.checked_at > (now() - p.sent_at) / 10
+      else (r.ended_at is not null or p.money = 'charged') and p.checked_at < now() - interval '4 s' end
+    order by p.checked_at limit ${limit} for no key update of p skip locked
+  ), checked as (
+    update purchases set checked_at = clock_timestamp() where id in (table chosen)
+  )
+  select * from purchase_states where id in (table chosen)`;

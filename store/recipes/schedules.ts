@@ -44,6 +44,16 @@ export async function getSchedule(db: Db, workspace: string, id: string): Promis
   return schedule;
 }
 
+/** Locks the active schedule that has gone longest without being compared with Temporal's, if one is due. */
+export const claimScheduleToCheck = (tx: Db): Promise<Schedule | undefined> => tx.first`
+  with claimed as (
+    update schedules set checked_at = clock_timestamp() where id = (
+      select id from schedules where state = 'active' and checked_at < clock_timestamp() - interval '15 s'
+      order by checked_at limit 1 for no key update skip locked)
+    returning id
+  )
+  select * from schedule_states where id in (table claimed)`;
+
 export const listSchedules = (db: Db, workspace: string): Promise<Schedule[]> =>
   db.rows`select * from schedule_states where workspace = ${workspace} and state <> 'deleted' order by "createdAt" desc`;
 

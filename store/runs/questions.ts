@@ -1,59 +1,67 @@
 import { derivedId } from '../../domain/hash.ts';
-import type { Question } from '../../domain/planning/references.ts';
 import type { EventData, RunEvent } from '../../domain/runs/events.ts';
 import { type Db, json } from '../db.ts';
 
-export interface Reply {
-  /** The option's label, or the person's own words. */
+export interface RunQuestion<Value extends string = string> {
+  text: string;
+  options: { label: string; value: Value }[];
+  /** The choice amounts to an approval, so it takes an approver, and an option in place of free text. */
+  strict?: boolean;
+}
+
+export interface Reply<Value extends string = string> {
+  /** The option's label, or the user's own words. */
   text: string;
   /** Set when they picked an option. */
-  value?: string;
+  value?: Value;
   by: string;
 }
 
-export interface StoredQuestion {
+export interface StoredQuestion<Value extends string = string> {
   id: string;
   /** The run that asked: the one that was approved, or a row under it. */
   run: string;
   question: RunQuestion;
-  workflow: string | null;
-  answer: Reply | null;
+  answer: Reply<Value> | null;
   /** Answered, or withdrawn. */
   closed: boolean;
 }
 
-/** `strict` is for a choice that amounts to an approval: it takes an option, not free text, and an approver. */
-export type RunQuestion = Question & { strict?: boolean };
+export interface Asker {
+  run: string;
+  /** Asking again with the same key finds the same question, and its answer. */
+  key: string;
+  /** The workflow that the answer wakes. A question asked while planning has none: its run moves on by itself. */
+  workflow?: string;
+  /** The purchase whose unknown outcome it is about. */
+  purchase?: string;
+}
 
 export const questionId = (run: string, key: string): string => derivedId('question', run, key);
 
-/**
- * Puts a question on a run, once for each key, and resolves to how it stands. In mid-run, `workflow` names the
- * workflow that waits for it; that one is woken by the answer.
- */
-export async function askQuestion(
+/** The one way to ask a person anything. It never waits: `answer` is null until they have given one. */
+export async function askUser<const Value extends string>(
   db: Db,
-  run: string,
-  key: string,
-  question: RunQuestion,
-  workflow?: string,
-): Promise<StoredQuestion> {
+  { run, key, workflow, purchase }: Asker,
+  question: RunQuestion<Value>,
+): Promise<StoredQuestion<Value>> {
   const id = questionId(run, key);
   await db.run`
     with asked as (
-      insert into questions (id, run_id, question, workflow_id)
-      select ${id}, id, ${json(question)}, ${workflow} from runs where id = ${run} and ended_at is null
+      insert into questions (id, run_id, question, workflow_id, purchase_id)
+      select ${id}, id, ${json(question)}, ${workflow}, ${purchase} from runs where id = ${run} and ended_at is null
       on conflict do nothing returning id
     ), waiting as (
       insert into waits (run_id, key, workflow_id, reason)
       select ${run}, id, ${workflow}, 'person' from asked where ${workflow}::text is not null
     )
     insert into events (run_id, type, data) select ${run}, 'asked', ${json({ id, ...question } satisfies EventData['asked'])} from asked`;
-  return (await findQuestion(db, run, id)) ?? { id, run, question, workflow: null, answer: null, closed: true };
+  const stored = (await findQuestion(db, run, id)) as StoredQuestion<Value> | undefined;
+  return stored ?? { id, run, question, answer: null, closed: true };
 }
 
 export const findQuestion = (db: Db, run: string, id: string): Promise<StoredQuestion | undefined> => db.first`
-  select id, run_id as run, question, workflow_id as workflow, answer, closed_at is not null as closed
+  select id, run_id as run, question, answer, closed_at is not null as closed
   from questions where id = ${id} and (run_id = ${run} or (select root_id from runs where id = run_id) = ${run})`;
 
 /** With no reply, the question is withdrawn. Resolves to false if it was already closed. */
@@ -71,12 +79,26 @@ export async function closeQuestion(db: Db, run: string, id: string, reply?: Rep
   return closed > 0;
 }
 
-/** Withdraws every open question about a topic, on whichever run it was asked. */
-export async function withdrawQuestions(db: Db, topic: string): Promise<void> {
-  const open = await db.rows<{ run: string; id: string }>`
-    select run_id as run, id from questions where question->>'topic' = ${topic} and closed_at is null`;
-  for (const { run, id } of open) await closeQuestion(db, run, id);
+async function withdraw(db: Db, questions: Promise<{ run: string; id: string }[]>): Promise<void> {
+  for (const { run, id } of await questions) await closeQuestion(db, run, id);
 }
+
+/** Withdraws each open question about a purchase whose outcome is no longer unknown. */
+export const withdrawResolvedPurchaseQuestions = (db: Db) =>
+  withdraw(
+    db,
+    db.rows`
+      select q.run_id as run, q.id from questions q join purchases p on p.id = q.purchase_id
+      where q.closed_at is null and p.state <> 'unknown'`,
+  );
+
+export const withdrawShotQuestions = (db: Db, film: string, shot: number) =>
+  withdraw(
+    db,
+    db.rows`
+      select q.run_id as run, q.id from questions q join film_takes t on t.question_id = q.id
+      where t.film_id = ${film} and t.shot = ${shot} and q.closed_at is null`,
+  );
 
 export const isAsking = async (db: Db, run: string): Promise<boolean> =>
   Boolean(await db.first`select from questions where run_id = any(open_runs_under(${run})) and closed_at is null`);

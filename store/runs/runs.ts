@@ -5,7 +5,7 @@ import type { StepResult } from '../../domain/planning/step.ts';
 import type { EventData, RunEvent } from '../../domain/runs/events.ts';
 import type { Failure } from '../../domain/runs/failure.ts';
 import type { RunInputs } from '../../domain/runs/inputs.ts';
-import { type FinalStatus, hasEnded, type StoredStatus } from '../../domain/runs/run.ts';
+import { type FinalStatus, hasEnded, type StoredStatus, WORKFLOW_VERSION } from '../../domain/runs/run.ts';
 import { type Db, json } from '../db.ts';
 
 export interface StepOutcome {
@@ -57,10 +57,11 @@ export interface NewRun extends Pick<Run, 'id' | 'workspace' | 'project' | 'requ
 export async function insertRun(db: Db, run: NewRun): Promise<boolean> {
   const inserted = await db.run`
     with run as (
-      insert into runs (id, workspace_id, project_id, chain, retry_of, parent_id, root_id, schedule_id, request, inputs, metadata, script)
+      insert into runs (id, workspace_id, project_id, chain, retry_of, parent_id, root_id, schedule_id, request, inputs, metadata,
+        script, workflow_version)
       values (${run.id}, ${run.workspace}, ${run.project}, ${run.chain ?? run.id}, ${run.retryOf},
         ${run.parent}, coalesce((select root_id from runs where id = ${run.parent}), ${run.id}), ${run.schedule},
-        ${run.request}, ${json(run.inputs)}, ${json(run.metadata)}, ${json(run.script)})
+        ${run.request}, ${json(run.inputs)}, ${json(run.metadata)}, ${json(run.script)}, ${WORKFLOW_VERSION})
       on conflict do nothing returning id
     )
     insert into events (run_id, type, data)

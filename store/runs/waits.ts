@@ -25,7 +25,7 @@ export async function startWaiting(db: Db, { run, key, workflow, reason, credits
  * Signals every workflow whose wait is over. A wait stays `due` until its signal is safely with Temporal, or, for
  * credits and the brake, until the purchase is reserved; so a wake-up that gets lost is sent again.
  */
-export async function wakeWaiting(db: Db, wake: (workflow: string) => Promise<void>): Promise<void> {
+export async function wakeWaiting(db: Db, wake: (workflow: string) => Promise<unknown>): Promise<void> {
   const owed = await db.rows<{ workflow: string; keys: string[] }>`
     with passed as (
       update waits w set due = true from runs r join spendable_credits b using (workspace_id)

@@ -4,8 +4,8 @@ import { MockActivityEnvironment } from '@temporalio/testing';
 import { DefaultLogger } from '@temporalio/worker';
 import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest';
 import { asAccount } from '../../activities/publishing/access.ts';
-import { nextPostTurn } from '../../activities/publishing/next-action.ts';
-import { preparePosts } from '../../activities/publishing/prepare.ts';
+import { decidePostAction } from '../../activities/publishing/next-action.ts';
+import { renderPosts } from '../../activities/publishing/prepare.ts';
 import { deliverPost, finishOrphanedPosts } from '../../activities/publishing/send.ts';
 import { platformFor } from '../../adapters/platforms/index.ts';
 import { parseEnv } from '../../config/env.ts';
@@ -81,11 +81,11 @@ async function confirmed(platform, files, { traits = {}, ...wishes } = {}) {
 /** What the workflow does for the step, short of waiting for a person. */
 const publish = (run, using = services) =>
   new MockActivityEnvironment({}, { logger: new DefaultLogger('ERROR') }).run(async () => {
-    const surprise = await preparePosts(using, { run, step: 9 });
+    const reviewReason = await renderPosts(using, { run, step: 9 });
     for (;;) {
-      const turn = await nextPostTurn(using, { run, step: 9, surprise });
-      if (turn.next !== 'send') return turn.fault?.reason ?? turn.next;
-      await deliverPost(using, turn.post, new AbortController().signal);
+      const action = await decidePostAction(using, { run, step: 9, reviewReason });
+      if (action.next !== 'send') return action.fault?.reason ?? action.next;
+      await deliverPost(using, action.post, new AbortController().signal);
     }
   });
 
@@ -204,7 +204,7 @@ test.each([
 ])('an unknown outcome (%s, %s) waits for a person, who answers %s', async (platform, fault, choice, posts) => {
   const { run, remote } = await confirmed(platform, [small[0]]);
   remote.failNext('last', fault);
-  expect([await publish(run), await publish(run)]).toEqual(['wait', 'wait']);
+  expect([await publish(run), await publish(run)]).toEqual(['waitForUser', 'waitForUser']);
   expect(remote.calls.filter((kind) => kind === 'open')).toHaveLength(1);
   await answer(run, choice);
   expect(await publish(run)).toBe('finish');
@@ -235,7 +235,7 @@ test.each([
   ['there are more files than the card showed', { count: 0 }],
 ])('a post asks again if %s', async (_, wishes) => {
   const { run, remote } = await confirmed('tiktok', [small[0]], wishes);
-  expect(await publish(run)).toBe('wait');
+  expect(await publish(run)).toBe('waitForUser');
   await answer(run, 'skip');
   expect(await publish(run)).toBe('finish');
   expect(remote.calls).not.toContain('open');

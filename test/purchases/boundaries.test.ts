@@ -2,9 +2,9 @@ import { setTimeout as rest } from 'node:timers/promises';
 import { MockActivityEnvironment } from '@temporalio/testing';
 import { DefaultLogger } from '@temporalio/worker';
 import { afterAll, beforeAll, expect, inject, test } from 'vitest';
-import { pursue } from '../../activities/purchases/purchase.ts';
+import { advanceUntilClosed } from '../../activities/purchases/execute.ts';
 import { reserveOrder } from '../../activities/purchases/reserve.ts';
-import { completeRun } from '../../activities/runs/end.ts';
+import { returnToPlanning } from '../../activities/runs/steer.ts';
 import { createProviders } from '../../adapters/providers/index.ts';
 import { parseEnv } from '../../config/env.ts';
 import { Refusal } from '../../domain/errors.ts';
@@ -59,9 +59,9 @@ function buy(using, run, prompt) {
   const order = imageOf(prompt);
   return new MockActivityEnvironment({}, { logger: new DefaultLogger('ERROR') }).run(async () => {
     for (;;) {
-      const standing = await reserveOrder(using, { run, step: 1, path: '', order });
-      if (standing.state !== 'open') return standing.state;
-      await pursue(using, standing.purchase, new AbortController().signal);
+      const status = await reserveOrder(using, { run, step: 1, path: '', order });
+      if (status.state !== 'open') return status.state;
+      await advanceUntilClosed(using, status.purchase, new AbortController().signal);
     }
   });
 }
@@ -166,7 +166,7 @@ test('a steer that comes between a hold and its purchase gives the credits back'
   const run = await approvedRun(db, { credits: 100 });
   await reserveOrder(services, { run, step: 1, path: '', order: imageOf('never sent') });
   await noteSteer(db, run.id, 'something else');
-  expect(await completeRun(services, { run: run.id })).toEqual({ next: 'plan' });
+  expect(await returnToPlanning(services, { run: run.id })).toEqual({ next: 'plan' });
   expect(await creditsOf(db, run.workspace)).toEqual({ available: 100, held: 0, spent: 0 });
 });
 

@@ -177,7 +177,7 @@ for (const [scene, play] of Object.entries(SCENES)) {
   const types = new Set();
   // Newest first: of each type, the last to start is the one that is kept.
   for await (const { type, workflowId, runId } of temporal.workflow.list()) {
-    if (type === 'reconciler' ? scene !== 'cancelled' : seen.has(runId)) continue;
+    if (seen.has(runId)) continue;
     seen.add(runId);
     const history = JSON.parse(historyToJSON(await temporal.workflow.getHandle(workflowId, runId).fetchHistory()));
     const kind = `${type}.${history.events[0].workflowExecutionStartedEventAttributes.parentWorkflowExecution ? 'child.' : ''}`;

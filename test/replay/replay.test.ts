@@ -37,6 +37,6 @@ test('runs in flight replay on this code', async () => {
 
 test('a history that the code no longer fits is caught', async () => {
   const { name, text } = recorded.find((each) => each.name === 'agentRun.purchases.json');
-  const errors = await replay([{ name, text: text.replaceAll('pursuePurchase', 'somethingElse') }]);
+  const errors = await replay([{ name, text: text.replaceAll('executePurchase', 'somethingElse') }]);
   expect(errors[name].name).toBe('DeterminismViolationError');
 });

@@ -61,7 +61,6 @@ export async function openStudio(env = {}, extras = {}) {
     },
 
     async close() {
-      await temporal.workflow.getHandle(`reconciler-${settings.taskQueue}`).terminate();
       await Promise.all([worker.stop(), ...clients.map((client) => client.close())]);
       await Promise.all([db.close(), temporal.connection.close()]);
       await rm(settings.storageFolder, { recursive: true, force: true });

@@ -1,9 +1,9 @@
 import { media } from '../activities.ts';
 
-// Both run on a worker, which is where the speech model and its settings are.
+// These are workflows so that they run on a worker, which has the speech model and its settings.
 
-/** The words in a recording, without their secrets. */
+/** Transcribes a spoken request, with any secret in it scrubbed. */
 export const hear = (input: { workspace: string; audio: string }): Promise<string> => media().hearRequest(input);
 
-/** Resolves to the id of an asset in which the draft voice says the text. */
+/** Speaks a text in the built-in synthetic voice, and resolves to the recording's asset id. */
 export const readAloud = (input: { workspace: string; text: string }): Promise<string> => media().speakReply(input);

@@ -6,94 +6,108 @@ import {
   startChild,
   workflowInfo,
 } from '@temporalio/workflow';
-import { type FilmRef, filmWorkflowId, type Piece, type ShootingSchedule } from '../../domain/films/progress.ts';
+import {
+  type FilmRef,
+  type FilmStep,
+  filmWorkflowId,
+  type Piece,
+  type ShootingPlan,
+  WHOLE_FILM,
+} from '../../domain/films/progress.ts';
 import { local, media, remote } from '../activities.ts';
-import { AS_CHILD, type Spawn, whenFree, withTasks } from '../children.ts';
-import { wakeSignal } from '../runs/signals.ts';
-import { openWaiting, type Waiting } from '../waiting.ts';
+import { forEachConcurrently, type Spawn, startWhenIdIsFree, withTaskGroup } from '../children.ts';
+import { wakeSignal } from '../signals.ts';
+import { listenForWakeups, type Wakeups } from '../wakeups.ts';
 import { makePiece, produceShot } from './shot.ts';
 
-type FilmStep = Omit<FilmRef, 'film'>;
+const parentClosePolicy = 'REQUEST_CANCEL';
+const [NORMAL_PRIORITY, LOW_PRIORITY] = [3, 4];
 
-/** Does a run's film step, as a child of the run. */
-export const runFilm = (step: FilmStep): Promise<void> =>
-  whenFree(() => executeChild(produceFilm, { ...AS_CHILD, workflowId: filmWorkflowId(step), args: [step] }));
+export const executeFilmStep = (step: FilmStep): Promise<void> =>
+  startWhenIdIsFree(() =>
+    executeChild(produceFilm, { workflowId: filmWorkflowId(step), args: [step], parentClosePolicy }),
+  );
 
-/** Board, shots, assembly. Where it has got to is all in the record, so it continues as new with the same input. */
+/** Storyboard, shots, assembly. Its progress is all in the record, so it continues as new with the same input. */
 export async function produceFilm(step: FilmStep): Promise<void> {
-  const waiting = openWaiting();
-  const film = { ...step, film: await remote.directFilm(step) };
-  const schedule = (await waiting.askWhile(
+  const wakeups = listenForWakeups();
+  const film = { ...step, film: await remote.writeBoard(step) };
+  const plan = await wakeups.recheckWhile(
     () => remote.reviewBoard(film),
-    (approved) => !approved,
-  )) as ShootingSchedule;
+    (result) => result === 'waitForUser',
+  );
 
-  const { finished } = await withTasks((spawn) => {
-    const set: FilmSet = { film, schedule, waiting, spawn, shots: new Map() };
-    makeSharedPieces(set);
-    return waiting.askWhile(
-      () => fillWindow(set),
-      ({ stopHere }) => !stopHere,
+  const progress = await withTaskGroup((spawn) => {
+    const shoot: Shoot = { film, plan, wakeups, spawn, openShots: new Map() };
+    startSharedPieces(shoot);
+    return wakeups.recheckWhile(
+      () => startMoreShots(shoot),
+      (result) => result === 'shooting',
     );
   });
-  if (!finished) return continueAsNew<typeof produceFilm>(step);
-  await media().finishFilm(film);
+  if (progress === 'historyFull') return continueAsNew<typeof produceFilm>(step);
+  await media().assembleFilm(film);
 }
 
-/** A film while it is being shot. */
-interface FilmSet {
+/** A film while its shots are being made. */
+interface Shoot {
   film: FilmRef;
-  schedule: ShootingSchedule;
-  waiting: Waiting;
+  plan: ShootingPlan;
+  wakeups: Wakeups;
   spawn: Spawn;
-  /** Those that are being made, by number. */
-  shots: Map<number, Promise<ChildWorkflowHandle<typeof produceShot>>>;
+  /** The child workflows that are running, by shot number. */
+  openShots: Map<number, Promise<ChildWorkflowHandle<typeof produceShot>>>;
 }
 
-/** The music and the reference stills. Shots do not wait to start: they buy their narration meanwhile. */
-function makeSharedPieces({ film, schedule, waiting, spawn, shots }: FilmSet): void {
+/** The music, and the reference stills that keep the style and characters alike. Shots buy their narration meanwhile. */
+function startSharedPieces({ film, plan, wakeups, spawn, openShots }: Shoot): void {
   const make = (part: Piece['part']) =>
-    waiting.askWhile(
-      () => makePiece({ ...film, shot: 0, part }, waiting),
-      (made) => !made,
+    wakeups.recheckWhile(
+      () => makePiece({ ...film, shot: WHOLE_FILM, part }, wakeups),
+      (result) => result === 'stopped',
     );
-  const references = schedule.shared.filter((part) => part !== 'music');
+  const references = plan.sharedParts.filter((part) => part !== 'music');
   if (references.length > 0) {
     spawn(async () => {
-      await withTasks(async (spawnOne) => references.map((part) => spawnOne(() => make(part))));
-      await Promise.all([...shots.values()].map(wake));
+      await forEachConcurrently(references, make);
+      await Promise.all([...openShots.values()].map(wakeShot));
     });
   }
-  if (schedule.shared.includes('music')) spawn(() => make('music'));
+  if (plan.sharedParts.includes('music')) spawn(() => make('music'));
 }
 
-/** Starts as many shots as there is room for. This history stops once none is open and it is long enough, or none is left. */
-async function fillWindow({ film, schedule, waiting, spawn, shots }: FilmSet) {
-  const historyIsFull = workflowInfo().historyLength > schedule.historyEvents;
-  const [busy, room] = [[...shots.keys()], historyIsFull ? 0 : schedule.window - shots.size];
-  const { ready, finished, toRewrite } = await local.shotsToMake({ ...film, busy, room });
+/** Starts as many shots as there is room for. It runs again whenever a shot ends, or the user answers or steers. */
+async function startMoreShots({ film, plan, wakeups, spawn, openShots }: Shoot) {
+  const historyFull = workflowInfo().historyLength > plan.maxHistoryEvents;
+  const open = [...openShots.keys()];
+  const limit = historyFull ? 0 : plan.maxOpenShots - open.length;
+  const { ready, allDone, needsRewrite } = await local.selectShots({ ...film, open, limit });
   for (const shot of ready) {
-    const child = startShot(film, shot, schedule);
-    shots.set(shot, child);
+    const child = startShot(film, shot, plan);
+    openShots.set(shot, child);
     spawn(async () => {
       await (await child).result();
-      shots.delete(shot);
-      waiting.wake();
+      openShots.delete(shot);
+      wakeups.wake();
     });
   }
-  if (toRewrite) await remote.rewriteHeldShots(film).then(waiting.wake);
-  return { finished, stopHere: busy.length === 0 && (finished || historyIsFull) };
+  // The user steered the film, so the model rewrites the prompts of the shots that have not started.
+  if (needsRewrite) await remote.rewriteSteeredShots(film).then(wakeups.wake);
+  if (open.length > 0) return 'shooting';
+  return allDone ? 'allShotsDone' : historyFull ? 'historyFull' : 'shooting';
 }
 
-/** A film too long for one window yields to other work on the task queues, and workspaces take turns there. */
-function startShot(film: FilmRef, shot: number, { shots, window, workspace }: ShootingSchedule) {
-  const priority = { priorityKey: shots > window ? 4 : 3, fairnessKey: workspace };
+/** On the task queues, a long film gives way to other work, and workspaces get equal shares. */
+function startShot(film: FilmRef, shot: number, { shotCount, maxOpenShots, workspace }: ShootingPlan) {
+  const priority = { priorityKey: shotCount > maxOpenShots ? LOW_PRIORITY : NORMAL_PRIORITY, fairnessKey: workspace };
   const workflowId = `${filmWorkflowId(film)}-shot-${shot}`;
-  return whenFree(() => startChild(produceShot, { ...AS_CHILD, workflowId, priority, args: [{ ...film, shot }] }));
+  return startWhenIdIsFree(() =>
+    startChild(produceShot, { workflowId, args: [{ ...film, shot }], priority, parentClosePolicy }),
+  );
 }
 
-/** A shot that has just ended needs no waking. */
-async function wake(child: Promise<ChildWorkflowHandle<typeof produceShot>>): Promise<void> {
+async function wakeShot(child: Promise<ChildWorkflowHandle<typeof produceShot>>): Promise<void> {
+  // Signalling a shot that has just ended fails, and does not matter.
   await (await child).signal(wakeSignal).catch((error) => {
     if (isCancellation(error)) throw error;
   });

@@ -1,42 +1,43 @@
 import type { FilmRef, PieceRef, TakeRef } from '../../domain/films/progress.ts';
 import { local, media, remote } from '../activities.ts';
-import { withTasks } from '../children.ts';
+import { withTaskGroup } from '../children.ts';
 import { buy } from '../purchases/buy.ts';
-import { openWaiting, type Waiting } from '../waiting.ts';
+import { listenForWakeups, type Wakeups } from '../wakeups.ts';
 
 /**
- * One shot: its picture and its narration, side by side. If it needs a person it ends there, holding nothing, and
- * the film starts it again once they have answered.
+ * One shot: its still and then its clip, and beside them its narration. A piece that the shot does not have is `done`
+ * at once. If the user has to be asked, the shot stops, and the film starts it again after the answer.
  */
-export async function produceShot(shot: FilmRef & { shot: number }): Promise<'made' | 'stopped'> {
-  const waiting = openWaiting();
-  const make = (part: PieceRef['part']) => makePiece({ ...shot, part }, waiting);
-  const made = { picture: false, voice: false };
-  await withTasks(async (spawn) => {
-    spawn(async () => (made.picture = (await make('still')) && (await make('clip'))));
-    spawn(async () => (made.voice = await make('voice')));
+export async function produceShot(shot: FilmRef & { shot: number }): Promise<'done' | 'stopped'> {
+  const wakeups = listenForWakeups();
+  const make = async (part: PieceRef['part']) => (await makePiece({ ...shot, part }, wakeups)) === 'done';
+  const done = { picture: false, voice: false };
+  await withTaskGroup(async (spawn) => {
+    spawn(async () => (done.picture = (await make('still')) && (await make('clip'))));
+    spawn(async () => (done.voice = await make('voice')));
   });
-  if (!made.picture || !made.voice) return 'stopped';
-  await media().wrapShot(shot);
-  return 'made';
+  if (!done.picture || !done.voice) return 'stopped';
+  await media().finishShot(shot);
+  return 'done';
 }
 
-/** Buys and judges takes until the record has one to keep. Resolves to false if it cannot go on without a person. */
-export async function makePiece(piece: PieceRef, waiting: Waiting): Promise<boolean> {
+/** Buys takes of a piece until one is kept. `decidePieceAction` keeps a take, orders a retake or asks the user. */
+export async function makePiece(piece: PieceRef, wakeups: Wakeups): Promise<'done' | 'stopped'> {
   for (;;) {
-    const action = await waiting.askWhile(
-      () => local.nextTurn(piece),
-      ({ next }) => next === 'references',
+    const action = await wakeups.recheckWhile(
+      () => local.decidePieceAction(piece),
+      (each) => each.next === 'waitForReferences',
     );
-    if (action.next === 'buy') await shootTake({ ...piece, take: action.take }, waiting);
-    else if (action.next === 'frame') await media().frameOwnPhoto(piece);
-    else return action.next === 'done';
+    if (action.next === 'buy') await buyAndCheckTake({ ...piece, take: action.take }, wakeups);
+    else if (action.next === 'fitPhoto') await media().fitPhotoToCanvas(piece);
+    else return action.next === 'done' ? 'done' : 'stopped';
   }
 }
 
-async function shootTake(take: TakeRef, waiting: Waiting): Promise<void> {
-  const bought = await buy(waiting, () => local.reserveTake(take));
-  if (bought.state !== 'bought') return local.noteMiss({ ...take, miss: bought });
-  const delivered = { ...take, asset: bought.asset };
-  if ((await media().checkTake(delivered)) === 'unscored') await remote.scoreTake(delivered);
+/** Every take is checked for being playable. A paid picture that passes is also scored by a vision model, if one is set. */
+async function buyAndCheckTake(take: TakeRef, wakeups: Wakeups): Promise<void> {
+  const result = await buy(wakeups, () => local.reserveTake(take));
+  if (result.state !== 'bought') return local.recordFailedTake({ ...take, result });
+  const bought = { ...take, asset: result.asset };
+  if ((await media().checkTake(bought)) === 'needsScore') await remote.scoreTake(bought);
 }

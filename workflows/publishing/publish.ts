@@ -1,19 +1,20 @@
 import { sleep } from '@temporalio/workflow';
 import type { StageResult } from '../../domain/runs/run.ts';
 import { local, media, remote } from '../activities.ts';
-import type { Waiting } from '../waiting.ts';
+import type { Wakeups } from '../wakeups.ts';
 
-/** Renders a step's files, then posts them one by one. The rows say what is next, so any of this may be repeated. */
-export async function publish(run: string, step: number, waiting: Waiting): Promise<StageResult> {
-  const reviewReason = await media().preparePosts({ run, step });
+/** Renders a step's videos, then posts them one by one. Each post's row says what is next, so all of this may be repeated. */
+export async function publish(run: string, step: number, wakeups: Wakeups): Promise<StageResult> {
+  // If the videos may differ from those that the user confirmed, they are asked again, with this reason.
+  const reviewReason = await media().renderPosts({ run, step });
   for (;;) {
-    const action = await waiting.askWhile(
-      () => local.nextPostTurn({ run, step, surprise: reviewReason }),
-      ({ next }) => next === 'wait',
+    const action = await wakeups.recheckWhile(
+      () => local.decidePostAction({ run, step, reviewReason }),
+      (each) => each.next === 'waitForUser',
     );
     if (action.next === 'finish') return { state: 'done' };
     if (action.next === 'fail') return { state: 'failed', fault: { ...action.fault, step } };
-    if (action.next === 'sleep') await sleep(action.ms);
+    if (action.next === 'sleepUntilDue') await sleep(action.ms);
     if (action.next === 'send') await remote.sendPost({ post: action.post });
   }
 }

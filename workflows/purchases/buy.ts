@@ -1,36 +1,30 @@
 import { sleep } from '@temporalio/workflow';
-import {
-  firstStep,
-  type OpenPurchase,
-  type PurchaseResult,
-  type PurchaseStatus,
-  purchasesFrom,
-  type ReservedPurchase,
-  type Stage,
-} from '../../domain/runs/run.ts';
+import type { OpenPurchase, PurchaseResult, PurchaseStatus } from '../../domain/purchases/status.ts';
+import type { Stage } from '../../domain/runs/run.ts';
 import { local, media, remote } from '../activities.ts';
-import type { Waiting } from '../waiting.ts';
+import type { Wakeups } from '../wakeups.ts';
 
-const pursue = ({ local, purchase }: OpenPurchase) => (local ? media() : remote).pursuePurchase({ purchase });
+/** Sends the order at most once, waits for the provider's job, stores the result and charges the credits. */
+const execute = ({ draft, purchase }: OpenPurchase) => (draft ? media() : remote).executePurchase({ purchase });
 
-/** Sees one purchase through: pauses for credits, the brake or a person, and tries again what was not billed. */
+/**
+ * Takes one purchase to its result. `reserve` holds its credits, or reports what an earlier attempt already did, so
+ * it is safe to repeat. `initial` is the status of a purchase that has been started already.
+ */
 export async function buy(
-  waiting: Waiting,
+  wakeups: Wakeups,
   reserve: () => Promise<PurchaseStatus>,
-  begun?: Promise<PurchaseStatus>,
+  initial: PurchaseStatus = { state: 'reserveAgain', afterMs: 0 },
 ): Promise<PurchaseResult> {
-  let status: PurchaseStatus = begun ? await begun : { state: 'waiting' };
-  for (;;) {
+  for (let status = initial; ; ) {
     switch (status.state) {
+      case 'reserveAgain':
       case 'waiting':
-        status = await waiting.askWhile(reserve, ({ state }) => state === 'waiting');
+        if (status.state === 'reserveAgain' && status.afterMs) await sleep(status.afterMs);
+        status = await wakeups.recheckWhile(reserve, (each) => each.state === 'waiting');
         break;
       case 'open':
-        status = await pursue(status);
-        break;
-      case 'unsettled':
-        if (status.retryInMs) await sleep(status.retryInMs);
-        status = { state: 'waiting' };
+        status = await execute(status);
         break;
       default:
         return status;
@@ -38,38 +32,30 @@ export async function buy(
   }
 }
 
-/** A plan's own purchases. Each starts as soon as the steps that it needs are done, so they overlap. */
-export function openPurchases(run: string, stages: Stage[], waiting: Waiting) {
-  /** By step: the first attempt at each purchase that was started ahead of its turn. */
-  const begun = new Map<number, Promise<PurchaseStatus>>();
-  const underWay = new Set<Promise<PurchaseStatus>>();
+/** A plan's purchases. Each starts as soon as the steps that it needs are done, so independent ones overlap. */
+export function overlappingPurchases(run: string, stages: Stage[], wakeups: Wakeups) {
+  /** By step: the purchases that were started before the run reached their stage. */
+  const startedEarly = new Map<number, Promise<PurchaseStatus>>();
 
-  function begin(held: ReservedPurchase[]): void {
-    for (const { step, ...status } of held) {
-      const attempt = pursue(status);
-      // A failure is dealt with when its turn comes.
-      const end = () => underWay.delete(attempt);
-      attempt.then(end, end);
-      underWay.add(attempt);
-      begun.set(step, attempt);
+  /** Reserves for a step, and reserves and starts the later purchases that need nothing from it or after it. */
+  async function reserve(step: number): Promise<PurchaseStatus> {
+    const laterSteps = stages
+      .filter((stage) => stage.kind === 'buy')
+      .filter((later) => later.step > step && !startedEarly.has(later.step) && later.needs.every((need) => need < step))
+      .map((later) => later.step);
+    const { status, reservedEarly } = await local.reservePurchases({ run, step, laterSteps });
+    for (const later of reservedEarly) {
+      const attempt = execute(later);
+      // A failure is handled when the run reaches its stage. Until then it must not count as an unhandled rejection.
+      attempt.catch(() => {});
+      startedEarly.set(later.step, attempt);
     }
-  }
-
-  async function reserveFrom(index: number): Promise<PurchaseStatus> {
-    const [step, ...behind] = purchasesFrom(stages, index) as [number, ...number[]];
-    const { standing: status, held } = await local.reserveSteps({
-      run,
-      step,
-      behind: behind.filter((each) => !begun.has(each)),
-    });
-    begin(held);
     return status;
   }
 
   return {
-    begin,
-    take: (index: number) => buy(waiting, () => reserveFrom(index), begun.get(firstStep(stages[index] as Stage))),
-    /** Whatever has been paid for is seen to its end, so that a retry finds it. */
-    close: () => Promise.allSettled(underWay),
+    buyStep: async (step: number) => buy(wakeups, () => reserve(step), await startedEarly.get(step)),
+    /** What has been paid for is seen to its end even if the run fails, so that a retry can reuse it. */
+    waitForAll: () => Promise.allSettled(startedEarly.values()),
   };
 }

@@ -1,86 +1,91 @@
 import { CancellationScope, isCancellation, setCurrentDetails, setHandler } from '@temporalio/workflow';
 import type { AnalysisRequest } from '../../domain/projects/analysis.ts';
-import type { FinalStatus, NextAction, RemainingWork, StepFault } from '../../domain/runs/run.ts';
-import { faultIn, local, media, remote } from '../activities.ts';
-import { openWaiting, type Waiting } from '../waiting.ts';
-import { execute } from './execute.ts';
+import type { FinalStatus, NextAction, RunWorkflowInput, StepFault } from '../../domain/runs/run.ts';
+import { faultOrRethrow, local, media, remote } from '../activities.ts';
+import { type RunState, stateQuery } from '../signals.ts';
+import { listenForWakeups, type Wakeups } from '../wakeups.ts';
+import { executeStages } from './execute.ts';
 import { type Inbox, openInbox } from './inbox.ts';
-import { type RunState, stateQuery } from './signals.ts';
 
-/** One request, from its words to its end. Every way of ending is a status, not a workflow failure. */
-export async function agentRun({ run }: { run: string }): Promise<{ status: FinalStatus }> {
-  const inbox = openInbox(run);
-  const waiting = openWaiting();
+/**
+ * One request, from its words to its end. Each activity updates the run's record in Postgres and returns the next
+ * action. Every way of ending is a status, not a workflow failure.
+ */
+export async function agentRun({ run, earlierSignals = 0 }: RunWorkflowInput): Promise<{ status: FinalStatus }> {
+  const inbox = openInbox(run, earlierSignals);
+  const wakeups = listenForWakeups();
   let action: NextAction = { next: 'plan' };
-  setHandler(stateQuery, () => stateOf(run, action, waiting));
+  setHandler(stateQuery, () => stateOf(run, action, wakeups));
 
   while (action.next !== 'end') {
-    setCurrentDetails(`The run is ${stateOf(run, action, waiting).status}. More: \`greenlight show ${run}\``);
+    setCurrentDetails(`The run is ${stateOf(run, action, wakeups).status}. More: \`greenlight show ${run}\``);
     try {
-      action = await advance(run, action, inbox, waiting);
+      action = await perform(run, action, inbox, wakeups);
     } catch (error) {
-      action = await stop(run, isCancellation(error) ? undefined : { ...faultIn(error), step: null });
+      action = await endEarly(run, isCancellation(error) ? undefined : { ...faultOrRethrow(error), step: null });
     }
   }
-  if (inbox.hasMail()) await CancellationScope.nonCancellable(inbox.drain);
+  await inbox.drain();
   return { status: action.status };
 }
 
-/** Does what the record says comes next, and resolves to where that leaves the run. */
-function advance(
+/** Does one action, and resolves to the one that follows. */
+async function perform(
   run: string,
   action: Exclude<NextAction, { next: 'end' }>,
   inbox: Inbox,
-  waiting: Waiting,
+  wakeups: Wakeups,
 ): Promise<NextAction> {
-  const plan = () => local.draftPlan({ run });
+  // For a run that is past planning, as after a restart, this only returns its next action.
+  const plan = () => local.planRun({ run });
   switch (action.next) {
     case 'plan':
       return plan();
-    case 'queue':
-      return inbox.attendWhile(waiting.askWhile(plan, ({ next }) => next === 'queue'));
-    case 'consult':
-      return remote.consultModel({ run }).then(plan);
+    case 'waitForEarlierRun':
+      return inbox.applySignalsDuring(wakeups.recheckWhile(plan, (each) => each.next === 'waitForEarlierRun'));
+    case 'askModel':
+      await remote.askModelForPlan({ run });
+      return plan();
     case 'analyse':
       return analyseAndPlan(run, action.requests);
-    case 'wait':
-      return inbox.decision(action.expiresInMs);
-    case 'run':
-      return carryOut(run, action, inbox, waiting);
+    case 'waitForUser':
+      return (await inbox.applyNextSignal(action.expiresInMs)) ?? local.expireRun({ run });
+    case 'execute': {
+      const result = await inbox.applySignalsDuring(executeStages(run, action.stages, wakeups, inbox.wasSteered));
+      return result.state === 'failed' ? endEarly(run, result.fault) : local.completeRunIfDone({ run });
+    }
+    case 'replan':
+      return local.returnToPlanning({ run });
     case 'cancel':
-      return stop(run);
+      return endEarly(run);
   }
 }
 
-/** An analysis that cannot be done does not fail the run: it blocks the plan, with the reason on the card. */
+/** Finds the pauses, faces or words that the plan depends on. If that fails, the card shows why, and the run does not fail. */
 async function analyseAndPlan(run: string, requests: AnalysisRequest[]): Promise<NextAction> {
-  const blocker = await media()
-    .analyseMedia({ run, requests })
-    .then(
-      () => undefined,
-      (error) => faultIn(error).reason,
-    );
-  return local.draftPlan({ run, blocker });
-}
-
-async function carryOut(run: string, work: RemainingWork, inbox: Inbox, waiting: Waiting): Promise<NextAction> {
-  if (work.steered) return local.completeRun({ run });
-  const outcome = await inbox.attendWhile(execute(run, work, waiting, inbox.isSteered));
-  if (outcome.state === 'ended') return { next: 'end', status: outcome.status };
-  return outcome.state === 'failed' ? stop(run, outcome.fault) : local.completeRun({ run });
-}
-
-/** Settles every hold and ends the run, even though it was cancelled. */
-const stop = (run: string, fault?: StepFault): Promise<NextAction> =>
-  CancellationScope.nonCancellable(() => remote.stopRun({ run, fault }));
-
-function stateOf(id: string, action: NextAction, waiting: Waiting): RunState {
-  if (action.next === 'wait') {
-    return { id, status: action.status, planHashes: action.planHashes, questionId: action.questionId };
+  try {
+    await media().analyseMedia({ run, requests });
+  } catch (error) {
+    return local.planRun({ run, blocker: faultOrRethrow(error).reason });
   }
-  const idle = { id, planHashes: [], questionId: null };
-  if (action.next === 'end') return { ...idle, status: action.status };
-  if (action.next === 'run' || action.next === 'cancel')
-    return { ...idle, status: waiting.isPaused() ? 'paused' : 'running' };
-  return { ...idle, status: 'planning' };
+  return local.planRun({ run });
+}
+
+/** Cancels the run's open purchases, and ends it: as failed if there is a fault, and otherwise as cancelled. */
+const endEarly = (run: string, fault?: StepFault): Promise<NextAction> =>
+  CancellationScope.nonCancellable(() => remote.abortRun({ run, fault }));
+
+function stateOf(id: string, action: NextAction, wakeups: Wakeups): RunState {
+  const nothingAsked = { id, planHashes: [], questionId: null };
+  switch (action.next) {
+    case 'waitForUser':
+      return { id, status: action.status, planHashes: action.planHashes, questionId: action.questionId };
+    case 'end':
+      return { ...nothingAsked, status: action.status };
+    case 'execute':
+    case 'cancel':
+      return { ...nothingAsked, status: wakeups.isSleeping() ? 'paused' : 'running' };
+    default:
+      return { ...nothingAsked, status: 'planning' };
+  }
 }

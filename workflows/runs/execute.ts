@@ -1,65 +1,66 @@
-import { firstStep, type RemainingWork, type Stage, type StageResult } from '../../domain/runs/run.ts';
-import { faultIn, local, media } from '../activities.ts';
-import { runFilm } from '../films/film.ts';
+import { firstStep, type Stage, type StageResult } from '../../domain/runs/run.ts';
+import { faultOrRethrow, local, media } from '../activities.ts';
+import { executeFilmStep } from '../films/film.ts';
 import { publish } from '../publishing/publish.ts';
-import { openPurchases } from '../purchases/buy.ts';
-import { runRecipeStep } from '../recipes/recipe.ts';
-import type { Waiting } from '../waiting.ts';
+import { overlappingPurchases } from '../purchases/buy.ts';
+import { executeRecipeStep } from '../recipes/batch.ts';
+import type { Wakeups } from '../wakeups.ts';
 
 const DONE = { state: 'done' } as const;
 
-/** Runs an approved plan's stages in order, until one of them does not end in `done` or a person steers the run. */
-export async function execute(
+/** Executes what is left of an approved plan, in order, until a stage is not `done` or the user steers the run. */
+export async function executeStages(
   run: string,
-  { stages, held }: RemainingWork,
-  waiting: Waiting,
-  isSteered: () => boolean,
+  stages: Stage[],
+  wakeups: Wakeups,
+  wasSteered: () => boolean,
 ): Promise<StageResult> {
-  const purchases = openPurchases(run, stages, waiting);
-  purchases.begin(held);
+  const purchases = overlappingPurchases(run, stages, wakeups);
 
-  async function perform(stage: Stage, index: number): Promise<StageResult> {
-    if (stage.kind === 'edit') return await edit(run, stage.steps);
+  async function executeStage(stage: Stage): Promise<StageResult> {
+    if (stage.kind === 'edit') return applyEdits(run, stage.steps);
     const { step } = stage;
     switch (stage.kind) {
       case 'buy': {
-        const bought = await purchases.take(index);
-        return bought.state === 'failed' ? { state: 'failed', fault: { ...bought.fault, step } } : DONE;
+        const result = await purchases.buyStep(step);
+        return result.state === 'failed' ? { state: 'failed', fault: { ...result.fault, step } } : DONE;
       }
       case 'film':
-        await runFilm({ run, step });
+        await executeFilmStep({ run, step });
         return DONE;
       case 'render':
         await media().renderStep({ run, step });
         return DONE;
       case 'answer':
-        await local.giveAnswer({ run, step });
+        // The request asked something, such as how many credits are left. Planning found the reply.
+        await local.recordReply({ run, step });
         return DONE;
       case 'publish':
-        return publish(run, step, waiting);
+        return publish(run, step, wakeups);
       case 'recipe':
-        return runRecipeStep(run, step);
+        return executeRecipeStep(run, step);
     }
   }
 
-  let outcome: StageResult = DONE;
-  let index = 0;
   try {
-    for (; index < stages.length && outcome.state === 'done' && !isSteered(); index++) {
-      outcome = await perform(stages[index] as Stage, index);
+    for (const stage of stages) {
+      if (wasSteered()) break;
+      const result = await executeStage(stage).catch(
+        (error): StageResult => ({ state: 'failed', fault: { ...faultOrRethrow(error), step: firstStep(stage) } }),
+      );
+      if (result.state !== 'done') return result;
     }
-    return outcome;
-  } catch (error) {
-    return { state: 'failed', fault: { ...faultIn(error), step: firstStep(stages[index] as Stage) } };
+    return DONE;
   } finally {
-    await purchases.close();
+    await purchases.waitForAll();
   }
 }
 
-async function edit(run: string, steps: number[]): Promise<StageResult> {
+/** An edit to generated media, such as cutting its pauses, needs an analysis that planning could not make. */
+async function applyEdits(run: string, steps: number[]): Promise<StageResult> {
   for (;;) {
-    const batch = await local.applyEdits({ run, steps });
-    if (batch.state !== 'unanalysed') return batch;
-    await media().analyseMedia({ run, requests: batch.requests });
+    const result = await local.applyEdits({ run, steps });
+    if (result.state !== 'needsAnalysis') return result;
+    await media().analyseMedia({ run, requests: result.requests });
   }
 }

@@ -1,64 +1,61 @@
 import { CancellationScope, condition, log, setHandler } from '@temporalio/workflow';
-import type { NextAction, ReceivedSignal } from '../../domain/runs/run.ts';
-import { faultIn, local } from '../activities.ts';
-import { answerSignal, approvalSignal, steerSignal } from './signals.ts';
+import { type NextAction, type ReceivedSignal, receivedSignal, USER_SIGNALS } from '../../domain/runs/run.ts';
+import { faultOrRethrow, local } from '../activities.ts';
+import { userSignal } from '../signals.ts';
 
 export type Inbox = ReturnType<typeof openInbox>;
 
-/** Queues approvals, answers and steering, and has each judged in the order that it came. */
-export function openInbox(run: string) {
+/**
+ * Temporal cannot refuse a signal, so the handlers only queue it. The activity `applySignal` then validates each in
+ * turn, applies it to the record if it is good, and records whether it was accepted.
+ */
+export function openInbox(run: string, earlierSignals: number) {
   const queue: ReceivedSignal[] = [];
-  let arrivals = 0;
-  setHandler(approvalSignal, (payload) => void queue.push({ name: 'approval', payload, arrival: ++arrivals }));
-  setHandler(answerSignal, (payload) => void queue.push({ name: 'answer', payload, arrival: ++arrivals }));
-  setHandler(steerSignal, (payload) => void queue.push({ name: 'steer', payload, arrival: ++arrivals }));
+  let arrivals = earlierSignals;
+  for (const name of USER_SIGNALS) {
+    setHandler(userSignal(name), (payload) => void queue.push(receivedSignal(name, ++arrivals, payload)));
+  }
 
   let steered = false;
-  async function judgeNext(idle = false): Promise<NextAction> {
-    let action: NextAction;
-    try {
-      action = await local.judgeSignal({ run, idle, ...(queue.shift() as ReceivedSignal) });
-    } catch (error) {
-      // No signal may end a run by being impossible to judge.
-      log.error('A signal could not be judged', { ...faultIn(error) });
-      action = await local.whereIs({ run });
-    }
-    steered = action.next === 'run' && action.steered;
+  async function applyOldest(): Promise<NextAction> {
+    const action = await local.applySignal({ run, ...(queue.shift() as ReceivedSignal) }).catch((error) => {
+      // A signal that cannot be processed must not end the run.
+      log.error('A signal could not be applied', { ...faultOrRethrow(error) });
+      return local.getNextAction({ run });
+    });
+    steered = action.next === 'replan';
     return action;
   }
 
   return {
-    /** A person has steered the run since its work began. */
-    isSteered: () => steered,
-    hasMail: () => queue.length > 0,
+    /** The user has changed the request while its stages were executing, so no further stage should start. */
+    wasSteered: () => steered,
 
-    /** Where the run stands after the next signal, or after none came in time. */
-    async decision(withinMs: number): Promise<NextAction> {
-      const arrived = queue.length > 0 || (await condition(() => queue.length > 0, withinMs));
-      return arrived ? judgeNext(true) : local.expireRun({ run });
+    /** Resolves to the next action after the next signal, or to undefined if none comes in time. */
+    async applyNextSignal(timeoutMs: number): Promise<NextAction | undefined> {
+      const arrived = queue.length > 0 || (await condition(() => queue.length > 0, timeoutMs));
+      return arrived ? applyOldest() : undefined;
     },
 
-    /** Keeps judging, for questions in mid-run, until the work ends either way. */
-    async attendWhile<T>(work: Promise<T>): Promise<T> {
+    /** Applies answers and steering as they come, until `work` resolves or rejects. */
+    async applySignalsDuring<T>(work: Promise<T>): Promise<T> {
       let ended = false;
-      const end = () => {
-        ended = true;
-      };
-      work.then(end, end);
-      // The work sees a cancellation for itself, and must be waited for as it winds up.
+      void Promise.allSettled([work]).then(() => (ended = true));
+      // A cancellation reaches `work` directly, and this keeps waiting while that cleans up.
       await CancellationScope.nonCancellable(async () => {
         while (!ended) {
           await condition(() => ended || queue.length > 0);
-          if (queue.length > 0) await judgeNext();
+          if (queue.length > 0) await applyOldest();
         }
       });
       steered = false;
       return work;
     },
 
-    /** Signals that came too late still get a verdict. */
-    async drain(): Promise<void> {
-      while (queue.length > 0) await judgeNext();
-    },
+    /** Signals that came as the run ended are recorded too, as refused. */
+    drain: () =>
+      CancellationScope.nonCancellable(async () => {
+        while (queue.length > 0) await applyOldest();
+      }),
   };
 }

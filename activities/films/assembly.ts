@@ -37,7 +37,7 @@ const LOUDNESS_LUFS = -16;
 const LEAST_SECONDS_TO_ENCODE = 5;
 
 /** Fits a person's own photo to the canvas, as its shot's keyframe. It costs nothing. */
-export async function frameOwnPhoto({ db, storage, programs }: Services, piece: PieceRef): Promise<void> {
+export async function fitPhotoToCanvas({ db, storage, programs }: Services, piece: PieceRef): Promise<void> {
   const [{ workspace, brief }, [row]] = await Promise.all([
     getFilm(db, piece.film),
     shotsOf(db, piece.film, piece.shot, piece.shot),
@@ -114,7 +114,7 @@ async function encodeShot(services: Services, film: Film, number: number): Promi
   });
 }
 
-export async function wrapShot(services: Services, ref: FilmRef & { shot: number }): Promise<void> {
+export async function finishShot(services: Services, ref: FilmRef & { shot: number }): Promise<void> {
   const { db } = services;
   const film = await getFilm(db, ref.film);
   const { made, total } = await closeShots(db, film.id, [ref.shot], 'made');
@@ -141,7 +141,7 @@ async function remade(db: Db, film: Film, rows: ShotRow[]): Promise<Timeline | u
 }
 
 /** Makes the film's project, renders it, and finishes the step. */
-export async function finishFilm(services: Services, { run, step, film: id }: FilmRef): Promise<void> {
+export async function assembleFilm(services: Services, { run, step, film: id }: FilmRef): Promise<void> {
   const { db, storage } = services;
   const film = await getFilm(db, id);
   if (film.project) return;

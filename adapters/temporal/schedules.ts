@@ -1,16 +1,20 @@
-import { unless } from '../../adapters/temporal/runs.ts';
+import type { Client } from '@temporalio/client';
 import { Refusal } from '../../domain/errors.ts';
 import { secondsIn } from '../../domain/recipes/timing.ts';
 import type { Schedule } from '../../store/recipes/schedules.ts';
-import type { Caller } from '../operation.ts';
+import { unless } from './runs.ts';
 
 const INVALID_ARGUMENT = 3;
 
 const unlessGone = unless('ScheduleNotFoundError');
 
 /** Makes Temporal's schedule match ours. Postgres owns it, since Temporal may delete one that has ended. */
-export async function syncSchedule(caller: Caller, { id, recipe, timing, state }: Schedule): Promise<void> {
-  const { schedule: schedules } = await caller.temporal();
+export async function syncSchedule(
+  temporal: Client,
+  taskQueue: string,
+  { id, recipe, timing, state }: Schedule,
+): Promise<void> {
+  const { schedule: schedules } = temporal;
   const handle = schedules.getHandle(id);
   if (state === 'deleted') return handle.delete().catch(unlessGone);
 
@@ -26,7 +30,7 @@ export async function syncSchedule(caller: Caller, { id, recipe, timing, state }
       type: 'startWorkflow' as const,
       workflowType: 'fireSchedule',
       workflowId: id,
-      taskQueue: caller.taskQueue,
+      taskQueue,
       args: [{ schedule: id }],
     },
     // However late a firing is, it is turned into the latest one that is due: see activities/recipes/occurrence.ts.
@@ -47,8 +51,6 @@ export async function syncSchedule(caller: Caller, { id, recipe, timing, state }
   }
 }
 
-export async function nextTimesOf(caller: Caller, { id, state, timing, runs }: Schedule): Promise<Date[]> {
-  if (state !== 'active') return [];
-  const description = await (await caller.temporal()).schedule.getHandle(id).describe().catch(unlessGone);
-  return description?.info.nextActionTimes.slice(0, Math.min(5, (timing.count ?? Infinity) - runs)) ?? [];
-}
+/** Resolves to undefined if Temporal has no schedule with that id. */
+export const describeSchedule = (temporal: Client, id: string) =>
+  temporal.schedule.getHandle(id).describe().catch(unlessGone);

@@ -1,0 +1,22 @@
+import { defineQuery, defineSignal } from '@temporalio/workflow';
+import { type ReceivedSignal, type RunStatus, WAKE_SIGNAL } from '../domain/runs/run.ts';
+import { ERROR_IF_UNDECODABLE } from './payload-converter.ts';
+
+// The SDK decodes every argument that was sent, also those that no handler takes.
+const anyArguments = { typeInfo: { inputTypes: Array(16).fill(ERROR_IF_UNDECODABLE) } };
+
+/** `approval`, `answer` or `steer`. The payload is `unknown`, since a sender can put anything in it. */
+export const userSignal = (name: ReceivedSignal['name']) => defineSignal<[unknown]>(name, anyArguments);
+
+/** Something that the workflow was waiting for has changed. It carries nothing: the record says what. */
+export const wakeSignal = defineSignal(WAKE_SIGNAL, anyArguments);
+
+export interface RunState {
+  id: string;
+  status: RunStatus;
+  /** While awaiting approval: the hash of each plan on the card, Plan A first. */
+  planHashes: string[];
+  /** While asking: the question that planning waits for. */
+  questionId: string | null;
+}
+export const stateQuery = defineQuery<RunState>('state');
