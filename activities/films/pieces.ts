@@ -197,5 +197,5 @@ export async function reserveTake(services: Services, ref: TakeRef): Promise<Pur
   const model = need.order.skill === 'image' && files.length === 0 ? brief.models.image : need.model;
   const order = { ...need.order, files, model: model.id };
   const run = { id: ref.run, chain, workspace };
-  return reserveOrder(services, { run, step: ref.step, path: pathOf(ref), order, mostCredits: credits });
+  return reserveOrder(services, { run, step: ref.step, path: pathOf(ref), order, maxCredits: credits });
 }

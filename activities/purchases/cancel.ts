@@ -1,26 +1,26 @@
-import { setTimeout as rest } from 'node:timers/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { isDraft } from '../../domain/purchases/models.ts';
-import { getPurchase, type Purchase } from '../../store/purchases/purchases.ts';
+import { getPurchase, type Purchase, type PurchaseIn } from '../../store/purchases/purchases.ts';
 import type { Services } from '../services.ts';
 import { chargeUnconfirmed, jobOf, release } from './job.ts';
 import { dequeue, pollJob } from './poll.ts';
-import { search } from './search.ts';
+import { searchForJob } from './search.ts';
 
 const DOWNLOAD_GRACE_MS = 10_000;
 
 /**
  * Ends the hold of a purchase whose run is stopping. A job that is too far along to cancel is charged now and
- * left `submitted`: the reconciler fetches it, or refunds it, once it ends.
+ * left `submitted`: reconciliation fetches it, or refunds it, once it ends.
  */
 export async function cancelPurchase(services: Services, first: Purchase): Promise<void> {
   for (let purchase = first; purchase.money === 'held'; purchase = await getPurchase(services.db, first.id)) {
     if (purchase.state === 'reserved' || isDraft(purchase.model)) await release(services, purchase);
-    else if (purchase.state === 'submitting') await rest(await search(services, purchase));
-    else await cancelJob(services, purchase);
+    else if (purchase.state === 'submitting') await sleep((await searchForJob(services, purchase)).rereadInMs);
+    else if (purchase.state === 'submitted') await cancelJob(services, purchase);
   }
 }
 
-async function cancelJob(services: Services, purchase: Purchase): Promise<void> {
+async function cancelJob(services: Services, purchase: PurchaseIn<'submitted'>): Promise<void> {
   const job = await jobOf(services, purchase);
   if (await dequeue(services, purchase, job)) {
     await release(services, purchase);

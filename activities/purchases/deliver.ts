@@ -14,7 +14,7 @@ import { saveAnalysis, saveAsset } from '../../store/projects/assets.ts';
 import {
   blockModel,
   lockPurchaseIfUnchanged,
-  type Purchase,
+  type PurchaseIn,
   type PurchaseTransition,
   transitionPurchase,
 } from '../../store/purchases/purchases.ts';
@@ -22,7 +22,7 @@ import { finishSteps } from '../../store/runs/runs.ts';
 import { transcribeScript } from '../projects/analysers.ts';
 import { checkMedia } from '../render/check-media.ts';
 import type { Services } from '../services.ts';
-import { listedMicros, type Next, providerOf } from './job.ts';
+import { type Advanced, listedMicros, providerOf, REREAD } from './job.ts';
 
 type Done = Progress & { state: 'done' };
 
@@ -32,11 +32,11 @@ const PRICE_TOLERANCE = 1.02;
 /** Fetches and checks a finished job, then stores its asset, its charge and its step's result as one write. */
 export function deliver(
   services: Services,
-  purchase: Purchase,
+  purchase: PurchaseIn<'submitted'>,
   job: Job,
   done: Done,
   signal: AbortSignal,
-): Promise<Next> {
+): Promise<Advanced> {
   const { db, storage } = services;
   const { order, model, credits } = purchase;
   return storage.withScratch(async (folder) => {
@@ -59,12 +59,12 @@ export function deliver(
     const finishesStep = !(flaw || purchase.path || purchase.decision);
     const outcome = { number: purchase.step, status: 'done' as const, result: { asset: asset.id } };
 
-    return db.transaction(async (tx, commit): Promise<Next> => {
-      const [, pinned] = await Promise.all([
+    return db.transaction(async (tx, commit): Promise<Advanced> => {
+      const [, locked] = await Promise.all([
         saveAsset(tx, purchase.workspace, asset),
         lockPurchaseIfUnchanged(tx, purchase),
       ]);
-      if (!pinned) return 0;
+      if (!locked) return REREAD;
       // The charge locks the workspace's balance, which every other purchase needs, so all of this goes at once.
       await Promise.all([
         settle(tx, purchase, job, done, { asset: asset.id, fault }),
@@ -72,7 +72,7 @@ export function deliver(
         finishesStep && finishSteps(tx, { id: purchase.run, chain: purchase.chain }, [outcome]),
         commit(),
       ]);
-      return { ...purchase, state: 'settled', money: 'charged', asset: asset.id, fault: fault ?? null };
+      return fault ? REREAD : { ...purchase, state: 'settled', money: 'charged', asset: asset.id, fault: null };
     });
   });
 }
@@ -95,7 +95,13 @@ async function flawIn(services: Services, { order }: Job, path: string, { kind }
 }
 
 /** The job was billed, and what it made is of no use. The books still show it as spent. */
-export const settleUnusable = ({ db }: Services, purchase: Purchase, job: Job, done: Done, { reason }: Fault) =>
+export const settleUnusable = (
+  { db }: Services,
+  purchase: PurchaseIn<'submitted'>,
+  job: Job,
+  done: Done,
+  { reason }: Fault,
+) =>
   db.transaction(async (tx) => {
     await settle(tx, purchase, job, done, {
       fault: unusable(reason),
@@ -104,7 +110,7 @@ export const settleUnusable = ({ db }: Services, purchase: Purchase, job: Job, d
 
 function settle(
   tx: Db,
-  purchase: Purchase,
+  purchase: PurchaseIn<'submitted'>,
   job: Job,
   { units }: Done,
   outcome: Pick<PurchaseTransition, 'asset' | 'fault'>,

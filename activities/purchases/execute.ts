@@ -1,40 +1,40 @@
-import { setTimeout as rest } from 'node:timers/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Context } from '@temporalio/activity';
 import type { PurchaseStatus } from '../../domain/purchases/status.ts';
 import { getPurchase, type Purchase } from '../../store/purchases/purchases.ts';
 import type { Services } from '../services.ts';
-import type { Next } from './job.ts';
+import { type Advanced, REREAD } from './job.ts';
 import { pollJob } from './poll.ts';
-import { search } from './search.ts';
+import { searchForJob } from './search.ts';
 import { purchaseStatusOf } from './status.ts';
 import { submit } from './submit.ts';
 
 /**
- * Moves a purchase on from the state it was read in.
+ * Makes one move from the state that the purchase was read in.
  * Any number of workers may do this at once, and any of them may die at any point: the row decides.
  */
-export async function advancePurchase(services: Services, purchase: Purchase, signal: AbortSignal): Promise<Next> {
+export async function advancePurchase(services: Services, purchase: Purchase, signal: AbortSignal): Promise<Advanced> {
   switch (purchase.state) {
     case 'reserved':
       return submit(services, purchase, signal);
     case 'submitting':
     case 'unknown':
-      return search(services, purchase);
+      return searchForJob(services, purchase);
     case 'submitted':
       return pollJob(services, purchase, signal);
     default:
-      return 0;
+      return REREAD;
   }
 }
 
 export async function advanceUntilClosed(services: Services, id: string, signal: AbortSignal): Promise<PurchaseStatus> {
-  for (let next: Next = 0; ; ) {
-    if (typeof next === 'number' && next > 0) await rest(next, undefined, { signal });
-    const purchase: Purchase = typeof next === 'number' ? await getPurchase(services.db, id) : next;
+  for (let purchase = await getPurchase(services.db, id); ; ) {
     const status = purchaseStatusOf(purchase);
     if (status.state !== 'open') return status;
     signal.throwIfAborted();
-    next = await advancePurchase(services, purchase, signal);
+    const next = await advancePurchase(services, purchase, signal);
+    if ('rereadInMs' in next && next.rereadInMs > 0) await sleep(next.rereadInMs, undefined, { signal });
+    purchase = 'rereadInMs' in next ? await getPurchase(services.db, id) : next;
   }
 }
 

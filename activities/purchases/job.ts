@@ -45,5 +45,6 @@ export const chargeUnconfirmed = (
   fault?: Fault,
 ) => transitionPurchase(db, purchase, { state, money: 'charged', fault, providerMicros: listedMicros(job) });
 
-/** After a move: the purchase as the move left it, or else how long to rest before reading it again. */
-export type Next = Purchase | number;
+/** After one move: the purchase as the move left it, or how long to wait before reading it again. */
+export type Advanced = Purchase | { rereadInMs: number };
+export const REREAD = { rereadInMs: 0 };

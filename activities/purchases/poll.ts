@@ -2,49 +2,51 @@ import type { Job } from '../../adapters/providers/provider.ts';
 import { Refusal } from '../../domain/errors.ts';
 import { isDraft } from '../../domain/purchases/models.ts';
 import type { Fault } from '../../domain/runs/run.ts';
-import { noteQueued, overdueForMs, type Purchase, type Ticket } from '../../store/purchases/purchases.ts';
+import { overdueForMs, type PurchaseIn, setQueued } from '../../store/purchases/purchases.ts';
 import { recordEvent } from '../../store/runs/record.ts';
 import { faultOf, isOutage } from '../retry-policy.ts';
 import type { Services } from '../services.ts';
 import { deliver, settleUnusable } from './deliver.ts';
-import { chargeUnconfirmed, jobOf, type Next, providerOf, release } from './job.ts';
+import { type Advanced, chargeUnconfirmed, jobOf, providerOf, REREAD, release } from './job.ts';
 import { purchaseLimits } from './limits.ts';
+
+type Submitted = PurchaseIn<'submitted'>;
 
 const GRACE_MS = 3_600_000;
 
-/** Quick at first, then about twenty looks for each doubling of the job's age. */
-const pollRestMs = ({ ageMs }: Purchase) => Math.min(10_000, Math.max(100, ageMs / 20));
+/** Quick at first, then about twenty polls for each doubling of the job's age. */
+const pollAgain = ({ ageMs }: Submitted) => ({ rereadInMs: Math.min(10_000, Math.max(100, ageMs / 20)) });
 
-/** Each look may download the whole result, and only a person can put the set-up right. */
-const repairRestMs = ({ ageMs }: Purchase) => Math.min(300_000, Math.max(100, ageMs / 2));
+/** For a fault in our own set-up, which only a person can mend, while each poll may download the whole result. */
+const pollAgainSlowly = ({ ageMs }: Submitted) => ({ rereadInMs: Math.min(300_000, Math.max(100, ageMs / 2)) });
 
 /** submitted -> settled or released. Whatever goes wrong here, the job is never bought again. */
-export async function pollJob(services: Services, purchase: Purchase, signal: AbortSignal): Promise<Next> {
+export async function pollJob(services: Services, purchase: Submitted, signal: AbortSignal): Promise<Advanced> {
   const { jobMs } = purchaseLimits(services);
   const job = await jobOf(services, purchase);
   try {
-    const progress = await providerOf(services, purchase).poll(job, purchase.ticket as Ticket);
+    const progress = await providerOf(services, purchase).poll(job, purchase.ticket);
     if (progress.state === 'done') {
       return await deliver(services, purchase, job, progress, signal).catch(async (error) => {
         // What is wrong with our own set-up can be put right, and the paid result fetched then.
         if (!(error instanceof Refusal) || error.code === 'configuration' || isDraft(purchase.model)) throw error;
         await settleUnusable(services, purchase, job, progress, faultOf(error));
-        return 0;
+        return REREAD;
       });
     }
     if (progress.state === 'failed') {
       if (progress.billed === 'no') await release(services, purchase, progress.fault);
       else await chargeUnconfirmed(services, purchase, job, 'settled', progress.fault);
-      return 0;
+      return REREAD;
     }
     const queued = progress.state === 'queued';
-    if (queued !== purchase.queued) await noteQueued(services.db, purchase.id, queued);
+    if (queued !== purchase.queued) await setQueued(services.db, purchase.id, queued);
   } catch (error) {
     if (isOutage(error) || signal.aborted) throw error;
     const fault = faultOf(error);
     if (isDraft(purchase.model)) {
       await release(services, purchase, fault);
-      return 0;
+      return REREAD;
     }
     const { run, step, id } = purchase;
     await recordEvent(
@@ -54,28 +56,28 @@ export async function pollJob(services: Services, purchase: Purchase, signal: Ab
       { step, purchase: id, reason: fault.reason },
       `${id} ${fault.reason.slice(0, 40)}`,
     );
-    // After a long downtime the job may well be done, so one failed look past the deadline proves nothing.
+    // After a long downtime the job may well be done, so one failed poll past the deadline proves nothing.
     if (purchase.ageMs < jobMs || (await overdueForMs(services.db, purchase)) < Math.min(jobMs, GRACE_MS))
-      return fault.cause === 'configuration' ? repairRestMs(purchase) : pollRestMs(purchase);
+      return fault.cause === 'configuration' ? pollAgainSlowly(purchase) : pollAgain(purchase);
     await giveUp(services, purchase, job, fault.cause === 'configuration' ? fault : undefined);
-    return 0;
+    return REREAD;
   }
 
-  if (purchase.ageMs < jobMs) return pollRestMs(purchase);
+  if (purchase.ageMs < jobMs) return pollAgain(purchase);
   await giveUp(services, purchase, job);
-  return 0;
+  return REREAD;
 }
 
 /** Resolves to whether the job certainly never ran. */
-export async function dequeue(services: Services, purchase: Purchase, job: Job): Promise<boolean> {
+export async function dequeue(services: Services, purchase: Submitted, job: Job): Promise<boolean> {
   try {
-    return (await providerOf(services, purchase).cancel(job, purchase.ticket as Ticket)) === 'dequeued';
+    return (await providerOf(services, purchase).cancel(job, purchase.ticket)) === 'dequeued';
   } catch {
     return false;
   }
 }
 
-async function giveUp(services: Services, purchase: Purchase, job: Job, known?: Fault): Promise<void> {
+async function giveUp(services: Services, purchase: Submitted, job: Job, known?: Fault): Promise<void> {
   const minutes = Math.ceil(purchaseLimits(services).jobMs / 60_000);
   const fault = known ?? { cause: 'transient', reason: `${purchase.model.id} had not delivered after ${minutes} min.` };
   if (await dequeue(services, purchase, job)) await release(services, purchase, fault);

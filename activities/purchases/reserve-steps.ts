@@ -35,7 +35,7 @@ async function reserveStep(services: Services, run: Run, number: number, early: 
     step: number,
     path: '',
     order,
-    mostCredits: step.cost.high,
+    maxCredits: step.cost.high,
     early,
   });
   if (status.state === 'bought')

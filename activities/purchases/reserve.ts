@@ -8,11 +8,11 @@ import { count, quoted } from '../../domain/words.ts';
 import { violates } from '../../store/db.ts';
 import { assetsFrom } from '../../store/projects/assets.ts';
 import {
-  decide,
   loadReservationInputs,
   type Purchase,
   type PurchaseKey,
   type ReservationInputs,
+  recordDecision,
   reserve,
 } from '../../store/purchases/purchases.ts';
 import { askUser } from '../../store/runs/questions.ts';
@@ -22,30 +22,30 @@ import { currentWorkflow, faultOf } from '../retry-policy.ts';
 import type { Services } from '../services.ts';
 import { purchaseStatusOf } from './status.ts';
 
-export interface Wanted {
+export interface ReservationRequest {
   run: Pick<Run, 'id' | 'chain' | 'workspace'>;
   step: number;
   /** Empty for the step's own purchase. Otherwise stable and unique within the step: `shot 3 clip take 2`. */
   path: string;
   order: Order;
   /** Refuse a price above this, whatever the ceiling has room for. */
-  mostCredits?: number;
+  maxCredits?: number;
   /** It is not needed yet, so it neither pauses the run nor asks a question. */
   early?: boolean;
 }
 
 /** Holds the credits for an order, or says why not, or finds what an earlier attempt did. Safe to repeat. */
-export async function reserveOrder(services: Services, wanted: Wanted): Promise<PurchaseStatus> {
-  const { run, step, path, order } = wanted;
+export async function reserveOrder(services: Services, request: ReservationRequest): Promise<PurchaseStatus> {
+  const { run, step, path, order } = request;
   const key = { chain: run.chain, step, path, digest: hashOf(order) };
   const inputs = await loadReservationInputs(services.db, run.workspace, key, order);
   const { last } = inputs;
-  const holdTake = (take: number) => hold(services, wanted, { ...key, take }, inputs);
+  const holdTake = (take: number) => hold(services, request, { ...key, take }, inputs);
   if (!last) return holdTake(1);
   if (last.erased) return holdTake(last.take + 1);
 
   if (last.state === 'unknown' && !last.decision)
-    return wanted.early ? { state: 'waiting' } : resolveUnknownPurchase(services, wanted, last);
+    return request.early ? { state: 'waiting' } : resolveUnknownPurchase(services, request, last);
   const status = purchaseStatusOf(last);
   if (status.state === 'bought') return status;
   if (last.decision) return last.decision === 'skip' ? { state: 'skipped' } : holdTake(last.take + 1);
@@ -58,22 +58,22 @@ export async function reserveOrder(services: Services, wanted: Wanted): Promise<
 
 async function hold(
   services: Services,
-  wanted: Wanted,
+  request: ReservationRequest,
   { take, ...key }: PurchaseKey & { take: number },
   inputs: ReservationInputs,
   waiting = false,
 ): Promise<PurchaseStatus> {
   const { db } = services;
-  const { run, order } = wanted;
+  const { run, order } = request;
   const id = derivedId('purchase', key, take);
   try {
     const files = assetsFrom(inputs.files, order.files);
     const model = chooseModel(catalogueOf(inputs, Object.keys(services.providers)), order.skill, files, order.model);
     const credits = quote(model, order, files);
-    if (credits > (wanted.mostCredits ?? Infinity)) {
+    if (credits > (request.maxCredits ?? Infinity)) {
       throw new Refusal(
         'credits',
-        `It now costs ${count(credits, 'credit')}, and ${wanted.mostCredits} were approved.`,
+        `It now costs ${count(credits, 'credit')}, and ${request.maxCredits} were approved.`,
       );
     }
     const outcome = await reserve(db, {
@@ -94,22 +94,26 @@ async function hold(
       throw error;
     });
     if (outcome === 'held') return { state: 'open', purchase: id, draft: isDraft(model) };
-    if (outcome === 'moved') return await reserveOrder(services, wanted);
+    if (outcome === 'moved') return await reserveOrder(services, request);
     if (outcome === 'stopped')
       return { state: 'failed', fault: { cause: 'transient', reason: 'The run was stopped.' } };
-    if (wanted.early || waiting) return { state: 'waiting' };
+    if (request.early || waiting) return { state: 'waiting' };
 
     const reason = outcome === 'short' ? 'credits' : 'brake';
     await startWaiting(db, { run: run.id, key: id, workflow: currentWorkflow(), reason, credits });
     // A top-up that landed just before the wait was written woke nobody, so look once more.
-    return await hold(services, wanted, { ...key, take }, inputs, true);
+    return await hold(services, request, { ...key, take }, inputs, true);
   } catch (error) {
     if (error instanceof Refusal) return { state: 'failed', fault: faultOf(error) };
     throw error;
   }
 }
 
-async function resolveUnknownPurchase(services: Services, wanted: Wanted, purchase: Purchase): Promise<PurchaseStatus> {
+async function resolveUnknownPurchase(
+  services: Services,
+  request: ReservationRequest,
+  purchase: Purchase,
+): Promise<PurchaseStatus> {
   const price = count(purchase.credits, 'credit');
   const question = {
     text:
@@ -121,9 +125,9 @@ async function resolveUnknownPurchase(services: Services, wanted: Wanted, purcha
     ],
     strict: true,
   };
-  const asker = { run: wanted.run.id, key: purchase.id, workflow: currentWorkflow(), purchase: purchase.id };
+  const asker = { run: request.run.id, key: purchase.id, workflow: currentWorkflow(), purchase: purchase.id };
   const { answer } = await askUser(services.db, asker, question);
   if (!answer) return { state: 'waiting' };
-  await decide(services.db, purchase.id, wanted.run.id, answer.value === 'again' ? 'again' : 'skip');
-  return reserveOrder(services, wanted);
+  await recordDecision(services.db, purchase.id, request.run.id, answer.value === 'again' ? 'again' : 'skip');
+  return reserveOrder(services, request);
 }

@@ -1,20 +1,24 @@
 import { randomUUID } from 'node:crypto';
-import { setTimeout as rest } from 'node:timers/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Job, Submission } from '../../adapters/providers/provider.ts';
 import { isDraft } from '../../domain/purchases/models.ts';
 import { Outage } from '../../store/db.ts';
-import { attachJob, claim, type Purchase, unclaim } from '../../store/purchases/purchases.ts';
+import { attachJob, claim, type PurchaseIn, unclaim } from '../../store/purchases/purchases.ts';
 import { withdrawResolvedPurchaseQuestions } from '../../store/runs/questions.ts';
 import { faultOf, isOutage, retryThroughOutages } from '../retry-policy.ts';
 import type { Services } from '../services.ts';
-import { jobOf, type Next, providerOf, release } from './job.ts';
+import { type Advanced, jobOf, providerOf, REREAD, release } from './job.ts';
 import { purchaseLimits } from './limits.ts';
 
-const TURN_CHECK_MS = 200;
-const BUSY_REST_MS = 1000;
+const CLAIM_RETRY_MS = 200;
+const BUSY_RETRY_MS = 1000;
 
 /** reserved -> submitting -> submitted. The request is sent only by the one caller whose claim won. */
-export async function submit(services: Services, purchase: Purchase, signal: AbortSignal): Promise<Next> {
+export async function submit(
+  services: Services,
+  purchase: PurchaseIn<'reserved'>,
+  signal: AbortSignal,
+): Promise<Advanced> {
   const job = await jobOf(services, purchase);
   let request: unknown;
   try {
@@ -22,7 +26,7 @@ export async function submit(services: Services, purchase: Purchase, signal: Abo
   } catch (error) {
     if (isOutage(error)) throw error;
     await release(services, purchase, faultOf(error));
-    return 0;
+    return REREAD;
   }
 
   const { sendMs, maxConcurrentJobs: places } = purchaseLimits(services);
@@ -39,20 +43,25 @@ export async function submit(services: Services, purchase: Purchase, signal: Abo
       },
     );
     if (outcome === 'claimed')
-      return send(services, { ...purchase, state: 'submitting', owner, request }, job, deadline);
+      return send(
+        services,
+        { ...purchase, state: 'submitting', owner, request, sentAt: new Date().toISOString(), ageMs: 0 },
+        job,
+        deadline,
+      );
     if (outcome === 'stopped' || outcome === 'braked') await release(services, purchase);
-    if (outcome !== 'full') return 0;
-    await rest(TURN_CHECK_MS, undefined, { signal });
+    if (outcome !== 'full') return REREAD;
+    await sleep(CLAIM_RETRY_MS, undefined, { signal });
   }
 }
 
-/** Deaf to cancellation: a request that is cut off has an unknown outcome, which is the worst one. */
+/** Ignores cancellation, because a request that is cut off has an unknown outcome. */
 async function send(
   services: Services,
-  purchase: Purchase & { owner: string },
+  purchase: PurchaseIn<'submitting'>,
   job: Job,
   deadline: number,
-): Promise<Next> {
+): Promise<Advanced> {
   const { db } = services;
   const leftMs = Math.floor(deadline - performance.now());
   const reply: Submission | undefined =
@@ -65,21 +74,20 @@ async function send(
   switch (reply?.outcome) {
     case 'accepted': {
       const { ticket } = reply;
-      const attached = await retryThroughOutages(() => attachJob(db, purchase, purchase.owner, ticket));
-      if (attached && performance.now() < deadline)
-        return { ...purchase, state: 'submitted', ticket, queued: false, ageMs: 0 };
-      // So late a reply may find its purchase given up as unknown, with a person asked about it.
+      const attached = await retryThroughOutages(() => attachJob(db, purchase, ticket));
+      if (attached && performance.now() < deadline) return { ...purchase, state: 'submitted', ticket, queued: false };
+      // A reply this late may find its purchase marked unknown, and the user asked about it.
       if (performance.now() >= deadline) await withdrawResolvedPurchaseQuestions(db);
-      return 0;
+      return REREAD;
     }
     case 'busy':
       await retryThroughOutages(() => unclaim(db, purchase.id, purchase.owner));
-      return reply.retryAfterMs ?? BUSY_REST_MS;
+      return { rereadInMs: reply.retryAfterMs ?? BUSY_RETRY_MS };
     case 'refused':
       await retryThroughOutages(() => release(services, purchase, reply.fault));
-      return 0;
+      return REREAD;
     default:
       // It may have been accepted. The row stays `submitting`, which is never sent again.
-      return 0;
+      return REREAD;
   }
 }

@@ -17,7 +17,7 @@ export interface Ticket {
   [detail: string]: string;
 }
 
-export interface Purchase {
+interface PurchaseFields {
   id: string;
   workspace: string;
   run: string;
@@ -32,30 +32,40 @@ export interface Purchase {
   files: AssetRow[];
   model: Model;
   credits: number;
-  state: 'reserved' | 'submitting' | 'submitted' | 'settled' | 'released' | 'unknown';
-  money: 'held' | 'charged' | 'released' | 'refunded';
+  /** Counts its reservations: a released purchase that is tried again takes a new one. */
   hold: number;
   failures: number;
+  /** A token of the attempt that last claimed the right to send it. */
   owner: string | null;
-  request: unknown;
-  sentAt: string | null;
-  /** Since it was sent, by the database's clock, which every worker shares. */
-  ageMs: number;
-  ticket: Ticket | null;
-  queued: boolean;
-  asset: string | null;
-  fault: Fault | null;
+  /** What the user chose when its outcome was unknown. */
   decision: 'again' | 'skip' | null;
   /** Its project was deleted, so only its amounts are left. */
   erased: boolean;
 }
+
+/** Its request may have left. `ageMs` counts from `sentAt` by the database's clock, which every worker shares. */
+type Sent = { owner: string; request: unknown; sentAt: string; ageMs: number };
+
+/** The states are those of "Paying once" in docs/guarantees.md. */
+export type Purchase = PurchaseFields &
+  (
+    | { state: 'reserved'; money: 'held' }
+    | ({ state: 'submitting'; money: 'held' } & Sent)
+    | ({ state: 'unknown'; money: 'charged' } & Sent)
+    | ({ state: 'submitted'; money: 'held' | 'charged'; ticket: Ticket; queued: boolean } & Sent)
+    | { state: 'settled'; money: 'charged'; asset: string; fault: null }
+    | { state: 'settled'; money: 'charged' | 'refunded'; asset: string | null; fault: Fault }
+    | { state: 'released'; money: 'released'; fault: Fault | null }
+  );
+
+export type PurchaseIn<State extends Purchase['state']> = Extract<Purchase, { state: State }>;
 
 export type PurchaseKey = Pick<Purchase, 'chain' | 'step' | 'path' | 'digest'>;
 
 export const getPurchase = (db: Db, id: string): Promise<Purchase> =>
   db.one`select * from purchase_states where id = ${id}`;
 
-/** What a reservation rests on: the order's latest take, if it has had one, its files and the workspace's prices. */
+/** What is needed to reserve for an order: its latest take, if it has had one, its files and the workspace's prices. */
 export interface ReservationInputs extends Pricing {
   last: Purchase | null;
   files: AssetRow[];
@@ -136,8 +146,7 @@ export async function unclaim(db: Db, id: string, owner: string): Promise<boolea
 /** Ties a provider's job to the attempt that sent it. A job belongs to one purchase, for good. */
 export async function attachJob(
   db: Db,
-  { id, model, step, path }: Purchase,
-  owner: string,
+  { id, model, step, path, owner }: PurchaseIn<'submitting' | 'unknown'>,
   ticket: Ticket,
 ): Promise<boolean> {
   const event: EventData['submitted'] = { step, path, purchase: id, model: model.id, job: ticket.id };
@@ -159,7 +168,7 @@ export async function unclaimedJobs(db: Db, provider: string, tickets: Ticket[])
   return tickets.filter((ticket) => !claimed.some(({ id }) => id === ticket.id));
 }
 
-export const noteQueued = (db: Db, id: string, queued: boolean) => db.run`
+export const setQueued = (db: Db, id: string, queued: boolean) => db.run`
   update purchases set queued_since = case when ${queued} then clock_timestamp() end where id = ${id} and state = 'submitted'`;
 
 /** How long it is since a job was first found both past its deadline and out of reach. */
@@ -182,18 +191,19 @@ export interface PurchaseTransition {
   failed?: boolean;
 }
 
-/** Keeps the purchase where `from` saw it until the transaction ends. Resolves to false if it has moved already. */
+/** Locks the purchase until the transaction ends. Resolves to false if it has moved since it was read. */
 export async function lockPurchaseIfUnchanged(tx: Db, { id, state, money, hold, owner }: Purchase): Promise<boolean> {
-  const pinned = await tx.run`
+  const locked = await tx.run`
     select from purchases where id = ${id} and (state, money, hold) = (${state}, ${money}, ${hold})
       and owner is not distinct from ${owner} for no key update`;
-  return pinned > 0;
+  return locked > 0;
 }
 
 /** Moves the purchase on from exactly where `from` saw it, with its money, and records that. */
 export async function transitionPurchase(db: Db, from: Purchase, to: PurchaseTransition): Promise<boolean> {
   const { step, path, id: purchase, credits } = from;
-  const data = { step, path, purchase, credits, attempt: from.failures + 1, job: from.ticket?.id, ...to };
+  const job = from.state === 'submitted' ? from.ticket.id : undefined;
+  const data = { step, path, purchase, credits, attempt: from.failures + 1, job, ...to };
   const event: RunEvent = { type: `purchase_${to.state}`, data };
   const moved = await db.run`
     with purchase as (
@@ -209,7 +219,7 @@ export async function transitionPurchase(db: Db, from: Purchase, to: PurchaseTra
 }
 
 /** Records a person's choice about an unknown outcome. Buying again raises the ceiling by that one price. */
-export async function decide(db: Db, id: string, run: string, decision: 'again' | 'skip'): Promise<void> {
+export async function recordDecision(db: Db, id: string, run: string, decision: 'again' | 'skip'): Promise<void> {
   await db.run`
     with recursive decided as (
       update purchases set decision = ${decision} where id = ${id} and decision is null and state = 'unknown' returning credits, run_id
