@@ -6,6 +6,7 @@ import { setTimeout as rest } from 'node:timers/promises';
 import { historyToJSON } from '@temporalio/common/lib/proto-utils';
 import { openTemporal } from '../../adapters/temporal/client.ts';
 import { connect } from '../../client/sdk.ts';
+import { WORKFLOW_VERSION } from '../../domain/runs/run.ts';
 import { ensureStack, findPrograms } from '../../stack/index.ts';
 import { startFalDouble } from '../support/fal-double.ts';
 import { openMediaKit, toneDuring } from '../support/media.ts';
@@ -16,7 +17,7 @@ import { image, place } from '../support/steps.ts';
 
 // Plays each scene that has no history yet, and stores one history for each type of workflow that it started.
 forgetUserSettings();
-const FOLDER = new URL('../histories/', import.meta.url);
+const FOLDER = new URL(`../histories/${WORKFLOW_VERSION}/`, import.meta.url);
 mkdirSync(FOLDER, { recursive: true });
 
 const programs = await findPrograms();
