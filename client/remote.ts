@@ -17,6 +17,7 @@ import type { RunView } from '../operations/shapes.ts';
 import { assetView } from '../operations/shapes.ts';
 import type { Greenlight } from '../operations/table.ts';
 import { OPERATIONS } from '../operations/table.ts';
+import { readDocuments } from '../operations/workspaces/grounding.ts';
 import { Outage } from '../store/db.ts';
 import { Problem, resultOf } from './http.ts';
 
@@ -67,14 +68,14 @@ function openLine({ url, key, workspace }: Remote) {
 
 type Line = ReturnType<typeof openLine>;
 
-async function upload({ post }: Line, paths: string[]) {
+async function upload({ post }: Line, paths: string[], encoding?: string) {
   const assets: z.output<typeof assetView>[] = [];
   for (const path of paths) {
     const file = await stat(path).catch(() => undefined);
     const name = basename(path);
     if (!file?.isFile()) throw new Refusal('bad_input', `${quoted(name)} does not exist, or is not a file.`);
     const transcribes = isSubtitles(name) && assets.at(-1)?.id;
-    const query = new URLSearchParams({ name, ...(transcribes && { transcribes }) });
+    const query = new URLSearchParams({ name, ...(transcribes && { transcribes }), ...(encoding && { encoding }) });
     const asset = await post(`/v1/assets?${query}`, createReadStream(path), assetView, {
       'content-length': `${file.size}`,
     });
@@ -125,7 +126,12 @@ export function connectTo(remote: Remote): Greenlight {
   return {
     ...server,
     close: line.close,
-    importFiles: ({ paths }) => upload(line, paths),
+    importFiles: ({ paths, encoding }) => upload(line, paths, encoding),
+    async importDocuments({ paths, encoding }) {
+      const saved = [];
+      for (const document of await readDocuments(paths, encoding)) saved.push(await server.putDocument(document));
+      return saved;
+    },
     async exportRun({ out, ...input }) {
       await requireNotInput((await server.getRun(input)).project, out);
       return save(line, out, (format) => server.renderRun({ ...input, format }));

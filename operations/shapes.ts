@@ -18,6 +18,11 @@ export const projectName = z
   .max(LIMITS.nameCharacters)
   .regex(/^\P{Cc}*$/u, 'A name cannot hold control characters');
 export const credits = z.int('Expected a whole number').max(LIMITS.credits);
+export const textEncoding = z
+  .string()
+  .max(40)
+  .optional()
+  .describe('Of text files that are not UTF-8 and have no byte-order mark, such as windows-1252.');
 export const pageSize = z.int().min(1).max(1000).default(50);
 export const aboutRun = z.strictObject({ run: runId });
 export const nothing = z.strictObject({});

@@ -8,7 +8,7 @@ import { type Cue, transcriptOfCues } from '../../domain/projects/transcript.ts'
 import { scrub } from '../../domain/secrets.ts';
 import { formatSeconds, toTicks } from '../../domain/time.ts';
 import { quoted } from '../../domain/words.ts';
-import { readText } from './text-file.ts';
+import { readText, type TextOptions } from './text-file.ts';
 
 // The package's own types do not resolve under Node's module rules.
 declare module 'media-captions' {
@@ -34,10 +34,10 @@ const tidySubRip = (text: string): string =>
     .join('\n');
 
 /** Reads a SubRip or WebVTT file as the transcript of a recording. */
-export async function readSubtitles(path: string): Promise<Transcript> {
-  const name = quoted(basename(path));
+export async function readSubtitles(path: string, options: TextOptions = {}): Promise<Transcript> {
+  const name = quoted(options.name ?? basename(path));
   const refusal = (problem: string) => new Refusal('bad_input', `${name} cannot be read as subtitles: ${problem}.`);
-  const text = await readText(path, name);
+  const text = await readText(path, options);
   const type = text.startsWith('WEBVTT') ? 'vtt' : 'srt';
   const parsed = await parseText(type === 'srt' ? tidySubRip(text) : text, { type });
 

@@ -1,31 +1,53 @@
-import { isUtf8 } from 'node:buffer';
 import { readFile, stat } from 'node:fs/promises';
+import { basename } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { analyse } from 'chardet';
-import iconv from 'iconv-lite';
+// Node 20's own TextDecoder reads windows-1252 as Latin-1, which loses the euro sign and curly quotes.
+import { getBOMEncoding, labelToName, normalizeEncoding, TextDecoder } from '@exodus/bytes/encoding.js';
 import { Refusal } from '../../domain/errors.ts';
 import { LIMITS, requireWithin } from '../../domain/limits.ts';
+import { quoted } from '../../domain/words.ts';
 
-/** A person's text file, however it was saved, with plain line ends and no control characters. */
-export async function readText(path: string, name: string): Promise<string> {
+export interface TextOptions {
+  /** The file's name, for messages. */
+  name?: string;
+  /** A label of the WHATWG Encoding standard. The default is UTF-8, and a byte-order mark overrides either. */
+  encoding?: string;
+}
+
+const ADVICE =
+  'Save it as UTF-8, or name its encoding, such as windows-1252, shift_jis or utf-16le ' +
+  '(--encoding on the command line, "encoding" in the API).';
+
+/** UTF-16 is often valid in other encodings too, where it has a NUL beside each Latin letter. */
+const SCATTERED_NULS = /\0[^\0]+\0/;
+/** The standard maps the bytes that a code page leaves undefined to these control characters. */
+const UNDEFINED_BYTES = /[\x80-\x9f]/;
+
+export async function readText(path: string, { name = basename(path), encoding }: TextOptions = {}): Promise<string> {
   const file = await stat(path).catch(() => undefined);
-  if (!file?.isFile()) throw new Refusal('bad_input', `There is no file ${name}.`);
-  requireWithin(file.size, LIMITS.documentBytes, `Bytes in ${name}`);
-  return decodeText(await readFile(path), name);
+  if (!file?.isFile() && !file?.isFIFO()) throw new Refusal('bad_input', `There is no file ${quoted(name)}.`);
+  requireWithin(file.size, LIMITS.documentBytes, `Bytes in ${quoted(name)}`);
+  return decodeText(await readFile(path), { name, encoding });
 }
 
-/** An older encoding can only be guessed, and a wrong guess would turn £4 into Ł4. So a close call is refused. */
-function decodeLegacy(bytes: Buffer, name: string): string {
-  const guesses = analyse(bytes).filter((guess) => iconv.encodingExists(guess.name));
-  const best = guesses[0]?.confidence ?? 0;
-  const rivals = guesses.filter(({ confidence }) => confidence > (best * 2) / 3);
-  const [text, other] = new Set(rivals.map((guess) => iconv.decode(bytes, guess.name)));
-  if (best >= 50 && text !== undefined && other === undefined) return text;
-  throw new Refusal('bad_input', `${name} is not UTF-8, and its encoding cannot be told for sure. Save it as UTF-8.`);
+/** Undefined if the bytes are not text in that encoding. */
+function decodeStrictly(bytes: Uint8Array, encoding: string): string | undefined {
+  try {
+    const text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
+    return SCATTERED_NULS.test(text) || (!encoding.startsWith('utf') && UNDEFINED_BYTES.test(text)) ? undefined : text;
+  } catch {
+    return undefined;
+  }
 }
 
-export function decodeText(bytes: Buffer, name = 'The text'): string {
-  const text = isUtf8(bytes) ? iconv.decode(bytes, 'utf8') : decodeLegacy(bytes, name);
+/** Text with plain line ends and no control characters. The encoding is never guessed: that could turn £4 into Ł4. */
+export function decodeText(bytes: Uint8Array, { name, encoding: label = 'utf-8' }: TextOptions = {}): string {
+  const encoding = getBOMEncoding(bytes) ?? normalizeEncoding(label);
+  const text = encoding ? decodeStrictly(bytes, encoding) : undefined;
+  if (text === undefined) {
+    const cause = encoding ? `it is not valid ${labelToName(encoding)}` : `no encoding is called ${quoted(label)}`;
+    throw new Refusal('bad_input', `${name ? quoted(name) : 'The text'} cannot be read: ${cause}. ${ADVICE}`);
+  }
   return stripVTControlCharacters(text)
     .replace(/\r\n?/g, '\n')
     .replace(/[^\P{Cc}\n\t]/gu, '')

@@ -4,7 +4,7 @@ import { count, quoted } from '../../domain/words.ts';
 import type { Brand } from '../../domain/workspaces/workspace.ts';
 import type { Greenlight } from '../sdk.ts';
 import { bold, table, yellow } from './output.ts';
-import { report } from './session.ts';
+import { report, target } from './session.ts';
 
 const PARTS = ['name', 'voice', 'colours', 'logo', 'font'] as const;
 type BrandOptions = Partial<Record<(typeof PARTS)[number], string>>;
@@ -66,7 +66,7 @@ export function addGroundingCommands(program: Command): void {
     .description('add Markdown or text files; one with the name of an earlier one replaces it')
     .action((paths) =>
       report(
-        (greenlight) => greenlight.importDocuments({ paths }),
+        (greenlight) => greenlight.importDocuments({ paths, encoding: target.encoding }),
         (saved) =>
           saved.flatMap(({ name, passages, warning }) => [
             `Saved ${quoted(name)}: ${count(passages, 'passage')}.`,

@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
-import { basename } from 'node:path';
 import type { Command } from 'commander';
 import { replaceFile } from '../../adapters/files/out-file.ts';
 import { Refusal } from '../../domain/errors.ts';
@@ -9,15 +8,10 @@ import { rowTable } from './card.ts';
 import { onTerminal } from './conduct.ts';
 import { table } from './output.ts';
 import { withApproval, work } from './runs.ts';
-import { collect, collectPairs, imported, number, report } from './session.ts';
+import { collect, collectPairs, imported, number, readText, report } from './session.ts';
 
 type Slots = Record<string, string>;
 type RecipeView = Awaited<ReturnType<Greenlight['addRecipe']>>;
-
-export async function textOf(path: string): Promise<string> {
-  const { readText } = await import('../../adapters/files/text-file.ts');
-  return readText(path, basename(path));
-}
 
 export const withValues = (command: Command) =>
   command
@@ -42,9 +36,9 @@ export async function valuesFrom(
   const isFile = ([name, value]: [string, string]) =>
     existsSync(value) && declared.some((slot) => slot.name === slotKey(name) && slot.type === 'media');
   const files = Object.entries(set).filter(isFile);
-  const imported = await greenlight.importFiles({ paths: [...files.map(([, path]) => path), ...ref] });
-  const slots = { ...set, ...Object.fromEntries(files.map(([name], index) => [name, imported[index]?.id])) };
-  return { version, slots, rows: options.rows === undefined ? undefined : await textOf(options.rows) };
+  const ids = await imported(greenlight, [...files.map(([, path]) => path), ...ref]);
+  const slots = { ...set, ...Object.fromEntries(files.map(([name], index) => [name, ids[index]])) };
+  return { version, slots, rows: options.rows === undefined ? undefined : await readText(options.rows) };
 }
 
 function recipeLines({ name, version, slots, tools, skipped = [] }: RecipeView & { skipped?: string[] }): string[] {
@@ -77,7 +71,7 @@ export function addRecipeCommands(program: Command): void {
     .description('save a recipe that you wrote')
     .option('--name <name>', "in place of the file's own")
     .action((path, { name }) =>
-      report(async (greenlight) => greenlight.addRecipe({ yaml: await textOf(path), name }), recipeLines),
+      report(async (greenlight) => greenlight.addRecipe({ yaml: await readText(path), name }), recipeLines),
     );
 
   recipes

@@ -1,4 +1,3 @@
-import { buffer } from 'node:stream/consumers';
 import { type Command, Option } from 'commander';
 import { requireWritable } from '../../adapters/files/out-file.ts';
 import { Refusal } from '../../domain/errors.ts';
@@ -11,7 +10,7 @@ import { addBulkCommands, withFilter } from './filters.ts';
 import { follow } from './follow.ts';
 import { say, table, when } from './output.ts';
 import { projectLines } from './projects.ts';
-import { collect, collectNumbers, imported, number, readJson, report, withGreenlight } from './session.ts';
+import { collect, collectNumbers, imported, number, readJson, readText, report, withGreenlight } from './session.ts';
 
 type Start = NonNullable<Parameters<Greenlight['startRun']>[0]>;
 
@@ -75,8 +74,7 @@ type StartOptions = Wishes &
   };
 
 async function start(mode: 'run' | 'plan', typed: string, options: StartOptions): Promise<void> {
-  const request =
-    typed === '-' ? (await import('../../adapters/files/text-file.ts')).decodeText(await buffer(process.stdin)) : typed;
+  const request = typed === '-' ? await readText('-') : typed;
   const {
     project,
     select,

@@ -1,4 +1,3 @@
-import { readFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import { type Command, InvalidArgumentError } from 'commander';
 import { checkEnv, parseEnv } from '../../config/env.ts';
@@ -14,13 +13,14 @@ import { showStatus } from './status-line.ts';
 
 const REVIVE_EVERY_MS = 1000;
 
-/** Which Greenlight a command is for. */
-export const target: { server?: string; workspace?: string } = {};
+/** The options that every command takes. */
+export const target: { server?: string; workspace?: string; encoding?: string } = {};
 
 export function addTargetOptions(program: Command): void {
   program
     .option('--server <url>', 'call this server, with the key in GREENLIGHT_KEY (env: GREENLIGHT_URL)')
     .option('--workspace <name>', 'act in this workspace (env: GREENLIGHT_WORKSPACE)')
+    .option('--encoding <name>', 'of text files that are not UTF-8, such as windows-1252')
     .hook('preAction', () => {
       const { GREENLIGHT_URL: server, GREENLIGHT_WORKSPACE: workspace } = checkEnv().env;
       Object.assign(target, { server, workspace }, program.opts());
@@ -76,7 +76,7 @@ function withConsoleAddress(settings: Settings): Settings {
 
 /** Puts files in the library, and resolves to their ids. */
 export const imported = async (greenlight: Greenlight, paths: string[] = []): Promise<string[]> =>
-  (await greenlight.importFiles({ paths })).map(({ id }) => id);
+  (await greenlight.importFiles({ paths, encoding: target.encoding })).map(({ id }) => id);
 
 /** For an option that may be given many times. */
 export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
@@ -94,12 +94,20 @@ export function collectPairs(pair: string, earlier: Record<string, string> = {})
 
 export const collectNumbers = (value: string, earlier: number[] = []): number[] => [...earlier, number(value)];
 
+/** A file's text, or for -, that of standard input. */
+export async function readText(path: string): Promise<string> {
+  const files = await import('../../adapters/files/text-file.ts');
+  const { encoding } = target;
+  return path === '-'
+    ? files.decodeText(await buffer(process.stdin), { encoding })
+    : files.readText(path, { encoding });
+}
+
 /** Given inline, as a file's path, or as - for standard input. */
 export async function readJson(source: string): Promise<unknown> {
+  const text = /^\s*[[{]/.test(source) ? source : await readText(source);
   try {
-    if (/^\s*[[{]/.test(source)) return JSON.parse(source);
-    const { decodeText } = await import('../../adapters/files/text-file.ts');
-    return JSON.parse(decodeText(await (source === '-' ? buffer(process.stdin) : readFile(source))));
+    return JSON.parse(text);
   } catch (error) {
     throw new Refusal('bad_input', `That could not be read as JSON: ${messageOf(error)}`);
   }

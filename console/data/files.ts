@@ -27,10 +27,10 @@ export async function uploadAll(files: File[]) {
   return assets;
 }
 
-/** The server reads it, as the command line does, however it was saved. */
+/** The server reads it, with the same decoder as the command line. */
 export async function textOf(file: File): Promise<string> {
-  const { text } = await resultOf<{ text: string }>(await fetch('/v1/text', { method: 'POST', body: file }));
-  return text;
+  const response = await fetch(`/v1/text?${new URLSearchParams({ name: file.name })}`, { method: 'POST', body: file });
+  return (await resultOf<{ text: string }>(response)).text;
 }
 
 export function download({ url, name }: { url: string; name: string }): void {

@@ -75,6 +75,7 @@ export const speakRequest = defineOperation({
       thinking: true,
       media: true,
       refs: true,
+      encoding: true,
       select: true,
       playhead: true,
       budget: true,

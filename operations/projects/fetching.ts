@@ -13,14 +13,19 @@ export const fileSource = z.union(
   'Expected an asset id or a public HTTPS URL',
 );
 
-async function fetchFile(caller: Caller, address: string, previous?: string): Promise<string | undefined> {
+async function fetchFile(
+  caller: Caller,
+  address: string,
+  previous?: string,
+  encoding?: string,
+): Promise<string | undefined> {
   const { pathname, hostname } = new URL(address);
   const name = unescapeUrl(pathname.split('/').at(-1) || hostname);
   if (isSubtitles(name) && !previous)
     throw new Refusal('bad_input', 'A .srt or .vtt file comes after the file that it transcribes.');
   const { download } = await import('../../adapters/http/transfer.ts');
   return caller.storage.withScratch(async (folder) => {
-    const file = { name, path: arrivalPath(folder, name) };
+    const file = { name, encoding, path: arrivalPath(folder, name) };
     const trustedOrigin = caller.env.GREENLIGHT_MEDIA_ORIGIN;
     await download(address, file.path, { trustedOrigin, signal: AbortSignal.timeout(DOWNLOAD_WITHIN_MS) }).catch(
       (error) => {
@@ -38,10 +43,10 @@ export const arrivalPath = (folder: string, name: string): string =>
   join(folder, `arrival${extname(name).match(/^\.\w{1,8}$/) ?? ''}`);
 
 /** Brings each URL into the library, and resolves to asset ids alone. */
-export async function importSources(caller: Caller, sources: string[]): Promise<string[]> {
+export async function importSources(caller: Caller, sources: string[], encoding?: string): Promise<string[]> {
   const ids: string[] = [];
   for (const source of sources) {
-    const id = URL.canParse(source) ? await fetchFile(caller, source, ids.at(-1)) : source;
+    const id = URL.canParse(source) ? await fetchFile(caller, source, ids.at(-1), encoding) : source;
     if (id) ids.push(id);
   }
   return ids;

@@ -12,13 +12,13 @@ import { toSeconds } from '../../domain/time.ts';
 import { quoted } from '../../domain/words.ts';
 import * as store from '../../store/projects/assets.ts';
 import { type Caller, defineOperation } from '../operation.ts';
-import { assetId, assetView, pageSize } from '../shapes.ts';
+import { assetId, assetView, pageSize, textEncoding } from '../shapes.ts';
 
 export function toAssetView({ storage }: Caller, { id, name, kind, duration, file, origin }: Asset) {
   return { id, name, kind, seconds: toSeconds(duration), path: storage.addressOf(file), origin: origin ?? null };
 }
 
-const nameOf = (path: string) => cleanText(basename(path)).slice(0, LIMITS.nameCharacters).toWellFormed();
+export const nameOf = (path: string) => cleanText(basename(path)).slice(0, LIMITS.nameCharacters).toWellFormed();
 
 export const isSubtitles = (name: string): boolean => /\.(srt|vtt)$/i.test(name);
 
@@ -28,19 +28,15 @@ export const assetOf = ({ db, workspace }: Caller, id: string): Promise<Asset> =
 interface Incoming {
   path: string;
   name?: string;
+  /** Of subtitles. */
+  encoding?: string;
   /** A spoken request, which is no material for a video. */
   speech?: boolean;
 }
 
-async function transcriptIn({ path, name = path }: Incoming): Promise<Transcript> {
+async function transcriptIn({ path, name = path, encoding }: Incoming): Promise<Transcript> {
   const { readSubtitles } = await import('../../adapters/files/subtitles.ts');
-  return readSubtitles(path).catch((error) => {
-    if (!(error instanceof Refusal)) throw error;
-    throw new Refusal(
-      error.code,
-      error.message.replace(basename(path), () => nameOf(name)),
-    );
-  });
+  return readSubtitles(path, { name: nameOf(name), encoding });
 }
 
 /** Every file is checked before any is stored, so one bad file imports nothing. */
@@ -93,12 +89,12 @@ export const importFiles = defineOperation({
   summary: 'Copy files into the library. A .srt or .vtt file becomes the transcript of the file before it.',
   role: 'editor',
   local: true,
-  input: z.strictObject({ paths: z.array(z.string().min(1)).max(LIMITS.filesPerRun) }),
+  input: z.strictObject({ paths: z.array(z.string().min(1)).max(LIMITS.filesPerRun), encoding: textEncoding }),
   output: z.array(assetView),
-  handle: ({ paths }, caller) =>
+  handle: ({ paths, encoding }, caller) =>
     importNamed(
       caller,
-      paths.map((path) => ({ path })),
+      paths.map((path) => ({ path, encoding })),
     ),
 });
 

@@ -17,7 +17,7 @@ import { type Caller, defineOperation } from '../operation.ts';
 import { fileSource, importSources } from '../projects/fetching.ts';
 import { appendAssets } from '../projects/projects.ts';
 import { recipeChoice, recipeScript } from '../recipes/inputs.ts';
-import { credits, personJson, projectName, runId, runView, toolCalls } from '../shapes.ts';
+import { credits, personJson, projectName, runId, runView, textEncoding, toolCalls } from '../shapes.ts';
 import { launch, startWorkflow } from '../workflows.ts';
 import { withBriefInputs } from '../workspaces/grounding.ts';
 import { scriptFor } from './script.ts';
@@ -32,6 +32,8 @@ const runOptions = z.strictObject({
   /** Appended to the timeline before planning, unless already there. */
   media: z.array(fileSource).max(LIMITS.filesPerRun).default([]),
   refs: z.array(fileSource).max(LIMITS.filesPerRun).default([]),
+  /** Of subtitles that `media` or `refs` give by URL. */
+  encoding: textEncoding,
   /** Item ids or names. */
   select: z.array(z.string()).max(LIMITS.timelineItems).default([]),
   playhead: z.number().min(0).max(LIMITS.timelineSeconds).optional(),
@@ -91,7 +93,10 @@ async function begin(caller: Caller, start: z.output<typeof runOptions> & { requ
     return viewRun(caller, id);
   }
 
-  const files = { media: await importSources(caller, input.media), refs: await importSources(caller, input.refs) };
+  const files = {
+    media: await importSources(caller, input.media, input.encoding),
+    refs: await importSources(caller, input.refs, input.encoding),
+  };
   const { project: given, refs } = await withBriefInputs(caller, request, { ...input, ...files });
   const name = conversation ? (await getConversation(db, workspace, conversation)).project : given;
   if (given && given !== name)

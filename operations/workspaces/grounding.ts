@@ -1,4 +1,3 @@
-import { basename } from 'node:path';
 import { z } from 'zod';
 import { Refusal } from '../../domain/errors.ts';
 import { parseInput } from '../../domain/input.ts';
@@ -14,7 +13,8 @@ import { changeBrand } from '../../store/workspaces/brand.ts';
 import * as store from '../../store/workspaces/knowledge.ts';
 import { settingsOf } from '../../store/workspaces/workspaces.ts';
 import { type Caller, defineOperation } from '../operation.ts';
-import { assetId, nothing, projectName } from '../shapes.ts';
+import { nameOf } from '../projects/library.ts';
+import { assetId, nothing, projectName, textEncoding } from '../shapes.ts';
 import { audited } from './audited.ts';
 
 export const getBrand = defineOperation({
@@ -86,26 +86,31 @@ export const putDocument = defineOperation({
   },
 });
 
+/** Every file is read before any is saved, so one bad file adds nothing. */
+export async function readDocuments(paths: string[], encoding?: string) {
+  const { readText } = await import('../../adapters/files/text-file.ts');
+  const documents: { name: string; text: string }[] = [];
+  for (const path of paths) {
+    const name = nameOf(path);
+    requireTextFileName(name);
+    if (documents.some((each) => each.name === name))
+      throw new Refusal('bad_input', `Two of the files are called ${quoted(name)}.`);
+    const text = cleanText(await readText(path, { name, encoding }));
+    requireText(name, text);
+    documents.push({ name, text });
+  }
+  return documents;
+}
+
 export const importDocuments = defineOperation({
   summary: 'Add Markdown or text files as knowledge documents, named for their files.',
   role: 'editor',
   local: true,
-  input: z.strictObject({ paths: z.array(z.string().min(1)).min(1).max(LIMITS.filesPerRun) }),
+  input: z.strictObject({ paths: z.array(z.string().min(1)).min(1).max(LIMITS.filesPerRun), encoding: textEncoding }),
   output: z.array(savedView),
-  async handle({ paths }, caller) {
-    const { readText } = await import('../../adapters/files/text-file.ts');
-    // Every file is read before any is saved, so one bad file adds nothing.
-    const texts = new Map<string, string>();
-    for (const path of paths) {
-      const name = cleanText(basename(path)).slice(0, LIMITS.nameCharacters).toWellFormed();
-      requireTextFileName(name);
-      if (texts.has(name)) throw new Refusal('bad_input', `Two of the files are called ${quoted(name)}.`);
-      const text = cleanText(await readText(path, quoted(name)));
-      requireText(name, text);
-      texts.set(name, text);
-    }
+  async handle({ paths, encoding }, caller) {
     const saved = [];
-    for (const [name, text] of texts) saved.push(await save(caller, name, text));
+    for (const { name, text } of await readDocuments(paths, encoding)) saved.push(await save(caller, name, text));
     return saved;
   },
 });

@@ -13,7 +13,7 @@ import { LIMITS } from '../../domain/limits.ts';
 import type { Caller } from '../../operations/operation.ts';
 import { arrivalPath } from '../../operations/projects/fetching.ts';
 import { importNamed, isSubtitles, transcribeAsset } from '../../operations/projects/library.ts';
-import { assetId } from '../../operations/shapes.ts';
+import { assetId, textEncoding } from '../../operations/shapes.ts';
 import { admit } from './auth.ts';
 import { type App, type Call, originOf } from './context.ts';
 import { bodyWithin } from './input.ts';
@@ -62,8 +62,13 @@ export function withSignedUrls(c: Call, admitted: Caller) {
   return { caller, toJson: (value: unknown) => withoutPaths(c, JSON.stringify(value ?? null, replace)) };
 }
 
+const fileName = z.string().min(1).max(1000);
+
+const textQuery = z.strictObject({ name: fileName.optional(), encoding: textEncoding });
+
 const uploadQuery = z.strictObject({
-  name: z.string().min(1).max(1000),
+  name: fileName,
+  encoding: textEncoding,
   /** For a .srt or .vtt file: the asset that it is the transcript of. */
   transcribes: assetId.optional(),
   /** A spoken request, which is left out of the library. */
@@ -72,7 +77,7 @@ const uploadQuery = z.strictObject({
 
 async function upload(c: Call): Promise<Response> {
   const { caller, toJson } = withSignedUrls(c, await admit(c, 'uploadAsset', { role: 'editor' }));
-  const { name, transcribes, as } = parseInput(uploadQuery, c.req.query());
+  const { name, encoding, transcribes, as } = parseInput(uploadQuery, c.req.query());
   if (isSubtitles(name) !== Boolean(transcribes))
     throw new Refusal('bad_input', 'A .srt or .vtt file, and no other, names the asset that it `transcribes`.');
   if (c.req.header('content-type')?.startsWith('multipart/'))
@@ -82,7 +87,7 @@ async function upload(c: Call): Promise<Response> {
     const path = arrivalPath(folder, name);
     await pipeline(bodyWithin(c, transcribes ? LIMITS.documentBytes : LIMITS.mediaBytes), createWriteStream(path));
     return transcribes
-      ? transcribeAsset(caller, transcribes, { path, name })
+      ? transcribeAsset(caller, transcribes, { path, name, encoding })
       : (await importNamed(caller, [{ path, name, speech: as === 'speech' }]))[0];
   });
   return c.body(toJson(asset), 201, { 'Content-Type': 'application/json' });
@@ -90,7 +95,8 @@ async function upload(c: Call): Promise<Response> {
 
 async function decode(c: Call): Promise<Response> {
   await admit(c, 'decodeText', { role: 'editor' });
-  return c.json({ text: decodeText(await buffer(bodyWithin(c, LIMITS.documentBytes))) });
+  const options = parseInput(textQuery, c.req.query());
+  return c.json({ text: decodeText(await buffer(bodyWithin(c, LIMITS.documentBytes)), options) });
 }
 
 async function download(c: Call): Promise<Response> {

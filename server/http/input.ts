@@ -1,3 +1,5 @@
+import { isUtf8 } from 'node:buffer';
+import { buffer } from 'node:stream/consumers';
 import { Refusal } from '../../domain/errors.ts';
 import { LIMITS, requireWithin } from '../../domain/limits.ts';
 import type { Call } from './context.ts';
@@ -53,9 +55,9 @@ function parseJson(text: string, what: string): unknown {
 }
 
 async function jsonBody(c: Call, mostBytes: number): Promise<object> {
-  const chunks = [];
-  for await (const chunk of bodyWithin(c, mostBytes)) chunks.push(chunk);
-  const body = parseJson(new TextDecoder().decode(Buffer.concat(chunks)) || '{}', 'The body');
+  const bytes = await buffer(bodyWithin(c, mostBytes));
+  if (!isUtf8(bytes)) throw new Refusal('bad_input', 'The body is not valid UTF-8, which JSON has to be.');
+  const body = parseJson(new TextDecoder().decode(bytes) || '{}', 'The body');
   if (typeof body === 'object' && body && !Array.isArray(body)) return body;
   throw new Refusal('bad_input', 'The body must be a JSON object.');
 }

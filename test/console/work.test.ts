@@ -280,6 +280,8 @@ test('limits, an approval in advance, the brand, a document and the brake are se
   await page.choose('Upload', file('menu.pdf', '%PDF-1.7'));
   await page.shows('is not Markdown or text');
   await page.choose('Upload', file('menu.md', 'Rye, and café au lait.', 'latin1'));
+  await page.shows('"menu.md" cannot be read: it is not valid UTF-8. Save it as UTF-8');
+  await page.choose('Upload', file('menu.md', 'Rye, and café au lait.'));
   await page.shows('1 passage · 22 characters');
   await visit(page, '/spend');
   await page.submit('Pause spending');

@@ -1,7 +1,6 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import iconv from 'iconv-lite';
 import { afterAll, expect, test } from 'vitest';
 import { readSubtitles } from '../../adapters/files/subtitles.ts';
 import { splitAfter } from '../../domain/lists.ts';
@@ -11,13 +10,13 @@ import { toSeconds } from '../../domain/time.ts';
 const folder = mkdtempSync(join(tmpdir(), 'greenlight-subtitles-'));
 afterAll(() => rmSync(folder, { recursive: true }));
 
-function read(content) {
+function read(content, encoding = undefined) {
   writeFileSync(join(folder, 'talk.srt'), content);
-  return readSubtitles(join(folder, 'talk.srt'));
+  return readSubtitles(join(folder, 'talk.srt'), { encoding });
 }
 
-async function cuesIn(content) {
-  const cues = splitAfter((await read(content)).words, (word) => word.endsCue);
+async function cuesIn(content, encoding = undefined) {
+  const cues = splitAfter((await read(content, encoding)).words, (word) => word.endsCue);
   return cues.map((words) => [toSeconds(spanOf(words).start), toSeconds(spanOf(words).end), joinWords(words)]);
 }
 
@@ -30,17 +29,17 @@ test.each([
   ['UTF-8', SRT],
   ['a byte-order mark and CRLF', `\uFEFF${SRT.replaceAll('\n', '\r\n')}`],
   ['bare carriage returns', SRT.replaceAll('\n', '\r')],
-  ['UTF-16LE', iconv.encode(SRT, 'utf16le', { addBOM: true })],
-  ['UTF-16BE', iconv.encode(SRT, 'utf16be', { addBOM: true })],
-  ['Windows-1252', iconv.encode(SRT, 'win1252')],
+  ['UTF-16LE', Buffer.from(`\uFEFF${SRT}`, 'utf16le')],
+  ['UTF-16BE', Buffer.from(`\uFEFF${SRT}`, 'utf16le').swap16()],
+  ['Windows-1252 named', Buffer.from(SRT.replace('’', '\x92'), 'latin1'), 'windows-1252'],
   ['decomposed accents and a stray NUL', SRT.normalize('NFD').replace('corner.', 'corner.\0')],
   ['spaces on its empty lines', SRT.replaceAll('\n', ' \n')],
   ['no empty lines', SRT.replace('\n\n', '\n')],
   ['an empty line after every line', SRT.replaceAll('\n', '\n\n')],
   ['tight arrows and styling', SRT.replaceAll(' --> ', '-->').replace('It’s', '{\\an8}<font color="red">It’s</font>')],
   ['WebVTT', VTT],
-])('a file with %s gives the same cues', async (_, content) => {
-  expect(await cuesIn(content)).toEqual([
+])('a file with %s gives the same cues', async (_, content, encoding = undefined) => {
+  expect(await cuesIn(content, encoding)).toEqual([
     [0.5, 2, 'It’s the café on the corner.'],
     [3, 4.25, '2024'],
   ]);

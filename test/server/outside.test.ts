@@ -1,9 +1,10 @@
-import { stat } from 'node:fs/promises';
+import { readFile, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { execa } from 'execa';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, expect, inject, onTestFinished, test } from 'vitest';
+import { runFfmpeg } from '../../adapters/ffmpeg/ffmpeg.ts';
 import { builtFile, packageFolder } from '../../stack/paths.ts';
 import { kill, openHome } from '../support/stack.ts';
 
@@ -51,6 +52,56 @@ test('the CLI works against a server, and starts no stack of its own', async () 
   expect((await stat(run.outputs[0].path)).size).toBeGreaterThan(1000);
   await expect(stat(remote.GREENLIGHT_HOME)).rejects.toThrow('ENOENT');
   expect((await home.json(['runs'], { ...remote, GREENLIGHT_KEY: 'wrong' })).error.code).toBe('unauthenticated');
+});
+
+test.each(['locally', 'through a server'])('%s, an older encoding is read once it is named', async (where) => {
+  const cli = (...args) => home.json(args, where === 'locally' ? {} : remote);
+  const files = {
+    'menu.md': 'Rye is £4.',
+    'menu.yaml':
+      'name: menu\nslots: { dish: { type: text } }\nsteps:\n  - { tool: generate.image, input: { prompt: "{{dish}} at £4" } }',
+    'rows.csv': 'dish\npâté',
+    'talk.srt': '1\n00:00:00,100 --> 00:00:00,900\nOnly £4\n',
+    'steps.json': '[{ "tool": "generate.image", "input": { "prompt": "a café" } }]',
+  };
+  for (const [name, text] of Object.entries(files)) await writeFile(join(home.folder, name), text, 'latin1');
+  await runFfmpeg(inject('settings').programs, ['-y', '-f', 'lavfi', '-i', 'sine=d=1', join(home.folder, 'talk.wav')]);
+
+  async function named(file, ...args) {
+    expect((await cli(...args)).error.message).toMatch(new RegExp(`^"${file}" .* not valid UTF-8.*--encoding`));
+    return cli(...args, '--encoding', 'windows-1252');
+  }
+  await named('menu.md', 'knowledge', 'add', 'menu.md');
+  expect(await cli('knowledge', 'search', 'rye')).toMatchObject([{ text: 'Rye is £4.' }]);
+  await named('menu.yaml', 'recipe', 'add', 'menu.yaml');
+  expect((await cli('recipe', 'show', 'menu')).yaml).toContain('at £4');
+  const terms = ['--every', '1d', '--budget', '9', '--monthly', '9'];
+  const { id } = await named('rows.csv', 'schedule', 'create', 'menu', '--rows', 'rows.csv', ...terms);
+  expect((await cli('schedule', 'show', id)).occurrences).toMatchObject([{ slots: { dish: 'pâté' } }]);
+  const { plan } = await named('steps.json', 'plan', 'exact steps', '--steps', 'steps.json');
+  expect(plan.changes).toEqual([expect.stringContaining('a café')]);
+  await named(
+    'talk.srt',
+    'run',
+    'add captions',
+    '--media',
+    'talk.wav',
+    '--media',
+    'talk.srt',
+    '--yes',
+    '--out',
+    'out.srt',
+  );
+  expect(await readFile(join(home.folder, 'out.srt'), 'utf8')).toContain('Only £4');
+});
+
+test('a JSON body that is not UTF-8 is refused, and not read with letters replaced', async () => {
+  const response = await fetch(`${remote.GREENLIGHT_URL}/v1/operations/putDocument`, {
+    method: 'POST',
+    headers: { authorization: `Bearer ${remote.GREENLIGHT_KEY}` },
+    body: Buffer.from('{"name": "prices.md", "text": "£4"}', 'latin1'),
+  });
+  expect(await response.json()).toMatchObject({ status: 400, detail: expect.stringContaining('not valid UTF-8') });
 });
 
 test('the SDK example makes a film', async () => {
