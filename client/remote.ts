@@ -3,7 +3,7 @@ import { stat } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { Agent, fetch, type RequestInit } from 'undici';
-import type { z } from 'zod';
+import { z } from 'zod';
 import { extensionOf, inputRefusal, numbered, replaceFile, requireWritable } from '../adapters/files/out-file.ts';
 import { reasonOf } from '../adapters/http/transfer.ts';
 import { Refusal, type RefusalCode } from '../domain/errors.ts';
@@ -28,17 +28,16 @@ export interface Remote {
 }
 
 /** Undoes what HTTP did to a result: times are Dates again, and `path` holds the signed address. */
-function revived(schema: z.core.$ZodType, value: unknown): unknown {
-  const { def } = (schema as z.core.$ZodTypes)._zod;
+function fromWire(schema: z.core.$ZodType, value: unknown): unknown {
   if (value == null) return value;
-  if (def.type === 'date') return new Date(value as string);
-  if ('innerType' in def) return revived(def.innerType, value);
-  if (def.type === 'array') return (value as unknown[]).map((each) => revived(def.element, each));
-  if (def.type !== 'object') return value;
+  if (schema instanceof z.ZodDate) return new Date(value as string);
+  if (schema instanceof z.ZodNullable || schema instanceof z.ZodOptional) return fromWire(schema.unwrap(), value);
+  if (schema instanceof z.ZodArray) return (value as unknown[]).map((each) => fromWire(schema.element, each));
+  if (!(schema instanceof z.ZodObject)) return value;
   const fields = { ...(value as Record<string, unknown>) };
-  if (def.shape.path) fields.path ??= fields.url;
-  for (const [name, shape] of Object.entries(def.shape))
-    if (name in fields) fields[name] = revived(shape, fields[name]);
+  if (schema.shape.path) fields.path ??= fields.url;
+  for (const [name, field] of Object.entries(schema.shape))
+    if (name in fields) fields[name] = fromWire(field, fields[name]);
   return fields;
 }
 
@@ -57,7 +56,7 @@ function openLine({ url, key, workspace }: Remote) {
 
   const post = async (address: string, body: RequestInit['body'], output: z.ZodType, more = {}) =>
     resultOf(await reach(address, { method: 'POST', headers: { ...headers, ...more }, body, duplex: 'half' })).then(
-      (result) => revived(output, result),
+      (result) => fromWire(output, result),
       (error) => {
         if (!(error instanceof Problem) || error.status === 500) throw error;
         throw error.status > 500 ? new Outage(error.message) : new Refusal(error.code as RefusalCode, error.message);

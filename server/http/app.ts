@@ -13,7 +13,6 @@ import type { Api, App, Site } from './context.ts';
 import { addEvents } from './events.ts';
 import { addFiles, withoutPaths } from './files.ts';
 import { addMonitoring } from './monitoring.ts';
-import { openApiDocument } from './openapi.ts';
 import { PROBLEM_TYPE, problemOf } from './problems.ts';
 
 const [SELF, NONE] = [["'self'"], ["'none'"]];
@@ -61,8 +60,7 @@ export function createApp(site: Site): App {
     return SAFE_HEADERS(c, next);
   });
 
-  const description = openApiDocument();
-  app.get('/openapi.json', (c) => c.json(description));
+  app.get('/openapi.json', async (c) => c.json<object>((await import('./openapi.ts')).openApiDocument));
   for (const add of [addSignIn, addFiles, addEvents, addAuditExport, addOperations, addConsole]) add(app);
   app.all('*', (c) => {
     throw new Refusal('not_found', `There is no ${c.req.method} route here. /openapi.json lists them.`);

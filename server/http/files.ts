@@ -64,9 +64,9 @@ export function withSignedUrls(c: Call, admitted: Caller) {
 
 const fileName = z.string().min(1).max(1000);
 
-const textQuery = z.strictObject({ name: fileName.optional(), encoding: textEncoding });
+export const textQuery = z.strictObject({ name: fileName.optional(), encoding: textEncoding });
 
-const uploadQuery = z.strictObject({
+export const uploadQuery = z.strictObject({
   name: fileName,
   encoding: textEncoding,
   /** For a .srt or .vtt file: the asset that it is the transcript of. */

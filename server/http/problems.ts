@@ -1,5 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import pg from 'pg';
+import { z } from 'zod';
 import { Refusal, type RefusalCode } from '../../domain/errors.ts';
 import { Outage } from '../../store/db.ts';
 
@@ -20,7 +21,15 @@ const STATUSES: Record<RefusalCode, number> = {
 };
 
 /** RFC 9457 problem details. `code` is what a program should branch on. */
-export const problem = (status: number, code: string, detail: string) => ({
+export const problemSchema = z.object({
+  type: z.string().optional(),
+  title: z.string().optional(),
+  status: z.int(),
+  code: z.string(),
+  detail: z.string(),
+});
+
+export const problem = (status: number, code: string, detail: string): z.infer<typeof problemSchema> => ({
   type: 'about:blank',
   title: STATUS_CODES[status],
   status,

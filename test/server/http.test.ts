@@ -1,5 +1,6 @@
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { Validator } from '@seriousme/openapi-schema-validator';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { connect } from '../../client/sdk.ts';
 import { REMOTE_OPERATIONS } from '../../server/http/routes.ts';
@@ -202,8 +203,9 @@ test('the SDK works through a server: it uploads, gives Dates and Refusals, and 
   await remote.close();
 });
 
-test('the description has every operation, and each of its references leads somewhere', async () => {
+test('the description is valid OpenAPI, has every operation, and each of its references leads somewhere', async () => {
   const { body, text } = await api.withKey()('GET /openapi.json');
+  expect(await new Validator().validate(JSON.parse(text))).toEqual({ valid: true });
   const described = Object.values(body.paths).flatMap((methods) =>
     Object.values(methods).map((each) => each.operationId),
   );
