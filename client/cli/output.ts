@@ -33,13 +33,24 @@ export function print(value: unknown, lines: () => string[]): void {
   else show(lines());
 }
 
+/**
+ * The columns that text takes on a terminal. Loading string-width costs over 10 ms, so plain text does without it;
+ * the bundler turns this `require` into a load on first use.
+ */
+const widthOf = (text: string): number =>
+  /^[ -~…]*$/.test(text) ? text.length : (require('string-width') as typeof import('string-width')).default(text);
+
+export const padded = (text: string, width: number): string => text + ' '.repeat(Math.max(0, width - widthOf(text)));
+
 export function table(head: string[], rows: (string | number)[][], empty: string): string[] {
   if (rows.length === 0) return [empty];
   const cells = [head, ...rows.map((row) => row.map(String))];
-  const widths = head.map((_, column) => cells.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0));
+  const widths = head.map((_, column) =>
+    cells.reduce((widest, row) => Math.max(widest, widthOf(row[column] ?? '')), 0),
+  );
   const lines = cells.map((row) =>
     row
-      .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+      .map((cell, column) => padded(cell, widths[column] ?? 0))
       .join('  ')
       .trimEnd(),
   );

@@ -4,7 +4,7 @@ import { Argument, type Command } from 'commander';
 import { replaceFile } from '../../adapters/files/out-file.ts';
 import { Refusal } from '../../domain/errors.ts';
 import type { Greenlight } from '../sdk.ts';
-import { bold, dim, print, yellow } from './output.ts';
+import { bold, dim, padded, print, yellow } from './output.ts';
 import { readJson, report } from './session.ts';
 
 const signing = () => import('../../domain/tools/plugins/signing.ts');
@@ -20,7 +20,7 @@ function pluginLines(
       ? [`  ${yellow(barred)}`]
       : (inFull ? (['overlays', 'motions', 'looks'] as const) : []).flatMap((kind) =>
           pack[kind].map(
-            (entry) => `  ${kind.slice(0, -1).padEnd(8)} ${entry.name.padEnd(16)} ${dim(entry.description)}`,
+            (entry) => `  ${padded(kind.slice(0, -1), 8)} ${padded(entry.name, 16)} ${dim(entry.description)}`,
           ),
         )),
   ]);

@@ -5,7 +5,7 @@ import { ensureStack } from '../../stack/index.ts';
 import { builtFile, LOOPBACK, say } from '../../stack/paths.ts';
 import { type StackStatus, statusOf } from '../../stack/status.ts';
 import { connectLazily } from './connect.ts';
-import { print, wantsJson } from './output.ts';
+import { padded, print, wantsJson } from './output.ts';
 import { number } from './session.ts';
 
 const SERVE_PORT = 8420;
@@ -62,7 +62,7 @@ export function addStackCommands(program: Command): void {
     const { examine } = await import('../../stack/doctor.ts');
     const checks = await examine(process.env);
     const ok = checks.every((check) => check.ok);
-    const lines = checks.map((check) => `${check.ok ? 'ok  ' : 'FAIL'}  ${check.name.padEnd(16)} ${check.detail}`);
+    const lines = checks.map((check) => `${check.ok ? 'ok  ' : 'FAIL'}  ${padded(check.name, 16)} ${check.detail}`);
     print({ ok, checks }, () => lines);
     if (!ok) process.exitCode = 1;
   });

@@ -6,6 +6,7 @@ export function showStatus(text: string): void {
   if (!stderr.isTTY || text === shown) return;
   stderr.cursorTo(0);
   stderr.clearLine(0);
-  stderr.write(text.replace(/\p{Cc}/gu, '').slice(0, stderr.columns - 1));
+  // With wrapping off, the terminal cuts the line at its edge, however wide the characters are.
+  stderr.write(`\x1b[?7l${text.replace(/\p{Cc}/gu, '')}\x1b[?7h`);
   shown = text;
 }

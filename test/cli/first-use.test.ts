@@ -83,3 +83,11 @@ test('in chat, a fork cannot undo what was done to the original', async () => {
   expect((await piped(['chat', '--project', 'own'], input.join('\n'))).stdout).toContain('before the fork');
   expect((await home.json(['project', 'show', 'own'])).revision).toBe(1);
 });
+
+test('columns line up whatever the width of their characters', async () => {
+  for (const name of ['日本語', '👩‍🍳', 'plain']) await home.cli(['conversation', 'new', name, '--title', 'x']);
+  const { stdout } = await home.cli(['conversation', 'list']);
+  const cells = stdout.split('\n').flatMap((line) => line.match(/(?:日本語|👩‍🍳|plain) +(?="x")/) ?? []);
+  const [, plain] = /(plain +)"x"/.exec(stdout);
+  expect(cells).toEqual([plain, `👩‍🍳${' '.repeat(plain.length - 2)}`, `日本語${' '.repeat(plain.length - 6)}`]);
+});
