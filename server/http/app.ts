@@ -60,7 +60,7 @@ export function createApp(site: Site): App {
     return SAFE_HEADERS(c, next);
   });
 
-  app.get('/openapi.json', async (c) => c.json<object>((await import('./openapi.ts')).openApiDocument));
+  app.get('/openapi.json', async (c) => c.json((await import('./openapi.ts')).openApiDocument));
   for (const add of [addSignIn, addFiles, addEvents, addAuditExport, addOperations, addConsole]) add(app);
   app.all('*', (c) => {
     throw new Refusal('not_found', `There is no ${c.req.method} route here. /openapi.json lists them.`);

@@ -109,7 +109,7 @@ for (const [format, type] of Object.entries(AUDIT_TYPES)) {
 for (const route of REMOTE_OPERATIONS.flatMap((entry) => routesOf(entry).slice(0, 1)))
   paths[route.path] = { ...paths[route.path], [route.method.toLowerCase()]: describe(route) };
 
-export const openApiDocument = createDocument(
+export const openApiDocument: object = createDocument(
   {
     openapi: '3.1.0',
     info: {
