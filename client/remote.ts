@@ -13,11 +13,11 @@ import { quoted } from '../domain/words.ts';
 import type { Operation } from '../operations/operation.ts';
 import { isSubtitles } from '../operations/projects/library.ts';
 import { isUnderWay } from '../operations/runs/runs.ts';
-import type { RunView } from '../operations/shapes.ts';
-import { assetView } from '../operations/shapes.ts';
+import type { RunView } from '../operations/schemas.ts';
+import { assetView } from '../operations/schemas.ts';
 import type { Greenlight } from '../operations/table.ts';
 import { OPERATIONS } from '../operations/table.ts';
-import { readDocuments } from '../operations/workspaces/grounding.ts';
+import { readDocuments } from '../operations/workspaces/knowledge.ts';
 import { Outage } from '../store/db.ts';
 import { Problem, resultOf } from './http.ts';
 

@@ -6,7 +6,7 @@ import { type CallerOptions, openCaller } from './caller.ts';
 
 export { Refusal } from '../domain/errors.ts';
 export type { RecordedEvent } from '../domain/runs/events.ts';
-export type { PlanView, ProjectView, RunView } from '../operations/shapes.ts';
+export type { PlanView, ProjectView, RunView } from '../operations/schemas.ts';
 export type { Greenlight };
 
 export interface ConnectOptions extends CallerOptions {

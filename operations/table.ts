@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import * as exported from './all.ts';
+import * as exported from './index.ts';
 import type { Operation } from './operation.ts';
 
 type Exported = typeof exported;

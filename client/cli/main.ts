@@ -1,25 +1,25 @@
 import { Command, CommanderError } from 'commander';
-import { addAccessCommands } from './access.ts';
-import { addAccountCommands } from './accounts.ts';
-import { addConversationCommands } from './conversations.ts';
-import { addFilmCommands } from './films.ts';
-import { addGroundingCommands } from './grounding.ts';
+import { addConversationCommands } from './conversations/conversations.ts';
+import { addVoiceCommands } from './conversations/voice.ts';
+import { addFilmCommands } from './films/films.ts';
 import { addMcpCommand } from './mcp.ts';
-import { addMoneyCommands } from './money.ts';
 import { reportError } from './output.ts';
-import { addPluginCommands } from './plugins.ts';
-import { addProjectCommands } from './projects.ts';
-import { addRecipeCommands } from './recipes.ts';
-import { addReportCommands } from './reports.ts';
-import { addRuleCommands } from './rules.ts';
-import { addRunCommands } from './runs.ts';
-import { addScheduleCommands } from './schedules.ts';
+import { addProjectCommands } from './projects/projects.ts';
+import { addAccountCommands } from './publishing/accounts.ts';
+import { addMoneyCommands } from './purchases/credits.ts';
+import { addRecipeCommands } from './recipes/recipes.ts';
+import { addScheduleCommands } from './recipes/schedules.ts';
+import { addRunCommands } from './runs/runs.ts';
 import { addTargetOptions } from './session.ts';
-import { addSettingsCommands } from './settings.ts';
 import { addStackCommands } from './stack.ts';
-import { addWorkspaceCommands } from './tenancy.ts';
-import { addVoiceCommands } from './voice.ts';
-import { addWebhookCommands } from './webhooks.ts';
+import { addAccessCommands } from './workspaces/access.ts';
+import { addGroundingCommands } from './workspaces/knowledge.ts';
+import { addPluginCommands } from './workspaces/plugins.ts';
+import { addReportCommands } from './workspaces/reports.ts';
+import { addRuleCommands } from './workspaces/rules.ts';
+import { addSettingsCommands } from './workspaces/settings.ts';
+import { addWebhookCommands } from './workspaces/webhooks.ts';
+import { addWorkspaceCommands } from './workspaces/workspaces.ts';
 
 const EXAMPLES = `
 Examples:

@@ -11,7 +11,7 @@ import { createProject, headNamed, openProject, projectAt, saveRevision } from '
 import { getRun, remainingSteps } from '../../store/runs/runs.ts';
 import { type Caller, defineOperation } from '../operation.ts';
 import { aboutProject, findProject, revisionNumber, toProjectView } from '../projects/projects.ts';
-import { pageSize, projectName, projectView, runId, runStatus } from '../shapes.ts';
+import { pageSize, projectName, projectView, runId, runStatus } from '../schemas.ts';
 
 const aboutConversation = z.strictObject({ conversation: runId });
 const turnNumber = z

@@ -7,7 +7,7 @@ import { personText } from '../../domain/runs/signals.ts';
 import * as store from '../../store/conversations/feedback.ts';
 import { defineOperation } from '../operation.ts';
 import { ownRun } from '../runs/view.ts';
-import { pageSize, runId } from '../shapes.ts';
+import { pageSize, runId } from '../schemas.ts';
 
 const feedbackView = z.object({
   id: z.string(),

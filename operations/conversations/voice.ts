@@ -15,9 +15,9 @@ import { answerQuestion } from '../runs/decisions.ts';
 import { waitForRun } from '../runs/runs.ts';
 import { startRun } from '../runs/start.ts';
 import { ownRun, viewRun } from '../runs/view.ts';
-import { aboutRun, assetId, type RunView, runId, runView } from '../shapes.ts';
+import { aboutRun, assetId, type RunView, runId, runView } from '../schemas.ts';
 import { asRefusal } from '../workflows.ts';
-import { CANNOT_APPROVE, soundsLikeApproval, spokenReply } from './spoken.ts';
+import { CANNOT_APPROVE, soundsLikeApproval, spokenReply } from './spoken-reply.ts';
 
 const MOST_SECONDS = 300;
 

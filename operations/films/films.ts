@@ -16,7 +16,7 @@ import { findAssets, isSourceOf } from '../../store/projects/assets.ts';
 import { projectAt } from '../../store/projects/projects.ts';
 import { type Caller, defineOperation } from '../operation.ts';
 import { ownRun } from '../runs/view.ts';
-import { aboutRun } from '../shapes.ts';
+import { aboutRun } from '../schemas.ts';
 
 const SHOTS_PER_SHEET = 48;
 

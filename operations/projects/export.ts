@@ -21,7 +21,7 @@ import { type Deliverable, deliverablesOf } from '../../store/runs/deliverables.
 import { resultsOf } from '../../store/runs/runs.ts';
 import { type Caller, defineOperation } from '../operation.ts';
 import { ownRun } from '../runs/view.ts';
-import { aboutRun, runView } from '../shapes.ts';
+import { aboutRun, runView } from '../schemas.ts';
 import { asRefusal } from '../workflows.ts';
 import { assetOf } from './library.ts';
 import { aboutProject, findProject, revisionNumber } from './projects.ts';

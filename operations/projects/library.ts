@@ -12,7 +12,7 @@ import { toSeconds } from '../../domain/time.ts';
 import { quoted } from '../../domain/words.ts';
 import * as store from '../../store/projects/assets.ts';
 import { type Caller, defineOperation } from '../operation.ts';
-import { assetId, assetView, pageSize, textEncoding } from '../shapes.ts';
+import { assetId, assetView, pageSize, textEncoding } from '../schemas.ts';
 
 export function toAssetView({ storage }: Caller, { id, name, kind, duration, file, origin }: Asset) {
   return { id, name, kind, seconds: toSeconds(duration), path: storage.addressOf(file), origin: origin ?? null };

@@ -8,7 +8,7 @@ import { count, quoted } from '../../domain/words.ts';
 import { runReworkedBy } from '../../store/conversations/feedback.ts';
 import * as store from '../../store/projects/projects.ts';
 import { type Caller, defineOperation } from '../operation.ts';
-import { type ProjectView, pageSize, projectName, projectView, toolCalls } from '../shapes.ts';
+import { type ProjectView, pageSize, projectName, projectView, toolCalls } from '../schemas.ts';
 
 export const aboutProject = z.strictObject({ project: projectName });
 export const revisionNumber = z

@@ -4,7 +4,7 @@ import { LIMITS } from '../../domain/limits.ts';
 import { toSeconds } from '../../domain/time.ts';
 import { quoted } from '../../domain/words.ts';
 import { defineOperation } from '../operation.ts';
-import { assetId } from '../shapes.ts';
+import { assetId } from '../schemas.ts';
 import { assetOf } from './library.ts';
 
 /** Seeking to the very end of a clip finds no frame. */

@@ -9,7 +9,7 @@ import { getAssets } from '../../store/projects/assets.ts';
 import { headNamed, openProject, projectAt } from '../../store/projects/projects.ts';
 import { defineOperation } from '../operation.ts';
 import { ownRun } from '../runs/view.ts';
-import { aboutRun, assetId, projectView, toolCalls } from '../shapes.ts';
+import { aboutRun, assetId, projectView, toolCalls } from '../schemas.ts';
 import { aboutProject, appendAssets, findProject, revisionNumber, toProjectView } from './projects.ts';
 
 const itemView = z.object({

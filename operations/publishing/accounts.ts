@@ -7,7 +7,7 @@ import { quoted } from '../../domain/words.ts';
 import { accountsOf, deleteAccount, saveAccount } from '../../store/publishing/accounts.ts';
 import { openVault } from '../../store/vault.ts';
 import { defineOperation } from '../operation.ts';
-import { nothing } from '../shapes.ts';
+import { nothing } from '../schemas.ts';
 import { audited } from '../workspaces/audited.ts';
 
 const platform = z.enum(PLATFORMS);

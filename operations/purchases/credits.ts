@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { shortText } from '../../domain/runs/signals.ts';
 import * as ledger from '../../store/purchases/ledger.ts';
 import { type Caller, defineOperation } from '../operation.ts';
-import { credits, creditsView, nothing, pageSize } from '../shapes.ts';
+import { credits, creditsView, nothing, pageSize } from '../schemas.ts';
 import { wakePaused } from '../workflows.ts';
 import { audited } from '../workspaces/audited.ts';
 

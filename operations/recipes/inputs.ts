@@ -9,7 +9,7 @@ import { quoted } from '../../domain/words.ts';
 import { assetIdsByName } from '../../store/projects/assets.ts';
 import { getRecipe } from '../../store/recipes/recipes.ts';
 import type { Caller } from '../operation.ts';
-import { personJson } from '../shapes.ts';
+import { personJson } from '../schemas.ts';
 
 /** By slot name. A media slot takes an asset's id, or its name in the library. */
 export const slotValues = personJson(LIMITS.documentBytes).pipe(

@@ -8,7 +8,7 @@ import * as store from '../../store/recipes/recipes.ts';
 import { resultsOf } from '../../store/runs/runs.ts';
 import { type Caller, defineOperation } from '../operation.ts';
 import { ownRun } from '../runs/view.ts';
-import { aboutRun, nothing, runStatus } from '../shapes.ts';
+import { aboutRun, nothing, runStatus } from '../schemas.ts';
 import { resolvedSlots, version } from './inputs.ts';
 
 const MOST_NESTING = 8;

@@ -14,7 +14,7 @@ import { amendRule, insertRule, revokeRule } from '../../store/workspaces/rules.
 import { settingsOf } from '../../store/workspaces/workspaces.ts';
 import { type Caller, defineOperation } from '../operation.ts';
 import { viewRun } from '../runs/view.ts';
-import { credits, nothing, runId, runStatus, runView } from '../shapes.ts';
+import { credits, nothing, runId, runStatus, runView } from '../schemas.ts';
 import { startWorkflow } from '../workflows.ts';
 import { newRule } from '../workspaces/rules.ts';
 import { readRows, resolvedSlots, rowsCsv, slotValues, version } from './inputs.ts';

@@ -5,10 +5,10 @@ import { personText } from '../../domain/runs/signals.ts';
 import { quoted } from '../../domain/words.ts';
 import { listSummaries, type RunFilter, type RunSummary } from '../../store/runs/summaries.ts';
 import { type Caller, defineOperation } from '../operation.ts';
-import { runId } from '../shapes.ts';
+import { runId } from '../schemas.ts';
 import { answerQuestion, cancelRun } from './decisions.ts';
 import { runFilter } from './filter.ts';
-import { retryRun } from './redo.ts';
+import { retryRun } from './retry.ts';
 
 const RUNS_PER_CALL = 200;
 const AT_ONCE = 8;

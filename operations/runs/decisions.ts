@@ -10,7 +10,7 @@ import { findQuestion } from '../../store/runs/questions.ts';
 import { findVerdict, recordEvent, verdictKey } from '../../store/runs/record.ts';
 import { requestCancel } from '../../store/runs/runs.ts';
 import { type Caller, defineOperation } from '../operation.ts';
-import { aboutRun, runId, runView } from '../shapes.ts';
+import { aboutRun, runId, runView } from '../schemas.ts';
 import { poll } from '../workflows.ts';
 import { ownRun, viewRun } from './view.ts';
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { LIMITS } from '../../domain/limits.ts';
-import { credits, personJson, projectName, runStatus } from '../shapes.ts';
+import { credits, personJson, projectName, runStatus } from '../schemas.ts';
 
 const MOST_METADATA_FIELDS = 6;
 

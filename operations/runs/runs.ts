@@ -4,7 +4,7 @@ import { hasEnded, type RunStatus } from '../../domain/runs/run.ts';
 import { eventsOf } from '../../store/runs/record.ts';
 import { listSummaries, statusOf } from '../../store/runs/summaries.ts';
 import { defineOperation } from '../operation.ts';
-import { aboutRun, pageSize, runId, runView } from '../shapes.ts';
+import { aboutRun, pageSize, runId, runView } from '../schemas.ts';
 import { poll } from '../workflows.ts';
 import { runFilter } from './filter.ts';
 import { ownRun, toRunView, viewRun } from './view.ts';

@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import { Refusal } from '../../domain/errors.ts';
 import type { Script } from '../../domain/planning/plan.ts';
-import type { toolCalls } from '../shapes.ts';
+import type { toolCalls } from '../schemas.ts';
 
 export async function scriptFor(calls: z.output<typeof toolCalls>): Promise<Script> {
   const { tidyCall } = await import('../../domain/tools/calls.ts');

@@ -14,12 +14,12 @@ import { getAssets } from '../../store/projects/assets.ts';
 import { openProject } from '../../store/projects/projects.ts';
 import { findRun } from '../../store/runs/runs.ts';
 import { type Caller, defineOperation } from '../operation.ts';
-import { fileSource, importSources } from '../projects/fetching.ts';
+import { fileSource, importSources } from '../projects/download.ts';
 import { appendAssets } from '../projects/projects.ts';
 import { recipeChoice, recipeScript } from '../recipes/inputs.ts';
-import { credits, personJson, projectName, runId, runView, textEncoding, toolCalls } from '../shapes.ts';
+import { credits, personJson, projectName, runId, runView, textEncoding, toolCalls } from '../schemas.ts';
 import { launch, startWorkflow } from '../workflows.ts';
-import { withBriefInputs } from '../workspaces/grounding.ts';
+import { withBriefInputs } from '../workspaces/knowledge.ts';
 import { scriptFor } from './script.ts';
 import { viewRun } from './view.ts';
 

@@ -3,7 +3,7 @@ import { toAsset } from '../../store/projects/assets.ts';
 import { jobsOf, runsUnder } from '../../store/runs/trace.ts';
 import { defineOperation } from '../operation.ts';
 import { toAssetView } from '../projects/library.ts';
-import { aboutRun, assetView, runStatus } from '../shapes.ts';
+import { aboutRun, assetView, runStatus } from '../schemas.ts';
 import { ownRun } from './view.ts';
 
 const span = { id: z.string(), startedAt: z.date(), endedAt: z.date().nullable() };

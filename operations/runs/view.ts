@@ -9,7 +9,7 @@ import { type RunSummary, summaryOf } from '../../store/runs/summaries.ts';
 import { erasedProjectOf } from '../../store/workspaces/erasure.ts';
 import type { Caller } from '../operation.ts';
 import { toPostOrderView, toPostView, waitingForTime } from '../publishing/post-view.ts';
-import type { PlanView, RunView } from '../shapes.ts';
+import type { PlanView, RunView } from '../schemas.ts';
 
 const noSuchRun = (id: string) => new Refusal('not_found', `There is no run ${JSON.stringify(id)}.`);
 

@@ -5,7 +5,7 @@ import { quoted } from '../../domain/words.ts';
 import { isAtLeast, ROLES, type Role } from '../../domain/workspaces/access.ts';
 import * as store from '../../store/workspaces/access.ts';
 import { type Caller, defineOperation } from '../operation.ts';
-import { nothing, projectName } from '../shapes.ts';
+import { nothing, projectName } from '../schemas.ts';
 import { audited } from './audited.ts';
 
 const role = z.enum(ROLES);

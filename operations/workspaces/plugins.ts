@@ -3,7 +3,7 @@ import { Refusal } from '../../domain/errors.ts';
 import { workspaceSettings } from '../../domain/workspaces/workspace.ts';
 import { workspaceFacts } from '../../store/workspaces/workspaces.ts';
 import { type Caller, defineOperation } from '../operation.ts';
-import { nothing, projectName } from '../shapes.ts';
+import { nothing, projectName } from '../schemas.ts';
 import { audited } from './audited.ts';
 
 const entries = z.array(z.object({ name: z.string(), description: z.string() }));

@@ -3,7 +3,7 @@ import { Refusal } from '../../domain/errors.ts';
 import * as store from '../../store/workspaces/reports.ts';
 import { defineOperation } from '../operation.ts';
 import { moment } from '../runs/filter.ts';
-import { pageSize } from '../shapes.ts';
+import { pageSize } from '../schemas.ts';
 
 const DAY_MS = 24 * 3600 * 1000;
 const [EVER, NEVER] = ['-infinity', 'infinity'];

@@ -9,7 +9,7 @@ import * as store from '../../store/workspaces/rules.ts';
 import { settingsOf } from '../../store/workspaces/workspaces.ts';
 import { type Caller, defineOperation } from '../operation.ts';
 import { decide } from '../runs/decisions.ts';
-import { credits, nothing, runId } from '../shapes.ts';
+import { credits, nothing, runId } from '../schemas.ts';
 
 const ruleView = z.object({
   id: z.string(),

@@ -5,10 +5,10 @@ import { model } from '../../domain/purchases/models.ts';
 import { workspaceSettings } from '../../domain/workspaces/workspace.ts';
 import * as store from '../../store/workspaces/workspaces.ts';
 import { type Caller, defineOperation } from '../operation.ts';
-import { nothing } from '../shapes.ts';
+import { nothing } from '../schemas.ts';
 import { wakePaused } from '../workflows.ts';
 import { audited } from './audited.ts';
-import { requireHost } from './host.ts';
+import { requireHost } from './operator.ts';
 
 export const getSettings = defineOperation({
   summary: "The workspace's limits, posture, brand and own models.",

@@ -7,9 +7,9 @@ import { WEBHOOK_EVENTS } from '../../domain/workspaces/webhooks.ts';
 import { openVault } from '../../store/vault.ts';
 import * as store from '../../store/workspaces/webhooks.ts';
 import { type Caller, defineOperation } from '../operation.ts';
-import { credits, nothing, pageSize } from '../shapes.ts';
+import { credits, nothing, pageSize } from '../schemas.ts';
 import { audited } from './audited.ts';
-import { requireHost } from './host.ts';
+import { requireHost } from './operator.ts';
 
 const MOST_WEBHOOKS = 50;
 

@@ -8,11 +8,11 @@ import { Refusal } from '../../domain/errors.ts';
 import { builtFile } from '../../stack/paths.ts';
 import { addAuditExport } from './audit.ts';
 import { addSignIn } from './auth.ts';
-import { addOperations } from './calls.ts';
 import type { Api, App, Site } from './context.ts';
 import { addEvents } from './events.ts';
 import { addFiles, withoutPaths } from './files.ts';
 import { addMonitoring } from './monitoring.ts';
+import { addOperations } from './operations.ts';
 import { PROBLEM_TYPE, problemOf } from './problems.ts';
 
 const [SELF, NONE] = [["'self'"], ["'none'"]];

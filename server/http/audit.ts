@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
 import { parseInput } from '../../domain/input.ts';
-import { AUDIT_FORMATS, auditText } from '../../operations/workspaces/audit-text.ts';
+import { AUDIT_FORMATS, auditText } from '../../operations/workspaces/audit-export.ts';
 import { listAudit, period } from '../../operations/workspaces/reports.ts';
 import { admit } from './auth.ts';
 import type { App } from './context.ts';

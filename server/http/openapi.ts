@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { createDocument, type ZodOpenApiOperationObject, type ZodOpenApiPathsObject } from 'zod-openapi';
-import { assetView } from '../../operations/shapes.ts';
+import { assetView } from '../../operations/schemas.ts';
 import { period } from '../../operations/workspaces/reports.ts';
 import { AUDIT_TYPES } from './audit.ts';
 import { textQuery, uploadQuery } from './files.ts';

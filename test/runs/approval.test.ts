@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, inject, test } from 'vitest';
-import { runView } from '../../operations/shapes.ts';
+import { runView } from '../../operations/schemas.ts';
 import { openMediaKit } from '../support/media.ts';
 import { image, mute, place, remove } from '../support/steps.ts';
 import { openStudio } from '../support/studio.ts';

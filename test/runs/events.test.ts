@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { openNews } from '../../client/cli/follow.ts';
+import { openNews } from '../../client/cli/runs/follow.ts';
 import { describeEvent, LINES } from '../../console/ops/events.ts';
 import { describeFailure } from '../../domain/runs/failure.ts';
 import { openDatabase } from '../../store/db.ts';

@@ -1,0 +1,61 @@
+import type { Command } from 'commander';
+import { extensionOf, requireWritable } from '../../../adapters/files/out-file.ts';
+import { Refusal } from '../../../domain/errors.ts';
+import { quoted } from '../../../domain/words.ts';
+import { bold, EXIT, print } from '../output.ts';
+import { cardLines, outcomeLines } from '../runs/card.ts';
+import { collect, imported, number, withGreenlight } from '../session.ts';
+
+interface Options {
+  project?: string;
+  conversation?: string;
+  media?: string[];
+  ref?: string[];
+  budget?: number;
+  run?: string;
+  out?: string;
+}
+
+async function say(file: string, { media = [], ref = [], out, ...options }: Options): Promise<void> {
+  if (out && extensionOf(out) !== 'wav') throw new Refusal('bad_input', 'The spoken reply is a .wav file.');
+  if (out) await requireWritable(out, [file, ...media, ...ref]);
+  await withGreenlight(
+    async (greenlight) => {
+      const [audio = ''] = await imported(greenlight, [file]);
+      const spoken = await greenlight.speakRequest({
+        ...options,
+        audio,
+        media: await imported(greenlight, media),
+        refs: await imported(greenlight, ref),
+      });
+      if (out) await greenlight.saveReply({ asset: spoken.reply.asset, out });
+      const { heard, run } = spoken;
+      const reply = { ...spoken.reply, path: out ?? spoken.reply.path };
+      print({ heard, run, reply }, () => [
+        `${bold('Heard:')} ${quoted(heard, Infinity)}`,
+        ...(run?.status === 'awaiting_approval' ? cardLines(run) : []),
+        ...(run ? outcomeLines(run) : []),
+        `${bold('Reply:')} ${reply.text}`,
+        `${bold('Audio:')} ${reply.path}`,
+      ]);
+      process.exitCode = run && !run.endedAt ? EXIT.done : EXIT.failed;
+    },
+    { startsWork: true },
+  );
+}
+
+export function addVoiceCommands(program: Command): void {
+  program
+    .command('say <file>')
+    .description('plan a spoken request, and have its card or question read back; it never runs anything')
+    .option('--project <name>', 'the project to work on, created if it is new')
+    .option('--conversation <id>', "be its next turn; by default, that of the project's latest")
+    .option('--media <file>', 'append a file to the timeline', collect)
+    .option('--ref <file>', 'put a file in the library for the request to use', collect)
+    .option('--budget <credits>', 'the most that it may spend', number)
+    .option('--model <name>', 'the planner\'s model for this turn, or "offline"')
+    .option('--thinking <level>', 'none, low, medium, high, xhigh or max')
+    .option('--run <run>', "answer this run's question, in place of starting one")
+    .option('--out <file>', 'write the spoken reply to this .wav file')
+    .action(say);
+}

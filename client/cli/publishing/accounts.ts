@@ -1,0 +1,73 @@
+import { Argument, type Command } from 'commander';
+import { Refusal } from '../../../domain/errors.ts';
+import { PLATFORMS, type PlatformName } from '../../../domain/publishing/post.ts';
+import type { Greenlight } from '../../sdk.ts';
+import { table } from '../output.ts';
+import { onTerminal } from '../runs/drive.ts';
+import { readJson, report } from '../session.ts';
+
+type Credentials = Omit<Parameters<Greenlight['connectAccount']>[0], 'platform'>;
+
+function accountTable(accounts: Awaited<ReturnType<Greenlight['listAccounts']>>): string[] {
+  const rows = accounts.map(({ platform, name, visibilities, mostSeconds, problem }) => [
+    ...[platform, name, visibilities.join(', ')],
+    ...[`${mostSeconds} s`, problem ?? ''],
+  ]);
+  return table(['PLATFORM', 'NAME', 'VISIBILITY', 'LONGEST', ''], rows, 'No account is connected.');
+}
+
+/** Never from arguments, which other users of the machine and the shell's history can read. */
+async function credentialsFor(platform: PlatformName, file?: string): Promise<Credentials> {
+  if (file || !onTerminal) {
+    // A JSON parser's complaint quotes the text.
+    const unreadable = new Refusal('bad_input', 'Expected JSON with clientId, clientSecret and refreshToken.');
+    if (file?.trimStart().startsWith('{'))
+      throw new Refusal('bad_input', '--from takes a file, or - for standard input.');
+    return (await readJson(file ?? '-').catch(() => Promise.reject(unreadable))) as Credentials;
+  }
+  const { password, isCancel } = await import('@clack/prompts');
+  const ask = async (message: string) => {
+    const typed = await password({ message, output: process.stderr });
+    if (isCancel(typed)) throw new Refusal('refused', 'Nothing was connected.');
+    return typed;
+  };
+  return {
+    clientId: await ask(platform === 'tiktok' ? 'Client key' : 'Client id'),
+    clientSecret: await ask('Client secret'),
+    refreshToken: await ask('Refresh token'),
+  };
+}
+
+export function addAccountCommands(program: Command): void {
+  const account = program.command('account').description('connect, list or disconnect accounts to post to');
+  const platformArgument = () => new Argument('<platform>').choices(PLATFORMS);
+
+  account
+    .command('connect')
+    .description('connect an account, or renew its sign-in')
+    .addArgument(platformArgument())
+    .option('--name <name>', 'what to call it; by default, what the platform does')
+    .option('--from <file>', 'JSON with clientId, clientSecret and refreshToken; without it, they are asked for')
+    .action(async (platform, { name, from }) => {
+      const credentials = await credentialsFor(platform, from);
+      const connect = (greenlight: Greenlight) => greenlight.connectAccount({ name, ...credentials, platform });
+      return report(connect, (connected) => accountTable([connected]));
+    });
+
+  account
+    .command('list', { isDefault: true })
+    .description('list the connected accounts')
+    .action(() => report((greenlight) => greenlight.listAccounts(), accountTable));
+
+  account
+    .command('disconnect')
+    .description("erase an account's tokens")
+    .addArgument(platformArgument())
+    .argument('[name]', 'needed if the platform has several')
+    .action((platform, name) =>
+      report(
+        (greenlight) => greenlight.disconnectAccount({ platform, name }),
+        (gone) => [`Disconnected ${gone.name}. To withdraw the app's access too, use the platform's own settings.`],
+      ),
+    );
+}

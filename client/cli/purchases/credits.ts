@@ -1,0 +1,84 @@
+import type { Command } from 'commander';
+import type { Credits } from '../../../domain/workspaces/workspace.ts';
+import type { Greenlight } from '../../sdk.ts';
+import { EXIT, table, when } from '../output.ts';
+import { number, report } from '../session.ts';
+
+const balanceLines = ({ available, held, spent }: Credits) => [
+  `${available} credits available, ${held} held, ${spent} spent.`,
+];
+
+function ledgerTable(entries: Awaited<ReturnType<Greenlight['listLedger']>>): string[] {
+  const rows = entries.map((entry) => [
+    ...[
+      when(entry.at),
+      entry.kind + (entry.confirmed === false ? ' (unconfirmed)' : ''),
+      entry.credits,
+      entry.available,
+    ],
+    entry.providerMicros === null ? '' : `$${(entry.providerMicros / 1e6).toFixed(4)}`,
+    [entry.run, entry.model, entry.job, entry.note].filter(Boolean).join(' '),
+  ]);
+  return table(['AT', 'KIND', 'CREDITS', 'AVAILABLE', 'COST', 'FOR'], rows, 'The ledger is empty.');
+}
+
+function brakeLines({ brakes }: Awaited<ReturnType<Greenlight['setBrake']>>): string[] {
+  if (brakes.length === 0) return ['Spending is on.'];
+  return brakes.map(
+    ({ scope, by, since }) =>
+      `New spending is paused in ${scope === '*' ? 'every workspace (--all)' : 'this workspace'}, by ${by} since ${when(since)}.`,
+  );
+}
+
+export function addMoneyCommands(program: Command): void {
+  const credits = program
+    .command('credits')
+    .description('show the balance, add to it, or list the ledger')
+    .action(() => report((greenlight) => greenlight.getCredits(), balanceLines));
+
+  credits
+    .command('grant')
+    .description('add credits, and resume the runs that were paused for them')
+    .argument('<credits>', '1 credit is $0.01', number)
+    .option('--id <key>', 'a grant with a key happens once')
+    .action((amount, { id }) =>
+      report((greenlight) => greenlight.grantCredits({ credits: amount, key: id }), balanceLines),
+    );
+
+  credits
+    .command('ledger')
+    .description('list grants, holds, charges and releases, newest first')
+    .option('--limit <count>', 'how many', number)
+    .action((page) => report((greenlight) => greenlight.listLedger(page), ledgerTable));
+
+  const spend = program.command('spend').description('pause or resume all new spending');
+  for (const [name, description] of Object.entries({
+    pause: 'buy nothing new; jobs already bought finish',
+    resume: 'let paused runs go on',
+  })) {
+    spend
+      .command(name)
+      .description(description)
+      .option('--all', 'in every workspace')
+      .action(({ all }) =>
+        report(
+          (greenlight) => greenlight[all ? 'setInstallationBrake' : 'setBrake']({ paused: name === 'pause' }),
+          brakeLines,
+        ),
+      );
+  }
+
+  program
+    .command('verify')
+    .description('check the books, and replay every project')
+    .action(() =>
+      report(
+        async (greenlight) => {
+          const result = await greenlight.verify();
+          if (!result.ok) process.exitCode = EXIT.failed;
+          return result;
+        },
+        ({ ok, problems }) => (ok ? ['The books balance, and every project replays to its hash.'] : problems),
+      ),
+    );
+}

@@ -1,0 +1,142 @@
+import { existsSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
+import type { Command } from 'commander';
+import { replaceFile } from '../../../adapters/files/out-file.ts';
+import { Refusal } from '../../../domain/errors.ts';
+import type { Greenlight } from '../../sdk.ts';
+import { table } from '../output.ts';
+import { rowTable } from '../runs/card.ts';
+import { onTerminal } from '../runs/drive.ts';
+import { withApproval, work } from '../runs/runs.ts';
+import { collect, collectPairs, imported, number, readText, report } from '../session.ts';
+
+type Slots = Record<string, string>;
+type RecipeView = Awaited<ReturnType<Greenlight['addRecipe']>>;
+
+export const withValues = (command: Command) =>
+  command
+    .option(
+      '--set <slot=value>',
+      'give a slot its value; a media slot takes a file, or a name in the library',
+      collectPairs,
+    )
+    .option('--rows <file.csv>', 'a column for each slot, and optionally an id')
+    .option('--ref <file>', 'put a file in the library, so that rows can name it', collect)
+    .option('--version <number>', 'an earlier version of the recipe', number);
+
+/** Reads and imports the files that the options name. */
+export async function valuesFrom(
+  greenlight: Greenlight,
+  recipe: string,
+  options: { set?: Slots; rows?: string; ref?: string[]; version?: number },
+) {
+  const { set = {}, ref = [], version } = options;
+  const { slotKey } = await import('../../../domain/recipes/recipe.ts');
+  const declared = (await greenlight.getRecipe({ recipe, version })).slots;
+  const isFile = ([name, value]: [string, string]) =>
+    existsSync(value) && declared.some((slot) => slot.name === slotKey(name) && slot.type === 'media');
+  const files = Object.entries(set).filter(isFile);
+  const ids = await imported(greenlight, [...files.map(([, path]) => path), ...ref]);
+  const slots = { ...set, ...Object.fromEntries(files.map(([name], index) => [name, ids[index]])) };
+  return { version, slots, rows: options.rows === undefined ? undefined : await readText(options.rows) };
+}
+
+function recipeLines({ name, version, slots, tools, skipped = [] }: RecipeView & { skipped?: string[] }): string[] {
+  const rows = slots.map((slot) => [slot.name, slot.type, slot.default ?? '(required)']);
+  return [
+    `Saved "${name}", version ${version}: ${tools.join(', ')}.`,
+    ...table(['SLOT', 'TYPE', 'DEFAULT'], rows, 'It has no slots.'),
+    ...skipped.map((line) => `Skipped: ${line}`),
+  ];
+}
+
+async function writeCsv(path: string, rows: object[]): Promise<void> {
+  const { stringify } = await import('csv-stringify/sync');
+  await replaceFile(path, (temporary) =>
+    writeFile(temporary, stringify(rows, { header: true, bom: true, escape_formulas: true })),
+  );
+}
+
+export function addRecipeCommands(program: Command): void {
+  const recipes = program.command('recipe').description('save, write and run recipes');
+
+  recipes
+    .command('save <run>')
+    .description('turn an approved plan into a recipe')
+    .requiredOption('--name <name>', 'under a name that exists, it is a new version')
+    .action((run, { name }) => report((greenlight) => greenlight.saveRecipe({ run, name }), recipeLines));
+
+  recipes
+    .command('add <file.yaml>')
+    .description('save a recipe that you wrote')
+    .option('--name <name>', "in place of the file's own")
+    .action((path, { name }) =>
+      report(async (greenlight) => greenlight.addRecipe({ yaml: await readText(path), name }), recipeLines),
+    );
+
+  recipes
+    .command('list')
+    .description('list recipes')
+    .action(() =>
+      report(
+        (greenlight) => greenlight.listRecipes(),
+        (all) =>
+          table(
+            ['NAME', 'VERSION', 'SLOTS'],
+            all.map((each) => [each.name, each.version, each.slots.map(({ name }) => name).join(', ')]),
+            'No recipes.',
+          ),
+      ),
+    );
+
+  recipes
+    .command('show <name>')
+    .description('print a recipe as YAML')
+    .option('--version <number>', 'an earlier version', number)
+    .action((recipe, { version }) =>
+      report(
+        (greenlight) => greenlight.getRecipe({ recipe, version }),
+        ({ yaml }) => [yaml.trimEnd()],
+      ),
+    );
+
+  withApproval(withValues(recipes.command('run <name>').description('run a recipe once, or once for each row')))
+    .option('--batch <name>', 'make every row afresh: rows are only reused between batches of one name')
+    .option('--project <name>', 'the project to work on, created if it is new')
+    .option('--media <file>', 'append a file to the timeline first', collect)
+    .option('--budget <credits>', 'the most that it may spend', number)
+    .option('--id <key>', 'the same key gives the same run')
+    .addHelpText('after', '\nExample:\n  greenlight recipe run promo --rows week.csv --yes --confirm --out promo.mp4')
+    .action((recipe, options) => {
+      const { batch, project, budget, id: key, media: paths = [], ref = [] } = options;
+      return work(
+        { ...options, prompts: onTerminal && !options.detach },
+        [...paths, ...ref, ...Object.values<string>(options.set ?? {})],
+        async (greenlight) => {
+          const media = await imported(greenlight, paths);
+          return greenlight.startRun({
+            recipe,
+            batch,
+            project,
+            budget,
+            key,
+            media,
+            ...(await valuesFrom(greenlight, recipe, options)),
+          });
+        },
+      );
+    });
+
+  recipes
+    .command('results <run>')
+    .description('show how each row of a batch stands')
+    .option('--out <file.csv>', 'write the table too')
+    .action((run, { out }) =>
+      report(async (greenlight) => {
+        if (out && !/\.csv$/i.test(out)) throw new Refusal('bad_input', `${out} must end in .csv.`);
+        const rows = await greenlight.getRowResults({ run });
+        if (out) await writeCsv(out, rows);
+        return rows;
+      }, rowTable),
+    );
+}

@@ -1,0 +1,162 @@
+import type { Command } from 'commander';
+import type { Greenlight } from '../../sdk.ts';
+import { bold, table, when, yellow } from '../output.ts';
+import { work } from '../runs/runs.ts';
+import { number, report } from '../session.ts';
+import { valuesFrom, withValues } from './recipes.ts';
+
+type ScheduleView = Awaited<ReturnType<Greenlight['createSchedule']>>;
+
+const timingOf = ({ timing }: ScheduleView) =>
+  timing.cron ? `${timing.cron} (${timing.timeZone ?? 'UTC'})` : `every ${timing.every}`;
+/** On the clock that its cron is written for. */
+const nextTimesOf = ({ nextTimes, timing }: ScheduleView) =>
+  nextTimes.map((time) => when(time, timing.cron ? (timing.timeZone ?? 'UTC') : undefined));
+const runsOf = ({ runs, timing }: ScheduleView) => `${runs}${timing.count ? ` of ${timing.count}` : ''}`;
+
+function scheduleLines(schedule: ScheduleView): string[] {
+  const { id, recipe, version, state, budget, monthly, spentThisMonth, nextTimes, warnings } = schedule;
+  return [
+    `${bold(id)} is ${state}: "${recipe}" version ${version}, ${timingOf(schedule)}`,
+    `Runs: ${runsOf(schedule)}. Up to ${budget} credits a run; ${spentThisMonth} of ${monthly} used this month.`,
+    ...(nextTimes.length ? [`Next: ${nextTimesOf(schedule).join(', ')}`] : []),
+    ...warnings.map((warning) => `${yellow('Warning:')} ${warning}`),
+  ];
+}
+
+function scheduleTable(all: ScheduleView[]): string[] {
+  const rows = all.map((each) => [
+    ...[each.id, each.recipe, each.state, timingOf(each), nextTimesOf(each)[0] ?? '', runsOf(each)],
+    ...[`${each.spentThisMonth} of ${each.monthly}`, each.warnings.join(' ')],
+  ]);
+  return table(['SCHEDULE', 'RECIPE', 'STATE', 'WHEN', 'NEXT', 'RUNS', 'THIS MONTH', ''], rows, 'No schedules.');
+}
+
+const withTerms = (command: Command, required: boolean) =>
+  withValues(command)
+    .option('--cron <cron>', 'five fields, such as "0 9 * * 1-5"')
+    .option('--every <interval>', 'such as 30s, 15m, 6h or 1d')
+    .option('--time-zone <zone>', "for the cron, such as Europe/London; the workspace's by default")
+    .option('--count <runs>', 'stop after this many runs', number)
+    .option('--until <time>', 'stop at this time, such as 2027-03-01T00:00:00Z')
+    .addOption(
+      command
+        .createOption('--budget <credits>', 'the most that one run may spend unasked')
+        .argParser(number)
+        .makeOptionMandatory(required),
+    )
+    .addOption(
+      command
+        .createOption('--monthly <credits>', 'the most that its runs may spend unasked in a month')
+        .argParser(number)
+        .makeOptionMandatory(required),
+    )
+    .option('--confirm', 'confirm a budget that reaches a confirmation line');
+
+/** A date alone means its start in UTC. */
+const instant = (text: string) => (/^\d{4}-\d\d-\d\d$/.test(text) ? `${text}T00:00:00Z` : text);
+
+export function addScheduleCommands(program: Command): void {
+  const schedules = program.command('schedule').description('run a recipe on a cron or an interval, inside a budget');
+
+  withTerms(schedules.command('create <recipe>').description('create a schedule, and approve its budget'), true)
+    .addHelpText(
+      'after',
+      '\nExample:\n  greenlight schedule create promo --cron "0 6 * * *" --time-zone Europe/Paris --rows month.csv --budget 80 --monthly 2500',
+    )
+    .action((recipe, { set, rows, ref, version, until, ...terms }) =>
+      report(
+        async (greenlight) =>
+          greenlight.createSchedule({
+            recipe,
+            ...terms,
+            until: until && instant(until),
+            ...(await valuesFrom(greenlight, recipe, { set, rows, ref, version })),
+          }),
+        scheduleLines,
+        { startsWork: true },
+      ),
+    );
+
+  withTerms(
+    schedules.command('update <schedule>').description('change its timing, budget, version, slots or rows'),
+    false,
+  ).action((schedule, { set, rows, ref, version, until, ...terms }) =>
+    report(async (greenlight) => {
+      const old = await greenlight.getSchedule({ schedule });
+      const values = await valuesFrom(greenlight, old.recipe, { set, rows, ref, version: version ?? old.version });
+      return greenlight.updateSchedule({ schedule, ...terms, until: until && instant(until), ...values });
+    }, scheduleLines),
+  );
+
+  schedules
+    .command('list')
+    .description('list schedules, with their next times and spend')
+    .action(() => report((greenlight) => greenlight.listSchedules(), scheduleTable));
+
+  schedules
+    .command('show <schedule>')
+    .description('show its runs, and the rows still to come')
+    .action((schedule) =>
+      report(
+        (greenlight) => greenlight.getSchedule({ schedule }),
+        (found) => [
+          ...scheduleLines(found),
+          ...table(
+            ['AT', 'ROW', 'STATUS', 'SPENT', 'RUN'],
+            found.occurrences.map(({ at, row, status, spent, run }) => [
+              at ? when(at) : '',
+              row ?? '',
+              status,
+              spent,
+              run ?? '',
+            ]),
+            'No runs yet.',
+          ),
+        ],
+      ),
+    );
+
+  for (const [name, description] of Object.entries({
+    pause: 'make no runs until resumed',
+    resume: 'go on from the next occurrence',
+  })) {
+    schedules
+      .command(`${name} <schedule>`)
+      .description(description)
+      .action((schedule) =>
+        report((greenlight) => greenlight.pauseSchedule({ schedule, paused: name === 'pause' }), scheduleLines),
+      );
+  }
+
+  schedules
+    .command('trigger <schedule>')
+    .description('make one more run now, and follow it')
+    .option('--detach', 'return at once, and let it run')
+    .action((schedule, wishes) => work(wishes, [], (greenlight) => greenlight.triggerSchedule({ schedule })));
+
+  schedules
+    .command('backfill <schedule>')
+    .description('make the runs for past occurrences that have none')
+    .requiredOption('--from <time>', 'such as 2027-01-01, or 2027-01-01T09:00:00+01:00', instant)
+    .option('--to <time>', 'now by default', instant)
+    .action((schedule, range) =>
+      report(
+        (greenlight) => greenlight.backfillSchedule({ schedule, ...range }),
+        ({ started, alreadyRun, stopped }) => [
+          `Started ${started.length}; ${alreadyRun} had already run. ${stopped ?? ''}`.trim(),
+          ...started,
+        ],
+      ),
+    );
+
+  schedules
+    .command('delete <schedule>')
+    .description('delete it, keeping its runs')
+    .action((schedule) =>
+      report(
+        (greenlight) => greenlight.deleteSchedule({ schedule }),
+        ({ id }) => [`Deleted ${id}.`],
+      ),
+    );
+}

@@ -1,0 +1,143 @@
+import { count, quoted } from '../../../domain/words.ts';
+import type { Greenlight, PlanView, RunView } from '../../sdk.ts';
+import { bold, dim, green, red, table, when, yellow } from '../output.ts';
+
+type StepView = PlanView['steps'][number];
+
+const MARKS: Record<StepView['status'], string> = {
+  pending: ' ',
+  running: yellow('…'),
+  done: green('✓'),
+  failed: red('✗'),
+  skipped: dim('–'),
+  dropped: dim('–'),
+};
+const RISKS: Record<string, string> = { removes: 'removes footage', publishes: 'publishes' };
+
+const seconds = (value: number) => Number(value.toFixed(2));
+const section = (heading: string, lines: string[]) => lines.map((line) => `  ${heading} ${line}`);
+
+function creditRange({ low, expected, high }: PlanView['cost']): string {
+  return low === high ? count(high, 'credit') : `${low} to ${count(high, 'credit')}, ${expected} expected`;
+}
+
+function costLine({ cost, dollars }: PlanView): string {
+  if (cost.high === 0) return 'free';
+  if (dollars.high === 0) return `${creditRange(cost)} (drafts: no money is spent)`;
+  const [low, high] = [dollars.low, dollars.high].map((amount) => `$${amount.toFixed(2)}`);
+  return `${creditRange(cost)} (${low === high ? high : `${low} to ${high}`})`;
+}
+
+function stepLines({ number, status, tool, change, range, cost, risk, chained, why, words }: StepView): string[] {
+  const facts = [
+    tool,
+    range && `${seconds(range.start)}–${seconds(range.end)} s`,
+    cost.high > 0 && creditRange(cost),
+    chained && 'chained: waits on a generation',
+    (status === 'skipped' || status === 'dropped') && status,
+  ];
+  const source = [words && `from ${quoted(words)}`, why].filter(Boolean).join(' · ');
+  return [
+    `${MARKS[status]} ${number}. ${risk === 'reads' ? 'Answer the question' : change}`,
+    `     ${dim(facts.filter(Boolean).join(' · '))}${RISKS[risk] ? ` ${yellow(`· ${RISKS[risk]}`)}` : ''}`,
+    ...(source ? [`     ${dim(source)}`] : []),
+  ];
+}
+
+function planLines(plan: PlanView, labelled: boolean): string[] {
+  const planner = plan.planner === 'offline' ? 'offline planner' : 'model';
+  return [
+    '',
+    `${bold(`${labelled ? plan.label : 'Plan'}:`)} ${plan.summary} ${dim(`[${planner}, ${plan.hash.slice(0, 8)}]`)}`,
+    ...plan.steps.flatMap(stepLines),
+    `  ${bold('Cost:')} ${costLine(plan)}`,
+    ...section(dim('Note:'), plan.notes),
+    ...section(yellow('Warning:'), plan.flags),
+    ...section(yellow('Confirm:'), plan.confirmations),
+    ...section(red('Blocked:'), plan.blockers),
+  ];
+}
+
+const heading = (run: RunView) => `${bold(run.id)} ${dim(`on project ${quoted(run.project)}`)}`;
+
+/** The plan and its alternatives, as they are put to a person. */
+export function cardLines(run: RunView): string[] {
+  const plans = run.plan ? [run.plan, ...run.alternatives] : [];
+  return [heading(run), ...plans.flatMap((plan) => planLines(plan, plans.length > 1)), ''];
+}
+
+function failureLines({ failure, plan, spent }: RunView): string[] {
+  if (!failure) return [];
+  const done = plan?.steps.filter(({ status }) => status === 'done').map(({ number }) => number) ?? [];
+  const where = failure.step ? ` at step ${failure.step} of ${failure.of} (${failure.tool})` : '';
+  return [
+    `${red(`Failed${where}:`)} ${failure.reason}`,
+    `${failure.step ? 'Nothing of that step was applied. ' : ''}Steps completed: ${done.join(', ') || 'none'}. Spent: ${count(spent, 'credit')}.`,
+    ...failure.fixes.map((fix) => `  - ${fix}`),
+  ];
+}
+
+function standingLine(run: RunView): string {
+  const spent = `${count(run.spent, 'credit')} spent`;
+  const took = `${seconds((Date.parse(run.endedAt ?? '') - Date.parse(run.createdAt)) / 1000)} s`;
+  if (run.status === 'completed') {
+    const done = run.plan?.steps.filter(({ status }) => status === 'done').length ?? 0;
+    return `${green('Completed')} in ${took}: ${count(done, 'step')}, ${spent}.`;
+  }
+  const status = run.status.replace('_', ' ').replace(/^./, (letter) => letter.toUpperCase());
+  if (run.waiting) return `${yellow(status)} since ${when(run.waiting.since)}. ${run.waiting.action}`;
+  return run.endedAt
+    ? `${status}: ${spent}.`
+    : `${status}: ${run.progress ? `${run.progress}; ` : ''}${spent}, ${run.budgetLeft} left.`;
+}
+
+export const questionLines = ({ question }: RunView): string[] =>
+  question ? [bold(question.text), ...question.options.map(({ label }, index) => `  ${index + 1}. ${label}`)] : [];
+
+/** Where a run stands, and what it left. */
+export function outcomeLines(run: RunView): string[] {
+  if (run.status === 'not_runnable')
+    return [
+      `${red('Not runnable:')} ${[...(run.plan?.blockers ?? []), ...(run.plan?.notes ?? [])].join(' ')}`,
+      ...section(yellow('Warning:'), run.plan?.flags ?? []),
+    ];
+  const { answers, revisions, projects, outputs, suggestions } = run;
+  return [
+    ...answers,
+    ...questionLines(run),
+    ...(run.failure ? failureLines(run) : [standingLine(run)]),
+    ...section(
+      'Saved:',
+      revisions.map((revision) => `revision ${revision} of ${quoted(run.project)}`),
+    ),
+    ...section('Project:', projects),
+    ...section(
+      'File:',
+      outputs.map(({ path }) => path),
+    ),
+    ...section(
+      'Post:',
+      run.posts.map(({ platform, state, link }) => `${platform}, ${state}${link ? `: ${link}` : ''}`),
+    ),
+    ...section(dim('Next:'), suggestions.map(dim)),
+  ];
+}
+
+export function rowTable(rows: Awaited<ReturnType<Greenlight['getRowResults']>>): string[] {
+  const cells = rows.map((row) => [
+    row.label,
+    row.status,
+    row.spent,
+    row.run ?? '',
+    row.problem ?? row.path ?? row.project ?? '',
+  ]);
+  return table(['ROW', 'STATUS', 'SPENT', 'RUN', 'RESULT'], cells, 'The run has no rows.');
+}
+
+/** One of a card's plans, by its letter, its label or the start of its hash. */
+export const planNamed = ({ plan, alternatives }: RunView, wanted: string): PlanView | undefined =>
+  [...(plan ? [plan] : []), ...alternatives].find(
+    ({ label, hash }, index) =>
+      [label, String.fromCharCode(65 + index)].some((name) => name.toLowerCase() === wanted.toLowerCase()) ||
+      (wanted.length >= 8 && hash.startsWith(wanted)),
+  );

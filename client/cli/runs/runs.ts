@@ -1,0 +1,292 @@
+import { type Command, Option } from 'commander';
+import { requireWritable } from '../../../adapters/files/out-file.ts';
+import { Refusal } from '../../../domain/errors.ts';
+import { answerFrom } from '../../../domain/runs/answers.ts';
+import { count, quoted } from '../../../domain/words.ts';
+import type { Greenlight, RecordedEvent, RunView } from '../../sdk.ts';
+import { say, table, when } from '../output.ts';
+import { projectLines } from '../projects/projects.ts';
+import { collect, collectNumbers, imported, number, readJson, readText, report, withGreenlight } from '../session.ts';
+import { addBulkCommands, withFilter } from './bulk.ts';
+import { cardLines, outcomeLines, planNamed } from './card.ts';
+import { conduct, type Decided, onTerminal, refused, type Wishes } from './drive.ts';
+import { follow } from './follow.ts';
+
+type Start = NonNullable<Parameters<Greenlight['startRun']>[0]>;
+
+const withResult = (command: Command) =>
+  command
+    .option('--out <file>', 'write the result here; the extension picks the format')
+    .option('--detach', 'return at once, and let it run');
+
+export const withApproval = (command: Command) =>
+  withResult(
+    command
+      .option('--yes', 'approve the plan that is shown')
+      .option('--confirm', 'confirm it too, where the card asks for that'),
+  );
+
+const withInputs = (command: Command) =>
+  command
+    .argument('<request>', 'what you want, in plain language, or - to read it from standard input')
+    .option('--project <name>', 'the project to work on, created if it is new')
+    .option('--media <file>', 'append a file to the timeline; a .srt or .vtt transcribes the file before it', collect)
+    .option('--ref <file>', 'put a file in the library for the request to use', collect)
+    .option('--select <item>', 'an item, by id or name, that "this" refers to', collect)
+    .option('--playhead <seconds>', 'the time that "here" refers to', number)
+    .option('--id <key>', 'the same key gives the same run')
+    .addOption(new Option('--posture <posture>', 'how much may run unasked').choices(['manual', 'guided', 'auto']))
+    .option('--budget <credits>', 'the most that it may spend', number)
+    .option('--conversation <id>', "be its next turn; by default, that of the project's latest")
+    .option('--queue', 'plan it only once the earlier turns have ended')
+    .option('--model <name>', 'the planner\'s model for this turn, or "offline"')
+    .option('--thinking <level>', 'none, low, medium, high, xhigh or max')
+    .option('--steps <json>', 'exact tool calls, in place of planning the request');
+
+/** Runs a command that sets work going. What is wrong with --out is said before anything is bought. */
+export async function work(
+  wishes: Wishes,
+  inputs: string[],
+  act: (greenlight: Greenlight) => Promise<RunView | Decided>,
+): Promise<void> {
+  if (wishes.out && wishes.detach)
+    throw new Refusal('bad_input', '--out has to wait for the result, so it cannot go with --detach.');
+  if (wishes.out) await requireWritable(wishes.out, inputs);
+  await withGreenlight(
+    async (greenlight) => {
+      const result = await act(greenlight);
+      if (!('accepted' in result)) return conduct(greenlight, result, wishes);
+      return result.accepted ? conduct(greenlight, result.run, wishes) : refused(greenlight, result);
+    },
+    { startsWork: true },
+  );
+}
+
+type StartOptions = Wishes &
+  Pick<
+    Start,
+    'project' | 'select' | 'playhead' | 'posture' | 'budget' | 'conversation' | 'queue' | 'model' | 'thinking'
+  > & {
+    media?: string[];
+    ref?: string[];
+    id?: string;
+    steps?: string;
+  };
+
+async function start(mode: 'run' | 'plan', typed: string, options: StartOptions): Promise<void> {
+  const request = typed === '-' ? await readText('-') : typed;
+  const {
+    project,
+    select,
+    playhead,
+    posture,
+    budget,
+    conversation,
+    queue,
+    model,
+    thinking,
+    id: key,
+    media = [],
+    ref = [],
+  } = options;
+  const wishes = { ...options, planOnly: mode === 'plan', prompts: mode === 'run' && onTerminal && !options.detach };
+  return work(wishes, [...media, ...ref], async (greenlight) => {
+    const steps = options.steps === undefined ? undefined : await readJson(options.steps);
+    const files = { media: await imported(greenlight, media), refs: await imported(greenlight, ref) };
+    return greenlight.startRun({
+      request,
+      mode,
+      project,
+      select,
+      playhead,
+      posture,
+      budget,
+      key,
+      steps,
+      ...files,
+      conversation,
+      queue,
+      model,
+      thinking,
+    });
+  });
+}
+
+/** The hash of the plan that a decision is about: the one that is named, or else Plan A. */
+async function planHashOf(greenlight: Greenlight, id: string, wanted?: string): Promise<string> {
+  const run = await greenlight.getRun({ run: id });
+  if (!run.plan) throw new Refusal('refused', `The run is ${run.status}, and has no plan to decide on.`);
+  return wanted ? (planNamed(run, wanted)?.hash ?? wanted) : run.plan.hash;
+}
+
+async function approveAlways(greenlight: Greenlight, approval: Parameters<Greenlight['approveAlways']>[0]) {
+  const { rule, ...decided } = await greenlight.approveAlways(approval);
+  if (rule) {
+    const scope = rule.skill ? `every ${rule.skill} plan` : `any plan of up to ${count(rule.mostCredits, 'credit')}`;
+    say(
+      `From now on ${scope} is approved, within ${rule.monthly} a month. To end that: greenlight rules revoke ${rule.id}`,
+    );
+  }
+  return decided;
+}
+
+function addStarts(program: Command): void {
+  withApproval(withInputs(program.command('run').description('plan a request, and run it once it is approved')))
+    .addHelpText(
+      'after',
+      '\nExample:\n  greenlight run "cut the silences and add the title \'Q3\'" --media talk.mp4 --project talk --yes --out q3.mp4',
+    )
+    .action((request, options) => start('run', request, options));
+
+  withInputs(program.command('plan').description('plan a request, and stop at the card or the question'))
+    .addHelpText('after', '\nExample:\n  greenlight plan "delete the last clip" --project talk')
+    .action((request, options) => start('plan', request, options));
+}
+
+function addDecisions(program: Command): void {
+  withResult(program.command('approve <run>').description('approve a waiting plan, and follow it'))
+    .option('--confirm', 'confirm it too, where the card asks for that')
+    .option('--plan <letter or hash>', 'which plan: an alternative, or exactly the card that you read')
+    .option('--always', 'approve plans like it from now on, within --monthly')
+    .option('--monthly <credits>', 'the most that --always may let through in a month', number)
+    .option('--skip <step>', 'deny this step, and drop those that need it', collectNumbers)
+    .addHelpText('after', '\nExample:\n  greenlight approve RUN --skip 2 --out result.mp4')
+    .action((run, { plan, skip, always, monthly, ...wishes }) =>
+      work(wishes, [], async (greenlight) => {
+        const planHash = await planHashOf(greenlight, run, plan);
+        if (always && (skip || !monthly))
+          throw new Refusal('bad_input', '--always needs --monthly, and cannot go with --skip.');
+        if (always) return approveAlways(greenlight, { run, planHash, monthly, confirm: wishes.confirm });
+        return greenlight.decide({ run, decision: 'approve', planHash, confirm: wishes.confirm, skipSteps: skip });
+      }),
+    );
+
+  const decision = (run: string, body: { decision: 'deny' | 'revise'; notes?: string }) =>
+    work({ planOnly: true, denying: body.decision === 'deny' }, [], async (greenlight) =>
+      greenlight.decide({ run, planHash: await planHashOf(greenlight, run), ...body }),
+    );
+  program
+    .command('deny <run>')
+    .description('deny a waiting plan')
+    .action((run) => decision(run, { decision: 'deny' }));
+  program
+    .command('revise <run> <notes>')
+    .description('plan again, with your notes')
+    .action((run, notes) => decision(run, { decision: 'revise', notes }));
+
+  program
+    .command('steer <run> <text>')
+    .description('change a run that is under way; what is left is planned again')
+    .option('--detach', 'return at once, and let it run')
+    .action((run, text, wishes) => work(wishes, [], (greenlight) => greenlight.steerRun({ run, text })));
+
+  program
+    .command('answer <run> <text>')
+    .description("answer a run's question, in words or with an option's number")
+    .action((run, text: string) =>
+      work({ planOnly: true }, [], async (greenlight) => {
+        const { question, status } = await greenlight.getRun({ run });
+        if (!question)
+          throw new Refusal('refused', `The run is ${status.replace('_', ' ')}, and has no open question.`);
+        return greenlight.answerQuestion({ run, questionId: question.id, ...answerFrom(text, question.options) });
+      }),
+    );
+}
+
+function runTable(runs: RunView[]): string[] {
+  const rows = runs.map((run) => [
+    run.id,
+    when(run.createdAt),
+    run.status,
+    run.waiting?.reason ?? '',
+    run.spent,
+    quoted(run.request, 50),
+  ]);
+  return table(['RUN', 'STARTED', 'STATUS', 'WAITS ON', 'SPENT', 'REQUEST'], rows, 'No runs.');
+}
+
+function recordTable(events: RecordedEvent[]): string[] {
+  const inBrief = ({ type, data }: RecordedEvent) =>
+    type === 'planned' ? { ...data, plans: data.plans.map(({ summary }) => summary) } : data;
+  return table(
+    ['AT', 'EVENT', 'DETAIL'],
+    events.map((event) => [event.at.toISOString(), event.type, JSON.stringify(inBrief(event))]),
+    '',
+  );
+}
+
+function addLooks(program: Command): void {
+  program
+    .command('show <run>')
+    .description('show a run: its card, and where it stands')
+    .action((id) =>
+      report(
+        (greenlight) => greenlight.getRun({ run: id }),
+        (run) => [...cardLines(run), ...outcomeLines(run)],
+      ),
+    );
+
+  program
+    .command('wait <run>')
+    .description('follow a run until it ends or needs a person')
+    .option('--out <file>', 'write the result here; the extension picks the format')
+    .action((run, wishes) =>
+      withGreenlight(async (greenlight) => conduct(greenlight, await greenlight.getRun({ run }), wishes)),
+    );
+
+  const runs = withFilter(
+    program.command('runs').description('list runs, newest first; or cancel, retry or answer many at once'),
+  )
+    .option('--limit <count>', 'how many', number, 100)
+    .action((filter) => report((greenlight) => greenlight.listRuns(filter), runTable));
+  addBulkCommands(runs);
+
+  program
+    .command('record <run>')
+    .description('list all that happened in a run: plans, decisions, jobs, credits and edits')
+    .action((run) => report((greenlight) => greenlight.getRecord({ run }), recordTable));
+}
+
+function addRemedies(program: Command): void {
+  program
+    .command('cancel <run>')
+    .description('stop a run, keep what was saved, and settle every hold')
+    .action((run) =>
+      report(
+        async (greenlight) => follow(greenlight, await greenlight.cancelRun({ run }), { untilEnded: true }),
+        outcomeLines,
+      ),
+    );
+
+  withApproval(
+    program
+      .command('retry <run>')
+      .description('run what a failed or cancelled run left undone, reusing what it bought'),
+  ).action((run, wishes) => work({ ...wishes, prompts: onTerminal }, [], (greenlight) => greenlight.retryRun({ run })));
+
+  withApproval(program.command('regenerate <run>').description('buy one step of a run again'))
+    .argument('<step>', "the step's number", number)
+    .action((run, step, wishes) =>
+      work({ ...wishes, prompts: onTerminal }, [], (greenlight) => greenlight.regenerateStep({ run, step })),
+    );
+
+  program
+    .command('undo <run>')
+    .description("reverse all of a run's edits, as one new revision")
+    .action((run) =>
+      report(
+        (greenlight) => greenlight.undoRun({ run }),
+        (project) => [
+          'Undone. Nothing is refunded, and generated media stays in the library.',
+          ...projectLines(project),
+        ],
+      ),
+    );
+}
+
+export function addRunCommands(program: Command): void {
+  addStarts(program);
+  addDecisions(program);
+  addLooks(program);
+  addRemedies(program);
+}

@@ -1,0 +1,71 @@
+import { pipeline } from 'node:stream/promises';
+import { type Command, Option } from 'commander';
+import { Refusal } from '../../../domain/errors.ts';
+import type { Greenlight } from '../../sdk.ts';
+import { bold, table, wantsJson, when } from '../output.ts';
+import { withPeriod } from '../runs/bulk.ts';
+import { report, withGreenlight } from '../session.ts';
+
+const usd = (dollars: number) => `$${dollars.toFixed(4)}`;
+
+function reportLines(month: Awaited<ReturnType<Greenlight['getReport']>>): string[] {
+  const { granted, credits, dollars, models, unconfirmed, tokens } = month;
+  return [
+    `${bold(month.month)}: ${credits} credits spent, ${granted} granted; ${usd(dollars)} at providers.`,
+    '',
+    ...table(
+      ['PROVIDER', 'MODEL', 'PURCHASES', 'CREDITS', 'COST'],
+      models.map((each) => [each.provider, each.model, each.purchases, each.credits, usd(each.dollars)]),
+      'Nothing was bought.',
+    ),
+    '',
+    ...table(
+      ['UNCONFIRMED', 'MODEL', 'JOB', 'CREDITS', 'RUN'],
+      unconfirmed.map((each) => [when(each.at), each.model, each.job ?? '', each.credits, each.run]),
+      'No charge is unconfirmed.',
+    ),
+    '',
+    ...table(
+      ['LANGUAGE MODEL', 'ROLE', 'CALLS', 'TOKENS IN', 'TOKENS OUT'],
+      tokens.map((each) => [each.model, each.role, each.calls, each.inputTokens, each.outputTokens]),
+      'No language model was called.',
+    ),
+  ];
+}
+
+export function addReportCommands(program: Command): void {
+  program
+    .command('report [month]')
+    .description("a UTC month, such as 2027-01, in credits, providers' dollars and tokens")
+    .option('--all', 'every workspace, as an invoice has it')
+    .action((month, { all }) => report((greenlight) => greenlight.getReport({ month, all }), reportLines));
+
+  withPeriod(program.command('spending').description('spend over time'))
+    .option('--by <what>', 'project, model or schedule')
+    .option('--per <period>', 'day or month')
+    .action((options) =>
+      report(
+        (greenlight) => greenlight.getSpending(options),
+        (all) =>
+          table(
+            ['PERIOD', 'CREDITS', 'COST', 'NAME'],
+            all.map(({ period, credits, dollars, name }) => [period, credits, usd(dollars), name ?? '-']),
+            'Nothing was spent.',
+          ),
+      ),
+    );
+
+  withPeriod(program.command('audit').description("write every run's record, and changes to access and settings"))
+    .addOption(new Option('--format <format>').choices(['jsonl', 'csv']).default('jsonl'))
+    .action(({ format, ...period }) =>
+      withGreenlight(async (greenlight) => {
+        if (wantsJson) throw new Refusal('bad_input', 'An audit is many values, one a line. Leave out --json.');
+        const { auditText } = await import('../../../operations/workspaces/audit-export.ts');
+        await pipeline(
+          auditText(format, (page) => greenlight.listAudit({ ...period, ...page })),
+          process.stdout,
+          { end: false },
+        );
+      }),
+    );
+}

@@ -1,0 +1,77 @@
+import type { Command } from 'commander';
+import { Refusal } from '../../../domain/errors.ts';
+import type { Model } from '../../../domain/purchases/models.ts';
+import type { WorkspaceSettings } from '../../../domain/workspaces/workspace.ts';
+import type { Greenlight } from '../../sdk.ts';
+import { table } from '../output.ts';
+import { number, readJson, report } from '../session.ts';
+
+function settingsTable({
+  models: _models,
+  preferredModels: _preferred,
+  brand: _brand,
+  trustedSigners: _signers,
+  ...limits
+}: WorkspaceSettings): string[] {
+  return table(
+    ['SETTING', 'VALUE'],
+    Object.entries({ monthlyCap: 'none', ...limits, alwaysAsk: limits.alwaysAsk.join() || 'none' }),
+    '',
+  );
+}
+
+function modelTable(models: (Model & { unavailable?: string | null })[]): string[] {
+  const rows = models.map(({ skill, id, price, takes, unavailable }) => [
+    ...[skill, id, takes.join(' + ')],
+    `${price.micros / 10_000} per ${price.per.replace(/[A-Z]/, (letter) => ` ${letter.toLowerCase()}`)}`,
+    unavailable?.replace(`${id} `, '') ?? '',
+  ]);
+  return table(['SKILL', 'MODEL', 'FROM', 'CREDITS', ''], rows, '');
+}
+
+const put = (input: (greenlight: Greenlight) => Promise<Parameters<Greenlight['putModel']>[0]>) =>
+  report(
+    async (greenlight) => greenlight.putModel(await input(greenlight)),
+    (model) => modelTable([model]),
+  );
+
+export function addSettingsCommands(program: Command): void {
+  program
+    .command('settings')
+    .description("show or change the workspace's posture and limits")
+    .action(() => report((greenlight) => greenlight.getSettings(), settingsTable))
+    .command('set <name> <value>')
+    .description('change one setting; the value "default" resets it')
+    .action((name, text: string) => {
+      const typed = name === 'alwaysAsk' ? text.split(/\s*,\s*/) : /^\d+$/.test(text) ? Number(text) : text;
+      const value = text === 'default' ? null : typed;
+      return report((greenlight) => greenlight.changeSettings({ [name]: value }), settingsTable);
+    });
+
+  const models = program
+    .command('models')
+    .description('list, add, reprice or prefer generation models')
+    .action(() => report((greenlight) => greenlight.listModels(), modelTable));
+
+  models
+    .command('add <json>')
+    .description('add a model, from JSON or a file of it')
+    .action((source) => put(async () => ({ model: (await readJson(source)) as Model })));
+
+  models
+    .command('prefer <id>')
+    .description('make a model the default for its skill')
+    .action((id) => put(async () => ({ model: { id }, preferred: true })));
+
+  models
+    .command('price <id>')
+    .description('set its price, which also unblocks a model that was billed above the old one')
+    .argument('<dollars>', 'for each of the units that `models` shows', number)
+    .action((id, dollars) =>
+      put(async (greenlight) => {
+        const known = (await greenlight.listModels()).find((model) => model.id === id);
+        if (!known) throw new Refusal('not_found', `There is no model ${id}. \`greenlight models\` lists them.`);
+        return { model: { id, price: { ...known.price, micros: Math.round(dollars * 1e6) } } };
+      }),
+    );
+}

@@ -1,0 +1,63 @@
+import type { Command } from 'commander';
+import { WEBHOOK_EVENTS } from '../../../domain/workspaces/webhooks.ts';
+import { say, table, when } from '../output.ts';
+import { collect, collectNumbers, number, report } from '../session.ts';
+
+export function addWebhookCommands(program: Command): void {
+  const webhooks = program.command('webhook').description('have runs and spending announced to your code, or to Slack');
+  webhooks
+    .command('add <url>')
+    .description('add one, and show its signing secret this once')
+    .option('--slack', 'send a line for people, with a link to the run')
+    .option('--event <type>', `only these, of: ${WEBHOOK_EVENTS.join(', ')}`, collect)
+    .option('--threshold <credits>', "announce when a month's spending reaches this", collectNumbers)
+    .option('--allow-private', 'the address may be private, or plain HTTP')
+    .action((url, { slack, event: events, threshold: thresholds, allowPrivate }) =>
+      report(
+        (greenlight) =>
+          greenlight.createWebhook({ url, format: slack ? 'slack' : 'json', events, thresholds, allowPrivate }),
+        ({ id, secret }) => {
+          say(`Added ${id}. This secret verifies its messages, and cannot be shown again.`);
+          return [secret];
+        },
+      ),
+    );
+  webhooks
+    .command('list')
+    .description('list them')
+    .action(() =>
+      report(
+        (greenlight) => greenlight.listWebhooks(),
+        (all) =>
+          table(
+            ['WEBHOOK', 'FORMAT', 'TO', 'EVENTS'],
+            all.map(({ id, format, origin, events, gone }) => [id, format, origin, gone ? 'gone' : events.join(' ')]),
+            'No webhooks.',
+          ),
+      ),
+    );
+  webhooks
+    .command('deliveries <id>')
+    .description("list a webhook's messages, newest first")
+    .option('--limit <count>', 'how many', number)
+    .action((webhook, page) =>
+      report(
+        (greenlight) => greenlight.listDeliveries({ webhook, ...page }),
+        (all) =>
+          table(
+            ['AT', 'EVENT', 'RUN', 'STATE', 'TRIES', 'PROBLEM'],
+            all.map((each) => [when(each.at), each.type, each.run, each.state, each.attempts, each.problem ?? '']),
+            'Nothing has been sent.',
+          ),
+      ),
+    );
+  webhooks
+    .command('remove <id>')
+    .description('remove one')
+    .action((webhook) =>
+      report(
+        (greenlight) => greenlight.deleteWebhook({ webhook }),
+        ({ id }) => [`Removed ${id}.`],
+      ),
+    );
+}

@@ -1,0 +1,166 @@
+import { z } from 'zod';
+import { Refusal } from '../../domain/errors.ts';
+import { parseInput } from '../../domain/input.ts';
+import { LIMITS, requireWithin } from '../../domain/limits.ts';
+import { briefIn } from '../../domain/planning/brief.ts';
+import { suspicionOf } from '../../domain/planning/hidden-instructions.ts';
+import { cleanText, personText } from '../../domain/runs/signals.ts';
+import { quoted } from '../../domain/words.ts';
+import { requireTextFileName } from '../../domain/workspaces/document-name.ts';
+import { brand } from '../../domain/workspaces/workspace.ts';
+import { assetIdsByName, getAssets } from '../../store/projects/assets.ts';
+import { changeBrand } from '../../store/workspaces/brand.ts';
+import * as store from '../../store/workspaces/knowledge.ts';
+import { settingsOf } from '../../store/workspaces/workspaces.ts';
+import { type Caller, defineOperation } from '../operation.ts';
+import { nameOf } from '../projects/library.ts';
+import { assetId, nothing, projectName, textEncoding } from '../schemas.ts';
+import { audited } from './audited.ts';
+
+export const getBrand = defineOperation({
+  summary: "The workspace's brand: name, voice, colours, logo and font.",
+  role: 'viewer',
+  input: nothing,
+  output: brand,
+  handle: async (_, { db, workspace }) => (await settingsOf(db, workspace)).brand,
+});
+
+export const setBrand = defineOperation({
+  summary: 'Change the parts of the brand that are given. Null clears one.',
+  role: 'admin',
+  input: z.strictObject({
+    name: personText(LIMITS.nameCharacters).min(1).nullish(),
+    voice: personText(LIMITS.textCharacters).min(1).nullish(),
+    colours: brand.shape.colours.nullable(),
+    logo: assetId.nullish(),
+    font: assetId.nullish(),
+  }),
+  output: brand,
+  async handle(changes, caller) {
+    const { db, workspace } = caller;
+    for (const [part, kind] of [
+      ['logo', 'image'],
+      ['font', 'font'],
+    ] as const) {
+      const [asset] = await getAssets(db, workspace, changes[part] ? [changes[part]] : []);
+      if (asset && asset.kind !== kind)
+        throw new Refusal(
+          'bad_input',
+          `${quoted(asset.name)} cannot be the ${part}: its kind is ${asset.kind}, not ${kind}.`,
+        );
+    }
+    return audited(
+      caller,
+      'brand_changed',
+      (tx) => changeBrand(tx, workspace, changes),
+      () => ({ changes }),
+    );
+  },
+});
+
+const documentName = personText(LIMITS.nameCharacters).min(1);
+const documentView = z.object({ name: z.string(), characters: z.int(), passages: z.int() });
+const savedView = documentView.extend({ warning: z.string().nullable() });
+
+function requireText(name: string, text: string): void {
+  if (!text.replace(/^#{1,6}[^\S\n].*$/gm, '').trim()) throw new Refusal('bad_input', `${quoted(name)} has no text.`);
+}
+
+async function save({ db, workspace }: Caller, name: string, text: string) {
+  const suspicion = suspicionOf(text);
+  const saved = await store.saveDocument(db, workspace, name, text);
+  return {
+    ...saved,
+    warning: suspicion ? `Part of ${quoted(name)} ${suspicion}, and will be left out of planning.` : null,
+  };
+}
+
+export const putDocument = defineOperation({
+  summary: 'Add a knowledge document in Markdown or plain text, or replace the one of that name.',
+  role: 'editor',
+  input: z.strictObject({ name: documentName, text: personText(LIMITS.documentBytes) }),
+  output: savedView,
+  async handle({ name, text }, caller) {
+    requireText(name, text);
+    return save(caller, name, text);
+  },
+});
+
+/** Every file is read before any is saved, so one bad file adds nothing. */
+export async function readDocuments(paths: string[], encoding?: string) {
+  const { readText } = await import('../../adapters/files/text-file.ts');
+  const documents: { name: string; text: string }[] = [];
+  for (const path of paths) {
+    const name = nameOf(path);
+    requireTextFileName(name);
+    if (documents.some((each) => each.name === name))
+      throw new Refusal('bad_input', `Two of the files are called ${quoted(name)}.`);
+    const text = cleanText(await readText(path, { name, encoding }));
+    requireText(name, text);
+    documents.push({ name, text });
+  }
+  return documents;
+}
+
+export const importDocuments = defineOperation({
+  summary: 'Add Markdown or text files as knowledge documents, named for their files.',
+  role: 'editor',
+  local: true,
+  input: z.strictObject({ paths: z.array(z.string().min(1)).min(1).max(LIMITS.filesPerRun), encoding: textEncoding }),
+  output: z.array(savedView),
+  async handle({ paths, encoding }, caller) {
+    const saved = [];
+    for (const { name, text } of await readDocuments(paths, encoding)) saved.push(await save(caller, name, text));
+    return saved;
+  },
+});
+
+export const listDocuments = defineOperation({
+  summary: 'The knowledge documents, by name.',
+  role: 'viewer',
+  input: nothing,
+  output: z.array(documentView),
+  handle: (_, { db, workspace }) => store.listDocuments(db, workspace),
+});
+
+export const deleteDocument = defineOperation({
+  summary: 'Delete a knowledge document.',
+  role: 'editor',
+  input: z.strictObject({ name: documentName }),
+  output: z.object({ name: z.string() }),
+  async handle({ name }, { db, workspace }) {
+    if (await store.deleteDocument(db, workspace, name)) return { name };
+    throw new Refusal('not_found', `There is no document ${quoted(name)}. \`greenlight knowledge\` lists them.`);
+  },
+});
+
+export const searchKnowledge = defineOperation({
+  summary: 'The passages that a request with these words would be planned with.',
+  role: 'viewer',
+  input: z.strictObject({ words: personText(LIMITS.requestCharacters).min(1) }),
+  output: z.array(z.object({ document: z.string(), heading: z.string(), text: z.string() })),
+  handle: ({ words }, { db, workspace }) => store.relevantPassages(db, workspace, words),
+});
+
+/** A run's project and attached files, with those that its request names if it is a brief. */
+export async function withBriefInputs(
+  { db, workspace }: Caller,
+  request: string,
+  given: { project?: string; refs: string[] },
+) {
+  const brief = briefIn(request);
+  if (!brief) return given;
+  const project = brief.saveTo ? parseInput(projectName, brief.saveTo) : given.project;
+  if (given.project && given.project !== project) {
+    throw new Refusal(
+      'bad_input',
+      `The brief saves to ${quoted(project ?? '')}, but the run was started on ${quoted(given.project)}.`,
+    );
+  }
+  requireWithin(brief.inputs.length, LIMITS.filesPerRun, 'Inputs in the brief');
+  const found = await assetIdsByName(db, workspace, brief.inputs);
+  const missing = brief.inputs.find((name) => !found.has(name));
+  if (missing)
+    throw new Refusal('bad_input', `The brief's input ${quoted(missing)} is not in the library. Attach it with --ref.`);
+  return { project, refs: [...new Set([...given.refs, ...brief.inputs.flatMap((name) => found.get(name) ?? [])])] };
+}
