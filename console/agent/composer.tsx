@@ -1,10 +1,11 @@
+import { useMutation } from '@tanstack/react-query';
 import { ArrowUp, Crosshair } from 'lucide-react';
 import { useRef, useState } from 'react';
 import { call } from '../../client/http.ts';
 import { hasEnded } from '../../domain/runs/run.ts';
 import { count } from '../../domain/words.ts';
-import { accepted, newKey, useAct } from '../data/act.ts';
-import { explain } from '../data/cache.ts';
+import { accepted, newKey } from '../data/act.ts';
+import { explain, refresh } from '../data/cache.ts';
 import { useKept } from '../data/kept.ts';
 import { useRead } from '../data/read.ts';
 import { useMay } from '../data/session.ts';
@@ -60,24 +61,21 @@ export function Composer({ project, revision, conversation, turns, empty, unsave
     setText(next);
     if (error) reset();
   }
-  const { mutate, isPending, variables, error, reset } = useAct(async (steering: Turn | undefined) => {
-    if (steering) {
-      toast(await accepted(call('steerRun', { run: steering.run, text })));
-    } else {
-      await call('startRun', {
-        ...context,
-        ...options,
-        request: text,
-        queue: open.length > 0,
-        key: key.current,
-      });
-    }
+  async function submit(steering: Turn | undefined) {
+    if (steering) toast(await accepted(call('steerRun', { run: steering.run, text })));
+    // Always queued, since the page may not show the last turn yet. With no turn open, it starts at once.
+    else await call('startRun', { ...context, ...options, request: text, queue: true, key: key.current });
     key.current = newKey();
     setText((typed) => (typed === text ? '' : typed));
     setRefs([]);
+  }
+  // It does not wait for the refresh: once the box is empty, the next request must be taken.
+  const { mutate, isPending, variables, error, reset } = useMutation({
+    mutationFn: submit,
+    onSettled: () => void refresh(),
   });
   const ready = useMay('editor') && Boolean(text.trim());
-  const send = () => ready && !isPending && mutate(undefined);
+  const send = (steering?: Turn) => ready && !isPending && mutate(steering);
 
   return (
     <div className="composer">
@@ -137,7 +135,12 @@ export function Composer({ project, revision, conversation, turns, empty, unsave
           <span className="push" />
           <Microphone context={{ ...context, ...planning, run: open.find(({ status }) => status === 'asking')?.run }} />
           {running && (
-            <Button disabled={!ready} busy={isPending && Boolean(variables)} onClick={() => mutate(running)}>
+            <Button
+              disabled={!ready}
+              busy={isPending && Boolean(variables)}
+              aria-disabled={isPending}
+              onClick={() => send(running)}
+            >
               Steer
             </Button>
           )}
@@ -147,7 +150,8 @@ export function Composer({ project, revision, conversation, turns, empty, unsave
             needs="editor"
             disabled={!ready}
             busy={isPending && !variables}
-            onClick={send}
+            aria-disabled={isPending}
+            onClick={() => send()}
           >
             {open.length > 0 ? 'Queue' : 'Send'}
           </Button>

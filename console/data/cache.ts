@@ -26,5 +26,11 @@ export const cache: QueryClient = new QueryClient({
 });
 
 /** Reads again whatever is on screen and can change. */
-export const refresh = () =>
-  cache.invalidateQueries({ predicate: ({ meta, state }) => !meta?.fixed || state.status === 'error' });
+export async function refresh(): Promise<void> {
+  // Invalidating does not restart a first load, whose answer may be from before the change.
+  await cache.cancelQueries({
+    predicate: ({ meta, state }) => !meta?.fixed && state.data === undefined,
+    type: 'active',
+  });
+  await cache.invalidateQueries({ predicate: ({ meta, state }) => !meta?.fixed || state.status === 'error' });
+}

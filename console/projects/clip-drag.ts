@@ -48,13 +48,13 @@ export function useClipDrag(item: Item, lane: Lane, selected: boolean) {
   const drag = held?.dropped && held.dropped !== item ? undefined : held;
   const { grip, by = 0 } = drag ?? {};
   const asset = item.source?.asset ?? '';
-  const source = useRead('getAsset', { asset }, { fixed: true, enabled: grip === 'end' && Boolean(asset) }).data;
+  const source = useRead('getAsset', { asset }, { fixed: true, enabled: grip === 'end' && Boolean(asset) });
   const width = item.seconds * scale;
   const edge = grip === 'body' ? undefined : grip;
-  function growthFor(offset: number): number {
+  function growthFor(offset: number, sourceSeconds = source.data?.seconds): number {
     if (!edge) return 0;
     const pulled = Math.max(SLACK_PIXELS - width, edge === 'start' ? -offset : offset);
-    return Math.min(pulled, roomAt(edge, item, lane, source?.seconds) * scale);
+    return Math.min(pulled, roomAt(edge, item, lane, sourceSeconds) * scale);
   }
   const grown = growthFor(by);
 
@@ -75,9 +75,11 @@ export function useClipDrag(item: Item, lane: Lane, selected: boolean) {
     if (!drag || drag.dropped) return;
     // A quick flick ends before its last move has been drawn.
     const offset = clientX - drag.from;
-    const change = edge ? growthFor(offset) : offset;
     // It stays where it was dropped until the server has rehearsed the edit.
     setDrag({ ...drag, by: offset, dropped: item });
+    // How far the end can be pulled out depends on the source's length, which may still be loading.
+    const { data } = source.isLoading && offset > 0 ? await source.refetch({ cancelRefetch: false }) : source;
+    const change = edge ? growthFor(offset, data?.seconds) : offset;
     if (Math.abs(change) > SLACK_PIXELS)
       await onEdit?.(edge ? resize(item, edge, change / scale) : dragged(track, item, change / scale));
     // The next drag may have begun.

@@ -1,5 +1,5 @@
 import { ZoomIn, ZoomOut } from 'lucide-react';
-import { useEffect, useState } from 'react';
+import { useState } from 'react';
 import { count } from '../../domain/words.ts';
 import type { Timeline } from '../data/types.ts';
 import { Button } from '../ui/button.tsx';
@@ -8,9 +8,7 @@ import { Loaded } from '../ui/states.tsx';
 import type { Draft } from './draft.ts';
 import { DraftBar } from './draft-bar.tsx';
 import { EditTools } from './edit-tools.tsx';
-import { itemsAmong } from './edits.ts';
 import { EmptyTimeline } from './empty-timeline.tsx';
-import { useSelection } from './focus.tsx';
 import { Player } from './player.tsx';
 import { Tracks } from './tracks.tsx';
 
@@ -19,16 +17,10 @@ const CLOSEST_SECONDS = 4;
 
 function Cut({ timeline, draft }: { timeline: Timeline; draft: Draft }) {
   const { project, revision, steps } = draft;
-  const { selection, select } = useSelection();
   const [zoom, setZoom] = useState(1);
   const closer = zoom < timeline.seconds / CLOSEST_SECONDS ? () => setZoom(zoom * 2) : undefined;
   const further = zoom > 1 ? () => setZoom(zoom / 2) : undefined;
   useShortcuts({ '=': closer, '+': closer, '-': further });
-
-  useEffect(() => {
-    const left = itemsAmong(timeline, selection).map(({ id }) => id);
-    if (left.length < selection.length) select(left);
-  }, [timeline, selection, select]);
 
   if (timeline.seconds === 0) return <EmptyTimeline project={project} />;
   const unsaved = steps.length > 0;

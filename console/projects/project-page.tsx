@@ -31,7 +31,7 @@ function Workbench({ project, head }: { project: string; head: number }) {
       beside={<span className="tag">Revision {draft.revision}</span>}
       actions={<ProjectActions draft={draft} />}
     >
-      <FocusProvider>
+      <FocusProvider timeline={draft.query.data}>
         <div className="workbench" data-panel={panel}>
           <Editor draft={draft} />
           <aside className="panel" aria-label={PANELS[panel]}>

@@ -25,6 +25,7 @@ export function Button({ tone, icon, hint, busy, needs, disabled, children, onCl
       data-square={children ? undefined : ''}
       aria-label={hint}
       aria-busy={busy}
+      aria-disabled={busy}
       title={may ? hint : `This needs the role ${needs}`}
       disabled={disabled || !may}
       // Disabling it while busy would throw the keyboard's place away.

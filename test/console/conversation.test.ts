@@ -66,6 +66,7 @@ test('a turn is steered, the one queued behind it is stopped and continued, and 
   await user.setBrake({ paused: true });
   await page.say('Make an image of a pier and put it at the end, then delete the first clip');
   await page.button('Approve').click();
+  await page.shows('Held by the brake');
   await page.say('delete the second clip instead', 'Steer');
   await page.shows('will be planned again');
   await page.say('Make an image of a mast and put it at the start', 'Queue');
@@ -85,6 +86,33 @@ test('a turn is steered, the one queued behind it is stopped and continued, and 
 
   expect(await user.names()).toEqual(['Image: a mast', 'dawn.mp4', 'Image: a pier']);
   expect(fal.bill().length - billed).toBe(2);
+});
+
+test('a request sent before the page has caught up with the last one is queued behind it', async () => {
+  const { user, page, reaches } = await inProject();
+  await page.shows('Say what you want');
+  const conversations = await page.holdAnswers('listConversations');
+  for (const request of ['Delete the first clip', 'Make it square']) {
+    await page.requestBox.fill(request);
+    await page.keyboard.press('Enter');
+    await expect.poll(() => page.requestBox.inputValue()).toBe('');
+  }
+  conversations.release();
+
+  await reaches(2, 'Queued');
+  expect(await user.listRuns({})).toHaveLength(2);
+});
+
+test('what a turn added is selected even if the timeline has not shown it yet', async () => {
+  const { page, approve } = await inProject();
+  await page.button(/^dawn/).waitFor();
+  const timeline = await page.holdAnswers('getTimeline');
+  await page.say('Add the title "Hello"');
+  await approve(1);
+  await page.button('1 added').click();
+  timeline.release();
+
+  await expect.poll(() => page.getByRole('button', { name: /Hello.*0:00\.0/, pressed: true }).count()).toBe(1);
 });
 
 test('a film’s board is reviewed and edited, its last shot is steered, and its project is offered', async () => {
@@ -170,7 +198,7 @@ test('a conversation is forked, reset, compacted, handed off and found again, an
   expect([await user.names(), await user.names('day fork')]).toEqual([['dusk.mp4'], ['dawn.mp4', 'dusk.mp4']]);
 
   await page.button('Search conversations').click();
-  await page.keyboard.type('delete');
+  await page.getByRole('textbox', { name: 'Search' }).fill('delete');
   await page.getByRole('link', { name: /Delete the first clip/ }).waitFor();
   await page.keyboard.press('Enter');
   await page.getByRole('heading', { name: 'day', exact: true }).waitFor();
@@ -197,10 +225,15 @@ test('a conversation is forked, reset, compacted, handed off and found again, an
 test('a spoken request stops at its card, is read back, and leaves nothing in the library', async () => {
   const { user, page } = await inProject();
   model.requests.length = 0;
+  await page.evaluate(() => {
+    const { start } = MediaRecorder.prototype;
+    MediaRecorder.prototype.start = function () {
+      [window.microphone] = this.stream.getAudioTracks();
+      start.call(this);
+    };
+  });
   await page.button('Speak a request').click();
-  await page.button('Stop and send').waitFor();
-  // The length of the recording.
-  await page.waitForTimeout(700);
+  await page.waitForFunction(() => window.microphone?.stats.deliveredFramesDuration > 700);
   const played = page.waitForResponse(/files.*\.wav/);
   await page.button('Stop and send').click();
   await page.shows('Nothing runs until you approve');

@@ -115,5 +115,5 @@ test('a request that the browser drops is not logged as a failure', async () => 
   const dropped = request(`${server.url}/v1/operations/listRuns`, { method: 'POST', headers }).on('error', () => {});
   await once(dropped, 'continue');
   dropped.destroy();
-  await expect.poll(() => lines.filter(Boolean), { timeout: 10_000 }).toEqual([400]);
+  await expect.poll(() => lines.filter(Boolean)).toEqual([400]);
 });

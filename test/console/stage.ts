@@ -1,3 +1,4 @@
+import { EventEmitter, once } from 'node:events';
 import { afterAll, expect, onTestFinished } from 'vitest';
 import { openApi } from '../support/api.ts';
 import { openMediaKit } from '../support/media.ts';
@@ -26,6 +27,18 @@ function handsOn(page) {
     async say(request, how = 'Send') {
       await requestBox.fill(request);
       await button(how).click();
+    },
+    /** Lets the server answer an operation, but keeps the answers from the page until `release` is called. */
+    async holdAnswers(operation) {
+      const events = new EventEmitter();
+      const [answered, released] = [once(events, 'answer'), once(events, 'release')];
+      await page.route(`**/operations/${operation}`, async (route) => {
+        const response = await route.fetch();
+        events.emit('answer');
+        await released;
+        await route.fulfill({ response });
+      });
+      return { answered, release: () => events.emit('release') };
     },
     async choose(name, files) {
       const [chooser] = await Promise.all([page.waitForEvent('filechooser'), button(name).click()]);
@@ -83,6 +96,7 @@ export async function openConsole(env = {}) {
     page.on('dialog', (dialog) => faults.push(`A script ran: ${dialog.message()}`));
     page.on('console', (line) => line.text().includes('Content Security Policy') && faults.push(line.text()));
     onTestFinished(async () => {
+      if (!page.isClosed()) await page.unrouteAll({ behavior: 'ignoreErrors' });
       await page.close();
       expect(faults).toEqual([]);
     });

@@ -49,6 +49,43 @@ test('hand edits trim, pull out, move and delete, and what was off with the agen
   await page.shows('Nothing is remembered yet');
 });
 
+test('a clip is pulled out even if it is let go before the length of its footage is known', async () => {
+  const user = await withClips();
+  await user.finish('Remove the last second of the first clip', { project: 'day' });
+  const page = await signedIn(user);
+  const asset = await page.holdAnswers('getAsset');
+  await visit(page, '/project?name=day');
+  await page.drag(/^dawn/, 'end', 1.5);
+  asset.release();
+
+  await page.shows('1 unsaved edit');
+  expect(await page.button('dawn.mp4, 0:00.0 to 0:02.0').count()).toBe(1);
+});
+
+test('a list shows what was added while it was first loading', async () => {
+  const page = await signedIn(await studio.workspace());
+  const feedback = await page.holdAnswers('listFeedback');
+  await visit(page, '/settings/knowledge');
+  await feedback.answered;
+  await page.submit('Add', { 'In a sentence': 'Fewer titles' });
+  feedback.release();
+
+  await expect
+    .poll(() => page.getByRole('listitem').allInnerTexts())
+    .toEqual([expect.stringContaining('Fewer titles')]);
+});
+
+test('a button that is still busy says that it takes no press', async () => {
+  const page = await signedIn(await withClips());
+  await visit(page, '/project?name=day');
+  await page.shows('Say what you want');
+  const credits = await page.holdAnswers('getCredits');
+  await page.button('Speak a request').click();
+  expect(await page.button('Stop and send').isDisabled()).toBe(true);
+  credits.release();
+  await expect.poll(() => page.button('Stop and send').isDisabled()).toBe(false);
+});
+
 test('a finger trims and moves the clip that it has selected, and no other', async () => {
   const page = await signedIn(await withClips(), { viewport: PHONE, hasTouch: true });
   await visit(page, '/project?name=day');
@@ -196,7 +233,7 @@ test('a recipe is uploaded and rewritten as YAML, and each row of its batch lead
   await page.getByRole('alert').getByText('generate.picture').waitFor();
   await page.getByLabel('YAML').fill(yaml('generate.image', 'fresh {{dish}}'));
   await page.button('Save').click();
-  await page.getByRole('dialog').waitFor({ state: 'hidden' });
+  await page.shows('Version 2');
 
   await page
     .getByLabel('Rows (CSV)')
@@ -260,7 +297,7 @@ test('an admin connects an account, trusts a pack, and lets a member in, out and
   await page.submit('Remove auditor');
   await theirs.reload();
   await theirs.shows('Sign in to Greenlight');
-  expect(await page.getByText('auditor').count()).toBe(0);
+  await expect.poll(() => page.getByText('auditor').count()).toBe(0);
 });
 
 test('limits, an approval in advance, the brand, a document and the brake are set, and a request takes a file', async () => {
