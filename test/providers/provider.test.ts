@@ -37,7 +37,8 @@ function jobFor(skill, order = {}, files = []) {
 }
 
 const picture = jobFor('image');
-const send = async (job, ms = 30_000) => provider.submit(job, await provider.prepare(job), AbortSignal.timeout(ms));
+const send = async (job, deadline = AbortSignal.timeout(30_000)) =>
+  provider.submit(job, await provider.prepare(job), deadline);
 const outcomeOf = async (job) => provider.poll(job, (await send(job)).ticket);
 const collect = (job, { result }) => provider.fetch(job, result, kit.folder, AbortSignal.timeout(30_000));
 const submits = () => fal.requests.filter(({ method, path }) => method === 'POST' && path.includes('banana'));
@@ -127,7 +128,9 @@ describe('submitting', () => {
     'after %s the outcome is unknown, and nothing is sent again',
     async (fault) => {
       fal.failNext(fault);
-      await expect(send(picture, fault.startsWith('hang') ? 1500 : undefined)).rejects.toThrow(/^fal /);
+      const deadline = new AbortController();
+      if (fault === 'hang-after-accept') fal.behaviour.onAccept = () => deadline.abort();
+      await expect(send(picture, deadline.signal)).rejects.toThrow(/^fal /);
       expect(submits()).toHaveLength(1);
     },
   );

@@ -45,15 +45,20 @@ test.each(['manual', 'guided', 'auto'])(
 test('a post is confirmed with its file in view, and goes out at its time', async () => {
   const { greenlight, remote, on } = await connected();
   await greenlight.finish('export it as an mp4', { ...on, posture: 'manual' });
-  const at = new Date(Date.now() + 6000);
+  const at = new Date(Math.ceil(Date.now() / 1000 + 3600) * 1000);
   const run = await greenlight.finish([{ tool: 'publish.post', input: { review: true, at: at.toISOString() } }], on);
   expect(run.status).toBe('paused');
   expect(await kit.frameCount(run.outputs[0].path)).toBe(30);
 
+  // Its time is brought near only now, however long the planning took.
+  const due = new Date(Date.now() + 3000);
+  const moved = await studio.db
+    .rows`update posts set due_at = ${due} where run_id = ${run.id} and due_at = ${at} returning id`;
+  expect(moved).toHaveLength(1);
   let sentAt;
   remote.failNext('open', () => (sentAt = Date.now()));
   const ended = await reply(greenlight, run, 1);
-  expect(sentAt).toBeGreaterThanOrEqual(at.getTime());
+  expect(sentAt).toBeGreaterThanOrEqual(due.getTime());
   expect(ended.posts).toMatchObject([
     { state: 'posted', link: `https://www.youtube.com/watch?v=${remote.posts[0].id}` },
   ]);

@@ -1,4 +1,3 @@
-import { setTimeout as rest } from 'node:timers/promises';
 import { MockActivityEnvironment } from '@temporalio/testing';
 import { DefaultLogger } from '@temporalio/worker';
 import { afterAll, beforeAll, expect, inject, test } from 'vitest';
@@ -30,7 +29,6 @@ beforeAll(async () => {
   fal = await startFalDouble(programs);
   const env = parseEnv({
     ...fal.env,
-    GREENLIGHT_SEND_SECONDS: '2',
     GREENLIGHT_SEARCH_SECONDS: '1',
     GREENLIGHT_PROVIDER_LIMIT: '1000',
   });
@@ -72,6 +70,9 @@ async function dieAt(boundary, scene, fault) {
   if (fault) fal.failFor(prompt, fault);
   const worker = doomed(boundary);
   const first = await Promise.race([worker.died, buy(worker.services, run, prompt).catch(() => 'died')]);
+  // A claim that never reached the provider is waited on until its deadline, so that deadline is made to pass.
+  if (!fal.jobs().some(({ input }) => input.prompt === prompt))
+    await db.run`update purchases set sent_at = sent_at - interval '1 hour' where run_id = ${run.id} and state = 'submitting'`;
   // Its replacement and a second worker both take the purchase up.
   const [outcome] = await Promise.all([buy(services, run, prompt), buy(services, run, prompt)]);
   const billed = fal.bill().filter(({ input }) => input.prompt === prompt).length;
@@ -173,7 +174,9 @@ test('a steer that comes between a hold and its purchase gives the credits back'
 test('when one statement of a transaction fails, the work beside it writes nothing afterwards', async () => {
   let straggler;
   const failed = db.transaction((tx) => {
-    straggler = rest(100).then(() => tx.run`insert into brakes (scope, pulled_by) values ('straggler', 'test')`);
+    straggler = failed
+      .catch(() => {})
+      .then(() => tx.run`insert into brakes (scope, pulled_by) values ('straggler', 'test')`);
     return Promise.all([tx.run`select 1 / 0`, straggler]);
   });
   await expect(failed).rejects.toThrow('division by zero');

@@ -1,5 +1,4 @@
-import { setTimeout as rest } from 'node:timers/promises';
-import { afterAll, beforeAll, expect, inject, test } from 'vitest';
+import { afterAll, beforeAll, expect, inject, onTestFinished, test } from 'vitest';
 import { claimOccurrence } from '../../store/recipes/schedules.ts';
 import { startFalDouble } from '../support/fal-double.ts';
 import { openMediaKit } from '../support/media.ts';
@@ -21,7 +20,7 @@ const kit = openMediaKit(programs);
 
 beforeAll(async () => {
   fal = await startFalDouble(programs);
-  studio = await openStudio({ ...fal.env, GREENLIGHT_SEND_SECONDS: '2', GREENLIGHT_SEARCH_SECONDS: '1' });
+  studio = await openStudio(fal.env);
 });
 afterAll(async () => {
   await studio.close();
@@ -33,8 +32,14 @@ const billed = (start) => fal.bill().filter(({ input }) => input.prompt.startsWi
 const statuses = (runs) =>
   Object.fromEntries(runs.map(({ status }) => [status, runs.filter((run) => run.status === status).length]));
 
-async function withPoster(options) {
-  const user = await studio.workspace(options);
+/** Waits until the workflows that a Temporal schedule started have ended. */
+async function firingsEnded(handle) {
+  const { recentActions } = (await handle.describe()).info;
+  await Promise.all(recentActions.map(({ action }) => studio.temporal.workflow.result(action.workflow.workflowId)));
+}
+
+async function withPoster(within = studio) {
+  const user = await within.workspace();
   await user.addRecipe({ yaml: POSTER });
   return {
     ...user,
@@ -133,7 +138,9 @@ test('a row whose project was deleted is made again by the next batch, and no ot
 });
 
 test("a row's question is put on the batch, and cancelling the batch settles every row", async () => {
-  const user = await withPoster();
+  const impatient = await openStudio({ ...fal.env, GREENLIGHT_SEND_SECONDS: '2', GREENLIGHT_SEARCH_SECONDS: '1' });
+  onTestFinished(impatient.close);
+  const user = await withPoster(impatient);
   fal.failFor('asking a', 'drop-before-accept');
   fal.failFor('asking b', 'never-ends');
   const paused = await user.carryOut(await user.start({ rows: 'subject\nasking a\nasking b\n' }));
@@ -198,7 +205,9 @@ test('a schedule takes a row each time, makes its count of runs, and stops', asy
   await expect
     .poll(async () => statuses((await user.getSchedule(about)).occurrences))
     .toEqual({ completed: 2, unused: 1 });
-  await rest(1500);
+  const handle = studio.temporal.schedule.getHandle(about.schedule);
+  await expect.poll(async () => (await handle.describe()).state.paused).toBe(true);
+  await firingsEnded(handle);
 
   expect(await user.getSchedule(about)).toMatchObject({ state: 'finished', runs: 2, spent: 2 * PRICE, nextTimes: [] });
   await expect(user.triggerSchedule(about)).rejects.toThrow(/made its 2 runs/);
@@ -247,7 +256,7 @@ test('after a week of downtime, a schedule catches up the latest occurrence alon
   await expect.poll(async () => (await user.getSchedule(about)).occurrences).toMatchObject([{ status: 'completed' }]);
   await handle.backfill({ ...week, start: new Date(Date.now() - 4 * 3_600_000), overlap: 'ALLOW_ALL' });
   await expect.poll(async () => (await handle.describe()).info.numActionsTaken).toBeGreaterThanOrEqual(5);
-  await rest(1000);
+  await firingsEnded(handle);
 
   const { occurrences } = await user.getSchedule(about);
   expect(Date.now() - occurrences[0].at).toBeLessThan(3_700_000);

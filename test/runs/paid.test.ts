@@ -1,5 +1,5 @@
 import { execa } from 'execa';
-import { afterAll, beforeAll, beforeEach, expect, inject, test } from 'vitest';
+import { afterAll, beforeAll, beforeEach, expect, inject, onTestFinished, test } from 'vitest';
 import { startFalDouble } from '../support/fal-double.ts';
 import { openMediaKit } from '../support/media.ts';
 import { image, mute, place, remove } from '../support/steps.ts';
@@ -175,7 +175,10 @@ test('independent purchases overlap, up to the limit at the provider', async () 
 });
 
 test('of 50 runs racing for credits that cover 10, exactly 10 complete, and a top-up finishes the rest', async () => {
-  const user = await studio.workspace({ credits: 10 * price });
+  // With the usual deadlines: under this load, a request can miss the short ones.
+  const patient = await openStudio({ ...fal.env, GREENLIGHT_PROVIDER_LIMIT: '3' });
+  onTestFinished(patient.close);
+  const user = await patient.workspace({ credits: 10 * price });
   const cards = await Promise.all(Array.from({ length: 50 }, (_, index) => user.plan([image(`racer ${index}`)])));
   await Promise.all(cards.map((card) => user.approve(card)));
   const rested = await Promise.all(cards.map(user.rest));

@@ -4,8 +4,6 @@ import { insertRun } from '../../store/runs/runs.ts';
 import { image } from '../support/steps.ts';
 import { openStudio } from '../support/studio.ts';
 
-const SWEEPS = { timeout: 40_000 };
-
 test("a lost start is made good while a terminated run's download hangs", async () => {
   const job = { sent: false, done: false, downloading: false };
   const slow = {
@@ -28,15 +26,15 @@ test("a lost start is made good while a terminated run's download hangs", async 
 
   const card = await user.plan([image('a door')]);
   await user.approve(card);
-  await expect.poll(() => job.sent, SWEEPS).toBe(true);
+  await expect.poll(() => job.sent).toBe(true);
   await studio.temporal.workflow.getHandle(card.id).terminate();
   expect((await user.ended(card)).status).toBe('cancelled');
   job.done = true;
-  await expect.poll(() => job.downloading, SWEEPS).toBe(true);
+  await expect.poll(() => job.downloading).toBe(true);
 
   const project = await openProject(studio.db, user.workspace, 'lost', 'tester');
   const inputs = { by: 'tester', mode: 'plan', refs: [], focus: { selection: [] } };
   const lost = { id: `lost-${card.id}`, workspace: user.workspace, project: project.id, metadata: {}, inputs };
   await insertRun(studio.db, { ...lost, request: 'make it vertical' });
-  await expect.poll(async () => (await user.getRun({ run: lost.id })).status, SWEEPS).toBe('awaiting_approval');
+  await expect.poll(async () => (await user.getRun({ run: lost.id })).status).toBe('awaiting_approval');
 });
