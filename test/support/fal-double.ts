@@ -38,6 +38,12 @@ export interface FalJob {
   issues?: unknown[];
 }
 
+/** What an earlier double knew, for another to carry on from. */
+export interface FalAccount {
+  key: string;
+  jobs: FalJob[];
+}
+
 type Answer = [status: number, body: unknown, headers?: Record<string, string>] | 'drop' | 'hang';
 type Route = (match: string[], url: URL, body: Buffer) => Answer | Promise<Answer>;
 
@@ -60,9 +66,9 @@ function reply(response: ServerResponse, answer: Answer): void {
 /** fal's queue, storage and history over real HTTP on loopback. Where fal may bill, it does. */
 export async function startFalDouble(
   programs: Programs,
-  options: Partial<FalBehaviour> & { seed?: number; longSide?: number } = {},
+  options: Partial<FalBehaviour> & { seed?: number; longSide?: number; account?: FalAccount } = {},
 ) {
-  const key = `${randomUUID()}:${randomBytes(16).toString('hex')}`;
+  const key = options.account?.key ?? `${randomUUID()}:${randomBytes(16).toString('hex')}`;
   /** It signs every address that the double hands out, and must be kept as secret as the key. */
   const signature = randomBytes(16).toString('hex');
   const behaviour: FalBehaviour = { queueMs: 0, jobMs: 0, historyLagMs: 0, rates: {}, ...options };
@@ -70,7 +76,7 @@ export async function startFalDouble(
   const strike = (stage: Stage, input?: unknown) => faults.draw(stage, input, behaviour.rates);
   const kit = openMediaKit(programs);
   const mediaFor = mediaMaker(kit);
-  const jobs = new Map<string, FalJob>();
+  const jobs = new Map<string, FalJob>(options.account?.jobs.map((job) => [job.id, job]));
   const uploads = new Map<string, Upload>();
   const parts = new Map<string, Buffer[]>();
   const uploadTypes = new Map<string, string>();
