@@ -1,9 +1,14 @@
 import { hearRequest, speakReply } from './conversations/voice.ts';
-import { assembleFilm, finishShot, fitPhotoToCanvas } from './films/assembly.ts';
-import { reviewBoard, writeBoard } from './films/board.ts';
+import { assembleFilm } from './films/assembly.ts';
+import { writeBoard } from './films/board.ts';
 import { checkTake, recordFailedTake, scoreTake } from './films/critic.ts';
-import { decidePieceAction, reserveTake, selectShots } from './films/pieces.ts';
+import { finishShot } from './films/encode-ahead.ts';
+import { fitPhotoToCanvas } from './films/photo.ts';
+import { decidePieceAction } from './films/pieces.ts';
+import { reviewBoard } from './films/review.ts';
+import { selectShots } from './films/shots.ts';
 import { rewriteSteeredShots } from './films/steer.ts';
+import { reserveTake } from './films/takes.ts';
 import { askModelForPlan } from './planning/consult.ts';
 import { planRun } from './planning/plan.ts';
 import { analyseMedia } from './projects/analyse.ts';

@@ -1,4 +1,4 @@
-import { setTimeout as rest } from 'node:timers/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { ApplicationFailure, Context } from '@temporalio/activity';
 import { isGrpcServiceError, ServiceError } from '@temporalio/client';
 import { causeOf, messageOf, Refusal } from '../domain/errors.ts';
@@ -11,7 +11,7 @@ const STORE_RETRY_MS = 250;
 export const MAX_ATTEMPTS = 3;
 export const backoffMs = (failures: number): number => 500 * 4 ** (failures - 1);
 
-/** Fit for history and the record: one short line, with no secret. */
+/** One short line with no secret, so that it may go into history and the record. */
 export const faultOf = (error: unknown): Fault => ({
   cause: causeOf(error),
   reason: scrub(messageOf(error))
@@ -31,7 +31,7 @@ export async function retryThroughOutages<T>(write: () => Promise<T>): Promise<T
       return await write();
     } catch (error) {
       if (!(error instanceof Outage)) throw error;
-      await rest(STORE_RETRY_MS);
+      await sleep(STORE_RETRY_MS);
     }
   }
 }
@@ -48,33 +48,33 @@ export function progressReporter(): (fraction: number) => void {
 
 /**
  * The failure policy of every activity. Temporal retries without limit, so outages and dead workers use up no
- * tries. Any other error is tried twice more here, on the record; a `Refusal` is final at once.
+ * attempts. Any other error is tried twice more here, on the record; a `Refusal` is final at once.
  */
 export function withRetries<Input, Output>(db: Db, activity: (input: Input) => Promise<Output>) {
   return async (input: Input): Promise<Output> => {
     const context = Context.current();
-    const beating = context.info.isLocal
+    const heartbeats = context.info.isLocal
       ? undefined
       : setInterval(() => context.heartbeat(fractions.get(context)), 500);
     try {
-      for (let tries = 1; ; tries++) {
+      for (let attempt = 1; ; attempt++) {
         try {
           return await activity(input);
         } catch (error) {
           context.cancellationSignal.throwIfAborted();
           if (isOutage(error)) throw error;
           const fault = faultOf(error);
-          if (error instanceof Refusal || tries === MAX_ATTEMPTS) {
+          if (error instanceof Refusal || attempt === MAX_ATTEMPTS) {
             throw ApplicationFailure.nonRetryable(fault.reason, FAULT_TYPE, fault);
           }
           context.log.warn('Retrying', { reason: fault.reason, stack: scrub((error as Error).stack ?? '') });
           const { run, step } = (input ?? {}) as { run?: string; step?: number };
-          if (run) await recordEvent(db, run, 'retrying', { step, attempt: tries + 1, reason: fault.reason });
-          await rest(backoffMs(tries));
+          if (run) await recordEvent(db, run, 'retrying', { step, attempt: attempt + 1, reason: fault.reason });
+          await sleep(backoffMs(attempt));
         }
       }
     } finally {
-      clearInterval(beating);
+      clearInterval(heartbeats);
     }
   };
 }

@@ -1,4 +1,4 @@
-import { setTimeout as rest } from 'node:timers/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { startRunWorkflow, wakeWorkflow } from '../adapters/temporal/runs.ts';
 import { Refusal } from '../domain/errors.ts';
 import { FAULT_TYPE, type Fault } from '../domain/runs/run.ts';
@@ -15,7 +15,7 @@ export const startWorkflow = async (caller: Caller, { id, request }: { id: strin
     by: caller.actor,
   });
 
-/** The row comes first: if the start is then lost, the reconciler makes it. */
+/** The row comes first: if the start is then lost, reconciliation repeats it. */
 export async function launch(caller: Caller, run: NewRun, turn?: { conversation?: string }): Promise<void> {
   const inserted = await (turn
     ? caller.db.transaction(async (tx) => (await insertRun(tx, run)) && addTurn(tx, run.id, turn.conversation))
@@ -45,6 +45,6 @@ export async function poll<T>(look: () => Promise<T | undefined>, withinMs: numb
     const found = await look();
     const waitedMs = performance.now() - started;
     if (found !== undefined || waitedMs >= withinMs) return found;
-    await rest(restAfter(waitedMs));
+    await sleep(restAfter(waitedMs));
   }
 }

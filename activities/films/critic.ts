@@ -16,7 +16,7 @@ import { getRun, isActive } from '../../store/runs/runs.ts';
 import { checkMedia } from '../render/check-media.ts';
 import type { Services } from '../services.ts';
 import { sampleFrames } from './frames.ts';
-import { getTake } from './pieces.ts';
+import { getTake } from './takes.ts';
 
 type BoughtTake = TakeRef & { asset: string };
 

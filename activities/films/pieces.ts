@@ -1,74 +1,22 @@
 import { Refusal } from '../../domain/errors.ts';
 import { type Shot, secondsToSay } from '../../domain/films/board.ts';
-import { isPicture, keyOf, type Need, needsOfShot } from '../../domain/films/pieces.ts';
+import { isPicture, type Need, needsOfShot } from '../../domain/films/pieces.ts';
 import { priceOf } from '../../domain/films/pricing.ts';
-import {
-  type FilmRef,
-  filmWorkflowId,
-  type PieceAction,
-  type PieceRef,
-  type TakeRef,
-} from '../../domain/films/progress.ts';
+import { filmWorkflowId, type PieceAction, type PieceRef, type TakeRef } from '../../domain/films/progress.ts';
 import { choiceIn, ruleOn, type Take, withNotes } from '../../domain/films/takes.ts';
-import type { PurchaseStatus } from '../../domain/purchases/status.ts';
 import { count, quoted } from '../../domain/words.ts';
 import type { Db } from '../../store/db.ts';
-import {
-  beginShot,
-  closeShots,
-  type Film,
-  getFilm,
-  lockFilm,
-  rewriteShot,
-  shotsOf,
-  workableShots,
-} from '../../store/films/films.ts';
-import {
-  abandonTakes,
-  committedCredits,
-  insertTakes,
-  markTake,
-  newTake,
-  pathOf,
-  takesOf,
-} from '../../store/films/takes.ts';
+import { beginShot, closeShots, type Film, lockFilm, rewriteShot, shotsOf } from '../../store/films/films.ts';
+import { abandonTakes, committedCredits, insertTakes, markTake, newTake, pathOf } from '../../store/films/takes.ts';
 import { askUser, withdrawShotQuestions } from '../../store/runs/questions.ts';
 import { recordEvent, reportProgress } from '../../store/runs/record.ts';
-import { reserveOrder } from '../purchases/reserve.ts';
 import type { Services } from '../services.ts';
 import { productionOf } from './production.ts';
-import { settleSteer } from './steer.ts';
-
-/** With this many shots waiting on a person, something is wrong with them all, and no more are started. */
-const MOST_QUESTIONS = 10;
-
-/** The next shots to start. Shots that a steer has held are let go here, once the user has answered. */
-export async function selectShots({ db }: Services, input: FilmRef & { open: number[]; limit: number }) {
-  const look = () => workableShots(db, input.film, input.open, input.limit);
-  const first = await look();
-  const needsRewrite = first.steered && (await settleSteer(db, input)) === 'unwritten';
-  const { ready, asking, finished } = first.steered ? await look() : first;
-  return { ready: asking >= MOST_QUESTIONS ? [] : ready, allDone: finished, needsRewrite };
-}
+import { takesOfPiece, takesUsedBy } from './takes.ts';
 
 const isSettled = ({ state }: Take) => state === 'kept' || state === 'forgone';
 
-/** The takes of the pieces that a need draws on. */
-async function takesUsedBy(db: Db, film: string, { uses }: Need): Promise<Take[][]> {
-  const [first] = uses;
-  const takes = first ? await takesOf(db, film, first.shot, first.shot) : [];
-  return uses.map((piece) => takes.filter((take) => keyOf(take) === keyOf(piece)));
-}
-
-async function takesOfPiece(db: Db, { film, shot, part }: PieceRef): Promise<Take[]> {
-  return (await takesOf(db, film, shot, shot)).filter((take) => take.part === part);
-}
-
-export async function getTake(db: Db, ref: TakeRef): Promise<Take & { need: Need }> {
-  return (await takesOfPiece(db, ref)).find(({ take }) => take === ref.take) as Take & { need: Need };
-}
-
-/** Says what a piece needs next, making and storing whatever decision that takes. */
+/** What a piece needs next. When its last take has a verdict, this keeps a take, orders a retake or asks the user. */
 export async function decidePieceAction({ db }: Services, piece: PieceRef): Promise<PieceAction> {
   for (;;) {
     const [[shot], takes] = await Promise.all([
@@ -85,12 +33,13 @@ export async function decidePieceAction({ db }: Services, piece: PieceRef): Prom
       const held = isPicture(piece) && !(await beginShot(db, piece.film, piece.shot));
       return held ? { next: 'stop' } : { next: 'buy', take: last.take };
     }
-    if ((await db.transaction((tx) => decide(tx, { ...piece, take: last.take }))) === 'asked') return { next: 'stop' };
+    if ((await db.transaction((tx) => actOnVerdict(tx, { ...piece, take: last.take }))) === 'asked')
+      return { next: 'stop' };
   }
 }
 
 /** Under the film's lock, so that two shots cannot both take the last of the budget. */
-async function decide(tx: Db, ref: TakeRef): Promise<'decided' | 'asked'> {
+async function actOnVerdict(tx: Db, ref: TakeRef): Promise<'decided' | 'asked'> {
   const film = await lockFilm(tx, ref.film);
   const takes = await takesOfPiece(tx, ref);
   const last = takes.at(-1);
@@ -102,7 +51,7 @@ async function decide(tx: Db, ref: TakeRef): Promise<'decided' | 'asked'> {
   if (ruling.is === 'ask') return resolveFailedPiece(tx, film, ref, last, last.need, spare);
   if (ruling.is === 'forgo') await forgo(tx, ref);
   if (ruling.is === 'retake') {
-    await orderAgain(tx, ref, retake);
+    await orderRetake(tx, ref, retake);
     await reportProgress(tx, ref.run, ref.step, `Retaking ${nameOf(ref)}: ${reasonOf(last)}`);
   }
   if (ruling.is === 'keep') {
@@ -120,7 +69,7 @@ function nameOf({ shot, part }: PieceRef): string {
 const reasonOf = ({ verdict }: Take): string =>
   verdict?.fault?.reason ?? (verdict?.problems.join(' ') || `It scored ${verdict?.score} of 10.`);
 
-async function orderAgain(tx: Db, ref: TakeRef, need: Need): Promise<void> {
+async function orderRetake(tx: Db, ref: TakeRef, need: Need): Promise<void> {
   await markTake(tx, ref, 'judged');
   await insertTakes(tx, ref.film, [newTake(need, ref.take + 1, priceOf([need]))]);
 }
@@ -181,21 +130,9 @@ async function resolveFailedPiece(tx: Db, film: Film, ref: TakeRef, last: Take, 
         : { need: choice && mayRetry ? need : undefined, shot: undefined };
     if (next.need && priceOf([next.need]) <= spare) {
       if (next.shot) await rewriteShot(tx, film.id, ref.shot, next.shot);
-      await orderAgain(tx, ref, next.need);
+      await orderRetake(tx, ref, next.need);
       return 'decided';
     }
     remark = `${quoted(answer.text)} could not be followed. `;
   }
-}
-
-export async function reserveTake(services: Services, ref: TakeRef): Promise<PurchaseStatus> {
-  const { db } = services;
-  const [{ workspace, chain, brief }, { need, credits }] = await Promise.all([getFilm(db, ref.film), getTake(db, ref)]);
-  const used = (await takesUsedBy(db, ref.film, need)).flat().filter(({ state }) => state === 'kept');
-  const files = [...used.flatMap(({ asset }) => asset ?? []), ...need.order.files];
-  // If the film went on without its references, there is nothing for the editing model to work from.
-  const model = need.order.skill === 'image' && files.length === 0 ? brief.models.image : need.model;
-  const order = { ...need.order, files, model: model.id };
-  const run = { id: ref.run, chain, workspace };
-  return reserveOrder(services, { run, step: ref.step, path: pathOf(ref), order, maxCredits: credits });
 }

@@ -33,20 +33,20 @@ const SHOWN_SHOTS = 8;
 const MOST_CHARACTERS = 300;
 
 /** "Make the rest of it night-time" means "night-time" to a picture model. */
-const ADDRESS =
+const COMMAND_PREFIX =
   /^(?:please |now )*(?:make|set|turn) (?:the rest(?: of (?:it|them|the \w+))?|(?:the )?(?:remaining|other) shots|it|them)\s+/i;
 
-const inBrief = ({ direction }: FilmSteer) => direction.replace(ADDRESS, '');
+const promptWordsOf = ({ direction }: FilmSteer) => direction.replace(COMMAND_PREFIX, '');
 
 /** The held shots as the steer would leave them. */
 const steered = (held: ShotRow[], steer: FilmSteer): ShotRow[] =>
-  held.map((row, index) => ({ ...row, shot: changed(row.shot, steer, index) }));
+  held.map((row, index) => ({ ...row, shot: steeredShot(row.shot, steer, index) }));
 
-function changed(shot: Shot, steer: FilmSteer, index: number): Shot {
+function steeredShot(shot: Shot, steer: FilmSteer, index: number): Shot {
   const rewrite = steer.rewritten?.[index];
-  // Its scene's setting may go against the direction, and what holds of it is in the new prompt.
+  // The scene's setting may contradict the steer. The new prompt already has whatever of it still applies.
   if (rewrite) return { ...shot, ...rewrite, scene: '' };
-  const added = inBrief(steer);
+  const added = promptWordsOf(steer);
   const kept = shot.prompt.replace(/[.\s]+$/, '').slice(0, 1000 - added.length - 2);
   return { ...shot, prompt: `${kept.toWellFormed()}, ${added}` };
 }
@@ -55,7 +55,7 @@ const isBeingWritten = ({ rewritten }: FilmSteer, held: ShotRow[]) => rewritten 
 
 async function confirmSteer(db: Db, ref: FilmRef, steer: FilmSteer, held: ShotRow[]) {
   const shots = `the ${count(held.length, 'shot')} not yet started`;
-  const words = quoted(inBrief(steer));
+  const words = quoted(promptWordsOf(steer));
   const asked = steer.rewritten ? `Use these new prompts, for ${words}, in ${shots}?` : `Add ${words} to ${shots}?`;
   const text = [
     [steer.remark, asked, 'The cost stays the same.'].filter(Boolean).join(' '),
@@ -95,7 +95,7 @@ export function steerFilm({ db, env }: Services, run: Run, step: number, text: s
   });
 }
 
-/** Has the director rewrite the held shots, a reel at a time. Each is stored, so a retry or a reset finds the same words. */
+/** Has the director rewrite the held shots, a few at a time. Each is stored, so a retry or a reset finds the same words. */
 export async function rewriteSteeredShots({ db, env }: Services, ref: FilmRef): Promise<void> {
   const model = languageModel(env);
   for (;;) {
@@ -117,7 +117,7 @@ export async function rewriteSteeredShots({ db, env }: Services, ref: FilmRef): 
 }
 
 /** Asks about a steer once its words are ready. When it has an answer, acts on it and lets the held shots go on. */
-export function settleSteer(db: Db, ref: FilmRef): Promise<'unwritten' | 'asked' | 'settled'> {
+export function applySteerIfAnswered(db: Db, ref: FilmRef): Promise<'unwritten' | 'asked' | 'settled'> {
   return db.transaction(async (tx) => {
     const film = await lockFilm(tx, ref.film);
     const { steer } = film;

@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
-import { setTimeout as rest } from 'node:timers/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Context } from '@temporalio/activity';
 import { platformFor } from '../../adapters/platforms/index.ts';
 import { Busy, type PostProgress, type Upload } from '../../adapters/platforms/platform.ts';
@@ -20,23 +20,23 @@ import { asAccount } from './access.ts';
 
 const OPEN: PostState[] = ['ready', 'uploading', 'finishing', 'processing'];
 /** For a platform to finish with a video, or to lift a rate limit. */
-const PATIENCE_MS = 6 * 3600_000;
+const PLATFORM_TIMEOUT_MS = 6 * 3600_000;
 /** Once the last byte may have left, giving up means asking a person, so it is tried for longer. */
-const MOST_TRIES_IN_DOUBT = 20;
-/** How many looks a public TikTok post is given to get its own link. */
-const LOOKS_FOR_LINK = 40;
-const STRAYS_PER_SWEEP = 10;
+const MAX_ATTEMPTS_AFTER_LAST_BYTE = 20;
+/** How many polls a public TikTok post is given to get its own link. */
+const POLLS_FOR_LINK = 40;
+const ORPHANS_PER_SWEEP = 10;
 
-/** TikTok allows 30 looks a minute. */
+/** TikTok allows 30 polls a minute. */
 const pollMs = ({ env }: Services) => env.GREENLIGHT_POST_POLL_SECONDS * 1000;
-const mayBeOut = ({ state }: Post) => state === 'finishing' || state === 'processing';
+const mayBePosted = ({ state }: Post) => state === 'finishing' || state === 'processing';
 
 /** `failed` is a promise that nothing went out. Where that cannot be made, a person is asked. */
 const giveUp = ({ db }: Services, post: Post, fault: Fault) =>
-  movePost(db, post, { state: mayBeOut(post) ? 'unknown' : 'failed', fault });
+  movePost(db, post, { state: mayBePosted(post) ? 'unknown' : 'failed', fault });
 
 /** ready -> uploading. Of several uploads opened at once one is stored, and the others never get a byte. */
-async function open(services: Services, post: Post): Promise<void> {
+async function openUpload(services: Services, post: Post): Promise<void> {
   const { db, env, storage } = services;
   const { order, synthetic } = post;
   const name = order.account.platform;
@@ -60,7 +60,11 @@ interface Attempt {
 }
 
 /** Asks how far the upload has got, and sends the rest. Resolves to undefined if the post moved meanwhile. */
-async function resume(services: Services, seen: Post, attempt?: Attempt): Promise<[Post, PostProgress] | undefined> {
+async function resumeUpload(
+  services: Services,
+  seen: Post,
+  attempt?: Attempt,
+): Promise<[Post, PostProgress] | undefined> {
   const { account } = seen.order;
   const platform = platformFor(account.platform, services.env);
   const upload = openVault(services.env).open<Upload>(seen.id, seen.upload ?? '');
@@ -76,7 +80,7 @@ async function resume(services: Services, seen: Post, attempt?: Attempt): Promis
       if (!(await movePost(services.db, post, { state: 'finishing' }))) return undefined;
       post = { ...post, state: 'finishing' };
     }
-    // The last chunk is deaf to cancellation: cut off, its outcome would be unknown.
+    // The last chunk ignores cancellation: cut off, its outcome would be unknown.
     const signal = end === upload.bytes ? undefined : attempt.signal;
     progress = await asAccount(services, account, (token) => platform.send(token, upload, start, chunk, signal));
     if (progress.is === 'partial' && progress.received <= start) throw new Error('The platform took none of a chunk.');
@@ -85,13 +89,13 @@ async function resume(services: Services, seen: Post, attempt?: Attempt): Promis
 }
 
 /**
- * Moves a post on from the state it was read in, and resolves to how long to rest. Any number of workers may do this
- * at once, and any may die at any point: the row decides. With no `attempt` it only looks.
+ * Moves a post on from the state it was read in, and resolves to how long to wait. Any number of workers may do this
+ * at once, and any may die at any point: the row decides. With no `attempt` it only polls, and sends nothing.
  */
 async function advance(services: Services, seen: Post, attempt?: Attempt): Promise<number> {
   const { db } = services;
-  if (seen.state === 'ready') return open(services, seen).then(() => 0);
-  const [post, progress] = (await resume(services, seen, attempt)) ?? [];
+  if (seen.state === 'ready') return openUpload(services, seen).then(() => 0);
+  const [post, progress] = (await resumeUpload(services, seen, attempt)) ?? [];
   if (!post || !progress) return 0;
 
   if (progress.is === 'failed') {
@@ -100,11 +104,11 @@ async function advance(services: Services, seen: Post, attempt?: Attempt): Promi
     // Only an upload that was never allowed its last byte can be replaced unasked.
     if (post.state === 'uploading') await movePost(db, post, { state: 'ready' });
     throw new Error('The upload expired.');
-  } else if (progress.is === 'posted' && !(progress.linkToCome && post.ageMs < LOOKS_FOR_LINK * pollMs(services))) {
+  } else if (progress.is === 'posted' && !(progress.linkToCome && post.ageMs < POLLS_FOR_LINK * pollMs(services))) {
     await movePost(db, post, { state: 'posted', link: progress.link });
   } else if (progress.is !== 'partial' && post.state !== 'processing') {
     await movePost(db, post, { state: 'processing', remoteId: progress.remoteId ?? post.remoteId });
-  } else if (post.ageMs > PATIENCE_MS) {
+  } else if (post.ageMs > PLATFORM_TIMEOUT_MS) {
     throw new Refusal('refused', 'The platform has not finished with it in 6 hours.');
   } else {
     return pollMs(services);
@@ -122,7 +126,7 @@ export async function deliverPost(services: Services, id: string, signal: AbortS
     const post = await getPost(services.db, id);
     if (!OPEN.includes(post.state) || !post.wanted) return;
     signal.throwIfAborted();
-    const restMs = await advance(services, post, { signal, onReceived }).then(
+    const delayMs = await advance(services, post, { signal, onReceived }).then(
       (ms) => {
         if (post.state === 'processing') failures = 0;
         return ms;
@@ -130,20 +134,20 @@ export async function deliverPost(services: Services, id: string, signal: AbortS
       async (error) => {
         signal.throwIfAborted();
         if (isOutage(error)) throw error;
-        if (error instanceof Busy && post.ageMs < PATIENCE_MS) return 4 * pollMs(services);
-        return recover(services, post, error, ++failures);
+        if (error instanceof Busy && post.ageMs < PLATFORM_TIMEOUT_MS) return 4 * pollMs(services);
+        return handleFailure(services, post, error, ++failures);
       },
     );
-    if (restMs) await rest(restMs, undefined, { signal });
+    if (delayMs) await sleep(delayMs, undefined, { signal });
   }
 }
 
-/** Resolves to how long to rest before the next try, if there is to be one. */
-async function recover(services: Services, seen: Post, error: unknown, failures: number): Promise<number> {
+/** Resolves to how long to wait before the next try, if there is to be one. */
+async function handleFailure(services: Services, seen: Post, error: unknown, failures: number): Promise<number> {
   const post = await getPost(services.db, seen.id);
   if (!OPEN.includes(post.state)) return 0;
   const fault = faultOf(error);
-  if (error instanceof Refusal || failures >= (mayBeOut(post) ? MOST_TRIES_IN_DOUBT : MAX_ATTEMPTS)) {
+  if (error instanceof Refusal || failures >= (mayBePosted(post) ? MAX_ATTEMPTS_AFTER_LAST_BYTE : MAX_ATTEMPTS)) {
     await giveUp(services, post, fault);
     return 0;
   }
@@ -161,10 +165,10 @@ export const sendPost = (services: Services, { post }: { post: string }): Promis
 
 /** Nothing more is sent for a run that has ended, but the record still learns what became of its posts. */
 export async function finishOrphanedPosts(services: Services): Promise<void> {
-  const tend = (post: Post) =>
+  const check = (post: Post) =>
     advance(services, post).catch(async (error) => {
       if (isOutage(error)) throw error;
-      if (error instanceof Refusal || post.ageMs > PATIENCE_MS) await giveUp(services, post, faultOf(error));
+      if (error instanceof Refusal || post.ageMs > PLATFORM_TIMEOUT_MS) await giveUp(services, post, faultOf(error));
     });
-  await Promise.all((await orphanedPosts(services.db, STRAYS_PER_SWEEP)).map(tend));
+  await Promise.all((await orphanedPosts(services.db, ORPHANS_PER_SWEEP)).map(check));
 }

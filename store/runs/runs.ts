@@ -34,7 +34,7 @@ export interface Run {
   ceiling: number;
   held: number;
   spent: number;
-  /** A later turn is queued behind it. */
+  /** A later run of its conversation is queued behind it. */
   followed: boolean;
   /** How long the run has had its status. */
   waitedMs: number;

@@ -26,7 +26,7 @@ export async function startWaiting(db: Db, { run, key, workflow, reason, credits
  * credits and the brake, until the purchase is reserved; so a wake-up that gets lost is sent again.
  */
 export async function wakeWaiting(db: Db, wake: (workflow: string) => Promise<unknown>): Promise<void> {
-  const owed = await db.rows<{ workflow: string; keys: string[] }>`
+  const due = await db.rows<{ workflow: string; keys: string[] }>`
     with passed as (
       update waits w set due = true from runs r join spendable_credits b using (workspace_id)
       where r.id = w.run_id and not w.due and case w.reason
@@ -36,14 +36,14 @@ export async function wakeWaiting(db: Db, wake: (workflow: string) => Promise<un
       returning w.workflow_id, w.key, w.since
     )
     select workflow_id as workflow, array_agg(key) as keys
-    from (table passed union all select workflow_id, key, since from waits where due) owed
+    from (table passed union all select workflow_id, key, since from waits where due) due_waits
     group by 1 order by min(since)`;
-  for (const { workflow, keys } of owed) {
+  for (const { workflow, keys } of due) {
     await wake(workflow);
     await db.run`delete from waits where workflow_id = ${workflow} and key = any(${keys}) and reason in ('person', 'turn')`;
   }
 }
 
-/** Owes a workflow a wake-up, which is sent once the transaction has committed. */
+/** Queues a wake-up for a workflow, which is sent once the transaction has committed. */
 export const enqueueWake = (tx: Db, run: string, key: string, workflow: string) => tx.run`
   insert into waits (run_id, key, workflow_id, reason, due) values (${run}, ${key}, ${workflow}, 'person', true)`;

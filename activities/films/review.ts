@@ -1,0 +1,117 @@
+import { Context } from '@temporalio/activity';
+import { languageModel } from '../../adapters/llm/ask.ts';
+import { reviseOnModel } from '../../adapters/llm/director.ts';
+import { Refusal } from '../../domain/errors.ts';
+import type { Board } from '../../domain/films/board.ts';
+import { isOwnClip, keyOf, type Need, needsOf } from '../../domain/films/pieces.ts';
+import { priceOf } from '../../domain/films/pricing.ts';
+import { type FilmRef, filmWorkflowId, type ShootingPlan, WHOLE_FILM } from '../../domain/films/progress.ts';
+import { acceptBoard, editBoard, reviewText } from '../../domain/films/review.ts';
+import { inherit } from '../../domain/films/sequel.ts';
+import { count } from '../../domain/words.ts';
+import type { Db } from '../../store/db.ts';
+import {
+  boardOf,
+  closeShots,
+  type Film,
+  filmFacts,
+  getFilm,
+  markApproved,
+  nextRound,
+} from '../../store/films/films.ts';
+import { inheritTakes, insertTakes, newTake, takesOf } from '../../store/films/takes.ts';
+import { askUser } from '../../store/runs/questions.ts';
+import { recordEvent, reportProgress } from '../../store/runs/record.ts';
+import { requestCancel } from '../../store/runs/runs.ts';
+import { purchaseLimits } from '../purchases/limits.ts';
+import type { Services } from '../services.ts';
+import { recordUsage } from './board.ts';
+
+/** Creates each piece's first take, which sets its price aside. A new version of a film starts with what it inherits already made. */
+async function createFirstTakes(tx: Db, film: Film, board: Board): Promise<void> {
+  const { id, brief } = film;
+  const firstTakes = (needs: Need[]) => needs.map((need) => newTake(need, 1, priceOf([need])));
+  const frames = board.shots.flatMap((shot, index) =>
+    shot.asset && !isOwnClip(brief, shot)
+      ? { shot: index + 1, part: 'still' as const, take: 1, need: null, credits: 0 }
+      : [],
+  );
+  if (!brief.from) return void (await insertTakes(tx, id, [...firstTakes(needsOf(brief, board)), ...frames]));
+
+  const { remake } = brief.from;
+  const source = await filmFacts(tx, brief.from.film);
+  const { kept, wanted } = inherit(source, brief);
+  await inheritTakes(tx, id, source.id, [...kept, ...(remake ? frames : [])].map(keyOf));
+  await insertTakes(tx, id, [...firstTakes(wanted), ...(remake ? [] : frames)]);
+  await closeShots(tx, id, source.dropped, 'dropped');
+  const untouched = board.shots.map((_, index) => index + 1).filter((number) => remake && number !== remake.shot);
+  await closeShots(tx, id, untouched, 'made');
+}
+
+async function revise(services: Services, ref: FilmRef, { brief }: Film, board: Board, answer: string) {
+  try {
+    const edited = editBoard(board, answer);
+    if (edited !== undefined) return { board: acceptBoard(edited, brief) };
+    const model = languageModel(services.env);
+    if (!model) throw new Refusal('bad_input', 'With no model configured, only the wordings below are understood.');
+    const direction = await reviseOnModel(model, brief, board, answer, Context.current().cancellationSignal);
+    await recordUsage(services.db, ref, direction);
+    if (direction.board) return { board: direction.board };
+    throw new Refusal('bad_input', direction.problem ?? '');
+  } catch (error) {
+    if (error instanceof Refusal) return { remark: `Nothing was changed. ${error.message}` };
+    throw error;
+  }
+}
+
+const REVIEW_OPTIONS = [
+  { label: 'Make the film', value: 'approve' },
+  { label: 'Stop here', value: 'stop' },
+];
+const AGREES = /^(yes|ok(ay)?|approved?|go( ahead)?|looks good|lgtm)\W*$/i;
+
+const MAX_OPEN_DRAFT_SHOTS = 6;
+const MAX_OPEN_PAID_SHOTS = 40;
+
+/** Has the user review the board where that is called for, and revises it. Once it is approved, prices its pieces. */
+export async function reviewBoard(services: Services, ref: FilmRef): Promise<ShootingPlan | 'waitForUser'> {
+  const { db } = services;
+  const { run, step } = ref;
+  const film = await getFilm(db, ref.film);
+  const board = await boardOf(db, film);
+  const { brief, round, remark } = film;
+
+  // A `remark` means that the model failed and the board was written offline. No money is spent on that unseen.
+  if (!film.approved && (brief.review || round > 1 || (remark && brief.tier !== 'draft'))) {
+    const asker = { run, key: `${film.id} board ${round}`, workflow: filmWorkflowId(ref) };
+    const { answer } = await askUser(db, asker, { text: reviewText(board, remark), options: REVIEW_OPTIONS });
+    if (!answer) return 'waitForUser';
+    if (answer.value === 'stop') {
+      await requestCancel(db, run, answer.by);
+      throw new Refusal('refused', 'The film was stopped at its board.');
+    }
+    if (answer.value !== 'approve' && !AGREES.test(answer.text)) {
+      const outcome = await revise(services, ref, film, board, answer.text);
+      await db.transaction(async (tx) => {
+        if (await nextRound(tx, film, outcome))
+          await recordEvent(tx, run, 'board', { step, by: answer.by, ...outcome });
+      });
+      return reviewBoard(services, ref);
+    }
+  }
+  await db.transaction(async (tx) => {
+    if (!(await markApproved(tx, film.id))) return;
+    await createFirstTakes(tx, film, board);
+    const by = film.director === 'offline' ? ', written offline' : '';
+    await reportProgress(tx, run, step, `The board has ${count(board.shots.length, 'shot')}${by}`);
+  });
+
+  // Drafts keep a processor busy. Paid shots wait on their provider, so just enough are open to keep it full.
+  const maxOpenShots =
+    brief.tier === 'draft'
+      ? MAX_OPEN_DRAFT_SHOTS
+      : Math.min(MAX_OPEN_PAID_SHOTS, purchaseLimits(services).maxConcurrentJobs + 2);
+  const sharedParts = [...new Set((await takesOf(db, film.id, WHOLE_FILM, WHOLE_FILM)).map(({ part }) => part))];
+  const maxHistoryEvents = services.env.GREENLIGHT_FILM_HISTORY_EVENTS;
+  return { workspace: film.workspace, shotCount: board.shots.length, sharedParts, maxOpenShots, maxHistoryEvents };
+}

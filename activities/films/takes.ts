@@ -1,0 +1,36 @@
+import { keyOf, type Need } from '../../domain/films/pieces.ts';
+import type { PieceRef, TakeRef } from '../../domain/films/progress.ts';
+import type { Take } from '../../domain/films/takes.ts';
+import type { PurchaseStatus } from '../../domain/purchases/status.ts';
+import type { Db } from '../../store/db.ts';
+import { getFilm } from '../../store/films/films.ts';
+import { pathOf, takesOf } from '../../store/films/takes.ts';
+import { reserveOrder } from '../purchases/reserve.ts';
+import type { Services } from '../services.ts';
+
+/** The takes of the pieces that a need draws on. */
+export async function takesUsedBy(db: Db, film: string, { uses }: Need): Promise<Take[][]> {
+  const [first] = uses;
+  const takes = first ? await takesOf(db, film, first.shot, first.shot) : [];
+  return uses.map((piece) => takes.filter((take) => keyOf(take) === keyOf(piece)));
+}
+
+export async function takesOfPiece(db: Db, { film, shot, part }: PieceRef): Promise<Take[]> {
+  return (await takesOf(db, film, shot, shot)).filter((take) => take.part === part);
+}
+
+export async function getTake(db: Db, ref: TakeRef): Promise<Take & { need: Need }> {
+  return (await takesOfPiece(db, ref)).find(({ take }) => take === ref.take) as Take & { need: Need };
+}
+
+export async function reserveTake(services: Services, ref: TakeRef): Promise<PurchaseStatus> {
+  const { db } = services;
+  const [{ workspace, chain, brief }, { need, credits }] = await Promise.all([getFilm(db, ref.film), getTake(db, ref)]);
+  const used = (await takesUsedBy(db, ref.film, need)).flat().filter(({ state }) => state === 'kept');
+  const files = [...used.flatMap(({ asset }) => asset ?? []), ...need.order.files];
+  // If the film went on without its references, there is nothing for the editing model to work from.
+  const model = need.order.skill === 'image' && files.length === 0 ? brief.models.image : need.model;
+  const order = { ...need.order, files, model: model.id };
+  const run = { id: ref.run, chain, workspace };
+  return reserveOrder(services, { run, step: ref.step, path: pathOf(ref), order, maxCredits: credits });
+}
