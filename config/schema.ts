@@ -39,6 +39,11 @@ const shared = {
   TEMPORAL_TLS_CLIENT_KEY_PATH: setting(is.path, "The client certificate's key."),
   TEMPORAL_TLS_SERVER_CA_CERT_PATH: setting(is.path, 'The certificate of a private certificate authority.'),
   TEMPORAL_TLS_SERVER_NAME: setting(is.text, "The name on the server's certificate, if it is not the host's."),
+  TEMPORAL_TLS_CLIENT_CERT_DATA: setting(is.text, 'The client certificate itself, in place of its path.'),
+  TEMPORAL_TLS_CLIENT_KEY_DATA: setting(key, "The client certificate's key itself, in place of its path."),
+  TEMPORAL_TLS_SERVER_CA_CERT_DATA: setting(is.text, "The authority's certificate itself, in place of its path."),
+  TEMPORAL_PROFILE: setting(is.text, 'A profile in temporal.toml that describes your own Temporal.'),
+  TEMPORAL_CONFIG_FILE: setting(is.path, 'That file. With neither of these two set, no temporal.toml is read.'),
   GREENLIGHT_TASK_QUEUE: setting(is.text, 'The task queue. Media work uses this name plus "-media".', 'greenlight'),
   GREENLIGHT_SECRET_KEY: setting(longKey, 'Seals accounts and webhook secrets. Needed with your own Postgres.'),
   GREENLIGHT_SECRET_KEY_FILE: setting(is.path, 'Holds that key, and is made if missing. By default, in the home.'),
@@ -102,6 +107,7 @@ const system = {
   PATH: setting(is.text, 'Where programs are looked for.', ''),
   USER: setting(is.text, "The name under which a command's actions are recorded."),
   XDG_DATA_HOME: setting(is.path, 'Replaces ~/.local/share in the default home.'),
+  XDG_CONFIG_HOME: setting(is.path, 'Replaces ~/.config as the place of temporalio/temporal.toml.'),
   XDG_CACHE_HOME: setting(is.path, 'Replaces ~/.cache in the default cache.'),
 };
 

@@ -1,3 +1,4 @@
+import type { ClientConnectConfig } from '@temporalio/envconfig';
 import type { Env } from './env.ts';
 
 /** Where a process finds its services and programs, whether they are embedded or the user's own. */
@@ -6,7 +7,10 @@ export interface Settings {
   /** With a bucket, it holds only this machine's copies and scratch. */
   storageFolder: string;
   bucket?: Bucket;
-  temporal: { address: string; namespace: string; apiKey?: string; tls?: false | Tls };
+  temporal: { address: string; namespace: string; apiKey?: string } & Pick<
+    ClientConnectConfig['connectionOptions'],
+    'tls' | 'metadata'
+  >;
   /** Media work goes to `<taskQueue>-media`, so that renders never starve approvals. */
   taskQueue: string;
   programs: Programs;
@@ -23,13 +27,6 @@ export interface Bucket {
   accessKey: string;
   secretKey: string;
   sessionToken?: string;
-}
-
-export interface Tls {
-  caPath?: string;
-  certPath?: string;
-  keyPath?: string;
-  serverName?: string;
 }
 
 export interface Programs {

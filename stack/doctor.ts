@@ -2,8 +2,8 @@ import { constants, existsSync } from 'node:fs';
 import { access, statfs } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { Connection } from '@temporalio/client';
-import { connectionOptions } from '../adapters/temporal/connection.ts';
 import { checkEnv, type RawEnv, unknownVariables } from '../config/env.ts';
+import type { Settings } from '../config/settings.ts';
 import { messageOf } from '../domain/errors.ts';
 import { scrub } from '../domain/secrets.ts';
 import { checkBucket } from '../store/media/bucket.ts';
@@ -34,12 +34,11 @@ async function roomIn(folder: string): Promise<string> {
   return detail;
 }
 
-async function temporalAnswers(temporal: ReturnType<typeof temporalOf>): Promise<string> {
-  const { address, namespace } = temporal;
-  const connection = await Connection.connect({ ...connectionOptions(temporal), connectTimeout: '5s' });
+async function temporalAnswers({ namespace, ...options }: Settings['temporal']): Promise<string> {
+  const connection = await Connection.connect({ ...options, connectTimeout: '5s' });
   try {
     await connection.withDeadline(Date.now() + 5000, () => connection.workflowService.describeNamespace({ namespace }));
-    return `${address}, namespace ${namespace}`;
+    return `${options.address}, namespace ${namespace}`;
   } finally {
     await connection.close();
   }
@@ -80,7 +79,7 @@ export function examine(raw: RawEnv): Promise<Finding[]> {
     flite: program(FLITE),
     temporal: parts.includes('temporal') && program(TEMPORAL),
     postgres: parts.includes('postgres') && program(postgresFor(home)),
-    'Temporal server': service('temporal', () => temporalAnswers(temporalOf(env, state))),
+    'Temporal server': service('temporal', async () => temporalAnswers(await temporalOf(env, state))),
     'Postgres server': service('postgres', async () => `Version ${await postgresVersionAt(databaseUrlOf(env, state))}`),
     worker: parts.includes('worker') && service('worker', async () => `Running, pid ${state.worker?.pid}`),
     planner: async () =>

@@ -10,7 +10,7 @@ export async function ensureStack(raw: RawEnv = process.env, options: StackOptio
   const env = parseEnv(raw);
   const request = { ...options, env, raw };
   const state = readState(homeOf(env));
-  const settings = settingsOf(env, state);
+  const settings = await settingsOf(env, state);
   return isWarm(request, state) ? settings : (await import('./repair.ts')).repair(request);
 }
 

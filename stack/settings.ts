@@ -9,10 +9,12 @@ import type { StackState } from './state.ts';
 export const PART_NAMES = { temporal: 'Temporal', postgres: 'Postgres', worker: 'the worker', api: 'the API' };
 export type Part = keyof typeof PART_NAMES;
 
+const hasOwnTemporal = (env: Env) => Boolean(env.TEMPORAL_ADDRESS ?? env.TEMPORAL_PROFILE ?? env.TEMPORAL_CONFIG_FILE);
+
 /** The parts that the user has not replaced with their own. */
 export function embeddedParts(env: Env): Part[] {
   const own = {
-    temporal: env.TEMPORAL_ADDRESS,
+    temporal: hasOwnTemporal(env),
     postgres: env.GREENLIGHT_DATABASE_URL,
     worker: env.GREENLIGHT_WORKER === 'external',
   };
@@ -50,25 +52,10 @@ export function bucketOf(env: Env): Bucket | undefined {
   };
 }
 
-/** The names are those that Temporal's own CLI reads. */
-function tlsOf(env: Env): Pick<Settings['temporal'], 'tls'> {
-  if (env.TEMPORAL_TLS === false) return { tls: false };
-  const tls = {
-    caPath: env.TEMPORAL_TLS_SERVER_CA_CERT_PATH,
-    certPath: env.TEMPORAL_TLS_CLIENT_CERT_PATH,
-    keyPath: env.TEMPORAL_TLS_CLIENT_KEY_PATH,
-    serverName: env.TEMPORAL_TLS_SERVER_NAME,
-  };
-  if (!tls.certPath !== !tls.keyPath)
-    throw new Refusal('configuration', 'TEMPORAL_TLS_CLIENT_CERT_PATH and TEMPORAL_TLS_CLIENT_KEY_PATH go together.');
-  return env.TEMPORAL_TLS || Object.values(tls).some(Boolean) ? { tls } : {};
-}
-
-export function temporalOf(env: Env, { temporal }: StackState): Settings['temporal'] {
-  // A namespace and a key belong to the user's own server. The embedded one has neither.
-  if (!env.TEMPORAL_ADDRESS) return { address: `${LOOPBACK}:${temporal?.port}`, namespace: 'default' };
-  const key = env.TEMPORAL_API_KEY ? { apiKey: env.TEMPORAL_API_KEY } : {};
-  return { address: env.TEMPORAL_ADDRESS, namespace: env.TEMPORAL_NAMESPACE || 'default', ...key, ...tlsOf(env) };
+export async function temporalOf(env: Env, { temporal }: StackState): Promise<Settings['temporal']> {
+  if (hasOwnTemporal(env)) return (await import('../config/temporal.ts')).loadTemporalSettings(env);
+  // The namespace, key and TLS settings are for the user's own server. The embedded one has none.
+  return { address: `${LOOPBACK}:${temporal?.port}`, namespace: 'default' };
 }
 
 export const databaseUrlOf = (env: Env, { postgres }: StackState): string =>
@@ -77,11 +64,11 @@ export const databaseUrlOf = (env: Env, { postgres }: StackState): string =>
 /** Until the programs have been looked for. */
 const ON_PATH: Programs = { ffmpeg: 'ffmpeg', ffprobe: 'ffprobe', flite: 'flite' };
 
-export const settingsOf = (env: Env, state: StackState): Settings => ({
+export const settingsOf = async (env: Env, state: StackState): Promise<Settings> => ({
   databaseUrl: databaseUrlOf(env, state),
   storageFolder: storageFolderOf(env),
   bucket: bucketOf(env),
-  temporal: temporalOf(env, state),
+  temporal: await temporalOf(env, state),
   taskQueue: env.GREENLIGHT_TASK_QUEUE,
   programs: state.programs ?? ON_PATH,
   // Workers that share a database of the user's own must be given one key, rather than each make theirs.

@@ -22,10 +22,10 @@ export interface StackStatus {
 }
 
 export const temporalUiOf = (env: Env, { temporal }: StackState): string | undefined =>
-  !env.TEMPORAL_ADDRESS && isAlive(temporal) ? `http://${LOOPBACK}:${temporal?.uiPort}` : undefined;
+  embeddedParts(env).includes('temporal') && isAlive(temporal) ? `http://${LOOPBACK}:${temporal?.uiPort}` : undefined;
 
 /** Looks, and starts nothing. */
-export function statusOf(env: Env): StackStatus {
+export async function statusOf(env: Env): Promise<StackStatus> {
   const home = homeOf(env);
   const state = readState(home);
   const { api } = state;
@@ -35,7 +35,7 @@ export function statusOf(env: Env): StackStatus {
     return { embedded, pid: embedded && running && isAlive(running) ? running.pid : null };
   };
   const temporal = partStatus('temporal');
-  const { address, namespace } = temporalOf(env, state);
+  const { address, namespace } = await temporalOf(env, state);
   return {
     home,
     temporal: {

@@ -9,7 +9,6 @@ import { reconcileRuns } from '../activities/runs/reconciliation.ts';
 import type { Services } from '../activities/services.ts';
 import { openLog } from '../adapters/log.ts';
 import { createProviders } from '../adapters/providers/index.ts';
-import { connectionOptions } from '../adapters/temporal/connection.ts';
 import { SEARCH_ATTRIBUTES, unlessClosed } from '../adapters/temporal/runs.ts';
 import type { Settings } from '../config/settings.ts';
 import { mediaQueueOf } from '../domain/runs/run.ts';
@@ -41,11 +40,11 @@ export async function startWorker(
   extras: WorkerExtras = {},
 ): Promise<RunningWorker> {
   const { taskQueue, programs, env } = settings;
-  const { namespace } = settings.temporal;
+  const { namespace, ...connectionOptions } = settings.temporal;
   if (settings.bucket) await checkBucket(settings.bucket);
 
   installRuntime(env);
-  const connection = await NativeConnection.connect(connectionOptions(settings.temporal));
+  const connection = await NativeConnection.connect(connectionOptions);
   const temporal = new Client({ connection, namespace });
   const db = openDatabase(settings.databaseUrl);
   const media = { storage: openStorage(settings), programs, env };

@@ -1,6 +1,5 @@
 import { Client, Connection } from '@temporalio/client';
 import type { Settings } from '../../config/settings.ts';
-import { connectionOptions } from './connection.ts';
 
-export const openTemporal = (temporal: Settings['temporal']): Client =>
-  new Client({ namespace: temporal.namespace, connection: Connection.lazy(connectionOptions(temporal)) });
+export const openTemporal = ({ namespace, ...options }: Settings['temporal']): Client =>
+  new Client({ namespace, connection: Connection.lazy(options) });

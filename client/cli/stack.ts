@@ -24,8 +24,8 @@ function describe({ home, temporal, postgres, worker, http }: StackStatus): stri
   ];
 }
 
-function printStatus(): void {
-  const status = statusOf(parseEnv());
+async function printStatus(): Promise<void> {
+  const status = await statusOf(parseEnv());
   print(status, () => describe(status));
 }
 
@@ -38,7 +38,7 @@ export function addStackCommands(program: Command): void {
 
   add('up', 'start the stack, the API and the console in the background, and print a sign-in link', async () => {
     const greenlight = await connectLazily(await ensureStack(process.env, { api: true }), {});
-    const status = statusOf(parseEnv());
+    const status = await statusOf(parseEnv());
     const { url } = await greenlight.createSignInLink().finally(greenlight.close);
     const signIn = new URL(url, status.http.url ?? undefined).href;
     print({ ...status, signIn }, () => [

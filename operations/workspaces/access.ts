@@ -31,9 +31,9 @@ export const getMe = defineOperation({
     /** Add a slash and a run's id. */
     temporalUi: z.string().nullable(),
   }),
-  async handle(_, { workspace, actor, role, env }) {
+  async handle(_, { workspace, actor, role, env, temporal }) {
     const ui = env.GREENLIGHT_TEMPORAL_UI;
-    const namespace = (env.TEMPORAL_ADDRESS && env.TEMPORAL_NAMESPACE) || 'default';
+    const namespace = ui && (await temporal()).options.namespace;
     return { workspace, name: actor, role, temporalUi: ui ? `${ui}/namespaces/${namespace}/workflows` : null };
   },
 });

@@ -15,7 +15,7 @@ try {
   env.GREENLIGHT_TEMPORAL_UI ??= temporalUiOf(env, state);
   const log = openLog('api', env);
   const [host = LOOPBACK, port] = process.argv.slice(-2);
-  const server = await startServer(settingsOf(env, state), { host, port: Number(port), log });
+  const server = await startServer(await settingsOf(env, state), { host, port: Number(port), log });
   log.info({ url: server.url }, 'Listening');
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => server.stop().then(() => process.exit(0)));
   process.send?.('ready', undefined, undefined, () => {});

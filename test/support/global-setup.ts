@@ -30,7 +30,7 @@ export default async function setUp(project: TestProject) {
   const programs = await findPrograms();
   await Promise.all([ensureTemporal(home, env), ensurePostgres(home, env)]);
   project.provide('settings', {
-    ...settingsOf({ ...env, GREENLIGHT_HOME: home }, { ...readState(home), programs }),
+    ...(await settingsOf({ ...env, GREENLIGHT_HOME: home }, { ...readState(home), programs })),
     env: parseEnv({}),
   });
   project.provide('temporalProgram', readState(home).temporal?.program);
