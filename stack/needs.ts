@@ -6,12 +6,12 @@ import { Refusal } from '../domain/errors.ts';
 import { isAlive } from './liveness.ts';
 import { builtFile } from './paths.ts';
 import { databaseUrlOf, embeddedParts } from './settings.ts';
-import type { StackState, WorkerProcess } from './state.ts';
+import type { Setup, StackState } from './state.ts';
 
 export interface StackOptions {
   /**
-   * For a command that only looks, or is following a run. It leaves a live worker its own build and keys, unless it
-   * brings all of that worker's settings and more. Two such commands never restart the worker in turns.
+   * For a command that only looks, or is following a run. It never takes a setting away from a live worker, and
+   * replaces one only to add settings or to migrate the database. So two such commands never restart it in turns.
    */
   keepWorker?: boolean;
   /** Serve the API and the console too, with this build and these settings. */
@@ -40,19 +40,27 @@ export function settingsFor(part: 'worker' | 'api', { env, raw }: StackRequest):
   return Object.fromEntries(names.map((name) => [name, String(env[name])]));
 }
 
-export function setupOf(part: 'worker' | 'api', request: StackRequest): Pick<WorkerProcess, 'setup' | 'settingNames'> {
+export function setupOf(part: 'worker' | 'api', request: StackRequest): Setup {
   const settings = settingsFor(part, request);
   return { setup: digest(buildId(), settings), settingNames: Object.keys(settings) };
 }
 
-export function workerWillDo(request: StackRequest, { worker }: StackState): boolean {
+/** The settings that a live worker or API has, and would lose if this command replaced it. */
+export function settingsLost(part: 'worker' | 'api', request: StackRequest, state: StackState): string[] {
+  const had = (isAlive(state[part]) && state[part]?.settingNames) || [];
+  // Version 0.1.0 listed the home and the storage folder whether or not they were set.
+  const wasSet = (name: string) => name !== 'GREENLIGHT_STORAGE_URL' || !had.includes('GREENLIGHT_HOME');
+  const given = settingsFor(part, request);
+  return namesReadBy(part).filter((name) => had.includes(name) && wasSet(name) && !(name in given));
+}
+
+export function workerWillDo(request: StackRequest, state: StackState): boolean {
+  const { worker } = state;
   if (!worker || !isAlive(worker)) return false;
   const { setup, settingNames } = setupOf('worker', request);
   if (setup === worker.setup) return true;
-  const bringsMore =
-    settingNames.length > worker.settingNames.length &&
-    worker.settingNames.every((name) => settingNames.includes(name));
-  return Boolean(request.keepWorker) && !bringsMore;
+  const addsSettings = settingNames?.some((name) => !worker.settingNames?.includes(name));
+  return Boolean(request.keepWorker) && (!addsSettings || settingsLost('worker', request, state).length > 0);
 }
 
 export function apiWillDo(request: StackRequest, { api }: StackState): boolean {

@@ -5,7 +5,16 @@ import type { Settings } from '../config/settings.ts';
 import { Refusal } from '../domain/errors.ts';
 import { isAlive, type Running } from './liveness.ts';
 import { withLock } from './lock.ts';
-import { apiWillDo, isWarm, type StackRequest, schemaDigest, settingsFor, setupOf, workerWillDo } from './needs.ts';
+import {
+  apiWillDo,
+  isWarm,
+  type StackRequest,
+  schemaDigest,
+  settingsFor,
+  settingsLost,
+  setupOf,
+  workerWillDo,
+} from './needs.ts';
 import { builtFile, homeOf, LOOPBACK, logOf, packageFolder, say } from './paths.ts';
 import { ensurePostgres } from './postgres.ts';
 import { choosePort, launch, stop, untilReady } from './processes.ts';
@@ -14,15 +23,34 @@ import { databaseUrlOf, embeddedParts, PART_NAMES, type Part, settingsOf } from 
 import { type ApiServer, readState, type StackState, updateState } from './state.ts';
 import { ensureTemporal } from './temporal.ts';
 
-const namesOf = (parts: Part[]) => new Intl.ListFormat('en-GB').format(parts.map((part) => PART_NAMES[part]));
+const listOf = (names: Iterable<string>) => new Intl.ListFormat('en-GB').format(names);
 const portsOf = ({ temporal, postgres }: StackState) => `${temporal?.port} ${postgres?.port}`;
 
-async function updateSchema(home: string, env: Env): Promise<void> {
+/**
+ * A worker or an API of an earlier build must never see the new schema. A worker that came back without its keys would
+ * fail the purchases in flight, so a command that only looks is refused if it cannot hand them on.
+ */
+async function stopBeforeMigrating(request: StackRequest, state: StackState): Promise<void> {
+  const lost = new Set([...settingsLost('worker', request, state), ...settingsLost('api', request, state)]);
+  if (request.keepWorker && lost.size > 0) {
+    throw new Refusal(
+      'configuration',
+      `The database needs an upgrade, which restarts the worker and the API. They were started with ${listOf(lost)}, which this shell lacks. Run the command with the same settings, or run "greenlight up" to go on without them.`,
+    );
+  }
+  say('Stopping the worker and the API to upgrade the database...');
+  await Promise.all([stop(state.worker), stop(state.api)]);
+}
+
+async function migrateDatabase(home: string, request: StackRequest): Promise<void> {
+  const { hasPendingMigrations, migrate } = await import('../store/migrate.ts');
   const state = readState(home);
-  const migrated = schemaDigest(env, state);
-  const { migrate } = await import('../store/migrate.ts');
-  await migrate(databaseUrlOf(env, state), join(packageFolder, 'store', 'migrations'));
-  updateState(home, { migrated });
+  const url = databaseUrlOf(request.env, state);
+  const folder = join(packageFolder, 'store', 'migrations');
+  const inUse = isAlive(state.worker) || isAlive(state.api);
+  if (inUse && (await hasPendingMigrations(url, folder))) await stopBeforeMigrating(request, state);
+  await migrate(url, folder);
+  updateState(home, { migrated: schemaDigest(request.env, state) });
 }
 
 /** Keys reach the worker and the API in their environment alone. */
@@ -57,7 +85,7 @@ async function restartWorker(request: StackRequest, previous?: Running): Promise
 async function restartApi(request: StackRequest, previous?: ApiServer): Promise<void> {
   await stop(previous);
   const port = request.env.GREENLIGHT_PORT ?? (await choosePort(previous?.port));
-  const api = { port, setup: setupOf('api', request).setup, wanted: true };
+  const api = { port, ...setupOf('api', request), wanted: true };
   await startPart('api', request, [LOOPBACK, `${port}`], (running) => ({ api: { ...running, ...api } })).catch(
     (error) => {
       // An API that cannot start must not fail every later command.
@@ -71,8 +99,8 @@ async function bringUp(home: string, request: StackRequest): Promise<void> {
   const { env } = request;
   const before = readState(home);
   const parts = embeddedParts(env);
-  const dead = parts.filter((part) => !isAlive(before[part]));
-  if (dead.length > 0) say(`Starting ${namesOf(dead)} in the background ("greenlight down" stops the stack)...`);
+  const dead = parts.filter((part) => !isAlive(before[part])).map((part) => PART_NAMES[part]);
+  if (dead.length > 0) say(`Starting ${listOf(dead)} in the background ("greenlight down" stops the stack)...`);
 
   updateState(home, { ready: false, programs: await obtainPrograms(env) });
   // Each is left to finish, so that nothing is still being started once the lock is let go.
@@ -85,11 +113,11 @@ async function bringUp(home: string, request: StackRequest): Promise<void> {
     await Promise.all([stop(before.worker, 'SIGKILL'), stop(before.api, 'SIGKILL')]);
   for (const server of servers) if (server.status === 'rejected') throw server.reason;
 
+  await migrateDatabase(home, request);
   const replaceWorker = parts.includes('worker') && !workerWillDo(request, before);
   if (replaceWorker && isAlive(before.worker)) {
     say('Restarting the worker, because the build or the settings changed...');
   }
-  await updateSchema(home, env);
   // The API follows the worker, so that both have the same build and keys.
   const replaceApi = !apiWillDo(request, before) || (replaceWorker && before.api?.wanted);
   const started = await Promise.allSettled([

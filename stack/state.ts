@@ -15,15 +15,15 @@ export interface PostgresServer extends Running {
   url: string;
 }
 
-export interface WorkerProcess extends Running {
-  /** A digest of the build and the settings that it was started with. Their values are never written down. */
+/** What a worker or an API was started with. The values of its settings are never written down. */
+export interface Setup {
+  /** A digest of the build and the settings. */
   setup: string;
-  settingNames: string[];
+  settingNames?: string[];
 }
 
-export interface ApiServer extends Running {
+export interface ApiServer extends Running, Setup {
   port: number;
-  setup: string;
   /** From `up` until `down`. Meanwhile any command restarts it if it dies. */
   wanted: boolean;
 }
@@ -32,7 +32,7 @@ export interface ApiServer extends Running {
 export interface StackState {
   temporal?: TemporalServer;
   postgres?: PostgresServer;
-  worker?: WorkerProcess;
+  worker?: Running & Setup;
   api?: ApiServer;
   programs?: Programs;
   /** A digest of the build and the database that were last migrated. */

@@ -1,9 +1,12 @@
-import { readdir, readFile, stat, writeFile } from 'node:fs/promises';
+import { cp, mkdtemp, readdir, readFile, rm, stat, symlink, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { execa } from 'execa';
 import pg from 'pg';
-import { afterAll, expect, inject, test } from 'vitest';
+import { afterAll, expect, inject, onTestFinished, test } from 'vitest';
 import { ensureStack } from '../../stack/index.ts';
 import { birthOf, isAlive } from '../../stack/liveness.ts';
+import { packageFolder } from '../../stack/paths.ts';
 import { updateState } from '../../stack/state.ts';
 import { kill, openHome } from '../support/stack.ts';
 
@@ -87,6 +90,61 @@ test('a new key restarts the worker, is never written down, and outlasts command
   for (const file of ['stack.json', ...logs]) {
     expect(await readFile(join(home.folder, file), 'utf8')).not.toContain(FAL_KEY);
   }
+});
+
+test('a setting restarts the worker only if the worker reads it', async () => {
+  const withKey = (AWS_SECRET_ACCESS_KEY, more) => ensureStack({ ...home.env, AWS_SECRET_ACCESS_KEY, ...more });
+  await withKey('first');
+  const { worker } = home.state();
+
+  await withKey('first', { GREENLIGHT_WORKSPACE: 'other', GREENLIGHT_PORT: '1', FAL_KEY: '', OPENAI_LOG: 'debug' });
+  expect(home.state().worker).toEqual(worker);
+  await withKey('second');
+  expect(isAlive(worker)).toBe(false);
+});
+
+/** The CLI of a later build, whose one new migration notes the connections that are older than the build. */
+async function laterBuild() {
+  const folder = await mkdtemp(join(tmpdir(), 'greenlight-later-'));
+  onTestFinished(() => rm(folder, { recursive: true }));
+  for (const name of ['dist', 'store/migrations', 'package.json']) {
+    await cp(join(packageFolder, name), join(folder, name), { recursive: true });
+  }
+  for (const name of ['node_modules', 'plugins', 'recipes'])
+    await symlink(join(packageFolder, name), join(folder, name));
+  await writeFile(join(folder, 'dist', 'build-id'), 'later');
+  await writeFile(
+    join(folder, 'store', 'migrations', '999_later.sql'),
+    `create table connected_while_migrating as select pid from pg_stat_activity
+     where backend_type = 'client backend' and backend_start < '${new Date().toISOString()}'`,
+  );
+  return (args, more) =>
+    execa(process.execPath, [join(folder, 'dist', 'cli.js'), ...args], {
+      env: { ...home.env, ...more },
+      reject: false,
+    });
+}
+
+test('a look that must migrate stops the old worker and API first, and is refused if they would lose a key', async () => {
+  const keys = { FAL_KEY: 'a-key-of-one-shell' };
+  await home.cli(['up'], keys);
+  const { worker, api, postgres } = home.state();
+  // As version 0.1.0 wrote it.
+  const settingNames = ['FAL_KEY', 'GREENLIGHT_HOME', 'GREENLIGHT_STORAGE_URL', 'OPENAI_LOG'];
+  updateState(home.folder, { worker: { ...worker, settingNames }, api: { ...api, settingNames: undefined } });
+  const later = await laterBuild();
+  const connected = () => query(postgres.url, 'select * from connected_while_migrating');
+
+  expect((await later(['runs'])).stderr).toContain('started with FAL_KEY, which this shell lacks');
+  expect([worker, api].map(isAlive)).toEqual([true, true]);
+  await expect(connected()).rejects.toThrow('does not exist');
+
+  expect(await later(['runs'], keys)).toMatchObject({ exitCode: 0 });
+  const after = home.state();
+  expect(await connected()).toEqual([]);
+  expect([worker, api, after.worker, after.api].map(isAlive)).toEqual([false, false, true, true]);
+  expect(after.worker.settingNames).toContain('FAL_KEY');
+  expect(after.api.port).toBe(api.port);
 });
 
 test("the user's own services replace the embedded ones", async () => {
