@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { z } from 'zod';
 
-/** What a setting may hold. A parsed value, written out as text, parses to itself, so a child process can be given it. */
+/** What a setting may hold. A parsed value parses to itself again, so it can be passed to a child process. */
 export interface ValueType<Value = unknown> {
   schema: z.ZodType<Value>;
   /** Completes the sentence "NAME must be ...". */

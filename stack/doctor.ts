@@ -7,34 +7,34 @@ import type { Settings } from '../config/settings.ts';
 import { messageOf } from '../domain/errors.ts';
 import { scrub } from '../domain/secrets.ts';
 import { checkBucket } from '../store/media/bucket.ts';
-import { locate, type Requirement } from './install.ts';
+import { findProgram, type ProgramSpec } from './install.ts';
 import { isAlive } from './liveness.ts';
 import { homeOf, logOf } from './paths.ts';
-import { postgresFor, postgresVersionAt } from './postgres.ts';
+import { postgresSpec, postgresVersionAt } from './postgres.ts';
 import { FFMPEG, FLITE } from './programs.ts';
-import { bucketOf, databaseUrlOf, embeddedParts, type Part, storageFolderOf, temporalOf } from './settings.ts';
-import { readState } from './state.ts';
+import { bucketOf, databaseUrlOf, embeddedParts, storageFolderOf, temporalOf } from './settings.ts';
+import { type Part, readState } from './state.ts';
 import { TEMPORAL } from './temporal.ts';
 
-export interface Finding {
+export interface CheckResult {
   name: string;
   ok: boolean;
   detail: string;
 }
 
-const LEAST_FREE_BYTES = 2 ** 30;
+const MIN_FREE_BYTES = 2 ** 30;
 
-async function roomIn(folder: string): Promise<string> {
+async function checkFreeSpace(folder: string): Promise<string> {
   let existing = folder;
   while (!existsSync(existing)) existing = dirname(existing);
   await access(existing, constants.W_OK);
   const { bavail, bsize } = await statfs(existing);
   const detail = `${folder}, ${((bavail * bsize) / 2 ** 30).toFixed(1)} GiB free`;
-  if (bavail * bsize < LEAST_FREE_BYTES) throw new Error(`${detail}. Free some space.`);
+  if (bavail * bsize < MIN_FREE_BYTES) throw new Error(`${detail}. Free some space.`);
   return detail;
 }
 
-async function temporalAnswers({ namespace, ...options }: Settings['temporal']): Promise<string> {
+async function checkTemporal({ namespace, ...options }: Settings['temporal']): Promise<string> {
   const connection = await Connection.connect({ ...options, connectTimeout: '5s' });
   try {
     await connection.withDeadline(Date.now() + 5000, () => connection.workflowService.describeNamespace({ namespace }));
@@ -45,20 +45,20 @@ async function temporalAnswers({ namespace, ...options }: Settings['temporal']):
 }
 
 /** Checks all that the stack needs. It installs nothing, starts nothing and calls no paid service. */
-export function examine(raw: RawEnv): Promise<Finding[]> {
+export function runChecks(raw: RawEnv): Promise<CheckResult[]> {
   const { env, problems } = checkEnv(raw);
   problems.push(...unknownVariables(raw).map((name) => `${name} is not a setting. Is it misspelt?`));
   const home = homeOf(env);
   const state = readState(home);
   const parts = embeddedParts(env);
 
-  const program = (wanted: Requirement) => async () => {
-    const path = await locate(wanted, env);
+  const program = (spec: ProgramSpec) => async () => {
+    const path = await findProgram(spec, env);
     if (path) return path;
-    throw new Error(`No usable copy. "greenlight up" installs one, or set ${wanted.setting}.`);
+    throw new Error(`No usable copy. "greenlight up" installs one, or set ${spec.setting}.`);
   };
-  const service = (part: Part, ask: () => Promise<string>) => async () => {
-    if (!parts.includes(part) || isAlive(state[part])) return ask();
+  const service = (part: Part, check: () => Promise<string>) => async () => {
+    if (!parts.includes(part) || isAlive(state[part])) return check();
     if (!state.ready) return 'Not running. The next command starts it.';
     throw new Error(`It died; see ${logOf(home, part)}. The next command restarts it.`);
   };
@@ -68,25 +68,25 @@ export function examine(raw: RawEnv): Promise<Finding[]> {
       if (problems.length > 0) throw new Error(problems.join(' '));
       return 'All are valid.';
     },
-    home: () => roomIn(home),
+    home: () => checkFreeSpace(home),
     storage:
       Boolean(env.GREENLIGHT_STORAGE_URL) &&
       (async () => {
         const bucket = bucketOf(env);
-        return bucket ? checkBucket(bucket) : roomIn(storageFolderOf(env));
+        return bucket ? checkBucket(bucket) : checkFreeSpace(storageFolderOf(env));
       }),
     ffmpeg: program(FFMPEG),
     flite: program(FLITE),
     temporal: parts.includes('temporal') && program(TEMPORAL),
-    postgres: parts.includes('postgres') && program(postgresFor(home)),
-    'Temporal server': service('temporal', async () => temporalAnswers(await temporalOf(env, state))),
+    postgres: parts.includes('postgres') && program(postgresSpec(home)),
+    'Temporal server': service('temporal', async () => checkTemporal(await temporalOf(env, state))),
     'Postgres server': service('postgres', async () => `Version ${await postgresVersionAt(databaseUrlOf(env, state))}`),
     worker: parts.includes('worker') && service('worker', async () => `Running, pid ${state.worker?.pid}`),
     planner: async () =>
       env.OPENAI_API_KEY || env.OPENAI_BASE_URL ? 'A model is configured.' : 'Offline. Set OPENAI_API_KEY for a model.',
     generation: async () => (env.FAL_KEY ? 'Paid models are on.' : 'Drafts only. Set FAL_KEY for paid models.'),
   };
-  const findings = Object.entries(checks).flatMap(([name, check]) =>
+  const results = Object.entries(checks).flatMap(([name, check]) =>
     check
       ? check().then(
           (detail) => ({ name, ok: true, detail }),
@@ -94,5 +94,5 @@ export function examine(raw: RawEnv): Promise<Finding[]> {
         )
       : [],
   );
-  return Promise.all(findings);
+  return Promise.all(results);
 }

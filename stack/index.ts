@@ -1,20 +1,21 @@
 import { parseEnv, type RawEnv } from '../config/env.ts';
 import type { Programs, Settings } from '../config/settings.ts';
-import { isWarm, type StackOptions } from './needs.ts';
 import { homeOf } from './paths.ts';
-import { settingsOf } from './settings.ts';
+import { isUpToDate, type StackOptions } from './restart-rules.ts';
+import { resolveSettings } from './settings.ts';
 import { readState } from './state.ts';
 
-/** Where the services are, once all of them are running. With the stack warm it loads nothing and starts nothing. */
+/** Starts whatever is missing or out of date, and resolves to where the services are. */
 export async function ensureStack(raw: RawEnv = process.env, options: StackOptions = {}): Promise<Settings> {
   const env = parseEnv(raw);
   const request = { ...options, env, raw };
   const state = readState(homeOf(env));
-  const settings = await settingsOf(env, state);
-  return isWarm(request, state) ? settings : (await import('./repair.ts')).repair(request);
+  const settings = await resolveSettings(env, state);
+  // The code that starts things is slow to load, and most commands find everything running.
+  return isUpToDate(request, state) ? settings : (await import('./lifecycle.ts')).startStack(request);
 }
 
 /** Finds ffmpeg, flite and fonts, installing what is missing. */
 export async function findPrograms(raw: RawEnv = process.env): Promise<Programs> {
-  return (await import('./programs.ts')).obtainPrograms(parseEnv(raw));
+  return (await import('./programs.ts')).findOrInstallPrograms(parseEnv(raw));
 }

@@ -7,20 +7,21 @@ import { messageOf, Refusal } from '../domain/errors.ts';
 import { withLock } from './lock.ts';
 import { cacheOf, isRoot, say } from './paths.ts';
 
-/** A program that Greenlight needs, and where it can be had. */
-export interface Requirement {
+/** A program that Greenlight needs: how to find it, check it and install it. */
+export interface ProgramSpec {
   name: string;
+  /** The setting that names a copy to use. */
   setting: Extract<SettingName, `GREENLIGHT_${'FFMPEG' | 'FLITE' | 'TEMPORAL' | 'POSTGRES'}`>;
   /** Where packages put it without adding it to PATH. */
   folders?: string[];
   packages: { conda?: string; apt?: string; brew?: string };
-  /** Fetches it from its makers, as the only file in the folder. */
+  /** Downloads its official build, as the only file in the folder. */
   download?(folder: string): Promise<void>;
-  /** Why this copy will not do, if it will not. */
-  flaw(path: string): Promise<string | undefined>;
+  /** Why this copy cannot be used, or undefined if it can. It follows the word "which" in a message. */
+  whyUnusable(path: string): Promise<string | undefined>;
 }
 
-function isProgram(path: string): boolean {
+function isExecutable(path: string): boolean {
   try {
     accessSync(path, constants.X_OK);
     return statSync(path).isFile();
@@ -29,31 +30,31 @@ function isProgram(path: string): boolean {
   }
 }
 
-function copiesOf(name: string, env: Env, more: string[] = []): string[] {
-  const folders = [...env.PATH.split(delimiter).filter(Boolean), ...more];
-  return [...new Set(folders.map((folder) => resolve(folder, name)))].filter(isProgram);
+function findOnPath(name: string, env: Env, extraFolders: string[] = []): string[] {
+  const folders = [...env.PATH.split(delimiter).filter(Boolean), ...extraFolders];
+  return [...new Set(folders.map((folder) => resolve(folder, name)))].filter(isExecutable);
 }
 
-const prefixOf = ({ name, packages: { conda = name } }: Requirement, env: Env) =>
+const installFolderOf = ({ name, packages: { conda = name } }: ProgramSpec, env: Env) =>
   join(cacheOf(env), conda.replace('=', '-'));
 
-// A conda prefix cannot be moved into place, so this file says that its install ran to the end.
+// Conda cannot install under one name and then rename, so this file marks an install that finished.
 const COMPLETE = '.complete';
 
-/** From its setting, then PATH, then an earlier install. A setting that is wrong is refused, never passed over. */
-export async function locate(wanted: Requirement, env: Env): Promise<string | undefined> {
-  const flawOf = (path: string) => wanted.flaw(path).catch((error) => `does not run: ${firstLine(error)}`);
-  const chosen = env[wanted.setting];
+/** Tries its setting, PATH, then an earlier install. It skips an unusable copy, unless the setting names it. */
+export async function findProgram(spec: ProgramSpec, env: Env): Promise<string | undefined> {
+  const whyUnusable = (path: string) => spec.whyUnusable(path).catch((error) => `does not run: ${firstLine(error)}`);
+  const chosen = env[spec.setting];
   if (chosen) {
-    const path = chosen.includes('/') ? chosen : copiesOf(chosen, env)[0];
-    const flaw = path && isProgram(path) ? await flawOf(path) : 'is not a program';
-    if (flaw) throw new Refusal('configuration', `${wanted.setting} names ${chosen}, which ${flaw}.`);
+    const path = chosen.includes('/') ? chosen : findOnPath(chosen, env)[0];
+    const problem = path && isExecutable(path) ? await whyUnusable(path) : 'is not a program';
+    if (problem) throw new Refusal('configuration', `${spec.setting} names ${chosen}, which ${problem}.`);
     return path;
   }
-  const prefix = prefixOf(wanted, env);
+  const prefix = installFolderOf(spec, env);
   const installed = existsSync(join(prefix, COMPLETE)) ? [join(prefix, 'bin')] : [];
-  for (const path of copiesOf(wanted.name, env, [...(wanted.folders ?? []), ...installed])) {
-    if (!(await flawOf(path))) return path;
+  for (const path of findOnPath(spec.name, env, [...(spec.folders ?? []), ...installed])) {
+    if (!(await whyUnusable(path))) return path;
   }
   return undefined;
 }
@@ -69,10 +70,10 @@ interface Installer {
   run(): Promise<unknown>;
 }
 
-function installersFor(wanted: Requirement, env: Env): Installer[] {
-  const { conda, apt, brew } = wanted.packages;
-  const prefix = prefixOf(wanted, env);
-  const has = (name: string) => copiesOf(name, env).length > 0;
+function installersFor(spec: ProgramSpec, env: Env): Installer[] {
+  const { conda, apt, brew } = spec.packages;
+  const prefix = installFolderOf(spec, env);
+  const has = (name: string) => findOnPath(name, env).length > 0;
   const quietly = execa({ env: { PATH: env.PATH }, stdin: 'inherit' });
   const intoPrefix = (fill: () => Promise<unknown>) => async () => {
     await rm(prefix, { recursive: true, force: true });
@@ -86,13 +87,13 @@ function installersFor(wanted: Requirement, env: Env): Installer[] {
     const run = () => quietly`micromamba create --yes --quiet ${where} --override-channels -c conda-forge ${conda}`;
     installers.push({ source: 'conda-forge', run: intoPrefix(run) });
   }
-  if (wanted.download) {
+  if (spec.download) {
     const run = async () => {
       const bin = join(prefix, 'bin');
       await mkdir(bin, { recursive: true });
-      await wanted.download?.(bin);
-      const [file = wanted.name] = await readdir(bin);
-      await rename(join(bin, file), join(bin, wanted.name));
+      await spec.download?.(bin);
+      const [file = spec.name] = await readdir(bin);
+      await rename(join(bin, file), join(bin, spec.name));
     };
     installers.push({ source: 'its makers', run: intoPrefix(run) });
   }
@@ -113,36 +114,36 @@ function installersFor(wanted: Requirement, env: Env): Installer[] {
   return installers;
 }
 
-async function permitted({ systemWide, command }: Installer, name: string): Promise<boolean> {
+async function isPermitted({ systemWide, command }: Installer, name: string): Promise<boolean> {
   if (!systemWide || !process.stdin.isTTY) return true;
   const { confirm } = await import('@clack/prompts');
   return (await confirm({ message: `Greenlight needs ${name}. Run "${command}"?`, output: process.stderr })) === true;
 }
 
 /** Finds a program, installing it once per user if it is missing. */
-export async function obtain(wanted: Requirement, env: Env): Promise<string> {
-  return (await locate(wanted, env)) ?? withLock(cacheOf(env), () => install(wanted, env));
+export async function findOrInstall(spec: ProgramSpec, env: Env): Promise<string> {
+  return (await findProgram(spec, env)) ?? withLock(cacheOf(env), () => install(spec, env));
 }
 
-async function install(wanted: Requirement, env: Env): Promise<string> {
-  const installers = installersFor(wanted, env);
+async function install(spec: ProgramSpec, env: Env): Promise<string> {
+  const installers = installersFor(spec, env);
   const failures: string[] = [];
-  let path = await locate(wanted, env);
+  let path = await findProgram(spec, env);
   for (const installer of installers) {
-    if (path || !(await permitted(installer, wanted.name))) continue;
-    say(`Installing ${wanted.name} from ${installer.source}, once...`);
+    if (path || !(await isPermitted(installer, spec.name))) continue;
+    say(`Installing ${spec.name} from ${installer.source}, once...`);
     await installer.run().catch((error) => {
       const cause = String(error.stderr || messageOf(error)).trim();
       failures.push(` From ${installer.source}: ${cause.split('\n').at(-1)?.slice(0, 200)}`);
     });
-    path = await locate(wanted, env);
+    path = await findProgram(spec, env);
   }
   if (path) return path;
   const command =
     installers.find((each) => each.command)?.command ??
-    `micromamba install -c conda-forge ${wanted.packages.conda ?? wanted.name}`;
+    `micromamba install -c conda-forge ${spec.packages.conda ?? spec.name}`;
   throw new Refusal(
     'configuration',
-    `No usable ${wanted.name} was found. Run "${command}", or set ${wanted.setting}.${failures.join('')}`,
+    `No usable ${spec.name} was found. Run "${command}", or set ${spec.setting}.${failures.join('')}`,
   );
 }

@@ -1,14 +1,15 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 
-/** A pid alone is not an identity: it is handed out again, above all after a reboot. */
-export interface Running {
+/** Identifies a process. A pid alone does not, since pids are reused, above all after a reboot. */
+export interface ProcessRef {
   pid: number;
+  /** What `startTimeOf` gave when it was launched. */
   born: string;
 }
 
-/** When a process started. A dead one has no answer, even if its parent has yet to reap it. */
-export function birthOf(pid: number): string | undefined {
+/** When a process started, as text to compare. Undefined if it is dead, or a zombie. */
+export function startTimeOf(pid: number): string | undefined {
   try {
     if (process.platform === 'linux') {
       const stat = readFileSync(`/proc/${pid}/stat`, 'latin1');
@@ -24,5 +25,5 @@ export function birthOf(pid: number): string | undefined {
   }
 }
 
-export const isAlive = (running: Running | undefined): boolean =>
-  running !== undefined && birthOf(running.pid) === running.born;
+export const isAlive = (running: ProcessRef | undefined): boolean =>
+  running !== undefined && startTimeOf(running.pid) === running.born;

@@ -1,8 +1,9 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import lockfile from 'proper-lockfile';
 
-/** One process at a time works on a folder. A holder that was killed is passed over after ten seconds. */
+/** Lets one process at a time work on a folder. The lock of a killed process expires after ten seconds. */
 export async function withLock<T>(folder: string, work: () => Promise<T>): Promise<T> {
   await mkdir(folder, { recursive: true });
   const release = await acquire(folder);
@@ -25,7 +26,7 @@ async function acquire(folder: string): Promise<() => Promise<void>> {
       });
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code !== 'ELOCKED') throw error;
-      await new Promise((resolve) => setTimeout(resolve, 50));
+      await sleep(50);
     }
   }
 }

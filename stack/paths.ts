@@ -5,13 +5,14 @@ import { fileURLToPath } from 'node:url';
 import type { Env } from '../config/env.ts';
 
 export const LOOPBACK = '127.0.0.1';
+export const loopbackUrl = (port: number): string => `http://${LOOPBACK}:${port}`;
 export const isRoot = process.getuid?.() === 0;
 
-const packageAbove = (folder: string): string =>
-  existsSync(join(folder, 'package.json')) || folder === dirname(folder) ? folder : packageAbove(dirname(folder));
+const nearestPackage = (folder: string): string =>
+  existsSync(join(folder, 'package.json')) || folder === dirname(folder) ? folder : nearestPackage(dirname(folder));
 
-/** The same whether this code runs from its source or from a bundle. */
-export const packageFolder = packageAbove(dirname(fileURLToPath(import.meta.url)));
+/** Greenlight's own folder, whether this code runs from its source or from a bundle. */
+export const packageFolder = nearestPackage(dirname(fileURLToPath(import.meta.url)));
 
 export const builtFile = (name: string): string => join(packageFolder, 'dist', name);
 
@@ -26,5 +27,5 @@ export function cacheOf(env: Env): string {
 
 export const logOf = (home: string, part: string): string => join(home, 'logs', `${part}.log`);
 
-/** Standard output belongs to the command's result. */
+/** Reports progress on standard error, since standard output is for the command's result. */
 export const say = (line: string): void => void process.stderr.write(`${line}\n`);

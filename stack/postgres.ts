@@ -9,11 +9,11 @@ import { execa } from 'execa';
 import pg from 'pg';
 import type { Env, RawEnv } from '../config/env.ts';
 import { Refusal } from '../domain/errors.ts';
-import { obtain, type Requirement } from './install.ts';
-import { birthOf, isAlive } from './liveness.ts';
+import { findOrInstall, type ProgramSpec } from './install.ts';
+import { isAlive, startTimeOf } from './liveness.ts';
 import { isRoot, LOOPBACK, logOf } from './paths.ts';
-import { choosePort, eventually, launch, signal, untilReady } from './processes.ts';
-import { besides } from './programs.ts';
+import { choosePort, eventually, launch, signal, waitUntilReady } from './processes.ts';
+import { siblingProgram } from './programs.ts';
 import { type PostgresServer, readState, updateState } from './state.ts';
 
 const OLDEST_MAJOR = 14;
@@ -21,8 +21,8 @@ const USER = 'greenlight';
 
 const folderIn = (home: string) => join(home, 'postgres');
 
-/** Postgres refuses to run as root. */
-async function account(): Promise<{ uid?: number; gid?: number }> {
+/** The account to run Postgres as. It refuses to run as root. */
+async function postgresAccount(): Promise<{ uid?: number; gid?: number }> {
   if (!isRoot) return {};
   const name = (await execa({ reject: false })`/usr/bin/id postgres`).failed ? 'nobody' : 'postgres';
   const id = async (flag: string) => Number((await execa`/usr/bin/id ${flag} ${name}`).stdout);
@@ -40,7 +40,7 @@ function packagedFolders(): string[] {
 }
 
 /** A data folder can only be opened by the major version that made it. */
-export function postgresFor(home: string): Requirement {
+export function postgresSpec(home: string): ProgramSpec {
   const versionFile = join(folderIn(home), 'data', 'PG_VERSION');
   const needed = existsSync(versionFile) ? Number(readFileSync(versionFile, 'utf8')) : undefined;
   return {
@@ -52,9 +52,9 @@ export function postgresFor(home: string): Requirement {
       apt: needed ? `postgresql-${needed}` : 'postgresql',
       brew: `postgresql@${needed ?? 18}`,
     },
-    async flaw(path) {
-      if (!existsSync(besides(path, 'initdb'))) return 'has no initdb beside it';
-      const { stdout } = await execa(path, ['--version'], { ...(await account()), cwd: '/' });
+    async whyUnusable(path) {
+      if (!existsSync(siblingProgram(path, 'initdb'))) return 'has no initdb beside it';
+      const { stdout } = await execa(path, ['--version'], { ...(await postgresAccount()), cwd: '/' });
       const major = Number(/\d+/.exec(stdout));
       if (needed && major !== needed) return `is version ${major}, and the data in ${home} needs version ${needed}`;
       return major >= OLDEST_MAJOR ? undefined : `is older than version ${OLDEST_MAJOR}`;
@@ -62,7 +62,7 @@ export function postgresFor(home: string): Requirement {
   };
 }
 
-interface Access {
+interface FolderAccess {
   /** The path by which Postgres reaches its folder. */
   path: string;
   /** The open folder, for it to inherit as descriptor 3. */
@@ -71,11 +71,11 @@ interface Access {
 }
 
 /**
- * Root's home is closed to the account that Postgres runs as. Handing it its own folder already open lets the data
- * stay in the home, and loosens no permission.
+ * Under root, the account that Postgres runs as cannot enter the home. So Postgres inherits its folder as an open
+ * descriptor, which keeps the data in the home and loosens no permission.
  */
-async function withAccess<T>(folder: string, work: (access: Access) => Promise<T>): Promise<T> {
-  const owner = await account();
+async function withFolderAccess<T>(folder: string, work: (access: FolderAccess) => Promise<T>): Promise<T> {
+  const owner = await postgresAccount();
   await mkdir(folder, { recursive: true, mode: 0o700 });
   await chown(folder, owner.uid ?? -1, owner.gid ?? -1);
   const handle = await open(folder);
@@ -84,8 +84,8 @@ async function withAccess<T>(folder: string, work: (access: Access) => Promise<T
   return work({ path, descriptor: handle.fd, options }).finally(() => handle.close());
 }
 
-/** Made under another name and renamed, so that an interrupted first start leaves nothing half made. */
-async function initialise(program: string, folder: string, { path, descriptor, options }: Access): Promise<void> {
+/** Makes the data folder under another name and renames it, so that an interrupted start leaves nothing half made. */
+async function initialise(program: string, folder: string, { path, descriptor, options }: FolderAccess): Promise<void> {
   await rm(join(folder, 'new'), { recursive: true, force: true });
   await writeFile(join(folder, 'password'), randomBytes(24).toString('hex'), { mode: 0o600, flush: true });
   await chown(join(folder, 'password'), options.uid ?? -1, options.gid ?? -1);
@@ -93,13 +93,13 @@ async function initialise(program: string, folder: string, { path, descriptor, o
     ...['--pgdata', join(path, 'new'), '--username', USER, '--pwfile', join(path, 'password')],
     ...['--auth', 'scram-sha-256', '--encoding', 'UTF8', '--locale', 'C'],
   ];
-  const initdb = spawn(besides(program, 'initdb'), args, {
+  const initdb = spawn(siblingProgram(program, 'initdb'), args, {
     ...options,
     stdio: ['ignore', 'ignore', 'pipe', descriptor],
   });
-  const [complaint, [status]] = await Promise.all([initdb.stderr && text(initdb.stderr), once(initdb, 'close')]);
+  const [stderr, [status]] = await Promise.all([initdb.stderr && text(initdb.stderr), once(initdb, 'close')]);
   if (status !== 0) {
-    throw new Refusal('configuration', `Postgres could not make its data in ${folder}: ${complaint?.split('\n')[0]}`);
+    throw new Refusal('configuration', `Postgres could not make its data in ${folder}: ${stderr?.split('\n')[0]}`);
   }
   await rename(join(folder, 'new'), join(folder, 'data'));
 }
@@ -119,25 +119,25 @@ async function processesOf(cluster: string): Promise<number[]> {
  * A killed server leaves busy backends, which could still write, and a lock file whose pid may now be anyone's.
  * The file is safe to remove only once they are gone.
  */
-async function clearRemains(folder: string, cluster: string): Promise<void> {
+async function killOrphans(folder: string, cluster: string): Promise<void> {
   const gone = await eventually(async () => {
-    const remains = (await processesOf(cluster)).filter(birthOf);
-    for (const pid of remains) signal(pid, 'SIGKILL');
-    return remains.length === 0;
+    const orphans = (await processesOf(cluster)).filter(startTimeOf);
+    for (const pid of orphans) signal(pid, 'SIGKILL');
+    return orphans.length === 0;
   }, 30_000);
   if (!gone) throw new Refusal('configuration', `Processes of an earlier Postgres (${cluster}) will not end.`);
   await rm(join(folder, 'data', 'postmaster.pid'), { force: true });
 }
 
 async function start(home: string, env: Env, previous?: PostgresServer): Promise<PostgresServer> {
-  const program = await obtain(postgresFor(home), env);
+  const program = await findOrInstall(postgresSpec(home), env);
   const folder = folderIn(home);
-  return withAccess(folder, async (access) => {
+  return withFolderAccess(folder, async (access) => {
     if (!existsSync(join(folder, 'data'))) await initialise(program, folder, access);
     const password = await readFile(join(folder, 'password'), 'utf8');
     const digest = createHash('sha256').update(password + (await realpath(folder)));
     const cluster = `greenlight-${digest.digest('hex').slice(0, 16)}`;
-    await clearRemains(folder, cluster);
+    await killOrphans(folder, cluster);
 
     const port = await choosePort(previous?.port);
     const settings = {
@@ -153,7 +153,7 @@ async function start(home: string, env: Env, previous?: PostgresServer): Promise
     const { running } = await launch(program, ['-D', join(access.path, 'data'), ...args], {
       ...access.options,
       log: logOf(home, 'postgres'),
-      extra: access.descriptor,
+      fd3: access.descriptor,
     });
     const postgres = { ...running, program, port, url: `postgres://${USER}:${password}@${LOOPBACK}:${port}/postgres` };
     updateState(home, { postgres });
@@ -176,7 +176,7 @@ export async function postgresVersionAt(url: string): Promise<string> {
 export async function ensurePostgres(home: string, env: Env): Promise<PostgresServer> {
   const previous = readState(home).postgres;
   const server = previous && isAlive(previous) ? previous : await start(home, env, previous);
-  const answers = () => postgresVersionAt(server.url).then(Boolean, () => false);
-  await untilReady('Postgres', server, logOf(home, 'postgres'), answers);
+  const isReady = () => postgresVersionAt(server.url).then(Boolean, () => false);
+  await waitUntilReady('Postgres', server, logOf(home, 'postgres'), isReady);
   return server;
 }

@@ -6,29 +6,29 @@ import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import getPort, { clearLockedPorts } from 'get-port';
 import { Refusal } from '../domain/errors.ts';
-import { birthOf, isAlive, type Running } from './liveness.ts';
+import { isAlive, type ProcessRef, startTimeOf } from './liveness.ts';
 import { LOOPBACK } from './paths.ts';
 
-const START_MS = 120_000;
-const STOP_MS = 20_000;
-const LOG_BYTES = 20 * 2 ** 20;
+const START_TIMEOUT_MS = 120_000;
+const STOP_TIMEOUT_MS = 20_000;
+const MAX_LOG_BYTES = 20 * 2 ** 20;
 
 /** Starts a program in a session of its own, so that it outlives this command and its Ctrl-C. */
 export async function launch(
   program: string,
   args: string[],
-  { log, extra, ...options }: SpawnOptions & { log: string; extra?: number | 'ipc' },
-): Promise<{ child: ChildProcess; running: Running }> {
+  { log, fd3, ...options }: SpawnOptions & { log: string; fd3?: number | 'ipc' },
+): Promise<{ child: ChildProcess; running: ProcessRef }> {
   mkdirSync(dirname(log), { recursive: true });
-  if ((statSync(log, { throwIfNoEntry: false })?.size ?? 0) > LOG_BYTES) renameSync(log, `${log}.old`);
+  if ((statSync(log, { throwIfNoEntry: false })?.size ?? 0) > MAX_LOG_BYTES) renameSync(log, `${log}.old`);
   const output = openSync(log, 'a', 0o600);
-  const stdio: SpawnOptions['stdio'] = ['ignore', output, output, extra ?? 'ignore'];
+  const stdio: SpawnOptions['stdio'] = ['ignore', output, output, fd3 ?? 'ignore'];
   const child = spawn(program, args, { cwd: '/', ...options, detached: true, stdio });
   closeSync(output);
   await once(child, 'spawn');
   child.unref();
   const pid = child.pid as number;
-  return { child, running: { pid, born: birthOf(pid) ?? 'never' } };
+  return { child, running: { pid, born: startTimeOf(pid) ?? 'never' } };
 }
 
 /** Resolves to whether the condition came true in time. */
@@ -41,20 +41,22 @@ export async function eventually(condition: () => boolean | Promise<boolean>, wi
   return true;
 }
 
-export async function untilReady(
+/** Rejects, with the likely cause from the log, if the process dies or is not ready in time. */
+export async function waitUntilReady(
   name: string,
-  running: Running,
+  running: ProcessRef,
   log: string,
-  answers: () => boolean | Promise<boolean>,
+  isReady: () => boolean | Promise<boolean>,
 ): Promise<void> {
-  const inTime = await eventually(async () => !isAlive(running) || (await answers()), START_MS);
+  const inTime = await eventually(async () => !isAlive(running) || (await isReady()), START_TIMEOUT_MS);
   if (inTime && isAlive(running)) return;
   const lines = readFileSync(log, 'utf8').trim().split('\n').slice(-30);
   const cause = lines.findLast((line) => /error|fatal|panic/i.test(line)) ?? lines.at(-1);
-  const how = inTime ? 'stopped while starting' : `did not answer within ${START_MS / 1000} s`;
+  const how = inTime ? 'stopped while starting' : `did not answer within ${START_TIMEOUT_MS / 1000} s`;
   throw new Refusal('configuration', `${name} ${how}: ${cause?.trim().slice(0, 300)} (see ${log})`);
 }
 
+/** A process that has already ended is no error. */
 export function signal(pid: number, name: NodeJS.Signals): void {
   try {
     process.kill(pid, name);
@@ -63,18 +65,18 @@ export function signal(pid: number, name: NodeJS.Signals): void {
   }
 }
 
-/** Asks, and then insists. Every part is safe to kill. */
-export async function stop(running: Running | undefined, politely: NodeJS.Signals = 'SIGTERM'): Promise<void> {
-  for (const name of [politely, 'SIGKILL'] as const) {
+/** Signals a process to stop, and kills it if it takes too long. No part of the stack loses data to a kill. */
+export async function stop(running: ProcessRef | undefined, firstSignal: NodeJS.Signals = 'SIGTERM'): Promise<void> {
+  for (const name of [firstSignal, 'SIGKILL'] as const) {
     if (!running || !isAlive(running)) return;
     signal(running.pid, name);
-    await eventually(() => !isAlive(running), STOP_MS);
+    await eventually(() => !isAlive(running), STOP_TIMEOUT_MS);
   }
 }
 
 /**
- * The port used last time, so that live workers reconnect, or else a free one. It is below the range that systems
- * give to outgoing connections, where one of those could take it while its server is down.
+ * The port used last time, so that live workers reconnect, or else a free one. It is below the ephemeral range,
+ * where an outgoing connection could take it while its server is down.
  */
 export function choosePort(previous?: number): Promise<number> {
   clearLockedPorts();

@@ -5,39 +5,39 @@ import type { Env } from '../config/env.ts';
 import type { Programs } from '../config/settings.ts';
 import { messageOf } from '../domain/errors.ts';
 import { fontEnvironment } from './fonts.ts';
-import { obtain, type Requirement } from './install.ts';
+import { findOrInstall, type ProgramSpec } from './install.ts';
 import { say } from './paths.ts';
 
-/** Programs that ship together are taken together, so that their versions agree. */
-export const besides = (program: string, name: string): string => join(dirname(realpathSync(program)), name);
+/** Another program from the same folder, such as ffmpeg's ffprobe, so that their versions agree. */
+export const siblingProgram = (program: string, name: string): string => join(dirname(realpathSync(program)), name);
 
-export const FFMPEG: Requirement = {
+export const FFMPEG: ProgramSpec = {
   name: 'ffmpeg',
   setting: 'GREENLIGHT_FFMPEG',
   folders: ['/opt/homebrew/opt/ffmpeg-full/bin', '/usr/local/opt/ffmpeg-full/bin'],
   packages: { conda: 'ffmpeg', apt: 'ffmpeg', brew: 'ffmpeg-full' },
-  async flaw(path) {
-    if (!existsSync(besides(path, 'ffprobe'))) return 'has no ffprobe beside it';
+  async whyUnusable(path) {
+    if (!existsSync(siblingProgram(path, 'ffprobe'))) return 'has no ffprobe beside it';
     const { stdout } = await execa(path, ['-version']);
     const missing = ['libx264', 'libass'].filter((library) => !stdout.includes(`--enable-${library}`));
     return missing.length > 0 ? `was built without ${missing.join(' and ')}` : undefined;
   },
 };
 
-export const FLITE: Requirement = {
+export const FLITE: ProgramSpec = {
   name: 'flite',
   setting: 'GREENLIGHT_FLITE',
   packages: { conda: 'flite', apt: 'flite', brew: 'flite' },
-  flaw: async (path) => (/voices/i.test((await execa(path, ['-lv'])).stdout) ? undefined : 'lists no voices'),
+  whyUnusable: async (path) => (/voices/i.test((await execa(path, ['-lv'])).stdout) ? undefined : 'lists no voices'),
 };
 
-export async function obtainPrograms(env: Env): Promise<Programs> {
-  const ffmpeg = await obtain(FFMPEG, env);
+export async function findOrInstallPrograms(env: Env): Promise<Programs> {
+  const ffmpeg = await findOrInstall(FFMPEG, env);
   // Editing footage does not need a voice, so its absence must not stop the stack.
-  const flite = await obtain(FLITE, env).catch((error) => {
+  const flite = await findOrInstall(FLITE, env).catch((error) => {
     if (env[FLITE.setting]) throw error;
     say(`The draft voice will not work. ${messageOf(error)}`);
     return FLITE.name;
   });
-  return { ffmpeg, ffprobe: besides(ffmpeg, 'ffprobe'), flite, env: await fontEnvironment(env) };
+  return { ffmpeg, ffprobe: siblingProgram(ffmpeg, 'ffprobe'), flite, env: await fontEnvironment(env) };
 }

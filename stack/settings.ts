@@ -4,14 +4,11 @@ import type { Env } from '../config/env.ts';
 import type { Bucket, Programs, Settings } from '../config/settings.ts';
 import { Refusal } from '../domain/errors.ts';
 import { homeOf, LOOPBACK } from './paths.ts';
-import type { StackState } from './state.ts';
-
-export const PART_NAMES = { temporal: 'Temporal', postgres: 'Postgres', worker: 'the worker', api: 'the API' };
-export type Part = keyof typeof PART_NAMES;
+import type { Part, StackState } from './state.ts';
 
 const hasOwnTemporal = (env: Env) => Boolean(env.TEMPORAL_ADDRESS ?? env.TEMPORAL_PROFILE ?? env.TEMPORAL_CONFIG_FILE);
 
-/** The parts that the user has not replaced with their own. */
+/** The parts that every command needs and that the user has not replaced with their own. */
 export function embeddedParts(env: Env): Part[] {
   const own = {
     temporal: hasOwnTemporal(env),
@@ -61,17 +58,18 @@ export async function temporalOf(env: Env, { temporal }: StackState): Promise<Se
 export const databaseUrlOf = (env: Env, { postgres }: StackState): string =>
   env.GREENLIGHT_DATABASE_URL ?? postgres?.url ?? '';
 
-/** Until the programs have been looked for. */
+/** Used until the first start has found the programs. */
 const ON_PATH: Programs = { ffmpeg: 'ffmpeg', ffprobe: 'ffprobe', flite: 'flite' };
 
-export const settingsOf = async (env: Env, state: StackState): Promise<Settings> => ({
+/** The user's own services where the environment names them, and the embedded ones otherwise. */
+export const resolveSettings = async (env: Env, state: StackState): Promise<Settings> => ({
   databaseUrl: databaseUrlOf(env, state),
   storageFolder: storageFolderOf(env),
   bucket: bucketOf(env),
   temporal: await temporalOf(env, state),
   taskQueue: env.GREENLIGHT_TASK_QUEUE,
   programs: state.programs ?? ON_PATH,
-  // Workers that share a database of the user's own must be given one key, rather than each make theirs.
+  // Only the embedded database gets a key file by default. Machines that share a database must be given one key.
   env: env.GREENLIGHT_DATABASE_URL
     ? env
     : { ...env, GREENLIGHT_SECRET_KEY_FILE: env.GREENLIGHT_SECRET_KEY_FILE ?? join(homeOf(env), 'secret.key') },

@@ -1,15 +1,19 @@
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Programs } from '../config/settings.ts';
-import type { Running } from './liveness.ts';
+import type { ProcessRef } from './liveness.ts';
 
-export interface TemporalServer extends Running {
+/** The background processes that make up a stack, in the order that they start. */
+export const PARTS = ['temporal', 'postgres', 'worker', 'api'] as const;
+export type Part = (typeof PARTS)[number];
+
+export interface TemporalServer extends ProcessRef {
   program: string;
   port: number;
   uiPort: number;
 }
 
-export interface PostgresServer extends Running {
+export interface PostgresServer extends ProcessRef {
   program: string;
   port: number;
   url: string;
@@ -22,17 +26,17 @@ export interface Setup {
   settingNames?: string[];
 }
 
-export interface ApiServer extends Running, Setup {
+export interface ApiServer extends ProcessRef, Setup {
   port: number;
-  /** From `up` until `down`. Meanwhile any command restarts it if it dies. */
+  /** True from `up` until `down`. Meanwhile any command restarts the API if it dies. */
   wanted: boolean;
 }
 
-/** What was last started in a home. Losing it loses no data. */
+/** stack.json: what was last started in a home. Losing it loses no data. */
 export interface StackState {
   temporal?: TemporalServer;
   postgres?: PostgresServer;
-  worker?: Running & Setup;
+  worker?: ProcessRef & Setup;
   api?: ApiServer;
   programs?: Programs;
   /** A digest of the build and the database that were last migrated. */
@@ -47,7 +51,7 @@ export function readState(home: string): StackState {
   return existsSync(fileIn(home)) ? JSON.parse(readFileSync(fileIn(home), 'utf8')) : {};
 }
 
-/** Only the holder of the home's lock writes. */
+/** The caller must hold the home's lock. */
 export function updateState(home: string, change: StackState): void {
   const state = JSON.stringify({ ...readState(home), ...change }, null, 2);
   writeFileSync(`${fileIn(home)}.new`, state, { mode: 0o600, flush: true });

@@ -1,8 +1,8 @@
 import type { Env } from '../config/env.ts';
-import { isAlive, type Running } from './liveness.ts';
-import { homeOf, LOOPBACK } from './paths.ts';
-import { embeddedParts, type Part, temporalOf } from './settings.ts';
-import { readState, type StackState } from './state.ts';
+import { isAlive } from './liveness.ts';
+import { homeOf, loopbackUrl } from './paths.ts';
+import { embeddedParts, temporalOf } from './settings.ts';
+import { type Part, readState, type StackState } from './state.ts';
 
 interface PartStatus {
   /** False for a part that the user runs. */
@@ -22,16 +22,16 @@ export interface StackStatus {
 }
 
 export const temporalUiOf = (env: Env, { temporal }: StackState): string | undefined =>
-  embeddedParts(env).includes('temporal') && isAlive(temporal) ? `http://${LOOPBACK}:${temporal?.uiPort}` : undefined;
+  embeddedParts(env).includes('temporal') && temporal && isAlive(temporal) ? loopbackUrl(temporal.uiPort) : undefined;
 
-/** Looks, and starts nothing. */
+/** What is running, and where. It starts nothing. */
 export async function statusOf(env: Env): Promise<StackStatus> {
   const home = homeOf(env);
   const state = readState(home);
   const { api } = state;
   const partStatus = (part: Part): PartStatus => {
     const embedded = embeddedParts(env).includes(part);
-    const running: Running | undefined = state[part];
+    const running = state[part];
     return { embedded, pid: embedded && running && isAlive(running) ? running.pid : null };
   };
   const temporal = partStatus('temporal');
@@ -46,7 +46,7 @@ export async function statusOf(env: Env): Promise<StackStatus> {
     },
     postgres: partStatus('postgres'),
     worker: partStatus('worker'),
-    http: api && isAlive(api) ? { url: `http://${LOOPBACK}:${api.port}`, pid: api.pid } : { url: null, pid: null },
+    http: api && isAlive(api) ? { url: loopbackUrl(api.port), pid: api.pid } : { url: null, pid: null },
     programs: { temporal: state.temporal?.program ?? null, ffmpeg: state.programs?.ffmpeg ?? null },
   };
 }

@@ -4,13 +4,13 @@ import { connect } from 'node:net';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import type { Env } from '../config/env.ts';
-import { obtain, type Requirement } from './install.ts';
+import { findOrInstall, type ProgramSpec } from './install.ts';
 import { isAlive } from './liveness.ts';
 import { LOOPBACK, logOf } from './paths.ts';
-import { choosePort, launch, untilReady } from './processes.ts';
+import { choosePort, launch, waitUntilReady } from './processes.ts';
 import { readState, type TemporalServer, updateState } from './state.ts';
 
-export const TEMPORAL: Requirement = {
+export const TEMPORAL: ProgramSpec = {
   name: 'temporal',
   setting: 'GREENLIGHT_TEMPORAL',
   packages: { conda: 'temporalio-cli', brew: 'temporal' },
@@ -20,7 +20,7 @@ export const TEMPORAL: Requirement = {
     const executable = { type: 'cached-download', downloadDir } as const;
     await (await TestWorkflowEnvironment.createLocal({ server: { executable, startupTimeout: '1m' } })).teardown();
   },
-  flaw: async (path) =>
+  whyUnusable: async (path) =>
     (await execa`${path} server start-dev --help`).stdout.includes('--dynamic-config-value')
       ? undefined
       : 'is not the Temporal CLI',
@@ -35,13 +35,13 @@ const TUNING = {
 };
 
 async function start(home: string, env: Env, previous?: TemporalServer): Promise<TemporalServer> {
-  const program = await obtain(TEMPORAL, env);
+  const program = await findOrInstall(TEMPORAL, env);
   const [port, uiPort] = [await choosePort(previous?.port), await choosePort(previous?.uiPort)];
   const folder = join(home, 'temporal');
   await mkdir(folder, { recursive: true, mode: 0o700 });
   const args = [
     ...['server', 'start-dev', '--ip', LOOPBACK, '--port', `${port}`, '--ui-port', `${uiPort}`],
-    // The name goes into a URI, where a folder's "?" or "#" would cut it short.
+    // The path is relative because it goes into a URI, where a folder's "?" or "#" would cut it short.
     ...['--db-filename', 'temporal.db', '--sqlite-pragma', 'journal_mode=WAL', '--log-level', 'error'],
     ...Object.entries(TUNING).flatMap(([key, value]) => ['--dynamic-config-value', `${key}=${value}`]),
   ];
@@ -53,13 +53,13 @@ async function start(home: string, env: Env, previous?: TemporalServer): Promise
   return temporal;
 }
 
-async function answers({ program, port }: TemporalServer, home: string): Promise<boolean> {
-  // The server may reset it while starting, and an unheard error would end this process.
+async function isReady({ program, port }: TemporalServer, home: string): Promise<boolean> {
+  // A starting server may reset the socket, and an error with no listener would end this process.
   const socket = connect(port, LOOPBACK).on('error', () => {});
   try {
     await once(socket, 'connect');
-    const ask = execa({ env: { HOME: home }, extendEnv: false, timeout: 10_000 });
-    await ask`${program} operator namespace describe --namespace default --address ${LOOPBACK}:${port}`;
+    const run = execa({ env: { HOME: home }, extendEnv: false, timeout: 10_000 });
+    await run`${program} operator namespace describe --namespace default --address ${LOOPBACK}:${port}`;
     return true;
   } catch {
     return false;
@@ -72,6 +72,6 @@ async function answers({ program, port }: TemporalServer, home: string): Promise
 export async function ensureTemporal(home: string, env: Env): Promise<TemporalServer> {
   const previous = readState(home).temporal;
   const server = previous && isAlive(previous) ? previous : await start(home, env, previous);
-  await untilReady('Temporal', server, logOf(home, 'temporal'), () => answers(server, home));
+  await waitUntilReady('Temporal', server, logOf(home, 'temporal'), () => isReady(server, home));
   return server;
 }

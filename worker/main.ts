@@ -3,14 +3,14 @@ import { parseEnv } from '../config/env.ts';
 import { messageOf } from '../domain/errors.ts';
 import { scrub } from '../domain/secrets.ts';
 import { builtFile, homeOf } from '../stack/paths.ts';
-import { settingsOf } from '../stack/settings.ts';
+import { resolveSettings } from '../stack/settings.ts';
 import { readState } from '../stack/state.ts';
 import { startWorker } from './worker.ts';
 
 // Started by `greenlight worker` or in the background, once the services answer and the schema is current.
 try {
   const env = parseEnv();
-  const worker = await startWorker(await settingsOf(env, readState(homeOf(env))), builtFile('workflows.js'));
+  const worker = await startWorker(await resolveSettings(env, readState(homeOf(env))), builtFile('workflows.js'));
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => void worker.stop());
   openLog('worker', env).info('Polling');
   // The command that started this worker may have gone, and that is no error.

@@ -4,7 +4,7 @@ import { checkEnv, parseEnv } from '../../config/env.ts';
 import type { Settings } from '../../config/settings.ts';
 import { messageOf, Refusal } from '../../domain/errors.ts';
 import { ensureStack } from '../../stack/index.ts';
-import { homeOf, LOOPBACK } from '../../stack/paths.ts';
+import { homeOf, loopbackUrl } from '../../stack/paths.ts';
 import { readState } from '../../stack/state.ts';
 import type { ConnectOptions, Greenlight } from '../sdk.ts';
 import { connectLazily } from './connect.ts';
@@ -70,7 +70,7 @@ export async function withGreenlight(
 /** So that sign-in links and webhooks made here lead to the embedded console. */
 function withConsoleAddress(settings: Settings): Settings {
   const { api } = readState(homeOf(settings.env));
-  const address = settings.env.GREENLIGHT_PUBLIC_URL ?? (api && `http://${LOOPBACK}:${api.port}`);
+  const address = settings.env.GREENLIGHT_PUBLIC_URL ?? (api && loopbackUrl(api.port));
   return { ...settings, env: { ...settings.env, GREENLIGHT_PUBLIC_URL: address } };
 }
 

@@ -50,7 +50,7 @@ export function addStackCommands(program: Command): void {
   });
 
   add('down', 'stop the background stack, keeping its data and unfinished runs', async () => {
-    const { stopStack } = await import('../../stack/repair.ts');
+    const { stopStack } = await import('../../stack/lifecycle.ts');
     const stopped = await stopStack(checkEnv().env);
     const line = stopped.length > 0 ? 'Stopped. Unfinished runs go on at the next start.' : 'Nothing was running.';
     print({ stopped }, () => [line]);
@@ -59,8 +59,8 @@ export function addStackCommands(program: Command): void {
   add('status', 'show what is running, and where', printStatus);
 
   add('doctor', 'check the programs, services and settings, changing nothing', async () => {
-    const { examine } = await import('../../stack/doctor.ts');
-    const checks = await examine(process.env);
+    const { runChecks } = await import('../../stack/doctor.ts');
+    const checks = await runChecks(process.env);
     const ok = checks.every((check) => check.ok);
     const lines = checks.map((check) => `${check.ok ? 'ok  ' : 'FAIL'}  ${padded(check.name, 16)} ${check.detail}`);
     print({ ok, checks }, () => lines);

@@ -3,7 +3,7 @@ import { parseEnv } from '../../config/env.ts';
 import { messageOf } from '../../domain/errors.ts';
 import { scrub } from '../../domain/secrets.ts';
 import { homeOf, LOOPBACK } from '../../stack/paths.ts';
-import { settingsOf } from '../../stack/settings.ts';
+import { resolveSettings } from '../../stack/settings.ts';
 import { readState } from '../../stack/state.ts';
 import { temporalUiOf } from '../../stack/status.ts';
 import { startServer } from './server.ts';
@@ -15,7 +15,7 @@ try {
   env.GREENLIGHT_TEMPORAL_UI ??= temporalUiOf(env, state);
   const log = openLog('api', env);
   const [host = LOOPBACK, port] = process.argv.slice(-2);
-  const server = await startServer(await settingsOf(env, state), { host, port: Number(port), log });
+  const server = await startServer(await resolveSettings(env, state), { host, port: Number(port), log });
   log.info({ url: server.url }, 'Listening');
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => server.stop().then(() => process.exit(0)));
   process.send?.('ready', undefined, undefined, () => {});

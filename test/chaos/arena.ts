@@ -2,7 +2,7 @@ import { setTimeout as rest } from 'node:timers/promises';
 import { openTemporal } from '../../adapters/temporal/client.ts';
 import { connect } from '../../client/sdk.ts';
 import { ensureStack, findPrograms } from '../../stack/index.ts';
-import { isAlive, type Running } from '../../stack/liveness.ts';
+import { isAlive, type ProcessRef } from '../../stack/liveness.ts';
 import { builtFile, logOf } from '../../stack/paths.ts';
 import { launch } from '../../stack/processes.ts';
 import { openDatabase } from '../../store/db.ts';
@@ -27,7 +27,7 @@ export async function openArena(seed: number, tuning) {
     }),
   );
 
-  const workers: Running[] = [];
+  const workers: ProcessRef[] = [];
   /** Workers that were polling, and then ended with nobody killing them. */
   const crashes: string[] = [];
   let closing = false;
@@ -35,7 +35,7 @@ export async function openArena(seed: number, tuning) {
   /** Resolves once it polls. A worker cannot start while a server is down, so it is tried again, as an init would. */
   async function startWorker(slot: number): Promise<void> {
     while (!closing) {
-      const options = { log: logOf(home.folder, `worker-${slot}`), env: home.env, extra: 'ipc' } as const;
+      const options = { log: logOf(home.folder, `worker-${slot}`), env: home.env, fd3: 'ipc' } as const;
       const { child, running } = await launch(process.execPath, [builtFile('worker.js')], options);
       workers[slot] = running;
       await new Promise((resolve) => child.once('message', resolve).once('exit', resolve));

@@ -1,6 +1,6 @@
 import { setTimeout as rest } from 'node:timers/promises';
 import { ensureStack } from '../../stack/index.ts';
-import type { Running } from '../../stack/liveness.ts';
+import type { ProcessRef } from '../../stack/liveness.ts';
 import { signal } from '../../stack/processes.ts';
 import type { FaultRates } from '../support/fal-faults.ts';
 import { seeded } from '../support/seeded.ts';
@@ -44,7 +44,7 @@ export function saboteurIn(arena: Arena, seed: number) {
   let frozen: { slot: number; thawed: Promise<void> } | undefined;
 
   /** At the worst instant, if one comes soon: a job is accepted, and its reply has not left. */
-  function asJobIsAccepted(kind: Blow['kind'], { pid }: Running, name: NodeJS.Signals): Promise<void> {
+  function asJobIsAccepted(kind: Blow['kind'], { pid }: ProcessRef, name: NodeJS.Signals): Promise<void> {
     return new Promise((resolve) => {
       const strike = () => {
         clearTimeout(impatience);
@@ -59,7 +59,7 @@ export function saboteurIn(arena: Arena, seed: number) {
   }
 
   async function freeze(slot: number): Promise<void> {
-    const worker = arena.workers[slot] as Running;
+    const worker = arena.workers[slot] as ProcessRef;
     await asJobIsAccepted('freeze', worker, 'SIGSTOP');
     const thawed = rest(FREEZE_MS).then(() => {
       signal(worker.pid, 'SIGCONT');
@@ -78,7 +78,7 @@ export function saboteurIn(arena: Arena, seed: number) {
       if (number % FREEZE_EVERY === 0 && !frozen) await freeze(pick);
       const slot = frozen ? 1 - frozen.slot : pick;
       const kind = TARGETS[number % TARGETS.length] ?? 'worker';
-      const victim = (kind === 'worker' ? arena.workers[slot] : arena.home.state()[kind]) as Running;
+      const victim = (kind === 'worker' ? arena.workers[slot] : arena.home.state()[kind]) as ProcessRef;
       await asJobIsAccepted(kind, victim, 'SIGKILL');
       await kill(victim);
       await rest(downMs);

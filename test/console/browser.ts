@@ -1,13 +1,14 @@
 import axe from 'axe-core';
 import { execa } from 'execa';
 import { type Browser, chromium, type Page } from 'playwright-core';
-import { obtain, type Requirement } from '../../stack/install.ts';
+import { findOrInstall, type ProgramSpec } from '../../stack/install.ts';
 
-const CHROMIUM: Requirement = {
+const CHROMIUM: ProgramSpec = {
   name: 'chromium',
   setting: 'CHROMIUM',
   packages: { apt: 'chromium' },
-  flaw: async (path) => (/chrom/i.test((await execa(path, ['--version'])).stdout) ? undefined : 'is not Chromium'),
+  whyUnusable: async (path) =>
+    /chrom/i.test((await execa(path, ['--version'])).stdout) ? undefined : 'is not Chromium',
 };
 
 const NO_BACKGROUND_CONNECTIONS = [
@@ -25,7 +26,7 @@ export const [DESKTOP, PHONE] = [
 
 export const launchBrowser = async (): Promise<Browser> =>
   chromium.launch({
-    executablePath: await obtain(CHROMIUM, process.env),
+    executablePath: await findOrInstall(CHROMIUM, process.env),
     args: [
       '--disable-gpu',
       '--use-fake-device-for-media-stream',

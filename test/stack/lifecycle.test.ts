@@ -5,7 +5,7 @@ import { execa } from 'execa';
 import pg from 'pg';
 import { afterAll, expect, inject, onTestFinished, test } from 'vitest';
 import { ensureStack } from '../../stack/index.ts';
-import { birthOf, isAlive } from '../../stack/liveness.ts';
+import { isAlive, startTimeOf } from '../../stack/liveness.ts';
 import { packageFolder } from '../../stack/paths.ts';
 import { updateState } from '../../stack/state.ts';
 import { kill, openHome } from '../support/stack.ts';
@@ -30,7 +30,7 @@ test('commands that race to start the stack share one', async () => {
   // Each command gets a sign-in link of its own.
   const [first, ...others] = results.map(({ stdout }) => ({ ...JSON.parse(stdout), signIn: undefined }));
   expect(others).toEqual([first, first]);
-  expect(pidsOf(first).every(birthOf)).toBe(true);
+  expect(pidsOf(first).every(startTimeOf)).toBe(true);
   expect(results.filter(({ stderr }) => stderr.includes('Starting'))).toHaveLength(1);
   expect((await fetch(first.temporal.ui)).status).toBe(200);
   expect(await home.json(['doctor'])).toMatchObject({ ok: true });
@@ -173,6 +173,6 @@ test('down stops every part, and is safe to repeat', async () => {
 
   expect(await home.json(['down'])).toEqual({ stopped: ['temporal', 'postgres', 'worker', 'api'] });
 
-  expect(pids.filter(birthOf)).toEqual([]);
+  expect(pids.filter(startTimeOf)).toEqual([]);
   expect(await home.json(['down'])).toEqual({ stopped: [] });
 });

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { afterAll, expect, inject, test } from 'vitest';
 import { findPrograms } from '../../stack/index.ts';
-import { obtain } from '../../stack/install.ts';
+import { findOrInstall } from '../../stack/install.ts';
 import { FFMPEG } from '../../stack/programs.ts';
 
 const { programs } = inject('settings');
@@ -47,7 +47,7 @@ test('a setting that names an unfit program is refused with the reason', async (
 
 test('with no way to install a program, the refusal gives the command to run', async () => {
   const bare = { PATH: folder, GREENLIGHT_CACHE: join(folder, 'cache') };
-  await expect(obtain({ ...FFMPEG, folders: [] }, bare)).rejects.toThrow(
+  await expect(findOrInstall({ ...FFMPEG, folders: [] }, bare)).rejects.toThrow(
     /Run ".* install .*ffmpeg", or set GREENLIGHT_FFMPEG/,
   );
 });

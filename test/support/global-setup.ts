@@ -6,7 +6,7 @@ import { parseEnv } from '../../config/env.ts';
 import type { Settings } from '../../config/settings.ts';
 import { findPrograms } from '../../stack/index.ts';
 import { ensurePostgres } from '../../stack/postgres.ts';
-import { settingsOf } from '../../stack/settings.ts';
+import { resolveSettings } from '../../stack/settings.ts';
 import { readState } from '../../stack/state.ts';
 import { ensureTemporal } from '../../stack/temporal.ts';
 import { discardHome, forgetUserSettings } from './stack.ts';
@@ -30,7 +30,7 @@ export default async function setUp(project: TestProject) {
   const programs = await findPrograms();
   await Promise.all([ensureTemporal(home, env), ensurePostgres(home, env)]);
   project.provide('settings', {
-    ...(await settingsOf({ ...env, GREENLIGHT_HOME: home }, { ...readState(home), programs })),
+    ...(await resolveSettings({ ...env, GREENLIGHT_HOME: home }, { ...readState(home), programs })),
     env: parseEnv({}),
   });
   project.provide('temporalProgram', readState(home).temporal?.program);

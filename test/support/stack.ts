@@ -2,7 +2,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { isAlive, type Running } from '../../stack/liveness.ts';
+import { isAlive, type ProcessRef } from '../../stack/liveness.ts';
 import { builtFile } from '../../stack/paths.ts';
 import { eventually, signal, stop } from '../../stack/processes.ts';
 import { readState } from '../../stack/state.ts';
@@ -18,7 +18,7 @@ export function forgetUserSettings() {
 }
 
 /** `kill -9`, resolving once the process is dead. */
-export async function kill(running: Running | undefined) {
+export async function kill(running: ProcessRef | undefined) {
   if (!running || !isAlive(running)) return;
   signal(running.pid, 'SIGKILL');
   await eventually(() => !isAlive(running), 10_000);

@@ -3,25 +3,27 @@ import { join } from 'node:path';
 import type { Env } from '../config/env.ts';
 import type { Settings } from '../config/settings.ts';
 import { Refusal } from '../domain/errors.ts';
-import { isAlive, type Running } from './liveness.ts';
+import { isAlive, type ProcessRef } from './liveness.ts';
 import { withLock } from './lock.ts';
+import { builtFile, homeOf, LOOPBACK, logOf, packageFolder, say } from './paths.ts';
+import { ensurePostgres } from './postgres.ts';
+import { choosePort, launch, stop, waitUntilReady } from './processes.ts';
+import { findOrInstallPrograms } from './programs.ts';
 import {
-  apiWillDo,
-  isWarm,
+  canKeepApi,
+  canKeepWorker,
+  isUpToDate,
+  migrationDigest,
   type StackRequest,
-  schemaDigest,
   settingsFor,
   settingsLost,
   setupOf,
-  workerWillDo,
-} from './needs.ts';
-import { builtFile, homeOf, LOOPBACK, logOf, packageFolder, say } from './paths.ts';
-import { ensurePostgres } from './postgres.ts';
-import { choosePort, launch, stop, untilReady } from './processes.ts';
-import { obtainPrograms } from './programs.ts';
-import { databaseUrlOf, embeddedParts, PART_NAMES, type Part, settingsOf } from './settings.ts';
-import { type ApiServer, readState, type StackState, updateState } from './state.ts';
+} from './restart-rules.ts';
+import { databaseUrlOf, embeddedParts, resolveSettings } from './settings.ts';
+import { type ApiServer, PARTS, type Part, readState, type StackState, updateState } from './state.ts';
 import { ensureTemporal } from './temporal.ts';
+
+const PART_NAMES = { temporal: 'Temporal', postgres: 'Postgres', worker: 'the worker', api: 'the API' };
 
 const listOf = (names: Iterable<string>) => new Intl.ListFormat('en-GB').format(names);
 const portsOf = ({ temporal, postgres }: StackState) => `${temporal?.port} ${postgres?.port}`;
@@ -50,15 +52,15 @@ async function migrateDatabase(home: string, request: StackRequest): Promise<voi
   const inUse = isAlive(state.worker) || isAlive(state.api);
   if (inUse && (await hasPendingMigrations(url, folder))) await stopBeforeMigrating(request, state);
   await migrate(url, folder);
-  updateState(home, { migrated: schemaDigest(request.env, state) });
+  updateState(home, { migrated: migrationDigest(request.env, state) });
 }
 
-/** Keys reach the worker and the API in their environment alone. */
-async function startPart(
+/** Starts the worker or the API. Its keys reach it through its environment, and never through a file. */
+async function launchPart(
   part: 'worker' | 'api',
   request: StackRequest,
   args: string[],
-  noted: (running: Running) => StackState,
+  stateWith: (running: ProcessRef) => StackState,
 ): Promise<void> {
   const home = homeOf(request.env);
   const log = logOf(home, part);
@@ -66,27 +68,27 @@ async function startPart(
     log,
     cwd: home,
     env: { ...request.raw, ...settingsFor(part, request), GREENLIGHT_HOME: home },
-    extra: 'ipc',
+    fd3: 'ipc',
   });
-  updateState(home, noted(running));
+  updateState(home, stateWith(running));
   let ready = false;
   child.once('message', () => {
     ready = true;
   });
   const name = PART_NAMES[part].replace('the', 'The');
-  await untilReady(name, running, log, () => ready).finally(() => child.connected && child.disconnect());
+  await waitUntilReady(name, running, log, () => ready).finally(() => child.connected && child.disconnect());
 }
 
-async function restartWorker(request: StackRequest, previous?: Running): Promise<void> {
+async function restartWorker(request: StackRequest, previous?: ProcessRef): Promise<void> {
   await stop(previous);
-  await startPart('worker', request, [], (running) => ({ worker: { ...running, ...setupOf('worker', request) } }));
+  await launchPart('worker', request, [], (running) => ({ worker: { ...running, ...setupOf('worker', request) } }));
 }
 
 async function restartApi(request: StackRequest, previous?: ApiServer): Promise<void> {
   await stop(previous);
   const port = request.env.GREENLIGHT_PORT ?? (await choosePort(previous?.port));
   const api = { port, ...setupOf('api', request), wanted: true };
-  await startPart('api', request, [LOOPBACK, `${port}`], (running) => ({ api: { ...running, ...api } })).catch(
+  await launchPart('api', request, [LOOPBACK, `${port}`], (running) => ({ api: { ...running, ...api } })).catch(
     (error) => {
       // An API that cannot start must not fail every later command.
       updateState(homeOf(request.env), { api: previous && { ...previous, wanted: false } });
@@ -95,49 +97,52 @@ async function restartApi(request: StackRequest, previous?: ApiServer): Promise<
   );
 }
 
-async function bringUp(home: string, request: StackRequest): Promise<void> {
+/** Waits for the rest after a failure, so that nothing is still starting once the lock is released. */
+async function finishAll(tasks: unknown[]): Promise<void> {
+  for (const task of await Promise.allSettled(tasks)) if (task.status === 'rejected') throw task.reason;
+}
+
+async function startParts(home: string, request: StackRequest): Promise<void> {
   const { env } = request;
   const before = readState(home);
   const parts = embeddedParts(env);
   const dead = parts.filter((part) => !isAlive(before[part])).map((part) => PART_NAMES[part]);
   if (dead.length > 0) say(`Starting ${listOf(dead)} in the background ("greenlight down" stops the stack)...`);
 
-  updateState(home, { ready: false, programs: await obtainPrograms(env) });
-  // Each is left to finish, so that nothing is still being started once the lock is let go.
-  const servers = await Promise.allSettled([
+  updateState(home, { ready: false, programs: await findOrInstallPrograms(env) });
+  await finishAll([
     parts.includes('temporal') && ensureTemporal(home, env),
     parts.includes('postgres') && ensurePostgres(home, env),
-  ]);
-  // A server that had to take a new port is out of the old worker's reach.
-  if (portsOf(readState(home)) !== portsOf(before))
+  ]).finally(async () => {
+    // The running worker and API cannot reach a server that had to take a new port.
+    if (portsOf(readState(home)) === portsOf(before)) return;
     await Promise.all([stop(before.worker, 'SIGKILL'), stop(before.api, 'SIGKILL')]);
-  for (const server of servers) if (server.status === 'rejected') throw server.reason;
+  });
 
   await migrateDatabase(home, request);
-  const replaceWorker = parts.includes('worker') && !workerWillDo(request, before);
+  const replaceWorker = parts.includes('worker') && !canKeepWorker(request, before);
   if (replaceWorker && isAlive(before.worker)) {
     say('Restarting the worker, because the build or the settings changed...');
   }
-  // The API follows the worker, so that both have the same build and keys.
-  const replaceApi = !apiWillDo(request, before) || (replaceWorker && before.api?.wanted);
-  const started = await Promise.allSettled([
+  // The API restarts with the worker, so that both have the same build and keys.
+  const replaceApi = !canKeepApi(request, before) || (replaceWorker && before.api?.wanted);
+  await finishAll([
     replaceWorker && restartWorker(request, before.worker),
     replaceApi && restartApi(request, before.api),
   ]);
-  for (const part of started) if (part.status === 'rejected') throw part.reason;
   updateState(home, { ready: true });
 }
 
 /** Starts whatever is not running. Commands that arrive meanwhile wait, and then find it done. */
-export async function repair(request: StackRequest): Promise<Settings> {
+export async function startStack(request: StackRequest): Promise<Settings> {
   const { env } = request;
   const home = homeOf(env);
   await mkdir(home, { recursive: true, mode: 0o700 }).catch((error) => {
     throw new Refusal('configuration', `${home} cannot hold Greenlight's data (${error.code}). Set GREENLIGHT_HOME.`);
   });
   return withLock(home, async () => {
-    if (!isWarm(request, readState(home))) await bringUp(home, request);
-    return settingsOf(env, readState(home));
+    if (!isUpToDate(request, readState(home))) await startParts(home, request);
+    return resolveSettings(env, readState(home));
   });
 }
 
@@ -147,7 +152,7 @@ export async function stopStack(env: Env): Promise<Part[]> {
   if (readState(home).ready === undefined) return [];
   return withLock(home, async () => {
     const state = readState(home);
-    const running = (['temporal', 'postgres', 'worker', 'api'] as const).filter((part) => isAlive(state[part]));
+    const running = PARTS.filter((part) => isAlive(state[part]));
     updateState(home, { ready: false, api: state.api && { ...state.api, wanted: false } });
     await Promise.all([stop(state.worker), stop(state.api)]);
     // SIGINT is Postgres's fast shutdown: SIGTERM would wait for every client to leave.

@@ -1,3 +1,4 @@
+// Decides whether the running processes suit a command, or must be started or replaced.
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { type Env, isSet, type RawEnv, type SettingName } from '../config/env.ts';
@@ -54,7 +55,7 @@ export function settingsLost(part: 'worker' | 'api', request: StackRequest, stat
   return namesReadBy(part).filter((name) => had.includes(name) && wasSet(name) && !(name in given));
 }
 
-export function workerWillDo(request: StackRequest, state: StackState): boolean {
+export function canKeepWorker(request: StackRequest, state: StackState): boolean {
   const { worker } = state;
   if (!worker || !isAlive(worker)) return false;
   const { setup, settingNames } = setupOf('worker', request);
@@ -63,23 +64,24 @@ export function workerWillDo(request: StackRequest, state: StackState): boolean 
   return Boolean(request.keepWorker) && (!addsSettings || settingsLost('worker', request, state).length > 0);
 }
 
-export function apiWillDo(request: StackRequest, { api }: StackState): boolean {
+/** Only `up` starts the API or compares its setup. Other commands revive one that died. */
+export function canKeepApi(request: StackRequest, { api }: StackState): boolean {
   if (request.api) return isAlive(api) && api?.setup === setupOf('api', request).setup;
   return !api?.wanted || isAlive(api);
 }
 
-export const schemaDigest = (env: Env, state: StackState): string => digest(buildId(), databaseUrlOf(env, state));
+export const migrationDigest = (env: Env, state: StackState): string => digest(buildId(), databaseUrlOf(env, state));
 
-/** Every command asks this first, so it only reads a few small files. */
-export function isWarm(request: StackRequest, state: StackState): boolean {
+/** Whether nothing needs starting, replacing or migrating. Every command asks, so it reads only a few small files. */
+export function isUpToDate(request: StackRequest, state: StackState): boolean {
   const { env } = request;
   const { ready, programs, migrated } = state;
   const files = [programs?.ffmpeg ?? '', ...Object.values(programs?.env ?? {})];
   return (
     ready === true &&
     files.every((file) => existsSync(file)) &&
-    migrated === schemaDigest(env, state) &&
-    apiWillDo(request, state) &&
-    embeddedParts(env).every((part) => (part === 'worker' ? workerWillDo(request, state) : isAlive(state[part])))
+    migrated === migrationDigest(env, state) &&
+    canKeepApi(request, state) &&
+    embeddedParts(env).every((part) => (part === 'worker' ? canKeepWorker(request, state) : isAlive(state[part])))
   );
 }
