@@ -6,7 +6,7 @@ import { applyCommands } from '../../domain/timeline/commands.ts';
 import { append } from '../../domain/timeline/insert.ts';
 import { assetIdsOf, EMPTY_TIMELINE, type Timeline } from '../../domain/timeline/timeline.ts';
 import type { RenderFormat } from '../../domain/tools/tool.ts';
-import { findAssets, getAsset, saveAsset } from '../../store/projects/assets.ts';
+import { findAssets, getAsset, noteExport, saveAsset } from '../../store/projects/assets.ts';
 import { projectAt } from '../../store/projects/projects.ts';
 import { type Deliverable, deliverablesOf } from '../../store/runs/deliverables.ts';
 import { finishSteps, getRun, remainingStep } from '../../store/runs/runs.ts';
@@ -37,6 +37,7 @@ export async function exportFile(services: Services, request: ExportRequest): Pr
     const id = derivedId('asset', workspace, file);
     const holdsGenerated = [...assets.values()].some(isSynthetic) || undefined;
     await saveAsset(db, workspace, { ...facts, id, file, name: `${name}.${format}`, holdsGenerated }, playback);
+    if (what.project) await noteExport(db, workspace, what.project, id);
     return id;
   });
 }

@@ -64,7 +64,8 @@ export const eraseWorkspace = defineOperation({
   async handle({ workspace }, caller) {
     if (workspace === DEFAULT_WORKSPACE) throw new Refusal('refused', 'The default workspace cannot be erased.');
     await requireWorkspace(caller.db, workspace);
-    await erasure.requireQuiet(caller.db, workspace);
+    // Any refusal must come before the schedules are gone.
+    await erasure.erasableRuns(caller.db, workspace);
     // Temporal has its own copy of each schedule.
     for (const { id } of await listSchedules(caller.db, workspace)) {
       await deleteSchedule.handle({ schedule: id }, { ...caller, workspace });
@@ -81,5 +82,5 @@ export const deleteProject = defineOperation({
   input: aboutProject,
   output: erased,
   handle: async (input, caller) =>
-    erasure.eraseProject(caller.db, caller.workspace, await findProject(caller, input), caller.actor),
+    erasure.eraseProject(caller.db, caller.workspace, (await findProject(caller, input)).id, caller.actor),
 });

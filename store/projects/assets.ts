@@ -31,27 +31,25 @@ export async function saveAsset(db: Db, workspace: string, asset: Asset, unliste
     where assets.unlisted`;
 }
 
-/**
- * Unlisted assets outlive their signed addresses, and then go, an hour's worth at a time since mentions are slow to find.
- * One that a person went on to use as material joins the library instead.
- */
+/** An export is erased with the project that it was made from. */
+export const noteExport = (db: Db, workspace: string, project: string, asset: string) =>
+  db.run`select add_references('export', id, ${workspace}, id, ${json([asset])}) from projects where id = ${project}`;
+
+/** Deletes unlisted assets once their signed URLs have run out. One that has been used since joins the library instead. */
 export const expireUnlisted = (db: Db) =>
   db.transaction(async (tx) => {
-    const old = await tx.rows<{ workspace: string; ids: string[] }>`
-      select workspace_id as workspace, array_agg(id) as ids from (
-        select workspace_id, id from assets where unlisted and created_at < date_trunc('hour', now()) - interval '3 hours'
-        for update skip locked) expired
-      group by workspace_id`;
-    for (const { workspace, ids } of old) {
-      await tx.run`
-        update assets set unlisted = false
-        where id = any(${ids}) and id in (select asset from asset_mentions where workspace_id = ${workspace})`;
-      await tx.run`
-        with gone as (delete from assets where id = any(${ids}) and unlisted returning id, file),
-          analysed as (delete from analyses where asset_id in (select id from gone))
-        insert into leftovers (kind, name) select distinct 'expired', file from gone
-        on conflict (kind, name) do update set since = excluded.since`;
-    }
+    const { ids } = await tx.one<{ ids: string[] }>`
+      select array(select id from assets where unlisted and created_at < now() - interval '3 hours' for update skip locked) as ids`;
+    if (ids.length === 0) return;
+    await tx.run`
+      update assets set unlisted = false
+      where id in (select asset_id from asset_uses where asset_id = any(${ids}) and kind <> 'export')`;
+    await tx.run`
+      with gone as (delete from assets where id = any(${ids}) and unlisted returning id, file),
+        analysed as (delete from analyses where asset_id in (select id from gone)),
+        exported as (delete from asset_references where asset_id in (select id from gone))
+      insert into leftovers (kind, name) select distinct 'expired', file from gone
+      on conflict (kind, name) do update set since = excluded.since`;
   });
 
 async function rowsAmong(db: Db, workspace: string, ids: readonly string[]): Promise<AssetRow[]> {

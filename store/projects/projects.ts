@@ -167,9 +167,10 @@ export const listProjects = (
         case when ${before}::text is null then 'infinity'::timestamptz end), coalesce(${before}, ''))
     order by saved_at desc, name desc limit ${limit}`;
 
-/** Every asset that was ever put on the project's timeline. */
+/** Every asset that the project's timeline ever held, or that its runs and films made. */
 export async function assetsEverIn(db: Db, id: string): Promise<string[]> {
-  const rows = await db.rows<{ asset: string }>`
-    select distinct jsonb_path_query(commands::jsonb, '$[*].items[*].asset') #>> '{}' as asset from revisions where project_id = ${id}`;
+  const rows = await db.rows<{
+    asset: string;
+  }>`select asset_id as asset from asset_references where kind = 'project' and holder = ${id}`;
   return rows.map(({ asset }) => asset);
 }

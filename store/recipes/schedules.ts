@@ -79,11 +79,12 @@ export interface ScheduleRow {
 
 /** A row is known by its id, so one that was used stays used. */
 export async function replaceRows(tx: Db, id: string, rows: ScheduleRow[]): Promise<void> {
-  await tx.run`update schedules set uses_rows = true where id = ${id}`;
   await tx.run`delete from schedule_rows where schedule_id = ${id}`;
   await tx.run`
     insert into schedule_rows (schedule_id, id, position, slots)
     select ${id}, row->>'id', position, row->'slots' from jsonb_array_elements(${json(rows)}) with ordinality as given (row, position)`;
+  // Last, because it has a trigger note which assets the rows refer to.
+  await tx.run`update schedules set uses_rows = true where id = ${id}`;
 }
 
 export interface Occurrence {

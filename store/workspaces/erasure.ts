@@ -10,36 +10,43 @@ export interface Erased {
   assets: number;
 }
 
-/** The tables that hold amounts. */
-const BOOKS = ['ledger', 'balances', 'purchases', 'provider_jobs', 'runs', 'events'];
+/** The tables whose rows outlive an erasure, because the ledger refers to them or reports count them. */
+const KEPT_TABLES = ['ledger', 'balances', 'purchases', 'provider_jobs', 'runs', 'events'];
+
+const idsOf = (rows: { id: string }[]) => rows.map(({ id }) => id);
 
 /** Where erased runs are kept: it has no revisions, and a name that nobody can type. */
 export const erasedProjectOf = (workspace: string): string => derivedId('erased', workspace);
 
 /** Erasing under a run would lose track of what it is buying. */
-export async function requireQuiet(db: Db, workspace: string, project?: string): Promise<void> {
+async function requireEnded(db: Db, runs: string[]): Promise<void> {
   const { busy } = await db.one<{ busy: number }>`
     select count(*) as busy from runs r
-    where workspace_id = ${workspace} and project_id = coalesce(${project}, project_id) and (
-      exists (select from runs where root_id = r.root_id and ended_at is null)
+    where id = any(${runs}) and (exists (select from runs where root_id = r.root_id and ended_at is null)
       or exists (select from purchases where run_id = r.id and state in ('reserved', 'submitting', 'submitted')))`;
   if (busy === 0) return;
   throw new Refusal('conflict', `It has ${count(busy, 'run')} under way. Cancel them, or let them end, and try again.`);
 }
 
+/** The workspace's runs that are still to erase. Refuses if any is under way. */
+export async function erasableRuns(db: Db, workspace: string): Promise<string[]> {
+  const runs = await db.rows<{
+    id: string;
+  }>`select id from runs where workspace_id = ${workspace} and erased_at is null`;
+  await requireEnded(db, idsOf(runs));
+  return idsOf(runs);
+}
+
 /** A large erasure may think between statements for longer than an ordinary transaction is allowed to. */
 const beginErasing = (tx: Db) => tx.run`set local idle_in_transaction_session_timeout = '2min'`;
 
-async function eraseRuns(tx: Db, workspace: string, by: string, project?: string): Promise<number> {
+async function eraseRuns(tx: Db, workspace: string, ids: string[], by: string): Promise<number> {
   const nowhere = erasedProjectOf(workspace);
   await tx.run`insert into projects (id, workspace_id, name) values (${nowhere}, ${workspace}, ' erased') on conflict do nothing`;
-  const { ids } = await tx.one<{ ids: string[] }>`
-    with erased as (
-      update runs set erased_at = now(), project_id = ${nowhere}, request = '', inputs = '{}', metadata = '{}', remarks = '[]',
-        steer = null, script = null, plans = '[]', failure = null, cancelled_by = null
-      where workspace_id = ${workspace} and project_id = coalesce(${project}, project_id) and erased_at is null returning id
-    )
-    select array(select id from erased) as ids`;
+  await tx.run`
+    update runs set erased_at = now(), project_id = ${nowhere}, request = '', inputs = '{}', metadata = '{}', remarks = '[]',
+      steer = null, script = null, plans = '[]', failure = null, cancelled_by = null
+    where id = any(${ids})`;
   await tx.run`delete from decisions where owner = any(${ids})`;
   // An unknown purchase stays unconfirmed, and is no longer searched for.
   await tx.run`
@@ -50,65 +57,55 @@ async function eraseRuns(tx: Db, workspace: string, by: string, project?: string
   await tx.run`delete from events where run_id = any(${ids}) and type <> 'model_called'`;
   await tx.run`insert into events (run_id, type, data) select unnest(${ids}::text[]), 'erased', ${json({ by } satisfies EventData['erased'])}`;
   // An occurrence stays, so that it is still never bought twice.
-  await tx.run`select erase_dependents('runs', format('id = any(%L)', ${ids}::text[]), ${[...BOOKS, 'occurrences']}::regclass[])`;
+  await tx.run`select erase_dependents('runs', format('id = any(%L)', ${ids}::text[]), ${[...KEPT_TABLES, 'occurrences']}::regclass[])`;
   await tx.run`insert into leftovers (kind, name) select 'workflow', unnest(${ids}::text[]) on conflict do nothing`;
   return ids.length;
 }
 
-async function eraseAssets(tx: Db, workspace: string, ids?: string[]): Promise<number> {
+async function eraseAssets(tx: Db, ids: string[]): Promise<number> {
+  await tx.run`select erase_dependents('assets', format('id = any(%L)', ${ids}::text[]), ${KEPT_TABLES}::regclass[])`;
   await tx.run`
-    select erase_dependents('assets', format('workspace_id = %L and id = any(coalesce(%L, array[id]))', ${workspace}::text, ${ids}::text[]),
-      ${BOOKS}::regclass[])`;
-  const { assets } = await tx.one<{ assets: number }>`
-    with erased as (
-      delete from assets where workspace_id = ${workspace} and (${ids}::text[] is null or id = any(${ids})) returning file
-    ), left_over as (
-      insert into leftovers (kind, name) select distinct 'file', file from erased on conflict (kind, name) do update set since = excluded.since
-    )
-    select count(*) as assets from erased`;
-  return assets;
+    with erased as (delete from assets where id = any(${ids}) returning file)
+    insert into leftovers (kind, name) select distinct 'file', file from erased on conflict (kind, name) do update set since = excluded.since`;
+  return ids.length;
 }
 
-/** Media that only this project names, and the files that it was exported to. */
-async function mediaOf(tx: Db, workspace: string, { id, name }: { id: string; name: string }): Promise<string[]> {
-  const named = await tx.rows<{ id: string; file: string }>`
-    select id, file from assets where workspace_id = ${workspace} and regexp_replace(name, '[.][^.]+$', '') = ${name}`;
-  // An import's id is derived from its name too, so one that happens to share the project's is not among these.
-  const exported = named
-    .filter((asset) => asset.id === derivedId('asset', workspace, asset.file))
-    .map((asset) => asset.id);
-  const { ids } = await tx.one<{ ids: string[] }>`
-    select array(
-      select asset from (
-        select asset, project_id from asset_mentions where workspace_id = ${workspace}
-        union all select unnest(${exported}::text[]), ${id}::text) mentions
-      group by asset having bool_and(project_id is not distinct from ${id})) as ids`;
-  return ids;
+/** The assets that this project uses and nothing else does. They are locked, so nothing else can start to. */
+async function lockAssetsOnlyIn(tx: Db, project: string): Promise<string[]> {
+  const lock = () => tx.rows<{ id: string }>`
+    select id from assets a where id = any(array(select asset_id from asset_uses where project_id = ${project}))
+      and not exists (select from asset_uses where asset_id = a.id and project_id is distinct from ${project} offset 0)
+    order by id for update`;
+  // The first statement cannot see a use that commits while it waits for a lock.
+  await lock();
+  return idsOf(await lock());
 }
 
-export const eraseProject = (db: Db, workspace: string, project: { id: string; name: string }, by: string) =>
+export const eraseProject = (db: Db, workspace: string, project: string, by: string) =>
   db.transaction(async (tx): Promise<Erased> => {
     await beginErasing(tx);
     // Holds off new runs and saves.
-    await tx.run`select from projects where id = ${project.id} for update`;
-    await requireQuiet(tx, workspace, project.id);
-    const media = await mediaOf(tx, workspace, project);
-    const runs = await eraseRuns(tx, workspace, by, project.id);
-    await tx.run`select erase_dependents('projects', format('id = %L', ${project.id}::text), ${BOOKS}::regclass[])`;
-    await tx.run`delete from projects where id = ${project.id}`;
-    return { runs, assets: await eraseAssets(tx, workspace, media) };
+    await tx.run`select from projects where id = ${project} for update`;
+    const own = await tx.rows<{ id: string }>`select id from runs where project_id = ${project}`;
+    await requireEnded(tx, idsOf(own));
+    const assets = await lockAssetsOnlyIn(tx, project);
+    const runs = await eraseRuns(tx, workspace, idsOf(own), by);
+    await tx.run`select erase_dependents('projects', format('id = %L', ${project}::text), ${KEPT_TABLES}::regclass[])`;
+    await tx.run`delete from projects where id = ${project}`;
+    return { runs, assets: await eraseAssets(tx, assets) };
   });
 
 export const eraseWorkspace = (db: Db, workspace: string, by: string) =>
   db.transaction(async (tx): Promise<Erased> => {
     await beginErasing(tx);
     await tx.run`select from workspaces where id = ${workspace} for update`;
-    await requireQuiet(tx, workspace);
-    const erased = { runs: await eraseRuns(tx, workspace, by), assets: await eraseAssets(tx, workspace) };
+    const runs = await erasableRuns(tx, workspace);
+    const assets = await tx.rows<{ id: string }>`select id from assets where workspace_id = ${workspace}`;
+    const erased = { runs: await eraseRuns(tx, workspace, runs, by), assets: await eraseAssets(tx, idsOf(assets)) };
     await tx.run`update runs set rule_id = null where workspace_id = ${workspace}`;
     await tx.run`
-      select erase_dependents('projects', format('workspace_id = %L', ${workspace}::text), ${BOOKS}::regclass[]),
-        erase_dependents('workspaces', format('id = %L', ${workspace}::text), ${[...BOOKS, 'projects']}::regclass[])`;
+      select erase_dependents('projects', format('workspace_id = %L', ${workspace}::text), ${KEPT_TABLES}::regclass[]),
+        erase_dependents('workspaces', format('id = %L', ${workspace}::text), ${[...KEPT_TABLES, 'projects']}::regclass[])`;
     await tx.run`delete from projects where workspace_id = ${workspace} and id <> ${erasedProjectOf(workspace)}`;
     await tx.run`delete from brakes where scope = ${workspace}`;
     await tx.run`update workspaces set erased_at = now(), settings = '{}' where id = ${workspace}`;

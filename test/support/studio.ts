@@ -16,14 +16,14 @@ import { startWorker } from '../../worker/worker.ts';
 const unique = (prefix) => `${prefix}_${randomUUID().replaceAll('-', '').slice(0, 12)}`;
 
 /** A new, migrated database on the shared Postgres. */
-export async function createDatabase() {
+export async function createDatabase({ migrations = join(packageFolder, 'store', 'migrations') } = {}) {
   const shared = inject('settings').databaseUrl;
   const name = unique('test');
   const admin = new pg.Client(shared);
   await admin.connect();
   await admin.query(`create database ${name}`).finally(() => admin.end());
   const url = shared.replace(/\/[^/?]*(\?|$)/, `/${name}$1`);
-  await migrate(url, join(packageFolder, 'store', 'migrations'));
+  await migrate(url, migrations);
   return url;
 }
 
