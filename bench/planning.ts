@@ -23,7 +23,7 @@ function planningTime(request: string, size: number): number {
   const terms = { ...proposal, flags: flagsOn(context), label: '', revision: 1, budget: null, spent: 0 };
   const { blockers } = makeCard(rehearsal, world, { ...terms, posture: 'guided', alwaysAsk: false });
   const { user, system } = process.cpuUsage(before);
-  if (blockers.length > 0) throw new Error(blockers[0]);
+  if (blockers.length > 0) throw new Error(blockers[0].text);
   return (user + system) / 1000;
 }
 

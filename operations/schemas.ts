@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { Refusal } from '../domain/errors.ts';
 import { LIMITS } from '../domain/limits.ts';
+import { BLOCKER_CODES } from '../domain/planning/blocker.ts';
 import { FINAL_STATUSES } from '../domain/runs/run.ts';
 import { cleanText } from '../domain/runs/signals.ts';
 import { postOrderView, postView } from './publishing/post-view.ts';
@@ -72,6 +73,8 @@ const planView = z.object({
   flags: lines,
   confirmations: lines,
   blockers: lines,
+  /** One for each blocker, in the same order. */
+  blockerCodes: z.array(z.enum(BLOCKER_CODES)),
 });
 export type PlanView = z.infer<typeof planView>;
 
@@ -97,6 +100,9 @@ export const runView = z.object({
       reason: z.enum(['person', 'credits', 'brake', 'provider_queue', 'no_worker', 'turn', 'time']),
       since: z.string(),
       action: z.string(),
+      /** Where `action` explains the wait and then gives a command: the explanation alone. */
+      cause: z.string().optional(),
+      atMonthlyCap: z.boolean().optional(),
     })
     .nullable(),
   question: z

@@ -22,8 +22,8 @@ import { nextActionOf, roundKey } from '../runs/next-action.ts';
 import { steeringOf } from '../runs/steer.ts';
 import type { Services } from '../services.ts';
 import { consultation, isForModel } from './consult.ts';
-import { unanswered, unrevised } from './misunderstood.ts';
-import { loadPlanningState, settleSteering, unsteered } from './steered.ts';
+import { repeatQuestion, restoreCard, restoreSteps } from './misunderstood.ts';
+import { loadPlanningState, settleSteering } from './steered.ts';
 import { routePlan } from './unattended.ts';
 
 type Options = { label?: string; steps: NumberedStep[] }[];
@@ -79,13 +79,13 @@ async function offer(round: Round, run: Run, proposal: Numbered, blocker?: strin
   let drafted = proposal.question ?? (await cardsFor(round, run, proposal, blocker));
   let offered = run;
   const blockers = (Array.isArray(drafted) && drafted[0]?.blockers) || [];
-  const again = proposal.planner === 'offline' && unanswered(run, blockers);
+  const again = proposal.planner === 'offline' && repeatQuestion(run, blockers);
   if (again) return putQuestion(services, again.run, again.question);
-  const earlier = blockers.length > 0 && unrevised(run, blockers);
+  const earlier = blockers.length > 0 && restoreCard(run, blockers);
   if (earlier) {
     [offered, drafted] = [earlier.run, earlier.plans];
   } else if (blockers.length > 0 && steeringOf(run) && !run.script) {
-    const fallback = unsteered(run, blockers);
+    const fallback = restoreSteps(run, blockers);
     // The script already carries what the brief added to the card.
     const script = scripted(run, fallback.script);
     [offered, drafted] = [fallback.run, await cardsFor({ ...round, brief: undefined }, fallback.run, script)];
@@ -103,7 +103,8 @@ async function cardsFor(
 ): Promise<Plan[] | Question> {
   const { services, world: state, context, brief, revision } = round;
   const budgets = [budget, brief?.budget, run.inputs.budget].filter((limit) => limit !== undefined);
-  const blockers = [...proposal.blockers, ...(blocker ? [blocker] : [])];
+  const blockers = [...proposal.blockers];
+  if (blocker) blockers.push({ code: 'analysis_failed', text: blocker });
   const candidates: Options = blocker || options.length === 0 ? [{ steps: [] }] : options;
 
   const plans: Plan[] = [];

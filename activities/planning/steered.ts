@@ -13,18 +13,6 @@ export async function loadPlanningState(services: Services, run: Run) {
   return loadRehearsalState(services, { ...run, outcomes: steeringOf(run) ? [] : run.outcomes }, project);
 }
 
-/** Steering that cannot be followed must not cost a person the rest of their plan, so that goes back on a card. */
-export function unsteered(run: Run, why: string[]): { run: Run; script: Script } {
-  const plan = run.plans[0] as Plan;
-  const flags = [
-    ...plan.flags,
-    `The steering was not applied, so this is the rest of the plan as it stood. ${why.join(' ')}`,
-  ];
-  const last = run.remarks.findLastIndex((remark) => remark.kind === 'notes' && remark.steered);
-  const remarks = run.remarks.with(last, { kind: 'notes', text: '', steered: steeringOf(run) });
-  return { run: { ...run, remarks }, script: { ...scriptOf(plan), flags } };
-}
-
 /** For a steered run: the steps to put on a new card, or the run itself if it can go on with no new approval. */
 export async function settleSteering(
   { db }: Services,

@@ -1,5 +1,5 @@
 import { modelsOf } from '../../domain/planning/nested.ts';
-import type { Plan } from '../../domain/planning/plan.ts';
+import { type Plan, publicPlan } from '../../domain/planning/plan.ts';
 import type { RowAllowance } from '../../domain/recipes/order.ts';
 import { count } from '../../domain/words.ts';
 import { covers } from '../../domain/workspaces/rules.ts';
@@ -15,20 +15,20 @@ export async function routePlan(db: Db, run: Run, drafted: Plan[], settings: Wor
   const plans = drafted.filter((plan, index) => index === 0 || plan.blockers.length === 0);
   const [plan] = plans as [Plan];
   const moveTo = (status: Run['status'], shown = plans) =>
-    moveRun(db, run, { status, plans: shown }, { type: 'planned', data: { plans: shown } });
+    moveRun(db, run, { status, plans: shown }, { type: 'planned', data: { plans: shown.map(publicPlan) } });
   const start = (tx: Db, approvedBy: string) =>
     moveRun(
       tx,
       run,
       { status: 'running', plans, ceiling: plan.cost.high },
-      { type: 'planned', data: { plans, approvedBy } },
+      { type: 'planned', data: { plans: plans.map(publicPlan), approvedBy } },
     );
 
   if (plans.every(({ blockers }) => blockers.length > 0)) return moveTo('not_runnable');
   if (run.inputs.mandate) {
     const excess = beyond(run.inputs.mandate, run, plan);
     return excess
-      ? moveTo('not_runnable', [{ ...plan, blockers: [excess] }])
+      ? moveTo('not_runnable', [{ ...plan, blockers: [{ code: 'exceeds_approval', text: excess }] }])
       : start(db, `the approval of ${run.parent}`);
   }
   if (!plan.needsApproval) return start(db, 'posture');

@@ -12,7 +12,6 @@ import { spendableIn } from '../../store/purchases/ledger.ts';
 import { finishSteps, moveRun, type Run } from '../../store/runs/runs.ts';
 import { insertRule, releaseFromRule } from '../../store/workspaces/rules.ts';
 import { settingsOf } from '../../store/workspaces/workspaces.ts';
-import { lastingFlags } from '../planning/misunderstood.ts';
 import type { Services } from '../services.ts';
 import { requireReapproval } from './reapproval.ts';
 import { accept, refuse, type SignalResult } from './verdict.ts';
@@ -53,7 +52,7 @@ async function revise({ db }: Services, run: Run, notes: string, by: string): Pr
 
 async function approve(services: Services, run: Run, shown: Plan, signal: Approval, by: string): Promise<SignalResult> {
   const { db } = services;
-  if (shown.blockers.length) return refuse('not_runnable', `The plan is not runnable: ${shown.blockers[0]}`);
+  if (shown.blockers[0]) return refuse('not_runnable', `The plan is not runnable: ${shown.blockers[0].text}`);
   const skipped = [...new Set(signal.skipSteps ?? [])];
   const stray = skipped.find((number) => !shown.steps.some((step) => step.number === number));
   if (stray) return refuse('malformed', `The plan has no step ${stray}.`);
@@ -93,7 +92,7 @@ async function approve(services: Services, run: Run, shown: Plan, signal: Approv
   };
   // The record keeps the hash that was approved and every step that it showed; the outcomes say which were left out.
   const steps = [...plan.steps, ...left].sort((a, b) => a.number - b.number);
-  const plans = [{ ...plan, hash: shown.hash, steps, flags: lastingFlags(plan) }];
+  const plans = [{ ...plan, hash: shown.hash, steps, notesProblem: undefined }];
   const moved = await moveRun(db, run, { status: 'running', plans, ceiling }, event);
   return accept('Approved.', {
     ...moved,

@@ -153,8 +153,9 @@ const line = (text: string, most: number) => quoted(text, most).slice(1, -1);
 
 function proposalFrom({ question, cannot, plans }: Accepted, said: string[]): Proposal {
   const proposal: Proposal = { planner: 'model', options: [], blockers: [], flags: [] };
-  if (cannot.length > 0)
-    return { ...proposal, blockers: cannot.map(({ words, reason }) => `${quoted(words)}: ${line(reason, 300)}`) };
+  for (const { words, reason } of cannot)
+    proposal.blockers.push({ code: 'unsupported', text: `${quoted(words)}: ${line(reason, 300)}` });
+  if (cannot.length > 0) return proposal;
   if (question) {
     const options = question.options.map((option) => ({ label: line(option, 200), value: line(option, 200) }));
     return { ...proposal, question: { topic: MODEL_TOPIC, text: line(question.text, 500), options } };

@@ -22,11 +22,11 @@ export function History({ project, head }: { project: string; head: number }) {
               {history
                 .slice(-shown)
                 .reverse()
-                .map(({ revision, summary, author, run, at }) => (
+                .map(({ revision, summary, undoes, author, run, at }) => (
                   <li key={revision}>
                     <span className="tag">{revision}</span>
                     <div>
-                      <p className="clamp">{unbroken(summary.replace(/^Undo run_\w+$/, 'Undo a run'))}</p>
+                      <p className="clamp">{undoes ? 'Undo a run' : unbroken(summary)}</p>
                       <small>
                         {author} · <When at={at} />{' '}
                         {run && (

@@ -22,7 +22,7 @@ export function Changes({ run }: { run: Run }) {
   if (!first) return null;
 
   const since = history.find(({ revision, run: by }) => revision > first.revision && by !== run.id);
-  const undone = since?.summary === `Undo ${run.id}`;
+  const undone = since?.undoes === run.id;
   return (
     <section className="card changes" aria-label="Changes">
       <div className="row">

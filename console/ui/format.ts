@@ -57,6 +57,3 @@ export function relative(at: string): string {
   if (unit && size) return RELATIVE.format(Math.trunc(seconds / size), unit);
   return seconds > 5 ? 'in under a minute' : 'just now';
 }
-
-/** The API's advice ends with a command for a terminal, where the console has a button. */
-export const withoutCommand = (advice: string) => advice.replace(/(?<=^|\. )[^.]*: greenlight [a-z].*$/, '').trim();

@@ -1,8 +1,7 @@
 import { Clause } from '../offline-planner/clause.ts';
-import { Draft } from '../offline-planner/draft.ts';
 import { phrase } from '../offline-planner/phrase.ts';
+import { parseContextFor } from '../offline-planner/plan-builder.ts';
 import { proposeOffline } from '../offline-planner/planner.ts';
-import { tokenise } from '../offline-planner/tokens.ts';
 import type { PlanningContext } from '../planning/context.ts';
 import type { Proposal } from '../planning/plan.ts';
 import { durationOf } from '../timeline/timeline.ts';
@@ -18,8 +17,8 @@ const AGAIN = new RegExp(
 const LENGTH = new RegExp(`^${POLITE}(?:make it )?(?:a (?:bit|little) |much )?(shorter|longer)${END}`, 'i');
 const LEAD_IN = new RegExp(`^${POLITE}(?:(?:the )?same,? but |again,? but )?`, 'i');
 
-const NEW_VALUE = phrase('[make it|do it|in|a] ({aspect:aspect}|{seconds:seconds}) [one|version|long]', (heard) =>
-  heard.seconds ? { seconds: heard.seconds, shots: undefined } : { aspect: heard.aspect },
+const NEW_VALUE = phrase('[make it|do it|in|a] ({aspect:aspect}|{seconds:seconds}) [one|version|long]', (fields) =>
+  fields.seconds ? { seconds: fields.seconds, shots: undefined } : { aspect: fields.aspect },
 );
 
 /** Cheap enough to ask of every request, before any earlier turn is read. */
@@ -75,5 +74,5 @@ function changeTo(context: PlanningContext, seconds = 20): object | undefined {
     };
 
   const value = context.request.replace(LEAD_IN, '');
-  return new Clause(value, tokenise(value), new Draft(context).hearing()).as(NEW_VALUE);
+  return new Clause(value, parseContextFor(context)).parse(NEW_VALUE);
 }

@@ -1,57 +1,58 @@
-import { Refusal } from '../errors.ts';
-import type { Reference } from '../planning/references.ts';
-import type { Reason } from './asides.ts';
-import { type Draft, targetOf } from './draft.ts';
-import type { Call } from './phrase.ts';
-import { isAnsweredBy } from './statements.ts';
+import type { Clause } from './clause.ts';
+import { isVerb } from './free-text.ts';
+import { phrase } from './phrase.ts';
+import type { Fragment } from './sentences.ts';
+import { type Token, wordsOf } from './tokens.ts';
 
-/** Two clauses of one sentence may name their target only once. */
+/** Rewrites that complete a clause from its neighbours. Each gives the candidates to try, the likeliest first. */
 
-const NAMES_THE_WHOLE = /\b(it|everything|whole|entire|all|overall|video|project|timeline|this|start|beginning|end)\b/i;
-const LACKS_OBJECT =
-  /^(speed up|slow down|mute|normali[sz]e|denoise|trim|shorten|(a (bit|little) )?(louder|quieter)|no (sound|audio))( (by|to|a|down|\d)\b|\d|$| \d)/i;
+type ToClause = (tokens: Token[]) => Clause;
 
-const isOpen = (call: Call, words: string) => !targetOf(call) && !NAMES_THE_WHOLE.test(words);
-const cleansSound = ({ tool, input }: Call) =>
-  tool === 'timeline.audioEffect' && (input as { effect?: string }).effect !== 'duck';
-const areAlike = (one: Call, other: Call) =>
-  (one.tool === 'timeline.grade' && other.tool === one.tool) || (cleansSound(one) && cleansSound(other));
-const aimedAt = (call: Call, target: Reference) => ({ ...call.input, target });
+const OPENS_TEXT = /^(saying|says|reading|reads|called|titled|of|for|about|showing|featuring|depicting)$/;
 
-/** "Trim the intro and speed up 2x"; "brighten the beach and add some contrast". */
-export function withEarlierTarget(call: Call, words: string, { steps, it }: Draft): Call {
-  const last = steps.at(-1) as Call | undefined;
-  if (!it || !last || !isOpen(call, words)) return call;
-  return LACKS_OBJECT.test(words) || areAlike(last, call) ? { ...call, input: aimedAt(call, it) } : call;
+const ITEMS = phrase('{target:items}', () => true);
+
+/** "Normalise and denoise the first clip": the first verb takes the second's object. */
+export function withSharedObject(given: Clause, following: Fragment | undefined, clause: ToClause): Clause[] {
+  const isBareVerb = /^\w+( (up|down|in|out))?$/.test(wordsOf(given.body));
+  if (!following || !isBareVerb || /then|but|so/.test(wordsOf(following.connective))) return [];
+  const { tokens } = following;
+  if (wordsOf(following.connective) === ',' && !/^(normali[sz]e|denoise)$/.test(tokens[0]?.word ?? '')) return [];
+  // A fade stands well enough alone, and nobody adjusts a clip in order to delete it.
+  if (
+    (given.body[0]?.word === 'fade') !== (tokens[0]?.word === 'fade') ||
+    /^(delete|remove|drop|lose|cut|get|add|put|export)$/.test(tokens[0]?.word ?? '')
+  )
+    return [];
+  const objects = [1, 2].flatMap((from) => tokens.slice(from).map((_, cut) => tokens.slice(from, tokens.length - cut)));
+  const object = objects.find((some) => clause(some).parse(ITEMS));
+  return object && isVerb(given.body[0]?.word ?? '') ? [clause([...given.body, ...object])] : [];
 }
 
-/** "She pauses a lot in the interview. Cut those pauses." */
-export function withRemarkedTarget(call: Call, words: string, reason: Reason | undefined, draft: Draft): Call {
-  if (!reason?.about || draft.peek(reason.about).some(({ kind }) => kind !== 'video')) return call;
-  const answers = /\b(those|that|these)\b/i.test(words) || isAnsweredBy(reason, call.tool);
-  const treats = cleansSound(call) || /^(timeline\.(grade|speed)|footage\.(silences|captions))$/.test(call.tool);
-  return answers && treats && isOpen(call, words) ? { ...call, input: aimedAt(call, reason.about) } : call;
-}
-
-/** "Remove the hiss and even out the volume on the interview". */
-export function shareTargetBack(call: Call, words: string, { steps }: Draft): void {
-  const [last, target] = [steps.at(-1), targetOf(call)];
-  if (!last || !target || !/ (on|in|of|for|to|from) /i.test(words)) return;
-  if (isOpen(last as Call, last.words) && areAlike(last as Call, call)) last.input = aimedAt(last as Call, target);
-}
-
-const CHANGES_SOUND = /^timeline\.(mute|volume|speed)$/;
-const CHANGES_PICTURE = /^timeline\.(mute|volume|speed|grade|resize)$/;
-
-/** In "generate a clip of rain, no sound", the last words are about the new clip, and must not mute all the others. */
-export function requireOwnTarget(call: Call, words: string, { steps, made }: Draft): void {
-  const last = steps.at(-1);
-  const justMade = made && last && (last.number === made.step || last.tool === 'timeline.add');
-  if (!justMade || NAMES_THE_WHOLE.test(words) || /\b(canvas|resize)\b/i.test(words)) return;
-  const couldBeOfIt = (/\.(music|voice|sfx)$/.test(made.tool) ? CHANGES_SOUND : CHANGES_PICTURE).test(call.tool);
-  if (!couldBeOfIt || (targetOf(call)?.by ?? 'all') !== 'all' || /\b(clips|videos|every)\b/i.test(words)) return;
-  throw new Refusal(
-    'bad_input',
-    'That could be about what is generated, or about the whole timeline. Describe the new media in one clause, or name what to change, such as "everything".',
+/** "Add a title and some music": the second part takes the first's verb. */
+export function withSharedVerb(given: Clause, connective: string, before: Token[], clause: ToClause): Clause[] {
+  const adding = /^(add|make|create|generate|give|put|set|turn|insert|i|id|we)$/.test(before[0]?.word ?? '');
+  // After a comma, "the long one" may only describe what came before.
+  if (connective === ',' && !adding && clause(given.tokens).parse(ITEMS)) return [];
+  // Any words at all would pass for the text of "add a title saying", so only a quotation or an item may follow that.
+  const isObject = given.body[0]?.quoted || clause(given.tokens).parse(ITEMS);
+  const shared = [1, 2, 3, 4]
+    .filter((length) => length < before.length && (isObject || !OPENS_TEXT.test(before[length - 1]?.word ?? '')))
+    .map((length) => clause([...before.slice(0, length), ...given.body]));
+  if (adding) return [...shared, given];
+  // Alone, "captions" asks for them; after "remove the title and", it does not.
+  const startsWithVerb = !/^(the|a|an|some|all|any|my|\d.*|captions?|subtitles?|subs|music|titles?)$/.test(
+    given.body[0]?.word ?? '',
   );
+  const isStatement = given.body.some(({ word }) => /^(is|are|should|needs)$/.test(word));
+  if (connective === ',')
+    return shared.some((each) => each.interpret()) && given.interpret() && !startsWithVerb ? [] : [given, ...shared];
+  return startsWithVerb || isStatement ? [given, ...shared] : shared;
+}
+
+/** "At the end, add a title" is "add a title at the end". */
+export function withOpeningMoved({ body }: Clause, clause: ToClause): Clause[] {
+  if (!/^(at|on|in|for|from|over|after|before|between|during)$/.test(body[0]?.word ?? '')) return [];
+  const verb = body.findIndex(({ word, quoted }) => !quoted && isVerb(word));
+  return verb < 2 ? [] : [clause([...body.slice(verb), ...body.slice(0, verb).filter(({ word }) => word !== ',')])];
 }

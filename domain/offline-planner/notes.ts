@@ -3,14 +3,14 @@ import { hashOf } from '../hash.ts';
 import type { PlanningContext } from '../planning/context.ts';
 import { quoted } from '../words.ts';
 import { Clause, vocabulary } from './clause.ts';
-import { Draft, targetOf } from './draft.ts';
 import { type Call, phrase } from './phrase.ts';
-import { ClauseReader } from './reader.ts';
-import { type Understanding, understandRequest } from './request.ts';
+import { parseContextFor, targetOf } from './plan-builder.ts';
+import { type ParsedRequest, parseRequest } from './request.ts';
+import { TokenMatcher } from './token-matcher.ts';
 import { tokenise } from './tokens.ts';
 import { REMOVE } from './vocabulary.ts';
 
-type Clauses = Understanding['clauses'];
+type Clauses = ParsedRequest['clauses'];
 
 const TOPICS: Record<string, RegExp> = {
   title: /\.text$|graphics/,
@@ -32,18 +32,18 @@ const DROP_TOPIC = phrase(
   `(${DROP}|(dont|do not) (add|make|include)) [the|a|any] (${Object.keys(TOPICS)
     .map((word) => `${word} #topic=${word}`)
     .join('|')})`,
-  (heard) => (heard as { topic?: string }).topic,
+  (fields) => (fields as { topic?: string }).topic,
 );
 
-/** Each gives the change to a film's order, and the words that ask for it. */
+/** Each gives the change to a film's input, and the words that ask for it. */
 const FILM_CHANGES = [
   phrase('{aspect:aspect}', ({ aspect }, { words }) => ({ input: { aspect }, words: `in ${words}` })),
   phrase('{seconds:seconds} [long]', ({ seconds }, { words }) => ({ input: { seconds }, words: `lasting ${words}` })),
   phrase(
     `(${DROP}|(dont|do not) (add|include)) [the|any] ((narration|narrator|voiceover|voice over) #part=narration|
       music #part=music|(captions|subtitles) #part=captions)`,
-    (heard) => {
-      const { part } = heard as { part: string };
+    (fields) => {
+      const { part } = fields as { part: string };
       return { input: { [part]: false }, words: `with no ${part}` };
     },
   ),
@@ -56,15 +56,15 @@ const SWAPPABLE = ['seconds', 'percent', 'aspect', 'colour', 'text', 'items'];
 
 const refusal = (note: string, problem: string) => new Refusal('bad_input', `The note ${quoted(note)} ${problem}`);
 
-/** The request as a person's notes on its card leave it. Each sentence of them drops, changes or adds a clause. */
-export function revised(request: string, notes: string, context: PlanningContext): string {
+/** Rewrites a request by the notes on its card. Each sentence of the notes drops, changes or adds a clause. */
+export function applyNotes(request: string, notes: string, context: PlanningContext): string {
   const tokens = tokenise(notes);
   const stops = tokens.filter(({ word, quoted: isQuoted }) => !isQuoted && /^[.;!\n]$/.test(word));
   const sentences = [0, ...stops.map(({ end }) => end)].map((start, index) =>
     notes.slice(start, stops[index]?.start).trim(),
   );
   return sentences.filter(Boolean).reduce((text, note) => {
-    const { clauses, blockers, question } = understandRequest(text, context);
+    const { clauses, blockers, question } = parseRequest(text, context);
     if (blockers.length > 0 || question) return `${text}\n${note}`;
     return withNote(clauses, note, context).join('');
   }, request);
@@ -72,16 +72,16 @@ export function revised(request: string, notes: string, context: PlanningContext
 
 function withNote(clauses: Clauses, note: string, context: PlanningContext): string[] {
   const wordings = clauses.map(({ words, continues }) => (continues ? `, then ${words}` : `\n${words}`));
-  const hearing = new Draft(context).hearing();
+  const parseContext = parseContextFor(context);
   const plain = note.replace(INSTEAD, '');
-  const whole = new Clause(note, tokenise(note), hearing);
+  const whole = new Clause(note, parseContext);
   if (whole.isPoliteness) return wordings;
 
   const dropped = droppedBy(whole, note, clauses, context);
   if (dropped >= 0) {
     const { words = '', calls: [next] = [] } = clauses[dropped + 1] ?? {};
-    const leans = next && /\b(it|them|that)\b/i.test(words) && (targetOf(next) || 'source' in next.input);
-    if (leans) throw refusal(note, `would leave ${quoted(words)} with nothing to work on.`);
+    const dependsOnIt = next && /\b(it|them|that)\b/i.test(words) && (targetOf(next) || 'source' in next.input);
+    if (dependsOnIt) throw refusal(note, `would leave ${quoted(words)} with nothing to work on.`);
     if (clauses.length === 1) throw refusal(note, 'would leave nothing to do.');
     return wordings.toSpliced(dropped, 1);
   }
@@ -90,23 +90,23 @@ function withNote(clauses: Clauses, note: string, context: PlanningContext): str
   const swapped = withValue(wordings, value, context) ?? withFilmChanged(clauses, value, context);
   if (swapped && !ALSO.test(note)) return swapped;
 
-  const added = understandRequest(plain, context);
+  const added = parseRequest(plain, context);
   const calls = added.clauses.flatMap((clause) => clause.calls);
-  const rivals = clauses.filter((clause) => calls[0] && clause.calls[0]?.tool === calls[0].tool);
+  const sameTool = clauses.filter((clause) => calls[0] && clause.calls[0]?.tool === calls[0].tool);
   const replaces = plain !== note;
-  if (ALSO.test(note) || (rivals.length === 0 && !replaces)) return [...wordings, `\n${note}`];
-  const [rival, other] = rivals.length ? rivals : clauses;
+  if (ALSO.test(note) || (sameTool.length === 0 && !replaces)) return [...wordings, `\n${note}`];
+  const [replaced, other] = sameTool.length ? sameTool : clauses;
   const sameThing =
-    rival &&
-    sameTarget(rival.calls[0], calls[0]) &&
+    replaced &&
+    sameTarget(replaced.calls[0], calls[0]) &&
     !/\.(text|marker|add|image|video|voice)$/.test(calls[0]?.tool ?? '');
-  if (!rival || other || !(replaces || sameThing)) {
+  if (!replaced || other || !(replaces || sameThing)) {
     throw refusal(
       note,
       'could add a step or change one. Start it with "also", end it with "instead", or say "skip step 2".',
     );
   }
-  return wordings.with(clauses.indexOf(rival), `\n${plain}`);
+  return wordings.with(clauses.indexOf(replaced), `\n${plain}`);
 }
 
 const sameTarget = (one?: Call, other?: Call) =>
@@ -114,30 +114,32 @@ const sameTarget = (one?: Call, other?: Call) =>
 
 /** The index of the clause that a note takes out, or -1. */
 function droppedBy(clause: Clause, note: string, clauses: Clauses, context: PlanningContext): number {
-  const step = clause.as(DROP_STEP);
+  const step = clause.parse(DROP_STEP);
   if (step) {
     const owner = clauses.flatMap(({ calls }, index) => calls.map(() => index)).at(step < 0 ? -1 : step - 1);
     if (owner === undefined) throw refusal(note, 'names a step that the plan does not have.');
     return owner;
   }
-  const topic = TOPICS[clause.as(DROP_TOPIC) ?? ''];
+  const topic = TOPICS[clause.parse(DROP_TOPIC) ?? ''];
   const [, negated] = /^(?:actually,? )?(?:please )?(?:don['’]?t|do not) (.*)/is.exec(note) ?? [];
-  const [banned] = negated ? (understandRequest(negated, context).clauses[0]?.calls ?? []) : [];
+  const [prohibited] = negated ? (parseRequest(negated, context).clauses[0]?.calls ?? []) : [];
   const fits = ({ calls: [call] }: Clauses[number]) =>
-    call && (topic?.test(call.tool) || (call.tool === banned?.tool && sameTarget(call, banned)));
+    call && (topic?.test(call.tool) || (call.tool === prohibited?.tool && sameTarget(call, prohibited)));
   if (clauses.filter(fits).length > 1) throw refusal(note, 'fits several steps. Say which, such as "skip step 2".');
   return clauses.findIndex(fits);
 }
 
 /** "3 seconds instead": swaps a value for the only one of its kind in the request. */
 function withValue(wordings: string[], value: string, context: PlanningContext): string[] | undefined {
-  const hearing = new Draft(context).hearing();
+  const parseContext = parseContextFor(context);
   const spans = (text: string, kind: string) => {
     const tokens = tokenise(text);
-    const reader = new ClauseReader(text, tokens, { ...hearing, words: text }, vocabulary());
+    const matcher = new TokenMatcher(text, tokens, { ...parseContext, words: text }, vocabulary());
     const found: { start: number; end: number }[] = [];
     for (const [at, { start, word }] of tokens.entries()) {
-      const ends = /^(it|this|that|,)$/.test(word) ? [] : reader.slot(kind, at).filter(({ fixes }) => !fixes.length);
+      const ends = /^(it|this|that|,)$/.test(word)
+        ? []
+        : matcher.slot(kind, at).filter(({ corrections }) => !corrections.length);
       const end = tokens[Math.max(0, ...ends.map((each) => each.end)) - 1]?.end;
       if (end && start >= (found.at(-1)?.end ?? 0)) found.push({ start, end });
     }
@@ -159,11 +161,11 @@ function withValue(wordings: string[], value: string, context: PlanningContext):
 function withFilmChanged([clause, another]: Clauses, value: string, context: PlanningContext): string[] | undefined {
   const [film] = clause?.calls ?? [];
   if (!clause || another || film?.tool !== 'film.produce') return undefined;
-  const note = new Clause(value, tokenise(value), new Draft(context).hearing());
-  const wanted = FILM_CHANGES.map((change) => note.as<{ input: object; words: string }>(change)).find(Boolean);
+  const note = new Clause(value, parseContextFor(context));
+  const wanted = FILM_CHANGES.map((change) => note.parse<{ input: object; words: string }>(change)).find(Boolean);
   if (!wanted) return undefined;
   const words = `${clause.words} ${wanted.words}`;
-  const [reread] = understandRequest(words, context).clauses[0]?.calls ?? [];
+  const [reread] = parseRequest(words, context).clauses[0]?.calls ?? [];
   // Read any other way, the new words would have become part of its topic or its script.
   return reread && hashOf(reread.input) === hashOf({ ...film.input, ...wanted.input }) ? [words] : undefined;
 }

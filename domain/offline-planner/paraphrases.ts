@@ -3,8 +3,8 @@ import { phrase } from './phrase.ts';
 import { REMOVE, WANT } from './vocabulary.ts';
 
 /**
- * Wishes, passives and fragments, put as the orders that they amount to: "I want the intro muted" is "mute the
- * intro". A paraphrase only rewords. What it gives must still fit a tool's phrase in full.
+ * Wishes, passives and fragments, reworded as instructions: "I want the intro muted" is "mute the intro". A paraphrase
+ * only rewords. What it gives must still fit a tool's phrase in full.
  */
 
 const IRREGULAR: Record<string, string> = {
@@ -35,7 +35,7 @@ function split(words: string): [string, string] {
   return [first.toLowerCase(), rest];
 }
 
-/** Orders that would make `state` true of `thing`. */
+/** Instructions that would make `state` true of `thing`. */
 function toMake(thing = '', given = ''): string[] {
   const state = given.replace(/^(?:only|just|really|all) (?=be |last )/i, '').replace(/^(?:be|is|'s|are) /i, '');
   const [first, rest] = split(state);
@@ -48,7 +48,8 @@ function toMake(thing = '', given = ''): string[] {
   return [...acted, ...placed, `make ${thing} ${plain}`, `put ${thing} ${state}`, `turn ${thing} ${state}`];
 }
 
-export function asOrder(words = ''): string[] {
+/** "Muting the intro" gives "mute the intro", among other candidates. */
+export function toImperatives(words = ''): string[] {
   const [first, rest] = split(words);
   return first.endsWith('ing') ? verbsBehind(first).map((verb) => `${verb} ${rest}`) : [];
 }
@@ -95,11 +96,11 @@ export const PARAPHRASES = [
     },
   ),
   phrase('(mind|do you mind|try|how about|what about|start by|finish by) {what:rest}', ({ what }) => [
-    ...asOrder(what),
+    ...toImperatives(what),
     `add ${what}`,
   ]),
   phrase('(tighten [up]|clean up|shorten|improve|fix) {thing:thing} [up] by {how:rest}', ({ thing, how }) =>
-    asOrder(how).map((order) => `${order} from ${thing}`),
+    toImperatives(how).map((instruction) => `${instruction} from ${thing}`),
   ),
   phrase('(do|go with|go for|run|try it [in]|see (it|how it looks) [in]) {what:rest}', ({ what = '' }) =>
     /^(i|we|you|not)\b/i.test(what) ? [] : [`add ${what}`, `make it ${what}`],

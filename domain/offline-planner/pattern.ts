@@ -7,6 +7,7 @@
  *   [a|b|c]*           any of these, in any order
  *   {length:seconds}   a slot: fills the field `length` with a value of the kind `seconds`
  *   #side=top          fills the field `side` with "top"
+ *   #penalty=0.5       in a slot's phrase, makes this match lose to others
  */
 export type Pattern =
   | { is: 'word'; word: string }
@@ -65,68 +66,68 @@ export const wordsIn = (patterns: Pattern[]): string[] =>
     return each.is === 'word' ? [each.word] : [];
   });
 
-/** One way to read some tokens. Of several, the one with the least doubt wins. */
-export interface Reading<Value = unknown> {
+/** One way that a pattern fits some tokens. Of several, the one with the lowest penalty wins. */
+export interface Match<Value = unknown> {
   /** The first token that it did not use. */
   end: number;
   value: Value;
-  /** How many words were taken on trust: free text, and slips put right. */
-  doubt: number;
-  /** The slips, as typed and as read. */
-  fixes: [string, string][];
+  /** Grows with each word that was taken on trust: free text, and corrected typos. */
+  penalty: number;
+  /** Each corrected typo, as typed and as read. */
+  corrections: [string, string][];
 }
 
 export type Fields = Record<string, unknown>;
 
-export interface Reader {
-  /** The words that can be read at a token. */
-  words(at: number): Reading<string>[];
-  slot(kind: string, at: number): Reading[];
+export interface Matcher {
+  /** The words that the token at an index can be: itself, and what it may be a typo of. */
+  words(at: number): Match<string>[];
+  slot(kind: string, at: number): Match[];
 }
 
-/** Every way that the patterns fit the tokens from `from.end` on. Hundreds are tried on each clause, so it loops. */
-export function match(patterns: Pattern[], reader: Reader, from: Reading<Fields>): Reading<Fields>[] {
-  let readings = [from];
+/** Every way that the patterns fit the tokens from `from.end` on. It uses plain loops because it is the hot path. */
+export function matchPatterns(patterns: Pattern[], matcher: Matcher, from: Match<Fields>): Match<Fields>[] {
+  let matches = [from];
   for (const pattern of patterns) {
-    const next: Reading<Fields>[] = [];
-    for (const reading of readings) advance(pattern, reader, reading, next);
+    const next: Match<Fields>[] = [];
+    for (const match of matches) advance(pattern, matcher, match, next);
     if (next.length === 0) return next;
-    readings = next;
+    matches = next;
   }
-  return readings;
+  return matches;
 }
 
-function advance(pattern: Pattern, reader: Reader, sofar: Reading<Fields>, found: Reading<Fields>[]): void {
+function advance(pattern: Pattern, matcher: Matcher, soFar: Match<Fields>, found: Match<Fields>[]): void {
   switch (pattern.is) {
     case 'word':
-      for (const word of reader.words(sofar.end)) if (word.value === pattern.word) found.push(extended(sofar, word));
+      for (const word of matcher.words(soFar.end)) if (word.value === pattern.word) found.push(extended(soFar, word));
       return;
     case 'slot':
       // A field is filled once, so that "for 2 seconds for 5 seconds" cannot quietly lose one of them.
-      if (pattern.field in sofar.value) return;
-      for (const filling of reader.slot(pattern.kind, sofar.end)) found.push(extended(sofar, filling, pattern.field));
+      if (pattern.field in soFar.value) return;
+      for (const filling of matcher.slot(pattern.kind, soFar.end)) found.push(extended(soFar, filling, pattern.field));
       return;
     case 'tag':
-      if ((sofar.value[pattern.field] ?? pattern.value) !== pattern.value) return;
-      found.push({ ...sofar, value: { ...sofar.value, [pattern.field]: pattern.value } });
+      if ((soFar.value[pattern.field] ?? pattern.value) !== pattern.value) return;
+      found.push({ ...soFar, value: { ...soFar.value, [pattern.field]: pattern.value } });
       return;
     case 'choice': {
       const { options, repeats, firsts } = pattern;
-      if (firsts && !reader.words(sofar.end).some(({ value }) => firsts.has(value))) return;
-      if (repeats) found.push(sofar);
+      if (firsts && !matcher.words(soFar.end).some(({ value }) => firsts.has(value))) return;
+      if (repeats) found.push(soFar);
       for (const option of options) {
-        for (const reading of match(option, reader, sofar)) {
-          if (!repeats) found.push(reading);
-          else if (reading.end > sofar.end) advance(pattern, reader, reading, found);
+        for (const match of matchPatterns(option, matcher, soFar)) {
+          if (!repeats) found.push(match);
+          else if (match.end > soFar.end) advance(pattern, matcher, match, found);
         }
       }
     }
   }
 }
 
-const extended = (sofar: Reading<Fields>, { end, value, doubt, fixes }: Reading, field = ''): Reading<Fields> => ({
+const extended = (soFar: Match<Fields>, { end, value, penalty, corrections }: Match, field = ''): Match<Fields> => ({
   end,
-  value: field ? { ...sofar.value, [field]: value } : sofar.value,
-  doubt: sofar.doubt + doubt,
-  fixes: fixes.length ? [...sofar.fixes, ...fixes] : sofar.fixes,
+  value: field ? { ...soFar.value, [field]: value } : soFar.value,
+  penalty: soFar.penalty + penalty,
+  corrections: corrections.length ? [...soFar.corrections, ...corrections] : soFar.corrections,
 });

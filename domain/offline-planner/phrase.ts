@@ -14,7 +14,7 @@ export interface Slots {
   ordinal: number;
   /** "5 seconds", "20-second", "1:30", "half a minute", "12 frames" */
   seconds: number;
-  /** The same after "the first", where "second" alone is one. */
+  /** A length after "the first", where "second" alone means one second. */
   span: number;
   /** The start of a range, which may leave its unit to the end: the "2" of "2 to 5 seconds". */
   bound: number;
@@ -42,8 +42,9 @@ export interface Slots {
   items: Reference;
   /** Items, or null for the piece as a whole. */
   scope: Reference | null;
-  /** Whatever `scope` reads, and everything to the end of the clause, each in the words that were used. */
+  /** The text of whatever `scope` matches. */
   thing: string;
+  /** The text up to the end of the clause. */
   rest: string;
   /** "the first 5 seconds", "from 0:10 to 0:15", in the words that were used */
   stretch: string;
@@ -55,16 +56,16 @@ export interface Slots {
   source: Source;
 }
 
-/** What is known when a clause is read. Its `timeline` is as the earlier clauses leave it. */
+/** What is known when a clause is parsed. Its `timeline` is as the earlier clauses leave it. */
 export interface ParseContext extends PlanningContext {
-  /** The clause, less its politeness and with its slips put right. */
+  /** The clause, less its politeness and with its typos corrected. */
   words: string;
   /** The number that the clause's first step will have. */
   step: number;
   /** What "it" points at on the timeline, if an earlier clause named or added something. */
   it?: Reference;
-  /** The latest step that makes media, and whether "it" still means that media, not yet placed. */
-  made?: { step: number; tool: string; loose: boolean };
+  /** The latest step that makes media. While that media is `unplaced`, "it" refers to it. */
+  made?: { step: number; tool: string; unplaced: boolean };
   /** The items that a reference fits: none if it fits nothing, or is unclear. */
   peek(target: Reference): Item[];
   /** An attached or recent asset, by id or name. */
@@ -72,10 +73,10 @@ export interface ParseContext extends PlanningContext {
   kindOf(source: Source | undefined): AssetKind | undefined;
 }
 
-/** The words fit a tool but leave something out. Each suggestion finishes the clause, or stands in for it. */
+/** Thrown when a clause fits a tool but leaves something out. Each suggestion completes the clause, or replaces it. */
 export class Unclear extends Error {
   readonly suggestions: string[];
-  /** Set when any answer is text to use, and goes after this word. */
+  /** Set when the answer is literal text. It is quoted and put after this word, such as "saying". */
   readonly quotedAfter?: string;
 
   constructor(question: string, suggestions: string[], quotedAfter?: string) {
@@ -98,19 +99,19 @@ type TagsIn<P, Found = unknown> = P extends `${string}#${infer Field}=${infer Re
   ? TagsIn<Rest, Found & { [F in Field]?: string }>
   : Found;
 
-export interface Phrase<Meaning = object | Call[]> {
+export interface Phrase<Value = object | Call[]> {
   pattern: Pattern[];
-  read(heard: Fields, context: ParseContext): Meaning | undefined;
+  read(fields: Fields, context: ParseContext): Value | undefined;
 }
 
 /**
- * One way to say something; pattern.ts has the notation. For a tool, `read` gives its input, which is by default the
- * fields as heard, or else a list of calls. It gives undefined if the words do not fit after all, and throws a
- * `Refusal` if they fit but cannot be done, or `Unclear` to ask for what they leave out.
+ * One way to say something; pattern.ts has the notation. For a tool, `read` turns the matched fields into its input (by
+ * default, the fields themselves) or into a list of calls. It gives undefined if the words do not fit after all, and
+ * throws a `Refusal` if they fit but cannot be done, or `Unclear` to ask for what they leave out.
  */
-export function phrase<const P extends string, Meaning = object>(
+export function phrase<const P extends string, Value = object>(
   pattern: P,
-  read: (heard: SlotsIn<P> & TagsIn<P>, context: ParseContext) => Meaning | undefined = (heard) => heard as Meaning,
-): Phrase<Meaning> {
-  return { pattern: compile(pattern), read: read as Phrase<Meaning>['read'] };
+  read: (fields: SlotsIn<P> & TagsIn<P>, context: ParseContext) => Value | undefined = (fields) => fields as Value,
+): Phrase<Value> {
+  return { pattern: compile(pattern), read: read as Phrase<Value>['read'] };
 }

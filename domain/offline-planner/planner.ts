@@ -1,8 +1,8 @@
 import { Refusal } from '../errors.ts';
 import type { PlanningContext } from '../planning/context.ts';
 import type { Proposal } from '../planning/plan.ts';
-import { revised } from './notes.ts';
-import { understandRequest } from './request.ts';
+import { applyNotes } from './notes.ts';
+import { parseRequest } from './request.ts';
 
 /** The topic of a question that was asked about a model's plan. Only a model can apply its answer. */
 export const MODEL_TOPIC = 'model';
@@ -14,24 +14,21 @@ export const MODEL_TOPIC = 'model';
 export function proposeOffline(context: PlanningContext): Proposal {
   const proposal: Proposal = { planner: 'offline', options: [{ steps: [] }], blockers: [], flags: [] };
   if (context.remarks.some((remark) => remark.kind === 'answer' && remark.question.topic === MODEL_TOPIC)) {
-    return {
-      ...proposal,
-      blockers: [
-        "The offline planner cannot use your answer to the model's question. Ask again, with the answer in the request.",
-      ],
-    };
+    const text =
+      "The offline planner cannot use your answer to the model's question. Ask again, with the answer in the request.";
+    return { ...proposal, blockers: [{ code: 'unsupported', text }] };
   }
   try {
     const request = context.remarks.reduce(
-      (text, remark) => (remark.kind === 'notes' ? revised(text, remark.text, context) : text),
+      (text, remark) => (remark.kind === 'notes' ? applyNotes(text, remark.text, context) : text),
       context.request,
     );
-    const { draft, blockers, question, notes } = understandRequest(request, context);
+    const { steps, blockers, question, notes } = parseRequest(request, context);
     // No answer could make a blocked request runnable, so nothing is asked about it.
     if (blockers.length > 0) return { ...proposal, blockers };
-    return { ...proposal, question, notes, options: [{ steps: draft.steps.map(({ number: _, ...step }) => step) }] };
+    return { ...proposal, question, notes, options: [{ steps: steps.map(({ number: _, ...step }) => step) }] };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    return { ...proposal, blockers: [error.message] };
+    return { ...proposal, blockers: [{ code: 'not_understood', text: error.message }] };
   }
 }

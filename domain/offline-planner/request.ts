@@ -1,145 +1,134 @@
 import { Refusal } from '../errors.ts';
+import type { Blocker, BlockerCode } from '../planning/blocker.ts';
 import type { PlanningContext } from '../planning/context.ts';
-import { MOST_OPTIONS, type Question } from '../planning/references.ts';
+import type { Question } from '../planning/references.ts';
+import type { NumberedStep } from '../planning/step.ts';
 import { quoted } from '../words.ts';
-import { adviceOn } from './advice.ts';
-import type { Reason } from './asides.ts';
-import { type Ban, banOn, banOnChanging } from './bans.ts';
-import { Clause, type Meaning } from './clause.ts';
-import { Draft, targetOf } from './draft.ts';
-import { requireOwnTarget, shareTargetBack, withEarlierTarget, withRemarkedTarget } from './ellipsis.ts';
+import { BadAnswer, NeedsAnswer, withClarification } from './answers.ts';
+import { type ClassifiedClause, classifyClauses } from './classify.ts';
+import type { Reason } from './commentary.ts';
+import { requireOwnTarget, shareTargetBack, withEarlierTarget, withTargetFromReason } from './implied-targets.ts';
+import { notUnderstood } from './not-understood.ts';
 import { type Call, Unclear } from './phrase.ts';
-import { type Utterance, utterancesIn } from './sentences.ts';
-import { Asking, answerOn, settle } from './settle.ts';
-import { explains } from './statements.ts';
-import { tokenise } from './tokens.ts';
+import { PlanBuilder, targetOf } from './plan-builder.ts';
+import { type Prohibition, prohibitChanging, prohibitionsOn } from './prohibitions.ts';
+import { explains } from './reasons.ts';
+import { resolveTarget } from './resolve-target.ts';
 
 const MOST_BLOCKERS = 5;
 
-export interface Understanding {
-  draft: Draft;
+export interface ParsedRequest {
+  steps: NumberedStep[];
   /** Each clause, in words that stand on their own, with the steps that it became. */
   clauses: { words: string; continues: boolean; calls: Call[] }[];
   question?: Question;
-  blockers: string[];
+  blockers: Blocker[];
   notes: string[];
 }
 
-export function understandRequest(text: string, context: PlanningContext): Understanding {
-  const draft = new Draft(context);
-  const result: Understanding = { draft, clauses: [], blockers: [], notes: [] };
-  const bans: Ban[] = [];
-  const touched: { call: Call; words: string; ids?: string[] }[] = [];
-  /** `at` is how many calls came before it. */
-  const reasons: (Reason & { words: string; at: number; ids: string[] })[] = [];
+type Instruction = Extract<ClassifiedClause, { kind: 'instruction' }>;
+type PlannedCall = { call: Call; words: string; ids?: string[] };
+/** `at` is how many calls came before the reason, and `ids` are the items that it names. */
+type PlacedReason = Reason & { words: string; at: number; ids: string[] };
+
+export function parseRequest(text: string, context: PlanningContext): ParsedRequest {
+  const builder = new PlanBuilder(context);
+  const result: ParsedRequest = { steps: builder.steps, clauses: [], blockers: [], notes: [] };
+  const { blockers, notes } = result;
+  const block = (code: BlockerCode, message: string) => blockers.push({ code, text: message });
+  const prohibitions: Prohibition[] = [];
+  const planned: PlannedCall[] = [];
+  const reasons: PlacedReason[] = [];
   const most = context.workspace.settings.mostStepsPerPlan;
 
-  function obey({ words, meaning, continues }: Extract<Utterance, { is: 'order' }>): Call[] {
-    const { outcome, fixes } = meaning.outcome instanceof Unclear ? clarified(words, meaning.outcome, draft) : meaning;
+  function addInstruction({ words, interpretation: first, continues }: Instruction): Call[] {
+    const { outcome, corrections } =
+      first.outcome instanceof Unclear ? withClarification(words, first.outcome, builder) : first;
     if (!Array.isArray(outcome)) throw outcome;
-    result.notes.push(...fixes.map(([typed, meant]) => `Read ${quoted(typed)} as ${quoted(meant)}.`));
-    requireProject(outcome, draft);
+    notes.push(...corrections.map(([typed, meant]) => `Read ${quoted(typed)} as ${quoted(meant)}.`));
+    refuseEditsAfterFilm(outcome, builder);
     return outcome.map((given) => {
-      const reason = reasons.find(({ at }) => at === touched.length);
-      const aimed = continues
-        ? withEarlierTarget(given, words, draft)
-        : withRemarkedTarget(given, words, reason, draft);
-      if (continues) requireOwnTarget(aimed, words, draft);
-      const call = settle(aimed, draft, words);
-      if (continues) shareTargetBack(call, words, draft);
+      const reason = reasons.find(({ at }) => at === planned.length);
+      const targeted = continues
+        ? withEarlierTarget(given, words, builder)
+        : withTargetFromReason(given, words, reason, builder);
+      if (continues) requireOwnTarget(targeted, words, builder);
+      const call = resolveTarget(targeted, builder, words);
+      if (continues) shareTargetBack(call, words, builder);
       const target = targetOf(call);
-      const items = target ? draft.peek(target) : [];
-      touched.push({ call, words, ids: items.length ? items.map(({ id }) => id) : undefined });
-      draft.add(call, words);
+      const items = target ? builder.peek(target) : [];
+      planned.push({ call, words, ids: items.length ? items.map(({ id }) => id) : undefined });
+      builder.add(call, words);
       return call;
     });
   }
 
-  for (const utterance of utterancesIn(text, () => draft.hearing())) {
-    const { words } = utterance;
+  for (const classified of classifyClauses(text, () => builder.parseContext())) {
+    const { words } = classified;
     try {
-      if (utterance.is === 'unread') result.blockers.push(adviceOn(words));
-      else if (utterance.is === 'aside') {
-        const { reason } = utterance;
-        const ids = reason?.about ? draft.peek(reason.about).map(({ id }) => id) : [];
-        if (reason) reasons.push({ ...reason, words, at: touched.length, ids });
-        draft.it = utterance.target ?? draft.it;
-        result.notes.push(`Took ${quoted(words)} as a remark, not an instruction.`);
-      } else if (utterance.is === 'ban') bans.push(...banOn(words, utterance.meaning, draft));
-      else if (utterance.is === 'hands off' && utterance.target)
-        bans.push(banOnChanging(words, utterance.target, draft));
+      if (classified.kind === 'unparsed') blockers.push(notUnderstood(words));
+      else if (classified.kind === 'commentary') {
+        const { reason } = classified;
+        const ids = reason?.about ? builder.peek(reason.about).map(({ id }) => id) : [];
+        if (reason) reasons.push({ ...reason, words, at: planned.length, ids });
+        builder.it = classified.target ?? builder.it;
+        notes.push(`Took ${quoted(words)} as a remark, not an instruction.`);
+      } else if (classified.kind === 'prohibition')
+        prohibitions.push(...prohibitionsOn(words, classified.interpretation, builder));
+      else if (classified.kind === 'leave_alone' && classified.target)
+        prohibitions.push(prohibitChanging(words, classified.target, builder));
       result.clauses.push({
         words,
-        continues: utterance.is === 'order' && utterance.continues,
-        calls: utterance.is === 'order' ? obey(utterance) : [],
+        continues: classified.kind === 'instruction' && classified.continues,
+        calls: classified.kind === 'instruction' ? addInstruction(classified) : [],
       });
     } catch (error) {
-      if (error instanceof Asking) result.question ??= error.question;
-      else if (error instanceof Refusal) result.blockers.push(`${quoted(words)}: ${error.message}`);
+      if (error instanceof NeedsAnswer) result.question ??= error.question;
+      else if (error instanceof Refusal) blockers.push(blockerFor(words, error));
       else throw error;
     }
-    if (draft.steps.length > most)
-      result.blockers.push(`The request has more than ${most} steps, the limit for one plan.`);
-    if (draft.steps.length > most || result.blockers.length >= MOST_BLOCKERS) break;
+    if (builder.steps.length > most)
+      block('too_many_steps', `The request has more than ${most} steps, the limit for one plan.`);
+    if (builder.steps.length > most || blockers.length >= MOST_BLOCKERS) break;
   }
 
-  for (const reason of result.question ? [] : reasons) {
-    const beside = touched.slice(Math.max(0, reason.at - 1), reason.at + 1);
-    const onItsItems = (ids: string[] = []) =>
-      reason.tied ||
-      /\bhear\b/.test(reason.said) ||
-      reason.ids.length === 0 ||
-      ids.some((id) => reason.ids.includes(id));
-    const explained = beside.some(({ call, ids }) => explains(reason, call) && onItsItems(ids));
-    if (!explained && result.blockers.length === 0) result.blockers.push(adviceOn(reason.words));
-  }
-  for (const ban of bans) {
-    const breach = touched.find(
-      ({ call, ids }) => ban.forbids(call) && (!ids || !ban.ids || ids.some((id) => ban.ids?.has(id))),
+  const unexplained = reasons.find((reason) => !explainsNeighbour(reason, planned));
+  if (unexplained && !result.question && blockers.length === 0) blockers.push(notUnderstood(unexplained.words));
+  for (const { words, forbids, ids: spared } of prohibitions) {
+    const breach = planned.find(
+      ({ call, ids }) => forbids(call) && (!ids || !spared || ids.some((id) => spared.has(id))),
     );
-    if (breach)
-      result.blockers.push(
-        `${quoted(breach.words)} may go against ${quoted(ban.words)}. Say it in one clause, with "except" or "without".`,
-      );
-    else result.notes.push(`No step goes against ${quoted(ban.words)}.`);
+    const advice = 'Say it in one clause, with "except" or "without".';
+    if (breach) block('contradiction', `${quoted(breach.words)} may go against ${quoted(words)}. ${advice}`);
+    else notes.push(`No step goes against ${quoted(words)}.`);
   }
-  if (draft.steps.length === 0 && result.blockers.length === 0 && !result.question) {
-    result.blockers.push(
-      bans[0] ? `${quoted(bans[0].words)} asks for nothing to be done, so nothing will be.` : adviceOn(text),
-    );
+  if (builder.steps.length === 0 && blockers.length === 0 && !result.question) {
+    const [first] = prohibitions;
+    if (first) block('nothing_to_do', `${quoted(first.words)} asks for nothing to be done, so nothing will be.`);
+    else blockers.push(notUnderstood(text));
   }
   return result;
 }
 
-/** The clause with its answer worked in; or, if there is no answer yet, the question. */
-function clarified(words: string, unclear: Unclear, draft: Draft): Meaning {
-  const topic = `clause:${words}.`;
-  const answer = answerOn(draft, topic, words);
-  if (!answer) {
-    const options = unclear.suggestions.slice(0, MOST_OPTIONS).map((value) => ({ label: value, value }));
-    throw new Asking({ topic, text: `${quoted(words)}: ${unclear.message}`, options });
-  }
-  const said = (answer.value ?? answer.text).trim();
-  const [only, more] = tokenise(said);
-  const asText = `${words} ${unclear.quotedAfter} «${only?.quoted && !more ? only.word : said}»`;
-  const plain = said.replace(/[.!]+$/, '');
-  const wordings = unclear.quotedAfter
-    ? [asText]
-    : [`${words} ${plain}`, ...['by', 'to', 'at'].map((link) => `${words} ${link} ${plain}`), plain];
-  const meaning = wordings
-    .map((wording) => new Clause(wording, tokenise(wording), draft.hearing()).meaning())
-    .find((each) => each && !(each.outcome instanceof Unclear));
-  const example = unclear.suggestions[0] ? ` Try "${unclear.suggestions[0]}".` : '';
-  if (!meaning) throw new Refusal('bad_input', `The answer ${quoted(said)} was not understood.${example}`);
-  return meaning;
+function blockerFor(words: string, refusal: Refusal): Blocker {
+  const text = `${quoted(words)}: ${refusal.message}`;
+  if (!(refusal instanceof BadAnswer)) return { code: 'step_refused', text };
+  return { code: 'bad_answer', text, answer: { text: refusal.answer, problem: refusal.message } };
+}
+
+function explainsNeighbour(reason: PlacedReason, planned: PlannedCall[]): boolean {
+  const anyItems = reason.linked || /\bhear\b/.test(reason.normalised) || reason.ids.length === 0;
+  return planned
+    .slice(Math.max(0, reason.at - 1), reason.at + 1)
+    .some(({ call, ids = [] }) => explains(reason, call) && (anyItems || ids.some((id) => reason.ids.includes(id))));
 }
 
 /** A film is a project of its own, so "make a trailer and add a title" would put the title on the wrong one. */
-function requireProject(calls: Call[], { made }: Draft): void {
-  if (made?.tool !== 'film.produce' || !made.loose) return;
+function refuseEditsAfterFilm(calls: Call[], { made }: PlanBuilder): void {
+  if (made?.tool !== 'film.produce' || !made.unplaced) return;
   const usesFilm = ({ input }: Call) => JSON.stringify(input).includes(`"source":{"step":${made.step}}`);
-  const stray = (call: Call) =>
+  const editsTimeline = (call: Call) =>
     /^(timeline|motion|footage|export)\./.test(call.tool) && !targetOf(call) && !usesFilm(call);
-  if (calls.some(stray))
+  if (calls.some(editsTimeline))
     throw new Refusal('bad_input', 'The film is a project of its own. Ask for this in that project once it is made.');
 }

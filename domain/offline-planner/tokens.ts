@@ -45,12 +45,12 @@ export function tokenise(text: string): Token[] {
     });
 }
 
-/** Tokens as the planner reads them, with no quoted text. */
+/** The tokens' words with a space between them. Quoted text becomes a lone `"`. */
 export const wordsOf = (tokens: Token[]): string => tokens.map(({ word, quoted }) => (quoted ? '"' : word)).join(' ');
 
-/** Tokens as a person would write them. */
-export function spell(text: string, tokens: Token[], fixes: [string, string][] = []): string {
-  const fixed = new Map(fixes);
+/** The tokens as they were typed, with these corrections made. */
+export function sourceText(text: string, tokens: Token[], corrections: [string, string][] = []): string {
+  const fixed = new Map(corrections);
   return tokens
     .map((token, index) => {
       const previous = tokens[index - 1];
@@ -66,10 +66,10 @@ const neighbours = (one = '', other = '') =>
   KEY_ROWS.some((row) => row.includes(one + other) || row.includes(other + one));
 
 /**
- * One slip of the fingers: two letters swapped, one missed, one extra, or a wrong one. Short words get less leeway,
- * since one letter away from them is usually another real word.
+ * Allows one error: two letters swapped, or one missed, extra or wrong. Short words get less leeway, since one letter
+ * away from them is usually another real word.
  */
-export function isSlipFor(typed: string, word: string): boolean {
+export function isTypoOf(typed: string, word: string): boolean {
   if (Math.abs(typed.length - word.length) > 1 || typed === word) return false;
   let at = 0;
   while (typed[at] === word[at]) at++;
@@ -77,7 +77,7 @@ export function isSlipFor(typed: string, word: string): boolean {
   if (typed[at] === word[at + 1] && typed[at + 1] === word[at] && sameFrom(2, 2)) return word.length >= 3;
   if (at === 0 || word.length < 4) return false;
   if (sameFrom(0, 1)) return word.length >= 5 || at < 3;
-  // "Muted" and "deletes" are other words, not slips.
+  // "Muted" and "deletes" are other words, not typos.
   if (sameFrom(1, 0)) return typed[at] === typed[at - 1] || (word.length >= 5 && at < word.length);
   const vowels = /[aeiou]{2}/.test(`${typed[at]}${word[at]}`);
   return sameFrom(1, 1) && word.length >= 6 && at < word.length - 1 && (vowels || neighbours(typed[at], word[at]));

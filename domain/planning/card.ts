@@ -4,6 +4,7 @@ import { formatSeconds } from '../time.ts';
 import { durationOf } from '../timeline/timeline.ts';
 import { count, quoted } from '../words.ts';
 import type { Posture } from '../workspaces/workspace.ts';
+import type { Blocker } from './blocker.ts';
 import { capsExceeded, confirmationsFor, needsApproval, reachOf, removes } from './gates.ts';
 import type { Plan, Proposal, Step } from './plan.ts';
 import { type Rehearsal, sizeOf } from './rehearsal.ts';
@@ -24,12 +25,13 @@ export interface CardOptions extends Omit<Proposal, 'options' | 'question' | 'bu
 }
 
 /** Refuses a runaway plan before any of it is rehearsed. */
-export function rehearseWithinLimit(steps: NumberedStep[], state: RehearsalState): Rehearsal & { tooLong?: string } {
+export function rehearseWithinLimit(steps: NumberedStep[], state: RehearsalState): Rehearsal & { tooLong?: Blocker } {
   const most = state.workspace.settings.mostStepsPerPlan;
   const rehearsal = steps.length <= most ? rehearse(steps, state) : undefined;
   const size = rehearsal ? sizeOf(rehearsal.steps) : steps.length;
   if (rehearsal && size <= most) return rehearsal;
-  return { ...rehearse([], state), tooLong: `It has ${count(size, 'step')}, over the limit of ${most}.` };
+  const text = `It has ${count(size, 'step')}, over the limit of ${most}.`;
+  return { ...rehearse([], state), tooLong: { code: 'too_many_steps', text } };
 }
 
 export function makeCard(
@@ -47,7 +49,8 @@ export function makeCard(
     ...(rehearsal.tooLong ? [rehearsal.tooLong] : problemsIn(rehearsal)),
     ...capsExceeded(cost, settings, (terms.budget ?? Infinity) - terms.spent),
   ];
-  if (steps.length === 0 && blockers.length === 0) blockers.push('The request leaves nothing to do.');
+  if (steps.length === 0 && blockers.length === 0)
+    blockers.push({ code: 'nothing_to_do', text: 'The request leaves nothing to do.' });
 
   return {
     hash: hashOf({
@@ -63,7 +66,7 @@ export function makeCard(
       })),
     }),
     label: terms.label,
-    summary: blockers[0] ? `Not runnable: ${blockers[0]}` : summarise(steps, duration),
+    summary: blockers[0] ? `Not runnable: ${blockers[0].text}` : summarise(steps, duration),
     planner: terms.planner,
     revision: terms.revision,
     steps,
@@ -98,11 +101,12 @@ function badRowsIn(steps: Step[]): string[] {
 }
 
 /** A step that fails only because an earlier one did is not news. */
-function problemsIn({ problems }: Rehearsal): string[] {
+function problemsIn({ problems }: Rehearsal): Blocker[] {
   const causes = problems.filter(({ refusal }) => !(refusal instanceof LostDependency));
-  return (causes.length ? causes : problems).map(
-    ({ step, refusal }) => `${quoted(step.words || step.tool)}: ${refusal.message}`,
-  );
+  return (causes.length ? causes : problems).map(({ step, refusal }) => ({
+    code: 'step_refused',
+    text: `${quoted(step.words || step.tool)}: ${refusal.message}`,
+  }));
 }
 
 function summarise(steps: Step[], { before, after }: Plan['duration']): string {

@@ -1,7 +1,6 @@
 import { Clause } from '../offline-planner/clause.ts';
-import { Draft } from '../offline-planner/draft.ts';
 import { phrase } from '../offline-planner/phrase.ts';
-import { tokenise } from '../offline-planner/tokens.ts';
+import { parseContextFor } from '../offline-planner/plan-builder.ts';
 import { pendingAsset } from '../projects/asset.ts';
 import { addCosts } from '../purchases/models.ts';
 import { formatSeconds, frameLength, toTicks } from '../time.ts';
@@ -9,6 +8,7 @@ import { applyCommands } from '../timeline/commands.ts';
 import { append } from '../timeline/insert.ts';
 import { durationOf, EMPTY_TIMELINE, type Item, isAudible, itemsOf, type Timeline } from '../timeline/timeline.ts';
 import { quoted } from '../words.ts';
+import type { Blocker } from './blocker.ts';
 import { type Brief, creditsIn } from './brief.ts';
 import type { PlanningContext } from './context.ts';
 import { removes } from './gates.ts';
@@ -94,12 +94,12 @@ const CHECKS = [
 
 /** The checks that a condition comes to; or undefined, if code cannot judge all of it. */
 function checksFor(condition: string, context: PlanningContext, known = CHECKS): Check[] | undefined {
-  const hearing = new Draft(context).hearing();
+  const parseContext = parseContextFor(context);
   const read = (text: string) => {
-    const clause = new Clause(text, tokenise(text), hearing);
-    const readings = known.flatMap((each) => clause.readings(each).map((found) => ({ ...found, each })));
-    const [best] = readings.sort((a, b) => a.doubt - b.doubt);
-    return best?.each.read(best.value, best.hearing);
+    const clause = new Clause(text, parseContext);
+    const matches = known.flatMap((each) => clause.matches(each).map((found) => ({ ...found, each })));
+    const [best] = matches.sort((a, b) => a.penalty - b.penalty);
+    return best?.each.read(best.value, best.context);
   };
   const whole = read(condition);
   const parts = whole ? [whole] : condition.split(/,? and |, /).map(read);
@@ -166,10 +166,11 @@ export function termsOfBrief(brief: Brief, rehearsal: Rehearsal, context: Planni
     ? offshoots.map(({ commands }) => applyCommands(EMPTY_TIMELINE, commands))
     : [rehearsal.after];
   const checked = brief.conditions.filter((condition) => checksFor(condition, context));
+  const unmet = foreseen
+    ? unmetConditions(brief, results, context)
+    : unmetConditions(brief, steps.flatMap(filmOutline), context, FORMAT_CHECKS);
   return {
-    blockers: foreseen
-      ? unmetConditions(brief, results, context)
-      : unmetConditions(brief, steps.flatMap(filmOutline), context, FORMAT_CHECKS),
+    blockers: unmet.map((text): Blocker => ({ code: 'brief_unmet', text })),
     notes: checked.map((condition) => `The result will be checked for ${quoted(condition)}.`),
     confirmations: [
       ...brief.askBefore

@@ -5,6 +5,7 @@ import { diffOf, placementsOf, touchedIds } from '../timeline/diff.ts';
 import { durationOf, type Item, isMedia, itemsOf, rangeOf, type Timeline } from '../timeline/timeline.ts';
 import { count, quoted } from '../words.ts';
 import type { Posture, WorkspaceSettings } from '../workspaces/workspace.ts';
+import type { Blocker } from './blocker.ts';
 import type { Reach } from './plan.ts';
 import type { Rehearsal, Rehearsed } from './rehearsal.ts';
 import { everyStep } from './rehearsal.ts';
@@ -98,12 +99,14 @@ export function confirmationsFor(rehearsal: Rehearsal, cost: Cost, settings: Wor
   ].filter((reason) => reason !== false);
 }
 
-export function capsExceeded(cost: Cost, settings: WorkspaceSettings, budget: number): string[] {
-  const over = (limit: number, name: string) =>
-    cost.high > limit ? [`It may spend ${count(cost.high, 'credit')}, over ${name} of ${count(limit, 'credit')}.`] : [];
-  return [
-    ...over(settings.mostCreditsPerPlan, 'the limit for one plan'),
-    ...over(settings.monthlyCap ?? Infinity, 'the monthly cap'),
-    ...over(budget, "this run's budget"),
-  ];
+export function capsExceeded(cost: Cost, settings: WorkspaceSettings, budget: number): Blocker[] {
+  const caps = {
+    'the limit for one plan': settings.mostCreditsPerPlan,
+    'the monthly cap': settings.monthlyCap,
+    "this run's budget": budget,
+  };
+  return Object.entries(caps).flatMap(([name, limit = Infinity]) => {
+    const text = `It may spend ${count(cost.high, 'credit')}, over ${name} of ${count(limit, 'credit')}.`;
+    return cost.high > limit ? { code: 'over_limit', text } : [];
+  });
 }

@@ -3,6 +3,7 @@ import type { SpendingKind } from '../purchases/order.ts';
 import type { PricedRecipe } from '../recipes/order.ts';
 import type { Range, Ticks } from '../time.ts';
 import type { Effect, Risk } from '../tools/tool.ts';
+import type { Blocker } from './blocker.ts';
 import type { Question } from './references.ts';
 import type { NumberedStep, ProposedStep } from './step.ts';
 
@@ -13,7 +14,7 @@ export interface Proposal {
   /** Plan A, then any real alternatives. */
   options: { label?: string; steps: ProposedStep[] }[];
   /** Parts of the request that were not understood or cannot be done. They block every option. */
-  blockers: string[];
+  blockers: Blocker[];
   /** Warnings. A flagged plan never runs without a person. */
   flags: string[];
   /** Remarks that need no action, such as why the offline planner stood in. */
@@ -58,16 +59,26 @@ export interface Plan {
   cost: Cost;
   notes: string[];
   flags: string[];
+  /** Why the user's notes on this card were not applied. It is shown as a flag until the card is next decided on. */
+  notesProblem?: string;
   confirmations: string[];
   /** Those of the confirmations that the request itself asked for. */
   asked: string[];
   /** The most that it may spend, if the request or the run set that. */
   budget: number | null;
-  blockers: string[];
+  blockers: Blocker[];
   reach: Reach;
   /** False when the posture lets it run unasked. */
   needsApproval: boolean;
 }
+
+/** A plan as the API and the run's record give it, with its blockers and flags as text. */
+export const publicPlan = ({ blockers, flags, notesProblem, ...plan }: Plan) => ({
+  ...plan,
+  blockers: blockers.map(({ text }) => text),
+  flags: notesProblem ? [...flags, notesProblem] : flags,
+});
+export type PublicPlan = ReturnType<typeof publicPlan>;
 
 /** Steps that are given rather than planned, with what their card should go on saying. */
 export interface Script extends Pick<Proposal, 'planner' | 'flags' | 'notes' | 'budget' | 'confirmations'> {

@@ -52,6 +52,12 @@ export interface Question {
   topic: string;
   text: string;
   options: { label: string; value: string }[];
+  /** More items fitted than there are options. */
+  truncated?: boolean;
+  /** For a question about a step's target: the step's words, quoted. */
+  about?: string;
+  /** When it is asked again: its text before the problem with the last answer was added. */
+  firstText?: string;
 }
 
 export const MOST_OPTIONS = 6;
@@ -59,9 +65,11 @@ export const MOST_OPTIONS = 6;
 /** Several items fit a reference to one. */
 export class Ambiguous extends Error {
   readonly options: Question['options'];
+  readonly truncated: boolean;
 
   constructor(text: string, candidates: Item[], timeline: Timeline) {
     super(text);
+    this.truncated = candidates.length > MOST_OPTIONS;
     this.options = candidates
       .slice(0, MOST_OPTIONS)
       .map((item) => ({ label: labelOf(item, timeline), value: item.id }));

@@ -44,8 +44,12 @@ export function rehearse(steps: readonly NumberedStep[], state: RehearsalState):
         requireWithin(sizeOf(rehearsal.steps), state.workspace.settings.mostStepsPerPlan, 'Steps in the recipe');
     } catch (error) {
       if (error instanceof Ambiguous) {
-        const text = `${quoted(step.words)}: ${error.message}`;
-        return { ...rehearsal, question: { topic: topicOf(step), text, options: error.options } };
+        const { message, options, truncated } = error;
+        const about = quoted(step.words);
+        return {
+          ...rehearsal,
+          question: { topic: topicOf(step), about, text: `${about}: ${message}`, options, truncated },
+        };
       }
       if (!(error instanceof Refusal)) throw error;
       rehearsal.problems.push({ step, refusal: error });

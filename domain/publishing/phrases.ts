@@ -46,7 +46,7 @@ function posts({ tiktok, youtube, elsewhere, review, when, ...details }: Heard, 
 
 /** After a step that generates something and leaves it in the library, "it" is that and not the project. */
 const ofWhatWasMade = (heard: Heard, context: ParseContext) =>
-  posts({ ...heard, source: context.made?.loose ? { step: context.made.step } : undefined }, context);
+  posts({ ...heard, source: context.made?.unplaced ? { step: context.made.step } : undefined }, context);
 
 export const PUBLISH_PHRASES = [
   phrase(`${POST} [${MADE}] ${DETAILS} ${WHERE} ${DETAILS} [{when:rest}]`, ofWhatWasMade),

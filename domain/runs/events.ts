@@ -1,7 +1,7 @@
 import type { Board, Shot } from '../films/board.ts';
 import type { Piece, TakeRef } from '../films/progress.ts';
 import type { TakeVerdict } from '../films/takes.ts';
-import type { Plan } from '../planning/plan.ts';
+import type { PublicPlan } from '../planning/plan.ts';
 import type { Question } from '../planning/references.ts';
 import type { StepResult } from '../planning/step.ts';
 import type { PostOrder, PostState } from '../publishing/post.ts';
@@ -42,7 +42,7 @@ export interface EventData
     Record<`step_${'done' | 'skipped' | 'dropped'}`, { step: number; result: Omit<StepResult, 'items'> }> {
   requested: RunInputs & { request: string; retryOf?: string };
   /** `approvedBy` names what let the plan through, when no person was asked. */
-  planned: { plans: Plan[]; approvedBy?: string };
+  planned: { plans: PublicPlan[]; approvedBy?: string };
   replanning: { because: 'answered' | 'revised' | 'steered' | 'the project moved'; by?: string; notes?: string };
   approved: { by: string; plan: string; confirmed: boolean; skipped: number[]; ceiling: number };
   denied: { by: string; plan: string; notes?: string | null };

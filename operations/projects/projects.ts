@@ -94,6 +94,8 @@ export const getHistory = defineOperation({
       revision: z.int(),
       author: z.string(),
       run: z.string().nullable(),
+      /** The run whose edits it reverses. */
+      undoes: z.string().nullable(),
       summary: z.string(),
       hash: z.string(),
       at: z.date(),

@@ -43,6 +43,7 @@ export const toPostView = ({ order, step, asset, state, dueAt, link }: Post): z.
 export function waitingForTime(run: string, posts: Post[]) {
   const post = posts.find(({ state, wanted, dueInMs }) => state === 'ready' && wanted && (dueInMs ?? 0) > 0);
   if (!post) return null;
-  const action = `It posts by itself at ${post.dueAt?.toISOString()}. To stop it: greenlight cancel ${run}`;
-  return { reason: 'time' as const, since: post.since.toISOString(), action };
+  const cause = `It posts by itself at ${post.dueAt?.toISOString()}.`;
+  const action = `${cause} To stop it: greenlight cancel ${run}`;
+  return { reason: 'time' as const, since: post.since.toISOString(), action, cause };
 }

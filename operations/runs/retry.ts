@@ -8,7 +8,7 @@ import { isMedia, itemsOf } from '../../domain/timeline/timeline.ts';
 import { quoted, shellWord } from '../../domain/words.ts';
 import { turnOf } from '../../store/conversations/conversations.ts';
 import { editsAround, projectAt, saveRevision } from '../../store/projects/projects.ts';
-import { recordEvent } from '../../store/runs/record.ts';
+import { eventsOf, recordEvent } from '../../store/runs/record.ts';
 import { findRun, type Run, resultsOf } from '../../store/runs/runs.ts';
 import { type Caller, defineOperation } from '../operation.ts';
 import { toProjectView } from '../projects/projects.ts';
@@ -120,8 +120,7 @@ export const undoRun = defineOperation({
     const [first, since] = await editsAround(db, head, run.id);
     if (!first)
       throw new Refusal('refused', `The run made no edits to ${quoted(head.name)}, so there is nothing to undo.`);
-    const summary = `Undo ${run.id}`;
-    if (since?.summary === summary)
+    if (since && (await eventsOf(db, run.id)).some(({ type }) => type === 'undone'))
       throw new Refusal('refused', `The run was already undone, in revision ${since.revision}.`);
     if (since) {
       throw new Refusal(
@@ -135,7 +134,7 @@ export const undoRun = defineOperation({
       const undone = await saveRevision(tx, head, {
         commands: [{ type: 'restore', timeline }],
         author: actor,
-        summary,
+        summary: `Undo ${run.id}`,
       });
       await recordEvent(tx, run.id, 'undone', {
         by: actor,

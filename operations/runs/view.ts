@@ -1,5 +1,5 @@
 import { Refusal } from '../../domain/errors.ts';
-import type { Plan, Step } from '../../domain/planning/plan.ts';
+import { type Plan, publicPlan, type Step } from '../../domain/planning/plan.ts';
 import { addCosts } from '../../domain/purchases/models.ts';
 import { toSeconds } from '../../domain/time.ts';
 import { count, shellWord } from '../../domain/words.ts';
@@ -84,7 +84,7 @@ export async function toRunView({ db, storage }: Caller, run: RunSummary): Promi
 }
 
 function toPlanView(plan: Plan, run: RunSummary): PlanView {
-  const { hash, label, summary, planner, changes, cost, notes, flags, confirmations, blockers } = plan;
+  const { hash, label, summary, planner, changes, cost, notes, flags, confirmations, blockers } = publicPlan(plan);
   const paid = addCosts(plan.steps.filter((step) => step.paid).map((step) => step.cost));
   const current = plan.steps.find((step) => !run.outcomes.some(({ number }) => number === step.number));
   return {
@@ -98,6 +98,7 @@ function toPlanView(plan: Plan, run: RunSummary): PlanView {
     flags,
     confirmations,
     blockers,
+    blockerCodes: plan.blockers.map(({ code }) => code),
     steps: plan.steps.map((step) => toStepView(step, run, step === current)),
     dollars: { low: paid.low / 100, expected: paid.expected / 100, high: paid.high / 100 },
     seconds: { before: toSeconds(plan.duration.before), after: toSeconds(plan.duration.after) },
@@ -149,27 +150,22 @@ function waitingOf(run: RunSummary): RunView['waiting'] {
   }
   if (wait?.reason === 'turn')
     return waiting('turn', wait.since, `It is queued behind ${wait.key}, and is planned when that ends.`);
-  if (wait?.reason === 'brake')
-    return waiting(
-      'brake',
-      wait.since,
-      `Spending is paused. Resume it: greenlight spend resume${wait.everywhere ? ' --all' : ''}`,
-    );
-  if (wait && wait.credits > (run.monthLeft ?? Infinity)) {
-    const needs = `It needs ${count(wait.credits, 'credit')}, and the monthly cap leaves ${Math.max(0, run.monthLeft ?? 0)}.`;
-    return waiting(
-      'credits',
-      wait.since,
-      `${needs} It goes on next month, or after: greenlight settings set monthlyCap N`,
-    );
-  }
   if (wait) {
-    const needs = `It needs ${count(wait.credits, 'credit')} for its next purchase, with ${run.available} available.`;
-    return waiting(
-      'credits',
-      wait.since,
-      `${needs} Top up: greenlight credits grant ${Math.max(1, wait.credits - run.available)}`,
-    );
+    const reason = wait.reason === 'brake' ? 'brake' : 'credits';
+    const remedied = (cause: string, remedy: string) => ({
+      ...waiting(reason, wait.since, `${cause} ${remedy}`),
+      cause,
+    });
+    if (reason === 'brake')
+      return remedied('Spending is paused.', `Resume it: greenlight spend resume${wait.everywhere ? ' --all' : ''}`);
+    const needs = `It needs ${count(wait.credits, 'credit')}`;
+    if (wait.credits > (run.monthLeft ?? Infinity)) {
+      const cause = `${needs}, and the monthly cap leaves ${Math.max(0, run.monthLeft ?? 0)}.`;
+      const remedy = 'It goes on next month, or after: greenlight settings set monthlyCap N';
+      return { ...remedied(cause, remedy), atMonthlyCap: true };
+    }
+    const topUp = `Top up: greenlight credits grant ${Math.max(1, wait.credits - run.available)}`;
+    return remedied(`${needs} for its next purchase, with ${run.available} available.`, topUp);
   }
   if (run.noWorker)
     return waiting('no_worker', run.workerSeenAt ?? run.since, 'No worker is running. Start one: greenlight up');

@@ -27,6 +27,8 @@ export interface Save {
 export interface Revision extends Omit<Save, 'commands' | 'run'> {
   revision: number;
   run: string | null;
+  /** The run whose edits it reverses. */
+  undoes: string | null;
   hash: string;
   diff: Diff;
   at: Date;
@@ -138,18 +140,20 @@ export async function saveRevision(db: Db, base: Project, { commands, author, su
 
 /** Oldest first. */
 export const historyOf = (db: Db, id: string): Promise<Revision[]> => db.rows`
-  select number as revision, author, run_id as run, summary, hash, diff, created_at as at
-  from revisions where project_id = ${id} order by number`;
+  select number as revision, author, run_id as run, summary, hash, diff, created_at as at, (
+    select run_id from events where run_id = run_before and type = 'undone' and (data->>'revision')::int = number) as undoes
+  from (select *, lag(run_id) over (order by number) as run_before from revisions where project_id = ${id}) saved
+  order by number`;
 
 /** A run's first revision of a project, and the first after it that is not the run's, as far as they exist. */
 export const editsAround = (
   db: Db,
   { id, revision }: Project,
   run: string,
-): Promise<Pick<Revision, 'revision' | 'author' | 'summary'>[]> => db.rows`
-  with first as (select number, author, summary from revisions where run_id = ${run} and project_id = ${id} order by number limit 1)
-  select number as revision, author, summary from (table first union all (
-    select number, author, summary from revisions
+): Promise<Pick<Revision, 'revision' | 'author'>[]> => db.rows`
+  with first as (select number, author from revisions where run_id = ${run} and project_id = ${id} order by number limit 1)
+  select number as revision, author from (table first union all (
+    select number, author from revisions
     where project_id = ${id} and number between (select number from first) and ${revision} and run_id is distinct from ${run}
     order by number limit 1)) edits
   order by number`;

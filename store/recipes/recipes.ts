@@ -82,7 +82,7 @@ export interface RowResult {
 export const rowResults = (db: Db, run: string): Promise<RowResult[]> => db.rows`
   select w.step, w.number, w.label, w.slots, s.id as run, coalesce(s.projects[1], s.project) as project,
     coalesce(s.status, 'not_runnable') as status, case when latest.parent_id = w.run_id then s.spent else 0 end as spent,
-    coalesce(w.problem, s.failure->>'reason', s.plans->0->'blockers'->>0) as problem, s.outputs->-1->>'file' as file
+    coalesce(w.problem, s.failure->>'reason', s.plans->0->'blockers'->0->>'text') as problem, s.outputs->-1->>'file' as file
   from recipe_rows w
   left join lateral (
     select id, parent_id from runs where chain = w.chain and w.problem is null

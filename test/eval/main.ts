@@ -20,7 +20,12 @@ if (model) {
     // The offline planner's work must not count as the model's.
     return proposal.planner === 'model'
       ? proposal
-      : { ...proposal, question: undefined, options: [], blockers: proposal.notes ?? [] };
+      : {
+          ...proposal,
+          question: undefined,
+          options: [],
+          blockers: (proposal.notes ?? []).map((text) => ({ code: 'unsupported', text })),
+        };
   };
 }
 

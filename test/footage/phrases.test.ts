@@ -4,7 +4,9 @@ import { contextOf } from '../support/scene.ts';
 
 function callsFor(request) {
   const { options, blockers } = proposeOffline(contextOf(request));
-  return blockers.length ? blockers : options[0].steps.map(({ tool, input }) => ({ tool, ...input }));
+  return blockers.length
+    ? blockers.map(({ text }) => text)
+    : options[0].steps.map(({ tool, input }) => ({ tool, ...input }));
 }
 
 const [silences, captions, reframe, shorts] = ['silences', 'captions', 'reframe', 'shorts'].map(

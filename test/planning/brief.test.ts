@@ -69,7 +69,9 @@ const termsFor = (outcome, rest) =>
 test('a plan that is sure to fall short is blocked', () => {
   const rest = 'Done when: it is under 30 seconds and vertical; has music; the title says "Welcome"';
 
-  expect(termsFor('make it vertical', rest).blockers).toEqual([expect.stringContaining('but it is 33 s long')]);
+  expect(termsFor('make it vertical', rest).blockers).toEqual([
+    { code: 'brief_unmet', text: expect.stringContaining('but it is 33 s long') },
+  ]);
   expect(termsFor('make it vertical and delete the last clip', rest)).toMatchObject({
     blockers: [],
     confirmations: [],

@@ -79,7 +79,7 @@ test('cost, confirmations and caps count the whole plan', () => {
 test('a plan of more than 200 steps is refused without being rehearsed', () => {
   expect(card(Array(10_000).fill(mute(1)))).toMatchObject({
     steps: [],
-    blockers: [expect.stringContaining('limit of 200')],
+    blockers: [{ code: 'too_many_steps', text: expect.stringContaining('limit of 200') }],
   });
 });
 
@@ -91,7 +91,9 @@ test("a plan's hash covers the content of what it touches, and nothing else", ()
 });
 
 test('a step cannot use one that comes after it', () => {
-  expect(card([place(2), image('a door')]).blockers).toEqual([expect.stringContaining('does not come before it')]);
+  expect(card([place(2), image('a door')]).blockers).toEqual([
+    { code: 'step_refused', text: expect.stringContaining('does not come before it') },
+  ]);
 });
 
 test('declining a step drops a later cut that would then take other footage', () => {

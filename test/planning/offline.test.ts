@@ -55,7 +55,7 @@ describe('nothing is dropped or guessed at', () => {
     fc.assert(
       fc.property(example, fc.constantFrom(' and ', ', then ', '. ', ', '), stranger, (known, joint, unknown) => {
         const { blockers, options } = proposeOffline(contextOf(known + joint + unknown));
-        expect(blockers.join()).toContain(unknown);
+        expect(blockers.map(({ text }) => text).join()).toContain(unknown);
         expect(options[0].steps).toEqual([]);
       }),
       seeded,
@@ -132,7 +132,7 @@ describe('nothing is dropped or guessed at', () => {
   ])('text that it cannot read (%#) gets short blockers of one line each', (request) => {
     const { blockers } = proposeOffline(contextOf(request));
 
-    expect(blockers).toEqual([expect.stringMatching(/^.{20,300}$/u)]);
+    expect(blockers).toEqual([{ code: expect.any(String), text: expect.stringMatching(/^.{20,300}$/u) }]);
   });
 
   test('a blocker offers wording that works', () => {
@@ -198,7 +198,7 @@ describe('nothing is dropped or guessed at', () => {
   });
 
   test('an edit that would miss the film it follows is blocked', () => {
-    expect(proposeOffline(contextOf("make a trailer for our bakery. add the title 'Open'")).blockers[0]).toMatch(
+    expect(proposeOffline(contextOf("make a trailer for our bakery. add the title 'Open'")).blockers[0].text).toMatch(
       /project of its own/,
     );
   });

@@ -101,12 +101,12 @@ test('a recipe that runs itself, or multiplies past the limit on steps, is refus
         ['a', [call('b')]],
         ['b', [call('a')]],
       ]),
-    ).blockers[0],
+    ).blockers[0].text,
   ).toContain('a runs b runs a');
 
   const levels = Array.from({ length: 8 }, (_, level) => [
     `level ${level}`,
     Array(20).fill(level ? call(`level ${level - 1}`) : image('a door')),
   ]);
-  expect(card([call('level 7')], shelf(levels)).blockers[0]).toContain('over the limit of 200');
+  expect(card([call('level 7')], shelf(levels)).blockers[0].text).toContain('over the limit of 200');
 });

@@ -63,6 +63,13 @@ test('a run does what its card said, and one undo reverses all its batches', asy
   });
   expect((await user.getCredits()).spent).toBe(run.spent);
   await expect(user.undoRun({ run: run.id })).rejects.toThrow(/already undone/);
+  expect((await user.getHistory({ project: 'reel' })).map(({ undoes }) => undoes)).toEqual([
+    null,
+    null,
+    null,
+    null,
+    run.id,
+  ]);
 });
 
 test('an undo is refused, with the way to restore, once someone else has saved', async () => {

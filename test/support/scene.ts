@@ -145,7 +145,10 @@ export interface Outcome extends Rehearsal {
 
 export function outcomeOf(proposal: Proposal, context: PlanningContext & Situation): Outcome {
   const rehearsal = play(proposal.options[0]?.steps ?? [], context);
-  const blockers = [...proposal.blockers, ...rehearsal.problems.slice(0, 1).map(({ refusal }) => refusal.message)];
+  const blockers = [
+    ...proposal.blockers.map(({ text }) => text),
+    ...rehearsal.problems.slice(0, 1).map(({ refusal }) => refusal.message),
+  ];
   const question = proposal.question ?? rehearsal.question;
   const runnable = !question && blockers.length === 0 && rehearsal.steps.length > 0;
   return {

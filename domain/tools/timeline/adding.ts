@@ -126,7 +126,7 @@ export const add = defineTool({
       // A picture "on the video" is laid over it, which is another tool.
       (heard, context) =>
         (heard.side === 'over' ||
-          (heard.shown && !context.made?.loose) ||
+          (heard.shown && !context.made?.unplaced) ||
           /\b(on|onto) the video$/i.test(context.words)) &&
         context.kindOf(heard.source) !== 'audio'
           ? undefined

@@ -1,9 +1,9 @@
 import type { Reference } from '../planning/references.ts';
 import { TOOLS } from '../tools/table.ts';
-import type { Clause, Meaning } from './clause.ts';
-import { type Draft, targetOf } from './draft.ts';
-import { asOrder } from './paraphrases.ts';
+import type { Clause, Interpretation } from './clause.ts';
+import { toImperatives } from './paraphrases.ts';
 import { type Call, phrase } from './phrase.ts';
+import { type PlanBuilder, targetOf } from './plan-builder.ts';
 import { REMOVE } from './vocabulary.ts';
 
 /** Clauses that say what must not be done. */
@@ -21,7 +21,7 @@ const SPARED = `({target:items}|${THE_REST})` as const;
 const AS_IT_IS = `[exactly|completely] (alone|untouched|unchanged|intact|as [it] is|as they are|the same|
   where (it is|they are)|the way (it is|they are)|be|going|playing|at (normal|regular) speed|in (colour|color))`;
 
-const HANDS_OFF = phrase(
+const LEAVE_ALONE = phrase(
   `(leave|keep) ${SPARED} [${AS_IT_IS}|in|on|in there]|((dont|do not|never) (touch|change|alter|mess with)|
     without (touching|changing)) ${SPARED}|not [on|for|to|in|from] ${SPARED}|nothing else|
     ${SPARED} ((can|should|must) stay|stays|stay|(is|are|'s) fine) [${AS_IT_IS}]`,
@@ -29,15 +29,15 @@ const HANDS_OFF = phrase(
 );
 
 /** The items that a clause says to leave alone; null for everything that is not named elsewhere. */
-export const sparedBy = (clause: Clause): Reference | null | undefined =>
-  /\b(only|just)\b/.test(clause.said) ? undefined : clause.as(HANDS_OFF);
+export const parseLeaveAlone = (clause: Clause): Reference | null | undefined =>
+  /\b(only|just)\b/.test(clause.normalised) ? undefined : clause.parse(LEAVE_ALONE);
 
-export const isNegated = (clause: Clause): boolean => NEGATION.test(clause.said);
+export const isNegated = (clause: Clause): boolean => NEGATION.test(clause.normalised);
 
 const ANYTHING = phrase(`${REMOVE} anything [else|out]`, () => true);
 
-/** Each gives the order that is forbidden. */
-const BANS = [
+/** Each gives the instruction that is forbidden. */
+const PROHIBITION_PHRASES = [
   phrase('(no need for|(dont|do not) bother with) [any] {what:rest}', ({ what }) => `add ${what}`),
   phrase('no {what:rest}', ({ what = '' }) => `add ${what.replace(/ (needed|necessary|required)$/i, '')}`),
   phrase(
@@ -45,7 +45,7 @@ const BANS = [
       alone]`,
     ({ thing = 'everything' }) => `mute ${thing}`,
   ),
-  // With none there to remove, it asks that none be added.
+  // "I don't want captions", when there are none to remove, asks that none be added.
   phrase('(i|we) (dont|do not) (want|need) [any] {target:items}', ({ target }, { peek, words }) =>
     target?.by === 'all' && peek(target).length === 0 ? words.replace(/^.*? (want|need)( any)?/i, 'add') : undefined,
   ),
@@ -57,44 +57,44 @@ const BANS = [
   ),
 ];
 
-/** What a clause forbids, read as if it were an order. */
-export function banIn(clause: Clause): Meaning | undefined {
-  // "No sound on the intro" is an order.
-  if (/^no (?!need)/.test(clause.said) && !isNegated(clause) && clause.meaning()) return undefined;
-  const [negation] = NEGATION.exec(clause.said) ?? [];
+/** What a clause forbids, interpreted as if it were an instruction. */
+export function parseProhibition(clause: Clause): Interpretation | undefined {
+  // "No sound on the intro" is an instruction.
+  if (/^no (?!need)/.test(clause.normalised) && !isNegated(clause) && clause.interpret()) return undefined;
+  const [negation] = NEGATION.exec(clause.normalised) ?? [];
   const rest = negation && clause.after(negation.split(' ').length).words;
   const negated = !rest
     ? []
     : /^(without|instead|rather)/.test(negation ?? '')
-      ? [...asOrder(rest), `add ${rest}`]
+      ? [...toImperatives(rest), `add ${rest}`]
       : [rest];
-  if (negated.some((order) => clause.reworded(order).as(ANYTHING)))
-    return { tool: 'timeline.delete', outcome: [], doubt: 0, fixes: [] };
-  const orders = [
-    ...BANS.flatMap((ban) =>
-      clause.readings(ban).flatMap(({ value, hearing: context }) => ban.read(value, context) ?? []),
+  if (negated.some((instruction) => clause.reworded(instruction).parse(ANYTHING)))
+    return { tool: 'timeline.delete', outcome: [], penalty: 0, corrections: [] };
+  const instructions = [
+    ...PROHIBITION_PHRASES.flatMap((prohibition) =>
+      clause.matches(prohibition).flatMap(({ value, context }) => prohibition.read(value, context) ?? []),
     ),
-    ...negated.map((order) =>
-      order
+    ...negated.map((instruction) =>
+      instruction
         .replace(/ (just )?yet$/i, '')
         .replace(/\banything( else)?$/i, 'everything')
         .replace(/\bany /i, ''),
     ),
   ];
-  return orders.map((order) => clause.reworded(order).meaning()).find(Boolean);
+  return instructions.map((instruction) => clause.reworded(instruction).interpret()).find(Boolean);
 }
 
-/** Something that the request says not to do: with these calls, and to these items or else to any. */
-export interface Ban {
+/** Something that the request forbids. It protects the items in `ids`, or all items if that is absent. */
+export interface Prohibition {
   words: string;
   forbids(call: Call): boolean;
   ids?: Set<string>;
 }
 
-/** The items that a ban protects, which are also what "it" means next. */
-function protect(target: Reference | undefined, draft: Draft): Set<string> | undefined {
-  const items = target ? [...draft.peek(target, draft.context.timeline), ...draft.peek(target)] : [];
-  draft.it = target;
+/** The ids that a prohibition protects. They also become what "it" means in the next clause. */
+function protect(target: Reference | undefined, builder: PlanBuilder): Set<string> | undefined {
+  const items = target ? [...builder.peek(target, builder.context.timeline), ...builder.peek(target)] : [];
+  builder.it = target;
   return items.length ? new Set(items.map(({ id }) => id)) : undefined;
 }
 
@@ -102,13 +102,13 @@ function protect(target: Reference | undefined, draft: Draft): Set<string> | und
 const TOUCHES_NOTHING =
   /^(inspect|export|generate|film|publish)\.|\.(add|text|overlay|marker|addTrack|captions|shorts)$/;
 
-export const banOnChanging = (words: string, target: Reference, draft: Draft): Ban => ({
+export const prohibitChanging = (words: string, target: Reference, builder: PlanBuilder): Prohibition => ({
   words,
   forbids: ({ tool }) => !TOUCHES_NOTHING.test(tool),
-  ids: protect(target, draft),
+  ids: protect(target, builder),
 });
 
-/** What a tool may do on the way, and the input that turns each off. */
+/** The tools whose work another tool includes, each with the input field that turns it off, if there is one. */
 const ALSO_DOES: Record<string, Record<string, string>> = {
   'film.produce': {
     'generate.music': 'music',
@@ -124,7 +124,11 @@ const ALSO_DOES: Record<string, Record<string, string>> = {
   'generate.video': { 'timeline.text': '' },
 };
 
-export function banOn(words: string, { tool: banned, outcome }: Meaning, draft: Draft): Ban[] {
+export function prohibitionsOn(
+  words: string,
+  { tool: prohibited, outcome }: Interpretation,
+  builder: PlanBuilder,
+): Prohibition[] {
   if (/\banything else$/i.test(words)) return [];
   const [forbidden] = Array.isArray(outcome) ? outcome : [];
   const field = (call: Call | undefined, name: string) => (call?.input as Record<string, unknown> | undefined)?.[name];
@@ -136,9 +140,9 @@ export function banOn(words: string, { tool: banned, outcome }: Meaning, draft: 
   // "Don't cut anything" rules out trimming too.
   const broad = /\b(cut|remov|los|trim)\w* anything\b/i.test(words);
   const forbids = (call: Call) => {
-    const off = ALSO_DOES[call.tool]?.[banned];
+    const off = ALSO_DOES[call.tool]?.[prohibited];
     if (off !== undefined) return field(call, off) !== false && !differs(call);
-    return (call.tool === banned && !differs(call)) || (broad && TOOLS.get(call.tool)?.risk === 'removes');
+    return (call.tool === prohibited && !differs(call)) || (broad && TOOLS.get(call.tool)?.risk === 'removes');
   };
-  return [{ words, forbids, ids: protect(forbidden && targetOf(forbidden), draft) }];
+  return [{ words, forbids, ids: protect(forbidden && targetOf(forbidden), builder) }];
 }

@@ -33,7 +33,7 @@ function places(kind: string | undefined, numbers: (number | undefined)[]): Refe
   return group(numbers.flatMap((place) => (place === undefined ? [] : at(kind, place))));
 }
 
-/** "It" is what the last clause worked on; failing that, what is selected. "This" is the other way about. */
+/** "It" is what the last clause worked on, or else the selection. "This" prefers the selection. */
 function pronoun(context: ParseContext, pointing: boolean): Reference | undefined {
   if (pointing && context.focus.selection.length > 0 && /\b(this|these)\b/i.test(context.words)) return SELECTION;
   if (context.it) return context.it;
@@ -42,10 +42,10 @@ function pronoun(context: ParseContext, pointing: boolean): Reference | undefine
 }
 
 const ITEM: Phrase<Reference>[] = [
-  phrase(`[the|my] [very] ${PLACE} (${ONE}|one) [(on|in) the (timeline|video|project)]`, (heard, context) =>
-    at(heard.kind ?? kindOfIt(context), placeOf(heard)),
+  phrase(`[the|my] [very] ${PLACE} (${ONE}|one) [(on|in) the (timeline|video|project)]`, (fields, context) =>
+    at(fields.kind ?? kindOfIt(context), placeOf(fields)),
   ),
-  phrase(`the ${PLACE} #doubt=0.5`, (heard, context) => at(kindOfIt(context), placeOf(heard))),
+  phrase(`the ${PLACE} #penalty=0.5`, (fields, context) => at(kindOfIt(context), placeOf(fields))),
   phrase(`${ONE} [number|#|no] {n:count}`, ({ kind, n = 1 }) => at(kind, n)),
   phrase(`[the] (first|last #last=yes|final #last=yes) {n:count} ${MANY}`, ({ kind, n = 1, last }) =>
     last ? at(kind, -n, -1) : at(kind, 1, n),
@@ -92,7 +92,9 @@ const ITEM: Phrase<Reference>[] = [
     'title|[the|that|this] (current|existing|old) (title|text) [card]|that (title|text)|the (on screen text|text on [the] screen)',
     () => only('title'),
   ),
-  phrase(`[the|my|that|this|our] [current|existing|old|original] ${SOUNDS} [track #doubt=2]`, ({ kind }) => only(kind)),
+  phrase(`[the|my|that|this|our] [current|existing|old|original] ${SOUNDS} [track #penalty=2]`, ({ kind }) =>
+    only(kind),
+  ),
   // Only the person knows which clip is the boring one.
   phrase(
     `(the|that) (other|boring|bad|short|long|shaky|blurry|dark|slow|loud|quiet|noisy|best|worst|good|weak|wrong)
@@ -100,7 +102,7 @@ const ITEM: Phrase<Reference>[] = [
     (_, { peek }) => (peek(all('clip')).length > 1 ? only('clip') : undefined),
   ),
   phrase('(all [of] [the]|any) music', () => all('music')),
-  phrase('the audio track #doubt=2', () => only('audio')),
+  phrase('the audio track #penalty=2', () => only('audio')),
   phrase(
     `[the|my] [current] selection|[all] [the|my] [currently] ${SELECTED} [${ONE}|${MANY}|one|ones]|
       (whatever|what) ('s|is|i|i have|ive) ${SELECTED}|(the|whatever) (${ONE}|${MANY}|one|ones) [that]
@@ -136,7 +138,7 @@ const ITEM: Phrase<Reference>[] = [
   phrase(
     'it|them [all|both] #many=yes|(this|that|(these|those) [two] #many=yes) #pointing=yes',
     ({ pointing, many }, context) => {
-      if (context.made?.loose) return undefined;
+      if (context.made?.unplaced) return undefined;
       // "Them" after one item is something else, such as its pauses.
       if (many && context.it && context.peek(context.it).length < 2) return undefined;
       return pronoun(context, Boolean(pointing)) ?? (context.step === 1 && !many ? only('clip') : undefined);
@@ -157,7 +159,7 @@ const SOURCE: Phrase<Source>[] = [
     ({ kind }, { made, refs, kindOf }) => {
       if (!made) return sole(refs.filter((each) => !kind || each.kind === kind));
       const source = { step: made.step };
-      return (kind ? kindOf(source) === kind : made.loose) ? source : undefined;
+      return (kind ? kindOf(source) === kind : made.unplaced) ? source : undefined;
     },
   ),
   phrase('[the|our|my] [brand|company] logo', (_, { refs, workspace }) => {
@@ -177,13 +179,13 @@ const SOURCE: Phrase<Source>[] = [
   ),
 ];
 
-export const TARGETS: { [Kind in keyof Slots]?: Phrase<Slots[Kind]>[] } = {
+export const TARGET_PHRASES: { [Kind in keyof Slots]?: Phrase<Slots[Kind]>[] } = {
   whole: [
-    phrase('(it|this|that) [all]', (_, { made }) => (made?.loose ? undefined : true)),
+    phrase('(it|this|that) [all]', (_, { made }) => (made?.unplaced ? undefined : true)),
     phrase(
       `everything|all of it|(the|this|my|our) [whole|entire|full|final] (video|project|timeline|thing|edit|film|movie|
         piece|footage|sequence|vid|promo|lot)`,
-      (_, { made }) => (made?.loose && made.tool === 'film.produce' ? undefined : true),
+      (_, { made }) => (made?.unplaced && made.tool === 'film.produce' ? undefined : true),
     ),
     // "The interview" is the whole piece only when nothing else is on the main track.
     phrase(
@@ -194,8 +196,8 @@ export const TARGETS: { [Kind in keyof Slots]?: Phrase<Slots[Kind]>[] } = {
   ],
   speaker: [
     phrase('me|my (voice|speech|mic)|(her|his) voice|the (speaker|speech|dialogue)', (_, { timeline }) => {
-      const heard = itemsOf(timeline).filter(({ kind }) => kind === 'video' || kind === 'audio');
-      return new Set(heard.map(({ name }) => name)).size === 1 ? all(heard[0]?.kind) : undefined;
+      const fields = itemsOf(timeline).filter(({ kind }) => kind === 'video' || kind === 'audio');
+      return new Set(fields.map(({ name }) => name)).size === 1 ? all(fields[0]?.kind) : undefined;
     }),
   ],
   item: ITEM,
@@ -204,7 +206,7 @@ export const TARGETS: { [Kind in keyof Slots]?: Phrase<Slots[Kind]>[] } = {
     phrase('[both] {a:item} [{b:item}] [{c:item}] (and|&|+|as well as) {d:item}', ({ a, b, c, d }) =>
       group([a, b, c, d].filter((each) => each !== undefined)),
     ),
-    phrase('everything [(on|in) the timeline] #doubt=0.25', () => all('any')),
+    phrase('everything [(on|in) the timeline] #penalty=0.25', () => all('any')),
     phrase(
       `({some:item}|everything|all) ${EXCEPT} [leave|keep] {spared:items} [alone|as [it] is]`,
       ({ some, spared }, { peek, timeline }) => {
@@ -217,16 +219,16 @@ export const TARGETS: { [Kind in keyof Slots]?: Phrase<Slots[Kind]>[] } = {
   ],
   scope: [
     phrase('it|(this|that) #pointing=yes|its', ({ pointing }, context) => {
-      if (context.made?.loose) return undefined;
+      if (context.made?.unplaced) return undefined;
       return (
         pronoun(context, Boolean(pointing)) ??
         (pointing && !/^(how|what|make|turn|export|render)/i.test(context.words) ? only('clip') : null)
       );
     }),
-    phrase('there #doubt=0.5', (_, { words, step }) =>
+    phrase('there #penalty=0.5', (_, { words, step }) =>
       step === 1 && / (on|in) there\b/i.test(words) ? null : undefined,
     ),
-    phrase('{:whole} #doubt=0.1', () => null),
+    phrase('{:whole} #penalty=0.1', () => null),
     phrase('{some:items}', ({ some }) => some),
   ],
   source: SOURCE,

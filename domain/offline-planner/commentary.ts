@@ -3,7 +3,7 @@ import type { Clause } from './clause.ts';
 import { phrase } from './phrase.ts';
 import { NOISE, PLATFORM, REMOVE } from './vocabulary.ts';
 
-/** Remarks that give a reason for an order beside them, and ask for nothing themselves. */
+/** Clauses that comment on the video, as a reason for an instruction beside them, and ask for nothing themselves. */
 
 const VERY = `[a bit|a little|a tad|a little bit|kind of|kinda|really|so|very|way|far|much|pretty|too|super|quite|
   totally|a touch|all|still|rather]*`;
@@ -17,17 +17,17 @@ const FAULT = `({quality:mood}|long|slow|out of focus|no good|a mess|a distracti
   drowning (me|us|everything|{:item}) out)`;
 const COMPARED = `[(compared (to|with)|next to) ({:items}|the (rest|others|other clips))|to (me|hear|see|read)|
   for my (taste|liking)|right now|at the moment|on {target:items}]`;
-const DOUBT = `(isnt|is not|'s not|doesnt|does not) [really|quite] (fit|work|working|belong|needed|necessary|help|
+const DOES_NOT_FIT = `(isnt|is not|'s not|doesnt|does not) [really|quite] (fit|work|working|belong|needed|necessary|help|
   helping|(add|adding|do|doing) (anything|much)|(feel|look|sound) right) [here|anymore|yet|for me]*`;
 
 const COMPLAINT = phrase(
   `[because|since|as|cause] (${SUBJECT} (${IS} ${VERY} ${FAULT} ${COMPARED}|(drags|sucks) [on] ${VERY}|adds nothing|
-    ${DOUBT})|theyre ${VERY} ${FAULT}|(i|we|you) ((dont|do not) [really] (need|want|like|love)|hate|
+    ${DOES_NOT_FIT})|theyre ${VERY} ${FAULT}|(i|we|you) ((dont|do not) [really] (need|want|like|love)|hate|
     (can barely|can hardly|cant|cannot) [really] (hear|read|see|make out)) {target:scope} [anymore|at all|very well]|
     (im|i am|were) not (a fan of|keen on|feeling|loving|happy with|sure about|sold on) {target:scope}|
     i (dont|do not) think (we need {target:scope}|{target:scope} ((is adding|adds) (anything|much)|works|fits|belongs|
     is (needed|necessary|working))))`,
-  // One describing word is a remark. More might be an instruction, and some single words take the order back.
+  // One describing word is commentary. More might be an instruction, and some single words retract one.
   ({ target, quality = '' }) =>
     /\s|^(fine|ok|okay|good|great|perfect|needed|important|optional|unchanged|muted|gone|next|vertical|square)$/i.test(
       quality,
@@ -59,13 +59,13 @@ const NOISE_IN = `(there (is|'s)|(i|you) can hear) ${MANY} [{:mood}] ${NOISE} [i
   [(in|on|of|during|behind|under|throughout) ({target:scope} ['s] [audio]|(my|the) (voice|audio|sound|mic|speech))]|
   {target:items} ['s] [audio] has [got] ${MANY} [{:mood}] ${NOISE} [in the background|in it|on it]`;
 const NOISY = phrase(NOISE_IN, ({ target }) => target ?? null);
-const CURE = phrase(
+const REMEDY = phrase(
   `${REMOVE} (it|that|them|those) [all] [out]|(clean|fix|sort|filter) (it|that) [up|out]|
     (take|get) (it|that|them|those) [all] out|reduce (it|that)|do something about (it|that)`,
   () => true,
 );
 
-const HALTING = phrase(
+const TOO_MANY_PAUSES = phrase(
   `(there (is|'s|are)|lots of|loads of|too (many|much)) ${MANY} ${PAUSES}
     [(in|on|during|through|throughout) ({thing:thing}|here)]`,
   ({ thing = 'it' }) => thing,
@@ -79,49 +79,51 @@ const COMMENT = phrase(
     /\b(should|needs?|must|to (be|go)|supposed|meant|better)\b/i.test(words) ? undefined : target,
 );
 
-export interface Aside {
-  /** What "it" means in the next clause, if the remark names something. */
+export interface Commentary {
+  /** What "it" means in the next clause, if the commentary names something. */
   target: Reference | null;
   /** It may be about something in the item, so "get rid of it" is no reason to delete the item. */
   aboutPart?: boolean;
-  /** What "get rid of it" does come to. */
-  cure?: string;
-  /** Set if no phrase covers it, so that it stands only beside an order that it explains. */
+  /** The instruction that a following "get rid of it" stands for. */
+  remedy?: string;
+  /** Set if no phrase matched. It is then accepted only beside an instruction that it explains. */
   reason?: Reason;
 }
 
 const PRONOUN = /\b(it|them|its|that)\b/;
 
-/** `next` is the words that follow it, and `afterOrder` whether any came before. */
-export function asideIn(clause: Clause, next: string, afterOrder: boolean): Aside | undefined {
-  const [noisy, halting] = [clause.as(NOISY), clause.as(HALTING)];
-  if (noisy !== undefined && next) return { target: noisy, aboutPart: true, cure: 'denoise it' };
-  if (halting && next) return { target: null, aboutPart: true, cure: `cut the pauses in ${halting}` };
-  if (clause.as(BACKGROUND)) return { target: null };
+/** `next` is the words that follow the clause. */
+export function parseCommentary(clause: Clause, next: string, afterInstruction: boolean): Commentary | undefined {
+  const [noisy, pausing] = [clause.parse(NOISY), clause.parse(TOO_MANY_PAUSES)];
+  if (noisy !== undefined && next) return { target: noisy, aboutPart: true, remedy: 'denoise it' };
+  if (pausing && next) return { target: null, aboutPart: true, remedy: `cut the pauses in ${pausing}` };
+  if (clause.parse(BACKGROUND)) return { target: null };
 
-  const complaint = clause.as(COMPLAINT);
+  const complaint = clause.parse(COMPLAINT);
   if (complaint === undefined) {
     const comment =
-      /\bit\b/.test(next) && !/^(it|this|that)\b/.test(clause.said) && !clause.meaning()
-        ? clause.as(COMMENT)
+      /\bit\b/.test(next) && !/^(it|this|that)\b/.test(clause.normalised) && !clause.interpret()
+        ? clause.parse(COMMENT)
         : undefined;
     return comment && { target: comment, aboutPart: true };
   }
   const vague = /^(because |since |as |cause )?(it|its|they|theyre|that|this|(i|we|you) .* (it|them))\b/.test(
-    clause.said,
+    clause.normalised,
   );
-  if (afterOrder && (vague || /^(because|since|cause)\b/.test(clause.said))) return { target: null };
-  const aboutPart = /\b(audio|sound|volume|levels|colou?rs|lighting|pacing|pace|picture|ending)\b/.test(clause.said);
+  if (afterInstruction && (vague || /^(because|since|cause)\b/.test(clause.normalised))) return { target: null };
+  const aboutPart = /\b(audio|sound|volume|levels|colou?rs|lighting|pacing|pace|picture|ending)\b/.test(
+    clause.normalised,
+  );
   if (PRONOUN.test(next)) return { target: complaint, aboutPart };
-  return next && (vague || complaint === null) && !clause.meaning() ? { target: null } : undefined;
+  return next && (vague || complaint === null) && !clause.interpret() ? { target: null } : undefined;
 }
 
-export const isCure = (clause: Clause): boolean => Boolean(clause.as(CURE));
+export const asksForRemedy = (clause: Clause): boolean => Boolean(clause.parse(REMEDY));
 
 export interface Reason {
   /** The items that it names. */
   about?: Reference;
-  /** "So" or "because" ties it to its order. */
-  tied: boolean;
-  said: string;
+  /** "So" or "because" links it to its instruction. */
+  linked: boolean;
+  normalised: string;
 }

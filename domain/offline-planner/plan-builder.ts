@@ -14,41 +14,44 @@ export const targetOf = ({ input }: { input: unknown }): Reference | undefined =
   (input as { target?: Reference }).target;
 
 const ADDS = new Set(['timeline.add', 'timeline.text', 'timeline.overlay']);
-const ENDS_ITS_TARGET = new Set(['timeline.delete', 'timeline.split', 'timeline.transition']);
-const MAKES = {
+const CONSUMES_TARGET = new Set(['timeline.delete', 'timeline.split', 'timeline.transition']);
+const MEDIA_KINDS = {
   'generate.image': 'image',
   'generate.voice': 'audio',
   'generate.music': 'audio',
   'generate.transcript': 'transcript',
 } as const;
 
-/** The plan so far, played forward as far as it can be without reading any media. */
-export class Draft {
+/**
+ * The plan so far. Its steps are rehearsed, as far as they can be with no media read, for later clauses to refer to.
+ */
+export class PlanBuilder {
   readonly steps: NumberedStep[] = [];
   readonly context: PlanningContext;
+  /** What "it" refers to in the next clause. */
   it: Reference | undefined;
   made: ParseContext['made'];
-  /** A step has cut the clips into pieces that only the real rehearsal can count. */
-  private unforeseen = false;
+  /** A step cuts out silences, so only the full rehearsal knows how many pieces the clips are in. */
+  private cutUp = false;
   private played = 0;
-  private now: Timeline;
+  private current: Timeline;
   private readonly assets: Map<string, Asset>;
   private readonly results = new Map<number, StepResult>();
 
   constructor(context: PlanningContext) {
     this.context = context;
-    this.now = context.timeline;
+    this.current = context.timeline;
     this.assets = new Map([...context.refs, ...context.workspace.library.recent].map((asset) => [asset.id, asset]));
   }
 
   get timeline(): Timeline {
     for (const step of this.steps.slice(this.played)) this.play(step);
     this.played = this.steps.length;
-    return this.now;
+    return this.current;
   }
 
-  get inPieces(): boolean {
-    return Boolean(this.timeline) && this.unforeseen;
+  get isCutUp(): boolean {
+    return Boolean(this.timeline) && this.cutUp;
   }
 
   peek(target: Reference, timeline = this.timeline): Item[] {
@@ -64,7 +67,7 @@ export class Draft {
     }
   }
 
-  hearing(): ParseContext {
+  parseContext(): ParseContext {
     const { context, timeline, it, made } = this;
     const seen = new Map<string, Item[]>();
     const known = (wanted: string) =>
@@ -86,7 +89,7 @@ export class Draft {
       },
       kindOf: (source) => {
         if (!source || 'asset' in source) return source && known(source.asset)?.kind;
-        return MAKES[this.steps[source.step - 1]?.tool as keyof typeof MAKES] ?? 'video';
+        return MEDIA_KINDS[this.steps[source.step - 1]?.tool as keyof typeof MEDIA_KINDS] ?? 'video';
       },
     };
   }
@@ -97,21 +100,21 @@ export class Draft {
     const { description = '', risk } = TOOLS.get(tool) ?? {};
     const target = targetOf(call);
     // A step may move its target, so "it" is pinned to the items while their positions still hold.
-    const pinned = target && (target.by === 'all' ? target : (this.original(this.peek(target)) ?? target));
+    const pinned = target && (target.by === 'all' ? target : (this.pinIfPreexisting(this.peek(target)) ?? target));
     this.steps.push({ ...call, number, words, why: description.replace(/([.:]) .*$/s, '.') });
 
     if (risk === 'reads') return;
-    if (risk === 'spends') this.made = { step: number, tool, loose: tool !== 'generate.transcript' };
+    if (risk === 'spends') this.made = { step: number, tool, unplaced: tool !== 'generate.transcript' };
     else if (this.made)
       this.made = {
         ...this.made,
-        loose: this.made.loose && this.made.tool === 'film.produce' && !('source' in call.input),
+        unplaced: this.made.unplaced && this.made.tool === 'film.produce' && !('source' in call.input),
       };
-    this.it = ADDS.has(tool) ? { by: 'step', step: number } : ENDS_ITS_TARGET.has(tool) ? undefined : pinned;
+    this.it = ADDS.has(tool) ? { by: 'step', step: number } : CONSUMES_TARGET.has(tool) ? undefined : pinned;
   }
 
   /** A reference to these very items, if they were all there before the plan. */
-  original(items: Item[]): Reference | undefined {
+  pinIfPreexisting(items: Item[]): Reference | undefined {
     const pinned: Reference = { by: 'ids', ids: items.map(({ id }) => id) };
     return items.length > 0 && this.peek(pinned, this.context.timeline).length > 0 ? pinned : undefined;
   }
@@ -121,7 +124,7 @@ export class Draft {
     try {
       const state = {
         ...this.context,
-        timeline: this.now,
+        timeline: this.current,
         remarks: [],
         chain: 'draft',
         assets,
@@ -135,17 +138,20 @@ export class Draft {
       if (!played) return;
       const { effect } = played;
       const files = effect.kind === 'buy' ? effect.order.files.flatMap((id) => assets.get(id) ?? []) : [];
-      const promised =
+      const pending =
         (effect.kind === 'buy' &&
           pendingAsset(String(step.number), effect.order.name, expectedMedia(effect.order, files))) ||
         (effect.kind === 'film' && pendingAsset(String(step.number), effect.name, effect.output)) ||
         undefined;
-      if (promised) assets.set(promised.id, promised);
-      results.set(step.number, { items: played.diff?.added, asset: promised?.id });
-      this.now = played.after;
+      if (pending) assets.set(pending.id, pending);
+      results.set(step.number, { items: played.diff?.added, asset: pending?.id });
+      this.current = played.after;
     } catch (error) {
       if (!(error instanceof NotLoaded || error instanceof NotAnalysed)) throw error;
-      this.unforeseen ||= step.tool === 'footage.silences';
+      this.cutUp ||= step.tool === 'footage.silences';
     }
   }
 }
+
+/** The context for parsing a clause that has no steps before it. */
+export const parseContextFor = (context: PlanningContext): ParseContext => new PlanBuilder(context).parseContext();

@@ -43,7 +43,7 @@ const UNIT = `(${SECOND} #unit=1|${MINUTE} #unit=60|(h|hr|hour|hours) #unit=3600
 const listed = <Value>(entries: [string, Value][]) => entries.map(([words, value]) => phrase(words, () => value));
 
 /** Slots that are one token of a certain shape. */
-export const SHAPES: Record<string, (word: string) => unknown> = {
+export const TOKEN_SLOTS: Record<string, (word: string) => unknown> = {
   number: (word) => (/^(\d+|\d*\.\d+)$/.test(word) ? Number(word) : undefined),
   ordinal: (word) => (/^[1-9]\d*(st|nd|rd|th)$/.test(word) ? Number.parseInt(word, 10) : undefined),
   seconds: (word) =>
@@ -53,7 +53,7 @@ export const SHAPES: Record<string, (word: string) => unknown> = {
   colour: (word) => (/^#[0-9a-f]{6}$/.test(word) ? word : undefined),
 };
 
-export const QUANTITIES: { [Kind in keyof Slots]?: Phrase<Slots[Kind]>[] } = {
+export const QUANTITY_PHRASES: { [Kind in keyof Slots]?: Phrase<Slots[Kind]>[] } = {
   number: [
     ...listed(ONES.map((word, value) => [word, value])),
     ...TENS.flatMap((tens, index) =>
@@ -100,8 +100,8 @@ export const QUANTITIES: { [Kind in keyof Slots]?: Phrase<Slots[Kind]>[] } = {
   ],
   time: [
     phrase('[the] [exactly|around|about] {at:seconds} [mark|point]', ({ at }) => at),
-    phrase('{at:seconds} in #doubt=0.1', ({ at }) => at),
-    phrase('the (start|beginning|end #end=yes) of {of:item} #doubt=0.5', ({ of, end }, { peek }) => {
+    phrase('{at:seconds} in #penalty=0.1', ({ at }) => at),
+    phrase('the (start|beginning|end #end=yes) of {of:item} #penalty=0.5', ({ of, end }, { peek }) => {
       const [item, other] = of && of.by !== 'only' ? peek(of) : [];
       return item && !other ? toSeconds(item.start + (end ? item.duration : 0)) : undefined;
     }),

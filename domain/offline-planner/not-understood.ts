@@ -1,6 +1,7 @@
+import type { Blocker } from '../planning/blocker.ts';
 import { TOOLS } from '../tools/table.ts';
 import { quoted } from '../words.ts';
-import { isSlipFor, tokenise } from './tokens.ts';
+import { isTypoOf, tokenise } from './tokens.ts';
 
 const GENERAL = ['cut the silences', 'make it vertical', 'make a 20-second trailer for our bakery'];
 const COMMON = new Set(
@@ -13,20 +14,26 @@ const keyWords = (text: string) =>
   );
 
 /** Names a clause that was not understood, and offers the nearest wordings that would be. */
-export function adviceOn(words: string): string {
+export function notUnderstood(words: string): Blocker {
   const typed = keyWords(words.slice(0, 500));
   if (typed.some((word) => /^(if|unless|otherwise|whenever|whichever|or|either)$/.test(word))) {
-    return `${quoted(words)} has a condition or a choice, which the offline planner cannot weigh. Say outright what to do, such as "delete the last clip".`;
+    return {
+      code: 'unsupported',
+      text: `${quoted(words)} has a condition or a choice, which the offline planner cannot weigh. Say outright what to do, such as "delete the last clip".`,
+    };
   }
   if (typed[0] === 'undo' || typed[0] === 'revert')
-    return `${quoted(words)} is a command of its own: \`greenlight undo RUN\`.`;
+    return { code: 'unsupported', text: `${quoted(words)} is a command of its own: \`greenlight undo RUN\`.` };
   const shared = (example: string) =>
-    keyWords(example).filter((word) => typed.some((each) => each === word || isSlipFor(each, word))).length;
+    keyWords(example).filter((word) => typed.some((each) => each === word || isTypoOf(each, word))).length;
   const nearest = [...TOOLS.values()]
     .flatMap(({ examples }) => examples.map((example) => ({ example, score: shared(example) })))
     .filter(({ score }) => score > 0)
     .sort((a, b) => b.score - a.score)
     .map(({ example }) => example);
   const offers = (nearest.length ? nearest.slice(0, 2) : GENERAL).map((example) => `"${example}"`);
-  return `${quoted(words)} was not understood. Try wording such as ${offers.join(' or ')}.`;
+  return {
+    code: 'not_understood',
+    text: `${quoted(words)} was not understood. Try wording such as ${offers.join(' or ')}.`,
+  };
 }

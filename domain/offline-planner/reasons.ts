@@ -1,12 +1,12 @@
-import type { Aside, Reason } from './asides.ts';
 import type { Clause } from './clause.ts';
+import type { Commentary, Reason } from './commentary.ts';
 import { isVerb, oneOf } from './free-text.ts';
 import type { Call, ParseContext } from './phrase.ts';
 
 /**
- * Reasons in words that no phrase covers: "the client hates the music", "I talk so slowly". One is known by its shape,
- * a subject and something said of it. It is set aside only if no word of it could steer an edit, and only beside an
- * order that it is a reason for.
+ * Commentary that no phrase matches: "the client hates the music", "I talk so slowly". It is recognised by its shape, a
+ * subject and a predicate. It is ignored only if none of its words could affect an edit, and only beside an instruction
+ * that it explains.
  */
 
 const MOST_WORDS = 16;
@@ -18,15 +18,15 @@ const PRONOUNS = oneOf('i im ive we were weve she he they theyre theyve it its t
 const PREDICATE = oneOf(`is 's are was were has have had isnt arent wasnt doesnt dont didnt cant wont can will got came
   went said told rang broke fell ran froze took kept thinks? looks? sounds? feels? seems? drags? runs? goes gets? keeps? takes? hates? loves? likes? finds?
   watch(?:es)? needs? wants? makes? comes? ends? starts? stops? adds? disappears? appears? flashes drowns? [a-z]{3,}ed`);
-const UNSAID_I = oneOf(
+const IMPLIED_I = oneOf(
   'recorded filmed shot_(?:this|it) not_(?:feeling|loving|keen|a_fan) first_time new_(?:here|to) sending posting',
 );
 const BARE_NOUNS = oneOf('wind noise audio sound lighting colou?rs background pacing deadline');
 const SHAPE = new RegExp(
-  String.raw`^(?:${UNSAID_I}|${PRONOUNS} \S|(?:\S+ ){1,6}${PREDICATE}(?: |$)|(?:way |far |a bit )?too \w+$)`,
+  String.raw`^(?:${IMPLIED_I}|${PRONOUNS} \S|(?:\S+ ){1,6}${PREDICATE}(?: |$)|(?:way |far |a bit )?too \w+$)`,
 );
 const SUBJECT = new RegExp(
-  String.raw`^(?:${PRONOUNS}|${PEOPLE}|${PLATFORMS}|${UNSAID_I}|${BARE_NOUNS}|the|this|that|these|those|my|our|her|his|their|most|some|many|everything|too|way)\b`,
+  String.raw`^(?:${PRONOUNS}|${PEOPLE}|${PLATFORMS}|${IMPLIED_I}|${BARE_NOUNS}|the|this|that|these|those|my|our|her|his|their|most|some|many|everything|too|way)\b`,
 );
 
 const WISH = oneOf(`wants? wanted needs? needed should shouldnt must ought would wouldnt could id wed prefers? rather
@@ -42,7 +42,7 @@ const MEASURE =
 const OUTCOME = oneOf(`muted gone deleted removed trimmed faded reversed vertical square horizontal landscape portrait
   louder quieter faster slower shorter longer brighter darker warmer cooler bigger smaller captions? subtitles? logo
   watermark transitions? black upside sideways top bottom corner (?:goes|belongs)_(?:at|in|over|under|between)`);
-const STEERS = new RegExp(String.raw`["$]|\b(?:${WISH}|${LIMIT}|${RETRACTION}|${MEASURE}|${OUTCOME})\b`);
+const AFFECTS_EDIT = new RegExp(String.raw`["$]|\b(?:${WISH}|${LIMIT}|${RETRACTION}|${MEASURE}|${OUTCOME})\b`);
 /** A purpose that says how far to go: "so it fits the music". */
 const SETS_AMOUNT =
   /\b(fits?|match\w*|lines?|sync\w*|starts?|ends?|lasts?|cover\w*|overlap\w*|under|over|plays?|comes?)\b/;
@@ -57,7 +57,7 @@ const HARMLESS = new RegExp(
 const PLATFORM_RULE = new RegExp(`^${PLATFORMS} (?:only )?(?:wants|needs|likes|prefers|takes|requires|accepts) `);
 const EVERYDAY_VERB = /^(can|do|dont|have|get|keep|take|make|how|what|tell|slow|clean|use|give|let|show|post|sound)$/;
 
-/** What a complaint is about, and the tools that could answer it. Beside any other, it may be a request of its own. */
+/** Words of complaint, and the tools that answer them. Beside any other tool, a complaint may be a request itself. */
 const TOPICS: [RegExp, RegExp][] = [
   [
     /\b(colou?rs?|dark|bright|washed|dull|flat|orange|yellow|blue|red|green|cold|lighting|\w+exposed|gloomy|dim)\b/,
@@ -89,51 +89,61 @@ const A_THING = new RegExp(
   String.raw`\b(?:the|an?|my|our|her|his|some) (?!(?:${PEOPLE}|${QUALITY}|bit|little|lot|tad|touch|whole|video)\b)\w`,
 );
 
-/** `joint` is what stands before it, and `next` the words after it, with their joint. */
-export function statementIn(clause: Clause, joint: string, next: string, { peek }: ParseContext): Aside | undefined {
+/** `connective` is what stands before the clause, and `next` the words after it, with their connective. */
+export function parseReason(
+  clause: Clause,
+  connective: string,
+  next: string,
+  { peek }: ParseContext,
+): Commentary | undefined {
   const mentions = clause.mentions().filter(({ target }) => target.by !== 'selection');
   const named = (at: number) => mentions.some(({ from, to }) => at >= from && at < to);
   const words = clause.body.map(({ word, quoted }, at) => (named(at) ? 'ITEM' : quoted ? '"' : word));
-  const said = words.join(' ').replace(/ITEM( ITEM)+/g, 'ITEM');
-  const plain = said.replace(HARMLESS, 'is');
-  if (PLATFORM_RULE.test(said) && words.length <= 6) return { target: null, reason: { said, tied: false } };
-  const orders = plain.split(' ').some((word) => isVerb(word) && !EVERYDAY_VERB.test(word));
-  if (words.length > MOST_WORDS || !(named(0) || SUBJECT.test(said)) || !SHAPE.test(said)) return undefined;
-  if (orders || STEERS.test(plain) || /\b(and|plus|then|but)\b|[&+]/.test(joint)) return undefined;
-  if (/\bso\b/.test(joint) && SETS_AMOUNT.test(said)) return undefined;
-  if (/^(, )?(and|plus|then|but|also)\b/.test(next) && joint === '') return undefined;
+  const normalised = words.join(' ').replace(/ITEM( ITEM)+/g, 'ITEM');
+  const plain = normalised.replace(HARMLESS, 'is');
+  if (PLATFORM_RULE.test(normalised) && words.length <= 6)
+    return { target: null, reason: { normalised, linked: false } };
+  const instructs = plain.split(' ').some((word) => isVerb(word) && !EVERYDAY_VERB.test(word));
+  if (words.length > MOST_WORDS || !(named(0) || SUBJECT.test(normalised)) || !SHAPE.test(normalised)) return undefined;
+  if (instructs || AFFECTS_EDIT.test(plain) || /\b(and|plus|then|but)\b|[&+]/.test(connective)) return undefined;
+  if (/\bso\b/.test(connective) && SETS_AMOUNT.test(normalised)) return undefined;
+  if (/^(, )?(and|plus|then|but|also)\b/.test(next) && connective === '') return undefined;
 
   const about = mentions[0]?.target;
   if (mentions.some(({ target }) => peek(target).length === 0)) return undefined;
   const pointsBack = /\b(it|them|that|those|its|there)\b/.test(next);
   const thing = A_THING.test(plain);
-  if (pointsBack && (mentions.length > 1 || PART.test(said))) return undefined;
-  if (pointsBack && !about && thing && !/\b(it|its|this)\b/.test(said)) return undefined;
+  if (pointsBack && (mentions.length > 1 || PART.test(normalised))) return undefined;
+  if (pointsBack && !about && thing && !/\b(it|its|this)\b/.test(normalised)) return undefined;
   return {
     target: about ?? null,
     aboutPart:
       pointsBack &&
       (!about || thing || /\b(in|on|of|during|behind|from) ITEM|ITEM ('s \w+ is|has|audio|sound)/.test(plain)),
-    reason: { about, said, tied: /\b(so|because|since|as|cos|coz|cuz|bc)\b/.test(joint) || /^(, )?so\b/.test(next) },
+    reason: {
+      about,
+      normalised,
+      linked: /\b(so|because|since|as|cos|coz|cuz|bc)\b/.test(connective) || /^(, )?so\b/.test(next),
+    },
   };
 }
 
 /** Whether the reason is a complaint of the kind that this tool answers. */
-export const isAnsweredBy = ({ said }: Reason, tool: string): boolean =>
-  TOPICS.some(([words, tools]) => words.test(said) && tools.test(tool));
+export const isAnsweredBy = ({ normalised }: Reason, tool: string): boolean =>
+  TOPICS.some(([words, tools]) => words.test(normalised) && tools.test(tool));
 
-/** Whether a call could be what the reason is a reason for. */
+/** Whether the reason is a plausible one for making this call. */
 export function explains(reason: Reason, { tool, input }: Call): boolean {
   // What is said around a request for new media may describe that media.
   const { how, direction, source } = input as { how?: string; direction?: string; source?: object };
   if ((source && 'step' in source) || /^(film|publish)\.|^generate\.(?!upscale|transcript)/.test(tool)) return false;
-  const { said, about, tied } = reason;
-  if (PLATFORM_RULE.test(said)) return /resize|reframe|frameRate/.test(tool);
-  // A remark about one end may be saying where the edit goes.
-  const end = ENDS.find(([words]) => words.test(said));
+  const { normalised, about, linked } = reason;
+  if (PLATFORM_RULE.test(normalised)) return /resize|reframe|frameRate/.test(tool);
+  // Commentary on one end of a clip may be saying where the edit goes.
+  const end = ENDS.find(([words]) => words.test(normalised));
   if (end && !about && !end[1].test(how ?? direction ?? tool)) return false;
   if (end && /^timeline\.(trim|cut)$/.test(tool)) return end[1].test(how ?? tool);
-  if (REMOVES.test(tool) && (about || tied || /^(it|its|that|thats|they|theyre)\b/.test(said))) return true;
-  const grumbles = !about && !tied && DISLIKE.test(said) && A_THING.test(said);
-  return isAnsweredBy(reason, tool) || !(grumbles || TOPICS.some(([words]) => words.test(said)));
+  if (REMOVES.test(tool) && (about || linked || /^(it|its|that|thats|they|theyre)\b/.test(normalised))) return true;
+  const complains = !about && !linked && DISLIKE.test(normalised) && A_THING.test(normalised);
+  return isAnsweredBy(reason, tool) || !(complains || TOPICS.some(([words]) => words.test(normalised)));
 }

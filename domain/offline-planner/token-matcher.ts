@@ -1,23 +1,23 @@
 import { type Reference, spoken } from '../planning/references.ts';
 import { itemsOf, type Timeline } from '../timeline/timeline.ts';
 import { isDescription, isLiteral, isMood } from './free-text.ts';
-import { compile, type Fields, match, type Pattern, type Reader, type Reading } from './pattern.ts';
+import { compile, type Fields, type Match, type Matcher, matchPatterns, type Pattern } from './pattern.ts';
 import type { ParseContext, Phrase } from './phrase.ts';
-import { QUANTITIES, SHAPES } from './quantities.ts';
-import { TARGETS } from './targets.ts';
-import { isSlipFor, spell, type Token } from './tokens.ts';
+import { QUANTITY_PHRASES, TOKEN_SLOTS } from './quantity-phrases.ts';
+import { TARGET_PHRASES } from './target-phrases.ts';
+import { isTypoOf, sourceText, type Token } from './tokens.ts';
 import { FILLERS, FIRST, LAST } from './vocabulary.ts';
 
-export const SLOT_PHRASES: Record<string, Phrase<unknown>[] | undefined> = { ...QUANTITIES, ...TARGETS };
+export const SLOT_PHRASES: Record<string, Phrase<unknown>[] | undefined> = { ...QUANTITY_PHRASES, ...TARGET_PHRASES };
 
 const STRETCH = compile(
   `((${FIRST}|${LAST}) {:span}|[the (part|bit|section)] [from|between] {:bound} (to|and|-) {:time}) [(of|in) {:scope}]`,
 );
 
-const SLIP_DOUBT = 1.5;
+const TYPO_PENALTY = 1.5;
 const MOST_NAME_WORDS = 6;
 
-const reading = (end: number, value?: unknown, doubt = 0): Reading => ({ end, value, doubt, fixes: [] });
+const matchTo = (end: number, value?: unknown, penalty = 0): Match => ({ end, value, penalty, corrections: [] });
 
 const NAMES = new WeakMap<Timeline, { whole: Set<string>; text: string }>();
 
@@ -33,88 +33,92 @@ function namesOn(timeline: Timeline) {
   return index;
 }
 
-/** Reads the tokens of one clause, which were cut from `text`. */
-export class ClauseReader implements Reader {
+/** Matches words and slots against the tokens of one clause, and remembers each result. */
+export class TokenMatcher implements Matcher {
   private readonly text: string;
   private readonly tokens: Token[];
-  private readonly hearing: ParseContext;
+  private readonly context: ParseContext;
   private readonly vocabulary: Set<string>;
-  private readonly spellings: Reading<string>[][] = [];
-  private readonly slots = new Map<string, Reading[]>();
+  private readonly spellings: Match<string>[][] = [];
+  private readonly slots = new Map<string, Match[]>();
 
   constructor(text: string, tokens: Token[], context: ParseContext, vocabulary: Set<string>) {
     this.text = text;
     this.tokens = tokens;
-    this.hearing = context;
+    this.context = context;
     this.vocabulary = vocabulary;
   }
 
-  from(at: number, pattern: Pattern[]): Reading<Fields>[] {
-    return match(pattern, this, { end: at, value: {}, doubt: 0, fixes: [] });
+  from(at: number, pattern: Pattern[]): Match<Fields>[] {
+    return matchPatterns(pattern, this, { end: at, value: {}, penalty: 0, corrections: [] });
   }
 
   isEnd(at: number): boolean {
     return this.pastFillers(at) === this.tokens.length;
   }
 
-  words(from: number): Reading<string>[] {
+  words(from: number): Match<string>[] {
     this.spellings[from] ??= [...new Set([from, this.pastFillers(from)])].flatMap((at) => this.spellingsAt(at));
     return this.spellings[from];
   }
 
-  /** A token as it was typed; or, if it is no word of ours and names nothing, what it may be a slip for. */
-  private spellingsAt(at: number): Reading<string>[] {
+  /** A token as it was typed; and, if it is in no phrase and names no item, the words that it may be a typo of. */
+  private spellingsAt(at: number): Match<string>[] {
     const { word: typed = '', quoted = true } = this.tokens[at] ?? {};
     if (quoted) return [];
-    const exact = { end: at + 1, value: typed, doubt: 0, fixes: [] };
-    const slips =
+    const exact = { end: at + 1, value: typed, penalty: 0, corrections: [] };
+    const typos =
       /^[a-z]+$/.test(typed) && !this.vocabulary.has(typed)
-        ? [...this.vocabulary].filter((word) => isSlipFor(typed, word))
+        ? [...this.vocabulary].filter((word) => isTypoOf(typed, word))
         : [];
-    if (slips.length === 0 || namesOn(this.hearing.timeline).whole.has(typed)) return [exact];
+    if (typos.length === 0 || namesOn(this.context.timeline).whole.has(typed)) return [exact];
     return [
       exact,
-      ...slips.map(
-        (word): Reading<string> => ({ end: at + 1, value: word, doubt: SLIP_DOUBT, fixes: [[typed, word]] }),
+      ...typos.map(
+        (word): Match<string> => ({ end: at + 1, value: word, penalty: TYPO_PENALTY, corrections: [[typed, word]] }),
       ),
     ];
   }
 
-  slot(kind: string, from: number): Reading[] {
+  slot(kind: string, from: number): Match[] {
     const at = this.pastFillers(from);
     const key = `${kind} ${at}`;
-    const readings = this.slots.get(key) ?? this.readSlot(kind, at);
-    this.slots.set(key, readings);
-    return readings;
+    const matches = this.slots.get(key) ?? this.readSlot(kind, at);
+    this.slots.set(key, matches);
+    return matches;
   }
 
-  private readSlot(kind: string, at: number): Reading[] {
+  private readSlot(kind: string, at: number): Match[] {
     const token = this.tokens[at];
     if (!token) return [];
     if (token.quoted && ['text', 'words', 'literal', 'name'].includes(kind))
-      return [reading(at + 1, token.word, kind === 'name' ? 0.25 : 0)];
+      return [matchTo(at + 1, token.word, kind === 'name' ? 0.25 : 0)];
     if (kind === 'words') return this.freeText(at, isDescription);
     if (kind === 'literal') return this.slot('words', at).filter(({ value }) => isLiteral(String(value)));
     if (kind === 'mood') return this.freeText(at, isMood);
     if (kind === 'name') return this.names(at);
-    const said = (found: Reading) => ({
+    const asTyped = (found: Match) => ({
       ...found,
-      value: spell(this.text, this.tokens.slice(at, found.end), found.fixes),
+      value: sourceText(this.text, this.tokens.slice(at, found.end), found.corrections),
     });
-    if (kind === 'thing') return this.slot('scope', at).map(said);
-    if (kind === 'stretch') return this.from(at, STRETCH).map(said);
-    if (kind === 'rest') return [said(reading(this.tokens.length))];
+    if (kind === 'thing') return this.slot('scope', at).map(asTyped);
+    if (kind === 'stretch') return this.from(at, STRETCH).map(asTyped);
+    if (kind === 'rest') return [asTyped(matchTo(this.tokens.length))];
     if (kind === 'bound') return [...this.slot('time', at), ...this.bareBound(at)];
 
-    const shaped = token.quoted ? undefined : SHAPES[kind]?.(token.word);
+    const single = token.quoted ? undefined : TOKEN_SLOTS[kind]?.(token.word);
     const phrased = (SLOT_PHRASES[kind] ?? []).flatMap(({ pattern, read }) =>
       this.from(at, pattern).map((found) => {
-        const value = read(found.value, this.hearing);
-        return { ...found, value, doubt: found.doubt + Number(found.value.doubt ?? 0) + this.vagueness(kind, value) };
+        const value = read(found.value, this.context);
+        return {
+          ...found,
+          value,
+          penalty: found.penalty + Number(found.value.penalty ?? 0) + this.ambiguityPenalty(kind, value),
+        };
       }),
     );
-    // "9:16" is a shape before it is a time, and in "a second title" no time at all.
-    const all = [reading(at + 1, shaped, token.word === '9:16' ? 0.25 : 0), ...phrased];
+    // "9:16" is an aspect ratio sooner than a time, and the "a second" of "a second title" is no time at all.
+    const all = [matchTo(at + 1, single, token.word === '9:16' ? 0.25 : 0), ...phrased];
     if (
       kind === 'seconds' &&
       /^a second (?!(off|from|of|at|in|out|and|long\w*|shorter|later|earlier|sooner)\b)\w/.test(this.wordsAt(at, 3))
@@ -124,9 +128,9 @@ export class ClauseReader implements Reader {
   }
 
   /** Where "it" or "the video" could be one item or the whole piece, the whole piece wins, unless footage was just named. */
-  private vagueness(kind: string, value: unknown): number {
+  private ambiguityPenalty(kind: string, value: unknown): number {
     if (kind !== 'item' || !value) return 0;
-    const { it, peek } = this.hearing;
+    const { it, peek } = this.context;
     if (value === it) return peek(value as Reference).every((item) => item.kind === 'video') ? 0 : 0.25;
     return ['only', 'selection', 'time'].includes((value as Reference).by) ? 0.25 : 0;
   }
@@ -138,8 +142,8 @@ export class ClauseReader implements Reader {
       .join(' ');
   }
 
-  private freeText(at: number, allowed: (words: string) => boolean): Reading[] {
-    const found: Reading[] = [];
+  private freeText(at: number, allowed: (words: string) => boolean): Match[] {
+    const found: Match[] = [];
     for (let end = at + 1; end <= this.tokens.length; end++) {
       const [first, previous, last] = [this.tokens[at], this.tokens[Math.max(at, end - 2)], this.tokens[end - 1]];
       if (!first || !previous || !last) break;
@@ -147,22 +151,22 @@ export class ClauseReader implements Reader {
       if (last !== previous && (last.start < previous.end || /[^\s-]/.test(this.text.slice(previous.end, last.start))))
         break;
       if (allowed(this.wordsAt(at, end - at)))
-        found.push(reading(end, this.text.slice(first.start, last.end), end - at));
+        found.push(matchTo(end, this.text.slice(first.start, last.end), end - at));
     }
     return found;
   }
 
   /** A file name; a whole name; or, next to a word such as "clip", a part of one. */
-  private names(at: number): Reading[] {
+  private names(at: number): Match[] {
     const word = this.tokens[at]?.word ?? '';
-    if (/.\.[a-z]\w+$/.test(word)) return [reading(at + 1, word)];
-    const { whole, text } = namesOn(this.hearing.timeline);
-    const slips =
+    if (/.\.[a-z]\w+$/.test(word)) return [matchTo(at + 1, word)];
+    const { whole, text } = namesOn(this.context.timeline);
+    const typos =
       word.length < 4 || whole.has(word) || this.vocabulary.has(word)
         ? []
-        : [...whole].filter((name) => isSlipFor(word, name));
-    if (slips.length === 1)
-      return slips.map((name) => ({ end: at + 1, value: name, doubt: SLIP_DOUBT, fixes: [[word, name]] }));
+        : [...whole].filter((name) => isTypoOf(word, name));
+    if (typos.length === 1)
+      return typos.map((name) => ({ end: at + 1, value: name, penalty: TYPO_PENALTY, corrections: [[word, name]] }));
     const lengths = Array.from({ length: Math.min(MOST_NAME_WORDS, this.tokens.length - at) }, (_, index) => index + 1);
     return lengths.flatMap((length) => {
       const words = this.wordsAt(at, length);
@@ -171,11 +175,12 @@ export class ClauseReader implements Reader {
         /^(clip|shot|scene|video|footage|one|photo|image|picture|title|text)$/.test(this.wordsAt(at + length, 1)) ||
         /^(called|named)$/.test(this.wordsAt(at - 1, 1));
       const fits = whole.has(spoken(words)) || (marked && text.includes(` ${spoken(words)} `));
-      return fits ? [reading(at + length, words, 0.6)] : [];
+      return fits ? [matchTo(at + length, words, 0.6)] : [];
     });
   }
 
-  private bareBound(at: number): Reading[] {
+  /** The "2" of "2 to 5 seconds", which takes its unit from the end of the range. */
+  private bareBound(at: number): Match[] {
     return this.slot('number', at).flatMap((found) => {
       const [, unit] = /^\S+ \S+ (?:\S+ )??(s|secs?|seconds?|mins?|minutes?)\b/.exec(this.wordsAt(found.end, 4)) ?? [];
       if (!unit) return found.value === 0 ? found : [];

@@ -1,0 +1,92 @@
+import { Refusal } from '../errors.ts';
+import { group, type Reference } from '../planning/references.ts';
+import { type Item, mainItems } from '../timeline/timeline.ts';
+import { nameOf } from '../tools/editing/inputs.ts';
+import { quoted } from '../words.ts';
+import { NeedsAnswer, targetFromAnswer } from './answers.ts';
+import type { Call } from './phrase.ts';
+import { type PlanBuilder, targetOf } from './plan-builder.ts';
+
+/** Tools that mean something else when they are applied to each piece of a clip. */
+const WORKS_ON_EDGES = /^(timeline\.(trim|cut|split|duration|transition)|motion\.(?!easing))/;
+
+const sameItems = (one: Item[], other: Item[]) =>
+  one.length === other.length && one.every(({ id }, index) => id === other[index]?.id);
+const isPositional = (target: Reference): boolean =>
+  target.by === 'group'
+    ? [...target.include, ...target.except].some(isPositional)
+    : ['position', 'longest', 'shortest', 'time'].includes(target.by);
+
+/** The call with its target resolved: by the user's answer, or allowing for what earlier steps do to the clips. */
+export function resolveTarget(call: Call, builder: PlanBuilder, words: string): Call {
+  const given = targetOf(call);
+  if (!given) return call;
+  const target =
+    targetFromAnswer(builder, words) ??
+    (builder.isCutUp ? afterCutting(call, given, builder) : afterRearranging(given, builder, words));
+  const pieces = target.by === 'name' || target.by === 'only' ? builder.peek(target) : [];
+  if (
+    pieces.length > 1 &&
+    WORKS_ON_EDGES.test(call.tool) &&
+    !(call.tool === 'motion.fade' && pieces[0]?.kind === 'audio')
+  ) {
+    throw new Refusal(
+      'bad_input',
+      `${nameOf(pieces.slice(0, 1))} is in ${pieces.length} pieces. Name one by its position, such as "the last clip".`,
+    );
+  }
+  return { ...call, input: { ...call.input, target } };
+}
+
+/** In "delete clip 1 and mute clip 2", clip 2 is one clip before the deletion and another after it. */
+function afterRearranging(target: Reference, builder: PlanBuilder, words: string): Reference {
+  if (builder.steps.length === 0 || !isPositional(target)) return target;
+  const [before, after] = [builder.peek(target, builder.context.timeline), builder.peek(target)];
+  const pinned = builder.pinIfPreexisting(before);
+  if (!pinned || sameItems(before, after) || builder.peek(pinned).length === 0) return target;
+  if (after.length === 0) return pinned;
+  if (!builder.pinIfPreexisting(after)) {
+    throw new Refusal(
+      'bad_input',
+      'An earlier step changes which clip that is. Ask for this first, or say "it" or a name.',
+    );
+  }
+  const option = (items: Item[], when: string) => ({
+    label: `${nameOf(items)}, counting ${when}`,
+    value: items.map(({ id }) => id).join(' '),
+  });
+  throw new NeedsAnswer({
+    topic: `order:${builder.steps.length + 1}`,
+    about: quoted(words),
+    text: `${quoted(words)}: an earlier step changes the order of the clips. Which do you mean?`,
+    options: [option(before, 'as they are now'), option(after, 'after that step')],
+  });
+}
+
+/** Cutting pauses leaves each clip in pieces, so a later target is turned into names, which cover all the pieces. */
+function afterCutting(call: Call, target: Reference, builder: PlanBuilder): Reference {
+  const clips = new Set(mainItems(builder.timeline));
+  const items = builder.peek(target);
+  if (
+    target.by === 'all' ||
+    target.by === 'step' ||
+    (items.length > 0 && !items.some((item) => clips.has(item) || item.kind === 'audio'))
+  )
+    return target;
+  if (items.length > 0 && target.by === 'only' && !items.some((item) => clips.has(item))) return target;
+  const { direction } = call.input as { direction?: string };
+  if (
+    call.tool === 'motion.fade' &&
+    target.by === 'position' &&
+    target.from === target.to &&
+    target.from === { in: 1, out: -1 }[direction ?? '']
+  )
+    return target;
+
+  const names = items.map(({ name }): Reference => ({ by: 'name', name }));
+  const alone = items.every(({ name }) => [...clips].filter((clip) => clip.name === name).length <= 1);
+  const byName = names.length > 0 && alone && !WORKS_ON_EDGES.test(call.tool) ? group(names) : undefined;
+  if (!byName)
+    throw new Refusal('bad_input', 'Cutting the pauses leaves the clips in pieces. Ask for this before that.');
+  return byName;
+}

@@ -1,0 +1,24 @@
+export const BLOCKER_CODES = [
+  'not_understood',
+  'bad_answer',
+  'unsupported',
+  'contradiction',
+  'nothing_to_do',
+  'too_many_steps',
+  'step_refused',
+  'analysis_failed',
+  'brief_unmet',
+  'over_limit',
+  'exceeds_approval',
+  /** On plans that were stored before blockers had codes. */
+  'unknown',
+] as const;
+export type BlockerCode = (typeof BLOCKER_CODES)[number];
+
+/** A reason why a plan cannot run. Programs read `code`, and people read `text`. */
+export interface Blocker {
+  code: BlockerCode;
+  text: string;
+  /** With `bad_answer`: what the user answered, and what is wrong with it. */
+  answer?: { text: string; problem: string };
+}

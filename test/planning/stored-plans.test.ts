@@ -1,0 +1,87 @@
+import { readFile } from 'node:fs/promises';
+import pg from 'pg';
+import { afterAll, beforeAll, expect, inject, test } from 'vitest';
+import { publicPlan } from '../../domain/planning/plan.ts';
+import { openMediaKit } from '../support/media.ts';
+import { openStudio } from '../support/studio.ts';
+
+let studio;
+let sql;
+const kit = openMediaKit(inject('settings').programs);
+
+beforeAll(async () => {
+  studio = await openStudio();
+  sql = new pg.Client(studio.settings.databaseUrl);
+  await sql.connect();
+});
+afterAll(async () => {
+  await sql.end();
+  await studio.close();
+  kit.close();
+});
+
+const rows = async (query) => (await sql.query(query)).rows;
+const stored = async () => ({
+  runs: await rows('select id, plans, remarks from runs order by id'),
+  questions: await rows('select id, question from questions order by id'),
+  proposals: await rows("select owner, body from decisions where key = 'proposal 1'"),
+});
+const withoutFields = (value) =>
+  JSON.stringify(value, (key, field) => (['about', 'truncated', 'firstText'].includes(key) ? undefined : field));
+
+/** Rewrites the rows as they were stored while blockers were text and questions had only their wording. */
+async function storeAsText({ runs, questions, proposals }) {
+  for (const { id, plans, remarks } of runs) {
+    const values = [id, JSON.stringify(plans.map(publicPlan)), withoutFields(remarks)];
+    await sql.query('update runs set plans = $2, remarks = $3 where id = $1', values);
+  }
+  for (const { id, question } of questions)
+    await sql.query('update questions set question = $2 where id = $1', [id, withoutFields(question)]);
+  for (const { owner, body } of proposals) {
+    const text = JSON.stringify(publicPlan(body));
+    await sql.query("update decisions set body = $2 where owner = $1 and key = 'proposal 1'", [owner, text]);
+  }
+}
+
+test('plans and questions that were stored as text gain their fields, and their runs go on', async () => {
+  const user = await studio.workspace();
+  const colours = ['red', 'green', 'blue', 'white', 'gray', 'pink', 'yellow'];
+  const clips = await Promise.all(colours.map((colour) => kit.video(`${colour}.mp4`, { colour, seconds: 1 })));
+  const media = await user.imported(...clips);
+  const ask = (request) => user.plan(request, { project: 'reel', media });
+  const answer = async (run, text) => {
+    await user.answerQuestion({ run: run.id, questionId: run.question.id, text });
+    return user.rest(run);
+  };
+
+  const blocked = await ask('give it pizzazz. then add "zest" somehow');
+  expect(blocked.plan.blockerCodes).toEqual(['not_understood', 'not_understood']);
+  const question = await ask('delete the clip');
+  const askedAgain = await answer(question, 'wibble');
+  await answer(await ask('mute the clip'), 'the second clip');
+  const card = await ask('delete the first clip');
+  await user.decide({ run: card.id, decision: 'revise', planHash: card.plan.hash, notes: 'more pizzazz' });
+  const { plan } = await user.rest(card);
+  expect(plan).toMatchObject({ hash: card.plan.hash, flags: [expect.stringContaining('not applied')] });
+  const proposal = {
+    planner: 'model',
+    options: [],
+    blockers: [{ code: 'unknown', text: 'No tool blurs.' }],
+    flags: [],
+  };
+  await sql.query("insert into decisions values ($1, 'proposal 1', $2)", [blocked.id, JSON.stringify(proposal)]);
+
+  const native = await stored();
+  await storeAsText(native);
+  expect(await stored()).not.toEqual(native);
+  await sql.query(await readFile('store/migrations/018_blocker_codes.sql', 'utf8'));
+
+  expect(await stored()).toEqual(JSON.parse(JSON.stringify(native).replaceAll('"not_understood"', '"unknown"')));
+  expect((await user.getRun({ run: blocked.id })).plan.blockers).toEqual(blocked.plan.blockers);
+  expect((await answer(askedAgain, 'all of them')).question.text).toBe(
+    `${question.question.text} The answer "all of them" names no item. Try "the second clip", or a name.`,
+  );
+  await user.editProject({ project: 'reel', steps: [{ tool: 'timeline.marker', input: { at: 0, label: 'Start' } }] });
+  const approved = await user.carryOut({ ...card, plan });
+  expect(approved).toMatchObject({ status: 'completed', plan: { hash: card.plan.hash, flags: [] } });
+});
