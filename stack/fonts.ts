@@ -2,25 +2,15 @@ import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { copyFile, mkdir, readFile, rename, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { vendorFile } from '../adapters/files/vendor.ts';
+import { builtInFontFile } from '../adapters/files/fonts.ts';
 import type { Env } from '../config/env.ts';
+import { BUILT_IN_FAMILIES } from '../domain/render/typefaces.ts';
 import { withLock } from './lock.ts';
 import { cacheOf } from './paths.ts';
 
-/** In the order that they are tried for a character. */
-const FAMILIES = [
-  'Noto Sans',
-  'Noto Sans Arabic',
-  'Noto Sans Devanagari',
-  'Noto Emoji',
-  'Noto Sans SC',
-  'Noto Sans KR',
-];
-const WEIGHTS = ['400Regular', '700Bold'];
+const FAMILIES = BUILT_IN_FAMILIES.map(({ family }) => family);
 
-const filesOf = (family: string) =>
-  WEIGHTS.map((weight) => vendorFile(`fonts/${family.replaceAll(' ', '')}_${weight}.ttf`));
-
+const filesOf = (family: string) => [builtInFontFile(family, false), builtInFontFile(family, true)];
 const xmlText = (text: string) => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;');
 
 // The system's fonts come after ours, for other scripts. libass draws outlines only, so colour fonts are left out.

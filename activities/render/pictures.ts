@@ -3,7 +3,7 @@ import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { sum } from 'd3-array';
 import { capabilitiesOf, keepInStep, runFfmpeg, safeInput } from '../../adapters/ffmpeg/ffmpeg.ts';
-import { readTypeface } from '../../adapters/files/fonts.ts';
+import { builtInFonts, readTypeface } from '../../adapters/files/fonts.ts';
 import { Refusal } from '../../domain/errors.ts';
 import { hashOf } from '../../domain/hash.ts';
 import type { Asset } from '../../domain/projects/asset.ts';
@@ -29,7 +29,9 @@ export async function renderInputFor(
   for (const asset of assetIdsOf(timeline).map((id) => assets.get(id))) {
     if (asset?.kind === 'font') fonts.set(asset.id, await readTypeface(await context.storage.pathOf(asset.file)));
   }
-  return { timeline, assets, fonts, textMatrix: (await capabilitiesOf(context.programs)).textMatrix };
+  const { textMatrix } = await capabilitiesOf(context.programs);
+  const builtIn = { regular: builtInFonts('regular'), bold: builtInFonts('bold') };
+  return { timeline, assets, fonts, builtInFonts: builtIn, textMatrix };
 }
 
 /** libass draws an empty box for a character that no font has, and calls that success. */

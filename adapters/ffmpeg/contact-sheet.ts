@@ -2,6 +2,7 @@ import { writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import type { Programs } from '../../config/settings.ts';
 import { assLine, assScript } from '../../domain/render/ass.ts';
+import { builtInFonts } from '../files/fonts.ts';
 import { runFfmpeg, safeInput } from './ffmpeg.ts';
 
 export interface Cell {
@@ -26,12 +27,13 @@ export async function drawContactSheet(
   const rows = Math.ceil(cells.length / columns);
   const sheet = { width: columns * (width + GAP) + GAP, height: rows * (height + STRIP + GAP) + GAP };
 
+  const fonts = builtInFonts('bold');
   const labels = cells.map(({ label }, index) => {
     const [x, y] = [
       GAP + (index % columns) * (width + GAP),
       (Math.floor(index / columns) + 1) * (height + STRIP + GAP),
     ];
-    return { start: 0, end: 1, text: `{\\an4\\pos(${x},${y - STRIP / 2})}${assLine(label, 15)}` };
+    return { start: 0, end: 1, text: `{\\an4\\pos(${x},${y - STRIP / 2})}${assLine(label, 15, fonts)}` };
   });
   await writeFile(join(folder, 'labels.ass'), assScript(sheet, labels));
 

@@ -7,7 +7,7 @@ import { Refusal } from '../../domain/errors.ts';
 import { LIMITS, requireWithin } from '../../domain/limits.ts';
 import type { MediaFacts } from '../../domain/projects/asset.ts';
 import { nearestFrameRate, toTicks } from '../../domain/time.ts';
-import { fontFamilyOf } from '../files/fonts.ts';
+import { readTypeface } from '../files/fonts.ts';
 import { FfmpegError, PICTURE_READERS, runFfprobe, safeInput } from './ffmpeg.ts';
 import { endsEarly } from './truncation.ts';
 
@@ -200,7 +200,7 @@ export async function probe(programs: Programs, path: string, name: string): Pro
   if (await endsEarly(path, size, extension)) throw truncated(name);
 
   if (FONTS.includes(extension)) {
-    await fontFamilyOf(path).catch(() => Promise.reject(truncated(name)));
+    await readTypeface(path).catch(() => Promise.reject(truncated(name)));
     return { kind: 'font', duration: 0, extension };
   }
   if (extension in PICTURE_READERS) {

@@ -1,6 +1,6 @@
 import { clamp } from '../numbers.ts';
 import { lumaOf, rgbOf } from './colour.ts';
-import { NOTO_SANS, runsOf, type Typeface } from './typefaces.ts';
+import { DEFAULT_FAMILY, type FontStack, runsOf } from './typefaces.ts';
 
 export interface AssEvent {
   /** In seconds. */
@@ -40,11 +40,11 @@ export function assColour(colour: string, matrix: TextMatrix = 'bt709'): string 
 }
 
 /** Escapes a line of user text and tags each script with its font. `size` is the em size in pixels. */
-export function assLine(line: string, size: number, customFont?: Typeface, bold = true): string {
-  return runsOf(line, customFont)
+export function assLine(line: string, size: number, fonts: FontStack): string {
+  return runsOf(line, fonts)
     .map(({ text, face }) => {
       const family = face.family.replace(/[\\{}\r\n]/g, '');
-      return `{\\fn${family}\\b${face === customFont || !bold ? 0 : 1}\\fs${assNumber(size * face.lineHeight)}}${escapeAss(text)}`;
+      return `{\\fn${family}\\b${face.bold ? 1 : 0}\\fs${assNumber(size * face.lineHeight)}}${escapeAss(text)}`;
     })
     .join('');
 }
@@ -58,8 +58,7 @@ function timestamp(seconds: number): string {
 /** An ASS file in canvas pixels. By default text is white, bold, centred on `\pos` and never wrapped. */
 export function assScript(canvas: { width: number; height: number }, events: AssEvent[]): string {
   // An encoding of -1 has libass lay out right-to-left text across changes of font.
-  const style = (name: string, border: number) =>
-    `Style: ${name},${NOTO_SANS.family},48,&HFFFFFF,-1,${border},0,0,5,-1`;
+  const style = (name: string, border: number) => `Style: ${name},${DEFAULT_FAMILY},48,&HFFFFFF,-1,${border},0,0,5,-1`;
   return [
     '[Script Info]',
     'ScriptType: v4.00+',

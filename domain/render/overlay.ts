@@ -2,7 +2,7 @@ import type { TextItem, TextStyle } from '../timeline/timeline.ts';
 import { assAlpha, assColour, assLine, assNumber, type TextMatrix } from './ass.ts';
 import type { Size } from './input.ts';
 import { layoutText } from './text-layout.ts';
-import type { Typeface } from './typefaces.ts';
+import type { FontWeights } from './typefaces.ts';
 
 type Design = NonNullable<TextStyle['design']>;
 type Panel = NonNullable<Design['panel']>;
@@ -24,7 +24,7 @@ interface Box extends Size {
 export interface TextCanvas extends Size {
   margins: { top: number; bottom: number };
   matrix: TextMatrix;
-  font?: Typeface;
+  fonts: FontWeights;
   /** A right-to-left mark to start each line with, or empty. */
   direction: string;
 }
@@ -52,15 +52,16 @@ function layOut({ text, style }: TextItem, design: Design, canvas: TextCanvas) {
   const used = design.rows.slice(0, texts.length);
   let height = 0;
   const rows = used.map((row, index) => {
+    const fonts = row.bold ? canvas.fonts.bold : canvas.fonts.regular;
     const layout = layoutText(texts.slice(index, index === used.length - 1 ? undefined : index + 1).join('\n'), {
       width: Math.max(canvas.width / 4, maxWidth - withPadding({ width: 0, height: 0 }, row.panel, unit).width),
       height: Math.min(canvas.height * 0.5, row.size * unit * 3.2),
       size: row.size * unit,
-      font: canvas.font,
+      fonts,
     });
     const outer = withPadding({ width: layout.width, height: layout.lines.length * layout.pitch }, row.panel, unit);
     height += (index ? row.gap * unit : 0) + outer.height;
-    return { row, layout, outer, middle: height - outer.height / 2 };
+    return { row, fonts, layout, outer, middle: height - outer.height / 2 };
   });
   const inner = { width: Math.max(...rows.map(({ outer }) => outer.width)), height };
   const outer = withPadding(inner, design.panel, unit);
@@ -127,7 +128,7 @@ export function drawnOverlay(item: TextItem, given: Design, canvas: TextCanvas) 
       ];
     }
 
-    const rowEvents = rows.flatMap(({ row, layout, outer, middle }, index) => {
+    const rowEvents = rows.flatMap(({ row, fonts, layout, outer, middle }, index) => {
       const box = { ...outer, x: (SIDES[align] * (inner.width - outer.width)) / 2, y: middle - inner.height / 2 };
       const side = row.panel ? 0 : SIDES[align];
       // Text that has nothing behind it needs a shadow to be read over any picture.
@@ -136,7 +137,7 @@ export function drawnOverlay(item: TextItem, given: Design, canvas: TextCanvas) 
       const look = `\\an${5 + side}\\fscx${assNumber(scale * 100)}\\fscy${assNumber(scale * 100)}${paint((index === 0 && ownColour) || row.colour, 1)}${shadow}`;
       const lines = layout.lines.map((line, place) => {
         const down = box.y + (place - (layout.lines.length - 1) / 2) * layout.pitch;
-        const words = assLine(line && canvas.direction + line, layout.size, canvas.font, row.bold);
+        const words = assLine(line && canvas.direction + line, layout.size, fonts);
         return `{${at(box.x + (side * box.width) / 2, down)}${look}}${words}`;
       });
       return [

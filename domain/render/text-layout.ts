@@ -1,11 +1,12 @@
-import { graphemesOf, runsOf, type Typeface } from './typefaces.ts';
+import { sum } from 'd3-array';
+import { type FontStack, graphemesOf, runsOf } from './typefaces.ts';
 
 export interface TextBox {
   width: number;
   height: number;
   /** The em size wanted, in pixels. */
   size: number;
-  font?: Typeface;
+  fonts: FontStack;
   /** From one line to the next, in ems, when it must be other than what suits the script. */
   leading?: number;
 }
@@ -49,8 +50,8 @@ function breakable(paragraph: string): string[] {
   });
 }
 
-function measured(text: string, font?: Typeface): Word {
-  const widthOf = (part: string) => runsOf(part, font).reduce((sum, run) => sum + run.width, 0);
+function measured(text: string, fonts: FontStack): Word {
+  const widthOf = (part: string) => sum(runsOf(part, fonts), (run) => run.face.widthOf(run.text));
   return { text, width: widthOf(text.trimEnd()), space: text.endsWith(' ') ? widthOf(' ') : 0 };
 }
 
@@ -81,7 +82,7 @@ export function layoutText(text: string, box: TextBox): TextLayout {
   const paragraphs = text
     .trim()
     .split(/\r\n|[\n\r\u2028\u2029]/)
-    .map((paragraph) => breakable(paragraph.replace(/[\p{Cc} ]+/gu, ' ')).map((word) => measured(word, box.font)));
+    .map((paragraph) => breakable(paragraph.replace(/[\p{Cc} ]+/gu, ' ')).map((word) => measured(word, box.fonts)));
   const leading = box.leading ?? (TALL.test(text) ? 1.5 : 1.25);
 
   for (let size = box.size; ; size *= 0.94) {
@@ -89,7 +90,7 @@ export function layoutText(text: string, box: TextBox): TextLayout {
     // A long word is set smaller first, and broken only if that is not enough, as with an address.
     if (size > box.size * 0.6 && paragraphs.flat().some((word) => word.width > most)) continue;
     const split = (word: Word) =>
-      word.width > most ? graphemesOf(word.text).map((each) => measured(each, box.font)) : word;
+      word.width > most ? graphemesOf(word.text).map((each) => measured(each, box.fonts)) : word;
     const lines = paragraphs.flatMap((words) => balance(words.flatMap(split), most));
     if (lines.length * leading * size > box.height && size > 1) continue;
     const width = Math.max(...lines.map((line) => line.width)) * size;

@@ -8,7 +8,7 @@ import { type Frames, framesOf, indexesIn, runsOfEqual } from './frames.ts';
 import type { RenderInput, Size } from './input.ts';
 import { drawnOverlay, type TextCanvas, type TextTransform } from './overlay.ts';
 import { layoutText } from './text-layout.ts';
-import { NOTO_SANS, runsOf, type Typeface } from './typefaces.ts';
+import { type FontStack, runsOf, withOwnFont } from './typefaces.ts';
 
 /** ASS counts hundredths of a second, too coarse for frames, so libass is shown each frame as a tenth of a second. */
 export const TEXT_FRAMES_PER_SECOND = 10;
@@ -26,7 +26,7 @@ const RIGHT_TO_LEFT = /^\P{L}*[\p{sc=Arabic}\p{sc=Hebrew}]/u;
 
 const shapeOf = (canvas: Size) => (canvas.height > canvas.width * 1.3 ? 'tall' : 'wide');
 
-function blockOf({ text, style }: TextItem, canvas: Size, font?: Typeface) {
+function blockOf({ text, style }: TextItem, canvas: Size, fonts: FontStack) {
   const shape = shapeOf(canvas);
   const role = ROLES[style.role];
   const boxed = style.background !== undefined || style.role === 'label';
@@ -34,10 +34,13 @@ function blockOf({ text, style }: TextItem, canvas: Size, font?: Typeface) {
     width: canvas.width * (boxed ? 0.8 : 0.86),
     height: canvas.height * Math.min(0.68, role.height * Math.max(1, style.size ?? 1)),
     size: Math.min(canvas.width, canvas.height) * role[shape] * (style.size ?? 1),
-    font,
+    fonts,
     // Lines that share a box are spaced by libass.
     leading: boxed
-      ? Math.max(NOTO_SANS.lineHeight, ...runsOf(text, font).map(({ face }) => face.lineHeight))
+      ? Math.max(
+          fonts.fallback.lineHeight,
+          ...runsOf(text.replace(/\s/g, ''), fonts).map(({ face }) => face.lineHeight),
+        )
       : undefined,
   });
   const height = layout.lines.length * layout.pitch;
@@ -52,13 +55,13 @@ function blockOf({ text, style }: TextItem, canvas: Size, font?: Typeface) {
 /** A title, caption or label with no design. Returns the same as `drawnOverlay`. */
 function drawnText(item: TextItem, canvas: TextCanvas) {
   const { style } = item;
-  const { font, matrix, direction } = canvas;
-  const block = blockOf(item, canvas, font);
+  const { fonts, matrix, direction } = canvas;
+  const block = blockOf(item, canvas, fonts.bold);
   const isLight = (colour: string) => lumaOf(rgbOf(colour)) > 90;
   const onLight = style.background !== undefined && lumaOf(rgbOf(style.background)) > 150;
   const ink = style.colour ?? (onLight ? '#111111' : '#ffffff');
   const behind = assColour(style.background ?? (isLight(ink) ? '#000000' : '#ffffff'), matrix);
-  const lines = block.lines.map((line) => assLine(line && direction + line, block.size, font));
+  const lines = block.lines.map((line) => assLine(line && direction + line, block.size, fonts.bold));
   const rows = block.boxed ? [lines.join('\\N')] : lines;
 
   function draw({ opacity, scale, x, y }: TextTransform): string[] {
@@ -77,14 +80,15 @@ function drawnText(item: TextItem, canvas: TextCanvas) {
 }
 
 function eventsOf(input: RenderInput, item: TextItem, segment: Frames, layer: number) {
-  const { timeline, fonts, textMatrix } = input;
+  const { timeline, fonts, builtInFonts, textMatrix } = input;
   const { font, design } = item.style;
+  const ownFont = font === undefined ? undefined : fonts.get(font);
   const canvas: TextCanvas = {
     width: timeline.width,
     height: timeline.height,
     margins: MARGINS[shapeOf(timeline)],
     matrix: textMatrix,
-    font: font === undefined ? undefined : fonts.get(font),
+    fonts: { regular: withOwnFont(builtInFonts.regular, ownFont), bold: withOwnFont(builtInFonts.bold, ownFont) },
     direction: RIGHT_TO_LEFT.test(item.text) ? '\u200f' : '',
   };
   const { draw, boxed, coverage } = design

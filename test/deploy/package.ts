@@ -1,11 +1,17 @@
 // npm run test:package: installs the last commit outside the checkout, from a tarball and from a git URL, and uses it.
 import assert from 'node:assert/strict';
-import { cp, mkdir, mkdtemp, rm, stat, symlink, writeFile } from 'node:fs/promises';
+import { cp, mkdir, mkdtemp, readdir, rm, stat, symlink, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
+import { findPrograms } from '../../stack/index.ts';
 import { packageFolder } from '../../stack/paths.ts';
+import { faceAt } from '../footage/cutting-room.ts';
+import { openMediaKit } from '../support/media.ts';
 import { discardHome, forgetUserSettings } from '../support/stack.ts';
+
+/** Of node_modules on disk. Release 0.1.0 took 773. */
+const MOST_MEGABYTES = 520;
 
 const TYPED_USE = `
 import { connect } from 'greenlight';
@@ -48,6 +54,21 @@ async function tryOut(name, source, folder) {
   try {
     await run`npm install --no-audit --no-fund --prefer-offline ${source}`;
     await run`node_modules/.bin/greenlight run ${'make a 4-second trailer for our new bakery'} --yes --confirm --out film.mp4`;
+    await cp(await kit.video('face.mp4', { filter: faceAt('250'), fps: 10 }), join(cwd, 'face.mp4'));
+    const reframed = await run({
+      all: true,
+    })`node_modules/.bin/greenlight run ${'make it vertical'} --media face.mp4 --yes --out tall.mp4`;
+    assert.match(reframed.all, /following the face/);
+    for (const part of ['fonts', 'icons', 'faces']) {
+      const names = await readdir(join(cwd, 'node_modules/greenlight/dist/vendor', part));
+      assert.ok(
+        names.some((file) => file.endsWith('-licence.txt')),
+        `The ${part} have no licence.`,
+      );
+    }
+    const megabytes = Math.round((Number.parseInt((await run`du -sk node_modules`).stdout, 10) * 1024) / 1e6);
+    assert.ok(megabytes <= MOST_MEGABYTES, `The install takes ${megabytes} MB.`);
+
     const { http } = JSON.parse((await run`node_modules/.bin/greenlight up --json`).stdout);
     assert.equal((await fetch(`${http.url}/readyz`)).status, 200);
 
@@ -59,7 +80,7 @@ async function tryOut(name, source, folder) {
     await writeFile(join(cwd, 'typed.ts'), TYPED_USE);
     await run`${join(packageFolder, 'node_modules/.bin/tsc')} --noEmit --strict --skipLibCheck --module nodenext typed.ts`;
     console.log(
-      `From ${name}: a film of ${(await stat(join(cwd, 'film.mp4'))).size} bytes; the API, a worker of one's own and the types work.`,
+      `From ${name}: ${megabytes} MB installed; a film of ${(await stat(join(cwd, 'film.mp4'))).size} bytes; face detection, the API, a worker of one's own and the types work.`,
     );
   } finally {
     await discardHome(env.GREENLIGHT_HOME);
@@ -67,6 +88,7 @@ async function tryOut(name, source, folder) {
 }
 
 forgetUserSettings();
+const kit = openMediaKit(await findPrograms());
 const folder = await mkdtemp(join(tmpdir(), 'greenlight-package-'));
 const clone = join(folder, 'clone');
 const SOURCES = { tarball: () => tarballOf(clone), git: async () => `git+file://${clone}` };
@@ -75,5 +97,6 @@ try {
   for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SOURCES))
     await tryOut(name, await SOURCES[name](), folder);
 } finally {
+  kit.close();
   await rm(folder, { recursive: true, force: true });
 }

@@ -1,6 +1,7 @@
-import { copyFile } from 'node:fs/promises';
+import { copyFile, readFile, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { describe, expect, test } from 'vitest';
+import { builtInFontFile, builtInFonts } from '../../adapters/files/fonts.ts';
 import { layoutText } from '../../domain/render/text-layout.ts';
 import { clip, curve, words } from '../support/timelines.ts';
 import { furthest, isLit, openCuttingRoom } from './cutting-room.ts';
@@ -80,6 +81,35 @@ describe('text on the picture', () => {
     expect(furthest(seen[15].at(left + 0.27, 0.5), [0x10, 0x28, 0x60])).toBeLessThan(10);
   });
 
+  test('a line is as wide on the picture as layout measured it, in every built-in font', async () => {
+    const texts = [
+      'AVATAR WAY TO YALTA',
+      'Шли широкие щи',
+      'خبزنا كل رغيف بأيدينا',
+      'क्षत्रिय श्री राष्ट्र',
+      '今朝のパン★→',
+      '안녕하세요',
+      'A👨‍👩‍👧👍🏽🇫🇷😀A',
+    ];
+    const box = { width: 640, height: 360, size: 360 * 0.095, fonts: builtInFonts('bold') };
+    (await drawn(texts)).forEach((frame, index) => {
+      const spare = layoutText(texts[index], box).width - widthOf(frame) * 640;
+      // The first and last glyphs' side bearings hold no ink.
+      expect(spare, texts[index]).toBeGreaterThan(-2);
+      expect(spare, texts[index]).toBeLessThan(box.size * 0.25);
+    });
+  });
+
+  test("a user's font is drawn even if its kerning table is damaged", async () => {
+    const bytes = await readFile(builtInFontFile('Noto Sans', false));
+    const table = bytes.readUInt32BE(bytes.indexOf('GPOS') + 8);
+    const lookups = table + bytes.readUInt16BE(table + 8);
+    await writeFile(room.pathOf('damaged.ttf'), bytes.fill(0xff, lookups + 2, lookups + 2000));
+    const font = await room.keep(room.pathOf('damaged.ttf'));
+    const [frame] = await drawn(['Bakery'], { font: font.id });
+    expect(widthOf(frame)).toBeGreaterThan(0.1);
+  });
+
   test("a user's own font is the one drawn", async () => {
     const thin = createRequire(import.meta.url).resolve('@expo-google-fonts/noto-sans/100Thin/NotoSans_100Thin.ttf');
     await copyFile(thin, room.pathOf('brand.ttf'));
@@ -96,7 +126,7 @@ describe('text on the picture', () => {
 });
 
 describe('line breaking', () => {
-  const box = { width: 400, height: 400, size: 40 };
+  const box = { width: 400, height: 400, size: 40, fonts: builtInFonts('bold') };
 
   test('lines are even, and typed breaks are kept', () => {
     expect(layoutText('one two three four five', box).lines).toEqual(['one two three', 'four five']);

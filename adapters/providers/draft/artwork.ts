@@ -1,6 +1,7 @@
 import { mix, type Palette } from '../../../domain/films/palette.ts';
 import { assAlpha, assColour, assLine } from '../../../domain/render/ass.ts';
 import { layoutText } from '../../../domain/render/text-layout.ts';
+import { builtInFonts } from '../../files/fonts.ts';
 import { ICON_SIDE, pathsOf, toDrawing } from './icons.ts';
 
 export interface Canvas {
@@ -30,9 +31,10 @@ export const bar = (left: number, top: number, width: number, height: number): s
 
 /** Lays text out to fit a box, and says how tall it came out. `tags` place a line that lies so far below the first. */
 export function lettering(text: string, box: Canvas, wanted: number, colour: string) {
-  const { lines, size, pitch } = layoutText(text, { width: box.width, height: box.height, size: wanted });
+  const fonts = builtInFonts('bold');
+  const { lines, size, pitch } = layoutText(text, { width: box.width, height: box.height, size: wanted, fonts });
   const marks = (tags: (down: number) => string): Mark[] =>
-    lines.map((line, index) => `{${ink(colour, 1)}${tags(index * pitch)}}${assLine(line, size)}`);
+    lines.map((line, index) => `{${ink(colour, 1)}${tags(index * pitch)}}${assLine(line, size, fonts)}`);
   return { height: lines.length * pitch, marks };
 }
 
