@@ -1,13 +1,13 @@
 import './styles/index.css';
 import { QueryClientProvider } from '@tanstack/react-query';
 import { createRoot } from 'react-dom/client';
-import { cache } from './data/cache.ts';
+import { queryClient } from './data/query-client.ts';
 import { App } from './shell/app.tsx';
 import { applyTheme } from './shell/theme.tsx';
 
 applyTheme();
 createRoot(document.getElementById('console') as HTMLElement).render(
-  <QueryClientProvider client={cache}>
+  <QueryClientProvider client={queryClient}>
     <App />
   </QueryClientProvider>,
 );

@@ -3,9 +3,9 @@ import { type OutputOf, resultOf } from '../../client/http.ts';
 export async function upload(
   file: Blob,
   name: string,
-  more: Record<string, string> = {},
+  params: Record<string, string> = {},
 ): Promise<OutputOf<'getAsset'>> {
-  const query = new URLSearchParams({ name, ...more });
+  const query = new URLSearchParams({ name, ...params });
   return resultOf(await fetch(`/v1/assets?${query}`, { method: 'POST', body: file }));
 }
 
@@ -16,14 +16,15 @@ const stemOf = (name: string) => name.replace(/\.[^.]*$/, '');
 export async function uploadAll(files: File[]) {
   const media = files.filter((file) => !isSubtitles(file));
   const pairs = files.filter(isSubtitles).map((subtitles) => {
-    const spoken = media.length === 1 ? 0 : media.findIndex(({ name }) => stemOf(name) === stemOf(subtitles.name));
-    if (spoken < 0) throw new Error(`Choose ${subtitles.name} together with the video or audio that it transcribes.`);
-    return { subtitles, spoken };
+    const mediaIndex = media.length === 1 ? 0 : media.findIndex(({ name }) => stemOf(name) === stemOf(subtitles.name));
+    if (mediaIndex < 0)
+      throw new Error(`Choose ${subtitles.name} together with the video or audio that it transcribes.`);
+    return { subtitles, mediaIndex };
   });
   const assets = [];
   for (const file of media) assets.push(await upload(file, file.name));
-  for (const { subtitles, spoken } of pairs)
-    await upload(subtitles, subtitles.name, { transcribes: assets[spoken]?.id ?? '' });
+  for (const { subtitles, mediaIndex } of pairs)
+    await upload(subtitles, subtitles.name, { transcribes: assets[mediaIndex]?.id ?? '' });
   return assets;
 }
 

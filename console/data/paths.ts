@@ -5,7 +5,7 @@ export const recipePath = (name: string) => `/recipes/${encodeURIComponent(name)
 export const schedulePath = (id: string) => `/schedules/${id}`;
 
 /** A project may be called anything, "a/b" and ".." too, so its name goes in the query. */
-export const projectPath = (name: string, more: Record<string, string> = {}) =>
-  `/project?${new URLSearchParams({ name, ...more })}`;
+export const projectPath = (name: string, params: Record<string, string> = {}) =>
+  `/project?${new URLSearchParams({ name, ...params })}`;
 
 export const openRun = ({ id }: { id: string }) => navigate(runPath(id));

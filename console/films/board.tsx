@@ -4,24 +4,24 @@ import { Link } from 'wouter';
 import { call, Problem } from '../../client/http.ts';
 import { count } from '../../domain/words.ts';
 import { openRun, projectPath } from '../data/paths.ts';
-import { useRead, WATCH_MS } from '../data/read.ts';
+import { POLL_MS, useApiQuery } from '../data/queries.ts';
 import type { Film, Run } from '../data/types.ts';
 import { Thumbnail } from '../library/thumbnail.tsx';
-import { Action } from '../ui/button.tsx';
+import { ActionButton } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
-import { duration, label } from '../ui/format.ts';
+import { duration, humanize } from '../ui/format.ts';
 import { Grid } from '../ui/grid.tsx';
 import { Section } from '../ui/page.tsx';
-import { Empty, Loaded } from '../ui/states.tsx';
+import { EmptyState, QueryView } from '../ui/states.tsx';
 import { Status } from '../ui/status.tsx';
-import { creditsOf, ShotDetails, sequelOf } from './shot.tsx';
+import { creditsOf, followUpRequest, ShotDetails } from './shot.tsx';
 
 function Shots({ film }: { film: Film }) {
   const { board, shots, tier, project } = film;
   const [open, setOpen] = useState<number>();
   const opened = shots.find(({ number }) => number === open);
   const about = [
-    `${label(tier)} tier`,
+    `${humanize(tier)} tier`,
     `${shots.filter(({ status }) => status === 'made').length} of ${count(shots.length, 'shot')} made`,
     duration(board.shots.reduce((total, { seconds }) => total + seconds, 0)),
     `${count(
@@ -35,18 +35,20 @@ function Shots({ film }: { film: Film }) {
         Open the project
       </Link>
       {tier !== 'video' && (
-        <Action
+        <ActionButton
           needs="editor"
-          act={async () => openRun(await call('startRun', sequelOf(film, 'Move the film up a tier', 'film.upgrade')))}
+          action={async () =>
+            openRun(await call('startRun', followUpRequest(film, 'Move the film up a tier', 'film.upgrade')))
+          }
         >
           Move up a tier
-        </Action>
+        </ActionButton>
       )}
     </>
   );
   return (
-    <Section title={board.title} about={about} action={actions}>
-      <Grid name="Shots" cells={shots} caption={92} keyOf={({ number }) => number}>
+    <Section title={board.title} about={about} actions={actions}>
+      <Grid name="Shots" cells={shots} caption={92} getKey={({ number }) => number}>
         {(shot) => {
           const planned = board.shots[shot.number - 1];
           const score = shot.takes.findLast((take) => take.kept && take.score !== null)?.score;
@@ -62,9 +64,9 @@ function Shots({ film }: { film: Film }) {
               <Thumbnail asset={shot.asset} />
               <span className="tile-text">
                 <span className="row nowrap">
-                  <Status of={shot.status} bare />
+                  <Status status={shot.status} iconOnly />
                   <strong>#{shot.number}</strong>
-                  <small className="cut">{facts.filter(Boolean).join(' · ')}</small>
+                  <small className="truncate">{facts.filter(Boolean).join(' · ')}</small>
                 </span>
                 <span className="clamp">{planned?.prompt}</span>
               </span>
@@ -82,17 +84,17 @@ function Shots({ film }: { film: Film }) {
 }
 
 export function Board({ run, step }: { run: Run; step?: number }) {
-  const query = useRead(
+  const query = useApiQuery(
     'getFilm',
     { run: run.id, step },
-    { every: run.endedAt ? undefined : WATCH_MS, version: run.status, keep: true },
+    { pollMs: run.endedAt ? undefined : POLL_MS, version: run.status, keepPrevious: true },
   );
   if (query.error instanceof Problem && query.error.status === 404) {
     return (
-      <Empty icon={LayoutGrid} title="No board yet">
+      <EmptyState icon={LayoutGrid} title="No board yet">
         A film’s shots appear here once the director has written them.
-      </Empty>
+      </EmptyState>
     );
   }
-  return <Loaded query={query}>{(film) => <Shots film={film} />}</Loaded>;
+  return <QueryView query={query}>{(film) => <Shots film={film} />}</QueryView>;
 }

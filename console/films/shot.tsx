@@ -5,17 +5,22 @@ import { openRun } from '../data/paths.ts';
 import type { Film } from '../data/types.ts';
 import { AssetPreview } from '../library/preview.tsx';
 import { Button } from '../ui/button.tsx';
-import { Facts } from '../ui/facts.tsx';
+import { DescriptionList } from '../ui/description-list.tsx';
 import { Field } from '../ui/fields.tsx';
-import { Form, type Values } from '../ui/form.tsx';
-import { label } from '../ui/format.ts';
+import { Form, type FormValues } from '../ui/form.tsx';
+import { humanize } from '../ui/format.ts';
 
 type Shot = Film['shots'][number];
 
 export const creditsOf = ({ takes }: Shot) => takes.reduce((total, { credits }) => total + credits, 0);
 
 /** A run on the film's own project, which stops at its card. */
-export const sequelOf = ({ project, board }: Film, request: string, tool: string, input = {}): InputOf<'startRun'> => ({
+export const followUpRequest = (
+  { project, board }: Film,
+  request: string,
+  tool: string,
+  input = {},
+): InputOf<'startRun'> => ({
   request,
   project: project ?? undefined,
   mode: 'plan',
@@ -26,11 +31,11 @@ export function ShotDetails({ film, shot }: { film: Film; shot: Shot }) {
   const planned = film.board.shots[shot.number - 1];
   const [viewed, view] = useState<string | null>();
   const asset = viewed ?? shot.asset;
-  const remake = async (values: Values) =>
+  const remake = async (values: FormValues) =>
     openRun(
       await call(
         'startRun',
-        sequelOf(film, `Remake shot ${shot.number}`, 'film.remake', {
+        followUpRequest(film, `Remake shot ${shot.number}`, 'film.remake', {
           shot: shot.number,
           notes: values.optional('notes'),
         }),
@@ -40,12 +45,12 @@ export function ShotDetails({ film, shot }: { film: Film; shot: Shot }) {
     <div className="shot">
       <div className="stack">
         {asset && <AssetPreview id={asset} />}
-        <Facts
-          of={{
+        <DescriptionList
+          items={{
             Shows: planned?.prompt,
             Narration: planned?.narration,
             Title: planned?.title,
-            Camera: planned && label(planned.camera),
+            Camera: planned && humanize(planned.camera),
           }}
         />
       </div>
@@ -55,7 +60,7 @@ export function ShotDetails({ film, shot }: { film: Film; shot: Shot }) {
             <li key={`${part} ${take}`}>
               <div>
                 <p>
-                  {label(part)}, take {take}{' '}
+                  {humanize(part)}, take {take}{' '}
                   {kept && (
                     <span className="tag" data-tone="good">
                       Kept
@@ -77,7 +82,7 @@ export function ShotDetails({ film, shot }: { film: Film; shot: Shot }) {
           ))}
         </ul>
         {film.project && shot.status === 'made' && (
-          <Form submit="Price a remake" needs="editor" act={remake}>
+          <Form submit="Price a remake" needs="editor" action={remake}>
             <Field
               label="What should be different?"
               name="notes"

@@ -3,15 +3,15 @@ import { useState } from 'react';
 import { Link } from 'wouter';
 import { uploadAll } from '../data/files.ts';
 import { runPath } from '../data/paths.ts';
-import { IDLE_MS, usePages } from '../data/read.ts';
+import { SLOW_POLL_MS, usePagedQuery } from '../data/queries.ts';
 import type { Asset } from '../data/types.ts';
-import { FileAction } from '../ui/button.tsx';
+import { UploadButton } from '../ui/button.tsx';
+import { DescriptionList } from '../ui/description-list.tsx';
 import { Dialog } from '../ui/dialog.tsx';
-import { Facts } from '../ui/facts.tsx';
 import { Grid } from '../ui/grid.tsx';
 import { Page } from '../ui/page.tsx';
-import { Loaded } from '../ui/states.tsx';
-import { describeAsset, NoMedia } from './asset-text.tsx';
+import { QueryView } from '../ui/states.tsx';
+import { describeAsset, EmptyLibrary } from './asset-text.tsx';
 import { DownloadLink, Preview } from './preview.tsx';
 import { Thumbnail } from './thumbnail.tsx';
 
@@ -20,8 +20,8 @@ function Details({ asset }: { asset: Asset }) {
   return (
     <div className="stack">
       <Preview asset={asset} />
-      <Facts
-        of={{
+      <DescriptionList
+        items={{
           Kind: describeAsset(asset),
           Model: origin?.model,
           Prompt: origin?.prompt,
@@ -37,30 +37,30 @@ function Details({ asset }: { asset: Asset }) {
 }
 
 export function LibraryPage() {
-  const { query, more } = usePages('listAssets', {}, 'id', IDLE_MS);
+  const { query, loadMore } = usePagedQuery('listAssets', {}, 'id', SLOW_POLL_MS);
   const [open, setOpen] = useState<Asset>();
-  const uploader = (
-    <FileAction tone="primary" icon={Upload} act={uploadAll}>
+  const uploadButton = (
+    <UploadButton tone="primary" icon={Upload} action={uploadAll}>
       Upload
-    </FileAction>
+    </UploadButton>
   );
   return (
-    <Page title="Library" layout="padded" actions={uploader}>
-      <Loaded query={query} empty={<NoMedia />}>
+    <Page title="Library" layout="padded" actions={uploadButton}>
+      <QueryView query={query} empty={<EmptyLibrary />}>
         {(assets) => (
-          <Grid name="Media" cells={assets} caption={56} keyOf={({ id }) => id} more={more}>
+          <Grid name="Media" cells={assets} caption={56} getKey={({ id }) => id} loadMore={loadMore}>
             {(asset) => (
               <button type="button" className="tile" data-row onClick={() => setOpen(asset)}>
                 <Thumbnail asset={asset.id} kind={asset.kind} />
                 <span className="tile-text">
-                  <strong className="cut">{asset.name}</strong>
+                  <strong className="truncate">{asset.name}</strong>
                   <small>{describeAsset(asset)}</small>
                 </span>
               </button>
             )}
           </Grid>
         )}
-      </Loaded>
+      </QueryView>
       {open && (
         <Dialog title={open.name} wide onClose={() => setOpen(undefined)}>
           <Details asset={open} />

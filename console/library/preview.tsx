@@ -1,20 +1,20 @@
 import { Download } from 'lucide-react';
 import { useState } from 'react';
-import { useRead } from '../data/read.ts';
+import { useApiQuery } from '../data/queries.ts';
 import type { Asset } from '../data/types.ts';
-import { Loaded } from '../ui/states.tsx';
+import { QueryView } from '../ui/states.tsx';
 import { useThumbnail } from './thumbnail.tsx';
 
 export function Preview({ asset }: { asset: Asset }) {
   const { id, kind, name } = asset;
   // A signed address changes every hour, and a new one would restart the player.
-  const [playing, setPlaying] = useState<string>();
+  const [pinnedUrl, setPinnedUrl] = useState<string>();
   const poster = useThumbnail(kind === 'video' ? { asset: id, seconds: 1, height: 360 } : undefined);
   const media = {
-    src: playing ?? asset.url,
+    src: pinnedUrl ?? asset.url,
     controls: true,
     'aria-label': name,
-    onPlay: () => setPlaying((held) => held ?? asset.url),
+    onPlay: () => setPinnedUrl((pinned) => pinned ?? asset.url),
   };
   if (kind === 'image') return <img className="preview" src={asset.url} alt={name} loading="lazy" />;
   if (kind === 'audio') return <audio {...media} preload="none" />;
@@ -22,7 +22,11 @@ export function Preview({ asset }: { asset: Asset }) {
 }
 
 export function AssetPreview({ id }: { id: string }) {
-  return <Loaded query={useRead('getAsset', { asset: id })}>{(asset) => <Preview key={id} asset={asset} />}</Loaded>;
+  return (
+    <QueryView query={useApiQuery('getAsset', { asset: id })}>
+      {(asset) => <Preview key={id} asset={asset} />}
+    </QueryView>
+  );
 }
 
 export const DownloadLink = ({ url, name }: { url: string; name: string }) => (

@@ -3,26 +3,31 @@ import { AudioLines, Captions, File, Film, Image, Type } from 'lucide-react';
 import { call } from '../../client/http.ts';
 
 // A browser has six connections to a server. Pictures take two, so that they never hold up an approval.
-const turns: Record<'player' | 'others', Promise<unknown>> = { player: Promise.resolve(), others: Promise.resolve() };
+const queues: Record<'player' | 'others', Promise<unknown>> = { player: Promise.resolve(), others: Promise.resolve() };
 
-interface Moment {
+interface FrameRequest {
   asset: string;
   seconds?: number;
   height?: number;
 }
 
 /** The player's frame waits for no other picture, and stays up until the next has come. */
-export function useThumbnail(moment: Moment | undefined, lane: keyof typeof turns = 'others'): string | undefined {
+export function useThumbnail(
+  frame: FrameRequest | undefined,
+  queue: keyof typeof queues = 'others',
+): string | undefined {
   return useQuery({
-    queryKey: ['getThumbnail', moment],
-    enabled: Boolean(moment),
+    queryKey: ['getThumbnail', frame],
+    enabled: Boolean(frame),
     staleTime: Infinity,
-    meta: { fixed: true },
-    placeholderData: (last: string | undefined) => (lane === 'player' && moment ? last : undefined),
+    meta: { immutable: true },
+    placeholderData: (last: string | undefined) => (queue === 'player' && frame ? last : undefined),
     queryFn({ signal }) {
       // One that was scrolled past before its turn is aborted, and never asked for.
-      const image = turns[lane].then(async () => (await call('getThumbnail', moment as Moment, { signal })).image);
-      turns[lane] = image.catch(() => {});
+      const image = queues[queue].then(
+        async () => (await call('getThumbnail', frame as FrameRequest, { signal })).image,
+      );
+      queues[queue] = image.catch(() => {});
       return image;
     },
   }).data;

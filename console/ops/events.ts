@@ -1,6 +1,6 @@
 import type { EventData, EventType, RunEvent } from '../../domain/runs/events.ts';
 import { count } from '../../domain/words.ts';
-import { label } from '../ui/format.ts';
+import { humanize } from '../ui/format.ts';
 
 const joined = (...parts: (string | null | undefined)[]) => parts.filter(Boolean).join(': ');
 
@@ -44,7 +44,7 @@ export const LINES: { [Type in EventType]: (data: EventData[Type]) => string } =
   retrying: ({ attempt, reason }) => joined(attempt ? `Try ${attempt} failed` : 'Could not check on the job', reason),
   restarted: ({ because }) => `Restarted the workflow from the record, because ${RESTARTED_BECAUSE[because]}`,
   cancel_requested: () => 'Cancel requested',
-  ended: ({ status, spent }) => `${label(status)}, with ${count(spent, 'credit')} spent`,
+  ended: ({ status, spent }) => `${humanize(status)}, with ${count(spent, 'credit')} spent`,
   erased: () => 'Erased',
   edited: ({ revision, summary }) => joined(`Saved revision ${revision}`, summary),
   undone: ({ revision }) => `Undone, in revision ${revision}`,

@@ -1,13 +1,13 @@
 import { Braces } from 'lucide-react';
 import type { RunEvent } from '../data/types.ts';
 import { DialogButton } from '../ui/dialog.tsx';
-import { Area } from '../ui/fields.tsx';
+import { TextArea } from '../ui/fields.tsx';
 import { dateTime } from '../ui/format.ts';
 import { type Column, Table } from '../ui/table.tsx';
 import { actorOf, describeEvent, stepsOf } from './events.ts';
 
 const Raw = ({ data }: Pick<RunEvent, 'data'>) => (
-  <Area label="As recorded" className="code" rows={16} readOnly value={JSON.stringify(data, null, 2)} />
+  <TextArea label="As recorded" className="code" rows={16} readOnly value={JSON.stringify(data, null, 2)} />
 );
 
 const COLUMNS: Column<RunEvent>[] = [
@@ -21,14 +21,14 @@ const COLUMNS: Column<RunEvent>[] = [
     ),
   },
   { name: 'What happened', cell: describeEvent },
-  { name: 'Step', width: 60, minor: true, cell: (event) => stepsOf(event).join() },
-  { name: 'By', width: 140, minor: true, cell: actorOf },
+  { name: 'Step', width: 60, desktopOnly: true, cell: (event) => stepsOf(event).join() },
+  { name: 'By', width: 140, desktopOnly: true, cell: actorOf },
   {
     name: 'Details',
     width: 60,
     controls: true,
     cell: ({ type, data }) => (
-      <DialogButton button={{ tone: 'quiet', icon: Braces, hint: 'Details' }} title={type} wide>
+      <DialogButton button={{ tone: 'quiet', icon: Braces, label: 'Details' }} title={type} wide>
         <Raw data={data} />
       </DialogButton>
     ),
@@ -36,5 +36,5 @@ const COLUMNS: Column<RunEvent>[] = [
 ];
 
 export const RecordTable = ({ events }: { events: RunEvent[] }) => (
-  <Table name="Record" rows={events} columns={COLUMNS} keyOf={({ id }) => id} />
+  <Table name="Record" rows={events} columns={COLUMNS} getKey={({ id }) => id} />
 );

@@ -1,6 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import { call } from '../../client/http.ts';
-import { WATCH_MS } from '../data/read.ts';
+import { POLL_MS } from '../data/queries.ts';
 import type { Run, RunEvent } from '../data/types.ts';
 
 /** An entry can land a little after one with a higher id, so the newest are read again. */
@@ -10,7 +10,7 @@ const OVERLAP = 50;
 export function useRecord({ id: run, endedAt }: Run) {
   return useQuery({
     queryKey: ['getRecord', run, endedAt],
-    refetchInterval: !endedAt && WATCH_MS,
+    refetchInterval: !endedAt && POLL_MS,
     placeholderData: (last: RunEvent[] | undefined) => last,
     async queryFn({ client, queryKey, signal }) {
       const settled = client.getQueryData<RunEvent[]>(queryKey)?.slice(0, -OVERLAP) ?? [];

@@ -2,7 +2,7 @@ import type { OutputOf } from '../../client/http.ts';
 import { runPath } from '../data/paths.ts';
 import type { Job, Run, RunEvent } from '../data/types.ts';
 import { statusOfJob } from '../runs/job-card.tsx';
-import { label } from '../ui/format.ts';
+import { humanize } from '../ui/format.ts';
 import { isApproval, stepsOf } from './events.ts';
 
 /** A row of the waterfall. Times are in milliseconds. */
@@ -39,7 +39,7 @@ function phasesOf(events: RunEvent[], now: number): Span[] {
 }
 
 /** Shot 0 holds what the whole film shares, and a first take needs no number. */
-const pieceName = (piece: string) => label(piece.replace(/^shot 0 | take 1$/g, ''));
+const pieceName = (piece: string) => humanize(piece.replace(/^shot 0 | take 1$/g, ''));
 
 export function spansOf(run: Run, events: RunEvent[], jobs: Job[], children: OutputOf<'listChildRuns'>): Span[] {
   const now = run.endedAt ? Date.parse(run.endedAt) : Date.now();

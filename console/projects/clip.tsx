@@ -1,18 +1,18 @@
 import { hasPicture, useThumbnail } from '../library/thumbnail.tsx';
 import { timecode } from '../ui/format.ts';
-import { type Lane, useClipDrag } from './clip-drag.ts';
-import type { Span } from './spans.ts';
+import type { ClipGroup } from './track-layout.ts';
+import { type Lane, useClipDrag } from './use-clip-drag.ts';
 
 const [PICTURE_PIXELS, NAME_PIXELS] = [24, 40];
 
 interface ClipProps {
   lane: Lane;
-  span: Span;
+  group: ClipGroup;
   selected: boolean;
   onSelect(ids: string[], adding: boolean): void;
 }
 
-export function Clip({ lane, span: { first: item, items, end }, selected, onSelect }: ClipProps) {
+export function Clip({ lane, group: { first: item, items, end }, selected, onSelect }: ClipProps) {
   const width = (end - item.start) * lane.scale;
   const { shift, grown, dragging, handlers } = useClipDrag(item, lane, selected);
   const source = width > PICTURE_PIXELS && hasPicture(item.kind) ? item.source : null;
@@ -39,7 +39,7 @@ export function Clip({ lane, span: { first: item, items, end }, selected, onSele
       onClick={({ shiftKey, metaKey, ctrlKey }) => onSelect(ids, shiftKey || metaKey || ctrlKey)}
       {...(items.length === 1 && handlers)}
     >
-      {width > NAME_PIXELS && <span className="cut">{name}</span>}
+      {width > NAME_PIXELS && <span className="truncate">{name}</span>}
     </button>
   );
 }

@@ -1,12 +1,12 @@
 import { count } from '../../domain/words.ts';
-import { Action, Button } from '../ui/button.tsx';
+import { ActionButton, Button } from '../ui/button.tsx';
 import { Notice } from '../ui/notice.tsx';
-import type { Draft } from './draft.ts';
-import { AskWhatWasOff } from './feedback-prompt.tsx';
+import { FeedbackPrompt } from './feedback-prompt.tsx';
+import type { Draft } from './use-draft.ts';
 
 export function DraftBar({ draft }: { draft: Draft }) {
   const { steps, head, revision, reworked } = draft;
-  if (steps.length === 0) return reworked && <AskWhatWasOff run={reworked} onDone={draft.forgetReworked} />;
+  if (steps.length === 0) return reworked && <FeedbackPrompt run={reworked} onDone={draft.dismissFeedback} />;
   const edits = count(steps.length, 'unsaved edit');
   const behind = head > revision;
   const choices = (
@@ -14,13 +14,13 @@ export function DraftBar({ draft }: { draft: Draft }) {
       <Button disabled={draft.busy} onClick={draft.discard}>
         Discard
       </Button>
-      <Action tone="primary" busy={draft.busy} act={behind ? draft.rebase : draft.save}>
+      <ActionButton tone="primary" busy={draft.busy} action={behind ? draft.rebase : draft.save}>
         {behind ? `Move onto revision ${head}` : 'Save'}
-      </Action>
+      </ActionButton>
     </>
   );
   return (
-    <Notice tone={behind ? 'warn' : 'info'} action={choices}>
+    <Notice tone={behind ? 'warn' : 'info'} actions={choices}>
       {behind
         ? `Revision ${head} was saved meanwhile. You are looking at revision ${revision} with your ${edits}.`
         : edits}

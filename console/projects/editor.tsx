@@ -4,23 +4,23 @@ import { count } from '../../domain/words.ts';
 import type { Timeline } from '../data/types.ts';
 import { Button } from '../ui/button.tsx';
 import { useShortcuts } from '../ui/shortcuts.ts';
-import { Loaded } from '../ui/states.tsx';
-import type { Draft } from './draft.ts';
+import { QueryView } from '../ui/states.tsx';
 import { DraftBar } from './draft-bar.tsx';
 import { EditTools } from './edit-tools.tsx';
 import { EmptyTimeline } from './empty-timeline.tsx';
 import { Player } from './player.tsx';
 import { Tracks } from './tracks.tsx';
+import type { Draft } from './use-draft.ts';
 
 /** Zoomed right in, about this many seconds fill the view. */
-const CLOSEST_SECONDS = 4;
+const MIN_VISIBLE_SECONDS = 4;
 
-function Cut({ timeline, draft }: { timeline: Timeline; draft: Draft }) {
+function TimelineEditor({ timeline, draft }: { timeline: Timeline; draft: Draft }) {
   const { project, revision, steps } = draft;
   const [zoom, setZoom] = useState(1);
-  const closer = zoom < timeline.seconds / CLOSEST_SECONDS ? () => setZoom(zoom * 2) : undefined;
-  const further = zoom > 1 ? () => setZoom(zoom / 2) : undefined;
-  useShortcuts({ '=': closer, '+': closer, '-': further });
+  const zoomIn = zoom < timeline.seconds / MIN_VISIBLE_SECONDS ? () => setZoom(zoom * 2) : undefined;
+  const zoomOut = zoom > 1 ? () => setZoom(zoom / 2) : undefined;
+  useShortcuts({ '=': zoomIn, '+': zoomIn, '-': zoomOut });
 
   if (timeline.seconds === 0) return <EmptyTimeline project={project} />;
   const unsaved = steps.length > 0;
@@ -30,14 +30,14 @@ function Cut({ timeline, draft }: { timeline: Timeline; draft: Draft }) {
       <section className="timeline" aria-label="Timeline">
         <div className="timeline-tools">
           <EditTools timeline={timeline} draft={draft} />
-          <small className="cut">
+          <small className="truncate">
             {count(
               timeline.tracks.reduce((total, { items }) => total + items.length, 0),
               'item',
             )}
           </small>
-          <Button tone="quiet" icon={ZoomOut} hint="Zoom out (-)" disabled={!further} onClick={further} />
-          <Button tone="quiet" icon={ZoomIn} hint="Zoom in (+)" disabled={!closer} onClick={closer} />
+          <Button tone="quiet" icon={ZoomOut} label="Zoom out (-)" disabled={!zoomOut} onClick={zoomOut} />
+          <Button tone="quiet" icon={ZoomIn} label="Zoom in (+)" disabled={!zoomIn} onClick={zoomIn} />
         </div>
         <Tracks timeline={timeline} zoom={zoom} onEdit={draft.edit} />
       </section>
@@ -47,7 +47,7 @@ function Cut({ timeline, draft }: { timeline: Timeline; draft: Draft }) {
 
 export const Editor = ({ draft }: { draft: Draft }) => (
   <div className="editor">
-    <Loaded query={draft.query}>{(timeline) => <Cut timeline={timeline} draft={draft} />}</Loaded>
+    <QueryView query={draft.query}>{(timeline) => <TimelineEditor timeline={timeline} draft={draft} />}</QueryView>
     <DraftBar draft={draft} />
   </div>
 );

@@ -6,20 +6,20 @@ export interface Edit {
   input: Record<string, unknown>;
 }
 
-const on = (...items: Item[]) => ({ target: { by: 'ids', ids: items.map(({ id }) => id) } });
+const targeting = (...items: Item[]) => ({ target: { by: 'ids', ids: items.map(({ id }) => id) } });
 
 export const endOf = ({ start, seconds }: Item) => start + seconds;
 
-export const itemsAmong = ({ tracks }: Timeline, ids: string[]): Item[] => {
+export const itemsWithIds = ({ tracks }: Timeline, ids: string[]): Item[] => {
   const wanted = new Set(ids);
   return tracks.flatMap(({ items }) => items.filter(({ id }) => wanted.has(id)));
 };
 
-export const remove = (items: Item[]): Edit => ({ tool: 'timeline.delete', input: on(...items) });
+export const remove = (items: Item[]): Edit => ({ tool: 'timeline.delete', input: targeting(...items) });
 
 export const split = (item: Item, atSeconds: number): Edit => ({
   tool: 'timeline.split',
-  input: { ...on(item), atSeconds },
+  input: { ...targeting(item), atSeconds },
 });
 
 export type Edge = 'start' | 'end';
@@ -27,27 +27,30 @@ export type Edge = 'start' | 'end';
 /** Moves an edge outward by some seconds, or inward if they are negative. */
 export const resize = (item: Item, edge: Edge, by: number): Edit =>
   by > 0
-    ? { tool: 'timeline.duration', input: { ...on(item), edge, seconds: item.seconds + by } }
-    : { tool: 'timeline.trim', input: { ...on(item), how: edge === 'start' ? 'dropStart' : 'dropEnd', seconds: -by } };
+    ? { tool: 'timeline.duration', input: { ...targeting(item), edge, seconds: item.seconds + by } }
+    : {
+        tool: 'timeline.trim',
+        input: { ...targeting(item), how: edge === 'start' ? 'dropStart' : 'dropEnd', seconds: -by },
+      };
 
 export const add = (asset: string): Edit => ({ tool: 'timeline.add', input: { source: { asset } } });
 
 const move = (item: Item, to: string, amount: number): Edit => ({
   tool: 'timeline.move',
-  input: { ...on(item), to, amount },
+  input: { ...targeting(item), to, amount },
 });
 
 /** Clips on the main track change their order. Anything else goes to the time that it was dropped at. */
-export function dragged(track: Track, item: Item, by: number): Edit | undefined {
+export function moveByDrag(track: Track, item: Item, by: number): Edit | undefined {
   if (track.id !== 'main') return move(item, 'time', Math.max(0, item.start + by));
   const edge = (by > 0 ? endOf(item) : item.start) + by;
-  const place = track.items.filter((other) => other !== item && other.start + other.seconds / 2 < edge).length;
-  return place === track.items.indexOf(item) ? undefined : move(item, 'position', place + 1);
+  const position = track.items.filter((other) => other !== item && other.start + other.seconds / 2 < edge).length;
+  return position === track.items.indexOf(item) ? undefined : move(item, 'position', position + 1);
 }
 
 const NUDGE_SECONDS = 0.5;
 
-export function nudged({ tracks }: Timeline, item: Item, by: 1 | -1): Edit | undefined {
+export function nudge({ tracks }: Timeline, item: Item, by: 1 | -1): Edit | undefined {
   const clips = tracks.find(({ id }) => id === 'main')?.items ?? [];
   const index = clips.indexOf(item);
   if (index < 0) return move(item, 'time', Math.max(0, item.start + by * NUDGE_SECONDS));

@@ -3,14 +3,14 @@ import { Link } from 'wouter';
 import { call } from '../../client/http.ts';
 import { uploadAll } from '../data/files.ts';
 import { projectPath } from '../data/paths.ts';
-import { useRead } from '../data/read.ts';
-import { FileAction } from '../ui/button.tsx';
-import { Empty } from '../ui/states.tsx';
+import { useApiQuery } from '../data/queries.ts';
+import { UploadButton } from '../ui/button.tsx';
+import { EmptyState } from '../ui/states.tsx';
 
 /** A film gets a project of its own, which leaves the one that it was asked in empty. */
 export function EmptyTimeline({ project }: { project: string }) {
-  const run = useRead('listRuns', { project, status: 'completed', limit: 1 }).data?.[0]?.id ?? '';
-  const made = useRead('getRun', { run }, { enabled: Boolean(run), fixed: true }).data?.projects[0];
+  const run = useApiQuery('listRuns', { project, status: 'completed', limit: 1 }).data?.[0]?.id ?? '';
+  const made = useApiQuery('getRun', { run }, { enabled: Boolean(run), immutable: true }).data?.projects[0];
   const append = async (files: File[]) =>
     call('putProject', { project, media: (await uploadAll(files)).map(({ id }) => id) });
   const actions = (
@@ -20,16 +20,16 @@ export function EmptyTimeline({ project }: { project: string }) {
           <Clapperboard /> Open it
         </Link>
       )}
-      <FileAction icon={Upload} act={append}>
+      <UploadButton icon={Upload} action={append}>
         Add footage
-      </FileAction>
+      </UploadButton>
     </div>
   );
   return (
-    <Empty icon={Film} title={made ? `“${made}” is ready` : 'The timeline is empty'} action={actions}>
+    <EmptyState icon={Film} title={made ? `“${made}” is ready` : 'The timeline is empty'} actions={actions}>
       {made
         ? 'It has a project of its own, where you can play and edit it. This timeline is still empty.'
         : 'Add your own clips, or ask the agent to make something.'}
-    </Empty>
+    </EmptyState>
   );
 }

@@ -1,14 +1,14 @@
 import { call } from '../../client/http.ts';
-import { Action, Button } from '../ui/button.tsx';
+import { ActionButton, Button } from '../ui/button.tsx';
 import { FormButton } from '../ui/dialog.tsx';
 import { Field } from '../ui/fields.tsx';
-import { label } from '../ui/format.ts';
+import { humanize } from '../ui/format.ts';
 import { Notice } from '../ui/notice.tsx';
 import { toast } from '../ui/toasts.tsx';
 
 const ASPECTS = ['timing', 'audio', 'pacing', 'content', 'preference'] as const;
 
-export function AskWhatWasOff({ run, onDone }: { run: string; onDone(): void }) {
+export function FeedbackPrompt({ run, onDone }: { run: string; onDone(): void }) {
   async function give(feedback: { aspect: (typeof ASPECTS)[number] } | { text: string }) {
     await call('giveFeedback', { run, ...feedback });
     toast('Kept for later plans. Settings lists what the agent remembers.');
@@ -17,15 +17,15 @@ export function AskWhatWasOff({ run, onDone }: { run: string; onDone(): void }) 
   const answers = (
     <>
       {ASPECTS.map((aspect) => (
-        <Action key={aspect} act={() => give({ aspect })}>
-          {label(aspect)}
-        </Action>
+        <ActionButton key={aspect} action={() => give({ aspect })}>
+          {humanize(aspect)}
+        </ActionButton>
       ))}
       <FormButton
         button={{ children: 'Other…' }}
         title="What was off?"
         submit="Remember"
-        act={(values) => give({ text: values.text('text') })}
+        action={(values) => give({ text: values.text('text') })}
       >
         <Field label="In a sentence" name="text" maxLength={300} required />
       </FormButton>
@@ -35,7 +35,7 @@ export function AskWhatWasOff({ run, onDone }: { run: string; onDone(): void }) 
     </>
   );
   return (
-    <Notice tone="info" action={answers}>
+    <Notice tone="info" actions={answers}>
       You reworked the agent’s edit. What was off?
     </Notice>
   );

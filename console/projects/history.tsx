@@ -2,20 +2,20 @@ import { useState } from 'react';
 import { Link } from 'wouter';
 import { call } from '../../client/http.ts';
 import { runPath } from '../data/paths.ts';
-import { useRead } from '../data/read.ts';
-import { Action, Button } from '../ui/button.tsx';
-import { unbroken } from '../ui/format.ts';
-import { Loaded } from '../ui/states.tsx';
-import { When } from '../ui/time.tsx';
+import { useApiQuery } from '../data/queries.ts';
+import { ActionButton, Button } from '../ui/button.tsx';
+import { keepUnitsTogether } from '../ui/format.ts';
+import { RelativeTime } from '../ui/relative-time.tsx';
+import { QueryView } from '../ui/states.tsx';
 
-const AT_A_TIME = 50;
+const PAGE_SIZE = 50;
 
 export function History({ project, head }: { project: string; head: number }) {
-  const query = useRead('getHistory', { project }, { version: head, keep: true, fixed: true });
-  const [shown, setShown] = useState(AT_A_TIME);
+  const query = useApiQuery('getHistory', { project }, { version: head, keepPrevious: true, immutable: true });
+  const [shown, setShown] = useState(PAGE_SIZE);
   return (
     <div className="panel-scroll">
-      <Loaded query={query}>
+      <QueryView query={query}>
         {(history) => (
           <>
             <ol className="list" aria-label="Revisions">
@@ -26,9 +26,9 @@ export function History({ project, head }: { project: string; head: number }) {
                   <li key={revision}>
                     <span className="tag">{revision}</span>
                     <div>
-                      <p className="clamp">{undoes ? 'Undo a run' : unbroken(summary)}</p>
+                      <p className="clamp">{undoes ? 'Undo a run' : keepUnitsTogether(summary)}</p>
                       <small>
-                        {author} · <When at={at} />{' '}
+                        {author} · <RelativeTime at={at} />{' '}
                         {run && (
                           <>
                             · <Link href={runPath(run)}>See the run</Link>
@@ -39,21 +39,21 @@ export function History({ project, head }: { project: string; head: number }) {
                     {revision === head ? (
                       <small>Current</small>
                     ) : (
-                      <Action
+                      <ActionButton
                         needs="editor"
-                        hint={`Restore revision ${revision}`}
-                        act={() => call('restoreRevision', { project, revision })}
+                        label={`Restore revision ${revision}`}
+                        action={() => call('restoreRevision', { project, revision })}
                       >
                         Restore
-                      </Action>
+                      </ActionButton>
                     )}
                   </li>
                 ))}
             </ol>
-            {history.length > shown && <Button onClick={() => setShown(shown + AT_A_TIME)}>Show earlier</Button>}
+            {history.length > shown && <Button onClick={() => setShown(shown + PAGE_SIZE)}>Show earlier</Button>}
           </>
         )}
-      </Loaded>
+      </QueryView>
     </div>
   );
 }

@@ -1,18 +1,18 @@
 import { Pause, Play } from 'lucide-react';
 import { useEffect, useRef, useState } from 'react';
-import { explain } from '../data/cache.ts';
-import { useRead } from '../data/read.ts';
+import { useApiQuery } from '../data/queries.ts';
+import { errorMessage } from '../data/query-client.ts';
 import type { Timeline } from '../data/types.ts';
 import { useThumbnail } from '../library/thumbnail.tsx';
 import { Button } from '../ui/button.tsx';
 import { timecode } from '../ui/format.ts';
 import { Notice } from '../ui/notice.tsx';
 import { useShortcuts } from '../ui/shortcuts.ts';
+import { usePlayhead, useSeek } from './editor-state.tsx';
 import { endOf } from './edits.ts';
-import { usePlayhead, useSeek } from './focus.tsx';
 
 /** The source frame under the playhead, which stands in until there is a render. */
-function Still({ timeline }: { timeline: Timeline }) {
+function SourceFrame({ timeline }: { timeline: Timeline }) {
   const at = Math.min(usePlayhead(), timeline.seconds - 0.01);
   const clip = timeline.tracks[0]?.items.find((item) => item.start <= at && at < endOf(item));
   const source = clip?.source;
@@ -34,7 +34,7 @@ export function Player({ project, revision, timeline, unsaved }: PlayerProps) {
   const video = useRef<HTMLVideoElement>(null);
   const reported = useRef<number>(undefined);
   const [playing, setPlaying] = useState(false);
-  const render = useRead('playProject', { project, revision }, { fixed: true, enabled: false });
+  const render = useApiQuery('playProject', { project, revision }, { immutable: true, enabled: false });
   const [broken, setBroken] = useState(false);
   const url = unsaved || broken ? undefined : render.data?.url;
 
@@ -63,7 +63,7 @@ export function Player({ project, revision, timeline, unsaved }: PlayerProps) {
     return () => cancelAnimationFrame(frame);
   }, [playing, url, seek, timeline.seconds]);
 
-  const standIn = unsaved ? 'Save to play your edits' : 'Play to see text and effects';
+  const hint = unsaved ? 'Save to play your edits' : 'Play to see text and effects';
   return (
     <section className="player" aria-label="Player">
       <div className="stage">
@@ -88,16 +88,16 @@ export function Player({ project, revision, timeline, unsaved }: PlayerProps) {
               }}
             />
           ) : (
-            <Still timeline={timeline} />
+            <SourceFrame timeline={timeline} />
           )}
         </div>
       </div>
-      {render.error && <Notice tone="bad">{explain(render.error)}</Notice>}
+      {render.error && <Notice tone="bad">{errorMessage(render.error)}</Notice>}
       {broken && <Notice tone="warn">The video stopped loading. Press play to try again.</Notice>}
       <div className="transport">
         <Button
           icon={playing ? Pause : Play}
-          hint={playing ? 'Pause' : 'Play'}
+          label={playing ? 'Pause' : 'Play'}
           busy={render.isFetching}
           disabled={unsaved}
           onClick={toggle}
@@ -105,10 +105,10 @@ export function Player({ project, revision, timeline, unsaved }: PlayerProps) {
         <span className="clock">
           {timecode(playhead)} <span className="muted">/ {timecode(timeline.seconds)}</span>
         </span>
-        <small className="cut" role="status">
-          {render.isFetching ? 'Rendering…' : !url && standIn}
+        <small className="truncate" role="status">
+          {render.isFetching ? 'Rendering…' : !url && hint}
         </small>
-        <small className="minor">{`${timeline.width}×${timeline.height} · ${Number(timeline.fps.toFixed(2))} fps`}</small>
+        <small className="desktop-only">{`${timeline.width}×${timeline.height} · ${Number(timeline.fps.toFixed(2))} fps`}</small>
       </div>
     </section>
   );

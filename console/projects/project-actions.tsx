@@ -2,14 +2,14 @@ import { Copy, Download, Trash2 } from 'lucide-react';
 import { navigate } from 'wouter/use-browser-location';
 import { call, type InputOf } from '../../client/http.ts';
 import { download } from '../data/files.ts';
-import { forgetKept } from '../data/kept.ts';
 import { projectPath } from '../data/paths.ts';
-import { useMe } from '../data/session.ts';
+import { useSession } from '../data/session.ts';
+import { clearSessionStorage } from '../data/session-storage.ts';
 import { FormButton } from '../ui/dialog.tsx';
 import { Field, Select } from '../ui/fields.tsx';
-import type { Values } from '../ui/form.tsx';
+import type { FormValues } from '../ui/form.tsx';
 import { Notice } from '../ui/notice.tsx';
-import type { Draft } from './draft.ts';
+import type { Draft } from './use-draft.ts';
 
 const FORMATS = {
   mp4: 'Video (MP4)',
@@ -23,39 +23,39 @@ const FORMATS = {
 };
 
 export function ProjectActions({ draft }: { draft: Draft }) {
-  const [{ project }, { workspace }] = [draft, useMe()];
-  async function exportIt(values: Values) {
+  const [{ project }, { workspace }] = [draft, useSession()];
+  async function exportProject(values: FormValues) {
     const format = values.text('format') as InputOf<'renderProject'>['format'];
     for (const file of await call('renderProject', { project, format })) download(file);
   }
-  const copy = async (values: Values) =>
+  const copy = async (values: FormValues) =>
     navigate(projectPath((await call('copyProject', { project, name: values.text('name') })).name));
-  async function erase(values: Values) {
+  async function erase(values: FormValues) {
     if (values.text('name') !== project) throw new Error('That is not the project’s name.');
     await call('deleteProject', { project });
     // Nothing of it may linger in this page either.
-    forgetKept(workspace, `edits ${project}`, `request ${project}`);
+    clearSessionStorage(workspace, `edits ${project}`, `request ${project}`);
     location.assign('/projects');
   }
   return (
     <>
       <FormButton
-        button={{ tone: 'quiet', icon: Trash2, hint: 'Erase the project' }}
+        button={{ tone: 'quiet', icon: Trash2, label: 'Erase the project' }}
         needs="admin"
         title="Erase the project"
         submit="Erase for good"
         tone="danger"
-        act={erase}
+        action={erase}
       >
         <p>Its revisions, its runs’ text and any media that nothing else uses are erased. The ledger’s amounts stay.</p>
         <Field label="Type its name to confirm" name="name" required />
       </FormButton>
       <FormButton
-        button={{ tone: 'quiet', icon: Copy, hint: 'Work on a copy' }}
+        button={{ tone: 'quiet', icon: Copy, label: 'Work on a copy' }}
         needs="editor"
         title="Work on a copy"
         submit="Copy"
-        act={copy}
+        action={copy}
       >
         <Field label="Name" name="name" defaultValue={`${project} copy`} required />
       </FormButton>
@@ -63,13 +63,13 @@ export function ProjectActions({ draft }: { draft: Draft }) {
         button={{ icon: Download, children: 'Export', disabled: !draft.query.data?.seconds }}
         title="Export"
         submit="Render and download"
-        act={exportIt}
+        action={exportProject}
       >
         {draft.steps.length > 0 && <Notice tone="warn">Your unsaved edits will not be in it.</Notice>}
         <Select
           label="Format"
           name="format"
-          of={FORMATS}
+          options={FORMATS}
           help="Rendering is free. The file is kept in the library too."
         />
       </FormButton>

@@ -1,18 +1,18 @@
 import { type RefObject, useEffect, useLayoutEffect, useState } from 'react';
-import { useMay } from '../data/session.ts';
+import { useHasRole } from '../data/session.ts';
 import type { Timeline } from '../data/types.ts';
 import { timecode } from '../ui/format.ts';
 import { useWidth } from '../ui/measure.ts';
 import { Clip } from './clip.tsx';
-import type { Lane } from './clip-drag.ts';
-import { usePlayhead, useSeek, useSelection } from './focus.tsx';
-import { spansOf, ticksOf } from './spans.ts';
+import { usePlayhead, useSeek, useSelection } from './editor-state.tsx';
+import { rulerTicks, visibleGroups } from './track-layout.ts';
+import type { Lane } from './use-clip-drag.ts';
 
 const MARGIN_PIXELS = 12;
 /** Left free after the end, so that the last clip can be pulled out. */
 const SPARE_PIXELS = 28;
 /** The window moves in steps of this much, so that most scrolling redraws nothing. */
-const STRIDE_PIXELS = 300;
+const SCROLL_STEP_PIXELS = 300;
 
 interface ScrubberProps {
   timeline: Timeline;
@@ -55,14 +55,14 @@ interface TracksProps {
 
 export function Tracks({ timeline, zoom, onEdit }: TracksProps) {
   const [scroller, width] = useWidth<HTMLDivElement>();
-  const [stride, setStride] = useState(0);
+  const [scrollStep, setScrollStep] = useState(0);
   const { selection, select } = useSelection();
-  const mayEdit = useMay('editor');
+  const canEdit = useHasRole('editor');
   const scale = (Math.max(1, width - 2 * MARGIN_PIXELS - SPARE_PIXELS) * zoom) / timeline.seconds;
-  const from = ((stride - 1) * STRIDE_PIXELS) / scale;
-  const to = Math.min(timeline.seconds, ((stride + 2) * STRIDE_PIXELS + width) / scale);
-  const follow = () => setStride(Math.floor((scroller.current?.scrollLeft ?? 0) / STRIDE_PIXELS));
-  useLayoutEffect(follow);
+  const from = ((scrollStep - 1) * SCROLL_STEP_PIXELS) / scale;
+  const to = Math.min(timeline.seconds, ((scrollStep + 2) * SCROLL_STEP_PIXELS + width) / scale);
+  const syncScroll = () => setScrollStep(Math.floor((scroller.current?.scrollLeft ?? 0) / SCROLL_STEP_PIXELS));
+  useLayoutEffect(syncScroll);
 
   const selected = new Set(selection);
   function choose(ids: string[], adding: boolean) {
@@ -75,10 +75,10 @@ export function Tracks({ timeline, zoom, onEdit }: TracksProps) {
   }
 
   return (
-    <div className="tracks" ref={scroller} onScroll={follow}>
+    <div className="tracks" ref={scroller} onScroll={syncScroll}>
       <div className="tracks-inner" style={{ width: timeline.seconds * scale, marginInline: MARGIN_PIXELS }}>
         <div className="ruler" aria-hidden>
-          {ticksOf(Math.min(from, to), to, scale).map((at) => (
+          {rulerTicks(Math.min(from, to), to, scale).map((at) => (
             <span key={at} style={{ left: at * scale }}>
               {timecode(at).replace(/\.0$/, '')}
             </span>
@@ -93,12 +93,12 @@ export function Tracks({ timeline, zoom, onEdit }: TracksProps) {
           .filter(({ items }) => items.length > 0)
           .map((track) => (
             <fieldset key={track.id} className="track" data-kind={track.kind} aria-label={`Track ${track.name}`}>
-              {spansOf(track.items, from, to, scale).map((span) => (
+              {visibleGroups(track.items, from, to, scale).map((group) => (
                 <Clip
-                  key={span.first.id}
-                  span={span}
-                  lane={{ track, scale, fps: timeline.fps, onEdit: mayEdit ? onEdit : undefined }}
-                  selected={span.items.some(({ id }) => selected.has(id))}
+                  key={group.first.id}
+                  group={group}
+                  lane={{ track, scale, fps: timeline.fps, onEdit: canEdit ? onEdit : undefined }}
+                  selected={group.items.some(({ id }) => selected.has(id))}
                   onSelect={choose}
                 />
               ))}

@@ -6,17 +6,17 @@ import { schedulePath } from '../data/paths.ts';
 import type { Recipe } from '../data/types.ts';
 import { FormButton } from '../ui/dialog.tsx';
 import { Select } from '../ui/fields.tsx';
-import type { Values } from '../ui/form.tsx';
-import { choiceIn, RowsField, SlotFields } from './slots.tsx';
-import { TermsFields, termsIn } from './terms.tsx';
+import type { FormValues } from '../ui/form.tsx';
+import { readScheduleFields, ScheduleFields } from './schedule-fields.tsx';
+import { RowsField, readRecipeFields, SlotFields } from './slots.tsx';
 
 export function NewSchedule({ recipes }: { recipes: Recipe[] }) {
   const [chosen, choose] = useState('');
   const recipe = recipes.find(({ name }) => name === chosen) ?? recipes[0];
   if (!recipe) return null;
-  const create = async (values: Values) => {
-    const what = await choiceIn(values, recipe);
-    navigate(schedulePath((await call('createSchedule', { ...what, ...termsIn(values) })).id));
+  const create = async (values: FormValues) => {
+    const what = await readRecipeFields(values, recipe);
+    navigate(schedulePath((await call('createSchedule', { ...what, ...readScheduleFields(values) })).id));
   };
   return (
     <FormButton
@@ -25,17 +25,17 @@ export function NewSchedule({ recipes }: { recipes: Recipe[] }) {
       title="New schedule"
       wide
       submit="Create and approve its budget"
-      act={create}
+      action={create}
     >
       <Select
         label="Recipe"
-        of={Object.fromEntries(recipes.map(({ name }) => [name, name]))}
+        options={Object.fromEntries(recipes.map(({ name }) => [name, name]))}
         value={recipe.name}
         onChange={({ target }) => choose(target.value)}
       />
       <SlotFields key={recipe.name} recipe={recipe} />
       <RowsField help="Optional: a column for each slot. Each run takes the next unused row." />
-      <TermsFields />
+      <ScheduleFields />
     </FormButton>
   );
 }

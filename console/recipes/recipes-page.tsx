@@ -1,13 +1,13 @@
 import { Plus, ScrollText, Upload } from 'lucide-react';
 import { textOf } from '../data/files.ts';
 import { recipePath } from '../data/paths.ts';
-import { useRead } from '../data/read.ts';
+import { useApiQuery } from '../data/queries.ts';
 import type { Recipe } from '../data/types.ts';
-import { FileAction } from '../ui/button.tsx';
+import { UploadButton } from '../ui/button.tsx';
 import { Page } from '../ui/page.tsx';
-import { Empty, Loaded } from '../ui/states.tsx';
+import { EmptyState, QueryView } from '../ui/states.tsx';
 import { type Column, Table } from '../ui/table.tsx';
-import { saveRecipe, WriteRecipe } from './write-recipe.tsx';
+import { RecipeEditor, saveRecipe } from './recipe-editor.tsx';
 
 const EXAMPLE = `name: daily picture
 slots:
@@ -21,9 +21,9 @@ steps:
 
 const COLUMNS: Column<Recipe>[] = [
   { name: 'Recipe', cell: ({ name }) => name },
-  { name: 'Slots', minor: true, cell: ({ slots }) => slots.map(({ name }) => name).join(', ') || '–' },
-  { name: 'Steps', width: 72, figure: true, cell: ({ tools }) => tools.length },
-  { name: 'Version', width: 88, figure: true, cell: ({ version }) => version },
+  { name: 'Slots', desktopOnly: true, cell: ({ slots }) => slots.map(({ name }) => name).join(', ') || '–' },
+  { name: 'Steps', width: 72, numeric: true, cell: ({ tools }) => tools.length },
+  { name: 'Version', width: 88, numeric: true, cell: ({ version }) => version },
 ];
 
 async function addRecipes(files: File[]) {
@@ -31,34 +31,34 @@ async function addRecipes(files: File[]) {
 }
 
 export function RecipesPage() {
-  const none = (
-    <Empty icon={ScrollText} title="No recipes yet">
+  const emptyState = (
+    <EmptyState icon={ScrollText} title="No recipes yet">
       Save a finished run as a recipe to make it again with new words, once or on a schedule.
-    </Empty>
+    </EmptyState>
   );
   return (
     <Page
       title="Recipes"
       actions={
         <>
-          <FileAction icon={Upload} accept=".yaml,.yml" act={addRecipes}>
+          <UploadButton icon={Upload} accept=".yaml,.yml" action={addRecipes}>
             Upload
-          </FileAction>
-          <WriteRecipe button={{ tone: 'primary', icon: Plus, children: 'New recipe' }} yaml={EXAMPLE} />
+          </UploadButton>
+          <RecipeEditor button={{ tone: 'primary', icon: Plus, children: 'New recipe' }} yaml={EXAMPLE} />
         </>
       }
     >
-      <Loaded query={useRead('listRecipes', {})} empty={none}>
+      <QueryView query={useApiQuery('listRecipes', {})} empty={emptyState}>
         {(rows) => (
           <Table
             name="Recipes"
             rows={rows}
             columns={COLUMNS}
-            keyOf={({ name }) => name}
-            pathOf={({ name }) => recipePath(name)}
+            getKey={({ name }) => name}
+            getPath={({ name }) => recipePath(name)}
           />
         )}
-      </Loaded>
+      </QueryView>
     </Page>
   );
 }

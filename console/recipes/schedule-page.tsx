@@ -3,27 +3,27 @@ import { Link } from 'wouter';
 import { navigate } from 'wouter/use-browser-location';
 import { call, type OutputOf } from '../../client/http.ts';
 import { recipePath, runPath } from '../data/paths.ts';
-import { useRead, WATCH_MS } from '../data/read.ts';
+import { POLL_MS, useApiQuery } from '../data/queries.ts';
 import type { Schedule } from '../data/types.ts';
-import { Action } from '../ui/button.tsx';
+import { ActionButton } from '../ui/button.tsx';
+import { DescriptionList } from '../ui/description-list.tsx';
 import { FormButton } from '../ui/dialog.tsx';
-import { Facts } from '../ui/facts.tsx';
 import { dateTime, number, numberOrDash, zonedDateTime } from '../ui/format.ts';
-import { Remarks } from '../ui/notice.tsx';
+import { NoticeList } from '../ui/notice.tsx';
 import { Page, Section } from '../ui/page.tsx';
-import { Empty, Loaded } from '../ui/states.tsx';
+import { EmptyState, QueryView } from '../ui/states.tsx';
 import { Status } from '../ui/status.tsx';
 import { type Column, Table } from '../ui/table.tsx';
+import { describeTiming, readScheduleFields, ScheduleFields } from './schedule-fields.tsx';
 import { RowsField } from './slots.tsx';
-import { TermsFields, termsIn, timingOf } from './terms.tsx';
 
-type Detailed = OutputOf<'getSchedule'>;
+type ScheduleDetails = OutputOf<'getSchedule'>;
 
-const COLUMNS: Column<Detailed['occurrences'][number]>[] = [
-  { name: 'Status', width: 170, cell: ({ status }) => <Status of={status} /> },
+const COLUMNS: Column<ScheduleDetails['occurrences'][number]>[] = [
+  { name: 'Status', width: 170, cell: ({ status }) => <Status status={status} /> },
   { name: 'Row', cell: ({ slots }) => Object.values(slots ?? {}).join(' · ') || '–' },
-  { name: 'Credits', width: 80, figure: true, minor: true, cell: ({ spent }) => numberOrDash(spent) },
-  { name: 'Time', width: 190, figure: true, minor: true, cell: ({ at }) => (at ? dateTime(at) : '–') },
+  { name: 'Credits', width: 80, numeric: true, desktopOnly: true, cell: ({ spent }) => numberOrDash(spent) },
+  { name: 'Time', width: 190, numeric: true, desktopOnly: true, cell: ({ at }) => (at ? dateTime(at) : '–') },
 ];
 
 function Controls({ schedule: { id: schedule, state } }: { schedule: Schedule }) {
@@ -32,29 +32,29 @@ function Controls({ schedule: { id: schedule, state } }: { schedule: Schedule })
   return (
     <>
       <FormButton
-        button={{ tone: 'quiet', icon: Trash2, hint: 'Delete the schedule' }}
+        button={{ tone: 'quiet', icon: Trash2, label: 'Delete the schedule' }}
         needs="approver"
         title="Delete the schedule"
         submit="Delete"
         tone="danger"
-        act={erase}
+        action={erase}
       >
         <p>Its standing approval is revoked. Its runs and their records stay.</p>
       </FormButton>
       {state !== 'finished' && (
-        <Action
+        <ActionButton
           icon={paused ? Play : Pause}
           needs="approver"
-          act={() => call('pauseSchedule', { schedule, paused: !paused })}
+          action={() => call('pauseSchedule', { schedule, paused: !paused })}
         >
           {paused ? 'Resume' : 'Pause'}
-        </Action>
+        </ActionButton>
       )}
     </>
   );
 }
 
-function Details({ schedule }: { schedule: Detailed }) {
+function Details({ schedule }: { schedule: ScheduleDetails }) {
   const {
     id,
     recipe,
@@ -76,19 +76,19 @@ function Details({ schedule }: { schedule: Detailed }) {
       title="Change the schedule"
       wide
       submit="Save and approve its budget"
-      act={(values) => call('updateSchedule', { schedule: id, ...termsIn(values) })}
+      action={(values) => call('updateSchedule', { schedule: id, ...readScheduleFields(values) })}
     >
-      <TermsFields schedule={schedule} />
+      <ScheduleFields schedule={schedule} />
     </FormButton>
   );
-  const feeders = (
+  const rowActions = (
     <>
       <FormButton
         button={{ icon: Upload, children: 'Upload rows' }}
         needs="approver"
         title="Replace the rows"
         submit="Replace"
-        act={async (values) => call('updateSchedule', { schedule: id, rows: await values.fileText('rows') })}
+        action={async (values) => call('updateSchedule', { schedule: id, rows: await values.fileText('rows') })}
       >
         <RowsField
           required
@@ -100,7 +100,7 @@ function Details({ schedule }: { schedule: Detailed }) {
         needs="approver"
         title="Make one more run now"
         submit="Run"
-        act={() => call('triggerSchedule', { schedule: id })}
+        action={() => call('triggerSchedule', { schedule: id })}
       >
         <p>It takes the next row, and may spend up to {number(budget)} credits under the schedule’s approval.</p>
       </FormButton>
@@ -108,37 +108,37 @@ function Details({ schedule }: { schedule: Detailed }) {
   );
   return (
     <div className="stack">
-      <Remarks tone="warn" of={warnings} />
-      <Facts
-        figures
-        of={{
+      <NoticeList tone="warn" lines={warnings} />
+      <DescriptionList
+        stats
+        items={{
           'Credits this month': `${number(spentThisMonth)} of ${number(monthly)}`,
           Runs: number(runs),
           'Rows left': rowsLeft,
         }}
       />
-      <Section title="Terms" action={editor}>
-        <Facts
-          of={{
+      <Section title="Terms" actions={editor}>
+        <DescriptionList
+          items={{
             Recipe: <Link href={recipePath(recipe)}>{`${recipe}, version ${version}`}</Link>,
-            When: timingOf(schedule),
+            When: describeTiming(schedule),
             Budget: `${number(budget)} credits a run`,
             Ends: timing.until && dateTime(timing.until),
             'Next times': nextTimes.map(zonedDateTime).join('\n'),
           }}
         />
       </Section>
-      <Section title="History and rows to come" action={feeders}>
+      <Section title="History and rows to come" actions={rowActions}>
         {occurrences.length > 0 ? (
           <Table
             name="Occurrences"
             rows={occurrences}
             columns={COLUMNS}
-            keyOf={({ run, row, at }) => `${run} ${row} ${at}`}
-            pathOf={({ run }) => run && runPath(run)}
+            getKey={({ run, row, at }) => `${run} ${row} ${at}`}
+            getPath={({ run }) => run && runPath(run)}
           />
         ) : (
-          <Empty icon={CalendarClock} title="It has not run yet" />
+          <EmptyState icon={CalendarClock} title="It has not run yet" />
         )}
       </Section>
     </div>
@@ -146,17 +146,17 @@ function Details({ schedule }: { schedule: Detailed }) {
 }
 
 export function SchedulePage({ id }: { id: string }) {
-  const query = useRead('getSchedule', { schedule: id }, { every: WATCH_MS });
+  const query = useApiQuery('getSchedule', { schedule: id }, { pollMs: POLL_MS });
   const { data } = query;
   return (
     <Page
       title={data?.recipe ?? 'Schedule'}
-      under={['/schedules', 'Schedules']}
+      parent={['/schedules', 'Schedules']}
       layout="narrow"
-      beside={data && <Status of={data.state} />}
+      badge={data && <Status status={data.state} />}
       actions={data && <Controls schedule={data} />}
     >
-      <Loaded query={query}>{(schedule) => <Details schedule={schedule} />}</Loaded>
+      <QueryView query={query}>{(schedule) => <Details schedule={schedule} />}</QueryView>
     </Page>
   );
 }

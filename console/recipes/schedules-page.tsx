@@ -1,23 +1,23 @@
 import { CalendarClock } from 'lucide-react';
 import { Link } from 'wouter';
 import { schedulePath } from '../data/paths.ts';
-import { IDLE_MS, useRead } from '../data/read.ts';
+import { SLOW_POLL_MS, useApiQuery } from '../data/queries.ts';
 import type { Schedule } from '../data/types.ts';
 import { number } from '../ui/format.ts';
 import { Page } from '../ui/page.tsx';
-import { Empty, Loaded } from '../ui/states.tsx';
+import { RelativeTime } from '../ui/relative-time.tsx';
+import { EmptyState, QueryView } from '../ui/states.tsx';
 import { Status } from '../ui/status.tsx';
 import { type Column, Table } from '../ui/table.tsx';
-import { When } from '../ui/time.tsx';
 import { NewSchedule } from './new-schedule.tsx';
-import { timingOf } from './terms.tsx';
+import { describeTiming } from './schedule-fields.tsx';
 
 const COLUMNS: Column<Schedule>[] = [
   {
     name: 'Recipe',
     cell: ({ recipe, state, warnings }) => (
       <>
-        <Status of={state} bare /> <span className="cut">{recipe}</span>
+        <Status status={state} iconOnly /> <span className="truncate">{recipe}</span>
         {warnings.length > 0 && (
           <span className="tag" data-tone="warn" title={warnings.join(' ')}>
             Warning
@@ -26,47 +26,47 @@ const COLUMNS: Column<Schedule>[] = [
       </>
     ),
   },
-  { name: 'When', minor: true, cell: timingOf },
-  { name: 'Rows left', width: 90, figure: true, minor: true, cell: ({ rowsLeft }) => rowsLeft ?? '–' },
+  { name: 'When', desktopOnly: true, cell: describeTiming },
+  { name: 'Rows left', width: 90, numeric: true, desktopOnly: true, cell: ({ rowsLeft }) => rowsLeft ?? '–' },
   {
     name: 'Credits this month',
     width: 150,
-    figure: true,
-    minor: true,
+    numeric: true,
+    desktopOnly: true,
     cell: ({ spentThisMonth, monthly }) => `${number(spentThisMonth)} of ${number(monthly)}`,
   },
   {
     name: 'Next',
     width: 140,
-    figure: true,
-    cell: ({ nextTimes: [next], state }) => (next && state === 'active' ? <When at={next} /> : '–'),
+    numeric: true,
+    cell: ({ nextTimes: [next], state }) => (next && state === 'active' ? <RelativeTime at={next} /> : '–'),
   },
 ];
 
 export function SchedulesPage() {
-  const recipes = useRead('listRecipes', {}).data ?? [];
-  const none = (
-    <Empty
+  const recipes = useApiQuery('listRecipes', {}).data ?? [];
+  const emptyState = (
+    <EmptyState
       icon={CalendarClock}
       title="No schedules yet"
-      action={recipes.length === 0 && <Link href="/recipes">Start with a recipe</Link>}
+      actions={recipes.length === 0 && <Link href="/recipes">Start with a recipe</Link>}
     >
       A schedule runs a recipe by itself, inside a budget that you approve once.
-    </Empty>
+    </EmptyState>
   );
   return (
     <Page title="Schedules" actions={<NewSchedule recipes={recipes} />}>
-      <Loaded query={useRead('listSchedules', {}, { every: IDLE_MS })} empty={none}>
+      <QueryView query={useApiQuery('listSchedules', {}, { pollMs: SLOW_POLL_MS })} empty={emptyState}>
         {(rows) => (
           <Table
             name="Schedules"
             rows={rows}
             columns={COLUMNS}
-            keyOf={({ id }) => id}
-            pathOf={({ id }) => schedulePath(id)}
+            getKey={({ id }) => id}
+            getPath={({ id }) => schedulePath(id)}
           />
         )}
-      </Loaded>
+      </QueryView>
     </Page>
   );
 }

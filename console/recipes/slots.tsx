@@ -1,12 +1,12 @@
 import { useId } from 'react';
-import { useRead } from '../data/read.ts';
+import { useApiQuery } from '../data/queries.ts';
 import type { Recipe } from '../data/types.ts';
 import { Field } from '../ui/fields.tsx';
-import type { Values } from '../ui/form.tsx';
-import { label } from '../ui/format.ts';
+import type { FormValues } from '../ui/form.tsx';
+import { humanize } from '../ui/format.ts';
 
 /** What a form chose to run. A slot left empty takes its default, or its row's value. */
-export const choiceIn = async (values: Values, { name: recipe, version, slots }: Recipe) => ({
+export const readRecipeFields = async (values: FormValues, { name: recipe, version, slots }: Recipe) => ({
   recipe,
   version,
   rows: await values.fileText('rows'),
@@ -20,22 +20,26 @@ export const RowsField = ({ help, required }: { help: string; required?: boolean
 );
 
 export function SlotFields({ recipe: { slots } }: { recipe: Recipe }) {
-  const library = useId();
-  const assets = useRead('listAssets', { limit: 200 }, { enabled: slots.some(({ type }) => type === 'media') }).data;
+  const listId = useId();
+  const assets = useApiQuery(
+    'listAssets',
+    { limit: 200 },
+    { enabled: slots.some(({ type }) => type === 'media') },
+  ).data;
   return (
     <>
-      {slots.map(({ name, type, description, default: usual }) => (
+      {slots.map(({ name, type, description, default: defaultValue }) => (
         <Field
           key={name}
-          label={label(name)}
+          label={humanize(name)}
           name={`slot ${name}`}
           help={description}
-          placeholder={String(usual ?? (type === 'media' ? 'A file in the library' : ''))}
+          placeholder={String(defaultValue ?? (type === 'media' ? 'A file in the library' : ''))}
           {...(type === 'number' && { type, step: 'any' })}
-          list={type === 'media' ? library : undefined}
+          list={type === 'media' ? listId : undefined}
         />
       ))}
-      <datalist id={library}>
+      <datalist id={listId}>
         {assets?.map(({ id, name }) => (
           <option key={id} value={name} />
         ))}

@@ -1,5 +1,5 @@
 import type { OutputOf } from '../../client/http.ts';
-import { useRead } from '../data/read.ts';
+import { useApiQuery } from '../data/queries.ts';
 import type { Plan, Timeline } from '../data/types.ts';
 import { duration } from '../ui/format.ts';
 
@@ -8,14 +8,24 @@ const [WIDTH, LANE] = [400, 9];
 const MARKS = ['kept', 'changed', 'added', 'removed'] as const;
 
 /** One path for each kind of change, however many items there are. */
-function Strip({ name, timeline, seconds, diff }: { name: string; timeline: Timeline; seconds: number; diff: Diff }) {
+function TimelineStrip({
+  name,
+  timeline,
+  seconds,
+  diff,
+}: {
+  name: string;
+  timeline: Timeline;
+  seconds: number;
+  diff: Diff;
+}) {
   const marks = new Map<string, string>([
     ...[...diff.trimmed, ...diff.changed, ...diff.moved].map((id) => [id, 'changed'] as const),
     ...diff.added.map((id) => [id, 'added'] as const),
     ...diff.removed.map((id) => [id, 'removed'] as const),
   ]);
   const tracks = timeline.tracks.filter(({ items }) => items.length > 0);
-  const pathOf = (mark: string) =>
+  const getPath = (mark: string) =>
     tracks
       .flatMap(({ items }, lane) =>
         items
@@ -32,17 +42,17 @@ function Strip({ name, timeline, seconds, diff }: { name: string; timeline: Time
       <small>{name}</small>
       <svg viewBox={`0 0 ${WIDTH} ${height}`} height={height} preserveAspectRatio="none" aria-hidden="true">
         {MARKS.map((mark) => (
-          <path key={mark} d={pathOf(mark)} data-mark={mark} />
+          <path key={mark} d={getPath(mark)} data-mark={mark} />
         ))}
       </svg>
-      <small className="figure">{duration(timeline.seconds)}</small>
+      <small className="numeric">{duration(timeline.seconds)}</small>
     </>
   );
 }
 
 export function BeforeAfter({ run, plan }: { run: string; plan: Plan }) {
   const edits = plan.steps.some(({ risk }) => risk === 'edits' || risk === 'removes');
-  const { data, error } = useRead('previewPlan', { run, planHash: plan.hash }, { fixed: true, enabled: edits });
+  const { data, error } = useApiQuery('previewPlan', { run, planHash: plan.hash }, { immutable: true, enabled: edits });
   if (!edits) return null;
   if (!data) return <small className="before-after">{error ? 'The timeline could not be drawn.' : ''}</small>;
 
@@ -56,8 +66,8 @@ export function BeforeAfter({ run, plan }: { run: string; plan: Plan }) {
   const canvas = ({ width, height }: Timeline) => `${width}×${height}`;
   return (
     <figure className="before-after" aria-label="The timeline before and after">
-      <Strip name="Before" timeline={before} seconds={seconds} diff={diff} />
-      <Strip name="After" timeline={after} seconds={seconds} diff={diff} />
+      <TimelineStrip name="Before" timeline={before} seconds={seconds} diff={diff} />
+      <TimelineStrip name="After" timeline={after} seconds={seconds} diff={diff} />
       <figcaption>
         {Object.entries(tally).map(
           ([mark, total]) => total > 0 && <small key={mark} data-mark={mark}>{`${total} ${mark}`}</small>,

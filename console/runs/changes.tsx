@@ -1,22 +1,22 @@
 import { Undo2 } from 'lucide-react';
 import { createContext, use } from 'react';
 import { call } from '../../client/http.ts';
-import { useRead } from '../data/read.ts';
+import { useApiQuery } from '../data/queries.ts';
 import type { Run } from '../data/types.ts';
-import { Action } from '../ui/button.tsx';
+import { ActionButton } from '../ui/button.tsx';
 
 const KINDS = ['added', 'removed', 'trimmed', 'changed', 'moved'] as const;
 
 /** Beside a timeline: selects items on it. */
-export const Selecting = createContext<((ids: string[]) => void) | undefined>(undefined);
+export const SelectItemsContext = createContext<((ids: string[]) => void) | undefined>(undefined);
 
 /** What a run did to its project, and Undo for as long as nobody else has saved. */
 export function Changes({ run }: { run: Run }) {
   const { project } = run;
-  const select = use(Selecting);
-  const head = useRead('getProjectHead', { project }).data?.revision;
+  const select = use(SelectItemsContext);
+  const head = useApiQuery('getProjectHead', { project }).data?.revision;
   const version = Math.max(head ?? 0, ...run.revisions);
-  const history = useRead('getHistory', { project }, { version, keep: true, fixed: true }).data ?? [];
+  const history = useApiQuery('getHistory', { project }, { version, keepPrevious: true, immutable: true }).data ?? [];
   const own = history.filter((revision) => revision.run === run.id);
   const [first] = own;
   if (!first) return null;
@@ -54,9 +54,14 @@ export function Changes({ run }: { run: Run }) {
           {undone ? 'Undone' : 'Edited since'}
         </small>
       ) : (
-        <Action icon={Undo2} needs="editor" disabled={!run.endedAt} act={() => call('undoRun', { run: run.id })}>
+        <ActionButton
+          icon={Undo2}
+          needs="editor"
+          disabled={!run.endedAt}
+          action={() => call('undoRun', { run: run.id })}
+        >
           Undo
-        </Action>
+        </ActionButton>
       )}
     </section>
   );

@@ -1,70 +1,72 @@
 import { Check } from 'lucide-react';
 import { useState } from 'react';
 import { call } from '../../client/http.ts';
-import { accepted } from '../data/act.ts';
-import { useMay } from '../data/session.ts';
+import { requireAccepted } from '../data/mutations.ts';
+import { useHasRole } from '../data/session.ts';
 import type { Plan } from '../data/types.ts';
-import { Action } from '../ui/button.tsx';
+import { ActionButton } from '../ui/button.tsx';
 import { FormButton } from '../ui/dialog.tsx';
-import { Area, Field, Tick } from '../ui/fields.tsx';
+import { Checkbox, Field, TextArea } from '../ui/fields.tsx';
 
-export const ConfirmStanding = ({ required }: { required?: boolean }) => (
-  <Tick name="confirm" required={required}>
+export const StandingConfirmation = ({ required }: { required?: boolean }) => (
+  <Checkbox name="confirm" required={required}>
     It may also approve amounts that would otherwise need confirming
-  </Tick>
+  </Checkbox>
 );
 
 export function Decision({ run, plan, skipped }: { run: string; plan: Plan; skipped: number[] }) {
-  const [ticked, setTicked] = useState<string[]>([]);
-  const mayDecide = useMay('approver');
-  const about = { run, planHash: plan.hash };
+  const [checked, setChecked] = useState<string[]>([]);
+  const canDecide = useHasRole('approver');
+  const target = { run, planHash: plan.hash };
   const confirm = plan.confirmations.length > 0;
   const ready =
-    plan.confirmations.every((line) => ticked.includes(line)) &&
+    plan.confirmations.every((line) => checked.includes(line)) &&
     !plan.blockers.length &&
     skipped.length < plan.steps.length;
   const repeatable =
     plan.cost.high > 0 && !skipped.length && !plan.steps.some(({ risk }) => risk === 'removes' || risk === 'publishes');
 
-  if (!mayDecide)
+  if (!canDecide)
     return <p className="muted">{[...plan.confirmations, 'An approver has to decide on this plan.'].join(' ')}</p>;
   return (
     <>
       {confirm && (
         <fieldset className="confirmations" aria-label="Confirmations">
           {[...new Set(plan.confirmations)].map((line) => (
-            <Tick
+            <Checkbox
               key={line}
-              checked={ticked.includes(line)}
+              checked={checked.includes(line)}
               onChange={({ target }) =>
-                setTicked(target.checked ? [...ticked, line] : ticked.filter((each) => each !== line))
+                setChecked(target.checked ? [...checked, line] : checked.filter((each) => each !== line))
               }
             >
               {line}
-            </Tick>
+            </Checkbox>
           ))}
         </fieldset>
       )}
       <div className="decision">
-        <Action
+        <ActionButton
           tone="primary"
           icon={Check}
           disabled={!ready}
-          act={() => accepted(call('decide', { ...about, decision: 'approve', confirm, skipSteps: skipped }))}
+          action={() =>
+            requireAccepted(call('decide', { ...target, decision: 'approve', confirm, skipSteps: skipped }))
+          }
         >
           Approve
-        </Action>
+        </ActionButton>
         {repeatable && (
           <FormButton
             button={{ children: 'Always…', disabled: !ready }}
             title="Approve plans like this from now on"
             submit="Approve always"
-            act={(values) =>
-              accepted(
+            action={(values) =>
+              requireAccepted(
                 call('approveAlways', {
-                  ...about,
+                  ...target,
                   monthly: values.number('monthly'),
-                  confirm: values.ticked('confirm'),
+                  confirm: values.checked('confirm'),
                 }),
               )
             }
@@ -74,18 +76,22 @@ export function Decision({ run, plan, skipped }: { run: string; plan: Plan; skip
               publishing, and you can revoke it in Settings.
             </p>
             <Field label="Monthly cap, in credits" name="monthly" type="number" min={1} required />
-            <ConfirmStanding required={confirm} />
+            <StandingConfirmation required={confirm} />
           </FormButton>
         )}
         <FormButton
           button={{ children: 'Revise…' }}
           title="Revise the plan"
           submit="Plan again"
-          act={(values) => accepted(call('decide', { ...about, decision: 'revise', notes: values.text('notes') }))}
+          action={(values) =>
+            requireAccepted(call('decide', { ...target, decision: 'revise', notes: values.text('notes') }))
+          }
         >
-          <Area label="What should change?" name="notes" required />
+          <TextArea label="What should change?" name="notes" required />
         </FormButton>
-        <Action act={() => accepted(call('decide', { ...about, decision: 'deny' }))}>Deny</Action>
+        <ActionButton action={() => requireAccepted(call('decide', { ...target, decision: 'deny' }))}>
+          Deny
+        </ActionButton>
       </div>
     </>
   );

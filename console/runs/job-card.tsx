@@ -3,7 +3,7 @@ import { call } from '../../client/http.ts';
 import { count } from '../../domain/words.ts';
 import type { Job, Run } from '../data/types.ts';
 import { DownloadLink, Preview } from '../library/preview.tsx';
-import { Action } from '../ui/button.tsx';
+import { ActionButton } from '../ui/button.tsx';
 import { elapsed } from '../ui/format.ts';
 import { Status } from '../ui/status.tsx';
 
@@ -17,30 +17,30 @@ export function statusOfJob({ asset, endedAt, state, problem }: Job): string {
 export function JobCard({ run, job, onStart }: { run: Run; job: Job; onStart(run: Run): void }) {
   return (
     <li className="card job">
-      <div className="spread">
+      <div className="space-between">
         <span className="row nowrap">
-          <Status of={statusOfJob(job)} bare />
-          <strong className="cut">{job.prompt || job.model}</strong>
+          <Status status={statusOfJob(job)} iconOnly />
+          <strong className="truncate">{job.prompt || job.model}</strong>
         </span>
         {job.asset?.origin?.draft && <span className="tag">Draft</span>}
       </div>
       {job.asset && <Preview asset={job.asset} />}
       {job.problem && !job.asset && <small>{job.problem}</small>}
-      <div className="spread wrap">
+      <div className="space-between wrap">
         <small>
           {job.model} · {elapsed(job.startedAt, job.endedAt)} · {count(job.credits, 'credit')} {job.money}
         </small>
         {job.asset && (
           <span className="row">
             <DownloadLink {...job.asset} />
-            <Action
+            <ActionButton
               icon={RefreshCw}
               needs="editor"
               disabled={!run.endedAt}
-              act={async () => onStart(await call('regenerateStep', { run: run.id, step: job.step }))}
+              action={async () => onStart(await call('regenerateStep', { run: run.id, step: job.step }))}
             >
               Regenerate
-            </Action>
+            </ActionButton>
           </span>
         )}
       </div>

@@ -1,9 +1,9 @@
 import { useState } from 'react';
 import { count } from '../../domain/words.ts';
 import type { Plan, Run } from '../data/types.ts';
-import { dollars, number, unbroken } from '../ui/format.ts';
-import { Notice, Remarks } from '../ui/notice.tsx';
-import { Switch } from '../ui/switch.tsx';
+import { dollars, keepUnitsTogether, number } from '../ui/format.ts';
+import { Notice, NoticeList } from '../ui/notice.tsx';
+import { SegmentedControl } from '../ui/segmented-control.tsx';
 import { BeforeAfter } from './before-after.tsx';
 import { Decision } from './decision.tsx';
 import { Steps } from './steps.tsx';
@@ -20,13 +20,13 @@ function Cost({ plan: { cost, dollars: money } }: { plan: Plan }) {
   );
 }
 
-function Choice({ run, plan }: { run: Run; plan: Plan }) {
+function PlanDetails({ run, plan }: { run: Run; plan: Plan }) {
   const [skipped, setSkipped] = useState<number[]>([]);
   const toggle = (step: number) =>
     setSkipped(skipped.includes(step) ? skipped.filter((each) => each !== step) : [...skipped, step]);
   return (
     <>
-      {plan.summary !== plan.steps[0]?.change && <p className="plan-summary">{unbroken(plan.summary)}</p>}
+      {plan.summary !== plan.steps[0]?.change && <p className="plan-summary">{keepUnitsTogether(plan.summary)}</p>}
       <BeforeAfter run={run.id} plan={plan} />
       <Steps steps={plan.steps} proposed skipped={skipped} onToggle={plan.steps.length > 1 ? toggle : undefined} />
       {skipped.length > 0 && (
@@ -34,9 +34,9 @@ function Choice({ run, plan }: { run: Run; plan: Plan }) {
           Steps that depend on an unticked one are dropped too. The figures are for the whole plan.
         </Notice>
       )}
-      <Remarks tone="bad" of={plan.blockers} />
-      <Remarks tone="warn" of={plan.flags} />
-      <Remarks tone="info" of={plan.notes} />
+      <NoticeList tone="bad" lines={plan.blockers} />
+      <NoticeList tone="warn" lines={plan.flags} />
+      <NoticeList tone="info" lines={plan.notes} />
       <Cost plan={plan} />
       <Decision run={run.id} plan={plan} skipped={skipped} />
     </>
@@ -50,11 +50,11 @@ export function PlanCard({ run, first }: { run: Run; first: Plan }) {
   const plan = plans.find(({ hash }) => hash === chosen) ?? first;
   return (
     <section className="card plan" aria-label="Plan">
-      <div className="spread">
+      <div className="space-between">
         {plans.length > 1 ? (
-          <Switch
+          <SegmentedControl
             name="Alternatives"
-            of={Object.fromEntries(plans.map(({ hash, label }) => [hash, label]))}
+            options={Object.fromEntries(plans.map(({ hash, label }) => [hash, label]))}
             value={plan.hash}
             onChange={choose}
           />
@@ -65,7 +65,7 @@ export function PlanCard({ run, first }: { run: Run; first: Plan }) {
           {plan.planner === 'offline' ? 'Offline planner' : 'Planned by a model'} · <code>{plan.hash.slice(0, 7)}</code>
         </small>
       </div>
-      <Choice key={plan.hash} run={run} plan={plan} />
+      <PlanDetails key={plan.hash} run={run} plan={plan} />
     </section>
   );
 }

@@ -1,16 +1,16 @@
 import { ChevronRight } from 'lucide-react';
 import { useState } from 'react';
 import { call } from '../../client/http.ts';
-import { accepted, useAct } from '../data/act.ts';
+import { requireAccepted, useAction } from '../data/mutations.ts';
 import type { Run } from '../data/types.ts';
-import { Action, Button } from '../ui/button.tsx';
+import { ActionButton, Button } from '../ui/button.tsx';
 import { toastError } from '../ui/toasts.tsx';
 
 const NUMBERED = /^(\d+)\. (.*)/;
 const isNumbered = (line: string) => NUMBERED.test(line);
 
 /** A question about shots lists them, a line each, and may end with how to answer. */
-function Wording({ text }: { text: string }) {
+function QuestionText({ text }: { text: string }) {
   const lines = text.split('\n');
   const [first, last] = [lines.findIndex(isNumbered), lines.findLastIndex(isNumbered)];
   if (first < 1 || !lines.slice(first, last).every(isNumbered)) return <p className="prose">{text}</p>;
@@ -35,16 +35,16 @@ function Wording({ text }: { text: string }) {
 export function Question({ run, question }: { run: string; question: NonNullable<Run['question']> }) {
   const [text, setText] = useState('');
   const answer = (reply: { text: string } | { option: number }) =>
-    accepted(call('answerQuestion', { run, questionId: question.id, ...reply }));
-  const { mutate, isPending } = useAct(() => answer({ text }), toastError);
+    requireAccepted(call('answerQuestion', { run, questionId: question.id, ...reply }));
+  const { mutate, isPending } = useAction(() => answer({ text }), toastError);
   const options = question.options.map(({ label }, index) => ({ label, option: index + 1 }));
   return (
     <section className="card question" aria-label="Question">
-      <Wording text={question.text} />
+      <QuestionText text={question.text} />
       {options.map(({ label, option }) => (
-        <Action key={option} needs={question.strict ? 'approver' : 'editor'} act={() => answer({ option })}>
+        <ActionButton key={option} needs={question.strict ? 'approver' : 'editor'} action={() => answer({ option })}>
           {label} <ChevronRight />
-        </Action>
+        </ActionButton>
       ))}
       {!question.strict && (
         <form

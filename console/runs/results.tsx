@@ -1,26 +1,26 @@
 import { ArrowUpRight, Clapperboard } from 'lucide-react';
 import { Link } from 'wouter';
 import { count } from '../../domain/words.ts';
-import { PLATFORMS } from '../data/names.ts';
+import { PLATFORM_LABELS } from '../data/labels.ts';
 import { projectPath } from '../data/paths.ts';
-import { useRead, WATCH_MS } from '../data/read.ts';
+import { POLL_MS, useApiQuery } from '../data/queries.ts';
 import type { Run } from '../data/types.ts';
 import { AssetPreview, DownloadLink } from '../library/preview.tsx';
 import { dateTime } from '../ui/format.ts';
 import { Notice } from '../ui/notice.tsx';
 import { JobCard } from './job-card.tsx';
 
-const MOST_SHOWN = 12;
+const MAX_SHOWN = 12;
 const POST_STATES: Record<string, string> = { ready: 'not posted yet', unknown: 'it may have been posted' };
 
 /** What a run has bought, rendered, created and posted so far. */
 export function Results({ run, onStart }: { run: Run; onStart(run: Run): void }) {
   const buys = Boolean(run.plan?.steps.some(({ purchase, status }) => purchase && status !== 'pending'));
   const version = [run.status, run.spent, run.outputs.length];
-  const jobs = useRead(
+  const jobs = useApiQuery(
     'listJobs',
     { run: run.id },
-    { enabled: buys, version, keep: true, every: run.endedAt ? undefined : WATCH_MS },
+    { enabled: buys, version, keepPrevious: true, pollMs: run.endedAt ? undefined : POLL_MS },
   );
   const bought = new Set(jobs.data?.map(({ asset }) => asset?.id));
   const files = buys && !jobs.data ? [] : run.outputs.filter(({ asset }) => !bought.has(asset));
@@ -33,9 +33,9 @@ export function Results({ run, onStart }: { run: Run; onStart(run: Run): void })
           ))}
           {files.map((file, index) => (
             <li key={file.asset} className="card job">
-              {index < MOST_SHOWN && <AssetPreview id={file.asset} />}
-              <div className="spread">
-                <strong className="cut">{file.name}</strong>
+              {index < MAX_SHOWN && <AssetPreview id={file.asset} />}
+              <div className="space-between">
+                <strong className="truncate">{file.name}</strong>
                 <DownloadLink {...file} />
               </div>
             </li>
@@ -44,13 +44,13 @@ export function Results({ run, onStart }: { run: Run; onStart(run: Run): void })
       )}
       {run.projects.length > 0 && (
         <div className="row">
-          {run.projects.slice(0, MOST_SHOWN).map((name) => (
+          {run.projects.slice(0, MAX_SHOWN).map((name) => (
             <Link key={name} href={projectPath(name)} className="chip">
-              <Clapperboard /> <span className="cut">Open {name}</span>
+              <Clapperboard /> <span className="truncate">Open {name}</span>
             </Link>
           ))}
-          {run.projects.length > MOST_SHOWN && (
-            <small>and {count(run.projects.length - MOST_SHOWN, 'more project')}</small>
+          {run.projects.length > MAX_SHOWN && (
+            <small>and {count(run.projects.length - MAX_SHOWN, 'more project')}</small>
           )}
         </div>
       )}
@@ -58,7 +58,7 @@ export function Results({ run, onStart }: { run: Run; onStart(run: Run): void })
         <Notice
           key={step}
           tone="info"
-          action={
+          actions={
             link?.startsWith('https://') && (
               <a className="button" href={link} target="_blank" rel="noreferrer">
                 Open <ArrowUpRight />
@@ -66,7 +66,7 @@ export function Results({ run, onStart }: { run: Run; onStart(run: Run): void })
             )
           }
         >
-          {PLATFORMS[platform]}, as {account}: {POST_STATES[state] ?? state}
+          {PLATFORM_LABELS[platform]}, as {account}: {POST_STATES[state] ?? state}
           {at && ` (set for ${dateTime(at)})`}
         </Notice>
       ))}

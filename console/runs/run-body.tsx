@@ -3,18 +3,18 @@ import { Link } from 'wouter';
 import { call } from '../../client/http.ts';
 import { count } from '../../domain/words.ts';
 import { openRun, runPath } from '../data/paths.ts';
-import { useMay } from '../data/session.ts';
+import { useHasRole } from '../data/session.ts';
 import type { Run } from '../data/types.ts';
-import { Action } from '../ui/button.tsx';
-import { Remarks } from '../ui/notice.tsx';
+import { ActionButton } from '../ui/button.tsx';
+import { NoticeList } from '../ui/notice.tsx';
 import { Changes } from './changes.tsx';
 import { Failure } from './failure.tsx';
 import { PlanCard } from './plan-card.tsx';
 import { Question } from './question.tsx';
 import { Results } from './results.tsx';
 import { SaveRecipe } from './save-recipe.tsx';
-import { onlyAnswers, Steps } from './steps.tsx';
-import { Waiting } from './waiting.tsx';
+import { isInspection, Steps } from './steps.tsx';
+import { WaitingNotice } from './waiting.tsx';
 
 export const filmSteps = ({ plan }: Run) =>
   plan?.steps.filter(({ tool, status }) => tool.startsWith('film.') && /running|done|failed/.test(status)) ?? [];
@@ -29,17 +29,17 @@ interface RunBodyProps {
 export function RunBody({ run, onStart = openRun }: RunBodyProps) {
   const { id, status, plan, question, waiting, failure, spent, budgetLeft } = run;
   const proposed = status === 'awaiting_approval';
-  const mayDeny = useMay('approver') && proposed;
-  const steps = plan?.steps.filter((step) => !onlyAnswers(step) || step.status !== 'done') ?? [];
-  const asked = question && <Question key={question.id} run={id} question={question} />;
+  const canDeny = useHasRole('approver') && proposed;
+  const steps = plan?.steps.filter((step) => !isInspection(step) || step.status !== 'done') ?? [];
+  const questionCard = question && <Question key={question.id} run={id} question={question} />;
   // The video is seen before the button that posts it.
   const aboutPost = run.posts.length > 0;
   return (
     <div className="stack">
-      {!aboutPost && asked}
-      {waiting && waiting.reason !== 'person' && <Waiting waiting={waiting} />}
+      {!aboutPost && questionCard}
+      {waiting && waiting.reason !== 'person' && <WaitingNotice waiting={waiting} />}
       {plan && proposed && <PlanCard run={run} first={plan} />}
-      {plan && status === 'not_runnable' && <Remarks tone="bad" of={plan.blockers} />}
+      {plan && status === 'not_runnable' && <NoticeList tone="bad" lines={plan.blockers} />}
       {!proposed && status !== 'not_runnable' && steps.length > 0 && (
         <Steps steps={steps} paused={status === 'paused'} />
       )}
@@ -56,7 +56,7 @@ export function RunBody({ run, onStart = openRun }: RunBodyProps) {
       {run.answers.length > 0 && <p className="prose">{run.answers.join('\n\n')}</p>}
       {failure && <Failure failure={failure} />}
       <Results run={run} onStart={onStart} />
-      {aboutPost && asked}
+      {aboutPost && questionCard}
       {run.revisions.length > 0 && <Changes run={run} />}
       <div className="row run-actions">
         {filmSteps(run).length > 0 && (
@@ -64,15 +64,19 @@ export function RunBody({ run, onStart = openRun }: RunBodyProps) {
             <LayoutGrid /> Board
           </Link>
         )}
-        {!run.endedAt && !mayDeny && (
-          <Action tone="quiet" icon={CircleStop} needs="editor" act={() => call('cancelRun', { run: id })}>
+        {!run.endedAt && !canDeny && (
+          <ActionButton tone="quiet" icon={CircleStop} needs="editor" action={() => call('cancelRun', { run: id })}>
             Stop
-          </Action>
+          </ActionButton>
         )}
         {(status === 'failed' || status === 'cancelled') && (
-          <Action icon={RotateCw} needs="editor" act={async () => onStart(await call('retryRun', { run: id }))}>
+          <ActionButton
+            icon={RotateCw}
+            needs="editor"
+            action={async () => onStart(await call('retryRun', { run: id }))}
+          >
             {status === 'failed' ? 'Retry' : 'Continue'}
-          </Action>
+          </ActionButton>
         )}
         {status === 'completed' && Boolean(plan?.cost.high) && <SaveRecipe run={id} />}
       </div>

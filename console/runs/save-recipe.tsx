@@ -4,11 +4,11 @@ import { call } from '../../client/http.ts';
 import { recipePath } from '../data/paths.ts';
 import { FormButton } from '../ui/dialog.tsx';
 import { Field } from '../ui/fields.tsx';
-import type { Values } from '../ui/form.tsx';
+import type { FormValues } from '../ui/form.tsx';
 import { toast } from '../ui/toasts.tsx';
 
 export function SaveRecipe({ run }: { run: string }) {
-  async function save(values: Values) {
+  async function save(values: FormValues) {
     const { name, skipped } = await call('saveRecipe', { run, name: values.text('name') });
     if (skipped.length > 0) toast(`Saved, without: ${skipped.join(' ')}`);
     navigate(recipePath(name));
@@ -19,7 +19,7 @@ export function SaveRecipe({ run }: { run: string }) {
       needs="editor"
       title="Save as a recipe"
       submit="Save"
-      act={save}
+      action={save}
     >
       <Field
         label="Name"

@@ -1,7 +1,7 @@
 import { ChevronRight } from 'lucide-react';
 import { count } from '../../domain/words.ts';
 import type { Step } from '../data/types.ts';
-import { duration, label, timecode, unbroken } from '../ui/format.ts';
+import { duration, humanize, keepUnitsTogether, timecode } from '../ui/format.ts';
 import { Status } from '../ui/status.tsx';
 
 /** What the step's own line does not say already. */
@@ -23,7 +23,7 @@ function priceOf({ cost: { low, high }, spent }: Step, proposed?: boolean): stri
   return high === 0 ? '' : `${low === high ? '' : `${low}–`}${count(high, 'credit')}`;
 }
 
-function Proposal({ step }: { step: Step }) {
+function StepDetails({ step }: { step: Step }) {
   const { tool, risk, chained, purchase, post, why, words } = step;
   return (
     <>
@@ -37,7 +37,7 @@ function Proposal({ step }: { step: Step }) {
           </span>
           {(risk === 'removes' || risk === 'publishes') && (
             <span className="tag" data-tone="warn">
-              {label(risk)}
+              {humanize(risk)}
             </span>
           )}
           {purchase?.draft && <span className="tag">Draft</span>}
@@ -54,7 +54,7 @@ function Proposal({ step }: { step: Step }) {
   );
 }
 
-export const onlyAnswers = ({ tool }: Step) => tool.startsWith('inspect.');
+export const isInspection = ({ tool }: Step) => tool.startsWith('inspect.');
 
 interface StepsProps {
   steps: Step[];
@@ -79,11 +79,11 @@ export function Steps({ steps, proposed, paused, skipped, onToggle }: StepsProps
               onChange={() => onToggle(step.number)}
             />
           ) : (
-            !proposed && <Status of={paused && step.status === 'running' ? 'paused' : step.status} bare />
+            !proposed && <Status status={paused && step.status === 'running' ? 'paused' : step.status} iconOnly />
           )}
-          <span className="step-change">{onlyAnswers(step) ? 'Look it up' : unbroken(step.change)}</span>
-          <small className="figure">{priceOf(step, proposed)}</small>
-          {proposed && <Proposal step={step} />}
+          <span className="step-change">{isInspection(step) ? 'Look it up' : keepUnitsTogether(step.change)}</span>
+          <small className="numeric">{priceOf(step, proposed)}</small>
+          {proposed && <StepDetails step={step} />}
         </li>
       ))}
     </ol>

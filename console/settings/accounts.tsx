@@ -1,14 +1,14 @@
 import { Plus, Send } from 'lucide-react';
 import { call } from '../../client/http.ts';
-import { PLATFORMS, type Platform } from '../data/names.ts';
-import { useRead } from '../data/read.ts';
+import { PLATFORM_LABELS, type Platform } from '../data/labels.ts';
+import { useApiQuery } from '../data/queries.ts';
 import { FormButton } from '../ui/dialog.tsx';
 import { Field, Select } from '../ui/fields.tsx';
-import type { Values } from '../ui/form.tsx';
+import type { FormValues } from '../ui/form.tsx';
 import { Section } from '../ui/page.tsx';
-import { Listing, Remove } from './listing.tsx';
+import { RemoveButton, SettingsList } from './settings-list.tsx';
 
-const connect = (values: Values) =>
+const connect = (values: FormValues) =>
   call('connectAccount', {
     platform: values.text('platform') as Platform,
     name: values.optional('name'),
@@ -18,16 +18,16 @@ const connect = (values: Values) =>
   });
 
 export function Accounts() {
-  const connector = (
+  const addButton = (
     <FormButton
       button={{ icon: Plus, children: 'Connect' }}
       needs="admin"
       title="Connect an account"
       submit="Connect"
-      act={connect}
+      action={connect}
     >
-      <div className="pairs">
-        <Select label="Platform" name="platform" of={PLATFORMS} />
+      <div className="field-grid">
+        <Select label="Platform" name="platform" options={PLATFORM_LABELS} />
         <Field label="Name" name="name" placeholder="As the platform has it" />
       </div>
       <Field
@@ -47,24 +47,28 @@ export function Accounts() {
     </FormButton>
   );
   return (
-    <Section title="Accounts" about="Where runs may post. Every post needs a person’s confirmation." action={connector}>
-      <Listing query={useRead('listAccounts', {})} icon={Send} none="No account is connected">
+    <Section
+      title="Accounts"
+      about="Where runs may post. Every post needs a person’s confirmation."
+      actions={addButton}
+    >
+      <SettingsList query={useApiQuery('listAccounts', {})} icon={Send} emptyTitle="No account is connected">
         {({ id, platform, name, visibilities, problem }) => ({
           key: id,
-          title: `${name} on ${PLATFORMS[platform]}`,
+          title: `${name} on ${PLATFORM_LABELS[platform]}`,
           detail: problem ?? `May post as: ${visibilities.join(', ')}`,
           controls: (
-            <Remove
+            <RemoveButton
               verb="Disconnect"
               what={name}
               needs="admin"
-              act={() => call('disconnectAccount', { platform, name })}
+              action={() => call('disconnectAccount', { platform, name })}
             >
               Its tokens are erased, and a post that has not gone out to it fails.
-            </Remove>
+            </RemoveButton>
           ),
         })}
-      </Listing>
+      </SettingsList>
     </Section>
   );
 }

@@ -1,21 +1,21 @@
 import { call } from '../../client/http.ts';
 import { upload } from '../data/files.ts';
-import { useRead } from '../data/read.ts';
+import { useApiQuery } from '../data/queries.ts';
 import { Thumbnail } from '../library/thumbnail.tsx';
-import { Area, Field, Tick } from '../ui/fields.tsx';
-import { Form, type Values } from '../ui/form.tsx';
+import { Checkbox, Field, TextArea } from '../ui/fields.tsx';
+import { Form, type FormValues } from '../ui/form.tsx';
 import { Section } from '../ui/page.tsx';
-import { Loaded } from '../ui/states.tsx';
+import { QueryView } from '../ui/states.tsx';
 import { toast } from '../ui/toasts.tsx';
 
 /** A new file, null to clear the old one, or undefined to keep it. */
-async function chosen(values: Values, part: string) {
+async function uploadChange(values: FormValues, part: string) {
   const file = values.file(part);
   if (file) return (await upload(file, file.name)).id;
-  return values.ticked(`no ${part}`) ? null : undefined;
+  return values.checked(`no ${part}`) ? null : undefined;
 }
 
-async function save(values: Values) {
+async function save(values: FormValues) {
   const colours = values
     .text('colours')
     .split(/[\s,;]+/)
@@ -24,8 +24,8 @@ async function save(values: Values) {
     name: values.optional('name') ?? null,
     voice: values.optional('voice') ?? null,
     colours: colours.length > 0 ? colours : null,
-    logo: await chosen(values, 'logo'),
-    font: await chosen(values, 'font'),
+    logo: await uploadChange(values, 'logo'),
+    font: await uploadChange(values, 'font'),
   });
   toast('Saved.');
 }
@@ -35,11 +35,11 @@ export const Brand = () => (
     title="Brand"
     about="The planner reads the name and voice. Films apply the logo, colours and font, and never generate them."
   >
-    <Loaded query={useRead('getBrand', {})}>
+    <QueryView query={useApiQuery('getBrand', {})}>
       {({ name, voice, colours = [], logo, font }) => (
-        <Form key={`${logo} ${font}`} submit="Save" needs="admin" act={save}>
+        <Form key={`${logo} ${font}`} submit="Save" needs="admin" action={save}>
           <Field label="Name" name="name" defaultValue={name} />
-          <Area label="Voice" name="voice" defaultValue={voice} placeholder="Warm, plain and a little playful" />
+          <TextArea label="Voice" name="voice" defaultValue={voice} placeholder="Warm, plain and a little playful" />
           <Field label="Colours" name="colours" defaultValue={colours.join(', ')} placeholder="#0b7a45, #f6efe2" />
           {colours.length > 0 && (
             <div className="row">
@@ -48,19 +48,19 @@ export const Brand = () => (
               ))}
             </div>
           )}
-          <div className="pairs">
+          <div className="field-grid">
             <div className="stack">
               <Field label="Logo" name="logo" type="file" accept="image/*" />
               {logo && <Thumbnail asset={logo} kind="image" />}
-              {logo && <Tick name="no logo">Remove the logo</Tick>}
+              {logo && <Checkbox name="no logo">Remove the logo</Checkbox>}
             </div>
             <div className="stack">
               <Field label="Font" name="font" type="file" accept=".ttf,.otf" />
-              {font && <Tick name="no font">Remove the font that is set</Tick>}
+              {font && <Checkbox name="no font">Remove the font that is set</Checkbox>}
             </div>
           </div>
         </Form>
       )}
-    </Loaded>
+    </QueryView>
   </Section>
 );

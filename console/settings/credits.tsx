@@ -1,30 +1,30 @@
 import { Plus } from 'lucide-react';
 import { useRef } from 'react';
 import { call } from '../../client/http.ts';
-import { newKey } from '../data/act.ts';
-import { IDLE_MS, useRead } from '../data/read.ts';
+import { newIdempotencyKey } from '../data/mutations.ts';
+import { SLOW_POLL_MS, useApiQuery } from '../data/queries.ts';
+import { DescriptionList } from '../ui/description-list.tsx';
 import { DialogButton } from '../ui/dialog.tsx';
-import { Facts } from '../ui/facts.tsx';
 import { Field } from '../ui/fields.tsx';
 import { Form } from '../ui/form.tsx';
 import { number } from '../ui/format.ts';
-import { Loaded } from '../ui/states.tsx';
+import { QueryView } from '../ui/states.tsx';
 
 export const Balance = () => (
-  <Loaded query={useRead('getCredits', {}, { every: IDLE_MS })}>
+  <QueryView query={useApiQuery('getCredits', {}, { pollMs: SLOW_POLL_MS })}>
     {({ available, held, spent }) => (
-      <Facts figures of={{ Available: number(available), Held: number(held), Spent: number(spent) }} />
+      <DescriptionList stats items={{ Available: number(available), Held: number(held), Spent: number(spent) }} />
     )}
-  </Loaded>
+  </QueryView>
 );
 
-function Grant() {
+function GrantForm() {
   // Pressing again after a lost reply must not grant twice.
-  const key = useRef(newKey());
+  const key = useRef(newIdempotencyKey());
   return (
     <Form
       submit="Add"
-      act={(values) =>
+      action={(values) =>
         call('grantCredits', { credits: values.number('credits'), note: values.optional('note'), key: key.current })
       }
     >
@@ -43,6 +43,6 @@ function Grant() {
 
 export const AddCredits = () => (
   <DialogButton button={{ icon: Plus, children: 'Add credits', needs: 'operator' }} title="Add credits">
-    <Grant />
+    <GrantForm />
   </DialogButton>
 );

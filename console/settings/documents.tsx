@@ -3,10 +3,10 @@ import { call } from '../../client/http.ts';
 import { count } from '../../domain/words.ts';
 import { requireTextFileName } from '../../domain/workspaces/document-name.ts';
 import { textOf } from '../data/files.ts';
-import { useRead } from '../data/read.ts';
-import { FileAction } from '../ui/button.tsx';
+import { useApiQuery } from '../data/queries.ts';
+import { UploadButton } from '../ui/button.tsx';
 import { Section } from '../ui/page.tsx';
-import { Listing, Remove } from './listing.tsx';
+import { RemoveButton, SettingsList } from './settings-list.tsx';
 
 async function addDocuments(files: File[]) {
   for (const { name } of files) requireTextFileName(name);
@@ -21,24 +21,24 @@ export function Documents() {
     <Section
       title="Documents"
       about="Markdown or text. The passages that suit a request are given to the planner."
-      action={
-        <FileAction icon={Upload} accept=".md,.markdown,.txt" act={addDocuments}>
+      actions={
+        <UploadButton icon={Upload} accept=".md,.markdown,.txt" action={addDocuments}>
           Upload
-        </FileAction>
+        </UploadButton>
       }
     >
-      <Listing query={useRead('listDocuments', {})} icon={BookOpen} none="No documents yet">
+      <SettingsList query={useApiQuery('listDocuments', {})} icon={BookOpen} emptyTitle="No documents yet">
         {({ name, characters, passages }) => ({
           key: name,
           title: name,
           detail: `${count(passages, 'passage')} · ${count(characters, 'character')}`,
           controls: (
-            <Remove verb="Delete" what={name} needs="editor" act={() => call('deleteDocument', { name })}>
+            <RemoveButton verb="Delete" what={name} needs="editor" action={() => call('deleteDocument', { name })}>
               Later plans will not see it.
-            </Remove>
+            </RemoveButton>
           ),
         })}
-      </Listing>
+      </SettingsList>
     </Section>
   );
 }

@@ -1,20 +1,20 @@
 import { MessageSquare, Plus } from 'lucide-react';
 import { call } from '../../client/http.ts';
-import { useRead } from '../data/read.ts';
+import { useApiQuery } from '../data/queries.ts';
 import { FormButton } from '../ui/dialog.tsx';
 import { Field } from '../ui/fields.tsx';
-import { label, relative } from '../ui/format.ts';
+import { humanize, relative } from '../ui/format.ts';
 import { Section } from '../ui/page.tsx';
-import { Listing, Remove } from './listing.tsx';
+import { RemoveButton, SettingsList } from './settings-list.tsx';
 
 export function Feedback() {
-  const teller = (
+  const addButton = (
     <FormButton
       button={{ icon: Plus, children: 'Add' }}
       needs="editor"
       title="Tell the agent"
       submit="Remember"
-      act={(values) => call('giveFeedback', { text: values.text('text') })}
+      action={(values) => call('giveFeedback', { text: values.text('text') })}
     >
       <Field label="In a sentence" name="text" maxLength={300} required />
     </FormButton>
@@ -23,25 +23,29 @@ export function Feedback() {
     <Section
       title="Feedback memory"
       about="What people said was off. A model planner reads the latest 20."
-      action={teller}
+      actions={addButton}
     >
-      <Listing query={useRead('listFeedback', { limit: 200 })} icon={MessageSquare} none="Nothing is remembered yet">
+      <SettingsList
+        query={useApiQuery('listFeedback', { limit: 200 })}
+        icon={MessageSquare}
+        emptyTitle="Nothing is remembered yet"
+      >
         {({ id, aspect, text, about, by, at }) => ({
           key: id,
-          title: [aspect && label(aspect), text].filter(Boolean).join(': '),
+          title: [aspect && humanize(aspect), text].filter(Boolean).join(': '),
           detail: [by, relative(at), about].filter(Boolean).join(' · '),
           controls: (
-            <Remove
+            <RemoveButton
               verb="Forget"
               what="this feedback"
               needs="editor"
-              act={() => call('deleteFeedback', { feedback: id })}
+              action={() => call('deleteFeedback', { feedback: id })}
             >
               Later plans will not see it.
-            </Remove>
+            </RemoveButton>
           ),
         })}
-      </Listing>
+      </SettingsList>
     </Section>
   );
 }

@@ -1,8 +1,8 @@
 import { LogOut } from 'lucide-react';
-import { useMe } from '../data/session.ts';
+import { useSession } from '../data/session.ts';
 import { ShortcutList } from '../shell/shortcut-list.tsx';
 import { ThemeSwitch } from '../shell/theme.tsx';
-import { Action } from '../ui/button.tsx';
+import { ActionButton } from '../ui/button.tsx';
 import { Section } from '../ui/page.tsx';
 import { AddCredits, Balance } from './credits.tsx';
 
@@ -14,24 +14,24 @@ async function signOut() {
 }
 
 export function General() {
-  const { name, role, workspace } = useMe();
+  const { name, role, workspace } = useSession();
   return (
     <>
       <Section
         title="Credits"
         about="A credit is a cent of a paid model. Drafts use credits too, and cost no money."
-        action={<AddCredits />}
+        actions={<AddCredits />}
       >
         <Balance />
       </Section>
-      <Section title="Appearance" about="Kept in this browser." action={<ThemeSwitch />} />
+      <Section title="Appearance" about="Kept in this browser." actions={<ThemeSwitch />} />
       <Section
         title="Session"
         about={`${name}, ${role} in the workspace “${workspace}”`}
-        action={
-          <Action icon={LogOut} act={signOut}>
+        actions={
+          <ActionButton icon={LogOut} action={signOut}>
             Sign out
-          </Action>
+          </ActionButton>
         }
       />
       <Section title="Keyboard">

@@ -1,45 +1,45 @@
 import { KeyRound, Plus } from 'lucide-react';
 import { useState } from 'react';
 import { call } from '../../client/http.ts';
-import { useRead } from '../data/read.ts';
-import { useMay } from '../data/session.ts';
+import { useApiQuery } from '../data/queries.ts';
+import { useHasRole } from '../data/session.ts';
 import { FormButton } from '../ui/dialog.tsx';
 import { relative } from '../ui/format.ts';
 import { Section } from '../ui/page.tsx';
-import { Listing, Remove } from './listing.tsx';
-import { MemberFields, memberIn } from './members.tsx';
-import { Secret } from './secret.tsx';
+import { MemberFields, readMemberFields } from './members.tsx';
+import { SecretDialog } from './secret-dialog.tsx';
+import { RemoveButton, SettingsList } from './settings-list.tsx';
 
 export function Keys() {
-  const admin = useMay('admin');
-  const keys = useRead('listKeys', {}, { enabled: admin });
+  const admin = useHasRole('admin');
+  const keys = useApiQuery('listKeys', {}, { enabled: admin });
   const [made, setMade] = useState<string>();
   if (!admin) return null;
-  const maker = (
+  const addButton = (
     <FormButton
       button={{ icon: Plus, children: 'New key' }}
       title="New API key"
       submit="Create"
-      act={async (values) => setMade((await call('createKey', memberIn(values))).key)}
+      action={async (values) => setMade((await call('createKey', readMemberFields(values))).key)}
     >
       <MemberFields />
     </FormButton>
   );
   return (
-    <Section title="API keys" about="A key acts as its member, with that member’s role." action={maker}>
-      <Listing query={keys} icon={KeyRound} none="No keys yet">
+    <Section title="API keys" about="A key acts as its member, with that member’s role." actions={addButton}>
+      <SettingsList query={keys} icon={KeyRound} emptyTitle="No keys yet">
         {({ id, member, role, createdBy, createdAt }) => ({
           key: id,
           title: `${member} (${role})`,
           detail: `${id} · made by ${createdBy}, ${relative(createdAt)}`,
           controls: (
-            <Remove verb="Revoke" what={id} needs="admin" act={() => call('revokeKey', { keyId: id })}>
+            <RemoveButton verb="Revoke" what={id} needs="admin" action={() => call('revokeKey', { keyId: id })}>
               Whatever uses it stops working at once.
-            </Remove>
+            </RemoveButton>
           ),
         })}
-      </Listing>
-      {made && <Secret name="API key" value={made} onClose={() => setMade(undefined)} />}
+      </SettingsList>
+      {made && <SecretDialog name="API key" value={made} onClose={() => setMade(undefined)} />}
     </Section>
   );
 }

@@ -1,10 +1,10 @@
 import { call, type OutputOf } from '../../client/http.ts';
-import { POSTURES, SKILLS, type Skill } from '../data/names.ts';
-import { useRead } from '../data/read.ts';
-import { Field, Select, Tick } from '../ui/fields.tsx';
-import { Form, type Values } from '../ui/form.tsx';
+import { POSTURE_LABELS, SKILL_LABELS, type Skill } from '../data/labels.ts';
+import { useApiQuery } from '../data/queries.ts';
+import { Checkbox, Field, Select } from '../ui/fields.tsx';
+import { Form, type FormValues } from '../ui/form.tsx';
 import { Section } from '../ui/page.tsx';
-import { Loaded } from '../ui/states.tsx';
+import { QueryView } from '../ui/states.tsx';
 import { toast } from '../ui/toasts.tsx';
 
 type Settings = OutputOf<'getSettings'>;
@@ -19,7 +19,7 @@ const LIMITS = {
 } satisfies Partial<Record<keyof Settings, string>>;
 
 /** Only what was changed is sent, so that the rest goes on following its default. */
-async function saveLimits(values: Values, settings: Settings) {
+async function saveLimits(values: FormValues, settings: Settings) {
   const typed = {
     ...Object.fromEntries(Object.keys(LIMITS).map((name) => [name, values.optionalNumber(name) ?? null])),
     posture: values.text('posture'),
@@ -35,11 +35,11 @@ async function saveLimits(values: Values, settings: Settings) {
 
 export const Limits = () => (
   <Section title="Limits" about="They hold for every run in the workspace.">
-    <Loaded query={useRead('getSettings', {})}>
+    <QueryView query={useApiQuery('getSettings', {})}>
       {(settings) => (
-        <Form submit="Save" needs="admin" act={(values) => saveLimits(values, settings)}>
-          <div className="pairs">
-            <Select label="Default posture" name="posture" of={POSTURES} defaultValue={settings.posture} />
+        <Form submit="Save" needs="admin" action={(values) => saveLimits(values, settings)}>
+          <div className="field-grid">
+            <Select label="Default posture" name="posture" options={POSTURE_LABELS} defaultValue={settings.posture} />
             <Field label="Time zone" name="timeZone" defaultValue={settings.timeZone} required />
             {Object.entries(LIMITS).map(([name, text]) => (
               <Field
@@ -53,21 +53,21 @@ export const Limits = () => (
               />
             ))}
           </div>
-          <fieldset className="ticks">
+          <fieldset className="checkboxes">
             <legend>Always ask, whatever is approved in advance</legend>
-            {Object.entries(SKILLS).map(([skill, text]) => (
-              <Tick
+            {Object.entries(SKILL_LABELS).map(([skill, text]) => (
+              <Checkbox
                 key={skill}
                 name="alwaysAsk"
                 value={skill}
                 defaultChecked={settings.alwaysAsk.includes(skill as Skill)}
               >
                 {text}
-              </Tick>
+              </Checkbox>
             ))}
           </fieldset>
         </Form>
       )}
-    </Loaded>
+    </QueryView>
   </Section>
 );

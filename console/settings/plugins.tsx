@@ -1,18 +1,18 @@
 import { Puzzle, Upload } from 'lucide-react';
 import { call } from '../../client/http.ts';
 import { textOf } from '../data/files.ts';
-import { useRead } from '../data/read.ts';
-import { FileAction } from '../ui/button.tsx';
-import { Area, Select } from '../ui/fields.tsx';
-import { Form, type Values } from '../ui/form.tsx';
+import { useApiQuery } from '../data/queries.ts';
+import { UploadButton } from '../ui/button.tsx';
+import { Select, TextArea } from '../ui/fields.tsx';
+import { Form, type FormValues } from '../ui/form.tsx';
 import { Section } from '../ui/page.tsx';
-import { Loaded } from '../ui/states.tsx';
+import { QueryView } from '../ui/states.tsx';
 import { toast } from '../ui/toasts.tsx';
-import { Listing, Remove } from './listing.tsx';
+import { RemoveButton, SettingsList } from './settings-list.tsx';
 
 const POLICIES = { official: 'Official packs only', signed: 'Also packs from a trusted signer', any: 'Any pack' };
 
-async function packIn(file: File) {
+async function parsePack(file: File) {
   const text = await textOf(file);
   try {
     return JSON.parse(text);
@@ -22,29 +22,29 @@ async function packIn(file: File) {
 }
 
 async function install(files: File[]) {
-  for (const pack of await Promise.all(files.map(packIn))) await call('installPlugin', { pack });
+  for (const pack of await Promise.all(files.map(parsePack))) await call('installPlugin', { pack });
 }
 
-async function savePolicy(values: Values) {
+async function savePolicy(values: FormValues) {
   const trustedSigners = values.text('signers').split(/\s+/).filter(Boolean);
   await call('changeSettings', { pluginPolicy: values.text('policy'), trustedSigners });
   toast('Saved.');
 }
 
 export function Plugins() {
-  const query = useRead('listPlugins', {});
+  const query = useApiQuery('listPlugins', {});
   return (
     <>
       <Section
         title="Plugins"
         about="Packs of overlays, motions and looks. They hold no code."
-        action={
-          <FileAction icon={Upload} needs="admin" accept=".json" act={install}>
+        actions={
+          <UploadButton icon={Upload} needs="admin" accept=".json" action={install}>
             Install
-          </FileAction>
+          </UploadButton>
         }
       >
-        <Listing query={{ ...query, data: query.data?.plugins }} icon={Puzzle} none="No plugins">
+        <SettingsList query={{ ...query, data: query.data?.plugins }} icon={Puzzle} emptyTitle="No plugins">
           {({ name, version, official, signer, barred, overlays, motions, looks }) => ({
             key: name,
             title: (
@@ -57,19 +57,19 @@ export function Plugins() {
             ),
             detail: barred ?? [...overlays, ...motions, ...looks].map((each) => each.name).join(', '),
             controls: !official && (
-              <Remove verb="Remove" what={name} needs="admin" act={() => call('removePlugin', { name })}>
+              <RemoveButton verb="Remove" what={name} needs="admin" action={() => call('removePlugin', { name })}>
                 What it has already added to projects stays as it is.
-              </Remove>
+              </RemoveButton>
             ),
           })}
-        </Listing>
+        </SettingsList>
       </Section>
       <Section title="Policy" about="A pack outside it is hidden from the planner, and refused at run time.">
-        <Loaded query={query}>
+        <QueryView query={query}>
           {({ policy, trustedSigners }) => (
-            <Form submit="Save" needs="admin" act={savePolicy}>
-              <Select label="Allow" name="policy" of={POLICIES} defaultValue={policy} />
-              <Area
+            <Form submit="Save" needs="admin" action={savePolicy}>
+              <Select label="Allow" name="policy" options={POLICIES} defaultValue={policy} />
+              <TextArea
                 label="Trusted signers"
                 name="signers"
                 className="code"
@@ -79,7 +79,7 @@ export function Plugins() {
               />
             </Form>
           )}
-        </Loaded>
+        </QueryView>
       </Section>
     </>
   );

@@ -51,7 +51,7 @@ export function SettingsPage({ part }: { part?: string }) {
   const sections = PARTS.find(({ path }) => path === `/settings/${part}`)?.sections ?? <General />;
   return (
     <Page title="Settings">
-      <Tabs name="Parts of settings" of={Object.fromEntries(PARTS.map(({ path, name }) => [path, name]))} />
+      <Tabs name="Parts of settings" tabs={Object.fromEntries(PARTS.map(({ path, name }) => [path, name]))} />
       <div className="narrow">{sections}</div>
     </Page>
   );

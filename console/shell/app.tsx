@@ -1,25 +1,25 @@
 import { Compass, LoaderCircle } from 'lucide-react';
 import { useEffect } from 'react';
 import { Link, Redirect, Route, Switch, useLocation } from 'wouter';
-import { isSignedOut, refresh } from '../data/cache.ts';
-import { IDLE_MS, useRead } from '../data/read.ts';
-import { Session } from '../data/session.ts';
+import { SLOW_POLL_MS, useApiQuery } from '../data/queries.ts';
+import { isSignedOut, refreshQueries } from '../data/query-client.ts';
+import { SessionContext } from '../data/session.ts';
 import { LibraryPage } from '../library/library-page.tsx';
-import { InboxPage } from '../ops/inbox-page.tsx';
-import { RunPage } from '../ops/run-page.tsx';
-import { RunsPage } from '../ops/runs-page.tsx';
-import { SpendPage } from '../ops/spend-page.tsx';
 import { ProjectPage } from '../projects/project-page.tsx';
 import { ProjectsPage } from '../projects/projects-page.tsx';
 import { RecipePage } from '../recipes/recipe-page.tsx';
 import { RecipesPage } from '../recipes/recipes-page.tsx';
 import { SchedulePage } from '../recipes/schedule-page.tsx';
 import { SchedulesPage } from '../recipes/schedules-page.tsx';
+import { InboxPage } from '../runs/inbox-page.tsx';
+import { RunPage } from '../runs/run-page.tsx';
+import { RunsPage } from '../runs/runs-page.tsx';
 import { SettingsPage } from '../settings/settings-page.tsx';
+import { SpendPage } from '../spend/spend-page.tsx';
 import { Page } from '../ui/page.tsx';
-import { Empty, Failed, Loading } from '../ui/states.tsx';
+import { EmptyState, ErrorState, Loading } from '../ui/states.tsx';
 import { Toasts } from '../ui/toasts.tsx';
-import { Boundary } from './boundary.tsx';
+import { ErrorBoundary } from './error-boundary.tsx';
 import { Sidebar } from './sidebar.tsx';
 import { SignIn } from './sign-in.tsx';
 
@@ -44,47 +44,55 @@ const Routes = () => (
     <Route path="/settings/:part?">{({ part }) => <SettingsPage part={part} />}</Route>
     <Route>
       <Page title="Not found">
-        <Empty icon={Compass} title="There is no page here" action={<Link href="/projects">Go to projects</Link>} />
+        <EmptyState
+          icon={Compass}
+          title="There is no page here"
+          actions={<Link href="/projects">Go to projects</Link>}
+        />
       </Page>
     </Route>
   </Switch>
 );
 
 export function App() {
-  const { data: me, error, refetch } = useRead('getMe', {}, { every: IDLE_MS });
+  const { data: me, error, refetch } = useApiQuery('getMe', {}, { pollMs: SLOW_POLL_MS });
   const [path] = useLocation();
-  const away = Boolean(error) && !isSignedOut(error);
+  const disconnected = Boolean(error) && !isSignedOut(error);
   useEffect(() => {
-    if (!away) return;
+    if (!disconnected) return;
     const timer = setInterval(() => refetch({ cancelRefetch: false }), RECONNECT_MS);
     return () => {
       clearInterval(timer);
-      void refresh();
+      void refreshQueries();
     };
-  }, [away, refetch]);
+  }, [disconnected, refetch]);
   useEffect(() => {
     if (path) window.scrollTo(0, 0);
   }, [path]);
 
   if (isSignedOut(error)) return <SignIn />;
   if (!me)
-    return <main className="gate">{error ? <Failed error={error} retry={() => refetch()} /> : <Loading />}</main>;
+    return (
+      <main className="centered-page">
+        {error ? <ErrorState error={error} retry={() => refetch()} /> : <Loading />}
+      </main>
+    );
   return (
-    <Session value={me}>
+    <SessionContext value={me}>
       <div className="shell">
         <Sidebar />
         <main id="main" tabIndex={-1}>
-          <Boundary place={path}>
+          <ErrorBoundary path={path}>
             <Routes />
-          </Boundary>
+          </ErrorBoundary>
         </main>
       </div>
-      {away && (
-        <div className="away" role="alert">
+      {disconnected && (
+        <div className="reconnecting" role="alert">
           <LoaderCircle className="spin" /> Reconnecting. What you see may be out of date.
         </div>
       )}
       <Toasts />
-    </Session>
+    </SessionContext>
   );
 }

@@ -15,7 +15,7 @@ const SHORTCUTS = {
 export const ShortcutList = () => (
   <dl className="shortcuts">
     {Object.entries(SHORTCUTS).map(([action, keys]) => (
-      <div key={action} className="spread">
+      <div key={action} className="space-between">
         <dt>{action}</dt>
         <dd className="row nowrap">
           {keys.map((key) => (

@@ -1,37 +1,37 @@
 import { Menu, OctagonPause, Search } from 'lucide-react';
 import { useRef, useState } from 'react';
 import { Link, useLocation } from 'wouter';
-import { IDLE_MS, useRead } from '../data/read.ts';
-import { useMe } from '../data/session.ts';
-import { useInbox } from '../ops/inbox.ts';
+import { SLOW_POLL_MS, useApiQuery } from '../data/queries.ts';
+import { useSession } from '../data/session.ts';
+import { useInbox } from '../runs/use-inbox.ts';
 import { Dialog } from '../ui/dialog.tsx';
 import { number } from '../ui/format.ts';
 import { focusRow, useShortcuts } from '../ui/shortcuts.ts';
-import { Palette } from './palette.tsx';
-import { PLACES } from './places.ts';
+import { CommandPalette } from './command-palette.tsx';
+import { NAV_ITEMS } from './nav-items.ts';
 import { ShortcutList } from './shortcut-list.tsx';
 
 const CHORD_MS = 1500;
 
 export function Sidebar() {
-  const me = useMe();
-  const [here, go] = useLocation();
+  const me = useSession();
+  const [currentPath, navigate] = useLocation();
   const [searching, setSearching] = useState(false);
-  const [helping, setHelping] = useState(false);
-  const credits = useRead('getCredits', {}, { every: IDLE_MS }).data;
-  const braked = useRead('getBrake', {}, { every: IDLE_MS }).data?.paused;
-  const { total } = useInbox(IDLE_MS);
+  const [showingHelp, setShowingHelp] = useState(false);
+  const credits = useApiQuery('getCredits', {}, { pollMs: SLOW_POLL_MS }).data;
+  const braked = useApiQuery('getBrake', {}, { pollMs: SLOW_POLL_MS }).data?.paused;
+  const { total } = useInbox(SLOW_POLL_MS);
 
   const chordAt = useRef(-CHORD_MS);
   useShortcuts({
     ...Object.fromEntries(
-      PLACES.map(({ key, path }) => [key, () => performance.now() - chordAt.current < CHORD_MS && go(path)]),
+      NAV_ITEMS.map(({ key, path }) => [key, () => performance.now() - chordAt.current < CHORD_MS && navigate(path)]),
     ),
     g: () => {
       chordAt.current = performance.now();
     },
     'mod+k': () => setSearching(true),
-    '?': () => setHelping(true),
+    '?': () => setShowingHelp(true),
     j: () => focusRow(1),
     k: () => focusRow(-1),
   });
@@ -45,26 +45,26 @@ export function Sidebar() {
         <img src="/assets/icon.svg" alt="" width={20} height={20} />
         Greenlight
       </div>
-      <button type="button" className="place search" onClick={() => setSearching(true)}>
+      <button type="button" className="nav-link search" onClick={() => setSearching(true)}>
         <Search /> Search <kbd>Ctrl K</kbd>
       </button>
-      {PLACES.map(({ path, stem, name, icon: Icon }, index) => (
+      {NAV_ITEMS.map(({ path, prefix, name, icon: Icon }, index) => (
         <Link
           key={path}
           href={path}
-          className={index < 3 ? 'place' : 'place minor'}
-          aria-current={here.startsWith(stem) ? 'page' : undefined}
+          className={index < 3 ? 'nav-link' : 'nav-link desktop-only'}
+          aria-current={currentPath.startsWith(prefix) ? 'page' : undefined}
         >
           <Icon /> {name}
           {path === '/inbox' && total && <span className="count">{total}</span>}
         </Link>
       ))}
-      <button type="button" className="place more" onClick={() => setSearching(true)}>
+      <button type="button" className="nav-link more" onClick={() => setSearching(true)}>
         <Menu /> More
       </button>
       <div className="sidebar-foot">
         {braked && (
-          <Link href="/spend" className="place" data-tone="warn">
+          <Link href="/spend" className="nav-link" data-tone="warn">
             <OctagonPause /> Spending is paused
           </Link>
         )}
@@ -72,7 +72,7 @@ export function Sidebar() {
           <span className="avatar" aria-hidden>
             {[...me.name][0]}
           </span>
-          <span className="cut">
+          <span className="truncate">
             <strong>{me.name}</strong>
             <small>{credits ? `${number(credits.available)} credits` : me.workspace}</small>
           </span>
@@ -80,11 +80,11 @@ export function Sidebar() {
       </div>
       {searching && (
         <Dialog title="Go to" onClose={() => setSearching(false)}>
-          <Palette />
+          <CommandPalette />
         </Dialog>
       )}
-      {helping && (
-        <Dialog title="Keyboard" onClose={() => setHelping(false)}>
+      {showingHelp && (
+        <Dialog title="Keyboard" onClose={() => setShowingHelp(false)}>
           <ShortcutList />
         </Dialog>
       )}

@@ -1,10 +1,10 @@
 import { call } from '../../client/http.ts';
 import { Field } from '../ui/fields.tsx';
-import { Form, type Values } from '../ui/form.tsx';
+import { Form, type FormValues } from '../ui/form.tsx';
 import { Notice } from '../ui/notice.tsx';
 
 /** The key is swapped for a cookie that scripts cannot read, and is not kept. */
-async function signIn(values: Values): Promise<void> {
+async function signIn(values: FormValues): Promise<void> {
   const headers = { Authorization: `Bearer ${values.text('key')}` };
   const { url } = await call('createSignInLink', {}, { headers });
   await fetch(new URL(url, location.href).pathname);
@@ -14,7 +14,7 @@ async function signIn(values: Values): Promise<void> {
 
 export function SignIn() {
   return (
-    <main className="gate">
+    <main className="centered-page">
       <div className="stack">
         <img src="/assets/icon.svg" alt="" width={36} height={36} />
         <h1>Sign in to Greenlight</h1>
@@ -24,7 +24,7 @@ export function SignIn() {
         {new URLSearchParams(location.search).get('sign-in') === 'expired' && (
           <Notice tone="warn">That link has expired, or was already used.</Notice>
         )}
-        <Form submit="Sign in" act={signIn}>
+        <Form submit="Sign in" action={signIn}>
           <Field label="API key" name="key" type="password" placeholder="gl_key_…" pattern="\s*[!-~]+\s*" required />
         </Form>
       </div>

@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import { Switch } from '../ui/switch.tsx';
+import { SegmentedControl } from '../ui/segmented-control.tsx';
 
 const THEMES = { system: 'System', light: 'Light', dark: 'Dark' };
 type Theme = keyof typeof THEMES;
@@ -17,5 +17,5 @@ export function ThemeSwitch() {
     applyTheme();
     setTheme(next);
   }
-  return <Switch name="Theme" of={THEMES} value={theme} onChange={choose} />;
+  return <SegmentedControl name="Theme" options={THEMES} value={theme} onChange={choose} />;
 }

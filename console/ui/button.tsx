@@ -1,21 +1,21 @@
 import { LoaderCircle, type LucideIcon } from 'lucide-react';
 import { type ComponentProps, useRef } from 'react';
 import type { Role } from '../../domain/workspaces/access.ts';
-import { useAct } from '../data/act.ts';
-import { useMay } from '../data/session.ts';
+import { useAction } from '../data/mutations.ts';
+import { useHasRole } from '../data/session.ts';
 import { toastError } from './toasts.tsx';
 
 export interface ButtonProps extends ComponentProps<'button'> {
   tone?: 'primary' | 'quiet' | 'danger';
   icon?: LucideIcon;
   /** The name of a button that shows only its icon. */
-  hint?: string;
+  label?: string;
   busy?: boolean;
   needs?: Role;
 }
 
-export function Button({ tone, icon, hint, busy, needs, disabled, children, onClick, ...rest }: ButtonProps) {
-  const may = useMay(needs);
+export function Button({ tone, icon, label, busy, needs, disabled, children, onClick, ...rest }: ButtonProps) {
+  const allowed = useHasRole(needs);
   const Icon = busy ? LoaderCircle : icon;
   return (
     <button
@@ -23,11 +23,11 @@ export function Button({ tone, icon, hint, busy, needs, disabled, children, onCl
       className="button"
       data-tone={tone}
       data-square={children ? undefined : ''}
-      aria-label={hint}
+      aria-label={label}
       aria-busy={busy}
       aria-disabled={busy}
-      title={may ? hint : `This needs the role ${needs}`}
-      disabled={disabled || !may}
+      title={allowed ? label : `This needs the role ${needs}`}
+      disabled={disabled || !allowed}
       // Disabling it while busy would throw the keyboard's place away.
       onClick={busy ? (event) => event.preventDefault() : onClick}
       {...rest}
@@ -39,19 +39,23 @@ export function Button({ tone, icon, hint, busy, needs, disabled, children, onCl
 }
 
 /** A button that does one thing on the server. */
-export function Action({ act, ...rest }: ButtonProps & { act(): unknown }) {
-  const { mutate, isPending } = useAct(act, toastError);
+export function ActionButton({ action, ...rest }: ButtonProps & { action(): unknown }) {
+  const { mutate, isPending } = useAction(action, toastError);
   return <Button busy={isPending} onClick={() => mutate()} {...rest} />;
 }
 
-export function FileAction({ act, accept, ...rest }: ButtonProps & { act(files: File[]): unknown; accept?: string }) {
-  const { mutate, isPending } = useAct(act, toastError);
-  const chooser = useRef<HTMLInputElement>(null);
+export function UploadButton({
+  action,
+  accept,
+  ...rest
+}: ButtonProps & { action(files: File[]): unknown; accept?: string }) {
+  const { mutate, isPending } = useAction(action, toastError);
+  const input = useRef<HTMLInputElement>(null);
   return (
     <>
-      <Button busy={isPending} needs="editor" onClick={() => chooser.current?.click()} {...rest} />
+      <Button busy={isPending} needs="editor" onClick={() => input.current?.click()} {...rest} />
       <input
-        ref={chooser}
+        ref={input}
         type="file"
         hidden
         multiple

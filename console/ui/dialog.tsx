@@ -2,7 +2,7 @@ import { X } from 'lucide-react';
 import { type ReactNode, useEffect, useId, useRef, useState } from 'react';
 import { createPortal } from 'react-dom';
 import { Button, type ButtonProps } from './button.tsx';
-import { Closing, Form, type FormProps } from './form.tsx';
+import { CloseDialogContext, Form, type FormProps } from './form.tsx';
 
 interface DialogProps {
   title: string;
@@ -31,19 +31,19 @@ export function Dialog({ title, wide, onClose, children }: DialogProps) {
     >
       <div className="dialog-head">
         <h2 id={id}>{title}</h2>
-        <Button tone="quiet" icon={X} hint="Close" onClick={close} />
+        <Button tone="quiet" icon={X} label="Close" onClick={close} />
       </div>
-      <Closing value={close}>{children}</Closing>
+      <CloseDialogContext value={close}>{children}</CloseDialogContext>
     </dialog>,
     document.body,
   );
 }
 
-interface OpenerProps extends Omit<DialogProps, 'onClose'> {
+interface DialogButtonProps extends Omit<DialogProps, 'onClose'> {
   button: ButtonProps;
 }
 
-export function DialogButton({ button, ...dialog }: OpenerProps) {
+export function DialogButton({ button, ...dialog }: DialogButtonProps) {
   const [open, setOpen] = useState(false);
   return (
     <>
@@ -54,7 +54,7 @@ export function DialogButton({ button, ...dialog }: OpenerProps) {
 }
 
 /** A button that asks for details, or only whether one is sure, before it acts. */
-export function FormButton({ button, title, wide, needs, ...form }: Omit<OpenerProps, 'children'> & FormProps) {
+export function FormButton({ button, title, wide, needs, ...form }: Omit<DialogButtonProps, 'children'> & FormProps) {
   return (
     <DialogButton button={{ ...button, needs }} title={title} wide={wide}>
       <Form {...form} />

@@ -5,7 +5,7 @@ interface Labelled {
   help?: ReactNode;
 }
 
-function Frame({ label, help, control }: Labelled & { control(ids: object): ReactNode }) {
+function FieldWrapper({ label, help, control }: Labelled & { control(ids: object): ReactNode }) {
   const id = useId();
   return (
     <div className="field">
@@ -17,37 +17,42 @@ function Frame({ label, help, control }: Labelled & { control(ids: object): Reac
 }
 
 export const Field = ({ label, help, ...rest }: Labelled & ComponentProps<'input'>) => (
-  <Frame label={label} help={help} control={(ids) => <input autoComplete="off" {...ids} {...rest} />} />
+  <FieldWrapper label={label} help={help} control={(ids) => <input autoComplete="off" {...ids} {...rest} />} />
 );
 
-export const Area = ({ label, help, ...rest }: Labelled & ComponentProps<'textarea'>) => (
-  <Frame label={label} help={help} control={(ids) => <textarea rows={4} {...ids} {...rest} />} />
+export const TextArea = ({ label, help, ...rest }: Labelled & ComponentProps<'textarea'>) => (
+  <FieldWrapper label={label} help={help} control={(ids) => <textarea rows={4} {...ids} {...rest} />} />
 );
 
 /** Values, with what to call each. */
 type Choices = Record<string, string>;
 
-export const Options = ({ of }: { of: Choices }) =>
-  Object.entries(of).map(([value, text]) => (
+export const Options = ({ options }: { options: Choices }) =>
+  Object.entries(options).map(([value, text]) => (
     <option key={value} value={value}>
       {text}
     </option>
   ));
 
-export const Select = ({ label, help, of, ...rest }: Labelled & ComponentProps<'select'> & { of: Choices }) => (
-  <Frame
+export const Select = ({
+  label,
+  help,
+  options,
+  ...rest
+}: Labelled & ComponentProps<'select'> & { options: Choices }) => (
+  <FieldWrapper
     label={label}
     help={help}
     control={(ids) => (
       <select {...ids} {...rest}>
-        <Options of={of} />
+        <Options options={options} />
       </select>
     )}
   />
 );
 
-export const Tick = ({ children, ...rest }: ComponentProps<'input'>) => (
-  <label className="tick">
+export const Checkbox = ({ children, ...rest }: ComponentProps<'input'>) => (
+  <label className="checkbox">
     <input type="checkbox" {...rest} />
     <span>{children}</span>
   </label>

@@ -1,9 +1,9 @@
 import { createContext, type ReactNode, use } from 'react';
 import type { Role } from '../../domain/workspaces/access.ts';
-import { useAct } from '../data/act.ts';
-import { explain } from '../data/cache.ts';
 import { textOf } from '../data/files.ts';
-import { useMay } from '../data/session.ts';
+import { useAction } from '../data/mutations.ts';
+import { errorMessage } from '../data/query-client.ts';
+import { useHasRole } from '../data/session.ts';
 import { Button, type ButtonProps } from './button.tsx';
 import { Notice } from './notice.tsx';
 
@@ -14,7 +14,7 @@ function valuesOf(data: FormData) {
     optional: (name: string) => text(name) || undefined,
     number: (name: string) => Number(text(name)),
     optionalNumber: (name: string) => (text(name) ? Number(text(name)) : undefined),
-    ticked: (name: string) => data.has(name),
+    checked: (name: string) => data.has(name),
     all: (name: string) => data.getAll(name).map(String),
     file: (name: string) => ((data.get(name) as File | null)?.name ? (data.get(name) as File) : undefined),
     async fileText(name: string) {
@@ -23,24 +23,24 @@ function valuesOf(data: FormData) {
     },
   };
 }
-export type Values = ReturnType<typeof valuesOf>;
+export type FormValues = ReturnType<typeof valuesOf>;
 
 /** Closes the dialog that a form is in, if it is in one. */
-export const Closing = createContext<(() => void) | undefined>(undefined);
+export const CloseDialogContext = createContext<(() => void) | undefined>(undefined);
 
 export interface FormProps {
   submit: string;
-  act(values: Values): unknown;
+  action(values: FormValues): unknown;
   tone?: ButtonProps['tone'];
   needs?: Role;
   children?: ReactNode;
 }
 
 /** What was typed stays in place when the server refuses it. */
-export function Form({ submit, act, tone = 'primary', needs, children }: FormProps) {
-  const close = use(Closing);
-  const { mutate, isPending, error } = useAct(async (values: Values) => {
-    await act(values);
+export function Form({ submit, action, tone = 'primary', needs, children }: FormProps) {
+  const close = use(CloseDialogContext);
+  const { mutate, isPending, error } = useAction(async (values: FormValues) => {
+    await action(values);
     close?.();
   });
   return (
@@ -51,9 +51,9 @@ export function Form({ submit, act, tone = 'primary', needs, children }: FormPro
         if (!isPending) mutate(valuesOf(new FormData(event.currentTarget)));
       }}
     >
-      <fieldset className="stack" disabled={!useMay(needs)}>
+      <fieldset className="stack" disabled={!useHasRole(needs)}>
         {children}
-        {error && <Notice tone="bad">{explain(error)}</Notice>}
+        {error && <Notice tone="bad">{errorMessage(error)}</Notice>}
         <div className="form-actions">
           {close && <Button onClick={close}>Cancel</Button>}
           <Button type="submit" tone={tone} busy={isPending} needs={needs}>

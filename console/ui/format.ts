@@ -5,9 +5,9 @@ export const numberOrDash = (amount?: number | null) => (amount ? number(amount)
 export const { format: dollars } = new Intl.NumberFormat('en', { style: 'currency', currency: 'USD' });
 
 /** Keeps a length on the same line as its unit. */
-export const unbroken = (text: string) => text.replace(/(?<=\d) (?=s\b)/g, '\u00a0');
+export const keepUnitsTogether = (text: string) => text.replace(/(?<=\d) (?=s\b)/g, '\u00a0');
 
-export const label = (word: string) => word.replaceAll('_', ' ').replace(/^./, (first) => first.toUpperCase());
+export const humanize = (word: string) => word.replaceAll('_', ' ').replace(/^./, (first) => first.toUpperCase());
 
 const DATE_TIME = new Intl.DateTimeFormat('en', { dateStyle: 'medium', timeStyle: 'short' });
 

@@ -1,5 +1,5 @@
 import { type ReactNode, useEffect } from 'react';
-import { useRowsInView, useWidth } from './measure.ts';
+import { useVirtualRows, useWidth } from './measure.ts';
 
 const [GAP, PICTURE] = [12, 9 / 16];
 
@@ -8,30 +8,30 @@ interface GridProps<Cell> {
   cells: Cell[];
   /** The height of a card below its picture. */
   caption: number;
-  keyOf(cell: Cell): string | number;
-  more?(): void;
+  getKey(cell: Cell): string | number;
+  loadMore?(): void;
   children(cell: Cell): ReactNode;
 }
 
 function Rows<Cell>({
   name,
   cells,
-  keyOf,
-  more,
+  getKey,
+  loadMore,
   children,
   columns,
   height,
 }: GridProps<Cell> & { columns: number; height: number }) {
   const rows = Math.ceil(cells.length / columns);
-  const { ref, from, to, above, below } = useRowsInView<HTMLUListElement>(rows, height + GAP, 1);
+  const { ref, from, to, above, below } = useVirtualRows<HTMLUListElement>(rows, height + GAP, 1);
   useEffect(() => {
-    if (to >= rows) more?.();
-  }, [to, rows, more]);
+    if (to >= rows) loadMore?.();
+  }, [to, rows, loadMore]);
   const layout = { gridTemplateColumns: `repeat(${columns}, minmax(0, 1fr))`, gridAutoRows: height, gap: GAP };
   return (
     <ul ref={ref} className="grid" aria-label={name} style={{ ...layout, paddingTop: above, paddingBottom: below }}>
       {cells.slice(from * columns, to * columns).map((cell) => (
-        <li key={keyOf(cell)}>{children(cell)}</li>
+        <li key={getKey(cell)}>{children(cell)}</li>
       ))}
     </ul>
   );

@@ -15,7 +15,7 @@ export function useWidth<Element extends HTMLElement>() {
 }
 
 /** Which of many rows of one height are near the window, and how much room the others take above and below. */
-export function useRowsInView<Element extends HTMLElement>(count: number, height: number, overscan: number) {
+export function useVirtualRows<Element extends HTMLElement>(count: number, height: number, overscan: number) {
   const ref = useRef<Element>(null);
   const [top, setTop] = useState(0);
   useLayoutEffect(() => setTop(Math.round((ref.current?.getBoundingClientRect().top ?? 0) + window.scrollY)));

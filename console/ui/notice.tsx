@@ -6,24 +6,24 @@ const ICONS = { info: Info, good: CircleCheck, warn: TriangleAlert, bad: CircleA
 export function Notice({
   tone,
   children,
-  action,
+  actions,
 }: {
   tone: keyof typeof ICONS;
   children: ReactNode;
-  action?: ReactNode;
+  actions?: ReactNode;
 }) {
   const Icon = ICONS[tone];
   return (
     <div className="notice" data-tone={tone} role={tone === 'bad' ? 'alert' : undefined}>
       <Icon />
       <div>{children}</div>
-      {action && <span className="row">{action}</span>}
+      {actions && <span className="row">{actions}</span>}
     </div>
   );
 }
 
-export const Remarks = ({ tone, of }: { tone: 'info' | 'warn' | 'bad'; of: string[] }) =>
-  [...new Set(of)].map((line) => (
+export const NoticeList = ({ tone, lines }: { tone: 'info' | 'warn' | 'bad'; lines: string[] }) =>
+  [...new Set(lines)].map((line) => (
     <Notice key={line} tone={tone}>
       {line}
     </Notice>

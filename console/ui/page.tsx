@@ -5,14 +5,14 @@ import { Link, useLocation } from 'wouter';
 interface PageProps {
   title: string;
   /** The page above this one. */
-  under?: [path: string, title: string];
-  beside?: ReactNode;
+  parent?: [path: string, title: string];
+  badge?: ReactNode;
   actions?: ReactNode;
   layout?: 'full' | 'padded' | 'narrow';
   children: ReactNode;
 }
 
-export function Page({ title, under, beside, actions, layout = 'full', children }: PageProps) {
+export function Page({ title, parent, badge, actions, layout = 'full', children }: PageProps) {
   useEffect(() => {
     document.title = `${title} · Greenlight`;
   }, [title]);
@@ -20,14 +20,14 @@ export function Page({ title, under, beside, actions, layout = 'full', children 
     <>
       <header className="page-head">
         <div className="page-title">
-          {under && (
+          {parent && (
             <>
-              <Link href={under[0]}>{under[1]}</Link>
+              <Link href={parent[0]}>{parent[1]}</Link>
               <ChevronRight />
             </>
           )}
           <h1>{title}</h1>
-          {beside}
+          {badge}
         </div>
         {actions && <div className="row">{actions}</div>}
       </header>
@@ -41,12 +41,12 @@ export function Page({ title, under, beside, actions, layout = 'full', children 
 export function Section({
   title,
   about,
-  action,
+  actions,
   children,
 }: {
   title: string;
   about?: string;
-  action?: ReactNode;
+  actions?: ReactNode;
   children?: ReactNode;
 }) {
   return (
@@ -56,7 +56,7 @@ export function Section({
           <h2>{title}</h2>
           {about && <p>{about}</p>}
         </div>
-        {action && <div className="row">{action}</div>}
+        {actions && <div className="row">{actions}</div>}
       </div>
       {children}
     </section>
@@ -64,19 +64,19 @@ export function Section({
 }
 
 /** On a phone, the tabs scroll sideways. */
-const reveal = (tab: HTMLElement | null) => void tab?.parentElement?.scrollTo(tab.offsetLeft - innerWidth / 3, 0);
+const scrollToTab = (tab: HTMLElement | null) => void tab?.parentElement?.scrollTo(tab.offsetLeft - innerWidth / 3, 0);
 
 /** Links to the parts of a page, by path. */
-export function Tabs({ name, of }: { name: string; of: Record<string, string> }) {
-  const [here] = useLocation();
+export function Tabs({ name, tabs }: { name: string; tabs: Record<string, string> }) {
+  const [currentPath] = useLocation();
   return (
     <nav className="tabs" aria-label={name}>
-      {Object.entries(of).map(([path, text]) => (
+      {Object.entries(tabs).map(([path, text]) => (
         <Link
           key={path}
           href={path}
-          ref={here === path ? reveal : undefined}
-          aria-current={here === path ? 'page' : undefined}
+          ref={currentPath === path ? scrollToTab : undefined}
+          aria-current={currentPath === path ? 'page' : undefined}
         >
           {text}
         </Link>

@@ -2,17 +2,17 @@ import type { UseQueryResult } from '@tanstack/react-query';
 import { CircleAlert, type LucideIcon, SearchX } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Problem } from '../../client/http.ts';
-import { explain, isOutage } from '../data/cache.ts';
+import { errorMessage, isOutage } from '../data/query-client.ts';
 import { Button } from './button.tsx';
 
-interface EmptyProps {
+interface EmptyStateProps {
   icon: LucideIcon;
   title: string;
   children?: ReactNode;
-  action?: ReactNode;
+  actions?: ReactNode;
 }
 
-export function Empty({ icon: Icon, title, children, action }: EmptyProps) {
+export function EmptyState({ icon: Icon, title, children, actions }: EmptyStateProps) {
   return (
     <div className="empty">
       <span className="empty-icon">
@@ -20,7 +20,7 @@ export function Empty({ icon: Icon, title, children, action }: EmptyProps) {
       </span>
       <strong>{title}</strong>
       {children && <p>{children}</p>}
-      {action}
+      {actions}
     </div>
   );
 }
@@ -35,22 +35,22 @@ export function Loading() {
   );
 }
 
-export function Failed({ error, retry }: { error: Error; retry(): unknown }) {
+export function ErrorState({ error, retry }: { error: Error; retry(): unknown }) {
   const missing = error instanceof Problem && error.status === 404;
   return (
     <div role="alert">
-      <Empty
+      <EmptyState
         icon={missing ? SearchX : CircleAlert}
         title={missing ? 'Not found' : 'This could not be loaded'}
-        action={<Button onClick={retry}>Try again</Button>}
+        actions={<Button onClick={retry}>Try again</Button>}
       >
-        {explain(error)}
-      </Empty>
+        {errorMessage(error)}
+      </EmptyState>
     </div>
   );
 }
 
-interface LoadedProps<Data> {
+interface QueryViewProps<Data> {
   query: Pick<UseQueryResult<Data>, 'data' | 'error'> & { refetch(): unknown };
   /** Shown in place of an empty list. */
   empty?: ReactNode;
@@ -58,9 +58,10 @@ interface LoadedProps<Data> {
 }
 
 /** Every read goes through here, so each has a loading, an error and an empty state. An outage keeps what is shown. */
-export function Loaded<Data>({ query, empty, children }: LoadedProps<Data>) {
+export function QueryView<Data>({ query, empty, children }: QueryViewProps<Data>) {
   const { data, error } = query;
-  if (error && (data === undefined || !isOutage(error))) return <Failed error={error} retry={() => query.refetch()} />;
+  if (error && (data === undefined || !isOutage(error)))
+    return <ErrorState error={error} retry={() => query.refetch()} />;
   if (data === undefined) return <Loading />;
   return empty && Array.isArray(data) && data.length === 0 ? empty : children(data);
 }

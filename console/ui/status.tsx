@@ -11,11 +11,11 @@ import {
   LoaderCircle,
   type LucideIcon,
 } from 'lucide-react';
-import { label } from './format.ts';
+import { humanize } from './format.ts';
 
-type Look = [icon: LucideIcon, tone: 'good' | 'bad' | 'warn' | 'info' | 'plain', text?: string];
+type StatusStyle = [icon: LucideIcon, tone: 'good' | 'bad' | 'warn' | 'info' | 'plain', text?: string];
 
-const LOOKS: Record<string, Look> = {
+const STYLES: Record<string, StatusStyle> = {
   planning: [LoaderCircle, 'info'],
   running: [LoaderCircle, 'info'],
   under_way: [LoaderCircle, 'info'],
@@ -35,17 +35,17 @@ const LOOKS: Record<string, Look> = {
   unused: [CircleDashed, 'plain'],
 };
 
-export const lookOf = (status: string): Look => LOOKS[status] ?? [CircleMinus, 'plain'];
+export const statusStyle = (status: string): StatusStyle => STYLES[status] ?? [CircleMinus, 'plain'];
 
-export const nameOfStatus = (status: string): string => lookOf(status)[2] ?? label(status);
+export const statusLabel = (status: string): string => statusStyle(status)[2] ?? humanize(status);
 
 /** `bare` leaves the words to screen readers. */
-export function Status({ of, bare }: { of: string; bare?: boolean }) {
-  const [[Icon, tone], text] = [lookOf(of), nameOfStatus(of)];
+export function Status({ status, iconOnly }: { status: string; iconOnly?: boolean }) {
+  const [[Icon, tone], text] = [statusStyle(status), statusLabel(status)];
   return (
-    <span className="status" data-tone={tone} title={bare ? text : undefined}>
+    <span className="status" data-tone={tone} title={iconOnly ? text : undefined}>
       <Icon className={Icon === LoaderCircle ? 'spin' : undefined} />
-      <span className={bare ? 'unseen' : 'status-text'}>{text}</span>
+      <span className={iconOnly ? 'sr-only' : 'status-text'}>{text}</span>
     </span>
   );
 }

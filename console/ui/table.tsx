@@ -1,6 +1,6 @@
 import { memo, type ReactNode, useEffect } from 'react';
 import { Link } from 'wouter';
-import { useRowsInView } from './measure.ts';
+import { useVirtualRows } from './measure.ts';
 
 const ROW_PIXELS = 40;
 /** More is asked for this early, so that it is there before the scroll is. */
@@ -12,9 +12,9 @@ export interface Column<Row> {
   /** Columns without one share what is left. */
   width?: number;
   /** Aligned to the right. */
-  figure?: boolean;
+  numeric?: boolean;
   /** Left out on a phone. */
-  minor?: boolean;
+  desktopOnly?: boolean;
   /** It holds buttons, so its name is not shown. */
   controls?: boolean;
 }
@@ -23,17 +23,17 @@ interface TableProps<Row> {
   name: string;
   rows: Row[];
   columns: Column<Row>[];
-  keyOf(row: Row): string | number;
+  getKey(row: Row): string | number;
   /** Where a row leads. Its first cell is the link. */
-  pathOf?(row: Row): string | null;
+  getPath?(row: Row): string | null;
   /** Called as the end comes into view, if there are more rows to load. */
-  more?(): void;
+  loadMore?(): void;
 }
 
-const classOf = ({ figure, minor, controls }: Column<never>) =>
-  [(figure || controls) && 'figure', controls && 'controls', minor && 'minor'].filter(Boolean).join(' ');
+const classOf = ({ numeric, desktopOnly, controls }: Column<never>) =>
+  [(numeric || controls) && 'numeric', controls && 'controls', desktopOnly && 'desktop-only'].filter(Boolean).join(' ');
 
-const Line = memo(
+const TableRow = memo(
   ({
     row,
     columns,
@@ -46,9 +46,9 @@ const Line = memo(
     index: number;
   }) => (
     <tr aria-rowindex={index + 2} className={path ? 'linked' : undefined}>
-      {columns.map((column, place) => (
+      {columns.map((column, columnIndex) => (
         <td key={column.name} className={classOf(column)}>
-          {path && place === 0 ? (
+          {path && columnIndex === 0 ? (
             <Link href={path} className="row-link" data-row>
               {column.cell(row)}
             </Link>
@@ -62,27 +62,27 @@ const Line = memo(
 );
 
 /** Only the rows near the window are in the page. */
-export function Table<Row>({ name, rows, columns, keyOf, pathOf, more }: TableProps<Row>) {
-  const { ref, from, to, above, below } = useRowsInView<HTMLDivElement>(rows.length, ROW_PIXELS, 15);
+export function Table<Row>({ name, rows, columns, getKey, getPath, loadMore }: TableProps<Row>) {
+  const { ref, from, to, above, below } = useVirtualRows<HTMLDivElement>(rows.length, ROW_PIXELS, 15);
   useEffect(() => {
-    if (to + ROWS_AHEAD >= rows.length) more?.();
-  }, [to, rows.length, more]);
+    if (to + ROWS_AHEAD >= rows.length) loadMore?.();
+  }, [to, rows.length, loadMore]);
 
   return (
     <div className="table" style={{ paddingTop: above, paddingBottom: below }} ref={ref}>
-      <table aria-label={name} aria-rowcount={more ? -1 : rows.length + 1}>
+      <table aria-label={name} aria-rowcount={loadMore ? -1 : rows.length + 1}>
         <thead>
           <tr>
             {columns.map((column) => (
               <th key={column.name} className={classOf(column)} style={{ width: column.width }}>
-                <span className={column.controls ? 'unseen' : undefined}>{column.name}</span>
+                <span className={column.controls ? 'sr-only' : undefined}>{column.name}</span>
               </th>
             ))}
           </tr>
         </thead>
         <tbody>
           {rows.slice(from, to).map((row, offset) => (
-            <Line key={keyOf(row)} row={row} columns={columns} path={pathOf?.(row)} index={from + offset} />
+            <TableRow key={getKey(row)} row={row} columns={columns} path={getPath?.(row)} index={from + offset} />
           ))}
         </tbody>
       </table>

@@ -1,8 +1,8 @@
 import { CircleAlert, CircleCheck, X } from 'lucide-react';
 import { useSyncExternalStore } from 'react';
-import { explain } from '../data/cache.ts';
+import { errorMessage } from '../data/query-client.ts';
 
-const SHOWN_MS = 6000;
+const VISIBLE_MS = 6000;
 
 let shown: { text: string; failed: boolean } | null = null;
 const changes = new EventTarget();
@@ -11,11 +11,11 @@ function show(next: typeof shown): void {
   shown = next;
   changes.dispatchEvent(new Event('change'));
   // An error stays until it has been read.
-  if (next && !next.failed) setTimeout(() => shown === next && show(null), SHOWN_MS);
+  if (next && !next.failed) setTimeout(() => shown === next && show(null), VISIBLE_MS);
 }
 
 export const toast = (text: string) => show({ text, failed: false });
-export const toastError = (error: Error) => show({ text: explain(error), failed: true });
+export const toastError = (error: Error) => show({ text: errorMessage(error), failed: true });
 
 function subscribe(listener: () => void) {
   changes.addEventListener('change', listener);

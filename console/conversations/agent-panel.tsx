@@ -1,0 +1,50 @@
+import { Sparkles } from 'lucide-react';
+import { useSearchParams } from 'wouter';
+import { POLL_MS, SLOW_POLL_MS, useApiQuery } from '../data/queries.ts';
+import type { Draft } from '../projects/use-draft.ts';
+import { EmptyState, QueryView } from '../ui/states.tsx';
+import { Composer } from './composer.tsx';
+import { ConversationBar } from './conversation-bar.tsx';
+import { Turns } from './turns.tsx';
+
+const Welcome = () => (
+  <div className="panel-scroll">
+    <EmptyState icon={Sparkles} title="Say what you want">
+      You get a rehearsed, priced plan first. Nothing is cut or bought until it is approved.
+    </EmptyState>
+  </div>
+);
+
+export function AgentPanel({ draft }: { draft: Draft }) {
+  const { project, head } = draft;
+  const chosen = useSearchParams()[0].get('conversation');
+  const all = useApiQuery('listConversations', { project }, { pollMs: SLOW_POLL_MS });
+  const id = chosen ?? all.data?.[0]?.id;
+  const current = useApiQuery('getConversation', { conversation: id ?? '' }, { enabled: Boolean(id), pollMs: POLL_MS });
+  return (
+    <>
+      <ConversationBar project={project} all={all.data ?? []} current={current.data} />
+      {id ? (
+        <QueryView query={current}>
+          {(conversation) =>
+            conversation.turns.length || conversation.handoff ? (
+              <Turns key={id} conversation={conversation} />
+            ) : (
+              <Welcome />
+            )
+          }
+        </QueryView>
+      ) : (
+        <QueryView query={all}>{() => <Welcome />}</QueryView>
+      )}
+      <Composer
+        project={project}
+        revision={head}
+        empty={draft.query.data?.seconds === 0}
+        unsaved={draft.steps.length > 0}
+        conversation={id}
+        turns={current.data?.turns ?? []}
+      />
+    </>
+  );
+}

@@ -1,0 +1,47 @@
+import { Check, Paperclip, Plus, X } from 'lucide-react';
+import type { Asset } from '../data/types.ts';
+import { AssetPicker } from '../library/asset-picker.tsx';
+import { Button } from '../ui/button.tsx';
+import { DialogButton } from '../ui/dialog.tsx';
+
+interface AttachmentsProps {
+  attached: Asset[];
+  onChange(attached: Asset[]): void;
+}
+
+const without = (attached: Asset[], { id }: Asset) => attached.filter((each) => each.id !== id);
+
+export const AttachedChips = ({ attached, onChange }: AttachmentsProps) =>
+  attached.map((asset) => (
+    <button
+      key={asset.id}
+      type="button"
+      className="chip"
+      aria-label={`Detach ${asset.name}`}
+      onClick={() => onChange(without(attached, asset))}
+    >
+      <span className="truncate">{asset.name}</span> <X />
+    </button>
+  ));
+
+export const AttachButton = ({ attached, onChange }: AttachmentsProps) => (
+  <DialogButton
+    button={{ tone: 'quiet', icon: Paperclip, label: 'Attach files', needs: 'editor' }}
+    title="Attach files to the request"
+  >
+    <AssetPicker>
+      {(asset) => {
+        const isAttached = attached.some(({ id }) => id === asset.id);
+        return (
+          <Button
+            icon={isAttached ? Check : Plus}
+            tone={isAttached ? 'primary' : undefined}
+            label={`Attach ${asset.name}`}
+            aria-pressed={isAttached}
+            onClick={() => onChange(isAttached ? without(attached, asset) : [...attached, asset])}
+          />
+        );
+      }}
+    </AssetPicker>
+  </DialogButton>
+);

@@ -1,0 +1,21 @@
+import { useApiQuery } from '../data/queries.ts';
+
+interface SuggestionsProps {
+  project: string;
+  /** Changes with the project's revision and its finished turns. */
+  version: unknown;
+  onChoose(request: string): void;
+}
+
+export function Suggestions({ project, version, onChoose }: SuggestionsProps) {
+  const requests = useApiQuery('suggestRequests', { project }, { version, immutable: true }).data;
+  return (
+    <fieldset className="row" aria-label="Suggestions">
+      {requests?.map((request) => (
+        <button key={request} type="button" className="chip" onClick={() => onChoose(request)}>
+          <span className="truncate">{request}</span>
+        </button>
+      ))}
+    </fieldset>
+  );
+}

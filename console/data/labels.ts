@@ -1,0 +1,37 @@
+import type { InputOf, OutputOf } from '../../client/http.ts';
+
+// What the console calls the API's own words.
+
+export type Skill = OutputOf<'getSettings'>['alwaysAsk'][number];
+
+export const SKILL_LABELS: Record<Skill, string> = {
+  image: 'Images',
+  video: 'Video',
+  voice: 'Voice',
+  music: 'Music',
+  sfx: 'Sound effects',
+  avatar: 'Avatars',
+  graphics: 'Graphics',
+  transcript: 'Transcripts',
+  upscale: 'Upscaling',
+  film: 'Films',
+};
+
+export type Platform = InputOf<'connectAccount'>['platform'];
+export const PLATFORM_LABELS: Record<Platform, string> = { youtube: 'YouTube', tiktok: 'TikTok' };
+
+export const POSTURE_LABELS = {
+  manual: 'Manual: only reads run unasked',
+  guided: 'Guided: renders run unasked too',
+  auto: 'Auto: small, undoable edits too',
+};
+
+export const WAIT_LABELS = {
+  person: 'Waiting for a person',
+  credits: 'Waiting for credits',
+  brake: 'Held by the brake',
+  provider_queue: 'In the provider’s queue',
+  no_worker: 'Waiting for a worker',
+  turn: 'Queued',
+  time: 'Waiting for its time',
+};

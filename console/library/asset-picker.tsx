@@ -1,0 +1,38 @@
+import { Upload } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { uploadAll } from '../data/files.ts';
+import { SLOW_POLL_MS, usePagedQuery } from '../data/queries.ts';
+import type { Asset } from '../data/types.ts';
+import { Button, UploadButton } from '../ui/button.tsx';
+import { QueryView } from '../ui/states.tsx';
+import { describeAsset, EmptyLibrary } from './asset-text.tsx';
+import { Thumbnail } from './thumbnail.tsx';
+
+/** The library as a short list to pick from. `children` gives each file's button. */
+export function AssetPicker({ children }: { children(asset: Asset): ReactNode }) {
+  const { query, loadMore } = usePagedQuery('listAssets', {}, 'id', SLOW_POLL_MS);
+  return (
+    <div className="stack">
+      <UploadButton icon={Upload} action={uploadAll}>
+        Upload to the library
+      </UploadButton>
+      <QueryView query={query} empty={<EmptyLibrary />}>
+        {(assets) => (
+          <ul className="list" aria-label="Library">
+            {assets.map((asset) => (
+              <li key={asset.id}>
+                <Thumbnail asset={asset.id} kind={asset.kind} />
+                <div>
+                  <p className="truncate">{asset.name}</p>
+                  <small>{describeAsset(asset)}</small>
+                </div>
+                {asset.kind !== 'font' && asset.kind !== 'transcript' && children(asset)}
+              </li>
+            ))}
+          </ul>
+        )}
+      </QueryView>
+      {loadMore && <Button onClick={loadMore}>Show more</Button>}
+    </div>
+  );
+}

@@ -1,0 +1,73 @@
+import cronstrue from 'cronstrue';
+import type { Schedule } from '../data/types.ts';
+import { StandingConfirmation } from '../runs/decision.tsx';
+import { Field } from '../ui/fields.tsx';
+import type { FormValues } from '../ui/form.tsx';
+
+export function ScheduleFields({ schedule }: { schedule?: Schedule }) {
+  const { cron, every, timeZone = Intl.DateTimeFormat().resolvedOptions().timeZone, count } = schedule?.timing ?? {};
+  return (
+    <>
+      <div className="field-grid">
+        <Field
+          label="When"
+          name="when"
+          required
+          defaultValue={cron ?? every ?? '0 9 * * *'}
+          help="A cron, or an interval such as 6h."
+        />
+        <Field label="Time zone" name="timeZone" required defaultValue={timeZone} />
+        <Field
+          label="Credits a run, at most"
+          name="budget"
+          type="number"
+          min={0}
+          required
+          defaultValue={schedule?.budget}
+        />
+        <Field
+          label="Credits a month, at most"
+          name="monthly"
+          type="number"
+          min={1}
+          required
+          defaultValue={schedule?.monthly}
+        />
+        <Field
+          label="Stop after this many runs"
+          name="count"
+          type="number"
+          min={1}
+          placeholder="No limit"
+          required={Boolean(count)}
+          defaultValue={count}
+        />
+        <Field label="Stop at" name="until" type="datetime-local" />
+      </div>
+      <StandingConfirmation />
+    </>
+  );
+}
+
+export function readScheduleFields(values: FormValues) {
+  const [when, until] = [values.text('when'), values.optional('until')];
+  return {
+    ...(/^\d+ ?[a-z]+$/i.test(when) ? { every: when } : { cron: when }),
+    timeZone: values.text('timeZone'),
+    count: values.optionalNumber('count'),
+    until: until && new Date(until).toISOString(),
+    budget: values.number('budget'),
+    monthly: values.number('monthly'),
+    confirm: values.checked('confirm'),
+  };
+}
+
+/** With both a day and a weekday, Temporal needs both to match, which is not what the describer would say. */
+function describeCron(cron: string): string {
+  const [, , day, , weekday] = cron.split(/\s+/);
+  if (day !== '*' && weekday !== '*') return cron;
+  return cronstrue.toString(cron, { use24HourTimeFormat: true, throwExceptionOnParseError: false });
+}
+
+export const describeTiming = ({ timing: { cron, every, timeZone } }: Schedule) =>
+  cron ? `${describeCron(cron)} (${timeZone})` : `Every ${every}`;

@@ -1,0 +1,70 @@
+import { ArrowUpRight } from 'lucide-react';
+import { runPath } from '../data/paths.ts';
+import { useSession } from '../data/session.ts';
+import type { Run } from '../data/types.ts';
+import { Board } from '../films/board.tsx';
+import { useRecord } from '../ops/record.ts';
+import { RecordTable } from '../ops/record-table.tsx';
+import { Page, Tabs } from '../ui/page.tsx';
+import { QueryView } from '../ui/states.tsx';
+import { Status } from '../ui/status.tsx';
+import { BatchRows } from './batch-rows.tsx';
+import { Overview } from './overview.tsx';
+import { Question } from './question.tsx';
+import { filmSteps } from './run-body.tsx';
+import { useRun } from './use-run.ts';
+import { Waterfall } from './waterfall.tsx';
+
+function RecordTab({ run, part }: { run: Run; part: string }) {
+  return (
+    <QueryView query={useRecord(run)}>
+      {(events) => (part === 'record' ? <RecordTable events={events} /> : <Waterfall run={run} events={events} />)}
+    </QueryView>
+  );
+}
+
+function RunTab({ run, part }: { run: Run; part?: string }) {
+  if (part === 'waterfall' || part === 'record') return <RecordTab run={run} part={part} />;
+  if (part === 'rows') return <BatchRows run={run} />;
+  if (part !== 'film') return <Overview run={run} />;
+  const [first, ...others] = filmSteps(run);
+  return (
+    <div className="padded">
+      {run.question && <Question key={run.question.id} run={run.id} question={run.question} />}
+      <Board run={run} step={first?.number} />
+      {others.map(({ number }) => (
+        <Board key={number} run={run} step={number} />
+      ))}
+    </div>
+  );
+}
+
+export function RunPage({ id, part }: { id: string; part?: string }) {
+  const query = useRun(id);
+  const { temporalUi } = useSession();
+  const { data: run } = query;
+  const path = runPath(id);
+  const tabs = {
+    [path]: 'Overview',
+    ...(run && filmSteps(run).length > 0 && { [`${path}/film`]: 'Film' }),
+    ...(run?.plan?.steps.some(({ tool }) => tool === 'recipe.run') && { [`${path}/rows`]: 'Rows' }),
+    [`${path}/waterfall`]: 'Waterfall',
+    [`${path}/record`]: 'Record',
+  };
+  const temporal = run && temporalUi && (
+    <a className="button" href={`${temporalUi}/${encodeURIComponent(id)}`} target="_blank" rel="noreferrer">
+      Temporal <ArrowUpRight />
+    </a>
+  );
+  return (
+    <Page
+      title={run?.request.slice(0, 200) ?? 'Run'}
+      parent={['/runs', 'Runs']}
+      badge={run && <Status status={run.status} />}
+      actions={temporal}
+    >
+      {run && <Tabs name="Parts of the run" tabs={tabs} />}
+      <QueryView query={query}>{(loaded) => <RunTab run={loaded} part={part} />}</QueryView>
+    </Page>
+  );
+}

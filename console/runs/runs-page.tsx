@@ -1,0 +1,62 @@
+import { Activity } from 'lucide-react';
+import { runPath } from '../data/paths.ts';
+import { usePagedQuery } from '../data/queries.ts';
+import type { Run } from '../data/types.ts';
+import { elapsed, numberOrDash } from '../ui/format.ts';
+import { Page } from '../ui/page.tsx';
+import { RelativeTime } from '../ui/relative-time.tsx';
+import { EmptyState, QueryView } from '../ui/states.tsx';
+import { Status, statusLabel } from '../ui/status.tsx';
+import { type Column, Table } from '../ui/table.tsx';
+import { RunFilters, useFilter } from './run-filters.tsx';
+
+const COLUMNS: Column<Run>[] = [
+  {
+    name: 'Request',
+    cell: ({ request, status }) => (
+      <>
+        <Status status={status} iconOnly /> <span className="truncate">{request}</span>
+      </>
+    ),
+  },
+  { name: 'Status', width: 140, desktopOnly: true, cell: ({ status }) => statusLabel(status) },
+  { name: 'Project', width: 180, desktopOnly: true, cell: ({ project }) => project },
+  { name: 'Credits', width: 80, numeric: true, desktopOnly: true, cell: ({ spent }) => numberOrDash(spent) },
+  {
+    name: 'Took',
+    width: 110,
+    numeric: true,
+    desktopOnly: true,
+    cell: ({ createdAt, endedAt }) => (endedAt ? elapsed(createdAt, endedAt) : '–'),
+  },
+  { name: 'Started', width: 96, numeric: true, cell: ({ createdAt }) => <RelativeTime at={createdAt} /> },
+];
+
+export function RunsPage() {
+  const { given, filter } = useFilter();
+  const { query, loadMore } = usePagedQuery('listRuns', filter, 'id');
+  const filtered = Object.keys(given).length > 0;
+  const emptyState = (
+    <EmptyState icon={Activity} title={filtered ? 'No run matches' : 'No runs yet'}>
+      {filtered
+        ? 'Take a filter away to see more.'
+        : 'Every request becomes a run, with a record of what it did and cost.'}
+    </EmptyState>
+  );
+  return (
+    <Page title="Runs">
+      <RunFilters />
+      <QueryView query={query} empty={emptyState}>
+        {(rows) => (
+          <Table
+            name="Runs"
+            {...{ rows, loadMore }}
+            columns={COLUMNS}
+            getKey={({ id }) => id}
+            getPath={({ id }) => runPath(id)}
+          />
+        )}
+      </QueryView>
+    </Page>
+  );
+}

@@ -1,0 +1,41 @@
+import { Activity, Clapperboard, type LucideIcon } from 'lucide-react';
+import { use, useState } from 'react';
+import { Link } from 'wouter';
+import { projectPath, runPath } from '../data/paths.ts';
+import { useApiQuery } from '../data/queries.ts';
+import { CloseDialogContext } from '../ui/form.tsx';
+import { SearchList } from '../ui/search-list.tsx';
+import { NAV_ITEMS } from './nav-items.ts';
+
+const MAX_SHOWN = 12;
+
+interface Destination {
+  path: string;
+  name: string;
+  icon: LucideIcon;
+  key?: string;
+}
+
+export function CommandPalette() {
+  const close = use(CloseDialogContext);
+  const [words, setWords] = useState('');
+  const projects = useApiQuery('listProjects', { limit: 1000 }).data ?? [];
+  const named: Destination[] = [
+    ...NAV_ITEMS,
+    ...projects.map(({ name }) => ({ path: projectPath(name), name, icon: Clapperboard })),
+  ];
+  const found: Destination[] = [
+    ...(/^run_\w+$/.test(words) ? [{ path: runPath(words), name: words, icon: Activity }] : []),
+    ...named.filter(({ name }) => name.toLowerCase().includes(words.toLowerCase())).slice(0, MAX_SHOWN),
+  ];
+  return (
+    <SearchList placeholder="A page, a project or a run’s id" onType={setWords}>
+      {found.map(({ path, name, icon: Icon, key }) => (
+        <Link key={path} href={path} className="nav-link" data-row onClick={close}>
+          <Icon /> <span className="truncate">{name}</span> {key && <kbd>g {key}</kbd>}
+        </Link>
+      ))}
+      {found.length === 0 && <p className="muted">Nothing matches.</p>}
+    </SearchList>
+  );
+}

@@ -1,0 +1,22 @@
+import { Component, type ReactNode } from 'react';
+import { ErrorState } from '../ui/states.tsx';
+
+/** A fault in one page leaves the navigation working, and going elsewhere clears it. */
+export class ErrorBoundary extends Component<{ path: string; children: ReactNode }, { error?: Error }> {
+  override state: { error?: Error } = {};
+
+  static getDerivedStateFromError = (error: Error) => ({ error });
+
+  override componentDidUpdate({ path }: { path: string }) {
+    if (path !== this.props.path && this.state.error) this.setState({ error: undefined });
+  }
+
+  override render() {
+    const { error } = this.state;
+    return error ? (
+      <ErrorState error={new Error(error.message)} retry={() => location.reload()} />
+    ) : (
+      this.props.children
+    );
+  }
+}

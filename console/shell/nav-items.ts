@@ -1,0 +1,13 @@
+import { Activity, CalendarClock, ChartColumn, Clapperboard, Images, Inbox, ScrollText, Settings } from 'lucide-react';
+
+/** `key` follows "g" as a shortcut. `stem` starts the path of every page under the place. */
+export const NAV_ITEMS = [
+  { path: '/inbox', prefix: '/inbox', name: 'Inbox', icon: Inbox, key: 'i' },
+  { path: '/projects', prefix: '/project', name: 'Projects', icon: Clapperboard, key: 'p' },
+  { path: '/runs', prefix: '/runs', name: 'Runs', icon: Activity, key: 'r' },
+  { path: '/library', prefix: '/library', name: 'Library', icon: Images, key: 'l' },
+  { path: '/recipes', prefix: '/recipes', name: 'Recipes', icon: ScrollText, key: 'e' },
+  { path: '/schedules', prefix: '/schedules', name: 'Schedules', icon: CalendarClock, key: 'c' },
+  { path: '/spend', prefix: '/spend', name: 'Spend', icon: ChartColumn, key: 'm' },
+  { path: '/settings', prefix: '/settings', name: 'Settings', icon: Settings, key: 'o' },
+];

@@ -1,0 +1,72 @@
+import { count } from '../../domain/words.ts';
+import type { RowOf } from '../data/queries.ts';
+
+/** The biggest spenders have a colour each, and the rest share one. */
+export const COLOURS = 5;
+
+export type SpendRow = RowOf<'getSpending'>;
+export type Per = 'day' | 'month';
+
+/** Every UTC day or month that the report covers, spent in or not. */
+function periodsOf(per: Per): string[] {
+  const now = new Date();
+  const [year, month, day] = [now.getUTCFullYear(), now.getUTCMonth(), now.getUTCDate()];
+  const ago = (back: number) =>
+    new Date(per === 'day' ? Date.UTC(year, month, day - back) : Date.UTC(year, month - back));
+  return Array.from({ length: per === 'day' ? 31 : 13 }, (_, back) =>
+    ago(back)
+      .toISOString()
+      .slice(0, per === 'day' ? 10 : 7),
+  ).reverse();
+}
+
+const NAMES = {
+  day: new Intl.DateTimeFormat('en', { month: 'short', day: 'numeric', timeZone: 'UTC' }),
+  month: new Intl.DateTimeFormat('en', { month: 'short', year: 'numeric', timeZone: 'UTC' }),
+};
+
+export function Chart({
+  rows,
+  per,
+  seriesOf,
+}: {
+  rows: SpendRow[];
+  per: Per;
+  seriesOf: Map<SpendRow['name'], number>;
+}) {
+  const bars = periodsOf(per).map((period) => {
+    const parts = Array.from({ length: COLOURS + 1 }, (_, series) => ({ series, credits: 0 }));
+    for (const { name, credits } of rows.filter((row) => row.period.startsWith(period))) {
+      const part = parts[seriesOf.get(name) ?? COLOURS];
+      if (part) part.credits += credits;
+    }
+    return {
+      period: NAMES[per].format(new Date(period)),
+      parts,
+      total: parts.reduce((sum, { credits }) => sum + credits, 0),
+    };
+  });
+  const most = Math.max(1, ...bars.map(({ total }) => total));
+  const description = bars
+    .flatMap(({ period, total }) => (total ? `${period}: ${count(total, 'credit')}` : []))
+    .join(', ');
+  return (
+    <div className="chart" role="img" aria-label={description}>
+      <small>{count(most, 'credit')}</small>
+      <div className="bars">
+        {bars.map(({ period, parts, total }) => (
+          <div key={period} title={`${period}: ${count(total, 'credit')}`}>
+            {parts.map(
+              ({ series, credits }) =>
+                credits > 0 && <i key={series} data-series={series} style={{ height: `${(100 * credits) / most}%` }} />,
+            )}
+          </div>
+        ))}
+      </div>
+      <div className="space-between">
+        <small>{bars[0]?.period}</small>
+        <small>{bars.at(-1)?.period}</small>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,22 @@
+import { Balance } from '../settings/credits.tsx';
+import { Page, Tabs } from '../ui/page.tsx';
+import { BrakeNotice, PullBrake } from './brake.tsx';
+import { Ledger } from './ledger.tsx';
+import { Spending } from './spending.tsx';
+
+export function SpendPage({ part }: { part?: string }) {
+  return (
+    <Page title="Spend" actions={<PullBrake />}>
+      <Tabs name="Parts of spend" tabs={{ '/spend': 'Over time', '/spend/ledger': 'Ledger' }} />
+      {part === 'ledger' ? (
+        <Ledger />
+      ) : (
+        <div className="padded stack">
+          <BrakeNotice />
+          <Balance />
+          <Spending />
+        </div>
+      )}
+    </Page>
+  );
+}

@@ -1,0 +1,62 @@
+import { ChartColumn } from 'lucide-react';
+import { useState } from 'react';
+import { SLOW_POLL_MS, useApiQuery } from '../data/queries.ts';
+import { dollars, number } from '../ui/format.ts';
+import { Section } from '../ui/page.tsx';
+import { SegmentedControl } from '../ui/segmented-control.tsx';
+import { EmptyState, QueryView } from '../ui/states.tsx';
+import { type Column, Table } from '../ui/table.tsx';
+import { Chart, COLOURS, type Per, type SpendRow } from './chart.tsx';
+
+const GROUPS = { project: 'Project', model: 'Model', schedule: 'Schedule' };
+const PERIODS = { day: '30 days', month: '12 months' };
+const UNNAMED = { project: 'Erased projects', model: 'Unknown', schedule: 'Outside any schedule' };
+function totalsOf(rows: SpendRow[]) {
+  const totals = new Map<SpendRow['name'], Omit<SpendRow, 'period'>>();
+  for (const { name, credits, dollars } of rows) {
+    const sum = totals.get(name);
+    totals.set(name, { name, credits: credits + (sum?.credits ?? 0), dollars: dollars + (sum?.dollars ?? 0) });
+  }
+  return [...totals.values()]
+    .sort((a, b) => b.credits - a.credits)
+    .map((total, rank) => ({ ...total, series: Math.min(rank, COLOURS) }));
+}
+
+export function Spending() {
+  const [by, setBy] = useState<keyof typeof GROUPS>('project');
+  const [per, setPer] = useState<Per>('day');
+  const query = useApiQuery('getSpending', { by, per }, { pollMs: SLOW_POLL_MS });
+  const columns: Column<ReturnType<typeof totalsOf>[number]>[] = [
+    {
+      name: GROUPS[by],
+      cell: ({ name, series }) => (
+        <>
+          <i className="swatch" data-series={series} /> {name ?? UNNAMED[by]}
+        </>
+      ),
+    },
+    { name: 'Credits', width: 90, numeric: true, cell: ({ credits }) => number(credits) },
+    { name: 'Providers’ cost', width: 124, numeric: true, cell: (total) => dollars(total.dollars) },
+  ];
+  const choices = (
+    <>
+      <SegmentedControl name="Group by" options={GROUPS} value={by} onChange={setBy} />
+      <SegmentedControl name="Period" options={PERIODS} value={per} onChange={setPer} />
+    </>
+  );
+  return (
+    <Section title="Credits spent" actions={choices}>
+      <QueryView query={query} empty={<EmptyState icon={ChartColumn} title="Nothing was spent in this period" />}>
+        {(rows) => {
+          const totals = totalsOf(rows);
+          return (
+            <>
+              <Chart rows={rows} per={per} seriesOf={new Map(totals.map(({ name, series }) => [name, series]))} />
+              <Table name="Totals" rows={totals} columns={columns} getKey={({ name }) => name ?? ''} />
+            </>
+          );
+        }}
+      </QueryView>
+    </Section>
+  );
+}
