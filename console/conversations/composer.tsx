@@ -5,7 +5,7 @@ import { call } from '../../client/http.ts';
 import { hasEnded } from '../../domain/runs/run.ts';
 import { count } from '../../domain/words.ts';
 import { newIdempotencyKey, requireAccepted } from '../data/mutations.ts';
-import { useApiQuery } from '../data/queries.ts';
+import { useApi } from '../data/queries.ts';
 import { errorMessage, refreshQueries } from '../data/query-client.ts';
 import { useHasRole } from '../data/session.ts';
 import { useSessionStorage } from '../data/session-storage.ts';
@@ -38,17 +38,16 @@ export function Composer({ project, revision, conversation, turns, empty, unsave
   const [sendsFocus, setSendsFocus] = useState(true);
   const [{ selection }, playhead] = [useSelection(), usePlayhead()];
   const textarea = useRef<HTMLTextAreaElement>(null);
-  // Sending the same words again after a lost reply finds the run that they started.
+  // The key lasts until the text changes, so resending after a lost reply starts no second run.
   const key = useRef(newIdempotencyKey());
   useShortcuts({ '/': () => textarea.current?.focus() });
 
   const openTurns = turns.filter(({ status }) => !hasEnded(status));
   const startedTurn = openTurns.find(({ status }) => status === 'running' || status === 'paused');
   // An open question needs its answer before the run can be steered.
-  const question = useApiQuery('getRun', { run: startedTurn?.run ?? '' }, { enabled: Boolean(startedTurn) }).data
-    ?.question;
+  const question = useApi('getRun', { run: startedTurn?.run ?? '' }, { enabled: Boolean(startedTurn) }).data?.question;
   const steerableTurn = question ? undefined : startedTurn;
-  // A spoken request always stops at its card, whatever the posture.
+  // A spoken request always waits for approval, so it takes no posture.
   const { posture: _posture, ...planning } = options;
   const context = {
     project,
@@ -70,7 +69,7 @@ export function Composer({ project, revision, conversation, turns, empty, unsave
     setText((typed) => (typed === text ? '' : typed));
     setRefs([]);
   }
-  // It does not wait for the refresh: once the box is empty, the next request must be taken.
+  // Unlike `useAction`, this does not wait for the refresh, so the next request can be sent at once.
   const { mutate, isPending, variables, error, reset } = useMutation({
     mutationFn: submit,
     onSettled: () => void refreshQueries(),

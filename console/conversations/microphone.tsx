@@ -27,7 +27,7 @@ async function startRecording(): Promise<MediaRecorder> {
   return recorder;
 }
 
-/** Records a request, has it planned, and plays the reply. It can never approve. */
+/** Records a request, has it planned, and plays the reply. Speech can never approve a plan. */
 export function Microphone({ context }: { context: Omit<InputOf<'speakRequest'>, 'audio'> }) {
   const [recorder, setRecorder] = useState<MediaRecorder>();
   useEffect(() => recorder && (() => stopTracks(recorder)), [recorder]);

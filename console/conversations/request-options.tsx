@@ -16,13 +16,12 @@ const THINKING = {
 
 export type RequestOptions = Pick<InputOf<'startRun'>, 'posture' | 'model' | 'thinking' | 'budget'>;
 
-export function RequestOptionsButton({
-  options,
-  onChange,
-}: {
+interface RequestOptionsProps {
   options: RequestOptions;
   onChange(options: RequestOptions): void;
-}) {
+}
+
+export function RequestOptionsButton({ options, onChange }: RequestOptionsProps) {
   const { posture, model, thinking, budget } = options;
   const summary = [posture, model, thinking, budget !== undefined && `≤ ${budget}`].filter(Boolean).join(' · ');
   return (

@@ -1,20 +1,16 @@
 import { use, useState } from 'react';
 import { Link } from 'wouter';
 import { projectPath } from '../data/paths.ts';
-import { useApiQuery } from '../data/queries.ts';
+import { useApi } from '../data/queries.ts';
 import { CloseDialogContext } from '../ui/form.tsx';
 import { SearchList } from '../ui/search-list.tsx';
 import { QueryView } from '../ui/states.tsx';
-import { Status } from '../ui/status.tsx';
+import { StatusName } from '../ui/status.tsx';
 
 export function ConversationSearch() {
   const close = use(CloseDialogContext);
   const [words, setWords] = useState('');
-  const query = useApiQuery(
-    'searchConversations',
-    { words, limit: 12 },
-    { enabled: Boolean(words), keepPrevious: true },
-  );
+  const query = useApi('searchConversations', { words, limit: 12 }, { enabled: Boolean(words), keepPrevious: true });
   return (
     <SearchList placeholder="Words from any conversation" onType={setWords}>
       {words && (
@@ -28,8 +24,7 @@ export function ConversationSearch() {
                 href={projectPath(project, { conversation })}
                 onClick={close}
               >
-                <Status status={status} iconOnly /> <span className="truncate">{request}</span>{' '}
-                <small className="truncate">{project}</small>
+                <StatusName status={status} name={request} /> <small className="truncate">{project}</small>
               </Link>
             ))
           }

@@ -1,4 +1,4 @@
-import { useApiQuery } from '../data/queries.ts';
+import { useApi } from '../data/queries.ts';
 
 interface SuggestionsProps {
   project: string;
@@ -8,7 +8,7 @@ interface SuggestionsProps {
 }
 
 export function Suggestions({ project, version, onChoose }: SuggestionsProps) {
-  const requests = useApiQuery('suggestRequests', { project }, { version, immutable: true }).data;
+  const requests = useApi('suggestRequests', { project }, { version, immutable: true }).data;
   return (
     <fieldset className="row" aria-label="Suggestions">
       {requests?.map((request) => (

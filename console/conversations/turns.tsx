@@ -64,7 +64,7 @@ function TurnView({ conversation, turn }: { conversation: Conversation; turn: Tu
             {inherited || turn.setAside ? (
               <p className="muted">{turn.summary}</p>
             ) : (
-              // What is started from a turn is the next turn, so there is nowhere to go.
+              // A retry appears as the next turn, so the page does not navigate to it.
               <RunBody run={run} onStart={() => {}} />
             )}
           </article>

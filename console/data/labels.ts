@@ -1,6 +1,6 @@
 import type { InputOf, OutputOf } from '../../client/http.ts';
 
-// What the console calls the API's own words.
+// Display labels for the API's enums.
 
 export type Skill = OutputOf<'getSettings'>['alwaysAsk'][number];
 

@@ -1,22 +1,23 @@
 import { keepPreviousData, useInfiniteQuery, useQuery } from '@tanstack/react-query';
 import { call, type InputOf, type OperationName, type OutputOf } from '../../client/http.ts';
 import { queryClient } from './query-client.ts';
+import type { Run } from './types.ts';
 
 export const [FAST_POLL_MS, POLL_MS, SLOW_POLL_MS] = [600, 2500, 10_000];
 
 interface Options<Data> {
-  /** Milliseconds between reads. Polling holds no state, so it needs nothing done after a reload or a restart. */
+  /** The polling interval. Polling needs no reconnecting after a reload or a server restart. */
   pollMs?: number | ((data: Data | undefined) => number | false);
   enabled?: boolean;
-  /** The same input always gives the same answer. */
+  /** The same input always gives the same data, so it is never refetched. */
   immutable?: boolean;
-  /** Go on showing the last answer while the next one loads. */
+  /** Keeps the previous data while a new input loads. */
   keepPrevious?: boolean;
-  /** Read again when this changes. */
+  /** An extra part of the query key: a change refetches. */
   version?: unknown;
 }
 
-export function useApiQuery<Name extends OperationName>(
+export function useApi<Name extends OperationName>(
   name: Name,
   input: InputOf<Name>,
   { pollMs, enabled, immutable, keepPrevious, version }: Options<OutputOf<Name>> = {},
@@ -31,13 +32,20 @@ export function useApiQuery<Name extends OperationName>(
   });
 }
 
+/** Options for data about a run: it is polled until the run ends, and refetched at each change of status. */
+export const followRun = ({ endedAt, status }: Run) => ({
+  pollMs: endedAt ? undefined : POLL_MS,
+  version: status,
+  keepPrevious: true,
+});
+
 export type RowOf<Name extends OperationName> = OutputOf<Name> extends readonly (infer Row)[] ? Row : never;
 
 const PAGE_SIZE = 50;
 const MAX_PAGES_POLLED = 2;
 
-/** A list that is read a page at a time, each page starting after the `cursor` field of the last row. */
-export function usePagedQuery<Name extends OperationName>(
+/** An infinite query. Each page starts after the `cursor` field of the previous page's last row. */
+export function usePagedApi<Name extends OperationName>(
   name: Name,
   input: Omit<InputOf<Name>, 'limit' | 'before'>,
   cursor: keyof RowOf<Name>,
@@ -50,7 +58,7 @@ export function usePagedQuery<Name extends OperationName>(
       call(name, { ...input, limit: PAGE_SIZE, before } as InputOf<Name>, { signal }) as Promise<RowOf<Name>[]>,
     getNextPageParam: (page) => (page.length < PAGE_SIZE ? undefined : page.at(-1)?.[cursor]),
     select: ({ pages }) => pages.flat(),
-    // Reading again reads every page, so a list that was scrolled far holds still, and is forgotten once left.
+    // A refetch loads every page again, so a long list stops polling, and is dropped from the cache on unmount.
     refetchInterval: ({ state }) => (state.data?.pages.length ?? 0) <= MAX_PAGES_POLLED && pollMs,
     refetchOnWindowFocus: false,
     gcTime: 0,
@@ -59,6 +67,6 @@ export function usePagedQuery<Name extends OperationName>(
   return { query, loadMore };
 }
 
-/** Reads now, and leaves the answer for `useRead`. */
+/** Fetches now, into the cache entry that `useApi` reads. */
 export const prefetch = <Name extends OperationName>(name: Name, input: InputOf<Name>) =>
   queryClient.fetchQuery({ queryKey: [name, input, undefined], queryFn: () => call(name, input), staleTime: 0 });

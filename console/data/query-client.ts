@@ -1,23 +1,23 @@
 import { QueryCache, QueryClient } from '@tanstack/react-query';
 import { Problem } from '../../client/http.ts';
 
-/** The server did not answer, or could not: asking again later may work. */
+/** A network error or a 5xx, which may pass by itself. */
 export const isOutage = (error: unknown): boolean => !(error instanceof Problem) || error.status >= 500;
 
 export const isSignedOut = (error: unknown): boolean => error instanceof Problem && error.status === 401;
 
-/** A refusal may end with a command for a terminal, where the console has a button. */
+/** An error's text for display, without any CLI command at its end. */
 export const errorMessage = (error: Error): string =>
   error instanceof TypeError ? 'The server cannot be reached.' : error.message.replace(/: greenlight [a-z].*$/, '.');
 
 export const queryClient: QueryClient = new QueryClient({
-  // The browser's idea of being offline says nothing about a server on this machine.
+  // `networkMode: 'always'`, since a server on localhost can be reached while the browser is offline.
   defaultOptions: {
     queries: { retry: false, staleTime: 500, networkMode: 'always' },
     mutations: { networkMode: 'always' },
   },
   queryCache: new QueryCache({
-    // Whoever watches the session is the one to say that it has ended, or that the server is away.
+    // `App` shows the sign-in page or the reconnecting banner from `getMe`, so these errors refetch it.
     onError(error, { queryKey: [name] }) {
       if (name !== 'getMe' && (isOutage(error) || isSignedOut(error)))
         void queryClient.refetchQueries({ queryKey: ['getMe'] }, { cancelRefetch: false });
@@ -25,7 +25,7 @@ export const queryClient: QueryClient = new QueryClient({
   }),
 });
 
-/** Reads again whatever is on screen and can change. */
+/** Refetches every active query whose data can change, and those that failed. */
 export async function refreshQueries(): Promise<void> {
   // Invalidating does not restart a first load, whose answer may be from before the change.
   await queryClient.cancelQueries({

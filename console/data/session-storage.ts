@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'react';
 import { useSession } from './session.ts';
 
-/** State that outlives a reload of this tab. A component that uses it is remounted when `name` changes. */
+/** State that survives a reload of this tab. It is read once, so the caller must remount when `name` changes. */
 export function useSessionStorage<Value>(name: string, initial: Value) {
   const key = `${useSession().workspace} ${name}`;
   const [value, setValue] = useState<Value>(() => JSON.parse(sessionStorage.getItem(key) ?? 'null') ?? initial);

@@ -1,10 +1,11 @@
+import { sum } from 'd3-array';
 import { LayoutGrid } from 'lucide-react';
 import { useState } from 'react';
 import { Link } from 'wouter';
-import { call, Problem } from '../../client/http.ts';
+import { Problem } from '../../client/http.ts';
 import { count } from '../../domain/words.ts';
 import { openRun, projectPath } from '../data/paths.ts';
-import { POLL_MS, useApiQuery } from '../data/queries.ts';
+import { followRun, useApi } from '../data/queries.ts';
 import type { Film, Run } from '../data/types.ts';
 import { Thumbnail } from '../library/thumbnail.tsx';
 import { ActionButton } from '../ui/button.tsx';
@@ -14,7 +15,7 @@ import { Grid } from '../ui/grid.tsx';
 import { Section } from '../ui/page.tsx';
 import { EmptyState, QueryView } from '../ui/states.tsx';
 import { Status } from '../ui/status.tsx';
-import { creditsOf, followUpRequest, ShotDetails } from './shot.tsx';
+import { creditsOf, planFollowUp, ShotDetails } from './shot.tsx';
 
 function Shots({ film }: { film: Film }) {
   const { board, shots, tier, project } = film;
@@ -23,24 +24,17 @@ function Shots({ film }: { film: Film }) {
   const about = [
     `${humanize(tier)} tier`,
     `${shots.filter(({ status }) => status === 'made').length} of ${count(shots.length, 'shot')} made`,
-    duration(board.shots.reduce((total, { seconds }) => total + seconds, 0)),
-    `${count(
-      shots.reduce((total, shot) => total + creditsOf(shot), 0),
-      'credit',
-    )} on shots`,
+    duration(sum(board.shots, ({ seconds }) => seconds)),
+    `${count(sum(shots, creditsOf), 'credit')} on shots`,
   ].join(' · ');
+  const upgrade = () => planFollowUp(film, 'Move the film up a tier', 'film.upgrade').then(openRun);
   const actions = project && (
     <>
       <Link className="button" href={projectPath(project)}>
         Open the project
       </Link>
       {tier !== 'video' && (
-        <ActionButton
-          needs="editor"
-          action={async () =>
-            openRun(await call('startRun', followUpRequest(film, 'Move the film up a tier', 'film.upgrade')))
-          }
-        >
+        <ActionButton needs="editor" action={upgrade}>
           Move up a tier
         </ActionButton>
       )}
@@ -84,11 +78,7 @@ function Shots({ film }: { film: Film }) {
 }
 
 export function Board({ run, step }: { run: Run; step?: number }) {
-  const query = useApiQuery(
-    'getFilm',
-    { run: run.id, step },
-    { pollMs: run.endedAt ? undefined : POLL_MS, version: run.status, keepPrevious: true },
-  );
+  const query = useApi('getFilm', { run: run.id, step }, followRun(run));
   if (query.error instanceof Problem && query.error.status === 404) {
     return (
       <EmptyState icon={LayoutGrid} title="No board yet">

@@ -1,5 +1,6 @@
+import { sum } from 'd3-array';
 import { useState } from 'react';
-import { call, type InputOf } from '../../client/http.ts';
+import { call } from '../../client/http.ts';
 import { count } from '../../domain/words.ts';
 import { openRun } from '../data/paths.ts';
 import type { Film } from '../data/types.ts';
@@ -12,35 +13,22 @@ import { humanize } from '../ui/format.ts';
 
 type Shot = Film['shots'][number];
 
-export const creditsOf = ({ takes }: Shot) => takes.reduce((total, { credits }) => total + credits, 0);
+export const creditsOf = ({ takes }: Shot) => sum(takes, ({ credits }) => credits);
 
-/** A run on the film's own project, which stops at its card. */
-export const followUpRequest = (
-  { project, board }: Film,
-  request: string,
-  tool: string,
-  input = {},
-): InputOf<'startRun'> => ({
-  request,
-  project: project ?? undefined,
-  mode: 'plan',
-  steps: [{ tool, input: { film: board.title, ...input } }],
-});
+/** Plans a further run on the film's project. It waits for approval. */
+export function planFollowUp({ project, board }: Film, request: string, tool: string, input = {}) {
+  const steps = [{ tool, input: { film: board.title, ...input } }];
+  return call('startRun', { request, project: project ?? undefined, mode: 'plan', steps });
+}
 
 export function ShotDetails({ film, shot }: { film: Film; shot: Shot }) {
   const planned = film.board.shots[shot.number - 1];
   const [viewed, view] = useState<string | null>();
   const asset = viewed ?? shot.asset;
-  const remake = async (values: FormValues) =>
-    openRun(
-      await call(
-        'startRun',
-        followUpRequest(film, `Remake shot ${shot.number}`, 'film.remake', {
-          shot: shot.number,
-          notes: values.optional('notes'),
-        }),
-      ),
-    );
+  async function remake(values: FormValues) {
+    const input = { shot: shot.number, notes: values.optional('notes') };
+    openRun(await planFollowUp(film, `Remake shot ${shot.number}`, 'film.remake', input));
+  }
   return (
     <div className="shot">
       <div className="stack">

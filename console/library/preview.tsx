@@ -1,13 +1,13 @@
 import { Download } from 'lucide-react';
 import { useState } from 'react';
-import { useApiQuery } from '../data/queries.ts';
+import { useApi } from '../data/queries.ts';
 import type { Asset } from '../data/types.ts';
 import { QueryView } from '../ui/states.tsx';
 import { useThumbnail } from './thumbnail.tsx';
 
 export function Preview({ asset }: { asset: Asset }) {
   const { id, kind, name } = asset;
-  // A signed address changes every hour, and a new one would restart the player.
+  // The signed URL changes every hour, which would restart the player, so it is pinned once playback starts.
   const [pinnedUrl, setPinnedUrl] = useState<string>();
   const poster = useThumbnail(kind === 'video' ? { asset: id, seconds: 1, height: 360 } : undefined);
   const media = {
@@ -23,9 +23,7 @@ export function Preview({ asset }: { asset: Asset }) {
 
 export function AssetPreview({ id }: { id: string }) {
   return (
-    <QueryView query={useApiQuery('getAsset', { asset: id })}>
-      {(asset) => <Preview key={id} asset={asset} />}
-    </QueryView>
+    <QueryView query={useApi('getAsset', { asset: id })}>{(asset) => <Preview key={id} asset={asset} />}</QueryView>
   );
 }
 

@@ -2,7 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import { AudioLines, Captions, File, Film, Image, Type } from 'lucide-react';
 import { call } from '../../client/http.ts';
 
-// A browser has six connections to a server. Pictures take two, so that they never hold up an approval.
+// A browser has six connections to a server. Thumbnails queue on two, so they never delay an approval.
 const queues: Record<'player' | 'others', Promise<unknown>> = { player: Promise.resolve(), others: Promise.resolve() };
 
 interface FrameRequest {
@@ -11,7 +11,7 @@ interface FrameRequest {
   height?: number;
 }
 
-/** The player's frame waits for no other picture, and stays up until the next has come. */
+/** The player has a queue of its own, and keeps its last frame while the next one loads. */
 export function useThumbnail(
   frame: FrameRequest | undefined,
   queue: keyof typeof queues = 'others',
@@ -23,7 +23,7 @@ export function useThumbnail(
     meta: { immutable: true },
     placeholderData: (last: string | undefined) => (queue === 'player' && frame ? last : undefined),
     queryFn({ signal }) {
-      // One that was scrolled past before its turn is aborted, and never asked for.
+      // A thumbnail that scrolls out of view while queued is aborted before it is requested.
       const image = queues[queue].then(
         async () => (await call('getThumbnail', frame as FrameRequest, { signal })).image,
       );

@@ -8,7 +8,7 @@ import { usePlayhead, useSelection } from './editor-state.tsx';
 import { type Edit, endOf, itemsWithIds, nudge, remove, resize, split } from './edits.ts';
 import type { Draft } from './use-draft.ts';
 
-/** Whatever a drag can do, a button and a key can do too. */
+/** Buttons and shortcuts for every edit that dragging can make. */
 export function EditTools({ timeline, draft }: { timeline: Timeline; draft: Draft }) {
   const { selection, select } = useSelection();
   const at = usePlayhead();

@@ -11,7 +11,7 @@ export const useSelection = () => use(SelectionContext);
 export const usePlayhead = () => use(PlayheadContext);
 export const useSeek = () => use(SeekContext);
 
-/** What the person has in view. The playhead is apart, so that playing redraws only what shows it. */
+/** Holds the selection and the playhead, in separate contexts so that playback re-renders only the playhead's users. */
 export function EditorStateProvider({ timeline, children }: { timeline?: Timeline; children: ReactNode }) {
   const [chosen, select] = useState<string[]>([]);
   const [playhead, seek] = useState(0);

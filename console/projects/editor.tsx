@@ -1,3 +1,4 @@
+import { sum } from 'd3-array';
 import { ZoomIn, ZoomOut } from 'lucide-react';
 import { useState } from 'react';
 import { count } from '../../domain/words.ts';
@@ -12,7 +13,7 @@ import { Player } from './player.tsx';
 import { Tracks } from './tracks.tsx';
 import type { Draft } from './use-draft.ts';
 
-/** Zoomed right in, about this many seconds fill the view. */
+/** At full zoom, about this many seconds fill the view. */
 const MIN_VISIBLE_SECONDS = 4;
 
 function TimelineEditor({ timeline, draft }: { timeline: Timeline; draft: Draft }) {
@@ -23,6 +24,7 @@ function TimelineEditor({ timeline, draft }: { timeline: Timeline; draft: Draft 
   useShortcuts({ '=': zoomIn, '+': zoomIn, '-': zoomOut });
 
   if (timeline.seconds === 0) return <EmptyTimeline project={project} />;
+  const itemCount = sum(timeline.tracks, ({ items }) => items.length);
   const unsaved = steps.length > 0;
   return (
     <>
@@ -30,12 +32,7 @@ function TimelineEditor({ timeline, draft }: { timeline: Timeline; draft: Draft 
       <section className="timeline" aria-label="Timeline">
         <div className="timeline-tools">
           <EditTools timeline={timeline} draft={draft} />
-          <small className="truncate">
-            {count(
-              timeline.tracks.reduce((total, { items }) => total + items.length, 0),
-              'item',
-            )}
-          </small>
+          <small className="truncate">{count(itemCount, 'item')}</small>
           <Button tone="quiet" icon={ZoomOut} label="Zoom out (-)" disabled={!zoomOut} onClick={zoomOut} />
           <Button tone="quiet" icon={ZoomIn} label="Zoom in (+)" disabled={!zoomIn} onClick={zoomIn} />
         </div>

@@ -3,14 +3,14 @@ import { Link } from 'wouter';
 import { call } from '../../client/http.ts';
 import { uploadAll } from '../data/files.ts';
 import { projectPath } from '../data/paths.ts';
-import { useApiQuery } from '../data/queries.ts';
+import { useApi } from '../data/queries.ts';
 import { UploadButton } from '../ui/button.tsx';
 import { EmptyState } from '../ui/states.tsx';
 
-/** A film gets a project of its own, which leaves the one that it was asked in empty. */
+/** A film is saved as a new project, so the empty project that it was requested from links to it. */
 export function EmptyTimeline({ project }: { project: string }) {
-  const run = useApiQuery('listRuns', { project, status: 'completed', limit: 1 }).data?.[0]?.id ?? '';
-  const made = useApiQuery('getRun', { run }, { enabled: Boolean(run), immutable: true }).data?.projects[0];
+  const run = useApi('listRuns', { project, status: 'completed', limit: 1 }).data?.[0]?.id ?? '';
+  const made = useApi('getRun', { run }, { enabled: Boolean(run), immutable: true }).data?.projects[0];
   const append = async (files: File[]) =>
     call('putProject', { project, media: (await uploadAll(files)).map(({ id }) => id) });
   const actions = (

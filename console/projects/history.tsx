@@ -2,7 +2,7 @@ import { useState } from 'react';
 import { Link } from 'wouter';
 import { call } from '../../client/http.ts';
 import { runPath } from '../data/paths.ts';
-import { useApiQuery } from '../data/queries.ts';
+import { useApi } from '../data/queries.ts';
 import { ActionButton, Button } from '../ui/button.tsx';
 import { keepUnitsTogether } from '../ui/format.ts';
 import { RelativeTime } from '../ui/relative-time.tsx';
@@ -11,7 +11,7 @@ import { QueryView } from '../ui/states.tsx';
 const PAGE_SIZE = 50;
 
 export function History({ project, head }: { project: string; head: number }) {
-  const query = useApiQuery('getHistory', { project }, { version: head, keepPrevious: true, immutable: true });
+  const query = useApi('getHistory', { project }, { version: head, keepPrevious: true, immutable: true });
   const [shown, setShown] = useState(PAGE_SIZE);
   return (
     <div className="panel-scroll">

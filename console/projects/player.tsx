@@ -1,6 +1,6 @@
 import { Pause, Play } from 'lucide-react';
 import { useEffect, useRef, useState } from 'react';
-import { useApiQuery } from '../data/queries.ts';
+import { useApi } from '../data/queries.ts';
 import { errorMessage } from '../data/query-client.ts';
 import type { Timeline } from '../data/types.ts';
 import { useThumbnail } from '../library/thumbnail.tsx';
@@ -28,13 +28,13 @@ interface PlayerProps {
   unsaved: boolean;
 }
 
-/** It plays the real render, made on first play, so what is seen is what is exported. */
+/** Plays a real render, made on the first play, so that the preview matches the export. */
 export function Player({ project, revision, timeline, unsaved }: PlayerProps) {
   const [playhead, seek] = [usePlayhead(), useSeek()];
   const video = useRef<HTMLVideoElement>(null);
   const reported = useRef<number>(undefined);
   const [playing, setPlaying] = useState(false);
-  const render = useApiQuery('playProject', { project, revision }, { immutable: true, enabled: false });
+  const render = useApi('playProject', { project, revision }, { immutable: true, enabled: false });
   const [broken, setBroken] = useState(false);
   const url = unsaved || broken ? undefined : render.data?.url;
 

@@ -33,7 +33,7 @@ export function ProjectActions({ draft }: { draft: Draft }) {
   async function erase(values: FormValues) {
     if (values.text('name') !== project) throw new Error('That is not the project’s name.');
     await call('deleteProject', { project });
-    // Nothing of it may linger in this page either.
+    // Clearing its drafts and reloading leaves nothing of the project in this tab.
     clearSessionStorage(workspace, `edits ${project}`, `request ${project}`);
     location.assign('/projects');
   }

@@ -2,7 +2,7 @@ import { Plus } from 'lucide-react';
 import { useState } from 'react';
 import { useSearchParams } from 'wouter';
 import { AgentPanel } from '../conversations/agent-panel.tsx';
-import { useApiQuery } from '../data/queries.ts';
+import { useApi } from '../data/queries.ts';
 import { isOutage } from '../data/query-client.ts';
 import { AssetPicker } from '../library/asset-picker.tsx';
 import { Button } from '../ui/button.tsx';
@@ -61,7 +61,7 @@ function ProjectView({ project, head }: { project: string; head: number }) {
 
 export function ProjectPage() {
   const project = useSearchParams()[0].get('name') ?? '';
-  const query = useApiQuery('getProjectHead', { project }, { pollMs: HEAD_POLL_MS });
+  const query = useApi('getProjectHead', { project }, { pollMs: HEAD_POLL_MS });
   if (query.data && (!query.error || isOutage(query.error)))
     return <ProjectView key={project} project={query.data.name} head={query.data.revision} />;
   return (

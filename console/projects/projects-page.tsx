@@ -2,14 +2,14 @@ import { Clapperboard, Plus } from 'lucide-react';
 import { navigate } from 'wouter/use-browser-location';
 import { call } from '../../client/http.ts';
 import { projectPath } from '../data/paths.ts';
-import { type RowOf, SLOW_POLL_MS, usePagedQuery } from '../data/queries.ts';
+import { type RowOf, SLOW_POLL_MS, usePagedApi } from '../data/queries.ts';
 import { FormButton } from '../ui/dialog.tsx';
 import { Field } from '../ui/fields.tsx';
 import type { FormValues } from '../ui/form.tsx';
 import { Page } from '../ui/page.tsx';
 import { RelativeTime } from '../ui/relative-time.tsx';
-import { EmptyState, QueryView } from '../ui/states.tsx';
-import { type Column, Table } from '../ui/table.tsx';
+import { EmptyState } from '../ui/states.tsx';
+import { type Column, QueryTable } from '../ui/table.tsx';
 
 const COLUMNS: Column<RowOf<'listProjects'>>[] = [
   {
@@ -28,7 +28,7 @@ const create = async (values: FormValues) =>
   navigate(projectPath((await call('putProject', { project: values.text('name') })).name));
 
 export function ProjectsPage() {
-  const { query, loadMore } = usePagedQuery('listProjects', {}, 'name', SLOW_POLL_MS);
+  const { query, loadMore } = usePagedApi('listProjects', {}, 'name', SLOW_POLL_MS);
   const addButton = (
     <FormButton
       button={{ tone: 'primary', icon: Plus, children: 'New project' }}
@@ -47,17 +47,15 @@ export function ProjectsPage() {
   );
   return (
     <Page title="Projects" actions={addButton}>
-      <QueryView query={query} empty={emptyState}>
-        {(rows) => (
-          <Table
-            name="Projects"
-            {...{ rows, loadMore }}
-            columns={COLUMNS}
-            getKey={({ name }) => name}
-            getPath={({ name }) => projectPath(name)}
-          />
-        )}
-      </QueryView>
+      <QueryTable
+        name="Projects"
+        query={query}
+        empty={emptyState}
+        loadMore={loadMore}
+        columns={COLUMNS}
+        getKey={({ name }) => name}
+        getPath={({ name }) => projectPath(name)}
+      />
     </Page>
   );
 }

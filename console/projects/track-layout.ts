@@ -10,7 +10,7 @@ export interface ClipGroup {
   end: number;
 }
 
-/** What a track draws between two times. The count is bounded by the width in pixels, not by the items. */
+/** The clips to draw between two times. Narrow ones are grouped, so the width in pixels bounds their number. */
 export function visibleGroups(items: Item[], from: number, to: number, scale: number): ClipGroup[] {
   const groups: ClipGroup[] = [];
   const isNarrow = (item: Item) => item.seconds * scale < MIN_CLIP_PIXELS;

@@ -11,7 +11,7 @@ import type { Lane } from './use-clip-drag.ts';
 const MARGIN_PIXELS = 12;
 /** Left free after the end, so that the last clip can be pulled out. */
 const SPARE_PIXELS = 28;
-/** The window moves in steps of this much, so that most scrolling redraws nothing. */
+/** The rendered range moves in steps of this size, so that most scroll events cause no render. */
 const SCROLL_STEP_PIXELS = 300;
 
 interface ScrubberProps {
@@ -48,7 +48,7 @@ function Scrubber({ timeline: { seconds, fps }, scale, scroller }: ScrubberProps
 
 interface TracksProps {
   timeline: Timeline;
-  /** 1 fits the whole timeline. */
+  /** At 1, the whole timeline fits in view. */
   zoom: number;
   onEdit: Lane['onEdit'];
 }

@@ -1,5 +1,5 @@
 import { type PointerEvent, useState } from 'react';
-import { useApiQuery } from '../data/queries.ts';
+import { useApi } from '../data/queries.ts';
 import type { Item, Track } from '../data/types.ts';
 import { type Edge, type Edit, moveByDrag, resize } from './edits.ts';
 
@@ -8,9 +8,9 @@ const [EDGE_PIXELS, TOUCH_EDGE_PIXELS, THRESHOLD_PIXELS] = [8, 24, 4];
 export interface Lane {
   track: Track;
   fps: number;
-  /** Pixels a second. */
+  /** Pixels per second. */
   scale: number;
-  /** Absent for those who may not edit. It resolves once the timeline shows the edit. */
+  /** Resolves once the timeline shows the edit. Undefined if the user may not edit. */
   onEdit?(edit: Edit | undefined): unknown;
 }
 
@@ -48,7 +48,7 @@ export function useClipDrag(item: Item, lane: Lane, selected: boolean) {
   const drag = dragState?.dropped && dragState.dropped !== item ? undefined : dragState;
   const { handle, by = 0 } = drag ?? {};
   const asset = item.source?.asset ?? '';
-  const source = useApiQuery('getAsset', { asset }, { immutable: true, enabled: handle === 'end' && Boolean(asset) });
+  const source = useApi('getAsset', { asset }, { immutable: true, enabled: handle === 'end' && Boolean(asset) });
   const width = item.seconds * scale;
   const edge = handle === 'body' ? undefined : handle;
   function growthFor(offset: number, sourceSeconds = source.data?.seconds): number {
@@ -73,16 +73,16 @@ export function useClipDrag(item: Item, lane: Lane, selected: boolean) {
 
   async function onPointerUp({ clientX }: PointerEvent) {
     if (!drag || drag.dropped) return;
-    // A quick flick ends before its last move has been drawn.
+    // `drag.by` can be stale, since a quick drag ends before its last move has rendered.
     const offset = clientX - drag.from;
-    // It stays where it was dropped until the server has rehearsed the edit.
+    // The clip stays where it was dropped until the server has rehearsed the edit.
     setDrag({ ...drag, by: offset, dropped: item });
     // How far the end can be pulled out depends on the source's length, which may still be loading.
     const { data } = source.isLoading && offset > 0 ? await source.refetch({ cancelRefetch: false }) : source;
     const change = edge ? growthFor(offset, data?.seconds) : offset;
     if (Math.abs(change) > THRESHOLD_PIXELS)
       await onEdit?.(edge ? resize(item, edge, change / scale) : moveByDrag(track, item, change / scale));
-    // The next drag may have begun.
+    // Clears only this drag, as another may have begun meanwhile.
     setDrag((now) => (now?.dropped ? undefined : now));
   }
 

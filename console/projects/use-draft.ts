@@ -1,6 +1,6 @@
 import { useState } from 'react';
 import { call } from '../../client/http.ts';
-import { prefetch, useApiQuery } from '../data/queries.ts';
+import { prefetch, useApi } from '../data/queries.ts';
 import { useSessionStorage } from '../data/session-storage.ts';
 import { toastError } from '../ui/toasts.tsx';
 import type { Edit } from './edits.ts';
@@ -12,7 +12,7 @@ interface Unsaved {
 
 /**
  * The timeline on screen: the newest revision or, once it is edited by hand, the revision that the edits began on
- * with them rehearsed on top. A newer revision never takes its place until the person chooses.
+ * with them rehearsed on top. A newer revision replaces it only when the user chooses.
  */
 export function useDraft(project: string, head: number) {
   const [unsaved, setUnsaved] = useSessionStorage<Unsaved | null>(`edits ${project}`, null);
@@ -21,7 +21,7 @@ export function useDraft(project: string, head: number) {
   const revision = unsaved?.base ?? head;
   const steps = unsaved?.steps ?? [];
   const inputOf = (draft: Unsaved | null) => ({ project, revision: draft?.base ?? head, steps: draft?.steps });
-  const query = useApiQuery('getTimeline', inputOf(unsaved), { immutable: true, keepPrevious: true });
+  const query = useApi('getTimeline', inputOf(unsaved), { immutable: true, keepPrevious: true });
 
   /** Edits are kept only once the server has rehearsed them. */
   async function change(next: Unsaved) {

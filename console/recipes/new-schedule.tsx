@@ -7,16 +7,16 @@ import type { Recipe } from '../data/types.ts';
 import { FormButton } from '../ui/dialog.tsx';
 import { Select } from '../ui/fields.tsx';
 import type { FormValues } from '../ui/form.tsx';
-import { readScheduleFields, ScheduleFields } from './schedule-fields.tsx';
-import { RowsField, readRecipeFields, SlotFields } from './slots.tsx';
+import { ScheduleFields, scheduleInput } from './schedule-fields.tsx';
+import { RowsField, recipeInput, SlotFields } from './slots.tsx';
 
 export function NewSchedule({ recipes }: { recipes: Recipe[] }) {
   const [chosen, choose] = useState('');
   const recipe = recipes.find(({ name }) => name === chosen) ?? recipes[0];
   if (!recipe) return null;
   const create = async (values: FormValues) => {
-    const what = await readRecipeFields(values, recipe);
-    navigate(schedulePath((await call('createSchedule', { ...what, ...readScheduleFields(values) })).id));
+    const what = await recipeInput(values, recipe);
+    navigate(schedulePath((await call('createSchedule', { ...what, ...scheduleInput(values) })).id));
   };
   return (
     <FormButton

@@ -1,7 +1,7 @@
 import { Pencil } from 'lucide-react';
 import { call } from '../../client/http.ts';
 import { openRun } from '../data/paths.ts';
-import { useApiQuery } from '../data/queries.ts';
+import { useApi } from '../data/queries.ts';
 import type { Recipe } from '../data/types.ts';
 import { Field } from '../ui/fields.tsx';
 import { Form, type FormValues } from '../ui/form.tsx';
@@ -9,12 +9,12 @@ import { Page, Section } from '../ui/page.tsx';
 import { QueryView } from '../ui/states.tsx';
 import { NewSchedule } from './new-schedule.tsx';
 import { RecipeEditor } from './recipe-editor.tsx';
-import { RowsField, readRecipeFields, SlotFields } from './slots.tsx';
+import { RowsField, recipeInput, SlotFields } from './slots.tsx';
 
 async function start(recipe: Recipe, values: FormValues) {
   openRun(
     await call('startRun', {
-      ...(await readRecipeFields(values, recipe)),
+      ...(await recipeInput(values, recipe)),
       project: values.optional('project'),
       mode: 'plan',
     }),
@@ -22,7 +22,7 @@ async function start(recipe: Recipe, values: FormValues) {
 }
 
 export function RecipePage({ name }: { name: string }) {
-  const query = useApiQuery('getRecipe', { recipe: name });
+  const query = useApi('getRecipe', { recipe: name });
   const { data } = query;
   const actions = data && (
     <>

@@ -1,12 +1,12 @@
 import { Plus, ScrollText, Upload } from 'lucide-react';
 import { textOf } from '../data/files.ts';
 import { recipePath } from '../data/paths.ts';
-import { useApiQuery } from '../data/queries.ts';
+import { useApi } from '../data/queries.ts';
 import type { Recipe } from '../data/types.ts';
 import { UploadButton } from '../ui/button.tsx';
 import { Page } from '../ui/page.tsx';
-import { EmptyState, QueryView } from '../ui/states.tsx';
-import { type Column, Table } from '../ui/table.tsx';
+import { EmptyState } from '../ui/states.tsx';
+import { type Column, QueryTable } from '../ui/table.tsx';
 import { RecipeEditor, saveRecipe } from './recipe-editor.tsx';
 
 const EXAMPLE = `name: daily picture
@@ -48,17 +48,14 @@ export function RecipesPage() {
         </>
       }
     >
-      <QueryView query={useApiQuery('listRecipes', {})} empty={emptyState}>
-        {(rows) => (
-          <Table
-            name="Recipes"
-            rows={rows}
-            columns={COLUMNS}
-            getKey={({ name }) => name}
-            getPath={({ name }) => recipePath(name)}
-          />
-        )}
-      </QueryView>
+      <QueryTable
+        name="Recipes"
+        query={useApi('listRecipes', {})}
+        empty={emptyState}
+        columns={COLUMNS}
+        getKey={({ name }) => name}
+        getPath={({ name }) => recipePath(name)}
+      />
     </Page>
   );
 }

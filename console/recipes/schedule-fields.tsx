@@ -49,7 +49,7 @@ export function ScheduleFields({ schedule }: { schedule?: Schedule }) {
   );
 }
 
-export function readScheduleFields(values: FormValues) {
+export function scheduleInput(values: FormValues) {
   const [when, until] = [values.text('when'), values.optional('until')];
   return {
     ...(/^\d+ ?[a-z]+$/i.test(when) ? { every: when } : { cron: when }),
@@ -62,7 +62,7 @@ export function readScheduleFields(values: FormValues) {
   };
 }
 
-/** With both a day and a weekday, Temporal needs both to match, which is not what the describer would say. */
+/** A cron with both a day and a weekday is shown as it is: Temporal needs both to match, but cronstrue says either. */
 function describeCron(cron: string): string {
   const [, , day, , weekday] = cron.split(/\s+/);
   if (day !== '*' && weekday !== '*') return cron;

@@ -3,7 +3,7 @@ import { Link } from 'wouter';
 import { navigate } from 'wouter/use-browser-location';
 import { call, type OutputOf } from '../../client/http.ts';
 import { recipePath, runPath } from '../data/paths.ts';
-import { POLL_MS, useApiQuery } from '../data/queries.ts';
+import { POLL_MS, useApi } from '../data/queries.ts';
 import type { Schedule } from '../data/types.ts';
 import { ActionButton } from '../ui/button.tsx';
 import { DescriptionList } from '../ui/description-list.tsx';
@@ -14,7 +14,7 @@ import { Page, Section } from '../ui/page.tsx';
 import { EmptyState, QueryView } from '../ui/states.tsx';
 import { Status } from '../ui/status.tsx';
 import { type Column, Table } from '../ui/table.tsx';
-import { describeTiming, readScheduleFields, ScheduleFields } from './schedule-fields.tsx';
+import { describeTiming, ScheduleFields, scheduleInput } from './schedule-fields.tsx';
 import { RowsField } from './slots.tsx';
 
 type ScheduleDetails = OutputOf<'getSchedule'>;
@@ -55,20 +55,8 @@ function Controls({ schedule: { id: schedule, state } }: { schedule: Schedule })
 }
 
 function Details({ schedule }: { schedule: ScheduleDetails }) {
-  const {
-    id,
-    recipe,
-    version,
-    budget,
-    monthly,
-    spentThisMonth,
-    runs,
-    rowsLeft,
-    nextTimes,
-    warnings,
-    occurrences,
-    timing,
-  } = schedule;
+  const { id, recipe, version, budget, monthly, timing } = schedule;
+  const { spentThisMonth, runs, rowsLeft, nextTimes, warnings, occurrences } = schedule;
   const editor = (
     <FormButton
       button={{ children: 'Change' }}
@@ -76,7 +64,7 @@ function Details({ schedule }: { schedule: ScheduleDetails }) {
       title="Change the schedule"
       wide
       submit="Save and approve its budget"
-      action={(values) => call('updateSchedule', { schedule: id, ...readScheduleFields(values) })}
+      action={(values) => call('updateSchedule', { schedule: id, ...scheduleInput(values) })}
     >
       <ScheduleFields schedule={schedule} />
     </FormButton>
@@ -146,7 +134,7 @@ function Details({ schedule }: { schedule: ScheduleDetails }) {
 }
 
 export function SchedulePage({ id }: { id: string }) {
-  const query = useApiQuery('getSchedule', { schedule: id }, { pollMs: POLL_MS });
+  const query = useApi('getSchedule', { schedule: id }, { pollMs: POLL_MS });
   const { data } = query;
   return (
     <Page

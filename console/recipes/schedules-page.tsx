@@ -1,14 +1,14 @@
 import { CalendarClock } from 'lucide-react';
 import { Link } from 'wouter';
 import { schedulePath } from '../data/paths.ts';
-import { SLOW_POLL_MS, useApiQuery } from '../data/queries.ts';
+import { SLOW_POLL_MS, useApi } from '../data/queries.ts';
 import type { Schedule } from '../data/types.ts';
 import { number } from '../ui/format.ts';
 import { Page } from '../ui/page.tsx';
 import { RelativeTime } from '../ui/relative-time.tsx';
-import { EmptyState, QueryView } from '../ui/states.tsx';
-import { Status } from '../ui/status.tsx';
-import { type Column, Table } from '../ui/table.tsx';
+import { EmptyState } from '../ui/states.tsx';
+import { StatusName } from '../ui/status.tsx';
+import { type Column, QueryTable } from '../ui/table.tsx';
 import { NewSchedule } from './new-schedule.tsx';
 import { describeTiming } from './schedule-fields.tsx';
 
@@ -17,7 +17,7 @@ const COLUMNS: Column<Schedule>[] = [
     name: 'Recipe',
     cell: ({ recipe, state, warnings }) => (
       <>
-        <Status status={state} iconOnly /> <span className="truncate">{recipe}</span>
+        <StatusName status={state} name={recipe} />
         {warnings.length > 0 && (
           <span className="tag" data-tone="warn" title={warnings.join(' ')}>
             Warning
@@ -44,7 +44,7 @@ const COLUMNS: Column<Schedule>[] = [
 ];
 
 export function SchedulesPage() {
-  const recipes = useApiQuery('listRecipes', {}).data ?? [];
+  const recipes = useApi('listRecipes', {}).data ?? [];
   const emptyState = (
     <EmptyState
       icon={CalendarClock}
@@ -56,17 +56,14 @@ export function SchedulesPage() {
   );
   return (
     <Page title="Schedules" actions={<NewSchedule recipes={recipes} />}>
-      <QueryView query={useApiQuery('listSchedules', {}, { pollMs: SLOW_POLL_MS })} empty={emptyState}>
-        {(rows) => (
-          <Table
-            name="Schedules"
-            rows={rows}
-            columns={COLUMNS}
-            getKey={({ id }) => id}
-            getPath={({ id }) => schedulePath(id)}
-          />
-        )}
-      </QueryView>
+      <QueryTable
+        name="Schedules"
+        query={useApi('listSchedules', {}, { pollMs: SLOW_POLL_MS })}
+        empty={emptyState}
+        columns={COLUMNS}
+        getKey={({ id }) => id}
+        getPath={({ id }) => schedulePath(id)}
+      />
     </Page>
   );
 }

@@ -1,12 +1,12 @@
 import { useId } from 'react';
-import { useApiQuery } from '../data/queries.ts';
+import { useApi } from '../data/queries.ts';
 import type { Recipe } from '../data/types.ts';
 import { Field } from '../ui/fields.tsx';
 import type { FormValues } from '../ui/form.tsx';
 import { humanize } from '../ui/format.ts';
 
-/** What a form chose to run. A slot left empty takes its default, or its row's value. */
-export const readRecipeFields = async (values: FormValues, { name: recipe, version, slots }: Recipe) => ({
+/** The recipe, slots and rows in a form. Empty slots are omitted, so they take their default or their row's value. */
+export const recipeInput = async (values: FormValues, { name: recipe, version, slots }: Recipe) => ({
   recipe,
   version,
   rows: await values.fileText('rows'),
@@ -21,11 +21,7 @@ export const RowsField = ({ help, required }: { help: string; required?: boolean
 
 export function SlotFields({ recipe: { slots } }: { recipe: Recipe }) {
   const listId = useId();
-  const assets = useApiQuery(
-    'listAssets',
-    { limit: 200 },
-    { enabled: slots.some(({ type }) => type === 'media') },
-  ).data;
+  const assets = useApi('listAssets', { limit: 200 }, { enabled: slots.some(({ type }) => type === 'media') }).data;
   return (
     <>
       {slots.map(({ name, type, description, default: defaultValue }) => (

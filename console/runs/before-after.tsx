@@ -1,5 +1,5 @@
 import type { OutputOf } from '../../client/http.ts';
-import { useApiQuery } from '../data/queries.ts';
+import { useApi } from '../data/queries.ts';
 import type { Plan, Timeline } from '../data/types.ts';
 import { duration } from '../ui/format.ts';
 
@@ -7,25 +7,15 @@ type Diff = OutputOf<'previewPlan'>['diff'];
 const [WIDTH, LANE] = [400, 9];
 const MARKS = ['kept', 'changed', 'added', 'removed'] as const;
 
-/** One path for each kind of change, however many items there are. */
-function TimelineStrip({
-  name,
-  timeline,
-  seconds,
-  diff,
-}: {
-  name: string;
-  timeline: Timeline;
-  seconds: number;
-  diff: Diff;
-}) {
+/** A miniature timeline, drawn as one SVG path for each kind of change so that long timelines stay cheap. */
+function Strip({ name, timeline, seconds, diff }: { name: string; timeline: Timeline; seconds: number; diff: Diff }) {
   const marks = new Map<string, string>([
     ...[...diff.trimmed, ...diff.changed, ...diff.moved].map((id) => [id, 'changed'] as const),
     ...diff.added.map((id) => [id, 'added'] as const),
     ...diff.removed.map((id) => [id, 'removed'] as const),
   ]);
   const tracks = timeline.tracks.filter(({ items }) => items.length > 0);
-  const getPath = (mark: string) =>
+  const svgPath = (mark: string) =>
     tracks
       .flatMap(({ items }, lane) =>
         items
@@ -42,7 +32,7 @@ function TimelineStrip({
       <small>{name}</small>
       <svg viewBox={`0 0 ${WIDTH} ${height}`} height={height} preserveAspectRatio="none" aria-hidden="true">
         {MARKS.map((mark) => (
-          <path key={mark} d={getPath(mark)} data-mark={mark} />
+          <path key={mark} d={svgPath(mark)} data-mark={mark} />
         ))}
       </svg>
       <small className="numeric">{duration(timeline.seconds)}</small>
@@ -52,7 +42,7 @@ function TimelineStrip({
 
 export function BeforeAfter({ run, plan }: { run: string; plan: Plan }) {
   const edits = plan.steps.some(({ risk }) => risk === 'edits' || risk === 'removes');
-  const { data, error } = useApiQuery('previewPlan', { run, planHash: plan.hash }, { immutable: true, enabled: edits });
+  const { data, error } = useApi('previewPlan', { run, planHash: plan.hash }, { immutable: true, enabled: edits });
   if (!edits) return null;
   if (!data) return <small className="before-after">{error ? 'The timeline could not be drawn.' : ''}</small>;
 
@@ -66,8 +56,8 @@ export function BeforeAfter({ run, plan }: { run: string; plan: Plan }) {
   const canvas = ({ width, height }: Timeline) => `${width}×${height}`;
   return (
     <figure className="before-after" aria-label="The timeline before and after">
-      <TimelineStrip name="Before" timeline={before} seconds={seconds} diff={diff} />
-      <TimelineStrip name="After" timeline={after} seconds={seconds} diff={diff} />
+      <Strip name="Before" timeline={before} seconds={seconds} diff={diff} />
+      <Strip name="After" timeline={after} seconds={seconds} diff={diff} />
       <figcaption>
         {Object.entries(tally).map(
           ([mark, total]) => total > 0 && <small key={mark} data-mark={mark}>{`${total} ${mark}`}</small>,

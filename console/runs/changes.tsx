@@ -1,28 +1,29 @@
 import { Undo2 } from 'lucide-react';
 import { createContext, use } from 'react';
 import { call } from '../../client/http.ts';
-import { useApiQuery } from '../data/queries.ts';
+import { useApi } from '../data/queries.ts';
 import type { Run } from '../data/types.ts';
 import { ActionButton } from '../ui/button.tsx';
 
 const KINDS = ['added', 'removed', 'trimmed', 'changed', 'moved'] as const;
 
-/** Beside a timeline: selects items on it. */
+/** Selects items on the timeline. Undefined on pages that show none. */
 export const SelectItemsContext = createContext<((ids: string[]) => void) | undefined>(undefined);
 
 /** What a run did to its project, and Undo for as long as nobody else has saved. */
 export function Changes({ run }: { run: Run }) {
   const { project } = run;
   const select = use(SelectItemsContext);
-  const head = useApiQuery('getProjectHead', { project }).data?.revision;
+  const head = useApi('getProjectHead', { project }).data?.revision;
   const version = Math.max(head ?? 0, ...run.revisions);
-  const history = useApiQuery('getHistory', { project }, { version, keepPrevious: true, immutable: true }).data ?? [];
+  const history = useApi('getHistory', { project }, { version, keepPrevious: true, immutable: true }).data ?? [];
   const own = history.filter((revision) => revision.run === run.id);
   const [first] = own;
   if (!first) return null;
 
   const since = history.find(({ revision, run: by }) => revision > first.revision && by !== run.id);
   const undone = since?.undoes === run.id;
+  const undo = () => call('undoRun', { run: run.id });
   return (
     <section className="card changes" aria-label="Changes">
       <div className="row">
@@ -54,12 +55,7 @@ export function Changes({ run }: { run: Run }) {
           {undone ? 'Undone' : 'Edited since'}
         </small>
       ) : (
-        <ActionButton
-          icon={Undo2}
-          needs="editor"
-          disabled={!run.endedAt}
-          action={() => call('undoRun', { run: run.id })}
-        >
+        <ActionButton icon={Undo2} needs="editor" disabled={!run.endedAt} action={undo}>
           Undo
         </ActionButton>
       )}

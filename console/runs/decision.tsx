@@ -1,12 +1,13 @@
 import { Check } from 'lucide-react';
 import { useState } from 'react';
-import { call } from '../../client/http.ts';
+import { call, type InputOf } from '../../client/http.ts';
 import { requireAccepted } from '../data/mutations.ts';
 import { useHasRole } from '../data/session.ts';
 import type { Plan } from '../data/types.ts';
 import { ActionButton } from '../ui/button.tsx';
 import { FormButton } from '../ui/dialog.tsx';
 import { Checkbox, Field, TextArea } from '../ui/fields.tsx';
+import type { FormValues } from '../ui/form.tsx';
 
 export const StandingConfirmation = ({ required }: { required?: boolean }) => (
   <Checkbox name="confirm" required={required}>
@@ -17,7 +18,13 @@ export const StandingConfirmation = ({ required }: { required?: boolean }) => (
 export function Decision({ run, plan, skipped }: { run: string; plan: Plan; skipped: number[] }) {
   const [checked, setChecked] = useState<string[]>([]);
   const canDecide = useHasRole('approver');
-  const target = { run, planHash: plan.hash };
+  const planRef = { run, planHash: plan.hash };
+  const decide = (choice: Omit<InputOf<'decide'>, keyof typeof planRef>) =>
+    requireAccepted(call('decide', { ...planRef, ...choice }));
+  const approveAlways = (values: FormValues) =>
+    requireAccepted(
+      call('approveAlways', { ...planRef, monthly: values.number('monthly'), confirm: values.checked('confirm') }),
+    );
   const confirm = plan.confirmations.length > 0;
   const ready =
     plan.confirmations.every((line) => checked.includes(line)) &&
@@ -50,9 +57,7 @@ export function Decision({ run, plan, skipped }: { run: string; plan: Plan; skip
           tone="primary"
           icon={Check}
           disabled={!ready}
-          action={() =>
-            requireAccepted(call('decide', { ...target, decision: 'approve', confirm, skipSteps: skipped }))
-          }
+          action={() => decide({ decision: 'approve', confirm, skipSteps: skipped })}
         >
           Approve
         </ActionButton>
@@ -61,15 +66,7 @@ export function Decision({ run, plan, skipped }: { run: string; plan: Plan; skip
             button={{ children: 'Always…', disabled: !ready }}
             title="Approve plans like this from now on"
             submit="Approve always"
-            action={(values) =>
-              requireAccepted(
-                call('approveAlways', {
-                  ...target,
-                  monthly: values.number('monthly'),
-                  confirm: values.checked('confirm'),
-                }),
-              )
-            }
+            action={approveAlways}
           >
             <p className="muted">
               This covers the plan’s one skill, or else any plan up to its worst case. It never covers deleting or
@@ -83,15 +80,11 @@ export function Decision({ run, plan, skipped }: { run: string; plan: Plan; skip
           button={{ children: 'Revise…' }}
           title="Revise the plan"
           submit="Plan again"
-          action={(values) =>
-            requireAccepted(call('decide', { ...target, decision: 'revise', notes: values.text('notes') }))
-          }
+          action={(values) => decide({ decision: 'revise', notes: values.text('notes') })}
         >
           <TextArea label="What should change?" name="notes" required />
         </FormButton>
-        <ActionButton action={() => requireAccepted(call('decide', { ...target, decision: 'deny' }))}>
-          Deny
-        </ActionButton>
+        <ActionButton action={() => decide({ decision: 'deny' })}>Deny</ActionButton>
       </div>
     </>
   );

@@ -1,7 +1,7 @@
 import type { Run } from '../data/types.ts';
 import { Notice } from '../ui/notice.tsx';
 
-/** The API marks commands as Markdown does. */
+/** Renders text between backticks as code. */
 const withCode = (text: string) =>
   text.split('`').map((part, index) => (index % 2 ? <code key={part}>{part}</code> : part));
 

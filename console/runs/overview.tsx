@@ -1,7 +1,7 @@
 import { Link } from 'wouter';
 import { count } from '../../domain/words.ts';
 import { projectPath, runPath, schedulePath } from '../data/paths.ts';
-import { useApiQuery } from '../data/queries.ts';
+import { useApi } from '../data/queries.ts';
 import type { Run } from '../data/types.ts';
 import { actorOf, describeEvent, isDecision } from '../ops/events.ts';
 import { useRecord } from '../ops/record.ts';
@@ -17,7 +17,7 @@ const linkTo = (run: string | null | undefined) => run && <Link href={runPath(ru
 export function Overview({ run }: { run: Run }) {
   const record = useRecord(run);
   const stopped = run.status === 'failed' || run.status === 'cancelled';
-  const retry = useApiQuery('listChildRuns', { run: run.id }, { enabled: stopped }).data?.find(
+  const retry = useApi('listChildRuns', { run: run.id }, { enabled: stopped }).data?.find(
     ({ relation }) => relation === 'retry',
   );
   return (

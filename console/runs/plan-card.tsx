@@ -43,7 +43,7 @@ function PlanDetails({ run, plan }: { run: Run; plan: Plan }) {
   );
 }
 
-/** Ticks belong to one plan's hash, so a plan that changes has to be confirmed afresh. */
+/** The details are keyed by the plan's hash, so a plan that changes has to be confirmed again. */
 export function PlanCard({ run, first }: { run: Run; first: Plan }) {
   const plans = [first, ...run.alternatives];
   const [chosen, choose] = useState(first.hash);

@@ -9,7 +9,7 @@ import { toastError } from '../ui/toasts.tsx';
 const NUMBERED = /^(\d+)\. (.*)/;
 const isNumbered = (line: string) => NUMBERED.test(line);
 
-/** A question about shots lists them, a line each, and may end with how to answer. */
+/** Renders a question's numbered lines, such as a film's shots, as a list. */
 function QuestionText({ text }: { text: string }) {
   const lines = text.split('\n');
   const [first, last] = [lines.findIndex(isNumbered), lines.findLastIndex(isNumbered)];

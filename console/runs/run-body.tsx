@@ -21,18 +21,18 @@ export const filmSteps = ({ plan }: Run) =>
 
 interface RunBodyProps {
   run: Run;
-  /** Given a run that was started from this one. */
+  /** Called with the new run after a retry or a regeneration. By default, it opens that run. */
   onStart?(run: Run): void;
 }
 
-/** Everything that a run shows and asks, wherever it is met: the inbox, its own page or a conversation. */
+/** Everything that a run shows and asks, in the inbox, on its own page or in a conversation. */
 export function RunBody({ run, onStart = openRun }: RunBodyProps) {
   const { id, status, plan, question, waiting, failure, spent, budgetLeft } = run;
   const proposed = status === 'awaiting_approval';
   const canDeny = useHasRole('approver') && proposed;
   const steps = plan?.steps.filter((step) => !isInspection(step) || step.status !== 'done') ?? [];
   const questionCard = question && <Question key={question.id} run={id} question={question} />;
-  // The video is seen before the button that posts it.
+  // A question about a post goes below the results, so that the video is seen first.
   const aboutPost = run.posts.length > 0;
   return (
     <div className="stack">

@@ -25,7 +25,7 @@ const TEXT_FILTERS = {
   schedule: { label: 'Schedule id', type: 'text' },
 };
 
-/** The filter lives in the address, so that a view can be shared. */
+/** The filter is kept in the URL, so that a view can be shared. */
 export function useFilter() {
   const [params, setParams] = useSearchParams();
   const given = Object.fromEntries(

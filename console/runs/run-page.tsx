@@ -15,18 +15,18 @@ import { filmSteps } from './run-body.tsx';
 import { useRun } from './use-run.ts';
 import { Waterfall } from './waterfall.tsx';
 
-function RecordTab({ run, part }: { run: Run; part: string }) {
+function RecordTab({ run, tab }: { run: Run; tab: string }) {
   return (
     <QueryView query={useRecord(run)}>
-      {(events) => (part === 'record' ? <RecordTable events={events} /> : <Waterfall run={run} events={events} />)}
+      {(events) => (tab === 'record' ? <RecordTable events={events} /> : <Waterfall run={run} events={events} />)}
     </QueryView>
   );
 }
 
-function RunTab({ run, part }: { run: Run; part?: string }) {
-  if (part === 'waterfall' || part === 'record') return <RecordTab run={run} part={part} />;
-  if (part === 'rows') return <BatchRows run={run} />;
-  if (part !== 'film') return <Overview run={run} />;
+function RunTab({ run, tab }: { run: Run; tab?: string }) {
+  if (tab === 'waterfall' || tab === 'record') return <RecordTab run={run} tab={tab} />;
+  if (tab === 'rows') return <BatchRows run={run} />;
+  if (tab !== 'film') return <Overview run={run} />;
   const [first, ...others] = filmSteps(run);
   return (
     <div className="padded">
@@ -39,7 +39,7 @@ function RunTab({ run, part }: { run: Run; part?: string }) {
   );
 }
 
-export function RunPage({ id, part }: { id: string; part?: string }) {
+export function RunPage({ id, tab }: { id: string; tab?: string }) {
   const query = useRun(id);
   const { temporalUi } = useSession();
   const { data: run } = query;
@@ -64,7 +64,7 @@ export function RunPage({ id, part }: { id: string; part?: string }) {
       actions={temporal}
     >
       {run && <Tabs name="Parts of the run" tabs={tabs} />}
-      <QueryView query={query}>{(loaded) => <RunTab run={loaded} part={part} />}</QueryView>
+      <QueryView query={query}>{(loaded) => <RunTab run={loaded} tab={tab} />}</QueryView>
     </Page>
   );
 }

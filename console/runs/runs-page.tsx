@@ -1,24 +1,17 @@
 import { Activity } from 'lucide-react';
 import { runPath } from '../data/paths.ts';
-import { usePagedQuery } from '../data/queries.ts';
+import { usePagedApi } from '../data/queries.ts';
 import type { Run } from '../data/types.ts';
 import { elapsed, numberOrDash } from '../ui/format.ts';
 import { Page } from '../ui/page.tsx';
 import { RelativeTime } from '../ui/relative-time.tsx';
-import { EmptyState, QueryView } from '../ui/states.tsx';
-import { Status, statusLabel } from '../ui/status.tsx';
-import { type Column, Table } from '../ui/table.tsx';
+import { EmptyState } from '../ui/states.tsx';
+import { StatusName, statusLabel } from '../ui/status.tsx';
+import { type Column, QueryTable } from '../ui/table.tsx';
 import { RunFilters, useFilter } from './run-filters.tsx';
 
 const COLUMNS: Column<Run>[] = [
-  {
-    name: 'Request',
-    cell: ({ request, status }) => (
-      <>
-        <Status status={status} iconOnly /> <span className="truncate">{request}</span>
-      </>
-    ),
-  },
+  { name: 'Request', cell: ({ request, status }) => <StatusName status={status} name={request} /> },
   { name: 'Status', width: 140, desktopOnly: true, cell: ({ status }) => statusLabel(status) },
   { name: 'Project', width: 180, desktopOnly: true, cell: ({ project }) => project },
   { name: 'Credits', width: 80, numeric: true, desktopOnly: true, cell: ({ spent }) => numberOrDash(spent) },
@@ -34,7 +27,7 @@ const COLUMNS: Column<Run>[] = [
 
 export function RunsPage() {
   const { given, filter } = useFilter();
-  const { query, loadMore } = usePagedQuery('listRuns', filter, 'id');
+  const { query, loadMore } = usePagedApi('listRuns', filter, 'id');
   const filtered = Object.keys(given).length > 0;
   const emptyState = (
     <EmptyState icon={Activity} title={filtered ? 'No run matches' : 'No runs yet'}>
@@ -46,17 +39,15 @@ export function RunsPage() {
   return (
     <Page title="Runs">
       <RunFilters />
-      <QueryView query={query} empty={emptyState}>
-        {(rows) => (
-          <Table
-            name="Runs"
-            {...{ rows, loadMore }}
-            columns={COLUMNS}
-            getKey={({ id }) => id}
-            getPath={({ id }) => runPath(id)}
-          />
-        )}
-      </QueryView>
+      <QueryTable
+        name="Runs"
+        query={query}
+        empty={emptyState}
+        loadMore={loadMore}
+        columns={COLUMNS}
+        getKey={({ id }) => id}
+        getPath={({ id }) => runPath(id)}
+      />
     </Page>
   );
 }

@@ -4,7 +4,7 @@ import type { Step } from '../data/types.ts';
 import { duration, humanize, keepUnitsTogether, timecode } from '../ui/format.ts';
 import { Status } from '../ui/status.tsx';
 
-/** What the step's own line does not say already. */
+/** A step's range, model, size and account, except those that its description already has. */
 function detailsOf({ range, purchase, post, change }: Step): string {
   return [
     range && `${timecode(range.start)}–${timecode(range.end)}`,
@@ -58,9 +58,9 @@ export const isInspection = ({ tool }: Step) => tool.startsWith('inspect.');
 
 interface StepsProps {
   steps: Step[];
-  /** On a card, with prices and reasons; otherwise with how each stands. */
+  /** Shows prices and reasons for approval, in place of each step's status. */
   proposed?: boolean;
-  /** The run is waiting, so the step that it has reached is too. */
+  /** Shows the running step as paused. */
   paused?: boolean;
   skipped?: number[];
   onToggle?(step: number): void;

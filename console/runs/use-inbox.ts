@@ -1,10 +1,10 @@
-import { usePagedQuery } from '../data/queries.ts';
+import { usePagedApi } from '../data/queries.ts';
 
 /** Runs that only a person can move: with a question or a card, short of credits, or held by the brake. */
 export function useInbox(pollMs?: number) {
-  const person = usePagedQuery('listRuns', { waiting: 'person' }, 'id', pollMs);
-  const credits = usePagedQuery('listRuns', { waiting: 'credits' }, 'id', pollMs);
-  const brake = usePagedQuery('listRuns', { waiting: 'brake' }, 'id', pollMs);
+  const person = usePagedApi('listRuns', { waiting: 'person' }, 'id', pollMs);
+  const credits = usePagedApi('listRuns', { waiting: 'credits' }, 'id', pollMs);
+  const brake = usePagedApi('listRuns', { waiting: 'brake' }, 'id', pollMs);
   const lists = [person, credits, brake];
   const all = lists.flatMap(({ query }) => query.data ?? []);
   const runs = [...new Map(all.map((run) => [run.id, run])).values()].sort((a, b) =>

@@ -1,5 +1,5 @@
 import { useEffect, useEffectEvent, useRef } from 'react';
-import { FAST_POLL_MS, POLL_MS, SLOW_POLL_MS, useApiQuery } from '../data/queries.ts';
+import { FAST_POLL_MS, POLL_MS, SLOW_POLL_MS, useApi } from '../data/queries.ts';
 import { refreshQueries } from '../data/query-client.ts';
 import type { Run } from '../data/types.ts';
 
@@ -8,12 +8,12 @@ function pollMsOf(run: Run | undefined): number | false {
   return !run?.waiting && (run?.status === 'planning' || run?.status === 'running') ? FAST_POLL_MS : POLL_MS;
 }
 
-/** Follows a run. When its status changes, the timeline, the balance and the inbox are read again at once. */
+/** Polls a run. A change of status refreshes the other queries, such as the timeline, the balance and the inbox. */
 export function useRun(run: string) {
-  const query = useApiQuery('getRun', { run }, { pollMs: pollMsOf });
+  const query = useApi('getRun', { run }, { pollMs: pollMsOf });
   const status = query.data?.status;
   const lastStatus = useRef(status);
-  // A new run may have come to rest before it is first read.
+  // The first status of a recent run counts as a change too, since the run may have ended before it was loaded.
   const needsRefresh = useEffectEvent(
     () => lastStatus.current || Date.now() - Date.parse(query.data?.createdAt ?? '') < SLOW_POLL_MS,
   );

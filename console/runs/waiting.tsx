@@ -6,7 +6,7 @@ import { ReleaseBrake } from '../spend/brake.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { RelativeTime } from '../ui/relative-time.tsx';
 
-/** Why a run is not moving, and the button that would move it. */
+/** Why a run is waiting, with the button that resumes it. */
 export function WaitingNotice({ waiting }: { waiting: NonNullable<Run['waiting']> }) {
   const { reason, since, action, cause, atMonthlyCap } = waiting;
   if (reason === 'turn') return <small>It is planned once the turns before it have ended.</small>;

@@ -1,11 +1,11 @@
 import { Activity } from 'lucide-react';
 import { useMemo } from 'react';
-import { POLL_MS, useApiQuery } from '../data/queries.ts';
+import { followRun, useApi } from '../data/queries.ts';
 import type { Run, RunEvent } from '../data/types.ts';
 import { type Span, spansOf } from '../ops/spans.ts';
 import { duration, numberOrDash } from '../ui/format.ts';
 import { EmptyState, QueryView } from '../ui/states.tsx';
-import { Status, statusStyle } from '../ui/status.tsx';
+import { StatusName, statusStyle } from '../ui/status.tsx';
 import { type Column, Table } from '../ui/table.tsx';
 
 function columnsFor(spans: Span[]): Column<Span>[] {
@@ -17,7 +17,7 @@ function columnsFor(spans: Span[]): Column<Span>[] {
       name: 'Step',
       cell: ({ name, status, nested }) => (
         <span className="row nowrap" data-nested={nested} title={name}>
-          <Status status={status} iconOnly /> <span className="truncate">{name}</span>
+          <StatusName status={status} name={name} />
         </span>
       ),
     },
@@ -40,9 +40,8 @@ function columnsFor(spans: Span[]): Column<Span>[] {
 }
 
 export function Waterfall({ run, events }: { run: Run; events: RunEvent[] }) {
-  const live = { pollMs: run.endedAt ? undefined : POLL_MS, version: run.status, keepPrevious: true };
-  const jobs = useApiQuery('listJobs', { run: run.id, pieces: true }, live);
-  const children = useApiQuery('listChildRuns', { run: run.id }, live).data;
+  const jobs = useApi('listJobs', { run: run.id, pieces: true }, followRun(run));
+  const children = useApi('listChildRuns', { run: run.id }, followRun(run)).data;
   const spans = useMemo(
     () => jobs.data && spansOf(run, events, jobs.data, children ?? []),
     [run, events, jobs.data, children],

@@ -1,7 +1,7 @@
 import { Plus, Send } from 'lucide-react';
 import { call } from '../../client/http.ts';
 import { PLATFORM_LABELS, type Platform } from '../data/labels.ts';
-import { useApiQuery } from '../data/queries.ts';
+import { useApi } from '../data/queries.ts';
 import { FormButton } from '../ui/dialog.tsx';
 import { Field, Select } from '../ui/fields.tsx';
 import type { FormValues } from '../ui/form.tsx';
@@ -52,7 +52,7 @@ export function Accounts() {
       about="Where runs may post. Every post needs a person’s confirmation."
       actions={addButton}
     >
-      <SettingsList query={useApiQuery('listAccounts', {})} icon={Send} emptyTitle="No account is connected">
+      <SettingsList query={useApi('listAccounts', {})} icon={Send} emptyTitle="No account is connected">
         {({ id, platform, name, visibilities, problem }) => ({
           key: id,
           title: `${name} on ${PLATFORM_LABELS[platform]}`,

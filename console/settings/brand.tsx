@@ -1,6 +1,6 @@
 import { call } from '../../client/http.ts';
 import { upload } from '../data/files.ts';
-import { useApiQuery } from '../data/queries.ts';
+import { useApi } from '../data/queries.ts';
 import { Thumbnail } from '../library/thumbnail.tsx';
 import { Checkbox, Field, TextArea } from '../ui/fields.tsx';
 import { Form, type FormValues } from '../ui/form.tsx';
@@ -8,7 +8,7 @@ import { Section } from '../ui/page.tsx';
 import { QueryView } from '../ui/states.tsx';
 import { toast } from '../ui/toasts.tsx';
 
-/** A new file, null to clear the old one, or undefined to keep it. */
+/** Resolves to the id of a newly uploaded file, null to remove the old one, or undefined to keep it. */
 async function uploadChange(values: FormValues, part: string) {
   const file = values.file(part);
   if (file) return (await upload(file, file.name)).id;
@@ -35,7 +35,7 @@ export const Brand = () => (
     title="Brand"
     about="The planner reads the name and voice. Films apply the logo, colours and font, and never generate them."
   >
-    <QueryView query={useApiQuery('getBrand', {})}>
+    <QueryView query={useApi('getBrand', {})}>
       {({ name, voice, colours = [], logo, font }) => (
         <Form key={`${logo} ${font}`} submit="Save" needs="admin" action={save}>
           <Field label="Name" name="name" defaultValue={name} />

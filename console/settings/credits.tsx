@@ -2,7 +2,7 @@ import { Plus } from 'lucide-react';
 import { useRef } from 'react';
 import { call } from '../../client/http.ts';
 import { newIdempotencyKey } from '../data/mutations.ts';
-import { SLOW_POLL_MS, useApiQuery } from '../data/queries.ts';
+import { SLOW_POLL_MS, useApi } from '../data/queries.ts';
 import { DescriptionList } from '../ui/description-list.tsx';
 import { DialogButton } from '../ui/dialog.tsx';
 import { Field } from '../ui/fields.tsx';
@@ -11,7 +11,7 @@ import { number } from '../ui/format.ts';
 import { QueryView } from '../ui/states.tsx';
 
 export const Balance = () => (
-  <QueryView query={useApiQuery('getCredits', {}, { pollMs: SLOW_POLL_MS })}>
+  <QueryView query={useApi('getCredits', {}, { pollMs: SLOW_POLL_MS })}>
     {({ available, held, spent }) => (
       <DescriptionList stats items={{ Available: number(available), Held: number(held), Spent: number(spent) }} />
     )}

@@ -3,7 +3,7 @@ import { call } from '../../client/http.ts';
 import { count } from '../../domain/words.ts';
 import { requireTextFileName } from '../../domain/workspaces/document-name.ts';
 import { textOf } from '../data/files.ts';
-import { useApiQuery } from '../data/queries.ts';
+import { useApi } from '../data/queries.ts';
 import { UploadButton } from '../ui/button.tsx';
 import { Section } from '../ui/page.tsx';
 import { RemoveButton, SettingsList } from './settings-list.tsx';
@@ -27,7 +27,7 @@ export function Documents() {
         </UploadButton>
       }
     >
-      <SettingsList query={useApiQuery('listDocuments', {})} icon={BookOpen} emptyTitle="No documents yet">
+      <SettingsList query={useApi('listDocuments', {})} icon={BookOpen} emptyTitle="No documents yet">
         {({ name, characters, passages }) => ({
           key: name,
           title: name,

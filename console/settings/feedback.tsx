@@ -1,6 +1,6 @@
 import { MessageSquare, Plus } from 'lucide-react';
 import { call } from '../../client/http.ts';
-import { useApiQuery } from '../data/queries.ts';
+import { useApi } from '../data/queries.ts';
 import { FormButton } from '../ui/dialog.tsx';
 import { Field } from '../ui/fields.tsx';
 import { humanize, relative } from '../ui/format.ts';
@@ -26,7 +26,7 @@ export function Feedback() {
       actions={addButton}
     >
       <SettingsList
-        query={useApiQuery('listFeedback', { limit: 200 })}
+        query={useApi('listFeedback', { limit: 200 })}
         icon={MessageSquare}
         emptyTitle="Nothing is remembered yet"
       >

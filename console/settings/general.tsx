@@ -8,7 +8,7 @@ import { AddCredits, Balance } from './credits.tsx';
 
 async function signOut() {
   await fetch('/sign-out', { method: 'POST' });
-  // Unsent requests and unsaved edits are not for the next person.
+  // The next user of this tab must not see unsent requests or unsaved edits.
   sessionStorage.clear();
   location.assign('/');
 }

@@ -1,18 +1,18 @@
 import { KeyRound, Plus } from 'lucide-react';
 import { useState } from 'react';
 import { call } from '../../client/http.ts';
-import { useApiQuery } from '../data/queries.ts';
+import { useApi } from '../data/queries.ts';
 import { useHasRole } from '../data/session.ts';
 import { FormButton } from '../ui/dialog.tsx';
 import { relative } from '../ui/format.ts';
 import { Section } from '../ui/page.tsx';
-import { MemberFields, readMemberFields } from './members.tsx';
+import { MemberFields, memberInput } from './members.tsx';
 import { SecretDialog } from './secret-dialog.tsx';
 import { RemoveButton, SettingsList } from './settings-list.tsx';
 
 export function Keys() {
   const admin = useHasRole('admin');
-  const keys = useApiQuery('listKeys', {}, { enabled: admin });
+  const keys = useApi('listKeys', {}, { enabled: admin });
   const [made, setMade] = useState<string>();
   if (!admin) return null;
   const addButton = (
@@ -20,7 +20,7 @@ export function Keys() {
       button={{ icon: Plus, children: 'New key' }}
       title="New API key"
       submit="Create"
-      action={async (values) => setMade((await call('createKey', readMemberFields(values))).key)}
+      action={async (values) => setMade((await call('createKey', memberInput(values))).key)}
     >
       <MemberFields />
     </FormButton>

@@ -1,6 +1,6 @@
 import { call, type OutputOf } from '../../client/http.ts';
 import { POSTURE_LABELS, SKILL_LABELS, type Skill } from '../data/labels.ts';
-import { useApiQuery } from '../data/queries.ts';
+import { useApi } from '../data/queries.ts';
 import { Checkbox, Field, Select } from '../ui/fields.tsx';
 import { Form, type FormValues } from '../ui/form.tsx';
 import { Section } from '../ui/page.tsx';
@@ -35,7 +35,7 @@ async function saveLimits(values: FormValues, settings: Settings) {
 
 export const Limits = () => (
   <Section title="Limits" about="They hold for every run in the workspace.">
-    <QueryView query={useApiQuery('getSettings', {})}>
+    <QueryView query={useApi('getSettings', {})}>
       {(settings) => (
         <Form submit="Save" needs="admin" action={(values) => saveLimits(values, settings)}>
           <div className="field-grid">

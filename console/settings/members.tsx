@@ -2,7 +2,7 @@ import { LogIn, Pencil, Plus, Users } from 'lucide-react';
 import { useState } from 'react';
 import { call } from '../../client/http.ts';
 import { ROLES, type Role } from '../../domain/workspaces/access.ts';
-import { useApiQuery } from '../data/queries.ts';
+import { useApi } from '../data/queries.ts';
 import { ActionButton } from '../ui/button.tsx';
 import { FormButton } from '../ui/dialog.tsx';
 import { Field, Select } from '../ui/fields.tsx';
@@ -14,7 +14,7 @@ import { RemoveButton, SettingsList } from './settings-list.tsx';
 
 const ROLE_NAMES = Object.fromEntries(ROLES.map((role) => [role, humanize(role)]));
 
-export const readMemberFields = (values: FormValues) => ({
+export const memberInput = (values: FormValues) => ({
   member: values.text('member'),
   role: values.text('role') as Role,
 });
@@ -32,7 +32,7 @@ export const MemberFields = ({ name, role = 'editor' }: { name?: string; role?: 
   </>
 );
 
-const put = (values: FormValues) => call('putMember', readMemberFields(values));
+const put = (values: FormValues) => call('putMember', memberInput(values));
 
 export function Members() {
   const [link, setLink] = useState<string>();
@@ -43,7 +43,7 @@ export function Members() {
   );
   return (
     <Section title="Members" about="People and programs that may use this workspace." actions={addButton}>
-      <SettingsList query={useApiQuery('listMembers', {})} icon={Users} emptyTitle="No members yet">
+      <SettingsList query={useApi('listMembers', {})} icon={Users} emptyTitle="No members yet">
         {({ name, role }) => ({
           key: name,
           title: name,

@@ -1,7 +1,7 @@
 import { Puzzle, Upload } from 'lucide-react';
 import { call } from '../../client/http.ts';
 import { textOf } from '../data/files.ts';
-import { useApiQuery } from '../data/queries.ts';
+import { useApi } from '../data/queries.ts';
 import { UploadButton } from '../ui/button.tsx';
 import { Select, TextArea } from '../ui/fields.tsx';
 import { Form, type FormValues } from '../ui/form.tsx';
@@ -32,7 +32,7 @@ async function savePolicy(values: FormValues) {
 }
 
 export function Plugins() {
-  const query = useApiQuery('listPlugins', {});
+  const query = useApi('listPlugins', {});
   return (
     <>
       <Section

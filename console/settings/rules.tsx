@@ -2,7 +2,7 @@ import { Plus, ShieldCheck } from 'lucide-react';
 import { call, type InputOf } from '../../client/http.ts';
 import { count } from '../../domain/words.ts';
 import { SKILL_LABELS } from '../data/labels.ts';
-import { type RowOf, useApiQuery } from '../data/queries.ts';
+import { type RowOf, useApi } from '../data/queries.ts';
 import { StandingConfirmation } from '../runs/decision.tsx';
 import { FormButton } from '../ui/dialog.tsx';
 import { Field, Select } from '../ui/fields.tsx';
@@ -23,7 +23,7 @@ const scopeOf = ({ kind, skill, mostCredits }: RowOf<'listRules'>) =>
   `${skill ? SKILL_LABELS[skill] : kind === 'schedule' ? 'A schedule’s runs' : 'Any plan'}, up to ${count(mostCredits, 'credit')} each`;
 
 export function Rules() {
-  const rules = useApiQuery('listRules', {});
+  const rules = useApi('listRules', {});
   const addButton = (
     <FormButton
       button={{ icon: Plus, children: 'Add' }}

@@ -1,8 +1,8 @@
 import { type LucideIcon, Trash2 } from 'lucide-react';
-import type { ComponentProps, ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import type { Role } from '../../domain/workspaces/access.ts';
 import { FormButton } from '../ui/dialog.tsx';
-import { EmptyState, QueryView } from '../ui/states.tsx';
+import { EmptyState, QueryView, type QueryViewProps } from '../ui/states.tsx';
 
 interface Entry {
   key: string;
@@ -12,13 +12,13 @@ interface Entry {
 }
 
 interface SettingsListProps<Row> {
-  query: ComponentProps<typeof QueryView<Row[]>>['query'];
+  query: QueryViewProps<Row[]>['query'];
   icon: LucideIcon;
   emptyTitle: string;
   children(row: Row): Entry;
 }
 
-/** A short list of things that are set up, each with its controls. */
+/** A short list of configured things, such as keys or members, each with its buttons. */
 export function SettingsList<Row>({ query, icon, emptyTitle, children }: SettingsListProps<Row>) {
   return (
     <div className="card settings-list">

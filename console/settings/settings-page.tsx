@@ -10,49 +10,26 @@ import { Members } from './members.tsx';
 import { Plugins } from './plugins.tsx';
 import { Rules } from './rules.tsx';
 
-const PARTS = [
-  { path: '/settings', name: 'General', sections: <General /> },
-  {
-    path: '/settings/rules',
-    name: 'Spending rules',
-    sections: (
-      <>
-        <Rules />
-        <Limits />
-      </>
-    ),
-  },
-  { path: '/settings/brand', name: 'Brand', sections: <Brand /> },
-  {
-    path: '/settings/knowledge',
-    name: 'Knowledge',
-    sections: (
-      <>
-        <Documents />
-        <Feedback />
-      </>
-    ),
-  },
-  { path: '/settings/plugins', name: 'Plugins', sections: <Plugins /> },
-  { path: '/settings/accounts', name: 'Accounts', sections: <Accounts /> },
-  {
-    path: '/settings/members',
-    name: 'Members and keys',
-    sections: (
-      <>
-        <Members />
-        <Keys />
-      </>
-    ),
-  },
+const TABS = [
+  { path: '/settings', name: 'General', sections: [General] },
+  { path: '/settings/rules', name: 'Spending rules', sections: [Rules, Limits] },
+  { path: '/settings/brand', name: 'Brand', sections: [Brand] },
+  { path: '/settings/knowledge', name: 'Knowledge', sections: [Documents, Feedback] },
+  { path: '/settings/plugins', name: 'Plugins', sections: [Plugins] },
+  { path: '/settings/accounts', name: 'Accounts', sections: [Accounts] },
+  { path: '/settings/members', name: 'Members and keys', sections: [Members, Keys] },
 ];
 
-export function SettingsPage({ part }: { part?: string }) {
-  const sections = PARTS.find(({ path }) => path === `/settings/${part}`)?.sections ?? <General />;
+export function SettingsPage({ tab }: { tab?: string }) {
+  const sections = TABS.find(({ path }) => path === `/settings/${tab}`)?.sections ?? [General];
   return (
     <Page title="Settings">
-      <Tabs name="Parts of settings" tabs={Object.fromEntries(PARTS.map(({ path, name }) => [path, name]))} />
-      <div className="narrow">{sections}</div>
+      <Tabs name="Parts of settings" tabs={Object.fromEntries(TABS.map(({ path, name }) => [path, name]))} />
+      <div className="narrow">
+        {sections.map((Section) => (
+          <Section key={Section.name} />
+        ))}
+      </div>
     </Page>
   );
 }

@@ -1,7 +1,7 @@
 import { Compass, LoaderCircle } from 'lucide-react';
 import { useEffect } from 'react';
 import { Link, Redirect, Route, Switch, useLocation } from 'wouter';
-import { SLOW_POLL_MS, useApiQuery } from '../data/queries.ts';
+import { SLOW_POLL_MS, useApi } from '../data/queries.ts';
 import { isSignedOut, refreshQueries } from '../data/query-client.ts';
 import { SessionContext } from '../data/session.ts';
 import { LibraryPage } from '../library/library-page.tsx';
@@ -34,14 +34,14 @@ const Routes = () => (
     <Route path="/projects" component={ProjectsPage} />
     <Route path="/project" component={ProjectPage} />
     <Route path="/runs" component={RunsPage} />
-    <Route path="/runs/:run/:part?">{({ run, part }) => <RunPage key={run} id={run} part={part} />}</Route>
+    <Route path="/runs/:run/:tab?">{({ run, tab }) => <RunPage key={run} id={run} tab={tab} />}</Route>
     <Route path="/library" component={LibraryPage} />
     <Route path="/recipes" component={RecipesPage} />
     <Route path="/recipes/:name">{({ name }) => <RecipePage key={name} name={name} />}</Route>
     <Route path="/schedules" component={SchedulesPage} />
     <Route path="/schedules/:id">{({ id }) => <SchedulePage key={id} id={id} />}</Route>
-    <Route path="/spend/:part?">{({ part }) => <SpendPage part={part} />}</Route>
-    <Route path="/settings/:part?">{({ part }) => <SettingsPage part={part} />}</Route>
+    <Route path="/spend/:tab?">{({ tab }) => <SpendPage tab={tab} />}</Route>
+    <Route path="/settings/:tab?">{({ tab }) => <SettingsPage tab={tab} />}</Route>
     <Route>
       <Page title="Not found">
         <EmptyState
@@ -55,7 +55,7 @@ const Routes = () => (
 );
 
 export function App() {
-  const { data: me, error, refetch } = useApiQuery('getMe', {}, { pollMs: SLOW_POLL_MS });
+  const { data: me, error, refetch } = useApi('getMe', {}, { pollMs: SLOW_POLL_MS });
   const [path] = useLocation();
   const disconnected = Boolean(error) && !isSignedOut(error);
   useEffect(() => {

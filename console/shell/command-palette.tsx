@@ -2,7 +2,7 @@ import { Activity, Clapperboard, type LucideIcon } from 'lucide-react';
 import { use, useState } from 'react';
 import { Link } from 'wouter';
 import { projectPath, runPath } from '../data/paths.ts';
-import { useApiQuery } from '../data/queries.ts';
+import { useApi } from '../data/queries.ts';
 import { CloseDialogContext } from '../ui/form.tsx';
 import { SearchList } from '../ui/search-list.tsx';
 import { NAV_ITEMS } from './nav-items.ts';
@@ -19,7 +19,7 @@ interface Destination {
 export function CommandPalette() {
   const close = use(CloseDialogContext);
   const [words, setWords] = useState('');
-  const projects = useApiQuery('listProjects', { limit: 1000 }).data ?? [];
+  const projects = useApi('listProjects', { limit: 1000 }).data ?? [];
   const named: Destination[] = [
     ...NAV_ITEMS,
     ...projects.map(({ name }) => ({ path: projectPath(name), name, icon: Clapperboard })),

@@ -1,7 +1,7 @@
 import { Component, type ReactNode } from 'react';
 import { ErrorState } from '../ui/states.tsx';
 
-/** A fault in one page leaves the navigation working, and going elsewhere clears it. */
+/** Catches a page's render error, so that the sidebar keeps working. Navigating clears the error. */
 export class ErrorBoundary extends Component<{ path: string; children: ReactNode }, { error?: Error }> {
   override state: { error?: Error } = {};
 

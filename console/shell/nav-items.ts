@@ -1,6 +1,6 @@
 import { Activity, CalendarClock, ChartColumn, Clapperboard, Images, Inbox, ScrollText, Settings } from 'lucide-react';
 
-/** `key` follows "g" as a shortcut. `stem` starts the path of every page under the place. */
+/** `key` follows "g" as a shortcut. An item is highlighted on every path that starts with its `prefix`. */
 export const NAV_ITEMS = [
   { path: '/inbox', prefix: '/inbox', name: 'Inbox', icon: Inbox, key: 'i' },
   { path: '/projects', prefix: '/project', name: 'Projects', icon: Clapperboard, key: 'p' },

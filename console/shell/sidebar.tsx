@@ -1,7 +1,7 @@
 import { Menu, OctagonPause, Search } from 'lucide-react';
 import { useRef, useState } from 'react';
 import { Link, useLocation } from 'wouter';
-import { SLOW_POLL_MS, useApiQuery } from '../data/queries.ts';
+import { SLOW_POLL_MS, useApi } from '../data/queries.ts';
 import { useSession } from '../data/session.ts';
 import { useInbox } from '../runs/use-inbox.ts';
 import { Dialog } from '../ui/dialog.tsx';
@@ -18,8 +18,8 @@ export function Sidebar() {
   const [currentPath, navigate] = useLocation();
   const [searching, setSearching] = useState(false);
   const [showingHelp, setShowingHelp] = useState(false);
-  const credits = useApiQuery('getCredits', {}, { pollMs: SLOW_POLL_MS }).data;
-  const braked = useApiQuery('getBrake', {}, { pollMs: SLOW_POLL_MS }).data?.paused;
+  const credits = useApi('getCredits', {}, { pollMs: SLOW_POLL_MS }).data;
+  const braked = useApi('getBrake', {}, { pollMs: SLOW_POLL_MS }).data?.paused;
   const { total } = useInbox(SLOW_POLL_MS);
 
   const chordAt = useRef(-CHORD_MS);

@@ -8,7 +8,7 @@ async function signIn(values: FormValues): Promise<void> {
   const headers = { Authorization: `Bearer ${values.text('key')}` };
   const { url } = await call('createSignInLink', {}, { headers });
   await fetch(new URL(url, location.href).pathname);
-  // Whatever the last session read is left behind.
+  // Reloading drops the previous session's cached data.
   location.reload();
 }
 

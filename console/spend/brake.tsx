@@ -1,12 +1,12 @@
 import { OctagonPause } from 'lucide-react';
 import { call } from '../../client/http.ts';
-import { SLOW_POLL_MS, useApiQuery } from '../data/queries.ts';
+import { SLOW_POLL_MS, useApi } from '../data/queries.ts';
 import { ActionButton } from '../ui/button.tsx';
 import { FormButton } from '../ui/dialog.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { RelativeTime } from '../ui/relative-time.tsx';
 
-const useBrakes = () => useApiQuery('getBrake', {}, { pollMs: SLOW_POLL_MS }).data?.brakes;
+const useBrakes = () => useApi('getBrake', {}, { pollMs: SLOW_POLL_MS }).data?.brakes;
 const isEverywhere = ({ scope }: { scope: string }) => scope === '*';
 
 export function ReleaseBrake() {

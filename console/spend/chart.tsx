@@ -1,3 +1,4 @@
+import { rollup, sort, sum } from 'd3-array';
 import { count } from '../../domain/words.ts';
 import type { RowOf } from '../data/queries.ts';
 
@@ -7,7 +8,7 @@ export const COLOURS = 5;
 export type SpendRow = RowOf<'getSpending'>;
 export type Per = 'day' | 'month';
 
-/** Every UTC day or month that the report covers, spent in or not. */
+/** Every UTC day or month that the report covers, including those with no spending. */
 function periodsOf(per: Per): string[] {
   const now = new Date();
   const [year, month, day] = [now.getUTCFullYear(), now.getUTCMonth(), now.getUTCDate()];
@@ -25,25 +26,22 @@ const NAMES = {
   month: new Intl.DateTimeFormat('en', { month: 'short', year: 'numeric', timeZone: 'UTC' }),
 };
 
-export function Chart({
-  rows,
-  per,
-  seriesOf,
-}: {
+export const creditsIn = (rows: SpendRow[]) => sum(rows, ({ credits }) => credits);
+
+interface ChartProps {
   rows: SpendRow[];
   per: Per;
   seriesOf: Map<SpendRow['name'], number>;
-}) {
+}
+
+export function Chart({ rows, per, seriesOf }: ChartProps) {
   const bars = periodsOf(per).map((period) => {
-    const parts = Array.from({ length: COLOURS + 1 }, (_, series) => ({ series, credits: 0 }));
-    for (const { name, credits } of rows.filter((row) => row.period.startsWith(period))) {
-      const part = parts[seriesOf.get(name) ?? COLOURS];
-      if (part) part.credits += credits;
-    }
+    const spent = rows.filter((row) => row.period.startsWith(period));
+    const bySeries = rollup(spent, creditsIn, ({ name }) => seriesOf.get(name) ?? COLOURS);
     return {
       period: NAMES[per].format(new Date(period)),
-      parts,
-      total: parts.reduce((sum, { credits }) => sum + credits, 0),
+      parts: sort(bySeries, ([series]) => series),
+      total: creditsIn(spent),
     };
   });
   const most = Math.max(1, ...bars.map(({ total }) => total));
@@ -57,7 +55,7 @@ export function Chart({
         {bars.map(({ period, parts, total }) => (
           <div key={period} title={`${period}: ${count(total, 'credit')}`}>
             {parts.map(
-              ({ series, credits }) =>
+              ([series, credits]) =>
                 credits > 0 && <i key={series} data-series={series} style={{ height: `${(100 * credits) / most}%` }} />,
             )}
           </div>

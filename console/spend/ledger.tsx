@@ -1,9 +1,9 @@
 import { ReceiptText } from 'lucide-react';
 import { runPath } from '../data/paths.ts';
-import { type RowOf, usePagedQuery } from '../data/queries.ts';
+import { type RowOf, usePagedApi } from '../data/queries.ts';
 import { dateTime, dollars, humanize, number } from '../ui/format.ts';
-import { EmptyState, QueryView } from '../ui/states.tsx';
-import { type Column, Table } from '../ui/table.tsx';
+import { EmptyState } from '../ui/states.tsx';
+import { type Column, QueryTable } from '../ui/table.tsx';
 
 const TONES: Record<string, string> = { grant: 'good', charge: 'info' };
 
@@ -36,23 +36,21 @@ const COLUMNS: Column<RowOf<'listLedger'>>[] = [
 ];
 
 export function Ledger() {
-  const { query, loadMore } = usePagedQuery('listLedger', {}, 'id');
+  const { query, loadMore } = usePagedApi('listLedger', {}, 'id');
   const emptyState = (
     <EmptyState icon={ReceiptText} title="The ledger is empty">
       Every grant, hold, charge and release is listed here.
     </EmptyState>
   );
   return (
-    <QueryView query={query} empty={emptyState}>
-      {(rows) => (
-        <Table
-          name="Ledger"
-          {...{ rows, loadMore }}
-          columns={COLUMNS}
-          getKey={({ id }) => id}
-          getPath={({ run }) => run && runPath(run)}
-        />
-      )}
-    </QueryView>
+    <QueryTable
+      name="Ledger"
+      query={query}
+      empty={emptyState}
+      loadMore={loadMore}
+      columns={COLUMNS}
+      getKey={({ id }) => id}
+      getPath={({ run }) => run && runPath(run)}
+    />
   );
 }

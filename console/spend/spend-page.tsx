@@ -4,11 +4,11 @@ import { BrakeNotice, PullBrake } from './brake.tsx';
 import { Ledger } from './ledger.tsx';
 import { Spending } from './spending.tsx';
 
-export function SpendPage({ part }: { part?: string }) {
+export function SpendPage({ tab }: { tab?: string }) {
   return (
     <Page title="Spend" actions={<PullBrake />}>
       <Tabs name="Parts of spend" tabs={{ '/spend': 'Over time', '/spend/ledger': 'Ledger' }} />
-      {part === 'ledger' ? (
+      {tab === 'ledger' ? (
         <Ledger />
       ) : (
         <div className="padded stack">

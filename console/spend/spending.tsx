@@ -1,23 +1,21 @@
+import { groups, sum } from 'd3-array';
 import { ChartColumn } from 'lucide-react';
 import { useState } from 'react';
-import { SLOW_POLL_MS, useApiQuery } from '../data/queries.ts';
+import { SLOW_POLL_MS, useApi } from '../data/queries.ts';
 import { dollars, number } from '../ui/format.ts';
 import { Section } from '../ui/page.tsx';
 import { SegmentedControl } from '../ui/segmented-control.tsx';
 import { EmptyState, QueryView } from '../ui/states.tsx';
 import { type Column, Table } from '../ui/table.tsx';
-import { Chart, COLOURS, type Per, type SpendRow } from './chart.tsx';
+import { Chart, COLOURS, creditsIn, type Per, type SpendRow } from './chart.tsx';
 
 const GROUPS = { project: 'Project', model: 'Model', schedule: 'Schedule' };
 const PERIODS = { day: '30 days', month: '12 months' };
 const UNNAMED = { project: 'Erased projects', model: 'Unknown', schedule: 'Outside any schedule' };
+
 function totalsOf(rows: SpendRow[]) {
-  const totals = new Map<SpendRow['name'], Omit<SpendRow, 'period'>>();
-  for (const { name, credits, dollars } of rows) {
-    const sum = totals.get(name);
-    totals.set(name, { name, credits: credits + (sum?.credits ?? 0), dollars: dollars + (sum?.dollars ?? 0) });
-  }
-  return [...totals.values()]
+  return groups(rows, ({ name }) => name)
+    .map(([name, spent]) => ({ name, credits: creditsIn(spent), dollars: sum(spent, (row) => row.dollars) }))
     .sort((a, b) => b.credits - a.credits)
     .map((total, rank) => ({ ...total, series: Math.min(rank, COLOURS) }));
 }
@@ -25,7 +23,7 @@ function totalsOf(rows: SpendRow[]) {
 export function Spending() {
   const [by, setBy] = useState<keyof typeof GROUPS>('project');
   const [per, setPer] = useState<Per>('day');
-  const query = useApiQuery('getSpending', { by, per }, { pollMs: SLOW_POLL_MS });
+  const query = useApi('getSpending', { by, per }, { pollMs: SLOW_POLL_MS });
   const columns: Column<ReturnType<typeof totalsOf>[number]>[] = [
     {
       name: GROUPS[by],

@@ -8,7 +8,7 @@ import { toastError } from './toasts.tsx';
 export interface ButtonProps extends ComponentProps<'button'> {
   tone?: 'primary' | 'quiet' | 'danger';
   icon?: LucideIcon;
-  /** The name of a button that shows only its icon. */
+  /** The accessible name and tooltip of an icon button. */
   label?: string;
   busy?: boolean;
   needs?: Role;
@@ -28,7 +28,7 @@ export function Button({ tone, icon, label, busy, needs, disabled, children, onC
       aria-disabled={busy}
       title={allowed ? label : `This needs the role ${needs}`}
       disabled={disabled || !allowed}
-      // Disabling it while busy would throw the keyboard's place away.
+      // A busy button is not `disabled`, since that would lose the keyboard focus.
       onClick={busy ? (event) => event.preventDefault() : onClick}
       {...rest}
     >
@@ -38,7 +38,7 @@ export function Button({ tone, icon, label, busy, needs, disabled, children, onC
   );
 }
 
-/** A button that does one thing on the server. */
+/** A button that runs a mutation, with a spinner, and a toast if it fails. */
 export function ActionButton({ action, ...rest }: ButtonProps & { action(): unknown }) {
   const { mutate, isPending } = useAction(action, toastError);
   return <Button busy={isPending} onClick={() => mutate()} {...rest} />;

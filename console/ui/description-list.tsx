@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 
-/** Named values; those that are missing are left out. `figures` shows them as large tiles. */
+/** Labelled values, without the empty ones. `stats` shows them as large tiles. */
 export function DescriptionList({ items, stats }: { items: Record<string, ReactNode>; stats?: boolean }) {
   return (
     <dl className={stats ? 'stats' : 'description-list'}>

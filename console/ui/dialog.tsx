@@ -11,7 +11,7 @@ interface DialogProps {
   children: ReactNode;
 }
 
-/** The browser's own modal, which traps the keyboard and gives its place back. */
+/** A native modal <dialog>, which traps the focus and restores it on closing. */
 export function Dialog({ title, wide, onClose, children }: DialogProps) {
   const dialog = useRef<HTMLDialogElement>(null);
   const id = useId();
@@ -53,7 +53,7 @@ export function DialogButton({ button, ...dialog }: DialogButtonProps) {
   );
 }
 
-/** A button that asks for details, or only whether one is sure, before it acts. */
+/** A button that opens a form in a dialog. With no fields, it is a confirmation. */
 export function FormButton({ button, title, wide, needs, ...form }: Omit<DialogButtonProps, 'children'> & FormProps) {
   return (
     <DialogButton button={{ ...button, needs }} title={title} wide={wide}>

@@ -24,7 +24,7 @@ export const TextArea = ({ label, help, ...rest }: Labelled & ComponentProps<'te
   <FieldWrapper label={label} help={help} control={(ids) => <textarea rows={4} {...ids} {...rest} />} />
 );
 
-/** Values, with what to call each. */
+/** Maps each option's value to its label. */
 type Choices = Record<string, string>;
 
 export const Options = ({ options }: { options: Choices }) =>
@@ -34,12 +34,9 @@ export const Options = ({ options }: { options: Choices }) =>
     </option>
   ));
 
-export const Select = ({
-  label,
-  help,
-  options,
-  ...rest
-}: Labelled & ComponentProps<'select'> & { options: Choices }) => (
+type SelectProps = Labelled & ComponentProps<'select'> & { options: Choices };
+
+export const Select = ({ label, help, options, ...rest }: SelectProps) => (
   <FieldWrapper
     label={label}
     help={help}

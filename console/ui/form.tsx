@@ -25,7 +25,7 @@ function valuesOf(data: FormData) {
 }
 export type FormValues = ReturnType<typeof valuesOf>;
 
-/** Closes the dialog that a form is in, if it is in one. */
+/** Closes the enclosing dialog. Undefined outside a dialog. */
 export const CloseDialogContext = createContext<(() => void) | undefined>(undefined);
 
 export interface FormProps {
@@ -36,7 +36,7 @@ export interface FormProps {
   children?: ReactNode;
 }
 
-/** What was typed stays in place when the server refuses it. */
+/** A form that keeps its values and shows the error when the server refuses it. */
 export function Form({ submit, action, tone = 'primary', needs, children }: FormProps) {
   const close = use(CloseDialogContext);
   const { mutate, isPending, error } = useAction(async (values: FormValues) => {

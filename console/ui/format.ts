@@ -4,7 +4,7 @@ export const numberOrDash = (amount?: number | null) => (amount ? number(amount)
 
 export const { format: dollars } = new Intl.NumberFormat('en', { style: 'currency', currency: 'USD' });
 
-/** Keeps a length on the same line as its unit. */
+/** Puts a no-break space in durations such as "5 s". */
 export const keepUnitsTogether = (text: string) => text.replace(/(?<=\d) (?=s\b)/g, '\u00a0');
 
 export const humanize = (word: string) => word.replaceAll('_', ' ').replace(/^./, (first) => first.toUpperCase());
@@ -23,10 +23,10 @@ const ZONED = new Intl.DateTimeFormat('en', {
   timeZoneName: 'short',
 });
 
-/** Names the reader's time zone, for where another is in view. */
+/** Includes the viewer's time zone, for pages that also show a schedule's. */
 export const zonedDateTime = (at: string) => ZONED.format(new Date(at));
 
-/** A place on a timeline: 1:05.3. */
+/** A timeline position, such as 1:05.3. */
 export function timecode(seconds: number): string {
   const tenths = Math.round(seconds * 10);
   return `${Math.floor(tenths / 600)}:${((tenths % 600) / 10).toFixed(1).padStart(4, '0')}`;
@@ -40,7 +40,7 @@ export function duration(seconds: number): string {
   return hours < 48 ? `${hours} h ${Math.floor((whole % 3600) / 60)} min` : `${Math.floor(hours / 24)} days`;
 }
 
-/** Up to now, if it has not ended. */
+/** The time between two timestamps, or until now if `to` is null. */
 export const elapsed = (from: string, to: string | null) =>
   duration(Math.max(0, (to ? Date.parse(to) : Date.now()) - Date.parse(from)) / 1000);
 

@@ -13,15 +13,8 @@ interface GridProps<Cell> {
   children(cell: Cell): ReactNode;
 }
 
-function Rows<Cell>({
-  name,
-  cells,
-  getKey,
-  loadMore,
-  children,
-  columns,
-  height,
-}: GridProps<Cell> & { columns: number; height: number }) {
+function Rows<Cell>(props: GridProps<Cell> & { columns: number; height: number }) {
+  const { name, cells, getKey, loadMore, children, columns, height } = props;
   const rows = Math.ceil(cells.length / columns);
   const { ref, from, to, above, below } = useVirtualRows<HTMLUListElement>(rows, height + GAP, 1);
   useEffect(() => {
@@ -37,7 +30,7 @@ function Rows<Cell>({
   );
 }
 
-/** Cards with a picture. Only the rows near the window are in the page. */
+/** A virtualised grid of cards, each with a picture. */
 export function Grid<Cell>(props: GridProps<Cell>) {
   const [ref, width] = useWidth<HTMLDivElement>();
   const columns = Math.max(2, Math.floor(width / 220));

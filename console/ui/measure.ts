@@ -14,7 +14,7 @@ export function useWidth<Element extends HTMLElement>() {
   return [ref, width] as const;
 }
 
-/** Which of many rows of one height are near the window, and how much room the others take above and below. */
+/** The range of equal-height rows near the viewport, and the padding in pixels that stands in for the others. */
 export function useVirtualRows<Element extends HTMLElement>(count: number, height: number, overscan: number) {
   const ref = useRef<Element>(null);
   const [top, setTop] = useState(0);

@@ -3,15 +3,13 @@ import type { ReactNode } from 'react';
 
 const ICONS = { info: Info, good: CircleCheck, warn: TriangleAlert, bad: CircleAlert };
 
-export function Notice({
-  tone,
-  children,
-  actions,
-}: {
+interface NoticeProps {
   tone: keyof typeof ICONS;
   children: ReactNode;
   actions?: ReactNode;
-}) {
+}
+
+export function Notice({ tone, children, actions }: NoticeProps) {
   const Icon = ICONS[tone];
   return (
     <div className="notice" data-tone={tone} role={tone === 'bad' ? 'alert' : undefined}>

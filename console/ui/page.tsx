@@ -4,7 +4,7 @@ import { Link, useLocation } from 'wouter';
 
 interface PageProps {
   title: string;
-  /** The page above this one. */
+  /** The parent page, shown as a breadcrumb. */
   parent?: [path: string, title: string];
   badge?: ReactNode;
   actions?: ReactNode;
@@ -38,17 +38,14 @@ export function Page({ title, parent, badge, actions, layout = 'full', children 
   );
 }
 
-export function Section({
-  title,
-  about,
-  actions,
-  children,
-}: {
+interface SectionProps {
   title: string;
   about?: string;
   actions?: ReactNode;
   children?: ReactNode;
-}) {
+}
+
+export function Section({ title, about, actions, children }: SectionProps) {
   return (
     <section className="section">
       <div className="section-head">
@@ -63,10 +60,10 @@ export function Section({
   );
 }
 
-/** On a phone, the tabs scroll sideways. */
+/** Keeps the current tab in view on a phone, where the tabs scroll sideways. */
 const scrollToTab = (tab: HTMLElement | null) => void tab?.parentElement?.scrollTo(tab.offsetLeft - innerWidth / 3, 0);
 
-/** Links to the parts of a page, by path. */
+/** `tabs` maps each path to its label. */
 export function Tabs({ name, tabs }: { name: string; tabs: Record<string, string> }) {
   const [currentPath] = useLocation();
   return (

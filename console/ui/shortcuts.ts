@@ -1,6 +1,6 @@
 import { useEffect, useEffectEvent } from 'react';
 
-/** By `KeyboardEvent.key`, with "mod+" for Ctrl or Cmd. Plain keys are ignored while typing, and all in a dialog. */
+/** Handlers by `KeyboardEvent.key`, with "mod+" for Ctrl or Cmd. None fires in a dialog, and only Ctrl K in a field. */
 export function useShortcuts(shortcuts: Record<string, ((event: KeyboardEvent) => unknown) | undefined>): void {
   const onKey = useEffectEvent((event: KeyboardEvent) => {
     const target = event.target as HTMLElement;
@@ -20,7 +20,7 @@ export function useShortcuts(shortcuts: Record<string, ((event: KeyboardEvent) =
   }, []);
 }
 
-/** Moves the keyboard to the next or the last row of the list in view. */
+/** Moves the focus to the next or the previous row of a list. */
 export function focusRow(by: 1 | -1, within: ParentNode = document): void {
   const rows = [...within.querySelectorAll<HTMLElement>('[data-row]')];
   rows[Math.max(0, rows.indexOf(document.activeElement as HTMLElement) + by)]?.focus();

@@ -50,14 +50,14 @@ export function ErrorState({ error, retry }: { error: Error; retry(): unknown })
   );
 }
 
-interface QueryViewProps<Data> {
+export interface QueryViewProps<Data> {
   query: Pick<UseQueryResult<Data>, 'data' | 'error'> & { refetch(): unknown };
   /** Shown in place of an empty list. */
   empty?: ReactNode;
   children(data: Data): ReactNode;
 }
 
-/** Every read goes through here, so each has a loading, an error and an empty state. An outage keeps what is shown. */
+/** Renders a query's loading, error, empty or loaded state. During an outage, the last data stays on screen. */
 export function QueryView<Data>({ query, empty, children }: QueryViewProps<Data>) {
   const { data, error } = query;
   if (error && (data === undefined || !isOutage(error)))

@@ -39,7 +39,7 @@ export const statusStyle = (status: string): StatusStyle => STYLES[status] ?? [C
 
 export const statusLabel = (status: string): string => statusStyle(status)[2] ?? humanize(status);
 
-/** `bare` leaves the words to screen readers. */
+/** With `iconOnly`, the label is only for screen readers. */
 export function Status({ status, iconOnly }: { status: string; iconOnly?: boolean }) {
   const [[Icon, tone], text] = [statusStyle(status), statusLabel(status)];
   return (
@@ -49,3 +49,10 @@ export function Status({ status, iconOnly }: { status: string; iconOnly?: boolea
     </span>
   );
 }
+
+/** A name, after the icon of its status. */
+export const StatusName = ({ status, name }: { status: string; name: string }) => (
+  <>
+    <Status status={status} iconOnly /> <span className="truncate">{name}</span>
+  </>
+);

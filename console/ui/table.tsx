@@ -1,21 +1,22 @@
 import { memo, type ReactNode, useEffect } from 'react';
 import { Link } from 'wouter';
 import { useVirtualRows } from './measure.ts';
+import { QueryView, type QueryViewProps } from './states.tsx';
 
 const ROW_PIXELS = 40;
-/** More is asked for this early, so that it is there before the scroll is. */
+/** The next page is loaded this many rows before the end. */
 const ROWS_AHEAD = 10;
 
 export interface Column<Row> {
   name: string;
   cell(row: Row): ReactNode;
-  /** Columns without one share what is left. */
+  /** In pixels. Columns with no width share the remaining space. */
   width?: number;
   /** Aligned to the right. */
   numeric?: boolean;
-  /** Left out on a phone. */
+  /** Hidden on a phone. */
   desktopOnly?: boolean;
-  /** It holds buttons, so its name is not shown. */
+  /** A column of buttons, whose heading is only for screen readers. */
   controls?: boolean;
 }
 
@@ -24,7 +25,7 @@ interface TableProps<Row> {
   rows: Row[];
   columns: Column<Row>[];
   getKey(row: Row): string | number;
-  /** Where a row leads. Its first cell is the link. */
+  /** The path that a row links to, from its first cell. */
   getPath?(row: Row): string | null;
   /** Called as the end comes into view, if there are more rows to load. */
   loadMore?(): void;
@@ -33,35 +34,30 @@ interface TableProps<Row> {
 const classOf = ({ numeric, desktopOnly, controls }: Column<never>) =>
   [(numeric || controls) && 'numeric', controls && 'controls', desktopOnly && 'desktop-only'].filter(Boolean).join(' ');
 
-const TableRow = memo(
-  ({
-    row,
-    columns,
-    path,
-    index,
-  }: {
-    row: unknown;
-    columns: Column<unknown>[];
-    path?: string | null;
-    index: number;
-  }) => (
-    <tr aria-rowindex={index + 2} className={path ? 'linked' : undefined}>
-      {columns.map((column, columnIndex) => (
-        <td key={column.name} className={classOf(column)}>
-          {path && columnIndex === 0 ? (
-            <Link href={path} className="row-link" data-row>
-              {column.cell(row)}
-            </Link>
-          ) : (
-            column.cell(row)
-          )}
-        </td>
-      ))}
-    </tr>
-  ),
-);
+interface TableRowProps {
+  row: unknown;
+  columns: Column<unknown>[];
+  path?: string | null;
+  index: number;
+}
 
-/** Only the rows near the window are in the page. */
+const TableRow = memo(({ row, columns, path, index }: TableRowProps) => (
+  <tr aria-rowindex={index + 2} className={path ? 'linked' : undefined}>
+    {columns.map((column, columnIndex) => (
+      <td key={column.name} className={classOf(column)}>
+        {path && columnIndex === 0 ? (
+          <Link href={path} className="row-link" data-row>
+            {column.cell(row)}
+          </Link>
+        ) : (
+          column.cell(row)
+        )}
+      </td>
+    ))}
+  </tr>
+));
+
+/** A virtualised table: only the rows near the viewport are rendered. */
 export function Table<Row>({ name, rows, columns, getKey, getPath, loadMore }: TableProps<Row>) {
   const { ref, from, to, above, below } = useVirtualRows<HTMLDivElement>(rows.length, ROW_PIXELS, 15);
   useEffect(() => {
@@ -87,5 +83,15 @@ export function Table<Row>({ name, rows, columns, getKey, getPath, loadMore }: T
         </tbody>
       </table>
     </div>
+  );
+}
+
+type QueryTableProps<Row> = Omit<TableProps<Row>, 'rows'> & Omit<QueryViewProps<Row[]>, 'children'>;
+
+export function QueryTable<Row>({ query, empty, ...table }: QueryTableProps<Row>) {
+  return (
+    <QueryView query={query} empty={empty}>
+      {(rows) => <Table rows={rows} {...table} />}
+    </QueryView>
   );
 }

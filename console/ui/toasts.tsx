@@ -10,7 +10,7 @@ const changes = new EventTarget();
 function show(next: typeof shown): void {
   shown = next;
   changes.dispatchEvent(new Event('change'));
-  // An error stays until it has been read.
+  // An error stays until it is dismissed.
   if (next && !next.failed) setTimeout(() => shown === next && show(null), VISIBLE_MS);
 }
 
