@@ -31,9 +31,7 @@ export function Page({ title, parent, badge, actions, layout = 'full', children 
         </div>
         {actions && <div className="row">{actions}</div>}
       </header>
-      <div className="page-body" data-layout={layout}>
-        {children}
-      </div>
+      <div data-layout={layout}>{children}</div>
     </>
   );
 }
