@@ -1,13 +1,13 @@
 import type { Settings } from '../config/settings.ts';
 import type { Operation } from '../operations/operation.ts';
-import { type Greenlight, OPERATIONS } from '../operations/table.ts';
+import { type Greenlight, OPERATIONS, type ResultOf } from '../operations/table.ts';
 import { ensureStack } from '../stack/index.ts';
 import { type CallerOptions, openCaller } from './caller.ts';
 
 export { Refusal } from '../domain/errors.ts';
 export type { RecordedEvent } from '../domain/runs/events.ts';
 export type { PlanView, ProjectView, RunView } from '../operations/schemas.ts';
-export type { Greenlight };
+export type { Greenlight, ResultOf };
 
 export interface ConnectOptions extends CallerOptions {
   /** By default they come from the environment, and the embedded stack is started if it is needed. */

@@ -24,6 +24,8 @@ export const textEncoding = z
   .max(40)
   .optional()
   .describe('Of text files that are not UTF-8 and have no byte-order mark, such as windows-1252.');
+/** It fits a Postgres `integer`. */
+export const positiveInt = z.int32().min(1);
 export const pageSize = z.int().min(1).max(1000).default(50);
 export const aboutRun = z.strictObject({ run: runId });
 export const nothing = z.strictObject({});
@@ -160,6 +162,17 @@ export const projectView = z.object({
   markers: z.array(z.object({ label: z.string(), at: z.number() })),
 });
 export type ProjectView = z.infer<typeof projectView>;
+
+const itemIds = z.array(z.string());
+export const diffView = z.object({
+  added: itemIds,
+  removed: itemIds,
+  trimmed: itemIds,
+  changed: itemIds,
+  moved: itemIds,
+});
+
+export const slotsView = z.record(z.string(), z.union([z.string(), z.number()]));
 
 export const assetView = z.object({
   id: z.string(),

@@ -14,6 +14,8 @@ type Method<Op extends Operation> = (
   ...input: Record<never, never> extends z.input<Op['input']> ? [z.input<Op['input']>?] : [z.input<Op['input']>]
 ) => Promise<z.output<Op['output']>>;
 
+export type ResultOf<Name extends keyof Table> = z.output<Table[Name]['output']>;
+
 /** One method for each operation. An expected "no" rejects with a `Refusal`. */
 export type Greenlight = { [Name in keyof Table]: Method<Table[Name]> } & {
   close(): Promise<void>;

@@ -7,6 +7,9 @@ export const EXIT = { done: 0, failed: 1, usage: 2, waiting: 3 } as const;
 /** Read from the arguments themselves, since an error in parsing them has to honour it too. */
 export const wantsJson = process.argv.includes('--json');
 
+/** Whether a person is there to answer prompts. */
+export const onTerminal = Boolean(process.stdin.isTTY && process.stderr.isTTY) && !wantsJson;
+
 const coloured = process.stdout.isTTY && process.stderr.isTTY && process.stdout.hasColors();
 const style = (format: Parameters<typeof styleText>[0]) => (text: string) =>
   coloured ? styleText(format, text) : text;
@@ -56,6 +59,8 @@ export function table(head: string[], rows: (string | number)[][], empty: string
   );
   return lines.map((line, index) => (index === 0 ? dim(line) : line));
 }
+
+export const rounded = (value: number): number => Number(value.toFixed(2));
 
 /** On this machine's clock, unless a zone is named. */
 export const when = (time: string | Date, timeZone?: string): string =>

@@ -5,8 +5,8 @@ import { ensureStack } from '../../stack/index.ts';
 import { builtFile, LOOPBACK, say } from '../../stack/paths.ts';
 import { type StackStatus, statusOf } from '../../stack/status.ts';
 import { connectLazily } from './connect.ts';
+import { number } from './options.ts';
 import { padded, print, wantsJson } from './output.ts';
-import { number } from './session.ts';
 
 const SERVE_PORT = 8420;
 

@@ -7,17 +7,14 @@ import { personText, shortText } from '../../domain/runs/signals.ts';
 import type { Timeline } from '../../domain/timeline/timeline.ts';
 import * as store from '../../store/conversations/conversations.ts';
 import type { Db } from '../../store/db.ts';
-import { createProject, headNamed, openProject, projectAt, saveRevision } from '../../store/projects/projects.ts';
+import { headNamed, openProject, projectAt, saveRevision } from '../../store/projects/projects.ts';
 import { getRun, remainingSteps } from '../../store/runs/runs.ts';
 import { type Caller, defineOperation } from '../operation.ts';
-import { aboutProject, findProject, revisionNumber, toProjectView } from '../projects/projects.ts';
-import { pageSize, projectName, projectView, runId, runStatus } from '../schemas.ts';
+import { copyOf } from '../projects/copy.ts';
+import { aboutProject } from '../projects/projects.ts';
+import { pageSize, positiveInt, projectName, runId, runStatus } from '../schemas.ts';
 
 const aboutConversation = z.strictObject({ conversation: runId });
-const turnNumber = z
-  .int()
-  .min(1)
-  .max(2 ** 31 - 1);
 const line = personText(300);
 const handoff = z.object({ goal: z.string(), decisions: z.array(z.string()), left: z.array(z.string()) });
 
@@ -90,16 +87,6 @@ async function create(
   return id;
 }
 
-function copyOf(db: Db, { workspace, actor }: Caller, name: string, timeline: Timeline, summary: string) {
-  return createProject(db, workspace, {
-    id: derivedId('project', randomUUID()),
-    name,
-    author: actor,
-    summary,
-    commands: [{ type: 'restore', timeline }],
-  });
-}
-
 async function timelineAfter({ db }: Caller, conversation: string, turn: number): Promise<Timeline> {
   const state = await store.stateAfter(db, conversation, turn);
   if (!state) throw new Refusal('not_found', `The conversation has no turn ${turn}.`);
@@ -142,7 +129,7 @@ export const getConversation = defineOperation({
 export const forkConversation = defineOperation({
   summary: 'Go another way from a turn, on a copy of the project as that turn left it. The original is untouched.',
   role: 'editor',
-  input: aboutConversation.extend({ turn: turnNumber.optional(), project: projectName.optional() }),
+  input: aboutConversation.extend({ turn: positiveInt.optional(), project: projectName.optional() }),
   output: conversationView,
   async handle(input, caller) {
     const { id, project, title, turns, handoff } = await own(caller, input.conversation);
@@ -169,7 +156,7 @@ export const forkConversation = defineOperation({
 export const resetConversation = defineOperation({
   summary: 'Go back to a turn: its project is restored as a new revision, and later turns are set aside but kept.',
   role: 'editor',
-  input: aboutConversation.extend({ turn: turnNumber }),
+  input: aboutConversation.extend({ turn: positiveInt }),
   output: conversationView,
   async handle({ conversation, turn }, caller) {
     const { id, projectId } = await own(caller, conversation);
@@ -254,17 +241,4 @@ export const searchConversations = defineOperation({
     }),
   ),
   handle: ({ words, limit }, { db, workspace }) => store.searchTurns(db, workspace, words, limit),
-});
-
-export const copyProject = defineOperation({
-  summary: 'A new project with the same timeline, for a side task. Its name is numbered if it is taken.',
-  role: 'editor',
-  input: aboutProject.extend({ name: projectName.optional(), revision: revisionNumber.optional() }),
-  output: projectView,
-  async handle(input, caller) {
-    const { name, revision, timeline } = await findProject(caller, input);
-    return toProjectView(
-      await copyOf(caller.db, caller, input.name ?? `${name} copy`, timeline, `Copy ${name} at revision ${revision}`),
-    );
-  },
 });

@@ -21,7 +21,7 @@ export const suggestRequests = defineOperation({
       toolsUsedIn(caller.db, project.id),
       hasTranscript(caller.db, assetIdsOf(timeline)),
     ]);
-    const { world: state, accepts } = await openRehearsal(caller, project);
+    const { state, accepts } = await openRehearsal(caller, project);
     const hasSound = mainItems(timeline).some(
       (clip) => isMedia(clip) && !clip.muted && state.assets.get(clip.asset)?.sound,
     );

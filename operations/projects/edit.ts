@@ -19,12 +19,12 @@ async function stageFor({ db, workspace }: Caller, head: Project) {
     outcomes: [],
     inputs: { refs: [], focus: { selection: [] } },
   };
-  return { editor, world: await loadRehearsalState({ db }, editor, head) };
+  return { editor, state: await loadRehearsalState({ db }, editor, head) };
 }
 
 /** Tells whether the offline planner would take a request to a card, with no question and no blocker. */
 export async function openRehearsal(caller: Caller, head: Project) {
-  const { editor, world: state } = await stageFor(caller, head);
+  const { editor, state } = await stageFor(caller, head);
   function plans(request: string): boolean {
     const { options, blockers, question } = proposeOffline({ ...state, request });
     if (!options[0] || question || blockers.length > 0) return false;
@@ -37,12 +37,12 @@ export async function openRehearsal(caller: Caller, head: Project) {
       if (error instanceof NotAnalysed) return true;
       throw error;
     });
-  return { world: state, accepts };
+  return { state, accepts };
 }
 
 /** What a person's own edits would do to a revision. It saves nothing. */
 export async function rehearseOwnEdits(caller: Caller, head: Project, calls: Calls) {
-  const { editor, world: state } = await stageFor(caller, head);
+  const { editor, state } = await stageFor(caller, head);
   const script = await scriptFor(calls);
   const needsRun = (what: string) => new Refusal('bad_input', `${what}, so it needs a run: use \`greenlight run\`.`);
 

@@ -75,16 +75,8 @@ async function writeOut(caller: Caller, results: Deliverable[], out: string, inp
     await replaceFile(path, async (temporary) => {
       if (extensionOf(stored) === format) return copyFile(stored, temporary, constants.COPYFILE_FICLONE);
       const { runFfmpeg, safeInput } = await import('../../adapters/ffmpeg/ffmpeg.ts');
-      return runFfmpeg(caller.programs, [
-        ...safeInput(stored),
-        '-frames:v',
-        '1',
-        '-q:v',
-        '2',
-        '-update',
-        '1',
-        `file:${temporary}`,
-      ]);
+      const onePicture = ['-frames:v', '1', '-q:v', '2', '-update', '1'];
+      return runFfmpeg(caller.programs, [...safeInput(stored), ...onePicture, `file:${temporary}`]);
     });
     outputs.push({ path, asset: asset.id, name: asset.name });
   }

@@ -8,13 +8,10 @@ import { count, quoted } from '../../domain/words.ts';
 import { runReworkedBy } from '../../store/conversations/feedback.ts';
 import * as store from '../../store/projects/projects.ts';
 import { type Caller, defineOperation } from '../operation.ts';
-import { type ProjectView, pageSize, projectName, projectView, toolCalls } from '../schemas.ts';
+import { diffView, type ProjectView, pageSize, projectName, projectView, toolCalls } from '../schemas.ts';
 
 export const aboutProject = z.strictObject({ project: projectName });
-export const revisionNumber = z
-  .int()
-  .min(0)
-  .max(2 ** 31 - 1);
+export const revisionNumber = z.int32().min(0);
 
 export function toProjectView({ name, revision, hash, timeline }: store.Project): ProjectView {
   return {
@@ -82,8 +79,6 @@ export const listProjects = defineOperation({
   handle: ({ limit, before }, { db, workspace }) => store.listProjects(db, workspace, limit, before),
 });
 
-const ids = z.array(z.string());
-
 export const getHistory = defineOperation({
   summary: "A project's revisions, oldest first.",
   role: 'viewer',
@@ -99,7 +94,7 @@ export const getHistory = defineOperation({
       summary: z.string(),
       hash: z.string(),
       at: z.date(),
-      diff: z.object({ added: ids, removed: ids, trimmed: ids, changed: ids, moved: ids }),
+      diff: diffView,
     }),
   ),
   handle: async ({ project }, { db, workspace }) =>

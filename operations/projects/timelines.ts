@@ -9,7 +9,7 @@ import { getAssets } from '../../store/projects/assets.ts';
 import { headNamed, openProject, projectAt } from '../../store/projects/projects.ts';
 import { defineOperation } from '../operation.ts';
 import { ownRun } from '../runs/view.ts';
-import { aboutRun, assetId, projectView, toolCalls } from '../schemas.ts';
+import { aboutRun, assetId, diffView, projectView, toolCalls } from '../schemas.ts';
 import { aboutProject, appendAssets, findProject, revisionNumber, toProjectView } from './projects.ts';
 
 const itemView = z.object({
@@ -90,8 +90,6 @@ export const getTimeline = defineOperation({
   },
 });
 
-const ids = z.array(z.string());
-
 export const previewPlan = defineOperation({
   summary: 'The timeline before and after a plan that awaits approval.',
   role: 'viewer',
@@ -100,18 +98,18 @@ export const previewPlan = defineOperation({
   output: z.object({
     before: timelineView,
     after: timelineView,
-    diff: z.object({ added: ids, removed: ids, trimmed: ids, changed: ids, moved: ids }),
+    diff: diffView,
   }),
   async handle(input, caller) {
     const { db } = caller;
     const run = await ownRun(caller, input.run);
     const plan = run.status === 'awaiting_approval' && run.plans.find(({ hash }) => hash === input.planHash);
     if (!plan) throw new Refusal('refused', 'No plan with that hash awaits approval.');
-    const [{ rehearse }, { loadRehearsalState: loadWorld, withLoading }] = await Promise.all([
+    const [{ rehearse }, { loadRehearsalState, withLoading }] = await Promise.all([
       import('../../domain/planning/rehearse.ts'),
       import('../../store/planning/rehearsal-state.ts'),
     ]);
-    const state = await loadWorld({ db }, run, await projectAt(db, run.project, plan.revision));
+    const state = await loadRehearsalState({ db }, run, await projectAt(db, run.project, plan.revision));
     const { before, after } = await withLoading(caller, run, state, () => rehearse(plan.steps, state));
     const { added, removed, trimmed, changed, moved } = diffOf(before, after);
     return {

@@ -9,20 +9,13 @@ import { quoted } from '../../domain/words.ts';
 import { assetIdsByName } from '../../store/projects/assets.ts';
 import { getRecipe } from '../../store/recipes/recipes.ts';
 import type { Caller } from '../operation.ts';
-import { personJson } from '../schemas.ts';
+import { personJson, positiveInt, slotsView } from '../schemas.ts';
 
 /** By slot name. A media slot takes an asset's id, or its name in the library. */
-export const slotValues = personJson(LIMITS.documentBytes).pipe(
-  z.record(z.string(), z.union([z.string(), z.number()])),
-);
+export const slotValues = personJson(LIMITS.documentBytes).pipe(slotsView);
 
 /** The text of a CSV file, with a column for each slot and optionally one called `id`. */
 export const rowsCsv = personText(LIMITS.documentBytes);
-
-export const version = z
-  .int()
-  .min(1)
-  .max(2 ** 31 - 1);
 
 /** Swaps each media slot's value for an asset id. A name that the library lacks becomes that row's problem. */
 async function withAssetIds<Each extends Pick<Row, 'slots' | 'problem'>>(
@@ -68,7 +61,7 @@ export async function readRows(caller: Caller, recipe: Recipe, csv: string): Pro
 
 export const recipeChoice = z.object({
   recipe: recipeName,
-  version: version.optional(),
+  version: positiveInt.optional(),
   slots: slotValues.optional(),
   rows: rowsCsv.optional(),
   /** Rows that a batch of the same name has made are not made again. */

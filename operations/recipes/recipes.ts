@@ -8,8 +8,8 @@ import * as store from '../../store/recipes/recipes.ts';
 import { resultsOf } from '../../store/runs/runs.ts';
 import { type Caller, defineOperation } from '../operation.ts';
 import { ownRun } from '../runs/view.ts';
-import { aboutRun, nothing, runStatus } from '../schemas.ts';
-import { resolvedSlots, version } from './inputs.ts';
+import { aboutRun, nothing, positiveInt, runStatus, slotsView } from '../schemas.ts';
+import { resolvedSlots } from './inputs.ts';
 
 const MOST_NESTING = 8;
 
@@ -114,7 +114,7 @@ export const getRecipe = defineOperation({
   summary: 'A recipe, with its YAML: the newest version, or an earlier one.',
   role: 'viewer',
   route: 'GET /recipes/{recipe}',
-  input: z.strictObject({ recipe: recipeName, version: version.optional() }),
+  input: z.strictObject({ recipe: recipeName, version: positiveInt.optional() }),
   output: recipeView.extend({ yaml: z.string() }),
   async handle(input, { db, workspace }) {
     const { recipeToYaml } = await import('../../domain/recipes/yaml.ts');
@@ -144,7 +144,7 @@ export const getRowResults = defineOperation({
       label: z.string(),
       status: runStatus,
       spent: z.int(),
-      slots: z.record(z.string(), z.union([z.string(), z.number()])),
+      slots: slotsView,
       run: z.string().nullable(),
       project: z.string().nullable(),
       problem: z.string().nullable(),

@@ -14,15 +14,14 @@ import { amendRule, insertRule, revokeRule } from '../../store/workspaces/rules.
 import { settingsOf } from '../../store/workspaces/workspaces.ts';
 import { type Caller, defineOperation } from '../operation.ts';
 import { viewRun } from '../runs/view.ts';
-import { credits, nothing, runId, runStatus, runView } from '../schemas.ts';
+import { credits, nothing, positiveInt, runId, runStatus, runView, slotsView } from '../schemas.ts';
 import { startWorkflow } from '../workflows.ts';
 import { newRule } from '../workspaces/rules.ts';
-import { readRows, resolvedSlots, rowsCsv, slotValues, version } from './inputs.ts';
+import { readRows, resolvedSlots, rowsCsv, slotValues } from './inputs.ts';
 
 const MOST_BACKFILLED = 500;
 
 const aboutSchedule = z.strictObject({ schedule: runId });
-const values = z.record(z.string(), z.union([z.string(), z.number()]));
 const instant = z.iso.datetime({ offset: true }).transform((time) => new Date(time));
 
 const scheduleView = z.object({
@@ -30,7 +29,7 @@ const scheduleView = z.object({
   recipe: z.string(),
   version: z.int(),
   rule: z.string(),
-  slots: values,
+  slots: slotsView,
   state: z.enum(['active', 'paused', 'finished', 'deleted']),
   timing: timingFields,
   budget: z.int(),
@@ -105,7 +104,7 @@ async function tableFrom(caller: Caller, recipe: Recipe, slots: SlotValues, csv:
 
 const terms = z.strictObject({
   ...timingFields.shape,
-  version: version.optional(),
+  version: positiveInt.optional(),
   slots: slotValues.optional(),
   rows: rowsCsv.optional(),
   /** The most that one run may spend without a person. */
@@ -207,7 +206,7 @@ export const getSchedule = defineOperation({
       z.object({
         at: z.date().nullable(),
         row: z.string().nullable(),
-        slots: values.nullable(),
+        slots: slotsView.nullable(),
         run: z.string().nullable(),
         spent: z.int(),
         status: z.enum([...runStatus.options, 'unused']),

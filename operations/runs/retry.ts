@@ -5,14 +5,11 @@ import { scriptOf } from '../../domain/planning/plan.ts';
 import type { NumberedStep } from '../../domain/planning/step.ts';
 import { hasEnded } from '../../domain/runs/run.ts';
 import { isMedia, itemsOf } from '../../domain/timeline/timeline.ts';
-import { quoted, shellWord } from '../../domain/words.ts';
 import { turnOf } from '../../store/conversations/conversations.ts';
-import { editsAround, projectAt, saveRevision } from '../../store/projects/projects.ts';
-import { eventsOf, recordEvent } from '../../store/runs/record.ts';
+import { projectAt } from '../../store/projects/projects.ts';
 import { findRun, type Run, resultsOf } from '../../store/runs/runs.ts';
 import { type Caller, defineOperation } from '../operation.ts';
-import { toProjectView } from '../projects/projects.ts';
-import { aboutRun, projectView, runView } from '../schemas.ts';
+import { aboutRun, runView } from '../schemas.ts';
 import { launch } from '../workflows.ts';
 import { newRunId } from './start.ts';
 import { ownRun, viewRun } from './view.ts';
@@ -101,48 +98,5 @@ export const regenerateStep = defineOperation({
       await turnOf(caller.db, run.id),
     );
     return viewRun(caller, id);
-  },
-});
-
-export const undoRun = defineOperation({
-  summary: "Reverse all of a finished run's edits, as one new revision. It refunds nothing.",
-  role: 'editor',
-  route: 'POST /runs/{run}/undo',
-  input: aboutRun,
-  output: projectView,
-  async handle(input, caller) {
-    const { db, actor } = caller;
-    const run = await ownRun(caller, input.run);
-    if (!hasEnded(run.status))
-      throw new Refusal('refused', 'The run has not finished. Cancel it first, or wait for it.');
-
-    const head = await projectAt(db, run.project);
-    const [first, since] = await editsAround(db, head, run.id);
-    if (!first)
-      throw new Refusal('refused', `The run made no edits to ${quoted(head.name)}, so there is nothing to undo.`);
-    if (since && (await eventsOf(db, run.id)).some(({ type }) => type === 'undone'))
-      throw new Refusal('refused', `The run was already undone, in revision ${since.revision}.`);
-    if (since) {
-      throw new Refusal(
-        'refused',
-        `${since.author} saved revision ${since.revision} after the run's first edit, and an undo would lose it. ` +
-          `To go back anyway: greenlight project restore ${shellWord(head.name)} ${first.revision - 1}`,
-      );
-    }
-    const { timeline } = await projectAt(db, run.project, first.revision - 1);
-    return db.transaction(async (tx) => {
-      const undone = await saveRevision(tx, head, {
-        commands: [{ type: 'restore', timeline }],
-        author: actor,
-        summary: `Undo ${run.id}`,
-      });
-      await recordEvent(tx, run.id, 'undone', {
-        by: actor,
-        revision: undone.revision,
-        before: head.hash,
-        after: undone.hash,
-      });
-      return toProjectView(undone);
-    });
   },
 });

@@ -19,7 +19,7 @@ import { appendAssets } from '../projects/projects.ts';
 import { recipeChoice, recipeScript } from '../recipes/inputs.ts';
 import { credits, personJson, projectName, runId, runView, textEncoding, toolCalls } from '../schemas.ts';
 import { launch, startWorkflow } from '../workflows.ts';
-import { withBriefInputs } from '../workspaces/knowledge.ts';
+import { withBriefInputs } from './brief.ts';
 import { scriptFor } from './script.ts';
 import { viewRun } from './view.ts';
 
@@ -107,19 +107,8 @@ async function begin(caller: Caller, start: z.output<typeof runOptions> & { requ
   const selection = input.select.flatMap((wanted) => selected(project.timeline, wanted));
   const focus = { selection, playhead: input.playhead === undefined ? undefined : toTicks(input.playhead) };
   const inputs = { by: actor, mode, posture, budget, refs, focus, queued: queue, model, thinking };
-  await launch(
-    caller,
-    {
-      id,
-      workspace,
-      project: project.id,
-      request,
-      metadata,
-      inputs,
-      script,
-    },
-    !script || conversation || queue ? { conversation } : undefined,
-  );
+  const turn = !script || conversation || queue ? { conversation } : undefined;
+  await launch(caller, { id, workspace, project: project.id, request, metadata, inputs, script }, turn);
   return viewRun(caller, id);
 }
 

@@ -1,62 +1,14 @@
 import { z } from 'zod';
 import { Refusal } from '../../domain/errors.ts';
-import { parseInput } from '../../domain/input.ts';
-import { LIMITS, requireWithin } from '../../domain/limits.ts';
-import { briefIn } from '../../domain/planning/brief.ts';
+import { LIMITS } from '../../domain/limits.ts';
 import { suspicionOf } from '../../domain/planning/hidden-instructions.ts';
 import { cleanText, personText } from '../../domain/runs/signals.ts';
 import { quoted } from '../../domain/words.ts';
 import { requireTextFileName } from '../../domain/workspaces/document-name.ts';
-import { brand } from '../../domain/workspaces/workspace.ts';
-import { assetIdsByName, getAssets } from '../../store/projects/assets.ts';
-import { changeBrand } from '../../store/workspaces/brand.ts';
 import * as store from '../../store/workspaces/knowledge.ts';
-import { settingsOf } from '../../store/workspaces/workspaces.ts';
 import { type Caller, defineOperation } from '../operation.ts';
 import { nameOf } from '../projects/library.ts';
-import { assetId, nothing, projectName, textEncoding } from '../schemas.ts';
-import { audited } from './audited.ts';
-
-export const getBrand = defineOperation({
-  summary: "The workspace's brand: name, voice, colours, logo and font.",
-  role: 'viewer',
-  input: nothing,
-  output: brand,
-  handle: async (_, { db, workspace }) => (await settingsOf(db, workspace)).brand,
-});
-
-export const setBrand = defineOperation({
-  summary: 'Change the parts of the brand that are given. Null clears one.',
-  role: 'admin',
-  input: z.strictObject({
-    name: personText(LIMITS.nameCharacters).min(1).nullish(),
-    voice: personText(LIMITS.textCharacters).min(1).nullish(),
-    colours: brand.shape.colours.nullable(),
-    logo: assetId.nullish(),
-    font: assetId.nullish(),
-  }),
-  output: brand,
-  async handle(changes, caller) {
-    const { db, workspace } = caller;
-    for (const [part, kind] of [
-      ['logo', 'image'],
-      ['font', 'font'],
-    ] as const) {
-      const [asset] = await getAssets(db, workspace, changes[part] ? [changes[part]] : []);
-      if (asset && asset.kind !== kind)
-        throw new Refusal(
-          'bad_input',
-          `${quoted(asset.name)} cannot be the ${part}: its kind is ${asset.kind}, not ${kind}.`,
-        );
-    }
-    return audited(
-      caller,
-      'brand_changed',
-      (tx) => changeBrand(tx, workspace, changes),
-      () => ({ changes }),
-    );
-  },
-});
+import { nothing, textEncoding } from '../schemas.ts';
 
 const documentName = personText(LIMITS.nameCharacters).min(1);
 const documentView = z.object({ name: z.string(), characters: z.int(), passages: z.int() });
@@ -141,26 +93,3 @@ export const searchKnowledge = defineOperation({
   output: z.array(z.object({ document: z.string(), heading: z.string(), text: z.string() })),
   handle: ({ words }, { db, workspace }) => store.relevantPassages(db, workspace, words),
 });
-
-/** A run's project and attached files, with those that its request names if it is a brief. */
-export async function withBriefInputs(
-  { db, workspace }: Caller,
-  request: string,
-  given: { project?: string; refs: string[] },
-) {
-  const brief = briefIn(request);
-  if (!brief) return given;
-  const project = brief.saveTo ? parseInput(projectName, brief.saveTo) : given.project;
-  if (given.project && given.project !== project) {
-    throw new Refusal(
-      'bad_input',
-      `The brief saves to ${quoted(project ?? '')}, but the run was started on ${quoted(given.project)}.`,
-    );
-  }
-  requireWithin(brief.inputs.length, LIMITS.filesPerRun, 'Inputs in the brief');
-  const found = await assetIdsByName(db, workspace, brief.inputs);
-  const missing = brief.inputs.find((name) => !found.has(name));
-  if (missing)
-    throw new Refusal('bad_input', `The brief's input ${quoted(missing)} is not in the library. Attach it with --ref.`);
-  return { project, refs: [...new Set([...given.refs, ...brief.inputs.flatMap((name) => found.get(name) ?? [])])] };
-}

@@ -69,15 +69,12 @@ export const installPlugin = defineOperation({
     const installed = verifyPack(input.pack);
     if (installed.pack.name === OFFICIAL_PACK)
       throw new Refusal('bad_input', `The name ${OFFICIAL_PACK} belongs to the official pack. Give yours another.`);
-    const {
-      pack: { name, version },
-      signer,
-    } = installed;
+    const { pack, signer } = installed;
     await audited(
       caller,
       'plugin_installed',
       (tx) => savePlugin(tx, caller.workspace, installed, caller.actor),
-      () => ({ name, version, signer }),
+      () => ({ name: pack.name, version: pack.version, signer }),
     );
     return viewPlugins(caller);
   },

@@ -9,11 +9,12 @@ import { builtFile } from '../../stack/paths.ts';
 import { addAuditExport } from './audit.ts';
 import { addSignIn } from './auth.ts';
 import type { Api, App, Site } from './context.ts';
+import { addDownloads, withoutPaths } from './downloads.ts';
 import { addEvents } from './events.ts';
-import { addFiles, withoutPaths } from './files.ts';
 import { addMonitoring } from './monitoring.ts';
 import { addOperations } from './operations.ts';
 import { PROBLEM_TYPE, problemOf } from './problems.ts';
+import { addUploads } from './uploads.ts';
 
 const [SELF, NONE] = [["'self'"], ["'none'"]];
 
@@ -61,7 +62,8 @@ export function createApp(site: Site): App {
   });
 
   app.get('/openapi.json', async (c) => c.json((await import('./openapi.ts')).openApiDocument));
-  for (const add of [addSignIn, addFiles, addEvents, addAuditExport, addOperations, addConsole]) add(app);
+  for (const add of [addSignIn, addUploads, addDownloads, addEvents, addAuditExport, addOperations, addConsole])
+    add(app);
   app.all('*', (c) => {
     throw new Refusal('not_found', `There is no ${c.req.method} route here. /openapi.json lists them.`);
   });

@@ -4,7 +4,7 @@ import { AUDIT_FORMATS, auditText } from '../../operations/workspaces/audit-expo
 import { listAudit, period } from '../../operations/workspaces/reports.ts';
 import { admit } from './auth.ts';
 import type { App } from './context.ts';
-import { withoutPaths } from './files.ts';
+import { withoutPaths } from './downloads.ts';
 
 export const AUDIT_TYPES = { jsonl: 'application/jsonl', csv: 'text/csv' };
 

@@ -6,7 +6,7 @@ import { ownRun, viewRun } from '../../operations/runs/view.ts';
 import { eventsOf } from '../../store/runs/record.ts';
 import { admit, authenticate } from './auth.ts';
 import type { App, Call } from './context.ts';
-import { withSignedUrls } from './files.ts';
+import { withSignedUrls } from './downloads.ts';
 
 const LOOK_EVERY_MS = 250;
 const VIEW_EVERY_MS = 2000;

@@ -3,9 +3,9 @@ import { createDocument, type ZodOpenApiOperationObject, type ZodOpenApiPathsObj
 import { assetView } from '../../operations/schemas.ts';
 import { period } from '../../operations/workspaces/reports.ts';
 import { AUDIT_TYPES } from './audit.ts';
-import { textQuery, uploadQuery } from './files.ts';
 import { PROBLEM_TYPE, problemSchema } from './problems.ts';
 import { type HttpRoute, inputSchemaOf, REMOTE_OPERATIONS, routesOf, takesBody } from './routes.ts';
+import { textQuery, uploadQuery } from './uploads.ts';
 
 const bytes = { 'application/octet-stream': {} };
 const json = <Schema>(schema: Schema) => ({ 'application/json': { schema } });

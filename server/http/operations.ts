@@ -7,7 +7,7 @@ import type { Caller, Operation } from '../../operations/operation.ts';
 import { claimKey, keepReply, releaseKey } from '../../store/idempotency.ts';
 import { admit } from './auth.ts';
 import { type App, type Call, originOf } from './context.ts';
-import { withSignedUrls } from './files.ts';
+import { withSignedUrls } from './downloads.ts';
 import { inputReader } from './input.ts';
 import { PROBLEM_TYPE, problem } from './problems.ts';
 import { type HttpRoute, REMOTE_OPERATIONS, routesOf } from './routes.ts';

@@ -4,10 +4,10 @@ import type { RunStatus } from '../../../domain/runs/run.ts';
 import { count, quoted } from '../../../domain/words.ts';
 import { type Thinking, thinking } from '../../../domain/workspaces/workspace.ts';
 import type { Greenlight, RunView } from '../../sdk.ts';
+import { imported } from '../input.ts';
 import { bold, table } from '../output.ts';
 import { planNamed } from '../runs/card.ts';
 import type { Decided } from '../runs/drive.ts';
-import { imported } from '../session.ts';
 import {
   type ConversationView,
   conversationLines,

@@ -5,10 +5,10 @@ import { answerFrom } from '../../../domain/runs/answers.ts';
 import { hasEnded } from '../../../domain/runs/run.ts';
 import { isUnderWay } from '../../../operations/runs/runs.ts';
 import type { Greenlight, RunView } from '../../sdk.ts';
+import { imported } from '../input.ts';
 import { dim, red, show } from '../output.ts';
 import { cardLines, outcomeLines, questionLines } from '../runs/card.ts';
 import { openNews } from '../runs/follow.ts';
-import { imported } from '../session.ts';
 import { ask, type Chat, cardOf, type Outcome, obey } from './chat-commands.ts';
 import { gaugeLine } from './lines.ts';
 

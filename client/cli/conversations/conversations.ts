@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import { FEEDBACK_ASPECTS } from '../../../domain/conversations/feedback.ts';
 import type { Greenlight } from '../../sdk.ts';
-import { collect, number, report, withGreenlight } from '../session.ts';
+import { collect, number } from '../options.ts';
+import { report, withGreenlight } from '../session.ts';
 import {
   type ConversationView,
   conversationLines,

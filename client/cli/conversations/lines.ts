@@ -1,9 +1,9 @@
 import { FEEDBACK_ASPECTS } from '../../../domain/conversations/feedback.ts';
 import { count, quoted } from '../../../domain/words.ts';
-import type { Greenlight } from '../../sdk.ts';
+import type { ResultOf } from '../../sdk.ts';
 import { bold, dim, table, when } from '../output.ts';
 
-export type ConversationView = Awaited<ReturnType<Greenlight['getConversation']>>;
+export type ConversationView = ResultOf<'getConversation'>;
 
 export function gaugeLine({ id, project, context: { tokens, limit, compactedTurns } }: ConversationView): string {
   const compacted = compactedTurns ? `, ${count(compactedTurns, 'turn')} compacted` : '';
@@ -34,21 +34,21 @@ export function conversationLines(conversation: ConversationView): string[] {
   ];
 }
 
-export const foundLines = (found: Awaited<ReturnType<Greenlight['searchConversations']>>): string[] =>
+export const foundLines = (found: ResultOf<'searchConversations'>): string[] =>
   table(
     ['CONVERSATION', 'TURN', 'PROJECT', 'REQUEST'],
     found.map((turn) => [turn.conversation, turn.number, turn.project, quoted(turn.request)]),
     'Nothing matches.',
   );
 
-export const conversationTable = (all: Awaited<ReturnType<Greenlight['listConversations']>>): string[] =>
+export const conversationTable = (all: ResultOf<'listConversations'>): string[] =>
   table(
     ['CONVERSATION', 'USED', 'PROJECT', 'TITLE'],
     all.map((each) => [each.id, when(each.usedAt), each.project, quoted(each.title)]),
     'No conversations.',
   );
 
-export const feedbackTable = (all: Awaited<ReturnType<Greenlight['listFeedback']>>): string[] =>
+export const feedbackTable = (all: ResultOf<'listFeedback'>): string[] =>
   table(
     ['FEEDBACK', 'GIVEN', 'SAYS', 'ABOUT'],
     all.map((each) => [

@@ -2,9 +2,11 @@ import type { Command } from 'commander';
 import { extensionOf, requireWritable } from '../../../adapters/files/out-file.ts';
 import { Refusal } from '../../../domain/errors.ts';
 import { quoted } from '../../../domain/words.ts';
+import { imported } from '../input.ts';
+import { withRequestOptions } from '../options.ts';
 import { bold, EXIT, print } from '../output.ts';
 import { cardLines, outcomeLines } from '../runs/card.ts';
-import { collect, imported, number, withGreenlight } from '../session.ts';
+import { withGreenlight } from '../session.ts';
 
 interface Options {
   project?: string;
@@ -45,16 +47,8 @@ async function say(file: string, { media = [], ref = [], out, ...options }: Opti
 }
 
 export function addVoiceCommands(program: Command): void {
-  program
-    .command('say <file>')
+  withRequestOptions(program.command('say <file>'))
     .description('plan a spoken request, and have its card or question read back; it never runs anything')
-    .option('--project <name>', 'the project to work on, created if it is new')
-    .option('--conversation <id>', "be its next turn; by default, that of the project's latest")
-    .option('--media <file>', 'append a file to the timeline', collect)
-    .option('--ref <file>', 'put a file in the library for the request to use', collect)
-    .option('--budget <credits>', 'the most that it may spend', number)
-    .option('--model <name>', 'the planner\'s model for this turn, or "offline"')
-    .option('--thinking <level>', 'none, low, medium, high, xhigh or max')
     .option('--run <run>', "answer this run's question, in place of starting one")
     .option('--out <file>', 'write the spoken reply to this .wav file')
     .action(say);

@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
 import { count, quoted } from '../../../domain/words.ts';
 import type { FilmView } from '../../../operations/films/films.ts';
+import { number } from '../options.ts';
 import { bold, table } from '../output.ts';
-import { number, report } from '../session.ts';
+import { report } from '../session.ts';
 
 const DIRECTED = { model: 'directed by the model', offline: 'directed offline', kept: "on an earlier film's board" };
 

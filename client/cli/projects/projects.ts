@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
 import { quoted } from '../../../domain/words.ts';
 import type { ProjectView } from '../../sdk.ts';
-import { bold, table, when } from '../output.ts';
-import { number, readJson, report } from '../session.ts';
+import { readJson } from '../input.ts';
+import { number } from '../options.ts';
+import { bold, rounded, table, when } from '../output.ts';
+import { report } from '../session.ts';
 import { erasing } from '../workspaces/workspaces.ts';
-
-const rounded = (value: number) => Number(value.toFixed(2));
 
 export function projectLines({ name, revision, hash, width, height, fps, seconds, items }: ProjectView): string[] {
   const rows = items.map((item) => [item.id, item.kind, rounded(item.start), rounded(item.seconds), item.name]);

@@ -1,14 +1,14 @@
 import { Argument, type Command } from 'commander';
 import { Refusal } from '../../../domain/errors.ts';
 import { PLATFORMS, type PlatformName } from '../../../domain/publishing/post.ts';
-import type { Greenlight } from '../../sdk.ts';
-import { table } from '../output.ts';
-import { onTerminal } from '../runs/drive.ts';
-import { readJson, report } from '../session.ts';
+import type { Greenlight, ResultOf } from '../../sdk.ts';
+import { readJson } from '../input.ts';
+import { onTerminal, table } from '../output.ts';
+import { report } from '../session.ts';
 
 type Credentials = Omit<Parameters<Greenlight['connectAccount']>[0], 'platform'>;
 
-function accountTable(accounts: Awaited<ReturnType<Greenlight['listAccounts']>>): string[] {
+function accountTable(accounts: ResultOf<'listAccounts'>): string[] {
   const rows = accounts.map(({ platform, name, visibilities, mostSeconds, problem }) => [
     ...[platform, name, visibilities.join(', ')],
     ...[`${mostSeconds} s`, problem ?? ''],

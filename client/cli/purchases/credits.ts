@@ -1,14 +1,15 @@
 import type { Command } from 'commander';
 import type { Credits } from '../../../domain/workspaces/workspace.ts';
-import type { Greenlight } from '../../sdk.ts';
+import type { ResultOf } from '../../sdk.ts';
+import { number } from '../options.ts';
 import { EXIT, table, when } from '../output.ts';
-import { number, report } from '../session.ts';
+import { report } from '../session.ts';
 
 const balanceLines = ({ available, held, spent }: Credits) => [
   `${available} credits available, ${held} held, ${spent} spent.`,
 ];
 
-function ledgerTable(entries: Awaited<ReturnType<Greenlight['listLedger']>>): string[] {
+function ledgerTable(entries: ResultOf<'listLedger'>): string[] {
   const rows = entries.map((entry) => [
     ...[
       when(entry.at),
@@ -22,7 +23,7 @@ function ledgerTable(entries: Awaited<ReturnType<Greenlight['listLedger']>>): st
   return table(['AT', 'KIND', 'CREDITS', 'AVAILABLE', 'COST', 'FOR'], rows, 'The ledger is empty.');
 }
 
-function brakeLines({ brakes }: Awaited<ReturnType<Greenlight['setBrake']>>): string[] {
+function brakeLines({ brakes }: ResultOf<'setBrake'>): string[] {
   if (brakes.length === 0) return ['Spending is on.'];
   return brakes.map(
     ({ scope, by, since }) =>

@@ -3,15 +3,16 @@ import { writeFile } from 'node:fs/promises';
 import type { Command } from 'commander';
 import { replaceFile } from '../../../adapters/files/out-file.ts';
 import { Refusal } from '../../../domain/errors.ts';
-import type { Greenlight } from '../../sdk.ts';
-import { table } from '../output.ts';
+import type { Greenlight, ResultOf } from '../../sdk.ts';
+import { imported, readText } from '../input.ts';
+import { collect, collectPairs, number, withApproval } from '../options.ts';
+import { onTerminal, table } from '../output.ts';
 import { rowTable } from '../runs/card.ts';
-import { onTerminal } from '../runs/drive.ts';
-import { withApproval, work } from '../runs/runs.ts';
-import { collect, collectPairs, imported, number, readText, report } from '../session.ts';
+import { work } from '../runs/drive.ts';
+import { report } from '../session.ts';
 
 type Slots = Record<string, string>;
-type RecipeView = Awaited<ReturnType<Greenlight['addRecipe']>>;
+type RecipeView = ResultOf<'addRecipe'>;
 
 export const withValues = (command: Command) =>
   command

@@ -1,11 +1,12 @@
 import type { Command } from 'commander';
-import type { Greenlight } from '../../sdk.ts';
+import type { ResultOf } from '../../sdk.ts';
+import { number } from '../options.ts';
 import { bold, table, when, yellow } from '../output.ts';
-import { work } from '../runs/runs.ts';
-import { number, report } from '../session.ts';
+import { work } from '../runs/drive.ts';
+import { report } from '../session.ts';
 import { valuesFrom, withValues } from './recipes.ts';
 
-type ScheduleView = Awaited<ReturnType<Greenlight['createSchedule']>>;
+type ScheduleView = ResultOf<'createSchedule'>;
 
 const timingOf = ({ timing }: ScheduleView) =>
   timing.cron ? `${timing.cron} (${timing.timeZone ?? 'UTC'})` : `every ${timing.every}`;

@@ -5,15 +5,11 @@ import { count, quoted } from '../../../domain/words.ts';
 import type { BulkResults } from '../../../operations/runs/bulk.ts';
 import type { runFilter } from '../../../operations/runs/filter.ts';
 import type { Greenlight } from '../../sdk.ts';
+import { collectPairs, number, withPeriod } from '../options.ts';
 import { table } from '../output.ts';
-import { collectPairs, number, report } from '../session.ts';
+import { report } from '../session.ts';
 
 type Filter = z.input<typeof runFilter>;
-
-export const withPeriod = (command: Command) =>
-  command
-    .option('--since <time>', 'from this UTC day or ISO time')
-    .option('--until <time>', 'up to this UTC day or ISO time, not including it');
 
 export const withFilter = (command: Command) =>
   withPeriod(command)

@@ -1,6 +1,6 @@
 import { count, quoted } from '../../../domain/words.ts';
-import type { Greenlight, PlanView, RunView } from '../../sdk.ts';
-import { bold, dim, green, red, table, when, yellow } from '../output.ts';
+import type { PlanView, ResultOf, RunView } from '../../sdk.ts';
+import { bold, dim, green, red, rounded, table, when, yellow } from '../output.ts';
 
 type StepView = PlanView['steps'][number];
 
@@ -14,7 +14,6 @@ const MARKS: Record<StepView['status'], string> = {
 };
 const RISKS: Record<string, string> = { removes: 'removes footage', publishes: 'publishes' };
 
-const seconds = (value: number) => Number(value.toFixed(2));
 const section = (heading: string, lines: string[]) => lines.map((line) => `  ${heading} ${line}`);
 
 function creditRange({ low, expected, high }: PlanView['cost']): string {
@@ -31,7 +30,7 @@ function costLine({ cost, dollars }: PlanView): string {
 function stepLines({ number, status, tool, change, range, cost, risk, chained, why, words }: StepView): string[] {
   const facts = [
     tool,
-    range && `${seconds(range.start)}–${seconds(range.end)} s`,
+    range && `${rounded(range.start)}–${rounded(range.end)} s`,
     cost.high > 0 && creditRange(cost),
     chained && 'chained: waits on a generation',
     (status === 'skipped' || status === 'dropped') && status,
@@ -60,9 +59,11 @@ function planLines(plan: PlanView, labelled: boolean): string[] {
 
 const heading = (run: RunView) => `${bold(run.id)} ${dim(`on project ${quoted(run.project)}`)}`;
 
-/** The plan and its alternatives, as they are put to a person. */
+export const plansOf = ({ plan, alternatives }: RunView): PlanView[] => (plan ? [plan, ...alternatives] : []);
+
+/** The approval card: the plan and its alternatives. */
 export function cardLines(run: RunView): string[] {
-  const plans = run.plan ? [run.plan, ...run.alternatives] : [];
+  const plans = plansOf(run);
   return [heading(run), ...plans.flatMap((plan) => planLines(plan, plans.length > 1)), ''];
 }
 
@@ -79,7 +80,7 @@ function failureLines({ failure, plan, spent }: RunView): string[] {
 
 function standingLine(run: RunView): string {
   const spent = `${count(run.spent, 'credit')} spent`;
-  const took = `${seconds((Date.parse(run.endedAt ?? '') - Date.parse(run.createdAt)) / 1000)} s`;
+  const took = `${rounded((Date.parse(run.endedAt ?? '') - Date.parse(run.createdAt)) / 1000)} s`;
   if (run.status === 'completed') {
     const done = run.plan?.steps.filter(({ status }) => status === 'done').length ?? 0;
     return `${green('Completed')} in ${took}: ${count(done, 'step')}, ${spent}.`;
@@ -123,7 +124,7 @@ export function outcomeLines(run: RunView): string[] {
   ];
 }
 
-export function rowTable(rows: Awaited<ReturnType<Greenlight['getRowResults']>>): string[] {
+export function rowTable(rows: ResultOf<'getRowResults'>): string[] {
   const cells = rows.map((row) => [
     row.label,
     row.status,
@@ -135,8 +136,8 @@ export function rowTable(rows: Awaited<ReturnType<Greenlight['getRowResults']>>)
 }
 
 /** One of a card's plans, by its letter, its label or the start of its hash. */
-export const planNamed = ({ plan, alternatives }: RunView, wanted: string): PlanView | undefined =>
-  [...(plan ? [plan] : []), ...alternatives].find(
+export const planNamed = (run: RunView, wanted: string): PlanView | undefined =>
+  plansOf(run).find(
     ({ label, hash }, index) =>
       [label, String.fromCharCode(65 + index)].some((name) => name.toLowerCase() === wanted.toLowerCase()) ||
       (wanted.length >= 8 && hash.startsWith(wanted)),

@@ -1,5 +1,8 @@
-import type { Greenlight, RunView } from '../../sdk.ts';
+import { requireWritable } from '../../../adapters/files/out-file.ts';
+import { Refusal } from '../../../domain/errors.ts';
+import type { Greenlight, ResultOf, RunView } from '../../sdk.ts';
 import { EXIT, print, red, say, show, wantsJson } from '../output.ts';
+import { withGreenlight } from '../session.ts';
 import { cardLines, outcomeLines, rowTable } from './card.ts';
 import { follow } from './follow.ts';
 
@@ -17,9 +20,26 @@ export interface Wishes {
   out?: string;
 }
 
-export type Decided = Awaited<ReturnType<Greenlight['decide']>>;
+export type Decided = ResultOf<'decide'>;
 
-export const onTerminal = Boolean(process.stdin.isTTY && process.stderr.isTTY) && !wantsJson;
+/** Runs a command that sets work going. What is wrong with --out is said before anything is bought. */
+export async function work(
+  wishes: Wishes,
+  inputs: string[],
+  act: (greenlight: Greenlight) => Promise<RunView | Decided>,
+): Promise<void> {
+  if (wishes.out && wishes.detach)
+    throw new Refusal('bad_input', '--out has to wait for the result, so it cannot go with --detach.');
+  if (wishes.out) await requireWritable(wishes.out, inputs);
+  await withGreenlight(
+    async (greenlight) => {
+      const result = await act(greenlight);
+      if (!('accepted' in result)) return conduct(greenlight, result, wishes);
+      return result.accepted ? conduct(greenlight, result.run, wishes) : refused(greenlight, result);
+    },
+    { startsWork: true },
+  );
+}
 
 /** Sees a run as far as it can go without someone else, then reports it and sets the exit status. */
 export async function conduct(greenlight: Greenlight, first: RunView, wishes: Wishes): Promise<void> {
@@ -51,7 +71,7 @@ async function nextDecision(greenlight: Greenlight, run: RunView, wishes: Wishes
 }
 
 /** The JSON has both the run and the error, so that a script can read either. */
-export async function refused(greenlight: Greenlight, { code, reason, ...decided }: Decided): Promise<void> {
+async function refused(greenlight: Greenlight, { code, reason, ...decided }: Decided): Promise<void> {
   if (code === 'pending') {
     say(reason);
     return finish(greenlight, decided.run, {});

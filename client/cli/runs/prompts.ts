@@ -1,5 +1,6 @@
 import { confirm, isCancel, select, text } from '@clack/prompts';
 import type { Greenlight, RunView } from '../../sdk.ts';
+import { plansOf } from './card.ts';
 
 /** What `--yes` and `--confirm` have already answered. */
 type Consent = { yes?: boolean; confirm?: boolean };
@@ -33,7 +34,7 @@ async function askQuestion(greenlight: Greenlight, run: RunView, question: NonNu
 }
 
 async function askDecision(greenlight: Greenlight, run: RunView, consent: Consent) {
-  const plans = run.plan ? [run.plan, ...run.alternatives] : [];
+  const plans = plansOf(run);
   const [first] = plans;
   const options = [
     ...plans.map(({ label, hash }) => ({ label: plans.length > 1 ? `Approve ${label}` : 'Approve', value: hash })),

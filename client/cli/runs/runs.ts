@@ -1,116 +1,17 @@
-import { type Command, Option } from 'commander';
-import { requireWritable } from '../../../adapters/files/out-file.ts';
+import type { Command } from 'commander';
 import { Refusal } from '../../../domain/errors.ts';
 import { answerFrom } from '../../../domain/runs/answers.ts';
 import { count, quoted } from '../../../domain/words.ts';
 import type { Greenlight, RecordedEvent, RunView } from '../../sdk.ts';
-import { say, table, when } from '../output.ts';
+import { collectNumbers, number, withApproval, withResult } from '../options.ts';
+import { onTerminal, say, table, when } from '../output.ts';
 import { projectLines } from '../projects/projects.ts';
-import { collect, collectNumbers, imported, number, readJson, readText, report, withGreenlight } from '../session.ts';
+import { report, withGreenlight } from '../session.ts';
 import { addBulkCommands, withFilter } from './bulk.ts';
 import { cardLines, outcomeLines, planNamed } from './card.ts';
-import { conduct, type Decided, onTerminal, refused, type Wishes } from './drive.ts';
+import { conduct, work } from './drive.ts';
 import { follow } from './follow.ts';
-
-type Start = NonNullable<Parameters<Greenlight['startRun']>[0]>;
-
-const withResult = (command: Command) =>
-  command
-    .option('--out <file>', 'write the result here; the extension picks the format')
-    .option('--detach', 'return at once, and let it run');
-
-export const withApproval = (command: Command) =>
-  withResult(
-    command
-      .option('--yes', 'approve the plan that is shown')
-      .option('--confirm', 'confirm it too, where the card asks for that'),
-  );
-
-const withInputs = (command: Command) =>
-  command
-    .argument('<request>', 'what you want, in plain language, or - to read it from standard input')
-    .option('--project <name>', 'the project to work on, created if it is new')
-    .option('--media <file>', 'append a file to the timeline; a .srt or .vtt transcribes the file before it', collect)
-    .option('--ref <file>', 'put a file in the library for the request to use', collect)
-    .option('--select <item>', 'an item, by id or name, that "this" refers to', collect)
-    .option('--playhead <seconds>', 'the time that "here" refers to', number)
-    .option('--id <key>', 'the same key gives the same run')
-    .addOption(new Option('--posture <posture>', 'how much may run unasked').choices(['manual', 'guided', 'auto']))
-    .option('--budget <credits>', 'the most that it may spend', number)
-    .option('--conversation <id>', "be its next turn; by default, that of the project's latest")
-    .option('--queue', 'plan it only once the earlier turns have ended')
-    .option('--model <name>', 'the planner\'s model for this turn, or "offline"')
-    .option('--thinking <level>', 'none, low, medium, high, xhigh or max')
-    .option('--steps <json>', 'exact tool calls, in place of planning the request');
-
-/** Runs a command that sets work going. What is wrong with --out is said before anything is bought. */
-export async function work(
-  wishes: Wishes,
-  inputs: string[],
-  act: (greenlight: Greenlight) => Promise<RunView | Decided>,
-): Promise<void> {
-  if (wishes.out && wishes.detach)
-    throw new Refusal('bad_input', '--out has to wait for the result, so it cannot go with --detach.');
-  if (wishes.out) await requireWritable(wishes.out, inputs);
-  await withGreenlight(
-    async (greenlight) => {
-      const result = await act(greenlight);
-      if (!('accepted' in result)) return conduct(greenlight, result, wishes);
-      return result.accepted ? conduct(greenlight, result.run, wishes) : refused(greenlight, result);
-    },
-    { startsWork: true },
-  );
-}
-
-type StartOptions = Wishes &
-  Pick<
-    Start,
-    'project' | 'select' | 'playhead' | 'posture' | 'budget' | 'conversation' | 'queue' | 'model' | 'thinking'
-  > & {
-    media?: string[];
-    ref?: string[];
-    id?: string;
-    steps?: string;
-  };
-
-async function start(mode: 'run' | 'plan', typed: string, options: StartOptions): Promise<void> {
-  const request = typed === '-' ? await readText('-') : typed;
-  const {
-    project,
-    select,
-    playhead,
-    posture,
-    budget,
-    conversation,
-    queue,
-    model,
-    thinking,
-    id: key,
-    media = [],
-    ref = [],
-  } = options;
-  const wishes = { ...options, planOnly: mode === 'plan', prompts: mode === 'run' && onTerminal && !options.detach };
-  return work(wishes, [...media, ...ref], async (greenlight) => {
-    const steps = options.steps === undefined ? undefined : await readJson(options.steps);
-    const files = { media: await imported(greenlight, media), refs: await imported(greenlight, ref) };
-    return greenlight.startRun({
-      request,
-      mode,
-      project,
-      select,
-      playhead,
-      posture,
-      budget,
-      key,
-      steps,
-      ...files,
-      conversation,
-      queue,
-      model,
-      thinking,
-    });
-  });
-}
+import { addStartCommands } from './start.ts';
 
 /** The hash of the plan that a decision is about: the one that is named, or else Plan A. */
 async function planHashOf(greenlight: Greenlight, id: string, wanted?: string): Promise<string> {
@@ -128,19 +29,6 @@ async function approveAlways(greenlight: Greenlight, approval: Parameters<Greenl
     );
   }
   return decided;
-}
-
-function addStarts(program: Command): void {
-  withApproval(withInputs(program.command('run').description('plan a request, and run it once it is approved')))
-    .addHelpText(
-      'after',
-      '\nExample:\n  greenlight run "cut the silences and add the title \'Q3\'" --media talk.mp4 --project talk --yes --out q3.mp4',
-    )
-    .action((request, options) => start('run', request, options));
-
-  withInputs(program.command('plan').description('plan a request, and stop at the card or the question'))
-    .addHelpText('after', '\nExample:\n  greenlight plan "delete the last clip" --project talk')
-    .action((request, options) => start('plan', request, options));
 }
 
 function addDecisions(program: Command): void {
@@ -285,7 +173,7 @@ function addRemedies(program: Command): void {
 }
 
 export function addRunCommands(program: Command): void {
-  addStarts(program);
+  addStartCommands(program);
   addDecisions(program);
   addLooks(program);
   addRemedies(program);

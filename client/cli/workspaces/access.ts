@@ -2,8 +2,9 @@ import { type Command, Option } from 'commander';
 import { ROLES } from '../../../domain/workspaces/access.ts';
 import { STARTING_CREDITS } from '../../../store/workspaces/workspaces.ts';
 import type { Greenlight } from '../../sdk.ts';
+import { target } from '../options.ts';
 import { say, table, when } from '../output.ts';
-import { report, target, withGreenlight } from '../session.ts';
+import { report, withGreenlight } from '../session.ts';
 
 const roleOption = () => new Option('--role <role>', 'what it may do').choices(ROLES).makeOptionMandatory();
 

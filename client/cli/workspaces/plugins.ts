@@ -3,16 +3,14 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { Argument, type Command } from 'commander';
 import { replaceFile } from '../../../adapters/files/out-file.ts';
 import { Refusal } from '../../../domain/errors.ts';
-import type { Greenlight } from '../../sdk.ts';
+import type { ResultOf } from '../../sdk.ts';
+import { readJson } from '../input.ts';
 import { bold, dim, padded, print, yellow } from '../output.ts';
-import { readJson, report } from '../session.ts';
+import { report } from '../session.ts';
 
 const signing = () => import('../../../domain/tools/plugins/signing.ts');
 
-function pluginLines(
-  { policy, trustedSigners, plugins }: Awaited<ReturnType<Greenlight['listPlugins']>>,
-  inFull = true,
-): string[] {
+function pluginLines({ policy, trustedSigners, plugins }: ResultOf<'listPlugins'>, inFull = true): string[] {
   const packs = plugins.flatMap(({ name, version, official, signer, barred, ...pack }) => [
     ...(inFull ? [''] : []),
     `${bold(name)} ${version} ${dim(official ? 'official' : signer ? `signed by ${signer}` : 'not signed')}`,

@@ -1,14 +1,14 @@
 import { pipeline } from 'node:stream/promises';
 import { type Command, Option } from 'commander';
 import { Refusal } from '../../../domain/errors.ts';
-import type { Greenlight } from '../../sdk.ts';
+import type { ResultOf } from '../../sdk.ts';
+import { withPeriod } from '../options.ts';
 import { bold, table, wantsJson, when } from '../output.ts';
-import { withPeriod } from '../runs/bulk.ts';
 import { report, withGreenlight } from '../session.ts';
 
 const usd = (dollars: number) => `$${dollars.toFixed(4)}`;
 
-function reportLines(month: Awaited<ReturnType<Greenlight['getReport']>>): string[] {
+function reportLines(month: ResultOf<'getReport'>): string[] {
   const { granted, credits, dollars, models, unconfirmed, tokens } = month;
   return [
     `${bold(month.month)}: ${credits} credits spent, ${granted} granted; ${usd(dollars)} at providers.`,

@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
-import type { Greenlight } from '../../sdk.ts';
+import type { ResultOf } from '../../sdk.ts';
+import { number } from '../options.ts';
 import { table, when } from '../output.ts';
-import { number, report } from '../session.ts';
+import { report } from '../session.ts';
 
-function ruleTable(rules: Awaited<ReturnType<Greenlight['listRules']>>): string[] {
+function ruleTable(rules: ResultOf<'listRules'>): string[] {
   const rows = rules.map(({ id, kind, skill, mostCredits, used, monthly, by, revokedAt }) => [
     ...[id, skill ?? (kind === 'schedule' ? 'a schedule' : 'anything'), mostCredits, `${used} of ${monthly}`, by],
     revokedAt ? `revoked ${when(revokedAt)}` : '',

@@ -3,8 +3,10 @@ import { Refusal } from '../../../domain/errors.ts';
 import type { Model } from '../../../domain/purchases/models.ts';
 import type { WorkspaceSettings } from '../../../domain/workspaces/workspace.ts';
 import type { Greenlight } from '../../sdk.ts';
+import { readJson } from '../input.ts';
+import { number } from '../options.ts';
 import { table } from '../output.ts';
-import { number, readJson, report } from '../session.ts';
+import { report } from '../session.ts';
 
 function settingsTable({
   models: _models,

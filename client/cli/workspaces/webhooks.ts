@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import { WEBHOOK_EVENTS } from '../../../domain/workspaces/webhooks.ts';
+import { collect, collectNumbers, number } from '../options.ts';
 import { say, table, when } from '../output.ts';
-import { collect, collectNumbers, number, report } from '../session.ts';
+import { report } from '../session.ts';
 
 export function addWebhookCommands(program: Command): void {
   const webhooks = program.command('webhook').description('have runs and spending announced to your code, or to Slack');

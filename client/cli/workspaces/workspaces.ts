@@ -3,9 +3,10 @@ import { Refusal } from '../../../domain/errors.ts';
 import { count } from '../../../domain/words.ts';
 import type { Erased } from '../../../store/workspaces/erasure.ts';
 import { STARTING_CREDITS } from '../../../store/workspaces/workspaces.ts';
-import type { Greenlight } from '../../sdk.ts';
+import type { Greenlight, ResultOf } from '../../sdk.ts';
+import { number } from '../options.ts';
 import { table } from '../output.ts';
-import { number, report } from '../session.ts';
+import { report } from '../session.ts';
 
 /** There is no undo, so it is never done on the name alone. */
 export const erasing = (command: Command, erase: (greenlight: Greenlight, name: string) => Promise<Erased>) =>
@@ -19,7 +20,7 @@ export const erasing = (command: Command, erase: (greenlight: Greenlight, name: 
     );
   });
 
-const workspaceTable = (all: Awaited<ReturnType<Greenlight['listWorkspaces']>>) =>
+const workspaceTable = (all: ResultOf<'listWorkspaces'>) =>
   table(
     ['WORKSPACE', 'AVAILABLE', 'HELD', 'SPENT', 'REQUESTS/MIN', 'PLANS/MIN', 'APPROVALS/MIN'],
     all.map(({ name, available, held, spent, rates }) => [

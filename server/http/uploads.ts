@@ -1,0 +1,57 @@
+import { createWriteStream } from 'node:fs';
+import { buffer } from 'node:stream/consumers';
+import { pipeline } from 'node:stream/promises';
+import { z } from 'zod';
+import { decodeText } from '../../adapters/files/text-file.ts';
+import { Refusal } from '../../domain/errors.ts';
+import { parseInput } from '../../domain/input.ts';
+import { LIMITS } from '../../domain/limits.ts';
+import { arrivalPath } from '../../operations/projects/download.ts';
+import { importNamed, isSubtitles, transcribeAsset } from '../../operations/projects/library.ts';
+import { assetId, textEncoding } from '../../operations/schemas.ts';
+import { admit } from './auth.ts';
+import type { App, Call } from './context.ts';
+import { withSignedUrls } from './downloads.ts';
+import { bodyWithin } from './input.ts';
+
+const fileName = z.string().min(1).max(1000);
+
+export const textQuery = z.strictObject({ name: fileName.optional(), encoding: textEncoding });
+
+export const uploadQuery = z.strictObject({
+  name: fileName,
+  encoding: textEncoding,
+  /** For a .srt or .vtt file: the asset that it is the transcript of. */
+  transcribes: assetId.optional(),
+  /** A spoken request, which is left out of the library. */
+  as: z.literal('speech').optional(),
+});
+
+async function upload(c: Call): Promise<Response> {
+  const { caller, toJson } = withSignedUrls(c, await admit(c, 'uploadAsset', { role: 'editor' }));
+  const { name, encoding, transcribes, as } = parseInput(uploadQuery, c.req.query());
+  if (isSubtitles(name) !== Boolean(transcribes))
+    throw new Refusal('bad_input', 'A .srt or .vtt file, and no other, names the asset that it `transcribes`.');
+  if (c.req.header('content-type')?.startsWith('multipart/'))
+    throw new Refusal('bad_input', "Send the file's own bytes as the body, not a form: curl --data-binary @FILE");
+
+  const asset = await caller.storage.withScratch(async (folder) => {
+    const path = arrivalPath(folder, name);
+    await pipeline(bodyWithin(c, transcribes ? LIMITS.documentBytes : LIMITS.mediaBytes), createWriteStream(path));
+    return transcribes
+      ? transcribeAsset(caller, transcribes, { path, name, encoding })
+      : (await importNamed(caller, [{ path, name, speech: as === 'speech' }]))[0];
+  });
+  return c.body(toJson(asset), 201, { 'Content-Type': 'application/json' });
+}
+
+async function decode(c: Call): Promise<Response> {
+  await admit(c, 'decodeText', { role: 'editor' });
+  const options = parseInput(textQuery, c.req.query());
+  return c.json({ text: decodeText(await buffer(bodyWithin(c, LIMITS.documentBytes)), options) });
+}
+
+export function addUploads(app: App): void {
+  app.post('/v1/assets', upload);
+  app.post('/v1/text', decode);
+}
