@@ -41,33 +41,33 @@ function fromWire(schema: z.core.$ZodType, value: unknown): unknown {
   return fields;
 }
 
-function openLine({ url, key, workspace }: Remote) {
+function openConnection({ url, key, workspace }: Remote) {
   if (!/^https?:\/\//.test(url) || !URL.canParse(url))
     throw new Refusal('configuration', "The server's address must look like https://host.");
   if (!key?.trim()) throw new Refusal('configuration', 'A server needs a key. Set GREENLIGHT_KEY.');
-  // A render's reply comes when the render is done.
+  // No timeout, since a render is not answered until it is done.
   const dispatcher = new Agent({ headersTimeout: 0 });
   const headers = { authorization: `Bearer ${key.trim()}`, ...(workspace && { 'greenlight-workspace': workspace }) };
 
-  const reach = (address: string, init: RequestInit = {}) =>
+  const request = (address: string, init: RequestInit = {}) =>
     fetch(new URL(address, url), { ...init, dispatcher }).catch((error) => {
       throw new Outage(`${new URL(url).host} is not reachable: ${reasonOf(error)}`);
     });
 
   const post = async (address: string, body: RequestInit['body'], output: z.ZodType, more = {}) =>
-    resultOf(await reach(address, { method: 'POST', headers: { ...headers, ...more }, body, duplex: 'half' })).then(
+    resultOf(await request(address, { method: 'POST', headers: { ...headers, ...more }, body, duplex: 'half' })).then(
       (result) => fromWire(output, result),
       (error) => {
         if (!(error instanceof Problem) || error.status === 500) throw error;
         throw error.status > 500 ? new Outage(error.message) : new Refusal(error.code as RefusalCode, error.message);
       },
     );
-  return { reach, post, close: () => dispatcher.close() };
+  return { request, post, close: () => dispatcher.close() };
 }
 
-type Line = ReturnType<typeof openLine>;
+type Connection = ReturnType<typeof openConnection>;
 
-async function upload({ post }: Line, paths: string[], encoding?: string) {
+async function upload({ post }: Connection, paths: string[], encoding?: string) {
   const assets: z.output<typeof assetView>[] = [];
   for (const path of paths) {
     const file = await stat(path).catch(() => undefined);
@@ -83,7 +83,7 @@ async function upload({ post }: Line, paths: string[], encoding?: string) {
   return assets;
 }
 
-async function save({ reach }: Line, out: string, render: (format: never) => Promise<RunView['outputs']>) {
+async function download({ request }: Connection, out: string, render: (format: never) => Promise<RunView['outputs']>) {
   await requireWritable(out);
   const outputs = await render(extensionOf(out) as never);
   const paths = numbered(out, outputs.length);
@@ -94,7 +94,7 @@ async function save({ reach }: Line, out: string, render: (format: never) => Pro
         'bad_input',
         `The server has this picture as .${extensionOf(pathname)}, so name the file that way.`,
       );
-    const { ok, status, body } = await reach(pathname + search);
+    const { ok, status, body } = await request(pathname + search);
     if (!ok || !body) throw new Error(`The download failed with status ${status}.`);
     await replaceFile(paths[index] as string, (temporary) => pipeline(body, createWriteStream(temporary)));
   }
@@ -103,7 +103,7 @@ async function save({ reach }: Line, out: string, render: (format: never) => Pro
 
 /** The SDK over HTTP. Files are uploaded and downloaded; other operations on local paths are refused. */
 export function connectTo(remote: Remote): Greenlight {
-  const line = openLine(remote);
+  const connection = openConnection(remote);
   const methods = Object.entries<Operation>(OPERATIONS).map(([name, { input, output, local }]) => [
     name,
     async (given: unknown = {}) => {
@@ -111,7 +111,7 @@ export function connectTo(remote: Remote): Greenlight {
         throw new Refusal('refused', `${name} works only on the machine that has the data, not through a server.`);
       // Checked here too, since JSON would quietly turn NaN into null.
       parseInput(input, given);
-      return line.post(`/v1/operations/${name}`, JSON.stringify(given), output);
+      return connection.post(`/v1/operations/${name}`, JSON.stringify(given), output);
     },
   ]);
   const server: Greenlight = Object.fromEntries(methods);
@@ -124,8 +124,8 @@ export function connectTo(remote: Remote): Greenlight {
 
   return {
     ...server,
-    close: line.close,
-    importFiles: ({ paths, encoding }) => upload(line, paths, encoding),
+    close: connection.close,
+    importFiles: ({ paths, encoding }) => upload(connection, paths, encoding),
     async importDocuments({ paths, encoding }) {
       const saved = [];
       for (const document of await readDocuments(paths, encoding)) saved.push(await server.putDocument(document));
@@ -133,14 +133,15 @@ export function connectTo(remote: Remote): Greenlight {
     },
     async exportRun({ out, ...input }) {
       await requireNotInput((await server.getRun(input)).project, out);
-      return save(line, out, (format) => server.renderRun({ ...input, format }));
+      return download(connection, out, (format) => server.renderRun({ ...input, format }));
     },
     async exportProject({ out, ...input }) {
       await requireNotInput(input.project, out);
-      return save(line, out, (format) => server.renderProject({ ...input, format }));
+      return download(connection, out, (format) => server.renderProject({ ...input, format }));
     },
-    saveReply: ({ asset, out }) => save(line, out, async () => [{ ...(await server.getAsset({ asset })), asset }]),
-    // A server waits only so long in one call.
+    saveReply: ({ asset, out }) =>
+      download(connection, out, async () => [{ ...(await server.getAsset({ asset })), asset }]),
+    // A server limits the wait in one call, so a longer one takes several.
     async waitForRun({ seconds = Infinity, ...input }) {
       for (const until = Date.now() + seconds * 1000; ; ) {
         const run = await server.waitForRun({

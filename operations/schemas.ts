@@ -6,7 +6,7 @@ import { FINAL_STATUSES } from '../domain/runs/run.ts';
 import { cleanText } from '../domain/runs/signals.ts';
 import { postOrderView, postView } from './publishing/post-view.ts';
 
-export const runId = z
+export const identifier = z
   .string()
   .min(1)
   .max(LIMITS.nameCharacters)
@@ -27,8 +27,8 @@ export const textEncoding = z
 /** It fits a Postgres `integer`. */
 export const positiveInt = z.int32().min(1);
 export const pageSize = z.int().min(1).max(1000).default(50);
-export const aboutRun = z.strictObject({ run: runId });
-export const nothing = z.strictObject({});
+export const aboutRun = z.strictObject({ run: identifier });
+export const noInput = z.strictObject({});
 
 export const runStatus = z.enum(['planning', 'asking', 'awaiting_approval', 'running', 'paused', ...FINAL_STATUSES]);
 const cost = z.object({ low: z.int(), expected: z.int(), high: z.int() });
@@ -87,7 +87,7 @@ export const runView = z.object({
   status: runStatus,
   spent: z.int(),
   held: z.int(),
-  /** Of the approved worst case. */
+  /** Credits left of the approved worst case. */
   budgetLeft: z.int(),
   metadata: z.record(z.string(), z.unknown()),
   createdAt: z.string(),
@@ -112,7 +112,7 @@ export const runView = z.object({
       id: z.string(),
       text: z.string(),
       options: z.array(z.object({ label: z.string() })),
-      /** It amounts to an approval, so it takes an option and an approver. */
+      /** Answering it amounts to an approval, so the answer must be one of the options, from an approver. */
       strict: z.boolean(),
     })
     .nullable(),
@@ -197,8 +197,8 @@ function cleaned(value: unknown, depth: number): unknown {
   return Object.fromEntries(Object.entries(value).map(([key, each]) => [cleanText(key), cleaned(each, depth + 1)]));
 }
 
-/** JSON from a caller: bounded, and with its text cleaned as a person's is. */
-export const personJson = (mostBytes: number) =>
+/** JSON from a caller: bounded, and with NULs and secrets taken out of its strings. */
+export const userJson = (mostBytes: number) =>
   z
     .unknown()
     .overwrite((value) => cleaned(value, 0))
@@ -211,4 +211,4 @@ const toolCall = z.strictObject({
   tool: z.string().max(100),
   input: z.record(z.string(), z.unknown()).default({}),
 });
-export const toolCalls = personJson(LIMITS.documentBytes).pipe(z.array(toolCall).min(1).max(1000));
+export const toolCalls = userJson(LIMITS.documentBytes).pipe(z.array(toolCall).min(1).max(1000));

@@ -16,7 +16,7 @@ export const trueLocation = (path: string): Promise<string> => realpath(path).ca
 export const inputRefusal = (path: string) =>
   new Refusal('bad_input', `${path} is one of the inputs, so it will not be replaced.`);
 
-/** Checked before any work is done or bought. */
+/** Refuses an output path that could not be written, or is an input. Call it before anything is bought. */
 export async function requireWritable(path: string, inputs: string[] = []): Promise<void> {
   const formats = [...RENDER_FORMATS, ...PICTURE_FORMATS];
   if (!formats.includes(extensionOf(path))) {
@@ -35,7 +35,7 @@ export function numbered(path: string, total: number): string[] {
   return Array.from({ length: total }, (_, index) => join(dir, `${name}${total > 1 ? `-${index + 1}` : ''}${ext}`));
 }
 
-/** The file is only ever replaced whole. */
+/** Writes through a temporary file, so that a reader never sees part of the result. */
 export async function replaceFile(path: string, write: (temporary: string) => Promise<unknown>): Promise<void> {
   const temporary = join(dirname(path), `.greenlight-${randomUUID()}${extname(path)}`);
   try {

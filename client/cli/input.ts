@@ -1,16 +1,16 @@
 import { buffer } from 'node:stream/consumers';
 import { messageOf, Refusal } from '../../domain/errors.ts';
 import type { Greenlight } from '../sdk.ts';
-import { target } from './options.ts';
+import { globalOptions } from './options.ts';
 
 /** Puts files in the library, and resolves to their ids. */
-export const imported = async (greenlight: Greenlight, paths: string[] = []): Promise<string[]> =>
-  (await greenlight.importFiles({ paths, encoding: target.encoding })).map(({ id }) => id);
+export const importFiles = async (greenlight: Greenlight, paths: string[] = []): Promise<string[]> =>
+  (await greenlight.importFiles({ paths, encoding: globalOptions.encoding })).map(({ id }) => id);
 
 /** A file's text, or for -, that of standard input. */
 export async function readText(path: string): Promise<string> {
   const files = await import('../../adapters/files/text-file.ts');
-  const { encoding } = target;
+  const { encoding } = globalOptions;
   return path === '-'
     ? files.decodeText(await buffer(process.stdin), { encoding })
     : files.readText(path, { encoding });

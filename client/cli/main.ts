@@ -3,11 +3,11 @@ import { addConversationCommands } from './conversations/conversations.ts';
 import { addVoiceCommands } from './conversations/voice.ts';
 import { addFilmCommands } from './films/films.ts';
 import { addMcpCommand } from './mcp.ts';
-import { addTargetOptions } from './options.ts';
+import { addGlobalOptions } from './options.ts';
 import { reportError } from './output.ts';
 import { addProjectCommands } from './projects/projects.ts';
 import { addAccountCommands } from './publishing/accounts.ts';
-import { addMoneyCommands } from './purchases/credits.ts';
+import { addCreditCommands } from './purchases/credits.ts';
 import { addRecipeCommands } from './recipes/recipes.ts';
 import { addScheduleCommands } from './recipes/schedules.ts';
 import { addRunCommands } from './runs/runs.ts';
@@ -39,7 +39,7 @@ const program = new Command('greenlight')
   .addHelpText('after', EXAMPLES)
   .exitOverride();
 
-addTargetOptions(program);
+addGlobalOptions(program);
 addRunCommands(program.commandsGroup('Runs:'));
 addConversationCommands(program.commandsGroup('Conversations:'));
 addVoiceCommands(program.commandsGroup('Runs:'));
@@ -48,7 +48,7 @@ addFilmCommands(program.commandsGroup('Projects:'));
 addRecipeCommands(program.commandsGroup('Unattended work:'));
 addScheduleCommands(program);
 addRuleCommands(program);
-addMoneyCommands(program.commandsGroup('Money:'));
+addCreditCommands(program.commandsGroup('Money:'));
 addReportCommands(program);
 addSettingsCommands(program.commandsGroup('Workspace:'));
 addBrandCommands(program);
@@ -61,7 +61,7 @@ addWebhookCommands(program);
 addMcpCommand(program);
 addStackCommands(program.commandsGroup('The stack:'));
 
-// These show themselves. Whoever has learnt `project list` will add the word to them too.
+// These commands list or show with no subcommand. People who know `project list` add the word anyway, so it is dropped.
 const [group = '', word = ''] = process.argv.slice(2);
 if (
   /^(runs|rules|models|library|knowledge|feedback|brand|settings|credits)$/.test(group) &&

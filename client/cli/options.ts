@@ -2,23 +2,23 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { checkEnv } from '../../config/env.ts';
 
 /** The options that every command takes. */
-export const target: { server?: string; workspace?: string; encoding?: string } = {};
+export const globalOptions: { server?: string; workspace?: string; encoding?: string } = {};
 
-export function addTargetOptions(program: Command): void {
+export function addGlobalOptions(program: Command): void {
   program
     .option('--server <url>', 'call this server, with the key in GREENLIGHT_KEY (env: GREENLIGHT_URL)')
     .option('--workspace <name>', 'act in this workspace (env: GREENLIGHT_WORKSPACE)')
     .option('--encoding <name>', 'of text files that are not UTF-8, such as windows-1252')
     .hook('preAction', () => {
       const { GREENLIGHT_URL: server, GREENLIGHT_WORKSPACE: workspace } = checkEnv().env;
-      Object.assign(target, { server, workspace }, program.opts());
+      Object.assign(globalOptions, { server, workspace }, program.opts());
     });
 }
 
 /** For an option that may be given many times. */
 export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
-export function number(value: string): number {
+export function parseNumber(value: string): number {
   if (!/^\d+(\.\d+)?$/.test(value)) throw new InvalidArgumentError('Expected a number, in digits alone.');
   return Number(value);
 }
@@ -29,7 +29,7 @@ export function collectPairs(pair: string, earlier: Record<string, string> = {})
   return { ...earlier, [name]: value };
 }
 
-export const collectNumbers = (value: string, earlier: number[] = []): number[] => [...earlier, number(value)];
+export const collectNumbers = (value: string, earlier: number[] = []): number[] => [...earlier, parseNumber(value)];
 
 export const withPeriod = (command: Command) =>
   command
@@ -54,7 +54,7 @@ export const withRequestOptions = (command: Command) =>
     .option('--project <name>', 'the project to work on, created if it is new')
     .option('--media <file>', 'append a file to the timeline; a .srt or .vtt transcribes the file before it', collect)
     .option('--ref <file>', 'put a file in the library for the request to use', collect)
-    .option('--budget <credits>', 'the most that it may spend', number)
+    .option('--budget <credits>', 'the most that it may spend', parseNumber)
     .option('--conversation <id>', "be its next turn; by default, that of the project's latest")
     .option('--model <name>', 'the planner\'s model for this turn, or "offline"')
     .option('--thinking <level>', 'none, low, medium, high, xhigh or max');

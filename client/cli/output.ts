@@ -62,8 +62,8 @@ export function table(head: string[], rows: (string | number)[][], empty: string
 
 export const rounded = (value: number): number => Number(value.toFixed(2));
 
-/** On this machine's clock, unless a zone is named. */
-export const when = (time: string | Date, timeZone?: string): string =>
+/** In this machine's time zone, unless another is named. */
+export const formatTime = (time: string | Date, timeZone?: string): string =>
   new Date(time).toLocaleString('sv', { timeZone, dateStyle: 'short', timeStyle: 'short' });
 
 function describe(error: unknown): { code: string; message: string; exit: number } {

@@ -3,9 +3,10 @@ import type { Settings } from '../../config/settings.ts';
 import { ensureStack } from '../../stack/index.ts';
 import { homeOf, loopbackUrl } from '../../stack/paths.ts';
 import { readState } from '../../stack/state.ts';
-import type { ConnectOptions, Greenlight } from '../sdk.ts';
+import type { InputOf, OperationName } from '../http.ts';
+import type { ConnectOptions, Greenlight, ResultOf } from '../sdk.ts';
 import { connectLazily } from './connect.ts';
-import { target } from './options.ts';
+import { globalOptions } from './options.ts';
 import { print } from './output.ts';
 import { showStatus } from './status-line.ts';
 
@@ -19,7 +20,7 @@ export async function withGreenlight(
   work: (greenlight: Greenlight) => Promise<void>,
   { startsWork = false, ...options }: Pick<ConnectOptions, 'actor' | 'workspace'> & { startsWork?: boolean } = {},
 ): Promise<void> {
-  const { server: url, workspace } = target;
+  const { server: url, workspace } = globalOptions;
   if (url) {
     const { connect } = await import('../sdk.ts');
     const greenlight = await connect({ url, key: parseEnv().GREENLIGHT_KEY, workspace, ...options });
@@ -51,15 +52,15 @@ export async function withGreenlight(
   }
 }
 
-/** So that sign-in links and webhooks made here lead to the embedded console. */
+/** Defaults the public address to the embedded console's, for the sign-in links and webhooks made here. */
 function withConsoleAddress(settings: Settings): Settings {
   const { api } = readState(homeOf(settings.env));
   const address = settings.env.GREENLIGHT_PUBLIC_URL ?? (api && loopbackUrl(api.port));
   return { ...settings, env: { ...settings.env, GREENLIGHT_PUBLIC_URL: address } };
 }
 
-/** A command that makes one call and prints its result. */
-export const report = <Result>(
+/** Connects, and prints what `call` resolves to: as JSON, or as `lines` words it. */
+export const printResult = <Result>(
   call: (greenlight: Greenlight) => Promise<Result>,
   lines: (result: Result) => string[],
   options = {},
@@ -69,3 +70,11 @@ export const report = <Result>(
     showStatus('');
     print(result, () => lines(result));
   }, options);
+
+/** `printResult` for a command that is one operation. */
+export const printOperation = <Name extends OperationName>(
+  name: Name,
+  input: InputOf<Name>,
+  lines: (result: ResultOf<Name>) => string[],
+  options = {},
+) => printResult((greenlight) => greenlight[name](input as never) as Promise<ResultOf<Name>>, lines, options);

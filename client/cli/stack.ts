@@ -5,7 +5,7 @@ import { ensureStack } from '../../stack/index.ts';
 import { builtFile, LOOPBACK, say } from '../../stack/paths.ts';
 import { type StackStatus, statusOf } from '../../stack/status.ts';
 import { connectLazily } from './connect.ts';
-import { number } from './options.ts';
+import { parseNumber } from './options.ts';
 import { padded, print, wantsJson } from './output.ts';
 
 const SERVE_PORT = 8420;
@@ -77,7 +77,7 @@ export function addStackCommands(program: Command): void {
     .command('serve')
     .description('serve the API and the console in the foreground, until Ctrl-C')
     .option('--host <address>', 'what to listen on', LOOPBACK)
-    .option('--port <port>', `by default GREENLIGHT_PORT, or ${SERVE_PORT}`, number)
+    .option('--port <port>', `by default GREENLIGHT_PORT, or ${SERVE_PORT}`, parseNumber)
     .action(async ({ host, port }) => {
       const { env } = await ensureStack(process.env, { keepWorker: true });
       process.argv.push(host, `${port ?? env.GREENLIGHT_PORT ?? SERVE_PORT}`);

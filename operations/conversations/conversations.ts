@@ -10,11 +10,11 @@ import type { Db } from '../../store/db.ts';
 import { headNamed, openProject, projectAt, saveRevision } from '../../store/projects/projects.ts';
 import { getRun, remainingSteps } from '../../store/runs/runs.ts';
 import { type Caller, defineOperation } from '../operation.ts';
-import { copyOf } from '../projects/copy.ts';
+import { createCopy } from '../projects/copy.ts';
 import { aboutProject } from '../projects/projects.ts';
-import { pageSize, positiveInt, projectName, runId, runStatus } from '../schemas.ts';
+import { identifier, pageSize, positiveInt, projectName, runStatus } from '../schemas.ts';
 
-const aboutConversation = z.strictObject({ conversation: runId });
+const aboutConversation = z.strictObject({ conversation: identifier });
 const line = personText(300);
 const handoff = z.object({ goal: z.string(), decisions: z.array(z.string()), left: z.array(z.string()) });
 
@@ -53,11 +53,11 @@ const headOf = ({ id, project, title, forkedFrom, usedAt }: store.Conversation) 
   forkedFrom,
   usedAt,
 });
-const own = ({ db, workspace }: Caller, id: string) => store.getConversation(db, workspace, id);
+const ownConversation = ({ db, workspace }: Caller, id: string) => store.getConversation(db, workspace, id);
 const memory = () => import('../../domain/conversations/memory.ts');
 
-async function view(caller: Caller, id: string): Promise<z.output<typeof conversationView>> {
-  const [conversation, turns] = [await own(caller, id), await store.turnsOf(caller.db, id)];
+async function viewConversation(caller: Caller, id: string): Promise<z.output<typeof conversationView>> {
+  const [conversation, turns] = [await ownConversation(caller, id), await store.turnsOf(caller.db, id)];
   const written = await store.summaryOf(caller.db, id);
   return {
     ...headOf(conversation),
@@ -101,7 +101,7 @@ export const startConversation = defineOperation({
   output: conversationView,
   async handle({ project, title = '' }, caller) {
     const { id } = await openProject(caller.db, caller.workspace, project, caller.actor);
-    return view(caller, await create(caller.db, caller.workspace, { projectId: id, title }));
+    return viewConversation(caller, await create(caller.db, caller.workspace, { projectId: id, title }));
   },
 });
 
@@ -123,7 +123,7 @@ export const getConversation = defineOperation({
   route: 'GET /conversations/{conversation}',
   input: aboutConversation,
   output: conversationView,
-  handle: ({ conversation }, caller) => view(caller, conversation),
+  handle: ({ conversation }, caller) => viewConversation(caller, conversation),
 });
 
 export const forkConversation = defineOperation({
@@ -132,13 +132,13 @@ export const forkConversation = defineOperation({
   input: aboutConversation.extend({ turn: positiveInt.optional(), project: projectName.optional() }),
   output: conversationView,
   async handle(input, caller) {
-    const { id, project, title, turns, handoff } = await own(caller, input.conversation);
+    const { id, project, title, turns, handoff } = await ownConversation(caller, input.conversation);
     const turn = input.turn ?? turns;
     if (turn === 0)
       throw new Refusal('refused', 'The conversation has no turns to fork from. Copy its project instead.');
     const timeline = await timelineAfter(caller, id, turn);
     const fork = await caller.db.transaction(async (tx) => {
-      const copy = await copyOf(
+      const copy = await createCopy(
         tx,
         caller,
         input.project ?? `${project} fork`,
@@ -149,7 +149,7 @@ export const forkConversation = defineOperation({
       await store.shareTurns(tx, id, forked, turn);
       return forked;
     });
-    return view(caller, fork);
+    return viewConversation(caller, fork);
   },
 });
 
@@ -159,7 +159,7 @@ export const resetConversation = defineOperation({
   input: aboutConversation.extend({ turn: positiveInt }),
   output: conversationView,
   async handle({ conversation, turn }, caller) {
-    const { id, projectId } = await own(caller, conversation);
+    const { id, projectId } = await ownConversation(caller, conversation);
     const open = (await store.turnsOf(caller.db, id)).find(
       ({ number, status, setAside }) => (number === turn || (number > turn && !setAside)) && !hasEnded(status),
     );
@@ -174,7 +174,7 @@ export const resetConversation = defineOperation({
       });
       await store.setAsideAfter(tx, id, turn);
     });
-    return view(caller, id);
+    return viewConversation(caller, id);
   },
 });
 
@@ -189,7 +189,7 @@ export const handOffConversation = defineOperation({
   }),
   output: conversationView,
   async handle({ conversation, ...given }, caller) {
-    const from = await own(caller, conversation);
+    const from = await ownConversation(caller, conversation);
     const turns = (await store.turnsOf(caller.db, from.id)).filter(({ setAside }) => !setAside);
     const last = turns.at(-1);
     const undone = last && last.status !== 'denied' ? remainingSteps(await getRun(caller.db, last.run)) : [];
@@ -201,7 +201,7 @@ export const handOffConversation = defineOperation({
         inBrief([...(from.handoff?.decisions ?? []), ...turns.flatMap((await memory()).decisionsIn)].slice(-12)),
       left: given.left ?? inBrief(undone.slice(0, 12).map(({ effect }) => effect.change)),
     };
-    return view(
+    return viewConversation(
       caller,
       await create(caller.db, caller.workspace, {
         projectId: from.projectId,
@@ -220,8 +220,8 @@ export const compactConversation = defineOperation({
   input: aboutConversation,
   output: conversationView,
   async handle({ conversation }, caller) {
-    await store.compact(caller.db, (await own(caller, conversation)).id);
-    return view(caller, conversation);
+    await store.compact(caller.db, (await ownConversation(caller, conversation)).id);
+    return viewConversation(caller, conversation);
   },
 });
 

@@ -7,7 +7,7 @@ import { personText } from '../../domain/runs/signals.ts';
 import * as store from '../../store/conversations/feedback.ts';
 import { defineOperation } from '../operation.ts';
 import { ownRun } from '../runs/view.ts';
-import { pageSize, runId } from '../schemas.ts';
+import { identifier, pageSize } from '../schemas.ts';
 
 const feedbackView = z.object({
   id: z.string(),
@@ -24,7 +24,7 @@ export const giveFeedback = defineOperation({
   route: 'POST /feedback',
   input: z
     .strictObject({
-      run: runId.optional(),
+      run: identifier.optional(),
       aspect: z.enum(FEEDBACK_ASPECTS).optional(),
       text: personText(300).optional(),
     })
@@ -51,7 +51,7 @@ export const deleteFeedback = defineOperation({
   summary: 'Have the agent forget one piece of feedback.',
   role: 'editor',
   route: 'DELETE /feedback/{feedback}',
-  input: z.strictObject({ feedback: runId }),
+  input: z.strictObject({ feedback: identifier }),
   output: z.object({ id: z.string() }),
   async handle({ feedback: id }, { db, workspace }) {
     if (!(await store.deleteFeedback(db, workspace, id)))

@@ -3,7 +3,7 @@ import type { PlanView, RunView } from '../schemas.ts';
 
 const MOST_CHARACTERS = 400;
 
-/** It only picks a better reply. What keeps a voice from running anything is that its runs stop at their card. */
+/** This only chooses the reply, and is no safeguard: a spoken request is safe because its run waits for approval. */
 export const soundsLikeApproval = (heard: string): boolean =>
   /^(?:(?:yes|yeah|yep|ok|okay|sure|please|i|approved?|confirm(?:ed)?|go|ahead|do|run|it|that|this|the|plan|and|looks|sounds|good)\b[\s,.!]*)+$/i.test(
     heard.slice(0, MOST_CHARACTERS),
@@ -11,7 +11,7 @@ export const soundsLikeApproval = (heard: string): boolean =>
 
 export const CANNOT_APPROVE = 'I cannot approve or decide anything by voice. Please use the card.';
 
-/** The card's shorthand, as it is said. */
+/** Spells out a card's abbreviations for speech. */
 function sayable(text: string): string {
   const said = text
     .slice(0, MOST_CHARACTERS)

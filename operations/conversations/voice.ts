@@ -15,7 +15,7 @@ import { answerQuestion } from '../runs/decisions.ts';
 import { waitForRun } from '../runs/runs.ts';
 import { startRun } from '../runs/start.ts';
 import { ownRun, viewRun } from '../runs/view.ts';
-import { aboutRun, assetId, type RunView, runId, runView } from '../schemas.ts';
+import { aboutRun, assetId, identifier, type RunView, runView } from '../schemas.ts';
 import { asRefusal } from '../workflows.ts';
 import { CANNOT_APPROVE, soundsLikeApproval, spokenReply } from './spoken-reply.ts';
 
@@ -23,22 +23,22 @@ const MOST_SECONDS = 300;
 
 const reply = z.object({ text: z.string(), asset: z.string(), path: z.string() });
 
-async function onWorker(caller: Caller, workflow: 'hear' | 'readAloud', input: object): Promise<string> {
+async function runWorkflow(caller: Caller, workflow: 'hear' | 'readAloud', input: object): Promise<string> {
   const options = { taskQueue: caller.taskQueue, workflowId: derivedId('voice', randomUUID()) };
   const args = [{ workspace: caller.workspace, ...input }];
   return (await caller.temporal()).workflow.execute(workflow, { ...options, args }).catch(asRefusal());
 }
 
-async function aloud(caller: Caller, text: string): Promise<z.infer<typeof reply>> {
-  const { id, file } = await assetOf(caller, await onWorker(caller, 'readAloud', { text }));
+async function synthesizeReply(caller: Caller, text: string): Promise<z.infer<typeof reply>> {
+  const { id, file } = await assetOf(caller, await runWorkflow(caller, 'readAloud', { text }));
   return { text, asset: id, path: caller.storage.addressOf(file) };
 }
 
-async function hear(caller: Caller, audio: string): Promise<string> {
+async function transcribe(caller: Caller, audio: string): Promise<string> {
   const { name, sound, duration } = await assetOf(caller, audio);
   if (!sound) throw new Refusal('bad_input', `${quoted(name)} has no sound.`);
   requireWithin(Math.ceil(toSeconds(duration)), MOST_SECONDS, 'Seconds in a spoken request');
-  const heard = await onWorker(caller, 'hear', { audio });
+  const heard = await runWorkflow(caller, 'hear', { audio });
   if (!heard) throw new Refusal('bad_input', `No speech was heard in ${quoted(name)}.`);
   return heard;
 }
@@ -85,7 +85,7 @@ export const speakRequest = defineOperation({
       /** A recording in the library. */
       audio: assetId,
       /** A run whose question this answers, in place of starting one. */
-      run: runId.optional(),
+      run: identifier.optional(),
     }),
   output: z.object({
     heard: z.string(),
@@ -95,13 +95,13 @@ export const speakRequest = defineOperation({
   }),
   async handle({ audio, run: asking, ...options }, caller) {
     const shown = asking ? await viewRun(caller, asking) : null;
-    const heard = await hear(caller, audio);
+    const heard = await transcribe(caller, audio);
     const start = () =>
       startRun.handle(parseInput(startRun.input, { ...options, request: heard, mode: 'plan' }), caller);
     const begun = asking ? await answer(caller, asking, heard) : !soundsLikeApproval(heard) && (await start());
-    if (!begun) return { heard, run: shown, reply: await aloud(caller, CANNOT_APPROVE) };
+    if (!begun) return { heard, run: shown, reply: await synthesizeReply(caller, CANNOT_APPROVE) };
     const run = await waitForRun.handle({ run: begun.id }, caller);
-    return { heard, run, reply: await aloud(caller, spokenReply(run)) };
+    return { heard, run, reply: await synthesizeReply(caller, spokenReply(run)) };
   },
 });
 
@@ -128,5 +128,5 @@ export const readBack = defineOperation({
   rate: 'plans',
   input: aboutRun,
   output: reply,
-  handle: async ({ run }, caller) => aloud(caller, spokenReply(await viewRun(caller, run))),
+  handle: async ({ run }, caller) => synthesizeReply(caller, spokenReply(await viewRun(caller, run))),
 });

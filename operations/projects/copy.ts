@@ -7,7 +7,7 @@ import { type Caller, defineOperation } from '../operation.ts';
 import { projectName, projectView } from '../schemas.ts';
 import { aboutProject, findProject, revisionNumber, toProjectView } from './projects.ts';
 
-export function copyOf(db: Db, { workspace, actor }: Caller, name: string, timeline: Timeline, summary: string) {
+export function createCopy(db: Db, { workspace, actor }: Caller, name: string, timeline: Timeline, summary: string) {
   return createProject(db, workspace, {
     id: derivedId('project', randomUUID()),
     name,
@@ -25,7 +25,13 @@ export const copyProject = defineOperation({
   async handle(input, caller) {
     const { name, revision, timeline } = await findProject(caller, input);
     return toProjectView(
-      await copyOf(caller.db, caller, input.name ?? `${name} copy`, timeline, `Copy ${name} at revision ${revision}`),
+      await createCopy(
+        caller.db,
+        caller,
+        input.name ?? `${name} copy`,
+        timeline,
+        `Copy ${name} at revision ${revision}`,
+      ),
     );
   },
 });

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { messageOf, Refusal } from '../../domain/errors.ts';
 import type { Caller } from '../operation.ts';
 import { assetId } from '../schemas.ts';
-import { importNamed, isSubtitles, transcribeAsset } from './library.ts';
+import { importAssets, isSubtitles, transcribeAsset } from './library.ts';
 
 const DOWNLOAD_WITHIN_MS = 30 * 60_000;
 
@@ -25,21 +25,21 @@ async function fetchFile(
     throw new Refusal('bad_input', 'A .srt or .vtt file comes after the file that it transcribes.');
   const { download } = await import('../../adapters/http/transfer.ts');
   return caller.storage.withScratch(async (folder) => {
-    const file = { name, encoding, path: arrivalPath(folder, name) };
+    const file = { name, encoding, path: scratchPathFor(folder, name) };
     const trustedOrigin = caller.env.GREENLIGHT_MEDIA_ORIGIN;
     await download(address, file.path, { trustedOrigin, signal: AbortSignal.timeout(DOWNLOAD_WITHIN_MS) }).catch(
       (error) => {
         throw error.code === 'too_large' ? error : new Refusal('bad_input', messageOf(error));
       },
     );
-    if (!previous || !isSubtitles(name)) return (await importNamed(caller, [file]))[0]?.id;
+    if (!previous || !isSubtitles(name)) return (await importAssets(caller, [file]))[0]?.id;
     await transcribeAsset(caller, previous, file);
     return undefined;
   });
 }
 
-/** Of a name that someone else chose, only a plain extension reaches the disk. */
-export const arrivalPath = (folder: string, name: string): string =>
+/** Where to keep an upload or a download. Its name is untrusted, so only a plain extension is taken from it. */
+export const scratchPathFor = (folder: string, name: string): string =>
   join(folder, `arrival${extname(name).match(/^\.\w{1,8}$/) ?? ''}`);
 
 /** Brings each URL into the library, and resolves to asset ids alone. */

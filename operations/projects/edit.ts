@@ -10,8 +10,8 @@ import { scriptFor } from '../runs/script.ts';
 
 type Calls = Parameters<typeof scriptFor>[0];
 
-/** A revision to rehearse on, outside any run. */
-async function stageFor({ db, workspace }: Caller, head: Project) {
+/** The state for rehearsing edits on a revision. `editor` takes the place of the run, since there is none. */
+async function loadEditingState({ db, workspace }: Caller, head: Project) {
   const editor = {
     workspace,
     chain: `${head.id} ${head.revision}`,
@@ -24,7 +24,7 @@ async function stageFor({ db, workspace }: Caller, head: Project) {
 
 /** Tells whether the offline planner would take a request to a card, with no question and no blocker. */
 export async function openRehearsal(caller: Caller, head: Project) {
-  const { editor, state } = await stageFor(caller, head);
+  const { editor, state } = await loadEditingState(caller, head);
   function plans(request: string): boolean {
     const { options, blockers, question } = proposeOffline({ ...state, request });
     if (!options[0] || question || blockers.length > 0) return false;
@@ -41,8 +41,8 @@ export async function openRehearsal(caller: Caller, head: Project) {
 }
 
 /** What a person's own edits would do to a revision. It saves nothing. */
-export async function rehearseOwnEdits(caller: Caller, head: Project, calls: Calls) {
-  const { editor, state } = await stageFor(caller, head);
+export async function rehearseManualEdits(caller: Caller, head: Project, calls: Calls) {
+  const { editor, state } = await loadEditingState(caller, head);
   const script = await scriptFor(calls);
   const needsRun = (what: string) => new Refusal('bad_input', `${what}, so it needs a run: use \`greenlight run\`.`);
 
@@ -66,8 +66,8 @@ export async function rehearseOwnEdits(caller: Caller, head: Project, calls: Cal
 }
 
 /** A person's own edit: the same tools as the agent's, saved at once as one revision, with no run. */
-export async function applyOwnEdits(caller: Caller, head: Project, calls: Calls, base = head.revision) {
+export async function applyManualEdits(caller: Caller, head: Project, calls: Calls, base = head.revision) {
   if (base !== head.revision) throw new ProjectMoved(head, base);
-  const { commands, summary } = await rehearseOwnEdits(caller, head, calls);
+  const { commands, summary } = await rehearseManualEdits(caller, head, calls);
   return saveRevision(caller.db, head, { commands, summary, author: caller.actor });
 }

@@ -18,32 +18,32 @@ export function toAssetView({ storage }: Caller, { id, name, kind, duration, fil
   return { id, name, kind, seconds: toSeconds(duration), path: storage.addressOf(file), origin: origin ?? null };
 }
 
-export const nameOf = (path: string) => cleanText(basename(path)).slice(0, LIMITS.nameCharacters).toWellFormed();
+export const cleanFileName = (path: string) => cleanText(basename(path)).slice(0, LIMITS.nameCharacters).toWellFormed();
 
 export const isSubtitles = (name: string): boolean => /\.(srt|vtt)$/i.test(name);
 
 export const assetOf = ({ db, workspace }: Caller, id: string): Promise<Asset> => store.getAsset(db, workspace, id);
 
 /** A file on this machine. An upload or a download has a name of its own, and its path means nothing. */
-interface Incoming {
+interface IncomingFile {
   path: string;
   name?: string;
-  /** Of subtitles. */
+  /** The text encoding, if it is a subtitle file. */
   encoding?: string;
-  /** A spoken request, which is no material for a video. */
+  /** A spoken request, which the library does not list. */
   speech?: boolean;
 }
 
-async function transcriptIn({ path, name = path, encoding }: Incoming): Promise<Transcript> {
+async function transcriptIn({ path, name = path, encoding }: IncomingFile): Promise<Transcript> {
   const { readSubtitles } = await import('../../adapters/files/subtitles.ts');
-  return readSubtitles(path, { name: nameOf(name), encoding });
+  return readSubtitles(path, { name: cleanFileName(name), encoding });
 }
 
 /** Every file is checked before any is stored, so one bad file imports nothing. */
-async function examine({ programs }: Caller, incoming: Incoming[]) {
-  const files: (Incoming & { probed: Probed; transcript?: Transcript; subtitles?: Incoming })[] = [];
+async function inspectFiles({ programs }: Caller, incoming: IncomingFile[]) {
+  const files: (IncomingFile & { probed: Probed; transcript?: Transcript; subtitles?: IncomingFile })[] = [];
   for (const file of incoming) {
-    const name = nameOf(file.name ?? file.path);
+    const name = cleanFileName(file.name ?? file.path);
     if (!isSubtitles(file.name ?? file.path)) {
       const { probe } = await import('../../adapters/ffmpeg/probe.ts');
       files.push({ ...file, probed: await probe(programs, file.path, name) });
@@ -61,12 +61,12 @@ async function examine({ programs }: Caller, incoming: Incoming[]) {
   return files;
 }
 
-export async function importNamed(caller: Caller, incoming: Incoming[]) {
+export async function importAssets(caller: Caller, incoming: IncomingFile[]) {
   const { db, storage, workspace } = caller;
   const assets = [];
-  for (const { path, name: given, probed, transcript, subtitles, speech } of await examine(caller, incoming)) {
+  for (const { path, name: given, probed, transcript, subtitles, speech } of await inspectFiles(caller, incoming)) {
     const { extension, ...facts } = probed;
-    const [file, name] = [await storage.put(path, extension), nameOf(given ?? path)];
+    const [file, name] = [await storage.put(path, extension), cleanFileName(given ?? path)];
     const asset = { ...facts, id: derivedId('asset', workspace, file, name), name, file };
     await store.saveAsset(db, workspace, asset, speech);
     if (!given) await store.noteSource(db, asset.id, await realpath(path));
@@ -77,7 +77,7 @@ export async function importNamed(caller: Caller, incoming: Incoming[]) {
   return assets;
 }
 
-export async function transcribeAsset(caller: Caller, id: string, subtitles: Incoming) {
+export async function transcribeAsset(caller: Caller, id: string, subtitles: IncomingFile) {
   const asset = await assetOf(caller, id);
   if (!asset.duration)
     throw new Refusal('bad_input', `${quoted(asset.name)} is not video or audio, so it has no transcript.`);
@@ -92,7 +92,7 @@ export const importFiles = defineOperation({
   input: z.strictObject({ paths: z.array(z.string().min(1)).max(LIMITS.filesPerRun), encoding: textEncoding }),
   output: z.array(assetView),
   handle: ({ paths, encoding }, caller) =>
-    importNamed(
+    importAssets(
       caller,
       paths.map((path) => ({ path, encoding })),
     ),

@@ -36,7 +36,7 @@ export function toProjectView({ name, revision, hash, timeline }: store.Project)
   };
 }
 
-/** The caller's own save. Appending takes nothing from anyone, so it goes on top of whatever lands meanwhile. */
+/** Appends the assets that the timeline lacks. It overwrites nothing, so it retries if another save came first. */
 export async function appendAssets(caller: Caller, project: store.Project, assets: Asset[]): Promise<store.Project> {
   const there = new Set(assetIdsOf(project.timeline));
   const fresh = assets.filter(({ id }) => !there.has(id) && there.add(id));
@@ -125,7 +125,7 @@ export const editProject = defineOperation({
   /** `reworked` names the run whose edit this one changed, so that the person can be asked what was off. */
   output: projectView.extend({ reworked: z.string().nullable() }),
   async handle({ project, steps, base }, caller) {
-    const { applyOwnEdits } = await import('./edit.ts');
+    const { applyManualEdits: applyOwnEdits } = await import('./edit.ts');
     const saved = await applyOwnEdits(caller, await findProject(caller, { project }), steps, base);
     return { ...toProjectView(saved), reworked: await runReworkedBy(caller.db, saved.id, saved.revision) };
   },

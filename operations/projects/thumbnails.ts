@@ -11,9 +11,9 @@ import { assetOf } from './library.ts';
 const TAIL_SECONDS = 0.25;
 
 // One at a time, so that a page full of pictures cannot take the server's cores.
-let turn: Promise<unknown> = Promise.resolve();
+let queue: Promise<unknown> = Promise.resolve();
 
-/** The latest that were asked for, oldest first, since each page asks again for the same ones. */
+/** A cache of thumbnails, oldest first, since every page asks for the same ones. */
 const recent = new Map<string, string>();
 const MOST_REMEMBERED = 500;
 
@@ -42,8 +42,8 @@ export const getThumbnail = defineOperation({
       ...['-map', '0:V:0', '-frames:v', '1', '-vf', `scale=${width}:${height},setsar=1,format=yuvj420p`],
       ...['-q:v', '4', '-f', 'mjpeg', '-'],
     ];
-    const drawn = turn.then(() => runFfmpeg(caller.programs, args));
-    turn = drawn.catch(() => {});
+    const drawn = queue.then(() => runFfmpeg(caller.programs, args));
+    queue = drawn.catch(() => {});
     const image = `data:image/jpeg;base64,${(await drawn).stdout.toString('base64')}`;
     recent.set(key, image);
     if (recent.size > MOST_REMEMBERED) recent.delete(recent.keys().next().value as string);

@@ -85,7 +85,7 @@ export const getTimeline = defineOperation({
   async handle({ steps, ...input }, caller) {
     const project = await findProject(caller, input);
     if (!steps) return toTimelineView(project.timeline);
-    const { rehearseOwnEdits } = await import('./edit.ts');
+    const { rehearseManualEdits: rehearseOwnEdits } = await import('./edit.ts');
     return toTimelineView((await rehearseOwnEdits(caller, project, steps)).after);
   },
 });

@@ -7,7 +7,7 @@ import { quoted } from '../../domain/words.ts';
 import { accountsOf, deleteAccount, saveAccount } from '../../store/publishing/accounts.ts';
 import { openVault } from '../../store/vault.ts';
 import { defineOperation } from '../operation.ts';
-import { nothing } from '../schemas.ts';
+import { noInput } from '../schemas.ts';
 import { audited } from '../workspaces/audited.ts';
 
 const platform = z.enum(PLATFORMS);
@@ -49,7 +49,7 @@ export const connectAccount = defineOperation({
     const { env, workspace, actor } = caller;
     const proof = refreshToken ? { refreshToken } : code && redirectUri && { code, redirectUri, codeVerifier };
     if (!proof) throw new Refusal('bad_input', 'Give a refreshToken, or a code and its redirectUri.');
-    // Signing in uses the proof up, so whatever can be found wrong first, is.
+    // Signing in uses up the token or code, so the vault's key is checked before it.
     const vault = openVault(env);
     const { platformFor } = await import('../../adapters/platforms/index.ts');
     const service = platformFor(input.platform, env);
@@ -74,7 +74,7 @@ export const listAccounts = defineOperation({
   summary: 'The accounts that can be posted to. Their tokens are never shown.',
   role: 'viewer',
   route: 'GET /accounts',
-  input: nothing,
+  input: noInput,
   output: z.array(accountView),
   handle: (_, { db, workspace }) => accountsOf(db, workspace),
 });

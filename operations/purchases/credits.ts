@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { shortText } from '../../domain/runs/signals.ts';
 import * as ledger from '../../store/purchases/ledger.ts';
 import { type Caller, defineOperation } from '../operation.ts';
-import { credits, creditsView, nothing, pageSize } from '../schemas.ts';
+import { credits, creditsView, noInput, pageSize } from '../schemas.ts';
 import { wakePaused } from '../workflows.ts';
 import { audited } from '../workspaces/audited.ts';
 
@@ -10,7 +10,7 @@ export const getCredits = defineOperation({
   summary: "The workspace's balance.",
   role: 'viewer',
   route: 'GET /credits',
-  input: nothing,
+  input: noInput,
   output: creditsView,
   handle: (_, { db, workspace }) => ledger.creditsOf(db, workspace),
 });
@@ -73,12 +73,12 @@ export const getBrake = defineOperation({
   summary: 'Whether new spending is paused, and by whom.',
   role: 'viewer',
   route: 'GET /brake',
-  input: nothing,
+  input: noInput,
   output: brakeView,
   handle: (_, caller) => viewBrakes(caller),
 });
 
-const brakeOperation = (summary: string, role: 'admin' | 'operator', scopeOf: (caller: Caller) => string) =>
+const defineBrakeOperation = (summary: string, role: 'admin' | 'operator', scopeOf: (caller: Caller) => string) =>
   defineOperation({
     summary,
     role,
@@ -97,22 +97,22 @@ const brakeOperation = (summary: string, role: 'admin' | 'operator', scopeOf: (c
     },
   });
 
-export const setBrake = brakeOperation(
+export const setBrake = defineBrakeOperation(
   'Pause or resume new spending in the workspace. Jobs already bought finish.',
   'admin',
   ({ workspace }) => workspace,
 );
 
-export const setInstallationBrake = brakeOperation(
+export const setInstallationBrake = defineBrakeOperation(
   'Pause or resume new spending in every workspace.',
   'operator',
   () => ledger.WHOLE_INSTALLATION,
 );
 
 export const verify = defineOperation({
-  summary: 'Check the books, and replay every project from its commands.',
+  summary: 'Check the ledger, and replay every project from its commands.',
   role: 'operator',
-  input: nothing,
+  input: noInput,
   output: z.object({ ok: z.boolean(), problems: z.array(z.string()) }),
   async handle(_, { db }) {
     const { findProblems } = await import('../../store/verify.ts');

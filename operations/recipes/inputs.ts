@@ -9,10 +9,10 @@ import { quoted } from '../../domain/words.ts';
 import { assetIdsByName } from '../../store/projects/assets.ts';
 import { getRecipe } from '../../store/recipes/recipes.ts';
 import type { Caller } from '../operation.ts';
-import { personJson, positiveInt, slotsView } from '../schemas.ts';
+import { positiveInt, slotsView, userJson } from '../schemas.ts';
 
 /** By slot name. A media slot takes an asset's id, or its name in the library. */
-export const slotValues = personJson(LIMITS.documentBytes).pipe(slotsView);
+export const slotValues = userJson(LIMITS.documentBytes).pipe(slotsView);
 
 /** The text of a CSV file, with a column for each slot and optionally one called `id`. */
 export const rowsCsv = personText(LIMITS.documentBytes);
@@ -70,7 +70,7 @@ export const recipeChoice = z.object({
 
 const asPairs = (slots: SlotValues) => Object.entries(slots).map(([name, value]) => ({ name, value }));
 
-/** Run once, a recipe's steps are the run's own. For rows, it is one step with a child run for each. */
+/** Without rows, the script is the recipe's steps. With rows, it is one step that starts a child run for each. */
 export async function recipeScript(caller: Caller, choice: z.output<typeof recipeChoice>): Promise<Script> {
   const recipe = await getRecipe(caller.db, caller.workspace, choice.recipe, choice.version);
   const slots = await resolvedSlots(caller, recipe, choice.slots ?? {});

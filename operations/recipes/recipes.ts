@@ -8,7 +8,7 @@ import * as store from '../../store/recipes/recipes.ts';
 import { resultsOf } from '../../store/runs/runs.ts';
 import { type Caller, defineOperation } from '../operation.ts';
 import { ownRun } from '../runs/view.ts';
-import { aboutRun, nothing, positiveInt, runStatus, slotsView } from '../schemas.ts';
+import { aboutRun, noInput, positiveInt, runStatus, slotsView } from '../schemas.ts';
 import { resolvedSlots } from './inputs.ts';
 
 const MOST_NESTING = 8;
@@ -127,7 +127,7 @@ export const listRecipes = defineOperation({
   summary: 'The newest version of each recipe.',
   role: 'viewer',
   route: 'GET /recipes',
-  input: nothing,
+  input: noInput,
   output: z.array(recipeView),
   handle: async (_, { db, workspace }) => (await store.newestRecipes(db, workspace)).map(toRecipeView),
 });

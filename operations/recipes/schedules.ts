@@ -14,14 +14,14 @@ import { amendRule, insertRule, revokeRule } from '../../store/workspaces/rules.
 import { settingsOf } from '../../store/workspaces/workspaces.ts';
 import { type Caller, defineOperation } from '../operation.ts';
 import { viewRun } from '../runs/view.ts';
-import { credits, nothing, positiveInt, runId, runStatus, runView, slotsView } from '../schemas.ts';
+import { credits, identifier, noInput, positiveInt, runStatus, runView, slotsView } from '../schemas.ts';
 import { startWorkflow } from '../workflows.ts';
 import { newRule } from '../workspaces/rules.ts';
 import { readRows, resolvedSlots, rowsCsv, slotValues } from './inputs.ts';
 
 const MOST_BACKFILLED = 500;
 
-const aboutSchedule = z.strictObject({ schedule: runId });
+const aboutSchedule = z.strictObject({ schedule: identifier });
 const instant = z.iso.datetime({ offset: true }).transform((time) => new Date(time));
 
 const scheduleView = z.object({
@@ -63,7 +63,7 @@ async function nextTimesOf(caller: Caller, { id, state, timing, runs }: store.Sc
 }
 
 /** Changes our copy and Temporal's together: if Temporal refuses, nothing is saved. */
-async function change(caller: Caller, id: string, write: (tx: Caller['db']) => Promise<unknown>) {
+async function writeAndSync(caller: Caller, id: string, write: (tx: Caller['db']) => Promise<unknown>) {
   const temporal = await caller.temporal();
   const schedule = await caller.db.transaction(async (tx) => {
     await write(tx);
@@ -90,7 +90,12 @@ function requireFillable(
   }
 }
 
-async function tableFrom(caller: Caller, recipe: Recipe, slots: SlotValues, csv: string): Promise<store.ScheduleRow[]> {
+async function scheduleRowsFrom(
+  caller: Caller,
+  recipe: Recipe,
+  slots: SlotValues,
+  csv: string,
+): Promise<store.ScheduleRow[]> {
   const rows = await readRows(caller, recipe, csv);
   requireFillable(
     recipe,
@@ -102,7 +107,7 @@ async function tableFrom(caller: Caller, recipe: Recipe, slots: SlotValues, csv:
   return [...new Map(table.map((row) => [row.id, row])).values()];
 }
 
-const terms = z.strictObject({
+const scheduleInput = z.strictObject({
   ...timingFields.shape,
   version: positiveInt.optional(),
   slots: slotValues.optional(),
@@ -113,7 +118,12 @@ const terms = z.strictObject({
   confirm: z.boolean().optional(),
 });
 
-async function put(caller: Caller, name: string, input: Partial<z.output<typeof terms>>, old?: store.Schedule) {
+async function saveSchedule(
+  caller: Caller,
+  name: string,
+  input: Partial<z.output<typeof scheduleInput>>,
+  old?: store.Schedule,
+) {
   const { db, workspace, actor } = caller;
   const { cron, every, timeZone, until, count } = input;
   if (cron ? every : !every && !old) throw new Refusal('bad_input', 'Give a schedule either a cron or an interval.');
@@ -130,7 +140,7 @@ async function put(caller: Caller, name: string, input: Partial<z.output<typeof 
 
   const recipe = await getRecipe(db, workspace, name, input.version ?? old?.version);
   const slots = { ...old?.slots, ...(await resolvedSlots(caller, recipe, input.slots ?? {})) };
-  const table = input.rows === undefined ? undefined : await tableFrom(caller, recipe, slots, input.rows);
+  const table = input.rows === undefined ? undefined : await scheduleRowsFrom(caller, recipe, slots, input.rows);
   if (!table) {
     const unused =
       old?.rowsLeft == null ? undefined : (await store.occurrencesOf(db, old.id)).filter(({ run }) => !run);
@@ -147,7 +157,7 @@ async function put(caller: Caller, name: string, input: Partial<z.output<typeof 
     ? await newRule(caller, { kind: 'schedule', skill: null, ...amounts, confirmed: input.confirm ?? false })
     : undefined;
   const id = old?.id ?? derivedId('schedule', randomUUID());
-  return change(caller, id, async (tx) => {
+  return writeAndSync(caller, id, async (tx) => {
     if (rule) await (old ? amendRule(tx, { ...rule, id: old.rule }) : insertRule(tx, workspace, rule));
     await store.putSchedule(tx, {
       id,
@@ -169,20 +179,20 @@ export const createSchedule = defineOperation({
   summary: 'Run a recipe, pinned to its version, on a cron or an interval. Its budget is a standing approval.',
   role: 'approver',
   route: 'POST /schedules',
-  input: terms.extend({ recipe: recipeName }),
+  input: scheduleInput.extend({ recipe: recipeName }),
   output: scheduleView,
-  handle: ({ recipe, ...input }, caller) => put(caller, recipe, input),
+  handle: ({ recipe, ...input }, caller) => saveSchedule(caller, recipe, input),
 });
 
 export const updateSchedule = defineOperation({
   summary: 'Change the parts that are given. New rows replace the table; a new budget also renews a revoked approval.',
   role: 'approver',
   route: 'PATCH /schedules/{schedule}',
-  input: terms.partial().extend(aboutSchedule.shape),
+  input: scheduleInput.partial().extend(aboutSchedule.shape),
   output: scheduleView,
   async handle({ schedule, ...input }, caller) {
     const old = await own(caller, schedule);
-    return put(caller, old.recipe, input, old);
+    return saveSchedule(caller, old.recipe, input, old);
   },
 });
 
@@ -190,7 +200,7 @@ export const listSchedules = defineOperation({
   summary: 'Schedules, with their next times and their spend.',
   role: 'viewer',
   route: 'GET /schedules',
-  input: nothing,
+  input: noInput,
   output: z.array(scheduleView),
   handle: async (_, caller) =>
     Promise.all((await store.listSchedules(caller.db, caller.workspace)).map((each) => toScheduleView(caller, each))),
@@ -226,7 +236,7 @@ export const pauseSchedule = defineOperation({
   output: scheduleView,
   async handle({ schedule, paused }, caller) {
     const { id } = await own(caller, schedule);
-    return change(caller, id, (tx) => store.setScheduleState(tx, id, paused ? 'paused' : 'active'));
+    return writeAndSync(caller, id, (tx) => store.setScheduleState(tx, id, paused ? 'paused' : 'active'));
   },
 });
 
@@ -238,7 +248,7 @@ export const deleteSchedule = defineOperation({
   output: scheduleView,
   async handle({ schedule }, caller) {
     const { id, rule } = await own(caller, schedule);
-    return change(caller, id, async (tx) => {
+    return writeAndSync(caller, id, async (tx) => {
       await store.setScheduleState(tx, id, 'deleted');
       await revokeRule(tx, caller.workspace, rule, caller.actor);
     });

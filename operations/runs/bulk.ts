@@ -5,7 +5,7 @@ import { personText } from '../../domain/runs/signals.ts';
 import { quoted } from '../../domain/words.ts';
 import { listSummaries, type RunFilter, type RunSummary } from '../../store/runs/summaries.ts';
 import { type Caller, defineOperation } from '../operation.ts';
-import { runId } from '../schemas.ts';
+import { identifier } from '../schemas.ts';
 import { answerQuestion, cancelRun } from './decisions.ts';
 import { runFilter } from './filter.ts';
 import { retryRun } from './retry.ts';
@@ -16,7 +16,7 @@ const AT_ONCE = 8;
 const selection = z.strictObject({
   filter: runFilter,
   dryRun: z.boolean().default(false).describe('Say what would be done, and do nothing.'),
-  before: runId.optional().describe("The last call's `next`."),
+  before: identifier.optional().describe("The last call's `next`."),
 });
 
 const results = z.object({
@@ -33,13 +33,13 @@ const results = z.object({
 export type BulkResults = z.infer<typeof results>;
 
 /** What would be done to a run, and how. It throws a `Refusal` to skip the run. */
-type Remedy = (run: RunSummary) => { detail: string; apply(): Promise<string | undefined> };
+type BulkAction = (run: RunSummary) => { detail: string; apply(): Promise<string | undefined> };
 
-async function toEach(
+async function applyToMatches(
   caller: Caller,
   input: z.output<typeof selection>,
   narrowed: RunFilter,
-  remedy: Remedy,
+  actionFor: BulkAction,
 ): Promise<BulkResults> {
   const { filter, dryRun, before } = input;
   const found = await listSummaries(caller.db, caller.workspace, {
@@ -49,10 +49,10 @@ async function toEach(
     limit: RUNS_PER_CALL,
   });
 
-  async function treat(summary: RunSummary): Promise<BulkResults['runs'][number]> {
+  async function applyTo(summary: RunSummary): Promise<BulkResults['runs'][number]> {
     const about = { run: summary.id, request: summary.request.slice(0, 200).toWellFormed() };
     try {
-      const { detail, apply } = remedy(summary);
+      const { detail, apply } = actionFor(summary);
       return dryRun
         ? { ...about, outcome: 'would', detail }
         : { ...about, outcome: 'done', detail: (await apply()) ?? detail };
@@ -64,7 +64,7 @@ async function toEach(
 
   const runs = [];
   for (let from = 0; from < found.length; from += AT_ONCE) {
-    runs.push(...(await Promise.all(found.slice(from, from + AT_ONCE).map(treat))));
+    runs.push(...(await Promise.all(found.slice(from, from + AT_ONCE).map(applyTo))));
   }
   return { runs, next: found[RUNS_PER_CALL - 1]?.id ?? null };
 }
@@ -77,7 +77,7 @@ export const cancelRuns = defineOperation({
   route: 'POST /runs/cancel',
   input: selection,
   handle: (input, caller) =>
-    toEach(caller, input, { open: true }, ({ id: run, endedAt }) => {
+    applyToMatches(caller, input, { open: true }, ({ id: run, endedAt }) => {
       if (endedAt) throw new Refusal('refused', 'It has ended.');
       return { detail: 'Cancel', apply: () => cancelRun.handle({ run }, caller).then(() => 'Cancelling') };
     }),
@@ -90,7 +90,7 @@ export const retryRuns = defineOperation({
   rate: 'plans',
   input: selection,
   handle: (input, caller) =>
-    toEach(caller, input, { retriable: true }, ({ id: run }) => ({
+    applyToMatches(caller, input, { retriable: true }, ({ id: run }) => ({
       detail: 'Retry',
       apply: async () => `Retried as ${(await retryRun.handle({ run }, caller)).id}`,
     })),
@@ -111,7 +111,7 @@ export const answerRuns = defineOperation({
     question: personText(LIMITS.textCharacters).min(1).optional().describe('Words that the question must contain.'),
   }),
   handle: ({ answer, question: words, ...input }, caller) =>
-    toEach(caller, input, { waiting: 'person' }, ({ id: run, question }) => {
+    applyToMatches(caller, input, { waiting: 'person' }, ({ id: run, question }) => {
       if (!question) throw new Refusal('refused', 'It has no open question.');
       const asks = `It asks ${quoted(question.text, 120)}`;
       const [picked, another] = question.options.filter(({ label }) =>

@@ -10,7 +10,7 @@ import { findQuestion } from '../../store/runs/questions.ts';
 import { findVerdict, recordEvent, verdictKey } from '../../store/runs/record.ts';
 import { requestCancel } from '../../store/runs/runs.ts';
 import { type Caller, defineOperation } from '../operation.ts';
-import { aboutRun, runId, runView } from '../schemas.ts';
+import { aboutRun, identifier, runView } from '../schemas.ts';
 import { poll } from '../workflows.ts';
 import { ownRun, viewRun } from './view.ts';
 
@@ -70,7 +70,7 @@ export const decide = defineOperation({
   rate: 'approvals',
   keyedBy: 'id',
   statusOf,
-  input: approval.safeExtend({ run: runId }),
+  input: approval.safeExtend({ run: identifier }),
   output: decided,
   handle: ({ run, ...body }, caller) => signal(caller, run, 'approval', body),
 });
@@ -82,7 +82,7 @@ export const answerQuestion = defineOperation({
   rate: 'plans',
   keyedBy: 'id',
   statusOf,
-  input: answer.safeExtend({ run: runId }),
+  input: answer.safeExtend({ run: identifier }),
   output: decided,
   async handle({ run, ...body }, caller) {
     const asked = await findQuestion(caller.db, (await ownRun(caller, run)).id, body.questionId);
@@ -103,7 +103,7 @@ export const steerRun = defineOperation({
   rate: 'plans',
   keyedBy: 'id',
   statusOf,
-  input: steer.extend({ run: runId }),
+  input: steer.extend({ run: identifier }),
   output: decided,
   handle: ({ run, ...body }, caller) => signal(caller, run, 'steer', body),
 });

@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { LIMITS } from '../../domain/limits.ts';
-import { credits, personJson, projectName, runStatus } from '../schemas.ts';
+import { credits, projectName, runStatus, userJson } from '../schemas.ts';
 
 const MOST_METADATA_FIELDS = 6;
 
-/** A day is its start in UTC. */
-export const moment = z
+/** A date alone means its start in UTC. */
+export const dateOrTime = z
   .string()
   .pipe(z.union([z.iso.date(), z.iso.datetime({ offset: true })], 'Expected 2027-01-31, or 2027-01-31T09:00:00Z'))
   .refine((text) => text >= '1970', 'Expected a time from 1970 on')
@@ -18,7 +18,7 @@ export const runFilter = z.strictObject({
   project: projectName.optional(),
   member: z.string().max(LIMITS.nameCharacters).optional().describe('Who started it.'),
   schedule: z.string().max(LIMITS.nameCharacters).optional(),
-  metadata: personJson(LIMITS.metadataBytes)
+  metadata: userJson(LIMITS.metadataBytes)
     .pipe(z.record(z.string(), z.unknown()))
     .refine(
       (fields) => Object.keys(fields).length <= MOST_METADATA_FIELDS,
@@ -26,8 +26,8 @@ export const runFilter = z.strictObject({
     )
     .optional()
     .describe('An object that its metadata contains. The text "7" also finds the number 7.'),
-  since: moment.optional(),
-  until: moment.optional().describe('Not included.'),
+  since: dateOrTime.optional(),
+  until: dateOrTime.optional().describe('Not included.'),
   minCredits: credits.min(0).optional(),
   maxCredits: credits.min(0).optional(),
 });

@@ -14,7 +14,7 @@ import { launch } from '../workflows.ts';
 import { newRunId } from './start.ts';
 import { ownRun, viewRun } from './view.ts';
 
-/** A run like `run`, which stops at its card. */
+/** The fields of a new run that repeats `run`. It waits for approval. */
 async function successorOf(run: Run, caller: Caller) {
   const { workspace, project, request } = run;
   // Whatever let the first run through unasked does not cover this one.

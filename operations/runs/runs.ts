@@ -4,7 +4,7 @@ import { hasEnded, type RunStatus } from '../../domain/runs/run.ts';
 import { eventsOf } from '../../store/runs/record.ts';
 import { listSummaries, statusOf } from '../../store/runs/summaries.ts';
 import { defineOperation } from '../operation.ts';
-import { aboutRun, pageSize, runId, runView } from '../schemas.ts';
+import { aboutRun, identifier, pageSize, runView } from '../schemas.ts';
 import { poll } from '../workflows.ts';
 import { runFilter } from './filter.ts';
 import { ownRun, toRunView, viewRun } from './view.ts';
@@ -34,12 +34,12 @@ export const waitForRun = defineOperation({
   }),
   output: runView,
   async handle({ run, seconds = Infinity, untilEnded }, caller) {
-    const atRest = (status: RunStatus) => (untilEnded ? hasEnded(status) : !isUnderWay({ status }));
+    const hasStopped = (status: RunStatus) => (untilEnded ? hasEnded(status) : !isUnderWay({ status }));
     const look = async () => {
       const status = await statusOf(caller.db, caller.workspace, run);
-      if (status && !atRest(status)) return undefined;
+      if (status && !hasStopped(status)) return undefined;
       const view = await viewRun(caller, run);
-      return atRest(view.status) ? view : undefined;
+      return hasStopped(view.status) ? view : undefined;
     };
     const withinSeconds = Math.min(seconds, caller.remote ? MOST_REMOTE_WAIT_SECONDS : Infinity);
     return (await poll(look, withinSeconds * 1000)) ?? viewRun(caller, run);
@@ -51,7 +51,7 @@ export const listRuns = defineOperation({
   role: 'viewer',
   route: 'GET /runs',
   pagedBy: 'id',
-  input: runFilter.extend({ limit: pageSize, before: runId.optional() }),
+  input: runFilter.extend({ limit: pageSize, before: identifier.optional() }),
   output: z.array(runView),
   async handle(filter, caller) {
     const summaries = await listSummaries(caller.db, caller.workspace, filter);

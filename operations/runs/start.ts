@@ -17,7 +17,7 @@ import { type Caller, defineOperation } from '../operation.ts';
 import { fileSource, importSources } from '../projects/download.ts';
 import { appendAssets } from '../projects/projects.ts';
 import { recipeChoice, recipeScript } from '../recipes/inputs.ts';
-import { credits, personJson, projectName, runId, runView, textEncoding, toolCalls } from '../schemas.ts';
+import { credits, identifier, projectName, runView, textEncoding, toolCalls, userJson } from '../schemas.ts';
 import { launch, startWorkflow } from '../workflows.ts';
 import { withBriefInputs } from './brief.ts';
 import { scriptFor } from './script.ts';
@@ -25,7 +25,7 @@ import { viewRun } from './view.ts';
 
 export const newRunId = (): string => derivedId('run', randomUUID());
 
-/** What any start takes, whatever gives it its steps. */
+/** The options that a request and a recipe share. */
 const runOptions = z.strictObject({
   /** Created if it is new. Without it, the run gets a project of its own. */
   project: projectName.optional(),
@@ -41,7 +41,7 @@ const runOptions = z.strictObject({
   posture: posture.optional(),
   budget: credits.min(0).optional(),
   /** It is that conversation's next turn, on its project. By default, a request joins its project's latest. */
-  conversation: runId.optional(),
+  conversation: identifier.optional(),
   /** Plan it only once the earlier turns have ended, on the revision that they leave. */
   queue: z.boolean().optional(),
   /** The planner's model for this turn, or `offline`. */
@@ -49,7 +49,7 @@ const runOptions = z.strictObject({
   thinking: thinking.optional(),
   /** The same key gives the same run. */
   key: z.string().min(1).max(LIMITS.nameCharacters).optional(),
-  metadata: personJson(LIMITS.metadataBytes).pipe(z.record(z.string(), z.unknown())).default({}),
+  metadata: userJson(LIMITS.metadataBytes).pipe(z.record(z.string(), z.unknown())).default({}),
 });
 
 export const startRun = defineOperation({
@@ -68,15 +68,15 @@ export const startRun = defineOperation({
   output: runView,
   async handle({ request, steps, recipe, version, slots, rows, batch, ...options }, caller) {
     if (request && !recipe && !slots && !rows)
-      return begin(caller, { ...options, request, script: steps && (await scriptFor(steps)) });
+      return createRun(caller, { ...options, request, script: steps && (await scriptFor(steps)) });
     if (!recipe || request || steps)
       throw new Refusal('bad_input', 'Give either a request, or a recipe with its slots or rows.');
     const script = await recipeScript(caller, { recipe, version, slots, rows, batch });
-    return begin(caller, { ...options, script, request: `Run the recipe ${recipe}${rows ? ' for each row' : ''}` });
+    return createRun(caller, { ...options, script, request: `Run the recipe ${recipe}${rows ? ' for each row' : ''}` });
   },
 });
 
-async function begin(caller: Caller, start: z.output<typeof runOptions> & { request: string; script?: Script }) {
+async function createRun(caller: Caller, start: z.output<typeof runOptions> & { request: string; script?: Script }) {
   const { request, script, key, mode, posture, budget, metadata, conversation, queue, model, thinking, ...input } =
     start;
   const { db, workspace, actor } = caller;
@@ -104,7 +104,7 @@ async function begin(caller: Caller, start: z.output<typeof runOptions> & { requ
   const [media] = await Promise.all([getAssets(db, workspace, files.media), getAssets(db, workspace, refs)]);
   const opened = await openProject(db, workspace, name ?? id.replace('run_', 'project-').slice(0, 18), actor);
   const project = await appendAssets(caller, opened, media);
-  const selection = input.select.flatMap((wanted) => selected(project.timeline, wanted));
+  const selection = input.select.flatMap((wanted) => itemIdsFor(project.timeline, wanted));
   const focus = { selection, playhead: input.playhead === undefined ? undefined : toTicks(input.playhead) };
   const inputs = { by: actor, mode, posture, budget, refs, focus, queued: queue, model, thinking };
   const turn = !script || conversation || queue ? { conversation } : undefined;
@@ -112,7 +112,7 @@ async function begin(caller: Caller, start: z.output<typeof runOptions> & { requ
   return viewRun(caller, id);
 }
 
-function selected(timeline: Timeline, wanted: string): string[] {
+function itemIdsFor(timeline: Timeline, wanted: string): string[] {
   const ids = itemsOf(timeline).flatMap(({ id, name }) => (id === wanted || name === wanted ? id : []));
   if (ids.length === 0) throw new Refusal('bad_input', `There is no item ${quoted(wanted)} to select.`);
   return ids;

@@ -13,7 +13,7 @@ import type { PlanView, RunView } from '../schemas.ts';
 
 const noSuchRun = (id: string) => new Refusal('not_found', `There is no run ${JSON.stringify(id)}.`);
 
-/** Another workspace's run looks just like one that does not exist. */
+/** A run of the caller's workspace. Another workspace's is refused as if it did not exist. */
 export async function ownRun({ db, workspace }: Caller, id: string): Promise<Run> {
   const run = await findRun(db, id);
   if (run?.workspace !== workspace || run.project === erasedProjectOf(workspace)) throw noSuchRun(id);

@@ -5,7 +5,7 @@ import { quoted } from '../../domain/words.ts';
 import { isAtLeast, ROLES, type Role } from '../../domain/workspaces/access.ts';
 import * as store from '../../store/workspaces/access.ts';
 import { type Caller, defineOperation } from '../operation.ts';
-import { nothing, projectName } from '../schemas.ts';
+import { noInput, projectName } from '../schemas.ts';
 import { audited } from './audited.ts';
 
 const role = z.enum(ROLES);
@@ -23,7 +23,7 @@ export const getMe = defineOperation({
   summary: 'Who is calling, in which workspace, and where Temporal’s own UI is.',
   role: 'viewer',
   route: 'GET /me',
-  input: nothing,
+  input: noInput,
   output: z.object({
     workspace: z.string(),
     name: z.string(),
@@ -42,7 +42,7 @@ export const listMembers = defineOperation({
   summary: "The workspace's members and their roles.",
   role: 'viewer',
   route: 'GET /members',
-  input: nothing,
+  input: noInput,
   output: z.array(memberView),
   handle: (_, { db, workspace }) => store.listMembers(db, workspace),
 });
@@ -120,7 +120,7 @@ export const listKeys = defineOperation({
   summary: "The workspace's keys, without their secrets.",
   role: 'admin',
   route: 'GET /keys',
-  input: nothing,
+  input: noInput,
   output: z.array(keyView),
   handle: (_, { db, workspace }) => store.listKeys(db, workspace),
 });

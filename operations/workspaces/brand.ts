@@ -8,13 +8,13 @@ import { getAssets } from '../../store/projects/assets.ts';
 import { changeBrand } from '../../store/workspaces/brand.ts';
 import { settingsOf } from '../../store/workspaces/workspaces.ts';
 import { defineOperation } from '../operation.ts';
-import { assetId, nothing } from '../schemas.ts';
+import { assetId, noInput } from '../schemas.ts';
 import { audited } from './audited.ts';
 
 export const getBrand = defineOperation({
   summary: "The workspace's brand: name, voice, colours, logo and font.",
   role: 'viewer',
-  input: nothing,
+  input: noInput,
   output: brand,
   handle: async (_, { db, workspace }) => (await settingsOf(db, workspace)).brand,
 });

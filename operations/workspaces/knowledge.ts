@@ -7,8 +7,8 @@ import { quoted } from '../../domain/words.ts';
 import { requireTextFileName } from '../../domain/workspaces/document-name.ts';
 import * as store from '../../store/workspaces/knowledge.ts';
 import { type Caller, defineOperation } from '../operation.ts';
-import { nameOf } from '../projects/library.ts';
-import { nothing, textEncoding } from '../schemas.ts';
+import { cleanFileName } from '../projects/library.ts';
+import { noInput, textEncoding } from '../schemas.ts';
 
 const documentName = personText(LIMITS.nameCharacters).min(1);
 const documentView = z.object({ name: z.string(), characters: z.int(), passages: z.int() });
@@ -43,7 +43,7 @@ export async function readDocuments(paths: string[], encoding?: string) {
   const { readText } = await import('../../adapters/files/text-file.ts');
   const documents: { name: string; text: string }[] = [];
   for (const path of paths) {
-    const name = nameOf(path);
+    const name = cleanFileName(path);
     requireTextFileName(name);
     if (documents.some((each) => each.name === name))
       throw new Refusal('bad_input', `Two of the files are called ${quoted(name)}.`);
@@ -70,7 +70,7 @@ export const importDocuments = defineOperation({
 export const listDocuments = defineOperation({
   summary: 'The knowledge documents, by name.',
   role: 'viewer',
-  input: nothing,
+  input: noInput,
   output: z.array(documentView),
   handle: (_, { db, workspace }) => store.listDocuments(db, workspace),
 });

@@ -3,7 +3,7 @@ import { Refusal } from '../../domain/errors.ts';
 import { workspaceSettings } from '../../domain/workspaces/workspace.ts';
 import { workspaceFacts } from '../../store/workspaces/workspaces.ts';
 import { type Caller, defineOperation } from '../operation.ts';
-import { nothing, projectName } from '../schemas.ts';
+import { noInput, projectName } from '../schemas.ts';
 import { audited } from './audited.ts';
 
 const entries = z.array(z.object({ name: z.string(), description: z.string() }));
@@ -52,7 +52,7 @@ export const listPlugins = defineOperation({
   summary: 'The plugins, and the policy on them. `changeSettings` sets `pluginPolicy` and `trustedSigners`.',
   role: 'viewer',
   route: 'GET /plugins',
-  input: nothing,
+  input: noInput,
   output: pluginsView,
   handle: (_, caller) => viewPlugins(caller),
 });

@@ -2,13 +2,13 @@ import { z } from 'zod';
 import { Refusal } from '../../domain/errors.ts';
 import * as store from '../../store/workspaces/reports.ts';
 import { defineOperation } from '../operation.ts';
-import { moment } from '../runs/filter.ts';
+import { dateOrTime } from '../runs/filter.ts';
 import { pageSize } from '../schemas.ts';
 
 const DAY_MS = 24 * 3600 * 1000;
 const [EVER, NEVER] = ['-infinity', 'infinity'];
 
-export const period = z.strictObject({ since: moment.optional(), until: moment.optional() });
+export const period = z.strictObject({ since: dateOrTime.optional(), until: dateOrTime.optional() });
 const money = { credits: z.int(), dollars: z.number() };
 
 export const getReport = defineOperation({

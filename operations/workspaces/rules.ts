@@ -9,7 +9,7 @@ import * as store from '../../store/workspaces/rules.ts';
 import { settingsOf } from '../../store/workspaces/workspaces.ts';
 import { type Caller, defineOperation } from '../operation.ts';
 import { decide } from '../runs/decisions.ts';
-import { credits, nothing, runId } from '../schemas.ts';
+import { credits, identifier, noInput } from '../schemas.ts';
 
 const ruleView = z.object({
   id: z.string(),
@@ -71,7 +71,7 @@ export const approveAlways = defineOperation({
   rate: 'approvals',
   keyedBy: 'id',
   input: z.strictObject({
-    run: runId,
+    run: identifier,
     planHash: shortText,
     monthly: monthlyCap,
     confirm: z.boolean().default(false),
@@ -79,7 +79,7 @@ export const approveAlways = defineOperation({
   }),
   output: decide.output.extend({ rule: ruleView.nullable() }),
   async handle({ monthly, id = randomUUID(), ...approval }, caller) {
-    // The run saves the rule in the transaction that approves it, so nothing depends on this call's lasting.
+    // The run saves the rule in the transaction that approves it, so it is kept even if this call dies.
     const verdict = await decide.handle({ ...approval, id, decision: 'approve', always: { monthly } }, caller);
     return { ...verdict, rule: verdict.accepted ? await viewRule(caller, ruleIdFor(approval.run, id)) : null };
   },
@@ -89,7 +89,7 @@ export const listRules = defineOperation({
   summary: 'Standing approvals, revoked ones too, with what each has used this month.',
   role: 'viewer',
   route: 'GET /rules',
-  input: nothing,
+  input: noInput,
   output: z.array(ruleView),
   handle: (_, { db, workspace }) => store.rulesOf(db, workspace),
 });
@@ -98,7 +98,7 @@ export const revokeRule = defineOperation({
   summary: 'End a standing approval. Runs that it has already approved go on.',
   role: 'approver',
   route: 'DELETE /rules/{rule}',
-  input: z.strictObject({ rule: runId }),
+  input: z.strictObject({ rule: identifier }),
   output: ruleView,
   async handle({ rule }, caller) {
     await store.revokeRule(caller.db, caller.workspace, rule, caller.actor);

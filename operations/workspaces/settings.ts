@@ -5,16 +5,16 @@ import { model } from '../../domain/purchases/models.ts';
 import { workspaceSettings } from '../../domain/workspaces/workspace.ts';
 import * as store from '../../store/workspaces/workspaces.ts';
 import { type Caller, defineOperation } from '../operation.ts';
-import { nothing } from '../schemas.ts';
+import { noInput } from '../schemas.ts';
 import { wakePaused } from '../workflows.ts';
 import { audited } from './audited.ts';
-import { requireHost } from './operator.ts';
+import { requireOperatorOutsideDefault } from './operator.ts';
 
 export const getSettings = defineOperation({
   summary: "The workspace's limits, posture, brand and own models.",
   role: 'viewer',
   route: 'GET /settings',
-  input: nothing,
+  input: noInput,
   output: workspaceSettings,
   handle: (_, { db, workspace }) => store.settingsOf(db, workspace),
 });
@@ -26,7 +26,7 @@ export const changeSettings = defineOperation({
   input: z.record(z.string(), z.json()),
   output: workspaceSettings,
   async handle(changes, caller) {
-    if ('models' in changes) requireHost(caller, 'add a model or change its price');
+    if ('models' in changes) requireOperatorOutsideDefault(caller, 'add a model or change its price');
     parseInput(
       workspaceSettings.strict(),
       Object.fromEntries(Object.entries(changes).map(([key, value]) => [key, value ?? undefined])),
@@ -52,7 +52,7 @@ export const listModels = defineOperation({
   summary: 'Every model, in order of preference, with why it cannot be used if it cannot.',
   role: 'viewer',
   route: 'GET /models',
-  input: nothing,
+  input: noInput,
   output: z.array(model.extend({ unavailable: z.string().nullable() })),
   async handle(_, caller) {
     const { models, unavailable } = await catalogueFor(caller);
@@ -73,7 +73,7 @@ export const putModel = defineOperation({
       async (tx) => {
         const { id, ...fields } = changes;
         const redefined = Object.keys(fields).length > 0;
-        if (redefined) requireHost(caller, 'add a model or change its price');
+        if (redefined) requireOperatorOutsideDefault(caller, 'add a model or change its price');
         await store.lockSettings(tx, caller.workspace);
         const { settings, models } = await catalogueFor({ ...caller, db: tx });
         const known = models.find((each) => each.id === id);

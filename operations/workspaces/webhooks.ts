@@ -7,9 +7,9 @@ import { WEBHOOK_EVENTS } from '../../domain/workspaces/webhooks.ts';
 import { openVault } from '../../store/vault.ts';
 import * as store from '../../store/workspaces/webhooks.ts';
 import { type Caller, defineOperation } from '../operation.ts';
-import { credits, nothing, pageSize } from '../schemas.ts';
+import { credits, noInput, pageSize } from '../schemas.ts';
 import { audited } from './audited.ts';
-import { requireHost } from './operator.ts';
+import { requireOperatorOutsideDefault } from './operator.ts';
 
 const MOST_WEBHOOKS = 50;
 
@@ -38,7 +38,7 @@ async function ownWebhook({ db, workspace }: Caller, id: string): Promise<store.
 }
 
 async function requireAllowed(caller: Caller, url: string, allowPrivate: boolean): Promise<void> {
-  if (allowPrivate) requireHost(caller, 'allow a private address');
+  if (allowPrivate) requireOperatorOutsideDefault(caller, 'allow a private address');
   const { judgeAddress } = await import('../../adapters/http/addresses.ts');
   try {
     judgeAddress(url, allowPrivate ? new URL(url).origin : undefined);
@@ -94,7 +94,7 @@ export const listWebhooks = defineOperation({
   summary: "The workspace's webhooks.",
   role: 'admin',
   route: 'GET /webhooks',
-  input: nothing,
+  input: noInput,
   output: z.array(webhookView),
   handle: async (_, { db, workspace }) => (await store.webhooksOf(db, workspace)).map(toView),
 });

@@ -8,7 +8,7 @@ import { Refusal } from '../../domain/errors.ts';
 import { builtFile } from '../../stack/paths.ts';
 import { addAuditExport } from './audit.ts';
 import { addSignIn } from './auth.ts';
-import type { Api, App, Site } from './context.ts';
+import type { App, HonoEnv, ServerContext } from './context.ts';
 import { addDownloads, withoutPaths } from './downloads.ts';
 import { addEvents } from './events.ts';
 import { addMonitoring } from './monitoring.ts';
@@ -33,7 +33,7 @@ const SAFE_HEADERS = secureHeaders({
     mediaSrc: [...SELF, 'blob:'],
   },
   xFrameOptions: 'DENY',
-  // That is for whoever ends TLS to decide, since it binds their whole domain.
+  // HSTS binds a whole domain, so it is left to the proxy that terminates TLS.
   strictTransportSecurity: false,
 });
 
@@ -45,14 +45,14 @@ function addConsole(app: App): void {
   app.get('*', serveStatic({ root }), (c, next) => (/^\/(v1|assets)\//.test(c.req.path) ? next() : page(c, next)));
 }
 
-export function createApp(site: Site): App {
-  const app = new Hono<Api>();
+export function createApp(server: ServerContext): App {
+  const app = new Hono<HonoEnv>();
   app.use((c, next) => {
-    c.set('site', site);
+    c.set('server', server);
     c.set('requestId', randomUUID());
     return next();
   });
-  addMonitoring(app, site);
+  addMonitoring(app, server);
   // A download writes its own headers.
   app.use(async (c, next) => {
     if (c.req.path.startsWith('/v1/files/')) return next();
@@ -71,7 +71,7 @@ export function createApp(site: Site): App {
   app.onError((error, c) => {
     const { requestId } = c.var;
     const problem = problemOf(error, requestId);
-    if (problem.status >= 500) site.log.error({ err: error, requestId }, 'A request failed');
+    if (problem.status >= 500) server.log.error({ err: error, requestId }, 'A request failed');
     const status = problem.status as ContentfulStatusCode;
     return c.body(withoutPaths(c, JSON.stringify(problem)), status, { 'Content-Type': PROBLEM_TYPE });
   });

@@ -4,13 +4,13 @@ import type { Logger } from 'pino';
 import type { Backend } from '../../operations/backend.ts';
 import type { Kind } from '../../store/workspaces/access.ts';
 
-export interface Site {
+export interface ServerContext {
   backend: Backend;
   /** For signing download addresses. */
   secret: string;
-  /** Resolves to what `find` makes of the secret, or to undefined if it is no good. Past the limit, that is a refusal. */
-  screen<Found>(
-    c: Call,
+  /** Looks a secret up with `find`. A bad one gives undefined, or a refusal once its address has sent too many. */
+  checkSecret<Found>(
+    c: RequestContext,
     kind: Kind,
     secret: string | undefined,
     find: (secret: string) => Promise<Found | undefined>,
@@ -21,20 +21,21 @@ export interface Site {
   stopping: AbortSignal;
 }
 
-export interface Api {
+export interface HonoEnv {
   Bindings: HttpBindings;
   Variables: {
-    site: Site;
+    server: ServerContext;
     requestId: string;
     operation?: string;
-    who?: { workspace: string; member: string };
-    /** One of a flood of calls with no valid key. It is counted, and not logged. */
-    shed?: boolean;
+    identity?: { workspace: string; member: string };
+    /** Set for a rate-limited call with no valid key, so that a flood cannot fill the log. */
+    skipLog?: boolean;
   };
 }
 
-export type App = Hono<Api>;
-export type Call = Context<Api>;
+export type App = Hono<HonoEnv>;
+export type RequestContext = Context<HonoEnv>;
 
 /** The address that people reach this server at. Behind a proxy, only the setting knows it. */
-export const originOf = (c: Call): string => new URL(c.var.site.backend.env.GREENLIGHT_PUBLIC_URL || c.req.url).origin;
+export const originOf = (c: RequestContext): string =>
+  new URL(c.var.server.backend.env.GREENLIGHT_PUBLIC_URL || c.req.url).origin;

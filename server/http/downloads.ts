@@ -4,22 +4,22 @@ import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import send from 'send';
 import { Refusal } from '../../domain/errors.ts';
 import type { Caller } from '../../operations/operation.ts';
-import { type App, type Call, originOf } from './context.ts';
+import { type App, originOf, type RequestContext } from './context.ts';
 
 const HOUR_SECONDS = 3600;
 
-const signatureOf = (c: Call, file: string, expires: string) =>
-  createHmac('sha256', c.var.site.secret).update(`${file} ${expires}`).digest('base64url');
+const signatureOf = (c: RequestContext, file: string, expires: string) =>
+  createHmac('sha256', c.var.server.secret).update(`${file} ${expires}`).digest('base64url');
 
 /** Good for one to two hours. It stays the same for an hour, so that a player is not reloaded by each poll. */
-function signedUrl(c: Call, file: string): string {
+function signedUrl(c: RequestContext, file: string): string {
   const expires = `${(Math.floor(Date.now() / 1000 / HOUR_SECONDS) + 2) * HOUR_SECONDS}`;
   return `${originOf(c)}/v1/files/${file}?expires=${expires}&signature=${signatureOf(c, file, expires)}`;
 }
 
-/** ffmpeg and the file system name the server's folders in their errors. */
-export function withoutPaths(c: Call, text: string): string {
-  const root = JSON.stringify(c.var.site.storageFolder).slice(1, -1);
+/** Hides the server's storage folder, which errors from ffmpeg and the file system mention. */
+export function withoutPaths(c: RequestContext, text: string): string {
+  const root = JSON.stringify(c.var.server.storageFolder).slice(1, -1);
   return ['media', 'copies', 'scratch', 'cache'].reduce(
     (rest, folder) => rest.replaceAll(`${root}/${folder}/`, ''),
     text,
@@ -27,19 +27,19 @@ export function withoutPaths(c: Call, text: string): string {
 }
 
 /**
- * A caller, and a way to write what it is told as JSON. Each `path` that storage gave out for this caller becomes a
- * signed `url`; one that only looks like it, such as a user's metadata, does not.
+ * Wraps a caller so that `toJson` can turn each `path` that storage gave out during the call into a signed `url`.
+ * Text that only looks like a path, such as a user's metadata, is never signed.
  */
-export function withSignedUrls(c: Call, admitted: Caller) {
-  const { storage } = admitted;
+export function withSignedUrls(c: RequestContext, authorized: Caller) {
+  const { storage } = authorized;
   const given = new Map<unknown, string>();
-  const noted = (file: string, path: string) => given.set(path, file) && path;
+  const remember = (file: string, path: string) => given.set(path, file) && path;
   const caller: Caller = {
-    ...admitted,
+    ...authorized,
     storage: {
       ...storage,
-      addressOf: (file) => noted(file, storage.addressOf(file)),
-      pathOf: async (file) => noted(file, await storage.pathOf(file)),
+      addressOf: (file) => remember(file, storage.addressOf(file)),
+      pathOf: async (file) => remember(file, await storage.pathOf(file)),
     },
   };
   function replace(_field: string, value: { path?: unknown } | null) {
@@ -50,7 +50,7 @@ export function withSignedUrls(c: Call, admitted: Caller) {
   return { caller, toJson: (value: unknown) => withoutPaths(c, JSON.stringify(value ?? null, replace)) };
 }
 
-async function download(c: Call): Promise<Response> {
+async function download(c: RequestContext): Promise<Response> {
   c.set('operation', 'downloadFile');
   const { file = '' } = c.req.param();
   const { expires = '', signature = '' } = c.req.query();
@@ -59,7 +59,7 @@ async function download(c: Call): Promise<Response> {
     throw new Refusal('forbidden', 'This address has expired, or was changed. Read the run or the asset again.');
 
   const { incoming, outgoing } = c.env;
-  const path = await c.var.site.backend.storage.pathOf(file);
+  const path = await c.var.server.backend.storage.pathOf(file);
   await new Promise((sent, failed) => {
     outgoing.once('close', sent);
     send(incoming, basename(path), { root: dirname(path), cacheControl: false })

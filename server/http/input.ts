@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { buffer } from 'node:stream/consumers';
 import { Refusal } from '../../domain/errors.ts';
 import { LIMITS, requireWithin } from '../../domain/limits.ts';
-import type { Call } from './context.ts';
+import type { RequestContext } from './context.ts';
 import { type HttpRoute, inputSchemaOf, takesBody } from './routes.ts';
 
 const MOST_DEPTH = 32;
@@ -11,7 +11,7 @@ const SILENCE_MS = 60_000;
 const BODY_BYTES = { read: 2 ** 20, write: LIMITS.documentBytes + 2 ** 20 };
 
 /** The body as it arrives. A length that is declared too great is refused before any of it is read. */
-export async function* bodyWithin(c: Call, mostBytes: number): AsyncGenerator<Buffer> {
+export async function* bodyWithin(c: RequestContext, mostBytes: number): AsyncGenerator<Buffer> {
   const what = 'Bytes in the request';
   requireWithin(Number(c.req.header('content-length') ?? 0), mostBytes, what);
   let bytes = 0;
@@ -31,7 +31,7 @@ export async function* bodyWithin(c: Call, mostBytes: number): AsyncGenerator<Bu
   c.env.incoming.setTimeout(0);
 }
 
-/** Measured on the text, since parsing a million brackets is itself the harm. */
+/** Checks the depth before parsing, since parsing very deep JSON is what exhausts the server. */
 function requireShallow(text: string): void {
   for (let [at, depth, inString] = [0, 0, false]; at < text.length; at++) {
     const character = text[at];
@@ -54,7 +54,7 @@ function parseJson(text: string, what: string): unknown {
   }
 }
 
-async function jsonBody(c: Call, mostBytes: number): Promise<object> {
+async function jsonBody(c: RequestContext, mostBytes: number): Promise<object> {
   const bytes = await buffer(bodyWithin(c, mostBytes));
   if (!isUtf8(bytes)) throw new Refusal('bad_input', 'The body is not valid UTF-8, which JSON has to be.');
   const body = parseJson(new TextDecoder().decode(bytes) || '{}', 'The body');
@@ -62,8 +62,8 @@ async function jsonBody(c: Call, mostBytes: number): Promise<object> {
   throw new Refusal('bad_input', 'The body must be a JSON object.');
 }
 
-/** Gathers an operation's input from the path, the query and the body. In an address, all but text is JSON. */
-export function inputReader({ operation, method }: HttpRoute): (c: Call) => Promise<Record<string, unknown>> {
+/** Gathers an operation's input from the path, query and body. In a URL, a value that is not a string is JSON. */
+export function inputReader({ operation, method }: HttpRoute): (c: RequestContext) => Promise<Record<string, unknown>> {
   const { properties = {} } = inputSchemaOf(operation);
   const typed = ([field, text]: [string, string]) => {
     const schema = properties[field];

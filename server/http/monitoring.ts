@@ -1,8 +1,8 @@
-import { setTimeout as rest } from 'node:timers/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
 import { type Gauges, readGauges } from '../../store/gauges.ts';
-import { admit } from './auth.ts';
-import type { App, Site } from './context.ts';
+import { authorize } from './auth.ts';
+import type { App, ServerContext } from './context.ts';
 
 const READY_WITHIN_MS = 2000;
 
@@ -15,7 +15,7 @@ const GAUGES: Record<keyof Gauges, { help: string; label?: string }> = {
 };
 
 /** Logs and counts every request, and answers load balancers and Prometheus. */
-export function addMonitoring(app: App, { backend, log, stopping }: Site): void {
+export function addMonitoring(app: App, { backend, log, stopping }: ServerContext): void {
   const registry = new Registry();
   collectDefaultMetrics({ register: registry });
   const durations = new Histogram({
@@ -33,21 +33,21 @@ export function addMonitoring(app: App, { backend, log, stopping }: Site): void 
   app.use(async (c, next) => {
     const started = performance.now();
     await next();
-    const { requestId, operation, who } = c.var;
+    const { requestId, operation, identity } = c.var;
     if (!operation) return;
     const status = c.env.outgoing.headersSent ? c.env.outgoing.statusCode : c.res.status;
     const ms = Math.round(performance.now() - started);
     durations.observe({ operation, status }, ms / 1000);
-    if (c.var.shed) return;
+    if (c.var.skipLog) return;
     // Never the address: it may hold a signature or a sign-in link.
-    log.info({ requestId, operation, status, ms, ...who, run: c.req.param('run') }, 'Request');
+    log.info({ requestId, operation, status, ms, ...identity, run: c.req.param('run') }, 'Request');
   });
 
   app.get('/healthz', (c) => c.json({ ok: true }));
 
   app.get('/readyz', async (c) => {
     const answers = (asked: Promise<unknown>) =>
-      Promise.race([asked.then(Boolean, () => false), rest(READY_WITHIN_MS, false, { ref: false })]);
+      Promise.race([asked.then(Boolean, () => false), sleep(READY_WITHIN_MS, false, { ref: false })]);
     const [postgres, temporal] = await Promise.all([
       answers(backend.db.rows`select`),
       answers(backend.temporal().then(({ workflowService }) => workflowService.getSystemInfo({}))),
@@ -57,7 +57,7 @@ export function addMonitoring(app: App, { backend, log, stopping }: Site): void 
   });
 
   app.get('/metrics', async (c) => {
-    await admit(c, 'readMetrics', { role: 'operator' });
+    await authorize(c, 'readMetrics', { role: 'operator' });
     const readings = await readGauges(backend.db);
     for (const { name, label, gauge } of gauges) {
       gauge.reset();

@@ -5,8 +5,8 @@ import { parseInput } from '../../domain/input.ts';
 import { LIMITS, requireWithin } from '../../domain/limits.ts';
 import type { Caller, Operation } from '../../operations/operation.ts';
 import { claimKey, keepReply, releaseKey } from '../../store/idempotency.ts';
-import { admit } from './auth.ts';
-import { type App, type Call, originOf } from './context.ts';
+import { authorize } from './auth.ts';
+import { type App, originOf, type RequestContext } from './context.ts';
 import { withSignedUrls } from './downloads.ts';
 import { inputReader } from './input.ts';
 import { PROBLEM_TYPE, problem } from './problems.ts';
@@ -17,15 +17,20 @@ interface Reply {
   body: string;
 }
 
-function linkNextPage(c: Call, { pagedBy }: Operation, input: unknown, page: unknown): void {
+function linkNextPage(c: RequestContext, { pagedBy }: Operation, input: unknown, page: unknown): void {
   if (!pagedBy || !Array.isArray(page) || page.length < (input as { limit: number }).limit) return;
   const next = new URL(c.req.url);
   next.searchParams.set('before', page.at(-1)[pagedBy]);
   c.header('Link', `<${originOf(c)}${next.pathname}${next.search}>; rel="next"`);
 }
 
-async function perform(c: Call, admitted: Caller, { operation, method }: HttpRoute, given: object): Promise<Reply> {
-  const { caller, toJson } = withSignedUrls(c, admitted);
+async function callOperation(
+  c: RequestContext,
+  authorized: Caller,
+  { operation, method }: HttpRoute,
+  given: object,
+): Promise<Reply> {
+  const { caller, toJson } = withSignedUrls(c, authorized);
   const input = parseInput(operation.input, given);
   const output = await operation.handle(input, caller);
   if (method === 'GET') linkNextPage(c, operation, input, output);
@@ -36,12 +41,18 @@ async function perform(c: Call, admitted: Caller, { operation, method }: HttpRou
 }
 
 /** A repeat of a call with the same Idempotency-Key does nothing more, and gets the same answer. */
-async function performOnce(c: Call, caller: Caller, route: HttpRoute, given: object, key: string): Promise<Reply> {
+async function callIdempotently(
+  c: RequestContext,
+  caller: Caller,
+  route: HttpRoute,
+  given: object,
+  key: string,
+): Promise<Reply> {
   requireWithin(key.length, LIMITS.nameCharacters, 'Characters in the Idempotency-Key');
   const { db, workspace, actor } = caller;
   const { keyedBy, showsSecret } = route.operation;
   const call = { workspace, key };
-  const digest = hashOf([route.name, keyedBy ? '' : actor, JSON.stringify(given, inOrder)]);
+  const digest = hashOf([route.name, keyedBy ? '' : actor, JSON.stringify(given, sortKeys)]);
   const earlier = await claimKey<Reply>(db, call, digest);
   if (earlier && earlier.digest !== digest)
     throw new Refusal('conflict', 'This Idempotency-Key was already used for a different request.');
@@ -51,18 +62,20 @@ async function performOnce(c: Call, caller: Caller, route: HttpRoute, given: obj
   }
 
   // An operation with a key of its own is safe to repeat, even if a server died halfway through it.
-  const reply = await perform(c, caller, route, keyedBy ? { [keyedBy]: key, ...given } : given).catch(async (error) => {
-    // Only a refusal proves that nothing was done.
-    if (error instanceof Refusal && !earlier) await releaseKey(db, call);
-    throw error;
-  });
+  const reply = await callOperation(c, caller, route, keyedBy ? { [keyedBy]: key, ...given } : given).catch(
+    async (error) => {
+      // Only a refusal proves that nothing was done.
+      if (error instanceof Refusal && !earlier) await releaseKey(db, call);
+      throw error;
+    },
+  );
   const shownOnce = problem(409, 'conflict', 'This was already done, and its secret is shown only once.');
   if (!keyedBy) await keepReply(db, call, showsSecret ? { status: 409, body: JSON.stringify(shownOnce) } : reply);
   return reply;
 }
 
-/** Canonical JSON would refuse a lone surrogate, which operations accept and clean. */
-const inOrder = (_field: string, value: unknown) =>
+/** Used in place of canonical JSON, which would throw on a lone surrogate that operations accept and clean. */
+const sortKeys = (_field: string, value: unknown) =>
   value?.constructor === Object
     ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
     : value;
@@ -75,12 +88,12 @@ export function addOperations(app: App): void {
   for (const route of routes) {
     const readInput = inputReader(route);
     app.on(route.method, route.path.replace(/\{(\w+)\}/g, ':$1'), async (c) => {
-      const caller = await admit(c, route.name, route.operation);
+      const caller = await authorize(c, route.name, route.operation);
       const given = await readInput(c);
       const key = route.operation.role !== 'viewer' && c.req.header('idempotency-key');
       const { status, body } = await (key
-        ? performOnce(c, caller, route, given, key)
-        : perform(c, caller, route, given));
+        ? callIdempotently(c, caller, route, given, key)
+        : callOperation(c, caller, route, given));
       return c.body(body, status, { 'Content-Type': status < 400 ? 'application/json' : PROBLEM_TYPE });
     });
   }

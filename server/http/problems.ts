@@ -40,7 +40,7 @@ export const problem = (status: number, code: string, detail: string): z.infer<t
 // Text that Postgres cannot hold, such as a NUL.
 const BAD_TEXT = ['22021', '22P05'];
 
-/** An unexpected error's own words may hold paths and addresses, so they go only to the log. */
+/** An unexpected error's message may hold paths and addresses, so it goes only to the log. */
 export function problemOf(error: Error, requestId: string) {
   if (error instanceof Refusal) return problem(STATUSES[error.code], error.code, error.message);
   if (error instanceof pg.DatabaseError && BAD_TEXT.includes(error.code ?? ''))

@@ -11,7 +11,7 @@ import { createApp } from './app.ts';
 import { limitFailedSignIns } from './auth-rate-limit.ts';
 
 const DRAIN_MS = 15_000;
-const TIDY_EVERY_MS = 10 * 60_000;
+const CLEAN_UP_EVERY_MS = 10 * 60_000;
 
 export interface RunningServer {
   url: string;
@@ -29,7 +29,7 @@ export async function startServer(
   const app = createApp({
     backend,
     secret,
-    screen: limitFailedSignIns(secret),
+    checkSecret: limitFailedSignIns(secret),
     log,
     storageFolder: settings.storageFolder,
     stopping: stopping.signal,
@@ -37,7 +37,7 @@ export async function startServer(
   const server = createAdaptorServer({
     fetch: app.fetch,
     overrideGlobalObjects: false,
-    // A large upload may take hours. It is a silent one that is dropped: see input.ts.
+    // A large upload may take hours, so only an idle one times out: see input.ts.
     serverOptions: { requestTimeout: 0, headersTimeout: 30_000, keepAliveTimeout: 65_000 },
   }) as Server;
 
@@ -45,7 +45,7 @@ export async function startServer(
     await backend.close();
     throw new Refusal('configuration', `The API cannot listen on ${host}:${port} (${error.code}).`);
   });
-  const tidying = setInterval(() => forgetExpired(backend.db).catch(() => {}), TIDY_EVERY_MS);
+  const cleanUp = setInterval(() => forgetExpired(backend.db).catch(() => {}), CLEAN_UP_EVERY_MS);
 
   return {
     url: `http://${host.includes(':') ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
@@ -54,7 +54,7 @@ export async function startServer(
       const idle = setInterval(() => server.closeIdleConnections(), 50);
       const late = setTimeout(() => server.closeAllConnections(), DRAIN_MS);
       await once(server.close(), 'close');
-      for (const timer of [tidying, idle, late]) clearTimeout(timer);
+      for (const timer of [cleanUp, idle, late]) clearTimeout(timer);
       await backend.close();
     },
   };

@@ -6,11 +6,11 @@ import { decodeText } from '../../adapters/files/text-file.ts';
 import { Refusal } from '../../domain/errors.ts';
 import { parseInput } from '../../domain/input.ts';
 import { LIMITS } from '../../domain/limits.ts';
-import { arrivalPath } from '../../operations/projects/download.ts';
-import { importNamed, isSubtitles, transcribeAsset } from '../../operations/projects/library.ts';
+import { scratchPathFor } from '../../operations/projects/download.ts';
+import { importAssets, isSubtitles, transcribeAsset } from '../../operations/projects/library.ts';
 import { assetId, textEncoding } from '../../operations/schemas.ts';
-import { admit } from './auth.ts';
-import type { App, Call } from './context.ts';
+import { authorize } from './auth.ts';
+import type { App, RequestContext } from './context.ts';
 import { withSignedUrls } from './downloads.ts';
 import { bodyWithin } from './input.ts';
 
@@ -27,8 +27,8 @@ export const uploadQuery = z.strictObject({
   as: z.literal('speech').optional(),
 });
 
-async function upload(c: Call): Promise<Response> {
-  const { caller, toJson } = withSignedUrls(c, await admit(c, 'uploadAsset', { role: 'editor' }));
+async function upload(c: RequestContext): Promise<Response> {
+  const { caller, toJson } = withSignedUrls(c, await authorize(c, 'uploadAsset', { role: 'editor' }));
   const { name, encoding, transcribes, as } = parseInput(uploadQuery, c.req.query());
   if (isSubtitles(name) !== Boolean(transcribes))
     throw new Refusal('bad_input', 'A .srt or .vtt file, and no other, names the asset that it `transcribes`.');
@@ -36,17 +36,17 @@ async function upload(c: Call): Promise<Response> {
     throw new Refusal('bad_input', "Send the file's own bytes as the body, not a form: curl --data-binary @FILE");
 
   const asset = await caller.storage.withScratch(async (folder) => {
-    const path = arrivalPath(folder, name);
+    const path = scratchPathFor(folder, name);
     await pipeline(bodyWithin(c, transcribes ? LIMITS.documentBytes : LIMITS.mediaBytes), createWriteStream(path));
     return transcribes
       ? transcribeAsset(caller, transcribes, { path, name, encoding })
-      : (await importNamed(caller, [{ path, name, speech: as === 'speech' }]))[0];
+      : (await importAssets(caller, [{ path, name, speech: as === 'speech' }]))[0];
   });
   return c.body(toJson(asset), 201, { 'Content-Type': 'application/json' });
 }
 
-async function decode(c: Call): Promise<Response> {
-  await admit(c, 'decodeText', { role: 'editor' });
+async function decode(c: RequestContext): Promise<Response> {
+  await authorize(c, 'decodeText', { role: 'editor' });
   const options = parseInput(textQuery, c.req.query());
   return c.json({ text: decodeText(await buffer(bodyWithin(c, LIMITS.documentBytes)), options) });
 }

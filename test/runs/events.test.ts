@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { openNews } from '../../client/cli/runs/follow.ts';
+import { openProgressReader } from '../../client/cli/runs/follow.ts';
 import { describeEvent, LINES } from '../../console/ops/events.ts';
 import { describeFailure } from '../../domain/runs/failure.ts';
 import { openDatabase } from '../../store/db.ts';
@@ -59,7 +59,12 @@ const FAMILIES = { step: [{ step: 1, result: {} }], purchase: [outcome, { ...out
 
 test.each(Object.keys(LINES))('a %s event reads whole in the console and the terminal', async (type) => {
   const events = (SAMPLES[type] ?? FAMILIES[type.split('_')[0]]).map((data) => ({ id: 1, type, data }));
-  const printed = await openNews({ getRecord: async () => events })({ id: 'r', plan: null, spent: 0, budgetLeft: 0 });
+  const printed = await openProgressReader({ getRecord: async () => events })({
+    id: 'r',
+    plan: null,
+    spent: 0,
+    budgetLeft: 0,
+  });
   for (const line of [...events.map(describeEvent), ...printed]) {
     expect(line).toMatch(/\w/);
     expect(line).not.toMatch(/undefined|null|NaN|\[object/);

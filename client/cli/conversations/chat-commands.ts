@@ -4,18 +4,18 @@ import type { RunStatus } from '../../../domain/runs/run.ts';
 import { count, quoted } from '../../../domain/words.ts';
 import { type Thinking, thinking } from '../../../domain/workspaces/workspace.ts';
 import type { Greenlight, RunView } from '../../sdk.ts';
-import { imported } from '../input.ts';
+import { importFiles } from '../input.ts';
 import { bold, table } from '../output.ts';
 import { planNamed } from '../runs/card.ts';
-import type { Decided } from '../runs/drive.ts';
+import type { DecisionResult } from '../runs/drive.ts';
 import {
   type ConversationView,
   conversationLines,
   conversationTable,
   feedbackFrom,
   feedbackTable,
-  foundLines,
-  gaugeLine,
+  headerLine,
+  searchResultLines,
 } from './lines.ts';
 
 export interface Chat {
@@ -24,13 +24,13 @@ export interface Chat {
   /** The earliest turn that has not ended. */
   open?: RunView;
   choices: { model?: string; thinking?: Thinking };
-  /** For the next request. */
+  /** Asset ids to send with the next request. */
   files: { media: string[]; refs: string[] };
-  tell(lines: string[]): void;
+  print(lines: string[]): void;
 }
 
-export type Outcome = RunView | Decided | string[];
-type Act = (chat: Chat, given: string) => Promise<Outcome>;
+export type CommandResult = RunView | DecisionResult | string[];
+type CommandHandler = (chat: Chat, given: string) => Promise<CommandResult>;
 
 function refuse(why: string): never {
   throw new Refusal('refused', why);
@@ -55,36 +55,36 @@ async function ownLastRun(chat: Chat, ...statuses: RunStatus[]): Promise<string>
     : refuse(`That turn was made before the fork, on ${quoted(project)}.`);
 }
 
-export function cardOf({ open }: Chat, letter = '') {
+export function waitingPlan({ open }: Chat, letter = '') {
   if (open?.status !== 'awaiting_approval') refuse('No card is waiting.');
   const plan = planNamed(open, letter || 'A') ?? refuse(`The card has no plan ${quoted(letter)}.`);
   return { run: open.id, planHash: plan.hash };
 }
 
-export async function ask(chat: Chat, request: string): Promise<RunView> {
+export async function startTurn(chat: Chat, request: string): Promise<RunView> {
   const run = await chat.greenlight.startRun({ ...about(chat), ...chat.choices, ...chat.files, request, queue: true });
   chat.files = { media: [], refs: [] };
   return run;
 }
 
-async function speak(chat: Chat, file: string): Promise<Outcome> {
-  const [audio = ''] = await imported(chat.greenlight, [file]);
+async function speak(chat: Chat, file: string): Promise<CommandResult> {
+  const [audio = ''] = await importFiles(chat.greenlight, [file]);
   const to = chat.open ? { run: chat.open.id } : { ...about(chat), ...chat.choices, ...chat.files };
   const { heard, run, reply } = await chat.greenlight.speakRequest({ audio, ...to });
   if (run && !chat.open) chat.files = { media: [], refs: [] };
-  chat.tell([`${bold('Heard:')} ${heard}`, `${bold('Reply:')} ${reply.text}`, `${bold('Audio:')} ${reply.path}`]);
+  chat.print([`${bold('Heard:')} ${heard}`, `${bold('Reply:')} ${reply.text}`, `${bold('Audio:')} ${reply.path}`]);
   return run ?? [];
 }
 
 const attach =
-  (kind: keyof Chat['files']): Act =>
+  (kind: keyof Chat['files']): CommandHandler =>
   async (chat, file) => {
-    chat.files[kind].push(...(await imported(chat.greenlight, [file])));
+    chat.files[kind].push(...(await importFiles(chat.greenlight, [file])));
     return [`${count(chat.files.media.length + chat.files.refs.length, 'file')} will go with the next request.`];
   };
 
-const moveTo =
-  (next: (chat: Chat, given: string) => Promise<ConversationView>): Act =>
+const switchConversation =
+  (next: (chat: Chat, given: string) => Promise<ConversationView>): CommandHandler =>
   async (chat, given) => {
     chat.conversation = await next(chat, given);
     return conversationLines(chat.conversation);
@@ -93,23 +93,23 @@ const moveTo =
 const turnNumber = (given: string) =>
   /^[1-9]\d*$/.test(given) ? Number(given) : refuse("Give a turn's number. /turns lists them.");
 
-async function think({ choices }: Chat, level: string) {
+async function setThinking({ choices }: Chat, level: string) {
   const chosen = thinking.optional().safeParse(level.toLowerCase() || undefined);
   choices.thinking = chosen.success ? chosen.data : refuse(`The levels are ${thinking.options.join(', ')}.`);
   return [`Thinking: ${choices.thinking ?? 'the default'}.`];
 }
 
-/** By usage. A word in capitals must be given, unless it is in brackets. */
-const COMMANDS: Record<string, [help: string, act: Act]> = {
+/** Keyed by usage, in which a word in capitals is an argument, required unless it is in brackets. */
+const COMMANDS: Record<string, [help: string, act: CommandHandler]> = {
   '/approve [PLAN]': [
     'run the card, or its plan B',
-    (chat, plan) => chat.greenlight.decide({ ...cardOf(chat, plan), decision: 'approve' }),
+    (chat, plan) => chat.greenlight.decide({ ...waitingPlan(chat, plan), decision: 'approve' }),
   ],
   '/confirm [PLAN]': [
     'approve a card that needs confirming',
-    (chat, plan) => chat.greenlight.decide({ ...cardOf(chat, plan), decision: 'approve', confirm: true }),
+    (chat, plan) => chat.greenlight.decide({ ...waitingPlan(chat, plan), decision: 'approve', confirm: true }),
   ],
-  '/deny': ['turn the card down', (chat) => chat.greenlight.decide({ ...cardOf(chat), decision: 'deny' })],
+  '/deny': ['turn the card down', (chat) => chat.greenlight.decide({ ...waitingPlan(chat), decision: 'deny' })],
   '/steer TEXT': [
     'change the turn that is under way',
     (chat, text) => chat.greenlight.steerRun({ run: openRun(chat), text }),
@@ -126,7 +126,7 @@ const COMMANDS: Record<string, [help: string, act: Act]> = {
     'do what a stopped or failed turn left',
     async (chat) => chat.greenlight.retryRun({ run: await ownLastRun(chat, 'cancelled', 'failed') }),
   ],
-  '/retry': ['ask the last request again', (chat) => ask(chat, lastTurn(chat).request)],
+  '/retry': ['ask the last request again', (chat) => startTurn(chat, lastTurn(chat).request)],
   '/undo': [
     "reverse the last turn's edits",
     async (chat) => {
@@ -149,36 +149,38 @@ const COMMANDS: Record<string, [help: string, act: Act]> = {
       return [`Model: ${name || 'the default'}.`];
     },
   ],
-  '/thinking [LEVEL]': [thinking.options.join(', '), think],
+  '/thinking [LEVEL]': [thinking.options.join(', '), setThinking],
   '/turns': [
     'list the turns, and how full the context is',
     async ({ conversation }) => conversationLines(conversation),
   ],
   '/compact': [
     'keep only a summary and the decisions in view',
-    async (chat) => [gaugeLine(await chat.greenlight.compactConversation(about(chat)))],
+    async (chat) => [headerLine(await chat.greenlight.compactConversation(about(chat)))],
   ],
   '/fork [TURN]': [
     'go another way, on a copy of the project',
-    moveTo((chat, turn) =>
+    switchConversation((chat, turn) =>
       chat.greenlight.forkConversation({ ...about(chat), turn: turn ? turnNumber(turn) : undefined }),
     ),
   ],
   '/reset TURN': [
     'go back to a turn',
-    moveTo((chat, turn) => chat.greenlight.resetConversation({ ...about(chat), turn: turnNumber(turn) })),
+    switchConversation((chat, turn) => chat.greenlight.resetConversation({ ...about(chat), turn: turnNumber(turn) })),
   ],
   '/handoff [GOAL]': [
     'carry on in a new conversation, from a note',
-    moveTo((chat, goal) => chat.greenlight.handOffConversation({ ...about(chat), goal: goal || undefined })),
+    switchConversation((chat, goal) =>
+      chat.greenlight.handOffConversation({ ...about(chat), goal: goal || undefined }),
+    ),
   ],
   '/new': [
     'begin a new conversation on this project',
-    moveTo(({ greenlight, conversation: { project } }) => greenlight.startConversation({ project })),
+    switchConversation(({ greenlight, conversation: { project } }) => greenlight.startConversation({ project })),
   ],
   '/copy [NAME]': [
     'do a side task, on a copy of the project',
-    moveTo(async ({ greenlight, conversation: { project } }, name) => {
+    switchConversation(async ({ greenlight, conversation: { project } }, name) => {
       const copy = await greenlight.copyProject({ project, name: name || undefined });
       return greenlight.startConversation({ project: copy.name });
     }),
@@ -187,12 +189,12 @@ const COMMANDS: Record<string, [help: string, act: Act]> = {
     'go to another conversation, or list them',
     async (chat, id) =>
       id
-        ? moveTo(({ greenlight }) => greenlight.getConversation({ conversation: id }))(chat, id)
+        ? switchConversation(({ greenlight }) => greenlight.getConversation({ conversation: id }))(chat, id)
         : conversationTable(await chat.greenlight.listConversations()),
   ],
   '/search WORDS': [
     'find turns in any conversation',
-    async ({ greenlight }, words) => foundLines(await greenlight.searchConversations({ words })),
+    async ({ greenlight }, words) => searchResultLines(await greenlight.searchConversations({ words })),
   ],
   '/feedback [TEXT]': [
     `list it, or give a sentence or one of ${FEEDBACK_ASPECTS.join(', ')}`,
@@ -220,7 +222,7 @@ const COMMANDS: Record<string, [help: string, act: Act]> = {
   ],
 };
 
-export async function obey(chat: Chat, name: string, given: string): Promise<Outcome> {
+export async function runChatCommand(chat: Chat, name: string, given: string): Promise<CommandResult> {
   const found = Object.entries(COMMANDS).find(([usage]) => usage.split(' ')[0] === name.toLowerCase());
   const [usage, [, act]] = found ?? refuse(`There is no command ${quoted(name)}. /help lists them.`);
   // Words after a command that takes none may be a condition on it, such as "/stop after this shot".

@@ -1,18 +1,18 @@
 import { createInterface } from 'node:readline';
-import { setTimeout as rest } from 'node:timers/promises';
-import { messageOf } from '../../../domain/errors.ts';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf, Refusal } from '../../../domain/errors.ts';
 import { answerFrom } from '../../../domain/runs/answers.ts';
 import { hasEnded } from '../../../domain/runs/run.ts';
 import { isUnderWay } from '../../../operations/runs/runs.ts';
 import type { Greenlight, RunView } from '../../sdk.ts';
-import { imported } from '../input.ts';
+import { importFiles } from '../input.ts';
 import { dim, red, show } from '../output.ts';
 import { cardLines, outcomeLines, questionLines } from '../runs/card.ts';
-import { openNews } from '../runs/follow.ts';
-import { ask, type Chat, cardOf, type Outcome, obey } from './chat-commands.ts';
-import { gaugeLine } from './lines.ts';
+import { openProgressReader } from '../runs/follow.ts';
+import { type Chat, type CommandResult, runChatCommand, startTurn, waitingPlan } from './chat-commands.ts';
+import { headerLine } from './lines.ts';
 
-const LOOK_EVERY_MS = 400;
+const POLL_EVERY_MS = 400;
 
 interface Options {
   project?: string;
@@ -22,13 +22,13 @@ interface Options {
   ref?: string[];
 }
 
-async function opening(greenlight: Greenlight, { project = 'chat', conversation, new: fresh }: Options) {
+async function openConversation(greenlight: Greenlight, { project = 'chat', conversation, new: fresh }: Options) {
   if (conversation) return greenlight.getConversation({ conversation });
   const [latest] = fresh ? [] : await greenlight.listConversations({ project, limit: 1 }).catch(() => []);
   return latest ? greenlight.getConversation({ conversation: latest.id }) : greenlight.startConversation({ project });
 }
 
-function standingLines(run: RunView): string[] {
+function stoppedRunLines(run: RunView): string[] {
   if (run.question) return [...questionLines(run), dim('Type your answer.')];
   if (run.status !== 'awaiting_approval') return outcomeLines({ ...run, suggestions: [] });
   const approve = `${run.plan?.confirmations.length ? '/confirm' : '/approve'}${run.alternatives.length ? ' A or B' : ''}`;
@@ -38,56 +38,59 @@ function standingLines(run: RunView): string[] {
 const unfinishedIn = ({ turns }: Chat['conversation']) =>
   turns.filter(({ status, setAside }) => !setAside && !hasEnded(status));
 
-/** Tells of each run's progress, and of each card, question or ending, once. */
-function openTeller(chat: Chat) {
-  const { greenlight, tell } = chat;
-  const isInHand = async ({ id }: RunView) =>
+/** Prints each run's progress, and each of its cards, questions and endings, once. */
+function openRunPrinter(chat: Chat) {
+  const { greenlight, print } = chat;
+  const isCurrentTurn = async ({ id }: RunView) =>
     unfinishedIn(await greenlight.getConversation({ conversation: chat.conversation.id }))[0]?.run === id;
-  const runs = new Map<string, { newsOf: ReturnType<typeof openNews>; standing?: string }>();
-  /** Resolves to whether the run had come to stand somewhere new. */
+  const runs = new Map<string, { readProgress: ReturnType<typeof openProgressReader>; stop?: string }>();
+  /** Resolves to true if it printed a new card, question, pause or ending. */
   return async (run: RunView): Promise<boolean> => {
-    const told = runs.get(run.id) ?? { newsOf: openNews(greenlight) };
-    runs.set(run.id, told);
-    tell(await told.newsOf(run));
-    const standing = JSON.stringify([run.status, run.plan?.hash, run.question?.id, run.waiting?.since]);
-    if (isUnderWay(run) || standing === told.standing) return false;
+    const seen = runs.get(run.id) ?? { readProgress: openProgressReader(greenlight) };
+    runs.set(run.id, seen);
+    print(await seen.readProgress(run));
+    const stop = JSON.stringify([run.status, run.plan?.hash, run.question?.id, run.waiting?.since]);
+    if (isUnderWay(run) || stop === seen.stop) return false;
     // One card at a time, so that the last on the screen is the one that /approve means.
-    if (!(run.endedAt || (await isInHand(run))) || standing === told.standing) return false;
-    told.standing = standing;
-    tell(standingLines(run));
+    if (!(run.endedAt || (await isCurrentTurn(run))) || stop === seen.stop) return false;
+    seen.stop = stop;
+    print(stoppedRunLines(run));
     return true;
   };
 }
 
-async function catchUp(chat: Chat): Promise<void> {
+async function refresh(chat: Chat): Promise<void> {
   chat.conversation = await chat.greenlight.getConversation({ conversation: chat.conversation.id });
   const [turn] = unfinishedIn(chat.conversation);
   chat.open = turn && (await chat.greenlight.getRun({ run: turn.run }));
 }
 
-async function said(chat: Chat, line: string): Promise<Outcome> {
+async function dispatchLine(chat: Chat, line: string): Promise<CommandResult> {
   const { greenlight, open } = chat;
   const [, command, given = ''] = /^(\/\S+)\s*(.*)$/.exec(line) ?? [];
-  if (command) return obey(chat, command, given);
+  if (command) return runChatCommand(chat, command, given);
   if (open?.question) {
     const { id: questionId, options } = open.question;
     return greenlight.answerQuestion({ run: open.id, questionId, ...answerFrom(line, options) });
   }
   if (open?.status === 'awaiting_approval') {
-    // As a note, this would spoil the card that it was meant to accept.
-    if (/^(y|yes|ok|okay|n|no|approve|confirm|deny)\W*$/i.test(line)) return standingLines(open).slice(-1);
-    return greenlight.decide({ ...cardOf(chat), decision: 'revise', notes: line });
+    // A bare yes or no would be sent as a revision note and replace the card, so the commands are shown instead.
+    if (/^(y|yes|ok|okay|n|no|approve|confirm|deny)\W*$/i.test(line)) return stoppedRunLines(open).slice(-1);
+    return greenlight.decide({ ...waitingPlan(chat), decision: 'revise', notes: line });
   }
-  const started = await ask(chat, line);
-  if (open) chat.tell([dim('Queued.')]);
+  const started = await startTurn(chat, line);
+  if (open) chat.print([dim('Queued.')]);
   return started;
 }
 
-/** A running conversation, line by line. On a terminal, turns run while you type; from a pipe, each line waits its turn. */
+/** The chat loop. On a terminal, turns run while you type; from a pipe, each line waits for the one before. */
 export async function chat(greenlight: Greenlight, options: Options): Promise<void> {
   const interactive = Boolean(process.stdin.isTTY);
-  const conversation = await opening(greenlight, options);
-  const files = { media: await imported(greenlight, options.media), refs: await imported(greenlight, options.ref) };
+  const conversation = await openConversation(greenlight, options);
+  const files = {
+    media: await importFiles(greenlight, options.media),
+    refs: await importFiles(greenlight, options.ref),
+  };
   const lines = createInterface({
     input: process.stdin,
     output: interactive ? process.stdout : undefined,
@@ -100,67 +103,69 @@ export async function chat(greenlight: Greenlight, options: Options): Promise<vo
   // As in a shell, Ctrl-C first clears what is typed.
   lines.on('SIGINT', () => (lines.line ? lines.write(null, { ctrl: true, name: 'u' }) : lines.close()));
 
-  function tell(text: string[]): void {
+  function print(text: string[]): void {
     if (text.length === 0) return;
     if (interactive) process.stdout.write('\r\x1b[K');
     show(text);
     if (interactive && !closed) lines.prompt(true);
   }
-  const complain = (error: unknown) => tell([`${red('Error:')} ${messageOf(error)}`]);
-  const state: Chat = { greenlight, conversation, files, choices: {}, tell };
-  const tellOf = openTeller(state);
+  const printError = (error: unknown) => print([`${red('Error:')} ${messageOf(error)}`]);
+  const state: Chat = { greenlight, conversation, files, choices: {}, print };
+  const printRun = openRunPrinter(state);
 
-  /** To its end, since it may be approved, answered or resumed from somewhere else. */
+  /** Polls a run until it ends, since it may be approved, answered or resumed from somewhere else. */
   async function watch(id: string): Promise<void> {
     while (!closed) {
       const run = await greenlight.getRun({ run: id });
-      await tellOf(run);
+      await printRun(run);
       if (run.endedAt) return;
-      await rest(LOOK_EVERY_MS);
+      await sleep(POLL_EVERY_MS);
     }
   }
 
-  async function attend(id: string): Promise<void> {
-    if (!interactive) return void (await tellOf(await greenlight.waitForRun({ run: id })));
+  async function track(id: string): Promise<void> {
+    if (!interactive) return void (await printRun(await greenlight.waitForRun({ run: id })));
     if (!watched.has(id))
       watched.set(
         id,
         watch(id)
-          .catch(complain)
+          .catch(printError)
           .finally(() => watched.delete(id)),
       );
   }
 
-  async function attendToAll(): Promise<void> {
-    await catchUp(state);
+  async function trackOpenTurns(): Promise<void> {
+    await refresh(state);
     const open = unfinishedIn(state.conversation);
-    for (const { run } of interactive ? open : open.slice(0, 1)) await attend(run);
+    for (const { run } of interactive ? open : open.slice(0, 1)) await track(run);
   }
 
   async function handle(line: string): Promise<void> {
-    await catchUp(state);
+    // readline puts U+FFFD in place of bytes that are not UTF-8.
+    if (line.includes('\uFFFD')) throw new Refusal('bad_input', 'That line is not valid UTF-8, so it was not sent.');
+    await refresh(state);
     // A line must never approve or answer something that was not on the screen when it was typed.
-    if (state.open && (await tellOf(state.open)))
-      return tell([dim('That came up as you typed, so your line was not sent.')]);
-    const result = await said(state, line);
-    if (Array.isArray(result)) return tell(result);
-    if ('accepted' in result) tell([result.accepted ? dim(result.reason) : `${red('Refused:')} ${result.reason}`]);
-    await attend(('accepted' in result ? result.run : result).id);
+    if (state.open && (await printRun(state.open)))
+      return print([dim('That came up as you typed, so your line was not sent.')]);
+    const result = await dispatchLine(state, line);
+    if (Array.isArray(result)) return print(result);
+    if ('accepted' in result) print([result.accepted ? dim(result.reason) : `${red('Refused:')} ${result.reason}`]);
+    await track(('accepted' in result ? result.run : result).id);
   }
 
-  tell([gaugeLine(conversation), dim('Type a request, or /help.')]);
-  await attendToAll();
+  print([headerLine(conversation), dim('Type a request, or /help.')]);
+  await trackOpenTurns();
   for await (const each of typed) {
     const line = each.trim();
     if (/^\/(quit|exit)$/i.test(line)) break;
-    if (line) await handle(line).then(attendToAll).catch(complain);
+    if (line) await handle(line).then(trackOpenTurns).catch(printError);
     if (interactive && !closed) lines.prompt(true);
   }
   lines.close();
   const unfinished = watched.size > 0;
   await Promise.all(watched.values());
   if (interactive)
-    tell([
+    print([
       dim(
         `${unfinished ? 'Unfinished turns are kept. ' : ''}To come back: greenlight chat --conversation ${state.conversation.id}`,
       ),

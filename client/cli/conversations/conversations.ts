@@ -1,15 +1,15 @@
 import type { Command } from 'commander';
 import { FEEDBACK_ASPECTS } from '../../../domain/conversations/feedback.ts';
 import type { Greenlight } from '../../sdk.ts';
-import { collect, number } from '../options.ts';
-import { report, withGreenlight } from '../session.ts';
+import { collect, parseNumber } from '../options.ts';
+import { printOperation, printResult, withGreenlight } from '../session.ts';
 import {
   type ConversationView,
   conversationLines,
   conversationTable,
   feedbackFrom,
   feedbackTable,
-  foundLines,
+  searchResultLines,
 } from './lines.ts';
 
 export function addConversationCommands(program: Command): void {
@@ -29,7 +29,7 @@ export function addConversationCommands(program: Command): void {
   const conversations = program
     .command('conversation')
     .description('list, search, fork, reset and hand off conversations');
-  const shows = (
+  const addCommand = (
     name: string,
     description: string,
     call: (greenlight: Greenlight, conversation: string, options: never) => Promise<ConversationView>,
@@ -38,41 +38,43 @@ export function addConversationCommands(program: Command): void {
       .command(`${name} <conversation>`)
       .description(description)
       .action((conversation, options) =>
-        report((greenlight) => call(greenlight, conversation, options as never), conversationLines),
+        printResult((greenlight) => call(greenlight, conversation, options as never), conversationLines),
       );
 
   conversations
     .command('list')
     .description('the most recently used first')
     .option('--project <name>', 'only those on this project')
-    .action((filter) => report((greenlight) => greenlight.listConversations(filter), conversationTable));
+    .action((filter) => printOperation('listConversations', filter, conversationTable));
   conversations
     .command('new <project>')
     .description('begin one on a project, which is created if it is new')
     .option('--title <text>', 'its first request by default')
-    .action((project, options) =>
-      report((greenlight) => greenlight.startConversation({ project, ...options }), conversationLines),
-    );
+    .action((project, options) => printOperation('startConversation', { project, ...options }, conversationLines));
   conversations
     .command('search <words>')
     .description('find turns in any conversation')
-    .action((words) => report((greenlight) => greenlight.searchConversations({ words }), foundLines));
+    .action((words) => printOperation('searchConversations', { words }, searchResultLines));
 
-  shows('show', 'its turns, and how full its context is', (greenlight, conversation) =>
+  addCommand('show', 'its turns, and how full its context is', (greenlight, conversation) =>
     greenlight.getConversation({ conversation }),
   );
-  shows('compact', 'keep only a summary and the decisions of its turns in view', (greenlight, conversation) =>
+  addCommand('compact', 'keep only a summary and the decisions of its turns in view', (greenlight, conversation) =>
     greenlight.compactConversation({ conversation }),
   );
-  shows('fork', 'go another way, on a copy of the project', (greenlight, conversation, options: { turn?: number }) =>
-    greenlight.forkConversation({ conversation, ...options }),
+  addCommand(
+    'fork',
+    'go another way, on a copy of the project',
+    (greenlight, conversation, options: { turn?: number }) => greenlight.forkConversation({ conversation, ...options }),
   )
-    .option('--turn <number>', 'the last by default', number)
+    .option('--turn <number>', 'the last by default', parseNumber)
     .option('--project <name>', "the copy's name");
-  shows('reset', 'go back to a turn, restoring its revision', (greenlight, conversation, { turn }: { turn: number }) =>
-    greenlight.resetConversation({ conversation, turn }),
-  ).requiredOption('--turn <number>', 'the last turn to keep', number);
-  shows(
+  addCommand(
+    'reset',
+    'go back to a turn, restoring its revision',
+    (greenlight, conversation, { turn }: { turn: number }) => greenlight.resetConversation({ conversation, turn }),
+  ).requiredOption('--turn <number>', 'the last turn to keep', parseNumber);
+  addCommand(
     'handoff',
     'carry on in a new conversation, from a note',
     (
@@ -88,24 +90,16 @@ export function addConversationCommands(program: Command): void {
   const feedback = program
     .command('feedback')
     .description('list, give or delete the feedback that the planner reads')
-    .action(() => report((greenlight) => greenlight.listFeedback(), feedbackTable));
+    .action(() => printOperation('listFeedback', {}, feedbackTable));
   feedback
     .command('add <text>')
     .description(`one of ${FEEDBACK_ASPECTS.join(', ')}, or a sentence`)
     .option('--run <run>', 'the run that it is about')
     .action((said, { run }) =>
-      report(
-        (greenlight) => greenlight.giveFeedback({ run, ...feedbackFrom(said) }),
-        ({ id }) => [`Kept as ${id}.`],
-      ),
+      printOperation('giveFeedback', { run, ...feedbackFrom(said) }, ({ id }) => [`Kept as ${id}.`]),
     );
   feedback
     .command('delete <feedback>')
     .description('forget it')
-    .action((id) =>
-      report(
-        (greenlight) => greenlight.deleteFeedback({ feedback: id }),
-        () => ['Forgotten.'],
-      ),
-    );
+    .action((id) => printOperation('deleteFeedback', { feedback: id }, () => ['Forgotten.']));
 }

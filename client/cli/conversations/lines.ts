@@ -1,11 +1,11 @@
 import { FEEDBACK_ASPECTS } from '../../../domain/conversations/feedback.ts';
 import { count, quoted } from '../../../domain/words.ts';
 import type { ResultOf } from '../../sdk.ts';
-import { bold, dim, table, when } from '../output.ts';
+import { bold, dim, formatTime, table } from '../output.ts';
 
 export type ConversationView = ResultOf<'getConversation'>;
 
-export function gaugeLine({ id, project, context: { tokens, limit, compactedTurns } }: ConversationView): string {
+export function headerLine({ id, project, context: { tokens, limit, compactedTurns } }: ConversationView): string {
   const compacted = compactedTurns ? `, ${count(compactedTurns, 'turn')} compacted` : '';
   return `${bold(id)} ${dim(`on project ${quoted(project)}, context ${Math.round((100 * tokens) / limit)}% full${compacted}`)}`;
 }
@@ -27,14 +27,14 @@ export function conversationLines(conversation: ConversationView): string[] {
       ]
     : [];
   return [
-    gaugeLine(conversation),
+    headerLine(conversation),
     ...note,
     ...(summary ? [`Summary: ${summary}`] : []),
     ...table(['TURN', 'RUN', 'STATUS', 'SPENT', 'REQUEST'], rows, 'No turns yet.'),
   ];
 }
 
-export const foundLines = (found: ResultOf<'searchConversations'>): string[] =>
+export const searchResultLines = (found: ResultOf<'searchConversations'>): string[] =>
   table(
     ['CONVERSATION', 'TURN', 'PROJECT', 'REQUEST'],
     found.map((turn) => [turn.conversation, turn.number, turn.project, quoted(turn.request)]),
@@ -44,7 +44,7 @@ export const foundLines = (found: ResultOf<'searchConversations'>): string[] =>
 export const conversationTable = (all: ResultOf<'listConversations'>): string[] =>
   table(
     ['CONVERSATION', 'USED', 'PROJECT', 'TITLE'],
-    all.map((each) => [each.id, when(each.usedAt), each.project, quoted(each.title)]),
+    all.map((each) => [each.id, formatTime(each.usedAt), each.project, quoted(each.title)]),
     'No conversations.',
   );
 
@@ -53,7 +53,7 @@ export const feedbackTable = (all: ResultOf<'listFeedback'>): string[] =>
     ['FEEDBACK', 'GIVEN', 'SAYS', 'ABOUT'],
     all.map((each) => [
       each.id,
-      when(each.at),
+      formatTime(each.at),
       [each.aspect, each.text].filter(Boolean).join(': '),
       quoted(each.about ?? ''),
     ]),

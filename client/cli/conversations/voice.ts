@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { extensionOf, requireWritable } from '../../../adapters/files/out-file.ts';
 import { Refusal } from '../../../domain/errors.ts';
 import { quoted } from '../../../domain/words.ts';
-import { imported } from '../input.ts';
+import { importFiles } from '../input.ts';
 import { withRequestOptions } from '../options.ts';
 import { bold, EXIT, print } from '../output.ts';
 import { cardLines, outcomeLines } from '../runs/card.ts';
@@ -18,17 +18,17 @@ interface Options {
   out?: string;
 }
 
-async function say(file: string, { media = [], ref = [], out, ...options }: Options): Promise<void> {
+async function speak(file: string, { media = [], ref = [], out, ...options }: Options): Promise<void> {
   if (out && extensionOf(out) !== 'wav') throw new Refusal('bad_input', 'The spoken reply is a .wav file.');
   if (out) await requireWritable(out, [file, ...media, ...ref]);
   await withGreenlight(
     async (greenlight) => {
-      const [audio = ''] = await imported(greenlight, [file]);
+      const [audio = ''] = await importFiles(greenlight, [file]);
       const spoken = await greenlight.speakRequest({
         ...options,
         audio,
-        media: await imported(greenlight, media),
-        refs: await imported(greenlight, ref),
+        media: await importFiles(greenlight, media),
+        refs: await importFiles(greenlight, ref),
       });
       if (out) await greenlight.saveReply({ asset: spoken.reply.asset, out });
       const { heard, run } = spoken;
@@ -51,5 +51,5 @@ export function addVoiceCommands(program: Command): void {
     .description('plan a spoken request, and have its card or question read back; it never runs anything')
     .option('--run <run>', "answer this run's question, in place of starting one")
     .option('--out <file>', 'write the spoken reply to this .wav file')
-    .action(say);
+    .action(speak);
 }

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import { count, quoted } from '../../../domain/words.ts';
 import type { FilmView } from '../../../operations/films/films.ts';
-import { number } from '../options.ts';
+import { parseNumber } from '../options.ts';
 import { bold, table } from '../output.ts';
-import { report } from '../session.ts';
+import { printOperation, printResult } from '../session.ts';
 
 const DIRECTED = { model: 'directed by the model', offline: 'directed offline', kept: "on an earlier film's board" };
 
@@ -44,14 +44,14 @@ export function addFilmCommands(program: Command): void {
     films
       .command(`${name} <run>`)
       .description(description)
-      .option('--step <number>', 'if the run makes several', number);
+      .option('--step <number>', 'if the run makes several', parseNumber);
 
   about('show', "list its shots, with each one's progress, takes and score").action((run, options) =>
-    report((greenlight) => greenlight.getFilm({ run, ...options }), filmLines),
+    printOperation('getFilm', { run, ...options }, filmLines),
   );
 
   about('board', 'print its board as JSON, to read or to edit').action((run, options) =>
-    report(
+    printResult(
       async (greenlight) => (await greenlight.getFilm({ run, ...options })).board,
       (board) => [JSON.stringify(board, null, 2)],
     ),
@@ -59,11 +59,10 @@ export function addFilmCommands(program: Command): void {
 
   about('sheet', 'write a contact sheet of its shots so far')
     .requiredOption('--out <file>', 'a .png or .jpg')
-    .option('--from <shot>', 'the first shot, when one sheet cannot hold them all', number)
+    .option('--from <shot>', 'the first shot, when one sheet cannot hold them all', parseNumber)
     .action((run, options) =>
-      report(
-        (greenlight) => greenlight.exportContactSheet({ run, ...options }),
-        ({ path, from, to, shots }) => [`${path}: shots ${from} to ${to} of ${shots}`],
-      ),
+      printOperation('exportContactSheet', { run, ...options }, ({ path, from, to, shots }) => [
+        `${path}: shots ${from} to ${to} of ${shots}`,
+      ]),
     );
 }

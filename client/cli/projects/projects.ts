@@ -2,10 +2,10 @@ import type { Command } from 'commander';
 import { quoted } from '../../../domain/words.ts';
 import type { ProjectView } from '../../sdk.ts';
 import { readJson } from '../input.ts';
-import { number } from '../options.ts';
-import { bold, rounded, table, when } from '../output.ts';
-import { report } from '../session.ts';
-import { erasing } from '../workspaces/workspaces.ts';
+import { parseNumber } from '../options.ts';
+import { bold, formatTime, rounded, table } from '../output.ts';
+import { printOperation, printResult } from '../session.ts';
+import { withEraseAction } from '../workspaces/workspaces.ts';
 
 export function projectLines({ name, revision, hash, width, height, fps, seconds, items }: ProjectView): string[] {
   const rows = items.map((item) => [item.id, item.kind, rounded(item.start), rounded(item.seconds), item.name]);
@@ -33,68 +33,60 @@ export function addProjectCommands(program: Command): void {
   projects
     .command('list')
     .description('list projects, the most recently saved first')
-    .option('--limit <count>', 'how many', number)
+    .option('--limit <count>', 'how many', parseNumber)
     .action((page) =>
-      report(
-        (greenlight) => greenlight.listProjects(page),
-        (all) =>
-          table(
-            ['SAVED', 'REVISION', 'NAME'],
-            all.map((each) => [when(each.savedAt), each.revision, each.name]),
-            'No projects.',
-          ),
+      printOperation('listProjects', page, (all) =>
+        table(
+          ['SAVED', 'REVISION', 'NAME'],
+          all.map((each) => [formatTime(each.savedAt), each.revision, each.name]),
+          'No projects.',
+        ),
       ),
     );
 
   projects
     .command('show <name>')
     .description('show its timeline')
-    .option('--revision <number>', 'as it was then', number)
-    .action((project, { revision }) =>
-      report((greenlight) => greenlight.getProject({ project, revision }), projectLines),
-    );
+    .option('--revision <number>', 'as it was then', parseNumber)
+    .action((project, { revision }) => printOperation('getProject', { project, revision }, projectLines));
 
   projects
     .command('history <name>')
     .description('list its revisions')
     .action((project) =>
-      report(
-        (greenlight) => greenlight.getHistory({ project }),
-        (all) =>
-          table(
-            ['REVISION', 'SAVED', 'BY', 'HASH', 'CHANGE'],
-            all.map((each) => [
-              each.revision,
-              when(each.at),
-              each.run ?? each.author,
-              each.hash.slice(0, 12),
-              each.summary,
-            ]),
-            '',
-          ),
+      printOperation('getHistory', { project }, (all) =>
+        table(
+          ['REVISION', 'SAVED', 'BY', 'HASH', 'CHANGE'],
+          all.map((each) => [
+            each.revision,
+            formatTime(each.at),
+            each.run ?? each.author,
+            each.hash.slice(0, 12),
+            each.summary,
+          ]),
+          '',
+        ),
       ),
     );
 
   projects
     .command('restore <name>')
     .description('bring back an earlier revision, as a new one')
-    .argument('<revision>', 'from `project history`', number)
-    .action((project, revision) =>
-      report((greenlight) => greenlight.restoreRevision({ project, revision }), projectLines),
-    );
+    .argument('<revision>', 'from `project history`', parseNumber)
+    .action((project, revision) => printOperation('restoreRevision', { project, revision }, projectLines));
 
   projects
     .command('copy <name> [copy]')
     .description('make a new project with the same timeline')
-    .action((project, name) => report((greenlight) => greenlight.copyProject({ project, name }), projectLines));
+    .action((project, name) => printOperation('copyProject', { project, name }, projectLines));
 
   projects
     .command('edit <name> <steps>')
     .description('apply your own tool calls as one revision: JSON, a file of it, or - for standard input')
-    .option('--base <revision>', 'refuse if the project has moved on from this revision', number)
+    .option('--base <revision>', 'refuse if the project has moved on from this revision', parseNumber)
     .addHelpText('after', EDIT_EXAMPLE)
     .action((project, steps, { base }) =>
-      report(
+      printResult(
         async (greenlight) => greenlight.editProject({ project, base, steps: await readJson(steps) }),
         editedLines,
       ),
@@ -107,15 +99,15 @@ export function addProjectCommands(program: Command): void {
       '--out <file>',
       'the extension picks the format: .mp4 .mov .mkv .webm .mp3 .wav .m4a .srt .vtt .otio',
     )
-    .option('--revision <number>', 'as it was then', number)
+    .option('--revision <number>', 'as it was then', parseNumber)
     .action((project, options) =>
-      report(
+      printResult(
         async (greenlight) => ({ outputs: await greenlight.exportProject({ project, ...options }) }),
         ({ outputs }) => outputs.map(({ path }) => path),
       ),
     );
 
-  erasing(
+  withEraseAction(
     projects.command('delete <name>').description('erase it, its runs, and the media that nothing else uses'),
     (greenlight, project) => greenlight.deleteProject({ project }),
   );
@@ -123,22 +115,20 @@ export function addProjectCommands(program: Command): void {
   program
     .command('library')
     .description('list the media library, newest first')
-    .option('--limit <count>', 'how many', number)
+    .option('--limit <count>', 'how many', parseNumber)
     .action((page) =>
-      report(
-        (greenlight) => greenlight.listAssets(page),
-        (assets) =>
-          table(
-            ['ASSET', 'KIND', 'SECONDS', 'MADE BY', 'NAME'],
-            assets.map(({ id, kind, seconds, origin, name }) => [
-              id,
-              kind,
-              rounded(seconds),
-              origin?.model ?? '',
-              quoted(name),
-            ]),
-            'The library is empty.',
-          ),
+      printOperation('listAssets', page, (assets) =>
+        table(
+          ['ASSET', 'KIND', 'SECONDS', 'MADE BY', 'NAME'],
+          assets.map(({ id, kind, seconds, origin, name }) => [
+            id,
+            kind,
+            rounded(seconds),
+            origin?.model ?? '',
+            quoted(name),
+          ]),
+          'The library is empty.',
+        ),
       ),
     );
 }

@@ -4,7 +4,7 @@ import { PLATFORMS, type PlatformName } from '../../../domain/publishing/post.ts
 import type { Greenlight, ResultOf } from '../../sdk.ts';
 import { readJson } from '../input.ts';
 import { onTerminal, table } from '../output.ts';
-import { report } from '../session.ts';
+import { printOperation, printResult } from '../session.ts';
 
 type Credentials = Omit<Parameters<Greenlight['connectAccount']>[0], 'platform'>;
 
@@ -16,10 +16,10 @@ function accountTable(accounts: ResultOf<'listAccounts'>): string[] {
   return table(['PLATFORM', 'NAME', 'VISIBILITY', 'LONGEST', ''], rows, 'No account is connected.');
 }
 
-/** Never from arguments, which other users of the machine and the shell's history can read. */
+/** Credentials never come from arguments, which other users of the machine and the shell's history can read. */
 async function credentialsFor(platform: PlatformName, file?: string): Promise<Credentials> {
   if (file || !onTerminal) {
-    // A JSON parser's complaint quotes the text.
+    // The JSON parser's own message is withheld, since it would quote the secrets.
     const unreadable = new Refusal('bad_input', 'Expected JSON with clientId, clientSecret and refreshToken.');
     if (file?.trimStart().startsWith('{'))
       throw new Refusal('bad_input', '--from takes a file, or - for standard input.');
@@ -51,13 +51,13 @@ export function addAccountCommands(program: Command): void {
     .action(async (platform, { name, from }) => {
       const credentials = await credentialsFor(platform, from);
       const connect = (greenlight: Greenlight) => greenlight.connectAccount({ name, ...credentials, platform });
-      return report(connect, (connected) => accountTable([connected]));
+      return printResult(connect, (connected) => accountTable([connected]));
     });
 
   account
     .command('list', { isDefault: true })
     .description('list the connected accounts')
-    .action(() => report((greenlight) => greenlight.listAccounts(), accountTable));
+    .action(() => printOperation('listAccounts', {}, accountTable));
 
   account
     .command('disconnect')
@@ -65,9 +65,8 @@ export function addAccountCommands(program: Command): void {
     .addArgument(platformArgument())
     .argument('[name]', 'needed if the platform has several')
     .action((platform, name) =>
-      report(
-        (greenlight) => greenlight.disconnectAccount({ platform, name }),
-        (gone) => [`Disconnected ${gone.name}. To withdraw the app's access too, use the platform's own settings.`],
-      ),
+      printOperation('disconnectAccount', { platform, name }, (gone) => [
+        `Disconnected ${gone.name}. To withdraw the app's access too, use the platform's own settings.`,
+      ]),
     );
 }

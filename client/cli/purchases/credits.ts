@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import type { Credits } from '../../../domain/workspaces/workspace.ts';
 import type { ResultOf } from '../../sdk.ts';
-import { number } from '../options.ts';
-import { EXIT, table, when } from '../output.ts';
-import { report } from '../session.ts';
+import { parseNumber } from '../options.ts';
+import { EXIT, formatTime, table } from '../output.ts';
+import { printOperation, printResult } from '../session.ts';
 
 const balanceLines = ({ available, held, spent }: Credits) => [
   `${available} credits available, ${held} held, ${spent} spent.`,
@@ -12,7 +12,7 @@ const balanceLines = ({ available, held, spent }: Credits) => [
 function ledgerTable(entries: ResultOf<'listLedger'>): string[] {
   const rows = entries.map((entry) => [
     ...[
-      when(entry.at),
+      formatTime(entry.at),
       entry.kind + (entry.confirmed === false ? ' (unconfirmed)' : ''),
       entry.credits,
       entry.available,
@@ -27,30 +27,28 @@ function brakeLines({ brakes }: ResultOf<'setBrake'>): string[] {
   if (brakes.length === 0) return ['Spending is on.'];
   return brakes.map(
     ({ scope, by, since }) =>
-      `New spending is paused in ${scope === '*' ? 'every workspace (--all)' : 'this workspace'}, by ${by} since ${when(since)}.`,
+      `New spending is paused in ${scope === '*' ? 'every workspace (--all)' : 'this workspace'}, by ${by} since ${formatTime(since)}.`,
   );
 }
 
-export function addMoneyCommands(program: Command): void {
+export function addCreditCommands(program: Command): void {
   const credits = program
     .command('credits')
     .description('show the balance, add to it, or list the ledger')
-    .action(() => report((greenlight) => greenlight.getCredits(), balanceLines));
+    .action(() => printOperation('getCredits', {}, balanceLines));
 
   credits
     .command('grant')
     .description('add credits, and resume the runs that were paused for them')
-    .argument('<credits>', '1 credit is $0.01', number)
+    .argument('<credits>', '1 credit is $0.01', parseNumber)
     .option('--id <key>', 'a grant with a key happens once')
-    .action((amount, { id }) =>
-      report((greenlight) => greenlight.grantCredits({ credits: amount, key: id }), balanceLines),
-    );
+    .action((amount, { id }) => printOperation('grantCredits', { credits: amount, key: id }, balanceLines));
 
   credits
     .command('ledger')
     .description('list grants, holds, charges and releases, newest first')
-    .option('--limit <count>', 'how many', number)
-    .action((page) => report((greenlight) => greenlight.listLedger(page), ledgerTable));
+    .option('--limit <count>', 'how many', parseNumber)
+    .action((page) => printOperation('listLedger', page, ledgerTable));
 
   const spend = program.command('spend').description('pause or resume all new spending');
   for (const [name, description] of Object.entries({
@@ -62,7 +60,7 @@ export function addMoneyCommands(program: Command): void {
       .description(description)
       .option('--all', 'in every workspace')
       .action(({ all }) =>
-        report(
+        printResult(
           (greenlight) => greenlight[all ? 'setInstallationBrake' : 'setBrake']({ paused: name === 'pause' }),
           brakeLines,
         ),
@@ -71,9 +69,9 @@ export function addMoneyCommands(program: Command): void {
 
   program
     .command('verify')
-    .description('check the books, and replay every project')
+    .description('check the ledger, and replay every project')
     .action(() =>
-      report(
+      printResult(
         async (greenlight) => {
           const result = await greenlight.verify();
           if (!result.ok) process.exitCode = EXIT.failed;

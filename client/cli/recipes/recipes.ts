@@ -4,12 +4,12 @@ import type { Command } from 'commander';
 import { replaceFile } from '../../../adapters/files/out-file.ts';
 import { Refusal } from '../../../domain/errors.ts';
 import type { Greenlight, ResultOf } from '../../sdk.ts';
-import { imported, readText } from '../input.ts';
-import { collect, collectPairs, number, withApproval } from '../options.ts';
+import { importFiles, readText } from '../input.ts';
+import { collect, collectPairs, parseNumber, withApproval } from '../options.ts';
 import { onTerminal, table } from '../output.ts';
 import { rowTable } from '../runs/card.ts';
-import { work } from '../runs/drive.ts';
-import { report } from '../session.ts';
+import { actAndDrive } from '../runs/drive.ts';
+import { printOperation, printResult } from '../session.ts';
 
 type Slots = Record<string, string>;
 type RecipeView = ResultOf<'addRecipe'>;
@@ -23,7 +23,7 @@ export const withValues = (command: Command) =>
     )
     .option('--rows <file.csv>', 'a column for each slot, and optionally an id')
     .option('--ref <file>', 'put a file in the library, so that rows can name it', collect)
-    .option('--version <number>', 'an earlier version of the recipe', number);
+    .option('--version <number>', 'an earlier version of the recipe', parseNumber);
 
 /** Reads and imports the files that the options name. */
 export async function valuesFrom(
@@ -37,7 +37,7 @@ export async function valuesFrom(
   const isFile = ([name, value]: [string, string]) =>
     existsSync(value) && declared.some((slot) => slot.name === slotKey(name) && slot.type === 'media');
   const files = Object.entries(set).filter(isFile);
-  const ids = await imported(greenlight, [...files.map(([, path]) => path), ...ref]);
+  const ids = await importFiles(greenlight, [...files.map(([, path]) => path), ...ref]);
   const slots = { ...set, ...Object.fromEntries(files.map(([name], index) => [name, ids[index]])) };
   return { version, slots, rows: options.rows === undefined ? undefined : await readText(options.rows) };
 }
@@ -65,56 +65,49 @@ export function addRecipeCommands(program: Command): void {
     .command('save <run>')
     .description('turn an approved plan into a recipe')
     .requiredOption('--name <name>', 'under a name that exists, it is a new version')
-    .action((run, { name }) => report((greenlight) => greenlight.saveRecipe({ run, name }), recipeLines));
+    .action((run, { name }) => printOperation('saveRecipe', { run, name }, recipeLines));
 
   recipes
     .command('add <file.yaml>')
     .description('save a recipe that you wrote')
     .option('--name <name>', "in place of the file's own")
     .action((path, { name }) =>
-      report(async (greenlight) => greenlight.addRecipe({ yaml: await readText(path), name }), recipeLines),
+      printResult(async (greenlight) => greenlight.addRecipe({ yaml: await readText(path), name }), recipeLines),
     );
 
   recipes
     .command('list')
     .description('list recipes')
     .action(() =>
-      report(
-        (greenlight) => greenlight.listRecipes(),
-        (all) =>
-          table(
-            ['NAME', 'VERSION', 'SLOTS'],
-            all.map((each) => [each.name, each.version, each.slots.map(({ name }) => name).join(', ')]),
-            'No recipes.',
-          ),
+      printOperation('listRecipes', {}, (all) =>
+        table(
+          ['NAME', 'VERSION', 'SLOTS'],
+          all.map((each) => [each.name, each.version, each.slots.map(({ name }) => name).join(', ')]),
+          'No recipes.',
+        ),
       ),
     );
 
   recipes
     .command('show <name>')
     .description('print a recipe as YAML')
-    .option('--version <number>', 'an earlier version', number)
-    .action((recipe, { version }) =>
-      report(
-        (greenlight) => greenlight.getRecipe({ recipe, version }),
-        ({ yaml }) => [yaml.trimEnd()],
-      ),
-    );
+    .option('--version <number>', 'an earlier version', parseNumber)
+    .action((recipe, { version }) => printOperation('getRecipe', { recipe, version }, ({ yaml }) => [yaml.trimEnd()]));
 
   withApproval(withValues(recipes.command('run <name>').description('run a recipe once, or once for each row')))
     .option('--batch <name>', 'make every row afresh: rows are only reused between batches of one name')
     .option('--project <name>', 'the project to work on, created if it is new')
     .option('--media <file>', 'append a file to the timeline first', collect)
-    .option('--budget <credits>', 'the most that it may spend', number)
+    .option('--budget <credits>', 'the most that it may spend', parseNumber)
     .option('--id <key>', 'the same key gives the same run')
     .addHelpText('after', '\nExample:\n  greenlight recipe run promo --rows week.csv --yes --confirm --out promo.mp4')
     .action((recipe, options) => {
       const { batch, project, budget, id: key, media: paths = [], ref = [] } = options;
-      return work(
+      return actAndDrive(
         { ...options, prompts: onTerminal && !options.detach },
         [...paths, ...ref, ...Object.values<string>(options.set ?? {})],
         async (greenlight) => {
-          const media = await imported(greenlight, paths);
+          const media = await importFiles(greenlight, paths);
           return greenlight.startRun({
             recipe,
             batch,
@@ -133,7 +126,7 @@ export function addRecipeCommands(program: Command): void {
     .description('show how each row of a batch stands')
     .option('--out <file.csv>', 'write the table too')
     .action((run, { out }) =>
-      report(async (greenlight) => {
+      printResult(async (greenlight) => {
         if (out && !/\.csv$/i.test(out)) throw new Refusal('bad_input', `${out} must end in .csv.`);
         const rows = await greenlight.getRowResults({ run });
         if (out) await writeCsv(out, rows);

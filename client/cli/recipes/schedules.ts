@@ -1,18 +1,18 @@
 import type { Command } from 'commander';
 import type { ResultOf } from '../../sdk.ts';
-import { number } from '../options.ts';
-import { bold, table, when, yellow } from '../output.ts';
-import { work } from '../runs/drive.ts';
-import { report } from '../session.ts';
+import { parseNumber } from '../options.ts';
+import { bold, formatTime, table, yellow } from '../output.ts';
+import { actAndDrive } from '../runs/drive.ts';
+import { printOperation, printResult } from '../session.ts';
 import { valuesFrom, withValues } from './recipes.ts';
 
 type ScheduleView = ResultOf<'createSchedule'>;
 
 const timingOf = ({ timing }: ScheduleView) =>
   timing.cron ? `${timing.cron} (${timing.timeZone ?? 'UTC'})` : `every ${timing.every}`;
-/** On the clock that its cron is written for. */
+/** In the cron's time zone, if it has a cron. */
 const nextTimesOf = ({ nextTimes, timing }: ScheduleView) =>
-  nextTimes.map((time) => when(time, timing.cron ? (timing.timeZone ?? 'UTC') : undefined));
+  nextTimes.map((time) => formatTime(time, timing.cron ? (timing.timeZone ?? 'UTC') : undefined));
 const runsOf = ({ runs, timing }: ScheduleView) => `${runs}${timing.count ? ` of ${timing.count}` : ''}`;
 
 function scheduleLines(schedule: ScheduleView): string[] {
@@ -38,18 +38,18 @@ const withTerms = (command: Command, required: boolean) =>
     .option('--cron <cron>', 'five fields, such as "0 9 * * 1-5"')
     .option('--every <interval>', 'such as 30s, 15m, 6h or 1d')
     .option('--time-zone <zone>', "for the cron, such as Europe/London; the workspace's by default")
-    .option('--count <runs>', 'stop after this many runs', number)
+    .option('--count <runs>', 'stop after this many runs', parseNumber)
     .option('--until <time>', 'stop at this time, such as 2027-03-01T00:00:00Z')
     .addOption(
       command
         .createOption('--budget <credits>', 'the most that one run may spend unasked')
-        .argParser(number)
+        .argParser(parseNumber)
         .makeOptionMandatory(required),
     )
     .addOption(
       command
         .createOption('--monthly <credits>', 'the most that its runs may spend unasked in a month')
-        .argParser(number)
+        .argParser(parseNumber)
         .makeOptionMandatory(required),
     )
     .option('--confirm', 'confirm a budget that reaches a confirmation line');
@@ -66,7 +66,7 @@ export function addScheduleCommands(program: Command): void {
       '\nExample:\n  greenlight schedule create promo --cron "0 6 * * *" --time-zone Europe/Paris --rows month.csv --budget 80 --monthly 2500',
     )
     .action((recipe, { set, rows, ref, version, until, ...terms }) =>
-      report(
+      printResult(
         async (greenlight) =>
           greenlight.createSchedule({
             recipe,
@@ -83,7 +83,7 @@ export function addScheduleCommands(program: Command): void {
     schedules.command('update <schedule>').description('change its timing, budget, version, slots or rows'),
     false,
   ).action((schedule, { set, rows, ref, version, until, ...terms }) =>
-    report(async (greenlight) => {
+    printResult(async (greenlight) => {
       const old = await greenlight.getSchedule({ schedule });
       const values = await valuesFrom(greenlight, old.recipe, { set, rows, ref, version: version ?? old.version });
       return greenlight.updateSchedule({ schedule, ...terms, until: until && instant(until), ...values });
@@ -93,29 +93,26 @@ export function addScheduleCommands(program: Command): void {
   schedules
     .command('list')
     .description('list schedules, with their next times and spend')
-    .action(() => report((greenlight) => greenlight.listSchedules(), scheduleTable));
+    .action(() => printOperation('listSchedules', {}, scheduleTable));
 
   schedules
     .command('show <schedule>')
     .description('show its runs, and the rows still to come')
     .action((schedule) =>
-      report(
-        (greenlight) => greenlight.getSchedule({ schedule }),
-        (found) => [
-          ...scheduleLines(found),
-          ...table(
-            ['AT', 'ROW', 'STATUS', 'SPENT', 'RUN'],
-            found.occurrences.map(({ at, row, status, spent, run }) => [
-              at ? when(at) : '',
-              row ?? '',
-              status,
-              spent,
-              run ?? '',
-            ]),
-            'No runs yet.',
-          ),
-        ],
-      ),
+      printOperation('getSchedule', { schedule }, (found) => [
+        ...scheduleLines(found),
+        ...table(
+          ['AT', 'ROW', 'STATUS', 'SPENT', 'RUN'],
+          found.occurrences.map(({ at, row, status, spent, run }) => [
+            at ? formatTime(at) : '',
+            row ?? '',
+            status,
+            spent,
+            run ?? '',
+          ]),
+          'No runs yet.',
+        ),
+      ]),
     );
 
   for (const [name, description] of Object.entries({
@@ -125,16 +122,14 @@ export function addScheduleCommands(program: Command): void {
     schedules
       .command(`${name} <schedule>`)
       .description(description)
-      .action((schedule) =>
-        report((greenlight) => greenlight.pauseSchedule({ schedule, paused: name === 'pause' }), scheduleLines),
-      );
+      .action((schedule) => printOperation('pauseSchedule', { schedule, paused: name === 'pause' }, scheduleLines));
   }
 
   schedules
     .command('trigger <schedule>')
     .description('make one more run now, and follow it')
     .option('--detach', 'return at once, and let it run')
-    .action((schedule, wishes) => work(wishes, [], (greenlight) => greenlight.triggerSchedule({ schedule })));
+    .action((schedule, options) => actAndDrive(options, [], (greenlight) => greenlight.triggerSchedule({ schedule })));
 
   schedules
     .command('backfill <schedule>')
@@ -142,22 +137,14 @@ export function addScheduleCommands(program: Command): void {
     .requiredOption('--from <time>', 'such as 2027-01-01, or 2027-01-01T09:00:00+01:00', instant)
     .option('--to <time>', 'now by default', instant)
     .action((schedule, range) =>
-      report(
-        (greenlight) => greenlight.backfillSchedule({ schedule, ...range }),
-        ({ started, alreadyRun, stopped }) => [
-          `Started ${started.length}; ${alreadyRun} had already run. ${stopped ?? ''}`.trim(),
-          ...started,
-        ],
-      ),
+      printOperation('backfillSchedule', { schedule, ...range }, ({ started, alreadyRun, stopped }) => [
+        `Started ${started.length}; ${alreadyRun} had already run. ${stopped ?? ''}`.trim(),
+        ...started,
+      ]),
     );
 
   schedules
     .command('delete <schedule>')
     .description('delete it, keeping its runs')
-    .action((schedule) =>
-      report(
-        (greenlight) => greenlight.deleteSchedule({ schedule }),
-        ({ id }) => [`Deleted ${id}.`],
-      ),
-    );
+    .action((schedule) => printOperation('deleteSchedule', { schedule }, ({ id }) => [`Deleted ${id}.`]));
 }

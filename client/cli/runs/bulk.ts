@@ -5,9 +5,9 @@ import { count, quoted } from '../../../domain/words.ts';
 import type { BulkResults } from '../../../operations/runs/bulk.ts';
 import type { runFilter } from '../../../operations/runs/filter.ts';
 import type { Greenlight } from '../../sdk.ts';
-import { collectPairs, number, withPeriod } from '../options.ts';
+import { collectPairs, parseNumber, withPeriod } from '../options.ts';
 import { table } from '../output.ts';
-import { report } from '../session.ts';
+import { printResult } from '../session.ts';
 
 type Filter = z.input<typeof runFilter>;
 
@@ -20,8 +20,8 @@ export const withFilter = (command: Command) =>
     .option('--member <name>', 'only those that this member started')
     .option('--schedule <id>', 'only those that this schedule started')
     .option('--metadata <name=value>', 'only those with this in their metadata', collectPairs)
-    .option('--min-credits <credits>', 'only those that have spent at least this', number)
-    .option('--max-credits <credits>', 'only those that have spent at most this', number);
+    .option('--min-credits <credits>', 'only those that have spent at least this', parseNumber)
+    .option('--max-credits <credits>', 'only those that have spent at most this', parseNumber);
 
 function resultLines(runs: BulkResults['runs']): string[] {
   const rows = runs.map(({ run, outcome, request, detail }) => [run, outcome, quoted(request, 40), detail]);
@@ -30,7 +30,7 @@ function resultLines(runs: BulkResults['runs']): string[] {
   return [...table(['RUN', 'OUTCOME', 'REQUEST', 'DETAIL'], rows, 'No run matches.'), ...ending];
 }
 
-/** `greenlight runs FILTERS cancel`. The filters are those of `runs` itself, wherever on the line they stand. */
+/** `greenlight runs FILTERS cancel`. The filters are those of `runs` itself, wherever they come on the command line. */
 export function addBulkCommands(runs: Command): void {
   type Act = (
     greenlight: Greenlight,
@@ -47,14 +47,14 @@ export function addBulkCommands(runs: Command): void {
         if (runs.getOptionValueSource('limit') === 'cli')
           throw new Refusal('bad_input', '--limit only shortens a list. Narrow the filter instead.');
         if (Object.keys(filter).length === 0 && !all) throw new Refusal('bad_input', 'Give a filter, or --all.');
-        return report(async (greenlight) => {
-          const treated = [];
+        return printResult(async (greenlight) => {
+          const results = [];
           for (let before: string | undefined | null; before !== null; ) {
             const page: BulkResults = await act(greenlight, { filter, dryRun, before }, command);
-            treated.push(...page.runs);
+            results.push(...page.runs);
             before = page.next;
           }
-          return treated;
+          return results;
         }, resultLines);
       });
   };

@@ -1,6 +1,6 @@
 import { count, quoted } from '../../../domain/words.ts';
 import type { PlanView, ResultOf, RunView } from '../../sdk.ts';
-import { bold, dim, green, red, rounded, table, when, yellow } from '../output.ts';
+import { bold, dim, formatTime, green, red, rounded, table, yellow } from '../output.ts';
 
 type StepView = PlanView['steps'][number];
 
@@ -78,7 +78,7 @@ function failureLines({ failure, plan, spent }: RunView): string[] {
   ];
 }
 
-function standingLine(run: RunView): string {
+function statusLine(run: RunView): string {
   const spent = `${count(run.spent, 'credit')} spent`;
   const took = `${rounded((Date.parse(run.endedAt ?? '') - Date.parse(run.createdAt)) / 1000)} s`;
   if (run.status === 'completed') {
@@ -86,7 +86,7 @@ function standingLine(run: RunView): string {
     return `${green('Completed')} in ${took}: ${count(done, 'step')}, ${spent}.`;
   }
   const status = run.status.replace('_', ' ').replace(/^./, (letter) => letter.toUpperCase());
-  if (run.waiting) return `${yellow(status)} since ${when(run.waiting.since)}. ${run.waiting.action}`;
+  if (run.waiting) return `${yellow(status)} since ${formatTime(run.waiting.since)}. ${run.waiting.action}`;
   return run.endedAt
     ? `${status}: ${spent}.`
     : `${status}: ${run.progress ? `${run.progress}; ` : ''}${spent}, ${run.budgetLeft} left.`;
@@ -95,7 +95,7 @@ function standingLine(run: RunView): string {
 export const questionLines = ({ question }: RunView): string[] =>
   question ? [bold(question.text), ...question.options.map(({ label }, index) => `  ${index + 1}. ${label}`)] : [];
 
-/** Where a run stands, and what it left. */
+/** A run's status, and what it produced. */
 export function outcomeLines(run: RunView): string[] {
   if (run.status === 'not_runnable')
     return [
@@ -106,7 +106,7 @@ export function outcomeLines(run: RunView): string[] {
   return [
     ...answers,
     ...questionLines(run),
-    ...(run.failure ? failureLines(run) : [standingLine(run)]),
+    ...(run.failure ? failureLines(run) : [statusLine(run)]),
     ...section(
       'Saved:',
       revisions.map((revision) => `revision ${revision} of ${quoted(run.project)}`),

@@ -6,7 +6,7 @@ import { withGreenlight } from '../session.ts';
 import { cardLines, outcomeLines, rowTable } from './card.ts';
 import { follow } from './follow.ts';
 
-export interface Wishes {
+export interface DriveOptions {
   /** Approve the first card that comes. */
   yes?: boolean;
   confirm?: boolean;
@@ -20,61 +20,70 @@ export interface Wishes {
   out?: string;
 }
 
-export type Decided = ResultOf<'decide'>;
+export type DecisionResult = ResultOf<'decide'>;
 
-/** Runs a command that sets work going. What is wrong with --out is said before anything is bought. */
-export async function work(
-  wishes: Wishes,
+/** Starts or resumes a run with `act`, and drives it. --out is checked first, before anything is bought. */
+export async function actAndDrive(
+  options: DriveOptions,
   inputs: string[],
-  act: (greenlight: Greenlight) => Promise<RunView | Decided>,
+  act: (greenlight: Greenlight) => Promise<RunView | DecisionResult>,
 ): Promise<void> {
-  if (wishes.out && wishes.detach)
+  if (options.out && options.detach)
     throw new Refusal('bad_input', '--out has to wait for the result, so it cannot go with --detach.');
-  if (wishes.out) await requireWritable(wishes.out, inputs);
+  if (options.out) await requireWritable(options.out, inputs);
   await withGreenlight(
     async (greenlight) => {
       const result = await act(greenlight);
-      if (!('accepted' in result)) return conduct(greenlight, result, wishes);
-      return result.accepted ? conduct(greenlight, result.run, wishes) : refused(greenlight, result);
+      if (!('accepted' in result)) return driveRun(greenlight, result, options);
+      return result.accepted ? driveRun(greenlight, result.run, options) : printRefusal(greenlight, result);
     },
     { startsWork: true },
   );
 }
 
-/** Sees a run as far as it can go without someone else, then reports it and sets the exit status. */
-export async function conduct(greenlight: Greenlight, first: RunView, wishes: Wishes): Promise<void> {
-  let { yes } = wishes;
+/** Follows a run, approving and answering as the options allow, then prints it and sets the exit status. */
+export async function driveRun(greenlight: Greenlight, first: RunView, options: DriveOptions): Promise<void> {
+  let { yes } = options;
   let run = first;
   for (;;) {
     // With --detach and --yes, the card is still waited for, since it has to be approved.
-    if (!wishes.detach || (yes && run.status === 'planning')) run = await follow(greenlight, run);
+    if (!options.detach || (yes && run.status === 'planning')) run = await follow(greenlight, run);
     if (run.status === 'awaiting_approval') show(cardLines(run));
 
-    const decided = await nextDecision(greenlight, run, { ...wishes, yes });
-    if (!decided) return finish(greenlight, run, wishes);
-    if (!decided.accepted) return refused(greenlight, decided);
-    if (decided.run.status === 'denied') return finish(greenlight, decided.run, { denying: true });
+    const decided = await nextDecision(greenlight, run, { ...options, yes });
+    if (!decided) return printRun(greenlight, run, options);
+    if (!decided.accepted) return printRefusal(greenlight, decided);
+    if (decided.run.status === 'denied') return printRun(greenlight, decided.run, { denying: true });
     // --yes covers one card. If the run comes back with another, a person has not seen that one.
     if (run.status === 'awaiting_approval') yes = false;
     run = decided.run;
   }
 }
 
-async function nextDecision(greenlight: Greenlight, run: RunView, wishes: Wishes): Promise<Decided | undefined> {
+async function nextDecision(
+  greenlight: Greenlight,
+  run: RunView,
+  options: DriveOptions,
+): Promise<DecisionResult | undefined> {
   const { plan, question } = run;
-  if (run.status === 'awaiting_approval' && plan && wishes.yes && (wishes.confirm || plan.confirmations.length === 0)) {
-    return greenlight.decide({ run: run.id, decision: 'approve', planHash: plan.hash, confirm: wishes.confirm });
+  if (
+    run.status === 'awaiting_approval' &&
+    plan &&
+    options.yes &&
+    (options.confirm || plan.confirmations.length === 0)
+  ) {
+    return greenlight.decide({ run: run.id, decision: 'approve', planHash: plan.hash, confirm: options.confirm });
   }
-  if (!wishes.prompts || !(question || run.status === 'awaiting_approval')) return undefined;
+  if (!options.prompts || !(question || run.status === 'awaiting_approval')) return undefined;
   const { askPerson } = await import('./prompts.ts');
-  return askPerson(greenlight, run, wishes);
+  return askPerson(greenlight, run, options);
 }
 
-/** The JSON has both the run and the error, so that a script can read either. */
-async function refused(greenlight: Greenlight, { code, reason, ...decided }: Decided): Promise<void> {
+/** Prints a decision that was not accepted. The JSON has both the run and the error, for scripts to read. */
+async function printRefusal(greenlight: Greenlight, { code, reason, ...decided }: DecisionResult): Promise<void> {
   if (code === 'pending') {
     say(reason);
-    return finish(greenlight, decided.run, {});
+    return printRun(greenlight, decided.run, {});
   }
   const run = code === 'project_moved' ? await follow(greenlight, decided.run) : decided.run;
   if (code === 'project_moved')
@@ -84,12 +93,12 @@ async function refused(greenlight: Greenlight, { code, reason, ...decided }: Dec
   process.exitCode = EXIT.failed;
 }
 
-async function finish(
+async function printRun(
   greenlight: Greenlight,
-  standing: RunView,
-  { out, planOnly, detach, denying }: Wishes,
+  latest: RunView,
+  { out, planOnly, detach, denying }: DriveOptions,
 ): Promise<void> {
-  let run = standing;
+  let run = latest;
   if (out && run.status === 'completed') {
     const suggestions = run.suggestions.filter((line) => !line.includes('--out'));
     run = { ...run, suggestions, outputs: await greenlight.exportRun({ run: run.id, out }) };

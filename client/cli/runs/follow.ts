@@ -1,4 +1,4 @@
-import { setTimeout as rest } from 'node:timers/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { RunEvent } from '../../../domain/runs/events.ts';
 import { count } from '../../../domain/words.ts';
 import { isUnderWay } from '../../../operations/runs/runs.ts';
@@ -17,21 +17,21 @@ export async function follow(greenlight: Greenlight, first: RunView, { untilEnde
   };
   process.once('SIGINT', detach);
   const started = performance.now();
-  const newsOf = openNews(greenlight);
+  const readProgress = openProgressReader(greenlight);
   let run = first;
   while (untilEnded ? !run.endedAt : isUnderWay(run)) {
     showStatus(statusOf(run));
     try {
-      await rest(restAfter(performance.now() - started));
+      await sleep(restAfter(performance.now() - started));
       run = await greenlight.getRun({ run: run.id });
-      for (const line of await newsOf(run)) {
+      for (const line of await readProgress(run)) {
         showStatus('');
         say(line);
       }
     } catch (error) {
       if (!(error instanceof Outage)) throw error;
       showStatus(`Waiting. ${error.message}`);
-      await rest(500);
+      await sleep(500);
     }
   }
   showStatus('');
@@ -40,24 +40,26 @@ export async function follow(greenlight: Greenlight, first: RunView, { untilEnde
 }
 
 /** Reads one run's record, giving each line of progress once. */
-export function openNews(greenlight: Greenlight) {
-  const told = new Set<string>();
+export function openProgressReader(greenlight: Greenlight) {
+  const printed = new Set<string>();
   let after = 0;
   return async (run: RunView): Promise<string[]> => {
     const events = await greenlight.getRecord({ run: run.id, after });
     after = events.at(-1)?.id ?? after;
     const lines = events.flatMap((event) => lineFor(run, event) ?? []);
-    return lines.filter((line) => told.size < told.add(line).size);
+    return lines.filter((line) => printed.size < printed.add(line).size);
   };
 }
 
-const money = (run: RunView) =>
+const spendSuffix = (run: RunView) =>
   run.spent + run.budgetLeft > 0 ? ` · ${count(run.spent, 'credit')} spent, ${run.budgetLeft} left` : '';
 
 function statusOf(run: RunView): string {
   if (run.waiting) return `Waiting. ${run.waiting.action}`;
   const step = run.plan?.steps.find(({ status }) => status === 'running');
-  return step ? `Step ${step.number} of ${run.plan?.steps.at(-1)?.number}: ${step.tool}${money(run)}` : 'Planning';
+  return step
+    ? `Step ${step.number} of ${run.plan?.steps.at(-1)?.number}: ${step.tool}${spendSuffix(run)}`
+    : 'Planning';
 }
 
 /** Only the events that show progress get a line. */
@@ -65,10 +67,10 @@ function lineFor(run: RunView, { type, data }: RunEvent): string | undefined {
   const step = 'step' in data ? run.plan?.steps.find(({ number }) => number === data.step) : undefined;
   switch (type) {
     case 'progress':
-      return dim(`     ${data.text}${money(run)}`);
+      return dim(`     ${data.text}${spendSuffix(run)}`);
     case 'step_done':
       return step && step.risk !== 'reads'
-        ? `${green('✓')} ${step.number}. ${step.change}${dim(money(run))}`
+        ? `${green('✓')} ${step.number}. ${step.change}${dim(spendSuffix(run))}`
         : undefined;
     case 'step_skipped':
     case 'step_dropped':

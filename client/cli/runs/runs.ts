@@ -3,13 +3,13 @@ import { Refusal } from '../../../domain/errors.ts';
 import { answerFrom } from '../../../domain/runs/answers.ts';
 import { count, quoted } from '../../../domain/words.ts';
 import type { Greenlight, RecordedEvent, RunView } from '../../sdk.ts';
-import { collectNumbers, number, withApproval, withResult } from '../options.ts';
-import { onTerminal, say, table, when } from '../output.ts';
+import { collectNumbers, parseNumber, withApproval, withResult } from '../options.ts';
+import { formatTime, onTerminal, say, table } from '../output.ts';
 import { projectLines } from '../projects/projects.ts';
-import { report, withGreenlight } from '../session.ts';
+import { printOperation, printResult, withGreenlight } from '../session.ts';
 import { addBulkCommands, withFilter } from './bulk.ts';
 import { cardLines, outcomeLines, planNamed } from './card.ts';
-import { conduct, work } from './drive.ts';
+import { actAndDrive, driveRun } from './drive.ts';
 import { follow } from './follow.ts';
 import { addStartCommands } from './start.ts';
 
@@ -31,26 +31,26 @@ async function approveAlways(greenlight: Greenlight, approval: Parameters<Greenl
   return decided;
 }
 
-function addDecisions(program: Command): void {
+function addDecisionCommands(program: Command): void {
   withResult(program.command('approve <run>').description('approve a waiting plan, and follow it'))
     .option('--confirm', 'confirm it too, where the card asks for that')
     .option('--plan <letter or hash>', 'which plan: an alternative, or exactly the card that you read')
     .option('--always', 'approve plans like it from now on, within --monthly')
-    .option('--monthly <credits>', 'the most that --always may let through in a month', number)
+    .option('--monthly <credits>', 'the most that --always may let through in a month', parseNumber)
     .option('--skip <step>', 'deny this step, and drop those that need it', collectNumbers)
     .addHelpText('after', '\nExample:\n  greenlight approve RUN --skip 2 --out result.mp4')
-    .action((run, { plan, skip, always, monthly, ...wishes }) =>
-      work(wishes, [], async (greenlight) => {
+    .action((run, { plan, skip, always, monthly, ...options }) =>
+      actAndDrive(options, [], async (greenlight) => {
         const planHash = await planHashOf(greenlight, run, plan);
         if (always && (skip || !monthly))
           throw new Refusal('bad_input', '--always needs --monthly, and cannot go with --skip.');
-        if (always) return approveAlways(greenlight, { run, planHash, monthly, confirm: wishes.confirm });
-        return greenlight.decide({ run, decision: 'approve', planHash, confirm: wishes.confirm, skipSteps: skip });
+        if (always) return approveAlways(greenlight, { run, planHash, monthly, confirm: options.confirm });
+        return greenlight.decide({ run, decision: 'approve', planHash, confirm: options.confirm, skipSteps: skip });
       }),
     );
 
   const decision = (run: string, body: { decision: 'deny' | 'revise'; notes?: string }) =>
-    work({ planOnly: true, denying: body.decision === 'deny' }, [], async (greenlight) =>
+    actAndDrive({ planOnly: true, denying: body.decision === 'deny' }, [], async (greenlight) =>
       greenlight.decide({ run, planHash: await planHashOf(greenlight, run), ...body }),
     );
   program
@@ -66,13 +66,13 @@ function addDecisions(program: Command): void {
     .command('steer <run> <text>')
     .description('change a run that is under way; what is left is planned again')
     .option('--detach', 'return at once, and let it run')
-    .action((run, text, wishes) => work(wishes, [], (greenlight) => greenlight.steerRun({ run, text })));
+    .action((run, text, options) => actAndDrive(options, [], (greenlight) => greenlight.steerRun({ run, text })));
 
   program
     .command('answer <run> <text>')
     .description("answer a run's question, in words or with an option's number")
     .action((run, text: string) =>
-      work({ planOnly: true }, [], async (greenlight) => {
+      actAndDrive({ planOnly: true }, [], async (greenlight) => {
         const { question, status } = await greenlight.getRun({ run });
         if (!question)
           throw new Refusal('refused', `The run is ${status.replace('_', ' ')}, and has no open question.`);
@@ -84,7 +84,7 @@ function addDecisions(program: Command): void {
 function runTable(runs: RunView[]): string[] {
   const rows = runs.map((run) => [
     run.id,
-    when(run.createdAt),
+    formatTime(run.createdAt),
     run.status,
     run.waiting?.reason ?? '',
     run.spent,
@@ -103,44 +103,39 @@ function recordTable(events: RecordedEvent[]): string[] {
   );
 }
 
-function addLooks(program: Command): void {
+function addInspectCommands(program: Command): void {
   program
     .command('show <run>')
     .description('show a run: its card, and where it stands')
-    .action((id) =>
-      report(
-        (greenlight) => greenlight.getRun({ run: id }),
-        (run) => [...cardLines(run), ...outcomeLines(run)],
-      ),
-    );
+    .action((id) => printOperation('getRun', { run: id }, (run) => [...cardLines(run), ...outcomeLines(run)]));
 
   program
     .command('wait <run>')
     .description('follow a run until it ends or needs a person')
     .option('--out <file>', 'write the result here; the extension picks the format')
-    .action((run, wishes) =>
-      withGreenlight(async (greenlight) => conduct(greenlight, await greenlight.getRun({ run }), wishes)),
+    .action((run, options) =>
+      withGreenlight(async (greenlight) => driveRun(greenlight, await greenlight.getRun({ run }), options)),
     );
 
   const runs = withFilter(
     program.command('runs').description('list runs, newest first; or cancel, retry or answer many at once'),
   )
-    .option('--limit <count>', 'how many', number, 100)
-    .action((filter) => report((greenlight) => greenlight.listRuns(filter), runTable));
+    .option('--limit <count>', 'how many', parseNumber, 100)
+    .action((filter) => printOperation('listRuns', filter, runTable));
   addBulkCommands(runs);
 
   program
     .command('record <run>')
     .description('list all that happened in a run: plans, decisions, jobs, credits and edits')
-    .action((run) => report((greenlight) => greenlight.getRecord({ run }), recordTable));
+    .action((run) => printOperation('getRecord', { run }, recordTable));
 }
 
-function addRemedies(program: Command): void {
+function addRecoveryCommands(program: Command): void {
   program
     .command('cancel <run>')
     .description('stop a run, keep what was saved, and settle every hold')
     .action((run) =>
-      report(
+      printResult(
         async (greenlight) => follow(greenlight, await greenlight.cancelRun({ run }), { untilEnded: true }),
         outcomeLines,
       ),
@@ -150,31 +145,30 @@ function addRemedies(program: Command): void {
     program
       .command('retry <run>')
       .description('run what a failed or cancelled run left undone, reusing what it bought'),
-  ).action((run, wishes) => work({ ...wishes, prompts: onTerminal }, [], (greenlight) => greenlight.retryRun({ run })));
+  ).action((run, options) =>
+    actAndDrive({ ...options, prompts: onTerminal }, [], (greenlight) => greenlight.retryRun({ run })),
+  );
 
   withApproval(program.command('regenerate <run>').description('buy one step of a run again'))
-    .argument('<step>', "the step's number", number)
-    .action((run, step, wishes) =>
-      work({ ...wishes, prompts: onTerminal }, [], (greenlight) => greenlight.regenerateStep({ run, step })),
+    .argument('<step>', "the step's number", parseNumber)
+    .action((run, step, options) =>
+      actAndDrive({ ...options, prompts: onTerminal }, [], (greenlight) => greenlight.regenerateStep({ run, step })),
     );
 
   program
     .command('undo <run>')
     .description("reverse all of a run's edits, as one new revision")
     .action((run) =>
-      report(
-        (greenlight) => greenlight.undoRun({ run }),
-        (project) => [
-          'Undone. Nothing is refunded, and generated media stays in the library.',
-          ...projectLines(project),
-        ],
-      ),
+      printOperation('undoRun', { run }, (project) => [
+        'Undone. Nothing is refunded, and generated media stays in the library.',
+        ...projectLines(project),
+      ]),
     );
 }
 
 export function addRunCommands(program: Command): void {
   addStartCommands(program);
-  addDecisions(program);
-  addLooks(program);
-  addRemedies(program);
+  addDecisionCommands(program);
+  addInspectCommands(program);
+  addRecoveryCommands(program);
 }

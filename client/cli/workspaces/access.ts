@@ -2,15 +2,15 @@ import { type Command, Option } from 'commander';
 import { ROLES } from '../../../domain/workspaces/access.ts';
 import { STARTING_CREDITS } from '../../../store/workspaces/workspaces.ts';
 import type { Greenlight } from '../../sdk.ts';
-import { target } from '../options.ts';
-import { say, table, when } from '../output.ts';
-import { report, withGreenlight } from '../session.ts';
+import { globalOptions } from '../options.ts';
+import { formatTime, say, table } from '../output.ts';
+import { printOperation, withGreenlight } from '../session.ts';
 
 const roleOption = () => new Option('--role <role>', 'what it may do').choices(ROLES).makeOptionMandatory();
 
-/** On the operator's own machine, the first key for a workspace makes it. */
+/** With no server in between, making the first key for a workspace also creates the workspace. */
 async function makeWorkspaceIfNew(): Promise<void> {
-  const { server, workspace } = target;
+  const { server, workspace } = globalOptions;
   if (server || !workspace) return;
   const make = async (greenlight: Greenlight) =>
     void (await greenlight.putWorkspace({ workspace, credits: STARTING_CREDITS }));
@@ -26,51 +26,39 @@ export function addAccessCommands(program: Command): void {
     .option('--member <name>', 'whose it is: the name that the record gives its approvals')
     .hook('preAction', makeWorkspaceIfNew)
     .action((options) =>
-      report(
-        (greenlight) => greenlight.createKey(options),
-        ({ key, id, member, workspace }) => {
-          say(`${id}, for ${member} in the workspace ${workspace}. It cannot be shown again.`);
-          return [key];
-        },
-      ),
+      printOperation('createKey', options, ({ key, id, member, workspace }) => {
+        say(`${id}, for ${member} in the workspace ${workspace}. It cannot be shown again.`);
+        return [key];
+      }),
     );
   keys
     .command('list')
     .description('list keys, without their secrets')
     .action(() =>
-      report(
-        (greenlight) => greenlight.listKeys(),
-        (all) =>
-          table(
-            ['KEY', 'MADE', 'ROLE', 'MEMBER'],
-            all.map(({ id, createdAt, role, member }) => [id, when(createdAt), role, member]),
-            'No keys.',
-          ),
+      printOperation('listKeys', {}, (all) =>
+        table(
+          ['KEY', 'MADE', 'ROLE', 'MEMBER'],
+          all.map(({ id, createdAt, role, member }) => [id, formatTime(createdAt), role, member]),
+          'No keys.',
+        ),
       ),
     );
   keys
     .command('revoke <id>')
     .description('end a key')
-    .action((keyId) =>
-      report(
-        (greenlight) => greenlight.revokeKey({ keyId }),
-        ({ id }) => [`Revoked ${id}.`],
-      ),
-    );
+    .action((keyId) => printOperation('revokeKey', { keyId }, ({ id }) => [`Revoked ${id}.`]));
 
   const members = program.command('member').description('list, add and remove members');
   members
     .command('list')
     .description('list members and their roles')
     .action(() =>
-      report(
-        (greenlight) => greenlight.listMembers(),
-        (all) =>
-          table(
-            ['ROLE', 'NAME'],
-            all.map(({ role, name }) => [role, name]),
-            'No members.',
-          ),
+      printOperation('listMembers', {}, (all) =>
+        table(
+          ['ROLE', 'NAME'],
+          all.map(({ role, name }) => [role, name]),
+          'No members.',
+        ),
       ),
     );
   members
@@ -78,27 +66,14 @@ export function addAccessCommands(program: Command): void {
     .description('add a member, or change their role')
     .addOption(roleOption())
     .action((member, { role }) =>
-      report(
-        (greenlight) => greenlight.putMember({ member, role }),
-        ({ name }) => [`${name} has the role ${role}.`],
-      ),
+      printOperation('putMember', { member, role }, ({ name }) => [`${name} has the role ${role}.`]),
     );
   members
     .command('remove <name>')
     .description('remove a member, with their keys and sessions')
-    .action((member) =>
-      report(
-        (greenlight) => greenlight.removeMember({ member }),
-        ({ name }) => [`Removed ${name}.`],
-      ),
-    );
+    .action((member) => printOperation('removeMember', { member }, ({ name }) => [`Removed ${name}.`]));
   members
     .command('link [name]')
     .description('make a one-time link that signs them, or you, in to the console')
-    .action((member) =>
-      report(
-        (greenlight) => greenlight.createSignInLink({ member }),
-        ({ url }) => [url],
-      ),
-    );
+    .action((member) => printOperation('createSignInLink', { member }, ({ url }) => [url]));
 }

@@ -3,7 +3,7 @@ import { Refusal } from '../../../domain/errors.ts';
 import type { Brand } from '../../../domain/workspaces/workspace.ts';
 import type { Greenlight } from '../../sdk.ts';
 import { table } from '../output.ts';
-import { report } from '../session.ts';
+import { printOperation, printResult } from '../session.ts';
 
 const PARTS = ['name', 'voice', 'colours', 'logo', 'font'] as const;
 type BrandOptions = Partial<Record<(typeof PARTS)[number], string>>;
@@ -19,15 +19,15 @@ async function changeBrand(greenlight: Greenlight, options: BrandOptions): Promi
   const { name, voice, colours, logo, font } = options;
   if (PARTS.every((part) => options[part] === undefined))
     throw new Refusal('bad_input', `Give at least one of ${PARTS.map((part) => `--${part}`).join(', ')}.`);
-  const imported = async (path?: string) => path && (await greenlight.importFiles({ paths: [path] }))[0]?.id;
+  const importFile = async (path?: string) => path && (await greenlight.importFiles({ paths: [path] }))[0]?.id;
   const orCleared = <Value>(value: Value | '') => (value === '' ? null : value);
   return greenlight.setBrand({
     name: orCleared(name),
     voice: orCleared(voice),
     // A shell reads a bare # as a comment, so it may be left off.
     colours: colours === '' ? null : colours?.match(/[^\s,]+/g)?.map((colour) => colour.replace(/^#?/, '#')),
-    logo: orCleared(await imported(logo)),
-    font: orCleared(await imported(font)),
+    logo: orCleared(await importFile(logo)),
+    font: orCleared(await importFile(font)),
   });
 }
 
@@ -35,7 +35,7 @@ export function addBrandCommands(program: Command): void {
   program
     .command('brand')
     .description('show or change the name, voice, colours, logo and font that plans and films use')
-    .action(() => report((greenlight) => greenlight.getBrand(), brandTable))
+    .action(() => printOperation('getBrand', {}, brandTable))
     .command('set')
     .description('change the parts that are given; an empty value clears one')
     .option('--name <text>', 'what the brand is called')
@@ -43,5 +43,5 @@ export function addBrandCommands(program: Command): void {
     .option('--colours <list>', 'up to six, the main one first, such as "#7a3e1d,#f6e7cb"')
     .option('--logo <file>', 'a picture')
     .option('--font <file>', 'a .ttf or .otf file')
-    .action((options) => report((greenlight) => changeBrand(greenlight, options), brandTable));
+    .action((options) => printResult((greenlight) => changeBrand(greenlight, options), brandTable));
 }

@@ -1,22 +1,20 @@
 import type { Command } from 'commander';
 import { count, quoted } from '../../../domain/words.ts';
-import { target } from '../options.ts';
+import { globalOptions } from '../options.ts';
 import { bold, table, yellow } from '../output.ts';
-import { report } from '../session.ts';
+import { printOperation } from '../session.ts';
 
 export function addKnowledgeCommands(program: Command): void {
   const knowledge = program
     .command('knowledge')
     .description('list, add, search or remove the documents that the model planner draws on')
     .action(() =>
-      report(
-        (greenlight) => greenlight.listDocuments(),
-        (documents) =>
-          table(
-            ['DOCUMENT', 'CHARACTERS', 'PASSAGES'],
-            documents.map(({ name, characters, passages }) => [name, characters, passages]),
-            'There are no documents. Try `greenlight knowledge add FILE.md`.',
-          ),
+      printOperation('listDocuments', {}, (documents) =>
+        table(
+          ['DOCUMENT', 'CHARACTERS', 'PASSAGES'],
+          documents.map(({ name, characters, passages }) => [name, characters, passages]),
+          'There are no documents. Try `greenlight knowledge add FILE.md`.',
+        ),
       ),
     );
 
@@ -24,13 +22,11 @@ export function addKnowledgeCommands(program: Command): void {
     .command('add <file...>')
     .description('add Markdown or text files; one with the name of an earlier one replaces it')
     .action((paths) =>
-      report(
-        (greenlight) => greenlight.importDocuments({ paths, encoding: target.encoding }),
-        (saved) =>
-          saved.flatMap(({ name, passages, warning }) => [
-            `Saved ${quoted(name)}: ${count(passages, 'passage')}.`,
-            ...(warning ? [`${yellow('Warning:')} ${warning}`] : []),
-          ]),
+      printOperation('importDocuments', { paths, encoding: globalOptions.encoding }, (saved) =>
+        saved.flatMap(({ name, passages, warning }) => [
+          `Saved ${quoted(name)}: ${count(passages, 'passage')}.`,
+          ...(warning ? [`${yellow('Warning:')} ${warning}`] : []),
+        ]),
       ),
     );
 
@@ -38,26 +34,19 @@ export function addKnowledgeCommands(program: Command): void {
     .command('search <words>')
     .description('show the passages that a request with these words would be planned with')
     .action((words) =>
-      report(
-        (greenlight) => greenlight.searchKnowledge({ words }),
-        (found) =>
-          found.length
-            ? found.flatMap(({ document, heading, text }) => [
-                bold([document, heading].filter(Boolean).join(': ')),
-                text,
-                '',
-              ])
-            : ['No passage matches.'],
+      printOperation('searchKnowledge', { words }, (found) =>
+        found.length
+          ? found.flatMap(({ document, heading, text }) => [
+              bold([document, heading].filter(Boolean).join(': ')),
+              text,
+              '',
+            ])
+          : ['No passage matches.'],
       ),
     );
 
   knowledge
     .command('remove <name>')
     .description('delete a document')
-    .action((name) =>
-      report(
-        (greenlight) => greenlight.deleteDocument({ name }),
-        () => [`Deleted ${quoted(name)}.`],
-      ),
-    );
+    .action((name) => printOperation('deleteDocument', { name }, () => [`Deleted ${quoted(name)}.`]));
 }

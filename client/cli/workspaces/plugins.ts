@@ -6,7 +6,7 @@ import { Refusal } from '../../../domain/errors.ts';
 import type { ResultOf } from '../../sdk.ts';
 import { readJson } from '../input.ts';
 import { bold, dim, padded, print, yellow } from '../output.ts';
-import { report } from '../session.ts';
+import { printOperation, printResult } from '../session.ts';
 
 const signing = () => import('../../../domain/tools/plugins/signing.ts');
 
@@ -25,22 +25,22 @@ function pluginLines({ policy, trustedSigners, plugins }: ResultOf<'listPlugins'
   return [`Policy: ${policy}`, ...trustedSigners.map((signer) => `Trusted: ${signer}`), ...packs];
 }
 
-const inBrief = (all: Parameters<typeof pluginLines>[0]) => pluginLines(all, false);
+const briefPluginLines = (all: Parameters<typeof pluginLines>[0]) => pluginLines(all, false);
 
-const change = (changes: (trusted: string[]) => Record<string, string | string[]>) =>
-  report(async (greenlight) => {
+const changePluginSettings = (changes: (trusted: string[]) => Record<string, string | string[]>) =>
+  printResult(async (greenlight) => {
     await greenlight.changeSettings(changes((await greenlight.getSettings()).trustedSigners));
     return greenlight.listPlugins();
-  }, inBrief);
+  }, briefPluginLines);
 
-const unusable = (path: string) => (error: NodeJS.ErrnoException) => {
+const refuseFile = (path: string) => (error: NodeJS.ErrnoException) => {
   throw new Refusal(
     'bad_input',
     error.code === 'EEXIST' ? `${path} is already there.` : `${path} cannot be opened (${error.code}).`,
   );
 };
 
-/** These work on files alone, and start nothing. */
+/** The commands for authors of packs work on files alone, and start no stack. */
 function addAuthoring(plugin: Command): void {
   plugin
     .command('keygen <file>')
@@ -48,7 +48,7 @@ function addAuthoring(plugin: Command): void {
     .action(async (file) => {
       const { privateKey } = generateKeyPairSync('ed25519');
       await writeFile(file, privateKey.export({ type: 'pkcs8', format: 'pem' }), { flag: 'wx', mode: 0o600 }).catch(
-        unusable(file),
+        refuseFile(file),
       );
       const signer = (await signing()).signerOf(privateKey);
       print({ signer }, () => [signer]);
@@ -59,7 +59,10 @@ function addAuthoring(plugin: Command): void {
     .description('sign a pack, in place')
     .requiredOption('--key <file>', 'an Ed25519 private key, as PEM')
     .action(async (file, { key }) => {
-      const signed = (await signing()).signPack(await readJson(file), await readFile(key, 'utf8').catch(unusable(key)));
+      const signed = (await signing()).signPack(
+        await readJson(file),
+        await readFile(key, 'utf8').catch(refuseFile(key)),
+      );
       await replaceFile(file, (temporary) => writeFile(temporary, `${JSON.stringify(signed, null, 2)}\n`));
       print({ signer: signed.signature.key }, () => [`Signed by ${signed.signature.key}`]);
     });
@@ -83,29 +86,31 @@ export function addPluginCommands(program: Command): void {
   plugin
     .command('list', { isDefault: true })
     .description('list the plugins, and what is in them')
-    .action(() => report((greenlight) => greenlight.listPlugins(), pluginLines));
+    .action(() => printOperation('listPlugins', {}, pluginLines));
   plugin
     .command('install <file>')
     .description('install a pack, or replace the one of its name')
-    .action((file) => report(async (greenlight) => greenlight.installPlugin({ pack: await readJson(file) }), inBrief));
+    .action((file) =>
+      printResult(async (greenlight) => greenlight.installPlugin({ pack: await readJson(file) }), briefPluginLines),
+    );
   plugin
     .command('remove <name>')
     .description('remove a pack; projects keep what it added')
-    .action((name) => report((greenlight) => greenlight.removePlugin({ name }), inBrief));
+    .action((name) => printOperation('removePlugin', { name }, briefPluginLines));
   plugin
     .command('policy')
     .description('set which plugins may be used')
     .addArgument(new Argument('<policy>').choices(['official', 'signed', 'any']))
-    .action((pluginPolicy) => change(() => ({ pluginPolicy })));
+    .action((pluginPolicy) => changePluginSettings(() => ({ pluginPolicy })));
   plugin
     .command('trust <signer>')
     .description('trust a public key under the signed policy')
-    .action((signer) => change((trusted) => ({ trustedSigners: [...new Set([...trusted, signer])] })));
+    .action((signer) => changePluginSettings((trusted) => ({ trustedSigners: [...new Set([...trusted, signer])] })));
   plugin
     .command('distrust <signer>')
     .description('stop trusting a public key')
     .action((signer) =>
-      change((trusted) => {
+      changePluginSettings((trusted) => {
         if (!trusted.includes(signer)) throw new Refusal('not_found', 'That key is not one of the trusted signers.');
         return { trustedSigners: trusted.filter((each) => each !== signer) };
       }),

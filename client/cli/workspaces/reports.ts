@@ -3,8 +3,8 @@ import { type Command, Option } from 'commander';
 import { Refusal } from '../../../domain/errors.ts';
 import type { ResultOf } from '../../sdk.ts';
 import { withPeriod } from '../options.ts';
-import { bold, table, wantsJson, when } from '../output.ts';
-import { report, withGreenlight } from '../session.ts';
+import { bold, formatTime, table, wantsJson } from '../output.ts';
+import { printOperation, withGreenlight } from '../session.ts';
 
 const usd = (dollars: number) => `$${dollars.toFixed(4)}`;
 
@@ -21,7 +21,7 @@ function reportLines(month: ResultOf<'getReport'>): string[] {
     '',
     ...table(
       ['UNCONFIRMED', 'MODEL', 'JOB', 'CREDITS', 'RUN'],
-      unconfirmed.map((each) => [when(each.at), each.model, each.job ?? '', each.credits, each.run]),
+      unconfirmed.map((each) => [formatTime(each.at), each.model, each.job ?? '', each.credits, each.run]),
       'No charge is unconfirmed.',
     ),
     '',
@@ -38,20 +38,18 @@ export function addReportCommands(program: Command): void {
     .command('report [month]')
     .description("a UTC month, such as 2027-01, in credits, providers' dollars and tokens")
     .option('--all', 'every workspace, as an invoice has it')
-    .action((month, { all }) => report((greenlight) => greenlight.getReport({ month, all }), reportLines));
+    .action((month, { all }) => printOperation('getReport', { month, all }, reportLines));
 
   withPeriod(program.command('spending').description('spend over time'))
     .option('--by <what>', 'project, model or schedule')
     .option('--per <period>', 'day or month')
     .action((options) =>
-      report(
-        (greenlight) => greenlight.getSpending(options),
-        (all) =>
-          table(
-            ['PERIOD', 'CREDITS', 'COST', 'NAME'],
-            all.map(({ period, credits, dollars, name }) => [period, credits, usd(dollars), name ?? '-']),
-            'Nothing was spent.',
-          ),
+      printOperation('getSpending', options, (all) =>
+        table(
+          ['PERIOD', 'CREDITS', 'COST', 'NAME'],
+          all.map(({ period, credits, dollars, name }) => [period, credits, usd(dollars), name ?? '-']),
+          'Nothing was spent.',
+        ),
       ),
     );
 

@@ -1,13 +1,13 @@
 import type { Command } from 'commander';
 import type { ResultOf } from '../../sdk.ts';
-import { number } from '../options.ts';
-import { table, when } from '../output.ts';
-import { report } from '../session.ts';
+import { parseNumber } from '../options.ts';
+import { formatTime, table } from '../output.ts';
+import { printOperation } from '../session.ts';
 
 function ruleTable(rules: ResultOf<'listRules'>): string[] {
   const rows = rules.map(({ id, kind, skill, mostCredits, used, monthly, by, revokedAt }) => [
     ...[id, skill ?? (kind === 'schedule' ? 'a schedule' : 'anything'), mostCredits, `${used} of ${monthly}`, by],
-    revokedAt ? `revoked ${when(revokedAt)}` : '',
+    revokedAt ? `revoked ${formatTime(revokedAt)}` : '',
   ]);
   return table(
     ['RULE', 'COVERS', 'UP TO', 'THIS MONTH', 'GIVEN BY', ''],
@@ -20,29 +20,19 @@ export function addRuleCommands(program: Command): void {
   const rules = program
     .command('rules')
     .description('list, give or revoke standing approvals')
-    .action(() => report((greenlight) => greenlight.listRules(), ruleTable));
+    .action(() => printOperation('listRules', {}, ruleTable));
 
   rules
     .command('add')
     .description('approve in advance: one skill always, or any plan up to an amount')
     .option('--skill <skill>', 'such as image, voice or film')
-    .option('--up-to <credits>', "a plan's worst case; 200 is $2", number)
-    .requiredOption('--monthly <credits>', 'the most that it may let through in a month', number)
+    .option('--up-to <credits>', "a plan's worst case; 200 is $2", parseNumber)
+    .requiredOption('--monthly <credits>', 'the most that it may let through in a month', parseNumber)
     .option('--confirm', 'confirm a rule that reaches a confirmation line')
-    .action((terms) =>
-      report(
-        (greenlight) => greenlight.addRule(terms),
-        (rule) => ruleTable([rule]),
-      ),
-    );
+    .action((terms) => printOperation('addRule', terms, (rule) => ruleTable([rule])));
 
   rules
     .command('revoke <rule>')
     .description('end a standing approval')
-    .action((rule) =>
-      report(
-        (greenlight) => greenlight.revokeRule({ rule }),
-        (revoked) => ruleTable([revoked]),
-      ),
-    );
+    .action((rule) => printOperation('revokeRule', { rule }, (revoked) => ruleTable([revoked])));
 }

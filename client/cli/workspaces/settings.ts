@@ -4,9 +4,9 @@ import type { Model } from '../../../domain/purchases/models.ts';
 import type { WorkspaceSettings } from '../../../domain/workspaces/workspace.ts';
 import type { Greenlight } from '../../sdk.ts';
 import { readJson } from '../input.ts';
-import { number } from '../options.ts';
+import { parseNumber } from '../options.ts';
 import { table } from '../output.ts';
-import { report } from '../session.ts';
+import { printOperation, printResult } from '../session.ts';
 
 function settingsTable({
   models: _models,
@@ -32,7 +32,7 @@ function modelTable(models: (Model & { unavailable?: string | null })[]): string
 }
 
 const put = (input: (greenlight: Greenlight) => Promise<Parameters<Greenlight['putModel']>[0]>) =>
-  report(
+  printResult(
     async (greenlight) => greenlight.putModel(await input(greenlight)),
     (model) => modelTable([model]),
   );
@@ -41,19 +41,19 @@ export function addSettingsCommands(program: Command): void {
   program
     .command('settings')
     .description("show or change the workspace's posture and limits")
-    .action(() => report((greenlight) => greenlight.getSettings(), settingsTable))
+    .action(() => printOperation('getSettings', {}, settingsTable))
     .command('set <name> <value>')
     .description('change one setting; the value "default" resets it')
     .action((name, text: string) => {
       const typed = name === 'alwaysAsk' ? text.split(/\s*,\s*/) : /^\d+$/.test(text) ? Number(text) : text;
       const value = text === 'default' ? null : typed;
-      return report((greenlight) => greenlight.changeSettings({ [name]: value }), settingsTable);
+      return printOperation('changeSettings', { [name]: value }, settingsTable);
     });
 
   const models = program
     .command('models')
     .description('list, add, reprice or prefer generation models')
-    .action(() => report((greenlight) => greenlight.listModels(), modelTable));
+    .action(() => printOperation('listModels', {}, modelTable));
 
   models
     .command('add <json>')
@@ -68,7 +68,7 @@ export function addSettingsCommands(program: Command): void {
   models
     .command('price <id>')
     .description('set its price, which also unblocks a model that was billed above the old one')
-    .argument('<dollars>', 'for each of the units that `models` shows', number)
+    .argument('<dollars>', 'for each of the units that `models` shows', parseNumber)
     .action((id, dollars) =>
       put(async (greenlight) => {
         const known = (await greenlight.listModels()).find((model) => model.id === id);

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { WEBHOOK_EVENTS } from '../../../domain/workspaces/webhooks.ts';
-import { collect, collectNumbers, number } from '../options.ts';
-import { say, table, when } from '../output.ts';
-import { report } from '../session.ts';
+import { collect, collectNumbers, parseNumber } from '../options.ts';
+import { formatTime, say, table } from '../output.ts';
+import { printOperation } from '../session.ts';
 
 export function addWebhookCommands(program: Command): void {
   const webhooks = program.command('webhook').description('have runs and spending announced to your code, or to Slack');
@@ -14,9 +14,9 @@ export function addWebhookCommands(program: Command): void {
     .option('--threshold <credits>', "announce when a month's spending reaches this", collectNumbers)
     .option('--allow-private', 'the address may be private, or plain HTTP')
     .action((url, { slack, event: events, threshold: thresholds, allowPrivate }) =>
-      report(
-        (greenlight) =>
-          greenlight.createWebhook({ url, format: slack ? 'slack' : 'json', events, thresholds, allowPrivate }),
+      printOperation(
+        'createWebhook',
+        { url, format: slack ? 'slack' : 'json', events, thresholds, allowPrivate },
         ({ id, secret }) => {
           say(`Added ${id}. This secret verifies its messages, and cannot be shown again.`);
           return [secret];
@@ -27,38 +27,29 @@ export function addWebhookCommands(program: Command): void {
     .command('list')
     .description('list them')
     .action(() =>
-      report(
-        (greenlight) => greenlight.listWebhooks(),
-        (all) =>
-          table(
-            ['WEBHOOK', 'FORMAT', 'TO', 'EVENTS'],
-            all.map(({ id, format, origin, events, gone }) => [id, format, origin, gone ? 'gone' : events.join(' ')]),
-            'No webhooks.',
-          ),
+      printOperation('listWebhooks', {}, (all) =>
+        table(
+          ['WEBHOOK', 'FORMAT', 'TO', 'EVENTS'],
+          all.map(({ id, format, origin, events, gone }) => [id, format, origin, gone ? 'gone' : events.join(' ')]),
+          'No webhooks.',
+        ),
       ),
     );
   webhooks
     .command('deliveries <id>')
     .description("list a webhook's messages, newest first")
-    .option('--limit <count>', 'how many', number)
+    .option('--limit <count>', 'how many', parseNumber)
     .action((webhook, page) =>
-      report(
-        (greenlight) => greenlight.listDeliveries({ webhook, ...page }),
-        (all) =>
-          table(
-            ['AT', 'EVENT', 'RUN', 'STATE', 'TRIES', 'PROBLEM'],
-            all.map((each) => [when(each.at), each.type, each.run, each.state, each.attempts, each.problem ?? '']),
-            'Nothing has been sent.',
-          ),
+      printOperation('listDeliveries', { webhook, ...page }, (all) =>
+        table(
+          ['AT', 'EVENT', 'RUN', 'STATE', 'TRIES', 'PROBLEM'],
+          all.map((each) => [formatTime(each.at), each.type, each.run, each.state, each.attempts, each.problem ?? '']),
+          'Nothing has been sent.',
+        ),
       ),
     );
   webhooks
     .command('remove <id>')
     .description('remove one')
-    .action((webhook) =>
-      report(
-        (greenlight) => greenlight.deleteWebhook({ webhook }),
-        ({ id }) => [`Removed ${id}.`],
-      ),
-    );
+    .action((webhook) => printOperation('deleteWebhook', { webhook }, ({ id }) => [`Removed ${id}.`]));
 }

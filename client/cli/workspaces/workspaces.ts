@@ -4,15 +4,15 @@ import { count } from '../../../domain/words.ts';
 import type { Erased } from '../../../store/workspaces/erasure.ts';
 import { STARTING_CREDITS } from '../../../store/workspaces/workspaces.ts';
 import type { Greenlight, ResultOf } from '../../sdk.ts';
-import { number } from '../options.ts';
+import { parseNumber } from '../options.ts';
 import { table } from '../output.ts';
-import { report } from '../session.ts';
+import { printOperation, printResult } from '../session.ts';
 
-/** There is no undo, so it is never done on the name alone. */
-export const erasing = (command: Command, erase: (greenlight: Greenlight, name: string) => Promise<Erased>) =>
+/** Erasing cannot be undone, so the command needs --confirm. */
+export const withEraseAction = (command: Command, erase: (greenlight: Greenlight, name: string) => Promise<Erased>) =>
   command.option('--confirm', 'it cannot be undone').action((name, { confirm }) => {
     if (!confirm) throw new Refusal('refused', 'This erases media and text for good. To go ahead, add --confirm.');
-    return report(
+    return printResult(
       (greenlight) => erase(greenlight, name),
       ({ runs, assets }) => [
         `Erased it, with ${count(runs, 'run')} and ${count(assets, 'file')}. The ledger's amounts stay.`,
@@ -37,34 +37,27 @@ const workspaceTable = (all: ResultOf<'listWorkspaces'>) =>
 
 const withRates = (command: Command) =>
   command
-    .option('--requests <count>', 'requests a minute, for each key', number)
-    .option('--plans <count>', 'plans a minute, for each key', number)
-    .option('--approvals <count>', 'approvals a minute, for each key', number);
+    .option('--requests <count>', 'requests a minute, for each key', parseNumber)
+    .option('--plans <count>', 'plans a minute, for each key', parseNumber)
+    .option('--approvals <count>', 'approvals a minute, for each key', parseNumber);
 
 export function addWorkspaceCommands(program: Command): void {
   const workspaces = program.command('workspace').description('make, list and erase workspaces');
   workspaces
     .command('list')
     .description('list them')
-    .option('--limit <count>', 'how many', number, 1000)
-    .action((page) => report((greenlight) => greenlight.listWorkspaces(page), workspaceTable));
+    .option('--limit <count>', 'how many', parseNumber, 1000)
+    .action((page) => printOperation('listWorkspaces', page, workspaceTable));
   withRates(workspaces.command('create <name>').description('make one, if it is new'))
-    .option('--credits <credits>', 'what a new one starts with', number, STARTING_CREDITS)
+    .option('--credits <credits>', 'what a new one starts with', parseNumber, STARTING_CREDITS)
     .action((workspace, { credits, ...rates }) =>
-      report(
-        (greenlight) => greenlight.putWorkspace({ workspace, credits, rates }),
-        (made) => workspaceTable([made]),
-      ),
+      printOperation('putWorkspace', { workspace, credits, rates }, (made) => workspaceTable([made])),
     );
-  // Acting in it, so that a mistyped name is refused, and makes nothing.
+  // The call is made inside that workspace, so that a mistyped name is refused and not created.
   withRates(workspaces.command('set <name>').description('change its limits')).action((workspace, rates) =>
-    report(
-      (greenlight) => greenlight.putWorkspace({ workspace, rates }),
-      (made) => workspaceTable([made]),
-      { workspace },
-    ),
+    printOperation('putWorkspace', { workspace, rates }, (made) => workspaceTable([made]), { workspace }),
   );
-  erasing(
+  withEraseAction(
     workspaces.command('erase <name>').description('erase its media, text, members and schedules'),
     (greenlight, workspace) => greenlight.eraseWorkspace({ workspace }),
   );
