@@ -49,7 +49,9 @@ function findHeader(text: string, names: Set<string>) {
 }
 
 /** The rows of a CSV file as people and spreadsheets save it: one for each line under the header that is not empty. */
-export function parseRows(text: string, { slots }: Recipe): Row[] {
+export function parseRows(csv: string, { slots }: Recipe): Row[] {
+  // Copied from a page or a chat, it ends in a code fence, which would be bought as a row.
+  const text = csv.replace(/\n```\s*$/, '');
   const names = Object.keys(slots);
   const header = findHeader(text, new Set([...names, 'id']));
   if (!header)

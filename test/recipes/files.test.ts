@@ -99,3 +99,7 @@ test('the hour that an autumn clock change repeats is one occurrence of a cron, 
     new Set(firings.map((at) => occurrenceKey({ ...timing, timeZone: 'America/New_York' }, at))).size;
   expect([keys({ cron: '30 1 * * *' }), keys({ every: '1h' })]).toEqual([1, 2]);
 });
+
+test('the code fence around copied rows is not a row', () => {
+  expect(valuesIn('```csv\ndish_name\nStew\n```\n')).toEqual(valuesIn('dish_name\nStew'));
+});
