@@ -221,7 +221,7 @@ export function checkUpgrade(open) {
       const [{ path }] = await sdk.exportRun({ run: id, out: kit.pathOf(`${id}.mp4`) });
       const frames = await kit.frames(path);
       expect(frames).toHaveLength(shots.length * SHOT_FRAMES);
-      // No shot is black: the double's pictures are colour bars, dimmed only under the title.
+      // No shot is black: the double's test pattern has a mean level of about 70.
       for (const index of shots.keys()) expect(mean(frames[(index + 0.5) * SHOT_FRAMES].rgb)).toBeGreaterThan(40);
     }
   });
