@@ -46,11 +46,20 @@ async function runPage(run: string, step: number, firstRow: number): Promise<num
   return nextRow;
 }
 
-/** How a row ended is in the record, so one that fails, or is running already, stops no other. */
+/** How a row ended is in the record, so one that fails stops no other. */
 async function runRow(run: string): Promise<void> {
   try {
     await executeChild(RUN_WORKFLOW, { workflowId: run, args: [{ run }], parentClosePolicy: 'ABANDON' });
   } catch (error) {
     if (isCancellation(error) && CancellationScope.current().consideredCancelled) throw error;
+    if ((error as Error).name === 'WorkflowExecutionAlreadyStartedError') await waitForRow(run);
+  }
+}
+
+/** A row that began before a restart still counts toward `ROWS_AT_ONCE`, for as long as this history has room. */
+async function waitForRow(run: string): Promise<void> {
+  for (let checks = 1; checks <= CHECKS_PER_HISTORY; checks++) {
+    if ((await local.getNextAction({ run })).next === 'end') return;
+    await sleep(Math.min(checks, 60) * 1000);
   }
 }
