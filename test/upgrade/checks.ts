@@ -81,9 +81,13 @@ export function checkUpgrade(open) {
     }
   }
 
-  test('a command that only reads opens the home, and lists its runs as they were', async () => {
+  test('a command that only reads lists the runs as they were, and leaves no released code running', async () => {
     const { value: listed } = facts.shown.find(({ call }) => call === 'listRuns');
-    expect(today.portable(await today.json('runs'))).toMatchObject(listed);
+    const shown = today.portable(await today.json('runs'));
+    upgradedAt = Date.now();
+    doubles.receiver.accept();
+    expect(shown).toMatchObject(listed);
+    expect([earlier.worker, earlier.api].map(isAlive)).toEqual([false, false]);
   });
 
   test('a job that was running at fal is collected, though no command has started any work', async () => {
@@ -94,10 +98,6 @@ export function checkUpgrade(open) {
 
   test('everything reads back as the release showed it, and the books are sound', async () => {
     const night = await today.sdk('night');
-    upgradedAt = Date.now();
-    doubles.receiver.accept();
-    expect([earlier.worker, earlier.api].map(isAlive)).toEqual([false, false]);
-
     await expectAsShown();
     expect(today.portable(await night.listAccounts())).toMatchObject(facts.accounts);
     expect(today.portable(await night.listWebhooks())).toMatchObject(facts.webhooks);
