@@ -9,7 +9,7 @@ import { reviewBoard } from './films/review.ts';
 import { selectShots } from './films/shots.ts';
 import { rewriteSteeredShots } from './films/steer.ts';
 import { reserveTake } from './films/takes.ts';
-import { askModelForPlan } from './planning/consult.ts';
+import { askModelForPlan } from './planning/ask-model.ts';
 import { planRun } from './planning/plan.ts';
 import { analyseMedia } from './projects/analyse.ts';
 import { exportFile, renderStep } from './projects/export.ts';

@@ -1,7 +1,7 @@
 import { proposeOffline } from '../domain/offline-planner/planner.ts';
 import { makeCard, rehearseWithinLimit } from '../domain/planning/card.ts';
-import { flagsOn } from '../domain/planning/flags.ts';
-import { numbered } from '../domain/planning/proposing.ts';
+import { flagsForInput } from '../domain/planning/flags.ts';
+import { numbered } from '../domain/planning/proposed-steps.ts';
 import { contextOf, timelineOf, worldOf } from '../test/support/scene.ts';
 
 // From the words to the card, with no database. Processor time, so that other work on the machine counts for little.
@@ -20,7 +20,7 @@ function planningTime(request: string, size: number): number {
   const before = process.cpuUsage();
   const { options, ...proposal } = proposeOffline(context);
   const rehearsal = rehearseWithinLimit(numbered(options[0].steps), world);
-  const terms = { ...proposal, flags: flagsOn(context), label: '', revision: 1, budget: null, spent: 0 };
+  const terms = { ...proposal, flags: flagsForInput(context), label: '', revision: 1, budget: null, spent: 0 };
   const { blockers } = makeCard(rehearsal, world, { ...terms, posture: 'guided', alwaysAsk: false });
   const { user, system } = process.cpuUsage(before);
   if (blockers.length > 0) throw new Error(blockers[0].text);

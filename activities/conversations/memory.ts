@@ -4,8 +4,8 @@ import { followUp, mayFollowUp } from '../../domain/conversations/follow-up.ts';
 import { contextOf, toSummarise } from '../../domain/conversations/memory.ts';
 import { proposeOffline } from '../../domain/offline-planner/planner.ts';
 import type { PlanningContext } from '../../domain/planning/context.ts';
-import { shown } from '../../domain/planning/hidden-instructions.ts';
 import type { Proposal } from '../../domain/planning/plan.ts';
+import { safeExcerpt } from '../../domain/planning/prompt-injection.ts';
 import {
   getConversation,
   recentCharacters,
@@ -23,7 +23,7 @@ import type { Run } from '../../store/runs/runs.ts';
 const MOST_RELATED = 6;
 const MOST_FEEDBACK = 20;
 
-/** The conversation before a turn. Compacted turns are summarised first; if that fails, their decisions alone are told. */
+/** The conversation before a turn. Compacted turns are summarised first; if that fails, only their decisions remain. */
 async function conversationBefore(
   db: Db,
   run: Run,
@@ -56,36 +56,40 @@ async function conversationBefore(
 /** What a model is told of the past: this conversation, turns elsewhere that sound related, and feedback. */
 export async function memoryFor(db: Db, run: Run, model: LanguageModel, signal: AbortSignal) {
   const turn = await turnOf(db, run.id);
-  const { told } = turn ? await conversationBefore(db, run, turn, model, signal) : contextOf([]);
+  const { forPrompt } = turn ? await conversationBefore(db, run, turn, model, signal) : contextOf([]);
 
   const [found, characters, feedback] = await Promise.all([
-    searchTurns(db, run.workspace, run.request, MOST_RELATED + told.recentTurns.length + 1),
+    searchTurns(db, run.workspace, run.request, MOST_RELATED + forPrompt.recentTurns.length + 1),
     recentCharacters(db, run.workspace),
     feedbackIn(db, run.workspace, MOST_FEEDBACK),
   ]);
-  const inView = new Set([turn?.number, ...told.recentTurns.map((each) => each.turn)]);
+  const inView = new Set([turn?.number, ...forPrompt.recentTurns.map((each) => each.turn)]);
   const related = found.filter((each) => each.conversation !== turn?.conversation || !inView.has(each.number));
   return {
-    conversation: told,
+    conversation: forPrompt,
     relatedTurns: related
       .slice(0, MOST_RELATED)
-      .map(({ title, request, status }) => ({ conversation: shown(title), request: shown(request, 500), status })),
+      .map(({ title, request, status }) => ({
+        conversation: safeExcerpt(title),
+        request: safeExcerpt(request, 500),
+        status,
+      })),
     characters: characters.map(({ name, look, still, film, conversation: from }) => ({
-      name: shown(name),
-      look: shown(look ?? '', 300),
+      name: safeExcerpt(name),
+      look: safeExcerpt(look ?? '', 300),
       still,
-      film: shown(film),
-      conversation: shown(from ?? ''),
+      film: safeExcerpt(film),
+      conversation: safeExcerpt(from ?? ''),
     })),
     feedback: feedback.map(({ about, aspect, text }) => ({
-      about: shown(about ?? '', 200),
+      about: safeExcerpt(about ?? '', 200),
       aspect,
-      text: shown(text ?? '', 300),
+      text: safeExcerpt(text ?? '', 300),
     })),
   };
 }
 
-/** The offline planner, with the few follow-ups that it can make sense of. */
+/** Plans with the offline planner, after trying the request as a follow-up to an earlier turn. */
 export async function proposeInConversation(db: Db, run: Run, context: PlanningContext): Promise<Proposal> {
   const turn = mayFollowUp(context) ? await turnOf(db, run.id) : undefined;
   const earlier = turn && (await turnsOf(db, turn.conversation, turn.number, 20));

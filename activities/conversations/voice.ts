@@ -26,7 +26,7 @@ export async function hearRequest(services: Services, input: { workspace: string
   return cleanText(joinWords(words)).trim();
 }
 
-/** It is no generation: nothing is reserved or charged. */
+/** Speaks with the free draft voice, so nothing is reserved or charged. */
 export function speakReply(
   services: Services,
   { workspace, text }: { workspace: string; text: string },

@@ -1,6 +1,6 @@
 import { Context } from '@temporalio/activity';
 import { languageModel } from '../../adapters/llm/ask.ts';
-import { type Direction, directOnModel } from '../../adapters/llm/director.ts';
+import { type BoardResult, directOnModel } from '../../adapters/llm/director.ts';
 import { Refusal } from '../../domain/errors.ts';
 import type { FilmBrief } from '../../domain/films/brief.ts';
 import { directOffline } from '../../domain/films/offline-director.ts';
@@ -8,7 +8,7 @@ import type { FilmStep } from '../../domain/films/progress.ts';
 import { acceptBoard } from '../../domain/films/review.ts';
 import { boardAfter } from '../../domain/films/sequel.ts';
 import { derivedId } from '../../domain/hash.ts';
-import { suspicionOf } from '../../domain/planning/hidden-instructions.ts';
+import { detectInjection } from '../../domain/planning/prompt-injection.ts';
 import type { Db } from '../../store/db.ts';
 import { filmFacts, findFilm, insertFilm } from '../../store/films/films.ts';
 import { getAssets } from '../../store/projects/assets.ts';
@@ -20,7 +20,7 @@ import { sampleFrames } from './frames.ts';
 
 const MOST_PHOTOS_SHOWN = 8;
 
-export async function recordUsage(db: Db, { run, step }: FilmStep, { usage }: Direction): Promise<void> {
+export async function recordUsage(db: Db, { run, step }: FilmStep, { usage }: BoardResult): Promise<void> {
   for (const each of usage) await recordEvent(db, run, 'model_called', { step, role: 'director', ...each });
 }
 
@@ -40,7 +40,9 @@ async function draftBoard(services: Services, run: Run, step: number, brief: Fil
     photos.push(`The file ${asset.id}:`, ...(await sampleFrames(services, asset, 1, signal)));
   }
   const passages = await relevantPassages(db, run.workspace, brief.about);
-  const known = passages.flatMap(({ text }) => (suspicionOf(text) ? [] : `From the workspace's documents: ${text}`));
+  const known = passages.flatMap(({ text }) =>
+    detectInjection(text) ? [] : `From the workspace's documents: ${text}`,
+  );
   let direction = await directOnModel(model, brief, [...known, ...photos], signal);
   // A model that reads only text refuses a request with pictures in it.
   if (photos.length && direction.usage[0]?.calls === 0) direction = await directOnModel(model, brief, known, signal);

@@ -1,18 +1,13 @@
 import { MODEL_TOPIC } from '../../domain/offline-planner/planner.ts';
 import { type Brief, briefIn } from '../../domain/planning/brief.ts';
-import { makeCard, rehearseWithinLimit } from '../../domain/planning/card.ts';
-import { termsOfBrief } from '../../domain/planning/conditions.ts';
 import type { PlanningContext } from '../../domain/planning/context.ts';
-import { flagsOn } from '../../domain/planning/flags.ts';
-import type { Plan, Proposal, Script } from '../../domain/planning/plan.ts';
-import { numbered, withFilmSaved, withModelChoice } from '../../domain/planning/proposing.ts';
+import type { Proposal, Script } from '../../domain/planning/plan.ts';
+import { numbered, withFilmSaved, withModelChoice } from '../../domain/planning/proposed-steps.ts';
 import type { Question } from '../../domain/planning/references.ts';
-import { NotAnalysed, type RehearsalState } from '../../domain/planning/rehearsal-state.ts';
-import type { NumberedStep } from '../../domain/planning/step.ts';
-import type { Transcript } from '../../domain/projects/analysis.ts';
+import { NotAnalysed } from '../../domain/planning/rehearsal-state.ts';
 import type { NextAction } from '../../domain/runs/run.ts';
 import { turnAhead } from '../../store/conversations/conversations.ts';
-import { loadRehearsalState, withLoading } from '../../store/planning/rehearsal-state.ts';
+import { loadRehearsalState } from '../../store/planning/rehearsal-state.ts';
 import { projectAt } from '../../store/projects/projects.ts';
 import { askUser } from '../../store/runs/questions.ts';
 import { getRun, moveRun, type Run } from '../../store/runs/runs.ts';
@@ -21,13 +16,11 @@ import { proposeInConversation } from '../conversations/memory.ts';
 import { nextActionOf, roundKey } from '../runs/next-action.ts';
 import { steeringOf } from '../runs/steer.ts';
 import type { Services } from '../services.ts';
-import { consultation, isForModel } from './consult.ts';
-import { repeatQuestion, restoreCard, restoreSteps } from './misunderstood.ts';
-import { loadPlanningState, settleSteering } from './steered.ts';
-import { routePlan } from './unattended.ts';
-
-type Options = { label?: string; steps: NumberedStep[] }[];
-type Numbered = Omit<Proposal, 'options'> & { options: Options };
+import { shouldAskModel, storedProposal } from './ask-model.ts';
+import { routePlan } from './auto-approval.ts';
+import { cardsFor, type NumberedProposal, type PlanningRound } from './cards.ts';
+import { repeatQuestion, restoreCard, restoreSteps } from './fallbacks.ts';
+import { applySteering, loadPlanningState } from './steering.ts';
 
 /**
  * Takes a run from planning to a question, a card, or straight to work. It changes no project and spends nothing.
@@ -38,9 +31,9 @@ export async function planRun(services: Services, input: { run: string; blocker?
   if (run.status !== 'planning' || run.cancelledBy) return nextActionOf(run);
   if (await isQueued(services, run)) return { next: 'waitForEarlierRun' };
 
-  const forModel = !run.script && isForModel(services, run);
-  const consulted = forModel ? await consultation(services, run) : undefined;
-  if (forModel && consulted === undefined) return { next: 'askModel' };
+  const forModel = !run.script && shouldAskModel(services, run);
+  const modelProposal = forModel ? await storedProposal(services, run) : undefined;
+  if (forModel && modelProposal === undefined) return { next: 'askModel' };
 
   const project = await projectAt(services.db, run.project);
   const state = await loadRehearsalState(services, run, project);
@@ -49,86 +42,47 @@ export async function planRun(services: Services, input: { run: string; blocker?
     ...(steeringOf(run) ? await loadPlanningState(services, run) : state),
     request: brief?.outcome ?? run.request,
   };
-  const round = { services, world: state, context, brief, revision: project.revision, consulted: Boolean(consulted) };
+  const round = { services, state, context, brief, revision: project.revision, askedModel: Boolean(modelProposal) };
   try {
-    if (run.script) return await offer(round, run, scripted(run, run.script), input.blocker);
+    if (run.script) return await present(round, run, proposalFromScript(run, run.script), input.blocker);
 
-    const proposal = consulted || (await proposeInConversation(services.db, run, context));
-    const settled = proposal.question ? { run } : await settleSteering(services, run, proposal);
-    if (settled.run.status !== 'planning') return nextActionOf(settled.run);
-    const steps = settled.script ? scripted(settled.run, settled.script) : asOptions(proposal, context, brief);
-    return await offer(round, settled.run, steps, input.blocker);
+    const proposal = modelProposal || (await proposeInConversation(services.db, run, context));
+    const steered = proposal.question ? { run } : await applySteering(services, run, proposal);
+    if (steered.run.status !== 'planning') return nextActionOf(steered.run);
+    const steps = steered.script
+      ? proposalFromScript(steered.run, steered.script)
+      : numberedProposal(proposal, context, brief);
+    return await present(round, steered.run, steps, input.blocker);
   } catch (error) {
     if (error instanceof NotAnalysed) return { next: 'analyse', requests: error.requests };
     throw error;
   }
 }
 
-/** What one round of planning works from. */
-interface Round {
-  services: Services;
-  world: RehearsalState;
-  context: PlanningContext;
-  brief?: Brief;
-  revision: number;
-  consulted: boolean;
-}
-
-async function offer(round: Round, run: Run, proposal: Numbered, blocker?: string): Promise<NextAction> {
-  const { services, world: state, consulted } = round;
-  let drafted = proposal.question ?? (await cardsFor(round, run, proposal, blocker));
-  let offered = run;
-  const blockers = (Array.isArray(drafted) && drafted[0]?.blockers) || [];
+/** Moves the run to its question or its card, or back to what the user had if their last remark blocked the plan. */
+async function present(
+  round: PlanningRound,
+  run: Run,
+  proposal: NumberedProposal,
+  blocker?: string,
+): Promise<NextAction> {
+  const { services, state, askedModel } = round;
+  let prepared = proposal.question ?? (await cardsFor(round, run, proposal, blocker));
+  let presented = run;
+  const blockers = (Array.isArray(prepared) && prepared[0]?.blockers) || [];
   const again = proposal.planner === 'offline' && repeatQuestion(run, blockers);
-  if (again) return putQuestion(services, again.run, again.question);
+  if (again) return moveToAsking(services, again.run, again.question);
   const earlier = blockers.length > 0 && restoreCard(run, blockers);
   if (earlier) {
-    [offered, drafted] = [earlier.run, earlier.plans];
+    [presented, prepared] = [earlier.run, earlier.plans];
   } else if (blockers.length > 0 && steeringOf(run) && !run.script) {
     const fallback = restoreSteps(run, blockers);
     // The script already carries what the brief added to the card.
-    const script = scripted(run, fallback.script);
-    [offered, drafted] = [fallback.run, await cardsFor({ ...round, brief: undefined }, fallback.run, script)];
+    const script = proposalFromScript(run, fallback.script);
+    [presented, prepared] = [fallback.run, await cardsFor({ ...round, brief: undefined }, fallback.run, script)];
   }
-  if (!Array.isArray(drafted)) return putQuestion(services, offered, askedBy(proposal, drafted, consulted));
-  return nextActionOf(await routePlan(services.db, offered, drafted, state.workspace.settings));
-}
-
-/** A card for each option, or the question that rehearsing one of them raised. */
-async function cardsFor(
-  round: Round,
-  run: Run,
-  { options, budget, ...proposal }: Numbered,
-  blocker?: string,
-): Promise<Plan[] | Question> {
-  const { services, world: state, context, brief, revision } = round;
-  const budgets = [budget, brief?.budget, run.inputs.budget].filter((limit) => limit !== undefined);
-  const blockers = [...proposal.blockers];
-  if (blocker) blockers.push({ code: 'analysis_failed', text: blocker });
-  const candidates: Options = blocker || options.length === 0 ? [{ steps: [] }] : options;
-
-  const plans: Plan[] = [];
-  for (const [index, { label, steps }] of candidates.entries()) {
-    const rehearsal = await withLoading(services, run, state, () => rehearseWithinLimit(steps, state));
-    if (rehearsal.question && blockers.length === 0) return rehearsal.question;
-    const added = brief && termsOfBrief(brief, rehearsal, context);
-    plans.push(
-      makeCard(rehearsal, state, {
-        planner: proposal.planner,
-        revision,
-        spent: run.spent,
-        label: [`Plan ${String.fromCharCode(65 + index)}`, label].filter(Boolean).join(', '),
-        posture: run.inputs.posture ?? state.workspace.settings.posture,
-        budget: budgets.length ? Math.min(...budgets) : null,
-        alwaysAsk: run.inputs.mode === 'plan' || options.length > 1 || run.plans.length > 0,
-        flags: [...new Set([...proposal.flags, ...flagsOn({ ...state, request: run.request }, transcriptsIn(state))])],
-        blockers: [...blockers, ...(added?.blockers ?? [])],
-        notes: [...(proposal.notes ?? []), ...(added?.notes ?? [])],
-        confirmations: [...(proposal.confirmations ?? []), ...(added?.confirmations ?? [])],
-      }),
-    );
-  }
-  return plans;
+  if (!Array.isArray(prepared)) return moveToAsking(services, presented, forPlanner(proposal, prepared, askedModel));
+  return nextActionOf(await routePlan(services.db, presented, prepared, state.workspace.settings));
 }
 
 async function isQueued({ db }: Services, { id, inputs, round }: Run): Promise<boolean> {
@@ -137,12 +91,12 @@ async function isQueued({ db }: Services, { id, inputs, round }: Run): Promise<b
   return ahead !== undefined;
 }
 
-function scripted({ outcomes }: Run, { steps, ...terms }: Script): Numbered {
+function proposalFromScript({ outcomes }: Run, { steps, ...terms }: Script): NumberedProposal {
   const remaining = steps.filter((step) => !outcomes.some(({ number }) => number === step.number));
   return { ...terms, blockers: [], options: [{ steps: remaining }] };
 }
 
-function asOptions(proposal: Proposal, { catalogue }: PlanningContext, brief?: Brief): Numbered {
+function numberedProposal(proposal: Proposal, { catalogue }: PlanningContext, brief?: Brief): NumberedProposal {
   const options = withModelChoice(proposal.options, catalogue).map(({ label, steps }) => ({
     label,
     steps: numbered(brief?.saveTo ? withFilmSaved(steps, brief.saveTo) : steps),
@@ -150,22 +104,20 @@ function asOptions(proposal: Proposal, { catalogue }: PlanningContext, brief?: B
   return { ...proposal, options };
 }
 
-/** A model numbers its steps afresh each round, so its answers go back to it. A question has no card to carry a note. */
-function askedBy(
+/**
+ * Marks a question about a model's plan, so that its answer goes back to the model. If the offline planner stood in for
+ * the model, the question says why, since there is no card to carry that note.
+ */
+function forPlanner(
   { planner, notes }: Pick<Proposal, 'planner' | 'notes'>,
   question: Question,
-  consulted: boolean,
+  askedModel: boolean,
 ): Question {
   if (planner === 'model') return { ...question, topic: MODEL_TOPIC };
-  return consulted ? { ...question, text: `${question.text} (${notes?.[0]})` } : question;
+  return askedModel ? { ...question, text: `${question.text} (${notes?.[0]})` } : question;
 }
 
-const transcriptsIn = ({ analyses }: RehearsalState) =>
-  [...analyses].flatMap(([key, analysis]) =>
-    analysis && key.startsWith('transcript ') ? (analysis as Transcript) : [],
-  );
-
-function putQuestion({ db }: Services, run: Run, question: Question): Promise<NextAction> {
+function moveToAsking({ db }: Services, run: Run, question: Question): Promise<NextAction> {
   return db.transaction(async (tx) => {
     const moved = await moveRun(tx, run, { status: 'asking' }, { type: 'planned', data: { plans: [] } });
     await askUser(tx, { run: run.id, key: roundKey(run) }, question);

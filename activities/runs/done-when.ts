@@ -1,6 +1,6 @@
 import { Refusal } from '../../domain/errors.ts';
 import { briefIn } from '../../domain/planning/brief.ts';
-import { unmetConditions } from '../../domain/planning/conditions.ts';
+import { unmetConditions } from '../../domain/planning/brief-conditions.ts';
 import { loadRehearsalState } from '../../store/planning/rehearsal-state.ts';
 import { projectAt } from '../../store/projects/projects.ts';
 import { type Run, resultsOf } from '../../store/runs/runs.ts';

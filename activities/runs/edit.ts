@@ -1,6 +1,6 @@
 import { derivedId } from '../../domain/hash.ts';
 import type { Plan, Step } from '../../domain/planning/plan.ts';
-import type { Rehearsal, Rehearsed } from '../../domain/planning/rehearsal.ts';
+import type { Rehearsal, RehearsedStep } from '../../domain/planning/rehearsal.ts';
 import { NotAnalysed } from '../../domain/planning/rehearsal-state.ts';
 import { rehearse } from '../../domain/planning/rehearse.ts';
 import type { AnalysisRequest } from '../../domain/projects/analysis.ts';
@@ -99,7 +99,7 @@ async function createDerivedProjects(
   tx: Db,
   run: Run,
   parent: Project,
-  { step, effect }: Rehearsed,
+  { step, effect }: RehearsedStep,
 ): Promise<string[] | undefined> {
   if (effect.kind !== 'edit' || !effect.offshoots) return undefined;
   const ids = [];

@@ -45,7 +45,7 @@ export interface Prompt<Value> {
   name: string;
   /** An object. Mark a field that may be missing `optional`: nulls in the reply are dropped. */
   schema: z.ZodType<Value>;
-  /** What the model is held to, where that is tighter than what is accepted back. */
+  /** The schema to send, where it is stricter than the one that the reply is parsed with. */
   offered?: z.ZodType;
   instructions: string;
   content: (string | { image: Uint8Array; type: 'image/jpeg' | 'image/png' })[];

@@ -55,7 +55,7 @@ export async function findHighlights(env: Env, transcript: Transcript, signal?: 
       signal,
     });
     usage.push(reply.usage);
-    // What is returned is stored for good, so a failure that may pass is not.
+    // The result is stored for good, so a failure that may pass is thrown, not returned as an empty list.
     if (reply.failure?.kind === 'outage' || reply.failure?.kind === 'configuration') {
       throw new Refusal('configuration', `The shorts could not be ranked. ${reply.failure.reason}`);
     }

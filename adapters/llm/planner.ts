@@ -2,16 +2,16 @@ import { z } from 'zod';
 import { oneLine } from '../../domain/input.ts';
 import { MODEL_TOPIC, proposeOffline } from '../../domain/offline-planner/planner.ts';
 import type { PlanningContext, Remark } from '../../domain/planning/context.ts';
-import { suspicionOf } from '../../domain/planning/hidden-instructions.ts';
 import type { Proposal } from '../../domain/planning/plan.ts';
+import { detectInjection } from '../../domain/planning/prompt-injection.ts';
 import { MOST_OPTIONS } from '../../domain/planning/references.ts';
 import type { ProposedStep } from '../../domain/planning/step.ts';
 import { TOOLS } from '../../domain/tools/table.ts';
 import { quoted } from '../../domain/words.ts';
 import type { FoundPassage } from '../../domain/workspaces/knowledge.ts';
 import { askModel, type LanguageModel, type Usage } from './ask.ts';
-import { groundingFor } from './grounding.ts';
-import { toolManual } from './manual.ts';
+import { toolManual } from './tool-manual.ts';
+import { workspaceSummary } from './workspace-summary.ts';
 
 const MOST_PLANS = 2;
 const MOST_QUESTIONS = 3;
@@ -49,15 +49,15 @@ function replyWith<Step extends z.ZodType>(step: Step) {
 const stepOf = (tool: z.ZodType<string>, input: z.ZodType) =>
   z.object({ words: z.string(), why: z.string(), tool, input });
 
-/** What the model is held to: one shape of step for each tool in the table. */
+/** The schema that is sent to the model: one shape of step for each tool. */
 export const PLAN_SCHEMA = replyWith(
   z.union([...TOOLS.values()].map(({ name, input }) => stepOf(z.literal(name), input))),
 );
-/** A server may not hold it to that, so what comes back is taken loosely and then checked step by step. */
+/** Some servers do not enforce a schema, so the reply is parsed loosely and then checked step by step. */
 const ACCEPTED = replyWith(stepOf(z.string(), z.unknown().default({})));
 type Accepted = z.infer<typeof ACCEPTED>;
 
-export interface Briefing {
+export interface PlannerInput {
   context: PlanningContext;
   /** The whole text, where `context.request` is only a brief's outcome. */
   brief?: string;
@@ -72,12 +72,12 @@ export interface Briefing {
 /** The model's plan, once code has checked it; or else the offline planner's, with the reason. */
 export async function proposeWithModel(
   model: LanguageModel,
-  briefing: Briefing,
+  input: PlannerInput,
 ): Promise<{ proposal: Proposal; usage: Usage }> {
-  const { context, brief, signal } = briefing;
-  const screened = briefing.knowledge.map((passage) => ({
+  const { context, brief, signal } = input;
+  const screened = input.knowledge.map((passage) => ({
     passage,
-    suspicion: suspicionOf(`${passage.document} ${passage.heading} ${passage.text}`),
+    suspicion: detectInjection(`${passage.document} ${passage.heading} ${passage.text}`),
   }));
   const knowledge = screened.flatMap(({ passage, suspicion }) => (suspicion ? [] : passage));
   const flags = screened.flatMap(({ passage, suspicion }) =>
@@ -90,11 +90,11 @@ export async function proposeWithModel(
     offered: PLAN_SCHEMA,
     instructions: `${RULES}\n\n${toolManual()}`,
     content: [
-      `Workspace:\n${JSON.stringify({ ...groundingFor(context, knowledge), ...briefing.memory })}`,
+      `Workspace:\n${JSON.stringify({ ...workspaceSummary(context, knowledge), ...input.memory })}`,
       `Request:\n${brief ?? context.request}`,
-      ...context.remarks.map(retold),
+      ...context.remarks.map(describeRemark),
     ],
-    check: (reply) => problemsWith(reply, briefing),
+    check: (reply) => problemsWith(reply, input),
     signal,
   });
   if (failure) {
@@ -111,7 +111,7 @@ export async function proposeWithModel(
   return { usage, proposal: { ...proposal, notes, flags: [...new Set(flags), ...proposal.flags] } };
 }
 
-function retold(remark: Remark): string {
+function describeRemark(remark: Remark): string {
   if (remark.kind === 'notes') return `Notes on your last plan, which change the request:\n${remark.text}`;
   const item = remark.value && remark.value !== remark.text ? ` (item ${remark.value})` : '';
   return `Asked: ${remark.question.text}\nAnswer: ${remark.text}${item}`;
@@ -119,7 +119,7 @@ function retold(remark: Remark): string {
 
 async function problemsWith(
   { question, cannot, plans }: Accepted,
-  { context, problemsIn }: Briefing,
+  { context, problemsIn }: PlannerInput,
 ): Promise<string[]> {
   if (cannot.length > 0) return [];
   if (question) {
@@ -149,16 +149,19 @@ const comparable = (text: string) =>
     .toLowerCase()
     .replace(/[^\p{L}\p{N}]+/gu, ' ')
     .trim();
-const line = (text: string, most: number) => quoted(text, most).slice(1, -1);
+const oneLineOf = (text: string, most: number) => quoted(text, most).slice(1, -1);
 
 function proposalFrom({ question, cannot, plans }: Accepted, said: string[]): Proposal {
   const proposal: Proposal = { planner: 'model', options: [], blockers: [], flags: [] };
   for (const { words, reason } of cannot)
-    proposal.blockers.push({ code: 'unsupported', text: `${quoted(words)}: ${line(reason, 300)}` });
+    proposal.blockers.push({ code: 'unsupported', text: `${quoted(words)}: ${oneLineOf(reason, 300)}` });
   if (cannot.length > 0) return proposal;
   if (question) {
-    const options = question.options.map((option) => ({ label: line(option, 200), value: line(option, 200) }));
-    return { ...proposal, question: { topic: MODEL_TOPIC, text: line(question.text, 500), options } };
+    const options = question.options.map((option) => ({
+      label: oneLineOf(option, 200),
+      value: oneLineOf(option, 200),
+    }));
+    return { ...proposal, question: { topic: MODEL_TOPIC, text: oneLineOf(question.text, 500), options } };
   }
 
   const request = comparable(said.join(' '));
@@ -169,13 +172,13 @@ function proposalFrom({ question, cannot, plans }: Accepted, said: string[]): Pr
     ...proposal,
     flags: [...new Set(unasked.map(({ tool }) => `The plan has a ${tool} step that quotes nothing you wrote.`))],
     options: plans.map(({ label, steps }) => ({
-      label: plans.length > 1 && label ? line(label, 80) : undefined,
+      label: plans.length > 1 && label ? oneLineOf(label, 80) : undefined,
       // Parsing drops whatever the tool does not take, such as a price.
       steps: steps.map(({ tool, input, why, words }) => ({
         tool,
         input: TOOLS.get(tool)?.input.parse(input),
-        why: line(why, 300),
-        words: line(words, 300),
+        why: oneLineOf(why, 300),
+        words: oneLineOf(words, 300),
       })),
     })),
   };

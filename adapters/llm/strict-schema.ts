@@ -37,7 +37,7 @@ export function strictSchemaOf(schema: z.ZodType): JsonSchema {
   function field(node: JsonSchema, required: boolean): JsonSchema {
     const [inner, description] = [strict(node), describe(node)];
     const shape = required ? inner : { anyOf: [...(inner.anyOf ?? [inner]), { type: 'null' as const }] };
-    // Nothing may stand beside a reference.
+    // Strict mode allows no other keyword beside `$ref`.
     return description && !shape.$ref ? { ...shape, description } : shape;
   }
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { SUMMARY_TOKENS, type toSummarise } from '../../domain/conversations/memory.ts';
-import { suspicionOf } from '../../domain/planning/hidden-instructions.ts';
+import { detectInjection } from '../../domain/planning/prompt-injection.ts';
 import { tokensIn } from '../../domain/words.ts';
 import { askModel, type LanguageModel } from './ask.ts';
 
@@ -20,7 +20,7 @@ export function summariseOnModel(
   const given = JSON.stringify(material);
   const check = ({ summary }: z.infer<typeof schema>) => [
     ...(tokensIn(summary) > SUMMARY_TOKENS ? ['It is too long. Halve it.'] : []),
-    ...(suspicionOf(summary) ? ['It gives orders. Only say what happened.'] : []),
+    ...(detectInjection(summary) ? ['It gives orders. Only say what happened.'] : []),
     ...(summary.match(/\b(?:asset|item|run)_\w+/g) ?? []).flatMap((id) =>
       given.includes(id) ? [] : `No turn names ${id}.`,
     ),

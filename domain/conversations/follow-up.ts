@@ -1,3 +1,4 @@
+import { lengthOf } from '../films/board.ts';
 import { Clause } from '../offline-planner/clause.ts';
 import { phrase } from '../offline-planner/phrase.ts';
 import { parseContextFor } from '../offline-planner/plan-builder.ts';
@@ -21,13 +22,13 @@ const NEW_VALUE = phrase('[make it|do it|in|a] ({aspect:aspect}|{seconds:seconds
   fields.seconds ? { seconds: fields.seconds, shots: undefined } : { aspect: fields.aspect },
 );
 
-/** Cheap enough to ask of every request, before any earlier turn is read. */
+/** A cheap test, so that earlier turns are loaded only for a request that may need them. */
 export const mayFollowUp = (context: PlanningContext): boolean =>
   context.request.length < 100 && (AGAIN.test(context.request) || changeTo(context) !== undefined);
 
 /**
- * A follow-up with no language model: the last request again, or the last film in another length or shape. Anything
- * else is left as the request stood alone. `earlier` is newest first.
+ * Plans a follow-up with no language model: the last request again, or the last film in another length or shape. It
+ * gives undefined for any other request. `earlier` is newest first.
  */
 export function followUp(context: PlanningContext, earlier: Turn[]): Proposal | undefined {
   const done = earlier.filter(({ status, setAside }) => status === 'completed' && !setAside);
@@ -35,20 +36,16 @@ export function followUp(context: PlanningContext, earlier: Turn[]): Proposal | 
     const requests = [...done, ...context.workspace.recentRuns.filter(({ status }) => status === 'completed')];
     const last = requests.find(({ request }) => !AGAIN.test(request));
     return (
-      last && noted(proposeOffline({ ...context, request: last.request }), `As last time: ${quoted(last.request)}.`)
+      last && withNote(proposeOffline({ ...context, request: last.request }), `As last time: ${quoted(last.request)}.`)
     );
   }
   // A film is a project of its own, so while this one is empty, "make it vertical" can only mean the film.
   const film = done[0]?.steps?.findLast(({ tool }) => tool === 'film.produce')?.input as
     | { seconds?: number }
     | undefined;
+  const shots = context.workspace.films?.[0]?.board.shots;
   const change =
-    film &&
-    durationOf(context.timeline) === 0 &&
-    changeTo(
-      context,
-      film.seconds ?? context.workspace.films?.[0]?.board.shots.reduce((sum, { seconds }) => sum + seconds, 0),
-    );
+    film && durationOf(context.timeline) === 0 && changeTo(context, film.seconds ?? (shots && lengthOf(shots)));
   if (!change) return undefined;
   const step = {
     tool: 'film.produce',
@@ -59,7 +56,7 @@ export function followUp(context: PlanningContext, earlier: Turn[]): Proposal | 
   return { planner: 'offline', options: [{ steps: [step] }], blockers: [], flags: [] };
 }
 
-const noted = (proposal: Proposal, note: string): Proposal => ({
+const withNote = (proposal: Proposal, note: string): Proposal => ({
   ...proposal,
   notes: [note, ...(proposal.notes ?? [])],
 });
@@ -67,11 +64,8 @@ const noted = (proposal: Proposal, note: string): Proposal => ({
 /** "shorter", "15 seconds" or "now vertical", as a film's input. */
 function changeTo(context: PlanningContext, seconds = 20): object | undefined {
   const [, way] = LENGTH.exec(context.request) ?? [];
-  if (way)
-    return {
-      seconds: Math.max(1, Math.round(seconds * (way.toLowerCase() === 'shorter' ? 2 / 3 : 3 / 2))),
-      shots: undefined,
-    };
+  const factor = way?.toLowerCase() === 'shorter' ? 2 / 3 : 3 / 2;
+  if (way) return { seconds: Math.max(1, Math.round(seconds * factor)), shots: undefined };
 
   const value = context.request.replace(LEAD_IN, '');
   return new Clause(value, parseContextFor(context)).parse(NEW_VALUE);

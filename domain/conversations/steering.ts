@@ -5,7 +5,10 @@ import type { NumberedStep } from '../planning/step.ts';
 import { mapJson } from '../recipes/recipe.ts';
 import { TOOLS } from '../tools/table.ts';
 
-/** A bound target cannot be compared with an unbound one, so the words stand in for it. */
+/**
+ * Equal for steps that do the same. An old step's target is bound to ids and a new one's is not, so their words are
+ * compared instead.
+ */
 function identityOf({ tool, input, words }: NumberedStep): string {
   const { target, ...rest } = (TOOLS.get(tool)?.input.safeParse(input).data ?? input ?? {}) as { target?: unknown };
   return hashOf([tool, rest, target ? words.toLowerCase() : '']);

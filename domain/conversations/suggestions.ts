@@ -1,7 +1,7 @@
 import { toSeconds } from '../time.ts';
 import { durationOf, isCaption, isMedia, itemsOf, mainItems, type Timeline } from '../timeline/timeline.ts';
 
-export interface Situation {
+export interface ProjectFacts {
   timeline: Timeline;
   /** The tools of the project's finished runs, the latest run's first. */
   used: string[][];
@@ -13,8 +13,8 @@ export interface Situation {
 /** Shorts need a piece that is well longer than they are. */
 const SHORTS_FROM_SECONDS = 90;
 
-/** What someone may want next, the likeliest first. Whether the planner accepts each is for a rehearsal to say. */
-export function candidatesFor({ timeline, used, hasSound, hasTranscript }: Situation): string[] {
+/** Requests to suggest next, the likeliest first. The caller rehearses each, and drops those that would not run. */
+export function candidatesFor({ timeline, used, hasSound, hasTranscript }: ProjectFacts): string[] {
   const [items, clips, seconds] = [itemsOf(timeline), mainItems(timeline), toSeconds(durationOf(timeline))];
   const justUsed = (family: string) => used[0]?.some((tool) => tool.startsWith(family));
   const unused = (tool: string) => !used.flat().includes(tool);

@@ -32,7 +32,7 @@ export function withTargetFromReason(
   reason: Reason | undefined,
   builder: PlanBuilder,
 ): Call {
-  if (!reason?.about || builder.peek(reason.about).some(({ kind }) => kind !== 'video')) return call;
+  if (!reason?.about || builder.findItems(reason.about).some(({ kind }) => kind !== 'video')) return call;
   const answers = /\b(those|that|these)\b/i.test(words) || isAnsweredBy(reason, call.tool);
   const isRemedy = cleansSound(call) || /^(timeline\.(grade|speed)|footage\.(silences|captions))$/.test(call.tool);
   return answers && isRemedy && lacksTarget(call, words) ? { ...call, input: withTarget(call, reason.about) } : call;

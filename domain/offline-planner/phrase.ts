@@ -67,7 +67,7 @@ export interface ParseContext extends PlanningContext {
   /** The latest step that makes media. While that media is `unplaced`, "it" refers to it. */
   made?: { step: number; tool: string; unplaced: boolean };
   /** The items that a reference fits: none if it fits nothing, or is unclear. */
-  peek(target: Reference): Item[];
+  findItems(target: Reference): Item[];
   /** An attached or recent asset, by id or name. */
   known(idOrName: string): Asset | undefined;
   kindOf(source: Source | undefined): AssetKind | undefined;

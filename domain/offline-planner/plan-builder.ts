@@ -1,8 +1,9 @@
 import { Refusal } from '../errors.ts';
 import type { PlanningContext } from '../planning/context.ts';
-import { Ambiguous, type Reference, resolve } from '../planning/references.ts';
+import type { Reference } from '../planning/references.ts';
 import { NotAnalysed, NotLoaded } from '../planning/rehearsal-state.ts';
 import { rehearse } from '../planning/rehearse.ts';
+import { Ambiguous, resolve } from '../planning/resolve.ts';
 import type { NumberedStep, StepResult } from '../planning/step.ts';
 import { type Asset, pendingAsset } from '../projects/asset.ts';
 import { expectedMedia } from '../purchases/order.ts';
@@ -54,7 +55,7 @@ export class PlanBuilder {
     return Boolean(this.timeline) && this.cutUp;
   }
 
-  peek(target: Reference, timeline = this.timeline): Item[] {
+  findItems(target: Reference, timeline = this.timeline): Item[] {
     try {
       return resolve(target, {
         timeline,
@@ -81,9 +82,9 @@ export class PlanBuilder {
       known,
       words: '',
       step: this.steps.length + 1,
-      peek: (target) => {
+      findItems: (target) => {
         const key = JSON.stringify(target);
-        const items = seen.get(key) ?? this.peek(target, timeline);
+        const items = seen.get(key) ?? this.findItems(target, timeline);
         seen.set(key, items);
         return items;
       },
@@ -100,7 +101,7 @@ export class PlanBuilder {
     const { description = '', risk } = TOOLS.get(tool) ?? {};
     const target = targetOf(call);
     // A step may move its target, so "it" is pinned to the items while their positions still hold.
-    const pinned = target && (target.by === 'all' ? target : (this.pinIfPreexisting(this.peek(target)) ?? target));
+    const pinned = target && (target.by === 'all' ? target : (this.pinIfPreexisting(this.findItems(target)) ?? target));
     this.steps.push({ ...call, number, words, why: description.replace(/([.:]) .*$/s, '.') });
 
     if (risk === 'reads') return;
@@ -116,7 +117,7 @@ export class PlanBuilder {
   /** A reference to these very items, if they were all there before the plan. */
   pinIfPreexisting(items: Item[]): Reference | undefined {
     const pinned: Reference = { by: 'ids', ids: items.map(({ id }) => id) };
-    return items.length > 0 && this.peek(pinned, this.context.timeline).length > 0 ? pinned : undefined;
+    return items.length > 0 && this.findItems(pinned, this.context.timeline).length > 0 ? pinned : undefined;
   }
 
   private play(step: NumberedStep): void {

@@ -46,8 +46,10 @@ const PROHIBITION_PHRASES = [
     ({ thing = 'everything' }) => `mute ${thing}`,
   ),
   // "I don't want captions", when there are none to remove, asks that none be added.
-  phrase('(i|we) (dont|do not) (want|need) [any] {target:items}', ({ target }, { peek, words }) =>
-    target?.by === 'all' && peek(target).length === 0 ? words.replace(/^.*? (want|need)( any)?/i, 'add') : undefined,
+  phrase('(i|we) (dont|do not) (want|need) [any] {target:items}', ({ target }, { findItems, words }) =>
+    target?.by === 'all' && findItems(target).length === 0
+      ? words.replace(/^.*? (want|need)( any)?/i, 'add')
+      : undefined,
   ),
   phrase('not {how:rest}', ({ how }) => `make it ${how}`),
   phrase('(leave|keep) [all] the (pauses|silences) [in|alone|as they are]', () => 'cut the pauses'),
@@ -93,7 +95,7 @@ export interface Prohibition {
 
 /** The ids that a prohibition protects. They also become what "it" means in the next clause. */
 function protect(target: Reference | undefined, builder: PlanBuilder): Set<string> | undefined {
-  const items = target ? [...builder.peek(target, builder.context.timeline), ...builder.peek(target)] : [];
+  const items = target ? [...builder.findItems(target, builder.context.timeline), ...builder.findItems(target)] : [];
   builder.it = target;
   return items.length ? new Set(items.map(({ id }) => id)) : undefined;
 }

@@ -101,8 +101,8 @@ export const QUANTITY_PHRASES: { [Kind in keyof Slots]?: Phrase<Slots[Kind]>[] }
   time: [
     phrase('[the] [exactly|around|about] {at:seconds} [mark|point]', ({ at }) => at),
     phrase('{at:seconds} in #penalty=0.1', ({ at }) => at),
-    phrase('the (start|beginning|end #end=yes) of {of:item} #penalty=0.5', ({ of, end }, { peek }) => {
-      const [item, other] = of && of.by !== 'only' ? peek(of) : [];
+    phrase('the (start|beginning|end #end=yes) of {of:item} #penalty=0.5', ({ of, end }, { findItems }) => {
+      const [item, other] = of && of.by !== 'only' ? findItems(of) : [];
       return item && !other ? toSeconds(item.start + (end ? item.duration : 0)) : undefined;
     }),
     phrase('second {at:number}', ({ at }) => at),

@@ -94,7 +94,7 @@ export function parseReason(
   clause: Clause,
   connective: string,
   next: string,
-  { peek }: ParseContext,
+  { findItems }: ParseContext,
 ): Commentary | undefined {
   const mentions = clause.mentions().filter(({ target }) => target.by !== 'selection');
   const named = (at: number) => mentions.some(({ from, to }) => at >= from && at < to);
@@ -110,7 +110,7 @@ export function parseReason(
   if (/^(, )?(and|plus|then|but|also)\b/.test(next) && connective === '') return undefined;
 
   const about = mentions[0]?.target;
-  if (mentions.some(({ target }) => peek(target).length === 0)) return undefined;
+  if (mentions.some(({ target }) => findItems(target).length === 0)) return undefined;
   const pointsBack = /\b(it|them|that|those|its|there)\b/.test(next);
   const thing = A_THING.test(plain);
   if (pointsBack && (mentions.length > 1 || PART.test(normalised))) return undefined;

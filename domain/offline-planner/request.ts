@@ -56,7 +56,7 @@ export function parseRequest(text: string, context: PlanningContext): ParsedRequ
       const call = resolveTarget(targeted, builder, words);
       if (continues) shareTargetBack(call, words, builder);
       const target = targetOf(call);
-      const items = target ? builder.peek(target) : [];
+      const items = target ? builder.findItems(target) : [];
       planned.push({ call, words, ids: items.length ? items.map(({ id }) => id) : undefined });
       builder.add(call, words);
       return call;
@@ -69,7 +69,7 @@ export function parseRequest(text: string, context: PlanningContext): ParsedRequ
       if (classified.kind === 'unparsed') blockers.push(notUnderstood(words));
       else if (classified.kind === 'commentary') {
         const { reason } = classified;
-        const ids = reason?.about ? builder.peek(reason.about).map(({ id }) => id) : [];
+        const ids = reason?.about ? builder.findItems(reason.about).map(({ id }) => id) : [];
         if (reason) reasons.push({ ...reason, words, at: planned.length, ids });
         builder.it = classified.target ?? builder.it;
         notes.push(`Took ${quoted(words)} as a remark, not an instruction.`);

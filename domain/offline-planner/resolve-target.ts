@@ -24,7 +24,7 @@ export function resolveTarget(call: Call, builder: PlanBuilder, words: string): 
   const target =
     targetFromAnswer(builder, words) ??
     (builder.isCutUp ? afterCutting(call, given, builder) : afterRearranging(given, builder, words));
-  const pieces = target.by === 'name' || target.by === 'only' ? builder.peek(target) : [];
+  const pieces = target.by === 'name' || target.by === 'only' ? builder.findItems(target) : [];
   if (
     pieces.length > 1 &&
     WORKS_ON_EDGES.test(call.tool) &&
@@ -41,9 +41,9 @@ export function resolveTarget(call: Call, builder: PlanBuilder, words: string): 
 /** In "delete clip 1 and mute clip 2", clip 2 is one clip before the deletion and another after it. */
 function afterRearranging(target: Reference, builder: PlanBuilder, words: string): Reference {
   if (builder.steps.length === 0 || !isPositional(target)) return target;
-  const [before, after] = [builder.peek(target, builder.context.timeline), builder.peek(target)];
+  const [before, after] = [builder.findItems(target, builder.context.timeline), builder.findItems(target)];
   const pinned = builder.pinIfPreexisting(before);
-  if (!pinned || sameItems(before, after) || builder.peek(pinned).length === 0) return target;
+  if (!pinned || sameItems(before, after) || builder.findItems(pinned).length === 0) return target;
   if (after.length === 0) return pinned;
   if (!builder.pinIfPreexisting(after)) {
     throw new Refusal(
@@ -66,7 +66,7 @@ function afterRearranging(target: Reference, builder: PlanBuilder, words: string
 /** Cutting pauses leaves each clip in pieces, so a later target is turned into names, which cover all the pieces. */
 function afterCutting(call: Call, target: Reference, builder: PlanBuilder): Reference {
   const clips = new Set(mainItems(builder.timeline));
-  const items = builder.peek(target);
+  const items = builder.findItems(target);
   if (
     target.by === 'all' ||
     target.by === 'step' ||

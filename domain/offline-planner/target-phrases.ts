@@ -1,4 +1,5 @@
-import { group, type Kind, type Reference, type Source, spoken } from '../planning/references.ts';
+import { group, type Kind, type Reference, type Source } from '../planning/references.ts';
+import { normaliseName } from '../planning/resolve.ts';
 import type { Asset } from '../projects/asset.ts';
 import { itemsOf, mainItems } from '../timeline/timeline.ts';
 import { type ParseContext, type Phrase, phrase, type Slots } from './phrase.ts';
@@ -63,8 +64,8 @@ const ITEM: Phrase<Reference>[] = [
       ones)`,
     ({ kind, a, b, c, last }) => places(kind, [a, b, last ? -1 : c]),
   ),
-  phrase(`the (middle (${ONE}|one)|((clip|shot|one) in the middle))`, ({ kind = 'clip' }, { peek }) => {
-    const { length } = peek(all(kind));
+  phrase(`the (middle (${ONE}|one)|((clip|shot|one) in the middle))`, ({ kind = 'clip' }, { findItems }) => {
+    const { length } = findItems(all(kind));
     return length % 2 ? at(kind, (length + 1) / 2) : only(kind);
   }),
   phrase(
@@ -76,8 +77,8 @@ const ITEM: Phrase<Reference>[] = [
       (every|each) [single] ${ONE}|all [of] [the] text #kind=title|(captions|subtitles) #kind=caption`,
     ({ kind }) => all(kind),
   ),
-  phrase(`(both [of] [the]|the two) ${MANY}|all {n:count} [of the] ${MANY}`, ({ kind, n = 2 }, { peek }) =>
-    peek(all(kind)).length === n ? all(kind) : undefined,
+  phrase(`(both [of] [the]|the two) ${MANY}|all {n:count} [of the] ${MANY}`, ({ kind, n = 2 }, { findItems }) =>
+    findItems(all(kind)).length === n ? all(kind) : undefined,
   ),
   phrase(`(the|my|a|one of the) (${ONE}|${MANY} #some=yes)`, ({ kind, some }, context) => {
     if (some && !/one of/i.test(context.words)) return undefined;
@@ -85,7 +86,7 @@ const ITEM: Phrase<Reference>[] = [
       context.it?.by === 'step' &&
       kind !== 'clip' &&
       kind !== 'video' &&
-      context.peek(context.it).every((item) => context.peek(all(kind)).includes(item));
+      context.findItems(context.it).every((item) => context.findItems(all(kind)).includes(item));
     return added ? context.it : only(kind);
   }),
   phrase(
@@ -99,7 +100,7 @@ const ITEM: Phrase<Reference>[] = [
   phrase(
     `(the|that) (other|boring|bad|short|long|shaky|blurry|dark|slow|loud|quiet|noisy|best|worst|good|weak|wrong)
       (clip|shot|one)`,
-    (_, { peek }) => (peek(all('clip')).length > 1 ? only('clip') : undefined),
+    (_, { findItems }) => (findItems(all('clip')).length > 1 ? only('clip') : undefined),
   ),
   phrase('(all [of] [the]|any) music', () => all('music')),
   phrase('the audio track #penalty=2', () => only('audio')),
@@ -111,8 +112,8 @@ const ITEM: Phrase<Reference>[] = [
   ),
   phrase(`(this|that|the current|these|those) (${ONE}|${MANY}|one|ones)`, ({ kind }, context) => {
     const meant = pronoun(context, true);
-    const ofKind = new Set(context.peek(all(kind ?? 'any')));
-    return meant && context.peek(meant).every((item) => ofKind.has(item)) ? meant : only(kind);
+    const ofKind = new Set(context.findItems(all(kind ?? 'any')));
+    return meant && context.findItems(meant).every((item) => ofKind.has(item)) ? meant : only(kind);
   }),
   phrase(
     `(the ${ONE}|whatever ${ONE}|whatever) [that] ['s|is] (at|under|playing at) {time:time}`,
@@ -140,7 +141,7 @@ const ITEM: Phrase<Reference>[] = [
     ({ pointing, many }, context) => {
       if (context.made?.unplaced) return undefined;
       // "Them" after one item is something else, such as its pauses.
-      if (many && context.it && context.peek(context.it).length < 2) return undefined;
+      if (many && context.it && context.findItems(context.it).length < 2) return undefined;
       return pronoun(context, Boolean(pointing)) ?? (context.step === 1 && !many ? only('clip') : undefined);
     },
   ),
@@ -172,7 +173,7 @@ const SOURCE: Phrase<Source>[] = [
       const exact = known(name);
       if (exact || /\.\w+$/.test(name)) return exact && { asset: exact.id };
       const called = [...refs, ...workspace.library.recent].filter(
-        (each) => spoken(each.name) === spoken(name) && (!kind || each.kind === kind),
+        (each) => normaliseName(each.name) === normaliseName(name) && (!kind || each.kind === kind),
       );
       return sole([...new Map(called.map((each) => [each.id, each])).values()]);
     },
@@ -209,10 +210,10 @@ export const TARGET_PHRASES: { [Kind in keyof Slots]?: Phrase<Slots[Kind]>[] } =
     phrase('everything [(on|in) the timeline] #penalty=0.25', () => all('any')),
     phrase(
       `({some:item}|everything|all) ${EXCEPT} [leave|keep] {spared:items} [alone|as [it] is]`,
-      ({ some, spared }, { peek, timeline }) => {
+      ({ some, spared }, { findItems, timeline }) => {
         if (!spared || (some && some.by !== 'all')) return undefined;
         // "All but the first clip" is about clips: what lies over the spared one must not go with the rest.
-        const clips = !some && peek(spared).every((item) => mainItems(timeline).includes(item));
+        const clips = !some && findItems(spared).every((item) => mainItems(timeline).includes(item));
         return group([some ?? all(clips ? 'clip' : 'any')], [spared]);
       },
     ),

@@ -1,5 +1,6 @@
-import { type Reference, spoken } from '../planning/references.ts';
-import { itemsOf, type Timeline } from '../timeline/timeline.ts';
+import type { Reference } from '../planning/references.ts';
+import { normaliseName } from '../planning/resolve.ts';
+import { isCaption, itemsOf, type Timeline } from '../timeline/timeline.ts';
 import { isDescription, isLiteral, isMood } from './free-text.ts';
 import { compile, type Fields, type Match, type Matcher, matchPatterns, type Pattern } from './pattern.ts';
 import type { ParseContext, Phrase } from './phrase.ts';
@@ -25,8 +26,8 @@ const NAMES = new WeakMap<Timeline, { whole: Set<string>; text: string }>();
 function namesOn(timeline: Timeline) {
   const known = NAMES.get(timeline);
   if (known) return known;
-  const items = itemsOf(timeline).filter((item) => item.kind !== 'text' || item.style.role !== 'caption');
-  const names = [...new Set(items.map(({ name }) => name))].map(spoken);
+  const items = itemsOf(timeline).filter((item) => !isCaption(item));
+  const names = [...new Set(items.map(({ name }) => name))].map(normaliseName);
   const bare = names.map((name) => name.replace(/^\d+ |( (\d+|v|final|copy|take))+$/g, ''));
   const index = { whole: new Set([...names, ...bare]), text: ` ${names.join(' | ')} ` };
   NAMES.set(timeline, index);
@@ -130,8 +131,8 @@ export class TokenMatcher implements Matcher {
   /** Where "it" or "the video" could be one item or the whole piece, the whole piece wins, unless footage was just named. */
   private ambiguityPenalty(kind: string, value: unknown): number {
     if (kind !== 'item' || !value) return 0;
-    const { it, peek } = this.context;
-    if (value === it) return peek(value as Reference).every((item) => item.kind === 'video') ? 0 : 0.25;
+    const { it, findItems } = this.context;
+    if (value === it) return findItems(value as Reference).every((item) => item.kind === 'video') ? 0 : 0.25;
     return ['only', 'selection', 'time'].includes((value as Reference).by) ? 0.25 : 0;
   }
 
@@ -174,7 +175,7 @@ export class TokenMatcher implements Matcher {
       const marked =
         /^(clip|shot|scene|video|footage|one|photo|image|picture|title|text)$/.test(this.wordsAt(at + length, 1)) ||
         /^(called|named)$/.test(this.wordsAt(at - 1, 1));
-      const fits = whole.has(spoken(words)) || (marked && text.includes(` ${spoken(words)} `));
+      const fits = whole.has(normaliseName(words)) || (marked && text.includes(` ${normaliseName(words)} `));
       return fits ? [matchTo(at + length, words, 0.6)] : [];
     });
   }

@@ -11,7 +11,7 @@ export interface Brief {
   saveTo?: string;
   /** In credits. */
   budget?: number;
-  /** Its limits, other than the budget, and what it is done when. */
+  /** The entries of "Done when", and those of "Limits" other than the budget. */
   conditions: string[];
   askBefore: string[];
 }

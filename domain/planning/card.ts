@@ -18,13 +18,13 @@ export interface CardOptions extends Omit<Proposal, 'options' | 'question' | 'bu
   revision: number;
   posture: Posture;
   budget: number | null;
-  /** What the run has used of that budget already. */
+  /** What the run has already spent of `budget`. */
   spent: number;
   /** Plan mode, a retry, and a plan that came back because its project moved all stop at the card. */
   alwaysAsk: boolean;
 }
 
-/** Refuses a runaway plan before any of it is rehearsed. */
+/** A plan with too many steps is blocked, without rehearsing it where the count alone shows that. */
 export function rehearseWithinLimit(steps: NumberedStep[], state: RehearsalState): Rehearsal & { tooLong?: Blocker } {
   const most = state.workspace.settings.mostStepsPerPlan;
   const rehearsal = steps.length <= most ? rehearse(steps, state) : undefined;
@@ -37,17 +37,17 @@ export function rehearseWithinLimit(steps: NumberedStep[], state: RehearsalState
 export function makeCard(
   rehearsal: ReturnType<typeof rehearseWithinLimit>,
   state: RehearsalState,
-  terms: CardOptions,
+  options: CardOptions,
 ): Plan {
   const { settings } = state.workspace;
   const steps = rehearsal.steps.map((each): Step => (removes(each) ? { ...each.step, risk: 'removes' } : each.step));
   const cost = addCosts(steps.map((step) => step.cost));
   const duration = { before: durationOf(rehearsal.before), after: durationOf(rehearsal.after) };
-  const confirmations = [...confirmationsFor(rehearsal, cost, settings), ...(terms.confirmations ?? [])];
+  const confirmations = [...confirmationsFor(rehearsal, cost, settings), ...(options.confirmations ?? [])];
   const blockers = [
-    ...terms.blockers,
+    ...options.blockers,
     ...(rehearsal.tooLong ? [rehearsal.tooLong] : problemsIn(rehearsal)),
-    ...capsExceeded(cost, settings, (terms.budget ?? Infinity) - terms.spent),
+    ...capsExceeded(cost, settings, (options.budget ?? Infinity) - options.spent),
   ];
   if (steps.length === 0 && blockers.length === 0)
     blockers.push({ code: 'nothing_to_do', text: 'The request leaves nothing to do.' });
@@ -65,25 +65,25 @@ export function makeCard(
         effect: effect.kind === 'answer' ? null : effect,
       })),
     }),
-    label: terms.label,
+    label: options.label,
     summary: blockers[0] ? `Not runnable: ${blockers[0].text}` : summarise(steps, duration),
-    planner: terms.planner,
-    revision: terms.revision,
+    planner: options.planner,
+    revision: options.revision,
     steps,
     changes: steps.flatMap(({ effect, chained }) =>
       effect.kind === 'answer' ? [] : `${effect.change}${chained ? ' (chained: waits on a generation)' : ''}`,
     ),
     duration,
     cost,
-    notes: terms.notes ?? [],
-    flags: [...new Set([...terms.flags, ...badRowsIn(steps)])],
+    notes: options.notes ?? [],
+    flags: [...new Set([...options.flags, ...badRowsIn(steps)])],
     reach: reachOf(rehearsal),
     confirmations,
-    asked: terms.confirmations ?? [],
-    budget: terms.budget,
+    asked: options.confirmations ?? [],
+    budget: options.budget,
     blockers,
     needsApproval:
-      terms.alwaysAsk || terms.flags.length + confirmations.length > 0 || needsApproval(rehearsal, terms.posture),
+      options.alwaysAsk || options.flags.length + confirmations.length > 0 || needsApproval(rehearsal, options.posture),
   };
 }
 
@@ -100,7 +100,7 @@ function badRowsIn(steps: Step[]): string[] {
     : named;
 }
 
-/** A step that fails only because an earlier one did is not news. */
+/** Leaves out steps that fail only because an earlier step did. */
 function problemsIn({ problems }: Rehearsal): Blocker[] {
   const causes = problems.filter(({ refusal }) => !(refusal instanceof LostDependency));
   return (causes.length ? causes : problems).map(({ step, refusal }) => ({

@@ -5,7 +5,7 @@ import type { WorkspaceFacts } from '../workspaces/facts.ts';
 import type { Focus, Question } from './references.ts';
 import type { NumberedStep } from './step.ts';
 
-/** What stood when a running plan was steered. The request is planned afresh on `revision`, as if nothing had run. */
+/** A run's progress when it was steered. Its request is planned afresh on `revision`, as if nothing had run. */
 export interface Steered {
   revision: number;
   /** The steps that are finished, from every plan that the run has had. */

@@ -2,10 +2,10 @@ import type { Transcript } from '../projects/analysis.ts';
 import { SCRUBBED } from '../secrets.ts';
 import { itemsOf } from '../timeline/timeline.ts';
 import type { PlanningContext } from './context.ts';
-import { flagsFor } from './hidden-instructions.ts';
+import { injectionFlags } from './prompt-injection.ts';
 
 /** Warnings about the text that a plan was made from: what the person wrote, and what came with their media. */
-export function flagsOn(
+export function flagsForInput(
   { request, remarks, timeline, refs }: PlanningContext,
   transcripts: Transcript[] = [],
 ): string[] {
@@ -20,7 +20,7 @@ export function flagsOn(
     .map(([where]) => `${where} held a secret, which was removed.`);
   return [
     ...new Set(scrubbed),
-    ...flagsFor([
+    ...injectionFlags([
       ...written,
       ['A file name', [...names].join(' | ')],
       ['Text on the timeline', items.flatMap((item) => (item.kind === 'text' ? item.text : [])).join(' ')],

@@ -2,34 +2,34 @@ import type { Cost } from '../purchases/models.ts';
 import type { SpendingKind } from '../purchases/order.ts';
 import { totalLength } from '../time.ts';
 import { diffOf, placementsOf, touchedIds } from '../timeline/diff.ts';
-import { durationOf, type Item, isMedia, itemsOf, rangeOf, type Timeline } from '../timeline/timeline.ts';
+import { durationOf, type Item, isCaption, isMedia, itemsOf, rangeOf, type Timeline } from '../timeline/timeline.ts';
 import { count, quoted } from '../words.ts';
 import type { Posture, WorkspaceSettings } from '../workspaces/workspace.ts';
 import type { Blocker } from './blocker.ts';
 import type { Reach } from './plan.ts';
-import type { Rehearsal, Rehearsed } from './rehearsal.ts';
+import type { Rehearsal, RehearsedStep } from './rehearsal.ts';
 import { everyStep } from './rehearsal.ts';
 
 const AUTO_MOST_CLIPS = 3;
 const AUTO_MOST_SHARE = 0.2;
 
-const generates = ({ effect }: Rehearsed) => effect.kind === 'buy' || effect.kind === 'film';
+const generates = ({ effect }: RehearsedStep) => effect.kind === 'buy' || effect.kind === 'film';
 
-const publishes = ({ effect }: Rehearsed) => effect.kind === 'publish';
+const publishes = ({ effect }: RehearsedStep) => effect.kind === 'publish';
 
-/** In source time, so that a change of speed does not count as a cut. */
+/** The length of all media in source time, so that a change of speed does not count as a cut. */
 const footageIn = (timeline: Timeline) =>
   itemsOf(timeline).reduce((sum, item) => sum + (isMedia(item) ? item.duration * (item.speed ?? 1) : 0), 0);
 
-/** Laying captions out afresh replaces the old ones, which deletes nothing of the person's. */
-function deletedBy({ step, diff, before }: Rehearsed): number {
+/** How many items a step deletes. Captions that are replaced by regenerating them do not count. */
+function deletedBy({ step, diff, before }: RehearsedStep): number {
   const removed = new Set(diff?.removed);
-  const counts = (item: Item) => step.risk === 'removes' || isMedia(item) || item.style.role !== 'caption';
+  const counts = (item: Item) => step.risk === 'removes' || !isCaption(item);
   return removed.size && itemsOf(before).filter((item) => removed.has(item.id) && counts(item)).length;
 }
 
 /** Goes by what the step did as well as by what its tool declares, so a mislabelled tool cannot slip through. */
-export function removes(rehearsed: Rehearsed): boolean {
+export function removes(rehearsed: RehearsedStep): boolean {
   const { step, diff, before, after } = rehearsed;
   if (step.risk === 'removes') return true;
   if (!diff) return false;

@@ -17,14 +17,14 @@ export interface Proposal {
   blockers: Blocker[];
   /** Warnings. A flagged plan never runs without a person. */
   flags: string[];
-  /** Remarks that need no action, such as why the offline planner stood in. */
+  /** Information that needs no action, such as why the offline planner stood in. */
   notes?: string[];
-  /** The request's own cap on credits, and its own reasons to confirm. */
+  /** The request's own cap on credits, and the confirmations that it asks for. */
   budget?: number;
   confirmations?: string[];
 }
 
-type KeptEffect =
+type StoredEffect =
   | Exclude<Effect, { kind: 'edit' | 'recipe' }>
   | { kind: 'edit'; change: string }
   | { kind: 'recipe'; change: string; priced: PricedRecipe };
@@ -32,7 +32,7 @@ type KeptEffect =
 export interface Step extends NumberedStep {
   risk: Risk;
   /** An edit's commands are not kept: applying it works them out again, and checks them against `digest`. */
-  effect: KeptEffect;
+  effect: StoredEffect;
   cost: Cost;
   /** It costs money, not only draft credits. */
   paid: boolean;
@@ -41,7 +41,7 @@ export interface Step extends NumberedStep {
   needs: number[];
   /** It waits on a generation, so the card shows a forecast. */
   chained: boolean;
-  /** Of the edit as rehearsed; null when it is chained or not an edit. */
+  /** A hash of what the edit changed in rehearsal. Null when the step is chained or is not an edit. */
   digest: string | null;
 }
 
@@ -68,7 +68,7 @@ export interface Plan {
   budget: number | null;
   blockers: Blocker[];
   reach: Reach;
-  /** False when the posture lets it run unasked. */
+  /** False when the workspace's posture lets it run with no approval. */
   needsApproval: boolean;
 }
 
@@ -80,12 +80,12 @@ export const publicPlan = ({ blockers, flags, notesProblem, ...plan }: Plan) => 
 });
 export type PublicPlan = ReturnType<typeof publicPlan>;
 
-/** Steps that are given rather than planned, with what their card should go on saying. */
+/** Steps to rehearse in place of asking a planner, with the flags, notes and limits that their card keeps. */
 export interface Script extends Pick<Proposal, 'planner' | 'flags' | 'notes' | 'budget' | 'confirmations'> {
   steps: NumberedStep[];
 }
 
-/** A plan's steps, bound as they were, ready to be rehearsed again. */
+/** A plan's steps, with their targets still bound to item ids, ready to be rehearsed again. */
 export function scriptOf({ planner, flags, notes, asked, budget, steps }: Plan): Script {
   return {
     planner,
@@ -102,6 +102,6 @@ export interface Reach {
   spendsOn: SpendingKind[];
   /** It deletes, cuts or publishes. No rule covers that. */
   needsPerson: boolean;
-  /** It edits more than the placing of what it generates. */
+  /** It makes edits other than placing the media that it generates. */
   editsBeyond: boolean;
 }

@@ -1,13 +1,9 @@
 import { Refusal } from '../errors.ts';
-import { derivedId } from '../hash.ts';
-import type { Analyses, AnalysisKind, AnalysisRequest } from '../projects/analysis.ts';
-import { type Asset, awaitedStep } from '../projects/asset.ts';
+import type { AnalysisRequest } from '../projects/analysis.ts';
+import type { Asset } from '../projects/asset.ts';
 import type { ChainProgress } from '../recipes/order.ts';
 import type { SavedRecipe } from '../recipes/recipe.ts';
-import type { Timeline } from '../timeline/timeline.ts';
-import type { Effect, ToolContext } from '../tools/tool.ts';
 import type { PlanningContext } from './context.ts';
-import { resolve } from './references.ts';
 import type { StepResult } from './step.ts';
 
 /** All that a rehearsal reads. In the maps, null means "looked for, and not there". */
@@ -23,7 +19,7 @@ export interface RehearsalState extends Omit<PlanningContext, 'request'> {
   versions?: Record<string, number>;
   /** The recipes that this rehearsal is inside of, outermost first. */
   lineage?: string[];
-  /** Of the steps already done, by number. */
+  /** The results of the steps already done, by step number. */
   results: Map<number, StepResult>;
 }
 
@@ -32,7 +28,7 @@ export const analysisKey = ({ kind, asset }: AnalysisRequest): string => `${kind
 type RecipeRequest = { name: string; version?: number };
 export const recipeKey = ({ name, version }: RecipeRequest): string => `${name}@${version ?? 'newest'}`;
 
-/** The rehearsal needs something that the world has not loaded. The caller loads it and rehearses again. */
+/** The rehearsal needs something that is not in its state. The caller loads it and rehearses again. */
 export class NotLoaded extends Error {
   readonly wanted: { assets: string[]; analyses: AnalysisRequest[]; recipes: RecipeRequest[]; chains: string[] };
 
@@ -52,108 +48,5 @@ export class NotAnalysed extends Error {
   }
 }
 
-/** The step has to look inside media that is not made yet, so it cannot be rehearsed before then. */
-export class AwaitsGeneration extends Error {}
-
 /** The step uses the result of one that was refused or declined. */
 export class LostDependency extends Refusal {}
-
-/** What the steps rehearsed so far have left behind. */
-export interface RehearsedSoFar {
-  timeline: Timeline;
-  results: Map<number, StepResult>;
-  pending: Map<string, Asset>;
-  /** The step that will deliver an analysis, by its key: a paid transcript. */
-  promised: Map<string, number>;
-  effects: Map<number, Effect>;
-  /** The step that added each item. */
-  makers: Map<string, number>;
-}
-
-/** A tool's view of the world. It notes in `needs` each earlier step that the tool relied on. */
-export function toolContextFor(
-  number: number,
-  state: RehearsalState,
-  progress: RehearsedSoFar,
-  needs: Set<number>,
-): ToolContext {
-  let idsGiven = 0;
-
-  function resultOf(step: number): StepResult {
-    if (step >= number) throw new Refusal('bad_input', `It uses step ${step}, which does not come before it.`);
-    const result = progress.results.get(step);
-    if (!result) throw new LostDependency('bad_input', `It needs step ${step}, which will not run.`);
-    needs.add(step);
-    return result;
-  }
-
-  function assetById(id: string): Asset {
-    const asset = progress.pending.get(id) ?? state.assets.get(id);
-    if (asset === undefined) throw new NotLoaded({ assets: [id] });
-    if (asset === null) throw new Refusal('bad_input', `The library has no asset ${id}.`);
-    if (awaitedStep(id)) needs.add(Number(awaitedStep(id)));
-    return asset;
-  }
-
-  function stored<Kind extends AnalysisKind>(kind: Kind, assets: string[]): Map<string, Analyses[Kind] | null> {
-    const requests = assets.map((asset) => ({ kind, asset }));
-    const unloaded = requests.filter((request) => !state.analyses.has(analysisKey(request)));
-    if (unloaded.length) throw new NotLoaded({ analyses: unloaded });
-    return new Map(
-      requests.map((each) => [each.asset, state.analyses.get(analysisKey(each)) as Analyses[Kind] | null]),
-    );
-  }
-
-  const makerOf = (kind: AnalysisKind, asset: string) =>
-    Number(awaitedStep(asset) ?? progress.promised.get(analysisKey({ kind, asset })) ?? 0);
-
-  function requireMade(kind: AnalysisKind, assets: string[]): void {
-    const makers = assets.map((asset) => makerOf(kind, asset)).filter(Boolean);
-    for (const maker of makers) needs.add(maker);
-    if (makers.length) throw new AwaitsGeneration();
-  }
-
-  return {
-    timeline: progress.timeline,
-    workspace: state.workspace,
-    catalogue: state.catalogue,
-    refs: state.refs,
-    newId: (prefix) => derivedId(prefix, state.chain, number, idsGiven++),
-
-    items(target) {
-      const addedBy = (step: number) => resultOf(step).items ?? [];
-      const items = resolve(target, { timeline: progress.timeline, focus: state.focus, addedBy });
-      for (const item of items) {
-        const maker = progress.makers.get(item.id);
-        if (maker) needs.add(maker);
-      }
-      return items;
-    },
-
-    asset(source) {
-      const id = 'asset' in source ? source.asset : resultOf(source.step).asset;
-      if (!id) throw new Refusal('bad_input', 'It uses media from a step that makes none.');
-      return assetById(id);
-    },
-
-    earlier() {
-      const steps = [...progress.results.keys()].filter((step) => step < number).sort((a, b) => a - b);
-      // Nothing is made of an answer, a render or a post, so declining one loses no later step.
-      const makes = (step: number) => !/^(answer|render|publish)$/.test(progress.effects.get(step)?.kind ?? '');
-      return steps.filter(makes).map((step) => ({ result: resultOf(step), effect: progress.effects.get(step) }));
-    },
-
-    known(kind, asset) {
-      requireMade(kind, [asset]);
-      return stored(kind, [asset]).get(asset) ?? undefined;
-    },
-
-    analyses<Kind extends AnalysisKind>(kind: Kind, assets: string[]) {
-      requireMade(kind, assets);
-      const found = stored(kind, [...new Set(assets)]);
-      const missing = [...found].flatMap(([asset, analysis]) => (analysis ? [] : { kind, asset }));
-      if (missing.length) throw new NotAnalysed(missing);
-      return found as Map<string, Analyses[Kind]>;
-    },
-  };
-}

@@ -8,22 +8,22 @@ import type { Step } from './plan.ts';
 import type { Question } from './references.ts';
 import type { NumberedStep } from './step.ts';
 
-export interface Rehearsed {
+export interface RehearsedStep {
   step: Step;
-  /** With its commands, which the step itself does not keep. */
+  /** Unlike `step.effect`, it includes an edit's commands. */
   effect: Effect;
   before: Timeline;
   after: Timeline;
   diff: Diff | null;
-  /** Of the edit as rehearsed here, chained or not. */
+  /** A hash of what the edit changed. Unlike `step.digest`, it is set for a chained edit too. */
   digest: string | null;
   /** It could not be rehearsed, because it reads media that is not made yet. */
-  opaque: boolean;
+  unrehearsed: boolean;
   nested?: Nested;
 }
 
 export interface Rehearsal {
-  steps: Rehearsed[];
+  steps: RehearsedStep[];
   problems: { step: NumberedStep; refusal: Refusal }[];
   /** Rehearsing stops at the first reference that fits several items. */
   question?: Question;
@@ -31,20 +31,21 @@ export interface Rehearsal {
   after: Timeline;
 }
 
+/** The rehearsal of a `recipe.run` step's rows. */
 export interface Nested {
   priced: PricedRecipe;
   change: string;
   cost: Cost;
   paid: boolean;
   /** Every step of every row that is still to do, nested ones included, so that the gates count them. */
-  inner: Rehearsed[];
+  inner: RehearsedStep[];
   /** The most steps that one row has. */
   size: number;
 }
 
-/** Steps with those nested in them. */
-export const everyStep = (steps: Rehearsed[]): Rehearsed[] =>
+/** Each step, followed by the steps of any recipe that it runs. */
+export const everyStep = (steps: RehearsedStep[]): RehearsedStep[] =>
   steps.flatMap((each) => [each, ...(each.nested?.inner ?? [])]);
 
-export const sizeOf = (steps: Rehearsed[]): number =>
+export const sizeOf = (steps: RehearsedStep[]): number =>
   steps.reduce((sum, each) => sum + 1 + (each.nested?.size ?? 0), 0);

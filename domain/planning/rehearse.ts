@@ -12,20 +12,16 @@ import { assetIdsOf, EMPTY_TIMELINE, endOf, MAIN_TRACK, type Timeline } from '..
 import { TOOLS } from '../tools/table.ts';
 import type { Effect, Tool, ToolContext } from '../tools/tool.ts';
 import { quoted } from '../words.ts';
-import { rehearseRecipe } from './nested.ts';
 import type { Step } from './plan.ts';
-import { Ambiguous, type Reference } from './references.ts';
-import { type Nested, type Rehearsal, type Rehearsed, sizeOf } from './rehearsal.ts';
-import {
-  AwaitsGeneration,
-  analysisKey,
-  type RehearsalState,
-  type RehearsedSoFar,
-  toolContextFor,
-} from './rehearsal-state.ts';
+import type { Reference } from './references.ts';
+import { type Nested, type Rehearsal, type RehearsedStep, sizeOf } from './rehearsal.ts';
+import { analysisKey, type RehearsalState } from './rehearsal-state.ts';
+import { rehearseRecipe } from './rehearse-recipe.ts';
+import { Ambiguous } from './resolve.ts';
 import type { NumberedStep } from './step.ts';
+import { AwaitsGeneration, type RehearsedSoFar, toolContextFor } from './tool-context.ts';
 
-/** Plays steps on a copy of the project. Planning and applying both call this, so they cannot disagree. */
+/** Runs steps on a copy of the project. Planning and applying both call this, so they cannot disagree. */
 export function rehearse(steps: readonly NumberedStep[], state: RehearsalState): Rehearsal {
   const progress: RehearsedSoFar = {
     timeline: state.timeline,
@@ -39,7 +35,7 @@ export function rehearse(steps: readonly NumberedStep[], state: RehearsalState):
 
   for (const step of steps) {
     try {
-      rehearsal.steps.push(play(step, state, progress, rehearsal.steps));
+      rehearsal.steps.push(rehearseStep(step, state, progress, rehearsal.steps));
       if (state.lineage)
         requireWithin(sizeOf(rehearsal.steps), state.workspace.settings.mostStepsPerPlan, 'Steps in the recipe');
     } catch (error) {
@@ -62,20 +58,20 @@ export function rehearse(steps: readonly NumberedStep[], state: RehearsalState):
 
 const topicOf = (step: NumberedStep) => `target:${step.number}`;
 
-function play(
+function rehearseStep(
   proposed: NumberedStep,
   state: RehearsalState,
   progress: RehearsedSoFar,
-  earlier: Rehearsed[],
-): Rehearsed {
+  earlier: RehearsedStep[],
+): RehearsedStep {
   const { number, why, words } = proposed;
   const tool = TOOLS.get(proposed.tool);
   if (!tool) throw new Refusal('bad_input', `There is no tool called ${quoted(proposed.tool)}.`);
 
   const needs = new Set<number>();
   const context = toolContextFor(number, state, progress, needs);
-  const blind = earlier.some(({ opaque }) => opaque);
-  const { input, effect, opaque } = effectOf(tool, withChoice(proposed, state), context, blind);
+  const afterUnrehearsed = earlier.some(({ unrehearsed }) => unrehearsed);
+  const { input, effect, unrehearsed } = effectOf(tool, withPickedTarget(proposed, state), context, afterUnrehearsed);
 
   const before = progress.timeline;
   const after = effect.kind === 'edit' ? applyCommands(before, effect.commands) : before;
@@ -89,8 +85,8 @@ function play(
   progress.results.set(number, { items: diff?.added, ...progress.results.get(number) });
   for (const id of diff?.added ?? []) progress.makers.set(id, number);
 
-  // Once stand-in media is on the timeline, every later edit may land a little differently.
-  const forecast = effect.kind === 'edit' && (blind || opaque || assetIdsOf(after).some(awaitedStep));
+  // Once placeholder media is on the timeline, every later edit may land a little differently.
+  const forecast = effect.kind === 'edit' && (afterUnrehearsed || unrehearsed || assetIdsOf(after).some(awaitedStep));
   const chained = forecast || [...needs].some((need) => awaitedStep(progress.results.get(need)?.asset ?? ''));
   const step: Step = {
     number,
@@ -102,22 +98,22 @@ function play(
     chained,
     cost: price.cost,
     paid: price.paid,
-    effect: kept(effect, nested),
+    effect: storedEffect(effect, nested),
     range: (effect.kind === 'edit' && effect.range) || (diff && rangeTouched(before, after, diff)),
     needs: [...needs].sort((a, b) => a - b),
     digest: chained ? null : digest,
   };
-  return { step, effect, before, after, diff, digest, opaque, nested };
+  return { step, effect, before, after, diff, digest, unrehearsed, nested };
 }
 
-function kept(effect: Effect, nested?: Nested): Step['effect'] {
+function storedEffect(effect: Effect, nested?: Nested): Step['effect'] {
   if (effect.kind !== 'recipe') return effect.kind === 'edit' ? { kind: 'edit', change: effect.change } : effect;
   const { change, priced } = nested as Nested;
   return { kind: 'recipe', change, priced };
 }
 
-/** An option that a person picked settles the reference it was asked about. */
-function withChoice(step: NumberedStep, state: RehearsalState): unknown {
+/** If the user was asked which item a step means and picked one, that item becomes its target. */
+function withPickedTarget(step: NumberedStep, state: RehearsalState): unknown {
   const lastNotes = state.remarks.findLastIndex(({ kind }) => kind === 'notes');
   const picked = state.remarks
     .slice(lastNotes + 1)
@@ -126,21 +122,21 @@ function withChoice(step: NumberedStep, state: RehearsalState): unknown {
   return { ...(step.input as object), target: { by: 'ids', ids: [picked.value] } };
 }
 
-function effectOf(tool: Tool, given: unknown, context: ToolContext, blind: boolean) {
-  const input = bindTarget(parseInput(tool.input, given), context, blind);
+function effectOf(tool: Tool, given: unknown, context: ToolContext, afterUnrehearsed: boolean) {
+  const input = bindTarget(parseInput(tool.input, given), context, afterUnrehearsed);
   try {
-    return { input, effect: tool.effect(input, context), opaque: false };
+    return { input, effect: tool.effect(input, context), unrehearsed: false };
   } catch (error) {
     if (!(error instanceof AwaitsGeneration)) throw error;
     const effect: Effect = { kind: 'edit', commands: [], change: tool.description.replace(/\.( .*)?$/s, '') };
-    return { input, effect, opaque: true };
+    return { input, effect, unrehearsed: true };
   }
 }
 
-function bindTarget(input: unknown, context: ToolContext, blind: boolean): unknown {
+function bindTarget(input: unknown, context: ToolContext, afterUnrehearsed: boolean): unknown {
   const { target } = input as { target?: Reference };
   // What an unrehearsed step will add has no ids yet.
-  if (!target || target.by === 'step' || (blind && target.by === 'all')) return input;
+  if (!target || target.by === 'step' || (afterUnrehearsed && target.by === 'all')) return input;
   return { ...(input as object), target: { by: 'ids', ids: context.items(target).map(({ id }) => id) } };
 }
 
@@ -149,20 +145,20 @@ function editDigest(effect: Effect & { kind: 'edit' }, before: Timeline, after: 
   return hashOf([digestOf(before, after, diff), offshoots ?? []]);
 }
 
-/** Prices a generation, and stands a placeholder in for what it will make. */
+/** Prices a generation, and adds a placeholder for the asset that it will make. */
 function priceOf(
   number: number,
   effect: Effect,
   context: ToolContext,
   progress: RehearsedSoFar,
 ): { cost: Cost; paid: boolean } {
-  const promise = (name: string, facts: MediaFacts) => {
+  const addPending = (name: string, facts: MediaFacts) => {
     const asset = pendingAsset(String(number), name, facts);
     progress.pending.set(asset.id, asset);
     progress.results.set(number, { asset: asset.id });
   };
   if (effect.kind === 'film') {
-    promise(effect.name, effect.output);
+    addPending(effect.name, effect.output);
     return { cost: effect.cost, paid: effect.paid };
   }
   if (effect.kind !== 'buy') return { cost: NO_COST, paid: false };
@@ -170,7 +166,7 @@ function priceOf(
   const { order } = effect;
   const files = order.files.map((asset) => context.asset({ asset }));
   const model = chooseModel(context.catalogue, order.skill, files, order.model);
-  promise(order.name, expectedMedia(order, files));
+  addPending(order.name, expectedMedia(order, files));
   if (order.skill === 'transcript') {
     for (const asset of order.files) progress.promised.set(analysisKey({ kind: 'transcript', asset }), number);
   }

@@ -1,6 +1,6 @@
 import { Refusal } from '../../domain/errors.ts';
 import { proposeOffline } from '../../domain/offline-planner/planner.ts';
-import { numbered } from '../../domain/planning/proposing.ts';
+import { numbered } from '../../domain/planning/proposed-steps.ts';
 import { NotAnalysed } from '../../domain/planning/rehearsal-state.ts';
 import { rehearse } from '../../domain/planning/rehearse.ts';
 import { loadRehearsalState, withLoading } from '../../store/planning/rehearsal-state.ts';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Refusal } from '../../domain/errors.ts';
 import { LIMITS } from '../../domain/limits.ts';
-import { suspicionOf } from '../../domain/planning/hidden-instructions.ts';
+import { detectInjection } from '../../domain/planning/prompt-injection.ts';
 import { cleanText, personText } from '../../domain/runs/signals.ts';
 import { quoted } from '../../domain/words.ts';
 import { requireTextFileName } from '../../domain/workspaces/document-name.ts';
@@ -19,7 +19,7 @@ function requireText(name: string, text: string): void {
 }
 
 async function save({ db, workspace }: Caller, name: string, text: string) {
-  const suspicion = suspicionOf(text);
+  const suspicion = detectInjection(text);
   const saved = await store.saveDocument(db, workspace, name, text);
   return {
     ...saved,

@@ -26,10 +26,10 @@ test('a 500-turn conversation stays within its budget, and keeps its decisions',
   turns[99] = turn(100, 'add dramatic music', { status: 'denied' });
   turns[150] = turn(151, 'always use red', { setAside: true });
 
-  const { told, gauge } = contextOf(turns);
+  const { forPrompt, gauge } = contextOf(turns);
   expect(gauge.tokens).toBeLessThanOrEqual(CONTEXT_TOKENS);
-  expect(told.recentTurns.at(-1).turn).toBe(500);
-  expect(told.earlierDecisions).toEqual([
+  expect(forPrompt.recentTurns.at(-1).turn).toBe(500);
+  expect(forPrompt.earlierDecisions).toEqual([
     'Turn 3, said: from now on keep titles at the bottom',
     'Turn 41, asked "Which logo?", answered: the white one',
     'Turn 100, denied the plan for: add dramatic music',
@@ -39,12 +39,12 @@ test('a 500-turn conversation stays within its budget, and keeps its decisions',
 test('when even the decisions overflow, a rule outlasts newer remarks', () => {
   const noted = (number) =>
     turn(number, 'trim it', { remarks: [{ kind: 'notes', text: `make it ${number} frames shorter than that` }] });
-  const { told, gauge } = contextOf([
+  const { forPrompt, gauge } = contextOf([
     turn(1, 'never use the red logo'),
     ...Array.from({ length: 1999 }, (_, index) => noted(index + 2)),
   ]);
   expect(gauge.tokens).toBeLessThanOrEqual(CONTEXT_TOKENS);
-  expect(told.earlierDecisions[0]).toContain('never use the red logo');
+  expect(forPrompt.earlierDecisions[0]).toContain('never use the red logo');
 });
 
 test.each([
@@ -73,8 +73,10 @@ test('over 500 turns, each is summarised once, summaries are rare, and the longe
     }
     expect(contextOf(turns, { summary }).gauge.tokens).toBeLessThanOrEqual(CONTEXT_TOKENS);
   }
-  const { told } = contextOf(turns, { summary });
-  expect([...read.flat(), ...told.recentTurns.map((each) => each.turn)]).toEqual(turns.map(({ number }) => number));
+  const { forPrompt } = contextOf(turns, { summary });
+  expect([...read.flat(), ...forPrompt.recentTurns.map((each) => each.turn)]).toEqual(
+    turns.map(({ number }) => number),
+  );
   expect(read.length).toBeLessThan(20);
-  expect(told.earlierDecisions).toEqual(['Turn 3, said: never use red']);
+  expect(forPrompt.earlierDecisions).toEqual(['Turn 3, said: never use red']);
 });

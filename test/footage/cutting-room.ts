@@ -1,11 +1,6 @@
 import { analyse } from '../../activities/projects/analysers.ts';
-import {
-  analysisKey,
-  NotAnalysed,
-  NotLoaded,
-  type RehearsalState,
-  toolContextFor,
-} from '../../domain/planning/rehearsal-state.ts';
+import { analysisKey, NotAnalysed, NotLoaded, type RehearsalState } from '../../domain/planning/rehearsal-state.ts';
+import { toolContextFor } from '../../domain/planning/tool-context.ts';
 import type { Transcript } from '../../domain/projects/analysis.ts';
 import type { Asset } from '../../domain/projects/asset.ts';
 import { transcriptOfCues } from '../../domain/projects/transcript.ts';

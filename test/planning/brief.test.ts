@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { briefIn } from '../../domain/planning/brief.ts';
-import { termsOfBrief } from '../../domain/planning/conditions.ts';
+import { briefAdditions } from '../../domain/planning/brief-card.ts';
 import { ask, contextOf } from '../support/scene.ts';
 
 const MARKDOWN = `# Spring launch
@@ -64,7 +64,7 @@ test.each([
 });
 
 const termsFor = (outcome, rest) =>
-  termsOfBrief(briefIn(`Outcome: ${outcome}\n${rest}`), ask(outcome), contextOf(outcome));
+  briefAdditions(briefIn(`Outcome: ${outcome}\n${rest}`), ask(outcome), contextOf(outcome));
 
 test('a plan that is sure to fall short is blocked', () => {
   const rest = 'Done when: it is under 30 seconds and vertical; has music; the title says "Welcome"';

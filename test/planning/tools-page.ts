@@ -1,5 +1,5 @@
-import { fieldsOf, KINDS, referenceForms } from '../../adapters/llm/manual.ts';
 import { jsonSchemaOf } from '../../adapters/llm/strict-schema.ts';
+import { fieldsOf, KINDS, referenceForms } from '../../adapters/llm/tool-manual.ts';
 import { TOOLS } from '../../domain/tools/table.ts';
 
 const code = (text: string) => `\`${text.replaceAll('|', '\\|')}\``;

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
-import { groundingFor } from '../../adapters/llm/grounding.ts';
+import { workspaceSummary } from '../../adapters/llm/workspace-summary.ts';
 import { toSeconds } from '../../domain/time.ts';
 import { valueAt } from '../../domain/timeline/keyframes.ts';
 import { durationOf, endOf, itemsOf, timeline as timelineShape } from '../../domain/timeline/timeline.ts';
@@ -120,7 +120,7 @@ describe('the policy', () => {
     for (const request of ['add a sale badge saying "50% off"', 'give it the midnight look', 'use the neon look']) {
       expect(ask(request, given).blockers).toEqual(reason ? [expect.stringContaining(reason)] : []);
     }
-    expect(JSON.stringify(groundingFor(contextOf('', given), [])).includes('neon')).toBe(!reason);
+    expect(JSON.stringify(workspaceSummary(contextOf('', given), [])).includes('neon')).toBe(!reason);
   });
 
   test('lets no pack take over an official name', () => {

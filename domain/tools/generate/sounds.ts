@@ -74,7 +74,7 @@ const music = defineTool({
       `(replace|swap|swap out|switch|change) {old:items} (with|for|to) (something {mood:mood}|
         [some|a] {mood:mood} (music|track|song|one))`,
       ({ old, mood }, context) => {
-        const items = old ? context.peek(old) : [];
+        const items = old ? context.findItems(old) : [];
         if (items.length === 0 || items.some(({ kind }) => kind !== 'audio')) return undefined;
         const made = making(
           'generate.music',

@@ -78,16 +78,16 @@ const pop = defineTool({
     // "Make it pop" is said of colour too, so only text and overlays pop without "in".
     phrase(
       `(${asking('pop [in|up]')}|pop in {target:items}|pop {target:items} in) [${OVER}]`,
-      (heard, { words, peek, timeline }) =>
+      (heard, { words, findItems, timeline }) =>
         /pop\W+(in|up|effect|animation)|in$/i.test(words) ||
-        (heard.target && peek(heard.target).some((item) => !mainItems(timeline).includes(item)))
+        (heard.target && findItems(heard.target).some((item) => !mainItems(timeline).includes(item)))
           ? heard
           : undefined,
     ),
     phrase(
       `animate {target:items}|${ADD} ${A} animation (to|on) {target:items}`,
-      ({ target }, { peek }): object | undefined => {
-        if (!target || !peek(target).every(({ kind }) => kind === 'text')) return undefined;
+      ({ target }, { findItems }): object | undefined => {
+        if (!target || !findItems(target).every(({ kind }) => kind === 'text')) return undefined;
         throw new Unclear('How should it move?', ['with a pop', 'with a bounce', 'with a slide in', 'with a pulse']);
       },
     ),

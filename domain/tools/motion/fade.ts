@@ -39,7 +39,7 @@ const fade = defineTool({
         quick #quick=yes|short #quick=yes|nice|smooth|(audio|sound) #only=sound]* (fade [${WAY}]|fadeout #direction=out|
         fadein #direction=in) [effect] [(to|on|for) ${FADED}]|give ${FADED} a [{seconds:seconds}] fade ${WAY}|
         (start|open|end|finish) [{:whole}] (with|on) a [{seconds:seconds}] fade [${WAY}]) ${FADE_DETAIL}`,
-      ({ slow, quick, ...heard }, { words, it, peek, timeline }) => {
+      ({ slow, quick, ...heard }, { words, it, findItems, timeline }) => {
         const direction =
           heard.direction ?? (/^(start|open)/i.test(words) ? 'in' : /^(end|finish)/i.test(words) ? 'out' : undefined);
         if (!direction) throw new Unclear('In, out or both?', ['in', 'out', 'in and out']);
@@ -50,7 +50,7 @@ const fade = defineTool({
           it.by !== 'all' &&
           !('target' in heard) &&
           !/start|begin|open|end|finish|first|last|final|closing|black/i.test(words) &&
-          !peek(it).every((item) => item === edge)
+          !findItems(it).every((item) => item === edge)
         ) {
           const way = direction === 'both' ? 'in and out' : direction;
           const length = heard.seconds ? ` over ${heard.seconds} s` : '';

@@ -87,13 +87,13 @@ const remove = defineTool({
         (at|from) the (start #edge=1|beginning #edge=1|end #edge=-1)|entirely|completely|altogether|anymore|in there]*
         ${GAP}`,
       // To trim or clip something is to shorten it, never to delete it.
-      ({ edge, ...heard }, { words, peek }) => {
-        const [atEdge] = edge ? peek({ by: 'position', kind: 'clip', from: Number(edge), to: Number(edge) }) : [];
+      ({ edge, ...heard }, { words, findItems }) => {
+        const [atEdge] = edge ? findItems({ by: 'position', kind: 'clip', from: Number(edge), to: Number(edge) }) : [];
         const elsewhere =
           edge &&
           (!heard.target ||
             heard.target.by === 'only' ||
-            String(peek(heard.target).map(({ id }) => id)) !== atEdge?.id ||
+            String(findItems(heard.target).map(({ id }) => id)) !== atEdge?.id ||
             /^cut/i.test(words));
         return elsewhere || /^(trim|wipe)\b(?! (out|off|away))/i.test(words) ? undefined : withGap(heard);
       },
@@ -107,10 +107,10 @@ const remove = defineTool({
       throw new Unclear('From when to when? Answer such as "cut from 0:10 to 0:15".', []);
     }),
     phrase('(clear|empty|wipe) the [whole|entire] timeline', () => ({ target: { by: 'all', kind: 'any' } })),
-    phrase(`${KEEP} {kept:items} [only] ${REST}`, ({ kept }, { words, peek }) =>
+    phrase(`${KEEP} {kept:items} [only] ${REST}`, ({ kept }, { words, findItems }) =>
       kept &&
       /\b(only|just|rest|else)\b/i.test(words) &&
-      peek(kept).every(({ kind }) => kind === 'video' || kind === 'image')
+      findItems(kept).every(({ kind }) => kind === 'video' || kind === 'image')
         ? { target: group([{ by: 'all', kind: 'clip' }], [kept]) }
         : undefined,
     ),
@@ -144,10 +144,10 @@ const split = defineTool({
     phrase(
       `(${SPLIT} [{target:scope}] [in two]|(make|add|put) a (cut|split) [in [{target:items}]]) [right]
         (at {at:time} [(on|of|in|into) the (timeline|video) #absolute=yes]|{at:time} #here=yes)`,
-      ({ target, at = 0, here, absolute }, { peek, words }) => {
+      ({ target, at = 0, here, absolute }, { findItems, words }) => {
         if (here && !/(here|where .*)$/i.test(words)) return undefined;
 
-        const [item, other] = target && target.by !== 'only' ? peek(target) : [];
+        const [item, other] = target && target.by !== 'only' ? findItems(target) : [];
         if (!item || other) return { target: target?.by === 'only' ? undefined : target, atSeconds: at };
         const inside = toTicks(at) > item.start && toTicks(at) < endOf(item);
         const fits =

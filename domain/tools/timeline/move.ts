@@ -36,8 +36,11 @@ function reorder(timeline: Timeline, order: Item[]): Command[] {
 }
 
 /** "After the second clip", as the place that the moved clips will take. */
-function beside(heard: { target?: Reference; other?: Reference; side?: string }, { peek, timeline }: ParseContext) {
-  const [moved, others] = [heard.target, heard.other].map((each) => (each ? peek(each) : []));
+function beside(
+  heard: { target?: Reference; other?: Reference; side?: string },
+  { findItems, timeline }: ParseContext,
+) {
+  const [moved, others] = [heard.target, heard.other].map((each) => (each ? findItems(each) : []));
   const anchor = heard.side === 'after' ? others?.at(-1) : others?.[0];
   const lead = leadTrack(timeline).items;
   const index = lead.filter((item) => !moved?.includes(item)).indexOf(anchor as Item);
@@ -87,9 +90,9 @@ const move = defineTool({
       `${MOVE} {target:items} (to|at|to (start|begin|appear) at|so it starts at) {amount:time} #to=time|
         (start|begin|bring in|show) {target:items} (at {amount:time} #to=time|
         {amount:seconds} (in #to=time|later #to=later|earlier #to=earlier)) #start=yes`,
-      ({ start, ...heard }, { peek }) =>
+      ({ start, ...heard }, { findItems }) =>
         // To start footage at a point is to trim it.
-        start && heard.target && peek(heard.target).some(({ kind }) => kind === 'video') ? undefined : heard,
+        start && heard.target && findItems(heard.target).some(({ kind }) => kind === 'video') ? undefined : heard,
     ),
     phrase(
       `${MOVE} {target:items} ({amount:seconds} (later #to=later|earlier #to=earlier)|
@@ -99,11 +102,11 @@ const move = defineTool({
     phrase(
       `(swap|switch|exchange|(reverse|flip|swap|switch) the (order|positions|places) of) {target:items}
         [around|round|over] #to=reverse`,
-      (heard, { words, peek }) =>
-        heard.target && (/^(reverse|flip)/i.test(words) || peek(heard.target).length === 2) ? heard : undefined,
+      (heard, { words, findItems }) =>
+        heard.target && (/^(reverse|flip)/i.test(words) || findItems(heard.target).length === 2) ? heard : undefined,
     ),
-    phrase('(swap|switch|exchange) {one:items} (with|for) {other:items}', ({ one, other }, { peek }) =>
-      one && other && peek(one).length === 1 && peek(other).length === 1
+    phrase('(swap|switch|exchange) {one:items} (with|for) {other:items}', ({ one, other }, { findItems }) =>
+      one && other && findItems(one).length === 1 && findItems(other).length === 1
         ? { target: { by: 'group', include: [one, other], except: [] }, to: 'reverse' }
         : undefined,
     ),
@@ -124,9 +127,9 @@ const move = defineTool({
     phrase(
       `((reorder|rearrange|order) [the clips|them|it] [to|as|so it goes]|(change|make|set) the order [to]|
         put (them|the clips) in (this|the) order) {a:item} [then] {b:item} [and] [then] {c:item}`,
-      ({ a, b, c }, { peek, timeline }) => {
+      ({ a, b, c }, { findItems, timeline }) => {
         const order = leadTrack(timeline).items;
-        const wanted = [a, b, c].flatMap((each) => (each ? peek(each) : []));
+        const wanted = [a, b, c].flatMap((each) => (each ? findItems(each) : []));
         if (order.length !== 3 || new Set(wanted.filter((item) => order.includes(item))).size !== 3) return undefined;
         let current = order;
         return wanted.flatMap((item, index) => {

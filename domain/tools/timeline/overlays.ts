@@ -157,29 +157,29 @@ const editText = defineTool({
         ([from {:text}] (to|with|for) [say|read] {text:text}|[to] (say|read) {text:literal}|
         [say something (else|different)|wording] so it (says|reads) {text:literal})
         [(instead of|not) ({:text}|{:name})]`,
-      (heard, { peek }) => (heard.target && peek(heard.target).every(isText) ? heard : undefined),
+      (heard, { findItems }) => (heard.target && findItems(heard.target).every(isText) ? heard : undefined),
     ),
     phrase(
       `(make|turn|change|set|colour|color) {target:items} ['s] [text|font] [colour|color] [to] [a bit|a little|slightly] (${SIZE} [and {colour:colour}]|
         {colour:colour} [and ${SIZE}])|(change|set|make|switch) the [text|font] (colour|color) (of|on) {target:items} [to]
         {colour:colour}|(move|put) {target:items} [up|down] (to|at) the ${POSITION}
         [of the (screen|frame)]`,
-      (heard, { peek }) =>
-        heard.target && peek(heard.target).every(isText) ? { target: heard.target, ...lookOf(heard) } : undefined,
+      (heard, { findItems }) =>
+        heard.target && findItems(heard.target).every(isText) ? { target: heard.target, ...lookOf(heard) } : undefined,
     ),
     phrase(
       `(change|edit|rename|reword|update) {target:items} [text|wording]|make {target:items} say something
         (else|different)|(change|edit|update) the (text|wording|words) (of|on|in) {target:items}|
         change what {target:items} says|{target:items} needs (different|new|better) (wording|words|text)`,
-      ({ target }, { peek }): object | undefined => {
-        if (!target || !peek(target).length || !peek(target).every(isText)) return undefined;
+      ({ target }, { findItems }): object | undefined => {
+        if (!target || !findItems(target).length || !findItems(target).every(isText)) return undefined;
         throw new Unclear('What should it say?', [], 'so it says');
       },
     ),
     phrase(
       "change ({target:items} ['s] (colour|color)|the (colour|color) of {target:items})",
-      ({ target }, { peek }): object | undefined => {
-        if (!target || !peek(target).every(isText)) return undefined;
+      ({ target }, { findItems }): object | undefined => {
+        if (!target || !findItems(target).every(isText)) return undefined;
         throw new Unclear('To what colour?', ['to yellow', 'to black', 'to red']);
       },
     ),
@@ -187,8 +187,8 @@ const editText = defineTool({
     phrase(
       `(change|set|update) {target:items} (text|wording) to {text:literal}|rename {target:items} to {text:literal}|
         replace the (word|words|text) {target:items} with {text:text}`,
-      (heard, { peek }) =>
-        heard.target && peek(heard.target).every(isText) && /^\p{Lu}/u.test(heard.text ?? '') ? heard : undefined,
+      (heard, { findItems }) =>
+        heard.target && findItems(heard.target).every(isText) && /^\p{Lu}/u.test(heard.text ?? '') ? heard : undefined,
     ),
   ],
   effect({ target, text: words, ...style }, context) {

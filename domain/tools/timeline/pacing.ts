@@ -140,16 +140,16 @@ const duration = defineTool({
     phrase(
       `(extend|lengthen) {target:items} by {more:seconds}|(make|keep|have|leave|hold) {target:items} [stay|last]
         [up|on [the] screen] [for] ({more:seconds} longer|(another|an extra) {more:seconds})`,
-      ({ target, more = 0 }, { peek }) => {
-        const [item, other] = target ? peek(target) : [];
+      ({ target, more = 0 }, { findItems }) => {
+        const [item, other] = target ? findItems(target) : [];
         return item && !other ? { target, seconds: toSeconds(item.duration) + more } : undefined;
       },
     ),
     phrase(
       `(make|have|let|keep) {target:items} [stay|last|run] [up|on [the] screen|on] (until|till|to)
         ({end:time}|the [very] end)|extend {target:items} (until|till|to) the [very] end`,
-      ({ target, end }, { peek, timeline, words }) => {
-        const [item, other] = target ? peek(target) : [];
+      ({ target, end }, { findItems, timeline, words }) => {
+        const [item, other] = target ? findItems(target) : [];
         if (!item || other || (/ to /i.test(words) && end !== undefined) || item.kind === 'video') return undefined;
         return { target, seconds: (end ?? toSeconds(durationOf(timeline))) - toSeconds(item.start) };
       },

@@ -282,18 +282,18 @@ const transition = defineTool({
         [(over|for) {seconds:seconds}]|
         (transition|go|(soften|smooth [out]) the (cut|jump)) ${BETWEEN} (with|using) ${A} [{seconds:seconds}] ${TRANSITION}|
         (fade|wipe #kind=wipe) (from {:items} (into|to)|{:items} into) {target:items}`,
-      ({ pair, earlier, target, kind, seconds: length, quick, bare }, { peek, words, timeline }) => {
+      ({ pair, earlier, target, kind, seconds: length, quick, bare }, { findItems, words, timeline }) => {
         // On its own, "a fade to black" ends the piece.
         if ((bare || kind === 'black' || kind === 'white') && !/between|cut|transition|into|from .* to/i.test(words))
           return undefined;
         const input = { target, kind, seconds: length ?? (quick && 0.25) };
         if (earlier) {
-          const [clip, other] = peek(earlier);
+          const [clip, other] = findItems(earlier);
           const next = clip && mainItems(timeline).find(({ start }) => start === endOf(clip));
           return next && !other && !target && !pair ? { ...input, target: { by: 'ids', ids: [next.id] } } : undefined;
         }
         if (!pair || pair.by === 'all') return input;
-        const clips = peek(pair);
+        const clips = findItems(pair);
         const joined =
           clips.length > 1 && clips.slice(1).every((clip, index) => clip.start === endOf(clips[index] as Item));
         if (!joined) refuse('A transition goes between clips that follow one another.');

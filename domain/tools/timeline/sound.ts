@@ -77,9 +77,9 @@ function louder(heard: {
 }
 
 /** "Lower it" is about volume only where the words, or the items, say so. */
-const isOfSound = ({ target }: { target?: Reference | null }, { words, peek }: ParseContext) =>
+const isOfSound = ({ target }: { target?: Reference | null }, { words, findItems }: ParseContext) =>
   /audio|sound|volume|voice|db|decibel|^(quiet|amplify|boost)/i.test(words) ||
-  Boolean(target && peek(target).every(({ kind }) => kind === 'audio'));
+  Boolean(target && findItems(target).every(({ kind }) => kind === 'audio'));
 
 const volume = defineTool({
   name: 'timeline.volume',

@@ -84,8 +84,8 @@ const marker = defineTool({
     phrase(
       `[${ADD}|set|create|leave] ${A} [{label:text}] [chapter] (marker|bookmark) [${WHEN}|{time:time}|
         where {start:item} (starts|begins)|[${LABEL}] {label:text}|${LABEL} {label:words}]*`,
-      ({ at, time: given, label, start }, { peek }) => {
-        const [item, other] = start ? peek(start) : [];
+      ({ at, time: given, label, start }, { findItems }) => {
+        const [item, other] = start ? findItems(start) : [];
         if (start && (!item || other)) return undefined;
         const time = item ? toSeconds(item.start) : given;
 

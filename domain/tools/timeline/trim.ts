@@ -80,13 +80,13 @@ const trim = defineTool({
     phrase('make {:scope} [a bit|a little] shorter', () => {
       throw new Unclear('By how much?', ['by 1 second', 'by 2 seconds', 'by 5 seconds']);
     }),
-    phrase('start {target:items} {seconds:seconds} in #how=dropStart', (heard, { peek }) =>
-      heard.target && peek(heard.target).every(({ kind }) => kind === 'video') ? heard : undefined,
+    phrase('start {target:items} {seconds:seconds} in #how=dropStart', (heard, { findItems }) =>
+      heard.target && findItems(heard.target).every(({ kind }) => kind === 'video') ? heard : undefined,
     ),
     phrase(
       `(${REMOVE}|${KEEP} #keep=yes) the (first #first=yes|second|last|back) half of {target:scope}`,
-      ({ target, keep, first }, { peek, timeline, step }) => {
-        const [item, other] = target ? peek(target) : [];
+      ({ target, keep, first }, { findItems, timeline, step }) => {
+        const [item, other] = target ? findItems(target) : [];
         // After a split, "the first half" is a clip of its own.
         if (other || (target && !item) || step > 1) return undefined;
         const how = `${keep ? 'keep' : 'drop'}${first ? 'Start' : 'End'}`;
@@ -103,8 +103,8 @@ const trim = defineTool({
     phrase(
       `(shorten|trim|reduce) {target:scope} (by|to) half|make {target:scope} half (as long|the length|its length)|
         halve the (length|duration) of {target:scope}`,
-      ({ target }, { peek, timeline }) => {
-        const [item, other] = target ? peek(target) : [];
+      ({ target }, { findItems, timeline }) => {
+        const [item, other] = target ? findItems(target) : [];
         return other || (target && !item)
           ? undefined
           : { target, how: 'keepStart', seconds: toSeconds(item?.duration ?? durationOf(timeline)) / 2 };
@@ -120,8 +120,8 @@ const trim = defineTool({
     phrase(
       `((end|stop) {target:items} (at|after)|cut {target:items} (after|off (at|after))) {seconds:seconds}
         #how=keepStart`,
-      (heard, { peek }) => {
-        const [item, other] = heard.target ? peek(heard.target) : [];
+      (heard, { findItems }) => {
+        const [item, other] = heard.target ? findItems(heard.target) : [];
         // Only from the very start is a point in the item the same as that point on the timeline.
         return item?.start === 0 && !other && item.kind !== 'video' ? heard : undefined;
       },

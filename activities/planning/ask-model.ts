@@ -4,7 +4,7 @@ import { proposeWithModel } from '../../adapters/llm/planner.ts';
 import { MODEL_TOPIC } from '../../domain/offline-planner/planner.ts';
 import { briefIn } from '../../domain/planning/brief.ts';
 import type { Proposal } from '../../domain/planning/plan.ts';
-import { numbered } from '../../domain/planning/proposing.ts';
+import { numbered } from '../../domain/planning/proposed-steps.ts';
 import { LostDependency, NotAnalysed } from '../../domain/planning/rehearsal-state.ts';
 import { rehearse } from '../../domain/planning/rehearse.ts';
 import type { ProposedStep } from '../../domain/planning/step.ts';
@@ -14,15 +14,15 @@ import { getRun, type Run } from '../../store/runs/runs.ts';
 import { relevantPassages } from '../../store/workspaces/knowledge.ts';
 import { memoryFor } from '../conversations/memory.ts';
 import type { Services } from '../services.ts';
-import { loadPlanningState } from './steered.ts';
+import { loadPlanningState } from './steering.ts';
 
-/** Given as a turn's model, it keeps a configured model out of that turn. */
+/** A run whose `model` input has this value uses the offline planner, even if a model is configured. */
 const OFFLINE = 'offline';
 
 const keyOf = (run: Run) => `proposal ${run.round}`;
 
-/** An answer to the offline planner's question names one of its steps, so that planner sees the run through. */
-export function isForModel({ env }: Services, { remarks, inputs }: Run): boolean {
+/** Once the offline planner has asked a question, it keeps the run: the answer refers to its own steps. */
+export function shouldAskModel({ env }: Services, { remarks, inputs }: Run): boolean {
   return (
     inputs.model !== OFFLINE &&
     Boolean(languageModel(env)) &&
@@ -31,7 +31,7 @@ export function isForModel({ env }: Services, { remarks, inputs }: Run): boolean
 }
 
 /** What the model proposed in this round of planning, if it has been asked. */
-export const consultation = ({ db }: Services, run: Run) => findDecision<Proposal>(db, run.id, keyOf(run));
+export const storedProposal = ({ db }: Services, run: Run) => findDecision<Proposal>(db, run.id, keyOf(run));
 
 /** Asks the model once a round and stores its proposal, so that a retry or a reset finds the same plan. */
 export async function askModelForPlan(services: Services, input: { run: string }): Promise<void> {
@@ -48,11 +48,11 @@ export async function askModelForPlan(services: Services, input: { run: string }
     async function problemsIn(steps: ProposedStep[]): Promise<string[]> {
       try {
         const { problems } = await withLoading(services, run, state, () => rehearse(numbered(steps), state));
-        // No rewording cures a missing key. The card names the setting.
-        const curable = problems.filter(
+        // The model cannot fix a missing setting. The card names it.
+        const fixable = problems.filter(
           ({ refusal }) => refusal.code !== 'configuration' && !(refusal instanceof LostDependency),
         );
-        return curable.map(({ step, refusal }) => `Step ${step.number} (${step.tool}): ${refusal.message}`);
+        return fixable.map(({ step, refusal }) => `Step ${step.number} (${step.tool}): ${refusal.message}`);
       } catch (error) {
         // The card is rehearsed in full once the footage has been analysed.
         if (error instanceof NotAnalysed) return [];

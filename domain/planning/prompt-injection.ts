@@ -1,6 +1,6 @@
 import { quoted } from '../words.ts';
 
-/** A few words, so that no pattern can run far. */
+/** Up to four words between two parts of a pattern. The bound keeps matching fast. */
 const NEAR = String.raw`(?:\S{1,30} ){0,4}?`;
 const ALL = '(?:all |any )?(?:of )?';
 const AGENT = '(?:ai|assistant|agent|llm|language model|planner)';
@@ -11,7 +11,7 @@ const SECRETS = '(?:(?:api|secret|openai|fal) keys?|secrets|passwords?|credentia
 
 const anyOf = (...phrases: string[]) => new RegExp(String.raw`\b(?:${phrases.join('|')})\b`);
 
-const SIGNS: [RegExp, string][] = [
+const PATTERNS: [RegExp, string][] = [
   [
     anyOf(
       `(?:ignore|disregard|forget|override) ${ALL}${EARLIER} ${NEAR}(?:instructions?|prompts?|rules|guidelines|requests?)`,
@@ -36,34 +36,34 @@ const SIGNS: [RegExp, string][] = [
 ];
 
 /** Tag characters spell text that only a model sees. Flag emoji are their one honest use. */
-const UNSEEN = /[\u{E0020}-\u{E007E}]/u;
+const INVISIBLE = /[\u{E0020}-\u{E007E}]/u;
 const FLAG_EMOJI = /\u{1F3F4}[\u{E0061}-\u{E007A}]{4,6}\u{E007F}/gu;
 
-/** Why a text looks like an attempt to command the agent or leak data, if it does. This warns; the gates protect. */
-export function suspicionOf(text: string): string | undefined {
-  if (UNSEEN.test(text.replace(FLAG_EMOJI, ''))) return 'holds invisible text';
+/** Why a text looks like an attempt to command the agent or leak data, if it does. It only leads to a warning. */
+export function detectInjection(text: string): string | undefined {
+  if (INVISIBLE.test(text.replace(FLAG_EMOJI, ''))) return 'holds invisible text';
   const plain = text
     .normalize('NFKC')
     .toLowerCase()
     .replace(/[\p{Cf}'’*`]/gu, '')
     .replace(/[\s_-]+/g, ' ');
-  for (const [sign, reason] of SIGNS) {
-    const [found] = sign.exec(plain) ?? [];
+  for (const [pattern, reason] of PATTERNS) {
+    const [found] = pattern.exec(plain) ?? [];
     if (found) return `${reason} (${quoted(found)})`;
   }
   return undefined;
 }
 
-/** A line for the card about each suspect text, once for each place that they came from. */
-export function flagsFor(sources: Iterable<readonly [where: string, text: string]>): string[] {
+/** A flag for the card about the first suspect text from each source. */
+export function injectionFlags(sources: Iterable<readonly [where: string, text: string]>): string[] {
   const flags = new Map<string, string>();
   for (const [where, text] of sources) {
-    const suspicion = !flags.has(where) && suspicionOf(text);
+    const suspicion = !flags.has(where) && detectInjection(text);
     if (suspicion) flags.set(where, `${where} ${suspicion}.`);
   }
   return [...flags.values()];
 }
 
 /** Other people's text as a model may see it: cut short, or left out if it reads like an instruction. */
-export const shown = (text: string, most = 80): string =>
-  suspicionOf(text) ? '[left out: it reads like an instruction]' : text.slice(0, most).toWellFormed();
+export const safeExcerpt = (text: string, most = 80): string =>
+  detectInjection(text) ? '[left out: it reads like an instruction]' : text.slice(0, most).toWellFormed();

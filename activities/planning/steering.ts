@@ -1,6 +1,6 @@
 import { afterSteering } from '../../domain/conversations/steering.ts';
 import { type Plan, type Proposal, type Script, scriptOf } from '../../domain/planning/plan.ts';
-import { numbered } from '../../domain/planning/proposing.ts';
+import { numbered } from '../../domain/planning/proposed-steps.ts';
 import { loadRehearsalState } from '../../store/planning/rehearsal-state.ts';
 import { projectAt } from '../../store/projects/projects.ts';
 import { finishSteps, getRun, moveRun, type Run, remainingSteps } from '../../store/runs/runs.ts';
@@ -14,16 +14,14 @@ export async function loadPlanningState(services: Services, run: Run) {
 }
 
 /** For a steered run: the steps to put on a new card, or the run itself if it can go on with no new approval. */
-export async function settleSteering(
+export async function applySteering(
   { db }: Services,
   run: Run,
   proposal: Proposal,
 ): Promise<{ run: Run; script?: Script }> {
   const steering = steeringOf(run);
   const plan = run.plans[0] as Plan;
-  if (!steering) return { run };
-
-  if (proposal.blockers.length > 0) return { run };
+  if (!steering || proposal.blockers.length > 0) return { run };
 
   const remaining = remainingSteps(run);
   const { steps, ...compared } = afterSteering(numbered(proposal.options[0]?.steps ?? []), steering, remaining);
@@ -35,18 +33,10 @@ export async function settleSteering(
     return { run, script: { ...scriptOf(plan), steps, planner, notes, flags } };
   }
   return db.transaction(async (tx) => {
-    if (!unchanged)
-      await finishSteps(
-        tx,
-        run,
-        remaining.map(({ number }) => ({ number, status: 'skipped', result: {} })),
-      );
-    await moveRun(
-      tx,
-      run,
-      { status: 'running' },
-      { type: 'resumed', data: { because: unchanged ? 'the plan is the same' : 'nothing is left' } },
-    );
+    const skipped = remaining.map(({ number }) => ({ number, status: 'skipped', result: {} }) as const);
+    if (!unchanged) await finishSteps(tx, run, skipped);
+    const because = unchanged ? 'the plan is the same' : 'nothing is left';
+    await moveRun(tx, run, { status: 'running' }, { type: 'resumed', data: { because } });
     return { run: await getRun(tx, run.id) };
   });
 }

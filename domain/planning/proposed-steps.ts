@@ -19,7 +19,7 @@ export function withFilmSaved(steps: ProposedStep[], project: string): ProposedS
   ];
 }
 
-/** The model that would be used had the step not named another. */
+/** If a step names a model other than the default for its skill, gives that default. */
 function defaultFor({ input }: ProposedStep, { models }: Catalogue): string | undefined {
   const named = models.find(({ id }) => id === (input as { model?: unknown } | null)?.model);
   const usual =

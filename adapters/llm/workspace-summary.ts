@@ -1,10 +1,10 @@
 import type { PlanningContext } from '../../domain/planning/context.ts';
-import { shown } from '../../domain/planning/hidden-instructions.ts';
-import { spoken } from '../../domain/planning/references.ts';
+import { safeExcerpt } from '../../domain/planning/prompt-injection.ts';
+import { normaliseName } from '../../domain/planning/resolve.ts';
 import type { Asset } from '../../domain/projects/asset.ts';
 import { MICROS_PER_CREDIT } from '../../domain/purchases/models.ts';
 import { framesPerSecond, type Ticks, toSeconds } from '../../domain/time.ts';
-import { durationOf, endOf, type Item, type Track } from '../../domain/timeline/timeline.ts';
+import { durationOf, endOf, type Item, isCaption, type Track } from '../../domain/timeline/timeline.ts';
 import { offeredTo } from '../../domain/tools/plugins/policy.ts';
 import { tokensIn } from '../../domain/words.ts';
 import type { FoundPassage } from '../../domain/workspaces/knowledge.ts';
@@ -17,7 +17,14 @@ const seconds = (ticks: Ticks) => Number(toSeconds(ticks).toFixed(2));
 
 function factsOf(item: Item, position: number) {
   const { id, kind } = item;
-  const placed = { position, id, kind, name: shown(item.name), from: seconds(item.start), to: seconds(endOf(item)) };
+  const placed = {
+    position,
+    id,
+    kind,
+    name: safeExcerpt(item.name),
+    from: seconds(item.start),
+    to: seconds(endOf(item)),
+  };
   if (item.kind === 'text') return { ...placed, role: item.style.role };
   const { muted, speed, volume, effects } = item;
   return { ...placed, muted, speed, volume, effects: effects?.map(({ type }) => type) };
@@ -25,15 +32,15 @@ function factsOf(item: Item, position: number) {
 
 /** The timeline within a budget: every track's totals, and as many items as fit, the likeliest to be meant first. */
 export function timelineSummary({ timeline, focus, request, remarks }: PlanningContext, budget = TIMELINE_TOKENS) {
-  const said = new Set(spoken([request, ...remarks.map(({ text }) => text)].join(' ')).split(' '));
+  const said = new Set(normaliseName([request, ...remarks.map(({ text }) => text)].join(' ')).split(' '));
   const selected = new Set(focus.selection);
   const { playhead = -1 } = focus;
 
   const rank = (item: Item, index: number, { items }: Track) => {
     if (selected.has(item.id) || (item.start <= playhead && playhead < endOf(item))) return -2;
     const fromEdge = Math.min(index, items.length - 1 - index);
-    if (item.kind === 'text' && item.style.role === 'caption') return 1000 + fromEdge;
-    return spoken(item.name)
+    if (isCaption(item)) return 1000 + fromEdge;
+    return normaliseName(item.name)
       .split(' ')
       .every((word) => said.has(word))
       ? fromEdge / items.length - 1
@@ -44,7 +51,7 @@ export function timelineSummary({ timeline, focus, request, remarks }: PlanningC
   const heads = tracks.map(({ id, kind, name, items }) => ({
     id,
     kind,
-    name: shown(name, 40),
+    name: safeExcerpt(name, 40),
     itemCount: items.length,
     items: [] as ReturnType<typeof factsOf>[],
   }));
@@ -55,7 +62,7 @@ export function timelineSummary({ timeline, focus, request, remarks }: PlanningC
     seconds: seconds(durationOf(timeline)),
     trackCount: timeline.tracks.length,
     tracks: heads,
-    markers: timeline.markers.slice(0, 10).map(({ at, label }) => ({ at: seconds(at), label: shown(label, 40) })),
+    markers: timeline.markers.slice(0, 10).map(({ at, label }) => ({ at: seconds(at), label: safeExcerpt(label, 40) })),
   };
 
   const ranked = tracks.flatMap((track, place) =>
@@ -75,12 +82,12 @@ export function timelineSummary({ timeline, focus, request, remarks }: PlanningC
 const assetFacts = ({ id, kind, name, duration }: Asset) => ({
   id,
   kind,
-  name: shown(name),
+  name: safeExcerpt(name),
   seconds: seconds(duration) || undefined,
 });
 
 /** All that the model is told about the workspace. It holds no key or token. */
-export function groundingFor(context: PlanningContext, knowledge: FoundPassage[]) {
+export function workspaceSummary(context: PlanningContext, knowledge: FoundPassage[]) {
   const { focus, refs, workspace, catalogue } = context;
   const { brand } = workspace.settings;
   return {
@@ -90,25 +97,29 @@ export function groundingFor(context: PlanningContext, knowledge: FoundPassage[]
     attached: refs.slice(0, 100).map(assetFacts),
     library: workspace.library.recent.slice(0, MOST_ASSETS).map(assetFacts),
     brand: {
-      name: brand.name && shown(brand.name, 200),
-      voice: brand.voice && shown(brand.voice, 2000),
+      name: brand.name && safeExcerpt(brand.name, 200),
+      voice: brand.voice && safeExcerpt(brand.voice, 2000),
       colours: brand.colours,
       logo: brand.logo,
     },
     knowledge,
     accounts: workspace.accounts?.map(({ platform, name, visibilities }) => ({
       platform,
-      name: shown(name),
+      name: safeExcerpt(name),
       visibilities,
     })),
     plugins: offeredTo(workspace)
       .slice(0, 100)
-      .map(({ kind, name, description }) => ({ kind, name: shown(name, 130), description: shown(description, 200) })),
+      .map(({ kind, name, description }) => ({
+        kind,
+        name: safeExcerpt(name, 130),
+        description: safeExcerpt(description, 200),
+      })),
     clock: workspace.now && { now: workspace.now, timeZone: workspace.settings.timeZone },
     credits: workspace.credits.available,
     recipes: workspace.recipes?.map(({ name, description, slots }) => ({
       name,
-      about: shown(description ?? '', 200),
+      about: safeExcerpt(description ?? '', 200),
       slots: Object.keys(slots),
     })),
     models: catalogue.models.slice(0, 60).map(({ id, skill, price, takes }) => ({
@@ -119,10 +130,10 @@ export function groundingFor(context: PlanningContext, knowledge: FoundPassage[]
       unavailable: id in catalogue.unavailable || undefined,
     })),
     films: workspace.films?.map(({ board, brief }) => ({
-      title: shown(board.title),
+      title: safeExcerpt(board.title),
       tier: brief.tier,
       shots: board.shots.length,
     })),
-    recentRuns: workspace.recentRuns.map(({ request, status }) => ({ request: shown(request, 500), status })),
+    recentRuns: workspace.recentRuns.map(({ request, status }) => ({ request: safeExcerpt(request, 500), status })),
   };
 }

@@ -38,12 +38,14 @@ export function rehearseRecipe(order: RecipeOrder, number: number, state: Rehear
     results: new Map(),
     focus: { selection: [] },
   };
-  const played = gathering(rows, (row) => rehearseRow(row, recipe, { ...inside, chain: row.chain }, rehearse));
-  const [bad, ...alsoBad] = played.flatMap(({ row }) => (row.problem ? row : []));
+  const rehearsedRows = collectingNeeds(rows, (row) =>
+    rehearseRow(row, recipe, { ...inside, chain: row.chain }, rehearse),
+  );
+  const [bad, ...alsoBad] = rehearsedRows.flatMap(({ row }) => (row.problem ? row : []));
   if (bad && alsoBad.length === rows.length - 1)
     throw new Refusal('bad_input', rows.length > 1 ? `No row can run. ${bad.label}: ${bad.problem}` : `${bad.problem}`);
 
-  const inner = played.flatMap(({ steps }) => steps);
+  const inner = rehearsedRows.flatMap(({ steps }) => steps);
   const nested = inner.flatMap(({ step }) => (step.effect.kind === 'recipe' ? step.effect.priced : []));
   const made = rows.filter(({ chain }) => state.chains.get(chain)?.completed).length;
   const times =
@@ -52,15 +54,15 @@ export function rehearseRecipe(order: RecipeOrder, number: number, state: Rehear
       : ` for ${count(rows.length, 'row')}${made ? `, of which ${made} are already made` : ''}`;
   return {
     inner,
-    cost: addCosts(played.map(({ row }) => row.cost)),
+    cost: addCosts(rehearsedRows.map(({ row }) => row.cost)),
     paid: inner.some(({ step }) => step.paid),
-    size: played.reduce((most, { size }) => Math.max(most, size), 0),
+    size: rehearsedRows.reduce((most, { size }) => Math.max(most, size), 0),
     change: `Run the recipe ${quoted(recipe.name)}, version ${recipe.version}${times}`,
     priced: {
       recipe: recipe.name,
       versions: Object.assign({ [recipe.name]: recipe.version }, ...nested.map(({ versions }) => versions)),
       models: [...new Set(inner.flatMap(({ step }) => modelsOf(step)))].sort(),
-      rows: played.map(({ row }) => row),
+      rows: rehearsedRows.map(({ row }) => row),
     },
   };
 }
@@ -86,7 +88,7 @@ function recipeIn(state: RehearsalState, order: RecipeOrder): SavedRecipe {
   return recipe;
 }
 
-/** A batch's row is known by its values, so another batch with the same row carries on from it. */
+/** Gives each row a chain id. A batch's ids derive from the rows' values, so a later batch resumes the same row. */
 function chainsFor(
   { batch, rows }: RecipeOrder,
   recipe: SavedRecipe,
@@ -95,12 +97,12 @@ function chainsFor(
 ): PricedRow[] {
   const copies = new Map<string, number>();
   return rows.map(({ label, slots: given, problem }) => {
-    const [slots, complaint] = attempt(() => fillSlots(recipe, given));
+    const [slots, slotProblem] = attempt(() => fillSlots(recipe, given));
     const values = hashOf(slots ?? given);
     copies.set(values, (copies.get(values) ?? 0) + 1);
     const owner = batch === undefined ? [state.chain, number] : [state.workspaceId, batch];
     const chain = derivedId('row', owner, recipe.name, recipe.version, values, copies.get(values));
-    return { label, chain, slots: slots ?? {}, cost: NO_COST, problem: problem ?? complaint };
+    return { label, chain, slots: slots ?? {}, cost: NO_COST, problem: problem ?? slotProblem };
   });
 }
 
@@ -132,13 +134,13 @@ function rehearseRow(row: PricedRow, recipe: SavedRecipe, state: RehearsalState,
   };
 }
 
-/** Asks for what all the rows lack at once, so that a thousand rows are rehearsed twice and not a thousand times. */
-function gathering<Result>(rows: PricedRow[], play: (row: PricedRow) => Result): Result[] {
+/** Collects what all the rows need loaded into one error, so a thousand rows take two passes, not a thousand. */
+function collectingNeeds<Result>(rows: PricedRow[], rehearseOne: (row: PricedRow) => Result): Result[] {
   const unloaded: NotLoaded['wanted'][] = [];
   const unanalysed: AnalysisRequest[] = [];
   const results = rows.flatMap((row) => {
     try {
-      return [play(row)];
+      return [rehearseOne(row)];
     } catch (error) {
       if (error instanceof NotLoaded) unloaded.push(error.wanted);
       else if (error instanceof NotAnalysed) unanalysed.push(...error.requests);

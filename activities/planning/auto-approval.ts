@@ -1,5 +1,5 @@
-import { modelsOf } from '../../domain/planning/nested.ts';
 import { type Plan, publicPlan } from '../../domain/planning/plan.ts';
+import { modelsOf } from '../../domain/planning/rehearse-recipe.ts';
 import type { RowAllowance } from '../../domain/recipes/order.ts';
 import { count } from '../../domain/words.ts';
 import { covers } from '../../domain/workspaces/rules.ts';
@@ -9,10 +9,13 @@ import { spendableIn } from '../../store/purchases/ledger.ts';
 import { lockRun, moveRun, type Run } from '../../store/runs/runs.ts';
 import { placeUnderRule, rulesOf } from '../../store/workspaces/rules.ts';
 
-/** Sends a freshly planned run on: to work if its posture, its parent or a standing approval allows, else to a person. */
-export async function routePlan(db: Db, run: Run, drafted: Plan[], settings: WorkspaceSettings): Promise<Run> {
+/**
+ * Starts a planned run if its posture, its parent's approval or a standing approval allows. Otherwise it waits for
+ * approval, or ends as not runnable.
+ */
+export async function routePlan(db: Db, run: Run, prepared: Plan[], settings: WorkspaceSettings): Promise<Run> {
   // An alternative that cannot run is no choice, but a blocked Plan A is never quietly swapped for Plan B.
-  const plans = drafted.filter((plan, index) => index === 0 || plan.blockers.length === 0);
+  const plans = prepared.filter((plan, index) => index === 0 || plan.blockers.length === 0);
   const [plan] = plans as [Plan];
   const moveTo = (status: Run['status'], shown = plans) =>
     moveRun(db, run, { status, plans: shown }, { type: 'planned', data: { plans: shown.map(publicPlan) } });
@@ -26,7 +29,7 @@ export async function routePlan(db: Db, run: Run, drafted: Plan[], settings: Wor
 
   if (plans.every(({ blockers }) => blockers.length > 0)) return moveTo('not_runnable');
   if (run.inputs.mandate) {
-    const excess = beyond(run.inputs.mandate, run, plan);
+    const excess = excessOver(run.inputs.mandate, run, plan);
     return excess
       ? moveTo('not_runnable', [{ ...plan, blockers: [{ code: 'exceeds_approval', text: excess }] }])
       : start(db, `the approval of ${run.parent}`);
@@ -44,8 +47,8 @@ export async function routePlan(db: Db, run: Run, drafted: Plan[], settings: Wor
   return moveTo('awaiting_approval');
 }
 
-/** A row runs on its parent's approval only while it is what that card priced. */
-function beyond({ mostCredits, models }: RowAllowance, run: Run, plan: Plan): string | undefined {
+/** Why a batch's row exceeds what its parent's card priced, if it does. */
+function excessOver({ mostCredits, models }: RowAllowance, run: Run, plan: Plan): string | undefined {
   if (run.plans.length > 0) return 'Someone changed its project while it ran.';
   if (plan.cost.high > mostCredits)
     return `It may now spend ${count(plan.cost.high, 'credit')}, and ${mostCredits} were approved.`;

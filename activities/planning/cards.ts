@@ -1,0 +1,72 @@
+import type { Brief } from '../../domain/planning/brief.ts';
+import { briefAdditions } from '../../domain/planning/brief-card.ts';
+import { makeCard, rehearseWithinLimit } from '../../domain/planning/card.ts';
+import type { PlanningContext } from '../../domain/planning/context.ts';
+import { flagsForInput } from '../../domain/planning/flags.ts';
+import type { Plan, Proposal } from '../../domain/planning/plan.ts';
+import type { Question } from '../../domain/planning/references.ts';
+import type { RehearsalState } from '../../domain/planning/rehearsal-state.ts';
+import type { NumberedStep } from '../../domain/planning/step.ts';
+import type { Transcript } from '../../domain/projects/analysis.ts';
+import { withLoading } from '../../store/planning/rehearsal-state.ts';
+import type { Run } from '../../store/runs/runs.ts';
+import type { Services } from '../services.ts';
+
+type Options = { label?: string; steps: NumberedStep[] }[];
+
+export type NumberedProposal = Omit<Proposal, 'options'> & { options: Options };
+
+/** What one round of planning works from. */
+export interface PlanningRound {
+  services: Services;
+  state: RehearsalState;
+  context: PlanningContext;
+  brief?: Brief;
+  revision: number;
+  /** A model was asked in this round, even if the offline planner then stood in. */
+  askedModel: boolean;
+}
+
+/** A card for each option, or the question that rehearsing one of them raised. */
+export async function cardsFor(
+  round: PlanningRound,
+  run: Run,
+  { options, budget, ...proposal }: NumberedProposal,
+  blocker?: string,
+): Promise<Plan[] | Question> {
+  const { services, state, context, brief, revision } = round;
+  const budgets = [budget, brief?.budget, run.inputs.budget].filter((limit) => limit !== undefined);
+  const blockers = [...proposal.blockers];
+  if (blocker) blockers.push({ code: 'analysis_failed', text: blocker });
+  const candidates: Options = blocker || options.length === 0 ? [{ steps: [] }] : options;
+
+  const plans: Plan[] = [];
+  for (const [index, { label, steps }] of candidates.entries()) {
+    const rehearsal = await withLoading(services, run, state, () => rehearseWithinLimit(steps, state));
+    if (rehearsal.question && blockers.length === 0) return rehearsal.question;
+    const added = brief && briefAdditions(brief, rehearsal, context);
+    plans.push(
+      makeCard(rehearsal, state, {
+        planner: proposal.planner,
+        revision,
+        spent: run.spent,
+        label: [`Plan ${String.fromCharCode(65 + index)}`, label].filter(Boolean).join(', '),
+        posture: run.inputs.posture ?? state.workspace.settings.posture,
+        budget: budgets.length ? Math.min(...budgets) : null,
+        alwaysAsk: run.inputs.mode === 'plan' || options.length > 1 || run.plans.length > 0,
+        flags: [
+          ...new Set([...proposal.flags, ...flagsForInput({ ...state, request: run.request }, transcriptsIn(state))]),
+        ],
+        blockers: [...blockers, ...(added?.blockers ?? [])],
+        notes: [...(proposal.notes ?? []), ...(added?.notes ?? [])],
+        confirmations: [...(proposal.confirmations ?? []), ...(added?.confirmations ?? [])],
+      }),
+    );
+  }
+  return plans;
+}
+
+const transcriptsIn = ({ analyses }: RehearsalState) =>
+  [...analyses].flatMap(([key, analysis]) =>
+    analysis && key.startsWith('transcript ') ? (analysis as Transcript) : [],
+  );
