@@ -2,7 +2,7 @@ import { proposeOffline } from '../domain/offline-planner/planner.ts';
 import { makeCard, rehearseWithinLimit } from '../domain/planning/card.ts';
 import { flagsForInput } from '../domain/planning/flags.ts';
 import { numbered } from '../domain/planning/proposed-steps.ts';
-import { contextOf, timelineOf, worldOf } from '../test/support/scene.ts';
+import { contextOf, rehearsalStateOf, timelineOf } from '../test/support/scene.ts';
 
 // From the words to the card, with no database. Processor time, so that other work on the machine counts for little.
 const REQUESTS = [
@@ -16,12 +16,12 @@ const ROUNDS = 15;
 function planningTime(request: string, size: number): number {
   const clips = Array.from({ length: size }, (_, index) => [`take_${index}.mp4`, 2]);
   const context = contextOf(request, { timeline: timelineOf(Object.fromEntries(clips)) });
-  const world = worldOf(context);
+  const state = rehearsalStateOf(context);
   const before = process.cpuUsage();
   const { options, ...proposal } = proposeOffline(context);
-  const rehearsal = rehearseWithinLimit(numbered(options[0].steps), world);
+  const rehearsal = rehearseWithinLimit(numbered(options[0].steps), state);
   const terms = { ...proposal, flags: flagsForInput(context), label: '', revision: 1, budget: null, spent: 0 };
-  const { blockers } = makeCard(rehearsal, world, { ...terms, posture: 'guided', alwaysAsk: false });
+  const { blockers } = makeCard(rehearsal, state, { ...terms, posture: 'guided', alwaysAsk: false });
   const { user, system } = process.cpuUsage(before);
   if (blockers.length > 0) throw new Error(blockers[0].text);
   return (user + system) / 1000;

@@ -60,15 +60,12 @@ export async function askModelForPlan(services: Services, input: { run: string }
       }
     }
 
+    const query = [request, ...run.remarks.map(({ text }) => text)].join('\n');
     const signal = Context.current().cancellationSignal;
     const { proposal, usage } = await proposeWithModel(model, {
       context: { ...state, request },
       brief: brief && run.request,
-      knowledge: await relevantPassages(
-        db,
-        run.workspace,
-        [request, ...run.remarks.map(({ text }) => text)].join('\n'),
-      ),
+      knowledge: await relevantPassages(db, run.workspace, query),
       memory: await memoryFor(db, run, model, signal),
       problemsIn,
       signal,

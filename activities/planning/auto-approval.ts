@@ -17,15 +17,11 @@ export async function routePlan(db: Db, run: Run, prepared: Plan[], settings: Wo
   // An alternative that cannot run is no choice, but a blocked Plan A is never quietly swapped for Plan B.
   const plans = prepared.filter((plan, index) => index === 0 || plan.blockers.length === 0);
   const [plan] = plans as [Plan];
-  const moveTo = (status: Run['status'], shown = plans) =>
-    moveRun(db, run, { status, plans: shown }, { type: 'planned', data: { plans: shown.map(publicPlan) } });
+  const planned = (shown: Plan[], approvedBy?: string) =>
+    ({ type: 'planned', data: { plans: shown.map(publicPlan), approvedBy } }) as const;
+  const moveTo = (status: Run['status'], shown = plans) => moveRun(db, run, { status, plans: shown }, planned(shown));
   const start = (tx: Db, approvedBy: string) =>
-    moveRun(
-      tx,
-      run,
-      { status: 'running', plans, ceiling: plan.cost.high },
-      { type: 'planned', data: { plans: plans.map(publicPlan), approvedBy } },
-    );
+    moveRun(tx, run, { status: 'running', plans, ceiling: plan.cost.high }, planned(plans, approvedBy));
 
   if (plans.every(({ blockers }) => blockers.length > 0)) return moveTo('not_runnable');
   if (run.inputs.mandate) {

@@ -94,28 +94,21 @@ export async function askModel<Value>(model: LanguageModel, prompt: Prompt<Value
 
     const [{ message, finish_reason: ending }] = completion.choices as [OpenAI.ChatCompletion.Choice];
     if (message.refusal || ending === 'content_filter') {
-      return fail(
-        'refused',
-        `The model declined: ${quoted(scrub(message.refusal ?? 'its content filter stopped the reply'), 200)}.`,
-      );
+      const why = quoted(scrub(message.refusal ?? 'its content filter stopped the reply'), 200);
+      return fail('refused', `The model declined: ${why}.`);
     }
     if (ending === 'length') return fail('truncated', "The model's reply was cut off at its length limit.");
 
     const text = String(message.content ?? '');
     const { value, problems } = await validate(prompt, text);
     if (value !== undefined && problems.length === 0) return { usage, value };
-    if (repaired)
-      return fail(
-        'invalid',
-        `The model's reply was invalid, even after a repair round: ${quoted(problems[0] ?? '', 200)}.`,
-      );
+    const first = quoted(problems[0] ?? '', 200);
+    if (repaired) return fail('invalid', `The model's reply was invalid, even after a repair round: ${first}.`);
     const listed = problems.slice(0, MOST_PROBLEMS).map((problem) => `- ${problem.slice(0, 500)}`);
+    const repair = ['That reply cannot be used:', ...listed, 'Send the whole reply again, corrected.'].join('\n');
     messages.push(
       { role: 'assistant', content: scrub(text.slice(0, 20_000)) },
-      {
-        role: 'user',
-        content: scrub(['That reply cannot be used:', ...listed, 'Send the whole reply again, corrected.'].join('\n')),
-      },
+      { role: 'user', content: scrub(repair) },
     );
   }
 }

@@ -99,10 +99,8 @@ export async function proposeWithModel(
   });
   if (failure) {
     const offline = proposeOffline(context);
-    return {
-      usage,
-      proposal: { ...offline, notes: [`${failure.reason} The offline planner stood in.`, ...(offline.notes ?? [])] },
-    };
+    const notes = [`${failure.reason} The offline planner stood in.`, ...(offline.notes ?? [])];
+    return { usage, proposal: { ...offline, notes } };
   }
 
   const proposal = proposalFrom(value, [brief ?? context.request, ...context.remarks.map(({ text }) => text)]);

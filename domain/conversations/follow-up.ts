@@ -47,12 +47,8 @@ export function followUp(context: PlanningContext, earlier: Turn[]): Proposal | 
   const change =
     film && durationOf(context.timeline) === 0 && changeTo(context, film.seconds ?? (shots && lengthOf(shots)));
   if (!change) return undefined;
-  const step = {
-    tool: 'film.produce',
-    input: { ...film, ...change },
-    words: context.request,
-    why: 'The last film again, with this changed',
-  };
+  const why = 'The last film again, with this changed';
+  const step = { tool: 'film.produce', input: { ...film, ...change }, words: context.request, why };
   return { planner: 'offline', options: [{ steps: [step] }], blockers: [], flags: [] };
 }
 

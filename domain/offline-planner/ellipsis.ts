@@ -19,11 +19,8 @@ export function withSharedObject(given: Clause, following: Fragment | undefined,
   const { tokens } = following;
   if (wordsOf(following.connective) === ',' && !/^(normali[sz]e|denoise)$/.test(tokens[0]?.word ?? '')) return [];
   // A fade stands well enough alone, and nobody adjusts a clip in order to delete it.
-  if (
-    (given.body[0]?.word === 'fade') !== (tokens[0]?.word === 'fade') ||
-    /^(delete|remove|drop|lose|cut|get|add|put|export)$/.test(tokens[0]?.word ?? '')
-  )
-    return [];
+  if ((given.body[0]?.word === 'fade') !== (tokens[0]?.word === 'fade')) return [];
+  if (/^(delete|remove|drop|lose|cut|get|add|put|export)$/.test(tokens[0]?.word ?? '')) return [];
   const objects = [1, 2].flatMap((from) => tokens.slice(from).map((_, cut) => tokens.slice(from, tokens.length - cut)));
   const object = objects.find((some) => clause(some).parse(ITEMS));
   return object && isVerb(given.body[0]?.word ?? '') ? [clause([...given.body, ...object])] : [];

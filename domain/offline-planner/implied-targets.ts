@@ -1,4 +1,4 @@
-import { Refusal } from '../errors.ts';
+import { refuse } from '../errors.ts';
 import type { Reference } from '../planning/references.ts';
 import type { Reason } from './commentary.ts';
 import type { Call } from './phrase.ts';
@@ -56,8 +56,7 @@ export function requireOwnTarget(call: Call, words: string, { steps, made }: Pla
   if (!justMade || NAMES_THE_WHOLE.test(words) || /\b(canvas|resize)\b/i.test(words)) return;
   const couldBeOfIt = (/\.(music|voice|sfx)$/.test(made.tool) ? CHANGES_SOUND : CHANGES_PICTURE).test(call.tool);
   if (!couldBeOfIt || (targetOf(call)?.by ?? 'all') !== 'all' || /\b(clips|videos|every)\b/i.test(words)) return;
-  throw new Refusal(
-    'bad_input',
+  refuse(
     'That could be about what is generated, or about the whole timeline. Describe the new media in one clause, or name what to change, such as "everything".',
   );
 }

@@ -72,10 +72,10 @@ export const PARAPHRASES = [
     '(trim|cut|shorten|edit|adjust|change|move|shift) {thing:thing} [down] so [that] it {state:rest}',
     ({ thing, state }, { words }) =>
       toMake(thing, state).filter(
-        (order) =>
+        (instruction) =>
           /^(move|shift|change|adjust|edit)/i.test(words) ||
-          /^start .* in$/.test(order) ||
-          !/^(move|put|start)/.test(order),
+          /^start .* in$/.test(instruction) ||
+          !/^(move|put|start)/.test(instruction),
       ),
   ),
   phrase('(trim|cut|shorten) {thing:thing} [down] so [that] only {part:rest}', ({ thing, part = '' }) => [

@@ -56,12 +56,9 @@ export class PlanBuilder {
   }
 
   findItems(target: Reference, timeline = this.timeline): Item[] {
+    const addedBy = (step: number) => this.results.get(step)?.items ?? [];
     try {
-      return resolve(target, {
-        timeline,
-        focus: this.context.focus,
-        addedBy: (step) => this.results.get(step)?.items ?? [],
-      });
+      return resolve(target, { timeline, focus: this.context.focus, addedBy });
     } catch (error) {
       if (error instanceof Refusal || error instanceof Ambiguous) return [];
       throw error;
@@ -106,11 +103,8 @@ export class PlanBuilder {
 
     if (risk === 'reads') return;
     if (risk === 'spends') this.made = { step: number, tool, unplaced: tool !== 'generate.transcript' };
-    else if (this.made)
-      this.made = {
-        ...this.made,
-        unplaced: this.made.unplaced && this.made.tool === 'film.produce' && !('source' in call.input),
-      };
+    else if (this.made?.unplaced && (this.made.tool !== 'film.produce' || 'source' in call.input))
+      this.made = { ...this.made, unplaced: false };
     this.it = ADDS.has(tool) ? { by: 'step', step: number } : CONSUMES_TARGET.has(tool) ? undefined : pinned;
   }
 

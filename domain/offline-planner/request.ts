@@ -1,4 +1,4 @@
-import { Refusal } from '../errors.ts';
+import { Refusal, refuse } from '../errors.ts';
 import type { Blocker, BlockerCode } from '../planning/blocker.ts';
 import type { PlanningContext } from '../planning/context.ts';
 import type { Question } from '../planning/references.ts';
@@ -130,5 +130,5 @@ function refuseEditsAfterFilm(calls: Call[], { made }: PlanBuilder): void {
   const editsTimeline = (call: Call) =>
     /^(timeline|motion|footage|export)\./.test(call.tool) && !targetOf(call) && !usesFilm(call);
   if (calls.some(editsTimeline))
-    throw new Refusal('bad_input', 'The film is a project of its own. Ask for this in that project once it is made.');
+    refuse('The film is a project of its own. Ask for this in that project once it is made.');
 }

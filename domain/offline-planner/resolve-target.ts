@@ -1,4 +1,4 @@
-import { Refusal } from '../errors.ts';
+import { refuse } from '../errors.ts';
 import { group, type Reference } from '../planning/references.ts';
 import { type Item, mainItems } from '../timeline/timeline.ts';
 import { nameOf } from '../tools/editing/inputs.ts';
@@ -25,15 +25,10 @@ export function resolveTarget(call: Call, builder: PlanBuilder, words: string): 
     targetFromAnswer(builder, words) ??
     (builder.isCutUp ? afterCutting(call, given, builder) : afterRearranging(given, builder, words));
   const pieces = target.by === 'name' || target.by === 'only' ? builder.findItems(target) : [];
-  if (
-    pieces.length > 1 &&
-    WORKS_ON_EDGES.test(call.tool) &&
-    !(call.tool === 'motion.fade' && pieces[0]?.kind === 'audio')
-  ) {
-    throw new Refusal(
-      'bad_input',
-      `${nameOf(pieces.slice(0, 1))} is in ${pieces.length} pieces. Name one by its position, such as "the last clip".`,
-    );
+  const fadesSound = call.tool === 'motion.fade' && pieces[0]?.kind === 'audio';
+  if (pieces.length > 1 && WORKS_ON_EDGES.test(call.tool) && !fadesSound) {
+    const advice = 'Name one by its position, such as "the last clip".';
+    refuse(`${nameOf(pieces.slice(0, 1))} is in ${pieces.length} pieces. ${advice}`);
   }
   return { ...call, input: { ...call.input, target } };
 }
@@ -45,12 +40,8 @@ function afterRearranging(target: Reference, builder: PlanBuilder, words: string
   const pinned = builder.pinIfPreexisting(before);
   if (!pinned || sameItems(before, after) || builder.findItems(pinned).length === 0) return target;
   if (after.length === 0) return pinned;
-  if (!builder.pinIfPreexisting(after)) {
-    throw new Refusal(
-      'bad_input',
-      'An earlier step changes which clip that is. Ask for this first, or say "it" or a name.',
-    );
-  }
+  if (!builder.pinIfPreexisting(after))
+    refuse('An earlier step changes which clip that is. Ask for this first, or say "it" or a name.');
   const option = (items: Item[], when: string) => ({
     label: `${nameOf(items)}, counting ${when}`,
     value: items.map(({ id }) => id).join(' '),
@@ -67,26 +58,16 @@ function afterRearranging(target: Reference, builder: PlanBuilder, words: string
 function afterCutting(call: Call, target: Reference, builder: PlanBuilder): Reference {
   const clips = new Set(mainItems(builder.timeline));
   const items = builder.findItems(target);
-  if (
-    target.by === 'all' ||
-    target.by === 'step' ||
-    (items.length > 0 && !items.some((item) => clips.has(item) || item.kind === 'audio'))
-  )
-    return target;
-  if (items.length > 0 && target.by === 'only' && !items.some((item) => clips.has(item))) return target;
-  const { direction } = call.input as { direction?: string };
-  if (
-    call.tool === 'motion.fade' &&
-    target.by === 'position' &&
-    target.from === target.to &&
-    target.from === { in: 1, out: -1 }[direction ?? '']
-  )
+  if (target.by === 'all' || target.by === 'step') return target;
+  const offMainTrack = items.length > 0 && !items.some((item) => clips.has(item));
+  if (offMainTrack && (target.by === 'only' || !items.some(({ kind }) => kind === 'audio'))) return target;
+  // The first piece still fades in, and the last still fades out.
+  const edge = { in: 1, out: -1 }[(call.input as { direction?: string }).direction ?? ''];
+  if (call.tool === 'motion.fade' && target.by === 'position' && target.from === edge && target.to === edge)
     return target;
 
   const names = items.map(({ name }): Reference => ({ by: 'name', name }));
   const alone = items.every(({ name }) => [...clips].filter((clip) => clip.name === name).length <= 1);
   const byName = names.length > 0 && alone && !WORKS_ON_EDGES.test(call.tool) ? group(names) : undefined;
-  if (!byName)
-    throw new Refusal('bad_input', 'Cutting the pauses leaves the clips in pieces. Ask for this before that.');
-  return byName;
+  return byName ?? refuse('Cutting the pauses leaves the clips in pieces. Ask for this before that.');
 }

@@ -117,12 +117,7 @@ const ITEM: Phrase<Reference>[] = [
   }),
   phrase(
     `(the ${ONE}|whatever ${ONE}|whatever) [that] ['s|is] (at|under|playing at) {time:time}`,
-    ({ kind = 'clip', time = 0 }) => ({
-      by: 'time',
-      kind: kind as Kind,
-      fromSeconds: time,
-      toSeconds: time,
-    }),
+    ({ kind = 'clip', time = 0 }) => ({ by: 'time', kind: kind as Kind, fromSeconds: time, toSeconds: time }),
   ),
   phrase(`the (${ONE}|one #kind=clip) at the [very] (start|beginning|end #last=yes)`, ({ kind, last }) =>
     kind === 'clip' ? at(kind, last ? -1 : 1) : undefined,
@@ -130,11 +125,7 @@ const ITEM: Phrase<Reference>[] = [
   phrase(
     `[the|my|that|this] [whole|entire] {name:name} [${ONE}|one|footage|part|bit|section|vid|b roll|stuff]|
       the (${ONE}|one) (called|named|that says|saying|of|with) [the] {name:name}|[the] ${ONE} {name:text}`,
-    ({ name = '', kind }) => ({
-      by: 'name',
-      name,
-      kind: kind as Kind | undefined,
-    }),
+    ({ name = '', kind }) => ({ by: 'name', name, kind: kind as Kind | undefined }),
   ),
   phrase(
     'it|them [all|both] #many=yes|(this|that|(these|those) [two] #many=yes) #pointing=yes',

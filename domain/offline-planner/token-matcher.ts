@@ -20,6 +20,10 @@ const MOST_NAME_WORDS = 6;
 
 const matchTo = (end: number, value?: unknown, penalty = 0): Match => ({ end, value, penalty, corrections: [] });
 
+function corrected(at: number, typed: string, meant: string): Match<string> {
+  return { end: at + 1, value: meant, penalty: TYPO_PENALTY, corrections: [[typed, meant]] };
+}
+
 const NAMES = new WeakMap<Timeline, { whole: Set<string>; text: string }>();
 
 /** The names on a timeline: each with and without its numbering, and all of them as one text to search. */
@@ -73,12 +77,7 @@ export class TokenMatcher implements Matcher {
         ? [...this.vocabulary].filter((word) => isTypoOf(typed, word))
         : [];
     if (typos.length === 0 || namesOn(this.context.timeline).whole.has(typed)) return [exact];
-    return [
-      exact,
-      ...typos.map(
-        (word): Match<string> => ({ end: at + 1, value: word, penalty: TYPO_PENALTY, corrections: [[typed, word]] }),
-      ),
-    ];
+    return [exact, ...typos.map((word) => corrected(at, typed, word))];
   }
 
   slot(kind: string, from: number): Match[] {
@@ -166,8 +165,7 @@ export class TokenMatcher implements Matcher {
       word.length < 4 || whole.has(word) || this.vocabulary.has(word)
         ? []
         : [...whole].filter((name) => isTypoOf(word, name));
-    if (typos.length === 1)
-      return typos.map((name) => ({ end: at + 1, value: name, penalty: TYPO_PENALTY, corrections: [[word, name]] }));
+    if (typos.length === 1) return typos.map((name) => corrected(at, word, name));
     const lengths = Array.from({ length: Math.min(MOST_NAME_WORDS, this.tokens.length - at) }, (_, index) => index + 1);
     return lengths.flatMap((length) => {
       const words = this.wordsAt(at, length);

@@ -39,23 +39,6 @@ export const FIX_IT = '[[can you|could you] (fix|sort out|sort) (it|that|this) [
 export const SOUND = '(audio|sound|volume)';
 
 /** Words that carry no meaning wherever they stand. */
-export const FILLERS = new Set([
-  ',',
-  ':',
-  '(',
-  ')',
-  'please',
-  'pls',
-  'plz',
-  'just',
-  'kindly',
-  'simply',
-  'quickly',
-  'basically',
-  'literally',
-  'maybe',
-  'perhaps',
-  'possibly',
-  'um',
-  'uh',
-]);
+export const FILLERS = new Set(
+  ', : ( ) please pls plz just kindly simply quickly basically literally maybe perhaps possibly um uh'.split(' '),
+);

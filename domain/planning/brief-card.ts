@@ -36,12 +36,8 @@ function gateApplies(gate: string, { steps }: Rehearsal): boolean {
 function filmOutline({ effect }: RehearsedStep): Timeline[] {
   if (effect.kind !== 'film') return [];
   const film = pendingAsset('film', effect.name, effect.output);
-  return [
-    applyCommands(
-      EMPTY_TIMELINE,
-      append(EMPTY_TIMELINE, film, (prefix) => prefix),
-    ),
-  ];
+  const commands = append(EMPTY_TIMELINE, film, (prefix) => prefix);
+  return [applyCommands(EMPTY_TIMELINE, commands)];
 }
 
 /** What a brief adds to the card of one plan. */

@@ -8,14 +8,10 @@ export const numbered = (steps: ProposedStep[]): NumberedStep[] =>
 /** A film is made as a project of its own, so saving it to another takes a step. */
 export function withFilmSaved(steps: ProposedStep[], project: string): ProposedStep[] {
   if (!steps.at(-1)?.tool.startsWith('film.')) return steps;
+  const why = 'The brief names a project to save to.';
   return [
     ...steps,
-    {
-      tool: 'timeline.add',
-      input: { source: { step: steps.length } },
-      why: 'The brief names a project to save to.',
-      words: `Save to ${project}`,
-    },
+    { tool: 'timeline.add', input: { source: { step: steps.length } }, why, words: `Save to ${project}` },
   ];
 }
 

@@ -32,9 +32,14 @@ export const recipeKey = ({ name, version }: RecipeRequest): string => `${name}@
 export class NotLoaded extends Error {
   readonly wanted: { assets: string[]; analyses: AnalysisRequest[]; recipes: RecipeRequest[]; chains: string[] };
 
-  constructor(wanted: Partial<NotLoaded['wanted']>) {
+  constructor(...parts: Partial<NotLoaded['wanted']>[]) {
     super('The rehearsal needs more of the library.');
-    this.wanted = { assets: [], analyses: [], recipes: [], chains: [], ...wanted };
+    this.wanted = {
+      assets: parts.flatMap(({ assets = [] }) => assets),
+      analyses: parts.flatMap(({ analyses = [] }) => analyses),
+      recipes: parts.flatMap(({ recipes = [] }) => recipes),
+      chains: parts.flatMap(({ chains = [] }) => chains),
+    };
   }
 }
 

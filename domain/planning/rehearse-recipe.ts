@@ -148,15 +148,7 @@ function collectingNeeds<Result>(rows: PricedRow[], rehearseOne: (row: PricedRow
       return [];
     }
   });
-  const all = <Kind extends keyof NotLoaded['wanted']>(kind: Kind) =>
-    unloaded.flatMap((wanted): unknown[] => wanted[kind]) as NotLoaded['wanted'][Kind];
-  if (unloaded.length)
-    throw new NotLoaded({
-      assets: all('assets'),
-      analyses: all('analyses'),
-      recipes: all('recipes'),
-      chains: all('chains'),
-    });
+  if (unloaded.length) throw new NotLoaded(...unloaded);
   if (unanalysed.length) throw new NotAnalysed([...new Map(unanalysed.map((each) => [hashOf(each), each])).values()]);
   return results;
 }

@@ -94,10 +94,8 @@ function member(target: Reference, around: ResolveContext): Item[] {
     return resolve(target, around);
   } catch (error) {
     if (!(error instanceof Ambiguous)) throw error;
-    throw new Refusal(
-      'bad_input',
-      `Several items fit; name one by its position: ${error.options.map(({ label }) => label).join('; ')}.`,
-    );
+    const labels = error.options.map(({ label }) => label).join('; ');
+    throw new Refusal('bad_input', `Several items fit; name one by its position: ${labels}.`);
   }
 }
 

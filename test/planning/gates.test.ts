@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { makeCard, rehearseWithinLimit, withoutSteps } from '../../domain/planning/card.ts';
-import { contextOf, timelineOf, worldOf } from '../support/scene.ts';
+import { contextOf, rehearsalStateOf, timelineOf } from '../support/scene.ts';
 import { clip, image, mute, place, remove } from '../support/steps.ts';
 
 const SEEDED = { seed: 20270102, numRuns: 150 };
@@ -10,7 +10,7 @@ const clips = (total) =>
 const numbered = (calls) => calls.map((call, index) => ({ why: '', words: '', ...call, number: index + 1 }));
 
 function card(calls, { posture = 'guided', timeline = clips(40), ...more } = {}) {
-  const world = worldOf(contextOf('', { timeline }));
+  const state = rehearsalStateOf(contextOf('', { timeline }));
   const terms = {
     planner: 'offline',
     label: '',
@@ -21,7 +21,7 @@ function card(calls, { posture = 'guided', timeline = clips(40), ...more } = {})
     spent: 0,
     alwaysAsk: false,
   };
-  return makeCard(rehearseWithinLimit(numbered(calls), world), world, { ...terms, posture, ...more });
+  return makeCard(rehearseWithinLimit(numbered(calls), state), state, { ...terms, posture, ...more });
 }
 
 const postures = fc.constantFrom('manual', 'guided', 'auto');
@@ -101,6 +101,6 @@ test('declining a step drops a later cut that would then take other footage', ()
   const cutTimes = { tool: 'timeline.cut', input: { fromSeconds: 0, toSeconds: 1 } };
   const plan = card([remove(1), cutTimes, remove(-1)], { timeline });
   expect(plan.blockers).toEqual([]);
-  const kept = withoutSteps(plan.steps, [1], worldOf(contextOf('', { timeline })));
+  const kept = withoutSteps(plan.steps, [1], rehearsalStateOf(contextOf('', { timeline })));
   expect(kept.steps.map(({ step }) => step.number)).toEqual([3]);
 });

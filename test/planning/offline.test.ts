@@ -142,7 +142,7 @@ describe('nothing is dropped or guessed at', () => {
     expect(ask(offered).runnable).toBe(true);
   });
 
-  test('a slip that was put right is on the card', () => {
+  test('a typo that was corrected is on the card', () => {
     expect(ask('delte the last clip').proposal.notes).toEqual(['Read "delte" as "delete".']);
   });
 

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { makeCard } from '../../domain/planning/card.ts';
 import { recipeKey } from '../../domain/planning/rehearsal-state.ts';
 import { covers } from '../../domain/workspaces/rules.ts';
-import { contextOf, play, worldOf } from '../support/scene.ts';
+import { contextOf, play, rehearsalStateOf } from '../support/scene.ts';
 import { image, mute, place, remove } from '../support/steps.ts';
 
 const SEEDED = { seed: 20270102, numRuns: 100 };
@@ -41,7 +41,7 @@ function card(tree, recipes = new Map()) {
     });
   const context = { ...contextOf(''), recipes };
   context.workspace.accounts = [ACCOUNT];
-  return makeCard(play(flatten(tree), context), worldOf(context), TERMS);
+  return makeCard(play(flatten(tree), context), rehearsalStateOf(context), TERMS);
 }
 
 const { list: nestings } = fc.letrec((tie) => ({

@@ -101,7 +101,7 @@ export function contextOf(request: string, given: Situation = {}): PlanningConte
 }
 
 /** Each item's source runs just as far as the item uses it. */
-export function worldOf(context: PlanningContext & Situation): RehearsalState {
+export function rehearsalStateOf(context: PlanningContext & Situation): RehearsalState {
   const used = itemsOf(context.timeline).flatMap((item) =>
     item.kind === 'text' ? [] : { ...assetOf(item.name, toSeconds(item.sourceStart + item.duration)), id: item.asset },
   );
@@ -119,19 +119,19 @@ export function worldOf(context: PlanningContext & Situation): RehearsalState {
   };
 }
 
-/** Rehearses steps in a world where whatever was not given does not exist. */
+/** Rehearses steps as if whatever was not given does not exist. */
 export function play(steps: { tool: string; input: unknown }[], context: PlanningContext & Situation): Rehearsal {
-  const world = worldOf(context);
+  const state = rehearsalStateOf(context);
   const plan = steps.map((step, index) => ({ number: index + 1, why: '', words: '', ...step }));
   for (;;) {
     try {
-      return rehearse(plan, world);
+      return rehearse(plan, state);
     } catch (error) {
       if (!(error instanceof NotLoaded)) throw error;
-      for (const wanted of error.wanted.recipes) world.recipes.set(recipeKey(wanted), null);
-      for (const chain of error.wanted.chains) world.chains.set(chain, { completed: false, steps: [] });
-      for (const id of error.wanted.assets) world.assets.set(id, null);
-      for (const request of error.wanted.analyses) world.analyses.set(analysisKey(request), null);
+      for (const wanted of error.wanted.recipes) state.recipes.set(recipeKey(wanted), null);
+      for (const chain of error.wanted.chains) state.chains.set(chain, { completed: false, steps: [] });
+      for (const id of error.wanted.assets) state.assets.set(id, null);
+      for (const request of error.wanted.analyses) state.analyses.set(analysisKey(request), null);
     }
   }
 }
