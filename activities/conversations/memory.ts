@@ -67,13 +67,11 @@ export async function memoryFor(db: Db, run: Run, model: LanguageModel, signal: 
   const related = found.filter((each) => each.conversation !== turn?.conversation || !inView.has(each.number));
   return {
     conversation: forPrompt,
-    relatedTurns: related
-      .slice(0, MOST_RELATED)
-      .map(({ title, request, status }) => ({
-        conversation: safeExcerpt(title),
-        request: safeExcerpt(request, 500),
-        status,
-      })),
+    relatedTurns: related.slice(0, MOST_RELATED).map(({ title, request, status }) => ({
+      conversation: safeExcerpt(title),
+      request: safeExcerpt(request, 500),
+      status,
+    })),
     characters: characters.map(({ name, look, still, film, conversation: from }) => ({
       name: safeExcerpt(name),
       look: safeExcerpt(look ?? '', 300),

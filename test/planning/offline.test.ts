@@ -275,7 +275,7 @@ describe('notes', () => {
   });
 
   test('an answer outlasts notes that leave its clause alone, and no others', () => {
-    const question = { topic: 'target:1', text: '"delete the clip": 3 items fit. Which one do you mean?', options: [] };
+    const { question } = ask('delete the clip');
     const remarks = (text) => [
       { kind: 'answer', question, text: 'the beach', value: 'beach' },
       { kind: 'notes', text },
