@@ -8,7 +8,7 @@ type Table = typeof OPERATIONS;
 export type OperationName = keyof Table;
 
 /** A value as HTTP carries it: times as text, and a signed `url` for each stored file's `path`. */
-export type Wire<T> = T extends Date
+type Wire<T> = T extends Date
   ? string
   : T extends RecordedEvent[]
     ? (RunEvent & { id: number; at: string })[]

@@ -21,7 +21,7 @@ import { readDocuments } from '../operations/workspaces/knowledge.ts';
 import { Outage } from '../store/db.ts';
 import { Problem, resultOf } from './http.ts';
 
-export interface Remote {
+interface Remote {
   url: string;
   key?: string;
   workspace?: string;

@@ -27,22 +27,8 @@ export async function viewRun(caller: Caller, id: string): Promise<RunView> {
 }
 
 export async function toRunView({ db, storage }: Caller, run: RunSummary): Promise<RunView> {
-  const {
-    id,
-    project,
-    request,
-    status,
-    spent,
-    held,
-    metadata,
-    failure,
-    question,
-    progress,
-    revisions,
-    projects,
-    retryOf,
-  } = run;
-  // While it is being planned again, the last card no longer stands.
+  const { id, project, request, status, spent, held, metadata, question } = run;
+  // While it is being planned again, the earlier plans are out of date.
   const [plan, ...alternatives] =
     status === 'planning' || status === 'asking' ? [] : run.plans.map((each) => toPlanView(each, run));
   const posts = run.plans[0]?.steps.some(({ risk }) => risk === 'publishes') ? await postsOf(db, id) : [];
@@ -59,7 +45,7 @@ export async function toRunView({ db, storage }: Caller, run: RunSummary): Promi
     budgetLeft: run.ceiling - spent,
     createdAt: run.createdAt.toISOString(),
     endedAt: run.endedAt?.toISOString() ?? null,
-    retryOf,
+    retryOf: run.retryOf,
     parent: run.parent,
     schedule: run.schedule,
     rule: run.rule,
@@ -72,10 +58,10 @@ export async function toRunView({ db, storage }: Caller, run: RunSummary): Promi
     },
     plan: plan ?? null,
     alternatives,
-    progress,
-    failure,
-    revisions,
-    projects,
+    progress: run.progress,
+    failure: run.failure,
+    revisions: run.revisions,
+    projects: run.projects,
     answers: run.outcomes.flatMap(({ result }) => result.answer ?? []),
     outputs: outputs.map(({ asset, name, file }) => ({ path: storage.addressOf(file), asset, name })),
     posts: posts.map(toPostView),

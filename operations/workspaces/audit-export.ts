@@ -2,7 +2,7 @@ import { stringify } from 'csv-stringify/sync';
 import type { AuditEntry } from '../../store/workspaces/reports.ts';
 
 export const AUDIT_FORMATS = ['jsonl', 'csv'] as const;
-export type AuditFormat = (typeof AUDIT_FORMATS)[number];
+type AuditFormat = (typeof AUDIT_FORMATS)[number];
 
 const ENTRIES_PER_PAGE = 500;
 const COLUMNS = ['id', 'at', 'run', 'project', 'type', 'by', 'data'];

@@ -13,7 +13,7 @@ import { limitFailedSignIns } from './auth-rate-limit.ts';
 const DRAIN_MS = 15_000;
 const CLEAN_UP_EVERY_MS = 10 * 60_000;
 
-export interface RunningServer {
+interface RunningServer {
   url: string;
   /** Takes no new connections, ends event streams, and gives other requests time to finish. */
   stop(): Promise<void>;
