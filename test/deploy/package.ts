@@ -57,7 +57,7 @@ async function tryOut(name, source, folder) {
     await cp(await kit.video('face.mp4', { filter: faceAt('250'), fps: 10 }), join(cwd, 'face.mp4'));
     const reframed = await run({
       all: true,
-    })`node_modules/.bin/greenlight run ${'make it vertical'} --media face.mp4 --yes --out tall.mp4`;
+    })`node_modules/.bin/greenlight run ${'reframe it to 9:16'} --media face.mp4 --yes --out tall.mp4`;
     assert.match(reframed.all, /following the face/);
     for (const part of ['fonts', 'icons', 'faces']) {
       const names = await readdir(join(cwd, 'node_modules/greenlight/dist/vendor', part));
