@@ -8,7 +8,7 @@ export type RawEnv = Record<string, string | undefined>;
 export type SettingName = keyof typeof SCHEMA;
 
 /** Every setting by its variable's name: checked, typed, and with its default. */
-export type Env = { [Name in SettingName]: z.output<(typeof SCHEMA)[Name]['schema']> };
+export type Env = { [Name in SettingName]: z.output<ReturnType<(typeof SCHEMA)[Name]['schema']>> };
 
 /** An empty value counts as unset. */
 export const isSet = (raw: RawEnv, name: string): boolean => Boolean(raw[name]?.trim());
@@ -17,7 +17,7 @@ export const isSet = (raw: RawEnv, name: string): boolean => Boolean(raw[name]?.
 export function checkEnv(raw: RawEnv = process.env): { env: Env; problems: string[] } {
   const problems: string[] = [];
   const values = Object.entries<Setting>(SCHEMA).map(([name, setting]) => {
-    const parsed = isSet(raw, name) ? setting.schema.safeParse(raw[name]) : undefined;
+    const parsed = isSet(raw, name) ? setting.schema().safeParse(raw[name]) : undefined;
     // The value is never repeated: even a URL can hold a password.
     if (parsed?.error) problems.push(`${name} must be ${setting.expected}.`);
     return [name, parsed?.data ?? setting.default];

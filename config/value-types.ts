@@ -4,62 +4,57 @@ import { z } from 'zod';
 
 /** What a setting may hold. A parsed value parses to itself again, so it can be passed to a child process. */
 export interface ValueType<Value = unknown> {
-  schema: z.ZodType<Value>;
   /** Completes the sentence "NAME must be ...". */
   expected: string;
+  /** Built only for a variable that is set: building them all would slow every command. */
+  schema(): z.ZodType<Value>;
   /** It is, or may hold, a key or a password. */
   secret?: boolean;
 }
 
-const type = <Value>(schema: z.ZodType<Value>, expected: string): ValueType<Value> => ({ schema, expected });
+const type = <Value>(expected: string, schema: () => z.ZodType<Value>): ValueType<Value> => ({ expected, schema });
 
 export const secret = <Value>(type: ValueType<Value>): ValueType<Value> => ({ ...type, secret: true });
 
-const trimmed = z.string().trim();
-const number = z.coerce.number();
-
-export const text = type(trimmed, 'text');
-export const matching = (pattern: RegExp, expected: string) => type(trimmed.regex(pattern), expected);
+export const text = type('text', () => z.string().trim());
+export const matching = (pattern: RegExp, expected: string) => type(expected, () => z.string().trim().regex(pattern));
 export const oneOf = <const Word extends string>(...words: Word[]) =>
-  type(trimmed.toLowerCase().pipe(z.enum(words)), `one of ${words.join(', ')}`);
-export const boolean = type(z.stringbool({ falsy: ['false', '0'] }), 'true or false');
+  type(`one of ${words.join(', ')}`, () => z.string().trim().toLowerCase().pipe(z.enum(words)));
+export const boolean = type('true or false', () => z.stringbool({ falsy: ['false', '0'] }));
 
-export const positive = type(number.positive(), 'a number above 0');
+export const positive = type('a number above 0', () => z.coerce.number().positive());
 export const between = (low: number, high: number) =>
-  type(number.min(low).max(high), `a number from ${low} to ${high}`);
-export const wholeFrom = (low: number) => type(number.int().min(low), `a whole number from ${low} up`);
+  type(`a number from ${low} to ${high}`, () => z.coerce.number().min(low).max(high));
+export const wholeFrom = (low: number) => type(`a whole number from ${low} up`, () => z.coerce.number().int().min(low));
 export const offOr = <Value>({ schema, expected }: ValueType<Value>) =>
-  type(z.literal('off').or(schema), `off, or ${expected}`);
+  type(`off, or ${expected}`, () => z.literal('off').or(schema()));
 
-/** For a service called greenlight, Kubernetes sets GREENLIGHT_PORT to a tcp:// address, which is not meant for us. */
-const serviceLink = trimmed.startsWith('tcp://').transform(() => undefined);
-export const port = type(number.int().min(1).max(65535).or(serviceLink), 'a number from 1 to 65535');
+export const port = type('a number from 1 to 65535', () => {
+  // For a service called greenlight, Kubernetes sets GREENLIGHT_PORT to a tcp:// address, which is not meant for us.
+  const serviceLink = z.string().startsWith('tcp://');
+  return z.union([z.coerce.number().int().min(1).max(65535), serviceLink.transform(() => undefined)]);
+});
 
-const httpUrl = trimmed.refine((value) => /^https?:\/\//i.test(value) && URL.canParse(value));
-const originOf = (value: string) => new URL(value).origin;
+const isHttpUrl = (value: string) => /^https?:\/\//i.test(value) && URL.canParse(value);
 const isOrigin = (value: string) => URL.parse(value)?.href === `${URL.parse(value)?.origin}/`;
+const originOf = (value: string) => new URL(value).origin;
 
-export const url = type(httpUrl, 'an http or https URL');
-export const urlOrigin = type(httpUrl.transform(originOf), url.expected);
-export const origin = type(
-  httpUrl.refine(isOrigin).transform(originOf),
-  'an origin alone, such as https://example.com',
+export const url = type('an http or https URL', () => text.schema().refine(isHttpUrl));
+export const urlOrigin = type(url.expected, () => url.schema().transform(originOf));
+export const origin = type('an origin alone, such as https://example.com', () =>
+  url.schema().refine(isOrigin).transform(originOf),
 );
 
 // Paths are made absolute, because the background worker and API run in another folder.
-const pathUnless = (other: RegExp) => z.string().transform((value) => (other.test(value) ? value : resolve(value)));
+const pathUnless = (other?: RegExp) => z.string().transform((value) => (other?.test(value) ? value : resolve(value)));
 
-export const path = type(
-  z.string().transform((value) => resolve(value)),
-  'a path',
-);
-export const program = type(pathUnless(/^[^/]+$/), 'a path, or a name on PATH');
-export const pathOrUrl = type(pathUnless(/^https?:\/\//), 'a path or a URL');
-export const storageUrl = type(
+export const path = type('a path', pathUnless);
+export const program = type('a path, or a name on PATH', () => pathUnless(/^[^/]+$/));
+export const pathOrUrl = type('a path or a URL', () => pathUnless(/^https?:\/\//));
+export const storageUrl = type('s3://bucket, a path or a file:/// URL', () =>
   z
     .string()
     .regex(/^(s3:\/\/|file:\/\/\/|(?!\w+:))/)
     .transform((value) => (value.startsWith('file:') ? fileURLToPath(value) : value))
     .pipe(pathUnless(/^s3:\/\//)),
-  's3://bucket, a path or a file:/// URL',
 );
