@@ -97,7 +97,7 @@ export async function projectNamed(db: Db, workspace: string, name: string): Pro
 
 /** Without its timeline, which may be large. */
 export async function headNamed(db: Db, workspace: string, name: string): Promise<Omit<Project, 'timeline'>> {
-  const head = await db.first<Project>`
+  const head = await db.first<Omit<Project, 'timeline'>>`
     select p.id, p.name, p.revision, r.hash
     from projects p join revisions r on (r.project_id, r.number) = (p.id, p.revision)
     where p.workspace_id = ${workspace} and p.name = ${name}`;

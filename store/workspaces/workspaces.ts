@@ -33,9 +33,11 @@ export interface Workspace extends WorkspaceFacts {
   providers: string[];
 }
 
-/** Just what prices a purchase. */
-export async function pricingOf(db: Db, id: string): Promise<Pick<Workspace, 'settings' | 'overpriced' | 'providers'>> {
-  const row = await db.one<Workspace>`select settings, overpriced, providers from workspace_pricing where id = ${id}`;
+type Pricing = Pick<Workspace, 'settings' | 'overpriced' | 'providers'>;
+
+/** The part of a workspace that prices a purchase. */
+export async function pricingOf(db: Db, id: string): Promise<Pricing> {
+  const row = await db.one<Pricing>`select settings, overpriced, providers from workspace_pricing where id = ${id}`;
   return { ...row, settings: workspaceSettings.parse(row.settings) };
 }
 
