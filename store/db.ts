@@ -2,7 +2,10 @@ import pg from 'pg';
 
 type Values = unknown[];
 
-/** Queries are tagged templates, so a value can only ever reach Postgres as a parameter. */
+/**
+ * Queries are tagged templates, so a value can only ever reach Postgres as a parameter. Each `Row` is checked against
+ * the query's real columns by test/store/queries.test.ts.
+ */
 export interface Db {
   rows<Row>(text: TemplateStringsArray, ...values: Values): Promise<Row[]>;
   first<Row>(text: TemplateStringsArray, ...values: Values): Promise<Row | undefined>;
@@ -12,8 +15,8 @@ export interface Db {
   run(text: TemplateStringsArray, ...values: Values): Promise<number>;
   /**
    * Commits if `work` resolves. Inside a transaction, it joins that one. Statements that are started together share
-   * one round trip, and run in the order that they were started. Starting `commit` with the last of them saves a
-   * further one, during which their locks would be held.
+   * one round trip, and run in the order that they were started. Call `commit` along with the last of them to have it
+   * share that round trip too, which releases their locks sooner.
    */
   transaction<T>(work: (tx: Db, commit: () => Promise<unknown>) => Promise<T>): Promise<T>;
 }
@@ -23,7 +26,7 @@ export interface Database extends Db {
   close(): Promise<void>;
 }
 
-/** Postgres, storage or a server could not be reached, or went away. Whether the last write landed is unknown; waiting is the cure. */
+/** Postgres, storage or a server cannot be reached. The last write may or may not have landed. Callers wait and retry. */
 export class Outage extends Error {
   override readonly name = 'Outage';
 }
@@ -31,16 +34,24 @@ export class Outage extends Error {
 /** A parameter for a json or jsonb column. pg would otherwise send an array as a Postgres array. */
 export const json = (value: unknown): string | null => (value == null ? null : JSON.stringify(value));
 
+export const ping = (db: Db) => db.run`select`;
+
+export const setSavepoint = (tx: Db) => tx.run`savepoint attempt`;
+
+/** Undoes what the transaction has written since `setSavepoint`, and leaves it open. */
+export const rollBackToSavepoint = (tx: Db) => tx.run`rollback to savepoint attempt`;
+
 export const violates = (error: unknown, constraint: string): boolean =>
   error instanceof pg.DatabaseError && error.constraint === constraint;
 
 // Connection failures, deadlocks, exhausted resources, shutdowns and timed-out transactions.
-const PASSING_STATES = /^(08|40|53|57P|25P03)/;
+const TRANSIENT_CODES = /^(08|40|53|57P|25P03)/;
 
+/** Throws an `Outage` for an error that may pass, and any other error as it is. */
 function classify(error: unknown): never {
   // A value that cannot be sent is a bug, which waiting would never cure.
   if (error instanceof TypeError || error instanceof RangeError) throw error;
-  if (error instanceof pg.DatabaseError && !PASSING_STATES.test(error.code ?? '')) throw error;
+  if (error instanceof pg.DatabaseError && !TRANSIENT_CODES.test(error.code ?? '')) throw error;
   const { message, code } = error as NodeJS.ErrnoException;
   throw new Outage(`Postgres is not reachable: ${message || code}`, { cause: error });
 }
@@ -98,7 +109,7 @@ export function openDatabase(url: string, connections = 10): Database {
     // A frozen process must not keep a balance locked for everyone else.
     idle_in_transaction_session_timeout: 10_000,
   });
-  // A broken connection fails its next query; unheard, the event would end the process.
+  // A broken connection fails its next query; with no listener, the event would end the process.
   pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
 
   return {

@@ -1,6 +1,6 @@
 import { type Db, json } from './db.ts';
 
-export interface KeyedCall {
+interface KeyedCall {
   workspace: string;
   key: string;
 }

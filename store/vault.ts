@@ -6,7 +6,7 @@ import { Refusal } from '../domain/errors.ts';
 const CIPHER = 'aes-256-gcm';
 const [IV_BYTES, TAG_BYTES, LEAST_KEY_CHARACTERS] = [12, 16, 32];
 
-/** Linked into place, so that of two processes making it at once, both end up with the same whole key. */
+/** Makes the key if there is none. It is linked into place, so two processes that race both read the same whole key. */
 function keyInFile(path: string): string {
   if (!existsSync(path)) {
     const draft = `${path}.${randomUUID()}`;

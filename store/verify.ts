@@ -8,12 +8,12 @@ import type { Db } from './db.ts';
 const REVISIONS_PER_READ = 200;
 
 export const findProblems = async (db: Db): Promise<string[]> => [
-  ...(await checkBooks(db)),
+  ...(await checkLedger(db)),
   ...(await replayProjects(db)),
 ];
 
 /** One statement, so that it sees one instant even while runs are spending. */
-async function checkBooks(db: Db): Promise<string[]> {
+async function checkLedger(db: Db): Promise<string[]> {
   const rows = await db.rows<{ problem: string }>`
     with recursive lineage as (
       select id as run_id, id as above, parent_id from runs
@@ -55,7 +55,7 @@ async function checkBooks(db: Db): Promise<string[]> {
   return rows.map(({ problem }) => problem);
 }
 
-interface Stored {
+interface StoredRevision {
   project: string;
   name: string;
   number: number;
@@ -64,9 +64,9 @@ interface Stored {
   hash: string;
 }
 
-async function* everyRevision(db: Db): AsyncGenerator<Stored> {
-  for (let after: Pick<Stored, 'project' | 'number'> | undefined = { project: '', number: 0 }; after; ) {
-    const page: Stored[] = await db.rows`
+async function* everyRevision(db: Db): AsyncGenerator<StoredRevision> {
+  for (let after: Pick<StoredRevision, 'project' | 'number'> | undefined = { project: '', number: 0 }; after; ) {
+    const page: StoredRevision[] = await db.rows`
       select project_id as project, (select name from projects where id = project_id), number, commands, timeline, hash
       from revisions where (project_id, number) > (${after.project}, ${after.number})
       order by project_id, number limit ${REVISIONS_PER_READ}`;

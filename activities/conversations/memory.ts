@@ -8,10 +8,10 @@ import type { Proposal } from '../../domain/planning/plan.ts';
 import { safeExcerpt } from '../../domain/planning/prompt-injection.ts';
 import {
   getConversation,
+  latestSummary,
   recentCharacters,
   saveSummary,
   searchTurns,
-  summaryOf,
   turnOf,
   turnsOf,
 } from '../../store/conversations/conversations.ts';
@@ -35,7 +35,7 @@ async function conversationBefore(
   const earlier = await turnsOf(db, conversation, number);
   const past = {
     ...(await getConversation(db, run.workspace, conversation)),
-    summary: await summaryOf(db, conversation, number),
+    summary: await latestSummary(db, conversation, number),
   };
   const turns = toSummarise(earlier, past);
   const through = turns.at(-1)?.turn;
@@ -50,7 +50,7 @@ async function conversationBefore(
     await recordEvent(tx, run.id, 'model_called', { role: 'summariser', ...usage, used: !failure });
     if (value) await saveSummary(tx, conversation, { through, text: value.summary });
   });
-  return contextOf(earlier, { ...past, summary: await summaryOf(db, conversation, number) });
+  return contextOf(earlier, { ...past, summary: await latestSummary(db, conversation, number) });
 }
 
 /** What a model is told of the past: this conversation, turns elsewhere that sound related, and feedback. */

@@ -7,7 +7,14 @@ import { choiceIn, ruleOn, type Take, withNotes } from '../../domain/films/takes
 import { count, quoted } from '../../domain/words.ts';
 import type { Db } from '../../store/db.ts';
 import { beginShot, closeShots, type Film, lockFilm, rewriteShot, shotsOf } from '../../store/films/films.ts';
-import { abandonTakes, committedCredits, insertTakes, markTake, newTake, pathOf } from '../../store/films/takes.ts';
+import {
+  abandonTakes,
+  committedCredits,
+  insertTakes,
+  markTake,
+  newTake,
+  purchasePathOf,
+} from '../../store/films/takes.ts';
 import { askUser, withdrawShotQuestions } from '../../store/runs/questions.ts';
 import { recordEvent, reportProgress } from '../../store/runs/record.ts';
 import type { Services } from '../services.ts';
@@ -112,7 +119,7 @@ async function resolveFailedPiece(tx: Db, film: Film, ref: TakeRef, last: Take, 
 
   for (let round = 1, remark = ''; ; round++) {
     const text = `${remark}Could not make ${nameOf(ref)}. ${reasonOf(last)} ${way}`;
-    const asker = { run: ref.run, key: `${pathOf(ref)} ${round}`, workflow: filmWorkflowId(ref) };
+    const asker = { run: ref.run, key: `${purchasePathOf(ref)} ${round}`, workflow: filmWorkflowId(ref) };
     const { id, answer, closed } = await askUser(tx, asker, { text, options });
     if (!answer) {
       if (closed) throw new Refusal('conflict', 'The run has ended.');

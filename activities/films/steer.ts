@@ -21,7 +21,7 @@ import {
   type ShotRow,
   saveSteer,
 } from '../../store/films/films.ts';
-import { reorder } from '../../store/films/takes.ts';
+import { replaceNeed } from '../../store/films/takes.ts';
 import { askUser } from '../../store/runs/questions.ts';
 import { recordEvent } from '../../store/runs/record.ts';
 import type { Run } from '../../store/runs/runs.ts';
@@ -131,7 +131,7 @@ export function applySteerIfAnswered(db: Db, ref: FilmRef): Promise<'unwritten' 
     const production = await productionOf(tx, film);
     for (const { number, shot } of steered(held, steer)) {
       await rewriteShot(tx, film.id, number, shot);
-      for (const need of needsOfShot(production, shot, number).filter(isPicture)) await reorder(tx, film.id, need);
+      for (const need of needsOfShot(production, shot, number).filter(isPicture)) await replaceNeed(tx, film.id, need);
     }
     const shots = held.map(({ number }) => number);
     const { direction, by, rewritten } = steer;

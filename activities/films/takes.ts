@@ -4,7 +4,7 @@ import type { Take } from '../../domain/films/takes.ts';
 import type { PurchaseStatus } from '../../domain/purchases/status.ts';
 import type { Db } from '../../store/db.ts';
 import { getFilm } from '../../store/films/films.ts';
-import { pathOf, takesOf } from '../../store/films/takes.ts';
+import { purchasePathOf, takesOf } from '../../store/films/takes.ts';
 import { reserveOrder } from '../purchases/reserve.ts';
 import type { Services } from '../services.ts';
 
@@ -32,5 +32,5 @@ export async function reserveTake(services: Services, ref: TakeRef): Promise<Pur
   const model = need.order.skill === 'image' && files.length === 0 ? brief.models.image : need.model;
   const order = { ...need.order, files, model: model.id };
   const run = { id: ref.run, chain, workspace };
-  return reserveOrder(services, { run, step: ref.step, path: pathOf(ref), order, maxCredits: credits });
+  return reserveOrder(services, { run, step: ref.step, path: purchasePathOf(ref), order, maxCredits: credits });
 }

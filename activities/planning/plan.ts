@@ -6,7 +6,7 @@ import { numbered, withFilmSaved, withModelChoice } from '../../domain/planning/
 import type { Question } from '../../domain/planning/references.ts';
 import { NotAnalysed } from '../../domain/planning/rehearsal-state.ts';
 import type { NextAction } from '../../domain/runs/run.ts';
-import { turnAhead } from '../../store/conversations/conversations.ts';
+import { openTurnBefore } from '../../store/conversations/conversations.ts';
 import { loadRehearsalState } from '../../store/planning/rehearsal-state.ts';
 import { projectAt } from '../../store/projects/projects.ts';
 import { askUser } from '../../store/runs/questions.ts';
@@ -86,7 +86,7 @@ async function present(
 }
 
 async function isQueued({ db }: Services, { id, inputs, round }: Run): Promise<boolean> {
-  const ahead = inputs.queued && round === 1 ? await turnAhead(db, id) : undefined;
+  const ahead = inputs.queued && round === 1 ? await openTurnBefore(db, id) : undefined;
   if (ahead) await startWaiting(db, { run: id, key: ahead, workflow: id, reason: 'turn', credits: 0 });
   return ahead !== undefined;
 }

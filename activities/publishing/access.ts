@@ -3,7 +3,7 @@ import { type Grant, GrantLost, StaleToken } from '../../adapters/platforms/plat
 import { Refusal } from '../../domain/errors.ts';
 import { accountLabel } from '../../domain/publishing/limits.ts';
 import type { PostOrder } from '../../domain/publishing/post.ts';
-import { lockGrant, noteProblem, replaceGrant } from '../../store/publishing/accounts.ts';
+import { lockTokens, replaceTokens, setAccountProblem } from '../../store/publishing/accounts.ts';
 import { openVault } from '../../store/vault.ts';
 import { retryThroughOutages } from '../retry-policy.ts';
 import type { Services } from '../services.ts';
@@ -22,7 +22,7 @@ async function accessToken({ db, env }: Services, account: PostOrder['account'],
 
   const found = await db
     .transaction(async (tx): Promise<{ token: string } | { problem: string }> => {
-      const row = await lockGrant(tx, id);
+      const row = await lockTokens(tx, id);
       if (!row) return { problem: `The ${accountLabel(account)} was disconnected. ${reconnect}` };
       if (row.problem) return { problem: row.problem };
       const grant = vault.open<Grant>(id, row.sealed);
@@ -31,18 +31,18 @@ async function accessToken({ db, env }: Services, account: PostOrder['account'],
       try {
         const fresh = await platformFor(platform, env).signIn(grant, { refreshToken: grant.refreshToken });
         renewed = { was: row.sealed, sealed: vault.seal(id, fresh) };
-        await replaceGrant(tx, id, renewed.was, renewed.sealed);
+        await replaceTokens(tx, id, renewed.was, renewed.sealed);
         return { token: fresh.accessToken };
       } catch (error) {
         if (!(error instanceof GrantLost)) throw error;
         const problem = `The ${accountLabel(account)} is signed out. ${error.message} ${reconnect}`;
-        await noteProblem(tx, id, problem);
+        await setAccountProblem(tx, id, problem);
         return { problem };
       }
     })
     .catch(async (error) => {
       const unsaved = renewed;
-      if (unsaved) await retryThroughOutages(() => replaceGrant(db, id, unsaved.was, unsaved.sealed));
+      if (unsaved) await retryThroughOutages(() => replaceTokens(db, id, unsaved.was, unsaved.sealed));
       throw error;
     });
   if ('problem' in found) throw new Refusal('configuration', found.problem);

@@ -5,7 +5,7 @@ import { hasEnded, type StageResult } from '../../domain/runs/run.ts';
 import { count } from '../../domain/words.ts';
 import type { Db } from '../../store/db.ts';
 import { createProject } from '../../store/projects/projects.ts';
-import { getRecipe, noteRows, progressOfChains, rowResults } from '../../store/recipes/recipes.ts';
+import { getRecipe, insertRecipeRows, progressOfChains, rowResults } from '../../store/recipes/recipes.ts';
 import { reportProgress } from '../../store/runs/record.ts';
 import { findRun, finishSteps, getRun, insertRun, isActive, type Run, remainingStep } from '../../store/runs/runs.ts';
 import type { Services } from '../services.ts';
@@ -39,7 +39,7 @@ export async function createRowRuns(
     rows.map(({ chain }) => chain),
   );
   const completed = new Set(progress.filter((each) => each.completed).map(({ chain }) => chain));
-  await noteRows(
+  await insertRecipeRows(
     db,
     run.id,
     step,

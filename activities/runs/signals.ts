@@ -4,7 +4,7 @@ import { oneLine } from '../../domain/input.ts';
 import type { NextAction, ReceivedSignal } from '../../domain/runs/run.ts';
 import { answer, approval, envelope, steer } from '../../domain/runs/signals.ts';
 import { scrub } from '../../domain/secrets.ts';
-import type { Db } from '../../store/db.ts';
+import { type Db, rollBackToSavepoint, setSavepoint } from '../../store/db.ts';
 import { findVerdict, recordEvent, verdictKey } from '../../store/runs/record.ts';
 import { lockRun, type Run } from '../../store/runs/runs.ts';
 import type { Services } from '../services.ts';
@@ -26,7 +26,7 @@ export async function applySignal(services: Services, input: ReceivedSignal & { 
     const [run, earlier] = await Promise.all([
       lockRun(db, input.run),
       findVerdict(db, input.run, id),
-      db.run`savepoint applying`,
+      setSavepoint(db),
     ]);
     if (earlier) {
       if (earlier.arrival !== arrival)
@@ -46,7 +46,7 @@ export async function applySignal(services: Services, input: ReceivedSignal & { 
 /** A `Refusal` refuses the signal and undoes what it had changed. It never fails the run. */
 async function asVerdict(tx: Db, error: unknown): Promise<SignalResult> {
   if (!(error instanceof Refusal)) throw error;
-  await tx.run`rollback to savepoint applying`;
+  await rollBackToSavepoint(tx);
   return refuse('refused', error.message);
 }
 

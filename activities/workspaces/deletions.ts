@@ -10,10 +10,10 @@ import {
 } from '../../store/workspaces/erasure.ts';
 import type { Services } from '../services.ts';
 
-const LEFTOVERS_PER_SWEEP = 200;
+const DELETIONS_PER_SWEEP = 200;
 const NOT_FOUND = 5;
 
-/** Resolves to whether nothing is left to do. */
+/** Resolves to false if a file was stored again meanwhile, and has to be looked at later. */
 async function remove(
   { storage, temporal }: Services,
   { kind, name, since, shared }: PendingDeletion,
@@ -27,7 +27,7 @@ async function remove(
   return true;
 }
 
-/** Pieces of renders are named for their content, so those of one project cannot be told from the rest. */
+/** Cached segments are named for their content, so those of one project cannot be told from the rest. */
 async function emptyCache({ storage }: Services): Promise<void> {
   const entries = await readdir(storage.cacheFolder, { recursive: true, withFileTypes: true }).catch(() => []);
   const paths = entries.filter((entry) => entry.isFile()).map(({ parentPath, name }) => join(parentPath, name));
@@ -39,14 +39,14 @@ async function emptyCache({ storage }: Services): Promise<void> {
 /** Finishes erasures and expiries: deletes their files from storage, and their histories from Temporal. */
 export async function runPendingDeletions(services: Services): Promise<void> {
   await expireUnlisted(services.db);
-  const due = await pendingDeletions(services.db, LEFTOVERS_PER_SWEEP);
+  const due = await pendingDeletions(services.db, DELETIONS_PER_SWEEP);
   if (due.some(({ kind }) => kind === 'file')) await emptyCache(services);
-  for (const leftover of due) {
-    // One that fails goes to the back, so that it holds up no other.
-    const done = await remove(services, leftover).catch(async (error) => {
-      await postponeDeletion(services.db, leftover);
+  for (const deletion of due) {
+    // One that fails goes to the back of the queue, so that it holds up no other.
+    const done = await remove(services, deletion).catch(async (error) => {
+      await postponeDeletion(services.db, deletion);
       throw error;
     });
-    await (done ? finishDeletion : postponeDeletion)(services.db, leftover);
+    await (done ? finishDeletion : postponeDeletion)(services.db, deletion);
   }
 }

@@ -6,10 +6,10 @@ import { slackMessage } from '../../domain/workspaces/webhooks.ts';
 import { openVault } from '../../store/vault.ts';
 import {
   type Delivery,
+  findPendingDelivery,
+  markSending,
   newDeliveries,
-  noteAttempt,
-  noteSending,
-  openDelivery,
+  recordAttempt,
   type WebhookSecrets,
 } from '../../store/workspaces/webhooks.ts';
 import type { Services } from '../services.ts';
@@ -25,7 +25,7 @@ export async function relayDeliveries({ db, temporal, taskQueue }: Services): Pr
     await temporal.workflow.start('deliverWebhook', options).catch((error) => {
       if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
     });
-    await noteSending(db, id);
+    await markSending(db, id);
   }
 }
 
@@ -52,9 +52,9 @@ async function post(id: string, delivery: Delivery, env: Services['env']): Promi
   return response.status;
 }
 
-/** One attempt. Resolves to whether another is wanted. */
+/** Tries once to post a delivery. Resolves to whether to try again. */
 export async function sendWebhook({ db, env }: Services, input: { delivery: string; last: boolean }): Promise<boolean> {
-  const delivery = await openDelivery(db, input.delivery);
+  const delivery = await findPendingDelivery(db, input.delivery);
   if (!delivery) return false;
   const { status, problem } = await post(input.delivery, delivery, env).then(
     (status) => ({ status, problem: status < 300 ? null : `The receiver answered with status ${status}.` }),
@@ -62,6 +62,6 @@ export async function sendWebhook({ db, env }: Services, input: { delivery: stri
   );
   const gone = status === GONE;
   const state = !problem ? 'delivered' : gone || input.last ? 'failed' : 'sending';
-  await noteAttempt(db, input.delivery, { state, problem, gone });
+  await recordAttempt(db, input.delivery, { state, problem, gone });
   return state === 'sending';
 }

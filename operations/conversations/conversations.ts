@@ -58,7 +58,7 @@ const memory = () => import('../../domain/conversations/memory.ts');
 
 async function viewConversation(caller: Caller, id: string): Promise<z.output<typeof conversationView>> {
   const [conversation, turns] = [await ownConversation(caller, id), await store.turnsOf(caller.db, id)];
-  const written = await store.summaryOf(caller.db, id);
+  const written = await store.latestSummary(caller.db, id);
   return {
     ...headOf(conversation),
     handoff: conversation.handoff,
@@ -88,7 +88,7 @@ async function create(
 }
 
 async function timelineAfter({ db }: Caller, conversation: string, turn: number): Promise<Timeline> {
-  const state = await store.stateAfter(db, conversation, turn);
+  const state = await store.revisionAfterTurn(db, conversation, turn);
   if (!state) throw new Refusal('not_found', `The conversation has no turn ${turn}.`);
   return (await projectAt(db, state.project, state.revision)).timeline;
 }
@@ -220,7 +220,7 @@ export const compactConversation = defineOperation({
   input: aboutConversation,
   output: conversationView,
   async handle({ conversation }, caller) {
-    await store.compact(caller.db, (await ownConversation(caller, conversation)).id);
+    await store.compactConversation(caller.db, (await ownConversation(caller, conversation)).id);
     return viewConversation(caller, conversation);
   },
 });

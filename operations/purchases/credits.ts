@@ -56,7 +56,7 @@ export const listLedger = defineOperation({
       confirmed: z.boolean().nullable(),
     }),
   ),
-  handle: ({ limit, before }, { db, workspace }) => ledger.entriesOf(db, workspace, limit, before),
+  handle: ({ limit, before }, { db, workspace }) => ledger.ledgerEntriesOf(db, workspace, limit, before),
 });
 
 const brakeView = z.object({

@@ -3,7 +3,7 @@ import { Refusal } from '../../domain/errors.ts';
 import { quoted } from '../../domain/words.ts';
 import { listSchedules } from '../../store/recipes/schedules.ts';
 import * as erasure from '../../store/workspaces/erasure.ts';
-import { listTenants, requireWorkspace, setRates } from '../../store/workspaces/tenancy.ts';
+import { listWorkspaceSummaries, requireWorkspace, setRates } from '../../store/workspaces/tenancy.ts';
 import { createWorkspace, DEFAULT_WORKSPACE } from '../../store/workspaces/workspaces.ts';
 import { defineOperation } from '../operation.ts';
 import { aboutProject, findProject } from '../projects/projects.ts';
@@ -36,7 +36,7 @@ export const putWorkspace = defineOperation({
       async (tx) => {
         await createWorkspace(tx, workspace, credits);
         await setRates(tx, workspace, rates);
-        const [made] = await listTenants(tx, { only: workspace, limit: 1 });
+        const [made] = await listWorkspaceSummaries(tx, { only: workspace, limit: 1 });
         if (!made)
           throw new Refusal('conflict', `${quoted(workspace)} was erased, and its name stays with its ledger.`);
         return made;
@@ -52,7 +52,7 @@ export const listWorkspaces = defineOperation({
   pagedBy: 'name',
   input: z.strictObject({ limit: pageSize, before: workspaceName.optional() }),
   output: z.array(workspaceView),
-  handle: (page, { db }) => listTenants(db, page),
+  handle: (page, { db }) => listWorkspaceSummaries(db, page),
 });
 
 export const eraseWorkspace = defineOperation({

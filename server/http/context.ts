@@ -2,7 +2,7 @@ import type { HttpBindings } from '@hono/node-server';
 import type { Context, Hono } from 'hono';
 import type { Logger } from 'pino';
 import type { Backend } from '../../operations/backend.ts';
-import type { Kind } from '../../store/workspaces/access.ts';
+import type { CredentialKind } from '../../store/workspaces/access.ts';
 
 export interface ServerContext {
   backend: Backend;
@@ -11,7 +11,7 @@ export interface ServerContext {
   /** Looks a secret up with `find`. A bad one gives undefined, or a refusal once its address has sent too many. */
   checkSecret<Found>(
     c: RequestContext,
-    kind: Kind,
+    kind: CredentialKind,
     secret: string | undefined,
     find: (secret: string) => Promise<Found | undefined>,
   ): Promise<Found | undefined>;

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
+import { ping } from '../../store/db.ts';
 import { type Gauges, readGauges } from '../../store/gauges.ts';
 import { authorize } from './auth.ts';
 import type { App, ServerContext } from './context.ts';
@@ -49,7 +50,7 @@ export function addMonitoring(app: App, { backend, log, stopping }: ServerContex
     const answers = (asked: Promise<unknown>) =>
       Promise.race([asked.then(Boolean, () => false), sleep(READY_WITHIN_MS, false, { ref: false })]);
     const [postgres, temporal] = await Promise.all([
-      answers(backend.db.rows`select`),
+      answers(ping(backend.db)),
       answers(backend.temporal().then(({ workflowService }) => workflowService.getSystemInfo({}))),
     ]);
     const ok = postgres && temporal && !stopping.aborted;

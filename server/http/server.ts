@@ -6,7 +6,7 @@ import type { Logger } from 'pino';
 import type { Settings } from '../../config/settings.ts';
 import { Refusal } from '../../domain/errors.ts';
 import { openBackend } from '../../operations/backend.ts';
-import { forgetExpired, signingSecret } from '../../store/workspaces/access.ts';
+import { deleteExpiredRows, signingSecret } from '../../store/workspaces/access.ts';
 import { createApp } from './app.ts';
 import { limitFailedSignIns } from './auth-rate-limit.ts';
 
@@ -45,7 +45,7 @@ export async function startServer(
     await backend.close();
     throw new Refusal('configuration', `The API cannot listen on ${host}:${port} (${error.code}).`);
   });
-  const cleanUp = setInterval(() => forgetExpired(backend.db).catch(() => {}), CLEAN_UP_EVERY_MS);
+  const cleanUp = setInterval(() => deleteExpiredRows(backend.db).catch(() => {}), CLEAN_UP_EVERY_MS);
 
   return {
     url: `http://${host.includes(':') ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,

@@ -64,7 +64,7 @@ export const addTurn = (db: Db, run: string, conversation: string | undefined) =
   insert into turns (conversation_id, number, run_id, words)
   select conversation.id, turns, run.id, to_tsvector('english', request) from conversation, run`;
 
-/** Where a run was first asked; a fork only shares it. */
+/** The conversation and turn that started a run, as opposed to any fork that shares the turn. */
 export const turnOf = (db: Db, run: string): Promise<{ conversation: string; number: number } | undefined> => db.first`
   select conversation_id as conversation, number from turns t join conversations c on c.id = conversation_id
   where run_id = ${run} and c.project_id = (select project_id from runs where id = ${run})`;
@@ -88,17 +88,17 @@ export const turnsOf = (
   ) t join runs r on r.id = t.run_id order by t.number`;
 
 /** The earliest turn before this run's that has not ended. */
-export const turnAhead = async (db: Db, run: string): Promise<string | undefined> =>
-  (
-    await db.first<{ id: string }>`
-      select r.id from turns mine
-      join turns t on t.conversation_id = mine.conversation_id and t.number < mine.number and not t.set_aside
-      join runs r on r.id = t.run_id and r.ended_at is null
-      where mine.run_id = ${run} order by t.number limit 1`
-  )?.id;
+export async function openTurnBefore(db: Db, run: string): Promise<string | undefined> {
+  const ahead = await db.first<{ id: string }>`
+    select r.id from turns mine
+    join turns t on t.conversation_id = mine.conversation_id and t.number < mine.number and not t.set_aside
+    join runs r on r.id = t.run_id and r.ended_at is null
+    where mine.run_id = ${run} order by t.number limit 1`;
+  return ahead?.id;
+}
 
 /** The project and revision that a turn left. */
-export const stateAfter = (
+export const revisionAfterTurn = (
   db: Db,
   conversation: string,
   turn: number,
@@ -108,7 +108,7 @@ export const stateAfter = (
     (r.plans->0->>'revision')::int) as revision
   from turns t join runs r on r.id = t.run_id where t.conversation_id = ${conversation} and t.number = ${turn}`;
 
-/** A turn that has not ended goes on in the original, so the fork sets it aside. */
+/** Copies turns into a fork. One that has not ended goes on in the original, so the fork sets it aside. */
 export const shareTurns = (db: Db, from: string, to: string, through: number) => db.run`
   with shared as (
     insert into turns (conversation_id, number, run_id, set_aside, words)
@@ -117,23 +117,28 @@ export const shareTurns = (db: Db, from: string, to: string, through: number) =>
   )
   update conversations set turns = ${through} where id = ${to}`;
 
-/** A summary that tells of those turns goes with them. */
+/** Sets aside the turns after this one, and deletes any summary that reaches it or beyond. */
 export const setAsideAfter = (db: Db, conversation: string, turn: number) => db.run`
   with stale as (delete from summaries where conversation_id = ${conversation} and through >= ${turn})
   update turns set set_aside = number > ${turn} where conversation_id = ${conversation} and number >= ${turn}`;
 
-/** The latest that stops short of a turn. */
-export const summaryOf = (db: Db, conversation: string, before = 2 ** 31 - 1): Promise<Summary | undefined> => db.first`
+/** The latest summary that covers only turns before this one. */
+export const latestSummary = (
+  db: Db,
+  conversation: string,
+  before = 2 ** 31 - 1,
+): Promise<Summary | undefined> => db.first`
   select through, text from summaries where conversation_id = ${conversation} and through < ${before}
   order by through desc limit 1`;
 
 export const saveSummary = (db: Db, conversation: string, { through, text }: Summary) =>
   db.run`insert into summaries values (${conversation}, ${through}, ${text}) on conflict do nothing`;
 
-export const compact = (db: Db, conversation: string) =>
+/** From now on, the turns so far reach the planner only as their decisions. */
+export const compactConversation = (db: Db, conversation: string) =>
   db.run`update conversations set compacted_through = turns where id = ${conversation}`;
 
-export interface FoundTurn {
+interface FoundTurn {
   conversation: string;
   title: string;
   project: string;
@@ -151,13 +156,17 @@ export const searchTurns = (db: Db, workspace: string, text: string, limit: numb
   where c.workspace_id = ${workspace} and t.words @@ query and not t.set_aside and r.project_id = c.project_id
   order by ts_rank(t.words, query) desc, r.created_at desc limit ${limit}`;
 
-/** The characters of the workspace's latest films, each with the still that keeps them looking the same. */
-export const recentCharacters = (
-  db: Db,
-  workspace: string,
-): Promise<
-  { name: string; look: string; still: string | null; film: string; conversation: string | null }[]
-> => db.rows`
+interface FilmCharacter {
+  name: string;
+  look: string;
+  /** The asset that keeps them looking the same. */
+  still: string | null;
+  film: string;
+  conversation: string | null;
+}
+
+/** The characters of the workspace's latest films. */
+export const recentCharacters = (db: Db, workspace: string): Promise<FilmCharacter[]> => db.rows`
   select member->>'name' as name, member->>'look' as look, f.head->>'title' as film,
     coalesce(member->>'photo', (select asset_id from film_takes
       where film_id = f.id and shot = 0 and part = 'character-' || place and state = 'kept')) as still,

@@ -6,13 +6,13 @@ import { type Db, json } from '../db.ts';
 export type Rewrite = Pick<Shot, 'prompt' | 'style'>;
 
 export interface FilmSteer {
-  /** Of its question. */
+  /** The key of the question that asks a person to confirm it. */
   key: string;
   direction: string;
   by: string;
-  /** What the director has made of the held shots so far, in order. Absent if the words are only to be added. */
+  /** The held shots that the model has rewritten so far, in order. With no model, `direction` is added to each instead. */
   rewritten?: Rewrite[];
-  /** Why the director gave nothing. */
+  /** Why the model could not rewrite them. */
   remark?: string;
 }
 
@@ -28,7 +28,7 @@ export interface Film {
   remark: string | null;
   approved: boolean;
   steer: FilmSteer | null;
-  /** Once it is finished. */
+  /** The film's own project, which it gets when it is finished. */
   project: string | null;
 }
 
@@ -119,7 +119,7 @@ export async function closeShots(db: Db, film: string, numbers: number[], state:
 export const beginShot = async (db: Db, film: string, number: number): Promise<boolean> =>
   (await db.run`update film_shots set begun = true where film_id = ${film} and number = ${number} and not held`) > 0;
 
-/** Holds every shot that has a picture still to order. */
+/** Saves a steer, and holds back every shot whose picture is not yet ordered until the steer is settled. */
 export const holdShots = (tx: Db, film: string, steer: FilmSteer) => tx.run`
   with steered as (update films set steer = ${json(steer)} where id = ${film})
   update film_shots set held = true where film_id = ${film} and state = 'open' and not begun and number in (

@@ -3,7 +3,7 @@ import type { Piece, TakeRef } from '../../domain/films/progress.ts';
 import type { Take, TakeVerdict } from '../../domain/films/takes.ts';
 import { type Db, json } from '../db.ts';
 
-export type NewTake = Piece & Pick<Take, 'take' | 'need' | 'credits'>;
+type NewTake = Piece & Pick<Take, 'take' | 'need' | 'credits'>;
 type TakeKey = Omit<TakeRef, 'run' | 'step'>;
 
 export const insertTakes = (db: Db, film: string, takes: NewTake[]) => db.run`
@@ -16,27 +16,31 @@ export const inheritTakes = (tx: Db, film: string, source: string, keys: string[
   select ${film}, shot, part, 1, need, 0, state, asset_id, verdict from film_takes
   where film_id = ${source} and state = 'kept' and shot || '/' || part = any(${keys})`;
 
-/** Of a range of shots, oldest take first. */
+/** The takes of a range of shots, oldest first. */
 export const takesOf = (db: Db, film: string, from = 0, to = 2 ** 31 - 1): Promise<Take[]> => db.rows`
   select shot, part, take, need, credits, state, asset_id as asset, verdict from film_takes
   where film_id = ${film} and shot between ${from} and ${to} order by shot, part, take`;
 
 /** Every credit that the film has spent, or has set aside for what is not made yet. */
-export const committedCredits = async (db: Db, film: string): Promise<number> =>
-  (
-    await db.one<{
-      sum: number;
-    }>`select coalesce(sum(credits), 0)::bigint as sum from film_takes where film_id = ${film}`
-  ).sum;
+export async function committedCredits(db: Db, film: string): Promise<number> {
+  const { credits } = await db.one<{ credits: number }>`
+    select coalesce(sum(credits), 0)::bigint as credits from film_takes where film_id = ${film}`;
+  return credits;
+}
 
-export const pathOf = ({ film, shot, part, take }: TakeKey): string => `${film} shot ${shot} ${part} take ${take}`;
+/** The `path` in the key of a take's purchase. */
+export const purchasePathOf = ({ film, shot, part, take }: TakeKey): string =>
+  `${film} shot ${shot} ${part} take ${take}`;
+
+/** A purchase's path without its film, such as "shot 3 clip take 1". Empty for a purchase that is not a film's. */
+export const pieceOfPath = (path: string): string => path.slice(path.indexOf(' ') + 1);
 
 /** The first verdict stands. The take now counts at what it really cost, which is nothing if it was not billed. */
 export async function saveVerdict(db: Db, key: TakeKey, asset: string | null, verdict: TakeVerdict): Promise<boolean> {
   const saved = await db.run`
     update film_takes t set state = 'judged', asset_id = ${asset}, verdict = ${json(verdict)},
       credits = (select coalesce(sum(p.credits), 0) from purchases p
-        where (p.chain, p.step, p.path) = (f.chain, f.step, ${pathOf(key)}) and money in ('held', 'charged'))
+        where (p.chain, p.step, p.path) = (f.chain, f.step, ${purchasePathOf(key)}) and money in ('held', 'charged'))
     from films f
     where f.id = t.film_id and (film_id, shot, part, take) = (${key.film}, ${key.shot}, ${key.part}, ${key.take})
       and state = 'open'`;
@@ -52,12 +56,12 @@ export const markTake = (
   update film_takes set state = ${state}, question_id = ${question}
   where (film_id, shot, part, take) = (${film}, ${shot}, ${part}, ${take})`;
 
-/** Changes what will be ordered for a piece that is not ordered yet. The credits set aside for it stay its limit. */
-export const reorder = (tx: Db, film: string, need: Need) => tx.run`
+/** Changes what will be ordered for a piece that is not ordered yet. It may cost no more than the credits already set aside for it. */
+export const replaceNeed = (tx: Db, film: string, need: Need) => tx.run`
   update film_takes set need = ${json(need)}
   where (film_id, shot, part, state) = (${film}, ${need.shot}, ${need.part}, 'open') and need is not null`;
 
-/** A dropped shot asks nothing more, and what it had not started on goes back to the budget. */
+/** For a dropped shot: forgets its questions, and returns the credits of a clip not yet made to the film's budget. */
 export const abandonTakes = (tx: Db, film: string, shot: number) => tx.run`
   update film_takes set question_id = null, credits = case when state = 'open' and part = 'clip' then 0 else credits end
   where film_id = ${film} and shot = ${shot}`;

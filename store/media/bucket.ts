@@ -54,7 +54,7 @@ export async function checkBucket(bucket: Bucket): Promise<string> {
   throw new Refusal('configuration', `The bucket ${bucket.name} in GREENLIGHT_STORAGE_URL does not exist.`);
 }
 
-/** The bucket holds the files. `local` holds this machine's copies, for programs to read, until a day's disuse. */
+/** The bucket holds the files. `local` holds this machine's copies for programs to read, each until it goes unused for a day. */
 export function openBucketStorage(bucket: Bucket, local: Storage, copiesFolder: string): Storage {
   let connected: Promise<Client> | undefined;
   function ask<T>(call: (client: Client) => Promise<T>): Promise<T> {
@@ -99,7 +99,7 @@ export function openBucketStorage(bucket: Bucket, local: Storage, copiesFolder: 
     keep: (path, extension) => local.keep(path, extension).then(upload),
     async pathOf(key) {
       const path = local.addressOf(key);
-      // The time of the last write is the same on every machine, so a download can be resumed on another.
+      // A fixed modification time gives the file the same ETag on every machine, so a download can resume on another.
       const markUsed = () => utimes(path, new Date(), 0);
       await markUsed().catch(async () => {
         const fetched = fetching.get(key) ?? fetchCopy(key).finally(() => fetching.delete(key));

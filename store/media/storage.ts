@@ -31,9 +31,9 @@ async function flush(path: string): Promise<void> {
   await handle.sync().finally(() => handle.close());
 }
 
-export function openFolderStorage(root: string, shelf = 'media'): Storage {
+export function openFolderStorage(root: string, subfolder = 'media'): Storage {
   const scratch = join(root, 'scratch');
-  const locate = (key: string) => join(root, shelf, key.slice(0, 2), key);
+  const locate = (key: string) => join(root, subfolder, key.slice(0, 2), key);
 
   const withScratch: Storage['withScratch'] = async (work) => {
     await mkdir(scratch, { recursive: true });

@@ -9,7 +9,7 @@ import { type Run, resultsOf } from '../runs/runs.ts';
 import { workspaceFacts } from '../workspaces/workspaces.ts';
 
 /** The parts of a run that its steps can see. */
-export type RehearsalScope = Pick<Run, 'workspace' | 'chain' | 'remarks' | 'outcomes'> &
+type RehearsalScope = Pick<Run, 'workspace' | 'chain' | 'remarks' | 'outcomes'> &
   Partial<Pick<Run, 'script'>> & {
     inputs: Pick<Run['inputs'], 'focus' | 'refs' | 'mandate'>;
   };

@@ -19,8 +19,8 @@ export const toAsset = ({ facts, origin, ...row }: AssetRow): Asset => ({
 });
 
 /**
- * Ids derive from content or from a purchase, so saving the same asset again changes nothing, except to list or renew one
- * that was `unlisted`: speech or a playback, which stays out of the library and expires.
+ * An `unlisted` asset, such as speech or a playback, stays out of the library and expires. Ids derive from content or
+ * from a purchase, so saving an asset again changes nothing, except that an unlisted one is renewed or listed.
  */
 export async function saveAsset(db: Db, workspace: string, asset: Asset, unlisted = false): Promise<void> {
   const { id, name, file, origin, ...facts } = asset;
@@ -121,7 +121,7 @@ export async function isSourceOf(db: Db, ids: string[], path: string): Promise<b
   return Boolean(await db.first`select from assets where id = any(${ids}) and ${hashOf(path)} = any(sources) limit 1`);
 }
 
-/** Each of these that is an asset's id or its name, with the id. Of several with one name, the newest wins. */
+/** Maps each of these that is an asset's id or name to the id. Of several with one name, the newest wins. */
 export async function assetIdsByName(db: Db, workspace: string, names: string[]): Promise<Map<string, string>> {
   if (names.length === 0) return new Map();
   const rows = await db.rows<{ id: string; name: string }>`

@@ -17,14 +17,14 @@ export interface Project {
   timeline: Timeline;
 }
 
-export interface Save {
+export interface NewRevision {
   commands: Command[];
   author: string;
   summary: string;
   run?: string;
 }
 
-export interface Revision extends Omit<Save, 'commands' | 'run'> {
+export interface Revision extends Omit<NewRevision, 'commands' | 'run'> {
   revision: number;
   run: string | null;
   /** The run whose edits it reverses. */
@@ -68,7 +68,11 @@ export async function openProject(db: Db, workspace: string, name: string, autho
 }
 
 /** A new project from a run, numbered if its name is taken. Called again with the same id, it finds the first. */
-export function createProject(db: Db, workspace: string, { id, name, ...save }: Save & { id: string; name: string }) {
+export function createProject(
+  db: Db,
+  workspace: string,
+  { id, name, ...save }: NewRevision & { id: string; name: string },
+) {
   const stem = name.slice(0, LIMITS.nameCharacters - 10).toWellFormed();
   return db.transaction(async (tx): Promise<Project> => {
     for (
@@ -122,7 +126,11 @@ export const newestRevision = async (db: Db, id: string): Promise<number> =>
   (await db.one<{ revision: number }>`select revision from projects where id = ${id}`).revision;
 
 /** Lands whole, and only on top of `base`. */
-export async function saveRevision(db: Db, base: Project, { commands, author, summary, run }: Save): Promise<Project> {
+export async function saveRevision(
+  db: Db,
+  base: Project,
+  { commands, author, summary, run }: NewRevision,
+): Promise<Project> {
   const timeline = applyCommands(base.timeline, commands);
   const hash = hashOf(timeline);
   const saved = await db.run`

@@ -16,11 +16,11 @@ export const accountsOf = (db: Db, workspace: string): Promise<Account[]> => db.
 export const deleteAccount = (db: Db, id: string) => db.run`delete from accounts where id = ${id}`;
 
 /** Holds off every other refresh of the account until the transaction ends. */
-export const lockGrant = (tx: Db, id: string): Promise<{ sealed: string; problem: string | null } | undefined> =>
+export const lockTokens = (tx: Db, id: string): Promise<{ sealed: string; problem: string | null } | undefined> =>
   tx.first`select sealed, problem from accounts where id = ${id} for no key update`;
 
-export const replaceGrant = (db: Db, id: string, was: string, sealed: string) =>
+export const replaceTokens = (db: Db, id: string, was: string, sealed: string) =>
   db.run`update accounts set sealed = ${sealed}, problem = null where id = ${id} and sealed = ${was}`;
 
-export const noteProblem = (db: Db, id: string, problem: string) =>
+export const setAccountProblem = (db: Db, id: string, problem: string) =>
   db.run`update accounts set problem = ${problem} where id = ${id}`;

@@ -52,13 +52,13 @@ export const adoptPost = (db: Db, { id, run, asset, order, dueAt }: NewPost) =>
     await tx.run`update posts set run_id = ${run} where id = ${id}`;
   });
 
-export type Move = Pick<Post, 'state'> & Partial<Pick<Post, 'upload' | 'remoteId' | 'link' | 'fault'>>;
+export type PostTransition = Pick<Post, 'state'> & Partial<Pick<Post, 'upload' | 'remoteId' | 'link' | 'fault'>>;
 
 /**
  * Moves a post and records it, if it still has the state and take that `from` saw. Nothing moves to `finishing`,
  * the leave to send the last byte, unless its run is still wanted.
  */
-export async function movePost(db: Db, from: Post, to: Move): Promise<boolean> {
+export async function movePost(db: Db, from: Post, to: PostTransition): Promise<boolean> {
   const fresh = to.state === 'ready' && { upload: null, remoteId: null, link: null, take: from.take + 1 };
   const { id, step, place, order, state, take, upload, remoteId, link, fault } = {
     ...from,

@@ -9,7 +9,7 @@ export const WHOLE_INSTALLATION = '*';
 export const creditsOf = (db: Db, workspace: string): Promise<Credits> =>
   db.one`select available, held, spent from balances where workspace_id = ${workspace}`;
 
-/** A grant with a key happens once. */
+/** Adds credits to a balance. With a key, it does so once however often it is called. */
 export function grant(
   db: Db,
   workspace: string,
@@ -28,7 +28,7 @@ export function grant(
   });
 }
 
-export interface Entry {
+export interface LedgerEntry {
   id: number;
   kind: 'grant' | 'hold' | 'charge' | 'release' | 'adjustment';
   credits: number;
@@ -45,7 +45,12 @@ export interface Entry {
 }
 
 /** Newest first. */
-export const entriesOf = (db: Db, workspace: string, limit: number, before?: number): Promise<Entry[]> => db.rows`
+export const ledgerEntriesOf = (
+  db: Db,
+  workspace: string,
+  limit: number,
+  before?: number,
+): Promise<LedgerEntry[]> => db.rows`
   select l.id, l.kind, l.credits, l.available_after as available, l.at, l.run_id as run, l.note,
     p.provider, p.model->>'id' as model, c.ticket->>'id' as job, c.provider_micros as "providerMicros", c.confirmed
   from ledger l

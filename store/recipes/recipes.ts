@@ -50,7 +50,7 @@ export const progressOfChains = (db: Db, chains: string[]): Promise<(ChainProgre
     array(select number from step_results s where s.chain = wanted.chain) as steps
   from unnest(${chains}::text[]) wanted (chain)`;
 
-export interface RowRecord {
+interface RowRecord {
   number: number;
   label: string;
   slots: SlotValues;
@@ -58,13 +58,13 @@ export interface RowRecord {
   problem?: string;
 }
 
-export const noteRows = (db: Db, run: string, step: number, rows: RowRecord[]) => db.run`
+export const insertRecipeRows = (db: Db, run: string, step: number, rows: RowRecord[]) => db.run`
   insert into recipe_rows (run_id, step, number, label, slots, chain, problem)
   select ${run}, ${step}, * from jsonb_to_recordset(${json(rows)})
     as (number integer, label text, slots json, chain text, problem text)
   on conflict do nothing`;
 
-export interface RowResult {
+interface RowResult {
   step: number;
   number: number;
   label: string;

@@ -87,7 +87,7 @@ export async function replaceRows(tx: Db, id: string, rows: ScheduleRow[]): Prom
   await tx.run`update schedules set uses_rows = true where id = ${id}`;
 }
 
-export interface Occurrence {
+interface Occurrence {
   at: Date | null;
   row: string | null;
   slots: SlotValues | null;
@@ -115,7 +115,7 @@ export function rowsWarning(rowsLeft: number | null): string | null {
     : 'The schedule has no rows left, and makes nothing until it gets more.';
 }
 
-export type Claim = { run: { id: string; request: string }; fresh: boolean } | { refused: string };
+type Claim = { run: { id: string; request: string }; fresh: boolean } | { refused: string };
 
 /** Turns one firing into one run, with the next unused row. The same occurrence again finds that run. */
 export function claimOccurrence(db: Db, id: string, at: Date, key?: string): Promise<Claim> {

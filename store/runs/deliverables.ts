@@ -10,7 +10,10 @@ export interface Deliverable {
   asset?: string;
 }
 
-/** What a run has to show: that of its recipe rows, or its films and shorts, or else its project, or, if that is empty, what it generated. */
+/**
+ * A run's results are the first of these that it has: the results of its recipe rows, its films and shorts, its
+ * project's timeline, or the media that it generated.
+ */
 export async function deliverablesOf(db: Db, run: Run): Promise<Deliverable[]> {
   const results = run.outcomes.toSorted((a, b) => a.number - b.number).map(({ result }) => result);
   const rows = results.flatMap(({ runs = [] }) => runs);

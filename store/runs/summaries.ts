@@ -52,12 +52,11 @@ export const summaryOf = (db: Db, workspace: string, id: string): Promise<RunSum
       and not exists (select from runs where id = s.id and erased_at is not null)`;
 
 /** Much cheaper than the whole summary, for those who poll. */
-export const statusOf = async (db: Db, workspace: string, id: string): Promise<RunStatus | undefined> =>
-  (
-    await db.first<{
-      status: RunStatus;
-    }>`select status from run_summaries where id = ${id} and workspace = ${workspace}`
-  )?.status;
+export async function statusOf(db: Db, workspace: string, id: string): Promise<RunStatus | undefined> {
+  const run = await db.first<{ status: RunStatus }>`
+    select status from run_summaries where id = ${id} and workspace = ${workspace}`;
+  return run?.status;
+}
 
 export interface RunFilter {
   status?: RunStatus;
@@ -75,7 +74,7 @@ export interface RunFilter {
   retriable?: true;
 }
 
-/** A command line cannot tell 7 from "7", so text that reads as a number or a truth finds either. */
+/** A command line cannot tell 7 from "7", so text that reads as a number or a boolean matches both. */
 function shapesOf(metadata: Record<string, unknown>): object[] {
   const readings = (value: unknown) =>
     typeof value === 'string' && /^(true|false|-?(0|[1-9]\d{0,14})(\.\d+)?)$/.test(value)

@@ -1,13 +1,13 @@
 import type { Order } from '../../domain/purchases/order.ts';
 import type { RunStatus } from '../../domain/runs/run.ts';
 import type { Db } from '../db.ts';
+import { pieceOfPath } from '../films/takes.ts';
 import type { AssetRow } from '../projects/assets.ts';
 
-export interface TracedJob {
+interface TracedJob {
   id: string;
   step: number;
-  /** Which piece of a film it is; empty for a step's own purchase. */
-  piece: string;
+  path: string;
   order: Order;
   state: string;
   money: string;
@@ -20,16 +20,19 @@ export interface TracedJob {
 }
 
 /** A run's purchases, in plan order. */
-export const jobsOf = (db: Db, run: string, withPieces: boolean): Promise<TracedJob[]> => db.rows`
-  select p.id, p.step, regexp_replace(p.path, '^\\S+ ', '') as piece, p."order", p.state, p.money, p.credits, p.failures,
-    p.fault->>'reason' as problem, p.created_at as "startedAt",
-    case when p.state in ('settled', 'released') then (
-      select at from ledger where purchase_id = p.id and hold = p.hold and kind in ('charge', 'release')
-    ) end as "endedAt",
-    (select to_json(a) from (select id, name, file, facts, origin from assets where id = p.asset_id) a) as asset
-  from purchases p where p.run_id = ${run} and (${withPieces} or p.path = '') order by p.step, p.created_at`;
+export async function jobsOf(db: Db, run: string, withPieces: boolean) {
+  const jobs = await db.rows<TracedJob>`
+    select p.id, p.step, p.path, p."order", p.state, p.money, p.credits, p.failures,
+      p.fault->>'reason' as problem, p.created_at as "startedAt",
+      case when p.state in ('settled', 'released') then (
+        select at from ledger where purchase_id = p.id and hold = p.hold and kind in ('charge', 'release')
+      ) end as "endedAt",
+      (select to_json(a) from (select id, name, file, facts, origin from assets where id = p.asset_id) a) as asset
+    from purchases p where p.run_id = ${run} and (${withPieces} or p.path = '') order by p.step, p.created_at`;
+  return jobs.map(({ path, ...job }) => ({ ...job, piece: pieceOfPath(path) }));
+}
 
-export interface RelatedRun {
+interface RelatedRun {
   id: string;
   relation: 'row' | 'retry';
   request: string;

@@ -23,7 +23,7 @@ export const removeMember = (db: Db, workspace: string, name: string) =>
   db.run`delete from members where workspace_id = ${workspace} and name = ${name}`;
 
 export const LIFE_SECONDS = { key: null, link: 15 * 60, session: 14 * 24 * 3600 };
-export type Kind = keyof typeof LIFE_SECONDS;
+export type CredentialKind = keyof typeof LIFE_SECONDS;
 
 // A secret has 192 random bits, so a slow hash would add nothing.
 const digest = (secret: string) => createHash('sha256').update(secret).digest();
@@ -31,17 +31,17 @@ const digest = (secret: string) => createHash('sha256').update(secret).digest();
 const STAMP_DIGITS = 16;
 const stamped = (body: string, signing: string) =>
   body + createHmac('sha256', signing).update(body).digest('hex').slice(0, STAMP_DIGITS);
-const newSecret = async (db: Db, kind: Kind) =>
+const newSecret = async (db: Db, kind: CredentialKind) =>
   stamped(`gl_${kind}_${randomBytes(24).toString('hex')}`, await signingSecret(db));
 
-/** Tells a made-up secret from one of this kind that was once issued here, with no query. It admits nobody. */
-export const wasIssued = (kind: Kind, secret: string, signing: string): boolean =>
+/** Whether a secret of this kind was ever issued here, going by its stamp alone. It may since have been revoked. */
+export const wasIssued = (kind: CredentialKind, secret: string, signing: string): boolean =>
   secret.startsWith(`gl_${kind}_`) && secret === stamped(secret.slice(0, -STAMP_DIGITS), signing);
 
 /** The secret is returned once, and never stored. */
 export async function issueCredential(
   db: Db,
-  kind: Kind,
+  kind: CredentialKind,
   { workspace, member, by, parent }: { workspace: string; member: string; by: string; parent?: string },
 ): Promise<{ id: string; secret: string }> {
   const [id, secret] = [`${kind}_${randomBytes(8).toString('hex')}`, await newSecret(db, kind)];
@@ -82,7 +82,7 @@ export const identify = (db: Db, kind: 'key' | 'session', secret: string): Promi
   join workspaces w on w.id = c.workspace_id
   where c.hash = ${digest(secret)} and c.kind = ${kind} and coalesce(c.expires_at > now(), true)`;
 
-export interface KeyFacts {
+interface KeyFacts {
   id: string;
   member: string;
   role: Role;
@@ -97,7 +97,7 @@ export const listKeys = (db: Db, workspace: string): Promise<KeyFacts[]> => db.r
 
 export const revokeKey = (db: Db, id: string) => db.run`delete from credentials where id = ${id}`;
 
-/** Counts a call in the minute that began with the first. Every server process shares the count. */
+/** Counts a call in a one-minute window that all servers share. `left` is the seconds until the window ends. */
 export const countCall = (db: Db, credential: string, rate: keyof Rates): Promise<{ calls: number; left: number }> =>
   db.one`
     insert into rate_windows as w (credential, rate, began, calls) values (${credential}, ${rate}, now(), 1)
@@ -110,7 +110,7 @@ export async function signingSecret(db: Db): Promise<string> {
   return (await db.one<{ secret: string }>`select secret from signing_secret`).secret;
 }
 
-export const forgetExpired = (db: Db) => db.run`
+export const deleteExpiredRows = (db: Db) => db.run`
   with sessions as (delete from credentials where expires_at < now()),
     windows as (delete from rate_windows where began < now() - interval '1 hour'),
     messages as (delete from deliveries where created_at < now() - interval '90 days')

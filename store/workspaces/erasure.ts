@@ -15,7 +15,7 @@ const KEPT_TABLES = ['ledger', 'balances', 'purchases', 'provider_jobs', 'runs',
 
 const idsOf = (rows: { id: string }[]) => rows.map(({ id }) => id);
 
-/** Where erased runs are kept: it has no revisions, and a name that nobody can type. */
+/** The project that erased runs are moved to. It has no revisions, and a name that nobody can type. */
 export const erasedProjectOf = (workspace: string): string => derivedId('erased', workspace);
 
 /** Erasing under a run would lose track of what it is buying. */
@@ -37,7 +37,7 @@ export async function erasableRuns(db: Db, workspace: string): Promise<string[]>
   return idsOf(runs);
 }
 
-/** A large erasure may think between statements for longer than an ordinary transaction is allowed to. */
+/** A large erasure may pause between statements for longer than an ordinary transaction is allowed to. */
 const beginErasing = (tx: Db) => tx.run`set local idle_in_transaction_session_timeout = '2min'`;
 
 async function eraseRuns(tx: Db, workspace: string, ids: string[], by: string): Promise<number> {
@@ -113,7 +113,7 @@ export const eraseWorkspace = (db: Db, workspace: string, by: string) =>
   });
 
 export interface PendingDeletion {
-  /** An `expired` file was not erased, so what is cached of it may stay. */
+  /** Erasing a `file` also empties the render cache. One that merely `expired` does not. */
   kind: 'file' | 'expired' | 'workflow';
   name: string;
   since: Date;

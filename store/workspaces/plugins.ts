@@ -10,9 +10,8 @@ export const savePlugin = (db: Db, workspace: string, { pack, signer }: Installe
       values (${workspace}, ${pack.name}, ${json(pack)}, ${signer}, ${by})
       on conflict (workspace_id, name) do update set pack = excluded.pack, signer = excluded.signer,
         installed_by = excluded.installed_by, installed_at = clock_timestamp()`;
-    const { total } = await tx.one<{
-      total: number;
-    }>`select count(*) as total from plugins where workspace_id = ${workspace}`;
+    const { total } = await tx.one<{ total: number }>`
+      select count(*) as total from plugins where workspace_id = ${workspace}`;
     requireWithin(total, MOST_PACKS, 'Plugins in a workspace');
   });
 

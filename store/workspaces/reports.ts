@@ -7,7 +7,7 @@ export interface Period {
   until: string;
 }
 
-export interface ModelSpend {
+interface ModelSpend {
   provider: string;
   model: string;
   purchases: number;
@@ -21,7 +21,7 @@ export const spendByModel = (db: Db, { workspace, since, until }: Period): Promi
     (sum(micros) / 1e6)::float8 as dollars
   from spending where workspace = coalesce(${workspace}, workspace) and at >= ${since} and at < ${until} group by 1, 2 order by 1, 2`;
 
-export interface Unconfirmed {
+interface UnconfirmedCharge {
   run: string;
   provider: string;
   model: string;
@@ -30,7 +30,10 @@ export interface Unconfirmed {
   at: Date;
 }
 
-export const unconfirmedCharges = (db: Db, { workspace, since, until }: Period): Promise<Unconfirmed[]> => db.rows`
+export const unconfirmedCharges = (
+  db: Db,
+  { workspace, since, until }: Period,
+): Promise<UnconfirmedCharge[]> => db.rows`
   select run, provider, model, job, credits, at from spending
   where workspace = coalesce(${workspace}, workspace) and at >= ${since} and at < ${until} and unconfirmed order by at`;
 
@@ -41,7 +44,7 @@ export async function creditsGranted(db: Db, { workspace, since, until }: Period
   return credits;
 }
 
-export interface TokenUse {
+interface TokenUse {
   model: string;
   role: string;
   calls: number;

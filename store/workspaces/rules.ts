@@ -1,11 +1,11 @@
 import type { Rule } from '../../domain/workspaces/rules.ts';
 import type { Db } from '../db.ts';
 
-export interface StoredRule extends Rule {
+interface StoredRule extends Rule {
   by: string;
   givenAt: Date;
   revokedAt: Date | null;
-  /** Held and spent under it this month. */
+  /** The credits held and spent under it this month. */
   used: number;
 }
 

@@ -29,7 +29,7 @@ export const webhooksOf = (db: Db, workspace: string): Promise<Webhook[]> => db.
 
 export const removeWebhook = (db: Db, id: string) => db.run`delete from webhooks where id = ${id}`;
 
-export interface DeliveryFacts {
+interface DeliveryFacts {
   id: string;
   type: WebhookEvent;
   run: string;
@@ -49,18 +49,18 @@ export const deliveriesOf = (db: Db, webhook: string, limit: number, before?: st
 export const newDeliveries = (db: Db, limit: number): Promise<Pick<DeliveryFacts, 'id' | 'type' | 'run'>[]> =>
   db.rows`select id, type, run_id as run from deliveries where state = 'new' order by created_at limit ${limit}`;
 
-export const noteSending = (db: Db, id: string) =>
+export const markSending = (db: Db, id: string) =>
   db.run`update deliveries set state = 'sending' where id = ${id} and state = 'new'`;
 
 export type Delivery = Pick<Webhook, 'format' | 'allowPrivate'> &
   Pick<Announcement, 'type' | 'data'> & { webhook: string; sealed: string; origin: string | null; at: Date };
 
-/** Undefined once there is nothing left to do for it. */
-export const openDelivery = (db: Db, id: string): Promise<Delivery | undefined> => db.first`
+/** A delivery, unless it has been delivered or has failed for good. */
+export const findPendingDelivery = (db: Db, id: string): Promise<Delivery | undefined> => db.first`
   select w.id as webhook, format, allow_private as "allowPrivate", sealed, origin, type, data, d.created_at as at
   from deliveries d join webhooks w on w.id = d.webhook_id where d.id = ${id} and state in ('new', 'sending')`;
 
-export const noteAttempt = (
+export const recordAttempt = (
   db: Db,
   id: string,
   outcome: Pick<DeliveryFacts, 'state' | 'problem'> & { gone: boolean },
