@@ -18,3 +18,6 @@ export function splitAfter<T>(list: readonly T[], ends: (element: T, next: T) =>
   });
   return groups;
 }
+
+export const withoutUndefined = <T extends object>(fields: T): T =>
+  Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as T;

@@ -1,6 +1,6 @@
 import type { Programs } from '../../config/settings.ts';
 import type { Pauses } from '../../domain/projects/analysis.ts';
-import { findPauses, WINDOWS_PER_SECOND } from '../../domain/tools/footage/levels.ts';
+import { findPauses, WINDOWS_PER_SECOND } from '../../domain/projects/pauses.ts';
 import { keepInStep, runFfmpeg, safeInput } from './ffmpeg.ts';
 
 const SAMPLE_RATE = 16_000;

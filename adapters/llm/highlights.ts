@@ -3,8 +3,9 @@ import type { Env } from '../../config/env.ts';
 import { Refusal } from '../../domain/errors.ts';
 import { splitAfter } from '../../domain/lists.ts';
 import type { Highlight, Highlights, Transcript, Word } from '../../domain/projects/analysis.ts';
-import { endsSentence, joinWords, spanOf } from '../../domain/projects/transcript.ts';
+import { endsSentence, joinWords } from '../../domain/projects/transcript.ts';
 import { toSeconds, toTicks } from '../../domain/time.ts';
+import { spanOf } from '../../domain/timeline/ranges.ts';
 import { withoutOverlaps } from '../../domain/tools/footage/passages.ts';
 import { askModel, languageModel } from './ask.ts';
 

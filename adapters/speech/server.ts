@@ -4,9 +4,10 @@ import { z } from 'zod';
 import type { Env } from '../../config/env.ts';
 import { Refusal } from '../../domain/errors.ts';
 import { splitAfter } from '../../domain/lists.ts';
-import { type Cue, spanOf } from '../../domain/projects/transcript.ts';
+import type { Cue } from '../../domain/projects/transcript.ts';
 import { scrub } from '../../domain/secrets.ts';
 import { toTicks } from '../../domain/time.ts';
+import { spanOf } from '../../domain/timeline/ranges.ts';
 import { quoted } from '../../domain/words.ts';
 import type { Listener } from './listener.ts';
 

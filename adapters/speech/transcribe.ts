@@ -5,7 +5,7 @@ import type { Transcript } from '../../domain/projects/analysis.ts';
 import type { Asset } from '../../domain/projects/asset.ts';
 import { type Cue, transcriptOfPieces } from '../../domain/projects/transcript.ts';
 import { type Range, type Ticks, toSeconds, toTicks } from '../../domain/time.ts';
-import { gapsOf, inside, lengthOf, middleOf, touching, widen } from '../../domain/tools/footage/ranges.ts';
+import { clippedTo, gapsOf, lengthOf, middleOf, overlapping, widen } from '../../domain/timeline/ranges.ts';
 import { quoted } from '../../domain/words.ts';
 import { keepInStep, runFfmpeg } from '../ffmpeg/ffmpeg.ts';
 import { measurePauses, soundFromStart } from '../ffmpeg/pauses.ts';
@@ -23,10 +23,10 @@ function chunksOf(duration: Ticks, sound: Range[]): Range[] {
   const chunks: Range[] = [];
   for (let start = 0; start < duration; start = chunks.at(-1)?.end ?? duration) {
     const limit = start + LONGEST_CHUNK;
-    const pause = greatest(inside(pauses, { start: limit - CHUNK_LEEWAY, end: limit }), lengthOf);
+    const pause = greatest(clippedTo(pauses, { start: limit - CHUNK_LEEWAY, end: limit }), lengthOf);
     chunks.push({ start, end: limit >= duration ? duration : pause ? middleOf(pause) : limit });
   }
-  return chunks.filter((chunk) => touching(sound, chunk).length > 0);
+  return chunks.filter((chunk) => overlapping(sound, chunk).length > 0);
 }
 
 export class NoSpeechModel extends Refusal {}
@@ -61,7 +61,7 @@ export async function transcribe(services: MediaServices, asset: Asset, signal?:
     }
     // Speech models make words up in dead silence, and name what is not speech in brackets.
     const real = (piece: Cue) =>
-      !/^\s*\[[^\]]*\]\s*$/.test(piece.text) && touching(pauses.signal, widen(piece, toTicks(0.5))).length > 0;
+      !/^\s*\[[^\]]*\]\s*$/.test(piece.text) && overlapping(pauses.signal, widen(piece, toTicks(0.5))).length > 0;
     return transcriptOfPieces(pieces.filter(real), language);
   });
 }

@@ -3,7 +3,7 @@ import { requireWithin } from '../limits.ts';
 import { type Asset, pendingAsset } from '../projects/asset.ts';
 import { type Catalogue, chooseModel, isDraft, type Model } from '../purchases/models.ts';
 import type { Skill } from '../purchases/order.ts';
-import { sizeFor } from '../tools/editing/inputs.ts';
+import { sizeFor } from '../tools/inputs.ts';
 import type { ToolContext } from '../tools/tool.ts';
 import { count } from '../words.ts';
 import { LONGEST_SHOT_SECONDS, lengthOf, MOST_SHOTS, secondsToSay } from './board.ts';

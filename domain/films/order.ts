@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { LIMITS } from '../limits.ts';
 import { canvasSide, id } from '../timeline/timeline.ts';
-import { aspect } from '../tools/editing/inputs.ts';
+import { aspect } from '../tools/inputs.ts';
 import { character, MOST_CHARACTERS, MOST_SHOTS } from './board.ts';
 import { GENRES, TIERS } from './brief.ts';
 

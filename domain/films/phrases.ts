@@ -1,4 +1,4 @@
-import { Refusal } from '../errors.ts';
+import { refuse } from '../errors.ts';
 import type { Fields } from '../offline-planner/pattern.ts';
 import { type Call, type ParseContext, phrase, Unclear } from '../offline-planner/phrase.ts';
 import { A, MAKE } from '../offline-planner/vocabulary.ts';
@@ -43,16 +43,16 @@ const ABOUT =
   '(for #link=for|(about|on|explaining) #link=about|(of|showing) #link=of|(promoting|advertising|announcing) #link=for)';
 const SCRIPT = '(from|using|with|of|for) (this|the|my|our) [following] script {script:text}';
 
-function filmFrom(heard: Fields, { refs, workspace }: ParseContext): object {
-  const { about, title, script, seconds, shots, aspect, resolution, tier, link, photos } = heard;
+function filmFrom(fields: Fields, { refs, workspace }: ParseContext): object {
+  const { about, title, script, seconds, shots, aspect, resolution, tier, link, photos } = fields;
   const pictures = refs.filter(({ kind }) => kind === 'image' || kind === 'video').length;
-  if (heard.attached && pictures < Number(photos ?? 1)) {
-    throw new Refusal('bad_input', `The request came with ${pictures} of the pictures it names. Add each with --ref.`);
+  if (fields.attached && pictures < Number(photos ?? 1)) {
+    refuse(`The request came with ${pictures} of the pictures it names. Add each with --ref.`);
   }
   if (!about && !title && !script && pictures === 0 && !workspace.settings.brand.name) {
     throw new Unclear('What is it for?', [], 'for');
   }
-  const told = link === 'for' ? 'promo' : link === 'about' && !heard.genre ? 'explainer' : 'story';
+  const told = link === 'for' ? 'promo' : link === 'about' && !fields.genre ? 'explainer' : 'story';
   return {
     about,
     title,
@@ -62,54 +62,54 @@ function filmFrom(heard: Fields, { refs, workspace }: ParseContext): object {
     aspect,
     resolution,
     tier,
-    genre: heard.genre && heard.genre !== 'story' ? heard.genre : told,
+    genre: fields.genre && fields.genre !== 'story' ? fields.genre : told,
     mood:
-      Object.keys(heard)
-        .filter((field) => heard[field] === 'mood')
+      Object.keys(fields)
+        .filter((field) => fields[field] === 'mood')
         .join(', ') || undefined,
-    narration: !heard.narration,
-    music: !heard.music,
-    captions: !heard.captions,
-    review: Boolean(heard.review),
-    retakes: heard.retakes ? 0 : undefined,
+    narration: !fields.narration,
+    music: !fields.music,
+    captions: !fields.captions,
+    review: Boolean(fields.review),
+    retakes: fields.retakes ? 0 : undefined,
   };
 }
 
 /** "Plus a poster and a jingle" name no subject of their own: they share the film's. */
-function orderFrom(heard: Fields, context: ParseContext): Call[] {
+function orderFrom(fields: Fields, context: ParseContext): Call[] {
   const { refs, workspace } = context;
-  const subject = heard.title ?? heard.about ?? workspace.settings.brand.name ?? 'the product in the photos';
+  const subject = fields.title ?? fields.about ?? workspace.settings.brand.name ?? 'the product in the photos';
   const references = refs.flatMap(({ id, kind }) => (kind === 'image' ? { asset: id } : [])).slice(0, 14);
   const picture = (kind: string, aspect: string) => ({
     tool: 'generate.image',
     input: { prompt: `A ${kind} for ${subject}`, aspect, references },
   });
   return [
-    { tool: 'film.produce', input: filmFrom(heard, context) },
-    ...(heard.poster ? [picture('poster', '2:3')] : []),
-    ...(heard.thumbnail ? [picture('thumbnail', '16:9')] : []),
-    ...(heard.jingle ? [{ tool: 'generate.music', input: { prompt: `A jingle for ${subject}`, seconds: 10 } }] : []),
+    { tool: 'film.produce', input: filmFrom(fields, context) },
+    ...(fields.poster ? [picture('poster', '2:3')] : []),
+    ...(fields.thumbnail ? [picture('thumbnail', '16:9')] : []),
+    ...(fields.jingle ? [{ tool: 'generate.music', input: { prompt: `A jingle for ${subject}`, seconds: 10 } }] : []),
   ];
 }
 
 /** A plain "video" is one clip, unless it has a topic or a purpose, is too long for one, or has shots, photos or a script. */
-function ifFilmSized(heard: Fields, context: ParseContext): object | undefined {
-  const { seconds, shots, script, photos, link } = heard;
+function ifFilmSized(fields: Fields, context: ParseContext): object | undefined {
+  const { seconds, shots, script, photos, link } = fields;
   const sized = Number(seconds) > 15 || (link && link !== 'of') || shots || script || Number(photos) > 1;
-  return sized ? orderFrom(heard, context) : undefined;
+  return sized ? orderFrom(fields, context) : undefined;
 }
 
 const DIRECT = `[${MAKE}|direct|shoot]`;
 const TAIL = `[${AFTER}]* [${ABOUT} {about:words} [${AFTER}]*] [${SCRIPT}]`;
 
-const loosely = (pattern: string, read: (heard: Fields, context: ParseContext) => object | undefined) =>
-  phrase(pattern, (heard, context) => read(heard as Fields, context));
+const loosely = (pattern: string, read: (fields: Fields, context: ParseContext) => object | undefined) =>
+  phrase(pattern, (fields, context) => read(fields as Fields, context));
 
 export const PRODUCE_PHRASES = [
   loosely(`${DIRECT} ${A} ${BEFORE} ${KIND} ${TAIL}`, orderFrom),
   loosely(`${DIRECT} ${A} ${BEFORE} video ${TAIL}`, ifFilmSized),
-  loosely(`${MAKE} (a|an) ${BEFORE} {about:words} (${PROMO}) #genre=promo [${AFTER}]*`, (heard, context) =>
-    orderFrom({ ...heard, about: String(heard.about).replace(/^(?=\p{Ll})/u, 'our ') }, context),
+  loosely(`${MAKE} (a|an) ${BEFORE} {about:words} (${PROMO}) #genre=promo [${AFTER}]*`, (fields, context) =>
+    orderFrom({ ...fields, about: String(fields.about).replace(/^(?=\p{Ll})/u, 'our ') }, context),
   ),
   loosely(`turn (this|the|my|our) script into ${A} ${BEFORE} (${KIND}|video) [${AFTER}]* {script:text}`, orderFrom),
   loosely(

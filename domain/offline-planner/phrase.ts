@@ -86,6 +86,11 @@ export class Unclear extends Error {
   }
 }
 
+/** A `read` for a phrase that always leaves something out. */
+export const askFor = (question: string, suggestions: string[], quotedAfter?: string) => (): object => {
+  throw new Unclear(question, suggestions, quotedAfter);
+};
+
 export interface Call {
   tool: string;
   input: object;

@@ -1,7 +1,7 @@
 import { refuse } from '../errors.ts';
 import { group, type Reference } from '../planning/references.ts';
 import { type Item, mainItems } from '../timeline/timeline.ts';
-import { nameOf } from '../tools/editing/inputs.ts';
+import { nameOf } from '../tools/editing/items.ts';
 import { quoted } from '../words.ts';
 import { NeedsAnswer, targetFromAnswer } from './answers.ts';
 import type { Call } from './phrase.ts';

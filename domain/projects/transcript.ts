@@ -1,7 +1,7 @@
 import { cumsum, maxIndex, minIndex, sum } from 'd3-array';
 import { splitAfter } from '../lists.ts';
 import { type Range, type Ticks, toTicks, totalLength } from '../time.ts';
-import { gapsOf, inside, lengthOf } from '../tools/footage/ranges.ts';
+import { clippedTo, gapsOf, lengthOf, spanOf } from '../timeline/ranges.ts';
 import type { Pauses, Transcript, Word } from './analysis.ts';
 
 export type Untimed = Omit<Word, keyof Range>;
@@ -122,11 +122,6 @@ export function transcriptOfPieces(pieces: readonly Cue[], language?: string): T
   return { ...(language && { language }), words };
 }
 
-export const spanOf = (ranges: readonly Range[]): Range => ({
-  start: ranges[0]?.start ?? 0,
-  end: ranges.at(-1)?.end ?? 0,
-});
-
 /** Speech models stretch a word over the pause beside it. No word really takes longer than this. */
 const longestFor = (word: Word): Ticks => toTicks(0.3 + 0.08 * weightOf(word));
 
@@ -140,13 +135,13 @@ const shortestFor = (word: Word): Ticks => toTicks(0.03 * weightOf(word));
 export function alignWords({ words, estimated }: Transcript, { sound }: Pauses): Word[] {
   if (estimated) {
     return splitAfter(words, (word) => word.endsCue === true).flatMap((cue) => {
-      const heard = inside(sound, spanOf(cue));
+      const heard = clippedTo(sound, spanOf(cue));
       return totalLength(heard) >= sum(cue, shortestFor) ? spread(cue, heard) : cue;
     });
   }
   return words.map((word) => {
     if (lengthOf(word) <= longestFor(word)) return word;
-    const [heard] = inside(sound, word).sort((a, b) => lengthOf(b) - lengthOf(a));
+    const [heard] = clippedTo(sound, word).sort((a, b) => lengthOf(b) - lengthOf(a));
     return { ...word, start: heard?.start ?? word.start, end: heard?.end ?? word.start + longestFor(word) };
   });
 }

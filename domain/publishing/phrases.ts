@@ -1,4 +1,4 @@
-import { Refusal } from '../errors.ts';
+import { refuse } from '../errors.ts';
 import { type Call, type ParseContext, phrase, Unclear } from '../offline-planner/phrase.ts';
 import type { Source } from '../planning/references.ts';
 import { PLATFORM_LABELS } from './post.ts';
@@ -18,7 +18,7 @@ const MOMENTS =
   '[its|the|their|my|our] ({count:count} (best|top)|(best|top) {count:count}|best|{count:count}) (moments|bits|parts|highlights|shorts)';
 const AS_SHORTS = '[as [vertical] (shorts|clips|reels|tiktoks)]';
 
-interface Heard {
+interface PostFields {
   tiktok?: string;
   youtube?: string;
   elsewhere?: string;
@@ -28,10 +28,10 @@ interface Heard {
   source?: Source;
 }
 
-function posts({ tiktok, youtube, elsewhere, review, when, ...details }: Heard, { workspace }: ParseContext) {
+function posts({ tiktok, youtube, elsewhere, review, when, ...details }: PostFields, { workspace }: ParseContext) {
   const at = when && workspace.now ? readTime(String(when), workspace.now, workspace.settings.timeZone) : undefined;
   if (when && !at) return undefined;
-  if (elsewhere) throw new Refusal('bad_input', 'Only TikTok and YouTube can be posted to.');
+  if (elsewhere) refuse('Only TikTok and YouTube can be posted to.');
   const named = [tiktok && 'tiktok', youtube && 'youtube'].filter(Boolean);
   const connected = [...new Set(workspace.accounts?.map(({ platform }) => PLATFORM_LABELS[platform]))];
   if (named.length === 0 && connected.length > 1)
@@ -45,19 +45,19 @@ function posts({ tiktok, youtube, elsewhere, review, when, ...details }: Heard, 
 }
 
 /** After a step that generates something and leaves it in the library, "it" is that and not the project. */
-const ofWhatWasMade = (heard: Heard, context: ParseContext) =>
-  posts({ ...heard, source: context.made?.unplaced ? { step: context.made.step } : undefined }, context);
+const ofWhatWasMade = (fields: PostFields, context: ParseContext) =>
+  posts({ ...fields, source: context.made?.unplaced ? { step: context.made.step } : undefined }, context);
 
 export const PUBLISH_PHRASES = [
   phrase(`${POST} [${MADE}] ${DETAILS} ${WHERE} ${DETAILS} [{when:rest}]`, ofWhatWasMade),
   phrase(`(post|publish|upload) ${MADE} ${DETAILS} [{when:rest}]`, ofWhatWasMade),
-  phrase(`${POST} {source:source} ${DETAILS} ${WHERE} ${DETAILS} [{when:rest}]`, (heard, context) =>
-    context.kindOf(heard.source) === 'video' ? posts(heard, context) : undefined,
+  phrase(`${POST} {source:source} ${DETAILS} ${WHERE} ${DETAILS} [{when:rest}]`, (fields, context) =>
+    context.kindOf(fields.source) === 'video' ? posts(fields, context) : undefined,
   ),
   phrase(
     `${POST} ${MOMENTS} [(of|from) {:whole}] ${AS_SHORTS} ${WHERE} ${AS_SHORTS} ${DETAILS} [{when:rest}]`,
-    ({ count, ...heard }, context) => {
-      const calls = posts(heard, context);
+    ({ count, ...fields }, context) => {
+      const calls = posts(fields, context);
       return calls && [{ tool: 'footage.shorts', input: { count, ranking: 'speech' } }, ...calls];
     },
   ),

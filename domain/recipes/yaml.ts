@@ -1,7 +1,7 @@
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, stringify } from 'yaml';
 import { messageOf, Refusal } from '../errors.ts';
 import { oneLine } from '../input.ts';
-import { spelledAs, tidyCall } from '../tools/calls.ts';
+import { matchName, normaliseCall } from '../tools/calls.ts';
 import { TOOLS } from '../tools/table.ts';
 import { fillSlots, mapJson, PLACEHOLDER, type Recipe, recipe, slotKey, stepsOf } from './recipe.ts';
 
@@ -43,7 +43,7 @@ function offsetOf(document: Document, path: Path): number {
   let [node, offset]: [unknown, number] = [document.contents, 0];
   for (const key of path) {
     const pair = isMap(node)
-      ? node.items.find((each) => isScalar(each.key) && spelledAs(String(each.key.value), [String(key)]))
+      ? node.items.find((each) => isScalar(each.key) && matchName(String(each.key.value), [String(key)]))
       : undefined;
     const found = isSeq(node) ? node.items[Number(key)] : pair?.key;
     if (!isNode(found)) break;
@@ -75,7 +75,7 @@ function checked(written: unknown, name?: string): Recipe {
     );
   }
   const steps = parsed.data.steps.map((step, index) => {
-    const call = tidyCall(step);
+    const call = normaliseCall(step);
     if ('problem' in call)
       throw new Mistake(['steps', index, ...(call.field ? ['input', call.field] : [])], call.problem);
     mapJson(call.input, (value, path) => requireDeclared(parsed.data, value, ['steps', index, 'input', ...path]));

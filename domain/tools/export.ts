@@ -9,13 +9,11 @@ const FORMAT = `(mp4 #format=mp4|mov #format=mov|mkv #format=mkv|webm #format=we
 const WHAT = `({:whole}|the (result|(final|finished) (video|cut|version|thing|file))|the (audio|sound) [only] #part=mp3|
     the (captions|subtitles) #part=srt)`;
 
-export const render = defineTool({
+export const exportTool = defineTool({
   name: 'export.render',
   description:
     'Render the project to a file: a video, its sound alone, its captions, or a timeline for another editor.',
-  input: z.object({
-    format: z.enum(RENDER_FORMATS).default('mp4'),
-  }),
+  input: z.object({ format: z.enum(RENDER_FORMATS).default('mp4') }),
   risk: 'exports',
   examples: ['export it as an mp4'],
   phrases: [

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Refusal } from '../errors.ts';
+import { refuse } from '../errors.ts';
 import { lengthOf } from '../films/board.ts';
 import { FILM_RATE, type FilmBrief, type FilmFacts, TIERS, type Tier } from '../films/brief.ts';
 import { briefFor, modelsFor } from '../films/commission.ts';
@@ -14,7 +14,7 @@ import { toTicks } from '../time.ts';
 import { count, quoted } from '../words.ts';
 import { defineTool, type Effect, type Tool, type ToolContext } from './tool.ts';
 
-const TIER_WORDS: Record<Tier, string> = { draft: 'draft film', stills: 'film of stills', video: 'video film' };
+const TIER_LABELS: Record<Tier, string> = { draft: 'draft film', stills: 'film of stills', video: 'video film' };
 
 const namesOf = (models: Model[]) => [...new Set(models.map(({ id }) => id))].join(', ');
 
@@ -57,7 +57,7 @@ const produce = defineTool({
     ];
     const models = [image, edit, video, voice, music].flatMap((model) => (model && !isDraft(model) ? model : []));
     const length = brief.seconds ? `${brief.seconds} s ` : '';
-    const change = `Make the ${length}${TIER_WORDS[brief.tier]} ${quoted(title)}: ${parts.filter(Boolean).join(', ')}`;
+    const change = `Make the ${length}${TIER_LABELS[brief.tier]} ${quoted(title)}: ${parts.filter(Boolean).join(', ')}`;
     const on = models.length ? `, on ${namesOf(models)}` : '';
     return filmEffect(brief, costRange(brief), title, brief.seconds ?? lengthOf(shots), change + on);
   },
@@ -68,10 +68,10 @@ const film = name.optional().describe("A finished film's title. Default: the lat
 function finishedFilm({ workspace: { films = [] } }: ToolContext, title?: string): FilmFacts {
   const found = films.find(({ board }) => !title || board.title.toLowerCase().includes(title.toLowerCase()));
   if (found) return found;
-  throw new Refusal('bad_input', title ? `No recent film is called ${quoted(title)}.` : 'No film is finished yet.');
+  refuse(title ? `No recent film is called ${quoted(title)}.` : 'No film is finished yet.');
 }
 
-function sequelEffect(source: FilmFacts, brief: FilmBrief, wanted: Need[], change: string): Effect {
+function newVersionEffect(source: FilmFacts, brief: FilmBrief, wanted: Need[], change: string): Effect {
   const { title, shots } = source.board;
   const seconds = lengthOf(shots.filter((_, index) => !source.dropped.includes(index + 1)));
   return filmEffect(brief, costOfNeeds(wanted, brief.retakes), title, seconds, change);
@@ -89,19 +89,15 @@ const upgrade = defineTool({
     const [was, title] = [source.brief, quoted(source.board.title)];
     const tier = input.tier ?? TIERS[TIERS.indexOf(was.tier) + 1];
     if (!tier || TIERS.indexOf(tier) <= TIERS.indexOf(was.tier)) {
-      throw new Refusal('bad_input', `${title} is already at the ${was.tier} tier.`);
+      refuse(`${title} is already at the ${was.tier} tier.`);
     }
     const models = modelsFor(context.catalogue, tier, { narration: was.narration, music: Boolean(was.models.music) });
     const brief = { ...was, tier, models, review: false, from: { film: source.id } };
     const { wanted } = inherit(source, brief);
     const on = namesOf(wanted.map(({ model }) => model));
     const edits = source.edited ? '. The edits made to its project stay there, and will not be in the new film' : '';
-    return sequelEffect(
-      source,
-      brief,
-      wanted,
-      `Move ${title} up to a ${TIER_WORDS[tier]} with the same board, on ${on}${edits}`,
-    );
+    const change = `Move ${title} up to a ${TIER_LABELS[tier]} with the same board, on ${on}${edits}`;
+    return newVersionEffect(source, brief, wanted, change);
   },
 });
 
@@ -123,18 +119,18 @@ const remake = defineTool({
     const shot = place < 0 ? board.shots.length + 1 + place : place;
     const called = `shot ${shot} of ${quoted(board.title)}`;
     if (!board.shots[shot - 1] || source.dropped.includes(shot)) {
-      throw new Refusal('bad_input', `There is no ${called}; its board has ${count(board.shots.length, 'shot')}.`);
+      refuse(`There is no ${called}; its board has ${count(board.shots.length, 'shot')}.`);
     }
     if (source.removed.includes(shot)) {
-      throw new Refusal('bad_input', `The picture of ${called} is no longer in its project. Restore it first.`);
+      refuse(`The picture of ${called} is no longer in its project. Restore it first.`);
     }
     const models = { ...was.models, ...modelsFor(context.catalogue, was.tier, { narration: false, music: false }) };
     const brief = { ...was, models, review: false, from: { film: source.id, remake: { shot, prompt, notes } } };
     const { wanted } = inherit(source, brief);
     if (wanted.length === 0) {
-      throw new Refusal('bad_input', `Your own file is ${called}. To replace it, say: remake shot ${shot} to show ...`);
+      refuse(`Your own file is ${called}. To replace it, say: remake shot ${shot} to show ...`);
     }
-    return sequelEffect(source, brief, wanted, `Remake ${called}, on ${namesOf(wanted.map(({ model }) => model))}`);
+    return newVersionEffect(source, brief, wanted, `Remake ${called}, on ${namesOf(wanted.map(({ model }) => model))}`);
   },
 });
 

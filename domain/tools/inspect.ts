@@ -3,13 +3,13 @@ import { phrase } from '../offline-planner/phrase.ts';
 import { formatSeconds, framesPerSecond } from '../time.ts';
 import { durationOf, endOf, type Item, itemsOf, mainItems } from '../timeline/timeline.ts';
 import { count, quoted } from '../words.ts';
-import { scope } from './editing/inputs.ts';
+import { scope } from './inputs.ts';
 import { defineTool, type Effect, type Tool } from './tool.ts';
 
-const MOST_LINES = 20;
+const MAX_LINES = 20;
 
 function answer(heading: string, lines: string[] = [], total = lines.length): Effect {
-  const shown = lines.slice(0, MOST_LINES);
+  const shown = lines.slice(0, MAX_LINES);
   const rest = total > shown.length ? [`and ${(total - shown.length).toLocaleString('en')} more`] : [];
   return { kind: 'answer', change: [heading, ...[...shown, ...rest].map((line) => `- ${line}`)].join('\n') };
 }
@@ -20,6 +20,9 @@ const HAVE = '(do (i|we) [still] have|have (i|we) got|are there|(i|we) have|(ive
 
 const lineFor = (item: Item) =>
   `${item.kind} ${quoted(item.name)}, ${formatSeconds(item.duration)} long, from ${formatSeconds(item.start)} to ${formatSeconds(endOf(item))}${item.kind !== 'text' && item.muted ? ', muted' : ''}`;
+
+const listItems = (heading: string, items: Item[]) =>
+  answer(heading, items.slice(0, MAX_LINES).map(lineFor), items.length);
 
 const timeline = defineTool({
   name: 'inspect.timeline',
@@ -52,7 +55,7 @@ const timeline = defineTool({
     phrase('(which|what) (clip|one|video) is [the] (longest #by=longest|shortest #by=shortest)', ({ by }) => ({
       target: { by, kind: 'clip' },
     })),
-    phrase("(which|what) (is|'s) {target:items}", (heard) => (heard.target?.by === 'only' ? undefined : heard)),
+    phrase("(which|what) (is|'s) {target:items}", (fields) => (fields.target?.by === 'only' ? undefined : fields)),
     phrase(
       `(when|where|what time|at what time) does {target:items} (start|end|begin|finish|appear|come in|show up)|
         what does {target:items} (say|read)|is {target:items} muted|(which|what) clips are muted`,
@@ -66,17 +69,14 @@ const timeline = defineTool({
   effect({ target }, context) {
     if (target) {
       const items = context.items(target);
-      return answer(`${count(items.length, 'item')}:`, items.slice(0, MOST_LINES).map(lineFor), items.length);
+      return listItems(`${count(items.length, 'item')}:`, items);
     }
     const { width, height, fps, tracks } = context.timeline;
     const items = itemsOf(context.timeline);
     const format = `${width}×${height} at ${Number(framesPerSecond(fps).toFixed(2))} fps`;
     const content = `${count(mainItems(context.timeline).length, 'clip')} on the main track, and ${count(items.length, 'item')} on ${count(tracks.length, 'track')} in all`;
-    return answer(
-      `The timeline is ${formatSeconds(durationOf(context.timeline))} long, ${format}, with ${content}.`,
-      items.slice(0, MOST_LINES).map(lineFor),
-      items.length,
-    );
+    const length = formatSeconds(durationOf(context.timeline));
+    return listItems(`The timeline is ${length} long, ${format}, with ${content}.`, items);
   },
 });
 
@@ -96,14 +96,8 @@ const library = defineTool({
         [available|in (the|my|our) [media] library]`,
     ),
   ],
-  effect(
-    _,
-    {
-      workspace: {
-        library: { recent, total },
-      },
-    },
-  ) {
+  effect(_, { workspace }) {
+    const { recent, total } = workspace.library;
     const lines = recent.map(({ kind, name, duration, origin }) =>
       [`${kind} ${quoted(name)}`, duration && formatSeconds(duration), origin && `made by ${origin.model}`]
         .filter(Boolean)
@@ -129,17 +123,11 @@ const credits = defineTool({
       (_, { words }) => (/balance|left|remaining|\b(my|our)\b/i.test(words) ? {} : undefined),
     ),
   ],
-  effect: (
-    _,
-    {
-      workspace: {
-        credits: { available, held, spent },
-      },
-    },
-  ) =>
-    answer(
-      `${count(available, 'credit')} available, ${held.toLocaleString('en')} held and ${spent.toLocaleString('en')} spent.`,
-    ),
+  effect(_, { workspace }) {
+    const { available, held, spent } = workspace.credits;
+    const others = `${held.toLocaleString('en')} held and ${spent.toLocaleString('en')} spent`;
+    return answer(`${count(available, 'credit')} available, ${others}.`);
+  },
 });
 
 const runs = defineTool({

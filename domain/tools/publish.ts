@@ -36,7 +36,7 @@ function chooseAccount(accounts: Account[], platform?: PlatformName, name?: stri
   return account;
 }
 
-/** The text is given whole, since a person is about to put their name to it. */
+/** The text is never shortened, since the person is about to publish it under their name. */
 function describe(order: PostOrder, what: string): string {
   const whole = (text: string) => quoted(text, Infinity);
   return [
@@ -53,7 +53,7 @@ function describe(order: PostOrder, what: string): string {
     .join(', ');
 }
 
-export const publish = defineTool({
+export const publishTool = defineTool({
   name: 'publish.post',
   description: "Post what the run made (its shorts or film, or else the project) to one of the workspace's accounts.",
   input: z.object({
@@ -104,10 +104,7 @@ export const publish = defineTool({
       content: hashOf(files.map(({ content }) => content)),
     };
     requirePostable(order, videos, account);
-    return {
-      kind: 'publish',
-      order,
-      change: describe(order, asset ? quoted(asset.name) : count(files.length, 'video')),
-    };
+    const change = describe(order, asset ? quoted(asset.name) : count(files.length, 'video'));
+    return { kind: 'publish', order, change };
   },
 });

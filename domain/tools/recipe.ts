@@ -8,7 +8,7 @@ const byName = (given: z.infer<typeof values>) => Object.fromEntries(given.map((
 
 const NAMED = '(run|use) [the|my|our] (recipe {recipe:words}|{recipe:words} recipe)';
 
-export const runRecipe = defineTool({
+export const recipeTool = defineTool({
   name: 'recipe.run',
   description: 'Run a saved recipe, once or once for each row. Each run makes a project of its own.',
   input: z.object({

@@ -1,4 +1,4 @@
-import { render } from './export.ts';
+import { exportTool } from './export.ts';
 import { FILM_TOOLS } from './film.ts';
 import { FOOTAGE_TOOLS } from './footage/tools.ts';
 import { FROM_MEDIA_TOOLS } from './generate/from-media.ts';
@@ -8,9 +8,10 @@ import { INSPECT_TOOLS } from './inspect.ts';
 import { ANIMATION_TOOLS } from './motion/animations.ts';
 import { FADE_TOOLS } from './motion/fade.ts';
 import { PLUGIN_TOOLS } from './plugins/tools.ts';
-import { publish } from './publish.ts';
-import { runRecipe } from './recipe.ts';
+import { publishTool } from './publish.ts';
+import { recipeTool } from './recipe.ts';
 import { ADDING_TOOLS } from './timeline/adding.ts';
+import { CANVAS_TOOLS } from './timeline/canvas.ts';
 import { CUTTING_TOOLS } from './timeline/cutting.ts';
 import { MOVE_TOOLS } from './timeline/move.ts';
 import { OVERLAY_TOOLS } from './timeline/overlays.ts';
@@ -27,12 +28,13 @@ const ALL: Tool[] = [
   ...CUTTING_TOOLS,
   ...MOVE_TOOLS,
   ...PACING_TOOLS,
-  // Before the plain overlays, so that "a lower third" is the designed one.
+  // Before OVERLAY_TOOLS, so that "a lower third" means the plugin's overlay and not a plain label.
   ...PLUGIN_TOOLS,
   ...OVERLAY_TOOLS,
   ...ADDING_TOOLS,
   ...TRACK_TOOLS,
   ...SOUND_TOOLS,
+  ...CANVAS_TOOLS,
   ...PICTURE_TOOLS,
   ...FADE_TOOLS,
   ...ANIMATION_TOOLS,
@@ -41,9 +43,9 @@ const ALL: Tool[] = [
   ...FROM_MEDIA_TOOLS,
   ...FILM_TOOLS,
   ...FOOTAGE_TOOLS,
-  runRecipe,
-  render,
-  publish,
+  recipeTool,
+  exportTool,
+  publishTool,
 ];
 
 /** Every tool, by name. The model's schema, the offline planner, rehearsal and the docs all derive from this. */

@@ -17,7 +17,7 @@ import type { WorkspaceFacts } from '../workspaces/facts.ts';
 /** What a tool may do. The gates read this, together with what the rehearsal really changed. */
 export type Risk = 'reads' | 'exports' | 'edits' | 'removes' | 'spends' | 'publishes';
 
-/** All that a tool can see. It is the same while rehearsing and while running, but for media not yet made. */
+/** All that a tool can see. It is the same in rehearsal and in the run, except for media not yet generated. */
 export interface ToolContext {
   /** As the steps before this one left it. */
   timeline: Timeline;
@@ -30,9 +30,9 @@ export interface ToolContext {
   asset(source: Source): Asset;
   /** Ask for all the assets in one call: if any is missing, the step is rehearsed again once they are analysed. */
   analyses<Kind extends AnalysisKind>(kind: Kind, assetIds: string[]): Map<string, Analyses[Kind]>;
-  /** An analysis that is already stored. Nothing is worked out for it. */
+  /** An analysis that is already stored. It never causes one to be run. */
   known<Kind extends AnalysisKind>(kind: Kind, assetId: string): Analyses[Kind] | undefined;
-  /** The steps before this one, each with its effect unless an earlier try ran it. Asking makes it need them all. */
+  /** The earlier steps, each with its effect unless a past attempt ran it. Calling this makes them dependencies. */
   earlier(): { result: StepResult; effect?: Effect }[];
   /** Derived from the step, so every rehearsal of it gives the same ids. */
   newId(prefix: string): string;
@@ -50,7 +50,7 @@ export type RenderFormat = (typeof RENDER_FORMATS)[number];
 /** `change` says in plain words what the step does, for the card. */
 export type Effect = { change: string } & (
   | { kind: 'answer' }
-  /** `range` is for an edit that works on less than the whole of the items that it touches. */
+  /** `offshoots` are new projects. `range` is set when an edit affects only part of the items that it touches. */
   | { kind: 'edit'; commands: Command[]; offshoots?: DerivedProject[]; range?: Range }
   | { kind: 'buy'; order: Order }
   /** `brief` is handed to the film's workflow, and is covered by the plan's hash. */

@@ -1,5 +1,5 @@
 import { requireWithin } from '../../domain/limits.ts';
-import { type Installed, MOST_PACKS } from '../../domain/tools/plugins/pack.ts';
+import { type Installed, MAX_PACKS } from '../../domain/tools/plugins/pack.ts';
 import { type Db, json } from '../db.ts';
 
 /** Replaces any pack of the same name. */
@@ -12,7 +12,7 @@ export const savePlugin = (db: Db, workspace: string, { pack, signer }: Installe
         installed_by = excluded.installed_by, installed_at = clock_timestamp()`;
     const { total } = await tx.one<{ total: number }>`
       select count(*) as total from plugins where workspace_id = ${workspace}`;
-    requireWithin(total, MOST_PACKS, 'Plugins in a workspace');
+    requireWithin(total, MAX_PACKS, 'Plugins in a workspace');
   });
 
 export const deletePlugin = async (db: Db, workspace: string, name: string): Promise<boolean> =>

@@ -4,8 +4,8 @@ import { transcribeScript } from '../../activities/projects/analysers.ts';
 import { measurePauses } from '../../adapters/ffmpeg/pauses.ts';
 import { frameLength, mergeRanges, nearestFrameRate, toSeconds, toTicks } from '../../domain/time.ts';
 import { valueAt } from '../../domain/timeline/keyframes.ts';
+import { clippedTo, onTimeline } from '../../domain/timeline/ranges.ts';
 import { durationOf, itemsOf, mainItems } from '../../domain/timeline/timeline.ts';
-import { inside, onTimeline } from '../../domain/tools/footage/ranges.ts';
 import { pausesToCut } from '../../domain/tools/footage/silences.ts';
 import { openMediaKit, tone, toneDuring } from '../support/media.ts';
 import { clip, curve } from '../support/timelines.ts';
@@ -192,7 +192,7 @@ test('no cut touches padded speech, and every cut is whole frames, at any rate, 
       const cuts = pausesToCut({ targets: [clip], others: [], heard }, { shortestPause: toTicks(0.4), padding, fps });
       for (const { start, end } of cuts) {
         expect([start % frameLength(fps), end % frameLength(fps)]).toEqual([0, 0]);
-        expect(inside(onTimeline(clip, sound), { start: start - padding, end: end + padding })).toEqual([]);
+        expect(clippedTo(onTimeline(clip, sound), { start: start - padding, end: end + padding })).toEqual([]);
         expect(end - start).toBeLessThan(clip.duration);
       }
     },

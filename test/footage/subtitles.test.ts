@@ -4,8 +4,9 @@ import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { readSubtitles } from '../../adapters/files/subtitles.ts';
 import { splitAfter } from '../../domain/lists.ts';
-import { joinWords, spanOf } from '../../domain/projects/transcript.ts';
+import { joinWords } from '../../domain/projects/transcript.ts';
 import { toSeconds } from '../../domain/time.ts';
+import { spanOf } from '../../domain/timeline/ranges.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'greenlight-subtitles-'));
 afterAll(() => rmSync(folder, { recursive: true }));

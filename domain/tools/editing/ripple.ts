@@ -1,60 +1,55 @@
 import { bisector } from 'd3-array';
+import { withoutUndefined } from '../../lists.ts';
 import { frameLength, type Range, snap, type Ticks } from '../../time.ts';
 import type { Command } from '../../timeline/commands.ts';
 import { slice } from '../../timeline/cut.ts';
-import { endOf, type Item, isAudible, itemsOf, type Timeline } from '../../timeline/timeline.ts';
+import { mapKeyframes } from '../../timeline/keyframes.ts';
+import { endOf, type Item, isAudible, itemsOf, type Keyframe, type Timeline } from '../../timeline/timeline.ts';
 import type { ToolContext } from '../tool.ts';
-import { changed, leadTrack, replacing } from './inputs.ts';
+import { leadTrack, replaceItems } from './items.ts';
 
 /** `byEnd.right(clips, time)` is the index of the clip playing at that time, or else of the next one. */
 export const byEnd = bisector(endOf);
 
-/** Swaps items for pieces of themselves. The first piece keeps its item's id. */
-export function toPieces(context: ToolContext, kept: Map<Item, Range[]>): Command[] {
+/** Replaces each item with the given ranges of itself. The first piece keeps the item's id. */
+export function splitIntoPieces(context: ToolContext, kept: Map<Item, Range[]>): Command[] {
   const emptied = [...kept].flatMap(([item, ranges]) => (ranges.length ? [] : item.id));
   const firsts = [...kept].flatMap(([item, [range]]) => (range ? slice(item, range) : []));
   const added = context.timeline.tracks.flatMap((track): Command[] => {
-    const items = track.items.flatMap(
-      (item) =>
-        kept
-          .get(item)
-          ?.slice(1)
-          .map((range) => ({ ...slice(item, range), id: context.newId('item') })) ?? [],
+    const items = track.items.flatMap((item) =>
+      (kept.get(item) ?? []).slice(1).map((range) => ({ ...slice(item, range), id: context.newId('item') })),
     );
     return items.length ? [{ type: 'addItems', track: track.id, items }] : [];
   });
-  return [{ type: 'removeItems', ids: emptied }, ...replacing(firsts), ...added];
+  return [{ type: 'removeItems', ids: emptied }, ...replaceItems(firsts), ...added];
 }
 
-function rest(item: Item, removed: Range[]): Range[] {
+function remainder(item: Item, removed: Range[]): Range[] {
   const starts = [item.start, ...removed.map(({ end }) => end)];
   return starts
     .map((start, index) => ({ start, end: removed[index]?.start ?? endOf(item) }))
     .filter(({ start, end }) => end > start);
 }
 
-/** Takes sorted ranges out of items. Those on the lead track close up, and every other track stays in step. */
+/** Removes sorted ranges from items. On the lead track it is a ripple delete, unless `leaveGap`. */
 export function removeParts(context: ToolContext, parts: Map<Item, Range[]>, leaveGap: boolean): Command[] {
   const closing = new Set(leaveGap ? [] : leadTrack(context.timeline).items);
   const ranges = [...parts].flatMap(([item, removed]) => (closing.has(item) ? removed : []));
   const lifted = [...parts].filter(([item]) => !closing.has(item));
   return [
-    ...toPieces(context, new Map(lifted.map(([item, removed]) => [item, rest(item, removed)]))),
+    ...splitIntoPieces(context, new Map(lifted.map(([item, removed]) => [item, remainder(item, removed)]))),
     { type: 'cut', ranges, seed: context.newId('cut') },
   ];
 }
 
-/** The same item over a new length, with its motion keeping pace. */
+/** Gives an item a new duration, and scales its keyframes to match. */
 export function stretched<Kind extends Item>(item: Kind, duration: Ticks): Kind {
-  const curves = Object.entries(item.keyframes ?? {}).map(([name, curve]) => [
-    name,
-    curve.map((keyframe) => ({ ...keyframe, at: Math.round(keyframe.at * (duration / item.duration)) })),
-  ]);
-  return changed<Item>(item, { duration, keyframes: item.keyframes && Object.fromEntries(curves) }) as Kind;
+  const scale = (keyframe: Keyframe) => ({ ...keyframe, at: Math.round(keyframe.at * (duration / item.duration)) });
+  return withoutUndefined({ ...mapKeyframes(item, (curve) => curve.map(scale)), duration });
 }
 
 /** Where each moment of the timeline goes when items of the lead track change length. */
-function warpFor(timeline: Timeline, resized: Map<string, Item>): (time: Ticks) => Ticks {
+function timeMapFor(timeline: Timeline, resized: Map<string, Item>): (time: Ticks) => Ticks {
   let gained = 0;
   const clips = leadTrack(timeline).items;
   const spans = clips.map((item) => {
@@ -74,10 +69,10 @@ function warpFor(timeline: Timeline, resized: Map<string, Item>): (time: Ticks) 
 /** Gives items new lengths. Titles, captions, sound and markers stay with the pictures that they were over. */
 export function retime(timeline: Timeline, items: Item[]): Command[] {
   const resized = new Map(items.map((item) => [item.id, item]));
-  const warp = warpFor(timeline, resized);
+  const mapTime = timeMapFor(timeline, resized);
 
   const follow = (item: Item): Item => {
-    const [start, end] = [warp(item.start), warp(endOf(item))];
+    const [start, end] = [mapTime(item.start), mapTime(endOf(item))];
     const given = resized.get(item.id);
     if (given) return { ...given, start };
     if (!isAudible(item)) return { ...stretched(item, end - start), start };
@@ -86,7 +81,7 @@ export function retime(timeline: Timeline, items: Item[]): Command[] {
 
   let moved = 0;
   const markerShifts = timeline.markers.flatMap(({ at }): Command[] => {
-    const [from, by] = [at + moved, warp(at) - at - moved];
+    const [from, by] = [at + moved, mapTime(at) - at - moved];
     moved += by;
     return by ? [{ type: 'shift', from, by }] : [];
   });
@@ -103,5 +98,5 @@ export function retime(timeline: Timeline, items: Item[]): Command[] {
   const before = itemsOf(timeline);
   const differs = (item: Item, index: number) =>
     resized.has(item.id) || item.start !== before[index]?.start || item.duration !== before[index]?.duration;
-  return [...markerShifts, ...replacing(markerShifts.length ? placed : placed.filter(differs))];
+  return [...markerShifts, ...replaceItems(markerShifts.length ? placed : placed.filter(differs))];
 }

@@ -1,11 +1,12 @@
 import { bisector, extent, greatest, least, mean, median } from 'd3-array';
 import { splitAfter } from '../../lists.ts';
+import { clamp } from '../../numbers.ts';
 import type { Face, FaceSample } from '../../projects/analysis.ts';
 import { type Ticks, toTicks } from '../../time.ts';
+import { playedAt, sourceRange } from '../../timeline/ranges.ts';
 import type { Keyframe, MediaItem } from '../../timeline/timeline.ts';
-import { playedAt, sourceRange } from './ranges.ts';
 
-/** The shares of the source's width and height that a crop shows. */
+/** The fractions of the source's width and height that a crop shows. */
 export interface Crop {
   x: number;
   y: number;
@@ -17,19 +18,19 @@ interface Sighting {
 }
 
 /** The camera waits this long for a face that has turned away, and then goes back to the centre. */
-const PATIENCE = toTicks(4);
-/** A face may move this share of the crop before the camera does. */
-const SLACK = 0.1;
-/** Another face must be this much larger to take the camera. */
-const UPSTAGE = 1.4;
-/** A face sits this share of the crop above its middle. */
+const LOST_FACE_TIMEOUT = toTicks(4);
+/** A face may move this fraction of the crop before the camera follows. */
+const DEAD_ZONE = 0.1;
+/** Another face must be this many times larger for the camera to switch to it. */
+const SWITCH_RATIO = 1.4;
+/** A face is framed this fraction of the crop above its middle. */
 const HEADROOM = 0.12;
 
 /** The nearest person, with anyone else about as near who fits in the crop beside them. */
 function subjectOf(faces: Face[], crop: Crop, previous?: Face): Face | undefined {
   const largest = greatest(faces, (face) => face.size);
   if (!largest) return undefined;
-  const rivals = faces.filter((face) => face.size * UPSTAGE >= largest.size);
+  const rivals = faces.filter((face) => face.size * SWITCH_RATIO >= largest.size);
   const [left = 0, right = 0] = extent(rivals, (face) => face.x);
   if (right - left + largest.size <= crop.x) return { ...largest, x: (left + right) / 2 };
   return previous ? least(rivals, (face) => Math.abs(face.x - previous.x)) : largest;
@@ -38,24 +39,24 @@ function subjectOf(faces: Face[], crop: Crop, previous?: Face): Face | undefined
 function sightingsIn(shot: FaceSample[], crop: Crop): Sighting[] {
   let previous: Face | undefined;
   const seen = shot.map(({ at, faces }, index): Sighting => {
-    // What looks like a face for one sample alone is not one.
+    // A face seen in only one sample is a false detection.
     const confirmed = shot.length < 3 || shot[index - 1]?.faces.length || shot[index + 1]?.faces.length;
     const face = confirmed ? subjectOf(faces, crop, previous) : undefined;
     previous = face ?? previous;
     return { at, face };
   });
   return splitAfter(seen, (one, next) => !one.face !== !next.face).flatMap((run, index, runs) => {
-    const brief = (run.at(-1)?.at ?? 0) - (run[0]?.at ?? 0) <= PATIENCE;
+    const brief = (run.at(-1)?.at ?? 0) - (run[0]?.at ?? 0) <= LOST_FACE_TIMEOUT;
     const held = brief ? (runs[index - 1]?.at(-1) ?? runs[index + 1]?.[0])?.face : undefined;
     return run.map(({ at, face }) => ({ at, face: face ?? held }));
   });
 }
 
-/** Stays put until the subject pulls the slack tight. */
-function trail(values: number[], slack: number): number[] {
+/** Follows the values, but moves only once they are more than `slack` away. */
+function follow(values: number[], slack: number): number[] {
   let camera = values[0] ?? 0;
   return values.map((value) => {
-    camera = Math.min(value + slack, Math.max(value - slack, camera));
+    camera = clamp(camera, value - slack, value + slack);
     return camera;
   });
 }
@@ -64,11 +65,11 @@ function trail(values: number[], slack: number): number[] {
 const neighbourhoods = (values: number[]): number[][] =>
   values.map((value, index) => (index > 0 && index < values.length - 1 ? values.slice(index - 1, index + 2) : [value]));
 
-/** Trailing both forwards and backwards in time cancels the lag that either has alone. */
-function steady(wanted: number[], slack: number): number[] {
-  const sure = neighbourhoods(wanted).map((near) => median(near) as number);
-  const backwards = trail(sure.toReversed(), slack).reverse();
-  const followed = trail(sure, slack).map((value, index) => (value + (backwards[index] as number)) / 2);
+/** Following both forwards and backwards in time cancels the lag that either has alone. */
+function stabilise(wanted: number[], slack: number): number[] {
+  const filtered = neighbourhoods(wanted).map((near) => median(near) as number);
+  const backwards = follow(filtered.toReversed(), slack).reverse();
+  const followed = follow(filtered, slack).map((value, index) => (value + (backwards[index] as number)) / 2);
   const soften = (values: number[]) => neighbourhoods(values).map((near) => mean(near) as number);
   return soften(soften(followed));
 }
@@ -80,7 +81,7 @@ export function cameraPath(samples: readonly FaceSample[], crop: Crop, axis: key
   const reachable = (value: number) => Math.min(1 - shown / 2, Math.max(shown / 2, value));
 
   return splitAfter(samples, (_, next) => next.cut === true).flatMap((shot) => {
-    const path = steady(sightingsIn(shot, crop).map(wantedBy).map(reachable), SLACK * shown);
+    const path = stabilise(sightingsIn(shot, crop).map(wantedBy).map(reachable), DEAD_ZONE * shown);
     const values = path.map((value) => Number(value.toFixed(3)));
     return shot.flatMap(({ at }, index): Keyframe | [] => {
       const value = values[index] as number;

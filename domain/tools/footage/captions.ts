@@ -2,19 +2,12 @@ import { cumsum, minIndex } from 'd3-array';
 import stringWidth from 'string-width';
 import { splitAfter } from '../../lists.ts';
 import type { Word } from '../../projects/analysis.ts';
-import {
-  type Cue,
-  endsClause,
-  endsSentence,
-  joinWords,
-  spanOf,
-  splitWords,
-  spreadEvenly,
-} from '../../projects/transcript.ts';
+import { type Cue, endsClause, endsSentence, joinWords, splitWords, spreadEvenly } from '../../projects/transcript.ts';
 import { frameLength, type Range, snap, toSeconds, toTicks } from '../../time.ts';
 import { applyCommands, type Command } from '../../timeline/commands.ts';
 import { slice } from '../../timeline/cut.ts';
 import { addOnFreeTrack } from '../../timeline/insert.ts';
+import { centredIn, lengthOf, spanOf } from '../../timeline/ranges.ts';
 import {
   durationOf,
   type Item,
@@ -24,71 +17,71 @@ import {
   type TextStyle,
   type Timeline,
 } from '../../timeline/timeline.ts';
-import { centredIn, lengthOf } from './ranges.ts';
+import { replaceItems } from '../editing/items.ts';
 
 type NewId = (prefix: string) => string;
 
 export const CAPTION_STYLE: TextStyle = { role: 'caption', position: 'bottom' };
 
-const LONGEST = toTicks(7);
-const SHORTEST = toTicks(0.5);
+const MAX_LENGTH = toTicks(7);
+const MIN_LENGTH = toTicks(0.5);
 /** A caption never waits on screen through a longer pause. */
-const LONGEST_PAUSE = toTicks(1);
+const MAX_PAUSE = toTicks(1);
 const LINGER = toTicks(0.3);
-/** As a share of the room in a caption. */
-const LONGEST_LINE = 0.6;
+/** As a fraction of a caption's capacity. */
+const MAX_LINE = 0.6;
 
-/** How much two lines hold, in Latin letters; a Chinese character counts as two. The renderer breaks the lines. */
-function roomOn({ width, height }: Timeline, { size = 1 }: TextStyle): number {
+/** How many Latin letters fit in two lines; a Chinese character counts as two. The renderer breaks the lines. */
+function capacityOf({ width, height }: Timeline, { size = 1 }: TextStyle): number {
   return (width > 1.2 * height ? 76 : width > 0.7 * height ? 52 : 40) / size;
 }
 
 /** Halves a run of words until each part fits, at punctuation or a pause if there is one near the middle. */
-function fit(words: Word[], room: number): Word[][] {
+function splitToFit(words: Word[], capacity: number): Word[][] {
   const widths = cumsum(words, (word) => stringWidth(word.text) + (word.joined ? 0 : 1));
   const total = widths.at(-1) ?? 0;
-  if (words.length < 2 || (total <= room + 1 && lengthOf(spanOf(words)) <= LONGEST)) return [words];
+  if (words.length < 2 || (total <= capacity + 1 && lengthOf(spanOf(words)) <= MAX_LENGTH)) return [words];
 
-  const parts = Math.max(2, Math.ceil(total / room));
+  const parts = Math.max(2, Math.ceil(total / capacity));
   const aim = Math.floor(parts / 2) / parts;
   const place =
     1 +
     minIndex(words.slice(1), (next, index) => {
       const word = words[index] as Word;
-      const pull = endsSentence(word, next) ? 0.4 : endsClause(word) ? 0.3 : 0;
+      const bonus = endsSentence(word, next) ? 0.4 : endsClause(word) ? 0.3 : 0;
       return (
-        Math.abs((widths[index] as number) / total - aim) - pull - Math.min(0.25, toSeconds(next.start - word.end) / 2)
+        Math.abs((widths[index] as number) / total - aim) - bonus - Math.min(0.25, toSeconds(next.start - word.end) / 2)
       );
     });
-  return [...fit(words.slice(0, place), room), ...fit(words.slice(place), room)];
+  return [...splitToFit(words.slice(0, place), capacity), ...splitToFit(words.slice(place), capacity)];
 }
 
-/** An author's line break may part two speakers, so it stays where it makes two lines that fit. */
-function textOf(words: Word[], room: number): string {
+/** A subtitle file's line break may separate two speakers, so it stays if it makes two lines that fit. */
+function textOf(words: Word[], capacity: number): string {
   const lines = splitAfter(words, (word) => word.endsLine === true).map(joinWords);
-  const fits = lines.length === 2 && lines.every((line) => stringWidth(line) <= room * LONGEST_LINE);
+  const fits = lines.length === 2 && lines.every((line) => stringWidth(line) <= capacity * MAX_LINE);
   return fits ? lines.join('\n') : joinWords(words);
 }
 
 /** A subtitle file's cues are kept as its author timed them. Anything else is captioned a sentence at a time. */
-function cuesOf(words: readonly Word[], room: number): Cue[] {
+function cuesOf(words: readonly Word[], capacity: number): Cue[] {
   const authored = words.some((word) => word.endsCue);
   const breaks = (word: Word, next: Word) =>
-    word.endsCue === true || next.start - word.end > LONGEST_PAUSE || (!authored && endsSentence(word, next));
+    word.endsCue === true || next.start - word.end > MAX_PAUSE || (!authored && endsSentence(word, next));
   return splitAfter(words, breaks)
-    .flatMap((run) => fit(run, room))
+    .flatMap((run) => splitToFit(run, capacity))
     .map((run) => {
       const { start, end } = spanOf(run);
       return {
-        text: textOf(run, room),
+        text: textOf(run, capacity),
         start,
-        end: Math.max(start + SHORTEST, run.at(-1)?.endsCue ? end : end + LINGER),
+        end: Math.max(start + MIN_LENGTH, run.at(-1)?.endsCue ? end : end + LINGER),
       };
     });
 }
 
-/** One after another, on whole frames, inside a range. A cue that has no frame of its own joins the one before. */
-function inTurn(cues: readonly Cue[], within: Range, { fps }: Timeline): Cue[] {
+/** Snaps cues to frames inside a range, with no overlaps. A cue left with no frame joins the one before. */
+function sequence(cues: readonly Cue[], within: Range, { fps }: Timeline): Cue[] {
   const frame = frameLength(fps);
   const placed: Cue[] = [];
   for (const cue of cues.toSorted((a, b) => a.start - b.start)) {
@@ -107,7 +100,7 @@ function inTurn(cues: readonly Cue[], within: Range, { fps }: Timeline): Cue[] {
 }
 
 const unbroken = (text: string): string => text.replaceAll('\n', ' ');
-const nameOf = (text: string): string => [...unbroken(text)].slice(0, 40).join('');
+const captionName = (text: string): string => [...unbroken(text)].slice(0, 40).join('');
 
 /** Captions for words in timeline time, given as one list for each voice, sized for the timeline's canvas. */
 export function captionItems(
@@ -116,9 +109,9 @@ export function captionItems(
   newId: NewId,
   style = CAPTION_STYLE,
 ): TextItem[] {
-  const cues = voices.flatMap((words) => cuesOf(words, roomOn(timeline, style)));
-  return inTurn(cues, { start: 0, end: durationOf(timeline) }, timeline).map(({ text, start, end }) => {
-    return { id: newId('item'), kind: 'text', name: nameOf(text), text, style, start, duration: end - start };
+  const cues = voices.flatMap((words) => cuesOf(words, capacityOf(timeline, style)));
+  return sequence(cues, { start: 0, end: durationOf(timeline) }, timeline).map(({ text, start, end }) => {
+    return { id: newId('item'), kind: 'text', name: captionName(text), text, style, start, duration: end - start };
   });
 }
 
@@ -134,31 +127,26 @@ export function replaceCaptions(timeline: Timeline, old: readonly Item[], fresh:
 /** Splits the captions that are too long for the canvas. Their wording stays, since a person may have corrected it. */
 export function refitCaptions(timeline: Timeline, voices: readonly Word[][], newId: NewId): Command[] {
   function piecesOf(caption: TextItem): TextItem[] {
-    const room = roomOn(timeline, caption.style);
-    if (stringWidth(caption.text) <= room) return [];
+    const capacity = capacityOf(timeline, caption.style);
+    if (stringWidth(caption.text) <= capacity) return [];
     const range = rangeOf(caption);
     const spoken = voices
       .map((words) => centredIn(words, range))
       .find((words) => joinWords(words) === unbroken(caption.text));
-    const runs = fit(spoken ?? spreadEvenly(splitWords(caption.text), range), room);
+    const runs = splitToFit(spoken ?? spreadEvenly(splitWords(caption.text), range), capacity);
     const cues = runs.map((run, index) => {
-      return { text: textOf(run, room), start: index === 0 ? range.start : spanOf(run).start, end: range.end };
+      return { text: textOf(run, capacity), start: index === 0 ? range.start : spanOf(run).start, end: range.end };
     });
-    return inTurn(cues, range, timeline).map(({ text, ...part }, index) => {
-      return { ...slice(caption, part), id: index === 0 ? caption.id : newId('item'), name: nameOf(text), text };
+    return sequence(cues, range, timeline).map(({ text, ...part }, index) => {
+      return { ...slice(caption, part), id: index === 0 ? caption.id : newId('item'), name: captionName(text), text };
     });
   }
 
   return timeline.tracks.flatMap((track): Command[] => {
     const split = track.items.filter(isCaption).map(piecesOf);
-    const [firsts, others] = [
-      split.flatMap((pieces) => pieces.slice(0, 1)),
-      split.flatMap((pieces) => pieces.slice(1)),
-    ];
+    const firsts = split.flatMap((pieces) => pieces.slice(0, 1));
+    const others = split.flatMap((pieces) => pieces.slice(1));
     if (others.length === 0) return [];
-    return [
-      { type: 'replaceItems', items: firsts },
-      { type: 'addItems', track: track.id, items: others },
-    ];
+    return [...replaceItems(firsts), { type: 'addItems', track: track.id, items: others }];
   });
 }

@@ -2,37 +2,37 @@ import { sum } from 'd3-array';
 import type { Highlight, Word } from '../../projects/analysis.ts';
 import { endsSentence } from '../../projects/transcript.ts';
 import { type FrameRate, mergeRanges, type Range, snap, type Ticks, toSeconds, toTicks } from '../../time.ts';
-import { gapsOf, inside, lengthOf, middleOf, touching } from './ranges.ts';
+import { clippedTo, gapsOf, lengthOf, middleOf, overlapping } from '../../timeline/ranges.ts';
 
 /** A place where one passage can end and another start. */
-export interface Boundary {
+interface Boundary {
   /** Where a passage that stops here ends. */
   ending: Ticks;
   /** Where one that begins here starts: later than `ending`, in a long pause. */
   opening: Ticks;
-  /** From 0, between sentences, to 1. */
-  awkwardness: number;
+  /** How badly a cut here interrupts speech: from 0, between sentences, to 1. */
+  penalty: number;
 }
 
 export interface Lengths {
-  least: Ticks;
+  min: Ticks;
   ideal: Ticks;
-  most: Ticks;
+  max: Ticks;
 }
 
-/** What a stretch of the timeline has to offer. */
-export interface Material {
+/** What passages are scored on. */
+interface Content {
   speech: Range[];
   highlights: Highlight[];
 }
 
-const BREATH = toTicks(0.25);
-const SHORTEST_PAUSE = toTicks(0.12);
+const PADDING = toTicks(0.25);
+const MIN_PAUSE = toTicks(0.12);
 
-function boundaryIn(gap: Range, awkwardness: number, fps: FrameRate): Boundary {
+function boundaryIn(gap: Range, penalty: number, fps: FrameRate): Boundary {
   const middle = middleOf(gap);
-  const [ending, opening] = [Math.min(middle, gap.start + BREATH), Math.max(middle, gap.end - BREATH)];
-  return { ending: snap(ending, fps), opening: snap(opening, fps), awkwardness };
+  const [ending, opening] = [Math.min(middle, gap.start + PADDING), Math.max(middle, gap.end - PADDING)];
+  return { ending: snap(ending, fps), opening: snap(opening, fps), penalty };
 }
 
 /** The ends of sentences and the pauses, in order, with the two ends of the speech. None lies inside a word. */
@@ -47,21 +47,21 @@ export function boundariesOf(sound: Range[], voices: Word[][], duration: Ticks, 
       const [word, next] = [said[index] as Word, said[index + 1] as Word];
       const sentence = endsSentence(word, next);
       // Inside a cue the words' times are estimates, so only a pause there is sure to be between two of them.
-      const sure = !authored || word.endsCue || lengthOf(gap) >= SHORTEST_PAUSE;
-      const talkedOver = voices.some((other) => other !== said && touching(other, gap).length > 0);
+      const sure = !authored || word.endsCue || lengthOf(gap) >= MIN_PAUSE;
+      const talkedOver = voices.some((other) => other !== said && overlapping(other, gap).length > 0);
       if (!sure || talkedOver || !(sentence || word.endsCue)) return;
-      const [pause] = gapsOf(touching(speech, { start: gap.start - 1, end: gap.end + 1 }));
+      const [pause] = gapsOf(overlapping(speech, { start: gap.start - 1, end: gap.end + 1 }));
       found.push(boundaryIn(pause ?? gap, (sentence ? 0 : 0.7) + (pause ? 0 : 0.15), fps));
     });
   }
-  for (const gap of gapsOf(speech).filter((each) => lengthOf(each) >= SHORTEST_PAUSE)) {
+  for (const gap of gapsOf(speech).filter((each) => lengthOf(each) >= MIN_PAUSE)) {
     // With a transcript, a pause that ends no sentence is known to be in the middle of one.
     found.push(boundaryIn(gap, 1 - Math.min(words.length ? 0.3 : 1, toSeconds(lengthOf(gap))), fps));
   }
 
-  const first = Math.max(0, snap((speech[0]?.start ?? 0) - BREATH, fps));
-  const last = Math.min(duration, snap((speech.at(-1)?.end ?? duration) + BREATH, fps));
-  const edge = (at: Ticks): Boundary => ({ ending: at, opening: at, awkwardness: 0 });
+  const first = Math.max(0, snap((speech[0]?.start ?? 0) - PADDING, fps));
+  const last = Math.min(duration, snap((speech.at(-1)?.end ?? duration) + PADDING, fps));
+  const edge = (at: Ticks): Boundary => ({ ending: at, opening: at, penalty: 0 });
   const between = found.filter(({ ending }) => ending < last).sort((a, b) => a.ending - b.ending);
   return [edge(first), ...between, edge(last)];
 }
@@ -71,11 +71,11 @@ export function evenBoundaries(duration: Ticks, every: Ticks, fps: FrameRate): B
   const steps = Math.max(1, Math.round(duration / every));
   return Array.from({ length: steps + 1 }, (_, step) => {
     const at = snap((duration * step) / steps, fps);
-    return { ending: at, opening: at, awkwardness: 0 };
+    return { ending: at, opening: at, penalty: 0 };
   });
 }
 
-/** In order, and where two overlap, only the better one. */
+/** Sorts highlights, and of two that overlap keeps the higher scoring. */
 export function withoutOverlaps(highlights: readonly Highlight[]): Highlight[] {
   const kept: Highlight[] = [];
   for (const each of highlights.toSorted((a, b) => a.start - b.start)) {
@@ -86,10 +86,10 @@ export function withoutOverlaps(highlights: readonly Highlight[]): Highlight[] {
   return kept;
 }
 
-/** How much of a range is speech, and above all how much of it a model marked out. */
-function interestOf(range: Range, { speech, highlights }: Material): number {
-  const marked = sum(inside(highlights, range), (part) => part.score * lengthOf(part));
-  return (sum(inside(speech, range), lengthOf) + 4 * marked) / lengthOf(range);
+/** Scores a range by how much of it is speech, and far more by how much of it is a model's highlight. */
+function interestOf(range: Range, { speech, highlights }: Content): number {
+  const marked = sum(clippedTo(highlights, range), (part) => part.score * lengthOf(part));
+  return (sum(clippedTo(speech, range), lengthOf) + 4 * marked) / lengthOf(range);
 }
 
 interface Choice {
@@ -99,7 +99,7 @@ interface Choice {
 }
 
 /** Up to `wanted` passages that do not overlap and together score highest, the most interesting first. */
-export function bestPassages(boundaries: Boundary[], wanted: number, lengths: Lengths, material: Material): Range[] {
+export function bestPassages(boundaries: Boundary[], wanted: number, lengths: Lengths, content: Content): Range[] {
   // best[b][n] is the best choice of n passages that end by boundary b.
   const best: Choice[][] = [];
   for (const [to, finish] of boundaries.entries()) {
@@ -107,11 +107,11 @@ export function bestPassages(boundaries: Boundary[], wanted: number, lengths: Le
     for (let from = to - 1; from >= 0; from--) {
       const begin = boundaries[from] as Boundary;
       const range = { start: begin.opening, end: finish.ending };
-      if (lengthOf(range) > lengths.most) break;
-      if (lengthOf(range) < lengths.least) continue;
-      const last = { ...range, interest: interestOf(range, material) };
-      const misfit = Math.abs(Math.log(lengthOf(range) / lengths.ideal));
-      const score = last.interest - misfit - 2 * (begin.awkwardness + finish.awkwardness);
+      if (lengthOf(range) > lengths.max) break;
+      if (lengthOf(range) < lengths.min) continue;
+      const last = { ...range, interest: interestOf(range, content) };
+      const lengthError = Math.abs(Math.log(lengthOf(range) / lengths.ideal));
+      const score = last.interest - lengthError - 2 * (begin.penalty + finish.penalty);
       best[from]?.slice(0, wanted).forEach((before, taken) => {
         const total = before.total + score;
         if (total > (row[taken + 1]?.total ?? -Infinity)) row[taken + 1] = { total, last, before };
@@ -122,6 +122,6 @@ export function bestPassages(boundaries: Boundary[], wanted: number, lengths: Le
 
   const chosen: NonNullable<Choice['last']>[] = [];
   for (let choice = best.at(-1)?.at(-1); choice?.last; choice = choice.before) chosen.unshift(choice.last);
-  const ranked = material.highlights.length ? chosen.sort((a, b) => b.interest - a.interest) : chosen;
+  const ranked = content.highlights.length ? chosen.sort((a, b) => b.interest - a.interest) : chosen;
   return ranked.map(({ start, end }) => ({ start, end }));
 }

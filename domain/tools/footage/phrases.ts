@@ -26,17 +26,17 @@ const STYLED = `[auto|automatic|automated|burnt in|burned in|hardcoded|open|(big
 const CAPTION_DETAILS =
   '[(to|on|for|onto|into|over|in|throughout) ({target:items}|{:whole})|(at|on|in|along) [the] (top #position=top|bottom #position=bottom|(middle|centre|center) #position=centre) [of the (screen|frame)]|in {colour:colour}|(from|using|with) (the|its|my) (transcript|speech|audio|dialogue|voice over|voiceover|narration|(subtitle|subtitles|srt|vtt) [file])|(burnt|burned) in|automatically|again|throughout|all the way through]*';
 
-const styled = ({ size, ...heard }: { size?: string }) => ({ ...heard, ...(size && { size: Number(size) }) });
+const readStyle = ({ size, ...fields }: { size?: string }) => ({ ...fields, ...(size && { size: Number(size) }) });
 
 export const CAPTION_PHRASES = [
   phrase(
     `[${ADD}|${MAKE}|burn [in]|bake [in]|show|turn on|redo|regenerate|do|overlay|with|(it|this) needs] [the|some] ${STYLED} ${CAPTIONS} [in|on] ${CAPTION_DETAILS}`,
-    styled,
+    readStyle,
   ),
   phrase(
     `[auto|automatically|re] (caption|subtitle|recaption) ({target:items}|{:whole}|the (speech|dialogue|voice over|voiceover|narration)|what (i say|is said|they say)) ${CAPTION_DETAILS}`,
   ),
-  phrase(`give ({target:items}|{:whole}) [some] ${STYLED} ${CAPTIONS} ${CAPTION_DETAILS}`, styled),
+  phrase(`give ({target:items}|{:whole}) [some] ${STYLED} ${CAPTIONS} ${CAPTION_DETAILS}`, readStyle),
   phrase('(make|get) {:whole} (captioned|subtitled)'),
 ];
 
@@ -63,14 +63,14 @@ const SHORT_DETAILS = `[(from|of|out of) {:whole}|(for|to post on) (tiktok|tik t
 const SHORTS =
   `[a|an|the|some|a few|several] [best|top] [{number:count}] [${SIZED}]* ${SHORT_NOUN} ${SHORT_DETAILS}` as const;
 
-interface HeardShorts {
+interface ShortsFields {
   number?: number;
   count?: string;
   captions?: string;
 }
 
-/** With no model to plan, there is none to rank. */
-const shorts = ({ number, count, captions, ...lengths }: HeardShorts) => ({
+/** The offline planner runs when there is no language model, so none can rank the passages either. */
+const readShorts = ({ number, count, captions, ...lengths }: ShortsFields) => ({
   ...lengths,
   count: number ?? (count ? 1 : undefined),
   captions: captions ? captions === 'yes' : undefined,
@@ -78,13 +78,13 @@ const shorts = ({ number, count, captions, ...lengths }: HeardShorts) => ({
 });
 
 export const SHORTS_PHRASES = [
-  phrase(`[${MAKE}|(cut|pull|extract|clip|find|pick|grab|export) [out|me|us]] ${SHORTS}`, shorts),
+  phrase(`[${MAKE}|(cut|pull|extract|clip|find|pick|grab|export) [out|me|us]] ${SHORTS}`, readShorts),
   phrase(
     `(turn|cut|chop|split|slice|make|convert|repurpose|break|clip) {:whole} [up|down] (into|to|as) ${SHORTS}`,
-    shorts,
+    readShorts,
   ),
   phrase(
     `(find|pick|pull|cut|clip) [out] the [best {number:count}|{number:count} best|best] (bits|parts|moments) (as|for|into|and (make|turn them into|make them)) ${SHORT_NOUN} ${SHORT_DETAILS}`,
-    shorts,
+    readShorts,
   ),
 ];

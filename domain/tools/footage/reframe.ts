@@ -1,24 +1,18 @@
+import type { Size } from '../../render/input.ts';
 import type { Command } from '../../timeline/commands.ts';
 import { isMedia, type Keyframe, type MediaItem, mainItems, type Timeline } from '../../timeline/timeline.ts';
+import { replaceItems } from '../editing/items.ts';
 import type { ToolContext } from '../tool.ts';
-import { assetsOf } from './audible.ts';
 import { type Crop, cameraPath, keyframesFor } from './camera.ts';
+import { assetsOf } from './speech.ts';
 
-export type Canvas = Pick<Timeline, 'width' | 'height'>;
-
-export interface Reframed {
-  commands: Command[];
-  /** Whether any clip that is cropped has a face in it. */
-  follows: boolean;
-}
-
-function cropOf(picture: Canvas, canvas: Canvas): Crop {
+function cropOf(picture: Size, canvas: Size): Crop {
   const narrowing = canvas.width / canvas.height / (picture.width / picture.height);
   return { x: Math.min(1, narrowing), y: Math.min(1, 1 / narrowing) };
 }
 
-/** Fills a new canvas with the main track's clips, each cropped around the face in it. */
-export function reframe(timeline: Timeline, canvas: Canvas, context: ToolContext): Reframed {
+/** Crops the main track's clips to fill a new canvas. `follows` says whether any cropped clip has a face in it. */
+export function reframe(timeline: Timeline, canvas: Size, context: ToolContext) {
   const clips = mainItems(timeline).filter(isMedia);
   const cropFor = (asset: string) => cropOf(context.asset({ asset }).picture ?? canvas, canvas);
   const cropped = assetsOf(clips).filter((asset) => Math.min(cropFor(asset).x, cropFor(asset).y) < 0.98);
@@ -39,11 +33,9 @@ export function reframe(timeline: Timeline, canvas: Canvas, context: ToolContext
     }
     return { ...clip, fit: 'cover', ...(Object.keys(keyframes).length > 0 && { keyframes }) };
   });
-  return {
-    commands: [
-      { type: 'setCanvas', width: canvas.width, height: canvas.height },
-      { type: 'replaceItems', items },
-    ],
-    follows: [...seen.values()].some(({ samples }) => samples.some(({ faces }) => faces.length > 0)),
-  };
+  const commands: Command[] = [
+    { type: 'setCanvas', width: canvas.width, height: canvas.height },
+    ...replaceItems(items),
+  ];
+  return { commands, follows: [...seen.values()].some(({ samples }) => samples.some(({ faces }) => faces.length > 0)) };
 }

@@ -2,20 +2,29 @@ import { z } from 'zod';
 import { refuse } from '../../errors.ts';
 import { formatSeconds, mergeRanges, toTicks, totalLength } from '../../time.ts';
 import { applyCommands } from '../../timeline/commands.ts';
+import { overlapping } from '../../timeline/ranges.ts';
 import { isAudible, isCaption, isDucked, itemsOf, mainItems, rangeOf, textStyle } from '../../timeline/timeline.ts';
 import { count } from '../../words.ts';
-import { aspect, edit, nameOf, scope, sizeFor, suitable } from '../editing/inputs.ts';
+import { edit, nameOf, selectItems } from '../editing/items.ts';
+import { aspect, scope, sizeFor } from '../inputs.ts';
 import { defineTool, type Tool } from '../tool.ts';
-import { audible, foreground, type Heard, hear, soundsLikeSpeech, transcribe, wordsByTrack } from './audible.ts';
 import { CAPTION_STYLE, captionItems, refitCaptions, replaceCaptions } from './captions.ts';
 import { CAPTION_PHRASES, REFRAME_PHRASES, SHORTS_PHRASES, SILENCE_PHRASES } from './phrases.ts';
-import { touching } from './ranges.ts';
 import { reframe as reframeClips } from './reframe.ts';
 import { chooseShorts, cutShorts } from './shorts.ts';
 import { pausesToCut } from './silences.ts';
+import {
+  analyseSound,
+  analyseSpeech,
+  audible,
+  foreground,
+  type SoundAnalysis,
+  soundsLikeSpeech,
+  wordsByTrack,
+} from './speech.ts';
 
 /** Enough for a word to die away, and never so much that the shortest pause has nothing left to cut. */
-const usualPadding = (minSeconds: number) => Math.min(0.16, 0.4 * minSeconds);
+const defaultPadding = (minSeconds: number) => Math.min(0.16, 0.4 * minSeconds);
 
 const silences = defineTool({
   name: 'footage.silences',
@@ -28,7 +37,7 @@ const silences = defineTool({
   risk: 'removes',
   phrases: SILENCE_PHRASES,
   examples: ['cut the silences', 'take out the pauses longer than 1 second'],
-  effect({ target, minSeconds, paddingSeconds = usualPadding(minSeconds) }, context) {
+  effect({ target, minSeconds, paddingSeconds = defaultPadding(minSeconds) }, context) {
     const { timeline } = context;
     if (itemsOf(timeline).length === 0) refuse('The timeline is empty: there are no pauses to cut.');
     const voices = audible(itemsOf(timeline), context).filter((item) => !isDucked(item));
@@ -38,26 +47,20 @@ const silences = defineTool({
 
     const ids = new Set(targets.map((item) => item.id));
     const others = voices.filter((item) => !ids.has(item.id));
-    const heard = hear([...targets, ...others], context);
-    const ranges = pausesToCut(
-      { targets, others, heard },
-      { shortestPause: toTicks(minSeconds), padding: toTicks(paddingSeconds), fps: timeline.fps },
-    );
+    const analyses = analyseSound([...targets, ...others], context);
+    const [minPause, padding] = [toTicks(minSeconds), toTicks(paddingSeconds)];
+    const ranges = pausesToCut({ targets, others, analyses, minPause, padding, fps: timeline.fps });
     if (ranges.length === 0) {
-      const silent = targets.every((item) => !heard.get(item.asset)?.sound.length);
+      const silent = targets.every((item) => !analyses.get(item.asset)?.sound.length);
       return edit(`Cut no pauses: ${silent ? 'the sound is silent throughout' : 'none is long enough'}`, []);
     }
-    const isMusic = (sound?: Heard) => sound?.sound.length && !soundsLikeSpeech(sound);
+    const isMusic = (sound?: SoundAnalysis) => sound?.sound.length && !soundsLikeSpeech(sound);
     const music = audible(itemsOf(timeline), context)
-      .filter(
-        (item) => item.kind === 'audio' && !ids.has(item.id) && (isDucked(item) || isMusic(heard.get(item.asset))),
-      )
+      .filter((item) => item.kind === 'audio' && !ids.has(item.id))
+      .filter((item) => isDucked(item) || isMusic(analyses.get(item.asset)))
       .map(({ id }) => id);
-    return {
-      kind: 'edit',
-      change: `Cut ${count(ranges.length, 'pause')}, ${formatSeconds(totalLength(ranges))} in all`,
-      commands: [{ type: 'cut', ranges, seed: context.newId('cut'), ...(music.length > 0 && { music }) }],
-    };
+    const change = `Cut ${count(ranges.length, 'pause')}, ${formatSeconds(totalLength(ranges))} in all`;
+    return edit(change, [{ type: 'cut', ranges, seed: context.newId('cut'), ...(music.length > 0 && { music }) }]);
   },
 });
 
@@ -73,20 +76,20 @@ const captions = defineTool({
   examples: ['caption it', 'add yellow subtitles at the top'],
   effect({ target, ...look }, context) {
     const { timeline, newId } = context;
-    const clips = target ? suitable(context, target, isAudible, 'video or audio') : foreground(timeline);
+    const clips = target ? selectItems(context, target, isAudible, 'video or audio') : foreground(timeline);
     if (clips.length === 0) refuse('There is nothing to caption: no clip on the timeline can be heard.');
 
-    const heard = transcribe(clips, context, clips.length === 1);
+    const analyses = analyseSpeech(clips, context, clips.length === 1);
     const { font } = context.workspace.settings.brand;
     const style = { ...CAPTION_STYLE, ...look, ...(font && { font }) };
-    const fresh = captionItems(wordsByTrack(timeline, clips, heard), timeline, newId, style);
+    const fresh = captionItems(wordsByTrack(timeline, clips, analyses), timeline, newId, style);
     if (fresh.length === 0) {
       refuse(`No speech was found in ${nameOf(clips)}. To caption it anyway, give a .srt or .vtt file after it.`);
     }
 
     const covered = mergeRanges([...clips, ...fresh].map(rangeOf));
     const old = itemsOf(timeline).filter(
-      (item) => isCaption(item) && (!target || touching(covered, rangeOf(item)).length),
+      (item) => isCaption(item) && (!target || overlapping(covered, rangeOf(item)).length),
     );
     const change = `Add ${count(fresh.length, 'caption')}${old.length ? ` in place of the ${old.length} there` : ''}`;
     return edit(change, replaceCaptions(timeline, old, fresh, newId));
@@ -111,7 +114,7 @@ const reframe = defineTool({
 
     const { commands, follows } = reframeClips(timeline, canvas, context);
     const captioned = itemsOf(timeline).some(isCaption) ? foreground(timeline) : [];
-    const voices = wordsByTrack(timeline, captioned, hear(captioned, context));
+    const voices = wordsByTrack(timeline, captioned, analyseSound(captioned, context));
     const refitted = refitCaptions(applyCommands(timeline, commands), voices, context.newId);
     const how = follows ? 'following the face' : 'centred';
     return edit(`Reframe to ${canvas.width}×${canvas.height}, ${how}`, [...commands, ...refitted]);
@@ -140,10 +143,10 @@ const shorts = defineTool({
     const { timeline } = context;
     if (mainItems(timeline).length === 0) refuse('There is no picture on the timeline to cut shorts from.');
     const needsWords = order.captions && !itemsOf(timeline).some(isCaption);
-    const heard = (needsWords ? transcribe : hear)(foreground(timeline), context);
+    const analyses = (needsWords ? analyseSpeech : analyseSound)(foreground(timeline), context);
 
-    const { ranges, ranked } = chooseShorts(order, heard, context);
-    const { offshoots, captioned } = cutShorts(ranges, heard, context, order.captions !== false);
+    const { ranges, ranked } = chooseShorts(order, analyses, context);
+    const { offshoots, captioned } = cutShorts(ranges, analyses, context, order.captions !== false);
     if (order.captions && !captioned) refuse('No speech was found to caption. Ask for the shorts without captions.');
     const made = count(ranges.length, captioned ? 'captioned vertical short' : 'vertical short');
     const where = ranges.map(({ start, end }) => `${formatSeconds(start)} to ${formatSeconds(end)}`).join(', ');

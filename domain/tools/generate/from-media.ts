@@ -5,34 +5,28 @@ import { A, ADD, MAKE, OF } from '../../offline-planner/vocabulary.ts';
 import { type Reference, reference, type Source, source } from '../../planning/references.ts';
 import type { Asset } from '../../projects/asset.ts';
 import { toSeconds } from '../../time.ts';
-import { isAudible, isPicture, type MediaItem } from '../../timeline/timeline.ts';
+import { type Item, isAudible, isPicture, type MediaItem } from '../../timeline/timeline.ts';
 import { count, quoted } from '../../words.ts';
-import { leadTrack, nameOf, suitable, wording } from '../editing/inputs.ts';
+import { edit, leadTrack, nameOf, selectItems } from '../editing/items.ts';
+import { userText } from '../inputs.ts';
 import { defineTool, type Tool, type ToolContext } from '../tool.ts';
-import { buy, model } from './ordering.ts';
+import { modelId, orderMedia } from './order.ts';
 
-/** The one file behind some clips, or else the media named. */
-function fileOf(
-  context: ToolContext,
-  input: { target?: Reference; source?: Source },
-  suits: typeof isAudible,
-  needed: string,
-): Asset {
+type MediaInput = { target?: Reference; source?: Source };
+
+/** The `source` if one is given, or else the one file that the targeted clips are cut from. */
+function fileOf(context: ToolContext, input: MediaInput, suits: typeof isAudible, needed: string): Asset {
   if (input.source) return context.asset(input.source);
   const lead = new Set(leadTrack(context.timeline).items);
-  const items = suitable(
-    context,
-    input.target,
-    (item): item is MediaItem => suits(item) && (Boolean(input.target) || lead.has(item)),
-    needed,
-  );
+  const isCandidate = (item: Item): item is MediaItem => suits(item) && (Boolean(input.target) || lead.has(item));
+  const items = selectItems(context, input.target, isCandidate, needed);
   if (items.some(({ asset }) => asset !== items[0].asset))
     refuse(`${nameOf(items)} come from different files. Name one clip at a time.`);
   return context.asset({ asset: items[0].asset });
 }
 
 /** Makes a new copy of a clip's footage, and swaps it in. */
-const remaking = (tool: string, { target, ...input }: { target?: Reference }, { step }: ParseContext): Call[] => [
+const withReplace = (tool: string, { target, ...input }: { target?: Reference }, { step }: ParseContext): Call[] => [
   { tool, input: { target, ...input } },
   { tool: 'timeline.replace', input: { target, source: { step }, sameFootage: true } },
 ];
@@ -40,27 +34,32 @@ const remaking = (tool: string, { target, ...input }: { target?: Reference }, { 
 const sfx = defineTool({
   name: 'generate.sfx',
   description: "Make a copy of a clip's video with sound effects that match it. timeline.replace swaps it in.",
-  input: z.object({ target: reference, prompt: wording.default('natural sound that matches the picture'), model }),
+  input: z.object({
+    target: reference,
+    prompt: userText.default('natural sound that matches the picture'),
+    model: modelId,
+  }),
   risk: 'spends',
   examples: ['add sound effects to the first clip'],
   phrases: [
     phrase(
       `(${ADD}|${MAKE}) ${A} [{prompt:mood}] (sound (effect|effects)|sounds|sfx|foley) [of {prompt:words}] (to|for|on)
         {target:items}`,
-      (heard, context) => remaking('generate.sfx', heard, context),
+      (fields, context) => withReplace('generate.sfx', fields, context),
     ),
   ],
   effect({ target, prompt, model: id }, context) {
     const file = fileOf(context, { target }, (item): item is MediaItem => item.kind === 'video', 'video');
-    return buy(
-      'sfx',
-      { noun: 'sound for', about: file.name, prompt, model: id, files: [file], seconds: toSeconds(file.duration) },
-      context,
-    );
+    const from = { about: file.name, files: [file], seconds: toSeconds(file.duration) };
+    return orderMedia(context, { skill: 'sfx', noun: 'sound for', prompt, model: id, ...from });
   },
 });
 
-const fromMedia = { target: reference.optional(), source: source.optional().describe('In place of target'), model };
+const fromMedia = {
+  target: reference.optional(),
+  source: source.optional().describe('In place of target'),
+  model: modelId,
+};
 
 const transcript = defineTool({
   name: 'generate.transcript',
@@ -79,17 +78,10 @@ const transcript = defineTool({
     const { models, unavailable } = context.catalogue;
     if (!id && !models.some((model) => model.skill === 'transcript' && !unavailable[model.id])) {
       const words = context.analyses('transcript', [file.id]).get(file.id)?.words.length ?? 0;
-      return {
-        kind: 'edit',
-        commands: [],
-        change: `Transcribe ${quoted(file.name)} locally (${count(words, 'word')})`,
-      };
+      return edit(`Transcribe ${quoted(file.name)} locally (${count(words, 'word')})`, []);
     }
-    return buy(
-      'transcript',
-      { noun: 'transcript of', about: file.name, prompt: '', model: id, files: [file] },
-      context,
-    );
+    const from = { about: file.name, files: [file] };
+    return orderMedia(context, { skill: 'transcript', noun: 'transcript of', prompt: '', model: id, ...from });
   },
 });
 
@@ -102,26 +94,14 @@ const upscale = defineTool({
   phrases: [
     phrase(
       '(upscale|upres|up res|upsample|(increase|boost|improve|up) the resolution (of|on)) ({target:items}|{source:source}) [[by|to] {factor:count} (x|×|times)]',
-      (heard, context) => (heard.target ? remaking('generate.upscale', heard, context) : heard),
+      (fields, context) => (fields.target ? withReplace('generate.upscale', fields, context) : fields),
     ),
   ],
   effect({ model: id, factor, ...media }, context) {
     const file = fileOf(context, media, isPicture, 'picture');
     const { width, height } = file.picture ?? refuse(`${quoted(file.name)} has no picture.`);
-    return buy(
-      'upscale',
-      {
-        noun: 'upscale of',
-        about: file.name,
-        prompt: '',
-        model: id,
-        files: [file],
-        factor,
-        width: width * factor,
-        height: height * factor,
-      },
-      context,
-    );
+    const from = { about: file.name, files: [file], factor, width: width * factor, height: height * factor };
+    return orderMedia(context, { skill: 'upscale', noun: 'upscale of', prompt: '', model: id, ...from });
   },
 });
 

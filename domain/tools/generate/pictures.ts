@@ -1,28 +1,26 @@
 import { z } from 'zod';
 import { refuse } from '../../errors.ts';
-import { type ParseContext, phrase, Unclear } from '../../offline-planner/phrase.ts';
+import { askFor, type ParseContext, phrase } from '../../offline-planner/phrase.ts';
 import { A, MAKE, PLACE, SAYING, WHEN } from '../../offline-planner/vocabulary.ts';
 import { source } from '../../planning/references.ts';
-import { aspect, seconds, wording } from '../editing/inputs.ts';
+import { aspect, seconds, userText } from '../inputs.ts';
 import { defineTool, type Tool } from '../tool.ts';
-import { buy, making, model, sizeOf, VERB, WHERE } from './ordering.ts';
+import { modelId, orderMedia, outputSize, VERB, WHERE, withPlacement } from './order.ts';
 
 const picturesIn = ({ refs }: ParseContext) =>
   refs.filter(({ kind }) => kind === 'image').map(({ id }) => ({ asset: id }));
-const MOST_AT_ONCE = 50;
+const MAX_AT_ONCE = 50;
 const OF_SUBJECT = '(of|showing|depicting|that shows|featuring)';
-const ASK_SUBJECT = () => {
-  throw new Unclear('What should it show?', [], 'of');
-};
+const askSubject = askFor('What should it show?', [], 'of');
 
 const image = defineTool({
   name: 'generate.image',
   description: 'Make a picture. It goes to the library; a later step can place it.',
   input: z.object({
-    prompt: wording,
+    prompt: userText,
     aspect: aspect.optional(),
     references: z.array(source).max(14).default([]),
-    model,
+    model: modelId,
   }),
   risk: 'spends',
   examples: ['make an image of a lighthouse at dawn and put it at the end'],
@@ -31,49 +29,46 @@ const image = defineTool({
       `${VERB} ${A} [ai] [generated] [{aspect:aspect}] [{style:mood}] (image|picture|photo|pic|still [image]|thumbnail|
         graphic|illustration #form=yes|drawing #form=yes|painting #form=yes) ${OF_SUBJECT} {prompt:words}
         [${WHERE}|for {seconds:seconds}|in {aspect:aspect}]*`,
-      (heard, context) => {
-        const form = heard.form && /illustration|drawing|painting/i.exec(context.words)?.[0];
-        const prompt = [heard.prompt, [heard.style, form].filter(Boolean).join(' ')].filter(Boolean).join(', ');
-        const input = { prompt, aspect: heard.aspect, references: picturesIn(context) };
-        return making('generate.image', input, { placed: heard.seconds ? 'yes' : undefined, ...heard }, context, {
-          seconds: heard.seconds,
-        });
+      (fields, context) => {
+        const form = fields.form && /illustration|drawing|painting/i.exec(context.words)?.[0];
+        const prompt = [fields.prompt, [fields.style, form].filter(Boolean).join(' ')].filter(Boolean).join(', ');
+        const input = { prompt, aspect: fields.aspect, references: picturesIn(context) };
+        const where = { placed: fields.seconds ? 'yes' : undefined, ...fields };
+        return withPlacement({ tool: 'generate.image', input }, where, context.step, { seconds: fields.seconds });
       },
     ),
     phrase(
       `${VERB} {number:count} [different] [{aspect:aspect}] (images|pictures|photos) ${OF_SUBJECT} {prompt:words}`,
-      (heard, context) => {
-        const { number = 0, prompt, aspect: ratio } = heard;
+      (fields, context) => {
+        const { number = 0, prompt, aspect: ratio } = fields;
         // "Add" would need a place for each.
-        if ('placed' in heard || number > MOST_AT_ONCE) return undefined;
+        if ('placed' in fields || number > MAX_AT_ONCE) return undefined;
         const input = { prompt, aspect: ratio, references: picturesIn(context) };
         return Array.from({ length: number }, () => ({ tool: 'generate.image', input }));
       },
     ),
-    phrase('draw [me] {prompt:words}', (heard, { words }) =>
+    phrase('draw [me] {prompt:words}', (fields, { words }) =>
       /^draw (me )?an? (?!(arrow|circle|box|line|border))/i.test(words) && !/\b(on|over|around) the\b/i.test(words)
-        ? heard
+        ? fields
         : undefined,
     ),
-    phrase(`${MAKE} (a|an) (image|picture|photo)`, ASK_SUBJECT),
+    phrase(`${MAKE} (a|an) (image|picture|photo)`, askSubject),
   ],
-  effect: ({ prompt, aspect: ratio, references, model: id }, context) =>
-    buy(
-      'image',
-      { noun: 'image', prompt, model: id, files: references.map(context.asset), ...sizeOf(context, ratio) },
-      context,
-    ),
+  effect({ aspect: ratio, references, ...input }, context) {
+    const files = references.map(context.asset);
+    return orderMedia(context, { ...input, skill: 'image', noun: 'image', files, ...outputSize(context, ratio) });
+  },
 });
 
 const video = defineTool({
   name: 'generate.video',
   description: 'Make one short shot, from words or from a still. For a piece with several shots, use film.produce.',
   input: z.object({
-    prompt: wording,
+    prompt: userText,
     seconds: seconds.default(5),
     aspect: aspect.optional(),
     startImage: source.optional(),
-    model,
+    model: modelId,
   }),
   risk: 'spends',
   examples: ['generate a 5-second clip of waves on a beach'],
@@ -82,77 +77,65 @@ const video = defineTool({
       `${VERB} ${A} [ai|short|{seconds:seconds} [long] [of]|{aspect:aspect}]* (video [clip]|clip|shot|
         b roll [clip|shot|footage]|footage) ${OF_SUBJECT} {prompt:words} [${WHERE}|(for|lasting) {seconds:seconds}|
         {seconds:seconds} [long]|in {aspect:aspect}]*`,
-      // Past the length of one shot, it is a film.
-      (heard, context) =>
-        (heard.seconds ?? 0) > 15 && /video/i.test(context.words)
-          ? undefined
-          : making(
-              'generate.video',
-              { prompt: heard.prompt, seconds: heard.seconds, aspect: heard.aspect },
-              heard,
-              context,
-            ),
+      (fields, { words, step }) => {
+        // Past the length of one shot, it is a film.
+        if ((fields.seconds ?? 0) > 15 && /video/i.test(words)) return undefined;
+        const input = { prompt: fields.prompt, seconds: fields.seconds, aspect: fields.aspect };
+        return withPlacement({ tool: 'generate.video', input }, fields, step);
+      },
     ),
     phrase(
       '(animate {startImage:source}|turn {startImage:source} into a [{seconds:seconds}] (video|clip))',
-      (heard, { kindOf }) =>
-        kindOf(heard.startImage) === 'image'
-          ? { ...heard, prompt: 'The picture comes to life with gentle, natural motion' }
+      (fields, { kindOf }) =>
+        kindOf(fields.startImage) === 'image'
+          ? { ...fields, prompt: 'The picture comes to life with gentle, natural motion' }
           : undefined,
     ),
-    phrase(`${MAKE} a (clip|shot)`, ASK_SUBJECT),
-    phrase(`${MAKE} (something [{:mood}] [(for|about) ({:words}|{:scope})]|a video)`, () => {
-      throw new Unclear('What should be made? Answer such as "make a 20-second advert for our bakery".', []);
-    }),
-  ],
-  effect: ({ prompt, seconds: length, aspect: ratio, startImage, model: id }, context) =>
-    buy(
-      'video',
-      {
-        noun: 'video',
-        prompt,
-        model: id,
-        seconds: length,
-        files: startImage && [context.asset(startImage)],
-        ...sizeOf(context, ratio),
-      },
-      context,
+    phrase(`${MAKE} a (clip|shot)`, askSubject),
+    phrase(
+      `${MAKE} (something [{:mood}] [(for|about) ({:words}|{:scope})]|a video)`,
+      askFor('What should be made? Answer such as "make a 20-second advert for our bakery".', []),
     ),
+  ],
+  effect({ aspect: ratio, startImage, ...input }, context) {
+    const files = startImage && [context.asset(startImage)];
+    return orderMedia(context, { ...input, skill: 'video', noun: 'video', files, ...outputSize(context, ratio) });
+  },
 });
 
 const avatar = defineTool({
   name: 'generate.avatar',
   description: 'Make a portrait speak a recording, such as one from generate.voice.',
-  input: z.object({ portrait: source, speech: source, model }),
+  input: z.object({ portrait: source, speech: source, model: modelId }),
   risk: 'spends',
   examples: ["make an avatar of logo.png saying 'Hello there'"],
   phrases: [
     phrase(
       `(${VERB} ${A} [talking] (avatar|talking head|presenter) [(of|from) {portrait:source}] ${SAYING}|
         (make|have) {portrait:source} say) {text:text} [${PLACE}|${WHEN}]*`,
-      (heard, context) => {
-        const [portrait = refuse('An avatar needs a portrait. Attach one with --ref.')] = heard.portrait
-          ? [heard.portrait]
+      (fields, context) => {
+        const [portrait = refuse('An avatar needs a portrait. Attach one with --ref.')] = fields.portrait
+          ? [fields.portrait]
           : picturesIn(context);
-        const speech = { step: context.step };
-        const spoken = { tool: 'generate.voice', input: { text: heard.text } };
+        const avatar = { tool: 'generate.avatar', input: { portrait, speech: { step: context.step } } };
         return [
-          spoken,
-          ...making('generate.avatar', { portrait, speech }, heard, { ...context, step: context.step + 1 }),
+          { tool: 'generate.voice', input: { text: fields.text } },
+          ...withPlacement(avatar, fields, context.step + 1),
         ];
       },
     ),
   ],
-  effect({ portrait, speech, model: id }, context) {
+  effect({ portrait, speech, model }, context) {
     const [face, words] = [context.asset(portrait), context.asset(speech)];
-    return buy('avatar', { noun: 'avatar', about: face.name, prompt: '', model: id, files: [face, words] }, context);
+    const files = [face, words];
+    return orderMedia(context, { skill: 'avatar', noun: 'avatar', about: face.name, prompt: '', model, files });
   },
 });
 
 const graphics = defineTool({
   name: 'generate.graphics',
   description: 'Make an animated title card as a video clip. It goes to the library; a later step can place it.',
-  input: z.object({ text: wording, seconds: seconds.default(4), model }),
+  input: z.object({ text: userText, seconds: seconds.default(4), model: modelId }),
   risk: 'spends',
   examples: ["add an animated title saying 'Chapter one' at the start"],
   phrases: [
@@ -160,19 +143,15 @@ const graphics = defineTool({
       `${VERB} ${A} [{seconds:seconds}] (animated (title [card]|text|intro|outro #at=end|graphic)|
         motion (graphic|graphics) [title]) ([${SAYING}|for|of] {text:text}|${SAYING} {text:literal})
         [${WHERE}|for {seconds:seconds}]*`,
-      (heard, context) => {
-        const opening = heard.placed && heard.time === undefined && !heard.other ? { at: 'start' } : {};
-        return making(
-          'generate.graphics',
-          { text: heard.text, seconds: heard.seconds },
-          { ...opening, ...heard },
-          context,
-        );
+      (fields, context) => {
+        const opening = fields.placed && fields.time === undefined && !fields.other ? { at: 'start' } : {};
+        const input = { text: fields.text, seconds: fields.seconds };
+        return withPlacement({ tool: 'generate.graphics', input }, { ...opening, ...fields }, context.step);
       },
     ),
   ],
-  effect: ({ text, seconds: length, model: id }, context) =>
-    buy('graphics', { noun: 'animated title', prompt: text, model: id, seconds: length, ...sizeOf(context) }, context),
+  effect: ({ text, ...input }, context) =>
+    orderMedia(context, { ...input, skill: 'graphics', noun: 'animated title', prompt: text, ...outputSize(context) }),
 });
 
 export const NEW_PICTURE_TOOLS: Tool[] = [image, video, avatar, graphics];

@@ -4,25 +4,27 @@ import { phrase, Unclear } from '../../offline-planner/phrase.ts';
 import { A, ADD, OF } from '../../offline-planner/vocabulary.ts';
 import { reference } from '../../planning/references.ts';
 import { type Ticks, toTicks } from '../../time.ts';
+import { animate, mapKeyframes, restingValue } from '../../timeline/keyframes.ts';
 import {
   easing as curve,
   type Item,
   isPicture,
+  isText,
   isVisible,
   itemsOf,
   type Keyframe,
   mainItems,
 } from '../../timeline/timeline.ts';
-import { edit, nameOf, replacing, scope, seconds, suitable } from '../editing/inputs.ts';
-import { animate, restingValue } from '../editing/keyframes.ts';
+import { editItems, nameOf, selectItems } from '../editing/items.ts';
+import { scope, seconds } from '../inputs.ts';
 import { defineTool, type Tool } from '../tool.ts';
 import { OVER } from './fade.ts';
 
 const entrance = { target: reference, seconds: seconds.max(10).default(0.5) };
-const within = (item: Item, length: number): Ticks => Math.min(toTicks(length), item.duration / 2);
+const entranceLength = (item: Item, length: number): Ticks => Math.min(toTicks(length), item.duration / 2);
 
 /** The ways to ask for a named animation, such as "make the title pop" and "add a pop to the title". */
-const asking = <const Name extends string>(name: Name) =>
+const requestsFor = <const Name extends string>(name: Name) =>
   `((make|have|let) {target:items} ${name}|${ADD} ${A} [subtle|gentle|little] ${name} [effect|animation] (to|on)
     {target:items}|give {target:items} a ${name} [effect|animation]|animate {target:items} with a ${name}
     [effect|animation])` as const;
@@ -42,29 +44,23 @@ const slide = defineTool({
   examples: ['slide the title in from the left'],
   phrases: [
     phrase(
-      `(${asking(SLIDE)}|${SLIDE} {target:items}|slide {target:items} (in #direction=in|(out|off) #direction=out)) [(from #direction=in|to #direction=out) ${SIDE}|${OVER}]*`,
+      `(${requestsFor(SLIDE)}|${SLIDE} {target:items}|slide {target:items} (in #direction=in|(out|off) #direction=out)) [(from #direction=in|to #direction=out) ${SIDE}|${OVER}]*`,
     ),
   ],
   effect({ target, direction, side, seconds: length }, context) {
-    const items = suitable(context, target, isVisible, 'picture or text');
+    const items = selectItems(context, target, isVisible, 'picture or text');
     const axis = side === 'left' || side === 'right' ? 'x' : 'y';
     const slid = items.map((item) => {
       const rest = restingValue(item, axis);
       const away = rest + (side === 'left' || side === 'top' ? -1 : 1);
-      const span = within(item, length);
-      const path: Keyframe[] =
-        direction === 'in'
-          ? [
-              { at: 0, value: away, easing: 'out' },
-              { at: span, value: rest },
-            ]
-          : [
-              { at: item.duration - span, value: rest, easing: 'in' },
-              { at: item.duration, value: away },
-            ];
-      return animate(item, axis, direction, path);
+      const span = entranceLength(item, length);
+      const [start, from, to] = direction === 'in' ? [0, away, rest] : [item.duration - span, rest, away];
+      return animate(item, axis, direction, [
+        { at: start, value: from, easing: direction === 'in' ? 'out' : 'in' },
+        { at: start + span, value: to },
+      ]);
     });
-    return edit(`Slide ${nameOf(items)} ${direction === 'in' ? 'in from' : 'out to'} the ${side}`, replacing(slid));
+    return editItems(`Slide ${nameOf(items)} ${direction === 'in' ? 'in from' : 'out to'} the ${side}`, slid);
   },
 });
 
@@ -77,36 +73,36 @@ const pop = defineTool({
   phrases: [
     // "Make it pop" is said of colour too, so only text and overlays pop without "in".
     phrase(
-      `(${asking('pop [in|up]')}|pop in {target:items}|pop {target:items} in) [${OVER}]`,
-      (heard, { words, findItems, timeline }) =>
+      `(${requestsFor('pop [in|up]')}|pop in {target:items}|pop {target:items} in) [${OVER}]`,
+      (fields, { words, findItems, timeline }) =>
         /pop\W+(in|up|effect|animation)|in$/i.test(words) ||
-        (heard.target && findItems(heard.target).some((item) => !mainItems(timeline).includes(item)))
-          ? heard
+        (fields.target && findItems(fields.target).some((item) => !mainItems(timeline).includes(item)))
+          ? fields
           : undefined,
     ),
     phrase(
       `animate {target:items}|${ADD} ${A} animation (to|on) {target:items}`,
       ({ target }, { findItems }): object | undefined => {
-        if (!target || !findItems(target).every(({ kind }) => kind === 'text')) return undefined;
+        if (!target || !findItems(target).every(isText)) return undefined;
         throw new Unclear('How should it move?', ['with a pop', 'with a bounce', 'with a slide in', 'with a pulse']);
       },
     ),
   ],
   effect({ target, seconds: length }, context) {
-    const items = suitable(context, target, isVisible, 'picture or text');
+    const items = selectItems(context, target, isVisible, 'picture or text');
     const popped = items.map((item) => {
-      const [rest, span] = [restingValue(item, 'scale'), within(item, length)];
+      const [rest, span] = [restingValue(item, 'scale'), entranceLength(item, length)];
       return animate(item, 'scale', 'in', [
         { at: 0, value: rest * 0.2, easing: 'out' },
         { at: span * 0.65, value: rest * 1.12, easing: 'inOut' },
         { at: span, value: rest },
       ]);
     });
-    return edit(`Pop ${nameOf(items)} in`, replacing(popped));
+    return editItems(`Pop ${nameOf(items)} in`, popped);
   },
 });
 
-/** A share of the time, and the height above the resting place. */
+/** Each is a fraction of the animation's time, and the height above the resting position. */
 const BOUNCES = [
   [0, 0.3],
   [0.4, 0],
@@ -122,22 +118,21 @@ const bounce = defineTool({
   input: z.object({ ...entrance, seconds: seconds.max(10).default(1) }),
   risk: 'edits',
   examples: ['make the title bounce'],
-  phrases: [phrase(`(${asking('(bounce|bouncing|bouncy) [in]')}|bounce [in] {target:items} [in]) [${OVER}]`)],
+  phrases: [phrase(`(${requestsFor('(bounce|bouncing|bouncy) [in]')}|bounce [in] {target:items} [in]) [${OVER}]`)],
   effect({ target, seconds: length }, context) {
-    const items = suitable(context, target, isVisible, 'picture or text');
-    const path = (item: Item) =>
-      BOUNCES.map(
-        ([share, height]): Keyframe => ({
-          at: within(item, length) * share,
-          value: restingValue(item, 'y') - height,
-          easing: height ? 'in' : 'out',
-        }),
+    const items = selectItems(context, target, isVisible, 'picture or text');
+    const bounced = items.map((item) => {
+      const [rest, span] = [restingValue(item, 'y'), entranceLength(item, length)];
+      const path = BOUNCES.map(
+        ([time, height]): Keyframe => ({ at: span * time, value: rest - height, easing: height ? 'in' : 'out' }),
       );
-    return edit(`Bounce ${nameOf(items)} in`, replacing(items.map((item) => animate(item, 'y', 'in', path(item)))));
+      return animate(item, 'y', 'in', path);
+    });
+    return editItems(`Bounce ${nameOf(items)} in`, bounced);
   },
 });
 
-const MOST_BEATS = 600;
+const MAX_BEATS = 600;
 
 const pulse = defineTool({
   name: 'motion.pulse',
@@ -145,13 +140,15 @@ const pulse = defineTool({
   input: z.object({ target: reference, everySeconds: z.number().min(0.2).max(60).default(1) }),
   risk: 'edits',
   examples: ['make the title pulse'],
-  phrases: [phrase(`(${asking('(pulse|pulsing|pulsate|throb)')}|pulse {target:items}) [every {everySeconds:span}]`)],
+  phrases: [
+    phrase(`(${requestsFor('(pulse|pulsing|pulsate|throb)')}|pulse {target:items}) [every {everySeconds:span}]`),
+  ],
   effect({ target, everySeconds }, context) {
-    const items = suitable(context, target, isVisible, 'picture or text');
+    const items = selectItems(context, target, isVisible, 'picture or text');
     const pulsed = items.map((item) => {
       const halves = 2 * Math.max(1, Math.round(item.duration / toTicks(everySeconds)));
-      if (halves > 2 * MOST_BEATS)
-        refuse(`${nameOf([item])} would pulse ${halves / 2} times; the most is ${MOST_BEATS}.`);
+      if (halves > 2 * MAX_BEATS)
+        refuse(`${nameOf([item])} would pulse ${halves / 2} times; the most is ${MAX_BEATS}.`);
       const rest = item.keyframes?.scale?.at(-1)?.value ?? 1;
       const beat = (_: unknown, index: number): Keyframe => ({
         at: (item.duration * index) / halves,
@@ -160,7 +157,7 @@ const pulse = defineTool({
       });
       return animate(item, 'scale', 'all', Array.from({ length: halves + 1 }, beat));
     });
-    return edit(`Make ${nameOf(items)} pulse`, replacing(pulsed));
+    return editItems(`Make ${nameOf(items)} pulse`, pulsed);
   },
 });
 
@@ -188,7 +185,7 @@ const kenBurns = defineTool({
   ],
   effect({ target, zoom }, context) {
     const items = target
-      ? suitable(context, target, isPicture, 'picture')
+      ? selectItems(context, target, isPicture, 'picture')
       : mainItems(context.timeline).filter(({ kind }) => kind === 'image');
     if (items.length === 0) refuse('The main track has no stills. Name the clips to zoom on.');
     const onMain = new Set(mainItems(context.timeline));
@@ -202,7 +199,7 @@ const kenBurns = defineTool({
       const zoomed = animate(filled, 'scale', 'all', sweep(size, size * 1.15));
       return animate(zoomed, 'x', 'all', sweep(x, x + size * (index % 2 ? -0.03 : 0.03)));
     });
-    return edit(`Zoom slowly ${zoom} on ${nameOf(items)}`, replacing(moving));
+    return editItems(`Zoom slowly ${zoom} on ${nameOf(items)}`, moving);
   },
 });
 
@@ -226,17 +223,10 @@ const easing = defineTool({
     const moves = (item: Item) => Object.values(item.keyframes ?? {}).some((keyframes) => keyframes.length > 1);
     const items = (target ? context.items(target) : itemsOf(context.timeline)).filter(moves);
     if (items.length === 0) refuse('There is no animation there to ease.');
-    const eased = items.map((item) => {
-      // A hold is a cut, such as a reframe that jumps to the next speaker, and stays one.
-      const ease = (keyframe: Keyframe) => (keyframe.easing === 'hold' ? keyframe : { ...keyframe, easing: shape });
-      return {
-        ...item,
-        keyframes: Object.fromEntries(
-          Object.entries(item.keyframes ?? {}).map(([name, keyframes]) => [name, keyframes.map(ease)]),
-        ),
-      };
-    });
-    return edit(`Set the easing of ${nameOf(items)} to ${shape === 'inOut' ? 'in and out' : shape}`, replacing(eased));
+    // A hold is a cut, such as a reframe that jumps to the next speaker, and stays one.
+    const ease = (keyframe: Keyframe) => (keyframe.easing === 'hold' ? keyframe : { ...keyframe, easing: shape });
+    const eased = items.map((item) => mapKeyframes(item, (keyframes) => keyframes.map(ease)));
+    return editItems(`Set the easing of ${nameOf(items)} to ${shape === 'inOut' ? 'in and out' : shape}`, eased);
   },
 });
 

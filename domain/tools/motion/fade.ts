@@ -3,9 +3,11 @@ import { refuse } from '../../errors.ts';
 import { phrase, Unclear } from '../../offline-planner/phrase.ts';
 import { A, ADD, END, FIRST, LAST, OF, START } from '../../offline-planner/vocabulary.ts';
 import { formatSeconds } from '../../time.ts';
-import { endOf, type Item, isAudible, isVisible, mainItems, type Property } from '../../timeline/timeline.ts';
-import { edit, lengthOn, nameOf, replacing, scope, seconds, suitable } from '../editing/inputs.ts';
-import { fadeIn, fadeOut } from '../editing/keyframes.ts';
+import { fadeIn, fadeOut } from '../../timeline/keyframes.ts';
+import { extentOf } from '../../timeline/ranges.ts';
+import { endOf, type Item, isAudible, isVisible, mainItems, type Property, rangeOf } from '../../timeline/timeline.ts';
+import { editItems, nameOf, selectItems } from '../editing/items.ts';
+import { scope, seconds, toLength } from '../inputs.ts';
 import { defineTool, type Tool } from '../tool.ts';
 
 const WAY = `((in|up) [from black] #direction=in|(out [to black]|to black|away) #direction=out|from black #direction=in|
@@ -39,47 +41,39 @@ const fade = defineTool({
         quick #quick=yes|short #quick=yes|nice|smooth|(audio|sound) #only=sound]* (fade [${WAY}]|fadeout #direction=out|
         fadein #direction=in) [effect] [(to|on|for) ${FADED}]|give ${FADED} a [{seconds:seconds}] fade ${WAY}|
         (start|open|end|finish) [{:whole}] (with|on) a [{seconds:seconds}] fade [${WAY}]) ${FADE_DETAIL}`,
-      ({ slow, quick, ...heard }, { words, it, findItems, timeline }) => {
+      ({ slow, quick, ...fields }, { words, it, findItems, timeline }) => {
         const direction =
-          heard.direction ?? (/^(start|open)/i.test(words) ? 'in' : /^(end|finish)/i.test(words) ? 'out' : undefined);
+          fields.direction ?? (/^(start|open)/i.test(words) ? 'in' : /^(end|finish)/i.test(words) ? 'out' : undefined);
         if (!direction) throw new Unclear('In, out or both?', ['in', 'out', 'in and out']);
         // After a clause about one item, a bare "fade out" may be of that item or of the piece.
         const edge = mainItems(timeline).at(direction === 'in' ? 0 : -1);
         if (
           it &&
           it.by !== 'all' &&
-          !('target' in heard) &&
+          !('target' in fields) &&
           !/start|begin|open|end|finish|first|last|final|closing|black/i.test(words) &&
           !findItems(it).every((item) => item === edge)
         ) {
           const way = direction === 'both' ? 'in and out' : direction;
-          const length = heard.seconds ? ` over ${heard.seconds} s` : '';
-          throw new Unclear('Fade that, or the whole piece?', [
-            `fade it ${way}${length}`,
-            `fade the whole video ${way}${length}`,
-          ]);
+          const length = fields.seconds ? ` over ${fields.seconds} s` : '';
+          const suggestions = ['it', 'the whole video'].map((what) => `fade ${what} ${way}${length}`);
+          throw new Unclear('Fade that, or the whole piece?', suggestions);
         }
-        return { seconds: slow ? 2 : quick && 0.5, ...heard, direction };
+        return { seconds: slow ? 2 : quick && 0.5, ...fields, direction };
       },
     ),
   ],
   effect({ target, direction, seconds: wanted, only }, context) {
     const fits = (item: Item): item is Item =>
       only === 'sound' ? isAudible(item) : only !== 'picture' || isVisible(item);
-    const items = suitable(context, target, fits, only ?? 'picture or sound');
-    const spanOf = (some: Item[]) => ({
-      start: some.reduce((first, item) => Math.min(first, item.start), Infinity),
-      end: some.reduce((last, item) => Math.max(last, endOf(item)), 0),
-    });
+    const items = selectItems(context, target, fits, only ?? 'picture or sound');
     // The pieces of one sound fade as one, as the whole timeline does.
-    const together =
-      !target || items.every((item) => item.kind === 'audio' && item.name === items[0].name)
-        ? spanOf(items)
-        : undefined;
-    const asked = lengthOn(context.timeline, wanted ?? 1);
+    const isOneSound = items.every((item) => item.kind === 'audio' && item.name === items[0].name);
+    const together = !target || isOneSound ? extentOf(items) : undefined;
+    const asked = toLength(context.timeline, wanted ?? 1);
 
     const faded = items.flatMap((item) => {
-      const { start, end } = together ?? spanOf([item]);
+      const { start, end } = together ?? rangeOf(item);
       const room = (end - start) / (direction === 'both' ? 2 : 1);
       if (wanted && asked > room)
         refuse(`${together ? 'It' : nameOf([item])} is only ${formatSeconds(end - start)} long.`);
@@ -97,10 +91,8 @@ const fade = defineTool({
       return result === item ? [] : result;
     });
     const what = `${only ? `the ${only} of ` : ''}${target ? nameOf(items) : 'the whole piece'}`;
-    return edit(
-      `Fade ${what} ${direction === 'both' ? 'in and out' : direction} over ${formatSeconds(asked)}`,
-      replacing(faded),
-    );
+    const change = `Fade ${what} ${direction === 'both' ? 'in and out' : direction} over ${formatSeconds(asked)}`;
+    return editItems(change, faded);
   },
 });
 

@@ -4,9 +4,9 @@ import { colour, easing, effect, textStyle } from '../../timeline/timeline.ts';
 import { signerKey } from '../../workspaces/workspace.ts';
 
 export const OFFICIAL_PACK = 'greenlight';
-export const MOST_PACK_BYTES = 256 * 1024;
-export const MOST_PACKS = 50;
-const MOST_ENTRIES = 100;
+export const MAX_PACK_BYTES = 256 * 1024;
+export const MAX_PACKS = 50;
+const MAX_ENTRIES = 100;
 
 const entryName = z
   .string()
@@ -20,7 +20,7 @@ const line = (most: number) =>
 const named = <Entry extends z.ZodType>(entry: Entry) =>
   z
     .record(entryName, entry)
-    .refine((entries) => Object.keys(entries).length <= MOST_ENTRIES, `The limit is ${MOST_ENTRIES}`)
+    .refine((entries) => Object.keys(entries).length <= MAX_ENTRIES, `The limit is ${MAX_ENTRIES}`)
     .default({});
 
 const about = {

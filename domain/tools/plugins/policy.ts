@@ -1,12 +1,12 @@
 import officialDocument from '../../../plugins/greenlight.json' with { type: 'json' };
-import { Refusal } from '../../errors.ts';
+import { Refusal, refuse } from '../../errors.ts';
 import { quoted } from '../../words.ts';
 import type { WorkspaceFacts } from '../../workspaces/facts.ts';
 import { type Installed, OFFICIAL_PACK, type Pack, pack } from './pack.ts';
 
-export type Plugins = Pick<WorkspaceFacts, 'settings' | 'plugins'>;
-export const KINDS = { overlays: 'overlay', motions: 'motion', looks: 'look' } as const;
-export type Kind = keyof typeof KINDS;
+type Plugins = Pick<WorkspaceFacts, 'settings' | 'plugins'>;
+const KINDS = { overlays: 'overlay', motions: 'motion', looks: 'look' } as const;
+export type EntryKind = keyof typeof KINDS;
 
 export const OFFICIAL: Pack = pack.parse(officialDocument);
 
@@ -24,7 +24,7 @@ export const packsOf = (workspace: Plugins): (Installed & { barred?: string })[]
   ...(workspace.plugins ?? []).map((each) => ({ ...each, barred: whyBarred(each, workspace) })),
 ];
 
-export function entriesOf<K extends Kind>(workspace: Plugins, kind: K) {
+export function pluginEntries<K extends EntryKind>(workspace: Plugins, kind: K) {
   return packsOf(workspace).flatMap(({ pack: from, barred }) =>
     Object.entries(from[kind]).map(([name, entry]) => ({
       id: `${from.name}/${name}`,
@@ -36,16 +36,16 @@ export function entriesOf<K extends Kind>(workspace: Plugins, kind: K) {
   );
 }
 
-const plain = (name: string) =>
+const normalised = (name: string) =>
   name
     .toLowerCase()
     .replace(/[\s/-]+/g, ' ')
     .trim();
 
 /** By `pack/name`, or a name as it is spoken. A pack's own name stands for its entries. Barred ones are included. */
-export function entriesNamed<K extends Kind>(workspace: Plugins, kind: K, wanted: string) {
-  const all = entriesOf(workspace, kind);
-  const spoken = (names: string[]) => names.some((name) => plain(name) === plain(wanted));
+export function entriesNamed<K extends EntryKind>(workspace: Plugins, kind: K, wanted: string) {
+  const all = pluginEntries(workspace, kind);
+  const spoken = (names: string[]) => names.some((name) => normalised(name) === normalised(wanted));
   const found = all.filter(
     ({ names, pack: from }) => spoken(names) || spoken(names.map((name) => `${from.name} ${name}`)),
   );
@@ -53,23 +53,19 @@ export function entriesNamed<K extends Kind>(workspace: Plugins, kind: K, wanted
 }
 
 /** The one entry that a step means. Rehearsing and applying both come through here, so both obey the policy. */
-export function requireEntry<K extends Kind>(workspace: Plugins, kind: K, wanted: string) {
+export function requireEntry<K extends EntryKind>(workspace: Plugins, kind: K, wanted: string) {
   const found = entriesNamed(workspace, kind, wanted);
   const [first, second] = found.filter(({ barred }) => !barred);
   if (first && (!second || (first.pack.name === OFFICIAL_PACK && second.pack.name !== OFFICIAL_PACK))) return first;
-  if (second)
-    throw new Refusal('bad_input', `${quoted(wanted)} could be ${first?.id} or ${second.id}. Name one of those.`);
+  if (second) refuse(`${quoted(wanted)} could be ${first?.id} or ${second.id}. Name one of those.`);
   if (found[0]?.barred) throw new Refusal('configuration', found[0].barred);
-  throw new Refusal(
-    'bad_input',
-    `No plugin has the ${KINDS[kind]} ${quoted(wanted)}. \`greenlight plugin list\` shows what there is.`,
-  );
+  refuse(`No plugin has the ${KINDS[kind]} ${quoted(wanted)}. \`greenlight plugin list\` shows what there is.`);
 }
 
-/** What a planner is shown: nothing that is outside the policy. */
+/** The entries that a planner may use: those that the policy allows. */
 export const offeredTo = (workspace: Plugins) =>
-  (Object.keys(KINDS) as Kind[]).flatMap((kind) =>
-    entriesOf(workspace, kind).flatMap(({ id, entry, barred }) =>
+  (Object.keys(KINDS) as EntryKind[]).flatMap((kind) =>
+    pluginEntries(workspace, kind).flatMap(({ id, entry, barred }) =>
       barred ? [] : { kind: KINDS[kind], name: id, description: entry.description },
     ),
   );

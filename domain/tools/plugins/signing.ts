@@ -1,9 +1,9 @@
 import { createPrivateKey, createPublicKey, type KeyObject, sign, verify } from 'node:crypto';
-import { Refusal } from '../../errors.ts';
+import { Refusal, refuse } from '../../errors.ts';
 import { hashOf } from '../../hash.ts';
 import { parseInput } from '../../input.ts';
 import { requireWithin } from '../../limits.ts';
-import { type Installed, MOST_PACK_BYTES, pack } from './pack.ts';
+import { type Installed, MAX_PACK_BYTES, pack } from './pack.ts';
 
 type Document = Record<string, unknown>;
 
@@ -13,14 +13,14 @@ const signedBytes = ({ signature: _, ...content }: Document) => Buffer.from(`gre
 export const signerOf = (key: KeyObject) =>
   `ed25519:${Buffer.from(createPublicKey(key).export({ format: 'jwk' }).x ?? '', 'base64url').toString('hex')}`;
 
-function checked(document: unknown) {
-  requireWithin(Buffer.byteLength(JSON.stringify(document) ?? ''), MOST_PACK_BYTES, 'Bytes in a plugin');
+function parsePack(document: unknown) {
+  requireWithin(Buffer.byteLength(JSON.stringify(document) ?? ''), MAX_PACK_BYTES, 'Bytes in a plugin');
   return parseInput(pack, document);
 }
 
 /** Refuses a pack that is malformed, or that was changed after it was signed. */
 export function verifyPack(document: unknown): Installed {
-  const parsed = checked(document);
+  const parsed = parsePack(document);
   if (!parsed.signature) return { pack: parsed, signer: null };
   const { key: signer, value } = parsed.signature;
   const x = Buffer.from(signer.replace('ed25519:', ''), 'hex').toString('base64url');
@@ -39,10 +39,10 @@ function privateKeyIn(pem: string): KeyObject | undefined {
 }
 
 export function signPack(document: unknown, privatePem: string) {
-  checked(document);
+  parsePack(document);
   const key = privateKeyIn(privatePem);
   if (key?.asymmetricKeyType !== 'ed25519')
-    throw new Refusal('bad_input', 'That is not an Ed25519 private key. `greenlight plugin keygen FILE` makes one.');
+    refuse('That is not an Ed25519 private key. `greenlight plugin keygen FILE` makes one.');
   const value = sign(null, signedBytes(document as Document), key).toString('hex');
   return { ...(document as Document), signature: { key: signerOf(key), value } };
 }

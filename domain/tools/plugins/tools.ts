@@ -1,24 +1,15 @@
+import { range } from 'd3-array';
 import { z } from 'zod';
 import { refuse } from '../../errors.ts';
 import { LIMITS } from '../../limits.ts';
 import { reference } from '../../planning/references.ts';
 import { formatSeconds, type Range, snap, toSeconds } from '../../time.ts';
 import { addOnFreeTrack as layOver } from '../../timeline/insert.ts';
-import {
-  durationOf,
-  endOf,
-  type Item,
-  isCaption,
-  isPicture,
-  isVisible,
-  itemsOf,
-  mainItems,
-  type TextItem,
-} from '../../timeline/timeline.ts';
+import { durationOf, endOf, type Item, isCaption, isVisible, itemsOf, type TextItem } from '../../timeline/timeline.ts';
 import { quoted } from '../../words.ts';
-import { edit, lengthOn, nameOf, replacing, scope, suitable } from '../editing/inputs.ts';
-import { spanOf, timing } from '../timeline/overlays.ts';
-import { withEffect } from '../timeline/sound.ts';
+import { edit, editItems, itemsToGrade, nameOf, selectItems, withEffect } from '../editing/items.ts';
+import { type OverlayTiming, overlaySpan, timing } from '../editing/timing.ts';
+import { scope, toLength } from '../inputs.ts';
 import { defineTool, type Tool, type ToolContext } from '../tool.ts';
 import { fillOverlay, withMotion } from './apply.ts';
 import type { Overlay } from './pack.ts';
@@ -32,42 +23,34 @@ const name = z
   .describe("One of the workspace's plugins, or else the name that the person used");
 const words = z.string().trim().max(300).optional();
 
-/** An overlay that follows the piece starts this far inside it, so that it fades in over the last picture. */
-const LAP_SECONDS = 0.4;
-const MOST_COUNTS = 60;
+/** An overlay placed after the timeline overlaps its end by this much, to fade in over the last picture. */
+const OVERLAP_SECONDS = 0.4;
+const MAX_COUNTS = 60;
 /** Two lines of captions, as a share of the shorter side. */
 const CAPTION_ROOM = 0.16;
 
-function rangeFor(template: Overlay, when: Parameters<typeof spanOf>[0], context: ToolContext): Range {
+function rangeFor(template: Overlay, when: OverlayTiming, context: ToolContext): Range {
   const { timeline } = context;
   const placed = when.target || when.throughout;
   if (template.at === 'after' && !placed && (when.at ?? 'end') === 'end') {
-    const start = Math.max(0, durationOf(timeline) - lengthOn(timeline, LAP_SECONDS));
-    return { start, end: start + lengthOn(timeline, when.seconds ?? template.seconds) };
+    const start = Math.max(0, durationOf(timeline) - toLength(timeline, OVERLAP_SECONDS));
+    return { start, end: start + toLength(timeline, when.seconds ?? template.seconds) };
   }
   const usual = placed ? undefined : template.at === 'start' ? 'start' : 'end';
-  const { start, duration } = spanOf({ ...when, at: when.at ?? usual }, context, template.seconds);
+  const { start, duration } = overlaySpan({ ...when, at: when.at ?? usual }, context, template.seconds);
   return { start, end: start + duration };
 }
 
-/** A second each, ending where the range does. */
-function countsIn({ start, end }: Range, { timeline }: ToolContext): (Range & { text: string })[] {
+/** The numbers of a countdown, about a second each, ending where the range does. */
+function countdown({ start, end }: Range, { timeline }: ToolContext): (Range & { text: string })[] {
   const total = Math.max(1, Math.round(toSeconds(end - start)));
-  if (total > MOST_COUNTS) refuse(`A countdown lasts at most ${MOST_COUNTS} seconds.`);
+  if (total > MAX_COUNTS) refuse(`A countdown lasts at most ${MAX_COUNTS} seconds.`);
   const edge = (index: number) => snap(start + ((end - start) * index) / total, timeline.fps);
-  return Array.from({ length: total }, (_, index) => ({
-    start: edge(index),
-    end: edge(index + 1),
-    text: `${total - index}`,
-  }));
+  return range(total).map((index) => ({ start: edge(index), end: edge(index + 1), text: `${total - index}` }));
 }
 
-/** Where it rests so as to leave the captions that are on screen with it readable. */
-function clearOfCaptions(
-  { position }: Overlay,
-  { start, end }: Range,
-  { timeline }: ToolContext,
-): Pick<TextItem, 'keyframes'> {
+/** Keyframes that move an overlay clear of any captions shown in the same place at the same time. */
+function clearOfCaptions({ position }: Overlay, { start, end }: Range, { timeline }: ToolContext) {
   const clashes = (item: Item) =>
     isCaption(item) && item.style.position === position && item.start < end && endOf(item) > start;
   if (position === 'centre' || !itemsOf(timeline).some(clashes)) return {};
@@ -101,14 +84,11 @@ const overlay = defineTool({
     const range = rangeFor(template, when, context);
     const motion = template.motion && pack.motions[template.motion];
     const lifted = clearOfCaptions(template, range, context);
+    const accents = colours.length ? colours : [pack.accent];
     const label = (names[0] ?? id).replaceAll('-', ' ');
 
-    const items = (template.counts ? countsIn(range, context) : [{ ...range, text }]).map((part) => {
-      const { design, text: lines } = fillOverlay(
-        template,
-        { text: part.text, detail, action },
-        colours.length ? colours : [pack.accent],
-      );
+    const items = (template.counts ? countdown(range, context) : [{ ...range, text }]).map((part) => {
+      const { design, text: lines } = fillOverlay(template, { text: part.text, detail, action }, accents);
       const item: TextItem = {
         id: context.newId('item'),
         kind: 'text',
@@ -141,13 +121,10 @@ const look = defineTool({
   effect({ name: wanted, target }, context) {
     const { id, entry } = requireEntry(context.workspace, 'looks', wanted);
     const { description: _description, aliases: _aliases, ...grade } = entry;
-    // A logo keeps its own colours when the piece is graded.
-    const items = target
-      ? suitable(context, target, isPicture, 'picture')
-      : mainItems(context.timeline).filter(isPicture);
+    const items = itemsToGrade(context, target);
     if (items.length === 0) refuse('There is no picture on the timeline.');
     const graded = items.map((item) => withEffect(item, 'grade', { type: 'grade', ...grade }));
-    return edit(`Give ${nameOf(items)} the ${id} look`, replacing(graded));
+    return editItems(`Give ${nameOf(items)} the ${id} look`, graded);
   },
 });
 
@@ -160,8 +137,11 @@ const motion = defineTool({
   examples: ['animate the title with the rise preset'],
   effect({ name: wanted, target }, context) {
     const { id, entry } = requireEntry(context.workspace, 'motions', wanted);
-    const items: Item[] = suitable(context, target, isVisible, 'picture or text');
-    return edit(`Animate ${nameOf(items)} with ${id}`, replacing(items.map((item) => withMotion(item, entry))));
+    const items: Item[] = selectItems(context, target, isVisible, 'picture or text');
+    return editItems(
+      `Animate ${nameOf(items)} with ${id}`,
+      items.map((item) => withMotion(item, entry)),
+    );
   },
 });
 

@@ -3,11 +3,13 @@ import { refuse } from '../../errors.ts';
 import { LIMITS, requireWithin } from '../../limits.ts';
 import { type ParseContext, phrase } from '../../offline-planner/phrase.ts';
 import { ADD, PLACE, WHEN } from '../../offline-planner/vocabulary.ts';
-import { type Reference, reference, type Source, source } from '../../planning/references.ts';
+import { reference, type Source, source } from '../../planning/references.ts';
 import type { Asset } from '../../projects/asset.ts';
-import { formatSeconds, snap, type Ticks } from '../../time.ts';
+import { formatSeconds, type Ticks } from '../../time.ts';
 import { applyCommands, type Command } from '../../timeline/commands.ts';
 import { addOnFreeTrack, adoptFormat, itemFor } from '../../timeline/insert.ts';
+import { fadeOut } from '../../timeline/keyframes.ts';
+import { extentOf } from '../../timeline/ranges.ts';
 import {
   durationOf,
   endOf,
@@ -16,42 +18,15 @@ import {
   MAIN_TRACK,
   type MediaItem,
   mainItems,
-  type Timeline,
   type Track,
   trackEnd,
 } from '../../timeline/timeline.ts';
 import { quoted } from '../../words.ts';
-import {
-  changed,
-  edit,
-  leadTrack,
-  lengthOn,
-  moment,
-  nameOf,
-  pointOn,
-  replacing,
-  seconds,
-  suitable,
-} from '../editing/inputs.ts';
-import { fadeOut } from '../editing/keyframes.ts';
-import { toPieces } from '../editing/ripple.ts';
+import { edit, editItems, nameOf, selectItems, withFields } from '../editing/items.ts';
+import { splitIntoPieces } from '../editing/ripple.ts';
+import { readPlacement, startFor } from '../editing/timing.ts';
+import { moment, seconds, toLength } from '../inputs.ts';
 import { defineTool, type Tool, type ToolContext } from '../tool.ts';
-
-type Moment = z.infer<typeof moment>;
-
-/** Where something of a given length starts. At "end", it finishes as the piece does. */
-export function startFor(timeline: Timeline, at: Moment, length: Ticks): Ticks {
-  const total = trackEnd(leadTrack(timeline)) || durationOf(timeline);
-  if (typeof at !== 'number')
-    return Math.max(0, { start: 0, middle: snap((total - length) / 2, timeline.fps), end: total - length }[at]);
-  const start = pointOn(timeline, at);
-  return total > 0 && start > total ? refuse(`The timeline is only ${formatSeconds(total)} long.`) : start;
-}
-
-/** The fields of `timeline.add` that the words of PLACE and WHEN fill. */
-export function placing(heard: { at?: string; time?: number; other?: Reference; side?: string }) {
-  return { at: heard.time ?? heard.at, target: heard.other, side: heard.side };
-}
 
 function insertPicture(context: ToolContext, item: MediaItem): Command[] {
   const clips = mainItems(context.timeline);
@@ -65,45 +40,39 @@ function insertPicture(context: ToolContext, item: MediaItem): Command[] {
     ? [{ type: 'shift', from: item.start, by: item.duration }]
     : [];
   return [
-    ...toPieces(context, new Map(divided.map((clip) => [clip, halves(clip)]))),
+    ...splitIntoPieces(context, new Map(divided.map((clip) => [clip, halves(clip)]))),
     ...room,
     { type: 'addItems', track: MAIN_TRACK, items: [fills ? { ...item, fit: 'cover' } : item] },
   ];
 }
 
-/** Quiet, lower still under speech, repeated to fill its span, and fading at the end. */
-function bed(context: ToolContext, item: MediaItem, end: Ticks): [Item, ...Item[]] {
+/** A music bed: quiet, ducked under speech, looped to fill its span, and faded out at the end. */
+function musicBed(context: ToolContext, item: MediaItem, end: Ticks): [Item, ...Item[]] {
   const repeats = Math.max(1, Math.ceil((end - item.start) / item.duration));
   requireWithin(repeats, LIMITS.timelineItems, 'Repeats of the music');
-  const fade = Math.min(lengthOn(context.timeline, 1.5), (end - item.start) / 2);
+  const fade = Math.min(toLength(context.timeline, 1.5), (end - item.start) / 2);
+  const quiet = { volume: 0.4, effects: [{ type: 'duck' as const }] };
   const loops = Array.from({ length: repeats }, (_, index): Item => {
     const start = item.start + index * item.duration;
     const id = index ? context.newId('item') : item.id;
-    const loop: Item = {
-      ...item,
-      id,
-      start,
-      duration: Math.min(item.duration, end - start),
-      volume: 0.4,
-      effects: [{ type: 'duck' }],
-    };
+    const loop: Item = { ...item, id, start, duration: Math.min(item.duration, end - start), ...quiet };
     return endOf(loop) > end - fade ? fadeOut(loop, 'gain', { start: Math.round(end - fade), end }) : loop;
   });
   return loops as [Item, ...Item[]];
 }
 
 /** Music goes under the piece unless it is given a place of its own. */
-function addHeard(
-  heard: Parameters<typeof placing>[0] & { source?: Source; seconds?: number; bed?: string },
+function readAdd(
+  fields: Parameters<typeof readPlacement>[0] & { source?: Source; seconds?: number; bed?: string },
   { made, known }: ParseContext,
 ) {
-  const { source: from } = heard;
+  const { source: from } = fields;
   const name = from && 'asset' in from ? known(from.asset)?.name : undefined;
   const music = name === undefined ? made?.tool === 'generate.music' : /music|song|soundtrack/i.test(name);
-  return { source: from, seconds: heard.seconds, background: Boolean(heard.bed) || music, ...placing(heard) };
+  return { source: from, seconds: fields.seconds, background: Boolean(fields.bed) || music, ...readPlacement(fields) };
 }
 
-export const add = defineTool({
+const add = defineTool({
   name: 'timeline.add',
   description:
     'Put media on the timeline. Pictures join the main track, and push later clips along; sound plays over what is there.',
@@ -124,13 +93,13 @@ export const add = defineTool({
         (first (clip|shot)|opener|intro|opening [shot]) #at=start|clip|still)|as its own (clip|shot)|(to|on|onto|in|into) the (timeline|video|
         project)|(as [the] [background] music|in the background|(under|underneath|behind) [{:whole}]) #bed=yes]*`,
       // A picture "on the video" is laid over it, which is another tool.
-      (heard, context) =>
-        (heard.side === 'over' ||
-          (heard.shown && !context.made?.unplaced) ||
+      (fields, context) =>
+        (fields.side === 'over' ||
+          (fields.shown && !context.made?.unplaced) ||
           /\b(on|onto) the video$/i.test(context.words)) &&
-        context.kindOf(heard.source) !== 'audio'
+        context.kindOf(fields.source) !== 'audio'
           ? undefined
-          : addHeard(heard, context),
+          : readAdd(fields, context),
     ),
   ],
   effect({ source: from, at, target, side, seconds: wanted, background }, context) {
@@ -138,10 +107,10 @@ export const add = defineTool({
     const format = adoptFormat(context.timeline, asset);
     const timeline = format.length ? applyCommands(context.timeline, format) : context.timeline;
     const whole = itemFor(asset, timeline, context.newId('item'), 0);
-    const asked = wanted ? lengthOn(timeline, wanted) : undefined;
+    const asked = wanted ? toLength(timeline, wanted) : undefined;
     const duration = asset.kind === 'image' ? (asked ?? whole.duration) : Math.min(asked ?? Infinity, whole.duration);
     const anchors = target ? context.items(target) : [];
-    const anchorEnd = anchors.reduce((end, item) => Math.max(end, endOf(item)), 0);
+    const anchorEnd = extentOf(anchors).end;
     const beside = target && (side === 'after' ? anchorEnd : anchors[0]?.start);
     const pictureEnd = trackEnd(timeline.tracks[0] as Track);
 
@@ -154,33 +123,23 @@ export const add = defineTool({
     }
 
     const appended = at === 'end' && pictureEnd === 0;
-    const item = {
-      ...whole,
-      duration,
-      start: beside ?? (appended ? durationOf(timeline) : startFor(timeline, at ?? 'start', duration)),
-    };
-    const end = Math.min(
-      target && side === 'over' ? anchorEnd : durationOf(timeline),
-      item.start + (asked ?? Infinity),
-    );
-    const under = background && end > item.start;
-    const commands = addOnFreeTrack(timeline, under ? bed(context, item, end) : [item], {
-      id: context.newId('track'),
-      name: under ? 'Music' : 'Audio',
-    });
-    return edit(
-      `Add ${quoted(asset.name)} ${under ? 'in the background from' : 'at'} ${formatSeconds(item.start)}`,
-      commands,
-    );
+    const start = beside ?? (appended ? durationOf(timeline) : startFor(timeline, at ?? 'start', duration));
+    const item = { ...whole, start, duration };
+    const end = Math.min(target && side === 'over' ? anchorEnd : durationOf(timeline), start + (asked ?? Infinity));
+    const isBed = background && end > start;
+    const items: [Item, ...Item[]] = isBed ? musicBed(context, item, end) : [item];
+    const commands = addOnFreeTrack(timeline, items, { id: context.newId('track'), name: isBed ? 'Music' : 'Audio' });
+    const where = `${isBed ? 'in the background from' : 'at'} ${formatSeconds(start)}`;
+    return edit(`Add ${quoted(asset.name)} ${where}`, commands);
   },
 });
 
-function swapped(item: MediaItem, asset: Asset, same: boolean): MediaItem {
+function withAsset(item: MediaItem, asset: Asset, same: boolean): MediaItem {
   if (asset.kind === 'transcript' || asset.kind === 'font' || (asset.kind === 'audio') !== (item.kind === 'audio')) {
     refuse(`${quoted(asset.name)} cannot stand in for ${nameOf([item])}: it is a different kind of media.`);
   }
   const fresh = same ? {} : { sourceStart: 0, speed: undefined };
-  const next = changed(item, { asset: asset.id, kind: asset.kind, name: same ? item.name : asset.name, ...fresh });
+  const next = withFields(item, { asset: asset.id, kind: asset.kind, name: same ? item.name : asset.name, ...fresh });
   if (!same && asset.kind !== 'image' && asset.duration < item.duration) {
     refuse(
       `${quoted(asset.name)} is ${formatSeconds(asset.duration)} long, too short to fill the ${formatSeconds(item.duration)} of ${nameOf([item])}.`,
@@ -204,13 +163,11 @@ const replace = defineTool({
   examples: ['replace the last clip with logo.png'],
   phrases: [phrase('(replace|swap out) {target:items} (with|for) {source:source}')],
   effect({ target, source: from, sameFootage }, context) {
-    const [items, asset] = [suitable(context, target, isMedia, 'clip'), context.asset(from)];
+    const [items, asset] = [selectItems(context, target, isMedia, 'clip'), context.asset(from)];
     if (sameFootage && items.some((item) => item.asset !== items[0].asset))
       refuse(`${nameOf(items)} come from different files; do one file at a time.`);
-    return edit(
-      `Replace ${nameOf(items)} with ${quoted(asset.name)}`,
-      replacing(items.map((item) => swapped(item, asset, sameFootage))),
-    );
+    const replaced = items.map((item) => withAsset(item, asset, sameFootage));
+    return editItems(`Replace ${nameOf(items)} with ${quoted(asset.name)}`, replaced);
   },
 });
 

@@ -1,15 +1,17 @@
+import { range } from 'd3-array';
 import { z } from 'zod';
 import { refuse } from '../../errors.ts';
-import { phrase, Unclear } from '../../offline-planner/phrase.ts';
+import { askFor, phrase, Unclear } from '../../offline-planner/phrase.ts';
 import { OUT_OF, REMOVE } from '../../offline-planner/vocabulary.ts';
 import { group, reference } from '../../planning/references.ts';
 import { formatSeconds, snap, toTicks } from '../../time.ts';
 import { endOf, type Item, itemsOf, rangeOf } from '../../timeline/timeline.ts';
 import { count, quoted } from '../../words.ts';
-import { edit, leadTrack, leaveGap, nameOf, point, pointOn, scope, seconds } from '../editing/inputs.ts';
-import { removeParts, toPieces } from '../editing/ripple.ts';
+import { edit, leadTrack, nameOf } from '../editing/items.ts';
+import { removeParts, splitIntoPieces } from '../editing/ripple.ts';
+import { leaveGap, point, scope, seconds, toPosition } from '../inputs.ts';
 import { defineTool, type Tool } from '../tool.ts';
-import { DESCRIBED, GAP, KEEP, REST, removal, tooShort, withGap } from './removing.ts';
+import { DESCRIBED, GAP, KEEP, REST, refuseTooShort, removeRanges, withGap } from './removing.ts';
 
 const SPAN = `(from|between|) {fromSeconds:bound} (to|and|until|till|through|-) {toSeconds:time}`;
 const PART =
@@ -31,9 +33,9 @@ const cut = defineTool({
     phrase(
       `(${REMOVE}|${KEEP} #range=keep) ${PART} ${SPAN} [out] [${OUT_OF} {target:scope}] ${DESCRIBED}
         [and ${REMOVE} (the rest|everything else) #range=keep] ${GAP}`,
-      (heard, context) => {
-        // "Trim from 2 s to 8 s" keeps that part to some people, and loses it to others.
-        if (!/^trim (from|between|\d)/i.test(context.words)) return withGap(heard);
+      (fields, context) => {
+        // "Trim from 2 s to 8 s" means keep that part to some people, and remove it to others.
+        if (!/^trim (from|between|\d)/i.test(context.words)) return withGap(fields);
         const span = context.words.slice('trim '.length);
         throw new Unclear('Should that part go, or be all that stays?', [`cut out ${span}`, `keep only ${span}`]);
       },
@@ -47,32 +49,32 @@ const cut = defineTool({
       `(${REMOVE}|${KEEP} #range=keep) [anything|${PART}] ((after|past|beyond) {fromSeconds:time}|
         from {fromSeconds:time} (on|onward|onwards|to the end)|
         (before|up to|until|from the (start|beginning) (to|until)) {toSeconds:time}) [${OUT_OF} {target:scope}] ${GAP}`,
-      (heard) => ({ fromSeconds: 0, ...withGap(heard) }),
+      (fields) => ({ fromSeconds: 0, ...withGap(fields) }),
     ),
     phrase('((end|stop) {:whole}|(cut|chop) {:whole} off|cut off {:whole}) (at|after) {fromSeconds:time}'),
-    phrase('(start|begin) {:whole} (at|from) {toSeconds:time}', (heard) => ({ fromSeconds: 0, ...heard })),
+    phrase('(start|begin) {:whole} (at|from) {toSeconds:time}', (fields) => ({ fromSeconds: 0, ...fields })),
   ],
   effect({ target, fromSeconds, toSeconds: until, range, leaveGap: gap }, context) {
-    const from = pointOn(context.timeline, fromSeconds);
-    const to = until === undefined ? Infinity : pointOn(context.timeline, until);
+    const from = toPosition(context.timeline, fromSeconds);
+    const to = until === undefined ? Infinity : toPosition(context.timeline, until);
     if (to <= from) refuse('The range must end at least a frame after it starts.');
     const part = `${formatSeconds(from)} to ${until === undefined ? 'the end' : formatSeconds(to)}`;
-    const say = (name: string) => `${range === 'remove' ? 'Cut out' : 'Keep only'} ${part} of ${name}`;
-    return removal(context, target, gap, say, (span, label) => {
+    const describe = (name: string) => `${range === 'remove' ? 'Cut out' : 'Keep only'} ${part} of ${name}`;
+    return removeRanges(context, target, gap, describe, (span, label) => {
       const [start, end] = [span.start + from, span.start + to];
-      // Half a second over is a rounded "end"; more is a mistake about which footage is meant.
-      if (start >= span.end || (until !== undefined && end > span.end + toTicks(0.5))) tooShort(label, span);
+      // Up to half a second past the end is a rounded "end". More suggests that other footage was meant.
+      if (start >= span.end || (until !== undefined && end > span.end + toTicks(0.5))) refuseTooShort(label, span);
       return range === 'remove'
         ? [{ start, end }]
         : [
-            { start: span.start, end: start },
-            { start: end, end: span.end },
+            { ...span, end: start },
+            { ...span, start: end },
           ];
     });
   },
 });
 
-const MOST_NAMED = 5;
+const MAX_NAMED = 5;
 
 const remove = defineTool({
   name: 'timeline.delete',
@@ -87,15 +89,15 @@ const remove = defineTool({
         (at|from) the (start #edge=1|beginning #edge=1|end #edge=-1)|entirely|completely|altogether|anymore|in there]*
         ${GAP}`,
       // To trim or clip something is to shorten it, never to delete it.
-      ({ edge, ...heard }, { words, findItems }) => {
+      ({ edge, ...fields }, { words, findItems }) => {
         const [atEdge] = edge ? findItems({ by: 'position', kind: 'clip', from: Number(edge), to: Number(edge) }) : [];
         const elsewhere =
           edge &&
-          (!heard.target ||
-            heard.target.by === 'only' ||
-            String(findItems(heard.target).map(({ id }) => id)) !== atEdge?.id ||
+          (!fields.target ||
+            fields.target.by === 'only' ||
+            String(findItems(fields.target).map(({ id }) => id)) !== atEdge?.id ||
             /^cut/i.test(words));
-        return elsewhere || /^(trim|wipe)\b(?! (out|off|away))/i.test(words) ? undefined : withGap(heard);
+        return elsewhere || /^(trim|wipe)\b(?! (out|off|away))/i.test(words) ? undefined : withGap(fields);
       },
     ),
     phrase(
@@ -103,9 +105,10 @@ const remove = defineTool({
         [entirely|completely] ${GAP}|{target:items} (can|should|has to|needs to|must|'s (gotta|got to)) go`,
       withGap,
     ),
-    phrase(`${REMOVE} (that|this|the) [boring|bad|slow|awkward] (bit|part|section) [out]`, (): object => {
-      throw new Unclear('From when to when? Answer such as "cut from 0:10 to 0:15".', []);
-    }),
+    phrase(
+      `${REMOVE} (that|this|the) [boring|bad|slow|awkward] (bit|part|section) [out]`,
+      askFor('From when to when? Answer such as "cut from 0:10 to 0:15".', []),
+    ),
     phrase('(clear|empty|wipe) the [whole|entire] timeline', () => ({ target: { by: 'all', kind: 'any' } })),
     phrase(`${KEEP} {kept:items} [only] ${REST}`, ({ kept }, { words, findItems }) =>
       kept &&
@@ -119,10 +122,10 @@ const remove = defineTool({
     const items = context.items(target);
     const commands = removeParts(context, new Map(items.map((item) => [item, [rangeOf(item)]])), gap);
     const [item, other] = items;
-    const namesake =
+    const sharesName =
       item && !other && itemsOf(context.timeline).some((each) => each !== item && each.name === item.name);
-    const part = namesake ? ` from ${formatSeconds(item.start)} to ${formatSeconds(endOf(item))}` : '';
-    const names = other && items.length <= MOST_NAMED ? ` (${items.map(({ name }) => quoted(name)).join(', ')})` : '';
+    const part = sharesName ? ` from ${formatSeconds(item.start)} to ${formatSeconds(endOf(item))}` : '';
+    const names = other && items.length <= MAX_NAMED ? ` (${items.map(({ name }) => quoted(name)).join(', ')})` : '';
     return edit(`Delete ${nameOf(items)}${names}${part}${gap ? ', leaving a gap' : ''}`, commands);
   },
 });
@@ -168,36 +171,26 @@ const split = defineTool({
     phrase(
       `${SPLIT} {target:items} ([at] {intoSeconds:seconds} (in|into it|into the clip|from its start)|
         after {intoSeconds:seconds})`,
-      (heard, { words }) => (/^(cut|chop).* after /i.test(words) ? undefined : heard),
+      (fields, { words }) => (/^(cut|chop).* after /i.test(words) ? undefined : fields),
     ),
-
     phrase(
       `${SPLIT} {target:items} [up] ((in|into) (half|halves)|[right] (in|at|down) (the|its) (middle|midpoint|
         halfway point)|halfway [through]|(in|into) {parts:count} [equal|even] [parts|pieces|clips|halves|segments|
         sections|chunks])`,
-      (heard) => ({ parts: 2, ...heard }),
+      (fields) => ({ parts: 2, ...fields }),
     ),
-    phrase('(split|slice|divide) {:items}', () => {
-      throw new Unclear('Where should it be split?', ['in half', 'into 3 parts']);
-    }),
+    phrase('(split|slice|divide) {:items}', askFor('Where should it be split?', ['in half', 'into 3 parts'])),
   ],
   effect({ target, atSeconds, intoSeconds, parts }, context) {
     const { timeline } = context;
-    if (
-      [atSeconds, intoSeconds, parts].filter((given) => given !== undefined).length !== 1 ||
-      (!target && atSeconds === undefined)
-    ) {
+    const given = [atSeconds, intoSeconds, parts].filter((each) => each !== undefined);
+    if (given.length !== 1 || (!target && atSeconds === undefined)) {
       refuse('Give a point on the timeline, or a clip with either a point inside it or a number of parts.');
     }
     const pointsIn = (item: Item) => {
-      if (!parts)
-        return [
-          atSeconds === undefined ? item.start + pointOn(timeline, intoSeconds ?? 0) : pointOn(timeline, atSeconds),
-        ];
-      return Array.from(
-        { length: parts - 1 },
-        (_, index) => item.start + snap((item.duration / parts) * (index + 1), timeline.fps),
-      );
+      if (atSeconds !== undefined) return [toPosition(timeline, atSeconds)];
+      if (!parts) return [item.start + toPosition(timeline, intoSeconds ?? 0)];
+      return range(1, parts).map((part) => item.start + snap((item.duration / parts) * part, timeline.fps));
     };
     const items = target ? context.items(target) : leadTrack(timeline).items;
     const pieces = new Map(
@@ -208,10 +201,9 @@ const split = defineTool({
       }),
     );
     const [first] = pieces.values();
-    if (!first)
-      return refuse(`There is nothing to split there: it is not inside ${target ? nameOf(items) : 'a clip'}.`);
+    if (!first) refuse(`There is nothing to split there: it is not inside ${target ? nameOf(items) : 'a clip'}.`);
     const where = parts ? `into ${count(parts, 'part')}` : `at ${formatSeconds(first[0]?.end ?? 0)}`;
-    return edit(`Split ${nameOf([...pieces.keys()])} ${where}`, toPieces(context, pieces));
+    return edit(`Split ${nameOf([...pieces.keys()])} ${where}`, splitIntoPieces(context, pieces));
   },
 });
 

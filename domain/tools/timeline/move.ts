@@ -1,14 +1,16 @@
 import { z } from 'zod';
 import { refuse } from '../../errors.ts';
-import { type ParseContext, phrase, Unclear } from '../../offline-planner/phrase.ts';
+import { askFor, type ParseContext, phrase } from '../../offline-planner/phrase.ts';
 import { END, START } from '../../offline-planner/vocabulary.ts';
 import { type Reference, reference } from '../../planning/references.ts';
 import { formatSeconds, type Ticks } from '../../time.ts';
 import type { Command } from '../../timeline/commands.ts';
 import { slice } from '../../timeline/cut.ts';
-import { durationOf, endOf, type Item, itemsOf, type Timeline, trackEnd } from '../../timeline/timeline.ts';
-import { edit, leadTrack, nameOf, point, pointOn, replacing } from '../editing/inputs.ts';
+import { extentOf } from '../../timeline/ranges.ts';
+import { durationOf, endOf, type Item, isCaption, itemsOf, type Timeline, trackEnd } from '../../timeline/timeline.ts';
+import { edit, editItems, leadTrack, nameOf, replaceItems } from '../editing/items.ts';
 import { byEnd } from '../editing/ripple.ts';
+import { point, toPosition } from '../inputs.ts';
 import { defineTool, type Tool } from '../tool.ts';
 
 /** Lays the lead track's clips out in a new order. Gaps stay where they were, and captions go with their clips. */
@@ -26,26 +28,26 @@ function reorder(timeline: Timeline, order: Item[]): Command[] {
   );
   const follow = (item: Item): Item[] => {
     const clip = offsets.has(item) ? item : slots[byEnd.right(slots, item.start)];
-    const follows = clip === item || (item.kind === 'text' && item.style.role === 'caption');
+    const follows = clip === item || isCaption(item);
     if (!clip || !follows || clip.start > item.start) return [];
     const kept = endOf(item) > endOf(clip) ? slice(item, { start: item.start, end: endOf(clip) }) : item;
     const offset = offsets.get(clip) ?? 0;
     return offset || kept !== item ? [{ ...kept, start: item.start + offset }] : [];
   };
-  return replacing(itemsOf(timeline).flatMap(follow));
+  return replaceItems(itemsOf(timeline).flatMap(follow));
 }
 
-/** "After the second clip", as the place that the moved clips will take. */
-function beside(
-  heard: { target?: Reference; other?: Reference; side?: string },
+/** Turns "after the second clip" into the position that the moved clips will take. */
+function readBeside(
+  fields: { target?: Reference; other?: Reference; side?: string },
   { findItems, timeline }: ParseContext,
 ) {
-  const [moved, others] = [heard.target, heard.other].map((each) => (each ? findItems(each) : []));
-  const anchor = heard.side === 'after' ? others?.at(-1) : others?.[0];
+  const [moved, others] = [fields.target, fields.other].map((each) => (each ? findItems(each) : []));
+  const anchor = fields.side === 'after' ? others?.at(-1) : others?.[0];
   const lead = leadTrack(timeline).items;
   const index = lead.filter((item) => !moved?.includes(item)).indexOf(anchor as Item);
   if (!moved?.length || !moved.every((item) => lead.includes(item)) || index < 0) return undefined;
-  return { target: heard.target, to: 'position', amount: index + (heard.side === 'after' ? 2 : 1) };
+  return { target: fields.target, to: 'position', amount: index + (fields.side === 'after' ? 2 : 1) };
 }
 
 const MOVE = '(move|shift|put|place|send|bring|drag|push|bump|stick|nudge|slide|pop|shove|shuffle|shunt|play)';
@@ -79,7 +81,7 @@ const move = defineTool({
     phrase(
       `${MOVE} {target:items} [to] [right|directly|straight] ((before|in front of|ahead of) #side=before|
         (after|behind) #side=after|between {:item} and #side=before) {other:items}`,
-      beside,
+      readBeside,
     ),
     phrase(
       `${MOVE} {target:items} (to|in|into) ((position|slot|spot) {amount:count}|
@@ -90,9 +92,9 @@ const move = defineTool({
       `${MOVE} {target:items} (to|at|to (start|begin|appear) at|so it starts at) {amount:time} #to=time|
         (start|begin|bring in|show) {target:items} (at {amount:time} #to=time|
         {amount:seconds} (in #to=time|later #to=later|earlier #to=earlier)) #start=yes`,
-      ({ start, ...heard }, { findItems }) =>
+      ({ start, ...fields }, { findItems }) =>
         // To start footage at a point is to trim it.
-        start && heard.target && findItems(heard.target).some(({ kind }) => kind === 'video') ? undefined : heard,
+        start && fields.target && findItems(fields.target).some(({ kind }) => kind === 'video') ? undefined : fields,
     ),
     phrase(
       `${MOVE} {target:items} ({amount:seconds} (later #to=later|earlier #to=earlier)|
@@ -102,8 +104,8 @@ const move = defineTool({
     phrase(
       `(swap|switch|exchange|(reverse|flip|swap|switch) the (order|positions|places) of) {target:items}
         [around|round|over] #to=reverse`,
-      (heard, { words, findItems }) =>
-        heard.target && (/^(reverse|flip)/i.test(words) || findItems(heard.target).length === 2) ? heard : undefined,
+      (fields, { words, findItems }) =>
+        fields.target && (/^(reverse|flip)/i.test(words) || findItems(fields.target).length === 2) ? fields : undefined,
     ),
     phrase('(swap|switch|exchange) {one:items} (with|for) {other:items}', ({ one, other }, { findItems }) =>
       one && other && findItems(one).length === 1 && findItems(other).length === 1
@@ -114,16 +116,11 @@ const move = defineTool({
       target: { by: 'all', kind: 'clip' },
       to: 'reverse',
     })),
-    phrase('(swap|switch) {:items}', () => {
-      throw new Unclear('Which two?', [
-        'swap the first two clips',
-        'swap the last two clips',
-        'swap the first and last clips',
-      ]);
-    }),
-    phrase('move {:items} [somewhere else|around]', () => {
-      throw new Unclear('Where should it go?', ['to the start', 'to the end']);
-    }),
+    phrase(
+      '(swap|switch) {:items}',
+      askFor('Which two?', ['swap the first two clips', 'swap the last two clips', 'swap the first and last clips']),
+    ),
+    phrase('move {:items} [somewhere else|around]', askFor('Where should it go?', ['to the start', 'to the end'])),
     phrase(
       `((reorder|rearrange|order) [the clips|them|it] [to|as|so it goes]|(change|make|set) the order [to]|
         put (them|the clips) in (this|the) order) {a:item} [then] {b:item} [and] [then] {c:item}`,
@@ -142,9 +139,10 @@ const move = defineTool({
         });
       },
     ),
-    phrase('(reorder|rearrange) {:scope}', () => {
-      throw new Unclear('Into what order?', ['reverse the order', 'move the last clip to the start']);
-    }),
+    phrase(
+      '(reorder|rearrange) {:scope}',
+      askFor('Into what order?', ['reverse the order', 'move the last clip to the start']),
+    ),
   ],
   effect({ target, to, amount }, context) {
     const { timeline } = context;
@@ -163,27 +161,21 @@ const move = defineTool({
       }
       const index = to === 'position' ? needed() - 1 : to === 'start' ? 0 : others.length;
       if (!Number.isInteger(index) || index < 0 || index > others.length) refuse(`There is no position ${amount}.`);
-      const order = [...others.slice(0, index), ...items, ...others.slice(index)];
-      return edit(
-        `Move ${name} to ${to === 'position' ? `position ${amount}` : `the ${to}`}`,
-        reorder(timeline, order),
-      );
+      const where = to === 'position' ? `position ${amount}` : `the ${to}`;
+      return edit(`Move ${name} to ${where}`, reorder(timeline, others.toSpliced(index, 0, ...items)));
     }
 
-    const first = items[0]?.start ?? 0;
-    const last = items.reduce((end, item) => Math.max(end, endOf(item)), 0);
+    const { start: first, end: last } = extentOf(items);
     const offsets: Record<typeof to, () => Ticks> = {
       start: () => -first,
       end: () => Math.max(-first, (trackEnd(lead) || durationOf(timeline)) - last),
-      time: () => pointOn(timeline, needed()) - first,
-      later: () => pointOn(timeline, needed()),
-      earlier: () => -pointOn(timeline, needed()),
+      time: () => toPosition(timeline, needed()) - first,
+      later: () => toPosition(timeline, needed()),
+      earlier: () => -toPosition(timeline, needed()),
     };
     const by = offsets[to]();
-    return edit(
-      `Move ${name} to ${formatSeconds(first + by)}`,
-      replacing(items.map((item) => ({ ...item, start: item.start + by }))),
-    );
+    const moved = items.map((item) => ({ ...item, start: item.start + by }));
+    return editItems(`Move ${name} to ${formatSeconds(first + by)}`, moved);
   },
 });
 

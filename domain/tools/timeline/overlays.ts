@@ -1,69 +1,17 @@
 import { z } from 'zod';
 import { refuse } from '../../errors.ts';
+import { withoutUndefined } from '../../lists.ts';
 import { phrase, Unclear } from '../../offline-planner/phrase.ts';
-import { A, ADD, FIRST, LAST, SAYING, WHEN } from '../../offline-planner/vocabulary.ts';
-import { type Reference, reference, source } from '../../planning/references.ts';
-import { formatSeconds, type Ticks } from '../../time.ts';
+import { A, ADD, SAYING } from '../../offline-planner/vocabulary.ts';
+import { reference, source } from '../../planning/references.ts';
+import { formatSeconds } from '../../time.ts';
 import { addOnFreeTrack, itemFor } from '../../timeline/insert.ts';
-import { colour, durationOf, endOf, type Item, isText, itemsOf, textStyle } from '../../timeline/timeline.ts';
+import { colour, endOf, type Item, isText, itemsOf, type TextStyle, textStyle } from '../../timeline/timeline.ts';
 import { quoted } from '../../words.ts';
-import { edit, lengthOn, moment, nameOf, replacing, seconds, suitable, wording } from '../editing/inputs.ts';
-import { defineTool, type Tool, type ToolContext } from '../tool.ts';
-import { startFor } from './adding.ts';
-
-export const timing = {
-  at: moment.optional(),
-  seconds: seconds.optional(),
-  target: reference.optional().describe('Clips to show it over, in place of `at`'),
-  throughout: z.boolean().default(false).describe('Show it until the end'),
-};
-
-/** When an overlay shows. It never makes the piece longer, unless there is nothing else on the timeline. */
-export function spanOf(
-  { at, seconds: wanted, target, throughout }: z.infer<z.ZodObject<typeof timing>>,
-  context: ToolContext,
-  usual: number,
-) {
-  const { timeline } = context;
-  const under = target && context.items(target);
-  const end: Ticks =
-    under?.reduce((last, item) => Math.max(last, endOf(item)), 0) ?? (durationOf(timeline) || Infinity);
-  const fills = (throughout || (under && !at)) && !wanted && end < Infinity;
-  const length = fills ? end : lengthOn(timeline, wanted ?? usual);
-  const first = under?.[0]?.start ?? 0;
-  const start = !under
-    ? startFor(timeline, at ?? 'start', length)
-    : at === 'end'
-      ? Math.max(first, end - length)
-      : first;
-  if (under && at !== undefined && at !== 'start' && at !== 'end')
-    refuse('Give a time or clips to show it over, not both.');
-  if (start >= end) refuse(`The timeline ends at ${formatSeconds(end)}, so it would never be seen.`);
-  return { start, duration: Math.min(length, end - start) };
-}
-
-export const TIMING = `${WHEN}|(for|lasting) {seconds:seconds}|{seconds:seconds} long|
-  (for|over|during|in|on) (${FIRST} #at=start|${LAST} #at=end) {seconds:span}|(from|between) {time:bound}
-  (to|until|and|-) {until:time}|(on|over|to|during|across|onto|on top of) {target:scope}|
-  (at|to) the (start #at=start|beginning #at=start|end #at=end) of {target:items}|
-  (when|as) {target:items} (starts|begins|comes (in|on)) #at=start|(until|till|to) the end #always=yes|
-  (until|till) {until:time}|(throughout [{:whole}]|(for|over|across|during|on) the (whole|entire) (video|time|thing|
-  duration)|the (whole|entire) time|all the way through|the whole way [through]|from start to (finish|end)|
-  for the (whole|entire|full) (length|way)) #always=yes`;
-
-export function timed(heard: {
-  at?: string;
-  time?: number;
-  until?: number;
-  seconds?: number;
-  target?: Reference | null;
-  always?: string;
-}) {
-  const { time, until, target } = heard;
-  if (until !== undefined && heard.seconds !== undefined) refuse('Give an end or a length, not both.');
-  const length = until === undefined ? heard.seconds : until - (time ?? 0);
-  return { at: time ?? heard.at, seconds: length, target, throughout: Boolean(heard.always) };
-}
+import { edit, editItems, nameOf, selectItems } from '../editing/items.ts';
+import { overlaySpan, readTiming, TIMING, timing } from '../editing/timing.ts';
+import { userText } from '../inputs.ts';
+import { defineTool, type Tool } from '../tool.ts';
 
 const POSITION = '(top #position=top|bottom #position=bottom|(centre|center) #position=centre)';
 const ON_SCREEN = `(at|in|on|near|along|across) the (${POSITION} [of the (screen|frame)]|middle of the (screen|frame)
@@ -83,31 +31,19 @@ const look = {
   size: textStyle.shape.size.describe('A multiple of the usual size'),
 };
 
-const lookOf = ({
-  position,
-  colour: ink,
-  background,
-  size,
-}: {
-  position?: string;
-  colour?: string;
-  background?: string;
-  size?: string;
-}) => ({
+const readLook = ({ position, colour, background, size }: Partial<Record<keyof typeof look, string>>) => ({
   position,
   background,
-  colour: ink,
+  colour,
   size: size && Number(size),
 });
 
-const given = <Fields extends object>(fields: Fields) =>
-  Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as Partial<Fields>;
 const nameFor = (words: string) => quoted(words, 80).slice(1, -1);
 
 const text = defineTool({
   name: 'timeline.text',
   description: 'Show a title or a label over the picture.',
-  input: z.object({ text: wording, role: z.enum(['title', 'label']).default('title'), ...timing, ...look }),
+  input: z.object({ text: userText, role: z.enum(['title', 'label']).default('title'), ...timing, ...look }),
   risk: 'edits',
   examples: ["add the title 'Q3: 100% done'", "put the text 'Thanks' at the bottom for the last 2 seconds"],
   phrases: [
@@ -116,12 +52,12 @@ const text = defineTool({
         ([${SAYING}|of|with|for] {text:text}|(${SAYING}|:) {text:literal})|(${ADD}|show|display|overlay|write|flash|
         flash up) ${A} [(my|our|her|his) (name|handle|website|slogan|tagline)] {text:text} [[as [a|an|the] [${LOOK}]*] ${TEXT}|up]|have {text:text} (appear|show up|come up|
         pop up)|(title [{:whole}]|give {:whole} (a|the) title) [${SAYING}] {text:text}) [${TIMING}|${STYLE}]*`,
-      // "I want the title to say" is about the one that is there.
-      (heard, { known, words, timeline }) =>
-        known(heard.text ?? '') ||
+      // "I want the title to say" means the title that is already there.
+      (fields, { known, words, timeline }) =>
+        known(fields.text ?? '') ||
         (/^[^"'“‘]*\bthe (title|text) to say\b/i.test(words) && itemsOf(timeline).some(isText))
           ? undefined
-          : { text: heard.text, role: heard.role, ...timed(heard), ...lookOf(heard) },
+          : { text: fields.text, role: fields.role, ...readTiming(fields), ...readLook(fields) },
     ),
     phrase(
       `${ADD} ${A} (title|text|heading|label) [${TIMING}|${STYLE}]*`,
@@ -132,12 +68,12 @@ const text = defineTool({
     ),
   ],
   effect({ text: words, role, position, colour: ink, background, size, ...when }, context) {
-    const span = spanOf(when, context, Math.min(8, Math.max(3, words.length / 15)));
+    const span = overlaySpan(when, context, Math.min(8, Math.max(3, words.length / 15)));
     const { font } = context.workspace.settings.brand;
     const style = {
       role,
       position: position ?? (role === 'title' ? 'centre' : 'bottom'),
-      ...given({ colour: ink, background, size, font }),
+      ...withoutUndefined({ colour: ink, background, size, font }),
     } as const;
     const item: Item = { id: context.newId('item'), kind: 'text', name: nameFor(words), text: words, style, ...span };
     const change = `Add the ${role} ${quoted(words)} from ${formatSeconds(item.start)} to ${formatSeconds(endOf(item))}`;
@@ -148,7 +84,7 @@ const text = defineTool({
 const editText = defineTool({
   name: 'timeline.editText',
   description: 'Change the words, colour, size or position of text that is on the timeline.',
-  input: z.object({ target: reference, text: wording.optional(), ...look }),
+  input: z.object({ target: reference, text: userText.optional(), ...look }),
   risk: 'edits',
   examples: ["change the title to 'Welcome back'", 'make the title yellow'],
   phrases: [
@@ -157,15 +93,17 @@ const editText = defineTool({
         ([from {:text}] (to|with|for) [say|read] {text:text}|[to] (say|read) {text:literal}|
         [say something (else|different)|wording] so it (says|reads) {text:literal})
         [(instead of|not) ({:text}|{:name})]`,
-      (heard, { findItems }) => (heard.target && findItems(heard.target).every(isText) ? heard : undefined),
+      (fields, { findItems }) => (fields.target && findItems(fields.target).every(isText) ? fields : undefined),
     ),
     phrase(
       `(make|turn|change|set|colour|color) {target:items} ['s] [text|font] [colour|color] [to] [a bit|a little|slightly] (${SIZE} [and {colour:colour}]|
         {colour:colour} [and ${SIZE}])|(change|set|make|switch) the [text|font] (colour|color) (of|on) {target:items} [to]
         {colour:colour}|(move|put) {target:items} [up|down] (to|at) the ${POSITION}
         [of the (screen|frame)]`,
-      (heard, { findItems }) =>
-        heard.target && findItems(heard.target).every(isText) ? { target: heard.target, ...lookOf(heard) } : undefined,
+      (fields, { findItems }) =>
+        fields.target && findItems(fields.target).every(isText)
+          ? { target: fields.target, ...readLook(fields) }
+          : undefined,
     ),
     phrase(
       `(change|edit|rename|reword|update) {target:items} [text|wording]|make {target:items} say something
@@ -187,22 +125,23 @@ const editText = defineTool({
     phrase(
       `(change|set|update) {target:items} (text|wording) to {text:literal}|rename {target:items} to {text:literal}|
         replace the (word|words|text) {target:items} with {text:text}`,
-      (heard, { findItems }) =>
-        heard.target && findItems(heard.target).every(isText) && /^\p{Lu}/u.test(heard.text ?? '') ? heard : undefined,
+      (fields, { findItems }) =>
+        fields.target && findItems(fields.target).every(isText) && /^\p{Lu}/u.test(fields.text ?? '')
+          ? fields
+          : undefined,
     ),
   ],
   effect({ target, text: words, ...style }, context) {
-    const items = suitable(context, target, isText, 'text');
-    const changes = Object.entries(given({ text: words && quoted(words), ...style })).map(
-      ([field, value]) => `${field} to ${value}`,
-    );
+    const items = selectItems(context, target, isText, 'text');
+    const asked = withoutUndefined({ text: words && quoted(words), ...style });
+    const changes = Object.entries(asked).map(([field, value]) => `${field} to ${value}`);
     if (changes.length === 0) refuse('Say what should change about the text.');
     const edited = items.map((item) => ({
       ...item,
       ...(words && { text: words, name: nameFor(words) }),
-      style: { ...item.style, ...given(style) },
+      style: { ...item.style, ...(withoutUndefined(style) as Partial<TextStyle>) },
     }));
-    return edit(`Change ${nameOf(items)}: ${changes.join(', ')}`, replacing(edited));
+    return editItems(`Change ${nameOf(items)}: ${changes.join(', ')}`, edited);
   },
 });
 
@@ -210,7 +149,7 @@ const CORNER = `[(in|at|on|to|up in|down in) the] (((top|upper) #row=top|(bottom
   right #column=Right) [hand] [corner]|corner #row=top|(centre|center) #row=centre)`;
 const MARGIN = 0.03;
 
-const picture = defineTool({
+const pictureOverlay = defineTool({
   name: 'timeline.overlay',
   description: 'Lay a picture over the video, such as a logo or a watermark. It shows throughout unless given a time.',
   input: z.object({
@@ -227,12 +166,12 @@ const picture = defineTool({
       `(${ADD}|show|overlay #over=yes|superimpose #over=yes|watermark {:whole} with #over=yes) {source:source}
         [${CORNER}|${TIMING}|(as (a watermark|an overlay)|watermark|overlay|on top|on [the] screen) #over=yes|
         at {opacity:percent} opacity]*`,
-      (heard, context) => {
-        const { source: from, row, column = 'Right', over, opacity, always, target } = heard;
+      (fields, context) => {
+        const { source: from, row, column = 'Right', over, opacity, always, target } = fields;
         const name = from && 'asset' in from ? context.known(from.asset)?.name : '';
         const logo =
           /logo|watermark/i.test(`${name} ${context.words}`) &&
-          ((heard.at === undefined && heard.time === undefined) ||
+          ((fields.at === undefined && fields.time === undefined) ||
             /^show|for the (first|last)|from /i.test(context.words));
         const laidOver =
           row ||
@@ -242,9 +181,9 @@ const picture = defineTool({
           /\b(on|over|onto)\b(?! the timeline)/i.test(context.words) ||
           (target && !/\bto\b/i.test(context.words));
         // "Add it to the end" makes it the last clip.
-        const appended = !row && !over && heard.time === undefined && /\bto the end\b/i.test(context.words);
+        const appended = !row && !over && fields.time === undefined && /\bto the end\b/i.test(context.words);
         if (!laidOver || appended || context.kindOf(from) === 'audio') return undefined;
-        return { source: from, corner: row === 'centre' ? row : row && row + column, opacity, ...timed(heard) };
+        return { source: from, corner: row === 'centre' ? row : row && row + column, opacity, ...readTiming(fields) };
       },
     ),
   ],
@@ -254,7 +193,7 @@ const picture = defineTool({
     const { width, height } = asset.picture ?? refuse(`${quoted(asset.name)} has no picture to show.`);
     if (asset.kind === 'audio') refuse(`${quoted(asset.name)} has no picture to show.`);
     const whole = itemFor(asset, timeline, context.newId('item'), 0);
-    const span = spanOf({ ...when, throughout: when.throughout || when.at !== 'end' }, context, 3);
+    const span = overlaySpan({ ...when, throughout: when.throughout || when.at !== 'end' }, context, 3);
     const fitted = size * Math.min(timeline.width / width, timeline.height / height);
     const margin = MARGIN * Math.min(timeline.width, timeline.height);
     const offset = (pixels: number, canvas: number, towardsZero: boolean) =>
@@ -280,4 +219,4 @@ const picture = defineTool({
   },
 });
 
-export const OVERLAY_TOOLS: Tool[] = [text, editText, picture];
+export const OVERLAY_TOOLS: Tool[] = [text, editText, pictureOverlay];

@@ -1,20 +1,21 @@
 import { z } from 'zod';
 import { refuse } from '../../errors.ts';
-import { phrase, Unclear } from '../../offline-planner/phrase.ts';
+import { askFor, phrase, Unclear } from '../../offline-planner/phrase.ts';
 import { A_BIT, A_LOT, SET } from '../../offline-planner/vocabulary.ts';
 import { type Reference, reference } from '../../planning/references.ts';
 import { formatSeconds, frameLength, snap, toSeconds } from '../../time.ts';
 import { slice } from '../../timeline/cut.ts';
-import { durationOf, endOf, type Item, isAudible } from '../../timeline/timeline.ts';
-import { changed, edit, leadTrack, lengthOn, nameOf, replacing, scope, seconds, suitable } from '../editing/inputs.ts';
+import { durationOf, endOf, type Item, isAudible, isDucked } from '../../timeline/timeline.ts';
+import { edit, leadTrack, nameOf, replaceItems, selectItems, withFields } from '../editing/items.ts';
 import { removeParts, retime, stretched } from '../editing/ripple.ts';
+import { scope, seconds, toLength } from '../inputs.ts';
 import { defineTool, type Tool } from '../tool.ts';
 
 const RATE = `({factor:number} (x|×|times)|x {factor:number}|double #times=2|twice #times=2|triple #times=3|
   half #times=0.5|[a] quarter #times=0.25)`;
 const DEGREE = `[${A_BIT} #degree=1.25|${A_LOT} #degree=2]`;
 
-function rate(heard: {
+function readSpeed(fields: {
   target?: Reference | null;
   factor?: number;
   times?: string;
@@ -22,11 +23,11 @@ function rate(heard: {
   way?: string;
   degree?: string;
 }) {
-  const { target, way, percent } = heard;
-  const factor = heard.factor ?? (heard.times ? Number(heard.times) : undefined);
+  const { target, way, percent } = fields;
+  const factor = fields.factor ?? (fields.times ? Number(fields.times) : undefined);
   if (percent !== undefined) return { target, factor: way === 'slower' ? 1 - percent : 1 + percent, relative: true };
   if (factor === undefined) {
-    const degree = Number(heard.degree ?? (way === 'slower' ? 2 : 1.5));
+    const degree = Number(fields.degree ?? (way === 'slower' ? 2 : 1.5));
     return { target, factor: way === 'slower' ? 1 / degree : degree, relative: true };
   }
   if (way === 'faster' && factor < 1) return undefined;
@@ -49,18 +50,18 @@ const speed = defineTool({
         slow down #way=slower [{target:scope}]|slow {target:scope} [right|way] down #way=slower)
         ([by] ${RATE}|[by] {percent:percent}|by a factor of {factor:number}|by half #times=0.5|
         ${DEGREE} [(say|like|to|maybe) ${RATE} [speed]])`,
-      rate,
+      readSpeed,
     ),
     phrase(
       `(make|play|run) {target:scope} [go|play|run] (${RATE}|{percent:percent}|${DEGREE}) ((faster|quicker) #way=faster|
         slower #way=slower) [[say|like|maybe] {factor:number} (x|×)]`,
-      rate,
+      readSpeed,
     ),
-    phrase(`(make|play|run) {target:scope} [go|play|run] ${RATE} as (fast|slow #way=slower)`, rate),
+    phrase(`(make|play|run) {target:scope} [go|play|run] ${RATE} as (fast|slow #way=slower)`, readSpeed),
     phrase(
       `(double #times=2|triple #times=3|halve #times=0.5) (the [playback] speed [(of|on) {target:scope}]|
         {target:scope} 's speed)`,
-      rate,
+      readSpeed,
     ),
     phrase(
       `((speed up|slow down|slow|play|run|${SET}) [{target:scope}] [up|down|play|run|go] [back] [to|at]|
@@ -82,37 +83,35 @@ const speed = defineTool({
       ({ target, factor, times }) =>
         (factor ?? Number(times)) < 1 ? { target, factor: factor ?? Number(times) } : undefined,
     ),
-    phrase(`[add] ${RATE} [speed] [on|for|to] {target:scope}`, (heard, { words }) =>
-      /speed|\dx/i.test(words) ? rate(heard) : undefined,
+    phrase(`[add] ${RATE} [speed] [on|for|to] {target:scope}`, (fields, { words }) =>
+      /speed|\dx/i.test(words) ? readSpeed(fields) : undefined,
     ),
-    phrase('(slow down|speed up) (part|some|a bit) of {:scope}', () => {
-      throw new Unclear('Which clip? A part of one needs a split first.', []);
-    }),
-    phrase("(change|adjust) (the speed [(of|on) {target:scope}]|{target:items} ['s] speed)", () => {
-      throw new Unclear('To what speed?', ['to 0.5x', 'to 1.5x', 'to 2x']);
-    }),
+    phrase(
+      '(slow down|speed up) (part|some|a bit) of {:scope}',
+      askFor('Which clip? A part of one needs a split first.', []),
+    ),
+    phrase(
+      "(change|adjust) (the speed [(of|on) {target:scope}]|{target:items} ['s] speed)",
+      askFor('To what speed?', ['to 0.5x', 'to 1.5x', 'to 2x']),
+    ),
   ],
   effect({ target, factor, relative }, context) {
     const { timeline } = context;
-    const all = suitable(context, target, isAudible, 'video or sound');
-    // Music under the whole piece is cut to fit it, not hurried along.
-    const items = target ? all : all.filter((item) => !item.effects?.some(({ type }) => type === 'duck'));
+    const all = selectItems(context, target, isAudible, 'video or sound');
+    // With no target, background music keeps its speed and is shortened to fit.
+    const items = target ? all : all.filter((item) => !isDucked(item));
     const paced = items.map((item) => {
       const now = item.speed ?? 1;
       const wanted = Number((relative ? now * factor : factor).toFixed(6));
       if (wanted < 0.1 || wanted > 16) refuse(`${nameOf([item])} would play at ${wanted}×; the range is 0.1× to 16×.`);
       // Rounding down never asks for footage past the end of the source.
-      const duration = snap(Math.round((item.duration * now) / wanted), timeline.fps, (frames) =>
-        Math.floor(frames + 1e-3),
-      );
-      return changed(stretched(item, Math.max(frameLength(timeline.fps), duration)), {
-        speed: wanted === 1 ? undefined : wanted,
-      });
+      const roundDown = (frames: number) => Math.floor(frames + 1e-3);
+      const duration = snap(Math.round((item.duration * now) / wanted), timeline.fps, roundDown);
+      const resized = stretched(item, Math.max(frameLength(timeline.fps), duration));
+      return withFields(resized, { speed: wanted === 1 ? undefined : wanted });
     });
-    return edit(
-      `Play ${nameOf(items)} at ${Number(factor.toFixed(2))}× ${relative ? 'the present ' : ''}speed`,
-      retime(timeline, paced),
-    );
+    const change = `Play ${nameOf(items)} at ${Number(factor.toFixed(2))}× ${relative ? 'the present ' : ''}speed`;
+    return edit(change, retime(timeline, paced));
   },
 });
 
@@ -130,7 +129,7 @@ const duration = defineTool({
     phrase(
       `(make|set|have|let) {target:scope} [last|stay|stay on [the] screen|stay up|stay on|show|run|be|to|on screen|up]
         [for] [only|exactly] {seconds:seconds} [long]`,
-      (heard) => (heard.target ? heard : undefined),
+      (fields) => (fields.target ? fields : undefined),
     ),
     phrase(
       `(show|hold|keep|leave) {target:items} [up|on [the] screen] for {seconds:seconds}|(extend|lengthen|stretch)
@@ -156,15 +155,13 @@ const duration = defineTool({
     ),
     phrase('(make|keep|have) {:items} [stay|last] [up|on [the] screen] [a bit|a little] longer', (_, { words }) => {
       const [, thing] = /^\w+ (.*?)(?: stay| last| up| on | a bit| a little| longer)/i.exec(words) ?? [];
-      throw new Unclear(
-        'By how much?',
-        [1, 2, 5].map((length) => `extend ${thing} by ${length} s`),
-      );
+      const suggestions = [1, 2, 5].map((length) => `extend ${thing} by ${length} s`);
+      throw new Unclear('By how much?', suggestions);
     }),
   ],
   effect({ target, seconds: wanted, edge }, context) {
     const items = context.items(target);
-    const length = lengthOn(context.timeline, wanted);
+    const length = toLength(context.timeline, wanted);
     const change = `Make ${nameOf(items)} last ${formatSeconds(length)}`;
     const backwards = edge === 'start';
     if (items.every((item) => item.duration > length && isAudible(item))) {
@@ -183,10 +180,10 @@ const duration = defineTool({
         refuse(`${nameOf([item])} has only ${formatSeconds(available)} of footage.`);
       return backwards ? slice(item, { start, end: endOf(item) }) : { ...item, duration: length };
     });
-    // On the lead track, what follows makes way. On any other, an item's end stays where it is.
+    // On the lead track, later clips ripple. On any other, the item's end stays where it is.
     const lead = new Set(leadTrack(context.timeline).items.map(({ id }) => id));
     const inPlace = backwards && resized.every(({ id }) => !lead.has(id));
-    return edit(change, inPlace ? replacing(resized) : retime(context.timeline, resized));
+    return edit(change, inPlace ? replaceItems(resized) : retime(context.timeline, resized));
   },
 });
 

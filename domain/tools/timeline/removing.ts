@@ -3,7 +3,7 @@ import { REMOVE } from '../../offline-planner/vocabulary.ts';
 import type { Reference } from '../../planning/references.ts';
 import { formatSeconds, type Range } from '../../time.ts';
 import { durationOf, type Item, itemsOf, rangeOf } from '../../timeline/timeline.ts';
-import { nameOf } from '../editing/inputs.ts';
+import { nameOf } from '../editing/items.ts';
 import { removeParts } from '../editing/ripple.ts';
 import type { Effect, ToolContext } from '../tool.ts';
 
@@ -12,20 +12,20 @@ export const GAP = `[[and|but] (leave|leaving|keep|keeping) (a|an|the|its) [empt
   #gap=yes|[and] (close|closing) [up] the (gap|gaps)]`;
 export const KEEP =
   '([only] (keep|(hang|hold) on to) [only]|use (only|just)|(only|just) use|leave only|(just|only) give me|(i|we) (only|just) (want|need) [to keep]|(i|we) (want|need) only)';
-/** Says what is in a range whose ends are already given. */
+/** Matches, and ignores, a description of a range whose ends are already given. */
 export const DESCRIBED = "[where (i|im|we|were|nothing|there 's|he|she|they|the) {:words}]";
 export const REST = `[and ${REMOVE} (the rest|everything else)]` as const;
-export const withGap = <Heard extends { gap?: string }>({ gap, ...heard }: Heard) => ({
-  ...heard,
+export const withGap = <Fields extends { gap?: string }>({ gap, ...fields }: Fields) => ({
+  ...fields,
   leaveGap: Boolean(gap),
 });
 
 /** Removes from each target, or from the whole timeline, the ranges that `pick` chooses out of its span. */
-export function removal(
+export function removeRanges(
   context: ToolContext,
   target: Reference | undefined,
   gap: boolean,
-  say: (name: string) => string,
+  describe: (name: string) => string,
   pick: (span: Range, name: string) => Range[],
 ): Effect {
   const within = (span: Range, ranges: Range[]) =>
@@ -46,8 +46,8 @@ export function removal(
     start: Math.min(all.start, start),
     end: Math.max(all.end, end),
   }));
-  return { kind: 'edit', change: `${say(name)}${gap ? ', leaving a gap' : ''}`, commands, range };
+  return { kind: 'edit', change: `${describe(name)}${gap ? ', leaving a gap' : ''}`, commands, range };
 }
 
-export const tooShort = (name: string, { start, end }: Range) =>
+export const refuseTooShort = (name: string, { start, end }: Range) =>
   refuse(`${name} is only ${formatSeconds(end - start)} long.`);

@@ -1,17 +1,12 @@
 import { z } from 'zod';
 import { refuse } from '../../errors.ts';
-import { type ParseContext, phrase, Unclear } from '../../offline-planner/phrase.ts';
+import { askFor, type ParseContext, phrase } from '../../offline-planner/phrase.ts';
 import { A, A_BIT, A_LOT, ADD, FIX_IT, NOISE, OF, REMOVE, SET, SOUND } from '../../offline-planner/vocabulary.ts';
 import type { Reference } from '../../planning/references.ts';
-import { type ItemEffect, isAudible, type MediaItem } from '../../timeline/timeline.ts';
-import { changed, edit, nameOf, replacing, scope, suitable } from '../editing/inputs.ts';
+import { isAudible } from '../../timeline/timeline.ts';
+import { editItems, nameOf, selectItems, withEffect, withFields } from '../editing/items.ts';
+import { scope } from '../inputs.ts';
 import { defineTool, type Tool } from '../tool.ts';
-
-/** An item with its effect of one type set, or taken away. */
-export function withEffect(item: MediaItem, type: ItemEffect['type'], effect: ItemEffect | undefined): MediaItem {
-  const effects = [...(item.effects ?? []).filter((each) => each.type !== type), ...(effect ? [effect] : [])];
-  return changed(item, { effects: effects.length ? effects : undefined });
-}
 
 /** "The audio of the last clip", "its volume", "the sound", or just "the last clip". */
 const SOUND_OF = `([all] [the|my|our] [overall] ${SOUND} [level|levels] [${OF} {target:scope}]|{target:speaker}|
@@ -30,8 +25,8 @@ const mute = defineTool({
     phrase(
       `(mute|silence|(turn|switch|shut) off) ${SOUND_OF} [completely|entirely]|(turn|switch|shut) ${SOUND_OF} off
         [${OF} {target:scope}]|make {target:scope} [completely] (silent|mute|muted)`,
-      (heard, { words }) =>
-        /\boff\b/i.test(words) && !/audio|sound|volume|music|voice/i.test(words) ? undefined : heard,
+      (fields, { words }) =>
+        /\boff\b/i.test(words) && !/audio|sound|volume|music|voice/i.test(words) ? undefined : fields,
     ),
     phrase(
       `(${REMOVE}|no|(i|we) (dont|do not) (want|need) [any]) ([all] [the] (audio|sound) [out|off] [(${OF}|off|out of) {target:scope}]|
@@ -44,11 +39,9 @@ const mute = defineTool({
     ),
   ],
   effect({ target, muted }, context) {
-    const items = suitable(context, target, isAudible, 'sound');
-    return edit(
-      `${muted ? 'Mute' : 'Unmute'} ${nameOf(items)}`,
-      replacing(items.map((item) => changed(item, { muted: muted || undefined }))),
-    );
+    const items = selectItems(context, target, isAudible, 'sound');
+    const edited = items.map((item) => withFields(item, { muted: muted || undefined }));
+    return editItems(`${muted ? 'Mute' : 'Unmute'} ${nameOf(items)}`, edited);
   },
 });
 
@@ -56,7 +49,7 @@ const DEGREE = `[${A_BIT} #degree=1.25|${A_LOT} #degree=2.5]`;
 const AMOUNT = `[${A_BIT} #degree=1.25|${A_LOT} #degree=2.5|[by] {percent:percent}|[by] {decibels:number} (db|decibels)|
   by half #half=yes|to {level:percent}|to half [volume] #level2=half|to {level:percent} volume]`;
 
-function louder(heard: {
+function readVolume(fields: {
   target?: Reference | null;
   way?: string;
   degree?: string;
@@ -66,18 +59,18 @@ function louder(heard: {
   level?: number;
   level2?: string;
 }) {
-  const { target, decibels } = heard;
-  const level = heard.level2 ? 0.5 : heard.level;
+  const { target, decibels } = fields;
+  const level = fields.level2 ? 0.5 : fields.level;
   if (level !== undefined) return { target, level };
-  const sign = heard.way === 'down' ? -1 : 1;
-  const percent = heard.half ? 0.5 : heard.percent;
+  const sign = fields.way === 'down' ? -1 : 1;
+  const percent = fields.half ? 0.5 : fields.percent;
   if (percent !== undefined) return { target, level: 1 + sign * percent, relative: true };
-  const step = decibels === undefined ? Number(heard.degree ?? (sign < 0 ? 2 : 1.5)) : 10 ** (decibels / 20);
+  const step = decibels === undefined ? Number(fields.degree ?? (sign < 0 ? 2 : 1.5)) : 10 ** (decibels / 20);
   return { target, level: step ** sign, relative: true };
 }
 
 /** "Lower it" is about volume only where the words, or the items, say so. */
-const isOfSound = ({ target }: { target?: Reference | null }, { words, findItems }: ParseContext) =>
+const isAboutSound = ({ target }: { target?: Reference | null }, { words, findItems }: ParseContext) =>
   /audio|sound|volume|voice|db|decibel|^(quiet|amplify|boost)/i.test(words) ||
   Boolean(target && findItems(target).every(({ kind }) => kind === 'audio'));
 
@@ -96,58 +89,58 @@ const volume = defineTool({
       `(turn|bring|crank|pump|bump|dial|knock|nudge|take|pull|push|ease) ((up #way=up|down #way=down) ${SOUND_OF}|
         ${SOUND_OF} [way #degree=2.5] (up #way=up|down #way=down)) [${OF} {target:scope}] ${AMOUNT}
         [${OF} {target:scope}]`,
-      (heard, context) =>
-        // To take the music down, and no more said, may be to remove it.
-        (/^(turn|crank)/i.test(context.words) || isOfSound(heard, context)) &&
+      (fields, context) =>
+        // "Take the music down", with no amount, may mean to remove it.
+        (/^(turn|crank)/i.test(context.words) || isAboutSound(fields, context)) &&
         !/^(take|pull) (down \D*|.* down)$/i.test(context.words)
-          ? louder(heard)
+          ? readVolume(fields)
           : undefined,
     ),
     phrase(
       `((raise|increase|boost|amplify|up|bump) #way=up|(lower|reduce|decrease|quieten|quiet|quiet down|soften|drop|
         tone down) #way=down) ${SOUND_OF} ${AMOUNT} [volume] [${OF} {target:scope}]`,
-      (heard, context) =>
-        isOfSound(heard, context) && !/^drop (?!.*(volume|\b(to|by)\b))/i.test(context.words)
-          ? louder(heard)
+      (fields, context) =>
+        isAboutSound(fields, context) && !/^drop (?!.*(volume|\b(to|by)\b))/i.test(context.words)
+          ? readVolume(fields)
           : undefined,
     ),
     phrase(
       `[make ${SOUND_OF}|${SOUND_OF} (should|needs to|could) be] (${DEGREE}|{percent:percent}|{decibels:number} db)
         (louder #way=up|(quieter|softer|less loud|lower ) #way=down) ${DEGREE}`,
-      (heard, context) => (/lower/i.test(context.words) && !isOfSound(heard, context) ? undefined : louder(heard)),
+      (fields, context) =>
+        /lower/i.test(context.words) && !isAboutSound(fields, context) ? undefined : readVolume(fields),
     ),
-    phrase(`[the] volume (up #way=up|down #way=down) ${AMOUNT} [${OF} {target:scope}]`, louder),
-    phrase(`${SOUND_OF} (is|are|'s) ${DEGREE} too (loud #way=down|(quiet|soft) #way=up) ${FIX_IT}`, louder),
+    phrase(`[the] volume (up #way=up|down #way=down) ${AMOUNT} [${OF} {target:scope}]`, readVolume),
+    phrase(`${SOUND_OF} (is|are|'s) ${DEGREE} too (loud #way=down|(quiet|soft) #way=up) ${FIX_IT}`, readVolume),
     phrase(
       `${SET} ${SOUND_OF} [to|at] ({level:percent}|half #level2=half) [volume] [${OF} {target:scope}]`,
-      (heard, context) => (isOfSound(heard, context) ? louder(heard) : undefined),
+      (fields, context) => (isAboutSound(fields, context) ? readVolume(fields) : undefined),
     ),
     phrase(
       `(double #times=2|halve #times=0.5) (the volume [${OF} {target:scope}]|{target:scope} ['s] volume|
         {target:scope} #bare=yes)|make ${SOUND_OF} (twice #times=2|half #times=0.5) as loud`,
       ({ target, times, bare }, context) =>
-        bare && !(/loud/i.test(context.request) && isOfSound({ target }, context))
+        bare && !(/loud/i.test(context.request) && isAboutSound({ target }, context))
           ? undefined
           : { target, level: Number(times), relative: true },
     ),
-    phrase(`${SET} (the volume [${OF} {target:scope}]|{target:scope} ['s] volume) to {level:number}`, (heard) =>
-      (heard.level ?? 0) < 1 ? heard : undefined,
+    phrase(`${SET} (the volume [${OF} {target:scope}]|{target:scope} ['s] volume) to {level:number}`, (fields) =>
+      (fields.level ?? 0) < 1 ? fields : undefined,
     ),
-    phrase(`(change|adjust|tweak|set|fix) (the (volume|level) [${OF} {:scope}]|{:items} ['s] (volume|level))`, () => {
-      throw new Unclear('To what level?', ['to 25%', 'to 50%', 'to 150%']);
-    }),
+    phrase(
+      `(change|adjust|tweak|set|fix) (the (volume|level) [${OF} {:scope}]|{:items} ['s] (volume|level))`,
+      askFor('To what level?', ['to 25%', 'to 50%', 'to 150%']),
+    ),
   ],
   effect({ target, level, relative }, context) {
-    const items = suitable(context, target, isAudible, 'sound');
+    const items = selectItems(context, target, isAudible, 'sound');
     const levelled = items.map((item) => {
       const wanted = Number((relative ? (item.volume ?? 1) * level : level).toFixed(4));
       if (wanted > 8) refuse(`${nameOf([item])} would be at ${Math.round(wanted * 100)}%; the most is 800%.`);
-      return changed(item, { volume: wanted === 1 ? undefined : wanted });
+      return withFields(item, { volume: wanted === 1 ? undefined : wanted });
     });
-    return edit(
-      `Set the volume of ${nameOf(items)} to ${Math.round(level * 100)}%${relative ? ' of what it is' : ''}`,
-      replacing(levelled),
-    );
+    const change = `Set the volume of ${nameOf(items)} to ${Math.round(level * 100)}%${relative ? ' of what it is' : ''}`;
+    return editItems(change, levelled);
   },
 });
 
@@ -197,26 +190,17 @@ const audioEffect = defineTool({
         people|i|we|im|there 's|they|theyre|the speaker|he|she|the (guest|host)) [is|are|'s|am] (talking|speaking|talks|speaks|talk|
         speak|speech|dialogue)|((lower|dip) {target:items}|(make|have|let) {target:items} sit) (under|underneath|during|behind) ${SPEECH}|
         ${ADD} ${A} [audio|auto] ducking [(to|on) {target:items}]) #effect=duck`,
-      (heard) => ({
-        target: { by: 'only', kind: 'music' },
-        ...heard,
-      }),
+      (fields) => ({ target: { by: 'only', kind: 'music' }, ...fields }),
     ),
     phrase(
       `(fix|improve|sort out|adjust|do something (about|with)) (the|my) (audio|sound|loudness|levels)|
       make (the|my) (audio|sound) [sound] (better|nicer)`,
-      () => {
-        throw new Unclear('What does it need?', [
-          'normalise the audio',
-          'remove the background noise',
-          'duck the music',
-        ]);
-      },
+      askFor('What does it need?', ['normalise the audio', 'remove the background noise', 'duck the music']),
     ),
   ],
   effect({ target, effect: type, lufs, remove }, context) {
     if (type === 'duck' && !target && !remove) refuse('Say which sound should duck, such as the music.');
-    const items = suitable(context, target, isAudible, 'sound');
+    const items = selectItems(context, target, isAudible, 'sound');
     const effect = type === 'normalise' ? { type, lufs } : { type };
     const name = nameOf(items);
     const change = {
@@ -225,7 +209,7 @@ const audioEffect = defineTool({
       duck: `Duck ${name} under speech`,
     }[type];
     const edited = items.map((item) => withEffect(item, type, remove ? undefined : effect));
-    return edit(remove ? `Take the ${type} effect off ${name}` : change, replacing(edited));
+    return editItems(remove ? `Take the ${type} effect off ${name}` : change, edited);
   },
 });
 

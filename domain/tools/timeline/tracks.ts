@@ -1,16 +1,17 @@
 import { z } from 'zod';
 import { refuse } from '../../errors.ts';
 import { LIMITS } from '../../limits.ts';
-import { phrase, Unclear } from '../../offline-planner/phrase.ts';
+import { askFor, phrase, Unclear } from '../../offline-planner/phrase.ts';
 import { A, ADD, REMOVE, WHEN } from '../../offline-planner/vocabulary.ts';
 import { formatSeconds, toSeconds } from '../../time.ts';
-import { MAIN_TRACK, type Track } from '../../timeline/timeline.ts';
+import { MAIN_TRACK, type Track, trackHeader } from '../../timeline/timeline.ts';
 import { count, quoted } from '../../words.ts';
-import { edit, moment } from '../editing/inputs.ts';
+import { edit } from '../editing/items.ts';
+import { startFor } from '../editing/timing.ts';
+import { moment } from '../inputs.ts';
 import { defineTool, type Tool } from '../tool.ts';
-import { startFor } from './adding.ts';
 
-const trackKind = z.enum(['video', 'audio', 'text']);
+const trackKind = trackHeader.shape.kind;
 const TRACK_KIND = '(video #kind=video|overlay #kind=video|(audio|sound) #kind=audio|(text|title|titles) #kind=text)';
 
 const addTrack = defineTool({
@@ -24,16 +25,14 @@ const addTrack = defineTool({
       `(${ADD}|create|make) ${A} [new|empty|blank|extra|second|more]* ${TRACK_KIND} (track|layer)
         [(called|named) {name:words}|for (the|my|a|some) (voiceover|voice over|narration|music|sound effects|b roll)]`,
     ),
-    phrase(`(add|create) ${A} [empty] track`, () => {
-      throw new Unclear('What kind of track?', ['add a video track', 'add an audio track', 'add a text track']);
-    }),
+    phrase(
+      `(add|create) ${A} [empty] track`,
+      askFor('What kind of track?', ['add a video track', 'add an audio track', 'add a text track']),
+    ),
   ],
   effect({ kind, name }, context) {
-    const track = {
-      id: context.newId('track'),
-      kind,
-      name: name ?? `${kind} ${context.timeline.tracks.filter((each) => each.kind === kind).length + 1}`,
-    };
+    const number = context.timeline.tracks.filter((each) => each.kind === kind).length + 1;
+    const track = { id: context.newId('track'), kind, name: name ?? `${kind} ${number}` };
     return edit(`Add the ${kind} track ${quoted(track.name)}`, [{ type: 'addTrack', track }]);
   },
 });
@@ -55,20 +54,16 @@ const deleteTrack = defineTool({
             ? track.kind === kind
             : called(track) || (track.id !== MAIN_TRACK && track.items.length > 0 && track.items.every(called));
         const found = timeline.tracks.filter(fits).filter((_, index) => !place || index === place - 1);
-        if (found.length > 1)
-          throw new Unclear(
-            'Which track?',
-            found.map((track) => `delete the track "${track.name}"`),
-          );
+        const suggestions = found.map((track) => `delete the track "${track.name}"`);
+        if (found.length > 1) throw new Unclear('Which track?', suggestions);
         return found[0] ? { track: found[0].id } : refuse('The timeline has no such track.');
       },
     ),
   ],
   effect({ track: id }, { timeline }) {
     const track = timeline.tracks.find((each) => each.id === id) ?? refuse(`There is no track ${quoted(id)}.`);
-    return edit(`Delete the track ${quoted(track.name)} and its ${count(track.items.length, 'item')}`, [
-      { type: 'removeTrack', id },
-    ]);
+    const change = `Delete the track ${quoted(track.name)} and its ${count(track.items.length, 'item')}`;
+    return edit(change, [{ type: 'removeTrack', id }]);
   },
 });
 
@@ -101,9 +96,8 @@ const marker = defineTool({
   ],
   effect({ at, label }, context) {
     const mark = { id: context.newId('marker'), at: startFor(context.timeline, at, 0), label };
-    return edit(`Add a marker${label && ` ${quoted(label)}`} at ${formatSeconds(mark.at)}`, [
-      { type: 'addMarker', marker: mark },
-    ]);
+    const change = `Add a marker${label && ` ${quoted(label)}`} at ${formatSeconds(mark.at)}`;
+    return edit(change, [{ type: 'addMarker', marker: mark }]);
   },
 });
 

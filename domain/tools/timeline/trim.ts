@@ -1,14 +1,15 @@
 import { z } from 'zod';
-import { phrase, Unclear } from '../../offline-planner/phrase.ts';
+import { askFor, phrase, Unclear } from '../../offline-planner/phrase.ts';
 import { END, FIRST, LAST, OUT_OF, REMOVE, START } from '../../offline-planner/vocabulary.ts';
 import { formatSeconds, toSeconds } from '../../time.ts';
 import { durationOf } from '../../timeline/timeline.ts';
 import { count } from '../../words.ts';
-import { leaveGap, lengthOn, scope, seconds } from '../editing/inputs.ts';
+import { leaveGap, scope, seconds, toLength } from '../inputs.ts';
 import { defineTool, type Tool } from '../tool.ts';
-import { DESCRIBED, GAP, KEEP, REST, removal, tooShort, withGap } from './removing.ts';
+import { DESCRIBED, GAP, KEEP, REST, refuseTooShort, removeRanges, withGap } from './removing.ts';
 
 const TRIM = '(trim|shorten|cut|clip|chop|reduce|limit|cap)';
+const howMuch = askFor('By how much?', ['by 1 second', 'by 2 seconds', 'by 5 seconds']);
 
 const trim = defineTool({
   name: 'timeline.trim',
@@ -28,8 +29,8 @@ const trim = defineTool({
       `(${REMOVE}|shave|shave off|skip|take|knock|(i|we) (dont|do not) (want|need)) (${FIRST} #how=dropStart|
         ${LAST} #how=dropEnd|the first and [the] last #how=dropBoth) {seconds:span} [off|out]
         [${OUT_OF} {target:scope}] [off|out] ${DESCRIBED} ${GAP}`,
-      // To take the first seconds of something, and not off it, is to keep them.
-      (heard, { words }) => (/^take\b(?!.*\b(off|out|away)\b)/i.test(words) ? undefined : withGap(heard)),
+      // "Take the first 5 seconds", with no "off", means to keep them.
+      (fields, { words }) => (/^take\b(?!.*\b(off|out|away)\b)/i.test(words) ? undefined : withGap(fields)),
     ),
     phrase(
       `(${REMOVE}|take|shave|shave off|knock) {seconds:seconds} [off|out] (${OUT_OF}|at) (${START} #how=dropStart|
@@ -64,24 +65,20 @@ const trim = defineTool({
     ),
     phrase(
       '(make|get) {target:scope} [down to|only|exactly] {seconds:seconds} [long|total|in total] #how=keepStart',
-      (heard) => (heard.target ? undefined : heard),
+      (fields) => (fields.target ? undefined : fields),
     ),
     phrase('(get|bring|take) {target:items} down to {seconds:seconds} [long] #how=keepStart'),
-    phrase('start {target:scope} {seconds:seconds} later #how=dropStart', (heard) =>
-      heard.target ? undefined : heard,
+    phrase('start {target:scope} {seconds:seconds} later #how=dropStart', (fields) =>
+      fields.target ? undefined : fields,
     ),
     phrase('end {target:scope} {seconds:seconds} (earlier|sooner|early) #how=dropEnd'),
     phrase(
       '((trim|shorten) [down] {:scope} [down]|cut down {:scope}|cut {:scope} (down|short)) [a bit|a little|some]',
-      () => {
-        throw new Unclear('By how much?', ['by 1 second', 'by 2 seconds', 'by 5 seconds']);
-      },
+      howMuch,
     ),
-    phrase('make {:scope} [a bit|a little] shorter', () => {
-      throw new Unclear('By how much?', ['by 1 second', 'by 2 seconds', 'by 5 seconds']);
-    }),
-    phrase('start {target:items} {seconds:seconds} in #how=dropStart', (heard, { findItems }) =>
-      heard.target && findItems(heard.target).every(({ kind }) => kind === 'video') ? heard : undefined,
+    phrase('make {:scope} [a bit|a little] shorter', howMuch),
+    phrase('start {target:items} {seconds:seconds} in #how=dropStart', (fields, { findItems }) =>
+      fields.target && findItems(fields.target).every(({ kind }) => kind === 'video') ? fields : undefined,
     ),
     phrase(
       `(${REMOVE}|${KEEP} #keep=yes) the (first #first=yes|second|last|back) half of {target:scope}`,
@@ -96,9 +93,7 @@ const trim = defineTool({
     phrase(
       `(${REMOVE}|take|shave) (a bit|a little|some|a few seconds|part) (off|from|of|off of) [(${START}|${END}) of]
         {:scope}`,
-      () => {
-        throw new Unclear('How much, and from where?', ['trim 2 seconds off the start', 'trim 2 seconds off the end']);
-      },
+      askFor('How much, and from where?', ['trim 2 seconds off the start', 'trim 2 seconds off the end']),
     ),
     phrase(
       `(shorten|trim|reduce) {target:scope} (by|to) half|make {target:scope} half (as long|the length|its length)|
@@ -112,25 +107,23 @@ const trim = defineTool({
     ),
     phrase(`(trim|shorten|cut) (${START}|${END}) [of {:scope}] [off] [a bit|a little]`, (_, { words }) => {
       const start = words.replace(/ (off|a bit|a little)\b/gi, '');
-      throw new Unclear(
-        'By how much?',
-        [1, 2, 5].map((length) => `${start} by ${count(length, 'second')}`),
-      );
+      const suggestions = [1, 2, 5].map((length) => `${start} by ${count(length, 'second')}`);
+      throw new Unclear('By how much?', suggestions);
     }),
     phrase(
       `((end|stop) {target:items} (at|after)|cut {target:items} (after|off (at|after))) {seconds:seconds}
         #how=keepStart`,
-      (heard, { findItems }) => {
-        const [item, other] = heard.target ? findItems(heard.target) : [];
-        // Only from the very start is a point in the item the same as that point on the timeline.
-        return item?.start === 0 && !other && item.kind !== 'video' ? heard : undefined;
+      (fields, { findItems }) => {
+        const [item, other] = fields.target ? findItems(fields.target) : [];
+        // "At 5 s" may count from the item or from the timeline. They agree only if the item starts at zero.
+        return item?.start === 0 && !other && item.kind !== 'video' ? fields : undefined;
       },
     ),
   ],
   effect({ target, how, seconds: amount, leaveGap: gap }, context) {
-    const length = lengthOn(context.timeline, amount);
+    const length = toLength(context.timeline, amount);
     const time = formatSeconds(length);
-    const say = (name: string) =>
+    const describe = (name: string) =>
       ({
         dropStart: `Trim ${time} off the start of ${name}`,
         dropEnd: `Trim ${time} off the end of ${name}`,
@@ -138,15 +131,13 @@ const trim = defineTool({
         keepStart: `Keep the first ${time} of ${name}`,
         keepEnd: `Keep the last ${time} of ${name}`,
       })[how];
-    return removal(context, target, gap, say, (span, label) => {
+    return removeRanges(context, target, gap, describe, (span, label) => {
       const { start, end } = span;
       if (how === 'keepStart') return [{ start: start + length, end }];
       if (how === 'keepEnd') return [{ start, end: end - length }];
-      if (length * (how === 'dropBoth' ? 2 : 1) >= end - start) tooShort(label, span);
-      const [head, tail] = [
-        { start, end: start + length },
-        { start: end - length, end },
-      ];
+      if (length * (how === 'dropBoth' ? 2 : 1) >= end - start) refuseTooShort(label, span);
+      const head = { start, end: start + length };
+      const tail = { start: end - length, end };
       return { dropStart: [head], dropEnd: [tail], dropBoth: [head, tail] }[how];
     });
   },

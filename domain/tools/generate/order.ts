@@ -1,36 +1,35 @@
 import { z } from 'zod';
 import { refuse } from '../../errors.ts';
 import { requireWithin } from '../../limits.ts';
-import type { Call, ParseContext } from '../../offline-planner/phrase.ts';
+import { withoutUndefined } from '../../lists.ts';
+import type { Call } from '../../offline-planner/phrase.ts';
 import { ADD, MAKE, PLACE, WHEN } from '../../offline-planner/vocabulary.ts';
 import type { Asset } from '../../projects/asset.ts';
 import { whyUnspeakable } from '../../purchases/draft-models.ts';
 import { chooseModel, fitSeconds, isDraft } from '../../purchases/models.ts';
-import type { Order, Skill } from '../../purchases/order.ts';
+import type { Order } from '../../purchases/order.ts';
 import { quoted } from '../../words.ts';
-import { sizeFor } from '../editing/inputs.ts';
-import { placing } from '../timeline/adding.ts';
+import { readPlacement } from '../editing/timing.ts';
+import { sizeFor } from '../inputs.ts';
 import type { Effect, ToolContext } from '../tool.ts';
 
-export const model = z
+export const modelId = z
   .string()
   .min(1)
   .max(200)
   .optional()
   .describe("Only when asked for: the workspace's default otherwise");
 
-type Wish = Omit<Order, 'skill' | 'model' | 'files' | 'name'> & {
+type OrderRequest = Omit<Order, 'model' | 'files' | 'name'> & {
   model?: string;
   files?: Asset[];
+  /** The card reads "Generate NOUN ABOUT". `about` defaults to the prompt. */
   noun: string;
   about?: string;
 };
 
-export function buy(
-  skill: Skill,
-  { model: wanted, files = [], noun, about, seconds: length, ...details }: Wish,
-  context: ToolContext,
-): Effect {
+export function orderMedia(context: ToolContext, request: OrderRequest): Effect {
+  const { skill, model: wanted, files = [], noun, about, seconds: length, ...details } = request;
   const chosen = chooseModel(context.catalogue, skill, files, wanted);
   requireWithin(details.prompt.length, chosen.promptCharacters ?? Infinity, `Characters in a prompt for ${chosen.id}`);
   const problem = skill === 'voice' && isDraft(chosen) && whyUnspeakable(details.prompt);
@@ -42,17 +41,12 @@ export function buy(
   const drawn = isDraft(chosen) && ['image', 'video', 'graphics'].includes(skill) && colours.length > 0;
   const hints = drawn ? { colours: colours.join(',') } : undefined;
   const order = { skill, model: chosen.id, name, files: files.map(({ id }) => id), ...details, seconds: fitted, hints };
-  const facts = [chosen.id, fitted && `${fitted} s`, details.width && `${details.width}×${details.height}`].filter(
-    Boolean,
-  );
-  return {
-    kind: 'buy',
-    order: Object.fromEntries(Object.entries(order).filter(([, value]) => value !== undefined)) as unknown as Order,
-    change: `Generate ${isDraft(chosen) ? 'draft ' : ''}${noun} ${subject} (${facts.join(', ')})`,
-  };
+  const facts = [chosen.id, fitted && `${fitted} s`, details.width && `${details.width}×${details.height}`];
+  const change = `Generate ${isDraft(chosen) ? 'draft ' : ''}${noun} ${subject} (${facts.filter(Boolean).join(', ')})`;
+  return { kind: 'buy', order: withoutUndefined(order), change };
 }
 
-export const sizeOf = ({ timeline: { width, height } }: ToolContext, ratio?: string) =>
+export const outputSize = ({ timeline: { width, height } }: ToolContext, ratio?: string) =>
   ratio ? sizeFor(ratio, Math.min(width, height)) : { width, height };
 
 export const VERB = `(${MAKE}|draw|paint|compose|record|${ADD} #placed=yes)`;
@@ -60,16 +54,12 @@ const MODEL = '(using|with) [the] model {model:text}';
 export const WHERE = `${PLACE}|${WHEN}|(to|on|in|into) (the timeline|{:whole}) #placed=yes|${MODEL}|
   [just] (for|to|in) (the|my) library`;
 
-/** The step that makes something, and the step that places it if the words give it a place. */
-export function making(
-  tool: string,
-  input: object,
-  heard: Parameters<typeof placing>[0] & { placed?: string; model?: string },
-  { step }: ParseContext,
-  extra = {},
-): Call[] {
-  const place = placing(heard);
-  const make = { tool, input: { ...input, model: heard.model } };
-  if (!heard.placed && place.at === undefined && !place.target) return [make];
+type WhereFields = Parameters<typeof readPlacement>[0] & { placed?: string; model?: string };
+
+/** The call, as step number `step`, then a `timeline.add` of its result if the words say where it goes. */
+export function withPlacement({ tool, input }: Call, fields: WhereFields, step: number, extra = {}): Call[] {
+  const place = readPlacement(fields);
+  const make = { tool, input: { ...input, model: fields.model } };
+  if (!fields.placed && place.at === undefined && !place.target) return [make];
   return [make, { tool: 'timeline.add', input: { source: { step }, ...place, ...extra } }];
 }

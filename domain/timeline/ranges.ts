@@ -1,6 +1,6 @@
-import { bisector } from 'd3-array';
-import { mergeRanges, type Range, type Ticks } from '../../time.ts';
-import type { MediaItem } from '../../timeline/timeline.ts';
+import { bisector, max, min } from 'd3-array';
+import { mergeRanges, type Range, type Ticks } from '../time.ts';
+import { endOf, type Item, type MediaItem } from './timeline.ts';
 
 export const lengthOf = ({ start, end }: Range): Ticks => end - start;
 
@@ -11,24 +11,23 @@ export const widen = ({ start, end }: Range, by: Ticks): Range => ({ start: star
 const byStart = bisector((range: Range) => range.start);
 const byEnd = bisector((range: Range) => range.end);
 
-/** The elements that overlap a range, from a list in order and without overlaps. */
-export const touching = <T extends Range>(sorted: readonly T[], { start, end }: Range): T[] =>
+/** The elements that overlap a range. The list must be sorted, with no overlaps of its own. */
+export const overlapping = <T extends Range>(sorted: readonly T[], { start, end }: Range): T[] =>
   sorted.slice(byEnd.right(sorted, start), byStart.left(sorted, end));
 
-/** As `touching`, cut down to the range. */
-export function inside<T extends Range>(sorted: readonly T[], range: Range): T[] {
-  return touching(sorted, range).map((each) => ({
+/** Like `overlapping`, but clipped to the range. */
+export function clippedTo<T extends Range>(sorted: readonly T[], range: Range): T[] {
+  return overlapping(sorted, range).map((each) => ({
     ...each,
     start: Math.max(each.start, range.start),
     end: Math.min(each.end, range.end),
   }));
 }
 
-/** As `touching`, but an element that straddles two neighbouring ranges belongs to just one of them. */
+/** Like `overlapping`, but by midpoint, so that neighbouring ranges never share an element. */
 export const centredIn = <T extends Range>(sorted: readonly T[], range: Range): T[] =>
-  touching(sorted, range).filter((each) => middleOf(each) >= range.start && middleOf(each) < range.end);
+  overlapping(sorted, range).filter((each) => middleOf(each) >= range.start && middleOf(each) < range.end);
 
-/** The gaps between neighbours. */
 export const gapsOf = (sorted: readonly Range[]): Range[] =>
   sorted.slice(1).map((next, index) => ({ start: (sorted[index] as Range).end, end: next.start }));
 
@@ -36,7 +35,7 @@ export function subtract(ranges: readonly Range[], taken: readonly Range[]): Ran
   const holes = mergeRanges(taken);
   const point = (at: Ticks) => ({ start: at, end: at });
   return mergeRanges(ranges)
-    .flatMap((range) => gapsOf([point(range.start), ...inside(holes, range), point(range.end)]))
+    .flatMap((range) => gapsOf([point(range.start), ...clippedTo(holes, range), point(range.end)]))
     .filter((rest) => lengthOf(rest) > 0);
 }
 
@@ -52,8 +51,20 @@ export const playedAt = (item: MediaItem, source: Ticks): Ticks =>
 
 /** The ranges of an asset that an item plays, moved to where it plays them. */
 export const onTimeline = <T extends Range>(item: MediaItem, sorted: readonly T[]): T[] =>
-  inside(sorted, sourceRange(item)).map((each) => ({
+  clippedTo(sorted, sourceRange(item)).map((each) => ({
     ...each,
     start: playedAt(item, each.start),
     end: playedAt(item, each.end),
   }));
+
+/** From the start of the first to the end of the last, in a sorted list. */
+export const spanOf = (ranges: readonly Range[]): Range => ({
+  start: ranges[0]?.start ?? 0,
+  end: ranges.at(-1)?.end ?? 0,
+});
+
+/** The range that some items cover, in any order. */
+export const extentOf = (items: readonly Item[]): Range => ({
+  start: min(items, (item) => item.start) ?? 0,
+  end: max(items, endOf) ?? 0,
+});
