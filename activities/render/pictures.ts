@@ -2,7 +2,7 @@ import { mkdir, rm, symlink, writeFile } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { sum } from 'd3-array';
-import { capabilitiesOf, keepInStep, runFfmpeg, safeInput } from '../../adapters/ffmpeg/ffmpeg.ts';
+import { capabilitiesOf, keepInSync, runFfmpeg, safeInput } from '../../adapters/ffmpeg/ffmpeg.ts';
 import { builtInFonts, readTypeface } from '../../adapters/files/fonts.ts';
 import { Refusal } from '../../domain/errors.ts';
 import { hashOf } from '../../domain/hash.ts';
@@ -83,7 +83,7 @@ async function encode(
     ...[graphFileOption, 'graph'],
     ...['-map', '[picture]', '-threads', threads.encoding, ...output, `file:${path}`],
     ...['-map', '[checked]', '-f', 'null', '-'],
-    ...keepInStep(work.inputs.map(({ file }) => file)),
+    ...keepInSync(work.inputs.map(({ file }) => file)),
   ];
   const finished = await runFfmpeg(programs, args, { cwd, signal, onProgress });
   await rm(cwd, { recursive: true });

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { groups } from 'd3-array';
-import { capabilitiesOf, keepInStep, type RunOptions, runFfmpeg, safeInput } from '../../adapters/ffmpeg/ffmpeg.ts';
+import { capabilitiesOf, keepInSync, type RunOptions, runFfmpeg, safeInput } from '../../adapters/ffmpeg/ffmpeg.ts';
 import { hashOf } from '../../domain/hash.ts';
 import { clamp } from '../../domain/numbers.ts';
 import type { Container } from '../../domain/render/formats.ts';
@@ -62,7 +62,7 @@ async function decodeStem(context: RenderContext, stem: Stem, metered: boolean, 
     ...(metered ? [METER] : []),
   ];
   const input = [...(seek > 0 ? ['-ss', decimal(seek)] : []), ...safeInput(await context.storage.pathOf(asset.file))];
-  const output = ['-map', '0:a:0', '-af', filters.join(','), ...RAW_SOUND, `file:${path}`, ...keepInStep([asset.file])];
+  const output = ['-map', '0:a:0', '-af', filters.join(','), ...RAW_SOUND, `file:${path}`, ...keepInSync([asset.file])];
   return (await runFfmpeg(context.programs, [...LOG_WITH_LEVELS, ...input, ...output], context)).log;
 }
 

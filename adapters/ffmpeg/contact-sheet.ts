@@ -5,7 +5,7 @@ import { assLine, assScript } from '../../domain/render/ass.ts';
 import { builtInFonts } from '../files/fonts.ts';
 import { runFfmpeg, safeInput } from './ffmpeg.ts';
 
-export interface Cell {
+interface Cell {
   label: string;
   /** A still or a clip; without one the cell is blank. */
   path?: string;
@@ -29,29 +29,19 @@ export async function drawContactSheet(
 
   const fonts = builtInFonts('bold');
   const labels = cells.map(({ label }, index) => {
-    const [x, y] = [
-      GAP + (index % columns) * (width + GAP),
-      (Math.floor(index / columns) + 1) * (height + STRIP + GAP),
-    ];
+    const x = GAP + (index % columns) * (width + GAP);
+    const y = (Math.floor(index / columns) + 1) * (height + STRIP + GAP);
     return { start: 0, end: 1, text: `{\\an4\\pos(${x},${y - STRIP / 2})}${assLine(label, 15, fonts)}` };
   });
   await writeFile(join(folder, 'labels.ass'), assScript(sheet, labels));
 
   // One at a time, so that memory does not grow with the sheet.
   const fit = `scale=${width}:${height}:force_original_aspect_ratio=increase,crop=${width}:${height},format=rgb24`;
-  const frame = [
-    '-vf',
-    `${fit},pad=${width}:${height + STRIP}:color=0x16161a`,
-    '-frames:v',
-    '1',
-    '-f',
-    'rawvideo',
-    '-',
-  ];
+  const frame = ['-vf', `${fit},pad=${width}:${height + STRIP}:color=0x16161a`, '-frames:v', '1', '-f', 'rawvideo'];
   const frames = [];
   for (const { path } of cells) {
     const input = path ? safeInput(path) : ['-f', 'lavfi', '-i', 'color=0x33333a'];
-    frames.push((await runFfmpeg(programs, [...input, ...frame])).stdout);
+    frames.push((await runFfmpeg(programs, [...input, ...frame, '-'])).stdout);
   }
   const raw = ['-f', 'rawvideo', '-pix_fmt', 'rgb24', '-s', `${width}x${height + STRIP}`, '-i', 'pipe:0'];
   const tile = `tile=${columns}x${rows}:margin=${GAP}:padding=${GAP}:color=0x16161a,setpts=0,ass=labels.ass`;

@@ -6,7 +6,7 @@ import type { Asset } from '../../domain/projects/asset.ts';
 import { toTicks } from '../../domain/time.ts';
 import { vendorFile } from '../files/vendor.ts';
 import type { MediaServices } from '../media-services.ts';
-import { keepInStep, runFfmpeg, safeInput } from './ffmpeg.ts';
+import { keepInSync, runFfmpeg, safeInput } from './ffmpeg.ts';
 
 /** The detector's own input size. It pads a picture to a square. */
 const SIDE = 256;
@@ -61,7 +61,7 @@ export async function findFaces(services: MediaServices, asset: Asset, signal?: 
     const input = ['-skip_loop_filter', 'all', ...safeInput(path)];
     const filter = `scale=${width}:${height}:flags=area,select='${SAMPLED}',metadata=print:key=lavfi.scene_score`;
     const output = ['-map', '0:V:0', '-vf', filter, '-fps_mode', 'passthrough', '-pix_fmt', 'rgb24', '-f', 'rawvideo'];
-    const { log } = await runFfmpeg(services.programs, [...input, ...output, '-', ...keepInStep([path])], {
+    const { log } = await runFfmpeg(services.programs, [...input, ...output, '-', ...keepInSync([path])], {
       signal,
       onOutput,
       logLevel: 'info',

@@ -11,7 +11,7 @@ import { UNINDEXED } from '../../domain/render/formats.ts';
 const CONTAINERS = 'mov,matroska,avi,mpegts,mpeg,flv,asf,mxf,gif,wav,w64,aiff,caf,mp3,flac,ogg,aac,ac3,amr';
 
 /** Left to itself, ffmpeg may read a picture's name as a pattern for a numbered series of files. */
-export const PICTURE_READERS: Record<string, string> = {
+export const IMAGE_DEMUXERS: Record<string, string> = {
   png: 'png_pipe',
   jpg: 'jpeg_pipe',
   webp: 'webp_pipe',
@@ -22,16 +22,16 @@ export const PICTURE_READERS: Record<string, string> = {
 
 /** The arguments that open a user's file and nothing else, for ffmpeg or ffprobe. Put `-ss` and the like before them. */
 export function safeInput(path: string, extension = extname(path).slice(1)): string[] {
-  const reader = PICTURE_READERS[extension];
+  const reader = IMAGE_DEMUXERS[extension];
   const format = reader ? ['-f', reader] : ['-format_whitelist', CONTAINERS];
   return ['-protocol_whitelist', 'file', ...format, '-i', `file:${resolve(path)}`];
 }
 
 /**
- * In a transport or program stream, ffmpeg counts time from the first stream in use, so picture and sound that are read
- * apart would each lose their lead. These last arguments, for inputs in order, put every stream to a token use.
+ * In a transport or program stream, ffmpeg counts time from the first stream in use, so picture and sound read
+ * separately would lose their offset. Append these arguments, a null output that uses every stream, to keep it.
  */
-export function keepInStep(paths: string[]): string[] {
+export function keepInSync(paths: string[]): string[] {
   const maps = paths.flatMap((path, index) =>
     UNINDEXED.test(path) ? ['-map', `${index}:v?`, '-map', `${index}:a?`] : [],
   );
@@ -42,7 +42,7 @@ export interface RunOptions {
   /** Run in the job's folder with plain file names, and no path needs escaping inside a filter. */
   cwd?: string;
   signal?: AbortSignal;
-  /** Told how many seconds of output are written. */
+  /** Called with the seconds of output written so far. */
   onProgress?: (seconds: number) => void;
   /** Filters that measure, such as silencedetect, report at `info`. The default is `error`. */
   logLevel?: 'error' | 'warning' | 'info';
@@ -51,7 +51,7 @@ export interface RunOptions {
   onOutput?: (chunk: Buffer) => void | Promise<void>;
 }
 
-export interface Finished {
+interface RunResult {
   stdout: Buffer;
   log: string;
   /** How many frames were written, if `onProgress` was given. */
@@ -74,10 +74,10 @@ export class FfmpegError extends Error {
 
 const PROGRESS_LINE = /^(frame|fps|stream_\w+|bitrate|total_size|out_time\w*|dup_frames|drop_frames|speed|progress)=/;
 /** A damaged hour of video can log a line for every block of every frame. */
-const MOST_LOG_LINES = 500_000;
+const MAX_LOG_LINES = 500_000;
 
 /** Settles only once the program has exited, so a cancel leaves nothing running. */
-async function run(program: string, env: Programs['env'], args: string[], options: RunOptions): Promise<Finished> {
+async function run(program: string, env: Programs['env'], args: string[], options: RunOptions): Promise<RunResult> {
   const { cwd, signal, onProgress, onOutput, stdin } = options;
   signal?.throwIfAborted();
   const child = execa(program, args, {
@@ -95,7 +95,7 @@ async function run(program: string, env: Programs['env'], args: string[], option
   createInterface({ input: child.stderr }).on('line', (line) => {
     if (line.startsWith('out_time_us=')) onProgress?.(Math.max(0, Number(line.slice(12)) / 1e6 || 0));
     else if (line.startsWith('frame=')) frames = Number.parseInt(line.slice(6), 10);
-    else if (!PROGRESS_LINE.test(line) && lines.length < MOST_LOG_LINES) lines.push(line);
+    else if (!PROGRESS_LINE.test(line) && lines.length < MAX_LOG_LINES) lines.push(line);
   });
 
   const chunks: Buffer[] = [];
@@ -117,18 +117,18 @@ async function run(program: string, env: Programs['env'], args: string[], option
 }
 
 /** Rejects with the signal's reason when cancelled, and with an FfmpegError when ffmpeg fails. */
-export function runFfmpeg(programs: Programs, args: string[], options: RunOptions = {}): Promise<Finished> {
+export function runFfmpeg(programs: Programs, args: string[], options: RunOptions = {}): Promise<RunResult> {
   const progress = options.onProgress ? ['-progress', 'pipe:2'] : [];
   const quiet = ['-hide_banner', '-nostdin', '-nostats', '-y', '-v', options.logLevel ?? 'error'];
   return run(programs.ffmpeg, programs.env, [...quiet, ...progress, ...args], options);
 }
 
-export function runFfprobe(programs: Programs, args: string[], options: RunOptions = {}): Promise<Finished> {
+export function runFfprobe(programs: Programs, args: string[], options: RunOptions = {}): Promise<RunResult> {
   return run(programs.ffprobe, programs.env, ['-hide_banner', '-v', options.logLevel ?? 'error', ...args], options);
 }
 
 /** Where builds of ffmpeg differ in ways that matter here. */
-export interface Capabilities {
+interface Capabilities {
   /** Names the build, with its libraries and configuration. */
   build: string;
   /** The option that reads a filter graph from a file. */
@@ -136,7 +136,7 @@ export interface Capabilities {
   textMatrix: TextMatrix;
 }
 
-async function askCapabilities(programs: Programs): Promise<Capabilities> {
+async function detectCapabilities(programs: Programs): Promise<Capabilities> {
   const build = (await runFfmpeg(programs, ['-version'])).stdout.toString();
   const sinceVersion7 = Number(/^libavfilter +(\d+)/m.exec(build)?.[1]) >= 10;
   return {
@@ -146,10 +146,10 @@ async function askCapabilities(programs: Programs): Promise<Capabilities> {
   };
 }
 
-const known = new Map<string, Capabilities>();
+const cache = new Map<string, Capabilities>();
 
 export async function capabilitiesOf(programs: Programs): Promise<Capabilities> {
-  const capabilities = known.get(programs.ffmpeg) ?? (await askCapabilities(programs));
-  known.set(programs.ffmpeg, capabilities);
+  const capabilities = cache.get(programs.ffmpeg) ?? (await detectCapabilities(programs));
+  cache.set(programs.ffmpeg, capabilities);
   return capabilities;
 }

@@ -1,7 +1,7 @@
 import type { Programs } from '../../config/settings.ts';
 import type { Pauses } from '../../domain/projects/analysis.ts';
 import { findPauses, WINDOWS_PER_SECOND } from '../../domain/projects/pauses.ts';
-import { keepInStep, runFfmpeg, safeInput } from './ffmpeg.ts';
+import { keepInSync, runFfmpeg, safeInput } from './ffmpeg.ts';
 
 const SAMPLE_RATE = 16_000;
 /** Two channels, since a microphone wired out of phase would cancel itself in one. */
@@ -13,7 +13,7 @@ export const soundFromStart = (path: string, sampleRate: number, ...filters: str
   ...['-map', '0:a:0', '-af', [`aresample=${sampleRate}:async=1:first_pts=0`, ...filters].join()],
 ];
 
-/** Listens to a file as it is decoded, and keeps one number for each window. */
+/** Streams the decoded sound and keeps only each window's level, so that a long file takes little memory. */
 export async function measurePauses(programs: Programs, path: string, signal?: AbortSignal): Promise<Pauses> {
   const levels: number[] = [];
   let [energy, filled, rest] = [0, 0, Buffer.alloc(0)];
@@ -34,6 +34,6 @@ export async function measurePauses(programs: Programs, path: string, signal?: A
 
   // Rumble and mains hum are below any voice, and would lift the noise floor.
   const sound = soundFromStart(path, SAMPLE_RATE, 'highpass=f=120');
-  await runFfmpeg(programs, [...sound, '-ac', '2', '-f', 'f32le', '-', ...keepInStep([path])], { signal, onOutput });
+  await runFfmpeg(programs, [...sound, '-ac', '2', '-f', 'f32le', '-', ...keepInSync([path])], { signal, onOutput });
   return findPauses(Float32Array.from(levels));
 }

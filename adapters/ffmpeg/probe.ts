@@ -8,7 +8,7 @@ import { LIMITS, requireWithin } from '../../domain/limits.ts';
 import type { MediaFacts } from '../../domain/projects/asset.ts';
 import { nearestFrameRate, toTicks } from '../../domain/time.ts';
 import { readTypeface } from '../files/fonts.ts';
-import { FfmpegError, PICTURE_READERS, runFfprobe, safeInput } from './ffmpeg.ts';
+import { FfmpegError, IMAGE_DEMUXERS, runFfprobe, safeInput } from './ffmpeg.ts';
 import { endsEarly } from './truncation.ts';
 
 export type Probed = MediaFacts & { extension: string };
@@ -45,7 +45,7 @@ interface Report {
   log: string;
 }
 
-interface Subject {
+interface ProbeInput {
   programs: Programs;
   input: string[];
   name: string;
@@ -58,16 +58,16 @@ const CUT_SHORT = /moov atom not found|ended prematurely|partial file|filesize a
 /** Sound often outlasts the picture by a packet or two, which is no reason to hold the last frame. */
 const OVERHANG_SECONDS = 0.5;
 
-const refuse = (name: string, why: string) => new Refusal('bad_input', `${name} ${why}.`);
-const truncated = (name: string) => refuse(name, 'is truncated or damaged. Copy or download it again');
-const notMedia = (name: string) => refuse(name, 'is not a video, audio, image or font file that Greenlight can read');
+const badFile = (name: string, why: string) => new Refusal('bad_input', `${name} ${why}.`);
+const truncated = (name: string) => badFile(name, 'is truncated or damaged. Copy or download it again');
+const notMedia = (name: string) => badFile(name, 'is not a video, audio, image or font file that Greenlight can read');
 
 function ratio(text = ''): number | undefined {
   const [above = 0, below = 0] = text.split(/[:/]/).map(Number);
   return above > 0 && below > 0 ? above / below : undefined;
 }
 
-/** Only to word the refusal: it is the list of allowed formats that keeps a playlist from being followed. */
+/** Only for a clearer message. It is `safeInput` that keeps ffmpeg from following a playlist. */
 async function isPlaylist(path: string): Promise<boolean> {
   const head = await text(createReadStream(path, { end: 999 }));
   return /^\s*(#EXTM3U|ffconcat |file ['/.]|<\?xml[^>]*>\s*<MPD|<MPD)/.test(head);
@@ -77,16 +77,16 @@ async function sizeOf(path: string, name: string): Promise<number> {
   const found = await access(path, constants.R_OK).then(
     () => stat(path),
     ({ code }) => {
-      throw refuse(name, code === 'EACCES' ? 'cannot be read: permission denied' : 'does not exist');
+      throw badFile(name, code === 'EACCES' ? 'cannot be read: permission denied' : 'does not exist');
     },
   );
-  if (!found.isFile()) throw refuse(name, found.isDirectory() ? 'is a folder, not a file' : 'is not an ordinary file');
-  if (found.size === 0) throw refuse(name, 'is empty');
+  if (!found.isFile()) throw badFile(name, found.isDirectory() ? 'is a folder, not a file' : 'is not an ordinary file');
+  if (found.size === 0) throw badFile(name, 'is empty');
   requireWithin(found.size, LIMITS.mediaBytes, `Bytes in ${name}`);
   return found.size;
 }
 
-async function describe({ programs, input, name }: Subject, recognised: boolean, more: string[]): Promise<Report> {
+async function runProbe({ programs, input, name }: ProbeInput, recognised: boolean, more: string[]): Promise<Report> {
   try {
     const args = ['-show_format', '-show_streams', ...more, '-of', 'json', ...input];
     const { stdout, log } = await runFfprobe(programs, args, { logLevel: 'warning' });
@@ -98,9 +98,9 @@ async function describe({ programs, input, name }: Subject, recognised: boolean,
   }
 }
 
-function shownSize(picture: Picture, name: string): { width: number; height: number; alpha?: true } {
+function displaySize(picture: Picture, name: string): { width: number; height: number; alpha?: true } {
   const { width = 0, height = 0, pix_fmt = '' } = picture;
-  if (width === 0 || height === 0 || !pix_fmt) throw refuse(name, 'has a picture that ffmpeg cannot decode');
+  if (width === 0 || height === 0 || !pix_fmt) throw badFile(name, 'has a picture that ffmpeg cannot decode');
   const wide = Math.round(width * (ratio(picture.sample_aspect_ratio) ?? 1));
   requireWithin(Math.max(wide, width, height), LIMITS.sourcePixels, `Pixels along a side of ${name}`);
   const rotation = picture.side_data_list?.find((data) => data.rotation !== undefined)?.rotation ?? 0;
@@ -111,18 +111,18 @@ function shownSize(picture: Picture, name: string): { width: number; height: num
 }
 
 /** Decodes the picture, since only a decoded frame carries its EXIF rotation. */
-async function probeStill(subject: Subject): Promise<MediaFacts> {
+async function probeStill(file: ProbeInput): Promise<MediaFacts> {
   const limit = ['-max_pixels', String(LIMITS.sourcePixels ** 2)];
-  const { streams, frames, log } = await describe(subject, true, [...limit, '-show_frames', '-read_intervals', '%+#1']);
+  const { streams, frames, log } = await runProbe(file, true, [...limit, '-show_frames', '-read_intervals', '%+#1']);
   if (/exceeds specified max|picture size \d+x\d+ is invalid/i.test(log)) {
-    throw new Refusal('too_large', `${subject.name} is over the limit of ${LIMITS.sourcePixels} pixels along a side.`);
+    throw new Refusal('too_large', `${file.name} is over the limit of ${LIMITS.sourcePixels} pixels along a side.`);
   }
-  if (!frames?.[0] || log.includes('overread')) throw truncated(subject.name);
-  return { kind: 'image', duration: 0, picture: shownSize({ ...streams[0], ...frames[0] }, subject.name) };
+  if (!frames?.[0] || log.includes('overread')) throw truncated(file.name);
+  return { kind: 'image', duration: 0, picture: displaySize({ ...streams[0], ...frames[0] }, file.name) };
 }
 
 /** When each stream's last packet ends, in seconds, reading on from a time. */
-async function packetEnds({ programs, input, name }: Subject, from: number): Promise<Map<number, number>> {
+async function packetEnds({ programs, input, name }: ProbeInput, from: number): Promise<Map<number, number>> {
   const interval = from > 0 ? ['-read_intervals', `${from}%`] : [];
   const entries = ['-show_entries', 'packet=stream_index,pts_time,dts_time,duration_time', '-of', 'csv=p=0'];
   const { stdout, log } = await runFfprobe(programs, [...interval, ...entries, ...input]).catch((error) => {
@@ -138,15 +138,15 @@ async function packetEnds({ programs, input, name }: Subject, from: number): Pro
 }
 
 /** The length of each stream, counted from the start of the file as ffmpeg counts it. */
-async function lengthsOf(subject: Subject, { format, log }: Report, streams: Stream[]): Promise<number[]> {
+async function lengthsOf(file: ProbeInput, { format, log }: Report, streams: Stream[]): Promise<number[]> {
   const start = Number(format.start_time ?? 0);
   const stated = streams.map((stream) => Number(stream.start_time ?? 0) - start + Number(stream.duration));
   if (/^(mov|wav|aiff)/.test(format.format_name) && stated.every((length) => length > 0)) return stated;
 
   // A browser's recording states no length, and a bare MP3's is a guess: those are read through.
   const claimed = log.includes('Estimating duration') ? 0 : Number(format.duration ?? 0);
-  const ends = await packetEnds(subject, claimed > 30 ? start + claimed - 10 : 0);
-  if (Math.max(0, ...ends.values()) < claimed - Math.min(1, claimed / 4)) throw truncated(subject.name);
+  const ends = await packetEnds(file, claimed > 30 ? start + claimed - 10 : 0);
+  if (Math.max(0, ...ends.values()) < claimed - Math.min(1, claimed / 4)) throw truncated(file.name);
   return streams.map((stream) => Math.max(0, (ends.get(stream.index) ?? 0) - start));
 }
 
@@ -157,29 +157,29 @@ function movingPicture(stream: Stream, name: string): NonNullable<MediaFacts['pi
   const transfer = HDR_TRANSFERS[stream.color_transfer ?? ''];
   const sideAlpha = stream.codec_name === 'vp9' && (stream.tags?.alpha_mode ?? stream.tags?.ALPHA_MODE) === '1';
   return {
-    ...shownSize(stream, name),
+    ...displaySize(stream, name),
     fps: nearestFrameRate(fps > 240 ? 30 : fps),
     ...(transfer ? { hdr: true, colour: transfer } : !stream.color_space && { colour: 'untagged' as const }),
     ...(sideAlpha && { alpha: true }),
   };
 }
 
-async function probeRecording(subject: Subject, recognised: boolean): Promise<Probed> {
-  const { name } = subject;
-  const report = await describe(subject, recognised, []);
+async function probeRecording(file: ProbeInput, recognised: boolean): Promise<Probed> {
+  const { name } = file;
+  const report = await runProbe(file, recognised, []);
   if (CUT_SHORT.test(report.log)) throw truncated(name);
   const video = report.streams.find((stream) => stream.codec_type === 'video' && !stream.disposition?.attached_pic);
   const audio = report.streams.find((stream) => stream.codec_type === 'audio');
   if (!video && !audio?.channels) throw notMedia(name);
-  if (audio && !audio.codec_name) throw refuse(name, 'has sound that ffmpeg cannot decode');
+  if (audio && !audio.codec_name) throw badFile(name, 'has sound that ffmpeg cannot decode');
 
   const [container = ''] = report.format.format_name.split(',');
-  if (container === 'gif' && video?.nb_frames === '1') return { ...(await probeStill(subject)), extension: 'gif' };
+  if (container === 'gif' && video?.nb_frames === '1') return { ...(await probeStill(file)), extension: 'gif' };
   const picture = video && movingPicture(video, name);
   const streams = [video, audio].filter((stream) => stream !== undefined);
-  const [first = 0, second = 0] = await lengthsOf(subject, report, streams);
+  const [first = 0, second = 0] = await lengthsOf(file, report, streams);
   const seconds = second > first + OVERHANG_SECONDS ? second : first;
-  if (seconds <= 0) throw refuse(name, 'holds no picture or sound');
+  if (seconds <= 0) throw badFile(name, 'holds no picture or sound');
   requireWithin(Math.floor(seconds), LIMITS.timelineSeconds, `Seconds in ${name}`);
   return {
     kind: video ? 'video' : 'audio',
@@ -195,15 +195,15 @@ export async function probe(programs: Programs, path: string, name: string): Pro
   const size = await sizeOf(path, name);
   const type = await fileTypeFromFile(path).catch(() => undefined);
   const extension = type?.ext === 'apng' ? 'png' : (type?.ext ?? '');
-  if (extension === 'heic') throw refuse(name, 'is a HEIC photo. Export it as JPEG or PNG');
-  if (await isPlaylist(path)) throw refuse(name, 'is a playlist that names other files, not media');
+  if (extension === 'heic') throw badFile(name, 'is a HEIC photo. Export it as JPEG or PNG');
+  if (await isPlaylist(path)) throw badFile(name, 'is a playlist that names other files, not media');
   if (await endsEarly(path, size, extension)) throw truncated(name);
 
   if (FONTS.includes(extension)) {
     await readTypeface(path).catch(() => Promise.reject(truncated(name)));
     return { kind: 'font', duration: 0, extension };
   }
-  if (extension in PICTURE_READERS) {
+  if (extension in IMAGE_DEMUXERS) {
     return { ...(await probeStill({ programs, input: safeInput(path, extension), name })), extension };
   }
   const recognised = /^(video|audio)\//.test(type?.mime ?? '');

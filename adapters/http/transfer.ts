@@ -4,14 +4,14 @@ import { pipeline } from 'node:stream/promises';
 import { Agent, fetch, type RequestInit, type Response } from 'undici';
 import { messageOf, Refusal } from '../../domain/errors.ts';
 import { LIMITS, requireWithin } from '../../domain/limits.ts';
-import { judgeAddress, publicOnly } from './addresses.ts';
+import { classifyUrl, publicOnly } from './addresses.ts';
 
-const MOST_REDIRECTS = 5;
-const PATIENCE = { headersTimeout: 120_000, bodyTimeout: 60_000 };
+const MAX_REDIRECTS = 5;
+const TIMEOUTS = { headersTimeout: 120_000, bodyTimeout: 60_000 };
 
 const agents = {
-  trusted: new Agent(PATIENCE),
-  public: new Agent({ ...PATIENCE, connect: { lookup: publicOnly((hostname) => lookup(hostname, { all: true })) } }),
+  trusted: new Agent(TIMEOUTS),
+  public: new Agent({ ...TIMEOUTS, connect: { lookup: publicOnly((hostname) => lookup(hostname, { all: true })) } }),
 };
 
 /** `fetch` says only "fetch failed", and keeps the reason in the cause. */
@@ -22,7 +22,7 @@ export function reasonOf(error: unknown): string {
 
 /** One request to an address that someone else chose. It follows no redirect. */
 export async function fetchGuarded(address: string, trustedOrigin: string | undefined, init: RequestInit) {
-  const dispatcher = agents[judgeAddress(address, trustedOrigin)];
+  const dispatcher = agents[classifyUrl(address, trustedOrigin)];
   return fetch(address, { ...init, dispatcher, redirect: 'manual' }).catch((error) => {
     init.signal?.throwIfAborted();
     if (error.cause instanceof Refusal) throw error.cause;
@@ -30,7 +30,7 @@ export async function fetchGuarded(address: string, trustedOrigin: string | unde
   });
 }
 
-export interface DownloadOptions {
+interface DownloadOptions {
   trustedOrigin?: string;
   signal?: AbortSignal;
   mostBytes?: number;
@@ -38,7 +38,7 @@ export interface DownloadOptions {
 
 async function open(start: string, { trustedOrigin, signal }: DownloadOptions): Promise<Response> {
   let address = start;
-  for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
+  for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
     const response = await fetchGuarded(address, trustedOrigin, { signal });
     if (response.status === 200) return response;
     await response.body?.cancel();
@@ -48,7 +48,7 @@ async function open(start: string, { trustedOrigin, signal }: DownloadOptions): 
     }
     address = new URL(location, address).href;
   }
-  throw new Refusal('refused', `The download was redirected more than ${MOST_REDIRECTS} times.`);
+  throw new Refusal('refused', `The download was redirected more than ${MAX_REDIRECTS} times.`);
 }
 
 /** Streams a file to disk, sending no credentials. After a `Refusal`, trying again would not help. */

@@ -3,14 +3,14 @@ import { Refusal } from '../../domain/errors.ts';
 import {
   type Board,
   board as boardShape,
+  fitDurations,
   lengthOf,
   type Shot,
   shot as shotShape,
-  timed,
 } from '../../domain/films/board.ts';
 import type { FilmBrief } from '../../domain/films/brief.ts';
 import { directOffline } from '../../domain/films/offline-director.ts';
-import { ROOMY_SHOT_SECONDS } from '../../domain/films/pricing.ts';
+import { MAX_AVERAGE_SHOT_SECONDS } from '../../domain/films/pricing.ts';
 import { acceptBoard } from '../../domain/films/review.ts';
 import { askModel, type LanguageModel, type Prompt, type Usage } from './ask.ts';
 
@@ -74,8 +74,8 @@ function finishedShots({ shots }: Board, reel: Reel, brief: FilmBrief): Shot[] {
     ...shot,
     narration: brief.narration ? (reel.scripted?.[index]?.narration ?? shot.narration) : '',
   }));
-  const seconds = reel.seconds ?? Math.min(lengthOf(timed(spoken)), max * ROOMY_SHOT_SECONDS);
-  const result = timed(spoken, seconds);
+  const seconds = reel.seconds ?? Math.min(lengthOf(fitDurations(spoken)), max * MAX_AVERAGE_SHOT_SECONDS);
+  const result = fitDurations(spoken, seconds);
   if (lengthOf(result) <= seconds) return result;
   throw new Refusal('bad_input', `The narration needs ${lengthOf(result)} s, and there are ${seconds}. Say less.`);
 }

@@ -13,21 +13,21 @@ export const CHUNK_MS = 600_000;
 /** Less than Postgres lets a transaction idle, since a refresh holds the account's lock. */
 const TOKEN_MS = 8000;
 
-export interface App {
+interface OAuthClient {
   clientId: string;
   clientSecret: string;
 }
 
-/** What is sealed for an account. */
-export interface Grant extends App {
+/** An account's OAuth credentials, which are stored encrypted. */
+export interface Grant extends OAuthClient {
   accessToken: string;
   refreshToken: string;
   expiresAt: number;
 }
 
-export type Proof = { refreshToken: string } | { code: string; redirectUri: string; codeVerifier?: string };
+type AuthorizationGrant = { refreshToken: string } | { code: string; redirectUri: string; codeVerifier?: string };
 
-export interface Profile extends Allowance {
+interface Profile extends Allowance {
   /** What the platform calls the account, if it says. */
   name?: string;
 }
@@ -43,29 +43,29 @@ export interface Upload {
 export type PostProgress =
   | { is: 'partial'; received: number }
   | { is: 'processing'; remoteId?: string }
-  /** `linkToCome`: it is out, and a better link follows once it has been moderated. */
+  /** `linkToCome`: the post is live, and a better link follows once it has been moderated. */
   | { is: 'posted'; remoteId?: string; link: string; linkToCome?: boolean }
   | { is: 'failed'; fault: Fault }
   | { is: 'expired' };
 
 export interface Platform {
-  signIn(app: App, proof: Proof): Promise<Grant>;
+  signIn(app: OAuthClient, proof: AuthorizationGrant): Promise<Grant>;
   profile(token: string): Promise<Profile>;
   /** Posts nothing, so it is safe to repeat. */
-  open(token: string, order: PostOrder, file: { bytes: number; synthetic: boolean }): Promise<Opened>;
+  open(token: string, order: PostOrder, file: { bytes: number; synthetic: boolean }): Promise<UploadSession>;
   /** Where the chunk that starts at a byte ends. */
   chunkEnd(start: number, bytes: number): number;
   send(token: string, upload: Upload, start: number, chunk: Buffer, signal?: AbortSignal): Promise<PostProgress>;
   look(token: string, upload: Upload, post: { remoteId: string | null; order: PostOrder }): Promise<PostProgress>;
 }
 
-export type Opened = { address: string; remoteId?: string };
+type UploadSession = { address: string; remoteId?: string };
 
-/** The access token was turned down. A refresh may cure it. */
+/** The access token was rejected. Refreshing it may help. */
 export class StaleToken extends Error {}
-/** A rate limit. Waiting cures it, and uses up no try. */
+/** A rate limit. The call can be made again later, and does not count as an attempt. */
 export class Busy extends Error {}
-/** The refresh token was turned down. Only connecting again cures it. */
+/** The refresh token was rejected. The account has to be connected again. */
 export class GrantLost extends Refusal {}
 
 export interface PlatformReply {
@@ -75,24 +75,18 @@ export interface PlatformReply {
 }
 
 /** One request, with no redirect and no resend. `proxy` is the operator's stand-in for all of a platform's hosts. */
-export async function call(address: string, proxy: string | undefined, init: RequestInit, withinMs = CALL_MS) {
+export async function request(address: string, proxy: string | undefined, init: RequestInit, withinMs = CALL_MS) {
   const signal = AbortSignal.any([AbortSignal.timeout(withinMs), ...(init.signal ? [init.signal] : [])]);
   const response = await fetchGuarded(address, proxy, { ...init, signal });
-  const reply: PlatformReply = {
-    status: response.status,
-    header: (name) => response.headers.get(name),
-    text: await response.text(),
-  };
+  const { status, headers } = response;
+  const reply: PlatformReply = { status, header: (name) => headers.get(name), text: await response.text() };
   if (reply.status === 429) throw new Busy(`${new URL(address).host} is limiting requests.`);
   if (reply.status >= 500) throw new Error(`${new URL(address).host} answered with status ${reply.status}.`);
   return reply;
 }
 
 /** The error quotes none of the reply, which may hold a token. */
-export function bodyOf<Shape extends z.ZodType>(
-  { text, status }: Pick<PlatformReply, 'text' | 'status'>,
-  shape: Shape,
-) {
+export function bodyOf<Shape extends z.ZodType>({ text, status }: PlatformReply, shape: Shape) {
   try {
     return shape.parse(JSON.parse(text));
   } catch {
@@ -100,7 +94,7 @@ export function bodyOf<Shape extends z.ZodType>(
   }
 }
 
-export const rangeOf = (start: number, chunk: Buffer, { bytes }: Upload) => ({
+export const chunkHeaders = (start: number, chunk: Buffer, { bytes }: Upload) => ({
   'content-type': 'video/mp4',
   'content-range': `bytes ${start}-${start + chunk.length - 1}/${bytes}`,
 });
@@ -111,7 +105,7 @@ const tokens = z.union([
 ]);
 
 /** OAuth's token endpoint, which the platforms share but for the name of the app's id. */
-export const signInAt =
+export const oauthSignIn =
   (address: string, proxy: string | undefined, idField: string): Platform['signIn'] =>
   async ({ clientId, clientSecret }, proof) => {
     const given: Record<string, string> =
@@ -121,7 +115,7 @@ export const signInAt =
     if ('code' in proof && proof.codeVerifier) given.code_verifier = proof.codeVerifier;
     const body = String(new URLSearchParams({ [idField]: clientId, client_secret: clientSecret, ...given }));
     const headers = { 'content-type': 'application/x-www-form-urlencoded' };
-    const reply = bodyOf(await call(address, proxy, { method: 'POST', headers, body }, TOKEN_MS), tokens);
+    const reply = bodyOf(await request(address, proxy, { method: 'POST', headers, body }, TOKEN_MS), tokens);
     if ('error' in reply) {
       if (/^(server_error|temporarily_unavailable)$/.test(reply.error)) throw new Error(`Sign-in: ${reply.error}.`);
       throw new GrantLost('configuration', `The platform turned the sign-in down (${reply.error}).`);

@@ -2,7 +2,16 @@ import { z } from 'zod';
 import type { Env } from '../../config/env.ts';
 import { type FailureCause, Refusal } from '../../domain/errors.ts';
 import { VISIBILITIES, type Visibility } from '../../domain/publishing/post.ts';
-import { bodyOf, CHUNK_BYTES, CHUNK_MS, call, type Platform, rangeOf, StaleToken, signInAt } from './platform.ts';
+import {
+  bodyOf,
+  CHUNK_BYTES,
+  CHUNK_MS,
+  chunkHeaders,
+  oauthSignIn,
+  type Platform,
+  request,
+  StaleToken,
+} from './platform.ts';
 
 const PRIVACY: Partial<Record<Visibility, string>> = {
   private: 'SELF_ONLY',
@@ -17,8 +26,8 @@ const creator = z.object({
   privacy_level_options: z.array(z.string()),
   max_video_post_duration_sec: z.number(),
 });
-const opened = z.object({ publish_id: z.string(), upload_url: z.string() });
-const standing = z.object({
+const uploadSession = z.object({ publish_id: z.string(), upload_url: z.string() });
+const postStatus = z.object({
   status: z.string(),
   fail_reason: z.string().optional(),
   uploaded_bytes: z.number().default(0),
@@ -42,26 +51,23 @@ export function tiktok(env: Env): Platform {
   const proxy = env.GREENLIGHT_TIKTOK_BASE_URL;
   const api = `${proxy ?? 'https://open.tiktokapis.com'}/v2`;
 
-  async function ask<Shape extends z.ZodType>(token: string, path: string, body: object, shape: Shape) {
+  async function post<Shape extends z.ZodType>(token: string, path: string, body: object, shape: Shape) {
     const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json; charset=UTF-8' };
-    const reply = await call(`${api}/post/publish/${path}/`, proxy, {
-      method: 'POST',
-      headers,
-      body: JSON.stringify(body),
-    });
+    const init = { method: 'POST', headers, body: JSON.stringify(body) };
+    const reply = await request(`${api}/post/publish/${path}/`, proxy, init);
     const { data, error } = bodyOf({ ...reply, text: withIdsAsText(reply.text) }, envelope);
     if (error.code === 'ok') return shape.parse(data);
-    const complaint = `TikTok refused the request: ${error.code}.`;
-    if (error.code === 'access_token_invalid') throw new StaleToken(complaint);
-    if (error.code === 'internal_error') throw new Error(complaint);
-    throw new Refusal(/^invalid_param|mismatch/.test(error.code) ? 'bad_input' : 'configuration', complaint);
+    const message = `TikTok refused the request: ${error.code}.`;
+    if (error.code === 'access_token_invalid') throw new StaleToken(message);
+    if (error.code === 'internal_error') throw new Error(message);
+    throw new Refusal(/^invalid_param|mismatch/.test(error.code) ? 'bad_input' : 'configuration', message);
   }
 
   return {
-    signIn: signInAt(`${api}/oauth/token/`, proxy, 'client_key'),
+    signIn: oauthSignIn(`${api}/oauth/token/`, proxy, 'client_key'),
 
     async profile(token) {
-      const info = await ask(token, 'creator_info/query', {}, creator);
+      const info = await post(token, 'creator_info/query', {}, creator);
       return {
         name: info.creator_username ?? info.creator_nickname,
         visibilities: VISIBILITIES.filter((each) => info.privacy_level_options.includes(PRIVACY[each] ?? '')),
@@ -71,7 +77,7 @@ export function tiktok(env: Env): Platform {
 
     async open(token, { text, visibility, sponsored }, { bytes, synthetic }) {
       const chunks = chunksIn(bytes);
-      const request = {
+      const init = {
         post_info: {
           title: text,
           privacy_level: PRIVACY[visibility],
@@ -85,15 +91,15 @@ export function tiktok(env: Env): Platform {
           total_chunk_count: chunks,
         },
       };
-      const { publish_id, upload_url } = await ask(token, 'video/init', request, opened);
+      const { publish_id, upload_url } = await post(token, 'video/init', init, uploadSession);
       return { address: upload_url, remoteId: publish_id };
     },
 
     chunkEnd: (start, bytes) => (start + 2 * CHUNK_BYTES > bytes ? bytes : start + CHUNK_BYTES),
 
     async send(_token, upload, start, chunk, signal) {
-      const request = { method: 'PUT', headers: rangeOf(start, chunk, upload), body: chunk, signal };
-      const { status } = await call(upload.address, proxy, request, CHUNK_MS);
+      const init = { method: 'PUT', headers: chunkHeaders(start, chunk, upload), body: chunk, signal };
+      const { status } = await request(upload.address, proxy, init, CHUNK_MS);
       if (status === 206) return { is: 'partial', received: start + chunk.length };
       if (status === 201) return { is: 'processing' };
       if (status === 403 || status === 404) return { is: 'expired' };
@@ -102,7 +108,7 @@ export function tiktok(env: Env): Platform {
     },
 
     async look(token, { bytes, owner = '' }, { remoteId, order }) {
-      const found = await ask(token, 'status/fetch', { publish_id: remoteId }, standing);
+      const found = await post(token, 'status/fetch', { publish_id: remoteId }, postStatus);
       if (found.status === 'FAILED') {
         const reason = found.fail_reason ?? 'no reason given';
         return { is: 'failed', fault: { cause: causeOfFailure(reason), reason: `TikTok did not post it: ${reason}.` } };

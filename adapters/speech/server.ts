@@ -9,7 +9,7 @@ import { scrub } from '../../domain/secrets.ts';
 import { toTicks } from '../../domain/time.ts';
 import { spanOf } from '../../domain/timeline/ranges.ts';
 import { quoted } from '../../domain/words.ts';
-import type { Listener } from './listener.ts';
+import type { SpeechModel } from './model.ts';
 
 const timed = { start: z.number(), end: z.number() };
 const words = z.array(z.object({ word: z.string(), ...timed })).nullish();
@@ -63,7 +63,7 @@ const unusable = (problem: string) =>
   );
 
 /** An OpenAI-compatible server. It is called while planning, so the planner's own key never turns it on. */
-export function speechServer(env: Env): Listener | undefined {
+export function speechServer(env: Env): SpeechModel | undefined {
   const { GREENLIGHT_TRANSCRIBE_URL: baseURL, GREENLIGHT_TRANSCRIBE_KEY: key } = env;
   if (!baseURL) return undefined;
   const client = new OpenAI({ baseURL, apiKey: key || 'none', organization: null, project: null, maxRetries: 0 });

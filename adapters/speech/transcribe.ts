@@ -7,14 +7,14 @@ import { type Cue, transcriptOfPieces } from '../../domain/projects/transcript.t
 import { type Range, type Ticks, toSeconds, toTicks } from '../../domain/time.ts';
 import { clippedTo, gapsOf, lengthOf, middleOf, overlapping, widen } from '../../domain/timeline/ranges.ts';
 import { quoted } from '../../domain/words.ts';
-import { keepInStep, runFfmpeg } from '../ffmpeg/ffmpeg.ts';
+import { keepInSync, runFfmpeg } from '../ffmpeg/ffmpeg.ts';
 import { measurePauses, soundFromStart } from '../ffmpeg/pauses.ts';
 import type { MediaServices } from '../media-services.ts';
 import { speechServer } from './server.ts';
 import { whisper } from './whisper.ts';
 
 /** As 16 kHz mono this is 19.2 MB, under the 25 MB that OpenAI accepts. It also bounds whisper.cpp's memory. */
-const LONGEST_CHUNK = toTicks(600);
+const MAX_CHUNK = toTicks(600);
 const CHUNK_LEEWAY = toTicks(60);
 
 /** Each chunk ends in the longest pause of its last minute, so that no word is heard in halves. */
@@ -22,7 +22,7 @@ function chunksOf(duration: Ticks, sound: Range[]): Range[] {
   const pauses = gapsOf(sound);
   const chunks: Range[] = [];
   for (let start = 0; start < duration; start = chunks.at(-1)?.end ?? duration) {
-    const limit = start + LONGEST_CHUNK;
+    const limit = start + MAX_CHUNK;
     const pause = greatest(clippedTo(pauses, { start: limit - CHUNK_LEEWAY, end: limit }), lengthOf);
     chunks.push({ start, end: limit >= duration ? duration : pause ? middleOf(pause) : limit });
   }
@@ -39,8 +39,8 @@ const noSpeechModel = ({ name }: Asset) =>
 
 export async function transcribe(services: MediaServices, asset: Asset, signal?: AbortSignal): Promise<Transcript> {
   if (!asset.sound) return { words: [] };
-  const listen = speechServer(services.env) ?? (await whisper(services, signal));
-  if (!listen) throw noSpeechModel(asset);
+  const transcribeChunk = speechServer(services.env) ?? (await whisper(services, signal));
+  if (!transcribeChunk) throw noSpeechModel(asset);
 
   const { programs, storage } = services;
   const path = await storage.pathOf(asset.file);
@@ -52,10 +52,10 @@ export async function transcribe(services: MediaServices, asset: Asset, signal?:
       const wav = join(folder, 'speech.wav');
       const part = ['-ss', String(toSeconds(chunk.start)), '-t', String(toSeconds(lengthOf(chunk)))];
       const mono = ['-ac', '1', '-c:a', 'pcm_s16le', '-map_metadata', '-1', `file:${wav}`];
-      await runFfmpeg(programs, [...part, ...soundFromStart(path, 16_000), ...mono, ...keepInStep([path])], { signal });
-      const heard = await listen(wav, signal);
-      language ??= heard.language;
-      for (const { text, start, end } of heard.pieces) {
+      await runFfmpeg(programs, [...part, ...soundFromStart(path, 16_000), ...mono, ...keepInSync([path])], { signal });
+      const result = await transcribeChunk(wav, signal);
+      language ??= result.language;
+      for (const { text, start, end } of result.pieces) {
         pieces.push({ text, start: chunk.start + start, end: Math.min(chunk.end, chunk.start + end) });
       }
     }

@@ -8,7 +8,7 @@ import { z } from 'zod';
 import { messageOf, Refusal } from '../../domain/errors.ts';
 import { toTicks } from '../../domain/time.ts';
 import type { MediaServices } from '../media-services.ts';
-import type { Listener } from './listener.ts';
+import type { SpeechModel } from './model.ts';
 
 const MODEL_MAGIC = 0x67676d6c;
 
@@ -52,7 +52,7 @@ async function modelFile({ env, storage }: MediaServices, signal?: AbortSignal):
 }
 
 /** whisper.cpp's command-line program, if it is installed. */
-export async function whisper(services: MediaServices, signal?: AbortSignal): Promise<Listener | undefined> {
+export async function whisper(services: MediaServices, signal?: AbortSignal): Promise<SpeechModel | undefined> {
   const { GREENLIGHT_WHISPER: chosen, GREENLIGHT_SPEECH_LANGUAGE: language, PATH } = services.env;
   const program = chosen || 'whisper-cli';
   const run = execa({ env: { PATH }, stdin: 'ignore', stdout: 'ignore', reject: false, killSignal: 'SIGKILL' });

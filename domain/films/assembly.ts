@@ -1,3 +1,4 @@
+import { sum } from 'd3-array';
 import type { Word } from '../projects/analysis.ts';
 import type { Asset } from '../projects/asset.ts';
 import { splitWords, spreadEvenly } from '../projects/transcript.ts';
@@ -16,9 +17,9 @@ import { CAPTION_STYLE, captionItems } from '../tools/footage/captions.ts';
 import type { Shot } from './board.ts';
 import { FILM_RATE, type FilmBrief } from './brief.ts';
 import { paletteFor } from './palette.ts';
-import { squeeze } from './timing.ts';
+import { enforceMinimums } from './timing.ts';
 
-/** A shot with what has been made for it. While it has no picture, its item points at an asset that does not exist. */
+/** A shot with its generated media. Until it has a picture, its item points at an asset that does not exist. */
 export interface Footage {
   number: number;
   shot: Shot;
@@ -27,24 +28,24 @@ export interface Footage {
   words?: Word[];
 }
 
-interface Placed extends Footage {
+interface TimedShot extends Footage {
   start: Ticks;
   duration: Ticks;
 }
 
 const FRAME = frameLength(FILM_RATE);
 const frames = (amount: number): Ticks => amount * FRAME;
-const [LEAD_IN, LEAD_OUT, DISSOLVE, SHORTEST] = [frames(6), frames(3), frames(10), frames(12)];
+const [LEAD_IN, LEAD_OUT, DISSOLVE, MIN_LENGTH] = [frames(6), frames(3), frames(10), frames(12)];
 const MUSIC_FADE = toTicks(1.5);
 
 const spokenLength = (voice: Asset): Ticks => snap(voice.duration, FILM_RATE, Math.ceil);
 
 /** A line that came out longer than planned lengthens its shot, and other shots give the time back. */
-function place(footage: readonly Footage[]): Placed[] {
+function layOut(footage: readonly Footage[]): TimedShot[] {
   const wanted = footage.map(({ shot }) => Math.round(toTicks(shot.seconds) / FRAME));
-  const least = footage.map(({ voice }) => (voice ? LEAD_IN + spokenLength(voice) + LEAD_OUT : SHORTEST) / FRAME);
-  const total = wanted.reduce((sum, length) => sum + length, 0);
-  const lengths = squeeze(total, wanted, least);
+  const minimums = footage.map(({ voice }) => (voice ? LEAD_IN + spokenLength(voice) + LEAD_OUT : MIN_LENGTH) / FRAME);
+  const total = sum(wanted);
+  const lengths = enforceMinimums(total, wanted, minimums);
   let end = 0;
   return footage.map((each, index) => {
     const [start, duration] = [end, frames(lengths[index] ?? 0)];
@@ -53,27 +54,26 @@ function place(footage: readonly Footage[]): Placed[] {
   });
 }
 
-const steady = (value: number) => [{ at: 0, value }];
+const constant = (value: number) => [{ at: 0, value }];
 
 function cameraMove(camera: Shot['camera'], duration: Ticks): MediaItem['keyframes'] {
-  const travel = (from: number, to: number) => [...steady(from), { at: duration, value: to }];
+  const travel = (from: number, to: number) => [...constant(from), { at: duration, value: to }];
   return {
     push: { scale: travel(1, 1.08) },
     pull: { scale: travel(1.08, 1) },
-    left: { scale: steady(1.06), x: travel(-0.025, 0.025) },
-    right: { scale: steady(1.06), x: travel(0.025, -0.025) },
+    left: { scale: constant(1.06), x: travel(-0.025, 0.025) },
+    right: { scale: constant(1.06), x: travel(0.025, -0.025) },
     hold: { scale: travel(1, 1.02) },
   }[camera];
 }
 
-/** A clip that is shorter than its place is slowed to fill it. */
+/** A clip that is shorter than its shot is slowed to fill it. */
 function speedFor(clip: Asset, duration: Ticks): Pick<MediaItem, 'speed'> {
-  return clip.duration >= duration
-    ? {}
-    : { speed: Math.max(0.1, Math.floor((1000 * clip.duration) / duration) / 1000) };
+  const speed = Math.max(0.1, Math.floor((1000 * clip.duration) / duration) / 1000);
+  return clip.duration >= duration ? {} : { speed };
 }
 
-function pictureItem({ number, shot, picture, start, duration }: Placed): MediaItem {
+function pictureItem({ number, shot, picture, start, duration }: TimedShot): MediaItem {
   const dissolves = shot.transition === 'dissolve' && start > 0 && duration >= 3 * DISSOLVE;
   const item = {
     id: `shot-${number}`,
@@ -88,13 +88,13 @@ function pictureItem({ number, shot, picture, start, duration }: Placed): MediaI
   return { ...item, kind: 'image', keyframes: cameraMove(shot.camera, duration) };
 }
 
-function narrationItem({ number, voice, start }: Placed): MediaItem[] {
+function narrationItem({ number, voice, start }: TimedShot): MediaItem[] {
   if (!voice) return [];
   const names = { id: `narration-${number}`, name: `Narration ${number}`, asset: voice.id };
   return [{ ...names, kind: 'audio', start: start + LEAD_IN, duration: spokenLength(voice), sourceStart: 0 }];
 }
 
-function titleItem({ brand, tier, about }: FilmBrief, { number, shot, start, duration }: Placed): TextItem[] {
+function titleItem({ brand, tier, about }: FilmBrief, { number, shot, start, duration }: TimedShot): TextItem[] {
   if (!shot.title) return [];
   const onCard = tier === 'draft' && !shot.asset;
   const palette = brand.colours?.length ? paletteFor(about, brand.colours) : undefined;
@@ -105,19 +105,19 @@ function titleItem({ brand, tier, about }: FilmBrief, { number, shot, start, dur
     ...(palette && (onCard ? { colour: palette.accent } : { background: palette.mid })),
     ...(brand.font && { font: brand.font }),
   };
-  // It waits out the dissolve, so that it never lies over the shot before.
+  // The title starts after the dissolve, so that it never lies over the shot before.
   const wait = start > 0 && duration >= 3 * DISSOLVE ? DISSOLVE : 0;
-  const keyframes = wait ? { opacity: [...steady(0), { at: frames(6), value: 1 }] } : undefined;
+  const keyframes = wait ? { opacity: [...constant(0), { at: frames(6), value: 1 }] } : undefined;
   const timing = { start: start + wait, duration: duration - wait, keyframes };
   return [{ id: `title-${number}`, kind: 'text', name: `Title ${number}`, text: shot.title, style, ...timing }];
 }
 
-const bare = (text: string) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
+const lettersOf = (text: string) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
 
 /** A shot's captions depend on that shot alone, so it can be encoded before the others are made. */
-function captionsOf(brief: FilmBrief, canvas: Timeline, { number, shot, voice, words, start, duration }: Placed) {
+function captionsOf(brief: FilmBrief, canvas: Timeline, { number, shot, voice, words, start, duration }: TimedShot) {
   const onScreen = shot.title || (brief.tier === 'draft' && !shot.asset ? shot.prompt : '');
-  if (!shot.narration || bare(onScreen) === bare(shot.narration) || (voice && !brief.captions)) return [];
+  if (!shot.narration || lettersOf(onScreen) === lettersOf(shot.narration) || (voice && !brief.captions)) return [];
   const spoken =
     words ?? spreadEvenly(splitWords(shot.narration), { start: 0, end: voice?.duration ?? duration - LEAD_IN });
   let made = 0;
@@ -135,7 +135,7 @@ function logoItem({ width, height }: FilmBrief, logo: Asset, duration: Ticks): M
   const scale = wanted / Math.min(width / picture.width, height / picture.height);
   const x = 0.5 - (4 * unit + (picture.width * wanted) / 2) / width;
   const y = (4 * unit + (picture.height * wanted) / 2) / height - 0.5;
-  const keyframes = { scale: steady(scale), x: steady(x), y: steady(y) };
+  const keyframes = { scale: constant(scale), x: constant(x), y: constant(y) };
   return { id: 'logo', kind: 'image', name: 'Logo', asset: logo.id, start: 0, duration, sourceStart: 0, keyframes };
 }
 
@@ -171,8 +171,8 @@ export function assemble(
   extras: { music?: Asset; logo?: Asset },
 ): Timeline {
   const canvas = { ...EMPTY_TIMELINE, width: brief.width, height: brief.height, fps: FILM_RATE };
-  const placed = place(footage);
-  const total = placed.reduce((sum, { duration }) => sum + duration, 0);
+  const placed = layOut(footage);
+  const total = sum(placed, ({ duration }) => duration);
   const narration = placed.flatMap(narrationItem);
   const track = (id: string, kind: Track['kind'], name: string, items: Item[]) =>
     items.length ? [{ id, kind, name, items }] : [];
@@ -189,7 +189,7 @@ export function assemble(
   return { ...canvas, tracks };
 }
 
-/** A film's timeline as it stands now, edits and all, with one picture in place of another. */
+/** Replaces one picture in a film's timeline, keeping any edits. */
 export function withPictureSwapped(timeline: Timeline, old: string, picture: Asset): Timeline {
   const swap = (item: Item): Item => {
     if (!isMedia(item) || item.asset !== old) return item;

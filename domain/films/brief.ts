@@ -1,4 +1,4 @@
-import { Refusal } from '../errors.ts';
+import { refuse } from '../errors.ts';
 import type { Model } from '../purchases/models.ts';
 import type { FrameRate } from '../time.ts';
 import { quoted } from '../words.ts';
@@ -50,7 +50,7 @@ export interface Remake {
   shot: number;
   /** Replaces the shot's prompt. */
   prompt?: string;
-  /** Are added to it. */
+  /** Appended to the prompt. */
   notes?: string;
 }
 
@@ -63,7 +63,7 @@ export interface FilmFacts {
   dropped: number[];
   /** The model behind each piece that it bought, by the piece's key. */
   bought: Record<string, string>;
-  /** Its project holds changes that the board does not: its own, or those that a remake carried over. */
+  /** Its project has edits that the board does not show, made there or carried over by a remake. */
   edited: boolean;
   /** The shots whose pictures have since been taken out of its project. */
   removed: number[];
@@ -71,30 +71,16 @@ export interface FilmFacts {
 
 /** A board may come from a model or a person, so every name and id on it is checked. */
 export function requireConsistent({ characters, scenes, shots }: Board, { own, cast = [] }: FilmBrief): void {
+  const photos = [...cast.map(({ photo }) => photo), ...own.filter(({ kind }) => kind === 'image').map(({ id }) => id)];
   for (const { name: who, photo } of characters) {
-    if (
-      photo &&
-      !cast.some((each) => each.photo === photo) &&
-      !own.some((each) => each.id === photo && each.kind === 'image')
-    ) {
-      throw new Refusal('bad_input', `The photo of ${quoted(who)} is not one of this film's photos.`);
-    }
+    if (photo && !photos.includes(photo)) refuse(`The photo of ${quoted(who)} is not one of this film's photos.`);
   }
   shots.forEach((each, index) => {
-    const stranger = each.characters.find((who) => !characters.some((known) => known.name === who));
-    if (stranger !== undefined)
-      throw new Refusal('bad_input', `Shot ${index + 1} names ${quoted(stranger)}, who is not among the characters.`);
-    if (each.scene && !scenes.some((known) => known.name === each.scene)) {
-      throw new Refusal(
-        'bad_input',
-        `Shot ${index + 1} is set in ${quoted(each.scene)}, which is not among the scenes.`,
-      );
-    }
-    if (each.asset && !own.some((known) => known.id === each.asset)) {
-      throw new Refusal(
-        'bad_input',
-        `Shot ${index + 1} uses ${quoted(each.asset)}, which is not one of this film's files.`,
-      );
-    }
+    const unknown = each.characters.find((who) => !characters.some((known) => known.name === who));
+    if (unknown !== undefined) refuse(`Shot ${index + 1} names ${quoted(unknown)}, who is not among the characters.`);
+    if (each.scene && !scenes.some((known) => known.name === each.scene))
+      refuse(`Shot ${index + 1} is set in ${quoted(each.scene)}, which is not among the scenes.`);
+    if (each.asset && !own.some((known) => known.id === each.asset))
+      refuse(`Shot ${index + 1} uses ${quoted(each.asset)}, which is not one of this film's files.`);
   });
 }

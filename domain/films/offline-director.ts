@@ -1,43 +1,34 @@
+import { sum } from 'd3-array';
 import { whyUnspeakable } from '../purchases/draft-models.ts';
-import { type Board, type Shot, secondsToSay, timed } from './board.ts';
+import { type Board, fitDurations, type Shot, secondsToSay } from './board.ts';
 import type { FilmBrief } from './brief.ts';
-import { USUAL_SHOT_SECONDS } from './pricing.ts';
-import { type Beat, mergedInto, readScript, sentencesOf } from './script.ts';
+import { DEFAULT_SHOT_SECONDS } from './pricing.ts';
+import { type Beat, mergeBeats, readScript, sentencesOf } from './script.ts';
 
-/**
- * A director with no model. All it knows is the brief, so each line is either the person's own words or an invitation
- * that claims nothing.
- */
+// Writes a board with no language model. Each line is the person's own words, or a stock line that claims nothing.
 
 const capitalised = (text: string): string => text.replace(/^\p{Ll}(?!\p{Lu})/u, (letter) => letter.toUpperCase());
 const sentence = (text: string): string => capitalised(/[.!?…。！？]["”']?$/.test(text) ? text : `${text}.`);
-const beat = (picture: string, narration = '', title = ''): Beat => ({
-  picture: capitalised(picture),
-  narration,
-  title,
-});
+const beat = (shown: string, narration = '', title = ''): Beat => ({ picture: capitalised(shown), narration, title });
 
-function shortened(text: string, most: number): string {
-  return text.length <= most
-    ? text
-    : `${text
-        .slice(0, most - 1)
-        .replace(/\s+\S*$/, '')
-        .toWellFormed()}…`;
+function truncated(text: string, maxLength: number): string {
+  if (text.length <= maxLength) return text;
+  const wholeWords = text.slice(0, maxLength - 1).replace(/\s+\S*$/, '');
+  return `${wholeWords.toWellFormed()}…`;
 }
 
 /** Half a minute of speech. */
-const LONGEST_LINE = 400;
+const MAX_LINE = 400;
 
-const NEW_THOUGHT =
+const CLAUSE_BREAK =
   /\s*[;:]\s+|\s+[-–—]\s+|,?\s+(?:and )?then\s+|,?\s+(?=(?:featuring|showing|mentioning|highlighting|opening (?:on|this|next|in|at|soon|\w+day))\b)|,\s+(?:and\s+)?(?=(?:with|now|open|from|only|just|where|which|made|built|free|available|every|all|no|it|we|they|\p{L}{3,}ing)\b)/iu;
 const SHOW = /^(?:and )?(?:show(?:ing)?|highlight(?:ing)?|include|including|focus on)\s+/i;
 const SAY = /^(?:and )?(?:mention(?:ing)?|say(?:ing)?|tell (?:people|them|viewers))(?: that)?\s+/i;
 
-/** The subject, and each further thing said about it. */
-function thoughtsIn(about: string): string[] {
+/** Splits a description into its subject, and each further thing said about it. */
+function clausesOf(about: string): string[] {
   return sentencesOf(about)
-    .flatMap((each) => each.split(NEW_THOUGHT))
+    .flatMap((each) => each.split(CLAUSE_BREAK))
     .map((each) => each.replace(/^[\s,]+|[\s,.]+$/g, ''))
     .filter(Boolean);
 }
@@ -48,7 +39,7 @@ function beatFor(detail: string): Beat {
   return beat(spoken.replace(/^(with|featuring)\s+/i, ''), sentence(spoken));
 }
 
-const ANGLES: Record<FilmBrief['genre'], [picture: string, narration: string][]> = {
+const STOCK_SHOTS: Record<FilmBrief['genre'], [picture: string, narration: string][]> = {
   promo: [
     ['A first look at %', 'Come and take a look. It will only take a moment.'],
     ['Close on the details of %', 'Now, a little closer. Take in the details.'],
@@ -71,8 +62,8 @@ const ANGLES: Record<FilmBrief['genre'], [picture: string, narration: string][]>
   ],
 };
 
-function frameFor({ genre, title, brand }: FilmBrief, subject: string): [opening: Beat, closing: Beat] {
-  const name = title ?? shortened(capitalised(subject), 70);
+function bookends({ genre, title, brand }: FilmBrief, subject: string): [opening: Beat, closing: Beat] {
+  const name = title ?? truncated(capitalised(subject), 70);
   const greeting = /\bnew\b/i.test(subject) ? 'Introducing' : 'Meet';
   const [hello, goodbye] = {
     promo: [`${greeting} ${subject}`, `${sentence(title ?? subject)} See for yourself.`],
@@ -89,50 +80,50 @@ function frameFor({ genre, title, brand }: FilmBrief, subject: string): [opening
 /** With pictures and no subject there is nothing to say about them, and the pictures are the film. */
 function beatsFromPictures({ shots, own, genre }: FilmBrief): Beat[] {
   return Array.from({ length: shots.usual }, (_, index) => {
-    const lines = ['Take a look.', ...ANGLES.promo.slice(1).map(([, line]) => line)];
+    const lines = ['Take a look.', ...STOCK_SHOTS.promo.slice(1).map(([, line]) => line)];
     const line = index === shots.usual - 1 ? 'See for yourself.' : lines[index];
     return beat(`The subject of ${own[index % own.length]?.name}`, genre === 'promo' ? line : '');
   });
 }
 
 const subjectOf = ({ about, title, brand }: FilmBrief): string | undefined =>
-  thoughtsIn(about)[0] ?? title ?? brand.name;
+  clausesOf(about)[0] ?? title ?? brand.name;
 
 function beatsFromWords(brief: FilmBrief): Beat[] {
   const subject = subjectOf(brief);
   if (!subject) return beatsFromPictures(brief);
-  const details = thoughtsIn(brief.about).slice(1);
+  const details = clausesOf(brief.about).slice(1);
   // Stock lines are English, and would sound wrong around words that are not.
   const foreign = whyUnspeakable(subject) !== undefined;
   const genre = foreign ? 'story' : brief.genre;
-  const [opening, closing] = frameFor({ ...brief, genre }, subject);
+  const [opening, closing] = bookends({ ...brief, genre }, subject);
   if (foreign) [opening.narration, closing.title] = [subject, brief.brand.name ?? opening.title];
 
   const { usual, max } = brief.shots;
   const total = Math.min(max, Math.max(usual, details.length + 2, brief.own.length + 2));
-  if (total === 1) return mergedInto([opening, ...details.map(beatFor)], 1);
+  if (total === 1) return mergeBeats([opening, ...details.map(beatFor)], 1);
   const ends = total === 2 && details.length ? [] : [closing];
   const room = total - 1 - ends.length;
-  const told = mergedInto(details.map(beatFor), Math.max(1, room));
-  const angles = ANGLES[genre];
+  const told = mergeBeats(details.map(beatFor), Math.max(1, room));
+  const stockShots = STOCK_SHOTS[genre];
   const filler = Array.from({ length: room - told.length }, (_, index) => {
-    const [picture = '', narration = ''] = angles[index % angles.length] ?? [];
+    const [picture = '', narration = ''] = stockShots[index % stockShots.length] ?? [];
     const shown = picture.replace('%', () => subject);
-    return beat(shown, index < angles.length ? narration : '');
+    return beat(shown, index < stockShots.length ? narration : '');
   });
   return [opening, ...filler.slice(0, 1), ...told, ...filler.slice(1), ...ends];
 }
 
-/** Cuts stock lines short, then leaves lines unsaid, until the rest fit. A person's words stay on as pictures. */
-function quietened(all: Beat[], seconds: number): Beat[] {
+/** Shortens stock lines, then drops lines, until the narration fits. A dropped line's picture stays. */
+function fitNarration(all: Beat[], seconds: number): Beat[] {
   const stock = (each: Beat) => Number(!each.narration.toLowerCase().includes(each.picture.toLowerCase()));
   const beats = all.map((each) => {
-    if (each.narration.length > LONGEST_LINE) return { ...each, narration: '' };
+    if (each.narration.length > MAX_LINE) return { ...each, narration: '' };
     const crowded = stock(each) && secondsToSay(each.narration) > seconds / all.length;
     return crowded ? { ...each, narration: sentencesOf(each.narration)[0] ?? '' } : each;
   });
   const cost = ({ narration }: Beat) => Math.max(secondsToSay(narration), Math.min(1.5, seconds / beats.length));
-  let excess = beats.reduce((total, each) => total + cost(each), 0) - seconds;
+  let excess = sum(beats, cost) - seconds;
   const unsaid = new Set<Beat>();
   for (const each of beats.toSorted((a, b) => stock(b) - stock(a) || b.narration.length - a.narration.length)) {
     if (excess <= 0) break;
@@ -142,9 +133,9 @@ function quietened(all: Beat[], seconds: number): Beat[] {
   return beats.map((each) => (unsaid.has(each) ? { ...each, narration: '' } : each));
 }
 
-/** A script's beats, made up to the fewest shots allowed by cutting away to the same picture. */
+/** A script's beats, padded to the minimum number of shots with closer views of the same pictures. */
 function beatsFromScript({ script = '', shots, title }: FilmBrief): Beat[] {
-  const beats = mergedInto(readScript(script), shots.max).map((each, index) => ({
+  const beats = mergeBeats(readScript(script), shots.max).map((each, index) => ({
     ...each,
     picture: each.picture || each.narration || each.title,
     title: each.title || (index === 0 ? (title ?? '') : ''),
@@ -171,31 +162,31 @@ const MUSIC: Record<FilmBrief['genre'], string> = { promo: 'Bright', explainer: 
 export function directOffline(brief: FilmBrief): Board {
   const written = brief.script ? beatsFromScript(brief) : beatsFromWords(brief);
   const voiced = brief.narration ? written : written.map((each) => ({ ...each, narration: '' }));
-  const beats = brief.script ? voiced : quietened(voiced, brief.seconds ?? voiced.length * USUAL_SHOT_SECONDS);
+  const beats = brief.script ? voiced : fitNarration(voiced, brief.seconds ?? voiced.length * DEFAULT_SHOT_SECONDS);
   const { cast = [] } = brief;
   const assets = ownPictures(beats, brief);
   const shots = beats.map(
     ({ picture, narration, title }, index): Shot => ({
       scene: '',
-      prompt: shortened(picture, 1000),
-      seconds: brief.script && narration ? secondsToSay(narration) + 0.5 : USUAL_SHOT_SECONDS,
+      prompt: truncated(picture, 1000),
+      seconds: brief.script && narration ? secondsToSay(narration) + 0.5 : DEFAULT_SHOT_SECONDS,
       camera: MOVES[index % MOVES.length] ?? 'push',
       transition: index && brief.tier !== 'video' ? 'dissolve' : 'cut',
       narration,
-      title: shortened(title, 200),
+      title: truncated(title, 200),
       characters: cast.map(({ name }) => name),
       asset: assets.get(index),
     }),
   );
   const opening = brief.script ? beats.find((each) => each.title)?.title || shots[0]?.prompt : undefined;
-  const subject = thoughtsIn(brief.about)[0] ?? opening?.replace(/\.$/, '') ?? subjectOf(brief) ?? 'Untitled';
-  const title = brief.title ?? shortened(capitalised(subject), 70);
+  const subject = clausesOf(brief.about)[0] ?? opening?.replace(/\.$/, '') ?? subjectOf(brief) ?? 'Untitled';
+  const title = brief.title ?? truncated(capitalised(subject), 70);
   return {
     title,
     style: capitalised([brief.mood, 'cinematic, with consistent light and colour'].filter(Boolean).join(', ')),
     music: `${capitalised(brief.mood ?? MUSIC[brief.genre])} instrumental music for ${title}`,
     characters: cast,
     scenes: [],
-    shots: timed(shots, brief.seconds),
+    shots: fitDurations(shots, brief.seconds),
   };
 }

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { LIMITS } from '../limits.ts';
 import { canvasSide, id } from '../timeline/timeline.ts';
 import { aspect } from '../tools/inputs.ts';
-import { character, MOST_CHARACTERS, MOST_SHOTS } from './board.ts';
+import { character, MAX_CHARACTERS, MAX_SHOTS } from './board.ts';
 import { GENRES, TIERS } from './brief.ts';
 
 export const text = z.string().trim().min(1);
@@ -19,7 +19,7 @@ export const filmOrder = z.object({
   title: name.optional(),
   mood: name.optional().describe('Such as "upbeat" or "dark, cinematic"'),
   seconds: z.number().min(1).max(14_400).optional(),
-  shots: z.int().min(1).max(MOST_SHOTS).optional(),
+  shots: z.int().min(1).max(MAX_SHOTS).optional(),
   aspect: aspect.default('16:9'),
   resolution: canvasSide.max(2160).default(720).describe('Pixels on the shorter side'),
   tier: z.enum(TIERS).optional().describe('draft: free cards. stills: paid pictures. video: paid clips. Only if asked'),
@@ -30,7 +30,7 @@ export const filmOrder = z.object({
     .describe('Own photos, clips and music. Default: the files sent with the request'),
   characters: z
     .array(character)
-    .max(MOST_CHARACTERS)
+    .max(MAX_CHARACTERS)
     .optional()
     .describe('Only to reuse characters: give each its reference still as `photo`'),
   narration: z.boolean().default(true),

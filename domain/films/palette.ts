@@ -1,4 +1,5 @@
 import { hashOf } from '../hash.ts';
+import { rgbOf } from '../render/colour.ts';
 
 /** `deep` and `mid` are dark enough to carry white text, and `accent` is light enough to stand out on both. */
 export interface Palette {
@@ -7,7 +8,7 @@ export interface Palette {
   accent: string;
 }
 
-/** A base, a highlight and the words that call for them. The first word names the colour, and counts most. */
+/** A base colour, a highlight and their keywords. The first keyword names the colour, and counts most. */
 const THEMES: [string, string, string][] = [
   ['#8f2430', '#ffc2a8', 'red crimson fire spicy wine christmas race racing pizza sale'],
   ['#9a4a1f', '#ffd08a', 'orange brown warm bakery bread coffee cafe autumn sunset dawn desert kitchen food chocolate'],
@@ -23,24 +24,22 @@ const THEMES: [string, string, string][] = [
   ['#99306b', '#ffc9de', 'pink rose love wedding flower beauty fashion birthday party cake'],
 ];
 
-const channels = (colour: string): number[] => [1, 3, 5].map((at) => Number.parseInt(colour.slice(at, at + 2), 16));
-
-export function mix(from: string, to: string, amount: number): string {
-  const target = channels(to);
-  const blended = channels(from).map((value, index) => Math.round(value + ((target[index] ?? 0) - value) * amount));
+export function blend(from: string, to: string, amount: number): string {
+  const target = rgbOf(to);
+  const blended = rgbOf(from).map((value, index) => Math.round(value + ((target[index] ?? 0) - value) * amount));
   return `#${blended.map((value) => value.toString(16).padStart(2, '0')).join('')}`;
 }
 
 /** WCAG relative luminance. */
 export function luminance(colour: string): number {
-  const [red = 0, green = 0, blue = 0] = channels(colour)
+  const [red = 0, green = 0, blue = 0] = rgbOf(colour)
     .map((value) => value / 255)
     .map((value) => (value <= 0.04045 ? value / 12.92 : ((value + 0.055) / 1.055) ** 2.4));
   return 0.2126 * red + 0.7152 * green + 0.0722 * blue;
 }
 
 function blendUntil(colour: string, towards: string, enough: (lightness: number) => boolean): string {
-  const steps = Array.from({ length: 21 }, (_, step) => mix(colour, towards, step / 20));
+  const steps = Array.from({ length: 21 }, (_, step) => blend(colour, towards, step / 20));
   return steps.find((each) => enough(luminance(each))) ?? towards;
 }
 
@@ -48,7 +47,7 @@ function legible(base: string, highlight: string): Palette {
   const mid = blendUntil(base, '#000000', (lightness) => lightness <= 0.14);
   // A brand's own colour is changed no more than it must be to stand out.
   const accent = blendUntil(highlight, '#ffffff', (light) => (light + 0.05) / (luminance(mid) + 0.05) >= 3.5);
-  return { deep: mix(mid, '#07070d', 0.68), mid, accent };
+  return { deep: blend(mid, '#07070d', 0.68), mid, accent };
 }
 
 /** The brand's colours if it has any; otherwise whatever suits the words. */

@@ -43,12 +43,11 @@ const ABOUT =
   '(for #link=for|(about|on|explaining) #link=about|(of|showing) #link=of|(promoting|advertising|announcing) #link=for)';
 const SCRIPT = '(from|using|with|of|for) (this|the|my|our) [following] script {script:text}';
 
-function filmFrom(fields: Fields, { refs, workspace }: ParseContext): object {
+function readFilm(fields: Fields, { refs, workspace }: ParseContext): object {
   const { about, title, script, seconds, shots, aspect, resolution, tier, link, photos } = fields;
   const pictures = refs.filter(({ kind }) => kind === 'image' || kind === 'video').length;
-  if (fields.attached && pictures < Number(photos ?? 1)) {
+  if (fields.attached && pictures < Number(photos ?? 1))
     refuse(`The request came with ${pictures} of the pictures it names. Add each with --ref.`);
-  }
   if (!about && !title && !script && pictures === 0 && !workspace.settings.brand.name) {
     throw new Unclear('What is it for?', [], 'for');
   }
@@ -76,7 +75,7 @@ function filmFrom(fields: Fields, { refs, workspace }: ParseContext): object {
 }
 
 /** "Plus a poster and a jingle" name no subject of their own: they share the film's. */
-function orderFrom(fields: Fields, context: ParseContext): Call[] {
+function readFilmAndExtras(fields: Fields, context: ParseContext): Call[] {
   const { refs, workspace } = context;
   const subject = fields.title ?? fields.about ?? workspace.settings.brand.name ?? 'the product in the photos';
   const references = refs.flatMap(({ id, kind }) => (kind === 'image' ? { asset: id } : [])).slice(0, 14);
@@ -85,7 +84,7 @@ function orderFrom(fields: Fields, context: ParseContext): Call[] {
     input: { prompt: `A ${kind} for ${subject}`, aspect, references },
   });
   return [
-    { tool: 'film.produce', input: filmFrom(fields, context) },
+    { tool: 'film.produce', input: readFilm(fields, context) },
     ...(fields.poster ? [picture('poster', '2:3')] : []),
     ...(fields.thumbnail ? [picture('thumbnail', '16:9')] : []),
     ...(fields.jingle ? [{ tool: 'generate.music', input: { prompt: `A jingle for ${subject}`, seconds: 10 } }] : []),
@@ -93,28 +92,32 @@ function orderFrom(fields: Fields, context: ParseContext): Call[] {
 }
 
 /** A plain "video" is one clip, unless it has a topic or a purpose, is too long for one, or has shots, photos or a script. */
-function ifFilmSized(fields: Fields, context: ParseContext): object | undefined {
+function readIfFilm(fields: Fields, context: ParseContext): object | undefined {
   const { seconds, shots, script, photos, link } = fields;
   const sized = Number(seconds) > 15 || (link && link !== 'of') || shots || script || Number(photos) > 1;
-  return sized ? orderFrom(fields, context) : undefined;
+  return sized ? readFilmAndExtras(fields, context) : undefined;
 }
 
 const DIRECT = `[${MAKE}|direct|shoot]`;
 const TAIL = `[${AFTER}]* [${ABOUT} {about:words} [${AFTER}]*] [${SCRIPT}]`;
 
-const loosely = (pattern: string, read: (fields: Fields, context: ParseContext) => object | undefined) =>
+/** These patterns are built at run time, so their fields cannot be inferred as types. */
+const untypedPhrase = (pattern: string, read: (fields: Fields, context: ParseContext) => object | undefined) =>
   phrase(pattern, (fields, context) => read(fields as Fields, context));
 
 export const PRODUCE_PHRASES = [
-  loosely(`${DIRECT} ${A} ${BEFORE} ${KIND} ${TAIL}`, orderFrom),
-  loosely(`${DIRECT} ${A} ${BEFORE} video ${TAIL}`, ifFilmSized),
-  loosely(`${MAKE} (a|an) ${BEFORE} {about:words} (${PROMO}) #genre=promo [${AFTER}]*`, (fields, context) =>
-    orderFrom({ ...fields, about: String(fields.about).replace(/^(?=\p{Ll})/u, 'our ') }, context),
+  untypedPhrase(`${DIRECT} ${A} ${BEFORE} ${KIND} ${TAIL}`, readFilmAndExtras),
+  untypedPhrase(`${DIRECT} ${A} ${BEFORE} video ${TAIL}`, readIfFilm),
+  untypedPhrase(`${MAKE} (a|an) ${BEFORE} {about:words} (${PROMO}) #genre=promo [${AFTER}]*`, (fields, context) =>
+    readFilmAndExtras({ ...fields, about: String(fields.about).replace(/^(?=\p{Ll})/u, 'our ') }, context),
   ),
-  loosely(`turn (this|the|my|our) script into ${A} ${BEFORE} (${KIND}|video) [${AFTER}]* {script:text}`, orderFrom),
-  loosely(
+  untypedPhrase(
+    `turn (this|the|my|our) script into ${A} ${BEFORE} (${KIND}|video) [${AFTER}]* {script:text}`,
+    readFilmAndExtras,
+  ),
+  untypedPhrase(
     `turn (these|those|the|my|our) [{photos:count}] [product] (photos|pictures|images) #attached=yes into ${A} ${BEFORE} (${KIND}|video) ${TAIL}`,
-    orderFrom,
+    readFilmAndExtras,
   ),
 ];
 

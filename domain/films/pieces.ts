@@ -1,3 +1,4 @@
+import { even } from '../numbers.ts';
 import { whyUnspeakable } from '../purchases/draft-models.ts';
 import { fitSeconds, isDraft, type Model } from '../purchases/models.ts';
 import type { Order } from '../purchases/order.ts';
@@ -24,7 +25,7 @@ export interface Production {
 }
 
 /** Longer films repeat their music. */
-const LONGEST_MUSIC_SECONDS = 180;
+const MAX_MUSIC_SECONDS = 180;
 
 const CAMERA: Record<Shot['camera'], string> = {
   push: 'slow push in',
@@ -42,7 +43,7 @@ function need(piece: Piece, model: Model, order: Omit<Order, 'skill' | 'model'>,
   return { ...piece, model, uses, order: { ...order, prompt, skill: model.skill, model: model.id } };
 }
 
-const lengthFrom = (model: Model, seconds: number): number =>
+const secondsFor = (model: Model, seconds: number): number =>
   fitSeconds(model, Math.min(seconds, model.seconds?.max ?? seconds));
 
 /** A clip takes its keyframe's shape, so keyframes are made in the video model's shape nearest to the canvas. */
@@ -51,7 +52,6 @@ export function keyframeSize({ width, height, models }: FilmBrief): { width: num
   const distance = (ratio: number) => Math.abs(Math.log(ratio / (width / height)));
   const [ratio] = ratios.map(([across = 1, down = 1]) => across / down).sort((a, b) => distance(a) - distance(b));
   if (!ratio || distance(ratio) < 0.02) return { width, height };
-  const even = (pixels: number) => 2 * Math.round(pixels / 2);
   return ratio > width / height ? { width: even(height * ratio), height } : { width, height: even(width / ratio) };
 }
 
@@ -60,7 +60,7 @@ export const isOwnClip = ({ own }: FilmBrief, { asset }: Shot): boolean =>
   own.some(({ id, kind }) => id === asset && kind === 'video');
 
 /** A paid picture. It draws on as many of the photos and reference stills as its model takes. */
-function picture(
+function paidPicture(
   { brief, head, references }: Production,
   piece: Piece,
   name: string,
@@ -99,21 +99,15 @@ function still(film: Production, shot: Shot, number: number): Need {
   const setting = head.scenes.find((each) => each.name === shot.scene)?.setting;
   const text = sentences(shot.prompt, setting, ...cast.map((each) => `${each.name}: ${each.look}`));
   const photos = head.characters.some((each) => each.photo) ? [] : ownPhotos(brief).slice(0, 3);
-  return picture(
-    film,
-    piece,
-    name,
-    text,
-    [...cast.map(({ from }) => from), { shot: 0, part: 'style' }, ...photos],
-    shot.style,
-  );
+  const sources: (string | Piece)[] = [...cast.map(({ from }) => from), { shot: 0, part: 'style' }, ...photos];
+  return paidPicture(film, piece, name, text, sources, shot.style);
 }
 
 /** Whether the film's voice can say a line. One that it cannot is captioned instead. */
 export const isSpoken = ({ models: { voice } }: FilmBrief, line: string): boolean =>
   Boolean(voice && line && !(isDraft(voice) && whyUnspeakable(line)));
 
-/** What one shot buys. A person's own photo is its keyframe as it stands, and their own clip is the shot itself. */
+/** What one shot buys. A person's own photo serves as its keyframe, and their own clip as the whole shot. */
 export function needsOfShot(film: Production, shot: Shot, number: number): Need[] {
   const { brief, head } = film;
   const { video, voice } = brief.models;
@@ -122,7 +116,7 @@ export function needsOfShot(film: Production, shot: Shot, number: number): Need[
     const order = {
       prompt: sentences(shot.prompt, `Camera: ${CAMERA[shot.camera]}`, shot.style || head.style),
       name: `Shot ${number}`,
-      seconds: lengthFrom(video, shot.seconds),
+      seconds: secondsFor(video, shot.seconds),
       files: [],
       ...keyframeSize(brief),
     };
@@ -142,22 +136,28 @@ function needsOfFilm(brief: FilmBrief, board: Board): Need[] {
   const needs = board.characters.flatMap(({ name, look, photo }, index) => {
     if (photo || !generated.some((each) => each.characters.includes(name))) return [];
     const text = `A full-length reference picture of ${name} on a plain background. ${look}`;
-    return picture(film, { shot: 0, part: `character-${index + 1}` }, `Reference: character ${index + 1}`, text, []);
+    return paidPicture(
+      film,
+      { shot: 0, part: `character-${index + 1}` },
+      `Reference: character ${index + 1}`,
+      text,
+      [],
+    );
   });
   if (generated.length > 1) {
     const text = `One frame that sets the look of a film about ${brief.about.slice(0, 500) || board.title}`;
-    needs.push(picture(film, { shot: 0, part: 'style' }, 'Reference: style', text, ownPhotos(brief).slice(0, 3)));
+    needs.push(paidPicture(film, { shot: 0, part: 'style' }, 'Reference: style', text, ownPhotos(brief).slice(0, 3)));
   }
   const { music } = brief.models;
   if (!music) return needs;
-  const seconds = lengthFrom(music, Math.min(Math.ceil(lengthOf(board.shots)), LONGEST_MUSIC_SECONDS));
+  const seconds = secondsFor(music, Math.min(Math.ceil(lengthOf(board.shots)), MAX_MUSIC_SECONDS));
   const prompt = board.music || `Instrumental music for ${board.title}`;
   return [...needs, need({ shot: 0, part: 'music' }, music, { prompt, name: 'Music', seconds, files: [] })];
 }
 
-/** `isThere` says which of the reference stills that the board calls for can be drawn on. */
-export function needsOf(brief: FilmBrief, board: Board, isThere: (need: Need) => boolean = () => true): Need[] {
+/** Everything that a board needs bought. `isAvailable` says which reference stills the shots may use. */
+export function needsOf(brief: FilmBrief, board: Board, isAvailable: (need: Need) => boolean = () => true): Need[] {
   const shared = needsOfFilm(brief, board);
-  const film = { brief, head: board, references: shared.filter(isThere).map(({ part }) => part) };
+  const film = { brief, head: board, references: shared.filter(isAvailable).map(({ part }) => part) };
   return [...shared, ...board.shots.flatMap((each, index) => needsOfShot(film, each, index + 1))];
 }

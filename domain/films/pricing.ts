@@ -1,17 +1,17 @@
+import { range, sum } from 'd3-array';
 import { Refusal } from '../errors.ts';
 import { type Cost, quote } from '../purchases/models.ts';
-import { type Board, MOST_CHARACTERS, shot as shotShape } from './board.ts';
+import { type Board, MAX_CHARACTERS, shot as shotShape } from './board.ts';
 import type { FilmBrief } from './brief.ts';
 import { isPicture, type Need, needsOf } from './pieces.ts';
 
-export const USUAL_SHOT_SECONDS = 5;
-/** With no length asked for, a director may average this much a shot. */
-export const ROOMY_SHOT_SECONDS = 6;
+export const DEFAULT_SHOT_SECONDS = 5;
+/** The longest average shot that a director may plan when no length was asked for. */
+export const MAX_AVERAGE_SHOT_SECONDS = 6;
 
-export const priceOf = (needs: readonly Need[]): number =>
-  needs.reduce((total, { model, order }) => total + quote(model, order, []), 0);
+export const priceOf = (needs: readonly Need[]): number => sum(needs, ({ model, order }) => quote(model, order, []));
 
-/** The price of known needs. The high end has every picture retaken as often as the brief allows. */
+/** The high end has every picture retaken as often as the brief allows. */
 export function costOfNeeds(needs: readonly Need[], retakes: number): Cost {
   const price = priceOf(needs);
   return { low: price, expected: price, high: price + retakes * priceOf(needs.filter(isPicture)) };
@@ -22,12 +22,7 @@ function blankBoard(brief: FilmBrief, shots: number, seconds: number, cast: numb
   const characters = Array.from({ length: cast }, (_, index) => ({ name: `${index}`, look: '' }));
   const blank = { ...shotShape.parse({ prompt: 'x', seconds: 1 }), characters: characters.map(({ name }) => name) };
   const narration = 'x'.repeat(Math.floor(spoken * seconds));
-  const all = Array.from({ length: shots }, (_, index) => ({
-    ...blank,
-    seconds,
-    narration,
-    asset: brief.own[index]?.id,
-  }));
+  const all = range(shots).map((index) => ({ ...blank, seconds, narration, asset: brief.own[index]?.id }));
   return { title: 'x', style: '', music: '', characters, scenes: [], shots: all };
 }
 
@@ -42,8 +37,8 @@ export function costRange(brief: FilmBrief): Cost {
   const { video, voice } = brief.models;
   const rounding = video?.seconds?.step ?? 0;
   const low = cost(min, Math.floor(each(min, 3)) || 0.5, 0, 0).low;
-  const expected = cost(usual, each(usual, USUAL_SHOT_SECONDS), 0, 7).expected;
-  const high = cost(max, each(max, ROOMY_SHOT_SECONDS) + rounding, MOST_CHARACTERS, 14).high + (voice ? max : 0);
+  const expected = cost(usual, each(usual, DEFAULT_SHOT_SECONDS), 0, 7).expected;
+  const high = cost(max, each(max, MAX_AVERAGE_SHOT_SECONDS) + rounding, MAX_CHARACTERS, 14).high + (voice ? max : 0);
   return { low: Math.min(low, expected), expected, high: Math.max(expected, high) };
 }
 

@@ -1,9 +1,8 @@
-import { Refusal } from '../errors.ts';
+import { refuse } from '../errors.ts';
 import { oneLine } from '../input.ts';
 import { count, quoted } from '../words.ts';
-import { type Board, board as boardShape, describeShot, lengthOf, type Shot, timed } from './board.ts';
-import type { FilmBrief } from './brief.ts';
-import { requireConsistent } from './brief.ts';
+import { type Board, board as boardShape, describeShot, fitDurations, lengthOf, type Shot } from './board.ts';
+import { type FilmBrief, requireConsistent } from './brief.ts';
 import { requireAffordable } from './pricing.ts';
 
 const SHOWN_SHOTS = 12;
@@ -20,8 +19,8 @@ export function reviewText({ title, shots }: Board, remark?: string | null): str
 /** Whoever wrote a board, it has to make sense, leave time for its narration and stay within what was approved. */
 export function acceptBoard(candidate: unknown, brief: FilmBrief, totalSeconds?: number): Board {
   const parsed = boardShape.safeParse(candidate);
-  if (!parsed.success) throw new Refusal('bad_input', `The board is not valid at ${oneLine(parsed.error)}.`);
-  const board = { ...parsed.data, shots: timed(parsed.data.shots, totalSeconds) };
+  if (!parsed.success) refuse(`The board is not valid at ${oneLine(parsed.error)}.`);
+  const board = { ...parsed.data, shots: fitDurations(parsed.data.shots, totalSeconds) };
   requireConsistent(board, brief);
   requireAffordable(brief, board);
   return board;
@@ -30,7 +29,7 @@ export function acceptBoard(candidate: unknown, brief: FilmBrief, totalSeconds?:
 const DROP = /^(?:drop|remove|delete|cut) shot (\d+)\.?$/i;
 const CHANGE = /^shot (\d+)\s*(shows|says|is titled|lasts|:)\s*(.*)$/is;
 
-function changed(shot: Shot, verb: string, words: string): Shot | undefined {
+function editShot(shot: Shot, verb: string, words: string): Shot | undefined {
   const text = words.replace(/^["“'](.*)["”']\.?$/s, '$1');
   if (verb === 'says') return { ...shot, narration: /^nothing\.?$/i.test(words) ? '' : text };
   if (verb === 'is titled') return { ...shot, title: text };
@@ -45,7 +44,7 @@ export function editBoard(board: Board, answer: string): unknown {
     try {
       return JSON.parse(answer);
     } catch (error) {
-      throw new Refusal('bad_input', `The board is not valid JSON: ${(error as Error).message}.`);
+      refuse(`The board is not valid JSON: ${(error as Error).message}.`);
     }
   }
   const shots: (Shot | undefined)[] = [...board.shots];
@@ -54,8 +53,8 @@ export function editBoard(board: Board, answer: string): unknown {
     const [, number, verb, words = ''] = DROP.exec(edit) ?? CHANGE.exec(edit) ?? [];
     if (!number) return undefined;
     const shot = shots[Number(number) - 1];
-    if (!shot) throw new Refusal('bad_input', `The board has no shot ${number}.`);
-    const next = verb ? changed(shot, verb.toLowerCase(), words) : undefined;
+    if (!shot) refuse(`The board has no shot ${number}.`);
+    const next = verb ? editShot(shot, verb.toLowerCase(), words) : undefined;
     if (verb && !next) return undefined;
     shots[Number(number) - 1] = next;
   }

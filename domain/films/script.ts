@@ -14,7 +14,7 @@ const LABEL =
   /(?:^|(?<=[\s|]))\**(narrator|narration|voice[- ]?over|v\.?o\.?|audio|visuals?|video|picture|title|text|on[- ]screen(?: text)?|super)\**\s*:\**/i;
 const SPEAKER = /^\p{Lu}[\p{Lu} .'-]{1,24}(?:\([^)]*\))?:\s*/u;
 /** About ten seconds of speech. */
-const LONGEST_LINE = 140;
+const MAX_LINE = 140;
 
 const tidy = (text: string): string => text.replace(/\s+/g, ' ').replace(/^[\s|]*["“]?|["”]?[\s|]*$/g, '');
 
@@ -42,12 +42,12 @@ function partsOf(line: string, headingsArePictures: boolean): [keyof Beat, strin
 
 export const sentencesOf = (text: string): string[] => splitAfter(splitWords(text), endsSentence).map(joinWords);
 
-/** A sentence a shot; a long one is broken at a comma, or failing that between words. */
+/** Splits narration into a sentence for each shot. A long one breaks at a comma, or else between words. */
 function linesOf(narration: string): string[] {
   let length = 0;
   const lines = splitAfter(splitWords(narration), (word, next) => {
     length += word.text.length + 1;
-    const ends = endsSentence(word, next) || length > (endsClause(word) ? LONGEST_LINE / 2 : LONGEST_LINE);
+    const ends = endsSentence(word, next) || length > (endsClause(word) ? MAX_LINE / 2 : MAX_LINE);
     if (ends) length = 0;
     return ends;
   });
@@ -71,13 +71,13 @@ export function readScript(script: string): Beat[] {
     }
   }
   return beats.flatMap((beat) => {
-    if (!beat.narration || (beat.picture && beat.narration.length <= LONGEST_LINE)) return beat;
+    if (!beat.narration || (beat.picture && beat.narration.length <= MAX_LINE)) return beat;
     return linesOf(beat.narration).map((narration, index) => ({ ...beat, narration, title: index ? '' : beat.title }));
   });
 }
 
 /** Joins the shortest neighbours until at most `most` beats are left. */
-export function mergedInto(beats: readonly Beat[], most: number): Beat[] {
+export function mergeBeats(beats: readonly Beat[], most: number): Beat[] {
   const merged = [...beats];
   const join = (a: string, b: string) => (a === b ? a : `${a} ${b}`.trim());
   while (merged.length > most) {

@@ -30,23 +30,29 @@ export interface Take extends Piece {
 const isUsable = ({ asset, verdict }: Take): boolean => Boolean(asset) && verdict?.problems.length === 0;
 const scoreOf = ({ verdict }: Take): number => verdict?.score ?? PASS_MARK;
 
-export type Ruling = { is: 'keep'; take: Take } | { is: 'retake' } | { is: 'forgo' } | { is: 'ask' };
+type TakeDecision = { is: 'keep'; take: Take } | { is: 'retake' } | { is: 'forgo' } | { is: 'ask' };
 
 /**
- * What to do about a piece whose takes have all been judged. `spare` is what is left of the budget once everything
- * unmade is provided for. Only a take that was delivered is made again unasked.
+ * Decides what follows once all of a piece's takes are judged. `spare` is the budget left after setting aside the price
+ * of everything not yet made. Only a take that was delivered is retaken without asking.
  */
-export function ruleOn(takes: readonly Take[], last: Take, retakes: number, price: number, spare: number): Ruling {
+export function ruleOn(
+  takes: readonly Take[],
+  last: Take,
+  retakes: number,
+  price: number,
+  spare: number,
+): TakeDecision {
   const poor = Boolean(last.asset) && (!isUsable(last) || scoreOf(last) < PASS_MARK);
   const delivered = takes.filter(({ asset }) => asset).length;
   if (poor && delivered <= retakes && price <= spare) return { is: 'retake' };
-  // Of two that score the same, the later had the benefit of the notes.
+  // On a tie the later take wins, since it was made with the critic's notes.
   const [best] = takes.filter(isUsable).sort((a, b) => scoreOf(b) - scoreOf(a) || b.take - a.take);
   if (best) return { is: 'keep', take: best };
   return { is: last.verdict?.skipped ? 'forgo' : 'ask' };
 }
 
-/** The same need, with what was wrong last time. A voice's prompt is its words, and a draft would print the notes. */
+/** Adds the critic's notes to the prompt, except for a voice, which would say them, or a draft, which prints them. */
 export function withNotes(need: Need, { problems, notes }: TakeVerdict): Need {
   const { order, model } = need;
   if (order.skill === 'voice' || order.hints) return need;
@@ -56,9 +62,9 @@ export function withNotes(need: Need, { problems, notes }: TakeVerdict): Need {
   return { ...need, order: { ...order, prompt } };
 }
 
-export type Choice = { is: 'retry' } | { is: 'forgo' } | { is: 'reword'; words: string };
+type Choice = { is: 'retry' } | { is: 'forgo' } | { is: 'reword'; words: string };
 
-/** A word or two is more likely a decision than a new prompt, so it is not spent on unless it is a clear one. */
+/** Parses a person's answer about a failed piece. A very short one is not taken for a new prompt, which costs. */
 export function choiceIn({ text, value }: { text: string; value?: string }): Choice | undefined {
   const said = value ?? text.trim();
   if (/^(retry|(try )?(it )?again)\W*$/i.test(said)) return { is: 'retry' };

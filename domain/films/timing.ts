@@ -1,4 +1,4 @@
-const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
+import { sum } from 'd3-array';
 
 /** Splits a whole number in proportion to weights, into whole numbers that add up to it. */
 function apportion(total: number, weights: readonly number[]): number[] {
@@ -12,18 +12,18 @@ function apportion(total: number, weights: readonly number[]): number[] {
   });
 }
 
-/** Whole shares of `total` that follow `wanted`. None is below its least, even if the sum must then be more. */
-export function shareOut(total: number, wanted: readonly number[], least: readonly number[]): number[] {
-  return squeeze(total, apportion(total, wanted), least);
+/** Splits `total` in proportion to `wanted`. No part is below its minimum, even if the sum must then be more. */
+export function distribute(total: number, wanted: readonly number[], minimums: readonly number[]): number[] {
+  return enforceMinimums(total, apportion(total, wanted), minimums);
 }
 
 /**
- * Raises each length to its least, then takes that much back from the others so that the sum stays `total`. It takes
- * from those with the most to spare, and from as few as it can, since a shot that keeps its length is already encoded.
+ * Raises each length to its minimum, and takes the excess from the others so that the sum stays `total`. It takes from
+ * as few as it can, those with the most to spare, since a shot that keeps its length is already encoded.
  */
-export function squeeze(total: number, wanted: readonly number[], least: readonly number[]): number[] {
+export function enforceMinimums(total: number, wanted: readonly number[], minimums: readonly number[]): number[] {
   const shares = wanted.map((length, index) => {
-    const floor = least[index] ?? 0;
+    const floor = minimums[index] ?? 0;
     return { length: Math.max(length, floor), floor };
   });
   let excess = sum(shares.map(({ length }) => length)) - total;

@@ -47,7 +47,7 @@ export interface Highlight extends Range {
 
 export interface Highlights {
   passages: Highlight[];
-  /** What it took to ask. It is recorded, and not charged in credits. */
+  /** The language model's usage. It is recorded, and not charged in credits. */
   usage: { model: string; calls: number; inputTokens: number; outputTokens: number }[];
 }
 

@@ -39,7 +39,7 @@ export interface Asset extends MediaFacts {
   holdsGenerated?: true;
 }
 
-/** Platforms must be told of these. */
+/** Whether it is, or contains, generated media. Platforms require that to be declared. */
 export const isSynthetic = ({ origin, holdsGenerated }: Asset): boolean => Boolean(origin || holdsGenerated);
 
 const PENDING = 'pending:';

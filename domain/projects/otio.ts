@@ -3,7 +3,7 @@ import { frameLength, framesPerSecond, type Ticks } from '../time.ts';
 import { endOf, type Item, isMedia, type Timeline, type Track } from '../timeline/timeline.ts';
 import type { Asset } from './asset.ts';
 
-export interface OtioSource {
+interface OtioSource {
   timeline: Timeline;
   assets: ReadonlyMap<string, Asset>;
   /** Where an editor will find a stored file. */
@@ -22,7 +22,7 @@ const node = (schema: string, name: string, fields: Node, greenlight?: Node): No
 /** The fields that every clip, gap, track and stack has. */
 const ITEM = { source_range: null, effects: [], markers: [], enabled: true };
 
-/** An OpenTimelineIO document. What its schema has no word for, such as keyframes, is kept under `metadata.greenlight`. */
+/** An OpenTimelineIO document. What its schema lacks, such as keyframes, goes under `metadata.greenlight`. */
 export function otioOf(source: OtioSource): string {
   const { timeline } = source;
   const rate = framesPerSecond(timeline.fps);

@@ -1,8 +1,8 @@
-import { Refusal } from '../errors.ts';
+import { refuse } from '../errors.ts';
 import { type Ticks, toSeconds } from '../time.ts';
-import { endOf, itemsOf, type TextItem, type Timeline } from '../timeline/timeline.ts';
+import { endOf, isCaption, itemsOf, type TextItem, type Timeline } from '../timeline/timeline.ts';
 
-function clock(time: Ticks, decimalMark: string): string {
+function timestamp(time: Ticks, decimalMark: string): string {
   const milliseconds = Math.round(toSeconds(time) * 1000);
   const hours = String(Math.floor(milliseconds / 3_600_000)).padStart(2, '0');
   return `${hours}${new Date(milliseconds).toISOString().slice(13, 23).replace('.', decimalMark)}`;
@@ -17,15 +17,15 @@ const ESCAPES = {
 /** The timeline's captions as a subtitle file. Titles and labels belong to the picture, and stay out. */
 export function subtitlesOf(timeline: Timeline, format: 'srt' | 'vtt'): string {
   const captions = itemsOf(timeline)
-    .filter((item): item is TextItem => item.kind === 'text' && item.style.role === 'caption' && /\S/.test(item.text))
+    .filter((item): item is TextItem => isCaption(item) && /\S/.test(item.text))
     .sort((a, b) => a.start - b.start);
-  if (captions.length === 0) throw new Refusal('bad_input', `There are no captions to write to a .${format} file.`);
+  if (captions.length === 0) refuse(`There are no captions to write to a .${format} file.`);
 
   const mark = format === 'srt' ? ',' : '.';
   const cues = captions.map((item, index) => {
     // A blank line would end the cue.
     const text = ESCAPES[format](item.text.trim().replace(/\s*[\r\n]\s*/g, '\n'));
-    return `${index + 1}\n${clock(item.start, mark)} --> ${clock(endOf(item), mark)}\n${text}\n\n`;
+    return `${index + 1}\n${timestamp(item.start, mark)} --> ${timestamp(endOf(item), mark)}\n${text}\n\n`;
   });
   return (format === 'vtt' ? 'WEBVTT\n\n' : '') + cues.join('');
 }

@@ -4,7 +4,7 @@ import { type Range, type Ticks, toTicks, totalLength } from '../time.ts';
 import { clippedTo, gapsOf, lengthOf, spanOf } from '../timeline/ranges.ts';
 import type { Pauses, Transcript, Word } from './analysis.ts';
 
-export type Untimed = Omit<Word, keyof Range>;
+type Untimed = Omit<Word, keyof Range>;
 
 export interface Cue extends Range {
   text: string;
@@ -49,53 +49,56 @@ export const endsClause = (word: Untimed): boolean => /[\p{Terminal_Punctuation}
 const weightOf = ({ text }: Untimed): number =>
   1 + (text.match(/[\p{L}\p{M}]/gu)?.length ?? 0) + 2 * (text.match(SYLLABLE)?.length ?? 0);
 
-/** For each place before, between and after the words, the share of the speaking that is done by then. */
-function sharesOf(words: readonly Untimed[]): number[] {
+/** For each boundary before, between and after the words, the fraction of the speech that is done by then. */
+function progressAt(words: readonly Untimed[]): number[] {
   const weights = words.map(weightOf);
   const total = sum(weights);
   return [0, ...cumsum(weights)].map((sofar) => sofar / total);
 }
 
 export function spreadEvenly(words: readonly Untimed[], range: Range): Word[] {
-  const times = sharesOf(words).map((share) => range.start + Math.round(share * lengthOf(range)));
+  const times = progressAt(words).map((share) => range.start + Math.round(share * lengthOf(range)));
   return words.map((word, index) => ({ ...word, start: times[index] as Ticks, end: times[index + 1] as Ticks }));
 }
 
-/** Puts the longest pause between the two words that best fit it, favouring punctuation, then does each side. */
-function spread(words: readonly Untimed[], sound: readonly Range[]): Word[] {
+/** Fits words to sound. The longest pause goes at the likeliest word boundary, then each side is fitted in turn. */
+function fitToSound(words: readonly Untimed[], sound: readonly Range[]): Word[] {
   const [first] = sound;
   if (!first || words.length === 0) return [];
   if (sound.length === 1) return spreadEvenly(words, first);
 
   const pause = 1 + maxIndex(gapsOf(sound), lengthOf);
   const [spokenBefore, spoken] = [totalLength(sound.slice(0, pause)), totalLength(sound)];
-  const misfits = sharesOf(words).map((share, place) => {
+  const errors = progressAt(words).map((share, place) => {
     const [before, after] = [words[place - 1], words[place]];
-    const pull = !before || !after ? 0 : endsSentence(before, after) ? 1 : endsClause(before) ? 0.5 : 0;
-    return Math.abs(share * spoken - spokenBefore) - Math.min(toTicks(pull), (pull * spoken) / 4);
+    const bonus = !before || !after ? 0 : endsSentence(before, after) ? 1 : endsClause(before) ? 0.5 : 0;
+    return Math.abs(share * spoken - spokenBefore) - Math.min(toTicks(bonus), (bonus * spoken) / 4);
   });
-  const place = minIndex(misfits);
-  return [...spread(words.slice(0, place), sound.slice(0, pause)), ...spread(words.slice(place), sound.slice(pause))];
+  const place = minIndex(errors);
+  return [
+    ...fitToSound(words.slice(0, place), sound.slice(0, pause)),
+    ...fitToSound(words.slice(place), sound.slice(pause)),
+  ];
 }
 
 /** Times a script that is known to be what a recording says. */
 export const timeScript = (script: string, { sound }: Pauses): Transcript => ({
-  words: spread(splitWords(script), sound),
+  words: fitToSound(splitWords(script), sound),
 });
 
 /** A cue gives way to the next where they overlap, and cues that start together are one. */
 export function transcriptOfCues(cues: readonly Cue[]): Transcript {
-  const inTurn: Cue[] = [];
+  const sequenced: Cue[] = [];
   for (const cue of cues.filter((each) => each.text.trim()).sort((a, b) => a.start - b.start)) {
-    const last = inTurn.at(-1);
+    const last = sequenced.at(-1);
     if (last?.start === cue.start) {
       Object.assign(last, { text: `${last.text} ${cue.text}`, end: Math.max(last.end, cue.end) });
       continue;
     }
     if (last) last.end = Math.min(last.end, cue.start);
-    inTurn.push({ ...cue });
+    sequenced.push({ ...cue });
   }
-  const words = inTurn.flatMap((cue) => {
+  const words = sequenced.flatMap((cue) => {
     const lines = cue.text.trim().split(/\s*\n\s*/);
     const marked = lines.flatMap((line, index) => {
       const said = splitWords(line);
@@ -106,7 +109,7 @@ export function transcriptOfCues(cues: readonly Cue[]): Transcript {
   return { estimated: true, words };
 }
 
-/** From what a speech model heard: each piece is one or more whole words, with their times. */
+/** From a speech model's output, where each piece is one or more whole words with their times. */
 export function transcriptOfPieces(pieces: readonly Cue[], language?: string): Transcript {
   const words: Word[] = [];
   for (const piece of pieces) {
@@ -135,13 +138,13 @@ const shortestFor = (word: Word): Ticks => toTicks(0.03 * weightOf(word));
 export function alignWords({ words, estimated }: Transcript, { sound }: Pauses): Word[] {
   if (estimated) {
     return splitAfter(words, (word) => word.endsCue === true).flatMap((cue) => {
-      const heard = clippedTo(sound, spanOf(cue));
-      return totalLength(heard) >= sum(cue, shortestFor) ? spread(cue, heard) : cue;
+      const audible = clippedTo(sound, spanOf(cue));
+      return totalLength(audible) >= sum(cue, shortestFor) ? fitToSound(cue, audible) : cue;
     });
   }
   return words.map((word) => {
     if (lengthOf(word) <= longestFor(word)) return word;
-    const [heard] = clippedTo(sound, word).sort((a, b) => lengthOf(b) - lengthOf(a));
-    return { ...word, start: heard?.start ?? word.start, end: heard?.end ?? word.start + longestFor(word) };
+    const [audible] = clippedTo(sound, word).sort((a, b) => lengthOf(b) - lengthOf(a));
+    return { ...word, start: audible?.start ?? word.start, end: audible?.end ?? word.start + longestFor(word) };
   });
 }

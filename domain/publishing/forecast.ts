@@ -5,38 +5,38 @@ import { durationOf, EMPTY_TIMELINE, itemsOf, mainItems, type Timeline } from '.
 import type { Effect, ToolContext } from '../tools/tool.ts';
 
 /** One file that a run is expected to end up with. */
-export interface Forecast {
+interface ExpectedFile {
   name: string;
-  /** Absent for a project that an earlier try made. */
+  /** Absent for a project that an earlier attempt made. */
   facts?: MediaFacts;
-  /** Differs whenever what is in the file would. */
+  /** Hashed into the plan: it differs whenever the file's content would. */
   content: unknown;
 }
 
-export const forecastOfAsset = (asset: Asset): Forecast => ({ name: asset.name, facts: asset, content: asset.id });
+export const expectedAsset = (asset: Asset): ExpectedFile => ({ name: asset.name, facts: asset, content: asset.id });
 
-function forecastOfTimeline(timeline: Timeline): Forecast {
+function expectedRender(timeline: Timeline): ExpectedFile {
   const { width, height, fps } = timeline;
-  const seen = itemsOf(timeline).some(({ kind }) => kind !== 'audio');
+  const hasPicture = itemsOf(timeline).some(({ kind }) => kind !== 'audio');
   return {
     name: mainItems(timeline)[0]?.name ?? '',
-    facts: { kind: seen ? 'video' : 'audio', duration: durationOf(timeline), picture: { width, height, fps } },
+    facts: { kind: hasPicture ? 'video' : 'audio', duration: durationOf(timeline), picture: { width, height, fps } },
     content: timeline,
   };
 }
 
 /** What `deliverablesOf` will find once the earlier steps have run. */
-export function forecastsFor(context: ToolContext): Forecast[] {
+export function expectedFiles(context: ToolContext): ExpectedFile[] {
   const earlier = context.earlier();
-  const ofAsset = (asset: string) => forecastOfAsset(context.asset({ asset }));
-  const projectsOf = ({ asset, projects = [] }: StepResult, effect?: Effect): Forecast[] => {
+  const ofAsset = (asset: string) => expectedAsset(context.asset({ asset }));
+  const projectsOf = ({ asset, projects = [] }: StepResult, effect?: Effect): ExpectedFile[] => {
     if (asset && (projects.length > 0 || effect?.kind === 'film')) return [ofAsset(asset)];
     if (effect?.kind !== 'edit')
-      return projects.map((content) => ({ name: forecastOfTimeline(context.timeline).name, content }));
-    return (effect.offshoots ?? []).map(({ commands }) => forecastOfTimeline(applyCommands(EMPTY_TIMELINE, commands)));
+      return projects.map((content) => ({ name: expectedRender(context.timeline).name, content }));
+    return (effect.offshoots ?? []).map(({ commands }) => expectedRender(applyCommands(EMPTY_TIMELINE, commands)));
   };
   const made = earlier.flatMap(({ result, effect }) => projectsOf(result, effect));
   if (made.length > 0) return made;
-  if (durationOf(context.timeline) > 0) return [forecastOfTimeline(context.timeline)];
+  if (durationOf(context.timeline) > 0) return [expectedRender(context.timeline)];
   return earlier.flatMap(({ result: { asset } }) => (asset ? ofAsset(asset) : []));
 }

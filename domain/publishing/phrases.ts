@@ -28,36 +28,33 @@ interface PostFields {
   source?: Source;
 }
 
-function posts({ tiktok, youtube, elsewhere, review, when, ...details }: PostFields, { workspace }: ParseContext) {
+function readPosts({ tiktok, youtube, elsewhere, review, when, ...details }: PostFields, { workspace }: ParseContext) {
   const at = when && workspace.now ? readTime(String(when), workspace.now, workspace.settings.timeZone) : undefined;
   if (when && !at) return undefined;
   if (elsewhere) refuse('Only TikTok and YouTube can be posted to.');
   const named = [tiktok && 'tiktok', youtube && 'youtube'].filter(Boolean);
   const connected = [...new Set(workspace.accounts?.map(({ platform }) => PLATFORM_LABELS[platform]))];
-  if (named.length === 0 && connected.length > 1)
-    throw new Unclear(
-      'Where should it go?',
-      [...connected, connected.join(' and ')].map((name) => `to ${name}`),
-    );
+  const suggestions = [...connected, connected.join(' and ')].map((name) => `to ${name}`);
+  if (named.length === 0 && connected.length > 1) throw new Unclear('Where should it go?', suggestions);
   return (named.length ? named : [undefined]).map(
     (platform): Call => ({ tool: 'publish.post', input: { ...details, platform, at, review: review && true } }),
   );
 }
 
 /** After a step that generates something and leaves it in the library, "it" is that and not the project. */
-const ofWhatWasMade = (fields: PostFields, context: ParseContext) =>
-  posts({ ...fields, source: context.made?.unplaced ? { step: context.made.step } : undefined }, context);
+const readPostsOfResult = (fields: PostFields, context: ParseContext) =>
+  readPosts({ ...fields, source: context.made?.unplaced ? { step: context.made.step } : undefined }, context);
 
 export const PUBLISH_PHRASES = [
-  phrase(`${POST} [${MADE}] ${DETAILS} ${WHERE} ${DETAILS} [{when:rest}]`, ofWhatWasMade),
-  phrase(`(post|publish|upload) ${MADE} ${DETAILS} [{when:rest}]`, ofWhatWasMade),
+  phrase(`${POST} [${MADE}] ${DETAILS} ${WHERE} ${DETAILS} [{when:rest}]`, readPostsOfResult),
+  phrase(`(post|publish|upload) ${MADE} ${DETAILS} [{when:rest}]`, readPostsOfResult),
   phrase(`${POST} {source:source} ${DETAILS} ${WHERE} ${DETAILS} [{when:rest}]`, (fields, context) =>
-    context.kindOf(fields.source) === 'video' ? posts(fields, context) : undefined,
+    context.kindOf(fields.source) === 'video' ? readPosts(fields, context) : undefined,
   ),
   phrase(
     `${POST} ${MOMENTS} [(of|from) {:whole}] ${AS_SHORTS} ${WHERE} ${AS_SHORTS} ${DETAILS} [{when:rest}]`,
     ({ count, ...fields }, context) => {
-      const calls = posts(fields, context);
+      const calls = readPosts(fields, context);
       return calls && [{ tool: 'footage.shorts', input: { count, ranking: 'speech' } }, ...calls];
     },
   ),

@@ -1,6 +1,6 @@
 import { casual } from 'chrono-node/en';
 import { DateTime } from 'luxon';
-import { Refusal } from '../errors.ts';
+import { refuse } from '../errors.ts';
 import { quoted } from '../words.ts';
 import type { PostOrder } from './post.ts';
 
@@ -17,7 +17,7 @@ export function dueTime({ at, zone }: Time, approvedAt: number): number {
   const due = hasDate(at)
     ? DateTime.fromISO(at, { zone }).toMillis()
     : [-1, 0, 1, 2].map(onDay).find((time) => time > approvedAt);
-  if (!due) throw new Refusal('bad_input', `There is no time ${quoted(at)} in the time zone ${quoted(zone)}.`);
+  if (!due) refuse(`There is no time ${quoted(at)} in the time zone ${quoted(zone)}.`);
   return due;
 }
 
@@ -39,7 +39,7 @@ export function readTime(words: string, now: string, zone: string): string | und
   const { start } = found;
   const bareHour = /(?<![\d:])\b([1-9]|1[0-2])$/.test(words) && !start.isCertain('meridiem');
   if (!start.isCertain('hour') || bareHour)
-    throw new Refusal('bad_input', 'Give the time of day in full, such as "tomorrow at 9am" or "at 18:00".');
+    refuse('Give the time of day in full, such as "tomorrow at 9am" or "at 18:00".');
   const [year, month, day, hour, minute] = (['year', 'month', 'day', 'hour', 'minute'] as const).map(
     (part) => start.get(part) ?? 0,
   );
@@ -49,6 +49,6 @@ export function readTime(words: string, now: string, zone: string): string | und
 
   // The zone's own rules place a clock time, since its offset may change before then.
   const due = absolute ? start.date() : clock.toJSDate();
-  if (due < instant) throw new Refusal('bad_input', `${formatTime(due.getTime(), zone)} has passed.`);
+  if (due < instant) refuse(`${formatTime(due.getTime(), zone)} has passed.`);
   return due.toISOString();
 }

@@ -8,7 +8,7 @@ export interface Pricing {
   overpriced: { model: string; micros: number }[];
 }
 
-/** For the card to name. */
+/** The setting that turns each provider on, for error messages. */
 const SETTING_FOR: Record<string, string> = { fal: 'FAL_KEY' };
 
 /**
@@ -18,14 +18,11 @@ const SETTING_FOR: Record<string, string> = { fal: 'FAL_KEY' };
 export function catalogueOf({ settings, overpriced }: Pricing, providers: string[]): Catalogue {
   const configured = (model: Model) => providers.includes(model.provider);
   const { preferredModels: preferred } = settings;
-  const rank = (model: Model) =>
-    preferred.includes(model.id)
-      ? preferred.indexOf(model.id) - preferred.length
-      : !configured(model)
-        ? 2
-        : isDraft(model)
-          ? 1
-          : 0;
+  const rank = (model: Model) => {
+    if (preferred.includes(model.id)) return preferred.indexOf(model.id) - preferred.length;
+    if (!configured(model)) return 2;
+    return isDraft(model) ? 1 : 0;
+  };
   // A later model replaces an earlier one with its id, and takes its place.
   const byId = new Map([...FAL_MODELS, ...DRAFT_MODELS, ...settings.models].map((model) => [model.id, model]));
   const models = [...byId.values()].sort((a, b) => rank(a) - rank(b));

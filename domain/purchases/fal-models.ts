@@ -15,7 +15,7 @@ const stillWire = (more = {}) => ({
   billedUnits: false,
 });
 
-/** Sound costs half as much again, so each video endpoint is two models. */
+/** Sound adds 50% to the price, so each video endpoint is listed as two models. */
 function kling(variant: 'text-to-video' | 'image-to-video', sound: boolean): Omit<Model, 'provider'> {
   const endpoint = `fal-ai/kling-video/v3/standard/${variant}`;
   const fromText = variant === 'text-to-video';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Refusal } from '../errors.ts';
+import { Refusal, refuse } from '../errors.ts';
 import { type Asset, awaitedStep } from '../projects/asset.ts';
 import { framesPerSecond, toSeconds } from '../time.ts';
 import { type Order, type Skill, skill } from './order.ts';
@@ -16,7 +16,7 @@ export const model = z.object({
     micros: z.int().min(0),
     per: z.enum(['item', 'second', 'minute', 'startedMinute', 'thousandCharacters', 'megapixel']),
   }),
-  /** The kinds of file that an order must bring, in order; `more` allows that many of the last kind in all. */
+  /** The kinds of input file, in order. With `more`, the last kind may repeat, up to that many files in all. */
   takes: z.array(z.enum(['image', 'video', 'audio'])).default([]),
   more: z.int().min(1).optional(),
   seconds: z.object({ min: z.number(), max: z.number(), step: z.number().positive().optional() }).optional(),
@@ -47,12 +47,12 @@ function accepts({ takes, more }: Model, files: Asset[]): boolean {
 
 /** Never falls back: if the model asked for, or the default, cannot be used, the step is refused. */
 export function chooseModel(catalogue: Catalogue, wanted: Skill, files: Asset[], id?: string): Model {
-  const suitable = catalogue.models.filter((each) => each.skill === wanted && accepts(each, files));
-  const chosen = suitable.find((each) => !id || each.id === id);
+  const candidates = catalogue.models.filter((each) => each.skill === wanted && accepts(each, files));
+  const chosen = candidates.find((each) => !id || each.id === id);
   if (!chosen) {
     const given = files.length ? ` from ${files.map((file) => file.kind).join(' and ')}` : '';
-    const choices = suitable.length ? ` Choose from: ${suitable.map((each) => each.id).join(', ')}.` : '';
-    throw new Refusal('bad_input', `No model${id ? ` called ${id}` : ''} makes ${wanted}${given}.${choices}`);
+    const choices = candidates.length ? ` Choose from: ${candidates.map((each) => each.id).join(', ')}.` : '';
+    refuse(`No model${id ? ` called ${id}` : ''} makes ${wanted}${given}.${choices}`);
   }
   const reason = catalogue.unavailable[chosen.id];
   if (reason) throw new Refusal('configuration', reason);
@@ -62,7 +62,7 @@ export function chooseModel(catalogue: Catalogue, wanted: Skill, files: Asset[],
 /** The shortest length that a model offers which covers the one wanted. */
 export function fitSeconds({ id, seconds: allowed }: Model, wanted: number): number {
   if (!allowed) return wanted;
-  if (wanted > allowed.max) throw new Refusal('bad_input', `${id} makes at most ${allowed.max} s, not ${wanted} s.`);
+  if (wanted > allowed.max) refuse(`${id} makes at most ${allowed.max} s, not ${wanted} s.`);
   return Math.max(allowed.min, allowed.step ? Math.ceil(wanted / allowed.step - 1e-6) * allowed.step : wanted);
 }
 
@@ -75,10 +75,7 @@ export interface Cost {
 export const NO_COST: Cost = { low: 0, expected: 0, high: 0 };
 
 export const addCosts = (costs: readonly Cost[]): Cost =>
-  costs.reduce(
-    (sum, cost) => ({ low: sum.low + cost.low, expected: sum.expected + cost.expected, high: sum.high + cost.high }),
-    NO_COST,
-  );
+  costs.reduce((a, b) => ({ low: a.low + b.low, expected: a.expected + b.expected, high: a.high + b.high }), NO_COST);
 
 /** How many of its price's unit an order uses. */
 function unitsOf({ price }: Model, order: Order, files: Asset[]): number {

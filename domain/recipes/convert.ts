@@ -14,7 +14,7 @@ const SLOT_NAMES: Record<string, Record<string, string>> = {
   '*': { prompt: 'prompt', about: 'about', script: 'script', title: 'title', text: 'text' },
 };
 
-/** Edits that mean the same on any project. Those that place something lose the clip that they were placed by. */
+/** Edits that mean the same on any project. Those in PLACING drop their `target`, which names one project's clip. */
 const PLACING = ['timeline.add', 'timeline.text', 'timeline.overlay'];
 const PORTABLE = [...PLACING, 'timeline.resize', 'timeline.frameRate', 'timeline.addTrack', 'plugin.overlay'];
 
@@ -25,42 +25,40 @@ export interface Original {
   results: Map<number, StepResult>;
   /** The asset ids of the files that came with the request. */
   refs: string[];
-  /** As the plan found it. */
+  /** The timeline before the plan ran. */
   timeline: Timeline;
 }
 
 /** A plan as a recipe, with the steps that could not come along and why. */
 export function toRecipe(name: string, original: Original): { recipe: Recipe; skipped: string[] } {
-  const recipe: Recipe = { name, slots: {}, steps: canvasOf(original.timeline) };
+  const recipe: Recipe = { name, slots: {}, steps: canvasSteps(original.timeline) };
   const skipped: string[] = [];
-  const places = new Map<number, number>();
+  const newNumbers = new Map<number, number>();
 
   for (const step of original.steps) {
-    const input = portableInput(step, original, places);
+    const input = portableInput(step, original, newNumbers);
     if (typeof input === 'string') {
       skipped.push(`Step ${step.number} (${step.effect.change}): ${input}`);
       continue;
     }
     const renumbered = mapJson(input, (value, path) =>
-      path.at(-1) === 'step' ? places.get(Number(value)) : value,
-    ) as Input;
-    places.set(
-      step.number,
-      recipe.steps.push({ tool: step.tool, input: withSlots(step.tool, renumbered, recipe.slots) }),
+      path.at(-1) === 'step' ? newNumbers.get(Number(value)) : value,
     );
+    recipe.steps.push({ tool: step.tool, input: withSlots(step.tool, renumbered as Input, recipe.slots) });
+    newNumbers.set(step.number, recipe.steps.length);
   }
-  if (places.size === 0)
+  if (newNumbers.size === 0)
     throw new Refusal('refused', `Nothing in that plan can be a recipe. ${skipped[0] ?? ''}`.trim());
   return { recipe, skipped };
 }
 
-function canvasOf({ width, height }: Timeline): Recipe['steps'] {
+function canvasSteps({ width, height }: Timeline): Recipe['steps'] {
   return width === EMPTY_TIMELINE.width && height === EMPTY_TIMELINE.height
     ? []
     : [{ tool: 'timeline.resize', input: { width, height } }];
 }
 
-/** The step's input with nothing of its own project in it, or why that cannot be. */
+/** The step's input with no reference to its own project, or else the reason that the step must be skipped. */
 function portableInput(step: Step, { results, timeline, refs }: Original, kept: Map<number, number>): Input | string {
   const { target, ...input } = step.input as Input & { target?: Reference };
   const lost = step.needs.find((need) => !kept.has(need));

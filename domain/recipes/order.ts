@@ -5,12 +5,12 @@ import type { SlotValues } from './recipe.ts';
 export interface RecipeOrder {
   recipe: string;
   version?: number;
-  /** Set for a batch, whose rows are known by their values; otherwise the step's one row belongs to its run. */
+  /** Set for a batch, whose rows are identified by their values. Otherwise the step's one row belongs to its run. */
   batch?: string;
   rows: { label: string; slots: SlotValues; problem?: string }[];
 }
 
-/** The same, as rehearsed and approved. */
+/** A recipe order as it was rehearsed and approved. */
 export interface PricedRecipe {
   recipe: string;
   /** The version of this recipe, and of each one nested in it. */
@@ -24,7 +24,7 @@ export interface PricedRow {
   label: string;
   chain: string;
   slots: SlotValues;
-  /** Of what an earlier attempt left undone. */
+  /** Leaves out the steps that an earlier attempt finished. */
   cost: Cost;
   problem?: string;
 }

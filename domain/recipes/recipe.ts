@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { Refusal } from '../errors.ts';
+import { refuse } from '../errors.ts';
 import { LIMITS } from '../limits.ts';
 import type { NumberedStep } from '../planning/step.ts';
 import { quoted } from '../words.ts';
 
-export const MOST_ROWS = 10_000;
+export const MAX_ROWS = 10_000;
 
 export const recipeName = z
   .string()
@@ -55,60 +55,47 @@ export const slotKey = (name: string): string =>
 
 export const PLACEHOLDER = /\{\{\s*([\w -]+?)\s*\}\}/g;
 
-function numberIn(name: string, value: string | number): number {
+function parseNumber(name: string, value: string | number): number {
   if (typeof value === 'number') return value;
   const text = value.trim();
-  if (/^-?[1-9]\d{0,2}[.,]\d{3}$/.test(text)) {
-    throw new Refusal(
-      'bad_input',
+  if (/^-?[1-9]\d{0,2}[.,]\d{3}$/.test(text))
+    refuse(
       `${name}: ${quoted(text)} could be thousands or a decimal. Write it without the separator, or with other decimals.`,
     );
-  }
-  if (!/^[-+]?\d*[.,]?\d+(e[-+]?\d\d?)?$/i.test(text))
-    throw new Refusal('bad_input', `${name}: ${quoted(text)} is not a number.`);
+  if (!/^[-+]?\d*[.,]?\d+(e[-+]?\d\d?)?$/i.test(text)) refuse(`${name}: ${quoted(text)} is not a number.`);
   return Number(text.replace(',', '.'));
 }
 
 /** Every slot's value, checked, with defaults for those left out or left empty. */
 export function fillSlots({ name: recipeTitle, slots }: Recipe, given: SlotValues): SlotValues {
   const byKey = new Map(Object.entries(given).map(([name, value]) => [slotKey(name), value]));
-  const stray = [...byKey.keys()].find((name) => !Object.hasOwn(slots, name));
-  if (stray !== undefined) {
-    throw new Refusal(
-      'bad_input',
-      `${quoted(recipeTitle)} has no slot ${quoted(stray)}. Its slots: ${Object.keys(slots).join(', ') || 'none'}.`,
+  const unknown = [...byKey.keys()].find((name) => !Object.hasOwn(slots, name));
+  if (unknown !== undefined)
+    refuse(
+      `${quoted(recipeTitle)} has no slot ${quoted(unknown)}. Its slots: ${Object.keys(slots).join(', ') || 'none'}.`,
     );
-  }
   const filled = Object.entries(slots).map(([name, { type, default: fallback }]) => {
     const value = String(byKey.get(name) ?? '').trim() === '' ? fallback : byKey.get(name);
-    if (value === undefined) throw new Refusal('bad_input', `The slot ${name} needs a value.`);
-    return [name, type === 'number' ? numberIn(name, value) : String(value).trim()];
+    if (value === undefined) refuse(`The slot ${name} needs a value.`);
+    return [name, type === 'number' ? parseNumber(name, value) : String(value).trim()];
   });
   return Object.fromEntries(filled);
 }
 
+type Path = (string | number)[];
+
 /** Rebuilds a JSON value from its leaves up. */
-export function mapJson(
-  value: unknown,
-  map: (value: unknown, path: (string | number)[]) => unknown,
-  path: (string | number)[] = [],
-): unknown {
-  if (Array.isArray(value))
-    return map(
-      value.map((each, index) => mapJson(each, map, [...path, index])),
-      path,
-    );
+export function mapJson(value: unknown, map: (value: unknown, path: Path) => unknown, path: Path = []): unknown {
+  const child = (each: unknown, key: string | number) => mapJson(each, map, [...path, key]);
+  if (Array.isArray(value)) return map(value.map(child), path);
   if (typeof value !== 'object' || value === null) return map(value, path);
-  return map(
-    Object.fromEntries(Object.entries(value).map(([key, each]) => [key, mapJson(each, map, [...path, key])])),
-    path,
-  );
+  return map(Object.fromEntries(Object.entries(value).map(([key, each]) => [key, child(each, key)])), path);
 }
 
 /** The recipe's steps with its slots filled in. A value is never read as a template itself. */
 export function stepsOf(of: Recipe, given: SlotValues): NumberedStep[] {
   const values = fillSlots(of, given);
-  const substitute = (value: unknown, path: (string | number)[]) => {
+  const substitute = (value: unknown, path: Path) => {
     if (typeof value !== 'string') return value;
     const [only] = [...value.matchAll(PLACEHOLDER)];
     if (only?.[0] !== value) return value.replace(PLACEHOLDER, (_, name) => String(values[slotKey(name)]));

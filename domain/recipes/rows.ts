@@ -1,8 +1,9 @@
 import { parse } from 'csv-parse/sync';
-import { messageOf, Refusal } from '../errors.ts';
+import { greatest } from 'd3-array';
+import { messageOf, refuse } from '../errors.ts';
 import { requireWithin } from '../limits.ts';
 import { quoted } from '../words.ts';
-import { MOST_ROWS, type Recipe, type SlotValues, slotKey } from './recipe.ts';
+import { MAX_ROWS, type Recipe, type SlotValues, slotKey } from './recipe.ts';
 
 export interface Row {
   /** From the `id` column, if there is one. */
@@ -42,10 +43,8 @@ function findHeader(text: string, names: Set<string>) {
       named: new Set(record.map(slotKey).filter((column) => names.has(column))).size,
     })),
   );
-  return candidates.reduce<(typeof candidates)[number] | undefined>(
-    (best, each) => (each.named > (best?.named ?? 0) ? each : best),
-    undefined,
-  );
+  const best = greatest(candidates, ({ named }) => named);
+  return best?.named ? best : undefined;
 }
 
 /** The rows of a CSV file as people and spreadsheets save it: one for each line under the header that is not empty. */
@@ -54,11 +53,7 @@ export function parseRows(csv: string, { slots }: Recipe): Row[] {
   const text = csv.replace(/\n```\s*$/, '');
   const names = Object.keys(slots);
   const header = findHeader(text, new Set([...names, 'id']));
-  if (!header)
-    throw new Refusal(
-      'bad_input',
-      `No line of the rows names a slot. The header should have: ${['id', ...names].join(', ')}.`,
-    );
+  if (!header) refuse(`No line of the rows names a slot. The header should have: ${['id', ...names].join(', ')}.`);
   const { columns } = header;
   requireClearColumns(columns, names, header.line);
 
@@ -66,27 +61,24 @@ export function parseRows(csv: string, { slots }: Recipe): Row[] {
   const lines = readLines(text, columns.length === 1 ? NO_DELIMITER : header.delimiter).filter(
     ({ record, info }) => info.lines > header.line && record.some((cell) => cell.trim()),
   );
-  if (lines.length === 0) throw new Refusal('bad_input', 'There are no rows under the header.');
-  requireWithin(lines.length, MOST_ROWS, 'Rows');
+  if (lines.length === 0) refuse('There are no rows under the header.');
+  requireWithin(lines.length, MAX_ROWS, 'Rows');
 
   const width = columns.findLastIndex(Boolean) + 1;
   const seen = new Map<string, number>();
   return lines.map(({ record, info: { lines: line } }) => {
     const cell = (name: string) => record[columns.indexOf(name)]?.trim() || undefined;
     const id = cell('id');
-    const twin = id === undefined ? undefined : seen.get(id);
-    if (id !== undefined && !twin) seen.set(id, line);
+    const earlierLine = id === undefined ? undefined : seen.get(id);
+    if (id !== undefined && !earlierLine) seen.set(id, line);
     const spilled = record.slice(width).some((extra) => extra.trim());
-    const problem = twin
-      ? `Its id is also on line ${twin}.`
-      : spilled
-        ? `It has more cells than the header. Quote any value that holds ${quoted(header.delimiter)}.`
-        : undefined;
+    const slots = Object.fromEntries(names.flatMap((name) => (cell(name) ? [[name, cell(name) as string]] : [])));
+    const tooWide = `It has more cells than the header. Quote any value that holds ${quoted(header.delimiter)}.`;
     return {
       id,
       line,
-      problem,
-      slots: Object.fromEntries(names.flatMap((name) => (cell(name) ? [[name, cell(name) as string]] : []))),
+      slots,
+      problem: earlierLine ? `Its id is also on line ${earlierLine}.` : spilled ? tooWide : undefined,
     };
   });
 }
@@ -95,20 +87,18 @@ function readLines(text: string, delimiter: string): Line[] {
   try {
     return linesOf(text, delimiter);
   } catch (error) {
-    throw new Refusal('bad_input', `The rows are not valid CSV: ${messageOf(error)}.`);
+    refuse(`The rows are not valid CSV: ${messageOf(error)}.`);
   }
 }
 
-/** A column of notes is no harm, unless it may be a slot misspelt: that slot would quietly take its default. */
+/** An extra column is harmless, unless it may be a misspelt slot: that slot would silently take its default. */
 function requireClearColumns(columns: string[], names: string[], line: number): void {
   const twice = names.find((name) => columns.indexOf(name) !== columns.lastIndexOf(name));
-  if (twice) throw new Refusal('bad_input', `Line ${line}: the column ${twice} is there twice.`);
+  if (twice) refuse(`Line ${line}: the column ${twice} is there twice.`);
   const unknown = columns.find((column) => column && column !== 'id' && !names.includes(column));
   const absent = names.filter((name) => !columns.includes(name));
-  if (unknown && absent.length) {
-    throw new Refusal(
-      'bad_input',
+  if (unknown && absent.length)
+    refuse(
       `Line ${line}: the column ${quoted(unknown)} is not a slot. Remove it, or rename it to one of: ${absent.join(', ')}.`,
     );
-  }
 }

@@ -7,7 +7,7 @@ import { fillSlots, mapJson, PLACEHOLDER, type Recipe, recipe, slotKey, stepsOf 
 
 type Path = readonly PropertyKey[];
 
-class Mistake extends Error {
+class RecipeError extends Error {
   readonly path: Path;
 
   constructor(path: Path, message: string) {
@@ -16,29 +16,29 @@ class Mistake extends Error {
   }
 }
 
-/** Copied from a page or a chat, it comes in a code fence, or with no-break spaces. Its lines keep their numbers. */
-const asTyped = (text: string) =>
+/** Strips the code fence and no-break spaces that pasted text may have. Line numbers stay the same. */
+const cleanPasted = (text: string) =>
   text.replace(/^```\w*\s*?$/gm, '').replace(/^[ \u00a0-]+|:\u00a0/gm, (gap) => gap.replaceAll('\u00a0', ' '));
 
 /** Reads a recipe as a person wrote it. Every refusal gives the line. */
 export function parseRecipe(text: string, name?: string): Recipe {
   const lineCounter = new LineCounter();
-  const document = parseDocument(asTyped(text), { lineCounter, prettyErrors: false, logLevel: 'error' });
+  const document = parseDocument(cleanPasted(text), { lineCounter, prettyErrors: false, logLevel: 'error' });
   const at = (offset: number, problem: string) =>
     new Refusal('bad_input', `Line ${lineCounter.linePos(offset).line}: ${problem}`);
   const [broken] = document.errors;
   if (broken) throw at(broken.pos[0], `${broken.message}. A recipe is YAML, with name, slots and steps.`);
   try {
-    return checked(document.toJS(), name);
+    return validate(document.toJS(), name);
   } catch (error) {
-    throw at(offsetOf(document, error instanceof Mistake ? error.path : []), messageOf(error));
+    throw at(offsetOf(document, error instanceof RecipeError ? error.path : []), messageOf(error));
   }
 }
 
 export const recipeToYaml = ({ name, description, slots, steps }: Recipe): string =>
   stringify({ name, description, slots, steps }, { aliasDuplicateObjects: false });
 
-/** Of the deepest part of the path that is in the document. */
+/** The offset in the text of the deepest node on a path that exists. */
 function offsetOf(document: Document, path: Path): number {
   let [node, offset]: [unknown, number] = [document.contents, 0];
   for (const key of path) {
@@ -55,29 +55,27 @@ function offsetOf(document: Document, path: Path): number {
 const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
-/** The format's own words, in whatever letter case they were typed. A tool's input is left to `tidyCall`. */
-function inOurSpelling(value: unknown, path: Path): unknown {
+/** Lower-cases the format's own keys and slot types. A tool's input is left to `normaliseCall`. */
+function normaliseKeys(value: unknown, path: Path): unknown {
   if (path.length === 3 && slotKey(String(path[2])) === 'type' && typeof value === 'string') return value.toLowerCase();
   if (!isRecord(value) || path.length > 2) return value;
   const entries = Object.entries(value).filter(([, each]) => each !== null || path.length === 1);
   return Object.fromEntries(entries.map(([key, each]) => [slotKey(key), each ?? {}]));
 }
 
-function checked(written: unknown, name?: string): Recipe {
-  if (written === null) throw new Mistake([], 'The recipe is empty.');
-  const spelled = mapJson(written, inOurSpelling);
+function validate(written: unknown, name?: string): Recipe {
+  if (written === null) throw new RecipeError([], 'The recipe is empty.');
+  const spelled = mapJson(written, normaliseKeys);
   const parsed = recipe.safeParse(name && isRecord(spelled) ? { ...spelled, name } : spelled);
   if (!parsed.success) {
     const [issue] = parsed.error.issues;
-    throw new Mistake(
-      [...(issue?.path ?? []), ...(issue?.code === 'unrecognized_keys' ? issue.keys : [])],
-      oneLine(parsed.error),
-    );
+    const unknownKeys = issue?.code === 'unrecognized_keys' ? issue.keys : [];
+    throw new RecipeError([...(issue?.path ?? []), ...unknownKeys], oneLine(parsed.error));
   }
   const steps = parsed.data.steps.map((step, index) => {
     const call = normaliseCall(step);
     if ('problem' in call)
-      throw new Mistake(['steps', index, ...(call.field ? ['input', call.field] : [])], call.problem);
+      throw new RecipeError(['steps', index, ...(call.field ? ['input', call.field] : [])], call.problem);
     mapJson(call.input, (value, path) => requireDeclared(parsed.data, value, ['steps', index, 'input', ...path]));
     return call;
   });
@@ -89,22 +87,23 @@ function checked(written: unknown, name?: string): Recipe {
 function requireDeclared({ slots }: Recipe, value: unknown, path: Path): unknown {
   // YAML reads an unquoted {{slot}} as a map inside a map.
   if (isRecord(value) && Object.keys(value).some((key) => key.startsWith('{'))) {
-    throw new Mistake(path, 'A value that starts with {{ must be in quotes: "{{slot}}".');
+    throw new RecipeError(path, 'A value that starts with {{ must be in quotes: "{{slot}}".');
   }
   for (const [, name = ''] of typeof value === 'string' ? value.matchAll(PLACEHOLDER) : []) {
-    if (!Object.hasOwn(slots, slotKey(name))) throw new Mistake(path, `{{${name}}} is not one of the recipe's slots.`);
+    if (!Object.hasOwn(slots, slotKey(name)))
+      throw new RecipeError(path, `{{${name}}} is not one of the recipe's slots.`);
   }
   return value;
 }
 
-/** With stand-ins for the slots. A complaint about a field that holds a slot has to wait for its real value. */
+/** Validates each step with dummy slot values. Errors in a field that holds a slot wait for its real value. */
 function requireValidInputs(of: Recipe): void {
   const standIns = Object.fromEntries(Object.keys(of.slots).map((name) => [name, '1']));
   for (const [name, slot] of Object.entries(of.slots)) {
     try {
       fillSlots(of, { ...standIns, [name]: slot.default ?? '1' });
     } catch (error) {
-      throw new Mistake(['slots', name, 'default'], messageOf(error));
+      throw new RecipeError(['slots', name, 'default'], messageOf(error));
     }
   }
   for (const [index, { tool, input }] of stepsOf(of, standIns).entries()) {
@@ -112,10 +111,10 @@ function requireValidInputs(of: Recipe): void {
     const issue = issues.find(
       ({ path }) => !JSON.stringify(of.steps[index]?.input[String(path[0])] ?? '').includes('"{{'),
     );
-    if (issue)
-      throw new Mistake(
-        ['steps', index, 'input', ...issue.path],
-        `${[tool, ...issue.path].join('.')}: ${issue.message}`,
-      );
+    if (!issue) continue;
+    throw new RecipeError(
+      ['steps', index, 'input', ...issue.path],
+      `${[tool, ...issue.path].join('.')}: ${issue.message}`,
+    );
   }
 }

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { refuse } from '../errors.ts';
 import { lengthOf } from '../films/board.ts';
 import { FILM_RATE, type FilmBrief, type FilmFacts, TIERS, type Tier } from '../films/brief.ts';
-import { briefFor, modelsFor } from '../films/commission.ts';
+import { briefFor, modelsFor } from '../films/briefing.ts';
 import { directOffline } from '../films/offline-director.ts';
 import { filmOrder, name, text } from '../films/order.ts';
 import { PRODUCE_PHRASES, REMAKE_PHRASES, UPGRADE_PHRASES } from '../films/phrases.ts';

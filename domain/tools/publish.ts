@@ -3,7 +3,7 @@ import { Refusal, refuse } from '../errors.ts';
 import { hashOf } from '../hash.ts';
 import { LIMITS } from '../limits.ts';
 import { source } from '../planning/references.ts';
-import { forecastOfAsset, forecastsFor } from '../publishing/forecast.ts';
+import { expectedAsset, expectedFiles } from '../publishing/forecast.ts';
 import { accountLabel, PLATFORM_LIMITS, requirePostable } from '../publishing/limits.ts';
 import { PUBLISH_PHRASES } from '../publishing/phrases.ts';
 import {
@@ -83,7 +83,7 @@ export const publishTool = defineTool({
       refuse(`That cannot be declared to ${PLATFORM_LABELS[platform]} from here. Post it from their own app.`);
 
     const asset = input.source && context.asset(input.source);
-    const files = asset ? [forecastOfAsset(asset)] : forecastsFor(context);
+    const files = asset ? [expectedAsset(asset)] : expectedFiles(context);
     const videos = files.flatMap(({ facts }) => facts ?? []);
     if (files.length === 0 || videos.some(({ kind }) => kind !== 'video')) refuse('There is no video to post.');
 

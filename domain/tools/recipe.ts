@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { phrase } from '../offline-planner/phrase.ts';
-import { MOST_ROWS, recipeName } from '../recipes/recipe.ts';
+import { MAX_ROWS, recipeName } from '../recipes/recipe.ts';
 import { defineTool } from './tool.ts';
 
 const values = z.array(z.object({ name: z.string(), value: z.union([z.string(), z.number()]) })).max(200);
@@ -17,7 +17,7 @@ export const recipeTool = defineTool({
     slots: values.default([]).describe('Left out, a slot takes its default'),
     rows: z
       .array(z.object({ label: z.string().max(200), slots: values, problem: z.string().max(500).optional() }))
-      .max(MOST_ROWS)
+      .max(MAX_ROWS)
       .optional()
       .describe('A row that an earlier batch has made is not made again'),
     batch: z.string().max(200).optional().describe('Rows are only reused between batches with the same name'),

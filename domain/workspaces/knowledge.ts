@@ -1,4 +1,4 @@
-export interface Passage {
+interface Passage {
   /** The headings that it stands under, outermost first. */
   heading: string;
   text: string;
@@ -8,10 +8,10 @@ export interface FoundPassage extends Passage {
   document: string;
 }
 
-const MOST_PASSAGE_CHARACTERS = 1200;
+const MAX_PASSAGE_CHARACTERS = 1200;
 /** Ends at a sentence if it can, else at a space, else anywhere. */
 const CHUNK = new RegExp(
-  String.raw`.{1,${MOST_PASSAGE_CHARACTERS}}$|.{300,${MOST_PASSAGE_CHARACTERS}}(?:[.!?]\s|[。\n])|.{300,${MOST_PASSAGE_CHARACTERS}}\s|.{1,${MOST_PASSAGE_CHARACTERS}}`,
+  String.raw`.{1,${MAX_PASSAGE_CHARACTERS}}$|.{300,${MAX_PASSAGE_CHARACTERS}}(?:[.!?]\s|[。\n])|.{300,${MAX_PASSAGE_CHARACTERS}}\s|.{1,${MAX_PASSAGE_CHARACTERS}}`,
   'gsu',
 );
 
@@ -31,7 +31,7 @@ export function passagesOf(document: string): Passage[] {
       headings.length = marks.length - 1;
       headings.push(title.trim().slice(0, 200));
       open = undefined;
-    } else if (open && open.text.length + text.length < MOST_PASSAGE_CHARACTERS) {
+    } else if (open && open.text.length + text.length < MAX_PASSAGE_CHARACTERS) {
       if (text) open.text += `\n\n${text}`;
     } else {
       for (const [chunk] of text.matchAll(CHUNK)) {

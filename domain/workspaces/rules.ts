@@ -12,24 +12,24 @@ export interface Rule {
   /** For one plan's worst case. */
   mostCredits: number;
   monthly: number;
-  /** Whoever gave it confirmed it too, so it stands in for a confirmation of cost or of generation steps. */
+  /** It was confirmed when given, so it also satisfies a plan's confirmations of cost or of generation steps. */
   confirmed: boolean;
 }
 
-/** Whether a rule's terms take in a plan. The room left in its month is the ledger's to judge. */
+/** Whether a rule covers a plan. The ledger checks the rule's monthly limit separately. */
 export function covers(rule: Rule, plan: Plan, alwaysAsk: readonly SpendingKind[]): boolean {
   const { spendsOn, needsPerson, editsBeyond } = plan.reach;
   if (needsPerson || plan.blockers.length + plan.flags.length + plan.asked.length > 0) return false;
   if (spendsOn.some((kind) => alwaysAsk.includes(kind))) return false;
   if (plan.cost.high > rule.mostCredits || (plan.confirmations.length > 0 && !rule.confirmed)) return false;
   if (rule.kind === 'schedule') return true;
-  // The others are rules about spending: a plan that spends nothing is the posture's business.
+  // The other kinds cover only spending. The posture decides on a plan that spends nothing.
   return (
     spendsOn.length > 0 && (rule.kind === 'amount' || (!editsBeyond && spendsOn.every((kind) => kind === rule.skill)))
   );
 }
 
-/** A rule that could pass a plan over a confirmation line has to be confirmed when it is given. */
+/** A rule that could approve a plan above the confirmation threshold must itself be confirmed. */
 export function requireConfirmed(
   { mostCredits, monthly, confirmed }: Omit<Rule, 'id'>,
   confirmFromCredits: number,
@@ -42,7 +42,7 @@ export function requireConfirmed(
   );
 }
 
-/** What "always" means for a plan: its one skill, or else anything up to its worst case. */
+/** The rule that "always approve" makes of a plan: for its one skill, or else for anything up to its worst case. */
 export function scopeLike(
   { reach, cost }: Plan,
   monthly: number,
@@ -57,5 +57,5 @@ export function scopeLike(
     : { kind: 'skill', skill, mostCredits: monthly, monthly };
 }
 
-/** Of the rule that an approval of a run gave. */
+/** The id of the rule that an "always" approval of a run creates. */
 export const ruleIdFor = (run: string, approval: string | number): string => derivedId('rule', run, approval);

@@ -29,7 +29,7 @@ export interface Announcement {
   };
 }
 
-function news({ type, data }: Announcement): string {
+function summaryOf({ type, data }: Announcement): string {
   const { reason, plan, question, status, spent, threshold = 0, spentThisMonth = 0 } = data;
   const run = quoted(data.request, 120);
   if (type === 'spend.threshold')
@@ -48,5 +48,5 @@ const escaped = (text: string) => text.replaceAll('&', '&amp;').replaceAll('<', 
 /** For a Slack incoming webhook. Escaped, so that a request cannot ping a channel or disguise a link. */
 export function slackMessage(announcement: Announcement) {
   const { link, run } = announcement.data;
-  return { text: `${escaped(news(announcement))} ${link ? `<${link}|Open the run>` : run}`, unfurl_links: false };
+  return { text: `${escaped(summaryOf(announcement))} ${link ? `<${link}|Open the run>` : run}`, unfurl_links: false };
 }

@@ -39,9 +39,9 @@ async function ownWebhook({ db, workspace }: Caller, id: string): Promise<store.
 
 async function requireAllowed(caller: Caller, url: string, allowPrivate: boolean): Promise<void> {
   if (allowPrivate) requireOperatorOutsideDefault(caller, 'allow a private address');
-  const { judgeAddress } = await import('../../adapters/http/addresses.ts');
+  const { classifyUrl } = await import('../../adapters/http/addresses.ts');
   try {
-    judgeAddress(url, allowPrivate ? new URL(url).origin : undefined);
+    classifyUrl(url, allowPrivate ? new URL(url).origin : undefined);
   } catch {
     const rule =
       'A webhook needs a public HTTPS address with no password in it. For a private one, set allowPrivate (--allow-private).';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { isPublicIp, judgeAddress, publicOnly } from '../../adapters/http/addresses.ts';
+import { classifyUrl, isPublicIp, publicOnly } from '../../adapters/http/addresses.ts';
 
 // Nothing here opens a connection or looks up a name.
 const PROXY = 'http://127.0.0.1:4000';
@@ -32,14 +32,14 @@ test.each([
   'https://[64:ff9b::a00:1]/',
   'https://[2002:a00:1::]/',
 ])('%s is refused', (address) => {
-  expect(() => judgeAddress(address, PROXY)).toThrow(/only to and from public HTTPS/);
+  expect(() => classifyUrl(address, PROXY)).toThrow(/only to and from public HTTPS/);
 });
 
 test('public HTTPS addresses and the base URL are allowed', () => {
-  expect(judgeAddress('https://files.example.com/a.mp4?x=1')).toBe('public');
-  expect(judgeAddress('https://172.32.0.1/')).toBe('public');
-  expect(judgeAddress('https://[2606:4700::1]/')).toBe('public');
-  expect(judgeAddress(`${PROXY}/files/1`, PROXY)).toBe('trusted');
+  expect(classifyUrl('https://files.example.com/a.mp4?x=1')).toBe('public');
+  expect(classifyUrl('https://172.32.0.1/')).toBe('public');
+  expect(classifyUrl('https://[2606:4700::1]/')).toBe('public');
+  expect(classifyUrl(`${PROXY}/files/1`, PROXY)).toBe('trusted');
 });
 
 test('no IPv4 address becomes public by being written as IPv6', () => {
@@ -51,7 +51,7 @@ test('no IPv4 address becomes public by being written as IPv6', () => {
 });
 
 test('a refusal never repeats the signed part of an address', () => {
-  expect(() => judgeAddress('http://files.example.com/a?signature=abc')).toThrow(
+  expect(() => classifyUrl('http://files.example.com/a?signature=abc')).toThrow(
     /and files.example.com is not HTTPS\.$/,
   );
 });

@@ -3,21 +3,22 @@ import { join } from 'node:path';
 import { type Palette, paletteFor } from '../../../domain/films/palette.ts';
 import type { Order } from '../../../domain/purchases/order.ts';
 import { assScript } from '../../../domain/render/ass.ts';
-import { type Box, bar, type Canvas, illustration, lettering, type Mark, scenery, shape } from './artwork.ts';
+import type { Size } from '../../../domain/render/input.ts';
+import { type Box, bar, illustration, type Layer, scenery, shape, textBlock } from './artwork.ts';
 import { iconsFor } from './icons.ts';
 
 /** Past this, a prompt is cut short on its card, so that the rest stays large enough to read. */
-const MOST_CHARACTERS = 220;
+const MAX_CHARACTERS = 220;
 
-export interface Card {
-  canvas: Canvas;
+interface Card {
+  canvas: Size;
   palette: Palette;
-  marks: Mark[];
+  layers: Layer[];
   /** Where the order's pictures go, in order. */
   photos: Box[];
 }
 
-export const canvasOf = ({ width = 1280, height = 720 }: Order): Canvas => ({ width, height });
+export const canvasOf = ({ width = 1280, height = 720 }: Order): Size => ({ width, height });
 
 function lookOf({ prompt, hints = {} }: Order) {
   const theme = String(hints.theme ?? prompt);
@@ -27,7 +28,7 @@ function lookOf({ prompt, hints = {} }: Order) {
 }
 
 /** The margins leave room for a camera move, a logo above and captions below. */
-function layoutOf({ width, height }: Canvas, flipped: boolean): { art: Box; text: Box } {
+function layoutOf({ width, height }: Size, flipped: boolean): { art: Box; text: Box } {
   const box = (x: number, y: number, across: number, down: number) => ({
     x: width * (flipped ? 1 - x : x),
     y: height * y,
@@ -51,20 +52,20 @@ function grid(area: Box, cells: number): Box[] {
   });
 }
 
-function heading(label: string, prompt: string, box: Box, canvas: Canvas, { accent }: Palette): Mark[] {
+function heading(label: string, prompt: string, box: Box, canvas: Size, { accent }: Palette): Layer[] {
   const unit = Math.min(canvas.width, canvas.height) / 100;
   const characters = [...prompt.replace(/\s+/g, ' ').trim()];
-  const text = characters.slice(0, MOST_CHARACTERS).join('') + (characters.length > MOST_CHARACTERS ? '…' : '');
+  const text = characters.slice(0, MAX_CHARACTERS).join('') + (characters.length > MAX_CHARACTERS ? '…' : '');
   const above = 8 * unit;
-  const words = lettering(text, { width: box.width, height: box.height - above }, 7.4 * unit, '#ffffff');
-  const slug = lettering(label.toUpperCase(), { width: box.width, height: 5 * unit }, 2.9 * unit, accent);
+  const words = textBlock(text, { width: box.width, height: box.height - above }, 7.4 * unit, '#ffffff');
+  const slug = textBlock(label.toUpperCase(), { width: box.width, height: 5 * unit }, 2.9 * unit, accent);
   const beside = canvas.width / canvas.height > 1.3;
   const [x, align] = beside ? [box.x - box.width / 2, '\\an7'] : [box.x, '\\an8'];
   const top = beside ? box.y - (words.height + above) / 2 : box.y - box.height / 2;
   return [
-    ...slug.marks(() => `${align}\\fsp${unit * 0.25}\\pos(${x},${top})`),
+    ...slug.layers(() => `${align}\\fsp${unit * 0.25}\\pos(${x},${top})`),
     shape(bar(beside ? x : x - 4 * unit, top + 5.4 * unit, 8 * unit, 0.55 * unit), accent),
-    ...words.marks((down) => `${align}\\pos(${x},${top + above + down})`),
+    ...words.layers((down) => `${align}\\pos(${x},${top + above + down})`),
   ];
 }
 
@@ -84,13 +85,13 @@ export function cardFor(order: Order, photos: number): Card {
       canvas,
       palette,
       photos: [],
-      marks: [...ground, ...illustration(icons.slice(0, 1), emblem, palette)],
+      layers: [...ground, ...illustration(icons.slice(0, 1), emblem, palette)],
     };
   }
   const { art, text } = layoutOf(canvas, variant % 2 === 1);
   const picture = photos ? [] : illustration(icons, art, palette);
   const words = heading(String(order.hints?.label ?? 'Draft'), order.prompt, text, canvas, palette);
-  return { canvas, palette, photos: grid(art, photos), marks: [...ground, ...picture, ...words] };
+  return { canvas, palette, photos: grid(art, photos), layers: [...ground, ...picture, ...words] };
 }
 
 /** A title that rises into place over a growing rule, under drifting light, and fades at the end. */
@@ -100,26 +101,26 @@ export function titleFor(order: Order, seconds: number): Card {
   const { width, height } = canvas;
   const unit = Math.min(width, height) / 100;
   const [whole, entry] = [Math.round(seconds * 1000), Math.round(Math.min(700, seconds * 300))];
-  const words = lettering(order.prompt, { width: width * 0.78, height: height * 0.42 }, 12 * unit, '#ffffff');
+  const words = textBlock(order.prompt, { width: width * 0.78, height: height * 0.42 }, 12 * unit, '#ffffff');
   const [x, y, fade] = [width / 2, height * 0.45, `\\fad(${entry},${Math.round(entry / 2)})`];
-  const drifting = scenery(canvas, palette, variant).map((mark, index) =>
-    mark.replace('\\pos(0,0)', `\\move(0,0,0,${(index % 3) * unit + 3 * unit})`),
+  const drifting = scenery(canvas, palette, variant).map((layer, index) =>
+    layer.replace('\\pos(0,0)', `\\move(0,0,0,${(index % 3) * unit + 3 * unit})`),
   );
   const rule = `\\an5\\pos(${x},${y + words.height / 2 + 4 * unit})\\fscx0\\t(0,${entry * 2},0.5,\\fscx100)${fade}`;
-  const marks = [
+  const layers = [
     ...drifting,
     shape(bar(0, 0, 26 * unit, 0.8 * unit), palette.accent, 1, rule).replace('\\an7', ''),
-    ...words.marks((down) => {
+    ...words.layers((down) => {
       const top = y - words.height / 2 + down;
       return `\\an8\\move(${x},${top + 6 * unit},${x},${top},0,${entry})\\t(0,${whole},\\fscx105\\fscy105)${fade}`;
     }),
   ];
-  return { canvas, palette, marks, photos: [] };
+  return { canvas, palette, layers, photos: [] };
 }
 
-/** Writes the card's marks into the folder, and gives the filters that draw it there. */
-export async function stage({ canvas, palette, marks }: Card, folder: string, seconds = 0): Promise<string> {
-  const events = marks.map((text) => ({ start: 0, end: seconds + 1, text }));
+/** Writes the card's ASS file into the folder, and returns the filters that draw it when ffmpeg runs there. */
+export async function cardFilters({ canvas, palette, layers }: Card, folder: string, seconds = 0): Promise<string> {
+  const events = layers.map((text) => ({ start: 0, end: seconds + 1, text }));
   await writeFile(join(folder, 'card.ass'), assScript(canvas, events));
   const { width, height } = canvas;
   const sky = `gradients=s=${width}x${height}:r=30:c0=${palette.mid}:c1=${palette.deep}:x0=${width >> 2}:y0=0:x1=${(width * 3) >> 2}:y1=${height - 1}`;

@@ -1,6 +1,6 @@
 import { hashOf } from '../../../domain/hash.ts';
 
-export const SAMPLE_RATE = 32_000;
+export const LOOP_SAMPLE_RATE = 32_000;
 
 interface Mood {
   beatsPerMinute: number;
@@ -59,14 +59,14 @@ export function composeLoop(prompt: string): Float32Array {
   const seed = Number.parseInt(hashOf(prompt).slice(0, 6), 16);
   const [key, figure = []] = [55 + (seed % 7), ARPEGGIOS[seed % ARPEGGIOS.length]];
   const beat = 60 / beatsPerMinute;
-  const frames = Math.round(chords.length * 4 * beat * SAMPLE_RATE);
+  const frames = Math.round(chords.length * 4 * beat * LOOP_SAMPLE_RATE);
   const samples = new Float32Array(frames * 2);
 
   function play(instrument: Instrument, note: number, atBeat: number, beats: number, level: number, pan = 0.5): void {
     const radiansPerSecond = 2 * Math.PI * 440 * 2 ** ((key + note - 69) / 12);
-    const [first, length] = [Math.round(atBeat * beat * SAMPLE_RATE), beats * beat];
-    for (let frame = 0; frame < length * SAMPLE_RATE; frame++) {
-      const age = frame / SAMPLE_RATE;
+    const [first, length] = [Math.round(atBeat * beat * LOOP_SAMPLE_RATE), beats * beat];
+    for (let frame = 0; frame < length * LOOP_SAMPLE_RATE; frame++) {
+      const age = frame / LOOP_SAMPLE_RATE;
       const value = instrument(age * radiansPerSecond, age, length) * level;
       // A note that rings past the end carries on at the start.
       const at = ((first + frame) % frames) * 2;

@@ -5,28 +5,32 @@ import { whyUnspeakable } from '../../../domain/purchases/draft-models.ts';
 import { measurePauses } from '../../ffmpeg/pauses.ts';
 import type { MediaServices } from '../../media-services.ts';
 import type { Delivery, Job, Provider, Ticket } from '../provider.ts';
-import { animateTitle, type Bench, drawCard, drift, enlarge, enlargedSize } from './pictures.ts';
-import { playMusic, speak } from './sounds.ts';
+import type { DraftContext } from './context.ts';
+import { animateTitle, drawCard, pushIn, upscale, upscaledSize } from './pictures.ts';
+import { composeMusic, speak } from './sounds.ts';
 
-async function deliver(bench: Bench, job: Job): Promise<Delivery> {
+async function deliver(context: DraftContext, job: Job): Promise<Delivery> {
   const { files, purchaseId } = job;
   // As with a paid model, the same words bought again give another picture.
   const variant = Number.parseInt(hashOf(purchaseId).slice(0, 6), 16);
   const order = { ...job.order, hints: { variant, ...job.order.hints } };
   switch (order.skill) {
     case 'image':
-      return { path: await drawCard(bench, order, files) };
+      return { path: await drawCard(context, order, files) };
     case 'video':
-      return { path: await drift(bench, order, files) };
+      return { path: await pushIn(context, order, files) };
     case 'graphics':
-      return { path: await animateTitle(bench, order) };
+      return { path: await animateTitle(context, order) };
     case 'upscale':
-      return { path: await enlarge(bench, job) };
+      return { path: await upscale(context, job) };
     case 'music':
-      return { path: await playMusic(bench, order) };
+      return { path: await composeMusic(context, order) };
     case 'voice': {
-      const path = await speak(bench, order);
-      return { path, transcript: timeScript(order.prompt, await measurePauses(bench.programs, path, bench.signal)) };
+      const path = await speak(context, order);
+      return {
+        path,
+        transcript: timeScript(order.prompt, await measurePauses(context.programs, path, context.signal)),
+      };
     }
     default:
       throw new Refusal('configuration', `No draft model makes ${order.skill}. Set FAL_KEY.`);
@@ -42,7 +46,7 @@ export function draftProvider({ programs }: MediaServices): Provider {
       const { skill, prompt } = job.order;
       const problem = skill === 'voice' && whyUnspeakable(prompt);
       if (problem) throw new Refusal('configuration', problem);
-      return skill === 'upscale' ? enlargedSize(job) : {};
+      return skill === 'upscale' ? upscaledSize(job) : {};
     },
     submit: async (job) => ({ outcome: 'accepted', ticket: ticketFor(job) }),
     find: async (job) => [ticketFor(job)],

@@ -5,7 +5,7 @@ import { reasonOf } from '../../http/transfer.ts';
 
 const HOSTS = { queue: 'https://queue.fal.run', storage: 'https://rest.fal.ai', platform: 'https://api.fal.ai' };
 const CALL_MS = 30_000;
-const MOST_REPLY_BYTES = 64 * 2 ** 20;
+const MAX_REPLY_BYTES = 64 * 2 ** 20;
 
 /** Not a byte was written, so fal has certainly not seen the request. */
 export class NeverSent extends Error {
@@ -19,7 +19,7 @@ export interface FalReply {
   body: unknown;
 }
 
-export interface Call {
+interface CallOptions {
   method?: 'GET' | 'POST' | 'PUT';
   body?: unknown;
   headers?: Record<string, string>;
@@ -31,17 +31,17 @@ export interface FalApi {
   /** FAL_BASE_URL, which files may also move to and from. */
   trustedOrigin?: string;
   /** One request, with the key, to one of fal's own hosts. It is never repeated or redirected. */
-  call(host: keyof typeof HOSTS, path: string, call?: Call): Promise<FalReply>;
-  /** One line of fal's words, fit for a record: without the key, or any address's path or signature. */
+  call(host: keyof typeof HOSTS, path: string, call?: CallOptions): Promise<FalReply>;
+  /** Makes fal's text safe to store: one line, with no key and no URL's path or signature. */
   clean(text: string): string;
 }
 
-const shared = new Agent({ maxResponseSize: MOST_REPLY_BYTES });
-// A kept connection may have been closed unseen, which would turn "never sent" into "unknown".
-const fresh = new Agent({ maxResponseSize: MOST_REPLY_BYTES, pipelining: 0, connectTimeout: 10_000 });
+const shared = new Agent({ maxResponseSize: MAX_REPLY_BYTES });
+// A kept-alive connection may have been closed unnoticed, which would turn "never sent" into "unknown".
+const fresh = new Agent({ maxResponseSize: MAX_REPLY_BYTES, pipelining: 0, connectTimeout: 10_000 });
 
-/** For one request: notes the moment that it starts to be written, and forbids that after the deadline. */
-function watchedUntil(deadline: AbortSignal) {
+/** A dispatcher for one request. It records whether writing began, and does not begin after the deadline. */
+function trackedDispatcher(deadline: AbortSignal) {
   let written = false;
   const dispatcher = fresh.compose((dispatch) => (options, handler) => {
     const begin = handler.onConnect?.bind(handler);
@@ -69,7 +69,7 @@ export function openFalApi({ FAL_KEY: key, FAL_BASE_URL: trustedOrigin }: Env): 
     trustedOrigin,
     clean,
     async call(host, path, { method = 'GET', body, headers, once } = {}) {
-      const watch = once && watchedUntil(once);
+      const watch = once && trackedDispatcher(once);
       const response = await fetch((trustedOrigin ?? HOSTS[host]) + path, {
         method,
         headers: { ...headers, authorization: `Key ${key}`, ...(body ? { 'content-type': 'application/json' } : {}) },

@@ -5,23 +5,23 @@ import { download } from '../../http/transfer.ts';
 import type { MediaServices } from '../../media-services.ts';
 import type { Job, Progress, Provider, Submission, Ticket } from '../provider.ts';
 import { type FalApi, type FalReply, NeverSent, openFalApi } from './api.ts';
-import { failureIn, fieldsOf, GONE, refusalIn, retryAfterMs, unsettled } from './replies.ts';
+import { mappingOf, readResult, requestFor } from './mapping.ts';
+import { envelopeOf, failureIn, GONE, refusalIn, retryAfterMs, unexpectedReply } from './replies.ts';
 import { uploadFiles } from './upload.ts';
-import { readResult, requestFor, wireOf } from './wire.ts';
 
 const SUBMIT_HEADERS = {
   // A lost reply is found again by its input, and a result outlasts a long outage.
   'x-fal-store-io': '1',
-  // What runs is the model that was approved.
+  // fal must not substitute another model for the one that was approved.
   'x-app-fal-disable-fallback': 'true',
 };
-const MOST_HISTORY_PAGES = 500;
+const MAX_HISTORY_PAGES = 500;
 
 /** Keeps only the paths of the addresses that fal returned, so that the key can go to no other host. */
 function ticketFor({ model }: Job, id: string, reply?: FalReply): Ticket {
-  const [owner, app] = wireOf(model).endpoint.split('/');
+  const [owner, app] = mappingOf(model).endpoint.split('/');
   const base = `/${owner}/${app}/requests/${encodeURIComponent(id)}`;
-  const given = reply && fieldsOf(reply);
+  const given = reply && envelopeOf(reply);
   const pathOf = (address = '') => (/^https?:/.test(address) && URL.canParse(address) ? new URL(address).pathname : '');
   return {
     id,
@@ -36,7 +36,7 @@ const pathsOf = (job: Job, ticket: Ticket) =>
 
 async function submit(api: FalApi, job: Job, body: unknown, deadline: AbortSignal): Promise<Submission> {
   const call = { method: 'POST', body, headers: SUBMIT_HEADERS, once: deadline } as const;
-  const reply = await api.call('queue', `/${wireOf(job.model).endpoint}`, call).catch((error) => {
+  const reply = await api.call('queue', `/${mappingOf(job.model).endpoint}`, call).catch((error) => {
     if (error instanceof NeverSent) return error;
     throw error;
   });
@@ -44,12 +44,12 @@ async function submit(api: FalApi, job: Job, body: unknown, deadline: AbortSigna
     const reason = `fal could not be reached: ${reply.message}`;
     return { outcome: 'refused', fault: { cause: 'transient', reason } };
   }
-  const id = fieldsOf(reply).request_id ?? reply.headers.get('x-fal-request-id');
+  const id = envelopeOf(reply).request_id ?? reply.headers.get('x-fal-request-id');
   if (reply.status < 300 && id) return { outcome: 'accepted', ticket: ticketFor(job, id, reply) };
   if (reply.status === 429) return { outcome: 'busy', retryAfterMs: retryAfterMs(reply) };
   const fault = refusalIn(api, reply);
   if (fault) return { outcome: 'refused', fault };
-  throw unsettled(api, 'take a job', reply);
+  throw unexpectedReply(api, 'take a job', reply);
 }
 
 const historyPage = z.object({
@@ -61,17 +61,17 @@ const historyPage = z.object({
 async function find(api: FalApi, job: Job, request: unknown, { from, to }: { from: Date; to: Date }) {
   // The list is ordered by when jobs ended, so it is read to its end, and the window applied here.
   const query = new URLSearchParams({
-    endpoint_id: wireOf(job.model).endpoint,
+    endpoint_id: mappingOf(job.model).endpoint,
     start: from.toISOString(),
     expand: 'payloads',
     limit: '100',
   });
   const wanted = hashOf(request);
   const ids = new Set<string>();
-  for (let pages = 0; pages < MOST_HISTORY_PAGES; pages++) {
+  for (let pages = 0; pages < MAX_HISTORY_PAGES; pages++) {
     const reply = await api.call('platform', `/v1/models/requests/by-endpoint?${query}`);
     const { data: page } = historyPage.safeParse(reply.body);
-    if (reply.status !== 200 || !page) throw unsettled(api, 'list its jobs', reply);
+    if (reply.status !== 200 || !page) throw unexpectedReply(api, 'list its jobs', reply);
     for (const { request_id, sent_at, json_input } of page.items) {
       const sent = new Date(sent_at);
       if (sent >= from && sent <= to && hashOf(json_input) === wanted) ids.add(request_id);
@@ -80,36 +80,36 @@ async function find(api: FalApi, job: Job, request: unknown, { from, to }: { fro
     query.set('cursor', page.next_cursor);
   }
   // Part of the list could show one match where there are two.
-  throw new Error(`fal lists more than ${MOST_HISTORY_PAGES} pages of jobs since this one was sent.`);
+  throw new Error(`fal lists more than ${MAX_HISTORY_PAGES} pages of jobs since this one was sent.`);
 }
 
 async function poll(api: FalApi, job: Job, ticket: Ticket): Promise<Progress> {
   const paths = pathsOf(job, ticket);
   const status = await api.call('queue', paths.status);
   if (status.status === 404) return GONE;
-  const stage = status.status < 300 && fieldsOf(status).status;
-  if (stage === 'IN_QUEUE') return { state: 'queued' };
-  if (stage === 'IN_PROGRESS') return { state: 'running' };
-  if (stage !== 'COMPLETED') throw unsettled(api, 'report on a job', status);
+  const state = status.status < 300 && envelopeOf(status).status;
+  if (state === 'IN_QUEUE') return { state: 'queued' };
+  if (state === 'IN_PROGRESS') return { state: 'running' };
+  if (state !== 'COMPLETED') throw unexpectedReply(api, 'report on a job', status);
 
   // COMPLETED also means failed or cancelled. The result says which.
   const result = await api.call('queue', paths.result);
   if (result.status === 200 && result.body !== undefined) {
     const units = Number.parseFloat(result.headers.get('x-fal-billable-units') ?? '');
-    const counted = wireOf(job.model).billedUnits && Number.isFinite(units) && units >= 0;
+    const counted = mappingOf(job.model).billedUnits && Number.isFinite(units) && units >= 0;
     return { state: 'done', result: result.body, ...(counted && { units }) };
   }
   const failure = failureIn(api, status, result);
   if (failure) return failure;
   if (result.status === 400) return { state: 'running' };
-  throw unsettled(api, 'hand over a result', result);
+  throw unexpectedReply(api, 'hand over a result', result);
 }
 
 async function cancel(api: FalApi, job: Job, ticket: Ticket): Promise<'dequeued' | 'too_late'> {
   const reply = await api.call('queue', pathsOf(job, ticket).cancel, { method: 'PUT' });
-  if (reply.status === 200 && fieldsOf(reply).status === 'OK') return 'dequeued';
+  if (reply.status === 200 && envelopeOf(reply).status === 'OK') return 'dequeued';
   if ([200, 202, 400, 404].includes(reply.status)) return 'too_late';
-  throw unsettled(api, 'cancel a job', reply);
+  throw unexpectedReply(api, 'cancel a job', reply);
 }
 
 /** fal's queue API. Its own client is not used, because that sends a paid request again by itself. */
@@ -118,7 +118,7 @@ export function falProvider(services: MediaServices): Provider | undefined {
   if (!api) return undefined;
   return {
     async prepare(job) {
-      // A job that cannot be asked for is refused before any file leaves.
+      // Building the request first refuses a bad job before any file is uploaded.
       requestFor(job, []);
       return requestFor(job, await uploadFiles(api, services, job));
     },

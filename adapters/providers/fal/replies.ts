@@ -26,24 +26,24 @@ const envelope = z
   })
   .catch({});
 
-export const fieldsOf = ({ body }: FalReply) => envelope.parse(body);
+export const envelopeOf = ({ body }: FalReply) => envelope.parse(body);
 
 /** What fal said was wrong. An issue's `input` echoes the request, and is left out. */
-function complaintOf(api: FalApi, reply: FalReply): string {
-  const { detail, error, error_type } = fieldsOf(reply);
+function errorText(api: FalApi, reply: FalReply): string {
+  const { detail, error, error_type } = envelopeOf(reply);
   const issues = Array.isArray(detail) && detail.map(({ loc, msg }) => [...loc.slice(-1), msg].join(': ')).join('; ');
   const said = issues || (typeof detail === 'string' && detail) || (typeof error === 'object' ? error.message : error);
   return api.clean(said || error_type || `status ${reply.status}`);
 }
 
-/** For a reply that settles nothing: the caller asks again, or treats the outcome as unknown. */
-export const unsettled = (api: FalApi, doing: string, reply: FalReply): Error =>
-  new Error(`fal answered ${reply.status} when asked to ${doing}: ${complaintOf(api, reply)}`);
+/** For a reply that proves neither success nor failure. The caller asks again, or treats the outcome as unknown. */
+export const unexpectedReply = (api: FalApi, doing: string, reply: FalReply): Error =>
+  new Error(`fal answered ${reply.status} when asked to ${doing}: ${errorText(api, reply)}`);
 
 const MODERATED = 'content_policy_violation';
 
 function isModerated(reply: FalReply): boolean {
-  const { detail, error_type } = fieldsOf(reply);
+  const { detail, error_type } = envelopeOf(reply);
   return error_type === MODERATED || (Array.isArray(detail) && detail.some(({ type }) => type === MODERATED));
 }
 
@@ -62,9 +62,9 @@ const REFUSALS: Record<number, [FailureCause, string]> = {
 export function refusalIn(api: FalApi, reply: FalReply): Fault | undefined {
   const [cause, lead] = REFUSALS[reply.status] ?? [];
   if (!cause) return undefined;
-  const complaint = complaintOf(api, reply);
-  if (isModerated(reply)) return { cause: 'content_policy', reason: `fal's content policy refused it: ${complaint}` };
-  return { cause, reason: `${lead}: ${complaint}` };
+  const detail = errorText(api, reply);
+  if (isModerated(reply)) return { cause: 'content_policy', reason: `fal's content policy refused it: ${detail}` };
+  return { cause, reason: `${lead}: ${detail}` };
 }
 
 export function retryAfterMs({ headers }: FalReply): number | undefined {
@@ -83,12 +83,12 @@ export const GONE = failed(
 /** Failures of fal's own machines, which it does not bill. */
 const UNBILLED = /^(request_timeout|startup_timeout|runner_\w+|internal_error)$/;
 
-/** Why a completed job has no result, or undefined if it is only the asking that failed. */
+/** Why a completed job has no result. Undefined if only the request for the result failed. */
 export function failureIn(api: FalApi, status: FalReply, result: FalReply): Progress | undefined {
   if (result.status === 404) return GONE;
   if (result.status === 499) return failed({ cause: 'transient', reason: 'The job was cancelled at fal.' }, 'maybe');
 
-  const { error, error_type: type } = fieldsOf(status);
+  const { error, error_type: type } = envelopeOf(status);
   const jobFailed = Boolean(error ?? type);
   const refusal = refusalIn(api, result);
   if (refusal && (result.status === 422 || (result.status === 400 && jobFailed))) return failed(refusal, 'maybe');
@@ -96,5 +96,5 @@ export function failureIn(api: FalApi, status: FalReply, result: FalReply): Prog
   // A 5xx may come from a gateway, for a job that succeeded and was billed. The job's own status has to agree.
   const serverFailed = type ? UNBILLED.test(type) : [500, 504].includes(result.status);
   if (result.status < 500 || !jobFailed || !serverFailed) return undefined;
-  return failed({ cause: 'transient', reason: `fal could not run the job: ${complaintOf(api, status)}` }, 'no');
+  return failed({ cause: 'transient', reason: `fal could not run the job: ${errorText(api, status)}` }, 'no');
 }

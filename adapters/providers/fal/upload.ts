@@ -11,7 +11,7 @@ import { fetchGuarded } from '../../http/transfer.ts';
 import type { MediaServices } from '../../media-services.ts';
 import type { Job } from '../provider.ts';
 import type { FalApi } from './api.ts';
-import { refusalIn, unsettled } from './replies.ts';
+import { refusalIn, unexpectedReply } from './replies.ts';
 
 // The sizes at which fal's own client sends a file in parts.
 const WHOLE_BYTES = 90 * 2 ** 20;
@@ -20,7 +20,7 @@ const PART_BYTES = 10 * 2 ** 20;
 const slot = z.object({ upload_url: z.url(), file_url: z.url() });
 const receipt = z.object({ partNumber: z.number(), etag: z.string() });
 
-/** The address is signed, and may be another company's: the key stays behind. */
+/** The URL is pre-signed and may belong to another company, so the key is not sent. */
 async function send(api: FalApi, address: string, init: RequestInit): Promise<string> {
   const response = await fetchGuarded(address, api.trustedOrigin, init);
   const body = await response.text();
@@ -55,20 +55,15 @@ async function upload(api: FalApi, path: string): Promise<string> {
   requireWithin(size, LIMITS.downloadBytes, 'Bytes in a file sent to fal');
   const type = (await fileTypeFromFile(path))?.mime ?? 'application/octet-stream';
   const inParts = size > WHOLE_BYTES;
-  const reply = await api.call(
-    'storage',
-    `/storage/upload/initiate${inParts ? '-multipart' : ''}?storage_type=fal-cdn-v3`,
-    {
-      method: 'POST',
-      // The address will be public, so it does not carry the file's own name.
-      body: { content_type: type, file_name: `input${extname(path)}` },
-    },
-  );
+  const endpoint = `/storage/upload/initiate${inParts ? '-multipart' : ''}?storage_type=fal-cdn-v3`;
+  // The address will be public, so it does not carry the file's own name.
+  const body = { content_type: type, file_name: `input${extname(path)}` };
+  const reply = await api.call('storage', endpoint, { method: 'POST', body });
   const { data } = slot.safeParse(reply.body);
   if (reply.status !== 200 || !data) {
     const refusal = refusalIn(api, reply);
     const code: RefusalCode = refusal?.cause === 'configuration' ? 'configuration' : 'bad_input';
-    throw refusal ? new Refusal(code, refusal.reason) : unsettled(api, 'take a file', reply);
+    throw refusal ? new Refusal(code, refusal.reason) : unexpectedReply(api, 'take a file', reply);
   }
   if (inParts) await sendInParts(api, data.upload_url, path, size);
   else await send(api, data.upload_url, putOf(path, 0, size, { 'content-type': type }));

@@ -6,14 +6,14 @@ import type { Skill } from '../purchases/order.ts';
 import { sizeFor } from '../tools/inputs.ts';
 import type { ToolContext } from '../tools/tool.ts';
 import { count } from '../words.ts';
-import { LONGEST_SHOT_SECONDS, lengthOf, MOST_SHOTS, secondsToSay } from './board.ts';
+import { lengthOf, MAX_SHOT_SECONDS, MAX_SHOTS, secondsToSay } from './board.ts';
 import type { FilmBrief, Tier } from './brief.ts';
 import { directOffline } from './offline-director.ts';
 import type { FilmOrder } from './order.ts';
-import { USUAL_SHOT_SECONDS } from './pricing.ts';
+import { DEFAULT_SHOT_SECONDS } from './pricing.ts';
 import { readScript } from './script.ts';
 
-const A_PICTURE = pendingAsset('keyframe', 'Keyframe', { kind: 'image', duration: 0 });
+const ANY_PICTURE = pendingAsset('keyframe', 'Keyframe', { kind: 'image', duration: 0 });
 
 /** A draft film uses only drafts, and a paid one none. */
 export function modelsFor(catalogue: Catalogue, tier: Tier, wants: { narration: boolean; music: boolean }) {
@@ -22,15 +22,15 @@ export function modelsFor(catalogue: Catalogue, tier: Tier, wants: { narration: 
     if (models.some((model) => model.skill === skill)) return chooseModel({ ...catalogue, models }, skill, files);
     throw new Refusal('configuration', `A film at the ${tier} tier needs a paid ${skill} model. Set FAL_KEY.`);
   }
-  const chosen: FilmBrief['models'] = { image: choose('image'), edit: choose('image', [A_PICTURE]) };
-  if (tier === 'video') chosen.video = choose('video', [A_PICTURE]);
+  const chosen: FilmBrief['models'] = { image: choose('image'), edit: choose('image', [ANY_PICTURE]) };
+  if (tier === 'video') chosen.video = choose('video', [ANY_PICTURE]);
   if (wants.narration) chosen.voice = choose('voice');
   if (wants.music) chosen.music = choose('music');
   return chosen;
 }
 
-/** Like any other generation, a film is paid for when the workspace's default model is. */
-function usualTier({ models }: Catalogue): Tier {
+/** A film uses paid models when the workspace's default model is a paid one, as any other generation does. */
+function defaultTier({ models }: Catalogue): Tier {
   const paid = (skill: Skill) => models.find((model) => model.skill === skill && !isDraft(model));
   const leads = (skill: Skill) => paid(skill) && paid(skill) === models.find((model) => model.skill === skill);
   return leads('video') ? 'video' : leads('image') ? 'stills' : 'draft';
@@ -42,32 +42,30 @@ function shotRange({ shots, seconds, script }: FilmOrder, own: number): FilmBrie
   const fewest = seconds ? Math.ceil(seconds / 8) : 1;
   if (script) return exactly(Math.max(readScript(script).length, own, seconds ? Math.ceil(seconds / 12) : 1));
   const max = Math.max(seconds ? Math.ceil(seconds / 4) : 8, own && own + (seconds && seconds < 2 * own + 4 ? 0 : 2));
-  const usual = Math.max(seconds ? Math.round(seconds / USUAL_SHOT_SECONDS) : 4, own && own + 2, fewest);
+  const usual = Math.max(seconds ? Math.round(seconds / DEFAULT_SHOT_SECONDS) : 4, own && own + 2, fewest);
   return { min: Math.max(fewest, own), usual: Math.min(usual, max), max };
 }
 
 function requireFeasible({ shots, seconds, own }: FilmBrief): void {
-  requireWithin(shots.max, MOST_SHOTS, 'Shots in a film');
+  requireWithin(shots.max, MAX_SHOTS, 'Shots in a film');
   const many = count(shots.max, 'shot');
   if (own.length > shots.max) refuse(`${many} cannot show all ${own.length} of your files. Ask for more shots.`);
   if (!seconds) return;
   if (seconds < shots.min / 2) refuse(`${many} do not fit in ${seconds} s: a shot lasts at least half a second.`);
-  if (seconds > shots.max * LONGEST_SHOT_SECONDS) {
-    refuse(`${many} cannot fill ${seconds} s: a shot lasts at most ${LONGEST_SHOT_SECONDS} s.`);
-  }
+  if (seconds > shots.max * MAX_SHOT_SECONDS)
+    refuse(`${many} cannot fill ${seconds} s: a shot lasts at most ${MAX_SHOT_SECONDS} s.`);
 }
 
 /** A script sets the film's length, unless one was asked for, and then it has to fit. */
 function scriptSeconds(brief: FilmBrief): number {
-  if (readScript(brief.script ?? '').length === 0) throw new Refusal('bad_input', 'The script has no words in it.');
+  if (readScript(brief.script ?? '').length === 0) refuse('The script has no words in it.');
   const { shots } = directOffline(brief);
-  if (shots.some(({ narration }) => secondsToSay(narration) > LONGEST_SHOT_SECONDS)) {
-    throw new Refusal('bad_input', `The script is too long for ${count(shots.length, 'shot')}. Ask for more shots.`);
-  }
+  if (shots.some(({ narration }) => secondsToSay(narration) > MAX_SHOT_SECONDS))
+    refuse(`The script is too long for ${count(shots.length, 'shot')}. Ask for more shots.`);
   const needed = lengthOf(shots);
   if (!brief.seconds || needed <= brief.seconds) return needed;
   const problem = `The script takes about ${needed} s to say, and the film is to last ${brief.seconds} s.`;
-  throw new Refusal('bad_input', `${problem} Shorten the script, or ask for a longer film.`);
+  refuse(`${problem} Shorten the script, or ask for a longer film.`);
 }
 
 /** Turns what was asked for into a brief, with its files, models and brand bound. */
@@ -77,36 +75,23 @@ export function briefFor(order: FilmOrder, context: ToolContext): FilmBrief {
   // A file called logo is a logo, not a shot.
   const logo = files.find(({ kind, name }) => kind === 'image' && /(^|[^a-z])logo(?![a-z])/i.test(name));
   const font = files.find(({ kind }) => kind === 'font');
-  const { brand: house } = context.workspace.settings;
-  const brand = { ...house, logo: logo?.id ?? house.logo, font: font?.id ?? house.font };
+  const { brand: workspaceBrand } = context.workspace.settings;
+  const brand = { ...workspaceBrand, logo: logo?.id ?? workspaceBrand.logo, font: font?.id ?? workspaceBrand.font };
   const cast = order.characters;
   const portraits = (cast ?? []).flatMap(({ photo }) => (photo ? context.asset({ asset: photo }) : []));
   if (portraits.some(({ kind }) => kind !== 'image')) refuse("A character's photo must be a still picture.");
-  const apart = [brand.logo, ...portraits.map(({ id }) => id)];
+  const notShots = [brand.logo, ...portraits.map(({ id }) => id)];
   const own = files.flatMap(({ id, kind, name }) =>
-    (kind === 'image' || kind === 'video') && !apart.includes(id) ? { id, kind, name } : [],
+    (kind === 'image' || kind === 'video') && !notShots.includes(id) ? { id, kind, name } : [],
   );
-  if (!about && !script && !title && !house.name && own.length === 0) {
-    throw new Refusal('bad_input', 'Say what the film is about, as in: make a trailer for our new bakery.');
-  }
+  if (!about && !script && !title && !workspaceBrand.name && own.length === 0)
+    refuse('Say what the film is about, as in: make a trailer for our new bakery.');
 
   const ownMusic = order.music ? files.find(({ kind }) => kind === 'audio')?.id : undefined;
-  const tier = order.tier ?? usualTier(context.catalogue);
+  const tier = order.tier ?? defaultTier(context.catalogue);
   const brief: FilmBrief = {
-    about,
-    genre,
-    title,
-    mood,
-    script,
-    narration,
-    captions,
-    review,
-    retakes,
-    tier,
-    own,
-    cast,
-    ownMusic,
-    brand,
+    ...{ about, genre, title, mood, script, narration, captions, review, retakes },
+    ...{ tier, own, cast, ownMusic, brand },
     ...sizeFor(order.aspect, order.resolution),
     seconds: order.seconds && Math.round(order.seconds * 2) / 2,
     shots: shotRange(order, own.length),

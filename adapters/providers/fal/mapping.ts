@@ -6,7 +6,8 @@ import { fitSeconds, type Model } from '../../../domain/purchases/models.ts';
 import { toSeconds, toTicks } from '../../../domain/time.ts';
 import type { Job } from '../provider.ts';
 
-const wire = z
+/** A model's `wire` setting: how an order maps to fal's request, and where the result is in its reply. */
+const mapping = z
   .strictObject({
     /** `owner/app[/path]`. No segment may climb out of the path, because the key goes wherever it leads. */
     endpoint: z.string().regex(/^\w[\w.-]*(\/\w[\w.-]*)+$/),
@@ -21,8 +22,8 @@ const wire = z
   })
   .refine(({ file, words }) => file ?? words, 'It must say where the result is, in "file" or "words"');
 
-export function wireOf(model: Model): z.infer<typeof wire> {
-  const parsed = wire.safeParse({ endpoint: model.id, ...model.wire });
+export function mappingOf(model: Model): z.infer<typeof mapping> {
+  const parsed = mapping.safeParse({ endpoint: model.id, ...model.wire });
   if (parsed.success) return parsed.data;
   const problems = parsed.error.issues.map(({ path, message }) => [...path, message].join(': '));
   throw new Refusal('configuration', `The wire of the model ${model.id} is not valid. ${problems.join('; ')}.`);
@@ -61,10 +62,10 @@ function valuesOf(job: Job, urls: string[]): Map<string, unknown> {
   return new Map(Object.entries(values));
 }
 
-/** The body to send for a job whose files are at these addresses. Only the wire is read for "$", never the order. */
+/** The request body for a job whose files are at these URLs. A "$" in the order's own text is never expanded. */
 export function requestFor(job: Job, urls: string[]): unknown {
   const values = valuesOf(job, urls);
-  return JSON.parse(JSON.stringify(wireOf(job.model).input), (_key, value) => {
+  return JSON.parse(JSON.stringify(mappingOf(job.model).input), (_key, value) => {
     if (typeof value !== 'string' || !value.startsWith('$')) return value;
     if (values.has(value.slice(1))) return values.get(value.slice(1));
     throw new Refusal('configuration', `The wire of the model ${job.model.id} asks for ${value}, which is unknown.`);
@@ -80,7 +81,7 @@ const spokenWords = z.array(
 
 /** Where a finished job's file is, and what words it heard. */
 export function readResult(model: Model, reply: unknown): { url?: string; transcript?: Transcript } {
-  const { file, words, language } = wireOf(model);
+  const { file, words, language } = mappingOf(model);
   const read = <T>(path: string, shape: z.ZodType<T>): T => {
     const parsed = shape.safeParse(valueAt(reply, path));
     if (parsed.success) return parsed.data;
@@ -88,9 +89,9 @@ export function readResult(model: Model, reply: unknown): { url?: string; transc
   };
   const url = file && read(file, z.string().min(1));
   if (!words) return { url };
-  const heard = read(words, spokenWords).flatMap(({ text, start, end, type = 'word' }) =>
+  const timedWords = read(words, spokenWords).flatMap(({ text, start, end, type = 'word' }) =>
     type === 'word' && start != null && end != null ? { text, start: toTicks(start), end: toTicks(end) } : [],
   );
   const spoken = language && read(language, z.string().nullish());
-  return { url, transcript: { ...(spoken && { language: spoken }), words: heard } };
+  return { url, transcript: { ...(spoken && { language: spoken }), words: timedWords } };
 }

@@ -1,0 +1,18 @@
+import { join } from 'node:path';
+import { runFfmpeg } from '../../ffmpeg/ffmpeg.ts';
+import type { MediaServices } from '../../media-services.ts';
+
+export interface DraftContext extends Pick<MediaServices, 'programs'> {
+  folder: string;
+  signal?: AbortSignal;
+}
+
+/** Runs ffmpeg in the draft's folder, and resolves to the path of the file that it wrote. */
+export async function encode(
+  { programs, folder, signal }: DraftContext,
+  name: string,
+  args: string[],
+): Promise<string> {
+  await runFfmpeg(programs, [...args, name], { cwd: folder, signal });
+  return join(folder, name);
+}
