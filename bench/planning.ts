@@ -2,7 +2,7 @@ import { proposeOffline } from '../domain/offline-planner/planner.ts';
 import { makeCard, rehearseWithinLimit } from '../domain/planning/card.ts';
 import { flagsForInput } from '../domain/planning/flags.ts';
 import { numbered } from '../domain/planning/proposed-steps.ts';
-import { contextOf, rehearsalStateOf, timelineOf } from '../test/support/scene.ts';
+import { contextOf, rehearsalStateOf, timelineOf } from '../test/support/rehearsal.ts';
 
 // From the words to the card, with no database. Processor time, so that other work on the machine counts for little.
 const REQUESTS = [

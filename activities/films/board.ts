@@ -5,8 +5,8 @@ import { Refusal } from '../../domain/errors.ts';
 import type { FilmBrief } from '../../domain/films/brief.ts';
 import { directOffline } from '../../domain/films/offline-director.ts';
 import type { FilmStep } from '../../domain/films/progress.ts';
+import { boardForRemake } from '../../domain/films/reuse.ts';
 import { acceptBoard } from '../../domain/films/review.ts';
-import { boardAfter } from '../../domain/films/sequel.ts';
 import { derivedId } from '../../domain/hash.ts';
 import { detectInjection } from '../../domain/planning/prompt-injection.ts';
 import type { Db } from '../../store/db.ts';
@@ -27,7 +27,10 @@ export async function recordUsage(db: Db, { run, step }: FilmStep, { usage }: Bo
 async function draftBoard(services: Services, run: Run, step: number, brief: FilmBrief) {
   const { db, env } = services;
   if (brief.from) {
-    return { director: 'kept' as const, board: boardAfter(await filmFacts(db, brief.from.film), brief.from.remake) };
+    return {
+      director: 'kept' as const,
+      board: boardForRemake(await filmFacts(db, brief.from.film), brief.from.remake),
+    };
   }
   const offline = () => ({ director: 'offline' as const, board: acceptBoard(directOffline(brief), brief) });
   const model = languageModel(env);

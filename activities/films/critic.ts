@@ -2,7 +2,7 @@ import { Context } from '@temporalio/activity';
 import { z } from 'zod';
 import { askModel, type LanguageModel, languageModel } from '../../adapters/llm/ask.ts';
 import { Refusal } from '../../domain/errors.ts';
-import { isPicture } from '../../domain/films/pieces.ts';
+import { isPicturePiece } from '../../domain/films/pieces.ts';
 import type { TakeRef } from '../../domain/films/progress.ts';
 import { PASS_MARK, type TakeVerdict } from '../../domain/films/takes.ts';
 import { isDraft } from '../../domain/purchases/models.ts';
@@ -54,7 +54,7 @@ export async function checkTake(services: Services, ref: BoughtTake): Promise<'d
   if (take.state !== 'open') return 'done';
   const path = await services.storage.pathOf(asset.file);
   const { problems } = await checkMedia(services, path, { kind: asset.kind }, signal);
-  const scored = isPicture(ref) && !isDraft(take.need.model) && criticModel(services.env);
+  const scored = isPicturePiece(ref) && !isDraft(take.need.model) && criticModel(services.env);
   if (scored && problems.length === 0) return 'needsScore';
   await recordVerdict(services.db, ref, asset.id, { problems });
   return 'done';

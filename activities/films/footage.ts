@@ -1,5 +1,5 @@
 import { assemble, type Footage } from '../../domain/films/assembly.ts';
-import { keyOf } from '../../domain/films/pieces.ts';
+import { pieceKey } from '../../domain/films/pieces.ts';
 import type { Piece } from '../../domain/films/progress.ts';
 import type { Transcript } from '../../domain/projects/analysis.ts';
 import type { Timeline } from '../../domain/timeline/timeline.ts';
@@ -17,9 +17,9 @@ async function keptTakesIn(
   others: (string | undefined)[] = [],
 ) {
   const kept = (await takesOf(db, id, from, to)).filter(({ state }) => state === 'kept');
-  const ids = new Map(kept.map((take) => [keyOf(take), take.asset ?? '']));
+  const ids = new Map(kept.map((take) => [pieceKey(take), take.asset ?? '']));
   const assets = await findAssets(db, workspace, [...ids.values(), ...others.flatMap((other) => other ?? [])]);
-  return { assets, of: (piece: Piece) => assets.get(ids.get(keyOf(piece)) ?? '') };
+  return { assets, of: (piece: Piece) => assets.get(ids.get(pieceKey(piece)) ?? '') };
 }
 
 export async function footageOf(db: Db, film: Film, rows: ShotRow[]): Promise<Footage[]> {

@@ -1,9 +1,9 @@
 import { Refusal } from '../../domain/errors.ts';
 import { type Shot, secondsToSay } from '../../domain/films/board.ts';
-import { isPicture, type Need, needsOfShot } from '../../domain/films/pieces.ts';
+import { isPicturePiece, type PlannedPiece, planShot } from '../../domain/films/pieces.ts';
 import { priceOf } from '../../domain/films/pricing.ts';
 import { filmWorkflowId, type PieceAction, type PieceRef, type TakeRef } from '../../domain/films/progress.ts';
-import { choiceIn, ruleOn, type Take, withNotes } from '../../domain/films/takes.ts';
+import { decideTake, parseChoice, type Take, withNotes } from '../../domain/films/takes.ts';
 import { count, quoted } from '../../domain/words.ts';
 import type { Db } from '../../store/db.ts';
 import { beginShot, closeShots, type Film, lockFilm, rewriteShot, shotsOf } from '../../store/films/films.ts';
@@ -37,7 +37,7 @@ export async function decidePieceAction({ db }: Services, piece: PieceRef): Prom
     if (last.state === 'open') {
       const unready = (await takesUsedBy(db, piece.film, last.need)).some((all) => all.length && !all.some(isSettled));
       if (unready) return { next: 'waitForReferences' };
-      const held = isPicture(piece) && !(await beginShot(db, piece.film, piece.shot));
+      const held = isPicturePiece(piece) && !(await beginShot(db, piece.film, piece.shot));
       return held ? { next: 'stop' } : { next: 'buy', take: last.take };
     }
     if ((await db.transaction((tx) => actOnVerdict(tx, { ...piece, take: last.take }))) === 'asked')
@@ -54,16 +54,16 @@ async function actOnVerdict(tx: Db, ref: TakeRef): Promise<'decided' | 'asked'> 
 
   const retake = withNotes(last.need, last.verdict);
   const spare = film.brief.budget - (await committedCredits(tx, film.id));
-  const ruling = ruleOn(takes, last, film.brief.retakes, priceOf([retake]), spare);
-  if (ruling.is === 'ask') return resolveFailedPiece(tx, film, ref, last, last.need, spare);
-  if (ruling.is === 'forgo') await forgo(tx, ref);
-  if (ruling.is === 'retake') {
+  const decision = decideTake(takes, last, film.brief.retakes, priceOf([retake]), spare);
+  if (decision.is === 'ask') return resolveFailedPiece(tx, film, ref, last, last.need, spare);
+  if (decision.is === 'skip') await forgo(tx, ref);
+  if (decision.is === 'retake') {
     await orderRetake(tx, ref, retake);
     await reportProgress(tx, ref.run, ref.step, `Retaking ${nameOf(ref)}: ${reasonOf(last)}`);
   }
-  if (ruling.is === 'keep') {
-    await markTake(tx, { ...ref, take: ruling.take.take }, 'kept');
-    if (takes.length > 1) await recordEvent(tx, ref.run, 'take_kept', { ...ref, take: ruling.take.take });
+  if (decision.is === 'keep') {
+    await markTake(tx, { ...ref, take: decision.take.take }, 'kept');
+    if (takes.length > 1) await recordEvent(tx, ref.run, 'take_kept', { ...ref, take: decision.take.take });
   }
   return 'decided';
 }
@@ -76,7 +76,7 @@ function nameOf({ shot, part }: PieceRef): string {
 const reasonOf = ({ verdict }: Take): string =>
   verdict?.fault?.reason ?? (verdict?.problems.join(' ') || `It scored ${verdict?.score} of 10.`);
 
-async function orderRetake(tx: Db, ref: TakeRef, need: Need): Promise<void> {
+async function orderRetake(tx: Db, ref: TakeRef, need: PlannedPiece): Promise<void> {
   await markTake(tx, ref, 'judged');
   await insertTakes(tx, ref.film, [newTake(need, ref.take + 1, priceOf([need]))]);
 }
@@ -85,32 +85,37 @@ async function orderRetake(tx: Db, ref: TakeRef, need: Need): Promise<void> {
 async function forgo(tx: Db, ref: TakeRef): Promise<void> {
   await markTake(tx, ref, 'forgone');
   await reportProgress(tx, ref.run, ref.step, `Going on without ${nameOf(ref)}`);
-  if (!isPicture(ref)) return;
+  if (!isPicturePiece(ref)) return;
   await closeShots(tx, ref.film, [ref.shot], 'dropped');
   await withdrawShotQuestions(tx, ref.film, ref.shot);
   await abandonTakes(tx, ref.film, ref.shot);
 }
 
 /** The need with a person's new words, and the shot as the board should now have it. */
-async function reworded(tx: Db, film: Film, need: Need, words: string): Promise<{ need?: Need; shot?: Shot }> {
+async function reworded(
+  tx: Db,
+  film: Film,
+  need: PlannedPiece,
+  words: string,
+): Promise<{ need?: PlannedPiece; shot?: Shot }> {
   const [row] = await shotsOf(tx, film.id, need.shot, need.shot);
   if (!row) return { need: { ...need, order: { ...need.order, prompt: words } } };
   const spoken = { narration: words, seconds: Math.max(row.shot.seconds, secondsToSay(words)) };
   const shot = { ...row.shot, ...(need.part === 'voice' ? spoken : { prompt: words }) };
   return {
     shot,
-    need: needsOfShot(await productionOf(tx, film), shot, need.shot).find(({ part }) => part === need.part),
+    need: planShot(await productionOf(tx, film), shot, need.shot).find(({ part }) => part === need.part),
   };
 }
 
 /** Has the user retry, reword or drop a piece. An answer that cannot be followed gets the question again, with the reason. */
-async function resolveFailedPiece(tx: Db, film: Film, ref: TakeRef, last: Take, need: Need, spare: number) {
+async function resolveFailedPiece(tx: Db, film: Film, ref: TakeRef, last: Take, need: PlannedPiece, spare: number) {
   const price = priceOf([need]);
   // The same words would be refused again, and a refusal may be billed.
   const mayRetry = price <= spare && last.verdict?.fault?.cause !== 'content_policy';
   const options = [
     ...(mayRetry ? [{ label: `Try again for ${count(price, 'credit')}`, value: 'retry' }] : []),
-    { label: isPicture(ref) ? 'Drop the shot' : 'Go on without it', value: 'drop' },
+    { label: isPicturePiece(ref) ? 'Drop the shot' : 'Go on without it', value: 'drop' },
   ];
   const way =
     price <= spare
@@ -126,8 +131,8 @@ async function resolveFailedPiece(tx: Db, film: Film, ref: TakeRef, last: Take, 
       await markTake(tx, ref, 'judged', id);
       return 'asked';
     }
-    const choice = choiceIn(answer);
-    if (choice?.is === 'forgo') {
+    const choice = parseChoice(answer);
+    if (choice?.is === 'skip') {
       await forgo(tx, ref);
       return 'decided';
     }

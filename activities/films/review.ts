@@ -3,11 +3,11 @@ import { languageModel } from '../../adapters/llm/ask.ts';
 import { reviseOnModel } from '../../adapters/llm/director.ts';
 import { Refusal } from '../../domain/errors.ts';
 import type { Board } from '../../domain/films/board.ts';
-import { isOwnClip, keyOf, type Need, needsOf } from '../../domain/films/pieces.ts';
+import { isOwnClip, type PlannedPiece, pieceKey, planPieces } from '../../domain/films/pieces.ts';
 import { priceOf } from '../../domain/films/pricing.ts';
 import { type FilmRef, filmWorkflowId, type ShootingPlan, WHOLE_FILM } from '../../domain/films/progress.ts';
+import { splitByReuse } from '../../domain/films/reuse.ts';
 import { acceptBoard, editBoard, reviewText } from '../../domain/films/review.ts';
-import { inherit } from '../../domain/films/sequel.ts';
 import { count } from '../../domain/words.ts';
 import type { Db } from '../../store/db.ts';
 import {
@@ -30,18 +30,18 @@ import { recordUsage } from './board.ts';
 /** Creates each piece's first take, which sets its price aside. A new version of a film starts with what it inherits already made. */
 async function createFirstTakes(tx: Db, film: Film, board: Board): Promise<void> {
   const { id, brief } = film;
-  const firstTakes = (needs: Need[]) => needs.map((need) => newTake(need, 1, priceOf([need])));
+  const firstTakes = (needs: PlannedPiece[]) => needs.map((need) => newTake(need, 1, priceOf([need])));
   const frames = board.shots.flatMap((shot, index) =>
     shot.asset && !isOwnClip(brief, shot)
       ? { shot: index + 1, part: 'still' as const, take: 1, need: null, credits: 0 }
       : [],
   );
-  if (!brief.from) return void (await insertTakes(tx, id, [...firstTakes(needsOf(brief, board)), ...frames]));
+  if (!brief.from) return void (await insertTakes(tx, id, [...firstTakes(planPieces(brief, board)), ...frames]));
 
   const { remake } = brief.from;
   const source = await filmFacts(tx, brief.from.film);
-  const { kept, wanted } = inherit(source, brief);
-  await inheritTakes(tx, id, source.id, [...kept, ...(remake ? frames : [])].map(keyOf));
+  const { kept, wanted } = splitByReuse(source, brief);
+  await inheritTakes(tx, id, source.id, [...kept, ...(remake ? frames : [])].map(pieceKey));
   await insertTakes(tx, id, [...firstTakes(wanted), ...(remake ? [] : frames)]);
   await closeShots(tx, id, source.dropped, 'dropped');
   const untouched = board.shots.map((_, index) => index + 1).filter((number) => remake && number !== remake.shot);

@@ -4,7 +4,7 @@ import { languageModel } from '../../adapters/llm/ask.ts';
 import { REEL_SHOTS, redirectOnModel } from '../../adapters/llm/director.ts';
 import { Refusal } from '../../domain/errors.ts';
 import type { Shot } from '../../domain/films/board.ts';
-import { isPicture, needsOfShot } from '../../domain/films/pieces.ts';
+import { isPicturePiece, planShot } from '../../domain/films/pieces.ts';
 import { type FilmRef, filmWorkflowId } from '../../domain/films/progress.ts';
 import { requireWithin } from '../../domain/limits.ts';
 import { count, quoted } from '../../domain/words.ts';
@@ -131,7 +131,7 @@ export function applySteerIfAnswered(db: Db, ref: FilmRef): Promise<'unwritten' 
     const production = await productionOf(tx, film);
     for (const { number, shot } of steered(held, steer)) {
       await rewriteShot(tx, film.id, number, shot);
-      for (const need of needsOfShot(production, shot, number).filter(isPicture)) await replaceNeed(tx, film.id, need);
+      for (const need of planShot(production, shot, number).filter(isPicturePiece)) await replaceNeed(tx, film.id, need);
     }
     const shots = held.map(({ number }) => number);
     const { direction, by, rewritten } = steer;

@@ -1,4 +1,4 @@
-import { keyOf, type Need } from '../../domain/films/pieces.ts';
+import { type PlannedPiece, pieceKey } from '../../domain/films/pieces.ts';
 import type { PieceRef, TakeRef } from '../../domain/films/progress.ts';
 import type { Take } from '../../domain/films/takes.ts';
 import type { PurchaseStatus } from '../../domain/purchases/status.ts';
@@ -9,18 +9,18 @@ import { reserveOrder } from '../purchases/reserve.ts';
 import type { Services } from '../services.ts';
 
 /** The takes of the pieces that a need draws on. */
-export async function takesUsedBy(db: Db, film: string, { uses }: Need): Promise<Take[][]> {
+export async function takesUsedBy(db: Db, film: string, { uses }: PlannedPiece): Promise<Take[][]> {
   const [first] = uses;
   const takes = first ? await takesOf(db, film, first.shot, first.shot) : [];
-  return uses.map((piece) => takes.filter((take) => keyOf(take) === keyOf(piece)));
+  return uses.map((piece) => takes.filter((take) => pieceKey(take) === pieceKey(piece)));
 }
 
 export async function takesOfPiece(db: Db, { film, shot, part }: PieceRef): Promise<Take[]> {
   return (await takesOf(db, film, shot, shot)).filter((take) => take.part === part);
 }
 
-export async function getTake(db: Db, ref: TakeRef): Promise<Take & { need: Need }> {
-  return (await takesOfPiece(db, ref)).find(({ take }) => take === ref.take) as Take & { need: Need };
+export async function getTake(db: Db, ref: TakeRef): Promise<Take & { need: PlannedPiece }> {
+  return (await takesOfPiece(db, ref)).find(({ take }) => take === ref.take) as Take & { need: PlannedPiece };
 }
 
 export async function reserveTake(services: Services, ref: TakeRef): Promise<PurchaseStatus> {

@@ -1,5 +1,5 @@
 import { platformFor } from '../../adapters/platforms/index.ts';
-import { type Grant, GrantLost, StaleToken } from '../../adapters/platforms/platform.ts';
+import { type Grant, GrantRevoked, StaleToken } from '../../adapters/platforms/platform.ts';
 import { Refusal } from '../../domain/errors.ts';
 import { accountLabel } from '../../domain/publishing/limits.ts';
 import type { PostOrder } from '../../domain/publishing/post.ts';
@@ -34,7 +34,7 @@ async function accessToken({ db, env }: Services, account: PostOrder['account'],
         await replaceTokens(tx, id, renewed.was, renewed.sealed);
         return { token: fresh.accessToken };
       } catch (error) {
-        if (!(error instanceof GrantLost)) throw error;
+        if (!(error instanceof GrantRevoked)) throw error;
         const problem = `The ${accountLabel(account)} is signed out. ${error.message} ${reconnect}`;
         await setAccountProblem(tx, id, problem);
         return { problem };

@@ -4,7 +4,7 @@ import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Context } from '@temporalio/activity';
 import { platformFor } from '../../adapters/platforms/index.ts';
-import { Busy, type PostProgress, type Upload } from '../../adapters/platforms/platform.ts';
+import { type PostProgress, RateLimited, type Upload } from '../../adapters/platforms/platform.ts';
 import { Refusal } from '../../domain/errors.ts';
 import { requireWithin } from '../../domain/limits.ts';
 import { PLATFORM_LIMITS, requirePostable } from '../../domain/publishing/limits.ts';
@@ -134,7 +134,7 @@ export async function deliverPost(services: Services, id: string, signal: AbortS
       async (error) => {
         signal.throwIfAborted();
         if (isOutage(error)) throw error;
-        if (error instanceof Busy && post.ageMs < PLATFORM_TIMEOUT_MS) return 4 * pollMs(services);
+        if (error instanceof RateLimited && post.ageMs < PLATFORM_TIMEOUT_MS) return 4 * pollMs(services);
         return handleFailure(services, post, error, ++failures);
       },
     );

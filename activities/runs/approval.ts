@@ -5,7 +5,7 @@ import { rehearse } from '../../domain/planning/rehearse.ts';
 import type { RunEvent } from '../../domain/runs/events.ts';
 import type { Approval } from '../../domain/runs/signals.ts';
 import { count } from '../../domain/words.ts';
-import { requireConfirmed, ruleIdFor, scopeLike } from '../../domain/workspaces/rules.ts';
+import { requireConfirmed, ruleIdFor, ruleScopeFor } from '../../domain/workspaces/rules.ts';
 import { loadRehearsalState, withLoading } from '../../store/planning/rehearsal-state.ts';
 import { newestRevision, projectAt } from '../../store/projects/projects.ts';
 import { spendableIn } from '../../store/purchases/ledger.ts';
@@ -101,7 +101,7 @@ async function approve(services: Services, run: Run, shown: Plan, signal: Approv
 }
 
 async function giveRule({ db }: Services, run: Run, plan: Plan, signal: Approval & { monthly: number }, by: string) {
-  const rule = { ...scopeLike(plan, signal.monthly), confirmed: Boolean(signal.confirm) };
+  const rule = { ...ruleScopeFor(plan, signal.monthly), confirmed: Boolean(signal.confirm) };
   requireConfirmed(rule, (await settingsOf(db, run.workspace)).confirmFromCredits);
   await insertRule(db, run.workspace, { ...rule, id: ruleIdFor(run.id, signal.id ?? run.round), by });
 }

@@ -4,8 +4,8 @@ import {
   type Board,
   board as boardShape,
   fitDurations,
-  lengthOf,
   type Shot,
+  secondsOf,
   shot as shotShape,
 } from '../../domain/films/board.ts';
 import type { FilmBrief } from '../../domain/films/brief.ts';
@@ -60,7 +60,7 @@ function reelsOf(brief: FilmBrief): Reel[] {
   return Array.from({ length: Math.ceil(sketch.length / REEL_SHOTS) }, (_, index) => {
     const part = sketch.slice(index * REEL_SHOTS, (index + 1) * REEL_SHOTS);
     const shots = { min: part.length, usual: part.length, max: part.length };
-    return { shots, seconds: lengthOf(part), scripted: brief.script ? part : undefined };
+    return { shots, seconds: secondsOf(part), scripted: brief.script ? part : undefined };
   });
 }
 
@@ -74,10 +74,10 @@ function finishedShots({ shots }: Board, reel: Reel, brief: FilmBrief): Shot[] {
     ...shot,
     narration: brief.narration ? (reel.scripted?.[index]?.narration ?? shot.narration) : '',
   }));
-  const seconds = reel.seconds ?? Math.min(lengthOf(fitDurations(spoken)), max * MAX_AVERAGE_SHOT_SECONDS);
+  const seconds = reel.seconds ?? Math.min(secondsOf(fitDurations(spoken)), max * MAX_AVERAGE_SHOT_SECONDS);
   const result = fitDurations(spoken, seconds);
-  if (lengthOf(result) <= seconds) return result;
-  throw new Refusal('bad_input', `The narration needs ${lengthOf(result)} s, and there are ${seconds}. Say less.`);
+  if (secondsOf(result) <= seconds) return result;
+  throw new Refusal('bad_input', `The narration needs ${secondsOf(result)} s, and there are ${seconds}. Say less.`);
 }
 
 function briefForModel(brief: FilmBrief, reel: Reel): object {
@@ -150,7 +150,7 @@ export async function reviseOnModel(
 ): Promise<BoardResult> {
   if (board.shots.length > REEL_SHOTS) return { problem: 'A board this long is edited shot by shot.', usage: [] };
   const content = [
-    JSON.stringify(briefForModel(brief, { shots: brief.shots, seconds: lengthOf(board.shots) })),
+    JSON.stringify(briefForModel(brief, { shots: brief.shots, seconds: secondsOf(board.shots) })),
     `The board so far: ${JSON.stringify(board)}`,
     `Send it back changed as its reviewer asks, and otherwise the same: ${notes}`,
   ];

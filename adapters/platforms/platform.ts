@@ -64,9 +64,9 @@ type UploadSession = { address: string; remoteId?: string };
 /** The access token was rejected. Refreshing it may help. */
 export class StaleToken extends Error {}
 /** A rate limit. The call can be made again later, and does not count as an attempt. */
-export class Busy extends Error {}
+export class RateLimited extends Error {}
 /** The refresh token was rejected. The account has to be connected again. */
-export class GrantLost extends Refusal {}
+export class GrantRevoked extends Refusal {}
 
 export interface PlatformReply {
   status: number;
@@ -80,7 +80,7 @@ export async function request(address: string, proxy: string | undefined, init: 
   const response = await fetchGuarded(address, proxy, { ...init, signal });
   const { status, headers } = response;
   const reply: PlatformReply = { status, header: (name) => headers.get(name), text: await response.text() };
-  if (reply.status === 429) throw new Busy(`${new URL(address).host} is limiting requests.`);
+  if (reply.status === 429) throw new RateLimited(`${new URL(address).host} is limiting requests.`);
   if (reply.status >= 500) throw new Error(`${new URL(address).host} answered with status ${reply.status}.`);
   return reply;
 }
@@ -118,7 +118,7 @@ export const oauthSignIn =
     const reply = bodyOf(await request(address, proxy, { method: 'POST', headers, body }, TOKEN_MS), tokens);
     if ('error' in reply) {
       if (/^(server_error|temporarily_unavailable)$/.test(reply.error)) throw new Error(`Sign-in: ${reply.error}.`);
-      throw new GrantLost('configuration', `The platform turned the sign-in down (${reply.error}).`);
+      throw new GrantRevoked('configuration', `The platform turned the sign-in down (${reply.error}).`);
     }
     const refreshToken = reply.refresh_token ?? given.refresh_token;
     if (!refreshToken) throw new Refusal('bad_input', 'The platform gave no refresh token. Ask it for offline access.');

@@ -2,7 +2,6 @@ import { z } from 'zod';
 import type { Env } from '../../config/env.ts';
 import { Refusal } from '../../domain/errors.ts';
 import {
-  Busy,
   bodyOf,
   CHUNK_BYTES,
   CHUNK_MS,
@@ -11,6 +10,7 @@ import {
   type Platform,
   type PlatformReply,
   type PostProgress,
+  RateLimited,
   request,
   StaleToken,
 } from './platform.ts';
@@ -30,7 +30,7 @@ function errorIn(reply: PlatformReply): Error {
   if (reply.status === 401) return new StaleToken('YouTube refused the access token.');
   const reason = bodyOf(reply, errorBody).error.errors[0]?.reason ?? `status ${reply.status}`;
   const message = `YouTube refused the request: ${reason}.`;
-  if (/rateLimitExceeded/i.test(reason)) return new Busy(message);
+  if (/rateLimitExceeded/i.test(reason)) return new RateLimited(message);
   return new Refusal(/^invalid/.test(reason) ? 'bad_input' : 'configuration', message);
 }
 

@@ -63,7 +63,7 @@ export function fitDurations(shots: Shot[], totalSeconds?: number): Shot[] {
   return shots.map((each, index) => ({ ...each, seconds: Math.max(halves[index] ?? 0, minimums[index] ?? 0) / 2 }));
 }
 
-export const lengthOf = (shots: readonly Shot[]): number => sum(shots, (each) => each.seconds);
+export const secondsOf = (shots: readonly Shot[]): number => sum(shots, (each) => each.seconds);
 
 export function describeShot({ seconds, prompt, title, narration }: Shot, number: number): string {
   const parts = [quoted(prompt, 100), title && `title ${quoted(title)}`, narration && `says ${quoted(narration, 100)}`];

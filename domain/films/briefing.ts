@@ -6,7 +6,7 @@ import type { Skill } from '../purchases/order.ts';
 import { sizeFor } from '../tools/inputs.ts';
 import type { ToolContext } from '../tools/tool.ts';
 import { count } from '../words.ts';
-import { lengthOf, MAX_SHOT_SECONDS, MAX_SHOTS, secondsToSay } from './board.ts';
+import { MAX_SHOT_SECONDS, MAX_SHOTS, secondsOf, secondsToSay } from './board.ts';
 import type { FilmBrief, Tier } from './brief.ts';
 import { directOffline } from './offline-director.ts';
 import type { FilmOrder } from './order.ts';
@@ -62,7 +62,7 @@ function scriptSeconds(brief: FilmBrief): number {
   const { shots } = directOffline(brief);
   if (shots.some(({ narration }) => secondsToSay(narration) > MAX_SHOT_SECONDS))
     refuse(`The script is too long for ${count(shots.length, 'shot')}. Ask for more shots.`);
-  const needed = lengthOf(shots);
+  const needed = secondsOf(shots);
   if (!brief.seconds || needed <= brief.seconds) return needed;
   const problem = `The script takes about ${needed} s to say, and the film is to last ${brief.seconds} s.`;
   refuse(`${problem} Shorten the script, or ask for a longer film.`);

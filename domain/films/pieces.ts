@@ -2,16 +2,16 @@ import { even } from '../numbers.ts';
 import { whyUnspeakable } from '../purchases/draft-models.ts';
 import { fitSeconds, isDraft, type Model } from '../purchases/models.ts';
 import type { Order } from '../purchases/order.ts';
-import { type Board, type BoardHead, lengthOf, type Shot } from './board.ts';
+import { type Board, type BoardHead, type Shot, secondsOf } from './board.ts';
 import type { FilmBrief } from './brief.ts';
 import type { Piece } from './progress.ts';
 
-export const keyOf = ({ shot, part }: Piece): string => `${shot}/${part}`;
+export const pieceKey = ({ shot, part }: Piece): string => `${shot}/${part}`;
 export const isReference = ({ shot, part }: Piece): boolean => shot === 0 && part !== 'music';
-export const isPicture = ({ part }: Piece): boolean => part === 'still' || part === 'clip';
+export const isPicturePiece = ({ part }: Piece): boolean => part === 'still' || part === 'clip';
 
-/** A piece with what to order for it. `uses` are the pieces whose results join the order's files. */
-export interface Need extends Piece {
+/** A piece with the order that buys it. `uses` are the pieces whose results join the order's files. */
+export interface PlannedPiece extends Piece {
   model: Model;
   order: Order;
   uses: Piece[];
@@ -38,7 +38,12 @@ const CAMERA: Record<Shot['camera'], string> = {
 const sentences = (...parts: (string | undefined | false)[]): string =>
   parts.flatMap((part) => (part ? part.replace(/[.\s]*$/, '.') : [])).join(' ');
 
-function need(piece: Piece, model: Model, order: Omit<Order, 'skill' | 'model'>, uses: Piece[] = []): Need {
+function planPiece(
+  piece: Piece,
+  model: Model,
+  order: Omit<Order, 'skill' | 'model'>,
+  uses: Piece[] = [],
+): PlannedPiece {
   const prompt = model.skill === 'voice' ? order.prompt : order.prompt.slice(0, model.promptCharacters).toWellFormed();
   return { ...piece, model, uses, order: { ...order, prompt, skill: model.skill, model: model.id } };
 }
@@ -75,10 +80,10 @@ function paidPicture(
   const prompt = sentences(text, ownStyle || head.style, match, 'No text, captions or logos');
   const files = given.filter((each) => typeof each === 'string');
   const uses = given.filter((each) => typeof each !== 'string');
-  return need(piece, given.length ? edit : image, { prompt, name, files, ...keyframeSize(brief) }, uses);
+  return planPiece(piece, given.length ? edit : image, { prompt, name, files, ...keyframeSize(brief) }, uses);
 }
 
-function still(film: Production, shot: Shot, number: number): Need {
+function still(film: Production, shot: Shot, number: number): PlannedPiece {
   const { brief, head } = film;
   const [piece, name] = [{ shot: number, part: 'still' } as const, `Shot ${number}`];
   if (brief.tier === 'draft') {
@@ -91,7 +96,7 @@ function still(film: Production, shot: Shot, number: number): Need {
       variant: number + (brief.from?.remake ? 1 + 2 * Number.parseInt(brief.from.film.slice(-2), 16) : 0),
     };
     const { width, height } = brief;
-    return need(piece, brief.models.image, { prompt: shot.prompt, name, files: [], width, height, hints });
+    return planPiece(piece, brief.models.image, { prompt: shot.prompt, name, files: [], width, height, hints });
   }
   const cast = head.characters
     .map((each, index) => ({ ...each, from: each.photo ?? ({ shot: 0, part: `character-${index + 1}` } as const) }))
@@ -108,10 +113,10 @@ export const isSpoken = ({ models: { voice } }: FilmBrief, line: string): boolea
   Boolean(voice && line && !(isDraft(voice) && whyUnspeakable(line)));
 
 /** What one shot buys. A person's own photo serves as its keyframe, and their own clip as the whole shot. */
-export function needsOfShot(film: Production, shot: Shot, number: number): Need[] {
+export function planShot(film: Production, shot: Shot, number: number): PlannedPiece[] {
   const { brief, head } = film;
   const { video, voice } = brief.models;
-  const needs = shot.asset ? [] : [still(film, shot, number)];
+  const pieces = shot.asset ? [] : [still(film, shot, number)];
   if (video && !isOwnClip(brief, shot)) {
     const order = {
       prompt: sentences(shot.prompt, `Camera: ${CAMERA[shot.camera]}`, shot.style || head.style),
@@ -120,20 +125,20 @@ export function needsOfShot(film: Production, shot: Shot, number: number): Need[
       files: [],
       ...keyframeSize(brief),
     };
-    needs.push(need({ shot: number, part: 'clip' }, video, order, [{ shot: number, part: 'still' }]));
+    pieces.push(planPiece({ shot: number, part: 'clip' }, video, order, [{ shot: number, part: 'still' }]));
   }
   if (voice && isSpoken(brief, shot.narration)) {
     const order = { prompt: shot.narration, name: `Narration ${number}`, files: [] };
-    needs.push(need({ shot: number, part: 'voice' }, voice, order));
+    pieces.push(planPiece({ shot: number, part: 'voice' }, voice, order));
   }
-  return needs;
+  return pieces;
 }
 
 /** What the film buys once: music, and the reference stills that its generated shots draw on. */
-function needsOfFilm(brief: FilmBrief, board: Board): Need[] {
+function planShared(brief: FilmBrief, board: Board): PlannedPiece[] {
   const film = { brief, head: board, references: [] };
   const generated = brief.tier === 'draft' ? [] : board.shots.filter((each) => !each.asset);
-  const needs = board.characters.flatMap(({ name, look, photo }, index) => {
+  const pieces = board.characters.flatMap(({ name, look, photo }, index) => {
     if (photo || !generated.some((each) => each.characters.includes(name))) return [];
     const text = `A full-length reference picture of ${name} on a plain background. ${look}`;
     return paidPicture(
@@ -146,18 +151,22 @@ function needsOfFilm(brief: FilmBrief, board: Board): Need[] {
   });
   if (generated.length > 1) {
     const text = `One frame that sets the look of a film about ${brief.about.slice(0, 500) || board.title}`;
-    needs.push(paidPicture(film, { shot: 0, part: 'style' }, 'Reference: style', text, ownPhotos(brief).slice(0, 3)));
+    pieces.push(paidPicture(film, { shot: 0, part: 'style' }, 'Reference: style', text, ownPhotos(brief).slice(0, 3)));
   }
   const { music } = brief.models;
-  if (!music) return needs;
-  const seconds = secondsFor(music, Math.min(Math.ceil(lengthOf(board.shots)), MAX_MUSIC_SECONDS));
+  if (!music) return pieces;
+  const seconds = secondsFor(music, Math.min(Math.ceil(secondsOf(board.shots)), MAX_MUSIC_SECONDS));
   const prompt = board.music || `Instrumental music for ${board.title}`;
-  return [...needs, need({ shot: 0, part: 'music' }, music, { prompt, name: 'Music', seconds, files: [] })];
+  return [...pieces, planPiece({ shot: 0, part: 'music' }, music, { prompt, name: 'Music', seconds, files: [] })];
 }
 
 /** Everything that a board needs bought. `isAvailable` says which reference stills the shots may use. */
-export function needsOf(brief: FilmBrief, board: Board, isAvailable: (need: Need) => boolean = () => true): Need[] {
-  const shared = needsOfFilm(brief, board);
+export function planPieces(
+  brief: FilmBrief,
+  board: Board,
+  isAvailable: (piece: PlannedPiece) => boolean = () => true,
+): PlannedPiece[] {
+  const shared = planShared(brief, board);
   const film = { brief, head: board, references: shared.filter(isAvailable).map(({ part }) => part) };
-  return [...shared, ...board.shots.flatMap((each, index) => needsOfShot(film, each, index + 1))];
+  return [...shared, ...board.shots.flatMap((each, index) => planShot(film, each, index + 1))];
 }

@@ -3,18 +3,19 @@ import { Refusal } from '../errors.ts';
 import { type Cost, quote } from '../purchases/models.ts';
 import { type Board, MAX_CHARACTERS, shot as shotShape } from './board.ts';
 import type { FilmBrief } from './brief.ts';
-import { isPicture, type Need, needsOf } from './pieces.ts';
+import { isPicturePiece, type PlannedPiece, planPieces } from './pieces.ts';
 
 export const DEFAULT_SHOT_SECONDS = 5;
 /** The longest average shot that a director may plan when no length was asked for. */
 export const MAX_AVERAGE_SHOT_SECONDS = 6;
 
-export const priceOf = (needs: readonly Need[]): number => sum(needs, ({ model, order }) => quote(model, order, []));
+export const priceOf = (pieces: readonly PlannedPiece[]): number =>
+  sum(pieces, ({ model, order }) => quote(model, order, []));
 
 /** The high end has every picture retaken as often as the brief allows. */
-export function costOfNeeds(needs: readonly Need[], retakes: number): Cost {
-  const price = priceOf(needs);
-  return { low: price, expected: price, high: price + retakes * priceOf(needs.filter(isPicture)) };
+export function costOfPieces(pieces: readonly PlannedPiece[], retakes: number): Cost {
+  const price = priceOf(pieces);
+  return { low: price, expected: price, high: price + retakes * priceOf(pieces.filter(isPicturePiece)) };
 }
 
 /** A board of the right size with nothing written on it, to price a film before it has a director. */
@@ -31,7 +32,7 @@ export function costRange(brief: FilmBrief): Cost {
   const { min, usual, max } = brief.shots;
   const each = (shots: number, otherwise: number) => (brief.seconds ? brief.seconds / shots : otherwise);
   const cost = (shots: number, seconds: number, cast: number, charactersPerSecond: number) =>
-    costOfNeeds(needsOf(brief, blankBoard(brief, shots, seconds, cast, charactersPerSecond)), brief.retakes);
+    costOfPieces(planPieces(brief, blankBoard(brief, shots, seconds, cast, charactersPerSecond)), brief.retakes);
 
   // Uneven shots are each rounded up to a length that the video model offers, and each line to a whole credit.
   const { video, voice } = brief.models;
@@ -43,7 +44,7 @@ export function costRange(brief: FilmBrief): Cost {
 }
 
 export function requireAffordable(brief: FilmBrief, board: Board): void {
-  const price = priceOf(needsOf(brief, board));
+  const price = priceOf(planPieces(brief, board));
   if (price <= brief.budget) return;
   throw new Refusal('credits', `That board costs ${price} credits, and ${brief.budget} were approved for the film.`);
 }

@@ -1,7 +1,7 @@
 import { refuse } from '../errors.ts';
 import { oneLine } from '../input.ts';
 import { count, quoted } from '../words.ts';
-import { type Board, board as boardShape, describeShot, fitDurations, lengthOf, type Shot } from './board.ts';
+import { type Board, board as boardShape, describeShot, fitDurations, type Shot, secondsOf } from './board.ts';
 import { type FilmBrief, requireConsistent } from './brief.ts';
 import { requireAffordable } from './pricing.ts';
 
@@ -12,7 +12,7 @@ const HOW_TO_EDIT =
 export function reviewText({ title, shots }: Board, remark?: string | null): string {
   const lines = shots.slice(0, SHOWN_SHOTS).map((shot, index) => describeShot(shot, index + 1));
   const rest = shots.length > SHOWN_SHOTS ? [`… and ${count(shots.length - SHOWN_SHOTS, 'more shot')}.`] : [];
-  const ask = `Is the board for ${quoted(title)} right? It has ${count(shots.length, 'shot')} and lasts ${lengthOf(shots)} s.`;
+  const ask = `Is the board for ${quoted(title)} right? It has ${count(shots.length, 'shot')} and lasts ${secondsOf(shots)} s.`;
   return [...(remark ? [remark] : []), ask, ...lines, ...rest, HOW_TO_EDIT].join('\n');
 }
 

@@ -1,5 +1,5 @@
 import type { Fault } from '../runs/run.ts';
-import type { Need } from './pieces.ts';
+import type { PlannedPiece } from './pieces.ts';
 import type { Piece } from './progress.ts';
 
 /** Out of 10. A take that scores less is made again, if the film can afford it. */
@@ -19,9 +19,9 @@ export interface TakeVerdict {
 
 export interface Take extends Piece {
   take: number;
-  need: Need | null;
+  need: PlannedPiece | null;
   credits: number;
-  /** The last take of a piece that the film does without is `forgone`. */
+  /** `forgone` marks the last take of a piece that the film goes on without. */
   state: 'open' | 'judged' | 'kept' | 'forgone';
   asset: string | null;
   verdict: TakeVerdict | null;
@@ -30,13 +30,13 @@ export interface Take extends Piece {
 const isUsable = ({ asset, verdict }: Take): boolean => Boolean(asset) && verdict?.problems.length === 0;
 const scoreOf = ({ verdict }: Take): number => verdict?.score ?? PASS_MARK;
 
-type TakeDecision = { is: 'keep'; take: Take } | { is: 'retake' } | { is: 'forgo' } | { is: 'ask' };
+type TakeDecision = { is: 'keep'; take: Take } | { is: 'retake' } | { is: 'skip' } | { is: 'ask' };
 
 /**
  * Decides what follows once all of a piece's takes are judged. `spare` is the budget left after setting aside the price
  * of everything not yet made. Only a take that was delivered is retaken without asking.
  */
-export function ruleOn(
+export function decideTake(
   takes: readonly Take[],
   last: Take,
   retakes: number,
@@ -49,11 +49,11 @@ export function ruleOn(
   // On a tie the later take wins, since it was made with the critic's notes.
   const [best] = takes.filter(isUsable).sort((a, b) => scoreOf(b) - scoreOf(a) || b.take - a.take);
   if (best) return { is: 'keep', take: best };
-  return { is: last.verdict?.skipped ? 'forgo' : 'ask' };
+  return { is: last.verdict?.skipped ? 'skip' : 'ask' };
 }
 
 /** Adds the critic's notes to the prompt, except for a voice, which would say them, or a draft, which prints them. */
-export function withNotes(need: Need, { problems, notes }: TakeVerdict): Need {
+export function withNotes(need: PlannedPiece, { problems, notes }: TakeVerdict): PlannedPiece {
   const { order, model } = need;
   if (order.skill === 'voice' || order.hints) return need;
   const advice = problems.length ? 'Make it well lit, with clear and continuous movement.' : notes;
@@ -62,13 +62,13 @@ export function withNotes(need: Need, { problems, notes }: TakeVerdict): Need {
   return { ...need, order: { ...order, prompt } };
 }
 
-type Choice = { is: 'retry' } | { is: 'forgo' } | { is: 'reword'; words: string };
+type Choice = { is: 'retry' } | { is: 'skip' } | { is: 'reword'; words: string };
 
 /** Parses a person's answer about a failed piece. A very short one is not taken for a new prompt, which costs. */
-export function choiceIn({ text, value }: { text: string; value?: string }): Choice | undefined {
+export function parseChoice({ text, value }: { text: string; value?: string }): Choice | undefined {
   const said = value ?? text.trim();
   if (/^(retry|(try )?(it )?again)\W*$/i.test(said)) return { is: 'retry' };
-  if (/^(drop|skip)( it| (the|this|that) shot| shot \d+)?\W*$/i.test(said)) return { is: 'forgo' };
+  if (/^(drop|skip)( it| (the|this|that) shot| shot \d+)?\W*$/i.test(said)) return { is: 'skip' };
   const words = said.replace(/^reword\b\W*/i, '');
   return words.length >= 12 && words.length <= 1000 ? { is: 'reword', words } : undefined;
 }

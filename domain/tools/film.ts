@@ -1,14 +1,14 @@
 import { z } from 'zod';
 import { refuse } from '../errors.ts';
-import { lengthOf } from '../films/board.ts';
+import { secondsOf } from '../films/board.ts';
 import { FILM_RATE, type FilmBrief, type FilmFacts, TIERS, type Tier } from '../films/brief.ts';
 import { briefFor, modelsFor } from '../films/briefing.ts';
 import { directOffline } from '../films/offline-director.ts';
 import { filmOrder, name, text } from '../films/order.ts';
 import { PRODUCE_PHRASES, REMAKE_PHRASES, UPGRADE_PHRASES } from '../films/phrases.ts';
-import { isSpoken, type Need } from '../films/pieces.ts';
-import { costOfNeeds, costRange } from '../films/pricing.ts';
-import { inherit } from '../films/sequel.ts';
+import { isSpoken, type PlannedPiece } from '../films/pieces.ts';
+import { costOfPieces, costRange } from '../films/pricing.ts';
+import { splitByReuse } from '../films/reuse.ts';
 import { type Cost, isDraft, type Model } from '../purchases/models.ts';
 import { toTicks } from '../time.ts';
 import { count, quoted } from '../words.ts';
@@ -59,7 +59,7 @@ const produce = defineTool({
     const length = brief.seconds ? `${brief.seconds} s ` : '';
     const change = `Make the ${length}${TIER_LABELS[brief.tier]} ${quoted(title)}: ${parts.filter(Boolean).join(', ')}`;
     const on = models.length ? `, on ${namesOf(models)}` : '';
-    return filmEffect(brief, costRange(brief), title, brief.seconds ?? lengthOf(shots), change + on);
+    return filmEffect(brief, costRange(brief), title, brief.seconds ?? secondsOf(shots), change + on);
   },
 });
 
@@ -71,10 +71,10 @@ function finishedFilm({ workspace: { films = [] } }: ToolContext, title?: string
   refuse(title ? `No recent film is called ${quoted(title)}.` : 'No film is finished yet.');
 }
 
-function newVersionEffect(source: FilmFacts, brief: FilmBrief, wanted: Need[], change: string): Effect {
+function newVersionEffect(source: FilmFacts, brief: FilmBrief, wanted: PlannedPiece[], change: string): Effect {
   const { title, shots } = source.board;
-  const seconds = lengthOf(shots.filter((_, index) => !source.dropped.includes(index + 1)));
-  return filmEffect(brief, costOfNeeds(wanted, brief.retakes), title, seconds, change);
+  const seconds = secondsOf(shots.filter((_, index) => !source.dropped.includes(index + 1)));
+  return filmEffect(brief, costOfPieces(wanted, brief.retakes), title, seconds, change);
 }
 
 const upgrade = defineTool({
@@ -93,7 +93,7 @@ const upgrade = defineTool({
     }
     const models = modelsFor(context.catalogue, tier, { narration: was.narration, music: Boolean(was.models.music) });
     const brief = { ...was, tier, models, review: false, from: { film: source.id } };
-    const { wanted } = inherit(source, brief);
+    const { wanted } = splitByReuse(source, brief);
     const on = namesOf(wanted.map(({ model }) => model));
     const edits = source.edited ? '. The edits made to its project stay there, and will not be in the new film' : '';
     const change = `Move ${title} up to a ${TIER_LABELS[tier]} with the same board, on ${on}${edits}`;
@@ -126,7 +126,7 @@ const remake = defineTool({
     }
     const models = { ...was.models, ...modelsFor(context.catalogue, was.tier, { narration: false, music: false }) };
     const brief = { ...was, models, review: false, from: { film: source.id, remake: { shot, prompt, notes } } };
-    const { wanted } = inherit(source, brief);
+    const { wanted } = splitByReuse(source, brief);
     if (wanted.length === 0) {
       refuse(`Your own file is ${called}. To replace it, say: remake shot ${shot} to show ...`);
     }

@@ -43,7 +43,7 @@ export function requireConfirmed(
 }
 
 /** The rule that "always approve" makes of a plan: for its one skill, or else for anything up to its worst case. */
-export function scopeLike(
+export function ruleScopeFor(
   { reach, cost }: Plan,
   monthly: number,
 ): Pick<Rule, 'kind' | 'skill' | 'mostCredits' | 'monthly'> {

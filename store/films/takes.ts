@@ -1,4 +1,4 @@
-import type { Need } from '../../domain/films/pieces.ts';
+import type { PlannedPiece } from '../../domain/films/pieces.ts';
 import type { Piece, TakeRef } from '../../domain/films/progress.ts';
 import type { Take, TakeVerdict } from '../../domain/films/takes.ts';
 import { type Db, json } from '../db.ts';
@@ -10,7 +10,7 @@ export const insertTakes = (db: Db, film: string, takes: NewTake[]) => db.run`
   insert into film_takes (film_id, shot, part, take, need, credits)
   select ${film}, * from json_to_recordset(${json(takes)}) as (shot integer, part text, take integer, need json, credits bigint)`;
 
-/** Takes over pieces from a finished film, at no cost. `keys` are as `keyOf` writes them. */
+/** Takes over pieces from a finished film, at no cost. `keys` are as `pieceKey` writes them. */
 export const inheritTakes = (tx: Db, film: string, source: string, keys: string[]) => tx.run`
   insert into film_takes (film_id, shot, part, take, need, credits, state, asset_id, verdict)
   select ${film}, shot, part, 1, need, 0, state, asset_id, verdict from film_takes
@@ -57,7 +57,7 @@ export const markTake = (
   where (film_id, shot, part, take) = (${film}, ${shot}, ${part}, ${take})`;
 
 /** Changes what will be ordered for a piece that is not ordered yet. It may cost no more than the credits already set aside for it. */
-export const replaceNeed = (tx: Db, film: string, need: Need) => tx.run`
+export const replaceNeed = (tx: Db, film: string, need: PlannedPiece) => tx.run`
   update film_takes set need = ${json(need)}
   where (film_id, shot, part, state) = (${film}, ${need.shot}, ${need.part}, 'open') and need is not null`;
 
@@ -66,7 +66,7 @@ export const abandonTakes = (tx: Db, film: string, shot: number) => tx.run`
   update film_takes set question_id = null, credits = case when state = 'open' and part = 'clip' then 0 else credits end
   where film_id = ${film} and shot = ${shot}`;
 
-export const newTake = (need: Need, take: number, credits: number): NewTake => ({
+export const newTake = (need: PlannedPiece, take: number, credits: number): NewTake => ({
   shot: need.shot,
   part: need.part,
   take,

@@ -8,7 +8,7 @@ import { itemsOf } from '../../domain/timeline/timeline.ts';
 import { startServer } from '../../server/http/server.ts';
 import { openApi } from '../support/api.ts';
 import { openMediaKit } from '../support/media.ts';
-import { ask, contextOf, play } from '../support/scene.ts';
+import { ask, contextOf, play } from '../support/rehearsal.ts';
 import { clip, mute } from '../support/steps.ts';
 import { openStudio } from '../support/studio.ts';
 

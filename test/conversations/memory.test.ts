@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { followUp } from '../../domain/conversations/follow-up.ts';
 import { CONTEXT_TOKENS, contextOf, toSummarise } from '../../domain/conversations/memory.ts';
 import { EMPTY_TIMELINE } from '../../domain/timeline/timeline.ts';
-import { contextOf as planningContext } from '../support/scene.ts';
+import { contextOf as planningContext } from '../support/rehearsal.ts';
 
 const turn = (number, request, more = {}) => ({
   number,

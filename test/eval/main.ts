@@ -4,7 +4,7 @@ import { languageModel } from '../../adapters/llm/ask.ts';
 import { proposeWithModel } from '../../adapters/llm/planner.ts';
 import { parseEnv } from '../../config/env.ts';
 import { proposeOffline } from '../../domain/offline-planner/planner.ts';
-import { play } from '../support/scene.ts';
+import { play } from '../support/rehearsal.ts';
 import { casesIn, type Planner, score } from './score.ts';
 
 const { values, positionals } = parseArgs({ options: { show: { type: 'boolean' } }, allowPositionals: true });

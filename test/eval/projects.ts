@@ -1,7 +1,7 @@
 import { analysisKey } from '../../domain/planning/rehearsal-state.ts';
 import type { Analyses } from '../../domain/projects/analysis.ts';
 import { toTicks } from '../../domain/time.ts';
-import { type Situation, threeClips, timelineOf } from '../support/scene.ts';
+import { type Situation, threeClips, timelineOf } from '../support/rehearsal.ts';
 
 const SENTENCE_SECONDS = 4;
 export const PAUSE_SECONDS = 1;

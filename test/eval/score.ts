@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import type { PlanningContext } from '../../domain/planning/context.ts';
 import type { Proposal } from '../../domain/planning/plan.ts';
 import { toTicks } from '../../domain/time.ts';
-import { contextOf, type Outcome, outcomeOf, type Situation } from '../support/scene.ts';
+import { contextOf, type Outcome, outcomeOf, type Situation } from '../support/rehearsal.ts';
 import { type Fact, factsOf } from './facts.ts';
 import { PROJECTS } from './projects.ts';
 

@@ -1,19 +1,19 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { assemble } from '../../domain/films/assembly.ts';
-import { lengthOf, secondsToSay } from '../../domain/films/board.ts';
+import { secondsOf, secondsToSay } from '../../domain/films/board.ts';
 import { directOffline } from '../../domain/films/offline-director.ts';
-import { keyframeSize, needsOf } from '../../domain/films/pieces.ts';
-import { costOfNeeds } from '../../domain/films/pricing.ts';
+import { keyframeSize, planPieces } from '../../domain/films/pieces.ts';
+import { costOfPieces } from '../../domain/films/pricing.ts';
 import { acceptBoard, editBoard } from '../../domain/films/review.ts';
 import { readScript } from '../../domain/films/script.ts';
-import { choiceIn, ruleOn } from '../../domain/films/takes.ts';
+import { decideTake, parseChoice } from '../../domain/films/takes.ts';
 import { DRAFT_MODELS } from '../../domain/purchases/draft-models.ts';
 import { FAL_MODELS } from '../../domain/purchases/fal-models.ts';
 import { toTicks } from '../../domain/time.ts';
 import { applyCommands, commandsFor } from '../../domain/timeline/commands.ts';
 import { durationOf, EMPTY_TIMELINE, endOf, itemsOf } from '../../domain/timeline/timeline.ts';
-import { ask, assetOf, contextOf, play } from '../support/scene.ts';
+import { ask, assetOf, contextOf, play } from '../support/rehearsal.ts';
 
 const drafts = { models: DRAFT_MODELS, unavailable: {} };
 const everything = { models: [...FAL_MODELS, ...DRAFT_MODELS], unavailable: {} };
@@ -58,12 +58,12 @@ describe('the card', () => {
         fc.pre(step !== undefined);
         const { brief, cost } = step.effect;
         const board = acceptBoard(directOffline(brief), brief);
-        const price = costOfNeeds(needsOf(brief, board), brief.retakes);
+        const price = costOfPieces(planPieces(brief, board), brief.retakes);
         expect(price.low).toBeGreaterThanOrEqual(cost.low);
         expect(price.high).toBeLessThanOrEqual(cost.high);
         expect(board.shots.length).toBeGreaterThanOrEqual(brief.shots.min);
         expect(board.shots.length).toBeLessThanOrEqual(brief.shots.max);
-        if (order.seconds) expect(lengthOf(board.shots)).toBe(order.seconds);
+        if (order.seconds) expect(secondsOf(board.shots)).toBe(order.seconds);
         expect(new Set(board.shots.flatMap(({ asset }) => asset ?? [])).size).toBe(own);
       }),
       seeded,
@@ -99,7 +99,7 @@ describe('the card', () => {
   test("an earlier film's character is a reference for every keyframe, and never a shot", () => {
     const characters = [{ name: 'Mara', look: 'A red scarf', photo: 'photo-0.jpg' }];
     const brief = briefOf({ about: 'a picnic', tier: 'stills', shots: 2, characters }, photos(1));
-    const stills = needsOf(brief, acceptBoard(directOffline(brief), brief)).filter(({ part }) => part === 'still');
+    const stills = planPieces(brief, acceptBoard(directOffline(brief), brief)).filter(({ part }) => part === 'still');
     expect(stills.map(({ order }) => order.files)).toEqual([['photo-0.jpg'], ['photo-0.jpg']]);
   });
 
@@ -109,7 +109,7 @@ describe('the card', () => {
     expect(keyframeSize({ ...brief, models: { ...brief.models, video } })).toEqual({ width: 900, height: 900 });
     const board = directOffline(brief);
     board.shots[0].seconds = 3.5;
-    const clips = needsOf(brief, board).filter(({ part }) => part === 'clip');
+    const clips = planPieces(brief, board).filter(({ part }) => part === 'clip');
     expect(clips.map(({ order }) => order.seconds)).toEqual([4, 15]);
   });
 });
@@ -165,7 +165,7 @@ describe('review', () => {
 
 describe('takes', () => {
   const take = (number, verdict, asset = 'asset') => ({ take: number, asset, verdict: { problems: [], ...verdict } });
-  const rule = (takes, spare = 100) => ruleOn(takes, takes.at(-1), 1, 10, spare);
+  const rule = (takes, spare = 100) => decideTake(takes, takes.at(-1), 1, 10, spare);
 
   test('a poor take is retaken once, if there are credits to spare, and the better is kept', () => {
     expect(rule([take(1, { score: 3 })])).toEqual({ is: 'retake' });
@@ -180,8 +180,8 @@ describe('takes', () => {
   });
 
   test('a stray word is not spent on as a new prompt', () => {
-    expect(['no', 'stop', 'hmm?'].map((text) => choiceIn({ text }))).toEqual([undefined, undefined, undefined]);
-    expect(choiceIn({ text: 'Drop the shot.' })).toEqual({ is: 'forgo' });
+    expect(['no', 'stop', 'hmm?'].map((text) => parseChoice({ text }))).toEqual([undefined, undefined, undefined]);
+    expect(parseChoice({ text: 'Drop the shot.' })).toEqual({ is: 'skip' });
   });
 });
 

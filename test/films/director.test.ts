@@ -2,10 +2,10 @@ import { afterAll, beforeAll, expect, inject, test } from 'vitest';
 import { languageModel } from '../../adapters/llm/ask.ts';
 import { directOnModel } from '../../adapters/llm/director.ts';
 import { parseEnv } from '../../config/env.ts';
-import { lengthOf } from '../../domain/films/board.ts';
+import { secondsOf } from '../../domain/films/board.ts';
 import { startFalDouble } from '../support/fal-double.ts';
 import { startOpenAiDouble } from '../support/openai-double.ts';
-import { contextOf, play } from '../support/scene.ts';
+import { contextOf, play } from '../support/rehearsal.ts';
 import { openStudio } from '../support/studio.ts';
 import { answer, tinyFilm } from './films.ts';
 
@@ -81,7 +81,7 @@ test('a board too long for one reply is written in parts that keep one cast and 
   const part = (length, title) => ({ json: { ...BOARD, title, shots: Array(length).fill(shot('She bakes')) } });
   model.queue.push(part(40, 'Early Rise'), part(5, 'Another title'));
   const { board } = await directOnModel(languageModel(parseEnv(model.env)), effect.brief, []);
-  expect([board.title, board.shots.length, lengthOf(board.shots)]).toEqual(['Early Rise', 45, 90]);
+  expect([board.title, board.shots.length, secondsOf(board.shots)]).toEqual(['Early Rise', 45, 90]);
 });
 
 /** A sunny six-shot film, steered while only its last shot is not yet started. */

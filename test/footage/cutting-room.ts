@@ -41,7 +41,7 @@ export function faceAt(x: string): string {
 
 /** A project in memory, whose footage tools see real analyses of real files. */
 export function openCuttingRoom(kit: MediaKit) {
-  const world = {
+  const state = {
     chain: 'run',
     timeline: EMPTY_TIMELINE,
     workspace: { settings: workspaceSettings.parse({}) },
@@ -52,26 +52,26 @@ export function openCuttingRoom(kit: MediaKit) {
   let steps = 0;
 
   function edit(...commands: Command[]): void {
-    world.timeline = applyCommands(world.timeline, commands);
+    state.timeline = applyCommands(state.timeline, commands);
   }
 
-  function scene() {
+  function toolContext() {
     const progress = { results: new Map(), pending: new Map(), promised: new Map(), makers: new Map() };
-    return toolContextFor(steps, world, { ...progress, timeline: world.timeline }, new Set());
+    return toolContextFor(steps, state, { ...progress, timeline: state.timeline }, new Set());
   }
 
   async function effectOf(name: string, input: object) {
     const tool = FOOTAGE_TOOLS.find((each) => each.name === `footage.${name}`);
     try {
-      return tool.effect(tool.input.parse(input), scene());
+      return tool.effect(tool.input.parse(input), toolContext());
     } catch (error) {
       if (error instanceof NotLoaded) {
-        for (const request of error.wanted.analyses) world.analyses.set(analysisKey(request), null);
+        for (const request of error.wanted.analyses) state.analyses.set(analysisKey(request), null);
       } else if (error instanceof NotAnalysed) {
         for (const { asset, kind } of error.requests) {
-          const transcript = world.analyses.get(analysisKey({ asset, kind: 'transcript' })) as Transcript;
-          const result = await analyse(kit.services, world.assets.get(asset), kind, undefined, transcript);
-          world.analyses.set(analysisKey({ asset, kind }), result);
+          const transcript = state.analyses.get(analysisKey({ asset, kind: 'transcript' })) as Transcript;
+          const result = await analyse(kit.services, state.assets.get(asset), kind, undefined, transcript);
+          state.analyses.set(analysisKey({ asset, kind }), result);
         }
       } else throw error;
       return effectOf(name, input);
@@ -80,17 +80,17 @@ export function openCuttingRoom(kit: MediaKit) {
 
   return {
     edit,
-    assets: world.assets as Map<string, Asset>,
+    assets: state.assets as Map<string, Asset>,
     get timeline() {
-      return world.timeline;
+      return state.timeline;
     },
 
     async add(path: string, transcript?: Transcript): Promise<void> {
       const asset = await kit.asset(path);
-      world.assets.set(asset.id, asset);
-      if (transcript) world.analyses.set(analysisKey({ asset: asset.id, kind: 'transcript' }), transcript);
+      state.assets.set(asset.id, asset);
+      if (transcript) state.analyses.set(analysisKey({ asset: asset.id, kind: 'transcript' }), transcript);
       steps++;
-      edit(...append(world.timeline, asset, scene().newId));
+      edit(...append(state.timeline, asset, toolContext().newId));
     },
 
     async run(name: string, input = {}) {

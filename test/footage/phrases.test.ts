@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { proposeOffline } from '../../domain/offline-planner/planner.ts';
-import { contextOf } from '../support/scene.ts';
+import { contextOf } from '../support/rehearsal.ts';
 
 function callsFor(request) {
   const { options, blockers } = proposeOffline(contextOf(request));

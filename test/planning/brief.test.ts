@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { briefIn } from '../../domain/planning/brief.ts';
 import { briefAdditions } from '../../domain/planning/brief-card.ts';
-import { ask, contextOf } from '../support/scene.ts';
+import { ask, contextOf } from '../support/rehearsal.ts';
 
 const MARKDOWN = `# Spring launch
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { makeCard, rehearseWithinLimit, withoutSteps } from '../../domain/planning/card.ts';
-import { contextOf, rehearsalStateOf, timelineOf } from '../support/scene.ts';
+import { contextOf, rehearsalStateOf, timelineOf } from '../support/rehearsal.ts';
 import { clip, image, mute, place, remove } from '../support/steps.ts';
 
 const SEEDED = { seed: 20270102, numRuns: 150 };

@@ -8,7 +8,7 @@ import { withModelChoice } from '../../domain/planning/proposed-steps.ts';
 import { TOOLS } from '../../domain/tools/table.ts';
 import { tokensIn } from '../../domain/words.ts';
 import { startOpenAiDouble, strictModeProblems } from '../support/openai-double.ts';
-import { ask, contextOf, EVERY_SKILL, outcomeOf, play, timelineOf } from '../support/scene.ts';
+import { ask, contextOf, EVERY_SKILL, outcomeOf, play, timelineOf } from '../support/rehearsal.ts';
 
 const server = await startOpenAiDouble();
 afterAll(() => server.close());

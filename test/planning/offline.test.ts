@@ -6,7 +6,7 @@ import { itemsOf, mainItems } from '../../domain/timeline/timeline.ts';
 import { TOOLS } from '../../domain/tools/table.ts';
 import { PROJECTS } from '../eval/projects.ts';
 import { casesIn, score } from '../eval/score.ts';
-import { ask, contextOf, itemOf, timelineOf } from '../support/scene.ts';
+import { ask, contextOf, itemOf, timelineOf } from '../support/rehearsal.ts';
 
 const EXAMPLES = [...TOOLS.values()].flatMap(({ name, examples }) => examples.map((example) => [name, example]));
 const names = ({ after }) => mainItems(after).map(({ name }) => name.replace('.mp4', ''));

@@ -4,7 +4,7 @@ import { hashOf } from '../../domain/hash.ts';
 import { frameLength, snap, toSeconds, toTicks } from '../../domain/time.ts';
 import { applyCommands, command } from '../../domain/timeline/commands.ts';
 import { durationOf, endOf, itemsOf, mainItems, timeline as timelineShape } from '../../domain/timeline/timeline.ts';
-import { ask, contextOf, itemOf, play, threeClips, timelineOf } from '../support/scene.ts';
+import { ask, contextOf, itemOf, play, threeClips, timelineOf } from '../support/rehearsal.ts';
 
 const spans = (items) =>
   items.map((item) => [item.name.replace(/\.\w+$/, ''), toSeconds(item.start), toSeconds(endOf(item))]);

@@ -6,7 +6,7 @@ import { valueAt } from '../../domain/timeline/keyframes.ts';
 import { durationOf, endOf, itemsOf, timeline as timelineShape } from '../../domain/timeline/timeline.ts';
 import { pack } from '../../domain/tools/plugins/pack.ts';
 import { verifyPack } from '../../domain/tools/plugins/signing.ts';
-import { ask, contextOf, itemOf } from '../support/scene.ts';
+import { ask, contextOf, itemOf } from '../support/rehearsal.ts';
 import { NEON, signedByNewKey } from './neon.ts';
 
 const designed = ({ after }) => itemsOf(after).filter((item) => item.style?.design);

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { proposeOffline } from '../../domain/offline-planner/planner.ts';
 import { dueTime } from '../../domain/publishing/timing.ts';
-import { ask, contextOf, play } from '../support/scene.ts';
+import { ask, contextOf, play } from '../support/rehearsal.ts';
 
 const account = (platform, name, more = {}) => ({
   id: `${platform} ${name}`,

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { makeCard } from '../../domain/planning/card.ts';
 import { recipeKey } from '../../domain/planning/rehearsal-state.ts';
 import { covers } from '../../domain/workspaces/rules.ts';
-import { contextOf, play, rehearsalStateOf } from '../support/scene.ts';
+import { contextOf, play, rehearsalStateOf } from '../support/rehearsal.ts';
 import { image, mute, place, remove } from '../support/steps.ts';
 
 const SEEDED = { seed: 20270102, numRuns: 100 };
