@@ -2,16 +2,9 @@ import { z } from 'zod';
 import type { Env } from '../../config/env.ts';
 import { type FailureCause, Refusal } from '../../domain/errors.ts';
 import { VISIBILITIES, type Visibility } from '../../domain/publishing/post.ts';
-import {
-  bodyOf,
-  CHUNK_BYTES,
-  CHUNK_MS,
-  chunkHeaders,
-  oauthSignIn,
-  type Platform,
-  request,
-  StaleToken,
-} from './platform.ts';
+import { oauthSignIn } from './oauth.ts';
+import { CHUNK_BYTES, type Platform, StaleToken } from './platform.ts';
+import { bodyOf, CHUNK_MS, chunkHeaders, request } from './request.ts';
 
 const PRIVACY: Partial<Record<Visibility, string>> = {
   private: 'SELF_ONLY',

@@ -1,19 +1,9 @@
 import { z } from 'zod';
 import type { Env } from '../../config/env.ts';
 import { Refusal } from '../../domain/errors.ts';
-import {
-  bodyOf,
-  CHUNK_BYTES,
-  CHUNK_MS,
-  chunkHeaders,
-  oauthSignIn,
-  type Platform,
-  type PlatformReply,
-  type PostProgress,
-  RateLimited,
-  request,
-  StaleToken,
-} from './platform.ts';
+import { oauthSignIn } from './oauth.ts';
+import { CHUNK_BYTES, type Platform, type PostProgress, RateLimited, StaleToken } from './platform.ts';
+import { bodyOf, CHUNK_MS, chunkHeaders, type PlatformReply, request } from './request.ts';
 
 const MAX_SECONDS = 12 * 3600;
 

@@ -5,16 +5,7 @@ import { A, ADD, OF } from '../../offline-planner/vocabulary.ts';
 import { reference } from '../../planning/references.ts';
 import { type Ticks, toTicks } from '../../time.ts';
 import { animate, mapKeyframes, restingValue } from '../../timeline/keyframes.ts';
-import {
-  easing as curve,
-  type Item,
-  isPicture,
-  isText,
-  isVisible,
-  itemsOf,
-  type Keyframe,
-  mainItems,
-} from '../../timeline/timeline.ts';
+import { easing, type Item, isPicture, isVisible, itemsOf, type Keyframe, mainItems } from '../../timeline/timeline.ts';
 import { editItems, nameOf, selectItems } from '../editing/items.ts';
 import { scope, seconds } from '../inputs.ts';
 import { defineTool, type Tool } from '../tool.ts';
@@ -83,7 +74,7 @@ const pop = defineTool({
     phrase(
       `animate {target:items}|${ADD} ${A} animation (to|on) {target:items}`,
       ({ target }, { findItems }): object | undefined => {
-        if (!target || !findItems(target).every(isText)) return undefined;
+        if (!target || !findItems(target).every(({ kind }) => kind === 'text')) return undefined;
         throw new Unclear('How should it move?', ['with a pop', 'with a bounce', 'with a slide in', 'with a pulse']);
       },
     ),
@@ -207,10 +198,10 @@ const CURVE = '(ease (in [and] [ease] out #easing=inOut|in #easing=in|out #easin
 const MOTION = `(the (animation|animations|motion|keyframes|easing) [${OF} {target:scope}]|
   {target:items} ['s] (animation|motion|easing))`;
 
-const easing = defineTool({
+const easingTool = defineTool({
   name: 'motion.easing',
   description: 'Change how the animations that items already have speed up and slow down.',
-  input: z.object({ target: scope, easing: curve.default('inOut') }),
+  input: z.object({ target: scope, easing: easing.default('inOut') }),
   risk: 'edits',
   examples: ['fade in the title and make the animation linear'],
   phrases: [
@@ -230,4 +221,4 @@ const easing = defineTool({
   },
 });
 
-export const ANIMATION_TOOLS: Tool[] = [slide, pop, bounce, pulse, kenBurns, easing];
+export const ANIMATION_TOOLS: Tool[] = [slide, pop, bounce, pulse, kenBurns, easingTool];

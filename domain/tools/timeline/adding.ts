@@ -18,8 +18,6 @@ import {
   MAIN_TRACK,
   type MediaItem,
   mainItems,
-  type Track,
-  trackEnd,
 } from '../../timeline/timeline.ts';
 import { quoted } from '../../words.ts';
 import { edit, editItems, nameOf, selectItems, withFields } from '../editing/items.ts';
@@ -112,7 +110,7 @@ const add = defineTool({
     const anchors = target ? context.items(target) : [];
     const anchorEnd = extentOf(anchors).end;
     const beside = target && (side === 'after' ? anchorEnd : anchors[0]?.start);
-    const pictureEnd = trackEnd(timeline.tracks[0] as Track);
+    const pictureEnd = extentOf(mainItems(timeline)).end;
 
     if (asset.kind !== 'audio') {
       if (background || (target && side === 'over'))

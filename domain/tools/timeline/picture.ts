@@ -5,15 +5,7 @@ import { askFor, phrase, Unclear } from '../../offline-planner/phrase.ts';
 import { A, A_BIT, A_LOT, ADD, FIX_IT, OF, REMOVE } from '../../offline-planner/vocabulary.ts';
 import { group, reference } from '../../planning/references.ts';
 import { formatSeconds } from '../../time.ts';
-import {
-  effectOf,
-  endOf,
-  type Item,
-  isPicture,
-  itemsOf,
-  mainItems,
-  transition as transitionShape,
-} from '../../timeline/timeline.ts';
+import { effectOf, endOf, type Item, isPicture, itemsOf, mainItems, transition } from '../../timeline/timeline.ts';
 import { count } from '../../words.ts';
 import { editItems, itemsToGrade, nameOf, selectItems, withEffect, withFields } from '../editing/items.ts';
 import { scope, seconds, toLength } from '../inputs.ts';
@@ -157,12 +149,12 @@ const BETWEEN = `(between ({pair:items}|[all|each|every] (clip|clips|cut|cuts|sh
     [going|leading] (into|before) {target:items}|after {earlier:item}|[going] from {:items} (to|into) {target:items}|
     (to|on|at) (all [the]|every|each|the) (cut|cuts)|(to|on) {:whole}|everywhere|throughout)`;
 
-const transition = defineTool({
+const transitionTool = defineTool({
   name: 'timeline.transition',
   description: 'Blend one clip into the next. The length of the timeline stays the same.',
   input: z.object({
     target: reference.optional().describe('The clips that it leads into; every cut when left out'),
-    kind: z.enum([...transitionShape.shape.kind.options, 'none']).default('dissolve'),
+    kind: z.enum([...transition.shape.kind.options, 'none']).default('dissolve'),
     seconds: seconds.max(10).default(0.5),
   }),
   risk: 'edits',
@@ -217,4 +209,4 @@ const transition = defineTool({
   },
 });
 
-export const PICTURE_TOOLS: Tool[] = [grade, transition];
+export const PICTURE_TOOLS: Tool[] = [grade, transitionTool];

@@ -1,0 +1,39 @@
+import type { RequestInit } from 'undici';
+import type { z } from 'zod';
+import { fetchGuarded } from '../http/transfer.ts';
+import { RateLimited, type Upload } from './platform.ts';
+
+const CALL_MS = 30_000;
+
+export const CHUNK_MS = 600_000;
+
+export interface PlatformReply {
+  status: number;
+  header(name: string): string | null;
+  text: string;
+}
+
+/** One request, with no redirect and no resend. `proxy` is the operator's stand-in for all of a platform's hosts. */
+export async function request(address: string, proxy: string | undefined, init: RequestInit, withinMs = CALL_MS) {
+  const signal = AbortSignal.any([AbortSignal.timeout(withinMs), ...(init.signal ? [init.signal] : [])]);
+  const response = await fetchGuarded(address, proxy, { ...init, signal });
+  const { status, headers } = response;
+  const reply: PlatformReply = { status, header: (name) => headers.get(name), text: await response.text() };
+  if (reply.status === 429) throw new RateLimited(`${new URL(address).host} is limiting requests.`);
+  if (reply.status >= 500) throw new Error(`${new URL(address).host} answered with status ${reply.status}.`);
+  return reply;
+}
+
+/** The error quotes none of the reply, which may hold a token. */
+export function bodyOf<Shape extends z.ZodType>({ text, status }: PlatformReply, shape: Shape) {
+  try {
+    return shape.parse(JSON.parse(text));
+  } catch {
+    throw new Error(`The platform's reply, with status ${status}, could not be read.`);
+  }
+}
+
+export const chunkHeaders = (start: number, chunk: Buffer, { bytes }: Upload) => ({
+  'content-type': 'video/mp4',
+  'content-range': `bytes ${start}-${start + chunk.length - 1}/${bytes}`,
+});
