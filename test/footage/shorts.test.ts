@@ -114,7 +114,7 @@ test('shorts never overlap, break a word or pass their longest length', () => {
         at += gap + length;
         return { text, start: frames(at - length), end: frames(at) };
       });
-      const lengths = { least: toTicks(1), ideal: toTicks(4), most: toTicks(8) };
+      const lengths = { min: toTicks(1), ideal: toTicks(4), max: toTicks(8) };
       const boundaries = boundariesOf(words, [words], frames(at), fps);
       const shorts = bestPassages(boundaries, wanted, lengths, { speech: words, highlights: [] });
       expect(shorts.length).toBeGreaterThan(0);

@@ -188,8 +188,8 @@ test('no cut touches padded speech, and every cut is whole frames, at any rate, 
         ranges.map(([at, ms]) => ({ start: toTicks(at / 1000), end: toTicks((at + ms) / 1000) })),
       );
       const clip = { asset: 'a', start: 7 * frameLength(fps), duration: 300 * frameLength(fps), sourceStart, speed };
-      const heard = new Map([['a', { sound, signal: sound, words: [] }]]);
-      const cuts = pausesToCut({ targets: [clip], others: [], heard }, { shortestPause: toTicks(0.4), padding, fps });
+      const analyses = new Map([['a', { sound, signal: sound, words: [] }]]);
+      const cuts = pausesToCut({ targets: [clip], others: [], analyses, minPause: toTicks(0.4), padding, fps });
       for (const { start, end } of cuts) {
         expect([start % frameLength(fps), end % frameLength(fps)]).toEqual([0, 0]);
         expect(clippedTo(onTimeline(clip, sound), { start: start - padding, end: end + padding })).toEqual([]);
