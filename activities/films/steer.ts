@@ -131,7 +131,8 @@ export function applySteerIfAnswered(db: Db, ref: FilmRef): Promise<'unwritten' 
     const production = await productionOf(tx, film);
     for (const { number, shot } of steered(held, steer)) {
       await rewriteShot(tx, film.id, number, shot);
-      for (const need of planShot(production, shot, number).filter(isPicturePiece)) await replaceNeed(tx, film.id, need);
+      for (const need of planShot(production, shot, number).filter(isPicturePiece))
+        await replaceNeed(tx, film.id, need);
     }
     const shots = held.map(({ number }) => number);
     const { direction, by, rewritten } = steer;

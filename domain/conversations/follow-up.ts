@@ -1,4 +1,4 @@
-import { lengthOf } from '../films/board.ts';
+import { secondsOf } from '../films/board.ts';
 import { Clause } from '../offline-planner/clause.ts';
 import { phrase } from '../offline-planner/phrase.ts';
 import { parseContextFor } from '../offline-planner/plan-builder.ts';
@@ -45,7 +45,7 @@ export function followUp(context: PlanningContext, earlier: Turn[]): Proposal | 
     | undefined;
   const shots = context.workspace.films?.[0]?.board.shots;
   const change =
-    film && durationOf(context.timeline) === 0 && changeTo(context, film.seconds ?? (shots && lengthOf(shots)));
+    film && durationOf(context.timeline) === 0 && changeTo(context, film.seconds ?? (shots && secondsOf(shots)));
   if (!change) return undefined;
   const why = 'The last film again, with this changed';
   const step = { tool: 'film.produce', input: { ...film, ...change }, words: context.request, why };
