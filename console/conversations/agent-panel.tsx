@@ -16,7 +16,7 @@ const Welcome = () => (
 );
 
 export function AgentPanel({ draft }: { draft: Draft }) {
-  const { project, head } = draft;
+  const { project } = draft;
   const chosen = useSearchParams()[0].get('conversation');
   const all = useApi('listConversations', { project }, { pollMs: SLOW_POLL_MS });
   const id = chosen ?? all.data?.[0]?.id;
@@ -37,14 +37,7 @@ export function AgentPanel({ draft }: { draft: Draft }) {
       ) : (
         <QueryView query={all}>{() => <Welcome />}</QueryView>
       )}
-      <Composer
-        project={project}
-        revision={head}
-        empty={draft.query.data?.seconds === 0}
-        unsaved={draft.steps.length > 0}
-        conversation={id}
-        turns={current.data?.turns ?? []}
-      />
+      <Composer draft={draft} conversation={id} turns={current.data?.turns ?? []} />
     </>
   );
 }

@@ -1,7 +1,7 @@
 import { Check, Paperclip, Plus, X } from 'lucide-react';
 import type { Asset } from '../data/types.ts';
 import { AssetPicker } from '../library/asset-picker.tsx';
-import { Button } from '../ui/button.tsx';
+import { Button, Chip } from '../ui/button.tsx';
 import { DialogButton } from '../ui/dialog.tsx';
 
 interface AttachmentsProps {
@@ -13,15 +13,9 @@ const without = (attached: Asset[], { id }: Asset) => attached.filter((each) => 
 
 export const AttachedChips = ({ attached, onChange }: AttachmentsProps) =>
   attached.map((asset) => (
-    <button
-      key={asset.id}
-      type="button"
-      className="chip"
-      aria-label={`Detach ${asset.name}`}
-      onClick={() => onChange(without(attached, asset))}
-    >
+    <Chip key={asset.id} aria-label={`Detach ${asset.name}`} onClick={() => onChange(without(attached, asset))}>
       <span className="truncate">{asset.name}</span> <X />
-    </button>
+    </Chip>
   ));
 
 export const AttachButton = ({ attached, onChange }: AttachmentsProps) => (

@@ -11,7 +11,8 @@ import { useHasRole } from '../data/session.ts';
 import { useSessionStorage } from '../data/session-storage.ts';
 import type { Asset } from '../data/types.ts';
 import { usePlayhead, useSelection } from '../projects/editor-state.tsx';
-import { Button } from '../ui/button.tsx';
+import type { Draft } from '../projects/use-draft.ts';
+import { Button, Chip } from '../ui/button.tsx';
 import { timecode } from '../ui/format.ts';
 import { Notice } from '../ui/notice.tsx';
 import { useShortcuts } from '../ui/shortcuts.ts';
@@ -22,16 +23,9 @@ import { Microphone } from './microphone.tsx';
 import { type RequestOptions, RequestOptionsButton } from './request-options.tsx';
 import { Suggestions } from './suggestions.tsx';
 
-interface ComposerProps {
-  project: string;
-  revision: number;
-  conversation?: string;
-  turns: Turn[];
-  empty: boolean;
-  unsaved: boolean;
-}
-
-export function Composer({ project, revision, conversation, turns, empty, unsaved }: ComposerProps) {
+export function Composer({ draft, conversation, turns }: { draft: Draft; conversation?: string; turns: Turn[] }) {
+  const { project, head, steps } = draft;
+  const empty = draft.query.data?.seconds === 0;
   const [text, setText] = useSessionStorage(`request ${project}`, '');
   const [options, setOptions] = useSessionStorage<RequestOptions>('request options', {});
   const [refs, setRefs] = useState<Asset[]>([]);
@@ -61,6 +55,10 @@ export function Composer({ project, revision, conversation, turns, empty, unsave
     setText(next);
     if (error) reset();
   }
+  function suggest(request: string) {
+    changeText(request);
+    textarea.current?.focus();
+  }
   async function submit(steeredTurn: Turn | undefined) {
     if (steeredTurn) toast(await requireAccepted(call('steerRun', { run: steeredTurn.run, text })));
     // Always queued, since the page may not show the last turn yet. With no turn open, it starts at once.
@@ -78,26 +76,18 @@ export function Composer({ project, revision, conversation, turns, empty, unsave
   const send = (steeredTurn?: Turn) => canSend && !isPending && mutate(steeredTurn);
 
   return (
-    <div className="composer">
+    <div className="composer flex-column">
       {!text && openTurns.length === 0 && (
-        <Suggestions
-          project={project}
-          version={[revision, turns.length]}
-          onChoose={(request) => {
-            changeText(request);
-            textarea.current?.focus();
-          }}
-        />
+        <Suggestions project={project} version={[head, turns.length]} onChoose={suggest} />
       )}
-      {unsaved && text && (
+      {steps.length > 0 && text && (
         <Notice tone="warn">The agent plans on the saved timeline, without your unsaved edits.</Notice>
       )}
       {error && (!variables || startedTurn) && <Notice tone="bad">{errorMessage(error)}</Notice>}
       <div className="composer-box">
         <div className="row">
           {!empty && (
-            <button
-              type="button"
+            <Chip
               className="chip focus"
               aria-pressed={sendsFocus}
               title="Send the selection and the playhead with the request"
@@ -105,7 +95,7 @@ export function Composer({ project, revision, conversation, turns, empty, unsave
             >
               <Crosshair /> {selection.length > 0 && `${count(selection.length, 'item')} · `}
               {timecode(playhead)}
-            </button>
+            </Chip>
           )}
           <AttachedChips attached={refs} onChange={setRefs} />
         </div>
@@ -129,7 +119,7 @@ export function Composer({ project, revision, conversation, turns, empty, unsave
             send();
           }}
         />
-        <div className="composer-tools">
+        <div className="composer-tools flex-row">
           <AttachButton attached={refs} onChange={setRefs} />
           <RequestOptionsButton options={options} onChange={setOptions} />
           <span className="spacer" />

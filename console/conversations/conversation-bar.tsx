@@ -2,7 +2,7 @@ import { Forward, Search, SquarePen } from 'lucide-react';
 import { call, type OutputOf } from '../../client/http.ts';
 import { ActionButton } from '../ui/button.tsx';
 import { DialogButton, FormButton } from '../ui/dialog.tsx';
-import { Field, Options } from '../ui/fields.tsx';
+import { Field, Picker } from '../ui/fields.tsx';
 import { number } from '../ui/format.ts';
 import { toast } from '../ui/toasts.tsx';
 import { type Conversation, openConversation } from './conversation.ts';
@@ -11,20 +11,15 @@ import { ConversationSearch } from './search.tsx';
 function ContextGauge({ conversation: { id, context } }: { conversation: Conversation }) {
   const { tokens, limit, compactedTurns } = context;
   const percent = Math.min(100, Math.round((100 * tokens) / limit));
-  const ring = (
-    <i className="gauge" style={{ background: `conic-gradient(var(--good) ${percent}%, var(--line-strong) 0)` }} />
+  const gauge = (
+    <>
+      <i className="gauge" style={{ background: `conic-gradient(var(--good) ${percent}%, var(--line-strong) 0)` }} />{' '}
+      {percent}%
+    </>
   );
   return (
     <FormButton
-      button={{
-        tone: 'quiet',
-        label: `Context ${percent}% full`,
-        children: (
-          <>
-            {ring} {percent}%
-          </>
-        ),
-      }}
+      button={{ tone: 'quiet', label: `Context ${percent}% full`, children: gauge }}
       needs="editor"
       title="Context"
       submit="Compact now"
@@ -51,17 +46,16 @@ export function ConversationBar({ project, all, current }: BarProps) {
     `${all.some(({ id }) => id === forkedFrom) ? 'Continued: ' : ''}${title || 'New conversation'}`;
   const titles = Object.fromEntries([...all, ...(current ? [current] : [])].map((each) => [each.id, titleOf(each)]));
   return (
-    <div className="conversation-bar">
+    <div className="conversation-bar flex-row">
       {!current && <strong>New conversation</strong>}
       {current && (
         <>
-          <select
-            aria-label="Conversation"
+          <Picker
+            label="Conversation"
+            options={titles}
             value={current.id}
-            onChange={({ target }) => openConversation({ id: target.value, project })}
-          >
-            <Options options={titles} />
-          </select>
+            onChange={(id) => openConversation({ id, project })}
+          />
           <ContextGauge conversation={current} />
           <FormButton
             button={{ tone: 'quiet', icon: Forward, label: 'Hand off' }}

@@ -2,7 +2,8 @@ import { SlidersHorizontal } from 'lucide-react';
 import type { InputOf } from '../../client/http.ts';
 import { POSTURE_LABELS } from '../data/labels.ts';
 import { FormButton } from '../ui/dialog.tsx';
-import { Field, Select } from '../ui/fields.tsx';
+import { Field, NumberField, Select } from '../ui/fields.tsx';
+import { joinFacts } from '../ui/format.ts';
 
 const THINKING = {
   '': 'The model’s default',
@@ -23,7 +24,7 @@ interface RequestOptionsProps {
 
 export function RequestOptionsButton({ options, onChange }: RequestOptionsProps) {
   const { posture, model, thinking, budget } = options;
-  const summary = [posture, model, thinking, budget !== undefined && `≤ ${budget}`].filter(Boolean).join(' · ');
+  const summary = joinFacts(posture, model, thinking, budget !== undefined && `≤ ${budget}`);
   return (
     <FormButton
       button={{
@@ -57,7 +58,7 @@ export function RequestOptionsButton({ options, onChange }: RequestOptionsProps)
         help="A model’s name, or “offline” to plan without one."
       />
       <Select label="Thinking" name="thinking" defaultValue={thinking} options={THINKING} />
-      <Field label="Budget, in credits" name="budget" type="number" min={0} defaultValue={budget} placeholder="None" />
+      <NumberField label="Budget, in credits" name="budget" min={0} defaultValue={budget} placeholder="None" />
     </FormButton>
   );
 }

@@ -1,4 +1,5 @@
 import { useApi } from '../data/queries.ts';
+import { Chip } from '../ui/button.tsx';
 
 interface SuggestionsProps {
   project: string;
@@ -12,9 +13,9 @@ export function Suggestions({ project, version, onChoose }: SuggestionsProps) {
   return (
     <fieldset className="row" aria-label="Suggestions">
       {requests?.map((request) => (
-        <button key={request} type="button" className="chip" onClick={() => onChoose(request)}>
+        <Chip key={request} onClick={() => onChoose(request)}>
           <span className="truncate">{request}</span>
-        </button>
+        </Chip>
       ))}
     </fieldset>
   );

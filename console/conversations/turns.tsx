@@ -15,7 +15,7 @@ import { type Conversation, openConversation, type Turn } from './conversation.t
 const PAGE_SIZE = 8;
 
 const TurnTools = ({ conversation, turn }: { conversation: string; turn: number }) => (
-  <span className="turn-tools">
+  <span className="turn-tools flex-row">
     <ActionButton
       tone="quiet"
       icon={GitFork}
@@ -38,48 +38,46 @@ const TurnTools = ({ conversation, turn }: { conversation: string; turn: number 
   </span>
 );
 
-function TurnView({ conversation, turn }: { conversation: Conversation; turn: Turn }) {
-  return (
-    <QueryView query={useRun(turn.run)}>
-      {(run) => {
-        // A fork shares earlier turns with the original, and their buttons would change that project, not this one.
-        const inherited = run.project !== conversation.project;
-        return (
-          <article className="turn">
-            {[...new Set([turn.request, ...turn.remarks])].map((message) => (
-              <p key={message} className="request prose">
-                {message}
-              </p>
-            ))}
-            <div className="space-between">
-              <span className="row nowrap">
-                <Link href={runPath(run.id)} className="plain" title="Open the run">
-                  <Status status={run.waiting?.reason === 'turn' ? 'queued' : run.status} />
-                </Link>
-                {turn.setAside && <span className="tag">Set aside</span>}
-                {inherited && <small className="truncate">in {run.project}</small>}
-              </span>
-              {run.endedAt && <TurnTools conversation={conversation.id} turn={turn.number} />}
-            </div>
-            {inherited || turn.setAside ? (
-              <p className="muted">{turn.summary}</p>
-            ) : (
-              // A retry appears as the next turn, so the page does not navigate to it.
-              <RunBody run={run} onStart={() => {}} />
-            )}
-          </article>
-        );
-      }}
-    </QueryView>
-  );
-}
+const TurnView = ({ conversation, turn }: { conversation: Conversation; turn: Turn }) => (
+  <QueryView query={useRun(turn.run)}>
+    {(run) => {
+      // A fork shares earlier turns with the original, and their buttons would change that project, not this one.
+      const inherited = run.project !== conversation.project;
+      return (
+        <article className="turn flex-column">
+          {[...new Set([turn.request, ...turn.remarks])].map((message) => (
+            <p key={message} className="request prose">
+              {message}
+            </p>
+          ))}
+          <div className="space-between">
+            <span className="row nowrap">
+              <Link href={runPath(run.id)} className="plain" title="Open the run">
+                <Status status={run.waiting?.reason === 'turn' ? 'queued' : run.status} />
+              </Link>
+              {turn.setAside && <span className="tag">Set aside</span>}
+              {inherited && <small className="truncate">in {run.project}</small>}
+            </span>
+            {run.endedAt && <TurnTools conversation={conversation.id} turn={turn.number} />}
+          </div>
+          {inherited || turn.setAside ? (
+            <p className="muted">{turn.summary}</p>
+          ) : (
+            // A retry appears as the next turn, so the page does not navigate to it.
+            <RunBody run={run} onStart={() => {}} />
+          )}
+        </article>
+      );
+    }}
+  </QueryView>
+);
 
 export function Turns({ conversation }: { conversation: Conversation }) {
   const { turns, handoff } = conversation;
   const [shown, setShown] = useState(PAGE_SIZE);
   return (
     <div className="panel-scroll turns">
-      <div>
+      <div className="flex-column">
         {handoff && (
           <section className="card stack" aria-label="Hand-off note">
             <strong className="eyebrow">Handed off</strong>

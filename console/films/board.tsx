@@ -10,7 +10,7 @@ import type { Film, Run } from '../data/types.ts';
 import { Thumbnail } from '../library/thumbnail.tsx';
 import { ActionButton } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
-import { duration, humanize } from '../ui/format.ts';
+import { duration, humanize, joinFacts } from '../ui/format.ts';
 import { Grid } from '../ui/grid.tsx';
 import { Section } from '../ui/page.tsx';
 import { EmptyState, QueryView } from '../ui/states.tsx';
@@ -54,13 +54,13 @@ function Shots({ film }: { film: Film }) {
             count(creditsOf(shot), 'credit'),
           ];
           return (
-            <button type="button" className="tile" data-row onClick={() => setOpen(shot.number)}>
+            <button type="button" className="tile flex-column" data-row onClick={() => setOpen(shot.number)}>
               <Thumbnail asset={shot.asset} />
-              <span className="tile-text">
+              <span className="tile-text flex-column">
                 <span className="row nowrap">
                   <Status status={shot.status} iconOnly />
                   <strong>#{shot.number}</strong>
-                  <small className="truncate">{facts.filter(Boolean).join(' · ')}</small>
+                  <small className="truncate">{joinFacts(...facts)}</small>
                 </span>
                 <span className="clamp">{planned?.prompt}</span>
               </span>

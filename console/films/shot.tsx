@@ -9,7 +9,8 @@ import { Button } from '../ui/button.tsx';
 import { DescriptionList } from '../ui/description-list.tsx';
 import { Field } from '../ui/fields.tsx';
 import { Form, type FormValues } from '../ui/form.tsx';
-import { humanize } from '../ui/format.ts';
+import { humanize, joinFacts } from '../ui/format.ts';
+import { Tag } from '../ui/status.tsx';
 
 type Shot = Film['shots'][number];
 
@@ -48,17 +49,10 @@ export function ShotDetails({ film, shot }: { film: Film; shot: Shot }) {
             <li key={`${part} ${take}`}>
               <div>
                 <p>
-                  {humanize(part)}, take {take}{' '}
-                  {kept && (
-                    <span className="tag" data-tone="good">
-                      Kept
-                    </span>
-                  )}
+                  {humanize(part)}, take {take} {kept && <Tag tone="good" text="Kept" />}
                 </p>
                 <small>
-                  {[count(credits, 'credit'), score !== null && `score ${score}`, notes, ...problems]
-                    .filter(Boolean)
-                    .join(' · ')}
+                  {joinFacts(count(credits, 'credit'), score !== null && `score ${score}`, notes, ...problems)}
                 </small>
               </div>
               {made && (

@@ -1,4 +1,3 @@
-import { Upload } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { uploadAll } from '../data/files.ts';
 import { SLOW_POLL_MS, usePagedApi } from '../data/queries.ts';
@@ -13,9 +12,7 @@ export function AssetPicker({ children }: { children(asset: Asset): ReactNode })
   const { query, loadMore } = usePagedApi('listAssets', {}, 'id', SLOW_POLL_MS);
   return (
     <div className="stack">
-      <UploadButton icon={Upload} action={uploadAll}>
-        Upload to the library
-      </UploadButton>
+      <UploadButton action={uploadAll}>Upload to the library</UploadButton>
       <QueryView query={query} empty={<EmptyLibrary />}>
         {(assets) => (
           <ul className="list" aria-label="Library">

@@ -1,4 +1,3 @@
-import { Upload } from 'lucide-react';
 import { useState } from 'react';
 import { Link } from 'wouter';
 import { uploadAll } from '../data/files.ts';
@@ -40,7 +39,7 @@ export function LibraryPage() {
   const { query, loadMore } = usePagedApi('listAssets', {}, 'id', SLOW_POLL_MS);
   const [open, setOpen] = useState<Asset>();
   const uploadButton = (
-    <UploadButton tone="primary" icon={Upload} action={uploadAll}>
+    <UploadButton tone="primary" action={uploadAll}>
       Upload
     </UploadButton>
   );
@@ -50,9 +49,9 @@ export function LibraryPage() {
         {(assets) => (
           <Grid name="Media" cells={assets} caption={56} getKey={({ id }) => id} loadMore={loadMore}>
             {(asset) => (
-              <button type="button" className="tile" data-row onClick={() => setOpen(asset)}>
+              <button type="button" className="tile flex-column" data-row onClick={() => setOpen(asset)}>
                 <Thumbnail asset={asset.id} kind={asset.kind} />
-                <span className="tile-text">
+                <span className="tile-text flex-column">
                   <strong className="truncate">{asset.name}</strong>
                   <small>{describeAsset(asset)}</small>
                 </span>

@@ -21,11 +21,9 @@ export function Preview({ asset }: { asset: Asset }) {
   return kind === 'video' ? <video className="preview" {...media} poster={poster} preload="none" playsInline /> : null;
 }
 
-export function AssetPreview({ id }: { id: string }) {
-  return (
-    <QueryView query={useApi('getAsset', { asset: id })}>{(asset) => <Preview key={id} asset={asset} />}</QueryView>
-  );
-}
+export const AssetPreview = ({ id }: { id: string }) => (
+  <QueryView query={useApi('getAsset', { asset: id })}>{(asset) => <Preview key={id} asset={asset} />}</QueryView>
+);
 
 export const DownloadLink = ({ url, name }: { url: string; name: string }) => (
   <a className="button" href={url} download={name}>

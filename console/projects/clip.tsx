@@ -24,7 +24,7 @@ export function Clip({ lane, group: { first: item, items, end }, selected, onSel
   return (
     <button
       type="button"
-      className="clip"
+      className="clip flex-row"
       data-kind={item.kind}
       data-editable={Boolean(lane.onEdit) && items.length === 1}
       data-dragged={dragging}

@@ -15,37 +15,21 @@ export function EditTools({ timeline, draft }: { timeline: Timeline; draft: Draf
   const canEdit = useHasRole('editor');
   const items = useMemo(() => itemsWithIds(timeline, selection), [timeline, selection]);
   const one = items.length === 1 ? items[0] : undefined;
-  const splittable = one && one.start < at && at < endOf(one) ? one : undefined;
-  const differByAFrame = (one: number, other: number) => Math.abs(one - other) * timeline.fps > 0.5;
-  const applying = (edit: Edit | undefined) => edit && (() => draft.edit(edit));
+  const awayFrom = (edge: number) => Math.abs(at - edge) * timeline.fps > 0.5;
+  const trimStart = one && at < endOf(one) && awayFrom(one.start) && resize(one, 'start', one.start - at);
+  const trimEnd = one && at > one.start && awayFrom(endOf(one)) && resize(one, 'end', at - endOf(one));
+  const cut = one && one.start < at && at < endOf(one) && split(one, at);
+  const applying = (edit: Edit | false | undefined) => (edit ? () => draft.edit(edit) : undefined);
+  const undo = draft.steps.length > 0 ? draft.undo : undefined;
 
   const tools = [
-    {
-      key: '[',
-      icon: ArrowRightToLine,
-      name: 'Move the start to the playhead',
-      onClick: applying(
-        one && at < endOf(one) && differByAFrame(at, one.start) ? resize(one, 'start', one.start - at) : undefined,
-      ),
-    },
-    {
-      key: ']',
-      icon: ArrowLeftToLine,
-      name: 'Move the end to the playhead',
-      onClick: applying(
-        one && at > one.start && differByAFrame(at, endOf(one)) ? resize(one, 'end', at - endOf(one)) : undefined,
-      ),
-    },
-    { key: 's', icon: Scissors, name: 'Split at the playhead', onClick: applying(splittable && split(splittable, at)) },
+    { key: '[', icon: ArrowRightToLine, name: 'Move the start to the playhead', onClick: applying(trimStart) },
+    { key: ']', icon: ArrowLeftToLine, name: 'Move the end to the playhead', onClick: applying(trimEnd) },
+    { key: 's', icon: Scissors, name: 'Split at the playhead', onClick: applying(cut) },
     { key: ',', icon: ArrowLeft, name: 'Move earlier', onClick: applying(one && nudge(timeline, one, -1)) },
     { key: '.', icon: ArrowRight, name: 'Move later', onClick: applying(one && nudge(timeline, one, 1)) },
-    { key: 'Delete', icon: Trash2, name: 'Delete', onClick: applying(items.length > 0 ? remove(items) : undefined) },
-    {
-      key: 'mod+z',
-      icon: Undo2,
-      name: 'Take back the last edit',
-      onClick: draft.steps.length > 0 ? draft.undo : undefined,
-    },
+    { key: 'Delete', icon: Trash2, name: 'Delete', onClick: applying(items.length > 0 && remove(items)) },
+    { key: 'mod+z', icon: Undo2, name: 'Take back the last edit', onClick: undo },
   ];
   const keys = canEdit ? Object.fromEntries(tools.map(({ key, onClick }) => [key, onClick])) : {};
   useShortcuts({ ...keys, Backspace: keys.Delete, Escape: () => select([]) });

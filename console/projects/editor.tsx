@@ -25,12 +25,11 @@ function TimelineEditor({ timeline, draft }: { timeline: Timeline; draft: Draft 
 
   if (timeline.seconds === 0) return <EmptyTimeline project={project} />;
   const itemCount = sum(timeline.tracks, ({ items }) => items.length);
-  const unsaved = steps.length > 0;
   return (
     <>
-      <Player key={`${revision} ${unsaved}`} {...{ project, revision, timeline, unsaved }} />
+      <Player key={`${revision} ${steps.length > 0}`} timeline={timeline} draft={draft} />
       <section className="timeline" aria-label="Timeline">
-        <div className="timeline-tools">
+        <div className="timeline-tools flex-row">
           <EditTools timeline={timeline} draft={draft} />
           <small className="truncate">{count(itemCount, 'item')}</small>
           <Button tone="quiet" icon={ZoomOut} label="Zoom out (-)" disabled={!zoomOut} onClick={zoomOut} />
@@ -43,7 +42,7 @@ function TimelineEditor({ timeline, draft }: { timeline: Timeline; draft: Draft 
 }
 
 export const Editor = ({ draft }: { draft: Draft }) => (
-  <div className="editor">
+  <div className="editor flex-column">
     <QueryView query={draft.query}>{(timeline) => <TimelineEditor timeline={timeline} draft={draft} />}</QueryView>
     <DraftBar draft={draft} />
   </div>

@@ -6,7 +6,10 @@ export interface Edit {
   input: Record<string, unknown>;
 }
 
-const targeting = (...items: Item[]) => ({ target: { by: 'ids', ids: items.map(({ id }) => id) } });
+const editOf = (tool: string, items: Item[], input = {}): Edit => ({
+  tool,
+  input: { target: { by: 'ids', ids: items.map(({ id }) => id) }, ...input },
+});
 
 export const endOf = ({ start, seconds }: Item) => start + seconds;
 
@@ -15,30 +18,21 @@ export const itemsWithIds = ({ tracks }: Timeline, ids: string[]): Item[] => {
   return tracks.flatMap(({ items }) => items.filter(({ id }) => wanted.has(id)));
 };
 
-export const remove = (items: Item[]): Edit => ({ tool: 'timeline.delete', input: targeting(...items) });
+export const remove = (items: Item[]) => editOf('timeline.delete', items);
 
-export const split = (item: Item, atSeconds: number): Edit => ({
-  tool: 'timeline.split',
-  input: { ...targeting(item), atSeconds },
-});
+export const split = (item: Item, atSeconds: number) => editOf('timeline.split', [item], { atSeconds });
 
 export type Edge = 'start' | 'end';
 
 /** Moves an edge outward by some seconds, or inward if they are negative. */
 export const resize = (item: Item, edge: Edge, by: number): Edit =>
   by > 0
-    ? { tool: 'timeline.duration', input: { ...targeting(item), edge, seconds: item.seconds + by } }
-    : {
-        tool: 'timeline.trim',
-        input: { ...targeting(item), how: edge === 'start' ? 'dropStart' : 'dropEnd', seconds: -by },
-      };
+    ? editOf('timeline.duration', [item], { edge, seconds: item.seconds + by })
+    : editOf('timeline.trim', [item], { how: edge === 'start' ? 'dropStart' : 'dropEnd', seconds: -by });
 
 export const add = (asset: string): Edit => ({ tool: 'timeline.add', input: { source: { asset } } });
 
-const move = (item: Item, to: string, amount: number): Edit => ({
-  tool: 'timeline.move',
-  input: { ...targeting(item), to, amount },
-});
+const move = (item: Item, to: string, amount: number) => editOf('timeline.move', [item], { to, amount });
 
 /** Clips on the main track change their order. Anything else goes to the time that it was dropped at. */
 export function moveByDrag(track: Track, item: Item, by: number): Edit | undefined {

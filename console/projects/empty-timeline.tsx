@@ -1,4 +1,4 @@
-import { Clapperboard, Film, Upload } from 'lucide-react';
+import { Clapperboard, Film } from 'lucide-react';
 import { Link } from 'wouter';
 import { call } from '../../client/http.ts';
 import { uploadAll } from '../data/files.ts';
@@ -20,9 +20,7 @@ export function EmptyTimeline({ project }: { project: string }) {
           <Clapperboard /> Open it
         </Link>
       )}
-      <UploadButton icon={Upload} action={append}>
-        Add footage
-      </UploadButton>
+      <UploadButton action={append}>Add footage</UploadButton>
     </div>
   );
   return (

@@ -10,6 +10,7 @@ import { Notice } from '../ui/notice.tsx';
 import { useShortcuts } from '../ui/shortcuts.ts';
 import { usePlayhead, useSeek } from './editor-state.tsx';
 import { endOf } from './edits.ts';
+import type { Draft } from './use-draft.ts';
 
 /** The source frame under the playhead, which stands in until there is a render. */
 function SourceFrame({ timeline }: { timeline: Timeline }) {
@@ -21,15 +22,9 @@ function SourceFrame({ timeline }: { timeline: Timeline }) {
   return image ? <img src={image} alt="The source frame at the playhead" /> : null;
 }
 
-interface PlayerProps {
-  project: string;
-  revision: number;
-  timeline: Timeline;
-  unsaved: boolean;
-}
-
 /** Plays a real render, made on the first play, so that the preview matches the export. */
-export function Player({ project, revision, timeline, unsaved }: PlayerProps) {
+export function Player({ timeline, draft: { project, revision, steps } }: { timeline: Timeline; draft: Draft }) {
+  const unsaved = steps.length > 0;
   const [playhead, seek] = [usePlayhead(), useSeek()];
   const video = useRef<HTMLVideoElement>(null);
   const reported = useRef<number>(undefined);
@@ -63,17 +58,12 @@ export function Player({ project, revision, timeline, unsaved }: PlayerProps) {
     return () => cancelAnimationFrame(frame);
   }, [playing, url, seek, timeline.seconds]);
 
+  const aspectRatio = timeline.width / timeline.height;
   const hint = unsaved ? 'Save to play your edits' : 'Play to see text and effects';
   return (
-    <section className="player" aria-label="Player">
+    <section className="player flex-column" aria-label="Player">
       <div className="stage">
-        <div
-          className="canvas"
-          style={{
-            aspectRatio: timeline.width / timeline.height,
-            width: `min(100cqw, ${(100 * timeline.width) / timeline.height}cqh)`,
-          }}
-        >
+        <div className="canvas" style={{ aspectRatio, width: `min(100cqw, ${100 * aspectRatio}cqh)` }}>
           {url ? (
             // biome-ignore lint/a11y/useMediaCaption: a project's captions are drawn into its picture
             <video
@@ -94,7 +84,7 @@ export function Player({ project, revision, timeline, unsaved }: PlayerProps) {
       </div>
       {render.error && <Notice tone="bad">{errorMessage(render.error)}</Notice>}
       {broken && <Notice tone="warn">The video stopped loading. Press play to try again.</Notice>}
-      <div className="transport">
+      <div className="transport flex-row">
         <Button
           icon={playing ? Pause : Play}
           label={playing ? 'Pause' : 'Play'}

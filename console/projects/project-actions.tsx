@@ -5,7 +5,7 @@ import { download } from '../data/files.ts';
 import { projectPath } from '../data/paths.ts';
 import { useSession } from '../data/session.ts';
 import { clearSessionStorage } from '../data/session-storage.ts';
-import { FormButton } from '../ui/dialog.tsx';
+import { FormButton, IconFormButton } from '../ui/dialog.tsx';
 import { Field, Select } from '../ui/fields.tsx';
 import type { FormValues } from '../ui/form.tsx';
 import { Notice } from '../ui/notice.tsx';
@@ -39,8 +39,8 @@ export function ProjectActions({ draft }: { draft: Draft }) {
   }
   return (
     <>
-      <FormButton
-        button={{ tone: 'quiet', icon: Trash2, label: 'Erase the project' }}
+      <IconFormButton
+        icon={Trash2}
         needs="admin"
         title="Erase the project"
         submit="Erase for good"
@@ -49,16 +49,10 @@ export function ProjectActions({ draft }: { draft: Draft }) {
       >
         <p>Its revisions, its runs’ text and any media that nothing else uses are erased. The ledger’s amounts stay.</p>
         <Field label="Type its name to confirm" name="name" required />
-      </FormButton>
-      <FormButton
-        button={{ tone: 'quiet', icon: Copy, label: 'Work on a copy' }}
-        needs="editor"
-        title="Work on a copy"
-        submit="Copy"
-        action={copy}
-      >
+      </IconFormButton>
+      <IconFormButton icon={Copy} needs="editor" title="Work on a copy" submit="Copy" action={copy}>
         <Field label="Name" name="name" defaultValue={`${project} copy`} required />
-      </FormButton>
+      </IconFormButton>
       <FormButton
         button={{ icon: Download, children: 'Export', disabled: !draft.query.data?.seconds }}
         title="Export"

@@ -34,7 +34,7 @@ function ProjectView({ project, head }: { project: string; head: number }) {
       <EditorStateProvider timeline={draft.query.data}>
         <div className="workbench" data-panel={panel}>
           <Editor draft={draft} />
-          <aside className="panel" aria-label={PANELS[panel]}>
+          <aside className="panel flex-column" aria-label={PANELS[panel]}>
             <SegmentedControl name="Panel" options={PANELS} value={panel} onChange={setPanel} />
             {(panel === 'agent' || panel === 'timeline') && <AgentPanel draft={draft} />}
             {panel === 'history' && <History project={project} head={head} />}

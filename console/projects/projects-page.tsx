@@ -28,7 +28,7 @@ const create = async (values: FormValues) =>
   navigate(projectPath((await call('putProject', { project: values.text('name') })).name));
 
 export function ProjectsPage() {
-  const { query, loadMore } = usePagedApi('listProjects', {}, 'name', SLOW_POLL_MS);
+  const pages = usePagedApi('listProjects', {}, 'name', SLOW_POLL_MS);
   const addButton = (
     <FormButton
       button={{ tone: 'primary', icon: Plus, children: 'New project' }}
@@ -49,9 +49,8 @@ export function ProjectsPage() {
     <Page title="Projects" actions={addButton}>
       <QueryTable
         name="Projects"
-        query={query}
+        {...pages}
         empty={emptyState}
-        loadMore={loadMore}
         columns={COLUMNS}
         getKey={({ name }) => name}
         getPath={({ name }) => projectPath(name)}

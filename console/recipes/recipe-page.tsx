@@ -12,13 +12,8 @@ import { RecipeEditor } from './recipe-editor.tsx';
 import { RowsField, recipeInput, SlotFields } from './slots.tsx';
 
 async function start(recipe: Recipe, values: FormValues) {
-  openRun(
-    await call('startRun', {
-      ...(await recipeInput(values, recipe)),
-      project: values.optional('project'),
-      mode: 'plan',
-    }),
-  );
+  const input = { ...(await recipeInput(values, recipe)), project: values.optional('project') };
+  openRun(await call('startRun', { ...input, mode: 'plan' }));
 }
 
 export function RecipePage({ name }: { name: string }) {

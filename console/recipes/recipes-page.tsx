@@ -1,4 +1,4 @@
-import { Plus, ScrollText, Upload } from 'lucide-react';
+import { Plus, ScrollText } from 'lucide-react';
 import { textOf } from '../data/files.ts';
 import { recipePath } from '../data/paths.ts';
 import { useApi } from '../data/queries.ts';
@@ -41,7 +41,7 @@ export function RecipesPage() {
       title="Recipes"
       actions={
         <>
-          <UploadButton icon={Upload} accept=".yaml,.yml" action={addRecipes}>
+          <UploadButton accept=".yaml,.yml" action={addRecipes}>
             Upload
           </UploadButton>
           <RecipeEditor button={{ tone: 'primary', icon: Plus, children: 'New recipe' }} yaml={EXAMPLE} />

@@ -1,7 +1,7 @@
 import cronstrue from 'cronstrue';
 import type { Schedule } from '../data/types.ts';
 import { StandingConfirmation } from '../runs/decision.tsx';
-import { Field } from '../ui/fields.tsx';
+import { Field, NumberField } from '../ui/fields.tsx';
 import type { FormValues } from '../ui/form.tsx';
 
 export function ScheduleFields({ schedule }: { schedule?: Schedule }) {
@@ -17,27 +17,11 @@ export function ScheduleFields({ schedule }: { schedule?: Schedule }) {
           help="A cron, or an interval such as 6h."
         />
         <Field label="Time zone" name="timeZone" required defaultValue={timeZone} />
-        <Field
-          label="Credits a run, at most"
-          name="budget"
-          type="number"
-          min={0}
-          required
-          defaultValue={schedule?.budget}
-        />
-        <Field
-          label="Credits a month, at most"
-          name="monthly"
-          type="number"
-          min={1}
-          required
-          defaultValue={schedule?.monthly}
-        />
-        <Field
+        <NumberField label="Credits a run, at most" name="budget" min={0} required defaultValue={schedule?.budget} />
+        <NumberField label="Credits a month, at most" name="monthly" required defaultValue={schedule?.monthly} />
+        <NumberField
           label="Stop after this many runs"
           name="count"
-          type="number"
-          min={1}
           placeholder="No limit"
           required={Boolean(count)}
           defaultValue={count}

@@ -7,7 +7,7 @@ import { POLL_MS, useApi } from '../data/queries.ts';
 import type { Schedule } from '../data/types.ts';
 import { ActionButton } from '../ui/button.tsx';
 import { DescriptionList } from '../ui/description-list.tsx';
-import { FormButton } from '../ui/dialog.tsx';
+import { FormButton, IconFormButton } from '../ui/dialog.tsx';
 import { dateTime, number, numberOrDash, zonedDateTime } from '../ui/format.ts';
 import { NoticeList } from '../ui/notice.tsx';
 import { Page, Section } from '../ui/page.tsx';
@@ -31,8 +31,8 @@ function Controls({ schedule: { id: schedule, state } }: { schedule: Schedule })
   const erase = () => call('deleteSchedule', { schedule }).then(() => navigate('/schedules'));
   return (
     <>
-      <FormButton
-        button={{ tone: 'quiet', icon: Trash2, label: 'Delete the schedule' }}
+      <IconFormButton
+        icon={Trash2}
         needs="approver"
         title="Delete the schedule"
         submit="Delete"
@@ -40,7 +40,7 @@ function Controls({ schedule: { id: schedule, state } }: { schedule: Schedule })
         action={erase}
       >
         <p>Its standing approval is revoked. Its runs and their records stay.</p>
-      </FormButton>
+      </IconFormButton>
       {state !== 'finished' && (
         <ActionButton
           icon={paused ? Play : Pause}

@@ -7,7 +7,7 @@ import { number } from '../ui/format.ts';
 import { Page } from '../ui/page.tsx';
 import { RelativeTime } from '../ui/relative-time.tsx';
 import { EmptyState } from '../ui/states.tsx';
-import { StatusName } from '../ui/status.tsx';
+import { StatusName, Tag } from '../ui/status.tsx';
 import { type Column, QueryTable } from '../ui/table.tsx';
 import { NewSchedule } from './new-schedule.tsx';
 import { describeTiming } from './schedule-fields.tsx';
@@ -18,11 +18,7 @@ const COLUMNS: Column<Schedule>[] = [
     cell: ({ recipe, state, warnings }) => (
       <>
         <StatusName status={state} name={recipe} />
-        {warnings.length > 0 && (
-          <span className="tag" data-tone="warn" title={warnings.join(' ')}>
-            Warning
-          </span>
-        )}
+        {warnings.length > 0 && <Tag tone="warn" title={warnings.join(' ')} text="Warning" />}
       </>
     ),
   },

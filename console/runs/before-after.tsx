@@ -58,7 +58,7 @@ export function BeforeAfter({ run, plan }: { run: string; plan: Plan }) {
     <figure className="before-after" aria-label="The timeline before and after">
       <Strip name="Before" timeline={before} seconds={seconds} diff={diff} />
       <Strip name="After" timeline={after} seconds={seconds} diff={diff} />
-      <figcaption>
+      <figcaption className="flex-row wrap">
         {Object.entries(tally).map(
           ([mark, total]) => total > 0 && <small key={mark} data-mark={mark}>{`${total} ${mark}`}</small>,
         )}

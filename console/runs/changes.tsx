@@ -3,7 +3,7 @@ import { createContext, use } from 'react';
 import { call } from '../../client/http.ts';
 import { useApi } from '../data/queries.ts';
 import type { Run } from '../data/types.ts';
-import { ActionButton } from '../ui/button.tsx';
+import { ActionButton, Chip } from '../ui/button.tsx';
 
 const KINDS = ['added', 'removed', 'trimmed', 'changed', 'moved'] as const;
 
@@ -25,7 +25,7 @@ export function Changes({ run }: { run: Run }) {
   const undone = since?.undoes === run.id;
   const undo = () => call('undoRun', { run: run.id });
   return (
-    <section className="card changes" aria-label="Changes">
+    <section className="card changes space-between" aria-label="Changes">
       <div className="row">
         <small>Revision {own.map(({ revision }) => revision).join(', ')}</small>
         {KINDS.map((kind) => {
@@ -33,16 +33,9 @@ export function Changes({ run }: { run: Run }) {
           if (ids.length === 0) return null;
           const text = `${ids.length} ${kind}`;
           return select && kind !== 'removed' && !undone ? (
-            <button
-              key={kind}
-              type="button"
-              className="chip"
-              data-mark={kind}
-              title="Select on the timeline"
-              onClick={() => select(ids)}
-            >
+            <Chip key={kind} data-mark={kind} title="Select on the timeline" onClick={() => select(ids)}>
               {text}
-            </button>
+            </Chip>
           ) : (
             <span key={kind} className="chip" data-mark={kind}>
               {text}

@@ -6,7 +6,7 @@ import { useHasRole } from '../data/session.ts';
 import type { Plan } from '../data/types.ts';
 import { ActionButton } from '../ui/button.tsx';
 import { FormButton } from '../ui/dialog.tsx';
-import { Checkbox, Field, TextArea } from '../ui/fields.tsx';
+import { Checkbox, NumberField, TextArea } from '../ui/fields.tsx';
 import type { FormValues } from '../ui/form.tsx';
 
 export const StandingConfirmation = ({ required }: { required?: boolean }) => (
@@ -38,7 +38,7 @@ export function Decision({ run, plan, skipped }: { run: string; plan: Plan; skip
   return (
     <>
       {confirm && (
-        <fieldset className="confirmations" aria-label="Confirmations">
+        <fieldset className="confirmations flex-column" aria-label="Confirmations">
           {[...new Set(plan.confirmations)].map((line) => (
             <Checkbox
               key={line}
@@ -52,7 +52,7 @@ export function Decision({ run, plan, skipped }: { run: string; plan: Plan; skip
           ))}
         </fieldset>
       )}
-      <div className="decision">
+      <div className="decision row">
         <ActionButton
           tone="primary"
           icon={Check}
@@ -72,7 +72,7 @@ export function Decision({ run, plan, skipped }: { run: string; plan: Plan; skip
               This covers the plan’s one skill, or else any plan up to its worst case. It never covers deleting or
               publishing, and you can revoke it in Settings.
             </p>
-            <Field label="Monthly cap, in credits" name="monthly" type="number" min={1} required />
+            <NumberField label="Monthly cap, in credits" name="monthly" required />
             <StandingConfirmation required={confirm} />
           </FormButton>
         )}

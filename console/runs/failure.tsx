@@ -5,18 +5,16 @@ import { Notice } from '../ui/notice.tsx';
 const withCode = (text: string) =>
   text.split('`').map((part, index) => (index % 2 ? <code key={part}>{part}</code> : part));
 
-export function Failure({ failure: { step, of, tool, reason, fixes } }: { failure: NonNullable<Run['failure']> }) {
-  return (
-    <Notice tone="bad">
-      <strong>
-        {step ? `Step ${step} of ${of} (${tool}) failed, and nothing of it was applied.` : 'The run failed.'}
-      </strong>
-      <p>{reason}</p>
-      <ul className="bullets">
-        {fixes.map((fix) => (
-          <li key={fix}>{withCode(fix)}</li>
-        ))}
-      </ul>
-    </Notice>
-  );
-}
+export const Failure = ({ failure: { step, of, tool, reason, fixes } }: { failure: NonNullable<Run['failure']> }) => (
+  <Notice tone="bad">
+    <strong>
+      {step ? `Step ${step} of ${of} (${tool}) failed, and nothing of it was applied.` : 'The run failed.'}
+    </strong>
+    <p>{reason}</p>
+    <ul className="bullets">
+      {fixes.map((fix) => (
+        <li key={fix}>{withCode(fix)}</li>
+      ))}
+    </ul>
+  </Notice>
+);

@@ -19,35 +19,33 @@ function describeWait({ question, status, plan, waiting }: Run): string {
   return plan?.cost.high ? `Approve up to ${count(plan.cost.high, 'credit')}` : 'Needs approval';
 }
 
-function InboxRun({ id }: { id: string }) {
-  return (
-    <div className="stack">
-      <Link href="/inbox" className="button back" data-tone="quiet">
-        <ArrowLeft /> Inbox
-      </Link>
-      <QueryView query={useRun(id)}>
-        {(run) => (
-          <>
-            <h2 className="prose headline">{run.request}</h2>
-            <div className="space-between">
-              <span className="row nowrap">
-                <Status status={run.status} />
-                <span className="muted">in</span>
-                <Link className="truncate" href={projectPath(run.project)}>
-                  {run.project}
-                </Link>
-              </span>
-              <Link className="button" data-tone="quiet" href={runPath(id)}>
-                Details <ArrowUpRight />
+const InboxRun = ({ id }: { id: string }) => (
+  <div className="stack">
+    <Link href="/inbox" className="button back" data-tone="quiet">
+      <ArrowLeft /> Inbox
+    </Link>
+    <QueryView query={useRun(id)}>
+      {(run) => (
+        <>
+          <h2 className="prose headline">{run.request}</h2>
+          <div className="space-between">
+            <span className="row nowrap">
+              <Status status={run.status} />
+              <span className="muted">in</span>
+              <Link className="truncate" href={projectPath(run.project)}>
+                {run.project}
               </Link>
-            </div>
-            <RunBody run={run} />
-          </>
-        )}
-      </QueryView>
-    </div>
-  );
-}
+            </span>
+            <Link className="button" data-tone="quiet" href={runPath(id)}>
+              Details <ArrowUpRight />
+            </Link>
+          </div>
+          <RunBody run={run} />
+        </>
+      )}
+    </QueryView>
+  </div>
+);
 
 export function InboxPage({ open }: { open?: string }) {
   const { query, loadMore, total } = useInbox();

@@ -15,8 +15,9 @@ export function statusOfJob({ asset, endedAt, state, problem }: Job): string {
 }
 
 export function JobCard({ run, job, onStart }: { run: Run; job: Job; onStart(run: Run): void }) {
+  const regenerate = async () => onStart(await call('regenerateStep', { run: run.id, step: job.step }));
   return (
-    <li className="card job">
+    <li className="card job stack">
       <div className="space-between">
         <span className="row nowrap">
           <Status status={statusOfJob(job)} iconOnly />
@@ -33,12 +34,7 @@ export function JobCard({ run, job, onStart }: { run: Run; job: Job; onStart(run
         {job.asset && (
           <span className="row">
             <DownloadLink {...job.asset} />
-            <ActionButton
-              icon={RefreshCw}
-              needs="editor"
-              disabled={!run.endedAt}
-              action={async () => onStart(await call('regenerateStep', { run: run.id, step: job.step }))}
-            >
+            <ActionButton icon={RefreshCw} needs="editor" disabled={!run.endedAt} action={regenerate}>
               Regenerate
             </ActionButton>
           </span>

@@ -3,13 +3,13 @@ import { count } from '../../domain/words.ts';
 import { projectPath, runPath, schedulePath } from '../data/paths.ts';
 import { useApi } from '../data/queries.ts';
 import type { Run } from '../data/types.ts';
-import { actorOf, describeEvent, isDecision } from '../ops/events.ts';
-import { useRecord } from '../ops/record.ts';
 import { DescriptionList } from '../ui/description-list.tsx';
 import { dateTime, elapsed } from '../ui/format.ts';
 import { Section } from '../ui/page.tsx';
 import { RelativeTime } from '../ui/relative-time.tsx';
 import { QueryView } from '../ui/states.tsx';
+import { actorOf, describeEvent, isDecision } from './events.ts';
+import { useRecord } from './record.ts';
 import { RunBody } from './run-body.tsx';
 
 const linkTo = (run: string | null | undefined) => run && <Link href={runPath(run)}>{run}</Link>;

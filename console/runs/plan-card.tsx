@@ -14,8 +14,8 @@ function Cost({ plan: { cost, dollars: money } }: { plan: Plan }) {
   return (
     <p className="cost">
       <strong>{cost.high === 0 ? 'Free' : `${ranged ? 'About ' : ''}${count(cost.expected, 'credit')}`}</strong>
-      {ranged && <span>{`${number(cost.low)} at least, ${number(cost.high)} at most`}</span>}
-      {cost.high > 0 && <span>{money.high > 0 ? inDollars : 'Drafts, so no real money'}</span>}
+      {ranged && <small>{`${number(cost.low)} at least, ${number(cost.high)} at most`}</small>}
+      {cost.high > 0 && <small>{money.high > 0 ? inDollars : 'Drafts, so no real money'}</small>}
     </p>
   );
 }
@@ -49,7 +49,7 @@ export function PlanCard({ run, first }: { run: Run; first: Plan }) {
   const [chosen, choose] = useState(first.hash);
   const plan = plans.find(({ hash }) => hash === chosen) ?? first;
   return (
-    <section className="card plan" aria-label="Plan">
+    <section className="card plan stack" aria-label="Plan">
       <div className="space-between">
         {plans.length > 1 ? (
           <SegmentedControl

@@ -39,7 +39,7 @@ export function Question({ run, question }: { run: string; question: NonNullable
   const { mutate, isPending } = useAction(() => answer({ text }), toastError);
   const options = question.options.map(({ label }, index) => ({ label, option: index + 1 }));
   return (
-    <section className="card question" aria-label="Question">
+    <section className="card question stack" aria-label="Question">
       <QuestionText text={question.text} />
       {options.map(({ label, option }) => (
         <ActionButton key={option} needs={question.strict ? 'approver' : 'editor'} action={() => answer({ option })}>

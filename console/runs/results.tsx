@@ -28,7 +28,7 @@ export function Results({ run, onStart }: { run: Run; onStart(run: Run): void })
             <JobCard key={job.id} run={run} job={job} onStart={onStart} />
           ))}
           {files.map((file, index) => (
-            <li key={file.asset} className="card job">
+            <li key={file.asset} className="card job stack">
               {index < MAX_SHOWN && <AssetPreview id={file.asset} />}
               <div className="space-between">
                 <strong className="truncate">{file.name}</strong>

@@ -6,6 +6,7 @@ import { openRun, runPath } from '../data/paths.ts';
 import { useHasRole } from '../data/session.ts';
 import type { Run } from '../data/types.ts';
 import { ActionButton } from '../ui/button.tsx';
+import { joinFacts } from '../ui/format.ts';
 import { NoticeList } from '../ui/notice.tsx';
 import { Changes } from './changes.tsx';
 import { Failure } from './failure.tsx';
@@ -34,6 +35,7 @@ export function RunBody({ run, onStart = openRun }: RunBodyProps) {
   const questionCard = question && <Question key={question.id} run={id} question={question} />;
   // A question about a post goes below the results, so that the video is seen first.
   const aboutPost = run.posts.length > 0;
+  const retry = async () => onStart(await call('retryRun', { run: id }));
   return (
     <div className="stack">
       {!aboutPost && questionCard}
@@ -45,12 +47,10 @@ export function RunBody({ run, onStart = openRun }: RunBodyProps) {
       )}
       {(status === 'running' || status === 'paused') && (
         <small role="status">
-          {[
+          {joinFacts(
             !question && run.progress,
             spent + budgetLeft > 0 && `${count(spent, 'credit')} spent, ${budgetLeft} left of its budget`,
-          ]
-            .filter(Boolean)
-            .join(' · ')}
+          )}
         </small>
       )}
       {run.answers.length > 0 && <p className="prose">{run.answers.join('\n\n')}</p>}
@@ -70,11 +70,7 @@ export function RunBody({ run, onStart = openRun }: RunBodyProps) {
           </ActionButton>
         )}
         {(status === 'failed' || status === 'cancelled') && (
-          <ActionButton
-            icon={RotateCw}
-            needs="editor"
-            action={async () => onStart(await call('retryRun', { run: id }))}
-          >
+          <ActionButton icon={RotateCw} needs="editor" action={retry}>
             {status === 'failed' ? 'Retry' : 'Continue'}
           </ActionButton>
         )}

@@ -3,17 +3,16 @@ import { useSearchParams } from 'wouter';
 import type { InputOf } from '../../client/http.ts';
 import { FINAL_STATUSES } from '../../domain/runs/run.ts';
 import { WAIT_LABELS } from '../data/labels.ts';
+import { Chip } from '../ui/button.tsx';
 import { FormButton } from '../ui/dialog.tsx';
-import { Field, Options } from '../ui/fields.tsx';
+import { Field, Picker } from '../ui/fields.tsx';
+import type { FormValues } from '../ui/form.tsx';
 import { statusLabel } from '../ui/status.tsx';
 
-const STATUSES = Object.fromEntries(
-  ['planning', 'asking', 'awaiting_approval', 'running', 'paused', ...FINAL_STATUSES].map((status) => [
-    status,
-    statusLabel(status),
-  ]),
-);
+const ALL_STATUSES = ['planning', 'asking', 'awaiting_approval', 'running', 'paused', ...FINAL_STATUSES];
+const STATUSES = { '': 'Any status', ...Object.fromEntries(ALL_STATUSES.map((each) => [each, statusLabel(each)])) };
 const { turn: _turn, time: _time, ...WAIT_FILTERS } = WAIT_LABELS;
+const WAITS = { '': 'Any wait', any: 'Not moving', ...WAIT_FILTERS };
 
 const TEXT_FILTERS = {
   project: { label: 'Project', type: 'text' },
@@ -31,44 +30,24 @@ export function useFilter() {
   const given = Object.fromEntries(
     [...params].filter(([name]) => name in TEXT_FILTERS || name === 'status' || name === 'waiting'),
   );
-  const entries = Object.entries(given).map(([name, value]) => [
-    name,
-    name.endsWith('Credits') ? Number(value) : value,
-  ]);
+  const filter = Object.entries(given).map(([name, text]) => [name, name.endsWith('Credits') ? Number(text) : text]);
   const change = (changes: Record<string, string>) =>
     setParams(
       Object.entries({ ...given, ...changes }).filter(([, value]) => value),
       { replace: true },
     );
-  return { given, change, filter: Object.fromEntries(entries) as InputOf<'listRuns'> };
+  return { given, change, filter: Object.fromEntries(filter) as InputOf<'listRuns'> };
 }
 
 export function RunFilters() {
   const { given, change } = useFilter();
+  const apply = (values: FormValues) =>
+    change(Object.fromEntries(Object.keys(TEXT_FILTERS).map((name) => [name, values.text(name)])));
   return (
-    <div className="filters">
-      <select
-        aria-label="Status"
-        value={given.status ?? ''}
-        onChange={({ target }) => change({ status: target.value })}
-      >
-        <Options options={{ '': 'Any status', ...STATUSES }} />
-      </select>
-      <select
-        aria-label="Waiting"
-        value={given.waiting ?? ''}
-        onChange={({ target }) => change({ waiting: target.value })}
-      >
-        <Options options={{ '': 'Any wait', any: 'Not moving', ...WAIT_FILTERS }} />
-      </select>
-      <FormButton
-        button={{ icon: ListFilter, children: 'Filter' }}
-        title="Filter runs"
-        submit="Apply"
-        action={(values) =>
-          change(Object.fromEntries(Object.keys(TEXT_FILTERS).map((name) => [name, values.text(name)])))
-        }
-      >
+    <div className="filters row">
+      <Picker label="Status" options={STATUSES} value={given.status} onChange={(status) => change({ status })} />
+      <Picker label="Waiting" options={WAITS} value={given.waiting} onChange={(waiting) => change({ waiting })} />
+      <FormButton button={{ icon: ListFilter, children: 'Filter' }} title="Filter runs" submit="Apply" action={apply}>
         <div className="field-grid">
           {Object.entries(TEXT_FILTERS).map(([name, field]) => (
             <Field key={name} name={name} defaultValue={given[name]} {...field} />
@@ -78,15 +57,9 @@ export function RunFilters() {
       {Object.entries(TEXT_FILTERS).map(
         ([name, field]) =>
           given[name] && (
-            <button
-              key={name}
-              type="button"
-              className="chip"
-              title="Remove this filter"
-              onClick={() => change({ [name]: '' })}
-            >
+            <Chip key={name} title="Remove this filter" onClick={() => change({ [name]: '' })}>
               <span className="truncate">{`${field.label}: ${given[name]}`}</span> <X />
-            </button>
+            </Chip>
           ),
       )}
     </div>

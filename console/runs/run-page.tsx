@@ -3,25 +3,23 @@ import { runPath } from '../data/paths.ts';
 import { useSession } from '../data/session.ts';
 import type { Run } from '../data/types.ts';
 import { Board } from '../films/board.tsx';
-import { useRecord } from '../ops/record.ts';
-import { RecordTable } from '../ops/record-table.tsx';
 import { Page, Tabs } from '../ui/page.tsx';
 import { QueryView } from '../ui/states.tsx';
 import { Status } from '../ui/status.tsx';
 import { BatchRows } from './batch-rows.tsx';
 import { Overview } from './overview.tsx';
 import { Question } from './question.tsx';
+import { useRecord } from './record.ts';
+import { RecordTable } from './record-table.tsx';
 import { filmSteps } from './run-body.tsx';
 import { useRun } from './use-run.ts';
 import { Waterfall } from './waterfall.tsx';
 
-function RecordTab({ run, tab }: { run: Run; tab: string }) {
-  return (
-    <QueryView query={useRecord(run)}>
-      {(events) => (tab === 'record' ? <RecordTable events={events} /> : <Waterfall run={run} events={events} />)}
-    </QueryView>
-  );
-}
+const RecordTab = ({ run, tab }: { run: Run; tab: string }) => (
+  <QueryView query={useRecord(run)}>
+    {(events) => (tab === 'record' ? <RecordTable events={events} /> : <Waterfall run={run} events={events} />)}
+  </QueryView>
+);
 
 function RunTab({ run, tab }: { run: Run; tab?: string }) {
   if (tab === 'waterfall' || tab === 'record') return <RecordTab run={run} tab={tab} />;

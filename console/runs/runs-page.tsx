@@ -27,7 +27,7 @@ const COLUMNS: Column<Run>[] = [
 
 export function RunsPage() {
   const { given, filter } = useFilter();
-  const { query, loadMore } = usePagedApi('listRuns', filter, 'id');
+  const pages = usePagedApi('listRuns', filter, 'id');
   const filtered = Object.keys(given).length > 0;
   const emptyState = (
     <EmptyState icon={Activity} title={filtered ? 'No run matches' : 'No runs yet'}>
@@ -41,9 +41,8 @@ export function RunsPage() {
       <RunFilters />
       <QueryTable
         name="Runs"
-        query={query}
+        {...pages}
         empty={emptyState}
-        loadMore={loadMore}
         columns={COLUMNS}
         getKey={({ id }) => id}
         getPath={({ id }) => runPath(id)}

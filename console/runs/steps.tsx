@@ -2,7 +2,7 @@ import { ChevronRight } from 'lucide-react';
 import { count } from '../../domain/words.ts';
 import type { Step } from '../data/types.ts';
 import { duration, humanize, keepUnitsTogether, timecode } from '../ui/format.ts';
-import { Status } from '../ui/status.tsx';
+import { Status, Tag } from '../ui/status.tsx';
 
 /** A step's range, model, size and account, except those that its description already has. */
 function detailsOf({ range, purchase, post, change }: Step): string {
@@ -29,17 +29,13 @@ function StepDetails({ step }: { step: Step }) {
     <>
       {post && <blockquote>{[post.text, post.description].filter(Boolean).join('\n')}</blockquote>}
       <details>
-        <summary title="Why this step">
+        <summary className="row" title="Why this step">
           <ChevronRight />
           <span>
             <code>{tool}</code>
             {detailsOf(step)}
           </span>
-          {(risk === 'removes' || risk === 'publishes') && (
-            <span className="tag" data-tone="warn">
-              {humanize(risk)}
-            </span>
-          )}
+          {(risk === 'removes' || risk === 'publishes') && <Tag tone="warn" text={humanize(risk)} />}
           {purchase?.draft && <span className="tag">Draft</span>}
           {chained && <span className="tag">Waits on a generation</span>}
         </summary>
@@ -66,26 +62,24 @@ interface StepsProps {
   onToggle?(step: number): void;
 }
 
-export function Steps({ steps, proposed, paused, skipped, onToggle }: StepsProps) {
-  return (
-    <ol className="steps" aria-label="Steps" data-plain={proposed && !onToggle}>
-      {steps.map((step) => (
-        <li key={step.number} data-skipped={skipped?.includes(step.number)}>
-          {onToggle ? (
-            <input
-              type="checkbox"
-              aria-label={`Run step ${step.number}`}
-              checked={!skipped?.includes(step.number)}
-              onChange={() => onToggle(step.number)}
-            />
-          ) : (
-            !proposed && <Status status={paused && step.status === 'running' ? 'paused' : step.status} iconOnly />
-          )}
-          <span className="step-change">{isInspection(step) ? 'Look it up' : keepUnitsTogether(step.change)}</span>
-          <small className="numeric">{priceOf(step, proposed)}</small>
-          {proposed && <StepDetails step={step} />}
-        </li>
-      ))}
-    </ol>
-  );
-}
+export const Steps = ({ steps, proposed, paused, skipped, onToggle }: StepsProps) => (
+  <ol className="steps" aria-label="Steps" data-plain={proposed && !onToggle}>
+    {steps.map((step) => (
+      <li key={step.number} data-skipped={skipped?.includes(step.number)}>
+        {onToggle ? (
+          <input
+            type="checkbox"
+            aria-label={`Run step ${step.number}`}
+            checked={!skipped?.includes(step.number)}
+            onChange={() => onToggle(step.number)}
+          />
+        ) : (
+          !proposed && <Status status={paused && step.status === 'running' ? 'paused' : step.status} iconOnly />
+        )}
+        <span className="step-change">{isInspection(step) ? 'Look it up' : keepUnitsTogether(step.change)}</span>
+        <small className="numeric">{priceOf(step, proposed)}</small>
+        {proposed && <StepDetails step={step} />}
+      </li>
+    ))}
+  </ol>
+);

@@ -2,11 +2,11 @@ import { Activity } from 'lucide-react';
 import { useMemo } from 'react';
 import { followRun, useApi } from '../data/queries.ts';
 import type { Run, RunEvent } from '../data/types.ts';
-import { type Span, spansOf } from '../ops/spans.ts';
 import { duration, numberOrDash } from '../ui/format.ts';
 import { EmptyState, QueryView } from '../ui/states.tsx';
 import { StatusName, statusStyle } from '../ui/status.tsx';
 import { type Column, Table } from '../ui/table.tsx';
+import { type Span, spansOf } from './spans.ts';
 
 function columnsFor(spans: Span[]): Column<Span>[] {
   const from = spans[0]?.start ?? 0;

@@ -5,8 +5,7 @@ import { useApi } from '../data/queries.ts';
 import { FormButton } from '../ui/dialog.tsx';
 import { Field, Select } from '../ui/fields.tsx';
 import type { FormValues } from '../ui/form.tsx';
-import { Section } from '../ui/page.tsx';
-import { RemoveButton, SettingsList } from './settings-list.tsx';
+import { SettingsList } from './settings-list.tsx';
 
 const connect = (values: FormValues) =>
   call('connectAccount', {
@@ -47,28 +46,25 @@ export function Accounts() {
     </FormButton>
   );
   return (
-    <Section
+    <SettingsList
       title="Accounts"
       about="Where runs may post. Every post needs a person’s confirmation."
       actions={addButton}
+      query={useApi('listAccounts', {})}
+      icon={Send}
+      emptyTitle="No account is connected"
+      removal={{
+        verb: 'Disconnect',
+        needs: 'admin',
+        effect: 'Its tokens are erased, and a post that has not gone out to it fails.',
+      }}
     >
-      <SettingsList query={useApi('listAccounts', {})} icon={Send} emptyTitle="No account is connected">
-        {({ id, platform, name, visibilities, problem }) => ({
-          key: id,
-          title: `${name} on ${PLATFORM_LABELS[platform]}`,
-          detail: problem ?? `May post as: ${visibilities.join(', ')}`,
-          controls: (
-            <RemoveButton
-              verb="Disconnect"
-              what={name}
-              needs="admin"
-              action={() => call('disconnectAccount', { platform, name })}
-            >
-              Its tokens are erased, and a post that has not gone out to it fails.
-            </RemoveButton>
-          ),
-        })}
-      </SettingsList>
-    </Section>
+      {({ id, platform, name, visibilities, problem }) => ({
+        key: id,
+        title: `${name} on ${PLATFORM_LABELS[platform]}`,
+        detail: problem ?? `May post as: ${visibilities.join(', ')}`,
+        remove: { what: name, action: () => call('disconnectAccount', { platform, name }) },
+      })}
+    </SettingsList>
   );
 }

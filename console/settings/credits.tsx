@@ -5,7 +5,7 @@ import { newIdempotencyKey } from '../data/mutations.ts';
 import { SLOW_POLL_MS, useApi } from '../data/queries.ts';
 import { DescriptionList } from '../ui/description-list.tsx';
 import { DialogButton } from '../ui/dialog.tsx';
-import { Field } from '../ui/fields.tsx';
+import { Field, NumberField } from '../ui/fields.tsx';
 import { Form } from '../ui/form.tsx';
 import { number } from '../ui/format.ts';
 import { QueryView } from '../ui/states.tsx';
@@ -28,14 +28,7 @@ function GrantForm() {
         call('grantCredits', { credits: values.number('credits'), note: values.optional('note'), key: key.current })
       }
     >
-      <Field
-        label="Credits"
-        name="credits"
-        type="number"
-        min={1}
-        required
-        help="Runs that paused for credits go on by themselves."
-      />
+      <NumberField label="Credits" name="credits" required help="Runs that paused for credits go on by themselves." />
       <Field label="Note for the ledger" name="note" />
     </Form>
   );

@@ -1,12 +1,11 @@
-import { BookOpen, Upload } from 'lucide-react';
+import { BookOpen } from 'lucide-react';
 import { call } from '../../client/http.ts';
 import { count } from '../../domain/words.ts';
 import { requireTextFileName } from '../../domain/workspaces/document-name.ts';
 import { textOf } from '../data/files.ts';
 import { useApi } from '../data/queries.ts';
 import { UploadButton } from '../ui/button.tsx';
-import { Section } from '../ui/page.tsx';
-import { RemoveButton, SettingsList } from './settings-list.tsx';
+import { SettingsList } from './settings-list.tsx';
 
 async function addDocuments(files: File[]) {
   for (const { name } of files) requireTextFileName(name);
@@ -16,29 +15,25 @@ async function addDocuments(files: File[]) {
   if (warnings.some(Boolean)) throw new Error(`Saved. ${warnings.join(' ')}`);
 }
 
-export function Documents() {
-  return (
-    <Section
-      title="Documents"
-      about="Markdown or text. The passages that suit a request are given to the planner."
-      actions={
-        <UploadButton icon={Upload} accept=".md,.markdown,.txt" action={addDocuments}>
-          Upload
-        </UploadButton>
-      }
-    >
-      <SettingsList query={useApi('listDocuments', {})} icon={BookOpen} emptyTitle="No documents yet">
-        {({ name, characters, passages }) => ({
-          key: name,
-          title: name,
-          detail: `${count(passages, 'passage')} · ${count(characters, 'character')}`,
-          controls: (
-            <RemoveButton verb="Delete" what={name} needs="editor" action={() => call('deleteDocument', { name })}>
-              Later plans will not see it.
-            </RemoveButton>
-          ),
-        })}
-      </SettingsList>
-    </Section>
-  );
-}
+export const Documents = () => (
+  <SettingsList
+    title="Documents"
+    about="Markdown or text. The passages that suit a request are given to the planner."
+    actions={
+      <UploadButton accept=".md,.markdown,.txt" action={addDocuments}>
+        Upload
+      </UploadButton>
+    }
+    query={useApi('listDocuments', {})}
+    icon={BookOpen}
+    emptyTitle="No documents yet"
+    removal={{ verb: 'Delete', needs: 'editor', effect: 'Later plans will not see it.' }}
+  >
+    {({ name, characters, passages }) => ({
+      key: name,
+      title: name,
+      detail: `${count(passages, 'passage')} · ${count(characters, 'character')}`,
+      remove: { what: name, action: () => call('deleteDocument', { name }) },
+    })}
+  </SettingsList>
+);

@@ -3,9 +3,8 @@ import { call } from '../../client/http.ts';
 import { useApi } from '../data/queries.ts';
 import { FormButton } from '../ui/dialog.tsx';
 import { Field } from '../ui/fields.tsx';
-import { humanize, relative } from '../ui/format.ts';
-import { Section } from '../ui/page.tsx';
-import { RemoveButton, SettingsList } from './settings-list.tsx';
+import { humanize, joinFacts, relative } from '../ui/format.ts';
+import { SettingsList } from './settings-list.tsx';
 
 export function Feedback() {
   const addButton = (
@@ -20,32 +19,21 @@ export function Feedback() {
     </FormButton>
   );
   return (
-    <Section
+    <SettingsList
       title="Feedback memory"
       about="What people said was off. A model planner reads the latest 20."
       actions={addButton}
+      query={useApi('listFeedback', { limit: 200 })}
+      icon={MessageSquare}
+      emptyTitle="Nothing is remembered yet"
+      removal={{ verb: 'Forget', needs: 'editor', effect: 'Later plans will not see it.' }}
     >
-      <SettingsList
-        query={useApi('listFeedback', { limit: 200 })}
-        icon={MessageSquare}
-        emptyTitle="Nothing is remembered yet"
-      >
-        {({ id, aspect, text, about, by, at }) => ({
-          key: id,
-          title: [aspect && humanize(aspect), text].filter(Boolean).join(': '),
-          detail: [by, relative(at), about].filter(Boolean).join(' · '),
-          controls: (
-            <RemoveButton
-              verb="Forget"
-              what="this feedback"
-              needs="editor"
-              action={() => call('deleteFeedback', { feedback: id })}
-            >
-              Later plans will not see it.
-            </RemoveButton>
-          ),
-        })}
-      </SettingsList>
-    </Section>
+      {({ id, aspect, text, about, by, at }) => ({
+        key: id,
+        title: [aspect && humanize(aspect), text].filter(Boolean).join(': '),
+        detail: joinFacts(by, relative(at), about),
+        remove: { what: 'this feedback', action: () => call('deleteFeedback', { feedback: id }) },
+      })}
+    </SettingsList>
   );
 }

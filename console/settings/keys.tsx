@@ -5,10 +5,9 @@ import { useApi } from '../data/queries.ts';
 import { useHasRole } from '../data/session.ts';
 import { FormButton } from '../ui/dialog.tsx';
 import { relative } from '../ui/format.ts';
-import { Section } from '../ui/page.tsx';
 import { MemberFields, memberInput } from './members.tsx';
 import { SecretDialog } from './secret-dialog.tsx';
-import { RemoveButton, SettingsList } from './settings-list.tsx';
+import { SettingsList } from './settings-list.tsx';
 
 export function Keys() {
   const admin = useHasRole('admin');
@@ -26,20 +25,24 @@ export function Keys() {
     </FormButton>
   );
   return (
-    <Section title="API keys" about="A key acts as its member, with that member’s role." actions={addButton}>
-      <SettingsList query={keys} icon={KeyRound} emptyTitle="No keys yet">
+    <>
+      <SettingsList
+        title="API keys"
+        about="A key acts as its member, with that member’s role."
+        actions={addButton}
+        query={keys}
+        icon={KeyRound}
+        emptyTitle="No keys yet"
+        removal={{ verb: 'Revoke', needs: 'admin', effect: 'Whatever uses it stops working at once.' }}
+      >
         {({ id, member, role, createdBy, createdAt }) => ({
           key: id,
           title: `${member} (${role})`,
           detail: `${id} · made by ${createdBy}, ${relative(createdAt)}`,
-          controls: (
-            <RemoveButton verb="Revoke" what={id} needs="admin" action={() => call('revokeKey', { keyId: id })}>
-              Whatever uses it stops working at once.
-            </RemoveButton>
-          ),
+          remove: { what: id, action: () => call('revokeKey', { keyId: id }) },
         })}
       </SettingsList>
       {made && <SecretDialog name="API key" value={made} onClose={() => setMade(undefined)} />}
-    </Section>
+    </>
   );
 }

@@ -1,7 +1,7 @@
 import { call, type OutputOf } from '../../client/http.ts';
 import { POSTURE_LABELS, SKILL_LABELS, type Skill } from '../data/labels.ts';
 import { useApi } from '../data/queries.ts';
-import { Checkbox, Field, Select } from '../ui/fields.tsx';
+import { Checkbox, Field, NumberField, Select } from '../ui/fields.tsx';
 import { Form, type FormValues } from '../ui/form.tsx';
 import { Section } from '../ui/page.tsx';
 import { QueryView } from '../ui/states.tsx';
@@ -42,11 +42,10 @@ export const Limits = () => (
             <Select label="Default posture" name="posture" options={POSTURE_LABELS} defaultValue={settings.posture} />
             <Field label="Time zone" name="timeZone" defaultValue={settings.timeZone} required />
             {Object.entries(LIMITS).map(([name, text]) => (
-              <Field
+              <NumberField
                 key={name}
                 label={text}
                 name={name}
-                type="number"
                 min={0}
                 placeholder={name === 'monthlyCap' ? 'None' : 'The default'}
                 defaultValue={settings[name as keyof typeof LIMITS]}

@@ -8,9 +8,8 @@ import { FormButton } from '../ui/dialog.tsx';
 import { Field, Select } from '../ui/fields.tsx';
 import type { FormValues } from '../ui/form.tsx';
 import { humanize } from '../ui/format.ts';
-import { Section } from '../ui/page.tsx';
 import { SecretDialog } from './secret-dialog.tsx';
-import { RemoveButton, SettingsList } from './settings-list.tsx';
+import { SettingsList } from './settings-list.tsx';
 
 const ROLE_NAMES = Object.fromEntries(ROLES.map((role) => [role, humanize(role)]));
 
@@ -42,8 +41,20 @@ export function Members() {
     </FormButton>
   );
   return (
-    <Section title="Members" about="People and programs that may use this workspace." actions={addButton}>
-      <SettingsList query={useApi('listMembers', {})} icon={Users} emptyTitle="No members yet">
+    <>
+      <SettingsList
+        title="Members"
+        about="People and programs that may use this workspace."
+        actions={addButton}
+        query={useApi('listMembers', {})}
+        icon={Users}
+        emptyTitle="No members yet"
+        removal={{
+          verb: 'Remove',
+          needs: 'admin',
+          effect: 'Their keys and sessions end at once. The record keeps their name.',
+        }}
+      >
         {({ name, role }) => ({
           key: name,
           title: name,
@@ -66,16 +77,9 @@ export function Members() {
               >
                 <MemberFields name={name} role={role} />
               </FormButton>
-              <RemoveButton
-                verb="Remove"
-                what={name}
-                needs="admin"
-                action={() => call('removeMember', { member: name })}
-              >
-                Their keys and sessions end at once. The record keeps their name.
-              </RemoveButton>
             </>
           ),
+          remove: { what: name, action: () => call('removeMember', { member: name }) },
         })}
       </SettingsList>
       {link && (
@@ -85,6 +89,6 @@ export function Members() {
           onClose={() => setLink(undefined)}
         />
       )}
-    </Section>
+    </>
   );
 }

@@ -1,4 +1,4 @@
-import { Puzzle, Upload } from 'lucide-react';
+import { Puzzle } from 'lucide-react';
 import { call } from '../../client/http.ts';
 import { textOf } from '../data/files.ts';
 import { useApi } from '../data/queries.ts';
@@ -7,8 +7,9 @@ import { Select, TextArea } from '../ui/fields.tsx';
 import { Form, type FormValues } from '../ui/form.tsx';
 import { Section } from '../ui/page.tsx';
 import { QueryView } from '../ui/states.tsx';
+import { Tag } from '../ui/status.tsx';
 import { toast } from '../ui/toasts.tsx';
-import { RemoveButton, SettingsList } from './settings-list.tsx';
+import { SettingsList } from './settings-list.tsx';
 
 const POLICIES = { official: 'Official packs only', signed: 'Also packs from a trusted signer', any: 'Any pack' };
 
@@ -35,35 +36,35 @@ export function Plugins() {
   const query = useApi('listPlugins', {});
   return (
     <>
-      <Section
+      <SettingsList
         title="Plugins"
         about="Packs of overlays, motions and looks. They hold no code."
         actions={
-          <UploadButton icon={Upload} needs="admin" accept=".json" action={install}>
+          <UploadButton needs="admin" accept=".json" action={install}>
             Install
           </UploadButton>
         }
+        query={{ ...query, data: query.data?.plugins }}
+        icon={Puzzle}
+        emptyTitle="No plugins"
+        removal={{ verb: 'Remove', needs: 'admin', effect: 'What it has already added to projects stays as it is.' }}
       >
-        <SettingsList query={{ ...query, data: query.data?.plugins }} icon={Puzzle} emptyTitle="No plugins">
-          {({ name, version, official, signer, barred, overlays, motions, looks }) => ({
-            key: name,
-            title: (
-              <>
-                {name} {version}{' '}
-                <span className="tag" data-tone={barred ? 'warn' : 'good'}>
-                  {barred ? 'Outside the policy' : official ? 'Official' : signer ? 'Signed' : 'Unsigned'}
-                </span>
-              </>
-            ),
-            detail: barred ?? [...overlays, ...motions, ...looks].map((each) => each.name).join(', '),
-            controls: !official && (
-              <RemoveButton verb="Remove" what={name} needs="admin" action={() => call('removePlugin', { name })}>
-                What it has already added to projects stays as it is.
-              </RemoveButton>
-            ),
-          })}
-        </SettingsList>
-      </Section>
+        {({ name, version, official, signer, barred, overlays, motions, looks }) => ({
+          key: name,
+          title: (
+            <>
+              {name} {version}{' '}
+              <Tag
+                tone={barred ? 'warn' : 'good'}
+                text={barred ? 'Outside the policy' : official ? 'Official' : signer ? 'Signed' : 'Unsigned'}
+              />
+            </>
+          ),
+          detail: barred ?? [...overlays, ...motions, ...looks].map((each) => each.name).join(', '),
+          remove: !official && { what: name, action: () => call('removePlugin', { name }) },
+        })}
+      </SettingsList>
+
       <Section title="Policy" about="A pack outside it is hidden from the planner, and refused at run time.">
         <QueryView query={query}>
           {({ policy, trustedSigners }) => (

@@ -5,11 +5,10 @@ import { SKILL_LABELS } from '../data/labels.ts';
 import { type RowOf, useApi } from '../data/queries.ts';
 import { StandingConfirmation } from '../runs/decision.tsx';
 import { FormButton } from '../ui/dialog.tsx';
-import { Field, Select } from '../ui/fields.tsx';
+import { NumberField, Select } from '../ui/fields.tsx';
 import type { FormValues } from '../ui/form.tsx';
 import { number } from '../ui/format.ts';
-import { Section } from '../ui/page.tsx';
-import { RemoveButton, SettingsList } from './settings-list.tsx';
+import { SettingsList } from './settings-list.tsx';
 
 const addRule = (values: FormValues) =>
   call('addRule', {
@@ -34,39 +33,28 @@ export function Rules() {
     >
       <Select label="For" name="skill" options={{ '': 'Any plan up to an amount', ...SKILL_LABELS }} />
       <div className="field-grid">
-        <Field label="Credits a plan, at most" name="upTo" type="number" min={1} />
-        <Field label="Credits a month, at most" name="monthly" type="number" min={1} required />
+        <NumberField label="Credits a plan, at most" name="upTo" />
+        <NumberField label="Credits a month, at most" name="monthly" required />
       </div>
       <StandingConfirmation />
     </FormButton>
   );
   return (
-    <Section
+    <SettingsList
       title="Standing approvals"
       about="Approvals given in advance. They never cover deleting or publishing."
       actions={addButton}
+      query={{ ...rules, data: rules.data?.filter(({ revokedAt }) => !revokedAt) }}
+      icon={ShieldCheck}
+      emptyTitle="Every purchase needs a person"
+      removal={{ verb: 'Revoke', needs: 'approver', effect: 'Runs that it has already approved go on.' }}
     >
-      <SettingsList
-        query={{ ...rules, data: rules.data?.filter(({ revokedAt }) => !revokedAt) }}
-        icon={ShieldCheck}
-        emptyTitle="Every purchase needs a person"
-      >
-        {(rule) => ({
-          key: rule.id,
-          title: scopeOf(rule),
-          detail: `${number(rule.used)} of ${number(rule.monthly)} used this month · given by ${rule.by}`,
-          controls: (
-            <RemoveButton
-              verb="Revoke"
-              what="this approval"
-              needs="approver"
-              action={() => call('revokeRule', { rule: rule.id })}
-            >
-              Runs that it has already approved go on.
-            </RemoveButton>
-          ),
-        })}
-      </SettingsList>
-    </Section>
+      {(rule) => ({
+        key: rule.id,
+        title: scopeOf(rule),
+        detail: `${number(rule.used)} of ${number(rule.monthly)} used this month · given by ${rule.by}`,
+        remove: { what: 'this approval', action: () => call('revokeRule', { rule: rule.id }) },
+      })}
+    </SettingsList>
   );
 }

@@ -88,7 +88,7 @@ export function App() {
         </main>
       </div>
       {disconnected && (
-        <div className="reconnecting" role="alert">
+        <div className="reconnecting flex-row" role="alert">
           <LoaderCircle className="spin" /> Reconnecting. What you see may be out of date.
         </div>
       )}

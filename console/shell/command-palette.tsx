@@ -1,4 +1,4 @@
-import { Activity, Clapperboard, type LucideIcon } from 'lucide-react';
+import { Activity, Clapperboard } from 'lucide-react';
 import { use, useState } from 'react';
 import { Link } from 'wouter';
 import { projectPath, runPath } from '../data/paths.ts';
@@ -9,12 +9,7 @@ import { NAV_ITEMS } from './nav-items.ts';
 
 const MAX_SHOWN = 12;
 
-interface Destination {
-  path: string;
-  name: string;
-  icon: LucideIcon;
-  key?: string;
-}
+type Destination = Pick<(typeof NAV_ITEMS)[number], 'path' | 'name' | 'icon'> & { key?: string };
 
 export function CommandPalette() {
   const close = use(CloseDialogContext);

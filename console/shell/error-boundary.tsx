@@ -13,10 +13,7 @@ export class ErrorBoundary extends Component<{ path: string; children: ReactNode
 
   override render() {
     const { error } = this.state;
-    return error ? (
-      <ErrorState error={new Error(error.message)} retry={() => location.reload()} />
-    ) : (
-      this.props.children
-    );
+    if (!error) return this.props.children;
+    return <ErrorState error={new Error(error.message)} retry={() => location.reload()} />;
   }
 }

@@ -12,12 +12,13 @@ import { NAV_ITEMS } from './nav-items.ts';
 import { ShortcutList } from './shortcut-list.tsx';
 
 const CHORD_MS = 1500;
+const DIALOGS = { 'Go to': CommandPalette, Keyboard: ShortcutList };
 
 export function Sidebar() {
   const me = useSession();
   const [currentPath, navigate] = useLocation();
-  const [searching, setSearching] = useState(false);
-  const [showingHelp, setShowingHelp] = useState(false);
+  const [dialog, setDialog] = useState<keyof typeof DIALOGS>();
+  const Content = dialog && DIALOGS[dialog];
   const credits = useApi('getCredits', {}, { pollMs: SLOW_POLL_MS }).data;
   const braked = useApi('getBrake', {}, { pollMs: SLOW_POLL_MS }).data?.paused;
   const { total } = useInbox(SLOW_POLL_MS);
@@ -30,22 +31,22 @@ export function Sidebar() {
     g: () => {
       chordAt.current = performance.now();
     },
-    'mod+k': () => setSearching(true),
-    '?': () => setShowingHelp(true),
+    'mod+k': () => setDialog('Go to'),
+    '?': () => setDialog('Keyboard'),
     j: () => focusRow(1),
     k: () => focusRow(-1),
   });
 
   return (
-    <nav className="sidebar" aria-label="Main">
+    <nav className="sidebar flex-column" aria-label="Main">
       <a className="skip" href="#main">
         Skip to content
       </a>
-      <div className="brand">
+      <div className="brand flex-row">
         <img src="/assets/icon.svg" alt="" width={20} height={20} />
         Greenlight
       </div>
-      <button type="button" className="nav-link search" onClick={() => setSearching(true)}>
+      <button type="button" className="nav-link search" onClick={() => setDialog('Go to')}>
         <Search /> Search <kbd>Ctrl K</kbd>
       </button>
       {NAV_ITEMS.map(({ path, prefix, name, icon: Icon }, index) => (
@@ -59,7 +60,7 @@ export function Sidebar() {
           {path === '/inbox' && total && <span className="count">{total}</span>}
         </Link>
       ))}
-      <button type="button" className="nav-link more" onClick={() => setSearching(true)}>
+      <button type="button" className="nav-link more" onClick={() => setDialog('Go to')}>
         <Menu /> More
       </button>
       <div className="sidebar-foot">
@@ -68,7 +69,7 @@ export function Sidebar() {
             <OctagonPause /> Spending is paused
           </Link>
         )}
-        <Link href="/settings" className="account">
+        <Link href="/settings" className="account flex-row">
           <span className="avatar" aria-hidden>
             {[...me.name][0]}
           </span>
@@ -78,14 +79,9 @@ export function Sidebar() {
           </span>
         </Link>
       </div>
-      {searching && (
-        <Dialog title="Go to" onClose={() => setSearching(false)}>
-          <CommandPalette />
-        </Dialog>
-      )}
-      {showingHelp && (
-        <Dialog title="Keyboard" onClose={() => setShowingHelp(false)}>
-          <ShortcutList />
+      {Content && (
+        <Dialog key={dialog} title={dialog} onClose={() => setDialog(undefined)}>
+          <Content />
         </Dialog>
       )}
     </nav>

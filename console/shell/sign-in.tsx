@@ -12,22 +12,20 @@ async function signIn(values: FormValues): Promise<void> {
   location.reload();
 }
 
-export function SignIn() {
-  return (
-    <main className="centered-page">
-      <div className="stack">
-        <img src="/assets/icon.svg" alt="" width={36} height={36} />
-        <h1>Sign in to Greenlight</h1>
-        <p className="muted">
-          Open the one-time link that <code>greenlight up</code> prints, or paste an API key.
-        </p>
-        {new URLSearchParams(location.search).get('sign-in') === 'expired' && (
-          <Notice tone="warn">That link has expired, or was already used.</Notice>
-        )}
-        <Form submit="Sign in" action={signIn}>
-          <Field label="API key" name="key" type="password" placeholder="gl_key_…" pattern="\s*[!-~]+\s*" required />
-        </Form>
-      </div>
-    </main>
-  );
-}
+export const SignIn = () => (
+  <main className="centered-page">
+    <div className="stack">
+      <img src="/assets/icon.svg" alt="" width={36} height={36} />
+      <h1>Sign in to Greenlight</h1>
+      <p className="muted">
+        Open the one-time link that <code>greenlight up</code> prints, or paste an API key.
+      </p>
+      {new URLSearchParams(location.search).get('sign-in') === 'expired' && (
+        <Notice tone="warn">That link has expired, or was already used.</Notice>
+      )}
+      <Form submit="Sign in" action={signIn}>
+        <Field label="API key" name="key" type="password" placeholder="gl_key_…" pattern="\s*[!-~]+\s*" required />
+      </Form>
+    </div>
+  </main>
+);

@@ -3,7 +3,8 @@ import { count } from '../../domain/words.ts';
 import type { RowOf } from '../data/queries.ts';
 
 /** The biggest spenders have a colour each, and the rest share one. */
-export const COLOURS = 5;
+export const COLOURS = ['#23a56b', '#4f83e8', '#e5a43a', '#9a72e6', '#e06c84', '#9a9ea7'];
+export const OTHERS = COLOURS.length - 1;
 
 export type SpendRow = RowOf<'getSpending'>;
 export type Per = 'day' | 'month';
@@ -37,10 +38,10 @@ interface ChartProps {
 export function Chart({ rows, per, seriesOf }: ChartProps) {
   const bars = periodsOf(per).map((period) => {
     const spent = rows.filter((row) => row.period.startsWith(period));
-    const bySeries = rollup(spent, creditsIn, ({ name }) => seriesOf.get(name) ?? COLOURS);
+    const bySeries = rollup(spent, creditsIn, ({ name }) => seriesOf.get(name) ?? OTHERS);
     return {
       period: NAMES[per].format(new Date(period)),
-      parts: sort(bySeries, ([series]) => series),
+      parts: sort(bySeries, ([series]) => series).filter(([, credits]) => credits > 0),
       total: creditsIn(spent),
     };
   });
@@ -54,10 +55,9 @@ export function Chart({ rows, per, seriesOf }: ChartProps) {
       <div className="bars">
         {bars.map(({ period, parts, total }) => (
           <div key={period} title={`${period}: ${count(total, 'credit')}`}>
-            {parts.map(
-              ([series, credits]) =>
-                credits > 0 && <i key={series} data-series={series} style={{ height: `${(100 * credits) / most}%` }} />,
-            )}
+            {parts.map(([series, credits]) => (
+              <i key={series} style={{ height: `${(100 * credits) / most}%`, background: COLOURS[series] }} />
+            ))}
           </div>
         ))}
       </div>

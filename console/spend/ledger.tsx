@@ -3,6 +3,7 @@ import { runPath } from '../data/paths.ts';
 import { type RowOf, usePagedApi } from '../data/queries.ts';
 import { dateTime, dollars, humanize, number } from '../ui/format.ts';
 import { EmptyState } from '../ui/states.tsx';
+import { Tag } from '../ui/status.tsx';
 import { type Column, QueryTable } from '../ui/table.tsx';
 
 const TONES: Record<string, string> = { grant: 'good', charge: 'info' };
@@ -11,11 +12,7 @@ const COLUMNS: Column<RowOf<'listLedger'>>[] = [
   {
     name: 'Entry',
     width: 110,
-    cell: ({ kind }) => (
-      <span className="tag" data-tone={TONES[kind]}>
-        {humanize(kind)}
-      </span>
-    ),
+    cell: ({ kind }) => <Tag tone={TONES[kind]} text={humanize(kind)} />,
   },
   {
     name: 'For',
@@ -36,7 +33,7 @@ const COLUMNS: Column<RowOf<'listLedger'>>[] = [
 ];
 
 export function Ledger() {
-  const { query, loadMore } = usePagedApi('listLedger', {}, 'id');
+  const pages = usePagedApi('listLedger', {}, 'id');
   const emptyState = (
     <EmptyState icon={ReceiptText} title="The ledger is empty">
       Every grant, hold, charge and release is listed here.
@@ -45,9 +42,8 @@ export function Ledger() {
   return (
     <QueryTable
       name="Ledger"
-      query={query}
+      {...pages}
       empty={emptyState}
-      loadMore={loadMore}
       columns={COLUMNS}
       getKey={({ id }) => id}
       getPath={({ run }) => run && runPath(run)}

@@ -4,19 +4,17 @@ import { BrakeNotice, PullBrake } from './brake.tsx';
 import { Ledger } from './ledger.tsx';
 import { Spending } from './spending.tsx';
 
-export function SpendPage({ tab }: { tab?: string }) {
-  return (
-    <Page title="Spend" actions={<PullBrake />}>
-      <Tabs name="Parts of spend" tabs={{ '/spend': 'Over time', '/spend/ledger': 'Ledger' }} />
-      {tab === 'ledger' ? (
-        <Ledger />
-      ) : (
-        <div className="padded stack">
-          <BrakeNotice />
-          <Balance />
-          <Spending />
-        </div>
-      )}
-    </Page>
-  );
-}
+export const SpendPage = ({ tab }: { tab?: string }) => (
+  <Page title="Spend" actions={<PullBrake />}>
+    <Tabs name="Parts of spend" tabs={{ '/spend': 'Over time', '/spend/ledger': 'Ledger' }} />
+    {tab === 'ledger' ? (
+      <Ledger />
+    ) : (
+      <div className="padded stack">
+        <BrakeNotice />
+        <Balance />
+        <Spending />
+      </div>
+    )}
+  </Page>
+);

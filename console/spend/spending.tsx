@@ -7,7 +7,7 @@ import { Section } from '../ui/page.tsx';
 import { SegmentedControl } from '../ui/segmented-control.tsx';
 import { EmptyState, QueryView } from '../ui/states.tsx';
 import { type Column, Table } from '../ui/table.tsx';
-import { Chart, COLOURS, creditsIn, type Per, type SpendRow } from './chart.tsx';
+import { Chart, COLOURS, creditsIn, OTHERS, type Per, type SpendRow } from './chart.tsx';
 
 const GROUPS = { project: 'Project', model: 'Model', schedule: 'Schedule' };
 const PERIODS = { day: '30 days', month: '12 months' };
@@ -17,7 +17,7 @@ function totalsOf(rows: SpendRow[]) {
   return groups(rows, ({ name }) => name)
     .map(([name, spent]) => ({ name, credits: creditsIn(spent), dollars: sum(spent, (row) => row.dollars) }))
     .sort((a, b) => b.credits - a.credits)
-    .map((total, rank) => ({ ...total, series: Math.min(rank, COLOURS) }));
+    .map((total, rank) => ({ ...total, series: Math.min(rank, OTHERS) }));
 }
 
 export function Spending() {
@@ -29,7 +29,7 @@ export function Spending() {
       name: GROUPS[by],
       cell: ({ name, series }) => (
         <>
-          <i className="swatch" data-series={series} /> {name ?? UNNAMED[by]}
+          <i className="swatch" style={{ background: COLOURS[series] }} /> {name ?? UNNAMED[by]}
         </>
       ),
     },

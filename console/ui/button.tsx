@@ -1,4 +1,4 @@
-import { LoaderCircle, type LucideIcon } from 'lucide-react';
+import { LoaderCircle, type LucideIcon, Upload } from 'lucide-react';
 import { type ComponentProps, useRef } from 'react';
 import type { Role } from '../../domain/workspaces/access.ts';
 import { useAction } from '../data/mutations.ts';
@@ -44,16 +44,14 @@ export function ActionButton({ action, ...rest }: ButtonProps & { action(): unkn
   return <Button busy={isPending} onClick={() => mutate()} {...rest} />;
 }
 
-export function UploadButton({
-  action,
-  accept,
-  ...rest
-}: ButtonProps & { action(files: File[]): unknown; accept?: string }) {
+type UploadButtonProps = ButtonProps & { action(files: File[]): unknown; accept?: string };
+
+export function UploadButton({ action, accept, ...rest }: UploadButtonProps) {
   const { mutate, isPending } = useAction(action, toastError);
   const input = useRef<HTMLInputElement>(null);
   return (
     <>
-      <Button busy={isPending} needs="editor" onClick={() => input.current?.click()} {...rest} />
+      <Button busy={isPending} icon={Upload} needs="editor" onClick={() => input.current?.click()} {...rest} />
       <input
         ref={input}
         type="file"
@@ -68,3 +66,5 @@ export function UploadButton({
     </>
   );
 }
+
+export const Chip = (props: ComponentProps<'button'>) => <button type="button" className="chip" {...props} />;

@@ -1,4 +1,4 @@
-import { X } from 'lucide-react';
+import { type LucideIcon, X } from 'lucide-react';
 import { type ReactNode, useEffect, useId, useRef, useState } from 'react';
 import { createPortal } from 'react-dom';
 import { Button, type ButtonProps } from './button.tsx';
@@ -29,7 +29,7 @@ export function Dialog({ title, wide, onClose, children }: DialogProps) {
       data-wide={wide}
       onClose={(event) => event.target === dialog.current && onClose()}
     >
-      <div className="dialog-head">
+      <div className="dialog-head flex-row">
         <h2 id={id}>{title}</h2>
         <Button tone="quiet" icon={X} label="Close" onClick={close} />
       </div>
@@ -54,10 +54,19 @@ export function DialogButton({ button, ...dialog }: DialogButtonProps) {
 }
 
 /** A button that opens a form in a dialog. With no fields, it is a confirmation. */
-export function FormButton({ button, title, wide, needs, ...form }: Omit<DialogButtonProps, 'children'> & FormProps) {
-  return (
-    <DialogButton button={{ ...button, needs }} title={title} wide={wide}>
-      <Form {...form} />
-    </DialogButton>
-  );
-}
+export const FormButton = ({
+  button,
+  title,
+  wide,
+  needs,
+  ...form
+}: Omit<DialogButtonProps, 'children'> & FormProps) => (
+  <DialogButton button={{ ...button, needs }} title={title} wide={wide}>
+    <Form {...form} />
+  </DialogButton>
+);
+
+/** A `FormButton` that shows only an icon, and is named by its dialog's title. */
+export const IconFormButton = ({ icon, ...form }: { icon: LucideIcon; title: string } & FormProps) => (
+  <FormButton button={{ tone: 'quiet', icon, label: form.title }} {...form} />
+);

@@ -8,7 +8,7 @@ interface Labelled {
 function FieldWrapper({ label, help, control }: Labelled & { control(ids: object): ReactNode }) {
   const id = useId();
   return (
-    <div className="field">
+    <div className="field flex-column">
       <label htmlFor={id}>{label}</label>
       {control({ id, 'aria-describedby': help ? `${id}-help` : undefined })}
       {help && <small id={`${id}-help`}>{help}</small>}
@@ -20,6 +20,8 @@ export const Field = ({ label, help, ...rest }: Labelled & ComponentProps<'input
   <FieldWrapper label={label} help={help} control={(ids) => <input autoComplete="off" {...ids} {...rest} />} />
 );
 
+export const NumberField = (props: ComponentProps<typeof Field>) => <Field type="number" min={1} {...props} />;
+
 export const TextArea = ({ label, help, ...rest }: Labelled & ComponentProps<'textarea'>) => (
   <FieldWrapper label={label} help={help} control={(ids) => <textarea rows={4} {...ids} {...rest} />} />
 );
@@ -27,7 +29,7 @@ export const TextArea = ({ label, help, ...rest }: Labelled & ComponentProps<'te
 /** Maps each option's value to its label. */
 type Choices = Record<string, string>;
 
-export const Options = ({ options }: { options: Choices }) =>
+const Options = ({ options }: { options: Choices }) =>
   Object.entries(options).map(([value, text]) => (
     <option key={value} value={value}>
       {text}
@@ -46,6 +48,15 @@ export const Select = ({ label, help, options, ...rest }: SelectProps) => (
       </select>
     )}
   />
+);
+
+type PickerProps = { label: string; options: Choices; value?: string; onChange(value: string): void };
+
+/** A select outside a form: its label is only for screen readers, and a choice takes effect at once. */
+export const Picker = ({ label, options, value = '', onChange }: PickerProps) => (
+  <select aria-label={label} value={value} onChange={({ target }) => onChange(target.value)}>
+    <Options options={options} />
+  </select>
 );
 
 export const Checkbox = ({ children, ...rest }: ComponentProps<'input'>) => (

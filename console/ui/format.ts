@@ -57,3 +57,6 @@ export function relative(at: string): string {
   if (unit && size) return RELATIVE.format(Math.trunc(seconds / size), unit);
   return seconds > 5 ? 'in under a minute' : 'just now';
 }
+
+/** Joins the parts that are present. */
+export const joinFacts = (...parts: unknown[]) => parts.filter(Boolean).join(' · ');

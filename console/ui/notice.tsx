@@ -12,7 +12,7 @@ interface NoticeProps {
 export function Notice({ tone, children, actions }: NoticeProps) {
   const Icon = ICONS[tone];
   return (
-    <div className="notice" data-tone={tone} role={tone === 'bad' ? 'alert' : undefined}>
+    <div className="notice row" data-tone={tone} role={tone === 'bad' ? 'alert' : undefined}>
       <Icon />
       <div>{children}</div>
       {actions && <span className="row">{actions}</span>}

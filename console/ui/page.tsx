@@ -8,18 +8,18 @@ interface PageProps {
   parent?: [path: string, title: string];
   badge?: ReactNode;
   actions?: ReactNode;
-  layout?: 'full' | 'padded' | 'narrow';
+  layout?: 'padded' | 'narrow';
   children: ReactNode;
 }
 
-export function Page({ title, parent, badge, actions, layout = 'full', children }: PageProps) {
+export function Page({ title, parent, badge, actions, layout, children }: PageProps) {
   useEffect(() => {
     document.title = `${title} · Greenlight`;
   }, [title]);
   return (
     <>
-      <header className="page-head">
-        <div className="page-title">
+      <header className="page-head space-between">
+        <div className="page-title flex-row">
           {parent && (
             <>
               <Link href={parent[0]}>{parent[1]}</Link>
@@ -31,32 +31,30 @@ export function Page({ title, parent, badge, actions, layout = 'full', children 
         </div>
         {actions && <div className="row">{actions}</div>}
       </header>
-      <div data-layout={layout}>{children}</div>
+      <div className={layout}>{children}</div>
     </>
   );
 }
 
-interface SectionProps {
+export interface SectionProps {
   title: string;
   about?: string;
   actions?: ReactNode;
   children?: ReactNode;
 }
 
-export function Section({ title, about, actions, children }: SectionProps) {
-  return (
-    <section className="section">
-      <div className="section-head">
-        <div>
-          <h2>{title}</h2>
-          {about && <p>{about}</p>}
-        </div>
-        {actions && <div className="row">{actions}</div>}
+export const Section = ({ title, about, actions, children }: SectionProps) => (
+  <section className="section">
+    <div className="section-head space-between wrap">
+      <div>
+        <h2>{title}</h2>
+        {about && <p>{about}</p>}
       </div>
-      {children}
-    </section>
-  );
-}
+      {actions && <div className="row">{actions}</div>}
+    </div>
+    {children}
+  </section>
+);
 
 /** Keeps the current tab in view on a phone, where the tabs scroll sideways. */
 const scrollToTab = (tab: HTMLElement | null) => void tab?.parentElement?.scrollTo(tab.offsetLeft - innerWidth / 3, 0);

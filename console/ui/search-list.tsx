@@ -17,7 +17,7 @@ interface SearchListProps {
 
 /** A search box over links. The arrows move through them, and Enter follows the first. */
 export const SearchList = ({ placeholder, onType, children }: SearchListProps) => (
-  <search className="search-list" onKeyDown={onKeyDown}>
+  <search className="search-list flex-column" onKeyDown={onKeyDown}>
     <input aria-label="Search" placeholder={placeholder} onChange={({ target }) => onType(target.value.trim())} />
     {children}
   </search>

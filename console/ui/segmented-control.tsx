@@ -1,16 +1,11 @@
-interface SegmentedControlProps<Value extends string> {
+interface Props<Value extends string> {
   name: string;
   options: Record<Value, string>;
   value: Value;
   onChange(value: NoInfer<Value>): void;
 }
 
-export function SegmentedControl<Value extends string>({
-  name,
-  options,
-  value,
-  onChange,
-}: SegmentedControlProps<Value>) {
+export function SegmentedControl<Value extends string>({ name, options, value, onChange }: Props<Value>) {
   return (
     <fieldset className="segmented-control" aria-label={name}>
       {(Object.keys(options) as Value[]).map((each) => (

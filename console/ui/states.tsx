@@ -12,28 +12,24 @@ interface EmptyStateProps {
   actions?: ReactNode;
 }
 
-export function EmptyState({ icon: Icon, title, children, actions }: EmptyStateProps) {
-  return (
-    <div className="empty">
-      <span className="empty-icon">
-        <Icon />
-      </span>
-      <strong>{title}</strong>
-      {children && <p>{children}</p>}
-      {actions}
-    </div>
-  );
-}
+export const EmptyState = ({ icon: Icon, title, children, actions }: EmptyStateProps) => (
+  <div className="empty flex-column">
+    <span className="empty-icon">
+      <Icon />
+    </span>
+    <strong>{title}</strong>
+    {children && <p>{children}</p>}
+    {actions}
+  </div>
+);
 
-export function Loading() {
-  return (
-    <div className="loading" role="status" aria-label="Loading">
-      <i />
-      <i />
-      <i />
-    </div>
-  );
-}
+export const Loading = () => (
+  <div className="loading flex-column" role="status" aria-label="Loading">
+    <i />
+    <i />
+    <i />
+  </div>
+);
 
 export function ErrorState({ error, retry }: { error: Error; retry(): unknown }) {
   const missing = error instanceof Problem && error.status === 404;

@@ -56,3 +56,9 @@ export const StatusName = ({ status, name }: { status: string; name: string }) =
     <Status status={status} iconOnly /> <span className="truncate">{name}</span>
   </>
 );
+
+export const Tag = ({ tone, title, text }: { tone?: string; title?: string; text: string }) => (
+  <span className="tag" data-tone={tone} title={title}>
+    {text}
+  </span>
+);

@@ -27,7 +27,7 @@ export function Toasts() {
   return (
     <div className="toasts" role="status">
       {current && (
-        <div className="toast" data-tone={current.failed ? 'bad' : 'good'}>
+        <div className="toast flex-row" data-tone={current.failed ? 'bad' : 'good'}>
           {current.failed ? <CircleAlert /> : <CircleCheck />}
           <p>{current.text}</p>
           <button

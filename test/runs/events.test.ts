@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { openProgressReader } from '../../client/cli/runs/follow.ts';
-import { describeEvent, LINES } from '../../console/ops/events.ts';
+import { describeEvent, LINES } from '../../console/runs/events.ts';
 import { describeFailure } from '../../domain/runs/failure.ts';
 import { openDatabase } from '../../store/db.ts';
 import { eventsOf } from '../../store/runs/record.ts';

@@ -1,9 +1,10 @@
+import { sum } from 'd3-array';
 import type { OutputOf } from '../../client/http.ts';
 import { runPath } from '../data/paths.ts';
 import type { Job, Run, RunEvent } from '../data/types.ts';
-import { statusOfJob } from '../runs/job-card.tsx';
 import { humanize } from '../ui/format.ts';
 import { isApproval, stepsOf } from './events.ts';
+import { statusOfJob } from './job-card.tsx';
 
 /** A row of the waterfall. Times are in milliseconds. */
 export interface Span {
@@ -79,16 +80,9 @@ export function spansOf(run: Run, events: RunEvent[], jobs: Job[], children: Out
     ];
     const start = parts.reduce((first, part) => Math.min(first, part.start), Math.min(clock, end));
     const retries = own.filter(({ type }) => type === 'retrying').length;
-    const credits = parts.reduce((total, part) => total + (part.credits ?? 0), 0);
-    spans.push({
-      key: `step ${step.number}`,
-      name: `${step.number}. ${step.change}`,
-      status: step.status,
-      start,
-      end,
-      credits,
-      retries,
-    });
+    const credits = sum(parts, (part) => part.credits);
+    const name = `${step.number}. ${step.change}`;
+    spans.push({ key: `step ${step.number}`, name, status: step.status, start, end, credits, retries });
     for (const part of parts.sort((a, b) => a.start - b.start)) spans.push({ ...part, nested: true });
     clock = Math.max(clock, end);
   }

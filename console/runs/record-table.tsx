@@ -6,10 +6,6 @@ import { dateTime } from '../ui/format.ts';
 import { type Column, Table } from '../ui/table.tsx';
 import { actorOf, describeEvent, stepsOf } from './events.ts';
 
-const Raw = ({ data }: Pick<RunEvent, 'data'>) => (
-  <TextArea label="As recorded" className="code" rows={16} readOnly value={JSON.stringify(data, null, 2)} />
-);
-
 const COLUMNS: Column<RunEvent>[] = [
   {
     name: 'Time',
@@ -29,7 +25,7 @@ const COLUMNS: Column<RunEvent>[] = [
     controls: true,
     cell: ({ type, data }) => (
       <DialogButton button={{ tone: 'quiet', icon: Braces, label: 'Details' }} title={type} wide>
-        <Raw data={data} />
+        <TextArea label="As recorded" className="code" rows={16} readOnly value={JSON.stringify(data, null, 2)} />
       </DialogButton>
     ),
   },
