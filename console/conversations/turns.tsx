@@ -80,7 +80,7 @@ export function Turns({ conversation }: { conversation: Conversation }) {
       <div className="flex-column">
         {handoff && (
           <section className="card stack" aria-label="Hand-off note">
-            <strong className="eyebrow">Handed off</strong>
+            <strong className="small">Handed off</strong>
             <DescriptionList
               items={{ Goal: handoff.goal, Decisions: handoff.decisions.join('\n'), Left: handoff.left.join('\n') }}
             />

@@ -40,5 +40,5 @@ export const hasPicture = (kind: string) => kind === 'video' || kind === 'image'
 export function Thumbnail({ asset, kind = 'video' }: { asset?: string | null; kind?: string }) {
   const image = useThumbnail(asset && hasPicture(kind) ? { asset, seconds: 1, height: 240 } : undefined);
   const Icon = ICONS[kind as keyof typeof ICONS] ?? File;
-  return <span className="thumbnail">{image ? <img src={image} alt="" /> : <Icon />}</span>;
+  return <span className="thumbnail centered">{image ? <img src={image} alt="" /> : <Icon />}</span>;
 }

@@ -62,7 +62,7 @@ export function Player({ timeline, draft: { project, revision, steps } }: { time
   const hint = unsaved ? 'Save to play your edits' : 'Play to see text and effects';
   return (
     <section className="player flex-column" aria-label="Player">
-      <div className="stage">
+      <div className="stage centered">
         <div className="canvas" style={{ aspectRatio, width: `min(100cqw, ${100 * aspectRatio}cqh)` }}>
           {url ? (
             // biome-ignore lint/a11y/useMediaCaption: a project's captions are drawn into its picture

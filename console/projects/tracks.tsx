@@ -67,11 +67,8 @@ export function Tracks({ timeline, zoom, onEdit }: TracksProps) {
   const selected = new Set(selection);
   function choose(ids: string[], adding: boolean) {
     if (!adding) return select(ids);
-    select(
-      ids.every((id) => selected.has(id))
-        ? selection.filter((id) => !ids.includes(id))
-        : [...new Set([...selection, ...ids])],
-    );
+    const others = selection.filter((id) => !ids.includes(id));
+    select(ids.every((id) => selected.has(id)) ? others : [...new Set([...selection, ...ids])]);
   }
 
   return (

@@ -3,6 +3,7 @@ import type { Schedule } from '../data/types.ts';
 import { StandingConfirmation } from '../runs/decision.tsx';
 import { Field, NumberField } from '../ui/fields.tsx';
 import type { FormValues } from '../ui/form.tsx';
+import { number } from '../ui/format.ts';
 
 export function ScheduleFields({ schedule }: { schedule?: Schedule }) {
   const { cron, every, timeZone = Intl.DateTimeFormat().resolvedOptions().timeZone, count } = schedule?.timing ?? {};
@@ -55,3 +56,6 @@ function describeCron(cron: string): string {
 
 export const describeTiming = ({ timing: { cron, every, timeZone } }: Schedule) =>
   cron ? `${describeCron(cron)} (${timeZone})` : `Every ${every}`;
+
+export const describeMonthlySpend = ({ spentThisMonth, monthly }: Schedule) =>
+  `${number(spentThisMonth)} of ${number(monthly)}`;

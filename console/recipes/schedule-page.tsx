@@ -14,7 +14,7 @@ import { Page, Section } from '../ui/page.tsx';
 import { EmptyState, QueryView } from '../ui/states.tsx';
 import { Status } from '../ui/status.tsx';
 import { type Column, Table } from '../ui/table.tsx';
-import { describeTiming, ScheduleFields, scheduleInput } from './schedule-fields.tsx';
+import { describeMonthlySpend, describeTiming, ScheduleFields, scheduleInput } from './schedule-fields.tsx';
 import { RowsField } from './slots.tsx';
 
 type ScheduleDetails = OutputOf<'getSchedule'>;
@@ -55,8 +55,7 @@ function Controls({ schedule: { id: schedule, state } }: { schedule: Schedule })
 }
 
 function Details({ schedule }: { schedule: ScheduleDetails }) {
-  const { id, recipe, version, budget, monthly, timing } = schedule;
-  const { spentThisMonth, runs, rowsLeft, nextTimes, warnings, occurrences } = schedule;
+  const { id, recipe, version, budget, timing, runs, rowsLeft, nextTimes, warnings, occurrences } = schedule;
   const editor = (
     <FormButton
       button={{ children: 'Change' }}
@@ -100,7 +99,7 @@ function Details({ schedule }: { schedule: ScheduleDetails }) {
       <DescriptionList
         stats
         items={{
-          'Credits this month': `${number(spentThisMonth)} of ${number(monthly)}`,
+          'Credits this month': describeMonthlySpend(schedule),
           Runs: number(runs),
           'Rows left': rowsLeft,
         }}

@@ -3,14 +3,13 @@ import { Link } from 'wouter';
 import { schedulePath } from '../data/paths.ts';
 import { SLOW_POLL_MS, useApi } from '../data/queries.ts';
 import type { Schedule } from '../data/types.ts';
-import { number } from '../ui/format.ts';
 import { Page } from '../ui/page.tsx';
 import { RelativeTime } from '../ui/relative-time.tsx';
 import { EmptyState } from '../ui/states.tsx';
 import { StatusName, Tag } from '../ui/status.tsx';
 import { type Column, QueryTable } from '../ui/table.tsx';
 import { NewSchedule } from './new-schedule.tsx';
-import { describeTiming } from './schedule-fields.tsx';
+import { describeMonthlySpend, describeTiming } from './schedule-fields.tsx';
 
 const COLUMNS: Column<Schedule>[] = [
   {
@@ -24,13 +23,7 @@ const COLUMNS: Column<Schedule>[] = [
   },
   { name: 'When', desktopOnly: true, cell: describeTiming },
   { name: 'Rows left', width: 90, numeric: true, desktopOnly: true, cell: ({ rowsLeft }) => rowsLeft ?? '–' },
-  {
-    name: 'Credits this month',
-    width: 150,
-    numeric: true,
-    desktopOnly: true,
-    cell: ({ spentThisMonth, monthly }) => `${number(spentThisMonth)} of ${number(monthly)}`,
-  },
+  { name: 'Credits this month', width: 150, numeric: true, desktopOnly: true, cell: describeMonthlySpend },
   {
     name: 'Next',
     width: 140,

@@ -14,16 +14,13 @@ const COLUMNS: Column<RowOf<'getRowResults'>>[] = [
   { name: 'Credits', width: 90, numeric: true, desktopOnly: true, cell: ({ spent }) => numberOrDash(spent) },
 ];
 
-export function BatchRows({ run }: { run: Run }) {
-  const query = useApi('getRowResults', { run: run.id }, followRun(run));
-  return (
-    <QueryTable
-      name="Rows"
-      query={query}
-      empty={<EmptyState icon={Rows3} title="No row has started" />}
-      columns={COLUMNS}
-      getKey={(row) => `${row.step} ${row.number}`}
-      getPath={(row) => row.run && runPath(row.run)}
-    />
-  );
-}
+export const BatchRows = ({ run }: { run: Run }) => (
+  <QueryTable
+    name="Rows"
+    query={useApi('getRowResults', { run: run.id }, followRun(run))}
+    empty={<EmptyState icon={Rows3} title="No row has started" />}
+    columns={COLUMNS}
+    getKey={(row) => `${row.step} ${row.number}`}
+    getPath={(row) => row.run && runPath(row.run)}
+  />
+);

@@ -9,6 +9,9 @@ import { FormButton } from '../ui/dialog.tsx';
 import { Checkbox, NumberField, TextArea } from '../ui/fields.tsx';
 import type { FormValues } from '../ui/form.tsx';
 
+export const toggled = <Item,>(list: Item[], item: Item) =>
+  list.includes(item) ? list.filter((each) => each !== item) : [...list, item];
+
 export const StandingConfirmation = ({ required }: { required?: boolean }) => (
   <Checkbox name="confirm" required={required}>
     It may also approve amounts that would otherwise need confirming
@@ -40,13 +43,7 @@ export function Decision({ run, plan, skipped }: { run: string; plan: Plan; skip
       {confirm && (
         <fieldset className="confirmations flex-column" aria-label="Confirmations">
           {[...new Set(plan.confirmations)].map((line) => (
-            <Checkbox
-              key={line}
-              checked={checked.includes(line)}
-              onChange={({ target }) =>
-                setChecked(target.checked ? [...checked, line] : checked.filter((each) => each !== line))
-              }
-            >
+            <Checkbox key={line} checked={checked.includes(line)} onChange={() => setChecked(toggled(checked, line))}>
               {line}
             </Checkbox>
           ))}

@@ -62,7 +62,7 @@ export function InboxPage({ open }: { open?: string }) {
             <Link
               key={run.id}
               href={`/inbox/${encodeURIComponent(run.id)}`}
-              className="inbox-row"
+              className="inbox-row plain"
               data-row
               aria-current={run.id === open}
             >

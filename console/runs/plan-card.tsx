@@ -5,7 +5,7 @@ import { dollars, keepUnitsTogether, number } from '../ui/format.ts';
 import { Notice, NoticeList } from '../ui/notice.tsx';
 import { SegmentedControl } from '../ui/segmented-control.tsx';
 import { BeforeAfter } from './before-after.tsx';
-import { Decision } from './decision.tsx';
+import { Decision, toggled } from './decision.tsx';
 import { Steps } from './steps.tsx';
 
 function Cost({ plan: { cost, dollars: money } }: { plan: Plan }) {
@@ -22,8 +22,7 @@ function Cost({ plan: { cost, dollars: money } }: { plan: Plan }) {
 
 function PlanDetails({ run, plan }: { run: Run; plan: Plan }) {
   const [skipped, setSkipped] = useState<number[]>([]);
-  const toggle = (step: number) =>
-    setSkipped(skipped.includes(step) ? skipped.filter((each) => each !== step) : [...skipped, step]);
+  const toggle = (step: number) => setSkipped(toggled(skipped, step));
   return (
     <>
       {plan.summary !== plan.steps[0]?.change && <p className="plan-summary">{keepUnitsTogether(plan.summary)}</p>}
@@ -59,7 +58,7 @@ export function PlanCard({ run, first }: { run: Run; first: Plan }) {
             onChange={choose}
           />
         ) : (
-          <strong className="eyebrow">Plan</strong>
+          <strong className="small">Plan</strong>
         )}
         <small title={plan.hash}>
           {plan.planner === 'offline' ? 'Offline planner' : 'Planned by a model'} · <code>{plan.hash.slice(0, 7)}</code>

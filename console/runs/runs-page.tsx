@@ -10,18 +10,14 @@ import { StatusName, statusLabel } from '../ui/status.tsx';
 import { type Column, QueryTable } from '../ui/table.tsx';
 import { RunFilters, useFilter } from './run-filters.tsx';
 
+const timeTaken = ({ createdAt, endedAt }: Run) => (endedAt ? elapsed(createdAt, endedAt) : '–');
+
 const COLUMNS: Column<Run>[] = [
   { name: 'Request', cell: ({ request, status }) => <StatusName status={status} name={request} /> },
   { name: 'Status', width: 140, desktopOnly: true, cell: ({ status }) => statusLabel(status) },
   { name: 'Project', width: 180, desktopOnly: true, cell: ({ project }) => project },
   { name: 'Credits', width: 80, numeric: true, desktopOnly: true, cell: ({ spent }) => numberOrDash(spent) },
-  {
-    name: 'Took',
-    width: 110,
-    numeric: true,
-    desktopOnly: true,
-    cell: ({ createdAt, endedAt }) => (endedAt ? elapsed(createdAt, endedAt) : '–'),
-  },
+  { name: 'Took', width: 110, numeric: true, desktopOnly: true, cell: timeTaken },
   { name: 'Started', width: 96, numeric: true, cell: ({ createdAt }) => <RelativeTime at={createdAt} /> },
 ];
 

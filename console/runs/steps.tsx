@@ -28,7 +28,7 @@ function StepDetails({ step }: { step: Step }) {
   return (
     <>
       {post && <blockquote>{[post.text, post.description].filter(Boolean).join('\n')}</blockquote>}
-      <details>
+      <details className="small">
         <summary className="row" title="Why this step">
           <ChevronRight />
           <span>

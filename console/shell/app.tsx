@@ -73,7 +73,7 @@ export function App() {
   if (isSignedOut(error)) return <SignIn />;
   if (!me)
     return (
-      <main className="centered-page">
+      <main className="centered-page centered">
         {error ? <ErrorState error={error} retry={() => refetch()} /> : <Loading />}
       </main>
     );

@@ -69,8 +69,8 @@ export function Sidebar() {
             <OctagonPause /> Spending is paused
           </Link>
         )}
-        <Link href="/settings" className="account flex-row">
-          <span className="avatar" aria-hidden>
+        <Link href="/settings" className="account flex-row plain">
+          <span className="avatar centered" aria-hidden>
             {[...me.name][0]}
           </span>
           <span className="truncate">

@@ -13,7 +13,7 @@ async function signIn(values: FormValues): Promise<void> {
 }
 
 export const SignIn = () => (
-  <main className="centered-page">
+  <main className="centered-page centered">
     <div className="stack">
       <img src="/assets/icon.svg" alt="" width={36} height={36} />
       <h1>Sign in to Greenlight</h1>

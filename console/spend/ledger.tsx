@@ -9,11 +9,7 @@ import { type Column, QueryTable } from '../ui/table.tsx';
 const TONES: Record<string, string> = { grant: 'good', charge: 'info' };
 
 const COLUMNS: Column<RowOf<'listLedger'>>[] = [
-  {
-    name: 'Entry',
-    width: 110,
-    cell: ({ kind }) => <Tag tone={TONES[kind]} text={humanize(kind)} />,
-  },
+  { name: 'Entry', width: 110, cell: ({ kind }) => <Tag tone={TONES[kind]} text={humanize(kind)} /> },
   {
     name: 'For',
     cell: ({ note, model, confirmed, kind }) =>

@@ -6,7 +6,7 @@ export const DescriptionList = ({ items, stats }: { items: Record<string, ReactN
     {Object.entries(items).map(([name, value]) =>
       value || value === 0 ? (
         <div key={name}>
-          <dt>{name}</dt>
+          <dt className={stats ? 'small' : 'muted'}>{name}</dt>
           <dd>{value}</dd>
         </div>
       ) : null,

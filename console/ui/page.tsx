@@ -26,7 +26,7 @@ export function Page({ title, parent, badge, actions, layout, children }: PagePr
               <ChevronRight />
             </>
           )}
-          <h1>{title}</h1>
+          <h1 className="truncate">{title}</h1>
           {badge}
         </div>
         {actions && <div className="row">{actions}</div>}
@@ -48,7 +48,7 @@ export const Section = ({ title, about, actions, children }: SectionProps) => (
     <div className="section-head space-between wrap">
       <div>
         <h2>{title}</h2>
-        {about && <p>{about}</p>}
+        {about && <p className="muted">{about}</p>}
       </div>
       {actions && <div className="row">{actions}</div>}
     </div>

@@ -14,7 +14,7 @@ interface EmptyStateProps {
 
 export const EmptyState = ({ icon: Icon, title, children, actions }: EmptyStateProps) => (
   <div className="empty flex-column">
-    <span className="empty-icon">
+    <span className="empty-icon centered">
       <Icon />
     </span>
     <strong>{title}</strong>

@@ -46,7 +46,7 @@ const TableRow = memo(({ row, columns, path, index }: TableRowProps) => (
     {columns.map((column, columnIndex) => (
       <td key={column.name} className={classOf(column)}>
         {path && columnIndex === 0 ? (
-          <Link href={path} className="row-link flex-row" data-row>
+          <Link href={path} className="row-link flex-row plain" data-row>
             {column.cell(row)}
           </Link>
         ) : (
