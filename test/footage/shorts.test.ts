@@ -120,7 +120,7 @@ test('shorts never overlap, break a word or pass their longest length', () => {
       expect(shorts.length).toBeGreaterThan(0);
       shorts.forEach(({ start, end }, index) => {
         expect(start).toBeGreaterThanOrEqual(shorts[index - 1]?.end ?? 0);
-        expect(end - start).toBeLessThanOrEqual(lengths.most);
+        expect(end - start).toBeLessThanOrEqual(lengths.max);
         expect(words.filter((word) => [start, end].some((edge) => word.start < edge && edge < word.end))).toEqual([]);
       });
     },
