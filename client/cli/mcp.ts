@@ -9,15 +9,12 @@ export function addMcpCommand(program: Command): void {
       'serve MCP on standard input and output: another agent can inspect, plan and follow, but never approve',
     )
     .action(() =>
-      withGreenlight(
-        async (greenlight) => {
-          const { StdioServerTransport } = await import('@modelcontextprotocol/sdk/server/stdio.js');
-          const { createMcpServer } = await import('../../server/mcp/server.ts');
-          const server = createMcpServer(greenlight);
-          await server.connect(new StdioServerTransport());
-          await finished(process.stdin).finally(() => server.close());
-        },
-        { actor: 'mcp' },
-      ),
+      withGreenlight({ actor: 'mcp' }, async (greenlight) => {
+        const { StdioServerTransport } = await import('@modelcontextprotocol/sdk/server/stdio.js');
+        const { createMcpServer } = await import('../../server/mcp/server.ts');
+        const server = createMcpServer(greenlight);
+        await server.connect(new StdioServerTransport());
+        await finished(process.stdin).finally(() => server.close());
+      }),
     );
 }

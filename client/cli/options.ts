@@ -15,6 +15,9 @@ export function addGlobalOptions(program: Command): void {
     });
 }
 
+export const subcommand = (parent: Command, usage: string, description: string): Command =>
+  parent.command(usage).description(description);
+
 /** For an option that may be given many times. */
 export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 

@@ -13,13 +13,8 @@ export const onTerminal = Boolean(process.stdin.isTTY && process.stderr.isTTY) &
 const coloured = process.stdout.isTTY && process.stderr.isTTY && process.stdout.hasColors();
 const style = (format: Parameters<typeof styleText>[0]) => (text: string) =>
   coloured ? styleText(format, text) : text;
-export const [bold, dim, green, yellow, red] = [
-  style('bold'),
-  style('dim'),
-  style('green'),
-  style('yellow'),
-  style('red'),
-];
+export const [bold, dim] = [style('bold'), style('dim')];
+export const [green, yellow, red] = [style('green'), style('yellow'), style('red')];
 
 /** Names and requests are other people's text, so nothing in them may drive the terminal. Our own colours pass. */
 const printable = (text: string) =>
@@ -45,9 +40,10 @@ const widthOf = (text: string): number =>
 
 export const padded = (text: string, width: number): string => text + ' '.repeat(Math.max(0, width - widthOf(text)));
 
-export function table(head: string[], rows: (string | number)[][], empty: string): string[] {
+/** A missing value is an empty cell. With no rows, it is the one line `empty`. */
+export function table(head: string[], rows: (string | number | null | undefined)[][], empty = ''): string[] {
   if (rows.length === 0) return [empty];
-  const cells = [head, ...rows.map((row) => row.map(String))];
+  const cells = [head, ...rows.map((row) => row.map((cell) => String(cell ?? '')))];
   const widths = head.map((_, column) =>
     cells.reduce((widest, row) => Math.max(widest, widthOf(row[column] ?? '')), 0),
   );

@@ -17,8 +17,8 @@ const REVIVE_EVERY_MS = 1000;
  * restarts the worker with this shell's keys, so that looking at a run from another shell never takes them away.
  */
 export async function withGreenlight(
+  { startsWork = false, ...options }: Pick<ConnectOptions, 'actor' | 'workspace'> & { startsWork?: boolean },
   work: (greenlight: Greenlight) => Promise<void>,
-  { startsWork = false, ...options }: Pick<ConnectOptions, 'actor' | 'workspace'> & { startsWork?: boolean } = {},
 ): Promise<void> {
   const { server: url, workspace } = globalOptions;
   if (url) {
@@ -65,11 +65,11 @@ export const printResult = <Result>(
   lines: (result: Result) => string[],
   options = {},
 ) =>
-  withGreenlight(async (greenlight) => {
+  withGreenlight(options, async (greenlight) => {
     const result = await call(greenlight);
     showStatus('');
     print(result, () => lines(result));
-  }, options);
+  });
 
 /** `printResult` for a command that is one operation. */
 export const printOperation = <Name extends OperationName>(

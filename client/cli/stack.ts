@@ -5,7 +5,7 @@ import { ensureStack } from '../../stack/index.ts';
 import { builtFile, LOOPBACK, say } from '../../stack/paths.ts';
 import { type StackStatus, statusOf } from '../../stack/status.ts';
 import { connectLazily } from './connect.ts';
-import { parseNumber } from './options.ts';
+import { parseNumber, subcommand } from './options.ts';
 import { padded, print, wantsJson } from './output.ts';
 
 const SERVE_PORT = 8420;
@@ -31,10 +31,7 @@ async function printStatus(): Promise<void> {
 
 export function addStackCommands(program: Command): void {
   const add = (name: string, description: string, action: () => unknown) =>
-    program
-      .command(name)
-      .description(description)
-      .action(async () => void (await action()));
+    subcommand(program, name, description).action(async () => void (await action()));
 
   add('up', 'start the stack, the API and the console in the background, and print a sign-in link', async () => {
     const greenlight = await connectLazily(await ensureStack(process.env, { api: true }), {});
@@ -73,9 +70,7 @@ export function addStackCommands(program: Command): void {
     await import(pathToFileURL(builtFile('worker.js')).href);
   });
 
-  program
-    .command('serve')
-    .description('serve the API and the console in the foreground, until Ctrl-C')
+  subcommand(program, 'serve', 'serve the API and the console in the foreground, until Ctrl-C')
     .option('--host <address>', 'what to listen on', LOOPBACK)
     .option('--port <port>', `by default GREENLIGHT_PORT, or ${SERVE_PORT}`, parseNumber)
     .action(async ({ host, port }) => {

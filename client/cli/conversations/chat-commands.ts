@@ -116,11 +116,10 @@ const COMMANDS: Record<string, [help: string, act: CommandHandler]> = {
   ],
   '/stop': [
     'cancel it',
-    async (chat) =>
-      chat.greenlight.waitForRun({
-        run: (await chat.greenlight.cancelRun({ run: openRun(chat) })).id,
-        untilEnded: true,
-      }),
+    async (chat) => {
+      const { id } = await chat.greenlight.cancelRun({ run: openRun(chat) });
+      return chat.greenlight.waitForRun({ run: id, untilEnded: true });
+    },
   ],
   '/continue': [
     'do what a stopped or failed turn left',
@@ -200,9 +199,8 @@ const COMMANDS: Record<string, [help: string, act: CommandHandler]> = {
     `list it, or give a sentence or one of ${FEEDBACK_ASPECTS.join(', ')}`,
     async ({ greenlight, conversation }, text) => {
       if (!text) return feedbackTable(await greenlight.listFeedback());
-      return [
-        `Kept as ${(await greenlight.giveFeedback({ run: conversation.turns.at(-1)?.run, ...feedbackFrom(text) })).id}.`,
-      ];
+      const { id } = await greenlight.giveFeedback({ run: conversation.turns.at(-1)?.run, ...feedbackFrom(text) });
+      return [`Kept as ${id}.`];
     },
   ],
   '/forget ID': [

@@ -125,13 +125,12 @@ export async function chat(greenlight: Greenlight, options: Options): Promise<vo
 
   async function track(id: string): Promise<void> {
     if (!interactive) return void (await printRun(await greenlight.waitForRun({ run: id })));
-    if (!watched.has(id))
-      watched.set(
-        id,
-        watch(id)
-          .catch(printError)
-          .finally(() => watched.delete(id)),
-      );
+    if (watched.has(id)) return;
+    const watching = watch(id).catch(printError);
+    watched.set(
+      id,
+      watching.finally(() => watched.delete(id)),
+    );
   }
 
   async function trackOpenTurns(): Promise<void> {
@@ -162,12 +161,7 @@ export async function chat(greenlight: Greenlight, options: Options): Promise<vo
     if (interactive && !closed) lines.prompt(true);
   }
   lines.close();
-  const unfinished = watched.size > 0;
+  const kept = watched.size > 0 ? 'Unfinished turns are kept. ' : '';
   await Promise.all(watched.values());
-  if (interactive)
-    print([
-      dim(
-        `${unfinished ? 'Unfinished turns are kept. ' : ''}To come back: greenlight chat --conversation ${state.conversation.id}`,
-      ),
-    ]);
+  if (interactive) print([dim(`${kept}To come back: greenlight chat --conversation ${state.conversation.id}`)]);
 }

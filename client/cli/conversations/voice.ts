@@ -21,29 +21,26 @@ interface Options {
 async function speak(file: string, { media = [], ref = [], out, ...options }: Options): Promise<void> {
   if (out && extensionOf(out) !== 'wav') throw new Refusal('bad_input', 'The spoken reply is a .wav file.');
   if (out) await requireWritable(out, [file, ...media, ...ref]);
-  await withGreenlight(
-    async (greenlight) => {
-      const [audio = ''] = await importFiles(greenlight, [file]);
-      const spoken = await greenlight.speakRequest({
-        ...options,
-        audio,
-        media: await importFiles(greenlight, media),
-        refs: await importFiles(greenlight, ref),
-      });
-      if (out) await greenlight.saveReply({ asset: spoken.reply.asset, out });
-      const { heard, run } = spoken;
-      const reply = { ...spoken.reply, path: out ?? spoken.reply.path };
-      print({ heard, run, reply }, () => [
-        `${bold('Heard:')} ${quoted(heard, Infinity)}`,
-        ...(run?.status === 'awaiting_approval' ? cardLines(run) : []),
-        ...(run ? outcomeLines(run) : []),
-        `${bold('Reply:')} ${reply.text}`,
-        `${bold('Audio:')} ${reply.path}`,
-      ]);
-      process.exitCode = run && !run.endedAt ? EXIT.done : EXIT.failed;
-    },
-    { startsWork: true },
-  );
+  await withGreenlight({ startsWork: true }, async (greenlight) => {
+    const [audio = ''] = await importFiles(greenlight, [file]);
+    const spoken = await greenlight.speakRequest({
+      ...options,
+      audio,
+      media: await importFiles(greenlight, media),
+      refs: await importFiles(greenlight, ref),
+    });
+    if (out) await greenlight.saveReply({ asset: spoken.reply.asset, out });
+    const { heard, run } = spoken;
+    const reply = { ...spoken.reply, path: out ?? spoken.reply.path };
+    print({ heard, run, reply }, () => [
+      `${bold('Heard:')} ${quoted(heard, Infinity)}`,
+      ...(run?.status === 'awaiting_approval' ? cardLines(run) : []),
+      ...(run ? outcomeLines(run) : []),
+      `${bold('Reply:')} ${reply.text}`,
+      `${bold('Audio:')} ${reply.path}`,
+    ]);
+    process.exitCode = run && !run.endedAt ? EXIT.done : EXIT.failed;
+  });
 }
 
 export function addVoiceCommands(program: Command): void {

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { count, quoted } from '../../../domain/words.ts';
 import type { FilmView } from '../../../operations/films/films.ts';
-import { parseNumber } from '../options.ts';
+import { parseNumber, subcommand } from '../options.ts';
 import { bold, table } from '../output.ts';
 import { printOperation, printResult } from '../session.ts';
 
@@ -13,20 +13,13 @@ function filmLines({ board, shots, tier, director, project }: FilmView): string[
     const score = pictures.findLast(({ kept, score }) => kept && score !== null)?.score ?? '';
     const { seconds = 0, prompt = '' } = board.shots[index] ?? {};
     const credits = takes.reduce((sum, take) => sum + take.credits, 0);
-    return [
-      shot,
-      status.replace('_', ' '),
-      seconds,
-      Math.max(0, ...pictures.map(({ take }) => take)),
-      score,
-      credits,
-      quoted(prompt),
-    ];
+    const lastTake = Math.max(0, ...pictures.map(({ take }) => take));
+    return [shot, status.replace('_', ' '), seconds, lastTake, score, credits, quoted(prompt)];
   });
   const made = shots.filter(({ status }) => status === 'made').length;
   return [
     `${bold(board.title)}: ${tier} tier, ${DIRECTED[director]}, ${made} of ${count(shots.length, 'shot')} made`,
-    ...table(['SHOT', 'STATUS', 'SECONDS', 'TAKES', 'SCORE', 'CREDITS', 'PICTURE'], rows, ''),
+    ...table(['SHOT', 'STATUS', 'SECONDS', 'TAKES', 'SCORE', 'CREDITS', 'PICTURE'], rows),
     ...(project ? [`Its project is ${quoted(project, 200)}.`] : []),
   ];
 }
@@ -38,13 +31,10 @@ Examples:
   greenlight run "move the film up a tier"`;
 
 export function addFilmCommands(program: Command): void {
-  const films = program.command('film').description("show a film's shots, board and contact sheet");
+  const films = subcommand(program, 'film', "show a film's shots, board and contact sheet");
   films.addHelpText('after', EXAMPLES);
   const about = (name: string, description: string) =>
-    films
-      .command(`${name} <run>`)
-      .description(description)
-      .option('--step <number>', 'if the run makes several', parseNumber);
+    subcommand(films, `${name} <run>`, description).option('--step <number>', 'if the run makes several', parseNumber);
 
   about('show', "list its shots, with each one's progress, takes and score").action((run, options) =>
     printOperation('getFilm', { run, ...options }, filmLines),

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { quoted } from '../../../domain/words.ts';
-import type { ProjectView } from '../../sdk.ts';
+import type { ProjectView, ResultOf } from '../../sdk.ts';
 import { readJson } from '../input.ts';
-import { parseNumber } from '../options.ts';
+import { parseNumber, subcommand } from '../options.ts';
 import { bold, formatTime, rounded, table } from '../output.ts';
 import { printOperation, printResult } from '../session.ts';
 import { withEraseAction } from '../workspaces/workspaces.ts';
@@ -23,62 +23,53 @@ function editedLines(edited: ProjectView & { reworked: string | null }): string[
   return [...projectLines(edited), ...(edited.reworked ? ask : [])];
 }
 
+function projectTable(all: ResultOf<'listProjects'>): string[] {
+  const rows = all.map(({ savedAt, revision, name }) => [formatTime(savedAt), revision, name]);
+  return table(['SAVED', 'REVISION', 'NAME'], rows, 'No projects.');
+}
+
+function historyTable(all: ResultOf<'getHistory'>): string[] {
+  const rows = all.map((each) => [
+    each.revision,
+    formatTime(each.at),
+    each.run ?? each.author,
+    each.hash.slice(0, 12),
+    each.summary,
+  ]);
+  return table(['REVISION', 'SAVED', 'BY', 'HASH', 'CHANGE'], rows);
+}
+
+function assetTable(all: ResultOf<'listAssets'>): string[] {
+  const rows = all.map((each) => [each.id, each.kind, rounded(each.seconds), each.origin?.model, quoted(each.name)]);
+  return table(['ASSET', 'KIND', 'SECONDS', 'MADE BY', 'NAME'], rows, 'The library is empty.');
+}
+
 const EDIT_EXAMPLE = `
 Example:
   greenlight project edit talk '[{"tool": "timeline.delete", "input": {"target": {"by": "name", "name": "intro"}}}]'`;
 
 export function addProjectCommands(program: Command): void {
-  const projects = program.command('project').description('show, edit, restore and export a project');
+  const projects = subcommand(program, 'project', 'show, edit, restore and export a project');
 
-  projects
-    .command('list')
-    .description('list projects, the most recently saved first')
+  subcommand(projects, 'list', 'list projects, the most recently saved first')
     .option('--limit <count>', 'how many', parseNumber)
-    .action((page) =>
-      printOperation('listProjects', page, (all) =>
-        table(
-          ['SAVED', 'REVISION', 'NAME'],
-          all.map((each) => [formatTime(each.savedAt), each.revision, each.name]),
-          'No projects.',
-        ),
-      ),
-    );
+    .action((page) => printOperation('listProjects', page, projectTable));
 
-  projects
-    .command('show <name>')
-    .description('show its timeline')
+  subcommand(projects, 'show <name>', 'show its timeline')
     .option('--revision <number>', 'as it was then', parseNumber)
     .action((project, { revision }) => printOperation('getProject', { project, revision }, projectLines));
 
-  projects
-    .command('history <name>')
-    .description('list its revisions')
-    .action((project) =>
-      printOperation('getHistory', { project }, (all) =>
-        table(
-          ['REVISION', 'SAVED', 'BY', 'HASH', 'CHANGE'],
-          all.map((each) => [
-            each.revision,
-            formatTime(each.at),
-            each.run ?? each.author,
-            each.hash.slice(0, 12),
-            each.summary,
-          ]),
-          '',
-        ),
-      ),
-    );
+  subcommand(projects, 'history <name>', 'list its revisions').action((project) =>
+    printOperation('getHistory', { project }, historyTable),
+  );
 
-  projects
-    .command('restore <name>')
-    .description('bring back an earlier revision, as a new one')
+  subcommand(projects, 'restore <name>', 'bring back an earlier revision, as a new one')
     .argument('<revision>', 'from `project history`', parseNumber)
     .action((project, revision) => printOperation('restoreRevision', { project, revision }, projectLines));
 
-  projects
-    .command('copy <name> [copy]')
-    .description('make a new project with the same timeline')
-    .action((project, name) => printOperation('copyProject', { project, name }, projectLines));
+  subcommand(projects, 'copy <name> [copy]', 'make a new project with the same timeline').action((project, name) =>
+    printOperation('copyProject', { project, name }, projectLines),
+  );
 
   projects
     .command('edit <name> <steps>')
@@ -92,9 +83,7 @@ export function addProjectCommands(program: Command): void {
       ),
     );
 
-  projects
-    .command('export <name>')
-    .description('render it, or write its captions or an OpenTimelineIO file')
+  subcommand(projects, 'export <name>', 'render it, or write its captions or an OpenTimelineIO file')
     .requiredOption(
       '--out <file>',
       'the extension picks the format: .mp4 .mov .mkv .webm .mp3 .wav .m4a .srt .vtt .otio',
@@ -108,27 +97,11 @@ export function addProjectCommands(program: Command): void {
     );
 
   withEraseAction(
-    projects.command('delete <name>').description('erase it, its runs, and the media that nothing else uses'),
+    subcommand(projects, 'delete <name>', 'erase it, its runs, and the media that nothing else uses'),
     (greenlight, project) => greenlight.deleteProject({ project }),
   );
 
-  program
-    .command('library')
-    .description('list the media library, newest first')
+  subcommand(program, 'library', 'list the media library, newest first')
     .option('--limit <count>', 'how many', parseNumber)
-    .action((page) =>
-      printOperation('listAssets', page, (assets) =>
-        table(
-          ['ASSET', 'KIND', 'SECONDS', 'MADE BY', 'NAME'],
-          assets.map(({ id, kind, seconds, origin, name }) => [
-            id,
-            kind,
-            rounded(seconds),
-            origin?.model ?? '',
-            quoted(name),
-          ]),
-          'The library is empty.',
-        ),
-      ),
-    );
+    .action((page) => printOperation('listAssets', page, assetTable));
 }

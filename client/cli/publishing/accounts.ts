@@ -3,6 +3,7 @@ import { Refusal } from '../../../domain/errors.ts';
 import { PLATFORMS, type PlatformName } from '../../../domain/publishing/post.ts';
 import type { Greenlight, ResultOf } from '../../sdk.ts';
 import { readJson } from '../input.ts';
+import { subcommand } from '../options.ts';
 import { onTerminal, table } from '../output.ts';
 import { printOperation, printResult } from '../session.ts';
 
@@ -39,12 +40,10 @@ async function credentialsFor(platform: PlatformName, file?: string): Promise<Cr
 }
 
 export function addAccountCommands(program: Command): void {
-  const account = program.command('account').description('connect, list or disconnect accounts to post to');
+  const account = subcommand(program, 'account', 'connect, list or disconnect accounts to post to');
   const platformArgument = () => new Argument('<platform>').choices(PLATFORMS);
 
-  account
-    .command('connect')
-    .description('connect an account, or renew its sign-in')
+  subcommand(account, 'connect', 'connect an account, or renew its sign-in')
     .addArgument(platformArgument())
     .option('--name <name>', 'what to call it; by default, what the platform does')
     .option('--from <file>', 'JSON with clientId, clientSecret and refreshToken; without it, they are asked for')
@@ -59,9 +58,7 @@ export function addAccountCommands(program: Command): void {
     .description('list the connected accounts')
     .action(() => printOperation('listAccounts', {}, accountTable));
 
-  account
-    .command('disconnect')
-    .description("erase an account's tokens")
+  subcommand(account, 'disconnect', "erase an account's tokens")
     .addArgument(platformArgument())
     .argument('[name]', 'needed if the platform has several')
     .action((platform, name) =>

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { Credits } from '../../../domain/workspaces/workspace.ts';
 import type { ResultOf } from '../../sdk.ts';
-import { parseNumber } from '../options.ts';
+import { parseNumber, subcommand } from '../options.ts';
 import { EXIT, formatTime, table } from '../output.ts';
 import { printOperation, printResult } from '../session.ts';
 
@@ -32,32 +32,25 @@ function brakeLines({ brakes }: ResultOf<'setBrake'>): string[] {
 }
 
 export function addCreditCommands(program: Command): void {
-  const credits = program
-    .command('credits')
-    .description('show the balance, add to it, or list the ledger')
-    .action(() => printOperation('getCredits', {}, balanceLines));
+  const credits = subcommand(program, 'credits', 'show the balance, add to it, or list the ledger').action(() =>
+    printOperation('getCredits', {}, balanceLines),
+  );
 
-  credits
-    .command('grant')
-    .description('add credits, and resume the runs that were paused for them')
+  subcommand(credits, 'grant', 'add credits, and resume the runs that were paused for them')
     .argument('<credits>', '1 credit is $0.01', parseNumber)
     .option('--id <key>', 'a grant with a key happens once')
     .action((amount, { id }) => printOperation('grantCredits', { credits: amount, key: id }, balanceLines));
 
-  credits
-    .command('ledger')
-    .description('list grants, holds, charges and releases, newest first')
+  subcommand(credits, 'ledger', 'list grants, holds, charges and releases, newest first')
     .option('--limit <count>', 'how many', parseNumber)
     .action((page) => printOperation('listLedger', page, ledgerTable));
 
-  const spend = program.command('spend').description('pause or resume all new spending');
+  const spend = subcommand(program, 'spend', 'pause or resume all new spending');
   for (const [name, description] of Object.entries({
     pause: 'buy nothing new; jobs already bought finish',
     resume: 'let paused runs go on',
   })) {
-    spend
-      .command(name)
-      .description(description)
+    subcommand(spend, name, description)
       .option('--all', 'in every workspace')
       .action(({ all }) =>
         printResult(
@@ -67,17 +60,14 @@ export function addCreditCommands(program: Command): void {
       );
   }
 
-  program
-    .command('verify')
-    .description('check the ledger, and replay every project')
-    .action(() =>
-      printResult(
-        async (greenlight) => {
-          const result = await greenlight.verify();
-          if (!result.ok) process.exitCode = EXIT.failed;
-          return result;
-        },
-        ({ ok, problems }) => (ok ? ['The books balance, and every project replays to its hash.'] : problems),
-      ),
-    );
+  subcommand(program, 'verify', 'check the ledger, and replay every project').action(() =>
+    printResult(
+      async (greenlight) => {
+        const result = await greenlight.verify();
+        if (!result.ok) process.exitCode = EXIT.failed;
+        return result;
+      },
+      ({ ok, problems }) => (ok ? ['The books balance, and every project replays to its hash.'] : problems),
+    ),
+  );
 }

@@ -5,7 +5,7 @@ import { replaceFile } from '../../../adapters/files/out-file.ts';
 import { Refusal } from '../../../domain/errors.ts';
 import type { Greenlight, ResultOf } from '../../sdk.ts';
 import { importFiles, readText } from '../input.ts';
-import { collect, collectPairs, parseNumber, withApproval } from '../options.ts';
+import { collect, collectPairs, parseNumber, subcommand, withApproval } from '../options.ts';
 import { onTerminal, table } from '../output.ts';
 import { rowTable } from '../runs/card.ts';
 import { actAndDrive } from '../runs/drive.ts';
@@ -59,42 +59,33 @@ async function writeCsv(path: string, rows: object[]): Promise<void> {
 }
 
 export function addRecipeCommands(program: Command): void {
-  const recipes = program.command('recipe').description('save, write and run recipes');
+  const recipes = subcommand(program, 'recipe', 'save, write and run recipes');
 
-  recipes
-    .command('save <run>')
-    .description('turn an approved plan into a recipe')
+  subcommand(recipes, 'save <run>', 'turn an approved plan into a recipe')
     .requiredOption('--name <name>', 'under a name that exists, it is a new version')
     .action((run, { name }) => printOperation('saveRecipe', { run, name }, recipeLines));
 
-  recipes
-    .command('add <file.yaml>')
-    .description('save a recipe that you wrote')
+  subcommand(recipes, 'add <file.yaml>', 'save a recipe that you wrote')
     .option('--name <name>', "in place of the file's own")
     .action((path, { name }) =>
       printResult(async (greenlight) => greenlight.addRecipe({ yaml: await readText(path), name }), recipeLines),
     );
 
-  recipes
-    .command('list')
-    .description('list recipes')
-    .action(() =>
-      printOperation('listRecipes', {}, (all) =>
-        table(
-          ['NAME', 'VERSION', 'SLOTS'],
-          all.map((each) => [each.name, each.version, each.slots.map(({ name }) => name).join(', ')]),
-          'No recipes.',
-        ),
+  subcommand(recipes, 'list', 'list recipes').action(() =>
+    printOperation('listRecipes', {}, (all) =>
+      table(
+        ['NAME', 'VERSION', 'SLOTS'],
+        all.map((each) => [each.name, each.version, each.slots.map(({ name }) => name).join(', ')]),
+        'No recipes.',
       ),
-    );
+    ),
+  );
 
-  recipes
-    .command('show <name>')
-    .description('print a recipe as YAML')
+  subcommand(recipes, 'show <name>', 'print a recipe as YAML')
     .option('--version <number>', 'an earlier version', parseNumber)
     .action((recipe, { version }) => printOperation('getRecipe', { recipe, version }, ({ yaml }) => [yaml.trimEnd()]));
 
-  withApproval(withValues(recipes.command('run <name>').description('run a recipe once, or once for each row')))
+  withApproval(withValues(subcommand(recipes, 'run <name>', 'run a recipe once, or once for each row')))
     .option('--batch <name>', 'make every row afresh: rows are only reused between batches of one name')
     .option('--project <name>', 'the project to work on, created if it is new')
     .option('--media <file>', 'append a file to the timeline first', collect)
@@ -103,27 +94,15 @@ export function addRecipeCommands(program: Command): void {
     .addHelpText('after', '\nExample:\n  greenlight recipe run promo --rows week.csv --yes --confirm --out promo.mp4')
     .action((recipe, options) => {
       const { batch, project, budget, id: key, media: paths = [], ref = [] } = options;
-      return actAndDrive(
-        { ...options, prompts: onTerminal && !options.detach },
-        [...paths, ...ref, ...Object.values<string>(options.set ?? {})],
-        async (greenlight) => {
-          const media = await importFiles(greenlight, paths);
-          return greenlight.startRun({
-            recipe,
-            batch,
-            project,
-            budget,
-            key,
-            media,
-            ...(await valuesFrom(greenlight, recipe, options)),
-          });
-        },
-      );
+      const inputs = [...paths, ...ref, ...Object.values<string>(options.set ?? {})];
+      return actAndDrive({ ...options, prompts: onTerminal && !options.detach }, inputs, async (greenlight) => {
+        const media = await importFiles(greenlight, paths);
+        const values = await valuesFrom(greenlight, recipe, options);
+        return greenlight.startRun({ recipe, batch, project, budget, key, media, ...values });
+      });
     });
 
-  recipes
-    .command('results <run>')
-    .description('show how each row of a batch stands')
+  subcommand(recipes, 'results <run>', 'show how each row of a batch stands')
     .option('--out <file.csv>', 'write the table too')
     .action((run, { out }) =>
       printResult(async (greenlight) => {

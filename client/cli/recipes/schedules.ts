@@ -1,6 +1,6 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import type { ResultOf } from '../../sdk.ts';
-import { parseNumber } from '../options.ts';
+import { parseNumber, subcommand } from '../options.ts';
 import { bold, formatTime, table, yellow } from '../output.ts';
 import { actAndDrive } from '../runs/drive.ts';
 import { printOperation, printResult } from '../session.ts';
@@ -25,6 +25,12 @@ function scheduleLines(schedule: ScheduleView): string[] {
   ];
 }
 
+function historyLines(schedule: ResultOf<'getSchedule'>): string[] {
+  const { occurrences } = schedule;
+  const rows = occurrences.map(({ at, row, status, spent, run }) => [at && formatTime(at), row, status, spent, run]);
+  return [...scheduleLines(schedule), ...table(['AT', 'ROW', 'STATUS', 'SPENT', 'RUN'], rows, 'No runs yet.')];
+}
+
 function scheduleTable(all: ScheduleView[]): string[] {
   const rows = all.map((each) => [
     ...[each.id, each.recipe, each.state, timingOf(each), nextTimesOf(each)[0] ?? '', runsOf(each)],
@@ -33,6 +39,9 @@ function scheduleTable(all: ScheduleView[]): string[] {
   return table(['SCHEDULE', 'RECIPE', 'STATE', 'WHEN', 'NEXT', 'RUNS', 'THIS MONTH', ''], rows, 'No schedules.');
 }
 
+const creditsOption = (flag: string, description: string, required: boolean) =>
+  new Option(`${flag} <credits>`, description).argParser(parseNumber).makeOptionMandatory(required);
+
 const withTerms = (command: Command, required: boolean) =>
   withValues(command)
     .option('--cron <cron>', 'five fields, such as "0 9 * * 1-5"')
@@ -40,27 +49,17 @@ const withTerms = (command: Command, required: boolean) =>
     .option('--time-zone <zone>', "for the cron, such as Europe/London; the workspace's by default")
     .option('--count <runs>', 'stop after this many runs', parseNumber)
     .option('--until <time>', 'stop at this time, such as 2027-03-01T00:00:00Z')
-    .addOption(
-      command
-        .createOption('--budget <credits>', 'the most that one run may spend unasked')
-        .argParser(parseNumber)
-        .makeOptionMandatory(required),
-    )
-    .addOption(
-      command
-        .createOption('--monthly <credits>', 'the most that its runs may spend unasked in a month')
-        .argParser(parseNumber)
-        .makeOptionMandatory(required),
-    )
+    .addOption(creditsOption('--budget', 'the most that one run may spend unasked', required))
+    .addOption(creditsOption('--monthly', 'the most that its runs may spend unasked in a month', required))
     .option('--confirm', 'confirm a budget that reaches a confirmation line');
 
 /** A date alone means its start in UTC. */
 const instant = (text: string) => (/^\d{4}-\d\d-\d\d$/.test(text) ? `${text}T00:00:00Z` : text);
 
 export function addScheduleCommands(program: Command): void {
-  const schedules = program.command('schedule').description('run a recipe on a cron or an interval, inside a budget');
+  const schedules = subcommand(program, 'schedule', 'run a recipe on a cron or an interval, inside a budget');
 
-  withTerms(schedules.command('create <recipe>').description('create a schedule, and approve its budget'), true)
+  withTerms(subcommand(schedules, 'create <recipe>', 'create a schedule, and approve its budget'), true)
     .addHelpText(
       'after',
       '\nExample:\n  greenlight schedule create promo --cron "0 6 * * *" --time-zone Europe/Paris --rows month.csv --budget 80 --monthly 2500',
@@ -80,7 +79,7 @@ export function addScheduleCommands(program: Command): void {
     );
 
   withTerms(
-    schedules.command('update <schedule>').description('change its timing, budget, version, slots or rows'),
+    subcommand(schedules, 'update <schedule>', 'change its timing, budget, version, slots or rows'),
     false,
   ).action((schedule, { set, rows, ref, version, until, ...terms }) =>
     printResult(async (greenlight) => {
@@ -90,50 +89,28 @@ export function addScheduleCommands(program: Command): void {
     }, scheduleLines),
   );
 
-  schedules
-    .command('list')
-    .description('list schedules, with their next times and spend')
-    .action(() => printOperation('listSchedules', {}, scheduleTable));
+  subcommand(schedules, 'list', 'list schedules, with their next times and spend').action(() =>
+    printOperation('listSchedules', {}, scheduleTable),
+  );
 
-  schedules
-    .command('show <schedule>')
-    .description('show its runs, and the rows still to come')
-    .action((schedule) =>
-      printOperation('getSchedule', { schedule }, (found) => [
-        ...scheduleLines(found),
-        ...table(
-          ['AT', 'ROW', 'STATUS', 'SPENT', 'RUN'],
-          found.occurrences.map(({ at, row, status, spent, run }) => [
-            at ? formatTime(at) : '',
-            row ?? '',
-            status,
-            spent,
-            run ?? '',
-          ]),
-          'No runs yet.',
-        ),
-      ]),
-    );
+  subcommand(schedules, 'show <schedule>', 'show its runs, and the rows still to come').action((schedule) =>
+    printOperation('getSchedule', { schedule }, historyLines),
+  );
 
   for (const [name, description] of Object.entries({
     pause: 'make no runs until resumed',
     resume: 'go on from the next occurrence',
   })) {
-    schedules
-      .command(`${name} <schedule>`)
-      .description(description)
-      .action((schedule) => printOperation('pauseSchedule', { schedule, paused: name === 'pause' }, scheduleLines));
+    subcommand(schedules, `${name} <schedule>`, description).action((schedule) =>
+      printOperation('pauseSchedule', { schedule, paused: name === 'pause' }, scheduleLines),
+    );
   }
 
-  schedules
-    .command('trigger <schedule>')
-    .description('make one more run now, and follow it')
+  subcommand(schedules, 'trigger <schedule>', 'make one more run now, and follow it')
     .option('--detach', 'return at once, and let it run')
     .action((schedule, options) => actAndDrive(options, [], (greenlight) => greenlight.triggerSchedule({ schedule })));
 
-  schedules
-    .command('backfill <schedule>')
-    .description('make the runs for past occurrences that have none')
+  subcommand(schedules, 'backfill <schedule>', 'make the runs for past occurrences that have none')
     .requiredOption('--from <time>', 'such as 2027-01-01, or 2027-01-01T09:00:00+01:00', instant)
     .option('--to <time>', 'now by default', instant)
     .action((schedule, range) =>
@@ -143,8 +120,7 @@ export function addScheduleCommands(program: Command): void {
       ]),
     );
 
-  schedules
-    .command('delete <schedule>')
-    .description('delete it, keeping its runs')
-    .action((schedule) => printOperation('deleteSchedule', { schedule }, ({ id }) => [`Deleted ${id}.`]));
+  subcommand(schedules, 'delete <schedule>', 'delete it, keeping its runs').action((schedule) =>
+    printOperation('deleteSchedule', { schedule }, ({ id }) => [`Deleted ${id}.`]),
+  );
 }

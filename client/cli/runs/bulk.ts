@@ -5,7 +5,7 @@ import { count, quoted } from '../../../domain/words.ts';
 import type { BulkResults } from '../../../operations/runs/bulk.ts';
 import type { runFilter } from '../../../operations/runs/filter.ts';
 import type { Greenlight } from '../../sdk.ts';
-import { collectPairs, parseNumber, withPeriod } from '../options.ts';
+import { collectPairs, parseNumber, subcommand, withPeriod } from '../options.ts';
 import { table } from '../output.ts';
 import { printResult } from '../session.ts';
 
@@ -38,7 +38,7 @@ export function addBulkCommands(runs: Command): void {
     command: Command,
   ) => Promise<BulkResults>;
   const add = (usage: string, description: string, act: Act) => {
-    const command = runs.command(usage).description(description);
+    const command = subcommand(runs, usage, description);
     return command
       .option('--dry-run', 'say what would be done, and do nothing')
       .option('--all', 'with no filter')

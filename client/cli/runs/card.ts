@@ -103,35 +103,23 @@ export function outcomeLines(run: RunView): string[] {
       ...section(yellow('Warning:'), run.plan?.flags ?? []),
     ];
   const { answers, revisions, projects, outputs, suggestions } = run;
+  const saved = revisions.map((revision) => `revision ${revision} of ${quoted(run.project)}`);
+  const files = outputs.map(({ path }) => path);
+  const posts = run.posts.map(({ platform, state, link }) => `${platform}, ${state}${link ? `: ${link}` : ''}`);
   return [
     ...answers,
     ...questionLines(run),
     ...(run.failure ? failureLines(run) : [statusLine(run)]),
-    ...section(
-      'Saved:',
-      revisions.map((revision) => `revision ${revision} of ${quoted(run.project)}`),
-    ),
+    ...section('Saved:', saved),
     ...section('Project:', projects),
-    ...section(
-      'File:',
-      outputs.map(({ path }) => path),
-    ),
-    ...section(
-      'Post:',
-      run.posts.map(({ platform, state, link }) => `${platform}, ${state}${link ? `: ${link}` : ''}`),
-    ),
+    ...section('File:', files),
+    ...section('Post:', posts),
     ...section(dim('Next:'), suggestions.map(dim)),
   ];
 }
 
 export function rowTable(rows: ResultOf<'getRowResults'>): string[] {
-  const cells = rows.map((row) => [
-    row.label,
-    row.status,
-    row.spent,
-    row.run ?? '',
-    row.problem ?? row.path ?? row.project ?? '',
-  ]);
+  const cells = rows.map((row) => [row.label, row.status, row.spent, row.run, row.problem ?? row.path ?? row.project]);
   return table(['ROW', 'STATUS', 'SPENT', 'RUN', 'RESULT'], cells, 'The run has no rows.');
 }
 

@@ -31,14 +31,11 @@ export async function actAndDrive(
   if (options.out && options.detach)
     throw new Refusal('bad_input', '--out has to wait for the result, so it cannot go with --detach.');
   if (options.out) await requireWritable(options.out, inputs);
-  await withGreenlight(
-    async (greenlight) => {
-      const result = await act(greenlight);
-      if (!('accepted' in result)) return driveRun(greenlight, result, options);
-      return result.accepted ? driveRun(greenlight, result.run, options) : printRefusal(greenlight, result);
-    },
-    { startsWork: true },
-  );
+  await withGreenlight({ startsWork: true }, async (greenlight) => {
+    const result = await act(greenlight);
+    if (!('accepted' in result)) return driveRun(greenlight, result, options);
+    return result.accepted ? driveRun(greenlight, result.run, options) : printRefusal(greenlight, result);
+  });
 }
 
 /** Follows a run, approving and answering as the options allow, then prints it and sets the exit status. */
@@ -66,15 +63,11 @@ async function nextDecision(
   options: DriveOptions,
 ): Promise<DecisionResult | undefined> {
   const { plan, question } = run;
-  if (
-    run.status === 'awaiting_approval' &&
-    plan &&
-    options.yes &&
-    (options.confirm || plan.confirmations.length === 0)
-  ) {
+  const proposed = run.status === 'awaiting_approval';
+  if (proposed && plan && options.yes && (options.confirm || plan.confirmations.length === 0)) {
     return greenlight.decide({ run: run.id, decision: 'approve', planHash: plan.hash, confirm: options.confirm });
   }
-  if (!options.prompts || !(question || run.status === 'awaiting_approval')) return undefined;
+  if (!options.prompts || !(question || proposed)) return undefined;
   const { askPerson } = await import('./prompts.ts');
   return askPerson(greenlight, run, options);
 }

@@ -3,7 +3,7 @@ import { Refusal } from '../../../domain/errors.ts';
 import { answerFrom } from '../../../domain/runs/answers.ts';
 import { count, quoted } from '../../../domain/words.ts';
 import type { Greenlight, RecordedEvent, RunView } from '../../sdk.ts';
-import { collectNumbers, parseNumber, withApproval, withResult } from '../options.ts';
+import { collectNumbers, parseNumber, subcommand, withApproval, withResult } from '../options.ts';
 import { formatTime, onTerminal, say, table } from '../output.ts';
 import { projectLines } from '../projects/projects.ts';
 import { printOperation, printResult, withGreenlight } from '../session.ts';
@@ -32,7 +32,7 @@ async function approveAlways(greenlight: Greenlight, approval: Parameters<Greenl
 }
 
 function addDecisionCommands(program: Command): void {
-  withResult(program.command('approve <run>').description('approve a waiting plan, and follow it'))
+  withResult(subcommand(program, 'approve <run>', 'approve a waiting plan, and follow it'))
     .option('--confirm', 'confirm it too, where the card asks for that')
     .option('--plan <letter or hash>', 'which plan: an alternative, or exactly the card that you read')
     .option('--always', 'approve plans like it from now on, within --monthly')
@@ -53,42 +53,34 @@ function addDecisionCommands(program: Command): void {
     actAndDrive({ planOnly: true, denying: body.decision === 'deny' }, [], async (greenlight) =>
       greenlight.decide({ run, planHash: await planHashOf(greenlight, run), ...body }),
     );
-  program
-    .command('deny <run>')
-    .description('deny a waiting plan')
-    .action((run) => decision(run, { decision: 'deny' }));
-  program
-    .command('revise <run> <notes>')
-    .description('plan again, with your notes')
-    .action((run, notes) => decision(run, { decision: 'revise', notes }));
+  subcommand(program, 'deny <run>', 'deny a waiting plan').action((run) => decision(run, { decision: 'deny' }));
+  subcommand(program, 'revise <run> <notes>', 'plan again, with your notes').action((run, notes) =>
+    decision(run, { decision: 'revise', notes }),
+  );
 
-  program
-    .command('steer <run> <text>')
-    .description('change a run that is under way; what is left is planned again')
+  subcommand(program, 'steer <run> <text>', 'change a run that is under way; what is left is planned again')
     .option('--detach', 'return at once, and let it run')
     .action((run, text, options) => actAndDrive(options, [], (greenlight) => greenlight.steerRun({ run, text })));
 
-  program
-    .command('answer <run> <text>')
-    .description("answer a run's question, in words or with an option's number")
-    .action((run, text: string) =>
+  subcommand(program, 'answer <run> <text>', "answer a run's question, in words or with an option's number").action(
+    (run, text: string) =>
       actAndDrive({ planOnly: true }, [], async (greenlight) => {
         const { question, status } = await greenlight.getRun({ run });
         if (!question)
           throw new Refusal('refused', `The run is ${status.replace('_', ' ')}, and has no open question.`);
         return greenlight.answerQuestion({ run, questionId: question.id, ...answerFrom(text, question.options) });
       }),
-    );
+  );
 }
 
 function runTable(runs: RunView[]): string[] {
-  const rows = runs.map((run) => [
-    run.id,
-    formatTime(run.createdAt),
-    run.status,
-    run.waiting?.reason ?? '',
-    run.spent,
-    quoted(run.request, 50),
+  const rows = runs.map(({ id, createdAt, status, waiting, spent, request }) => [
+    id,
+    formatTime(createdAt),
+    status,
+    waiting?.reason,
+    spent,
+    quoted(request, 50),
   ]);
   return table(['RUN', 'STARTED', 'STATUS', 'WAITS ON', 'SPENT', 'REQUEST'], rows, 'No runs.');
 }
@@ -96,29 +88,23 @@ function runTable(runs: RunView[]): string[] {
 function recordTable(events: RecordedEvent[]): string[] {
   const inBrief = ({ type, data }: RecordedEvent) =>
     type === 'planned' ? { ...data, plans: data.plans.map(({ summary }) => summary) } : data;
-  return table(
-    ['AT', 'EVENT', 'DETAIL'],
-    events.map((event) => [event.at.toISOString(), event.type, JSON.stringify(inBrief(event))]),
-    '',
-  );
+  const rows = events.map((event) => [event.at.toISOString(), event.type, JSON.stringify(inBrief(event))]);
+  return table(['AT', 'EVENT', 'DETAIL'], rows);
 }
 
 function addInspectCommands(program: Command): void {
-  program
-    .command('show <run>')
-    .description('show a run: its card, and where it stands')
-    .action((id) => printOperation('getRun', { run: id }, (run) => [...cardLines(run), ...outcomeLines(run)]));
+  subcommand(program, 'show <run>', 'show a run: its card, and where it stands').action((id) =>
+    printOperation('getRun', { run: id }, (run) => [...cardLines(run), ...outcomeLines(run)]),
+  );
 
-  program
-    .command('wait <run>')
-    .description('follow a run until it ends or needs a person')
+  subcommand(program, 'wait <run>', 'follow a run until it ends or needs a person')
     .option('--out <file>', 'write the result here; the extension picks the format')
     .action((run, options) =>
-      withGreenlight(async (greenlight) => driveRun(greenlight, await greenlight.getRun({ run }), options)),
+      withGreenlight({}, async (greenlight) => driveRun(greenlight, await greenlight.getRun({ run }), options)),
     );
 
   const runs = withFilter(
-    program.command('runs').description('list runs, newest first; or cancel, retry or answer many at once'),
+    subcommand(program, 'runs', 'list runs, newest first; or cancel, retry or answer many at once'),
   )
     .option('--limit <count>', 'how many', parseNumber, 100)
     .action((filter) => printOperation('listRuns', filter, runTable));
@@ -131,39 +117,31 @@ function addInspectCommands(program: Command): void {
 }
 
 function addRecoveryCommands(program: Command): void {
-  program
-    .command('cancel <run>')
-    .description('stop a run, keep what was saved, and settle every hold')
-    .action((run) =>
-      printResult(
-        async (greenlight) => follow(greenlight, await greenlight.cancelRun({ run }), { untilEnded: true }),
-        outcomeLines,
-      ),
-    );
+  subcommand(program, 'cancel <run>', 'stop a run, keep what was saved, and settle every hold').action((run) =>
+    printResult(
+      async (greenlight) => follow(greenlight, await greenlight.cancelRun({ run }), { untilEnded: true }),
+      outcomeLines,
+    ),
+  );
 
   withApproval(
-    program
-      .command('retry <run>')
-      .description('run what a failed or cancelled run left undone, reusing what it bought'),
+    subcommand(program, 'retry <run>', 'run what a failed or cancelled run left undone, reusing what it bought'),
   ).action((run, options) =>
     actAndDrive({ ...options, prompts: onTerminal }, [], (greenlight) => greenlight.retryRun({ run })),
   );
 
-  withApproval(program.command('regenerate <run>').description('buy one step of a run again'))
+  withApproval(subcommand(program, 'regenerate <run>', 'buy one step of a run again'))
     .argument('<step>', "the step's number", parseNumber)
     .action((run, step, options) =>
       actAndDrive({ ...options, prompts: onTerminal }, [], (greenlight) => greenlight.regenerateStep({ run, step })),
     );
 
-  program
-    .command('undo <run>')
-    .description("reverse all of a run's edits, as one new revision")
-    .action((run) =>
-      printOperation('undoRun', { run }, (project) => [
-        'Undone. Nothing is refunded, and generated media stays in the library.',
-        ...projectLines(project),
-      ]),
-    );
+  subcommand(program, 'undo <run>', "reverse all of a run's edits, as one new revision").action((run) =>
+    printOperation('undoRun', { run }, (project) => [
+      'Undone. Nothing is refunded, and generated media stays in the library.',
+      ...projectLines(project),
+    ]),
+  );
 }
 
 export function addRunCommands(program: Command): void {

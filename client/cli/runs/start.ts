@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import type { InputOf } from '../../http.ts';
 import { importFiles, readJson, readText } from '../input.ts';
-import { collect, parseNumber, withApproval, withRequestOptions } from '../options.ts';
+import { collect, parseNumber, subcommand, withApproval, withRequestOptions } from '../options.ts';
 import { onTerminal } from '../output.ts';
 import { actAndDrive, type DriveOptions } from './drive.ts';
 
@@ -22,26 +22,23 @@ async function start(mode: 'run' | 'plan', typed: string, options: StartOptions)
   const { yes, confirm, out, detach, id: key, media = [], ref = [], steps: json, ...input } = options;
   const request = typed === '-' ? await readText('-') : typed;
   const prompts = mode === 'run' && onTerminal && !detach;
-  return actAndDrive(
-    { yes, confirm, out, detach, prompts, planOnly: mode === 'plan' },
-    [...media, ...ref],
-    async (greenlight) => {
-      const steps = json === undefined ? undefined : await readJson(json);
-      const files = { media: await importFiles(greenlight, media), refs: await importFiles(greenlight, ref) };
-      return greenlight.startRun({ ...input, ...files, request, mode, key, steps });
-    },
-  );
+  const drive = { yes, confirm, out, detach, prompts, planOnly: mode === 'plan' };
+  return actAndDrive(drive, [...media, ...ref], async (greenlight) => {
+    const steps = json === undefined ? undefined : await readJson(json);
+    const files = { media: await importFiles(greenlight, media), refs: await importFiles(greenlight, ref) };
+    return greenlight.startRun({ ...input, ...files, request, mode, key, steps });
+  });
 }
 
 export function addStartCommands(program: Command): void {
-  withApproval(withInputs(program.command('run').description('plan a request, and run it once it is approved')))
+  withApproval(withInputs(subcommand(program, 'run', 'plan a request, and run it once it is approved')))
     .addHelpText(
       'after',
       '\nExample:\n  greenlight run "cut the silences and add the title \'Q3\'" --media talk.mp4 --project talk --yes --out q3.mp4',
     )
     .action((request, options) => start('run', request, options));
 
-  withInputs(program.command('plan').description('plan a request, and stop at the card or the question'))
+  withInputs(subcommand(program, 'plan', 'plan a request, and stop at the card or the question'))
     .addHelpText('after', '\nExample:\n  greenlight plan "delete the last clip" --project talk')
     .action((request, options) => start('plan', request, options));
 }

@@ -1,8 +1,7 @@
 import { type Command, Option } from 'commander';
 import { ROLES } from '../../../domain/workspaces/access.ts';
 import { STARTING_CREDITS } from '../../../store/workspaces/workspaces.ts';
-import type { Greenlight } from '../../sdk.ts';
-import { globalOptions } from '../options.ts';
+import { globalOptions, subcommand } from '../options.ts';
 import { formatTime, say, table } from '../output.ts';
 import { printOperation, withGreenlight } from '../session.ts';
 
@@ -12,16 +11,14 @@ const roleOption = () => new Option('--role <role>', 'what it may do').choices(R
 async function makeWorkspaceIfNew(): Promise<void> {
   const { server, workspace } = globalOptions;
   if (server || !workspace) return;
-  const make = async (greenlight: Greenlight) =>
-    void (await greenlight.putWorkspace({ workspace, credits: STARTING_CREDITS }));
-  await withGreenlight(make, { workspace: undefined });
+  await withGreenlight({ workspace: undefined }, async (greenlight) => {
+    await greenlight.putWorkspace({ workspace, credits: STARTING_CREDITS });
+  });
 }
 
 export function addAccessCommands(program: Command): void {
-  const keys = program.command('key').description('make, list and revoke API keys');
-  keys
-    .command('create')
-    .description('make a key, and show it this once')
+  const keys = subcommand(program, 'key', 'make, list and revoke API keys');
+  subcommand(keys, 'create', 'make a key, and show it this once')
     .addOption(roleOption())
     .option('--member <name>', 'whose it is: the name that the record gives its approvals')
     .hook('preAction', makeWorkspaceIfNew)
@@ -31,49 +28,38 @@ export function addAccessCommands(program: Command): void {
         return [key];
       }),
     );
-  keys
-    .command('list')
-    .description('list keys, without their secrets')
-    .action(() =>
-      printOperation('listKeys', {}, (all) =>
-        table(
-          ['KEY', 'MADE', 'ROLE', 'MEMBER'],
-          all.map(({ id, createdAt, role, member }) => [id, formatTime(createdAt), role, member]),
-          'No keys.',
-        ),
+  subcommand(keys, 'list', 'list keys, without their secrets').action(() =>
+    printOperation('listKeys', {}, (all) =>
+      table(
+        ['KEY', 'MADE', 'ROLE', 'MEMBER'],
+        all.map(({ id, createdAt, role, member }) => [id, formatTime(createdAt), role, member]),
+        'No keys.',
       ),
-    );
-  keys
-    .command('revoke <id>')
-    .description('end a key')
-    .action((keyId) => printOperation('revokeKey', { keyId }, ({ id }) => [`Revoked ${id}.`]));
+    ),
+  );
+  subcommand(keys, 'revoke <id>', 'end a key').action((keyId) =>
+    printOperation('revokeKey', { keyId }, ({ id }) => [`Revoked ${id}.`]),
+  );
 
-  const members = program.command('member').description('list, add and remove members');
-  members
-    .command('list')
-    .description('list members and their roles')
-    .action(() =>
-      printOperation('listMembers', {}, (all) =>
-        table(
-          ['ROLE', 'NAME'],
-          all.map(({ role, name }) => [role, name]),
-          'No members.',
-        ),
+  const members = subcommand(program, 'member', 'list, add and remove members');
+  subcommand(members, 'list', 'list members and their roles').action(() =>
+    printOperation('listMembers', {}, (all) =>
+      table(
+        ['ROLE', 'NAME'],
+        all.map(({ role, name }) => [role, name]),
+        'No members.',
       ),
-    );
-  members
-    .command('set <name>')
-    .description('add a member, or change their role')
+    ),
+  );
+  subcommand(members, 'set <name>', 'add a member, or change their role')
     .addOption(roleOption())
     .action((member, { role }) =>
       printOperation('putMember', { member, role }, ({ name }) => [`${name} has the role ${role}.`]),
     );
-  members
-    .command('remove <name>')
-    .description('remove a member, with their keys and sessions')
-    .action((member) => printOperation('removeMember', { member }, ({ name }) => [`Removed ${name}.`]));
-  members
-    .command('link [name]')
-    .description('make a one-time link that signs them, or you, in to the console')
-    .action((member) => printOperation('createSignInLink', { member }, ({ url }) => [url]));
+  subcommand(members, 'remove <name>', 'remove a member, with their keys and sessions').action((member) =>
+    printOperation('removeMember', { member }, ({ name }) => [`Removed ${name}.`]),
+  );
+  subcommand(members, 'link [name]', 'make a one-time link that signs them, or you, in to the console').action(
+    (member) => printOperation('createSignInLink', { member }, ({ url }) => [url]),
+  );
 }

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { count, quoted } from '../../../domain/words.ts';
-import { globalOptions } from '../options.ts';
+import { globalOptions, subcommand } from '../options.ts';
 import { bold, table, yellow } from '../output.ts';
 import { printOperation } from '../session.ts';
 
@@ -45,8 +45,7 @@ export function addKnowledgeCommands(program: Command): void {
       ),
     );
 
-  knowledge
-    .command('remove <name>')
-    .description('delete a document')
-    .action((name) => printOperation('deleteDocument', { name }, () => [`Deleted ${quoted(name)}.`]));
+  subcommand(knowledge, 'remove <name>', 'delete a document').action((name) =>
+    printOperation('deleteDocument', { name }, () => [`Deleted ${quoted(name)}.`]),
+  );
 }

@@ -5,6 +5,7 @@ import { replaceFile } from '../../../adapters/files/out-file.ts';
 import { Refusal } from '../../../domain/errors.ts';
 import type { ResultOf } from '../../sdk.ts';
 import { readJson } from '../input.ts';
+import { subcommand } from '../options.ts';
 import { bold, dim, padded, print, yellow } from '../output.ts';
 import { printOperation, printResult } from '../session.ts';
 
@@ -42,21 +43,18 @@ const refuseFile = (path: string) => (error: NodeJS.ErrnoException) => {
 
 /** The commands for authors of packs work on files alone, and start no stack. */
 function addAuthoring(plugin: Command): void {
-  plugin
-    .command('keygen <file>')
-    .description('write a new private key to a file, and print its public key')
-    .action(async (file) => {
+  subcommand(plugin, 'keygen <file>', 'write a new private key to a file, and print its public key').action(
+    async (file) => {
       const { privateKey } = generateKeyPairSync('ed25519');
       await writeFile(file, privateKey.export({ type: 'pkcs8', format: 'pem' }), { flag: 'wx', mode: 0o600 }).catch(
         refuseFile(file),
       );
       const signer = (await signing()).signerOf(privateKey);
       print({ signer }, () => [signer]);
-    });
+    },
+  );
 
-  plugin
-    .command('sign <file>')
-    .description('sign a pack, in place')
+  subcommand(plugin, 'sign <file>', 'sign a pack, in place')
     .requiredOption('--key <file>', 'an Ed25519 private key, as PEM')
     .action(async (file, { key }) => {
       const signed = (await signing()).signPack(
@@ -80,40 +78,28 @@ function addAuthoring(plugin: Command): void {
 }
 
 export function addPluginCommands(program: Command): void {
-  const plugin = program
-    .command('plugin')
-    .description('list, install, sign or verify packs of overlays, motions and looks');
+  const plugin = subcommand(program, 'plugin', 'list, install, sign or verify packs of overlays, motions and looks');
   plugin
     .command('list', { isDefault: true })
     .description('list the plugins, and what is in them')
     .action(() => printOperation('listPlugins', {}, pluginLines));
-  plugin
-    .command('install <file>')
-    .description('install a pack, or replace the one of its name')
-    .action((file) =>
-      printResult(async (greenlight) => greenlight.installPlugin({ pack: await readJson(file) }), briefPluginLines),
-    );
-  plugin
-    .command('remove <name>')
-    .description('remove a pack; projects keep what it added')
-    .action((name) => printOperation('removePlugin', { name }, briefPluginLines));
-  plugin
-    .command('policy')
-    .description('set which plugins may be used')
+  subcommand(plugin, 'install <file>', 'install a pack, or replace the one of its name').action((file) =>
+    printResult(async (greenlight) => greenlight.installPlugin({ pack: await readJson(file) }), briefPluginLines),
+  );
+  subcommand(plugin, 'remove <name>', 'remove a pack; projects keep what it added').action((name) =>
+    printOperation('removePlugin', { name }, briefPluginLines),
+  );
+  subcommand(plugin, 'policy', 'set which plugins may be used')
     .addArgument(new Argument('<policy>').choices(['official', 'signed', 'any']))
     .action((pluginPolicy) => changePluginSettings(() => ({ pluginPolicy })));
-  plugin
-    .command('trust <signer>')
-    .description('trust a public key under the signed policy')
-    .action((signer) => changePluginSettings((trusted) => ({ trustedSigners: [...new Set([...trusted, signer])] })));
-  plugin
-    .command('distrust <signer>')
-    .description('stop trusting a public key')
-    .action((signer) =>
-      changePluginSettings((trusted) => {
-        if (!trusted.includes(signer)) throw new Refusal('not_found', 'That key is not one of the trusted signers.');
-        return { trustedSigners: trusted.filter((each) => each !== signer) };
-      }),
-    );
+  subcommand(plugin, 'trust <signer>', 'trust a public key under the signed policy').action((signer) =>
+    changePluginSettings((trusted) => ({ trustedSigners: [...new Set([...trusted, signer])] })),
+  );
+  subcommand(plugin, 'distrust <signer>', 'stop trusting a public key').action((signer) =>
+    changePluginSettings((trusted) => {
+      if (!trusted.includes(signer)) throw new Refusal('not_found', 'That key is not one of the trusted signers.');
+      return { trustedSigners: trusted.filter((each) => each !== signer) };
+    }),
+  );
   addAuthoring(plugin);
 }

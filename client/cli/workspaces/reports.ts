@@ -2,7 +2,7 @@ import { pipeline } from 'node:stream/promises';
 import { type Command, Option } from 'commander';
 import { Refusal } from '../../../domain/errors.ts';
 import type { ResultOf } from '../../sdk.ts';
-import { withPeriod } from '../options.ts';
+import { subcommand, withPeriod } from '../options.ts';
 import { bold, formatTime, table, wantsJson } from '../output.ts';
 import { printOperation, withGreenlight } from '../session.ts';
 
@@ -34,13 +34,11 @@ function reportLines(month: ResultOf<'getReport'>): string[] {
 }
 
 export function addReportCommands(program: Command): void {
-  program
-    .command('report [month]')
-    .description("a UTC month, such as 2027-01, in credits, providers' dollars and tokens")
+  subcommand(program, 'report [month]', "a UTC month, such as 2027-01, in credits, providers' dollars and tokens")
     .option('--all', 'every workspace, as an invoice has it')
     .action((month, { all }) => printOperation('getReport', { month, all }, reportLines));
 
-  withPeriod(program.command('spending').description('spend over time'))
+  withPeriod(subcommand(program, 'spending', 'spend over time'))
     .option('--by <what>', 'project, model or schedule')
     .option('--per <period>', 'day or month')
     .action((options) =>
@@ -53,10 +51,10 @@ export function addReportCommands(program: Command): void {
       ),
     );
 
-  withPeriod(program.command('audit').description("write every run's record, and changes to access and settings"))
+  withPeriod(subcommand(program, 'audit', "write every run's record, and changes to access and settings"))
     .addOption(new Option('--format <format>').choices(['jsonl', 'csv']).default('jsonl'))
     .action(({ format, ...period }) =>
-      withGreenlight(async (greenlight) => {
+      withGreenlight({}, async (greenlight) => {
         if (wantsJson) throw new Refusal('bad_input', 'An audit is many values, one a line. Leave out --json.');
         const { auditText } = await import('../../../operations/workspaces/audit-export.ts');
         await pipeline(

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { ResultOf } from '../../sdk.ts';
-import { parseNumber } from '../options.ts';
+import { parseNumber, subcommand } from '../options.ts';
 import { formatTime, table } from '../output.ts';
 import { printOperation } from '../session.ts';
 
@@ -17,22 +17,18 @@ function ruleTable(rules: ResultOf<'listRules'>): string[] {
 }
 
 export function addRuleCommands(program: Command): void {
-  const rules = program
-    .command('rules')
-    .description('list, give or revoke standing approvals')
-    .action(() => printOperation('listRules', {}, ruleTable));
+  const rules = subcommand(program, 'rules', 'list, give or revoke standing approvals').action(() =>
+    printOperation('listRules', {}, ruleTable),
+  );
 
-  rules
-    .command('add')
-    .description('approve in advance: one skill always, or any plan up to an amount')
+  subcommand(rules, 'add', 'approve in advance: one skill always, or any plan up to an amount')
     .option('--skill <skill>', 'such as image, voice or film')
     .option('--up-to <credits>', "a plan's worst case; 200 is $2", parseNumber)
     .requiredOption('--monthly <credits>', 'the most that it may let through in a month', parseNumber)
     .option('--confirm', 'confirm a rule that reaches a confirmation line')
     .action((terms) => printOperation('addRule', terms, (rule) => ruleTable([rule])));
 
-  rules
-    .command('revoke <rule>')
-    .description('end a standing approval')
-    .action((rule) => printOperation('revokeRule', { rule }, (revoked) => ruleTable([revoked])));
+  subcommand(rules, 'revoke <rule>', 'end a standing approval').action((rule) =>
+    printOperation('revokeRule', { rule }, (revoked) => ruleTable([revoked])),
+  );
 }

@@ -4,22 +4,14 @@ import type { Model } from '../../../domain/purchases/models.ts';
 import type { WorkspaceSettings } from '../../../domain/workspaces/workspace.ts';
 import type { Greenlight } from '../../sdk.ts';
 import { readJson } from '../input.ts';
-import { parseNumber } from '../options.ts';
+import { parseNumber, subcommand } from '../options.ts';
 import { table } from '../output.ts';
 import { printOperation, printResult } from '../session.ts';
 
-function settingsTable({
-  models: _models,
-  preferredModels: _preferred,
-  brand: _brand,
-  trustedSigners: _signers,
-  ...limits
-}: WorkspaceSettings): string[] {
-  return table(
-    ['SETTING', 'VALUE'],
-    Object.entries({ monthlyCap: 'none', ...limits, alwaysAsk: limits.alwaysAsk.join() || 'none' }),
-    '',
-  );
+function settingsTable(settings: WorkspaceSettings): string[] {
+  const { models: _models, preferredModels: _preferred, brand: _brand, trustedSigners: _signers, ...limits } = settings;
+  const shown = { monthlyCap: 'none', ...limits, alwaysAsk: limits.alwaysAsk.join() || 'none' };
+  return table(['SETTING', 'VALUE'], Object.entries(shown));
 }
 
 function modelTable(models: (Model & { unavailable?: string | null })[]): string[] {
@@ -28,7 +20,7 @@ function modelTable(models: (Model & { unavailable?: string | null })[]): string
     `${price.micros / 10_000} per ${price.per.replace(/[A-Z]/, (letter) => ` ${letter.toLowerCase()}`)}`,
     unavailable?.replace(`${id} `, '') ?? '',
   ]);
-  return table(['SKILL', 'MODEL', 'FROM', 'CREDITS', ''], rows, '');
+  return table(['SKILL', 'MODEL', 'FROM', 'CREDITS', ''], rows);
 }
 
 const put = (input: (greenlight: Greenlight) => Promise<Parameters<Greenlight['putModel']>[0]>) =>
@@ -38,9 +30,7 @@ const put = (input: (greenlight: Greenlight) => Promise<Parameters<Greenlight['p
   );
 
 export function addSettingsCommands(program: Command): void {
-  program
-    .command('settings')
-    .description("show or change the workspace's posture and limits")
+  subcommand(program, 'settings', "show or change the workspace's posture and limits")
     .action(() => printOperation('getSettings', {}, settingsTable))
     .command('set <name> <value>')
     .description('change one setting; the value "default" resets it')
@@ -50,24 +40,19 @@ export function addSettingsCommands(program: Command): void {
       return printOperation('changeSettings', { [name]: value }, settingsTable);
     });
 
-  const models = program
-    .command('models')
-    .description('list, add, reprice or prefer generation models')
-    .action(() => printOperation('listModels', {}, modelTable));
+  const models = subcommand(program, 'models', 'list, add, reprice or prefer generation models').action(() =>
+    printOperation('listModels', {}, modelTable),
+  );
 
-  models
-    .command('add <json>')
-    .description('add a model, from JSON or a file of it')
-    .action((source) => put(async () => ({ model: (await readJson(source)) as Model })));
+  subcommand(models, 'add <json>', 'add a model, from JSON or a file of it').action((source) =>
+    put(async () => ({ model: (await readJson(source)) as Model })),
+  );
 
-  models
-    .command('prefer <id>')
-    .description('make a model the default for its skill')
-    .action((id) => put(async () => ({ model: { id }, preferred: true })));
+  subcommand(models, 'prefer <id>', 'make a model the default for its skill').action((id) =>
+    put(async () => ({ model: { id }, preferred: true })),
+  );
 
-  models
-    .command('price <id>')
-    .description('set its price, which also unblocks a model that was billed above the old one')
+  subcommand(models, 'price <id>', 'set its price, which also unblocks a model that was billed above the old one')
     .argument('<dollars>', 'for each of the units that `models` shows', parseNumber)
     .action((id, dollars) =>
       put(async (greenlight) => {

@@ -1,14 +1,12 @@
 import type { Command } from 'commander';
 import { WEBHOOK_EVENTS } from '../../../domain/workspaces/webhooks.ts';
-import { collect, collectNumbers, parseNumber } from '../options.ts';
+import { collect, collectNumbers, parseNumber, subcommand } from '../options.ts';
 import { formatTime, say, table } from '../output.ts';
 import { printOperation } from '../session.ts';
 
 export function addWebhookCommands(program: Command): void {
-  const webhooks = program.command('webhook').description('have runs and spending announced to your code, or to Slack');
-  webhooks
-    .command('add <url>')
-    .description('add one, and show its signing secret this once')
+  const webhooks = subcommand(program, 'webhook', 'have runs and spending announced to your code, or to Slack');
+  subcommand(webhooks, 'add <url>', 'add one, and show its signing secret this once')
     .option('--slack', 'send a line for people, with a link to the run')
     .option('--event <type>', `only these, of: ${WEBHOOK_EVENTS.join(', ')}`, collect)
     .option('--threshold <credits>', "announce when a month's spending reaches this", collectNumbers)
@@ -23,21 +21,16 @@ export function addWebhookCommands(program: Command): void {
         },
       ),
     );
-  webhooks
-    .command('list')
-    .description('list them')
-    .action(() =>
-      printOperation('listWebhooks', {}, (all) =>
-        table(
-          ['WEBHOOK', 'FORMAT', 'TO', 'EVENTS'],
-          all.map(({ id, format, origin, events, gone }) => [id, format, origin, gone ? 'gone' : events.join(' ')]),
-          'No webhooks.',
-        ),
+  subcommand(webhooks, 'list', 'list them').action(() =>
+    printOperation('listWebhooks', {}, (all) =>
+      table(
+        ['WEBHOOK', 'FORMAT', 'TO', 'EVENTS'],
+        all.map(({ id, format, origin, events, gone }) => [id, format, origin, gone ? 'gone' : events.join(' ')]),
+        'No webhooks.',
       ),
-    );
-  webhooks
-    .command('deliveries <id>')
-    .description("list a webhook's messages, newest first")
+    ),
+  );
+  subcommand(webhooks, 'deliveries <id>', "list a webhook's messages, newest first")
     .option('--limit <count>', 'how many', parseNumber)
     .action((webhook, page) =>
       printOperation('listDeliveries', { webhook, ...page }, (all) =>
@@ -48,8 +41,7 @@ export function addWebhookCommands(program: Command): void {
         ),
       ),
     );
-  webhooks
-    .command('remove <id>')
-    .description('remove one')
-    .action((webhook) => printOperation('deleteWebhook', { webhook }, ({ id }) => [`Removed ${id}.`]));
+  subcommand(webhooks, 'remove <id>', 'remove one').action((webhook) =>
+    printOperation('deleteWebhook', { webhook }, ({ id }) => [`Removed ${id}.`]),
+  );
 }

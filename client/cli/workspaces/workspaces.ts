@@ -4,7 +4,7 @@ import { count } from '../../../domain/words.ts';
 import type { Erased } from '../../../store/workspaces/erasure.ts';
 import { STARTING_CREDITS } from '../../../store/workspaces/workspaces.ts';
 import type { Greenlight, ResultOf } from '../../sdk.ts';
-import { parseNumber } from '../options.ts';
+import { parseNumber, subcommand } from '../options.ts';
 import { table } from '../output.ts';
 import { printOperation, printResult } from '../session.ts';
 
@@ -42,23 +42,21 @@ const withRates = (command: Command) =>
     .option('--approvals <count>', 'approvals a minute, for each key', parseNumber);
 
 export function addWorkspaceCommands(program: Command): void {
-  const workspaces = program.command('workspace').description('make, list and erase workspaces');
-  workspaces
-    .command('list')
-    .description('list them')
+  const workspaces = subcommand(program, 'workspace', 'make, list and erase workspaces');
+  subcommand(workspaces, 'list', 'list them')
     .option('--limit <count>', 'how many', parseNumber, 1000)
     .action((page) => printOperation('listWorkspaces', page, workspaceTable));
-  withRates(workspaces.command('create <name>').description('make one, if it is new'))
+  withRates(subcommand(workspaces, 'create <name>', 'make one, if it is new'))
     .option('--credits <credits>', 'what a new one starts with', parseNumber, STARTING_CREDITS)
     .action((workspace, { credits, ...rates }) =>
       printOperation('putWorkspace', { workspace, credits, rates }, (made) => workspaceTable([made])),
     );
   // The call is made inside that workspace, so that a mistyped name is refused and not created.
-  withRates(workspaces.command('set <name>').description('change its limits')).action((workspace, rates) =>
+  withRates(subcommand(workspaces, 'set <name>', 'change its limits')).action((workspace, rates) =>
     printOperation('putWorkspace', { workspace, rates }, (made) => workspaceTable([made]), { workspace }),
   );
   withEraseAction(
-    workspaces.command('erase <name>').description('erase its media, text, members and schedules'),
+    subcommand(workspaces, 'erase <name>', 'erase its media, text, members and schedules'),
     (greenlight, workspace) => greenlight.eraseWorkspace({ workspace }),
   );
 }
