@@ -2,8 +2,8 @@ import { z } from 'zod';
 import { Refusal } from '../domain/errors.ts';
 import { LIMITS } from '../domain/limits.ts';
 import { BLOCKER_CODES } from '../domain/planning/blocker.ts';
-import { FINAL_STATUSES } from '../domain/runs/run.ts';
 import { cleanText } from '../domain/runs/signals.ts';
+import { runStatus } from '../store/schemas.ts';
 import { postOrderView, postView } from './publishing/post-view.ts';
 
 export const identifier = z
@@ -30,7 +30,6 @@ export const pageSize = z.int().min(1).max(1000).default(50);
 export const aboutRun = z.strictObject({ run: identifier });
 export const noInput = z.strictObject({});
 
-export const runStatus = z.enum(['planning', 'asking', 'awaiting_approval', 'running', 'paused', ...FINAL_STATUSES]);
 const cost = z.object({ low: z.int(), expected: z.int(), high: z.int() });
 const lines = z.array(z.string());
 
@@ -162,17 +161,6 @@ export const projectView = z.object({
   markers: z.array(z.object({ label: z.string(), at: z.number() })),
 });
 export type ProjectView = z.infer<typeof projectView>;
-
-const itemIds = z.array(z.string());
-export const diffView = z.object({
-  added: itemIds,
-  removed: itemIds,
-  trimmed: itemIds,
-  changed: itemIds,
-  moved: itemIds,
-});
-
-export const slotsView = z.record(z.string(), z.union([z.string(), z.number()]));
 
 export const assetView = z.object({
   id: z.string(),

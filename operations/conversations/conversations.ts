@@ -6,26 +6,19 @@ import { hasEnded } from '../../domain/runs/run.ts';
 import { personText, shortText } from '../../domain/runs/signals.ts';
 import type { Timeline } from '../../domain/timeline/timeline.ts';
 import * as store from '../../store/conversations/conversations.ts';
-import type { Db } from '../../store/db.ts';
 import { headNamed, openProject, projectAt, saveRevision } from '../../store/projects/projects.ts';
 import { getRun, remainingSteps } from '../../store/runs/runs.ts';
+import { runStatus } from '../../store/schemas.ts';
 import { type Caller, defineOperation } from '../operation.ts';
 import { createCopy } from '../projects/copy.ts';
-import { aboutProject } from '../projects/projects.ts';
-import { identifier, pageSize, positiveInt, projectName, runStatus } from '../schemas.ts';
+import { aboutProject, restoring } from '../projects/projects.ts';
+import { identifier, pageSize, positiveInt, projectName } from '../schemas.ts';
 
 const aboutConversation = z.strictObject({ conversation: identifier });
 const line = personText(300);
 const handoff = z.object({ goal: z.string(), decisions: z.array(z.string()), left: z.array(z.string()) });
 
-const conversationHead = z.object({
-  id: z.string(),
-  project: z.string(),
-  title: z.string(),
-  forkedFrom: z.string().nullable(),
-  usedAt: z.date(),
-});
-const conversationView = conversationHead.extend({
+const conversationView = store.conversationHead.extend({
   handoff: handoff.nullable(),
   /** What a model wrote of the compacted turns. */
   summary: z.string().nullable(),
@@ -46,13 +39,6 @@ const conversationView = conversationHead.extend({
   context: z.object({ tokens: z.int(), limit: z.int(), compactedTurns: z.int() }),
 });
 
-const headOf = ({ id, project, title, forkedFrom, usedAt }: store.Conversation) => ({
-  id,
-  project,
-  title,
-  forkedFrom,
-  usedAt,
-});
 const ownConversation = ({ db, workspace }: Caller, id: string) => store.getConversation(db, workspace, id);
 const memory = () => import('../../domain/conversations/memory.ts');
 
@@ -60,28 +46,20 @@ async function viewConversation(caller: Caller, id: string): Promise<z.output<ty
   const [conversation, turns] = [await ownConversation(caller, id), await store.turnsOf(caller.db, id)];
   const written = await store.latestSummary(caller.db, id);
   return {
-    ...headOf(conversation),
+    ...store.conversationHead.parse(conversation),
     handoff: conversation.handoff,
     summary: written?.text ?? null,
-    turns: turns.map(({ number, run, request, remarks, status, summary, spent, setAside }) => ({
-      number,
-      run,
-      request,
-      remarks: remarks.map(({ text }) => text),
-      status,
-      summary,
-      spent,
-      setAside,
+    turns: turns.map(({ steps: _steps, made: _made, ...turn }) => ({
+      ...turn,
+      remarks: turn.remarks.map(({ text }) => text),
     })),
     context: (await memory()).contextOf(turns, { ...conversation, summary: written }).gauge,
   };
 }
 
-async function create(
-  db: Db,
-  workspace: string,
-  fields: Pick<store.Conversation, 'projectId' | 'title'> & Partial<store.Conversation>,
-) {
+type NewConversation = Pick<store.Conversation, 'projectId' | 'title'> & Partial<store.Conversation>;
+
+async function create({ db, workspace }: Caller, fields: NewConversation) {
   const id = derivedId('conversation', randomUUID());
   await store.insertConversation(db, { ...fields, id, workspace });
   return id;
@@ -101,7 +79,7 @@ export const startConversation = defineOperation({
   output: conversationView,
   async handle({ project, title = '' }, caller) {
     const { id } = await openProject(caller.db, caller.workspace, project, caller.actor);
-    return viewConversation(caller, await create(caller.db, caller.workspace, { projectId: id, title }));
+    return viewConversation(caller, await create(caller, { projectId: id, title }));
   },
 });
 
@@ -110,10 +88,11 @@ export const listConversations = defineOperation({
   role: 'viewer',
   route: 'GET /conversations',
   input: z.strictObject({ project: projectName.optional(), limit: pageSize }),
-  output: z.array(conversationHead),
+  output: z.array(store.conversationHead),
   async handle({ project, limit }, caller) {
     const only = project === undefined ? undefined : (await headNamed(caller.db, caller.workspace, project)).id;
-    return (await store.findConversations(caller.db, caller.workspace, { project: only, limit })).map(headOf);
+    const found = await store.findConversations(caller.db, caller.workspace, { project: only, limit });
+    return found.map((each) => store.conversationHead.parse(each));
   },
 });
 
@@ -137,15 +116,10 @@ export const forkConversation = defineOperation({
     if (turn === 0)
       throw new Refusal('refused', 'The conversation has no turns to fork from. Copy its project instead.');
     const timeline = await timelineAfter(caller, id, turn);
+    const name = input.project ?? `${project} fork`;
     const fork = await caller.db.transaction(async (tx) => {
-      const copy = await createCopy(
-        tx,
-        caller,
-        input.project ?? `${project} fork`,
-        timeline,
-        `Fork ${project} at turn ${turn}`,
-      );
-      const forked = await create(tx, caller.workspace, { projectId: copy.id, title, handoff, forkedFrom: id });
+      const copy = await createCopy({ ...caller, db: tx }, name, timeline, `Fork ${project} at turn ${turn}`);
+      const forked = await create({ ...caller, db: tx }, { projectId: copy.id, title, handoff, forkedFrom: id });
       await store.shareTurns(tx, id, forked, turn);
       return forked;
     });
@@ -167,11 +141,7 @@ export const resetConversation = defineOperation({
       throw new Refusal('refused', `Turn ${open.number} has not ended. Cancel it first: greenlight cancel ${open.run}`);
     const timeline = await timelineAfter(caller, id, turn);
     await caller.db.transaction(async (tx) => {
-      await saveRevision(tx, await projectAt(tx, projectId), {
-        commands: [{ type: 'restore', timeline }],
-        author: caller.actor,
-        summary: `Reset to turn ${turn}`,
-      });
+      await saveRevision(tx, await projectAt(tx, projectId), restoring(caller, timeline, `Reset to turn ${turn}`));
       await store.setAsideAfter(tx, id, turn);
     });
     return viewConversation(caller, id);
@@ -201,15 +171,13 @@ export const handOffConversation = defineOperation({
         inBrief([...(from.handoff?.decisions ?? []), ...turns.flatMap((await memory()).decisionsIn)].slice(-12)),
       left: given.left ?? inBrief(undone.slice(0, 12).map(({ effect }) => effect.change)),
     };
-    return viewConversation(
-      caller,
-      await create(caller.db, caller.workspace, {
-        projectId: from.projectId,
-        title: from.title,
-        handoff: note,
-        forkedFrom: from.id,
-      }),
-    );
+    const next = await create(caller, {
+      projectId: from.projectId,
+      title: from.title,
+      handoff: note,
+      forkedFrom: from.id,
+    });
+    return viewConversation(caller, next);
   },
 });
 
@@ -229,16 +197,6 @@ export const searchConversations = defineOperation({
   summary: "Turns of the workspace's conversations that match some words, the closest first.",
   role: 'viewer',
   input: z.strictObject({ words: personText(1000).min(1), limit: pageSize }),
-  output: z.array(
-    z.object({
-      conversation: z.string(),
-      title: z.string(),
-      project: z.string(),
-      number: z.int(),
-      run: z.string(),
-      request: z.string(),
-      status: z.string(),
-    }),
-  ),
+  output: z.array(store.foundTurn),
   handle: ({ words, limit }, { db, workspace }) => store.searchTurns(db, workspace, words, limit),
 });

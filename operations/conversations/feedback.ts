@@ -9,15 +9,6 @@ import { defineOperation } from '../operation.ts';
 import { ownRun } from '../runs/view.ts';
 import { identifier, pageSize } from '../schemas.ts';
 
-const feedbackView = z.object({
-  id: z.string(),
-  about: z.string().nullable(),
-  aspect: z.string().nullable(),
-  text: z.string().nullable(),
-  by: z.string(),
-  at: z.date(),
-});
-
 export const giveFeedback = defineOperation({
   summary: 'Say what was off, about a run or in general. The model planner reads the latest 20.',
   role: 'editor',
@@ -43,7 +34,7 @@ export const listFeedback = defineOperation({
   role: 'viewer',
   route: 'GET /feedback',
   input: z.strictObject({ limit: pageSize }),
-  output: z.array(feedbackView),
+  output: z.array(store.feedbackView),
   handle: ({ limit }, { db, workspace }) => store.feedbackIn(db, workspace, limit),
 });
 

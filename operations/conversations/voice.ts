@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { copyFile } from 'node:fs/promises';
 import { z } from 'zod';
 import { extensionOf, replaceFile, requireWritable } from '../../adapters/files/out-file.ts';
-import { Refusal } from '../../domain/errors.ts';
+import { Refusal, refuse } from '../../domain/errors.ts';
 import { derivedId } from '../../domain/hash.ts';
 import { parseInput } from '../../domain/input.ts';
 import { requireWithin } from '../../domain/limits.ts';
@@ -13,7 +13,7 @@ import { type Caller, defineOperation } from '../operation.ts';
 import { assetOf } from '../projects/library.ts';
 import { answerQuestion } from '../runs/decisions.ts';
 import { waitForRun } from '../runs/runs.ts';
-import { startRun } from '../runs/start.ts';
+import { runOptions, startRun } from '../runs/start.ts';
 import { ownRun, viewRun } from '../runs/view.ts';
 import { aboutRun, assetId, identifier, type RunView, runView } from '../schemas.ts';
 import { asRefusal } from '../workflows.ts';
@@ -36,10 +36,10 @@ async function synthesizeReply(caller: Caller, text: string): Promise<z.infer<ty
 
 async function transcribe(caller: Caller, audio: string): Promise<string> {
   const { name, sound, duration } = await assetOf(caller, audio);
-  if (!sound) throw new Refusal('bad_input', `${quoted(name)} has no sound.`);
+  if (!sound) refuse(`${quoted(name)} has no sound.`);
   requireWithin(Math.ceil(toSeconds(duration)), MOST_SECONDS, 'Seconds in a spoken request');
   const heard = await runWorkflow(caller, 'hear', { audio });
-  if (!heard) throw new Refusal('bad_input', `No speech was heard in ${quoted(name)}.`);
+  if (!heard) refuse(`No speech was heard in ${quoted(name)}.`);
   return heard;
 }
 
@@ -67,26 +67,12 @@ export const speakRequest = defineOperation({
   role: 'editor',
   route: 'POST /voice',
   rate: 'plans',
-  input: startRun.input
-    .pick({
-      project: true,
-      conversation: true,
-      model: true,
-      thinking: true,
-      media: true,
-      refs: true,
-      encoding: true,
-      select: true,
-      playhead: true,
-      budget: true,
-      metadata: true,
-    })
-    .extend({
-      /** A recording in the library. */
-      audio: assetId,
-      /** A run whose question this answers, in place of starting one. */
-      run: identifier.optional(),
-    }),
+  input: runOptions.omit({ mode: true, posture: true, queue: true, key: true }).extend({
+    /** A recording in the library. */
+    audio: assetId,
+    /** A run whose question this answers, in place of starting one. */
+    run: identifier.optional(),
+  }),
   output: z.object({
     heard: z.string(),
     /** Null if the words only tried to approve something. */
@@ -113,8 +99,7 @@ export const saveReply = defineOperation({
   output: runView.shape.outputs,
   async handle({ asset, out }, caller) {
     const { name, file } = await assetOf(caller, asset);
-    if ([file, out].some((path) => extensionOf(path) !== 'wav'))
-      throw new Refusal('bad_input', 'A spoken reply is a .wav file.');
+    if ([file, out].some((path) => extensionOf(path) !== 'wav')) refuse('A spoken reply is a .wav file.');
     await requireWritable(out);
     const stored = await caller.storage.pathOf(file);
     await replaceFile(out, (temporary) => copyFile(stored, temporary));

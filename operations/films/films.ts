@@ -1,20 +1,15 @@
 import { z } from 'zod';
-import {
-  extensionOf,
-  inputRefusal,
-  replaceFile,
-  requireWritable,
-  trueLocation,
-} from '../../adapters/files/out-file.ts';
-import { Refusal } from '../../domain/errors.ts';
+import { extensionOf, replaceFile } from '../../adapters/files/out-file.ts';
+import { Refusal, refuse } from '../../domain/errors.ts';
 import { board } from '../../domain/films/board.ts';
 import { TIERS } from '../../domain/films/brief.ts';
 import { count } from '../../domain/words.ts';
 import { type Film, filmsOf, type ShotRow, shotsOf } from '../../store/films/films.ts';
 import { type TakeStatus, takeStatuses } from '../../store/films/takes.ts';
-import { findAssets, isSourceOf } from '../../store/projects/assets.ts';
+import { findAssets } from '../../store/projects/assets.ts';
 import { projectAt } from '../../store/projects/projects.ts';
 import { type Caller, defineOperation } from '../operation.ts';
+import { writableLocation } from '../projects/library.ts';
 import { ownRun } from '../runs/view.ts';
 import { aboutRun } from '../schemas.ts';
 
@@ -68,17 +63,9 @@ function toShotView({ number, shot, state }: ShotRow, takes: TakeStatus[]): Film
   const begun = takes.some((each) => each.begun) ? 'under_way' : 'waiting';
   const judged = takes.flatMap(({ part, take, asset, credits, state, verdict }) => {
     if (!verdict) return [];
-    const { score = null, notes = null, problems, fault } = verdict;
-    return {
-      part,
-      take,
-      asset,
-      credits,
-      kept: state === 'kept',
-      score,
-      notes,
-      problems: fault ? [fault.reason] : problems,
-    };
+    const { score = null, notes = null, fault } = verdict;
+    const problems = fault ? [fault.reason] : verdict.problems;
+    return { part, take, asset, credits, kept: state === 'kept', score, notes, problems };
   });
   return {
     number,
@@ -120,21 +107,16 @@ export const exportContactSheet = defineOperation({
   async handle(input, caller) {
     const { db, storage, programs, workspace } = caller;
     const { out, from } = input;
-    if (!/^(png|jpe?g)$/.test(extensionOf(out))) throw new Refusal('bad_input', `${out} must end in .png or .jpg.`);
-    await requireWritable(out);
+    if (!/^(png|jpe?g)$/.test(extensionOf(out))) refuse(`${out} must end in .png or .jpg.`);
     const film = await ownFilm(caller, input);
     const { width, height, own, brand } = film.brief;
-    const path = await trueLocation(out);
-    if (await isSourceOf(db, [...own.map(({ id }) => id), brand.logo ?? ''], path)) throw inputRefusal(out);
+    const path = await writableLocation(caller, out, [...own.map(({ id }) => id), brand.logo ?? '']);
 
     const { shots } = await viewFilm(caller, film);
     const page = shots.slice(from - 1, from - 1 + SHOTS_PER_SHEET);
-    if (page.length === 0) throw new Refusal('bad_input', `The film has only ${count(shots.length, 'shot')}.`);
-    const assets = await findAssets(
-      db,
-      workspace,
-      page.flatMap(({ asset }) => asset ?? []),
-    );
+    if (page.length === 0) refuse(`The film has only ${count(shots.length, 'shot')}.`);
+    const pictures = page.flatMap(({ asset }) => asset ?? []);
+    const assets = await findAssets(db, workspace, pictures);
     const cells = page.map(async ({ number, status, asset }) => {
       const file = assets.get(asset ?? '')?.file;
       return { label: `${number} · ${status.replace('_', ' ')}`, path: file && (await storage.pathOf(file)) };

@@ -1,20 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { derivedId } from '../../domain/hash.ts';
 import type { Timeline } from '../../domain/timeline/timeline.ts';
-import type { Db } from '../../store/db.ts';
 import { createProject } from '../../store/projects/projects.ts';
 import { type Caller, defineOperation } from '../operation.ts';
 import { projectName, projectView } from '../schemas.ts';
-import { aboutProject, findProject, revisionNumber, toProjectView } from './projects.ts';
+import { aboutProject, findProject, restoring, revisionNumber, toProjectView } from './projects.ts';
 
-export function createCopy(db: Db, { workspace, actor }: Caller, name: string, timeline: Timeline, summary: string) {
-  return createProject(db, workspace, {
-    id: derivedId('project', randomUUID()),
-    name,
-    author: actor,
-    summary,
-    commands: [{ type: 'restore', timeline }],
-  });
+export function createCopy(caller: Caller, name: string, timeline: Timeline, summary: string) {
+  const id = derivedId('project', randomUUID());
+  return createProject(caller.db, caller.workspace, { id, name, ...restoring(caller, timeline, summary) });
 }
 
 export const copyProject = defineOperation({
@@ -24,14 +18,7 @@ export const copyProject = defineOperation({
   output: projectView,
   async handle(input, caller) {
     const { name, revision, timeline } = await findProject(caller, input);
-    return toProjectView(
-      await createCopy(
-        caller.db,
-        caller,
-        input.name ?? `${name} copy`,
-        timeline,
-        `Copy ${name} at revision ${revision}`,
-      ),
-    );
+    const summary = `Copy ${name} at revision ${revision}`;
+    return toProjectView(await createCopy(caller, input.name ?? `${name} copy`, timeline, summary));
   },
 });

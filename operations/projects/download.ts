@@ -1,7 +1,7 @@
 import { extname, join } from 'node:path';
 import { unescape as unescapeUrl } from 'node:querystring';
 import { z } from 'zod';
-import { messageOf, Refusal } from '../../domain/errors.ts';
+import { messageOf, Refusal, refuse } from '../../domain/errors.ts';
 import type { Caller } from '../operation.ts';
 import { assetId } from '../schemas.ts';
 import { importAssets, isSubtitles, transcribeAsset } from './library.ts';
@@ -21,8 +21,7 @@ async function fetchFile(
 ): Promise<string | undefined> {
   const { pathname, hostname } = new URL(address);
   const name = unescapeUrl(pathname.split('/').at(-1) || hostname);
-  if (isSubtitles(name) && !previous)
-    throw new Refusal('bad_input', 'A .srt or .vtt file comes after the file that it transcribes.');
+  if (isSubtitles(name) && !previous) refuse('A .srt or .vtt file comes after the file that it transcribes.');
   const { download } = await import('../../adapters/http/transfer.ts');
   return caller.storage.withScratch(async (folder) => {
     const file = { name, encoding, path: scratchPathFor(folder, name) };

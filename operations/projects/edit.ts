@@ -1,4 +1,4 @@
-import { Refusal } from '../../domain/errors.ts';
+import { Refusal, refuse } from '../../domain/errors.ts';
 import { proposeOffline } from '../../domain/offline-planner/planner.ts';
 import { numbered } from '../../domain/planning/proposed-steps.ts';
 import { NotAnalysed } from '../../domain/planning/rehearsal-state.ts';
@@ -52,10 +52,8 @@ export async function rehearseManualEdits(caller: Caller, head: Project, calls: 
     throw error instanceof NotAnalysed ? needsRun('A step has to analyse media') : error;
   });
   const [problem] = problems;
-  if (problem)
-    throw new Refusal('bad_input', `Step ${problem.step.number} (${problem.step.tool}): ${problem.refusal.message}`);
-  if (question)
-    throw new Refusal('bad_input', `Step ${steps.length + 1}: several items fit its target. Name one by its id.`);
+  if (problem) refuse(`Step ${problem.step.number} (${problem.step.tool}): ${problem.refusal.message}`);
+  if (question) refuse(`Step ${steps.length + 1}: several items fit its target. Name one by its id.`);
 
   const commands = steps.flatMap(({ step, effect }) => {
     if (effect.kind !== 'edit' || effect.offshoots)

@@ -1,21 +1,11 @@
 import { constants, copyFile } from 'node:fs/promises';
 import type { WorkflowHandle } from '@temporalio/client';
 import { z } from 'zod';
-import {
-  extensionOf,
-  inputRefusal,
-  isRenderFormat,
-  numbered,
-  PICTURE_FORMATS,
-  replaceFile,
-  requireWritable,
-  trueLocation,
-} from '../../adapters/files/out-file.ts';
-import { Refusal } from '../../domain/errors.ts';
+import { extensionOf, isRenderFormat, numbered, PICTURE_FORMATS, replaceFile } from '../../adapters/files/out-file.ts';
+import { Refusal, refuse } from '../../domain/errors.ts';
 import { derivedId } from '../../domain/hash.ts';
 import type { Asset } from '../../domain/projects/asset.ts';
 import { RENDER_FORMATS } from '../../domain/tools/tool.ts';
-import { isSourceOf } from '../../store/projects/assets.ts';
 import { assetsEverIn } from '../../store/projects/projects.ts';
 import { type Deliverable, deliverablesOf } from '../../store/runs/deliverables.ts';
 import { resultsOf } from '../../store/runs/runs.ts';
@@ -23,7 +13,7 @@ import { type Caller, defineOperation } from '../operation.ts';
 import { ownRun } from '../runs/view.ts';
 import { aboutRun, runView } from '../schemas.ts';
 import { asRefusal } from '../workflows.ts';
-import { assetOf } from './library.ts';
+import { assetOf, writableLocation } from './library.ts';
 import { aboutProject, findProject, revisionNumber } from './projects.ts';
 
 const written = runView.shape.outputs;
@@ -43,8 +33,7 @@ async function render(caller: Caller, what: Deliverable, format: string, playbac
   const ready = what.asset ? await assetOf(caller, what.asset) : undefined;
   if (ready && (extensionOf(ready.file) === format || (ready.kind === 'image' && !isRenderFormat(format))))
     return ready;
-  if (!isRenderFormat(format))
-    throw new Refusal('bad_input', `The result is not a picture, so it cannot be saved as .${format}.`);
+  if (!isRenderFormat(format)) refuse(`The result is not a picture, so it cannot be saved as .${format}.`);
 
   const request = { workspace: caller.workspace, what, format, ...(playback && { playback }) };
   const handle = await (await caller.temporal()).workflow.start('exportMedia', {
@@ -64,10 +53,7 @@ async function render(caller: Caller, what: Deliverable, format: string, playbac
 async function writeOut(caller: Caller, results: Deliverable[], out: string, inputs: string[]) {
   const format = extensionOf(out);
   const paths = numbered(out, results.length);
-  for (const path of paths) {
-    await requireWritable(path);
-    if (await isSourceOf(caller.db, inputs, await trueLocation(path))) throw inputRefusal(path);
-  }
+  for (const path of paths) await writableLocation(caller, path, inputs);
   const outputs = [];
   for (const [index, what] of results.entries()) {
     const [path, asset] = [paths[index] as string, await render(caller, what, format)];

@@ -2,7 +2,8 @@ import { realpath } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { z } from 'zod';
 import type { Probed } from '../../adapters/ffmpeg/probe.ts';
-import { Refusal } from '../../domain/errors.ts';
+import { inputRefusal, requireWritable, trueLocation } from '../../adapters/files/out-file.ts';
+import { refuse } from '../../domain/errors.ts';
 import { derivedId } from '../../domain/hash.ts';
 import { LIMITS } from '../../domain/limits.ts';
 import type { Transcript } from '../../domain/projects/analysis.ts';
@@ -23,6 +24,14 @@ export const cleanFileName = (path: string) => cleanText(basename(path)).slice(0
 export const isSubtitles = (name: string): boolean => /\.(srt|vtt)$/i.test(name);
 
 export const assetOf = ({ db, workspace }: Caller, id: string): Promise<Asset> => store.getAsset(db, workspace, id);
+
+/** Where `out` really is. It is refused if it cannot be written, or if one of these assets was imported from it. */
+export async function writableLocation({ db }: Caller, out: string, inputs: string[]): Promise<string> {
+  await requireWritable(out);
+  const path = await trueLocation(out);
+  if (await store.isSourceOf(db, inputs, path)) throw inputRefusal(out);
+  return path;
+}
 
 /** A file on this machine. An upload or a download has a name of its own, and its path means nothing. */
 interface IncomingFile {
@@ -50,12 +59,8 @@ async function inspectFiles({ programs }: Caller, incoming: IncomingFile[]) {
       continue;
     }
     const spoken = files.at(-1);
-    if (!spoken?.probed.duration || spoken.transcript) {
-      throw new Refusal(
-        'bad_input',
-        `${quoted(name)} must come straight after the video or audio file that it transcribes.`,
-      );
-    }
+    if (!spoken?.probed.duration || spoken.transcript)
+      refuse(`${quoted(name)} must come straight after the video or audio file that it transcribes.`);
     Object.assign(spoken, { transcript: await transcriptIn(file), subtitles: file });
   }
   return files;
@@ -79,8 +84,7 @@ export async function importAssets(caller: Caller, incoming: IncomingFile[]) {
 
 export async function transcribeAsset(caller: Caller, id: string, subtitles: IncomingFile) {
   const asset = await assetOf(caller, id);
-  if (!asset.duration)
-    throw new Refusal('bad_input', `${quoted(asset.name)} is not video or audio, so it has no transcript.`);
+  if (!asset.duration) refuse(`${quoted(asset.name)} is not video or audio, so it has no transcript.`);
   await store.saveAnalysis(caller.db, { asset: id, kind: 'transcript' }, await transcriptIn(subtitles));
   return toAssetView(caller, asset);
 }

@@ -3,25 +3,29 @@ import { derivedId } from '../../domain/hash.ts';
 import type { Asset } from '../../domain/projects/asset.ts';
 import { framesPerSecond, toSeconds } from '../../domain/time.ts';
 import { appendAll } from '../../domain/timeline/insert.ts';
-import { assetIdsOf, durationOf } from '../../domain/timeline/timeline.ts';
+import { assetIdsOf, durationOf, type Timeline } from '../../domain/timeline/timeline.ts';
 import { count, quoted } from '../../domain/words.ts';
 import { runReworkedBy } from '../../store/conversations/feedback.ts';
 import * as store from '../../store/projects/projects.ts';
 import { type Caller, defineOperation } from '../operation.ts';
-import { diffView, type ProjectView, pageSize, projectName, projectView, toolCalls } from '../schemas.ts';
+import { type ProjectView, pageSize, projectName, projectView, toolCalls } from '../schemas.ts';
 
 export const aboutProject = z.strictObject({ project: projectName });
 export const revisionNumber = z.int32().min(0);
+
+export const formatOf = (timeline: Timeline) => ({
+  width: timeline.width,
+  height: timeline.height,
+  fps: framesPerSecond(timeline.fps),
+  seconds: toSeconds(durationOf(timeline)),
+});
 
 export function toProjectView({ name, revision, hash, timeline }: store.Project): ProjectView {
   return {
     name,
     revision,
     hash,
-    width: timeline.width,
-    height: timeline.height,
-    fps: framesPerSecond(timeline.fps),
-    seconds: toSeconds(durationOf(timeline)),
+    ...formatOf(timeline),
     items: timeline.tracks.flatMap((track) =>
       track.items.map(({ id, kind, name, start, duration }) => ({
         id,
@@ -34,6 +38,11 @@ export function toProjectView({ name, revision, hash, timeline }: store.Project)
     ),
     markers: timeline.markers.map(({ label, at }) => ({ label, at: toSeconds(at) })),
   };
+}
+
+/** A save that puts a whole timeline in place of the project's. */
+export function restoring({ actor }: Caller, timeline: Timeline, summary: string): store.NewRevision {
+  return { commands: [{ type: 'restore', timeline }], author: actor, summary };
 }
 
 /** Appends the assets that the timeline lacks. It overwrites nothing, so it retries if another save came first. */
@@ -84,19 +93,7 @@ export const getHistory = defineOperation({
   role: 'viewer',
   route: 'GET /projects/{project}/revisions',
   input: aboutProject,
-  output: z.array(
-    z.object({
-      revision: z.int(),
-      author: z.string(),
-      run: z.string().nullable(),
-      /** The run whose edits it reverses. */
-      undoes: z.string().nullable(),
-      summary: z.string(),
-      hash: z.string(),
-      at: z.date(),
-      diff: diffView,
-    }),
-  ),
+  output: z.array(store.revisionView),
   handle: async ({ project }, { db, workspace }) =>
     store.historyOf(db, (await store.headNamed(db, workspace, project)).id),
 });
@@ -110,10 +107,8 @@ export const restoreRevision = defineOperation({
   async handle({ project, revision }, caller) {
     const head = await findProject(caller, { project });
     const { timeline } = await store.projectAt(caller.db, head.id, revision);
-    const save = { author: caller.actor, summary: `Restore revision ${revision}` };
-    return toProjectView(
-      await store.saveRevision(caller.db, head, { ...save, commands: [{ type: 'restore', timeline }] }),
-    );
+    const save = restoring(caller, timeline, `Restore revision ${revision}`);
+    return toProjectView(await store.saveRevision(caller.db, head, save));
   },
 });
 
@@ -125,8 +120,8 @@ export const editProject = defineOperation({
   /** `reworked` names the run whose edit this one changed, so that the person can be asked what was off. */
   output: projectView.extend({ reworked: z.string().nullable() }),
   async handle({ project, steps, base }, caller) {
-    const { applyManualEdits: applyOwnEdits } = await import('./edit.ts');
-    const saved = await applyOwnEdits(caller, await findProject(caller, { project }), steps, base);
+    const { applyManualEdits } = await import('./edit.ts');
+    const saved = await applyManualEdits(caller, await findProject(caller, { project }), steps, base);
     return { ...toProjectView(saved), reworked: await runReworkedBy(caller.db, saved.id, saved.revision) };
   },
 });

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Refusal } from '../../domain/errors.ts';
+import { refuse } from '../../domain/errors.ts';
 import { LIMITS } from '../../domain/limits.ts';
 import { toSeconds } from '../../domain/time.ts';
 import { quoted } from '../../domain/words.ts';
@@ -29,7 +29,7 @@ export const getThumbnail = defineOperation({
   output: z.object({ image: z.string() }),
   async handle({ asset: id, seconds, height }, caller) {
     const { name, picture, duration, file } = await assetOf(caller, id);
-    if (!picture) throw new Refusal('bad_input', `${quoted(name)} has no picture.`);
+    if (!picture) refuse(`${quoted(name)} has no picture.`);
     const key = `${file} ${seconds} ${height}`;
     const known = recent.get(key);
     if (known) return { image: known };

@@ -2,31 +2,23 @@ import { z } from 'zod';
 import { Refusal } from '../../domain/errors.ts';
 import { LIMITS } from '../../domain/limits.ts';
 import { awaitedStep } from '../../domain/projects/asset.ts';
-import { framesPerSecond, toSeconds } from '../../domain/time.ts';
+import { toSeconds } from '../../domain/time.ts';
 import { diffOf } from '../../domain/timeline/diff.ts';
-import { durationOf, type Item, isMedia, type Timeline } from '../../domain/timeline/timeline.ts';
+import { type Item, isMedia, type Timeline } from '../../domain/timeline/timeline.ts';
 import { getAssets } from '../../store/projects/assets.ts';
 import { headNamed, openProject, projectAt } from '../../store/projects/projects.ts';
+import { diffView } from '../../store/schemas.ts';
 import { defineOperation } from '../operation.ts';
 import { ownRun } from '../runs/view.ts';
-import { aboutRun, assetId, diffView, projectView, toolCalls } from '../schemas.ts';
-import { aboutProject, appendAssets, findProject, revisionNumber, toProjectView } from './projects.ts';
+import { aboutRun, assetId, projectView, toolCalls } from '../schemas.ts';
+import { aboutProject, appendAssets, findProject, formatOf, revisionNumber, toProjectView } from './projects.ts';
 
-const itemView = z.object({
-  id: z.string(),
-  kind: z.string(),
-  name: z.string(),
-  start: z.number(),
-  seconds: z.number(),
+const itemView = projectView.shape.items.element.omit({ track: true }).extend({
   /** Null for text, and for media that a plan has yet to make. */
   source: z.object({ asset: z.string(), start: z.number(), speed: z.number() }).nullable(),
 });
 
-const timelineView = z.object({
-  width: z.int(),
-  height: z.int(),
-  fps: z.number(),
-  seconds: z.number(),
+const timelineView = projectView.pick({ width: true, height: true, fps: true, seconds: true }).extend({
   tracks: z.array(z.object({ id: z.string(), kind: z.string(), name: z.string(), items: z.array(itemView) })),
   markers: projectView.shape.markers,
 });
@@ -44,10 +36,7 @@ const toItemView = (item: Item) => ({
 });
 
 const toTimelineView = (timeline: Timeline) => ({
-  width: timeline.width,
-  height: timeline.height,
-  fps: framesPerSecond(timeline.fps),
-  seconds: toSeconds(durationOf(timeline)),
+  ...formatOf(timeline),
   tracks: timeline.tracks.map((track) => ({ ...track, items: track.items.map(toItemView) })),
   markers: timeline.markers.map(({ label, at }) => ({ label, at: toSeconds(at) })),
 });
@@ -85,8 +74,8 @@ export const getTimeline = defineOperation({
   async handle({ steps, ...input }, caller) {
     const project = await findProject(caller, input);
     if (!steps) return toTimelineView(project.timeline);
-    const { rehearseManualEdits: rehearseOwnEdits } = await import('./edit.ts');
-    return toTimelineView((await rehearseOwnEdits(caller, project, steps)).after);
+    const { rehearseManualEdits } = await import('./edit.ts');
+    return toTimelineView((await rehearseManualEdits(caller, project, steps)).after);
   },
 });
 
@@ -95,11 +84,7 @@ export const previewPlan = defineOperation({
   role: 'viewer',
   route: 'GET /runs/{run}/preview',
   input: aboutRun.extend({ planHash: z.string().max(200) }),
-  output: z.object({
-    before: timelineView,
-    after: timelineView,
-    diff: diffView,
-  }),
+  output: z.object({ before: timelineView, after: timelineView, diff: diffView }),
   async handle(input, caller) {
     const { db } = caller;
     const run = await ownRun(caller, input.run);
@@ -111,11 +96,10 @@ export const previewPlan = defineOperation({
     ]);
     const state = await loadRehearsalState({ db }, run, await projectAt(db, run.project, plan.revision));
     const { before, after } = await withLoading(caller, run, state, () => rehearse(plan.steps, state));
-    const { added, removed, trimmed, changed, moved } = diffOf(before, after);
     return {
       before: toTimelineView(before),
       after: toTimelineView(after),
-      diff: { added, removed, trimmed, changed, moved },
+      diff: diffView.parse(diffOf(before, after)),
     };
   },
 });

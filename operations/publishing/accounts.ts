@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Refusal } from '../../domain/errors.ts';
+import { Refusal, refuse } from '../../domain/errors.ts';
 import { derivedId } from '../../domain/hash.ts';
 import { PLATFORM_LABELS, PLATFORMS, type PlatformName, VISIBILITIES } from '../../domain/publishing/post.ts';
 import { cleanText, shortText } from '../../domain/runs/signals.ts';
@@ -48,7 +48,7 @@ export const connectAccount = defineOperation({
   async handle({ refreshToken, code, redirectUri, codeVerifier, ...input }, caller) {
     const { env, workspace, actor } = caller;
     const proof = refreshToken ? { refreshToken } : code && redirectUri && { code, redirectUri, codeVerifier };
-    if (!proof) throw new Refusal('bad_input', 'Give a refreshToken, or a code and its redirectUri.');
+    if (!proof) refuse('Give a refreshToken, or a code and its redirectUri.');
     // Signing in uses up the token or code, so the vault's key is checked before it.
     const vault = openVault(env);
     const { platformFor } = await import('../../adapters/platforms/index.ts');
@@ -60,11 +60,12 @@ export const connectAccount = defineOperation({
     const name = bare(input.name ?? cleanText(known ?? PLATFORM_LABELS[input.platform]));
     const id = idOf(workspace, input.platform, name);
     const account = { ...allowance, id, platform: input.platform, name, problem: null };
+    const entry = { platform: input.platform, name };
     await audited(
       caller,
       'account_connected',
       (tx) => saveAccount(tx, workspace, account, vault.seal(id, grant), actor),
-      () => ({ platform: input.platform, name }),
+      entry,
     );
     return account;
   },
@@ -91,13 +92,9 @@ export const disconnectAccount = defineOperation({
     );
     const label = `${PLATFORM_LABELS[on]} account`;
     if (!account) throw new Refusal('not_found', `No ${label}${name ? ` ${quoted(name)}` : ''} is connected.`);
-    if (another) throw new Refusal('bad_input', `There is more than one ${label}. Name the one to disconnect.`);
-    await audited(
-      caller,
-      'account_disconnected',
-      (tx) => deleteAccount(tx, account.id),
-      () => ({ platform: on, name: account.name }),
-    );
+    if (another) refuse(`There is more than one ${label}. Name the one to disconnect.`);
+    const entry = { platform: on, name: account.name };
+    await audited(caller, 'account_disconnected', (tx) => deleteAccount(tx, account.id), entry);
     return account;
   },
 });

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Refusal } from '../../domain/errors.ts';
+import { refuse } from '../../domain/errors.ts';
 import { LIMITS } from '../../domain/limits.ts';
 import type { Script } from '../../domain/planning/plan.ts';
 import { type Recipe, recipeName, type SlotValues, slotKey, stepsOf } from '../../domain/recipes/recipe.ts';
@@ -8,8 +8,9 @@ import { personText } from '../../domain/runs/signals.ts';
 import { quoted } from '../../domain/words.ts';
 import { assetIdsByName } from '../../store/projects/assets.ts';
 import { getRecipe } from '../../store/recipes/recipes.ts';
+import { slotsView } from '../../store/schemas.ts';
 import type { Caller } from '../operation.ts';
-import { positiveInt, slotsView, userJson } from '../schemas.ts';
+import { positiveInt, userJson } from '../schemas.ts';
 
 /** By slot name. A media slot takes an asset's id, or its name in the library. */
 export const slotValues = userJson(LIMITS.documentBytes).pipe(slotsView);
@@ -38,19 +39,14 @@ async function withAssetIds<Each extends Pick<Row, 'slots' | 'problem'>>(
     const missing = mediaIn(row.slots).find(([, value]) => !ids.has(nameOf(value)));
     if (missing)
       return { ...row, problem: row.problem ?? `${missing[0]}: the library has no ${quoted(String(missing[1]))}.` };
-    return {
-      ...row,
-      slots: {
-        ...row.slots,
-        ...Object.fromEntries(mediaIn(row.slots).map(([name, value]) => [name, ids.get(nameOf(value))])),
-      },
-    };
+    const found = mediaIn(row.slots).map(([name, value]) => [name, ids.get(nameOf(value))]);
+    return { ...row, slots: { ...row.slots, ...Object.fromEntries(found) } };
   });
 }
 
 export async function resolvedSlots(caller: Caller, recipe: Recipe, slots: SlotValues): Promise<SlotValues> {
   const [row] = await withAssetIds<Pick<Row, 'slots' | 'problem'>>(caller, recipe, [{ slots }]);
-  if (row?.problem) throw new Refusal('bad_input', row.problem);
+  if (row?.problem) refuse(row.problem);
   return Object.fromEntries(Object.entries(row?.slots ?? {}).map(([name, value]) => [slotKey(name), value]));
 }
 

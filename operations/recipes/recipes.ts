@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Refusal } from '../../domain/errors.ts';
+import { Refusal, refuse } from '../../domain/errors.ts';
 import { LIMITS } from '../../domain/limits.ts';
 import { type Recipe, recipeName, type SavedRecipe } from '../../domain/recipes/recipe.ts';
 import { cleanText } from '../../domain/runs/signals.ts';
@@ -8,7 +8,7 @@ import * as store from '../../store/recipes/recipes.ts';
 import { resultsOf } from '../../store/runs/runs.ts';
 import { type Caller, defineOperation } from '../operation.ts';
 import { ownRun } from '../runs/view.ts';
-import { aboutRun, noInput, positiveInt, runStatus, slotsView } from '../schemas.ts';
+import { aboutRun, noInput, positiveInt } from '../schemas.ts';
 import { resolvedSlots } from './inputs.ts';
 
 const MOST_NESTING = 8;
@@ -47,8 +47,7 @@ async function requireNoCycle(
     throw new Refusal('too_large', `Recipes may nest at most ${MOST_NESTING} deep: ${lineage.join(' runs ')}.`);
   for (const { input } of recipe.steps.filter(({ tool }) => tool === 'recipe.run')) {
     const name = String(input.recipe).toLowerCase();
-    if (lineage.includes(name))
-      throw new Refusal('bad_input', `A recipe cannot run itself: ${[...lineage, name].join(' runs ')}.`);
+    if (lineage.includes(name)) refuse(`A recipe cannot run itself: ${[...lineage, name].join(' runs ')}.`);
     const inner = cleared.has(name) ? undefined : await store.findRecipe(caller.db, caller.workspace, name);
     if (inner) await requireNoCycle(caller, inner, [...lineage, name], cleared);
     cleared.add(name);
@@ -137,20 +136,7 @@ export const getRowResults = defineOperation({
   role: 'viewer',
   route: 'GET /runs/{run}/rows',
   input: aboutRun,
-  output: z.array(
-    z.object({
-      step: z.int(),
-      number: z.int(),
-      label: z.string(),
-      status: runStatus,
-      spent: z.int(),
-      slots: slotsView,
-      run: z.string().nullable(),
-      project: z.string().nullable(),
-      problem: z.string().nullable(),
-      path: z.string().nullable(),
-    }),
-  ),
+  output: z.array(store.rowResult.extend({ path: z.string().nullable() })),
   async handle(input, caller) {
     const rows = await store.rowResults(caller.db, (await ownRun(caller, input.run)).id);
     return rows.map(({ file, ...row }) => ({ ...row, path: file && caller.storage.addressOf(file) }));

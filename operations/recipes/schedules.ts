@@ -2,10 +2,11 @@ import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { firingTimes } from '../../adapters/temporal/firing-times.ts';
 import { describeSchedule, syncSchedule } from '../../adapters/temporal/schedules.ts';
-import { messageOf, Refusal } from '../../domain/errors.ts';
+import { messageOf, Refusal, refuse } from '../../domain/errors.ts';
 import { derivedId, hashOf } from '../../domain/hash.ts';
 import { requireWithin } from '../../domain/limits.ts';
 import { fillSlots, type Recipe, recipeName, type SlotValues } from '../../domain/recipes/recipe.ts';
+import type { Row } from '../../domain/recipes/rows.ts';
 import { timingFields } from '../../domain/recipes/timing.ts';
 import { monthlyCap } from '../../domain/runs/signals.ts';
 import { getRecipe } from '../../store/recipes/recipes.ts';
@@ -14,7 +15,7 @@ import { amendRule, insertRule, revokeRule } from '../../store/workspaces/rules.
 import { settingsOf } from '../../store/workspaces/workspaces.ts';
 import { type Caller, defineOperation } from '../operation.ts';
 import { viewRun } from '../runs/view.ts';
-import { credits, identifier, noInput, positiveInt, runStatus, runView, slotsView } from '../schemas.ts';
+import { credits, identifier, noInput, positiveInt, runView } from '../schemas.ts';
 import { startWorkflow } from '../workflows.ts';
 import { newRule } from '../workspaces/rules.ts';
 import { readRows, resolvedSlots, rowsCsv, slotValues } from './inputs.ts';
@@ -24,20 +25,8 @@ const MOST_BACKFILLED = 500;
 const aboutSchedule = z.strictObject({ schedule: identifier });
 const instant = z.iso.datetime({ offset: true }).transform((time) => new Date(time));
 
-const scheduleView = z.object({
-  id: z.string(),
-  recipe: z.string(),
-  version: z.int(),
-  rule: z.string(),
-  slots: slotsView,
-  state: z.enum(['active', 'paused', 'finished', 'deleted']),
-  timing: timingFields,
-  budget: z.int(),
-  monthly: z.int(),
-  runs: z.int(),
+const scheduleView = store.scheduleFacts.extend({
   spent: z.int(),
-  spentThisMonth: z.int(),
-  rowsLeft: z.int().nullable(),
   nextTimes: z.array(z.date()),
   warnings: z.array(z.string()),
 });
@@ -75,33 +64,18 @@ async function writeAndSync(caller: Caller, id: string, write: (tx: Caller['db']
 }
 
 /** Nobody is watching when a schedule fires, so a row that could not run is refused now. */
-function requireFillable(
-  recipe: Recipe,
-  slots: SlotValues,
-  rows: { where: string; slots: SlotValues; problem?: string }[],
-): void {
-  for (const row of rows) {
-    try {
-      if (row.problem) throw new Refusal('bad_input', row.problem);
-      fillSlots(recipe, { ...slots, ...row.slots });
-    } catch (error) {
-      throw new Refusal('bad_input', `${row.where}${messageOf(error)}`);
-    }
+function requireFillable(recipe: Recipe, slots: SlotValues, row: Partial<Row> = {}, where = ''): void {
+  try {
+    if (row.problem) refuse(row.problem);
+    fillSlots(recipe, { ...slots, ...row.slots });
+  } catch (error) {
+    refuse(`${where}${messageOf(error)}`);
   }
 }
 
-async function scheduleRowsFrom(
-  caller: Caller,
-  recipe: Recipe,
-  slots: SlotValues,
-  csv: string,
-): Promise<store.ScheduleRow[]> {
+async function scheduleRowsFrom(caller: Caller, recipe: Recipe, slots: SlotValues, csv: string) {
   const rows = await readRows(caller, recipe, csv);
-  requireFillable(
-    recipe,
-    slots,
-    rows.map((row) => ({ ...row, where: `Line ${row.line}: ` })),
-  );
+  for (const row of rows) requireFillable(recipe, slots, row, `Line ${row.line}: `);
   // Without an id, a row is known by its values.
   const table = rows.map(({ id, slots: own }) => ({ id: id?.slice(0, 100) ?? hashOf(own).slice(0, 8), slots: own }));
   return [...new Map(table.map((row) => [row.id, row])).values()];
@@ -126,7 +100,7 @@ async function saveSchedule(
 ) {
   const { db, workspace, actor } = caller;
   const { cron, every, timeZone, until, count } = input;
-  if (cron ? every : !every && !old) throw new Refusal('bad_input', 'Give a schedule either a cron or an interval.');
+  if (cron ? every : !every && !old) refuse('Give a schedule either a cron or an interval.');
   const given = Object.fromEntries(
     Object.entries({ timeZone, until, count }).filter(([, value]) => value !== undefined),
   );
@@ -136,20 +110,15 @@ async function saveSchedule(
     ...given,
     ...((cron || every) && { cron, every }),
   };
-  if (until && new Date(until) < new Date()) throw new Refusal('bad_input', `${until} is in the past.`);
+  if (until && new Date(until) < new Date()) refuse(`${until} is in the past.`);
 
   const recipe = await getRecipe(db, workspace, name, input.version ?? old?.version);
   const slots = { ...old?.slots, ...(await resolvedSlots(caller, recipe, input.slots ?? {})) };
   const table = input.rows === undefined ? undefined : await scheduleRowsFrom(caller, recipe, slots, input.rows);
-  if (!table) {
-    const unused =
-      old?.rowsLeft == null ? undefined : (await store.occurrencesOf(db, old.id)).filter(({ run }) => !run);
-    requireFillable(
-      recipe,
-      slots,
-      unused?.map((row) => ({ where: `Row ${row.row}: `, slots: row.slots ?? {} })) ?? [{ where: '', slots: {} }],
-    );
-  }
+  if (!table && old?.rowsLeft != null) {
+    const unused = (await store.occurrencesOf(db, old.id)).filter(({ run }) => !run);
+    for (const each of unused) requireFillable(recipe, slots, { slots: each.slots ?? {} }, `Row ${each.row}: `);
+  } else if (!table) requireFillable(recipe, slots);
 
   const budgeted = !old || input.budget !== undefined || input.monthly !== undefined || input.confirm;
   const amounts = { mostCredits: input.budget ?? old?.budget ?? 0, monthly: input.monthly ?? old?.monthly ?? 0 };
@@ -212,16 +181,7 @@ export const getSchedule = defineOperation({
   route: 'GET /schedules/{schedule}',
   input: aboutSchedule,
   output: scheduleView.extend({
-    occurrences: z.array(
-      z.object({
-        at: z.date().nullable(),
-        row: z.string().nullable(),
-        slots: slotsView.nullable(),
-        run: z.string().nullable(),
-        spent: z.int(),
-        status: z.enum([...runStatus.options, 'unused']),
-      }),
-    ),
+    occurrences: z.array(store.occurrenceView),
   }),
   handle: async ({ schedule }, caller) => ({
     ...(await toScheduleView(caller, await own(caller, schedule))),
@@ -263,12 +223,8 @@ export const triggerSchedule = defineOperation({
   output: runView,
   async handle({ schedule }, caller) {
     const now = new Date();
-    const claim = await store.claimOccurrence(
-      caller.db,
-      (await own(caller, schedule)).id,
-      now,
-      `trigger ${now.toISOString()}`,
-    );
+    const { id } = await own(caller, schedule);
+    const claim = await store.claimOccurrence(caller.db, id, now, `trigger ${now.toISOString()}`);
     if ('refused' in claim) throw new Refusal('refused', `The schedule cannot run. ${claim.refused}`);
     await startWorkflow(caller, claim.run);
     return viewRun(caller, claim.run.id);
@@ -284,7 +240,7 @@ export const backfillSchedule = defineOperation({
   async handle({ schedule, from, to }, caller) {
     const { id } = await own(caller, schedule);
     const end = new Date(Math.min(to?.getTime() ?? Infinity, Date.now()));
-    if (from > end) throw new Refusal('bad_input', 'A backfill covers the past, from its start to its end.');
+    if (from > end) refuse('A backfill covers the past, from its start to its end.');
     const times = await firingTimes(await caller.temporal(), id, new Date(from.getTime() - 1), end);
     requireWithin(times.length, MOST_BACKFILLED, 'Occurrences in one backfill');
 

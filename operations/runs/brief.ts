@@ -1,4 +1,4 @@
-import { Refusal } from '../../domain/errors.ts';
+import { refuse } from '../../domain/errors.ts';
 import { parseInput } from '../../domain/input.ts';
 import { LIMITS, requireWithin } from '../../domain/limits.ts';
 import { briefIn } from '../../domain/planning/brief.ts';
@@ -16,16 +16,11 @@ export async function withBriefInputs(
   const brief = briefIn(request);
   if (!brief) return given;
   const project = brief.saveTo ? parseInput(projectName, brief.saveTo) : given.project;
-  if (given.project && given.project !== project) {
-    throw new Refusal(
-      'bad_input',
-      `The brief saves to ${quoted(project ?? '')}, but the run was started on ${quoted(given.project)}.`,
-    );
-  }
+  if (given.project && given.project !== project)
+    refuse(`The brief saves to ${quoted(project ?? '')}, but the run was started on ${quoted(given.project)}.`);
   requireWithin(brief.inputs.length, LIMITS.filesPerRun, 'Inputs in the brief');
   const found = await assetIdsByName(db, workspace, brief.inputs);
   const missing = brief.inputs.find((name) => !found.has(name));
-  if (missing)
-    throw new Refusal('bad_input', `The brief's input ${quoted(missing)} is not in the library. Attach it with --ref.`);
+  if (missing) refuse(`The brief's input ${quoted(missing)} is not in the library. Attach it with --ref.`);
   return { project, refs: [...new Set([...given.refs, ...brief.inputs.flatMap((name) => found.get(name) ?? [])])] };
 }

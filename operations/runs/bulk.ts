@@ -42,12 +42,8 @@ async function applyToMatches(
   actionFor: BulkAction,
 ): Promise<BulkResults> {
   const { filter, dryRun, before } = input;
-  const found = await listSummaries(caller.db, caller.workspace, {
-    ...narrowed,
-    ...filter,
-    before,
-    limit: RUNS_PER_CALL,
-  });
+  const page = { ...narrowed, ...filter, before, limit: RUNS_PER_CALL };
+  const found = await listSummaries(caller.db, caller.workspace, page);
 
   async function applyTo(summary: RunSummary): Promise<BulkResults['runs'][number]> {
     const about = { run: summary.id, request: summary.request.slice(0, 200).toWellFormed() };

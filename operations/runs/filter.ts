@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { LIMITS } from '../../domain/limits.ts';
-import { credits, projectName, runStatus, userJson } from '../schemas.ts';
+import { runStatus } from '../../store/schemas.ts';
+import { credits, projectName, userJson } from '../schemas.ts';
 
 const MOST_METADATA_FIELDS = 6;
 

@@ -7,20 +7,21 @@ import { hasEnded } from '../../domain/runs/run.ts';
 import { isMedia, itemsOf } from '../../domain/timeline/timeline.ts';
 import { turnOf } from '../../store/conversations/conversations.ts';
 import { projectAt } from '../../store/projects/projects.ts';
-import { findRun, type Run, resultsOf } from '../../store/runs/runs.ts';
+import { findRun, type NewRun, type Run, resultsOf } from '../../store/runs/runs.ts';
 import { type Caller, defineOperation } from '../operation.ts';
 import { aboutRun, runView } from '../schemas.ts';
 import { launch } from '../workflows.ts';
 import { newRunId } from './start.ts';
 import { ownRun, viewRun } from './view.ts';
 
-/** The fields of a new run that repeats `run`. It waits for approval. */
-async function successorOf(run: Run, caller: Caller) {
+/** Starts a run that repeats `run`, in the same conversation. It waits for approval. */
+async function launchSuccessor(run: Run, caller: Caller, changes: Partial<NewRun> & { id: string }): Promise<void> {
   const { workspace, project, request } = run;
   // Whatever let the first run through unasked does not cover this one.
-  const { mandate: _mandate, rule: _rule, queued: _queued, ...inputs } = run.inputs;
+  const { mandate: _mandate, rule: _rule, queued: _queued, ...kept } = run.inputs;
   const { metadata } = await viewRun(caller, run.id);
-  return { workspace, project, request, metadata, inputs: { ...inputs, by: caller.actor, mode: 'plan' as const } };
+  const inputs = { ...kept, by: caller.actor, mode: 'plan' as const };
+  await launch(caller, { workspace, project, request, metadata, inputs, ...changes }, await turnOf(caller.db, run.id));
 }
 
 async function retry(run: Run, caller: Caller): Promise<string> {
@@ -31,11 +32,7 @@ async function retry(run: Run, caller: Caller): Promise<string> {
 
   const [plan] = run.plans;
   const script = plan && plan.blockers.length === 0 ? scriptOf(plan) : (run.script ?? undefined);
-  await launch(
-    caller,
-    { ...(await successorOf(run, caller)), id, script, chain: run.chain, retryOf: run.id },
-    await turnOf(caller.db, run.id),
-  );
+  await launchSuccessor(run, caller, { id, script, chain: run.chain, retryOf: run.id });
   if (await findRun(caller.db, id)) return id;
   throw new Refusal('conflict', 'Another batch is making this row now. Wait for that one to end.');
 }
@@ -92,11 +89,7 @@ export const regenerateStep = defineOperation({
     }
     const id = newRunId();
     const request = `Regenerate step ${input.step} of ${run.id}`;
-    await launch(
-      caller,
-      { ...(await successorOf(run, caller)), id, request, script: { ...scriptOf(plan), steps } },
-      await turnOf(caller.db, run.id),
-    );
+    await launchSuccessor(run, caller, { id, request, script: { ...scriptOf(plan), steps } });
     return viewRun(caller, id);
   },
 });

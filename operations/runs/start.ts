@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import { Refusal } from '../../domain/errors.ts';
+import { Refusal, refuse } from '../../domain/errors.ts';
 import { derivedId, hashOf } from '../../domain/hash.ts';
 import { LIMITS } from '../../domain/limits.ts';
 import type { Script } from '../../domain/planning/plan.ts';
@@ -26,7 +26,7 @@ import { viewRun } from './view.ts';
 export const newRunId = (): string => derivedId('run', randomUUID());
 
 /** The options that a request and a recipe share. */
-const runOptions = z.strictObject({
+export const runOptions = z.strictObject({
   /** Created if it is new. Without it, the run gets a project of its own. */
   project: projectName.optional(),
   /** Appended to the timeline before planning, unless already there. */
@@ -69,8 +69,7 @@ export const startRun = defineOperation({
   async handle({ request, steps, recipe, version, slots, rows, batch, ...options }, caller) {
     if (request && !recipe && !slots && !rows)
       return createRun(caller, { ...options, request, script: steps && (await scriptFor(steps)) });
-    if (!recipe || request || steps)
-      throw new Refusal('bad_input', 'Give either a request, or a recipe with its slots or rows.');
+    if (!recipe || request || steps) refuse('Give either a request, or a recipe with its slots or rows.');
     const script = await recipeScript(caller, { recipe, version, slots, rows, batch });
     return createRun(caller, { ...options, script, request: `Run the recipe ${recipe}${rows ? ' for each row' : ''}` });
   },
@@ -99,8 +98,7 @@ async function createRun(caller: Caller, start: z.output<typeof runOptions> & { 
   };
   const { project: given, refs } = await withBriefInputs(caller, request, { ...input, ...files });
   const name = conversation ? (await getConversation(db, workspace, conversation)).project : given;
-  if (given && given !== name)
-    throw new Refusal('bad_input', `That conversation is on ${quoted(name ?? '')}, not ${quoted(given)}.`);
+  if (given && given !== name) refuse(`That conversation is on ${quoted(name ?? '')}, not ${quoted(given)}.`);
   const [media] = await Promise.all([getAssets(db, workspace, files.media), getAssets(db, workspace, refs)]);
   const opened = await openProject(db, workspace, name ?? id.replace('run_', 'project-').slice(0, 18), actor);
   const project = await appendAssets(caller, opened, media);
@@ -114,6 +112,6 @@ async function createRun(caller: Caller, start: z.output<typeof runOptions> & { 
 
 function itemIdsFor(timeline: Timeline, wanted: string): string[] {
   const ids = itemsOf(timeline).flatMap(({ id, name }) => (id === wanted || name === wanted ? id : []));
-  if (ids.length === 0) throw new Refusal('bad_input', `There is no item ${quoted(wanted)} to select.`);
+  if (ids.length === 0) refuse(`There is no item ${quoted(wanted)} to select.`);
   return ids;
 }

@@ -1,12 +1,10 @@
 import { z } from 'zod';
 import { toAsset } from '../../store/projects/assets.ts';
-import { jobsOf, runsUnder } from '../../store/runs/trace.ts';
+import { jobFacts, jobsOf, relatedRun, runsUnder } from '../../store/runs/trace.ts';
 import { defineOperation } from '../operation.ts';
 import { toAssetView } from '../projects/library.ts';
-import { aboutRun, assetView, runStatus } from '../schemas.ts';
+import { aboutRun, assetView } from '../schemas.ts';
 import { ownRun } from './view.ts';
-
-const span = { id: z.string(), startedAt: z.date(), endedAt: z.date().nullable() };
 
 export const listJobs = defineOperation({
   summary: "A run's purchases, with their models, times and results.",
@@ -14,19 +12,7 @@ export const listJobs = defineOperation({
   route: 'GET /runs/{run}/jobs',
   input: aboutRun.extend({ pieces: z.boolean().default(false).describe("Include each take of a film's shots.") }),
   output: z.array(
-    z.object({
-      ...span,
-      step: z.int(),
-      piece: z.string(),
-      model: z.string(),
-      prompt: z.string(),
-      state: z.string(),
-      money: z.string(),
-      credits: z.int(),
-      failures: z.int(),
-      problem: z.string().nullable(),
-      asset: assetView.nullable(),
-    }),
+    jobFacts.extend({ piece: z.string(), model: z.string(), prompt: z.string(), asset: assetView.nullable() }),
   ),
   async handle({ run, pieces }, caller) {
     const jobs = await jobsOf(caller.db, (await ownRun(caller, run)).id, pieces);
@@ -44,8 +30,6 @@ export const listChildRuns = defineOperation({
   role: 'viewer',
   route: 'GET /runs/{run}/children',
   input: aboutRun,
-  output: z.array(
-    z.object({ ...span, relation: z.enum(['row', 'retry']), request: z.string(), status: runStatus, spent: z.int() }),
-  ),
+  output: z.array(relatedRun),
   handle: async ({ run }, caller) => runsUnder(caller.db, (await ownRun(caller, run)).id),
 });

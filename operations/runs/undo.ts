@@ -4,7 +4,7 @@ import { quoted, shellWord } from '../../domain/words.ts';
 import { editsAround, projectAt, saveRevision } from '../../store/projects/projects.ts';
 import { eventsOf, recordEvent } from '../../store/runs/record.ts';
 import { defineOperation } from '../operation.ts';
-import { toProjectView } from '../projects/projects.ts';
+import { restoring, toProjectView } from '../projects/projects.ts';
 import { aboutRun, projectView } from '../schemas.ts';
 import { ownRun } from './view.ts';
 
@@ -35,17 +35,9 @@ export const undoRun = defineOperation({
     }
     const { timeline } = await projectAt(db, run.project, first.revision - 1);
     return db.transaction(async (tx) => {
-      const undone = await saveRevision(tx, head, {
-        commands: [{ type: 'restore', timeline }],
-        author: actor,
-        summary: `Undo ${run.id}`,
-      });
-      await recordEvent(tx, run.id, 'undone', {
-        by: actor,
-        revision: undone.revision,
-        before: head.hash,
-        after: undone.hash,
-      });
+      const undone = await saveRevision(tx, head, restoring(caller, timeline, `Undo ${run.id}`));
+      const { revision, hash } = undone;
+      await recordEvent(tx, run.id, 'undone', { by: actor, revision, before: head.hash, after: hash });
       return toProjectView(undone);
     });
   },

@@ -2,16 +2,14 @@ import { randomBytes } from 'node:crypto';
 import { z } from 'zod';
 import { Refusal } from '../../domain/errors.ts';
 import { quoted } from '../../domain/words.ts';
-import { isAtLeast, ROLES, type Role } from '../../domain/workspaces/access.ts';
+import { isAtLeast, type Role } from '../../domain/workspaces/access.ts';
 import * as store from '../../store/workspaces/access.ts';
 import { type Caller, defineOperation } from '../operation.ts';
 import { noInput, projectName } from '../schemas.ts';
-import { audited } from './audited.ts';
+import { audit, audited } from './audited.ts';
 
-const role = z.enum(ROLES);
+const { role } = store.memberView.shape;
 const memberName = z.string().min(1, 'A member needs a name').pipe(projectName);
-const memberView = z.object({ name: z.string(), role, createdAt: z.date() });
-const keyView = z.object({ id: z.string(), member: z.string(), role, createdBy: z.string(), createdAt: z.date() });
 
 /** An admin can neither make an operator nor act as one. */
 function requireRank(caller: Caller, ...roles: (Role | undefined)[]): void {
@@ -43,7 +41,7 @@ export const listMembers = defineOperation({
   role: 'viewer',
   route: 'GET /members',
   input: noInput,
-  output: z.array(memberView),
+  output: z.array(store.memberView),
   handle: (_, { db, workspace }) => store.listMembers(db, workspace),
 });
 
@@ -52,17 +50,14 @@ export const putMember = defineOperation({
   role: 'admin',
   route: 'PUT /members/{member}',
   input: z.strictObject({ member: memberName, role }),
-  output: memberView,
+  output: store.memberView,
   handle: ({ member, role }, caller) =>
-    audited(
-      caller,
-      'member_set',
-      async (tx) => {
-        requireRank(caller, role, (await store.findMember(tx, caller.workspace, member))?.role);
-        return store.putMember(tx, caller.workspace, member, role);
-      },
-      () => ({ member, role }),
-    ),
+    caller.db.transaction(async (tx) => {
+      requireRank(caller, role, (await store.findMember(tx, caller.workspace, member))?.role);
+      const saved = await store.putMember(tx, caller.workspace, member, role);
+      await audit(tx, caller, 'member_set', { member, role });
+      return saved;
+    }),
 });
 
 export const removeMember = defineOperation({
@@ -70,20 +65,16 @@ export const removeMember = defineOperation({
   role: 'admin',
   route: 'DELETE /members/{member}',
   input: z.strictObject({ member: memberName }),
-  output: memberView,
+  output: store.memberView,
   handle: ({ member }, caller) =>
-    audited(
-      caller,
-      'member_removed',
-      async (tx) => {
-        const found = await store.findMember(tx, caller.workspace, member);
-        if (!found) throw new Refusal('not_found', `There is no member ${quoted(member)}.`);
-        requireRank(caller, found.role);
-        await store.removeMember(tx, caller.workspace, member);
-        return found;
-      },
-      ({ role }) => ({ member, role }),
-    ),
+    caller.db.transaction(async (tx) => {
+      const found = await store.findMember(tx, caller.workspace, member);
+      if (!found) throw new Refusal('not_found', `There is no member ${quoted(member)}.`);
+      requireRank(caller, found.role);
+      await store.removeMember(tx, caller.workspace, member);
+      await audit(tx, caller, 'member_removed', { member, role: found.role });
+      return found;
+    }),
 });
 
 export const createKey = defineOperation({
@@ -95,25 +86,18 @@ export const createKey = defineOperation({
   input: z.strictObject({ role, member: memberName.optional() }),
   output: z.object({ key: z.string(), id: z.string(), member: z.string(), role, workspace: z.string() }),
   handle: ({ role, member = `${role}-${randomBytes(3).toString('hex')}` }, caller) =>
-    audited(
-      caller,
-      'key_created',
-      async (tx) => {
-        const { workspace, actor: by } = caller;
-        requireRank(caller, role);
-        const known = await store.findMember(tx, workspace, member);
-        if (known && known.role !== role) {
-          throw new Refusal(
-            'conflict',
-            `${quoted(member)} has the role ${known.role}, and a key has its member's role.`,
-          );
-        }
-        await store.putMember(tx, workspace, member, role);
-        const { id, secret } = await store.issueCredential(tx, 'key', { workspace, member, by });
-        return { key: secret, id, member, role, workspace };
-      },
-      ({ id }) => ({ id, member, role }),
-    ),
+    caller.db.transaction(async (tx) => {
+      const { workspace, actor: by } = caller;
+      requireRank(caller, role);
+      const known = await store.findMember(tx, workspace, member);
+      if (known && known.role !== role) {
+        throw new Refusal('conflict', `${quoted(member)} has the role ${known.role}, and a key has its member's role.`);
+      }
+      await store.putMember(tx, workspace, member, role);
+      const { id, secret } = await store.issueCredential(tx, 'key', { workspace, member, by });
+      await audit(tx, caller, 'key_created', { id, member, role });
+      return { key: secret, id, member, role, workspace };
+    }),
 });
 
 export const listKeys = defineOperation({
@@ -121,7 +105,7 @@ export const listKeys = defineOperation({
   role: 'admin',
   route: 'GET /keys',
   input: noInput,
-  output: z.array(keyView),
+  output: z.array(store.keyView),
   handle: (_, { db, workspace }) => store.listKeys(db, workspace),
 });
 
@@ -130,17 +114,12 @@ export const revokeKey = defineOperation({
   role: 'admin',
   route: 'DELETE /keys/{keyId}',
   input: z.strictObject({ keyId: z.string().max(100) }),
-  output: keyView,
+  output: store.keyView,
   async handle({ keyId }, caller) {
     const key = (await store.listKeys(caller.db, caller.workspace)).find(({ id }) => id === keyId);
     if (!key) throw new Refusal('not_found', `There is no key ${quoted(keyId)}.`);
     requireRank(caller, key.role);
-    await audited(
-      caller,
-      'key_revoked',
-      (tx) => store.revokeKey(tx, keyId),
-      () => ({ id: keyId, member: key.member }),
-    );
+    await audited(caller, 'key_revoked', (tx) => store.revokeKey(tx, keyId), { id: keyId, member: key.member });
     return key;
   },
 });
@@ -156,28 +135,18 @@ export const createSignInLink = defineOperation({
     url: z.string(),
   }),
   handle: (input, caller) =>
-    audited(
-      caller,
-      'sign_in_link_created',
-      async (tx) => {
-        const { workspace, actor: by, remote } = caller;
-        const member = input.member ?? by;
-        if (member !== by && !isAtLeast(caller.role, 'admin'))
-          throw new Refusal('forbidden', 'Only an admin can make a link for someone else.');
-        const known = await store.findMember(tx, workspace, member);
-        if (!known && member !== by) throw new Refusal('not_found', `There is no member ${quoted(member)}.`);
-        if (!known) await store.putMember(tx, workspace, member, caller.role);
-        requireRank(caller, known?.role);
-        const { secret } = await store.issueCredential(tx, 'link', {
-          workspace,
-          member,
-          by,
-          parent: remote?.credential,
-        });
-        return {
-          url: `${remote?.origin ?? caller.env.GREENLIGHT_PUBLIC_URL?.replace(/\/$/, '') ?? ''}/sign-in/${secret}`,
-        };
-      },
-      () => ({ member: input.member ?? caller.actor }),
-    ),
+    caller.db.transaction(async (tx) => {
+      const { workspace, actor: by, remote } = caller;
+      const member = input.member ?? by;
+      if (member !== by && !isAtLeast(caller.role, 'admin'))
+        throw new Refusal('forbidden', 'Only an admin can make a link for someone else.');
+      const known = await store.findMember(tx, workspace, member);
+      if (!known && member !== by) throw new Refusal('not_found', `There is no member ${quoted(member)}.`);
+      if (!known) await store.putMember(tx, workspace, member, caller.role);
+      requireRank(caller, known?.role);
+      const { secret } = await store.issueCredential(tx, 'link', { workspace, member, by, parent: remote?.credential });
+      await audit(tx, caller, 'sign_in_link_created', { member });
+      const origin = remote?.origin ?? caller.env.GREENLIGHT_PUBLIC_URL?.replace(/\/$/, '') ?? '';
+      return { url: `${origin}/sign-in/${secret}` };
+    }),
 });

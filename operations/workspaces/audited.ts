@@ -2,15 +2,21 @@ import type { Db } from '../../store/db.ts';
 import { recordChange } from '../../store/workspaces/reports.ts';
 import type { Caller } from '../operation.ts';
 
-/** Makes a change to a workspace and its entry in the audit: both, or neither. An entry never holds a secret. */
+type Entry = Record<string, unknown>;
+
+/** Adds an entry to the workspace's audit, in the transaction that makes the change. An entry never holds a secret. */
+export const audit = (tx: Db, { workspace, actor }: Caller, type: string, entry: Entry) =>
+  recordChange(tx, workspace, type, { ...entry, by: actor });
+
+/** Makes a change to a workspace and its entry in the audit: both, or neither. */
 export const audited = <Result>(
-  { db, workspace, actor }: Caller,
+  caller: Caller,
   type: string,
   change: (tx: Db) => Promise<Result>,
-  entryFor: (result: Result) => object,
+  entry: Entry | (() => Entry),
 ): Promise<Result> =>
-  db.transaction(async (tx) => {
+  caller.db.transaction(async (tx) => {
     const result = await change(tx);
-    await recordChange(tx, workspace, type, { ...entryFor(result), by: actor });
+    await audit(tx, caller, type, typeof entry === 'function' ? entry() : entry);
     return result;
   });

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Refusal } from '../../domain/errors.ts';
+import { refuse } from '../../domain/errors.ts';
 import { LIMITS } from '../../domain/limits.ts';
 import { personText } from '../../domain/runs/signals.ts';
 import { quoted } from '../../domain/words.ts';
@@ -38,16 +38,8 @@ export const setBrand = defineOperation({
     ] as const) {
       const [asset] = await getAssets(db, workspace, changes[part] ? [changes[part]] : []);
       if (asset && asset.kind !== kind)
-        throw new Refusal(
-          'bad_input',
-          `${quoted(asset.name)} cannot be the ${part}: its kind is ${asset.kind}, not ${kind}.`,
-        );
+        refuse(`${quoted(asset.name)} cannot be the ${part}: its kind is ${asset.kind}, not ${kind}.`);
     }
-    return audited(
-      caller,
-      'brand_changed',
-      (tx) => changeBrand(tx, workspace, changes),
-      () => ({ changes }),
-    );
+    return audited(caller, 'brand_changed', (tx) => changeBrand(tx, workspace, changes), { changes });
   },
 });

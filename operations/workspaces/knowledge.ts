@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Refusal } from '../../domain/errors.ts';
+import { Refusal, refuse } from '../../domain/errors.ts';
 import { LIMITS } from '../../domain/limits.ts';
 import { detectInjection } from '../../domain/planning/prompt-injection.ts';
 import { cleanText, personText } from '../../domain/runs/signals.ts';
@@ -11,11 +11,10 @@ import { cleanFileName } from '../projects/library.ts';
 import { noInput, textEncoding } from '../schemas.ts';
 
 const documentName = personText(LIMITS.nameCharacters).min(1);
-const documentView = z.object({ name: z.string(), characters: z.int(), passages: z.int() });
-const savedView = documentView.extend({ warning: z.string().nullable() });
+const savedView = store.documentView.extend({ warning: z.string().nullable() });
 
 function requireText(name: string, text: string): void {
-  if (!text.replace(/^#{1,6}[^\S\n].*$/gm, '').trim()) throw new Refusal('bad_input', `${quoted(name)} has no text.`);
+  if (!text.replace(/^#{1,6}[^\S\n].*$/gm, '').trim()) refuse(`${quoted(name)} has no text.`);
 }
 
 async function save({ db, workspace }: Caller, name: string, text: string) {
@@ -45,8 +44,7 @@ export async function readDocuments(paths: string[], encoding?: string) {
   for (const path of paths) {
     const name = cleanFileName(path);
     requireTextFileName(name);
-    if (documents.some((each) => each.name === name))
-      throw new Refusal('bad_input', `Two of the files are called ${quoted(name)}.`);
+    if (documents.some((each) => each.name === name)) refuse(`Two of the files are called ${quoted(name)}.`);
     const text = cleanText(await readText(path, { name, encoding }));
     requireText(name, text);
     documents.push({ name, text });
@@ -71,7 +69,7 @@ export const listDocuments = defineOperation({
   summary: 'The knowledge documents, by name.',
   role: 'viewer',
   input: noInput,
-  output: z.array(documentView),
+  output: z.array(store.documentView),
   handle: (_, { db, workspace }) => store.listDocuments(db, workspace),
 });
 

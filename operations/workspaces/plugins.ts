@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { Refusal } from '../../domain/errors.ts';
+import { Refusal, refuse } from '../../domain/errors.ts';
 import { workspaceSettings } from '../../domain/workspaces/workspace.ts';
 import { workspaceFacts } from '../../store/workspaces/workspaces.ts';
 import { type Caller, defineOperation } from '../operation.ts';
 import { noInput, projectName } from '../schemas.ts';
-import { audited } from './audited.ts';
+import { audit, audited } from './audited.ts';
 
 const entries = z.array(z.object({ name: z.string(), description: z.string() }));
 const pluginsView = z.object({
@@ -68,14 +68,9 @@ export const installPlugin = defineOperation({
     const { savePlugin } = await import('../../store/workspaces/plugins.ts');
     const installed = verifyPack(input.pack);
     if (installed.pack.name === OFFICIAL_PACK)
-      throw new Refusal('bad_input', `The name ${OFFICIAL_PACK} belongs to the official pack. Give yours another.`);
-    const { pack, signer } = installed;
-    await audited(
-      caller,
-      'plugin_installed',
-      (tx) => savePlugin(tx, caller.workspace, installed, caller.actor),
-      () => ({ name: pack.name, version: pack.version, signer }),
-    );
+      refuse(`The name ${OFFICIAL_PACK} belongs to the official pack. Give yours another.`);
+    const entry = { name: installed.pack.name, version: installed.pack.version, signer: installed.signer };
+    await audited(caller, 'plugin_installed', (tx) => savePlugin(tx, caller.workspace, installed, caller.actor), entry);
     return viewPlugins(caller);
   },
 });
@@ -87,15 +82,11 @@ export const removePlugin = defineOperation({
   output: pluginsView,
   async handle({ name }, caller) {
     const { deletePlugin } = await import('../../store/workspaces/plugins.ts');
-    await audited(
-      caller,
-      'plugin_removed',
-      async (tx) => {
-        if (!(await deletePlugin(tx, caller.workspace, name)))
-          throw new Refusal('not_found', `No plugin called ${JSON.stringify(name)} has been installed.`);
-      },
-      () => ({ name }),
-    );
+    await caller.db.transaction(async (tx) => {
+      if (!(await deletePlugin(tx, caller.workspace, name)))
+        throw new Refusal('not_found', `No plugin called ${JSON.stringify(name)} has been installed.`);
+      await audit(tx, caller, 'plugin_removed', { name });
+    });
     return viewPlugins(caller);
   },
 });

@@ -9,7 +9,6 @@ const DAY_MS = 24 * 3600 * 1000;
 const [EVER, NEVER] = ['-infinity', 'infinity'];
 
 export const period = z.strictObject({ since: dateOrTime.optional(), until: dateOrTime.optional() });
-const money = { credits: z.int(), dollars: z.number() };
 
 export const getReport = defineOperation({
   summary: "A UTC month in credits, providers' dollars and tokens, with the charges that no provider has confirmed.",
@@ -25,22 +24,11 @@ export const getReport = defineOperation({
   output: z.object({
     month: z.string(),
     granted: z.int(),
-    ...money,
-    models: z.array(z.object({ provider: z.string(), model: z.string(), purchases: z.int(), ...money })),
+    ...store.money,
+    models: z.array(store.modelSpend),
     /** Counted in the credits above. */
-    unconfirmed: z.array(
-      z.object({
-        run: z.string(),
-        provider: z.string(),
-        model: z.string(),
-        job: z.string().nullable(),
-        credits: z.int(),
-        at: z.date(),
-      }),
-    ),
-    tokens: z.array(
-      z.object({ model: z.string(), role: z.string(), calls: z.int(), inputTokens: z.int(), outputTokens: z.int() }),
-    ),
+    unconfirmed: z.array(store.unconfirmedCharge),
+    tokens: z.array(store.tokenUse),
   }),
   async handle({ month = new Date().toISOString().slice(0, 7), all }, { db, workspace, role }) {
     if (all && role !== 'operator') throw new Refusal('forbidden', 'Only an operator can report on every workspace.');
@@ -53,7 +41,8 @@ export const getReport = defineOperation({
       store.unconfirmedCharges(db, within),
       store.tokensUsed(db, within),
     ]);
-    const total = (field: keyof typeof money) => Number(models.reduce((sum, each) => sum + each[field], 0).toFixed(6));
+    const total = (field: 'credits' | 'dollars') =>
+      Number(models.reduce((sum, each) => sum + each[field], 0).toFixed(6));
     return { month, granted, credits: total('credits'), dollars: total('dollars'), models, unconfirmed, tokens };
   },
 });
@@ -68,7 +57,7 @@ export const getSpending = defineOperation({
     per: z.enum(['day', 'month']).default('day'),
   }),
   /** A null name is an erased project, or spend outside any schedule. */
-  output: z.array(z.object({ period: z.string(), name: z.string().nullable(), ...money })),
+  output: z.array(store.spend),
   handle({ by, per, since, until }, { db, workspace }) {
     const back = new Date(new Date(until ?? Date.now()).getTime() - (per === 'day' ? 30 : 365) * DAY_MS);
     const wholePeriod = new Date(back.toISOString().slice(0, per === 'day' ? 10 : 7)).toISOString();
@@ -82,17 +71,7 @@ export const listAudit = defineOperation({
   role: 'viewer',
   route: 'GET /audit',
   input: period.extend({ after: z.int().min(0).default(0), limit: pageSize }),
-  output: z.array(
-    z.object({
-      id: z.int(),
-      at: z.date(),
-      run: z.string().nullable(),
-      project: z.string().nullable(),
-      type: z.string(),
-      by: z.string().nullable(),
-      data: z.record(z.string(), z.unknown()),
-    }),
-  ),
+  output: z.array(store.auditEntry),
   handle: ({ since = EVER, until = NEVER, after, limit }, { db, workspace }) =>
     store.auditEntries(db, { workspace, since, until }, after, limit),
 });

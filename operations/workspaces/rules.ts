@@ -11,19 +11,6 @@ import { type Caller, defineOperation } from '../operation.ts';
 import { decide } from '../runs/decisions.ts';
 import { credits, identifier, noInput } from '../schemas.ts';
 
-const ruleView = z.object({
-  id: z.string(),
-  kind: z.enum(['skill', 'amount', 'schedule']),
-  skill: spendingKind.nullable(),
-  mostCredits: z.int(),
-  monthly: z.int(),
-  used: z.int(),
-  confirmed: z.boolean(),
-  by: z.string(),
-  givenAt: z.date(),
-  revokedAt: z.date().nullable(),
-});
-
 export async function newRule(
   { db, workspace, actor }: Caller,
   terms: Omit<Rule, 'id'>,
@@ -50,7 +37,7 @@ export const addRule = defineOperation({
       confirm: z.boolean().default(false),
     })
     .refine(({ skill, upTo }) => skill || upTo, 'Name a skill, or an amount to go up to'),
-  output: ruleView,
+  output: store.ruleView,
   async handle({ skill = null, upTo, monthly, confirm }, caller) {
     const rule = await newRule(caller, {
       kind: skill ? 'skill' : 'amount',
@@ -77,7 +64,7 @@ export const approveAlways = defineOperation({
     confirm: z.boolean().default(false),
     id: shortText.optional(),
   }),
-  output: decide.output.extend({ rule: ruleView.nullable() }),
+  output: decide.output.extend({ rule: store.ruleView.nullable() }),
   async handle({ monthly, id = randomUUID(), ...approval }, caller) {
     // The run saves the rule in the transaction that approves it, so it is kept even if this call dies.
     const verdict = await decide.handle({ ...approval, id, decision: 'approve', always: { monthly } }, caller);
@@ -90,7 +77,7 @@ export const listRules = defineOperation({
   role: 'viewer',
   route: 'GET /rules',
   input: noInput,
-  output: z.array(ruleView),
+  output: z.array(store.ruleView),
   handle: (_, { db, workspace }) => store.rulesOf(db, workspace),
 });
 
@@ -99,7 +86,7 @@ export const revokeRule = defineOperation({
   role: 'approver',
   route: 'DELETE /rules/{rule}',
   input: z.strictObject({ rule: identifier }),
-  output: ruleView,
+  output: store.ruleView,
   async handle({ rule }, caller) {
     await store.revokeRule(caller.db, caller.workspace, rule, caller.actor);
     return viewRule(caller, rule);

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Refusal } from '../../domain/errors.ts';
+import { refuse } from '../../domain/errors.ts';
 import { parseInput } from '../../domain/input.ts';
 import { model } from '../../domain/purchases/models.ts';
 import { workspaceSettings } from '../../domain/workspaces/workspace.ts';
@@ -7,7 +7,7 @@ import * as store from '../../store/workspaces/workspaces.ts';
 import { type Caller, defineOperation } from '../operation.ts';
 import { noInput } from '../schemas.ts';
 import { wakePaused } from '../workflows.ts';
-import { audited } from './audited.ts';
+import { audit, audited } from './audited.ts';
 import { requireOperatorOutsideDefault } from './operator.ts';
 
 export const getSettings = defineOperation({
@@ -35,7 +35,7 @@ export const changeSettings = defineOperation({
       caller,
       'settings_changed',
       (tx) => store.changeSettings(tx, caller.workspace, changes),
-      () => ({ changes }),
+      { changes },
     );
     if ('monthlyCap' in changes) await wakePaused(caller);
     return settings;
@@ -67,28 +67,23 @@ export const putModel = defineOperation({
   input: z.strictObject({ model: z.looseObject({ id: z.string() }), preferred: z.boolean().optional() }),
   output: model,
   handle: ({ model: changes, preferred }, caller) =>
-    audited(
-      caller,
-      'model_set',
-      async (tx) => {
-        const { id, ...fields } = changes;
-        const redefined = Object.keys(fields).length > 0;
-        if (redefined) requireOperatorOutsideDefault(caller, 'add a model or change its price');
-        await store.lockSettings(tx, caller.workspace);
-        const { settings, models } = await catalogueFor({ ...caller, db: tx });
-        const known = models.find((each) => each.id === id);
-        if (!known && !fields.provider)
-          throw new Refusal('bad_input', `There is no model ${id}. \`greenlight models\` lists them.`);
-        const merged = parseInput(model, { ...known, ...changes });
-        const others = settings.preferredModels.filter((each) => each !== id);
-        await store.changeSettings(tx, caller.workspace, {
-          ...(redefined && {
-            models: [...new Map([...settings.models, merged].map((each) => [each.id, each])).values()],
-          }),
-          ...(preferred !== undefined && { preferredModels: preferred ? [id, ...others] : others }),
-        });
-        return merged;
-      },
-      () => ({ model: changes, preferred }),
-    ),
+    caller.db.transaction(async (tx) => {
+      const { id, ...fields } = changes;
+      const redefined = Object.keys(fields).length > 0;
+      if (redefined) requireOperatorOutsideDefault(caller, 'add a model or change its price');
+      await store.lockSettings(tx, caller.workspace);
+      const { settings, models } = await catalogueFor({ ...caller, db: tx });
+      const known = models.find((each) => each.id === id);
+      if (!known && !fields.provider) refuse(`There is no model ${id}. \`greenlight models\` lists them.`);
+      const merged = parseInput(model, { ...known, ...changes });
+      const others = settings.preferredModels.filter((each) => each !== id);
+      await store.changeSettings(tx, caller.workspace, {
+        ...(redefined && {
+          models: [...new Map([...settings.models, merged].map((each) => [each.id, each])).values()],
+        }),
+        ...(preferred !== undefined && { preferredModels: preferred ? [id, ...others] : others }),
+      });
+      await audit(tx, caller, 'model_set', { model: changes, preferred });
+      return merged;
+    }),
 });

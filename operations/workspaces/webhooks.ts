@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { z } from 'zod';
-import { Refusal } from '../../domain/errors.ts';
+import { Refusal, refuse } from '../../domain/errors.ts';
 import { requireWithin } from '../../domain/limits.ts';
 import { quoted } from '../../domain/words.ts';
 import { WEBHOOK_EVENTS } from '../../domain/workspaces/webhooks.ts';
@@ -8,28 +8,12 @@ import { openVault } from '../../store/vault.ts';
 import * as store from '../../store/workspaces/webhooks.ts';
 import { type Caller, defineOperation } from '../operation.ts';
 import { credits, noInput, pageSize } from '../schemas.ts';
-import { audited } from './audited.ts';
+import { audit, audited } from './audited.ts';
 import { requireOperatorOutsideDefault } from './operator.ts';
 
 const MOST_WEBHOOKS = 50;
 
-const event = z.enum(WEBHOOK_EVENTS);
-const format = z.enum(['json', 'slack']);
 const aboutWebhook = z.strictObject({ webhook: z.string().max(100) });
-
-const webhookView = z.object({
-  id: z.string(),
-  format,
-  events: z.array(event),
-  thresholds: z.array(z.int()),
-  allowPrivate: z.boolean(),
-  /** The rest of the address is not shown, since for Slack it is the secret. */
-  origin: z.string(),
-  /** Its receiver answered 410, so nothing more is sent. */
-  gone: z.boolean(),
-});
-
-const toView = ({ receiver, ...webhook }: store.Webhook) => ({ ...webhook, origin: receiver });
 
 async function ownWebhook({ db, workspace }: Caller, id: string): Promise<store.Webhook> {
   const found = (await store.webhooksOf(db, workspace)).find((each) => each.id === id);
@@ -45,7 +29,7 @@ async function requireAllowed(caller: Caller, url: string, allowPrivate: boolean
   } catch {
     const rule =
       'A webhook needs a public HTTPS address with no password in it. For a private one, set allowPrivate (--allow-private).';
-    throw new Refusal('bad_input', rule);
+    refuse(rule);
   }
 }
 
@@ -57,36 +41,29 @@ export const createWebhook = defineOperation({
   statusOf: () => 201,
   input: z.strictObject({
     url: z.url({ protocol: /^https?$/ }).max(2000),
-    format: format.default('json'),
-    events: z
-      .array(event)
+    format: store.webhookView.shape.format.default('json'),
+    events: store.webhookView.shape.events
       .min(1)
       .max(WEBHOOK_EVENTS.length)
       .default([...WEBHOOK_EVENTS]),
     thresholds: z.array(credits.min(1)).max(20).default([]).describe('Credits spent in a UTC month.'),
     allowPrivate: z.boolean().default(false),
   }),
-  output: webhookView.extend({ secret: z.string() }),
+  output: store.webhookView.extend({ secret: z.string() }),
   async handle({ url, ...input }, caller) {
     const { db, workspace, remote, env } = caller;
     await requireAllowed(caller, url, input.allowPrivate);
     requireWithin((await store.webhooksOf(db, workspace)).length + 1, MOST_WEBHOOKS, 'Webhooks in a workspace');
-    const webhook = {
-      ...input,
-      id: `hook_${randomBytes(8).toString('hex')}`,
-      receiver: new URL(url).origin,
-      gone: false,
-    };
+    const id = `hook_${randomBytes(8).toString('hex')}`;
+    const webhook = { ...input, id, origin: new URL(url).origin, gone: false };
     const secret = `whsec_${randomBytes(32).toString('base64')}`;
-    const sealed = openVault(env).seal(webhook.id, { url, secret } satisfies store.WebhookSecrets);
-    const origin = remote?.origin ?? env.GREENLIGHT_PUBLIC_URL;
-    await audited(
-      caller,
-      'webhook_added',
-      (tx) => store.addWebhook(tx, workspace, { ...webhook, sealed, origin }),
-      () => toView(webhook),
-    );
-    return { ...toView(webhook), secret };
+    const sealed = openVault(env).seal(id, { url, secret } satisfies store.WebhookSecrets);
+    const publicUrl = remote?.origin ?? env.GREENLIGHT_PUBLIC_URL;
+    await db.transaction(async (tx) => {
+      await store.addWebhook(tx, workspace, webhook, sealed, publicUrl);
+      await audit(tx, caller, 'webhook_added', webhook);
+    });
+    return { ...webhook, secret };
   },
 });
 
@@ -95,8 +72,8 @@ export const listWebhooks = defineOperation({
   role: 'admin',
   route: 'GET /webhooks',
   input: noInput,
-  output: z.array(webhookView),
-  handle: async (_, { db, workspace }) => (await store.webhooksOf(db, workspace)).map(toView),
+  output: z.array(store.webhookView),
+  handle: (_, { db, workspace }) => store.webhooksOf(db, workspace),
 });
 
 export const deleteWebhook = defineOperation({
@@ -104,16 +81,11 @@ export const deleteWebhook = defineOperation({
   role: 'admin',
   route: 'DELETE /webhooks/{webhook}',
   input: aboutWebhook,
-  output: webhookView,
+  output: store.webhookView,
   async handle({ webhook }, caller) {
     const found = await ownWebhook(caller, webhook);
-    await audited(
-      caller,
-      'webhook_removed',
-      (tx) => store.removeWebhook(tx, found.id),
-      () => toView(found),
-    );
-    return toView(found);
+    await audited(caller, 'webhook_removed', (tx) => store.removeWebhook(tx, found.id), found);
+    return found;
   },
 });
 
@@ -123,17 +95,7 @@ export const listDeliveries = defineOperation({
   route: 'GET /webhooks/{webhook}/deliveries',
   pagedBy: 'id',
   input: aboutWebhook.extend({ limit: pageSize, before: z.string().max(100).optional() }),
-  output: z.array(
-    z.object({
-      id: z.string(),
-      type: event,
-      run: z.string(),
-      at: z.date(),
-      attempts: z.int(),
-      state: z.enum(['new', 'sending', 'delivered', 'failed']),
-      problem: z.string().nullable(),
-    }),
-  ),
+  output: z.array(store.deliveryView),
   handle: async ({ webhook, limit, before }, caller) =>
     store.deliveriesOf(caller.db, (await ownWebhook(caller, webhook)).id, limit, before),
 });

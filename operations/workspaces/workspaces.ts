@@ -9,7 +9,7 @@ import { defineOperation } from '../operation.ts';
 import { aboutProject, findProject } from '../projects/projects.ts';
 import { deleteSchedule } from '../recipes/schedules.ts';
 import { credits, creditsView, pageSize } from '../schemas.ts';
-import { audited } from './audited.ts';
+import { audit } from './audited.ts';
 
 const workspaceName = z
   .string()
@@ -30,19 +30,14 @@ export const putWorkspace = defineOperation({
   }),
   output: workspaceView,
   handle: ({ workspace, credits, rates }, caller) =>
-    audited(
-      { ...caller, workspace },
-      'workspace_set',
-      async (tx) => {
-        await createWorkspace(tx, workspace, credits);
-        await setRates(tx, workspace, rates);
-        const [made] = await listWorkspaceSummaries(tx, { only: workspace, limit: 1 });
-        if (!made)
-          throw new Refusal('conflict', `${quoted(workspace)} was erased, and its name stays with its ledger.`);
-        return made;
-      },
-      (made) => ({ rates: made.rates }),
-    ),
+    caller.db.transaction(async (tx) => {
+      await createWorkspace(tx, workspace, credits);
+      await setRates(tx, workspace, rates);
+      const [made] = await listWorkspaceSummaries(tx, { only: workspace, limit: 1 });
+      if (!made) throw new Refusal('conflict', `${quoted(workspace)} was erased, and its name stays with its ledger.`);
+      await audit(tx, { ...caller, workspace }, 'workspace_set', { rates: made.rates });
+      return made;
+    }),
 });
 
 export const listWorkspaces = defineOperation({

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { buffer } from 'node:stream/consumers';
-import { Refusal } from '../../domain/errors.ts';
+import { Refusal, refuse } from '../../domain/errors.ts';
 import { LIMITS, requireWithin } from '../../domain/limits.ts';
 import type { RequestContext } from './context.ts';
 import { type HttpRoute, inputSchemaOf, takesBody } from './routes.ts';
@@ -26,7 +26,7 @@ export async function* bodyWithin(c: RequestContext, mostBytes: number): AsyncGe
   } catch (error) {
     // A browser drops its requests as it leaves a page, which is no fault of the server's.
     if (!c.env.incoming.readableAborted || error instanceof Refusal) throw error;
-    throw new Refusal('bad_input', 'The connection closed before the whole request had arrived.');
+    refuse('The connection closed before the whole request had arrived.');
   }
   c.env.incoming.setTimeout(0);
 }
@@ -50,16 +50,16 @@ function parseJson(text: string, what: string): unknown {
     return JSON.parse(text);
   } catch {
     // The parser's own message quotes the text, which may hold a secret.
-    throw new Refusal('bad_input', `${what} is not valid JSON.`);
+    refuse(`${what} is not valid JSON.`);
   }
 }
 
 async function jsonBody(c: RequestContext, mostBytes: number): Promise<object> {
   const bytes = await buffer(bodyWithin(c, mostBytes));
-  if (!isUtf8(bytes)) throw new Refusal('bad_input', 'The body is not valid UTF-8, which JSON has to be.');
+  if (!isUtf8(bytes)) refuse('The body is not valid UTF-8, which JSON has to be.');
   const body = parseJson(new TextDecoder().decode(bytes) || '{}', 'The body');
   if (typeof body === 'object' && body && !Array.isArray(body)) return body;
-  throw new Refusal('bad_input', 'The body must be a JSON object.');
+  refuse('The body must be a JSON object.');
 }
 
 /** Gathers an operation's input from the path, query and body. In a URL, a value that is not a string is JSON. */

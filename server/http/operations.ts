@@ -24,12 +24,8 @@ function linkNextPage(c: RequestContext, { pagedBy }: Operation, input: unknown,
   c.header('Link', `<${originOf(c)}${next.pathname}${next.search}>; rel="next"`);
 }
 
-async function callOperation(
-  c: RequestContext,
-  authorized: Caller,
-  { operation, method }: HttpRoute,
-  given: object,
-): Promise<Reply> {
+async function callOperation(c: RequestContext, authorized: Caller, route: HttpRoute, given: object): Promise<Reply> {
+  const { operation, method } = route;
   const { caller, toJson } = withSignedUrls(c, authorized);
   const input = parseInput(operation.input, given);
   const output = await operation.handle(input, caller);

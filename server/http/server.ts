@@ -13,16 +13,10 @@ import { limitFailedSignIns } from './auth-rate-limit.ts';
 const DRAIN_MS = 15_000;
 const CLEAN_UP_EVERY_MS = 10 * 60_000;
 
-interface RunningServer {
-  url: string;
-  /** Takes no new connections, ends event streams, and gives other requests time to finish. */
-  stop(): Promise<void>;
-}
-
 export async function startServer(
   settings: Settings,
   { host, port, log }: { host: string; port: number; log: Logger },
-): Promise<RunningServer> {
+) {
   const backend = openBackend(settings);
   const stopping = new AbortController();
   const secret = await signingSecret(backend.db);
@@ -49,6 +43,7 @@ export async function startServer(
 
   return {
     url: `http://${host.includes(':') ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
+    /** Takes no new connections, ends event streams, and gives other requests time to finish. */
     async stop() {
       stopping.abort();
       const idle = setInterval(() => server.closeIdleConnections(), 50);

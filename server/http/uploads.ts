@@ -3,7 +3,7 @@ import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { z } from 'zod';
 import { decodeText } from '../../adapters/files/text-file.ts';
-import { Refusal } from '../../domain/errors.ts';
+import { refuse } from '../../domain/errors.ts';
 import { parseInput } from '../../domain/input.ts';
 import { LIMITS } from '../../domain/limits.ts';
 import { scratchPathFor } from '../../operations/projects/download.ts';
@@ -31,9 +31,9 @@ async function upload(c: RequestContext): Promise<Response> {
   const { caller, toJson } = withSignedUrls(c, await authorize(c, 'uploadAsset', { role: 'editor' }));
   const { name, encoding, transcribes, as } = parseInput(uploadQuery, c.req.query());
   if (isSubtitles(name) !== Boolean(transcribes))
-    throw new Refusal('bad_input', 'A .srt or .vtt file, and no other, names the asset that it `transcribes`.');
+    refuse('A .srt or .vtt file, and no other, names the asset that it `transcribes`.');
   if (c.req.header('content-type')?.startsWith('multipart/'))
-    throw new Refusal('bad_input', "Send the file's own bytes as the body, not a form: curl --data-binary @FILE");
+    refuse("Send the file's own bytes as the body, not a form: curl --data-binary @FILE");
 
   const asset = await caller.storage.withScratch(async (folder) => {
     const path = scratchPathFor(folder, name);

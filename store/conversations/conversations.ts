@@ -1,20 +1,25 @@
+import { z } from 'zod';
 import type { Handoff, Summary, Turn } from '../../domain/conversations/memory.ts';
 import { Refusal } from '../../domain/errors.ts';
 import { type Db, json } from '../db.ts';
+import type { Rows } from '../schemas.ts';
 
 const TURNS_IN_FULL = 40;
 
-export interface Conversation {
-  id: string;
+export const conversationHead = z.object({
+  id: z.string(),
+  project: z.string(),
+  title: z.string(),
+  forkedFrom: z.string().nullable(),
+  usedAt: z.date(),
+});
+
+export interface Conversation extends z.infer<typeof conversationHead> {
   workspace: string;
   projectId: string;
-  project: string;
-  title: string;
   handoff: Handoff | null;
-  forkedFrom: string | null;
   turns: number;
   compactedThrough: number;
-  usedAt: Date;
 }
 
 /** Newest first. Give an id or a project's id to narrow it. */
@@ -138,18 +143,18 @@ export const saveSummary = (db: Db, conversation: string, { through, text }: Sum
 export const compactConversation = (db: Db, conversation: string) =>
   db.run`update conversations set compacted_through = turns where id = ${conversation}`;
 
-interface FoundTurn {
-  conversation: string;
-  title: string;
-  project: string;
-  number: number;
-  run: string;
-  request: string;
-  status: string;
-}
+export const foundTurn = z.object({
+  conversation: z.string(),
+  title: z.string(),
+  project: z.string(),
+  number: z.int(),
+  run: z.string(),
+  request: z.string(),
+  status: z.string(),
+});
 
 /** Turns that share any word with some text, the closest and then the newest first. */
-export const searchTurns = (db: Db, workspace: string, text: string, limit: number): Promise<FoundTurn[]> => db.rows`
+export const searchTurns = (db: Db, workspace: string, text: string, limit: number): Rows<typeof foundTurn> => db.rows`
   select c.id as conversation, c.title, p.name as project, t.number, r.id as run, r.request, r.status
   from turns t join conversations c on c.id = t.conversation_id join runs r on r.id = t.run_id join projects p on p.id = c.project_id,
     lateral (select replace(plainto_tsquery('english', left(${text}, 1000))::text, '&', '|')::tsquery as query) wanted

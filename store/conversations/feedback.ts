@@ -1,14 +1,16 @@
+import { z } from 'zod';
 import type { Db } from '../db.ts';
+import type { Rows } from '../schemas.ts';
 
-export interface Feedback {
-  id: string;
+export const feedbackView = z.object({
+  id: z.string(),
   /** The request of the run that it is about. */
-  about: string | null;
-  aspect: string | null;
-  text: string | null;
-  by: string;
-  at: Date;
-}
+  about: z.string().nullable(),
+  aspect: z.string().nullable(),
+  text: z.string().nullable(),
+  by: z.string(),
+  at: z.date(),
+});
 
 export const insertFeedback = (
   db: Db,
@@ -19,7 +21,7 @@ export const insertFeedback = (
   values (${f.id}, ${workspace}, ${f.run}, ${f.aspect}, ${f.text}, ${f.by})`;
 
 /** Newest first. */
-export const feedbackIn = (db: Db, workspace: string, limit: number): Promise<Feedback[]> => db.rows`
+export const feedbackIn = (db: Db, workspace: string, limit: number): Rows<typeof feedbackView> => db.rows`
   select id, (select left(request, 200) from runs where id = run_id) as about, aspect, text, given_by as by, given_at as at
   from feedback where workspace_id = ${workspace} order by given_at desc limit ${limit}`;
 

@@ -1,11 +1,13 @@
+import { z } from 'zod';
 import { Refusal } from '../../domain/errors.ts';
 import { derivedId, hashOf } from '../../domain/hash.ts';
 import { LIMITS } from '../../domain/limits.ts';
 import { applyCommands, type Command } from '../../domain/timeline/commands.ts';
-import { type Diff, diffOf } from '../../domain/timeline/diff.ts';
+import { diffOf } from '../../domain/timeline/diff.ts';
 import { EMPTY_TIMELINE, type Timeline } from '../../domain/timeline/timeline.ts';
 import { quoted } from '../../domain/words.ts';
 import { type Db, json } from '../db.ts';
+import { diffView } from '../schemas.ts';
 import { erasedProjectOf } from '../workspaces/erasure.ts';
 
 /** A project as it stood at one revision. */
@@ -24,15 +26,18 @@ export interface NewRevision {
   run?: string;
 }
 
-export interface Revision extends Omit<NewRevision, 'commands' | 'run'> {
-  revision: number;
-  run: string | null;
+export const revisionView = z.object({
+  revision: z.int(),
+  author: z.string(),
+  run: z.string().nullable(),
   /** The run whose edits it reverses. */
-  undoes: string | null;
-  hash: string;
-  diff: Diff;
-  at: Date;
-}
+  undoes: z.string().nullable(),
+  summary: z.string(),
+  hash: z.string(),
+  at: z.date(),
+  diff: diffView,
+});
+type Revision = z.infer<typeof revisionView>;
 
 /** The save was based on a revision that is no longer the newest. */
 export class ProjectMoved extends Refusal {

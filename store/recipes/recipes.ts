@@ -1,10 +1,11 @@
+import { z } from 'zod';
 import { Refusal } from '../../domain/errors.ts';
 import { hashOf } from '../../domain/hash.ts';
 import type { ChainProgress } from '../../domain/recipes/order.ts';
 import type { Recipe, SavedRecipe, SlotValues } from '../../domain/recipes/recipe.ts';
-import type { RunStatus } from '../../domain/runs/run.ts';
 import { quoted } from '../../domain/words.ts';
 import { type Db, json } from '../db.ts';
+import { runStatus, slotsView } from '../schemas.ts';
 
 type RecipeRow = { body: Recipe; version: number };
 const toRecipe = ({ body, version }: RecipeRow): SavedRecipe => ({ ...body, version });
@@ -64,20 +65,20 @@ export const insertRecipeRows = (db: Db, run: string, step: number, rows: RowRec
     as (number integer, label text, slots json, chain text, problem text)
   on conflict do nothing`;
 
-interface RowResult {
-  step: number;
-  number: number;
-  label: string;
-  slots: SlotValues;
-  /** The latest run of the row, which may be from an earlier batch. */
-  run: string | null;
-  project: string | null;
-  status: RunStatus;
+export const rowResult = z.object({
+  step: z.int(),
+  number: z.int(),
+  label: z.string(),
+  status: runStatus,
   /** By this batch. */
-  spent: number;
-  problem: string | null;
-  file: string | null;
-}
+  spent: z.int(),
+  slots: slotsView,
+  /** The latest run of the row, which may be from an earlier batch. */
+  run: z.string().nullable(),
+  project: z.string().nullable(),
+  problem: z.string().nullable(),
+});
+type RowResult = z.infer<typeof rowResult> & { file: string | null };
 
 export const rowResults = (db: Db, run: string): Promise<RowResult[]> => db.rows`
   select w.step, w.number, w.label, w.slots, s.id as run, coalesce(s.projects[1], s.project) as project,

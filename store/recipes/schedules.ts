@@ -1,37 +1,41 @@
+import { z } from 'zod';
 import { Refusal } from '../../domain/errors.ts';
 import { derivedId } from '../../domain/hash.ts';
 import { type SlotValues, stepsOf } from '../../domain/recipes/recipe.ts';
-import { occurrenceKey, type Timing } from '../../domain/recipes/timing.ts';
-import type { RunStatus } from '../../domain/runs/run.ts';
+import { occurrenceKey, timingFields } from '../../domain/recipes/timing.ts';
 import { count } from '../../domain/words.ts';
 import { type Db, json } from '../db.ts';
 import { createProject } from '../projects/projects.ts';
 import { insertRun } from '../runs/runs.ts';
+import { type Rows, runStatus, slotsView } from '../schemas.ts';
 import { getRecipe } from './recipes.ts';
 
 const LATEST_OCCURRENCES = 1000;
 const WARN_AT_ROWS_LEFT = 3;
 
-export interface Schedule {
-  id: string;
-  workspace: string;
-  rule: string;
-  recipe: string;
-  version: number;
-  timing: Timing;
-  slots: SlotValues;
+export const scheduleFacts = z.object({
+  id: z.string(),
+  recipe: z.string(),
+  version: z.int(),
+  rule: z.string(),
+  slots: slotsView,
   /** `finished`: it has made its count, or is past its end. */
-  state: 'active' | 'paused' | 'finished' | 'deleted';
+  state: z.enum(['active', 'paused', 'finished', 'deleted']),
+  timing: timingFields,
+  budget: z.int(),
+  monthly: z.int(),
+  runs: z.int(),
+  spentThisMonth: z.int(),
+  /** Null if it has no table of rows. */
+  rowsLeft: z.int().nullable(),
+});
+
+export interface Schedule extends z.infer<typeof scheduleFacts> {
+  workspace: string;
   by: string;
   createdAt: Date;
-  budget: number;
-  monthly: number;
   confirmed: boolean;
   revoked: boolean;
-  runs: number;
-  spentThisMonth: number;
-  /** Null if it has no table of rows. */
-  rowsLeft: number | null;
 }
 
 export const findSchedule = (db: Db, id: string): Promise<Schedule | undefined> =>
@@ -87,17 +91,17 @@ export async function replaceRows(tx: Db, id: string, rows: ScheduleRow[]): Prom
   await tx.run`update schedules set uses_rows = true where id = ${id}`;
 }
 
-interface Occurrence {
-  at: Date | null;
-  row: string | null;
-  slots: SlotValues | null;
-  run: string | null;
-  status: RunStatus | 'unused';
-  spent: number;
-}
+export const occurrenceView = z.object({
+  at: z.date().nullable(),
+  row: z.string().nullable(),
+  slots: slotsView.nullable(),
+  run: z.string().nullable(),
+  spent: z.int(),
+  status: z.enum([...runStatus.options, 'unused']),
+});
 
 /** The latest runs, oldest first, and then the rows that are still to come. */
-export const occurrencesOf = (db: Db, id: string): Promise<Occurrence[]> => db.rows`
+export const occurrencesOf = (db: Db, id: string): Rows<typeof occurrenceView> => db.rows`
   select at, row, slots, run, status, spent from (
     select o.at, o.row_id as row, w.slots, o.run_id as run, s.status, s.spent, w.position
     from (select * from occurrences where schedule_id = ${id} order by at desc limit ${LATEST_OCCURRENCES}) o

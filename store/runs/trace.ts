@@ -1,23 +1,22 @@
+import { z } from 'zod';
 import type { Order } from '../../domain/purchases/order.ts';
-import type { RunStatus } from '../../domain/runs/run.ts';
 import type { Db } from '../db.ts';
 import { pieceOfPath } from '../films/takes.ts';
 import type { AssetRow } from '../projects/assets.ts';
+import { type Rows, runStatus } from '../schemas.ts';
 
-interface TracedJob {
-  id: string;
-  step: number;
-  path: string;
-  order: Order;
-  state: string;
-  money: string;
-  credits: number;
-  failures: number;
-  problem: string | null;
-  startedAt: Date;
-  endedAt: Date | null;
-  asset: AssetRow | null;
-}
+const span = { id: z.string(), startedAt: z.date(), endedAt: z.date().nullable() };
+
+export const jobFacts = z.object({
+  ...span,
+  step: z.int(),
+  state: z.string(),
+  money: z.string(),
+  credits: z.int(),
+  failures: z.int(),
+  problem: z.string().nullable(),
+});
+type TracedJob = z.infer<typeof jobFacts> & { path: string; order: Order; asset: AssetRow | null };
 
 /** A run's purchases, in plan order. */
 export async function jobsOf(db: Db, run: string, withPieces: boolean) {
@@ -32,17 +31,15 @@ export async function jobsOf(db: Db, run: string, withPieces: boolean) {
   return jobs.map(({ path, ...job }) => ({ ...job, piece: pieceOfPath(path) }));
 }
 
-interface RelatedRun {
-  id: string;
-  relation: 'row' | 'retry';
-  request: string;
-  status: RunStatus;
-  spent: number;
-  startedAt: Date;
-  endedAt: Date | null;
-}
+export const relatedRun = z.object({
+  ...span,
+  relation: z.enum(['row', 'retry']),
+  request: z.string(),
+  status: runStatus,
+  spent: z.int(),
+});
 
-export const runsUnder = (db: Db, run: string): Promise<RelatedRun[]> => db.rows`
+export const runsUnder = (db: Db, run: string): Rows<typeof relatedRun> => db.rows`
   select id, case when parent_id = ${run} then 'row' else 'retry' end as relation, request, status, spent,
     created_at as "startedAt", ended_at as "endedAt"
   from runs where parent_id = ${run} or retry_of = ${run} order by created_at`;

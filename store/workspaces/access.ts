@@ -1,12 +1,12 @@
 import { createHash, createHmac, randomBytes } from 'node:crypto';
-import { DEFAULT_RATES, type Rates, type Role } from '../../domain/workspaces/access.ts';
+import { z } from 'zod';
+import { DEFAULT_RATES, type Rates, ROLES, type Role } from '../../domain/workspaces/access.ts';
 import { type Db, json } from '../db.ts';
+import type { Rows } from '../schemas.ts';
 
-export interface Member {
-  name: string;
-  role: Role;
-  createdAt: Date;
-}
+const role = z.enum(ROLES);
+export const memberView = z.object({ name: z.string(), role, createdAt: z.date() });
+type Member = z.infer<typeof memberView>;
 
 export const listMembers = (db: Db, workspace: string): Promise<Member[]> =>
   db.rows`select name, role, created_at as "createdAt" from members where workspace_id = ${workspace} order by name`;
@@ -82,15 +82,15 @@ export const identify = (db: Db, kind: 'key' | 'session', secret: string): Promi
   join workspaces w on w.id = c.workspace_id
   where c.hash = ${digest(secret)} and c.kind = ${kind} and coalesce(c.expires_at > now(), true)`;
 
-interface KeyFacts {
-  id: string;
-  member: string;
-  role: Role;
-  createdBy: string;
-  createdAt: Date;
-}
+export const keyView = z.object({
+  id: z.string(),
+  member: z.string(),
+  role,
+  createdBy: z.string(),
+  createdAt: z.date(),
+});
 
-export const listKeys = (db: Db, workspace: string): Promise<KeyFacts[]> => db.rows`
+export const listKeys = (db: Db, workspace: string): Rows<typeof keyView> => db.rows`
   select c.id, c.member, m.role, c.created_by as "createdBy", c.created_at as "createdAt"
   from credentials c join members m on (m.workspace_id, m.name) = (c.workspace_id, c.member)
   where c.workspace_id = ${workspace} and c.kind = 'key' order by c.created_at`;

@@ -1,11 +1,9 @@
+import { z } from 'zod';
 import { type FoundPassage, passagesOf } from '../../domain/workspaces/knowledge.ts';
 import type { Db } from '../db.ts';
 
-export interface Document {
-  name: string;
-  characters: number;
-  passages: number;
-}
+export const documentView = z.object({ name: z.string(), characters: z.int(), passages: z.int() });
+type Document = z.infer<typeof documentView>;
 
 /** Replaces any document of the same name. */
 export function saveDocument(db: Db, workspace: string, name: string, text: string): Promise<Document> {

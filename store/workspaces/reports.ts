@@ -1,4 +1,6 @@
+import { z } from 'zod';
 import { type Db, json } from '../db.ts';
+import type { Rows } from '../schemas.ts';
 
 /** From `since` up to `until`. With no workspace, the whole installation. */
 export interface Period {
@@ -7,33 +9,29 @@ export interface Period {
   until: string;
 }
 
-interface ModelSpend {
-  provider: string;
-  model: string;
-  purchases: number;
-  credits: number;
-  dollars: number;
-}
+export const money = { credits: z.int(), dollars: z.number() };
+
+export const modelSpend = z.object({ provider: z.string(), model: z.string(), purchases: z.int(), ...money });
 
 /** A charge counts in the month that it was made, and a refund in the month that it was given. */
-export const spendByModel = (db: Db, { workspace, since, until }: Period): Promise<ModelSpend[]> => db.rows`
+export const spendByModel = (db: Db, { workspace, since, until }: Period): Rows<typeof modelSpend> => db.rows`
   select provider, model, count(*) filter (where kind = 'charge') as purchases, sum(credits)::bigint as credits,
     (sum(micros) / 1e6)::float8 as dollars
   from spending where workspace = coalesce(${workspace}, workspace) and at >= ${since} and at < ${until} group by 1, 2 order by 1, 2`;
 
-interface UnconfirmedCharge {
-  run: string;
-  provider: string;
-  model: string;
-  job: string | null;
-  credits: number;
-  at: Date;
-}
+export const unconfirmedCharge = z.object({
+  run: z.string(),
+  provider: z.string(),
+  model: z.string(),
+  job: z.string().nullable(),
+  credits: z.int(),
+  at: z.date(),
+});
 
 export const unconfirmedCharges = (
   db: Db,
   { workspace, since, until }: Period,
-): Promise<UnconfirmedCharge[]> => db.rows`
+): Rows<typeof unconfirmedCharge> => db.rows`
   select run, provider, model, job, credits, at from spending
   where workspace = coalesce(${workspace}, workspace) and at >= ${since} and at < ${until} and unconfirmed order by at`;
 
@@ -44,15 +42,15 @@ export async function creditsGranted(db: Db, { workspace, since, until }: Period
   return credits;
 }
 
-interface TokenUse {
-  model: string;
-  role: string;
-  calls: number;
-  inputTokens: number;
-  outputTokens: number;
-}
+export const tokenUse = z.object({
+  model: z.string(),
+  role: z.string(),
+  calls: z.int(),
+  inputTokens: z.int(),
+  outputTokens: z.int(),
+});
 
-export const tokensUsed = (db: Db, { workspace, since, until }: Period): Promise<TokenUse[]> => db.rows`
+export const tokensUsed = (db: Db, { workspace, since, until }: Period): Rows<typeof tokenUse> => db.rows`
   select data->>'model' as model, data->>'role' as role, coalesce(sum((data->>'calls')::numeric), 0)::bigint as calls,
     coalesce(sum((data->>'inputTokens')::numeric), 0)::bigint as "inputTokens",
     coalesce(sum((data->>'outputTokens')::numeric), 0)::bigint as "outputTokens"
@@ -60,12 +58,7 @@ export const tokensUsed = (db: Db, { workspace, since, until }: Period): Promise
   where type = 'model_called' and workspace_id = coalesce(${workspace}, workspace_id) and at >= ${since} and at < ${until}
   group by 1, 2 order by 1, 2`;
 
-export interface Spend {
-  period: string;
-  name: string | null;
-  credits: number;
-  dollars: number;
-}
+export const spend = z.object({ period: z.string(), name: z.string().nullable(), ...money });
 
 /** The rows of a batch count toward the project and the schedule of the run that was approved. */
 export const spendOverTime = (
@@ -73,7 +66,7 @@ export const spendOverTime = (
   { workspace, since, until }: Period,
   by: string,
   per: string,
-): Promise<Spend[]> => db.rows`
+): Rows<typeof spend> => db.rows`
   select to_char(at at time zone 'utc', case ${per} when 'day' then 'YYYY-MM-DD' else 'YYYY-MM' end) as period,
     case ${by} when 'model' then model when 'schedule' then top.schedule_id
       else case when top.erased_at is null then p.name end end as name,
@@ -81,16 +74,17 @@ export const spendOverTime = (
   from spending s join runs r on r.id = s.run join runs top on top.id = r.root_id join projects p on p.id = top.project_id
   where workspace = ${workspace} and at >= ${since} and at < ${until} group by 1, 2 order by 1, 3 desc`;
 
-export interface AuditEntry {
-  id: number;
-  at: Date;
+export const auditEntry = z.object({
+  id: z.int(),
+  at: z.date(),
   /** Null for a change to the workspace itself. */
-  run: string | null;
-  project: string | null;
-  type: string;
-  by: string | null;
-  data: Record<string, unknown>;
-}
+  run: z.string().nullable(),
+  project: z.string().nullable(),
+  type: z.string(),
+  by: z.string().nullable(),
+  data: z.record(z.string(), z.unknown()),
+});
+export type AuditEntry = z.infer<typeof auditEntry>;
 
 export const auditEntries = (
   db: Db,

@@ -1,20 +1,29 @@
+import { z } from 'zod';
+import { spendingKind } from '../../domain/purchases/order.ts';
 import type { Rule } from '../../domain/workspaces/rules.ts';
 import type { Db } from '../db.ts';
+import type { Rows } from '../schemas.ts';
 
-interface StoredRule extends Rule {
-  by: string;
-  givenAt: Date;
-  revokedAt: Date | null;
+export const ruleView = z.object({
+  id: z.string(),
+  kind: z.enum(['skill', 'amount', 'schedule']),
+  skill: spendingKind.nullable(),
+  mostCredits: z.int(),
+  monthly: z.int(),
   /** The credits held and spent under it this month. */
-  used: number;
-}
+  used: z.int(),
+  confirmed: z.boolean(),
+  by: z.string(),
+  givenAt: z.date(),
+  revokedAt: z.date().nullable(),
+});
 
 export const insertRule = (db: Db, workspace: string, rule: Rule & { by: string }) => db.run`
   insert into rules (id, workspace_id, kind, skill, most_credits, monthly, confirmed, given_by)
   values (${rule.id}, ${workspace}, ${rule.kind}, ${rule.skill}, ${rule.mostCredits}, ${rule.monthly}, ${rule.confirmed}, ${rule.by})`;
 
 /** Oldest first. */
-export const rulesOf = (db: Db, workspace: string): Promise<StoredRule[]> => db.rows`
+export const rulesOf = (db: Db, workspace: string): Rows<typeof ruleView> => db.rows`
   select id, kind, skill, most_credits as "mostCredits", monthly, confirmed, given_by as by, given_at as "givenAt",
     revoked_at as "revokedAt", used_this_month(month, month_used) as used
   from rules where workspace_id = ${workspace} order by given_at`;

@@ -1,43 +1,51 @@
-import type { Announcement, WebhookEvent } from '../../domain/workspaces/webhooks.ts';
+import { z } from 'zod';
+import { type Announcement, WEBHOOK_EVENTS } from '../../domain/workspaces/webhooks.ts';
 import type { Db } from '../db.ts';
 
 // Deliveries are written by the database as runs and money move: see migrations/012_webhooks.sql.
 
-export interface Webhook {
-  id: string;
-  receiver: string;
-  format: 'json' | 'slack';
-  events: WebhookEvent[];
-  thresholds: number[];
-  allowPrivate: boolean;
-  gone: boolean;
-}
+const event = z.enum(WEBHOOK_EVENTS);
+
+export const webhookView = z.object({
+  id: z.string(),
+  format: z.enum(['json', 'slack']),
+  events: z.array(event),
+  thresholds: z.array(z.int()),
+  allowPrivate: z.boolean(),
+  /** The rest of the address is not shown, since for Slack it is the secret. */
+  origin: z.string(),
+  /** Its receiver answered 410, so nothing more is sent. */
+  gone: z.boolean(),
+});
+export type Webhook = z.infer<typeof webhookView>;
 
 export interface WebhookSecrets {
   url: string;
   secret: string;
 }
 
-export const addWebhook = (db: Db, workspace: string, hook: Webhook & { sealed: string; origin?: string }) => db.run`
+/** `publicUrl` is this server's, for the links in messages. */
+export const addWebhook = (db: Db, workspace: string, hook: Webhook, sealed: string, publicUrl?: string) => db.run`
   insert into webhooks (id, workspace_id, receiver, sealed, format, events, thresholds, allow_private, origin)
-  values (${hook.id}, ${workspace}, ${hook.receiver}, ${hook.sealed}, ${hook.format}, ${hook.events}, ${hook.thresholds},
-    ${hook.allowPrivate}, ${hook.origin})`;
+  values (${hook.id}, ${workspace}, ${hook.origin}, ${sealed}, ${hook.format}, ${hook.events}, ${hook.thresholds},
+    ${hook.allowPrivate}, ${publicUrl})`;
 
 export const webhooksOf = (db: Db, workspace: string): Promise<Webhook[]> => db.rows`
-  select id, receiver, format, events, to_json(thresholds) as thresholds, allow_private as "allowPrivate", gone
+  select id, receiver as origin, format, events, to_json(thresholds) as thresholds, allow_private as "allowPrivate", gone
   from webhooks where workspace_id = ${workspace} order by created_at`;
 
 export const removeWebhook = (db: Db, id: string) => db.run`delete from webhooks where id = ${id}`;
 
-interface DeliveryFacts {
-  id: string;
-  type: WebhookEvent;
-  run: string;
-  state: 'new' | 'sending' | 'delivered' | 'failed';
-  attempts: number;
-  problem: string | null;
-  at: Date;
-}
+export const deliveryView = z.object({
+  id: z.string(),
+  type: event,
+  run: z.string(),
+  at: z.date(),
+  attempts: z.int(),
+  state: z.enum(['new', 'sending', 'delivered', 'failed']),
+  problem: z.string().nullable(),
+});
+type DeliveryFacts = z.infer<typeof deliveryView>;
 
 export const deliveriesOf = (db: Db, webhook: string, limit: number, before?: string): Promise<DeliveryFacts[]> =>
   db.rows`
