@@ -22,7 +22,7 @@ const batchOf = (size) =>
 await batchOf(60);
 const [small, large] = [await batchOf(100), await batchOf(1000)];
 console.log(
-  `100 rows: ${(small / 1000).toFixed(1)} s. 1,000 rows: ${(large / 1000).toFixed(1)} s. Ratio ${(large / small).toFixed(1)} (target: at most 12)`,
+  `100 rows: ${(small / 1000).toFixed(1)} s. 1,000 rows: ${(large / 1000).toFixed(1)} s. Ratio ${(large / small).toFixed(1)}`,
 );
 console.log(machine());
 await worker.stop();

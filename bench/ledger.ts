@@ -47,7 +47,7 @@ async function measure(size) {
     ledger: async () => 2 * (await rate(WRITES / 2, AT_ONCE, reserveAndCharge)),
   });
   console.log(
-    `${size}: ${Math.round(rates.ledger)} reserves and charges a second, ${Math.round(rates.bare)} bare: ${(rates.ledger / rates.bare).toFixed(2)} (target: at least 0.5)`,
+    `${size}: ${Math.round(rates.ledger)} reserves and charges a second, ${Math.round(rates.bare)} bare: ${(rates.ledger / rates.bare).toFixed(2)}`,
   );
 }
 

@@ -26,10 +26,10 @@ for (let round = 0; round < 61; round++) {
 const status = await readFile(`/proc/${busy.home.state().worker.pid}/status`, 'utf8');
 const [withNone, withAll] = [median(times.idle), median(times.busy)];
 console.log(
-  `${PARKED} runs parked, at ${Math.round(perSecond)} a second. The worker's peak: ${Math.round(/VmHWM:\s*(\d+)/.exec(status)[1] / 1024)} MB (target: under 1,000)`,
+  `${PARKED} runs parked, at ${Math.round(perSecond)} a second. The worker's peak: ${Math.round(/VmHWM:\s*(\d+)/.exec(status)[1] / 1024)} MB`,
 );
 console.log(
-  `A new run: ${Math.round(withAll)} ms, against ${Math.round(withNone)} ms when idle: ${(withAll / withNone).toFixed(2)} (target: at most 1.5)`,
+  `A new run: ${Math.round(withAll)} ms, against ${Math.round(withNone)} ms when idle: ${(withAll / withNone).toFixed(2)}`,
 );
 console.log(machine());
 await Promise.all([idle.close(), busy.close()]);

@@ -33,6 +33,6 @@ for (const request of REQUESTS) {
   // The first rounds only warm the compiler.
   const rounds = Array.from({ length: ROUNDS + 3 }, () => SIZES.map((size) => planningTime(request, size))).slice(3);
   const [small, large] = SIZES.map((_, index) => median(rounds.map((round) => round[index])));
-  const ratio = `Ratio ${(large / small).toFixed(1)} (target: at most 10)`;
+  const ratio = `Ratio ${(large / small).toFixed(1)}`;
   console.log(`${request}\n  500 items: ${small.toFixed(1)} ms. 5,000 items: ${large.toFixed(1)} ms. ${ratio}`);
 }

@@ -139,13 +139,9 @@ console.table(
     events: events[name],
   })),
 );
-console.log(
-  `Latency against the textbook: ${(latency.Greenlight / latency.textbook).toFixed(2)} (target: at most 0.33)`,
-);
-console.log(
-  `Throughput against the textbook: ${(throughput.Greenlight / throughput.textbook).toFixed(2)} (target: at least 2)`,
-);
-console.log(`Throughput against DBOS: ${(throughput.Greenlight / throughput.DBOS).toFixed(2)} (target: at least 0.5)`);
+console.log(`Latency against the textbook: ${(latency.Greenlight / latency.textbook).toFixed(2)}`);
+console.log(`Throughput against the textbook: ${(throughput.Greenlight / throughput.textbook).toFixed(2)}`);
+console.log(`Throughput against DBOS: ${(throughput.Greenlight / throughput.DBOS).toFixed(2)}`);
 console.log(machine());
 
 await Promise.all([DBOS.shutdown(), worker.stop()]);

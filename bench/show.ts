@@ -10,8 +10,6 @@ const { show, pg } = await alternating(31, {
   show: () => timed(() => home.cli(['show', id])),
   pg: () => timed(() => execa(process.execPath, ['-e', "require('pg')"])),
 });
-console.log(
-  `show: ${Math.round(show)} ms, against ${Math.round(pg)} ms to load pg: ${(show / pg).toFixed(2)} (target: under 2)`,
-);
+console.log(`show: ${Math.round(show)} ms, against ${Math.round(pg)} ms to load pg: ${(show / pg).toFixed(2)}`);
 console.log(machine());
 await close();
