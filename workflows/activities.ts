@@ -46,5 +46,6 @@ export function faultOrRethrow(error: unknown): Fault {
   let cause = error as Error;
   while (cause.cause instanceof Error) cause = cause.cause;
   if (cause instanceof ApplicationFailure && cause.type === FAULT_TYPE) return cause.details?.[0] as Fault;
+  // `transient` means that trying again later may work.
   return { cause: 'transient', reason: cause.message };
 }

@@ -41,9 +41,3 @@ export async function withTaskGroup<T>(body: (spawn: Spawn) => Promise<T>): Prom
   if (errors.length > 0) throw errors[0];
   return result as T;
 }
-
-/** Runs a task for each item, all at once, as one task group. */
-export const forEachConcurrently = <Item>(items: Item[], task: (item: Item) => Promise<unknown>) =>
-  withTaskGroup(async (spawn) => {
-    for (const item of items) spawn(() => task(item));
-  });

@@ -2,7 +2,7 @@ import { defineQuery, defineSignal } from '@temporalio/workflow';
 import { type ReceivedSignal, type RunStatus, WAKE_SIGNAL } from '../domain/runs/run.ts';
 import { ERROR_IF_UNDECODABLE } from './payload-converter.ts';
 
-// The SDK decodes every argument that was sent, also those that no handler takes.
+// The SDK decodes every argument that was sent, also those that no handler takes. No real sender sends 16.
 const anyArguments = { typeInfo: { inputTypes: Array(16).fill(ERROR_IF_UNDECODABLE) } };
 
 /** `approval`, `answer` or `steer`. The payload is `unknown`, since a sender can put anything in it. */
@@ -14,7 +14,7 @@ export const wakeSignal = defineSignal(WAKE_SIGNAL, anyArguments);
 export interface RunState {
   id: string;
   status: RunStatus;
-  /** While awaiting approval: the hash of each plan on the card, Plan A first. */
+  /** While awaiting approval: the plan's hash, and then that of each alternative plan that the card offers. */
   planHashes: string[];
   /** While asking: the question that planning waits for. */
   questionId: string | null;

@@ -1,7 +1,7 @@
 import type { Client, WorkflowExecutionDescription } from '@temporalio/client';
 import { defaultPayloadConverter, type Payload } from '@temporalio/common';
 import { describeWorkflow, startRunWorkflow, unlessClosed } from '../../adapters/temporal/runs.ts';
-import { RUN_WORKFLOW, type RunWorkflowInput, receivedSignal, USER_SIGNALS } from '../../domain/runs/run.ts';
+import { type ReceivedSignal, RUN_WORKFLOW, type RunWorkflowInput, USER_SIGNALS } from '../../domain/runs/run.ts';
 import { lastAppliedSignal, markWorkflowCurrent, type OpenRun } from '../../store/runs/reconciliation.ts';
 import { recordEvent } from '../../store/runs/record.ts';
 import { requestCancel } from '../../store/runs/runs.ts';
@@ -36,8 +36,8 @@ export async function restartRun(
     await terminateWithChildren(temporal, previous);
     await applyPendingRequests(services, run, previous);
   }
-  const earlierSignals = await lastAppliedSignal(db, run.id);
-  await startRunWorkflow(temporal, previous?.taskQueue ?? services.taskQueue, run, { earlierSignals });
+  const signalsBeforeRestart = await lastAppliedSignal(db, run.id);
+  await startRunWorkflow(temporal, previous?.taskQueue ?? services.taskQueue, run, { signalsBeforeRestart });
   await markWorkflowCurrent(db, run.id);
   await recordEvent(db, run.id, 'restarted', { because });
 }
@@ -54,14 +54,15 @@ async function terminateWithChildren(temporal: Client, workflow: Workflow): Prom
 /** Temporal may have accepted signals or a cancel that no worker saw. The terminated history can gain no more of them. */
 async function applyPendingRequests(services: Services, run: OpenRun, previous: Workflow): Promise<void> {
   const events = await eventsOf(services.temporal, previous);
-  const input = decode(events[0]?.workflowExecutionStartedEventAttributes?.input?.payloads?.[0]) as RunWorkflowInput;
+  const input = decode(events[0]?.workflowExecutionStartedEventAttributes?.input?.payloads?.[0])
+    .payload as RunWorkflowInput;
   const applied = await lastAppliedSignal(services.db, run.id);
-  let arrival = input.earlierSignals ?? 0;
+  let arrival = input.signalsBeforeRestart ?? 0;
   for (const event of events) {
     const { signalName, input: sent } = event.workflowExecutionSignaledEventAttributes ?? {};
     const name = USER_SIGNALS.find((each) => each === signalName);
     if (name && ++arrival > applied) {
-      await applySignal(services, { run: run.id, ...receivedSignal(name, arrival, decode(sent?.payloads?.[0])) });
+      await applySignal(services, { run: run.id, name, arrival, ...decode(sent?.payloads?.[0]) });
     }
     // A row may have been cancelled only because its batch was terminated for this restart.
     if (event.workflowExecutionCancelRequestedEventAttributes && !run.isRow)
@@ -69,10 +70,10 @@ async function applyPendingRequests(services: Services, run: OpenRun, previous: 
   }
 }
 
-function decode(payload?: Payload): unknown {
+function decode(payload?: Payload): Pick<ReceivedSignal, 'payload' | 'undecodable'> {
   try {
-    return payload && defaultPayloadConverter.fromPayload(payload);
-  } catch (error) {
-    return error;
+    return { payload: payload && defaultPayloadConverter.fromPayload(payload) };
+  } catch {
+    return { undecodable: true };
   }
 }

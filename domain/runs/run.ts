@@ -64,7 +64,7 @@ export const WORKFLOW_VERSION = 2;
 export interface RunWorkflowInput {
   run: string;
   /** After a restart: how many signals the run's earlier workflows received. */
-  earlierSignals?: number;
+  signalsBeforeRestart?: number;
 }
 
 export const mediaQueueOf = (taskQueue: string): string => `${taskQueue}-media`;
@@ -80,9 +80,6 @@ export interface ReceivedSignal {
   payload?: unknown;
   undecodable?: true;
 }
-
-export const receivedSignal = (name: ReceivedSignal['name'], arrival: number, decoded: unknown): ReceivedSignal =>
-  decoded instanceof Error ? { name, arrival, undecodable: true } : { name, arrival, payload: decoded };
 
 /** Whether a signal took effect, and why. */
 export interface Verdict {

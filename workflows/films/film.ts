@@ -15,7 +15,7 @@ import {
   WHOLE_FILM,
 } from '../../domain/films/progress.ts';
 import { local, media, remote } from '../activities.ts';
-import { forEachConcurrently, type Spawn, startWhenIdIsFree, withTaskGroup } from '../children.ts';
+import { type Spawn, startWhenIdIsFree, withTaskGroup } from '../children.ts';
 import { wakeSignal } from '../signals.ts';
 import { listenForWakeups, type Wakeups } from '../wakeups.ts';
 import { makePiece, produceShot } from './shot.ts';
@@ -31,7 +31,8 @@ export const executeFilmStep = (step: FilmStep): Promise<void> =>
 /** Storyboard, shots, assembly. Its progress is all in the record, so it continues as new with the same input. */
 export async function produceFilm(step: FilmStep): Promise<void> {
   const wakeups = listenForWakeups();
-  const film = { ...step, film: await remote.writeBoard(step) };
+  const filmId = await remote.writeBoard(step);
+  const film: FilmRef = { ...step, film: filmId };
   const plan = await wakeups.recheckWhile(
     () => remote.reviewBoard(film),
     (result) => result === 'waitForUser',
@@ -66,14 +67,12 @@ function startSharedPieces({ film, plan, wakeups, spawn, openShots }: Shoot): vo
       () => makePiece({ ...film, shot: WHOLE_FILM, part }, wakeups),
       (result) => result === 'stopped',
     );
-  const references = plan.sharedParts.filter((part) => part !== 'music');
-  if (references.length > 0) {
+  for (const part of plan.sharedParts) {
     spawn(async () => {
-      await forEachConcurrently(references, make);
-      await Promise.all([...openShots.values()].map(wakeShot));
+      await make(part);
+      if (part !== 'music') await Promise.all([...openShots.values()].map(wakeShot));
     });
   }
-  if (plan.sharedParts.includes('music')) spawn(() => make('music'));
 }
 
 /** Starts as many shots as there is room for. It runs again whenever a shot ends, or the user answers or steers. */
@@ -93,6 +92,7 @@ async function startMoreShots({ film, plan, wakeups, spawn, openShots }: Shoot) 
   }
   // The user steered the film, so the model rewrites the prompts of the shots that have not started.
   if (needsRewrite) await remote.rewriteSteeredShots(film).then(wakeups.wake);
+  // `open` is from before this call started any shots. If it started some, neither ending below can hold.
   if (open.length > 0) return 'shooting';
   return allDone ? 'allShotsDone' : historyFull ? 'historyFull' : 'shooting';
 }

@@ -17,6 +17,7 @@ export async function produceShot(shot: FilmRef & { shot: number }): Promise<'do
     spawn(async () => (done.voice = await make('voice')));
   });
   if (!done.picture || !done.voice) return 'stopped';
+  // Marks it as made, and encodes it now, so that assembling the film is quick.
   await media().finishShot(shot);
   return 'done';
 }

@@ -1,7 +1,7 @@
 import type { ExportRequest } from '../../activities/types.ts';
 import { media } from '../activities.ts';
 
-/** A render that someone asked for directly. It runs on a worker, so it shares the segment cache and survives crashes. */
+/** A render outside any run. As a workflow it survives crashes, and reuses what the worker has encoded before. */
 export async function exportMedia(request: ExportRequest): Promise<string> {
   return media().exportFile(request);
 }

@@ -5,7 +5,7 @@ import type { Wakeups } from '../wakeups.ts';
 
 /** Renders a step's videos, then posts them one by one. Each post's row says what is next, so all of this may be repeated. */
 export async function publish(run: string, step: number, wakeups: Wakeups): Promise<StageResult> {
-  // If the videos may differ from those that the user confirmed, they are asked again, with this reason.
+  // Set if the videos may differ from those on the card. The user is then asked to confirm them again.
   const reviewReason = await media().renderPosts({ run, step });
   for (;;) {
     const action = await wakeups.recheckWhile(

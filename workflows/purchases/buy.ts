@@ -8,19 +8,21 @@ import type { Wakeups } from '../wakeups.ts';
 const execute = ({ draft, purchase }: OpenPurchase) => (draft ? media() : remote).executePurchase({ purchase });
 
 /**
- * Takes one purchase to its result. `reserve` holds its credits, or reports what an earlier attempt already did, so
- * it is safe to repeat. `initial` is the status of a purchase that has been started already.
+ * Takes one purchase to its result: `bought`, `failed`, or `skipped` by the user. `reserve` holds its credits, or reports
+ * what an earlier attempt already did, so it is safe to repeat. `initial` is the status of a purchase that has been started already.
  */
 export async function buy(
   wakeups: Wakeups,
   reserve: () => Promise<PurchaseStatus>,
-  initial: PurchaseStatus = { state: 'reserveAgain', afterMs: 0 },
+  initial: PurchaseStatus = { state: 'waiting' },
 ): Promise<PurchaseResult> {
   for (let status = initial; ; ) {
     switch (status.state) {
       case 'reserveAgain':
+        if (status.afterMs) await sleep(status.afterMs);
+        status = { state: 'waiting' };
+        break;
       case 'waiting':
-        if (status.state === 'reserveAgain' && status.afterMs) await sleep(status.afterMs);
         status = await wakeups.recheckWhile(reserve, (each) => each.state === 'waiting');
         break;
       case 'open':
@@ -37,7 +39,7 @@ export function overlappingPurchases(run: string, stages: Stage[], wakeups: Wake
   /** By step: the purchases that were started before the run reached their stage. */
   const startedEarly = new Map<number, Promise<PurchaseStatus>>();
 
-  /** Reserves for a step, and reserves and starts the later purchases that need nothing from it or after it. */
+  /** Reserves for a step. Later purchases whose inputs are all ready are reserved with it, and started at once. */
   async function reserve(step: number): Promise<PurchaseStatus> {
     const laterSteps = stages
       .filter((stage) => stage.kind === 'buy')

@@ -1,7 +1,7 @@
 import { CancellationScope, continueAsNew, executeChild, isCancellation, sleep } from '@temporalio/workflow';
 import { RUN_WORKFLOW, type StageResult } from '../../domain/runs/run.ts';
 import { local } from '../activities.ts';
-import { forEachConcurrently, startWhenIdIsFree } from '../children.ts';
+import { startWhenIdIsFree, withTaskGroup } from '../children.ts';
 
 const ROWS_AT_ONCE = 8;
 const CHECKS_PER_HISTORY = 200;
@@ -13,7 +13,7 @@ interface BatchInput {
   nextRow: number | null;
 }
 
-// Restarting a batch must not cancel its rows, so the batch is terminated with its parent, and its rows are left running.
+// A restart terminates the parent. Cancelling the batch then would cancel its rows too; terminating it leaves them running.
 export const executeRecipeStep = (run: string, step: number): Promise<StageResult> =>
   startWhenIdIsFree(() =>
     executeChild(runRecipe, {
@@ -31,7 +31,7 @@ export async function runRecipe({ run, step, nextRow }: BatchInput): Promise<Sta
   for (let checks = 1; checks <= CHECKS_PER_HISTORY; checks++) {
     const result = await local.finishBatchIfDone({ run, step });
     if (result.state !== 'rowsRunning') return result;
-    // A row that is not this workflow's child is still running: another batch started it, or this one before a restart.
+    // A row is running that is not this workflow's child. It began before a restart, or in another batch with the same row.
     await sleep(Math.min(checks, 60) * 1000);
   }
   return continueAsNew<typeof runRecipe>({ run, step, nextRow: null });
@@ -40,13 +40,14 @@ export async function runRecipe({ run, step, nextRow }: BatchInput): Promise<Sta
 /** Resolves to the first row of the following page, if there is one. */
 async function runPage(run: string, step: number, firstRow: number): Promise<number | null> {
   const { rowRuns, nextRow } = await local.createRowRuns({ run, step, firstRow });
-  await forEachConcurrently(Array.from({ length: ROWS_AT_ONCE }), async () => {
+  const runRowsInTurn = async () => {
     for (let rowRun = rowRuns.shift(); rowRun; rowRun = rowRuns.shift()) await runRow(rowRun);
-  });
+  };
+  await withTaskGroup(async (spawn) => Array.from({ length: ROWS_AT_ONCE }, () => spawn(runRowsInTurn)));
   return nextRow;
 }
 
-/** How a row ended is in the record, so one that fails stops no other. */
+/** How a row ended is in the record, where `finishBatchIfDone` reads it, so one that fails stops no other. */
 async function runRow(run: string): Promise<void> {
   try {
     await executeChild(RUN_WORKFLOW, { workflowId: run, args: [{ run }], parentClosePolicy: 'ABANDON' });
@@ -56,7 +57,7 @@ async function runRow(run: string): Promise<void> {
   }
 }
 
-/** A row that began before a restart still counts toward `ROWS_AT_ONCE`, for as long as this history has room. */
+/** A row that began before a restart still counts toward `ROWS_AT_ONCE`. The wait ends after about 3 hours, to bound history. */
 async function waitForRow(run: string): Promise<void> {
   for (let checks = 1; checks <= CHECKS_PER_HISTORY; checks++) {
     if ((await local.getNextAction({ run })).next === 'end') return;

@@ -8,11 +8,11 @@ import { executeStages } from './execute.ts';
 import { type Inbox, openInbox } from './inbox.ts';
 
 /**
- * One request, from its words to its end. Each activity updates the run's record in Postgres and returns the next
- * action. Every way of ending is a status, not a workflow failure.
+ * One request, from its words to its end. Activities update the run's record in Postgres, and the record gives the next
+ * action. A run that fails ends with that status, and its workflow completes.
  */
-export async function agentRun({ run, earlierSignals = 0 }: RunWorkflowInput): Promise<{ status: FinalStatus }> {
-  const inbox = openInbox(run, earlierSignals);
+export async function agentRun({ run, signalsBeforeRestart = 0 }: RunWorkflowInput): Promise<{ status: FinalStatus }> {
+  const inbox = openInbox(run, signalsBeforeRestart);
   const wakeups = listenForWakeups();
   let action: NextAction = { next: 'plan' };
   setHandler(stateQuery, () => stateOf(run, action, wakeups));
@@ -71,10 +71,14 @@ async function analyseAndPlan(run: string, requests: AnalysisRequest[]): Promise
   return local.planRun({ run });
 }
 
-/** Cancels the run's open purchases, and ends it: as failed if there is a fault, and otherwise as cancelled. */
+/**
+ * Cancels the run's open purchases, and ends it: as failed if there is a fault, and otherwise as cancelled.
+ * Should even this fail, the workflow fails, and a background job ends the run.
+ */
 const endEarly = (run: string, fault?: StepFault): Promise<NextAction> =>
   CancellationScope.nonCancellable(() => remote.abortRun({ run, fault }));
 
+/** It knows only of this workflow's own pauses, not of a film's or a row's. `greenlight show` reads the whole record. */
 function stateOf(id: string, action: NextAction, wakeups: Wakeups): RunState {
   const nothingAsked = { id, planHashes: [], questionId: null };
   switch (action.next) {

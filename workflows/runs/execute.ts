@@ -8,7 +8,10 @@ import type { Wakeups } from '../wakeups.ts';
 
 const DONE = { state: 'done' } as const;
 
-/** Executes what is left of an approved plan, in order, until a stage is not `done` or the user steers the run. */
+/**
+ * Executes what is left of an approved plan, in order, until the user steers the run or a stage is not `done`: it has
+ * `failed`, or was `interrupted` because the run was cancelled or sent back for approval.
+ */
 export async function executeStages(
   run: string,
   stages: Stage[],
@@ -32,7 +35,7 @@ export async function executeStages(
         await media().renderStep({ run, step });
         return DONE;
       case 'answer':
-        // The request asked something, such as how many credits are left. Planning found the reply.
+        // Here it is the user who asked, such as how many credits are left. Planning found the reply.
         await local.recordReply({ run, step });
         return DONE;
       case 'publish':

@@ -1,5 +1,5 @@
 import { CancellationScope, condition, log, setHandler } from '@temporalio/workflow';
-import { type NextAction, type ReceivedSignal, receivedSignal, USER_SIGNALS } from '../../domain/runs/run.ts';
+import { type NextAction, type ReceivedSignal, USER_SIGNALS } from '../../domain/runs/run.ts';
 import { faultOrRethrow, local } from '../activities.ts';
 import { userSignal } from '../signals.ts';
 
@@ -9,17 +9,21 @@ export type Inbox = ReturnType<typeof openInbox>;
  * Temporal cannot refuse a signal, so the handlers only queue it. The activity `applySignal` then validates each in
  * turn, applies it to the record if it is good, and records whether it was accepted.
  */
-export function openInbox(run: string, earlierSignals: number) {
+export function openInbox(run: string, signalsBeforeRestart: number) {
   const queue: ReceivedSignal[] = [];
-  let arrivals = earlierSignals;
+  // Signals are numbered through all of a run's restarts, so one that carries no id is still applied only once.
+  let arrivals = signalsBeforeRestart;
   for (const name of USER_SIGNALS) {
-    setHandler(userSignal(name), (payload) => void queue.push(receivedSignal(name, ++arrivals, payload)));
+    setHandler(userSignal(name), (payload) => {
+      const arrival = ++arrivals;
+      queue.push(payload instanceof Error ? { name, arrival, undecodable: true } : { name, arrival, payload });
+    });
   }
 
   let steered = false;
   async function applyOldest(): Promise<NextAction> {
     const action = await local.applySignal({ run, ...(queue.shift() as ReceivedSignal) }).catch((error) => {
-      // A signal that cannot be processed must not end the run.
+      // A bad signal is refused inside the activity. This is a bug in applying one, which must not end the run.
       log.error('A signal could not be applied', { ...faultOrRethrow(error) });
       return local.getNextAction({ run });
     });

@@ -7,7 +7,7 @@ const MAX_ATTEMPTS = 84;
 
 /** Sends one message to one receiver, until it is accepted or the attempts run out. */
 export async function deliverWebhook({ delivery }: { delivery: string }): Promise<void> {
-  for (let attempt = 1; ; attempt++) {
+  for (let attempt = 1; attempt <= MAX_ATTEMPTS; attempt++) {
     const shouldRetry = await remote.sendWebhook({ delivery, last: attempt === MAX_ATTEMPTS });
     if (!shouldRetry) return;
     await sleep(Math.min(MAX_BACKOFF_MS, 500 * 2 ** attempt));
