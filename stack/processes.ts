@@ -76,10 +76,10 @@ export async function stop(running: ProcessRef | undefined, firstSignal: NodeJS.
 
 /**
  * The port used last time, so that live workers reconnect, or else a free one. It is below the ephemeral range,
- * where an outgoing connection could take it while its server is down.
+ * where an outgoing connection could take it while its server is down. `taken` is chosen but not yet bound.
  */
-export function choosePort(previous?: number): Promise<number> {
+export function choosePort(previous?: number, taken?: number): Promise<number> {
   clearLockedPorts();
   const fresh = Array.from({ length: 50 }, () => randomInt(20_000, 32_000));
-  return getPort({ host: LOOPBACK, port: previous ? [previous, ...fresh] : fresh });
+  return getPort({ host: LOOPBACK, port: previous ? [previous, ...fresh] : fresh, exclude: taken ? [taken] : [] });
 }

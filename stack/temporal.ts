@@ -36,7 +36,8 @@ const TUNING = {
 
 async function start(home: string, env: Env, previous?: TemporalServer): Promise<TemporalServer> {
   const program = await findOrInstall(TEMPORAL, env);
-  const [port, uiPort] = [await choosePort(previous?.port), await choosePort(previous?.uiPort)];
+  const port = await choosePort(previous?.port);
+  const uiPort = await choosePort(previous?.uiPort, port);
   const folder = join(home, 'temporal');
   await mkdir(folder, { recursive: true, mode: 0o700 });
   const args = [
