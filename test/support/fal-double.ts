@@ -261,7 +261,12 @@ export async function startFalDouble(
     return [405, { detail: 'Method Not Allowed' }];
   }
 
-  const server = createServer(async (request, response) => reply(response, await answer(request)));
+  const answering = new Set<Promise<unknown>>();
+  const server = createServer((request, response) => {
+    const answered = answer(request).then((result) => reply(response, result));
+    answering.add(answered);
+    void answered.finally(() => answering.delete(answered));
+  });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const origin: string = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 
@@ -289,6 +294,8 @@ export async function startFalDouble(
     async close() {
       server.closeAllConnections();
       await new Promise((resolve) => server.close(resolve));
+      // An answer that nobody waits for any more may still be making its file.
+      await Promise.allSettled(answering);
       kit.close();
     },
   };
