@@ -21,7 +21,7 @@ export interface Caller extends Pick<Settings, 'programs' | 'taskQueue' | 'env'>
   onRenderProgress?(fraction: number): void;
 }
 
-export type Route = `${'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE'} /${string}`;
+type Route = `${'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE'} /${string}`;
 
 export interface Operation<Input extends z.ZodType = z.ZodType, Output extends z.ZodType = z.ZodType> {
   summary: string;

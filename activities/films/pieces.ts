@@ -56,7 +56,7 @@ async function actOnVerdict(tx: Db, ref: TakeRef): Promise<'decided' | 'asked'> 
   const spare = film.brief.budget - (await committedCredits(tx, film.id));
   const decision = decideTake(takes, last, film.brief.retakes, priceOf([retake]), spare);
   if (decision.is === 'ask') return resolveFailedPiece(tx, film, ref, last, last.need, spare);
-  if (decision.is === 'skip') await forgo(tx, ref);
+  if (decision.is === 'skip') await skipPiece(tx, ref);
   if (decision.is === 'retake') {
     await orderRetake(tx, ref, retake);
     await reportProgress(tx, ref.run, ref.step, `Retaking ${nameOf(ref)}: ${reasonOf(last)}`);
@@ -82,7 +82,7 @@ async function orderRetake(tx: Db, ref: TakeRef, need: PlannedPiece): Promise<vo
 }
 
 /** Without its picture a shot is dropped. Anything else, the film just does without. */
-async function forgo(tx: Db, ref: TakeRef): Promise<void> {
+async function skipPiece(tx: Db, ref: TakeRef): Promise<void> {
   await markTake(tx, ref, 'forgone');
   await reportProgress(tx, ref.run, ref.step, `Going on without ${nameOf(ref)}`);
   if (!isPicturePiece(ref)) return;
@@ -133,7 +133,7 @@ async function resolveFailedPiece(tx: Db, film: Film, ref: TakeRef, last: Take, 
     }
     const choice = parseChoice(answer);
     if (choice?.is === 'skip') {
-      await forgo(tx, ref);
+      await skipPiece(tx, ref);
       return 'decided';
     }
     const next =

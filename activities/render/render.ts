@@ -21,8 +21,6 @@ import { checkFile } from './file-check.ts';
 import { encodePictures, renderInputFor } from './pictures.ts';
 import { encodeSound } from './sound.ts';
 
-export { OutputCheckError };
-
 interface RenderJob {
   timeline: Timeline;
   assets: Map<string, Asset>;

@@ -62,7 +62,7 @@ export interface Usage {
 }
 
 /** `configuration` lasts until a setting changes; an `outage` may pass; the rest are about this one reply. */
-export interface ModelFailure {
+interface ModelFailure {
   kind: 'configuration' | 'outage' | 'refused' | 'truncated' | 'invalid';
   /** One sentence, fit to show. */
   reason: string;

@@ -9,7 +9,7 @@ export const WEBHOOK_EVENTS = [
   'spend.threshold',
   'schedule.warning',
 ] as const;
-export type WebhookEvent = (typeof WEBHOOK_EVENTS)[number];
+type WebhookEvent = (typeof WEBHOOK_EVENTS)[number];
 
 export interface Announcement {
   type: WebhookEvent;

@@ -3,7 +3,7 @@ import type { Board, BoardHead, Shot } from '../../domain/films/board.ts';
 import type { FilmBrief, FilmFacts } from '../../domain/films/brief.ts';
 import { type Db, json } from '../db.ts';
 
-export type Rewrite = Pick<Shot, 'prompt' | 'style'>;
+type Rewrite = Pick<Shot, 'prompt' | 'style'>;
 
 export interface FilmSteer {
   /** The key of the question that asks a person to confirm it. */

@@ -2,7 +2,7 @@ import type { FalFault } from '../support/fal-faults.ts';
 import { seeded } from '../support/seeded.ts';
 import { image, place } from '../support/steps.ts';
 
-export type Interference = 'cancel' | 'terminate' | 'reset';
+type Interference = 'cancel' | 'terminate' | 'reset';
 
 export interface Errand {
   index: number;

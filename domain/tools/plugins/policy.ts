@@ -24,7 +24,7 @@ export const packsOf = (workspace: Plugins): (Installed & { barred?: string })[]
   ...(workspace.plugins ?? []).map((each) => ({ ...each, barred: whyBarred(each, workspace) })),
 ];
 
-export function pluginEntries<K extends EntryKind>(workspace: Plugins, kind: K) {
+function pluginEntries<K extends EntryKind>(workspace: Plugins, kind: K) {
   return packsOf(workspace).flatMap(({ pack: from, barred }) =>
     Object.entries(from[kind]).map(([name, entry]) => ({
       id: `${from.name}/${name}`,
