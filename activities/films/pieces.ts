@@ -18,8 +18,7 @@ import {
 import { askUser, withdrawShotQuestions } from '../../store/runs/questions.ts';
 import { recordEvent, reportProgress } from '../../store/runs/record.ts';
 import type { Services } from '../services.ts';
-import { productionOf } from './production.ts';
-import { takesOfPiece, takesUsedBy } from './takes.ts';
+import { productionOf, takesOfPiece, takesUsedBy } from './takes.ts';
 
 const isSettled = ({ state }: Take) => state === 'kept' || state === 'forgone';
 

@@ -27,7 +27,7 @@ import { recordEvent } from '../../store/runs/record.ts';
 import type { Run } from '../../store/runs/runs.ts';
 import { enqueueWake } from '../../store/runs/waits.ts';
 import type { Services } from '../services.ts';
-import { productionOf } from './production.ts';
+import { productionOf } from './takes.ts';
 
 const SHOWN_SHOTS = 8;
 const MOST_CHARACTERS = 300;

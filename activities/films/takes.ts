@@ -1,8 +1,10 @@
+import type { Production } from '../../domain/films/pieces.ts';
 import { type PlannedPiece, pieceKey } from '../../domain/films/pieces.ts';
 import type { PieceRef, TakeRef } from '../../domain/films/progress.ts';
 import type { Take } from '../../domain/films/takes.ts';
 import type { PurchaseStatus } from '../../domain/purchases/status.ts';
 import type { Db } from '../../store/db.ts';
+import type { Film } from '../../store/films/films.ts';
 import { getFilm } from '../../store/films/films.ts';
 import { purchasePathOf, takesOf } from '../../store/films/takes.ts';
 import { reserveOrder } from '../purchases/reserve.ts';
@@ -33,4 +35,9 @@ export async function reserveTake(services: Services, ref: TakeRef): Promise<Pur
   const order = { ...need.order, files, model: model.id };
   const run = { id: ref.run, chain, workspace };
   return reserveOrder(services, { run, step: ref.step, path: purchasePathOf(ref), order, maxCredits: credits });
+}
+
+/** What a shot of a film that is under way is ordered from. */
+export async function productionOf(db: Db, { id, brief, head }: Film): Promise<Production> {
+  return { brief, head, references: (await takesOf(db, id, 0, 0)).map(({ part }) => part) };
 }

@@ -7,6 +7,7 @@ import { derivedId } from '../../domain/hash.ts';
 import type { Asset, MediaFacts } from '../../domain/projects/asset.ts';
 import { isDraft } from '../../domain/purchases/models.ts';
 import { expectedMedia } from '../../domain/purchases/order.ts';
+import type { PurchaseTransition } from '../../domain/runs/events.ts';
 import type { Fault } from '../../domain/runs/run.ts';
 import { quoted } from '../../domain/words.ts';
 import type { Db } from '../../store/db.ts';
@@ -15,7 +16,6 @@ import {
   blockModel,
   lockPurchaseIfUnchanged,
   type PurchaseIn,
-  type PurchaseTransition,
   transitionPurchase,
 } from '../../store/purchases/purchases.ts';
 import { finishSteps } from '../../store/runs/runs.ts';

@@ -14,18 +14,20 @@ type SignalData = { id: string; name: ReceivedSignal['name']; by: string };
 /** `path` tells the purchases of a film apart, and is empty for a step's only one. */
 type PurchaseData = { step: number; path: string; purchase: string };
 
-type PurchaseOutcomeData = PurchaseData & {
+/** Where a purchase moves to, with its money. */
+export interface PurchaseTransition {
   state: 'submitted' | 'settled' | 'released' | 'unknown';
   money: 'held' | 'charged' | 'released' | 'refunded';
-  credits: number;
-  attempt: number;
-  job?: string;
   asset?: string;
   fault?: Fault;
+  /** The provider is known to have billed. */
   confirmed?: boolean;
   providerMicros?: number;
+  /** It uses up one of the purchase's attempts. */
   failed?: boolean;
-};
+}
+
+type PurchaseOutcomeData = PurchaseData & PurchaseTransition & { credits: number; attempt: number; job?: string };
 
 type PostData = Pick<PostOrder, 'account'> &
   Record<'step' | 'place' | 'take', number> & {

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { shortText } from '../../domain/runs/signals.ts';
+import type { Db } from '../../store/db.ts';
 import * as ledger from '../../store/purchases/ledger.ts';
 import { type Caller, defineOperation } from '../operation.ts';
 import { credits, creditsView, noInput, pageSize } from '../schemas.ts';
@@ -40,22 +41,7 @@ export const listLedger = defineOperation({
   route: 'GET /ledger',
   pagedBy: 'id',
   input: z.strictObject({ limit: pageSize, before: z.int().min(1).optional() }),
-  output: z.array(
-    z.object({
-      id: z.int(),
-      kind: z.string(),
-      credits: z.int(),
-      available: z.int(),
-      at: z.date(),
-      run: z.string().nullable(),
-      note: z.string().nullable(),
-      provider: z.string().nullable(),
-      model: z.string().nullable(),
-      job: z.string().nullable(),
-      providerMicros: z.int().nullable(),
-      confirmed: z.boolean().nullable(),
-    }),
-  ),
+  output: z.array(ledger.ledgerEntry),
   handle: ({ limit, before }, { db, workspace }) => ledger.ledgerEntriesOf(db, workspace, limit, before),
 });
 
@@ -86,12 +72,8 @@ const defineBrakeOperation = (summary: string, role: 'admin' | 'operator', scope
     output: brakeView,
     async handle({ paused }, caller) {
       const scope = scopeOf(caller);
-      await audited<unknown>(
-        caller,
-        'brake_set',
-        (tx) => (paused ? ledger.pullBrake(tx, scope, caller.actor) : ledger.releaseBrake(tx, scope)),
-        () => ({ paused, scope }),
-      );
+      const change = (tx: Db) => (paused ? ledger.pullBrake(tx, scope, caller.actor) : ledger.releaseBrake(tx, scope));
+      await audited(caller, 'brake_set', change, { paused, scope });
       if (!paused) await wakePaused(caller);
       return viewBrakes(caller);
     },

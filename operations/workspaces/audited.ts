@@ -13,10 +13,10 @@ export const audited = <Result>(
   caller: Caller,
   type: string,
   change: (tx: Db) => Promise<Result>,
-  entry: Entry | (() => Entry),
+  entry: Entry,
 ): Promise<Result> =>
   caller.db.transaction(async (tx) => {
     const result = await change(tx);
-    await audit(tx, caller, type, typeof entry === 'function' ? entry() : entry);
+    await audit(tx, caller, type, entry);
     return result;
   });

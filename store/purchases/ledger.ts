@@ -1,6 +1,8 @@
+import { z } from 'zod';
 import { Refusal } from '../../domain/errors.ts';
 import type { Credits } from '../../domain/workspaces/workspace.ts';
 import type { Db } from '../db.ts';
+import type { Rows } from '../schemas.ts';
 
 // Holds, charges and releases are posted by the database as purchases move: see migrations/003_money.sql.
 
@@ -28,21 +30,21 @@ export function grant(
   });
 }
 
-export interface LedgerEntry {
-  id: number;
-  kind: 'grant' | 'hold' | 'charge' | 'release' | 'adjustment';
-  credits: number;
-  available: number;
-  at: Date;
-  run: string | null;
-  note: string | null;
-  provider: string | null;
-  model: string | null;
-  job: string | null;
+export const ledgerEntry = z.object({
+  id: z.int(),
+  kind: z.enum(['grant', 'hold', 'charge', 'release', 'adjustment']),
+  credits: z.int(),
+  available: z.int(),
+  at: z.date(),
+  run: z.string().nullable(),
+  note: z.string().nullable(),
+  provider: z.string().nullable(),
+  model: z.string().nullable(),
+  job: z.string().nullable(),
   /** For a charge: the provider's own cost in millionths of a dollar, and whether it is known to have billed. */
-  providerMicros: number | null;
-  confirmed: boolean | null;
-}
+  providerMicros: z.int().nullable(),
+  confirmed: z.boolean().nullable(),
+});
 
 /** Newest first. */
 export const ledgerEntriesOf = (
@@ -50,7 +52,7 @@ export const ledgerEntriesOf = (
   workspace: string,
   limit: number,
   before?: number,
-): Promise<LedgerEntry[]> => db.rows`
+): Rows<typeof ledgerEntry> => db.rows`
   select l.id, l.kind, l.credits, l.available_after as available, l.at, l.run_id as run, l.note,
     p.provider, p.model->>'id' as model, c.ticket->>'id' as job, c.provider_micros as "providerMicros", c.confirmed
   from ledger l

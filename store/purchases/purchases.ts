@@ -2,7 +2,7 @@ import { hashOf } from '../../domain/hash.ts';
 import type { Pricing } from '../../domain/purchases/catalogue.ts';
 import type { Model } from '../../domain/purchases/models.ts';
 import type { Order } from '../../domain/purchases/order.ts';
-import type { EventData, RunEvent } from '../../domain/runs/events.ts';
+import type { EventData, PurchaseTransition, RunEvent } from '../../domain/runs/events.ts';
 import type { Fault } from '../../domain/runs/run.ts';
 import { workspaceSettings } from '../../domain/workspaces/workspace.ts';
 import { type Db, json } from '../db.ts';
@@ -177,18 +177,6 @@ export async function overdueForMs(db: Db, { id, run, step }: Purchase): Promise
   const row = await db.one<{ ms: number }>`
     select (extract(epoch from clock_timestamp() - at) * 1000)::bigint as ms from events where run_id = ${run} and key = ${`overdue ${id}`}`;
   return row.ms;
-}
-
-export interface PurchaseTransition {
-  state: 'submitted' | 'settled' | 'released' | 'unknown';
-  money: Purchase['money'];
-  asset?: string;
-  fault?: Fault;
-  /** The provider is known to have billed. */
-  confirmed?: boolean;
-  providerMicros?: number;
-  /** It uses up one of the purchase's tries. */
-  failed?: boolean;
 }
 
 /** Locks the purchase until the transaction ends. Resolves to false if it has moved since it was read. */

@@ -1,0 +1,10 @@
+// Work that keeps a processor busy. A draft model's purchase is such work.
+export { hearRequest, speakReply } from './conversations/voice.ts';
+export { assembleFilm } from './films/assembly.ts';
+export { checkTake } from './films/critic.ts';
+export { finishShot } from './films/encode-ahead.ts';
+export { fitPhotoToCanvas } from './films/photo.ts';
+export { analyseMedia } from './projects/analyse.ts';
+export { exportFile, renderStep } from './projects/export.ts';
+export { renderPosts } from './publishing/prepare.ts';
+export { executePurchase } from './purchases/execute.ts';

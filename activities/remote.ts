@@ -1,0 +1,11 @@
+// Work that waits on other services.
+export { writeBoard } from './films/board.ts';
+export { scoreTake } from './films/critic.ts';
+export { reviewBoard } from './films/review.ts';
+export { rewriteSteeredShots } from './films/steer.ts';
+export { askModelForPlan } from './planning/ask-model.ts';
+export { sendPost } from './publishing/send.ts';
+export { executePurchase } from './purchases/execute.ts';
+export { startOccurrence } from './recipes/occurrence.ts';
+export { abortRun } from './runs/end.ts';
+export { sendWebhook } from './workspaces/webhooks.ts';
