@@ -60,7 +60,7 @@ export interface EventData
   /** A failed poll of a provider's job has a `purchase` and no `attempt`. */
   retrying: { reason: string; step?: number; attempt?: number; purchase?: string };
   /** The run's workflow was started again from the record. */
-  restarted: { because: 'outdated' | 'missing' | 'failed' | 'behind' };
+  restarted: { because: 'outdated' | 'missing' };
   cancel_requested: { by: string };
   ended: { status: FinalStatus; spent: number; failure: Failure | null };
   erased: { by: string };
