@@ -67,7 +67,7 @@ export function addCreditCommands(program: Command): void {
         if (!result.ok) process.exitCode = EXIT.failed;
         return result;
       },
-      ({ ok, problems }) => (ok ? ['The books balance, and every project replays to its hash.'] : problems),
+      ({ ok, problems }) => (ok ? ['The ledger balances, and every project replays to its hash.'] : problems),
     ),
   );
 }
