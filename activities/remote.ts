@@ -6,6 +6,7 @@ export { rewriteSteeredShots } from './films/steer.ts';
 export { askModelForPlan } from './planning/ask-model.ts';
 export { sendPost } from './publishing/send.ts';
 export { executePurchase } from './purchases/execute.ts';
+export { settleAllCharges } from './purchases/reconciliation.ts';
 export { startOccurrence } from './recipes/occurrence.ts';
 export { abortRun } from './runs/end.ts';
 export { sendWebhook } from './workspaces/webhooks.ts';

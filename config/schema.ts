@@ -68,6 +68,7 @@ const worker = {
   FAL_BASE_URL: setting(is.origin, "One origin in place of fal's queue, storage and history hosts."),
   GREENLIGHT_SEND_SECONDS: setting(is.positive, 'For a purchase to be sent to its provider and answered.', 30),
   GREENLIGHT_SEARCH_SECONDS: setting(is.positive, 'To search for an unanswered purchase before asking a person.', 60),
+  GREENLIGHT_REFUND_SECONDS: setting(is.positive, "Before a charge that the provider's records lack is refunded.", 900),
   GREENLIGHT_JOB_SECONDS: setting(is.positive, "For a provider's job to finish and download.", 6 * 3600),
   GREENLIGHT_PROVIDER_LIMIT: setting(is.wholeFrom(1), 'Jobs in flight at one provider, over all workers.', 10),
   GREENLIGHT_FILM_HISTORY_EVENTS: setting(is.wholeFrom(100), 'Events before a film continues as new.', 1200),

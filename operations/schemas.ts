@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { Refusal } from '../domain/errors.ts';
 import { LIMITS } from '../domain/limits.ts';
 import { BLOCKER_CODES } from '../domain/planning/blocker.ts';
+import { WAITING_REASONS } from '../domain/runs/run.ts';
 import { cleanText } from '../domain/runs/signals.ts';
 import { runStatus } from '../store/schemas.ts';
 import { postOrderView, postView } from './publishing/post-view.ts';
@@ -98,12 +99,14 @@ export const runView = z.object({
   rule: z.string().nullable(),
   waiting: z
     .object({
-      reason: z.enum(['person', 'credits', 'brake', 'provider_queue', 'no_worker', 'turn', 'time']),
+      reason: z.enum(WAITING_REASONS),
       since: z.string(),
       action: z.string(),
       /** Where `action` explains the wait and then gives a command: the explanation alone. */
       cause: z.string().optional(),
       atMonthlyCap: z.boolean().optional(),
+      /** The provider's id for the job that it waits on. */
+      job: z.string().optional(),
     })
     .nullable(),
   question: z

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import { finishOrphanedPosts } from '../activities/publishing/send.ts';
-import { finishOrphanedPurchases } from '../activities/purchases/reconciliation.ts';
+import { finishOrphanedPurchases, settleUnconfirmedCharges } from '../activities/purchases/reconciliation.ts';
 import { reconcileSchedules } from '../activities/recipes/reconciliation.ts';
 import { isOutage } from '../activities/retry-policy.ts';
 import { reconcileRuns } from '../activities/runs/reconciliation.ts';
@@ -30,6 +30,7 @@ export function runBackgroundJobs(services: Services, heartbeat: Job, log: Logge
     reconcileRuns,
     reconcileSchedules,
     finishOrphanedPurchases,
+    settleUnconfirmedCharges,
     finishOrphanedPosts,
     runPendingDeletions,
   ];

@@ -16,7 +16,9 @@ import { openDatabase } from '../store/db.ts';
 import { checkBucket } from '../store/media/bucket.ts';
 import { openStorage } from '../store/media/open.ts';
 import { hasOutdatedRuns } from '../store/runs/reconciliation.ts';
+import { noticeRestore } from '../store/runs/restores.ts';
 import { hasOutdatedWorkers, recordWorkerHeartbeat } from '../store/workers.ts';
+import { requeueDeliveries } from '../store/workspaces/webhooks.ts';
 import { runBackgroundJobs } from './background.ts';
 import { installRuntime } from './runtime.ts';
 
@@ -112,6 +114,8 @@ async function takeOverFromEarlierRelease(services: Services, log: Logger): Prom
   }
   // Workflow version 1 ran its background jobs in this workflow, which never ends by itself.
   await services.temporal.workflow.getHandle(`reconciler-${services.taskQueue}`).terminate().catch(unlessClosed);
+  await noticeRestore(services.db, services.storage);
+  await requeueDeliveries(services.db);
   try {
     while (await hasOutdatedRuns(services.db)) await reconcileRuns(services).then(() => sleep(100));
   } catch (err) {

@@ -17,6 +17,7 @@ import {
 } from '../../store/films/takes.ts';
 import { askUser, withdrawShotQuestions } from '../../store/runs/questions.ts';
 import { recordEvent, reportProgress } from '../../store/runs/record.ts';
+import { getRun } from '../../store/runs/runs.ts';
 import type { Services } from '../services.ts';
 import { productionOf, takesOfPiece, takesUsedBy } from './takes.ts';
 
@@ -52,7 +53,9 @@ async function actOnVerdict(tx: Db, ref: TakeRef): Promise<'decided' | 'asked'> 
   if (last?.take !== ref.take || takes.some(isSettled) || !last.need || !last.verdict) return 'decided';
 
   const retake = withNotes(last.need, last.verdict);
-  const spare = film.brief.budget - (await committedCredits(tx, film.id));
+  const { ceiling, held, spent } = await getRun(tx, ref.run);
+  // A retry's ceiling covers only what was left of the film, which may be less than the brief has spare.
+  const spare = Math.min(film.brief.budget - (await committedCredits(tx, film.id)), ceiling - held - spent);
   const decision = decideTake(takes, last, film.brief.retakes, priceOf([retake]), spare);
   if (decision.is === 'ask') return resolveFailedPiece(tx, film, ref, last, last.need, spare);
   if (decision.is === 'skip') await skipPiece(tx, ref);

@@ -7,6 +7,7 @@ import type { Db } from '../../store/db.ts';
 import type { Film } from '../../store/films/films.ts';
 import { getFilm } from '../../store/films/films.ts';
 import { purchasePathOf, takesOf } from '../../store/films/takes.ts';
+import { getRun, isRetry } from '../../store/runs/runs.ts';
 import { reserveOrder } from '../purchases/reserve.ts';
 import type { Services } from '../services.ts';
 
@@ -34,7 +35,9 @@ export async function reserveTake(services: Services, ref: TakeRef): Promise<Pur
   const model = need.order.skill === 'image' && files.length === 0 ? brief.models.image : need.model;
   const order = { ...need.order, files, model: model.id };
   const run = { id: ref.run, chain, workspace };
-  return reserveOrder(services, { run, step: ref.step, path: purchasePathOf(ref), order, maxCredits: credits });
+  // A retry's card priced the takes that were left afresh, so its ceiling is the limit.
+  const maxCredits = isRetry(await getRun(db, ref.run)) ? undefined : credits;
+  return reserveOrder(services, { run, step: ref.step, path: purchasePathOf(ref), order, maxCredits });
 }
 
 /** What a shot of a film that is under way is ordered from. */

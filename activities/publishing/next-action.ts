@@ -6,6 +6,7 @@ import { count } from '../../domain/words.ts';
 import type { Db } from '../../store/db.ts';
 import { movePost, type Post, postsOf } from '../../store/publishing/posts.ts';
 import { askUser } from '../../store/runs/questions.ts';
+import { lostPeriodOf, noticeRestore } from '../../store/runs/restores.ts';
 import { finishSteps, getRun } from '../../store/runs/runs.ts';
 import { currentWorkflow } from '../retry-policy.ts';
 import type { Services } from '../services.ts';
@@ -28,6 +29,24 @@ async function confirmVideos(db: Db, post: Post, all: Post[], reviewReason: stri
   const { answer } = await askUser(db, askerFor(post, `review of ${hashOf(all.map(({ asset }) => asset.id))}`), {
     text: `${reviewReason ? `${reviewReason} ` : ''}${where} Go ahead?`,
     options: [{ value: 'post', label: `Post ${when}` }, SKIP],
+    strict: true,
+  });
+  return answer?.value;
+}
+
+/** A restored database does not know of posts that went out after its backup, and the platforms cannot be searched. */
+async function confirmIfRestored({ db, storage }: Services, post: Post) {
+  // Past its last byte, the platform itself is asked what became of it.
+  if (post.state !== 'ready' && post.state !== 'uploading') return 'post';
+  await noticeRestore(db, storage);
+  const lost = await lostPeriodOf(db, post.run);
+  if (!lost) return 'post';
+  const { answer } = await askUser(db, askerFor(post, `restore ${lost.id} before ${post.id}`), {
+    text: `The database was restored, so video ${post.place} may be on the ${accountLabel(post.order.account)} already. Is it there?`,
+    options: [
+      { value: 'post', label: 'It is not there: post it' },
+      { value: 'posted', label: 'It is there' },
+    ],
     strict: true,
   });
   return answer?.value;
@@ -87,6 +106,10 @@ export async function decidePostAction(
     await movePost(db, post, { state });
     return decidePostAction(services, input);
   }
+  const afterRestore = await confirmIfRestored(services, post);
+  if (!afterRestore) return { next: 'waitForUser' };
+  if (afterRestore === 'posted')
+    return movePost(db, post, { state: 'posted' }).then(() => decidePostAction(services, input));
   if (post.state !== 'ready') return { next: 'send', post: post.id };
 
   const reviewed = await confirmVideos(db, post, all, input.reviewReason);

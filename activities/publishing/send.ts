@@ -13,6 +13,7 @@ import type { Fault } from '../../domain/runs/run.ts';
 import { getAssets } from '../../store/projects/assets.ts';
 import { getPost, movePost, orphanedPosts, type Post } from '../../store/publishing/posts.ts';
 import { recordEvent } from '../../store/runs/record.ts';
+import { markInStorage } from '../../store/runs/restores.ts';
 import { openVault } from '../../store/vault.ts';
 import { backoffMs, faultOf, isOutage, MAX_ATTEMPTS } from '../retry-policy.ts';
 import type { Services } from '../services.ts';
@@ -49,6 +50,7 @@ async function openUpload(services: Services, post: Post): Promise<void> {
   const { address, remoteId } = await asAccount(services, order.account, (token) =>
     platform.open(token, order, { bytes, synthetic }),
   );
+  await markInStorage(db, storage);
   const upload = openVault(env).seal(post.id, { address, bytes, owner: profile.name } satisfies Upload);
   await movePost(db, post, { state: 'uploading', upload, remoteId });
 }

@@ -9,26 +9,27 @@ import { searchForJob } from './search.ts';
 const DOWNLOAD_GRACE_MS = 10_000;
 
 /**
- * Ends the hold of a purchase whose run is stopping. A job that is too far along to cancel is charged now and
- * left `submitted`: reconciliation fetches it, or refunds it, once it ends.
+ * Ends the hold of a purchase whose run is stopping. Only a job that is still queued is cancelled. One that has started
+ * is billed either way, so it is charged now and left to finish: its result goes to the library, and a retry reuses it.
  */
 export async function cancelPurchase(services: Services, first: Purchase): Promise<void> {
   for (let purchase = first; purchase.money === 'held'; purchase = await getPurchase(services.db, first.id)) {
     if (purchase.state === 'reserved' || isDraft(purchase.model)) await release(services, purchase);
-    else if (purchase.state === 'submitting') await sleep((await searchForJob(services, purchase)).rereadInMs);
+    else if (purchase.state === 'submitting') await sleep((await searchForJob(services, purchase, false)).rereadInMs);
     else if (purchase.state === 'submitted') await cancelJob(services, purchase);
   }
 }
 
 async function cancelJob(services: Services, purchase: PurchaseIn<'submitted'>): Promise<void> {
   const job = await jobOf(services, purchase);
-  if (await dequeue(services, purchase, job)) {
-    await release(services, purchase);
-    return;
+  const progress = await services.providers[purchase.model.provider]?.poll(job, purchase.ticket).catch(() => undefined);
+  if (progress?.state === 'queued' && (await dequeue(services, purchase, job)))
+    return void (await release(services, purchase));
+  if (progress?.state === 'done' || progress?.state === 'failed') {
+    const grace = AbortSignal.timeout(DOWNLOAD_GRACE_MS);
+    await pollJob(services, purchase, grace).catch((error) => {
+      if (!grace.aborted) throw error;
+    });
   }
-  const grace = AbortSignal.timeout(DOWNLOAD_GRACE_MS);
-  await pollJob(services, purchase, grace).catch((error) => {
-    if (!grace.aborted) throw error;
-  });
   await chargeUnconfirmed(services, purchase, job, 'submitted');
 }

@@ -3,7 +3,7 @@ import { Refusal } from '../../domain/errors.ts';
 import { isDraft, priceInMicros } from '../../domain/purchases/models.ts';
 import type { Fault } from '../../domain/runs/run.ts';
 import { assetsFrom } from '../../store/projects/assets.ts';
-import { type Purchase, transitionPurchase } from '../../store/purchases/purchases.ts';
+import { type Purchase, setStall, transitionPurchase } from '../../store/purchases/purchases.ts';
 import type { Services } from '../services.ts';
 
 export function providerOf({ providers }: Services, { model }: Purchase): Provider {
@@ -12,10 +12,21 @@ export function providerOf({ providers }: Services, { model }: Purchase): Provid
   return provider;
 }
 
-export async function jobOf({ storage }: Services, { id, model, order, files: rows }: Purchase): Promise<Job> {
+/** This worker has the key that the purchase was sent with. Without it, "no such job" proves nothing. */
+export function hasAccountOf({ providers }: Services, { model, account }: Purchase): boolean {
+  const provider = providers[model.provider];
+  return provider !== undefined && (account === null || provider.account === account);
+}
+
+export async function waitForAccount({ db }: Services, purchase: Purchase): Promise<{ rereadInMs: number }> {
+  if (purchase.stalledOn !== 'account') await setStall(db, purchase, 'account');
+  return { rereadInMs: 2000 };
+}
+
+export async function jobOf({ storage }: Services, { id, hold, model, order, files: rows }: Purchase): Promise<Job> {
   const assets = assetsFrom(rows, order.files);
   const files = await Promise.all(assets.map(async (asset) => ({ asset, path: await storage.pathOf(asset.file) })));
-  return { purchaseId: id, model, order, files };
+  return { purchaseId: id, attempt: hold, model, order, files };
 }
 
 /** What the job costs us at its listed price. */

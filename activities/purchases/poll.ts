@@ -1,13 +1,22 @@
-import type { Job } from '../../adapters/providers/provider.ts';
+import type { Job, Progress } from '../../adapters/providers/provider.ts';
 import { Refusal } from '../../domain/errors.ts';
 import { isDraft } from '../../domain/purchases/models.ts';
 import type { Fault } from '../../domain/runs/run.ts';
-import { overdueForMs, type PurchaseIn, setQueued } from '../../store/purchases/purchases.ts';
+import { overdueForMs, type PurchaseIn, type Stall, setQueued, setStall } from '../../store/purchases/purchases.ts';
 import { recordEvent } from '../../store/runs/record.ts';
 import { faultOf, isOutage } from '../retry-policy.ts';
 import type { Services } from '../services.ts';
 import { deliver, settleUnusable } from './deliver.ts';
-import { type Advanced, chargeUnconfirmed, jobOf, providerOf, REREAD, release } from './job.ts';
+import {
+  type Advanced,
+  chargeUnconfirmed,
+  hasAccountOf,
+  jobOf,
+  providerOf,
+  REREAD,
+  release,
+  waitForAccount,
+} from './job.ts';
 import { purchaseLimits } from './limits.ts';
 
 type Submitted = PurchaseIn<'submitted'>;
@@ -22,50 +31,64 @@ const pollAgainSlowly = ({ ageMs }: Submitted) => ({ rereadInMs: Math.min(300_00
 
 /** submitted -> settled or released. Whatever goes wrong here, the job is never bought again. */
 export async function pollJob(services: Services, purchase: Submitted, signal: AbortSignal): Promise<Advanced> {
-  const { jobMs } = purchaseLimits(services);
+  const provider = services.providers[purchase.model.provider];
+  if (!provider) return waitForAccount(services, purchase);
   const job = await jobOf(services, purchase);
+  // A different key may well be the same account's, so the job is asked for all the same.
+  const isOwnAccount = hasAccountOf(services, purchase);
+  let progress: Progress;
   try {
-    const progress = await providerOf(services, purchase).poll(job, purchase.ticket);
-    if (progress.state === 'done') {
-      return await deliver(services, purchase, job, progress, signal).catch(async (error) => {
+    progress = await provider.poll(job, purchase.ticket);
+  } catch (error) {
+    return isOwnAccount ? handleFault(services, purchase, job, 'poll', error) : waitForAccount(services, purchase);
+  }
+
+  switch (progress.state) {
+    case 'done':
+      return deliver(services, purchase, job, progress, signal).catch(async (error) => {
+        signal.throwIfAborted();
         // What is wrong with our own set-up can be put right, and the paid result fetched then.
-        if (!(error instanceof Refusal) || error.code === 'configuration' || isDraft(purchase.model)) throw error;
+        const mayRecover = !(error instanceof Refusal) || error.code === 'configuration' || isDraft(purchase.model);
+        if (mayRecover) return handleFault(services, purchase, job, 'download', error);
         await settleUnusable(services, purchase, job, progress, faultOf(error));
         return REREAD;
       });
-    }
-    if (progress.state === 'failed') {
+    case 'failed':
+      if (progress.notFound && !isOwnAccount) return waitForAccount(services, purchase);
       if (progress.billed === 'no') await release(services, purchase, progress.fault);
       else await chargeUnconfirmed(services, purchase, job, 'settled', progress.fault);
       return REREAD;
+    default: {
+      const queued = progress.state === 'queued';
+      if (queued !== purchase.queued) await setQueued(services.db, purchase.id, queued);
+      if (purchase.stalledOn) await setStall(services.db, purchase);
+      return purchase.ageMs < purchaseLimits(services).jobMs ? pollAgain(purchase) : giveUp(services, purchase, job);
     }
-    const queued = progress.state === 'queued';
-    if (queued !== purchase.queued) await setQueued(services.db, purchase.id, queued);
-  } catch (error) {
-    if (isOutage(error) || signal.aborted) throw error;
-    const fault = faultOf(error);
-    if (isDraft(purchase.model)) {
-      await release(services, purchase, fault);
-      return REREAD;
-    }
-    const { run, step, id } = purchase;
-    await recordEvent(
-      services.db,
-      run,
-      'retrying',
-      { step, purchase: id, reason: fault.reason },
-      `${id} ${fault.reason.slice(0, 40)}`,
-    );
-    // After a long downtime the job may well be done, so one failed poll past the deadline proves nothing.
-    if (purchase.ageMs < jobMs || (await overdueForMs(services.db, purchase)) < Math.min(jobMs, GRACE_MS))
-      return fault.cause === 'configuration' ? pollAgainSlowly(purchase) : pollAgain(purchase);
-    await giveUp(services, purchase, job, fault.cause === 'configuration' ? fault : undefined);
-    return REREAD;
   }
+}
 
-  if (purchase.ageMs < jobMs) return pollAgain(purchase);
-  await giveUp(services, purchase, job);
-  return REREAD;
+/** A poll or a download failed. The run says so, and it is tried again until the job's deadline. */
+async function handleFault(services: Services, purchase: Submitted, job: Job, stall: Stall, error: unknown) {
+  const { db } = services;
+  const { run, step, id, ageMs } = purchase;
+  const fault = faultOf(error);
+  if (isDraft(purchase.model) && !isOutage(error)) return release(services, purchase, fault).then(() => REREAD);
+  await setStall(db, purchase, stall, fault.reason);
+  if (isOutage(error)) throw error;
+  await recordEvent(
+    db,
+    run,
+    'retrying',
+    { step, purchase: id, reason: fault.reason },
+    `${id} ${fault.reason.slice(0, 40)}`,
+  );
+
+  const { jobMs } = purchaseLimits(services);
+  const isOurFault = fault.cause === 'configuration';
+  // After a long downtime the job may well be done, so one failed poll past the deadline proves nothing.
+  if (ageMs < jobMs || (await overdueForMs(db, purchase)) < Math.min(jobMs, GRACE_MS))
+    return isOurFault ? pollAgainSlowly(purchase) : pollAgain(purchase);
+  return giveUp(services, purchase, job, isOurFault ? fault : undefined);
 }
 
 /** Resolves to whether the job certainly never ran. */
@@ -77,9 +100,10 @@ export async function dequeue(services: Services, purchase: Submitted, job: Job)
   }
 }
 
-async function giveUp(services: Services, purchase: Submitted, job: Job, known?: Fault): Promise<void> {
+async function giveUp(services: Services, purchase: Submitted, job: Job, known?: Fault): Promise<Advanced> {
   const minutes = Math.ceil(purchaseLimits(services).jobMs / 60_000);
   const fault = known ?? { cause: 'transient', reason: `${purchase.model.id} had not delivered after ${minutes} min.` };
   if (await dequeue(services, purchase, job)) await release(services, purchase, fault);
   else await chargeUnconfirmed(services, purchase, job, 'settled', fault);
+  return REREAD;
 }

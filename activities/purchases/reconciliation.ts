@@ -1,8 +1,17 @@
-import { claimOrphanedPurchases, getPurchase, type Purchase } from '../../store/purchases/purchases.ts';
+import { type Purchase, transitionPurchase } from '../../store/purchases/purchases.ts';
+import {
+  claimOrphanedPurchases,
+  claimUnconfirmedPurchases,
+  databaseTime,
+  type Unconfirmed,
+} from '../../store/purchases/reconciliation.ts';
 import { withdrawResolvedPurchaseQuestions } from '../../store/runs/questions.ts';
+import { clearRestores, noticeRestore } from '../../store/runs/restores.ts';
+import { wakeUnblocked } from '../runs/wake.ts';
 import type { Services } from '../services.ts';
 import { advancePurchase } from './execute.ts';
-import { release } from './job.ts';
+import { hasAccountOf, jobOf, providerOf, release } from './job.ts';
+import { adoptJob } from './search.ts';
 
 const PURCHASES_PER_SWEEP = 50;
 
@@ -10,14 +19,68 @@ const PURCHASES_PER_SWEEP = 50;
 export async function finishOrphanedPurchases(services: Services, signal: AbortSignal): Promise<void> {
   // A purchase's job can turn up just as the question about it is being asked.
   await withdrawResolvedPurchaseQuestions(services.db);
-  const purchases = await claimOrphanedPurchases(services.db, PURCHASES_PER_SWEEP);
-  const results = await Promise.allSettled(purchases.map((each) => finish(services, each, signal)));
+  const finish = (purchase: Purchase) =>
+    purchase.state === 'reserved' ? release(services, purchase) : advancePurchase(services, purchase, signal);
+  const results = await Promise.allSettled(
+    (await claimOrphanedPurchases(services.db, PURCHASES_PER_SWEEP)).map(finish),
+  );
   for (const result of results) if (result.status === 'rejected') throw result.reason;
 }
 
-async function finish(services: Services, purchase: Purchase, signal: AbortSignal): Promise<void> {
-  if (purchase.state === 'reserved') return void (await release(services, purchase));
-  await advancePurchase(services, purchase, signal);
-  const now = await getPurchase(services.db, purchase.id);
-  if (now.state === 'submitted' && purchase.state !== 'submitted') await advancePurchase(services, now, signal);
+/** Checks the unconfirmed charges that are due. A provider's records lag, so a refund waits until they have had time. */
+export async function settleUnconfirmedCharges(services: Services): Promise<void> {
+  for (const purchase of await claimUnconfirmedPurchases(services.db, PURCHASES_PER_SWEEP)) {
+    await settle(services, purchase, purchase.ageMs > services.env.GREENLIGHT_REFUND_SECONDS * 1000);
+  }
+}
+
+/** Takes the providers' records as they are now: settles every unconfirmed charge, and ends the wait after a restore. */
+export async function settleAllCharges(services: Services): Promise<Record<Outcome, number>> {
+  const counts = { billed: 0, refunded: 0, unclear: 0 };
+  await noticeRestore(services.db, services.storage);
+  await clearRestores(services.db);
+  const started = await databaseTime(services.db);
+  for (;;) {
+    const page = await claimUnconfirmedPurchases(services.db, PURCHASES_PER_SWEEP, started);
+    if (page.length === 0) break;
+    for (const purchase of page) {
+      const outcome = await settle(services, purchase, true);
+      if (purchase.money === 'charged' || outcome === 'billed') counts[outcome]++;
+    }
+  }
+  await wakeUnblocked(services);
+  return counts;
+}
+
+type Outcome = 'billed' | 'refunded' | 'unclear';
+
+/** Sets one purchase against the provider's records: its history if the job's id is not known, and else its bill. */
+async function settle(services: Services, purchase: Unconfirmed, mayRefund: boolean): Promise<Outcome> {
+  if (!services.providers[purchase.model.provider]) return 'unclear';
+  const provider = providerOf(services, purchase);
+  const { state } = purchase;
+  const { asset = null, fault } = state === 'settled' ? purchase : {};
+  const kept = { state, asset: asset ?? undefined, fault };
+
+  if (state === 'unknown') {
+    const found = await jobOf(services, purchase).then(
+      (job) => adoptJob(services, purchase, job),
+      () => 'unclear',
+    );
+    if (found === 'adopted') return 'billed';
+    if (found === 'unclear' || !provider.hasHistory) return 'unclear';
+  } else {
+    const { ticket, sentAt } = purchase;
+    const providerMicros = ticket
+      ? await provider.billedMicros?.(ticket, new Date(sentAt)).catch(() => undefined)
+      : undefined;
+    if (providerMicros === undefined) return 'unclear';
+    if (providerMicros > 0) {
+      await transitionPurchase(services.db, purchase, { ...kept, money: 'charged', confirmed: true, providerMicros });
+      return 'billed';
+    }
+  }
+  if (!mayRefund || !hasAccountOf(services, purchase)) return 'unclear';
+  if (purchase.money === 'charged') await transitionPurchase(services.db, purchase, { ...kept, money: 'refunded' });
+  return 'refunded';
 }

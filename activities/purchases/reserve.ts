@@ -118,7 +118,7 @@ async function resolveUnknownPurchase(
   const question = {
     text:
       `Step ${purchase.step}: ${purchase.model.provider} never confirmed ${quoted(purchase.order.name)}, and its history ` +
-      `does not show it. It may have been billed, so its ${price} count as spent. What now?`,
+      `does not show it. It may have been billed, so its ${price} count as spent until the provider's records settle it. What now?`,
     options: [
       { label: `Buy it again for ${price}`, value: 'again' },
       { label: 'Skip it', value: 'skip' },

@@ -2,31 +2,37 @@ import type { Job, Ticket } from '../../adapters/providers/provider.ts';
 import { attachJob, type PurchaseIn, unclaimedJobs } from '../../store/purchases/purchases.ts';
 import { withdrawResolvedPurchaseQuestions } from '../../store/runs/questions.ts';
 import type { Services } from '../services.ts';
-import { chargeUnconfirmed, jobOf, providerOf, REREAD } from './job.ts';
+import { chargeUnconfirmed, hasAccountOf, jobOf, providerOf, REREAD, waitForAccount } from './job.ts';
 import { purchaseLimits } from './limits.ts';
 
 type Unanswered = PurchaseIn<'submitting' | 'unknown'>;
 
 /** For a request that may have left, with no reply stored: look for its job, and never send it again. */
-export async function searchForJob(services: Services, purchase: Unanswered): Promise<{ rereadInMs: number }> {
-  const { db } = services;
+export async function searchForJob(services: Services, purchase: Unanswered, mayWaitForAccount = true) {
   const { sendMs, searchMs } = purchaseLimits(services);
   const job = await jobOf(services, purchase);
+  if ((await adoptJob(services, purchase, job)) === 'adopted') return REREAD;
+  if (mayWaitForAccount && !hasAccountOf(services, purchase)) return waitForAccount(services, purchase);
+  if (purchase.state === 'unknown' || purchase.ageMs < sendMs + searchMs) return { rereadInMs: searchMs / 30 };
+  await chargeUnconfirmed(services, purchase, job, 'unknown');
+  return REREAD;
+}
 
-  // An empty or failed search proves nothing, so the two are treated alike.
-  const matches = await matchesFor(services, purchase, job).catch(() => []);
+/** Takes the job in the provider's history that matches the request, if there is exactly one that is nobody's. */
+export async function adoptJob(
+  services: Services,
+  purchase: Unanswered,
+  job: Job,
+): Promise<'adopted' | 'absent' | 'unclear'> {
+  const { db } = services;
+  const matches = await matchesFor(services, purchase, job).catch(() => undefined);
+  if (!matches) return 'unclear';
   const [ticket, another] = await unclaimedJobs(db, purchase.model.provider, matches);
-  if (ticket && !another) {
-    await db.transaction(async (tx) => {
-      if (await attachJob(tx, purchase, ticket)) await withdrawResolvedPurchaseQuestions(tx);
-    });
-    return REREAD;
-  }
-  if (purchase.state === 'submitting' && purchase.ageMs >= sendMs + searchMs) {
-    await chargeUnconfirmed(services, purchase, job, 'unknown');
-    return REREAD;
-  }
-  return { rereadInMs: searchMs / 30 };
+  if (!ticket || another) return ticket ? 'unclear' : 'absent';
+  await db.transaction(async (tx) => {
+    if (await attachJob(tx, purchase, ticket)) await withdrawResolvedPurchaseQuestions(tx);
+  });
+  return 'adopted';
 }
 
 async function matchesFor(services: Services, purchase: Unanswered, job: Job): Promise<Ticket[]> {

@@ -1,14 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Job, Submission } from '../../adapters/providers/provider.ts';
+import type { Fault, Job, Submission, Ticket } from '../../adapters/providers/provider.ts';
 import { isDraft } from '../../domain/purchases/models.ts';
 import { Outage } from '../../store/db.ts';
+import { markProviderFailing, markProviderWorking } from '../../store/purchases/providers.ts';
 import { attachJob, claim, type PurchaseIn, unclaim } from '../../store/purchases/purchases.ts';
 import { withdrawResolvedPurchaseQuestions } from '../../store/runs/questions.ts';
+import { markPurchaseInStorage } from '../../store/runs/restores.ts';
 import { faultOf, isOutage, retryThroughOutages } from '../retry-policy.ts';
 import type { Services } from '../services.ts';
 import { type Advanced, jobOf, providerOf, REREAD, release } from './job.ts';
 import { purchaseLimits } from './limits.ts';
+import { findJobLostInRestore } from './restored.ts';
 
 const CLAIM_RETRY_MS = 200;
 const BUSY_RETRY_MS = 1000;
@@ -29,49 +32,76 @@ export async function submit(
     return REREAD;
   }
 
-  const { sendMs, maxConcurrentJobs: places } = purchaseLimits(services);
+  const { sendMs, maxConcurrentJobs: limit } = purchaseLimits(services);
+  const { account = null } = providerOf(services, purchase);
   const owner = randomUUID();
+  const terms = { owner, request, account, sendMs, maxConcurrentJobs: isDraft(purchase.model) ? null : limit };
+  let lostJob: { searched: number; ticket?: Ticket } = { searched: 0 };
   for (;;) {
     signal.throwIfAborted();
     // Started before the claim, so it runs out no later than the deadline that others count from the row.
     const deadline = performance.now() + sendMs;
-    const outcome = await claim(services.db, purchase, owner, request, isDraft(purchase.model) ? null : places).catch(
+    const outcome = await claim(services.db, purchase, { ...terms, searched: lostJob.searched }).catch(
       async (error) => {
         // The claim may have landed with its reply lost. Only this process knows that nothing was sent.
         if (error instanceof Outage) await retryThroughOutages(() => unclaim(services.db, purchase.id, owner));
         throw error;
       },
     );
-    if (outcome === 'claimed')
-      return send(
-        services,
-        { ...purchase, state: 'submitting', owner, request, sentAt: new Date().toISOString(), ageMs: 0 },
-        job,
-        deadline,
-      );
+    if (outcome === 'claimed' || outcome === 'probing') {
+      const sent = { owner, request, account, stalledOn: null, sentAt: new Date().toISOString(), ageMs: 0 };
+      const claimed = { ...purchase, ...sent, state: 'submitting' as const };
+      if (lostJob.ticket) {
+        // An equal purchase may have taken the job meanwhile. Nothing was sent, so this one can start over.
+        const attached = await retryThroughOutages(() => attachJob(services.db, claimed, lostJob.ticket as Ticket));
+        if (!attached) await retryThroughOutages(() => unclaim(services.db, purchase.id, owner));
+        return REREAD;
+      }
+      const reply = await send(services, claimed, job, deadline);
+      const next = await storeReply(services, claimed, reply, deadline);
+      await trackProviderHealth(services, claimed, reply, outcome === 'probing');
+      return next;
+    }
+    if (outcome === 'restored') {
+      lostJob = await findJobLostInRestore(services, purchase, { job, request }, signal);
+      continue;
+    }
     if (outcome === 'stopped' || outcome === 'braked') await release(services, purchase);
     if (outcome !== 'full') return REREAD;
     await sleep(CLAIM_RETRY_MS, undefined, { signal });
   }
 }
 
-/** Ignores cancellation, because a request that is cut off has an unknown outcome. */
-async function send(
-  services: Services,
-  purchase: PurchaseIn<'submitting'>,
-  job: Job,
-  deadline: number,
-): Promise<Advanced> {
-  const { db } = services;
-  const leftMs = Math.floor(deadline - performance.now());
-  const reply: Submission | undefined =
-    leftMs <= 0
-      ? { outcome: 'busy', retryAfterMs: 1 }
-      : await providerOf(services, purchase)
-          .submit(job, purchase.request, AbortSignal.timeout(leftMs))
-          .catch(() => undefined);
+type Submitting = PurchaseIn<'submitting'>;
+type Reply = Submission | { outcome: 'unknown'; fault: Fault };
 
-  switch (reply?.outcome) {
+/** Ignores cancellation, because a request that is cut off has an unknown outcome. */
+async function send(services: Services, purchase: Submitting, job: Job, deadline: number): Promise<Reply> {
+  try {
+    if (!isDraft(purchase.model)) await markPurchaseInStorage(services.storage, purchase.id);
+  } catch (error) {
+    // Storage that cannot take a marker could not take the result either.
+    return isOutage(error)
+      ? { outcome: 'busy' }
+      : { outcome: 'refused', fault: { ...faultOf(error), cause: 'configuration' } };
+  }
+  const leftMs = Math.floor(deadline - performance.now());
+  if (leftMs <= 0) return { outcome: 'busy', retryAfterMs: 1 };
+  return providerOf(services, purchase)
+    .submit(job, purchase.request, AbortSignal.timeout(leftMs))
+    .catch((error) => ({ outcome: 'unknown', fault: faultOf(error) }));
+}
+
+/** Each request to a failing provider may be billed unseen, so after one fails the rest wait for a probe to succeed. */
+async function trackProviderHealth({ db }: Services, { model, account }: Submitting, reply: Reply, wasProbe: boolean) {
+  const failed = 'fault' in reply && (reply.outcome === 'unknown' || reply.fault.cause === 'transient');
+  if (failed) await markProviderFailing(db, model.provider, account, reply.fault.reason, wasProbe);
+  else if (wasProbe) await markProviderWorking(db, model.provider, account);
+}
+
+async function storeReply(services: Services, purchase: Submitting, reply: Reply, deadline: number): Promise<Advanced> {
+  const { db } = services;
+  switch (reply.outcome) {
     case 'accepted': {
       const { ticket } = reply;
       const attached = await retryThroughOutages(() => attachJob(db, purchase, ticket));
@@ -86,7 +116,7 @@ async function send(
     case 'refused':
       await retryThroughOutages(() => release(services, purchase, reply.fault));
       return REREAD;
-    default:
+    case 'unknown':
       // It may have been accepted. The row stays `submitting`, which is never sent again.
       return REREAD;
   }

@@ -21,7 +21,9 @@ export async function completeRunIfDone(services: Services, input: { run: string
 
 export async function expireRun({ db }: Services, input: { run: string }): Promise<NextAction> {
   const action = nextActionOf(await getRun(db, input.run));
-  return action.next === 'waitForUser' ? { next: 'end', status: await endRun(db, input.run, 'expired') } : action;
+  // After a restore, Temporal's timer may be that of an earlier card.
+  const isDue = action.next === 'waitForUser' && action.expiresInMs < 1000;
+  return isDue ? { next: 'end', status: await endRun(db, input.run, 'expired') } : action;
 }
 
 /** Cancels a run's open purchases, and ends it: as failed if there is a fault, and otherwise as cancelled. */

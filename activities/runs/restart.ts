@@ -1,6 +1,7 @@
 import type { Client, WorkflowExecutionDescription } from '@temporalio/client';
 import { defaultPayloadConverter, type Payload } from '@temporalio/common';
 import { describeWorkflow, startRunWorkflow, unlessClosed } from '../../adapters/temporal/runs.ts';
+import type { EventData } from '../../domain/runs/events.ts';
 import { type ReceivedSignal, RUN_WORKFLOW, type RunWorkflowInput, USER_SIGNALS } from '../../domain/runs/run.ts';
 import { lastAppliedSignal, markWorkflowCurrent, type OpenRun } from '../../store/runs/reconciliation.ts';
 import { recordEvent } from '../../store/runs/record.ts';
@@ -28,7 +29,7 @@ export const wasTerminatedForRestart = async (temporal: Client, workflow: Workfl
 export async function restartRun(
   services: Services,
   run: OpenRun,
-  because: 'outdated' | 'missing',
+  because: EventData['restarted']['because'],
   previous?: Workflow,
 ): Promise<void> {
   const { db, temporal } = services;

@@ -36,7 +36,7 @@ interface DownloadOptions {
   mostBytes?: number;
 }
 
-async function open(start: string, { trustedOrigin, signal }: DownloadOptions): Promise<Response> {
+export async function openDownload(start: string, { trustedOrigin, signal }: DownloadOptions): Promise<Response> {
   let address = start;
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
     const response = await fetchGuarded(address, trustedOrigin, { signal });
@@ -54,7 +54,7 @@ async function open(start: string, { trustedOrigin, signal }: DownloadOptions): 
 /** Streams a file to disk, sending no credentials. After a `Refusal`, trying again would not help. */
 export async function download(address: string, path: string, options: DownloadOptions = {}): Promise<void> {
   const { mostBytes = LIMITS.downloadBytes, signal } = options;
-  const { headers, body, url } = await open(address, options);
+  const { headers, body, url } = await openDownload(address, options);
   async function* limited() {
     let bytes = 0;
     for await (const chunk of body ?? []) {

@@ -8,6 +8,8 @@ import type { Ticket } from '../../store/purchases/purchases.ts';
 /** Everything about one purchase that a provider may need. */
 export interface Job {
   purchaseId: string;
+  /** Counts from 1. A purchase that was certainly not billed may be sent again, under the same id. */
+  attempt: number;
   model: Model;
   order: Order;
   /** The order's files, on local disk. */
@@ -27,7 +29,15 @@ export type Progress =
   | { state: 'queued' | 'running' }
   /** `units` is what the provider says it billed, in the unit of the model's price. */
   | { state: 'done'; result: unknown; units?: number }
-  | { state: 'failed'; fault: Fault; billed: 'no' | 'maybe' };
+  /** `notFound`: the provider knows no such job, which is also what it would tell another account. */
+  | { state: 'failed'; fault: Fault; billed: 'no' | 'maybe'; notFound?: true };
+
+export interface SearchWindow {
+  from: Date;
+  to: Date;
+  /** The request was prepared anew, so the job that is sought names the same files by other addresses. */
+  uploadedAgain?: boolean;
+}
 
 export interface Delivery {
   /** A file inside the folder given to `fetch`. For a transcript it is left out. */
@@ -42,14 +52,20 @@ export interface Delivery {
  * from `prepare` or `fetch` means that asking again would not help.
  */
 export interface Provider {
+  /** Tells one key from another, and is no secret. A job that a different key cannot see is waited for, not failed. */
+  account?: string;
+  /** `find` lists every job that has ended. So a request that it does not show was not billed, and is refunded. */
+  hasHistory?: boolean;
+  /** What the provider's billing records show for a job, in millionths of a dollar: 0 if it is not there. */
+  billedMicros?(ticket: Ticket, sentAt: Date): Promise<number>;
   /** Builds the request, uploading any input files. It must cost nothing. The result is stored as JSON. */
   prepare(job: Job): Promise<unknown>;
   /** Sends the request exactly once, with no retry of its own. A throw means that the outcome is unknown. */
   submit(job: Job, request: unknown, deadline: AbortSignal): Promise<Submission>;
   /** Every job in the provider's history that had this request and was sent within the window. */
-  find(job: Job, request: unknown, window: { from: Date; to: Date }): Promise<Ticket[]>;
+  find(job: Job, request: unknown, window: SearchWindow): Promise<Ticket[]>;
   poll(job: Job, ticket: Ticket): Promise<Progress>;
   fetch(job: Job, result: unknown, folder: string, signal: AbortSignal): Promise<Delivery>;
-  /** `dequeued` only when the job certainly never ran, and so costs nothing. */
+  /** It is called for a job that is queued, or past its deadline. `dequeued` only when the job certainly never ran, and so costs nothing. */
   cancel(job: Job, ticket: Ticket): Promise<'dequeued' | 'too_late'>;
 }

@@ -1,5 +1,6 @@
 import type { Client } from '@temporalio/client';
 import { Refusal } from '../../domain/errors.ts';
+import { hashOf } from '../../domain/hash.ts';
 import { secondsIn } from '../../domain/recipes/timing.ts';
 import type { Schedule } from '../../store/recipes/schedules.ts';
 import { unless } from './runs.ts';
@@ -32,6 +33,7 @@ export async function syncSchedule(
       workflowId: id,
       taskQueue,
       args: [{ schedule: id }],
+      memo: { terms: hashOf([timing, state]) },
     },
     // However late a firing is, it is turned into the latest one that is due: see activities/recipes/occurrence.ts.
     policies: { overlap: 'SKIP' as const, catchupWindow: '365 days' as const },
@@ -54,3 +56,10 @@ export async function syncSchedule(
 /** Resolves to undefined if Temporal has no schedule with that id. */
 export const describeSchedule = (temporal: Client, id: string) =>
   temporal.schedule.getHandle(id).describe().catch(unlessGone);
+
+/** Temporal has lost the schedule, or has it as it was before a change. A pause made in Temporal itself is no such change. */
+export async function isScheduleStale(temporal: Client, { id, timing, state }: Schedule): Promise<boolean> {
+  const described = await describeSchedule(temporal, id);
+  const terms = described?.action.memo?.terms;
+  return !described || (terms !== undefined && terms !== hashOf([timing, state]));
+}

@@ -14,6 +14,9 @@ const PAUSED_FOR = { credits: 'credits', brake: 'the brake', turn: 'the turn' };
 const RESTARTED_BECAUSE = {
   outdated: 'it was started by an earlier release',
   missing: 'Temporal had lost it',
+  failed: 'it had failed',
+  restored: 'the database was restored',
+  behind: "Temporal's copy was older than the record",
 };
 
 export const LINES: { [Type in EventType]: (data: EventData[Type]) => string } = {

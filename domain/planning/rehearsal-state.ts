@@ -1,6 +1,7 @@
 import { Refusal } from '../errors.ts';
 import type { AnalysisRequest } from '../projects/analysis.ts';
 import type { Asset } from '../projects/asset.ts';
+import type { PaidFor } from '../purchases/retry.ts';
 import type { ChainProgress } from '../recipes/order.ts';
 import type { SavedRecipe } from '../recipes/recipe.ts';
 import type { PlanningContext } from './context.ts';
@@ -19,6 +20,8 @@ export interface RehearsalState extends Omit<PlanningContext, 'request'> {
   versions?: Record<string, number>;
   /** The recipes that this rehearsal is inside of, outermost first. */
   lineage?: string[];
+  /** For a retry: what the runs before it paid for, in steps that they did not finish. */
+  paidFor?: PaidFor;
   /** The results of the steps already done, by step number. */
   results: Map<number, StepResult>;
 }

@@ -5,6 +5,7 @@ import { requireWithin } from '../limits.ts';
 import { awaitedStep, type MediaFacts, pendingAsset } from '../projects/asset.ts';
 import { type Cost, chooseModel, costOf, isDraft, NO_COST } from '../purchases/models.ts';
 import { expectedMedia } from '../purchases/order.ts';
+import { costToFinish } from '../purchases/retry.ts';
 import type { Range } from '../time.ts';
 import { applyCommands } from '../timeline/commands.ts';
 import { type Diff, diffOf, digestOf, placementsOf } from '../timeline/diff.ts';
@@ -71,7 +72,13 @@ function rehearseStep(
   const needs = new Set<number>();
   const context = toolContextFor(number, state, progress, needs);
   const afterUnrehearsed = earlier.some(({ unrehearsed }) => unrehearsed);
-  const { input, effect, unrehearsed } = effectOf(tool, withPickedTarget(proposed, state), context, afterUnrehearsed);
+  const { input, unrehearsed, ...planned } = effectOf(
+    tool,
+    withPickedTarget(proposed, state),
+    context,
+    afterUnrehearsed,
+  );
+  const effect = withFilmResumed(number, planned.effect, state);
 
   const before = progress.timeline;
   const after = effect.kind === 'edit' ? applyCommands(before, effect.commands) : before;
@@ -96,7 +103,7 @@ function rehearseStep(
     words,
     risk: tool.risk,
     chained,
-    cost: price.cost,
+    cost: isPaidFor(number, effect, state) ? NO_COST : price.cost,
     paid: price.paid,
     effect: storedEffect(effect, nested),
     range: (effect.kind === 'edit' && effect.range) || (diff && rangeTouched(before, after, diff)),
@@ -105,6 +112,19 @@ function rehearseStep(
   };
   return { step, effect, before, after, diff, digest, unrehearsed, nested };
 }
+
+/** A retry goes on with the film that was begun, whatever has changed since, and prices only what is left of it. */
+function withFilmResumed(number: number, effect: Effect, { paidFor, catalogue, lineage }: RehearsalState): Effect {
+  const film = !lineage && paidFor?.films.findLast(({ step }) => step === number);
+  return film && effect.kind === 'film'
+    ? { ...effect, brief: film.brief, cost: costToFinish(film, catalogue) }
+    : effect;
+}
+
+const isPaidFor = (number: number, effect: Effect, { paidFor, lineage }: RehearsalState) =>
+  effect.kind === 'buy' &&
+  !lineage &&
+  paidFor?.orders.some(({ step, digest }) => step === number && digest === hashOf(effect.order));
 
 function storedEffect(effect: Effect, nested?: Nested): Step['effect'] {
   if (effect.kind !== 'recipe') return effect.kind === 'edit' ? { kind: 'edit', change: effect.change } : effect;

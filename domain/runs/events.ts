@@ -25,6 +25,9 @@ export interface PurchaseTransition {
   providerMicros?: number;
   /** It uses up one of the purchase's attempts. */
   failed?: boolean;
+  /** Who refunded it by hand, and why. */
+  by?: string;
+  note?: string;
 }
 
 type PurchaseOutcomeData = PurchaseData & PurchaseTransition & { credits: number; attempt: number; job?: string };
@@ -60,7 +63,7 @@ export interface EventData
   /** A failed poll of a provider's job has a `purchase` and no `attempt`. */
   retrying: { reason: string; step?: number; attempt?: number; purchase?: string };
   /** The run's workflow was started again from the record. */
-  restarted: { because: 'outdated' | 'missing' };
+  restarted: { because: 'outdated' | 'missing' | 'failed' | 'behind' | 'restored' };
   cancel_requested: { by: string };
   ended: { status: FinalStatus; spent: number; failure: Failure | null };
   erased: { by: string };

@@ -12,6 +12,20 @@ export type RunStatus = StoredStatus | 'paused';
 
 export const hasEnded = (status: RunStatus): status is FinalStatus => FINAL_STATUSES.some((each) => each === status);
 
+export const WAITING_REASONS = [
+  'person',
+  'credits',
+  'brake',
+  'turn',
+  'time',
+  'no_worker',
+  'provider',
+  'provider_queue',
+  'provider_error',
+  'provider_account',
+  'restore',
+] as const;
+
 /** Why a step could not be done. */
 export interface Fault {
   cause: FailureCause;

@@ -1,10 +1,15 @@
+import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
+import { Refusal } from '../../domain/errors.ts';
+import type { Fault } from '../../domain/runs/run.ts';
 import { shortText } from '../../domain/runs/signals.ts';
+import { quoted } from '../../domain/words.ts';
 import type { Db } from '../../store/db.ts';
 import * as ledger from '../../store/purchases/ledger.ts';
+import { findPurchase, transitionPurchase } from '../../store/purchases/purchases.ts';
 import { type Caller, defineOperation } from '../operation.ts';
 import { credits, creditsView, noInput, pageSize } from '../schemas.ts';
-import { wakePaused } from '../workflows.ts';
+import { asRefusal, wakePaused } from '../workflows.ts';
 import { audited } from '../workspaces/audited.ts';
 
 export const getCredits = defineOperation({
@@ -43,6 +48,52 @@ export const listLedger = defineOperation({
   input: z.strictObject({ limit: pageSize, before: z.int().min(1).optional() }),
   output: z.array(ledger.ledgerEntry),
   handle: ({ limit, before }, { db, workspace }) => ledger.ledgerEntriesOf(db, workspace, limit, before),
+});
+
+export const reconcileCredits = defineOperation({
+  summary:
+    "Set every unconfirmed charge against its provider's own records now, and refund those that were never billed.",
+  role: 'operator',
+  route: 'POST /credits/reconcile',
+  input: noInput,
+  output: z.object({ billed: z.int(), refunded: z.int(), unclear: z.int() }),
+  async handle(_, { temporal, taskQueue }) {
+    const workflowId = `reconcile-${randomUUID()}`;
+    return (await temporal()).workflow.execute('reconcileCharges', { taskQueue, workflowId }).catch(asRefusal());
+  },
+});
+
+export const refundPurchase = defineOperation({
+  summary: "Refund an unconfirmed charge. It is charged again if the provider's records come to show it.",
+  role: 'operator',
+  route: 'POST /purchases/{purchase}/refund',
+  input: z.strictObject({ purchase: shortText, reason: shortText }),
+  output: creditsView,
+  async handle({ purchase: id, reason: note }, caller) {
+    const { db, workspace, actor: by } = caller;
+    const purchase = await findPurchase(db, workspace, id);
+    if (!purchase) throw new Refusal('not_found', `There is no purchase ${quoted(id)}.`);
+    if (purchase.confirmed) throw new Refusal('refused', 'The provider billed it. To give credits, grant them.');
+    // A job whose key is gone for good could otherwise never be closed.
+    const isStranded = purchase.money === 'charged' && purchase.stalledOn === 'account';
+    if (purchase.state !== 'unknown' && purchase.state !== 'settled' && !isStranded)
+      throw new Refusal('refused', `It is ${purchase.state}, and only a charge whose job is over can be refunded.`);
+    const fault: Fault = (purchase.state === 'settled' && purchase.fault) || {
+      cause: 'transient',
+      reason: 'It was refunded by hand.',
+    };
+    const refund = {
+      state: purchase.state === 'unknown' ? 'unknown' : 'settled',
+      money: 'refunded',
+      fault,
+      by,
+      note,
+    } as const;
+    if (purchase.money === 'charged' && !(await transitionPurchase(db, purchase, refund)))
+      throw new Refusal('conflict', 'The purchase has just changed. Look at it again.');
+    await wakePaused(caller);
+    return ledger.creditsOf(db, workspace);
+  },
 });
 
 const brakeView = z.object({

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { LIMITS } from '../../domain/limits.ts';
+import { WAITING_REASONS } from '../../domain/runs/run.ts';
 import { runStatus } from '../../store/schemas.ts';
 import { credits, projectName, userJson } from '../schemas.ts';
 
@@ -15,7 +16,10 @@ export const dateOrTime = z
 export const runFilter = z.strictObject({
   status: runStatus.optional(),
   open: z.boolean().optional().describe('Whether it has yet to end.'),
-  waiting: z.enum(['person', 'credits', 'brake', 'turn', 'provider_queue', 'no_worker', 'any']).optional(),
+  waiting: z
+    .enum([...WAITING_REASONS, 'any'])
+    .exclude(['time'])
+    .optional(),
   project: projectName.optional(),
   member: z.string().max(LIMITS.nameCharacters).optional().describe('Who started it.'),
   schedule: z.string().max(LIMITS.nameCharacters).optional(),

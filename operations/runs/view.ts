@@ -155,9 +155,31 @@ function waitingOf(run: RunSummary): RunView['waiting'] {
   }
   if (run.noWorker)
     return waiting('no_worker', run.workerSeenAt ?? run.since, 'No worker is running. Start one: greenlight up');
+  const { jobWait } = run;
   return (
-    run.queuedSince && waiting('provider_queue', run.queuedSince, 'It goes on by itself when the provider has room.')
+    jobWait && { ...waiting(jobWait.reason, jobWait.since, jobWaitAction(jobWait)), job: jobWait.job ?? undefined }
   );
+}
+
+function jobWaitAction({ reason, provider, job, stalledOn, detail }: NonNullable<RunSummary['jobWait']>): string {
+  const theJob = job ? `job ${job} at ${provider}` : `a request to ${provider}`;
+  switch (stalledOn) {
+    case 'account':
+      return `The worker lacks the key that ${theJob} was sent with. Set that key again, and run: greenlight up`;
+    case 'provider':
+      return `${provider} is failing, so nothing is sent until a trial job gets through. ${detail}`;
+    case 'restore':
+      return `The database was restored, so this may have been bought already. ${detail ?? `${provider}'s history does not show it.`} Look at that account, and to buy whatever is not found: greenlight credits reconcile`;
+    case 'poll':
+      return `Checking on ${theJob} fails, and is being retried. ${detail}`;
+    case 'download':
+      return `The result of ${theJob} cannot be fetched and stored, and is being retried. ${detail}`;
+    case null:
+      if (reason === 'provider_queue') return 'It goes on by itself when the provider has room.';
+      return job
+        ? `It goes on by itself when ${theJob} is done.`
+        : `${provider} has not confirmed a request. Its history is being searched.`;
+  }
 }
 
 function suggestionsFor({ id, status, revisions, projects, project, outputs, plans }: RunSummary): string[] {

@@ -3,6 +3,7 @@ import { readdir, rm, stat, utimes } from 'node:fs/promises';
 import http from 'node:http';
 import https from 'node:https';
 import { extname, join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import type { Client } from 'minio';
 import type { Bucket } from '../../config/settings.ts';
@@ -97,6 +98,14 @@ export function openBucketStorage(bucket: Bucket, local: Storage, copiesFolder: 
     addressOf: (key) => `s3://${bucket.name}/${objectOf(key)}`,
     put: (path, extension) => local.put(path, extension).then(upload),
     keep: (path, extension) => local.keep(path, extension).then(upload),
+    writeMarker: async (name, marker) =>
+      void (await ask((client) => client.putObject(bucket.name, objectOf(name), marker))),
+    readMarker: (name) =>
+      ask((client) =>
+        client
+          .getObject(bucket.name, objectOf(name))
+          .then(text, (error) => (MISSING.test(error.code) ? undefined : Promise.reject(error))),
+      ),
     async pathOf(key) {
       const path = local.addressOf(key);
       // A fixed modification time gives the file the same ETag on every machine, so a download can resume on another.

@@ -1,6 +1,18 @@
-import { createHash } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { constants, createReadStream } from 'node:fs';
-import { copyFile, mkdir, mkdtemp, open, readdir, rename, rm, stat, utimes } from 'node:fs/promises';
+import {
+  copyFile,
+  mkdir,
+  mkdtemp,
+  open,
+  readdir,
+  readFile,
+  rename,
+  rm,
+  stat,
+  utimes,
+  writeFile,
+} from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 
@@ -16,6 +28,9 @@ export interface Storage {
   addressOf(key: string): string;
   /** Deletes a file, unless it was stored again after that time. Resolves to whether it is gone. */
   remove(key: string, unlessSince: Date): Promise<boolean>;
+  /** A short text under a fixed name, which unlike a file can be replaced. */
+  writeMarker(name: string, text: string): Promise<void>;
+  readMarker(name: string): Promise<string | undefined>;
   /** Lends an empty folder, and deletes it afterwards. */
   withScratch<T>(work: (folder: string) => Promise<T>): Promise<T>;
   /** Deletes the folders that killed processes left behind. */
@@ -65,6 +80,16 @@ export function openFolderStorage(root: string, subfolder = 'media'): Storage {
         if (Date.now() - mtimeMs > SCRATCH_LIFE_MS) await rm(join(scratch, name), { recursive: true, force: true });
       }
     },
+    async writeMarker(name, text) {
+      const temporary = join(root, `.${randomUUID()}`);
+      await mkdir(root, { recursive: true });
+      await writeFile(temporary, text);
+      await rename(temporary, join(root, name));
+    },
+    readMarker: (name) =>
+      readFile(join(root, name), 'utf8').catch((error) =>
+        error.code === 'ENOENT' ? undefined : Promise.reject(error),
+      ),
     cacheFolder: join(root, 'cache'),
     addressOf: locate,
     async remove(key, unlessSince) {

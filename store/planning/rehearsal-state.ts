@@ -4,13 +4,14 @@ import { assetIdsOf } from '../../domain/timeline/timeline.ts';
 import type { Db } from '../db.ts';
 import { findAnalyses, findAssets } from '../projects/assets.ts';
 import type { Project } from '../projects/projects.ts';
+import { paidForIn } from '../purchases/retry.ts';
 import { findRecipe, progressOfChains } from '../recipes/recipes.ts';
-import { type Run, resultsOf } from '../runs/runs.ts';
+import { isRetry, type Run, resultsOf } from '../runs/runs.ts';
 import { workspaceFacts } from '../workspaces/workspaces.ts';
 
 /** The parts of a run that its steps can see. */
 type RehearsalScope = Pick<Run, 'workspace' | 'chain' | 'remarks' | 'outcomes'> &
-  Partial<Pick<Run, 'script'>> & {
+  Partial<Pick<Run, 'id' | 'parent' | 'script'>> & {
     inputs: Pick<Run['inputs'], 'focus' | 'refs' | 'mandate'>;
   };
 
@@ -24,15 +25,17 @@ export async function loadRehearsalState(
   const made = [...results.values()].flatMap(({ asset }) => asset ?? []);
   // Fetching what the steps name up front saves a rehearsal for each.
   const named = JSON.stringify(run.script ?? '').match(/asset_\w+/g) ?? [];
-  const [workspace, assets] = await Promise.all([
+  const [workspace, assets, paidFor] = await Promise.all([
     workspaceFacts(db, run.workspace, id),
     findAssets(db, run.workspace, [...assetIdsOf(timeline), ...run.inputs.refs, ...made, ...named]),
+    run.script && isRetry(run) ? paidForIn(db, run.chain) : undefined,
   ]);
   for (const asset of workspace.library.recent) assets.set(asset.id, asset);
   return {
     timeline,
     workspace,
     results,
+    paidFor,
     assets,
     chain: run.chain,
     remarks: run.remarks,

@@ -38,6 +38,7 @@ export const ledgerEntry = z.object({
   at: z.date(),
   run: z.string().nullable(),
   note: z.string().nullable(),
+  purchase: z.string().nullable(),
   provider: z.string().nullable(),
   model: z.string().nullable(),
   job: z.string().nullable(),
@@ -53,7 +54,7 @@ export const ledgerEntriesOf = (
   limit: number,
   before?: number,
 ): Rows<typeof ledgerEntry> => db.rows`
-  select l.id, l.kind, l.credits, l.available_after as available, l.at, l.run_id as run, l.note,
+  select l.id, l.kind, l.credits, l.available_after as available, l.at, l.run_id as run, l.note, l.purchase_id as purchase,
     p.provider, p.model->>'id' as model, c.ticket->>'id' as job, c.provider_micros as "providerMicros", c.confirmed
   from ledger l
   left join purchases p on p.id = l.purchase_id

@@ -17,6 +17,9 @@ export interface Ticket {
   [detail: string]: string;
 }
 
+/** What keeps a purchase from moving: its key is missing, its polls or downloads fail, or it may predate a restore. */
+export type Stall = 'account' | 'poll' | 'download' | 'restore';
+
 interface PurchaseFields {
   id: string;
   workspace: string;
@@ -37,6 +40,11 @@ interface PurchaseFields {
   failures: number;
   /** A token of the attempt that last claimed the right to send it. */
   owner: string | null;
+  /** A fingerprint of the provider's key that it was sent with. */
+  account: string | null;
+  stalledOn: Stall | 'provider' | null;
+  /** The provider is known to have billed it. */
+  confirmed: boolean;
   /** What the user chose when its outcome was unknown. */
   decision: 'again' | 'skip' | null;
   /** Its project was deleted, so only its amounts are left. */
@@ -51,10 +59,16 @@ export type Purchase = PurchaseFields &
   (
     | { state: 'reserved'; money: 'held' }
     | ({ state: 'submitting'; money: 'held' } & Sent)
-    | ({ state: 'unknown'; money: 'charged' } & Sent)
+    | ({ state: 'unknown'; money: 'charged' | 'refunded' } & Sent)
     | ({ state: 'submitted'; money: 'held' | 'charged'; ticket: Ticket; queued: boolean } & Sent)
     | { state: 'settled'; money: 'charged'; asset: string; fault: null }
-    | { state: 'settled'; money: 'charged' | 'refunded'; asset: string | null; fault: Fault }
+    | ({
+        state: 'settled';
+        money: 'charged' | 'refunded';
+        asset: string | null;
+        fault: Fault;
+        ticket: Ticket | null;
+      } & Sent)
     | { state: 'released'; money: 'released'; fault: Fault | null }
   );
 
@@ -62,10 +76,13 @@ export type PurchaseIn<State extends Purchase['state']> = Extract<Purchase, { st
 
 export type PurchaseKey = Pick<Purchase, 'chain' | 'step' | 'path' | 'digest'>;
 
+export const findPurchase = (db: Db, workspace: string, id: string): Promise<Purchase | undefined> =>
+  db.first`select * from purchase_states where id = ${id} and workspace = ${workspace}`;
+
 export const getPurchase = (db: Db, id: string): Promise<Purchase> =>
   db.one`select * from purchase_states where id = ${id}`;
 
-/** What is needed to reserve for an order: its latest take, if it has had one, its files and the workspace's prices. */
+/** What is needed to reserve for an order: its delivered take, or else its latest, its files and the workspace's prices. */
 export interface ReservationInputs extends Pricing {
   last: Purchase | null;
   files: AssetRow[];
@@ -81,7 +98,7 @@ export async function loadReservationInputs(
   const row = await db.one<ReservationInputs>`
     select settings, overpriced, assets_among(id, ${json(files)}) as files, (
       select to_json(p) from purchase_states p where (chain, step, path, digest) = (${chain}, ${step}, ${path}, ${digest})
-      order by take desc limit 1
+      order by state = 'settled' and fault is null and not erased desc, take desc limit 1
     ) as last
     from workspace_pricing where id = ${workspace}`;
   return { ...row, settings: workspaceSettings.parse(row.settings) };
@@ -122,16 +139,26 @@ export async function reserve(db: Db, p: Reservation): Promise<'held' | 'braked'
   return row.braked ? 'braked' : 'moved';
 }
 
+interface Claim {
+  owner: string;
+  request: unknown;
+  account: string | null;
+  /** Null for no limit. */
+  maxConcurrentJobs: number | null;
+  sendMs: number;
+  /** The latest restore whose lost period has been searched for this purchase, or 0. */
+  searched: number;
+}
+
+/** `probing` is `claimed` at a provider that has been failing. `full`: it has to wait. `restored`: it may have been bought already. */
 export async function claim(
   db: Db,
   purchase: Purchase,
-  owner: string,
-  request: unknown,
-  maxConcurrentJobs: number | null,
+  { owner, request, account, maxConcurrentJobs, sendMs, searched }: Claim,
 ) {
   const digest = hashOf([purchase.model.id, maxConcurrentJobs === null ? purchase.id : request]);
-  const row = await db.one<{ outcome: 'claimed' | 'moved' | 'stopped' | 'braked' | 'full' }>`
-    select claim_purchase(${purchase.id}, ${owner}, ${json(request)}, ${digest}, ${maxConcurrentJobs}) as outcome`;
+  const row = await db.one<{ outcome: 'claimed' | 'probing' | 'moved' | 'stopped' | 'braked' | 'full' | 'restored' }>`
+    select claim_purchase(${purchase.id}, ${owner}, ${json(request)}, ${digest}, ${maxConcurrentJobs}, ${account}, ${Math.ceil(sendMs)}, ${searched}) as outcome`;
   return row.outcome;
 }
 
@@ -143,7 +170,7 @@ export async function unclaim(db: Db, id: string, owner: string): Promise<boolea
   return moved > 0;
 }
 
-/** Ties a provider's job to the attempt that sent it. A job belongs to one purchase, for good. */
+/** Ties a provider's job to the attempt that sent it. A job belongs to one purchase, for good. A refund is charged again. */
 export async function attachJob(
   db: Db,
   { id, model, step, path, owner }: PurchaseIn<'submitting' | 'unknown'>,
@@ -155,7 +182,8 @@ export async function attachJob(
       insert into provider_jobs (provider, job_id, purchase_id) values (${model.provider}, ${ticket.id}, ${id})
       on conflict do nothing returning purchase_id
     ), purchase as (
-      update purchases set state = 'submitted', ticket = ${json(ticket)}
+      update purchases set state = 'submitted', ticket = ${json(ticket)}, stalled_on = null,
+        hold = hold + (money = 'refunded')::integer, money = case money when 'refunded' then 'charged' else money end
       where id in (table job) and state in ('submitting', 'unknown') and owner = ${owner} returning run_id
     )
     insert into events (run_id, type, data) select run_id, 'submitted', ${json(event)} from purchase`;
@@ -167,6 +195,12 @@ export async function unclaimedJobs(db: Db, provider: string, tickets: Ticket[])
     select job_id as id from provider_jobs where provider = ${provider} and job_id = any(${tickets.map(({ id }) => id)})`;
   return tickets.filter((ticket) => !claimed.some(({ id }) => id === ticket.id));
 }
+
+/** With no stall, the purchase is moving again. */
+export const setStall = (db: Db, { id, state }: Purchase, stall?: Stall, reason?: string) => db.run`
+  update purchases set stalled_on = ${stall}, stall_reason = ${reason},
+    stalled_since = case when stalled_on is null then clock_timestamp() else stalled_since end
+  where id = ${id} and state = ${state}`;
 
 export const setQueued = (db: Db, id: string, queued: boolean) => db.run`
   update purchases set queued_since = case when ${queued} then clock_timestamp() end where id = ${id} and state = 'submitted'`;
@@ -190,14 +224,15 @@ export async function lockPurchaseIfUnchanged(tx: Db, { id, state, money, hold, 
 /** Moves the purchase on from exactly where `from` saw it, with its money, and records that. */
 export async function transitionPurchase(db: Db, from: Purchase, to: PurchaseTransition): Promise<boolean> {
   const { step, path, id: purchase, credits } = from;
-  const job = from.state === 'submitted' ? from.ticket.id : undefined;
+  const job = 'ticket' in from ? from.ticket?.id : undefined;
   const data = { step, path, purchase, credits, attempt: from.failures + 1, job, ...to };
   const event: RunEvent = { type: `purchase_${to.state}`, data };
   const moved = await db.run`
     with purchase as (
       update purchases set state = ${to.state}, money = ${to.money}, asset_id = ${to.asset}, fault = ${json(to.fault)},
         confirmed = ${to.confirmed ?? false}, provider_micros = ${to.providerMicros}, failures = failures + ${to.failed ? 1 : 0},
-        queued_since = null
+        queued_since = null, stalled_on = null, stall_reason = null, checked_at = clock_timestamp(),
+        hold = hold + ${from.money === 'refunded' && to.money === 'charged' ? 1 : 0}
       where id = ${from.id} and (state, money, hold) = (${from.state}, ${from.money}, ${from.hold})
         and owner is not distinct from ${from.owner}
       returning run_id
@@ -220,16 +255,3 @@ export async function recordDecision(db: Db, id: string, run: string, decision: 
 
 export const blockModel = (db: Db, { workspace, model }: Purchase) => db.run`
   insert into overpriced_models values (${workspace}, ${model.id}, ${model.price.micros}) on conflict do nothing`;
-
-/** Claims purchases that no workflow is executing. An unknown one is searched for less and less often, for 30 days. */
-export const claimOrphanedPurchases = (db: Db, limit: number): Promise<Purchase[]> => db.rows`
-  with chosen as (
-    select p.id from purchases p join runs r on r.id = p.run_id
-    where p.state in ('reserved', 'submitting', 'submitted', 'unknown') and case
-      when p.state = 'unknown' then p.sent_at > now() - interval '30 days' and now() - p.checked_at > (now() - p.sent_at) / 10
-      else (r.ended_at is not null or p.money = 'charged') and p.checked_at < now() - interval '4 s' end
-    order by p.checked_at limit ${limit} for no key update of p skip locked
-  ), checked as (
-    update purchases set checked_at = clock_timestamp() where id in (table chosen)
-  )
-  select * from purchase_states where id in (table chosen)`;

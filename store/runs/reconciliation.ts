@@ -6,13 +6,19 @@ export interface OpenRun {
   request: string;
   workspace: string;
   by: string;
-  /** Its workflow was started by an earlier release, and would not replay. */
+  /** Its workflow was started by an earlier release, or is ahead of a restored database. */
   outdated: boolean;
   cancelling: boolean;
   /** It is a row of a batch. */
   isRow: boolean;
   /** Its workflow has recorded nothing yet. */
   untouched: boolean;
+  /** By the record it should be working, yet it has recorded nothing for a while and waits for nothing. */
+  quiet: boolean;
+  /** It has recorded nothing since it was last restarted, so another restart would not help. */
+  justRestarted: boolean;
+  /** The database was restored while it was open. */
+  restored: boolean;
 }
 
 /**
@@ -30,10 +36,16 @@ export const claimRunsToCheck = (db: Db, limit: number): Promise<OpenRun[]> => d
       (select id from due where urgent order by checked_at limit ${limit})
       union all (select id from due where not urgent order by checked_at limit ${limit} / 4))
     for no key update skip locked
+  ), checked as (
+    update runs set checked_at = clock_timestamp() where id in (table chosen) returning *
   )
-  update runs set checked_at = clock_timestamp() where id in (table chosen)
-  returning id, request, workspace_id as workspace, inputs->>'by' as by, workflow_version < ${WORKFLOW_VERSION} as outdated,
-    cancelled_by is not null as cancelling, parent_id is not null as "isRow", status = 'planning' and round = 1 as untouched`;
+  select r.id, request, workspace_id as workspace, inputs->>'by' as by, workflow_version < ${WORKFLOW_VERSION} as outdated,
+    workflow_version = 0 as restored, cancelled_by is not null as cancelling, parent_id is not null as "isRow",
+    status = 'planning' and round = 1 as untouched, last.type = 'restarted' as "justRestarted",
+    status in ('planning', 'running') and last.at < now() - interval '10 s'
+      and not exists (select from waits where run_id = any(open_runs_under(r.id)) and not due)
+      and not exists (select from posts where run_id = r.id and state = 'ready' and due_at > now()) as quiet
+  from checked r, lateral (select type, at from events where run_id = r.id order by id desc limit 1) last`;
 
 export const hasOutdatedRuns = async (db: Db): Promise<boolean> =>
   Boolean(await db.first`select from runs where ended_at is null and workflow_version < ${WORKFLOW_VERSION} limit 1`);

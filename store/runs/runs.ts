@@ -92,6 +92,10 @@ export async function lockRun(tx: Db, id: string): Promise<Run> {
   return run;
 }
 
+/** A row of a batch also carries on a chain, but under its batch's approval. */
+export const isRetry = ({ id, chain, parent }: Partial<Pick<Run, 'id' | 'chain' | 'parent'>>): boolean =>
+  id !== undefined && id !== chain && !parent;
+
 export const isActive = (run: Run): boolean => run.status === 'running' && !run.cancelledBy;
 
 export const resultsOf = ({ outcomes }: Pick<Run, 'outcomes'>): Map<number, StepResult> =>

@@ -2,6 +2,7 @@ import type { Plan } from '../../domain/planning/plan.ts';
 import type { Failure } from '../../domain/runs/failure.ts';
 import type { RunStatus } from '../../domain/runs/run.ts';
 import { type Db, json } from '../db.ts';
+import type { Purchase } from '../purchases/purchases.ts';
 import type { RunQuestion } from './questions.ts';
 import type { StepOutcome } from './runs.ts';
 
@@ -34,8 +35,15 @@ export interface RunSummary {
     credits: number;
     since: string;
   } | null;
-  /** When its purchases began to queue, if all that are open are queued. */
-  queuedSince: Date | null;
+  /** What a running run waits for at a provider. */
+  jobWait: {
+    reason: 'provider' | 'provider_queue' | 'provider_error' | 'provider_account' | 'restore';
+    provider: string;
+    job: string | null;
+    stalledOn: Purchase['stalledOn'];
+    detail: string | null;
+    since: string;
+  } | null;
   workerSeenAt: Date | null;
   noWorker: boolean;
   progress: string | null;
@@ -48,7 +56,8 @@ export interface RunSummary {
 
 export const summaryOf = (db: Db, workspace: string, id: string): Promise<RunSummary | undefined> =>
   db.first`
-    select * from run_summaries s where id = ${id} and workspace = ${workspace}
+    select *, case when s.status = 'running' then job_wait_of(s.id, s."queuedSince") end as "jobWait"
+    from run_summaries s where id = ${id} and workspace = ${workspace}
       and not exists (select from runs where id = s.id and erased_at is not null)`;
 
 /** Much cheaper than the whole summary, for those who poll. */
@@ -91,7 +100,8 @@ export function listSummaries(db: Db, workspace: string, page: RunFilter & { bef
   const { limit, metadata = {}, ...rest } = page;
   const filter = { ...rest, metadata: Object.keys(metadata).length ? shapesOf(metadata) : undefined };
   return db.rows<RunSummary>`
-    select s.* from unnest(find_runs(${workspace}, ${json(filter)}, ${limit})) with ordinality found (id, place),
+    select s.*, case when s.status = 'running' then job_wait_of(s.id, s."queuedSince") end as "jobWait"
+    from unnest(find_runs(${workspace}, ${json(filter)}, ${limit})) with ordinality found (id, place),
       lateral (select * from run_summaries where id = found.id limit 1) s
     order by place`;
 }

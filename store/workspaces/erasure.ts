@@ -51,7 +51,8 @@ async function eraseRuns(tx: Db, workspace: string, ids: string[], by: string): 
   // An unknown purchase stays unconfirmed, and is no longer searched for.
   await tx.run`
     update purchases set "order" = '{}', request = null, fault = null, asset_id = null,
-      ticket = jsonb_build_object('id', ticket->'id'), checked_at = now() + interval '1 year'
+      ticket = jsonb_build_object('id', ticket->'id'),
+      checked_at = case when state = 'unknown' then now() + interval '1 year' else checked_at end
     where run_id = any(${ids})`;
   // Calls to a language model hold only counts of tokens, which the monthly report needs.
   await tx.run`delete from events where run_id = any(${ids}) and type <> 'model_called'`;

@@ -79,3 +79,6 @@ export const recordAttempt = (
       where id = ${id} returning webhook_id
     )
     update webhooks set gone = true where ${outcome.gone} and id in (select webhook_id from tried)`;
+
+/** Relaying a delivery again is harmless, and starts it anew if Temporal has lost its workflow. */
+export const requeueDeliveries = (db: Db) => db.run`update deliveries set state = 'new' where state = 'sending'`;

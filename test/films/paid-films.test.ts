@@ -162,10 +162,10 @@ test('a film that runs out of credits pauses, and a top-up resumes it', async ()
   expect(await greenlight.ended(run)).toMatchObject({ status: 'completed', spent: 12 });
 });
 
-test('a cancel reaches every child and settles every hold, and a retry keeps what was delivered', async () => {
+test('a cancel reaches every child and settles every hold, and a retry prices and buys only what is left', async () => {
   const greenlight = await studio.workspace();
   fal.behaviour.jobMs = 600_000;
-  const card = await greenlight.plan(film('stills', ['A pier', 'A gull', 'A tide']));
+  const card = await greenlight.plan(film('video', ['A pier', 'A gull', 'A tide']));
   const sent = fal.jobs().length;
   await greenlight.approve(card);
   await expect.poll(() => fal.jobs().length).toBe(sent + 1);
@@ -181,9 +181,17 @@ test('a cancel reaches every child and settles every hold, and a retry keeps wha
   await expectSoundBooks(greenlight, run);
 
   fal.behaviour.jobMs = 0;
-  const retried = await greenlight.carryOut(await greenlight.rest(await greenlight.retryRun({ run: run.id })));
+  fal.finishJobs();
+  const retry = await greenlight.rest(await greenlight.retryRun({ run: run.id }));
+  const retried = await greenlight.carryOut(retry);
   expect(retried.status).toBe('completed');
-  expect(billed().filter(({ input }) => /sets the look/.test(input.prompt))).toHaveLength(1);
+  // The style reference, three keyframes that were in flight at the cancel, and three clips.
+  expect(billed().map(({ endpoint }) => endpoint.split('/').at(-1))).toEqual([
+    'nano-banana-2.1',
+    ...Array(3).fill('edit'),
+    ...Array(3).fill('image-to-video'),
+  ]);
+  expect(retry.plan.cost).toEqual({ low: retried.spent, expected: retried.spent, high: 2 * retried.spent });
 });
 
 test('steering keeps what was bought, and changes only the shots not yet started, once it is applied', async () => {

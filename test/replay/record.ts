@@ -156,6 +156,7 @@ const SCENES = {
     const [{ id: audio }] = await user.importFiles({ paths: [await kit.audio('said.wav'), kit.pathOf('said.vtt')] });
     await user.speakRequest({ audio });
   },
+  reconcile: () => user.reconcileCredits(),
   async webhook() {
     const receiver = createServer((_, response) => response.end()).listen(0, '127.0.0.1');
     await once(receiver, 'listening');

@@ -41,7 +41,7 @@ const SAMPLES = {
   paused: ['credits', 'brake', 'turn'].map((reason) => ({ reason, needs: 0 })),
   progress: [{ step: 1, text: 'Writing the board' }],
   retrying: [{ reason: fault.reason }, { reason: fault.reason, attempt: 2 }],
-  restarted: ['outdated', 'missing'].map((because) => ({ because })),
+  restarted: ['outdated', 'missing', 'failed', 'behind', 'restored'].map((because) => ({ because })),
   cancel_requested: [{ by }],
   ended: [{ status: 'completed', spent: 0, failure: null }],
   erased: [{ by }],

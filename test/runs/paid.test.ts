@@ -283,7 +283,7 @@ test('cancelling takes a queued job out of the queue, and gives its credits back
   expect(billed('still queued')).toBe(0);
 });
 
-test('cancelling a job that is already running counts it as spent, and leaves no hold', async () => {
+test('a job that is running at a cancel is charged and left to finish, and a retry gets it for nothing', async () => {
   const user = await studio.workspace();
   fal.behaviour.jobMs = HOUR;
   const card = await user.plan([image('already running'), place(1)]);
@@ -292,7 +292,13 @@ test('cancelling a job that is already running counts it as spent, and leaves no
 
   await user.cancelRun({ run: card.id });
   expect(await user.ended(card)).toMatchObject({ status: 'cancelled', spent: price, held: 0, revisions: [] });
+
+  const retry = await user.rest(await user.retryRun({ run: card.id }));
+  expect(retry.plan.cost.high).toBe(0);
+  await user.approve(retry);
   fal.finishJobs();
+  expect(await user.ended(retry)).toMatchObject({ status: 'completed', spent: 0, revisions: [1] });
+  expect(billed('already running')).toBe(1);
 });
 
 test('regenerating buys one step again, after approval, and swaps it onto the timeline', async () => {

@@ -18,6 +18,8 @@ export interface FalBehaviour {
   /** How long after it ends a job appears in the history. Unfinished jobs are never listed. */
   historyLagMs: number;
   rates: FaultRates;
+  /** The key has the admin scope, without which fal shows no billing records. */
+  admin?: boolean;
   /** Where `download-redirect` points. The default is the file's own address. */
   redirectTo?: string;
   /** Called once a job is accepted, before the reply leaves. */
@@ -69,6 +71,7 @@ export async function startFalDouble(
   options: Partial<FalBehaviour> & { seed?: number; longSide?: number; account?: FalAccount } = {},
 ) {
   const key = options.account?.key ?? `${randomUUID()}:${randomBytes(16).toString('hex')}`;
+  const otherAccountKey = `${randomUUID()}:${randomBytes(16).toString('hex')}`;
   /** It signs every address that the double hands out, and must be kept as secret as the key. */
   const signature = randomBytes(16).toString('hex');
   const behaviour: FalBehaviour = { queueMs: 0, jobMs: 0, historyLagMs: 0, rates: {}, ...options };
@@ -84,7 +87,8 @@ export async function startFalDouble(
   const requests: { method?: string; path: string; headers: IncomingMessage['headers'] }[] = [];
 
   const isOver = (job: FalJob) => Date.now() >= job.endsAt;
-  const isBilled = (job: FalJob) => job.cancelled !== 'queued' && job.fault !== 'runner-error';
+  const isBilled = (job: FalJob) =>
+    job.cancelled !== 'queued' && job.fault !== 'runner-error' && job.fault !== 'unbilled-refusal';
   const appOf = (endpoint: string) => endpoint.split('/').slice(0, 2).join('/');
 
   function describe(job: FalJob) {
@@ -100,7 +104,8 @@ export async function startFalDouble(
       const error_type = 'runner_server_error';
       return [500, { detail: 'The runner failed', error_type }, { 'x-fal-error-type': error_type }];
     }
-    if (!product || fault === 'content-policy') return [422, { detail: job.issues ?? MODERATION }];
+    if (!product || fault === 'content-policy' || fault === 'unbilled-refusal')
+      return [422, { detail: job.issues ?? MODERATION }];
     const file = { url: `${origin}/files/${job.id}?signature=${signature}`, content_type: TYPES[product.kind] };
     const output = product.field ? { [product.field]: product.field === 'images' ? [file] : file } : wordsFor(product);
     return [200, output, { 'x-fal-billable-units': `${product.units * (fault === 'overbilled' ? 3 : 1)}` }];
@@ -191,11 +196,26 @@ export async function startFalDouble(
     return [200, { items, has_more, next_cursor: has_more ? `${from + limit}` : null }];
   };
 
+  const billingEvents: Route = (_match, { searchParams: query }) => {
+    if (!behaviour.admin) return [403, { error: { type: 'authorization_error', message: 'Access denied' } }];
+    const start = Date.parse(query.get('start') ?? '') || Date.now() - 24 * 3600_000;
+    const billing_events = [...jobs.values()]
+      .filter((job) => job.id === query.get('request_id') && isBilled(job) && isOver(job) && job.endsAt >= start)
+      .map((job) => ({
+        request_id: job.id,
+        endpoint_id: job.endpoint,
+        timestamp: new Date(job.endsAt),
+        cost_total: 0.04,
+      }));
+    return [200, { billing_events, has_more: false, next_cursor: null }];
+  };
+
   const download: Route = async ([id = ''], url) => {
     const job = jobs.get(id);
     if (!job?.product) return [404, { detail: 'Not found' }];
     const fault = strike('download', job.input);
     if (fault === 'download-500') return SERVER_ERROR;
+    if (fault === 'download-404') return [404, { detail: 'Not found' }];
     if (fault === 'download-redirect')
       return [302, {}, { location: behaviour.redirectTo ?? url.pathname + url.search }];
     const flaw = (['black', 'frozen', 'unusable'] as Flaw[]).find((each) => each === job.fault);
@@ -239,6 +259,7 @@ export async function startFalDouble(
     [/^POST \/uploads\/([^/]+)\/complete$/, 'signature', joinParts],
     [/^POST \/storage\/upload\/initiate(?:-multipart)?$/, 'key', initiate],
     [/^GET \/v1\/models\/requests\/by-endpoint$/, 'key', history],
+    [/^GET \/v1\/models\/billing-events$/, 'key', billingEvents],
     [/^GET \/([^/]+\/[^/]+)\/requests\/([^/]+)\/status$/, 'key', status],
     [/^GET \/([^/]+\/[^/]+)\/requests\/([^/]+)$/, 'key', result],
     [/^PUT \/([^/]+\/[^/]+)\/requests\/([^/]+)\/cancel$/, 'key', cancel],
@@ -249,10 +270,15 @@ export async function startFalDouble(
     const url = new URL(request.url ?? '', origin);
     const body = await buffer(request).catch(() => undefined);
     if (!body) return 'drop';
+    const input = request.method === 'GET' && uploads.get(url.href);
+    if (input) return [200, input.bytes, { 'content-type': input.type }];
     requests.push({ method: request.method, path: url.pathname, headers: request.headers });
     for (const [pattern, needs, route] of routes) {
       const match = pattern.exec(`${request.method} ${url.pathname}`);
       if (!match) continue;
+      // Another account has no jobs, and sees none of this one's.
+      if (request.headers.authorization === `Key ${otherAccountKey}`)
+        return route === history ? [200, { items: [], has_more: false }] : [404, { status: 'NOT_FOUND' }];
       if (needs === 'key' && request.headers.authorization !== `Key ${key}`) return [401, { detail: 'Invalid key' }];
       if (needs === 'signature' && url.searchParams.get('signature') !== signature)
         return [403, { detail: 'Unsigned' }];
@@ -272,6 +298,7 @@ export async function startFalDouble(
 
   return {
     key,
+    otherAccountKey,
     signature,
     origin,
     env: { FAL_KEY: key, FAL_BASE_URL: origin },

@@ -12,13 +12,23 @@ const FAULTS = {
     '500-after-accept',
     'locked-account',
   ],
-  /** Drawn as a job is accepted. Only `runner-error` is not billed. */
-  job: ['runner-error', 'content-policy', 'expired', 'never-ends', 'black', 'frozen', 'unusable', 'overbilled'],
+  /** Drawn as a job is accepted. Only `runner-error` and `unbilled-refusal` are not billed. */
+  job: [
+    'runner-error',
+    'content-policy',
+    'unbilled-refusal',
+    'expired',
+    'never-ends',
+    'black',
+    'frozen',
+    'unusable',
+    'overbilled',
+  ],
   status: ['status-500', 'status-drop'],
   result: ['result-500'],
   history: ['history-500'],
   upload: ['upload-500'],
-  download: ['download-cut', 'download-500', 'download-redirect'],
+  download: ['download-cut', 'download-500', 'download-404', 'download-redirect'],
 } as const;
 
 export type Stage = keyof typeof FAULTS;

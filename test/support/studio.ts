@@ -38,7 +38,8 @@ export async function openStudio(env = {}, extras = {}) {
   };
   const db = openDatabase(settings.databaseUrl);
   const temporal = openTemporal(settings.temporal);
-  const start = () => startWorker(settings, builtFile('workflows.js'), extras);
+  const start = (changed = {}) =>
+    startWorker({ ...settings, env: { ...settings.env, ...changed } }, builtFile('workflows.js'), extras);
   let worker = await start();
   const clients = [];
 
@@ -47,8 +48,9 @@ export async function openStudio(env = {}, extras = {}) {
     db,
     temporal,
     stopWorker: () => worker.stop(),
-    async startWorker() {
-      worker = await start();
+    /** As from a shell in which these settings differ. */
+    async startWorker(changed) {
+      worker = await start(changed);
     },
 
     /** The SDK for a new workspace, so that tests in one file share nothing. */

@@ -3,11 +3,11 @@ import { z } from 'zod';
 import { hashOf } from '../../../domain/hash.ts';
 import { download } from '../../http/transfer.ts';
 import type { MediaServices } from '../../media-services.ts';
-import type { Job, Progress, Provider, Submission, Ticket } from '../provider.ts';
+import type { Job, Progress, Provider, SearchWindow, Submission, Ticket } from '../provider.ts';
 import { type FalApi, type FalReply, NeverSent, openFalApi } from './api.ts';
 import { mappingOf, readResult, requestFor } from './mapping.ts';
 import { envelopeOf, failureIn, GONE, refusalIn, retryAfterMs, unexpectedReply } from './replies.ts';
-import { uploadFiles } from './upload.ts';
+import { differsOnlyInAddresses, uploadFiles } from './upload.ts';
 
 const SUBMIT_HEADERS = {
   // A lost reply is found again by its input, and a result outlasts a long outage.
@@ -58,7 +58,7 @@ const historyPage = z.object({
   has_more: z.boolean().optional(),
 });
 
-async function find(api: FalApi, job: Job, request: unknown, { from, to }: { from: Date; to: Date }) {
+async function find(api: FalApi, job: Job, request: unknown, { from, to, uploadedAgain }: SearchWindow) {
   // The list is ordered by when jobs ended, so it is read to its end, and the window applied here.
   const query = new URLSearchParams({
     endpoint_id: mappingOf(job.model).endpoint,
@@ -66,7 +66,9 @@ async function find(api: FalApi, job: Job, request: unknown, { from, to }: { fro
     expand: 'payloads',
     limit: '100',
   });
-  const wanted = hashOf(request);
+  const isWanted = (input: unknown) =>
+    hashOf(input) === hashOf(request) ||
+    (uploadedAgain && job.files.length > 0 && differsOnlyInAddresses(api, input, request));
   const ids = new Set<string>();
   for (let pages = 0; pages < MAX_HISTORY_PAGES; pages++) {
     const reply = await api.call('platform', `/v1/models/requests/by-endpoint?${query}`);
@@ -74,7 +76,7 @@ async function find(api: FalApi, job: Job, request: unknown, { from, to }: { fro
     if (reply.status !== 200 || !page) throw unexpectedReply(api, 'list its jobs', reply);
     for (const { request_id, sent_at, json_input } of page.items) {
       const sent = new Date(sent_at);
-      if (sent >= from && sent <= to && hashOf(json_input) === wanted) ids.add(request_id);
+      if (sent >= from && sent <= to && (await isWanted(json_input))) ids.add(request_id);
     }
     if (!page.next_cursor || page.has_more === false) return [...ids].map((id) => ticketFor(job, id));
     query.set('cursor', page.next_cursor);
@@ -112,11 +114,28 @@ async function cancel(api: FalApi, job: Job, ticket: Ticket): Promise<'dequeued'
   throw unexpectedReply(api, 'cancel a job', reply);
 }
 
+const billingPage = z.object({ billing_events: z.array(z.object({ request_id: z.string(), cost_total: z.number() })) });
+const DAY_MS = 24 * 3600_000;
+
+/** fal shows its billing records only to a key with the admin scope. To any other it answers 403, and this throws. */
+async function billedMicros(api: FalApi, { id }: Ticket, sentAt: Date): Promise<number> {
+  // With no start, only the last day is searched.
+  const query = new URLSearchParams({ request_id: id, start: new Date(sentAt.getTime() - DAY_MS).toISOString() });
+  const reply = await api.call('platform', `/v1/models/billing-events?${query}`);
+  const { data: page } = billingPage.safeParse(reply.body);
+  if (reply.status !== 200 || !page) throw unexpectedReply(api, 'list what it billed', reply);
+  const dollars = page.billing_events.reduce((sum, event) => sum + (event.request_id === id ? event.cost_total : 0), 0);
+  return Math.round(dollars * 1e6);
+}
+
 /** fal's queue API. Its own client is not used, because that sends a paid request again by itself. */
 export function falProvider(services: MediaServices): Provider | undefined {
   const api = openFalApi(services.env);
   if (!api) return undefined;
   return {
+    account: hashOf(services.env.FAL_KEY).slice(0, 16),
+    hasHistory: true,
+    billedMicros: (ticket, sentAt) => billedMicros(api, ticket, sentAt),
     async prepare(job) {
       // Building the request first refuses a bad job before any file is uploaded.
       requestFor(job, []);

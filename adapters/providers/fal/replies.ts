@@ -75,10 +75,12 @@ export function retryAfterMs({ headers }: FalReply): number | undefined {
 
 const failed = (fault: Fault, billed: 'no' | 'maybe'): Progress => ({ state: 'failed', fault, billed });
 
-export const GONE = failed(
-  { cause: 'transient', reason: "fal no longer has the job: it expired, or it is another account's." },
-  'maybe',
-);
+export const GONE: Progress = {
+  state: 'failed',
+  fault: { cause: 'transient', reason: 'fal no longer has the job: it has expired.' },
+  billed: 'maybe',
+  notFound: true,
+};
 
 /** Failures of fal's own machines, which it does not bill. */
 const UNBILLED = /^(request_timeout|startup_timeout|runner_\w+|internal_error)$/;

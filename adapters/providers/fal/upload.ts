@@ -1,13 +1,16 @@
+import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { extname, join } from 'node:path';
+import canonicalize from 'canonicalize';
 import { fileTypeFromFile } from 'file-type';
 import type { RequestInit } from 'undici';
 import { z } from 'zod';
 import { Refusal, type RefusalCode } from '../../../domain/errors.ts';
+import { hashOf } from '../../../domain/hash.ts';
 import { LIMITS, requireWithin } from '../../../domain/limits.ts';
 import { runFfmpeg, safeInput } from '../../ffmpeg/ffmpeg.ts';
-import { fetchGuarded } from '../../http/transfer.ts';
+import { fetchGuarded, openDownload } from '../../http/transfer.ts';
 import type { MediaServices } from '../../media-services.ts';
 import type { Job } from '../provider.ts';
 import type { FalApi } from './api.ts';
@@ -84,4 +87,29 @@ export function uploadFiles(api: FalApi, { programs, storage }: MediaServices, {
     });
   });
   return Promise.all(uploads);
+}
+
+/** Whether two requests are the same but for the addresses of their files, and those files hold the same bytes. */
+export async function differsOnlyInAddresses(api: FalApi, one: unknown, other: unknown): Promise<boolean> {
+  const [a, b] = [withoutAddresses(one), withoutAddresses(other)];
+  if (a.hash !== b.hash) return false;
+  const digestOf = async (address: string) => {
+    const hash = createHash('sha256');
+    for await (const chunk of (await openDownload(address, { trustedOrigin: api.trustedOrigin })).body ?? [])
+      hash.update(chunk);
+    return hash.digest('hex');
+  };
+  for (const [index, address] of a.addresses.entries()) {
+    if ((await digestOf(address)) !== (await digestOf(b.addresses[index] as string))) return false;
+  }
+  return true;
+}
+
+function withoutAddresses(request: unknown) {
+  const addresses: string[] = [];
+  const rest = JSON.parse(canonicalize(request ?? null) as string, (_key, value) => {
+    if (typeof value !== 'string' || !/^https?:\/\/\S+$/.test(value)) return value;
+    return `address ${addresses.push(value)}`;
+  });
+  return { hash: hashOf(rest), addresses };
 }

@@ -18,7 +18,9 @@ function ledgerTable(entries: ResultOf<'listLedger'>): string[] {
       entry.available,
     ],
     entry.providerMicros === null ? '' : `$${(entry.providerMicros / 1e6).toFixed(4)}`,
-    [entry.run, entry.model, entry.job, entry.note].filter(Boolean).join(' '),
+    [entry.run, entry.model, entry.job, entry.confirmed === false && entry.purchase, entry.note]
+      .filter(Boolean)
+      .join(' '),
   ]);
   return table(['AT', 'KIND', 'CREDITS', 'AVAILABLE', 'COST', 'FOR'], rows, 'The ledger is empty.');
 }
@@ -44,6 +46,17 @@ export function addCreditCommands(program: Command): void {
   subcommand(credits, 'ledger', 'list grants, holds, charges and releases, newest first')
     .option('--limit <count>', 'how many', parseNumber)
     .action((page) => printOperation('listLedger', page, ledgerTable));
+
+  subcommand(credits, 'reconcile', "set unconfirmed charges against the providers' own records now").action(() =>
+    printOperation('reconcileCredits', {}, ({ billed, refunded, unclear }) => [
+      `Unconfirmed charges: ${billed} billed, ${refunded} never billed and refunded, ${unclear} that the records do not settle.`,
+    ]),
+  );
+
+  subcommand(credits, 'refund', 'refund an unconfirmed charge, on the record')
+    .argument('<purchase>', 'its id, from `credits ledger`')
+    .requiredOption('--reason <text>', 'why')
+    .action((purchase, { reason }) => printOperation('refundPurchase', { purchase, reason }, balanceLines));
 
   const spend = subcommand(program, 'spend', 'pause or resume all new spending');
   for (const [name, description] of Object.entries({

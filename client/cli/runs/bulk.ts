@@ -15,7 +15,10 @@ export const withFilter = (command: Command) =>
   withPeriod(command)
     .option('--status <status>', 'only those with this status')
     .option('--open', 'only those that have not ended')
-    .option('--waiting <reason>', 'person, credits, brake, turn, provider_queue, no_worker or any')
+    .option(
+      '--waiting <reason>',
+      'person, credits, brake, turn, provider, provider_queue, provider_error, provider_account, restore, no_worker or any',
+    )
     .option('--project <name>', 'only those on this project')
     .option('--member <name>', 'only those that this member started')
     .option('--schedule <id>', 'only those that this schedule started')

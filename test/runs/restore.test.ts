@@ -1,0 +1,121 @@
+import { cp, rm } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { execa } from 'execa';
+import { afterAll, beforeAll, expect, inject, test } from 'vitest';
+import { connect } from '../../client/sdk.ts';
+import { parseEnv } from '../../config/env.ts';
+import { ensureStack } from '../../stack/index.ts';
+import { ensurePostgres } from '../../stack/postgres.ts';
+import { startFalDouble } from '../support/fal-double.ts';
+import { openHome } from '../support/stack.ts';
+import { image } from '../support/steps.ts';
+
+// One home, whose stores are each put back to an earlier state in turn.
+let fal;
+let home;
+let user;
+beforeAll(async () => {
+  fal = await startFalDouble(inject('settings').programs);
+  home = await openHome(fal.env);
+  await up();
+  await user.addRecipe({
+    yaml: '{ name: menu, slots: { of: {} }, steps: [{ tool: generate.image, input: { prompt: "{{of}}" } }] }',
+  });
+});
+afterAll(() => Promise.all([user.close(), home.close(), fal.close()]));
+
+async function up() {
+  user = await connect({ settings: await ensureStack(home.env), actor: 'tester' });
+}
+
+async function whileDown(work) {
+  await user.close();
+  await home.cli(['down']);
+  await work();
+  await up();
+}
+
+const billed = (prompt) => fal.bill().filter(({ input }) => input.prompt === prompt).length;
+const plan = async (...steps) =>
+  user.waitForRun({ run: (await user.startRun({ request: 'Steps', steps, mode: 'plan' })).id });
+const approve = ({ id, plan }) => user.decide({ run: id, decision: 'approve', planHash: plan.hash, confirm: true });
+const ended = ({ id }) => user.waitForRun({ run: id, untilEnded: true });
+const restarts = async ({ id }) =>
+  (await user.getRecord({ run: id })).flatMap(({ type, data }) => (type === 'restarted' ? data.because : []));
+const copy = (from, to) => execa('cp', ['-a', join(home.folder, from), join(home.folder, to)]);
+const putBack = (from, to) => rm(join(home.folder, to), { recursive: true }).then(() => copy(from, to));
+
+test('a run goes on when Temporal is put back to before its approval', async () => {
+  const card = await plan(image('past the card'));
+  await whileDown(() => copy('temporal', 'temporal-then'));
+  fal.behaviour.jobMs = 600_000;
+  await approve(card);
+  await expect.poll(() => user.listJobs({ run: card.id })).toMatchObject([{ state: 'submitted' }]);
+
+  await whileDown(() => putBack('temporal-then', 'temporal'));
+  fal.behaviour.jobMs = 0;
+  fal.finishJobs();
+  expect((await ended(card)).status).toBe('completed');
+  expect([billed('past the card'), await restarts(card)]).toEqual([1, ['behind']]);
+});
+
+test("what was bought after a backup of Postgres's files is found again, by a run and by a schedule", async () => {
+  const rows = 'id,of\n1,soup\n2,pie';
+  const { id: schedule } = await user.createSchedule({
+    recipe: 'menu',
+    cron: '0 0 29 2 *',
+    rows,
+    budget: 10,
+    monthly: 50,
+  });
+  const card = await plan(image('a still'), {
+    tool: 'generate.video',
+    input: { prompt: 'it moves', seconds: 3, startImage: { step: 1 } },
+  });
+  await whileDown(() => copy('postgres', 'postgres-then'));
+  await approve(card);
+  await Promise.all([ended(card), user.triggerSchedule({ schedule }).then(ended)]);
+  const { spent } = await user.getCredits();
+
+  await whileDown(() => putBack('postgres-then', 'postgres'));
+  // The approval is in Temporal's history, so it need not be given again.
+  expect((await ended(card)).status).toBe('completed');
+  expect((await ended(await user.triggerSchedule({ schedule }))).status).toBe('completed');
+  expect(['a still', 'it moves', 'soup'].map(billed)).toEqual([1, 1, 1]);
+  expect([await restarts(card), (await user.getCredits()).spent]).toEqual([['restored'], spent]);
+
+  // Nothing has been sent since, yet the same backup is noticed a second time.
+  await whileDown(() => putBack('postgres-then', 'postgres'));
+  expect((await ended(await user.triggerSchedule({ schedule }))).status).toBe('completed');
+  expect(billed('soup')).toBe(1);
+});
+
+test('after a dump is loaded with no newer storage, a job that may still be running is waited for', async () => {
+  const cards = [await plan(image('still running')), await plan(image('never sent'))];
+  const postgres = (program, ...args) =>
+    execa(join(dirname(home.state().postgres.program), program), ['--dbname', home.state().postgres.url, ...args]);
+  await postgres('pg_dump', '--format=custom', `--file=${join(home.folder, 'dump')}`);
+  await cp(join(home.folder, 'storage'), join(home.folder, 'storage-then'), { recursive: true });
+  fal.behaviour.jobMs = 600_000;
+  await approve(cards[0]);
+  await expect.poll(() => billed('still running')).toBe(1);
+
+  await whileDown(async () => {
+    await putBack('storage-then', 'storage');
+    await ensurePostgres(home.folder, parseEnv(home.env));
+    await postgres('psql', '--command', 'drop schema public cascade; create schema public');
+    await postgres('pg_restore', join(home.folder, 'dump'));
+  });
+  await approve(cards[1]);
+  for (const { id } of cards)
+    await expect.poll(async () => (await user.getRun({ run: id })).waiting?.reason).toBe('restore');
+  fal.behaviour.jobMs = 0;
+  fal.finishJobs();
+  expect((await ended(cards[0])).status).toBe('completed');
+  expect(billed('never sent')).toBe(0);
+
+  await user.reconcileCredits();
+  expect((await ended(cards[1])).status).toBe('completed');
+  expect(['still running', 'never sent'].map(billed)).toEqual([1, 1]);
+  expect(await user.verify()).toEqual({ ok: true, problems: [] });
+});
