@@ -3,7 +3,7 @@ import { modelsOf } from '../../domain/planning/rehearse-recipe.ts';
 import type { RowAllowance } from '../../domain/recipes/order.ts';
 import { count } from '../../domain/words.ts';
 import { covers } from '../../domain/workspaces/rules.ts';
-import type { WorkspaceSettings } from '../../domain/workspaces/workspace.ts';
+import { postureFor, type WorkspaceSettings } from '../../domain/workspaces/workspace.ts';
 import type { Db } from '../../store/db.ts';
 import { spendableIn } from '../../store/purchases/ledger.ts';
 import { lockRun, moveRun, type Run } from '../../store/runs/runs.ts';
@@ -54,7 +54,7 @@ function excessOver({ mostCredits, models }: RowAllowance, run: Run, plan: Plan)
 
 async function rulesFor(db: Db, { workspace, inputs, ...run }: Run, plans: Plan[], settings: WorkspaceSettings) {
   const [plan] = plans as [Plan];
-  const manual = (inputs.posture ?? settings.posture) === 'manual' && !inputs.rule;
+  const manual = postureFor(settings.posture, inputs.posture) === 'manual' && !inputs.rule;
   if (manual || inputs.mode === 'plan' || plans.length > 1 || run.plans.length > 0) return [];
 
   // A schedule's run has its own rule and no other, so revoking that one stops it.

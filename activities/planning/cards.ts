@@ -8,9 +8,12 @@ import type { Question } from '../../domain/planning/references.ts';
 import type { RehearsalState } from '../../domain/planning/rehearsal-state.ts';
 import type { NumberedStep } from '../../domain/planning/step.ts';
 import type { Transcript } from '../../domain/projects/analysis.ts';
+import { postureFor } from '../../domain/workspaces/workspace.ts';
 import { withLoading } from '../../store/planning/rehearsal-state.ts';
 import type { Run } from '../../store/runs/runs.ts';
 import type { Services } from '../services.ts';
+
+const POSTURE_KEPT = "The workspace's posture is manual, and a request cannot loosen it.";
 
 type Options = { label?: string; steps: NumberedStep[] }[];
 
@@ -39,6 +42,10 @@ export async function cardsFor(
   const blockers = [...proposal.blockers];
   if (blocker) blockers.push({ code: 'analysis_failed', text: blocker });
   const candidates: Options = blocker || options.length === 0 ? [{ steps: [] }] : options;
+  const requested = run.inputs.posture;
+  const posture = postureFor(state.workspace.settings.posture, requested);
+  const notes = [...(proposal.notes ?? [])];
+  if (requested && requested !== posture) notes.push(POSTURE_KEPT);
 
   const plans: Plan[] = [];
   for (const [index, { label, steps }] of candidates.entries()) {
@@ -51,14 +58,14 @@ export async function cardsFor(
         revision,
         spent: run.spent,
         label: [`Plan ${String.fromCharCode(65 + index)}`, label].filter(Boolean).join(', '),
-        posture: run.inputs.posture ?? state.workspace.settings.posture,
+        posture,
         budget: budgets.length ? Math.min(...budgets) : null,
         alwaysAsk: run.inputs.mode === 'plan' || options.length > 1 || run.plans.length > 0,
         flags: [
           ...new Set([...proposal.flags, ...flagsForInput({ ...state, request: run.request }, transcriptsIn(state))]),
         ],
         blockers: [...blockers, ...(added?.blockers ?? [])],
-        notes: [...(proposal.notes ?? []), ...(added?.notes ?? [])],
+        notes: [...new Set([...notes, ...(added?.notes ?? [])])],
         confirmations: [...(proposal.confirmations ?? []), ...(added?.confirmations ?? [])],
       }),
     );

@@ -8,6 +8,13 @@ import { colour, id } from '../timeline/timeline.ts';
 export const posture = z.enum(['manual', 'guided', 'auto']);
 export type Posture = z.infer<typeof posture>;
 
+/**
+ * A request may choose its posture, unless the workspace's is `manual`. Between the other two lie only edits that its
+ * author could make by hand.
+ */
+export const postureFor = (workspace: Posture, requested: Posture = workspace): Posture =>
+  workspace === 'manual' ? workspace : requested;
+
 export const thinking = z.enum(['none', 'low', 'medium', 'high', 'xhigh', 'max']);
 export type Thinking = z.infer<typeof thinking>;
 
