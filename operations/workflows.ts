@@ -3,6 +3,8 @@ import { startRunWorkflow, wakeWorkflow } from '../adapters/temporal/runs.ts';
 import { Refusal } from '../domain/errors.ts';
 import { FAULT_TYPE, type Fault } from '../domain/runs/run.ts';
 import { addTurn } from '../store/conversations/conversations.ts';
+import type { Db } from '../store/db.ts';
+import { retakeRow } from '../store/recipes/schedules.ts';
 import { insertRun, type NewRun } from '../store/runs/runs.ts';
 import { wakeWaiting } from '../store/runs/waits.ts';
 import type { Caller } from './operation.ts';
@@ -15,12 +17,20 @@ export const startWorkflow = async (caller: Caller, { id, request }: { id: strin
     by: caller.actor,
   });
 
+/** Resolves to false if the run exists already, or its chain has a run that is still open. */
+export const recordRun = (db: Db, run: NewRun, turn?: { conversation?: string }): Promise<boolean> =>
+  turn || run.retryOf
+    ? db.transaction(async (tx) => {
+        if (!(await insertRun(tx, run))) return false;
+        if (turn) await addTurn(tx, run.id, turn.conversation);
+        if (run.retryOf) await retakeRow(tx, run.chain ?? run.id);
+        return true;
+      })
+    : insertRun(db, run);
+
 /** The row comes first: if the start is then lost, reconciliation repeats it. */
 export async function launch(caller: Caller, run: NewRun, turn?: { conversation?: string }): Promise<void> {
-  const inserted = await (turn
-    ? caller.db.transaction(async (tx) => (await insertRun(tx, run)) && addTurn(tx, run.id, turn.conversation))
-    : insertRun(caller.db, run));
-  if (inserted) await startWorkflow(caller, run);
+  if (await recordRun(caller.db, run, turn)) await startWorkflow(caller, run);
 }
 
 export const wakePaused = (caller: Caller): Promise<void> =>

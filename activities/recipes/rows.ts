@@ -89,6 +89,7 @@ async function createRowRun(
       mode: 'run',
       refs: [],
       focus: { selection: [] },
+      pins: inputs.pins,
       mandate: { versions, models, mostCredits: row.cost.high },
     },
   });

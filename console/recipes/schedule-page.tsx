@@ -8,6 +8,7 @@ import type { Schedule } from '../data/types.ts';
 import { ActionButton } from '../ui/button.tsx';
 import { DescriptionList } from '../ui/description-list.tsx';
 import { FormButton, IconFormButton } from '../ui/dialog.tsx';
+import { Checkbox } from '../ui/fields.tsx';
 import { dateTime, number, numberOrDash, zonedDateTime } from '../ui/format.ts';
 import { NoticeList } from '../ui/notice.tsx';
 import { Page, Section } from '../ui/page.tsx';
@@ -55,7 +56,7 @@ function Controls({ schedule: { id: schedule, state } }: { schedule: Schedule })
 }
 
 function Details({ schedule }: { schedule: ScheduleDetails }) {
-  const { id, recipe, version, budget, timing, runs, rowsLeft, nextTimes, warnings, occurrences } = schedule;
+  const { id, recipe, version, budget, timing, runs, rowsLeft, nextTimes, pins, warnings, occurrences } = schedule;
   const editor = (
     <FormButton
       button={{ children: 'Change' }}
@@ -63,9 +64,12 @@ function Details({ schedule }: { schedule: ScheduleDetails }) {
       title="Change the schedule"
       wide
       submit="Save and approve its budget"
-      action={(values) => call('updateSchedule', { schedule: id, ...scheduleInput(values) })}
+      action={(values) =>
+        call('updateSchedule', { schedule: id, ...scheduleInput(values), repin: values.checked('repin') })
+      }
     >
       <ScheduleFields schedule={schedule} />
+      <Checkbox name="repin">Approve the newest version of each recipe, and today’s default models</Checkbox>
     </FormButton>
   );
   const rowActions = (
@@ -108,6 +112,10 @@ function Details({ schedule }: { schedule: ScheduleDetails }) {
         <DescriptionList
           items={{
             Recipe: <Link href={recipePath(recipe)}>{`${recipe}, version ${version}`}</Link>,
+            'Recipes in it': Object.entries(pins.recipes)
+              .map(([name, at]) => `${name}, version ${at}`)
+              .join('\n'),
+            Models: pins.models.join('\n'),
             When: describeTiming(schedule),
             Budget: `${number(budget)} credits a run`,
             Ends: timing.until && dateTime(timing.until),

@@ -6,6 +6,8 @@ export const BLOCKER_CODES = [
   'nothing_to_do',
   'too_many_steps',
   'step_refused',
+  /** A step needs a key or a setting that is missing. */
+  'not_configured',
   'analysis_failed',
   'brief_unmet',
   'over_limit',

@@ -104,7 +104,7 @@ function badRowsIn(steps: Step[]): string[] {
 function problemsIn({ problems }: Rehearsal): Blocker[] {
   const causes = problems.filter(({ refusal }) => !(refusal instanceof LostDependency));
   return (causes.length ? causes : problems).map(({ step, refusal }) => ({
-    code: 'step_refused',
+    code: refusal.code === 'configuration' ? 'not_configured' : 'step_refused',
     text: `${quoted(step.words || step.tool)}: ${refusal.message}`,
   }));
 }

@@ -18,6 +18,8 @@ export interface RehearsalState extends Omit<PlanningContext, 'request'> {
   workspaceId: string;
   /** The recipe versions that were approved, by name. */
   versions?: Record<string, number>;
+  /** For a schedule's run: it may run no other recipe, and no later version. */
+  pinnedVersions?: Record<string, number>;
   /** The recipes that this rehearsal is inside of, outermost first. */
   lineage?: string[];
   /** For a retry: what the runs before it paid for, in steps that they did not finish. */

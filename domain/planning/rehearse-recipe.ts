@@ -42,8 +42,10 @@ export function rehearseRecipe(order: RecipeOrder, number: number, state: Rehear
     rehearseRow(row, recipe, { ...inside, chain: row.chain }, rehearse),
   );
   const [bad, ...alsoBad] = rehearsedRows.flatMap(({ row }) => (row.problem ? row : []));
-  if (bad && alsoBad.length === rows.length - 1)
-    throw new Refusal('bad_input', rows.length > 1 ? `No row can run. ${bad.label}: ${bad.problem}` : `${bad.problem}`);
+  if (bad && alsoBad.length === rows.length - 1) {
+    const code = rehearsedRows[0]?.code === 'configuration' ? 'configuration' : 'bad_input';
+    throw new Refusal(code, rows.length > 1 ? `No row can run. ${bad.label}: ${bad.problem}` : `${bad.problem}`);
+  }
 
   const inner = rehearsedRows.flatMap(({ steps }) => steps);
   const nested = inner.flatMap(({ step }) => (step.effect.kind === 'recipe' ? step.effect.priced : []));
@@ -76,8 +78,17 @@ export function modelsOf({ effect }: Step): string[] {
   return Object.values(effect.brief.models).flatMap((model) => model?.id ?? []);
 }
 
+/** Undefined for the newest. */
+function versionFor({ recipe, version }: RecipeOrder, { versions, pinnedVersions }: RehearsalState) {
+  if (!pinnedVersions) return version ?? versions?.[recipe];
+  const pinned = Object.hasOwn(pinnedVersions, recipe) ? (pinnedVersions[recipe] as number) : 0;
+  if ((version ?? 1) <= pinned) return version ?? pinned;
+  const wanted = `${quoted(recipe)}${version ? ` at version ${version}` : ''}`;
+  throw new Refusal('configuration', `There was no recipe ${wanted} when the schedule was approved.`);
+}
+
 function recipeIn(state: RehearsalState, order: RecipeOrder): SavedRecipe {
-  const wanted = { name: order.recipe, version: order.version ?? state.versions?.[order.recipe] };
+  const wanted = { name: order.recipe, version: versionFor(order, state) };
   const recipe = state.recipes.get(recipeKey(wanted));
   if (recipe === undefined) throw new NotLoaded({ recipes: [wanted] });
   if (recipe === null)
@@ -124,7 +135,7 @@ function rehearseRow(row: PricedRow, recipe: SavedRecipe, state: RehearsalState,
   const problem = first
     ? `Step ${first.step.number}: ${first.refusal.message}`
     : question && `Step ${steps.length + 1}: its target fits several items.`;
-  if (problem) return { row: { ...row, problem }, steps: [], size: 0 };
+  if (problem) return { row: { ...row, problem }, steps: [], size: 0, code: first?.refusal.code };
 
   const left = steps.filter(({ step }) => !progress?.steps.includes(step.number));
   return {

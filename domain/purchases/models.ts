@@ -32,6 +32,8 @@ export interface Catalogue {
   models: Model[];
   /** Why a known model cannot be used, by id: its provider has no key, or it was seen to cost more than its price. */
   unavailable: Record<string, string>;
+  /** For a schedule's run: the ids of the default models that were approved. */
+  pinned?: string[];
 }
 
 export const DRAFT_PROVIDER = 'draft';

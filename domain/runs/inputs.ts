@@ -1,5 +1,6 @@
 import type { Focus } from '../planning/references.ts';
 import type { RowAllowance } from '../recipes/order.ts';
+import type { Pins } from '../recipes/pins.ts';
 import type { Posture, Thinking } from '../workspaces/workspace.ts';
 
 /** All that a run was asked with, besides the request's own words. */
@@ -14,6 +15,8 @@ export interface RunInputs {
   refs: string[];
   /** For a schedule's run: the one standing approval that may let it through. */
   rule?: string;
+  /** For a schedule's run, its retries and the runs under it. */
+  pins?: Pins;
   /** For a row of a recipe: what its parent's approval allows it. */
   mandate?: RowAllowance;
   /** It is planned only once the earlier turns of its conversation have ended. */

@@ -5,11 +5,14 @@ import { describeSchedule, syncSchedule } from '../../adapters/temporal/schedule
 import { messageOf, Refusal, refuse } from '../../domain/errors.ts';
 import { derivedId, hashOf } from '../../domain/hash.ts';
 import { requireWithin } from '../../domain/limits.ts';
-import { fillSlots, type Recipe, recipeName, type SlotValues } from '../../domain/recipes/recipe.ts';
+import { leadingModels, type Pins } from '../../domain/recipes/pins.ts';
+import { fillSlots, type Recipe, recipeName, type SavedRecipe, type SlotValues } from '../../domain/recipes/recipe.ts';
 import type { Row } from '../../domain/recipes/rows.ts';
 import { timingFields } from '../../domain/recipes/timing.ts';
 import { monthlyCap } from '../../domain/runs/signals.ts';
-import { getRecipe } from '../../store/recipes/recipes.ts';
+import { quoted } from '../../domain/words.ts';
+import { pinsFor, pinsOf } from '../../store/recipes/pins.ts';
+import { getRecipe, newestVersions } from '../../store/recipes/recipes.ts';
 import * as store from '../../store/recipes/schedules.ts';
 import { amendRule, insertRule, revokeRule } from '../../store/workspaces/rules.ts';
 import { settingsOf } from '../../store/workspaces/workspaces.ts';
@@ -26,6 +29,8 @@ const aboutSchedule = z.strictObject({ schedule: identifier });
 const instant = z.iso.datetime({ offset: true }).transform((time) => new Date(time));
 
 const scheduleView = store.scheduleFacts.extend({
+  /** The versions of the recipes that it runs in turn, and its default models, the most wanted first. */
+  pins: z.object({ recipes: z.record(z.string(), z.int()), models: z.array(z.string()) }),
   spent: z.int(),
   nextTimes: z.array(z.date()),
   warnings: z.array(z.string()),
@@ -33,17 +38,32 @@ const scheduleView = store.scheduleFacts.extend({
 
 async function toScheduleView(caller: Caller, schedule: store.Schedule) {
   const { workspace: _workspace, by: _by, createdAt: _createdAt, confirmed: _confirmed, revoked, ...shown } = schedule;
+  const [pins, latest] = await Promise.all([pinsOf(caller.db, schedule), store.latestProblem(caller.db, schedule.id)]);
   const warnings = [
+    ...(await outdatedPins(caller, pins)),
     store.rowsWarning(schedule.rowsLeft),
     revoked && 'Its standing approval is revoked, so each run waits for a person.',
   ];
   const live = schedule.state === 'active' || schedule.state === 'paused';
   return {
     ...shown,
+    pins: { recipes: pins.recipes, models: leadingModels(pins).map(({ id }) => id) },
     spent: await store.spentBy(caller.db, schedule.id),
     nextTimes: await nextTimesOf(caller, schedule),
-    warnings: live ? warnings.filter((line) => typeof line === 'string') : [],
+    warnings: [latest?.problem && `Its latest run was not made. ${latest.problem}`, ...(live ? warnings : [])].filter(
+      (line) => typeof line === 'string',
+    ),
   };
+}
+
+async function outdatedPins({ db, workspace }: Caller, { recipes }: Pins): Promise<string[]> {
+  if (Object.keys(recipes).length === 0) return [];
+  const newest = await newestVersions(db, workspace);
+  return Object.entries(recipes).flatMap(([name, version]) =>
+    newest.get(name) === version
+      ? []
+      : `It runs version ${version} of ${quoted(name)}, until version ${newest.get(name)} is approved (--repin).`,
+  );
 }
 
 async function nextTimesOf(caller: Caller, { id, state, timing, runs }: store.Schedule): Promise<Date[]> {
@@ -92,10 +112,25 @@ const scheduleInput = z.strictObject({
   confirm: z.boolean().optional(),
 });
 
+/** A new version of the recipe approves the recipes in it as they are now. Only `repin` changes a model. */
+async function pinsAfter({ db, workspace }: Caller, recipe: SavedRecipe, old?: store.Schedule, repin = false) {
+  if (!old) return pinsFor(db, workspace, recipe);
+  const before = await pinsOf(db, old);
+  if (!repin && recipe.version === old.version) return before;
+  // A key that is missing just now must not turn a paid schedule into a draft one.
+  const now = await pinsFor(db, workspace, recipe, {
+    providers: leadingModels(before).map(({ provider }) => provider),
+  });
+  if (repin) return now;
+  const skillsOf = ({ models }: Pins) => models.map(({ skill }) => skill);
+  const kept = before.models.filter(({ skill }) => skillsOf(now).includes(skill));
+  return { ...now, models: [...kept, ...now.models.filter(({ skill }) => !skillsOf(before).includes(skill))] };
+}
+
 async function saveSchedule(
   caller: Caller,
   name: string,
-  input: Partial<z.output<typeof scheduleInput>>,
+  input: Partial<z.output<typeof scheduleInput>> & { repin?: boolean },
   old?: store.Schedule,
 ) {
   const { db, workspace, actor } = caller;
@@ -112,7 +147,8 @@ async function saveSchedule(
   };
   if (until && new Date(until) < new Date()) refuse(`${until} is in the past.`);
 
-  const recipe = await getRecipe(db, workspace, name, input.version ?? old?.version);
+  const recipe = await getRecipe(db, workspace, name, input.version ?? (input.repin ? undefined : old?.version));
+  const pins = await pinsAfter(caller, recipe, old, input.repin);
   const slots = { ...old?.slots, ...(await resolvedSlots(caller, recipe, input.slots ?? {})) };
   const table = input.rows === undefined ? undefined : await scheduleRowsFrom(caller, recipe, slots, input.rows);
   if (!table && old?.rowsLeft != null) {
@@ -136,16 +172,19 @@ async function saveSchedule(
       version: recipe.version,
       timing,
       slots,
+      pins,
       by: actor,
     });
-    if (table) await store.replaceRows(tx, id, table);
+    if (!table) return;
+    await store.replaceRows(tx, id, table);
+    await store.restoreRowOrder(tx, id);
   });
 }
 
 const own = ({ db, workspace }: Caller, id: string) => store.getSchedule(db, workspace, id);
 
 export const createSchedule = defineOperation({
-  summary: 'Run a recipe, pinned to its version, on a cron or an interval. Its budget is a standing approval.',
+  summary: 'Run a recipe on a cron or an interval. Its budget is a standing approval, which pins recipes and models.',
   role: 'approver',
   route: 'POST /schedules',
   input: scheduleInput.extend({ recipe: recipeName }),
@@ -157,7 +196,11 @@ export const updateSchedule = defineOperation({
   summary: 'Change the parts that are given. New rows replace the table; a new budget also renews a revoked approval.',
   role: 'approver',
   route: 'PATCH /schedules/{schedule}',
-  input: scheduleInput.partial().extend(aboutSchedule.shape),
+  input: scheduleInput.partial().extend({
+    ...aboutSchedule.shape,
+    /** Approve the newest version of each recipe, and the default models, as they are now. */
+    repin: z.boolean().optional(),
+  }),
   output: scheduleView,
   async handle({ schedule, ...input }, caller) {
     const old = await own(caller, schedule);

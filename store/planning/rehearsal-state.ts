@@ -1,5 +1,6 @@
 import { analysisKey, NotLoaded, type RehearsalState, recipeKey } from '../../domain/planning/rehearsal-state.ts';
 import { catalogueOf } from '../../domain/purchases/catalogue.ts';
+import { withPinnedModels } from '../../domain/recipes/pins.ts';
 import { assetIdsOf } from '../../domain/timeline/timeline.ts';
 import type { Db } from '../db.ts';
 import { findAnalyses, findAssets } from '../projects/assets.ts';
@@ -12,7 +13,7 @@ import { workspaceFacts } from '../workspaces/workspaces.ts';
 /** The parts of a run that its steps can see. */
 type RehearsalScope = Pick<Run, 'workspace' | 'chain' | 'remarks' | 'outcomes'> &
   Partial<Pick<Run, 'id' | 'parent' | 'script'>> & {
-    inputs: Pick<Run['inputs'], 'focus' | 'refs' | 'mandate'>;
+    inputs: Pick<Run['inputs'], 'focus' | 'refs' | 'mandate' | 'pins'>;
   };
 
 /** What a run's steps are rehearsed against, on one revision of its project. A worker gives its own providers. */
@@ -31,6 +32,8 @@ export async function loadRehearsalState(
     run.script && isRetry(run) ? paidForIn(db, run.chain) : undefined,
   ]);
   for (const asset of workspace.library.recent) assets.set(asset.id, asset);
+  const { pins, mandate } = run.inputs;
+  const catalogue = catalogueOf(workspace, providers ? Object.keys(providers) : workspace.providers);
   return {
     timeline,
     workspace,
@@ -41,9 +44,10 @@ export async function loadRehearsalState(
     remarks: run.remarks,
     focus: run.inputs.focus,
     refs: run.inputs.refs.flatMap((id) => assets.get(id) ?? []),
-    catalogue: catalogueOf(workspace, providers ? Object.keys(providers) : workspace.providers),
+    catalogue: pins ? withPinnedModels(catalogue, pins.models) : catalogue,
     workspaceId: run.workspace,
-    versions: run.inputs.mandate?.versions,
+    versions: mandate?.versions,
+    pinnedVersions: pins?.recipes,
     analyses: new Map(),
     recipes: new Map(),
     chains: new Map(),

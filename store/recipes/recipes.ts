@@ -30,6 +30,15 @@ export async function getRecipe(db: Db, workspace: string, name: string, version
   return recipe;
 }
 
+/** The newest version of each recipe, by name: now, or as it was at an earlier time. */
+export async function newestVersions(db: Db, workspace: string, at?: Date): Promise<Map<string, number>> {
+  // A Date is cut to the millisecond, and Postgres's times are not.
+  const rows = await db.rows<{ name: string; version: number }>`
+    select name, max(version) as version from recipes
+    where workspace_id = ${workspace} and coalesce(date_trunc('milliseconds', created_at) <= ${at}, true) group by name`;
+  return new Map(rows.map(({ name, version }) => [name, version]));
+}
+
 export async function newestRecipes(db: Db, workspace: string): Promise<SavedRecipe[]> {
   const rows = await db.rows<RecipeRow>`
     select distinct on (name) body, version from recipes where workspace_id = ${workspace} order by name, version desc`;

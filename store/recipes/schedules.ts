@@ -1,13 +1,15 @@
 import { z } from 'zod';
 import { Refusal } from '../../domain/errors.ts';
 import { derivedId } from '../../domain/hash.ts';
+import type { Pins } from '../../domain/recipes/pins.ts';
 import { type SlotValues, stepsOf } from '../../domain/recipes/recipe.ts';
 import { occurrenceKey, timingFields } from '../../domain/recipes/timing.ts';
 import { count } from '../../domain/words.ts';
-import { type Db, json } from '../db.ts';
+import { type Db, json, violates } from '../db.ts';
 import { createProject } from '../projects/projects.ts';
 import { insertRun } from '../runs/runs.ts';
 import { type Rows, runStatus, slotsView } from '../schemas.ts';
+import { pinsOf } from './pins.ts';
 import { getRecipe } from './recipes.ts';
 
 const LATEST_OCCURRENCES = 1000;
@@ -36,6 +38,8 @@ export interface Schedule extends z.infer<typeof scheduleFacts> {
   createdAt: Date;
   confirmed: boolean;
   revoked: boolean;
+  /** Read them with `pinsOf`. */
+  pins: Pins | null;
 }
 
 export const findSchedule = (db: Db, id: string): Promise<Schedule | undefined> =>
@@ -67,11 +71,13 @@ export const spentBy = async (db: Db, id: string): Promise<number> =>
 
 export const putSchedule = (
   db: Db,
-  s: Pick<Schedule, 'id' | 'workspace' | 'rule' | 'recipe' | 'version' | 'timing' | 'slots' | 'by'>,
+  s: Pick<Schedule, 'id' | 'workspace' | 'rule' | 'recipe' | 'version' | 'timing' | 'slots' | 'by' | 'pins'>,
 ) => db.run`
-  insert into schedules (id, workspace_id, rule_id, recipe, version, timing, slots, uses_rows, created_by)
-  values (${s.id}, ${s.workspace}, ${s.rule}, ${s.recipe}, ${s.version}, ${json(s.timing)}, ${json(s.slots)}, false, ${s.by})
-  on conflict (id) do update set rule_id = excluded.rule_id, version = excluded.version, timing = excluded.timing, slots = excluded.slots`;
+  insert into schedules (id, workspace_id, rule_id, recipe, version, timing, slots, uses_rows, created_by, pins)
+  values (${s.id}, ${s.workspace}, ${s.rule}, ${s.recipe}, ${s.version}, ${json(s.timing)}, ${json(s.slots)}, false, ${s.by},
+    ${json(s.pins)})
+  on conflict (id) do update set rule_id = excluded.rule_id, version = excluded.version, timing = excluded.timing, slots = excluded.slots,
+    pins = excluded.pins`;
 
 export const setScheduleState = (db: Db, id: string, state: 'active' | 'paused' | 'deleted') =>
   db.run`update schedules set state = ${state} where id = ${id}`;
@@ -108,9 +114,27 @@ export const occurrencesOf = (db: Db, id: string): Rows<typeof occurrenceView> =
     left join schedule_rows w on (w.schedule_id, w.id) = (o.schedule_id, o.row_id)
     cross join lateral (select status, spent from run_summaries where id = o.run_id limit 1) s
     union all
-    select null, id, slots, null, 'unused', 0, position from schedule_rows w
-    where schedule_id = ${id} and not exists (select from occurrences o where (o.schedule_id, o.row_id) = (w.schedule_id, w.id))
+    select null, id, slots, null, 'unused', 0, position from unused_rows where schedule_id = ${id}
   ) both_kinds order by at nulls last, position`;
+
+/** Rows that went to the back take their places again. */
+export const restoreRowOrder = (db: Db, id: string) =>
+  db.run`update occurrences set returned = 'in_place' where schedule_id = ${id} and returned = 'to_back'`;
+
+/** Why the latest occurrence was not made, if it was not. */
+export const latestProblem = (db: Db, id: string): Promise<{ problem: string | null } | undefined> => db.first`
+  select coalesce(failure->>'reason', plans->0->'blockers'->0->>'text') as problem from runs
+  where chain = (select run_id from occurrences where schedule_id = ${id} order by at desc limit 1)
+  order by created_at desc limit 1`;
+
+/** For a retry of an occurrence that returned its row. Call it in the transaction that inserts the retry. */
+export async function retakeRow(tx: Db, chain: string): Promise<void> {
+  await tx.run`select from schedules where id = (select schedule_id from occurrences where run_id = ${chain}) for no key update`;
+  await tx.run`update occurrences set returned = null where run_id = ${chain}`.catch((error) => {
+    if (!violates(error, 'row_is_used_once')) throw error;
+    throw new Refusal('conflict', 'A later run of its schedule has taken its row, so there is nothing to retry.');
+  });
+}
 
 export function rowsWarning(rowsLeft: number | null): string | null {
   if (rowsLeft === null || rowsLeft > WARN_AT_ROWS_LEFT) return null;
@@ -141,9 +165,11 @@ export function claimOccurrence(db: Db, id: string, at: Date, key?: string): Pro
     if (schedule.rowsLeft === 0) return { refused: 'It has no rows left.' };
 
     const row = await tx.first<ScheduleRow>`
-      select id, slots from schedule_rows w
-      where schedule_id = ${id} and not exists (select from occurrences o where (o.schedule_id, o.row_id) = (w.schedule_id, w.id))
-      order by position limit 1`;
+      select id, slots from unused_rows w where schedule_id = ${id}
+      order by (select count(*) from occurrences o
+        where (o.schedule_id, o.row_id) = (w.schedule_id, w.id) and returned = 'to_back'), position
+      limit 1`;
+    const pins = await pinsOf(tx, schedule);
     const recipe = await getRecipe(tx, workspace, schedule.recipe, schedule.version);
     const name = `${recipe.name} ${row?.id ?? occurrence}`;
     const project = await createProject(tx, workspace, {
@@ -166,10 +192,10 @@ export function claimOccurrence(db: Db, id: string, at: Date, key?: string): Pro
         notes: warning ? [warning] : [],
         steps: stepsOf(recipe, { ...schedule.slots, ...row?.slots }),
       },
-      inputs: { by, mode: 'run', refs: [], focus: { selection: [] }, rule: schedule.rule },
+      inputs: { by, mode: 'run', refs: [], focus: { selection: [] }, rule: schedule.rule, pins },
     });
     await tx.run`insert into occurrences values (${id}, ${occurrence}, ${at}, ${row?.id}, ${run.id})`;
-    await tx.run`update schedules set runs = runs + 1 where id = ${id}`;
+    await tx.run`update schedules set runs = runs + 1, pins = ${json(pins)} where id = ${id}`;
     return { run, fresh: true };
   });
 }

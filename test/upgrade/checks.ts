@@ -142,6 +142,9 @@ export function checkUpgrade(open) {
     const occurrences = today.portable(await made());
     for (const { run } of occurrences) await expectCompleted({ id: run }, 'night');
     expect(repeatsIn(occurrences.map(({ row }) => row))).toEqual([]);
+    const first = await night.getRun({ run: occurrences[0].run });
+    const { pins } = await night.getSchedule({ schedule: facts.schedule });
+    expect(pins.models[0]).toBe(first.plan.steps[0].purchase.model);
     for (const { at, row, run } of facts.scheduled.occurrences.filter(({ run }) => run)) {
       expect(occurrences).toContainEqual(expect.objectContaining({ at, row, run }));
     }

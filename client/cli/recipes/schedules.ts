@@ -16,10 +16,12 @@ const nextTimesOf = ({ nextTimes, timing }: ScheduleView) =>
 const runsOf = ({ runs, timing }: ScheduleView) => `${runs}${timing.count ? ` of ${timing.count}` : ''}`;
 
 function scheduleLines(schedule: ScheduleView): string[] {
-  const { id, recipe, version, state, budget, monthly, spentThisMonth, nextTimes, warnings } = schedule;
+  const { id, recipe, version, state, budget, monthly, spentThisMonth, nextTimes, pins, warnings } = schedule;
+  const pinned = [...Object.entries(pins.recipes).map(([name, at]) => `"${name}" version ${at}`), ...pins.models];
   return [
     `${bold(id)} is ${state}: "${recipe}" version ${version}, ${timingOf(schedule)}`,
     `Runs: ${runsOf(schedule)}. Up to ${budget} credits a run; ${spentThisMonth} of ${monthly} used this month.`,
+    ...(pinned.length ? [`Pinned: ${pinned.join(', ')}`] : []),
     ...(nextTimes.length ? [`Next: ${nextTimesOf(schedule).join(', ')}`] : []),
     ...warnings.map((warning) => `${yellow('Warning:')} ${warning}`),
   ];
@@ -78,16 +80,16 @@ export function addScheduleCommands(program: Command): void {
       ),
     );
 
-  withTerms(
-    subcommand(schedules, 'update <schedule>', 'change its timing, budget, version, slots or rows'),
-    false,
-  ).action((schedule, { set, rows, ref, version, until, ...terms }) =>
-    printResult(async (greenlight) => {
-      const old = await greenlight.getSchedule({ schedule });
-      const values = await valuesFrom(greenlight, old.recipe, { set, rows, ref, version: version ?? old.version });
-      return greenlight.updateSchedule({ schedule, ...terms, until: until && instant(until), ...values });
-    }, scheduleLines),
-  );
+  withTerms(subcommand(schedules, 'update <schedule>', 'change its timing, budget, version, slots or rows'), false)
+    .option('--repin', 'approve the newest version of each recipe, and the default models, as they are now')
+    .action((schedule, { set, rows, ref, version, until, ...terms }) =>
+      printResult(async (greenlight) => {
+        const old = await greenlight.getSchedule({ schedule });
+        const wanted = version ?? (terms.repin ? undefined : old.version);
+        const values = await valuesFrom(greenlight, old.recipe, { set, rows, ref, version: wanted });
+        return greenlight.updateSchedule({ schedule, ...terms, until: until && instant(until), ...values });
+      }, scheduleLines),
+    );
 
   subcommand(schedules, 'list', 'list schedules, with their next times and spend').action(() =>
     printOperation('listSchedules', {}, scheduleTable),

@@ -75,8 +75,9 @@ const transcript = defineTool({
   ],
   effect({ model: id, ...media }, context) {
     const file = fileOf(context, media, isAudible, 'sound');
-    const { models, unavailable } = context.catalogue;
-    if (!id && !models.some((model) => model.skill === 'transcript' && !unavailable[model.id])) {
+    const { models, unavailable, pinned } = context.catalogue;
+    const isDefault = (model: string) => pinned?.includes(model) ?? !unavailable[model];
+    if (!id && !models.some((model) => model.skill === 'transcript' && isDefault(model.id))) {
       const words = context.analyses('transcript', [file.id]).get(file.id)?.words.length ?? 0;
       return edit(`Transcribe ${quoted(file.name)} locally (${count(words, 'word')})`, []);
     }
