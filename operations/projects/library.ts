@@ -76,7 +76,7 @@ export async function importAssets(caller: Caller, incoming: IncomingFile[]) {
     await store.saveAsset(db, workspace, asset, speech);
     if (!given) await store.noteSource(db, asset.id, await realpath(path));
     if (subtitles && !subtitles.name) await store.noteSource(db, asset.id, await realpath(subtitles.path));
-    if (transcript) await store.saveAnalysis(db, { asset: asset.id, kind: 'transcript' }, transcript);
+    if (transcript) await store.saveSubtitles(db, asset.id, transcript);
     assets.push(toAssetView(caller, asset));
   }
   return assets;
@@ -85,7 +85,7 @@ export async function importAssets(caller: Caller, incoming: IncomingFile[]) {
 export async function transcribeAsset(caller: Caller, id: string, subtitles: IncomingFile) {
   const asset = await assetOf(caller, id);
   if (!asset.duration) refuse(`${quoted(asset.name)} is not video or audio, so it has no transcript.`);
-  await store.saveAnalysis(caller.db, { asset: id, kind: 'transcript' }, await transcriptIn(subtitles));
+  await store.saveSubtitles(caller.db, id, await transcriptIn(subtitles));
   return toAssetView(caller, asset);
 }
 

@@ -37,3 +37,8 @@ select s.id, s.workspace_id as workspace, s.rule_id as rule, s.recipe, s.version
   case when s.uses_rows then (select count(*) from unused_rows where schedule_id = s.id) end as "rowsLeft"
 from schedules s
 join rules u on u.id = s.rule_id;
+
+-- For a run that was started with a key: hashes of the parts of its input that the rest of its row does not keep.
+alter table runs add input_hashes jsonb;
+-- Of the subtitle file that was last imported as its transcript.
+alter table assets add subtitles_hash text;

@@ -1,6 +1,6 @@
 import { Refusal } from '../../domain/errors.ts';
 import { hashOf } from '../../domain/hash.ts';
-import type { AnalysisRequest } from '../../domain/projects/analysis.ts';
+import type { AnalysisRequest, Transcript } from '../../domain/projects/analysis.ts';
 import type { Asset, MediaFacts, Origin } from '../../domain/projects/asset.ts';
 import { type Db, json } from '../db.ts';
 
@@ -99,6 +99,22 @@ export async function saveAnalysis(db: Db, { asset, kind }: AnalysisRequest, bod
     insert into analyses (asset_id, kind, body) values (${asset}, ${kind}, ${json(body)})
     on conflict (asset_id, kind) do update set body = excluded.body`;
 }
+
+export const saveSubtitles = (db: Db, asset: string, transcript: Transcript) =>
+  db.transaction(async (tx) => {
+    await tx.run`update assets set subtitles_hash = ${hashOf(json(transcript))} where id = ${asset}`;
+    await saveAnalysis(tx, { asset, kind: 'transcript' }, transcript);
+  });
+
+/** What each asset holds, whatever it is called. An id that the library lacks stands for itself. */
+export const contentsOf = (
+  db: Db,
+  workspace: string,
+  ids: string[],
+): Promise<{ file: string; subtitles: string | null }[]> => db.rows`
+  select coalesce(file, wanted) as file, subtitles_hash as subtitles
+  from unnest(${ids}::text[]) with ordinality as given (wanted, place)
+  left join assets on id = wanted and workspace_id = ${workspace} order by place`;
 
 export const findAnalyses = (
   db: Db,

@@ -51,6 +51,7 @@ export interface NewRun extends Pick<Run, 'id' | 'workspace' | 'project' | 'requ
   retryOf?: string;
   parent?: string;
   schedule?: string;
+  inputHashes?: Record<string, string>;
 }
 
 /** Resolves to false if the run exists already, or its chain has a run that is still open. */
@@ -58,10 +59,11 @@ export async function insertRun(db: Db, run: NewRun): Promise<boolean> {
   const inserted = await db.run`
     with run as (
       insert into runs (id, workspace_id, project_id, chain, retry_of, parent_id, root_id, schedule_id, request, inputs, metadata,
-        script, workflow_version)
+        script, workflow_version, input_hashes)
       values (${run.id}, ${run.workspace}, ${run.project}, ${run.chain ?? run.id}, ${run.retryOf},
         ${run.parent}, coalesce((select root_id from runs where id = ${run.parent}), ${run.id}), ${run.schedule},
-        ${run.request}, ${json(run.inputs)}, ${json(run.metadata)}, ${json(run.script)}, ${WORKFLOW_VERSION})
+        ${run.request}, ${json(run.inputs)}, ${json(run.metadata)}, ${json(run.script)}, ${WORKFLOW_VERSION},
+        ${json(run.inputHashes)})
       on conflict do nothing returning id
     )
     insert into events (run_id, type, data)

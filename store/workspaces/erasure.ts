@@ -45,7 +45,7 @@ async function eraseRuns(tx: Db, workspace: string, ids: string[], by: string): 
   await tx.run`insert into projects (id, workspace_id, name) values (${nowhere}, ${workspace}, ' erased') on conflict do nothing`;
   await tx.run`
     update runs set erased_at = now(), project_id = ${nowhere}, request = '', inputs = '{}', metadata = '{}', remarks = '[]',
-      steer = null, script = null, plans = '[]', failure = null, cancelled_by = null
+      steer = null, script = null, plans = '[]', failure = null, cancelled_by = null, input_hashes = null
     where id = any(${ids})`;
   await tx.run`delete from decisions where owner = any(${ids})`;
   // An unknown purchase stays unconfirmed, and is no longer searched for.

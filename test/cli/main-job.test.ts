@@ -112,6 +112,16 @@ test.each([
   expect(result.stderr.split('\n')).toHaveLength(1);
 });
 
+test('--id gives the same run for the same files, and fails for others', async () => {
+  const plan = (...media) => home.cli(['plan', 'mute everything', '--id', 'order-7', '--json', ...media]);
+  const [first, again, other] = [await plan(...clips), await plan(...clips), await plan('--media', talk)];
+  expect(JSON.parse(again.stdout).id).toBe(JSON.parse(first.stdout).id);
+  expect([again, other]).toMatchObject([
+    { exitCode: 0 },
+    { exitCode: 1, stdout: expect.stringContaining('other media') },
+  ]);
+});
+
 test('denying a run succeeds, and waiting for one that was denied does not', async () => {
   const { id } = await home.json(['plan', 'make an image of a harbour']);
   expect([(await home.cli(['deny', id])).exitCode, (await home.cli(['wait', id])).exitCode]).toEqual([0, 1]);

@@ -10,7 +10,7 @@ const withInputs = (command: Command) =>
     .argument('<request>', 'what you want, in plain language, or - to read it from standard input')
     .option('--select <item>', 'an item, by id or name, that "this" refers to', collect)
     .option('--playhead <seconds>', 'the time that "here" refers to', parseNumber)
-    .option('--id <key>', 'the same key gives the same run')
+    .option('--id <key>', 'the same key gives the same run, and is refused with other input')
     .addOption(new Option('--posture <posture>', 'how much may run unasked').choices(['manual', 'guided', 'auto']))
     .option('--queue', 'plan it only once the earlier turns have ended')
     .option('--steps <json>', 'exact tool calls, in place of planning the request');
