@@ -10,10 +10,11 @@ const useBrakes = () => useApi('getBrake', {}, { pollMs: SLOW_POLL_MS }).data?.b
 const isEverywhere = ({ scope }: { scope: string }) => scope === '*';
 
 export function ReleaseBrake() {
-  const everywhere = useBrakes()?.some(isEverywhere);
+  const brakes = useBrakes();
+  const everywhere = brakes?.some(isEverywhere);
   return (
     <ActionButton
-      needs={everywhere ? 'operator' : 'admin'}
+      needs={brakes?.some(({ byOperator }) => byOperator) ? 'operator' : 'admin'}
       action={() => call(everywhere ? 'setInstallationBrake' : 'setBrake', { paused: false })}
     >
       {everywhere ? 'Resume in every workspace' : 'Resume spending'}

@@ -59,6 +59,10 @@ export const workspaceSettings = z.object({
 });
 export type WorkspaceSettings = z.infer<typeof workspaceSettings>;
 
+/** The settings that an admin cannot raise past the value that an operator gave them. */
+export const CAPS = ['monthlyCap', 'mostCreditsPerPlan', 'mostStepsPerPlan'] as const;
+export type Caps = Partial<Record<(typeof CAPS)[number], number>>;
+
 export interface Credits {
   available: number;
   held: number;

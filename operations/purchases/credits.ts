@@ -98,7 +98,7 @@ export const refundPurchase = defineOperation({
 
 const brakeView = z.object({
   paused: z.boolean(),
-  brakes: z.array(z.object({ scope: z.string(), by: z.string(), since: z.date() })),
+  brakes: z.array(z.object({ scope: z.string(), by: z.string(), byOperator: z.boolean(), since: z.date() })),
 });
 
 async function viewBrakes({ db, workspace }: Caller) {
@@ -122,8 +122,9 @@ const defineBrakeOperation = (summary: string, role: 'admin' | 'operator', scope
     input: z.strictObject({ paused: z.boolean() }),
     output: brakeView,
     async handle({ paused }, caller) {
-      const scope = scopeOf(caller);
-      const change = (tx: Db) => (paused ? ledger.pullBrake(tx, scope, caller.actor) : ledger.releaseBrake(tx, scope));
+      const [scope, byOperator] = [scopeOf(caller), caller.role === 'operator'];
+      const change = (tx: Db): Promise<unknown> =>
+        paused ? ledger.pullBrake(tx, scope, caller.actor, byOperator) : ledger.releaseBrake(tx, scope, byOperator);
       await audited(caller, 'brake_set', change, { paused, scope });
       if (!paused) await wakePaused(caller);
       return viewBrakes(caller);
@@ -131,7 +132,7 @@ const defineBrakeOperation = (summary: string, role: 'admin' | 'operator', scope
   });
 
 export const setBrake = defineBrakeOperation(
-  'Pause or resume new spending in the workspace. Jobs already bought finish.',
+  'Pause or resume new spending in the workspace. Jobs already bought finish. An operator’s brake is theirs to release.',
   'admin',
   ({ workspace }) => workspace,
 );

@@ -42,3 +42,24 @@ join rules u on u.id = s.rule_id;
 alter table runs add input_hashes jsonb;
 -- Of the subtitle file that was last imported as its transcript.
 alter table assets add subtitles_hash text;
+
+-- Only an operator releases an operator's brake, or raises a cap past the one that an operator set.
+alter table brakes add by_operator boolean not null default false;
+alter table workspaces add operator_caps jsonb not null default '{}';
+
+-- Until now only names were recorded. An operator is whoever has not been a member with a lower role.
+create temporary view lower_roles as
+select workspace_id, name from members where role <> 'operator'
+union select workspace_id, data->>'member' from workspace_events where type = 'member_removed' and data->>'role' <> 'operator';
+
+update brakes set by_operator = (scope, pulled_by) not in (table lower_roles);
+
+update workspaces w set operator_caps = (
+  select coalesce(jsonb_object_agg(key, value), '{}') from (
+    select distinct on (key) key, value from workspace_events, jsonb_each(searchable(data)->'changes')
+    where workspace_id = w.id and type = 'settings_changed' and (w.id, data->>'by') not in (table lower_roles)
+      and key in ('monthlyCap', 'mostCreditsPerPlan', 'mostStepsPerPlan')
+    order by key, id desc) latest
+  where jsonb_typeof(value) = 'number' and w.settings->key <= value);
+
+drop view lower_roles;

@@ -62,13 +62,23 @@ export const ledgerEntriesOf = (
   where l.workspace_id = ${workspace} and l.id < ${before ?? Number.MAX_SAFE_INTEGER}
   order by l.id desc limit ${limit}`;
 
-export const pullBrake = (db: Db, scope: string, by: string) =>
-  db.run`insert into brakes (scope, pulled_by) values (${scope}, ${by}) on conflict do nothing`;
+/** An operator's brake takes the place of an admin's. */
+export const pullBrake = (db: Db, scope: string, by: string, byOperator: boolean) => db.run`
+  insert into brakes (scope, pulled_by, by_operator) values (${scope}, ${by}, ${byOperator})
+  on conflict (scope) do update set pulled_by = excluded.pulled_by, by_operator = true
+  where excluded.by_operator and not brakes.by_operator`;
 
-export const releaseBrake = (db: Db, scope: string) => db.run`delete from brakes where scope = ${scope}`;
+export async function releaseBrake(tx: Db, scope: string, byOperator: boolean): Promise<void> {
+  await tx.run`delete from brakes where scope = ${scope} and (${byOperator} or not by_operator)`;
+  if (byOperator || !(await tx.first`select from brakes where scope = ${scope} and by_operator`)) return;
+  throw new Refusal('forbidden', 'An operator paused this spending, so only an operator can resume it.');
+}
 
-export const brakesOn = (db: Db, workspace: string): Promise<{ scope: string; by: string; since: Date }[]> =>
-  db.rows`select scope, pulled_by as by, since from brakes where scope in ('*', ${workspace})`;
+export const brakesOn = (
+  db: Db,
+  workspace: string,
+): Promise<{ scope: string; by: string; byOperator: boolean; since: Date }[]> =>
+  db.rows`select scope, pulled_by as by, by_operator as "byOperator", since from brakes where scope in ('*', ${workspace})`;
 
 /** `monthLeft` is null with no monthly cap. `spendable` is the lesser of the other two. */
 export const spendableIn = (

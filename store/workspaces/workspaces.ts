@@ -1,5 +1,5 @@
 import type { WorkspaceFacts } from '../../domain/workspaces/facts.ts';
-import { workspaceSettings } from '../../domain/workspaces/workspace.ts';
+import { type Caps, workspaceSettings } from '../../domain/workspaces/workspace.ts';
 import { type Db, json } from '../db.ts';
 import { recentFilms } from '../films/films.ts';
 import { type AssetRow, toAsset } from '../projects/assets.ts';
@@ -26,6 +26,13 @@ export async function changeSettings(db: Db, id: string, changes: Record<string,
     update workspaces set settings = jsonb_strip_nulls(settings || ${json(changes)}) where id = ${id} returning settings`;
   return workspaceSettings.parse(row.settings);
 }
+
+export const operatorCapsOf = async (db: Db, id: string): Promise<Caps> =>
+  (await db.one<{ caps: Caps }>`select operator_caps as caps from workspaces where id = ${id}`).caps;
+
+/** Replaces those that are named. Null removes one. */
+export const changeOperatorCaps = (db: Db, id: string, changes: Record<string, unknown>) =>
+  db.run`update workspaces set operator_caps = jsonb_strip_nulls(operator_caps || ${json(changes)}) where id = ${id}`;
 
 export interface Workspace extends WorkspaceFacts {
   overpriced: { model: string; micros: number }[];

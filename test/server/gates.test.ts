@@ -35,3 +35,32 @@ test("no request loosens a workspace's manual posture, and any may choose under 
   }
   expect((await user.getCredits()).spent).toBe(0);
 });
+
+test("an admin releases an admin's brake, but not an operator's", async () => {
+  const operator = await studio.workspace();
+  const admin = await api.member(operator, 'admin');
+  const brake = async (paused) => (await admin('POST /v1/operations/setBrake', { paused })).status;
+  expect([await brake(true), await brake(false), await brake(true)]).toEqual([200, 200, 200]);
+
+  await operator.setBrake({ paused: true });
+  expect([await brake(false), await brake(true), await brake(false)]).toEqual([403, 200, 403]);
+  expect((await operator.getBrake()).brakes).toMatchObject([{ by: 'tester', byOperator: true }]);
+  expect((await operator.setBrake({ paused: false })).paused).toBe(false);
+});
+
+test.each(['monthlyCap', 'mostCreditsPerPlan', 'mostStepsPerPlan'])(
+  "an admin sets %s only within an operator's",
+  async (name) => {
+    const operator = await studio.workspace();
+    const admin = await api.member(operator, 'admin');
+    const set = async (value) => (await admin('PATCH /v1/settings', { [name]: value })).status;
+    await operator.changeSettings({ [name]: 50 });
+
+    expect([await set(51), await set(null), await set(20), await set(50), await set(51)]).toEqual([
+      403, 403, 200, 200, 403,
+    ]);
+    expect((await operator.getSettings())[name]).toBe(50);
+    await operator.changeSettings({ [name]: null });
+    expect(await set(900)).toBe(200);
+  },
+);
