@@ -10,7 +10,7 @@ import { loadRehearsalState, withLoading } from '../../store/planning/rehearsal-
 import { newestRevision, projectAt } from '../../store/projects/projects.ts';
 import { spendableIn } from '../../store/purchases/ledger.ts';
 import { finishSteps, moveRun, type Run } from '../../store/runs/runs.ts';
-import { insertRule, releaseFromRule } from '../../store/workspaces/rules.ts';
+import { insertRule, pauseIfGiverLeft, releaseFromRule } from '../../store/workspaces/rules.ts';
 import { settingsOf } from '../../store/workspaces/workspaces.ts';
 import type { Services } from '../services.ts';
 import { requireReapproval } from './reapproval.ts';
@@ -103,7 +103,9 @@ async function approve(services: Services, run: Run, shown: Plan, signal: Approv
 async function giveRule({ db }: Services, run: Run, plan: Plan, signal: Approval & { monthly: number }, by: string) {
   const rule = { ...ruleScopeFor(plan, signal.monthly), confirmed: Boolean(signal.confirm) };
   requireConfirmed(rule, (await settingsOf(db, run.workspace)).confirmFromCredits);
-  await insertRule(db, run.workspace, { ...rule, id: ruleIdFor(run.id, signal.id ?? run.round), by });
+  const id = ruleIdFor(run.id, signal.id ?? run.round);
+  await insertRule(db, run.workspace, { ...rule, id, by });
+  await pauseIfGiverLeft(db, id, run.waitedMs);
 }
 
 /** The plan on the project as it is now, less the skipped steps; or nothing, if it would no longer do the same. */

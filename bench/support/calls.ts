@@ -148,6 +148,7 @@ export function callsOn(used, platforms) {
     deleteSchedule: [aSchedule, (input) => ['schedule', 'delete', input.schedule]],
     addRule: [{ skill: 'music', monthly: 1 }],
     listRules: [{}, () => ['rules']],
+    takeOverRule: [async () => ({ rule: (await user.addRule({ skill: 'music', monthly: 1 })).id })],
     revokeRule: [
       made(
         () => user.addRule({ skill: 'music', monthly: 1 }),

@@ -3,11 +3,14 @@ import { useState } from 'react';
 import { call } from '../../client/http.ts';
 import { ROLES, type Role } from '../../domain/workspaces/access.ts';
 import { useApi } from '../data/queries.ts';
+import { describeTiming } from '../recipes/schedule-fields.tsx';
 import { ActionButton } from '../ui/button.tsx';
 import { FormButton } from '../ui/dialog.tsx';
-import { Field, Select } from '../ui/fields.tsx';
+import { Checkbox, Field, Select } from '../ui/fields.tsx';
 import type { FormValues } from '../ui/form.tsx';
 import { humanize } from '../ui/format.ts';
+import { NoticeList } from '../ui/notice.tsx';
+import { scopeOf } from './rules.tsx';
 import { SecretDialog } from './secret-dialog.tsx';
 import { SettingsList } from './settings-list.tsx';
 
@@ -31,7 +34,25 @@ export const MemberFields = ({ name, role = 'editor' }: { name?: string; role?: 
   </>
 );
 
-const put = (values: FormValues) => call('putMember', memberInput(values));
+/** What a member has approved in advance, which is paused `when` they can no longer approve. */
+function Handover({ member, when }: { member: string; when: string }) {
+  const rules = useApi('listRules', {}).data?.filter(({ by, revokedAt }) => by === member && !revokedAt) ?? [];
+  const schedules = useApi('listSchedules', {}).data ?? [];
+  if (rules.length === 0) return null;
+  const lines = rules.map((rule) => {
+    const schedule = schedules.find((each) => each.rule === rule.id);
+    return schedule ? `The schedule of ${schedule.recipe}: ${describeTiming(schedule)}` : scopeOf(rule);
+  });
+  return (
+    <>
+      <p>{when}, what they approved in advance is paused:</p>
+      <NoticeList tone="warn" lines={lines} />
+      <Checkbox name="takeOver">Take these over, so that they go on in my name</Checkbox>
+    </>
+  );
+}
+
+const put = (values: FormValues) => call('putMember', { ...memberInput(values), takeOver: values.checked('takeOver') });
 
 export function Members() {
   const [link, setLink] = useState<string>();
@@ -76,10 +97,15 @@ export function Members() {
                 action={put}
               >
                 <MemberFields name={name} role={role} />
+                <Handover member={name} when="With a role below approver" />
               </FormButton>
             </>
           ),
-          remove: { what: name, action: () => call('removeMember', { member: name }) },
+          remove: {
+            what: name,
+            fields: <Handover member={name} when="Once they are removed" />,
+            action: (values) => call('removeMember', { member: name, takeOver: values.checked('takeOver') }),
+          },
         })}
       </SettingsList>
       {link && (

@@ -4,6 +4,7 @@ import { count } from '../../domain/words.ts';
 import { SKILL_LABELS } from '../data/labels.ts';
 import { type RowOf, useApi } from '../data/queries.ts';
 import { StandingConfirmation } from '../runs/decision.tsx';
+import { ActionButton } from '../ui/button.tsx';
 import { FormButton } from '../ui/dialog.tsx';
 import { NumberField, Select } from '../ui/fields.tsx';
 import type { FormValues } from '../ui/form.tsx';
@@ -18,7 +19,7 @@ const addRule = (values: FormValues) =>
     confirm: values.checked('confirm'),
   });
 
-const scopeOf = ({ kind, skill, mostCredits }: RowOf<'listRules'>) =>
+export const scopeOf = ({ kind, skill, mostCredits }: RowOf<'listRules'>) =>
   `${skill ? SKILL_LABELS[skill] : kind === 'schedule' ? 'A schedule’s runs' : 'Any plan'}, up to ${count(mostCredits, 'credit')} each`;
 
 export function Rules() {
@@ -52,7 +53,12 @@ export function Rules() {
       {(rule) => ({
         key: rule.id,
         title: scopeOf(rule),
-        detail: `${number(rule.used)} of ${number(rule.monthly)} used this month · given by ${rule.by}`,
+        detail: `${number(rule.used)} of ${number(rule.monthly)} used this month · given by ${rule.by}${rule.pausedAt ? ' · paused' : ''}`,
+        controls: rule.pausedAt && (
+          <ActionButton needs="approver" action={() => call('takeOverRule', { rule: rule.id })}>
+            Take over
+          </ActionButton>
+        ),
         remove: { what: 'this approval', action: () => call('revokeRule', { rule: rule.id }) },
       })}
     </SettingsList>

@@ -2,6 +2,7 @@ import { type LucideIcon, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Role } from '../../domain/workspaces/access.ts';
 import { FormButton } from '../ui/dialog.tsx';
+import type { FormProps } from '../ui/form.tsx';
 import { Section, type SectionProps } from '../ui/page.tsx';
 import { EmptyState, QueryView, type QueryViewProps } from '../ui/states.tsx';
 
@@ -11,7 +12,7 @@ interface Entry {
   detail?: ReactNode;
   controls?: ReactNode;
   /** Adds a button that removes the entry, after a confirmation. */
-  remove?: false | { what: string; action(): unknown };
+  remove?: false | { what: string; action: FormProps['action']; fields?: ReactNode };
 }
 
 interface SettingsListProps<Row> extends Omit<SectionProps, 'children'> {
@@ -48,6 +49,7 @@ export function SettingsList<Row>({ query, icon, emptyTitle, removal, children, 
                       action={remove.action}
                     >
                       <p>{effect}</p>
+                      {remove.fields}
                     </FormButton>
                   )}
                 </li>

@@ -20,6 +20,7 @@ import { type Caller, defineOperation } from '../operation.ts';
 import { viewRun } from '../runs/view.ts';
 import { credits, identifier, noInput, positiveInt, runView } from '../schemas.ts';
 import { startWorkflow } from '../workflows.ts';
+import { takeOver } from '../workspaces/handover.ts';
 import { newRule } from '../workspaces/rules.ts';
 import { readRows, resolvedSlots, rowsCsv, slotValues } from './inputs.ts';
 
@@ -37,11 +38,13 @@ const scheduleView = store.scheduleFacts.extend({
 });
 
 async function toScheduleView(caller: Caller, schedule: store.Schedule) {
-  const { workspace: _workspace, by: _by, createdAt: _createdAt, confirmed: _confirmed, revoked, ...shown } = schedule;
+  const { workspace: _workspace, by: _by, createdAt: _createdAt, confirmed: _confirmed, ...facts } = schedule;
+  const { revoked, approvalPaused, ...shown } = facts;
   const [pins, latest] = await Promise.all([pinsOf(caller.db, schedule), store.latestProblem(caller.db, schedule.id)]);
   const warnings = [
     ...(await outdatedPins(caller, pins)),
     store.rowsWarning(schedule.rowsLeft),
+    approvalPaused && !revoked && `${quoted(shown.approvedBy)} can no longer approve. To take it over, resume it.`,
     revoked && 'Its standing approval is revoked, so each run waits for a person.',
   ];
   const live = schedule.state === 'active' || schedule.state === 'paused';
@@ -175,6 +178,8 @@ async function saveSchedule(
       pins,
       by: actor,
     });
+    // Whoever moves a pin answers for the approval from then on.
+    if (old && (input.repin || recipe.version !== old.version)) await takeOver({ ...caller, db: tx }, [old.rule]);
     if (!table) return;
     await store.replaceRows(tx, id, table);
     await store.restoreRowOrder(tx, id);
@@ -233,13 +238,16 @@ export const getSchedule = defineOperation({
 });
 
 export const pauseSchedule = defineOperation({
-  summary: 'Pause or resume a schedule. What it missed while paused is not made up.',
+  summary: 'Pause or resume a schedule. What it missed is not made up. Resuming takes over an approval that is paused.',
   role: 'approver',
   input: aboutSchedule.extend({ paused: z.boolean() }),
   output: scheduleView,
   async handle({ schedule, paused }, caller) {
-    const { id } = await own(caller, schedule);
-    return writeAndSync(caller, id, (tx) => store.setScheduleState(tx, id, paused ? 'paused' : 'active'));
+    const { id, rule, approvalPaused } = await own(caller, schedule);
+    return writeAndSync(caller, id, async (tx) => {
+      if (approvalPaused && !paused) await takeOver({ ...caller, db: tx }, [rule]);
+      await store.setScheduleState(tx, id, paused ? 'paused' : 'active');
+    });
   },
 });
 

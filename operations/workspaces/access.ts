@@ -7,6 +7,7 @@ import * as store from '../../store/workspaces/access.ts';
 import { type Caller, defineOperation } from '../operation.ts';
 import { noInput, projectName } from '../schemas.ts';
 import { audit, audited } from './audited.ts';
+import { handOver, handoverView, NOTHING_GIVEN, pauseInTemporal } from './handover.ts';
 
 const { role } = store.memberView.shape;
 const memberName = z.string().min(1, 'A member needs a name').pipe(projectName);
@@ -45,36 +46,53 @@ export const listMembers = defineOperation({
   handle: (_, { db, workspace }) => store.listMembers(db, workspace),
 });
 
+const aboutMember = z.strictObject({
+  member: memberName,
+  /** If they can no longer approve, their standing approvals and schedules become yours in place of being paused. */
+  takeOver: z.boolean().default(false),
+});
+const changedMember = store.memberView.extend(handoverView.shape);
+
 export const putMember = defineOperation({
-  summary: "Add a member, or change one's role. Their keys follow at once.",
+  summary:
+    "Add a member, or change one's role. Their keys follow at once. Below approver, what they approved in advance is paused.",
   role: 'admin',
   route: 'PUT /members/{member}',
-  input: z.strictObject({ member: memberName, role }),
-  output: store.memberView,
-  handle: ({ member, role }, caller) =>
-    caller.db.transaction(async (tx) => {
-      requireRank(caller, role, (await store.findMember(tx, caller.workspace, member))?.role);
+  input: aboutMember.extend({ role }),
+  output: changedMember,
+  async handle({ member, role, takeOver }, caller) {
+    const changed = await caller.db.transaction(async (tx) => {
+      const before = await store.findMember(tx, caller.workspace, member);
+      requireRank(caller, role, before?.role);
       const saved = await store.putMember(tx, caller.workspace, member, role);
       await audit(tx, caller, 'member_set', { member, role });
-      return saved;
-    }),
+      const demoted = before && isAtLeast(before.role, 'approver') && !isAtLeast(role, 'approver');
+      return { ...saved, ...(demoted ? await handOver({ ...caller, db: tx }, member, takeOver) : NOTHING_GIVEN) };
+    });
+    await pauseInTemporal(caller, changed);
+    return changed;
+  },
 });
 
 export const removeMember = defineOperation({
-  summary: 'Remove a member, with their keys and sessions. The record keeps their name.',
+  summary:
+    'Remove a member, with their keys and sessions, and pause what they approved in advance. The record keeps their name.',
   role: 'admin',
   route: 'DELETE /members/{member}',
-  input: z.strictObject({ member: memberName }),
-  output: store.memberView,
-  handle: ({ member }, caller) =>
-    caller.db.transaction(async (tx) => {
+  input: aboutMember,
+  output: changedMember,
+  async handle({ member, takeOver }, caller) {
+    const removed = await caller.db.transaction(async (tx) => {
       const found = await store.findMember(tx, caller.workspace, member);
       if (!found) throw new Refusal('not_found', `There is no member ${quoted(member)}.`);
       requireRank(caller, found.role);
       await store.removeMember(tx, caller.workspace, member);
       await audit(tx, caller, 'member_removed', { member, role: found.role });
-      return found;
-    }),
+      return { ...found, ...(await handOver({ ...caller, db: tx }, member, takeOver)) };
+    });
+    await pauseInTemporal(caller, removed);
+    return removed;
+  },
 });
 
 export const createKey = defineOperation({

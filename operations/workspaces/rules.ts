@@ -10,6 +10,7 @@ import { settingsOf } from '../../store/workspaces/workspaces.ts';
 import { type Caller, defineOperation } from '../operation.ts';
 import { decide } from '../runs/decisions.ts';
 import { credits, identifier, noInput } from '../schemas.ts';
+import { takeOver } from './handover.ts';
 
 export async function newRule(
   { db, workspace, actor }: Caller,
@@ -89,6 +90,20 @@ export const revokeRule = defineOperation({
   output: store.ruleView,
   async handle({ rule }, caller) {
     await store.revokeRule(caller.db, caller.workspace, rule, caller.actor);
+    return viewRule(caller, rule);
+  },
+});
+
+export const takeOverRule = defineOperation({
+  summary: 'Make a standing approval yours, on the same terms. If it was paused, it is in force again.',
+  role: 'approver',
+  route: 'POST /rules/{rule}/take-over',
+  input: z.strictObject({ rule: identifier }),
+  output: store.ruleView,
+  async handle({ rule }, caller) {
+    if ((await viewRule(caller, rule)).revokedAt)
+      throw new Refusal('refused', 'That approval was revoked. Give a new one.');
+    await caller.db.transaction((tx) => takeOver({ ...caller, db: tx }, [rule]));
     return viewRule(caller, rule);
   },
 });

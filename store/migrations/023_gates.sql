@@ -26,6 +26,15 @@ end $$;
 create trigger unmade_occurrences_return_rows after update of status on runs for each row
   when (old.status <> new.status and new.status in ('not_runnable', 'failed', 'expired')) execute function return_row();
 
+-- A rule is paused when whoever gave it can no longer approve, until someone takes it over.
+alter table rules add paused_at timestamptz;
+update rules u set paused_at = now()
+where revoked_at is null
+  and exists (select from workspace_events where workspace_id = u.workspace_id and at > u.given_at
+    and type in ('member_removed', 'member_set') and data->>'member' = u.given_by)
+  and not exists (select from members where (workspace_id, name) = (u.workspace_id, u.given_by)
+    and role in ('approver', 'admin', 'operator'));
+
 drop view schedule_states;
 create view schedule_states as
 select s.id, s.workspace_id as workspace, s.rule_id as rule, s.recipe, s.version, s.timing, s.slots, s.pins,
@@ -33,6 +42,7 @@ select s.id, s.workspace_id as workspace, s.rule_id as rule, s.recipe, s.version
     then 'finished' else s.state end as state,
   s.created_by as by, s.created_at as "createdAt",
   u.most_credits as budget, u.monthly, u.confirmed, u.revoked_at is not null as revoked,
+  u.given_by as "approvedBy", u.paused_at is not null as "approvalPaused",
   used_this_month(u.month, u.month_used) as "spentThisMonth", s.runs,
   case when s.uses_rows then (select count(*) from unused_rows where schedule_id = s.id) end as "rowsLeft"
 from schedules s

@@ -20,6 +20,7 @@ export const scheduleFacts = z.object({
   recipe: z.string(),
   version: z.int(),
   rule: z.string(),
+  approvedBy: z.string(),
   slots: slotsView,
   /** `finished`: it has made its count, or is past its end. */
   state: z.enum(['active', 'paused', 'finished', 'deleted']),
@@ -38,6 +39,7 @@ export interface Schedule extends z.infer<typeof scheduleFacts> {
   createdAt: Date;
   confirmed: boolean;
   revoked: boolean;
+  approvalPaused: boolean;
   /** Read them with `pinsOf`. */
   pins: Pins | null;
 }
@@ -61,6 +63,8 @@ export const claimScheduleToCheck = (tx: Db): Promise<Schedule | undefined> => t
     returning id
   )
   select * from schedule_states where id in (table claimed)`;
+
+export const lockSchedule = (tx: Db, id: string) => tx.run`select from schedules where id = ${id} for no key update`;
 
 export const listSchedules = (db: Db, workspace: string): Promise<Schedule[]> =>
   db.rows`select * from schedule_states where workspace = ${workspace} and state <> 'deleted' order by "createdAt" desc`;
@@ -148,7 +152,7 @@ type Claim = { run: { id: string; request: string }; fresh: boolean } | { refuse
 /** Turns one firing into one run, with the next unused row. The same occurrence again finds that run. */
 export function claimOccurrence(db: Db, id: string, at: Date, key?: string): Promise<Claim> {
   return db.transaction(async (tx) => {
-    await tx.run`select from schedules where id = ${id} for no key update`;
+    await lockSchedule(tx, id);
     const schedule = (await findSchedule(tx, id)) as Schedule;
     const { workspace, timing, by } = schedule;
     const occurrence = key ?? occurrenceKey(timing, at);

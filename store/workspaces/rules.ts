@@ -16,6 +16,8 @@ export const ruleView = z.object({
   by: z.string(),
   givenAt: z.date(),
   revokedAt: z.date().nullable(),
+  /** Set once whoever gave it can no longer approve. It covers nothing until someone takes it over. */
+  pausedAt: z.date().nullable(),
 });
 
 export const insertRule = (db: Db, workspace: string, rule: Rule & { by: string }) => db.run`
@@ -25,7 +27,7 @@ export const insertRule = (db: Db, workspace: string, rule: Rule & { by: string 
 /** Oldest first. */
 export const rulesOf = (db: Db, workspace: string): Rows<typeof ruleView> => db.rows`
   select id, kind, skill, most_credits as "mostCredits", monthly, confirmed, given_by as by, given_at as "givenAt",
-    revoked_at as "revokedAt", used_this_month(month, month_used) as used
+    revoked_at as "revokedAt", paused_at as "pausedAt", used_this_month(month, month_used) as used
   from rules where workspace_id = ${workspace} order by given_at`;
 
 export const revokeRule = (db: Db, workspace: string, id: string, by: string) => db.run`
@@ -36,7 +38,10 @@ export const revokeRule = (db: Db, workspace: string, id: string, by: string) =>
  * still spend. The ledger checks again at each hold. Call it in the transaction that starts the run.
  */
 export async function placeUnderRule(tx: Db, run: string, rule: string, credits: number): Promise<boolean> {
-  if (!(await tx.first`select from rules where id = ${rule} and revoked_at is null for no key update`)) return false;
+  if (
+    !(await tx.first`select from rules where id = ${rule} and revoked_at is null and paused_at is null for no key update`)
+  )
+    return false;
   const placed = await tx.run`
     update runs set rule_id = ${rule} where id = ${run} and ${credits} <= (
       select monthly - used_this_month(month, month_used) - (
@@ -48,7 +53,23 @@ export async function placeUnderRule(tx: Db, run: string, rule: string, credits:
 /** New terms keep what the rule has used this month, so changing a budget never resets it. */
 export const amendRule = (db: Db, rule: Rule & { by: string }) => db.run`
   update rules set most_credits = ${rule.mostCredits}, monthly = ${rule.monthly}, confirmed = ${rule.confirmed},
-    given_by = ${rule.by}, given_at = now(), revoked_at = null, revoked_by = null
+    given_by = ${rule.by}, given_at = now(), revoked_at = null, revoked_by = null, paused_at = null
   where id = ${rule.id}`;
+
+export const pauseRules = (db: Db, ids: string[]) =>
+  db.run`update rules set paused_at = now() where id = any(${ids}) and paused_at is null`;
+
+/** An approval may wait for a worker, and whoever sent it may have been removed or demoted in the last `waitedMs`. */
+export const pauseIfGiverLeft = (db: Db, id: string, waitedMs: number) => db.run`
+  update rules u set paused_at = now() where id = ${id} and (
+    select type = 'member_removed' or data->>'role' in ('viewer', 'editor') from workspace_events
+    where workspace_id = u.workspace_id and at > now() - ${waitedMs}::float8 * interval '1 ms'
+      and type in ('member_removed', 'member_set') and data->>'member' = u.given_by
+    order by id desc limit 1)`;
+
+/** Their terms stay, as does the time that they were given, which dates an older schedule's pins. */
+export const takeOverRules = (db: Db, ids: string[], by: string) => db.run`
+  with taken as (update rules set given_by = ${by}, paused_at = null where id = any(${ids}) returning id)
+  update schedules set created_by = ${by} where rule_id in (table taken)`;
 
 export const releaseFromRule = (db: Db, run: string) => db.run`update runs set rule_id = null where id = ${run}`;

@@ -122,6 +122,13 @@ test('--id gives the same run for the same files, and fails for others', async (
   ]);
 });
 
+test('removing a member lists the standing approvals that it pauses', async () => {
+  await home.cli(['member', 'set', 'ana', '--role', 'approver']);
+  const { id } = await home.json(['rules', 'add', '--skill', 'music', '--monthly', '5'], { USER: 'ana' });
+  expect((await home.cli(['member', 'remove', 'ana'])).stdout).toMatch(new RegExp(`${id} .* ana +paused`));
+  expect(await home.json(['rules', 'take-over', id], { USER: 'bo' })).toMatchObject({ by: 'bo', pausedAt: null });
+});
+
 test('denying a run succeeds, and waiting for one that was denied does not', async () => {
   const { id } = await home.json(['plan', 'make an image of a harbour']);
   expect([(await home.cli(['deny', id])).exitCode, (await home.cli(['wait', id])).exitCode]).toEqual([0, 1]);

@@ -300,6 +300,23 @@ test('an admin connects an account, trusts a pack, and lets a member in, out and
   await expect.poll(() => page.getByText('auditor').count()).toBe(0);
 });
 
+test('removing a member shows what they approved in advance, which is paused until it is taken over', async () => {
+  const user = await studio.workspace();
+  const ana = await api.member(user, 'approver', 'ana');
+  await ana('POST /v1/rules', { upTo: 7, monthly: 50 });
+  const page = await signedIn(user);
+  await visit(page, '/settings/members');
+  await page.button('Remove ana').click();
+  await page.shows('Any plan, up to 7 credits each');
+  await page.getByRole('dialog').locator('[type=submit]').click();
+  await expect.poll(() => user.listRules()).toMatchObject([{ pausedAt: expect.any(Date) }]);
+
+  await visit(page, '/settings/rules');
+  await page.button('Take over').click();
+  await page.shows('given by tester');
+  expect(await user.listRules()).toMatchObject([{ pausedAt: null }]);
+});
+
 test('limits, an approval in advance, the brand, a document and the brake are set, and a request takes a file', async () => {
   const user = await withClips();
   const page = await signedIn(user);

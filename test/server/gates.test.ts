@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { openApi } from '../support/api.ts';
 import { image } from '../support/steps.ts';
 import { openStudio } from '../support/studio.ts';
@@ -64,3 +64,61 @@ test.each(['monthlyCap', 'mostCreditsPerPlan', 'mostStepsPerPlan'])(
     expect(await set(900)).toBe(200);
   },
 );
+
+/** A workspace where the approver ana has given a standing approval and made a schedule. */
+async function withApprovalsByAna() {
+  const user = await studio.workspace();
+  const [ana, bo] = [await api.member(user, 'approver', 'ana'), await api.member(user, 'admin', 'bo')];
+  await user.addRecipe({ yaml: JSON.stringify({ name: 'fox', steps: [image('a fox')] }) });
+  const terms = { recipe: 'fox', cron: '@yearly', budget: 10, monthly: 50 };
+  const { id: rule } = (await ana('POST /v1/rules', { upTo: 10, monthly: 50 })).body;
+  const { id: schedule } = (await ana('POST /v1/schedules', terms)).body;
+  onTestFinished(() => user.deleteSchedule({ schedule }));
+  await bo('POST /v1/rules', { skill: 'music', monthly: 50 });
+  const statusOf = async (run) => (await user.rest(await run)).status;
+  const unattended = () =>
+    Promise.all([user.startRun({ recipe: 'fox' }), user.triggerSchedule({ schedule })].map(statusOf));
+  return { user, bo, rule, schedule, unattended };
+}
+
+test.each([
+  ['removed', 'DELETE /v1/members/ana', undefined],
+  ['made an editor', 'PUT /v1/members/ana', { role: 'editor' }],
+])(
+  'what a member approved in advance is shown and paused once they are %s, until it is taken over',
+  async (_, route, body) => {
+    const { user, bo, rule, schedule, unattended } = await withApprovalsByAna();
+    expect((await bo('PUT /v1/members/ana', { role: 'admin' })).body).toMatchObject({ rules: [], schedules: [] });
+    expect((await bo(route, body)).body).toMatchObject({
+      name: 'ana',
+      rules: [{ id: rule, pausedAt: expect.any(String) }],
+      schedules: [{ id: schedule, state: 'paused' }],
+    });
+    expect(await unattended()).toEqual(['awaiting_approval', 'awaiting_approval']);
+    expect((await studio.temporal.schedule.getHandle(schedule).describe()).state.paused).toBe(true);
+
+    expect((await bo(`POST /v1/rules/${rule}/take-over`)).body).toMatchObject({ by: 'bo', pausedAt: null });
+    await bo('POST /v1/operations/pauseSchedule', { schedule, paused: false });
+    expect(await user.getSchedule({ schedule })).toMatchObject({ state: 'active', approvedBy: 'bo', warnings: [] });
+    expect(await unattended()).toEqual(['completed', 'completed']);
+  },
+);
+
+test('a standing approval that is judged only after its giver was removed begins paused', async () => {
+  const user = await studio.workspace();
+  await user.putMember({ member: 'ana', role: 'approver' });
+  const run = await user.plan([image('a fox')]);
+  await user.removeMember({ member: 'ana' });
+  await user.approve(run, { by: 'ana', always: { monthly: 50 } });
+  expect(await user.listRules()).toMatchObject([{ by: 'ana', pausedAt: expect.any(Date) }]);
+});
+
+test('whoever removes a member can take over what they approved, and nothing pauses', async () => {
+  const { bo, rule, schedule, unattended } = await withApprovalsByAna();
+  expect((await bo('DELETE /v1/members/bo?takeOver=true')).status).toBe(400);
+  expect((await bo('DELETE /v1/members/ana?takeOver=true')).body).toMatchObject({
+    rules: [{ id: rule, by: 'bo', pausedAt: null }],
+    schedules: [{ id: schedule, state: 'active', approvedBy: 'bo' }],
+  });
+  expect(await unattended()).toEqual(['completed', 'completed']);
+});

@@ -1,11 +1,28 @@
 import { type Command, Option } from 'commander';
 import { ROLES } from '../../../domain/workspaces/access.ts';
 import { STARTING_CREDITS } from '../../../store/workspaces/workspaces.ts';
+import type { ResultOf } from '../../sdk.ts';
 import { globalOptions, subcommand } from '../options.ts';
 import { formatTime, say, table } from '../output.ts';
 import { printOperation, withGreenlight } from '../session.ts';
+import { ruleTable } from './rules.ts';
 
 const roleOption = () => new Option('--role <role>', 'what it may do').choices(ROLES).makeOptionMandatory();
+
+const takeOverOption = () =>
+  new Option('--take-over', 'make their standing approvals and schedules yours, in place of pausing them');
+
+function handoverLines({ rules, schedules }: ResultOf<'removeMember'>, takenOver?: boolean): string[] {
+  if (rules.length + schedules.length === 0) return [];
+  const rows = schedules.map(({ id, recipe, state, approvedBy }) => [id, recipe, state, approvedBy]);
+  return [
+    takenOver
+      ? 'What they approved in advance is now yours.'
+      : 'What they approved in advance is paused. To take it over: greenlight rules take-over RULE, or schedule resume SCHEDULE',
+    ...(rules.length ? ruleTable(rules) : []),
+    ...(rows.length ? table(['SCHEDULE', 'RECIPE', 'STATE', 'APPROVED BY'], rows, '') : []),
+  ];
+}
 
 /** With no server in between, making the first key for a workspace also creates the workspace. */
 async function makeWorkspaceIfNew(): Promise<void> {
@@ -53,12 +70,21 @@ export function addAccessCommands(program: Command): void {
   );
   subcommand(members, 'set <name>', 'add a member, or change their role')
     .addOption(roleOption())
-    .action((member, { role }) =>
-      printOperation('putMember', { member, role }, ({ name }) => [`${name} has the role ${role}.`]),
+    .addOption(takeOverOption())
+    .action((member, { role, takeOver }) =>
+      printOperation('putMember', { member, role, takeOver }, (changed) => [
+        `${changed.name} has the role ${role}.`,
+        ...handoverLines(changed, takeOver),
+      ]),
     );
-  subcommand(members, 'remove <name>', 'remove a member, with their keys and sessions').action((member) =>
-    printOperation('removeMember', { member }, ({ name }) => [`Removed ${name}.`]),
-  );
+  subcommand(members, 'remove <name>', 'remove a member, with their keys and sessions')
+    .addOption(takeOverOption())
+    .action((member, { takeOver }) =>
+      printOperation('removeMember', { member, takeOver }, (removed) => [
+        `Removed ${removed.name}.`,
+        ...handoverLines(removed, takeOver),
+      ]),
+    );
   subcommand(members, 'link [name]', 'make a one-time link that signs them, or you, in to the console').action(
     (member) => printOperation('createSignInLink', { member }, ({ url }) => [url]),
   );

@@ -4,10 +4,10 @@ import { parseNumber, subcommand } from '../options.ts';
 import { formatTime, table } from '../output.ts';
 import { printOperation } from '../session.ts';
 
-function ruleTable(rules: ResultOf<'listRules'>): string[] {
-  const rows = rules.map(({ id, kind, skill, mostCredits, used, monthly, by, revokedAt }) => [
+export function ruleTable(rules: ResultOf<'listRules'>): string[] {
+  const rows = rules.map(({ id, kind, skill, mostCredits, used, monthly, by, revokedAt, pausedAt }) => [
     ...[id, skill ?? (kind === 'schedule' ? 'a schedule' : 'anything'), mostCredits, `${used} of ${monthly}`, by],
-    revokedAt ? `revoked ${formatTime(revokedAt)}` : '',
+    revokedAt ? `revoked ${formatTime(revokedAt)}` : pausedAt && `paused ${formatTime(pausedAt)}`,
   ]);
   return table(
     ['RULE', 'COVERS', 'UP TO', 'THIS MONTH', 'GIVEN BY', ''],
@@ -27,6 +27,10 @@ export function addRuleCommands(program: Command): void {
     .requiredOption('--monthly <credits>', 'the most that it may let through in a month', parseNumber)
     .option('--confirm', 'confirm a rule that reaches a confirmation line')
     .action((terms) => printOperation('addRule', terms, (rule) => ruleTable([rule])));
+
+  subcommand(rules, 'take-over <rule>', 'make a standing approval yours, which ends its pause').action((rule) =>
+    printOperation('takeOverRule', { rule }, (taken) => ruleTable([taken])),
+  );
 
   subcommand(rules, 'revoke <rule>', 'end a standing approval').action((rule) =>
     printOperation('revokeRule', { rule }, (revoked) => ruleTable([revoked])),
