@@ -1,4 +1,5 @@
 import pg from 'pg';
+import { Refusal } from '../domain/errors.ts';
 
 type Values = unknown[];
 
@@ -47,10 +48,16 @@ export const violates = (error: unknown, constraint: string): boolean =>
 // Connection failures, deadlocks, exhausted resources, shutdowns and timed-out transactions.
 const TRANSIENT_CODES = /^(08|40|53|57P|25P03)/;
 
-/** Throws an `Outage` for an error that may pass, and any other error as it is. */
+const FOREIGN_KEY_VIOLATION = '23503';
+
+/** Throws an `Outage` for an error that may pass, a `Refusal` for a race with an erasure, and any other as it is. */
 function classify(error: unknown): never {
   // A value that cannot be sent is a bug, which waiting would never cure.
   if (error instanceof TypeError || error instanceof RangeError) throw error;
+  if (error instanceof pg.DatabaseError && error.code === FOREIGN_KEY_VIOLATION) {
+    const refusal = new Refusal('conflict', 'Something that this needs was deleted while it ran, so it was not done.');
+    throw Object.assign(refusal, { cause: error });
+  }
   if (error instanceof pg.DatabaseError && !TRANSIENT_CODES.test(error.code ?? '')) throw error;
   const { message, code } = error as NodeJS.ErrnoException;
   throw new Outage(`Postgres is not reachable: ${message || code}`, { cause: error });

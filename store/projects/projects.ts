@@ -117,18 +117,23 @@ function noProjectCalled(name: string): never {
   throw new Refusal('not_found', `There is no project called ${quoted(name)}.`);
 }
 
+function projectDeleted(): never {
+  throw new Refusal('not_found', 'The project has just been deleted.');
+}
+
 /** At its newest revision, unless one is given. */
 export async function projectAt(db: Db, id: string, revision?: number): Promise<Project> {
   const project = await db.first<Project>`
     select p.id, p.name, r.number as revision, r.hash, r.timeline
     from projects p join revisions r on (r.project_id, r.number) = (p.id, coalesce(${revision}, p.revision))
     where p.id = ${id}`;
+  if (!project && revision === undefined) projectDeleted();
   if (!project) throw new Refusal('not_found', `The project has no revision ${revision}.`);
   return project;
 }
 
 export const newestRevision = async (db: Db, id: string): Promise<number> =>
-  (await db.one<{ revision: number }>`select revision from projects where id = ${id}`).revision;
+  (await db.first<{ revision: number }>`select revision from projects where id = ${id}`)?.revision ?? projectDeleted();
 
 /** Lands whole, and only on top of `base`. */
 export async function saveRevision(

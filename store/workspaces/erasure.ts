@@ -101,6 +101,8 @@ export const eraseWorkspace = (db: Db, workspace: string, by: string) =>
     await beginErasing(tx);
     await tx.run`select from workspaces where id = ${workspace} for update`;
     const runs = await erasableRuns(tx, workspace);
+    // Holds off saves, which lock their project before any asset.
+    await tx.run`select from projects where workspace_id = ${workspace} for update`;
     const assets = await tx.rows<{ id: string }>`select id from assets where workspace_id = ${workspace}`;
     const erased = { runs: await eraseRuns(tx, workspace, runs, by), assets: await eraseAssets(tx, idsOf(assets)) };
     await tx.run`update runs set rule_id = null where workspace_id = ${workspace}`;

@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { eraseProject, eraseWorkspace } from '../../store/workspaces/erasure.ts';
 import { openApi } from '../support/api.ts';
-import { image } from '../support/steps.ts';
+import { image, place } from '../support/steps.ts';
 import { openStudio } from '../support/studio.ts';
 
 const MARKER = { tool: 'timeline.marker', input: { at: 0, label: 'Here' } };
@@ -122,3 +123,35 @@ test('whoever removes a member can take over what they approved, and nothing pau
   });
   expect(await unattended()).toEqual(['completed', 'completed']);
 });
+
+test.each(['project', 'workspace'])(
+  'a call that races the erasure of its %s is refused, and leaves nothing',
+  async (what) => {
+    const user = await studio.workspace();
+    const operator = await api.member(await studio.workspace(), 'operator');
+    const { id: run } = await user.finish([image('a fox'), place(1)], { project: 'den' });
+    const { id: project } = await studio.db.one`select id from projects where workspace_id = ${user.workspace}`;
+    const send = (route, body) => operator(route, body, { 'greenlight-workspace': user.workspace });
+    const waiting = () =>
+      studio.db.rows`select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'`;
+
+    let replies;
+    await studio.db.transaction(async (tx) => {
+      await (what === 'project'
+        ? eraseProject(tx, user.workspace, project, 'ana')
+        : eraseWorkspace(tx, user.workspace, 'ana'));
+      replies = [
+        send(`POST /v1/runs/${run}/regenerate`, { step: 1 }),
+        send(`POST /v1/runs/${run}/undo`),
+        send('POST /v1/projects/den/restore', { revision: 0 }),
+      ];
+      await expect.poll(async () => (await waiting()).length).toBeGreaterThanOrEqual(replies.length);
+    });
+
+    const deleted = (status) => ({ status, body: { detail: expect.stringContaining('deleted') } });
+    expect(await Promise.all(replies)).toMatchObject([409, 404, 404].map(deleted));
+    expect(await studio.db.rows`select from runs where workspace_id = ${user.workspace} and erased_at is null`).toEqual(
+      [],
+    );
+  },
+);
