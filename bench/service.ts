@@ -6,7 +6,7 @@ import { median } from 'd3-array';
 import pg from 'pg';
 import { findPrograms } from '../stack/index.ts';
 import { openMediaKit } from '../test/support/media.ts';
-import { forgetUserSettings, openHome } from '../test/support/stack.ts';
+import { forgetUserSettings, openHome, stopSupervising } from '../test/support/stack.ts';
 
 const ROUNDS = 21;
 const PAGE = 50;
@@ -51,6 +51,7 @@ async function openSide(runs) {
   const { key } = await home.json(['key', 'create', '--role', 'editor']);
   const { id } = await home.json(['run', 'generate an image of a fox', '--yes']);
   // With no worker, nothing ends the copies, which have no workflows.
+  await stopSupervising(home.folder);
   process.kill(home.state().worker.pid, 'SIGKILL');
   const db = new pg.Client(home.state().postgres.url);
   await db.connect();

@@ -66,7 +66,15 @@ const sdk = () =>
 
 /** One file each, so that a rebuild cannot take anything from under a running worker or API. */
 const worker = () =>
-  bundle({ entryPoints: { worker: 'worker/main.ts', api: 'server/http/main.ts' }, packages: 'external' });
+  bundle({
+    entryPoints: {
+      worker: 'worker/main.ts',
+      api: 'server/http/main.ts',
+      supervisor: 'stack/supervisor.ts',
+      revive: 'stack/revive.ts',
+    },
+    packages: 'external',
+  });
 
 /** The workflows as a module, for teams that bundle them with their own. */
 const workflowLibrary = () =>
@@ -117,7 +125,8 @@ async function workflows() {
 /** Changes when a running worker, the API or the schema is out of date, and not for a change to the CLI alone. */
 async function buildId(files) {
   const hash = createHash('sha256').update(await readFile('package.json'));
-  for (const name of ['worker.js', 'api.js', 'workflows.js', 'payload-converter.cjs']) hash.update(files.get(name));
+  for (const name of ['worker.js', 'api.js', 'supervisor.js', 'workflows.js', 'payload-converter.cjs'])
+    hash.update(files.get(name));
   for (const name of (await readdir('store/migrations')).sort()) hash.update(name);
   return hash.digest('hex').slice(0, 16);
 }

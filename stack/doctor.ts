@@ -8,6 +8,7 @@ import { messageOf } from '../domain/errors.ts';
 import { scrub } from '../domain/secrets.ts';
 import { checkBucket } from '../store/media/bucket.ts';
 import { findProgram, type ProgramSpec } from './install.ts';
+import { runningSettings, withKeptSettings } from './kept-settings.ts';
 import { isAlive } from './liveness.ts';
 import { homeOf, logOf } from './paths.ts';
 import { postgresSpec, postgresVersionAt } from './postgres.ts';
@@ -46,10 +47,11 @@ async function checkTemporal({ namespace, ...options }: Settings['temporal']): P
 
 /** Checks all that the stack needs. It installs nothing, starts nothing and calls no paid service. */
 export function runChecks(raw: RawEnv): Promise<CheckResult[]> {
-  const { env, problems } = checkEnv(raw);
+  const { env: shell, problems } = checkEnv(raw);
   problems.push(...unknownVariables(raw).map((name) => `${name} is not a setting. Is it misspelt?`));
-  const home = homeOf(env);
+  const home = homeOf(shell);
   const state = readState(home);
+  const { env } = checkEnv(withKeptSettings(raw, runningSettings(state), { keepWorker: true }));
   const parts = embeddedParts(env);
 
   const program = (spec: ProgramSpec) => async () => {
@@ -60,7 +62,9 @@ export function runChecks(raw: RawEnv): Promise<CheckResult[]> {
   const service = (part: Part, check: () => Promise<string>) => async () => {
     if (!parts.includes(part) || isAlive(state[part])) return check();
     if (!state.ready) return 'Not running. The next command starts it.';
-    throw new Error(`It died; see ${logOf(home, part)}. The next command restarts it.`);
+    throw new Error(
+      `It died; see ${logOf(home, part)}. ${isAlive(state.supervisor) ? 'The supervisor' : 'The next command'} restarts it.`,
+    );
   };
 
   const checks: Record<string, false | (() => Promise<string>)> = {

@@ -1,18 +1,17 @@
 import { parseEnv, type RawEnv } from '../config/env.ts';
 import type { Programs, Settings } from '../config/settings.ts';
 import { homeOf } from './paths.ts';
-import { isUpToDate, type StackOptions } from './restart-rules.ts';
+import { isUpToDate, requestFor, type StackOptions } from './restart-rules.ts';
 import { resolveSettings } from './settings.ts';
 import { readState } from './state.ts';
 
 /** Starts whatever is missing or out of date, and resolves to where the services are. */
 export async function ensureStack(raw: RawEnv = process.env, options: StackOptions = {}): Promise<Settings> {
-  const env = parseEnv(raw);
-  const request = { ...options, env, raw };
-  const state = readState(homeOf(env));
-  const settings = await resolveSettings(env, state);
+  const state = readState(homeOf(parseEnv(raw)));
+  const request = requestFor(raw, options, state);
+  const settings = await resolveSettings(request.ownEnv, state);
   // The code that starts things is slow to load, and most commands find everything running.
-  return isUpToDate(request, state) ? settings : (await import('./lifecycle.ts')).startStack(request);
+  return isUpToDate(request, state) ? settings : (await import('./lifecycle.ts')).startStack(raw, options);
 }
 
 /** Finds ffmpeg, flite and fonts, installing what is missing. */

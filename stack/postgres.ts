@@ -2,7 +2,20 @@ import { spawn } from 'node:child_process';
 import { createHash, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { chown, mkdir, open, readdir, readFile, realpath, rename, rm, writeFile } from 'node:fs/promises';
+import {
+  chmod,
+  chown,
+  lchown,
+  mkdir,
+  open,
+  readdir,
+  readFile,
+  realpath,
+  rename,
+  rm,
+  stat,
+  writeFile,
+} from 'node:fs/promises';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { execa } from 'execa';
@@ -14,7 +27,7 @@ import { isAlive, startTimeOf } from './liveness.ts';
 import { isRoot, LOOPBACK, logOf } from './paths.ts';
 import { choosePort, eventually, launch, signal, waitUntilReady } from './processes.ts';
 import { siblingProgram } from './programs.ts';
-import { type PostgresServer, readState, updateState } from './state.ts';
+import { type PostgresServer, readState, recordLaunch } from './state.ts';
 
 const OLDEST_MAJOR = 14;
 const USER = 'greenlight';
@@ -104,6 +117,14 @@ async function initialise(program: string, folder: string, { path, descriptor, o
   await rename(join(folder, 'new'), join(folder, 'data'));
 }
 
+/** Postgres opens only data that is its own and private, and a copy belongs to whoever made it. */
+async function takeOwnership(data: string, { uid, gid = -1 }: FolderAccess['options']): Promise<void> {
+  await chmod(data, 0o700);
+  if (uid === undefined || (await stat(data)).uid === uid) return;
+  // The folder itself goes last, so that an interrupted start does all of it again.
+  for (const name of [...(await readdir(data, { recursive: true })), '.']) await lchown(join(data, name), uid, gid);
+}
+
 /** Every process of a cluster has the cluster's name in its title. */
 async function processesOf(cluster: string): Promise<number[]> {
   if (process.platform !== 'linux') {
@@ -134,6 +155,7 @@ async function start(home: string, env: Env, previous?: PostgresServer): Promise
   const folder = folderIn(home);
   return withFolderAccess(folder, async (access) => {
     if (!existsSync(join(folder, 'data'))) await initialise(program, folder, access);
+    await takeOwnership(join(folder, 'data'), access.options);
     const password = await readFile(join(folder, 'password'), 'utf8');
     const digest = createHash('sha256').update(password + (await realpath(folder)));
     const cluster = `greenlight-${digest.digest('hex').slice(0, 16)}`;
@@ -156,7 +178,7 @@ async function start(home: string, env: Env, previous?: PostgresServer): Promise
       fd3: access.descriptor,
     });
     const postgres = { ...running, program, port, url: `postgres://${USER}:${password}@${LOOPBACK}:${port}/postgres` };
-    updateState(home, { postgres });
+    recordLaunch(home, running, { postgres });
     return postgres;
   });
 }

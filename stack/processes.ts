@@ -22,13 +22,14 @@ export async function launch(
   mkdirSync(dirname(log), { recursive: true });
   if ((statSync(log, { throwIfNoEntry: false })?.size ?? 0) > MAX_LOG_BYTES) renameSync(log, `${log}.old`);
   const output = openSync(log, 'a', 0o600);
+  const logOffset = statSync(log).size;
   const stdio: SpawnOptions['stdio'] = ['ignore', output, output, fd3 ?? 'ignore'];
   const child = spawn(program, args, { cwd: '/', ...options, detached: true, stdio });
   closeSync(output);
   await once(child, 'spawn');
   child.unref();
   const pid = child.pid as number;
-  return { child, running: { pid, born: startTimeOf(pid) ?? 'never' } };
+  return { child, running: { pid, born: startTimeOf(pid) ?? 'never', logOffset } };
 }
 
 /** Resolves to whether the condition came true in time. */
@@ -50,10 +51,10 @@ export async function waitUntilReady(
 ): Promise<void> {
   const inTime = await eventually(async () => !isAlive(running) || (await isReady()), START_TIMEOUT_MS);
   if (inTime && isAlive(running)) return;
-  const lines = readFileSync(log, 'utf8').trim().split('\n').slice(-30);
-  const cause = lines.findLast((line) => /error|fatal|panic/i.test(line)) ?? lines.at(-1);
+  const lines = readFileSync(log).subarray(running.logOffset).toString().trim().split('\n').slice(-30);
+  const cause = lines.findLast((line) => /error|fatal|panic/i.test(line)) ?? (lines.at(-1) || 'it logged nothing');
   const how = inTime ? 'stopped while starting' : `did not answer within ${START_TIMEOUT_MS / 1000} s`;
-  throw new Refusal('configuration', `${name} ${how}: ${cause?.trim().slice(0, 300)} (see ${log})`);
+  throw new Refusal('configuration', `${name} ${how}: ${cause.trim().slice(0, 300)} (see ${log})`);
 }
 
 /** A process that has already ended is no error. */

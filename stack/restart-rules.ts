@@ -1,13 +1,13 @@
 // Decides whether the running processes suit a command, or must be started or replaced.
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
-import { type Env, isSet, type RawEnv, type SettingName } from '../config/env.ts';
-import { SETTING_GROUPS } from '../config/schema.ts';
+import { type Env, parseEnv, type RawEnv } from '../config/env.ts';
 import { Refusal } from '../domain/errors.ts';
+import { namesReadBy, runningSettings, serviceKeysFor, settingsFor, withKeptSettings } from './kept-settings.ts';
 import { isAlive } from './liveness.ts';
 import { builtFile } from './paths.ts';
 import { databaseUrlOf, embeddedParts } from './settings.ts';
-import type { Setup, StackState } from './state.ts';
+import type { Setup, StackState, TemporalServer } from './state.ts';
 
 export interface StackOptions {
   /**
@@ -17,12 +17,24 @@ export interface StackOptions {
   keepWorker?: boolean;
   /** Serve the API and the console too, with this build and these settings. */
   api?: boolean;
+  /** Keys to take from the running stack. */
+  without?: string[];
+  /** Set when the supervisor asks. Nothing is started for one that has since been stopped or replaced. */
+  supervisorPid?: number;
 }
 
-/** What one command asks of the stack, with that command's environment. */
+/** What one command asks of the stack. Its environment is the command's, with what it keeps of the running stack's. */
 export interface StackRequest extends StackOptions {
   env: Env;
   raw: RawEnv;
+  /** For the command's own work. It gains no provider's key. */
+  ownEnv: Env;
+}
+
+export function requestFor(shell: RawEnv, options: StackOptions, state: StackState): StackRequest {
+  const running = runningSettings(state);
+  const raw = withKeptSettings(shell, running, options);
+  return { ...options, raw, env: parseEnv(raw), ownEnv: parseEnv({ ...shell, ...serviceKeysFor(shell, running) }) };
 }
 
 const digest = (...parts: unknown[]) => createHash('sha256').update(JSON.stringify(parts)).digest('hex');
@@ -30,15 +42,6 @@ const digest = (...parts: unknown[]) => createHash('sha256').update(JSON.stringi
 function buildId(): string {
   if (existsSync(builtFile('build-id'))) return readFileSync(builtFile('build-id'), 'utf8');
   throw new Refusal('configuration', 'Greenlight is not built. Run: npm run build');
-}
-
-const namesReadBy = (part: 'worker' | 'api') =>
-  Object.keys({ ...SETTING_GROUPS.shared, ...SETTING_GROUPS[part] }) as SettingName[];
-
-/** The settings that this command sets and the part reads, with their paths made absolute. */
-export function settingsFor(part: 'worker' | 'api', { env, raw }: StackRequest): RawEnv {
-  const names = namesReadBy(part).filter((name) => isSet(raw, name) && env[name] !== undefined);
-  return Object.fromEntries(names.map((name) => [name, String(env[name])]));
 }
 
 export function setupOf(part: 'worker' | 'api', request: StackRequest): Setup {
@@ -70,18 +73,34 @@ export function canKeepApi(request: StackRequest, { api }: StackState): boolean 
   return !api?.wanted || isAlive(api);
 }
 
+export const canKeepTemporal = (temporal?: TemporalServer): boolean => isAlive(temporal) && temporal?.ui !== undefined;
+
+export const supervisorSetup = (request: StackRequest): string =>
+  digest(buildId(), settingsFor('worker', request), settingsFor('api', request), embeddedParts(request.env));
+
+/** Whether a supervisor watches every part that this command needs. With only the user's own services, there is none. */
+export function isSupervised({ env }: StackRequest, { supervisor, api }: StackState): boolean {
+  const parts = embeddedParts(env);
+  if (parts.length === 0 && !api?.wanted) return true;
+  return isAlive(supervisor) && parts.every((part) => supervisor?.parts.includes(part));
+}
+
 export const migrationDigest = (env: Env, state: StackState): string => digest(buildId(), databaseUrlOf(env, state));
 
 /** Whether nothing needs starting, replacing or migrating. Every command asks, so it reads only a few small files. */
 export function isUpToDate(request: StackRequest, state: StackState): boolean {
   const { env } = request;
   const { ready, programs, migrated } = state;
+  const parts = embeddedParts(env);
   const files = [programs?.ffmpeg ?? '', ...Object.values(programs?.env ?? {})];
   return (
     ready === true &&
     files.every((file) => existsSync(file)) &&
     migrated === migrationDigest(env, state) &&
     canKeepApi(request, state) &&
-    embeddedParts(env).every((part) => (part === 'worker' ? canKeepWorker(request, state) : isAlive(state[part])))
+    isSupervised(request, state) &&
+    (!parts.includes('temporal') || canKeepTemporal(state.temporal)) &&
+    (!parts.includes('postgres') || isAlive(state.postgres)) &&
+    (!parts.includes('worker') || canKeepWorker(request, state))
   );
 }

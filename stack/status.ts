@@ -16,19 +16,23 @@ export interface StackStatus {
   temporal: PartStatus & { address: string | null; namespace: string; ui: string | null };
   postgres: PartStatus;
   worker: PartStatus;
+  supervisor: { pid: number | null };
   /** Null until `up` starts the API. */
   http: { url: string | null; pid: number | null };
   programs: { temporal: string | null; ffmpeg: string | null };
 }
 
-export const temporalUiOf = (env: Env, { temporal }: StackState): string | undefined =>
-  embeddedParts(env).includes('temporal') && temporal && isAlive(temporal) ? loopbackUrl(temporal.uiPort) : undefined;
+/** The address is the key to the UI, so it is for operators alone. */
+export const temporalUiOf = (env: Env, { temporal, uiPort }: StackState): string | undefined =>
+  embeddedParts(env).includes('temporal') && temporal?.ui && uiPort && isAlive(temporal)
+    ? loopbackUrl(uiPort) + temporal.ui.path
+    : undefined;
 
 /** What is running, and where. It starts nothing. */
 export async function statusOf(env: Env): Promise<StackStatus> {
   const home = homeOf(env);
   const state = readState(home);
-  const { api } = state;
+  const { api, supervisor } = state;
   const partStatus = (part: Part): PartStatus => {
     const embedded = embeddedParts(env).includes(part);
     const running = state[part];
@@ -46,6 +50,7 @@ export async function statusOf(env: Env): Promise<StackStatus> {
     },
     postgres: partStatus('postgres'),
     worker: partStatus('worker'),
+    supervisor: { pid: supervisor && isAlive(supervisor) ? supervisor.pid : null },
     http: api && isAlive(api) ? { url: loopbackUrl(api.port), pid: api.pid } : { url: null, pid: null },
     programs: { temporal: state.temporal?.program ?? null, ffmpeg: state.programs?.ffmpeg ?? null },
   };

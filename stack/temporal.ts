@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdir } from 'node:fs/promises';
 import { connect } from 'node:net';
@@ -5,10 +6,11 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import type { Env } from '../config/env.ts';
 import { findOrInstall, type ProgramSpec } from './install.ts';
-import { isAlive } from './liveness.ts';
 import { LOOPBACK, logOf } from './paths.ts';
-import { choosePort, launch, waitUntilReady } from './processes.ts';
-import { readState, type TemporalServer, updateState } from './state.ts';
+import { choosePort, launch, stop, waitUntilReady } from './processes.ts';
+import { canKeepTemporal } from './restart-rules.ts';
+import { readState, recordLaunch, type TemporalServer } from './state.ts';
+import { chooseUiAddress } from './temporal-ui.ts';
 
 export const TEMPORAL: ProgramSpec = {
   name: 'temporal',
@@ -36,21 +38,25 @@ const TUNING = {
 
 async function start(home: string, env: Env, previous?: TemporalServer): Promise<TemporalServer> {
   const program = await findOrInstall(TEMPORAL, env);
+  await stop(previous);
   const port = await choosePort(previous?.port);
-  const uiPort = await choosePort(previous?.uiPort, port);
+  const ui = (await chooseUiAddress(previous?.ui)) ?? null;
+  // Temporal's HTTP API cannot be turned off, and any web page could post to it. So it takes no host that exists.
+  const config = { ...TUNING, 'frontend.httpAllowedHosts': JSON.stringify([`${randomUUID()}.invalid`]) };
   const folder = join(home, 'temporal');
   await mkdir(folder, { recursive: true, mode: 0o700 });
   const args = [
-    ...['server', 'start-dev', '--ip', LOOPBACK, '--port', `${port}`, '--ui-port', `${uiPort}`],
+    ...['server', 'start-dev', '--ip', LOOPBACK, '--port', `${port}`],
+    ...(ui ? ['--ui-ip', ui.host, '--ui-port', `${ui.port}`, '--ui-public-path', ui.path] : ['--headless']),
     // The path is relative because it goes into a URI, where a folder's "?" or "#" would cut it short.
     ...['--db-filename', 'temporal.db', '--sqlite-pragma', 'journal_mode=WAL', '--log-level', 'error'],
-    ...Object.entries(TUNING).flatMap(([key, value]) => ['--dynamic-config-value', `${key}=${value}`]),
+    ...Object.entries(config).flatMap(([key, value]) => ['--dynamic-config-value', `${key}=${value}`]),
   ];
   // Collecting garbage a third as often saves the server a tenth of its work, for about 100 MB.
   const options = { log: logOf(home, 'temporal'), cwd: folder, env: { HOME: folder, GOGC: '300' } };
   const { running } = await launch(program, args, options);
-  const temporal = { ...running, program, port, uiPort };
-  updateState(home, { temporal });
+  const temporal = { ...running, program, port, ui };
+  recordLaunch(home, running, { temporal });
   return temporal;
 }
 
@@ -72,7 +78,7 @@ async function isReady({ program, port }: TemporalServer, home: string): Promise
 /** Starts the home's Temporal unless it is running, and resolves once it answers. */
 export async function ensureTemporal(home: string, env: Env): Promise<TemporalServer> {
   const previous = readState(home).temporal;
-  const server = previous && isAlive(previous) ? previous : await start(home, env, previous);
+  const server = previous && canKeepTemporal(previous) ? previous : await start(home, env, previous);
   await waitUntilReady('Temporal', server, logOf(home, 'temporal'), () => isReady(server, home));
   return server;
 }

@@ -11,3 +11,6 @@ export const hasOutdatedWorkers = async (db: Db): Promise<boolean> =>
   Boolean(
     await db.first`select from workers where workflow_version < ${WORKFLOW_VERSION} and seen_at > now() - interval '8 s'`,
   );
+
+export const hasLiveWorker = async (db: Db): Promise<boolean> =>
+  Boolean(await db.first`select from workers where seen_at > now() - interval '15 s' limit 1`);

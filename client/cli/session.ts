@@ -14,7 +14,7 @@ const REVIVE_EVERY_MS = 1000;
 
 /**
  * Connects for one command, and keeps the embedded stack alive while it lasts. Only a command that `startsWork`
- * restarts the worker with this shell's keys, so that looking at a run from another shell never takes them away.
+ * replaces the worker's settings with this shell's, so that looking at a run from another shell never changes them.
  */
 export async function withGreenlight(
   { startsWork = false, ...options }: Pick<ConnectOptions, 'actor' | 'workspace'> & { startsWork?: boolean },

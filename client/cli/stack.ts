@@ -5,12 +5,12 @@ import { ensureStack } from '../../stack/index.ts';
 import { builtFile, LOOPBACK, say } from '../../stack/paths.ts';
 import { type StackStatus, statusOf } from '../../stack/status.ts';
 import { connectLazily } from './connect.ts';
-import { parseNumber, subcommand } from './options.ts';
+import { collect, parseNumber, subcommand } from './options.ts';
 import { padded, print, wantsJson } from './output.ts';
 
 const SERVE_PORT = 8420;
 
-function describe({ home, temporal, postgres, worker, http }: StackStatus): string[] {
+function describe({ home, temporal, postgres, worker, supervisor, http }: StackStatus): string[] {
   const state = ({ embedded, pid }: StackStatus['worker']) =>
     embedded ? (pid ? `running, pid ${pid}` : 'stopped') : 'your own';
   const reachable = temporal.pid || !temporal.embedded;
@@ -20,6 +20,7 @@ function describe({ home, temporal, postgres, worker, http }: StackStatus): stri
     `Postgres     ${state(postgres)}`,
     `Worker       ${state(worker)}`,
     `API          ${http.pid ? `running, pid ${http.pid}, at ${http.url}` : 'stopped'}`,
+    `Supervisor   ${state({ embedded: true, ...supervisor })}`,
     `Data, logs   ${home}`,
   ];
 }
@@ -30,21 +31,25 @@ async function printStatus(): Promise<void> {
 }
 
 export function addStackCommands(program: Command): void {
-  const add = (name: string, description: string, action: () => unknown) =>
-    subcommand(program, name, description).action(async () => void (await action()));
+  const add = (name: string, description: string, action: Parameters<Command['action']>[0]) =>
+    subcommand(program, name, description).action(action);
 
-  add('up', 'start the stack, the API and the console in the background, and print a sign-in link', async () => {
-    const greenlight = await connectLazily(await ensureStack(process.env, { api: true }), {});
-    const status = await statusOf(parseEnv());
-    const { url } = await greenlight.createSignInLink().finally(greenlight.close);
-    const signIn = new URL(url, status.http.url ?? undefined).href;
-    print({ ...status, signIn }, () => [
-      ...describe(status),
-      '',
-      `Sign in to the console (the link works once): ${signIn}`,
-    ]);
-    if (!wantsJson) say('\nTry: greenlight run "make a 20-second trailer for our new bakery"');
-  });
+  add(
+    'up',
+    'start the stack, the API and the console in the background, and print a sign-in link',
+    async ({ without }) => {
+      const greenlight = await connectLazily(await ensureStack(process.env, { api: true, without }), {});
+      const status = await statusOf(parseEnv());
+      const { url } = await greenlight.createSignInLink().finally(greenlight.close);
+      const signIn = new URL(url, status.http.url ?? undefined).href;
+      print({ ...status, signIn }, () => [
+        ...describe(status),
+        '',
+        `Sign in to the console (the link works once): ${signIn}`,
+      ]);
+      if (!wantsJson) say('\nTry: greenlight run "make a 20-second trailer for our new bakery"');
+    },
+  ).option('--without <key>', 'take a key, such as FAL_KEY, from the running stack', collect);
 
   add('down', 'stop the background stack, keeping its data and unfinished runs', async () => {
     const { stopStack } = await import('../../stack/lifecycle.ts');

@@ -19,7 +19,7 @@ function requireRank(caller: Caller, ...roles: (Role | undefined)[]): void {
 }
 
 export const getMe = defineOperation({
-  summary: 'Who is calling, in which workspace, and where Temporal’s own UI is.',
+  summary: 'Who is calling, in which workspace, and for an operator, where Temporal’s own UI is.',
   role: 'viewer',
   route: 'GET /me',
   input: noInput,
@@ -31,7 +31,8 @@ export const getMe = defineOperation({
     temporalUi: z.string().nullable(),
   }),
   async handle(_, { workspace, actor, role, env, temporal }) {
-    const ui = env.GREENLIGHT_TEMPORAL_UI;
+    // That UI shows and changes every workspace's runs.
+    const ui = role === 'operator' ? env.GREENLIGHT_TEMPORAL_UI : undefined;
     const namespace = ui && (await temporal()).options.namespace;
     return { workspace, name: actor, role, temporalUi: ui ? `${ui}/namespaces/${namespace}/workflows` : null };
   },

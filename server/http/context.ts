@@ -16,6 +16,8 @@ export interface ServerContext {
     find: (secret: string) => Promise<Found | undefined>,
   ): Promise<Found | undefined>;
   storageFolder: string;
+  /** Whether the worker's process is alive. Only the API that `up` starts has a worker of its own. */
+  isWorkerAlive?(): boolean;
   log: Logger;
   /** Aborted when the server begins to stop. */
   stopping: AbortSignal;

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
 import { ping } from '../../store/db.ts';
 import { type Gauges, readGauges } from '../../store/gauges.ts';
+import { hasLiveWorker } from '../../store/workers.ts';
 import { authorize } from './auth.ts';
 import type { App, ServerContext } from './context.ts';
 
@@ -16,7 +17,7 @@ const GAUGES: Record<keyof Gauges, { help: string; label?: string }> = {
 };
 
 /** Logs and counts every request, and answers load balancers and Prometheus. */
-export function addMonitoring(app: App, { backend, log, stopping }: ServerContext): void {
+export function addMonitoring(app: App, { backend, log, stopping, isWorkerAlive }: ServerContext): void {
   const registry = new Registry();
   collectDefaultMetrics({ register: registry });
   const durations = new Histogram({
@@ -49,12 +50,14 @@ export function addMonitoring(app: App, { backend, log, stopping }: ServerContex
   app.get('/readyz', async (c) => {
     const answers = (asked: Promise<unknown>) =>
       Promise.race([asked.then(Boolean, () => false), sleep(READY_WITHIN_MS, false, { ref: false })]);
-    const [postgres, temporal] = await Promise.all([
+    const [postgres, temporal, worker] = await Promise.all([
       answers(ping(backend.db)),
       answers(backend.temporal().then(({ workflowService }) => workflowService.getSystemInfo({}))),
+      // Elsewhere workers come and go on their own, and an API that has none can still take runs and show them.
+      isWorkerAlive?.() && answers(hasLiveWorker(backend.db)),
     ]);
-    const ok = postgres && temporal && !stopping.aborted;
-    return c.json({ ok, postgres, temporal }, ok ? 200 : 503);
+    const ok = postgres && temporal && worker !== false && !stopping.aborted;
+    return c.json({ ok, postgres, temporal, worker }, ok ? 200 : 503);
   });
 
   app.get('/metrics', async (c) => {

@@ -2,20 +2,20 @@ import { once } from 'node:events';
 import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { createAdaptorServer } from '@hono/node-server';
-import type { Logger } from 'pino';
 import type { Settings } from '../../config/settings.ts';
 import { Refusal } from '../../domain/errors.ts';
 import { openBackend } from '../../operations/backend.ts';
 import { deleteExpiredRows, signingSecret } from '../../store/workspaces/access.ts';
 import { createApp } from './app.ts';
 import { limitFailedSignIns } from './auth-rate-limit.ts';
+import type { ServerContext } from './context.ts';
 
 const DRAIN_MS = 15_000;
 const CLEAN_UP_EVERY_MS = 10 * 60_000;
 
 export async function startServer(
   settings: Settings,
-  { host, port, log }: { host: string; port: number; log: Logger },
+  { host, port, log, isWorkerAlive }: { host: string; port: number } & Pick<ServerContext, 'log' | 'isWorkerAlive'>,
 ) {
   const backend = openBackend(settings);
   const stopping = new AbortController();
@@ -25,6 +25,7 @@ export async function startServer(
     secret,
     checkSecret: limitFailedSignIns(secret),
     log,
+    isWorkerAlive,
     storageFolder: settings.storageFolder,
     stopping: stopping.signal,
   });

@@ -1,14 +1,16 @@
-import { cp, mkdtemp, readdir, readFile, rm, stat, symlink, writeFile } from 'node:fs/promises';
+import { appendFile, cp, mkdtemp, readdir, readFile, rm, stat, symlink, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import pg from 'pg';
 import { afterAll, expect, inject, onTestFinished, test } from 'vitest';
 import { ensureStack } from '../../stack/index.ts';
-import { isAlive, startTimeOf } from '../../stack/liveness.ts';
+import { environmentOf, isAlive, startTimeOf } from '../../stack/liveness.ts';
+import { withLock } from '../../stack/lock.ts';
 import { packageFolder } from '../../stack/paths.ts';
+import { ensurePostgres } from '../../stack/postgres.ts';
 import { updateState } from '../../stack/state.ts';
-import { kill, openHome } from '../support/stack.ts';
+import { kill, openHome, stopSupervising } from '../support/stack.ts';
 
 // The tests share one stack, from its first start to its stop.
 const home = await openHome();
@@ -50,6 +52,7 @@ test('killed servers come back on their ports with their data, under the same wo
   const orphanEnded = expect(busy).rejects.toThrow();
   const backends = "select pid from pg_stat_activity where query like '%as endless'";
   await expect.poll(() => query(before.postgres.url, backends)).toHaveLength(1);
+  await stopSupervising(home.folder);
   await Promise.all([kill(before.postgres), kill(before.temporal)]);
   // As after a reboot, the lock file's pid now belongs to another live process.
   const lockFile = join(home.folder, 'postgres', 'data', 'postmaster.pid');
@@ -67,6 +70,7 @@ test('killed servers come back on their ports with their data, under the same wo
 
 test('a dead worker is replaced, and whoever has its pid now is left alone', async () => {
   const { worker } = home.state();
+  await stopSupervising(home.folder);
   await kill(worker);
   updateState(home.folder, { worker: { ...worker, pid: process.pid } });
 
@@ -90,6 +94,82 @@ test('a new key restarts the worker, is never written down, and outlasts command
   for (const file of ['stack.json', ...logs]) {
     expect(await readFile(join(home.folder, file), 'utf8')).not.toContain(FAL_KEY);
   }
+});
+
+const KEYS = { FAL_KEY: 'a-key-of-one-shell', FAL_BASE_URL: 'https://proxy.example' };
+
+test('a shell that lacks a key leaves it to the worker, even across a restart, until it is dropped on purpose', async () => {
+  await ensureStack({ ...home.env, ...KEYS });
+  const { worker } = home.state();
+
+  await ensureStack(home.env);
+  expect(home.state().worker).toEqual(worker);
+
+  await ensureStack({ ...home.env, GREENLIGHT_X264_CRF: '30' });
+  expect(environmentOf(home.state().worker)).toMatchObject({ ...KEYS, GREENLIGHT_X264_CRF: '30' });
+
+  await home.cli(['up', '--without', 'FAL_KEY']);
+  for (const part of ['worker', 'api', 'supervisor']) {
+    expect(Object.keys(environmentOf(home.state()[part])).filter((name) => name in KEYS)).toEqual([]);
+  }
+});
+
+const readiness = async () => {
+  const response = await fetch(`http://127.0.0.1:${home.state().api.port}/readyz`);
+  return { status: response.status, ...(await response.json()) };
+};
+
+const allAlive = () => {
+  const { ready, temporal, postgres, worker, api } = home.state();
+  return ready && [temporal, postgres, worker, api].every(isAlive);
+};
+
+test('dead parts come back with their keys though no command runs, and /readyz is true meanwhile', async () => {
+  await home.cli(['up'], KEYS);
+  const before = home.state();
+
+  // The supervisor leaves the stack to a command that holds its lock.
+  await withLock(home.folder, async () => {
+    await kill(before.worker);
+    expect(await readiness()).toEqual({ status: 503, ok: false, postgres: true, temporal: true, worker: false });
+    await Promise.all([before.api, before.temporal, before.postgres].map(kill));
+  });
+
+  await expect.poll(allAlive, { timeout: 100_000 }).toBe(true);
+  expect(environmentOf(home.state().worker)).toMatchObject(KEYS);
+  expect(home.state().supervisor).toEqual(before.supervisor);
+  expect(await readiness()).toMatchObject({ status: 200, worker: true });
+});
+
+test('a worker that cannot start is quoted from this start alone, and the one before comes back', async () => {
+  await appendFile(join(home.folder, 'logs', 'worker.log'), 'Fatal: an error of last week\n');
+  const stop = join(home.folder, 'stop.cjs');
+  await writeFile(stop, "if (process.argv[1].endsWith('worker.js')) process.exit(1);");
+
+  const start = ensureStack({ ...home.env, GREENLIGHT_X264_CRF: '31', NODE_OPTIONS: `--require "${stop}"` });
+
+  await expect(start).rejects.toThrow('The worker stopped while starting: it logged nothing');
+  await expect.poll(allAlive, { timeout: 100_000 }).toBe(true);
+  expect(environmentOf(home.state().worker)).toMatchObject(KEYS);
+});
+
+test('a worker that keeps failing to start is tried less and less often', async () => {
+  const [script, starts] = ['flaky.cjs', 'starts'].map((name) => join(home.folder, name));
+  await writeFile(script, '');
+  await ensureStack({ ...home.env, GREENLIGHT_X264_CRF: '32', NODE_OPTIONS: `--require "${script}"` });
+  const note = `require('fs').appendFileSync(${JSON.stringify(starts)}, Date.now() + ' ')`;
+  await writeFile(script, `if (process.argv[1].endsWith('worker.js')) { ${note}; process.exit(1); }`);
+  const times = async () => (await readFile(starts, 'utf8')).trim().split(' ').map(Number);
+
+  await kill(home.state().worker);
+
+  await expect.poll(times, { timeout: 100_000 }).toHaveLength(3);
+  const [first, second, third] = await times();
+  expect(second - first).toBeGreaterThan(1000);
+  expect(third - second).toBeGreaterThan(2000);
+  // With no worker to read them from, the keys come from the supervisor.
+  await ensureStack(home.env);
+  expect(environmentOf(home.state().worker)).toMatchObject(KEYS);
 });
 
 test('a setting restarts the worker only if the worker reads it', async () => {
@@ -125,25 +205,26 @@ async function laterBuild() {
     });
 }
 
-test('a look that must migrate stops the old worker and API first, and is refused if they would lose a key', async () => {
-  const keys = { FAL_KEY: 'a-key-of-one-shell' };
-  await home.cli(['up'], keys);
+test('a look that must migrate stops the old worker and API first, and hands their keys on', async () => {
+  const storage = { GREENLIGHT_STORAGE_URL: join(home.folder, 'elsewhere') };
+  await home.cli(['up'], { ...KEYS, ...storage });
+  await stopSupervising(home.folder);
   const { worker, api, postgres } = home.state();
   // As version 0.1.0 wrote it.
   const settingNames = ['FAL_KEY', 'GREENLIGHT_HOME', 'GREENLIGHT_STORAGE_URL', 'OPENAI_LOG'];
-  updateState(home.folder, { worker: { ...worker, settingNames }, api: { ...api, settingNames: undefined } });
+  updateState(home.folder, { worker: { ...worker, settingNames } });
   const later = await laterBuild();
   const connected = () => query(postgres.url, 'select * from connected_while_migrating');
 
-  expect((await later(['runs'])).stderr).toContain('started with FAL_KEY, which this shell lacks');
+  expect((await later(['runs'])).stderr).toContain('started with GREENLIGHT_STORAGE_URL, which this shell lacks');
   expect([worker, api].map(isAlive)).toEqual([true, true]);
   await expect(connected()).rejects.toThrow('does not exist');
 
-  expect(await later(['runs'], keys)).toMatchObject({ exitCode: 0 });
+  expect(await later(['runs'], storage)).toMatchObject({ exitCode: 0 });
   const after = home.state();
   expect(await connected()).toEqual([]);
   expect([worker, api, after.worker, after.api].map(isAlive)).toEqual([false, false, true, true]);
-  expect(after.worker.settingNames).toContain('FAL_KEY');
+  expect(environmentOf(after.worker)).toMatchObject(KEYS);
   expect(after.api.port).toBe(api.port);
 });
 
@@ -169,10 +250,35 @@ test("the user's own services replace the embedded ones", async () => {
 });
 
 test('down stops every part, and is safe to repeat', async () => {
-  const pids = pidsOf(home.state());
+  const pids = [...pidsOf(home.state()), home.state().supervisor.pid];
 
   expect(await home.json(['down'])).toEqual({ stopped: ['temporal', 'postgres', 'worker', 'api'] });
 
   expect(pids.filter(startTimeOf)).toEqual([]);
   expect(await home.json(['down'])).toEqual({ stopped: [] });
+});
+
+test('a copy of a home opens, and takes no process of the original for its own', async () => {
+  const copy = await openHome();
+  onTestFinished(copy.close);
+  await execa('cp', ['-r', `${home.folder}/.`, copy.folder]);
+  await home.cli(['up']);
+  await cp(join(home.folder, 'stack.json'), join(copy.folder, 'stack.json'));
+
+  expect(await copy.json(['down'])).toEqual({ stopped: [] });
+  const { url } = await ensurePostgres(copy.folder, copy.env);
+
+  expect(url).not.toBe(home.state().postgres.url);
+  expect(await query(url, 'select * from kept')).toEqual([{ one: 1 }]);
+});
+
+test('down stops every part on a full disk', async () => {
+  const { api, supervisor } = home.state();
+  const pids = [...pidsOf(home.state()), api.pid, supervisor.pid];
+  const NODE_OPTIONS = `--require "${join(packageFolder, 'test', 'support', 'full-disk.cjs')}"`;
+
+  expect(await home.json(['down'], { NODE_OPTIONS })).toEqual({ stopped: ['temporal', 'postgres', 'worker', 'api'] });
+
+  expect(pids.filter(startTimeOf)).toEqual([]);
+  expect(home.state().api?.wanted).toBeFalsy();
 });

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { isAlive, type ProcessRef } from '../../stack/liveness.ts';
+import { withLock } from '../../stack/lock.ts';
 import { builtFile } from '../../stack/paths.ts';
 import { eventually, signal, stop } from '../../stack/processes.ts';
 import { readState } from '../../stack/state.ts';
@@ -24,8 +25,14 @@ export async function kill(running: ProcessRef | undefined) {
   await eventually(() => !isAlive(running), 10_000);
 }
 
+/** Leaves a home's dead parts dead until the next command. A restart that is under way finishes first. */
+export async function stopSupervising(home: string) {
+  if (isAlive(readState(home).supervisor)) await withLock(home, () => kill(readState(home).supervisor));
+}
+
 /** Ends a home's processes at once, and deletes it. */
 export async function discardHome(home: string) {
+  await stopSupervising(home);
   const { worker, api, temporal, postgres } = readState(home);
   await Promise.all([kill(worker), kill(api), kill(temporal), stop(postgres, 'SIGQUIT')]);
   await rm(home, { recursive: true, force: true, maxRetries: 5 });

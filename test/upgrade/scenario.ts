@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stop } from '../../stack/processes.ts';
 import { openMediaKit } from '../support/media.ts';
+import { stopSupervising } from '../support/stack.ts';
 import { useBuild } from './build.ts';
 
 // Only a released build's CLI and SDK are called here, and every input is spelled as that release took it.
@@ -272,7 +273,7 @@ export async function writeHome(checkout, home, doubles, { live }) {
     const shown = [...(await survey(build, 'default')), ...(await survey(build, 'thrifty'))];
 
     // A live worker judges the signal at once. A stopped one leaves it in Temporal's history alone.
-    if (!live) await stop(home.state().worker);
+    if (!live) await stopSupervising(home.folder).then(() => stop(home.state().worker));
     await build.signalApproval(nightRuns.signalled);
     if (!live) assert.equal((await night.getRun({ run: nightRuns.signalled.id })).status, 'awaiting_approval');
 
