@@ -1,13 +1,13 @@
+import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
-import { join } from 'node:path';
 import { type Env, parseEnv, type RawEnv } from '../config/env.ts';
 import type { Settings } from '../config/settings.ts';
 import { Refusal } from '../domain/errors.ts';
 import { PROVIDER_KEYS, settingsFor } from './kept-settings.ts';
 import { environmentOf, isAlive, type ProcessRef } from './liveness.ts';
 import { withLock } from './lock.ts';
-import { builtFile, homeOf, LOOPBACK, logOf, packageFolder, say } from './paths.ts';
-import { ensurePostgres } from './postgres.ts';
+import { builtFile, homeOf, LOOPBACK, logOf, migrationsFolder, restoreFolderOf, say } from './paths.ts';
+import { ensurePostgres, stopPostgres } from './postgres.ts';
 import { choosePort, launch, stop, waitUntilReady } from './processes.ts';
 import { findOrInstallPrograms } from './programs.ts';
 import {
@@ -69,10 +69,9 @@ async function migrateDatabase(home: string, request: StackRequest): Promise<voi
   const { hasPendingMigrations, migrate } = await import('../store/migrate.ts');
   const state = readState(home);
   const url = databaseUrlOf(request.env, state);
-  const folder = join(packageFolder, 'store', 'migrations');
   const inUse = [state.worker, state.api, state.supervisor].some(isAlive);
-  if (inUse && (await hasPendingMigrations(url, folder))) await stopBeforeMigrating(request, state);
-  await migrate(url, folder);
+  if (inUse && (await hasPendingMigrations(url, migrationsFolder))) await stopBeforeMigrating(request, state);
+  await migrate(url, migrationsFolder);
   updateState(home, { migrated: migrationDigest(request.env, state) });
 }
 
@@ -186,6 +185,9 @@ export async function startStack(shell: RawEnv, options: StackOptions): Promise<
     throw new Refusal('configuration', `${home} cannot hold Greenlight's data (${error.code}). Set GREENLIGHT_HOME.`);
   });
   return withLock(home, async () => {
+    if (existsSync(restoreFolderOf(home))) {
+      throw new Refusal('configuration', `A restore into ${home} was interrupted. Run "greenlight restore" again.`);
+    }
     const state = readState(home);
     const request = requestFor(shell, options, state);
     const { supervisorPid: asker } = options;
@@ -202,8 +204,7 @@ async function stopParts(home: string): Promise<Part[]> {
   const running = PARTS.filter((part) => isAlive(state[part]));
   await stop(state.supervisor);
   await Promise.all([stop(state.worker), stop(state.api)]);
-  // SIGINT is Postgres's fast shutdown: SIGTERM would wait for every client to leave.
-  await Promise.all([stop(state.temporal), stop(state.postgres, 'SIGINT')]);
+  await Promise.all([stop(state.temporal), stopPostgres(home)]);
   try {
     updateState(home, { ready: false, api: state.api && { ...state.api, wanted: false } });
   } catch (error) {
@@ -217,6 +218,7 @@ async function stopParts(home: string): Promise<Part[]> {
 /** Stops the background parts and keeps their data. Resolves to those that were running. */
 export async function stopStack(env: Env): Promise<Part[]> {
   const home = homeOf(env);
+  if (existsSync(restoreFolderOf(home))) await withLock(home, () => stopPostgres(restoreFolderOf(home)));
   if (readState(home).ready === undefined) return [];
   return withLock(home, () => stopParts(home)).catch((error) => {
     if (!isDiskFull(error)) throw error;

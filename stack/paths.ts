@@ -16,6 +16,8 @@ export const packageFolder = nearestPackage(dirname(fileURLToPath(import.meta.ur
 
 export const builtFile = (name: string): string => join(packageFolder, 'dist', name);
 
+export const migrationsFolder = join(packageFolder, 'store', 'migrations');
+
 export const homeOf = (env: Env): string =>
   env.GREENLIGHT_HOME ?? join(env.XDG_DATA_HOME ?? join(homedir(), '.local', 'share'), 'greenlight');
 
@@ -24,6 +26,9 @@ export function cacheOf(env: Env): string {
   if (env.GREENLIGHT_CACHE) return env.GREENLIGHT_CACHE;
   return join(isRoot ? '/var/cache' : env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'greenlight');
 }
+
+/** Exists only while a restore is under way, or after one was killed. */
+export const restoreFolderOf = (home: string): string => join(home, 'restoring');
 
 export const logOf = (home: string, part: string): string => join(home, 'logs', `${part}.log`);
 

@@ -25,7 +25,7 @@ import { Refusal } from '../domain/errors.ts';
 import { findOrInstall, type ProgramSpec } from './install.ts';
 import { isAlive, startTimeOf } from './liveness.ts';
 import { isRoot, LOOPBACK, logOf } from './paths.ts';
-import { choosePort, eventually, launch, signal, waitUntilReady } from './processes.ts';
+import { choosePort, eventually, launch, signal, stop, waitUntilReady } from './processes.ts';
 import { siblingProgram } from './programs.ts';
 import { type PostgresServer, readState, recordLaunch } from './state.ts';
 
@@ -202,3 +202,6 @@ export async function ensurePostgres(home: string, env: Env): Promise<PostgresSe
   await waitUntilReady('Postgres', server, logOf(home, 'postgres'), isReady);
   return server;
 }
+
+/** SIGINT is Postgres's fast shutdown: SIGTERM would wait for every client to leave. */
+export const stopPostgres = (home: string): Promise<void> => stop(readState(home).postgres, 'SIGINT');

@@ -6,7 +6,7 @@ import { builtFile, LOOPBACK, say } from '../../stack/paths.ts';
 import { type StackStatus, statusOf } from '../../stack/status.ts';
 import { connectLazily } from './connect.ts';
 import { collect, parseNumber, subcommand } from './options.ts';
-import { padded, print, wantsJson } from './output.ts';
+import { formatTime, padded, print, wantsJson } from './output.ts';
 
 const SERVE_PORT = 8420;
 
@@ -28,6 +28,13 @@ function describe({ home, temporal, postgres, worker, supervisor, http }: StackS
 async function printStatus(): Promise<void> {
   const status = await statusOf(parseEnv());
   print(status, () => describe(status));
+}
+
+/** Aborted by Ctrl-C, so that the command can clear up before it ends. */
+function interruption(): AbortSignal {
+  const controller = new AbortController();
+  for (const name of ['SIGINT', 'SIGTERM']) process.once(name, () => controller.abort());
+  return controller.signal;
 }
 
 export function addStackCommands(program: Command): void {
@@ -68,6 +75,23 @@ export function addStackCommands(program: Command): void {
     print({ ok, checks }, () => lines);
     if (!ok) process.exitCode = 1;
   });
+
+  add('backup', "write the embedded stack's database, media and key to one file, while it runs", async ({ out }) => {
+    const { backUp } = await import('../../stack/backup.ts');
+    const backup = await backUp(process.env, out, interruption());
+    print(backup, () => [
+      `Wrote ${backup.path}, ${(backup.bytes / 1e6).toFixed(1)} MB. It holds secrets: keep it private.`,
+    ]);
+  }).requiredOption('--out <file>', 'the file to write, or to replace');
+
+  add('restore', 'fill an empty home from a backup', async (file) => {
+    const { restore } = await import('../../stack/backup.ts');
+    const restored = await restore(parseEnv(), file, interruption());
+    print(restored, () => [
+      `Restored the backup of ${formatTime(restored.createdAt)} into ${restored.home}.`,
+      'Start it with "greenlight up", from a shell that has your provider keys.',
+    ]);
+  }).argument('<file>', 'made by "greenlight backup"');
 
   add('worker', 'run a worker in the foreground, until Ctrl-C', async () => {
     const { temporal, taskQueue } = await ensureStack({ ...process.env, GREENLIGHT_WORKER: 'external' });

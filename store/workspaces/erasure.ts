@@ -115,6 +115,9 @@ export const eraseWorkspace = (db: Db, workspace: string, by: string) =>
     return erased;
   });
 
+/** A backup holds this advisory lock, so that no file which its dump names is deleted before it is copied. */
+export const BACKUP_LOCK = 7_100_001;
+
 export interface PendingDeletion {
   /** Erasing a `file` also empties the render cache. One that merely `expired` does not. */
   kind: 'file' | 'expired' | 'workflow';
@@ -125,7 +128,8 @@ export interface PendingDeletion {
 }
 
 export const pendingDeletions = (db: Db, most: number): Promise<PendingDeletion[]> => db.rows`
-  select kind, name, since, exists (select from assets where file = l.name) as shared from leftovers l order by since limit ${most}`;
+  select kind, name, since, exists (select from assets where file = l.name) as shared from leftovers l
+  where (select pg_try_advisory_xact_lock_shared(${BACKUP_LOCK})) order by since limit ${most}`;
 
 export const finishDeletion = (db: Db, { kind, name }: PendingDeletion) =>
   db.run`delete from leftovers where kind = ${kind} and name = ${name}`;
