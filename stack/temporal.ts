@@ -36,6 +36,9 @@ const TUNING = {
   'matching.numTaskqueueWritePartitions': 1,
 };
 
+/** Erased text must not linger: deleted rows are zeroed, and the log of writes is cut back after each checkpoint. */
+const PRAGMAS = ['journal_mode=WAL', 'secure_delete=on', 'journal_size_limit=0'];
+
 async function start(home: string, env: Env, previous?: TemporalServer): Promise<TemporalServer> {
   const program = await findOrInstall(TEMPORAL, env);
   await stop(previous);
@@ -49,7 +52,8 @@ async function start(home: string, env: Env, previous?: TemporalServer): Promise
     ...['server', 'start-dev', '--ip', LOOPBACK, '--port', `${port}`],
     ...(ui ? ['--ui-ip', ui.host, '--ui-port', `${ui.port}`, '--ui-public-path', ui.path] : ['--headless']),
     // The path is relative because it goes into a URI, where a folder's "?" or "#" would cut it short.
-    ...['--db-filename', 'temporal.db', '--sqlite-pragma', 'journal_mode=WAL', '--log-level', 'error'],
+    ...['--db-filename', 'temporal.db', '--log-level', 'error'],
+    ...PRAGMAS.flatMap((pragma) => ['--sqlite-pragma', pragma]),
     ...Object.entries(config).flatMap(([key, value]) => ['--dynamic-config-value', `${key}=${value}`]),
   ];
   // Collecting garbage a third as often saves the server a tenth of its work, for about 100 MB.

@@ -1,5 +1,7 @@
-import { readFile } from 'node:fs/promises';
+import { randomBytes } from 'node:crypto';
+import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { Client, Connection } from '@temporalio/client';
 import { execa } from 'execa';
 import { request } from 'undici';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
@@ -51,7 +53,7 @@ test("Temporal's HTTP API answers no one, and its metrics name no run", async ()
   const log = await readFile(join(home.folder, 'logs', 'temporal.log'), 'utf8');
   const [, port] = /:(\d+)\/metrics/.exec(log);
   const metrics = await (await fetch(`http://127.0.0.1:${port}/metrics`)).text();
-  expect(metrics).toContain('agentRun');
+  expect(metrics).toContain('StartWorkflowExecution');
   expect(metrics).not.toMatch(new RegExp(`${run.id}|fox`));
 });
 
@@ -91,4 +93,39 @@ test('a Temporal that an earlier version left open is replaced, and the stock co
   const address = ['--address', status.temporal.address];
   const { stdout } = await execa(temporal.program, ['workflow', 'describe', '--workflow-id', run.id, ...address]);
   expect(stdout).toContain('agentRun');
+});
+
+test("erased text leaves Temporal's files at its next checkpoint", async () => {
+  const folder = join(home.folder, 'temporal');
+  const holdsText = async () => {
+    const names = (await readdir(folder)).filter((name) => name.startsWith('temporal.db'));
+    return Buffer.concat(await Promise.all(names.map((name) => readFile(join(folder, name))))).includes('zebra finch');
+  };
+  const connection = await Connection.connect({ address: status.temporal.address });
+  onTestFinished(() => connection.close());
+  const { workflow } = new Client({ connection });
+  const { id } = await home.json(['plan', 'generate an image of a zebra finch', '--project', 'birds']);
+  await home.cli(['deny', id]);
+  expect(await holdsText()).toBe(true);
+
+  await home.cli(['project', 'delete', 'birds', '--confirm']);
+  await expect
+    .poll(
+      () =>
+        workflow
+          .getHandle(id)
+          .describe()
+          .catch(({ name }) => name),
+      { timeout: 100_000, interval: 500 },
+    )
+    .toBe('WorkflowNotFoundError');
+
+  // A checkpoint comes after every 4 MB of writes. One small row is rewritten, so that no freed page is reused by chance.
+  const { namespace } = status.temporal;
+  const write = () =>
+    connection.workflowService.updateNamespace({
+      namespace,
+      updateInfo: { data: { filler: randomBytes(500).toString('hex') } },
+    });
+  await expect.poll(() => write().then(holdsText), { interval: 1 }).toBe(false);
 });
