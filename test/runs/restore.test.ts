@@ -1,11 +1,9 @@
-import { cp, rm } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
 import { execa } from 'execa';
 import { afterAll, beforeAll, expect, inject, test } from 'vitest';
 import { connect } from '../../client/sdk.ts';
-import { parseEnv } from '../../config/env.ts';
 import { ensureStack } from '../../stack/index.ts';
-import { ensurePostgres } from '../../stack/postgres.ts';
 import { startFalDouble } from '../support/fal-double.ts';
 import { openHome } from '../support/stack.ts';
 import { image } from '../support/steps.ts';
@@ -90,23 +88,22 @@ test("what was bought after a backup of Postgres's files is found again, by a ru
   expect(billed('soup')).toBe(1);
 });
 
-test('after a dump is loaded with no newer storage, a job that may still be running is waited for', async () => {
+test('in a home restored from a backup, a job that may still be running is waited for', async () => {
   const cards = [await plan(image('still running')), await plan(image('never sent'))];
-  const postgres = (program, ...args) =>
-    execa(join(dirname(home.state().postgres.program), program), ['--dbname', home.state().postgres.url, ...args]);
-  await postgres('pg_dump', '--format=custom', `--file=${join(home.folder, 'dump')}`);
-  await cp(join(home.folder, 'storage'), join(home.folder, 'storage-then'), { recursive: true });
+  const backup = join(home.folder, 'backup');
+  expect((await home.cli(['backup', '--out', backup])).exitCode).toBe(0);
   fal.behaviour.jobMs = 600_000;
   await approve(cards[0]);
   await expect.poll(() => billed('still running')).toBe(1);
 
   await whileDown(async () => {
-    await putBack('storage-then', 'storage');
-    await ensurePostgres(home.folder, parseEnv(home.env));
-    await postgres('psql', '--command', 'drop schema public cascade; create schema public');
-    await postgres('pg_restore', join(home.folder, 'dump'));
+    const lost = home;
+    home = await openHome(fal.env);
+    expect((await home.cli(['restore', backup])).exitCode).toBe(0);
+    await lost.close();
   });
-  await approve(cards[1]);
+  // The approval was lost with the home.
+  await Promise.all(cards.map(approve));
   for (const { id } of cards)
     await expect.poll(async () => (await user.getRun({ run: id })).waiting?.reason).toBe('restore');
   fal.behaviour.jobMs = 0;
