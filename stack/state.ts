@@ -41,7 +41,7 @@ export interface ApiServer extends ProcessRef, Setup {
   wanted: boolean;
 }
 
-export interface Supervisor extends ProcessRef {
+interface Supervisor extends ProcessRef {
   /** A digest of the build and the settings that it restarts parts with. */
   setup: string;
   /** What it keeps alive, besides an API that is wanted. */

@@ -12,7 +12,7 @@ import type { Services } from '../services.ts';
 
 const ROWS_PER_PAGE = 100;
 
-export interface RecipeStep {
+interface RecipeStep {
   run: string;
   step: number;
 }
