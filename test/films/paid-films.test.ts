@@ -191,7 +191,9 @@ test('a cancel reaches every child and settles every hold, and a retry prices an
     ...Array(3).fill('edit'),
     ...Array(3).fill('image-to-video'),
   ]);
-  expect(retry.plan.cost).toEqual({ low: retried.spent, expected: retried.spent, high: 2 * retried.spent });
+  // The high end has room to retake each clip, and each keyframe that was paid for and not yet judged.
+  expect(retry.plan.cost).toEqual({ low: 3 * 38, expected: 3 * 38, high: 2 * 3 * 38 + 3 * 4 });
+  expect(retried.spent).toBe(3 * 38);
 });
 
 test('steering keeps what was bought, and changes only the shots not yet started, once it is applied', async () => {
