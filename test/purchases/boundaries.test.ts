@@ -39,9 +39,12 @@ afterAll(async () => {
   kit.close();
 });
 
-function doomed(boundary) {
+/** A lost reply holds back every purchase on its account, so cases that run together each get their own. */
+const onAccount = (account) => ({ ...services, providers: { fal: { ...services.providers.fal, account } } });
+
+function doomed(boundary, using) {
   const { died, mortal } = doomAt(boundary);
-  return { died, services: { ...services, db: mortal(db), providers: { fal: mortal(services.providers.fal) } } };
+  return { died, services: { ...using, db: mortal(db), providers: { fal: mortal(using.providers.fal) } } };
 }
 
 const imageOf = (prompt) => ({
@@ -68,13 +71,14 @@ async function dieAt(boundary, scene, fault) {
   const run = await approvedRun(db, { credits: 100 });
   const prompt = `${scene} at ${boundary}.`;
   if (fault) fal.failFor(prompt, fault);
-  const worker = doomed(boundary);
+  const own = onAccount(prompt);
+  const worker = doomed(boundary, own);
   const first = await Promise.race([worker.died, buy(worker.services, run, prompt).catch(() => 'died')]);
   // A claim that never reached the provider is waited on until its deadline, so that deadline is made to pass.
   if (!fal.jobs().some(({ input }) => input.prompt === prompt))
     await db.run`update purchases set sent_at = sent_at - interval '1 hour' where run_id = ${run.id} and state = 'submitting'`;
   // Its replacement and a second worker both take the purchase up.
-  const [outcome] = await Promise.all([buy(services, run, prompt), buy(services, run, prompt)]);
+  const [outcome] = await Promise.all([buy(own, run, prompt), buy(own, run, prompt)]);
   const billed = fal.bill().filter(({ input }) => input.prompt === prompt).length;
   return { died: first === 'died', outcome, billed, credits: await creditsOf(db, run.workspace) };
 }
