@@ -32,6 +32,8 @@ export const TEMPORAL: ProgramSpec = {
 const TUNING = {
   'system.enableActivityEagerExecution': true,
   'history.transferProcessorMaxPollRPS': 1000,
+  // An erased run's history is deleted only once its closing has been acknowledged, by default every 30 s.
+  'history.transferProcessorUpdateAckInterval': '"3s"',
   'matching.numTaskqueueReadPartitions': 1,
   'matching.numTaskqueueWritePartitions': 1,
 };

@@ -104,6 +104,13 @@ test("erased text leaves Temporal's files at its next checkpoint", async () => {
   const connection = await Connection.connect({ address: status.temporal.address });
   onTestFinished(() => connection.close());
   const { workflow } = new Client({ connection });
+  // A checkpoint comes after every 4 MB of writes. This row gets its pages first, so that it needs none of the run's.
+  const write = () =>
+    connection.workflowService.updateNamespace({
+      namespace: status.temporal.namespace,
+      updateInfo: { data: { filler: randomBytes(100_000).toString('hex') } },
+    });
+  await write();
   const { id } = await home.json(['plan', 'generate an image of a zebra finch', '--project', 'birds']);
   await home.cli(['deny', id]);
   expect(await holdsText()).toBe(true);
@@ -120,12 +127,5 @@ test("erased text leaves Temporal's files at its next checkpoint", async () => {
     )
     .toBe('WorkflowNotFoundError');
 
-  // A checkpoint comes after every 4 MB of writes. One small row is rewritten, so that no freed page is reused by chance.
-  const { namespace } = status.temporal;
-  const write = () =>
-    connection.workflowService.updateNamespace({
-      namespace,
-      updateInfo: { data: { filler: randomBytes(500).toString('hex') } },
-    });
   await expect.poll(() => write().then(holdsText), { interval: 1 }).toBe(false);
 });
