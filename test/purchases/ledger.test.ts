@@ -105,7 +105,8 @@ test('a free place at a provider goes to the workspace with the fewest jobs in f
     await hold(big, 1, 'busy'),
     await hold(small, 1, 'busy'),
   ];
-  const ask = (purchase) => claim(db, purchase, 'owner', purchase.id, 2);
+  const terms = { owner: 'owner', account: null, maxConcurrentJobs: 2, sendMs: 1000, searched: 0 };
+  const ask = (purchase) => claim(db, purchase, { ...terms, request: purchase.id });
 
   expect([await ask(first), await ask(second), await ask(third), await ask(theirs)]).toEqual([
     'claimed',
