@@ -19,12 +19,23 @@ async function remove(
   { kind, name, since, shared }: PendingDeletion,
 ): Promise<boolean> {
   if (kind !== 'workflow') return shared || storage.remove(name, since);
-  // A run's history holds the start of its request, and the text of its signals.
-  const execution = { namespace: temporal.options.namespace, workflowExecution: { workflowId: name } };
-  await temporal.workflowService.deleteWorkflowExecution(execution).catch((error) => {
-    if (!isGrpcServiceError(error) || error.code !== NOT_FOUND) throw error;
-  });
+  await deleteHistories(temporal, name);
   return true;
+}
+
+/** Histories hold requests and signals. A run has one for each restart and child, all under ids that begin with its own. */
+async function deleteHistories(temporal: Services['temporal'], run: string): Promise<void> {
+  // The list lags, so the current execution is named as well.
+  const executions: { workflowId: string; runId?: string }[] = [{ workflowId: run }];
+  for await (const { workflowId, runId } of temporal.workflow.list({ query: `WorkflowId STARTS_WITH '${run}'` }))
+    executions.push({ workflowId, runId });
+  for (const workflowExecution of executions) {
+    await temporal.workflowService
+      .deleteWorkflowExecution({ namespace: temporal.options.namespace, workflowExecution })
+      .catch((error) => {
+        if (!isGrpcServiceError(error) || error.code !== NOT_FOUND) throw error;
+      });
+  }
 }
 
 /** Cached segments are named for their content, so those of one project cannot be told from the rest. */

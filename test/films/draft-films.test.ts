@@ -77,7 +77,7 @@ test('stopping at the board cancels the run with nothing spent', async () => {
   expect(await greenlight.ended(run)).toMatchObject({ status: 'cancelled', spent: 0 });
 });
 
-test('a long film continues as new, and buys each shot once across a worker restart', async () => {
+test('a long film continues as new, buys each shot once across a worker restart, and is erased with every history', async () => {
   const greenlight = await studio.workspace();
   const card = await greenlight.plan(tinyFilm({ seconds: 12, shots: 24 }));
   await greenlight.approve(card);
@@ -90,6 +90,11 @@ test('a long film continues as new, and buys each shot once across a worker rest
   const { events } = await studio.temporal.workflow.getHandle(`${run.id}-film-1`).fetchHistory();
   expect(events[0].workflowExecutionStartedEventAttributes.continuedExecutionRunId).toBeTruthy();
   await expectSoundBooks(greenlight, run);
+
+  const histories = async () => (await studio.temporal.workflow.count(`WorkflowId STARTS_WITH '${run.id}'`)).count;
+  await expect.poll(histories).toBeGreaterThan(26);
+  for (const project of [...run.projects, run.project]) await greenlight.deleteProject({ project });
+  await expect.poll(histories).toBe(0);
 });
 
 test('remaking a shot buys that shot alone, keeps edits, and encodes only it and the dissolve out of it', async () => {
