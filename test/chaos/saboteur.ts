@@ -4,7 +4,7 @@ import type { ProcessRef } from '../../stack/liveness.ts';
 import { signal } from '../../stack/processes.ts';
 import type { FaultRates } from '../support/fal-faults.ts';
 import { seeded } from '../support/seeded.ts';
-import { kill } from '../support/stack.ts';
+import { kill, stopSupervising } from '../support/stack.ts';
 import type { Arena } from './arena.ts';
 
 export interface Blow {
@@ -79,6 +79,8 @@ export function saboteurIn(arena: Arena, seed: number) {
       const slot = frozen ? 1 - frozen.slot : pick;
       const kind = TARGETS[number % TARGETS.length] ?? 'worker';
       const victim = (kind === 'worker' ? arena.workers[slot] : arena.home.state()[kind]) as ProcessRef;
+      // The supervisor would cut the downtime short.
+      await stopSupervising(arena.home.folder);
       await asJobIsAccepted(kind, victim, 'SIGKILL');
       await kill(victim);
       await rest(downMs);
