@@ -5,6 +5,7 @@ import { DRAFT_MODELS } from '../../domain/purchases/draft-models.ts';
 import { openDatabase, violates } from '../../store/db.ts';
 import { creditsOf, grant } from '../../store/purchases/ledger.ts';
 import { claim, getPurchase, reserve, transitionPurchase } from '../../store/purchases/purchases.ts';
+import { noticeRestore } from '../../store/runs/restores.ts';
 import { findProblems } from '../../store/verify.ts';
 import { approvedRun } from '../support/books.ts';
 import { createDatabase } from '../support/studio.ts';
@@ -105,6 +106,8 @@ test('a free place at a provider goes to the workspace with the fewest jobs in f
     await hold(big, 1, 'busy'),
     await hold(small, 1, 'busy'),
   ];
+  // Nothing is claimed until a worker has checked the database against storage, which here is empty.
+  await noticeRestore(db, { readMarker: async () => undefined });
   const terms = { owner: 'owner', account: null, maxConcurrentJobs: 2, sendMs: 1000, searched: 0 };
   const ask = (purchase) => claim(db, purchase, { ...terms, request: purchase.id });
 

@@ -18,6 +18,13 @@ const promptOf = ({ input }) => input.prompt;
 const idsOf = (list) => list.map(({ id }) => id);
 const repeatsIn = (list) => list.filter((each, index) => list.indexOf(each) !== index);
 
+/** The one change that the changelog allows in what is shown: a running run now names the job that it waits for. */
+function withJobWaits(shown) {
+  if (Array.isArray(shown)) return shown.map(withJobWaits);
+  if (shown?.status !== 'running' || shown.waiting !== null) return shown;
+  return { ...shown, waiting: expect.toBeOneOf([null, expect.objectContaining({ reason: 'provider' })]) };
+}
+
 /**
  * The promises of an upgrade, as tests that run in order on one home. `open` resolves to a home that a release wrote
  * and today's build has not touched, with its doubles and what `writeHome` said of it.
@@ -77,7 +84,7 @@ export function checkUpgrade(open) {
     for (const { workspace, call, input, grows, value } of facts.shown) {
       const now = today.portable(await (await today.sdk(workspace))[call](input));
       const what = `${call} ${JSON.stringify(input)} in ${workspace}`;
-      expect.soft(grows ? now.slice(0, value.length) : now, what).toMatchObject(value);
+      expect.soft(grows ? now.slice(0, value.length) : now, what).toMatchObject(withJobWaits(value));
     }
   }
 
@@ -86,7 +93,7 @@ export function checkUpgrade(open) {
     const shown = today.portable(await today.json('runs'));
     upgradedAt = Date.now();
     doubles.receiver.accept();
-    expect(shown).toMatchObject(listed);
+    expect(shown).toMatchObject(withJobWaits(listed));
     expect([earlier.worker, earlier.api].map(isAlive)).toEqual([false, false]);
   });
 
