@@ -12,10 +12,7 @@ import type { Services } from '../services.ts';
 
 const ROWS_PER_PAGE = 100;
 
-interface RecipeStep {
-  run: string;
-  step: number;
-}
+type RecipeStep = { run: string; step: number };
 
 function pricedIn(run: Run, step: number): PricedRecipe | undefined {
   const { effect } = remainingStep(run, step) ?? {};
