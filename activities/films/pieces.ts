@@ -1,5 +1,5 @@
 import { Refusal } from '../../domain/errors.ts';
-import { type Shot, secondsToSay } from '../../domain/films/board.ts';
+import { narrated, type Shot, secondsToSay } from '../../domain/films/board.ts';
 import { isPicturePiece, type PlannedPiece, planShot } from '../../domain/films/pieces.ts';
 import { priceOf } from '../../domain/films/pricing.ts';
 import { filmWorkflowId, type PieceAction, type PieceRef, type TakeRef } from '../../domain/films/progress.ts';
@@ -102,7 +102,7 @@ async function reworded(
 ): Promise<{ need?: PlannedPiece; shot?: Shot }> {
   const [row] = await shotsOf(tx, film.id, need.shot, need.shot);
   if (!row) return { need: { ...need, order: { ...need.order, prompt: words } } };
-  const spoken = { narration: words, seconds: Math.max(row.shot.seconds, secondsToSay(words)) };
+  const spoken = { lines: narrated(words), seconds: Math.max(row.shot.seconds, secondsToSay(words)) };
   const shot = { ...row.shot, ...(need.part === 'voice' ? spoken : { prompt: words }) };
   return {
     shot,

@@ -72,7 +72,7 @@ function finishedShots({ shots }: Board, reel: Reel, brief: FilmBrief): Shot[] {
   }
   const spoken = shots.map((shot, index) => ({
     ...shot,
-    narration: brief.narration ? (reel.scripted?.[index]?.narration ?? shot.narration) : '',
+    lines: brief.narration ? (reel.scripted?.[index]?.lines ?? shot.lines) : [],
   }));
   const seconds = reel.seconds ?? Math.min(secondsOf(fitDurations(spoken)), max * MAX_AVERAGE_SHOT_SECONDS);
   const result = fitDurations(spoken, seconds);
@@ -95,7 +95,7 @@ function briefForModel(brief: FilmBrief, reel: Reel): object {
     shots: reel.shots,
     totalSeconds: reel.seconds,
     secondsOfOneClip: models.video?.seconds,
-    script: reel.scripted?.map(({ prompt, narration: says, title: titled }) => ({ shows: prompt, says, titled })),
+    script: reel.scripted?.map(({ prompt, lines: says, title: titled }) => ({ shows: prompt, says, titled })),
   };
 }
 
@@ -186,7 +186,7 @@ export function redirectOnModel(
     prompt: shot.prompt,
     setting: scenes.find(({ name }) => name === shot.scene)?.setting,
     style: shot.style || style,
-    narration: shot.narration,
+    lines: shot.lines,
   }));
   return askModel(model, {
     name: 'redirection',

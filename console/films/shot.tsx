@@ -37,7 +37,7 @@ export function ShotDetails({ film, shot }: { film: Film; shot: Shot }) {
         <DescriptionList
           items={{
             Shows: planned?.prompt,
-            Narration: planned?.narration,
+            Lines: planned?.lines.map(({ speaker, text }) => `${speaker}: ${text}`).join('\n'),
             Title: planned?.title,
             Camera: planned && humanize(planned.camera),
           }}

@@ -14,7 +14,7 @@ import {
   type Track,
 } from '../timeline/timeline.ts';
 import { CAPTION_STYLE, captionItems } from '../tools/footage/captions.ts';
-import type { Shot } from './board.ts';
+import { type Shot, wordsOf } from './board.ts';
 import { FILM_RATE, type FilmBrief } from './brief.ts';
 import { paletteFor } from './palette.ts';
 import { enforceMinimums } from './timing.ts';
@@ -117,9 +117,9 @@ const lettersOf = (text: string) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu
 /** A shot's captions depend on that shot alone, so it can be encoded before the others are made. */
 function captionsOf(brief: FilmBrief, canvas: Timeline, { number, shot, voice, words, start, duration }: TimedShot) {
   const onScreen = shot.title || (brief.tier === 'draft' && !shot.asset ? shot.prompt : '');
-  if (!shot.narration || lettersOf(onScreen) === lettersOf(shot.narration) || (voice && !brief.captions)) return [];
-  const spoken =
-    words ?? spreadEvenly(splitWords(shot.narration), { start: 0, end: voice?.duration ?? duration - LEAD_IN });
+  const said = wordsOf(shot);
+  if (!said || lettersOf(onScreen) === lettersOf(said) || (voice && !brief.captions)) return [];
+  const spoken = words ?? spreadEvenly(splitWords(said), { start: 0, end: voice?.duration ?? duration - LEAD_IN });
   let made = 0;
   const style = { ...CAPTION_STYLE, ...(brief.brand.font && { font: brief.brand.font }) };
   const blank = pictureItem({ number, shot, start: 0, duration: duration - LEAD_IN });

@@ -3,7 +3,7 @@ import type { Model } from '../purchases/models.ts';
 import type { FrameRate } from '../time.ts';
 import { quoted } from '../words.ts';
 import type { Brand } from '../workspaces/workspace.ts';
-import type { Board } from './board.ts';
+import { type Board, isNarrator, picturesOf } from './board.ts';
 
 export const TIERS = ['draft', 'stills', 'video'] as const;
 export type Tier = (typeof TIERS)[number];
@@ -30,6 +30,8 @@ export interface FilmBrief {
   own: { id: string; kind: 'image' | 'video'; name: string }[];
   /** Characters that the person named, such as those of an earlier film. Their photos are references, not shots. */
   cast?: Board['characters'];
+  /** Places that the person named or the workspace keeps. Their pictures are references, not shots. */
+  places?: Board['scenes'];
   ownMusic?: string;
   narration: boolean;
   captions: boolean;
@@ -76,16 +78,28 @@ export interface FilmFacts {
 }
 
 /** A board may come from a model or a person, so every name and id on it is checked. */
-export function requireConsistent({ characters, scenes, shots }: Board, { own, cast = [] }: FilmBrief): void {
-  const photos = [...cast.map(({ photo }) => photo), ...own.filter(({ kind }) => kind === 'image').map(({ id }) => id)];
-  for (const { name: who, photo } of characters) {
-    if (photo && !photos.includes(photo)) refuse(`The photo of ${quoted(who)} is not one of this film's photos.`);
-  }
+export function requireConsistent(
+  { characters, scenes, shots }: Board,
+  { own, cast = [], places = [] }: FilmBrief,
+): void {
+  const photos = new Set([
+    ...cast.flatMap(picturesOf),
+    ...places.flatMap(({ references = [] }) => references),
+    ...own.filter(({ kind }) => kind === 'image').map(({ id }) => id),
+  ]);
+  const requirePhotos = (of: string, ids: string[] = []) => {
+    if (ids.some((id) => !photos.has(id))) refuse(`The photo of ${of} is not one of this film's photos.`);
+  };
+  for (const each of characters) requirePhotos(quoted(each.name), picturesOf(each));
+  for (const each of scenes) requirePhotos(quoted(each.name), each.references);
+  const names = new Set(characters.map(({ name }) => name));
   shots.forEach((each, index) => {
-    const unknown = each.characters.find((who) => !characters.some((known) => known.name === who));
+    const speakers = each.lines.map(({ speaker }) => speaker).filter((who) => !isNarrator(who));
+    const unknown = [...each.characters, ...speakers].find((who) => !names.has(who));
     if (unknown !== undefined) refuse(`Shot ${index + 1} names ${quoted(unknown)}, who is not among the characters.`);
     if (each.scene && !scenes.some((known) => known.name === each.scene))
       refuse(`Shot ${index + 1} is set in ${quoted(each.scene)}, which is not among the scenes.`);
+    if (each.endFrame?.asset) requirePhotos(`the end of shot ${index + 1}`, [each.endFrame.asset]);
     if (each.asset && !own.some((known) => known.id === each.asset))
       refuse(`Shot ${index + 1} uses ${quoted(each.asset)}, which is not one of this film's files.`);
   });

@@ -77,7 +77,7 @@ function requireFeasible({ shots, seconds, own }: FilmBrief): void {
 function scriptSeconds(brief: FilmBrief): number {
   if (readScript(brief.script ?? '').length === 0) refuse('The script has no words in it.');
   const { shots } = directOffline(brief);
-  if (shots.some(({ narration }) => secondsToSay(narration) > MAX_SHOT_SECONDS))
+  if (shots.some(({ lines }) => secondsToSay(lines) > MAX_SHOT_SECONDS))
     refuse(`The script is too long for ${count(shots.length, 'shot')}. Ask for more shots.`);
   const needed = secondsOf(shots);
   if (!brief.seconds || needed <= brief.seconds) return needed;

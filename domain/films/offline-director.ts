@@ -1,6 +1,6 @@
 import { sum } from 'd3-array';
 import { whyUnspeakable } from '../purchases/draft-models.ts';
-import { type Board, fitDurations, type Shot, secondsToSay } from './board.ts';
+import { type Board, fitDurations, narrated, type Shot, secondsToSay } from './board.ts';
 import type { FilmBrief } from './brief.ts';
 import { DEFAULT_SHOT_SECONDS } from './pricing.ts';
 import { type Beat, mergeBeats, readScript, sentencesOf } from './script.ts';
@@ -172,7 +172,7 @@ export function directOffline(brief: FilmBrief): Board {
       seconds: brief.script && narration ? secondsToSay(narration) + 0.5 : DEFAULT_SHOT_SECONDS,
       camera: MOVES[index % MOVES.length] ?? 'push',
       transition: index && brief.tier !== 'video' ? 'dissolve' : 'cut',
-      narration,
+      lines: narrated(narration),
       title: truncated(title, 200),
       characters: cast.map(({ name }) => name),
       asset: assets.get(index),

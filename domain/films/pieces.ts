@@ -5,7 +5,7 @@ import { withFallbacks } from '../purchases/choice.ts';
 import { whyUnspeakable } from '../purchases/draft-models.ts';
 import { fitSeconds, isDraft, type Model } from '../purchases/models.ts';
 import type { Order } from '../purchases/order.ts';
-import { type Board, type BoardHead, type Shot, secondsOf } from './board.ts';
+import { type Board, type BoardHead, type Shot, secondsOf, wordsOf } from './board.ts';
 import type { FilmBrief } from './brief.ts';
 import type { Piece } from './progress.ts';
 
@@ -141,8 +141,8 @@ export function planShot(film: Production, shot: Shot, number: number): PlannedP
     };
     pieces.push(planPiece(brief, { shot: number, part: 'clip' }, video, order, [{ shot: number, part: 'still' }]));
   }
-  if (voice && isSpoken(brief, shot.narration)) {
-    const order = { prompt: shot.narration, name: `Narration ${number}`, files: [] };
+  if (voice && isSpoken(brief, wordsOf(shot))) {
+    const order = { prompt: wordsOf(shot), name: `Narration ${number}`, files: [] };
     pieces.push(planPiece(brief, { shot: number, part: 'voice' }, voice, order));
   }
   return pieces;
@@ -180,7 +180,7 @@ function planShared(brief: FilmBrief, board: Board): PlannedPiece[] {
 /** A picture's prompt is cut to fit its model, but a line has to be said whole. */
 export function requireSayable(brief: FilmBrief, shots: Shot[]): void {
   const { voice } = brief.models;
-  for (const [index, { narration }] of shots.entries()) {
+  for (const [index, narration] of shots.map(wordsOf).entries()) {
     if (!voice || !isSpoken(brief, narration)) continue;
     const what = `Characters in the narration of shot ${index + 1}, for ${voice.id}`;
     requireWithin(narration.length, voice.promptCharacters ?? Infinity, what);

@@ -1,7 +1,7 @@
 import { range, sum } from 'd3-array';
 import { Refusal } from '../errors.ts';
 import { addCosts, type Cost, costOf, costOfOneOf, type Model } from '../purchases/models.ts';
-import { type Board, MAX_CHARACTERS, shot as shotShape } from './board.ts';
+import { type Board, MAX_CHARACTERS, narrated, shot as shotShape } from './board.ts';
 import type { FilmBrief } from './brief.ts';
 import { isPicturePiece, type PlannedPiece, planPieces, secondsFor } from './pieces.ts';
 
@@ -47,8 +47,8 @@ function atItsDearest({ fallbacks }: FilmBrief, piece: PlannedPiece): PlannedPie
 function blankBoard(brief: FilmBrief, shots: number, seconds: number, cast: number, spoken: number): Board {
   const characters = Array.from({ length: cast }, (_, index) => ({ name: `${index}`, look: '' }));
   const blank = { ...shotShape.parse({ prompt: 'x', seconds: 1 }), characters: characters.map(({ name }) => name) };
-  const narration = 'x'.repeat(Math.floor(spoken * seconds));
-  const all = range(shots).map((index) => ({ ...blank, seconds, narration, asset: brief.own[index]?.id }));
+  const lines = narrated('x'.repeat(Math.floor(spoken * seconds)));
+  const all = range(shots).map((index) => ({ ...blank, seconds, lines, asset: brief.own[index]?.id }));
   return { title: 'x', style: '', music: '', characters, scenes: [], shots: all };
 }
 

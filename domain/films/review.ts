@@ -1,7 +1,15 @@
 import { refuse } from '../errors.ts';
 import { oneLine } from '../input.ts';
 import { count, quoted } from '../words.ts';
-import { type Board, board as boardShape, describeShot, fitDurations, type Shot, secondsOf } from './board.ts';
+import {
+  type Board,
+  board as boardShape,
+  describeShot,
+  fitDurations,
+  narrated,
+  type Shot,
+  secondsOf,
+} from './board.ts';
 import { type FilmBrief, requireConsistent } from './brief.ts';
 import { requireSayable } from './pieces.ts';
 import { requireAffordable } from './pricing.ts';
@@ -31,9 +39,12 @@ export function acceptBoard(candidate: unknown, brief: FilmBrief, totalSeconds?:
 const DROP = /^(?:drop|remove|delete|cut) shot (\d+)\.?$/i;
 const CHANGE = /^shot (\d+)\s*(shows|says|is titled|lasts|:)\s*(.*)$/is;
 
+/** New words for a shot, said by whoever spoke first in it. */
+const saying = ({ lines: [first] }: Shot, text: string) => narrated(text).map((line) => ({ ...line, ...first, text }));
+
 function editShot(shot: Shot, verb: string, words: string): Shot | undefined {
   const text = words.replace(/^["“'](.*)["”']\.?$/s, '$1');
-  if (verb === 'says') return { ...shot, narration: /^nothing\.?$/i.test(words) ? '' : text };
+  if (verb === 'says') return { ...shot, lines: saying(shot, /^nothing\.?$/i.test(words) ? '' : text) };
   if (verb === 'is titled') return { ...shot, title: text };
   if (verb !== 'lasts') return { ...shot, prompt: text, asset: undefined };
   const [, seconds] = /^(\d+(?:\.\d+)?) ?(?:s|secs?|seconds?)?\.?$/i.exec(text) ?? [];

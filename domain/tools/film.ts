@@ -60,7 +60,7 @@ const produce = defineTool({
     requireSayable(brief, shots);
     const { min, max } = brief.shots;
     const { voice, music, image, edit, video } = brief.models;
-    const unspoken = voice && shots.some(({ narration }) => narration && !isSpoken(brief, narration));
+    const unspoken = voice && shots.some(({ lines }) => lines.some(({ text }) => !isSpoken(brief, text)));
     const parts = [
       min === max ? count(max, 'shot') : `${min} to ${max} shots`,
       `${brief.width}x${brief.height}`,

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { fal as falDefinition } from '../../adapters/providers/fal/index.ts';
 import { assemble } from '../../domain/films/assembly.ts';
-import { secondsOf, secondsToSay } from '../../domain/films/board.ts';
+import { secondsOf, secondsToSay, wordsOf } from '../../domain/films/board.ts';
 import { directOffline } from '../../domain/films/offline-director.ts';
 import { keyframeSize, planPieces } from '../../domain/films/pieces.ts';
 import { costOfPieces } from '../../domain/films/pricing.ts';
@@ -117,7 +117,7 @@ describe('the card', () => {
 
 describe('the offline director', () => {
   test("each detail of the brief is said in the person's own words", () => {
-    const lines = directOffline(briefOf({ about: ABOUT[1], seconds: 30 })).shots.map(({ narration }) => narration);
+    const lines = directOffline(briefOf({ about: ABOUT[1], seconds: 30 })).shots.map(wordsOf);
     expect(lines).toEqual(
       expect.arrayContaining(['Meet Rise Bakery.', 'Opening Saturday on Mill Street.', 'Parking is free.']),
     );
@@ -139,7 +139,7 @@ describe('the offline director', () => {
     const script = 'Dr. Lee opened in 1998. She bakes daily! Come by, say hello, and stay for coffee. We close at 5.';
     for (const shots of [undefined, 1, 2, 7]) {
       const board = directOffline(briefOf({ script, shots }));
-      expect(board.shots.flatMap(({ narration }) => narration || []).join(' ')).toBe(script);
+      expect(board.shots.flatMap((shot) => wordsOf(shot) || []).join(' ')).toBe(script);
       expect(board.shots).toHaveLength(shots ?? 4);
     }
   });
@@ -153,7 +153,7 @@ describe('review', () => {
     const line = 'Fresh bread comes out of our oven every single morning, long before the town is awake.';
     const edited = acceptBoard(editBoard(board, `drop shot 2; shot 3 says "${line}"\nshot 1 lasts 3 s`), brief);
     expect(edited.shots.map(({ seconds }) => seconds)).toEqual([3, secondsToSay(line), 5]);
-    expect(edited.shots[1].narration).toBe(line);
+    expect(wordsOf(edited.shots[1])).toBe(line);
   });
 
   test("an edited board can neither outspend the approval nor reach another's files", () => {
