@@ -13,6 +13,7 @@ export const LIMITS = {
   timelineSeconds: 24 * 3600,
   timelineItems: 50_000,
   timelineTracks: 200,
+  itemEffects: 24,
   canvasPixels: 8192,
   sourcePixels: 16_384,
   recipeSlots: 500,

@@ -70,7 +70,7 @@ async function writeMedia(
   const duration = durationOf(timeline);
   const target = context.env.GREENLIGHT_LOUDNESS;
   const match = target !== 'off';
-  const loudness = job.loudness ?? (match ? target : undefined);
+  const loudness = job.loudness ?? (match ? target : undefined) ?? timeline.loudness;
 
   const done = { pictures: codec ? 0 : 1, sound: plan.hasSound ? 0 : 1 };
   const weights = { pictures: codec ? 0.9 : 0, sound: codec ? 0.05 : 0.95 };

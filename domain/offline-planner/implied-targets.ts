@@ -46,6 +46,18 @@ export function shareTargetBack(call: Call, words: string, { steps }: PlanBuilde
     last.input = withTarget(last as Call, target);
 }
 
+const TAKES_RANGE = /^timeline\.(mute|volume|speed|grade|zoom|blur)$/;
+
+/** In "slow down 0:02 to 0:04 and mute it", "it" could be that part or the whole. */
+export function requireOwnRange(call: Call, words: string, { steps }: PlanBuilder): void {
+  const last = steps.at(-1);
+  const hasRange = ({ input }: { input: unknown }) => 'during' in (input as object);
+  if (!last || !hasRange(last) || !TAKES_RANGE.test(last.tool) || !TAKES_RANGE.test(call.tool) || hasRange(call))
+    return;
+  if (/\b(it|that|this)\b/i.test(words) || lacksTarget(call, words))
+    refuse('That could be about the same range, or the whole timeline. Give the range again, or say "everything".');
+}
+
 const CHANGES_SOUND = /^timeline\.(mute|volume|speed)$/;
 const CHANGES_PICTURE = /^timeline\.(mute|volume|speed|grade|resize)$/;
 

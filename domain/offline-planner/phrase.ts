@@ -1,4 +1,5 @@
 import type { PlanningContext } from '../planning/context.ts';
+import type { During } from '../planning/during.ts';
 import type { Reference, Source } from '../planning/references.ts';
 import type { Asset, AssetKind } from '../projects/asset.ts';
 import type { Item } from '../timeline/timeline.ts';
@@ -48,6 +49,8 @@ export interface Slots {
   rest: string;
   /** "the first 5 seconds", "from 0:10 to 0:15", in the words that were used */
   stretch: string;
+  /** The same as an input, with the items that it is of: "the last 2 seconds of the intro" */
+  range: { during: During; target?: Reference | null };
   /** The piece as a whole: "it", "the video", "the whole thing" */
   whole: true;
   /** "me", "my voice": the recording, where it is all that can be heard. */

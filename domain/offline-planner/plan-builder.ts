@@ -14,8 +14,13 @@ import type { Call, ParseContext } from './phrase.ts';
 export const targetOf = ({ input }: { input: unknown }): Reference | undefined =>
   (input as { target?: Reference }).target;
 
-const ADDS = new Set(['timeline.add', 'timeline.text', 'timeline.overlay']);
+const ADDS = new Set(['timeline.add', 'timeline.text', 'timeline.overlay', 'timeline.cutaway']);
 const CONSUMES_TARGET = new Set(['timeline.delete', 'timeline.split', 'timeline.transition']);
+
+/** Whether a step leaves the clips in pieces, so that their positions no longer mean what the person sees. */
+export const splitsClips = ({ tool, input }: { tool: string; input: unknown }): boolean =>
+  tool === 'timeline.freeze' || tool === 'timeline.zoom' || (!ADDS.has(tool) && 'during' in (input as object));
+
 const MEDIA_KINDS = {
   'generate.image': 'image',
   'generate.voice': 'audio',
@@ -32,7 +37,7 @@ export class PlanBuilder {
   /** What "it" refers to in the next clause. */
   it: Reference | undefined;
   made: ParseContext['made'];
-  /** A step cuts out silences, so only the full rehearsal knows how many pieces the clips are in. */
+  /** A step cuts out silences or works on a range, so only the full rehearsal knows how many pieces the clips are in. */
   private cutUp = false;
   private played = 0;
   private current: Timeline;
@@ -118,6 +123,10 @@ export class PlanBuilder {
 
   private play(step: NumberedStep): void {
     const { assets, results } = this;
+    if (splitsClips(step)) {
+      this.cutUp = true;
+      return;
+    }
     try {
       const state = {
         ...this.context,

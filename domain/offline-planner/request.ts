@@ -7,7 +7,13 @@ import { quoted } from '../words.ts';
 import { BadAnswer, NeedsAnswer, withClarification } from './answers.ts';
 import { type ClassifiedClause, classifyClauses } from './classify.ts';
 import type { Reason } from './commentary.ts';
-import { requireOwnTarget, shareTargetBack, withEarlierTarget, withTargetFromReason } from './implied-targets.ts';
+import {
+  requireOwnRange,
+  requireOwnTarget,
+  shareTargetBack,
+  withEarlierTarget,
+  withTargetFromReason,
+} from './implied-targets.ts';
 import { notUnderstood } from './not-understood.ts';
 import { type Call, Unclear } from './phrase.ts';
 import { PlanBuilder, targetOf } from './plan-builder.ts';
@@ -53,6 +59,7 @@ export function parseRequest(text: string, context: PlanningContext): ParsedRequ
         ? withEarlierTarget(given, words, builder)
         : withTargetFromReason(given, words, reason, builder);
       if (continues) requireOwnTarget(targeted, words, builder);
+      requireOwnRange(targeted, words, builder);
       const call = resolveTarget(targeted, builder, words);
       if (continues) shareTargetBack(call, words, builder);
       const target = targetOf(call);

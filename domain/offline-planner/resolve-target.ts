@@ -54,7 +54,7 @@ function afterRearranging(target: Reference, builder: PlanBuilder, words: string
   });
 }
 
-/** Cutting pauses leaves each clip in pieces, so a later target is turned into names, which cover all the pieces. */
+/** Cutting pauses, or an effect on a range, leaves each clip in pieces, so a later target is turned into names, which cover all the pieces. */
 function afterCutting(call: Call, target: Reference, builder: PlanBuilder): Reference {
   const clips = new Set(mainItems(builder.timeline));
   const items = builder.findItems(target);
@@ -69,5 +69,5 @@ function afterCutting(call: Call, target: Reference, builder: PlanBuilder): Refe
   const names = items.map(({ name }): Reference => ({ by: 'name', name }));
   const alone = items.every(({ name }) => [...clips].filter((clip) => clip.name === name).length <= 1);
   const byName = names.length > 0 && alone && !WORKS_ON_EDGES.test(call.tool) ? group(names) : undefined;
-  return byName ?? refuse('Cutting the pauses leaves the clips in pieces. Ask for this before that.');
+  return byName ?? refuse('An earlier step leaves the clips in pieces. Ask for this before that.');
 }

@@ -5,11 +5,16 @@ import { isDescription, isLiteral, isMood } from './free-text.ts';
 import { compile, type Fields, type Match, type Matcher, matchPatterns, type Pattern } from './pattern.ts';
 import type { ParseContext, Phrase } from './phrase.ts';
 import { QUANTITY_PHRASES, TOKEN_SLOTS } from './quantity-phrases.ts';
+import { RANGE_PHRASES } from './range-phrases.ts';
 import { TARGET_PHRASES } from './target-phrases.ts';
 import { isTypoOf, sourceText, type Token } from './tokens.ts';
 import { FILLERS, FIRST, LAST } from './vocabulary.ts';
 
-export const SLOT_PHRASES: Record<string, Phrase<unknown>[] | undefined> = { ...QUANTITY_PHRASES, ...TARGET_PHRASES };
+export const SLOT_PHRASES: Record<string, Phrase<unknown>[] | undefined> = {
+  ...QUANTITY_PHRASES,
+  ...TARGET_PHRASES,
+  ...RANGE_PHRASES,
+};
 
 const STRETCH = compile(
   `((${FIRST}|${LAST}) {:span}|[the (part|bit|section)] [from|between] {:bound} (to|and|-) {:time}) [(of|in) {:scope}]`,

@@ -64,11 +64,17 @@ export function otioOf(source: OtioSource): string {
     const { name, start: _start, duration, ...details } = item;
     const { sourceStart = 0, speed = 1, muted = false } = isMedia(item) ? item : {};
     const warp = node('LinearTimeWarp.1', '', { effect_name: 'LinearTimeWarp', time_scalar: speed });
+    const freeze = node('FreezeFrame.1', '', { effect_name: 'FreezeFrame', time_scalar: 0 });
     const fields = {
       ...ITEM,
       // A time warp leaves a clip's length in its track alone, so this is the length on the timeline.
       source_range: range(sourceStart, duration),
-      effects: speed === 1 ? [] : [warp],
+      effects:
+        isMedia(item) && item.kind === 'image' && assetOf(source, item).kind === 'video'
+          ? [freeze]
+          : speed === 1
+            ? []
+            : [warp],
       enabled: !(kind === 'Audio' && muted),
       media_references: { DEFAULT_MEDIA: reference(item) },
       active_media_reference_key: 'DEFAULT_MEDIA',

@@ -106,7 +106,10 @@ export function newDecoders(graph: Graph, fps: FrameRate) {
   return {
     /** An item's source over some frames of the timeline. A still gives its one frame. */
     read(item: MediaItem, asset: Asset, frames: Frames, size: Size): string {
-      const [time, speed] = [sourceTimeAt(item, frames.from, fps), item.speed ?? 1];
+      const [time, speed] = [
+        item.kind === 'image' ? item.sourceStart : sourceTimeAt(item, frames.from, fps),
+        item.speed ?? 1,
+      ];
       const matches = (each: Decoder) =>
         each.asset === asset &&
         each.speed === speed &&

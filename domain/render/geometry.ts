@@ -1,7 +1,7 @@
 import { clamp, even } from '../numbers.ts';
 import type { Ticks } from '../time.ts';
 import { valueAt } from '../timeline/keyframes.ts';
-import type { MediaItem } from '../timeline/timeline.ts';
+import { effectOf, type MediaItem, zoomFactor } from '../timeline/timeline.ts';
 import { expressionFor, pixelFormat } from './graph.ts';
 import type { Size } from './input.ts';
 
@@ -20,7 +20,7 @@ export interface Placement {
 
 const MAX_SCALE = 100;
 
-function intersection(a: Rect, b: Rect): Rect {
+export function intersection(a: Rect, b: Rect): Rect {
   const [x, y] = [Math.max(a.x, b.x), Math.max(a.y, b.y)];
   const [right, bottom] = [Math.min(a.x + a.width, b.x + b.width), Math.min(a.y + a.height, b.y + b.height)];
   return { x, y, width: Math.max(0, right - x), height: Math.max(0, bottom - y) };
@@ -41,7 +41,28 @@ export function placementAt(item: MediaItem, at: Ticks, source: Size, canvas: Si
   const picture = { x: horizontal.start, y: vertical.start, width: horizontal.length, height: vertical.length };
   const frameSize = { width: canvas.width * scale, height: canvas.height * scale };
   const frame = { x: horizontal.frameStart, y: vertical.frameStart, ...frameSize };
-  return { picture, framed: intersection(picture, frame) };
+  const zoomed = zoomedIn(item, at, picture, frame);
+  return { picture: zoomed, framed: intersection(zoomed, frame) };
+}
+
+/** Where the source lies under the item's zoom, which centres its region as far as the picture's edges allow. */
+function zoomedIn(item: MediaItem, at: Ticks, picture: Rect, frame: Rect): Rect {
+  const zoom = effectOf(item, 'zoom');
+  if (!zoom) return picture;
+  const { region = inSource({ picture, framed: frame }, frame, { width: 1, height: 1 }) } = zoom;
+  const fitting = (side: keyof Size) => frame[side] / (region[side] * picture[side]);
+  const factor = zoom.factor ?? clamp(Math.min(fitting('width'), fitting('height')), 1, zoomFactor.maxValue ?? 1);
+  const amount = clamp(valueAt(item, 'zoom', at), 0, 1);
+  const along = (axis: 'x' | 'y', side: keyof Size) => {
+    const length = picture[side] * factor;
+    const slack = Math.max(0, length - frame[side]) / 2;
+    const offCentre = clamp((0.5 - region[axis] - region[side] / 2) * length, -slack, slack);
+    const start = frame[axis] + (frame[side] - length) / 2 + offCentre;
+    const towards = (from: number, to: number) => from + (to - from) * amount;
+    return [towards(picture[axis], start), towards(picture[side], length)] as const;
+  };
+  const [[x, width], [y, height]] = [along('x', 'width'), along('y', 'height')];
+  return { x, y, width, height };
 }
 
 const fullRect = ({ width, height }: Size): Rect => ({ x: 0, y: 0, width, height });
@@ -64,7 +85,7 @@ export function inSource({ picture }: Placement, part: Rect, source: Size): Rect
 }
 
 /** The bounding box of some rectangles, aligned to chroma samples and kept inside the source. */
-function boundingBox(rects: Rect[], source: Size): Rect {
+export function boundingBox(rects: Rect[], source: Size): Rect {
   const range = (start: 'x' | 'y', side: keyof Size) => {
     const low = clamp(2 * Math.floor(Math.min(...rects.map((rect) => rect[start])) / 2 + 0.01), 0, source[side] - 2);
     const high = 2 * Math.ceil(Math.max(...rects.map((rect) => rect[start] + rect[side])) / 2 - 0.01);
@@ -74,7 +95,7 @@ function boundingBox(rects: Rect[], source: Size): Rect {
   return { x, y, width, height };
 }
 
-const crop = ({ x, y, width, height }: Rect) => `crop=${width}:${height}:${x}:${y}:exact=1`;
+export const crop = ({ x, y, width, height }: Rect) => `crop=${width}:${height}:${x}:${y}:exact=1`;
 const resize = ({ width, height }: Size) => [`scale=${width}:${height}`, 'setsar=1'];
 const padTo = ({ width, height }: Size, x: number, y: number) => `pad=${width}:${height}:${x}:${y}:black@0`;
 

@@ -75,7 +75,7 @@ function layOut({ text, style }: TextItem, design: Design, canvas: TextCanvas) {
 }
 
 /** A drawing whose top left corner is its origin. */
-function roundedPath({ width: w, height: h }: Size, radius: number): string {
+export function roundedPath({ width: w, height: h }: Size, radius: number): string {
   const r = Math.min(radius, w / 2, h / 2);
   const k = r * ARC;
   const points = (...values: number[]) => values.map(assNumber).join(' ');

@@ -47,11 +47,14 @@ export interface AudioClip {
 const sourceEnd = (item: MediaItem, tail = 0) => item.sourceStart + (item.duration + tail) * (item.speed ?? 1);
 const transitionOf = (item?: MediaItem) => Math.min(item?.transition?.duration ?? 0, item?.duration ?? 0);
 
+const PICTURE_EFFECTS = new Set(['grade', 'zoom', 'blur']);
+const soundEffectsOf = ({ effects = [] }: MediaItem) => effects.filter(({ type }) => !PICTURE_EFFECTS.has(type));
+
 /** A clip that was only split plays straight through, and must not dip. */
 function isContinuous(before?: MediaItem, after?: MediaItem): boolean {
   if (!before || !after || isSilenced(before) || isSilenced(after) || after.transition) return false;
   const sound = (item: MediaItem, at: Ticks) =>
-    JSON.stringify([item.asset, item.speed, item.volume, item.effects, valueAt(item, 'gain', at).toFixed(3)]);
+    JSON.stringify([item.asset, item.speed, item.volume, soundEffectsOf(item), valueAt(item, 'gain', at).toFixed(3)]);
   const continues = Math.abs(sourceEnd(before) - after.sourceStart) < TICKS_PER_SAMPLE;
   return continues && sound(before, before.duration) === sound(after, 0);
 }
@@ -88,7 +91,7 @@ export function planSound(input: Pick<RenderInput, 'timeline' | 'assets'>): Soun
   const clips = tracks.flatMap((items, track) =>
     items.flatMap((item, index): AudioClip[] => {
       const asset = assetOf(input, item);
-      if (!asset.sound || isSilenced(item)) return [];
+      if (!asset.sound || item.kind === 'image' || isSilenced(item)) return [];
       const after = itemBefore(items, index + 1) && items[index + 1];
       const speed = item.speed ?? 1;
       // It runs on under the next item's transition, as far as its source lasts.

@@ -1,4 +1,5 @@
 import { clamp } from '../numbers.ts';
+import { splitWords } from '../projects/transcript.ts';
 import { frameLength } from '../time.ts';
 import { valueAt } from '../timeline/keyframes.ts';
 import type { TextItem, TextStyle } from '../timeline/timeline.ts';
@@ -6,7 +7,8 @@ import { type AssEvent, assAlpha, assColour, assLine, assNumber } from './ass.ts
 import { lumaOf, rgbOf } from './colour.ts';
 import { type Frames, framesOf, indexesIn, runsOfEqual } from './frames.ts';
 import type { RenderInput, Size } from './input.ts';
-import { drawnOverlay, type TextCanvas, type TextTransform } from './overlay.ts';
+import { drawnOverlay, roundedPath, type TextCanvas, type TextTransform } from './overlay.ts';
+import { type MarkedLine, markWord, placeOfWord, spokenWordIn } from './spoken-word.ts';
 import { layoutText } from './text-layout.ts';
 import { type FontStack, runsOf, withOwnFont } from './typefaces.ts';
 
@@ -22,6 +24,9 @@ const ROLES: Record<TextStyle['role'], { wide: number; tall: number; height: num
 
 /** Phone apps lay their own buttons over the top and bottom of a vertical video. */
 const MARGINS = { wide: { top: 0.07, bottom: 0.07 }, tall: { top: 0.12, bottom: 0.2 } };
+const SHADOW = 0.45;
+/** The box behind a spoken word, in ems: the padding on each side, its height, and its corners' radius. */
+const WORD_BOX = { padding: 0.14, height: 1.24, radius: 0.22 };
 const RIGHT_TO_LEFT = /^\P{L}*[\p{sc=Arabic}\p{sc=Hebrew}]/u;
 
 const shapeOf = (canvas: Size) => (canvas.height > canvas.width * 1.3 ? 'tall' : 'wide');
@@ -61,22 +66,54 @@ function drawnText(item: TextItem, canvas: TextCanvas) {
   const onLight = style.background !== undefined && lumaOf(rgbOf(style.background)) > 150;
   const ink = style.colour ?? (onLight ? '#111111' : '#ffffff');
   const behind = assColour(style.background ?? (isLight(ink) ? '#000000' : '#ffffff'), matrix);
-  const lines = block.lines.map((line) => assLine(line && direction + line, block.size, fonts.bold));
-  const rows = block.boxed ? [lines.join('\\N')] : lines;
+  const write = (part: string) => assLine(part, block.size, fonts.bold);
+  const { highlight } = style;
+  // libass draws a background along with its text, so no box can go between them.
+  const wordBox = highlight?.style === 'box' && !block.boxed ? highlight.colour : undefined;
+  const onWordBox = wordBox && lumaOf(rgbOf(wordBox)) > 150 ? '#111111' : '#ffffff';
 
-  function draw({ opacity, scale, x, y }: TextTransform): string[] {
+  function writeMarked([before, word, after]: MarkedLine, opacity: number): string {
+    const lit = wordBox
+      ? `\\1c${assColour(onWordBox, matrix)}\\3a&HFF&\\4a&HFF&`
+      : `\\1c${assColour(highlight?.colour ?? ink, matrix)}`;
+    const plain = `\\1c${assColour(ink, matrix)}${wordBox ? `\\3a${assAlpha(opacity)}\\4a${assAlpha(opacity * SHADOW)}` : ''}`;
+    const hidden = `\\1a&HFF&\\3a&HFF&${block.boxed ? '' : '\\4a&HFF&'}`;
+    return `${write(direction + before)}${word && `{${lit}}${write(word)}`}${after && `{${highlight?.style === 'reveal' ? hidden : plain}}${write(after)}`}`;
+  }
+
+  function draw({ opacity, scale, x, y }: TextTransform, spoken = -1): string[] {
+    const marked = highlight ? markWord(item.text, block.lines, spoken) : [];
+    const lines = highlight
+      ? marked.map((line) => writeMarked(line, opacity))
+      : block.lines.map((line) => write(line && direction + line));
+    const rows = block.boxed ? [lines.join('\\N')] : lines;
     const ems = (share: number) => assNumber(block.size * scale * share);
     const edge = block.boxed
       ? `\\bord0\\xshad${ems(0.45)}\\yshad${ems(0.1)}\\4a${assAlpha(opacity * (style.background ? 1 : 0.7))}`
-      : `\\bord${ems(ROLES[style.role].outline)}\\shad${ems(0.04)}\\blur${ems(0.015)}\\4a${assAlpha(opacity * 0.45)}`;
+      : `\\bord${ems(ROLES[style.role].outline)}\\shad${ems(0.04)}\\blur${ems(0.015)}\\4a${assAlpha(opacity * SHADOW)}`;
     const look = `\\fscx${assNumber(scale * 100)}\\fscy${assNumber(scale * 100)}\\alpha${assAlpha(opacity)}${edge}`;
     const colours = `\\1c${assColour(ink, matrix)}\\3c${behind}\\4c${behind}`;
-    return rows.map((row, index) => {
+    const at = (index: number, across = 0, below = 0) => {
       const down = block.centre + y * canvas.height + (index - (rows.length - 1) / 2) * block.pitch * scale;
-      return `{\\pos(${assNumber((0.5 + x) * canvas.width)},${assNumber(down)})${look}${colours}}${row}`;
+      return `\\pos(${assNumber((0.5 + x) * canvas.width + across)},${assNumber(down + below)})`;
+    };
+    const boxes = marked.flatMap((line, index) => {
+      if (!wordBox || !line[1]) return [];
+      const [em, { offset, width }] = [block.size * scale, placeOfWord(line, fonts.bold)];
+      const size = { width: (width + 2 * WORD_BOX.padding) * em, height: WORD_BOX.height * em };
+      const paint = `\\1c${assColour(wordBox, matrix)}\\alpha${assAlpha(opacity)}`;
+      return `{${at(index, (direction ? -offset : offset) * em, 0.05 * em)}${paint}\\p1}${roundedPath(size, WORD_BOX.radius * em)}`;
     });
+    return [...boxes, ...rows.map((row, index) => `{${at(index)}${look}${colours}}${row}`)];
   }
   return { draw, boxed: block.boxed, coverage: (block.width * block.height) / (canvas.width * canvas.height) };
+}
+
+/** A caption that shows only the word being said, or its first until then. */
+function drawnWordByWord(item: TextItem, canvas: TextCanvas): ReturnType<typeof drawnText> {
+  const words = splitWords(item.text).map(({ text }) => drawnText({ ...item, text }, canvas));
+  const draw = (transform: TextTransform, spoken = 0) => words[Math.max(0, spoken)]?.draw(transform, 0) ?? [];
+  return { ...drawnText(item, canvas), draw };
 }
 
 function eventsOf(input: RenderInput, item: TextItem, segment: Frames, layer: number) {
@@ -93,14 +130,15 @@ function eventsOf(input: RenderInput, item: TextItem, segment: Frames, layer: nu
   };
   const { draw, boxed, coverage } = design
     ? { ...drawnOverlay(item, design, canvas), boxed: false }
-    : drawnText(item, canvas);
+    : (item.style.highlight?.style === 'single' ? drawnWordByWord : drawnText)(item, canvas);
+  const spokenAt = spokenWordIn(item);
 
   const itemFrames = framesOf(item, timeline.fps);
   const [from, to] = [Math.max(itemFrames.from, segment.from), Math.min(itemFrames.to, segment.to)];
   const transforms = Array.from({ length: to - from }, (_, step) => {
     const at = (from + step) * frameLength(timeline.fps) - item.start;
     const [opacity, scale] = [clamp(valueAt(item, 'opacity', at), 0, 1), Math.min(20, valueAt(item, 'scale', at))];
-    return { opacity, scale, x: valueAt(item, 'x', at), y: valueAt(item, 'y', at) };
+    return { opacity, scale, x: valueAt(item, 'x', at), y: valueAt(item, 'y', at), spoken: spokenAt(at) };
   });
 
   const events = runsOfEqual(transforms).flatMap(({ value: transform, ...run }): AssEvent[] => {
@@ -108,7 +146,7 @@ function eventsOf(input: RenderInput, item: TextItem, segment: Frames, layer: nu
     // Half a frame early, so that no rounding can move an edge across a frame.
     const start = Math.max(0, from - segment.from + run.from - 0.5) / TEXT_FRAMES_PER_SECOND;
     const end = (from - segment.from + run.to - 0.5) / TEXT_FRAMES_PER_SECOND;
-    return draw(transform).map((text) => ({ layer, boxed, start, end, text }));
+    return draw(transform, transform.spoken).map((text) => ({ layer, boxed, start, end, text }));
   });
   const largest = Math.max(...transforms.map(({ scale }) => scale));
   return { item, events, from, to, coverage: coverage * largest ** 2 };

@@ -2,7 +2,8 @@ import { clamp } from '../numbers.ts';
 import type { Asset } from '../projects/asset.ts';
 import { frameLength, type Ticks } from '../time.ts';
 import { valueAt } from '../timeline/keyframes.ts';
-import type { MediaItem, Transition } from '../timeline/timeline.ts';
+import { effectOf, type MediaItem, type Transition } from '../timeline/timeline.ts';
+import { hidingWhat, withBlurs } from './blur.ts';
 import { type Decoders, pictureOf, workingSize } from './decoders.ts';
 import { type Frames, framesOf, indexesIn, itemBefore, runsOfEqual, sourceTimeAt, transitionFrames } from './frames.ts';
 import {
@@ -100,10 +101,12 @@ function drawPart(track: TrackContext, item: MediaItem, { placements, opacities,
     opacities.some(Boolean) && placementFilters(placements, size, timeline, track.transparent || hasAlpha);
   if (!filters) return { stream: blank(track, placements.length) };
 
-  const repeat = asset.kind === 'image' ? [`loop=${placements.length - 1}:1`, ...renumber(timeline.fps)] : [];
+  const still = item.kind === 'image';
+  const repeat = still ? [`loop=${placements.length - 1}:1`, ...renumber(timeline.fps)] : [];
   const grades = gradeFilters(item);
+  const decoded = decoders.read(item, asset, still ? { from: frames.from, to: frames.from + 1 } : frames, size);
   let stream = graph.pipe(
-    [decoders.read(item, asset, frames, size)],
+    [withBlurs(graph, decoded, item, size)],
     [...grades, ...filters.once, ...repeat, ...filters.perFrame],
   );
   if (translucent) stream = applyOpacity(track, stream, opacities);
@@ -112,7 +115,12 @@ function drawPart(track: TrackContext, item: MediaItem, { placements, opacities,
 
   const visible = placements.map((placement) => visibleIn(placement, timeline));
   const coverage = Math.max(...visible.map(({ width, height }) => width * height)) / (timeline.width * timeline.height);
-  const unaltered = !hasAlpha && grades.length === 0 && filters.perFrame.length === 0;
+  const unaltered =
+    !hasAlpha &&
+    item.kind === asset.kind &&
+    grades.length === 0 &&
+    !effectOf(item, 'blur') &&
+    filters.perFrame.length === 0;
   const sourceRect =
     unaltered && placements[0] && visible[0] ? inSource(placements[0], visible[0], { width: 1, height: 1 }) : undefined;
   const sourceTime = sourceTimeAt(item, frames.from, timeline.fps);
@@ -133,7 +141,8 @@ function drawItem(track: TrackContext, item: MediaItem, { from, to }: Frames, in
   const opacities = times.map((at) => clamp(valueAt(item, 'opacity', at), 0, 1));
   // Sized for the item's largest scale, so that all its parts can share one decoder.
   const largest = item.keyframes?.scale?.reduce((most, each) => (each.value > most.value ? each : most));
-  const widest = placementAt(item, largest?.at ?? 0, source, timeline).picture.width;
+  const zoomedFully = { ...item, keyframes: { ...item.keyframes, zoom: undefined } };
+  const widest = placementAt(zoomedFully, largest?.at ?? 0, source, timeline).picture.width;
 
   const filling = placements.every((placement) => fillsCanvas(placement, timeline));
   const [placeHeld, opacityHeld] = [filling ? [] : holdsIn(placements), holdsIn(opacities)];
@@ -155,7 +164,7 @@ function drawTransition(track: TrackContext, item: MediaItem, before: MediaItem 
   const { graph, input, transparent } = track;
   const { fps } = input.timeline;
   const length = frames.to - frames.from;
-  const outgoing = before ? drawItem(track, before, frames, true) : [blank(track, length)];
+  const outgoing = before ? drawItem(track, hidingWhat(item, before), frames, true) : [blank(track, length)];
   // Each side gets a spare frame, since xfade ends as soon as either input does.
   // Colour is weighted by alpha while they mix, or the transparent parts would bleed black into it.
   const format = transparent ? 'format=yuva444p,premultiply=inplace=1' : 'format=yuv444p';

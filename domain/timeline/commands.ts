@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { refuse } from '../errors.ts';
 import { LIMITS, requireWithin } from '../limits.ts';
+import { withoutUndefined } from '../lists.ts';
 import { type FrameRate, formatSeconds, frameLength, snap, toSeconds } from '../time.ts';
 import { quoted } from '../words.ts';
 import { cutRanges } from './cut.ts';
@@ -12,6 +13,7 @@ import {
   type Item,
   id,
   item,
+  lufs,
   MAIN_TRACK,
   marker,
   type Timeline,
@@ -27,7 +29,9 @@ const range = z.object({ start: z.int().min(0), end: z.int().min(0) });
 export const command = z.discriminatedUnion('type', [
   z.object({ type: z.literal('setCanvas'), width: canvasSide, height: canvasSide }),
   z.object({ type: z.literal('setFrameRate'), fps: frameRate }),
-  z.object({ type: z.literal('addTrack'), track: trackHeader }),
+  z.object({ type: z.literal('setLoudness'), lufs: lufs.optional() }),
+  // On top, or under the track named by `below`.
+  z.object({ type: z.literal('addTrack'), track: trackHeader, below: id.optional() }),
   z.object({ type: z.literal('removeTrack'), id }),
   z.object({ type: z.literal('addItems'), track: id, items: z.array(item) }),
   z.object({ type: z.literal('replaceItems'), items: z.array(item) }),
@@ -37,6 +41,7 @@ export const command = z.discriminatedUnion('type', [
   // Moves what starts at or after `from`: on one track, or on all of them with the markers.
   z.object({ type: z.literal('shift'), from: z.int().min(0), by: z.int(), track: id.optional() }),
   z.object({ type: z.literal('addMarker'), marker }),
+  z.object({ type: z.literal('removeMarkers'), ids: z.array(id) }),
   z.object({ type: z.literal('restore'), timeline }),
 ]);
 export type Command = z.infer<typeof command>;
@@ -58,8 +63,13 @@ function apply(to: Timeline, change: Command): Timeline {
       return { ...to, width: change.width, height: change.height };
     case 'setFrameRate':
       return { ...mapItems(to, (items) => items.flatMap((each) => snapToFrames(each, change.fps))), fps: change.fps };
-    case 'addTrack':
-      return { ...to, tracks: [...to.tracks, { ...change.track, items: [] }] };
+    case 'setLoudness':
+      return withoutUndefined({ ...to, loudness: change.lufs });
+    case 'addTrack': {
+      if (change.below) requireTrack(to, change.below);
+      const place = change.below ? to.tracks.findIndex((track) => track.id === change.below) : to.tracks.length;
+      return { ...to, tracks: to.tracks.toSpliced(place, 0, { ...change.track, items: [] }) };
+    }
     case 'removeTrack':
       requireTrack(to, change.id);
       return { ...to, tracks: to.tracks.filter((track) => track.id !== change.id) };
@@ -76,6 +86,10 @@ function apply(to: Timeline, change: Command): Timeline {
       return shift(to, change);
     case 'addMarker':
       return { ...to, markers: [...to.markers, change.marker].sort((a, b) => a.at - b.at) };
+    case 'removeMarkers': {
+      const removed = new Set(change.ids);
+      return { ...to, markers: to.markers.filter((each) => !removed.has(each.id)) };
+    }
     case 'restore':
       return change.timeline;
   }
@@ -141,9 +155,10 @@ function requireValid(edited: Timeline): void {
 }
 
 /** The commands that build a timeline in a new project. */
-export const commandsFor = ({ width, height, fps, tracks, markers }: Timeline): Command[] => [
+export const commandsFor = ({ width, height, fps, tracks, markers, loudness }: Timeline): Command[] => [
   { type: 'setCanvas', width, height },
   { type: 'setFrameRate', fps },
+  ...(loudness === undefined ? [] : [{ type: 'setLoudness' as const, lufs: loudness }]),
   ...tracks.flatMap(({ items, ...track }): Command[] => [
     ...(track.id === MAIN_TRACK ? [] : [{ type: 'addTrack' as const, track }]),
     { type: 'addItems', track: track.id, items },

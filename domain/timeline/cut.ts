@@ -100,7 +100,8 @@ export function cutRanges(timeline: Timeline, ranges: readonly Range[], seed: st
     isMusic(item) &&
     endOf(before) === item.start &&
     before.asset === item.asset &&
-    before.volume === item.volume;
+    before.volume === item.volume &&
+    before.muted === item.muted;
 
   const cutTrack = (items: Item[]): Item[] =>
     splitAfter(items, (before, item) => !continuesMusic(before, item)).flatMap((run) => {

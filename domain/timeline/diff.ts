@@ -11,7 +11,7 @@ export interface Diff {
   moved: string[];
   addedTracks: string[];
   removedTracks: string[];
-  /** The size or the frame rate changed. */
+  /** The size, the frame rate or the loudness changed. */
   canvas: boolean;
   markers: boolean;
   durationChange: Ticks;
@@ -23,7 +23,8 @@ export function placementsOf(timeline: Timeline): Placements {
   return new Map(timeline.tracks.flatMap((track) => track.items.map((item) => [item.id, { item, track: track.id }])));
 }
 
-const formatOf = ({ width, height, fps }: Timeline) => [width, height, fps.num, fps.den].join();
+const formatOf = ({ width, height, fps, loudness }: Timeline) =>
+  [width, height, fps.num, fps.den, loudness ?? []].flat().join();
 const spanOf = (item: Item) => `${item.duration} ${isMedia(item) ? item.sourceStart : 0}`;
 const tracksOnlyIn = (one: Timeline, other: Timeline) =>
   one.tracks.filter((track) => !other.tracks.some(({ id }) => id === track.id)).map(({ id }) => id);

@@ -2,7 +2,16 @@ import { firstIndex } from '../lists.ts';
 import type { Range, Ticks } from '../time.ts';
 import type { Item, Keyframe, Property } from './timeline.ts';
 
-const DEFAULTS: Record<Property, number> = { opacity: 1, scale: 1, x: 0, y: 0, focusX: 0.5, focusY: 0.5, gain: 1 };
+const DEFAULTS: Record<Property, number> = {
+  opacity: 1,
+  scale: 1,
+  x: 0,
+  y: 0,
+  focusX: 0.5,
+  focusY: 0.5,
+  gain: 1,
+  zoom: 1,
+};
 
 const EASINGS: Record<NonNullable<Keyframe['easing']>, (progress: number) => number> = {
   linear: (progress) => progress,

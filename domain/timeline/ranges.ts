@@ -45,6 +45,10 @@ export const sourceRange = (item: MediaItem): Range => ({
   end: item.sourceStart + Math.round(item.duration * (item.speed ?? 1)),
 });
 
+/** The part of its asset that an item shows. For a freeze frame, that is one moment. */
+export const shownRange = (item: MediaItem): Range =>
+  item.kind === 'image' ? { start: item.sourceStart, end: item.sourceStart } : sourceRange(item);
+
 /** When, on the timeline, an item plays a moment of its asset. */
 export const playedAt = (item: MediaItem, source: Ticks): Ticks =>
   item.start + Math.round((source - item.sourceStart) / (item.speed ?? 1));

@@ -15,6 +15,7 @@ export const frameRate = z
     message: 'Expected a standard frame rate of at most 120',
   });
 
+export const lufs = z.number().min(-36).max(-6);
 export const easing = z.enum(['linear', 'in', 'out', 'inOut', 'hold']);
 
 /** `at` counts from the item's start, and may lie outside it after a trim. `easing` applies up to the next one. */
@@ -23,8 +24,14 @@ const keyframe = z.object({ at: z.int(), value: z.number(), easing: easing.optio
 /**
  * opacity and gain: 0 to 1. scale: 1 is the fitted size. x and y: the offset of the item's centre, in canvas widths
  * and heights. focusX and focusY: the point of the source, 0 to 1, that a `cover` crop keeps nearest the centre.
+ * zoom: how much of the item's `zoom` effect applies, from 0 to 1.
  */
-export const property = z.enum(['opacity', 'scale', 'x', 'y', 'focusX', 'focusY', 'gain']);
+export const property = z.enum(['opacity', 'scale', 'x', 'y', 'focusX', 'focusY', 'gain', 'zoom']);
+
+const share = z.number().min(0).max(1);
+/** A rectangle by its top left corner and its size, in shares of a picture's width and height. */
+export const region = z.object({ x: share, y: share, width: share.positive(), height: share.positive() });
+export const zoomFactor = z.number().min(1).max(8);
 
 export const effect = z.discriminatedUnion('type', [
   z.object({
@@ -34,7 +41,10 @@ export const effect = z.discriminatedUnion('type', [
     saturation: z.number().min(0).max(3),
     warmth: z.number().min(-1).max(1),
   }),
-  z.object({ type: z.literal('normalise'), lufs: z.number().min(-36).max(-6) }),
+  // Regions are of the source, so they hold in any shape of canvas. With no `factor`, the region fills the frame.
+  z.object({ type: z.literal('zoom'), region: region.optional(), factor: zoomFactor.optional() }),
+  z.object({ type: z.literal('blur'), region }),
+  z.object({ type: z.literal('normalise'), lufs }),
   z.object({ type: z.literal('denoise') }),
   z.object({ type: z.literal('mono') }),
   // The audio tracks of its file to play, from 1, in place of the usual ones.
@@ -49,6 +59,9 @@ export const transition = z.object({
   duration: ticks.min(1),
 });
 
+/** How a caption marks the word being said: it takes the colour, sits on a box of it, appears in turn, or shows alone. */
+export const highlightStyle = z.enum(['colour', 'box', 'reveal', 'single']);
+
 export const textStyle = z.object({
   role: z.enum(['title', 'caption', 'label']),
   position: z.enum(['top', 'centre', 'bottom']),
@@ -58,6 +71,7 @@ export const textStyle = z.object({
   size: z.number().min(0.25).max(4).optional(),
   /** A font asset's id. */
   font: id.optional(),
+  highlight: z.object({ style: highlightStyle, colour }).optional(),
   /** Replaces the role's default look. Each line of the text takes one row of the design. */
   design: designSchemas(colour).design.optional(),
 });
@@ -72,6 +86,7 @@ const itemFields = {
 
 const mediaItem = z.object({
   ...itemFields,
+  /** An `image` of a video asset is a freeze frame: the frame at `sourceStart`. */
   kind: z.enum(['video', 'audio', 'image']),
   asset: id,
   sourceStart: ticks,
@@ -81,7 +96,7 @@ const mediaItem = z.object({
   muted: z.boolean().optional(),
   /** `contain` when absent. */
   fit: z.enum(['contain', 'cover']).optional(),
-  effects: z.array(effect).max(8).optional(),
+  effects: z.array(effect).max(LIMITS.itemEffects).optional(),
   transition: transition.optional(),
 });
 
@@ -90,11 +105,13 @@ const textItem = z.object({
   kind: z.literal('text'),
   text: z.string().min(1).max(LIMITS.textCharacters),
   style: textStyle,
+  /** For a caption with a highlight: when each of its words begins, counted from its start. */
+  wordStarts: z.array(ticks).optional(),
 });
 
 export const item = z.discriminatedUnion('kind', [mediaItem, textItem]);
 export const trackHeader = z.object({ id, kind: z.enum(['video', 'audio', 'text']), name });
-export const marker = z.object({ id, at: ticks, label: name });
+export const marker = z.object({ id, at: ticks, label: name, chapter: z.literal(true).optional() });
 
 /** Tracks are listed bottom first. A track's items are sorted by start, lie on frames, and never overlap. */
 export const timeline = z.object({
@@ -104,6 +121,8 @@ export const timeline = z.object({
   fps: frameRate,
   tracks: z.array(trackHeader.extend({ items: z.array(item) })),
   markers: z.array(marker),
+  /** The loudness that the whole mix is brought to, in LUFS. */
+  loudness: lufs.optional(),
 });
 
 export type Timeline = z.infer<typeof timeline>;
@@ -115,6 +134,7 @@ export type TextStyle = z.infer<typeof textStyle>;
 export type Keyframe = z.infer<typeof keyframe>;
 export type Property = z.infer<typeof property>;
 export type ItemEffect = z.infer<typeof effect>;
+export type Region = z.infer<typeof region>;
 export type Transition = z.infer<typeof transition>;
 
 export const MAIN_TRACK = 'main';
@@ -155,5 +175,6 @@ export const isText = (item: Item): item is TextItem => item.kind === 'text';
 export const isSilenced = (item: MediaItem): boolean => item.muted === true || item.volume === 0;
 export const isDucked = (item: MediaItem): boolean => effectOf(item, 'duck') !== undefined;
 
-export const effectOf = <T extends ItemEffect['type']>(item: MediaItem, type: T) =>
-  item.effects?.find((effect): effect is Extract<ItemEffect, { type: T }> => effect.type === type);
+export const effectsOf = <T extends ItemEffect['type']>({ effects = [] }: MediaItem, type: T) =>
+  effects.filter((effect): effect is Extract<ItemEffect, { type: T }> => effect.type === type);
+export const effectOf = <T extends ItemEffect['type']>(item: MediaItem, type: T) => effectsOf(item, type).at(0);

@@ -1,3 +1,7 @@
+import { blur } from './effects/blur.ts';
+import { cutaway } from './effects/cutaway.ts';
+import { freeze } from './effects/freeze.ts';
+import { zoom } from './effects/zoom.ts';
 import { exportTool } from './export.ts';
 import { FILM_TOOLS } from './film.ts';
 import { FOOTAGE_TOOLS } from './footage/tools.ts';
@@ -30,6 +34,7 @@ const ALL: Tool[] = [
   ...PACING_TOOLS,
   // Before OVERLAY_TOOLS, so that "a lower third" means the plugin's overlay and not a plain label.
   ...PLUGIN_TOOLS,
+  cutaway,
   ...OVERLAY_TOOLS,
   ...ADDING_TOOLS,
   ...TRACK_TOOLS,
@@ -38,6 +43,9 @@ const ALL: Tool[] = [
   ...PICTURE_TOOLS,
   ...FADE_TOOLS,
   ...ANIMATION_TOOLS,
+  zoom,
+  blur,
+  freeze,
   ...NEW_PICTURE_TOOLS,
   ...NEW_SOUND_TOOLS,
   ...FROM_MEDIA_TOOLS,

@@ -9,12 +9,12 @@ import {
   isPicture,
   itemsOf,
   type MediaItem,
-  mainItems,
   type Timeline,
   type Track,
 } from '../../timeline/timeline.ts';
 import { count, quoted } from '../../words.ts';
 import type { Effect, ToolContext } from '../tool.ts';
+import { fullFramePictures } from './layers.ts';
 
 export const edit = (change: string, commands: Command[]): Effect => ({ kind: 'edit', change, commands });
 export const replaceItems = (items: Item[]): Command[] => [{ type: 'replaceItems', items }];
@@ -55,6 +55,10 @@ export function withEffect(item: MediaItem, type: ItemEffect['type'], effect: It
   return withFields(item, { effects: effects.length ? effects : undefined });
 }
 
-/** With no target, only the main track's pictures are graded, so that a logo keeps its own colours. */
-export const itemsToGrade = (context: ToolContext, target?: Reference): MediaItem[] =>
-  target ? selectItems(context, target, isPicture, 'picture') : mainItems(context.timeline).filter(isPicture);
+/** With no target, the pictures that fill the frame, so that a logo is not graded or zoomed along with them. */
+export function picturesIn(context: ToolContext, target?: Reference): MediaItem[] {
+  const items = target
+    ? selectItems(context, target, isPicture, 'picture')
+    : fullFramePictures(context.timeline, context);
+  return items.length > 0 ? items : refuse('There is no picture on the timeline.');
+}

@@ -1,13 +1,15 @@
 import { z } from 'zod';
 import { refuse } from '../../errors.ts';
 import { FIRST, LAST, WHEN } from '../../offline-planner/vocabulary.ts';
+import type { During } from '../../planning/during.ts';
 import { type Reference, reference } from '../../planning/references.ts';
-import { formatSeconds, snap, type Ticks } from '../../time.ts';
+import { formatSeconds, mergeRanges, type Range, snap, type Ticks } from '../../time.ts';
 import { extentOf } from '../../timeline/ranges.ts';
 import { durationOf, type Timeline, trackEnd } from '../../timeline/timeline.ts';
 import { moment, seconds, toLength, toPosition } from '../inputs.ts';
 import type { ToolContext } from '../tool.ts';
 import { leadTrack } from './items.ts';
+import { rangesDuring } from './selection.ts';
 
 /** The start time for something of a given length. At "end", it ends where the timeline does. */
 export function startFor(timeline: Timeline, at: z.infer<typeof moment>, length: Ticks): Ticks {
@@ -47,6 +49,26 @@ export function overlaySpan(when: OverlayTiming, context: ToolContext, defaultSe
   return { start, duration: Math.min(length, end - start) };
 }
 
+/** Like `overlaySpan`, with a span for each range of `during`. Words last too briefly to show something, so they only start it. */
+export function overlayRanges(
+  when: OverlayTiming & { during?: During },
+  context: ToolContext,
+  defaultSeconds: number,
+): Range[] {
+  const { timeline } = context;
+  if (!when.during) {
+    const { start, duration } = overlaySpan(when, context, defaultSeconds);
+    return [{ start, end: start + duration }];
+  }
+  if (when.at !== undefined || when.throughout) refuse('Give a time or a range to show it in, not both.');
+  const span = when.target ? extentOf(context.items(when.target)) : { start: 0, end: durationOf(timeline) };
+  const ranges = rangesDuring(when.during, span, context).map(({ start, end }) => ({
+    start,
+    end: Math.min(span.end, when.seconds ? start + toLength(timeline, when.seconds) : end),
+  }));
+  return mergeRanges(ranges);
+}
+
 export const TIMING = `${WHEN}|(for|lasting) {seconds:seconds}|{seconds:seconds} long|
   (for|over|during|in|on) (${FIRST} #at=start|${LAST} #at=end) {seconds:span}|(from|between) {time:bound}
   (to|until|and|-) {until:time}|(on|over|to|during|across|onto|on top of) {target:scope}|
@@ -69,3 +91,6 @@ export function readTiming(fields: {
   const length = until === undefined ? fields.seconds : until - (time ?? 0);
   return { at: time ?? fields.at, seconds: length, target, throughout: Boolean(fields.always) };
 }
+
+export const TIMING_OR_WORDS = TIMING;
+export const readTimingOrWords = readTiming;

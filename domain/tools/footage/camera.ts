@@ -3,7 +3,8 @@ import { splitAfter } from '../../lists.ts';
 import { clamp } from '../../numbers.ts';
 import type { Face, FaceSample } from '../../projects/analysis.ts';
 import { type Ticks, toTicks } from '../../time.ts';
-import { playedAt, sourceRange } from '../../timeline/ranges.ts';
+import { valueAt } from '../../timeline/keyframes.ts';
+import { playedAt, shownRange } from '../../timeline/ranges.ts';
 import type { Keyframe, MediaItem } from '../../timeline/timeline.ts';
 
 /** The fractions of the source's width and height that a crop shows. */
@@ -95,9 +96,10 @@ const byTime = bisector((keyframe: Keyframe) => keyframe.at);
 
 /** The part of a path that an item plays, in the item's time; nothing if it never leaves the centre. */
 export function keyframesFor(item: MediaItem, path: Keyframe[]): Keyframe[] | undefined {
-  const { start, end } = sourceRange(item);
+  const { start, end } = shownRange(item);
   const part = path.slice(Math.max(0, byTime.right(path, start) - 1), byTime.left(path, end) + 1);
-  const value = part[0]?.value ?? 0.5;
-  if (part.every((keyframe) => keyframe.value === value)) return value === 0.5 ? undefined : [{ at: 0, value }];
+  const value = part.length ? valueAt({ ...item, keyframes: { focusX: part } }, 'focusX', start) : 0.5;
+  if (item.kind === 'image' || part.every((keyframe) => keyframe.value === value))
+    return value === 0.5 ? undefined : [{ at: 0, value }];
   return part.map((keyframe) => ({ ...keyframe, at: playedAt(item, keyframe.at) - item.start }));
 }

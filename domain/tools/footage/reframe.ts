@@ -1,7 +1,8 @@
 import type { Size } from '../../render/input.ts';
 import type { Command } from '../../timeline/commands.ts';
-import { isMedia, type Keyframe, type MediaItem, mainItems, type Timeline } from '../../timeline/timeline.ts';
+import type { Keyframe, MediaItem, Timeline } from '../../timeline/timeline.ts';
 import { replaceItems } from '../editing/items.ts';
+import { fullFramePictures, insetsFor } from '../editing/layers.ts';
 import type { ToolContext } from '../tool.ts';
 import { type Crop, cameraPath, keyframesFor } from './camera.ts';
 import { assetsOf } from './speech.ts';
@@ -11,9 +12,10 @@ function cropOf(picture: Size, canvas: Size): Crop {
   return { x: Math.min(1, narrowing), y: Math.min(1, 1 / narrowing) };
 }
 
-/** Crops the main track's clips to fill a new canvas. `follows` says whether any cropped clip has a face in it. */
+/** Crops the main track and its cutaways to fill a new canvas, and moves the insets.
+ * `follows` says whether any cropped clip has a face in it. */
 export function reframe(timeline: Timeline, canvas: Size, context: ToolContext) {
-  const clips = mainItems(timeline).filter(isMedia);
+  const clips = fullFramePictures(timeline, context);
   const cropFor = (asset: string) => cropOf(context.asset({ asset }).picture ?? canvas, canvas);
   const cropped = assetsOf(clips).filter((asset) => Math.min(cropFor(asset).x, cropFor(asset).y) < 0.98);
 
@@ -35,7 +37,7 @@ export function reframe(timeline: Timeline, canvas: Size, context: ToolContext) 
   });
   const commands: Command[] = [
     { type: 'setCanvas', width: canvas.width, height: canvas.height },
-    ...replaceItems(items),
+    ...replaceItems([...items, ...insetsFor(timeline, canvas, context)]),
   ];
   return { commands, follows: [...seen.values()].some(({ samples }) => samples.some(({ faces }) => faces.length > 0)) };
 }

@@ -7,7 +7,7 @@ import { formatSeconds, type Range, snap, toSeconds } from '../../time.ts';
 import { addOnFreeTrack as layOver } from '../../timeline/insert.ts';
 import { durationOf, endOf, type Item, isCaption, isVisible, itemsOf, type TextItem } from '../../timeline/timeline.ts';
 import { quoted } from '../../words.ts';
-import { edit, editItems, itemsToGrade, nameOf, selectItems, withEffect } from '../editing/items.ts';
+import { edit, editItems, nameOf, picturesIn, selectItems, withEffect } from '../editing/items.ts';
 import { type OverlayTiming, overlaySpan, timing } from '../editing/timing.ts';
 import { scope, toLength } from '../inputs.ts';
 import { defineTool, type Tool, type ToolContext } from '../tool.ts';
@@ -121,7 +121,7 @@ const look = defineTool({
   effect({ name: wanted, target }, context) {
     const { id, entry } = requireEntry(context.workspace, 'looks', wanted);
     const { description: _description, aliases: _aliases, ...grade } = entry;
-    const items = itemsToGrade(context, target);
+    const items = picturesIn(context, target);
     if (items.length === 0) refuse('There is no picture on the timeline.');
     const graded = items.map((item) => withEffect(item, 'grade', { type: 'grade', ...grade }));
     return editItems(`Give ${nameOf(items)} the ${id} look`, graded);

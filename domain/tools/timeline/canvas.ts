@@ -3,8 +3,9 @@ import { refuse } from '../../errors.ts';
 import { askFor, phrase } from '../../offline-planner/phrase.ts';
 import { MAKE, PLATFORM, SET } from '../../offline-planner/vocabulary.ts';
 import { framesPerSecond, nearestFrameRate } from '../../time.ts';
-import { canvasSide, isPicture, mainItems } from '../../timeline/timeline.ts';
+import { canvasSide } from '../../timeline/timeline.ts';
 import { edit, replaceItems, withFields } from '../editing/items.ts';
+import { fullFramePictures, insetsFor } from '../editing/layers.ts';
 import { refitCaptions } from '../footage/captions.ts';
 import { aspect, sizeFor } from '../inputs.ts';
 import { defineTool, type Tool } from '../tool.ts';
@@ -53,19 +54,23 @@ const resize = defineTool({
       aspect: '9:16',
     })),
   ],
-  effect({ aspect: ratio, shortSide, width, height, fit }, { timeline, newId }) {
+  effect({ aspect: ratio, shortSide, width, height, fit }, context) {
+    const { timeline, newId } = context;
     if (Boolean(width) !== Boolean(height) || !(width || ratio || shortSide))
       refuse('Give an aspect, a short side, or a width and a height.');
     const shape = ratio ?? `${timeline.width}:${timeline.height}`;
     const size =
       width && height ? { width, height } : sizeFor(shape, shortSide ?? Math.min(timeline.width, timeline.height));
     const reshaped = Boolean(ratio || width);
-    const clips = reshaped ? mainItems(timeline).filter(isPicture) : [];
+    const clips = reshaped ? fullFramePictures(timeline, context) : [];
     const fitting = fit === 'cover' ? ', cropping to fill the frame' : ', with bars where the picture falls short';
     const how = clips.length ? fitting : '';
     return edit(`Resize the canvas to ${size.width}×${size.height}${how}`, [
       { type: 'setCanvas', ...size },
-      ...replaceItems(clips.map((clip) => withFields(clip, { fit: fit === 'cover' ? fit : undefined }))),
+      ...replaceItems([
+        ...clips.map((clip) => withFields(clip, { fit: fit === 'cover' ? fit : undefined })),
+        ...insetsFor(timeline, size, context),
+      ]),
       ...refitCaptions({ ...timeline, ...size }, [], newId),
     ]);
   },

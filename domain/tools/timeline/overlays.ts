@@ -3,13 +3,26 @@ import { refuse } from '../../errors.ts';
 import { withoutUndefined } from '../../lists.ts';
 import { phrase, Unclear } from '../../offline-planner/phrase.ts';
 import { A, ADD, SAYING } from '../../offline-planner/vocabulary.ts';
+import { during } from '../../planning/during.ts';
 import { reference, source } from '../../planning/references.ts';
-import { formatSeconds } from '../../time.ts';
-import { addOnFreeTrack, itemFor } from '../../timeline/insert.ts';
-import { colour, endOf, type Item, isText, itemsOf, type TextStyle, textStyle } from '../../timeline/timeline.ts';
+import { addOnFreeTrack } from '../../timeline/insert.ts';
+import {
+  colour,
+  type Item,
+  isText,
+  itemsOf,
+  type MediaItem,
+  rangeOf,
+  type TextStyle,
+  textStyle,
+} from '../../timeline/timeline.ts';
 import { quoted } from '../../words.ts';
 import { edit, editItems, nameOf, selectItems } from '../editing/items.ts';
-import { overlaySpan, readTiming, TIMING, timing } from '../editing/timing.ts';
+import { layOver, offsetsFor } from '../editing/layers.ts';
+import { describeRanges } from '../editing/selection.ts';
+import { overlayRanges, readTimingOrWords, TIMING, TIMING_OR_WORDS, timing } from '../editing/timing.ts';
+import { picturesOver, skipSeconds } from '../effects/cutaway.ts';
+import { describeArea } from '../effects/regions.ts';
 import { userText } from '../inputs.ts';
 import { defineTool, type Tool } from '../tool.ts';
 
@@ -43,7 +56,7 @@ const nameFor = (words: string) => quoted(words, 80).slice(1, -1);
 const text = defineTool({
   name: 'timeline.text',
   description: 'Show a title or a label over the picture.',
-  input: z.object({ text: userText, role: z.enum(['title', 'label']).default('title'), ...timing, ...look }),
+  input: z.object({ text: userText, role: z.enum(['title', 'label']).default('title'), ...timing, during, ...look }),
   risk: 'edits',
   examples: ["add the title 'Q3: 100% done'", "put the text 'Thanks' at the bottom for the last 2 seconds"],
   phrases: [
@@ -51,13 +64,13 @@ const text = defineTool({
       `(((${ADD}|show|display|overlay|write|create|make) ${A}|a) [${LOOK}]* ${TEXT} [${TIMING}|${STYLE}]*
         ([${SAYING}|of|with|for] {text:text}|(${SAYING}|:) {text:literal})|(${ADD}|show|display|overlay|write|flash|
         flash up) ${A} [(my|our|her|his) (name|handle|website|slogan|tagline)] {text:text} [[as [a|an|the] [${LOOK}]*] ${TEXT}|up]|have {text:text} (appear|show up|come up|
-        pop up)|(title [{:whole}]|give {:whole} (a|the) title) [${SAYING}] {text:text}) [${TIMING}|${STYLE}]*`,
+        pop up)|(title [{:whole}]|give {:whole} (a|the) title) [${SAYING}] {text:text}) [${TIMING_OR_WORDS}|${STYLE}]*`,
       // "I want the title to say" means the title that is already there.
       (fields, { known, words, timeline }) =>
         known(fields.text ?? '') ||
         (/^[^"'“‘]*\bthe (title|text) to say\b/i.test(words) && itemsOf(timeline).some(isText))
           ? undefined
-          : { text: fields.text, role: fields.role, ...readTiming(fields), ...readLook(fields) },
+          : { text: fields.text, role: fields.role, ...readTimingOrWords(fields), ...readLook(fields) },
     ),
     phrase(
       `${ADD} ${A} (title|text|heading|label) [${TIMING}|${STYLE}]*`,
@@ -68,16 +81,29 @@ const text = defineTool({
     ),
   ],
   effect({ text: words, role, position, colour: ink, background, size, ...when }, context) {
-    const span = overlaySpan(when, context, Math.min(8, Math.max(3, words.length / 15)));
+    const ranges = overlayRanges(when, context, Math.min(8, Math.max(3, words.length / 15)));
     const { font } = context.workspace.settings.brand;
     const style = {
       role,
       position: position ?? (role === 'title' ? 'centre' : 'bottom'),
       ...withoutUndefined({ colour: ink, background, size, font }),
     } as const;
-    const item: Item = { id: context.newId('item'), kind: 'text', name: nameFor(words), text: words, style, ...span };
-    const change = `Add the ${role} ${quoted(words)} from ${formatSeconds(item.start)} to ${formatSeconds(endOf(item))}`;
-    return edit(change, addOnFreeTrack(context.timeline, [item], { id: context.newId('track'), name: 'Titles' }));
+    const items = ranges.map(({ start, end }): Item => {
+      return {
+        id: context.newId('item'),
+        kind: 'text',
+        name: nameFor(words),
+        text: words,
+        style,
+        start,
+        duration: end - start,
+      };
+    });
+    const change = `Add the ${role} ${quoted(words)} ${describeRanges(ranges)}`;
+    return edit(
+      change,
+      addOnFreeTrack(context.timeline, items as [Item, ...Item[]], { id: context.newId('track'), name: 'Titles' }),
+    );
   },
 });
 
@@ -147,24 +173,26 @@ const editText = defineTool({
 
 const CORNER = `[(in|at|on|to|up in|down in) the] (((top|upper) #row=top|(bottom|lower) #row=bottom) (left #column=Left|
   right #column=Right) [hand] [corner]|corner #row=top|(centre|center) #row=centre)`;
-const MARGIN = 0.03;
+const PICTURE_IN_PICTURE_SIZE = 0.32;
 
 const pictureOverlay = defineTool({
   name: 'timeline.overlay',
-  description: 'Lay a picture over the video, such as a logo or a watermark. It shows throughout unless given a time.',
+  description: `Lay a small picture or video over the main one: a logo, a watermark, or at size ${PICTURE_IN_PICTURE_SIZE} a picture-in-picture. It shows throughout unless given a time.`,
   input: z.object({
     source,
     corner: z.enum(['topLeft', 'topRight', 'bottomLeft', 'bottomRight', 'centre']).default('topRight'),
     size: z.number().min(0.02).max(1).default(0.2).describe('A share of the frame'),
     opacity: z.number().min(0.05).max(1).default(1),
     ...timing,
+    during,
+    skipSeconds,
   }),
   risk: 'edits',
-  examples: ['put logo.png in the bottom right corner'],
+  examples: ['put logo.png in the bottom right corner', 'show logo.png as a picture in picture from 2 to 4 seconds'],
   phrases: [
     phrase(
-      `(${ADD}|show|overlay #over=yes|superimpose #over=yes|watermark {:whole} with #over=yes) {source:source}
-        [${CORNER}|${TIMING}|(as (a watermark|an overlay)|watermark|overlay|on top|on [the] screen) #over=yes|
+      `(${ADD}|show|overlay #laid=yes|superimpose #laid=yes|watermark {:whole} with #over=yes) {source:source}
+        [${CORNER}|${TIMING_OR_WORDS}|[as [a|an]] (picture in picture|pip|inset) #over=inset|(as (a watermark|an overlay)|watermark|overlay|on top|on [the] screen) #over=yes|
         at {opacity:percent} opacity]*`,
       (fields, context) => {
         const { source: from, row, column = 'Right', over, opacity, always, target } = fields;
@@ -176,46 +204,37 @@ const pictureOverlay = defineTool({
         const laidOver =
           row ||
           over ||
+          fields.laid ||
           always ||
           logo ||
           /\b(on|over|onto)\b(?! the timeline)/i.test(context.words) ||
           (target && !/\bto\b/i.test(context.words));
         // "Add it to the end" makes it the last clip.
-        const appended = !row && !over && fields.time === undefined && /\bto the end\b/i.test(context.words);
+        const appended =
+          !row && !over && !fields.laid && fields.time === undefined && /\bto the end\b/i.test(context.words);
         if (!laidOver || appended || context.kindOf(from) === 'audio') return undefined;
-        return { source: from, corner: row === 'centre' ? row : row && row + column, opacity, ...readTiming(fields) };
+        return {
+          source: from,
+          corner: row === 'centre' ? row : row && row + column,
+          opacity,
+          size: over === 'inset' ? PICTURE_IN_PICTURE_SIZE : undefined,
+          ...readTimingOrWords(fields),
+        };
       },
     ),
   ],
-  effect({ source: from, corner, size, opacity, ...when }, context) {
-    const { timeline } = context;
+  effect({ source: from, corner, size, opacity, skipSeconds: skip, ...when }, context) {
     const asset = context.asset(from);
-    const { width, height } = asset.picture ?? refuse(`${quoted(asset.name)} has no picture to show.`);
-    if (asset.kind === 'audio') refuse(`${quoted(asset.name)} has no picture to show.`);
-    const whole = itemFor(asset, timeline, context.newId('item'), 0);
-    const span = overlaySpan({ ...when, throughout: when.throughout || when.at !== 'end' }, context, 3);
-    const fitted = size * Math.min(timeline.width / width, timeline.height / height);
-    const margin = MARGIN * Math.min(timeline.width, timeline.height);
-    const offset = (pixels: number, canvas: number, towardsZero: boolean) =>
-      corner === 'centre'
-        ? 0
-        : Number((Math.max(0, 0.5 - (margin + (pixels * fitted) / 2) / canvas) * (towardsZero ? -1 : 1)).toFixed(4));
+    const throughout = when.throughout || (when.at !== 'end' && !when.during);
+    const [first, ...rest] = picturesOver(overlayRanges({ ...when, throughout }, context, 3), asset, skip, context);
+    const sign = (towardsZero: boolean) => (corner === 'centre' ? 0 : towardsZero ? -1 : 1);
+    const place = { x: sign(corner.endsWith('Left')), y: sign(corner.startsWith('top')) };
+    const { x, y } = offsetsFor(place, size, asset.picture ?? context.timeline, context.timeline);
     const hold = (value: number) => [{ at: 0, value }];
-    const keyframes = {
-      scale: hold(size),
-      x: hold(offset(width, timeline.width, corner.endsWith('Left'))),
-      y: hold(offset(height, timeline.height, corner.startsWith('top'))),
-      ...(opacity < 1 && { opacity: hold(opacity) }),
-    };
-    const item = {
-      ...whole,
-      ...span,
-      keyframes,
-      ...(asset.kind === 'video' && { duration: Math.min(span.duration, whole.duration), muted: true }),
-    };
-    const where = corner.replace(/[A-Z]/, (letter) => ` ${letter.toLowerCase()}`);
-    const change = `Show ${quoted(asset.name)} at the ${where} from ${formatSeconds(item.start)} to ${formatSeconds(endOf(item))}`;
-    return edit(change, addOnFreeTrack(timeline, [item], { id: context.newId('track'), name: 'Overlay' }));
+    const keyframes = { scale: hold(size), x: hold(x), y: hold(y), ...(opacity < 1 && { opacity: hold(opacity) }) };
+    const placed = (item: MediaItem): MediaItem => ({ ...item, keyframes });
+    const change = `Show ${quoted(asset.name)} at ${describeArea(corner)} ${describeRanges([first, ...rest].map(rangeOf))}`;
+    return edit(change, layOver(context, [placed(first), ...rest.map(placed)], 'Overlay'));
   },
 });
 

@@ -1,13 +1,16 @@
 import { z } from 'zod';
 import { refuse } from '../../errors.ts';
 import { askFor, phrase, Unclear } from '../../offline-planner/phrase.ts';
+import { ranged } from '../../offline-planner/range-phrases.ts';
 import { A_BIT, A_LOT, SET } from '../../offline-planner/vocabulary.ts';
+import { during } from '../../planning/during.ts';
 import { type Reference, reference } from '../../planning/references.ts';
 import { formatSeconds, frameLength, snap, toSeconds } from '../../time.ts';
 import { slice } from '../../timeline/cut.ts';
 import { durationOf, endOf, type Item, isAudible, isDucked } from '../../timeline/timeline.ts';
 import { edit, leadTrack, nameOf, replaceItems, selectItems, withFields } from '../editing/items.ts';
 import { removeParts, retime, stretched } from '../editing/ripple.ts';
+import { editSelection, selectDuring } from '../editing/selection.ts';
 import { scope, seconds, toLength } from '../inputs.ts';
 import { defineTool, type Tool } from '../tool.ts';
 
@@ -39,12 +42,13 @@ const speed = defineTool({
   description: 'Play clips faster or slower. What follows them, and what lies over them, keeps in step.',
   input: z.object({
     target: scope,
+    during,
     factor: z.number().min(0.1).max(16).describe('2 is twice as fast'),
     relative: z.boolean().default(false).describe('Multiply the present speed, in place of setting it'),
   }),
   risk: 'edits',
-  examples: ['speed up the first clip 2x', 'play the last clip at half speed'],
-  phrases: [
+  examples: ['speed up the first clip 2x', 'play the last clip at half speed', 'slow down the last 2 seconds'],
+  phrases: ranged([
     phrase(
       `(speed up #way=faster [{target:scope}]|speed ({target:scope}|{target:speaker}) up #way=faster|
         slow down #way=slower [{target:scope}]|slow {target:scope} [right|way] down #way=slower)
@@ -88,19 +92,19 @@ const speed = defineTool({
     ),
     phrase(
       '(slow down|speed up) (part|some|a bit) of {:scope}',
-      askFor('Which clip? A part of one needs a split first.', []),
+      askFor('Which part? Answer such as "slow down 0:10 to 0:15".', []),
     ),
     phrase(
       "(change|adjust) (the speed [(of|on) {target:scope}]|{target:items} ['s] speed)",
       askFor('To what speed?', ['to 0.5x', 'to 1.5x', 'to 2x']),
     ),
-  ],
-  effect({ target, factor, relative }, context) {
-    const { timeline } = context;
+  ]),
+  effect({ target, during: when, factor, relative }, context) {
     const all = selectItems(context, target, isAudible, 'video or sound');
     // With no target, background music keeps its speed and is shortened to fit.
-    const items = target ? all : all.filter((item) => !isDucked(item));
-    const paced = items.map((item) => {
+    const selection = selectDuring(context, target ? all : all.filter((item) => !isDucked(item)), when);
+    const { timeline } = selection;
+    const paced = selection.items.map((item) => {
       const now = item.speed ?? 1;
       const wanted = Number((relative ? now * factor : factor).toFixed(6));
       if (wanted < 0.1 || wanted > 16) refuse(`${nameOf([item])} would play at ${wanted}×; the range is 0.1× to 16×.`);
@@ -110,8 +114,8 @@ const speed = defineTool({
       const resized = stretched(item, Math.max(frameLength(timeline.fps), duration));
       return withFields(resized, { speed: wanted === 1 ? undefined : wanted });
     });
-    const change = `Play ${nameOf(items)} at ${Number(factor.toFixed(2))}× ${relative ? 'the present ' : ''}speed`;
-    return edit(change, retime(timeline, paced));
+    const change = `Play ${selection.name} at ${Number(factor.toFixed(2))}× ${relative ? 'the present ' : ''}speed`;
+    return editSelection(selection, change, retime(timeline, paced));
   },
 });
 

@@ -2,12 +2,23 @@ import { z } from 'zod';
 import { refuse } from '../../errors.ts';
 import { clamp } from '../../numbers.ts';
 import { askFor, phrase, Unclear } from '../../offline-planner/phrase.ts';
+import { ranged } from '../../offline-planner/range-phrases.ts';
 import { A, A_BIT, A_LOT, ADD, FIX_IT, OF, REMOVE } from '../../offline-planner/vocabulary.ts';
+import { during } from '../../planning/during.ts';
 import { group, reference } from '../../planning/references.ts';
 import { formatSeconds } from '../../time.ts';
-import { effectOf, endOf, type Item, isPicture, itemsOf, mainItems, transition } from '../../timeline/timeline.ts';
+import {
+  effectOf,
+  endOf,
+  type Item,
+  isPicture,
+  type MediaItem,
+  mainItems,
+  transition,
+} from '../../timeline/timeline.ts';
 import { count } from '../../words.ts';
-import { editItems, itemsToGrade, nameOf, selectItems, withEffect, withFields } from '../editing/items.ts';
+import { editItems, nameOf, picturesIn, selectItems, withEffect, withFields } from '../editing/items.ts';
+import { mapSelection, selectDuring } from '../editing/selection.ts';
 import { scope, seconds, toLength } from '../inputs.ts';
 import { defineTool, type Tool } from '../tool.ts';
 
@@ -45,6 +56,7 @@ const grade = defineTool({
     'Grade the colour: choose a look, or nudge brightness, contrast, saturation and warmth from where they are.',
   input: z.object({
     target: scope,
+    during,
     look: z.enum(Object.keys(LOOKS) as (keyof typeof LOOKS)[]).optional(),
     brightness: adjustment.describe('0.1 is a clear step'),
     contrast: adjustment,
@@ -53,7 +65,7 @@ const grade = defineTool({
   }),
   risk: 'edits',
   examples: ['make it black and white', 'brighten the first clip a little'],
-  phrases: [
+  phrases: ranged([
     phrase(
       `(make|turn|convert|change|grade|put) {target:scope} [look|feel] [to|into|in] [more] ${LOOK}|
         give {target:scope} ${A} [more] ${LOOK} ${STYLE}|
@@ -116,13 +128,12 @@ const grade = defineTool({
         'fade in and out',
       ]),
     ),
-  ],
-  effect({ target, look, ...nudges }, context) {
-    if (!target && !itemsOf(context.timeline).some(isPicture)) refuse('There is no picture on the timeline.');
-    const items = itemsToGrade(context, target);
+  ]),
+  effect({ target, during: when, look, ...nudges }, context) {
+    const selection = selectDuring(context, picturesIn(context, target), when);
     const dials = Object.entries(nudges).filter(([, by]) => by);
     if (!look && dials.length === 0) refuse('Give a look, or something to adjust.');
-    const graded = items.map((item) => {
+    const graded = (item: MediaItem) => {
       const base = look ? { ...NEUTRAL, ...LOOKS[look] } : (effectOf(item, 'grade') ?? NEUTRAL);
       const dial = (name: keyof typeof NEUTRAL, low: number, high: number) =>
         Number(clamp(base[name] + (nudges[name] ?? 0), low, high).toFixed(3));
@@ -134,10 +145,10 @@ const grade = defineTool({
       };
       const reset = look === 'none' && dials.length === 0;
       return withEffect(item, 'grade', reset ? undefined : { type: 'grade', ...values });
-    });
+    };
     const named = look ? [look === 'none' ? 'no look' : look.replace('AndW', ' and w')] : [];
     const how = [...named, ...dials.map(([name, by = 0]) => `${name} ${by > 0 ? '+' : ''}${Math.round(by * 100)}%`)];
-    return editItems(`Grade ${nameOf(items)}: ${how.join(', ')}`, graded);
+    return mapSelection(selection, `Grade ${selection.name}: ${how.join(', ')}`, graded);
   },
 });
 

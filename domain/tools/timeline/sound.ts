@@ -2,25 +2,38 @@ import { z } from 'zod';
 import { refuse } from '../../errors.ts';
 import { LIMITS } from '../../limits.ts';
 import { askFor, type ParseContext, phrase } from '../../offline-planner/phrase.ts';
+import { ranged } from '../../offline-planner/range-phrases.ts';
 import { A, A_BIT, A_LOT, ADD, FIX_IT, NOISE, OF, REMOVE, SET, SOUND } from '../../offline-planner/vocabulary.ts';
+import { during } from '../../planning/during.ts';
 import type { Reference } from '../../planning/references.ts';
 import { tracksPlayed } from '../../projects/sound-tracks.ts';
-import { isAudible, type MediaItem } from '../../timeline/timeline.ts';
-import { editItems, nameOf, selectItems, withEffect, withFields } from '../editing/items.ts';
+import type { Command } from '../../timeline/commands.ts';
+import { isAudible, lufs, type MediaItem, mainItems } from '../../timeline/timeline.ts';
+import { edit, editItems, nameOf, replaceItems, selectItems, withEffect, withFields } from '../editing/items.ts';
+import { editSelection, mapSelection, selectDuring } from '../editing/selection.ts';
+import { foreground } from '../footage/speech.ts';
 import { scope } from '../inputs.ts';
-import { defineTool, type Tool } from '../tool.ts';
+import { defineTool, type Tool, type ToolContext } from '../tool.ts';
 
 /** "The audio of the last clip", "its volume", "the sound", or just "the last clip". */
 const SOUND_OF = `([all] [the|my|our] [overall] ${SOUND} [level|levels] [${OF} {target:scope}]|{target:speaker}|
   {target:scope} [['s] ${SOUND} [level|levels]])`;
 
+/** With no target, silent cutaways and insets are left out, so that they are neither split nor unmuted with the rest. */
+function soundsIn(context: ToolContext, target: Reference | undefined): MediaItem[] {
+  const items = selectItems(context, target, isAudible, 'sound');
+  const main = new Set(mainItems(context.timeline));
+  const heard = items.filter((item) => target || item.kind === 'audio' || main.has(item) || !item.muted);
+  return heard.length > 0 ? heard : items;
+}
+
 const mute = defineTool({
   name: 'timeline.mute',
   description: 'Silence clips, or bring their sound back.',
-  input: z.object({ target: scope, muted: z.boolean().default(true) }),
+  input: z.object({ target: scope, during, muted: z.boolean().default(true) }),
   risk: 'edits',
-  examples: ['mute the first clip', 'unmute everything'],
-  phrases: [
+  examples: ['mute the first clip', 'unmute everything', 'mute from 2 to 4 seconds'],
+  phrases: ranged([
     phrase(`(mute|silence) the (video|footage|original (audio|sound)) [['s] ${SOUND}]`, () => ({
       target: { by: 'all', kind: 'video' },
     })),
@@ -39,11 +52,11 @@ const mute = defineTool({
         [${OF} {target:scope}]|(turn|bring) the ${SOUND} back [on] ${OF} {target:scope}`,
       ({ target }) => ({ target, muted: false }),
     ),
-  ],
-  effect({ target, muted }, context) {
-    const items = selectItems(context, target, isAudible, 'sound');
-    const edited = items.map((item) => withFields(item, { muted: muted || undefined }));
-    return editItems(`${muted ? 'Mute' : 'Unmute'} ${nameOf(items)}`, edited);
+  ]),
+  effect({ target, during: when, muted }, context) {
+    const selection = selectDuring(context, soundsIn(context, target), when);
+    const change = `${muted ? 'Mute' : 'Unmute'} ${selection.name}`;
+    return mapSelection(selection, change, (item) => withFields(item, { muted: muted || undefined }));
   },
 });
 
@@ -76,17 +89,26 @@ const isAboutSound = ({ target }: { target?: Reference | null }, { words, findIt
   /audio|sound|volume|voice|db|decibel|^(quiet|amplify|boost)/i.test(words) ||
   Boolean(target && findItems(target).every(({ kind }) => kind === 'audio'));
 
+/** A mix that is held at one loudness would undo a change to all of its speech, so that loudness changes too. */
+function loudnessFollowing({ timeline }: ToolContext, changed: MediaItem[], factor: number): Command[] {
+  const items = new Set(changed);
+  if (timeline.loudness === undefined || !foreground(timeline).every((item) => items.has(item))) return [];
+  const wanted = lufs.safeParse(Number((timeline.loudness + 20 * Math.log10(factor)).toFixed(1)));
+  return [{ type: 'setLoudness', ...(wanted.success && { lufs: wanted.data }) }];
+}
+
 const volume = defineTool({
   name: 'timeline.volume',
   description: 'Make clips louder or quieter.',
   input: z.object({
     target: scope,
+    during,
     level: z.number().min(0).max(8).describe('1 is as recorded; 0.5 is half'),
     relative: z.boolean().default(false).describe('Multiply the present level, in place of setting it'),
   }),
   risk: 'edits',
   examples: ['set the volume of the first clip to 50%', 'make the music quieter'],
-  phrases: [
+  phrases: ranged([
     phrase(
       `(turn|bring|crank|pump|bump|dial|knock|nudge|take|pull|push|ease) ((up #way=up|down #way=down) ${SOUND_OF}|
         ${SOUND_OF} [way #degree=2.5] (up #way=up|down #way=down)) [${OF} {target:scope}] ${AMOUNT}
@@ -133,16 +155,21 @@ const volume = defineTool({
       `(change|adjust|tweak|set|fix) (the (volume|level) [${OF} {:scope}]|{:items} ['s] (volume|level))`,
       askFor('To what level?', ['to 25%', 'to 50%', 'to 150%']),
     ),
-  ],
-  effect({ target, level, relative }, context) {
-    const items = selectItems(context, target, isAudible, 'sound');
-    const levelled = items.map((item) => {
+  ]),
+  effect({ target, during: when, level, relative }, context) {
+    const selection = selectDuring(context, soundsIn(context, target), when);
+    const levelled = selection.items.map((item) => {
       const wanted = Number((relative ? (item.volume ?? 1) * level : level).toFixed(4));
       if (wanted > 8) refuse(`${nameOf([item])} would be at ${Math.round(wanted * 100)}%; the most is 800%.`);
       return withFields(item, { volume: wanted === 1 ? undefined : wanted });
     });
-    const change = `Set the volume of ${nameOf(items)} to ${Math.round(level * 100)}%${relative ? ' of what it is' : ''}`;
-    return editItems(change, levelled);
+    const change = `Set the volume of ${selection.name} to ${Math.round(level * 100)}%${relative ? ' of what it is' : ''}`;
+    const [before] = selection.items as [MediaItem];
+    const factor = (levelled[0]?.volume ?? 1) / (before.volume ?? 1);
+    return editSelection(selection, change, [
+      ...replaceItems(levelled),
+      ...(when ? [] : loudnessFollowing(context, selection.items, factor)),
+    ]);
   },
 });
 
@@ -158,7 +185,7 @@ const audioEffect = defineTool({
   input: z.object({
     target: scope,
     effect: z.enum(['normalise', 'denoise', 'mono', 'duck']),
-    lufs: z.number().min(-36).max(-6).default(-16).describe('For normalise'),
+    lufs: lufs.default(-16).describe('For normalise'),
     remove: z.boolean().default(false).describe('Take the effect off'),
   }),
   risk: 'edits',
@@ -209,19 +236,22 @@ const audioEffect = defineTool({
       askFor('What does it need?', ['normalise the audio', 'remove the background noise', 'duck the music']),
     ),
   ],
-  effect({ target, effect: type, lufs, remove }, context) {
+  effect({ target, effect: type, lufs: level, remove }, context) {
     if (type === 'duck' && !target && !remove) refuse('Say which sound should duck, such as the music.');
     const items = selectItems(context, target, isAudible, 'sound');
-    const effect = type === 'normalise' ? { type, lufs } : { type };
+    const effect = type === 'normalise' ? { type, lufs: level } : { type };
     const name = nameOf(items);
     const change = {
-      normalise: `Normalise ${name} to ${lufs} LUFS`,
+      normalise: `Normalise ${name} to ${level} LUFS`,
       denoise: `Reduce the noise in ${name}`,
       mono: `Make the sound of ${name} mono`,
       duck: `Duck ${name} under speech`,
     }[type];
     const edited = items.map((item) => withEffect(item, type, remove ? undefined : effect));
-    return editItems(remove ? `Take the ${type} effect off ${name}` : change, edited);
+    const { loudness = level } = context.timeline;
+    const following =
+      type === 'normalise' && !remove ? loudnessFollowing(context, items, 10 ** ((level - loudness) / 20)) : [];
+    return edit(remove ? `Take the ${type} effect off ${name}` : change, [...replaceItems(edited), ...following]);
   },
 });
 
