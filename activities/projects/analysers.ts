@@ -5,7 +5,7 @@ import type { MediaServices } from '../../adapters/media-services.ts';
 import { transcribe } from '../../adapters/speech/transcribe.ts';
 import type { Analyses, AnalysisKind, Pauses, Transcript } from '../../domain/projects/analysis.ts';
 import type { Asset } from '../../domain/projects/asset.ts';
-import { timeScript } from '../../domain/projects/transcript.ts';
+import { alignWords, timeScript } from '../../domain/projects/transcript.ts';
 
 async function pausesOf({ programs, storage }: MediaServices, asset: Asset, signal?: AbortSignal): Promise<Pauses> {
   if (!asset.sound) return { sound: [], signal: [] };
@@ -22,6 +22,9 @@ type Analyser<Result> = (
 const ANALYSERS: { [Kind in AnalysisKind]: Analyser<Analyses[Kind]> } = {
   pauses: pausesOf,
   transcript: transcribe,
+  alignment: async (services, asset, signal, transcript = { words: [] }) => ({
+    words: alignWords(transcript, await pausesOf(services, asset, signal)),
+  }),
   faces: async (services, asset, signal) => ({ samples: await findFaces(services, asset, signal) }),
   highlights: ({ env }, _, signal, transcript) => findHighlights(env, transcript ?? { words: [] }, signal),
 };

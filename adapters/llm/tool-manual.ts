@@ -1,5 +1,6 @@
 import { reference, source } from '../../domain/planning/references.ts';
 import { TOOLS } from '../../domain/tools/table.ts';
+import { wordReference } from '../../domain/transcripts/reference.ts';
 import { describe, type JsonSchema, jsonSchemaOf, optionsOf } from './strict-schema.ts';
 
 export interface Field {
@@ -21,9 +22,11 @@ function spelledOut(node: JsonSchema): string {
     .join(', ')} }`;
 }
 
-const shapeOf = (node: JsonSchema) => JSON.stringify(node.anyOf ?? node.oneOf);
+const shapeOf = (node: JsonSchema) => JSON.stringify(node.anyOf ?? node.oneOf ?? node.properties);
 const REFERENCE = jsonSchemaOf(reference);
+const WORDS = jsonSchemaOf(wordReference);
 const NAMED = new Map([
+  [shapeOf(WORDS), 'Words'],
   [shapeOf(REFERENCE), 'Reference'],
   [shapeOf(jsonSchemaOf(source)), 'Source'],
   [JSON.stringify(REFERENCE.oneOf?.slice(0, -1)), 'Reference'],
@@ -51,21 +54,23 @@ export const referenceForms = (): { form: string; about: string }[] =>
 
 export const KINDS = fieldsOf(REFERENCE.oneOf?.[1] ?? {}).find(({ name }) => name === 'kind') as Field;
 
+export const WORDS_FIELDS = fieldsOf(WORDS);
+
+const lineOf = ({ name, required, type, about }: Field) =>
+  `  ${name}${required ? '' : '?'}: ${type}${about && ` (${about})`}`;
+
 /** The tool table in words. Many servers enforce a schema without ever showing it to the model. */
 export function toolManual(): string {
   const tools = [...TOOLS.values()].map(({ name, description, input }) =>
-    [
-      `${name}: ${description}`,
-      ...fieldsOf(jsonSchemaOf(input)).map(
-        (field) => `  ${field.name}${field.required ? '' : '?'}: ${field.type}${field.about && ` (${field.about})`}`,
-      ),
-    ].join('\n'),
+    [`${name}: ${description}`, ...fieldsOf(jsonSchemaOf(input)).map(lineOf)].join('\n'),
   );
   return [
     'A Reference is one of:',
     ...referenceForms().map(({ form, about }) => `  ${form}${about && ` (${about})`}`),
     `Kind is ${KINDS.type} (${KINDS.about})`,
     `A Source is ${spelledOut(jsonSchemaOf(source))}: library media, or what an earlier step makes.`,
+    'Words is an object that points at speech. Prefer it to a number for any time at which something is said:',
+    ...WORDS_FIELDS.map(lineOf),
     '',
     ...tools,
   ].join('\n');

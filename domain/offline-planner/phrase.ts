@@ -3,6 +3,7 @@ import type { During } from '../planning/during.ts';
 import type { Reference, Source } from '../planning/references.ts';
 import type { Asset, AssetKind } from '../projects/asset.ts';
 import type { Item } from '../timeline/timeline.ts';
+import type { WordReference } from '../transcripts/reference.ts';
 import { compile, type Fields, type Pattern } from './pattern.ts';
 
 /** What each kind of slot gives, and the sort of wording that it reads. */
@@ -57,6 +58,10 @@ export interface Slots {
   speaker: Reference;
   /** Media to use: "logo.png", "this photo", or "it" after a step that makes something */
   source: Source;
+  /** 'where she says "thanks"', 'every time he says "Acme"' */
+  said: WordReference;
+  /** Spoken words in quotes: 'the word "sorry"', 'every "thank you"', 'the second "okay"' */
+  quote: WordReference;
 }
 
 /** What is known when a clause is parsed. Its `timeline` is as the earlier clauses leave it. */

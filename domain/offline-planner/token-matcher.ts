@@ -6,6 +6,7 @@ import { compile, type Fields, type Match, type Matcher, matchPatterns, type Pat
 import type { ParseContext, Phrase } from './phrase.ts';
 import { QUANTITY_PHRASES, TOKEN_SLOTS } from './quantity-phrases.ts';
 import { RANGE_PHRASES } from './range-phrases.ts';
+import { SPEECH_PHRASES } from './speech-phrases.ts';
 import { TARGET_PHRASES } from './target-phrases.ts';
 import { isTypoOf, sourceText, type Token } from './tokens.ts';
 import { FILLERS, FIRST, LAST } from './vocabulary.ts';
@@ -14,6 +15,7 @@ export const SLOT_PHRASES: Record<string, Phrase<unknown>[] | undefined> = {
   ...QUANTITY_PHRASES,
   ...TARGET_PHRASES,
   ...RANGE_PHRASES,
+  ...SPEECH_PHRASES,
 };
 
 const STRETCH = compile(

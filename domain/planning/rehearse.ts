@@ -15,8 +15,10 @@ import { assetIdsOf, EMPTY_TIMELINE, endOf, MAIN_TRACK, type Timeline } from '..
 import { captionFollower } from '../tools/footage/follow-speech.ts';
 import { TOOLS } from '../tools/table.ts';
 import type { Effect, Tool, ToolContext } from '../tools/tool.ts';
+import { AmbiguousWords } from '../transcripts/reference.ts';
 import { quoted } from '../words.ts';
 import { surveyRecipes } from './expand-recipes.ts';
+import { withPickedWords, wordsTopic } from './picked-words.ts';
 import type { Step } from './plan.ts';
 import type { Reference } from './references.ts';
 import type { Nested, Rehearsal, RehearsedStep } from './rehearsal.ts';
@@ -49,12 +51,13 @@ export function rehearse(steps: readonly NumberedStep[], state: RehearsalState):
       state.allowance?.spend(work, work * (steps.length - index - 1));
       rehearsal.steps.push(rehearseStep(step, state, progress, rehearsal.steps));
     } catch (error) {
-      if (error instanceof Ambiguous) {
+      if (error instanceof Ambiguous || error instanceof AmbiguousWords) {
         const { message, options, truncated } = error;
         const about = quoted(step.words);
+        const topic = error instanceof Ambiguous ? topicOf(step) : wordsTopic(step, error.says);
         return {
           ...rehearsal,
-          question: { topic: topicOf(step), about, text: `${about}: ${message}`, options, truncated },
+          question: { topic, about, text: `${about}: ${message}`, options, truncated },
         };
       }
       if (!(error instanceof Refusal)) throw error;
@@ -84,7 +87,7 @@ function rehearseStep(
   const afterUnrehearsed = earlier.some(({ unrehearsed }) => unrehearsed);
   const { input, unrehearsed, ...planned } = effectOf(
     tool,
-    withPickedTarget(proposed, state),
+    withPickedWords(proposed, withPickedTarget(proposed, state), state.remarks),
     context,
     afterUnrehearsed,
   );

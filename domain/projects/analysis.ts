@@ -57,6 +57,8 @@ export interface Highlights {
 export interface Analyses {
   pauses: Pauses;
   transcript: Transcript;
+  /** The words of a transcript whose times were estimates, with the times at which its sound says them. */
+  alignment: { words: Word[] };
   faces: { samples: FaceSample[] };
   highlights: Highlights;
 }

@@ -10,7 +10,7 @@ export interface Cue extends Range {
   text: string;
 }
 
-const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
+export const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
 const SYLLABLE = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{N}]/gu;
 const SPOKEN = /[\p{L}\p{N}]/u;
 const OPENS = /^[\p{Ps}\p{Pi}]+$/u;
@@ -167,3 +167,6 @@ export function alignWords({ words, estimated }: Transcript, { sound }: Pauses):
     return { ...word, start: audible?.start ?? word.start, end: audible?.end ?? word.start + longestFor(word) };
   });
 }
+
+/** Whether its words have no times of their own, so that cutting one out takes an alignment with the sound. */
+export const needsAligning = ({ estimated, untimed }: Transcript): boolean => Boolean(estimated || untimed);

@@ -25,6 +25,7 @@ import { SOUND_TOOLS } from './timeline/sound.ts';
 import { TRACK_TOOLS } from './timeline/tracks.ts';
 import { TRIM_TOOLS } from './timeline/trim.ts';
 import type { Tool } from './tool.ts';
+import { takingWords } from './transcript/word-times.ts';
 
 const ALL: Tool[] = [
   ...INSPECT_TOOLS,
@@ -57,4 +58,4 @@ const ALL: Tool[] = [
 ];
 
 /** Every tool, by name. The model's schema, the offline planner, rehearsal and the docs all derive from this. */
-export const TOOLS: Map<string, Tool> = new Map(ALL.map((tool) => [tool.name, tool]));
+export const TOOLS: Map<string, Tool> = new Map(ALL.map((tool) => [tool.name, takingWords(tool)]));

@@ -71,6 +71,10 @@ async function tryEdits(
   });
   const [problem] = problems;
   if (problem) refuse(`Step ${problem.step.number} (${problem.step.tool}): ${problem.refusal.message}`);
+  if (question?.topic.startsWith('words:')) {
+    const places = question.options.map(({ label }) => label).join('; ');
+    refuse(`Step ${steps.length + 1}: its words are said several times. Give \`which\`: ${places}.`);
+  }
   if (question) refuse(`Step ${steps.length + 1}: several items fit its target. Name one by its id.`);
 
   const commands = steps.flatMap(({ step, effect }) => {

@@ -94,10 +94,10 @@ export async function listAssets(db: Db, workspace: string, limit: number, befor
 }
 
 export async function saveAnalysis(db: Db, { asset, kind }: AnalysisRequest, body: unknown): Promise<void> {
-  // Highlights are picked from the transcript, so a new transcript outdates them.
+  // Highlights and an alignment are made from the transcript, so a new transcript outdates them.
   await db.run`
     with outdated as (
-      delete from analyses where asset_id = ${asset} and kind = 'highlights' and ${kind} = 'transcript'
+      delete from analyses where asset_id = ${asset} and kind in ('highlights', 'alignment') and ${kind} = 'transcript'
         and not exists (select from analyses where asset_id = ${asset} and kind = 'transcript' and body::text = ${json(body)})
     )
     insert into analyses (asset_id, kind, body) values (${asset}, ${kind}, ${json(body)})
@@ -108,7 +108,7 @@ export async function saveAnalysis(db: Db, { asset, kind }: AnalysisRequest, bod
 export const saveSound = (db: Db, asset: string, sound: Sound) => db.run`
   with outdated as (
     delete from analyses where asset_id = ${asset} and ${sound.tracks !== undefined}
-      and (kind = 'pauses' or (kind = 'transcript' and json_array_length(body->'words') = 0))
+      and (kind in ('pauses', 'alignment') or (kind = 'transcript' and json_array_length(body->'words') = 0))
   )
   update assets set facts = jsonb_set(facts, '{sound}', ${json(sound)}::jsonb) where id = ${asset}`;
 

@@ -1,10 +1,19 @@
 import { jsonSchemaOf } from '../../adapters/llm/strict-schema.ts';
-import { fieldsOf, KINDS, referenceForms } from '../../adapters/llm/tool-manual.ts';
+import { fieldsOf, KINDS, referenceForms, WORDS_FIELDS } from '../../adapters/llm/tool-manual.ts';
 import { TOOLS } from '../../domain/tools/table.ts';
 
 const code = (text: string) => `\`${text.replaceAll('|', '\\|')}\``;
 const table = (head: string[], rows: string[][]) =>
   [head, head.map(() => '---')].concat(rows).map((cells) => `| ${cells.join(' | ')} |`);
+
+const rowOf = ({ name, required, type, about }) => [code(name + (required ? '' : '?')), code(type), about];
+
+const WORDS = [
+  '',
+  '`Words` [point at speech](transcripts.md#pointing-at-words), and can stand for any time:',
+  '',
+  ...table(['Field', 'Type', 'Notes'], WORDS_FIELDS.map(rowOf)),
+];
 
 const INTRODUCTION = `# Tools
 
@@ -23,11 +32,7 @@ A \`Source\` is \`{ asset: ID }\` for library media, or \`{ step: N }\` for what
 /** docs/tools.md, as the table has it now. */
 export function toolsPage(): string {
   const sections = [...TOOLS.values()].flatMap(({ name, description, risk, input, examples }) => {
-    const rows = fieldsOf(jsonSchemaOf(input)).map((field) => [
-      code(field.name + (field.required ? '' : '?')),
-      code(field.type),
-      field.about,
-    ]);
+    const rows = fieldsOf(jsonSchemaOf(input)).map(rowOf);
     return [
       ...['', `## ${name}`, '', `${description} Risk: ${risk}.`, ''],
       ...(rows.length ? [...table(['Input', 'Type', 'Notes'], rows), ''] : []),
@@ -38,5 +43,7 @@ export function toolsPage(): string {
     ['Reference', 'Notes'],
     referenceForms().map(({ form, about }) => [code(form), about]),
   );
-  return [INTRODUCTION, ...forms, '', `\`Kind\` is \`${KINDS.type}\`: ${KINDS.about}.`, ...sections, ''].join('\n');
+  return [INTRODUCTION, ...forms, '', `\`Kind\` is \`${KINDS.type}\`: ${KINDS.about}.`, ...WORDS, ...sections, ''].join(
+    '\n',
+  );
 }

@@ -23,8 +23,8 @@ import {
 import { stretched } from '../editing/ripple.ts';
 import type { ToolContext } from '../tool.ts';
 import { captionItems, captionName, MAX_PAUSE, sequence } from './captions.ts';
-import { assetsOf, type SpokenRange, spokenRanges, storedWords } from './speech.ts';
-import { type CaptionWord, type SpokenCaption, spokenCaptions, wordsHeardIn } from './spoken-captions.ts';
+import { assetsOf, type SpokenRange, spokenRanges, storedWords, wordsHeardIn } from './speech.ts';
+import { type CaptionWord, type SpokenCaption, spokenCaptions } from './spoken-captions.ts';
 
 /** A clip after an edit, with the part of its asset that it plays. */
 type Piece = SpokenRange & { track: number };

@@ -1,9 +1,10 @@
 import { refuse } from '../../errors.ts';
+import { clamp } from '../../numbers.ts';
 import type { Pauses, Transcript, Word } from '../../projects/analysis.ts';
 import { tracksPlayed } from '../../projects/sound-tracks.ts';
-import { alignWords } from '../../projects/transcript.ts';
-import { frameLength, type Range, toSeconds } from '../../time.ts';
-import { centredIn, lengthOf, onTimeline, sourceRange, spanOf } from '../../timeline/ranges.ts';
+import { alignWords, needsAligning } from '../../projects/transcript.ts';
+import { frameLength, type Range, type Ticks, toSeconds } from '../../time.ts';
+import { centredIn, lengthOf, playedAt, sourceRange, spanOf } from '../../timeline/ranges.ts';
 import {
   effectOf,
   endOf,
@@ -52,10 +53,14 @@ function alignOnce(transcript: Transcript, pauses: Pauses): Word[] {
 export function storedWords(assets: string[], context: ToolContext): Map<string, Word[]> {
   const transcripts = context.known('transcript', assets);
   const measured = context.known('pauses', [...transcripts.keys()]);
+  const aligned = context.known(
+    'alignment',
+    [...transcripts].flatMap(([asset, each]) => (needsAligning(each) ? asset : [])),
+  );
   return new Map(
     [...transcripts].map(([asset, transcript]) => {
       const pauses = measured.get(asset);
-      return [asset, pauses ? alignOnce(transcript, pauses) : transcript.words];
+      return [asset, aligned.get(asset)?.words ?? (pauses ? alignOnce(transcript, pauses) : transcript.words)];
     }),
   );
 }
@@ -125,6 +130,20 @@ export function spokenRanges({ items }: Track, { fps }: Timeline): SpokenRange[]
   });
 }
 
+/** A word where a clip plays it. `source` is where it lies in the clip's asset. */
+export interface HeardWord extends Word {
+  clip: MediaItem;
+  source: Range;
+}
+
+export function wordsHeardIn({ clip, ...range }: SpokenRange, words: readonly Word[] = []): HeardWord[] {
+  const played = sourceRange(clip);
+  const at = (time: Ticks) => playedAt(clip, clamp(time, played.start, played.end));
+  return centredIn(words, range)
+    .filter(({ start }) => start < played.end)
+    .map((word) => Object.assign({}, word, { start: at(word.start), end: at(word.end), clip, source: word }));
+}
+
 /** The words that the items say, in timeline time: one list for each track, since tracks can talk over each other. */
 export function wordsByTrack(
   timeline: Timeline,
@@ -132,8 +151,8 @@ export function wordsByTrack(
   analyses: Map<string, SoundAnalysis>,
 ): Word[][] {
   const ids = new Set(items.map((item) => item.id));
-  const said = ({ clip, ...range }: SpokenRange) =>
-    ids.has(clip.id) ? onTimeline(clip, centredIn(analyses.get(clip.asset)?.words ?? [], range)) : [];
+  const said = (range: SpokenRange) =>
+    ids.has(range.clip.id) ? wordsHeardIn(range, analyses.get(range.clip.asset)?.words) : [];
   return timeline.tracks.map((track) => spokenRanges(track, timeline).flatMap(said));
 }
 

@@ -3,7 +3,7 @@ import { firstIndex } from '../../lists.ts';
 import type { Word } from '../../projects/analysis.ts';
 import { splitWords, spreadEvenly } from '../../projects/transcript.ts';
 import { type Range, toTicks } from '../../time.ts';
-import { centredIn, middleOf, onTimeline, sourceAt } from '../../timeline/ranges.ts';
+import { centredIn, middleOf, sourceAt } from '../../timeline/ranges.ts';
 import {
   endOf,
   isAudible,
@@ -15,13 +15,7 @@ import {
 } from '../../timeline/timeline.ts';
 import { leadTrack } from '../editing/items.ts';
 import { byEnd } from '../editing/ripple.ts';
-import { foreground, type SpokenRange, spokenRanges } from './speech.ts';
-
-/** A word where a clip plays it. `source` is where it lies in the clip's asset. */
-export interface HeardWord extends Word {
-  clip: MediaItem;
-  source: Range;
-}
+import { foreground, type HeardWord, spokenRanges, wordsHeardIn } from './speech.ts';
 
 /** A word as a caption writes it, which a person may have corrected, and the speech that it stands for. */
 export interface CaptionWord extends Omit<Word, keyof Range> {
@@ -38,9 +32,6 @@ type Written = Omit<CaptionWord, 'heard'>;
 
 /** A person may have moved a caption this far from its words, to put it in step. */
 const MAX_OFFSET = toTicks(2);
-
-export const wordsHeardIn = ({ clip, ...range }: SpokenRange, words: readonly Word[] = []): HeardWord[] =>
-  centredIn(words, range).flatMap((word) => onTimeline(clip, [{ ...word, clip, source: word }]));
 
 const writtenIn = ({ text }: TextItem): Written[] =>
   text.split('\n').flatMap((words, line) => splitWords(words).map((word) => ({ ...word, line })));
