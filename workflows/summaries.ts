@@ -50,6 +50,8 @@ export const SUMMARIES: { [Name in keyof Activities]: string | ((...input: Param
     scoreTake: ofPiece('score'),
     recordFailedTake: ofPiece('record the failure of'),
     fitPhotoToCanvas: ofPiece('fit the photo as'),
+    takeLastFrame: ofPiece('take the last frame of the shot before as'),
+    prepareLipSync: ofPiece('lay out the lines for'),
     finishShot: (shot) => `${nameOfPiece(shot)}: encode`,
 
     createRowRuns: ({ firstRow }) => `Batch: create the runs from row ${firstRow + 1}`,

@@ -2,29 +2,31 @@ import { Context } from '@temporalio/activity';
 import { z } from 'zod';
 import { askModel, type LanguageModel, languageModel } from '../../adapters/llm/ask.ts';
 import { Refusal } from '../../domain/errors.ts';
-import { isPicturePiece } from '../../domain/films/pieces.ts';
+import { isPicturePiece, type PlannedPiece, pieceKey } from '../../domain/films/pieces.ts';
 import type { TakeRef } from '../../domain/films/progress.ts';
+import { referencesFor } from '../../domain/films/references.ts';
 import { PASS_MARK, type TakeVerdict } from '../../domain/films/takes.ts';
 import { isDraft } from '../../domain/purchases/models.ts';
 import type { PurchaseResult } from '../../domain/purchases/status.ts';
 import type { Db } from '../../store/db.ts';
 import { getFilm } from '../../store/films/films.ts';
-import { saveVerdict, takesOf } from '../../store/films/takes.ts';
-import { getAsset, getAssets } from '../../store/projects/assets.ts';
+import { keptTakesOf, saveVerdict } from '../../store/films/takes.ts';
+import { getAsset } from '../../store/projects/assets.ts';
 import { recordEvent } from '../../store/runs/record.ts';
 import { getRun, isActive } from '../../store/runs/runs.ts';
 import { checkMedia } from '../render/check-media.ts';
 import type { Services } from '../services.ts';
 import { sampleFrames } from './frames.ts';
-import { getTake } from './takes.ts';
+import { getTake, takesOfPiece } from './takes.ts';
 
 type BoughtTake = TakeRef & { asset: string };
 
 const SAMPLED_FRAMES = 3;
 
 const INSTRUCTIONS = `You are a film's critic. You are shown one take, as a still or as frames in order, and what was asked for.
-Score it from 0 to 10 on whether it shows what was asked, matches any reference pictures, and is free of faults such as
-warped faces or hands, stray text, and things that change between frames. ${PASS_MARK} or more means that it can be used.
+Score it from 0 to 10 on whether it shows what was asked, and is free of faults such as warped faces or hands, stray text, and things that change between frames.
+Compare it with each reference picture: a character with another face or other clothes, another place, or a clip that does
+not start or end on its given frame cannot be used. ${PASS_MARK} or more means that it can be used.
 In "notes", say in one sentence what a retake should do differently, as an instruction to the picture model.`;
 
 export const opinion = z.object({ score: z.number().min(0).max(10), notes: z.string().max(500) });
@@ -43,9 +45,9 @@ function recordVerdict(db: Db, ref: TakeRef, asset: string | null, verdict: Take
 }
 
 async function load({ db }: Services, ref: BoughtTake) {
-  const [{ workspace }, take] = await Promise.all([getFilm(db, ref.film), getTake(db, ref)]);
-  const asset = await getAsset(db, workspace, ref.asset);
-  return { workspace, take, asset, signal: Context.current().cancellationSignal };
+  const [film, take] = await Promise.all([getFilm(db, ref.film), getTake(db, ref)]);
+  const asset = await getAsset(db, film.workspace, ref.asset);
+  return { film, take, asset, signal: Context.current().cancellationSignal };
 }
 
 /** The output checks, which every take gets. A picture that passes is left for the vision critic, if there is one. */
@@ -60,23 +62,31 @@ export async function checkTake(services: Services, ref: BoughtTake): Promise<'d
   return 'done';
 }
 
+/** A clip is made from frames alone, and has to match what its first frame was drawn from too. */
+async function needsBehind(db: Db, ref: TakeRef, need: PlannedPiece): Promise<PlannedPiece[]> {
+  const [still] = ref.part === 'clip' ? await takesOfPiece(db, { ...ref, part: 'still' }) : [];
+  return still?.need ? [need, still.need] : [need];
+}
+
 /** A critic that cannot be reached gives no score, and the take stands: nothing is bought again on a guess. */
 export async function scoreTake(services: Services, ref: BoughtTake): Promise<void> {
   const { db, env } = services;
-  const { workspace, take, asset, signal } = await load(services, ref);
+  const { film, take, asset, signal } = await load(services, ref);
   const model = criticModel(env);
   if (take.state !== 'open') return;
   if (!model) return recordVerdict(db, ref, asset.id, { problems: [] });
 
-  const { order, uses } = take.need;
-  const cast = (await takesOf(db, ref.film, 0, 0)).filter(
-    ({ part, state }) => state === 'kept' && part !== 'style' && uses.some((piece) => piece.part === part),
-  );
-  const references = await getAssets(db, workspace, [...cast.flatMap((each) => each.asset ?? []), ...order.files]);
-  const shown = await Promise.all(references.map((each) => sampleFrames(services, each, 1, signal)));
+  const references = referencesFor(film.head, await needsBehind(db, ref, take.need));
+  const kept = await keptTakesOf(db, film.id, ref.shot, ref.shot + 1);
+  const shown = references.map(async ({ label, source }) => {
+    const id = typeof source === 'string' ? source : kept.find((each) => pieceKey(each) === pieceKey(source))?.asset;
+    return id
+      ? [`${label}:`, ...(await sampleFrames(services, await getAsset(db, film.workspace, id), 1, signal))]
+      : [];
+  });
   const content = [
-    `Asked for: ${order.prompt}`,
-    ...(shown.length ? ['Reference pictures:', ...shown.flat()] : []),
+    `Asked for: ${take.need.order.prompt}`,
+    ...(await Promise.all(shown)).flat(),
     'The take:',
     ...(await sampleFrames(services, asset, SAMPLED_FRAMES, signal)),
   ];

@@ -1,5 +1,5 @@
 import { Context } from '@temporalio/activity';
-import type { Footage } from '../../domain/films/assembly.ts';
+import type { Footage } from '../../domain/films/layout.ts';
 import type { FilmRef } from '../../domain/films/progress.ts';
 import { assetIdsOf } from '../../domain/timeline/timeline.ts';
 import { claimEncoding, closeShots, type Film, getFilm, shotsOf } from '../../store/films/films.ts';
@@ -19,7 +19,11 @@ const LEAST_SECONDS_TO_ENCODE = 5;
 function withFirstSkipped(footage: Footage[]): Footage[] {
   const [before, last] = footage;
   if (!before || !last) return footage;
-  return [{ number: 0, shot: before.shot }, { ...before, shot: { ...before.shot, transition: 'dissolve' } }, last];
+  return [
+    { number: 0, shot: before.shot },
+    { ...before, shot: { ...before.shot, transition: 'dissolve', continues: false } },
+    last,
+  ];
 }
 
 /** Encodes a shot into the render cache, if it is made, and so is the shot that it dissolves from. */

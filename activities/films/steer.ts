@@ -4,7 +4,8 @@ import { languageModel } from '../../adapters/llm/ask.ts';
 import { REEL_SHOTS, redirectOnModel } from '../../adapters/llm/director.ts';
 import { Refusal } from '../../domain/errors.ts';
 import type { Shot } from '../../domain/films/board.ts';
-import { isPicturePiece, planShot } from '../../domain/films/pieces.ts';
+import { isPicturePiece } from '../../domain/films/pieces.ts';
+import { planShot } from '../../domain/films/production.ts';
 import { type FilmRef, filmWorkflowId } from '../../domain/films/progress.ts';
 import { requireWithin } from '../../domain/limits.ts';
 import { count, quoted } from '../../domain/words.ts';
@@ -44,11 +45,19 @@ const steered = (held: ShotRow[], steer: FilmSteer): ShotRow[] =>
 
 function steeredShot(shot: Shot, steer: FilmSteer, index: number): Shot {
   const rewrite = steer.rewritten?.[index];
-  // The scene's setting may contradict the steer. The new prompt already has whatever of it still applies.
-  if (rewrite) return { ...shot, ...rewrite, scene: '' };
   const added = promptWordsOf(steer);
-  const kept = shot.prompt.replace(/[.\s]+$/, '').slice(0, 1000 - added.length - 2);
-  return { ...shot, prompt: `${kept.toWellFormed()}, ${added}` };
+  const extended = (words: string) =>
+    `${words
+      .replace(/[.\s]+$/, '')
+      .slice(0, 1000 - added.length - 2)
+      .toWellFormed()}, ${added}`;
+  const { motion, endFrame } = shot;
+  const rest = {
+    motion: motion && extended(motion),
+    endFrame: endFrame?.prompt ? { ...endFrame, prompt: extended(endFrame.prompt) } : endFrame,
+  };
+  // The scene's setting may contradict the steer. The new prompt already has whatever of it still applies.
+  return { ...shot, ...rest, ...(rewrite ? { ...rewrite, setting: '' } : { prompt: extended(shot.prompt) }) };
 }
 
 const isBeingWritten = ({ rewritten }: FilmSteer, held: ShotRow[]) => rewritten && rewritten.length < held.length;

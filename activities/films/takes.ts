@@ -6,20 +6,24 @@ import type { PurchaseStatus } from '../../domain/purchases/status.ts';
 import type { Db } from '../../store/db.ts';
 import type { Film } from '../../store/films/films.ts';
 import { getFilm } from '../../store/films/films.ts';
-import { purchasePathOf, takesOf } from '../../store/films/takes.ts';
+import { committedCredits, purchasePathOf, takesOf, takesOfPieces } from '../../store/films/takes.ts';
 import { getRun, isRetry } from '../../store/runs/runs.ts';
 import { reserveOrder } from '../purchases/reserve.ts';
 import type { Services } from '../services.ts';
 
 /** The takes of the pieces that a need draws on. */
 export async function takesUsedBy(db: Db, film: string, { uses }: PlannedPiece): Promise<Take[][]> {
-  const [first] = uses;
-  const takes = first ? await takesOf(db, film, first.shot, first.shot) : [];
+  const takes = uses.length ? await takesOfPieces(db, film, uses) : [];
   return uses.map((piece) => takes.filter((take) => pieceKey(take) === pieceKey(piece)));
 }
 
-export async function takesOfPiece(db: Db, { film, shot, part }: PieceRef): Promise<Take[]> {
-  return (await takesOf(db, film, shot, shot)).filter((take) => take.part === part);
+export const takesOfPiece = (db: Db, piece: PieceRef): Promise<Take[]> => takesOfPieces(db, piece.film, [piece]);
+
+/** What is left of the budget, beyond the price of everything not yet made. Read it under the film's lock. */
+export async function spareCredits(tx: Db, { id, brief }: Film, run: string): Promise<number> {
+  const { ceiling, held, spent } = await getRun(tx, run);
+  // A retry's ceiling covers only what was left of the film, which may be less than the brief has spare.
+  return Math.min(brief.budget - (await committedCredits(tx, id)), ceiling - held - spent);
 }
 
 export async function getTake(db: Db, ref: TakeRef): Promise<Take & { need: PlannedPiece }> {

@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import { Refusal } from '../../domain/errors.ts';
 import { requireWithin } from '../../domain/limits.ts';
-import { fitSeconds, type Model } from '../../domain/purchases/models.ts';
+import { fitSeconds, type Model, mostFiles, promptFor } from '../../domain/purchases/models.ts';
 import { toSeconds } from '../../domain/time.ts';
 import type { Job } from './provider.ts';
 
@@ -30,9 +30,9 @@ export function valuesOf(job: Job, urls: string[]): Map<string, unknown> {
   const seconds = wanted > 0 ? Number(fitSeconds(model, wanted).toFixed(3)) : undefined;
   // Left to the model's own default, a length would be billed that nobody was quoted.
   if (model.seconds && !seconds) throw new Refusal('bad_input', `${model.id} needs to be told a length.`);
-  const slots = Array.from({ length: Math.max(model.more ?? 0, model.takes.length) }, (_, index) => index);
+  const slots = Array.from({ length: Math.max(mostFiles(model), model.takes.length) }, (_, index) => index);
   const values = {
-    prompt: order.prompt || undefined,
+    prompt: promptFor(model, order) || undefined,
     seconds,
     secondsText: seconds?.toString(),
     milliseconds: seconds && Math.round(seconds * 1000),

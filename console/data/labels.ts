@@ -12,6 +12,7 @@ export const SKILL_LABELS: Record<Skill, string> = {
   music: 'Music',
   sfx: 'Sound effects',
   avatar: 'Avatars',
+  lipsync: 'Lip-sync',
   graphics: 'Graphics',
   transcript: 'Transcripts',
   upscale: 'Upscaling',

@@ -44,6 +44,7 @@ export const shot = z.object({
   prompt: prose.min(1).describe('What its first frame shows, in one or two sentences. Never ask for text or logos'),
   motion: prose.optional().describe('What happens from that frame on, for a video model. Default: the prompt'),
   style: prose.optional().describe("Only if it departs from the film's: its own medium, light and colour"),
+  setting: prose.optional().describe("Only if it departs from its scene's: its own time of day and light"),
   seconds: z.number().min(0.5).max(150),
   camera: z.enum(['push', 'pull', 'left', 'right', 'hold']).default('push'),
   transition: z.enum(['cut', 'dissolve']).default('cut').describe('How it follows the shot before'),

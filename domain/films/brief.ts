@@ -10,6 +10,10 @@ export type Tier = (typeof TIERS)[number];
 
 export const GENRES = ['promo', 'explainer', 'story'] as const;
 
+/** How those who are seen to speak do so: lips matched to bought voices, the video model's own sound, or neither. */
+export const SPEECH = ['lipsync', 'model', 'voiceover'] as const;
+export type Speech = (typeof SPEECH)[number];
+
 export const FILM_RATE: FrameRate = { num: 24, den: 1 };
 
 /** Everything that an approval of a film covers. The director works inside it, and cannot change it. */
@@ -35,13 +39,25 @@ export interface FilmBrief {
   ownMusic?: string;
   narration: boolean;
   captions: boolean;
+  /** Only for a film of clips that has dialogue. Without it, every line is laid over the picture. */
+  speech?: Speech;
   brand: Brand;
   /** Wait for a person to review the board. */
   review: boolean;
   /** How many times the critic may have a poor take made again. */
   retakes: number;
   /** With the prices that were approved. `edit` makes a picture from reference pictures. */
-  models: { image: Model; edit: Model; video?: Model; voice?: Model; music?: Model };
+  models: {
+    image: Model;
+    edit: Model;
+    /** Silent, if its sound can be switched off. `videoWithSound` is then for the shots that want it. */
+    video?: Model;
+    videoWithSound?: Model;
+    voice?: Model;
+    lipsync?: Model;
+    sfx?: Model;
+    music?: Model;
+  };
   /** By the id of one of `models`: what its purchases move on to, in order. Left out if none has any. */
   fallbacks?: Record<string, Model[]>;
   /** The most credits that the film may spend. */

@@ -3,7 +3,7 @@ import { LIMITS } from '../limits.ts';
 import { canvasSide, id } from '../timeline/timeline.ts';
 import { aspect } from '../tools/inputs.ts';
 import { character, MAX_CHARACTERS, MAX_SHOTS } from './board.ts';
-import { GENRES, TIERS } from './brief.ts';
+import { GENRES, SPEECH, TIERS } from './brief.ts';
 
 export const text = z.string().trim().min(1);
 
@@ -34,6 +34,10 @@ export const filmOrder = z.object({
     .optional()
     .describe('Only to reuse characters: give each its reference still as `photo`'),
   narration: z.boolean().default(true),
+  speech: z
+    .enum(SPEECH)
+    .optional()
+    .describe("On-screen dialogue, only if asked: lipsync, the video model's own sound, or voiceover"),
   music: z.boolean().default(true),
   captions: z.boolean().default(true),
   review: z.boolean().default(false).describe('Wait for the person to review the board before anything is bought'),

@@ -1,21 +1,28 @@
 import { range, sum } from 'd3-array';
 import { Refusal } from '../errors.ts';
 import { addCosts, type Cost, costOf, costOfOneOf, type Model } from '../purchases/models.ts';
-import { type Board, MAX_CHARACTERS, narrated, shot as shotShape } from './board.ts';
+import { type Board, MAX_CHARACTERS, NARRATOR, shot as shotShape } from './board.ts';
 import type { FilmBrief } from './brief.ts';
-import { isPicturePiece, type PlannedPiece, planPieces, secondsFor } from './pieces.ts';
+import { isPicturePiece, type PlannedPiece, secondsFor } from './pieces.ts';
+import { planPieces } from './production.ts';
 
 export const DEFAULT_SHOT_SECONDS = 5;
 /** The longest average shot that a director may plan when no length was asked for. */
 export const MAX_AVERAGE_SHOT_SECONDS = 6;
 
 /** From the cheapest model of its list to the dearest. */
-export function costOfPiece(piece: Pick<PlannedPiece, 'model' | 'order' | 'fallbacks' | 'uses'>): Cost {
-  const { model, fallbacks = [], uses } = piece;
+export function costOfPiece(piece: Omit<PlannedPiece, 'shot' | 'part'>): Cost {
+  const { model, fallbacks = [], uses, continues, mostSeconds } = piece;
   // The pieces that it draws on will be among its files.
   const order = { ...piece.order, files: [...uses.map(({ part }) => part), ...piece.order.files] };
-  const fitted = (each: Model) => (order.seconds ? { ...order, seconds: secondsFor(each, order.seconds) } : order);
-  return costOfOneOf([costOf(model, order, []), ...fallbacks.map((each) => costOf(each, fitted(each), []))]);
+  const costAt = (seconds?: number) =>
+    costOfOneOf([
+      costOf(model, { ...order, seconds }, []),
+      ...fallbacks.map((each) => costOf(each, { ...order, seconds: seconds && secondsFor(each, seconds) }, [])),
+    ]);
+  const cost = costAt(order.seconds);
+  if (continues) return { low: 0, expected: 0, high: cost.high };
+  return mostSeconds ? { ...cost, high: costAt(mostSeconds).high } : cost;
 }
 
 /** What is set aside for pieces: enough for the dearest model of each. */
@@ -43,31 +50,58 @@ function atItsDearest({ fallbacks }: FilmBrief, piece: PlannedPiece): PlannedPie
   return { ...piece, fallbacks: fallbacks?.[piece.model.id]?.map(longer) };
 }
 
-/** A board of the right size with nothing written on it, to price a film before it has a director. */
-function blankBoard(brief: FilmBrief, shots: number, seconds: number, cast: number, spoken: number): Board {
-  const characters = Array.from({ length: cast }, (_, index) => ({ name: `${index}`, look: '' }));
-  const blank = { ...shotShape.parse({ prompt: 'x', seconds: 1 }), characters: characters.map(({ name }) => name) };
-  const lines = narrated('x'.repeat(Math.floor(spoken * seconds)));
-  const all = range(shots).map((index) => ({ ...blank, seconds, lines, asset: brief.own[index]?.id }));
-  return { title: 'x', style: '', music: '', characters, scenes: [], shots: all };
+/**
+ * A board of the right size with nothing written on it, to price a film before it has a director. A full one has a
+ * cast, a new place every other shot, and whatever dialogue and sounds the brief has models for.
+ */
+function blankBoard(brief: FilmBrief, shots: number, seconds: number, spoken: number, full: boolean): Board {
+  const characters = range(full ? MAX_CHARACTERS : 0).map((index) => ({ name: `${index}`, look: '' }));
+  const ambience = (index: number) => (brief.models.sfx || brief.models.videoWithSound) && `${index}`;
+  const scenes = range(full ? shots / 2 : 0).map((index) => ({
+    name: `${index}`,
+    setting: '',
+    ambience: ambience(index),
+  }));
+  const text = 'x'.repeat(Math.floor(spoken * seconds));
+  const blank = {
+    ...shotShape.parse({ prompt: 'x', seconds: 1 }),
+    seconds,
+    characters: characters.map(({ name }) => name),
+    lines: text ? [{ speaker: characters[0]?.name ?? NARRATOR, text }] : [],
+    sounds: full && brief.models.sfx ? [{ prompt: 'x' }] : [],
+  };
+  const all = range(shots).map((index) => ({ ...blank, scene: `${index >> 1}`, asset: brief.own[index]?.id }));
+  return { title: 'x', style: '', music: '', characters, scenes, shots: all };
 }
 
-/** From the fewest shots with little said, to the most with wall-to-wall narration, a full cast and every retake. */
-export function costRange(brief: FilmBrief): Cost {
+/** From the fewest shots with little said, to the most with wall-to-wall speech, a full cast and every retake. */
+function rangeOfAnyBoard(brief: FilmBrief): Cost {
   const { min, usual, max } = brief.shots;
   const each = (shots: number, otherwise: number) => (brief.seconds ? brief.seconds / shots : otherwise);
-  const pieces = (shots: number, seconds: number, cast: number, charactersPerSecond: number) =>
-    planPieces(brief, blankBoard(brief, shots, seconds, cast, charactersPerSecond));
+  const pieces = (shots: number, seconds: number, charactersPerSecond: number, full = false) =>
+    planPieces(brief, blankBoard(brief, shots, seconds, charactersPerSecond, full));
   const cost = (planned: PlannedPiece[]) => costOfPieces(planned, brief.retakes);
 
   // Uneven shots are each rounded up to a length that the video model offers, and each line to a whole credit.
   const { video, voice } = brief.models;
   const rounding = video?.seconds?.step ?? 0;
-  const low = cost(pieces(min, Math.floor(each(min, 3)) || 0.5, 0, 0)).low;
-  const expected = cost(pieces(usual, each(usual, DEFAULT_SHOT_SECONDS), 0, 7)).expected;
-  const most = pieces(max, each(max, MAX_AVERAGE_SHOT_SECONDS) + rounding, MAX_CHARACTERS, 14);
-  const high = cost(most.map((piece) => atItsDearest(brief, piece))).high + (voice ? max : 0);
-  return { low: Math.min(low, expected), expected, high: Math.max(expected, high) };
+  const most = pieces(max, each(max, MAX_AVERAGE_SHOT_SECONDS) + rounding, 14, true);
+  return {
+    low: cost(pieces(min, Math.floor(each(min, 3)) || 0.5, 0)).low,
+    expected: cost(pieces(usual, each(usual, DEFAULT_SHOT_SECONDS), 7)).expected,
+    high: cost(most.map((piece) => atItsDearest(brief, piece))).high + (voice ? max : 0),
+  };
+}
+
+/** What a film may cost. The range always holds `sketch`, the board written with no model, which a script makes the likely one. */
+export function costRange(brief: FilmBrief, sketch: Board): Cost {
+  const [any, sketched] = [rangeOfAnyBoard(brief), costOfPieces(planPieces(brief, sketch), brief.retakes)];
+  const expected = brief.script ? sketched.expected : any.expected;
+  return {
+    low: Math.min(any.low, sketched.low, expected),
+    expected,
+    high: Math.max(any.high, sketched.high, expected),
+  };
 }
 
 export function requireAffordable(brief: FilmBrief, board: Board): void {

@@ -12,13 +12,41 @@ export interface FilmRef extends FilmStep {
 
 export const filmWorkflowId = ({ run, step }: FilmStep): string => `${run}-film-${step}`;
 
-/** The shot number of the pieces that belong to no shot: the music and the reference stills. */
+/** The shot number of the pieces that belong to no shot: music, ambience and the reference stills. */
 export const WHOLE_FILM = 0;
 
 /** One thing that a film buys. */
 export interface Piece {
   shot: number;
-  part: 'still' | 'clip' | 'voice' | 'music' | 'style' | `character-${number}`;
+  part:
+    | 'still'
+    | 'end'
+    | 'clip'
+    | 'voice'
+    | 'lipsync'
+    | 'music'
+    | 'style'
+    | `${'voice' | 'sound' | 'ambience' | 'character' | 'place'}-${number}`;
+}
+
+type WithoutNumber<Part> = Part extends `${infer Kind}-${number}` ? Kind : Part;
+export const kindOfPart = (part: Piece['part']) => part.replace(/-\d+$/, '') as WithoutNumber<Piece['part']>;
+
+/** From 0: which line, sound effect, character or scene a part is for. */
+export const indexOfPart = (part: Piece['part']): number => Number(part.split('-')[1] ?? 1) - 1;
+
+/** A shot's first line has no number. */
+export const linePart = (index: number): Piece['part'] => (index ? `voice-${index + 1}` : 'voice');
+export const effectPart = (index: number): Piece['part'] => `sound-${index + 1}`;
+export const ambiencePart = (index: number): Piece['part'] => `ambience-${index + 1}`;
+
+/** A shot that can start. */
+export interface ReadyShot {
+  shot: number;
+  /** The pieces that it still has to make. */
+  parts: Piece['part'][];
+  /** The reference stills that it draws on. */
+  references: Piece['part'][];
 }
 
 export type PieceRef = FilmRef & Piece;
@@ -29,6 +57,9 @@ export type PieceAction =
   | { next: 'buy'; take: number }
   /** It is the user's own photo, to be fitted to the canvas. */
   | { next: 'fitPhoto' }
+  /** It is the last frame of this clip. */
+  | { next: 'takeLastFrame'; clip: string }
+  | { next: 'prepareLipSync' }
   | { next: 'waitForReferences' }
   /** The user has been asked about it, or has dropped its shot. */
   | { next: 'stop' }
@@ -39,6 +70,7 @@ export type PieceAction =
 export interface ShootingPlan {
   workspace: string;
   shotCount: number;
+  /** Those that are still to be made. */
   sharedParts: Piece['part'][];
   maxOpenShots: number;
   /** Past this, the workflow starts no more shots, and continues as new. */

@@ -11,8 +11,8 @@ import {
   secondsOf,
 } from './board.ts';
 import { type FilmBrief, requireConsistent } from './brief.ts';
-import { requireSayable } from './pieces.ts';
 import { requireAffordable } from './pricing.ts';
+import { requireSayable } from './sound-pieces.ts';
 
 const SHOWN_SHOTS = 12;
 const HOW_TO_EDIT =
@@ -51,11 +51,17 @@ function editShot(shot: Shot, verb: string, words: string): Shot | undefined {
   return seconds ? { ...shot, seconds: Number(seconds) } : undefined;
 }
 
+/** In a shot, `narration` is short for one line of the narrator's. */
+function withNarrationAsLine(_key: string, value: { narration?: unknown; lines?: unknown } | null) {
+  if (typeof value?.narration !== 'string') return value;
+  return { ...value, lines: [...narrated(value.narration.trim()), ...[value.lines ?? []].flat()] };
+}
+
 /** The board that a reviewer's answer describes, or undefined if its wording takes a model to follow. */
 export function editBoard(board: Board, answer: string): unknown {
   if (answer.trimStart().startsWith('{')) {
     try {
-      return JSON.parse(answer);
+      return JSON.parse(answer, withNarrationAsLine);
     } catch (error) {
       refuse(`The board is not valid JSON: ${(error as Error).message}.`);
     }

@@ -1,6 +1,7 @@
 import type { Fault } from '../runs/run.ts';
+import { type Shot, secondsToSay } from './board.ts';
 import type { PlannedPiece } from './pieces.ts';
-import type { Piece } from './progress.ts';
+import { indexOfPart, kindOfPart, type Piece } from './progress.ts';
 
 /** Out of 10. A take that scores less is made again, if the film can afford it. */
 export const PASS_MARK = 6;
@@ -27,6 +28,8 @@ export interface Take extends Piece {
   verdict: TakeVerdict | null;
 }
 
+export const isSettled = ({ state }: Take): boolean => state === 'kept' || state === 'forgone';
+
 const isUsable = ({ asset, verdict }: Take): boolean => Boolean(asset) && verdict?.problems.length === 0;
 const scoreOf = ({ verdict }: Take): number => verdict?.score ?? PASS_MARK;
 
@@ -52,14 +55,34 @@ export function decideTake(
   return { is: last.verdict?.skipped ? 'skip' : 'ask' };
 }
 
-/** Adds the critic's notes to the prompt, except for a voice, which would say them, or a draft, which prints them. */
+/** Adds the critic's notes to the prompt, if it is a paid picture's. A voice would say them, and a draft would print them. */
 export function withNotes(need: PlannedPiece, { problems, notes }: TakeVerdict): PlannedPiece {
   const { order, model } = need;
-  if (order.skill === 'voice' || order.hints) return need;
+  if ((order.skill !== 'image' && order.skill !== 'video') || order.hints) return need;
   const advice = problems.length ? 'Make it well lit, with clear and continuous movement.' : notes;
   if (!advice || (problems.length && order.skill !== 'video')) return need;
   const prompt = `${order.prompt} ${advice}`.slice(0, model.promptCharacters).toWellFormed();
   return { ...need, order: { ...order, prompt } };
+}
+
+/** A shot with a person's new words for one of its pieces. */
+export function rewordedShot(shot: Shot, { part }: Piece, words: string): Shot {
+  const isIt = (index: number) => index === indexOfPart(part);
+  switch (kindOfPart(part)) {
+    case 'voice': {
+      const lines = shot.lines.map((line, index) => (isIt(index) ? { ...line, text: words } : line));
+      return { ...shot, lines, seconds: Math.max(shot.seconds, secondsToSay(lines)) };
+    }
+    case 'sound':
+      return {
+        ...shot,
+        sounds: shot.sounds?.map((sound, index) => (isIt(index) ? { ...sound, prompt: words } : sound)),
+      };
+    case 'end':
+      return { ...shot, endFrame: { prompt: words } };
+    default:
+      return part === 'clip' && shot.motion ? { ...shot, motion: words } : { ...shot, prompt: words };
+  }
 }
 
 type Choice = { is: 'retry' } | { is: 'skip' } | { is: 'reword'; words: string };

@@ -14,6 +14,13 @@ const ESCAPES = {
   srt: (text: string) => text.replace(/<(?=[a-z/])|\{(?=\\)|\\(?=[nh])|--(?=>)/gi, '$&\u2060'),
 };
 
+/** WebVTT has a tag for the speaker. In SubRip the name is written out, whenever it changes. */
+function speakerMark({ speaker }: TextItem, before: TextItem | undefined, format: 'srt' | 'vtt'): string {
+  const name = ESCAPES[format](speaker?.replace(/\s+/g, ' ').trim() ?? '');
+  if (!name) return '';
+  return format === 'vtt' ? `<v ${name}>` : speaker === before?.speaker ? '' : `${name}: `;
+}
+
 /** The timeline's captions as a subtitle file. Titles and labels belong to the picture, and stay out. */
 export function subtitlesOf(timeline: Timeline, format: 'srt' | 'vtt'): string {
   const captions = itemsOf(timeline)
@@ -24,7 +31,8 @@ export function subtitlesOf(timeline: Timeline, format: 'srt' | 'vtt'): string {
   const mark = format === 'srt' ? ',' : '.';
   const cues = captions.map((item, index) => {
     // A blank line would end the cue.
-    const text = ESCAPES[format](item.text.trim().replace(/\s*[\r\n]\s*/g, '\n'));
+    const words = ESCAPES[format](item.text.trim().replace(/\s*[\r\n]\s*/g, '\n'));
+    const text = speakerMark(item, captions[index - 1], format) + words;
     return `${index + 1}\n${timestamp(item.start, mark)} --> ${timestamp(endOf(item), mark)}\n${text}\n\n`;
   });
   return (format === 'vtt' ? 'WEBVTT\n\n' : '') + cues.join('');

@@ -32,8 +32,8 @@ function withAdded(shipped: Model[], added: Model[]): Model[] {
   const models = new Map(shipped.map((model) => [model.id, model]));
   for (const model of added) {
     const original = models.get(model.id);
-    const { retires, successor, promptCharacters, silent, voices } = original ?? model;
-    const learnt = withoutUndefined({ retires, successor, promptCharacters, silent, voices });
+    const { retires, successor, promptCharacters, silent, voices, audioTags } = original ?? model;
+    const learnt = withoutUndefined({ retires, successor, promptCharacters, silent, voices, audioTags });
     models.set(model.id, original?.provider === model.provider ? { ...learnt, ...model } : model);
   }
   return [...models.values()];

@@ -30,6 +30,10 @@ export const model = z.object({
   promptCharacters: z.int().min(1).optional(),
   /** Its clips have no sound, so it never stands in for a model whose clips do. */
   silent: z.boolean().optional(),
+  /** After its start frame, it takes a frame to end on. */
+  endFrame: z.boolean().optional(),
+  /** It reads words in square brackets as direction, and does not say them. */
+  audioTags: z.boolean().optional(),
   /** Every voice that an order may name, where the model has a fixed set. Without it, it never stands in for a named voice. */
   voices: z.array(z.string().min(1).max(100)).max(1000).optional(),
   /** The day that its provider withdraws it, as YYYY-MM-DD. From the start of that day, in UTC, it is not used. */
@@ -65,8 +69,15 @@ export const isDraft = (of: Model): boolean => of.provider === DRAFT_PROVIDER;
 
 export const costsMoney = ({ free }: Catalogue, of: Model): boolean => !isDraft(of) && !free?.includes(of.provider);
 
-export function accepts({ takes, more }: Model, files: Asset[]): boolean {
-  if (files.length < takes.length || files.length > (more ?? takes.length)) return false;
+export const mostFiles = ({ takes, more, endFrame }: Model): number => more ?? takes.length + (endFrame ? 1 : 0);
+
+/** The text that a model is sent, and bills for. */
+export const promptFor = ({ audioTags }: Model, { prompt, delivery }: Order): string =>
+  audioTags && delivery ? `[${delivery.replace(/[[\]]/g, '')}] ${prompt}` : prompt;
+
+export function accepts(of: Model, files: Asset[]): boolean {
+  const { takes } = of;
+  if (files.length < takes.length || files.length > mostFiles(of)) return false;
   return files.every((file, index) => {
     const wanted = takes[index] ?? takes.at(-1) ?? 'image';
     return wanted === 'audio' ? Boolean(file.sound) : file.kind === wanted;
@@ -99,9 +110,9 @@ export const costOfOneOf = (costs: readonly Cost[]): Cost => ({
 });
 
 /** How many of its price's unit an order uses. */
-function unitsOf({ price }: Model, order: Order, files: Asset[]): number {
+function unitsOf(of: Model, order: Order, files: Asset[]): number {
   const seconds = order.seconds ?? toSeconds(Math.max(0, ...files.map((file) => file.duration)));
-  switch (price.per) {
+  switch (of.price.per) {
     case 'item':
       return 1;
     case 'second':
@@ -111,7 +122,7 @@ function unitsOf({ price }: Model, order: Order, files: Asset[]): number {
     case 'startedMinute':
       return Math.ceil(seconds / 60);
     case 'thousandCharacters':
-      return order.prompt.length / 1000;
+      return promptFor(of, order).length / 1000;
     case 'megapixel': {
       const picture = files[0]?.picture;
       const frames = Math.max(1, Math.ceil(seconds * framesPerSecond(picture?.fps ?? { num: 30, den: 1 })));

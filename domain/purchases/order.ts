@@ -2,7 +2,18 @@ import { z } from 'zod';
 import type { Asset, MediaFacts } from '../projects/asset.ts';
 import { toTicks } from '../time.ts';
 
-export const skill = z.enum(['image', 'video', 'voice', 'music', 'sfx', 'avatar', 'graphics', 'transcript', 'upscale']);
+export const skill = z.enum([
+  'image',
+  'video',
+  'voice',
+  'music',
+  'sfx',
+  'avatar',
+  'lipsync',
+  'graphics',
+  'transcript',
+  'upscale',
+]);
 export type Skill = z.infer<typeof skill>;
 
 /** One thing to buy. Its digest is part of the purchase's key, so equal orders must be equal as JSON. */
@@ -20,6 +31,8 @@ export interface Order {
   width?: number;
   height?: number;
   voice?: string;
+  /** How a voice says its words, such as "shouting". A model that takes no direction is not told. */
+  delivery?: string;
   factor?: number;
   /** Asset ids: reference pictures, a start frame, or the media to work on. */
   files: string[];

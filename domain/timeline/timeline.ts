@@ -107,6 +107,8 @@ const textItem = z.object({
   style: textStyle,
   /** For a caption with a highlight: when each of its words begins, counted from its start. */
   wordStarts: z.array(ticks).optional(),
+  /** Who says a caption's words. */
+  speaker: name.min(1).optional(),
 });
 
 export const item = z.discriminatedUnion('kind', [mediaItem, textItem]);

@@ -6,9 +6,12 @@ import { briefFor, modelsFor } from '../films/briefing.ts';
 import { directOffline } from '../films/offline-director.ts';
 import { filmOrder, name, text } from '../films/order.ts';
 import { PRODUCE_PHRASES, REMAKE_PHRASES, UPGRADE_PHRASES } from '../films/phrases.ts';
-import { isSpoken, type PlannedPiece, requireSayable } from '../films/pieces.ts';
+import type { PlannedPiece } from '../films/pieces.ts';
 import { costOfPieces, costRange } from '../films/pricing.ts';
 import { splitByReuse } from '../films/reuse.ts';
+import { describeSound, withSoundModels } from '../films/sound-models.ts';
+import { requireSayable } from '../films/sound-pieces.ts';
+import { isSpoken } from '../films/speech.ts';
 import { listInWords } from '../purchases/choice.ts';
 import { type Cost, costsMoney, isDraft, type Model } from '../purchases/models.ts';
 import { toTicks } from '../time.ts';
@@ -55,26 +58,29 @@ const produce = defineTool({
   phrases: PRODUCE_PHRASES,
   examples: ['make a 20-second trailer for our new bakery', 'make a vertical explainer about solar power in 6 shots'],
   effect(input, context) {
-    const brief = briefFor(input, context);
-    const { title, shots } = directOffline(brief);
+    const asked = briefFor(input, context);
+    const sketch = directOffline(asked);
+    const { title, shots } = sketch;
+    const brief = withSoundModels(asked, sketch, context.catalogue, input.speech);
     requireSayable(brief, shots);
     const { min, max } = brief.shots;
-    const { voice, music, image, edit, video } = brief.models;
+    const { voice, music } = brief.models;
     const unspoken = voice && shots.some(({ lines }) => lines.some(({ text }) => !isSpoken(brief, text)));
     const parts = [
       min === max ? count(max, 'shot') : `${min} to ${max} shots`,
       `${brief.width}x${brief.height}`,
       brief.own.length > 0 && `${count(brief.own.length, 'file')} of your own`,
       voice && (unspoken ? 'captions for the lines that the draft voice cannot say' : 'narration'),
+      ...describeSound(brief, sketch),
       (music || brief.ownMusic) && 'music',
       brief.brand.logo && 'the logo',
       brief.review && 'a stop to review the board',
     ];
-    const models = [image, edit, video, voice, music].flatMap((model) => (model && !isDraft(model) ? model : []));
+    const models = Object.values(brief.models).flatMap((model) => (model && !isDraft(model) ? model : []));
     const length = brief.seconds ? `${brief.seconds} s ` : '';
     const change = `Make the ${length}${TIER_LABELS[brief.tier]} ${quoted(title)}: ${parts.filter(Boolean).join(', ')}`;
     const on = models.length ? `, on ${namesOf(models, brief)}` : '';
-    return filmEffect(context, brief, costRange(brief), title, brief.seconds ?? secondsOf(shots), change + on);
+    return filmEffect(context, brief, costRange(brief, sketch), title, brief.seconds ?? secondsOf(shots), change + on);
   },
 });
 
@@ -101,7 +107,11 @@ function newVersionEffect(
 const upgrade = defineTool({
   name: 'film.upgrade',
   description: 'Make a finished film again at a higher tier, keeping its board and whatever is already good enough.',
-  input: z.object({ film, tier: z.enum(['stills', 'video']).optional().describe('Default: the next tier up') }),
+  input: z.object({
+    film,
+    tier: z.enum(['stills', 'video']).optional().describe('Default: the next tier up'),
+    speech: filmOrder.shape.speech,
+  }),
   risk: 'spends',
   phrases: UPGRADE_PHRASES,
   examples: ['move the film up a tier', 'upgrade the film to video'],
@@ -113,12 +123,13 @@ const upgrade = defineTool({
       refuse(`${title} is already at the ${was.tier} tier.`);
     }
     const models = modelsFor(context.catalogue, tier, { narration: was.narration, music: Boolean(was.models.music) });
-    const brief = { ...was, tier, ...models, review: false, from: { film: source.id } };
+    const higher = { ...was, tier, ...models, review: false, from: { film: source.id } };
+    const brief = withSoundModels(higher, source.board, context.catalogue, input.speech);
     requireSayable(brief, source.board.shots);
     const { wanted } = splitByReuse(source, brief);
     const on = namesOf(modelsOfPieces(wanted), brief);
     const edits = source.edited ? '. The edits made to its project stay there, and will not be in the new film' : '';
-    const change = `Move ${title} up to a ${TIER_LABELS[tier]} with the same board, on ${on}${edits}`;
+    const change = `Move ${title} up to a ${TIER_LABELS[tier]} with ${['the same board', ...describeSound(brief, source.board)].join(', ')}, on ${on}${edits}`;
     return newVersionEffect(context, source, brief, wanted, change);
   },
 });
@@ -148,7 +159,8 @@ const remake = defineTool({
     }
     const { models, fallbacks } = modelsFor(context.catalogue, was.tier, { narration: false, music: false });
     const from = { film: source.id, remake: { shot, prompt, notes } };
-    const brief = { ...was, models: { ...was.models, ...models }, fallbacks, review: false, from };
+    const again = { ...was, models: { ...was.models, ...models }, fallbacks, review: false, from };
+    const brief = withSoundModels(again, board, context.catalogue, was.speech ?? 'voiceover');
     const { wanted } = splitByReuse(source, brief);
     if (wanted.length === 0) {
       refuse(`Your own file is ${called}. To replace it, say: remake shot ${shot} to show ...`);

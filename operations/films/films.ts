@@ -70,7 +70,7 @@ function toShotView({ number, shot, state }: ShotRow, takes: TakeStatus[]): Film
   return {
     number,
     status: state === 'open' ? (takes.some(({ asking }) => asking) ? 'asking' : begun) : state,
-    asset: kept('clip') ?? kept('still') ?? shot.asset ?? null,
+    asset: kept('lipsync') ?? kept('clip') ?? kept('still') ?? shot.asset ?? null,
     takes: judged,
   };
 }

@@ -1,6 +1,7 @@
 import { Refusal } from '../../domain/errors.ts';
 import type { Board, BoardHead, Shot } from '../../domain/films/board.ts';
 import type { FilmBrief, FilmFacts } from '../../domain/films/brief.ts';
+import type { ReadyShot } from '../../domain/films/progress.ts';
 import { type Db, json } from '../db.ts';
 
 type Rewrite = Pick<Shot, 'prompt' | 'style'>;
@@ -140,16 +141,33 @@ export const claimEncoding = async (db: Db, film: string, number: number): Promi
   (await db.run`update film_shots set encoded = true where film_id = ${film} and number = ${number} and not encoded`) >
   0;
 
-/** The first shots that can be worked on: not closed, not `busy`, and not waiting on a person. */
+/**
+ * The first shots that can be worked on: not closed, not `busy`, not waiting on a person, and not waiting for the clip
+ * whose last frame they start on.
+ */
 export const workableShots = (db: Db, film: string, busy: number[], most: number) =>
-  db.one<{ ready: number[]; asking: number; finished: boolean; steered: boolean }>`
+  db.one<{ ready: ReadyShot[]; asking: number; finished: boolean; steered: boolean }>`
     with asking as (
       select shot from film_takes t join questions q on q.id = t.question_id
       where t.film_id = ${film} and t.question_id is not null and shot > 0 group by 1 having bool_and(q.closed_at is null)
+    ), ready as (
+      select number from film_shots s where film_id = ${film} and state = 'open' and not held
+        and number <> all(${busy}) and number not in (table asking)
+        and not exists (
+          select from film_takes still join film_shots before on (before.film_id, before.number) = (${film}, s.number - 1)
+          where (still.film_id, still.shot, still.part, still.state) = (${film}, s.number, 'still', 'open')
+            and still.need->'continues' is not null and before.state = 'open'
+            and not exists (select from film_takes where (film_id, shot, part, state) = (${film}, s.number - 1, 'clip', 'kept')))
+      order by number limit ${most}
     )
     select
-      array(select number from film_shots where film_id = ${film} and state = 'open' and not held
-        and number <> all(${busy}) and number not in (table asking) order by number limit ${most}) as ready,
+      (select coalesce(json_agg(json_build_object(
+        'shot', number,
+        'parts', array(select part from film_takes where film_id = ${film} and shot = number
+          group by part having bool_and(state in ('open', 'judged')) order by part),
+        'references', array(select distinct used->>'part' from film_takes, json_array_elements(need->'uses') used
+          where film_id = ${film} and shot = number and used->>'shot' = '0')
+      ) order by number), '[]') from ready) as ready,
       (select count(*) from asking) as asking,
       (select steer is not null from films where id = ${film}) as steered,
       not exists (select from film_shots where film_id = ${film} and state = 'open') as finished`;
@@ -167,7 +185,7 @@ export async function filmFacts(db: Db, id: string): Promise<FilmFacts> {
       case when edited then array(
         select number from film_shots where film_id = f.id and state = 'made'
         except select number from (
-          select shot, asset_id from film_takes where film_id = f.id and state = 'kept' and part in ('still', 'clip')
+          select shot, asset_id from film_takes where film_id = f.id and state = 'kept' and part in ('still', 'clip', 'lipsync')
           union all select number, shot->>'asset' from film_shots where film_id = f.id) pictures (number, asset)
         where asset in (
           select jsonb_path_query(timeline::jsonb, '$.tracks[*].items[*].asset') #>> '{}'

@@ -21,6 +21,22 @@ export const takesOf = (db: Db, film: string, from = 0, to = 2 ** 31 - 1): Promi
   select shot, part, take, need, credits, state, asset_id as asset, verdict from film_takes
   where film_id = ${film} and shot between ${from} and ${to} order by shot, part, take`;
 
+/** The kept takes of a range of shots, and of the whole film. */
+export const keptTakesOf = (
+  db: Db,
+  film: string,
+  from: number,
+  to: number,
+): Promise<(Piece & { asset: string })[]> => db.rows`
+  select shot, part, asset_id as asset from film_takes
+  where film_id = ${film} and (shot = 0 or shot between ${from} and ${to}) and state = 'kept' and asset_id is not null`;
+
+/** The takes of some pieces, oldest first. */
+export const takesOfPieces = (db: Db, film: string, pieces: Piece[]): Promise<Take[]> => db.rows`
+  select shot, part, take, need, credits, state, asset_id as asset, verdict from film_takes
+    join unnest(${pieces.map(({ shot }) => shot)}::integer[], ${pieces.map(({ part }) => part)}::text[]) as wanted (shot, part) using (shot, part)
+  where film_id = ${film} order by shot, part, take`;
+
 /** Every credit that the film has spent, or has set aside for what is not made yet. */
 export async function committedCredits(db: Db, film: string): Promise<number> {
   const { credits } = await db.one<{ credits: number }>`
@@ -56,14 +72,14 @@ export const markTake = (
   update film_takes set state = ${state}, question_id = ${question}
   where (film_id, shot, part, take) = (${film}, ${shot}, ${part}, ${take})`;
 
-/** Changes what will be ordered for a piece that is not ordered yet. It may cost no more than the credits already set aside for it. */
-export const replaceNeed = (tx: Db, film: string, need: PlannedPiece) => tx.run`
-  update film_takes set need = ${json(need)}
+/** Changes what will be ordered for a piece that is not ordered yet. It may cost no more than its `credits`, which by default stay. */
+export const replaceNeed = (tx: Db, film: string, need: PlannedPiece, credits?: number) => tx.run`
+  update film_takes set need = ${json(need)}, credits = coalesce(${credits}, credits)
   where (film_id, shot, part, state) = (${film}, ${need.shot}, ${need.part}, 'open') and need is not null`;
 
-/** For a dropped shot: forgets its questions, and returns the credits of a clip not yet made to the film's budget. */
+/** For a dropped shot: forgets its questions, and returns the credits of the pictures not yet made to the film's budget. */
 export const abandonTakes = (tx: Db, film: string, shot: number) => tx.run`
-  update film_takes set question_id = null, credits = case when state = 'open' and part = 'clip' then 0 else credits end
+  update film_takes set question_id = null, credits = case when state = 'open' and part in ('end', 'clip', 'lipsync') then 0 else credits end
   where film_id = ${film} and shot = ${shot}`;
 
 export const newTake = (need: PlannedPiece, take: number, credits: number): NewTake => ({

@@ -2,9 +2,10 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { fal as falDefinition } from '../../adapters/providers/fal/index.ts';
 import { assemble } from '../../domain/films/assembly.ts';
-import { secondsOf, secondsToSay, wordsOf } from '../../domain/films/board.ts';
+import { narrated, secondsOf, secondsToSay, wordsOf } from '../../domain/films/board.ts';
 import { directOffline } from '../../domain/films/offline-director.ts';
-import { keyframeSize, planPieces } from '../../domain/films/pieces.ts';
+import { keyframeSize } from '../../domain/films/pieces.ts';
+import { planPieces } from '../../domain/films/production.ts';
 import { costOfPieces } from '../../domain/films/pricing.ts';
 import { acceptBoard, editBoard } from '../../domain/films/review.ts';
 import { readScript } from '../../domain/films/script.ts';
@@ -188,20 +189,23 @@ describe('takes', () => {
 
 test('assembly never cuts narration off, and keeps the length whenever the narration fits in it', () => {
   const brief = briefOf({ about: 'our bakery', seconds: 20 });
-  const { shots } = directOffline(brief);
+  const { shots, ...head } = directOffline(brief);
   const lengths = fc.array(fc.double({ min: 0.1, max: 12, noNaN: true }), { minLength: 4, maxLength: 4 });
   fc.assert(
     fc.property(lengths, fc.double({ min: 0.5, max: 30, noNaN: true }), (spoken, other) => {
       const footage = shots.map((shot, index) => {
         const [picture, voice] = [assetOf('clip.mp4', Math.max(other, 2)), assetOf(`${index}.wav`, spoken[index])];
-        return { number: index + 1, shot, picture, voice };
+        return { number: index + 1, shot: { ...shot, lines: narrated('Hello.') }, picture, voices: [{ asset: voice }] };
       });
-      const laidOut = assemble(brief, footage, { music: assetOf('music.mp3', other), logo: assetOf('logo.png') });
+      const laidOut = assemble({ brief, head }, footage, {
+        music: assetOf('music.mp3', other),
+        logo: assetOf('logo.png'),
+      });
       const timeline = applyCommands(EMPTY_TIMELINE, commandsFor(laidOut));
       const item = (id) => itemsOf(timeline).find((each) => each.id === id);
-      for (const { number, voice, picture } of footage) {
+      for (const { number, voices, picture } of footage) {
         const [line, shot] = [item(`narration-${number}`), item(`shot-${number}`)];
-        expect(line.duration).toBeGreaterThanOrEqual(voice.duration);
+        expect(line.duration).toBeGreaterThanOrEqual(voices[0].asset.duration);
         expect(endOf(line)).toBeLessThanOrEqual(endOf(shot));
         expect(shot.duration * (shot.speed ?? 1)).toBeLessThanOrEqual(picture.duration);
       }

@@ -193,8 +193,8 @@ test('a cancel reaches every child and settles every hold, and a retry prices an
     ...Array(3).fill('image-to-video'),
   ]);
   // The high end has room to retake each clip, and each keyframe that was paid for and not yet judged.
-  expect(retry.plan.cost).toEqual({ low: 3 * 38, expected: 3 * 38, high: 2 * 3 * 38 + 3 * 5 });
-  expect(retried.spent).toBe(3 * 38);
+  expect(retry.plan.cost).toEqual({ low: 3 * 26, expected: 3 * 26, high: 2 * 3 * 26 + 3 * 5 });
+  expect(retried.spent).toBe(3 * 26);
 });
 
 test('steering keeps what was bought, and changes only the shots not yet started, once it is applied', async () => {

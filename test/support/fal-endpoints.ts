@@ -18,6 +18,8 @@ export interface Product {
   seconds?: number;
   size?: string;
   silent?: boolean;
+  /** The pitch of its sound. A test may set it, to tell one job's sound from another's in a mix. */
+  hertz?: number;
   units: number;
 }
 
@@ -29,6 +31,8 @@ export function listPriceOf(endpoint: string): [dollars: number, unit: string] {
     [/tts/, 0.1, '1000 characters'],
     [/music/, 0.6, 'minutes'],
     [/mmaudio/, 0.001, 'seconds'],
+    [/sound-effects/, 0.002, 'seconds'],
+    [/sync-lipsync/, 3, 'minutes'],
     [/ai-avatar/, 0.0562, 'seconds'],
     [/scribe/, 0.008, 'minutes'],
     [/seedvr/, 0.001, 'megapixels'],
@@ -124,6 +128,19 @@ export function endpointsOver(uploads: Map<string, Upload>, longSide = 320): Rec
     'fal-ai/mmaudio-v2': z
       .strictObject({ video_url: file('video'), prompt, duration: z.number().max(30).default(8) })
       .transform((input) => clip(input.duration, shapeOf(input.video_url))),
+    'fal-ai/elevenlabs/sound-effects/v2': z
+      .strictObject({
+        text: prompt.max(450),
+        duration_seconds: z.number().min(0.5).max(22),
+        loop: z.boolean().optional(),
+      })
+      .transform(({ duration_seconds }) => sound(duration_seconds, duration_seconds)),
+    'fal-ai/sync-lipsync/v2': z
+      .strictObject({ video_url: file('video'), audio_url: file('audio'), sync_mode: z.literal('cut_off').optional() })
+      .transform(({ video_url, audio_url }) => {
+        const seconds = Math.min(video_url.seconds, audio_url.seconds);
+        return { ...clip(seconds, shapeOf(video_url)), units: seconds / 60 };
+      }),
     'fal-ai/kling-video/ai-avatar/v2/standard': z
       .strictObject({ image_url: file('image'), audio_url: file('audio'), prompt: prompt.max(2500).optional() })
       .transform((input) => clip(input.audio_url.seconds, shapeOf(input.image_url))),
@@ -159,16 +176,16 @@ export function wordsFor({ seconds = 0 }: Product) {
 /** Makes each distinct file once. */
 export function mediaMaker(kit: MediaKit): (product: Product, flaw?: Flaw) => Promise<Buffer> {
   const made = new Map<string, Promise<Buffer>>();
-  function make(name: string, { kind, seconds, size, silent }: Product, flaw?: Flaw): Promise<string> {
+  function make(name: string, { kind, seconds, size, silent, hertz }: Product, flaw?: Flaw): Promise<string> {
     const colour = flaw === 'black' ? 'black' : undefined;
     if (kind === 'image') return kit.image(`${name}.png`, { size, colour });
-    if (kind === 'audio') return kit.audio(`${name}.mp3`, { seconds });
+    if (kind === 'audio') return kit.audio(`${name}.mp3`, { seconds, sound: tone(hertz) });
     const filter = flaw === 'frozen' ? 'loop=-1:1' : 'null';
-    return kit.video(`${name}.mp4`, { seconds, size, colour, filter, fps: 24, sound: !silent && tone() });
+    return kit.video(`${name}.mp4`, { seconds, size, colour, filter, fps: 24, sound: !silent && tone(hertz) });
   }
   return async (product, flaw) => {
     if (flaw === 'unusable') return Buffer.from('<html>This is not media.</html>');
-    const key = JSON.stringify([product.kind, product.seconds, product.size, product.silent, flaw]);
+    const key = JSON.stringify([product.kind, product.seconds, product.size, product.silent, product.hertz, flaw]);
     if (!made.has(key)) made.set(key, make(`made-${made.size}`, product, flaw).then(readFile));
     return made.get(key) as Promise<Buffer>;
   };

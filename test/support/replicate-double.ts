@@ -68,6 +68,7 @@ function modelsOver(files: Map<string, { aspect?: string }>, longSide: number) {
       input: z.object({
         prompt: z.string().max(2500),
         start_image: image.optional(),
+        end_image: image.optional(),
         mode: z.enum(['standard', 'pro']).default('pro'),
         aspect_ratio: z.enum(['16:9', '9:16', '1:1']).default('16:9'),
         duration: z.int().min(3).max(15).default(5),

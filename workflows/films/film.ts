@@ -11,6 +11,7 @@ import {
   type FilmStep,
   filmWorkflowId,
   type Piece,
+  type ReadyShot,
   type ShootingPlan,
   WHOLE_FILM,
 } from '../../domain/films/progress.ts';
@@ -70,10 +71,14 @@ interface Shoot {
   wakeups: Wakeups;
   spawn: Spawn;
   /** The child workflows that are running, by shot number. */
-  openShots: Map<number, Promise<ChildWorkflowHandle<typeof produceShot>>>;
+  openShots: Map<number, OpenShot>;
 }
 
-/** The music, and the reference stills that keep the style and characters alike. Shots buy their narration meanwhile. */
+interface OpenShot extends ReadyShot {
+  child: Promise<ChildWorkflowHandle<typeof produceShot>>;
+}
+
+/** Music, ambience, and the reference stills that keep characters and places alike. Shots buy their lines meanwhile. */
 function startSharedPieces({ film, plan, wakeups, spawn, openShots }: Shoot): void {
   const make = (part: Piece['part']) =>
     wakeups.recheckWhile(
@@ -83,7 +88,7 @@ function startSharedPieces({ film, plan, wakeups, spawn, openShots }: Shoot): vo
   for (const part of plan.sharedParts) {
     spawn(async () => {
       await make(part);
-      if (part !== 'music') await Promise.all([...openShots.values()].map(wakeShot));
+      await Promise.all([...openShots.values()].filter(({ references }) => references.includes(part)).map(wakeShot));
     });
   }
 }
@@ -96,10 +101,10 @@ async function startMoreShots({ film, plan, wakeups, spawn, openShots }: Shoot) 
   const { ready, allDone, needsRewrite } = await local.selectShots({ ...film, open, limit });
   for (const shot of ready) {
     const child = startShot(film, shot, plan);
-    openShots.set(shot, child);
+    openShots.set(shot.shot, { ...shot, child });
     spawn(async () => {
       await (await child).result();
-      openShots.delete(shot);
+      openShots.delete(shot.shot);
       wakeups.wake();
     });
   }
@@ -111,13 +116,13 @@ async function startMoreShots({ film, plan, wakeups, spawn, openShots }: Shoot) 
 }
 
 /** A long film gives way to other work. The fairness key counts only on a server that has fairness turned on. */
-function startShot(film: FilmRef, shot: number, { shotCount, maxOpenShots, workspace }: ShootingPlan) {
+function startShot(film: FilmRef, { shot, parts }: ReadyShot, { shotCount, maxOpenShots, workspace }: ShootingPlan) {
   const priority = { priorityKey: shotCount > maxOpenShots ? LOW_PRIORITY : NORMAL_PRIORITY, fairnessKey: workspace };
   const workflowId = `${filmWorkflowId(film)}-shot-${shot}`;
   return startWhenIdIsFree(() =>
     startChild(produceShot, {
       workflowId,
-      args: [{ ...film, shot }],
+      args: [{ ...film, shot, parts }],
       priority,
       parentClosePolicy,
       staticSummary: `Shot ${shot} of ${shotCount}`,
@@ -126,7 +131,7 @@ function startShot(film: FilmRef, shot: number, { shotCount, maxOpenShots, works
   );
 }
 
-async function wakeShot(child: Promise<ChildWorkflowHandle<typeof produceShot>>): Promise<void> {
+async function wakeShot({ child }: OpenShot): Promise<void> {
   // Signalling a shot that has just ended fails, and does not matter.
   await (await child).signal(wakeSignal).catch((error) => {
     if (isCancellation(error)) throw error;

@@ -1,4 +1,4 @@
-import type { FilmRef, PieceRef, TakeRef } from '../../domain/films/progress.ts';
+import { type FilmRef, kindOfPart, type PieceRef, type ReadyShot, type TakeRef } from '../../domain/films/progress.ts';
 import { local, media, remote } from '../activities.ts';
 import { withTaskGroup } from '../children.ts';
 import { buy } from '../purchases/buy.ts';
@@ -7,24 +7,36 @@ import { nameOfPiece } from '../summaries.ts';
 import { listenForWakeups, type Wakeups } from '../wakeups.ts';
 
 type ShotRef = FilmRef & { shot: number };
+type ShotInput = ShotRef & Pick<ReadyShot, 'parts'>;
+
+/** Each is made from those before it. */
+const PICTURES = ['still', 'end', 'clip'] as const;
 
 /**
- * One shot: its still and then its clip, and beside them its narration. A piece that the shot does not have is `done`
- * at once. If the user has to be asked, the shot stops, and the film starts it again after the answer.
+ * One shot: its frames and then its clip, beside them its lines and sound effects, and last its lip-sync. If the user
+ * has to be asked, the shot stops, and the film starts it again after the answer.
  */
-export function produceShot(shot: ShotRef): Promise<'done' | 'stopped'> {
+export function produceShot(shot: ShotInput): Promise<'done' | 'stopped'> {
   return withFinalStatus(makeShot(shot), (result) => (result === 'done' ? 'completed' : 'paused'));
 }
 
-async function makeShot(shot: ShotRef): Promise<'done' | 'stopped'> {
+async function makeShot({ parts, ...shot }: ShotInput): Promise<'done' | 'stopped'> {
   const wakeups = listenForWakeups();
-  const make = async (part: PieceRef['part']) => (await makePiece({ ...shot, part }, wakeups)) === 'done';
-  const done = { picture: false, voice: false };
+  let stopped = false;
+  async function makeInTurn(wanted: readonly PieceRef['part'][]): Promise<void> {
+    for (const part of wanted.filter((each) => parts.includes(each))) {
+      if ((await makePiece({ ...shot, part }, wakeups)) === 'done') continue;
+      stopped = true;
+      return;
+    }
+  }
+
   await withTaskGroup(async (spawn) => {
-    spawn(async () => (done.picture = (await make('still')) && (await make('clip'))));
-    spawn(async () => (done.voice = await make('voice')));
+    spawn(() => makeInTurn(PICTURES));
+    for (const part of parts) if (['voice', 'sound'].includes(kindOfPart(part))) spawn(() => makeInTurn([part]));
   });
-  if (!done.picture || !done.voice) return 'stopped';
+  if (!stopped) await makeInTurn(['lipsync']);
+  if (stopped) return 'stopped';
   // Marks it as made, and encodes it now, so that assembling the film is quick.
   await media().finishShot(shot);
   return 'done';
@@ -39,6 +51,8 @@ export async function makePiece(piece: PieceRef, wakeups: Wakeups): Promise<'don
     );
     if (action.next === 'buy') await buyAndCheckTake({ ...piece, take: action.take }, wakeups);
     else if (action.next === 'fitPhoto') await media().fitPhotoToCanvas(piece);
+    else if (action.next === 'takeLastFrame') await media().takeLastFrame({ ...piece, clip: action.clip });
+    else if (action.next === 'prepareLipSync') await media().prepareLipSync(piece);
     // `stop`: the user has been asked about the piece, or has dropped its shot.
     else return action.next === 'stop' ? 'stopped' : 'done';
   }

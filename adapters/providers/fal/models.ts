@@ -39,14 +39,18 @@ function kling(variant: 'text-to-video' | 'image-to-video', sound: boolean): Lis
   const fromText = variant === 'text-to-video';
   const shot = { prompt: '$prompt', duration: '$secondsText', generate_audio: sound } as const;
   const ofText = { ...shot, aspect_ratio: '$aspect' } satisfies Template<`${typeof KLING}/text-to-video`>;
-  const ofImage = { ...shot, start_image_url: '$file1' } satisfies Template<`${typeof KLING}/image-to-video`>;
+  const ofImage = {
+    ...shot,
+    start_image_url: '$file1',
+    end_image_url: '$file2',
+  } satisfies Template<`${typeof KLING}/image-to-video`>;
   return {
     id: sound ? endpoint : `${endpoint}:silent`,
     skill: 'video',
     price: { micros: sound ? 126_000 : 84_000, per: 'second' },
     takes: fromText ? [] : ['image'],
     seconds: { min: 3, max: 15, step: 1 },
-    ...(fromText && { aspects: ['16:9', '9:16', '1:1'] }),
+    ...(fromText ? { aspects: ['16:9', '9:16', '1:1'] } : { endFrame: true }),
     ...(!sound && { silent: true }),
     promptCharacters: 2500,
     wire: { endpoint, input: fromText ? ofText : ofImage, file: 'video.url', unitsEach: sound ? 0.9 : 0.6 },
@@ -104,6 +108,7 @@ export const MODELS: Listed[] = [
     price: { micros: 100_000, per: 'thousandCharacters' },
     takes: [],
     promptCharacters: 5000,
+    audioTags: true,
     wire: {
       input: { text: '$prompt', voice: '$voice' } satisfies Template<'fal-ai/elevenlabs/tts/eleven-v3'>,
       // Talia. fal's own default is one of the stock voices, which ElevenLabs was to withdraw at the end of 2026.
@@ -120,6 +125,34 @@ export const MODELS: Listed[] = [
     takes: ['video'],
     seconds: { min: 1, max: 30 },
     wire: { input: { video_url: '$file1', prompt: '$prompt', duration: '$seconds' }, file: 'video.url' },
+  },
+  {
+    id: 'fal-ai/elevenlabs/sound-effects/v2',
+    skill: 'sfx',
+    price: { micros: 2_000, per: 'second' },
+    takes: [],
+    seconds: { min: 0.5, max: 22 },
+    promptCharacters: 450,
+    wire: {
+      input: { text: '$prompt', duration_seconds: '$seconds' } satisfies Template<'fal-ai/elevenlabs/sound-effects/v2'>,
+      file: 'audio.url',
+    },
+  },
+  {
+    id: 'fal-ai/sync-lipsync/v2',
+    skill: 'lipsync',
+    price: { micros: 50_000, per: 'second' },
+    takes: ['video', 'audio'],
+    seconds: { min: 1, max: 300, step: 1 },
+    wire: {
+      // What it makes, and bills, is as long as the shorter file.
+      input: {
+        video_url: '$file1',
+        audio_url: '$file2',
+        sync_mode: 'cut_off',
+      } satisfies Template<'fal-ai/sync-lipsync/v2'>,
+      file: 'video.url',
+    },
   },
   {
     id: 'fal-ai/kling-video/ai-avatar/v2/standard',

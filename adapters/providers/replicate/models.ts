@@ -21,17 +21,18 @@ function nanoBanana(edits: boolean): Omit<Model, 'provider'> {
 function kling(variant: 'text-to-video' | 'image-to-video', sound: boolean): Omit<Model, 'provider'> {
   const model = 'kwaivgi/kling-v3-video';
   const fromText = variant === 'text-to-video';
-  const framing: Record<string, string> = fromText ? { aspect_ratio: '$aspect' } : { start_image: '$file1' };
+  const framing: Record<string, string> = fromText
+    ? { aspect_ratio: '$aspect' }
+    : { start_image: '$file1', end_image: '$file2' };
   return {
     id: `${ID_PREFIX}${model}/${variant}${sound ? '' : ':silent'}`,
     skill: 'video',
     price: { micros: sound ? 252_000 : 168_000, per: 'second' },
     takes: fromText ? [] : ['image'],
     seconds: { min: 3, max: 15, step: 1 },
-    ...(fromText && { aspects: ['16:9', '9:16', '1:1'] }),
+    ...(fromText ? { aspects: ['16:9', '9:16', '1:1'] } : { endFrame: true }),
     ...(!sound && { silent: true }),
     promptCharacters: 2500,
-    ...(!sound && { silent: true }),
     // Its default mode is "pro", which costs a third more.
     wire: {
       model,

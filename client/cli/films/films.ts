@@ -9,7 +9,7 @@ const DIRECTED = { model: 'directed by the model', offline: 'directed offline', 
 
 function filmLines({ board, shots, tier, director, project }: FilmView): string[] {
   const rows = shots.map(({ number: shot, status, takes }, index) => {
-    const pictures = takes.filter(({ part }) => part !== 'voice');
+    const pictures = takes.filter(({ part }) => part === 'still' || part === 'clip');
     const score = pictures.findLast(({ kept, score }) => kept && score !== null)?.score ?? '';
     const { seconds = 0, prompt = '' } = board.shots[index] ?? {};
     const credits = takes.reduce((sum, take) => sum + take.credits, 0);
