@@ -63,8 +63,8 @@ const strengthsOf = (samples, hertz) =>
 
 /** Checks that each second of sound that was billed is in the film, and resolves to where and how loud each job is. */
 async function expectAllHeard(greenlight, run, jobs) {
-  const { paths } = await greenlight.exportRun({ run: run.id, out: kit.pathOf(`${run.id}.mp4`) });
-  const samples = await kit.samples(paths[0]);
+  const [{ path }] = await greenlight.exportRun({ run: run.id, out: kit.pathOf(`${run.id}.mp4`) });
+  const samples = await kit.samples(path);
   const sounding = jobs.filter(({ product, endpoint }) => product.kind !== 'image' && !product.silent && !/lipsync/.test(endpoint));
   return new Map(
     sounding.map((job) => {
@@ -135,7 +135,7 @@ test("each request carries its shot's cast, place and voice, and every billed se
   const hers = syncs.find((samples) => levelOf(samples, 0, lines[1].from - 0.1) === 0);
   expect(levelOf(hers, lines[1].from + 0.1, lines[1].to - 0.1)).toBeGreaterThan(0.1);
 
-  const { path } = await greenlight.exportProject({ project: run.projects[0], out: kit.pathOf('film.vtt') });
+  const [{ path }] = await greenlight.exportProject({ project: run.projects[0], out: kit.pathOf('film.vtt') });
   expect((await readFile(path, 'utf8')).match(/^<v .*/gm)).toEqual([
     '<v Narrator>Monday.',
     '<v Ines>Glass again?',
