@@ -12,7 +12,8 @@ let studio;
 beforeAll(async () => {
   fal = await startFalDouble(programs, { longSide: 128 });
   // Each job's sound has a pitch of its own, by which it is found in the mix.
-  fal.behaviour.onAccept = () => Object.assign(fal.jobs().at(-1).product, { hertz: 300 + 100 * (fal.jobs().length % 40) });
+  fal.behaviour.onAccept = () =>
+    Object.assign(fal.jobs().at(-1).product, { hertz: 300 + 100 * (fal.jobs().length % 40) });
   studio = await openStudio(fal.env);
 });
 afterAll(async () => {
@@ -38,12 +39,15 @@ const HEAD = {
 /** Makes a film on a board that is given at its review. */
 async function make(greenlight, shots, input) {
   const sent = fal.jobs().length;
-  let run = await greenlight.finish(tinyFilm({ genre: 'story', narration: true, review: true, seconds: 9, shots: 3, ...input }));
+  let run = await greenlight.finish(
+    tinyFilm({ genre: 'story', narration: true, review: true, seconds: 9, shots: 3, ...input }),
+  );
   await answer(greenlight, run, { text: JSON.stringify({ ...HEAD, shots }) });
   run = await greenlight.rest(run);
   expect(run.question.text).toMatch(/^Is the board for "The fast way"/);
   await answer(greenlight, run, { option: 1 });
-  const billed = (endpoint = '') => fal.bill().filter((job) => fal.jobs().indexOf(job) >= sent && job.endpoint.includes(endpoint));
+  const billed = (endpoint = '') =>
+    fal.bill().filter((job) => fal.jobs().indexOf(job) >= sent && job.endpoint.includes(endpoint));
   return { run, billed };
 }
 
@@ -65,7 +69,9 @@ const strengthsOf = (samples, hertz) =>
 async function expectAllHeard(greenlight, run, jobs) {
   const [{ path }] = await greenlight.exportRun({ run: run.id, out: kit.pathOf(`${run.id}.mp4`) });
   const samples = await kit.samples(path);
-  const sounding = jobs.filter(({ product, endpoint }) => product.kind !== 'image' && !product.silent && !/lipsync/.test(endpoint));
+  const sounding = jobs.filter(
+    ({ product, endpoint }) => product.kind !== 'image' && !product.silent && !/lipsync/.test(endpoint),
+  );
   return new Map(
     sounding.map((job) => {
       const strengths = strengthsOf(samples, job.product.hertz);
@@ -85,7 +91,11 @@ test("each request carries its shot's cast, place and voice, and every billed se
   const greenlight = await studio.workspace();
   const shots = [
     shot('Shop', 'A flat tyre', ['Ines'], [{ text: 'Monday.' }, { speaker: 'Ines', text: 'Glass again?' }]),
-    shot('Shop', 'The doorway', ['Tom'], [{ speaker: 'Tom', text: 'It is faster', voiceOver: true }], { continues: true, motion: 'He leans in', seconds: 3 }),
+    shot('Shop', 'The doorway', ['Tom'], [{ speaker: 'Tom', text: 'It is faster', voiceOver: true }], {
+      continues: true,
+      motion: 'He leans in',
+      seconds: 3,
+    }),
     shot('Canal', 'A bicycle', ['Tom'], [{ speaker: 'Tom', text: 'Ha!', delivery: 'shouting' }], {
       sounds: [{ prompt: 'Crunching glass' }, { prompt: 'A bell', at: 1 }],
       endFrame: { prompt: 'An empty path' },
@@ -100,12 +110,11 @@ test("each request carries its shot's cast, place and voice, and every billed se
   await expectSoundBooks(greenlight, run);
 
   const jobFor = (words) => billed().find(({ input }) => (input.prompt ?? input.text ?? '').startsWith(words));
-  expect(billed('tts').map(({ input }) => `${input.voice} ${input.text}`).sort()).toEqual([
-    'voice-i Glass again?',
-    'voice-n Monday.',
-    'voice-t It is faster',
-    'voice-t [shouting] Ha!',
-  ]);
+  expect(
+    billed('tts')
+      .map(({ input }) => `${input.voice} ${input.text}`)
+      .sort(),
+  ).toEqual(['voice-i Glass again?', 'voice-n Monday.', 'voice-t It is faster', 'voice-t [shouting] Ha!']);
   const clips = ['A flat tyre. Camera', 'He leans in', 'A bicycle. Camera'].map((words) => jobFor(words).input);
   expect(clips).toMatchObject([
     { generate_audio: false, prompt: expect.stringMatching(/bike shop.*Ines: Grey braid.*Ines is talking/) },
@@ -113,10 +122,15 @@ test("each request carries its shot's cast, place and voice, and every billed se
     { generate_audio: false, prompt: expect.stringMatching(/towpath.*Tom: Yellow/), end_image_url: expect.any(String) },
   ]);
   // Two characters, two places and the style; two first frames, since one shot starts on another's last; an end frame.
-  expect([billed('banana').length, billed('/edit').map(({ input }) => input.image_urls.length)]).toEqual([8, [3, 3, 3]]);
+  expect([billed('banana').length, billed('/edit').map(({ input }) => input.image_urls.length)]).toEqual([
+    8,
+    [3, 3, 3],
+  ]);
 
   // The double's clips of one length all show the same moving pattern.
-  const frames = await kit.frames(await kit.video('first.mp4', { seconds: Number(clips[0].duration), size: '128x72', fps: 24 }));
+  const frames = await kit.frames(
+    await kit.video('first.mp4', { seconds: Number(clips[0].duration), size: '128x72', fps: 24 }),
+  );
   const [start] = await kit.frames(await uploaded(clips[1].start_image_url, 'start.png'));
   const distances = frames.map(({ rgb }) => rgb.reduce((sum, value, at) => sum + Math.abs(value - start.rgb[at]), 0));
   expect(distances.indexOf(Math.min(...distances))).toBe(frames.length - 1);
@@ -130,7 +144,9 @@ test("each request carries its shot's cast, place and voice, and every billed se
   }
 
   // The lips move for Ines where the film has her line, and not for the narrator.
-  const syncs = await Promise.all(billed('lipsync').map(async ({ input }, index) => kit.samples(await uploaded(input.audio_url, `${index}.wav`))));
+  const syncs = await Promise.all(
+    billed('lipsync').map(async ({ input }, index) => kit.samples(await uploaded(input.audio_url, `${index}.wav`))),
+  );
   expect(syncs).toHaveLength(2);
   const hers = syncs.find((samples) => levelOf(samples, 0, lines[1].from - 0.1) === 0);
   expect(levelOf(hers, lines[1].from + 0.1, lines[1].to - 0.1)).toBeGreaterThan(0.1);
@@ -164,6 +180,14 @@ test("the video model's own speech is bought only where someone is seen to speak
     { generate_audio: false },
   ]);
   expect(billed('tts').map(({ input }) => input.text)).toEqual(['And off he went.']);
-  expect((await expectAllHeard(greenlight, run, billed().filter(({ fault }) => !fault))).size).toBe(2);
+  expect(
+    (
+      await expectAllHeard(
+        greenlight,
+        run,
+        billed().filter(({ fault }) => !fault),
+      )
+    ).size,
+  ).toBe(2);
   await expectSoundBooks(greenlight, run);
 });

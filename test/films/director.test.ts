@@ -55,7 +55,9 @@ test("the model's board is checked and repaired, its character is kept, and a po
   const keyframes = fal.bill().filter(({ input }) => /^She /.test(input.prompt));
   expect(keyframes.map(({ input }) => input.image_urls.length)).toEqual([3, 3, 3]);
   expect(keyframes.filter(({ input }) => /red scarf.*Show her hands/.test(input.prompt))).toHaveLength(1);
-  expect(textOf(model.requests.at(-1))).toMatch(/for Mara:.*data:image.*the place, Kitchen:.*data:image.*The take:.*data:image/);
+  expect(textOf(model.requests.at(-1))).toMatch(
+    /for Mara:.*data:image.*the place, Kitchen:.*data:image.*The take:.*data:image/,
+  );
 
   const record = JSON.stringify(await greenlight.getRecord({ run: run.id }));
   expect(record).toMatch(/"score":3/);
