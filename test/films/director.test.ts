@@ -96,9 +96,9 @@ async function steeredAtLastShot(greenlight, ...replies) {
   const card = await greenlight.plan(tinyFilm({ tier: 'stills', seconds: 6, shots: 6 }));
   const sent = fal.jobs().length;
   await greenlight.approve(card);
-  await expect.poll(() => fal.jobs().length).toBe(sent + 1);
+  await expect.poll(() => fal.jobs().length).toBe(sent + 2);
   fal.finishJobs();
-  await expect.poll(() => fal.jobs().length).toBe(sent + 4);
+  await expect.poll(() => fal.jobs().length).toBe(sent + 5);
   model.queue.push(...replies);
   await greenlight.steerRun({ run: card.id, text: 'make the rest night-time' });
   await expect.poll(async () => (await greenlight.getRun({ run: card.id })).question).toBeTruthy();
