@@ -107,7 +107,7 @@ async function steeredAtLastShot(greenlight, ...replies) {
     ordered: () =>
       fal
         .jobs()
-        .slice(sent + 1)
+        .slice(sent + 2)
         .map(({ input }) => input.prompt),
   };
 }
@@ -131,7 +131,7 @@ test('steering has the director rewrite the unstarted shots, once, and nothing s
   letJobsFinish();
 
   await answer(greenlight, asking, { option: 1 });
-  expect(await greenlight.ended(asking)).toMatchObject({ status: 'completed', spent: 34 });
+  expect(await greenlight.ended(asking)).toMatchObject({ status: 'completed', spent: 38 });
   expect(ordered().filter((prompt) => !/sunny/i.test(prompt))).toEqual([
     'A hill on a farm under the moon. Dark film stock. Keep the subjects of the reference pictures. No text, captions or logos.',
   ]);
