@@ -2,6 +2,7 @@ import { join, parse } from 'node:path';
 import { Context } from '@temporalio/activity';
 import { derivedId } from '../../domain/hash.ts';
 import { isSynthetic } from '../../domain/projects/asset.ts';
+import type { Ticks } from '../../domain/time.ts';
 import { applyCommands } from '../../domain/timeline/commands.ts';
 import { append } from '../../domain/timeline/insert.ts';
 import { assetIdsOf, EMPTY_TIMELINE, type Timeline } from '../../domain/timeline/timeline.ts';
@@ -19,13 +20,15 @@ export interface ExportRequest {
   workspace: string;
   what: Deliverable;
   format: RenderFormat;
+  /** For a picture: the moment to show. */
+  at?: Ticks;
   /** For playback only: the file stays out of the library, and expires. */
   playback?: boolean;
 }
 
 /** Renders a revision, or converts one asset, into the library. Resolves to the file's asset id. */
 export async function exportFile(services: Services, request: ExportRequest): Promise<string> {
-  const { workspace, what, format, playback } = request;
+  const { workspace, what, format, at, playback } = request;
   const { db, storage } = services;
   const onProgress = progressReporter();
   // Laying out a long timeline takes a while, and until a first report the render is listed as waiting.
@@ -36,7 +39,7 @@ export async function exportFile(services: Services, request: ExportRequest): Pr
   const signal = Context.current().cancellationSignal;
   return storage.withScratch(async (folder) => {
     const output = join(folder, `export.${format}`);
-    const job = { timeline, assets, format, output, signal, onProgress };
+    const job = { timeline, assets, format, at, output, signal, onProgress };
     const facts = await renderTimeline(services, job);
     const file = await storage.keep(output, format);
     const id = derivedId('asset', workspace, file);
@@ -65,7 +68,7 @@ export async function renderStep(services: Services, input: { run: string; step:
   const files = [];
   for (const what of await deliverablesOf(services.db, run)) {
     const ready = effect.format === 'mp4' && what.project && what.asset;
-    files.push(ready || (await exportFile(services, { workspace: run.workspace, what, format: effect.format })));
+    files.push(ready || (await exportFile(services, { workspace: run.workspace, what, format: effect.format, at: effect.at })));
   }
   await finishSteps(services.db, run, [{ number: input.step, status: 'done', result: { files } }]);
 }

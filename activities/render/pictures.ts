@@ -35,7 +35,7 @@ export async function renderInputFor(
 }
 
 /** libass draws an empty box for a character that no font has, and calls that success. */
-function requireGlyphs(log: string): void {
+export function requireGlyphs(log: string): void {
   for (const [, code = ''] of log.matchAll(/failed to find any fallback with glyph 0x(\w+)/g)) {
     const character = String.fromCodePoint(Number.parseInt(code, 16));
     if (/\p{Default_Ignorable_Code_Point}|\p{Cc}/u.test(character)) continue;
@@ -54,7 +54,7 @@ function threadsFor(concurrency: number, mayFinishLast: boolean) {
   return { reading: String(Math.min(4, share)), encoding: String(Math.min(12, encoding)) };
 }
 
-async function encode(
+export async function encode(
   context: RenderContext,
   work: SegmentWork,
   { output, threads }: { output: string[]; threads: ReturnType<typeof threadsFor> },

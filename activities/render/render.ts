@@ -5,13 +5,14 @@ import { FfmpegError, runFfmpeg } from '../../adapters/ffmpeg/ffmpeg.ts';
 import type { MediaServices } from '../../adapters/media-services.ts';
 import { refuse } from '../../domain/errors.ts';
 import type { Asset, MediaFacts } from '../../domain/projects/asset.ts';
+import { chapterMetadata, chaptersOf, chapterText } from '../../domain/projects/chapters.ts';
 import { subtitlesOf } from '../../domain/projects/subtitles.ts';
-import { CONTAINERS, type DocumentFormat, isMediaFormat, type MediaFormat } from '../../domain/render/formats.ts';
+import { CONTAINERS, type DocumentFormat, isMediaFormat, isPictureFormat, type MediaFormat } from '../../domain/render/formats.ts';
 import type { Frames } from '../../domain/render/frames.ts';
 import { withPictureHeld } from '../../domain/render/hold.ts';
 import { assetsIn, segmentsOf } from '../../domain/render/segments.ts';
 import { planSound, SAMPLE_RATE, toSamples } from '../../domain/render/sound.ts';
-import { type FrameRate, framesPerSecond } from '../../domain/time.ts';
+import { type FrameRate, framesPerSecond, type Ticks } from '../../domain/time.ts';
 import { durationOf, type Timeline } from '../../domain/timeline/timeline.ts';
 import type { RenderFormat } from '../../domain/tools/tool.ts';
 import { type Cache, openCache } from './cache.ts';
@@ -20,6 +21,7 @@ import { checkFile } from './file-check.ts';
 import { writeOtio, writeOtioBundle } from './otio.ts';
 import { encodePictures, renderInputFor } from './pictures.ts';
 import { encodeSound } from './sound.ts';
+import { writeThumbnail } from './thumbnail.ts';
 
 interface RenderJob {
   timeline: Timeline;
@@ -29,6 +31,8 @@ interface RenderJob {
   output: string;
   /** Brings the whole piece to this loudness, in LUFS. */
   loudness?: number;
+  /** For a picture: the moment to show. */
+  at?: Ticks;
   signal?: AbortSignal;
   /** From 0 to 1, never backwards. */
   onProgress?: (fraction: number) => void;
@@ -102,7 +106,11 @@ async function writeMedia(
   };
   try {
     const inputs = ['-f', 'concat', '-auto_convert', '0', '-i', 'segments', ...(sound ? ['-i', sound] : [])];
-    const copy = [...inputs, '-c', 'copy', '-map_metadata', '-1', ...muxer, `file:${path}`];
+    await writeFile(join(context.folder, 'chapters'), chapterMetadata(chaptersOf(timeline)));
+    // The file's only metadata is its chapters.
+    const last = sound ? '2' : '1';
+    const chapters = ['-f', 'ffmetadata', '-i', 'chapters', '-map_metadata', last, '-map_chapters', last, '-map_metadata:s', '-1'];
+    const copy = [...inputs, ...chapters, '-c', 'copy', ...muxer, `file:${path}`];
     if (codec) await runFfmpeg(context.programs, copy, { cwd: context.folder, signal: context.signal });
     else await copyFile(join(context.folder, sound), path);
     await checkFile(context, path, facts);
@@ -122,7 +130,7 @@ async function writeDocument(
   const { timeline } = job;
   if (format === 'otio') await writeOtio(storage, job, path);
   else if (format === 'otioz') await writeOtioBundle(storage, job, path);
-  else await writeFile(path, subtitlesOf(timeline, format));
+  else await writeFile(path, format === 'txt' ? chapterText(timeline) : subtitlesOf(timeline, format));
   return { kind: 'transcript', duration: durationOf(timeline) };
 }
 
@@ -134,7 +142,9 @@ export async function renderTimeline(services: MediaServices, job: RenderJob): P
   try {
     const facts = await (isMediaFormat(format)
       ? withRenderContext(services, signal, (context, cache) => writeMedia(context, cache, job, format, partial))
-      : writeDocument(services, job, format, partial));
+      : isPictureFormat(format)
+        ? withRenderContext(services, signal, (context) => writeThumbnail(context, job, format, partial))
+        : writeDocument(services, job, format, partial));
     signal?.throwIfAborted();
     await rename(partial, output);
     job.onProgress?.(1);

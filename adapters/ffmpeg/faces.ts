@@ -22,12 +22,12 @@ function faceIn([left, top, width, height]: Box): Face {
   return { x: rounded(left + width / 2), y: rounded(top + height / 2), size: rounded(width) };
 }
 
-function startDetector(width: number, height: number) {
+export function startDetector(width: number, height: number) {
   const program = vendorFile('faces/detector.cjs');
   const thread = new Worker(program, { workerData: { folder: dirname(program), width, height }, execArgv: [] });
   const answers = on(thread, 'message');
   return {
-    async detect(frame: Buffer): Promise<Face[]> {
+    async detect(frame: Uint8Array): Promise<Face[]> {
       thread.postMessage(frame);
       const [boxes]: [Box[]] = (await answers.next()).value;
       return boxes.map(faceIn);

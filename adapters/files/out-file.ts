@@ -4,11 +4,12 @@ import { dirname, extname, join, parse, resolve } from 'node:path';
 import { Refusal } from '../../domain/errors.ts';
 import { RENDER_FORMATS, type RenderFormat } from '../../domain/tools/tool.ts';
 
-export const PICTURE_FORMATS = ['png', 'jpg', 'jpeg'];
+export const OUT_FORMATS = [...RENDER_FORMATS, 'jpeg'] as const;
 
 export const extensionOf = (path: string): string => extname(path).slice(1).toLowerCase();
-export const isRenderFormat = (format: string): format is RenderFormat =>
-  RENDER_FORMATS.some((each) => each === format);
+/** The format that an extension names. */
+export const formatCalled = (extension: string): RenderFormat | undefined =>
+  RENDER_FORMATS.find((each) => each === (extension === 'jpeg' ? 'jpg' : extension));
 
 /** Where a path really leads, whether or not it exists yet. */
 export const trueLocation = (path: string): Promise<string> => realpath(path).catch(() => resolve(path));
@@ -18,9 +19,8 @@ export const inputRefusal = (path: string) =>
 
 /** Refuses an output path that could not be written, or is an input. Call it before anything is bought. */
 export async function requireWritable(path: string, inputs: string[] = []): Promise<void> {
-  const formats = [...RENDER_FORMATS, ...PICTURE_FORMATS];
-  if (!formats.includes(extensionOf(path))) {
-    throw new Refusal('bad_input', `${path} must end in one of: ${formats.map((each) => `.${each}`).join(' ')}`);
+  if (!formatCalled(extensionOf(path))) {
+    throw new Refusal('bad_input', `${path} must end in one of: ${OUT_FORMATS.map((each) => `.${each}`).join(' ')}`);
   }
   await access(`${dirname(path)}/`, constants.W_OK).catch(() => {
     throw new Refusal('bad_input', `${path} cannot be written: its folder is missing or read-only.`);

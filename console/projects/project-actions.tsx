@@ -17,6 +17,8 @@ const FORMATS = {
   webm: 'Video (WebM)',
   mp3: 'Sound (MP3)',
   wav: 'Sound (WAV)',
+  jpg: 'Thumbnail (JPEG)',
+  txt: 'Chapters (text)',
   srt: 'Captions (SRT)',
   vtt: 'Captions (WebVTT)',
   otio: 'Timeline (OpenTimelineIO)',

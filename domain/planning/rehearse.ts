@@ -13,6 +13,7 @@ import { applyCommands } from '../timeline/commands.ts';
 import { type Diff, diffOf, digestOf, placementsOf } from '../timeline/diff.ts';
 import { assetIdsOf, EMPTY_TIMELINE, endOf, MAIN_TRACK, type Timeline } from '../timeline/timeline.ts';
 import { captionFollower } from '../tools/footage/follow-speech.ts';
+import { withWordsTimed } from '../tools/footage/word-highlights.ts';
 import { TOOLS } from '../tools/table.ts';
 import type { Effect, Tool, ToolContext } from '../tools/tool.ts';
 import { AmbiguousWords } from '../transcripts/reference.ts';
@@ -180,7 +181,8 @@ function withCaptionsInStep(effect: Effect, input: unknown, context: ToolContext
   if (effect.kind !== 'edit') return effect;
   const { target } = input as { target?: Reference };
   const named = target ? context.items(target).map(({ id }) => id) : [];
-  return { ...effect, commands: captionFollower(context.timeline, context)(effect.commands, named) };
+  const commands = captionFollower(context.timeline, context)(effect.commands, named);
+  return { ...effect, commands: withWordsTimed(context.timeline, commands, context) };
 }
 
 function bindTarget(input: unknown, context: ToolContext, afterUnrehearsed: boolean): unknown {

@@ -1,8 +1,9 @@
 import type { RenderFormat } from '../tools/tool.ts';
 import type { Size } from './input.ts';
 
-export type DocumentFormat = 'srt' | 'vtt' | 'otio' | 'otioz';
-export type MediaFormat = Exclude<RenderFormat, DocumentFormat>;
+export type DocumentFormat = 'srt' | 'vtt' | 'otio' | 'otioz' | 'txt';
+export type PictureFormat = 'jpg' | 'png';
+export type MediaFormat = Exclude<RenderFormat, DocumentFormat | PictureFormat>;
 
 export interface Container {
   muxer: string[];
@@ -35,6 +36,12 @@ export const CONTAINERS: Record<MediaFormat, Container> = {
   wav: { muxer: [], audio: { extension: 'wav', args: ['-c:a', 'pcm_s16le', '-rf64', 'auto'] } },
 };
 
+export const PICTURE_ENCODERS: Record<PictureFormat, string[]> = {
+  jpg: ['-c:v', 'mjpeg', '-pix_fmt', 'yuvj420p', '-q:v', '2'],
+  png: ['-c:v', 'png'],
+};
+
+export const isPictureFormat = (format: string): format is PictureFormat => Object.hasOwn(PICTURE_ENCODERS, format);
 export const isMediaFormat = (format: RenderFormat): format is MediaFormat => format in CONTAINERS;
 
 /**

@@ -1,19 +1,23 @@
 import { z } from 'zod';
 import { refuse } from '../errors.ts';
 import { phrase } from '../offline-planner/phrase.ts';
-import { itemsOf } from '../timeline/timeline.ts';
+import { chapterText } from '../projects/chapters.ts';
+import { formatSeconds } from '../time.ts';
+import { isVisible, itemsOf } from '../timeline/timeline.ts';
+import { startFor } from './editing/timing.ts';
+import { moment } from './inputs.ts';
 import { defineTool, RENDER_FORMATS } from './tool.ts';
 
 const FORMAT = `(mp4 #format=mp4|mov #format=mov|mkv #format=mkv|webm #format=webm|mp3 #format=mp3|wav #format=wav|
   m4a #format=m4a|srt #format=srt|vtt #format=vtt|(otio|opentimelineio) #format=otio|
   (otioz|(otio|opentimelineio) bundle) #format=otioz)`;
 const WHAT = `({:whole}|the (result|(final|finished) (video|cut|version|thing|file))|the (audio|sound) [only] #part=mp3|
-    the (captions|subtitles) #part=srt)`;
+    the (captions|subtitles) #part=srt|the chapters #part=txt)`;
 
 export const exportTool = defineTool({
   name: 'export.render',
   description:
-    'Render the project to a file: a video, its sound alone, its captions, or a timeline for another editor (otioz holds its media).',
+    'Render the project to a file: a video, its sound alone, its captions, its chapters (txt), or a timeline for another editor (otioz holds its media).',
   input: z.object({ format: z.enum(RENDER_FORMATS).default('mp4') }),
   risk: 'exports',
   examples: ['export it as an mp4', 'export it as an otioz'],
@@ -30,6 +34,27 @@ export const exportTool = defineTool({
   ],
   effect({ format }, { timeline }) {
     if (itemsOf(timeline).length === 0) refuse('The timeline is empty, so there is nothing to render.');
+    if (format === 'txt') chapterText(timeline);
     return { kind: 'render', format, change: `Render the project as ${format.toUpperCase()}` };
+  },
+});
+
+export const thumbnailTool = defineTool({
+  name: 'export.thumbnail',
+  description: 'Save one frame as a picture, with no captions on it. Unless given a time, it picks a sharp one, with a face if there is any.',
+  input: z.object({ at: moment.optional(), format: z.enum(['jpg', 'png']).default('jpg') }),
+  risk: 'exports',
+  examples: ['give me a thumbnail', 'grab the frame at 0:02 as a png'],
+  phrases: [
+    phrase(
+      `((give me|get me|(i|we) (need|want)|make [me]|pick|choose|find|grab|export|save|extract) [a|the] [good|nice|best] (thumbnail|poster frame)|
+        (grab|export|save|extract) (a|the) (frame|still)) [(of|for|from) {:whole}|for youtube|(at|from) {at:time}|as a (jpg|jpeg|png #format=png|thumbnail)]*`,
+    ),
+  ],
+  effect({ at, format }, { timeline }) {
+    if (!itemsOf(timeline).some(isVisible)) refuse('There is no picture on the timeline to take a thumbnail from.');
+    if (at === undefined) return { kind: 'render', format, change: `Save the best frame as a ${format.toUpperCase()} thumbnail` };
+    const time = startFor(timeline, at, 0);
+    return { kind: 'render', format, at: time, change: `Save the frame at ${formatSeconds(time)} as a ${format.toUpperCase()} thumbnail` };
   },
 });

@@ -2,7 +2,7 @@ import { blur } from './effects/blur.ts';
 import { cutaway } from './effects/cutaway.ts';
 import { freeze } from './effects/freeze.ts';
 import { zoom } from './effects/zoom.ts';
-import { exportTool } from './export.ts';
+import { exportTool, thumbnailTool } from './export.ts';
 import { FILM_TOOLS } from './film.ts';
 import { FOOTAGE_TOOLS } from './footage/tools.ts';
 import { FROM_MEDIA_TOOLS } from './generate/from-media.ts';
@@ -16,6 +16,7 @@ import { publishTool } from './publish.ts';
 import { recipeTool } from './recipe.ts';
 import { ADDING_TOOLS } from './timeline/adding.ts';
 import { CANVAS_TOOLS } from './timeline/canvas.ts';
+import { CHAPTER_TOOLS } from './timeline/chapters.ts';
 import { CUTTING_TOOLS } from './timeline/cutting.ts';
 import { MOVE_TOOLS } from './timeline/move.ts';
 import { OVERLAY_TOOLS } from './timeline/overlays.ts';
@@ -39,6 +40,7 @@ const ALL: Tool[] = [
   ...OVERLAY_TOOLS,
   ...ADDING_TOOLS,
   ...TRACK_TOOLS,
+  ...CHAPTER_TOOLS,
   ...SOUND_TOOLS,
   ...CANVAS_TOOLS,
   ...PICTURE_TOOLS,
@@ -54,6 +56,7 @@ const ALL: Tool[] = [
   ...FOOTAGE_TOOLS,
   recipeTool,
   exportTool,
+  thumbnailTool,
   publishTool,
 ];
 

@@ -9,7 +9,7 @@ import type { PostOrder } from '../publishing/post.ts';
 import type { Catalogue, Cost } from '../purchases/models.ts';
 import type { Order } from '../purchases/order.ts';
 import type { RecipeOrder } from '../recipes/order.ts';
-import type { Range } from '../time.ts';
+import type { Range, Ticks } from '../time.ts';
 import type { Command } from '../timeline/commands.ts';
 import type { Item, Timeline } from '../timeline/timeline.ts';
 import type { WorkspaceFacts } from '../workspaces/facts.ts';
@@ -56,6 +56,9 @@ export const RENDER_FORMATS = [
   'vtt',
   'otio',
   'otioz',
+  'jpg',
+  'png',
+  'txt',
 ] as const;
 export type RenderFormat = (typeof RENDER_FORMATS)[number];
 
@@ -68,7 +71,8 @@ export type Effect = { change: string } & (
   /** `brief` is handed to the film's workflow, and is covered by the plan's hash. */
   | { kind: 'film'; brief: FilmBrief; cost: Cost; paid: boolean; name: string; output: MediaFacts }
   | { kind: 'recipe'; order: RecipeOrder }
-  | { kind: 'render'; format: RenderFormat }
+  /** `at` is the moment of a thumbnail. */
+  | { kind: 'render'; format: RenderFormat; at?: Ticks }
   | { kind: 'publish'; order: PostOrder }
 );
 

@@ -1,9 +1,9 @@
 import { constants, copyFile } from 'node:fs/promises';
 import { z } from 'zod';
-import { extensionOf, isRenderFormat, numbered, PICTURE_FORMATS, replaceFile } from '../../adapters/files/out-file.ts';
+import { extensionOf, formatCalled, numbered, OUT_FORMATS, replaceFile } from '../../adapters/files/out-file.ts';
 import { Refusal, refuse } from '../../domain/errors.ts';
 import type { Asset } from '../../domain/projects/asset.ts';
-import { RENDER_FORMATS } from '../../domain/tools/tool.ts';
+import { isPictureFormat } from '../../domain/render/formats.ts';
 import { assetsEverIn } from '../../store/projects/projects.ts';
 import { type Deliverable, deliverablesOf } from '../../store/runs/deliverables.ts';
 import { resultsOf } from '../../store/runs/runs.ts';
@@ -17,11 +17,11 @@ import { renderOnWorker } from './renders.ts';
 const written = runView.shape.outputs;
 const outPath = z.string().min(1);
 
-async function render(caller: Caller, what: Deliverable, format: string, playback?: true): Promise<Asset> {
+async function render(caller: Caller, what: Deliverable, extension: string, playback?: true): Promise<Asset> {
+  const format = formatCalled(extension) ?? refuse(`Nothing can be saved as .${extension}.`);
   const ready = what.asset ? await assetOf(caller, what.asset) : undefined;
-  if (ready && (extensionOf(ready.file) === format || (ready.kind === 'image' && !isRenderFormat(format))))
+  if (ready && (extensionOf(ready.file) === format || (ready.kind === 'image' && isPictureFormat(format))))
     return ready;
-  if (!isRenderFormat(format)) refuse(`The result is not a picture, so it cannot be saved as .${format}.`);
   return assetOf(caller, await renderOnWorker(caller, what, format, playback));
 }
 
@@ -34,7 +34,7 @@ async function writeOut(caller: Caller, results: Deliverable[], out: string, inp
     const [path, asset] = [paths[index] as string, await render(caller, what, format)];
     const stored = await caller.storage.pathOf(asset.file);
     await replaceFile(path, async (temporary) => {
-      if (extensionOf(stored) === format) return copyFile(stored, temporary, constants.COPYFILE_FICLONE);
+      if (extensionOf(stored) === formatCalled(format)) return copyFile(stored, temporary, constants.COPYFILE_FICLONE);
       const { runFfmpeg, safeInput } = await import('../../adapters/ffmpeg/ffmpeg.ts');
       const onePicture = ['-frames:v', '1', '-q:v', '2', '-update', '1'];
       return runFfmpeg(caller.programs, [...safeInput(stored), ...onePicture, `file:${temporary}`]);
@@ -48,9 +48,13 @@ async function resultsFor(caller: Caller, id: string, format: string) {
   const run = await ownRun(caller, id);
   if (run.status !== 'completed')
     throw new Refusal('refused', `The run is ${run.status}, so it has no result to write.`);
-  const last = run.plans[0]?.steps.at(-1);
-  const rendered =
-    last?.effect.kind === 'render' && last.effect.format === format && resultsOf(run).get(last.number)?.files;
+  const steps = run.plans[0]?.steps ?? [];
+  // A file that was rendered before the last change is not the result.
+  const closing = steps.slice(steps.findLastIndex(({ effect }) => !/^(render|answer)$/.test(effect.kind)) + 1);
+  const files = closing.flatMap(({ number, effect }) =>
+    effect.kind === 'render' && effect.format === formatCalled(format) ? (resultsOf(run).get(number)?.files ?? []) : [],
+  );
+  const rendered = files.length > 0 && [...new Set(files)];
   const results = rendered ? rendered.map((asset) => ({ asset })) : await deliverablesOf(caller.db, run);
   return { run, results };
 }
@@ -79,7 +83,7 @@ export const exportProject = defineOperation({
   },
 });
 
-const format = z.enum([...RENDER_FORMATS, ...PICTURE_FORMATS]).default('mp4');
+const format = z.enum(OUT_FORMATS).default('mp4');
 
 async function renderAll(caller: Caller, results: Deliverable[], format: string) {
   const outputs = [];

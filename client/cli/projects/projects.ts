@@ -86,7 +86,7 @@ export function addProjectCommands(program: Command): void {
   subcommand(projects, 'export <name>', 'render it, or write its captions or an OpenTimelineIO file')
     .requiredOption(
       '--out <file>',
-      'the extension picks the format: .mp4 .mov .mkv .webm .mp3 .wav .m4a .srt .vtt .otio .otioz',
+      'the extension picks the format: .mp4 .mov .mkv .webm .mp3 .wav .m4a .srt .vtt .otio .otioz, .jpg or .png for a thumbnail, .txt for the chapters',
     )
     .option('--revision <number>', 'as it was then', parseNumber)
     .action((project, options) =>

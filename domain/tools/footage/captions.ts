@@ -33,9 +33,14 @@ const LINGER = toTicks(0.3);
 /** As a fraction of a caption's capacity. */
 const MAX_LINE = 0.6;
 
+/** A highlight is easier to follow through a few words at a time. */
+const HIGHLIGHTED_LETTERS = 44;
+
 /** How many Latin letters fit in two lines; a Chinese character counts as two. The renderer breaks the lines. */
-function capacityOf({ width, height }: Timeline, { size = 1 }: TextStyle): number {
-  return (width > 1.2 * height ? 76 : width > 0.7 * height ? 52 : 40) / size;
+function capacityOf({ width, height }: Timeline, { size = 1, highlight }: TextStyle): number {
+  const letters = width > 1.2 * height ? 76 : width > 0.7 * height ? 52 : 40;
+  if (highlight?.style === 'single') return letters;
+  return (highlight ? Math.min(letters, HIGHLIGHTED_LETTERS) : letters) / size;
 }
 
 /** Halves a run of words until each part fits, at punctuation or a pause if there is one near the middle. */

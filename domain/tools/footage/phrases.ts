@@ -22,11 +22,19 @@ export const SILENCE_PHRASES = [
 ];
 
 const CAPTIONS = '(captions|caption|subtitles|subtitle|subs|closed captions|captioning|cc)';
-const STYLED = `[auto|automatic|automated|burnt in|burned in|hardcoded|open|(big|large|bigger|larger) #size=1.3|(small|smaller) #size=0.8|{colour:colour}]*`;
+const WORD_BY_WORD = `((word by word|karaoke [style]|animated|highlighted|tiktok style) #marked=colour|(one|a) word at a time #highlight=single|
+  (boxed|box) (word|words) #highlight=box)`;
+const MARKED = `(${WORD_BY_WORD}|(highlighting|and highlight|with) (each|every|the [spoken|current]) word [highlighted] #marked=colour
+  [in {highlightColour:colour}|(on|in) a [{highlightColour:colour}] box #highlight=box]|revealing (each|every) word #highlight=reveal)`;
+const STYLED = `[auto|automatic|automated|burnt in|burned in|hardcoded|open|(big|large|bigger|larger) #size=1.3|(small|smaller) #size=0.8|{colour:colour}|${WORD_BY_WORD}]*`;
 const CAPTION_DETAILS =
-  '[(to|on|for|onto|into|over|in|throughout) ({target:items}|{:whole})|(at|on|in|along) [the] (top #position=top|bottom #position=bottom|(middle|centre|center) #position=centre) [of the (screen|frame)]|in {colour:colour}|(from|using|with) (the|its|my) (transcript|speech|audio|dialogue|voice over|voiceover|narration|(subtitle|subtitles|srt|vtt) [file])|(burnt|burned) in|automatically|again|throughout|all the way through]*';
+  `[${MARKED}|(to|on|for|onto|into|over|in|throughout) ({target:items}|{:whole})|(at|on|in|along) [the] (top #position=top|bottom #position=bottom|(middle|centre|center) #position=centre) [of the (screen|frame)]|in {colour:colour}|(from|using|with) (the|its|my) (transcript|speech|audio|dialogue|voice over|voiceover|narration|(subtitle|subtitles|srt|vtt) [file])|(burnt|burned) in|automatically|again|throughout|all the way through]*` as const;
 
-const readStyle = ({ size, ...fields }: { size?: string }) => ({ ...fields, ...(size && { size: Number(size) }) });
+const readStyle = ({ size, marked, ...fields }: { size?: string; marked?: string }) => ({
+  highlight: marked,
+  ...fields,
+  ...(size && { size: Number(size) }),
+});
 
 export const CAPTION_PHRASES = [
   phrase(
@@ -35,6 +43,7 @@ export const CAPTION_PHRASES = [
   ),
   phrase(
     `[auto|automatically|re] (caption|subtitle|recaption) ({target:items}|{:whole}|the (speech|dialogue|voice over|voiceover|narration)|what (i say|is said|they say)) ${CAPTION_DETAILS}`,
+    readStyle,
   ),
   phrase(`give ({target:items}|{:whole}) [some] ${STYLED} ${CAPTIONS} ${CAPTION_DETAILS}`, readStyle),
   phrase('(make|get) {:whole} (captioned|subtitled)'),
@@ -59,7 +68,8 @@ const SHORT_NOUN =
   '([youtube|yt] (shorts|short #count=one)|[instagram|ig] (reels|reel #count=one)|tiktoks|tik toks|tiktok #count=one|highlights|(short|short form|vertical|portrait|social|social media|tiktok|highlight|viral|9:16) (clips|videos|snippets|cuts|highlights)|(clips|snippets) for (tiktok|tik tok|instagram|reels|[youtube] shorts|social [media]))';
 const SIZED =
   '{seconds:seconds} [long]|(vertical|portrait|9:16|short|quick|best|good|top|separate|self contained|standalone|punchy|viral)|(captioned|subtitled) #captions=yes';
-const SHORT_DETAILS = `[(from|of|out of) {:whole}|(for|to post on) (tiktok|tik tok|youtube [shorts]|instagram [reels]|reels|shorts|social [media])|[each] [of|at|lasting] [about|around|roughly] {seconds:seconds} [long] [each]|[each] [of] (under|up to|at most|no (longer|more) than|less than|shorter than|max) {maxSeconds:seconds} [long] [each]|with ${CAPTIONS} #captions=yes|(without [any]|with no) ${CAPTIONS} #captions=no|(from|of) the best (bits|parts|moments)]*`;
+const HOOK = '(hook|hooks|[hook] (title|titles)) [each|on each]';
+const SHORT_DETAILS = `[(from|of|out of) {:whole}|(for|to post on) (tiktok|tik tok|youtube [shorts]|instagram [reels]|reels|shorts|social [media])|[each] [of|at|lasting] [about|around|roughly] {seconds:seconds} [long] [each]|[each] [of] (under|up to|at most|no (longer|more) than|less than|shorter than|max) {maxSeconds:seconds} [long] [each]|(with|and) [${WORD_BY_WORD}|plain #highlight=none] ${CAPTIONS} #captions=yes|(with|and) [a] ${HOOK} #hook=yes|(without [any|a]|with no) ${HOOK} #hook=no|(without [any]|with no) ${CAPTIONS} #captions=no|(from|of) the best (bits|parts|moments)]*`;
 const SHORTS =
   `[a|an|the|some|a few|several] [best|top] [{number:count}] [${SIZED}]* ${SHORT_NOUN} ${SHORT_DETAILS}` as const;
 
@@ -67,13 +77,17 @@ interface ShortsFields {
   number?: number;
   count?: string;
   captions?: string;
+  hook?: string;
+  marked?: string;
 }
 
 /** The offline planner runs when there is no language model, so none can rank the passages either. */
-const readShorts = ({ number, count, captions, ...lengths }: ShortsFields) => ({
+const readShorts = ({ number, count, captions, hook, marked, ...lengths }: ShortsFields) => ({
+  highlight: marked,
   ...lengths,
   count: number ?? (count ? 1 : undefined),
   captions: captions ? captions === 'yes' : undefined,
+  hook: hook ? hook === 'yes' : undefined,
   ranking: 'speech',
 });
 

@@ -24,6 +24,7 @@ import {
   soundsLikeSpeech,
   wordsByTrack,
 } from './speech.ts';
+import { highlightInputs, withHighlight } from './word-highlights.ts';
 
 /** Enough for a word to die away, and never so much that the shortest pause has nothing left to cut. */
 const defaultPadding = (minSeconds: number) => Math.min(0.16, 0.4 * minSeconds);
@@ -73,18 +74,19 @@ const captions = defineTool({
   input: textStyle.pick({ colour: true, background: true, size: true }).extend({
     target: scope,
     position: textStyle.shape.position.default(CAPTION_STYLE.position),
+    ...highlightInputs,
   }),
   risk: 'edits',
   phrases: CAPTION_PHRASES,
-  examples: ['caption it', 'add yellow subtitles at the top'],
-  effect({ target, ...look }, context) {
+  examples: ['caption it', 'add yellow subtitles at the top', 'caption it word by word'],
+  effect({ target, highlight, highlightColour, ...look }, context) {
     const { timeline, newId } = context;
     const clips = target ? selectItems(context, target, isAudible, 'video or audio') : foreground(timeline);
     if (clips.length === 0) refuse('There is nothing to caption: no clip on the timeline can be heard.');
 
     const analyses = analyseSpeech(clips, context, clips.length === 1);
-    const { font } = context.workspace.settings.brand;
-    const style = { ...CAPTION_STYLE, ...look, ...(font && { font }) };
+    const { brand } = context.workspace.settings;
+    const style = withHighlight({ ...CAPTION_STYLE, ...look, ...(brand.font && { font: brand.font }) }, { highlight, highlightColour }, brand);
     const fresh = captionItems(wordsByTrack(timeline, clips, analyses), timeline, newId, style);
     const [outside] = [...analyses].flatMap(([asset, { words }]) => cuesPastEnd(context.asset({ asset }), words) ?? []);
     if (fresh.length === 0) {
@@ -96,7 +98,7 @@ const captions = defineTool({
     const old = itemsOf(timeline).filter(
       (item) => isCaption(item) && (!target || overlapping(covered, rangeOf(item)).length),
     );
-    const change = `Add ${count(fresh.length, 'caption')}${old.length ? ` in place of the ${old.length} there` : ''}`;
+    const change = `Add ${count(fresh.length, style.highlight ? 'word-by-word caption' : 'caption')}${old.length ? ` in place of the ${old.length} there` : ''}`;
     const described = [change, outside, estimatedTimes(analyses, context)].filter(Boolean).join('; ');
     return edit(described, replaceCaptions(timeline, old, fresh, newId));
   },

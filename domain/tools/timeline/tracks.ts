@@ -77,15 +77,16 @@ const marker = defineTool({
   examples: ["add a marker at 0:02 called 'Intro'"],
   phrases: [
     phrase(
-      `[${ADD}|set|create|leave] ${A} [{label:text}] [chapter] (marker|bookmark) [${WHEN}|{time:time}|
+      `[${ADD}|set|create|leave] ${A} [{label:text}] [chapter #chapter=yes] (marker|bookmark) [${WHEN}|{time:time}|
         where {start:item} (starts|begins)|[${LABEL}] {label:text}|${LABEL} {label:words}]*`,
-      ({ at, time: given, label, start }, { findItems }) => {
+      ({ at, time: given, label, start, chapter }, { findItems }) => {
         const [item, other] = start ? findItems(start) : [];
         if (start && (!item || other)) return undefined;
         const time = item ? toSeconds(item.start) : given;
 
         if ((time ?? at) === undefined)
           throw new Unclear('Where should the marker go?', ['at the start', 'at the end']);
+        if (chapter && label) return [{ tool: 'timeline.chapters', input: { chapters: [{ at: time ?? at, title: label }] } }];
         return { at: time ?? at, label };
       },
     ),
