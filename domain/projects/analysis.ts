@@ -45,6 +45,8 @@ export interface FaceSample {
 /** A passage that would make a good short, scored from 0 to 1. */
 export interface Highlight extends Range {
   score: number;
+  /** A line to open it with. */
+  title?: string;
 }
 
 export interface Highlights {

@@ -1,11 +1,10 @@
 import { refuse } from '../../errors.ts';
-import type { Highlight } from '../../projects/analysis.ts';
+import type { Highlight, Word } from '../../projects/analysis.ts';
 import { formatSeconds, mergeRanges, type Range, type Ticks, toTicks } from '../../time.ts';
 import { applyCommands, type Command, commandsFor } from '../../timeline/commands.ts';
 import { onTimeline, spanOf, subtract } from '../../timeline/ranges.ts';
 import {
   durationOf,
-  effectOf,
   isCaption,
   itemsOf,
   type MediaItem,
@@ -14,13 +13,15 @@ import {
   type Timeline,
 } from '../../timeline/timeline.ts';
 import { count } from '../../words.ts';
-import { replaceItems, withEffect } from '../editing/items.ts';
+import { replaceItems } from '../editing/items.ts';
 import type { DerivedProject, ToolContext } from '../tool.ts';
 import { CAPTION_STYLE, captionItems, refitCaptions, replaceCaptions } from './captions.ts';
 import { captionFollower } from './follow-speech.ts';
+import { hookCommands, opensOnTitle, quotedHook, writtenHook } from './hooks.ts';
+import { type HighlightOrder, withHighlight, withWordsTimed } from './word-highlights.ts';
 import { bestPassages, boundariesOf, evenBoundaries, type Lengths, withoutOverlaps } from './passages.ts';
 import { reframe } from './reframe.ts';
-import { assetsOf, audible, foreground, type SoundAnalysis, speechAssets, wordsByTrack } from './speech.ts';
+import { assetsOf, foreground, type SoundAnalysis, speechAssets, wordsByTrack } from './speech.ts';
 
 const SHORT_CANVAS = { width: 1080, height: 1920 };
 const SHORT_LUFS = -14;
@@ -29,10 +30,12 @@ const DEFAULT_LENGTH = toTicks(40);
 const DEFAULT_MAX_LENGTH = toTicks(60);
 const MIN_LENGTH = toTicks(1);
 
-interface ShortsOrder {
+interface ShortsOrder extends HighlightOrder {
   count: number;
   seconds?: number;
   maxSeconds?: number;
+  captions?: boolean;
+  hook?: boolean;
   ranking: 'model' | 'speech';
 }
 
@@ -53,7 +56,7 @@ function highlightsOf(items: MediaItem[], analyses: Map<string, SoundAnalysis>, 
   return withoutOverlaps(items.flatMap((item) => onTimeline(item, found.get(item.asset)?.passages ?? [])));
 }
 
-/** The shorts' ranges on the timeline. `ranked` says whether a model's highlights ordered them. */
+/** The shorts' ranges on the timeline. If a model found `highlights`, the best comes first. */
 export function chooseShorts(order: ShortsOrder, analyses: Map<string, SoundAnalysis>, context: ToolContext) {
   const { timeline } = context;
   // Music may run on after the picture has ended.
@@ -74,58 +77,49 @@ export function chooseShorts(order: ShortsOrder, analyses: Map<string, SoundAnal
       `This ${formatSeconds(duration)} piece has room for ${count(ranges.length, 'short')}${sized} between sentences or pauses, not ${order.count}. Ask for ${ranges.length ? 'fewer, or for ' : ''}another length.`,
     );
   }
-  return { ranges, ranked: highlights.length > 0 };
+  return { ranges, highlights };
 }
 
 /** The project's own captions are carried over; where it has none, they come from the transcript. */
-function captionsFor(
-  short: Timeline,
-  analyses: Map<string, SoundAnalysis>,
-  context: ToolContext,
-  wanted: boolean,
-): Command[] {
+function captionsFor(short: Timeline, voices: Word[][], order: ShortsOrder, context: ToolContext): Command[] {
   const existing = itemsOf(short).filter(isCaption);
-  if (!wanted) return replaceCaptions(short, existing, [], context.newId);
-  const voices = wordsByTrack(short, foreground(short), analyses);
-  if (existing.length) return refitCaptions(short, voices, context.newId);
-  const { font } = context.workspace.settings.brand;
-  const fresh = captionItems(voices, short, context.newId, { ...CAPTION_STYLE, ...(font && { font }) });
-  return replaceCaptions(short, [], fresh, context.newId);
-}
-
-/** Speech is brought to the platforms' loudness, unless that would upset its balance with sound on other tracks. */
-function normaliseCommands(short: Timeline, context: ToolContext): Command[] {
-  const clips = audible(mainItems(short), context);
-  const isPlain = (clip: MediaItem) => !clip.volume && !effectOf(clip, 'normalise');
-  if (clips.length < audible(itemsOf(short), context).length || !clips.every(isPlain)) return [];
-  const effect = { type: 'normalise', lufs: SHORT_LUFS } as const;
-  return replaceItems(clips.map((clip) => withEffect(clip, 'normalise', effect)));
+  if (order.captions === false) return replaceCaptions(short, existing, [], context.newId);
+  const { brand } = context.workspace.settings;
+  if (existing.length) {
+    const restyled = replaceItems(existing.map((each) => ({ ...each, style: withHighlight(each.style, order, brand) })));
+    return [...restyled, ...refitCaptions(applyCommands(short, restyled), voices, context.newId)];
+  }
+  const plain = { ...CAPTION_STYLE, ...(brand.font && { font: brand.font }) };
+  const style = withHighlight(plain, { ...order, highlight: order.highlight ?? 'colour' }, brand);
+  return replaceCaptions(short, [], captionItems(voices, short, context.newId, style), context.newId);
 }
 
 /** Each range of the timeline, with all its tracks, as a vertical project of its own. */
 export function cutShorts(
-  ranges: Range[],
+  { ranges, highlights }: ReturnType<typeof chooseShorts>,
+  order: ShortsOrder,
   analyses: Map<string, SoundAnalysis>,
   context: ToolContext,
-  withCaptions: boolean,
 ) {
   const whole = { start: 0, end: durationOf(context.timeline) };
   const vertical = applyCommands(context.timeline, reframe(context.timeline, SHORT_CANVAS, context).commands);
   const withCaptionsInStep = captionFollower(vertical, context);
   const shorts = ranges.map((range) => {
     const outside = subtract([whole], [range]);
-    const cut = applyCommands(
-      vertical,
-      withCaptionsInStep([{ type: 'cut', ranges: outside, seed: context.newId('cut') }]),
-    );
-    return applyCommands(cut, [
-      ...normaliseCommands(cut, context),
-      ...captionsFor(cut, analyses, context, withCaptions),
-    ]);
+    const cutting = withCaptionsInStep([{ type: 'cut', ranges: outside, seed: context.newId('cut') }]);
+    const cut = applyCommands(vertical, cutting);
+    const voices = wordsByTrack(cut, foreground(cut), analyses);
+    const captioning = captionsFor(cut, voices, order, context);
+    const captioned = applyCommands(vertical, withWordsTimed(vertical, [...cutting, ...captioning], context));
+    const wantsHook = order.hook ?? !opensOnTitle(cut);
+    const hook = wantsHook ? (writtenHook(range, highlights) ?? quotedHook(voices, order.hook === true)) : undefined;
+    return { hook, timeline: applyCommands(captioned, hook ? hookCommands(captioned, hook, context) : []) };
   });
-  const offshoots = shorts.map((short, index): DerivedProject => {
-    const tracks = short.tracks.filter((track) => track.items.length > 0);
-    return { name: `short-${index + 1}`, commands: commandsFor({ ...short, tracks, markers: [] }) };
+  const offshoots = shorts.map(({ timeline }, index): DerivedProject => {
+    const tracks = timeline.tracks.filter((track) => track.items.length > 0);
+    const commands = commandsFor({ ...timeline, tracks, markers: [], loudness: SHORT_LUFS });
+    return { name: `short-${index + 1}`, commands };
   });
-  return { offshoots, captioned: shorts.some((short) => itemsOf(short).some(isCaption)) };
+  const captioned = shorts.some(({ timeline }) => itemsOf(timeline).some(isCaption));
+  return { offshoots, captioned, hooks: shorts.map(({ hook }) => hook) };
 }

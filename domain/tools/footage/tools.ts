@@ -4,7 +4,7 @@ import { formatSeconds, mergeRanges, toTicks, totalLength } from '../../time.ts'
 import { applyCommands } from '../../timeline/commands.ts';
 import { overlapping } from '../../timeline/ranges.ts';
 import { isAudible, isCaption, isDucked, itemsOf, mainItems, rangeOf, textStyle } from '../../timeline/timeline.ts';
-import { count } from '../../words.ts';
+import { count, quoted } from '../../words.ts';
 import { edit, nameOf, selectItems } from '../editing/items.ts';
 import { aspect, scope, sizeFor } from '../inputs.ts';
 import { defineTool, type Tool } from '../tool.ts';
@@ -142,6 +142,8 @@ const shorts = defineTool({
       .boolean()
       .optional()
       .describe('When left out, they are captioned if there are captions or a transcript'),
+    ...highlightInputs,
+    hook: z.boolean().optional().describe('A title as each opens. When left out, it has one if a good one is found'),
     ranking: z.enum(['model', 'speech']).default('model').describe('speech skips asking a model for the best passages'),
   }),
   risk: 'edits',
@@ -150,15 +152,17 @@ const shorts = defineTool({
   effect(order, context) {
     const { timeline } = context;
     if (mainItems(timeline).length === 0) refuse('There is no picture on the timeline to cut shorts from.');
-    const needsWords = order.captions && !itemsOf(timeline).some(isCaption);
+    const needsWords = order.hook || (order.captions && !itemsOf(timeline).some(isCaption));
     const analyses = (needsWords ? analyseSpeech : analyseSound)(foreground(timeline), context);
 
-    const { ranges, ranked } = chooseShorts(order, analyses, context);
-    const { offshoots, captioned } = cutShorts(ranges, analyses, context, order.captions !== false);
+    const chosen = chooseShorts(order, analyses, context);
+    const { ranges, highlights } = chosen;
+    const { offshoots, captioned, hooks } = cutShorts(chosen, order, analyses, context);
+    if (order.hook && !hooks.some(Boolean)) refuse('No speech was found to take titles from. Ask for the shorts without titles.');
     if (order.captions && !captioned) refuse('No speech was found to caption. Ask for the shorts without captions.');
     const made = count(ranges.length, captioned ? 'captioned vertical short' : 'vertical short');
-    const where = ranges.map(({ start, end }) => `${formatSeconds(start)} to ${formatSeconds(end)}`).join(', ');
-    const change = `Make ${made}, each a new project${ranked ? ', best first' : ''}: ${where}`;
+    const where = ranges.map(({ start, end }, index) => `${formatSeconds(start)} to ${formatSeconds(end)}${hooks[index] ? ` titled ${quoted(hooks[index])}` : ''}`).join(', ');
+    const change = `Make ${made}, each a new project${highlights.length ? ', best first' : ''}: ${where}`;
     const described = [change, estimatedTimes(analyses, context)].filter(Boolean).join('; ');
     return { kind: 'edit', change: described, commands: [], offshoots };
   },

@@ -1,0 +1,77 @@
+import { greatest } from 'd3-array';
+import stringWidth from 'string-width';
+import { splitAfter } from '../../lists.ts';
+import type { Highlight, Word } from '../../projects/analysis.ts';
+import { endsClause, endsSentence, joinWords } from '../../projects/transcript.ts';
+import { type Range, snap, toTicks } from '../../time.ts';
+import type { Command } from '../../timeline/commands.ts';
+import { addOnFreeTrack } from '../../timeline/insert.ts';
+import { fadeOut } from '../../timeline/keyframes.ts';
+import { clippedTo, lengthOf, overlapping } from '../../timeline/ranges.ts';
+import { durationOf, isCaption, isText, itemsOf, type TextItem, type Timeline } from '../../timeline/timeline.ts';
+import type { ToolContext } from '../tool.ts';
+import { captionName } from './captions.ts';
+import { openingFillers, withoutHesitations } from './openings.ts';
+
+/** In Latin letters. A hook has to be read at a glance. */
+export const HOOK_LETTERS = { least: 12, most: 60 };
+const SHOWN = toTicks(3.5);
+const FADE = toTicks(0.25);
+
+/** What makes a viewer stay: a question, a figure, being spoken to, and a strong claim. */
+const HOOKS = [
+  /[?？]$/,
+  /\d|\b(two|three|four|five|ten|hundred|thousand|million|half)\b/i,
+  /\b(you|your)\b/i,
+  /\b(why|how|secret|mistake|never|always|nobody|everyone|only|most|best|worst|biggest|wrong|stop)\b/i,
+];
+/** A sentence that opens like this leans on the one before it. */
+const DEPENDENT = /^(and|but|so|or|because|then|it|that|they|he|she|which)\b/i;
+
+/** The title of the model's highlight that most of a passage is made of. */
+export function writtenHook(range: Range, highlights: readonly Highlight[]): string | undefined {
+  const shared = (highlight: Highlight) => lengthOf(clippedTo([highlight], range)[0] as Range);
+  const best = greatest(overlapping(highlights, range), shared);
+  return best && 3 * shared(best) >= 2 * lengthOf(best) ? best.title : undefined;
+}
+
+/** The most striking sentence of a passage that is short enough to be its title. Failing that, `anyhow` takes a clause or its first words. */
+export function quotedHook(voices: readonly Word[][], anyhow: boolean): string | undefined {
+  const titleOf = (words: Word[]) =>
+    joinWords(withoutHesitations(words.slice(openingFillers(words))))
+      .replace(/[\s.,;:。、，—–-]+$/u, '')
+      .replace(/^\p{Ll}/u, (letter) => letter.toUpperCase());
+  const fits = (title: string) => stringWidth(title) >= HOOK_LETTERS.least && stringWidth(title) <= HOOK_LETTERS.most;
+  const appeal = (title: string) => HOOKS.filter((hook) => hook.test(title)).length - 2 * Number(DEPENDENT.test(title));
+  const bestOf = (runs: Word[][]) => greatest(runs.map(titleOf).filter(fits), appeal);
+
+  const sentences = voices.flatMap((words) => splitAfter(words, endsSentence));
+  const whole = bestOf(sentences.filter((words) => endsSentence(words.at(-1) as Word)));
+  if (!anyhow) return whole && appeal(whole) >= 0 ? whole : undefined;
+  const [opening = []] = sentences;
+  const firstWords = opening.length > 6 ? `${titleOf(opening.slice(0, 6))}…` : titleOf(opening);
+  return whole ?? bestOf(sentences.flatMap((words) => splitAfter(words, endsClause))) ?? (firstWords || undefined);
+}
+
+/** Whether a title of the user's own is already up while a hook would be. */
+export const opensOnTitle = (short: Timeline): boolean =>
+  itemsOf(short).some((item) => isText(item) && !isCaption(item) && item.style.role === 'title' && item.start < SHOWN);
+
+/** Shows a hook at the top from the very first frame, which is the one that a feed stops on. */
+export function hookCommands(short: Timeline, text: string, context: ToolContext): Command[] {
+  const { font } = context.workspace.settings.brand;
+  const duration = Math.min(durationOf(short), snap(SHOWN, short.fps));
+  const panel = { shape: 'box', colour: '#ffffff', opacity: 1, padding: 0.026, radius: 0.028 } as const;
+  const design = { align: 'centre' as const, panel, rows: [{ size: 0.066, colour: '#111111', bold: true, gap: 0 }] };
+  const title: TextItem = {
+    id: context.newId('item'),
+    kind: 'text',
+    name: captionName(text),
+    text,
+    style: { role: 'title', position: 'top', design, ...(font && { font }) },
+    start: 0,
+    duration,
+  };
+  const shown = duration < durationOf(short) ? fadeOut(title, 'opacity', { start: duration - FADE, end: duration }) : title;
+  return addOnFreeTrack(short, [shown], { id: context.newId('track'), name: 'Titles' });
+}
