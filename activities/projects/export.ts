@@ -68,7 +68,9 @@ export async function renderStep(services: Services, input: { run: string; step:
   const files = [];
   for (const what of await deliverablesOf(services.db, run)) {
     const ready = effect.format === 'mp4' && what.project && what.asset;
-    files.push(ready || (await exportFile(services, { workspace: run.workspace, what, format: effect.format, at: effect.at })));
+    files.push(
+      ready || (await exportFile(services, { workspace: run.workspace, what, format: effect.format, at: effect.at })),
+    );
   }
   await finishSteps(services.db, run, [{ number: input.step, status: 'done', result: { files } }]);
 }

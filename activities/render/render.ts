@@ -7,7 +7,13 @@ import { refuse } from '../../domain/errors.ts';
 import type { Asset, MediaFacts } from '../../domain/projects/asset.ts';
 import { chapterMetadata, chaptersOf, chapterText } from '../../domain/projects/chapters.ts';
 import { subtitlesOf } from '../../domain/projects/subtitles.ts';
-import { CONTAINERS, type DocumentFormat, isMediaFormat, isPictureFormat, type MediaFormat } from '../../domain/render/formats.ts';
+import {
+  CONTAINERS,
+  type DocumentFormat,
+  isMediaFormat,
+  isPictureFormat,
+  type MediaFormat,
+} from '../../domain/render/formats.ts';
 import type { Frames } from '../../domain/render/frames.ts';
 import { withPictureHeld } from '../../domain/render/hold.ts';
 import { assetsIn, segmentsOf } from '../../domain/render/segments.ts';
@@ -109,7 +115,18 @@ async function writeMedia(
     await writeFile(join(context.folder, 'chapters'), chapterMetadata(chaptersOf(timeline)));
     // The file's only metadata is its chapters.
     const last = sound ? '2' : '1';
-    const chapters = ['-f', 'ffmetadata', '-i', 'chapters', '-map_metadata', last, '-map_chapters', last, '-map_metadata:s', '-1'];
+    const chapters = [
+      '-f',
+      'ffmetadata',
+      '-i',
+      'chapters',
+      '-map_metadata',
+      last,
+      '-map_chapters',
+      last,
+      '-map_metadata:s',
+      '-1',
+    ];
     const copy = [...inputs, ...chapters, '-c', 'copy', ...muxer, `file:${path}`];
     if (codec) await runFfmpeg(context.programs, copy, { cwd: context.folder, signal: context.signal });
     else await copyFile(join(context.folder, sound), path);

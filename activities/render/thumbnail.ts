@@ -11,9 +11,24 @@ import { PICTURE_ENCODERS, type PictureFormat } from '../../domain/render/format
 import { withPictureHeld } from '../../domain/render/hold.ts';
 import type { RenderInput } from '../../domain/render/input.ts';
 import { planSound } from '../../domain/render/sound.ts';
-import { bestFrame, candidateFrames, type FrameRating, framesLeadingTo, type RgbPicture, rateFrame } from '../../domain/render/thumbnail.ts';
+import {
+  bestFrame,
+  candidateFrames,
+  type FrameRating,
+  framesLeadingTo,
+  type RgbPicture,
+  rateFrame,
+} from '../../domain/render/thumbnail.ts';
 import { frameLength, type Ticks, toFrames } from '../../domain/time.ts';
-import { durationOf, type Item, isCaption, isPicture, isVisible, itemsOf, type Timeline } from '../../domain/timeline/timeline.ts';
+import {
+  durationOf,
+  type Item,
+  isCaption,
+  isPicture,
+  isVisible,
+  itemsOf,
+  type Timeline,
+} from '../../domain/timeline/timeline.ts';
 import { OutputCheckError, type RenderContext } from './context.ts';
 import { encode, renderInputFor, requireGlyphs } from './pictures.ts';
 
@@ -26,7 +41,18 @@ export async function drawFrame(context: RenderContext, input: RenderInput, fram
   const { work } = compileSegment(input, framesLeadingTo(input.timeline, frame));
   const path = join(context.folder, `frame-${frame}-${width}.rgb`);
   // Each frame is written over the one before, which leaves the last.
-  const output = ['-frames:v', String(work.frames), '-c:v', 'rawvideo', '-pix_fmt', 'rgb24', '-f', 'image2', '-update', '1'];
+  const output = [
+    '-frames:v',
+    String(work.frames),
+    '-c:v',
+    'rawvideo',
+    '-pix_fmt',
+    'rgb24',
+    '-f',
+    'image2',
+    '-update',
+    '1',
+  ];
   const { log } = await encode(context, work, { output, threads: { reading: '2', encoding: '1' } }, path, () => {});
   requireGlyphs(log);
   const rgb = await readFile(path);
@@ -70,17 +96,26 @@ interface ThumbnailJob {
 }
 
 /** Writes one frame at the canvas's size, with its titles and without its captions. */
-export async function writeThumbnail(context: RenderContext, job: ThumbnailJob, format: PictureFormat, path: string): Promise<MediaFacts> {
+export async function writeThumbnail(
+  context: RenderContext,
+  job: ThumbnailJob,
+  format: PictureFormat,
+  path: string,
+): Promise<MediaFacts> {
   const { timeline, assets, at } = job;
   const { width, height, fps } = timeline;
   const shown = keeping(withPictureHeld(timeline, planSound(job)), (item) => !isCaption(item));
   if (!itemsOf(shown).some(isVisible)) refuse(`There is no picture to write to a .${format} file.`);
   const input = await renderInputFor(context, shown, assets);
   const last = durationOf(timeline) - frameLength(fps);
-  const frame = at === undefined ? await chooseFrame(context, input, job.onProgress) : toFrames(Math.min(at, last), fps);
+  const frame =
+    at === undefined ? await chooseFrame(context, input, job.onProgress) : toFrames(Math.min(at, last), fps);
   const { rgb } = await drawFrame(context, input, frame);
   const raw = ['-f', 'rawvideo', '-pix_fmt', 'rgb24', '-s', `${width}x${height}`, '-i', 'pipe:0'];
   const args = [...raw, ...PICTURE_ENCODERS[format], '-f', 'image2', '-update', '1', `file:${path}`];
-  await runFfmpeg(context.programs, args, { signal: context.signal, stdin: Readable.from([rgb], { objectMode: false }) });
+  await runFfmpeg(context.programs, args, {
+    signal: context.signal,
+    stdin: Readable.from([rgb], { objectMode: false }),
+  });
   return { kind: 'image', duration: 0, picture: { width, height } };
 }

@@ -33,12 +33,14 @@ function clock(time: Ticks): string {
   return `${hours ? `${hours}:${two(minutes)}` : minutes}:${two(seconds % 60)}`;
 }
 
-export const chapterLines = (chapters: readonly Chapter[]): string[] => chapters.map(({ start, title }) => `${clock(start)} ${title}`);
+export const chapterLines = (chapters: readonly Chapter[]): string[] =>
+  chapters.map(({ start, title }) => `${clock(start)} ${title}`);
 
 /** The chapters as the lines of a video's description. */
 export function chapterText(timeline: Timeline): string {
   const chapters = chaptersOf(timeline);
-  if (chapters.length === 0) refuse(`There are no chapters. Add some, such as with "add a chapter at 1:30 called 'Setup'".`);
+  if (chapters.length === 0)
+    refuse(`There are no chapters. Add some, such as with "add a chapter at 1:30 called 'Setup'".`);
   return `${chapterLines(chapters).join('\n')}\n`;
 }
 

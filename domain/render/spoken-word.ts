@@ -39,6 +39,12 @@ export function markWord(text: string, lines: string[], index: number): MarkedLi
   });
 }
 
+/** False for a script whose widths are only estimated, and for text that runs both ways, whose words change places. */
+export function canPlaceWords(text: string, fonts: FontStack): boolean {
+  const bothWays = /\p{sc=Arabic}/u.test(text) && /(?!\p{scx=Arabic})\p{L}/u.test(text);
+  return !bothWays && runsOf(text.replace(/\s/g, ''), fonts).every(({ face }) => face !== fonts.fallback);
+}
+
 /** How far the word's middle is from the middle of its line, in reading order, and how wide the word is. In ems. */
 export function placeOfWord([before, word, after]: MarkedLine, fonts: FontStack): { offset: number; width: number } {
   const widthOf = (part: string) => sum(runsOf(part, fonts), (run) => run.face.widthOf(run.text));

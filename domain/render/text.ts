@@ -8,7 +8,7 @@ import { lumaOf, rgbOf } from './colour.ts';
 import { type Frames, framesOf, indexesIn, runsOfEqual } from './frames.ts';
 import type { RenderInput, Size } from './input.ts';
 import { drawnOverlay, roundedPath, type TextCanvas, type TextTransform } from './overlay.ts';
-import { type MarkedLine, markWord, placeOfWord, spokenWordIn } from './spoken-word.ts';
+import { canPlaceWords, type MarkedLine, markWord, placeOfWord, spokenWordIn } from './spoken-word.ts';
 import { layoutText } from './text-layout.ts';
 import { type FontStack, runsOf, withOwnFont } from './typefaces.ts';
 
@@ -69,7 +69,7 @@ function drawnText(item: TextItem, canvas: TextCanvas) {
   const write = (part: string) => assLine(part, block.size, fonts.bold);
   const { highlight } = style;
   // libass draws a background along with its text, so no box can go between them.
-  const wordBox = highlight?.style === 'box' && !block.boxed ? highlight.colour : undefined;
+  const wordBox = highlight?.style === 'box' && !block.boxed && canPlaceWords(item.text, fonts.bold) ? highlight.colour : undefined;
   const onWordBox = wordBox && lumaOf(rgbOf(wordBox)) > 150 ? '#111111' : '#ffffff';
 
   function writeMarked([before, word, after]: MarkedLine, opacity: number): string {

@@ -78,7 +78,10 @@ export interface FrameRating {
 
 /** A frame with a face is scored by how large and sharp the face is, and any other by how sharp it all is. */
 export function rateFrame(frame: number, picture: RgbPicture, faces: Face[]): FrameRating {
-  const face = greatest(faces.filter(({ size }) => size >= MIN_FACE), ({ size }) => size);
+  const face = greatest(
+    faces.filter(({ size }) => size >= MIN_FACE),
+    ({ size }) => size,
+  );
   const { light, sharpness } = measure(picture, face);
   const exposed = light >= EXPOSED.low && light <= EXPOSED.high;
   return { frame, exposed, hasFace: face !== undefined, score: sharpness * (face?.size ?? 1) };
@@ -86,4 +89,8 @@ export function rateFrame(frame: number, picture: RgbPicture, faces: Face[]): Fr
 
 /** A face counts most, then the exposure, then the score. */
 export const bestFrame = (ratings: readonly FrameRating[]): number =>
-  greatest(ratings, (a: FrameRating, b: FrameRating) => Number(a.hasFace) - Number(b.hasFace) || Number(a.exposed) - Number(b.exposed) || a.score - b.score)?.frame ?? 0;
+  greatest(
+    ratings,
+    (a: FrameRating, b: FrameRating) =>
+      Number(a.hasFace) - Number(b.hasFace) || Number(a.exposed) - Number(b.exposed) || a.score - b.score,
+  )?.frame ?? 0;

@@ -41,7 +41,8 @@ export const exportTool = defineTool({
 
 export const thumbnailTool = defineTool({
   name: 'export.thumbnail',
-  description: 'Save one frame as a picture, with no captions on it. Unless given a time, it picks a sharp one, with a face if there is any.',
+  description:
+    'Save one frame as a picture, with no captions on it. Unless given a time, it picks a sharp one, with a face if there is any.',
   input: z.object({ at: moment.optional(), format: z.enum(['jpg', 'png']).default('jpg') }),
   risk: 'exports',
   examples: ['give me a thumbnail', 'grab the frame at 0:02 as a png'],
@@ -53,8 +54,14 @@ export const thumbnailTool = defineTool({
   ],
   effect({ at, format }, { timeline }) {
     if (!itemsOf(timeline).some(isVisible)) refuse('There is no picture on the timeline to take a thumbnail from.');
-    if (at === undefined) return { kind: 'render', format, change: `Save the best frame as a ${format.toUpperCase()} thumbnail` };
+    if (at === undefined)
+      return { kind: 'render', format, change: `Save the best frame as a ${format.toUpperCase()} thumbnail` };
     const time = startFor(timeline, at, 0);
-    return { kind: 'render', format, at: time, change: `Save the frame at ${formatSeconds(time)} as a ${format.toUpperCase()} thumbnail` };
+    return {
+      kind: 'render',
+      format,
+      at: time,
+      change: `Save the frame at ${formatSeconds(time)} as a ${format.toUpperCase()} thumbnail`,
+    };
   },
 });

@@ -8,7 +8,7 @@ import type { Command } from '../../timeline/commands.ts';
 import { addOnFreeTrack } from '../../timeline/insert.ts';
 import { fadeOut } from '../../timeline/keyframes.ts';
 import { clippedTo, lengthOf, overlapping } from '../../timeline/ranges.ts';
-import { durationOf, isCaption, isText, itemsOf, type TextItem, type Timeline } from '../../timeline/timeline.ts';
+import { durationOf, isText, itemsOf, type TextItem, type Timeline } from '../../timeline/timeline.ts';
 import type { ToolContext } from '../tool.ts';
 import { captionName } from './captions.ts';
 import { openingFillers, withoutHesitations } from './openings.ts';
@@ -55,7 +55,7 @@ export function quotedHook(voices: readonly Word[][], anyhow: boolean): string |
 
 /** Whether a title of the user's own is already up while a hook would be. */
 export const opensOnTitle = (short: Timeline): boolean =>
-  itemsOf(short).some((item) => isText(item) && !isCaption(item) && item.style.role === 'title' && item.start < SHOWN);
+  itemsOf(short).some((item) => isText(item) && item.style.role === 'title' && item.start < SHOWN);
 
 /** Shows a hook at the top from the very first frame, which is the one that a feed stops on. */
 export function hookCommands(short: Timeline, text: string, context: ToolContext): Command[] {
@@ -72,6 +72,7 @@ export function hookCommands(short: Timeline, text: string, context: ToolContext
     start: 0,
     duration,
   };
-  const shown = duration < durationOf(short) ? fadeOut(title, 'opacity', { start: duration - FADE, end: duration }) : title;
+  const shown =
+    duration < durationOf(short) ? fadeOut(title, 'opacity', { start: duration - FADE, end: duration }) : title;
   return addOnFreeTrack(short, [shown], { id: context.newId('track'), name: 'Titles' });
 }

@@ -3,9 +3,11 @@ import { endsClause } from '../../projects/transcript.ts';
 
 const HESITATION = /^(u+[hm]+|e+r+m*|e+h+|a+h+|h+m+|m+h*m+)$/;
 /** These say nothing at the start of a sentence if a comma or a hesitation sets them off: "Well, we tried", not "Well done". */
-const LEAD_IN = /^(so|well|like|ok|okay|right|alright|all right|yeah|now|and|and so|but|anyway|basically|actually|you know|i mean)$/;
+const LEAD_IN =
+  /^(so|well|like|ok|okay|right|alright|all right|yeah|now|and|and so|but|anyway|basically|actually|you know|i mean)$/;
 
-const lettersOf = (words: readonly Word[]) => words.map(({ text }) => text.toLowerCase().replace(/\P{L}/gu, '')).join(' ');
+const lettersOf = (words: readonly Word[]) =>
+  words.map(({ text }) => text.toLowerCase().replace(/\P{L}/gu, '')).join(' ');
 const isHesitation = (word?: Word) => word !== undefined && HESITATION.test(lettersOf([word]));
 
 export const withoutHesitations = (words: readonly Word[]): Word[] => words.filter((word) => !isHesitation(word));
@@ -13,7 +15,9 @@ export const withoutHesitations = (words: readonly Word[]): Word[] => words.filt
 /** How many words at the start of some speech are fillers. */
 export function openingFillers(words: readonly Word[]): number {
   const isLeadIn = (from: number, to: number) =>
-    to < words.length && LEAD_IN.test(lettersOf(words.slice(from, to))) && (endsClause(words[to - 1] as Word) || isHesitation(words[to]));
+    to < words.length &&
+    LEAD_IN.test(lettersOf(words.slice(from, to))) &&
+    (endsClause(words[to - 1] as Word) || isHesitation(words[to]));
   for (let at = 0; ; ) {
     const length = isHesitation(words[at]) ? 1 : [2, 1].find((some) => isLeadIn(at, at + some));
     if (!length) return at;

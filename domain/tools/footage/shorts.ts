@@ -1,6 +1,6 @@
 import { refuse } from '../../errors.ts';
 import type { Highlight, Word } from '../../projects/analysis.ts';
-import { formatSeconds, mergeRanges, type Range, type Ticks, toTicks } from '../../time.ts';
+import { formatSeconds, mergeRanges, type Ticks, toTicks } from '../../time.ts';
 import { applyCommands, type Command, commandsFor } from '../../timeline/commands.ts';
 import { onTimeline, spanOf, subtract } from '../../timeline/ranges.ts';
 import {
@@ -18,10 +18,10 @@ import type { DerivedProject, ToolContext } from '../tool.ts';
 import { CAPTION_STYLE, captionItems, refitCaptions, replaceCaptions } from './captions.ts';
 import { captionFollower } from './follow-speech.ts';
 import { hookCommands, opensOnTitle, quotedHook, writtenHook } from './hooks.ts';
-import { type HighlightOrder, withHighlight, withWordsTimed } from './word-highlights.ts';
 import { bestPassages, boundariesOf, evenBoundaries, type Lengths, withoutOverlaps } from './passages.ts';
 import { reframe } from './reframe.ts';
 import { assetsOf, foreground, type SoundAnalysis, speechAssets, wordsByTrack } from './speech.ts';
+import { type HighlightOrder, withHighlight, withWordsTimed } from './word-highlights.ts';
 
 const SHORT_CANVAS = { width: 1080, height: 1920 };
 const SHORT_LUFS = -14;
@@ -86,7 +86,9 @@ function captionsFor(short: Timeline, voices: Word[][], order: ShortsOrder, cont
   if (order.captions === false) return replaceCaptions(short, existing, [], context.newId);
   const { brand } = context.workspace.settings;
   if (existing.length) {
-    const restyled = replaceItems(existing.map((each) => ({ ...each, style: withHighlight(each.style, order, brand) })));
+    const restyled = replaceItems(
+      existing.map((each) => ({ ...each, style: withHighlight(each.style, order, brand) })),
+    );
     return [...restyled, ...refitCaptions(applyCommands(short, restyled), voices, context.newId)];
   }
   const plain = { ...CAPTION_STYLE, ...(brand.font && { font: brand.font }) };

@@ -86,7 +86,11 @@ const captions = defineTool({
 
     const analyses = analyseSpeech(clips, context, clips.length === 1);
     const { brand } = context.workspace.settings;
-    const style = withHighlight({ ...CAPTION_STYLE, ...look, ...(brand.font && { font: brand.font }) }, { highlight, highlightColour }, brand);
+    const style = withHighlight(
+      { ...CAPTION_STYLE, ...look, ...(brand.font && { font: brand.font }) },
+      { highlight, highlightColour },
+      brand,
+    );
     const fresh = captionItems(wordsByTrack(timeline, clips, analyses), timeline, newId, style);
     const [outside] = [...analyses].flatMap(([asset, { words }]) => cuesPastEnd(context.asset({ asset }), words) ?? []);
     if (fresh.length === 0) {
@@ -158,10 +162,16 @@ const shorts = defineTool({
     const chosen = chooseShorts(order, analyses, context);
     const { ranges, highlights } = chosen;
     const { offshoots, captioned, hooks } = cutShorts(chosen, order, analyses, context);
-    if (order.hook && !hooks.some(Boolean)) refuse('No speech was found to take titles from. Ask for the shorts without titles.');
+    if (order.hook && !hooks.some(Boolean))
+      refuse('No speech was found to take titles from. Ask for the shorts without titles.');
     if (order.captions && !captioned) refuse('No speech was found to caption. Ask for the shorts without captions.');
     const made = count(ranges.length, captioned ? 'captioned vertical short' : 'vertical short');
-    const where = ranges.map(({ start, end }, index) => `${formatSeconds(start)} to ${formatSeconds(end)}${hooks[index] ? ` titled ${quoted(hooks[index])}` : ''}`).join(', ');
+    const where = ranges
+      .map(
+        ({ start, end }, index) =>
+          `${formatSeconds(start)} to ${formatSeconds(end)}${hooks[index] ? ` titled ${quoted(hooks[index])}` : ''}`,
+      )
+      .join(', ');
     const change = `Make ${made}, each a new project${highlights.length ? ', best first' : ''}: ${where}`;
     const described = [change, estimatedTimes(analyses, context)].filter(Boolean).join('; ');
     return { kind: 'edit', change: described, commands: [], offshoots };

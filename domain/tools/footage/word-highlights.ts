@@ -8,7 +8,17 @@ import { spreadEvenly } from '../../projects/transcript.ts';
 import { rgbOf } from '../../render/colour.ts';
 import { snap, type Ticks } from '../../time.ts';
 import { applyUnchecked, type Command } from '../../timeline/commands.ts';
-import { colour, highlightStyle, type Item, isAudible, isCaption, itemsOf, type TextItem, type TextStyle, type Timeline } from '../../timeline/timeline.ts';
+import {
+  colour,
+  highlightStyle,
+  type Item,
+  isAudible,
+  isCaption,
+  itemsOf,
+  type TextItem,
+  type TextStyle,
+  type Timeline,
+} from '../../timeline/timeline.ts';
 import type { Brand } from '../../workspaces/workspace.ts';
 import { replaceItems } from '../editing/items.ts';
 import type { ToolContext } from '../tool.ts';
@@ -43,7 +53,11 @@ function brandColour({ colours = [] }: Brand, behindText: boolean): string {
 }
 
 /** A caption's style with the highlight that was asked for. A size that it already has is kept. */
-export function withHighlight(style: TextStyle, { highlight, highlightColour }: HighlightOrder, brand: Brand): TextStyle {
+export function withHighlight(
+  style: TextStyle,
+  { highlight, highlightColour }: HighlightOrder,
+  brand: Brand,
+): TextStyle {
   const { highlight: was, ...plain } = style;
   const wanted = highlight ?? was?.style ?? (highlightColour && 'colour');
   if (!wanted || wanted === 'none') return plain;
@@ -70,7 +84,11 @@ export function withWordsTimed(before: Timeline, commands: Command[], context: T
   const brings = (command: Command) => 'items' in command && command.items.some(isHighlighted);
   if (!commands.some(brings) && !itemsOf(before).some(isHighlighted)) return commands;
   const after = applyUnchecked(before, commands);
-  const old = new Map(itemsOf(before).filter(isHighlighted).map((caption) => [caption.id, caption]));
+  const old = new Map(
+    itemsOf(before)
+      .filter(isHighlighted)
+      .map((caption) => [caption.id, caption]),
+  );
   const isStale = (item: Item) => {
     const was = old.get(item.id);
     return isHighlighted(item) && (was?.text !== item.text || was.duration !== item.duration);

@@ -22,7 +22,9 @@ const chapters = defineTool({
   name: 'timeline.chapters',
   description: 'Divide the piece into titled chapters. They move with later edits, and go into the video file.',
   input: z.object({
-    chapters: z.array(z.object({ at: moment, title: z.string().trim().min(1).max(LIMITS.nameCharacters) })).max(MOST_CHAPTERS),
+    chapters: z
+      .array(z.object({ at: moment, title: z.string().trim().min(1).max(LIMITS.nameCharacters) }))
+      .max(MOST_CHAPTERS),
     replace: z.boolean().default(false).describe('Remove the chapters that are there'),
   }),
   risk: 'edits',
@@ -44,21 +46,40 @@ const chapters = defineTool({
         if (!from) throw new Unclear('Where do they start?', ['from the clips', 'from the markers']);
         const clips = mainItems(timeline).filter(({ name }, index, all) => name !== all[index - 1]?.name);
         const starts =
-          from === 'clips' ? clips.map(({ start, name }) => ({ at: start, label: name.replace(/\.\w{2,4}$/, '').replace(/[_-]+/g, ' ') })) : timeline.markers;
+          from === 'clips'
+            ? clips.map(({ start, name }) => ({
+                at: start,
+                label: name.replace(/\.\w{2,4}$/, '').replace(/[_-]+/g, ' '),
+              }))
+            : timeline.markers;
         if (starts.length === 0) refuse(`There are no ${from} to make chapters from.`);
-        return { chapters: starts.map(({ at, label }, index) => ({ at: toSeconds(at), title: label.trim() || `Chapter ${index + 1}` })), replace: true };
+        return {
+          chapters: starts.map(({ at, label }, index) => ({
+            at: toSeconds(at),
+            title: label.trim() || `Chapter ${index + 1}`,
+          })),
+          replace: true,
+        };
       },
     ),
     phrase(`${REMOVE} [all] the chapters`, () => ({ chapters: [], replace: true })),
   ],
   effect({ chapters: given, replace }, context) {
     const { timeline } = context;
-    const fresh = given.map(({ at, title }) => ({ id: context.newId('marker'), at: startFor(timeline, at, 0), label: title, chapter: true as const }));
+    const fresh = given.map(({ at, title }) => ({
+      id: context.newId('marker'),
+      at: startFor(timeline, at, 0),
+      label: title,
+      chapter: true as const,
+    }));
     // A marker that becomes a chapter is not left beside it.
     const old = timeline.markers.filter(({ at, label, chapter }) =>
-      chapter ? replace || fresh.some((each) => each.at === at) : fresh.some((each) => each.at === at && each.label === label),
+      chapter
+        ? replace || fresh.some((each) => each.at === at)
+        : fresh.some((each) => each.at === at && each.label === label),
     );
-    if (fresh.length + old.length === 0) refuse(replace ? 'There are no chapters to remove.' : 'Give at least one chapter.');
+    if (fresh.length + old.length === 0)
+      refuse(replace ? 'There are no chapters to remove.' : 'Give at least one chapter.');
     const commands: Command[] = [
       { type: 'removeMarkers', ids: old.map(({ id }) => id) },
       ...fresh.map((marker): Command => ({ type: 'addMarker', marker })),
@@ -66,11 +87,20 @@ const chapters = defineTool({
     const all = chaptersOf(applyUnchecked(timeline, commands));
     if (fresh.length === 0) return edit(`Remove ${count(old.length, 'chapter')}`, commands);
     if (all.length > MOST_CHAPTERS) refuse(`A video file holds at most ${MOST_CHAPTERS} chapters.`);
-    const lost = fresh.find(({ at }) => !all.some(({ start }, index) => start === at || (index === 0 && at < (all[1]?.start ?? Infinity) && toSeconds(at) < 1)));
+    const lost = fresh.find(
+      ({ at }) =>
+        !all.some(
+          ({ start }, index) => start === at || (index === 0 && at < (all[1]?.start ?? Infinity) && toSeconds(at) < 1),
+        ),
+    );
     if (lost) refuse(`The chapter ${quoted(lost.label)} would last under a second.`);
-    const listed = chapterLines(all).slice(0, MOST_LISTED).map((line) => quoted(line));
+    const listed = chapterLines(all)
+      .slice(0, MOST_LISTED)
+      .map((line) => quoted(line));
     const more = all.length > MOST_LISTED ? ` and ${all.length - MOST_LISTED} more` : '';
-    const caveat = suitsYouTube(all) ? '' : '; YouTube shows chapters only if there are 3 or more, each at least 10 s long';
+    const caveat = suitsYouTube(all)
+      ? ''
+      : '; YouTube shows chapters only if there are 3 or more, each at least 10 s long';
     return edit(`Set the chapters to ${listed.join(', ')}${more}${caveat}`, commands);
   },
 });

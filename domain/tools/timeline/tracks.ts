@@ -86,7 +86,8 @@ const marker = defineTool({
 
         if ((time ?? at) === undefined)
           throw new Unclear('Where should the marker go?', ['at the start', 'at the end']);
-        if (chapter && label) return [{ tool: 'timeline.chapters', input: { chapters: [{ at: time ?? at, title: label }] } }];
+        if (chapter && label)
+          return [{ tool: 'timeline.chapters', input: { chapters: [{ at: time ?? at, title: label }] } }];
         return { at: time ?? at, label };
       },
     ),
