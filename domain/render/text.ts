@@ -69,7 +69,8 @@ function drawnText(item: TextItem, canvas: TextCanvas) {
   const write = (part: string) => assLine(part, block.size, fonts.bold);
   const { highlight } = style;
   // libass draws a background along with its text, so no box can go between them.
-  const wordBox = highlight?.style === 'box' && !block.boxed && canPlaceWords(item.text, fonts.bold) ? highlight.colour : undefined;
+  const wordBox =
+    highlight?.style === 'box' && !block.boxed && canPlaceWords(item.text, fonts.bold) ? highlight.colour : undefined;
   const onWordBox = wordBox && lumaOf(rgbOf(wordBox)) > 150 ? '#111111' : '#ffffff';
 
   function writeMarked([before, word, after]: MarkedLine, opacity: number): string {

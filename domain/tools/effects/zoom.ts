@@ -1,7 +1,6 @@
 import { greatest, median, quantile } from 'd3-array';
 import { z } from 'zod';
 import { refuse } from '../../errors.ts';
-import { firstIndex } from '../../lists.ts';
 import { clamp } from '../../numbers.ts';
 import { phrase } from '../../offline-planner/phrase.ts';
 import { ranged } from '../../offline-planner/range-phrases.ts';
@@ -11,11 +10,12 @@ import type { FaceSample } from '../../projects/analysis.ts';
 import type { Size } from '../../render/input.ts';
 import { mergeRanges, type Range, snap, toTicks } from '../../time.ts';
 import { animate } from '../../timeline/keyframes.ts';
-import { clippedTo, extentOf, lengthOf, overlapping, playedAt, shownRange } from '../../timeline/ranges.ts';
+import { clippedTo, extentOf, lengthOf, overlapping, playedAt } from '../../timeline/ranges.ts';
 import { effectOf, type MediaItem, type Region, rangeOf, zoomFactor } from '../../timeline/timeline.ts';
 import { nameOf, picturesIn, withEffect, withFields } from '../editing/items.ts';
 import { pictureSize } from '../editing/layers.ts';
 import { describeRanges, mapSelection, rangesDuring, selectDuring, splitOff } from '../editing/selection.ts';
+import { samplesIn } from '../footage/camera.ts';
 import { assetsOf } from '../footage/speech.ts';
 import { scope } from '../inputs.ts';
 import { defineTool, type ToolContext } from '../tool.ts';
@@ -26,21 +26,6 @@ const USUAL_FACTOR = 1.4;
 const CLOSE_UP = { width: 1.2, height: 1.7, drop: 0.08 };
 /** Of the picture's height. Any closer, and a distant face is all pixels. */
 const MIN_CLOSE_UP = 0.35;
-
-/** The samples from the one on show as the item starts. */
-function samplesIn(item: MediaItem, samples: readonly FaceSample[] = []): FaceSample[] {
-  const { start, end } = shownRange(item);
-  // A shot's first sample is a shade early, which must not count it in the shot before.
-  const slack = toTicks(0.03);
-  const from = Math.max(0, firstIndex(samples, ({ at }) => at > start + slack) - 1);
-  return samples.slice(
-    from,
-    Math.max(
-      from + 1,
-      firstIndex(samples, ({ at }) => at >= end - slack),
-    ),
-  );
-}
 
 /** A close-up that holds the nearest face wherever it mostly is. */
 function closeUpOf(samples: FaceSample[], picture: Size): Region | undefined {

@@ -1,5 +1,5 @@
 import { bisector, extent, greatest, least, mean, median } from 'd3-array';
-import { splitAfter } from '../../lists.ts';
+import { firstIndex, splitAfter } from '../../lists.ts';
 import { clamp } from '../../numbers.ts';
 import type { Face, FaceSample } from '../../projects/analysis.ts';
 import { type Ticks, toTicks } from '../../time.ts';
@@ -102,4 +102,19 @@ export function keyframesFor(item: MediaItem, path: Keyframe[]): Keyframe[] | un
   if (item.kind === 'image' || part.every((keyframe) => keyframe.value === value))
     return value === 0.5 ? undefined : [{ at: 0, value }];
   return part.map((keyframe) => ({ ...keyframe, at: playedAt(item, keyframe.at) - item.start }));
+}
+
+/** The samples of what an item shows, from the one in force as it starts. */
+export function samplesIn(item: MediaItem, samples: readonly FaceSample[] = []): FaceSample[] {
+  const { start, end } = shownRange(item);
+  // A shot's first sample is a shade early, which must not count it in the shot before.
+  const slack = toTicks(0.03);
+  const from = Math.max(0, firstIndex(samples, ({ at }) => at > start + slack) - 1);
+  return samples.slice(
+    from,
+    Math.max(
+      from + 1,
+      firstIndex(samples, ({ at }) => at >= end - slack),
+    ),
+  );
 }

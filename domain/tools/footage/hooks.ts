@@ -1,17 +1,21 @@
-import { greatest } from 'd3-array';
+import { greatest, least, sum } from 'd3-array';
 import stringWidth from 'string-width';
 import { splitAfter } from '../../lists.ts';
 import type { Highlight, Word } from '../../projects/analysis.ts';
 import { endsClause, endsSentence, joinWords } from '../../projects/transcript.ts';
+import { placementAt } from '../../render/geometry.ts';
 import { type Range, snap, toTicks } from '../../time.ts';
 import type { Command } from '../../timeline/commands.ts';
 import { addOnFreeTrack } from '../../timeline/insert.ts';
 import { fadeOut } from '../../timeline/keyframes.ts';
 import { clippedTo, lengthOf, overlapping } from '../../timeline/ranges.ts';
 import { durationOf, isText, itemsOf, type TextItem, type Timeline } from '../../timeline/timeline.ts';
+import { fullFramePictures, pictureSize } from '../editing/layers.ts';
 import type { ToolContext } from '../tool.ts';
+import { samplesIn } from './camera.ts';
 import { captionName } from './captions.ts';
 import { openingFillers, withoutHesitations } from './openings.ts';
+import { assetsOf } from './speech.ts';
 
 /** In Latin letters. A hook has to be read at a glance. */
 export const HOOK_LETTERS = { least: 12, most: 60 };
@@ -57,7 +61,33 @@ export function quotedHook(voices: readonly Word[][], anyhow: boolean): string |
 export const opensOnTitle = (short: Timeline): boolean =>
   itemsOf(short).some((item) => isText(item) && item.style.role === 'title' && item.start < SHOWN);
 
-/** Shows a hook at the top from the very first frame, which is the one that a feed stops on. */
+/** Where a hook's middle may go, in shares of the height: under the app's own bar, or just over the captions. */
+const PLACES = [0.21, 0.59];
+/** How far the eyes and the mouth reach from the middle of the detector's box, in its widths. */
+const FEATURES = 0.3;
+/** Of the height, for two lines. */
+const HOOK_HEIGHT = 0.13;
+
+/** The place that hides the least of any face while the hook shows. */
+function placeFor(short: Timeline, shown: Range, context: ToolContext): number {
+  const pictures = fullFramePictures(short, context).filter((item) => item.start < shown.end);
+  const seen = context.analyses('faces', assetsOf(pictures));
+  const faces = pictures.flatMap((item) => {
+    const { picture } = placementAt(item, 0, pictureSize(item, context, short), short);
+    const opening = { ...item, duration: Math.min(item.duration, shown.end - item.start) };
+    return samplesIn(opening, seen.get(item.asset)?.samples)
+      .flatMap((sample) => sample.faces)
+      .map(({ y, size }) => ({
+        middle: (picture.y + y * picture.height) / short.height,
+        reach: (FEATURES * size * picture.width) / short.height,
+      }));
+  });
+  const hidden = (place: number) =>
+    sum(faces, ({ middle, reach }) => Math.max(0, reach + HOOK_HEIGHT / 2 - Math.abs(middle - place)));
+  return least(PLACES, hidden) as number;
+}
+
+/** Shows a hook from the very first frame, which is the one that a feed stops on. */
 export function hookCommands(short: Timeline, text: string, context: ToolContext): Command[] {
   const { font } = context.workspace.settings.brand;
   const duration = Math.min(durationOf(short), snap(SHOWN, short.fps));
@@ -68,9 +98,12 @@ export function hookCommands(short: Timeline, text: string, context: ToolContext
     kind: 'text',
     name: captionName(text),
     text,
-    style: { role: 'title', position: 'top', design, ...(font && { font }) },
+    style: { role: 'title', position: 'centre', design, ...(font && { font }) },
     start: 0,
     duration,
+    keyframes: {
+      y: [{ at: 0, value: Number((placeFor(short, { start: 0, end: duration }, context) - 0.5).toFixed(2)) }],
+    },
   };
   const shown =
     duration < durationOf(short) ? fadeOut(title, 'opacity', { start: duration - FADE, end: duration }) : title;
