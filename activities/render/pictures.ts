@@ -2,7 +2,7 @@ import { mkdir, rm, symlink, writeFile } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { sum } from 'd3-array';
-import { capabilitiesOf, keepInSync, runFfmpeg, safeInput } from '../../adapters/ffmpeg/ffmpeg.ts';
+import { capabilitiesOf, keepInSync, type RunResult, runFfmpeg, safeInput } from '../../adapters/ffmpeg/ffmpeg.ts';
 import { builtInFonts, readTypeface } from '../../adapters/files/fonts.ts';
 import { Refusal } from '../../domain/errors.ts';
 import { hashOf } from '../../domain/hash.ts';
@@ -60,7 +60,7 @@ export async function encode(
   { output, threads }: { output: string[]; threads: ReturnType<typeof threadsFor> },
   path: string,
   onProgress: (seconds: number) => void,
-) {
+): Promise<RunResult> {
   const { programs, storage, signal } = context;
   const cwd = `${path}.work`;
   await mkdir(join(cwd, 'fonts'), { recursive: true });

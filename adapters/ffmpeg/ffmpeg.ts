@@ -51,7 +51,7 @@ export interface RunOptions {
   onOutput?: (chunk: Buffer) => void | Promise<void>;
 }
 
-interface RunResult {
+export interface RunResult {
   stdout: Buffer;
   log: string;
   /** How many frames were written, if `onProgress` was given. */
