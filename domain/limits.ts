@@ -24,6 +24,8 @@ export const LIMITS = {
   batchValueCharacters: 30_000_000,
   batchCharacters: 300_000_000,
   stepsTimesItems: 2_000_000,
+  wordReferences: 5_000,
+  corrections: 20_000,
   audioTracks: 64,
   credits: 1_000_000_000,
 } as const;

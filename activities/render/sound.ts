@@ -12,6 +12,7 @@ import { matchingGains, recordingsToMatch } from '../../domain/render/level-matc
 import type { AudioClip, SoundPlan, Stem } from '../../domain/render/sound.ts';
 import { SAMPLE_RATE } from '../../domain/render/sound.ts';
 import { formatSeconds, toSeconds, toTicks } from '../../domain/time.ts';
+import { writeBleeps } from './bleeps.ts';
 import type { Cache } from './cache.ts';
 import { inParallel, OutputCheckError, type RenderContext } from './context.ts';
 import { detectedIn, hasDecodeErrors, LOG_WITH_LEVELS } from './detections.ts';
@@ -148,6 +149,7 @@ async function mixDown(context: RenderContext, job: SoundJob, path: string): Pro
   const decodes = stems.map((stem) => async (signal: AbortSignal) => {
     const log = await decodeStem({ ...context, signal }, stem, metered.has(stem), pathOf(stem));
     requireNoDropouts(log, stem, clips);
+    await writeBleeps(stem, pathOf(stem));
     measured.set(stem, readMeter(log).lufs);
   });
   await inParallel(decodes, 2, context.signal);

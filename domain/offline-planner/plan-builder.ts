@@ -154,7 +154,7 @@ export class PlanBuilder {
       this.current = played.after;
     } catch (error) {
       if (!(error instanceof NotLoaded || error instanceof NotAnalysed)) throw error;
-      this.cutUp ||= step.tool === 'footage.silences';
+      this.cutUp ||= /^(footage\.silences|transcript\.(?!bleep|correct))/.test(step.tool);
     }
   }
 }

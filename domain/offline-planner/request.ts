@@ -135,7 +135,7 @@ function refuseEditsAfterFilm(calls: Call[], { made }: PlanBuilder): void {
   if (made?.tool !== 'film.produce' || !made.unplaced) return;
   const usesFilm = ({ input }: Call) => JSON.stringify(input).includes(`"source":{"step":${made.step}}`);
   const editsTimeline = (call: Call) =>
-    /^(timeline|motion|footage|export)\./.test(call.tool) && !targetOf(call) && !usesFilm(call);
+    /^(timeline|motion|footage|transcript|export)\./.test(call.tool) && !targetOf(call) && !usesFilm(call);
   if (calls.some(editsTimeline))
     refuse('The film is a project of its own. Ask for this in that project once it is made.');
 }

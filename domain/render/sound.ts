@@ -1,7 +1,7 @@
 import { clamp } from '../numbers.ts';
 import type { Asset } from '../projects/asset.ts';
 import { type NumberedTrack, tracksPlayed } from '../projects/sound-tracks.ts';
-import { TICKS_PER_SECOND, type Ticks } from '../time.ts';
+import { type Range, TICKS_PER_SECOND, type Ticks } from '../time.ts';
 import { valueAt } from '../timeline/keyframes.ts';
 import { effectOf, endOf, isDucked, isMedia, isSilenced, type MediaItem } from '../timeline/timeline.ts';
 import { itemBefore } from './frames.ts';
@@ -23,6 +23,8 @@ export interface Stem {
   tracks: NumberedTrack[];
   denoise: boolean;
   mono: boolean;
+  /** The parts of the file that a tone replaces. */
+  bleeps?: Range[];
   start: Ticks;
   end: Ticks;
 }
@@ -65,7 +67,8 @@ function shareStems(clips: AudioClip[]): Stem[] {
   const latest = new Map<string, Stem>();
   for (const clip of clips.toSorted((a, b) => a.stem.start - b.stem.start)) {
     const own = clip.stem;
-    const kind = [own.asset.file, own.speed, own.denoise, own.mono, ...own.tracks.map(({ number }) => number)].join();
+    const tracks = own.tracks.map(({ number }) => number);
+    const kind = JSON.stringify([own.asset.file, own.speed, own.denoise, own.mono, tracks, own.bleeps]);
     const near = latest.get(kind);
     if (near && own.start <= near.end + MAX_SKIPPED) {
       near.end = Math.max(near.end, own.end);
@@ -98,6 +101,7 @@ export function planSound(input: Pick<RenderInput, 'timeline' | 'assets'>): Soun
       const tail = clamp((asset.duration - sourceEnd(item)) / speed, 0, transitionOf(after));
       const denoise = effectOf(item, 'denoise') !== undefined;
       const mono = effectOf(item, 'mono') !== undefined;
+      const bleeps = effectOf(item, 'bleep')?.ranges;
       const played = tracksPlayed(asset.sound, effectOf(item, 'tracks')?.numbers);
       const clip = {
         item,
@@ -108,6 +112,7 @@ export function planSound(input: Pick<RenderInput, 'timeline' | 'assets'>): Soun
           tracks: played,
           denoise,
           mono,
+          ...(bleeps && { bleeps }),
           start: item.sourceStart,
           end: Math.round(sourceEnd(item, tail)),
         },

@@ -7,6 +7,7 @@ import { quoted } from '../words.ts';
 import { cutRanges } from './cut.ts';
 import {
   canvasSide,
+  correction,
   durationOf,
   endOf,
   frameRate,
@@ -42,6 +43,7 @@ export const command = z.discriminatedUnion('type', [
   z.object({ type: z.literal('shift'), from: z.int().min(0), by: z.int(), track: id.optional() }),
   z.object({ type: z.literal('addMarker'), marker }),
   z.object({ type: z.literal('removeMarkers'), ids: z.array(id) }),
+  z.object({ type: z.literal('addCorrections'), corrections: z.array(correction).min(1) }),
   z.object({ type: z.literal('restore'), timeline }),
 ]);
 export type Command = z.infer<typeof command>;
@@ -90,6 +92,8 @@ function apply(to: Timeline, change: Command): Timeline {
       const removed = new Set(change.ids);
       return { ...to, markers: to.markers.filter((each) => !removed.has(each.id)) };
     }
+    case 'addCorrections':
+      return { ...to, corrections: [...(to.corrections ?? []), ...change.corrections] };
     case 'restore':
       return change.timeline;
   }
@@ -155,7 +159,7 @@ function requireValid(edited: Timeline): void {
 }
 
 /** The commands that build a timeline in a new project. */
-export const commandsFor = ({ width, height, fps, tracks, markers, loudness }: Timeline): Command[] => [
+export const commandsFor = ({ width, height, fps, tracks, markers, loudness, corrections }: Timeline): Command[] => [
   { type: 'setCanvas', width, height },
   { type: 'setFrameRate', fps },
   ...(loudness === undefined ? [] : [{ type: 'setLoudness' as const, lufs: loudness }]),
@@ -164,4 +168,5 @@ export const commandsFor = ({ width, height, fps, tracks, markers, loudness }: T
     { type: 'addItems', track: track.id, items },
   ]),
   ...markers.map((marker): Command => ({ type: 'addMarker', marker })),
+  ...(corrections ? [{ type: 'addCorrections' as const, corrections }] : []),
 ];

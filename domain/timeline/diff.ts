@@ -14,6 +14,8 @@ export interface Diff {
   /** The size, the frame rate or the loudness changed. */
   canvas: boolean;
   markers: boolean;
+  /** The transcript was corrected. */
+  corrections?: true;
   durationChange: Ticks;
 }
 
@@ -48,6 +50,7 @@ export function diffOf(before: Timeline, after: Timeline): Diff {
     removedTracks: tracksOnlyIn(before, after),
     canvas: formatOf(before) !== formatOf(after),
     markers: hashOf(before.markers) !== hashOf(after.markers),
+    ...(before.corrections?.length !== after.corrections?.length && { corrections: true }),
     durationChange: durationOf(after) - durationOf(before),
   };
   for (const [id, { item, track }] of now) {
@@ -65,7 +68,10 @@ export const touchedIds = (diff: Diff): string[] =>
   [diff.added, diff.removed, diff.trimmed, diff.changed, diff.moved].flat();
 
 export const isEmptyDiff = (diff: Diff): boolean =>
-  touchedIds(diff).length + diff.addedTracks.length + diff.removedTracks.length === 0 && !diff.canvas && !diff.markers;
+  touchedIds(diff).length + diff.addedTracks.length + diff.removedTracks.length === 0 &&
+  !diff.canvas &&
+  !diff.markers &&
+  !diff.corrections;
 
 /** Covers a diff and the content of all it touches, before and after: equal digests mean the very same edit. */
 export function digestOf(before: Timeline, after: Timeline, diff: Diff): string {
@@ -75,5 +81,6 @@ export function digestOf(before: Timeline, after: Timeline, diff: Diff): string 
     tracks: [diff.addedTracks, diff.removedTracks],
     canvas: diff.canvas && [formatOf(before), formatOf(after)],
     markers: diff.markers && [before.markers, after.markers],
+    ...(diff.corrections && { corrections: after.corrections?.slice(before.corrections?.length) ?? null }),
   });
 }

@@ -28,6 +28,10 @@ export function clippedTo<T extends Range>(sorted: readonly T[], range: Range): 
 export const centredIn = <T extends Range>(sorted: readonly T[], range: Range): T[] =>
   overlapping(sorted, range).filter((each) => middleOf(each) >= range.start && middleOf(each) < range.end);
 
+/** Whether the middle of a range lies in one of some sorted ranges. */
+export const covers = (sorted: readonly Range[], range: Range): boolean =>
+  overlapping(sorted, { start: middleOf(range), end: middleOf(range) + 1 }).length > 0;
+
 export const gapsOf = (sorted: readonly Range[]): Range[] =>
   sorted.slice(1).map((next, index) => ({ start: (sorted[index] as Range).end, end: next.start }));
 

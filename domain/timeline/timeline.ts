@@ -47,6 +47,8 @@ export const effect = z.discriminatedUnion('type', [
   z.object({ type: z.literal('normalise'), lufs }),
   z.object({ type: z.literal('denoise') }),
   z.object({ type: z.literal('mono') }),
+  // A tone plays in place of these parts of its asset, which are sorted.
+  z.object({ type: z.literal('bleep'), ranges: z.array(z.object({ start: ticks, end: ticks })).min(1) }),
   // The audio tracks of its file to play, from 1, in place of the usual ones.
   z.object({ type: z.literal('tracks'), numbers: z.array(z.int().min(1)).min(1).max(LIMITS.audioTracks) }),
   // Lowers this item while anything that is not ducked can be heard.
@@ -115,6 +117,9 @@ export const item = z.discriminatedUnion('kind', [mediaItem, textItem]);
 export const trackHeader = z.object({ id, kind: z.enum(['video', 'audio', 'text']), name });
 export const marker = z.object({ id, at: ticks, label: name, chapter: z.literal(true).optional() });
 
+/** The word of an asset's transcript that starts `at`, and reads `was`, is to read `text`. With none, it joins the word before. */
+export const correction = z.object({ asset: id, at: ticks, was: z.string(), text: z.string() });
+
 /** Tracks are listed bottom first. A track's items are sorted by start, lie on frames, and never overlap. */
 export const timeline = z.object({
   version: z.literal(1),
@@ -123,6 +128,8 @@ export const timeline = z.object({
   fps: frameRate,
   tracks: z.array(trackHeader.extend({ items: z.array(item) })),
   markers: z.array(marker),
+  /** In the order made. */
+  corrections: z.array(correction).optional(),
   /** The loudness that the whole mix is brought to, in LUFS. */
   loudness: lufs.optional(),
 });
@@ -133,6 +140,7 @@ export type Item = z.infer<typeof item>;
 export type MediaItem = z.infer<typeof mediaItem>;
 export type TextItem = z.infer<typeof textItem>;
 export type TextStyle = z.infer<typeof textStyle>;
+export type Correction = z.infer<typeof correction>;
 export type Keyframe = z.infer<typeof keyframe>;
 export type Property = z.infer<typeof property>;
 export type ItemEffect = z.infer<typeof effect>;

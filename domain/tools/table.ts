@@ -26,7 +26,9 @@ import { SOUND_TOOLS } from './timeline/sound.ts';
 import { TRACK_TOOLS } from './timeline/tracks.ts';
 import { TRIM_TOOLS } from './timeline/trim.ts';
 import type { Tool } from './tool.ts';
+import { WORD_CUTTING_TOOLS } from './transcript/cutting.ts';
 import { takingWords } from './transcript/word-times.ts';
+import { WORDING_TOOLS } from './transcript/wording.ts';
 
 const ALL: Tool[] = [
   ...INSPECT_TOOLS,
@@ -54,6 +56,8 @@ const ALL: Tool[] = [
   ...FROM_MEDIA_TOOLS,
   ...FILM_TOOLS,
   ...FOOTAGE_TOOLS,
+  ...WORD_CUTTING_TOOLS,
+  ...WORDING_TOOLS,
   recipeTool,
   exportTool,
   thumbnailTool,

@@ -155,6 +155,7 @@ test('after any sequence of edits, the captions are the words still heard, as co
   const scope = fc.option(clip, { nil: undefined, freq: 2 });
   const any = (tool, input) => fc.record({ tool: fc.constant(tool), input: fc.record(input) });
   const leaveGap = fc.boolean();
+  const words = fc.record({ says: one('the', 'bake', 'the bread', 'sell by', 'I'), which: one(1, -1, 'every') });
   const step = fc.oneof(
     fc.tuple(seconds, seconds, scope, leaveGap).map(([from, length, target, leaveGap]) => {
       return cut(from, from + length / 5, { target, leaveGap });
@@ -170,6 +171,12 @@ test('after any sequence of edits, the captions are the words still heard, as co
     any('timeline.add', { source: one({ asset: 'logo.png' }), at: seconds, seconds: one(0.2, 2) }),
     any('timeline.frameRate', { fps: one(25, 29.97, 60) }),
     any('footage.silences', {}),
+    any('transcript.cut', { words: fc.array(words, { minLength: 1, maxLength: 2 }) }),
+    any('transcript.keep', {
+      words: one([{ says: 'bake', which: 1, through: 'warm' }], [{ says: 'the', which: 'every', sentence: true }]),
+    }),
+    any('transcript.retakes', {}),
+    any('transcript.fillers', { also: one(['then'], ['like', 'by']) }),
   );
 
   const captioned = edited([CAPTION, correct(3, 'They sell by NINE.')], timelineOf({ 'talk.mp4': 12, 'reply.mp4': 6 }));

@@ -84,7 +84,7 @@ function movedWords(of: SpokenCaption, pieces: Map<string, Piece[]>): MovedWord[
   });
 }
 
-const textOf = (words: readonly CaptionWord[]): string =>
+export const captionText = (words: readonly CaptionWord[]): string =>
   splitAfter(words, (word, next) => word.line !== next.line)
     .map(joinWords)
     .join('\n');
@@ -113,7 +113,7 @@ function draftOf(run: MovedWord[], edited: ReadonlyMap<string, Item>, frame: Tic
   return {
     start: Math.max(first.piece.clip.start, first.start - lead),
     end: Math.min(endOf(last.piece.clip), last.end + Math.max(0, tail)),
-    text: run.length === words.length ? caption.text : textOf(run.map(({ word }) => word)),
+    text: run.length === words.length ? caption.text : captionText(run.map(({ word }) => word)),
     caption,
   };
 }
@@ -155,14 +155,14 @@ function followClips(spoken: SpokenCaption[], track: Track, edit: Edit, end: Tic
   });
 }
 
-const withText = (caption: TextItem, text: string): TextItem =>
+export const withText = (caption: TextItem, text: string): TextItem =>
   text === caption.text ? caption : { ...caption, text, name: captionName(text) };
 
 /** A caption that was itself split shares its words out between its parts. */
 function shareOut({ words }: SpokenCaption, parts: TextItem[]): TextItem[] {
   if (parts.length < 2) return parts;
   const shares = group(words, ({ heard }) => parts.findLast(({ start }) => start <= middleOf(heard)) ?? parts[0]);
-  return parts.flatMap((part) => (shares.has(part) ? withText(part, textOf(shares.get(part) ?? [])) : []));
+  return parts.flatMap((part) => (shares.has(part) ? withText(part, captionText(shares.get(part) ?? [])) : []));
 }
 
 /** The items that an edit made of each caption, by its id: itself, and the copies that splitting it put after it. */

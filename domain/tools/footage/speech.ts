@@ -18,6 +18,8 @@ import {
   type Timeline,
   type Track,
 } from '../../timeline/timeline.ts';
+import { textPlayed } from '../../transcripts/bleeps.ts';
+import { withCorrections } from '../../transcripts/corrections.ts';
 import { quoted } from '../../words.ts';
 import type { ToolContext } from '../tool.ts';
 
@@ -60,7 +62,8 @@ export function storedWords(assets: string[], context: ToolContext): Map<string,
   return new Map(
     [...transcripts].map(([asset, transcript]) => {
       const pauses = measured.get(asset);
-      return [asset, aligned.get(asset)?.words ?? (pauses ? alignOnce(transcript, pauses) : transcript.words)];
+      const words = aligned.get(asset)?.words ?? (pauses ? alignOnce(transcript, pauses) : transcript.words);
+      return [asset, withCorrections(words, asset, context.timeline.corrections)];
     }),
   );
 }
@@ -141,7 +144,15 @@ export function wordsHeardIn({ clip, ...range }: SpokenRange, words: readonly Wo
   const at = (time: Ticks) => playedAt(clip, clamp(time, played.start, played.end));
   return centredIn(words, range)
     .filter(({ start }) => start < played.end)
-    .map((word) => Object.assign({}, word, { start: at(word.start), end: at(word.end), clip, source: word }));
+    .map((word) =>
+      Object.assign({}, word, {
+        text: textPlayed(clip, word),
+        start: at(word.start),
+        end: at(word.end),
+        clip,
+        source: word,
+      }),
+    );
 }
 
 /** The words that the items say, in timeline time: one list for each track, since tracks can talk over each other. */
@@ -159,3 +170,11 @@ export function wordsByTrack(
 /** The ids of the assets that sound like speech. */
 export const speechAssets = (analyses: Map<string, SoundAnalysis>): Set<string> =>
   new Set([...analyses].filter(([, analysis]) => soundsLikeSpeech(analysis)).map(([asset]) => asset));
+
+/** The audio items that are music, which plays on through cuts in the speech and ends sooner. */
+export function musicIds(context: ToolContext, analyses: Map<string, SoundAnalysis>): string[] {
+  const isMusic = (sound?: SoundAnalysis) => sound?.sound.length && !soundsLikeSpeech(sound);
+  return audible(itemsOf(context.timeline), context)
+    .filter((item) => item.kind === 'audio' && (isDucked(item) || isMusic(analyses.get(item.asset))))
+    .map(({ id }) => id);
+}

@@ -19,9 +19,8 @@ import {
   audible,
   estimatedTimes,
   foreground,
+  musicIds,
   requireUsualTracks,
-  type SoundAnalysis,
-  soundsLikeSpeech,
   wordsByTrack,
 } from './speech.ts';
 import { highlightInputs, withHighlight } from './word-highlights.ts';
@@ -58,11 +57,7 @@ const silences = defineTool({
       const silent = targets.every((item) => !analyses.get(item.asset)?.sound.length);
       return edit(`Cut no pauses: ${silent ? 'the sound is silent throughout' : 'none is long enough'}`, []);
     }
-    const isMusic = (sound?: SoundAnalysis) => sound?.sound.length && !soundsLikeSpeech(sound);
-    const music = audible(itemsOf(timeline), context)
-      .filter((item) => item.kind === 'audio' && !ids.has(item.id))
-      .filter((item) => isDucked(item) || isMusic(analyses.get(item.asset)))
-      .map(({ id }) => id);
+    const music = musicIds(context, analyses).filter((id) => !ids.has(id));
     const change = `Cut ${count(ranges.length, 'pause')}, ${formatSeconds(totalLength(ranges))} in all`;
     return edit(change, [{ type: 'cut', ranges, seed: context.newId('cut'), ...(music.length > 0 && { music }) }]);
   },

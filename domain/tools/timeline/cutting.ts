@@ -179,6 +179,7 @@ const split = defineTool({
         sections|chunks])`,
       (fields) => ({ parts: 2, ...fields }),
     ),
+    phrase('(split|slice|divide) [{:whole}] {atSeconds:said}'),
     phrase('(split|slice|divide) {:items}', askFor('Where should it be split?', ['in half', 'into 3 parts'])),
   ],
   effect({ target, atSeconds, intoSeconds, parts }, context) {

@@ -94,6 +94,7 @@ const marker = defineTool({
     phrase(`(${ADD}|set) markers at {a:time} [{b:time}] and [at] {c:time}`, ({ a, b, c }) =>
       [a, b, c].flatMap((at) => (at === undefined ? [] : { tool: 'timeline.marker', input: { at } })),
     ),
+    phrase(`${ADD} ${A} (marker|bookmark) [${LABEL} {label:text}] {at:said}`),
     phrase('(mark|bookmark|flag) {at:time} [with a marker|(as|with) {label:words}]'),
   ],
   effect({ at, label }, context) {

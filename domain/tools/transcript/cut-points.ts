@@ -24,7 +24,7 @@ const SLIVER = toTicks(0.15);
 type Side = 'start' | 'end';
 
 /** The moment of a recording, just before or just after a word, at which a cut is least heard. */
-export function quietBeside(word: Range, side: Side, { words, sound }: Pick<SoundAnalysis, 'words' | 'sound'>): Ticks {
+function quietBeside(word: Range, side: Side, { words, sound }: Pick<SoundAnalysis, 'words' | 'sound'>): Ticks {
   const index = firstIndex(words, (each) => middleOf(each) >= middleOf(word));
   const neighbour: Word | undefined = words[side === 'start' ? index - 1 : index + 1];
   const upTo = (reach: Ticks): Range =>
