@@ -27,6 +27,7 @@ export const LIMITS = {
   wordReferences: 5_000,
   corrections: 20_000,
   audioTracks: 64,
+  clockJumps: 500,
   credits: 1_000_000_000,
 } as const;
 

@@ -85,7 +85,9 @@ async function writeBackup(
   const dump = `${path}.dump`;
   await runPostgresTool('pg_dump', server, ['--format', 'custom', '--file', dump], signal);
   const migrations = (await client.query('select name from migrations')).rows.map(({ name }) => name);
-  const library: string[] = (await client.query('select distinct file from assets')).rows.map(({ file }) => file);
+  const library: string[] = (
+    await client.query('select file from assets union select copy_file from assets where copy_file is not null')
+  ).rows.map(({ file }) => file);
   // Listed after the dump. A file is stored before its row and never changes, so all that the dump names should be here.
   const files = new Map([
     [DUMP, dump],

@@ -1,5 +1,6 @@
 import { Context } from '@temporalio/activity';
 import { probe } from '../../adapters/ffmpeg/probe.ts';
+import { withOnePrepared } from '../../adapters/import/prepare.ts';
 import { speak } from '../../adapters/providers/draft/sounds.ts';
 import { NoSpeechModel, transcribe } from '../../adapters/speech/transcribe.ts';
 import { Refusal } from '../../domain/errors.ts';
@@ -14,15 +15,18 @@ import type { Services } from '../services.ts';
 export async function hearRequest(services: Services, input: { workspace: string; audio: string }): Promise<string> {
   const asset = await getAsset(services.db, input.workspace, input.audio);
   const [given] = await findAnalyses(services.db, [{ asset: asset.id, kind: 'transcript' }]);
+  const signal = Context.current().cancellationSignal;
   const { words } =
     (given?.body as Transcript | undefined) ??
-    (await transcribe(services, asset, Context.current().cancellationSignal).catch((error) => {
-      if (!(error instanceof NoSpeechModel)) throw error;
-      throw new Refusal(
-        'configuration',
-        'There is no speech model to hear it with. Install whisper.cpp (whisper-cli on PATH, or GREENLIGHT_WHISPER), or set GREENLIGHT_TRANSCRIBE_URL to a speech server.',
-      );
-    }));
+    (await withOnePrepared(services, asset, { signal }, (played) => transcribe(services, played, signal)).catch(
+      (error) => {
+        if (!(error instanceof NoSpeechModel)) throw error;
+        throw new Refusal(
+          'configuration',
+          'There is no speech model to hear it with. Install whisper.cpp (whisper-cli on PATH, or GREENLIGHT_WHISPER), or set GREENLIGHT_TRANSCRIBE_URL to a speech server.',
+        );
+      },
+    ));
   return cleanText(joinWords(words)).trim();
 }
 

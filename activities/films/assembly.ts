@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { Context } from '@temporalio/activity';
+import { withPrepared } from '../../adapters/import/prepare.ts';
 import { Refusal } from '../../domain/errors.ts';
 import { withPictureSwapped } from '../../domain/films/assembly.ts';
 import type { FilmRef } from '../../domain/films/progress.ts';
@@ -15,6 +16,7 @@ import { findAssets, saveAsset } from '../../store/projects/assets.ts';
 import { createProject, projectAt } from '../../store/projects/projects.ts';
 import { reportProgress } from '../../store/runs/record.ts';
 import { finishSteps } from '../../store/runs/runs.ts';
+import { repairsReported } from '../projects/repairs.ts';
 import { renderTimeline } from '../render/render.ts';
 import { progressReporter } from '../retry-policy.ts';
 import type { Services } from '../services.ts';
@@ -54,8 +56,13 @@ export async function assembleFilm(services: Services, { run, step, film: id }: 
   const [signal, onProgress] = [Context.current().cancellationSignal, progressReporter()];
   const asset = await storage.withScratch(async (folder): Promise<Asset> => {
     const output = join(folder, 'film.mp4');
-    const job = { timeline, assets, output, signal, onProgress, loudness: LOUDNESS_LUFS };
-    const facts = await renderTimeline(services, { ...job, format: 'mp4' });
+    const job = { timeline, output, signal, onProgress, loudness: LOUDNESS_LUFS };
+    const facts = await withPrepared(
+      services,
+      assets.values(),
+      { signal, onRepair: repairsReported(db, { run, step }) },
+      (played) => renderTimeline(services, { ...job, assets: played, format: 'mp4' }),
+    );
     const origin = { run, model: `film/${brief.tier}`, prompt: brief.about, credits: 0, draft: brief.tier === 'draft' };
     const file = await storage.put(output, 'mp4');
     return { ...facts, id: derivedId('asset', id), name: `${head.title}.mp4`, file, origin };

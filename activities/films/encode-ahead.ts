@@ -1,4 +1,5 @@
 import { Context } from '@temporalio/activity';
+import { withPrepared } from '../../adapters/import/prepare.ts';
 import type { Footage } from '../../domain/films/layout.ts';
 import type { FilmRef } from '../../domain/films/progress.ts';
 import { assetIdsOf } from '../../domain/timeline/timeline.ts';
@@ -39,7 +40,9 @@ async function encodeShot(services: Services, film: Film, number: number): Promi
   const timeline = await layOut(db, film, withFirstSkipped(await footageOf(db, film, rows)));
   const assets = await findAssets(db, film.workspace, assetIdsOf(timeline));
   const { cancellationSignal: signal, log } = Context.current();
-  await encodeAhead(services, { timeline, assets, signal }).catch((error) => {
+  await withPrepared(services, assets.values(), { signal }, (played) =>
+    encodeAhead(services, { timeline, assets: played, signal }),
+  ).catch((error) => {
     // It is only a head start: the final render meets the same fault, and reports it.
     signal.throwIfAborted();
     log.warn('A shot could not be encoded ahead', { number, reason: String(error) });

@@ -5,9 +5,11 @@ import type { PlanningContext } from '../../domain/planning/context.ts';
 import { flagsForInput } from '../../domain/planning/flags.ts';
 import type { Plan, Proposal } from '../../domain/planning/plan.ts';
 import type { Question } from '../../domain/planning/references.ts';
-import type { RehearsalState } from '../../domain/planning/rehearsal-state.ts';
+import type { Rehearsal } from '../../domain/planning/rehearsal.ts';
+import { NotAnalysed, type RehearsalState } from '../../domain/planning/rehearsal-state.ts';
 import type { NumberedStep } from '../../domain/planning/step.ts';
 import type { Transcript } from '../../domain/projects/analysis.ts';
+import { assetIdsOf } from '../../domain/timeline/timeline.ts';
 import { postureFor } from '../../domain/workspaces/workspace.ts';
 import { withLoading } from '../../store/planning/rehearsal-state.ts';
 import type { Rehearser } from '../../store/planning/threads.ts';
@@ -51,6 +53,7 @@ export async function cardsFor(
   for (const [index, { label, steps }] of candidates.entries()) {
     const rehearsal = await withLoading(services, run, state, () => rehearseWithinLimit(steps, state));
     if (rehearsal.question && blockers.length === 0) return rehearsal.question;
+    if (!blocker) requireRead(rehearsal, state);
     const added = brief && briefAdditions(brief, rehearsal, context);
     plans.push(
       makeCard(rehearsal, state, {
@@ -71,6 +74,13 @@ export async function cardsFor(
     );
   }
   return plans;
+}
+
+/** A recording that the plan adds must have its true length and rate. Analysing one that is `unread` reads it again. */
+function requireRead({ before, after }: Rehearsal, { assets }: RehearsalState): void {
+  const there = new Set(assetIdsOf(before));
+  const unread = assetIdsOf(after).filter((id) => !there.has(id) && assets.get(id)?.unread);
+  if (unread.length > 0) throw new NotAnalysed(unread.map((asset) => ({ kind: 'pauses', asset })));
 }
 
 const transcriptsIn = ({ analyses }: RehearsalState) =>

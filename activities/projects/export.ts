@@ -1,5 +1,7 @@
 import { join, parse } from 'node:path';
 import { Context } from '@temporalio/activity';
+import { type PrepareOptions, withPrepared } from '../../adapters/import/prepare.ts';
+import { reread } from '../../adapters/import/reread.ts';
 import { derivedId } from '../../domain/hash.ts';
 import { isSynthetic } from '../../domain/projects/asset.ts';
 import type { Ticks } from '../../domain/time.ts';
@@ -14,7 +16,7 @@ import { finishSteps, getRun, remainingStep } from '../../store/runs/runs.ts';
 import { renderTimeline } from '../render/render.ts';
 import { progressReporter } from '../retry-policy.ts';
 import type { Services } from '../services.ts';
-import { withTracksRead } from './reread.ts';
+import { repairsReported } from './repairs.ts';
 
 export interface ExportRequest {
   workspace: string;
@@ -26,8 +28,13 @@ export interface ExportRequest {
   playback?: boolean;
 }
 
+/** The share of an export's progress that repairing its media takes, if any needs it. */
+const REPAIR_SHARE = 0.1;
+
 /** Renders a revision, or converts one asset, into the library. Resolves to the file's asset id. */
-export async function exportFile(services: Services, request: ExportRequest): Promise<string> {
+export const exportFile = (services: Services, request: ExportRequest): Promise<string> => render(services, request);
+
+async function render(services: Services, request: ExportRequest, onRepair?: PrepareOptions['onRepair']) {
   const { workspace, what, format, at, playback } = request;
   const { db, storage } = services;
   const onProgress = progressReporter();
@@ -35,12 +42,29 @@ export async function exportFile(services: Services, request: ExportRequest): Pr
   onProgress(0);
   const { name, timeline } = await timelineOf(services, workspace, what);
   const assets = await findAssets(db, workspace, assetIdsOf(timeline));
-  for (const [id, asset] of assets) assets.set(id, await withTracksRead(services, asset));
   const signal = Context.current().cancellationSignal;
+  let repaired = 0;
+  const preparing: PrepareOptions = {
+    signal,
+    onRepair(asset, fraction) {
+      repaired = Math.max(repaired, REPAIR_SHARE * fraction);
+      onProgress(repaired);
+      onRepair?.(asset, fraction);
+    },
+  };
   return storage.withScratch(async (folder) => {
     const output = join(folder, `export.${format}`);
-    const job = { timeline, assets, format, at, output, signal, onProgress };
-    const facts = await renderTimeline(services, job);
+    const job = {
+      timeline,
+      format,
+      at,
+      output,
+      signal,
+      onProgress: (done: number) => onProgress(repaired + (1 - repaired) * done),
+    };
+    const facts = await withPrepared(services, assets.values(), preparing, (played) =>
+      renderTimeline(services, { ...job, assets: played }),
+    );
     const file = await storage.keep(output, format);
     const id = derivedId('asset', workspace, file);
     const holdsGenerated = [...assets.values()].some(isSynthetic) || undefined;
@@ -51,12 +75,13 @@ export async function exportFile(services: Services, request: ExportRequest): Pr
 }
 
 async function timelineOf(
-  { db }: Services,
+  services: Services,
   workspace: string,
   what: Deliverable,
 ): Promise<{ name: string; timeline: Timeline }> {
+  const { db } = services;
   if (what.project) return projectAt(db, what.project, what.revision);
-  const asset = await getAsset(db, workspace, what.asset ?? '');
+  const asset = await reread(services, await getAsset(db, workspace, what.asset ?? ''));
   const commands = append(EMPTY_TIMELINE, asset, (kind) => kind);
   return { name: parse(asset.name).name, timeline: applyCommands(EMPTY_TIMELINE, commands) };
 }
@@ -69,7 +94,12 @@ export async function renderStep(services: Services, input: { run: string; step:
   for (const what of await deliverablesOf(services.db, run)) {
     const ready = effect.format === 'mp4' && what.project && what.asset;
     files.push(
-      ready || (await exportFile(services, { workspace: run.workspace, what, format: effect.format, at: effect.at })),
+      ready ||
+        (await render(
+          services,
+          { workspace: run.workspace, what, format: effect.format, at: effect.at },
+          repairsReported(services.db, input),
+        )),
     );
   }
   await finishSteps(services.db, run, [{ number: input.step, status: 'done', result: { files } }]);

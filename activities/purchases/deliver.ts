@@ -1,6 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { probe } from '../../adapters/ffmpeg/probe.ts';
+import { truncated } from '../../adapters/ffmpeg/report.ts';
 import type { Delivery, Job, Progress } from '../../adapters/providers/provider.ts';
 import { Refusal } from '../../domain/errors.ts';
 import { derivedId } from '../../domain/hash.ts';
@@ -148,6 +149,7 @@ async function examine(
   }
   if (!path) throw new Refusal('bad_input', 'The provider sent no file.');
   const facts = await probe(services.programs, path, job.order.name);
+  if (facts.cutOff) throw truncated(job.order.name);
   if (facts.kind !== expected.kind) {
     throw new Refusal('bad_input', `${quoted(job.order.name)} came as ${facts.kind}, not ${expected.kind}.`);
   }

@@ -1,4 +1,5 @@
-import { runFfmpeg, safeInput } from '../../adapters/ffmpeg/ffmpeg.ts';
+import { storedRanges } from '../../adapters/ffmpeg/damage.ts';
+import { keepInSync, runFfmpeg, safeInput } from '../../adapters/ffmpeg/ffmpeg.ts';
 import { seekFor } from '../../domain/render/decoders.ts';
 import type { Frames } from '../../domain/render/frames.ts';
 import { decimal } from '../../domain/render/graph.ts';
@@ -25,9 +26,14 @@ async function inspectSource(context: RenderContext, appearance: Appearance, sta
     `crop=iw*${decimal(width)}:ih*${decimal(height)}:iw*${decimal(x)}:ih*${decimal(y)}`,
     `scale=${THUMBNAIL_SIDE}:${THUMBNAIL_SIDE}:flags=area,format=gray`,
   ];
-  const input = [...(seek > 0 ? ['-ss', decimal(seek)] : []), ...safeInput(await context.storage.pathOf(asset.file))];
+  const path = await context.storage.pathOf(asset.file);
+  const input = [...(seek > 0 ? ['-ss', decimal(seek)] : []), ...safeInput(path)];
   const output = ['-map', '0:V:0', '-vf', filters.join(','), '-fps_mode', 'passthrough', '-f', 'rawvideo', '-'];
-  const { stdout, log } = await runFfmpeg(context.programs, [...LOG_WITH_LEVELS, ...input, ...output], context);
+  const { stdout, log } = await runFfmpeg(
+    context.programs,
+    [...LOG_WITH_LEVELS, ...input, ...output, ...keepInSync([path])],
+    context,
+  );
 
   const size = THUMBNAIL_SIDE ** 2;
   const frames = Array.from({ length: stdout.length / size }, (_, at) => stdout.subarray(at * size, (at + 1) * size));
@@ -35,10 +41,15 @@ async function inspectSource(context: RenderContext, appearance: Appearance, sta
     mean(frame.map((level, pixel) => Math.abs(level - (frames[at >> 1]?.[pixel] ?? 0))));
   const mostly = (passes: (frame: Uint8Array, at: number) => boolean) =>
     frames.filter(passes).length > frames.length / 2;
+  // A recorder that waits, or one that joined a broadcast between keyframes, has no picture there to lose.
+  const hasPackets = async () =>
+    (await storedRanges(context, { path, stream: '0:V:0', seek, seconds: start - seek + seconds })).some(
+      (stored) => stored.end > toTicks(start - seek + seconds / 2) && stored.end - stored.start > toTicks(seconds / 2),
+    );
   return {
     black: mostly((frame) => mean(frame) > CLEARLY.lit),
     freeze: mostly((frame, at) => change(frame, at) > CLEARLY.moving),
-    undecodable: frames.length === 0 && hasDecodeErrors(log),
+    undecodable: frames.length === 0 && hasDecodeErrors(log) && (await hasPackets()),
   };
 }
 

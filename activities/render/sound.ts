@@ -1,7 +1,15 @@
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { groups } from 'd3-array';
-import { capabilitiesOf, keepInSync, type RunOptions, runFfmpeg, safeInput } from '../../adapters/ffmpeg/ffmpeg.ts';
+import { undecodableSound } from '../../adapters/ffmpeg/damage.ts';
+import {
+  capabilitiesOf,
+  keepInSync,
+  type RunOptions,
+  runFfmpeg,
+  STEADY_SOUND,
+  safeInput,
+} from '../../adapters/ffmpeg/ffmpeg.ts';
 import { mapSound } from '../../adapters/ffmpeg/sound.ts';
 import { hashOf } from '../../domain/hash.ts';
 import { clamp } from '../../domain/numbers.ts';
@@ -15,7 +23,7 @@ import { formatSeconds, toSeconds, toTicks } from '../../domain/time.ts';
 import { writeBleeps } from './bleeps.ts';
 import type { Cache } from './cache.ts';
 import { inParallel, OutputCheckError, type RenderContext } from './context.ts';
-import { detectedIn, hasDecodeErrors, LOG_WITH_LEVELS } from './detections.ts';
+import { hasDecodeErrors, LOG_WITH_LEVELS } from './detections.ts';
 import { levelsOf, type MixInput, mixBlocks, RAW_SOUND } from './mixer.ts';
 
 /** Bump this when the same plan would be mixed differently, so that cached sound is not used. */
@@ -59,7 +67,6 @@ async function decodeStem(context: RenderContext, stem: Stem, metered: boolean, 
     `atrim=start_sample=${skipped},asetpts=N/SR/TB`,
     ...tempoFilters(speed),
     `atrim=end_sample=${Math.ceil((seconds / speed) * SAMPLE_RATE) + 2}`,
-    'silencedetect=n=-120dB:d=0.5',
     ...(metered ? [METER] : []),
   ];
   const input = [...(seek > 0 ? ['-ss', decimal(seek)] : []), ...safeInput(await context.storage.pathOf(asset.file))];
@@ -69,18 +76,27 @@ async function decodeStem(context: RenderContext, stem: Stem, metered: boolean, 
     `file:${path}`,
     ...keepInSync([asset.file]),
   ];
-  return (await runFfmpeg(context.programs, [...LOG_WITH_LEVELS, ...input, ...output], context)).log;
+  return (await runFfmpeg(context.programs, [...LOG_WITH_LEVELS, ...STEADY_SOUND, ...input, ...output], context)).log;
 }
 
-function requireNoDropouts(log: string, stem: Stem, clips: AudioClip[]): void {
-  if (!hasDecodeErrors(log)) return;
-  const { asset } = stem;
-  for (const interval of detectedIn(log, 'silence', toSeconds(stem.end - stem.start) / stem.speed)) {
-    for (const clip of clips.filter((each) => each.stem === stem)) {
-      const from = Math.max(0, interval.start - clip.offset / SAMPLE_RATE);
-      const to = Math.min(clip.end - clip.start, interval.end * SAMPLE_RATE - clip.offset) / SAMPLE_RATE;
-      const at = formatSeconds(clip.item.start + toTicks(from));
-      if (to - from >= 0.5) throw new OutputCheckError(`The sound is silent at ${at}, where ${asset.name} is damaged.`);
+/** Fails where half a second of a clip's sound is in its file, and does not decode. */
+async function requireNoDropouts(context: RenderContext, stem: Stem, clips: AudioClip[]): Promise<void> {
+  const { asset, speed } = stem;
+  const span = {
+    path: await context.storage.pathOf(asset.file),
+    seek: toSeconds(stem.start),
+    seconds: toSeconds(stem.end - stem.start),
+  };
+  for (const { number } of stem.tracks) {
+    for (const lost of await undecodableSound(context, { ...span, stream: `0:a:${number - 1}` })) {
+      for (const clip of clips.filter((each) => each.stem === stem)) {
+        const secondsIn = (ticks: number) => toSeconds(ticks) / speed - clip.offset / SAMPLE_RATE;
+        const from = Math.max(0, secondsIn(lost.start));
+        const to = Math.min((clip.end - clip.start) / SAMPLE_RATE, secondsIn(lost.end));
+        const at = formatSeconds(clip.item.start + toTicks(from));
+        if (to - from >= 0.5)
+          throw new OutputCheckError(`The sound is silent at ${at}, where ${asset.name} is damaged.`);
+      }
     }
   }
 }
@@ -148,7 +164,7 @@ async function mixDown(context: RenderContext, job: SoundJob, path: string): Pro
   const measured = new Map<Stem, number>();
   const decodes = stems.map((stem) => async (signal: AbortSignal) => {
     const log = await decodeStem({ ...context, signal }, stem, metered.has(stem), pathOf(stem));
-    requireNoDropouts(log, stem, clips);
+    if (hasDecodeErrors(log)) await requireNoDropouts({ ...context, signal }, stem, clips);
     await writeBleeps(stem, pathOf(stem));
     measured.set(stem, readMeter(log).lufs);
   });

@@ -8,7 +8,7 @@ import type { TextMatrix } from '../../domain/render/ass.ts';
 import { UNINDEXED } from '../../domain/render/formats.ts';
 
 /** Containers that hold their own media. Playlists (concat, HLS, DASH) name other files and addresses, and stay out. */
-const CONTAINERS = 'mov,matroska,avi,mpegts,mpeg,flv,asf,mxf,gif,wav,w64,aiff,caf,mp3,flac,ogg,aac,ac3,amr';
+const CONTAINERS = 'mov,matroska,avi,mpegts,mpeg,flv,asf,mxf,dv,gif,wav,w64,aiff,caf,mp3,flac,ogg,aac,ac3,amr';
 
 /** Left to itself, ffmpeg may read a picture's name as a pattern for a numbered series of files. */
 export const IMAGE_DEMUXERS: Record<string, string> = {
@@ -59,7 +59,7 @@ export interface RunResult {
 }
 
 export class FfmpegError extends Error {
-  override readonly name = 'FfmpegError';
+  override readonly name: string = 'FfmpegError';
   readonly log: string;
 
   constructor(log: string, ending: string) {
@@ -70,6 +70,37 @@ export class FfmpegError extends Error {
     super(`ffmpeg failed (${ending})${reason ? `: ${reason.replace(/^(\[[^\]]+\] )+/, '').slice(0, 300)}` : '.'}`);
     this.log = log;
   }
+}
+
+/**
+ * Put this before an input whose sound is filtered. Where the sound's format changes, ffmpeg would start its filters
+ * again, and lose its place. With this it stops, and the run rejects with a SoundChanged.
+ */
+export const STEADY_SOUND = ['-reinit_filter:a', '0'];
+
+export class SoundChanged extends FfmpegError {
+  override readonly name = 'SoundChanged';
+  readonly #args: string[];
+
+  constructor(log: string, ending: string, args: string[]) {
+    super(log, ending);
+    this.#args = args;
+  }
+
+  /** Whether it was this stored file that was being read. */
+  isIn(file: string): boolean {
+    return this.#args.some((arg) => arg.endsWith(file));
+  }
+}
+
+/** An `onOutput` that hands on each whole line. */
+export function linesTo(onLine: (line: string) => void): (chunk: Buffer) => void {
+  let rest = '';
+  return (chunk) => {
+    const lines = (rest + chunk.toString()).split('\n');
+    rest = lines.pop() ?? '';
+    for (const line of lines) onLine(line);
+  };
 }
 
 const PROGRESS_LINE = /^(frame|fps|stream_\w+|bitrate|total_size|out_time\w*|dup_frames|drop_frames|speed|progress)=/;
@@ -114,7 +145,9 @@ async function run(program: string, env: Programs['env'], args: string[], option
   // As when memory runs out. That says nothing of the file, so it must not pass for an FfmpegError.
   if (result.signal === 'SIGKILL') throw new Error('ffmpeg was killed.');
   const log = lines.join('\n');
-  if (result.exitCode !== 0) throw new FfmpegError(log, result.signal ?? `exit status ${result.exitCode}`);
+  const ending = result.signal ?? `exit status ${result.exitCode}`;
+  if (log.includes('Changing audio frame properties')) throw new SoundChanged(log, ending, args);
+  if (result.exitCode !== 0) throw new FfmpegError(log, ending);
   return { stdout: Buffer.concat(chunks), log, frames };
 }
 

@@ -2,7 +2,7 @@ import type { Programs } from '../../config/settings.ts';
 import type { Pauses } from '../../domain/projects/analysis.ts';
 import type { Sound } from '../../domain/projects/asset.ts';
 import { findPauses, WINDOWS_PER_SECOND } from '../../domain/projects/pauses.ts';
-import { keepInSync, runFfmpeg, safeInput } from './ffmpeg.ts';
+import { keepInSync, runFfmpeg, STEADY_SOUND, safeInput } from './ffmpeg.ts';
 import { soundFromStart } from './sound.ts';
 
 const SAMPLE_RATE = 16_000;
@@ -34,7 +34,7 @@ export async function measurePauses(
   }
 
   // Rumble and mains hum are below any voice, and would lift the noise floor.
-  const read = [...safeInput(path), ...soundFromStart(sound, SAMPLE_RATE, 'highpass=f=120')];
+  const read = [...STEADY_SOUND, ...safeInput(path), ...soundFromStart(sound, SAMPLE_RATE, 'highpass=f=120')];
   await runFfmpeg(programs, [...read, '-ac', '2', '-f', 'f32le', '-', ...keepInSync([path])], { signal, onOutput });
   return findPauses(Float32Array.from(levels));
 }

@@ -2,7 +2,7 @@ import type { Sound } from '../../domain/projects/asset.ts';
 import { type NumberedTrack, tracksPlayed } from '../../domain/projects/sound-tracks.ts';
 
 /** A single microphone, or several with no speakers named, is heard at full level from both sides. */
-function toStereo({ channels, discrete }: NumberedTrack): string {
+export function toStereo({ channels, discrete }: Pick<NumberedTrack, 'channels' | 'discrete'>): string {
   if (channels > 1 && !discrete) return 'aformat=sample_fmts=fltp:channel_layouts=stereo';
   // Six may be a 5.1 mix that lost its labels, so they keep its sides. The fourth may as well be a microphone, so it stays.
   if (channels === 6)

@@ -1,9 +1,10 @@
 import { hashOf } from '../hash.ts';
+import { describeFaults } from '../projects/faults.ts';
 import { describeTracks } from '../projects/sound-tracks.ts';
 import { noticesFor } from '../purchases/catalogue.ts';
 import { addCosts } from '../purchases/models.ts';
 import { formatSeconds } from '../time.ts';
-import { durationOf, effectOf, isAudible, itemsOf, type Timeline } from '../timeline/timeline.ts';
+import { assetIdsOf, durationOf, effectOf, isAudible, itemsOf, type Timeline } from '../timeline/timeline.ts';
 import { count, quoted } from '../words.ts';
 import type { Posture } from '../workspaces/workspace.ts';
 import type { Blocker } from './blocker.ts';
@@ -80,7 +81,14 @@ export function makeCard(
     ),
     duration,
     cost,
-    notes: [...new Set([...(options.notes ?? []), ...notices, ...tracksHeardIn(rehearsal.after, state)])],
+    notes: [
+      ...new Set([
+        ...(options.notes ?? []),
+        ...notices,
+        ...tracksHeardIn(rehearsal.after, state),
+        ...faultsIn(rehearsal.after, state),
+      ]),
+    ],
     flags: [...new Set([...options.flags, ...badRowsIn(steps)])],
     reach: reachOf(rehearsal),
     confirmations,
@@ -101,6 +109,12 @@ function tracksHeardIn(timeline: Timeline, { assets }: RehearsalState): string[]
     .filter((clip) => !effectOf(clip, 'tracks'));
   const files = new Set(clips.flatMap(({ asset }) => assets.get(asset) ?? []));
   return [...files].flatMap((file) => describeTracks(file) ?? []).slice(0, MOST_FILES_NAMED);
+}
+
+/** Which of the project's recordings are cut off, or have had a jump taken out. */
+function faultsIn(timeline: Timeline, { assets }: RehearsalState): string[] {
+  const files = assetIdsOf(timeline).flatMap((id) => assets.get(id) ?? []);
+  return files.flatMap(describeFaults).slice(0, MOST_FILES_NAMED);
 }
 
 const MOST_ROWS_NAMED = 10;

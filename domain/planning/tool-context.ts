@@ -105,7 +105,7 @@ export function toolContextFor(
     analyses<Kind extends AnalysisKind>(kind: Kind, assets: string[]) {
       requireMade(kind, assets);
       const found = stored(kind, [...new Set(assets)]);
-      const isOutdated = (asset: string) => kind === 'pauses' && assetById(asset).sound?.unread;
+      const isOutdated = (asset: string) => kind === 'pauses' && assetById(asset).unread;
       const missing = [...found].flatMap(([asset, analysis]) =>
         analysis && !isOutdated(asset) ? [] : { kind, asset },
       );

@@ -21,25 +21,48 @@ export interface Sound {
   sampleRate: number;
   /** In the file's order. Left out for a file with just one, whose channels are for speakers. */
   tracks?: SoundTrack[];
-  /** It was stored before tracks were told apart, and is read again when it is next used. */
-  unread?: true;
 }
 
+export interface Picture {
+  /** The size as shown: after rotation, in square pixels. */
+  width: number;
+  height: number;
+  /** The rate of its motion. */
+  fps?: FrameRate;
+  hdr?: boolean;
+  alpha?: boolean;
+  /** Set unless the file is tagged as ordinary video. */
+  colour?: 'pq' | 'hlg' | 'untagged';
+  /** Set for a wide gamut that is not HDR. */
+  primaries?: 'bt2020' | 'p3';
+  /** With `some`, each frame says whether it is. */
+  interlaced?: 'all' | 'some';
+  /** The decoder to use, where ffmpeg's own would drop the transparency. */
+  decoder?: 'libvpx' | 'libvpx-vp9';
+}
+
+/**
+ * Why a file cannot be played as it is. Its `clock` jumps or starts again, its `container` hides the picture or its
+ * keyframes from ffmpeg, or its `sound` changes format midway.
+ */
+export type Repair = 'clock' | 'container' | 'sound';
+
+/** The description of a file: what a player makes of it. */
 export interface MediaFacts {
   kind: AssetKind;
   /** Zero for a still. */
   duration: Ticks;
-  /** The size as shown: after rotation, in square pixels. */
-  picture?: {
-    width: number;
-    height: number;
-    fps?: FrameRate;
-    hdr?: boolean;
-    alpha?: boolean;
-    /** Set unless the file is tagged as ordinary video. */
-    colour?: 'pq' | 'hlg' | 'untagged';
-  };
+  picture?: Picture;
   sound?: Sound;
+  /** The file ends before its recording did. `duration` is of the part that plays. */
+  cutOff?: true;
+  /** It is played from a normalised copy, which has these put right. */
+  repairs?: Repair[];
+}
+
+/** A stored file that plays as an asset is described, and whatever else is true of it and not of the original. */
+export interface NormalisedCopy extends Pick<MediaFacts, 'picture' | 'sound'> {
+  file: string;
 }
 
 /** Where generated media came from. */
@@ -60,7 +83,14 @@ export interface Asset extends MediaFacts {
   origin?: Origin;
   /** It is a render with generated media in it. */
   holdsGenerated?: true;
+  /** Made when an asset with `repairs` is first used. */
+  copy?: NormalisedCopy;
+  /** An earlier release described it, so it is read again when it is next used. */
+  unread?: true;
 }
+
+/** The asset with its normalised copy, if it has one, in place of its own file. */
+export const asPlayed = (asset: Asset): Asset => (asset.copy ? { ...asset, ...asset.copy } : asset);
 
 /** Whether it is, or contains, generated media. Platforms require that to be declared. */
 export const isSynthetic = ({ origin, holdsGenerated }: Asset): boolean => Boolean(origin || holdsGenerated);

@@ -2,8 +2,9 @@ import { even } from '../numbers.ts';
 import type { Asset } from '../projects/asset.ts';
 import { type FrameRate, frameLength, framesPerSecond, type Ticks, toSeconds, toTicks } from '../time.ts';
 import type { MediaItem } from '../timeline/timeline.ts';
-import { UNINDEXED } from './formats.ts';
+import { UNINDEXED, UNINDEXED_PREROLL_SECONDS } from './formats.ts';
 import { type Frames, sourceTimeAt } from './frames.ts';
+import { narrowGamut } from './gamut.ts';
 import { decimal, type Graph, pixelFormat, rateOf, renumber, TAG_BT709 } from './graph.ts';
 import { toneMapTable } from './hdr.ts';
 import type { Size } from './input.ts';
@@ -27,10 +28,6 @@ interface Decoder {
   busyUntil: number;
 }
 
-/** In a file with no index, a seek may land between keyframes and decode nothing until the next one. */
-const UNINDEXED_PREROLL = toTicks(12);
-const MAYBE_INTERLACED = /\.(ts|mpg|mxf|avi)$/;
-
 export const pictureOf = (asset: Asset): NonNullable<Asset['picture']> => asset.picture ?? { width: 2, height: 2 };
 
 /** The size to decode a source at, given the widest that it is shown. It is never upscaled here. */
@@ -43,32 +40,46 @@ export function workingSize(asset: Asset, widest: number): Size {
 /** Where to seek so that the frame showing at a time is among those decoded. */
 export function seekFor(asset: Asset, time: Ticks): Ticks {
   const latest = Math.min(time, asset.duration - toTicks(0.2));
-  return Math.max(0, latest - (UNINDEXED.test(asset.file) ? UNINDEXED_PREROLL : 0));
+  return Math.max(0, latest - (UNINDEXED.test(asset.file) ? toTicks(UNINDEXED_PREROLL_SECONDS) : 0));
+}
+
+/**
+ * Scales a source to its working size, in a pixel format. A recording may change shape midway, and those frames are
+ * fitted inside the first shape, as a player fits them in its window.
+ */
+function resize({ asset, size }: Decoder, options: string, format: string): string[] {
+  const { width, height, alpha } = pictureOf(asset);
+  if (asset.kind === 'image') return [`scale=${size.width}:${size.height}:${options}`, format];
+  const side = (pixels: number, share: string) => `'if(gt(${share},0.98),${pixels},2*ceil(${pixels}*${share}/2))'`;
+  const [wide, high] = [side(size.width, `dar*${height}/${width}`), side(size.height, `${width}/${height}/dar`)];
+  const bars = `pad=${size.width}:${size.height}:-1:-1:${alpha ? 'black@0' : 'black'}:eval=frame`;
+  return [`scale=${wide}:${high}:eval=frame:${options}`, format, bars];
 }
 
 /** Brings any source to square pixels and limited-range BT.709. */
-function normalise({ asset, size }: Decoder, files: Record<string, string>): string[] {
-  const { colour, alpha = false, width, height } = pictureOf(asset);
-  const scale = `scale=${size.width}:${size.height}`;
+function normalise(decoder: Decoder, files: Record<string, string>): string[] {
+  const { colour, primaries, alpha = false, width, height } = pictureOf(decoder.asset);
   const toBt709 = 'out_color_matrix=bt709:out_range=tv';
-  const finish = [pixelFormat(alpha), 'setsar=1', TAG_BT709];
+  const finish = ['setsar=1', TAG_BT709];
+  const fromRgb = [`scale=${toBt709}`, pixelFormat(alpha), ...finish];
   if (colour === 'pq' || colour === 'hlg') {
     files[`${colour}.cube`] = toneMapTable(colour);
-    const toneMap = ['format=gbrp10le', `lut3d=${colour}.cube`];
-    return [`${scale}:in_color_matrix=bt2020`, ...toneMap, `scale=${toBt709}`, ...finish];
+    return [...resize(decoder, 'in_color_matrix=bt2020', 'format=gbrp10le'), `lut3d=${colour}.cube`, ...fromRgb];
   }
   // Players take untagged HD for BT.709, where ffmpeg would take it for BT.601.
   const assumed = colour === 'untagged' && Math.max(width, height) > 1024 ? ['setparams=colorspace=bt709'] : [];
-  return [...assumed, `${scale}:${toBt709}`, ...finish];
+  if (!primaries) return [...assumed, ...resize(decoder, toBt709, pixelFormat(alpha)), ...finish];
+  const rgb = resize(decoder, 'out_range=pc', `format=${alpha ? 'gbrap16le' : 'gbrp16le'}`);
+  return [...assumed, ...rgb, ...narrowGamut(primaries), ...fromRgb];
 }
 
 function open(decoder: Decoder, fps: FrameRate): { input: FfmpegInput; filters: string[] } {
   const { asset, speed, start, taps } = decoder;
   if (asset.kind === 'image') return { input: { file: asset.file, options: [] }, filters: ['trim=end_frame=1'] };
   const seek = seekFor(asset, start);
+  const { interlaced, decoder: codec } = pictureOf(asset);
   const options = [
-    // ffmpeg's own VP9 decoder drops transparency.
-    ...(pictureOf(asset).alpha && asset.file.endsWith('.webm') ? ['-c:v', 'libvpx-vp9'] : []),
+    ...(codec ? ['-c:v', codec] : []),
     // A recording may change size midway; the graph must carry on, or its frame counts would start again.
     ...['-reinit_filter', '0'],
     // At a variable rate, the frame on show at the seek point may have started long before it.
@@ -77,7 +88,8 @@ function open(decoder: Decoder, fps: FrameRate): { input: FfmpegInput; filters: 
   // The tenth of a frame keeps a source at twice the rate from sitting exactly on the rounding point.
   const shift = 0.1 / framesPerSecond(fps) - toSeconds(start - seek) / speed;
   const filters = [
-    ...(MAYBE_INTERLACED.test(asset.file) ? ['yadif=deint=interlaced'] : []),
+    // yadif needs frames of one size, and the scaler passes those that have it.
+    ...(interlaced ? ['scale=iw:ih:interl=-1', `yadif=deint=${interlaced === 'all' ? 'all' : 'interlaced'}`] : []),
     'tpad=stop=-1:stop_mode=clone',
     'settb=AVTB',
     `setpts=PTS/${speed}+(${decimal(shift)})/TB`,

@@ -14,6 +14,8 @@ export interface Container {
 
 /** MPEG transport and program streams, which have no seek index, by their stored extension. */
 export const UNINDEXED = /\.(ts|mpg)$/;
+/** In such a file, a seek may land between keyframes and decode nothing until the next one. */
+export const UNINDEXED_PREROLL_SECONDS = 12;
 
 /**
  * About 190 kbit/s for full stereo. Given a bit rate that a voice cannot fill, the encoder tries each frame several

@@ -1,4 +1,5 @@
 import { clamp } from '../numbers.ts';
+import { TO_BT709 } from './gamut.ts';
 
 type HdrTransfer = 'pq' | 'hlg';
 type Rgb = number[];
@@ -11,11 +12,6 @@ const KNEE = 0.2;
 /** The level that maps to full white. */
 const PEAK_NITS = { hlg: 1000, pq: 2000 };
 const BT2020_LUMA = [0.2627, 0.678, 0.0593];
-const BT2020_TO_BT709 = [
-  [1.6605, -0.5876, -0.0728],
-  [-0.1246, 1.1329, -0.0083],
-  [-0.0182, -0.1006, 1.1187],
-];
 
 const dot = (weights: number[], colour: Rgb) =>
   colour.reduce((sum, part, index) => sum + part * (weights[index] ?? 0), 0);
@@ -37,7 +33,7 @@ const NITS: Record<HdrTransfer, (signal: Rgb) => Rgb> = {
 
 function toSdr(signal: Rgb, transfer: HdrTransfer): Rgb {
   const nits = NITS[transfer](signal);
-  const light = BT2020_TO_BT709.map((row) => dot(row, nits) / WHITE_NITS);
+  const light = TO_BT709.bt2020.map((row) => dot(row, nits) / WHITE_NITS);
   // All three are dimmed alike, so a highlight keeps its hue.
   const peak = Math.max(...light);
   const [over = 0, most = 1] = [peak, PEAK_NITS[transfer] / WHITE_NITS].map((level) => (level - KNEE) / (1 - KNEE));

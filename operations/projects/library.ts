@@ -2,7 +2,7 @@ import { realpath } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { basename } from 'node:path';
 import { z } from 'zod';
-import type { Probed } from '../../adapters/ffmpeg/probe.ts';
+import type { Probed } from '../../adapters/ffmpeg/report.ts';
 import { inputRefusal, requireWritable, trueLocation } from '../../adapters/files/out-file.ts';
 import { refuse } from '../../domain/errors.ts';
 import { fairSlots } from '../../domain/fair-slots.ts';
@@ -55,6 +55,12 @@ async function transcriptIn(
 
 // A probe may read a whole file, and a server takes any number of uploads at once.
 const inProbeSlot = fairSlots(Math.max(2, availableParallelism()));
+
+/** For an asset that is `unread`, before its length or its rate goes into a project. */
+export async function readAgain(caller: Caller, asset: Asset): Promise<Asset> {
+  const { reread } = await import('../../adapters/import/reread.ts');
+  return inProbeSlot({ workspace: caller.workspace }, () => reread(caller, asset));
+}
 
 /** Every file is checked before any is stored, so one bad file imports nothing. */
 async function inspectFiles({ programs, workspace }: Caller, incoming: IncomingFile[]) {

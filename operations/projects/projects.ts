@@ -9,6 +9,7 @@ import { runReworkedBy } from '../../store/conversations/feedback.ts';
 import * as store from '../../store/projects/projects.ts';
 import { type Caller, defineOperation } from '../operation.ts';
 import { type ProjectView, pageSize, projectName, projectView, toolCalls } from '../schemas.ts';
+import { readAgain } from './library.ts';
 
 export const aboutProject = z.strictObject({ project: projectName });
 export const revisionNumber = z.int32().min(0);
@@ -50,6 +51,7 @@ export async function appendAssets(caller: Caller, project: store.Project, asset
   const there = new Set(assetIdsOf(project.timeline));
   const fresh = assets.filter(({ id }) => !there.has(id) && there.add(id));
   if (fresh.length === 0) return project;
+  for (const [at, asset] of fresh.entries()) if (asset.unread) fresh[at] = await readAgain(caller, asset);
 
   let ids = 0;
   const commands = appendAll(project.timeline, fresh, (prefix) =>

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { Refusal, refuse } from '../../domain/errors.ts';
 import { fairSlots } from '../../domain/fair-slots.ts';
 import { LIMITS } from '../../domain/limits.ts';
+import { asPlayed } from '../../domain/projects/asset.ts';
 import { toSeconds } from '../../domain/time.ts';
 import { quoted } from '../../domain/words.ts';
 import { defineOperation } from '../operation.ts';
@@ -31,7 +32,7 @@ export const getThumbnail = defineOperation({
   }),
   output: z.object({ image: z.string() }),
   async handle({ asset: id, seconds, height }, caller) {
-    const { name, picture, duration, file } = await assetOf(caller, id);
+    const { name, picture, duration, file } = asPlayed(await assetOf(caller, id));
     if (!picture) refuse(`${quoted(name)} has no picture.`);
     const key = `${file} ${seconds} ${height}`;
     const known = recent.get(key);

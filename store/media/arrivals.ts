@@ -28,7 +28,8 @@ export function recordingArrivals(db: Db, storage: Storage): Storage {
 export async function lockFile(tx: Db, file: string): Promise<{ arriving: boolean; saved: boolean }> {
   await tx.run`select pg_advisory_xact_lock(${FILE_LOCK}, hashtext(${file}))`;
   return tx.one`
-    select exists (select from arrivals where file = ${file}) as arriving, exists (select from assets where file = ${file}) as saved`;
+    select exists (select from arrivals where file = ${file}) as arriving,
+      exists (select from assets where file = ${file} or copy_file = ${file}) as saved`;
 }
 
 /** Queues for deletion each file that was new to storage, and whose asset has not been saved hours later. */

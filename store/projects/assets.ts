@@ -1,7 +1,7 @@
 import { Refusal } from '../../domain/errors.ts';
 import { hashOf } from '../../domain/hash.ts';
 import type { AnalysisRequest, Transcript } from '../../domain/projects/analysis.ts';
-import type { Asset, MediaFacts, Origin, Sound } from '../../domain/projects/asset.ts';
+import type { Asset, MediaFacts, Origin } from '../../domain/projects/asset.ts';
 import { type Db, json } from '../db.ts';
 
 export interface AssetRow {
@@ -49,10 +49,10 @@ export const expireUnlisted = (db: Db) =>
       update assets set unlisted = false
       where id in (select asset_id from asset_uses where asset_id = any(${ids}) and kind <> 'export')`;
     await tx.run`
-      with gone as (delete from assets where id = any(${ids}) and unlisted returning id, file),
+      with gone as (delete from assets where id = any(${ids}) and unlisted returning id, file, copy_file),
         analysed as (delete from analyses where asset_id in (select id from gone)),
         exported as (delete from asset_references where asset_id in (select id from gone))
-      insert into leftovers (kind, name) select distinct 'expired', file from gone
+      insert into leftovers (kind, name) select distinct 'expired', unnest(array_remove(array[file, copy_file], null)) from gone
       on conflict (kind, name) do update set since = excluded.since`;
   });
 
@@ -103,14 +103,6 @@ export async function saveAnalysis(db: Db, { asset, kind }: AnalysisRequest, bod
     insert into analyses (asset_id, kind, body) values (${asset}, ${kind}, ${json(body)})
     on conflict (asset_id, kind) do update set body = excluded.body`;
 }
-
-/** Where more is heard than was analysed, the pauses go, and so does a transcript that found no words. */
-export const saveSound = (db: Db, asset: string, sound: Sound) => db.run`
-  with outdated as (
-    delete from analyses where asset_id = ${asset} and ${sound.tracks !== undefined}
-      and (kind in ('pauses', 'alignment') or (kind = 'transcript' and json_array_length(body->'words') = 0))
-  )
-  update assets set facts = jsonb_set(facts, '{sound}', ${json(sound)}::jsonb) where id = ${asset}`;
 
 export const saveSubtitles = (db: Db, asset: string, transcript: Transcript) =>
   db.transaction(async (tx) => {

@@ -69,8 +69,9 @@ async function eraseRuns(tx: Db, workspace: string, ids: string[], by: string): 
 async function eraseAssets(tx: Db, ids: string[]): Promise<number> {
   await tx.run`select erase_dependents('assets', format('id = any(%L)', ${ids}::text[]), ${KEPT_TABLES}::regclass[])`;
   await tx.run`
-    with erased as (delete from assets where id = any(${ids}) returning file)
-    insert into leftovers (kind, name) select distinct 'file', file from erased on conflict (kind, name) do update set since = excluded.since`;
+    with erased as (delete from assets where id = any(${ids}) returning file, copy_file)
+    insert into leftovers (kind, name) select distinct 'file', unnest(array_remove(array[file, copy_file], null)) from erased
+    on conflict (kind, name) do update set since = excluded.since`;
   return ids.length;
 }
 

@@ -55,6 +55,35 @@ describe('what a file holds', () => {
   });
 });
 
+test.each([
+  ['index-first.mp4', (name) => kit.video(name, { seconds: 4, args: ['-movflags', 'faststart'] })],
+  [
+    'fragments.mp4',
+    (name) => kit.video(name, { seconds: 4, args: ['-movflags', 'empty_moov', '-frag_duration', '500000'] }),
+  ],
+  ...['cut.mkv', 'cut.ts', 'cut.m2ts'].map((each) => [each, (name) => kit.video(name, { seconds: 4 })]),
+  [
+    'tagged.aac',
+    (name) =>
+      kit.audio(name, { seconds: 4, args: ['-write_id3v2', '1', '-write_apetag', '1', '-metadata', 'title=A'] }),
+  ],
+  ...['cut.wav', 'cut.mp3', 'cut.flac', 'cut.ogg', 'cut.aac'].map((each) => [
+    each,
+    (name) => kit.audio(name, { seconds: 4 }),
+  ]),
+])('a recording that is cut off is as long as the part that plays: %s', async (name, make) => {
+  const path = await make(name);
+  expect((await probe(programs, path, name)).cutOff).toBeUndefined();
+  await truncate(path, Math.floor((await readFile(path)).length * 0.6) | 1);
+  const { cutOff, duration } = await probe(programs, path, name);
+  const decoded = /mp4|mkv|ts/.test(name)
+    ? (await kit.frameCount(path)) / 30
+    : (await kit.samples(path)).length / 48_000;
+  expect(cutOff).toBe(true);
+  expect(decoded).toBeGreaterThan(0.9);
+  expect(Math.abs(toSeconds(duration) - decoded)).toBeLessThan(0.11);
+});
+
 describe('a file that cannot be used is refused by name', () => {
   test('when missing, a folder, empty, not media or too large', async () => {
     expect(await refusalOf(kit.pathOf('nowhere.mp4'))).toBe('Refusal: Mine does not exist.');
@@ -71,19 +100,7 @@ describe('a file that cannot be used is refused by name', () => {
 
   test.each([
     ['index-last.mp4', (name) => kit.video(name)],
-    ['index-first.mp4', (name) => kit.video(name, { args: ['-movflags', 'faststart'] })],
-    ['fragments.mp4', (name) => kit.video(name, { args: ['-movflags', 'empty_moov', '-frag_duration', '500000'] })],
-    ['cut.mkv', (name) => kit.video(name)],
-    ...['cut.ts', 'cut.m2ts'].map((each) => [each, (name) => kit.video(name)]),
     ['cut.gif', (name) => kit.video(name, { seconds: 0.5, sound: false })],
-    [
-      'tagged.aac',
-      (name) => kit.audio(name, { args: ['-write_id3v2', '1', '-write_apetag', '1', '-metadata', 'title=A'] }),
-    ],
-    ...['cut.wav', 'cut.mp3', 'cut.flac', 'cut.ogg', 'cut.aac'].map((each) => [
-      each,
-      (name) => kit.audio(name, { seconds: 4 }),
-    ]),
     ...['cut.png', 'cut.jpg'].map((each) => [each, (name) => kit.image(name)]),
     ['cut.ttf', (name) => copyFile(FONT, kit.pathOf(name)).then(() => kit.pathOf(name))],
   ])('when truncated: %s', async (name, make) => {

@@ -101,7 +101,7 @@ test('a recording that was stored with only its first track read is read again, 
     ...media,
     { sound: firstTrack, signal: firstTrack },
   ]);
-  await sql.query(await readFile('store/migrations/030_sound_tracks.sql', 'utf8'));
+  await sql.query("update assets set facts = jsonb_set(facts, '{unread}', 'true') where id = $1", media);
 
   const { id, plan } = await user.plan('cut the silences', { media });
   expect(plan.changes).toEqual(['Cut 1 pause, 0.6 s in all']);

@@ -277,7 +277,7 @@ const audioTracks = defineTool({
     // Analysing a file also reads its tracks, if that has not been done.
     context.analyses(
       'pauses',
-      clips.flatMap((clip) => (soundOf(clip)?.unread ? clip.asset : [])),
+      clips.flatMap((clip) => (context.asset({ asset: clip.asset }).unread ? clip.asset : [])),
     );
     const numbers = [...new Set(tracks)].sort((a, b) => a - b);
     const named = `audio ${numbers.length > 1 ? 'tracks' : 'track'} ${numbers.join(' and ')}`;
