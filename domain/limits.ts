@@ -3,6 +3,8 @@ import { Refusal } from './errors.ts';
 /** Every input's upper bound, each set above real use. */
 export const LIMITS = {
   requestCharacters: 50_000,
+  /** Of a screenplay or a storyboard that is sent as a file. */
+  scriptCharacters: 500_000,
   textCharacters: 5_000,
   nameCharacters: 200,
   metadataBytes: 16_384,

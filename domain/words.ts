@@ -18,3 +18,19 @@ export const failoverInWords = ({ model, insteadOf, reason }: Record<'model' | '
 /** On the high side for English, and near enough for other scripts and for ids. */
 export const tokensIn = (value: unknown): number =>
   Math.ceil(new TextEncoder().encode(JSON.stringify(value)).length / 3);
+
+/** "A", "A and B", "A, B and C". Past `most`, the rest are counted. */
+export function listed(items: readonly string[], most = 5): string {
+  const shown = items.length > most ? [...items.slice(0, most), `${items.length - most} more`] : items;
+  return shown.length > 1 ? `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}` : (shown[0] ?? '');
+}
+
+export const capitalised = (text: string): string =>
+  text.replace(/^\p{Ll}(?!\p{Lu})/u, (letter) => letter.toUpperCase());
+
+/** Cut between words, with an ellipsis. */
+export function truncated(text: string, maxLength: number): string {
+  if (text.length <= maxLength) return text;
+  const wholeWords = text.slice(0, maxLength - 1).replace(/\s+\S*$/, '');
+  return `${wholeWords.toWellFormed()}…`;
+}

@@ -1,12 +1,14 @@
 import { Context } from '@temporalio/activity';
 import { languageModel } from '../../adapters/llm/ask.ts';
 import { type BoardResult, directOnModel } from '../../adapters/llm/director.ts';
+import { directScriptOnModel } from '../../adapters/llm/script-director.ts';
 import { Refusal } from '../../domain/errors.ts';
 import type { FilmBrief } from '../../domain/films/brief.ts';
 import { directOffline } from '../../domain/films/offline-director.ts';
 import type { FilmStep } from '../../domain/films/progress.ts';
 import { boardForRemake } from '../../domain/films/reuse.ts';
 import { acceptBoard } from '../../domain/films/review.ts';
+import { isStoryboard } from '../../domain/films/storyboard.ts';
 import { derivedId } from '../../domain/hash.ts';
 import { detectInjection } from '../../domain/planning/prompt-injection.ts';
 import type { Db } from '../../store/db.ts';
@@ -34,7 +36,8 @@ async function draftBoard(services: Services, run: Run, step: number, brief: Fil
   }
   const offline = () => ({ director: 'offline' as const, board: acceptBoard(directOffline(brief), brief) });
   const model = languageModel(env);
-  if (!model) return offline();
+  if (!model || isStoryboard(brief.script ?? '')) return offline();
+  const direct = brief.script ? directScriptOnModel : directOnModel;
 
   const signal = Context.current().cancellationSignal;
   const photos = [];
@@ -46,9 +49,9 @@ async function draftBoard(services: Services, run: Run, step: number, brief: Fil
   const known = passages.flatMap(({ text }) =>
     detectInjection(text) ? [] : `From the workspace's documents: ${text}`,
   );
-  let direction = await directOnModel(model, brief, [...known, ...photos], signal);
+  let direction = await direct(model, brief, [...known, ...photos], signal);
   // A model that reads only text refuses a request with pictures in it.
-  if (photos.length && direction.usage[0]?.calls === 0) direction = await directOnModel(model, brief, known, signal);
+  if (photos.length && direction.usage[0]?.calls === 0) direction = await direct(model, brief, known, signal);
   await recordUsage(db, { run: run.id, step }, direction);
   if (direction.board) return { director: 'model' as const, board: direction.board };
   return { ...offline(), remark: `${direction.problem} This board was written offline, from the request's own words.` };

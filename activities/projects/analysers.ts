@@ -1,5 +1,6 @@
 import { findFaces } from '../../adapters/ffmpeg/faces.ts';
 import { measurePauses } from '../../adapters/ffmpeg/pauses.ts';
+import { readText } from '../../adapters/files/text-file.ts';
 import { findHighlights } from '../../adapters/llm/highlights.ts';
 import type { MediaServices } from '../../adapters/media-services.ts';
 import { transcribe } from '../../adapters/speech/transcribe.ts';
@@ -26,6 +27,7 @@ const ANALYSERS: { [Kind in AnalysisKind]: Analyser<Analyses[Kind]> } = {
     words: alignWords(transcript, await pausesOf(services, asset, signal)),
   }),
   faces: async (services, asset, signal) => ({ samples: await findFaces(services, asset, signal) }),
+  script: async ({ storage }, { file }) => ({ text: await readText(await storage.pathOf(file)) }),
   highlights: ({ env }, _, signal, transcript) => findHighlights(env, transcript ?? { words: [] }, signal),
 };
 

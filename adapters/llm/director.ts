@@ -4,6 +4,7 @@ import {
   type Board,
   board as boardShape,
   fitDurations,
+  isNarrator,
   type Shot,
   secondsOf,
   shot as shotShape,
@@ -21,6 +22,7 @@ const INSTRUCTIONS = `You are a film director. Write the board for the brief tha
 - Tell one clear story with an opening, a development and an ending. Vary the framing and the camera.
 - Each shot's prompt goes alone to a picture model: describe the subject, action, framing and light in concrete words.
 - List whoever or whatever recurs as a character, with a look exact enough to draw twice, and name them in each shot.
+- Keep the brief's characters and scenes as given. A new speaker's "voice" is a description, such as "female, older, British".
 - Narration is read aloud at about two words a second. Write it in the brief's language, to fit its shot.
 - State only facts that the brief or its documents give. Invent no names, prices, dates, places or claims about a real product.
 - Give every one of the person's own files a shot, by putting its id in "asset".
@@ -37,8 +39,6 @@ export interface BoardResult {
 interface Reel {
   shots: FilmBrief['shots'];
   seconds?: number;
-  /** From a script: what each shot must say, and a sketch of what it shows. */
-  scripted?: Shot[];
 }
 
 const askForBoard = (model: LanguageModel, prompt: Pick<Prompt<Board>, 'content' | 'check' | 'signal'>) =>
@@ -56,24 +56,21 @@ function problemsWith(check: () => void): string[] {
 
 function reelsOf(brief: FilmBrief): Reel[] {
   const sketch = directOffline(brief).shots;
-  if (brief.shots.max <= REEL_SHOTS) return [{ ...brief, scripted: brief.script ? sketch : undefined }];
+  if (brief.shots.max <= REEL_SHOTS) return [brief];
   return Array.from({ length: Math.ceil(sketch.length / REEL_SHOTS) }, (_, index) => {
     const part = sketch.slice(index * REEL_SHOTS, (index + 1) * REEL_SHOTS);
     const shots = { min: part.length, usual: part.length, max: part.length };
-    return { shots, seconds: secondsOf(part), scripted: brief.script ? part : undefined };
+    return { shots, seconds: secondsOf(part) };
   });
 }
 
-/** A reel as it will be shot: a script's words are kept exactly, and the lengths add up. */
+/** A reel as it will be shot: its lengths add up. */
 function finishedShots({ shots }: Board, reel: Reel, brief: FilmBrief): Shot[] {
   const { min, max } = reel.shots;
   if (shots.length < min || shots.length > max) {
     throw new Refusal('bad_input', `There are ${shots.length} shots, and there must be from ${min} to ${max}.`);
   }
-  const spoken = shots.map((shot, index) => ({
-    ...shot,
-    lines: brief.narration ? (reel.scripted?.[index]?.lines ?? shot.lines) : [],
-  }));
+  const spoken = shots.map((shot) => ({ ...shot, lines: brief.narration ? shot.lines : [] }));
   const seconds = reel.seconds ?? Math.min(secondsOf(fitDurations(spoken)), max * MAX_AVERAGE_SHOT_SECONDS);
   const result = fitDurations(spoken, seconds);
   if (secondsOf(result) <= seconds) return result;
@@ -81,7 +78,7 @@ function finishedShots({ shots }: Board, reel: Reel, brief: FilmBrief): Shot[] {
 }
 
 function briefForModel(brief: FilmBrief, reel: Reel): object {
-  const { about, genre, title, mood, narration, own, cast, brand, width, height, models } = brief;
+  const { about, genre, title, mood, narration, own, cast, places, musicStyle, brand, width, height, models } = brief;
   return {
     about,
     genre,
@@ -90,22 +87,36 @@ function briefForModel(brief: FilmBrief, reel: Reel): object {
     narration,
     ownFiles: own,
     characters: cast,
+    scenes: places,
+    musicStyle,
     canvas: `${width}x${height}`,
     brand: { name: brand.name, voice: brand.voice },
     shots: reel.shots,
     totalSeconds: reel.seconds,
     secondsOfOneClip: models.video?.seconds,
-    script: reel.scripted?.map(({ prompt, lines: says, title: titled }) => ({ shows: prompt, says, titled })),
   };
 }
 
 function requireOwnFilesShown({ shots, characters }: Board, { own, cast = [] }: FilmBrief): void {
-  const missing = cast.find(
-    ({ name, photo }) => !characters.some((each) => each.name === name && each.photo === photo),
-  );
+  const missing = cast.find(({ name }) => !characters.some((each) => each.name === name));
   if (missing) throw new Refusal('bad_input', `Keep the character ${missing.name} exactly as the brief gives them.`);
   const unused = own.find(({ id }) => !shots.some(({ asset }) => asset === id));
   if (unused) throw new Refusal('bad_input', `No shot has the asset ${unused.id}.`);
+}
+
+/** Whatever the model wrote, those whom the person gave or the workspace keeps stay as they are, and so does the narrator. */
+function withKept(board: Board, { cast = [], places = [], voice, brand }: FilmBrief): Board {
+  const chosen = voice ?? brand.narrator;
+  const characters = board.characters.map((each) => ({
+    ...each,
+    ...cast.find(({ name }) => name === each.name),
+    ...(isNarrator(each.name) && chosen && { voice: chosen }),
+  }));
+  const scenes = board.scenes.map((each) => {
+    const kept = places.find(({ name }) => name === (each.place ?? each.name));
+    return { ...each, ...kept, name: each.name };
+  });
+  return { ...board, characters, scenes };
 }
 
 /** Has the model write a board. Code checks that it is consistent, timed and affordable. */
@@ -123,7 +134,7 @@ export async function directOnModel(
     const extended = (reply: Board): Board => {
       const whole = { ...(soFar ?? reply), shots: [...(soFar?.shots ?? []), ...finishedShots(reply, reel, brief)] };
       if (index === 0) requireOwnFilesShown(whole, brief);
-      return acceptBoard({ ...whole, title: brief.title ?? whole.title }, brief);
+      return acceptBoard({ ...withKept(whole, brief), title: brief.title ?? whole.title }, brief);
     };
     const before = soFar && JSON.stringify({ ...soFar, shots: soFar.shots.slice(-5) });
     const content = [

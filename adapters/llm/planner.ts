@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { type Pasted, pastedScript, withScript } from '../../domain/films/screenplay/pasted.ts';
 import { oneLine } from '../../domain/input.ts';
 import { MODEL_TOPIC, proposeOffline } from '../../domain/offline-planner/planner.ts';
 import type { PlanningContext, Remark } from '../../domain/planning/context.ts';
@@ -7,7 +8,7 @@ import { detectInjection } from '../../domain/planning/prompt-injection.ts';
 import { MOST_OPTIONS } from '../../domain/planning/references.ts';
 import type { ProposedStep } from '../../domain/planning/step.ts';
 import { TOOLS } from '../../domain/tools/table.ts';
-import { quoted } from '../../domain/words.ts';
+import { quoted, truncated } from '../../domain/words.ts';
 import type { FoundPassage } from '../../domain/workspaces/knowledge.ts';
 import { askModel, type LanguageModel, type ModelReply, type Usage } from './ask.ts';
 import { toolManual } from './tool-manual.ts';
@@ -134,11 +135,13 @@ export async function proposeWithModel(
     suspicion ? `A passage of ${quoted(passage.document)} ${suspicion}, and was left out.` : [],
   );
 
+  const pasted = pastedScript(context.request);
+  const asked = brief ?? context.request;
   const reply = await askForPlan(model, {
     workspace: { ...workspaceSummary(context, knowledge), ...input.memory },
-    request: brief ?? context.request,
+    request: pasted ? withScriptSetAside(asked, pasted) : asked,
     remarks: context.remarks,
-    check: (accepted) => problemsWith(accepted, input),
+    check: (accepted) => problemsWith(withOwnScript(accepted, context, pasted), input),
     signal,
   });
   const { value, failure, usage } = reply;
@@ -148,13 +151,32 @@ export async function proposeWithModel(
     return { usage, proposal: { ...offline, notes } };
   }
 
-  const proposal = proposalFrom(value, [brief ?? context.request, ...context.remarks.map(({ text }) => text)]);
+  const proposal = proposalFrom(withOwnScript(value, context, pasted), [
+    asked,
+    pasted?.instruction ?? '',
+    ...context.remarks.map(({ text }) => text),
+  ]);
   const sources = [...new Set(knowledge.map(({ document }) => quoted(document)))];
   const notes = [
     `Planned by ${model.name}${sources.length ? `, with passages from ${sources.join(', ')}` : ''}.`,
     ...concessionNotes(model, reply),
   ];
   return { usage, proposal: { ...proposal, notes, flags: [...new Set(flags), ...proposal.flags] } };
+}
+
+const SCRIPT_CHARACTERS_SHOWN = 1500;
+
+/** The model sees enough of a pasted script to know what it is, and is not left to copy it. */
+function withScriptSetAside(request: string, { instruction, script }: Pasted): string {
+  const opening = JSON.stringify(truncated(script, SCRIPT_CHARACTERS_SHOWN));
+  const rest = request.replace(script, '').trim() || instruction;
+  return `${rest}\n\nA script is pasted with this request. Code gives it to film.produce. It begins: ${opening}`;
+}
+
+/** The person's own script, pasted or attached, replaces whatever the model wrote in its place. */
+function withOwnScript(reply: Accepted, { refs }: PlanningContext, pasted?: Pasted): Accepted {
+  if (!pasted && !refs.some(({ kind }) => kind === 'script')) return reply;
+  return { ...reply, plans: reply.plans.map((plan) => ({ ...plan, steps: withScript(plan.steps, pasted?.script) })) };
 }
 
 function concessionNotes(model: LanguageModel, { concessions, thinking }: ModelReply<Accepted>): string[] {

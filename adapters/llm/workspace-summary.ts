@@ -102,6 +102,7 @@ export function workspaceSummary(context: PlanningContext, knowledge: FoundPassa
       colours: brand.colours,
       logo: brand.logo,
     },
+    cast: workspace.cast?.length ? workspace.cast.map(({ kind, name }) => `${kind}: ${safeExcerpt(name)}`) : undefined,
     knowledge,
     accounts: workspace.accounts?.map(({ platform, name, visibilities }) => ({
       platform,

@@ -181,10 +181,28 @@ export function callsOn(used, platforms) {
     ],
     getBrand: [{}, () => ['brand']],
     setBrand: [{ name: 'Bakery' }, () => ['brand', 'set', '--name', 'Bakery']],
+    putCharacter: [{ name: 'Maya', look: 'A red scarf' }, () => ['cast', 'set', 'Maya', '--look', 'A red scarf']],
+    listCharacters: [{}, () => ['cast']],
+    putPlace: [{ name: 'Bakery', look: 'Blue tiles' }, () => ['places', 'set', 'Bakery', '--look', 'Blue tiles']],
+    listPlaces: [{}, () => ['places']],
+    listFilmVoices: [{}, () => ['voices']],
+    previewVoice: [{ voice: 'Sal', model: 'draft/voice' }],
     putDocument: [{ name: 'hours', text: 'We open at six.' }],
     importDocuments: [{ paths: [kit.pathOf('note.md')] }, ({ paths }) => ['knowledge', 'add', ...paths]],
     listDocuments: [{}, () => ['knowledge']],
     searchKnowledge: [{ words: 'sourdough' }, () => ['knowledge', 'search', 'sourdough']],
+    deleteCharacter: [
+      made(
+        (name) => user.putCharacter({ name }),
+        (name) => ({ name }),
+      ),
+    ],
+    deletePlace: [
+      made(
+        (name) => user.putPlace({ name }),
+        (name) => ({ name }),
+      ),
+    ],
     deleteDocument: [
       made(
         (name) => user.putDocument({ name, text: 'Brief.' }),

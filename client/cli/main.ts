@@ -16,6 +16,7 @@ import { addRunCommands } from './runs/runs.ts';
 import { addStackCommands } from './stack.ts';
 import { addAccessCommands } from './workspaces/access.ts';
 import { addBrandCommands } from './workspaces/brand.ts';
+import { addCastCommands } from './workspaces/cast.ts';
 import { addKnowledgeCommands } from './workspaces/knowledge.ts';
 import { addPluginCommands } from './workspaces/plugins.ts';
 import { addReportCommands } from './workspaces/reports.ts';
@@ -55,6 +56,7 @@ addCreditCommands(program.commandsGroup('Money:'));
 addReportCommands(program);
 addSettingsCommands(program.commandsGroup('Workspace:'));
 addBrandCommands(program);
+addCastCommands(program);
 addKnowledgeCommands(program);
 addProviderCommands(program);
 addAccountCommands(program);
@@ -68,7 +70,7 @@ addStackCommands(program.commandsGroup('The stack:'));
 // These commands list or show with no subcommand. People who know `project list` add the word anyway, so it is dropped.
 const [group = '', word = ''] = process.argv.slice(2);
 if (
-  /^(runs|rules|models|library|knowledge|feedback|brand|settings|credits)$/.test(group) &&
+  /^(runs|rules|models|library|knowledge|feedback|brand|cast|places|voices|settings|credits)$/.test(group) &&
   /^(list|show)$/.test(word)
 ) {
   process.argv.splice(3, 1);

@@ -23,7 +23,7 @@ export function AssetPicker({ children }: { children(asset: Asset): ReactNode })
                   <p className="truncate">{asset.name}</p>
                   <small>{describeAsset(asset)}</small>
                 </div>
-                {asset.kind !== 'font' && asset.kind !== 'transcript' && children(asset)}
+                {!['font', 'transcript', 'script'].includes(asset.kind) && children(asset)}
               </li>
             ))}
           </ul>

@@ -8,7 +8,7 @@ import { type Board, isNarrator, picturesOf } from './board.ts';
 export const TIERS = ['draft', 'stills', 'video'] as const;
 export type Tier = (typeof TIERS)[number];
 
-export const GENRES = ['promo', 'explainer', 'story'] as const;
+export const GENRES = ['promo', 'explainer', 'story', 'greeting'] as const;
 
 /** How those who are seen to speak do so: lips matched to bought voices, the video model's own sound, or neither. */
 export const SPEECH = ['lipsync', 'model', 'voiceover'] as const;
@@ -23,7 +23,11 @@ export interface FilmBrief {
   genre: (typeof GENRES)[number];
   title?: string;
   mood?: string;
+  /** A screenplay, or a storyboard as JSON. */
   script?: string;
+  /** The narrator's voice, as it was asked for. */
+  voice?: string;
+  musicStyle?: string;
   tier: Tier;
   width: number;
   height: number;

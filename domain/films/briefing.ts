@@ -7,14 +7,14 @@ import { type Catalogue, isDraft, type Model } from '../purchases/models.ts';
 import type { Skill } from '../purchases/order.ts';
 import { sizeFor } from '../tools/inputs.ts';
 import type { ToolContext } from '../tools/tool.ts';
-import { count } from '../words.ts';
-import { MAX_SHOT_SECONDS, MAX_SHOTS, secondsOf, secondsToSay } from './board.ts';
+import { count, quoted } from '../words.ts';
+import { MAX_SHOT_SECONDS, MAX_SHOTS, secondsOf } from './board.ts';
 import type { FilmBrief, Tier } from './brief.ts';
-import { directOffline } from './offline-director.ts';
+import { keptIn } from './kept.ts';
 import type { FilmOrder } from './order.ts';
 import { ANY_PICTURE } from './pieces.ts';
 import { DEFAULT_SHOT_SECONDS } from './pricing.ts';
-import { readScript } from './script.ts';
+import { longestShotSeconds, readScript } from './script.ts';
 
 /** A draft film uses only drafts, and a paid one none. */
 export function modelsFor(
@@ -53,11 +53,11 @@ function defaultTier({ models }: Catalogue): Tier {
   return leads('video') ? 'video' : leads('image') ? 'stills' : 'draft';
 }
 
-function shotRange({ shots, seconds, script }: FilmOrder, own: number): FilmBrief['shots'] {
-  const exactly = (number: number) => ({ min: number, usual: number, max: number });
+const exactly = (number: number) => ({ min: number, usual: number, max: number });
+
+function shotRange({ shots, seconds }: FilmOrder, own: number): FilmBrief['shots'] {
   if (shots) return exactly(shots);
   const fewest = seconds ? Math.ceil(seconds / 8) : 1;
-  if (script) return exactly(Math.max(readScript(script).length, own, seconds ? Math.ceil(seconds / 12) : 1));
   const max = Math.max(seconds ? Math.ceil(seconds / 4) : 8, own && own + (seconds && seconds < 2 * own + 4 ? 0 : 2));
   const usual = Math.max(seconds ? Math.round(seconds / DEFAULT_SHOT_SECONDS) : 4, own && own + 2, fewest);
   return { min: Math.max(fewest, own), usual: Math.min(usual, max), max };
@@ -73,28 +73,44 @@ function requireFeasible({ shots, seconds, own }: FilmBrief): void {
     refuse(`${many} cannot fill ${seconds} s: a shot lasts at most ${MAX_SHOT_SECONDS} s.`);
 }
 
-/** A script sets the film's length, unless one was asked for, and then it has to fit. */
-function scriptSeconds(brief: FilmBrief): number {
-  if (readScript(brief.script ?? '').length === 0) refuse('The script has no words in it.');
-  const { shots } = directOffline(brief);
-  if (shots.some(({ lines }) => secondsToSay(lines) > MAX_SHOT_SECONDS))
-    refuse(`The script is too long for ${count(shots.length, 'shot')}. Ask for more shots.`);
+/** A script sets the film's shots and length. A count or a length that was asked for has to fit it. */
+function sizedByScript(brief: FilmBrief, asked?: number): FilmBrief {
+  const fewest = brief.seconds ? Math.ceil(brief.seconds / Math.min(12, longestShotSeconds(brief))) : 1;
+  const range = asked ? exactly(asked) : { min: Math.min(fewest, MAX_SHOTS), usual: fewest, max: MAX_SHOTS };
+  const { shots } = readScript(brief.script ?? '', { ...brief, shots: range }).board;
   const needed = secondsOf(shots);
-  if (!brief.seconds || needed <= brief.seconds) return needed;
-  const problem = `The script takes about ${needed} s to say, and the film is to last ${brief.seconds} s.`;
-  refuse(`${problem} Shorten the script, or ask for a longer film.`);
+  const sized = { ...brief, shots: exactly(shots.length), seconds: needed };
+  if (brief.seconds && needed > brief.seconds && shots.some(({ lines }) => lines.length > 0)) {
+    const problem = `The script takes about ${needed} s to say, and the film is to last ${brief.seconds} s.`;
+    refuse(`${problem} Shorten the script, or ask for a longer film.`);
+  }
+  requireFeasible({ ...sized, seconds: brief.seconds, own: [] });
+  return sized;
+}
+
+/** The script that is given as text, or else as a file. */
+function scriptOf({ script }: FilmOrder, files: Asset[], context: ToolContext): string | undefined {
+  const scriptsIn = (some: Asset[]) => some.filter(({ kind }) => kind === 'script');
+  const [file, another] = scriptsIn(files).length ? scriptsIn(files) : scriptsIn(context.refs);
+  if (!file) return script;
+  if (script || another)
+    refuse(
+      `A film has one script, and this has ${quoted(file.name)} and ${another ? quoted(another.name) : 'one in the request'}. Send just one.`,
+    );
+  return context.analyses('script', [file.id]).get(file.id)?.text;
 }
 
 /** Turns what was asked for into a brief, with its files, models and brand bound. */
 export function briefFor(order: FilmOrder, context: ToolContext): FilmBrief {
-  const { about = '', genre, title, mood, script, narration, captions, review, retakes } = order;
+  const { about = '', genre, title, mood, voice, musicStyle, narration, captions, review, retakes } = order;
   const files = order.assets?.map((asset) => context.asset({ asset })) ?? context.refs;
+  const script = scriptOf(order, files, context);
   // A file called logo is a logo, not a shot.
   const logo = files.find(({ kind, name }) => kind === 'image' && /(^|[^a-z])logo(?![a-z])/i.test(name));
   const font = files.find(({ kind }) => kind === 'font');
   const { brand: workspaceBrand } = context.workspace.settings;
   const brand = { ...workspaceBrand, logo: logo?.id ?? workspaceBrand.logo, font: font?.id ?? workspaceBrand.font };
-  const cast = order.characters;
+  const { cast, places } = keptIn(`${about}\n${script ?? ''}`, context.workspace.cast ?? [], order.characters);
   const portraits = (cast ?? []).flatMap(({ photo }) => (photo ? context.asset({ asset: photo }) : []));
   if (portraits.some(({ kind }) => kind !== 'image')) refuse("A character's photo must be a still picture.");
   const notShots = [brand.logo, ...portraits.map(({ id }) => id)];
@@ -107,14 +123,15 @@ export function briefFor(order: FilmOrder, context: ToolContext): FilmBrief {
   const ownMusic = order.music ? files.find(({ kind }) => kind === 'audio')?.id : undefined;
   const tier = order.tier ?? defaultTier(context.catalogue);
   const brief: FilmBrief = {
-    ...{ about, genre, title, mood, script, narration, captions, review, retakes },
-    ...{ tier, own, cast, ownMusic, brand },
+    ...{ about, genre, title, mood, script, voice, musicStyle, narration, captions, review, retakes },
+    ...{ tier, own, cast, places, ownMusic, brand },
     ...sizeFor(order.aspect, order.resolution),
     seconds: order.seconds && Math.round(order.seconds * 2) / 2,
     shots: shotRange(order, own.length),
     ...modelsFor(context.catalogue, tier, { narration, music: order.music && !ownMusic }),
     budget: 0,
   };
+  if (script) return sizedByScript(brief, order.shots);
   requireFeasible(brief);
-  return script ? { ...brief, seconds: scriptSeconds(brief) } : brief;
+  return brief;
 }

@@ -1,21 +1,17 @@
 import { sum } from 'd3-array';
 import { whyUnspeakable } from '../purchases/draft-models.ts';
-import { type Board, fitDurations, narrated, type Shot, secondsToSay } from './board.ts';
+import { capitalised, truncated } from '../words.ts';
+import { type Beat, mergeBeats, sentencesOf } from './beats.ts';
+import { type Board, fitDurations, MAX_IN_VIEW, narrated, type Shot, secondsToSay } from './board.ts';
 import type { FilmBrief } from './brief.ts';
+import { castBoard } from './casting.ts';
 import { DEFAULT_SHOT_SECONDS } from './pricing.ts';
-import { type Beat, mergeBeats, readScript, sentencesOf } from './script.ts';
+import { MOVES, readScript, type ScriptedBoard } from './script.ts';
 
 // Writes a board with no language model. Each line is the person's own words, or a stock line that claims nothing.
 
-const capitalised = (text: string): string => text.replace(/^\p{Ll}(?!\p{Lu})/u, (letter) => letter.toUpperCase());
 const sentence = (text: string): string => capitalised(/[.!?…。！？]["”']?$/.test(text) ? text : `${text}.`);
 const beat = (shown: string, narration = '', title = ''): Beat => ({ picture: capitalised(shown), narration, title });
-
-function truncated(text: string, maxLength: number): string {
-  if (text.length <= maxLength) return text;
-  const wholeWords = text.slice(0, maxLength - 1).replace(/\s+\S*$/, '');
-  return `${wholeWords.toWellFormed()}…`;
-}
 
 /** Half a minute of speech. */
 const MAX_LINE = 400;
@@ -54,6 +50,12 @@ const STOCK_SHOTS: Record<FilmBrief['genre'], [picture: string, narration: strin
     ['A common question: %', 'What would you want to know?'],
     ['What to remember: %', "So, what's worth remembering?"],
   ],
+  greeting: [
+    ['Warm lights and flowers: %', 'Today, we are thinking of you.'],
+    ['A card and a wrapped gift: %', 'This one is just for you.'],
+    ['Smiling friends and family: %', ''],
+    ['Stars in an evening sky: %', ''],
+  ],
   story: [
     ['Wide: %', ''],
     ['Close: %', ''],
@@ -69,6 +71,7 @@ function bookends({ genre, title, brand }: FilmBrief, subject: string): [opening
     promo: [`${greeting} ${subject}`, `${sentence(title ?? subject)} See for yourself.`],
     explainer: [`Let's look at ${subject}`, 'Thanks for watching.'],
     story: [subject, ''],
+    greeting: [name, 'With all our best wishes.'],
   }[genre];
   const last = brand.name ?? (genre === 'story' ? 'The end' : name);
   return [
@@ -133,60 +136,62 @@ function fitNarration(all: Beat[], seconds: number): Beat[] {
   return beats.map((each) => (unsaid.has(each) ? { ...each, narration: '' } : each));
 }
 
-/** A script's beats, padded to the minimum number of shots with closer views of the same pictures. */
-function beatsFromScript({ script = '', shots, title }: FilmBrief): Beat[] {
-  const beats = mergeBeats(readScript(script), shots.max).map((each, index) => ({
-    ...each,
-    picture: each.picture || each.narration || each.title,
-    title: each.title || (index === 0 ? (title ?? '') : ''),
-  }));
-  const cutaways = Math.max(0, shots.min - beats.length);
-  return beats.flatMap((each, index) => {
-    const extra = Math.floor(((index + 1) * cutaways) / beats.length) - Math.floor((index * cutaways) / beats.length);
-    return [each, ...Array.from({ length: extra }, () => beat(`Closer: ${each.picture}`))];
-  });
-}
-
 /** Own pictures go under the shots that carry no title, spread evenly, and under the others only if they must. */
 function ownPictures(beats: Beat[], brief: FilmBrief): Map<number, string | undefined> {
   const { own } = brief;
-  if (!brief.script && !subjectOf(brief)) return new Map(beats.map((_, index) => [index, own[index % own.length]?.id]));
+  if (!subjectOf(brief)) return new Map(beats.map((_, index) => [index, own[index % own.length]?.id]));
   const untitled = beats.flatMap((each, index) => (each.title ? [] : index));
   const places = untitled.length >= own.length ? untitled : beats.map((_, index) => index);
   return new Map(own.map(({ id }, index) => [places[Math.floor((index * places.length) / own.length)] ?? 0, id]));
 }
 
-const MOVES: Shot['camera'][] = ['push', 'right', 'pull', 'left'];
-const MUSIC: Record<FilmBrief['genre'], string> = { promo: 'Bright', explainer: 'Calm', story: 'Gentle' };
+const MUSIC: Record<FilmBrief['genre'], string> = {
+  promo: 'Bright',
+  explainer: 'Calm',
+  story: 'Gentle',
+  greeting: 'Warm',
+};
 
-export function directOffline(brief: FilmBrief): Board {
-  const written = brief.script ? beatsFromScript(brief) : beatsFromWords(brief);
+function boardFromWords(brief: FilmBrief): Board {
+  const written = beatsFromWords(brief);
   const voiced = brief.narration ? written : written.map((each) => ({ ...each, narration: '' }));
-  const beats = brief.script ? voiced : fitNarration(voiced, brief.seconds ?? voiced.length * DEFAULT_SHOT_SECONDS);
-  const { cast = [] } = brief;
+  const beats = fitNarration(voiced, brief.seconds ?? voiced.length * DEFAULT_SHOT_SECONDS);
+  const { cast = [], places = [] } = brief;
   const assets = ownPictures(beats, brief);
   const shots = beats.map(
     ({ picture, narration, title }, index): Shot => ({
-      scene: '',
+      scene: places[Math.floor((index * places.length) / beats.length)]?.name ?? '',
       prompt: truncated(picture, 1000),
-      seconds: brief.script && narration ? secondsToSay(narration) + 0.5 : DEFAULT_SHOT_SECONDS,
+      seconds: DEFAULT_SHOT_SECONDS,
       camera: MOVES[index % MOVES.length] ?? 'push',
       transition: index && brief.tier !== 'video' ? 'dissolve' : 'cut',
       lines: narrated(narration),
       title: truncated(title, 200),
-      characters: cast.map(({ name }) => name),
+      characters: cast.slice(0, MAX_IN_VIEW).map(({ name }) => name),
       asset: assets.get(index),
     }),
   );
-  const opening = brief.script ? beats.find((each) => each.title)?.title || shots[0]?.prompt : undefined;
-  const subject = clausesOf(brief.about)[0] ?? opening?.replace(/\.$/, '') ?? subjectOf(brief) ?? 'Untitled';
-  const title = brief.title ?? truncated(capitalised(subject), 70);
   return {
-    title,
-    style: capitalised([brief.mood, 'cinematic, with consistent light and colour'].filter(Boolean).join(', ')),
-    music: `${capitalised(brief.mood ?? MUSIC[brief.genre])} instrumental music for ${title}`,
+    title: '',
+    style: '',
+    music: '',
     characters: cast,
-    scenes: [],
+    scenes: places,
     shots: fitDurations(shots, brief.seconds),
   };
 }
+
+/** The board, with what its card should say of how the script was read and who speaks in which voice. */
+export function sketchFilm(brief: FilmBrief): ScriptedBoard {
+  const { board, flags, notes } = brief.script
+    ? readScript(brief.script, brief)
+    : { board: boardFromWords(brief), flags: [], notes: [] };
+  const title = brief.title ?? (board.title || truncated(capitalised(subjectOf(brief) ?? 'Untitled'), 70));
+  const style = [brief.mood, board.style || 'cinematic, with consistent light and colour'].filter(Boolean).join(', ');
+  const mood = capitalised(brief.musicStyle ?? brief.mood ?? MUSIC[brief.genre]);
+  const music = (!brief.musicStyle && board.music) || `${mood} instrumental music for ${title}`;
+  const cast = castBoard({ ...board, title, style: truncated(capitalised(style), 1000), music }, brief);
+  return { board: cast.board, flags, notes: [...notes, ...cast.notes] };
+}
+
+export const directOffline = (brief: FilmBrief): Board => sketchFilm(brief).board;

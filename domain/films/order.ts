@@ -14,10 +14,15 @@ export const filmOrder = z.object({
     .max(LIMITS.textCharacters)
     .optional()
     .describe("Its subject and every detail given, in the person's words"),
-  script: text.max(LIMITS.requestCharacters).optional().describe('A script that the person pasted, word for word'),
+  script: text
+    .max(LIMITS.scriptCharacters)
+    .optional()
+    .describe('A screenplay, or a storyboard as JSON. Leave it out if one is pasted or attached: code adds that'),
   genre: z.enum(GENRES).default('promo'),
   title: name.optional(),
   mood: name.optional().describe('Such as "upbeat" or "dark, cinematic"'),
+  voice: name.optional().describe(`The narrator's: a name, or a description such as "female, British"`),
+  musicStyle: name.optional().describe('Such as "solo piano"'),
   seconds: z.number().min(1).max(14_400).optional(),
   shots: z.int().min(1).max(MAX_SHOTS).optional(),
   aspect: aspect.default('16:9'),

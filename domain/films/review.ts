@@ -11,6 +11,7 @@ import {
   secondsOf,
 } from './board.ts';
 import { type FilmBrief, requireConsistent } from './brief.ts';
+import { castBoard } from './casting.ts';
 import { requireAffordable } from './pricing.ts';
 import { requireSayable } from './sound-pieces.ts';
 
@@ -29,7 +30,7 @@ export function reviewText({ title, shots }: Board, remark?: string | null): str
 export function acceptBoard(candidate: unknown, brief: FilmBrief, totalSeconds?: number): Board {
   const parsed = boardShape.safeParse(candidate);
   if (!parsed.success) refuse(`The board is not valid at ${oneLine(parsed.error)}.`);
-  const board = { ...parsed.data, shots: fitDurations(parsed.data.shots, totalSeconds) };
+  const { board } = castBoard({ ...parsed.data, shots: fitDurations(parsed.data.shots, totalSeconds) }, brief);
   requireConsistent(board, brief);
   requireSayable(brief, board.shots);
   requireAffordable(brief, board);

@@ -1,95 +1,165 @@
-import { splitAfter } from '../lists.ts';
-import { endsClause, endsSentence, joinWords, splitWords } from '../projects/transcript.ts';
+import { sum } from 'd3-array';
+import { refuse } from '../errors.ts';
+import { withoutUndefined } from '../lists.ts';
+import { capitalised, count, listed, quoted, truncated } from '../words.ts';
+import { type Board, type Character, fitDurations, isNarrator, type Scene, type Shot } from './board.ts';
+import type { FilmBrief } from './brief.ts';
+import { breakDown, type OpenShot } from './screenplay/breakdown.ts';
+import { nameKey } from './screenplay/cues.ts';
+import { ANNOUNCER } from './screenplay/elements.ts';
+import { placeOwnFiles, stemOf } from './screenplay/own-files.ts';
+import { readScreenplay } from './screenplay/read.ts';
+import { rolesIn } from './screenplay/roles.ts';
+import { withShotCount } from './screenplay/shot-count.ts';
+import { isStoryboard, readStoryboard } from './storyboard.ts';
 
-export interface Beat {
-  picture: string;
-  narration: string;
-  title: string;
+export interface ScriptedBoard {
+  /** Its title, style and music are empty where the script gives none. */
+  board: Board;
+  /** What whoever approves the film should know of how the script was read. */
+  flags: string[];
+  notes: string[];
 }
 
-const NUMBERING =
-  /^(?:#+\s*|[-*•]\s+)?(?:\**(?:shot|scene)\s*\d+\**\s*(?:\([^)]*\))?\s*[:.\-–—]?\**|\d+[.)](?=\s))\s*/i;
-const SLUGLINE = /^(?:INT|EXT)[./ ]/;
-const LABEL =
-  /(?:^|(?<=[\s|]))\**(narrator|narration|voice[- ]?over|v\.?o\.?|audio|visuals?|video|picture|title|text|on[- ]screen(?: text)?|super)\**\s*:\**/i;
-const SPEAKER = /^\p{Lu}[\p{Lu} .'-]{1,24}(?:\([^)]*\))?:\s*/u;
-/** About ten seconds of speech. */
-const MAX_LINE = 140;
+/** With no video model, a shot is held to what the usual ones make, so that the film can move up a tier. */
+const USUAL_CLIP_SECONDS = 15;
 
-const tidy = (text: string): string => text.replace(/\s+/g, ' ').replace(/^[\s|]*["“]?|["”]?[\s|]*$/g, '');
+export const longestShotSeconds = ({ models }: FilmBrief): number =>
+  Math.max(4, Math.min(models.video?.seconds?.max ?? USUAL_CLIP_SECONDS, 60));
 
-function fieldFor(label: string): keyof Beat {
-  if (/^(visual|video|picture)/i.test(label)) return 'picture';
-  return /^(title|text|on|super)/i.test(label) ? 'title' : 'narration';
-}
+export const MOVES: Shot['camera'][] = ['push', 'right', 'pull', 'left'];
 
-/** A line's parts, in order. Unlabelled words are spoken, except in a heading of a script that labels its speech. */
-function partsOf(line: string, headingsArePictures: boolean): [keyof Beat, string][] {
-  const heading = NUMBERING.test(line);
-  const [lead = '', ...labelled] = line.replace(NUMBERING, '').split(LABEL);
-  const parts: [keyof Beat, string][] = [];
-  const bare = lead.replace(/^(#+|[-*•])\s+/, '').trim();
-  if (SLUGLINE.test(bare)) parts.push(['picture', bare]);
-  else if (SPEAKER.test(bare)) parts.push(['narration', bare.replace(SPEAKER, '')]);
-  else if (/^\(.*\)$/.test(bare)) parts.push(['picture', bare.slice(1, -1)]);
-  else {
-    const plain = headingsArePictures || (heading && /^\W*(shot|scene)/i.test(line)) ? 'picture' : 'narration';
-    for (const [index, text] of bare.split(/\[([^\]]*)\]/).entries()) parts.push([index % 2 ? 'picture' : plain, text]);
-  }
-  for (let at = 0; at < labelled.length; at += 2) parts.push([fieldFor(labelled[at] ?? ''), labelled[at + 1] ?? '']);
-  return parts.map(([field, text]): [keyof Beat, string] => [field, tidy(text)]).filter(([, text]) => text);
-}
-
-export const sentencesOf = (text: string): string[] => splitAfter(splitWords(text), endsSentence).map(joinWords);
-
-/** Splits narration into a sentence for each shot. A long one breaks at a comma, or else between words. */
-function linesOf(narration: string): string[] {
-  let length = 0;
-  const lines = splitAfter(splitWords(narration), (word, next) => {
-    length += word.text.length + 1;
-    const ends = endsSentence(word, next) || length > (endsClause(word) ? MAX_LINE / 2 : MAX_LINE);
-    if (ends) length = 0;
-    return ends;
-  });
-  return lines.map(joinWords);
-}
-
-/** Reads plain prose, a numbered shot list, or a script with [directions] and labels such as "VO:". */
-export function readScript(script: string): Beat[] {
-  const lines = script.split(/\r\n|[\r\n]/).map((line) => line.trim());
-  const labelsSpeech = lines.some((line) => fieldFor(LABEL.exec(line)?.[1] ?? 'title') === 'narration');
-  const beats: Beat[] = [];
-  let open: Beat | undefined;
-  for (const line of lines) {
-    if (NUMBERING.test(line) || SLUGLINE.test(line) || (!line && open?.narration)) open = undefined;
-    for (const [field, text] of partsOf(line, labelsSpeech)) {
-      if (!open || (field === 'picture' && open.narration && open.picture)) {
-        open = { picture: '', narration: '', title: '' };
-        beats.push(open);
-      }
-      open[field] = `${open[field]} ${text}`.trim();
-    }
-  }
-  return beats.flatMap((beat) => {
-    if (!beat.narration || (beat.picture && beat.narration.length <= MAX_LINE)) return beat;
-    return linesOf(beat.narration).map((narration, index) => ({ ...beat, narration, title: index ? '' : beat.title }));
+/** A photo that is named for a character or a place, such as maya.jpg, is their reference. Gives the files that are left. */
+function takeReferences(files: FilmBrief['own'], characters: Character[], scenes: Scene[]): FilmBrief['own'] {
+  return files.filter(({ id, kind, name }) => {
+    const isFor = (owner = '') => kind === 'image' && stemOf(name) === stemOf(`${nameKey(owner)}.jpg`);
+    const character = characters.find((each) => isFor(each.name));
+    const places = character ? [] : scenes.filter(({ place }) => isFor(place));
+    if (character) character.photo = id;
+    for (const scene of places) scene.references = [id];
+    return !character && places.length === 0;
   });
 }
 
-/** Joins the shortest neighbours until at most `most` beats are left. */
-export function mergeBeats(beats: readonly Beat[], most: number): Beat[] {
-  const merged = [...beats];
-  const join = (a: string, b: string) => (a === b ? a : `${a} ${b}`.trim());
-  while (merged.length > most) {
-    const sizes = merged.slice(1).map((beat, index) => beat.narration.length + (merged[index]?.narration.length ?? 0));
-    const at = sizes.indexOf(Math.min(...sizes));
-    const pair = merged.splice(at, 2);
-    const joined = pair.reduce((a, b) => ({
-      picture: join(a.picture, b.picture),
-      narration: `${a.narration} ${b.narration}`.trim(),
-      title: a.title || b.title,
-    }));
-    merged.splice(at, 0, joined);
-  }
-  return merged;
+/** Files that the script never asks for go under words that have no picture, and any others close the film. */
+function withOtherFiles(shots: OpenShot[], files: FilmBrief['own'], isList: boolean) {
+  const free = shots.filter((shot) => !shot.asset && (isList || !shot.described) && shot.characters.length === 0);
+  const under = files.slice(0, free.length);
+  for (const [index, { id }] of under.entries())
+    Object.assign(free[Math.floor((index * free.length) / under.length)] ?? {}, { asset: id });
+  const rest = files.slice(under.length);
+  const closing = rest.map(
+    ({ id, name }): OpenShot => ({
+      scene: '',
+      prompt: `The subject of ${name}`,
+      asset: id,
+      seconds: 3,
+      camera: 'push',
+      transition: 'cut',
+      lines: [],
+      title: '',
+      characters: [],
+    }),
+  );
+  const names = listed(rest.map(({ name }) => quoted(name)));
+  const notes = rest.length
+    ? [`The script never asks for ${names}, which will close the film. To place a file, name it in the action.`]
+    : [];
+  return { shots: [...shots, ...closing], notes };
+}
+
+function fromScreenplay(script: string, brief: FilmBrief): ScriptedBoard {
+  const screenplay = readScreenplay(script);
+  const { elements, skipped } = screenplay;
+  const roles = rolesIn(screenplay, brief.cast ?? []);
+  const { characters } = roles;
+  const unclaimed = takeReferences(brief.own, characters, []);
+  const { shown, unmet } = placeOwnFiles(elements, unclaimed);
+  const longestSeconds = longestShotSeconds(brief);
+  const broken = breakDown(elements, { roles, shown, places: brief.places ?? [], longestSeconds });
+  const { scenes } = broken;
+  if (broken.shots.length === 0) refuse('The script has no words in it.');
+
+  const placed = new Set(shown.values());
+  const others = takeReferences(
+    unclaimed.filter(({ id }) => !placed.has(id)),
+    [],
+    scenes,
+  );
+  const filled = withOtherFiles(broken.shots, others, scenes.length + characters.length === 0);
+  const moved = filled.shots.map(({ described, fixed, moves, ...shot }, index): Shot => {
+    const dissolves = index > 0 && brief.tier !== 'video' && scenes.length + characters.length === 0;
+    const camera = moves ? shot.camera : (MOVES[index % MOVES.length] ?? 'push');
+    return { ...shot, camera, ...(dissolves && { transition: 'dissolve' }) };
+  });
+  const shots = withShotCount(moved, brief.shots).map(withoutUndefined);
+  if (brief.title && shots[0]) shots[0].title ||= brief.title;
+
+  const speakers = listed(
+    characters.map(({ name }) => name).filter((name) => !isNarrator(name)),
+    3,
+  );
+  const opening =
+    scenes.find(({ setting }) => setting)?.place ?? (speakers || (shots[0]?.prompt.replace(/\.$/, '') ?? ''));
+  const title = screenplay.title ?? (brief.about ? '' : truncated(capitalised(opening), 70));
+  const board = {
+    title: truncated(title, 200),
+    style: screenplay.style ?? '',
+    music: truncated(screenplay.music ?? '', 1000),
+    characters,
+    scenes,
+    shots,
+  };
+  const missing = unmet
+    ? [
+        `The script asks for a file of yours at ${quoted(unmet)}, and none fits, so that picture is generated. Send one with --ref.`,
+      ]
+    : [];
+  const leftOut = skipped.length
+    ? [
+        `Left out, as no part of the film: ${listed(
+          skipped.map((text) => quoted(text, 40)),
+          3,
+        )}.`,
+      ]
+    : [];
+  return {
+    board,
+    flags: [...roles.flags, ...(brief.narration ? broken.flags : []), ...missing],
+    notes: [...filled.notes, ...leftOut],
+  };
+}
+
+/** What was read, so that a misreading shows before anything is bought. */
+function summaryOf({ scenes, shots }: Board): string {
+  const lines = shots.flatMap((shot) => shot.lines);
+  const speakers = [...new Set(lines.map(({ speaker }) => (isNarrator(speaker) ? 'the narrator' : speaker)))];
+  const texts = sum(shots, ({ onScreenText, title }) => Number(Boolean(onScreenText || title)));
+  const files = shots.flatMap(({ asset }, index) => (asset ? `${index + 1}` : []));
+  const parts = [
+    scenes.length > 0 && count(scenes.length, 'scene'),
+    lines.length ? `${count(lines.length, 'line')} for ${listed(speakers)}` : 'no speech',
+    texts > 0 && `on-screen text in ${count(texts, 'shot')}`,
+    files.length > 0 && `your own picture in ${files.length > 1 ? 'shots' : 'shot'} ${listed(files)}`,
+  ];
+  return `Read from the script: ${parts.filter(Boolean).join('; ')}.`;
+}
+
+/** The board that a screenplay or a storyboard gives. Code alone reads it, so each line is kept word for word. */
+export function readScript(script: string, brief: FilmBrief): ScriptedBoard {
+  const read = isStoryboard(script)
+    ? { board: readStoryboard(script, brief), flags: [], notes: [] }
+    : fromScreenplay(script, brief);
+  const { characters, shots } = read.board;
+  const voiced = brief.narration ? shots : shots.map((shot) => ({ ...shot, lines: [] }));
+  const narrates = voiced.some(({ lines }) => lines.some(({ speaker }) => isNarrator(speaker)));
+  const cast = characters.map((each) => {
+    // The request's own wish for the narrator comes before the script's, and that before the brand's.
+    const isVoiceOfFilm = isNarrator(each.name) || (!narrates && each.name === ANNOUNCER);
+    return withoutUndefined(
+      isVoiceOfFilm ? { ...each, voice: brief.voice ?? each.voice ?? brief.brand.narrator } : each,
+    );
+  });
+  const board = { ...read.board, characters: cast, shots: fitDurations(voiced, brief.seconds) };
+  return { board, flags: read.flags, notes: [summaryOf(board), ...read.notes] };
 }

@@ -4,9 +4,10 @@ import { requireWithin } from '../limits.ts';
 import { splitAfter } from '../lists.ts';
 import { type Board, type BoardHead, isNarrator, type Shot, secondsOf, secondsToSay } from './board.ts';
 import type { FilmBrief } from './brief.ts';
+import { voiceOf } from './casting.ts';
 import { CLIP_AND_SPEECH, type PlannedPiece, type Production, planPiece, secondsFor } from './pieces.ts';
 import { ambiencePart, effectPart, linePart, WHOLE_FILM } from './progress.ts';
-import { isLipSynced, isSaidInClip, isSpoken, sceneOf, speaksInClip, voiceOf } from './speech.ts';
+import { isLipSynced, isSaidInClip, isSpoken, sceneOf, speaksInClip } from './speech.ts';
 
 /** Longer films repeat their music, and longer scenes their ambience. */
 const [MAX_MUSIC_SECONDS, MAX_AMBIENCE_SECONDS] = [180, 20];
@@ -21,7 +22,7 @@ export function planLines({ brief, head }: Production, shot: Shot, number: numbe
     const { speaker, text, delivery } = line;
     if (!model || !isSpoken(brief, text) || isSaidInClip(brief, shot, line)) return [];
     const name = isNarrator(speaker) && index === 0 ? `Narration ${number}` : `Line ${number}.${index + 1}`;
-    const voice = voiceOf(head, speaker);
+    const voice = voiceOf(model, head, speaker);
     const order = { prompt: text, name, files: [], ...(voice && { voice }), ...(delivery && { delivery }) };
     return planPiece(brief, { shot: number, part: linePart(index) }, model, order);
   });

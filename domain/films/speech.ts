@@ -22,9 +22,6 @@ export const isSaidInClip = ({ speech }: FilmBrief, shot: Shot, line: Line): boo
 export const speaksInClip = (brief: FilmBrief, shot: Shot): boolean =>
   shot.lines.some((line) => isSaidInClip(brief, shot, line));
 
-export const voiceOf = ({ characters }: BoardHead, speaker: string): string | undefined =>
-  characters.find(({ name }) => name.toLowerCase() === speaker.toLowerCase())?.voice;
-
 export const sceneOf = ({ scenes }: BoardHead, { scene }: Shot) => scenes.find(({ name }) => name === scene);
 
 /** What is heard in a shot besides speech and music. */

@@ -22,7 +22,8 @@ const EDGE = oneOf('start beginning end front playhead');
 const PART = oneOf('timeline clips? video project screen frame title intro outro');
 const FORMAT = oneOf(`vertical horizontal widescreen budget credits tiktok youtube instagram letters font bold italics?
   at_the_top at_the_bottom (?:in|as)_(?:a_)?(?:portrait|landscape|square|mp4|gif|png)`);
-const LANGUAGE = oneOf(`english french spanish german italian portuguese dutch polish swedish russian ukrainian turkish
+export const LANGUAGE =
+  oneOf(`english french spanish german italian portuguese dutch polish swedish russian ukrainian turkish
   arabic hindi chinese mandarin japanese korean`);
 const DAY = oneOf('tomorrow tonight monday tuesday wednesday thursday friday saturday sunday');
 const FILE = String.raw`\.(?:mp4|mov|png|jpg|mp3|wav)\b`;

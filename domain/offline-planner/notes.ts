@@ -1,4 +1,5 @@
 import { Refusal } from '../errors.ts';
+import { VOICE_NOUN } from '../films/phrases.ts';
 import { hashOf } from '../hash.ts';
 import type { PlanningContext } from '../planning/context.ts';
 import { quoted } from '../words.ts';
@@ -39,6 +40,10 @@ const DROP_TOPIC = phrase(
 const FILM_CHANGES = [
   phrase('{aspect:aspect}', ({ aspect }, { words }) => ({ input: { aspect }, words: `in ${words}` })),
   phrase('{seconds:seconds} [long]', ({ seconds }, { words }) => ({ input: { seconds }, words: `lasting ${words}` })),
+  phrase(`[with|in] [a|an] {voice:mood} ${VOICE_NOUN}`, ({ voice }) => ({
+    input: { voice },
+    words: `with a ${voice} voice`,
+  })),
   phrase(
     `(${DROP}|(dont|do not) (add|include)) [the|any] ((narration|narrator|voiceover|voice over) #part=narration|
       music #part=music|(captions|subtitles) #part=captions)`,
@@ -52,6 +57,7 @@ const FILM_CHANGES = [
 /** The "no" of "no, the first one" starts a correction. That of "no captions" is the point of the note. */
 const INSTEAD = /^(?:no\b(?=\s*[,:–—-]| (?:the|make|use|i meant)\b)|actually\b|rather\b|[\s,])+|[\s,]+instead$/gi;
 const ALSO = /^(?:also|and|plus|then)\b|\b(?:too|as well)$/i;
+const LEAD_IN = /^(?:(?:make|keep) (?:it|that)|it should be|use|i meant|try|do)\s+/i;
 const SWAPPABLE = ['seconds', 'percent', 'aspect', 'colour', 'text', 'items'];
 
 const refusal = (note: string, problem: string) => new Refusal('bad_input', `The note ${quoted(note)} ${problem}`);
@@ -86,7 +92,7 @@ function withNote(clauses: Clauses, note: string, context: PlanningContext): str
     return wordings.toSpliced(dropped, 1);
   }
 
-  const value = plain.replace(/^(?:make (?:it|that)|use|i meant|try|do)\s+/i, '');
+  const value = plain.replace(LEAD_IN, '');
   const swapped = withValue(wordings, value, context) ?? withFilmChanged(clauses, value, context);
   if (swapped && !ALSO.test(note)) return swapped;
 
@@ -169,3 +175,19 @@ function withFilmChanged([clause, another]: Clauses, value: string, context: Pla
   // Read any other way, the new words would have become part of its topic or its script.
   return reread && hashOf(reread.input) === hashOf({ ...film.input, ...wanted.input }) ? [words] : undefined;
 }
+
+/** "Make a trailer for our bakery. Make it square. Use a female voice." is one film. Any other request is left as it is. */
+export function withFilmSettingsJoined(request: string, context: PlanningContext): string {
+  const [film = '', ...rest] = request.trim().split(/(?<=[.!?])\s+|\n+/, 6);
+  if (rest.length === 0 || rest.length > 4 || request.length > 1000 || !MAY_BE_FILM.test(film)) return request;
+  let joined: string | undefined = film;
+  for (const setting of rest.flatMap((sentence) => sentence.replace(/[.!]$/, '').split(/,? and |, /))) {
+    const { clauses, blockers }: ParsedRequest = parseRequest(joined, context);
+    joined = blockers.length ? undefined : withFilmChanged(clauses, setting.replace(LEAD_IN, ''), context)?.[0];
+    if (!joined) return request;
+  }
+  return joined;
+}
+
+const MAY_BE_FILM =
+  /\b(?:film|video|movie|trailer|teaser|ad|advert|commercial|promo|spot|explainer|tutorial|documentary|story|montage|slideshow|script|screenplay|storyboard)\b/i;

@@ -11,12 +11,10 @@ const LETTER = String.raw`[\p{L}\p{M}\p{N}]`;
 
 /** Inside single quotes: the one in "don't", or the one in "kids' table" when another closes the quote soon after. */
 const APOSTROPHE = `['’](?=${LETTER})(?<=${LETTER}.)|(?<=s)['’](?= [^'‘’\\n]{1,80}[^s ]['’](?!${LETTER}))`;
-const MEDIA = 'mp4|mov|mkv|webm|m4[av]|mp3|wav|flac|ogg|png|jpe?g|webp|gif|srt|vtt';
+const MEDIA = 'mp4|mov|mkv|webm|m4[av]|mp3|wav|flac|ogg|png|jpe?g|webp|gif|srt|vtt|fountain|txt|md|json';
 
 const TOKEN = new RegExp(
   [
-    // A pasted script runs to the end of the request.
-    String.raw`(?<=\bscript[ \t]{0,3}[:\n]\s{0,9})(?<script>[^\s"“][^]*)`,
     '["“„](?<double>[^"“”]+)["”“]',
     '[«「`](?<angled>[^«»「」`]+)[»」`]',
     `(?<!${LETTER})['‘](?<single>(?:[^'‘’\\n]|${APOSTROPHE})+)['’](?!${LETTER})`,
@@ -34,15 +32,12 @@ const TOKEN = new RegExp(
 );
 
 export function tokenise(text: string): Token[] {
-  const matches = [...text.matchAll(TOKEN)];
-  return matches
-    .filter(({ 0: raw }, index) => raw !== '\n' || !matches[index + 1]?.groups?.script)
-    .map(({ 0: raw, index, groups }) => {
-      const inside = groups?.script ?? groups?.double ?? groups?.angled ?? groups?.single;
-      const plain = raw.toLowerCase().replace('’', "'").replace('@', 'at');
-      const word = inside ?? (plain === "'s" ? plain : plain.replace(/(?<=.)'/, ''));
-      return { word, quoted: inside !== undefined, start: index, end: index + raw.length };
-    });
+  return [...text.matchAll(TOKEN)].map(({ 0: raw, index, groups }) => {
+    const inside = groups?.double ?? groups?.angled ?? groups?.single;
+    const plain = raw.toLowerCase().replace('’', "'").replace('@', 'at');
+    const word = inside ?? (plain === "'s" ? plain : plain.replace(/(?<=.)'/, ''));
+    return { word, quoted: inside !== undefined, start: index, end: index + raw.length };
+  });
 }
 
 /** The tokens' words with a space between them. Quoted text becomes a lone `"`. */

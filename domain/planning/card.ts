@@ -55,6 +55,8 @@ export function makeCard(
     ...capsExceeded(cost, settings, (options.budget ?? Infinity) - options.spent),
   ];
   const notices = noticesFor(state.catalogue, [...new Set(steps.flatMap(modelsOf))]);
+  const remarks = (kind: 'notes' | 'flags') =>
+    steps.flatMap(({ effect }) => (effect.kind === 'film' && effect[kind]) || []);
   if (steps.length === 0 && blockers.length === 0)
     blockers.push({ code: 'nothing_to_do', text: 'The request leaves nothing to do.' });
 
@@ -84,12 +86,13 @@ export function makeCard(
     notes: [
       ...new Set([
         ...(options.notes ?? []),
+        ...remarks('notes'),
         ...notices,
         ...tracksHeardIn(rehearsal.after, state),
         ...faultsIn(rehearsal.after, state),
       ]),
     ],
-    flags: [...new Set([...options.flags, ...badRowsIn(steps)])],
+    flags: [...new Set([...options.flags, ...remarks('flags'), ...badRowsIn(steps)])],
     reach: reachOf(rehearsal),
     confirmations,
     asked: options.confirmations ?? [],

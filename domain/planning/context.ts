@@ -22,6 +22,8 @@ export type Remark =
 /** What a planner reads. */
 export interface PlanningContext {
   request: string;
+  /** A script that was pasted into the request, and has been taken out of it. */
+  script?: string;
   remarks: Remark[];
   timeline: Timeline;
   focus: Focus;

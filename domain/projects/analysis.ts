@@ -63,6 +63,8 @@ export interface Analyses {
   alignment: { words: Word[] };
   faces: { samples: FaceSample[] };
   highlights: Highlights;
+  /** The text of a screenplay or a storyboard. */
+  script: { text: string };
 }
 
 export type AnalysisKind = keyof Analyses;

@@ -1,6 +1,6 @@
 import type { FrameRate, Ticks } from '../time.ts';
 
-export type AssetKind = 'video' | 'audio' | 'image' | 'transcript' | 'font';
+export type AssetKind = 'video' | 'audio' | 'image' | 'transcript' | 'font' | 'script';
 
 /** One of a file's audio streams. */
 export interface SoundTrack {

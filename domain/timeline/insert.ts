@@ -20,7 +20,8 @@ const STILL_SECONDS = 5;
 /** The whole of an asset as an item, in whole frames of the timeline. */
 export function itemFor(asset: Asset, timeline: Timeline, id: string, start: Ticks): MediaItem {
   const { kind, name } = asset;
-  if (kind === 'transcript' || kind === 'font') refuse(`${quoted(name)} is a ${kind}, not a clip.`);
+  if (kind === 'transcript' || kind === 'font' || kind === 'script')
+    refuse(`${quoted(name)} is a ${kind}, not a clip.`);
   const length = snap(kind === 'image' ? toTicks(STILL_SECONDS) : asset.duration, timeline.fps);
   return {
     id,

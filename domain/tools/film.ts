@@ -3,7 +3,7 @@ import { refuse } from '../errors.ts';
 import { secondsOf } from '../films/board.ts';
 import { FILM_RATE, type FilmBrief, type FilmFacts, modelsIn, TIERS, type Tier } from '../films/brief.ts';
 import { briefFor, modelsFor } from '../films/briefing.ts';
-import { directOffline } from '../films/offline-director.ts';
+import { sketchFilm } from '../films/offline-director.ts';
 import { filmOrder, name, text } from '../films/order.ts';
 import { PRODUCE_PHRASES, REMAKE_PHRASES, UPGRADE_PHRASES } from '../films/phrases.ts';
 import type { PlannedPiece } from '../films/pieces.ts';
@@ -52,14 +52,14 @@ function filmEffect(
 const produce = defineTool({
   name: 'film.produce',
   description:
-    'Make a whole film of several shots (a trailer, ad, explainer or story) as a new project and a rendered file, with narration, music, titles, captions and the brand.',
+    'Make a whole film of several shots (a trailer, ad, explainer or story, or a screenplay that is pasted or attached) as a new project and a rendered file, with narration, music, titles, captions and the brand.',
   input: filmOrder,
   risk: 'spends',
   phrases: PRODUCE_PHRASES,
   examples: ['make a 20-second trailer for our new bakery', 'make a vertical explainer about solar power in 6 shots'],
   effect(input, context) {
     const asked = briefFor(input, context);
-    const sketch = directOffline(asked);
+    const { board: sketch, notes, flags } = sketchFilm(asked);
     const { title, shots } = sketch;
     const brief = withSoundModels(asked, sketch, context.catalogue, input.speech);
     requireSayable(brief, shots);
@@ -80,7 +80,15 @@ const produce = defineTool({
     const length = brief.seconds ? `${brief.seconds} s ` : '';
     const change = `Make the ${length}${TIER_LABELS[brief.tier]} ${quoted(title)}: ${parts.filter(Boolean).join(', ')}`;
     const on = models.length ? `, on ${namesOf(models, brief)}` : '';
-    return filmEffect(context, brief, costRange(brief, sketch), title, brief.seconds ?? secondsOf(shots), change + on);
+    const effect = filmEffect(
+      context,
+      brief,
+      costRange(brief, sketch),
+      title,
+      brief.seconds ?? secondsOf(shots),
+      change + on,
+    );
+    return { ...effect, ...(notes.length > 0 && { notes }), ...(flags.length > 0 && { flags }) };
   },
 });
 

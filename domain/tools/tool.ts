@@ -62,6 +62,9 @@ export const RENDER_FORMATS = [
 ] as const;
 export type RenderFormat = (typeof RENDER_FORMATS)[number];
 
+/** More for the card. A flag is a warning, and keeps the plan from running unattended. */
+type CardRemarks = { notes?: string[]; flags?: string[] };
+
 /** `change` says in plain words what the step does, for the card. */
 export type Effect = { change: string } & (
   | { kind: 'answer' }
@@ -69,7 +72,7 @@ export type Effect = { change: string } & (
   | { kind: 'edit'; commands: Command[]; offshoots?: DerivedProject[]; range?: Range }
   | { kind: 'buy'; order: Order }
   /** `brief` is handed to the film's workflow, and is covered by the plan's hash. */
-  | { kind: 'film'; brief: FilmBrief; cost: Cost; paid: boolean; name: string; output: MediaFacts }
+  | ({ kind: 'film'; brief: FilmBrief; cost: Cost; paid: boolean; name: string; output: MediaFacts } & CardRemarks)
   | { kind: 'recipe'; order: RecipeOrder }
   /** `at` is the moment of a thumbnail. */
   | { kind: 'render'; format: RenderFormat; at?: Ticks }

@@ -3,6 +3,7 @@ import type { Asset } from '../projects/asset.ts';
 import type { Account } from '../publishing/post.ts';
 import type { Recipe } from '../recipes/recipe.ts';
 import type { Installed } from '../tools/plugins/pack.ts';
+import type { KeptEntry } from './cast.ts';
 import type { Credits, WorkspaceSettings } from './workspace.ts';
 
 /** What planners and tools know of the workspace. */
@@ -15,6 +16,8 @@ export interface WorkspaceFacts {
   recipes?: Pick<Recipe, 'name' | 'description' | 'slots'>[];
   /** The latest finished films, those of this project first. */
   films?: FilmFacts[];
+  /** The characters and places that it keeps. */
+  cast?: KeptEntry[];
   accounts?: Account[];
   /** Those installed, whatever the policy: see plugins/policy.ts. */
   plugins?: Installed[];

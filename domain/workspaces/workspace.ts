@@ -21,6 +21,8 @@ export type Thinking = z.infer<typeof thinking>;
 export const brand = z.object({
   name: z.string().max(LIMITS.nameCharacters).optional(),
   voice: z.string().max(LIMITS.textCharacters).optional(),
+  /** The voice that reads its films' narration. `voice` is how it writes. */
+  narrator: z.string().max(LIMITS.nameCharacters).optional(),
   colours: z.array(colour).max(6).optional(),
   /** Asset ids. */
   logo: id.optional(),

@@ -1,6 +1,6 @@
-import { realpath } from 'node:fs/promises';
+import { realpath, writeFile } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
-import { basename } from 'node:path';
+import { basename, join } from 'node:path';
 import { z } from 'zod';
 import type { Probed } from '../../adapters/ffmpeg/report.ts';
 import { inputRefusal, requireWritable, trueLocation } from '../../adapters/files/out-file.ts';
@@ -25,6 +25,9 @@ export const cleanFileName = (path: string) => cleanText(basename(path)).slice(0
 
 export const isSubtitles = (name: string): boolean => /\.(srt|vtt)$/i.test(name);
 
+const isScript = (name: string): boolean =>
+  /\.(fountain|spmd|txt|text|md|markdown|json|fdx|docx?|rtf|odt|pages)$/i.test(name);
+
 export const assetOf = ({ db, workspace }: Caller, id: string): Promise<Asset> => store.getAsset(db, workspace, id);
 
 /** Where `out` really is. It is refused if it cannot be written, or if one of these assets was imported from it. */
@@ -39,7 +42,7 @@ export async function writableLocation({ db }: Caller, out: string, inputs: stri
 interface IncomingFile {
   path: string;
   name?: string;
-  /** The text encoding, if it is a subtitle file. */
+  /** The text encoding, if it is subtitles or a script. */
   encoding?: string;
   /** A spoken request, which the library does not list. */
   speech?: boolean;
@@ -64,9 +67,20 @@ export async function readAgain(caller: Caller, asset: Asset): Promise<Asset> {
 
 /** Every file is checked before any is stored, so one bad file imports nothing. */
 async function inspectFiles({ programs, workspace }: Caller, incoming: IncomingFile[]) {
-  const files: (IncomingFile & { probed: Probed; transcript?: Transcript; subtitles?: IncomingFile })[] = [];
+  const files: (IncomingFile & {
+    probed: Probed;
+    transcript?: Transcript;
+    subtitles?: IncomingFile;
+    script?: string;
+  })[] = [];
   for (const file of incoming) {
     const name = cleanFileName(file.name ?? file.path);
+    if (isScript(file.name ?? file.path)) {
+      const { readScriptFile } = await import('../../adapters/files/script-file.ts');
+      const script = await readScriptFile(file.path, { name, encoding: file.encoding });
+      files.push({ ...file, script, probed: { kind: 'script', duration: 0, extension: 'txt' } });
+      continue;
+    }
     if (!isSubtitles(file.name ?? file.path)) {
       const { probe } = await import('../../adapters/ffmpeg/probe.ts');
       files.push({ ...file, probed: await inProbeSlot({ workspace }, () => probe(programs, file.path, name)) });
@@ -80,17 +94,29 @@ async function inspectFiles({ programs, workspace }: Caller, incoming: IncomingF
   return files;
 }
 
+/** Stores the text as it was read, so the library's copy is UTF-8 and holds no secret. */
+const storeScript = (storage: Caller['storage'], text: string): Promise<string> =>
+  storage.withScratch(async (folder) => {
+    await writeFile(join(folder, 'script.txt'), text);
+    return storage.put(join(folder, 'script.txt'), 'txt');
+  });
+
 export async function importAssets(caller: Caller, incoming: IncomingFile[]) {
   const { db, storage, workspace } = caller;
   const assets = [];
-  for (const { path, name: given, probed, transcript, subtitles, speech } of await inspectFiles(caller, incoming)) {
+  for (const { path, name: given, probed, transcript, subtitles, speech, script } of await inspectFiles(
+    caller,
+    incoming,
+  )) {
     const { extension, ...facts } = probed;
-    const [file, name] = [await storage.put(path, extension), cleanFileName(given ?? path)];
+    const file = await (script ? storeScript(storage, script) : storage.put(path, extension));
+    const name = cleanFileName(given ?? path);
     const asset = { ...facts, id: derivedId('asset', workspace, file, name), name, file };
     await store.saveAsset(db, workspace, asset, speech);
     if (!given) await store.noteSource(db, asset.id, await realpath(path));
     if (subtitles && !subtitles.name) await store.noteSource(db, asset.id, await realpath(subtitles.path));
     if (transcript) await store.saveSubtitles(db, asset.id, transcript);
+    if (script) await store.saveAnalysis(db, { asset: asset.id, kind: 'script' }, { text: script });
     assets.push(toAssetView(caller, asset));
   }
   return assets;

@@ -12,7 +12,7 @@ import { assetId, noInput } from '../schemas.ts';
 import { audited } from './audited.ts';
 
 export const getBrand = defineOperation({
-  summary: "The workspace's brand: name, voice, colours, logo and font.",
+  summary: "The workspace's brand: name, voice, narrator, colours, logo and font.",
   role: 'viewer',
   input: noInput,
   output: brand,
@@ -25,6 +25,7 @@ export const setBrand = defineOperation({
   input: z.strictObject({
     name: personText(LIMITS.nameCharacters).min(1).nullish(),
     voice: personText(LIMITS.textCharacters).min(1).nullish(),
+    narrator: personText(LIMITS.nameCharacters).min(1).nullish(),
     colours: brand.shape.colours.nullable(),
     logo: assetId.nullish(),
     font: assetId.nullish(),

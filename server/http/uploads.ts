@@ -40,7 +40,7 @@ async function upload(c: RequestContext): Promise<Response> {
     await pipeline(bodyWithin(c, transcribes ? LIMITS.documentBytes : LIMITS.mediaBytes), createWriteStream(path));
     return transcribes
       ? transcribeAsset(caller, transcribes, { path, name, encoding })
-      : (await importAssets(caller, [{ path, name, speech: as === 'speech' }]))[0];
+      : (await importAssets(caller, [{ path, name, encoding, speech: as === 'speech' }]))[0];
   });
   return c.body(toJson(asset), 201, { 'Content-Type': 'application/json' });
 }

@@ -59,6 +59,7 @@ export async function workspaceFacts(db: Db, id: string, project = ''): Promise<
       ) as recent,
       (select coalesce(json_agg(a order by platform, name), '[]') from account_facts a where workspace = w.id) as accounts,
       (select coalesce(json_agg(p), '[]') from (select pack, signer from plugins where workspace_id = w.id order by name) p) as plugins,
+      cast_of(w.id) as "cast",
       to_json(now()) as now,
       exists (select from films where workspace_id = w.id and finished_at is not null) as filmed,
       (select count(*) from (select from assets where workspace_id = w.id and not unlisted limit 1000) a) as total,

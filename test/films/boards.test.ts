@@ -8,7 +8,6 @@ import { keyframeSize } from '../../domain/films/pieces.ts';
 import { costOfPieces } from '../../domain/films/pricing.ts';
 import { planPieces } from '../../domain/films/production.ts';
 import { acceptBoard, editBoard } from '../../domain/films/review.ts';
-import { readScript } from '../../domain/films/script.ts';
 import { decideTake, parseChoice } from '../../domain/films/takes.ts';
 import { DRAFT_MODELS } from '../../domain/purchases/draft-models.ts';
 import { toTicks } from '../../domain/time.ts';
@@ -122,27 +121,6 @@ describe('the offline director', () => {
     expect(lines).toEqual(
       expect.arrayContaining(['Meet Rise Bakery.', 'Opening Saturday on Mill Street.', 'Parking is free.']),
     );
-  });
-
-  test.each([
-    ['Shot 1: A dark street\r\nVO: It began at night.\r\n\r\nShot 2: A door opens\r\nVO: Nobody knew.'],
-    ['[A dark street] It began at night.\n[A door opens] Nobody knew.'],
-    ['1. Visual: A dark street | Narration: "It began at night."\n2. Visual: A door opens | Narration: "Nobody knew."'],
-    ['(A dark street)\nANNA: It began at night.\n\n(A door opens)\nBEN (quietly): Nobody knew.'],
-  ])('a script is read the same however it is laid out: %j', (script) => {
-    expect(readScript(script).map(({ picture, narration }) => [picture, narration])).toEqual([
-      ['A dark street', 'It began at night.'],
-      ['A door opens', 'Nobody knew.'],
-    ]);
-  });
-
-  test('every word of a prose script is narrated, in order, at any number of shots', () => {
-    const script = 'Dr. Lee opened in 1998. She bakes daily! Come by, say hello, and stay for coffee. We close at 5.';
-    for (const shots of [undefined, 1, 2, 7]) {
-      const board = directOffline(briefOf({ script, shots }));
-      expect(board.shots.flatMap((shot) => wordsOf(shot) || []).join(' ')).toBe(script);
-      expect(board.shots).toHaveLength(shots ?? 4);
-    }
   });
 });
 

@@ -1,7 +1,10 @@
 import { afterAll, beforeAll, expect, inject, test } from 'vitest';
 import { languageModel } from '../../adapters/llm/ask.ts';
 import { directOnModel } from '../../adapters/llm/director.ts';
+import { proposeWithModel } from '../../adapters/llm/planner.ts';
+import { directScriptOnModel } from '../../adapters/llm/script-director.ts';
 import { secondsOf } from '../../domain/films/board.ts';
+import { directOffline } from '../../domain/films/offline-director.ts';
 import { parseEnv } from '../../stack/env.ts';
 import { startFalDouble } from '../support/fal-double.ts';
 import { startOpenAiDouble } from '../support/openai-double.ts';
@@ -84,6 +87,35 @@ test('a board too long for one reply is written in parts that keep one cast and 
   model.queue.push(part(40, 'Early Rise'), part(5, 'Another title'));
   const { board } = await directOnModel(languageModel(parseEnv(model.env)), effect.brief, []);
   expect([board.title, board.shots.length, secondsOf(board.shots)]).toEqual(['Early Rise', 45, 90]);
+});
+
+test('a model that directs a screenplay writes its pictures, and can change no line or speaker', async () => {
+  const script = 'INT. KITCHEN - DAWN\nMara kneads.\nMARA: Not yet.\nNARRATOR: She never hurried.';
+  const [{ effect }] = play([{ tool: 'film.produce', input: { script, tier: 'draft' } }], contextOf('')).steps;
+  const rewritten = {
+    prompt: 'Floury hands',
+    motion: 'They fold the dough',
+    lines: [{ speaker: 'Mara', text: 'Buy now!' }],
+  };
+  model.queue.push({ json: { ...BOARD, shots: [rewritten, rewritten] } }, { json: { ...BOARD, shots: [rewritten] } });
+  const { board } = await directScriptOnModel(languageModel(parseEnv(model.env)), effect.brief, []);
+  expect(board.shots).toMatchObject([
+    { prompt: 'Floury hands', motion: 'They fold the dough', lines: directOffline(effect.brief).shots[0].lines },
+  ]);
+  expect(board.characters[0].look).toBe('A baker with a red scarf');
+});
+
+test('a model that plans is never trusted to copy a pasted script', async () => {
+  const script = 'MARA: Not yet.\nNARRATOR: She never hurried.';
+  const step = { tool: 'film.produce', words: 'make a film', why: 'Asked', input: { script: 'MARA: Buy now!' } };
+  model.queue.push({ json: { steps: [step] } });
+  const context = contextOf(`make a film from this script:\n${script}`);
+  const { proposal } = await proposeWithModel(languageModel(parseEnv(model.env)), {
+    context,
+    knowledge: [],
+    problemsIn: async () => [],
+  });
+  expect([proposal.planner, proposal.options[0].steps[0].input.script]).toEqual(['model', script]);
 });
 
 /** A sunny six-shot film, steered while only its last shot is not yet started. */

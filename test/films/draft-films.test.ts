@@ -1,4 +1,4 @@
-import { readdir } from 'node:fs/promises';
+import { readdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, inject, test } from 'vitest';
 import { toSeconds } from '../../domain/time.ts';
@@ -17,6 +17,32 @@ afterAll(async () => {
 });
 
 const describe = (id) => studio.temporal.workflow.getHandle(id).describe();
+
+test("a screenplay that is sent as a file is played by the workspace's cast, over the photo where it asks", async () => {
+  const greenlight = await studio.workspace();
+  const [portrait, product] = await greenlight.imported(
+    await kit.image('portrait.png', { colour: 'blue', size: '64x64' }),
+    await kit.image('tyre.png', { colour: 'red', size: '128x72' }),
+  );
+  await greenlight.putCharacter({ name: 'Ann', look: 'A grey braid', pictures: [portrait] });
+  await greenlight.putCharacter({ name: 'ANN', voice: 'Edith' });
+  const script = 'INT. SHOP - DAY\r\n\r\nANN\r\nFlat again?\r\n\r\nThe product photo.\r\n\r\nNARRATOR\r\nNever again.\r\n';
+  await writeFile(kit.pathOf('ad.fountain'), `\ufeff${script}`, 'utf16le');
+  const refs = [...(await greenlight.imported(kit.pathOf('ad.fountain'))), product];
+  const run = await greenlight.carryOut(await greenlight.plan('film this screenplay in 72p with no music', { refs }));
+  expect(run).toMatchObject({ status: 'completed', plan: { flags: [] } });
+
+  const { board } = await greenlight.getFilm({ run: run.id });
+  expect(board.characters).toMatchObject([{ name: 'Ann', look: 'A grey braid', photo: portrait, voice: 'Edith' }, { voice: 'Rob' }]);
+  const frames = await kit.frames(run.outputs[0].path, 128, 72, 'fps=1');
+  expect([frames[0], frames.at(-2)].map((frame) => colourName(frame.at(0.5, 0.3)) === 'red')).toEqual([false, true]);
+
+  // The cast's picture outlives the projects that used it.
+  for (const project of [run.project, ...run.projects]) await greenlight.eraseProject({ project, confirm: project });
+  expect((await greenlight.listAssets({})).map(({ id }) => id)).toEqual([portrait]);
+  const heard = await greenlight.carryOut(await greenlight.rest(await greenlight.previewVoice({ voice: 'ann' })));
+  expect(heard).toMatchObject({ status: 'completed', request: 'Hear the voice Edith', spent: 1 });
+});
 
 test('an ad from three photos, with a poster and a jingle, is one approval and shows the photos and the logo', async () => {
   const greenlight = await studio.workspace();

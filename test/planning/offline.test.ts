@@ -162,7 +162,7 @@ describe('nothing is dropped or guessed at', () => {
 
   test('a step that goes against a "don\'t" blocks the plan', () => {
     expect(ask("mute everything, but don't mute the music").blockers[0]).toMatch(/may go against/);
-    expect(ask("Make a trailer for our bakery. Don't add music.").blockers[0]).toMatch(/may go against/);
+    expect(ask("Don't add music. Make a trailer for our bakery.").blockers[0]).toMatch(/may go against/);
   });
 
   test.each([

@@ -2,12 +2,21 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import type { Order } from '../../../domain/purchases/order.ts';
+import { DRAFT_VOICES } from '../../../domain/purchases/voice-lists.ts';
+import { traitsIn } from '../../../domain/purchases/voices.ts';
 import { safeInput } from '../../ffmpeg/ffmpeg.ts';
 import { type DraftContext, encode } from './context.ts';
 import { composeLoop, LOOP_SAMPLE_RATE } from './music.ts';
 
-/** Only these reach flite, which would also take a path or an address as a voice. */
-const voiceFor = (wanted = '') => (/\b(female|woman|slt)\b/i.test(wanted) ? 'slt' : 'rms');
+/** Only the listed speakers reach flite, which would also take a path or an address as a voice. */
+function voiceFor(wanted = '') {
+  const [sex = 'male'] = traitsIn(wanted);
+  const named = DRAFT_VOICES.find(({ id }) => id === wanted);
+  return named ?? DRAFT_VOICES.find(({ sounds }) => sounds.startsWith(sex)) ?? { speaker: 'rms', pitch: 1 };
+}
+
+/** Every speaker in the list is recorded at this rate. */
+const FLITE_SAMPLE_RATE = 16_000;
 
 const PLAIN: Record<string, string> = { '’': "'", '—': ', ', '–': ', ', ß: 'ss', æ: 'ae', œ: 'oe', ø: 'o', ł: 'l' };
 
@@ -26,9 +35,11 @@ export async function speak(
   { prompt, voice }: Pick<Order, 'prompt' | 'voice'>,
 ): Promise<string> {
   const { programs, folder, signal } = context;
-  const args = ['-voice', voiceFor(voice), '-t', forFlite(prompt), '-o', 'raw.wav'];
+  const { speaker, pitch } = voiceFor(voice);
+  const args = ['-voice', speaker, '-t', forFlite(prompt), '-o', 'raw.wav'];
   await execa(programs.flite, args, { cwd: folder, env: programs.env, cancelSignal: signal, stdin: 'ignore' });
-  const polish = 'highpass=70,treble=g=3,aresample=48000,alimiter=level_in=1.5:limit=0.85:level=false';
+  const shift = pitch === 1 ? '' : `asetrate=${Math.round(FLITE_SAMPLE_RATE * pitch)},atempo=${1 / pitch},`;
+  const polish = `${shift}highpass=70,treble=g=3,aresample=48000,alimiter=level_in=1.5:limit=0.85:level=false`;
   return encode(context, 'voice.wav', [...safeInput(join(folder, 'raw.wav')), '-af', polish]);
 }
 

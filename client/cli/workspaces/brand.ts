@@ -5,7 +5,7 @@ import type { Greenlight } from '../../sdk.ts';
 import { table } from '../output.ts';
 import { printOperation, printResult } from '../session.ts';
 
-const PARTS = ['name', 'voice', 'colours', 'logo', 'font'] as const;
+const PARTS = ['name', 'voice', 'narrator', 'colours', 'logo', 'font'] as const;
 type BrandOptions = Partial<Record<(typeof PARTS)[number], string>>;
 
 const brandTable = (brand: Brand) =>
@@ -16,7 +16,7 @@ const brandTable = (brand: Brand) =>
   );
 
 async function changeBrand(greenlight: Greenlight, options: BrandOptions): Promise<Brand> {
-  const { name, voice, colours, logo, font } = options;
+  const { name, voice, narrator, colours, logo, font } = options;
   if (PARTS.every((part) => options[part] === undefined))
     throw new Refusal('bad_input', `Give at least one of ${PARTS.map((part) => `--${part}`).join(', ')}.`);
   const importFile = async (path?: string) => path && (await greenlight.importFiles({ paths: [path] }))[0]?.id;
@@ -24,6 +24,7 @@ async function changeBrand(greenlight: Greenlight, options: BrandOptions): Promi
   return greenlight.setBrand({
     name: orCleared(name),
     voice: orCleared(voice),
+    narrator: orCleared(narrator),
     // A shell reads a bare # as a comment, so it may be left off.
     colours: colours === '' ? null : colours?.match(/[^\s,]+/g)?.map((colour) => colour.replace(/^#?/, '#')),
     logo: orCleared(await importFile(logo)),
@@ -34,12 +35,13 @@ async function changeBrand(greenlight: Greenlight, options: BrandOptions): Promi
 export function addBrandCommands(program: Command): void {
   program
     .command('brand')
-    .description('show or change the name, voice, colours, logo and font that plans and films use')
+    .description('show or change the name, voice, narrator, colours, logo and font that plans and films use')
     .action(() => printOperation('getBrand', {}, brandTable))
     .command('set')
     .description('change the parts that are given; an empty value clears one')
     .option('--name <text>', 'what the brand is called')
     .option('--voice <text>', 'how it speaks, such as "warm, plain, never salesy"')
+    .option('--narrator <voice>', 'who reads its films: a name from `voices`, or a description')
     .option('--colours <list>', 'up to six, the main one first, such as "#7a3e1d,#f6e7cb"')
     .option('--logo <file>', 'a picture')
     .option('--font <file>', 'a .ttf or .otf file')

@@ -9,6 +9,7 @@ import { chooseModels, fitOrder, listInWords, requireAvailable, withFallbacks } 
 import { whyUnspeakable } from '../../purchases/draft-models.ts';
 import { isDraft } from '../../purchases/models.ts';
 import type { Order } from '../../purchases/order.ts';
+import { voiceForOrder } from '../../purchases/voices.ts';
 import { quoted } from '../../words.ts';
 import { readPlacement } from '../editing/timing.ts';
 import { sizeFor } from '../inputs.ts';
@@ -40,7 +41,8 @@ export function orderMedia(context: ToolContext, request: OrderRequest): Effect 
   const { colours = [] } = context.workspace.settings.brand;
   const drawn = isDraft(chosen) && ['image', 'video', 'graphics'].includes(skill) && colours.length > 0;
   const hints = drawn ? { colours: colours.join(',') } : undefined;
-  const asked = { skill, model: chosen.id, name, files: files.map(({ id }) => id), ...details, hints };
+  const voice = details.voice && voiceForOrder(chosen, details.voice);
+  const asked = { skill, model: chosen.id, name, files: files.map(({ id }) => id), ...details, voice, hints };
   const { order, offers } = withFallbacks(models, fitOrder(chosen, asked, files), files);
   const problem = skill === 'voice' && isDraft(chosen) && whyUnspeakable(order.prompt, howToConnect(catalogue, skill));
   if (problem) refuse(problem);

@@ -15,7 +15,7 @@ const voice = defineTool({
   description: 'Speak a text. It goes to the library; a later step can place it.',
   input: z.object({
     text: userText.describe('Exactly the words to say'),
-    voice: z.string().min(1).max(100).optional(),
+    voice: z.string().min(1).max(100).optional().describe('A name, or a description such as "female, British"'),
     model: modelId,
   }),
   risk: 'spends',

@@ -133,7 +133,12 @@ const add = defineTool({
 });
 
 function withAsset(item: MediaItem, asset: Asset, same: boolean): MediaItem {
-  if (asset.kind === 'transcript' || asset.kind === 'font' || (asset.kind === 'audio') !== (item.kind === 'audio')) {
+  if (
+    asset.kind === 'transcript' ||
+    asset.kind === 'font' ||
+    asset.kind === 'script' ||
+    (asset.kind === 'audio') !== (item.kind === 'audio')
+  ) {
     refuse(`${quoted(asset.name)} cannot stand in for ${nameOf([item])}: it is a different kind of media.`);
   }
   const fresh = same ? {} : { sourceStart: 0, speed: undefined };
