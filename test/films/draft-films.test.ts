@@ -26,19 +26,23 @@ test("a screenplay that is sent as a file is played by the workspace's cast, ove
   );
   await greenlight.putCharacter({ name: 'Ann', look: 'A grey braid', pictures: [portrait] });
   await greenlight.putCharacter({ name: 'ANN', voice: 'Edith' });
-  const script = 'INT. SHOP - DAY\r\n\r\nANN\r\nFlat again?\r\n\r\nThe product photo.\r\n\r\nNARRATOR\r\nNever again.\r\n';
+  const script =
+    'INT. SHOP - DAY\r\n\r\nANN\r\nFlat again?\r\n\r\nThe product photo.\r\n\r\nNARRATOR\r\nNever again.\r\n';
   await writeFile(kit.pathOf('ad.fountain'), `\ufeff${script}`, 'utf16le');
   const refs = [...(await greenlight.imported(kit.pathOf('ad.fountain'))), product];
   const run = await greenlight.carryOut(await greenlight.plan('film this screenplay in 72p with no music', { refs }));
   expect(run).toMatchObject({ status: 'completed', plan: { flags: [] } });
 
   const { board } = await greenlight.getFilm({ run: run.id });
-  expect(board.characters).toMatchObject([{ name: 'Ann', look: 'A grey braid', photo: portrait, voice: 'Edith' }, { voice: 'Rob' }]);
+  expect(board.characters).toMatchObject([
+    { name: 'Ann', look: 'A grey braid', photo: portrait, voice: 'Edith' },
+    { voice: 'Rob' },
+  ]);
   const frames = await kit.frames(run.outputs[0].path, 128, 72, 'fps=1');
   expect([frames[0], frames.at(-2)].map((frame) => colourName(frame.at(0.5, 0.3)) === 'red')).toEqual([false, true]);
 
   // The cast's picture outlives the projects that used it.
-  for (const project of [run.project, ...run.projects]) await greenlight.eraseProject({ project, confirm: project });
+  for (const project of [run.project, ...run.projects]) await greenlight.deleteProject({ project });
   expect((await greenlight.listAssets({})).map(({ id }) => id)).toEqual([portrait]);
   const heard = await greenlight.carryOut(await greenlight.rest(await greenlight.previewVoice({ voice: 'ann' })));
   expect(heard).toMatchObject({ status: 'completed', request: 'Hear the voice Edith', spent: 1 });
