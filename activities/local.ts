@@ -1,5 +1,5 @@
 // Short, idempotent work on the database. These run as local activities.
-export { recordFailedTake } from './films/critic.ts';
+export { acceptDraft, recordFailedTake } from './films/critic.ts';
 export { decidePieceAction } from './films/pieces.ts';
 export { selectShots } from './films/shots.ts';
 export { reserveTake } from './films/takes.ts';

@@ -46,6 +46,7 @@ export const SUMMARIES: { [Name in keyof Activities]: string | ((...input: Param
     assembleFilm: 'Film: assemble and render',
     decidePieceAction: ofPiece('decide on'),
     reserveTake: ofPiece('hold credits for'),
+    acceptDraft: ofPiece('accept the draft'),
     checkTake: ofPiece('check'),
     scoreTake: ofPiece('score'),
     recordFailedTake: ofPiece('record the failure of'),

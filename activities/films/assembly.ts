@@ -4,6 +4,7 @@ import { withPrepared } from '../../adapters/import/prepare.ts';
 import { Refusal } from '../../domain/errors.ts';
 import { withPictureSwapped } from '../../domain/films/assembly.ts';
 import type { FilmRef } from '../../domain/films/progress.ts';
+import { FILM_LUFS } from '../../domain/films/brief.ts';
 import { derivedId } from '../../domain/hash.ts';
 import type { Asset } from '../../domain/projects/asset.ts';
 import { formatSeconds } from '../../domain/time.ts';
@@ -22,7 +23,6 @@ import { progressReporter } from '../retry-policy.ts';
 import type { Services } from '../services.ts';
 import { footageOf, layOut } from './footage.ts';
 
-const LOUDNESS_LUFS = -16;
 /** A remake starts from its film's project as it is now, so that a person's edits carry over. */
 async function timelineWithRemadeShot(db: Db, film: Film, rows: ShotRow[]): Promise<Timeline | undefined> {
   const { from } = film.brief;
@@ -56,7 +56,7 @@ export async function assembleFilm(services: Services, { run, step, film: id }: 
   const [signal, onProgress] = [Context.current().cancellationSignal, progressReporter()];
   const asset = await storage.withScratch(async (folder): Promise<Asset> => {
     const output = join(folder, 'film.mp4');
-    const job = { timeline, output, signal, onProgress, loudness: LOUDNESS_LUFS };
+    const job = { timeline, output, signal, onProgress, loudness: FILM_LUFS };
     const facts = await withPrepared(
       services,
       assets.values(),

@@ -6,7 +6,6 @@ import { isPicturePiece, type PlannedPiece, pieceKey } from '../../domain/films/
 import type { TakeRef } from '../../domain/films/progress.ts';
 import { referencesFor } from '../../domain/films/references.ts';
 import { PASS_MARK, type TakeVerdict } from '../../domain/films/takes.ts';
-import { isDraft } from '../../domain/purchases/models.ts';
 import type { PurchaseResult } from '../../domain/purchases/status.ts';
 import type { Db } from '../../store/db.ts';
 import { getFilm } from '../../store/films/films.ts';
@@ -50,13 +49,17 @@ async function load({ db }: Services, ref: BoughtTake) {
   return { film, take, asset, signal: Context.current().cancellationSignal };
 }
 
-/** The output checks, which every take gets. A picture that passes is left for the vision critic, if there is one. */
+/** A draft is made here from the board's own words, and a second take would be no different. */
+export const acceptDraft = ({ db }: Services, ref: BoughtTake): Promise<void> =>
+  recordVerdict(db, ref, ref.asset, { problems: [] });
+
+/** The output checks, which every bought take gets. A picture that passes is left for the vision critic, if there is one. */
 export async function checkTake(services: Services, ref: BoughtTake): Promise<'done' | 'needsScore'> {
   const { take, asset, signal } = await load(services, ref);
   if (take.state !== 'open') return 'done';
   const path = await services.storage.pathOf(asset.file);
   const problems = await checkMedia(services, { ...asset, path }, { kind: asset.kind }, signal);
-  const scored = isPicturePiece(ref) && !isDraft(take.need.model) && criticModel(services.env);
+  const scored = isPicturePiece(ref) && criticModel(services.env);
   if (scored && problems.length === 0) return 'needsScore';
   await recordVerdict(services.db, ref, asset.id, { problems });
   return 'done';

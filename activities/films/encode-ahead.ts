@@ -1,12 +1,14 @@
 import { Context } from '@temporalio/activity';
-import { withPrepared } from '../../adapters/import/prepare.ts';
 import type { Footage } from '../../domain/films/layout.ts';
-import type { FilmRef } from '../../domain/films/progress.ts';
+import { withPrepared } from '../../adapters/import/prepare.ts';
+import { FILM_LUFS } from '../../domain/films/brief.ts';
+import { partsToMake } from '../../store/films/takes.ts';
+import { type FilmRef, WHOLE_FILM } from '../../domain/films/progress.ts';
 import { assetIdsOf } from '../../domain/timeline/timeline.ts';
 import { claimEncoding, closeShots, type Film, getFilm, shotsOf } from '../../store/films/films.ts';
 import { findAssets } from '../../store/projects/assets.ts';
 import { reportProgress } from '../../store/runs/record.ts';
-import { encodeAhead } from '../render/render.ts';
+import { encodeAhead, mixAhead } from '../render/render.ts';
 import type { Services } from '../services.ts';
 import { footageOf, layOut } from './footage.ts';
 
@@ -37,16 +39,27 @@ async function encodeShot(services: Services, film: Film, number: number): Promi
   if (pair.some(({ shot }) => shot.seconds < LEAST_SECONDS_TO_ENCODE)) return;
   if (!(await claimEncoding(db, film.id, number))) return;
 
-  const timeline = await layOut(db, film, withFirstSkipped(await footageOf(db, film, rows)));
-  const assets = await findAssets(db, film.workspace, assetIdsOf(timeline));
+  await renderAhead(services, film, withFirstSkipped(await footageOf(db, film, rows)), encodeAhead);
+}
+
+async function renderAhead(services: Services, film: Film, footage: Footage[], render: typeof mixAhead | typeof encodeAhead) {
+  const timeline = await layOut(services.db, film, footage);
+  const assets = await findAssets(services.db, film.workspace, assetIdsOf(timeline));
   const { cancellationSignal: signal, log } = Context.current();
-  await withPrepared(services, assets.values(), { signal }, (played) =>
-    encodeAhead(services, { timeline, assets: played, signal }),
-  ).catch((error) => {
+  const job = { timeline, signal, loudness: FILM_LUFS };
+  await withPrepared<unknown>(services, assets.values(), { signal }, (played) => render(services, { ...job, assets: played })).catch((error) => {
     // It is only a head start: the final render meets the same fault, and reports it.
     signal.throwIfAborted();
-    log.warn('A shot could not be encoded ahead', { number, reason: String(error) });
+    log.warn('Part of a film could not be encoded ahead', { reason: String(error) });
   });
+}
+
+/** Mixes the film's sound while its last shots are still being encoded, unless its music or ambience is still to come. */
+async function mixSound(services: Services, film: Film): Promise<void> {
+  const { db } = services;
+  if ((await partsToMake(db, film.id, WHOLE_FILM)).length > 0) return;
+  const rows = (await shotsOf(db, film.id)).filter(({ state }) => state === 'made');
+  await renderAhead(services, film, await footageOf(db, film, rows), mixAhead);
 }
 
 /** Marks a shot as made, and encodes it now, so that the film's final render finds it in the cache. */
@@ -56,5 +69,9 @@ export async function finishShot(services: Services, ref: FilmRef & { shot: numb
   const { made, total } = await closeShots(db, film.id, [ref.shot], 'made');
   await reportProgress(db, ref.run, ref.step, `Shot ${ref.shot} is made (${made} of ${total})`);
   if (film.brief.from?.remake) return;
-  for (const number of [ref.shot, ref.shot + 1]) await encodeShot(services, film, number);
+  const work = [ref.shot, ref.shot + 1].map((number) => encodeShot(services, film, number));
+  if (made === total) work.push(mixSound(services, film));
+  // Each has to have stopped its ffmpeg before a cancel is reported.
+  await Promise.allSettled(work);
+  await Promise.all(work);
 }

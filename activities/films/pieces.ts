@@ -5,6 +5,7 @@ import { priceOf } from '../../domain/films/pricing.ts';
 import { planShot } from '../../domain/films/production.ts';
 import { filmWorkflowId, type PieceAction, type PieceRef, type TakeRef } from '../../domain/films/progress.ts';
 import { decideTake, isSettled, parseChoice, rewordedShot, type Take, withNotes } from '../../domain/films/takes.ts';
+import { isDraft } from '../../domain/purchases/models.ts';
 import { count, quoted } from '../../domain/words.ts';
 import type { Db } from '../../store/db.ts';
 import { beginShot, closeShots, type Film, lockFilm, rewriteShot, shotsOf } from '../../store/films/films.ts';
@@ -42,7 +43,7 @@ async function howToMake(db: Db, piece: PieceRef, take: number, need: PlannedPie
   const before =
     need.continues && take === 1 ? await takesOfPiece(db, { ...piece, shot: piece.shot - 1, part: 'clip' }) : [];
   const clip = before.find(({ state }) => state === 'kept')?.asset;
-  return clip ? { next: 'takeLastFrame', clip } : { next: 'buy', take };
+  return clip ? { next: 'takeLastFrame', clip } : { next: 'buy', take, draft: isDraft(need.model) };
 }
 
 /** The next shot may be waiting for this one's last frame, and need not wait for the rest of it. */

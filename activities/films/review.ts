@@ -5,12 +5,10 @@ import { Refusal } from '../../domain/errors.ts';
 import type { Board } from '../../domain/films/board.ts';
 import { ownFrames } from '../../domain/films/picture-pieces.ts';
 import { type PlannedPiece, pieceKey } from '../../domain/films/pieces.ts';
-import { priceOf } from '../../domain/films/pricing.ts';
-import { planPieces } from '../../domain/films/production.ts';
+import { affordablePieces, priceOf } from '../../domain/films/pricing.ts';
 import { type FilmRef, filmWorkflowId, type ShootingPlan, WHOLE_FILM } from '../../domain/films/progress.ts';
 import { splitByReuse } from '../../domain/films/reuse.ts';
 import { acceptBoard, editBoard, reviewText } from '../../domain/films/review.ts';
-import { isSettled } from '../../domain/films/takes.ts';
 import { count } from '../../domain/words.ts';
 import type { Db } from '../../store/db.ts';
 import {
@@ -22,7 +20,7 @@ import {
   markApproved,
   nextRound,
 } from '../../store/films/films.ts';
-import { inheritTakes, insertTakes, newTake, takesOf } from '../../store/films/takes.ts';
+import { inheritTakes, insertTakes, newTake, partsToMake } from '../../store/films/takes.ts';
 import { storedAccountsOf } from '../../store/purchases/accounts.ts';
 import { askUser } from '../../store/runs/questions.ts';
 import { recordEvent, reportProgress } from '../../store/runs/record.ts';
@@ -36,7 +34,7 @@ async function createFirstTakes(tx: Db, film: Film, board: Board): Promise<void>
   const { id, brief } = film;
   const firstTakes = (needs: PlannedPiece[]) => needs.map((need) => newTake(need, 1, priceOf([need])));
   const frames = ownFrames(brief, board).map((piece) => ({ ...piece, take: 1, need: null, credits: 0 }));
-  if (!brief.from) return void (await insertTakes(tx, id, [...firstTakes(planPieces(brief, board)), ...frames]));
+  if (!brief.from) return void (await insertTakes(tx, id, [...firstTakes(affordablePieces(brief, board)), ...frames]));
 
   const { remake } = brief.from;
   const source = await filmFacts(tx, brief.from.film);
@@ -112,9 +110,7 @@ export async function reviewBoard(services: Services, ref: FilmRef): Promise<Sho
   const places = accounts.map((stored) => purchaseLimits(services, stored).maxConcurrentJobs ?? Infinity);
   const maxOpenShots =
     brief.tier === 'draft' ? MAX_OPEN_DRAFT_SHOTS : Math.min(MAX_OPEN_PAID_SHOTS, Math.max(...places) + 2);
-  const shared = await takesOf(db, film.id, WHOLE_FILM, WHOLE_FILM);
-  const settled = new Set(shared.filter(isSettled).map(({ part }) => part));
-  const sharedParts = [...new Set(shared.map(({ part }) => part))].filter((part) => !settled.has(part));
+  const sharedParts = await partsToMake(db, film.id, WHOLE_FILM);
   const maxHistoryEvents = services.env.GREENLIGHT_FILM_HISTORY_EVENTS;
   return { workspace: film.workspace, shotCount: board.shots.length, sharedParts, maxOpenShots, maxHistoryEvents };
 }

@@ -39,10 +39,14 @@ export async function checkMedia(
     problems.push(`The file lasts ${formatSeconds(facts.duration)}, not ${formatSeconds(expected.duration)}.`);
   }
 
+  // Every frame is decoded, but a few each second are enough to judge, and scaling them all would double the work.
+  const sampling = facts.duration >= toTicks(2) ? 'fps=8,' : '';
   const detectors = `${still ? 'loop=24:1,setpts=N/25/TB,' : ''}blackdetect=d=0:pix_th=0.05:pic_th=0.995,freezedetect=n=0.0005:d=0.5`;
   const args = [
     ...[...LOG_WITH_LEVELS, ...safeInput(path, facts.extension)],
-    ...(facts.picture ? ['-map', '0:V:0', '-vf', `scale=320:180:flags=area,format=yuv420p,${detectors}`] : []),
+    ...(facts.picture
+      ? ['-map', '0:V:0', '-vf', `${sampling}scale=320:180:flags=area,format=yuv420p,${detectors}`]
+      : []),
     ...(facts.sound ? ['-map', '0:a:0', '-af', 'silencedetect=n=-60dB:d=0.1'] : []),
   ];
   const log = await runFfmpeg(programs, [...args, '-f', 'null', '-'], { signal }).then(

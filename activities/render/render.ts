@@ -65,6 +65,23 @@ function concatList(names: string[], segments: Frames[], fps: FrameRate): string
     .join('');
 }
 
+function soundJobFor(
+  { env }: RenderContext,
+  job: Pick<RenderJob, 'timeline' | 'assets' | 'loudness'>,
+  format: MediaFormat,
+) {
+  const target = env.GREENLIGHT_LOUDNESS;
+  const match = target !== 'off';
+  const loudness = job.loudness ?? (match ? target : undefined);
+  return {
+    plan: planSound(job),
+    length: toSamples(durationOf(job.timeline)),
+    audio: CONTAINERS[format].audio,
+    loudness,
+    match,
+  };
+}
+
 async function writeMedia(
   context: RenderContext,
   cache: Cache,
@@ -74,13 +91,11 @@ async function writeMedia(
 ): Promise<MediaFacts> {
   const { timeline, assets } = job;
   const { width, height, fps } = timeline;
-  const { muxer, video: codec, audio } = CONTAINERS[format];
-  const plan = planSound(job);
+  const { muxer, video: codec } = CONTAINERS[format];
+  const soundJob = soundJobFor(context, job, format);
+  const { plan } = soundJob;
   if (!codec && !plan.hasSound) refuse(`There is no sound to write to a .${format} file.`);
   const duration = durationOf(timeline);
-  const target = context.env.GREENLIGHT_LOUDNESS;
-  const match = target !== 'off';
-  const loudness = job.loudness ?? (match ? target : undefined) ?? timeline.loudness;
 
   const done = { pictures: codec ? 0 : 1, sound: plan.hasSound ? 0 : 1 };
   const weights = { pictures: codec ? 0.9 : 0, sound: codec ? 0.05 : 0.95 };
@@ -91,8 +106,8 @@ async function writeMedia(
 
   let sound = '';
   const makeSound = async (signal: AbortSignal) => {
-    const soundJob = { plan, length: toSamples(duration), audio, loudness, match, onProgress: progress('sound') };
-    if (plan.hasSound) sound = await encodeSound({ ...context, signal }, cache, soundJob);
+    if (plan.hasSound)
+      sound = await encodeSound({ ...context, signal }, cache, { ...soundJob, onProgress: progress('sound') });
   };
   const makePictures = async (signal: AbortSignal) => {
     if (!codec) return;
@@ -186,5 +201,16 @@ export function encodeAhead(
     );
     const input = await renderInputFor(context, timeline, assets);
     return (await encodePictures(context, cache, { input, segments, codec: 'h264' })).length;
+  });
+}
+
+/** Warms the cache with a timeline's sound, as an MP4 will have it. */
+export function mixAhead(
+  services: MediaServices,
+  job: Pick<RenderJob, 'timeline' | 'assets' | 'loudness' | 'signal'>,
+): Promise<void> {
+  return withRenderContext(services, job.signal, async (context, cache) => {
+    const soundJob = soundJobFor(context, job, 'mp4');
+    if (soundJob.plan.hasSound) await encodeSound(context, cache, { ...soundJob, onProgress: () => {} });
   });
 }

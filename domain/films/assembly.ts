@@ -83,12 +83,15 @@ function titleItem({ brand, tier, about }: FilmBrief, { number, shot, start, dur
 }
 
 /** Smaller words over the picture. They keep clear of the captions, which are at the bottom. */
-function onScreenTextItem({ brand, about }: FilmBrief, { number, shot, start, duration }: TimedShot): TextItem[] {
+function onScreenTextItem(
+  { brand, about, width, height }: FilmBrief,
+  { number, shot, start, duration }: TimedShot,
+): TextItem[] {
   if (!shot.onScreenText) return [];
   const style: TextItem['style'] = {
     role: 'label',
     position: shot.lines.length ? 'top' : 'bottom',
-    size: shot.onScreenText.length <= 40 ? 1.5 : 1.1,
+    size: width > height && shot.onScreenText.length <= 40 ? 1.5 : 1.1,
     ...(brand.colours?.length && { background: paletteFor(about, brand.colours).mid }),
     ...(brand.font && { font: brand.font }),
   };

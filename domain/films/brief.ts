@@ -15,6 +15,7 @@ export const SPEECH = ['lipsync', 'model', 'voiceover'] as const;
 export type Speech = (typeof SPEECH)[number];
 
 export const FILM_RATE: FrameRate = { num: 24, den: 1 };
+export const FILM_LUFS = -16;
 
 /** Everything that an approval of a film covers. The director works inside it, and cannot change it. */
 export interface FilmBrief {

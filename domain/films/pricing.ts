@@ -5,6 +5,7 @@ import { type Board, MAX_CHARACTERS, NARRATOR, shot as shotShape } from './board
 import type { FilmBrief } from './brief.ts';
 import { isPicturePiece, type PlannedPiece, secondsFor } from './pieces.ts';
 import { planPieces } from './production.ts';
+import { kindOfPart } from './progress.ts';
 
 export const DEFAULT_SHOT_SECONDS = 5;
 /** The longest average shot that a director may plan when no length was asked for. */
@@ -102,6 +103,13 @@ export function costRange(brief: FilmBrief, sketch: Board): Cost {
     expected,
     high: Math.max(any.high, sketched.high, expected),
   };
+}
+
+/** A board that was accepted before places had references may have no room for them, and then does without. */
+export function affordablePieces(brief: FilmBrief, board: Board): PlannedPiece[] {
+  const all = planPieces(brief, board);
+  const isKept = ({ part }: PlannedPiece) => kindOfPart(part) !== 'place';
+  return priceOf(all) <= brief.budget ? all : planPieces(brief, board, isKept).filter(isKept);
 }
 
 export function requireAffordable(brief: FilmBrief, board: Board): void {

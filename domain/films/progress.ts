@@ -54,7 +54,7 @@ export type TakeRef = PieceRef & { take: number };
 
 /** What a piece needs next. */
 export type PieceAction =
-  | { next: 'buy'; take: number }
+  | { next: 'buy'; take: number; draft: boolean }
   /** It is the user's own photo, to be fitted to the canvas. */
   | { next: 'fitPhoto' }
   /** It is the last frame of this clip. */

@@ -86,7 +86,7 @@ const SPEECH_IN_WORDS: Record<Speech, string> = {
   voiceover: 'dialogue laid over the picture with no lip-sync',
 };
 
-/** What a card says of a film's dialogue and sounds, a phrase each. */
+/** What a card says of a film's dialogue and sounds, and of end frames that it cannot have, a phrase each. */
 export function describeSound(brief: FilmBrief, board: Board): string[] {
   const { speech, models } = brief;
   const crowded = speech === 'lipsync' ? board.shots.filter((shot) => speakersOnScreen(shot).length > 1).length : 0;
@@ -98,5 +98,10 @@ export function describeSound(brief: FilmBrief, board: Board): string[] {
     : fromClips
       ? "sound effects and ambience in the clips' own sound"
       : 'no sound effects or ambience (they need a paid sfx model)';
-  return [...(speech ? [SPEECH_IN_WORDS[speech] + except] : []), ...(hasSounds ? [sounds] : [])];
+  const losesEnds = models.video && !models.video.endFrame && board.shots.some(({ endFrame }) => endFrame);
+  return [
+    ...(speech ? [SPEECH_IN_WORDS[speech] + except] : []),
+    ...(hasSounds ? [sounds] : []),
+    ...(losesEnds ? ['no end frames (the video model takes none)'] : []),
+  ];
 }

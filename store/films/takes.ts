@@ -31,6 +31,14 @@ export const keptTakesOf = (
   select shot, part, asset_id as asset from film_takes
   where film_id = ${film} and (shot = 0 or shot between ${from} and ${to}) and state = 'kept' and asset_id is not null`;
 
+/** The pieces of a shot that have no take kept, and that the film has not given up. */
+export async function partsToMake(db: Db, film: string, shot: number): Promise<Piece['part'][]> {
+  const rows = await db.rows<Pick<Piece, 'part'>>`
+    select part from film_takes where film_id = ${film} and shot = ${shot}
+    group by part having bool_and(state in ('open', 'judged')) order by part`;
+  return rows.map(({ part }) => part);
+}
+
 /** The takes of some pieces, oldest first. */
 export const takesOfPieces = (db: Db, film: string, pieces: Piece[]): Promise<Take[]> => db.rows`
   select shot, part, take, need, credits, state, asset_id as asset, verdict from film_takes

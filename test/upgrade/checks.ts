@@ -18,11 +18,20 @@ const promptOf = ({ input }) => input.prompt;
 const idsOf = (list) => list.map(({ id }) => id);
 const repeatsIn = (list) => list.filter((each, index) => list.indexOf(each) !== index);
 
-/** The one change that the changelog allows in what is shown: a running run now names the job that it waits for. */
+/** One change that the changelog allows in what is shown: a running run now names the job that it waits for. */
 function withJobWaits(shown) {
   if (Array.isArray(shown)) return shown.map(withJobWaits);
   if (shown?.status !== 'running' || shown.waiting !== null) return shown;
   return { ...shown, waiting: expect.toBeOneOf([null, expect.objectContaining({ reason: 'provider' })]) };
+}
+
+/** The changelog's other change: a shot's narration is shown as its lines. */
+function withLines(shown) {
+  if (!shown?.board) return shown;
+  const shots = shown.board.shots.map(({ narration, ...shot }) =>
+    narration === undefined ? shot : { ...shot, lines: narration ? [{ speaker: 'Narrator', text: narration }] : [] },
+  );
+  return { ...shown, board: { ...shown.board, shots } };
 }
 
 /**
@@ -84,7 +93,7 @@ export function checkUpgrade(open) {
     for (const { workspace, call, input, grows, value } of facts.shown) {
       const now = today.portable(await (await today.sdk(workspace))[call](input));
       const what = `${call} ${JSON.stringify(input)} in ${workspace}`;
-      expect.soft(grows ? now.slice(0, value.length) : now, what).toMatchObject(withJobWaits(value));
+      expect.soft(grows ? now.slice(0, value.length) : now, what).toMatchObject(withLines(withJobWaits(value)));
     }
   }
 

@@ -49,7 +49,7 @@ export async function makePiece(piece: PieceRef, wakeups: Wakeups): Promise<'don
       () => local.decidePieceAction(piece),
       (each) => each.next === 'waitForReferences',
     );
-    if (action.next === 'buy') await buyAndCheckTake({ ...piece, take: action.take }, wakeups);
+    if (action.next === 'buy') await buyAndCheckTake({ ...piece, take: action.take }, action.draft, wakeups);
     else if (action.next === 'fitPhoto') await media().fitPhotoToCanvas(piece);
     else if (action.next === 'takeLastFrame') await media().takeLastFrame({ ...piece, clip: action.clip });
     else if (action.next === 'prepareLipSync') await media().prepareLipSync(piece);
@@ -58,12 +58,13 @@ export async function makePiece(piece: PieceRef, wakeups: Wakeups): Promise<'don
   }
 }
 
-/** Every take is checked for being playable. A paid picture that passes is also scored by a vision model, if one is set. */
-async function buyAndCheckTake(take: TakeRef, wakeups: Wakeups): Promise<void> {
+/** Every take but a draft is checked for being playable. A picture that passes is also scored by a vision model, if one is set. */
+async function buyAndCheckTake(take: TakeRef, draft: boolean, wakeups: Wakeups): Promise<void> {
   const result = await buy({ run: take.run, name: nameOfPiece(take), thing: take.part }, wakeups, () =>
     local.reserveTake(take),
   );
   if (result.state !== 'bought') return local.recordFailedTake({ ...take, result });
   const bought = { ...take, asset: result.asset };
+  if (draft) return local.acceptDraft(bought);
   if ((await media().checkTake(bought)) === 'needsScore') await remote.scoreTake(bought);
 }
