@@ -72,7 +72,7 @@ function soundJobFor(
 ) {
   const target = env.GREENLIGHT_LOUDNESS;
   const match = target !== 'off';
-  const loudness = job.loudness ?? (match ? target : undefined);
+  const loudness = job.loudness ?? (match ? target : undefined) ?? job.timeline.loudness;
   return {
     plan: planSound(job),
     length: toSamples(durationOf(job.timeline)),
