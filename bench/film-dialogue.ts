@@ -47,7 +47,8 @@ try {
     }
     // A kill between the claim and the send leaves an outcome that only a person can settle.
     const { question } = await greenlight.getRun({ run: film.id });
-    if (question && ++unknownOutcomes) await greenlight.answerQuestion({ run: film.id, questionId: question.id, option: 1 });
+    if (question && ++unknownOutcomes)
+      await greenlight.answerQuestion({ run: film.id, questionId: question.id, option: 1 });
   }
 
   const run = await greenlight.getRun({ run: film.id });

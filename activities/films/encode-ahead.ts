@@ -1,11 +1,11 @@
 import { Context } from '@temporalio/activity';
-import type { Footage } from '../../domain/films/layout.ts';
 import { withPrepared } from '../../adapters/import/prepare.ts';
 import { FILM_LUFS } from '../../domain/films/brief.ts';
-import { partsToMake } from '../../store/films/takes.ts';
+import type { Footage } from '../../domain/films/layout.ts';
 import { type FilmRef, WHOLE_FILM } from '../../domain/films/progress.ts';
 import { assetIdsOf } from '../../domain/timeline/timeline.ts';
 import { claimEncoding, closeShots, type Film, getFilm, shotsOf } from '../../store/films/films.ts';
+import { partsToMake } from '../../store/films/takes.ts';
 import { findAssets } from '../../store/projects/assets.ts';
 import { reportProgress } from '../../store/runs/record.ts';
 import { encodeAhead, mixAhead } from '../render/render.ts';
@@ -42,12 +42,19 @@ async function encodeShot(services: Services, film: Film, number: number): Promi
   await renderAhead(services, film, withFirstSkipped(await footageOf(db, film, rows)), encodeAhead);
 }
 
-async function renderAhead(services: Services, film: Film, footage: Footage[], render: typeof mixAhead | typeof encodeAhead) {
+async function renderAhead(
+  services: Services,
+  film: Film,
+  footage: Footage[],
+  render: typeof mixAhead | typeof encodeAhead,
+) {
   const timeline = await layOut(services.db, film, footage);
   const assets = await findAssets(services.db, film.workspace, assetIdsOf(timeline));
   const { cancellationSignal: signal, log } = Context.current();
   const job = { timeline, signal, loudness: FILM_LUFS };
-  await withPrepared<unknown>(services, assets.values(), { signal }, (played) => render(services, { ...job, assets: played })).catch((error) => {
+  await withPrepared<unknown>(services, assets.values(), { signal }, (played) =>
+    render(services, { ...job, assets: played }),
+  ).catch((error) => {
     // It is only a head start: the final render meets the same fault, and reports it.
     signal.throwIfAborted();
     log.warn('Part of a film could not be encoded ahead', { reason: String(error) });
