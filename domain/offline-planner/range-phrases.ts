@@ -2,6 +2,7 @@ import type { During } from '../planning/during.ts';
 import type { Reference } from '../planning/references.ts';
 import { toSeconds } from '../time.ts';
 import { extentOf } from '../timeline/ranges.ts';
+import { isWordReference } from '../transcripts/reference.ts';
 import { compile, type Pattern } from './pattern.ts';
 import { type ParseContext, type Phrase, phrase, type Slots, Unclear } from './phrase.ts';
 import { FIRST, LAST } from './vocabulary.ts';
@@ -10,6 +11,7 @@ const PART = '[everything|the (part|bit|section)]';
 
 export const RANGE_PHRASES: { [Kind in keyof Slots]?: Phrase<Slots[Kind]>[] } = {
   range: [
+    phrase('{words:said}', ({ words }) => words && { during: words }),
     phrase(
       `[for|in|on|over|during] (${FIRST} #by=first|${LAST} #by=last) {seconds:span} [of {target:scope}]`,
       ({ by, seconds, target }) => ({ during: { by, seconds } as During, target }),
@@ -27,7 +29,7 @@ export const RANGE_PHRASES: { [Kind in keyof Slots]?: Phrase<Slots[Kind]>[] } = 
 /** Times said of a clip that starts late may count from its start or from the timeline's. */
 function onTimelineClock(during: During, target: Reference | undefined, { findItems }: ParseContext): During {
   const { start, end } = extentOf(target ? findItems(target) : []);
-  if (during.by !== 'time' || start === 0) return during;
+  if (isWordReference(during) || during.by !== 'time' || start === 0) return during;
   const [offset, { fromSeconds, toSeconds: until }] = [toSeconds(start), during];
   if ((until ?? fromSeconds) > toSeconds(end - start)) return during;
   if (fromSeconds >= offset)
@@ -63,7 +65,12 @@ export const ranged = (phrases: Phrase[]): Phrase[] =>
     pattern: [...pattern.map(withRangeAsObject), ...MAYBE_RANGE],
     read({ range, ...fields }, context) {
       // A phrase that tells its meaning from its words, such as "drop it to 50%", must not see those of the range.
-      const words = range ? context.words.replace(/ (from|between) .*$/i, '') : context.words;
+      const words = range
+        ? context.words.replace(
+            / (from|between|where|when|whenever|wherever|while|as \w+ say|every time|each time)\w* .*$/i,
+            '',
+          )
+        : context.words;
       const input = read(fields, { ...context, words });
       return input && withRange(input, range as Slots['range'], context);
     },

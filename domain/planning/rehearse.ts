@@ -181,7 +181,7 @@ function withCaptionsInStep(effect: Effect, input: unknown, context: ToolContext
   if (effect.kind !== 'edit') return effect;
   const { target } = input as { target?: Reference };
   const named = target ? context.items(target).map(({ id }) => id) : [];
-  const commands = captionFollower(context.timeline, context)(effect.commands, named);
+  const commands = captionFollower(context.timeline, context)(effect.commands, named, effect.mutesRange);
   return { ...effect, commands: withWordsTimed(context.timeline, commands, context) };
 }
 

@@ -69,7 +69,7 @@ type CardRemarks = { notes?: string[]; flags?: string[] };
 export type Effect = { change: string } & (
   | { kind: 'answer' }
   /** `offshoots` are new projects. `range` is set when an edit affects only part of the items that it touches. */
-  | { kind: 'edit'; commands: Command[]; offshoots?: DerivedProject[]; range?: Range }
+  | { kind: 'edit'; commands: Command[]; offshoots?: DerivedProject[]; range?: Range; mutesRange?: true }
   | { kind: 'buy'; order: Order }
   /** `brief` is handed to the film's workflow, and is covered by the plan's hash. */
   | ({ kind: 'film'; brief: FilmBrief; cost: Cost; paid: boolean; name: string; output: MediaFacts } & CardRemarks)

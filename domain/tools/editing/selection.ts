@@ -1,21 +1,36 @@
 import { refuse } from '../../errors.ts';
 import type { During } from '../../planning/during.ts';
-import { formatSeconds, type Range, toTicks } from '../../time.ts';
+import { formatSeconds, mergeRanges, type Range, toTicks } from '../../time.ts';
 import { applyUnchecked, type Command } from '../../timeline/commands.ts';
 import { clippedTo, extentOf, lengthOf, overlapping, spanOf, subtract } from '../../timeline/ranges.ts';
 import { type Item, itemsOf, rangeOf, type Timeline } from '../../timeline/timeline.ts';
-import { count } from '../../words.ts';
+import { isWordReference } from '../../transcripts/reference.ts';
+import { count, quoted } from '../../words.ts';
 import { toLength, toPosition } from '../inputs.ts';
 import type { Effect, ToolContext } from '../tool.ts';
+import { rangesOfWords } from '../transcript/cut-points.ts';
 import { nameOf, replaceItems } from './items.ts';
 import { splitIntoPieces } from './ripple.ts';
 
 /** Up to this far past the end is a rounded "end". More suggests that other footage was meant. */
 const OVERSHOOT = toTicks(0.5);
 
-/** The ranges meant, sorted and on frames. `span` is what "first" and "last" count from, and what they must lie in. */
-export function rangesDuring(given: During, span: Range, { timeline }: ToolContext): Range[] {
+/** A word is over before a change to the picture could be taken in, so one that is set by words lasts this long at least. */
+export const SEEN_SECONDS = 2;
+
+/**
+ * The ranges meant, sorted and on frames. `span` is what "first" and "last" count from, and what the ranges lie in. One that
+ * words give runs on until it lasts `leastSeconds`.
+ */
+export function rangesDuring(given: During, span: Range, context: ToolContext, leastSeconds = 0): Range[] {
+  const { timeline } = context;
   const there = `what it applies to runs from ${formatSeconds(span.start)} to ${formatSeconds(span.end)}`;
+  if (isWordReference(given)) {
+    const least = toPosition(timeline, leastSeconds);
+    const said = clippedTo(mergeRanges(rangesOfWords(given, context)), span);
+    if (said.length === 0) refuse(`${quoted(given.says)} is not said there: ${there}.`);
+    return clippedTo(mergeRanges(said.map(({ start, end }) => ({ start, end: Math.max(end, start + least) }))), span);
+  }
   if (given.by !== 'time') {
     const length = toLength(timeline, given.seconds);
     if (length > lengthOf(span) + OVERSHOOT) refuse(`There is no ${given.by} ${formatSeconds(length)}: ${there}.`);
@@ -72,13 +87,22 @@ export function splitOff<Kind extends Item>(context: ToolContext, items: Kind[],
 }
 
 /** The items whole, or the parts of them that play during a range. */
-export function selectDuring<Kind extends Item>(context: ToolContext, items: Kind[], given?: During): Selection<Kind> {
+export function selectDuring<Kind extends Item>(
+  context: ToolContext,
+  items: Kind[],
+  given?: During,
+  leastSeconds = 0,
+): Selection<Kind> {
   if (!given) return { items, splits: [], timeline: context.timeline, name: nameOf(items) };
-  return splitOff(context, items, rangesDuring(given, extentOf(items), context));
+  return splitOff(context, items, rangesDuring(given, extentOf(items), context, leastSeconds));
 }
 
 /** An edit of a selection. `commands` follow its splits. */
-export const editSelection = ({ splits, ranges }: Selection<Item>, change: string, commands: Command[]): Effect => ({
+export const editSelection = (
+  { splits, ranges }: Selection<Item>,
+  change: string,
+  commands: Command[],
+): Effect & { kind: 'edit' } => ({
   kind: 'edit',
   change,
   commands: [...splits, ...commands],

@@ -49,7 +49,7 @@ export function overlaySpan(when: OverlayTiming, context: ToolContext, defaultSe
   return { start, duration: Math.min(length, end - start) };
 }
 
-/** Like `overlaySpan`, with a span for each range of `during`. Words last too briefly to show something, so they only start it. */
+/** Like `overlaySpan`, with a span for each range of `during`. One that words give lasts `defaultSeconds` at least. */
 export function overlayRanges(
   when: OverlayTiming & { during?: During },
   context: ToolContext,
@@ -62,7 +62,7 @@ export function overlayRanges(
   }
   if (when.at !== undefined || when.throughout) refuse('Give a time or a range to show it in, not both.');
   const span = when.target ? extentOf(context.items(when.target)) : { start: 0, end: durationOf(timeline) };
-  const ranges = rangesDuring(when.during, span, context).map(({ start, end }) => ({
+  const ranges = rangesDuring(when.during, span, context, defaultSeconds).map(({ start, end }) => ({
     start,
     end: Math.min(span.end, when.seconds ? start + toLength(timeline, when.seconds) : end),
   }));
@@ -92,5 +92,10 @@ export function readTiming(fields: {
   return { at: time ?? fields.at, seconds: length, target, throughout: Boolean(fields.always) };
 }
 
-export const TIMING_OR_WORDS = TIMING;
-export const readTimingOrWords = readTiming;
+/** For a tool that takes `during`, so that it can also be timed by what is said. */
+export const TIMING_OR_WORDS = `${TIMING}|{during:said}` as const;
+
+export const readTimingOrWords = (fields: Parameters<typeof readTiming>[0] & { during?: During }) => ({
+  ...readTiming(fields),
+  during: fields.during,
+});

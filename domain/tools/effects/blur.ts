@@ -7,7 +7,7 @@ import { OF, REMOVE } from '../../offline-planner/vocabulary.ts';
 import { during } from '../../planning/during.ts';
 import { effectOf, effectsOf } from '../../timeline/timeline.ts';
 import { picturesIn, withEffect } from '../editing/items.ts';
-import { mapSelection, selectDuring } from '../editing/selection.ts';
+import { mapSelection, SEEN_SECONDS, selectDuring } from '../editing/selection.ts';
 import { scope } from '../inputs.ts';
 import { defineTool } from '../tool.ts';
 import { ABOUT_AREA, AREA, area, describeArea, regionOf, sourceRegion, WHOLE } from './regions.ts';
@@ -50,12 +50,12 @@ export const blur = defineTool({
     if (remove) {
       const blurred = pictures.filter((item) => effectOf(item, 'blur'));
       if (blurred.length === 0) refuse('Nothing there is blurred.');
-      const selection = selectDuring(context, when ? pictures : blurred, when);
+      const selection = selectDuring(context, when ? pictures : blurred, when, SEEN_SECONDS);
       return mapSelection(selection, `Take the blur off ${selection.name}`, (item) =>
         withEffect(item, 'blur', undefined),
       );
     }
-    const selection = selectDuring(context, pictures, when);
+    const selection = selectDuring(context, pictures, when, SEEN_SECONDS);
     const regions = new Map(
       selection.items.map((item) => [item, where ? sourceRegion(item, regionOf(where), context) : WHOLE]),
     );

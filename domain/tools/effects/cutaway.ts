@@ -16,7 +16,7 @@ import { overlayRanges, readTimingOrWords, TIMING_OR_WORDS, timing } from '../ed
 import { point, toPosition } from '../inputs.ts';
 import { defineTool, type ToolContext } from '../tool.ts';
 
-const STILL_SECONDS = 3;
+const USUAL_SECONDS = 3;
 
 export const skipSeconds = point.optional().describe("How far into a video's own footage to start");
 
@@ -63,7 +63,11 @@ export const cutaway = defineTool({
     if (when.at === undefined && !when.during && !when.target && !when.throughout)
       refuse('Say when to cut away, such as "from 0:05 to 0:08".');
     const asset = context.asset(from);
-    const ranges = overlayRanges(when, context, asset.kind === 'image' ? STILL_SECONDS : toSeconds(asset.duration));
+    const ranges = overlayRanges(
+      when,
+      context,
+      asset.kind === 'image' || when.during ? USUAL_SECONDS : toSeconds(asset.duration) - (skip ?? 0),
+    );
     const [first, ...rest] = picturesOver(ranges, asset, skip, context);
     const filling = (item: MediaItem): MediaItem => ({ ...item, fit: 'cover' });
     const shown = [first, ...rest].map(rangeOf);

@@ -20,10 +20,11 @@ import {
   type MediaItem,
   mainItems,
 } from '../../timeline/timeline.ts';
+import { isWordReference } from '../../transcripts/reference.ts';
 import { replaceItems } from '../editing/items.ts';
 import { fullFramePictures, layOver } from '../editing/layers.ts';
 import { splitIntoPieces } from '../editing/ripple.ts';
-import { describeRanges, rangesDuring } from '../editing/selection.ts';
+import { describeRanges, rangesDuring, SEEN_SECONDS } from '../editing/selection.ts';
 import { startFor } from '../editing/timing.ts';
 import { moment, seconds, toLength } from '../inputs.ts';
 import { defineTool, type ToolContext } from '../tool.ts';
@@ -99,12 +100,15 @@ export const freeze = defineTool({
   examples: ['freeze the frame at 0:03 for 2 seconds', 'freeze the picture from 2 to 4 seconds'],
   phrases: [
     phrase(
-      `(${FREEZE} [for {seconds:seconds}] (at {time:time}|at the end #at=end)|(freeze|hold) [on] the ((last|final) #at=end|first #at=start) frame)
+      `(${FREEZE} [for {seconds:seconds}] (at {time:time}|{words:said}|at the end #at=end)|(freeze|hold) [on] the ((last|final) #at=end|first #at=start) frame)
         [for {seconds:seconds}]`,
-      ({ time, at, seconds: length }) => ({ at: time ?? at, seconds: length }),
+      ({ time, at, words, seconds: length }) => ({ at: time ?? words ?? at, seconds: length }),
     ),
     phrase(`${FREEZE} {range:range}`, ({ range, seconds: length }, context) =>
-      length || range?.target || /\bat\b.*\bfor\b|\bfor\b.*\bat\b/i.test(context.words)
+      length ||
+      range?.target ||
+      isWordReference(range?.during) ||
+      /\bat\b.*\bfor\b|\bfor\b.*\bat\b/i.test(context.words)
         ? undefined
         : withRange({}, range, context),
     ),
@@ -113,7 +117,7 @@ export const freeze = defineTool({
     const { timeline } = context;
     const span = extentOf(mainItems(timeline));
     if (when && at === undefined && !wanted) {
-      const ranges = rangesDuring(when, span, context);
+      const ranges = rangesDuring(when, span, context, SEEN_SECONDS);
       const change = `Freeze the picture ${describeRanges(ranges)}, while the sound goes on`;
       return { kind: 'edit', change, commands: holdPicture(context, ranges), range: spanOf(ranges) };
     }

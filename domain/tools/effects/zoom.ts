@@ -14,7 +14,14 @@ import { clippedTo, extentOf, lengthOf, overlapping, playedAt } from '../../time
 import { effectOf, type MediaItem, type Region, rangeOf, zoomFactor } from '../../timeline/timeline.ts';
 import { nameOf, picturesIn, withEffect, withFields } from '../editing/items.ts';
 import { pictureSize } from '../editing/layers.ts';
-import { describeRanges, mapSelection, rangesDuring, selectDuring, splitOff } from '../editing/selection.ts';
+import {
+  describeRanges,
+  mapSelection,
+  rangesDuring,
+  SEEN_SECONDS,
+  selectDuring,
+  splitOff,
+} from '../editing/selection.ts';
 import { samplesIn } from '../footage/camera.ts';
 import { assetsOf } from '../footage/speech.ts';
 import { scope } from '../inputs.ts';
@@ -121,12 +128,12 @@ export const zoom = defineTool({
     if (remove) {
       const zoomed = pictures.filter((item) => effectOf(item, 'zoom'));
       if (zoomed.length === 0) refuse('Nothing there is zoomed in on.');
-      const selection = selectDuring(context, when ? pictures : zoomed, when);
+      const selection = selectDuring(context, when ? pictures : zoomed, when, SEEN_SECONDS);
       return mapSelection(selection, `Take the zoom off ${selection.name}`, withoutZoom);
     }
 
     const span = extentOf(pictures);
-    const ranges = when ? rangesDuring(when, span, context) : mergeRanges(pictures.map(rangeOf));
+    const ranges = when ? rangesDuring(when, span, context, SEEN_SECONDS) : mergeRanges(pictures.map(rangeOf));
     const shown = pictures.filter((item) => overlapping(ranges, rangeOf(item)).length > 0);
     const faces = context.analyses('faces', where === 'face' ? assetsOf(shown) : []);
     const selection = splitOff(context, pictures, byShot(ranges, shown, faces, context));

@@ -13,6 +13,7 @@ import {
   isAudible,
   isCaption,
   isMedia,
+  isSilenced,
   itemsOf,
   type MediaItem,
   rangeOf,
@@ -41,6 +42,8 @@ interface Edit {
   pieces: Map<string, Piece[]>;
   transcripts: ReadonlyMap<string, readonly Word[]>;
   newId: ToolContext['newId'];
+  /** Words that the edit mutes leave their captions. */
+  dropsMuted: boolean;
 }
 
 const COPY_LENGTH_TOLERANCE = toTicks(0.1);
@@ -140,6 +143,7 @@ function followClips(spoken: SpokenCaption[], track: Track, edit: Edit, end: Tic
   const edited = new Map(track.items.map((item) => [item.id, item]));
   const moved = spoken
     .flatMap((each) => movedWords(each, edit.pieces))
+    .filter(({ word, piece }) => !edit.dropsMuted || !isSilenced(piece.clip) || isSilenced(word.heard.clip))
     .sort((a, b) => a.piece.track - b.piece.track || a.start - b.start);
   const restored = restoredDrafts(spoken, edit);
   const parted = (word: MovedWord, next: MovedWord) =>
@@ -198,6 +202,7 @@ function swapCaptions({ newId }: Edit, track: Track, old: TextItem[], fresh: Tex
 /**
  * For a timeline, a function that completes an edit of it, so that its captions say the words that are still heard, when
  * they are heard. `named` are the items that the edit was aimed at: a caption among them that it deletes stays deleted.
+ * A clip that is muted whole keeps its captions, for viewers to read; `dropsMuted` is for an edit that mutes a range.
  */
 export function captionFollower(before: Timeline, context: ToolContext) {
   let found: { transcripts: Edit['transcripts']; spoken: Map<string, SpokenCaption[]> } | undefined;
@@ -217,17 +222,24 @@ export function captionFollower(before: Timeline, context: ToolContext) {
     return Math.abs(old - fresh) < COPY_LENGTH_TOLERANCE;
   }
 
-  return (commands: Command[], named: readonly string[] = []): Command[] => {
+  return (commands: Command[], named: readonly string[] = [], dropsMuted = false): Command[] => {
     if (!itemsOf(before).some(isCaption)) return commands;
     const after = applyUnchecked(before, commands);
     const old = new Set(itemsOf(before).map(({ id }) => id));
     const parts = new Map(after.tracks.flatMap((track) => [...partsOf(track, old)]));
-    const clipsChanged = playbackOf(before) !== playbackOf(after);
+    const clipsChanged = dropsMuted || playbackOf(before) !== playbackOf(after);
     if (!clipsChanged && ![...parts].some(([id, { length }]) => old.has(id) && length > 1)) return commands;
 
     found ??= findSpeech();
     const { transcripts, spoken } = found;
-    const edit = { before, after, transcripts, pieces: piecesOf(before, after, isCopy), newId: context.newId };
+    const edit = {
+      before,
+      after,
+      transcripts,
+      pieces: piecesOf(before, after, isCopy),
+      newId: context.newId,
+      dropsMuted,
+    };
     const deleted = new Set(named.filter((id) => !parts.has(id)));
     const partsFor = ({ caption }: SpokenCaption) => parts.get(caption.id) ?? [];
     const followed = new Set<Item>([...spoken.values()].flat().flatMap(partsFor));

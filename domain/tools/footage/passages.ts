@@ -5,7 +5,7 @@ import { type FrameRate, mergeRanges, type Range, snap, type Ticks, toSeconds, t
 import { clippedTo, gapsOf, lengthOf, middleOf, overlapping } from '../../timeline/ranges.ts';
 
 /** A place where one passage can end and another start. */
-interface Boundary {
+export interface Boundary {
   /** Where a passage that stops here ends. */
   ending: Ticks;
   /** Where one that begins here starts: later than `ending`, in a long pause. */

@@ -15,9 +15,11 @@ import {
 import { count } from '../../words.ts';
 import { replaceItems } from '../editing/items.ts';
 import type { DerivedProject, ToolContext } from '../tool.ts';
+import { voicesOf } from '../transcript/speech.ts';
 import { CAPTION_STYLE, captionItems, refitCaptions, replaceCaptions } from './captions.ts';
 import { captionFollower } from './follow-speech.ts';
 import { hookCommands, opensOnTitle, quotedHook, writtenHook } from './hooks.ts';
+import { pastFillers } from './openings.ts';
 import { bestPassages, boundariesOf, evenBoundaries, type Lengths, withoutOverlaps } from './passages.ts';
 import { reframe } from './reframe.ts';
 import { assetsOf, foreground, type SoundAnalysis, speechAssets, wordsByTrack } from './speech.ts';
@@ -70,7 +72,8 @@ export function chooseShorts(order: ShortsOrder, analyses: Map<string, SoundAnal
   const boundaries = speaking.length
     ? boundariesOf(speech, wordsByTrack(timeline, speaking, analyses), duration, timeline.fps)
     : evenBoundaries(duration, lengths.ideal / 8, timeline.fps);
-  const ranges = bestPassages(boundaries, order.count, lengths, { speech, highlights });
+  const said = { timeline, analyses, voices: voicesOf(timeline, (asset) => analyses.get(asset)?.words) };
+  const ranges = bestPassages(pastFillers(boundaries, said), order.count, lengths, { speech, highlights });
   if (ranges.length < order.count) {
     const sized = order.seconds ? ` of about ${order.seconds} s` : '';
     refuse(

@@ -8,6 +8,7 @@ import { count, quoted } from '../../words.ts';
 import { edit, nameOf, selectItems } from '../editing/items.ts';
 import { aspect, scope, sizeFor } from '../inputs.ts';
 import { defineTool, type Tool } from '../tool.ts';
+import { alignWordsOf } from '../transcript/speech.ts';
 import { CAPTION_STYLE, captionItems, cuesPastEnd, refitCaptions, replaceCaptions } from './captions.ts';
 import { CAPTION_PHRASES, REFRAME_PHRASES, SHORTS_PHRASES, SILENCE_PHRASES } from './phrases.ts';
 import { reframe as reframeClips } from './reframe.ts';
@@ -80,6 +81,7 @@ const captions = defineTool({
     if (clips.length === 0) refuse('There is nothing to caption: no clip on the timeline can be heard.');
 
     const analyses = analyseSpeech(clips, context, clips.length === 1);
+    if (highlightColour || (highlight ?? 'none') !== 'none') alignWordsOf(analyses, context);
     const { brand } = context.workspace.settings;
     const style = withHighlight(
       { ...CAPTION_STYLE, ...look, ...(brand.font && { font: brand.font }) },
@@ -153,6 +155,8 @@ const shorts = defineTool({
     if (mainItems(timeline).length === 0) refuse('There is no picture on the timeline to cut shorts from.');
     const needsWords = order.hook || (order.captions && !itemsOf(timeline).some(isCaption));
     const analyses = (needsWords ? analyseSpeech : analyseSound)(foreground(timeline), context);
+
+    alignWordsOf(analyses, context);
 
     const chosen = chooseShorts(order, analyses, context);
     const { ranges, highlights } = chosen;

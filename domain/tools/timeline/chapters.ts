@@ -4,26 +4,38 @@ import { LIMITS } from '../../limits.ts';
 import { phrase, Unclear } from '../../offline-planner/phrase.ts';
 import { A, ADD, MAKE, REMOVE } from '../../offline-planner/vocabulary.ts';
 import { chapterLines, chaptersOf, chapterText, suitsYouTube } from '../../projects/chapters.ts';
-import { toSeconds } from '../../time.ts';
+import { type Ticks, toSeconds } from '../../time.ts';
 import { applyUnchecked, type Command } from '../../timeline/commands.ts';
 import { mainItems } from '../../timeline/timeline.ts';
+import { isWordReference, type WordReference, wordReference } from '../../transcripts/reference.ts';
 import { count, quoted } from '../../words.ts';
 import { edit } from '../editing/items.ts';
 import { startFor } from '../editing/timing.ts';
 import { moment } from '../inputs.ts';
-import { defineTool, type Tool } from '../tool.ts';
+import { defineTool, type Tool, type ToolContext } from '../tool.ts';
+import { rangesOfWords } from '../transcript/cut-points.ts';
 
 /** The most that an MP4's chapter list holds. */
 const MOST_CHAPTERS = 255;
 const MOST_LISTED = 12;
 const CALLED = '[called|named|titled|labelled|labeled|for]';
 
+function startOf(at: z.infer<typeof moment> | WordReference, context: ToolContext): Ticks {
+  if (!isWordReference(at)) return startFor(context.timeline, at, 0);
+  const [place, another] = rangesOfWords(at, context);
+  return place && !another
+    ? place[at.edge ?? 'start']
+    : refuse('A chapter starts at one place, not every time that words are said.');
+}
+
 const chapters = defineTool({
   name: 'timeline.chapters',
   description: 'Divide the piece into titled chapters. They move with later edits, and go into the video file.',
   input: z.object({
     chapters: z
-      .array(z.object({ at: moment, title: z.string().trim().min(1).max(LIMITS.nameCharacters) }))
+      .array(
+        z.object({ at: z.union([moment, wordReference]), title: z.string().trim().min(1).max(LIMITS.nameCharacters) }),
+      )
       .max(MOST_CHAPTERS),
     replace: z.boolean().default(false).describe('Remove the chapters that are there'),
   }),
@@ -31,11 +43,11 @@ const chapters = defineTool({
   examples: ["add a chapter at 0:02 called 'Setup'", 'make a chapter for each clip'],
   phrases: [
     phrase(
-      `(${ADD}|start|create|make) ${A} [new] chapter [at ({time:time}|the (start|beginning) #at=start)|${CALLED} {title:text}|(called|named|titled) {title:words}]*`,
-      ({ time, at, title }) => {
-        if ((time ?? at) === undefined) throw new Unclear('Where does it start?', ['at the start']);
+      `(${ADD}|start|create|make) ${A} [new] chapter [at ({time:time}|the (start|beginning) #at=start)|{said:said}|${CALLED} {title:text}|(called|named|titled) {title:words}]*`,
+      ({ time, at, said, title }) => {
+        if ((time ?? said ?? at) === undefined) throw new Unclear('Where does it start?', ['at the start']);
         if (!title) throw new Unclear('What is its title?', [], 'called');
-        return { chapters: [{ at: time ?? at, title }] };
+        return { chapters: [{ at: time ?? said ?? at, title }] };
       },
     ),
     phrase(
@@ -68,7 +80,7 @@ const chapters = defineTool({
     const { timeline } = context;
     const fresh = given.map(({ at, title }) => ({
       id: context.newId('marker'),
-      at: startFor(timeline, at, 0),
+      at: startOf(at, context),
       label: title,
       chapter: true as const,
     }));

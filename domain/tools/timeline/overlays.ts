@@ -205,6 +205,7 @@ const pictureOverlay = defineTool({
           row ||
           over ||
           fields.laid ||
+          fields.during ||
           always ||
           logo ||
           /\b(on|over|onto)\b(?! the timeline)/i.test(context.words) ||

@@ -18,7 +18,7 @@ import {
 } from '../../timeline/timeline.ts';
 import { count } from '../../words.ts';
 import { editItems, nameOf, picturesIn, selectItems, withEffect, withFields } from '../editing/items.ts';
-import { mapSelection, selectDuring } from '../editing/selection.ts';
+import { mapSelection, SEEN_SECONDS, selectDuring } from '../editing/selection.ts';
 import { scope, seconds, toLength } from '../inputs.ts';
 import { defineTool, type Tool } from '../tool.ts';
 
@@ -130,7 +130,7 @@ const grade = defineTool({
     ),
   ]),
   effect({ target, during: when, look, ...nudges }, context) {
-    const selection = selectDuring(context, picturesIn(context, target), when);
+    const selection = selectDuring(context, picturesIn(context, target), when, SEEN_SECONDS);
     const dials = Object.entries(nudges).filter(([, by]) => by);
     if (!look && dials.length === 0) refuse('Give a look, or something to adjust.');
     const graded = (item: MediaItem) => {

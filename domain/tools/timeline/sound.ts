@@ -4,11 +4,12 @@ import { LIMITS } from '../../limits.ts';
 import { askFor, type ParseContext, phrase } from '../../offline-planner/phrase.ts';
 import { ranged } from '../../offline-planner/range-phrases.ts';
 import { A, A_BIT, A_LOT, ADD, FIX_IT, NOISE, OF, REMOVE, SET, SOUND } from '../../offline-planner/vocabulary.ts';
-import { during } from '../../planning/during.ts';
+import { type During, during } from '../../planning/during.ts';
 import type { Reference } from '../../planning/references.ts';
 import { tracksPlayed } from '../../projects/sound-tracks.ts';
 import type { Command } from '../../timeline/commands.ts';
-import { isAudible, lufs, type MediaItem, mainItems } from '../../timeline/timeline.ts';
+import { isAudible, isDucked, lufs, type MediaItem, mainItems } from '../../timeline/timeline.ts';
+import { isWordReference } from '../../transcripts/reference.ts';
 import { edit, editItems, nameOf, replaceItems, selectItems, withEffect, withFields } from '../editing/items.ts';
 import { editSelection, mapSelection, selectDuring } from '../editing/selection.ts';
 import { foreground } from '../footage/speech.ts';
@@ -19,11 +20,13 @@ import { defineTool, type Tool, type ToolContext } from '../tool.ts';
 const SOUND_OF = `([all] [the|my|our] [overall] ${SOUND} [level|levels] [${OF} {target:scope}]|{target:speaker}|
   {target:scope} [['s] ${SOUND} [level|levels]])`;
 
-/** With no target, silent cutaways and insets are left out, so that they are neither split nor unmuted with the rest. */
-function soundsIn(context: ToolContext, target: Reference | undefined): MediaItem[] {
+/** With no target, silent cutaways and insets are left out, and so is the music under words that are named. */
+function soundsIn(context: ToolContext, target: Reference | undefined, when?: During): MediaItem[] {
   const items = selectItems(context, target, isAudible, 'sound');
   const main = new Set(mainItems(context.timeline));
-  const heard = items.filter((item) => target || item.kind === 'audio' || main.has(item) || !item.muted);
+  const isMeant = (item: MediaItem) =>
+    item.kind === 'audio' ? !(isWordReference(when) && isDucked(item)) : main.has(item) || !item.muted;
+  const heard = target ? items : items.filter(isMeant);
   return heard.length > 0 ? heard : items;
 }
 
@@ -47,6 +50,7 @@ const mute = defineTool({
       `(${REMOVE}|no|(i|we) (dont|do not) (want|need) [any]) ([all] [the] (audio|sound) [out|off] [(${OF}|off|out of) {target:scope}]|
         {target:items} ['s] (audio|sound))|take the (audio|sound) (off|out of) {target:scope}`,
     ),
+    phrase('(mute|silence) {during:quote}'),
     phrase(
       `(unmute|un mute) ${SOUND_OF}|(turn|switch) ${SOUND_OF} back on|(bring back|restore|turn on) the ${SOUND}
         [${OF} {target:scope}]|(turn|bring) the ${SOUND} back [on] ${OF} {target:scope}`,
@@ -54,9 +58,10 @@ const mute = defineTool({
     ),
   ]),
   effect({ target, during: when, muted }, context) {
-    const selection = selectDuring(context, soundsIn(context, target), when);
+    const selection = selectDuring(context, soundsIn(context, target, when), when);
     const change = `${muted ? 'Mute' : 'Unmute'} ${selection.name}`;
-    return mapSelection(selection, change, (item) => withFields(item, { muted: muted || undefined }));
+    const muting = mapSelection(selection, change, (item) => withFields(item, { muted: muted || undefined }));
+    return when && muted ? { ...muting, mutesRange: true } : muting;
   },
 });
 
@@ -157,7 +162,7 @@ const volume = defineTool({
     ),
   ]),
   effect({ target, during: when, level, relative }, context) {
-    const selection = selectDuring(context, soundsIn(context, target), when);
+    const selection = selectDuring(context, soundsIn(context, target, when), when);
     const levelled = selection.items.map((item) => {
       const wanted = Number((relative ? (item.volume ?? 1) * level : level).toFixed(4));
       if (wanted > 8) refuse(`${nameOf([item])} would be at ${Math.round(wanted * 100)}%; the most is 800%.`);

@@ -38,15 +38,20 @@ export function voicesOf(timeline: Timeline, wordsOf: (asset: string) => readonl
     .filter((voice) => voice.length > 0);
 }
 
+/** Requests exact times for the transcripts that have only estimates. */
+export function alignWordsOf(analyses: Map<string, SoundAnalysis>, context: ToolContext): void {
+  const estimated = [...context.known('transcript', [...analyses.keys()])]
+    .filter(([asset, transcript]) => needsAligning(transcript) && analyses.get(asset)?.sound.length)
+    .map(([asset]) => asset);
+  context.analyses('alignment', estimated);
+}
+
 /** Requests the transcripts that are missing, and exact times for those that have only estimates. */
 export function speechOn(context: ToolContext): Speech {
   const { timeline } = context;
   const clips = foreground(timeline);
   const analyses = analyseSpeech(clips, context, clips.length === 1);
-  const estimated = [...context.known('transcript', [...analyses.keys()])]
-    .filter(([asset, transcript]) => needsAligning(transcript) && analyses.get(asset)?.sound.length)
-    .map(([asset]) => asset);
-  context.analyses('alignment', estimated);
+  alignWordsOf(analyses, context);
   return { timeline, analyses, voices: voicesOf(timeline, (asset) => analyses.get(asset)?.words) };
 }
 
