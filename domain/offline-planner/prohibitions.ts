@@ -102,7 +102,7 @@ function protect(target: Reference | undefined, builder: PlanBuilder): Set<strin
 
 /** Adding something, or asking, touches nothing that is already there. */
 const TOUCHES_NOTHING =
-  /^(inspect|export|generate|film|publish)\.|\.(add|text|overlay|marker|addTrack|captions|shorts)$/;
+  /^(inspect|export|generate|film|publish)\.|\.(add|text|overlay|cutaway|marker|chapters|addTrack|captions|shorts)$/;
 
 export const prohibitChanging = (words: string, target: Reference, builder: PlanBuilder): Prohibition => ({
   words,
@@ -120,7 +120,7 @@ const ALSO_DOES: Record<string, Record<string, string>> = {
     'timeline.overlay': '',
     'timeline.transition': '',
   },
-  'footage.shorts': { 'footage.captions': 'captions', 'timeline.resize': '' },
+  'footage.shorts': { 'footage.captions': 'captions', 'timeline.text': 'hook', 'timeline.resize': '' },
   'footage.reframe': { 'timeline.resize': '' },
   'generate.image': { 'timeline.text': '' },
   'generate.video': { 'timeline.text': '' },

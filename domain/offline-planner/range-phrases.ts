@@ -42,9 +42,9 @@ function onTimelineClock(during: During, target: Reference | undefined, { findIt
 
 /** Adds what a `range` slot matched to a tool's input. */
 export function withRange(input: object, range: Slots['range'] | undefined, context: ParseContext): object | undefined {
-  const own = (input as { target?: Reference | null }).target;
+  const { target: own, during } = input as { target?: Reference | null; during?: During };
   if (!range) return input;
-  if (own && range.target) return undefined;
+  if (during || (own && range.target)) return undefined;
   const target = own ?? range.target ?? undefined;
   return { ...input, target, during: onTimelineClock(range.during, target, context) };
 }

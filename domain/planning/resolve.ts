@@ -66,7 +66,8 @@ function arePieces(items: Item[]): boolean {
   return items.slice(1).every((item, index) => {
     const before = items[index];
     if (!before || !isMedia(before) || !isMedia(item) || before.asset !== item.asset) return false;
-    return item.kind === 'audio' || item.sourceStart > before.sourceStart;
+    // A freeze frame starts where the piece after it does.
+    return item.kind === 'audio' || item.kind !== before.kind || item.sourceStart > before.sourceStart;
   });
 }
 

@@ -15,7 +15,7 @@ const SLOT_NAMES: Record<string, Record<string, string>> = {
 };
 
 /** Edits that mean the same on any project. Those in PLACING drop their `target`, which names one project's clip. */
-const PLACING = ['timeline.add', 'timeline.text', 'timeline.overlay'];
+const PLACING = ['timeline.add', 'timeline.text', 'timeline.overlay', 'timeline.cutaway'];
 const PORTABLE = [...PLACING, 'timeline.resize', 'timeline.frameRate', 'timeline.addTrack', 'plugin.overlay'];
 
 type Input = Record<string, unknown>;

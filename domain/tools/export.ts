@@ -48,7 +48,7 @@ export const thumbnailTool = defineTool({
   examples: ['give me a thumbnail', 'grab the frame at 0:02 as a png'],
   phrases: [
     phrase(
-      `((give me|get me|(i|we) (need|want)|make [me]|pick|choose|find|grab|export|save|extract) [a|the] [good|nice|best] (thumbnail|poster frame)|
+      `((give me|get me|(i|we) (need|want)|make [me]|create|pick|choose|find|grab|export|save|extract) [a|the] [good|nice|best] (thumbnail|poster frame)|
         (grab|export|save|extract) (a|the) (frame|still)) [(of|for|from) {:whole}|for youtube|(at|from) {at:time}|as a (jpg|jpeg|png #format=png|thumbnail)]*`,
     ),
   ],

@@ -1,6 +1,7 @@
 import { Refusal } from '../../domain/errors.ts';
 import { type Plan, publicPlan, type Step } from '../../domain/planning/plan.ts';
 import { addCosts } from '../../domain/purchases/models.ts';
+import { isPictureFormat } from '../../domain/render/formats.ts';
 import { toSeconds } from '../../domain/time.ts';
 import { count, shellWord } from '../../domain/words.ts';
 import { postsOf } from '../../store/publishing/posts.ts';
@@ -203,8 +204,11 @@ function suggestionsFor({ id, status, revisions, projects, project, outputs, pla
   if (status === 'cancelled' && plans.length > 0) return [`greenlight retry ${id}`];
   if (status !== 'completed') return [];
   const purchase = plans[0]?.steps.find(({ effect }) => effect.kind === 'buy');
+  const formats = plans[0]?.steps.flatMap(({ effect }) => (effect.kind === 'render' ? effect.format : []));
+  const thumbnail = formats?.find(isPictureFormat);
   return [
     revisions.length + projects.length + outputs.length > 0 && `greenlight wait ${id} --out result.mp4`,
+    thumbnail !== undefined && `greenlight wait ${id} --out thumbnail.${thumbnail}`,
     revisions.length + projects.length > 0 && `greenlight project show ${shellWord(projects[0] ?? project)}`,
     purchase !== undefined && `greenlight regenerate ${id} ${purchase.number}`,
     revisions.length > 0 && `greenlight undo ${id}`,

@@ -51,6 +51,9 @@ test('a talk and its subtitles become three captioned vertical shorts, each one 
     shown.push(colourName(frame.at(0.5, 0.03)));
   }
   expect(shown).toEqual(['red', 'green', 'blue']);
+
+  const { outputs } = await home.json(['project', 'export', run.projects[1], '--out', kit.pathOf('thumb.jpg')]);
+  expect(colourName((await kit.frames(outputs[0].path))[0].at(0.5, 0.03))).toBe('green');
 });
 
 test('a reframed file keeps a walking speaker in view, without jolts', async () => {

@@ -54,12 +54,14 @@ async function rankedBy(...replies) {
 
 test('the model picks and orders the shorts, and is asked once however often they are rehearsed', async () => {
   const line = (number, score) => ({ firstLine: number, lastLine: number, score });
-  const { model, room } = await rankedBy({ json: { passages: [line(2, 60), line(4, 95)] } });
+  const { model, room } = await rankedBy({
+    json: { passages: [line(2, 60), { ...line(4, 95), title: 'Taste real rye' }] },
+  });
   await room.run('shorts');
   const { shorts, change } = await room.run('shorts', { count: 2, maxSeconds: 2.5 });
 
   expect(shorts.map(saidIn)).toEqual(['Come and taste it.', 'Rye takes longest.']);
-  expect(change).toContain('best first');
+  expect(change).toMatch(/best first: .* titled "Taste real rye", .* titled "Rye takes longest"/);
   expect(model.requests).toHaveLength(1);
 });
 

@@ -18,14 +18,35 @@ test('a blur stays on what it hides through a zoom, a crop and a dissolve', asyn
   const stripes = "format=gray,geq='if(between(X,200,259)*between(Y,40,99)*lt(mod(X,8),4),0,255)'";
   const secret = await keep(room.video('secret.mp4', { seconds: 1, fps: 10, filter: stripes, sound: false }));
   const region = { x: 0.6, y: 0.2, width: 0.25, height: 0.4 };
-  const look = { fit: 'cover', keyframes: { zoom: curve([[0, 0], [0.4, 1]]), focusX: curve([[0, 0.7]]) } };
+  const look = {
+    fit: 'cover',
+    keyframes: {
+      zoom: curve([
+        [0, 0],
+        [0.4, 1],
+      ]),
+      focusX: curve([[0, 0.7]]),
+    },
+  };
   const zoom = { type: 'zoom', region, factor: 2 };
   const dissolve = { kind: 'dissolve', duration: toTicks(0.4) };
   const open = clip(secret, 0, 0.5, { ...look, effects: [zoom] });
-  const hidden = clip(secret, 0.5, 0.5, { ...look, from: 0.5, transition: dissolve, effects: [zoom, { type: 'blur', region }] });
-  const frames = await room.frames(await render([[open, hidden]], { canvas: { width: 180, height: 320, fps } }), 180, 320);
+  const hidden = clip(secret, 0.5, 0.5, {
+    ...look,
+    from: 0.5,
+    transition: dissolve,
+    effects: [zoom, { type: 'blur', region }],
+  });
+  const frames = await room.frames(
+    await render([[open, hidden]], { canvas: { width: 180, height: 320, fps } }),
+    180,
+    320,
+  );
 
-  expect(frames.map((frame) => frame.boxOf(isBlack) !== undefined)).toEqual([...Array(5).fill(true), ...Array(5).fill(false)]);
+  expect(frames.map((frame) => frame.boxOf(isBlack) !== undefined)).toEqual([
+    ...Array(5).fill(true),
+    ...Array(5).fill(false),
+  ]);
   const heightOf = (frame) => frame.boxOf(isBlack).bottom - frame.boxOf(isBlack).top;
   expect([frames[0], frames[4]].map(heightOf)).toEqual([expect.closeTo(1 / 3, 1), expect.closeTo(2 / 3, 1)]);
   expect(furthest(frames[9].at(0.5, 0.5), [128, 128, 128])).toBeLessThan(45);
@@ -33,8 +54,18 @@ test('a blur stays on what it hides through a zoom, a crop and a dissolve', asyn
 
 test('a freeze frame shows one frame for as long as it lasts, and the clip goes on from it', async () => {
   const source = await numbered;
-  const items = [clip(source, 0, 0.5), clip(source, 0.5, 1.5, { kind: 'image', from: 0.5 }), clip(source, 2, 0.3, { from: 0.5 })];
-  expect(await room.numbersIn(await render([items], { canvas: { fps } }))).toEqual([...counting(0, 5), ...counting(5, 15, 0), 5, 6, 7]);
+  const items = [
+    clip(source, 0, 0.5),
+    clip(source, 0.5, 1.5, { kind: 'image', from: 0.5 }),
+    clip(source, 2, 0.3, { from: 0.5 }),
+  ];
+  expect(await room.numbersIn(await render([items], { canvas: { fps } }))).toEqual([
+    ...counting(0, 5),
+    ...counting(5, 15, 0),
+    5,
+    6,
+    7,
+  ]);
 });
 
 test('each style of caption marks the word being said, on its frame', async () => {
@@ -55,11 +86,15 @@ test('each style of caption marks the word being said, on its frame', async () =
 
 test('a thumbnail is the sharp frame with a face in it, with no caption', async () => {
   // The busy start is the sharpest, and the face is in focus only at the end, where a green corner marks it.
-  const busy = "noise=alls=90:enable='lt(t,0.2)',drawbox=c=gray:t=fill:enable='lt(t,0.2)',drawgrid=w=8:h=8:enable='lt(t,0.2)'";
+  const busy =
+    "noise=alls=90:enable='lt(t,0.2)',drawbox=c=gray:t=fill:enable='lt(t,0.2)',drawgrid=w=8:h=8:enable='lt(t,0.2)'";
   const filter = `${faceAt('160')},${busy},gblur=2:enable='between(t,0.2,0.35)',drawbox=0:0:30:30:lime:fill:enable='gt(t,0.35)'`;
   const talk = await keep(room.video('face.mp4', { seconds: 0.5, fps: 10, filter, sound: false }));
   const caption = words('Hello', 0, 0.5, { role: 'caption', position: 'top', background: '#ff00ff' });
-  const frame = await room.frameAt(await render([[clip(talk, 0, 0.5)], [caption]], { format: 'jpg', canvas: { fps } }), 0);
+  const frame = await room.frameAt(
+    await render([[clip(talk, 0, 0.5)], [caption]], { format: 'jpg', canvas: { fps } }),
+    0,
+  );
 
   expect(colourName(frame.at(0.03, 0.05))).toBe('green');
   expect(furthest(frame.at(0.9, 0.9), [90, 130, 170])).toBeLessThan(8);
@@ -70,7 +105,9 @@ test('a thumbnail at a time is that very frame, in a transition too', async () =
   const source = await numbered;
   const wipe = { kind: 'wipe', duration: toTicks(0.5) };
   const tracks = [[clip(source, 0, 1), clip(source, 1, 1, { from: 1, transition: wipe })]];
-  expect(await room.numbersIn(await render(tracks, { format: 'png', at: toTicks(1.3), canvas: { fps } }))).toEqual([13]);
+  expect(await room.numbersIn(await render(tracks, { format: 'png', at: toTicks(1.3), canvas: { fps } }))).toEqual([
+    13,
+  ]);
 });
 
 test('a file has its chapters as typed, and the loudness of the whole mix', async () => {
@@ -83,8 +120,15 @@ test('a file has its chapters as typed, and the loudness of the whole mix', asyn
   const file = await render(tracks, { canvas });
 
   const { stdout } = await runFfprobe(room.services.programs, ['-show_chapters', '-of', 'json', ...safeInput(file)]);
-  const chapters = JSON.parse(stdout.toString()).chapters.map(({ start_time, tags }) => [Number(start_time), tags.title]);
-  expect(chapters).toEqual([[0, 'Intro'], [1, 'a=b; #1 \\n 早'], [2, 'Two [CHAPTER]']]);
+  const chapters = JSON.parse(stdout.toString()).chapters.map(({ start_time, tags }) => [
+    Number(start_time),
+    tags.title,
+  ]);
+  expect(chapters).toEqual([
+    [0, 'Intro'],
+    [1, 'a=b; #1 \\n 早'],
+    [2, 'Two [CHAPTER]'],
+  ]);
   expect((await room.loudness(file)).lufs).toBeCloseTo(-14, 0);
   expect(await readFile(await render(tracks, { canvas, format: 'txt' }), 'utf8')).toMatch(/^0:00 Intro\n0:01 a=b/);
 });

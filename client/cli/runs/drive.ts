@@ -1,5 +1,6 @@
-import { requireWritable } from '../../../adapters/files/out-file.ts';
+import { extensionOf, formatCalled, requireWritable } from '../../../adapters/files/out-file.ts';
 import { Refusal } from '../../../domain/errors.ts';
+import { isPictureFormat } from '../../../domain/render/formats.ts';
 import type { Greenlight, ResultOf, RunView } from '../../sdk.ts';
 import { EXIT, print, red, say, show, wantsJson } from '../output.ts';
 import { withGreenlight } from '../session.ts';
@@ -96,7 +97,10 @@ async function printRun(
 ): Promise<void> {
   let run = latest;
   if (out && run.status === 'completed') {
-    const suggestions = run.suggestions.filter((line) => !line.includes('--out'));
+    // A thumbnail that the run made is still to be fetched, unless it is what was just written.
+    const isLeft = (line: string) =>
+      isPictureFormat(extensionOf(line)) && !isPictureFormat(formatCalled(extensionOf(out)) ?? '');
+    const suggestions = run.suggestions.filter((line) => !line.includes('--out') || isLeft(line));
     run = { ...run, suggestions, outputs: await greenlight.exportRun({ run: run.id, out }) };
   }
   const ranRecipe = run.endedAt && run.plan?.steps.some(({ tool }) => tool === 'recipe.run');

@@ -36,7 +36,7 @@ export const blur = defineTool({
       })),
     ]),
     phrase(
-      '(blur|blur out) (the|my|her|his|their) {:mood}',
+      '(blur|blur out) (the|my|her|his|their) (face|faces|name|address|logo|screen|[licence|license|number] plate)',
       askFor('Where in the frame is it?', [
         'blur the top left',
         'blur the top right',

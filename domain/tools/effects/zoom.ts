@@ -113,12 +113,13 @@ export const zoom = defineTool({
   examples: ['zoom in on the top left from 2 to 4 seconds'],
   phrases: ranged([
     phrase(
-      `(zoom|punch #cut=yes) (in|into|to) [{factor:number} (x|×)] [[on|to] (${FACE}|${AREA})] [(on|in|of) {target:scope}]`,
-      ({ cut, ...fields }, { findItems }) => {
+      `(zoom|punch #cut=yes) (in|into|to) [{factor:number} (x|×)] [[on|to] (${FACE}|${AREA})] [(on|in|of) {target:scope}|at {at:time}]`,
+      ({ cut, at, ...fields }, { findItems }) => {
         const pictures = fields.target ? findItems(fields.target) : [];
         // On a still, "zoom in" could as well mean a slow move.
         if (!fields.area && pictures.some(({ kind }) => kind !== 'video')) return undefined;
-        return { ...fields, easeSeconds: cut && 0 };
+        const from = at === undefined ? undefined : { by: 'time', fromSeconds: at, toSeconds: at + SEEN_SECONDS };
+        return { ...fields, during: from, easeSeconds: cut && 0 };
       },
     ),
     phrase(`${REMOVE} the (zoom|zooms) [${OF} {target:scope}]`, ({ target }) => ({ target, remove: true })),

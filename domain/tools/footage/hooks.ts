@@ -14,7 +14,7 @@ import { fullFramePictures, pictureSize } from '../editing/layers.ts';
 import type { ToolContext } from '../tool.ts';
 import { samplesIn } from './camera.ts';
 import { captionName } from './captions.ts';
-import { openingFillers, withoutHesitations } from './openings.ts';
+import { fillersIn, firstRealWord } from './openings.ts';
 import { assetsOf } from './speech.ts';
 
 /** In Latin letters. A hook has to be read at a glance. */
@@ -41,8 +41,9 @@ export function writtenHook(range: Range, highlights: readonly Highlight[]): str
 
 /** The most striking sentence of a passage that is short enough to be its title. Failing that, `anyhow` takes a clause or its first words. */
 export function quotedHook(voices: readonly Word[][], anyhow: boolean): string | undefined {
+  const fillers = fillersIn(voices);
   const titleOf = (words: Word[]) =>
-    joinWords(withoutHesitations(words.slice(openingFillers(words))))
+    joinWords(words.slice(firstRealWord(words, 0, fillers)).filter((word) => !fillers.has(word)))
       .replace(/[\s.,;:。、，—–-]+$/u, '')
       .replace(/^\p{Ll}/u, (letter) => letter.toUpperCase());
   const fits = (title: string) => stringWidth(title) >= HOOK_LETTERS.least && stringWidth(title) <= HOOK_LETTERS.most;

@@ -3,58 +3,55 @@ import { firstIndex } from '../../lists.ts';
 import type { Word } from '../../projects/analysis.ts';
 import { endsClause } from '../../projects/transcript.ts';
 import { middleOf } from '../../timeline/ranges.ts';
-import { passageOf } from '../../transcripts/passages.ts';
+import { findFillers } from '../../transcripts/disfluencies.ts';
+import { passageOf, type Voice, wordsIn } from '../../transcripts/passages.ts';
+import { termsOf } from '../../transcripts/search.ts';
 import { rangeAround } from '../transcript/cut-points.ts';
 import type { Speech } from '../transcript/speech.ts';
 import type { Boundary } from './passages.ts';
 
-const HESITATION = /^(u+[hm]+|e+r+m*|e+h+|a+h+|h+m+|m+h*m+)$/;
-/** These say nothing at the start of a sentence if a comma or a hesitation sets them off: "Well, we tried", not "Well done". */
-const LEAD_IN =
-  /^(so|well|like|ok|okay|right|alright|all right|yeah|now|and|and so|but|anyway|basically|actually|you know|i mean)$/;
+/** These say nothing as an opening if a comma or a filler sets them off: "Well, we tried", but not "Well done". */
+const LEAD_IN = /^(so|well|ok|okay|right|alright|all right|yeah|now|and|and so|but|anyway|actually)$/;
 
-const lettersOf = (words: readonly Word[]) =>
-  words.map(({ text }) => text.toLowerCase().replace(/\P{L}/gu, '')).join(' ');
-const isHesitation = (word?: Word) => word !== undefined && HESITATION.test(lettersOf([word]));
+export const fillersIn = (voices: readonly Voice[]): Set<Word> => new Set(voices.flatMap(findFillers).flatMap(wordsIn));
 
-export const withoutHesitations = (words: readonly Word[]): Word[] => words.filter((word) => !isHesitation(word));
-
-/** How many words at the start of some speech are fillers. */
-export function openingFillers(words: readonly Word[]): number {
-  const isLeadIn = (from: number, to: number) =>
-    to < words.length &&
-    LEAD_IN.test(lettersOf(words.slice(from, to))) &&
-    (endsClause(words[to - 1] as Word) || isHesitation(words[to]));
-  for (let at = 0; ; ) {
-    const length = isHesitation(words[at]) ? 1 : [2, 1].find((some) => isLeadIn(at, at + some));
+/** The index of the first word, from `from` on, that is neither a filler nor a lead-in. */
+export function firstRealWord(words: Voice, from: number, fillers: ReadonlySet<Word>): number {
+  const isFiller = (at: number) => fillers.has(words[at] as Word);
+  const isLeadIn = (start: number, end: number) =>
+    end < words.length &&
+    LEAD_IN.test(
+      words
+        .slice(start, end)
+        .flatMap(({ text }) => termsOf(text))
+        .join(' '),
+    ) &&
+    (endsClause(words[end - 1] as Word) || isFiller(end));
+  for (let at = from; ; ) {
+    const length = isFiller(at) ? 1 : [2, 1].find((some) => isLeadIn(at, at + some));
     if (!length) return at;
     at += length;
   }
 }
 
-/** No run of fillers is longer. */
-const MOST_FILLERS = 12;
-
 /** Moves each place where a passage can start past the fillers that it would open on. */
 export function pastFillers(boundaries: Boundary[], speech: Speech): Boundary[] {
+  const fillers = fillersIn(speech.voices);
   return boundaries.map((boundary) => {
-    const next = speech.voices.map((voice) =>
-      passageOf(
-        voice,
-        firstIndex(voice, (word) => middleOf(word) >= boundary.opening),
-        voice.length,
-      ),
-    );
-    const first = least(
-      next.filter(({ from, to }) => from < to),
-      ({ start }) => start,
-    );
-    if (!first) return boundary;
-    const { voice, from } = first;
-    const word = from + openingFillers(voice.slice(from, from + MOST_FILLERS));
+    const next = speech.voices
+      .map((voice) =>
+        passageOf(
+          voice,
+          firstIndex(voice, (word) => middleOf(word) >= boundary.opening),
+          voice.length,
+        ),
+      )
+      .filter(({ from, to }) => from < to);
+    const { voice = [], from = 0 } = least(next, ({ start }) => start) ?? {};
+    const word = firstRealWord(voice, from, fillers);
     if (word === from) return boundary;
-    if (word === voice.length) return { ...boundary, opening: Infinity };
-    const quiet = rangeAround(speech, passageOf(voice, word, word + 1)).start;
-    return { ...boundary, opening: Math.max(boundary.opening, quiet) };
+    // With only fillers left, nothing can start here.
+    const opening = word < voice.length ? rangeAround(speech, passageOf(voice, word, word + 1)).start : Infinity;
+    return { ...boundary, opening: Math.max(boundary.opening, opening) };
   });
 }

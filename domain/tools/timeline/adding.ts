@@ -142,7 +142,12 @@ function withAsset(item: MediaItem, asset: Asset, same: boolean): MediaItem {
     refuse(`${quoted(asset.name)} cannot stand in for ${nameOf([item])}: it is a different kind of media.`);
   }
   const fresh = same ? {} : { sourceStart: 0, speed: undefined };
-  const next = withFields(item, { asset: asset.id, kind: asset.kind, name: same ? item.name : asset.name, ...fresh });
+  const next = withFields(item, {
+    asset: asset.id,
+    kind: same ? item.kind : asset.kind,
+    name: same ? item.name : asset.name,
+    ...fresh,
+  });
   if (!same && asset.kind !== 'image' && asset.duration < item.duration) {
     refuse(
       `${quoted(asset.name)} is ${formatSeconds(asset.duration)} long, too short to fill the ${formatSeconds(item.duration)} of ${nameOf([item])}.`,
