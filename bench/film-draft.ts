@@ -1,3 +1,10 @@
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { encodeAhead } from '../activities/render/render.ts';
+import { assetIdsOf } from '../domain/timeline/timeline.ts';
+import { openFolderStorage } from '../store/media/storage.ts';
+import { findAssets } from '../store/projects/assets.ts';
+import { projectNamed } from '../store/projects/projects.ts';
 import { median } from 'd3-array';
 import { connect } from '../client/sdk.ts';
 import { openDatabase } from '../store/db.ts';
@@ -17,10 +24,22 @@ async function time(subjects: string[], input: object): Promise<string> {
   return `${median(times)?.toFixed(1)} s (${times.map((each) => each.toFixed(1)).join(', ')}); ${machine()}`;
 }
 
+/** A finished film's pictures, encoded again in this process with an empty cache. */
+async function bareEncode(project: string): Promise<string> {
+  const { timeline } = await projectNamed(db, 'other', project);
+  const assets = await findAssets(db, 'other', assetIdsOf(timeline));
+  const storage = openFolderStorage(stack.settings.storageFolder);
+  await rm(join(storage.cacheFolder, 'render'), { recursive: true });
+  const start = performance.now();
+  await encodeAhead({ ...stack.settings, storage }, { timeline, assets });
+  return `${((performance.now() - start) / 1000).toFixed(1)} s`;
+}
+
 try {
   console.log(
     `20 s draft at 720p: ${await time(['our new bakery', 'our running shoes', 'a jazz festival'], { seconds: 20 })}`,
   );
+  console.log(`Its bare encode: ${await bareEncode('A jazz festival')}`);
 
   const small = { seconds: 6, shots: 2, resolution: 180 };
   console.log(`Small film alone: ${await time(['a fox', 'an owl', 'a hare'], small)}`);
