@@ -1,13 +1,13 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { median } from 'd3-array';
 import { encodeAhead } from '../activities/render/render.ts';
+import { connect } from '../client/sdk.ts';
 import { assetIdsOf } from '../domain/timeline/timeline.ts';
+import { openDatabase } from '../store/db.ts';
 import { openFolderStorage } from '../store/media/storage.ts';
 import { findAssets } from '../store/projects/assets.ts';
 import { projectNamed } from '../store/projects/projects.ts';
-import { median } from 'd3-array';
-import { connect } from '../client/sdk.ts';
-import { openDatabase } from '../store/db.ts';
 import { createWorkspace } from '../store/workspaces/workspaces.ts';
 import { machine, openFilmStack } from './support/films.ts';
 

@@ -8,7 +8,7 @@ import { FILM_RATE } from './brief.ts';
 import { enforceMinimums } from './timing.ts';
 
 /** A line as it was recorded. */
-export interface Recording {
+interface Recording {
   asset: Asset;
   words?: Word[];
 }
