@@ -23,12 +23,13 @@ afterAll(async () => {
 });
 
 const shot = (scene, prompt, characters, lines, more) => ({ scene, prompt, characters, lines, seconds: 1, ...more });
+const [FLORENCE, TALIA, JADE] = ['22N9cF8z0o7y23njdyaY', 'OZ0L6eISlOejga3XjDFt', 'g7LVvkPWALzPxOQbF6OE'];
 const HEAD = {
   title: 'The fast way',
   characters: [
-    { name: 'Narrator', look: '', voice: 'voice-n' },
-    { name: 'Ines', look: 'Grey braid', voice: 'voice-i' },
-    { name: 'Tom', look: 'Yellow helmet', voice: 'voice-t' },
+    { name: 'Narrator', look: '', voice: TALIA },
+    { name: 'Ines', look: 'Grey braid', voice: FLORENCE },
+    { name: 'Tom', look: 'Yellow helmet', voice: JADE },
   ],
   scenes: [
     { name: 'Shop', setting: 'A cramped bike shop', ambience: 'A ticking freewheel' },
@@ -114,7 +115,7 @@ test("each request carries its shot's cast, place and voice, and every billed se
     billed('tts')
       .map(({ input }) => `${input.voice} ${input.text}`)
       .sort(),
-  ).toEqual(['voice-i Glass again?', 'voice-n Monday.', 'voice-t It is faster', 'voice-t [shouting] Ha!']);
+  ).toEqual([`${FLORENCE} Glass again?`, `${TALIA} Monday.`, `${JADE} It is faster`, `${JADE} [shouting] Ha!`]);
   const clips = ['A flat tyre. Camera', 'He leans in', 'A bicycle. Camera'].map((words) => jobFor(words).input);
   expect(clips).toMatchObject([
     { generate_audio: false, prompt: expect.stringMatching(/bike shop.*Ines: Grey braid.*Ines is talking/) },
