@@ -2,7 +2,14 @@ import { mkdir, rm, symlink, writeFile } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { sum } from 'd3-array';
-import { capabilitiesOf, keepInSync, type RunResult, runFfmpeg, safeInput } from '../../adapters/ffmpeg/ffmpeg.ts';
+import {
+  capabilitiesOf,
+  fedInput,
+  keepInSync,
+  type RunResult,
+  runFfmpeg,
+  safeInput,
+} from '../../adapters/ffmpeg/ffmpeg.ts';
 import { builtInFonts, readTypeface } from '../../adapters/files/fonts.ts';
 import { Refusal } from '../../domain/errors.ts';
 import { hashOf } from '../../domain/hash.ts';
@@ -68,12 +75,17 @@ export async function encode(
     await writeFile(join(cwd, name), text);
   for (const font of work.fonts) await symlink(await storage.pathOf(font), join(cwd, 'fonts', font));
 
+  const drawn = work.inputs.flatMap((input) => input.drawn ?? []);
   const inputs = await Promise.all(
-    work.inputs.map(async ({ file, options }) => [
+    work.inputs.map(async ({ file, options, drawn: frames }) => [
       ...['-threads', threads.reading],
       ...options,
-      ...safeInput(await storage.pathOf(file)),
+      ...(frames ? fedInput(drawn.indexOf(frames)) : safeInput(await storage.pathOf(file))),
     ]),
+  );
+  // The engine is slow to load, and most renders do not need it.
+  const feeds = await Promise.all(
+    drawn.map(async (frames) => (await import('../../adapters/graphics/frames.ts')).drawFrames(context, frames)),
   );
   const { graphFileOption } = await capabilitiesOf(programs);
   const args = [
@@ -85,7 +97,7 @@ export async function encode(
     ...['-map', '[checked]', '-f', 'null', '-'],
     ...keepInSync(work.inputs.map(({ file }) => file)),
   ];
-  const finished = await runFfmpeg(programs, args, { cwd, signal, onProgress });
+  const finished = await runFfmpeg(programs, args, { cwd, signal, onProgress, feeds });
   await rm(cwd, { recursive: true });
   return finished;
 }

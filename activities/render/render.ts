@@ -15,6 +15,7 @@ import {
   type MediaFormat,
 } from '../../domain/render/formats.ts';
 import type { Frames } from '../../domain/render/frames.ts';
+import { withGraphics } from '../../domain/render/graphics.ts';
 import { withPictureHeld } from '../../domain/render/hold.ts';
 import { assetsIn, segmentsOf } from '../../domain/render/segments.ts';
 import { planSound, SAMPLE_RATE, toSamples } from '../../domain/render/sound.ts';
@@ -111,7 +112,8 @@ async function writeMedia(
   };
   const makePictures = async (signal: AbortSignal) => {
     if (!codec) return;
-    const input = await renderInputFor(context, withPictureHeld(timeline, plan), assets);
+    const drawn = withGraphics(job);
+    const input = await renderInputFor(context, withPictureHeld(drawn.timeline, plan), drawn.assets);
     const segments = segmentsOf(input);
     const pictureJob = { input, segments, codec, onProgress: progress('pictures') };
     const names = await encodePictures({ ...context, signal }, cache, pictureJob);
@@ -175,7 +177,7 @@ export async function renderTimeline(services: MediaServices, job: RenderJob): P
     const facts = await (isMediaFormat(format)
       ? withRenderContext(services, signal, (context, cache) => writeMedia(context, cache, job, format, partial))
       : isPictureFormat(format)
-        ? withRenderContext(services, signal, (context) => writeThumbnail(context, job, format, partial))
+        ? withRenderContext(services, signal, (context) => writeThumbnail(context, withGraphics(job), format, partial))
         : writeDocument(services, job, format, partial));
     signal?.throwIfAborted();
     await rename(partial, output);
@@ -194,9 +196,9 @@ export function encodeAhead(
   services: MediaServices,
   job: Pick<RenderJob, 'timeline' | 'assets' | 'signal'>,
 ): Promise<number> {
-  const { timeline, assets } = job;
+  const { timeline, assets } = withGraphics(job);
   return withRenderContext(services, job.signal, async (context, cache) => {
-    const segments = segmentsOf(job).filter((segment) =>
+    const segments = segmentsOf({ timeline, assets }).filter((segment) =>
       assetsIn(timeline, segment).every((id) => assets.get(id)?.file),
     );
     const input = await renderInputFor(context, timeline, assets);

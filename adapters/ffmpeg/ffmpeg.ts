@@ -1,6 +1,6 @@
 import { extname, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
-import type { Readable } from 'node:stream';
+import type { Duplex, Readable } from 'node:stream';
 import { execa } from 'execa';
 import type { Programs } from '../../config/settings.ts';
 import { Refusal } from '../../domain/errors.ts';
@@ -38,6 +38,11 @@ export function keepInSync(paths: string[]): string[] {
   return maps.length > 0 ? [...maps, '-c', 'copy', '-t', '0', '-f', 'null', '-'] : [];
 }
 
+const FIRST_FEED = 3;
+
+/** The arguments that open one of a run's `feeds`. Put its format before them. */
+export const fedInput = (index: number): string[] => ['-i', `pipe:${FIRST_FEED + index}`];
+
 export interface RunOptions {
   /** Run in the job's folder with plain file names, and no path needs escaping inside a filter. */
   cwd?: string;
@@ -47,6 +52,8 @@ export interface RunOptions {
   /** Filters that measure, such as silencedetect, report at `info`. The default is `error`. */
   logLevel?: 'error' | 'warning' | 'info';
   stdin?: Uint8Array | Readable;
+  /** Further inputs. Each chunk is written out before the next is asked for, so its bytes may be used again. */
+  feeds?: AsyncIterable<Uint8Array>[];
   /** Takes standard output as it comes, in place of collecting it. */
   onOutput?: (chunk: Buffer) => void | Promise<void>;
 }
@@ -107,9 +114,16 @@ const PROGRESS_LINE = /^(frame|fps|stream_\w+|bitrate|total_size|out_time\w*|dup
 /** A damaged hour of video can log a line for every block of every frame. */
 const MAX_LOG_LINES = 500_000;
 
+/** Stops early if the program closes the pipe: its exit status then says why. */
+async function feed(pipe: Duplex, chunks: AsyncIterable<Uint8Array>): Promise<void> {
+  pipe.on('error', () => {});
+  for await (const chunk of chunks) if (await new Promise((written) => pipe.write(chunk, written))) return;
+  pipe.end();
+}
+
 /** Settles only once the program has exited, so a cancel leaves nothing running. */
 async function run(program: string, env: Programs['env'], args: string[], options: RunOptions): Promise<RunResult> {
-  const { cwd, signal, onProgress, onOutput, stdin } = options;
+  const { cwd, signal, onProgress, onOutput, stdin, feeds = [] } = options;
   signal?.throwIfAborted();
   const child = execa(program, args, {
     cwd,
@@ -118,7 +132,8 @@ async function run(program: string, env: Programs['env'], args: string[], option
     killSignal: 'SIGKILL',
     buffer: false,
     reject: false,
-    ...(stdin ? { input: stdin } : { stdin: 'ignore' }),
+    input: stdin,
+    stdio: [stdin ? 'pipe' : 'ignore', 'pipe', 'pipe', ...feeds.map(() => 'pipe' as const)],
   });
 
   const lines: string[] = [];
@@ -130,11 +145,15 @@ async function run(program: string, env: Programs['env'], args: string[], option
   });
 
   const chunks: Buffer[] = [];
-  try {
+  async function readOutput(): Promise<void> {
     for await (const chunk of child.stdout) await (onOutput ? onOutput(chunk) : chunks.push(chunk));
+  }
+  const pipes = [readOutput(), ...feeds.map((each, at) => feed(child.stdio[FIRST_FEED + at] as Duplex, each))];
+  try {
+    await Promise.all(pipes);
   } catch (error) {
     child.kill();
-    await child;
+    await Promise.allSettled([child, ...pipes]);
     signal?.throwIfAborted();
     throw error;
   }

@@ -26,6 +26,7 @@ function factsOf(item: Item, position: number) {
     to: seconds(endOf(item)),
   };
   if (item.kind === 'text') return { ...placed, role: item.style.role };
+  if (item.kind === 'template') return placed;
   const { muted, speed, volume, effects } = item;
   return { ...placed, muted, speed, volume, effects: effects?.map(({ type }) => type) };
 }

@@ -52,6 +52,7 @@ export function otioOf(source: OtioSource): string {
     const bounds = { available_range: null, available_image_bounds: null };
     if (!isMedia(item)) {
       if (source.inBundle) return node('MissingReference.1', item.name, bounds);
+      if (item.kind === 'template') return node('MissingReference.1', item.name, bounds);
       const parameters = { text: item.text, ...item.style };
       return node('GeneratorReference.1', item.name, { ...bounds, generator_kind: 'Text', parameters });
     }

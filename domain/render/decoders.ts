@@ -6,6 +6,7 @@ import { UNINDEXED, UNINDEXED_PREROLL_SECONDS } from './formats.ts';
 import { type Frames, sourceTimeAt } from './frames.ts';
 import { narrowGamut } from './gamut.ts';
 import { decimal, type Graph, pixelFormat, rateOf, renumber, TAG_BT709 } from './graph.ts';
+import { type GraphicFrames, graphicFrames, isGraphic } from './graphics.ts';
 import { toneMapTable } from './hdr.ts';
 import type { Size } from './input.ts';
 import { MAX_SKIPPED } from './segments.ts';
@@ -14,6 +15,8 @@ import { MAX_SKIPPED } from './segments.ts';
 export interface FfmpegInput {
   file: string;
   options: string[];
+  /** Set where there is no file: these are drawn, and piped in. */
+  drawn?: GraphicFrames;
 }
 
 /** One ffmpeg input. Cuts that follow each other closely in a source share it. */
@@ -28,10 +31,11 @@ interface Decoder {
   busyUntil: number;
 }
 
-export const pictureOf = (asset: Asset): NonNullable<Asset['picture']> => asset.picture ?? { width: 2, height: 2 };
+export const pictureOf = (asset: Pick<Asset, 'picture'>): NonNullable<Asset['picture']> =>
+  asset.picture ?? { width: 2, height: 2 };
 
 /** The size to decode a source at, given the widest that it is shown. It is never upscaled here. */
-export function workingSize(asset: Asset, widest: number): Size {
+export function workingSize(asset: Pick<Asset, 'picture'>, widest: number): Size {
   const { width, height } = pictureOf(asset);
   const shrink = Math.min(1, widest / width);
   return { width: Math.max(2, even(width * shrink)), height: Math.max(2, even(height * shrink)) };
@@ -61,6 +65,8 @@ function normalise(decoder: Decoder, files: Record<string, string>): string[] {
   const { colour, primaries, alpha = false, width, height } = pictureOf(decoder.asset);
   const toBt709 = 'out_color_matrix=bt709:out_range=tv';
   const finish = ['setsar=1', TAG_BT709];
+  if (isGraphic(decoder.asset))
+    return [TAG_BT709, `scale=${decoder.size.width}:${decoder.size.height}`, pixelFormat(alpha), ...finish];
   const fromRgb = [`scale=${toBt709}`, pixelFormat(alpha), ...finish];
   if (colour === 'pq' || colour === 'hlg') {
     files[`${colour}.cube`] = toneMapTable(colour);
@@ -76,6 +82,22 @@ function normalise(decoder: Decoder, files: Record<string, string>): string[] {
 function open(decoder: Decoder, fps: FrameRate): { input: FfmpegInput; filters: string[] } {
   const { asset, speed, start, taps } = decoder;
   if (asset.kind === 'image') return { input: { file: asset.file, options: [] }, filters: ['trim=end_frame=1'] };
+  const select =
+    taps.length > 1 ? [`select='${taps.map(({ from, to }) => `between(n,${from},${to - 1})`).join('+')}'`] : [];
+  if (isGraphic(asset)) {
+    const { graphic } = asset;
+    const drawn = graphicFrames({ graphic, start: toSeconds(start), speed, fps, frames: taps.at(-1)?.to ?? 0 });
+    const pixels = [
+      '-pixel_format',
+      graphic.transparent ? 'yuva420p' : 'yuv420p',
+      '-video_size',
+      `${graphic.width}x${graphic.height}`,
+    ];
+    return {
+      input: { file: asset.file, options: ['-f', 'rawvideo', ...pixels, '-framerate', rateOf(fps)], drawn },
+      filters: select,
+    };
+  }
   const seek = seekFor(asset, start);
   const { interlaced, decoder: codec } = pictureOf(asset);
   const options = [
@@ -95,8 +117,8 @@ function open(decoder: Decoder, fps: FrameRate): { input: FfmpegInput; filters: 
     `setpts=PTS/${speed}+(${decimal(shift)})/TB`,
     `fps=${rateOf(fps)}:start_time=0`,
     `trim=end_frame=${taps.at(-1)?.to}`,
+    ...select,
   ];
-  if (taps.length > 1) filters.push(`select='${taps.map(({ from, to }) => `between(n,${from},${to - 1})`).join('+')}'`);
   return { input: { file: asset.file, options }, filters };
 }
 

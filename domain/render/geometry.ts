@@ -65,7 +65,7 @@ function zoomedIn(item: MediaItem, at: Ticks, picture: Rect, frame: Rect): Rect 
   return { x, y, width, height };
 }
 
-const fullRect = ({ width, height }: Size): Rect => ({ x: 0, y: 0, width, height });
+export const fullRect = ({ width, height }: Size): Rect => ({ x: 0, y: 0, width, height });
 export const visibleIn = (placement: Placement, canvas: Size): Rect => intersection(placement.framed, fullRect(canvas));
 
 export function fillsCanvas(placement: Placement, canvas: Size): boolean {

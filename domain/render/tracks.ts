@@ -16,6 +16,7 @@ import {
   visibleIn,
 } from './geometry.ts';
 import { constantRate, decimal, expressionFor, type Graph, pixelFormat, rateOf, renumber, TAG_BT709 } from './graph.ts';
+import { isGraphic } from './graphics.ts';
 import { assetOf, type RenderInput } from './input.ts';
 
 /** A range of frames in which an item is on the canvas. The output checks use these. */
@@ -117,6 +118,7 @@ function drawPart(track: TrackContext, item: MediaItem, { placements, opacities,
   const coverage = Math.max(...visible.map(({ width, height }) => width * height)) / (timeline.width * timeline.height);
   const unaltered =
     !hasAlpha &&
+    !isGraphic(asset) &&
     item.kind === asset.kind &&
     grades.length === 0 &&
     !effectOf(item, 'blur') &&

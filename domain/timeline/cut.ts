@@ -2,16 +2,7 @@ import { derivedId } from '../hash.ts';
 import { firstIndex, splitAfter } from '../lists.ts';
 import { mergeRanges, type Range, type Ticks } from '../time.ts';
 import { mapKeyframes } from './keyframes.ts';
-import {
-  endOf,
-  type Item,
-  isDucked,
-  isMedia,
-  type Keyframe,
-  type MediaItem,
-  mainItems,
-  type Timeline,
-} from './timeline.ts';
+import { endOf, type Item, isDucked, type Keyframe, type MediaItem, mainItems, type Timeline } from './timeline.ts';
 
 /** The part of an item inside a range of the timeline, with the same footage and motion that it had there. */
 export function slice<T extends Item>(item: T, { start, end }: Range): T {
@@ -23,7 +14,7 @@ export function slice<T extends Item>(item: T, { start, end }: Range): T {
     return curve.slice(from, to).map((keyframe) => ({ ...keyframe, at: keyframe.at - skipped }));
   });
   const piece: Item = { ...moved, start, duration: end - start };
-  if (isMedia(piece)) {
+  if (piece.kind !== 'text') {
     if (piece.kind !== 'image') piece.sourceStart += Math.round(skipped * (piece.speed ?? 1));
     if (skipped > 0) delete piece.transition;
   }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { LIMITS } from '../limits.ts';
+import { TEMPLATE_LIMITS } from '../templates/limits.ts';
 import { frameLength, type Range, TICKS_PER_SECOND, type Ticks } from '../time.ts';
 import { designSchemas } from './design.ts';
 
@@ -113,7 +114,23 @@ const textItem = z.object({
   speaker: name.min(1).optional(),
 });
 
-export const item = z.discriminatedUnion('kind', [mediaItem, textItem]);
+/** It holds its template whole, so a project looks the same whatever becomes of the stored one. */
+const templateItem = z.object({
+  ...itemFields,
+  ...mediaItem.pick({ sourceStart: true, speed: true, transition: true }).shape,
+  kind: z.literal('template'),
+  template: z.object({ name, version: z.int().min(1).optional(), html: z.string().max(TEMPLATE_LIMITS.characters) }),
+  /** By slot: the text, numbers and colours, and the asset ids of the pictures and videos. */
+  values: z.record(name, z.string().max(LIMITS.textCharacters)),
+  media: z.record(name, id),
+  /** The brand's, with its font as an asset id. */
+  colours: z.array(colour).max(6).optional(),
+  font: id.optional(),
+  /** The length that its animations are timed for, which a split leaves as it was. */
+  length: ticks.min(1),
+});
+
+export const item = z.discriminatedUnion('kind', [mediaItem, textItem, templateItem]);
 export const trackHeader = z.object({ id, kind: z.enum(['video', 'audio', 'text']), name });
 export const marker = z.object({ id, at: ticks, label: name, chapter: z.literal(true).optional() });
 
@@ -139,6 +156,7 @@ export type Track = Timeline['tracks'][number];
 export type Item = z.infer<typeof item>;
 export type MediaItem = z.infer<typeof mediaItem>;
 export type TextItem = z.infer<typeof textItem>;
+export type TemplateItem = z.infer<typeof templateItem>;
 export type TextStyle = z.infer<typeof textStyle>;
 export type Correction = z.infer<typeof correction>;
 export type Keyframe = z.infer<typeof keyframe>;
@@ -160,10 +178,11 @@ export const EMPTY_TIMELINE: Timeline = {
 
 export const endOf = (item: Item): Ticks => item.start + item.duration;
 export const rangeOf = (item: Item): Range => ({ start: item.start, end: endOf(item) });
-export const isMedia = (item: Item): item is MediaItem => item.kind !== 'text';
+export const isMedia = (item: Item): item is MediaItem => item.kind !== 'text' && item.kind !== 'template';
 export const itemsOf = (of: Timeline): Item[] => of.tracks.flatMap((track) => track.items);
 export const mainItems = (of: Timeline): Item[] => of.tracks.find((track) => track.id === MAIN_TRACK)?.items ?? [];
-export const trackKindFor = ({ kind }: Item): Track['kind'] => (kind === 'image' ? 'video' : kind);
+export const trackKindFor = ({ kind }: Item): Track['kind'] =>
+  kind === 'image' || kind === 'template' ? 'video' : kind;
 
 export function trackEnd(track: Track): Ticks {
   const last = track.items.at(-1);
@@ -174,7 +193,11 @@ export const durationOf = (of: Timeline): Ticks => Math.max(0, ...of.tracks.map(
 
 /** The library assets that a timeline needs in order to render. */
 export function assetIdsOf(of: Timeline): string[] {
-  return [...new Set(itemsOf(of).flatMap((each) => (isMedia(each) ? each.asset : (each.style.font ?? []))))];
+  const idsOf = (each: Item) => {
+    if (each.kind === 'template') return [...Object.values(each.media), ...(each.font ? [each.font] : [])];
+    return isMedia(each) ? each.asset : (each.style.font ?? []);
+  };
+  return [...new Set(itemsOf(of).flatMap(idsOf))];
 }
 
 export const isAudible = (item: Item): item is MediaItem => item.kind === 'video' || item.kind === 'audio';

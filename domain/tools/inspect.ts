@@ -19,7 +19,7 @@ const WHAT = "[tell me] (what (is|'s|are)|whats)";
 const HAVE = '(do (i|we) [still] have|have (i|we) got|are there|(i|we) have|(ive|weve) got|there are)';
 
 const lineFor = (item: Item) =>
-  `${item.kind} ${quoted(item.name)}, ${formatSeconds(item.duration)} long, from ${formatSeconds(item.start)} to ${formatSeconds(endOf(item))}${item.kind !== 'text' && item.muted ? ', muted' : ''}`;
+  `${item.kind} ${quoted(item.name)}, ${formatSeconds(item.duration)} long, from ${formatSeconds(item.start)} to ${formatSeconds(endOf(item))}${'muted' in item && item.muted ? ', muted' : ''}`;
 
 const listItems = (heading: string, items: Item[]) =>
   answer(heading, items.slice(0, MAX_LINES).map(lineFor), items.length);

@@ -26,7 +26,7 @@ const timelineView = projectView.pick({ width: true, height: true, fps: true, se
 const toItemView = (item: Item) => ({
   id: item.id,
   kind: item.kind,
-  name: isMedia(item) ? item.name : item.text,
+  name: item.kind === 'text' ? item.text : item.name,
   start: toSeconds(item.start),
   seconds: toSeconds(item.duration),
   source:

@@ -1,0 +1,71 @@
+import { readFile } from 'node:fs/promises';
+import { list } from 'postcss';
+import { refuse } from '../../domain/errors.ts';
+import { BUILT_IN_FAMILIES, DEFAULT_FAMILY, graphemesOf } from '../../domain/render/typefaces.ts';
+import { refuseAt } from '../../domain/templates/limits.ts';
+import type { Scene } from '../../domain/templates/scene.ts';
+import { familyOf } from '../../domain/templates/variables.ts';
+import { builtInFontFile, builtInFonts, readTypeface } from '../files/fonts.ts';
+
+/** Where a graphic's font is. */
+export interface GraphicFiles {
+  pathOf(file: string): Promise<string>;
+}
+
+/** The fonts that one scene may be drawn in, and the order in which they are tried for a character. */
+export interface SceneFonts {
+  fonts: { name: string; key: string; weight?: number; data: () => Promise<Buffer> }[];
+  fontFamilies: string[];
+}
+
+/** The default font has all of these, so none needs looking up. */
+const COMMON = /^[\s\u0020-\u017F\u0391-\u03A1\u03A3-\u03C9\u0400-\u045F\u2010-\u2027€™\p{Cf}]+$/u;
+const GENERIC = /^(sans-serif|system-ui|inherit|initial|unset)$/;
+
+const builtIn = (family: string) =>
+  [400, 700].map((weight) => ({
+    name: family,
+    weight,
+    key: `${family} ${weight}`,
+    data: () => readFile(builtInFontFile(family, weight > 400)),
+  }));
+
+/** The families that the CSS names. A list may name others too, as long as one of it is here. */
+function familiesNamed({ declarations, graphic }: Scene): string[] {
+  const known = [...BUILT_IN_FAMILIES.map(({ family }) => family), ...(graphic.font ? [familyOf(graphic.font)] : [])];
+  return declarations.flatMap(({ property, value, line }) => {
+    if (property !== 'font' && property !== 'font-family') return [];
+    const names = list.comma(value.replace(/["']/g, '').toLowerCase());
+    const found = known.filter((family) => names.some((name) => ` ${name}`.endsWith(` ${family.toLowerCase()}`)));
+    if (found.length > 0 || names.some((name) => GENERIC.test(list.space(name).at(-1) ?? ''))) return found;
+    const choice = BUILT_IN_FAMILIES.map(({ family }) => family).join(', ');
+    return refuseAt(line, `no font of "${value}" is here. Use var(--brand-font, sans-serif), or one of ${choice}.`);
+  });
+}
+
+/** Only the fonts that a scene needs, since some are large. Refuses a character that would be drawn as an empty box. */
+export async function fontsFor(scene: Scene, files: GraphicFiles): Promise<SceneFonts> {
+  const { font } = scene.graphic;
+  const texts = scene.elements.flatMap(({ children }) => children.filter((child) => typeof child === 'string'));
+  const unusual = new Set(texts.filter((text) => !COMMON.test(text)).flatMap(graphemesOf));
+  const families = new Set([DEFAULT_FAMILY]);
+  const { faces } = builtInFonts('regular');
+  for (const grapheme of unusual) {
+    if (COMMON.test(grapheme)) continue;
+    const preferred = faces.filter(({ preferredFor }) => preferredFor?.test(grapheme));
+    const face = [...preferred, ...faces].find((each) => each.hasGlyph(grapheme));
+    if (face) families.add(face.family);
+    else if (!font || !(await readTypeface(await files.pathOf(font))).hasGlyph(grapheme)) {
+      const code = grapheme.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0');
+      refuse(`No font can draw "${grapheme}" (U+${code}). Give the brand a font that has it.`);
+    }
+  }
+
+  const named = familiesNamed(scene);
+  const ordered = BUILT_IN_FAMILIES.map(({ family }) => family);
+  const own = font ? [{ name: familyOf(font), key: font, data: async () => readFile(await files.pathOf(font)) }] : [];
+  return {
+    fonts: [...own, ...ordered.filter((each) => families.has(each) || named.includes(each)).flatMap(builtIn)],
+    fontFamilies: [...ordered.filter((each) => families.has(each)), ...own.map(({ name }) => name)],
+  };
+}

@@ -1,0 +1,150 @@
+import { range } from 'd3-array';
+import { fullRect, intersection, type Rect } from '../../domain/render/geometry.ts';
+import type { GraphicFrames } from '../../domain/render/graphics.ts';
+import type { Size } from '../../domain/render/input.ts';
+import { areaOf, type Box, type Boxes, grown, inverseOf, type Matrix } from '../../domain/templates/boxes.ts';
+import { aligned, changesBetween, clipped, damageFinder, merged } from '../../domain/templates/damage.ts';
+import type { SceneElement } from '../../domain/templates/scene.ts';
+import { pictureRectOf, windowsOf } from '../../domain/templates/windows.ts';
+import { framesPerSecond } from '../../domain/time.ts';
+import type { MediaServices } from '../media-services.ts';
+import { draw } from './draw.ts';
+import { type Layout, layOut } from './layout.ts';
+import { readPicture, workingSizes } from './pictures.ts';
+import { addThrough, copyRect, halved, type Matte, newFrame, paint, takeMatte, type YuvFrame } from './planes.ts';
+import { openVideo } from './video.ts';
+
+/** Takumi draws this many frames ahead, in its own threads, while this one puts frames together. */
+const FRAMES_AHEAD = 3;
+/** One drawing gives the mattes of three windows, a channel each. */
+const LIGHTS = ['#f00', '#0f0', '#00f'];
+
+interface Window {
+  element: SceneElement;
+  picture: YuvFrame;
+  matte: Matte;
+  video?: ReturnType<typeof openVideo>;
+}
+
+/** A part of the canvas drawn again: with every window dark, and for each three that it may show, with those lit. */
+interface Patch {
+  rect: Rect;
+  dark: Buffer;
+  lit: (Buffer | undefined)[];
+}
+
+/** Where on the canvas a window may show. */
+function areaOfWindow({ element }: Window, boxes: Boxes, canvas: Size): Rect {
+  return aligned(grown(clipped((boxes.get(element) as Box).bounds, element, boxes), 1), canvas);
+}
+
+async function openMedia(services: MediaServices, layout: Layout, { graphic, fps, speed }: GraphicFrames) {
+  const seeThrough = windowsOf(layout.scene);
+  const pictures = new Map<SceneElement, Buffer>();
+  const opening = Array.from(await workingSizes(layout), async ([element, size]): Promise<Window[]> => {
+    const path = await services.storage.pathOf(element.media?.file ?? '');
+    if (!seeThrough.includes(element)) {
+      pictures.set(element, await readPicture(path, size, 'png'));
+      return [];
+    }
+    const window = { element, picture: newFrame(size), matte: newFrame(graphic) };
+    if (element.media?.kind === 'video') {
+      const playback = { size, fps, speed, format: 'yuv420p', into: window.picture.bytes } as const;
+      return [{ ...window, video: openVideo(services, element, playback) }];
+    }
+    paint(window.picture, await readPicture(path, size, 'raw'), fullRect(size));
+    return [window];
+  });
+  return { pictures, windows: (await Promise.all(opening)).flat() };
+}
+
+/** Adds a window's picture to a part of a frame. */
+function showWindow(frame: YuvFrame, { picture, matte }: Window, box: Box, rect: Rect): void {
+  const shown = pictureRectOf(box, frame.luma);
+  const [across, down] = [picture.luma.width / shown.width, picture.luma.height / shown.height];
+  const [a, b, c, d, e, f] = inverseOf(box.matrix);
+  const toPicture: Matrix = [a * across, b * down, c * across, d * down, (e - shown.x) * across, (f - shown.y) * down];
+  const inChroma = toPicture.map((term, index) => (index < 4 ? term : term / 2)) as Matrix;
+  addThrough(frame.luma, matte.luma, picture.luma, toPicture, rect, 16);
+  for (const plane of ['blue', 'red'] as const)
+    addThrough(frame[plane], matte.blue, picture[plane], inChroma, halved(rect), 128);
+}
+
+function copyPart(to: YuvFrame, from: YuvFrame, rect: Rect): void {
+  copyRect(to.luma, from.luma, rect);
+  for (const plane of ['blue', 'red'] as const) copyRect(to[plane], from[plane], halved(rect));
+  if (to.alpha && from.alpha) copyRect(to.alpha, from.alpha, rect);
+}
+
+/**
+ * A graphic's frames, as raw video. Only what has changed since the frame before is drawn again. The same bytes are
+ * given each time, so use a frame before asking for the next.
+ */
+export async function* drawFrames(services: MediaServices, job: GraphicFrames): AsyncGenerator<Uint8Array> {
+  const { graphic, start, speed, fps, frames } = job;
+  const layout = await layOut(graphic, services.storage);
+  const { pictures, windows } = await openMedia(services, layout, job);
+  const findDamage = damageFinder(
+    layout.scene,
+    windows.map(({ element }) => element),
+  );
+  const timeOf = (frame: number) => start + (frame * speed) / framesPerSecond(fps);
+
+  async function drawPatch(rect: Rect, seconds: number, boxes: Boxes): Promise<Patch> {
+    function drawLighting(lit: Window[]): Promise<Buffer> {
+      const fillings = (each: SceneElement) =>
+        pictures.get(each) ?? LIGHTS[lit.findIndex(({ element }) => element === each)] ?? '#000';
+      return draw(layout, { seconds, boxes, fillings, rect, format: 'raw' });
+    }
+    const shows = (window: Window) => areaOf(intersection(rect, areaOfWindow(window, boxes, graphic))) > 0;
+    const groups = range(0, windows.length, LIGHTS.length).map((first) => windows.slice(first, first + LIGHTS.length));
+    const lighting = groups.map((group) => (group.some(shows) ? drawLighting(group) : undefined));
+    const [dark, ...lit] = await Promise.all([drawLighting([]), ...lighting]);
+    return { rect, dark, lit };
+  }
+
+  let latest: Promise<Boxes> | undefined;
+  async function prepare(frame: number) {
+    const [seconds, earlier] = [timeOf(frame), latest];
+    const changes = changesBetween(layout.scene, timeOf(frame - 1), seconds);
+    latest = earlier && changes.size === 0 ? earlier : layout.boxesAt(seconds);
+    const [before, boxes] = await Promise.all([earlier, latest]);
+    const damage = !before ? [fullRect(graphic)] : before === boxes ? [] : findDamage(changes, before, boxes);
+    const moved = ({ element }: Window) => String(before?.get(element)?.matrix) !== String(boxes.get(element)?.matrix);
+    const playing = windows.filter((window) => window.video || moved(window));
+    const stale = merged([...damage, ...playing.map((window) => areaOfWindow(window, boxes, graphic))]);
+    return { boxes, stale, patches: await Promise.all(damage.map((rect) => drawPatch(rect, seconds, boxes))) };
+  }
+
+  const base = newFrame(graphic, graphic.transparent);
+  const whole = windows.length > 0 ? newFrame(graphic, graphic.transparent) : base;
+  const ahead: ReturnType<typeof prepare>[] = [];
+  try {
+    for (let frame = 0; frame < frames; frame++) {
+      while (ahead.length <= FRAMES_AHEAD && frame + ahead.length < frames) {
+        const preparing = prepare(frame + ahead.length);
+        // Its failure is thrown when its turn comes.
+        preparing.catch(() => {});
+        ahead.push(preparing);
+      }
+      const { boxes, stale, patches } = await (ahead.shift() as ReturnType<typeof prepare>);
+      for (const { rect, dark, lit } of patches) {
+        paint(base, dark, rect);
+        windows.forEach(({ matte }, index) => {
+          takeMatte(matte, dark, lit[Math.floor(index / LIGHTS.length)] ?? dark, index % LIGHTS.length, rect);
+        });
+      }
+      await Promise.all(windows.map(({ video }) => video?.show(timeOf(frame))));
+      for (const rect of whole === base ? [] : stale) {
+        copyPart(whole, base, rect);
+        for (const window of windows) {
+          const part = intersection(rect, areaOfWindow(window, boxes, graphic));
+          if (areaOf(part) > 0) showWindow(whole, window, boxes.get(window.element) as Box, part);
+        }
+      }
+      yield whole.bytes;
+    }
+  } finally {
+    await Promise.allSettled([...ahead, ...windows.map(({ video }) => video?.close())]);
+  }
+}

@@ -1,0 +1,41 @@
+import { max, range } from 'd3-array';
+import { Refusal } from '../../domain/errors.ts';
+import { workingSize } from '../../domain/render/decoders.ts';
+import type { Size } from '../../domain/render/input.ts';
+import type { SceneElement } from '../../domain/templates/scene.ts';
+import { pictureRectOf } from '../../domain/templates/windows.ts';
+import type { Layout } from './layout.ts';
+
+const MOMENTS = 8;
+
+/** The size to decode each picture and video at: the largest that it is shown, at some moments through the graphic. */
+export async function workingSizes({ scene, boxesAt }: Layout): Promise<Map<SceneElement, Size>> {
+  const { graphic, elements } = scene;
+  if (!elements.some(({ media }) => media)) return new Map();
+  const times = range(MOMENTS + 1).map((step) => (graphic.seconds * step) / MOMENTS);
+  const moments = await Promise.all([undefined, ...times].map((time) => boxesAt(time)));
+  return new Map(
+    elements.flatMap((element) => {
+      if (!element.media) return [];
+      const { width = 1, height = 1 } = element.media.picture ?? {};
+      const widest = max(moments, (boxes) => {
+        const box = boxes.get(element);
+        if (!box) return 0;
+        const [[a, b, c, d], shown] = [box.matrix, pictureRectOf(box, graphic)];
+        return Math.max(shown.width * Math.hypot(a, b), (shown.height * Math.hypot(c, d) * width) / height);
+      });
+      return [[element, workingSize(element.media, widest ?? 0)] as const];
+    }),
+  );
+}
+
+/** A picture upright, in sRGB and at a size: as RGBA pixels, or as a PNG that is quick to read again. */
+export async function readPicture(path: string, { width, height }: Size, as: 'raw' | 'png'): Promise<Buffer> {
+  const { default: sharp } = await import('sharp');
+  const resized = sharp(path, { autoOrient: true, failOn: 'none' }).resize(width, height, { fit: 'fill' });
+  const encoded =
+    as === 'raw' ? resized.toColourspace('srgb').ensureAlpha().raw() : resized.png({ compressionLevel: 0 });
+  return encoded.toBuffer().catch((error: Error) => {
+    throw new Refusal('bad_input', `A picture in the template cannot be read: ${error.message.split('\n')[0]}`);
+  });
+}

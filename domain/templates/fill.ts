@@ -1,0 +1,77 @@
+import { sum } from 'd3-array';
+import { type ChildNode, Document, Element, type ParentNode, Text } from 'domhandler';
+import { refuse } from '../errors.ts';
+import { quoted } from '../words.ts';
+import type { Graphic } from './graphic.ts';
+import { fillText, slotsInText } from './slots.ts';
+import type { MarkupElement, Template } from './template.ts';
+
+/** An element of a filled template, as selectors see it. */
+export class FilledElement extends Element {
+  readonly markup: MarkupElement;
+  /** The slots whose text it holds itself. */
+  readonly slots: string[] = [];
+
+  constructor(markup: MarkupElement) {
+    super(markup.tag, { ...markup.attributes });
+    this.markup = markup;
+  }
+}
+
+export const LINE_SEPARATOR = '\u2028';
+const RIGHT_TO_LEFT = /[\p{sc=Arabic}\p{sc=Hebrew}]/gu;
+const LETTER = /\p{L}/gu;
+
+/** By most of its letters and not by its first, since a product's name often starts with a Latin brand. */
+function isRightToLeft(texts: string[]): boolean {
+  const count = (pattern: RegExp) => sum(texts, (text) => text.match(pattern)?.length);
+  return count(RIGHT_TO_LEFT) * 2 > count(LETTER);
+}
+
+/** Gives a value a direction of its own, so that its punctuation and prices stay where they belong. */
+const isolated = (line: string, value: string) => `${isRightToLeft([value]) ? '\u2067' : '\u2066'}${line}\u2069`;
+
+function adopt(parent: ParentNode, children: ChildNode[]): void {
+  parent.children = children;
+  children.forEach((child, index) => {
+    Object.assign(child, { parent, prev: children[index - 1] ?? null, next: children[index + 1] ?? null });
+  });
+}
+
+/** Puts slots' values in as text nodes, so that none is ever read as markup, and leaves out what has nothing to show. */
+export function fill(template: Template, values: Map<string, string>, media: Graphic['media']): FilledElement {
+  const has = (slot: string) => Object.hasOwn(media, slot) || Boolean(values.get(slot));
+  const missing = template.slots.find(({ name, required }) => required && !has(name));
+  if (missing) refuse(`The template needs a picture or a video for ${quoted(missing.name)}.`);
+
+  const texts = template.slots.flatMap(({ name, type }) => (type === 'text' && values.get(name)) || []);
+  const mixesDirections = texts.some((text) => text.search(RIGHT_TO_LEFT) >= 0);
+
+  /** A value's line breaks are kept, as line separators, where those of the markup are only spaces. */
+  function textOf(slot: string): string {
+    const value = values.get(slot) ?? '';
+    const lines = value.split('\n').map((line) => (mixesDirections && line ? isolated(line, value) : line));
+    return lines.join(LINE_SEPARATOR);
+  }
+
+  function isShown({ source, attributes: { 'data-if': needed, 'data-unless': unwanted } }: MarkupElement): boolean {
+    return (!source || has(source)) && (!needed || has(needed)) && !(unwanted && has(unwanted));
+  }
+
+  function elementOf(markup: MarkupElement): FilledElement {
+    const element = new FilledElement(markup);
+    const children = markup.children.flatMap<ChildNode>((child) => {
+      if (typeof child !== 'string') return isShown(child) ? elementOf(child) : [];
+      element.slots.push(...slotsInText(child).filter(has));
+      const text = fillText(child, textOf);
+      return text ? new Text(text) : [];
+    });
+    adopt(element, children);
+    if (element.attribs.dir === 'auto') element.attribs.dir = isRightToLeft(texts) ? 'rtl' : 'ltr';
+    return element;
+  }
+
+  const root = elementOf(template.root);
+  adopt(new Document([]), [root]);
+  return root;
+}
