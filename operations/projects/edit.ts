@@ -14,7 +14,7 @@ import { scriptFor } from '../runs/script.ts';
 type Calls = Parameters<typeof scriptFor>[0];
 
 /** The state for rehearsing edits on a revision. `editor` takes the place of the run, since there is none. */
-async function loadEditingState({ db, definitions, allowance }: Rehearser, workspace: string, head: Project) {
+export async function loadEditingState({ db, definitions, allowance }: Rehearser, workspace: string, head: Project) {
   const editor = {
     workspace,
     chain: `${head.id} ${head.revision}`,

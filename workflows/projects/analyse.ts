@@ -1,0 +1,7 @@
+import type { AnalysisRequest } from '../../domain/projects/analysis.ts';
+import { media } from '../activities.ts';
+
+/** Analyses media outside any run. As a workflow it survives crashes, and runs where the speech model is. */
+export async function analyseAssets(input: { workspace: string; requests: AnalysisRequest[] }): Promise<void> {
+  await media().analyseMedia(input);
+}
