@@ -1,6 +1,6 @@
 import { createReadStream, createWriteStream, existsSync } from 'node:fs';
-import { stat } from 'node:fs/promises';
-import { basename } from 'node:path';
+import { stat, writeFile } from 'node:fs/promises';
+import { basename, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { EventSourceParserStream } from 'eventsource-parser/stream';
 import { Agent, fetch, type RequestInit, type Response } from 'undici';
@@ -10,6 +10,7 @@ import { reasonOf } from '../adapters/http/transfer.ts';
 import { Refusal, type RefusalCode } from '../domain/errors.ts';
 import { parseInput } from '../domain/input.ts';
 import { hasEnded, isUnderWay } from '../domain/runs/run.ts';
+import { TRANSCRIPT_FORMATS, type TranscriptFormat } from '../domain/transcripts/documents.ts';
 import { quoted } from '../domain/words.ts';
 import type { Operation } from '../operations/operation.ts';
 import { isSubtitles } from '../operations/projects/library.ts';
@@ -170,6 +171,13 @@ export function connectTo(remote: Remote): Greenlight {
     async exportProject({ out, ...input }) {
       await requireNotInput(input.project, out);
       return download(connection, out, (format) => server.renderProject({ ...input, format }));
+    },
+    async exportTranscript({ out, ...input }) {
+      await requireWritable(out, [], TRANSCRIPT_FORMATS);
+      await requireNotInput(input.project, out);
+      const { content } = await server.formatTranscript({ ...input, format: extensionOf(out) as TranscriptFormat });
+      await replaceFile(out, (temporary) => writeFile(temporary, content));
+      return { path: resolve(out) };
     },
     saveReply: ({ asset, out }) =>
       download(connection, out, async () => [{ ...(await server.getAsset({ asset })), asset }]),

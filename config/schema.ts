@@ -27,7 +27,7 @@ const deploymentName = is.matching(/^[^.]+$/, 'a name with no dot');
 const logLevel = is.oneOf('trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent');
 const preset = is.oneOf('ultrafast', 'superfast', 'veryfast', 'faster', 'fast', 'medium', 'slow', 'slower', 'veryslow');
 const EACH_HAS_ONE = "By default, the provider's own.";
-const WHISPER_MODELS = 'https://huggingface.co/ggerganov/whisper.cpp/resolve/main';
+export const WHISPER_MODELS = 'https://huggingface.co/ggerganov/whisper.cpp/resolve/main';
 
 /** Read by the worker, the API and commands. */
 const shared = {
@@ -103,7 +103,10 @@ const worker = {
   GREENLIGHT_X264_CRF: setting(is.between(1, 51), "x264's quality. Lower is better and larger.", 20),
   GREENLIGHT_LOUDNESS: setting(is.offOr(is.between(-36, -6)), 'LUFS of every output. "off" stops all levelling.'),
   GREENLIGHT_RENDER_CACHE_MB: setting(is.between(0, 1e9), 'The size that the render cache is trimmed to.', 5000),
-  GREENLIGHT_WHISPER: setting(is.program, "whisper.cpp's program. By default, whisper-cli if it is installed."),
+  GREENLIGHT_WHISPER: setting(
+    is.program,
+    'whisper.cpp\'s program, or "off". By default whisper-cli, which is installed when first needed.',
+  ),
   GREENLIGHT_WHISPER_MODEL: setting(modelName, "whisper.cpp's model, as in ggml-base.bin.", 'base'),
   GREENLIGHT_WHISPER_MODELS: setting(is.pathOrUrl, 'The folder that holds it, or where to fetch it.', WHISPER_MODELS),
   GREENLIGHT_TRANSCRIBE_URL: setting(is.url, 'An OpenAI-compatible speech server, in place of whisper.cpp.'),

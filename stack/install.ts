@@ -11,7 +11,7 @@ import { cacheOf, isRoot, say } from './paths.ts';
 export interface ProgramSpec {
   name: string;
   /** The setting that names a copy to use. */
-  setting: Extract<SettingName, `GREENLIGHT_${'FFMPEG' | 'FLITE' | 'TEMPORAL' | 'POSTGRES'}`>;
+  setting: Extract<SettingName, `GREENLIGHT_${'FFMPEG' | 'FLITE' | 'WHISPER' | 'TEMPORAL' | 'POSTGRES'}`>;
   /** Where packages put it without adding it to PATH. */
   folders?: string[];
   packages: { conda?: string; apt?: string; brew?: string };
@@ -103,7 +103,7 @@ function installersFor(spec: ProgramSpec, env: Env): Installer[] {
     const run = async () => {
       if (!isRoot && !process.stdin.isTTY) throw new Error('apt needs root');
       await quietly({ reject: false })`${aptGet} update`;
-      await quietly`${aptGet} install --yes --no-install-recommends ${apt}`;
+      await quietly`${aptGet} install --yes --no-install-recommends ${apt.split(' ')}`;
     };
     installers.push({ source: 'apt', command: `sudo apt-get install ${apt}`, systemWide: true, run });
   }

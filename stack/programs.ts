@@ -31,6 +31,17 @@ export const FLITE: ProgramSpec = {
   whyUnusable: async (path) => (/voices/i.test((await execa(path, ['-lv'])).stdout) ? undefined : 'lists no voices'),
 };
 
+/** Unlike the others, it is installed only when something is first transcribed. */
+export const WHISPER: ProgramSpec = {
+  name: 'whisper-cli',
+  setting: 'GREENLIGHT_WHISPER',
+  packages: { conda: 'whisper.cpp', brew: 'whisper-cpp' },
+  async whyUnusable(path) {
+    const { all } = await execa(path, ['--help'], { all: true });
+    return all.includes('--split-on-word') ? undefined : 'cannot time words';
+  },
+};
+
 export async function findOrInstallPrograms(env: Env): Promise<Programs> {
   const ffmpeg = await findOrInstall(FFMPEG, env);
   // Editing footage does not need a voice, so its absence must not stop the stack.

@@ -13,7 +13,9 @@ import { openTracing } from '../adapters/tracing/tracing.ts';
 import type { Settings } from '../config/settings.ts';
 import { mediaQueueOf } from '../domain/runs/run.ts';
 import { SEARCH_ATTRIBUTES } from '../domain/runs/search-attributes.ts';
+import { findOrInstall } from '../stack/install.ts';
 import { builtFile } from '../stack/paths.ts';
+import { WHISPER } from '../stack/programs.ts';
 import { openDatabase } from '../store/db.ts';
 import { checkBucket } from '../store/media/bucket.ts';
 import { openStorage } from '../store/media/open.ts';
@@ -66,7 +68,8 @@ export async function startWorker(
   const close = () => Promise.all([db.close(), connection.close(), tracing?.close()]);
   const closeAndRethrow = (error: unknown) => close().then(() => Promise.reject(error));
   const { ownDefinitions, ...known } = await openProviders(media, extras.providers).catch(closeAndRethrow);
-  const services = { ...media, db, temporal, taskQueue, ...known };
+  const installWhisper = () => findOrInstall(WHISPER, media.env);
+  const services = { ...media, installWhisper, db, temporal, taskQueue, ...known };
   await requireReadableRuns(services).catch(closeAndRethrow);
 
   const watchdog = await startWatchdog(db, builtFile('watchdog-thread.js'));

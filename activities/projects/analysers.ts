@@ -1,5 +1,4 @@
 import { setImmediate } from 'node:timers/promises';
-import { alignToSound } from '../../domain/transcripts/alignment.ts';
 import { findFaces } from '../../adapters/ffmpeg/faces.ts';
 import { readText } from '../../adapters/files/text-file.ts';
 import { measureBands, measurePauses } from '../../adapters/ffmpeg/pauses.ts';
@@ -9,6 +8,7 @@ import { transcribe } from '../../adapters/speech/transcribe.ts';
 import type { Analyses, AnalysisKind, Pauses, Transcript, Word } from '../../domain/projects/analysis.ts';
 import type { Asset } from '../../domain/projects/asset.ts';
 import { timeScript } from '../../domain/projects/transcript.ts';
+import { alignToSound } from '../../domain/transcripts/alignment.ts';
 
 async function pausesOf({ programs, storage }: MediaServices, asset: Asset, signal?: AbortSignal): Promise<Pauses> {
   if (!asset.sound) return { sound: [], signal: [] };
@@ -36,7 +36,7 @@ type Analyser<Result> = (
 
 const ANALYSERS: { [Kind in AnalysisKind]: Analyser<Analyses[Kind]> } = {
   pauses: pausesOf,
-  transcript: transcribe,
+  transcript: (services, asset, signal) => transcribe(services, asset, signal),
   alignment: alignmentOf,
   faces: async (services, asset, signal) => ({ samples: await findFaces(services, asset, signal) }),
   script: async ({ storage }, { file }) => ({ text: await readText(await storage.pathOf(file)) }),

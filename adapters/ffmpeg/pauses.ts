@@ -42,14 +42,24 @@ async function measureLevels(programs: Programs, { path, sound, signal, filter, 
   return Float32Array.from(levels);
 }
 
-export async function measurePauses(programs: Programs, path: string, signal?: AbortSignal, sound?: Sound): Promise<Pauses> {
+export async function measurePauses(
+  programs: Programs,
+  path: string,
+  signal?: AbortSignal,
+  sound?: Sound,
+): Promise<Pauses> {
   // Rumble and mains hum are below any voice, and would lift the noise floor.
   const metering = { path, sound, signal, filter: 'highpass=f=120', windowsPerSecond: WINDOWS_PER_SECOND };
   return findPauses(await measureLevels(programs, metering));
 }
 
 /** The levels by which words are aligned with the sound. */
-export async function measureBands(programs: Programs, path: string, signal?: AbortSignal, sound?: Sound): Promise<BandLevels> {
+export async function measureBands(
+  programs: Programs,
+  path: string,
+  signal?: AbortSignal,
+  sound?: Sound,
+): Promise<BandLevels> {
   const bands: BandLevels = [];
   for (const [low, high] of BANDS) {
     const edges = `highpass=f=${low},lowpass=f=${high}`;

@@ -18,9 +18,13 @@ export const inputRefusal = (path: string) =>
   new Refusal('bad_input', `${path} is one of the inputs, so it will not be replaced.`);
 
 /** Refuses an output path that could not be written, or is an input. Call it before anything is bought. */
-export async function requireWritable(path: string, inputs: string[] = []): Promise<void> {
-  if (!formatCalled(extensionOf(path))) {
-    throw new Refusal('bad_input', `${path} must end in one of: ${OUT_FORMATS.map((each) => `.${each}`).join(' ')}`);
+export async function requireWritable(
+  path: string,
+  inputs: string[] = [],
+  formats: readonly string[] = OUT_FORMATS,
+): Promise<void> {
+  if (!formats.includes(extensionOf(path))) {
+    throw new Refusal('bad_input', `${path} must end in one of: ${formats.map((each) => `.${each}`).join(' ')}`);
   }
   await access(`${dirname(path)}/`, constants.W_OK).catch(() => {
     throw new Refusal('bad_input', `${path} cannot be written: its folder is missing or read-only.`);

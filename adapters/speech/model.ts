@@ -1,3 +1,4 @@
+import { Refusal } from '../../domain/errors.ts';
 import type { Cue } from '../../domain/projects/transcript.ts';
 import { type Ticks, toTicks } from '../../domain/time.ts';
 
@@ -9,11 +10,24 @@ export interface Piece extends Cue {
   untimed?: true;
 }
 
+/** What a model made of one file. */
+export interface Heard {
+  language?: string;
+  pieces: Piece[];
+}
+
+/** Tells whoever waits how a long job is going. */
+export type Report = (text: string) => Promise<void>;
+
 /**
  * Transcribes one WAV file. Times count from its start. A model that gives no times answers `too_long` for anything
  * over `LONGEST_UNTIMED`.
  */
-export type SpeechModel = (
-  wav: { path: string; duration: Ticks },
-  signal?: AbortSignal,
-) => Promise<{ language?: string; pieces: Piece[] } | 'too_long'>;
+export type SpeechModel = (wav: { path: string; duration: Ticks }, signal?: AbortSignal) => Promise<Heard | 'too_long'>;
+
+/** There is nothing to transcribe with. Its message says why. */
+export class NoSpeechModel extends Refusal {
+  constructor(message: string) {
+    super('configuration', message);
+  }
+}

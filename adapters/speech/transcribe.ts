@@ -1,6 +1,5 @@
 import { join } from 'node:path';
 import { greatest } from 'd3-array';
-import { Refusal } from '../../domain/errors.ts';
 import type { Transcript } from '../../domain/projects/analysis.ts';
 import type { Asset } from '../../domain/projects/asset.ts';
 import { alignWords, type Cue, transcriptOfCues, transcriptOfPieces } from '../../domain/projects/transcript.ts';
@@ -13,7 +12,7 @@ import { measurePauses } from '../ffmpeg/pauses.ts';
 import { soundFromStart } from '../ffmpeg/sound.ts';
 import type { MediaServices } from '../media-services.ts';
 import { PROVIDERS } from '../providers/index.ts';
-import { LONGEST_UNTIMED, type Piece } from './model.ts';
+import { type Heard, LONGEST_UNTIMED, NoSpeechModel, type Piece, type Report } from './model.ts';
 import { speechServer } from './server.ts';
 import { whisper } from './whisper.ts';
 
@@ -35,35 +34,59 @@ function chunksOf(whole: Range, sound: Range[], { longest, leeway }: typeof CHUN
   return chunks.filter((chunk) => lengthOf(chunk) >= SHORTEST && overlapping(sound, chunk).length > 0);
 }
 
-export class NoSpeechModel extends Refusal {}
-
 const TRANSCRIBERS = PROVIDERS.filter(({ models }) => models.some(({ skill }) => skill === 'transcript'));
 
-const noSpeechModel = ({ name }: Asset) =>
+const noTranscript = ({ name }: Asset, { message }: NoSpeechModel) =>
   new NoSpeechModel(
-    'configuration',
-    `${quoted(name)} has no transcript, and there is no speech model to make one. Give its .srt or .vtt file after it, install whisper.cpp (whisper-cli on PATH, or GREENLIGHT_WHISPER), set GREENLIGHT_TRANSCRIBE_URL to a speech server, or set ${TRANSCRIBERS.map(enablingSetting).join(' or ')} and ask to "transcribe it" first (generate.transcript, which is paid).`,
+    `${quoted(name, 40)} has no transcript, and there is no speech model to make one. Give its .srt or .vtt file after it, set GREENLIGHT_WHISPER to whisper.cpp or GREENLIGHT_TRANSCRIBE_URL to a speech server, or set ${TRANSCRIBERS.map(enablingSetting).join(' or ')} and ask to "transcribe it" (generate.transcript, paid). whisper.cpp: ${message}`,
   );
 
-export async function transcribe(services: MediaServices, asset: Asset, signal?: AbortSignal): Promise<Transcript> {
+/** For a recording that takes long: where each chunk's words are kept, so that a crash repeats at most one. */
+export interface Checkpoints {
+  find(chunk: Range): Promise<Heard | undefined>;
+  save(chunk: Range, heard: Heard): Promise<void>;
+  report?: Report;
+}
+
+export async function transcribe(
+  services: MediaServices,
+  asset: Asset,
+  signal?: AbortSignal,
+  checkpoints?: Checkpoints,
+): Promise<Transcript> {
   if (!asset.sound) return { words: [] };
-  const transcribeChunk = speechServer(services.env) ?? (await whisper(services, signal));
-  if (!transcribeChunk) throw noSpeechModel(asset);
+  const model =
+    speechServer(services.env) ??
+    (await whisper(services, signal, checkpoints?.report).catch((error) => {
+      throw error instanceof NoSpeechModel ? noTranscript(asset, error) : error;
+    }));
 
   const { programs, storage } = services;
   const path = await storage.pathOf(asset.file);
   const pauses = await measurePauses(programs, path, signal, asset.sound);
   return storage.withScratch(async (folder) => {
-    const pieces: Piece[] = [];
-    let language: string | undefined;
-    const waiting = chunksOf({ start: 0, end: asset.duration }, pauses.sound, CHUNK);
-    for (let chunk = waiting.shift(); chunk; chunk = waiting.shift()) {
+    async function hear(chunk: Range): Promise<Heard | 'too_long'> {
       const wav = join(folder, 'speech.wav');
       const part = ['-ss', String(toSeconds(chunk.start)), '-t', String(toSeconds(lengthOf(chunk)))];
       const mono = ['-ac', '1', '-c:a', 'pcm_s16le', '-map_metadata', '-1', `file:${wav}`];
       const read = [...safeInput(path), ...soundFromStart(asset.sound, 16_000)];
       await runFfmpeg(programs, [...part, ...read, ...mono, ...keepInSync([path])], { signal });
-      const result = await transcribeChunk({ path: wav, duration: lengthOf(chunk) }, signal);
+      const heard = await model({ path: wav, duration: lengthOf(chunk) }, signal);
+      if (heard !== 'too_long') await checkpoints?.save(chunk, heard);
+      return heard;
+    }
+
+    const pieces: Piece[] = [];
+    let language: string | undefined;
+    const chunks = chunksOf({ start: 0, end: asset.duration }, pauses.sound, CHUNK);
+    const waiting = [...chunks];
+    for (let chunk = waiting.shift(); chunk; chunk = waiting.shift()) {
+      const stored = await checkpoints?.find(chunk);
+      if (!stored && chunks.length > 1 && chunks.includes(chunk))
+        await checkpoints?.report?.(
+          `Transcribing ${quoted(asset.name)}: part ${chunks.indexOf(chunk) + 1} of ${chunks.length}`,
+        );
+      const result = stored ?? (await hear(chunk));
       if (result === 'too_long') {
         waiting.unshift(...chunksOf(chunk, pauses.sound, PHRASE));
         continue;

@@ -1,16 +1,16 @@
-import { createWriteStream, existsSync } from 'node:fs';
-import { mkdir, open, readFile, rename, rm } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { readFile, rm } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
-import { dirname, join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
+import { join } from 'node:path';
 import { execa } from 'execa';
 import { z } from 'zod';
+import { WHISPER_MODELS } from '../../config/schema.ts';
 import { messageOf, Refusal } from '../../domain/errors.ts';
 import { toTicks } from '../../domain/time.ts';
+import { Outage } from '../../store/db.ts';
 import type { MediaServices } from '../media-services.ts';
-import type { SpeechModel } from './model.ts';
-
-const MODEL_MAGIC = 0x67676d6c;
+import { NoSpeechModel, type Report, type SpeechModel } from './model.ts';
+import { fetchModel, PUBLISHED_SHA1 } from './model-file.ts';
 
 const report = z.object({
   result: z.object({ language: z.string() }).optional(),
@@ -19,48 +19,46 @@ const report = z.object({
 
 const misconfigured = (problem: string) => new Refusal('configuration', problem);
 
-/** The file takes its name only when it is whole and is a model, so a failed download is simply tried again. */
-async function download(url: string, path: string, scratch: string, signal?: AbortSignal): Promise<void> {
-  const response = await fetch(url, { signal });
-  if (!response.ok || !response.body) throw new Error(`the server answered ${response.status}`);
-  await pipeline(response.body, createWriteStream(scratch, { flush: true }), { signal });
-  const file = await open(scratch);
-  const { buffer } = await file.read(Buffer.alloc(4)).finally(() => file.close());
-  if (buffer.readUInt32LE() !== MODEL_MAGIC) throw new Error('what came is not a model');
-  await mkdir(dirname(path), { recursive: true });
-  await rename(scratch, path);
-}
-
-async function modelFile({ env, storage }: MediaServices, signal?: AbortSignal): Promise<string> {
-  const file = `ggml-${env.GREENLIGHT_WHISPER_MODEL}.bin`;
-  const source = env.GREENLIGHT_WHISPER_MODELS;
+async function modelFile({ env, storage }: MediaServices, signal?: AbortSignal, tell?: Report): Promise<string> {
+  const { GREENLIGHT_WHISPER_MODEL: name, GREENLIGHT_WHISPER_MODELS: source } = env;
+  const file = `ggml-${name}.bin`;
   const isFolder = !/^https?:\/\//.test(source);
   const path = isFolder ? join(source, file) : join(storage.cacheFolder, 'speech-models', file);
   if (existsSync(path)) return path;
-  if (isFolder) throw misconfigured(`There is no ${file} in the folder that GREENLIGHT_WHISPER_MODELS names.`);
+  if (isFolder) throw new NoSpeechModel(`There is no ${file} in the folder that GREENLIGHT_WHISPER_MODELS names.`);
 
   try {
-    const url = `${source.replace(/\/$/, '')}/${file}`;
-    await storage.withScratch((folder) => download(url, path, join(folder, file), signal));
+    await fetchModel(path, {
+      url: `${source.replace(/\/$/, '')}/${file}`,
+      // Another server may hold a model of its own under the same name.
+      sha1: source === WHISPER_MODELS ? PUBLISHED_SHA1.get(name) : undefined,
+      signal,
+      onProgress: async (percent) => tell?.(`Fetching the speech model ${file}, once: ${percent}%`),
+    });
     return path;
   } catch (error) {
     signal?.throwIfAborted();
-    throw misconfigured(
-      `The speech model ${file} could not be fetched from ${new URL(source).host}: ${messageOf(error)}. Check GREENLIGHT_WHISPER_MODEL, or put the file in a folder and set GREENLIGHT_WHISPER_MODELS to it.`,
+    if (error instanceof Outage) throw error;
+    throw new NoSpeechModel(
+      `${file} could not be fetched from ${new URL(source).host} (${messageOf(error)}): check GREENLIGHT_WHISPER_MODEL, or set GREENLIGHT_WHISPER_MODELS to a folder that has it.`,
     );
   }
 }
 
-/** whisper.cpp's command-line program, if it is installed. */
-export async function whisper(services: MediaServices, signal?: AbortSignal): Promise<SpeechModel | undefined> {
+/** whisper.cpp's command-line program, with its model. Either is obtained if it is missing. */
+export async function whisper(services: MediaServices, signal?: AbortSignal, tell?: Report): Promise<SpeechModel> {
   const { GREENLIGHT_WHISPER: chosen, GREENLIGHT_SPEECH_LANGUAGE: language, PATH } = services.env;
-  const program = chosen || 'whisper-cli';
+  if (chosen === 'off') throw new NoSpeechModel('GREENLIGHT_WHISPER is off.');
   const run = execa({ env: { PATH }, stdin: 'ignore', stdout: 'ignore', reject: false, killSignal: 'SIGKILL' });
-  if ((await run(program, ['--help'])).code) {
-    if (chosen) throw misconfigured(`GREENLIGHT_WHISPER names ${chosen}, which cannot be run.`);
-    return undefined;
-  }
-  const model = await modelFile(services, signal);
+  const isMissing = Boolean((await run(chosen || 'whisper-cli', ['--help'])).code);
+  if (isMissing && chosen) throw misconfigured(`GREENLIGHT_WHISPER names ${chosen}, which cannot be run.`);
+  if (isMissing && !services.installWhisper) throw new NoSpeechModel('whisper.cpp is not installed.');
+
+  // The model comes first, so that a machine with no way to get one installs nothing.
+  const model = await modelFile(services, signal, tell);
+  const installed =
+    isMissing && services.installWhisper?.().catch((error) => Promise.reject(new NoSpeechModel(messageOf(error))));
+  const program = (await installed) || chosen || 'whisper-cli';
 
   return async ({ path: wav }, cancelSignal) => {
     const json = `${wav}.json`;

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { writeFile } from 'node:fs/promises';
 import { NEON } from '../../test/plugins/neon.ts';
 import { marker } from './workspace.ts';
 
@@ -33,6 +34,14 @@ export function callsOn(used, platforms) {
     return pick(name, await make(name));
   };
   const out = (extension) => kit.pathOf(`${fresh()}.${extension}`);
+  async function spoken() {
+    const [project, subtitles] = [fresh(), out('srt')];
+    await writeFile(subtitles, '1\n00:00:00,000 --> 00:00:01,000\nFresh bread.\n');
+    const [{ id }] = await user.importFiles({ paths: [await kit.video(`${project}.mp4`), subtitles] });
+    await user.putProject({ project, media: [id] });
+    await user.transcribeProject({ project });
+    return { project };
+  }
   const everyRun = { filter: { open: true }, dryRun: true };
 
   return {
@@ -79,6 +88,12 @@ export function callsOn(used, platforms) {
     getProject: [{ project }, () => ['project', 'show', project]],
     getProjectHead: [{ project }],
     getTimeline: [{ project }],
+    getTranscript: [spoken, ({ project }) => ['transcript', project]],
+    transcribeProject: [spoken],
+    searchTranscript: [async () => ({ ...(await spoken()), query: 'bread' })],
+    correctTranscript: [async () => ({ ...(await spoken()), says: 'bread', text: 'rolls' })],
+    formatTranscript: [async () => ({ ...(await spoken()), format: 'srt' })],
+    exportTranscript: [async () => ({ ...(await spoken()), out: out('txt') })],
     listProjects: [{}, () => ['project', 'list']],
     getHistory: [{ project }, () => ['project', 'history', project]],
     editProject: [

@@ -28,7 +28,10 @@ export function subtitlesOf(timeline: Timeline, format: 'srt' | 'vtt'): string {
     .filter((item): item is TextItem => isCaption(item) && /\S/.test(item.text))
     .sort((a, b) => a.start - b.start);
   if (captions.length === 0) refuse(`There are no captions to write to a .${format} file.`);
-  return writeCues(captions.map((item) => ({ ...rangeOf(item), text: item.text })), format);
+  return writeCues(
+    captions.map((item) => ({ ...rangeOf(item), text: item.text })),
+    format,
+  );
 }
 
 export function writeCues(cues: readonly Cue[], format: 'srt' | 'vtt'): string {

@@ -1,5 +1,5 @@
-import { joinWords } from '../projects/transcript.ts';
 import { writeCues } from '../projects/subtitles.ts';
+import { joinWords } from '../projects/transcript.ts';
 import { toSeconds } from '../time.ts';
 import type { Timeline } from '../timeline/timeline.ts';
 import { rangeOf } from '../timeline/timeline.ts';
@@ -27,7 +27,17 @@ export function transcriptView(sentences: readonly Passage[]) {
 /** All that a timeline says, as a file. Its subtitles are those that captioning it would give. */
 export function transcriptDocument(timeline: Timeline, voices: readonly Voice[], format: TranscriptFormat): string {
   if (format === 'json') return `${JSON.stringify(transcriptView(readTranscript(voices)), null, 2)}\n`;
-  if (format === 'txt') return readTranscript(voices).map((sentence) => `${textOf(sentence)}\n`).join('');
-  const captions = captionItems(voices.map((voice) => [...voice]), timeline, (prefix) => prefix);
-  return writeCues(captions.map((caption) => ({ ...rangeOf(caption), text: caption.text })), format);
+  if (format === 'txt')
+    return readTranscript(voices)
+      .map((sentence) => `${textOf(sentence)}\n`)
+      .join('');
+  const captions = captionItems(
+    voices.map((voice) => [...voice]),
+    timeline,
+    (prefix) => prefix,
+  );
+  return writeCues(
+    captions.map((caption) => ({ ...rangeOf(caption), text: caption.text })),
+    format,
+  );
 }

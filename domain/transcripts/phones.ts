@@ -38,7 +38,11 @@ const SAID_AS: Record<string, string> = { mr: 'mister', mrs: 'misiz', dr: 'docto
 
 /** A guess at a word's sounds from its spelling. It needs to be right only about their kinds. */
 export function soundsOf(word: string): Sound[] {
-  const plain = word.toLowerCase().normalize('NFD').replace(/[\u0300-\u036f'’]|\p{P}+$|^\p{P}+/gu, '').normalize('NFC');
+  const plain = word
+    .toLowerCase()
+    .normalize('NFD')
+    .replace(/[\u0300-\u036f'’]|\p{P}+$|^\p{P}+/gu, '')
+    .normalize('NFC');
   const letters = Object.hasOwn(SAID_AS, plain) ? (SAID_AS[plain] as string) : plain;
   const sounds = [...letters.matchAll(SPELLING)].flatMap(
     (match) => SPELLINGS[match.findIndex((group, index) => index > 0 && group !== undefined) - 1]?.[1] ?? [],

@@ -31,7 +31,12 @@ const isScript = (name: string): boolean =>
 export const assetOf = ({ db, workspace }: Caller, id: string): Promise<Asset> => store.getAsset(db, workspace, id);
 
 /** Where `out` really is. It is refused if it cannot be written, or if one of these assets was imported from it. */
-export async function writableLocation({ db }: Caller, out: string, inputs: string[], formats?: readonly string[]): Promise<string> {
+export async function writableLocation(
+  { db }: Caller,
+  out: string,
+  inputs: string[],
+  formats?: readonly string[],
+): Promise<string> {
   await requireWritable(out, [], formats);
   const path = await trueLocation(out);
   if (await store.isSourceOf(db, inputs, path)) throw inputRefusal(out);

@@ -3,7 +3,13 @@ import { z } from 'zod';
 import { extensionOf, replaceFile } from '../../adapters/files/out-file.ts';
 import { refuse } from '../../domain/errors.ts';
 import { toTicks } from '../../domain/time.ts';
-import { TRANSCRIPT_FORMATS, type TranscriptFormat, timesOf, transcriptDocument, transcriptView } from '../../domain/transcripts/documents.ts';
+import {
+  TRANSCRIPT_FORMATS,
+  type TranscriptFormat,
+  timesOf,
+  transcriptDocument,
+  transcriptView,
+} from '../../domain/transcripts/documents.ts';
 import { inContext, readTranscript, textOf } from '../../domain/transcripts/passages.ts';
 import { wordReference } from '../../domain/transcripts/reference.ts';
 import { searchTranscript as search } from '../../domain/transcripts/search.ts';
@@ -75,7 +81,8 @@ export const searchTranscript = defineOperation({
 });
 
 export const correctTranscript = defineOperation({
-  summary: "Correct words in a project's transcript and captions, as one revision: everywhere, or at the `which`th place.",
+  summary:
+    "Correct words in a project's transcript and captions, as one revision: everywhere, or at the `which`th place.",
   role: 'editor',
   route: 'POST /projects/{project}/transcript/corrections',
   input: aboutProject.extend({ says: spoken, text: spoken, which: z.int().optional() }),

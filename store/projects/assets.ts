@@ -2,6 +2,7 @@ import { Refusal } from '../../domain/errors.ts';
 import { hashOf } from '../../domain/hash.ts';
 import type { AnalysisRequest, Transcript } from '../../domain/projects/analysis.ts';
 import type { Asset, MediaFacts, Origin } from '../../domain/projects/asset.ts';
+import type { Range } from '../../domain/time.ts';
 import { type Db, json } from '../db.ts';
 
 export interface AssetRow {
@@ -94,14 +95,27 @@ export async function listAssets(db: Db, workspace: string, limit: number, befor
 }
 
 export async function saveAnalysis(db: Db, { asset, kind }: AnalysisRequest, body: unknown): Promise<void> {
-  // Highlights and an alignment are made from the transcript, so a new transcript outdates them.
+  // Highlights and an alignment are made from the transcript, so a new one outdates them, and its own chunks.
   await db.run`
     with outdated as (
-      delete from analyses where asset_id = ${asset} and kind in ('highlights', 'alignment') and ${kind} = 'transcript'
+      delete from analyses where asset_id = ${asset} and ${kind} = 'transcript'
+        and (kind in ('highlights', 'alignment') or kind like 'chunk %')
         and not exists (select from analyses where asset_id = ${asset} and kind = 'transcript' and body::text = ${json(body)})
     )
     insert into analyses (asset_id, kind, body) values (${asset}, ${kind}, ${json(body)})
     on conflict (asset_id, kind) do update set body = excluded.body`;
+}
+
+const chunkKind = ({ start, end }: Range) => `chunk ${start} ${end}`;
+
+/** What a speech model made of one chunk of a recording, kept until the whole transcript is stored. */
+export const saveChunk = (db: Db, asset: string, chunk: Range, body: unknown) => db.run`
+  insert into analyses (asset_id, kind, body) values (${asset}, ${chunkKind(chunk)}, ${json(body)}) on conflict do nothing`;
+
+export async function findChunk(db: Db, asset: string, chunk: Range): Promise<unknown> {
+  const row = await db.first<{ body: unknown }>`
+    select body from analyses where asset_id = ${asset} and kind = ${chunkKind(chunk)}`;
+  return row?.body;
 }
 
 export const saveSubtitles = (db: Db, asset: string, transcript: Transcript) =>

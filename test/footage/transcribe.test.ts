@@ -1,8 +1,11 @@
+import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';
-import { afterAll, expect, inject, onTestFinished, test } from 'vitest';
+import { afterAll, expect, inject, onTestFinished, test, vi } from 'vitest';
 import { analyse } from '../../activities/projects/analysers.ts';
+import { fetchModel } from '../../adapters/speech/model-file.ts';
+import { transcribe as transcribeAsset } from '../../adapters/speech/transcribe.ts';
 import { joinWords } from '../../domain/projects/transcript.ts';
 import { toSeconds } from '../../domain/time.ts';
 import { parseEnv } from '../../stack/env.ts';
@@ -72,20 +75,43 @@ test('a Japanese sentence that whisper.cpp gives as one word is split', async ()
   expect([words.length > 2, joinWords(words)]).toEqual([true, '今日は晴れです。']);
 });
 
-test('a model is fetched by name once, and a broken download is never kept', async () => {
+test('a model is fetched by name once, from where it broke off, and whisper.cpp is installed after it', async () => {
   const { url, requests } = await serve((response, nth) => {
-    if (nth === 1) response.writeHead(200, { 'content-length': 99 }).write('lmgg', () => response.destroy());
-    else response.end(nth === 2 ? '<html>Sign in</html>' : 'lmgg weights');
+    if (nth === 1) response.end('<html>Sign in</html>');
+    else if (nth === 2)
+      response.writeHead(200, { 'content-length': 10 }).write('lmgg ', () => setTimeout(() => response.destroy(), 100));
+    else if (nth === 3) response.writeHead(503).end();
+    else response.writeHead(206, { 'content-length': 5, 'content-range': 'bytes 5-9/10' }).end('model');
   });
-  const GREENLIGHT_WHISPER = `${whisperCli('fetching', [[' Hi', 500, 900]])}/whisper-cli`;
-  const env = { GREENLIGHT_WHISPER, GREENLIGHT_WHISPER_MODELS: url, GREENLIGHT_WHISPER_MODEL: 'tiny.en' };
+  const program = `${whisperCli('fetching', [[' Hi', 500, 900]])}/whisper-cli`;
+  const env = parseEnv({
+    PATH: kit.pathOf('nothing'),
+    GREENLIGHT_WHISPER_MODELS: url,
+    GREENLIGHT_WHISPER_MODEL: 'tiny.en',
+  });
+  const [installWhisper, report] = [vi.fn(async () => program), vi.fn()];
+  const hear = async () =>
+    transcribeAsset({ ...kit.services, env, installWhisper }, await talk, undefined, { report, find() {}, save() {} });
+  const model = `${kit.services.storage.cacheFolder}/speech-models/ggml-tiny.en.bin`;
 
-  await expect(transcribe(env)).rejects.toThrow('ggml-tiny.en.bin could not be fetched');
-  await expect(transcribe(env)).rejects.toThrow('not a model');
-  expect(existsSync(`${kit.services.storage.cacheFolder}/speech-models/ggml-tiny.en.bin`)).toBe(false);
-  await transcribe(env);
-  expect(joinWords((await transcribe(env)).words)).toBe('Hi');
-  expect(requests.map((request) => request.url)).toEqual(Array(3).fill('/ggml-tiny.en.bin'));
+  await expect(hear()).rejects.toThrow(/\.srt.*ggml-tiny\.en\.bin could not be fetched.*not a model/);
+  await expect(hear()).rejects.toThrow('503');
+  expect([existsSync(model), installWhisper.mock.calls]).toEqual([false, []]);
+  await hear();
+  expect([joinWords((await hear()).words), readFileSync(model, 'utf8')]).toEqual(['Hi', 'lmgg model']);
+  expect(requests.map(({ headers }) => headers.range)).toEqual([undefined, undefined, 'bytes=5-', 'bytes=5-']);
+  expect(requests[0].url).toBe('/ggml-tiny.en.bin');
+  expect(report.mock.calls.slice(-2).join()).toMatch(/50%.*100%/);
+});
+
+test('a model is kept only if it has the published checksum, also when two workers fetch it at once', async () => {
+  const { url } = await serve((response, nth) => response.end(nth === 1 ? 'lmgg changed' : 'lmgg weights'));
+  const [path, sha1] = [kit.pathOf('checked.bin'), createHash('sha1').update('lmgg weights').digest('hex')];
+
+  await expect(fetchModel(path, { url, sha1 })).rejects.toThrow('checksum');
+  expect([path, `${path}.part`].filter(existsSync)).toEqual([]);
+  await Promise.all([fetchModel(path, { url, sha1 }), fetchModel(path, { url, sha1 })]);
+  expect(readFileSync(path, 'utf8')).toBe('lmgg weights');
 });
 
 const word = (text, start, end) => ({ word: text, start, end });

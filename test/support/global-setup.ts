@@ -44,7 +44,7 @@ export default async function setUp(project: TestProject) {
   await Promise.all([ensureTemporal(home, env), ensurePostgres(home, env).then(preparePostgres)]);
   project.provide('settings', {
     ...(await resolveSettings({ ...env, GREENLIGHT_HOME: home }, { ...readState(home), programs })),
-    env: parseEnv({}),
+    env: parseEnv({ GREENLIGHT_WHISPER: 'off' }),
   });
   project.provide('temporalProgram', readState(home).temporal?.program);
   // From here on only loopback is reached, and each node process would spend a twentieth of a second reading these.

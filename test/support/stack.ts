@@ -24,6 +24,8 @@ export function forgetUserSettings() {
     AWS_CONFIG_FILE: devNull,
     AWS_SHARED_CREDENTIALS_FILE: devNull,
   });
+  // A recording with no transcript would have a speech model fetched for it.
+  process.env.GREENLIGHT_WHISPER = 'off';
 }
 
 /** `kill -9`, resolving once the process is dead. */

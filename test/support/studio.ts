@@ -33,7 +33,7 @@ export async function createDatabase({ migrations = '' } = {}) {
 export async function openStudio(env = {}, extras = {}) {
   const settings = {
     ...inject('settings'),
-    env: parseEnv({ GREENLIGHT_SECRET_KEY: randomUUID(), ...env }),
+    env: parseEnv({ GREENLIGHT_SECRET_KEY: randomUUID(), GREENLIGHT_WHISPER: 'off', ...env }),
     databaseUrl: await createDatabase(),
     storageFolder: await mkdtemp(join(tmpdir(), 'greenlight-studio-')),
     taskQueue: unique('queue'),
