@@ -30,7 +30,10 @@ const asset = await kit.asset(sound);
 const transcript = transcriptOfCues([{ start: 0, end: asset.duration, text: truth.map(({ word }) => word).join(' ') }]);
 const analyses = new Map([[analysisKey({ asset: 'talk.mp4', kind: 'transcript' }), transcript]]);
 for (const kind of ['pauses', 'alignment'])
-  analyses.set(analysisKey({ asset: 'talk.mp4', kind }), await analyse(kit.services, asset, kind, undefined, transcript));
+  analyses.set(
+    analysisKey({ asset: 'talk.mp4', kind }),
+    await analyse(kit.services, asset, kind, undefined, transcript),
+  );
 await kit.close();
 
 const timeline = timelineOf({ 'talk.mp4': Math.floor(toSeconds(asset.duration) * 30) / 30 });
@@ -50,6 +53,15 @@ function report(what: string, seconds: number[]): void {
   console.log(`  ${what}: median ${median} ms, 90th percentile ${high} ms, worst ${worst} ms`);
 }
 console.log(`${truth.length} words, each cut out alone, at 30 frames a second`);
-report('Error of an edge', edges.map(({ lost, left }) => Math.max(0, lost, left)));
-report('Taken from a neighbour', edges.map(({ lost }) => Math.max(0, lost)));
-report('Left of the word', edges.map(({ left }) => Math.max(0, left)));
+report(
+  'Error of an edge',
+  edges.map(({ lost, left }) => Math.max(0, lost, left)),
+);
+report(
+  'Taken from a neighbour',
+  edges.map(({ lost }) => Math.max(0, lost)),
+);
+report(
+  'Left of the word',
+  edges.map(({ left }) => Math.max(0, left)),
+);

@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { findFaces } from '../../adapters/ffmpeg/faces.ts';
-import { readText } from '../../adapters/files/text-file.ts';
 import { measureBands, measurePauses } from '../../adapters/ffmpeg/pauses.ts';
+import { readText } from '../../adapters/files/text-file.ts';
 import { findHighlights } from '../../adapters/llm/highlights.ts';
 import type { MediaServices } from '../../adapters/media-services.ts';
 import { transcribe } from '../../adapters/speech/transcribe.ts';

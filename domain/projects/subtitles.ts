@@ -1,7 +1,6 @@
 import { refuse } from '../errors.ts';
 import { type Ticks, toSeconds } from '../time.ts';
-import { isCaption, itemsOf, rangeOf, type TextItem, type Timeline } from '../timeline/timeline.ts';
-import type { Cue } from './transcript.ts';
+import { endOf, isCaption, itemsOf, type TextItem, type Timeline } from '../timeline/timeline.ts';
 
 function timestamp(time: Ticks, decimalMark: string): string {
   const milliseconds = Math.round(toSeconds(time) * 1000);
@@ -28,19 +27,16 @@ export function subtitlesOf(timeline: Timeline, format: 'srt' | 'vtt'): string {
     .filter((item): item is TextItem => isCaption(item) && /\S/.test(item.text))
     .sort((a, b) => a.start - b.start);
   if (captions.length === 0) refuse(`There are no captions to write to a .${format} file.`);
-  return writeCues(
-    captions.map((item) => ({ ...rangeOf(item), text: item.text })),
-    format,
-  );
+  return writeCues(captions, format);
 }
 
-export function writeCues(cues: readonly Cue[], format: 'srt' | 'vtt'): string {
+export function writeCues(captions: readonly TextItem[], format: 'srt' | 'vtt'): string {
   const mark = format === 'srt' ? ',' : '.';
-  const blocks = cues.map((item, index) => {
+  const cues = captions.map((item, index) => {
     // A blank line would end the cue.
     const words = ESCAPES[format](item.text.trim().replace(/\s*[\r\n]\s*/g, '\n'));
     const text = speakerMark(item, captions[index - 1], format) + words;
-    return `${index + 1}\n${timestamp(item.start, mark)} --> ${timestamp(item.end, mark)}\n${text}\n\n`;
+    return `${index + 1}\n${timestamp(item.start, mark)} --> ${timestamp(endOf(item), mark)}\n${text}\n\n`;
   });
-  return (format === 'vtt' ? 'WEBVTT\n\n' : '') + blocks.join('');
+  return (format === 'vtt' ? 'WEBVTT\n\n' : '') + cues.join('');
 }

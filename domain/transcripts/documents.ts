@@ -2,7 +2,6 @@ import { writeCues } from '../projects/subtitles.ts';
 import { joinWords } from '../projects/transcript.ts';
 import { toSeconds } from '../time.ts';
 import type { Timeline } from '../timeline/timeline.ts';
-import { rangeOf } from '../timeline/timeline.ts';
 import { captionItems } from '../tools/footage/captions.ts';
 import { type Passage, readTranscript, textOf, type Voice, wordsIn } from './passages.ts';
 
@@ -36,8 +35,5 @@ export function transcriptDocument(timeline: Timeline, voices: readonly Voice[],
     timeline,
     (prefix) => prefix,
   );
-  return writeCues(
-    captions.map((caption) => ({ ...rangeOf(caption), text: caption.text })),
-    format,
-  );
+  return writeCues(captions, format);
 }

@@ -23,7 +23,8 @@ export async function saveFacts(db: Db, id: string, facts: MediaFacts): Promise<
     )
     delete from analyses where asset_id in (select id from described) and (
       (${isRepaired} and kind = 'faces') or (${isRepaired || facts.sound?.tracks !== undefined}
-        and (kind in ('pauses', 'alignment') or (kind = 'transcript' and json_array_length(body->'words') = 0))))`;
+        and (kind in ('pauses', 'alignment') or kind like 'chunk %'
+          or (kind = 'transcript' and json_array_length(body->'words') = 0))))`;
   return currentAsset(db, id);
 }
 

@@ -51,7 +51,7 @@ export async function discardHome(home: string) {
 /** An empty home, and the built CLI pointed at it. The first command starts its stack. */
 export async function openHome(settings = {}) {
   const folder = await mkdtemp(join(tmpdir(), 'greenlight home #'));
-  const env = { ...process.env, GREENLIGHT_HOME: folder, ...settings };
+  const env = { ...process.env, GREENLIGHT_HOME: folder, GREENLIGHT_WHISPER: 'off', ...settings };
   const cli = (args: string[], more = {}) =>
     execa(process.execPath, [builtFile('cli.js'), ...args], { env: { ...env, ...more }, cwd: folder, reject: false });
   return {

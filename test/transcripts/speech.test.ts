@@ -53,7 +53,7 @@ test('speech that a real recogniser heard is cut, bleeped, corrected, searched a
   await user.exportTranscript({ project, out: kit.pathOf('heard.txt') });
   await user.exportProject({ project, out: kit.pathOf('heard.srt') });
   for (const file of ['heard.txt', 'heard.srt'])
-    expect(readFileSync(kit.pathOf(file), 'utf8')).toMatch(/Customers ask me[^]*\[bleep\]/);
+    expect(readFileSync(kit.pathOf(file), 'utf8')).toMatch(/Customers ask me.*\[bleep\]/s);
   expect((await user.getTranscript({ project, revision: 1 })).text).toMatch(/^people often ask/);
 });
 
@@ -71,8 +71,8 @@ test('the words of one long cue are timed by their sound, so that cutting one le
   );
   expect(median(errors)).toBeLessThan(0.03);
 
-  await user.finish('cut "different"', { project });
-  expect((await heardIn(project)).text).toBe(SCRIPT.toLowerCase().replace('different ', ''));
+  await user.finish('cut "often"', { project });
+  expect((await heardIn(project)).text).toBe(SCRIPT.toLowerCase().replace('often ', ''));
   await expect(user.exportTranscript({ project, out: subtitles })).rejects.toThrow('one of the inputs');
 });
 
