@@ -52,7 +52,7 @@ function filmEffect(
 const produce = defineTool({
   name: 'film.produce',
   description:
-    'Make a whole film of several shots (a trailer, ad, explainer or story, or a screenplay that is pasted or attached) as a new project and a rendered file, with narration, music, titles, captions and the brand.',
+    'Make a whole film of several shots (a trailer, ad, explainer, story or screenplay) as a new project and a rendered file, with narration, music, titles, captions and the brand.',
   input: filmOrder,
   risk: 'spends',
   phrases: PRODUCE_PHRASES,
