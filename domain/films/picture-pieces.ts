@@ -1,4 +1,5 @@
 import { toSeconds } from '../time.ts';
+import { truncated } from '../words.ts';
 import { type Board, type BoardHead, isOnScreen, picturesOf, type Scene, type Shot } from './board.ts';
 import type { FilmBrief } from './brief.ts';
 import { cueLines } from './layout.ts';
@@ -74,7 +75,7 @@ function paidPicture(
 function draftCard({ brief, head }: Production, shot: Shot, number: number): PlannedPiece {
   const [piece, name] = [{ shot: number, part: 'still' } as const, `Shot ${number}`];
   const hints = {
-    label: `Shot ${number} · ${CAMERA[shot.camera]}`,
+    label: `Shot ${number} · ${truncated(shot.scene, 40) || CAMERA[shot.camera]}`,
     theme: (brief.about || brief.script || head.title).slice(0, 300).toWellFormed(),
     colours: (brief.brand.colours ?? []).join(','),
     layout: shot.title ? 'backdrop' : 'card',

@@ -47,7 +47,9 @@ function wishIn(voice: string, voices: KnownVoice[]): Wish {
   const [first = '', ...rest] = voice.split(',').map((part) => part.trim());
   const describes = (word: string) => traitsIn(word).length > 0;
   const words = first.split(' ');
-  const readsAsName = / [-–—] |^\S*[\d_]\S*$/.test(first) || words.every((word) => /^\P{Ll}/u.test(word));
+  // On a model whose voices are not known, any one word may be an id.
+  const isId = words.length === 1 && (voices.length === 0 || /[\d_]|-(?!\w*(?:ed|en|ing)$)/.test(first));
+  const readsAsName = isId || / [-–—] /.test(first) || words.every((word) => /^\P{Ll}/u.test(word));
   const isName = voices.some(isCalled(first)) || (first && readsAsName && !words.every(describes));
   return isName ? { name: first, description: rest.join(', ') } : { description: voice.trim() };
 }

@@ -46,6 +46,13 @@ describe('voices', () => {
     ]);
   });
 
+  test("a provider's own name or id is sent as it was given", () => {
+    const { voice: model } = filmOf({ about: 'a bakery', tier: 'stills' }, paid).brief.models;
+    const sent = (on, voice) => voiceOf(on, { characters: [{ name: 'Ann', look: '', voice }] }, 'Ann');
+    expect(sent(model, '21m00Tcm4TlvDq8ikWAM')).toBe('21m00Tcm4TlvDq8ikWAM');
+    expect(sent({ ...model, id: 'acme/speech', provider: 'acme' }, 'alloy')).toBe('alloy');
+  });
+
   test('a draft gives each of twelve speakers a voice of their own', () => {
     const script = [...'ABCDEFGHIJKL'].map((letter) => `GUEST ${letter}: Hello.`).join('\n');
     expect(new Set(ordersOf(filmOf({ script }), 'voice').map(({ voice }) => voice)).size).toBe(12);

@@ -213,6 +213,23 @@ describe('a screenplay', () => {
     ]);
   });
 
+  test.each([
+    ['INT. BANK - DAY\n\nMS. PATEL\nLook: it is gone.\n\nCLIENT\n42.', ['Ms. Patel: Look: it is gone.', 'Client: 42.']],
+    [
+      'CLIENT: Is it done?\nNEW GUY: Nearly.\nSECOND CUSTOMER: Mine too?',
+      ['Client: Is it done?', 'New Guy: Nearly.', 'Second Customer: Mine too?'],
+    ],
+    ['Client: Acme\nOPEN ON: A street.\n\nKITCHEN\nJo cooks.\nJO: Hot.\nAL: Very.', ['Jo: Hot.', 'Al: Very.']],
+    ['jo: hi\nal walks in\nal: hello\nshe waves\njo: bye\nal: bye', ['Jo: hi', 'Al: hello', 'Jo: bye', 'Al: bye']],
+    [
+      'Title: Hi\nAuthor: A. Writer\n\nINT. A - DAY\nAn old man waves.\nOld man: Hello.\nANNOUNCER: Soon.\nVO: Bye.',
+      ['Old man: Hello.', 'Announcer: Soon.', 'Narrator: Bye.'],
+    ],
+  ])('tells names from labels, and lines from action: %j', (script, lines) => {
+    const said = filmOf({ script }).board.shots.flatMap((shot) => shot.lines);
+    expect(said.map(({ speaker, text }) => `${speaker}: ${text}`)).toEqual(lines);
+  });
+
   test('in prose is all narrated, in order, at any number of shots', () => {
     const script = 'Dr. Lee opened in 1998. She bakes daily! Come by, say hello, and stay. Remember: we close at 5.';
     for (const shots of [undefined, 1, 2, 7]) {

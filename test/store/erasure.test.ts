@@ -106,7 +106,6 @@ const PROJECT_USES = {
   "a film's own clip": (p, id) => p.film({ own: [{ id }] }),
   "a film's music": (p, ownMusic) => p.film({ ownMusic }),
   "a film's cast": (p, photo) => p.film({ cast: [{ photo }] }),
-  "a film's place": (p, picture) => p.film({ places: [{ references: [picture] }] }),
   "a film's font": (p, font) => p.film({ brand: { font } }),
   'a take': (p) => p.take(),
   'a post': (p) => p.post(),

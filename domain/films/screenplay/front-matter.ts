@@ -1,7 +1,7 @@
-import { colonCue, displayName, isNameLike, nameKey } from './cues.ts';
+import { colonCue, displayName, isNameLike, loneCue, nameKey } from './cues.ts';
 import type { Screenplay } from './elements.ts';
 import { headingIn } from './headings.ts';
-import { labelOf } from './labels.ts';
+import { isCredit, labelOf } from './labels.ts';
 import { isCapitals, isFinished, isQuoted, type SourceLine, unquoted } from './markup.ts';
 
 // What a script says about itself: its title page, its list of characters, notes, and a chat model's own remarks.
@@ -13,7 +13,7 @@ const SIGN_OFF =
 const BYLINE = /^(?:(?:written|screenplay|a \w+ film) )?by\b.{0,60}$/i;
 const ENTRY = /^(.{1,40}?)(?: ?(\(.*)|(:| [-–—]{1,2}|—|,) ?(.*))?$/;
 
-export const titleFrom = (text: string): string => {
+const titleFrom = (text: string): string => {
   const title = unquoted(text.replace(/^(?:title|script|screenplay): /i, ''));
   return isCapitals(title) ? displayName(title) : title;
 };
@@ -26,9 +26,12 @@ function castEntry(text: string) {
 }
 
 /** The label of a line that is only a label, such as "## Characters" or "Notes:". */
-function labelIn({ text }: SourceLine) {
+function labelIn({ text }: SourceLine, atTop = true) {
   const { name, text: value } = colonCue(text) ?? { name: text, text: '' };
-  return { label: labelOf(name), value, hasColon: name !== text };
+  const label =
+    labelOf(name) ??
+    (atTop && name !== text && isCredit(name) && !/[?!]|\p{Ll}{4}\.$/u.test(value) ? 'note' : undefined);
+  return { label, value, hasColon: name !== text };
 }
 
 /** Takes what a script says about itself out of its lines. */
@@ -85,8 +88,12 @@ export function readFrontMatter(lines: readonly SourceLine[]): Omit<Screenplay, 
 
   for (let line = lines[at++]; line; line = lines[at++]) {
     const { text, indent } = line;
-    const { label, value, hasColon } = labelIn(line);
     const atTop = body.length === 0;
+    const { label, value, hasColon } = labelIn(line, atTop);
+    const above = body.at(-1)?.text ?? '';
+    const isSpoken =
+      !line.afterBlank &&
+      (/^\([^()]{1,40}\)$/.test(above) || (isCapitals(loneCue(above)?.name ?? '') && !headingIn(above)));
     const isSection = !value && (hasColon || line.heading > 0 || line.bold || isCapitals(text));
     const takeValue = () =>
       [
@@ -97,7 +104,8 @@ export function readFrontMatter(lines: readonly SourceLine[]): Omit<Screenplay, 
       ]
         .join(' ')
         .trim();
-    if (label === 'cast' && isSection) take(isMoreCast);
+    if (isSpoken) body.push(line);
+    else if (label === 'cast' && isSection) take(isMoreCast);
     else if (label === 'cast' && value) {
       for (const entry of value.match(/(?:[^,;()]|\([^()]*\))+/g) ?? [])
         addToCast(entry.trim().replace(/^and |\.$/g, ''));

@@ -29,8 +29,19 @@ const tally = (names: string[]) => rollup(names, ({ length }) => length, nameKey
 const isTitleCase = (name: string) => /^\P{Ll}/u.test(name) && !/ (?!(?:the|of|de|van|von|and) )\p{Ll}/u.test(name);
 const isSpeechLabel = (name: string) => ['narration', 'dialogue', 'audio'].includes(labelOf(name) ?? '');
 
+/** "Look: it is gone" is something that people say. */
+function startsWithLabel(text: string): boolean {
+  const { name = '' } = colonCue(text) ?? {};
+  const label = labelOf(name);
+  return label !== undefined && (isCapitals(name) || !['style', 'note', 'length', 'framing'].includes(label));
+}
+
 /** The names that stand above speeches. Fountain's are in capitals, with a blank line above and none below. */
 function findLoneCues(lines: readonly SourceLine[]): Map<SourceLine, Cue> {
+  const withColons = lines.filter(({ text }) => {
+    const { name = '', text: words } = colonCue(text) ?? {};
+    return words && isTitleCase(name) && name.split(' ').length <= 2 && (labelOf(name) ?? 'narration') === 'narration';
+  }).length;
   const candidates = lines.flatMap((line, index) => {
     const [previous, next] = [lines[index - 1], lines[index + 1]];
     const forced = line.text.startsWith('@');
@@ -42,7 +53,7 @@ function findLoneCues(lines: readonly SourceLine[]): Map<SourceLine, Cue> {
     const nextIsOther = next.heading || isSlugline(next.text) || (next.afterBlank && transitionIn(next.text));
     if (!forced && (isOther || !opens || nextIsOther || !isNameLike(cue.name) || line.heading === 1)) return [];
     const signalled = isUnseen(cue) || isQuoted(next.text) || isSpeechLabel(cue.name) || /^> ?[^<]*$/.test(next.text);
-    const isTight = !next.afterBlank && !line.heading && !labelOf(colonCue(next.text)?.name ?? '');
+    const isTight = !next.afterBlank && !line.heading && !startsWithLabel(next.text);
     const named = isCapitals(cue.name) || (line.bold && isTitleCase(cue.name));
     return { line, next, cue, isTight, sure: forced || (named && isTight) || (signalled && isTitleCase(cue.name)) };
   });
@@ -56,8 +67,15 @@ function findLoneCues(lines: readonly SourceLine[]): Map<SourceLine, Cue> {
       ({ text }) =>
         isCapitals(colonCue(text)?.name ?? '') && !labelOf(colonCue(text)?.name ?? '') && !transitionIn(text),
     );
+  const colonNames = new Set(lines.map(({ text }) => nameKey(colonCue(text)?.name ?? '')));
   const found = candidates.filter(({ line, next, cue, isTight, sure: isSure }) => {
     const key = nameKey(cue.name);
+    // Where speeches follow colons, a lone word in capitals is more likely a place.
+    if (
+      withColons > candidates.length &&
+      !(isUnseen(cue) || isQuoted(next.text) || colonNames.has(key) || line.text.startsWith('@'))
+    )
+      return false;
     if (isSure) return true;
     if (
       !isTitleCase(cue.name) ||

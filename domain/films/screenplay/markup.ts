@@ -75,7 +75,9 @@ export function sourceLinesOf(raw: readonly string[]): SourceLine[] {
   let afterBlank = true;
   for (const line of raw.flatMap((each) => each.split(/<br ?\/?>/i))) {
     const spaced = line.replace(/\s+/g, ' ').trim();
-    if (PAGE_FURNITURE.test(spaced)) continue;
+    // A number straight under a name is their answer.
+    const isAnswer = !afterBlank && /^\d+\.$/.test(spaced) && isCapitals(lines.at(-1)?.text ?? '');
+    if (PAGE_FURNITURE.test(spaced) && !isAnswer) continue;
     const [markers = '', hashes = '', bullet] = MARKERS.exec(spaced) ?? [];
     const marked = spaced.slice(markers.length);
     const text = NOT_CONTENT.test(spaced) ? '' : withoutEmphasis(marked).replace(MARKERS, '').trim();

@@ -131,13 +131,15 @@ class Reader {
       const isAction =
         line.italic ||
         isBracketed(text) ||
-        /^(?:She|He|They|We see) /.test(text) ||
+        /^(?:she|he|they|we see) /i.test(text) ||
         layout.isSpeaker(text.split(' ')[0] ?? '');
       const goesOn = under
         ? isDirection ||
           wasDirection ||
           ((open.indent ? line.indent >= open.indent - 1 : !layout.isUnspaced || midSentence) && !/^\[/.test(text))
-        : isQuoted(text) || (midSentence && !isBracketed(text)) || (layout.marksAction && !isAction);
+        : isQuoted(text) ||
+          (midSentence && !isBracketed(text) && !(isAction && last.length < 50 && !last.endsWith(','))) ||
+          (layout.marksAction && !isAction);
       const isOther = under
         ? (cue && isCapitals(cue.name)) ||
           (isCapitals(text) && (headingIn(text)?.element.kind === 'scene' || /:$|^FADE/.test(text)))
