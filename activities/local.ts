@@ -6,6 +6,7 @@ export { reserveTake } from './films/takes.ts';
 export { planRun } from './planning/plan.ts';
 export { decidePostAction } from './publishing/next-action.ts';
 export { reservePurchases } from './purchases/reserve-steps.ts';
+export { recordUndelivered } from './recipes/delivery.ts';
 export { createRowRuns, finishBatchIfDone } from './recipes/rows.ts';
 export { applyEdits } from './runs/edit.ts';
 export { completeRunIfDone, expireRun } from './runs/end.ts';

@@ -9,3 +9,4 @@ export { analyseMedia } from './projects/analyse.ts';
 export { exportFile, renderStep } from './projects/export.ts';
 export { renderPosts } from './publishing/prepare.ts';
 export { executePurchase } from './purchases/execute.ts';
+export { renderAndDeliverRow } from './recipes/delivery.ts';

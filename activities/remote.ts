@@ -11,6 +11,7 @@ export { compareBills } from './purchases/billing.ts';
 export { askForVoices, askProvider } from './purchases/check.ts';
 export { executePurchase } from './purchases/execute.ts';
 export { settleAllCharges } from './purchases/reconciliation.ts';
+export { closeDelivery, deliverRow } from './recipes/delivery.ts';
 export { startOccurrence } from './recipes/occurrence.ts';
 export { applyEditsInThread } from './runs/edit.ts';
 export { abortRun } from './runs/end.ts';

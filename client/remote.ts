@@ -5,10 +5,19 @@ import { pipeline } from 'node:stream/promises';
 import { EventSourceParserStream } from 'eventsource-parser/stream';
 import { Agent, fetch, type RequestInit, type Response } from 'undici';
 import { z } from 'zod';
-import { extensionOf, inputRefusal, numbered, replaceFile, requireWritable } from '../adapters/files/out-file.ts';
+import { isUrl } from '../adapters/feeds/feed.ts';
+import {
+  extensionOf,
+  inputRefusal,
+  numbered,
+  replaceFile,
+  requireWritable,
+  writeNamed,
+} from '../adapters/files/out-file.ts';
 import { reasonOf } from '../adapters/http/transfer.ts';
 import { Refusal, type RefusalCode } from '../domain/errors.ts';
 import { parseInput } from '../domain/input.ts';
+import { isPattern, parsePattern } from '../domain/recipes/naming.ts';
 import { hasEnded, isUnderWay } from '../domain/runs/run.ts';
 import { TRANSCRIPT_FORMATS, type TranscriptFormat } from '../domain/transcripts/documents.ts';
 import { quoted } from '../domain/words.ts';
@@ -116,21 +125,23 @@ async function upload({ post }: Connection, paths: string[], encoding?: string) 
   return assets;
 }
 
-async function download({ request }: Connection, out: string, render: (format: never) => Promise<RunView['outputs']>) {
+async function saveAs({ request }: Connection, url: string, path: string): Promise<void> {
+  const { pathname, search } = new URL(url);
+  if (extensionOf(pathname) !== extensionOf(path).replace('jpeg', 'jpg'))
+    throw new Refusal(
+      'bad_input',
+      `The server has this picture as .${extensionOf(pathname)}, so name the file that way.`,
+    );
+  const { ok, status, body } = await request(pathname + search);
+  if (!ok || !body) throw new Error(`The download failed with status ${status}.`);
+  await replaceFile(path, (temporary) => pipeline(body, createWriteStream(temporary)));
+}
+
+async function download(connection: Connection, out: string, render: (format: never) => Promise<RunView['outputs']>) {
   await requireWritable(out);
   const outputs = await render(extensionOf(out) as never);
   const paths = numbered(out, outputs.length);
-  for (const [index, { path: url }] of outputs.entries()) {
-    const { pathname, search } = new URL(url);
-    if (extensionOf(pathname) !== extensionOf(out).replace('jpeg', 'jpg'))
-      throw new Refusal(
-        'bad_input',
-        `The server has this picture as .${extensionOf(pathname)}, so name the file that way.`,
-      );
-    const { ok, status, body } = await request(pathname + search);
-    if (!ok || !body) throw new Error(`The download failed with status ${status}.`);
-    await replaceFile(paths[index] as string, (temporary) => pipeline(body, createWriteStream(temporary)));
-  }
+  for (const [index, { path: url }] of outputs.entries()) await saveAs(connection, url, paths[index] as string);
   return outputs.map(({ asset, name }, index) => ({ path: paths[index] as string, asset, name }));
 }
 
@@ -155,16 +166,48 @@ export function connectTo(remote: Remote): Greenlight {
     if (existsSync(out) && items.some(({ name }) => name === basename(out))) throw inputRefusal(out);
   }
 
+  const importFiles: Greenlight['importFiles'] = ({ paths, encoding }) => upload(connection, paths, encoding);
+
+  /** `recipeOf` is asked only if the feed is a file on this machine. */
+  async function withTableSent<Input extends { feed?: string; encoding?: string }>(
+    input: Input,
+    recipeOf: () => Promise<{ recipe?: string; version?: number }>,
+  ): Promise<Input> {
+    const { feed, encoding } = input;
+    const { recipe, version } = feed && !isUrl(feed) ? await recipeOf() : {};
+    if (!feed || !recipe) return input;
+    const { uploadTable } = await import('./remote-rows.ts');
+    return {
+      ...input,
+      ...(await uploadTable({ ...server, importFiles }, { feed: resolve(feed), encoding, recipe, version })),
+    };
+  }
+
   return {
     ...server,
     ...withFollowers((from, signal) => receiveUpdates(connection, from, signal), connection.close),
-    importFiles: ({ paths, encoding }) => upload(connection, paths, encoding),
+    importFiles,
+    startRun: async (input = {}) => server.startRun(await withTableSent(input, async () => input)),
+    createSchedule: async (input) => server.createSchedule(await withTableSent(input, async () => input)),
+    async updateSchedule(input) {
+      const recipeOf = async () => {
+        const { recipe, version } = await server.getSchedule({ schedule: input.schedule });
+        return { recipe, version: input.version ?? (input.repin ? undefined : version) };
+      };
+      return server.updateSchedule(await withTableSent(input, recipeOf));
+    },
     async importDocuments({ paths, encoding }) {
       const saved = [];
       for (const document of await readDocuments(paths, encoding)) saved.push(await server.putDocument(document));
       return saved;
     },
     async exportRun({ out, ...input }) {
+      if (isPattern(out)) {
+        const { root, names } = parsePattern(out);
+        return writeNamed(root, await server.renderRows({ ...input, names }), (file, path) =>
+          saveAs(connection, file.path, path),
+        );
+      }
       await requireNotInput((await server.getRun(input)).project, out);
       return download(connection, out, (format) => server.renderRun({ ...input, format }));
     },

@@ -64,6 +64,7 @@ const shared = {
   GREENLIGHT_SECRET_KEY: setting(longKey, 'Seals accounts, keys and webhook secrets. Needed with your own Postgres.'),
   GREENLIGHT_SECRET_KEY_FILE: setting(is.path, 'Holds that key, and is made if missing. By default, in the home.'),
   GREENLIGHT_PUBLIC_URL: setting(is.url, 'The origin in links and signed addresses, and that providers call.'),
+  GREENLIGHT_MEDIA_ORIGIN: setting(is.urlOrigin, 'One private origin that media and feeds may be read from.'),
   GREENLIGHT_FFMPEG: setting(is.program, 'The ffmpeg to use, with ffprobe beside it.'),
   GREENLIGHT_FLITE: setting(is.program, 'The flite to use for the draft voice.'),
   GREENLIGHT_CACHE: setting(is.path, 'Where missing programs are installed. By default, ~/.cache/greenlight.'),
@@ -127,7 +128,10 @@ const worker = {
 const api = {
   GREENLIGHT_PORT: setting(is.port, "The API's port. By default, a free one for `up` and 8420 for `serve`."),
   GREENLIGHT_TEMPORAL_UI: setting(is.text, "Where the console's links to Temporal lead."),
-  GREENLIGHT_MEDIA_ORIGIN: setting(is.urlOrigin, 'One private origin that media may be imported from.'),
+  GREENLIGHT_DELIVERY_URL: setting(
+    is.storageUrl,
+    'The folder or bucket under which HTTP callers may have files delivered.',
+  ),
 };
 
 const command = {

@@ -23,6 +23,8 @@ export interface Settings {
 
 export interface Bucket {
   name: string;
+  /** What a refusal calls it, if it is not the one for storage. */
+  title?: string;
   /** Empty, or ending in a slash. */
   prefix: string;
   endpoint: string;

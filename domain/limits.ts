@@ -19,6 +19,8 @@ export const LIMITS = {
   canvasPixels: 8192,
   sourcePixels: 16_384,
   recipeSlots: 500,
+  tableColumns: 1_000,
+  workbookPartBytes: 100 * 2 ** 20,
   /** With its slots filled in. */
   recipeCharacters: 2_000_000,
   /** These three count every row of a plan, with the recipes nested in it. */

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { unescape as unescapeUrl } from 'node:querystring';
+import { bucketAt } from '../config/bucket.ts';
 import type { Env } from '../config/env.ts';
 import type { Bucket, Programs, Settings } from '../config/settings.ts';
 import { Refusal } from '../domain/errors.ts';
@@ -25,32 +25,7 @@ export function storageFolderOf(env: Env): string {
 
 export function bucketOf(env: Env): Bucket | undefined {
   const url = env.GREENLIGHT_STORAGE_URL;
-  if (!url?.startsWith('s3://')) return undefined;
-  const { hostname: name, pathname, searchParams, username, password } = URL.parse(url) ?? new URL('s3://');
-  const endpoint = searchParams.get('endpoint') || env.AWS_ENDPOINT_URL;
-  if (!name || !/^https?:\/\/[^/]+\/?$/.test(endpoint)) {
-    throw new Refusal(
-      'configuration',
-      'GREENLIGHT_STORAGE_URL must look like s3://bucket/prefix?endpoint=https://host.',
-    );
-  }
-  const accessKey = unescapeUrl(username) || env.AWS_ACCESS_KEY_ID;
-  const secretKey = unescapeUrl(password) || env.AWS_SECRET_ACCESS_KEY;
-  if (Boolean(accessKey) !== Boolean(secretKey))
-    throw new Refusal(
-      'configuration',
-      'S3 storage needs both AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or neither.',
-    );
-  return {
-    name,
-    endpoint,
-    accessKey,
-    secretKey,
-    sessionToken: env.AWS_SESSION_TOKEN,
-    profile: env.AWS_PROFILE,
-    prefix: unescapeUrl(pathname).replace(/\/*$/, '/').slice(1),
-    region: searchParams.get('region') || env.AWS_REGION,
-  };
+  return url?.startsWith('s3://') ? bucketAt(url, env, 'GREENLIGHT_STORAGE_URL') : undefined;
 }
 
 export async function temporalOf(env: Env, { temporal }: StackState): Promise<Settings['temporal']> {

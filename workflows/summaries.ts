@@ -57,6 +57,10 @@ export const SUMMARIES: { [Name in keyof Activities]: string | ((...input: Param
 
     createRowRuns: ({ firstRow }) => `Batch: create the runs from row ${firstRow + 1}`,
     finishBatchIfDone: 'Batch: see whether every row is done',
+    deliverRow: ({ number }) => `Row ${number}: deliver its files`,
+    renderAndDeliverRow: ({ number }) => `Row ${number}: render and deliver its files`,
+    recordUndelivered: ({ number }) => `Row ${number}: record that it was not delivered`,
+    closeDelivery: 'Batch: write the manifest',
     startOccurrence: "Start the schedule's run",
 
     renderPosts: ofStep('render the videos to post'),

@@ -107,7 +107,7 @@ async function isQueued({ db }: Rehearser, { id, inputs, round }: Run): Promise<
 
 function proposalFromScript({ outcomes }: Run, { steps, ...terms }: Script): NumberedProposal {
   const remaining = steps.filter((step) => !outcomes.some(({ number }) => number === step.number));
-  return { ...terms, blockers: [], options: [{ steps: remaining }] };
+  return { blockers: [], ...terms, options: [{ steps: remaining }] };
 }
 
 function numberedProposal(proposal: Proposal, { catalogue }: PlanningContext, brief?: Brief): NumberedProposal {

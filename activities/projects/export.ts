@@ -8,10 +8,11 @@ import type { Ticks } from '../../domain/time.ts';
 import { applyCommands } from '../../domain/timeline/commands.ts';
 import { append } from '../../domain/timeline/insert.ts';
 import { assetIdsOf, EMPTY_TIMELINE, type Timeline } from '../../domain/timeline/timeline.ts';
+import { inShape } from '../../domain/tools/timeline/reshape.ts';
 import type { RenderFormat } from '../../domain/tools/tool.ts';
 import { findAssets, getAsset, noteExport, saveAsset } from '../../store/projects/assets.ts';
 import { projectAt } from '../../store/projects/projects.ts';
-import { type Deliverable, deliverablesOf } from '../../store/runs/deliverables.ts';
+import { type Deliverable, deliverablesOf, inShapes } from '../../store/runs/deliverables.ts';
 import { finishSteps, getRun, remainingStep } from '../../store/runs/runs.ts';
 import { renderTimeline } from '../render/render.ts';
 import { progressReporter } from '../retry-policy.ts';
@@ -80,7 +81,11 @@ async function timelineOf(
   what: Deliverable,
 ): Promise<{ name: string; timeline: Timeline }> {
   const { db } = services;
-  if (what.project) return projectAt(db, what.project, what.revision);
+  if (what.project) {
+    const { name, timeline } = await projectAt(db, what.project, what.revision);
+    if (!what.shape) return { name, timeline };
+    return { name: `${name} ${what.shape.replace(':', 'x')}`, timeline: inShape(timeline, what.shape) };
+  }
   const asset = await reread(services, await getAsset(db, workspace, what.asset ?? ''));
   const commands = append(EMPTY_TIMELINE, asset, (kind) => kind);
   return { name: parse(asset.name).name, timeline: applyCommands(EMPTY_TIMELINE, commands) };
@@ -91,7 +96,9 @@ export async function renderStep(services: Services, input: { run: string; step:
   const { effect } = remainingStep(run, input.step) ?? {};
   if (effect?.kind !== 'render') return;
   const files = [];
-  for (const what of await deliverablesOf(services.db, run)) {
+  const results = inShapes(await deliverablesOf(services.db, run), effect.shapes);
+  const shapes = effect.shapes && results.map(({ shape = '' }) => shape);
+  for (const what of results) {
     const ready = effect.format === 'mp4' && what.project && what.asset;
     files.push(
       ready ||
@@ -102,5 +109,5 @@ export async function renderStep(services: Services, input: { run: string; step:
         )),
     );
   }
-  await finishSteps(services.db, run, [{ number: input.step, status: 'done', result: { files } }]);
+  await finishSteps(services.db, run, [{ number: input.step, status: 'done', result: { files, shapes } }]);
 }

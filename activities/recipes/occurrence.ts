@@ -1,7 +1,9 @@
+import { readScheduleFeed } from '../../adapters/feeds/schedule.ts';
 import { firingTimes } from '../../adapters/temporal/firing-times.ts';
 import { startRunWorkflow } from '../../adapters/temporal/runs.ts';
 import { describeSchedule, dropSchedule } from '../../adapters/temporal/schedules.ts';
-import { claimOccurrence, findSchedule } from '../../store/recipes/schedules.ts';
+import { claimOccurrence } from '../../store/recipes/occurrences.ts';
+import { findSchedule } from '../../store/recipes/schedules.ts';
 import { wasRestoredSince } from '../../store/runs/restores.ts';
 import type { Services } from '../services.ts';
 
@@ -16,7 +18,8 @@ export async function startOccurrence(services: Services, input: { schedule: str
 
   const at = await latestFiring(services, schedule.id, new Date(input.at));
   if (at.getTime() < schedule.createdAt.getTime() - 1000) return 'That is before the schedule was made.';
-  const claim = await claimOccurrence(services, schedule.id, at);
+  const reading = await readScheduleFeed(services, 'planning', schedule);
+  const claim = await claimOccurrence(services, schedule.id, { at, reading });
   if ('run' in claim) await startRunWorkflow(services, claim.run.id);
   if ((await findSchedule(db, schedule.id))?.state === 'finished')
     await temporal.schedule.getHandle(schedule.id).pause('Finished');

@@ -5,7 +5,10 @@ import { hasEnded, type RowRun, type StageResult } from '../../domain/runs/run.t
 import { count } from '../../domain/words.ts';
 import type { Db } from '../../store/db.ts';
 import { createProject } from '../../store/projects/projects.ts';
+import { undeliveredRows } from '../../store/recipes/deliveries.ts';
+import { markMade } from '../../store/recipes/feed-rows.ts';
 import { getRecipe, insertRecipeRows, progressOfChains, rowResults } from '../../store/recipes/recipes.ts';
+import { isKept, noteRowChains } from '../../store/recipes/reuse.ts';
 import { reportProgress } from '../../store/runs/record.ts';
 import { findRun, finishSteps, getRun, insertRun, isActive, type Run, remainingStep } from '../../store/runs/runs.ts';
 import type { Services } from '../services.ts';
@@ -23,7 +26,7 @@ function pricedIn(run: Run, step: number): PricedRecipe | undefined {
 export async function createRowRuns(
   { db }: Services,
   input: RecipeStep & { firstRow: number },
-): Promise<{ rowRuns: RowRun[]; nextRow: number | null }> {
+): Promise<{ rowRuns: RowRun[]; nextRow: number | null; delivers?: true }> {
   const run = await getRun(db, input.run);
   const priced = pricedIn(run, input.step);
   if (!priced || !isActive(run)) return { rowRuns: [], nextRow: null };
@@ -46,11 +49,17 @@ export async function createRowRuns(
 
   const rowRuns: RowRun[] = [];
   for (const [index, row] of rows.entries()) {
-    const made = !row.problem && !completed.has(row.chain) && (await createRowRun(db, run, recipe, priced, row));
+    if (row.problem || completed.has(row.chain)) continue;
+    const made = await db.transaction((tx) => createRowRun(tx, run, recipe, priced, row));
     if (made) rowRuns.push({ ...made, number: from + index + 1, recipe: recipe.name });
   }
+  await noteRowChains(
+    db,
+    rows.flatMap(({ identity, chain, problem }) => (identity && !problem ? { identity, chain } : [])),
+  );
   return {
     rowRuns,
+    delivers: run.inputs.delivery && true,
     nextRow: from + rows.length < priced.rows.length ? from + rows.length : null,
   };
 }
@@ -88,22 +97,33 @@ async function createRowRun(
       refs: [],
       focus: { selection: [] },
       pins: inputs.pins,
-      mandate: { versions, models, mostCredits: row.cost.high },
+      mandate: { versions, models, identity: row.identity, mostCredits: row.cost.high },
     },
   });
+  // What has been erased since the card is left to do. The row then costs more than was approved, and does not run.
+  for (const { number, result } of (inserted && row.reused) || []) {
+    if (await isKept(db, result)) await finishSteps(db, { id, chain: row.chain }, [{ number, status: 'done', result }]);
+  }
   return inserted || (await findRun(db, id)) ? { run: id, project: project.name } : undefined;
 }
 
-/** The step is done only if every row is. */
-export async function finishBatchIfDone(
-  { db }: Services,
-  input: RecipeStep,
-): Promise<StageResult | { state: 'rowsRunning' }> {
+type BatchState =
+  StageResult | { state: 'rowsRunning' } | { state: 'needsManifest' } | { state: 'undelivered'; rows: number[] };
+
+/** The step is done only if every row is made and delivered. `closed` says that the manifest has been written. */
+export async function finishBatchIfDone({ db }: Services, input: RecipeStep & { closed?: true }): Promise<BatchState> {
   const run = await getRun(db, input.run);
   if (!pricedIn(run, input.step) || !isActive(run)) return { state: 'done' };
 
+  // Rows that an earlier batch made, or that ended while this one was being restarted. They need not wait for the rest.
+  const undelivered = run.inputs.delivery ? await undeliveredRows(db, run, ROWS_PER_PAGE) : [];
+  if (undelivered.length) return { state: 'undelivered', rows: undelivered };
+
   const rows = (await rowResults(db, run.id)).filter(({ step }) => step === input.step);
   if (rows.some(({ status }) => !hasEnded(status))) return { state: 'rowsRunning' };
+  if (!run.inputs.delivery) await markMade(db, run);
+  else if (rows.some(({ status, files }) => status === 'completed' && !files.length)) return { state: 'rowsRunning' };
+  else if (!input.closed) return { state: 'needsManifest' };
   const [first, ...others] = rows.filter(({ status }) => status !== 'completed');
   if (!first) {
     await finishSteps(db, run, [

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { access, constants, realpath, rename, rm, stat } from 'node:fs/promises';
-import { dirname, extname, join, parse, resolve } from 'node:path';
+import { access, constants, mkdir, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { dirname, extname, join, parse, relative, resolve, sep } from 'node:path';
 import { Refusal } from '../../domain/errors.ts';
 import { RENDER_FORMATS, type RenderFormat } from '../../domain/tools/tool.ts';
 
@@ -17,15 +17,15 @@ export const trueLocation = (path: string): Promise<string> => realpath(path).ca
 export const inputRefusal = (path: string) =>
   new Refusal('bad_input', `${path} is one of the inputs, so it will not be replaced.`);
 
-/** Refuses an output path that could not be written, or is an input. Call it before anything is bought. */
-export async function requireWritable(
-  path: string,
-  inputs: string[] = [],
-  formats: readonly string[] = OUT_FORMATS,
-): Promise<void> {
+export function requireFormat(path: string, formats: readonly string[] = OUT_FORMATS): void {
   if (!formats.includes(extensionOf(path))) {
     throw new Refusal('bad_input', `${path} must end in one of: ${formats.map((each) => `.${each}`).join(' ')}`);
   }
+}
+
+/** Refuses an output path that could not be written, or is an input. Call it before anything is bought. */
+export async function requireWritable(path: string, inputs: string[] = [], formats?: readonly string[]): Promise<void> {
+  requireFormat(path, formats);
   await access(`${dirname(path)}/`, constants.W_OK).catch(() => {
     throw new Refusal('bad_input', `${path} cannot be written: its folder is missing or read-only.`);
   });
@@ -48,4 +48,29 @@ export async function replaceFile(path: string, write: (temporary: string) => Pr
   } finally {
     await rm(temporary, { force: true });
   }
+}
+
+/** Writes files under their names in a folder, and then their manifest. A name that leads out of the folder is refused. */
+export async function writeNamed<File extends { name: string }>(
+  root: string,
+  { files, manifest }: { files: File[]; manifest: { name: string; text: string } | null },
+  write: (file: File, path: string) => Promise<unknown>,
+): Promise<(File & { path: string })[]> {
+  async function placeOf(name: string): Promise<string> {
+    const path = resolve(root, name);
+    if (relative(resolve(root), path).split(sep)[0] === '..')
+      throw new Refusal('refused', `${name} is outside ${root}.`);
+    await mkdir(dirname(path), { recursive: true }).catch(() => {
+      throw new Refusal('bad_input', `${path} cannot be written: its folder cannot be made.`);
+    });
+    return path;
+  }
+  const written = [];
+  for (const file of files) {
+    const path = await placeOf(file.name);
+    await write(file, path);
+    written.push({ ...file, path });
+  }
+  if (manifest) await replaceFile(await placeOf(manifest.name), (temporary) => writeFile(temporary, manifest.text));
+  return written;
 }

@@ -1,7 +1,7 @@
 import { lookup } from 'node:dns/promises';
 import { createWriteStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
-import { Agent, fetch, type RequestInit, type Response } from 'undici';
+import { Agent, fetch, type Headers, type RequestInit, type Response } from 'undici';
 import { messageOf, Refusal } from '../../domain/errors.ts';
 import { LIMITS, requireWithin } from '../../domain/limits.ts';
 import { classifyUrl, publicOnly } from './addresses.ts';
@@ -34,27 +34,49 @@ interface DownloadOptions {
   trustedOrigin?: string;
   signal?: AbortSignal;
   mostBytes?: number;
+  /** Conditions, such as If-None-Match. With any, the answer may be 304. */
+  headers?: Record<string, string>;
 }
 
-export async function openDownload(start: string, { trustedOrigin, signal }: DownloadOptions): Promise<Response> {
+export class DownloadStatus extends Error {
+  readonly status: number;
+
+  constructor(address: string, status: number) {
+    super(`The download from ${new URL(address).host} failed with status ${status}.`);
+    this.status = status;
+  }
+}
+
+export async function openDownload(
+  start: string,
+  { trustedOrigin, signal, headers }: DownloadOptions,
+): Promise<Response> {
   let address = start;
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-    const response = await fetchGuarded(address, trustedOrigin, { signal });
-    if (response.status === 200) return response;
+    const response = await fetchGuarded(address, trustedOrigin, { signal, headers });
+    if (response.status === 200 || (headers && response.status === 304)) return response;
     await response.body?.cancel();
     const location = response.headers.get('location');
     if (!location || response.status >= 400 || !URL.canParse(location, address)) {
-      throw new Error(`The download from ${new URL(address).host} failed with status ${response.status}.`);
+      throw new DownloadStatus(address, response.status);
     }
     address = new URL(location, address).href;
   }
   throw new Refusal('refused', `The download was redirected more than ${MAX_REDIRECTS} times.`);
 }
 
-/** Streams a file to disk, sending no credentials. After a `Refusal`, trying again would not help. */
-export async function download(address: string, path: string, options: DownloadOptions = {}): Promise<void> {
+/**
+ * Streams a file to disk, sending no credentials, and resolves to its headers, or to nothing if it has not changed.
+ * After a `Refusal`, trying again would not help.
+ */
+export async function download(
+  address: string,
+  path: string,
+  options: DownloadOptions = {},
+): Promise<Headers | undefined> {
   const { mostBytes = LIMITS.downloadBytes, signal } = options;
-  const { headers, body, url } = await openDownload(address, options);
+  const { status, headers, body, url } = await openDownload(address, options);
+  if (status === 304) return undefined;
   async function* limited() {
     let bytes = 0;
     for await (const chunk of body ?? []) {
@@ -68,4 +90,5 @@ export async function download(address: string, path: string, options: DownloadO
     if (error instanceof Refusal) throw error;
     throw new Error(`The download from ${new URL(url).host} broke off: ${reasonOf(error)}`);
   });
+  return headers;
 }

@@ -10,6 +10,8 @@ export const BLOCKER_CODES = [
   'not_configured',
   'analysis_failed',
   'brief_unmet',
+  /** A schedule's feed is down, empty or reshaped. */
+  'feed_unusable',
   'over_limit',
   'exceeds_approval',
   /** On plans that were stored before blockers had codes. */

@@ -57,6 +57,8 @@ export function makeCard(
   const notices = noticesFor(state.catalogue, [...new Set(steps.flatMap(modelsOf))]);
   const remarks = (kind: 'notes' | 'flags') =>
     steps.flatMap(({ effect }) => (effect.kind === 'film' && effect[kind]) || []);
+  // A flag would hold up a schedule's other rows until a person came. Its run still fails, and names the row.
+  const [flaggedRows, notedRows] = state.pinnedVersions ? [[], badRowsIn(steps)] : [badRowsIn(steps), []];
   if (steps.length === 0 && blockers.length === 0)
     blockers.push({ code: 'nothing_to_do', text: 'The request leaves nothing to do.' });
 
@@ -87,12 +89,13 @@ export function makeCard(
       ...new Set([
         ...(options.notes ?? []),
         ...remarks('notes'),
-        ...notices,
+        ...notices, ...notedRows,
+        ...notedRows,
         ...tracksHeardIn(rehearsal.after, state),
         ...faultsIn(rehearsal.after, state),
       ]),
     ],
-    flags: [...new Set([...options.flags, ...remarks('flags'), ...badRowsIn(steps)])],
+    flags: [...new Set([...options.flags, ...remarks('flags'), ...flaggedRows])],
     reach: reachOf(rehearsal),
     confirmations,
     asked: options.confirmations ?? [],

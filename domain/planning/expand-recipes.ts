@@ -19,7 +19,7 @@ interface Expansion {
   inRows: Expansion[][];
 }
 
-type ChainOwner = Pick<RehearsalState, 'chain' | 'workspaceId'>;
+type ChainOwner = Pick<RehearsalState, 'chain' | 'workspaceId' | 'identity'>;
 
 const runsRecipe = ({ tool }: { tool: string }) => tool === recipeTool.name;
 
@@ -73,15 +73,19 @@ export function surveyRecipes(steps: readonly NumberedStep[], state: RehearsalSt
 
   const expansions = expandAll(calls, []);
   state.allowance?.spend(0, workOf(total));
-  const unloaded = chainsUnder(expansions, state).filter((chain) => !state.chains.has(chain));
-  if (unloaded.length) throw new NotLoaded({ chains: unloaded });
+  const unloaded = rowsUnder(expansions, state).filter(({ chain }) => !state.chains.has(chain));
+  if (unloaded.length === 0) return;
+  throw new NotLoaded({
+    chains: unloaded.map(({ chain }) => chain),
+    identities: unloaded.flatMap(({ identity }) => identity ?? []),
+  });
 }
 
-const chainsUnder = (expansions: Expansion[], owner: ChainOwner): string[] =>
+const rowsUnder = (expansions: Expansion[], owner: ChainOwner): Pick<PricedRow, 'chain' | 'identity'>[] =>
   expansions.flatMap(({ order, recipe, number, inRows }) =>
-    chainsFor(order, recipe, number, owner).flatMap(({ chain }, index) => [
-      chain,
-      ...chainsUnder(inRows[index] ?? [], { chain, workspaceId: owner.workspaceId }),
+    chainsFor(order, recipe, number, owner).flatMap(({ chain, identity }, index) => [
+      { chain, identity },
+      ...rowsUnder(inRows[index] ?? [], { ...owner, chain, identity }),
     ]),
   );
 
@@ -119,15 +123,22 @@ export function chainsFor(
   number: number,
   state: ChainOwner,
 ): PricedRow[] {
-  const copies = new Map<string, number>();
-  return rows.map(({ label, slots: given, problem }) => {
+  const [copyOfValues, copyOfKey] = [copyCounter(), copyCounter()];
+  return rows.map(({ label, key, slots: given, problem }) => {
     const [slots, slotProblem] = attempt(() => fillSlots(recipe, given));
     const values = hashOf(slots ?? given);
-    copies.set(values, (copies.get(values) ?? 0) + 1);
     const owner = batch === undefined ? [state.chain, number] : [state.workspaceId, batch];
-    const chain = derivedId('row', owner, recipe.name, recipe.version, values, copies.get(values));
-    return { label, chain, slots: slots ?? {}, cost: NO_COST, problem: problem ?? slotProblem };
+    const chain = derivedId('row', owner, recipe.name, recipe.version, values, copyOfValues(values));
+    const place = batch === undefined ? state.identity && [state.identity, number] : [owner, key, copyOfKey(key)];
+    const identity = place && derivedId('identity', place, recipe.name);
+    return { label, chain, identity, slots: slots ?? {}, cost: NO_COST, problem: problem ?? slotProblem };
   });
+}
+
+/** Counts from 1 how often it has been given each value. */
+function copyCounter(): (value: string) => number {
+  const copies = new Map<string, number>();
+  return (value) => copies.set(value, (copies.get(value) ?? 0) + 1).get(value) as number;
 }
 
 function attempt<T>(work: () => T): [T, undefined] | [undefined, string] {

@@ -85,6 +85,8 @@ export type PublicPlan = ReturnType<typeof publicPlan>;
 /** Steps to rehearse in place of asking a planner, with the flags, notes and limits that their card keeps. */
 export interface Script extends Pick<Proposal, 'planner' | 'flags' | 'notes' | 'budget' | 'confirmations'> {
   steps: NumberedStep[];
+  /** Why there is nothing to rehearse. */
+  blockers?: Blocker[];
 }
 
 /** A plan's steps, with their targets still bound to item ids, ready to be rehearsed again. */

@@ -4,6 +4,7 @@ import type { Asset } from '../projects/asset.ts';
 import type { PaidFor } from '../purchases/retry.ts';
 import type { ChainProgress } from '../recipes/order.ts';
 import type { SavedRecipe } from '../recipes/recipe.ts';
+import type { Bought } from '../recipes/reuse.ts';
 import type { PlanningContext } from './context.ts';
 import type { StepResult } from './step.ts';
 import type { Allowance } from './work.ts';
@@ -16,6 +17,10 @@ export interface RehearsalState extends Omit<PlanningContext, 'request'> {
   analyses: Map<string, unknown>;
   recipes: Map<string, SavedRecipe | null>;
   chains: Map<string, ChainProgress>;
+  /** By a row's identity: what it has bought. Without the map, nothing is reused. */
+  bought?: Map<string, Bought[]>;
+  /** Of the row that is being rehearsed or run. */
+  identity?: string;
   workspaceId: string;
   /** The recipe versions that were approved, by name. */
   versions?: Record<string, number>;
@@ -38,7 +43,13 @@ export const recipeKey = ({ name, version }: RecipeRequest): string => `${name}@
 
 /** The rehearsal needs something that is not in its state. The caller loads it and rehearses again. */
 export class NotLoaded extends Error {
-  readonly wanted: { assets: string[]; analyses: AnalysisRequest[]; recipes: RecipeRequest[]; chains: string[] };
+  readonly wanted: {
+    assets: string[];
+    analyses: AnalysisRequest[];
+    recipes: RecipeRequest[];
+    chains: string[];
+    identities: string[];
+  };
 
   constructor(...parts: Partial<NotLoaded['wanted']>[]) {
     super('The rehearsal needs more of the library.');
@@ -47,6 +58,7 @@ export class NotLoaded extends Error {
       analyses: parts.flatMap(({ analyses = [] }) => analyses),
       recipes: parts.flatMap(({ recipes = [] }) => recipes),
       chains: parts.flatMap(({ chains = [] }) => chains),
+      identities: parts.flatMap(({ identities = [] }) => identities),
     };
   }
 }

@@ -7,7 +7,7 @@ import type { Timeline } from '../timeline/timeline.ts';
 import type { Effect, Risk } from '../tools/tool.ts';
 import type { Step } from './plan.ts';
 import type { Question } from './references.ts';
-import type { NumberedStep } from './step.ts';
+import type { NumberedStep, StepResult } from './step.ts';
 
 export interface RehearsedStep {
   step: Step;
@@ -21,6 +21,8 @@ export interface RehearsedStep {
   /** It could not be rehearsed, because it reads media that is not made yet. */
   unrehearsed: boolean;
   nested?: Nested;
+  /** In a row: the earlier result that the step takes in place of buying. */
+  reused?: StepResult;
 }
 
 export interface Rehearsal {
@@ -38,6 +40,8 @@ export interface Nested {
   change: string;
   cost: Cost;
   paid: boolean;
+  /** How many orders its rows reuse, nested ones included. */
+  reused: number;
   /** Of every step of every row that is still to do, nested ones included, so that the gates count them. */
   inner: Footprint[];
 }

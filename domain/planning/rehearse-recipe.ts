@@ -31,13 +31,21 @@ export function rehearseRecipe(order: RecipeOrder, number: number, state: Rehear
   const versions = { [recipe.name]: recipe.version };
   const models = new Set<string>();
   let paid = false;
+  let reused = 0;
   // A row's steps and timelines are let go as soon as it is rehearsed, so that a batch takes little memory.
   const rehearsedRows = collectingNeeds(rows, (given) => {
-    const { left, ...rehearsed } = rehearseRow(given, recipe, { ...inside, chain: given.chain }, rehearse);
+    const { left, ...rehearsed } = rehearseRow(
+      given,
+      recipe,
+      { ...inside, chain: given.chain, identity: given.identity },
+      rehearse,
+    );
+    reused += rehearsed.row.reused?.length ?? 0;
     for (const { step, nested } of left) {
       Object.assign(versions, nested?.priced.versions);
       for (const model of modelsOf(step)) models.add(model);
       paid ||= step.paid;
+      reused += nested?.reused ?? 0;
     }
     return { ...rehearsed, footprints: footprintsOf(left) };
   });
@@ -52,11 +60,13 @@ export function rehearseRecipe(order: RecipeOrder, number: number, state: Rehear
     order.batch === undefined
       ? ''
       : ` for ${count(rows.length, 'row')}${made ? `, of which ${made} are already made` : ''}`;
+  const reusing = reused ? `, reusing ${count(reused, 'order')} already bought` : '';
   return {
+    reused,
     inner: rehearsedRows.flatMap(({ footprints }) => footprints),
     cost: addCosts(rehearsedRows.map(({ row }) => row.cost)),
     paid,
-    change: `Run the recipe ${quoted(recipe.name)}, version ${recipe.version}${times}`,
+    change: `Run the recipe ${quoted(recipe.name)}, version ${recipe.version}${times}${reusing}`,
     priced: { recipe: recipe.name, versions, models: [...models].sort(), rows: rehearsedRows.map(({ row }) => row) },
   };
 }
@@ -87,6 +97,8 @@ function rehearseRow(
     : question && `Step ${steps.length + 1}: its target fits several items.`;
   if (problem) return { row: { ...row, problem }, left: [], code: first?.refusal.code };
 
-  const left = steps.filter(({ step }) => !progress?.steps.includes(step.number));
-  return { row: { ...row, cost: addCosts(left.map(({ step }) => step.cost)) }, left };
+  const undone = steps.filter(({ step }) => !progress?.steps.includes(step.number));
+  const reused = undone.flatMap(({ step, reused: result }) => (result ? { number: step.number, result } : []));
+  const left = undone.filter((each) => !each.reused);
+  return { row: { ...row, cost: addCosts(left.map(({ step }) => step.cost)), ...(reused.length && { reused }) }, left };
 }

@@ -8,6 +8,7 @@ import { fitOrder, leadingModel, requireAvailable } from '../purchases/choice.ts
 import { costOf, costOfOneOf, costsMoney, isDraft, NO_COST } from '../purchases/models.ts';
 import { expectedMedia } from '../purchases/order.ts';
 import { costToFinish, orderDigest } from '../purchases/retry.ts';
+import { reusableFor } from '../recipes/reuse.ts';
 import type { Range } from '../time.ts';
 import { applyCommands } from '../timeline/commands.ts';
 import { type Diff, diffOf, digestOf, placementsOf } from '../timeline/diff.ts';
@@ -99,7 +100,10 @@ function rehearseStep(
   const diff = effect.kind === 'edit' ? diffOf(before, after) : null;
   const digest = effect.kind === 'edit' && diff ? editDigest(effect, before, after, diff) : null;
   const nested = effect.kind === 'recipe' ? rehearseRecipe(effect.order, number, state, rehearse) : undefined;
-  const price: Price = nested ?? priceOf(number, effect, context, progress);
+  const bought = state.lineage && state.identity ? state.bought?.get(state.identity) : undefined;
+  const reused = bought && reusableFor(effect, { chain: state.chain, step: number }, bought, progress.results);
+  if (reused) progress.results.set(number, reused);
+  const price: Price = nested ?? (reused ? { cost: NO_COST, paid: false } : priceOf(number, effect, context, progress));
 
   progress.timeline = after;
   progress.effects.set(number, effect);
@@ -125,7 +129,7 @@ function rehearseStep(
     needs: [...needs].sort((a, b) => a - b),
     digest: chained ? null : digest,
   };
-  return { step, effect, before, after, diff, digest, unrehearsed, nested };
+  return { step, effect, before, after, diff, digest, unrehearsed, nested, reused };
 }
 
 /** A retry goes on with the film that was begun, whatever has changed since, and prices only what is left of it. */

@@ -21,6 +21,10 @@ export interface StepResult {
   projects?: string[];
   /** Asset ids of the files that it rendered. */
   files?: string[];
+  /** The shape of each of those files, if the step asked for shapes. */
+  shapes?: string[];
+  /** For a row's step that bought nothing: the key of the order whose result it took. */
+  reused?: string;
   /** Where its posts can be seen. */
   links?: string[];
   /** The runs that made the rows of its recipe. */

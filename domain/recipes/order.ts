@@ -1,5 +1,10 @@
+import type { StepResult } from '../planning/step.ts';
 import type { Cost } from '../purchases/models.ts';
 import type { SlotValues } from './recipe.ts';
+
+/** What a row with no id is called. It is known by its values, since its place may change. */
+export const placeLabel = (index: number): string => `row ${index + 1}`;
+export const isPlaceLabel = (label: string): boolean => /^row \d+$/.test(label);
 
 /** What a `recipe.run` step asks for. */
 export interface RecipeOrder {
@@ -7,7 +12,8 @@ export interface RecipeOrder {
   version?: number;
   /** Set for a batch, whose rows are identified by their values. Otherwise the step's one row belongs to its run. */
   batch?: string;
-  rows: { label: string; slots: SlotValues; problem?: string }[];
+  /** `key` is what stays the same when the row is made again: its id, or else its own values. */
+  rows: { label: string; key: string; slots: SlotValues; problem?: string }[];
 }
 
 /** A recipe order as it was rehearsed and approved. */
@@ -23,14 +29,18 @@ export interface PricedRecipe {
 export interface PricedRow {
   label: string;
   chain: string;
+  /** The same in every chain of one row, whatever has changed. Only a batch's rows, and the recipes in them, have one. */
+  identity?: string;
   slots: SlotValues;
-  /** Leaves out the steps that an earlier attempt finished. */
+  /** The steps that take what the row has bought before. */
+  reused?: { number: number; result: StepResult }[];
+  /** Leaves out the steps that an earlier attempt finished, and those that are reused. */
   cost: Cost;
   problem?: string;
 }
 
 /** What a run under a `recipe.run` step may do without a card of its own. */
-export interface RowAllowance extends Pick<PricedRecipe, 'versions' | 'models'> {
+export interface RowAllowance extends Pick<PricedRecipe, 'versions' | 'models'>, Pick<PricedRow, 'identity'> {
   mostCredits: number;
 }
 

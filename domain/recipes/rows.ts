@@ -1,8 +1,10 @@
 import { parse } from 'csv-parse/sync';
 import { greatest } from 'd3-array';
 import { messageOf, refuse } from '../errors.ts';
-import { requireWithin } from '../limits.ts';
+import { LIMITS, requireWithin } from '../limits.ts';
+import { cleanText } from '../runs/signals.ts';
 import { quoted } from '../words.ts';
+import { jsonLines, type Line, NESTED } from './json-rows.ts';
 import { MAX_ROWS, type Recipe, type SlotValues, slotKey } from './recipe.ts';
 import { findTotals } from './totals.ts';
 
@@ -11,13 +13,10 @@ export interface Row {
   id?: string;
   line: number;
   slots: SlotValues;
+  /** The start of every cell, by column, to name files with. */
+  cells: Record<string, string>;
   /** Why this one row cannot be used. */
   problem?: string;
-}
-
-interface Line {
-  record: string[];
-  info: { lines: number };
 }
 
 const DELIMITERS = [',', ';', '\t', '|'];
@@ -25,6 +24,9 @@ const NO_DELIMITER = '\u001f';
 const HEADER_WITHIN_LINES = 50;
 const FENCE = /^(`{3,}|~{3,})\w*$/;
 const RULE = /^:?[-=_+─]+:?$/;
+const WEB_PAGE = /^\s*<(!doctype html|html[\s>])/i;
+const SHEET_ERROR = /^#(N\/A|(REF|VALUE|DIV\/0|NUM|NULL|SPILL|CALC|ERROR)!|NAME\?)$/;
+const NAME_CHARACTERS = 160;
 const OPTIONS = {
   bom: true,
   relax_column_count: true,
@@ -36,10 +38,18 @@ const OPTIONS = {
 const linesOf = (text: string, delimiter: string, more = {}) =>
   parse(text, { ...OPTIONS, delimiter, ...more }) as unknown as Line[];
 
+/** What is known of a table's columns before it is read. */
+export interface ColumnRules {
+  /** Slots that have a value from elsewhere, and columns that name files: neither is a misspelling. */
+  meant?: string[];
+  /** For a feed that is read again: the columns that it must still have. Any others are ignored. */
+  required?: string[];
+}
+
 /** The header is the line, under whichever separator, that names the most slots. */
-function findHeader(text: string, names: Set<string>) {
-  const candidates = DELIMITERS.flatMap((delimiter) =>
-    linesOf(text, delimiter, { to: HEADER_WITHIN_LINES, skip_records_with_error: true }).map(({ record, info }) => ({
+function findHeader(readings: { delimiter: string; lines: Line[] }[], names: Set<string>) {
+  const candidates = readings.flatMap(({ delimiter, lines }) =>
+    lines.map(({ record, info }) => ({
       delimiter,
       line: info.lines,
       columns: record.map(slotKey),
@@ -50,18 +60,34 @@ function findHeader(text: string, names: Set<string>) {
   return best?.named ? best : undefined;
 }
 
-/** The rows of a CSV file as people and spreadsheets save it: one for each line under the header that is not empty. */
-export function parseRows(text: string, { slots }: Recipe): Row[] {
-  const names = Object.keys(slots);
-  const header = findHeader(text, new Set([...names, 'id']));
+function readTable(text: string, names: string[]) {
+  if (!text.trim()) refuse('There are no rows: the table is empty.');
+  if (WEB_PAGE.test(text))
+    refuse('It is a web page, and not a table. A sheet has to be shared with anyone who has its link.');
+  const json = jsonLines(text);
+  const start = { to: HEADER_WITHIN_LINES, skip_records_with_error: true };
+  const readings = json
+    ? [{ delimiter: ',', lines: json.slice(0, json[0]?.info.lines ? HEADER_WITHIN_LINES : 1) }]
+    : DELIMITERS.map((delimiter) => ({ delimiter, lines: linesOf(text, delimiter, start) }));
+  const header = findHeader(readings, new Set([...names, 'id']));
   if (!header) refuse(`No line of the rows names a slot. The header should have: ${['id', ...names].join(', ')}.`);
-  const { columns } = header;
-  requireClearColumns(columns, names, header.line);
-
+  requireWithin(header.columns.findLastIndex(Boolean) + 1, LIMITS.tableColumns, 'Columns');
   // With one column, a comma is part of the value.
-  const below = readLines(text, columns.length === 1 ? NO_DELIMITER : header.delimiter).filter(
-    ({ record, info }) => info.lines > header.line && record.some((cell) => cell.trim()),
-  );
+  const all = json ?? readLines(text, header.columns.length === 1 ? NO_DELIMITER : header.delimiter);
+  const below = all.filter(({ record, info }) => info.lines > header.line && record.some((cell) => cell.trim()));
+  return { header, below, isJson: Boolean(json) };
+}
+
+/**
+ * The rows of a CSV or JSON table as people and programs save it: one for each line under the header that is not empty.
+ * Secrets are scrubbed from all but its media cells, whose addresses need theirs.
+ */
+export function parseRows(text: string, recipe: Pick<Recipe, 'slots'>, rules: ColumnRules = {}): Row[] {
+  const names = Object.keys(recipe.slots);
+  const { header, below, isJson } = readTable(text, names);
+  const { columns } = header;
+  requireClearColumns(columns, recipe, rules, header.line ? `Line ${header.line}: the` : 'The');
+
   const table = withinTable(below, columns);
   const totals = findTotals(
     table.map(({ record }) => record),
@@ -73,23 +99,42 @@ export function parseRows(text: string, { slots }: Recipe): Row[] {
 
   const width = columns.findLastIndex(Boolean) + 1;
   const seen = new Map<string, number>();
-  return lines.map(({ record, info: { lines: line } }) => {
-    const cell = (name: string) => record[columns.indexOf(name)]?.trim() || undefined;
-    const id = cell('id');
+  const places = new Map(columns.flatMap((name, index) => (name ? [[name, index] as const] : [])).reverse());
+  return lines.map(({ record, numbers, info: { lines: line } }) => {
+    const written = (name: string) => record[places.get(name) ?? -1]?.trim() ?? '';
+    const value = (name: string) => {
+      const type = recipe.slots[name]?.type;
+      if (type === 'media') return written(name).replaceAll('\0', '').toWellFormed();
+      return (type === 'number' ? numbers?.[places.get(name) ?? -1] : undefined) ?? cleanText(written(name));
+    };
+    const id = cleanText(written('id')) || undefined;
     const earlierLine = id === undefined ? undefined : seen.get(id);
     if (id !== undefined && !earlierLine) seen.set(id, line);
-    const spilled = record.slice(width).some((extra) => extra.trim());
-    const slots = Object.fromEntries(names.flatMap((name) => (cell(name) ? [[name, cell(name) as string]] : [])));
-    const tooWide = `It has more cells than the header. Quote any value that holds ${quoted(header.delimiter)}.`;
+    const spilled = !isJson && record.slice(width).some((extra) => extra.trim());
+    const broken = ['id', ...names].find((name) => SHEET_ERROR.test(written(name)) || written(name) === NESTED);
     const problems = [
       totals.has(record) &&
         'It looks like a line of totals. Remove it, or give it an id of its own if it is a real row.',
       earlierLine && `Its id is also on line ${earlierLine}.`,
-      spilled && tooWide,
+      spilled && `It has more cells than the header. Quote any value that holds ${quoted(header.delimiter)}.`,
+      broken &&
+        `${broken}: it holds ${written(broken) === NESTED ? 'a list or an object, and not one value' : `the spreadsheet's error ${written(broken)}`}.`,
     ];
-    return { id, line, slots, problem: problems.find((problem) => typeof problem === 'string') };
+    return {
+      id,
+      line,
+      slots: Object.fromEntries(names.flatMap((name) => (written(name) ? [[name, value(name)]] : []))),
+      cells: Object.fromEntries([...places.keys()].map((name) => [cleanText(name), nameIn(written(name))])),
+      problem: problems.find((problem) => typeof problem === 'string'),
+    };
   });
 }
+
+/** As much of a cell as could go in a file's name. Of a URL, that is its last part. */
+const nameIn = (cell: string) =>
+  cleanText(
+    (/^https?:/i.test(cell) ? (URL.parse(cell)?.pathname.split('/').at(-1) ?? '') : cell).slice(0, NAME_CHARACTERS),
+  );
 
 /**
  * Leaves out what comes with a table that is copied or joined: rules, its header again, and the chat after its closing
@@ -116,14 +161,29 @@ function readLines(text: string, delimiter: string): Line[] {
   }
 }
 
-/** An extra column is harmless, unless it may be a misspelt slot: that slot would silently take its default. */
-function requireClearColumns(columns: string[], names: string[], line: number): void {
-  const twice = names.find((name) => columns.indexOf(name) !== columns.lastIndexOf(name));
-  if (twice) refuse(`Line ${line}: the column ${twice} is there twice.`);
-  const unknown = columns.find((column) => column && column !== 'id' && !names.includes(column));
-  const absent = names.filter((name) => !columns.includes(name));
-  if (unknown && absent.length)
+/** The columns that are no slot, and the slots that have no column. Either may be the other, misspelt. */
+export function strayColumns(columns: string[], { slots }: Pick<Recipe, 'slots'>, meant: string[] = []) {
+  const isStray = (name: string) => name !== '' && name !== 'id' && !meant.includes(name);
+  return {
+    unknown: columns.filter((column) => isStray(column) && !Object.hasOwn(slots, column)),
+    absent: Object.keys(slots).filter((name) => isStray(name) && !columns.includes(name)),
+  };
+}
+
+/** An extra column is harmless, unless it may be a misspelt slot, whose default would then be shown in every row. */
+function requireClearColumns(columns: string[], recipe: Pick<Recipe, 'slots'>, rules: ColumnRules, the: string): void {
+  const twice = Object.keys(recipe.slots).find((name) => columns.indexOf(name) !== columns.lastIndexOf(name));
+  if (twice) refuse(`${the} column ${twice} is there twice.`);
+  if (rules.required) {
+    const gone = rules.required.filter((column) => !columns.includes(column));
+    if (gone.length) refuse(`Its columns have changed: it no longer has ${gone.join(', ')}.`);
+    return;
+  }
+  const { unknown, absent } = strayColumns(columns, recipe, rules.meant);
+  const needed = absent.filter((name) => recipe.slots[name]?.default !== '');
+  if (unknown[0] && needed.length)
     refuse(
-      `Line ${line}: the column ${quoted(unknown)} is not a slot. Remove it, or rename it to one of: ${absent.join(', ')}.`,
+      `${the} column ${quoted(cleanText(unknown[0]))} is not a slot. Remove it, or rename it to one of: ${absent.join(', ')}. ` +
+        `To have it ignored, give ${needed.join(', ')} a value for every row (--set).`,
     );
 }

@@ -1,4 +1,5 @@
 import type { Focus } from '../planning/references.ts';
+import type { Delivery } from '../recipes/delivery.ts';
 import type { RowAllowance } from '../recipes/order.ts';
 import type { Pins } from '../recipes/pins.ts';
 import type { Posture, Thinking } from '../workspaces/workspace.ts';
@@ -19,6 +20,8 @@ export interface RunInputs {
   pins?: Pins;
   /** The recipe that it was started from. */
   recipe?: string;
+  /** For a batch whose files the worker delivers. */
+  delivery?: Delivery;
   /** For a row of a recipe: what its parent's approval allows it. */
   mandate?: RowAllowance;
   /** It is planned only once the earlier turns of its conversation have ended. */

@@ -2,10 +2,11 @@ import { z } from 'zod';
 import { refuse } from '../errors.ts';
 import { phrase } from '../offline-planner/phrase.ts';
 import { chapterText } from '../projects/chapters.ts';
+import { CONTAINERS, isMediaFormat } from '../render/formats.ts';
 import { formatSeconds } from '../time.ts';
 import { isVisible, itemsOf } from '../timeline/timeline.ts';
 import { startFor } from './editing/timing.ts';
-import { moment } from './inputs.ts';
+import { aspect, moment } from './inputs.ts';
 import { defineTool, RENDER_FORMATS } from './tool.ts';
 
 const FORMAT = `(mp4 #format=mp4|mov #format=mov|mkv #format=mkv|webm #format=webm|mp3 #format=mp3|wav #format=wav|
@@ -14,11 +15,17 @@ const FORMAT = `(mp4 #format=mp4|mov #format=mov|mkv #format=mkv|webm #format=we
 const WHAT = `({:whole}|the (result|(final|finished) (video|cut|version|thing|file))|the (audio|sound) [only] #part=mp3|
     the (captions|subtitles) #part=srt|the chapters #part=txt)`;
 
+const shapeList = z
+  .union([z.array(aspect).min(1).max(8), z.string().regex(/^[1-9]\d?:[1-9]\d?([, ]+[1-9]\d?:[1-9]\d?){0,7}$/)], {
+    error: 'Expected up to 8 shapes, such as 9:16, 1:1, 16:9',
+  })
+  .describe('One video in each shape, such as 9:16 and 1:1. The project keeps its own');
+
 export const exportTool = defineTool({
   name: 'export.render',
   description:
     'Render the project to a file: a video, its sound alone, its captions, its chapters (txt), or a timeline for another editor (otioz holds its media).',
-  input: z.object({ format: z.enum(RENDER_FORMATS).default('mp4') }),
+  input: z.object({ format: z.enum(RENDER_FORMATS).default('mp4'), shapes: shapeList.optional() }),
   risk: 'exports',
   examples: ['export it as an mp4', 'export it as an otioz'],
   phrases: [
@@ -32,10 +39,15 @@ export const exportTool = defineTool({
         (extract && !part) || (part && /mp4|mov|mkv|webm/.test(format ?? '')) ? undefined : { format: format ?? part },
     ),
   ],
-  effect({ format }, { timeline }) {
+  effect({ format, shapes: given }, { timeline }) {
     if (itemsOf(timeline).length === 0) refuse('The timeline is empty, so there is nothing to render.');
     if (format === 'txt') chapterText(timeline);
-    return { kind: 'render', format, change: `Render the project as ${format.toUpperCase()}` };
+    const change = `Render the project as ${format.toUpperCase()}`;
+    if (!given) return { kind: 'render', format, change };
+    if (!isMediaFormat(format) || !CONTAINERS[format].video)
+      refuse(`A .${format} file has no picture, so it has no shapes.`);
+    const shapes = [...new Set(typeof given === 'string' ? given.split(/[, ]+/) : given)];
+    return { kind: 'render', format, shapes, change: `${change} in ${shapes.join(', ')}` };
   },
 });
 

@@ -1,6 +1,7 @@
 import { z } from 'zod';
+import { hashOf } from '../hash.ts';
 import { phrase } from '../offline-planner/phrase.ts';
-import type { RecipeOrder } from '../recipes/order.ts';
+import { isPlaceLabel, type RecipeOrder } from '../recipes/order.ts';
 import { MAX_ROWS, recipeName } from '../recipes/recipe.ts';
 import { defineTool } from './tool.ts';
 
@@ -25,6 +26,7 @@ export const orderOf = ({ recipe, version, slots, rows, batch }: z.output<typeof
   batch: rows && (batch ?? ''),
   rows: (rows ?? [{ label: recipe, slots: [] }]).map((row) => ({
     ...row,
+    key: isPlaceLabel(row.label) ? hashOf(byName(row.slots)) : row.label,
     slots: { ...byName(slots), ...byName(row.slots) },
   })),
 });

@@ -75,7 +75,7 @@ export type Effect = { change: string } & (
   | ({ kind: 'film'; brief: FilmBrief; cost: Cost; paid: boolean; name: string; output: MediaFacts } & CardRemarks)
   | { kind: 'recipe'; order: RecipeOrder }
   /** `at` is the moment of a thumbnail. */
-  | { kind: 'render'; format: RenderFormat; at?: Ticks }
+  | { kind: 'render'; format: RenderFormat; at?: Ticks; shapes?: string[] }
   | { kind: 'publish'; order: PostOrder }
 );
 

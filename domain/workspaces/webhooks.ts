@@ -9,6 +9,7 @@ export const WEBHOOK_EVENTS = [
   'run.stopped',
   'spend.threshold',
   'schedule.warning',
+  'batch.delivered',
 ] as const;
 export type WebhookEvent = (typeof WEBHOOK_EVENTS)[number];
 
@@ -44,6 +45,12 @@ interface Details {
   'run.stopped': { status: 'cancelled' | 'denied' | 'expired' };
   'spend.threshold': { threshold: number; spentThisMonth: number };
   'schedule.warning': { reason: string };
+  /** `files` has the first 100, and the manifest all. Addresses are paths or s3:// URLs. */
+  'batch.delivered': {
+    manifest: string;
+    rows: { delivered: number; failed: number };
+    files: { row: string; shape: string; address: string }[];
+  };
 }
 
 /** The body of a webhook's request. Check `type` before reading what it adds to `data`. */
@@ -56,6 +63,7 @@ function summaryOf({ type, data }: WebhookMessage): string {
   if (type === 'spend.threshold')
     return `Spending this month has reached ${count(data.spentThisMonth, 'credit')}, with an alert set at ${data.threshold}.`;
   if (type === 'schedule.warning') return `${run}: ${data.reason}`;
+  if (type === 'batch.delivered') return `${run} has delivered ${count(data.rows.delivered, 'row')}: ${data.manifest}`;
   if (type === 'run.completed') return `${run} is done, for ${count(data.spent, 'credit')}.`;
   if (type === 'run.failed') return `${run} could not be done: ${data.reason}`;
   if (type === 'run.stopped') return `${run} ended: it is ${data.status}.`;

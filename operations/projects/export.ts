@@ -1,13 +1,26 @@
 import { constants, copyFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { z } from 'zod';
-import { extensionOf, formatCalled, numbered, OUT_FORMATS, replaceFile } from '../../adapters/files/out-file.ts';
+import {
+  extensionOf,
+  formatCalled,
+  inputRefusal,
+  numbered,
+  OUT_FORMATS,
+  replaceFile,
+  requireFormat,
+  trueLocation,
+  writeNamed,
+} from '../../adapters/files/out-file.ts';
 import { Refusal, refuse } from '../../domain/errors.ts';
 import type { Asset } from '../../domain/projects/asset.ts';
+import { isBucketUrl, isPattern, parsePattern } from '../../domain/recipes/naming.ts';
 import { isPictureFormat } from '../../domain/render/formats.ts';
+import { sourceAmong } from '../../store/projects/assets.ts';
 import { assetsEverIn } from '../../store/projects/projects.ts';
-import { type Deliverable, deliverablesOf } from '../../store/runs/deliverables.ts';
-import { resultsOf } from '../../store/runs/runs.ts';
+import { type Deliverable, resultsIn } from '../../store/runs/deliverables.ts';
 import { type Caller, defineOperation } from '../operation.ts';
+import { namedResults } from '../recipes/named-results.ts';
 import { ownRun } from '../runs/view.ts';
 import { aboutRun, runView } from '../schemas.ts';
 import { assetOf, writableLocation } from './library.ts';
@@ -25,6 +38,37 @@ async function render(caller: Caller, what: Deliverable, extension: string, play
   return assetOf(caller, await renderOnWorker(caller, what, format, playback));
 }
 
+async function saveAs({ storage, programs }: Caller, asset: Asset, path: string): Promise<void> {
+  const stored = await storage.pathOf(asset.file);
+  await replaceFile(path, async (temporary) => {
+    if (extensionOf(stored) === formatCalled(extensionOf(path)))
+      return copyFile(stored, temporary, constants.COPYFILE_FICLONE);
+    const { runFfmpeg, safeInput } = await import('../../adapters/ffmpeg/ffmpeg.ts');
+    const onePicture = ['-frames:v', '1', '-q:v', '2', '-update', '1'];
+    return runFfmpeg(programs, [...safeInput(stored), ...onePicture, `file:${temporary}`]);
+  });
+}
+
+async function rowFiles(caller: Caller, id: string, names: string) {
+  requireFormat(names);
+  return namedResults(caller, await ownRun(caller, id), names, (what) => render(caller, what, extensionOf(names)));
+}
+
+async function writeRows(caller: Caller, run: string, out: string) {
+  const { root, names } = parsePattern(out);
+  if (isBucketUrl(root)) refuse('Only a batch or a schedule delivers to a bucket, and is told so when it is made.');
+  const { inputs, ...named } = await rowFiles(caller, run, names);
+  const folder = await trueLocation(root);
+  const input = await sourceAmong(
+    caller.db,
+    inputs,
+    named.files.map(({ name }) => join(folder, name)),
+  );
+  if (input) throw inputRefusal(input);
+  const files = await writeNamed(root, named, ({ asset }, path) => saveAs(caller, asset, path));
+  return files.map(({ path, asset, name }) => ({ path, asset: asset.id, name }));
+}
+
 async function writeOut(caller: Caller, results: Deliverable[], out: string, inputs: string[]) {
   const format = extensionOf(out);
   const paths = numbered(out, results.length);
@@ -32,13 +76,7 @@ async function writeOut(caller: Caller, results: Deliverable[], out: string, inp
   const outputs = [];
   for (const [index, what] of results.entries()) {
     const [path, asset] = [paths[index] as string, await render(caller, what, format)];
-    const stored = await caller.storage.pathOf(asset.file);
-    await replaceFile(path, async (temporary) => {
-      if (extensionOf(stored) === formatCalled(format)) return copyFile(stored, temporary, constants.COPYFILE_FICLONE);
-      const { runFfmpeg, safeInput } = await import('../../adapters/ffmpeg/ffmpeg.ts');
-      const onePicture = ['-frames:v', '1', '-q:v', '2', '-update', '1'];
-      return runFfmpeg(caller.programs, [...safeInput(stored), ...onePicture, `file:${temporary}`]);
-    });
+    await saveAs(caller, asset, path);
     outputs.push({ path, asset: asset.id, name: asset.name });
   }
   return outputs;
@@ -48,15 +86,7 @@ async function resultsFor(caller: Caller, id: string, format: string) {
   const run = await ownRun(caller, id);
   if (run.status !== 'completed')
     throw new Refusal('refused', `The run is ${run.status}, so it has no result to write.`);
-  const steps = run.plans[0]?.steps ?? [];
-  // A file that was rendered before the last change is not the result.
-  const closing = steps.slice(steps.findLastIndex(({ effect }) => !/^(render|answer)$/.test(effect.kind)) + 1);
-  const files = closing.flatMap(({ number, effect }) =>
-    effect.kind === 'render' && effect.format === formatCalled(format) ? (resultsOf(run).get(number)?.files ?? []) : [],
-  );
-  const rendered = files.length > 0 && [...new Set(files)];
-  const results = rendered ? rendered.map((asset) => ({ asset })) : await deliverablesOf(caller.db, run);
-  return { run, results };
+  return { run, results: await resultsIn(caller.db, run, formatCalled(format)) };
 }
 
 export const exportRun = defineOperation({
@@ -66,6 +96,7 @@ export const exportRun = defineOperation({
   input: aboutRun.extend({ out: outPath }),
   output: written,
   async handle(input, caller) {
+    if (isPattern(input.out)) return writeRows(caller, input.run, input.out);
     const { run, results } = await resultsFor(caller, input.run, extensionOf(input.out));
     return writeOut(caller, results, input.out, [...run.inputs.refs, ...(await assetsEverIn(caller.db, run.project))]);
   },
@@ -101,6 +132,21 @@ export const renderRun = defineOperation({
   input: aboutRun.extend({ format }),
   output: written,
   handle: async ({ run, format }, caller) => renderAll(caller, (await resultsFor(caller, run, format)).results, format),
+});
+
+export const renderRows = defineOperation({
+  summary:
+    'Render each row of an ended batch that is made, with the name that a pattern such as {id}.mp4 gives its files, and their manifest.',
+  role: 'viewer',
+  input: aboutRun.extend({ names: z.string().min(1).max(1000) }),
+  output: z.object({ files: written, manifest: z.object({ name: z.string(), text: z.string() }).nullable() }),
+  async handle({ run, names }, caller) {
+    const { files, manifest } = await rowFiles(caller, run, parsePattern(names).names);
+    return {
+      manifest,
+      files: files.map(({ asset, name }) => ({ path: caller.storage.addressOf(asset.file), asset: asset.id, name })),
+    };
+  },
 });
 
 export const renderProject = defineOperation({

@@ -39,7 +39,7 @@ export async function writableLocation(
 ): Promise<string> {
   await requireWritable(out, [], formats);
   const path = await trueLocation(out);
-  if (await store.isSourceOf(db, inputs, path)) throw inputRefusal(out);
+  if (await store.sourceAmong(db, inputs, [path])) throw inputRefusal(out);
   return path;
 }
 

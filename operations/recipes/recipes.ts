@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { Refusal, refuse } from '../../domain/errors.ts';
 import { LIMITS } from '../../domain/limits.ts';
+import { addressIn } from '../../domain/recipes/naming.ts';
 import { type Recipe, recipeName, type SavedRecipe } from '../../domain/recipes/recipe.ts';
 import { projectAt } from '../../store/projects/projects.ts';
 import * as store from '../../store/recipes/recipes.ts';
@@ -135,9 +136,24 @@ export const getRowResults = defineOperation({
   role: 'viewer',
   route: 'GET /runs/{run}/rows',
   input: aboutRun,
-  output: z.array(store.rowResult.extend({ path: z.string().nullable() })),
+  output: z.array(
+    store.rowResult.extend({
+      path: z.string().nullable(),
+      /** What the worker has delivered. An address is a path on the worker's machine, or an s3:// URL. */
+      files: z.array(z.object({ name: z.string(), shape: z.string(), asset: z.string(), address: z.string() })),
+    }),
+  ),
   async handle(input, caller) {
-    const rows = await store.rowResults(caller.db, (await ownRun(caller, input.run)).id);
-    return rows.map(({ file, ...row }) => ({ ...row, path: file && caller.storage.addressOf(file) }));
+    const { id, inputs } = await ownRun(caller, input.run);
+    return (await store.rowResults(caller.db, id)).map(({ file, files, key: _, ...row }) => ({
+      ...row,
+      path: file && caller.storage.addressOf(file),
+      files: files.map(({ name, shape, asset }) => ({
+        name,
+        shape,
+        asset,
+        address: addressIn(inputs.delivery?.root ?? '', name),
+      })),
+    }));
   },
 });

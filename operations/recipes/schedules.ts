@@ -3,16 +3,17 @@ import type { Client } from '@temporalio/client';
 import { z } from 'zod';
 import { firingTimes } from '../../adapters/temporal/firing-times.ts';
 import { describeSchedule, syncSchedule } from '../../adapters/temporal/schedules.ts';
-import { messageOf, Refusal, refuse } from '../../domain/errors.ts';
+import { Refusal, refuse } from '../../domain/errors.ts';
 import { derivedId, hashOf } from '../../domain/hash.ts';
 import { requireWithin } from '../../domain/limits.ts';
+import { addressIn } from '../../domain/recipes/naming.ts';
 import { leadingModels, type Pins, pinnedIds, retiringPins } from '../../domain/recipes/pins.ts';
-import { fillSlots, type Recipe, recipeName, type SavedRecipe, type SlotValues } from '../../domain/recipes/recipe.ts';
-import type { Row } from '../../domain/recipes/rows.ts';
+import { recipeName, type SavedRecipe } from '../../domain/recipes/recipe.ts';
 import { timingFields } from '../../domain/recipes/timing.ts';
 import { monthlyCap } from '../../domain/runs/signals.ts';
 import { quoted } from '../../domain/words.ts';
 import { catalogueFor } from '../../store/purchases/catalogue.ts';
+import { claimOccurrence } from '../../store/recipes/occurrences.ts';
 import { pinsFor, pinsOf } from '../../store/recipes/pins.ts';
 import { getRecipe, newestVersions } from '../../store/recipes/recipes.ts';
 import * as store from '../../store/recipes/schedules.ts';
@@ -24,7 +25,8 @@ import { credits, identifier, noInput, positiveInt, runView } from '../schemas.t
 import { startWorkflow } from '../workflows.ts';
 import { takeOver } from '../workspaces/handover.ts';
 import { newRule } from '../workspaces/rules.ts';
-import { readRows, resolvedSlots, rowsCsv, slotValues } from './inputs.ts';
+import { resolvedSlots, slotValues } from './inputs.ts';
+import { scheduleTable, scheduleTableInput } from './schedule-rows.ts';
 
 const MOST_BACKFILLED = 500;
 /** Temporal's calendars end here. */
@@ -36,6 +38,11 @@ const instant = z.iso.datetime({ offset: true }).transform((time) => new Date(ti
 const scheduleView = store.scheduleFacts.extend({
   /** The versions of the recipes that it runs in turn, and its default models, each followed by its fallbacks. */
   pins: z.object({ recipes: z.record(z.string(), z.int()), models: z.array(z.string()) }),
+  each: z.enum(['row', 'all']),
+  /** The host or the file that its rows are read from at each occurrence. */
+  feed: z.string().nullable(),
+  /** Where its files are delivered. */
+  out: z.string().nullable(),
   spent: z.int(),
   nextTimes: z.array(z.date()),
   warnings: z.array(z.string()),
@@ -43,24 +50,29 @@ const scheduleView = store.scheduleFacts.extend({
 
 async function toScheduleView(caller: Caller, schedule: store.Schedule) {
   const { workspace: _workspace, by: _by, createdAt: _createdAt, confirmed: _confirmed, ...facts } = schedule;
-  const { revoked, approvalPaused, ...shown } = facts;
+  const { revoked, approvalPaused, options, sealedFeed, ...shown } = facts;
   const [pins, latest] = await Promise.all([pinsOf(caller, schedule), store.latestProblem(caller.db, schedule.id)]);
   const warnings = [
     ...(await outdatedPins(caller, pins)),
     ...retiringPins(await catalogueFor(caller, caller.workspace), pins, schedule.id),
-    store.rowsWarning(schedule.rowsLeft),
+    // A feed's rows are counted when it is read.
+    !(sealedFeed && schedule.runs === 0) && store.rowsWarning(schedule.rowsLeft),
     approvalPaused && !revoked && `${quoted(shown.approvedBy)} can no longer approve. To take it over, resume it.`,
     revoked && 'Its standing approval is revoked, so each run waits for a person.',
   ];
   const live = schedule.state === 'active' || schedule.state === 'paused';
   return {
     ...shown,
+    each: options.each ?? ('row' as const),
+    feed: options.feed?.name ?? null,
+    out: options.out ? addressIn(options.out.root, options.out.names) : null,
     pins: { recipes: pins.recipes, models: pinnedIds(pins) },
     spent: await store.spentBy(caller.db, schedule.id),
     nextTimes: await nextTimesOf(caller, schedule),
-    warnings: [latest?.problem && `Its latest run was not made. ${latest.problem}`, ...(live ? warnings : [])].filter(
-      (line) => typeof line === 'string',
-    ),
+    warnings: [
+      latest?.problem && `Its latest run was not ${options.each ? 'all ' : ''}made. ${latest.problem}`,
+      ...(live ? warnings : []),
+    ].filter((line) => typeof line === 'string'),
   };
 }
 
@@ -105,29 +117,11 @@ async function writeAndSync(caller: Caller, id: string, write: (tx: Caller['db']
   return toScheduleView(caller, schedule);
 }
 
-/** Nobody is watching when a schedule fires, so a row that could not run is refused now. */
-function requireFillable(recipe: Recipe, slots: SlotValues, row: Partial<Row> = {}, where = ''): void {
-  try {
-    if (row.problem) refuse(row.problem);
-    fillSlots(recipe, { ...slots, ...row.slots });
-  } catch (error) {
-    refuse(`${where}${messageOf(error)}`);
-  }
-}
-
-async function scheduleRowsFrom(caller: Caller, recipe: Recipe, slots: SlotValues, csv: string) {
-  const rows = await readRows(caller, recipe, csv);
-  for (const row of rows) requireFillable(recipe, slots, row, `Line ${row.line}: `);
-  // Without an id, a row is known by its values.
-  const table = rows.map(({ id, slots: own }) => ({ id: id?.slice(0, 100) ?? hashOf(own).slice(0, 8), slots: own }));
-  return [...new Map(table.map((row) => [row.id, row])).values()];
-}
-
 const scheduleInput = z.strictObject({
   ...timingFields.shape,
   version: positiveInt.optional(),
   slots: slotValues.optional(),
-  rows: rowsCsv.optional(),
+  ...scheduleTableInput.shape,
   /** The most that one run may spend without a person. */
   budget: credits.min(0),
   monthly: monthlyCap,
@@ -179,18 +173,14 @@ async function saveSchedule(
   const recipe = await getRecipe(db, workspace, name, input.version ?? (input.repin ? undefined : old?.version));
   const pins = await pinsAfter(caller, recipe, old, input.repin);
   const slots = { ...old?.slots, ...(await resolvedSlots(caller, recipe, input.slots ?? {})) };
-  const table = input.rows === undefined ? undefined : await scheduleRowsFrom(caller, recipe, slots, input.rows);
-  if (!table && old?.rowsLeft != null) {
-    const unused = (await store.occurrencesOf(db, old.id)).filter(({ run }) => !run);
-    for (const each of unused) requireFillable(recipe, slots, { slots: each.slots ?? {} }, `Row ${each.row}: `);
-  } else if (!table) requireFillable(recipe, slots);
+  const id = old?.id ?? derivedId('schedule', randomUUID());
+  const { rows: table, ...reading } = await scheduleTable(caller, input, { id, recipe, slots, old });
 
   const budgeted = !old || input.budget !== undefined || input.monthly !== undefined || input.confirm;
   const amounts = { mostCredits: input.budget ?? old?.budget ?? 0, monthly: input.monthly ?? old?.monthly ?? 0 };
   const rule = budgeted
     ? await newRule(caller, { kind: 'schedule', skill: null, ...amounts, confirmed: input.confirm ?? false })
     : undefined;
-  const id = old?.id ?? derivedId('schedule', randomUUID());
   return writeAndSync(caller, id, async (tx) => {
     if (rule) await (old ? amendRule(tx, { ...rule, id: old.rule }) : insertRule(tx, workspace, rule));
     await store.putSchedule(tx, {
@@ -203,6 +193,7 @@ async function saveSchedule(
       slots,
       pins,
       by: actor,
+      ...reading,
     });
     // Whoever moves a pin answers for the approval from then on.
     if (old && (input.repin || recipe.version !== old.version)) await takeOver({ ...caller, db: tx }, [old.rule]);
@@ -213,6 +204,9 @@ async function saveSchedule(
 }
 
 const own = ({ db, workspace }: Caller, id: string) => store.getSchedule(db, workspace, id);
+
+const readFeedOf = async (caller: Caller, schedule: store.Schedule) =>
+  (await import('../../adapters/feeds/schedule.ts')).readScheduleFeed(caller, 'operations', schedule);
 
 export const createSchedule = defineOperation({
   summary: 'Run a recipe on a cron or an interval. Its budget is a standing approval, which pins recipes and models.',
@@ -300,8 +294,8 @@ export const triggerSchedule = defineOperation({
   output: runView,
   async handle({ schedule }, caller) {
     const now = new Date();
-    const { id } = await own(caller, schedule);
-    const claim = await store.claimOccurrence(caller, id, now, `trigger ${now.toISOString()}`);
+    const reading = await readFeedOf(caller, await own(caller, schedule));
+    const claim = await claimOccurrence(caller, schedule, { at: now, key: `trigger ${now.toISOString()}`, reading });
     if ('refused' in claim) throw new Refusal('refused', `The schedule cannot run. ${claim.refused}`);
     await startWorkflow(caller, claim.run);
     return viewRun(caller, claim.run.id);
@@ -315,15 +309,20 @@ export const backfillSchedule = defineOperation({
   input: aboutSchedule.extend({ from: instant, to: instant.optional() }),
   output: z.object({ started: z.array(z.string()), alreadyRun: z.int(), stopped: z.string().nullable() }),
   async handle({ schedule, from, to }, caller) {
-    const { id } = await own(caller, schedule);
+    const found = await own(caller, schedule);
+    const { id } = found;
+    if (found.options.each)
+      refuse('One run makes every new or changed row, so there is nothing to backfill. Trigger it.');
     const end = new Date(Math.min(to?.getTime() ?? Infinity, Date.now()));
     if (from > end) refuse('A backfill covers the past, from its start to its end.');
     const times = await firingTimes(await caller.temporal(), id, new Date(from.getTime() - 1), end);
     requireWithin(times.length, MOST_BACKFILLED, 'Occurrences in one backfill');
 
+    const reading = await readFeedOf(caller, found);
+    if (reading && 'problem' in reading) refuse(reading.problem);
     const result = { started: [] as string[], alreadyRun: 0, stopped: null };
     for (const at of times) {
-      const claim = await store.claimOccurrence(caller, id, at);
+      const claim = await claimOccurrence(caller, id, { at, reading });
       if ('refused' in claim) return { ...result, stopped: claim.refused };
       if (claim.fresh) await startWorkflow(caller, claim.run);
       if (claim.fresh) result.started.push(claim.run.id);

@@ -12,7 +12,7 @@ import type { Run } from '../../store/runs/runs.ts';
 import type { Caller } from '../operation.ts';
 import { importSources } from '../projects/download.ts';
 import { projectName } from '../schemas.ts';
-import { ownProjectOf, playheadOf, projectNameFor, requestOf, type StartInput, scriptIn } from './start-input.ts';
+import { ownProjectOf, playheadOf, projectNameFor, requestOf, type StartInput, startIn } from './start-input.ts';
 
 /** Asset ids. */
 type Files = Record<'media' | 'refs', string[]>;
@@ -24,8 +24,10 @@ const hashText = (value: unknown) => hashOf(JSON.stringify(value ?? null));
 const sourcesHash = ({ media, refs, encoding }: StartInput) => hashText([media, refs, encoding]);
 const hasUrls = ({ media, refs }: StartInput) => [...media, ...refs].some((source) => URL.canParse(source));
 
-const textHashes = ({ select, conversation }: StartInput, script?: Script) => ({
-  steps: hashOf(script ?? null),
+const tableHash = ({ version, slots, rows, feed, uploads, batch }: StartInput) =>
+  hashText([version, slots, rows, feed, uploads, batch]);
+
+const textHashes = ({ select, conversation }: StartInput) => ({
   selection: hashText(select),
   conversation: hashText(conversation),
 });
@@ -37,7 +39,10 @@ const fileHashes = async ({ db, workspace }: Caller, { media, refs }: Files) => 
 
 /** The parts of a start that the run's own row does not keep. */
 export const inputHashesOf = async (caller: Caller, input: StartInput, files: Files, script?: Script) => ({
-  ...textHashes(input, script),
+  steps: hashOf(script ?? null),
+  ...textHashes(input),
+  table: tableHash(input),
+  ...(input.out && { destination: hashText(input.out) }),
   ...(await fileHashes(caller, files)),
   sources: sourcesHash(input),
 });
@@ -81,13 +86,16 @@ export async function requireSameInput(caller: Caller, earlier: Run, input: Star
   const version = input.recipe
     ? (input.version ?? (await newestVersions(db, workspace, start.at)).get(input.recipe))
     : undefined;
-  const script = await scriptIn(caller, { ...input, version });
+  const scriptNow = async () => (await startIn(caller, { ...input, version })).script;
   const stored = start.inputHashes;
-  if (!stored) return requireEqual(await comparisonWithRecord(caller, earlier, start, input, script));
+  if (!stored) return requireEqual(await comparisonWithRecord(caller, earlier, start, input, await scriptNow()));
 
   const against = (hashes: object): Comparison =>
     Object.fromEntries(Object.entries(hashes).map(([part, hash]) => [part, [stored[part], hash]]));
-  requireEqual(against(textHashes(input, script)));
+  // A feed or a photo behind the same URL may have changed since, and is not read again.
+  const isSameUrl = stored.table === tableHash(input) && /https?:\/\//i.test(input.feed ?? input.rows ?? '');
+  if (!isSameUrl) requireEqual(against({ steps: hashOf((await scriptNow()) ?? null) }));
+  requireEqual(against({ ...textHashes(input), destination: input.out && hashText(input.out) }));
   // The same URLs are not fetched again, since a signed one may have expired.
   if (hasUrls(input) && stored.sources === sourcesHash(input)) return;
   requireEqual(against(await fileHashes(caller, await importFilesOf(caller, input))));

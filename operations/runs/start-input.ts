@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { refuse } from '../../domain/errors.ts';
 import { LIMITS } from '../../domain/limits.ts';
-import type { Script } from '../../domain/planning/plan.ts';
 import { personText, shortText } from '../../domain/runs/signals.ts';
 import { toTicks } from '../../domain/time.ts';
 import { quoted } from '../../domain/words.ts';
@@ -9,7 +8,7 @@ import { posture, thinking } from '../../domain/workspaces/workspace.ts';
 import { getConversation } from '../../store/conversations/conversations.ts';
 import type { Caller } from '../operation.ts';
 import { fileSource } from '../projects/download.ts';
-import { recipeChoice, recipeScript } from '../recipes/inputs.ts';
+import { recipeChoice, recipeStart, type Start } from '../recipes/inputs.ts';
 import { credits, identifier, projectName, textEncoding, toolCalls, userJson } from '../schemas.ts';
 import { scriptFor } from './script.ts';
 
@@ -20,7 +19,7 @@ export const runOptions = z.strictObject({
   /** Appended to the timeline before planning, unless already there. */
   media: z.array(fileSource).max(LIMITS.filesPerRun).default([]),
   refs: z.array(fileSource).max(LIMITS.filesPerRun).default([]),
-  /** Of subtitles that `media` or `refs` give by URL. */
+  /** Of a feed, and of subtitles that `media` or `refs` give by URL. */
   encoding: textEncoding,
   /** Item ids or names. */
   select: z.array(z.string()).max(LIMITS.timelineItems).default([]),
@@ -48,16 +47,14 @@ export const startInput = runOptions.extend({
 });
 export type StartInput = z.output<typeof startInput>;
 
-export function requestOf({ request, steps, recipe, slots, rows }: StartInput): string {
-  if (request && !recipe && !slots && !rows) return request;
+export function requestOf({ request, steps, recipe, slots, rows, feed, out }: StartInput): string {
+  if (request && !recipe && !slots && !rows && !feed && !out) return request;
   if (!recipe || request || steps) refuse('Give either a request, or a recipe with its slots or rows.');
-  return `Run the recipe ${recipe}${rows ? ' for each row' : ''}`;
+  return `Run the recipe ${recipe}${rows || feed ? ' for each row' : ''}`;
 }
 
-export const scriptIn = async (
-  caller: Caller,
-  { recipe, steps, ...choice }: StartInput,
-): Promise<Script | undefined> => (recipe ? recipeScript(caller, { ...choice, recipe }) : steps && scriptFor(steps));
+export const startIn = async (caller: Caller, { recipe, steps, ...choice }: StartInput): Promise<Start> =>
+  recipe ? recipeStart(caller, { ...choice, recipe }) : { script: await (steps && scriptFor(steps)) };
 
 export const playheadOf = ({ playhead }: StartInput) => (playhead === undefined ? undefined : toTicks(playhead));
 

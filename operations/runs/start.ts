@@ -6,6 +6,7 @@ import { quoted } from '../../domain/words.ts';
 import type { Db } from '../../store/db.ts';
 import { getAssets } from '../../store/projects/assets.ts';
 import { openProject } from '../../store/projects/projects.ts';
+import { insertBatchRows } from '../../store/recipes/deliveries.ts';
 import { lockStart } from '../../store/runs/keyed.ts';
 import { findRun, type Run } from '../../store/runs/runs.ts';
 import { type Caller, defineOperation } from '../operation.ts';
@@ -20,7 +21,7 @@ import {
   projectNameFor,
   requestOf,
   type StartInput,
-  scriptIn,
+  startIn,
   startInput,
 } from './start-input.ts';
 import { viewRun } from './view.ts';
@@ -28,7 +29,7 @@ import { viewRun } from './view.ts';
 export const newRunId = (): string => derivedId('run', randomUUID());
 
 export const startRun = defineOperation({
-  summary: 'Start a run: from a request in plain language, or from a recipe, once or for each row of a CSV file.',
+  summary: 'Start a run: from a request in plain language, or from a recipe, once or for each row of a table.',
   role: 'editor',
   route: 'POST /runs',
   rate: 'plans',
@@ -51,7 +52,7 @@ async function createRun(caller: Caller, id: string, request: string, input: Sta
   const { key, mode, posture, budget, metadata, conversation, queue, model, thinking, recipe } = input;
   const { db, workspace, actor } = caller;
   const files = await importFilesOf(caller, input);
-  const script = await scriptIn(caller, input);
+  const { script, rows, delivery } = await startIn(caller, input);
   const { project: given, refs } = await withBriefInputs(caller, request, { project: input.project, refs: files.refs });
   const name = (await projectNameFor(caller, given, conversation)) ?? ownProjectOf(id);
   const [media] = await Promise.all([getAssets(db, workspace, files.media), getAssets(db, workspace, refs)]);
@@ -61,11 +62,12 @@ async function createRun(caller: Caller, id: string, request: string, input: Sta
     const project = await appendAssets({ ...caller, db }, await openProject(db, workspace, name, actor), media);
     const selection = input.select.flatMap((wanted) => itemIdsFor(project.timeline, wanted));
     const focus = { selection, playhead: playheadOf(input) };
-    const inputs = { by: actor, mode, posture, budget, refs, focus, queued: queue, model, thinking, recipe };
+    const inputs = { by: actor, mode, posture, budget, refs, focus, queued: queue, model, thinking, recipe, delivery };
     const turn = !script || conversation || queue ? { conversation } : undefined;
     await recordRun(db, { id, workspace, project: project.id, request, metadata, inputs, script, inputHashes }, turn);
+    if (rows) await insertBatchRows(db, id, rows);
   }
-  if (!key) return save(db);
+  if (!key) return rows ? db.transaction(save) : save(db);
   return db.transaction(async (tx) => {
     await lockStart(tx, id);
     return (await findRun(tx, id)) ?? save(tx);

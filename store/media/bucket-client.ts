@@ -11,7 +11,7 @@ const PART_BYTES = 16 * 2 ** 20;
 const BARE_CODES = ['', 'AccessDenied', 'MovedPermanently'];
 
 /** AWS's standard chain. The client asks it before every request, and it renews keys before they expire. */
-async function credentialChain({ profile }: Bucket) {
+async function credentialChain({ profile, title }: Bucket) {
   const [{ defaultProvider }, { CredentialProvider }, { Credentials }] = await Promise.all([
     import('@aws-sdk/credential-provider-node'),
     import('minio/dist/esm/CredentialProvider.mjs'),
@@ -25,6 +25,7 @@ async function credentialChain({ profile }: Bucket) {
       if (sourceIsDown(error)) throw error;
       const reason = scrub(messageOf(error)).split('\n')[0];
       throw unusableBucket(
+        { title },
         `it has no keys (${reason}). Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or use a role.`,
       );
     });

@@ -22,8 +22,10 @@ export function sourceIsDown({ $metadata: call }: { $metadata?: { httpStatusCode
   return call !== undefined && (call.httpStatusCode ?? 500) >= 500;
 }
 
-export const unusableBucket = (why: string) =>
-  new Refusal('configuration', `The bucket in GREENLIGHT_STORAGE_URL cannot be used: ${why}`);
+export const unusableBucket = (
+  { title = 'The bucket in GREENLIGHT_STORAGE_URL' }: Pick<Bucket, 'title'>,
+  why: string,
+) => new Refusal('configuration', `${title} cannot be used: ${why}`);
 
 function problemOf(bucket: Bucket, { code, region: named, amzBucketRegion }: BucketError): string {
   if (!code) return 'its endpoint does not answer as S3 does. Check ?endpoint= or AWS_ENDPOINT_URL.';
@@ -46,7 +48,7 @@ export function classify(bucket: Bucket, error: BucketError): Error {
   // The client wraps whatever is thrown while it asks for keys.
   if (cause instanceof Refusal) return cause;
   if (isMissing(error)) return new Refusal('not_found', 'The file is not in storage.');
-  if (name === 'InvalidBucketNameError') return unusableBucket('no bucket can have that name.');
-  if (name === 'S3Error' && !PASSING.test(code)) return unusableBucket(problemOf(bucket, error));
+  if (name === 'InvalidBucketNameError') return unusableBucket(bucket, 'no bucket can have that name.');
+  if (name === 'S3Error' && !PASSING.test(code)) return unusableBucket(bucket, problemOf(bucket, error));
   return new Outage(`Storage is not reachable: ${messageOf(error) || code}`, { cause: error });
 }

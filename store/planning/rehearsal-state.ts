@@ -7,6 +7,7 @@ import { findAnalyses, findAssets } from '../projects/assets.ts';
 import type { Project } from '../projects/projects.ts';
 import { paidForIn } from '../purchases/retry.ts';
 import { findRecipe, progressOfChains } from '../recipes/recipes.ts';
+import { boughtByRows } from '../recipes/reuse.ts';
 import { isRetry, type Run, resultsOf } from '../runs/runs.ts';
 import { workspaceFacts } from '../workspaces/workspaces.ts';
 import type { Rehearser } from './threads.ts';
@@ -55,6 +56,8 @@ export async function loadRehearsalState(
     analyses: new Map(),
     recipes: new Map(),
     chains: new Map(),
+    bought: new Map(),
+    identity: mandate?.identity,
     allowance,
   };
 }
@@ -71,7 +74,7 @@ export async function withLoading<T>(
       return rehearsing();
     } catch (error) {
       if (!(error instanceof NotLoaded)) throw error;
-      const { assets, analyses, recipes, chains } = error.wanted;
+      const { assets, analyses, recipes, chains, identities } = error.wanted;
       for (const wanted of recipes) {
         if (state.recipes.has(recipeKey(wanted))) continue;
         const recipe = await findRecipe(db, run.workspace, wanted.name, wanted.version);
@@ -80,6 +83,10 @@ export async function withLoading<T>(
       }
       for (const { chain, ...progress } of chains.length ? await progressOfChains(db, chains) : [])
         state.chains.set(chain, progress);
+      for (const [identity, bought] of identities.length ? await boughtByRows(db, identities) : []) {
+        state.bought?.set(identity, bought);
+        assets.push(...bought.flatMap(({ result }) => result.asset ?? []));
+      }
       const found = await findAssets(db, run.workspace, assets);
       for (const id of assets) state.assets.set(id, found.get(id) ?? null);
       for (const request of analyses) state.analyses.set(analysisKey(request), null);

@@ -151,8 +151,11 @@ export function noteSource(db: Db, id: string, path: string) {
   return db.run`update assets set sources = sources || ${hash}::text where id = ${id} and not ${hash} = any(sources)`;
 }
 
-export async function isSourceOf(db: Db, ids: string[], path: string): Promise<boolean> {
-  return Boolean(await db.first`select from assets where id = any(${ids}) and ${hashOf(path)} = any(sources) limit 1`);
+/** The first of these paths that one of these assets was imported from. */
+export async function sourceAmong(db: Db, ids: string[], paths: string[]): Promise<string | undefined> {
+  const rows = await db.rows<{ source: string }>`select unnest(sources) as source from assets where id = any(${ids})`;
+  const sources = new Set(rows.map(({ source }) => source));
+  return sources.size ? paths.find((path) => sources.has(hashOf(path))) : undefined;
 }
 
 /** Maps each of these that is an asset's id or name to the id. Of several with one name, the newest wins. */

@@ -6,6 +6,7 @@ import type { Recipe, SavedRecipe, SlotValues } from '../../domain/recipes/recip
 import { quoted } from '../../domain/words.ts';
 import { type Db, json } from '../db.ts';
 import { runStatus, slotsView } from '../schemas.ts';
+import type { BatchFile } from './deliveries.ts';
 
 type RecipeRow = { body: Recipe; version: number };
 const toRecipe = ({ body, version }: RecipeRow): SavedRecipe => ({ ...body, version });
@@ -87,13 +88,21 @@ export const rowResult = z.object({
   project: z.string().nullable(),
   problem: z.string().nullable(),
 });
-type RowResult = z.infer<typeof rowResult> & { file: string | null };
+export type RowResult = z.infer<typeof rowResult> & {
+  file: string | null;
+  key: string | null;
+  files: Omit<BatchFile, 'number'>[];
+};
 
 export const rowResults = (db: Db, run: string): Promise<RowResult[]> => db.rows`
   select w.step, w.number, w.label, w.slots, s.id as run, coalesce(s.projects[1], s.project) as project,
-    coalesce(s.status, 'not_runnable') as status, case when latest.parent_id = w.run_id then s.spent else 0 end as spent,
-    coalesce(w.problem, s.failure->>'reason', s.plans->0->'blockers'->0->>'text') as problem, s.outputs->-1->>'file' as file
+    case when b.problem is null then coalesce(s.status, 'not_runnable') else 'failed' end as status,
+    case when latest.parent_id = w.run_id then s.spent else 0 end as spent,
+    coalesce(w.problem, b.problem, s.failure->>'reason', s.plans->0->'blockers'->0->>'text') as problem, s.outputs->-1->>'file' as file,
+    b.key, (select coalesce(json_agg(json_build_object('name', name, 'shape', shape, 'asset', asset, 'file', file) order by name), '[]')
+      from batch_files where (run_id, number) = (b.run_id, b.number) and b.delivered) as files
   from recipe_rows w
+  left join batch_rows b on (b.run_id, b.number) = ((select chain from runs where id = ${run}), w.number)
   left join lateral (
     select id, parent_id from runs where chain = w.chain and w.problem is null
     order by erased_at is null desc, status = 'completed' desc, created_at desc limit 1

@@ -1,16 +1,14 @@
 import { z } from 'zod';
 import { Refusal } from '../../domain/errors.ts';
-import { derivedId } from '../../domain/hash.ts';
+import type { BatchRow } from '../../domain/recipes/batch.ts';
+import type { OutPattern } from '../../domain/recipes/naming.ts';
 import type { Pins } from '../../domain/recipes/pins.ts';
-import { type SlotValues, stepsOf } from '../../domain/recipes/recipe.ts';
-import { occurrenceKey, storedTiming } from '../../domain/recipes/timing.ts';
+import type { SlotValues } from '../../domain/recipes/recipe.ts';
+import { storedTiming } from '../../domain/recipes/timing.ts';
 import { count } from '../../domain/words.ts';
 import { type Db, json, violates } from '../db.ts';
-import { createProject } from '../projects/projects.ts';
-import { insertRun } from '../runs/runs.ts';
 import { type Rows, runStatus, slotsView } from '../schemas.ts';
-import { type PinServices, pinsOf } from './pins.ts';
-import { getRecipe } from './recipes.ts';
+import { requireRowsNotRetaken } from './feed-rows.ts';
 
 const LATEST_OCCURRENCES = 1000;
 const WARN_AT_ROWS_LEFT = 3;
@@ -33,6 +31,16 @@ export const scheduleFacts = z.object({
   rowsLeft: z.int().nullable(),
 });
 
+/** How a schedule gets its rows, and where their files go. */
+export interface ScheduleOptions {
+  /** Without it, an occurrence takes the next unused row. */
+  each?: 'all';
+  batch?: string;
+  out?: OutPattern;
+  /** For rows that are read at each occurrence: what to call their source, and the columns that it must keep. */
+  feed?: { name: string; columns: string[] };
+}
+
 export interface Schedule extends z.infer<typeof scheduleFacts> {
   workspace: string;
   by: string;
@@ -42,6 +50,8 @@ export interface Schedule extends z.infer<typeof scheduleFacts> {
   approvalPaused: boolean;
   /** Read them with `pinsOf`. */
   pins: Pins | null;
+  options: ScheduleOptions;
+  sealedFeed: string | null;
 }
 
 export const findSchedule = (db: Db, id: string): Promise<Schedule | undefined> =>
@@ -75,13 +85,16 @@ export const spentBy = async (db: Db, id: string): Promise<number> =>
 
 export const putSchedule = (
   db: Db,
-  s: Pick<Schedule, 'id' | 'workspace' | 'rule' | 'recipe' | 'version' | 'timing' | 'slots' | 'by' | 'pins'>,
+  s: Pick<
+    Schedule,
+    'id' | 'workspace' | 'rule' | 'recipe' | 'version' | 'timing' | 'slots' | 'by' | 'pins' | 'options' | 'sealedFeed'
+  >,
 ) => db.run`
-  insert into schedules (id, workspace_id, rule_id, recipe, version, timing, slots, uses_rows, created_by, pins)
+  insert into schedules (id, workspace_id, rule_id, recipe, version, timing, slots, uses_rows, created_by, pins, options, sealed_feed)
   values (${s.id}, ${s.workspace}, ${s.rule}, ${s.recipe}, ${s.version}, ${json(s.timing)}, ${json(s.slots)}, false, ${s.by},
-    ${json(s.pins)})
+    ${json(s.pins)}, ${json(s.options)}, ${s.sealedFeed})
   on conflict (id) do update set rule_id = excluded.rule_id, version = excluded.version, timing = excluded.timing, slots = excluded.slots,
-    pins = excluded.pins`;
+    pins = excluded.pins, options = excluded.options, sealed_feed = excluded.sealed_feed`;
 
 export const setScheduleState = (db: Db, id: string, state: 'active' | 'paused' | 'deleted') =>
   db.run`update schedules set state = ${state} where id = ${id}`;
@@ -89,14 +102,26 @@ export const setScheduleState = (db: Db, id: string, state: 'active' | 'paused' 
 export interface ScheduleRow {
   id: string;
   slots: SlotValues;
+  cells: SlotValues;
 }
+
+/** The rows that can be made. Without an id, a row is known by the start of the hash of its values. */
+export function toScheduleRows(rows: BatchRow[]): ScheduleRow[] {
+  const table = rows.flatMap(({ key, label, slots, cells, problem }) =>
+    problem ? [] : { id: key === label ? key : key.slice(0, 8), slots, cells },
+  );
+  return [...new Map(table.map((row) => [row.id, row])).values()];
+}
+
+export const unusedRows = (db: Db, id: string): Promise<ScheduleRow[]> =>
+  db.rows`select id, slots, cells from unused_rows where schedule_id = ${id} order by position`;
 
 /** A row is known by its id, so one that was used stays used. */
 export async function replaceRows(tx: Db, id: string, rows: ScheduleRow[]): Promise<void> {
   await tx.run`delete from schedule_rows where schedule_id = ${id}`;
   await tx.run`
-    insert into schedule_rows (schedule_id, id, position, slots)
-    select ${id}, row->>'id', position, row->'slots' from jsonb_array_elements(${json(rows)}) with ordinality as given (row, position)`;
+    insert into schedule_rows (schedule_id, id, position, slots, cells)
+    select ${id}, row->>'id', position, row->'slots', row->'cells' from jsonb_array_elements(${json(rows)}) with ordinality as given (row, position)`;
   // Last, because it has a trigger note which assets the rows refer to.
   await tx.run`update schedules set uses_rows = true where id = ${id}`;
 }
@@ -119,6 +144,7 @@ export const occurrencesOf = (db: Db, id: string): Rows<typeof occurrenceView> =
     cross join lateral (select status, spent from run_summaries where id = o.run_id limit 1) s
     union all
     select null, id, slots, null, 'unused', 0, position from unused_rows where schedule_id = ${id}
+      and not exists (select from feed_rows where (schedule_id, key) = (${id}, unused_rows.id) and made_as is not null)
   ) both_kinds order by at nulls last, position`;
 
 /** Rows that went to the back take their places again. */
@@ -138,6 +164,7 @@ export async function retakeRow(tx: Db, chain: string): Promise<void> {
     if (!violates(error, 'row_is_used_once')) throw error;
     throw new Refusal('conflict', 'A later run of its schedule has taken its row, so there is nothing to retry.');
   });
+  await requireRowsNotRetaken(tx, chain);
 }
 
 export function rowsWarning(rowsLeft: number | null): string | null {
@@ -145,61 +172,4 @@ export function rowsWarning(rowsLeft: number | null): string | null {
   return rowsLeft
     ? `The schedule has only ${count(rowsLeft, 'row')} left.`
     : 'The schedule has no rows left, and makes nothing until it gets more.';
-}
-
-type Claim = { run: { id: string; request: string }; fresh: boolean } | { refused: string };
-
-/** Turns one firing into one run, with the next unused row. The same occurrence again finds that run. */
-export function claimOccurrence({ db, definitions }: PinServices, id: string, at: Date, key?: string): Promise<Claim> {
-  return db.transaction(async (tx) => {
-    await lockSchedule(tx, id);
-    const schedule = (await findSchedule(tx, id)) as Schedule;
-    const { workspace, timing, by } = schedule;
-    const occurrence = key ?? occurrenceKey(timing, at);
-    const run = {
-      id: derivedId('run', id, occurrence),
-      request: `Run the recipe ${schedule.recipe}, for ${occurrence}`,
-    };
-
-    if (await tx.first`select from occurrences where schedule_id = ${id} and key = ${occurrence}`)
-      return { run, fresh: false };
-    if (schedule.runs >= (timing.count ?? Infinity))
-      return { refused: `It has made its ${count(schedule.runs, 'run')}.` };
-    if (timing.until && at > new Date(timing.until)) return { refused: `It ended at ${timing.until}.` };
-    if (schedule.rowsLeft === 0) return { refused: 'It has no rows left.' };
-
-    const row = await tx.first<ScheduleRow>`
-      select id, slots from unused_rows w where schedule_id = ${id}
-      order by (select count(*) from occurrences o
-        where (o.schedule_id, o.row_id) = (w.schedule_id, w.id) and returned = 'to_back'), position
-      limit 1`;
-    const pins = await pinsOf({ db: tx, definitions }, schedule);
-    const recipe = await getRecipe(tx, workspace, schedule.recipe, schedule.version);
-    const name = `${recipe.name} ${row?.id ?? occurrence}`;
-    const project = await createProject(tx, workspace, {
-      id: derivedId('project', run.id),
-      name,
-      commands: [],
-      author: by,
-      summary: '',
-    });
-    const warning = rowsWarning(schedule.rowsLeft && schedule.rowsLeft - 1);
-    await insertRun(tx, {
-      ...run,
-      workspace,
-      project: project.id,
-      schedule: id,
-      metadata: { schedule: id, occurrence, row: row?.id, warning: warning ?? undefined },
-      script: {
-        planner: 'offline',
-        flags: [],
-        notes: warning ? [warning] : [],
-        steps: stepsOf(recipe, { ...schedule.slots, ...row?.slots }),
-      },
-      inputs: { by, mode: 'run', refs: [], focus: { selection: [] }, rule: schedule.rule, pins },
-    });
-    await tx.run`insert into occurrences values (${id}, ${occurrence}, ${at}, ${row?.id}, ${run.id})`;
-    await tx.run`update schedules set runs = runs + 1, pins = ${json(pins)} where id = ${id}`;
-    return { run, fresh: true };
-  });
 }

@@ -1,13 +1,17 @@
+import { CONTAINERS, isMediaFormat, isPictureFormat } from '../../domain/render/formats.ts';
 import { durationOf } from '../../domain/timeline/timeline.ts';
+import type { RenderFormat } from '../../domain/tools/tool.ts';
 import type { Db } from '../db.ts';
 import { projectAt } from '../projects/projects.ts';
-import { getRun, type Run } from './runs.ts';
+import { getRun, type Run, resultsOf } from './runs.ts';
 
 /** A revision of a project, a file in the library, or a revision that is already rendered to that file. */
 export interface Deliverable {
   project?: string;
   revision?: number;
   asset?: string;
+  /** Such as 1:1. A project is resized to it as it is rendered. */
+  shape?: string;
 }
 
 /**
@@ -34,6 +38,34 @@ export async function deliverablesOf(db: Db, run: Run): Promise<Deliverable[]> {
   const { id, revision, timeline } = await projectAt(db, run.project, lastSeen);
   const generated = results.flatMap(({ asset }) => (asset ? { asset } : []));
   return durationOf(timeline) === 0 && generated.length ? generated : [{ project: id, revision }];
+}
+
+/** Each deliverable in each shape. A file that a project was already rendered to has the project's own shape, so it is dropped. */
+export const inShapes = (all: Deliverable[], shapes?: string[]): Deliverable[] =>
+  all.flatMap((what) =>
+    what.project && shapes ? shapes.map((shape) => ({ ...what, asset: undefined, shape })) : what,
+  );
+
+/** A completed run's results in a format: the files that its closing steps rendered, or else what to render, in the shapes that it asked for. */
+export async function resultsIn(db: Db, run: Run, format?: RenderFormat): Promise<Deliverable[]> {
+  const steps = run.plans[0]?.steps ?? [];
+  // A file that was rendered before the last change is not the result.
+  const closing = steps.slice(steps.findLastIndex(({ effect }) => !/^(render|answer)$/.test(effect.kind)) + 1);
+  const rendered = closing.flatMap(({ number, effect }) => {
+    const { files = [], shapes } =
+      (effect.kind === 'render' && effect.format === format && resultsOf(run).get(number)) || {};
+    return files.map((asset, index) => ({ asset, shape: shapes?.[index] }));
+  });
+  if (rendered.length) return [...new Map(rendered.map((each) => [each.asset, each])).values()];
+
+  const rows = run.outcomes.toSorted((a, b) => a.number - b.number).flatMap(({ result }) => result.runs ?? []);
+  if (rows.length)
+    return (await Promise.all(rows.map(async (id) => resultsIn(db, await getRun(db, id), format)))).flat();
+  const shapes = steps
+    .flatMap(({ effect }) => (effect.kind === 'render' && effect.shapes ? [effect.shapes] : []))
+    .at(-1);
+  const hasPicture = format && (isMediaFormat(format) ? CONTAINERS[format].video : isPictureFormat(format));
+  return inShapes(await deliverablesOf(db, run), hasPicture ? shapes : undefined);
 }
 
 /** Its project's name, or else its file's. Empty if it has been erased. */

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, inject, onTestFinished, test } from 'vitest';
 import { firingTimes } from '../../adapters/temporal/firing-times.ts';
-import { claimOccurrence } from '../../store/recipes/schedules.ts';
+import { claimOccurrence } from '../../store/recipes/occurrences.ts';
 import { startFalDouble } from '../support/fal-double.ts';
 import { openMediaKit } from '../support/media.ts';
 import { image, place, remove } from '../support/steps.ts';
@@ -263,7 +263,9 @@ test('after a week of downtime, a schedule catches up the latest occurrence alon
   expect(Date.now() - occurrences[0].at).toBeLessThan(3_700_000);
   expect(billed('caught up')).toBe(occurrences.length);
   expect(occurrences.filter(({ at }) => at <= week.end)).toHaveLength(1);
-  expect(await claimOccurrence({ db: studio.db, definitions: [] }, about.schedule, occurrences[0].at)).toMatchObject({
+  expect(
+    await claimOccurrence({ db: studio.db, definitions: [] }, about.schedule, { at: occurrences[0].at }),
+  ).toMatchObject({
     fresh: false,
   });
   await user.deleteSchedule(about);

@@ -1,6 +1,6 @@
 import { CancellationScope, continueAsNew, executeChild, isCancellation, sleep } from '@temporalio/workflow';
 import { type RowRun, RUN_WORKFLOW, type StageResult } from '../../domain/runs/run.ts';
-import { local } from '../activities.ts';
+import { faultOrRethrow, local, media, remote } from '../activities.ts';
 import { startWhenIdIsFree, withTaskGroup } from '../children.ts';
 import { searchAttributesForChild, withFinalStatus } from '../search-attributes.ts';
 
@@ -45,8 +45,16 @@ async function runPageOrFinish({
   if (nextPage !== null) return { state: 'more', nextRow: nextPage };
 
   for (let checks = 1; checks <= CHECKS_PER_HISTORY; checks++) {
-    const result = await local.finishBatchIfDone({ run, step });
-    if (result.state !== 'rowsRunning') return result;
+    let result = await local.finishBatchIfDone({ run, step });
+    if (result.state === 'needsManifest') {
+      await remote.closeDelivery({ run });
+      result = await local.finishBatchIfDone({ run, step, closed: true });
+    }
+    if (result.state === 'undelivered') {
+      await aFewAtOnce(result.rows, (number) => deliverRow(run, number));
+      break;
+    }
+    if (result.state !== 'rowsRunning' && result.state !== 'needsManifest') return result;
     // A row is running that is not this workflow's child. It began before a restart, or in another batch of this recipe that has the same values.
     await sleepForRow(checks);
   }
@@ -55,12 +63,29 @@ async function runPageOrFinish({
 
 /** Resolves to the first row of the following page, if there is one. */
 async function runPage(run: string, step: number, firstRow: number): Promise<number | null> {
-  const { rowRuns, nextRow } = await local.createRowRuns({ run, step, firstRow });
-  const runRowsInTurn = async () => {
-    for (let rowRun = rowRuns.shift(); rowRun; rowRun = rowRuns.shift()) await runRow(rowRun);
-  };
-  await withTaskGroup(async (spawn) => Array.from({ length: ROWS_AT_ONCE }, () => spawn(runRowsInTurn)));
+  const { rowRuns, nextRow, delivers } = await local.createRowRuns({ run, step, firstRow });
+  await aFewAtOnce(rowRuns, async (rowRun) => {
+    await runRow(rowRun);
+    if (delivers) await deliverRow(run, rowRun.number);
+  });
   return nextRow;
+}
+
+async function aFewAtOnce<Row>(rows: Row[], work: (row: Row) => Promise<void>): Promise<void> {
+  const workInTurn = async () => {
+    for (let row = rows.shift(); row; row = rows.shift()) await work(row);
+  };
+  await withTaskGroup(async (spawn) => Array.from({ length: ROWS_AT_ONCE }, () => spawn(workInTurn)));
+}
+
+/** A row that cannot be delivered stops no other. A recipe that renders its own files needs no media slot for this. */
+async function deliverRow(run: string, number: number): Promise<void> {
+  try {
+    if ((await remote.deliverRow({ run, number })) === 'needsRender')
+      await media().renderAndDeliverRow({ run, number });
+  } catch (error) {
+    await local.recordUndelivered({ run, number, reason: faultOrRethrow(error).reason });
+  }
 }
 
 /** How a row ended is in the record, where `finishBatchIfDone` reads it, so one that fails stops no other. */

@@ -3,9 +3,11 @@ import { writeFile } from 'node:fs/promises';
 import type { Command } from 'commander';
 import { replaceFile } from '../../../adapters/files/out-file.ts';
 import { Refusal } from '../../../domain/errors.ts';
+import { isBucketUrl, isPattern } from '../../../domain/recipes/naming.ts';
+import { parseEnv } from '../../../stack/env.ts';
 import type { Greenlight, ResultOf } from '../../sdk.ts';
 import { importFiles, readText } from '../input.ts';
-import { collect, collectPairs, parseNumber, subcommand, withApproval } from '../options.ts';
+import { collect, collectPairs, globalOptions, parseNumber, subcommand, withApproval } from '../options.ts';
 import { onTerminal, table } from '../output.ts';
 import { rowTable } from '../runs/card.ts';
 import { actAndDrive } from '../runs/drive.ts';
@@ -18,10 +20,10 @@ export const withValues = (command: Command) =>
   command
     .option(
       '--set <slot=value>',
-      'give a slot its value; a media slot takes a file, or a name in the library',
+      'give a slot its value; a media slot takes a file, a URL or a name in the library',
       collectPairs,
     )
-    .option('--rows <file.csv>', 'a column for each slot, and optionally an id')
+    .option('--rows <file-or-url>', 'CSV, XLSX or JSON, with a column for each slot, and optionally an id')
     .option('--ref <file>', 'put a file in the library, so that rows can name it', collect)
     .option('--version <number>', 'an earlier version of the recipe', parseNumber);
 
@@ -39,7 +41,21 @@ export async function valuesFrom(
   const files = Object.entries(set).filter(isFile);
   const ids = await importFiles(greenlight, [...files.map(([, path]) => path), ...ref]);
   const slots = { ...set, ...Object.fromEntries(files.map(([name], index) => [name, ids[index]])) };
-  return { version, slots, rows: options.rows === undefined ? undefined : await readText(options.rows) };
+  const table =
+    options.rows === '-' ? { rows: await readText('-') } : { feed: options.rows, encoding: globalOptions.encoding };
+  return { version, slots, ...table };
+}
+
+/**
+ * The worker delivers to a bucket, and to a folder if it is sure to be on this machine. It then goes on without the
+ * command, row by row. Otherwise the command writes the files itself, once the batch has ended.
+ */
+function workerDelivers({ out, rows }: { out?: string; rows?: string }): boolean {
+  if (!out || !rows || !isPattern(out)) return false;
+  const env = parseEnv();
+  return (
+    isBucketUrl(out) || !(globalOptions.server || env.GREENLIGHT_DATABASE_URL || env.GREENLIGHT_WORKER === 'external')
+  );
 }
 
 function recipeLines({ name, version, slots, tools, skipped = [] }: RecipeView & { skipped?: string[] }): string[] {
@@ -84,20 +100,28 @@ export function addRecipeCommands(program: Command): void {
     .action((recipe, { version }) => printOperation('getRecipe', { recipe, version }, ({ yaml }) => [yaml.trimEnd()]));
 
   withApproval(withValues(subcommand(recipes, 'run <name>', 'run a recipe once, or once for each row')))
-    .option('--batch <name>', 'make every row afresh: rows are only reused between batches of one name')
+    .option('--batch <name>', 'make and buy every row afresh: nothing is reused between batches with other names')
     .option('--project <name>', 'the project to work on, created if it is new')
     .option('--media <file>', 'append a file to the timeline first', collect)
     .option('--budget <credits>', 'the most that it may spend', parseNumber)
     .option('--id <key>', 'the same key gives the same run')
-    .addHelpText('after', '\nExample:\n  greenlight recipe run promo --rows week.csv --yes --confirm --out promo.mp4')
+    .addHelpText(
+      'after',
+      '\nExample:\n  greenlight recipe run promo --rows week.csv --yes --confirm --out "ads/{id}.mp4"',
+    )
     .action((recipe, options) => {
       const { batch, project, budget, id: key, media: paths = [], ref = [] } = options;
       const inputs = [...paths, ...ref, ...Object.values<string>(options.set ?? {})];
-      return actAndDrive({ ...options, prompts: onTerminal && !options.detach }, inputs, async (greenlight) => {
-        const media = await importFiles(greenlight, paths);
-        const values = await valuesFrom(greenlight, recipe, options);
-        return greenlight.startRun({ recipe, batch, project, budget, key, media, ...values });
-      });
+      const [out, ownOut] = workerDelivers(options) ? [options.out, undefined] : [undefined, options.out];
+      return actAndDrive(
+        { ...options, out: ownOut, prompts: onTerminal && !options.detach },
+        inputs,
+        async (greenlight) => {
+          const media = await importFiles(greenlight, paths);
+          const values = await valuesFrom(greenlight, recipe, options);
+          return greenlight.startRun({ recipe, batch, project, budget, key, media, out, ...values });
+        },
+      );
     });
 
   subcommand(recipes, 'results <run>', 'show how each row of a batch stands')

@@ -20,6 +20,12 @@ function scheduleLines(schedule: ScheduleView): string[] {
   return [
     `${bold(id)} is ${state}: "${recipe}" version ${version}, ${timingOf(schedule)}`,
     `Runs: ${runsOf(schedule)}. Up to ${budget} credits a run; ${spentThisMonth} of ${monthly} used this month.`,
+    ...(schedule.feed
+      ? [
+          `Reads ${schedule.feed} each time, and makes ${schedule.each === 'all' ? 'every new or changed row' : 'its next row'}.`,
+        ]
+      : []),
+    ...(schedule.out ? [`Delivers to ${schedule.out}`] : []),
     ...(pinned.length ? [`Pinned: ${pinned.join(', ')}`] : []),
     ...(nextTimes.length ? [`Next: ${nextTimesOf(schedule).join(', ')}`] : []),
     ...warnings.map((warning) => `${yellow('Warning:')} ${warning}`),
@@ -45,6 +51,17 @@ const creditsOption = (flag: string, description: string, required: boolean) =>
 
 const withTerms = (command: Command, required: boolean) =>
   withValues(command)
+    .addOption(
+      new Option('--each <what>', 'make the next unused row each time, or all that are new or changed').choices([
+        'row',
+        'all',
+      ]),
+    )
+    .option(
+      '--out <pattern>',
+      'deliver files to a folder or a bucket, such as "ads/{id}.mp4" or "s3://bucket/ads/{id}.mp4"',
+    )
+    .option('--batch <name>', 'with --each all: under a new name, every row is made and bought afresh')
     .option('--cron <cron>', 'five fields, such as "0 9 * * 1-5"')
     .option('--every <interval>', 'such as 30s, 15m, 6h or 1d')
     .option('--time-zone <zone>', "such as Europe/London; the workspace's by default")

@@ -120,7 +120,13 @@ export function outcomeLines(run: RunView): string[] {
 }
 
 export function rowTable(rows: ResultOf<'getRowResults'>): string[] {
-  const cells = rows.map((row) => [row.label, row.status, row.spent, row.run, row.problem ?? row.path ?? row.project]);
+  const cells = rows.map((row) => [
+    row.label,
+    row.status,
+    row.spent,
+    row.run,
+    row.problem ?? row.files[0]?.address ?? row.path ?? row.project,
+  ]);
   return table(['ROW', 'STATUS', 'SPENT', 'RUN', 'RESULT'], cells, 'The run has no rows.');
 }
 

@@ -1,5 +1,6 @@
-import { extensionOf, formatCalled, requireWritable } from '../../../adapters/files/out-file.ts';
+import { extensionOf, formatCalled, requireFormat, requireWritable } from '../../../adapters/files/out-file.ts';
 import { Refusal } from '../../../domain/errors.ts';
+import { isBucketUrl, isPattern, parsePattern } from '../../../domain/recipes/naming.ts';
 import { isPictureFormat } from '../../../domain/render/formats.ts';
 import type { Greenlight, ResultOf, RunView } from '../../sdk.ts';
 import { EXIT, print, red, say, show, wantsJson } from '../output.ts';
@@ -34,7 +35,10 @@ export async function actAndDrive(
 ): Promise<void> {
   if (options.out && options.detach)
     throw new Refusal('bad_input', '--out has to wait for the result, so it cannot go with --detach.');
-  if (options.out) await requireWritable(options.out, inputs);
+  if (options.out && isBucketUrl(options.out))
+    throw new Refusal('bad_input', 'Only a batch or a schedule delivers to a bucket, and is told so when it is made.');
+  if (options.out && isPattern(options.out)) requireFormat(parsePattern(options.out).names);
+  else if (options.out) await requireWritable(options.out, inputs);
   await withGreenlight({ startsWork: true }, async (greenlight) => {
     const result = await act(greenlight);
     if (!('accepted' in result)) return driveRun(greenlight, result, options);
@@ -96,15 +100,18 @@ async function printRun(
   { out, planOnly, detach, denying }: DriveOptions,
 ): Promise<void> {
   let run = latest;
-  if (out && run.status === 'completed') {
-    // A thumbnail that the run made is still to be fetched, unless it is what was just written.
-    const isLeft = (line: string) =>
-      isPictureFormat(extensionOf(line)) && !isPictureFormat(formatCalled(extensionOf(out)) ?? '');
-    const suggestions = run.suggestions.filter((line) => !line.includes('--out') || isLeft(line));
-    run = { ...run, suggestions, outputs: await greenlight.exportRun({ run: run.id, out }) };
-  }
   const ranRecipe = run.endedAt && run.plan?.steps.some(({ tool }) => tool === 'recipe.run');
   const rows = ranRecipe ? await greenlight.getRowResults({ run: run.id }) : undefined;
+  // One bad row loses no other, if each has a name of its own.
+  const hasResults =
+    run.status === 'completed' || (isPattern(out ?? '') && rows?.some(({ status }) => status === 'completed'));
+  const delivered = rows?.flatMap(({ files }) =>
+    files.map(({ address: path, asset, name }) => ({ path, asset, name })),
+  );
+  const outputs = out && hasResults ? await greenlight.exportRun({ run: run.id, out }) : delivered;
+  // A thumbnail that the run made is still to be fetched, unless it is what was just written.
+  const isLeft = (line: string) => isPictureFormat(extensionOf(line)) && !isPictureFormat(formatCalled(extensionOf(out ?? '')) ?? '');
+  if (outputs?.length) run = { ...run, outputs, suggestions: run.suggestions.filter((line) => !line.includes('--out') || isLeft(line)) };
   if (run.status === 'not_runnable' && !wantsJson) say(...outcomeLines(run));
   else
     print({ ...run, rows }, () => [

@@ -1,0 +1,146 @@
+import { extname } from 'node:path';
+import { openDestination } from '../../adapters/delivery/destination.ts';
+import { formatCalled } from '../../adapters/files/out-file.ts';
+import { refuse } from '../../domain/errors.ts';
+import type { Asset } from '../../domain/projects/asset.ts';
+import {
+  type Delivery,
+  hashOfFile,
+  type ManifestEntry,
+  manifestName,
+  manifestText,
+} from '../../domain/recipes/delivery.ts';
+import { addressIn, fileNames, formatOf, shapeOf } from '../../domain/recipes/naming.ts';
+import type { RenderFormat } from '../../domain/tools/tool.ts';
+import { quoted } from '../../domain/words.ts';
+import { getAsset } from '../../store/projects/assets.ts';
+import * as store from '../../store/recipes/deliveries.ts';
+import { rowResults } from '../../store/recipes/recipes.ts';
+import { type Deliverable, resultsIn } from '../../store/runs/deliverables.ts';
+import { getRun } from '../../store/runs/runs.ts';
+import { exportFile } from '../projects/export.ts';
+import type { Services } from '../services.ts';
+
+const MOST_FILES_ANNOUNCED = 100;
+
+type RowOfBatch = { run: string; number: number };
+type Ready = { asset: Asset; shape: string };
+
+async function readyFile(
+  services: Services,
+  workspace: string,
+  what: Deliverable,
+  format: RenderFormat,
+  mayRender: boolean,
+) {
+  let asset = what.asset ? await getAsset(services.db, workspace, what.asset) : undefined;
+  if (!asset || extname(asset.file) !== `.${format}`) {
+    if (!mayRender) return undefined;
+    asset = await getAsset(services.db, workspace, await exportFile(services, { workspace, what, format }));
+  }
+  return { asset, shape: what.shape || shapeOf(asset.picture) };
+}
+
+/** Each file is staged, entered in the record and then revealed, so a crash at any point neither loses it nor brings it twice. */
+async function writeFiles({ db, storage, env }: Services, row: store.DueRow, number: number, ready: Ready[]) {
+  const destination = openDestination(row.delivery.root, env);
+  const names = fileNames(
+    row.name,
+    ready.map(({ shape }) => shape),
+  );
+  const files: ManifestEntry['files'] = [];
+  for (const [index, { asset, shape }] of ready.entries()) {
+    const name = names[index] as string;
+    const entered = await store.findBatchFile(db, row.chain, name);
+    if (entered && entered.number !== number) refuse(`Row ${entered.number} has a file called ${quoted(name)} too.`);
+    const parcel = { owner: row.chain, name, sha256: hashOfFile((entered ?? asset).file) };
+    if (!entered) {
+      await destination.stage(parcel, await storage.pathOf(asset.file));
+      await store.insertBatchFile(db, row.chain, { number, name, shape, asset: asset.id, file: asset.file });
+    }
+    await destination.reveal(parcel);
+    files.push({ name, shape, sha256: parcel.sha256 });
+  }
+  return files;
+}
+
+async function deliver(services: Services, { run, number }: RowOfBatch, mayRender: boolean) {
+  const { db } = services;
+  const row = await store.findDueRow(db, run, number);
+  if (!row) return 'done';
+  const format = formatCalled(formatOf(row.name)) as RenderFormat;
+  const ready: Ready[] = [];
+  for (const what of await resultsIn(db, await getRun(db, row.madeBy), format)) {
+    const file = await readyFile(services, row.workspace, what, format, mayRender);
+    if (!file) return 'needsRender';
+    ready.push(file);
+  }
+  const files = await writeFiles(services, row, number, ready);
+  await store.markDelivered(db, row.chain, number, {
+    id: row.label,
+    status: 'delivered',
+    run: row.madeBy,
+    problem: null,
+    files,
+  });
+  return 'done';
+}
+
+/** Delivers a row's files, if the row is made and its own steps rendered them. */
+export const deliverRow = (services: Services, input: RowOfBatch): Promise<'done' | 'needsRender'> =>
+  deliver(services, input, false);
+
+export const renderAndDeliverRow = (services: Services, input: RowOfBatch) => deliver(services, input, true);
+
+export async function recordUndelivered({ db }: Services, input: RowOfBatch & { reason: string }): Promise<void> {
+  const row = await store.findDueRow(db, input.run, input.number);
+  if (row)
+    await store.markUndeliverable(db, row, input.number, `It is made, and could not be delivered. ${input.reason}`);
+}
+
+/** The batch's own rows, and for a schedule, those that its other occurrences delivered. A row that failed keeps its last files. */
+async function entriesOf({ db }: Services, { id, chain }: store.Batch): Promise<ManifestEntry[]> {
+  const earlier = new Map((await store.earlierEntries(db, chain)).map(({ key, entry }) => [key, entry]));
+  const own = (await rowResults(db, id)).map(({ key, label, status, run, problem, files }) => ({
+    key: key ?? '',
+    id: label,
+    status: files.length ? 'delivered' : status,
+    run,
+    problem,
+    files: files.map(({ name, shape, file }) => ({ name, shape, sha256: hashOfFile(file) })),
+  }));
+  const keys = new Set(own.map(({ key }) => key));
+  return [
+    ...own.map(({ key, ...entry }) =>
+      entry.files.length ? entry : { ...entry, files: earlier.get(key)?.files ?? [] },
+    ),
+    ...[...earlier].flatMap(([key, entry]) => (keys.has(key) ? [] : entry)),
+  ];
+}
+
+/** Writes the manifest of a batch whose rows have all ended, and then has its webhook sent. */
+export async function closeDelivery(services: Services, input: { run: string }): Promise<void> {
+  const { db, env } = services;
+  const run = await getRun(db, input.run);
+  const { root, recipe } = run.inputs.delivery as Delivery;
+  const rows = await rowResults(db, run.id);
+  const delivered = rows.filter(({ files }) => files.length > 0);
+  if (delivered.length === 0) return;
+
+  const about = { recipe, run: run.id, schedule: await store.scheduleOf(db, run.chain) };
+  // Another occurrence may deliver rows meanwhile, and the manifest that stays must have them.
+  for (let written = ''; ; ) {
+    const text = manifestText(about, await entriesOf(services, run));
+    if (text === written) break;
+    await openDestination(root, env).writeText(manifestName(recipe), text);
+    written = text;
+  }
+  const files = delivered.flatMap((row) =>
+    row.files.map(({ name, shape }) => ({ row: row.label, shape, address: addressIn(root, name) })),
+  );
+  await store.announceDelivery(db, run.id, {
+    manifest: addressIn(root, manifestName(recipe)),
+    rows: { delivered: delivered.length, failed: rows.length - delivered.length },
+    files: files.slice(0, MOST_FILES_ANNOUNCED),
+  });
+}

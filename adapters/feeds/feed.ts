@@ -1,0 +1,102 @@
+import { readFile, stat } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { MIMEType } from 'node:util';
+import { messageOf, Refusal, refuse } from '../../domain/errors.ts';
+import { LIMITS, requireWithin } from '../../domain/limits.ts';
+import { type Recipe, slotKey } from '../../domain/recipes/recipe.ts';
+import { quoted } from '../../domain/words.ts';
+import { decodeText } from '../files/text-file.ts';
+import type { MediaServices } from '../media-services.ts';
+
+const FEED_WITHIN_MS = 60_000;
+const ZIP = Buffer.from('PK\x03\x04', 'latin1');
+const COMPOUND_FILE = Buffer.from('d0cf11e0', 'hex');
+
+/** Where rows are read from: a URL, or the absolute path of a file. */
+export interface Feed {
+  address: string;
+  /** Of its text, if that is not UTF-8 and its server does not say so. */
+  encoding?: string;
+}
+
+export const isUrl = (address: string): boolean => /^https?:\/\//i.test(address);
+
+/** A URL may hold a secret, so only its host is ever shown. */
+export const feedName = (address: string): string =>
+  isUrl(address) ? (URL.parse(address)?.host ?? 'its address') : address;
+
+/** The address of a Google sheet in the browser becomes that of its CSV export. */
+export function exportAddress(address: string): string {
+  const [, sheet] =
+    /^(https:\/\/docs\.google\.com\/spreadsheets\/(?:u\/\d+\/)?d\/[\w-]{20,})(?:\/edit|\/?(?:[?#]|$))/.exec(address) ??
+    [];
+  const [, tab] = /[?&#]gid=(\d+)/.exec(address) ?? [];
+  return sheet ? `${sheet}/export?format=csv${tab ? `&gid=${tab}` : ''}` : address;
+}
+
+export async function readFeedFile(path: string): Promise<Buffer> {
+  const file = await stat(path).catch(() => undefined);
+  if (!file?.isFile() && !file?.isFIFO()) refuse(`There is no file ${quoted(basename(path))}.`);
+  requireWithin(file.size, LIMITS.documentBytes, `Bytes in ${quoted(basename(path))}`);
+  return readFile(path);
+}
+
+function charsetOf(contentType: string | null): string | undefined {
+  try {
+    return new MIMEType(contentType ?? '').params.get('charset') ?? undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** A feed's bytes as they are now, and their encoding if that is known. */
+export async function readFeed({ storage, env }: MediaServices, { address, encoding }: Feed) {
+  if (!isUrl(address)) return { bytes: await readFeedFile(address), encoding };
+  const { download } = await import('../http/transfer.ts');
+  return storage.withScratch(async (folder) => {
+    const path = join(folder, 'feed');
+    const headers = await download(exportAddress(address), path, {
+      trustedOrigin: env.GREENLIGHT_MEDIA_ORIGIN,
+      mostBytes: LIMITS.documentBytes,
+      signal: AbortSignal.timeout(FEED_WITHIN_MS),
+    }).catch((error) => {
+      throw new Refusal(
+        error.code === 'too_large' ? error.code : 'bad_input',
+        `The feed cannot be read. ${whyNotFetched(error)}`,
+      );
+    });
+    return { bytes: await readFile(path), encoding: encoding ?? charsetOf(headers?.get('content-type') ?? null) };
+  });
+}
+
+export function whyNotFetched(error: unknown): string {
+  if ((error as Error).name === 'TimeoutError') return 'The download took too long.';
+  const isGuarded = error instanceof Refusal && error.code === 'refused';
+  return `${messageOf(error)}${isGuarded ? ' GREENLIGHT_MEDIA_ORIGIN allows one origin of your own.' : ''}`;
+}
+
+export const isWorkbook = (bytes: Uint8Array): boolean => ZIP.equals(bytes.subarray(0, ZIP.length));
+
+/**
+ * A table as text. A workbook becomes a JSON list of lists, with its cells as the sheet shows them, but for those under
+ * a number slot, which stay numbers.
+ */
+export async function tableText(
+  bytes: Uint8Array,
+  { slots }: Pick<Recipe, 'slots'>,
+  encoding?: string,
+): Promise<string> {
+  if (COMPOUND_FILE.equals(bytes.subarray(0, COMPOUND_FILE.length)))
+    refuse('The rows are an old .xls workbook, or one with a password. Save them as XLSX or CSV.');
+  if (!isWorkbook(bytes)) return decodeText(bytes, { name: 'The rows', encoding });
+
+  const { readSheet } = await import('./xlsx.ts');
+  const numberColumns = new Set<number>();
+  const rows = Array.from(readSheet(bytes), (cells = []) =>
+    cells.map(({ text, number }, column) => {
+      if (slots[slotKey(text)]?.type === 'number') numberColumns.add(column);
+      return numberColumns.has(column) ? (number ?? text) : text;
+    }),
+  );
+  return JSON.stringify(rows);
+}

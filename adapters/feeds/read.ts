@@ -1,0 +1,37 @@
+import type { Recipe } from '../../domain/recipes/recipe.ts';
+import { type ColumnRules, parseRows, type Row } from '../../domain/recipes/rows.ts';
+import { inThread, type Movable, movable, type Rehearser } from '../../store/planning/threads.ts';
+import { type Feed, isWorkbook, readFeed, tableText } from './feed.ts';
+import type { Importer } from './media.ts';
+
+/** Reading this much takes up to a tenth of a second. */
+const SHORT_TABLE_CHARACTERS = 50_000;
+
+interface Table {
+  content: string | Uint8Array;
+  encoding?: string;
+  recipe: Recipe;
+  rules: ColumnRules;
+}
+
+/** The server and the worker each have a thread for it. */
+export const rowReadingIn = (thread: Movable<Table, Row[]>['thread']) =>
+  movable(thread, 'rows', async (_, { content, encoding, recipe, rules }: Table) =>
+    parseRows(typeof content === 'string' ? content : await tableText(content, recipe, encoding), recipe, rules),
+  );
+
+/** The rows of a feed, or of a table's text, with their media cells as they are written. */
+export async function readRows(
+  services: Importer & Rehearser,
+  thread: Parameters<typeof rowReadingIn>[0],
+  source: Feed | string,
+  recipe: Recipe,
+  rules: ColumnRules,
+): Promise<Row[]> {
+  const { bytes: content, encoding } =
+    typeof source === 'string' ? { bytes: source, encoding: undefined } : await readFeed(services, source);
+  // A small workbook can unpack to a great deal.
+  const isLong = content.length > SHORT_TABLE_CHARACTERS || (typeof content !== 'string' && isWorkbook(content));
+  const [reading, table] = [rowReadingIn(thread), { content, encoding, recipe, rules }];
+  return isLong ? inThread(services, reading, table) : reading.run(services, table);
+}

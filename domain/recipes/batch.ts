@@ -1,0 +1,58 @@
+import { refuse } from '../errors.ts';
+import { hashOf } from '../hash.ts';
+import type { Script } from '../planning/plan.ts';
+import { requireStepsWithinLimit } from '../planning/work.ts';
+import { quoted } from '../words.ts';
+import { columnsIn } from './naming.ts';
+import { placeLabel } from './order.ts';
+import type { Recipe, SavedRecipe, SlotValues } from './recipe.ts';
+import type { Row } from './rows.ts';
+
+/** A row of a table, ready for a batch. */
+export interface BatchRow extends Pick<Row, 'slots' | 'problem'> {
+  /** Its id, or else a hash of its values. */
+  key: string;
+  label: string;
+  /** What can name its files. */
+  cells: SlotValues;
+  /** Of its files, if they are delivered. */
+  name?: string;
+}
+
+export const toBatchRows = (rows: Row[]): BatchRow[] =>
+  rows.map(({ id, slots, problem, cells }, index) => {
+    const own = id?.slice(0, 100).toWellFormed();
+    return { key: own ?? hashOf(slots).slice(0, 16), label: own ?? placeLabel(index), slots, problem, cells };
+  });
+
+/** A row's cells, over the values that its text and number slots have without them. */
+export function cellsOver({ slots }: Recipe, given: SlotValues, cells: SlotValues): SlotValues {
+  const values = Object.entries(slots).map(([name, slot]) => [
+    name,
+    slot.type === 'media' ? '' : (given[name] ?? slot.default ?? ''),
+  ]);
+  return Object.fromEntries([...values, ...Object.entries(cells).filter(([, cell]) => cell !== '')]);
+}
+
+export function requireNameable(names: string, columns: string[]): void {
+  const known = [...new Set(['id', 'shape', ...columns])];
+  const unknown = columnsIn(names).find((column) => !known.includes(column));
+  if (unknown)
+    refuse(
+      `Files cannot be named by ${quoted(unknown)}, since the rows have no such column. They have: ${known.join(', ')}.`,
+    );
+}
+
+const asPairs = (slots: SlotValues) => Object.entries(slots).map(([name, value]) => ({ name, value }));
+
+/** One step that starts a child run for each row. Rows that a batch of the same name has made are not made again. */
+export function batchScript(recipe: SavedRecipe, slots: SlotValues, rows: BatchRow[], batch?: string): Script {
+  requireStepsWithinLimit(rows.length * recipe.steps.length);
+  const given = rows.map(({ label, problem, slots: own }) => ({ label, problem, slots: asPairs(own) }));
+  const input = { recipe: recipe.name, version: recipe.version, slots: asPairs(slots), rows: given, batch };
+  return {
+    planner: 'offline',
+    flags: [],
+    steps: [{ number: 1, tool: 'recipe.run', input, words: '', why: 'One approval covers every row' }],
+  };
+}
