@@ -2,7 +2,6 @@ import { join } from 'node:path';
 import { bucketAt } from '../config/bucket.ts';
 import type { Env } from '../config/env.ts';
 import type { Bucket, Programs, Settings } from '../config/settings.ts';
-import { Refusal } from '../domain/errors.ts';
 import { homeOf, LOOPBACK } from './paths.ts';
 import type { Part, StackState } from './state.ts';
 

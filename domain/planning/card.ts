@@ -89,7 +89,8 @@ export function makeCard(
       ...new Set([
         ...(options.notes ?? []),
         ...remarks('notes'),
-        ...notices, ...notedRows,
+        ...notices,
+        ...notedRows,
         ...notedRows,
         ...tracksHeardIn(rehearsal.after, state),
         ...faultsIn(rehearsal.after, state),

@@ -89,10 +89,7 @@ export function parseRows(text: string, recipe: Pick<Recipe, 'slots'>, rules: Co
   requireClearColumns(columns, recipe, rules, header.line ? `Line ${header.line}: the` : 'The');
 
   const table = withinTable(below, columns);
-  const totals = findTotals(
-    table.map(({ record }) => record),
-    columns.indexOf('id'),
-  );
+  const totals = findTotals(table, columns.indexOf('id'));
   const lines = table.filter(({ record }) => totals.get(record) !== 'certain');
   if (lines.length === 0) refuse('There are no rows under the header.');
   requireWithin(lines.length, MAX_ROWS, 'Rows');

@@ -1,3 +1,5 @@
+import type { Line } from './json-rows.ts';
+
 const TOTAL =
   '(?:grand |sub[- ]?|sous-)?tota(?:ls?|le|al|ux)(?: g[eé]n[eé]ral)?|sum|summe|gesamt(?:summe|ergebnis)?|suma|итого|всего|合計|合计|总计|小計|小计|합계';
 const IS_LABEL = new RegExp(`^(?:${TOTAL}|average)$`, 'iu');
@@ -14,22 +16,22 @@ const isWords = (cell: string) => /\p{L}/u.test(cell) && !FIGURE.test(cell) && !
  * The lines of a table that sum up others. One is `certain` if it is labelled as a total and its figures add up. It is
  * only `likely` if just one of those holds, since a product may be called Total too.
  */
-export function findTotals(records: string[][], idColumn: number): Map<string[], 'certain' | 'likely'> {
+export function findTotals(lines: Line[], idColumn: number): Map<string[], 'certain' | 'likely'> {
   const totals = new Map<string[], 'certain' | 'likely'>();
   // By column: the sum of all the rows so far, and of those since the last subtotal.
   const [all, recent]: [number[], number[]] = [[], []];
   let allNamed = true;
   let rowsSoFar = 0;
-  for (const record of records) {
+  for (const { record, numbers } of lines) {
     const cells = record.map((cell) => cell.trim().replace(/^\*\*|:?(\*\*)?:?$/g, ''));
-    const amounts = cells.map(amountOf);
+    const amounts = cells.map((cell, column) => numbers?.[column] ?? amountOf(cell));
     const addsUp = [all, recent].some((sums) =>
       amounts.some((amount, column) => amount !== 0 && Math.abs(amount - (sums[column] ?? 0)) < 0.011),
     );
     const [label = '', ...otherWords] = cells.filter(isWords);
     const id = cells[idColumn];
     const isBare = (!id || id === label) && otherWords.length === 0;
-    const isLastAndUnnamed = !label && allNamed && record === records.at(-1);
+    const isLastAndUnnamed = !label && allNamed && record === lines.at(-1)?.record;
     // A row with words of its own, whose id is "sum", may well have the same figure as the one row before it.
     const isCertain = addsUp && (isBare || rowsSoFar > 1);
 

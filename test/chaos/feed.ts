@@ -21,12 +21,20 @@ try {
   await home.cli(['up']);
   const settings = await ensureStack(home.env);
   const [greenlight, kit] = [await connect({ settings }), openMediaKit(settings.programs)];
-  const photos = await Promise.all(['red', 'green', 'blue'].map(async (colour) => readFile(await kit.image(`${colour}.png`, { colour }))));
+  const photos = await Promise.all(
+    ['red', 'green', 'blue'].map(async (colour) => readFile(await kit.image(`${colour}.png`, { colour }))),
+  );
   const random = seeded(values.seed);
   let kills = 0;
 
   async function interrupt({ hasEnded, hasDelivered }) {
-    for (const isTime of [((at) => () => Date.now() > at)(Date.now() + random() * 1500), hasDelivered]) {
+    for (const isTime of [
+      (
+        (at) => () =>
+          Date.now() > at
+      )(Date.now() + random() * 1500),
+      hasDelivered,
+    ]) {
       while (!isTime() && !hasEnded()) await sleep(2);
       if (hasEnded()) return;
       await kill(home.state().worker);
@@ -34,8 +42,19 @@ try {
     }
   }
   const [days, rows] = [Number(values.days), Number(values.rows)];
-  const { files } = await followChangingFeed({ greenlight, shop, photos, folder: home.folder, days, rows, seed: values.seed, interrupt });
-  console.log(`${days} occurrences, ${kills} kills, ${files} files: each new or changed row was made and delivered once.`);
+  const { files } = await followChangingFeed({
+    greenlight,
+    shop,
+    photos,
+    folder: home.folder,
+    days,
+    rows,
+    seed: values.seed,
+    interrupt,
+  });
+  console.log(
+    `${days} occurrences, ${kills} kills, ${files} files: each new or changed row was made and delivered once.`,
+  );
   await greenlight.close();
   kit.close();
 } finally {

@@ -42,7 +42,12 @@ export async function followChangingFeed({ greenlight, shop, photos, folder, day
   await greenlight.addRecipe({ yaml: AD });
   const terms = { every: '1d', each: 'all', budget: 1000, monthly: 100_000, confirm: true };
   const out = join(inbox, '{id}-{shape}.mp4');
-  const { id: schedule } = await greenlight.createSchedule({ recipe: 'ad', feed: `${shop.url}/feed.csv`, out, ...terms });
+  const { id: schedule } = await greenlight.createSchedule({
+    recipe: 'ad',
+    feed: `${shop.url}/feed.csv`,
+    out,
+    ...terms,
+  });
 
   let [due, price] = [[...products.keys()], 0];
   for (let day = 1; day <= days; day++) {
@@ -57,9 +62,16 @@ export async function followChangingFeed({ greenlight, shop, photos, folder, day
     assert.equal(ended.status, 'completed', `Day ${day}: ${ended.failure?.reason ?? ended.plan?.blockers}`);
     assert.deepEqual(arrived.sort(), due.flatMap((id) => [`${id}-16x9.mp4`, `${id}-1x1.mp4`]).sort());
     const manifest = JSON.parse(await readFile(join(inbox, 'ad.manifest.json'), 'utf8'));
-    assert.deepEqual(manifest.rows.map(({ id, files }) => `${id} ${files.length}`).sort(), [...products.keys()].map((id) => `${id} 2`).sort());
+    assert.deepEqual(
+      manifest.rows.map(({ id, files }) => `${id} ${files.length}`).sort(),
+      [...products.keys()].map((id) => `${id} 2`).sort(),
+    );
     price ||= ended.spent / rows;
-    assert.equal((await greenlight.getSchedule({ schedule })).spent, price * products.size, 'Each product is paid for once');
+    assert.equal(
+      (await greenlight.getSchedule({ schedule })).spent,
+      price * products.size,
+      'Each product is paid for once',
+    );
 
     // One row changes a cell, one gets another photo behind the same URL, and one is new.
     const [edited, reshot] = [...products.keys()].sort(() => random() - 0.5);

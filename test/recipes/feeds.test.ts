@@ -14,7 +14,8 @@ import { workbookOf } from '../support/workbook.ts';
 import { AD, followChangingFeed } from './changing-feed.ts';
 
 /** It buys and renders nothing of its own, so its result is rendered to be delivered. */
-const STILL = '{ name: still, slots: { photo: { type: media }, note: { default: "" } }, steps: [{ tool: timeline.add, input: { source: "{{photo}}", seconds: 0.1 } }, { tool: timeline.resize, input: { width: 64, height: 64 } }] }';
+const STILL =
+  '{ name: still, slots: { photo: { type: media }, note: { default: "" } }, steps: [{ tool: timeline.add, input: { source: "{{photo}}", seconds: 0.1 } }, { tool: timeline.resize, input: { width: 64, height: 64 } }] }';
 
 const { programs } = inject('settings');
 const kit = openMediaKit(programs);
@@ -24,9 +25,20 @@ let [shop, s3, studio, photos] = [];
 
 beforeAll(async () => {
   [shop, s3] = [await startFeedServer(), await startS3Double()];
-  photos = await Promise.all(['red', 'blue'].map(async (colour) => readFileSync(await kit.image(`${colour}.png`, { colour }))));
-  const aws = { AWS_ENDPOINT_URL: s3.bucket.endpoint, AWS_REGION: s3.bucket.region, AWS_ACCESS_KEY_ID: 'a', AWS_SECRET_ACCESS_KEY: 's' };
-  studio = await openStudio({ ...aws, GREENLIGHT_MEDIA_ORIGIN: shop.url, GREENLIGHT_DELIVERY_URL: join(root, 'served') });
+  photos = await Promise.all(
+    ['red', 'blue'].map(async (colour) => readFileSync(await kit.image(`${colour}.png`, { colour }))),
+  );
+  const aws = {
+    AWS_ENDPOINT_URL: s3.bucket.endpoint,
+    AWS_REGION: s3.bucket.region,
+    AWS_ACCESS_KEY_ID: 'a',
+    AWS_SECRET_ACCESS_KEY: 's',
+  };
+  studio = await openStudio({
+    ...aws,
+    GREENLIGHT_MEDIA_ORIGIN: shop.url,
+    GREENLIGHT_DELIVERY_URL: join(root, 'served'),
+  });
 });
 afterAll(async () => {
   await studio.close();
@@ -42,7 +54,12 @@ test('a batch delivers each row in each shape, loses no row to a dead link, and 
   shop.files.set(signed, photos[0]);
   mkdirSync(join(folder, 'photos'));
   writeFileSync(join(folder, 'photos/blue.png'), photos[1]);
-  const sheet = [['id', 'sku', 'name', 'photo'], ['a', '../x', 'Tart', shop.url + signed], ['b', 'X', 'Loaf', 'photos\\blue.png'], ['c', 'y', 'Bun', `${shop.url}/gone.png`]];
+  const sheet = [
+    ['id', 'sku', 'name', 'photo'],
+    ['a', '../x', 'Tart', shop.url + signed],
+    ['b', 'X', 'Loaf', 'photos\\blue.png'],
+    ['c', 'y', 'Bun', `${shop.url}/gone.png`],
+  ];
   writeFileSync(join(folder, 'rows.xlsx'), workbookOf(sheet));
   const batch = { recipe: 'ad', feed: join(folder, 'rows.xlsx'), out: join(folder, 'ads/{sku}.mp4') };
   const card = async (more = {}) => user.rest(await user.startRun({ ...batch, ...more }));
@@ -58,13 +75,18 @@ test('a batch delivers each row in each shape, loses no row to a dead link, and 
     { id: 'c', status: 'not_runnable', files: [] },
   ]);
   expect(JSON.stringify(await user.getRecord({ run: first.id }))).not.toContain('0123456789abcdef');
-  await expect.poll(() => receiver.received.map(({ body }) => JSON.parse(body).data.rows)).toEqual([{ delivered: 2, failed: 1 }]);
+  await expect
+    .poll(() => receiver.received.map(({ body }) => JSON.parse(body).data.rows))
+    .toEqual([{ delivered: 2, failed: 1 }]);
   await user.exportRun({ run: first.id, out: join(folder, 'copy/{shape}/{name}.mp4') });
   expect(readdirSync(join(folder, 'copy/1x1')).sort()).toEqual(['Loaf.mp4', 'Tart.mp4']);
 
-  await user.addRecipe({ yaml: AD.replace('0.2', '0.1').replace('"16:9", ', '') });
-  const again = await card({ out: 's3://bucket/ads/{id}.mp4' });
-  expect(again.plan).toMatchObject({ cost: { high: 0 }, summary: expect.stringContaining('reusing 2 orders already bought') });
+  await user.addRecipe({ yaml: AD.replace('"16:9", ', '') });
+  const again = await card({ out: 's3://bucket/ads/{id}.mp4', slots: { seconds: 0.1 } });
+  expect(again.plan).toMatchObject({
+    cost: { high: 0 },
+    summary: expect.stringContaining('reusing 2 orders already bought'),
+  });
   expect((await user.carryOut(again)).spent).toBe(0);
   expect([...s3.objects.keys()].sort()).toEqual(['ads/a.mp4', 'ads/ad.manifest.json', 'ads/b.mp4']);
   expect((await card({ batch: 'afresh' })).plan.cost.high).toBe(first.spent);
@@ -86,8 +108,15 @@ test('a schedule makes and delivers each new or changed row once, though its wor
     shop.files.set('/feed.csv', body);
     return user.ended(await user.triggerSchedule({ schedule }));
   }
-  for (const [body, cause] of [[503, /status 503/], ['id,name,photo,seconds', /no rows/], [feed.replace('seconds', 'length'), /no longer has seconds/]]) {
-    expect((await occurrenceWith(body)).plan).toMatchObject({ blockerCodes: ['feed_unusable'], blockers: [expect.stringMatching(cause)] });
+  for (const [body, cause] of [
+    [503, /status 503/],
+    ['id,name,photo,seconds', /no rows/],
+    [feed.replace('seconds', 'length'), /no longer has seconds/],
+  ]) {
+    expect((await occurrenceWith(body)).plan).toMatchObject({
+      blockerCodes: ['feed_unusable'],
+      blockers: [expect.stringMatching(cause)],
+    });
   }
   expect((await user.getSchedule({ schedule })).warnings).toEqual([expect.stringContaining('no longer has seconds')]);
   expect(await occurrenceWith(feed)).toMatchObject({ status: 'completed', spent: 0 });
@@ -123,7 +152,10 @@ test('an HTTP caller reads no file of the server, and delivers only under its ow
 
 test('a file that was revealed and taken away does not come again when its delivery is repeated', async () => {
   const folder = folderFor('staged');
-  const [destination, parcel] = [openDestination(folder, studio.settings.env), { owner: 'run', name: 'a.png', sha256: '' }];
+  const [destination, parcel] = [
+    openDestination(folder, studio.settings.env),
+    { owner: 'run', name: 'a.png', sha256: '' },
+  ];
   await destination.stage(parcel, await kit.image('red.png', { colour: 'red' }));
   expect(existsSync(join(folder, 'a.png'))).toBe(false);
   await destination.reveal(parcel);

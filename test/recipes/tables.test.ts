@@ -41,7 +41,7 @@ test.each([
 
 test.each([
   [[1234.5, '"$"#,##0.00'], '$1,234.50'],
-  [[4.5, '#,##0.00\\ [$€-407]'], '4.50 €'],
+  [[4.5, '#,##0.00\\ [$€-407]'], '4,50 €'],
   [[4.5, '_("$"* #,##0.00_);_("$"* \\(#,##0.00\\)'], '$4.50'],
   [[42, '00000'], '00042'],
   [[0.25, 9], '25%'],
@@ -67,7 +67,7 @@ test('a date counts from 1904 where the workbook does, and a JSON number stays a
 test('a cell that holds no value to show fails its row alone', async () => {
   const sheet = [['dish'], [{ xml: 't="e"><v>#N/A</v>' }], [{ xml: '><f>A1</f>' }], ['Tart']];
   expect(await valuesIn(workbookOf(sheet))).toMatchObject(
-    [/#N\/A/, /#CALC!/].map(expect.stringMatching).concat({ dish: 'Tart' }),
+    [/#N\/A/, /#CALC!/].map((error) => expect.stringMatching(error)).concat({ dish: 'Tart' }),
   );
   expect(await valuesIn('[{"dish": ["a"]}, {"dish": "Tart"}]')).toMatchObject([
     expect.stringContaining('a list'),

@@ -26,6 +26,7 @@ const FILLING = {
   answerQuestion: { text: 'yes' },
   editProject: { steps: [{ tool: 'timeline.marker', input: { at: 0, label: 'x' } }] },
   subscribeToRun: { workflowRunId: '00000000-0000-4000-8000-000000000000' },
+  renderRows: { names: '{id}.mp4' },
   createSchedule: { every: '1d' },
   backfillSchedule: { from: '2020-01-01T00:00:00Z' },
 };

@@ -43,7 +43,7 @@ export async function isBeingProcessed(api: Api, { data, uri = '' }: Content): P
   return Boolean(file && ((await api.call(file)).body as { state?: unknown } | undefined)?.state === 'PROCESSING');
 }
 
-async function downloadResult(api: Api, uri: string, path: string, signal?: AbortSignal): Promise<void> {
+async function downloadResult(api: Api, uri: string, path: string, signal?: AbortSignal): Promise<unknown> {
   const withoutKey = (address: string) => download(address, path, { trustedOrigin: api.trustedOrigin, signal });
   const file = filePathOf(uri);
   if (!file) return withoutKey(uri);

@@ -110,8 +110,10 @@ async function printRun(
   );
   const outputs = out && hasResults ? await greenlight.exportRun({ run: run.id, out }) : delivered;
   // A thumbnail that the run made is still to be fetched, unless it is what was just written.
-  const isLeft = (line: string) => isPictureFormat(extensionOf(line)) && !isPictureFormat(formatCalled(extensionOf(out ?? '')) ?? '');
-  if (outputs?.length) run = { ...run, outputs, suggestions: run.suggestions.filter((line) => !line.includes('--out') || isLeft(line)) };
+  const isLeft = (line: string) =>
+    isPictureFormat(extensionOf(line)) && !isPictureFormat(formatCalled(extensionOf(out ?? '')) ?? '');
+  if (outputs?.length)
+    run = { ...run, outputs, suggestions: run.suggestions.filter((line) => !line.includes('--out') || isLeft(line)) };
   if (run.status === 'not_runnable' && !wantsJson) say(...outcomeLines(run));
   else
     print({ ...run, rows }, () => [
