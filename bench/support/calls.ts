@@ -155,7 +155,7 @@ export function callsOn(used, platforms) {
     getRecipe: [{ recipe: 'listen' }, () => ['recipe', 'show', 'listen']],
     listRecipes: [{}, () => ['recipe', 'list']],
     getRowResults: [{ run: used.batch }, ({ run }) => ['recipe', 'results', run]],
-    renderRows: [{ run: used.batch, names: '{id}.wav' }],
+    renderRows: [async () => ({ ...(await small()), names: '{id}.otio' })],
     createSchedule: [used.terms],
     updateSchedule: [{ schedule, count: 1000 }, () => ['schedule', 'update', schedule, '--count', '1000']],
     getSchedule: [{ schedule }, () => ['schedule', 'show', schedule]],
