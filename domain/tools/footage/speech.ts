@@ -37,7 +37,7 @@ export const assetsOf = (items: readonly MediaItem[]): string[] => [...new Set(i
 export const audible = (items: readonly Item[], context: ToolContext): MediaItem[] =>
   items.filter(isMedia).filter((item) => !isSilenced(item) && context.asset({ asset: item.asset }).sound);
 
-export function soundsLikeSpeech({ sound, words }: SoundAnalysis): boolean {
+function soundsLikeSpeech({ sound, words }: SoundAnalysis): boolean {
   return words.length > 0 || (sound.length - 1) * MAX_UNBROKEN_SPEECH_SECONDS > toSeconds(lengthOf(spanOf(sound)));
 }
 

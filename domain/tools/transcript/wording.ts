@@ -89,6 +89,8 @@ const correct = defineTool({
   ],
   effect({ words, text }, context) {
     const places = inOrder(resolveWords(words, requireSpeech(context).voices)).map(wordsIn);
+    if (places.flat().some(({ clip, source }) => covers(effectOf(clip, 'bleep')?.ranges ?? [], source)))
+      refuse('A bleeped word cannot be corrected.');
     const changes = new Map<string, Correction>();
     for (const old of places) {
       const texts = rewordings(old, text.replace(/\s+/g, ' '));
