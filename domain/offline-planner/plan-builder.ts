@@ -18,7 +18,7 @@ const ADDS = new Set(['timeline.add', 'timeline.text', 'timeline.overlay', 'time
 const CONSUMES_TARGET = new Set(['timeline.delete', 'timeline.split', 'timeline.transition']);
 
 /** Whether a step leaves the clips in pieces, so that their positions no longer mean what the person sees. */
-export const splitsClips = ({ tool, input }: { tool: string; input: unknown }): boolean =>
+const splitsClips = ({ tool, input }: { tool: string; input: unknown }): boolean =>
   tool === 'timeline.freeze' || tool === 'timeline.zoom' || (!ADDS.has(tool) && 'during' in (input as object));
 
 const MEDIA_KINDS = {

@@ -274,6 +274,17 @@ describe('finishing', () => {
     expect(done('halve the volume', { ...talk(), timeline: short }).after.loudness).toBe(-20);
   });
 
+  test("a model's hook never brings back a word that was bleeped", () => {
+    const given = talk();
+    const passages = [{ start: 0, end: toTicks(11), score: 1, title: 'How Acme got our bread' }];
+    given.analyses.set(analysisKey({ asset: 'talk.mp4', kind: 'highlights' }), { passages });
+    const shorts = { tool: 'footage.shorts', input: { count: 1 } };
+    const bleep = { tool: 'transcript.bleep', input: { words: [{ says: 'Acme', which: 'every' }] } };
+    const titleAfter = (...steps) =>
+      /titled "(.*)"/.exec(play(steps, contextOf('', given)).steps.at(-1).effect.change)[1];
+    expect([titleAfter(shorts), titleAfter(bleep, shorts)]).toEqual(['How Acme got our bread', 'Why does rye sell?']);
+  });
+
   test('chapters move with a cut, and one that is cut out goes', () => {
     const marked = done("make a chapter for each clip and add a marker at 0:02 called 'Fix this'");
     expect(chapterText(marked.after)).toBe('0:00 intro\n0:05 interview\n0:25 beach\n');

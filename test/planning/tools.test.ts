@@ -26,7 +26,19 @@ describe('any sequence of edits', () => {
   const call = (tool, input) => fc.record({ tool: fc.constant(tool), input: fc.record(input) });
   const logo = fc.constant({ asset: 'logo.png' });
 
+  const during = fc.oneof(
+    fc.record({ by: one('time'), fromSeconds: seconds, toSeconds: seconds }),
+    fc.record({ by: one('first', 'last'), seconds }),
+  );
+
   const step = fc.oneof(
+    call('timeline.speed', { target: scope, during, factor: one(0.3, 3) }),
+    call('timeline.mute', { target: scope, during }),
+    call('timeline.zoom', { target: scope, during, area: one('left', undefined) }),
+    call('timeline.blur', { target: scope, during, area: one('topRight', undefined) }),
+    call('timeline.freeze', { at: fc.oneof(seconds, one('start', 'end')), seconds }),
+    call('timeline.freeze', { during }),
+    call('timeline.cutaway', { source: logo, during }),
     call('timeline.trim', {
       target: scope,
       how: one('dropStart', 'dropEnd', 'dropBoth', 'keepStart', 'keepEnd'),

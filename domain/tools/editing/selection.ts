@@ -56,6 +56,10 @@ export function describeRanges(ranges: readonly Range[]): string {
   return `from ${listed.join(', ')}${more}`;
 }
 
+/** Like `nameOf`, but the pieces of one clip go by its name. */
+export const nameOfPieces = (items: Item[]): string =>
+  nameOf(items.every(({ name }) => name === items[0]?.name) ? items.slice(0, 1) : items);
+
 /** What a tool works on, once the items have been split at the ends of its ranges. */
 export interface Selection<Kind extends Item> {
   /** The pieces inside the ranges. */
@@ -83,7 +87,13 @@ export function splitOff<Kind extends Item>(context: ToolContext, items: Kind[],
   const chosen = new Set<Item>(touched);
   const others = new Set(itemsOf(context.timeline).flatMap((item) => (chosen.has(item) ? [] : item.id)));
   const pieces = itemsOf(timeline).filter((item) => !others.has(item.id) && overlapping(ranges, rangeOf(item)).length);
-  return { items: pieces as Kind[], splits, timeline, ranges, name: `${nameOf(touched)} ${describeRanges(ranges)}` };
+  return {
+    items: pieces as Kind[],
+    splits,
+    timeline,
+    ranges,
+    name: `${nameOfPieces(touched)} ${describeRanges(ranges)}`,
+  };
 }
 
 /** The items whole, or the parts of them that play during a range. */

@@ -12,11 +12,12 @@ import { mergeRanges, type Range, snap, toTicks } from '../../time.ts';
 import { animate } from '../../timeline/keyframes.ts';
 import { clippedTo, extentOf, lengthOf, overlapping, playedAt } from '../../timeline/ranges.ts';
 import { effectOf, type MediaItem, type Region, rangeOf, zoomFactor } from '../../timeline/timeline.ts';
-import { nameOf, picturesIn, withEffect, withFields } from '../editing/items.ts';
+import { picturesIn, withEffect, withFields } from '../editing/items.ts';
 import { pictureSize } from '../editing/layers.ts';
 import {
   describeRanges,
   mapSelection,
+  nameOfPieces,
   rangesDuring,
   SEEN_SECONDS,
   selectDuring,
@@ -143,7 +144,7 @@ export const zoom = defineTool({
         ? closeUpOf(samplesIn(item, faces.get(item.asset)?.samples), pictureSize(item, context, context.timeline))
         : where && sourceRegion(item, toFill(where), context);
     const regions = new Map(selection.items.map((item) => [item, regionIn(item)]));
-    const name = `${nameOf(shown)}${when ? ` ${describeRanges(ranges)}` : ''}`;
+    const name = `${nameOfPieces(shown)}${when ? ` ${describeRanges(ranges)}` : ''}`;
     const missed = where ? selection.items.filter((item) => !regions.get(item)) : [];
     if (missed.length === selection.items.length)
       refuse(

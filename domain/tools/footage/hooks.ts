@@ -10,6 +10,7 @@ import { addOnFreeTrack } from '../../timeline/insert.ts';
 import { fadeOut } from '../../timeline/keyframes.ts';
 import { clippedTo, lengthOf, overlapping } from '../../timeline/ranges.ts';
 import { durationOf, isText, itemsOf, type TextItem, type Timeline } from '../../timeline/timeline.ts';
+import { termsOf } from '../../transcripts/search.ts';
 import { fullFramePictures, pictureSize } from '../editing/layers.ts';
 import type { ToolContext } from '../tool.ts';
 import { samplesIn } from './camera.ts';
@@ -31,6 +32,19 @@ const HOOKS = [
 ];
 /** A sentence that opens like this leans on the one before it. */
 const DEPENDENT = /^(and|but|so|or|because|then|it|that|they|he|she|which)\b/i;
+
+/** A model titles the recording as it was transcribed, so its title must not bring back a word that was since cut, bleeped or corrected. */
+export function withSafeTitles(
+  highlights: Highlight[],
+  transcribed: readonly Word[],
+  heard: readonly Word[],
+): Highlight[] {
+  if (!highlights.some(({ title }) => title)) return highlights;
+  const termsIn = (words: readonly Word[]) => new Set([...new Set(words.map(({ text }) => text))].flatMap(termsOf));
+  const [was, now] = [termsIn(transcribed), termsIn(heard)];
+  const isSafe = (title = '') => termsOf(title).every((term) => now.has(term) || !was.has(term));
+  return highlights.map((each) => (isSafe(each.title) ? each : { ...each, title: undefined }));
+}
 
 /** The title of the model's highlight that most of a passage is made of. */
 export function writtenHook(range: Range, highlights: readonly Highlight[]): string | undefined {

@@ -18,7 +18,7 @@ import type { DerivedProject, ToolContext } from '../tool.ts';
 import { voicesOf } from '../transcript/speech.ts';
 import { CAPTION_STYLE, captionItems, refitCaptions, replaceCaptions } from './captions.ts';
 import { captionFollower } from './follow-speech.ts';
-import { hookCommands, opensOnTitle, quotedHook, writtenHook } from './hooks.ts';
+import { hookCommands, opensOnTitle, quotedHook, withSafeTitles, writtenHook } from './hooks.ts';
 import { pastFillers } from './openings.ts';
 import { bestPassages, boundariesOf, evenBoundaries, type Lengths, withoutOverlaps } from './passages.ts';
 import { reframe } from './reframe.ts';
@@ -80,7 +80,8 @@ export function chooseShorts(order: ShortsOrder, analyses: Map<string, SoundAnal
       `This ${formatSeconds(duration)} piece has room for ${count(ranges.length, 'short')}${sized} between sentences or pauses, not ${order.count}. Ask for ${ranges.length ? 'fewer, or for ' : ''}another length.`,
     );
   }
-  return { ranges, highlights };
+  const transcribed = [...context.known('transcript', assetsOf(speaking)).values()].flatMap(({ words }) => words);
+  return { ranges, highlights: withSafeTitles(highlights, transcribed, said.voices.flat()) };
 }
 
 /** The project's own captions are carried over; where it has none, they come from the transcript. */
