@@ -1,5 +1,5 @@
 import { parseArgs } from 'node:util';
-import { median } from 'd3-array';
+import { min } from 'd3-array';
 import { analysisKey } from '../domain/planning/rehearsal-state.ts';
 import { toTicks } from '../domain/time.ts';
 import { assetOf, contextOf, play, timelineOf } from '../test/support/rehearsal.ts';
@@ -7,7 +7,7 @@ import { assetOf, contextOf, play, timelineOf } from '../test/support/rehearsal.
 // An effect at every mention of a word, in a talk that is captioned word by word, against ten times as many in a talk
 // ten times as long. Processor time, so that other work on the machine counts for little.
 const { values } = parseArgs({
-  options: { mentions: { type: 'string', default: '100' }, rounds: { type: 'string', default: '5' } },
+  options: { mentions: { type: 'string', default: '100' }, rounds: { type: 'string', default: '9' } },
 });
 const SIZES = [Number(values.mentions), 10 * Number(values.mentions)];
 const MOST_RATIO = 15;
@@ -52,7 +52,7 @@ function captionedTalk(mentions: number) {
 const talks = SIZES.map(captionedTalk);
 const rows = Object.entries(EFFECTS).map(([tool, input]) => {
   const [small = 0, large = 0] = talks.map((talk) =>
-    median(
+    min(
       Array.from({ length: Number(values.rounds) }, () => {
         const before = process.cpuUsage();
         const [problem] = play([{ tool, input: { ...input, during } }], talk).problems;

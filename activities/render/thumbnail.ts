@@ -36,7 +36,7 @@ import { encode, renderInputFor, requireGlyphs } from './pictures.ts';
 const JUDGED_SIDE = 640;
 
 /** One frame of a timeline, just as a render would draw it. */
-export async function drawFrame(context: RenderContext, input: RenderInput, frame: number): Promise<RgbPicture> {
+async function drawFrame(context: RenderContext, input: RenderInput, frame: number): Promise<RgbPicture> {
   const { width, height } = input.timeline;
   const { work } = compileSegment(input, framesLeadingTo(input.timeline, frame));
   const path = join(context.folder, `frame-${frame}-${width}.rgb`);
@@ -66,12 +66,15 @@ const keeping = (timeline: Timeline, keep: (item: Item) => boolean): Timeline =>
   tracks: timeline.tracks.map((track) => ({ ...track, items: track.items.filter(keep) })),
 });
 
-/** Text is left out, since its edges would pass for sharpness. */
+/** Text and graphics are left out unless they are all there is, since their edges would pass for sharpness. */
 async function chooseFrame(context: RenderContext, input: RenderInput, onProgress?: (fraction: number) => void) {
   const { timeline } = input;
   const shrink = Math.min(1, JUDGED_SIDE / Math.max(timeline.width, timeline.height));
   const [width, height] = [Math.max(16, even(timeline.width * shrink)), Math.max(16, even(timeline.height * shrink))];
-  const small = { ...input, timeline: { ...keeping(timeline, isPicture), width, height } };
+  const small = {
+    ...input,
+    timeline: { ...(itemsOf(timeline).some(isPicture) ? keeping(timeline, isPicture) : timeline), width, height },
+  };
   const frames = candidateFrames(timeline);
   const detector = startDetector(width, height);
   const ratings: FrameRating[] = [];

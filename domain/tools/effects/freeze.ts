@@ -50,6 +50,7 @@ function pause(context: ToolContext, shown: Ticks, hold: Range): Command[] {
       curve.map((each) => (item.start + each.at > at ? { ...each, at: each.at + length } : each)),
     ),
     duration: item.duration + length,
+    ...(item.kind === 'template' && { length: item.length + Math.round(length * (item.speed ?? 1)) }),
   }));
   const halves = under
     .filter((item) => !playsOn(item) && endOf(item) > at)
