@@ -1,3 +1,4 @@
+import { greatest } from 'd3-array';
 import type { Picture } from '../../domain/projects/asset.ts';
 import { framesPerSecond, nearestFrameRate } from '../../domain/time.ts';
 import { displaySize, ratio, type Stream } from './report.ts';
@@ -15,11 +16,18 @@ const isNear = (rate: number, other: number, share: number) => Math.abs(rate / o
 const isUsual = (rate: number, share: number) => isNear(rate, framesPerSecond(nearestFrameRate(rate)), share);
 const hasFields = ({ field_order = '' }: Stream) => /^[tb]{2}$/.test(field_order);
 
-/** The video stream that a player shows: the default one, and never cover art or a poster beside the film. */
-export function shownStream(streams: Stream[]): Stream | undefined {
+/** Matroska counts no frames, so there a poster is known by its codec. */
+const isPoster = ({ nb_frames, codec_name = '' }: Stream) =>
+  nb_frames ? nb_frames === '1' : /^(mjpeg|png|bmp|webp)$/.test(codec_name);
+
+/** The video stream that a player shows: the default or else the largest, and never a poster beside the film. */
+export function shownStream(streams: Stream[], container: string): Stream | undefined {
   const videos = streams.filter((stream) => stream.codec_type === 'video' && !stream.disposition?.attached_pic);
-  const moving = videos.filter(({ nb_frames, pix_fmt }) => pix_fmt && nb_frames !== '1');
-  return moving.find(({ disposition }) => disposition?.default) ?? moving[0] ?? videos[0];
+  const moving = videos.filter((stream) => stream.pix_fmt && !isPoster(stream));
+  const defaults = moving.filter(({ disposition }) => disposition?.default);
+  // A broadcast's other pictures are other channels, which go with other sound.
+  const pixels = ({ width = 0, height = 0 }: Stream) => (container === 'mpegts' ? 0 : width * height);
+  return greatest(defaults.length > 0 ? defaults : moving, pixels) ?? videos[0];
 }
 
 /** The frame rate, if the header's two figures leave no doubt of it. */
@@ -51,10 +59,13 @@ function interlacingOf(stream: Stream, container: string): Picture['interlaced']
   return hasFields(stream) || mayChange ? 'some' : undefined;
 }
 
-function colourOf({ color_transfer = '', color_space = 'reserved', color_primaries = '' }: Stream): Partial<Picture> {
+function colourOf(stream: Stream): Partial<Picture> {
+  const { color_transfer = '', color_space = 'reserved', color_primaries = '', pix_fmt = '' } = stream;
+  // Some phones and encoders write a zero or a reserved number where they mean "unknown".
+  const isUntagged = color_space === 'reserved' || (color_space === 'gbr' && pix_fmt.startsWith('yuv'));
   const [transfer, primaries] = [HDR_TRANSFERS[color_transfer], WIDE_PRIMARIES[color_primaries]];
   if (transfer) return { hdr: true, colour: transfer };
-  return { ...(color_space === 'reserved' && { colour: 'untagged' }), ...(primaries && { primaries }) };
+  return { ...(isUntagged && { colour: 'untagged' }), ...(primaries && { primaries }) };
 }
 
 /** `measured` is the rate of the motion, where the file's packets were read. */

@@ -1,3 +1,4 @@
+import { Refusal } from '../../domain/errors.ts';
 import { LIMITS, requireWithin } from '../../domain/limits.ts';
 import type { MediaFacts, Repair } from '../../domain/projects/asset.ts';
 import { endOfStream, isSteady, JUMP_SECONDS, layOutClock } from '../../domain/projects/clock.ts';
@@ -58,7 +59,7 @@ export async function openRecording(file: ProbeInput, recognised: boolean): Prom
   const beginsLate = unknownStreams(further) < unknownStreams(first);
   const [report, input] = beginsLate ? [further, [...LOOK_FURTHER, ...file.input]] : [first, file.input];
   const audio = report.streams.filter((stream) => stream.codec_type === 'audio');
-  return { ...file, input, report, container, audio, beginsLate, video: shownStream(report.streams) };
+  return { ...file, input, report, container, audio, beginsLate, video: shownStream(report.streams, container) };
 }
 
 /** Reads a recording's packets, and lays the streams that can be played on one clock. */
@@ -111,6 +112,22 @@ async function measuredTiming(recording: Recording): Promise<Timing> {
   };
 }
 
+/** A video call begins small and grows as its connection allows, so its size is taken from further in. */
+async function grownStream(recording: Recording, video: Stream, seconds: number): Promise<Stream> {
+  const { width = 0, height = 0, codec_name = '' } = video;
+  if (!/^(h264|hevc|vp8|vp9|av1)$/.test(codec_name) || Math.min(width, height) >= 1080) return video;
+  const interval = `${startOf(recording.report.format) + 0.75 * seconds}%+2`;
+  const keyframes = ['-select_streams', String(video.index), '-skip_frame', 'nokey', '-show_frames'];
+  const { frames = [] } = await runProbe(recording, true, [...keyframes, '-read_intervals', interval]).catch((error) => {
+    // ffprobe cannot seek in every file that plays.
+    if (error instanceof Refusal && error.code === 'bad_input') return recording.report;
+    throw error;
+  });
+  const { width: wide = 0, height: high = 0 } = frames.at(-1) ?? {};
+  const hasGrown = wide > width && Math.abs(wide / high / (width / height) - 1) < 0.02;
+  return hasGrown ? { ...video, width: wide, height: high } : video;
+}
+
 /** `endsEarly` says that the file is shorter than its own structure says. */
 export async function describeRecording(recording: Recording, endsEarly: boolean): Promise<Probed> {
   const { name, report, container, video, audio } = recording;
@@ -134,10 +151,11 @@ export async function describeRecording(recording: Recording, endsEarly: boolean
   const firstVideo = report.streams.find((each) => each.codec_type === 'video' && !each.disposition?.attached_pic);
   const repairs = new Set(timing.repairs);
   if (recording.beginsLate || video !== firstVideo) repairs.add('container');
+  const shown = video && timing.rate && repairs.size === 0 ? await grownStream(recording, video, seconds) : video;
   const facts: MediaFacts = {
     kind: video ? 'video' : 'audio',
     duration: toTicks(seconds),
-    ...(video && { picture: describePicture(video, container, name, timing.rate) }),
+    ...(shown && { picture: describePicture(shown, container, name, timing.rate) }),
     ...(sound && { sound }),
     ...(isCutOff && { cutOff: true }),
     ...(repairs.size > 0 && { repairs: [...repairs] }),

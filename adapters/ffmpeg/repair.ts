@@ -1,4 +1,4 @@
-// Neither repair encodes a picture, so each takes about as long as copying the file, and loses nothing of it.
+// No repair encodes a picture, so each takes about as long as copying the file, and loses nothing of it.
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Programs } from '../../config/settings.ts';
@@ -6,6 +6,7 @@ import type { Asset, Sound } from '../../domain/projects/asset.ts';
 import type { PlacedStretch } from '../../domain/projects/clock.ts';
 import { decimal } from '../../domain/render/graph.ts';
 import { toSeconds } from '../../domain/time.ts';
+import { unchainOgg } from './chained-ogg.ts';
 import { runFfmpeg, safeInput } from './ffmpeg.ts';
 import { openRecording, type Recording, readClock } from './recording.ts';
 import type { Stream } from './report.ts';
@@ -27,6 +28,7 @@ export interface Repaired {
   sound?: Sound;
 }
 
+const STEREO = { channels: 2, sampleRate: 48_000 };
 const MATROSKA = { extension: 'mkv', muxer: ['-allow_raw_vfw', '1', '-f', 'matroska'] };
 /** Each is copied into its own kind, since no other holds all of its codecs, their changes and its rotation. */
 const OWN_KIND: Record<string, typeof MATROSKA> = {
@@ -124,15 +126,21 @@ async function rewrap(job: RepairJob, asset: Asset, recording: Recording): Promi
   ];
   const written = await write(job, asset, args, 'rewrapped', container === 'mov' ? containerFor(recording) : MATROSKA);
   const tracks = sound?.tracks?.map(({ discrete: _mixed, ...track }) => ({ ...track, channels: 2 }));
-  return { ...written, ...(sound && { sound: { channels: 2, sampleRate: 48_000, ...(tracks && { tracks }) } }) };
+  return { ...written, ...(sound && { sound: { ...STEREO, ...(tracks && { tracks }) } }) };
 }
 
 /** Writes the copy that a recording's `repairs` call for. */
 export async function repairRecording(job: RepairJob, asset: Asset, path: string): Promise<Repaired> {
   const { repairs = [], name } = asset;
   const open = (file: string) => openRecording({ programs: job.programs, input: safeInput(file, ''), name }, true);
-  if (!repairs.includes('clock')) return rewrap(job, asset, await open(path));
-  if (repairs.length === 1) return retime(job, asset, await open(path));
-  const retimed = await retime(partOf(job, 0, 0.5), asset, await open(path));
+  const recording = await open(path);
+  if (!repairs.includes('clock')) return rewrap(job, asset, recording);
+  if (recording.container === 'ogg' && !recording.video) {
+    const flac = join(job.folder, 'unchained.flac');
+    await unchainOgg(job, path, flac);
+    return { path: flac, extension: 'flac', sound: STEREO };
+  }
+  if (repairs.length === 1) return retime(job, asset, recording);
+  const retimed = await retime(partOf(job, 0, 0.5), asset, recording);
   return rewrap(partOf(job, 0.5, 1), asset, await open(retimed.path)).finally(() => rm(retimed.path));
 }

@@ -33,6 +33,9 @@ const REWIND_SECONDS = 0.25;
 /** How far one stream may be stored ahead of another. */
 const INTERLEAVE_SECONDS = 2;
 
+/** The renderer takes a hole in the sound of under 20 ms for jitter and closes it, which would cost a join its sync. */
+const JOIN_SECONDS = 0.025;
+
 /** Takes a file's packets in order, and keeps only where their clocks break. */
 export function newClockReader() {
   const stretches: Stretch[] = [];
@@ -125,7 +128,7 @@ function partsOf(stretches: Stretch[], jumpSeconds: number): Map<Stretch, Part> 
 export type PlacedStretch = Stretch & { shift: number };
 
 /**
- * Lays a file's stretches on one clock that starts at zero. Parts follow each other with no gap, and inside each the
+ * Lays a file's stretches on one clock that starts at zero. Parts follow each other at once, and inside each the
  * streams keep their distance, so sound stays with its picture.
  */
 export function layOutClock(stretches: Stretch[], jumpSeconds: number): PlacedStretch[] {
@@ -134,7 +137,7 @@ export function layOutClock(stretches: Stretch[], jumpSeconds: number): PlacedSt
   let length = 0;
   for (const part of new Set(parts.values())) {
     shifts.set(part, length - part.start);
-    length += part.end - part.start;
+    length += part.end - part.start + JOIN_SECONDS;
   }
   const ends = new Map<number, number>();
   return stretches.map((stretch) => {

@@ -73,7 +73,9 @@ function normalise(decoder: Decoder, files: Record<string, string>): string[] {
     return [...resize(decoder, 'in_color_matrix=bt2020', 'format=gbrp10le'), `lut3d=${colour}.cube`, ...fromRgb];
   }
   // Players take untagged HD for BT.709, where ffmpeg would take it for BT.601.
-  const assumed = colour === 'untagged' && Math.max(width, height) > 1024 ? ['setparams=colorspace=bt709'] : [];
+  const matrix = colour === 'untagged' && Math.max(width, height) > 1024 ? ':colorspace=bt709' : '';
+  // ffmpeg 9's scaler refuses some transfers and primaries, though it is not asked to convert them.
+  const assumed = [`setparams=color_primaries=bt709:color_trc=bt709${matrix}`];
   if (!primaries) return [...assumed, ...resize(decoder, toBt709, pixelFormat(alpha)), ...finish];
   const rgb = resize(decoder, 'out_range=pc', `format=${alpha ? 'gbrap16le' : 'gbrp16le'}`);
   return [...assumed, ...rgb, ...narrowGamut(primaries), ...fromRgb];

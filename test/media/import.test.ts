@@ -53,7 +53,12 @@ describe('rate and length', () => {
     const path = await played(asset);
     const seen = await frames(path);
     expect([25, 35, 85].map((frame) => colourName(seen[frame].at(0.5, 0.5)))).toEqual(['red', 'blue', 'blue']);
-    expect(await beepsIn(path)).toEqual(near(0.5, 1.55));
+    expect(await beepsIn(path)).toEqual(near(0.5, 1.58));
+  });
+
+  test('the parts of a chained Ogg play one after the other', async () => {
+    const part = (quality) => library.audio(`${quality}.ogg`, { sound: toneDuring([[1, 1.2]]), args: ['-c:a', 'libvorbis', '-q:a', quality] });
+    expect(await beepsIn(await played(await imported(joined('chained.ogg', part('2'), part('8')))))).toEqual(near(1, 3));
   });
 
   test('pieces whose streams differ are refused, since only the first would play', async () => {
@@ -143,11 +148,24 @@ describe('the picture', () => {
     ]);
   });
 
-  test('is the film, not a poster that comes before it', async () => {
-    const inputs = [...lavfi('color=red:s=32x32:d=0.04'), ...lavfi('color=blue:s=64x36:d=1')];
-    const asset = await imported(make('poster.mp4', [...inputs, ...words('-map 0 -map 1 -c:v mpeg4')]));
+  test.each(['mp4', 'mkv'])('is the largest film in a .%s, though a poster is the default', async (extension) => {
+    const inputs = ['color=red:s=128x72:d=0.04', 'color=green:s=32x18:d=1', 'color=blue:s=64x36:d=1'].flatMap(lavfi);
+    const streams = words('-map 0 -map 1 -map 2 -c:v mpeg4 -c:v:0 mjpeg -disposition:0 default');
+    const asset = await imported(make(`poster.${extension}`, [...inputs, ...streams]));
     expect([asset.picture.width, toSeconds(asset.duration)]).toEqual([64, 1]);
     expect(colourName((await frames(await played(asset)))[10].at(0.5, 0.5))).toBe('blue');
+  });
+
+  test('of a call that begins small has the size that it grows to', async () => {
+    const part = (size, seconds, at) => video(`call-${at}.ts`, { size, seconds, sound: false, args: ['-output_ts_offset', at] });
+    const stream = await joined('call.ts', part('64x36', 0.5, '0'), part('128x72', 1.5, '0.5'));
+    expect((await imported(make('call.mkv', ['-i', stream, '-c', 'copy']))).picture).toMatchObject({ width: 128, height: 72 });
+  });
+
+  test('keeps its colour under tags that mean nothing', async () => {
+    const tags = words('-bsf:v h264_metadata=colour_primaries=3:transfer_characteristics=9:matrix_coefficients=3');
+    const asset = await imported(video('tags.mp4', { ...small, colour: '0xc8503c', seconds: 0.2, sound: false, args: tags }));
+    expect(furthest((await frames(await played(asset)))[0].at(0.5, 0.5), [0xc8, 0x50, 0x3c])).toBeLessThanOrEqual(4);
   });
 });
 
