@@ -32,6 +32,8 @@ export const LIMITS = {
   corrections: 20_000,
   audioTracks: 64,
   clockJumps: 500,
+  /** Jumps, and every wait of over a second for a picture or a sound. */
+  clockBreaks: 200_000,
   credits: 1_000_000_000,
 } as const;
 

@@ -1,4 +1,5 @@
 import type { Programs } from '../../config/settings.ts';
+import { LIMITS, requireWithin } from '../../domain/limits.ts';
 import { newClockReader, type Stretch } from '../../domain/projects/clock.ts';
 import { newMotionMeter } from '../../domain/projects/motion.ts';
 import { linesTo, runFfprobe } from './ffmpeg.ts';
@@ -17,6 +18,7 @@ interface PacketScan {
 }
 
 interface ScanOptions {
+  name: string;
   video?: number;
   signal?: AbortSignal;
   onProgress?: (bytes: number) => void;
@@ -44,6 +46,7 @@ export async function scanPackets(programs: Programs, input: string[], options: 
     // An edit list marks what is only there to be decoded from.
     if (type === 'video' || type === 'audio')
       clock.add(flags.includes('D') ? { ...packet, pts: undefined, dts: undefined } : packet);
+    requireWithin(clock.stretches.length, LIMITS.clockBreaks, `Breaks in the times of ${options.name}`);
     if (packet.stream !== options.video || time === undefined) return;
     motion.add(time);
     if (flags.includes('K')) keyframe = time;

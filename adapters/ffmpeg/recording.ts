@@ -65,7 +65,7 @@ export async function openRecording(file: ProbeInput, recognised: boolean): Prom
 /** Reads a recording's packets, and lays the streams that can be played on one clock. */
 export async function readClock(recording: Recording, options: Pick<RunOptions, 'signal' | 'onProgress'> = {}) {
   const { programs, input, name, container, video, audio } = recording;
-  const scan = await scanPackets(programs, input, { ...options, video: video?.index }).catch((error) => {
+  const scan = await scanPackets(programs, input, { ...options, name, video: video?.index }).catch((error) => {
     throw error instanceof FfmpegError ? truncated(name) : error;
   });
   const played = new Set([video, ...audio.filter(({ channels }) => channels)].map((stream) => stream?.index));
@@ -118,11 +118,13 @@ async function grownStream(recording: Recording, video: Stream, seconds: number)
   if (!/^(h264|hevc|vp8|vp9|av1)$/.test(codec_name) || Math.min(width, height) >= 1080) return video;
   const interval = `${startOf(recording.report.format) + 0.75 * seconds}%+2`;
   const keyframes = ['-select_streams', String(video.index), '-skip_frame', 'nokey', '-show_frames'];
-  const { frames = [] } = await runProbe(recording, true, [...keyframes, '-read_intervals', interval]).catch((error) => {
-    // ffprobe cannot seek in every file that plays.
-    if (error instanceof Refusal && error.code === 'bad_input') return recording.report;
-    throw error;
-  });
+  const { frames = [] } = await runProbe(recording, true, [...keyframes, '-read_intervals', interval]).catch(
+    (error) => {
+      // ffprobe cannot seek in every file that plays.
+      if (error instanceof Refusal && error.code === 'bad_input') return recording.report;
+      throw error;
+    },
+  );
   const { width: wide = 0, height: high = 0 } = frames.at(-1) ?? {};
   const hasGrown = wide > width && Math.abs(wide / high / (width / height) - 1) < 0.02;
   return hasGrown ? { ...video, width: wide, height: high } : video;

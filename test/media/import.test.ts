@@ -57,8 +57,11 @@ describe('rate and length', () => {
   });
 
   test('the parts of a chained Ogg play one after the other', async () => {
-    const part = (quality) => library.audio(`${quality}.ogg`, { sound: toneDuring([[1, 1.2]]), args: ['-c:a', 'libvorbis', '-q:a', quality] });
-    expect(await beepsIn(await played(await imported(joined('chained.ogg', part('2'), part('8')))))).toEqual(near(1, 3));
+    const part = (quality) =>
+      library.audio(`${quality}.ogg`, { sound: toneDuring([[1, 1.2]]), args: ['-c:a', 'libvorbis', '-q:a', quality] });
+    expect(await beepsIn(await played(await imported(joined('chained.ogg', part('2'), part('8')))))).toEqual(
+      near(1, 3),
+    );
   });
 
   test('pieces whose streams differ are refused, since only the first would play', async () => {
@@ -157,14 +160,20 @@ describe('the picture', () => {
   });
 
   test('of a call that begins small has the size that it grows to', async () => {
-    const part = (size, seconds, at) => video(`call-${at}.ts`, { size, seconds, sound: false, args: ['-output_ts_offset', at] });
+    const part = (size, seconds, at) =>
+      video(`call-${at}.ts`, { size, seconds, sound: false, args: ['-output_ts_offset', at] });
     const stream = await joined('call.ts', part('64x36', 0.5, '0'), part('128x72', 1.5, '0.5'));
-    expect((await imported(make('call.mkv', ['-i', stream, '-c', 'copy']))).picture).toMatchObject({ width: 128, height: 72 });
+    expect((await imported(make('call.mkv', ['-i', stream, '-c', 'copy']))).picture).toMatchObject({
+      width: 128,
+      height: 72,
+    });
   });
 
   test('keeps its colour under tags that mean nothing', async () => {
     const tags = words('-bsf:v h264_metadata=colour_primaries=3:transfer_characteristics=9:matrix_coefficients=3');
-    const asset = await imported(video('tags.mp4', { ...small, colour: '0xc8503c', seconds: 0.2, sound: false, args: tags }));
+    const asset = await imported(
+      video('tags.mp4', { ...small, colour: '0xc8503c', seconds: 0.2, sound: false, args: tags }),
+    );
     expect(furthest((await frames(await played(asset)))[0].at(0.5, 0.5), [0xc8, 0x50, 0x3c])).toBeLessThanOrEqual(4);
   });
 });

@@ -1,8 +1,11 @@
-import { readFile } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { readFile, writeFile } from 'node:fs/promises';
 import pg from 'pg';
 import { afterAll, beforeAll, expect, inject, test } from 'vitest';
 import { publicPlan } from '../../domain/planning/plan.ts';
 import { toTicks } from '../../domain/time.ts';
+import { openFolderStorage } from '../../store/media/storage.ts';
+import { eraseProject } from '../../store/workspaces/erasure.ts';
 import { openMediaKit, toneDuring } from '../support/media.ts';
 import { openStudio } from '../support/studio.ts';
 
@@ -107,4 +110,38 @@ test('a recording that was stored with only its first track read is read again, 
   expect(plan.changes).toEqual(['Cut 1 pause, 0.6 s in all']);
   expect(plan.notes).toContainEqual(expect.stringContaining('2 audio tracks: 1 is heard; 2 ("Mic") is heard'));
   await user.decide({ run: id, decision: 'deny', planHash: plan.hash });
+});
+
+test('a joined recording that was stored too short is read again, repaired in a run, and erased with its copy', async () => {
+  const user = await studio.workspace();
+  const piece = await readFile(await kit.video('piece.ts', { size: '64x36', seconds: 1 }));
+  await writeFile(kit.pathOf('joined.ts'), Buffer.concat([piece, piece, piece.subarray(0, 1001)]));
+  const media = await user.imported(kit.pathOf('joined.ts'));
+  const asStored =
+    "update assets set facts = facts - 'repairs' - 'cutOff' || jsonb_build_object('duration', $2::bigint) where id = $1";
+  await sql.query(asStored, [...media, toTicks(1)]);
+  await user.finish('mute it', { media, project: 'old' });
+  const { hash } = await user.getProject({ project: 'old' });
+  await sql.query((await readFile('store/migrations/045_normalised_copies.sql', 'utf8')).split('\n\n').at(-1));
+
+  const card = await user.plan('export it', { media, project: 'new' });
+  expect(card.plan.notes).toEqual([
+    expect.stringMatching(/^"joined.ts" is cut off\. The 2\.\d+ s that can be played are used\.$/),
+    expect.stringMatching(/^"joined.ts" has a clock that jumps\./),
+  ]);
+  const { outputs } = await user.carryOut(card);
+  expect((await user.getAsset({ asset: outputs[0].asset })).seconds).toBeCloseTo(2.1, 0.7);
+  const { rows: progress } = await sql.query(
+    "select data->>'text' as text from events where run_id = $1 and type = 'progress'",
+    [card.id],
+  );
+  expect(progress).toContainEqual({ text: 'Repairing "joined.ts", 100%' });
+  expect((await user.getProject({ project: 'old' })).hash).toBe(hash);
+
+  const [{ copy_file: copy }] = (await sql.query('select copy_file from assets where id = $1', media)).rows;
+  const path = await openFolderStorage(studio.settings.storageFolder).pathOf(copy);
+  expect(existsSync(path)).toBe(true);
+  for (const project of ['old', 'new'])
+    await eraseProject(studio.db, user.workspace, (await user.getProject({ project })).id, 'tester');
+  await expect.poll(() => existsSync(path)).toBe(false);
 });
