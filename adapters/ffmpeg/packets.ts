@@ -14,6 +14,8 @@ interface PacketScan {
   /** The rate of the motion in the stream that was asked about, and the longest wait between its keyframes. */
   rate?: number;
   keyframeSeconds: number;
+  /** When its first keyframe is shown, on the file's own clock. */
+  firstKeyframe?: number;
   log: string;
 }
 
@@ -32,6 +34,7 @@ export async function scanPackets(programs: Programs, input: string[], options: 
   const [clock, motion, videos] = [newClockReader(), newMotionMeter(), new Map() as PacketScan['videos']];
   let [end, keyframeSeconds, reached] = [0, 0, 0];
   let keyframe: number | undefined;
+  let firstKeyframe: number | undefined;
 
   const onOutput = linesTo((line) => {
     const [type, index, shown, decoded, length, position, flags] = line.split(',');
@@ -49,11 +52,11 @@ export async function scanPackets(programs: Programs, input: string[], options: 
     requireWithin(clock.stretches.length, LIMITS.clockBreaks, `Breaks in the times of ${options.name}`);
     if (packet.stream !== options.video || time === undefined) return;
     motion.add(time);
-    if (flags.includes('K')) keyframe = time;
+    if (flags.includes('K')) [keyframe, firstKeyframe] = [time, firstKeyframe ?? time];
     keyframe ??= time;
     keyframeSeconds = Math.max(keyframeSeconds, time - keyframe);
   });
   const args = ['-show_entries', FIELDS, '-of', 'csv=p=0', ...input];
   const { log } = await runFfprobe(programs, args, { signal: options.signal, onOutput });
-  return { stretches: clock.stretches, videos, end, rate: motion.rate(), keyframeSeconds, log };
+  return { stretches: clock.stretches, videos, end, rate: motion.rate(), keyframeSeconds, firstKeyframe, log };
 }

@@ -35,6 +35,8 @@ interface Timing {
   /** Of each stream, counted from the start of the recording. */
   seconds: (stream: Stream) => number;
   rate?: number;
+  /** When there is first a picture to show. */
+  pictureStart?: number;
   repairs: Repair[];
   endsEarly: boolean;
 }
@@ -79,14 +81,17 @@ export async function readClock(recording: Recording, options: Pick<RunOptions, 
 function statedTiming({ report, container, video }: Recording, played: Stream[]): Timing | undefined {
   const delayOf = (stream: Stream) => startOf(stream) - startOf(report.format);
   const seconds = (stream: Stream) => delayOf(stream) + Number(stream.duration);
-  const isPlain = (stream: Stream) => seconds(stream) > 0 && delayOf(stream) <= JUMP_SECONDS;
+  const isPlain = (stream: Stream) =>
+    seconds(stream) > 0 &&
+    delayOf(stream) <= JUMP_SECONDS &&
+    (!video || seconds(stream) <= seconds(video) + JUMP_SECONDS);
   if (!/^(mov|wav|aiff)$/.test(container) || !played.every(isPlain) || (video && !statedRate(video))) return undefined;
   return { seconds, repairs: [], endsEarly: false };
 }
 
 async function measuredTiming(recording: Recording): Promise<Timing> {
   const { name, report, container, video } = recording;
-  const { placed, videos, end, rate, keyframeSeconds, log } = await readClock(recording);
+  const { placed, videos, end, rate, keyframeSeconds, firstKeyframe, log } = await readClock(recording);
   const lastShown = videos.get(video?.index ?? -1)?.last ?? Infinity;
   if (isBroadcast(container) && [...videos.values()].some(({ first }) => first > lastShown))
     throw badFile(name, 'is joined from recordings whose streams differ. Import those one by one');
@@ -107,6 +112,9 @@ async function measuredTiming(recording: Recording): Promise<Timing> {
   return {
     seconds: ({ index }) => (endOfStream(placed, index, !steady) ?? -Infinity) - (steady ? start : 0),
     rate,
+    pictureStart:
+      firstKeyframe &&
+      firstKeyframe + (steady ? -start : (placed.find(({ stream }) => stream === video?.index)?.shift ?? 0)),
     repairs: [...(steady ? [] : ['clock' as const]), ...(isSparse ? ['container' as const] : [])],
     endsEarly: CUT_SHORT.test(log) || end < claimed - Math.min(1, claimed / 4),
   };
@@ -154,10 +162,11 @@ export async function describeRecording(recording: Recording, endsEarly: boolean
   const repairs = new Set(timing.repairs);
   if (recording.beginsLate || video !== firstVideo) repairs.add('container');
   const shown = video && timing.rate && repairs.size === 0 ? await grownStream(recording, video, seconds) : video;
+  const start = toTicks(timing.pictureStart ?? 0);
   const facts: MediaFacts = {
     kind: video ? 'video' : 'audio',
     duration: toTicks(seconds),
-    ...(shown && { picture: describePicture(shown, container, name, timing.rate) }),
+    ...(shown && { picture: { ...describePicture(shown, container, name, timing.rate), ...(start > 0 && { start }) } }),
     ...(sound && { sound }),
     ...(isCutOff && { cutOff: true }),
     ...(repairs.size > 0 && { repairs: [...repairs] }),

@@ -29,6 +29,8 @@ export interface Picture {
   height: number;
   /** The rate of its motion. */
   fps?: FrameRate;
+  /** When its first keyframe is shown, if the sound starts before that. */
+  start?: Ticks;
   hdr?: boolean;
   alpha?: boolean;
   /** Set unless the file is tagged as ordinary video. */

@@ -134,10 +134,13 @@ export type PlacedStretch = Stretch & { shift: number };
 export function layOutClock(stretches: Stretch[], jumpSeconds: number): PlacedStretch[] {
   const parts = partsOf(stretches, jumpSeconds);
   const shifts = new Map<Part | undefined, number>();
-  let length = 0;
+  const reached = new Map<number, number>();
   for (const part of new Set(parts.values())) {
-    shifts.set(part, length - part.start);
-    length += part.end - part.start + JOIN_SECONDS;
+    // It waits only for its own streams: sound on another clock than its picture still plays beside it.
+    const before = max(part.latest.keys(), (stream) => reached.get(stream));
+    const shift = (before === undefined ? 0 : before + JOIN_SECONDS) - part.start;
+    shifts.set(part, shift);
+    for (const [stream, { end }] of part.latest) reached.set(stream, Math.max(reached.get(stream) ?? 0, end + shift));
   }
   const ends = new Map<number, number>();
   return stretches.map((stretch) => {

@@ -44,6 +44,8 @@ export function workingSize(asset: Pick<Asset, 'picture'>, widest: number): Size
 /** Where to seek so that the frame showing at a time is among those decoded. */
 export function seekFor(asset: Asset, time: Ticks): Ticks {
   const latest = Math.min(time, asset.duration - toTicks(0.2));
+  // In Matroska, a seek to before the first keyframe finds nothing.
+  if (asset.picture?.start && latest < asset.picture.start + toTicks(0.1)) return 0;
   return Math.max(0, latest - (UNINDEXED.test(asset.file) ? toTicks(UNINDEXED_PREROLL_SECONDS) : 0));
 }
 

@@ -37,6 +37,14 @@ test('a picture that waits while its sound goes on, and a short loss of signal, 
   expect(isSteady(layOut([...both(0, 3), ...both(8, 3)]), 0)).toBe(true);
 });
 
+test('sound that is stored after its picture, on another clock, plays beside it', () => {
+  const placed = layOut([
+    ...timesOf(0, 5).map((time) => packet(0, time)),
+    ...timesOf(1000, 5).map((time) => packet(1, time)),
+  ]);
+  expect(placed.map(({ start, shift }) => start + shift)).toEqual([0, 0]);
+});
+
 test.each([
   ['one packet far ahead', (time, at) => (at === 201 ? 9000 : time)],
   ['one packet far behind', (time, at) => (at === 201 ? 0 : time)],

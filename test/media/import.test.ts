@@ -71,6 +71,15 @@ describe('rate and length', () => {
     );
   });
 
+  test('a picture that starts after its sound can be cut before it does', async () => {
+    const whole = await video('late-whole.mkv', { ...small, colour: 'blue', seconds: 1.5 });
+    const asset = await imported(
+      make('late.mkv', ['-itsoffset', '1', '-i', whole, '-i', whole, ...words('-map 0:v -map 1:a -c copy')]),
+    );
+    const seen = await frames(await played(asset, 0.5));
+    expect([seen.length, colourName(seen[0].at(0.5, 0.5))]).toEqual([60, 'blue']);
+  });
+
   test('a transport stream with rare keyframes can be cut anywhere', async () => {
     const filter = "drawbox=c=blue:t=fill:enable='gte(t,14)'";
     const asset = await imported(

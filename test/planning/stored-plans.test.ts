@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
 import pg from 'pg';
 import { afterAll, beforeAll, expect, inject, test } from 'vitest';
+import { runPendingDeletions } from '../../activities/workspaces/deletions.ts';
 import { publicPlan } from '../../domain/planning/plan.ts';
 import { toTicks } from '../../domain/time.ts';
 import { openFolderStorage } from '../../store/media/storage.ts';
@@ -139,9 +140,11 @@ test('a joined recording that was stored too short is read again, repaired in a 
   expect((await user.getProject({ project: 'old' })).hash).toBe(hash);
 
   const [{ copy_file: copy }] = (await sql.query('select copy_file from assets where id = $1', media)).rows;
-  const path = await openFolderStorage(studio.settings.storageFolder).pathOf(copy);
+  const storage = openFolderStorage(studio.settings.storageFolder);
+  const path = await storage.pathOf(copy);
   expect(existsSync(path)).toBe(true);
-  for (const project of ['old', 'new'])
-    await eraseProject(studio.db, user.workspace, (await user.getProject({ project })).id, 'tester');
-  await expect.poll(() => existsSync(path)).toBe(false);
+  const { rows: projects } = await sql.query('select id from projects where workspace_id = $1', [user.workspace]);
+  for (const { id } of projects) await eraseProject(studio.db, user.workspace, id, 'tester');
+  await runPendingDeletions({ db: studio.db, storage, temporal: studio.temporal });
+  expect(existsSync(path)).toBe(false);
 });
