@@ -90,7 +90,7 @@ async function writeMedia(
   format: MediaFormat,
   path: string,
 ): Promise<MediaFacts> {
-  const { timeline, assets } = job;
+  const { timeline } = job;
   const { width, height, fps } = timeline;
   const { muxer, video: codec } = CONTAINERS[format];
   const soundJob = soundJobFor(context, job, format);

@@ -1,4 +1,4 @@
-import { range } from 'd3-array';
+import { range, sum } from 'd3-array';
 import { fullRect, intersection, type Rect } from '../../domain/render/geometry.ts';
 import type { GraphicFrames } from '../../domain/render/graphics.ts';
 import type { Size } from '../../domain/render/input.ts';
@@ -11,7 +11,8 @@ import type { MediaServices } from '../media-services.ts';
 import { draw } from './draw.ts';
 import { type Layout, layOut } from './layout.ts';
 import { readPicture, workingSizes } from './pictures.ts';
-import { addThrough, copyRect, halved, type Matte, newFrame, paint, takeMatte, type YuvFrame } from './planes.ts';
+import { addThrough } from './resample.ts';
+import { clearMatte, copyRect, halved, type Matte, newFrame, paint, takeMatte, type YuvFrame } from './planes.ts';
 import { openVideo } from './video.ts';
 
 /** Takumi draws this many frames ahead, in its own threads, while this one puts frames together. */
@@ -24,6 +25,16 @@ interface Window {
   picture: YuvFrame;
   matte: Matte;
   video?: ReturnType<typeof openVideo>;
+}
+
+interface FramePlan {
+  boxes: Boxes;
+  /** The photos that are mostly drawn again anyway. It costs less to draw them too than to take their mattes. */
+  bypassed: Window[];
+  /** What Takumi draws again. */
+  damage: Rect[];
+  /** What differs from the frame before: that, and the windows whose pictures change. */
+  stale: Rect[];
 }
 
 /** A part of the canvas drawn again: with every window dark, and for each three that it may show, with those lit. */
@@ -43,10 +54,8 @@ async function openMedia(services: MediaServices, layout: Layout, { graphic, fps
   const pictures = new Map<SceneElement, Buffer>();
   const opening = Array.from(await workingSizes(layout), async ([element, size]): Promise<Window[]> => {
     const path = await services.storage.pathOf(element.media?.file ?? '');
-    if (!seeThrough.includes(element)) {
-      pictures.set(element, await readPicture(path, size, 'png'));
-      return [];
-    }
+    if (element.media?.kind === 'image') pictures.set(element, await readPicture(path, size, 'png'));
+    if (!seeThrough.includes(element)) return [];
     const window = { element, picture: newFrame(size), matte: newFrame(graphic) };
     if (element.media?.kind === 'video') {
       const playback = { size, fps, speed, format: 'yuv420p', into: window.picture.bytes } as const;
@@ -90,30 +99,43 @@ export async function* drawFrames(services: MediaServices, job: GraphicFrames): 
   );
   const timeOf = (frame: number) => start + (frame * speed) / framesPerSecond(fps);
 
-  async function drawPatch(rect: Rect, seconds: number, boxes: Boxes): Promise<Patch> {
+  async function drawPatch(rect: Rect, seconds: number, { boxes, bypassed }: FramePlan): Promise<Patch> {
+    const open = windows.filter((window) => !bypassed.includes(window));
     function drawLighting(lit: Window[]): Promise<Buffer> {
-      const fillings = (each: SceneElement) =>
-        pictures.get(each) ?? LIGHTS[lit.findIndex(({ element }) => element === each)] ?? '#000';
+      function fillings(element: SceneElement) {
+        const window = open.find((each) => each.element === element);
+        return window ? (LIGHTS[lit.indexOf(window)] ?? '#000') : (pictures.get(element) as Buffer);
+      }
       return draw(layout, { seconds, boxes, fillings, rect, format: 'raw' });
     }
-    const shows = (window: Window) => areaOf(intersection(rect, areaOfWindow(window, boxes, graphic))) > 0;
+    const shows = (window: Window) =>
+      open.includes(window) && areaOf(intersection(rect, areaOfWindow(window, boxes, graphic))) > 0;
     const groups = range(0, windows.length, LIGHTS.length).map((first) => windows.slice(first, first + LIGHTS.length));
     const lighting = groups.map((group) => (group.some(shows) ? drawLighting(group) : undefined));
     const [dark, ...lit] = await Promise.all([drawLighting([]), ...lighting]);
     return { rect, dark, lit };
   }
 
-  let latest: Promise<Boxes> | undefined;
+  async function plan(frame: number, earlier: Promise<FramePlan> | undefined): Promise<FramePlan> {
+    const changes = changesBetween(layout.scene, timeOf(frame - 1), timeOf(frame));
+    const [before, measured] = await Promise.all([earlier, earlier && changes.size === 0 ? undefined : layout.boxesAt(timeOf(frame))]);
+    const boxes = measured ?? (before as FramePlan).boxes;
+    const changed = !before ? [fullRect(graphic)] : measured ? findDamage(changes, before.boxes, boxes) : [];
+    const areaNow = (window: Window) => areaOfWindow(window, boxes, graphic);
+    const isMostlyChanged = (area: Rect) => sum(changed, (rect) => areaOf(intersection(rect, area))) > areaOf(area) / 2;
+    const bypassed = windows.filter((window) => !window.video && isMostlyChanged(areaNow(window)));
+    const damage = merged([...changed, ...[...bypassed, ...(before?.bypassed ?? [])].map(areaNow)]);
+    const matrixIn = (some: Boxes | undefined, { element }: Window) => String(some?.get(element)?.matrix);
+    const playing = windows.filter((each) => each.video || matrixIn(before?.boxes, each) !== matrixIn(boxes, each));
+    return { boxes, bypassed, damage, stale: merged([...damage, ...playing.map(areaNow)]) };
+  }
+
+  let latest: Promise<FramePlan> | undefined;
   async function prepare(frame: number) {
-    const [seconds, earlier] = [timeOf(frame), latest];
-    const changes = changesBetween(layout.scene, timeOf(frame - 1), seconds);
-    latest = earlier && changes.size === 0 ? earlier : layout.boxesAt(seconds);
-    const [before, boxes] = await Promise.all([earlier, latest]);
-    const damage = !before ? [fullRect(graphic)] : before === boxes ? [] : findDamage(changes, before, boxes);
-    const moved = ({ element }: Window) => String(before?.get(element)?.matrix) !== String(boxes.get(element)?.matrix);
-    const playing = windows.filter((window) => window.video || moved(window));
-    const stale = merged([...damage, ...playing.map((window) => areaOfWindow(window, boxes, graphic))]);
-    return { boxes, stale, patches: await Promise.all(damage.map((rect) => drawPatch(rect, seconds, boxes))) };
+    latest = plan(frame, latest);
+    const planned = await latest;
+    const patches = await Promise.all(planned.damage.map((rect) => drawPatch(rect, timeOf(frame), planned)));
+    return { ...planned, patches };
   }
 
   const base = newFrame(graphic, graphic.transparent);
@@ -127,11 +149,13 @@ export async function* drawFrames(services: MediaServices, job: GraphicFrames): 
         preparing.catch(() => {});
         ahead.push(preparing);
       }
-      const { boxes, stale, patches } = await (ahead.shift() as ReturnType<typeof prepare>);
+      const { boxes, bypassed, stale, patches } = await (ahead.shift() as ReturnType<typeof prepare>);
       for (const { rect, dark, lit } of patches) {
         paint(base, dark, rect);
         windows.forEach(({ matte }, index) => {
-          takeMatte(matte, dark, lit[Math.floor(index / LIGHTS.length)] ?? dark, index % LIGHTS.length, rect);
+          const light = lit[Math.floor(index / LIGHTS.length)];
+          if (light) takeMatte(matte, dark, light, index % LIGHTS.length, rect);
+          else clearMatte(matte, rect);
         });
       }
       await Promise.all(windows.map(({ video }) => video?.show(timeOf(frame))));
@@ -139,7 +163,7 @@ export async function* drawFrames(services: MediaServices, job: GraphicFrames): 
         copyPart(whole, base, rect);
         for (const window of windows) {
           const part = intersection(rect, areaOfWindow(window, boxes, graphic));
-          if (areaOf(part) > 0) showWindow(whole, window, boxes.get(window.element) as Box, part);
+          if (areaOf(part) > 0 && !bypassed.includes(window)) showWindow(whole, window, boxes.get(window.element) as Box, part);
         }
       }
       yield whole.bytes;

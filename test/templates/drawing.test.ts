@@ -1,0 +1,114 @@
+import fc from 'fast-check';
+import sharp from 'sharp';
+import { beforeAll, expect, test } from 'vitest';
+import { drawStill } from '../../adapters/graphics/draw.ts';
+import { drawFrames } from '../../adapters/graphics/frames.ts';
+import { newFrame, paint } from '../../adapters/graphics/planes.ts';
+import { graphicFrames } from '../../domain/render/graphics.ts';
+import { toTicks } from '../../domain/time.ts';
+import { slice } from '../../domain/timeline/cut.ts';
+import { counting, furthest, openCuttingRoom } from '../render/cutting-room.ts';
+import { clip } from '../support/timelines.ts';
+
+const room = openCuttingRoom();
+const CANVAS = { width: 180, height: 320 };
+let photo;
+
+beforeAll(async () => {
+  const smooth = 'gradients=s=240x160:c0=red:c1=yellow:c2=blue:c3=white:n=4:x0=0:y0=0:x1=200:y1=150:seed=1';
+  photo = await room.keep(room.make('photo.png', ['-f', 'lavfi', '-i', smooth, '-frames:v', '1', '-pix_fmt', 'rgb24']));
+});
+
+const template = (html, start, seconds, more = {}) => ({
+  ...{ id: `template-${start}`, name: 'Card', kind: 'template', template: { name: 'card', html }, values: {}, media: {} },
+  ...{ start: toTicks(start), duration: toTicks(seconds), length: toTicks(seconds), sourceStart: 0, ...more },
+});
+
+const MOTIONS = [
+  'from { opacity: 0; transform: translateY(200px) }',
+  'to { transform: scale(1.3) rotate(25deg) }',
+  'to { transform: scale(1.4) }',
+  '0%, 30% { opacity: 1 } 50%, 80% { opacity: .2 }',
+  'to { background-color: teal; color: orange }',
+  'from { width: 100px; letter-spacing: 30px }',
+  'to { box-shadow: 90px 90px 60px yellow }',
+  'from { clip-path: inset(0 100% 0 0) } to { clip-path: inset(0 0 0 0) }',
+  'from { filter: blur(30px) }',
+];
+const LOOKS = [
+  '',
+  'background: #c33; border-radius: 60px; overflow: hidden',
+  'background: #3c38; box-shadow: 0 40px 80px black',
+  'position: absolute; left: 200px; top: 300px; text-shadow: 40px 40px 10px red; z-index: 2',
+  'backdrop-filter: blur(20px); margin-top: -200px',
+  'filter: blur(12px); background: #33c',
+  'overflow: hidden; transform: rotate(-6deg)',
+];
+const animation = fc
+  .tuple(
+    fc.nat(MOTIONS.length - 1),
+    fc.constantFrom('.3s', '.75s', '2s'),
+    fc.constantFrom('0s', '.4s', '-.2s'),
+    fc.constantFrom('', 'both', 'forwards', '2 alternate', 'infinite reverse', 'steps(2) backwards'),
+  )
+  .map(([motion, ...timing]) => `animation: m${motion} ${timing.join(' ')}`);
+const style = fc.tuple(fc.constantFrom(...LOOKS), fc.option(animation, { freq: 3, nil: '' })).map((parts) => parts.join(';'));
+const content = fc.oneof(
+  fc.constant('Fresh today'),
+  style.map((css) => `Only <span style="${css}">$4</span>`),
+  animation.map((css) => `<img src="{{photo}}" style="${css}">`),
+);
+const card = fc.tuple(style, content).map(([css, inner]) => `<div style="${css}">${inner}</div>`);
+
+test('drawing only what changes gives the frames that drawing them whole would', async () => {
+  const css = `body { background: linear-gradient(#123, #a86); color: white; font-size: 130px; padding: 100px }
+    div { width: 700px; height: 500px } img { display: block; width: 100%; height: 100%; object-fit: cover }
+    ${MOTIONS.map((steps, index) => `@keyframes m${index} { ${steps} }`).join('')}`;
+  const drawsAlike = async (cards) => {
+    const html = `<style>${css}</style>${cards.join('')}`;
+    const graphic = { ...CANVAS, html, values: {}, media: { photo }, seconds: 2, transparent: false };
+    const job = graphicFrames({ graphic, start: 0, speed: 1, fps: { num: 10, den: 1 }, frames: 13 });
+    let frame = 0;
+    for await (const bytes of drawFrames(room.services, job)) {
+      if (frame++ % 3 !== 0) continue;
+      const whole = newFrame(CANVAS);
+      const still = await drawStill(room.services, graphic, (frame - 1) / 10);
+      paint(whole, await sharp(still).ensureAlpha().raw().toBuffer(), { x: 0, y: 0, ...CANVAS });
+      const wrong = whole.bytes.filter((level, at) => Math.abs(level - bytes[at]) > 12).length;
+      expect(wrong, `frame ${frame - 1}`).toBeLessThan(40);
+    }
+  };
+  const numRuns = Number(process.env.RUNS ?? 25);
+  await fc.assert(fc.asyncProperty(fc.array(card, { minLength: 2, maxLength: 3 }), drawsAlike), { seed: 19, numRuns });
+});
+
+test('a template keeps its colours, lies over footage where it is transparent, and goes on across a split', async () => {
+  const footage = await room.keep(room.video('blue.mp4', { colour: 'blue', seconds: 1 }));
+  const html = `<style>div { height: 50%; background: var(--brand-1); animation: grow var(--duration) linear both }
+    p { margin: 0; height: 25%; background: #fff8 } @keyframes grow { from { width: 0 } to { width: 1920px } }</style><div></div><p>`;
+  const whole = template(html, 0, 1, { colours: ['#e8641b'] });
+  const halves = [0, 0.5].map((at) => ({ ...slice(whole, { start: toTicks(at), end: toTicks(at + 0.5) }), id: `at-${at}` }));
+  const frames = await room.frames(await room.render([[clip(footage, 0, 1)], halves]), 60, 36);
+  const isOrange = (colour) => furthest(colour, [232, 100, 27]) <= 6;
+  const widths = frames.map((frame) => counting(0.5, 30).filter((x) => isOrange(frame.at(x / 30, 0.25))).length);
+  widths.forEach((width, frame) => {
+    expect(Math.abs(width - frame)).toBeLessThanOrEqual(1);
+  });
+  expect(furthest(frames[9].at(0.5, 0.62), [136, 136, 255])).toBeLessThanOrEqual(6);
+  expect(furthest(frames[9].at(0.5, 0.9), [0, 0, 255])).toBeLessThanOrEqual(6);
+});
+
+test('a video in a box starts when it is told to, frame for frame, and holds or loops at its end', async () => {
+  const video = await room.keep(room.numbered('numbered.mp4', { seconds: 0.5 }));
+  const shown = async (attributes) => {
+    const html = `<video src="{{clip}}" ${attributes} style="display: block; width: 100%; height: 100%"></video>`;
+    return room.numbersIn(await room.render([[template(html, 0, 1, { media: { clip: video.id } })]]));
+  };
+  expect(await shown('data-start="0.2"')).toEqual([...Array(6).fill(0), ...counting(0, 15), ...Array(9).fill(14)]);
+  expect(await shown('loop')).toEqual([...counting(0, 15), ...counting(0, 15)]);
+});
+
+test('a template that cannot be drawn fails its render with its own reason', async () => {
+  const broken = template('<p style="position: sticky">Hello</p>', 0, 1);
+  await expect(room.render([[broken]])).rejects.toThrow('Line 1 of the template: "position: sticky" is not supported.');
+});
