@@ -2,7 +2,7 @@ import type { ImageSource, Node } from '@takumi-rs/core';
 import { fullRect, type Rect } from '../../domain/render/geometry.ts';
 import type { Size } from '../../domain/render/input.ts';
 import type { Box, Boxes } from '../../domain/templates/boxes.ts';
-import { viewportOf } from '../../domain/templates/canvas.ts';
+import { pixelRatioOf, viewportOf } from '../../domain/templates/canvas.ts';
 import type { Graphic } from '../../domain/templates/graphic.ts';
 import { type SceneElement, styleOf } from '../../domain/templates/scene.ts';
 import { fillsItsBox, pictureRectOf } from '../../domain/templates/windows.ts';
@@ -22,10 +22,10 @@ function pinnedSize({ element, width, height }: Box, ratio: number): Style {
   return { boxSizing: 'border-box', width: width / ratio, height: height / ratio, flex: 'none', aspectRatio: 'auto' };
 }
 
-function windowNode(box: Box, colour: string, { scene, options }: Layout): Node {
+function windowNode(box: Box, colour: string, { scene }: Layout): Node {
   const display = (styleOf(box.element, 'display') ?? 'inline') === 'inline' ? 'inline-block' : 'block';
   const { x, y, width, height } = pictureRectOf(box, scene.graphic);
-  const pixels = (...lengths: number[]) => lengths.map((each) => `${each / options.devicePixelRatio}px`).join(' ');
+  const pixels = (...lengths: number[]) => lengths.map((each) => `${each / pixelRatioOf(scene.graphic)}px`).join(' ');
   const paint: Style = fillsItsBox(box.element)
     ? { backgroundImage: 'none', backgroundColor: colour, backgroundClip: 'content-box' }
     : {
@@ -48,7 +48,7 @@ interface Drawing {
 }
 
 export async function draw(layout: Layout, { seconds, boxes, fillings, rect, format }: Drawing): Promise<Buffer> {
-  const { scene, options } = layout;
+  const [{ scene }, options] = [layout, layout.optionsAt(seconds)];
   const ratio = options.devicePixelRatio;
   const images: ImageSource[] = [];
   function media(element: SceneElement): Node {
@@ -78,7 +78,6 @@ export async function draw(layout: Layout, { seconds, boxes, fillings, rect, for
     height,
     images,
     format,
-    timeMs: Math.round(seconds * 1000),
   });
 }
 

@@ -11,8 +11,8 @@ import type { MediaServices } from '../media-services.ts';
 import { draw } from './draw.ts';
 import { type Layout, layOut } from './layout.ts';
 import { readPicture, workingSizes } from './pictures.ts';
-import { addThrough } from './resample.ts';
 import { clearMatte, copyRect, halved, type Matte, newFrame, paint, takeMatte, type YuvFrame } from './planes.ts';
+import { addThrough } from './resample.ts';
 import { openVideo } from './video.ts';
 
 /** Takumi draws this many frames ahead, in its own threads, while this one puts frames together. */
@@ -118,7 +118,10 @@ export async function* drawFrames(services: MediaServices, job: GraphicFrames): 
 
   async function plan(frame: number, earlier: Promise<FramePlan> | undefined): Promise<FramePlan> {
     const changes = changesBetween(layout.scene, timeOf(frame - 1), timeOf(frame));
-    const [before, measured] = await Promise.all([earlier, earlier && changes.size === 0 ? undefined : layout.boxesAt(timeOf(frame))]);
+    const [before, measured] = await Promise.all([
+      earlier,
+      earlier && changes.size === 0 ? undefined : layout.boxesAt(timeOf(frame)),
+    ]);
     const boxes = measured ?? (before as FramePlan).boxes;
     const changed = !before ? [fullRect(graphic)] : measured ? findDamage(changes, before.boxes, boxes) : [];
     const areaNow = (window: Window) => areaOfWindow(window, boxes, graphic);
@@ -163,7 +166,8 @@ export async function* drawFrames(services: MediaServices, job: GraphicFrames): 
         copyPart(whole, base, rect);
         for (const window of windows) {
           const part = intersection(rect, areaOfWindow(window, boxes, graphic));
-          if (areaOf(part) > 0 && !bypassed.includes(window)) showWindow(whole, window, boxes.get(window.element) as Box, part);
+          if (areaOf(part) > 0 && !bypassed.includes(window))
+            showWindow(whole, window, boxes.get(window.element) as Box, part);
         }
       }
       yield whole.bytes;

@@ -7,8 +7,9 @@ import { fitText } from '../../domain/templates/fit.ts';
 import type { Graphic } from '../../domain/templates/graphic.ts';
 import { requireAtMost } from '../../domain/templates/limits.ts';
 import { isInline, type Scene, type SceneElement, sceneOf } from '../../domain/templates/scene.ts';
+import { posesSheetOf, stylesheetOf, TAKUMI_TIME_MS } from './css.ts';
 import { fontsFor, type GraphicFiles, type SceneFonts } from './fonts.ts';
-import { canvasNode, nodeOf, type Style, stylesheetOf } from './nodes.ts';
+import { canvasNode, nodeOf, type Style } from './nodes.ts';
 import { requireSupported } from './support.ts';
 import { takumi } from './takumi.ts';
 
@@ -20,7 +21,7 @@ export interface Layout {
   /** Where everything is at a time in seconds, or with none, where it is without its animations. */
   boxesAt(seconds?: number): Promise<Boxes>;
   /** What Takumi needs to draw it. */
-  options: SceneFonts & { css: string[]; devicePixelRatio: number };
+  optionsAt(seconds: number): SceneFonts & { css: string[]; devicePixelRatio: number; timeMs: number };
 }
 
 /** Layout needs only a picture's size, so none is read. */
@@ -77,13 +78,13 @@ export async function layOut(graphic: Graphic, files: GraphicFiles): Promise<Lay
   const devicePixelRatio = pixelRatioOf(graphic);
   const treeWith = (style?: typeof marked) =>
     canvasNode(nodeOf(scene.elements[0] as SceneElement, { media: emptyPicture, style }), { ...viewportOf(graphic) });
-  const measure = (tree: Node, css: string, timeMs = 0) =>
-    engine.measure(tree, { ...fonts, width, height, devicePixelRatio, css: [css], timeMs });
+  const options = { ...fonts, devicePixelRatio, timeMs: TAKUMI_TIME_MS };
+  const measure = (tree: Node, css: string[]) => engine.measure(tree, { ...options, width, height, css });
 
   const tree = treeWith();
-  const owners = ownersOf(await measure(treeWith(marked), stylesheetOf(scene, false)), 1, scene.elements);
-  async function boxesWith(css: string, seconds = 0): Promise<Boxes> {
-    const boxes = boxesOf(await measure(tree, css, Math.round(seconds * 1000)), owners);
+  const owners = ownersOf(await measure(treeWith(marked), [stylesheetOf(scene)]), 1, scene.elements);
+  async function boxesWith(css: string[]): Promise<Boxes> {
+    const boxes = boxesOf(await measure(tree, css), owners);
     for (const { element, bounds } of boxes.values())
       requireAtMost(
         Math.max(bounds.width, bounds.height) / devicePixelRatio,
@@ -94,12 +95,13 @@ export async function layOut(graphic: Graphic, files: GraphicFiles): Promise<Lay
     return boxes;
   }
 
-  const overflowing = await fitText(scene, () => boxesWith(stylesheetOf(scene, false)));
-  const [still, animated] = [stylesheetOf(scene, false), stylesheetOf(scene, true)];
+  const overflowing = await fitText(scene, () => boxesWith([stylesheetOf(scene)]));
+  const fitted = stylesheetOf(scene);
+  const cssAt = (seconds?: number) => (seconds === undefined ? [fitted] : [fitted, posesSheetOf(scene, seconds)]);
   return {
     scene,
     overflowing,
-    boxesAt: (seconds) => boxesWith(seconds === undefined ? still : animated, seconds),
-    options: { ...fonts, css: [animated], devicePixelRatio },
+    boxesAt: (seconds) => boxesWith(cssAt(seconds)),
+    optionsAt: (seconds) => ({ ...options, css: cssAt(seconds) }),
   };
 }

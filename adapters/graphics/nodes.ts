@@ -1,34 +1,8 @@
 import type { Node } from '@takumi-rs/core';
-import { DEFAULT_FAMILY } from '../../domain/render/typefaces.ts';
 import { LINE_SEPARATOR } from '../../domain/templates/fill.ts';
-import { isInline, laysOutItems, type Scene, type SceneElement, sets } from '../../domain/templates/scene.ts';
-import type { Declaration } from '../../domain/templates/stylesheet.ts';
+import { isInline, laysOutItems, type SceneElement, sets } from '../../domain/templates/scene.ts';
 
 export type Style = NonNullable<Node['style']>;
-
-/** Takumi has a font of its own for the generic families. */
-const withOurFont = ({ property, value }: Declaration) =>
-  property.startsWith('font') ? value.replace(/\b(sans-serif|system-ui)\b/gi, `"${DEFAULT_FAMILY}"`) : value;
-
-const block = (declarations: Declaration[]) =>
-  declarations.map((each) => `${each.property}:${withOurFont(each)}`).join(';');
-
-/** One rule for each element, which holds all that the cascade gave it. */
-export function stylesheetOf({ elements }: Scene, animated: boolean): string {
-  const rules = elements.map(({ index, style, animations }) => {
-    const playing = animated ? animations.map((each, at) => ({ ...each, name: `k${index}-${at}` })) : [];
-    const keyframes = playing.map(({ name, steps }) => {
-      const blocks = steps.map(({ offset, declarations }) => `${(offset * 100).toFixed(4)}%{${block(declarations)}}`);
-      return `@keyframes ${name}{${blocks.join('')}}`;
-    });
-    const shorthands = playing.map(({ name, duration, easing, delay, iterations, direction, fill }) => {
-      const count = Number.isFinite(iterations) ? iterations : 'infinite';
-      return `${duration}s ${easing} ${delay}s ${count} ${direction} ${fill} ${name}`;
-    });
-    return `.e${index}{${block(style)}${playing.length > 0 ? `;animation:${shorthands.join(',')}` : ''}}${keyframes.join('')}`;
-  });
-  return rules.join('\n');
-}
 
 function textNode(text: string): Node {
   if (!text.includes(LINE_SEPARATOR)) return { type: 'text', text };

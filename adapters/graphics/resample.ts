@@ -25,7 +25,11 @@ function mixWords(from: number, to: number, share: number): number {
 function mixRows(into: DataView, pixels: DataView, upper: number, lower: number, length: number, share: number): void {
   let index = 0;
   for (; index + 4 <= length; index += 4)
-    into.setInt32(index, mixWords(pixels.getInt32(upper + index, true), pixels.getInt32(lower + index, true), share), true);
+    into.setInt32(
+      index,
+      mixWords(pixels.getInt32(upper + index, true), pixels.getInt32(lower + index, true), share),
+      true,
+    );
   for (; index < length; index++)
     into.setUint8(index, mix(pixels.getUint8(upper + index), pixels.getUint8(lower + index), share));
 }

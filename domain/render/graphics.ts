@@ -9,7 +9,7 @@ import { quoted } from '../words.ts';
 import type { RenderInput, Size } from './input.ts';
 
 /** Part of every graphic's cache key. Raise it when the same graphic would be drawn otherwise. */
-const ENGINE_VERSION = 1;
+const ENGINE_VERSION = 2;
 
 /** A source that is drawn as it is needed, and has no file. */
 export interface GraphicAsset extends Asset {

@@ -1,5 +1,6 @@
 import { group, pairs } from 'd3-array';
 import { list } from 'postcss';
+import { type Easing, easingOf } from './easing.ts';
 import type { Declaration, Keyframes } from './stylesheet.ts';
 
 /** One CSS animation of one element. Times are in seconds. */
@@ -25,6 +26,7 @@ const LONGHANDS = {
   'animation-play-state': { initial: 'running', pattern: /^(running|paused)$/ },
   'animation-timing-function': { initial: 'ease', pattern: /^(linear|ease(-in|-out|-in-out)?|step-(start|end))$|\(/ },
 };
+const EASING = 'animation-timing-function';
 type Longhand = keyof typeof LONGHANDS;
 const NAMES = Object.keys(LONGHANDS) as Longhand[];
 
@@ -67,30 +69,35 @@ export function timingsOf(declarations: Declaration[]): Timing[] {
   });
 }
 
-/** Each property's values along an animation. At an end that does not name it, its value is the element's own. */
-function curvesOf({ steps }: Animation): Map<string, { offset: number; value?: string }[]> {
-  const points = steps.flatMap(({ offset, declarations }) => declarations.map((each) => ({ ...each, offset })));
-  const curves = group(points, ({ property }) => property);
-  curves.delete('animation-timing-function');
+/** From one keyframe to the next that names the same property. An end with no value takes the element's own. */
+interface Stretch {
+  start: number;
+  end: number;
+  from?: string;
+  to?: string;
+  easing: Easing;
+}
+
+function stretchesOf({ steps, easing }: Animation): Map<string, Stretch[]> {
+  const points = steps.flatMap(({ offset, declarations }) => {
+    const own = declarations.findLast(({ property }) => property === EASING)?.value;
+    return declarations.map(({ property, value }) => ({ property, offset, value, easing: own }));
+  });
+  const curves = [...group(points, ({ property }) => property)].filter(([property]) => property !== EASING);
   return new Map(
-    Array.from(curves, ([property, curve]) => [
-      property,
-      [
-        ...(curve[0]?.offset === 0 ? [] : [{ offset: 0 }]),
-        ...curve,
-        ...(curve.at(-1)?.offset === 1 ? [] : [{ offset: 1 }]),
-      ],
-    ]),
+    curves.map(([property, curve]) => {
+      const ends: { offset: number; value?: string; easing?: string }[] = [{ offset: 0 }, { offset: 1 }];
+      const byOffset = new Map([...ends, ...curve].map((point) => [point.offset, point]));
+      const stretches = pairs([...byOffset.values()].sort((a, b) => a.offset - b.offset)).map(([from, to]) => ({
+        ...{ start: from.offset, end: to.offset, from: from.value, to: to.value },
+        easing: easingOf(from.easing ?? easing),
+      }));
+      return [property, stretches];
+    }),
   );
 }
 
-const curves = new WeakMap<Animation, ReturnType<typeof curvesOf>>();
-
-function curvesFor(animation: Animation): ReturnType<typeof curvesOf> {
-  const found = curves.get(animation) ?? curvesOf(animation);
-  curves.set(animation, found);
-  return found;
-}
+const known = new WeakMap<Animation, Map<string, Stretch[]>>();
 
 /** How far along its keyframes an animation is, from 0 to 1. Undefined while it has no effect. */
 function progressAt({ duration, delay, iterations, direction, fill }: Animation, time: number): number | undefined {
@@ -103,39 +110,50 @@ function progressAt({ duration, delay, iterations, direction, fill }: Animation,
   return backwards ? 1 - (laps - lap) : laps - lap;
 }
 
-function stretchAt(curve: { offset: number; value?: string }[], progress: number) {
-  const stretches = pairs(curve);
-  const [from, to] = stretches.find(([, end]) => progress < end.offset) ?? stretches.at(-1) ?? [];
-  return (
-    from && to && { from: from.value, to: to.value, share: (progress - from.offset) / (to.offset - from.offset || 1) }
-  );
+/** Where an animation has one property: at `from` if `share` is 0, and otherwise that far on to `to`. */
+export interface Pose {
+  property: string;
+  from?: string;
+  to?: string;
+  share: number;
 }
 
-/** The engine counts whole milliseconds, so it may see an edge of an animation this much sooner or later. */
-const LEEWAY = 0.0015;
-
-/** The properties whose values may differ between two times. A hold between equal keyframes changes none. */
-export function changedBetween(animation: Animation, earlier: number, later: number): string[] {
-  const times = [earlier - LEEWAY, earlier, later, later + LEEWAY].map((time) => progressAt(animation, time));
-  return [...curvesFor(animation)].flatMap(([property, curve]) => {
-    const states = times.map((progress) => {
-      const stretch = progress === undefined ? undefined : stretchAt(curve, progress);
-      if (!stretch || stretch.from === stretch.to) return stretch?.from;
-      return `${progress}`;
-    });
-    return states.every((state) => state === states[0]) ? [] : property;
+export function posesAt(animation: Animation, time: number): Pose[] {
+  // To the microsecond, so that a frame on an animation's edge falls on the same side however its time was summed.
+  const progress = progressAt(animation, Math.round(time * 1e6) / 1e6 + 1e-9);
+  if (progress === undefined) return [];
+  const curves = known.get(animation) ?? stretchesOf(animation);
+  known.set(animation, curves);
+  return Array.from(curves, ([property, stretches]) => {
+    const { start, end, from, to, easing } =
+      stretches.find((each) => progress < each.end) ?? (stretches.at(-1) as Stretch);
+    // A step at the start is not taken while the animation waits.
+    const eased = time < animation.delay && progress === 0 ? 0 : easing((progress - start) / (end - start));
+    const share = Number(eased.toFixed(5));
+    if (from === to || share === 0 || share === 1) return { property, from: share === 1 ? to : from, share: 0 };
+    return { property, from, to, share };
   });
 }
 
-/** An animated number at a time, such as an opacity. It is exact at rest, and leaves easing out while it moves. */
+/** The properties whose values may differ between two times. A hold between equal keyframes changes none. */
+export function changedBetween(animation: Animation, earlier: number, later: number): string[] {
+  const [before = [], after = []] = [earlier, later].map((time) =>
+    posesAt(animation, time).filter(({ from, share }) => from !== undefined || share !== 0),
+  );
+  const missingFrom = (others: Pose[]) => (pose: Pose) =>
+    !others.some((other) => JSON.stringify(other) === JSON.stringify(pose));
+  return [...before.filter(missingFrom(after)), ...after.filter(missingFrom(before))].map(({ property }) => property);
+}
+
+/** An animated number at a time, such as an opacity. */
 export function numberAt(animations: Animation[], property: string, own: number, time: number): number {
-  return animations.reduce((below, animation) => {
-    const [curve, progress] = [curvesFor(animation).get(property), progressAt(animation, time)];
-    const stretch = curve && progress !== undefined && stretchAt(curve, progress);
-    if (!stretch) return below;
-    const [from = own, to = own] = [stretch.from, stretch.to].map((value) =>
+  const poses = animations
+    .flatMap((animation) => posesAt(animation, time))
+    .filter((pose) => pose.property === property);
+  return poses.reduce((below, pose) => {
+    const [from = below, to = below] = [pose.from, pose.to].map((value) =>
       value === undefined ? undefined : Number.parseFloat(value) / (value.endsWith('%') ? 100 : 1),
     );
-    return from + (to - from) * stretch.share;
+    return from + (to - from) * pose.share;
   }, own);
 }

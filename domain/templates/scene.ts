@@ -56,8 +56,10 @@ const DEFAULTS = parseStylesheet(
 ).rules.map((rule) => ({ ...rule, specificity: -1 }));
 
 /** The value that an element ends up with, if it sets the property itself. */
-export const styleOf = ({ style }: Pick<SceneElement, 'style'>, property: string): string | undefined =>
-  style.findLast((each) => each.property === property)?.value;
+export const styleOf = (
+  { style }: { style: Pick<Declaration, 'property' | 'value'>[] },
+  property: string,
+): string | undefined => style.findLast((each) => each.property === property)?.value;
 
 /** An element's own declarations, and those of its keyframes. */
 export const everyDeclarationOf = ({ style, animations }: SceneElement): Declaration[] => [

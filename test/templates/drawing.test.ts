@@ -20,7 +20,14 @@ beforeAll(async () => {
 });
 
 const template = (html, start, seconds, more = {}) => ({
-  ...{ id: `template-${start}`, name: 'Card', kind: 'template', template: { name: 'card', html }, values: {}, media: {} },
+  ...{
+    id: `template-${start}`,
+    name: 'Card',
+    kind: 'template',
+    template: { name: 'card', html },
+    values: {},
+    media: {},
+  },
   ...{ start: toTicks(start), duration: toTicks(seconds), length: toTicks(seconds), sourceStart: 0, ...more },
 });
 
@@ -52,7 +59,9 @@ const animation = fc
     fc.constantFrom('', 'both', 'forwards', '2 alternate', 'infinite reverse', 'steps(2) backwards'),
   )
   .map(([motion, ...timing]) => `animation: m${motion} ${timing.join(' ')}`);
-const style = fc.tuple(fc.constantFrom(...LOOKS), fc.option(animation, { freq: 3, nil: '' })).map((parts) => parts.join(';'));
+const style = fc
+  .tuple(fc.constantFrom(...LOOKS), fc.option(animation, { freq: 3, nil: '' }))
+  .map((parts) => parts.join(';'));
 const content = fc.oneof(
   fc.constant('Fresh today'),
   style.map((css) => `Only <span style="${css}">$4</span>`),
@@ -74,20 +83,29 @@ test('drawing only what changes gives the frames that drawing them whole would',
       const whole = newFrame(CANVAS);
       const still = await drawStill(room.services, graphic, (frame - 1) / 10);
       paint(whole, await sharp(still).ensureAlpha().raw().toBuffer(), { x: 0, y: 0, ...CANVAS });
-      const wrong = whole.bytes.filter((level, at) => Math.abs(level - bytes[at]) > 12).length;
-      expect(wrong, `frame ${frame - 1}`).toBeLessThan(40);
+      // A moving picture's edge may be smoothed otherwise, so a line one pixel wide is no difference.
+      const differs = (at) => Math.abs(whole.bytes[at] - bytes[at]) > 12;
+      const wrong = bytes.filter((_, at) => differs(at) && differs(at + 1) && differs(at + CANVAS.width)).length;
+      expect(wrong, `frame ${frame - 1}`).toBeLessThan(10);
     }
   };
   const numRuns = Number(process.env.RUNS ?? 25);
-  await fc.assert(fc.asyncProperty(fc.array(card, { minLength: 2, maxLength: 3 }), drawsAlike), { seed: 19, numRuns });
+  await fc.assert(fc.asyncProperty(fc.array(card, { minLength: 2, maxLength: 3 }), drawsAlike), {
+    seed: 19,
+    numRuns,
+    endOnFailure: true,
+  });
 });
 
 test('a template keeps its colours, lies over footage where it is transparent, and goes on across a split', async () => {
   const footage = await room.keep(room.video('blue.mp4', { colour: 'blue', seconds: 1 }));
   const html = `<style>div { height: 50%; background: var(--brand-1); animation: grow var(--duration) linear both }
-    p { margin: 0; height: 25%; background: #fff8 } @keyframes grow { from { width: 0 } to { width: 1920px } }</style><div></div><p>`;
+    p { margin: 0; height: 25%; background: #fff8 } @keyframes grow { from { clip-path: inset(0 100% 0 0) } to { clip-path: inset(0) } }</style><div></div><p>`;
   const whole = template(html, 0, 1, { colours: ['#e8641b'] });
-  const halves = [0, 0.5].map((at) => ({ ...slice(whole, { start: toTicks(at), end: toTicks(at + 0.5) }), id: `at-${at}` }));
+  const halves = [0, 0.5].map((at) => ({
+    ...slice(whole, { start: toTicks(at), end: toTicks(at + 0.5) }),
+    id: `at-${at}`,
+  }));
   const frames = await room.frames(await room.render([[clip(footage, 0, 1)], halves]), 60, 36);
   const isOrange = (colour) => furthest(colour, [232, 100, 27]) <= 6;
   const widths = frames.map((frame) => counting(0.5, 30).filter((x) => isOrange(frame.at(x / 30, 0.25))).length);

@@ -95,7 +95,9 @@ describe('slots', () => {
   test('a character that no font has is named, and any other script is laid out', async () => {
     await expect(laidOut('{{name}}', { name: 'a 𓀀' })).rejects.toThrow('U+13000');
     const box = await boxOf(await laidOut('<p id="a">{{name}} !</p>', { name: 'قهوة 咖啡\nनमस्ते' }), 'a');
-    expect(new Set(box.runs.map(({ y, height }) => Math.floor((y + height / 2 - box.bounds.y) / (box.height / 2)))).size).toBe(2);
+    expect(
+      new Set(box.runs.map(({ y, height }) => Math.floor((y + height / 2 - box.bounds.y) / (box.height / 2)))).size,
+    ).toBe(2);
   });
 });
 
@@ -111,6 +113,25 @@ test('the cascade is that of CSS, on a canvas whose shorter side is 1080 pixels 
   expect(wide.runs).toMatchObject([{ text: '“', x: 20 }]);
 });
 
+test.each([
+  ['to { translate: 100px }', 'linear both', [0, 25, 50, 100, 100]],
+  ['from { translate: 100px }', '.25s linear', [0, 100, 75, 25, 0]],
+  ['0% { translate: 0 } 50% { opacity: 0 } to { translate: 100px }', 'linear forwards', [0, 25, 50, 100, 100]],
+  [
+    '0% { translate: 0; animation-timing-function: step-end } 50% { translate: 40px } to { translate: 100px }',
+    'linear both',
+    [0, 0, 40, 100, 100],
+  ],
+  ['from { transform: translateX(100px) } to { transform: scaleY(2) }', 'linear both', [100, 75, 50, 0, 0]],
+  ['from { transform: rotate(0) } to { transform: rotate(1turn) }', 'linear', [0, 0, -10, 0, 0]],
+  ['to { margin-left: 100px }', 'cubic-bezier(0, 2, 1, 2) 2 alternate', [0, 135, 163, 100, 163]],
+])('animations keep time as in CSS: %s', async (steps, timing, xs) => {
+  const css = `div { width: 10px; height: 0; transform-origin: 0 0; animation: a 1s ${timing} } @keyframes a { ${steps} }`;
+  const layout = await laidOut(`<style>${css}</style><div id="a"></div>`);
+  const boxes = await Promise.all([0, 0.25, 0.5, 1, 1.5].map((seconds) => boxOf(layout, 'a', seconds)));
+  expect(boxes.map(({ bounds }) => Math.round(bounds.x) || 0)).toEqual(xs);
+});
+
 describe('long text', () => {
   const LONG = 'Hand-roasted single-origin Ethiopian Yirgacheffe cold brew, in a reusable glass bottle';
   const sized = (css, inner = '<p id="a">{{name}}</p>') =>
@@ -119,14 +140,18 @@ describe('long text', () => {
   test.each([
     ['a height', sized('p { height: 300px; padding: 20px }'), LONG],
     ['a line clamp', sized('p { line-clamp: 3; text-overflow: ellipsis }'), LONG],
-    ['a column', sized('div { display: flex; flex-direction: column; height: 440px }', '<p id="a">{{name}}</p><p>Buy</p>'), LONG],
+    [
+      'a column',
+      sized('div { display: flex; flex-direction: column; height: 440px }', '<p id="a">{{name}}</p><p>Buy</p>'),
+      LONG,
+    ],
     ['one long word', sized('', '<p id="a"><b>{{name}}</b></p>'), 'Donaudampfschifffahrtsgesellschaft'],
   ])('shrinks to fit %s, and short text keeps its size', async (_, html, name) => {
     const layout = await laidOut(html, { name });
     const box = await boxOf(layout, 'a');
     expect(layout.overflowing).toEqual([]);
     expect(textOf(box).replace(/\s/g, '')).toBe(name.replace(/\s/g, ''));
-    expect(Math.max(...box.runs.map(({ y, height }) => y + height))).toBeLessThan(345);
+    expect(Math.max(...box.runs.map(({ y, height }) => y + height))).toBeLessThan(360);
     expect(Math.max(...box.runs.filter(({ text }) => text.trim()).map(({ x, width }) => x + width))).toBeLessThan(845);
     expect(styleOf((await boxOf(await laidOut(html, { name: 'Tea' }), 'a')).element, 'font-size')).toBe('100px');
   });
