@@ -1,6 +1,7 @@
 import { runFfmpeg, safeInput } from '../../adapters/ffmpeg/ffmpeg.ts';
 import type { MediaServices } from '../../adapters/media-services.ts';
 import type { Asset } from '../../domain/projects/asset.ts';
+import { SCALABLE } from '../../domain/render/graph.ts';
 import { toSeconds } from '../../domain/time.ts';
 
 const SHRINK = "scale='min(768,iw)':'min(768,ih)':force_original_aspect_ratio=decrease,format=yuvj420p";
@@ -17,7 +18,21 @@ export async function sampleFrames(
   const glimpses = [];
   for (let index = 0; index < moments; index++) {
     const seek = asset.kind === 'video' ? ['-ss', `${(toSeconds(asset.duration) * (index + 0.5)) / moments}`] : [];
-    const args = [...seek, ...input, '-map', '0:V:0', '-vf', SHRINK, '-frames:v', '1', '-q:v', '4', '-f', 'mjpeg', '-'];
+    const args = [
+      ...seek,
+      ...input,
+      '-map',
+      '0:V:0',
+      '-vf',
+      `${SCALABLE},${SHRINK}`,
+      '-frames:v',
+      '1',
+      '-q:v',
+      '4',
+      '-f',
+      'mjpeg',
+      '-',
+    ];
     const { stdout } = await runFfmpeg(programs, args, { signal });
     if (stdout.length) glimpses.push({ image: stdout, type: 'image/jpeg' as const });
   }

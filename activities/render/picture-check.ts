@@ -2,7 +2,7 @@ import { storedRanges } from '../../adapters/ffmpeg/damage.ts';
 import { keepInSync, runFfmpeg, safeInput } from '../../adapters/ffmpeg/ffmpeg.ts';
 import { seekFor } from '../../domain/render/decoders.ts';
 import type { Frames } from '../../domain/render/frames.ts';
-import { decimal } from '../../domain/render/graph.ts';
+import { decimal, SCALABLE } from '../../domain/render/graph.ts';
 import type { Appearance } from '../../domain/render/tracks.ts';
 import { type FrameRate, formatSeconds, frameLength, framesPerSecond, toSeconds, toTicks } from '../../domain/time.ts';
 import { OutputCheckError, type RenderContext } from './context.ts';
@@ -23,6 +23,7 @@ async function inspectSource(context: RenderContext, appearance: Appearance, sta
   const { x = 0, y = 0, width = 1, height = 1 } = sourceRect ?? {};
   const filters = [
     asset.kind === 'image' ? 'null' : `trim=${decimal(start - seek)}:${decimal(start - seek + seconds)}`,
+    SCALABLE,
     `crop=iw*${decimal(width)}:ih*${decimal(height)}:iw*${decimal(x)}:ih*${decimal(y)}`,
     `scale=${THUMBNAIL_SIDE}:${THUMBNAIL_SIDE}:flags=area,format=gray`,
   ];

@@ -3,6 +3,7 @@ import { dirname } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import type { Face, FaceSample } from '../../domain/projects/analysis.ts';
 import type { Asset } from '../../domain/projects/asset.ts';
+import { SCALABLE } from '../../domain/render/graph.ts';
 import { toTicks } from '../../domain/time.ts';
 import { vendorFile } from '../files/vendor.ts';
 import type { MediaServices } from '../media-services.ts';
@@ -59,7 +60,7 @@ export async function findFaces(services: MediaServices, asset: Asset, signal?: 
   try {
     const path = await services.storage.pathOf(asset.file);
     const input = ['-skip_loop_filter', 'all', ...safeInput(path)];
-    const filter = `scale=${width}:${height}:flags=area,select='${SAMPLED}',metadata=print:key=lavfi.scene_score`;
+    const filter = `${SCALABLE},scale=${width}:${height}:flags=area,select='${SAMPLED}',metadata=print:key=lavfi.scene_score`;
     const output = ['-map', '0:V:0', '-vf', filter, '-fps_mode', 'passthrough', '-pix_fmt', 'rgb24', '-f', 'rawvideo'];
     const { log } = await runFfmpeg(services.programs, [...input, ...output, '-', ...keepInSync([path])], {
       signal,

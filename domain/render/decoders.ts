@@ -5,7 +5,7 @@ import type { MediaItem } from '../timeline/timeline.ts';
 import { UNINDEXED, UNINDEXED_PREROLL_SECONDS } from './formats.ts';
 import { type Frames, sourceTimeAt } from './frames.ts';
 import { narrowGamut } from './gamut.ts';
-import { decimal, type Graph, pixelFormat, rateOf, renumber, TAG_BT709 } from './graph.ts';
+import { decimal, type Graph, pixelFormat, rateOf, renumber, SCALABLE, TAG_BT709 } from './graph.ts';
 import { type GraphicFrames, graphicFrames, isGraphic } from './graphics.ts';
 import { toneMapTable } from './hdr.ts';
 import type { Size } from './input.ts';
@@ -76,8 +76,7 @@ function normalise(decoder: Decoder, files: Record<string, string>): string[] {
   }
   // Players take untagged HD for BT.709, where ffmpeg would take it for BT.601.
   const matrix = colour === 'untagged' && Math.max(width, height) > 1024 ? ':colorspace=bt709' : '';
-  // ffmpeg 9's scaler refuses some transfers and primaries, though it is not asked to convert them.
-  const assumed = [`setparams=color_primaries=bt709:color_trc=bt709${matrix}`];
+  const assumed = [SCALABLE + matrix];
   if (!primaries) return [...assumed, ...resize(decoder, toBt709, pixelFormat(alpha)), ...finish];
   const rgb = resize(decoder, 'out_range=pc', `format=${alpha ? 'gbrap16le' : 'gbrp16le'}`);
   return [...assumed, ...rgb, ...narrowGamut(primaries), ...fromRgb];
@@ -115,7 +114,9 @@ function open(decoder: Decoder, fps: FrameRate): { input: FfmpegInput; filters: 
   const shift = 0.1 / framesPerSecond(fps) - toSeconds(start - seek) / speed;
   const filters = [
     // yadif needs frames of one size, and the scaler passes those that have it.
-    ...(interlaced ? ['scale=iw:ih:interl=-1', `yadif=deint=${interlaced === 'all' ? 'all' : 'interlaced'}`] : []),
+    ...(interlaced
+      ? [SCALABLE, 'scale=iw:ih:interl=-1', `yadif=deint=${interlaced === 'all' ? 'all' : 'interlaced'}`]
+      : []),
     'tpad=stop=-1:stop_mode=clone',
     'settb=AVTB',
     `setpts=PTS/${speed}+(${decimal(shift)})/TB`,

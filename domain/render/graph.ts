@@ -33,6 +33,8 @@ export const renumber = ({ num, den }: FrameRate): string[] => [`settb=${den}/${
 export const constantRate = (fps: FrameRate): string => `fps=${rateOf(fps)}:eof_action=pass`;
 
 export const TAG_BT709 = 'setparams=range=tv:colorspace=bt709:color_primaries=bt709:color_trc=bt709';
+/** Goes before a source is scaled. ffmpeg 9 refuses some transfers and primaries, though it is not asked to convert them. */
+export const SCALABLE = 'setparams=color_primaries=bt709:color_trc=bt709';
 export const pixelFormat = (alpha: boolean): string => `format=${alpha ? 'yuva420p' : 'yuv420p'}`;
 
 export const decimal = (value: number): string => String(Number(value.toFixed(6)));

@@ -3,6 +3,7 @@ import { Refusal, refuse } from '../../domain/errors.ts';
 import { fairSlots } from '../../domain/fair-slots.ts';
 import { LIMITS } from '../../domain/limits.ts';
 import { asPlayed } from '../../domain/projects/asset.ts';
+import { SCALABLE } from '../../domain/render/graph.ts';
 import { toSeconds } from '../../domain/time.ts';
 import { quoted } from '../../domain/words.ts';
 import { defineOperation } from '../operation.ts';
@@ -43,7 +44,7 @@ export const getThumbnail = defineOperation({
     const args = [
       ...(at > 0 ? ['-ss', at.toFixed(3)] : []),
       ...safeInput(await caller.storage.pathOf(file)),
-      ...['-map', '0:V:0', '-frames:v', '1', '-vf', `scale=${width}:${height},setsar=1,format=yuvj420p`],
+      ...['-map', '0:V:0', '-frames:v', '1', '-vf', `${SCALABLE},scale=${width}:${height},setsar=1,format=yuvj420p`],
       ...['-q:v', '4', '-f', 'mjpeg', '-'],
     ];
     const { stdout } = await inSlot({ workspace: caller.workspace }, () =>
