@@ -63,7 +63,16 @@ async function cli() {
     platform: 'node',
     transform: { target: 'node20' },
     // Some of these read files that lie beside their code, and AWS's would be dozens of chunks that few need.
-    external: [/^@aws-sdk\//, 'fontkit', '@temporalio/worker', '@temporalio/testing', 'node-pg-migrate', 'pg-native'],
+    external: [
+      /^@aws-sdk\//,
+      '@takumi-rs/core',
+      'sharp',
+      'fontkit',
+      '@temporalio/worker',
+      '@temporalio/testing',
+      'node-pg-migrate',
+      'pg-native',
+    ],
     onLog(_level, { code, message }) {
       if (code === 'UNRESOLVED_IMPORT') throw new Error(message);
     },
@@ -120,7 +129,7 @@ const worker = () =>
 const dropUnusedImports = {
   name: 'drop-unused-imports',
   setup({ onResolve }) {
-    onResolve({ filter: /^(@temporalio\/|(openai|execa|undici|fontkit|pg-native)$)/ }, () => ({
+    onResolve({ filter: /^(@temporalio\/|(openai|execa|undici|fontkit|pg-native|sharp|@takumi-rs\/core)$)/ }, () => ({
       external: true,
       sideEffects: false,
     }));

@@ -12,6 +12,7 @@ import { withLoading } from '../../store/planning/rehearsal-state.ts';
 import { movable, type Rehearser } from '../../store/planning/threads.ts';
 import { decideOnce, findDecision, recordEvent } from '../../store/runs/record.ts';
 import { getRun, type Run } from '../../store/runs/runs.ts';
+import { listTemplates } from '../../store/templates/templates.ts';
 import { relevantPassages } from '../../store/workspaces/knowledge.ts';
 import { memoryFor } from '../conversations/memory.ts';
 import type { Services } from '../services.ts';
@@ -70,7 +71,11 @@ export async function askModelForPlan(services: Services, input: { run: string }
     const query = [request, ...run.remarks.map(({ text }) => text)].join('\n');
     const signal = Context.current().cancellationSignal;
     const { proposal, usage } = await proposeWithModel(model, {
-      context: { ...state, request },
+      context: {
+        ...state,
+        request,
+        workspace: { ...state.workspace, templates: await listTemplates(db, run.workspace) },
+      },
       brief: brief && run.request,
       knowledge: await relevantPassages(db, run.workspace, query),
       memory: await memoryFor(db, run, model, signal),

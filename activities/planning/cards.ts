@@ -14,6 +14,7 @@ import { postureFor } from '../../domain/workspaces/workspace.ts';
 import { withLoading } from '../../store/planning/rehearsal-state.ts';
 import type { Rehearser } from '../../store/planning/threads.ts';
 import type { Run } from '../../store/runs/runs.ts';
+import { checkGraphics } from './layout.ts';
 
 const POSTURE_KEPT = "The workspace's posture is manual, and a request cannot loosen it.";
 
@@ -55,6 +56,9 @@ export async function cardsFor(
     if (rehearsal.question && blockers.length === 0) return rehearsal.question;
     if (!blocker) requireRead(rehearsal, state);
     const added = brief && briefAdditions(brief, rehearsal, context);
+    const layout = await checkGraphics(services, run, rehearsal, state);
+    // A flag would hold up all of a schedule's rows until a person came.
+    const [layoutFlags, layoutNotes] = run.inputs.pins ? [[], layout.warnings] : [layout.warnings, []];
     plans.push(
       makeCard(rehearsal, state, {
         planner: proposal.planner,
@@ -65,10 +69,15 @@ export async function cardsFor(
         budget: budgets.length ? Math.min(...budgets) : null,
         alwaysAsk: run.inputs.mode === 'plan' || options.length > 1 || run.plans.length > 0,
         flags: [
-          ...new Set([...proposal.flags, ...flagsForInput({ ...state, request: run.request }, transcriptsIn(state))]),
+          ...new Set([
+            ...proposal.flags,
+            ...flagsForInput({ ...state, request: run.request }, transcriptsIn(state)),
+            ...layoutFlags,
+          ]),
         ],
-        blockers: [...blockers, ...(added?.blockers ?? [])],
-        notes: [...new Set([...notes, ...(added?.notes ?? [])])],
+        stills: layout.stills,
+        blockers: [...blockers, ...layout.blockers, ...(added?.blockers ?? [])],
+        notes: [...new Set([...notes, ...layoutNotes, ...(added?.notes ?? [])])],
         confirmations: [...(proposal.confirmations ?? []), ...(added?.confirmations ?? [])],
       }),
     );

@@ -69,7 +69,7 @@ async function createRowRun(
   db: Db,
   parent: Run,
   recipe: SavedRecipe,
-  { versions, models }: PricedRecipe,
+  { versions, templates, models }: PricedRecipe,
   row: PricedRow,
 ) {
   const { workspace, inputs } = parent;
@@ -97,7 +97,7 @@ async function createRowRun(
       refs: [],
       focus: { selection: [] },
       pins: inputs.pins,
-      mandate: { versions, models, identity: row.identity, mostCredits: row.cost.high },
+      mandate: { versions, templates, models, identity: row.identity, mostCredits: row.cost.high },
     },
   });
   // What has been erased since the card is left to do. The row then costs more than was approved, and does not run.

@@ -3,6 +3,7 @@ import { safeExcerpt } from '../../domain/planning/prompt-injection.ts';
 import { normaliseName } from '../../domain/planning/resolve.ts';
 import type { Asset } from '../../domain/projects/asset.ts';
 import { MICROS_PER_CREDIT } from '../../domain/purchases/models.ts';
+import { isFixedPicture, type TemplateSummary } from '../../domain/templates/saved.ts';
 import { framesPerSecond, type Ticks, toSeconds } from '../../domain/time.ts';
 import { durationOf, endOf, type Item, isCaption, type Track } from '../../domain/timeline/timeline.ts';
 import { offeredTo } from '../../domain/tools/plugins/policy.ts';
@@ -12,6 +13,7 @@ import type { FoundPassage } from '../../domain/workspaces/knowledge.ts';
 export const TIMELINE_TOKENS = 4000;
 const MOST_TRACKS = 30;
 const MOST_ASSETS = 30;
+const MOST_TEMPLATES = 40;
 
 const seconds = (ticks: Ticks) => Number(toSeconds(ticks).toFixed(2));
 
@@ -26,7 +28,10 @@ function factsOf(item: Item, position: number) {
     to: seconds(endOf(item)),
   };
   if (item.kind === 'text') return { ...placed, role: item.style.role };
-  if (item.kind === 'template') return placed;
+  if (item.kind === 'template') {
+    const values = Object.entries(item.values).map(([slot, value]) => [slot, safeExcerpt(value)]);
+    return { ...placed, slots: { ...Object.fromEntries(values), ...item.media } };
+  }
   const { muted, speed, volume, effects } = item;
   return { ...placed, muted, speed, volume, effects: effects?.map(({ type }) => type) };
 }
@@ -87,6 +92,18 @@ const assetFacts = ({ id, kind, name, duration }: Asset) => ({
   seconds: seconds(duration) || undefined,
 });
 
+/** A slot reads as `name`, `name?` if it may be left out, and with its type unless that is text. */
+const templateFacts = ({ name, title, description = title, seconds: length, overlay, slots }: TemplateSummary) => ({
+  name,
+  about: description && safeExcerpt(description, 120),
+  seconds: length,
+  overlay: overlay || undefined,
+  slots: slots
+    .filter((slot) => !isFixedPicture(slot))
+    .map((slot) => `${safeExcerpt(slot.name)}${slot.required ? '' : '?'}${slot.type === 'text' ? '' : `:${slot.type}`}`)
+    .join(' '),
+});
+
 /** All that the model is told about the workspace. It holds no key or token. */
 export function workspaceSummary(context: PlanningContext, knowledge: FoundPassage[]) {
   const { focus, refs, workspace, catalogue } = context;
@@ -124,6 +141,7 @@ export function workspaceSummary(context: PlanningContext, knowledge: FoundPassa
       about: safeExcerpt(description ?? '', 200),
       slots: Object.keys(slots),
     })),
+    templates: workspace.templates?.slice(0, MOST_TEMPLATES).map(templateFacts),
     models: catalogue.models.slice(0, 60).map(({ id, skill, price, takes }) => ({
       id,
       skill,

@@ -115,6 +115,9 @@ function Details({ schedule }: { schedule: ScheduleDetails }) {
             'Recipes in it': Object.entries(pins.recipes)
               .map(([name, at]) => `${name}, version ${at}`)
               .join('\n'),
+            Templates: Object.entries(pins.templates)
+              .map(([name, at]) => `${name}, ${at ? `version ${at}` : 'as shipped'}`)
+              .join('\n'),
             Models: pins.models.join('\n'),
             When: describeTiming(schedule),
             Budget: `${number(budget)} credits a run`,

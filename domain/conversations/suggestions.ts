@@ -1,5 +1,5 @@
 import { toSeconds } from '../time.ts';
-import { durationOf, isCaption, isMedia, itemsOf, mainItems, type Timeline } from '../timeline/timeline.ts';
+import { durationOf, isCaption, itemsOf, mainItems, type Timeline } from '../timeline/timeline.ts';
 
 export interface ProjectFacts {
   timeline: Timeline;
@@ -29,7 +29,7 @@ export function candidatesFor({ timeline, used, hasSound, hasTranscript }: Proje
     justUsed('generate.image') && clips.at(-1)?.kind === 'image' && 'Add a Ken Burns effect to the last clip',
     timeline.width > timeline.height && 'Reframe it to 9:16',
     !items.some(({ kind }) => kind === 'audio') && 'Add calm music',
-    clips.length > 1 && !clips.some((clip) => isMedia(clip) && clip.transition) && 'Add crossfades',
+    clips.length > 1 && !clips.some((clip) => 'transition' in clip) && 'Add crossfades',
     unused('plugin.overlay') && 'Finish with a "Book now" call to action',
     !justUsed('export.') && 'Export it as an MP4',
   ];

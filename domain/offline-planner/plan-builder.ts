@@ -14,7 +14,7 @@ import type { Call, ParseContext } from './phrase.ts';
 export const targetOf = ({ input }: { input: unknown }): Reference | undefined =>
   (input as { target?: Reference }).target;
 
-const ADDS = new Set(['timeline.add', 'timeline.text', 'timeline.overlay', 'timeline.cutaway']);
+const ADDS = new Set(['timeline.add', 'timeline.text', 'timeline.overlay', 'timeline.cutaway', 'timeline.template']);
 const CONSUMES_TARGET = new Set(['timeline.delete', 'timeline.split', 'timeline.transition']);
 
 /** Whether a step leaves the clips in pieces, so that their positions no longer mean what the person sees. */

@@ -6,10 +6,10 @@ import { type ParseContext, type Phrase, phrase, type Slots } from './phrase.ts'
 
 const ONE = `((clip|shot|scene|segment) #kind=clip|video [clip] #kind=video|(audio|sound) (clip|file) #kind=audio|
     (image|photo|picture|still|pic) #kind=image|(title [card|text]|text [overlay]|label|heading|lower third)
-    #kind=title|(caption|subtitle) #kind=caption|item #kind=any)`;
+    #kind=title|(caption|subtitle) #kind=caption|template #kind=template|item #kind=any)`;
 const MANY = `((clips|shots|scenes|segments) #kind=clip|(videos|video clips) #kind=video|
   (audio|sound) clips #kind=audio|(images|photos|pictures|stills|pics) #kind=image|(titles|text overlays|labels)
-  #kind=title|(captions|subtitles|subs) #kind=caption|items #kind=any)`;
+  #kind=title|(captions|subtitles|subs) #kind=caption|templates #kind=template|items #kind=any)`;
 const SOUNDS = `(([background|bg|backing] music [bed]|song|soundtrack|backing track|bgm) #kind=music|
     (voiceover|voice over|narration) #kind=voice)`;
 const PLACE = `({n:ordinal}|opening #last=0|(last|final|closing) #last=1|(penultimate|next to last) #last=2|

@@ -2,6 +2,7 @@ import { Clause } from '../offline-planner/clause.ts';
 import { phrase } from '../offline-planner/phrase.ts';
 import { parseContextFor } from '../offline-planner/plan-builder.ts';
 import { formatSeconds, frameLength, toTicks } from '../time.ts';
+import { textsOf } from '../timeline/templates.ts';
 import { durationOf, type Item, isAudible, isCaption, itemsOf, type Timeline } from '../timeline/timeline.ts';
 import { quoted } from '../words.ts';
 import type { Brief } from './brief.ts';
@@ -76,9 +77,8 @@ const CHECKS = [
     ),
   ),
   phrase(`${HAS} (title|text|words) [says|saying|reads|is] {text:text} [appears|is shown]`, ({ text = '' }) =>
-    itemCheck(
-      `text ${quoted(text)}`,
-      (item) => item.kind === 'text' && item.text.toLowerCase().includes(text.toLowerCase()),
+    itemCheck(`text ${quoted(text)}`, (item) =>
+      textsOf(item).some((shown) => shown.toLowerCase().includes(text.toLowerCase())),
     ),
   ),
 ];

@@ -18,7 +18,7 @@ import type { NumberedStep } from './step.ts';
 import { TooMuchWork } from './work.ts';
 
 /** What a card takes from the run and its planner, beside the steps. */
-export interface CardOptions extends Omit<Proposal, 'options' | 'question' | 'budget'> {
+export interface CardOptions extends Omit<Proposal, 'options' | 'question' | 'budget'>, Pick<Plan, 'stills'> {
   label: string;
   revision: number;
   posture: Posture;
@@ -98,6 +98,7 @@ export function makeCard(
     ],
     flags: [...new Set([...options.flags, ...remarks('flags'), ...flaggedRows])],
     reach: reachOf(rehearsal),
+    stills: options.stills,
     confirmations,
     asked: options.confirmations ?? [],
     budget: options.budget,

@@ -9,6 +9,7 @@ import { orderOf, recipeTool } from '../tools/recipe.ts';
 import { quoted } from '../words.ts';
 import { collectingNeeds, NotLoaded, type RehearsalState, recipeKey } from './rehearsal-state.ts';
 import type { NumberedStep } from './step.ts';
+import { templatesOfRow } from './templates.ts';
 import { requireStepsWithinLimit, requireWorkWithin, workOf } from './work.ts';
 
 /** A `recipe.run` step, with the ones inside each of its rows. */
@@ -18,8 +19,6 @@ interface Expansion {
   recipe: SavedRecipe;
   inRows: Expansion[][];
 }
-
-type ChainOwner = Pick<RehearsalState, 'chain' | 'workspaceId' | 'identity'>;
 
 const runsRecipe = ({ tool }: { tool: string }) => tool === recipeTool.name;
 
@@ -81,7 +80,7 @@ export function surveyRecipes(steps: readonly NumberedStep[], state: RehearsalSt
   });
 }
 
-const rowsUnder = (expansions: Expansion[], owner: ChainOwner): Pick<PricedRow, 'chain' | 'identity'>[] =>
+const rowsUnder = (expansions: Expansion[], owner: RehearsalState): Pick<PricedRow, 'chain' | 'identity'>[] =>
   expansions.flatMap(({ order, recipe, number, inRows }) =>
     chainsFor(order, recipe, number, owner).flatMap(({ chain, identity }, index) => [
       { chain, identity },
@@ -121,12 +120,14 @@ export function chainsFor(
   { batch, rows }: RecipeOrder,
   recipe: SavedRecipe,
   number: number,
-  state: ChainOwner,
+  state: RehearsalState,
 ): PricedRow[] {
   const [copyOfValues, copyOfKey] = [copyCounter(), copyCounter()];
-  return rows.map(({ label, key, slots: given, problem }) => {
+  return collectingNeeds(rows, ({ label, key, slots: given, problem }) => {
     const [slots, slotProblem] = attempt(() => fillSlots(recipe, given));
-    const values = hashOf(slots ?? given);
+    // A batch's row is made again once its templates would give it another look.
+    const look = slots && batch !== undefined && templatesOfRow(recipe, slots, state)?.look;
+    const values = hashOf(look ? [slots, look] : (slots ?? given));
     const owner = batch === undefined ? [state.chain, number] : [state.workspaceId, batch];
     const chain = derivedId('row', owner, recipe.name, recipe.version, values, copyOfValues(values));
     const place = batch === undefined ? state.identity && [state.identity, number] : [owner, key, copyOfKey(key)];

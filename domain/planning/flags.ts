@@ -1,5 +1,6 @@
 import type { Transcript } from '../projects/analysis.ts';
 import { SCRUBBED } from '../secrets.ts';
+import { textsOf } from '../timeline/templates.ts';
 import { itemsOf } from '../timeline/timeline.ts';
 import type { PlanningContext } from './context.ts';
 import { injectionFlags } from './prompt-injection.ts';
@@ -23,7 +24,7 @@ export function flagsForInput(
     ...injectionFlags([
       ...written,
       ['A file name', [...names].join(' | ')],
-      ['Text on the timeline', items.flatMap((item) => (item.kind === 'text' ? item.text : [])).join(' ')],
+      ['Text on the timeline', items.flatMap(textsOf).join(' ')],
       ...transcripts.map(({ words }) => ['A transcript', words.map(({ text }) => text).join(' ')] as const),
     ]),
   ];

@@ -1,6 +1,7 @@
 import type { Cost } from '../purchases/models.ts';
 import type { SpendingKind } from '../purchases/order.ts';
 import type { PricedRecipe } from '../recipes/order.ts';
+import type { Graphic } from '../templates/graphic.ts';
 import type { Range, Ticks } from '../time.ts';
 import type { Effect, Risk } from '../tools/tool.ts';
 import type { Blocker } from './blocker.ts';
@@ -47,6 +48,12 @@ export interface Step extends NumberedStep {
   digest: string | null;
 }
 
+/** A row's graphic, which its card shows a still of. */
+export interface CardStill {
+  row: string;
+  graphic: Graphic;
+}
+
 export interface Plan {
   hash: string;
   label: string;
@@ -70,12 +77,13 @@ export interface Plan {
   budget: number | null;
   blockers: Blocker[];
   reach: Reach;
+  stills?: CardStill[];
   /** False when the workspace's posture lets it run with no approval. */
   needsApproval: boolean;
 }
 
 /** A plan as the API and the run's record give it, with its blockers and flags as text. */
-export const publicPlan = ({ blockers, flags, notesProblem, ...plan }: Plan) => ({
+export const publicPlan = ({ blockers, flags, notesProblem, stills: _stills, ...plan }: Plan) => ({
   ...plan,
   blockers: blockers.map(({ text }) => text),
   flags: notesProblem ? [...flags, notesProblem] : flags,

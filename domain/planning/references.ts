@@ -3,7 +3,7 @@ import type { Ticks } from '../time.ts';
 import { id } from '../timeline/timeline.ts';
 
 const kind = z
-  .enum(['clip', 'video', 'audio', 'image', 'text', 'title', 'caption', 'music', 'voice', 'any'])
+  .enum(['clip', 'video', 'audio', 'image', 'text', 'title', 'caption', 'template', 'music', 'voice', 'any'])
   .describe('clip is whatever is on the main track; title is any text but captions');
 export type Kind = z.infer<typeof kind>;
 

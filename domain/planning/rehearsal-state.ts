@@ -5,6 +5,7 @@ import type { PaidFor } from '../purchases/retry.ts';
 import type { ChainProgress } from '../recipes/order.ts';
 import type { SavedRecipe } from '../recipes/recipe.ts';
 import type { Bought } from '../recipes/reuse.ts';
+import type { SavedTemplate, TemplateRequest } from '../templates/saved.ts';
 import type { PlanningContext } from './context.ts';
 import type { StepResult } from './step.ts';
 import type { Allowance } from './work.ts';
@@ -26,6 +27,11 @@ export interface RehearsalState extends Omit<PlanningContext, 'request'> {
   versions?: Record<string, number>;
   /** For a schedule's run: it may run no other recipe, and no later version. */
   pinnedVersions?: Record<string, number>;
+  /** By `templateKey`: the template, or why there is none. */
+  templates?: Map<string, SavedTemplate | Refusal>;
+  /** As `versions` and `pinnedVersions`, of templates. */
+  approvedTemplates?: Record<string, number>;
+  pinnedTemplates?: Record<string, number>;
   /** The recipes that this rehearsal is inside of, outermost first. */
   lineage?: string[];
   /** For a retry: what the runs before it paid for, in steps that they did not finish. */
@@ -47,6 +53,7 @@ export class NotLoaded extends Error {
     assets: string[];
     analyses: AnalysisRequest[];
     recipes: RecipeRequest[];
+    templates: TemplateRequest[];
     chains: string[];
     identities: string[];
   };
@@ -57,6 +64,7 @@ export class NotLoaded extends Error {
       assets: parts.flatMap(({ assets = [] }) => assets),
       analyses: parts.flatMap(({ analyses = [] }) => analyses),
       recipes: parts.flatMap(({ recipes = [] }) => recipes),
+      templates: parts.flatMap(({ templates = [] }) => templates),
       chains: parts.flatMap(({ chains = [] }) => chains),
       identities: parts.flatMap(({ identities = [] }) => identities),
     };

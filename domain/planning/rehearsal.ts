@@ -1,7 +1,9 @@
 import type { Refusal } from '../errors.ts';
+import type { Asset } from '../projects/asset.ts';
 import type { Cost } from '../purchases/models.ts';
 import type { SpendingKind } from '../purchases/order.ts';
 import type { PricedRecipe } from '../recipes/order.ts';
+import type { Graphic } from '../templates/graphic.ts';
 import type { Diff } from '../timeline/diff.ts';
 import type { Timeline } from '../timeline/timeline.ts';
 import type { Effect, Risk } from '../tools/tool.ts';
@@ -32,6 +34,15 @@ export interface Rehearsal {
   question?: Question;
   before: Timeline;
   after: Timeline;
+  /** What stands in for the media that its steps will make, by id. */
+  pending: ReadonlyMap<string, Asset>;
+}
+
+/** The templates of a plan, or of one of its rows, in each shape that they will be seen in. */
+export interface RowGraphics {
+  /** The row's label. */
+  row?: string;
+  graphics: Graphic[];
 }
 
 /** The rehearsal of a `recipe.run` step's rows. */
@@ -44,6 +55,8 @@ export interface Nested {
   reused: number;
   /** Of every step of every row that is still to do, nested ones included, so that the gates count them. */
   inner: Footprint[];
+  /** Of the rows that are still to do. */
+  graphics: RowGraphics[];
 }
 
 /** All that the gates need to know of a step. */

@@ -8,10 +8,12 @@ import { EMPTY_TIMELINE } from '../timeline/timeline.ts';
 import { count, quoted } from '../words.ts';
 import { chainsFor, recipeFor } from './expand-recipes.ts';
 import { footprintsOf } from './gates.ts';
+import { graphicsIn } from './graphics.ts';
 import type { Step } from './plan.ts';
-import type { Nested, Rehearsal, RehearsedStep } from './rehearsal.ts';
+import type { Nested, Rehearsal, RehearsedStep, RowGraphics } from './rehearsal.ts';
 import { collectingNeeds, type RehearsalState } from './rehearsal-state.ts';
 import type { NumberedStep } from './step.ts';
+import { templatesOfRow } from './templates.ts';
 
 type Rehearse = (steps: NumberedStep[], state: RehearsalState) => Rehearsal;
 
@@ -29,6 +31,7 @@ export function rehearseRecipe(order: RecipeOrder, number: number, state: Rehear
     focus: { selection: [] },
   };
   const versions = { [recipe.name]: recipe.version };
+  const templates: Record<string, number> = {};
   const models = new Set<string>();
   let paid = false;
   let reused = 0;
@@ -41,7 +44,9 @@ export function rehearseRecipe(order: RecipeOrder, number: number, state: Rehear
       rehearse,
     );
     reused += rehearsed.row.reused?.length ?? 0;
+    if (left.length) Object.assign(templates, templatesOfRow(recipe, given.slots, state)?.versions);
     for (const { step, nested } of left) {
+      Object.assign(templates, nested?.priced.templates);
       Object.assign(versions, nested?.priced.versions);
       for (const model of modelsOf(step)) models.add(model);
       paid ||= step.paid;
@@ -64,10 +69,17 @@ export function rehearseRecipe(order: RecipeOrder, number: number, state: Rehear
   return {
     reused,
     inner: rehearsedRows.flatMap(({ footprints }) => footprints),
+    graphics: rehearsedRows.flatMap(({ graphics = [] }) => graphics),
     cost: addCosts(rehearsedRows.map(({ row }) => row.cost)),
     paid,
     change: `Run the recipe ${quoted(recipe.name)}, version ${recipe.version}${times}${reusing}`,
-    priced: { recipe: recipe.name, versions, models: [...models].sort(), rows: rehearsedRows.map(({ row }) => row) },
+    priced: {
+      recipe: recipe.name,
+      versions,
+      ...(Object.keys(templates).length > 0 && { templates }),
+      models: [...models].sort(),
+      rows: rehearsedRows.map(({ row }) => row),
+    },
   };
 }
 
@@ -86,11 +98,12 @@ function rehearseRow(
   recipe: SavedRecipe,
   state: RehearsalState,
   rehearse: Rehearse,
-): { row: PricedRow; left: RehearsedStep[]; code?: Refusal['code'] } {
+): { row: PricedRow; left: RehearsedStep[]; graphics?: RowGraphics[]; code?: Refusal['code'] } {
   const progress = state.chains.get(row.chain);
   if (row.problem || progress?.completed) return { row, left: [] };
 
-  const { steps, problems, question } = rehearse(stepsOf(recipe, row.slots), state);
+  const rehearsal = rehearse(stepsOf(recipe, row.slots), state);
+  const { steps, problems, question } = rehearsal;
   const [first] = problems;
   const problem = first
     ? `Step ${first.step.number}: ${first.refusal.message}`
@@ -100,5 +113,5 @@ function rehearseRow(
   const undone = steps.filter(({ step }) => !progress?.steps.includes(step.number));
   const reused = undone.flatMap(({ step, reused: result }) => (result ? { number: step.number, result } : []));
   const left = undone.filter((each) => !each.reused);
-  return { row: { ...row, cost: addCosts(left.map(({ step }) => step.cost)), ...(reused.length && { reused }) }, left };
+  return { row: { ...row, cost: addCosts(left.map(({ step }) => step.cost)), ...(reused.length && { reused }) }, left, graphics: graphicsIn(rehearsal, state, row.label) };
 }

@@ -41,7 +41,13 @@ export function rehearse(steps: readonly NumberedStep[], state: RehearsalState):
     makers: new Map(),
     effects: new Map(),
   };
-  const rehearsal: Rehearsal = { steps: [], problems: [], before: state.timeline, after: state.timeline };
+  const rehearsal: Rehearsal = {
+    steps: [],
+    problems: [],
+    before: state.timeline,
+    after: state.timeline,
+    pending: progress.pending,
+  };
 
   for (const [index, step] of steps.entries()) {
     try {
@@ -170,7 +176,8 @@ function withPickedTarget(step: NumberedStep, state: RehearsalState): unknown {
 }
 
 function effectOf(tool: Tool, given: unknown, context: ToolContext, afterUnrehearsed: boolean) {
-  const input = bindTarget(parseInput(tool.input, given), context, afterUnrehearsed);
+  const parsed = parseInput(tool.input, given);
+  const input = bindTarget(tool.bind?.(parsed, context) ?? parsed, context, afterUnrehearsed);
   try {
     return { input, effect: withCaptionsInStep(tool.effect(input, context), input, context), unrehearsed: false };
   } catch (error) {

@@ -19,7 +19,7 @@ export class Ambiguous extends Error {
 }
 
 function labelOf(item: Item, timeline: Timeline): string {
-  const position = ofKind(timeline, item.kind === 'template' ? 'any' : item.kind).indexOf(item) + 1;
+  const position = ofKind(timeline, item.kind).indexOf(item) + 1;
   return `${item.kind} ${position}, ${quoted(item.name)}, ${formatSeconds(item.start)} to ${formatSeconds(endOf(item))}`;
 }
 

@@ -7,6 +7,7 @@ import type { Effect, ToolContext } from '../tools/tool.ts';
 import { analysisKey, LostDependency, NotAnalysed, NotLoaded, type RehearsalState } from './rehearsal-state.ts';
 import { resolve } from './resolve.ts';
 import type { StepResult } from './step.ts';
+import { templateFor } from './templates.ts';
 
 /** The step has to look inside media that is not made yet, so it cannot be rehearsed before then. */
 export class AwaitsGeneration extends Error {}
@@ -72,6 +73,7 @@ export function toolContextFor(
     workspace: state.workspace,
     catalogue: begun ? { ...state.catalogue, begunWith: begun.model } : state.catalogue,
     refs: state.refs,
+    template: (wanted) => templateFor(wanted, state),
     newId: (prefix) => derivedId(prefix, state.chain, number, idsGiven++),
 
     items(target) {

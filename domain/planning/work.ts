@@ -5,12 +5,17 @@ import { LIMITS } from '../limits.ts';
 const ITEMS_PER_STEP = 20;
 const CHARACTERS_PER_STEP = 5000;
 const ROWS_PER_STEP = 5;
+const STEPS_PER_GRAPHIC = 50;
 
 /** About a tenth of a second. */
 const SHORT_WORK = 1000;
 
-export const workOf = ({ steps = 0, items = 0, characters = 0, rows = 0 }): number =>
-  steps + items / ITEMS_PER_STEP + characters / CHARACTERS_PER_STEP + rows / ROWS_PER_STEP;
+export const workOf = ({ steps = 0, items = 0, characters = 0, rows = 0, graphics = 0 }): number =>
+  steps +
+  items / ITEMS_PER_STEP +
+  characters / CHARACTERS_PER_STEP +
+  rows / ROWS_PER_STEP +
+  graphics * STEPS_PER_GRAPHIC;
 
 /** The plan is past a limit on its size, so none of it is rehearsed. */
 export class TooMuchWork extends Refusal {}

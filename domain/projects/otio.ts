@@ -8,7 +8,7 @@ interface OtioSource {
   assets: ReadonlyMap<string, Asset>;
   /** Where an editor will find a stored file. */
   urlOf(asset: Asset): string;
-  /** A bundle allows only external and missing references, so its texts have no generator. */
+  /** A bundle allows only external and missing references, so its texts and templates have no generator. */
   inBundle?: boolean;
 }
 
@@ -52,9 +52,11 @@ export function otioOf(source: OtioSource): string {
     const bounds = { available_range: null, available_image_bounds: null };
     if (!isMedia(item)) {
       if (source.inBundle) return node('MissingReference.1', item.name, bounds);
-      if (item.kind === 'template') return node('MissingReference.1', item.name, bounds);
-      const parameters = { text: item.text, ...item.style };
-      return node('GeneratorReference.1', item.name, { ...bounds, generator_kind: 'Text', parameters });
+      const generator =
+        item.kind === 'text'
+          ? { generator_kind: 'Text', parameters: { text: item.text, ...item.style } }
+          : { generator_kind: 'Template', parameters: { template: item.template.name, slots: item.values } };
+      return node('GeneratorReference.1', item.name, { ...bounds, ...generator });
     }
     const asset = assetOf(source, item);
     const available_range = asset.duration > 0 ? range(0, asset.duration) : null;
@@ -63,7 +65,7 @@ export function otioOf(source: OtioSource): string {
 
   function clip(item: Item, kind: string): Node {
     const { name, start: _start, duration, ...details } = item;
-    const { sourceStart = 0, speed = 1, muted = false } = isMedia(item) ? item : {};
+    const { sourceStart = 0, speed = 1 } = item.kind === 'text' ? {} : item;
     const warp = node('LinearTimeWarp.1', '', { effect_name: 'LinearTimeWarp', time_scalar: speed });
     const freeze = node('FreezeFrame.1', '', { effect_name: 'FreezeFrame', time_scalar: 0 });
     const fields = {
@@ -76,7 +78,7 @@ export function otioOf(source: OtioSource): string {
           : speed === 1
             ? []
             : [warp],
-      enabled: !(kind === 'Audio' && muted),
+      enabled: !(kind === 'Audio' && isMedia(item) && item.muted),
       media_references: { DEFAULT_MEDIA: reference(item) },
       active_media_reference_key: 'DEFAULT_MEDIA',
     };
@@ -84,7 +86,7 @@ export function otioOf(source: OtioSource): string {
   }
 
   function transitionInto(item: Item): Node[] {
-    if (!isMedia(item) || !item.transition) return [];
+    if (item.kind === 'text' || !item.transition) return [];
     const { kind, duration } = item.transition;
     // It starts at the cut and reaches into the incoming clip, over the outgoing one's handle.
     const offsets = { in_offset: time(0), out_offset: time(Math.min(duration, item.duration)) };

@@ -4,7 +4,8 @@ import type { Reference } from '../planning/references.ts';
 import type { StepResult } from '../planning/step.ts';
 import { awaitedStep } from '../projects/asset.ts';
 import { EMPTY_TIMELINE, itemsOf, type Timeline } from '../timeline/timeline.ts';
-import { mapJson, type Recipe } from './recipe.ts';
+import type { SlotInput } from '../tools/templates/slots.ts';
+import { mapJson, type Recipe, slotKey } from './recipe.ts';
 
 /** The free text in a tool's input, and what its slot is called. */
 const SLOT_NAMES: Record<string, Record<string, string>> = {
@@ -15,7 +16,7 @@ const SLOT_NAMES: Record<string, Record<string, string>> = {
 };
 
 /** Edits that mean the same on any project. Those in PLACING drop their `target`, which names one project's clip. */
-const PLACING = ['timeline.add', 'timeline.text', 'timeline.overlay', 'timeline.cutaway'];
+const PLACING = ['timeline.add', 'timeline.template', 'timeline.text', 'timeline.overlay', 'timeline.cutaway'];
 const PORTABLE = [...PLACING, 'timeline.resize', 'timeline.frameRate', 'timeline.addTrack', 'plugin.overlay'];
 
 type Input = Record<string, unknown>;
@@ -65,6 +66,8 @@ function portableInput(step: Step, { results, timeline, refs }: Original, kept: 
   const tied = 'it works on particular clips of that project.';
   if (step.effect.kind === 'answer') return 'it only answers a question.';
   if (lost) return `it needs step ${lost}, which is skipped.`;
+  // A recipe follows the newest version.
+  if (step.tool === 'timeline.template') delete input.version;
   if (step.tool === 'film.produce') return refs.length ? { assets: refs, ...input } : input;
   if (step.effect.kind === 'film') return 'it works on an earlier film.';
 
@@ -89,13 +92,22 @@ function makerOf(target: Reference, results: Map<number, StepResult>): number | 
 }
 
 function withSlots(tool: string, input: Input, slots: Recipe['slots']): Input {
-  const slotted = Object.entries(input).map(([field, value]) => {
-    const stem = SLOT_NAMES[tool]?.[field] ?? SLOT_NAMES['*']?.[field];
-    if (!stem || typeof value !== 'string' || !value) return [field, value];
+  function slotFor(stem: string, type: 'text' | 'media', value: string): string {
     let name = stem;
     for (let copy = 2; Object.hasOwn(slots, name); copy++) name = `${stem}_${copy}`;
-    slots[name] = { type: 'text', default: value };
-    return [field, `{{${name}}}`];
+    slots[name] = { type, default: value };
+    return `{{${name}}}`;
+  }
+  /** What a template was filled with becomes a slot of the same name, unless an earlier step makes it. */
+  function templateSlot({ name, value }: SlotInput) {
+    const stem = /^[a-z]\w{0,35}$/.test(slotKey(name)) ? slotKey(name) : 'value';
+    if (typeof value !== 'object') return { name, value: slotFor(stem, 'text', String(value)) };
+    return { name, value: 'asset' in value ? slotFor(stem, 'media', value.asset) : value };
+  }
+  const slotted = Object.entries(input).map(([field, value]) => {
+    if (tool === 'timeline.template' && field === 'slots') return [field, (value as SlotInput[]).map(templateSlot)];
+    const stem = SLOT_NAMES[tool]?.[field] ?? SLOT_NAMES['*']?.[field];
+    return [field, stem && typeof value === 'string' && value ? slotFor(stem, 'text', value) : value];
   });
   return Object.fromEntries(slotted);
 }

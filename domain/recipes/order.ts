@@ -21,6 +21,8 @@ export interface PricedRecipe {
   recipe: string;
   /** The version of this recipe, and of each one nested in it. */
   versions: Record<string, number>;
+  /** The version of each template that its rows place, if any do. */
+  templates?: Record<string, number>;
   /** The models that its rows may use. */
   models: string[];
   rows: PricedRow[];
@@ -40,7 +42,7 @@ export interface PricedRow {
 }
 
 /** What a run under a `recipe.run` step may do without a card of its own. */
-export interface RowAllowance extends Pick<PricedRecipe, 'versions' | 'models'>, Pick<PricedRow, 'identity'> {
+export interface RowAllowance extends Pick<PricedRecipe, 'versions' | 'templates' | 'models'>, Pick<PricedRow, 'identity'> {
   mostCredits: number;
 }
 

@@ -8,6 +8,8 @@ export type PinnedModel = Pick<Model, 'id' | 'provider' | 'skill' | 'takes' | 'm
 export interface Pins {
   /** The version of each recipe that it may run in turn, by name. */
   recipes: Record<string, number>;
+  /** The version of each template that it may place, by name. */
+  templates?: Record<string, number>;
   /** The models that its steps get when they name none, the most wanted first. */
   models: PinnedModel[];
 }

@@ -22,3 +22,14 @@ export function safeMarginsOf({ width, height }: Size): Record<'top' | 'right' |
   const { top, right, bottom, left } = SAFE_MARGINS[height > width * 1.3 ? 'tall' : 'wide'];
   return { top: top * height, right: right * width, bottom: bottom * height, left: left * width };
 }
+
+const SHAPES = ['9:16', '1:1', '16:9', '4:5', '4:3', '3:4', '2:3', '3:2', '21:9'];
+
+/** As people say it: a familiar ratio, or else the size. */
+export function shapeOf({ width, height }: Size): string {
+  const fits = (shape: string) => {
+    const [across = 1, down = 1] = shape.split(':').map(Number);
+    return Math.abs((width * down) / (height * across) - 1) < 0.02;
+  };
+  return SHAPES.find(fits) ?? `${width}×${height}`;
+}

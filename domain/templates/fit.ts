@@ -11,7 +11,7 @@ const MAX_STEPS = 60;
 /** In pixels, for rounding. */
 const TOLERANCE = 1.5;
 /** A font is taller than its letters, by about this share above them and again below. */
-const LEADING = 0.25;
+export const LEADING = 0.25;
 
 /** Text that does not fit: by how much, and the elements whose slots could give way. */
 interface Overflow {

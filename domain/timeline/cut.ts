@@ -2,6 +2,7 @@ import { derivedId } from '../hash.ts';
 import { firstIndex, splitAfter } from '../lists.ts';
 import { mergeRanges, type Range, type Ticks } from '../time.ts';
 import { mapKeyframes } from './keyframes.ts';
+import { withDuration } from './templates.ts';
 import { endOf, type Item, isDucked, type Keyframe, type MediaItem, mainItems, type Timeline } from './timeline.ts';
 
 /** The part of an item inside a range of the timeline, with the same footage and motion that it had there. */
@@ -53,11 +54,21 @@ export function cutRanges(timeline: Timeline, ranges: readonly Range[], seed: st
     return Math.min(time, cuts[index]?.start ?? time) - (removedBefore[index] ?? 0);
   };
 
-  /** A title or still has no footage to skip, so it just gets shorter. */
+  /** A title, a still or an overlay has no footage to skip, so it just gets shorter. */
   const shorten = (item: Item): Item[] => {
     const [start, end] = [moved(item.start), moved(endOf(item))];
     const retime = (keyframe: Keyframe) => ({ ...keyframe, at: moved(item.start + keyframe.at) - start });
-    return end > start ? [{ ...mapKeyframes(item, (curve) => curve.map(retime)), start, duration: end - start }] : [];
+    return end > start
+      ? [
+          {
+            ...withDuration(
+              mapKeyframes(item, (curve) => curve.map(retime)),
+              end - start,
+            ),
+            start,
+          },
+        ]
+      : [];
   };
 
   const keepPieces = (item: Item): Item[] => {
@@ -74,11 +85,13 @@ export function cutRanges(timeline: Timeline, ranges: readonly Range[], seed: st
     return pieces;
   };
 
+  const clips = new Set(mainItems(timeline));
   const cutItem = (item: Item): Item[] => {
     const start = moved(item.start);
     const untouched = moved(endOf(item)) - start === item.duration;
     if (untouched) return [start === item.start ? item : { ...item, start }];
-    return item.kind === 'text' || item.kind === 'image' ? shorten(item) : keepPieces(item);
+    const isOverlay = item.kind === 'template' && !clips.has(item);
+    return item.kind === 'text' || item.kind === 'image' || isOverlay ? shorten(item) : keepPieces(item);
   };
 
   const named = new Set(music);

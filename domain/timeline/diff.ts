@@ -1,6 +1,6 @@
 import { hashOf } from '../hash.ts';
 import type { Ticks } from '../time.ts';
-import { durationOf, type Item, isMedia, type Timeline } from './timeline.ts';
+import { durationOf, type Item, type Timeline } from './timeline.ts';
 
 /** What an edit did, by item id. An item is listed once, in the first field that applies. */
 export interface Diff {
@@ -27,7 +27,7 @@ export function placementsOf(timeline: Timeline): Placements {
 
 const formatOf = ({ width, height, fps, loudness }: Timeline) =>
   [width, height, fps.num, fps.den, loudness ?? []].flat().join();
-const spanOf = (item: Item) => `${item.duration} ${isMedia(item) ? item.sourceStart : 0}`;
+const spanOf = (item: Item) => `${item.duration} ${item.kind === 'text' ? 0 : item.sourceStart}`;
 const tracksOnlyIn = (one: Timeline, other: Timeline) =>
   one.tracks.filter((track) => !other.tracks.some(({ id }) => id === track.id)).map(({ id }) => id);
 

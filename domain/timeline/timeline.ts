@@ -202,6 +202,9 @@ export function assetIdsOf(of: Timeline): string[] {
 
 export const isAudible = (item: Item): item is MediaItem => item.kind === 'video' || item.kind === 'audio';
 export const isPicture = (item: Item): item is MediaItem => item.kind === 'video' || item.kind === 'image';
+export const isTemplate = (item: Item): item is TemplateItem => item.kind === 'template';
+export const isPictureOrTemplate = (item: Item): item is MediaItem | TemplateItem =>
+  isPicture(item) || isTemplate(item);
 export const isVisible = (item: Item): item is Item => item.kind !== 'audio';
 export const isCaption = (item: Item): item is TextItem => item.kind === 'text' && item.style.role === 'caption';
 export const isText = (item: Item): item is TextItem => item.kind === 'text';

@@ -14,6 +14,7 @@ import { FADE_TOOLS } from './motion/fade.ts';
 import { PLUGIN_TOOLS } from './plugins/tools.ts';
 import { publishTool } from './publish.ts';
 import { recipeTool } from './recipe.ts';
+import { TEMPLATE_TOOLS } from './templates/tools.ts';
 import { ADDING_TOOLS } from './timeline/adding.ts';
 import { CANVAS_TOOLS } from './timeline/canvas.ts';
 import { CHAPTER_TOOLS } from './timeline/chapters.ts';
@@ -36,6 +37,7 @@ const ALL: Tool[] = [
   ...CUTTING_TOOLS,
   ...MOVE_TOOLS,
   ...PACING_TOOLS,
+  ...TEMPLATE_TOOLS,
   // Before OVERLAY_TOOLS, so that "a lower third" means the plugin's overlay and not a plain label.
   ...PLUGIN_TOOLS,
   cutaway,

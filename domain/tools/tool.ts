@@ -9,6 +9,7 @@ import type { PostOrder } from '../publishing/post.ts';
 import type { Catalogue, Cost } from '../purchases/models.ts';
 import type { Order } from '../purchases/order.ts';
 import type { RecipeOrder } from '../recipes/order.ts';
+import type { SavedTemplate, TemplateRequest } from '../templates/saved.ts';
 import type { Range, Ticks } from '../time.ts';
 import type { Command } from '../timeline/commands.ts';
 import type { Item, Timeline } from '../timeline/timeline.ts';
@@ -28,6 +29,8 @@ export interface ToolContext {
   /** Never empty, and in timeline order. An input's `target` is bound to ids before approval. */
   items(target: Reference): Item[];
   asset(source: Source): Asset;
+  /** With no version: the one that was approved, or else the newest. */
+  template(wanted: TemplateRequest): SavedTemplate;
   /** Ask for all the assets in one call: if any is missing, the step is rehearsed again once they are analysed. */
   analyses<Kind extends AnalysisKind>(kind: Kind, assetIds: string[]): Map<string, Analyses[Kind]>;
   /** The analyses that are already stored. It never causes one to be run. */
@@ -88,6 +91,8 @@ export interface Tool<Input = unknown> {
   phrases: Phrase[];
   /** Requests that reach it. They are offered when a request is not understood, and a test keeps them true. */
   examples: string[];
+  /** Fixes whatever the input leaves to the moment, such as the newest version, so that an approval covers it. */
+  bind?(input: Input, context: ToolContext): Input;
   /** Pure, so rehearsing and applying are one function. A `Refusal` becomes a blocker on the card. */
   effect(input: Input, context: ToolContext): Effect;
 }

@@ -2,6 +2,7 @@ import type { FilmFacts } from '../films/brief.ts';
 import type { Asset } from '../projects/asset.ts';
 import type { Account } from '../publishing/post.ts';
 import type { Recipe } from '../recipes/recipe.ts';
+import type { TemplateSummary } from '../templates/saved.ts';
 import type { Installed } from '../tools/plugins/pack.ts';
 import type { KeptEntry } from './cast.ts';
 import type { Credits, WorkspaceSettings } from './workspace.ts';
@@ -14,6 +15,8 @@ export interface WorkspaceFacts {
   library: { recent: Asset[]; total: number };
   recentRuns: { id: string; request: string; status: string; spent: number }[];
   recipes?: Pick<Recipe, 'name' | 'description' | 'slots'>[];
+  /** Listed only for a model that plans. */
+  templates?: TemplateSummary[];
   /** The latest finished films, those of this project first. */
   films?: FilmFacts[];
   /** The characters and places that it keeps. */

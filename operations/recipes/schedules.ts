@@ -11,12 +11,14 @@ import { leadingModels, type Pins, pinnedIds, retiringPins } from '../../domain/
 import { recipeName, type SavedRecipe } from '../../domain/recipes/recipe.ts';
 import { timingFields } from '../../domain/recipes/timing.ts';
 import { monthlyCap } from '../../domain/runs/signals.ts';
+import { describeVersion } from '../../domain/templates/saved.ts';
 import { quoted } from '../../domain/words.ts';
 import { catalogueFor } from '../../store/purchases/catalogue.ts';
 import { claimOccurrence } from '../../store/recipes/occurrences.ts';
 import { pinsFor, pinsOf } from '../../store/recipes/pins.ts';
 import { getRecipe, newestVersions } from '../../store/recipes/recipes.ts';
 import * as store from '../../store/recipes/schedules.ts';
+import { templateVersions } from '../../store/templates/templates.ts';
 import { amendRule, insertRule, revokeRule } from '../../store/workspaces/rules.ts';
 import { settingsOf } from '../../store/workspaces/workspaces.ts';
 import { type Caller, defineOperation } from '../operation.ts';
@@ -36,8 +38,8 @@ const aboutSchedule = z.strictObject({ schedule: identifier });
 const instant = z.iso.datetime({ offset: true }).transform((time) => new Date(time));
 
 const scheduleView = store.scheduleFacts.extend({
-  /** The versions of the recipes that it runs in turn, and its default models, each followed by its fallbacks. */
-  pins: z.object({ recipes: z.record(z.string(), z.int()), models: z.array(z.string()) }),
+  /** The versions of its inner recipes and its templates, and its default models, each followed by its fallbacks. */
+  pins: z.object({ recipes: z.record(z.string(), z.int()), templates: z.record(z.string(), z.int()), models: z.array(z.string()) }),
   each: z.enum(['row', 'all']),
   /** The host or the file that its rows are read from at each occurrence. */
   feed: z.string().nullable(),
@@ -54,6 +56,7 @@ async function toScheduleView(caller: Caller, schedule: store.Schedule) {
   const [pins, latest] = await Promise.all([pinsOf(caller, schedule), store.latestProblem(caller.db, schedule.id)]);
   const warnings = [
     ...(await outdatedPins(caller, pins)),
+    ...(await outdatedTemplates(caller, pins)),
     ...retiringPins(await catalogueFor(caller, caller.workspace), pins, schedule.id),
     // A feed's rows are counted when it is read.
     !(sealedFeed && schedule.runs === 0) && store.rowsWarning(schedule.rowsLeft),
@@ -66,7 +69,7 @@ async function toScheduleView(caller: Caller, schedule: store.Schedule) {
     each: options.each ?? ('row' as const),
     feed: options.feed?.name ?? null,
     out: options.out ? addressIn(options.out.root, options.out.names) : null,
-    pins: { recipes: pins.recipes, models: pinnedIds(pins) },
+    pins: { recipes: pins.recipes, templates: pins.templates ?? {}, models: pinnedIds(pins) },
     spent: await store.spentBy(caller.db, schedule.id),
     nextTimes: await nextTimesOf(caller, schedule),
     warnings: [
@@ -84,6 +87,16 @@ async function outdatedPins({ db, workspace }: Caller, { recipes }: Pins): Promi
       ? []
       : `It runs version ${version} of ${quoted(name)}, until version ${newest.get(name)} is approved (--repin).`,
   );
+}
+
+async function outdatedTemplates({ db, workspace }: Caller, { templates }: Pins): Promise<string[]> {
+  if (!templates) return [];
+  const current = await templateVersions(db, workspace);
+  return Object.entries(templates).flatMap(([name, version]) => {
+    const now = current.get(name);
+    const until = now === undefined ? 'which has been removed' : `until ${describeVersion(now)} is approved (--repin)`;
+    return now === version ? [] : `It places ${describeVersion(version)} of the template ${quoted(name)}, ${until}.`;
+  });
 }
 
 async function nextTimesOf(caller: Caller, { id, state, timing, runs }: store.Schedule): Promise<Date[]> {

@@ -4,7 +4,7 @@ import { derivedId } from '../../domain/hash.ts';
 import { scriptOf } from '../../domain/planning/plan.ts';
 import type { NumberedStep } from '../../domain/planning/step.ts';
 import { hasEnded } from '../../domain/runs/run.ts';
-import { isMedia, itemsOf } from '../../domain/timeline/timeline.ts';
+import { isMedia, isTemplate, itemsOf } from '../../domain/timeline/timeline.ts';
 import { turnOf } from '../../store/conversations/conversations.ts';
 import { projectAt } from '../../store/projects/projects.ts';
 import { findRun, type NewRun, type Run, resultsOf } from '../../store/runs/runs.ts';
@@ -86,6 +86,14 @@ export const regenerateStep = defineOperation({
     if (ids.length) {
       const swap = { target: { by: 'ids', ids }, source: { step: 1 } };
       steps.push({ number: 2, tool: 'timeline.replace', words, why: 'The old take is on the timeline', input: swap });
+    }
+    for (const item of itemsOf(timeline).filter(isTemplate)) {
+      const slots = Object.keys(item.media).flatMap((name) =>
+        item.media[name] === old ? { name, value: { step: 1 } } : [],
+      );
+      const refill = { tool: 'timeline.editTemplate', input: { target: { by: 'ids', ids: [item.id] }, slots } };
+      if (slots.length)
+        steps.push({ ...refill, number: steps.length + 1, words, why: 'The old take is in a template' });
     }
     const id = newRunId();
     const request = `Regenerate step ${input.step} of ${run.id}`;

@@ -1,6 +1,8 @@
+import { Refusal } from '../../domain/errors.ts';
 import { analysisKey, NotLoaded, type RehearsalState, recipeKey } from '../../domain/planning/rehearsal-state.ts';
 import { catalogueOf } from '../../domain/purchases/catalogue.ts';
 import { withApprovedFallbacks, withPinnedModels } from '../../domain/recipes/pins.ts';
+import { type TemplateRequest, templateKey } from '../../domain/templates/saved.ts';
 import { assetIdsOf } from '../../domain/timeline/timeline.ts';
 import type { Db } from '../db.ts';
 import { findAnalyses, findAssets } from '../projects/assets.ts';
@@ -9,6 +11,7 @@ import { paidForIn } from '../purchases/retry.ts';
 import { findRecipe, progressOfChains } from '../recipes/recipes.ts';
 import { boughtByRows } from '../recipes/reuse.ts';
 import { isRetry, type Run, resultsOf } from '../runs/runs.ts';
+import { getTemplate } from '../templates/templates.ts';
 import { workspaceFacts } from '../workspaces/workspaces.ts';
 import type { Rehearser } from './threads.ts';
 
@@ -23,7 +26,7 @@ const assetsNamedIn = (steps: unknown): string[] => [...new Set(JSON.stringify(s
 
 /** What a run's steps are rehearsed against, on one revision of its project. */
 export async function loadRehearsalState(
-  { db, definitions, providers, allowance }: Omit<Rehearser, 'env'>,
+  { db, definitions, providers, allowance }: Omit<Rehearser, 'env' | 'storage'>,
   run: RehearsalScope,
   { id, timeline }: Project,
 ): Promise<RehearsalState> {
@@ -53,6 +56,9 @@ export async function loadRehearsalState(
     workspaceId: run.workspace,
     versions: mandate?.versions,
     pinnedVersions: pins?.recipes,
+    approvedTemplates: mandate?.templates,
+    pinnedTemplates: pins && (pins.templates ?? {}),
+    templates: new Map(),
     analyses: new Map(),
     recipes: new Map(),
     chains: new Map(),
@@ -60,6 +66,23 @@ export async function loadRehearsalState(
     identity: mandate?.identity,
     allowance,
   };
+}
+
+/** Resolves to the assets that the templates will be filled with. */
+async function loadTemplates(db: Db, requests: TemplateRequest[], state: RehearsalState): Promise<string[]> {
+  const { logo, font } = state.workspace.settings.brand;
+  const assets = requests.length ? [logo, font].flatMap((id) => id ?? []) : [];
+  state.templates ??= new Map();
+  for (const wanted of requests) {
+    if (state.templates.has(templateKey(wanted))) continue;
+    const found = await getTemplate(db, state.workspaceId, wanted).catch((error) => {
+      if (error instanceof Refusal) return error;
+      throw error;
+    });
+    state.templates.set(templateKey(wanted), found);
+    if (!(found instanceof Refusal)) assets.push(...Object.values(found.refs));
+  }
+  return assets;
 }
 
 /** Runs a pure rehearsal, loading whatever it turns out to need, until it gets through. */
@@ -87,6 +110,7 @@ export async function withLoading<T>(
         state.bought?.set(identity, bought);
         assets.push(...bought.flatMap(({ result }) => result.asset ?? []));
       }
+      assets.push(...(await loadTemplates(db, error.wanted.templates, state)));
       const found = await findAssets(db, run.workspace, assets);
       for (const id of assets) state.assets.set(id, found.get(id) ?? null);
       for (const request of analyses) state.analyses.set(analysisKey(request), null);

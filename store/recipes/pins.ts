@@ -1,7 +1,9 @@
 import type { KnownProviders } from '../../domain/purchases/catalogue.ts';
 import { defaultModels, type Pins } from '../../domain/recipes/pins.ts';
 import { type Recipe, recipeName } from '../../domain/recipes/recipe.ts';
+import { templateName } from '../../domain/templates/saved.ts';
 import type { Db } from '../db.ts';
+import { templateVersions } from '../templates/templates.ts';
 import { pricingOf } from '../workspaces/workspaces.ts';
 import { findRecipe, getRecipe, newestVersions } from './recipes.ts';
 
@@ -31,8 +33,16 @@ async function reachOf(db: Db, workspace: string, top: Recipe, newest: Map<strin
       }
     }
   }
-  const tools = [...reached.values()].flatMap(({ steps }) => steps.map(({ tool }) => tool));
-  return { recipes: Object.fromEntries(versions), tools: [...new Set(tools)] };
+  return { recipes: Object.fromEntries(versions), steps: [...reached.values()].flatMap(({ steps }) => steps) };
+}
+
+/** A name that a slot fills in may be that of any template. */
+async function templatePins(db: Db, workspace: string, steps: Recipe['steps']): Promise<Pick<Pins, 'templates'>> {
+  const placing = steps.filter(({ tool }) => tool === 'timeline.template');
+  if (placing.length === 0) return {};
+  const names = placing.map(({ input }) => templateName.safeParse(input.template).data);
+  const all = [...(await templateVersions(db, workspace))];
+  return { templates: Object.fromEntries(all.filter(([name]) => names.includes(name) || names.includes(undefined))) };
 }
 
 /** What approving a recipe pins. `providers` count as set up, beside those that are. */
@@ -44,9 +54,10 @@ export async function pinsFor(
 ): Promise<Pins> {
   const { catalogueOf } = await import('../../domain/purchases/catalogue.ts');
   const [pricing, newest] = await Promise.all([pricingOf(db, workspace), newestVersions(db, workspace, at)]);
-  const { recipes, tools } = await reachOf(db, workspace, recipe, newest);
+  const { recipes, steps } = await reachOf(db, workspace, recipe, newest);
+  const tools = [...new Set(steps.map(({ tool }) => tool))];
   const catalogue = catalogueOf({ ...pricing, providers: [...pricing.providers, ...providers] }, { definitions });
-  return { recipes, models: defaultModels(catalogue, tools) };
+  return { recipes, ...(await templatePins(db, workspace, steps)), models: defaultModels(catalogue, tools) };
 }
 
 /**

@@ -1,3 +1,5 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { hashOf } from '../../domain/hash.ts';
 import { proposeOffline } from '../../domain/offline-planner/planner.ts';
 import type { PlanningContext } from '../../domain/planning/context.ts';
 import type { Proposal } from '../../domain/planning/plan.ts';
@@ -6,8 +8,10 @@ import { analysisKey, NotLoaded, type RehearsalState, recipeKey } from '../../do
 import { rehearse } from '../../domain/planning/rehearse.ts';
 import type { Asset } from '../../domain/projects/asset.ts';
 import type { Catalogue, Model } from '../../domain/purchases/models.ts';
+import { factsOf, noSuchTemplate, templateKey } from '../../domain/templates/saved.ts';
+import { parseTemplate } from '../../domain/templates/template.ts';
 import { toSeconds, toTicks } from '../../domain/time.ts';
-import { EMPTY_TIMELINE, type Item, itemsOf, type Timeline } from '../../domain/timeline/timeline.ts';
+import { EMPTY_TIMELINE, type Item, isMedia, itemsOf, type Timeline } from '../../domain/timeline/timeline.ts';
 import { workspaceSettings } from '../../domain/workspaces/workspace.ts';
 
 const PICTURE = { width: 1920, height: 1080, fps: { num: 30, den: 1 } };
@@ -80,7 +84,11 @@ export const EVERY_SKILL: Catalogue = {
   unavailable: {},
 };
 
-export type Situation = Partial<PlanningContext> & Partial<Pick<RehearsalState, 'analyses' | 'recipes'>>;
+export type Situation = Partial<PlanningContext> &
+  Partial<Pick<RehearsalState, 'analyses' | 'recipes'>> & {
+    /** The workspace's own, as HTML by name. */
+    ownTemplates?: Record<string, string>;
+  };
 
 export function contextOf(request: string, given: Situation = {}): PlanningContext {
   const recent = [assetOf('logo.png')];
@@ -104,7 +112,7 @@ export function contextOf(request: string, given: Situation = {}): PlanningConte
 /** Each item's source runs just as far as the item uses it. */
 export function rehearsalStateOf(context: PlanningContext & Situation): RehearsalState {
   const used = itemsOf(context.timeline).flatMap((item) =>
-    item.kind === 'text' ? [] : { ...assetOf(item.name, toSeconds(item.sourceStart + item.duration)), id: item.asset },
+    !isMedia(item) ? [] : { ...assetOf(item.name, toSeconds(item.sourceStart + item.duration)), id: item.asset },
   );
   const assets = [...used, ...context.refs, ...context.workspace.library.recent];
   const analyses = new Map(context.analyses);
@@ -115,9 +123,18 @@ export function rehearsalStateOf(context: PlanningContext & Situation): Rehearsa
     analyses,
     results: new Map(),
     recipes: new Map(context.recipes),
+    templates: new Map(),
     chains: new Map(),
     workspaceId: 'test',
   };
+}
+
+function templateOf(wanted, own = {}) {
+  const { name = '' } = wanted;
+  const shipped = new URL(`../../templates/${name}.html`, import.meta.url);
+  const html = wanted.html ?? own[name] ?? (existsSync(shipped) && readFileSync(shipped, 'utf8'));
+  if (!html) return noSuchTemplate(name);
+  return { ...factsOf(parseTemplate(html)), name, version: own[name] ? 1 : 0, html, refs: {}, hash: hashOf(html) };
 }
 
 /** Rehearses steps as if whatever was not given does not exist. */
@@ -130,6 +147,8 @@ export function play(steps: { tool: string; input: unknown }[], context: Plannin
     } catch (error) {
       if (!(error instanceof NotLoaded)) throw error;
       for (const wanted of error.wanted.recipes) state.recipes.set(recipeKey(wanted), null);
+      for (const wanted of error.wanted.templates)
+        state.templates?.set(templateKey(wanted), templateOf(wanted, context.ownTemplates));
       for (const chain of error.wanted.chains) state.chains.set(chain, { completed: false, steps: [] });
       for (const id of error.wanted.assets) state.assets.set(id, null);
       for (const request of error.wanted.analyses) state.analyses.set(analysisKey(request), null);

@@ -16,7 +16,11 @@ const runsOf = ({ runs, timing }: ScheduleView) => `${runs}${timing.count ? ` of
 
 function scheduleLines(schedule: ScheduleView): string[] {
   const { id, recipe, version, state, budget, monthly, spentThisMonth, nextTimes, pins, warnings } = schedule;
-  const pinned = [...Object.entries(pins.recipes).map(([name, at]) => `"${name}" version ${at}`), ...pins.models];
+  const pinned = [
+    ...Object.entries(pins.recipes).map(([name, at]) => `"${name}" version ${at}`),
+    ...Object.entries(pins.templates).map(([name, at]) => `template "${name}" ${at ? `version ${at}` : 'as shipped'}`),
+    ...pins.models,
+  ];
   return [
     `${bold(id)} is ${state}: "${recipe}" version ${version}, ${timingOf(schedule)}`,
     `Runs: ${runsOf(schedule)}. Up to ${budget} credits a run; ${spentThisMonth} of ${monthly} used this month.`,

@@ -101,7 +101,7 @@ export function insetsFor(timeline: Timeline, canvas: Size, library: Library): M
 }
 
 /** Lays pictures over those that show at the same time, except that a cutaway goes under insets and graphics. */
-export function layOver(context: ToolContext, items: [MediaItem, ...MediaItem[]], name: string): Command[] {
+export function layOver(context: ToolContext, items: [Item, ...Item[]], name: string): Command[] {
   const ranges = items.map(rangeOf);
   const tracks = context.timeline.tracks.slice(1).filter(({ kind }) => kind === 'video');
   const showing = (track: Track) => track.items.filter((item) => overlapping(ranges, rangeOf(item)).length > 0);

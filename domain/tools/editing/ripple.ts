@@ -4,6 +4,7 @@ import { frameLength, type Range, snap, type Ticks } from '../../time.ts';
 import type { Command } from '../../timeline/commands.ts';
 import { slice } from '../../timeline/cut.ts';
 import { mapKeyframes } from '../../timeline/keyframes.ts';
+import { withDuration } from '../../timeline/templates.ts';
 import { endOf, type Item, isAudible, itemsOf, type Keyframe, type Timeline } from '../../timeline/timeline.ts';
 import type { ToolContext } from '../tool.ts';
 import { leadTrack, replaceItems } from './items.ts';
@@ -45,7 +46,12 @@ export function removeParts(context: ToolContext, parts: Map<Item, Range[]>, lea
 /** Gives an item a new duration, and scales its keyframes to match. */
 export function stretched<Kind extends Item>(item: Kind, duration: Ticks): Kind {
   const scale = (keyframe: Keyframe) => ({ ...keyframe, at: Math.round(keyframe.at * (duration / item.duration)) });
-  return withoutUndefined({ ...mapKeyframes(item, (curve) => curve.map(scale)), duration });
+  return withoutUndefined(
+    withDuration(
+      mapKeyframes(item, (curve) => curve.map(scale)),
+      duration,
+    ),
+  );
 }
 
 /** Where each moment of the timeline goes when items of the lead track change length. */

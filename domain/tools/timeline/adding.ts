@@ -18,6 +18,7 @@ import {
   MAIN_TRACK,
   type MediaItem,
   mainItems,
+  type TemplateItem,
 } from '../../timeline/timeline.ts';
 import { quoted } from '../../words.ts';
 import { edit, editItems, nameOf, selectItems, withFields } from '../editing/items.ts';
@@ -26,7 +27,8 @@ import { readPlacement, startFor } from '../editing/timing.ts';
 import { moment, seconds, toLength } from '../inputs.ts';
 import { defineTool, type Tool, type ToolContext } from '../tool.ts';
 
-function insertPicture(context: ToolContext, item: MediaItem): Command[] {
+/** Puts a clip on the main track, and pushes what follows along. */
+export function insertPicture(context: ToolContext, item: MediaItem | TemplateItem): Command[] {
   const clips = mainItems(context.timeline);
   const divided = clips.filter((clip) => clip.start < item.start && item.start < endOf(clip));
   const halves = (clip: Item) => [
@@ -40,7 +42,7 @@ function insertPicture(context: ToolContext, item: MediaItem): Command[] {
   return [
     ...splitIntoPieces(context, new Map(divided.map((clip) => [clip, halves(clip)]))),
     ...room,
-    { type: 'addItems', track: MAIN_TRACK, items: [fills ? { ...item, fit: 'cover' } : item] },
+    { type: 'addItems', track: MAIN_TRACK, items: [fills && isMedia(item) ? { ...item, fit: 'cover' } : item] },
   ];
 }
 

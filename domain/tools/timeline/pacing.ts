@@ -7,7 +7,17 @@ import { during } from '../../planning/during.ts';
 import { type Reference, reference } from '../../planning/references.ts';
 import { formatSeconds, frameLength, snap, toSeconds } from '../../time.ts';
 import { slice } from '../../timeline/cut.ts';
-import { durationOf, endOf, type Item, isAudible, isDucked } from '../../timeline/timeline.ts';
+import {
+  durationOf,
+  endOf,
+  type Item,
+  isAudible,
+  isDucked,
+  isTemplate,
+  type MediaItem,
+  mainItems,
+  type TemplateItem,
+} from '../../timeline/timeline.ts';
 import { edit, leadTrack, nameOf, replaceItems, selectItems, withFields } from '../editing/items.ts';
 import { removeParts, retime, stretched } from '../editing/ripple.ts';
 import { editSelection, selectDuring } from '../editing/selection.ts';
@@ -100,9 +110,17 @@ const speed = defineTool({
     ),
   ]),
   effect({ target, during: when, factor, relative }, context) {
-    const all = selectItems(context, target, isAudible, 'video or sound');
+    // With no target, an overlay only keeps in step with the picture under it.
+    const clips = new Set(mainItems(context.timeline));
+    const plays = (item: Item): item is MediaItem | TemplateItem =>
+      isAudible(item) || (isTemplate(item) && (target !== undefined || clips.has(item)));
+    const all = selectItems(context, target, plays, 'video or sound');
     // With no target, background music keeps its speed and is shortened to fit.
-    const selection = selectDuring(context, target ? all : all.filter((item) => !isDucked(item)), when);
+    const selection = selectDuring(
+      context,
+      target ? all : all.filter((item) => isTemplate(item) || !isDucked(item)),
+      when,
+    );
     const { timeline } = selection;
     const paced = selection.items.map((item) => {
       const now = item.speed ?? 1;
@@ -112,7 +130,10 @@ const speed = defineTool({
       const roundDown = (frames: number) => Math.floor(frames + 1e-3);
       const duration = snap(Math.round((item.duration * now) / wanted), timeline.fps, roundDown);
       const resized = stretched(item, Math.max(frameLength(timeline.fps), duration));
-      return withFields(resized, { speed: wanted === 1 ? undefined : wanted });
+      return withFields(resized, {
+        speed: wanted === 1 ? undefined : wanted,
+        ...(isTemplate(item) && { length: item.length }),
+      });
     });
     const change = `Play ${selection.name} at ${Number(factor.toFixed(2))}× ${relative ? 'the present ' : ''}speed`;
     return editSelection(selection, change, retime(timeline, paced));

@@ -11,7 +11,7 @@ import {
   effectOf,
   endOf,
   type Item,
-  isPicture,
+  isPictureOrTemplate,
   type MediaItem,
   mainItems,
   transition,
@@ -203,7 +203,7 @@ const transitionTool = defineTool({
   effect({ target, kind, seconds: wanted }, context) {
     const clips = mainItems(context.timeline);
     const joins = new Set(clips.filter((clip, index) => index > 0 && endOf(clips[index - 1] as Item) === clip.start));
-    const items = selectItems(context, target, isPicture, 'picture').filter((item) =>
+    const items = selectItems(context, target, isPictureOrTemplate, 'picture').filter((item) =>
       kind === 'none' ? item.transition : joins.has(item),
     );
     if (items.length === 0 && kind === 'none') refuse('There is no transition to remove.');
