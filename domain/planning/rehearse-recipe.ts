@@ -113,5 +113,9 @@ function rehearseRow(
   const undone = steps.filter(({ step }) => !progress?.steps.includes(step.number));
   const reused = undone.flatMap(({ step, reused: result }) => (result ? { number: step.number, result } : []));
   const left = undone.filter((each) => !each.reused);
-  return { row: { ...row, cost: addCosts(left.map(({ step }) => step.cost)), ...(reused.length && { reused }) }, left, graphics: graphicsIn(rehearsal, state, row.label) };
+  return {
+    row: { ...row, cost: addCosts(left.map(({ step }) => step.cost)), ...(reused.length && { reused }) },
+    left,
+    graphics: graphicsIn(rehearsal, state, row.label),
+  };
 }

@@ -42,7 +42,9 @@ export interface PricedRow {
 }
 
 /** What a run under a `recipe.run` step may do without a card of its own. */
-export interface RowAllowance extends Pick<PricedRecipe, 'versions' | 'templates' | 'models'>, Pick<PricedRow, 'identity'> {
+export interface RowAllowance
+  extends Pick<PricedRecipe, 'versions' | 'templates' | 'models'>,
+    Pick<PricedRow, 'identity'> {
   mostCredits: number;
 }
 

@@ -39,7 +39,11 @@ const instant = z.iso.datetime({ offset: true }).transform((time) => new Date(ti
 
 const scheduleView = store.scheduleFacts.extend({
   /** The versions of its inner recipes and its templates, and its default models, each followed by its fallbacks. */
-  pins: z.object({ recipes: z.record(z.string(), z.int()), templates: z.record(z.string(), z.int()), models: z.array(z.string()) }),
+  pins: z.object({
+    recipes: z.record(z.string(), z.int()),
+    templates: z.record(z.string(), z.int()),
+    models: z.array(z.string()),
+  }),
   each: z.enum(['row', 'all']),
   /** The host or the file that its rows are read from at each occurrence. */
   feed: z.string().nullable(),
