@@ -1,10 +1,19 @@
 import { link, mkdir, open, readdir, rm, stat, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
+import { sum } from 'd3-array';
 import type { RenderContext } from './context.ts';
 
 const ignoring = (code: string) => (error: NodeJS.ErrnoException) => {
   if (error.code !== code) throw error;
 };
+
+/** Measuring a cache reads every entry, so a batch that did so for each row would slow down as it went. */
+const MEASURE_EVERY_MS = 60_000;
+/** A full cache is trimmed this far, so that it is not full again after one render. */
+const TRIMMED_TO = 0.9;
+
+/** By folder: its size when this process last measured it, plus what this process has added since. */
+const sizes = new Map<string, { bytes: number; measuredAt: number }>();
 
 /**
  * Encoded segments and sound, named by content hash. A render works on hard links in its own folder, so it needs no
@@ -14,7 +23,7 @@ export function openCache({ storage, env, folder }: RenderContext) {
   const cacheFolder = join(storage.cacheFolder, 'render');
   const maxBytes = env.GREENLIGHT_RENDER_CACHE_MB * 1e6;
   const used = new Set<string>();
-  let grown = false;
+  let addedBytes = 0;
 
   /** Links an entry into the render's folder. False if the cache does not hold it. */
   async function restore(name: string): Promise<boolean> {
@@ -39,7 +48,7 @@ export function openCache({ storage, env, folder }: RenderContext) {
       await file.sync().finally(() => file.close());
       await mkdir(cacheFolder, { recursive: true });
       await link(own, cached).catch(ignoring('EEXIST'));
-      grown = true;
+      addedBytes += (await stat(own)).size;
     },
 
     /** Deletes every entry that this render used, so that the next attempt starts clean. */
@@ -49,15 +58,22 @@ export function openCache({ storage, env, folder }: RenderContext) {
 
     /** Evicts the least recently used entries, down to the size limit. */
     async evict(): Promise<void> {
-      if (!grown) return;
+      if (!addedBytes) return;
+      const known = sizes.get(cacheFolder);
+      if (known) known.bytes += addedBytes;
+      if (known && known.bytes <= maxBytes && Date.now() - known.measuredAt < MEASURE_EVERY_MS) return;
+
       const statOf = (name: string) =>
         stat(join(cacheFolder, name)).then(({ size, mtimeMs }) => ({ name, size, mtimeMs }), ignoring('ENOENT'));
       const entries = (await Promise.all((await readdir(cacheFolder)).map(statOf))).flatMap((entry) => entry ?? []);
-      let bytes = 0;
-      for (const { name, size } of entries.sort((a, b) => b.mtimeMs - a.mtimeMs)) {
-        bytes += size;
-        if (bytes > maxBytes) await rm(join(cacheFolder, name), { force: true });
+      let bytes = sum(entries, ({ size }) => size);
+      const target = bytes > maxBytes ? TRIMMED_TO * maxBytes : bytes;
+      for (const { name, size } of entries.sort((a, b) => a.mtimeMs - b.mtimeMs)) {
+        if (bytes <= target) break;
+        await rm(join(cacheFolder, name), { force: true });
+        bytes -= size;
       }
+      sizes.set(cacheFolder, { bytes, measuredAt: Date.now() });
     },
   };
 }

@@ -29,7 +29,9 @@ export async function checkFile(context: RenderContext, path: string, expected: 
     if (log) throw fault(`does not decode (${log.split('\n')[0]})`);
     return JSON.parse(stdout.toString()) as { streams: Stream[]; format: { duration?: string } };
   };
-  const [{ streams, format }, counted] = await Promise.all([read([]), read([...keyframes, '-count_packets'])]);
+  const counting = read([...keyframes, '-count_packets']);
+  // Starting ffprobe costs more than reading a short file, and only sound beside a picture is left out of the count.
+  const [{ streams, format }, counted] = await Promise.all([expected.picture && expected.sound ? read([]) : counting, counting]);
 
   const { picture, sound, duration } = expected;
   const [video, audio] = [counted.streams[0], streams.find((stream) => stream.codec_type === 'audio')];

@@ -128,7 +128,8 @@ export function stepsOf(of: Recipe, given: SlotValues, wanted = (_: { tool: stri
     const name = slotKey(only[1] as string);
     // Most tools take media as a source; a film's `assets` and another recipe's slots take the bare id.
     const asSource = of.slots[name]?.type === 'media' && !path.includes('assets') && !path.includes('slots');
-    return asSource ? { asset: values[name] } : values[name];
+    // An optional picture that is left out is empty text, which a template takes for none.
+    return asSource && values[name] ? { asset: values[name] } : values[name];
   };
   return of.steps.flatMap(({ tool, input }, index) => {
     if (!wanted({ tool })) return [];

@@ -27,6 +27,12 @@ export const withValues = (command: Command) =>
     .option('--ref <file>', 'put a file in the library, so that rows can name it', collect)
     .option('--version <number>', 'an earlier version of the recipe', parseNumber);
 
+/** A recipe's file stands for the recipe in it, which is a new version only if it has changed. */
+async function recipeNamed(greenlight: Greenlight, given: string): Promise<string> {
+  if (!/\.ya?ml$/i.test(given) || !existsSync(given)) return given;
+  return (await greenlight.addRecipe({ yaml: await readText(given) })).name;
+}
+
 /** Reads and imports the files that the options name. */
 export async function valuesFrom(
   greenlight: Greenlight,
@@ -99,7 +105,7 @@ export function addRecipeCommands(program: Command): void {
     .option('--version <number>', 'an earlier version', parseNumber)
     .action((recipe, { version }) => printOperation('getRecipe', { recipe, version }, ({ yaml }) => [yaml.trimEnd()]));
 
-  withApproval(withValues(subcommand(recipes, 'run <name>', 'run a recipe once, or once for each row')))
+  withApproval(withValues(subcommand(recipes, 'run <name>', 'run a recipe once, or once for each row; a .yaml file is saved first')))
     .option('--batch <name>', 'make and buy every row afresh: nothing is reused between batches with other names')
     .option('--project <name>', 'the project to work on, created if it is new')
     .option('--media <file>', 'append a file to the timeline first', collect)
@@ -109,7 +115,7 @@ export function addRecipeCommands(program: Command): void {
       'after',
       '\nExample:\n  greenlight recipe run promo --rows week.csv --yes --confirm --out "ads/{id}.mp4"',
     )
-    .action((recipe, options) => {
+    .action((given, options) => {
       const { batch, project, budget, id: key, media: paths = [], ref = [] } = options;
       const inputs = [...paths, ...ref, ...Object.values<string>(options.set ?? {})];
       const [out, ownOut] = workerDelivers(options) ? [options.out, undefined] : [undefined, options.out];
@@ -117,7 +123,8 @@ export function addRecipeCommands(program: Command): void {
         { ...options, out: ownOut, prompts: onTerminal && !options.detach },
         inputs,
         async (greenlight) => {
-          const media = await importFiles(greenlight, paths);
+          const recipe = await recipeNamed(greenlight, given);
+        const media = await importFiles(greenlight, paths);
           const values = await valuesFrom(greenlight, recipe, options);
           return greenlight.startRun({ recipe, batch, project, budget, key, media, out, ...values });
         },
