@@ -31,7 +31,10 @@ export async function checkFile(context: RenderContext, path: string, expected: 
   };
   const counting = read([...keyframes, '-count_packets']);
   // Starting ffprobe costs more than reading a short file, and only sound beside a picture is left out of the count.
-  const [{ streams, format }, counted] = await Promise.all([expected.picture && expected.sound ? read([]) : counting, counting]);
+  const [{ streams, format }, counted] = await Promise.all([
+    expected.picture && expected.sound ? read([]) : counting,
+    counting,
+  ]);
 
   const { picture, sound, duration } = expected;
   const [video, audio] = [counted.streams[0], streams.find((stream) => stream.codec_type === 'audio')];

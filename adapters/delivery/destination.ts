@@ -28,7 +28,7 @@ const CONTENT_TYPES: Record<string, string> = {
 };
 
 /** A file to deliver. `owner` keeps apart two batches that write one name at once. */
-export interface Parcel {
+interface Parcel {
   owner: string;
   name: string;
   sha256: string;

@@ -105,7 +105,11 @@ export function addRecipeCommands(program: Command): void {
     .option('--version <number>', 'an earlier version', parseNumber)
     .action((recipe, { version }) => printOperation('getRecipe', { recipe, version }, ({ yaml }) => [yaml.trimEnd()]));
 
-  withApproval(withValues(subcommand(recipes, 'run <name>', 'run a recipe once, or once for each row; a .yaml file is saved first')))
+  withApproval(
+    withValues(
+      subcommand(recipes, 'run <name>', 'run a recipe once, or once for each row; a .yaml file is saved first'),
+    ),
+  )
     .option('--batch <name>', 'make and buy every row afresh: nothing is reused between batches with other names')
     .option('--project <name>', 'the project to work on, created if it is new')
     .option('--media <file>', 'append a file to the timeline first', collect)
@@ -124,7 +128,7 @@ export function addRecipeCommands(program: Command): void {
         inputs,
         async (greenlight) => {
           const recipe = await recipeNamed(greenlight, given);
-        const media = await importFiles(greenlight, paths);
+          const media = await importFiles(greenlight, paths);
           const values = await valuesFrom(greenlight, recipe, options);
           return greenlight.startRun({ recipe, batch, project, budget, key, media, out, ...values });
         },
