@@ -8,21 +8,34 @@ import * as fontkit from 'fontkit';
 const DETECTOR = 'adapters/ffmpeg/face-detector.ts';
 const NOTICE = 'scripts/face-detector-notice.txt';
 const OPENTELEMETRY = 'adapters/tracing/opentelemetry.ts';
-const FONT_PACKAGES = ['sans', 'sans-arabic', 'sans-devanagari', 'emoji', 'sans-sc', 'sans-kr'];
+const NOTO = ['sans', 'sans-arabic', 'sans-hebrew', 'sans-devanagari', 'sans-thai', 'emoji', 'sans-sc', 'sans-kr'];
 const WEIGHTS = ['400Regular', '700Bold'];
+/** The styles to take from each font's package. */
+const FONTS = {
+  ...Object.fromEntries(NOTO.map((name) => [`noto-${name}`, WEIGHTS])),
+  'bricolage-grotesque': ['500Medium', '800ExtraBold'],
+  anton: ['400Regular'],
+  'dm-serif-display': ['400Regular', '400Regular_Italic'],
+};
 
 const read = (path) => readFileSync(`node_modules/${path}`);
 const copy = (path, name = basename(path)) => [name, read(path)];
 
 const fonts = () =>
-  FONT_PACKAGES.flatMap((name) => {
-    const from = `@expo-google-fonts/noto-${name}`;
+  Object.entries(FONTS).flatMap(([name, styles]) => {
+    const from = `@expo-google-fonts/${name}`;
     const family = JSON.parse(read(`${from}/metadata.json`)).family.replaceAll(' ', '');
     return [
-      ...WEIGHTS.map((weight) => copy(`${from}/${weight}/${family}_${weight}.ttf`)),
+      ...styles.map((style) => copy(`${from}/${style}/${family}_${style}.ttf`)),
       copy(`${from}/LICENSE_FONT`, `${family}-licence.txt`),
     ];
   });
+
+/** Takumi draws only the first version of COLR, which Noto's colour emoji do not use. */
+const colourEmoji = () => [
+  copy('twemoji-colr-font/twemoji.woff2', 'Twemoji.woff2'),
+  copy('twemoji-colr-font/LICENSE', 'Twemoji-licence.txt'),
+];
 
 /** fontkit's measurements of plain English in the default font, so that most text is laid out without loading it. */
 function plainWidths(weight) {
@@ -84,7 +97,7 @@ export async function vendor() {
   if (existsSync('dist/vendor/.stamp') && readFileSync('dist/vendor/.stamp', 'utf8') === stamp) return [];
 
   const folders = Object.entries({
-    fonts: [...fonts(), ...WEIGHTS.map(plainWidths)],
+    fonts: [...fonts(), ...colourEmoji(), ...WEIGHTS.map(plainWidths)],
     icons: await icons(),
     faces: await faces(),
     tracing: await tracing(),

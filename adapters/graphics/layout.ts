@@ -9,8 +9,8 @@ import { requireAtMost } from '../../domain/templates/limits.ts';
 import { isInline, type Scene, type SceneElement, sceneOf } from '../../domain/templates/scene.ts';
 import { posesSheetOf, stylesheetOf, TAKUMI_TIME_MS } from './css.ts';
 import { fontsFor, type GraphicFiles, type SceneFonts } from './fonts.ts';
+import { logoGroundOf } from './logo.ts';
 import { canvasNode, nodeOf, type Style } from './nodes.ts';
-import { requireSupported } from './support.ts';
 import { takumi } from './takumi.ts';
 
 /** A graphic that has passed its checks, with its text fitted. */
@@ -69,9 +69,9 @@ function boxesOf(top: MeasuredNode, owners: (SceneElement | undefined)[]): Boxes
   return new Map(boxes.sort((a, b) => a.element.index - b.element.index).map((box) => [box.element, box]));
 }
 
-/** Checks a graphic, and lays it out. It draws nothing, and reads no picture. */
+/** Checks a graphic, and lays it out. It draws nothing, and reads no picture but the logo. */
 export async function layOut(graphic: Graphic, files: GraphicFiles): Promise<Layout> {
-  const scene = sceneOf(graphic);
+  const scene = sceneOf(graphic, await logoGroundOf(graphic, files));
   requireAffordable(scene);
   const [fonts, engine] = await Promise.all([fontsFor(scene, files), takumi(), requireSupported(scene.declarations)]);
   const { width, height } = graphic;

@@ -38,15 +38,15 @@ export function luminance(colour: string): number {
   return 0.2126 * red + 0.7152 * green + 0.0722 * blue;
 }
 
-function blendUntil(colour: string, towards: string, enough: (lightness: number) => boolean): string {
+export function blendUntil(colour: string, towards: string, enough: (blended: string) => boolean): string {
   const steps = Array.from({ length: 21 }, (_, step) => blend(colour, towards, step / 20));
-  return steps.find((each) => enough(luminance(each))) ?? towards;
+  return steps.find(enough) ?? towards;
 }
 
 function legible(base: string, highlight: string): Palette {
-  const mid = blendUntil(base, '#000000', (lightness) => lightness <= 0.14);
+  const mid = blendUntil(base, '#000000', (each) => luminance(each) <= 0.14);
   // A brand's own colour is changed no more than it must be to stand out.
-  const accent = blendUntil(highlight, '#ffffff', (light) => (light + 0.05) / (luminance(mid) + 0.05) >= 3.5);
+  const accent = blendUntil(highlight, '#ffffff', (each) => (luminance(each) + 0.05) / (luminance(mid) + 0.05) >= 3.5);
   return { deep: blend(mid, '#07070d', 0.68), mid, accent };
 }
 

@@ -22,13 +22,16 @@ export interface FontStack {
 export type FontWeights = Record<'regular' | 'bold', FontStack>;
 
 export const DEFAULT_FAMILY = 'Noto Sans';
+export const EMOJI_FAMILY = 'Noto Emoji';
 
 /** In the order that they are tried for a character. */
 export const BUILT_IN_FAMILIES: Pick<Typeface, 'family' | 'preferredFor'>[] = [
   { family: DEFAULT_FAMILY },
   { family: 'Noto Sans Arabic', preferredFor: /^[\u0600-\u06FF\p{sc=Arabic}]/u },
+  { family: 'Noto Sans Hebrew', preferredFor: /^\p{sc=Hebrew}/u },
   { family: 'Noto Sans Devanagari', preferredFor: /^[\u0900-\u097F]/u },
-  { family: 'Noto Emoji', preferredFor: /\p{Emoji_Presentation}|\p{Emoji}\uFE0F|(?![©®™])\p{Extended_Pictographic}/u },
+  { family: 'Noto Sans Thai', preferredFor: /^[\u0E00-\u0E7F]/u },
+  { family: EMOJI_FAMILY, preferredFor: /\p{Emoji_Presentation}|\p{Emoji}\uFE0F|(?![©®™])\p{Extended_Pictographic}/u },
   { family: 'Noto Sans SC', preferredFor: /^[\p{sc=Han}\u3000-\u30FF\uFF00-\uFFEF]/u },
   { family: 'Noto Sans KR', preferredFor: /^\p{sc=Hangul}/u },
 ];

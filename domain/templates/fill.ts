@@ -28,6 +28,13 @@ function isRightToLeft(texts: string[]): boolean {
   return count(RIGHT_TO_LEFT) * 2 > count(LETTER);
 }
 
+/** Scripts whose letters are taller than Latin ones or are joined, so that tight lines and spacing spoil them. */
+const SCRIPTS = ['Arabic', 'Hebrew', 'Devanagari', 'Thai', 'Hiragana', 'Katakana', 'Hangul', 'Han'].map((name) => ({
+  name,
+  letter: new RegExp(`\\p{sc=${name}}`, 'u'),
+}));
+const scriptOf = (text: string) => SCRIPTS.find(({ letter }) => letter.test(text))?.name;
+
 /** Gives a value a direction of its own, so that its punctuation and prices stay where they belong. */
 const isolated = (line: string, value: string) => `${isRightToLeft([value]) ? '\u2067' : '\u2066'}${line}\u2069`;
 
@@ -67,6 +74,9 @@ export function fill(template: Template, values: Map<string, string>, media: Gra
       return text ? new Text(text) : [];
     });
     adopt(element, children);
+    const script = scriptOf(element.slots.map((slot) => values.get(slot)).join(''));
+    if (script) element.attribs['data-script'] = script;
+    if (markup.source && media[markup.source]?.picture?.alpha) element.attribs['data-transparent'] = '';
     if (element.attribs.dir === 'auto') element.attribs.dir = isRightToLeft(texts) ? 'rtl' : 'ltr';
     return element;
   }

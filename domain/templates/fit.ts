@@ -1,12 +1,13 @@
 import { greatest, max, sum } from 'd3-array';
 import { fullRect, type Rect } from '../render/geometry.ts';
 import { areaOf, type Box, type Boxes, clippersOf } from './boxes.ts';
+import { pixelRatioOf } from './canvas.ts';
 import { isInline, isOutOfFlow, lineageOf, type Scene, type SceneElement, sets, styleOf } from './scene.ts';
 import { MOVES } from './windows.ts';
 
 const STEP = 0.92;
-/** Text is never made smaller than this share of its size. */
-const SMALLEST = 0.4;
+/** Text is never made smaller than this share of its size or, if it is huge, than this many CSS pixels. */
+const SMALLEST = { share: 0.4, pixels: 48 };
 const MAX_STEPS = 60;
 /** In pixels, for rounding. */
 const TOLERANCE = 1.5;
@@ -34,6 +35,19 @@ const textIn = (element: SceneElement): string =>
     .flatMap(({ children }) => children.filter((child) => typeof child === 'string'))
     .join('');
 
+/** NaN unless the element sets its font size itself, in pixels. */
+const pixelSizeOf = (element: SceneElement) => Number(/^([\d.]+)px$/.exec(styleOf(element, 'font-size') ?? '')?.[1]);
+
+const smallestShareOf = (element: SceneElement) =>
+  Math.min(SMALLEST.share, SMALLEST.pixels / pixelSizeOf(element) || 1);
+
+/** How far a run may reach past its box. With loose lines that is little, or the last would touch what is below. */
+function slackOf(element: SceneElement, run: Rect, { graphic }: Scene): number {
+  const pitch = Number(styleOf(element, 'line-height')) * pixelSizeOf(element) * pixelRatioOf(graphic);
+  const overhang = pitch ? Math.max(0, run.height - pitch) / 2 + run.height * 0.05 : Number.POSITIVE_INFINITY;
+  return Math.min(run.height * LEADING, overhang);
+}
+
 function excess(inner: Rect, outer: Rect, slack = 0): number {
   const across = Math.max(outer.x - inner.x, inner.x + inner.width - outer.x - outer.width);
   const down = Math.max(outer.y - inner.y, inner.y + inner.height - outer.y - outer.height) - slack;
@@ -57,7 +71,7 @@ function overflowsIn(scene: Scene, boxes: Boxes): Overflow[] {
       ({ bounds }) => bounds,
     );
     const past = [...edges, fullRect(scene.graphic)].flatMap((edge) =>
-      box.runs.map((run) => (run.text.trim() ? excess(run, edge, run.height * LEADING) : 0)),
+      box.runs.map((run) => (run.text.trim() ? excess(run, edge, slackOf(box.element, run, scene)) : 0)),
     );
     return { key: `lines ${box.element.index}`, amount: (max(past) ?? 0) + elided(box), culprits: [box.element] };
   });
@@ -102,18 +116,18 @@ export async function fitText(scene: Scene, measure: () => Promise<Boxes>): Prom
   const first = overflowsIn(scene, boxes);
   if (first.length === 0) return [];
   const sizes = new Map(
-    first.flatMap(({ culprits }) => culprits).map((each) => [each, { share: 1, resize: resizerOf(each) }]),
+    first.flatMap(({ culprits }) => culprits).map((each) => [each, { share: 1, least: smallestShareOf(each), resize: resizerOf(each) }]),
   );
 
   // What sticks out just as far with the smallest text, as under a negative margin, is meant to.
-  for (const { resize } of sizes.values()) resize(SMALLEST);
+  for (const { resize, least } of sizes.values()) resize(least);
   const smallest = new Map(overflowsIn(scene, await measure()).map(({ key, amount }) => [key, amount]));
   for (const { resize } of sizes.values()) resize(1);
   const meant = first.filter(({ key, amount }) => key.startsWith('box') && (smallest.get(key) ?? 0) > amount - 0.5);
   const left = () => overflowsIn(scene, boxes).filter(({ key }) => !meant.some((each) => each.key === key));
 
   const inkOf = (element: SceneElement) => sum(boxes.get(element)?.runs ?? [], areaOf);
-  const hasRoom = (element: SceneElement) => (sizes.get(element)?.share ?? 0) * STEP >= SMALLEST;
+  const hasRoom = (element: SceneElement) => (sizes.get(element)?.share ?? 0) * STEP >= (sizes.get(element)?.least ?? 1);
   for (let step = 0; step < MAX_STEPS; step++) {
     const chosen = new Set(left().flatMap(({ culprits }) => greatest(culprits.filter(hasRoom), inkOf) ?? []));
     if (chosen.size === 0) break;

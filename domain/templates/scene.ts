@@ -88,7 +88,7 @@ export const sets = (declarations: Declaration[], properties: RegExp): boolean =
 
 /** The text of `content: "…"`, in which `\201C` is a character's code. */
 function contentOf({ value, line }: Declaration): string {
-  const text = /^(["'])(.*)\1$/s.exec(value)?.[2];
+  const text = /^(["'])(.*)\1$/s.exec(value.trim())?.[2];
   if (text === undefined) refuseAt(line, 'content must be one quoted text.');
   return text.replace(
     /\\([\da-f]{1,5}) ?|\\(.)/gi,
@@ -97,7 +97,7 @@ function contentOf({ value, line }: Declaration): string {
 }
 
 /** Fills a template's slots, and works out the cascade, so that the engine is left only layout and drawing. */
-export function sceneOf(graphic: Graphic): Scene {
+export function sceneOf(graphic: Graphic, logoGround?: string): Scene {
   const template = parseTemplate(graphic.html);
   const values = slotValues(template.slots, graphic.values);
   const viewport = viewportOf(graphic);
@@ -193,6 +193,6 @@ export function sceneOf(graphic: Graphic): Scene {
     return [element];
   }
 
-  elementOf(fill(template, values, graphic.media), undefined, givenVariables(graphic));
+  elementOf(fill(template, values, graphic.media), undefined, givenVariables(graphic, logoGround));
   return scene;
 }

@@ -1,6 +1,6 @@
 import { calc } from '@csstools/css-calc';
-import { lumaOf, rgbOf } from '../render/colour.ts';
 import type { Size } from '../render/input.ts';
+import { colourVariables } from './brand-colours.ts';
 import { safeMarginsOf, viewportOf } from './canvas.ts';
 import type { Graphic } from './graphic.ts';
 import { refuseAt, requireAtMost, TEMPLATE_LIMITS } from './limits.ts';
@@ -12,16 +12,14 @@ export type Variables = ReadonlyMap<string, string>;
 export const familyOf = (file: string): string => `font-${file.replace(/\W/g, '-')}`;
 
 /** What every template can read. The brand's are undefined where it has none, so that a template's fallback applies. */
-export function givenVariables(graphic: Graphic): Variables {
+export function givenVariables(graphic: Graphic, logoGround?: string): Variables {
   const margins = Object.entries(safeMarginsOf(viewportOf(graphic)));
   return new Map([
     ['--duration', `${graphic.seconds}s`],
     ...margins.map(([side, pixels]) => [`--safe-${side}`, `${Math.ceil(pixels)}px`] as const),
     ...(graphic.font ? [['--brand-font', familyOf(graphic.font)] as const] : []),
-    ...(graphic.colours ?? []).flatMap((colour, index) => [
-      [`--brand-${index + 1}`, colour] as const,
-      [`--on-brand-${index + 1}`, lumaOf(rgbOf(colour)) > 140 ? '#111111' : '#ffffff'] as const,
-    ]),
+    ...colourVariables(graphic.colours ?? []),
+    ...(logoGround ? [['--logo-ground', logoGround] as const] : []),
   ]);
 }
 
