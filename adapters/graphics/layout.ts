@@ -11,6 +11,7 @@ import { posesSheetOf, stylesheetOf, TAKUMI_TIME_MS } from './css.ts';
 import { fontsFor, type GraphicFiles, type SceneFonts } from './fonts.ts';
 import { logoGroundOf } from './logo.ts';
 import { canvasNode, nodeOf, type Style } from './nodes.ts';
+import { requireSupported } from './support.ts';
 import { takumi } from './takumi.ts';
 
 /** A graphic that has passed its checks, with its text fitted. */

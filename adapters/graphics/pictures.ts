@@ -2,18 +2,18 @@ import { max, range } from 'd3-array';
 import { Refusal } from '../../domain/errors.ts';
 import { workingSize } from '../../domain/render/decoders.ts';
 import type { Size } from '../../domain/render/input.ts';
-import type { SceneElement } from '../../domain/templates/scene.ts';
+import type { Boxes } from '../../domain/templates/boxes.ts';
+import type { Scene, SceneElement } from '../../domain/templates/scene.ts';
 import { pictureRectOf } from '../../domain/templates/windows.ts';
-import type { Layout } from './layout.ts';
 
 const MOMENTS = 8;
 
 /** The size to decode each picture and video at: the largest that it is shown, at some moments through the graphic. */
-export async function workingSizes({ scene, boxesAt }: Layout): Promise<Map<SceneElement, Size>> {
-  const { graphic, elements } = scene;
+export async function workingSizes(layout: { scene: Scene; boxesAt(seconds?: number): Promise<Boxes> }): Promise<Map<SceneElement, Size>> {
+  const { graphic, elements } = layout.scene;
   if (!elements.some(({ media }) => media)) return new Map();
   const times = range(MOMENTS + 1).map((step) => (graphic.seconds * step) / MOMENTS);
-  const moments = await Promise.all([undefined, ...times].map((time) => boxesAt(time)));
+  const moments = await Promise.all([undefined, ...times].map((time) => layout.boxesAt(time)));
   return new Map(
     elements.flatMap((element) => {
       if (!element.media) return [];

@@ -116,7 +116,9 @@ export async function fitText(scene: Scene, measure: () => Promise<Boxes>): Prom
   const first = overflowsIn(scene, boxes);
   if (first.length === 0) return [];
   const sizes = new Map(
-    first.flatMap(({ culprits }) => culprits).map((each) => [each, { share: 1, least: smallestShareOf(each), resize: resizerOf(each) }]),
+    first
+      .flatMap(({ culprits }) => culprits)
+      .map((each) => [each, { share: 1, least: smallestShareOf(each), resize: resizerOf(each) }]),
   );
 
   // What sticks out just as far with the smallest text, as under a negative margin, is meant to.
@@ -127,7 +129,8 @@ export async function fitText(scene: Scene, measure: () => Promise<Boxes>): Prom
   const left = () => overflowsIn(scene, boxes).filter(({ key }) => !meant.some((each) => each.key === key));
 
   const inkOf = (element: SceneElement) => sum(boxes.get(element)?.runs ?? [], areaOf);
-  const hasRoom = (element: SceneElement) => (sizes.get(element)?.share ?? 0) * STEP >= (sizes.get(element)?.least ?? 1);
+  const hasRoom = (element: SceneElement) =>
+    (sizes.get(element)?.share ?? 0) * STEP >= (sizes.get(element)?.least ?? 1);
   for (let step = 0; step < MAX_STEPS; step++) {
     const chosen = new Set(left().flatMap(({ culprits }) => greatest(culprits.filter(hasRoom), inkOf) ?? []));
     if (chosen.size === 0) break;
