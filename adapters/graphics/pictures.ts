@@ -9,7 +9,10 @@ import { pictureRectOf } from '../../domain/templates/windows.ts';
 const MOMENTS = 8;
 
 /** The size to decode each picture and video at: the largest that it is shown, at some moments through the graphic. */
-export async function workingSizes(layout: { scene: Scene; boxesAt(seconds?: number): Promise<Boxes> }): Promise<Map<SceneElement, Size>> {
+export async function workingSizes(layout: {
+  scene: Scene;
+  boxesAt(seconds?: number): Promise<Boxes>;
+}): Promise<Map<SceneElement, Size>> {
   const { graphic, elements } = layout.scene;
   if (!elements.some(({ media }) => media)) return new Map();
   const times = range(MOMENTS + 1).map((step) => (graphic.seconds * step) / MOMENTS);
