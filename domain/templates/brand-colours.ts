@@ -22,9 +22,9 @@ function readableOn(ground: string, colours: string[]): string {
   const hues = colours.filter((colour) => !isGrey(colour));
   const reads = (colour: string) => contrast(colour, ground) >= READABLE;
   const nearest = greatest(hues, (colour) => contrast(colour, ground));
-  if (!nearest) return textOn(ground);
-  const start = ground === BLACK ? brightened(nearest) : nearest;
-  return hues.find(reads) ?? blendUntil(start, textOn(ground), reads);
+  // A yellow or a pastel would have to be darkened so far that it turned to mud.
+  if (!nearest || (ground === WHITE && contrast(nearest, WHITE) < 2)) return textOn(ground);
+  return hues.find(reads) ?? blendUntil(ground === BLACK ? brightened(nearest) : nearest, textOn(ground), reads);
 }
 
 /** A shade that just shows on a colour. It is lighter where it can be, since a darkened yellow or pink looks dirty. */
