@@ -160,9 +160,7 @@ export function numberAt(animations: Animation[], property: string, own: number,
 
 /** An animated value at a time, if an animation then sets it. While it moves, it is the one that it is leaving. */
 export function valueAt(animations: Animation[], property: string, time: number): string | undefined {
-  return animations.reduce<string | undefined>((below, animation) => {
-    const [curve, progress] = [curvesFor(animation).get(property), progressAt(animation, time)];
-    const stretch = curve && progress !== undefined && stretchAt(curve, progress);
-    return stretch ? (stretch.share < 1 ? stretch.from : stretch.to) : below;
-  }, undefined);
+  return animations
+    .flatMap((animation) => posesAt(animation, time))
+    .findLast((pose) => pose.property === property)?.from;
 }
