@@ -32,11 +32,18 @@ const FIXES: Record<FailureCause, (run: string) => [string, string]> = {
   ],
 };
 
+/** A retry has the same rows, so it cannot mend a bad cell or a dead link. */
+const fixesForRows = (run: string): [string, string] => [
+  `See each row's cause with \`greenlight recipe results ${run}\`. Mend those rows and run the recipe again, which makes only what is missing.`,
+  `If the cause has passed, go on with \`greenlight retry ${run}\`.`,
+];
+
 export function describeFailure(run: string, fault: StepFault, steps: readonly Step[]): Failure {
+  const tool = steps.find(({ number }) => number === fault.step)?.tool ?? null;
   return {
     ...fault,
     of: steps.at(-1)?.number ?? 0,
-    tool: steps.find(({ number }) => number === fault.step)?.tool ?? null,
-    fixes: FIXES[fault.cause](run),
+    tool,
+    fixes: tool === 'recipe.run' && fault.cause === 'parameters' ? fixesForRows(run) : FIXES[fault.cause](run),
   };
 }

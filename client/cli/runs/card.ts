@@ -73,7 +73,7 @@ function failureLines({ failure, plan, spent }: RunView): string[] {
   const where = failure.step ? ` at step ${failure.step} of ${failure.of} (${failure.tool})` : '';
   return [
     `${red(`Failed${where}:`)} ${failure.reason}`,
-    `${failure.step ? 'Nothing of that step was applied. ' : ''}Steps completed: ${done.join(', ') || 'none'}. Spent: ${count(spent, 'credit')}.`,
+    `${failure.step && failure.tool !== 'recipe.run' ? 'Nothing of that step was applied. ' : ''}Steps completed: ${done.join(', ') || 'none'}. Spent: ${count(spent, 'credit')}.`,
     ...failure.fixes.map((fix) => `  - ${fix}`),
   ];
 }
