@@ -160,7 +160,6 @@ export function numberAt(animations: Animation[], property: string, own: number,
 
 /** An animated value at a time, if an animation then sets it. While it moves, it is the one that it is leaving. */
 export function valueAt(animations: Animation[], property: string, time: number): string | undefined {
-  return animations
-    .flatMap((animation) => posesAt(animation, time))
-    .findLast((pose) => pose.property === property)?.from;
+  return animations.flatMap((animation) => posesAt(animation, time)).findLast((pose) => pose.property === property)
+    ?.from;
 }
