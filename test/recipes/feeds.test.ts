@@ -163,3 +163,30 @@ test('a file that was revealed and taken away does not come again when its deliv
   await destination.reveal(parcel);
   expect(readdirSync(folder)).toEqual([]);
 });
+
+test("a changed template makes a row again with the voice that it has, and a schedule's only once it is repinned", async () => {
+  const user = await studio.workspace();
+  const design = (colour) => user.addTemplate({ name: 'card', html: `<style>p { color: ${colour}; font-size: 20px }</style><p>{{name}}</p>` });
+  const steps = [
+    { tool: 'timeline.resize', input: { width: 160, height: 90 } },
+    { tool: 'generate.voice', input: { text: '{{name}}' } },
+    { tool: 'timeline.template', input: { template: 'card', slots: { name: '{{name}}' }, voice: { step: 2 } } },
+  ];
+  await design('red');
+  await user.addRecipe({ yaml: JSON.stringify({ name: 'spoken', slots: { name: {} }, steps }) });
+  const table = { recipe: 'spoken', rows: 'id,name\na,Tart' };
+  const make = async () => user.carryOut(await user.rest(await user.startRun(table)));
+  const first = await make();
+  const { id: schedule } = await user.createSchedule({ ...table, each: 'all', every: '1d', budget: 50, monthly: 50 });
+  const occur = async () => (await user.rest(await user.triggerSchedule({ schedule }))).plan.summary;
+  expect(first.spent).toBeGreaterThan(0);
+
+  await design('blue');
+  expect(await make()).toMatchObject({ status: 'completed', spent: 0, plan: { summary: expect.stringContaining('reusing 1 order') } });
+  await design('green');
+  expect(await occur()).toContain('1 are already made');
+  expect(await occur()).toContain('0 rows');
+  await user.updateSchedule({ schedule, repin: true });
+  expect(await occur()).toContain('reusing 1 order');
+  expect((await user.deleteSchedule({ schedule })).spent).toBe(0);
+});
