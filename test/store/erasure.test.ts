@@ -6,7 +6,6 @@ import { derivedId } from '../../domain/hash.ts';
 import { json, openDatabase } from '../../store/db.ts';
 import { migrate } from '../../store/migrate.ts';
 import { expireUnlisted, noteExport } from '../../store/projects/assets.ts';
-import { replaceRows } from '../../store/recipes/schedules.ts';
 import { eraseProject, eraseWorkspace } from '../../store/workspaces/erasure.ts';
 import { createDatabase } from '../support/studio.ts';
 
@@ -67,7 +66,9 @@ async function openWorkspace(db, workspace) {
         await db.run`
           insert into schedules (id, workspace_id, rule_id, recipe, version, timing, slots, uses_rows, created_by)
           values (${id}, ${workspace}, ${id}, 'ad', 1, '{}', ${json(slots)}, false, 'ana')`;
-        if (rows) await replaceRows(db, id, [{ id: '1', slots: rows }]);
+        if (!rows) return;
+        await db.run`insert into schedule_rows (schedule_id, id, position, slots) values (${id}, '1', 1, ${json(rows)})`;
+        await db.run`update schedules set uses_rows = true where id = ${id}`;
       },
       brand: (brand) => db.run`update workspaces set settings = ${json({ brand })} where id = ${workspace}`,
       place: () => project.revision({ type: 'addItems', items: [{ asset }] }),
