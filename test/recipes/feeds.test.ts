@@ -5,6 +5,8 @@ import { afterAll, beforeAll, expect, inject, onTestFinished, test } from 'vites
 import { openDestination } from '../../adapters/delivery/destination.ts';
 import { probe } from '../../adapters/ffmpeg/probe.ts';
 import { connect } from '../../client/sdk.ts';
+import { templateFrom } from '../../store/templates/shipped.ts';
+import { saveTemplate } from '../../store/templates/templates.ts';
 import { openApi, openReceiver } from '../support/api.ts';
 import { startFeedServer } from '../support/feed-server.ts';
 import { openMediaKit } from '../support/media.ts';
@@ -166,7 +168,7 @@ test('a file that was revealed and taken away does not come again when its deliv
 
 test("a changed template makes a row again with the voice that it has, and a schedule's only once it is repinned", async () => {
   const user = await studio.workspace();
-  const design = (colour) => user.addTemplate({ name: 'card', html: `<style>p { color: ${colour}; font-size: 20px }</style><p>{{name}}</p>` });
+  const design = async (colour) => saveTemplate(studio.db, user.workspace, await templateFrom({ name: 'card', version: 0, refs: {}, html: `<style>p { color: ${colour}; font-size: 20px }</style><p>{{name}}</p>` }), 'tester');
   const steps = [
     { tool: 'timeline.resize', input: { width: 160, height: 90 } },
     { tool: 'generate.voice', input: { text: '{{name}}' } },
