@@ -168,7 +168,18 @@ test('a file that was revealed and taken away does not come again when its deliv
 
 test("a changed template makes a row again with the voice that it has, and a schedule's only once it is repinned", async () => {
   const user = await studio.workspace();
-  const design = async (colour) => saveTemplate(studio.db, user.workspace, await templateFrom({ name: 'card', version: 0, refs: {}, html: `<style>p { color: ${colour}; font-size: 20px }</style><p>{{name}}</p>` }), 'tester');
+  const design = async (colour) =>
+    saveTemplate(
+      studio.db,
+      user.workspace,
+      await templateFrom({
+        name: 'card',
+        version: 0,
+        refs: {},
+        html: `<style>p { color: ${colour}; font-size: 20px }</style><p>{{name}}</p>`,
+      }),
+      'tester',
+    );
   const steps = [
     { tool: 'timeline.resize', input: { width: 160, height: 90 } },
     { tool: 'generate.voice', input: { text: '{{name}}' } },
@@ -184,7 +195,11 @@ test("a changed template makes a row again with the voice that it has, and a sch
   expect(first.spent).toBeGreaterThan(0);
 
   await design('blue');
-  expect(await make()).toMatchObject({ status: 'completed', spent: 0, plan: { summary: expect.stringContaining('reusing 1 order') } });
+  expect(await make()).toMatchObject({
+    status: 'completed',
+    spent: 0,
+    plan: { summary: expect.stringContaining('reusing 1 order') },
+  });
   await design('green');
   expect(await occur()).toContain('1 are already made');
   expect(await occur()).toContain('0 rows');
