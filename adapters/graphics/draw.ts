@@ -16,11 +16,15 @@ import { openVideo } from './video.ts';
 /** What is drawn in each box that holds a picture or a video: a PNG, or for a window, a plain colour. */
 export type Fillings = (element: SceneElement) => Buffer | string;
 
+/** Keeps an element at the size that it was laid out to. */
+export const sizeOf = ({ width, height }: Box, ratio: number): Style => ({
+  ...{ boxSizing: 'border-box', width: width / ratio, height: height / ratio, flex: 'none', aspectRatio: 'auto' },
+  ...{ minWidth: 0, minHeight: 0, maxWidth: 'none', maxHeight: 'none' },
+});
+
 /** A picture is decoded smaller than its file, so a box that takes its size from the file is given that size. */
-function pinnedSize({ element, width, height }: Box, ratio: number): Style {
-  if (['width', 'height'].every((side) => /^[\d.]|^calc/.test(styleOf(element, side) ?? ''))) return {};
-  return { boxSizing: 'border-box', width: width / ratio, height: height / ratio, flex: 'none', aspectRatio: 'auto' };
-}
+const pinnedSize = (box: Box, ratio: number): Style =>
+  ['width', 'height'].every((side) => /^[\d.]|^calc/.test(styleOf(box.element, side) ?? '')) ? {} : sizeOf(box, ratio);
 
 function windowNode(box: Box, colour: string, { scene }: Layout): Node {
   const display = (styleOf(box.element, 'display') ?? 'inline') === 'inline' ? 'inline-block' : 'block';
@@ -37,7 +41,7 @@ function windowNode(box: Box, colour: string, { scene }: Layout): Node {
   return { type: 'container', style: { display, ...paint } };
 }
 
-interface Drawing {
+export interface Drawing {
   seconds: number;
   /** At that time. */
   boxes: Boxes;
@@ -45,9 +49,13 @@ interface Drawing {
   /** The part of the canvas to draw. */
   rect: Rect;
   format: 'raw' | 'png';
+  /** Goes over an element's own style. */
+  style?(element: SceneElement): Style;
+  background?: string;
 }
 
-export async function draw(layout: Layout, { seconds, boxes, fillings, rect, format }: Drawing): Promise<Buffer> {
+export async function draw(layout: Layout, drawing: Drawing): Promise<Buffer> {
+  const { seconds, boxes, fillings, rect, format, style } = drawing;
   const [{ scene }, options] = [layout, layout.optionsAt(seconds)];
   const ratio = options.devicePixelRatio;
   const images: ImageSource[] = [];
@@ -61,12 +69,12 @@ export async function draw(layout: Layout, { seconds, boxes, fillings, rect, for
     images.push({ src, data: filling });
     return { type: 'image', src, style: size };
   }
-  const canvas = canvasNode(nodeOf(scene.elements[0] as SceneElement, { media }), {
+  const canvas = canvasNode(nodeOf(scene.elements[0] as SceneElement, { media, style }), {
     ...viewportOf(scene.graphic),
     transform: `translate(${-rect.x / ratio}px, ${-rect.y / ratio}px)`,
   });
   const { width, height } = rect;
-  const backgroundColor = scene.graphic.transparent ? 'transparent' : 'black';
+  const backgroundColor = drawing.background ?? (scene.graphic.transparent ? 'transparent' : 'black');
   const view: Node = {
     type: 'container',
     style: { display: 'block', width: '100%', height: '100%', backgroundColor },

@@ -89,9 +89,15 @@ export function paint(frame: YuvFrame, rgba: Uint8Array, rect: Rect): void {
 
 const moreOpaque = (a: number, b: number) => (a >>> 24 >= b >>> 24 ? a : b);
 
-export function copyRect(to: Plane, from: Plane, { x, y, width, height }: Rect): void {
+function copyRect(to: Plane, from: Plane, { x, y, width, height }: Rect): void {
   for (let start = y * to.width + x, row = 0; row < height; row++, start += to.width)
     to.data.set(from.data.subarray(start, start + width), start);
+}
+
+export function copyPart(to: YuvFrame, from: YuvFrame, rect: Rect): void {
+  copyRect(to.luma, from.luma, rect);
+  for (const plane of ['blue', 'red'] as const) copyRect(to[plane], from[plane], halved(rect));
+  if (to.alpha && from.alpha) copyRect(to.alpha, from.alpha, rect);
 }
 
 /** How much of a window's picture shows at each pixel, at full size and at the size of chroma. */

@@ -5,7 +5,7 @@ import { changedBetween } from './animation.ts';
 import { areaOf, type Box, type Boxes, boxAround, clippersOf, grown, unionOf } from './boxes.ts';
 import { pixelRatioOf } from './canvas.ts';
 import { FILTERS, reachOf } from './effects.ts';
-import { everyDeclarationOf, lineageOf, type Scene, type SceneElement, sets } from './scene.ts';
+import { everyDeclarationOf, lineageOf, type Scene, type SceneElement, sets, subtreeOf } from './scene.ts';
 import { carriersOf, edgesAreHidden, MOVES } from './windows.ts';
 
 /** The properties that each element changes from one moment to the next. */
@@ -52,18 +52,20 @@ const sameBox = (a: Box | undefined, b: Box | undefined) =>
   JSON.stringify([a?.matrix, a?.width, a?.height, a?.runs]) ===
   JSON.stringify([b?.matrix, b?.width, b?.height, b?.runs]);
 
-/** Returns a function that finds the parts of the canvas to draw again. It may give too much, but never too little. */
+/**
+ * Returns a function that finds the parts of the canvas to draw again, but for the own changes of some elements that
+ * it ignores. It may give too much, but never too little.
+ */
 export function damageFinder({ elements, graphic }: Scene, windows: SceneElement[]) {
   const ratio = pixelRatioOf(graphic);
-  const within = (outer: SceneElement) => elements.filter((each) => lineageOf(each).includes(outer));
   const traits = elements.map((element) => ({
     reach: reachOf(element),
     // Text's shadows and strokes are inherited.
     textReach: sum(lineageOf(element), (each) => reachOf(each, /text-(shadow|stroke)/)),
     filterReach: sum(lineageOf(element.parent), (each) => reachOf(each, /^filter$/)),
-    subtree: element.animations.length > 0 || sets(everyDeclarationOf(element), FILTERS) ? within(element) : [],
+    subtree: element.animations.length > 0 || sets(everyDeclarationOf(element), FILTERS) ? subtreeOf(element) : [],
   }));
-  const filtered = elements.filter((each) => reachOf(each, FILTERS) > 0);
+  const filtered = elements.filter((each) => reachOf(each, /backdrop-filter/) > 0);
   const carried = new Map(windows.flatMap((window) => carriersOf(window).map((each) => [each, window] as const)));
 
   /** All that an element draws itself. */
@@ -79,8 +81,9 @@ export function damageFinder({ elements, graphic }: Scene, windows: SceneElement
     return areaOf(ink) > 0 ? [grown(ink, own.filterReach * Math.max(ratio, scale) + 1)] : [];
   }
 
-  return (changes: Changes, before: Boxes, after: Boxes): Rect[] => {
+  return (changes: Changes, before: Boxes, after: Boxes, ignored: ReadonlySet<SceneElement>): Rect[] => {
     const isUnseen = (element: SceneElement) => {
+      if (ignored.has(element)) return true;
       const window = carried.get(element);
       const onlyMoves = (changes.get(element) ?? []).every((property) => MOVES.test(property));
       return window && onlyMoves && [before, after].every((boxes) => edgesAreHidden(window, boxes, graphic));
@@ -95,7 +98,7 @@ export function damageFinder({ elements, graphic }: Scene, windows: SceneElement
     ]);
     let rects = merged(inks.map((ink) => aligned(ink, graphic)));
 
-    // A blur reads the pixels around it, so it is drawn whole or not at all.
+    // A backdrop's blur reads the pixels around it, so it is drawn whole or not at all.
     const blurs = filtered.flatMap((each) => {
       const parts = traits[each.index]?.subtree.flatMap((part) => inkOf(part, after)) ?? [];
       return parts.length > 0 ? [aligned(unionOf(parts), graphic)] : [];

@@ -71,6 +71,12 @@ export const everyDeclarationOf = ({ style, animations }: SceneElement): Declara
 export const lineageOf = (element: SceneElement | undefined): SceneElement[] =>
   element ? [element, ...lineageOf(element.parent)] : [];
 
+/** The element and all inside it. */
+export const subtreeOf = (element: SceneElement): SceneElement[] => [
+  element,
+  ...element.children.flatMap((child) => (typeof child === 'string' ? [] : subtreeOf(child))),
+];
+
 /** Its text flows in the lines of the element around it, so it has no box of its own. */
 export function isInline(element: SceneElement): boolean {
   const { parent, media, svg } = element;
@@ -115,7 +121,7 @@ export function sceneOf(graphic: Graphic, logoGround?: string): Scene {
       if (typeof value !== 'string')
         refuseAt(declaration.line, `${value.missing} has no value. Give it a fallback: var(${value.missing}, …).`);
       requireNoAddress(value, declaration.line);
-      return value.trim() ? { ...declaration, value: withSumsDone(value, viewport) } : [];
+      return value.trim() ? { ...declaration, value: withSumsDone(value.replace(/\btranslate(?=\([^,()]*\))/g, 'translateX'), viewport) } : [];
     });
     scene.declarations.push(...resolved);
     return resolved;

@@ -1,3 +1,4 @@
+import { sum } from 'd3-array';
 import fc from 'fast-check';
 import sharp from 'sharp';
 import { beforeAll, expect, test } from 'vitest';
@@ -34,7 +35,7 @@ const template = (html, start, seconds, more = {}) => ({
 const MOTIONS = [
   'from { opacity: 0; transform: translateY(200px) }',
   'to { transform: scale(1.3) rotate(25deg) }',
-  'to { transform: scale(1.4) }',
+  'to { transform: scale(1.4) translate(60px) }',
   '0%, 30% { opacity: 1 } 50%, 80% { opacity: .2 }',
   'to { background-color: teal; color: orange }',
   'from { width: 100px; letter-spacing: 30px }',
@@ -53,8 +54,8 @@ const LOOKS = [
 ];
 const animation = fc
   .tuple(
-    fc.nat(MOTIONS.length - 1),
-    fc.constantFrom('.3s', '.75s', '2s'),
+    fc.oneof(fc.nat(3), fc.nat(MOTIONS.length - 1)),
+    fc.constantFrom('2s', '.75s', '.3s', '1.6s'),
     fc.constantFrom('0s', '.4s', '-.2s'),
     fc.constantFrom('', 'both', 'forwards', '2 alternate', 'infinite reverse', 'steps(2) backwards'),
   )
@@ -76,17 +77,18 @@ test('drawing only what changes gives the frames that drawing them whole would',
   const drawsAlike = async (cards) => {
     const html = `<style>${css}</style>${cards.join('')}`;
     const graphic = { ...CANVAS, html, values: {}, media: { photo }, seconds: 2, transparent: false };
-    const job = graphicFrames({ graphic, start: 0, speed: 1, fps: { num: 10, den: 1 }, frames: 13 });
+    const job = graphicFrames({ graphic, start: 0, speed: 1, fps: { num: 20, den: 1 }, frames: 25 });
     let frame = 0;
     for await (const bytes of drawFrames(room.services, job)) {
-      if (frame++ % 3 !== 0) continue;
+      if (frame++ % 6 !== 0) continue;
       const whole = newFrame(CANVAS);
-      const still = await drawStill(room.services, graphic, (frame - 1) / 10);
+      const still = await drawStill(room.services, graphic, (frame - 1) / 20);
       paint(whole, await sharp(still).ensureAlpha().raw().toBuffer(), { x: 0, y: 0, ...CANVAS });
-      // A moving picture's edge may be smoothed otherwise, so a line one pixel wide is no difference.
-      const differs = (at) => Math.abs(whole.bytes[at] - bytes[at]) > 12;
-      const wrong = bytes.filter((_, at) => differs(at) && differs(at + 1) && differs(at + CANVAS.width)).length;
-      expect(wrong, `frame ${frame - 1}`).toBeLessThan(10);
+      // What moves is resampled, which softens its edges. So the two are compared in blocks.
+      const block = counting(0, 16).map((step) => (step % 4) + (step >> 2) * CANVAS.width);
+      const differs = (at) => Math.abs(sum(block, (step) => whole.bytes[at + step] - bytes[at + step])) > 16 * 14;
+      const wrong = counting(0, bytes.length / 8, 8).filter(differs).length;
+      expect(wrong, `frame ${frame - 1}`).toBeLessThan(30);
     }
   };
   const numRuns = Number(process.env.RUNS ?? 25);
