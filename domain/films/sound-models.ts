@@ -13,10 +13,12 @@ import { soundsOf, speakersOnScreen } from './speech.ts';
 /** A video model whose sound costs extra is listed twice, and the id of the one without ends in this. */
 const SILENT = ':silent';
 
-/** The default paid model for a skill and its fallbacks, or none if no such model can be used. */
+/** The default paid model for a skill and its fallbacks, or none if no such model can be used. A schedule keeps to its pins. */
 function listFor(catalogue: Catalogue, skill: Skill, files: Asset[] = []): Model[] {
+  const approved = catalogue.pinned?.flatMap((id) => [id, ...(catalogue.fallbacks?.[id] ?? [])]);
+  const isUsable = ({ id }: Model) => !catalogue.unavailable[id] && (approved?.includes(id) ?? true);
   const models = catalogue.models.filter(
-    (model) => model.skill === skill && !isDraft(model) && accepts(model, files) && !catalogue.unavailable[model.id],
+    (model) => model.skill === skill && !isDraft(model) && accepts(model, files) && isUsable(model),
   );
   return models.length ? chooseModels({ ...catalogue, models }, skill, files) : [];
 }

@@ -14,7 +14,7 @@ export interface Pins {
   models: PinnedModel[];
 }
 
-const FILM_SKILLS: Skill[] = ['image', 'video', 'voice', 'music'];
+const FILM_SKILLS: Skill[] = ['image', 'video', 'voice', 'music', 'sfx', 'lipsync'];
 
 const buysWith = (tool: string, skill: Skill): boolean =>
   tool === `generate.${skill}` || (tool.startsWith('film.') && FILM_SKILLS.includes(skill));

@@ -186,7 +186,7 @@ export async function filmFacts(db: Db, id: string): Promise<FilmFacts> {
         select number from film_shots where film_id = f.id and state = 'made'
         except select number from (
           select shot, asset_id from film_takes where film_id = f.id and state = 'kept' and part in ('still', 'clip', 'lipsync')
-          union all select number, shot->>'asset' from film_shots where film_id = f.id) pictures (number, asset)
+          union all select number, searchable(shot)->>'asset' from film_shots where film_id = f.id) pictures (number, asset)
         where asset in (
           select jsonb_path_query(timeline::jsonb, '$.tracks[*].items[*].asset') #>> '{}'
           from projects p join revisions r on (r.project_id, r.number) = (p.id, p.revision) where p.id = f.project_id)

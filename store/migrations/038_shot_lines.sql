@@ -1,8 +1,8 @@
 -- A shot has lines, each with a speaker, in place of one narration. Its takes are untouched: the first line's piece is
 -- still called 'voice', so a film under way buys nothing again.
-update film_shots set shot = (
-  (shot::jsonb - 'narration') || jsonb_build_object('lines', case
-    when shot->>'narration' <> '' then jsonb_build_array(jsonb_build_object('speaker', 'Narrator', 'text', shot->>'narration'))
-    else '[]'::jsonb end)
-)::json
-where shot->'lines' is null;
+-- The text is rewritten as it is stored, since no JSON operator reads a shot that holds a NUL or half a surrogate pair.
+-- A quote inside a string is escaped, so only the key itself can match.
+update film_shots set shot = regexp_replace(
+  regexp_replace(shot::text, '([{,]\s*)"narration"\s*:\s*""', '\1"lines":[]'),
+  '([{,]\s*)"narration"\s*:\s*("(?:[^"\\]|\\.)+")', '\1"lines":[{"speaker":"Narrator","text":\2}]'
+)::json;

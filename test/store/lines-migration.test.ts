@@ -22,11 +22,15 @@ test("a released shot's narration becomes its one line, and a voice that was bou
 
   const { lines: _, ...rest } = shot.parse({ prompt: 'A loaf', seconds: 2.5 });
   const narration = 'It\'s "fresh" — 焼きたて\n🥖';
+  // Postgres stores these in json, and refuses them in jsonb.
+  const awkward = { ...rest, prompt: 'A \0 loaf,"narration":"" \ud83e', title: '\\u0000 \\' };
+  const cutShort = 'Half \0 a loaf \\1 \ud83e';
   await db.transaction(async (tx) => {
     // The film's own row, and all that it refers to, play no part.
     await tx.run`set local session_replication_role = replica`;
     await tx.run`insert into film_shots (film_id, number, shot) values
-      ('film', 1, ${JSON.stringify({ ...rest, narration })}), ('film', 2, ${JSON.stringify({ ...rest, narration: '' })})`;
+      ('film', 1, ${JSON.stringify({ ...rest, narration })}), ('film', 2, ${JSON.stringify({ ...rest, narration: '' })}),
+      ('film', 3, ${JSON.stringify({ narration: cutShort, ...awkward })})`;
     await tx.run`insert into film_takes (film_id, shot, part, take, credits, state) values
       ('film', 1, 'voice', 1, 1, 'kept'), ('film', 1, 'still', 1, 4, 'open')`;
   });
@@ -35,6 +39,7 @@ test("a released shot's narration becomes its one line, and a voice that was bou
   expect((await shotsOf(db, 'film')).map((row) => row.shot)).toEqual([
     { ...rest, lines: [{ speaker: 'Narrator', text: narration }] },
     { ...rest, lines: [] },
+    { ...awkward, lines: [{ speaker: 'Narrator', text: cutShort }] },
   ]);
   expect((await workableShots(db, 'film', [], 1)).ready).toMatchObject([{ shot: 1, parts: ['still'] }]);
 });
