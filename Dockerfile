@@ -15,6 +15,7 @@ COPY --from=build /app/node_modules node_modules
 COPY --from=build /app/dist dist
 COPY --from=build /app/store/migrations store/migrations
 COPY --from=build /app/templates templates
+COPY --from=build /app/docs/template-language.md docs/
 RUN ln -s /app/dist/cli.js /usr/local/bin/greenlight
 
 # A container runs the one part that it is told to, and never a worker in the background.

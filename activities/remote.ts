@@ -16,4 +16,5 @@ export { startOccurrence } from './recipes/occurrence.ts';
 export { applyEditsInThread } from './runs/edit.ts';
 export { abortRun } from './runs/end.ts';
 export { applySignalInThread } from './runs/signals.ts';
+export { askModelForTemplate } from './templates/write.ts';
 export { sendWebhook } from './workspaces/webhooks.ts';

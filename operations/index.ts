@@ -29,6 +29,8 @@ export * from './runs/start.ts';
 export * from './runs/subscribe.ts';
 export * from './runs/trace.ts';
 export * from './runs/undo.ts';
+export * from './templates/stills.ts';
+export * from './templates/templates.ts';
 export * from './workspaces/access.ts';
 export * from './workspaces/brand.ts';
 export * from './workspaces/cast.ts';

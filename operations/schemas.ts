@@ -78,6 +78,8 @@ const planView = z.object({
   flags: lines,
   confirmations: lines,
   blockers: lines,
+  /** The rows that `getPlanStills` draws. The command line adds where each one is. */
+  stills: z.array(z.object({ row: z.string(), path: z.string().optional() })),
   /** One for each blocker, in the same order. */
   blockerCodes: z.array(z.enum(BLOCKER_CODES)),
 });

@@ -8,4 +8,5 @@ export { reconcileCharges } from './purchases/reconcile.ts';
 export { runRecipe } from './recipes/batch.ts';
 export { fireSchedule } from './recipes/schedule.ts';
 export { agentRun } from './runs/agent-run.ts';
+export { writeTemplate } from './templates/write.ts';
 export { deliverWebhook } from './workspaces/webhook.ts';

@@ -37,6 +37,7 @@ export const SUMMARIES: { [Name in keyof Activities]: string | ((...input: Param
     compareBills: "Set the books against the providers' billing records",
     askProvider: "Check a provider's key, models and prices",
     askForVoices: "List a provider's voices",
+    askModelForTemplate: 'Have the model write a template',
     askPlannerServer: "Check the planner's server",
 
     writeBoard: 'Film: write the storyboard',

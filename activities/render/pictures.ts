@@ -15,7 +15,7 @@ import { Refusal } from '../../domain/errors.ts';
 import { hashOf } from '../../domain/hash.ts';
 import type { Asset } from '../../domain/projects/asset.ts';
 import { compileSegment, type SegmentWork } from '../../domain/render/compile.ts';
-import { encoderFor, isLarge } from '../../domain/render/formats.ts';
+import { BT709_TAGS, encoderFor, isLarge } from '../../domain/render/formats.ts';
 import type { Frames } from '../../domain/render/frames.ts';
 import { rateOf } from '../../domain/render/graph.ts';
 import type { RenderInput } from '../../domain/render/input.ts';
@@ -125,7 +125,7 @@ export async function encodePictures(context: RenderContext, cache: Cache, job: 
   const output = [
     ...encoderFor(codec, x264, input.timeline),
     ...['-r', rateOf(fps), '-fps_mode', 'cfr', '-map_metadata', '-1', '-map_chapters', '-1'],
-    ...['-color_range', 'tv', '-colorspace', 'bt709', '-color_primaries', 'bt709', '-color_trc', 'bt709'],
+    ...BT709_TAGS,
     ...['-video_track_timescale', String(fps.den === 1 ? fps.num * 1000 : fps.num), '-f', 'mp4'],
   ];
 

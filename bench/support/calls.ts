@@ -252,6 +252,20 @@ export function callsOn(used, platforms) {
       ),
     ],
 
+    addTemplate: [() => ({ name: fresh(), html: '<h1>{{name}}</h1>' })],
+    writeTemplate: [{ name: 'written', description: 'A card' }],
+    listTemplates: [{}, () => ['template', 'list']],
+    getTemplate: [{ template: 'quote' }, () => ['template', 'show', 'quote']],
+    getTemplateFiles: [{}],
+    drawTemplate: [{ template: 'quote' }],
+    getPlanStills: [{ run: card.id, planHash: card.plan.hash }],
+    removeTemplate: [
+      made(
+        (name) => user.addTemplate({ name, html: '<h1>{{name}}</h1>' }),
+        (template) => ({ template }),
+      ),
+    ],
+
     getMe: [{}],
     createKey: [{ role: 'viewer' }, () => ['key', 'create', '--role', 'viewer']],
     listKeys: [{}, () => ['key', 'list']],

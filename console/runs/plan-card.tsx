@@ -7,6 +7,7 @@ import { SegmentedControl } from '../ui/segmented-control.tsx';
 import { BeforeAfter } from './before-after.tsx';
 import { Decision, toggled } from './decision.tsx';
 import { Steps } from './steps.tsx';
+import { Stills } from './stills.tsx';
 
 function Cost({ plan: { cost, dollars: money } }: { plan: Plan }) {
   const ranged = cost.low !== cost.high;
@@ -27,6 +28,7 @@ function PlanDetails({ run, plan }: { run: Run; plan: Plan }) {
     <>
       {plan.summary !== plan.steps[0]?.change && <p className="plan-summary">{keepUnitsTogether(plan.summary)}</p>}
       <BeforeAfter run={run.id} plan={plan} />
+      <Stills run={run.id} plan={plan} />
       <Steps steps={plan.steps} proposed skipped={skipped} onToggle={plan.steps.length > 1 ? toggle : undefined} />
       {skipped.length > 0 && (
         <Notice tone="info">

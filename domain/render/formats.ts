@@ -53,6 +53,17 @@ export const isMediaFormat = (format: RenderFormat): format is MediaFormat => fo
 const QUICKER = 'me=dia:b-adapt=0:weightp=0:partitions=i8x8,i4x4';
 const BETTER = 'qcomp=0.5:trellis=1:chroma-qp-offset=-2:deblock=1,1';
 
+export const BT709_TAGS = [
+  '-color_range',
+  'tv',
+  '-colorspace',
+  'bt709',
+  '-color_primaries',
+  'bt709',
+  '-color_trc',
+  'bt709',
+];
+
 /** Past full HD, the frames that ffmpeg holds are most of a render's memory. */
 export const isLarge = ({ width, height }: Size): boolean => width * height > 2048 * 1080;
 

@@ -16,7 +16,7 @@ export function slotNamed(slots: TemplateSlot[], typed: string): TemplateSlot {
 }
 
 /** What a template holds before anyone fills it: its fixed pictures, and the brand in the slots `logo` and `brand`. */
-export function ownFilling({ slots, refs }: Pick<SavedTemplate, 'slots' | 'refs'>, { name, logo }: Brand): Filling {
+function ownFilling({ slots, refs }: Pick<SavedTemplate, 'slots' | 'refs'>, { name, logo }: Brand): Filling {
   const has = (wanted: string, type: TemplateSlot['type']) =>
     slots.some((slot) => slot.name === wanted && slot.type === type);
   return {
@@ -56,8 +56,6 @@ export function requireFilled(slots: TemplateSlot[], { values, media }: Filling)
   const missing = slots.filter(
     ({ name, type, required }) => required && !Object.hasOwn(type === 'media' ? media : values, name),
   );
-  const fixed = missing.find(isFixedPicture);
-  if (fixed) refuse(`The template shows ${quoted(fixed.name)}. Give that file with it, as --ref FILE.`);
   if (missing.length > 0) refuse(`The template needs a value for ${listed(missing.map(({ name }) => quoted(name)))}.`);
   slotValues(slots, values);
 }
@@ -78,4 +76,20 @@ export function withSamples(filling: Filling, slots: TemplateSlot[], everySlot =
     } else if (!isFixedPicture({ name }) && (needed || name !== 'logo')) samples.media[name] = PLACEHOLDER;
   }
   return { values: { ...samples.values, ...filling.values }, media: { ...samples.media, ...filling.media } };
+}
+
+/** Matches files, by name, to the fixed pictures that a template shows. `kept` serves for any that is not given. */
+export function refsFor(slots: TemplateSlot[], files: Map<string, string>, kept: Record<string, string> = {}) {
+  const shown = slots.filter(isFixedPicture).map(({ name }) => name);
+  const same = (one: string, other: string) => one.normalize().toLowerCase() === other.normalize().toLowerCase();
+  const unused = [...files.keys()].find((file) => !shown.some((name) => same(name, file)));
+  if (unused !== undefined) refuse(`No src in the template names ${quoted(unused)}.`);
+  const refs = shown.map((name) => {
+    const source = [...files].find(([file]) => same(name, file))?.[1] ?? kept[name];
+    return [
+      name,
+      source ?? refuse(`The template shows ${quoted(name)}. Give that file with it, as --ref FILE.`),
+    ] as const;
+  });
+  return Object.fromEntries(refs);
 }

@@ -65,7 +65,7 @@ export const checkProvider = defineOperation({
   },
 });
 
-async function requireNoBrake({ db, workspace }: Caller): Promise<void> {
+export async function requireNoBrake({ db, workspace }: Caller): Promise<void> {
   if ((await brakesOn(db, workspace)).length > 0)
     throw new Refusal('refused', 'Spending is paused, so nothing was bought. `greenlight spend resume` lets it go on.');
 }

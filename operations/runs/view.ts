@@ -93,6 +93,7 @@ function toPlanView(plan: Plan, run: RunSummary): PlanView {
     flags,
     confirmations,
     blockers,
+    stills: (plan.stills ?? []).map(({ row }) => ({ row })),
     blockerCodes: plan.blockers.map(({ code }) => code),
     steps: plan.steps.map((step) => toStepView(step, run, step === current)),
     dollars: { low: paid.low / 100, expected: paid.expected / 100, high: paid.high / 100 },

@@ -14,7 +14,7 @@ import { findShipped, shippedNames, templateFrom } from './shipped.ts';
 type TemplateRow = Omit<SavedTemplate, keyof TemplateFacts> & { facts: TemplateFacts };
 
 /** The newest, or else the shipped one of that name. A version that is asked for is found even once it is removed. */
-async function findTemplate(db: Db, workspace: string, name: string, version?: number) {
+export async function findTemplate(db: Db, workspace: string, name: string, version?: number) {
   if (version === SHIPPED) return findShipped(name);
   const row = await db.first<TemplateRow>`
     select name, version, html, refs, hash, facts from templates

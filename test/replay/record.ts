@@ -170,6 +170,7 @@ const SCENES = {
       user.getReport({ compare: true }),
     ]);
     await user.listVoices({ provider: 'fal' }).catch(() => {});
+    await user.writeTemplate({ name: 'card', description: 'A card' }).catch(() => {});
   },
   async webhook() {
     const receiver = createServer((_, response) => response.end()).listen(0, '127.0.0.1');

@@ -50,6 +50,10 @@ function planLines(plan: PlanView, labelled: boolean): string[] {
     `${bold(`${labelled ? plan.label : 'Plan'}:`)} ${plan.summary} ${dim(`[${planner}, ${plan.hash.slice(0, 8)}]`)}`,
     ...plan.steps.flatMap(stepLines),
     `  ${bold('Cost:')} ${costLine(plan)}`,
+    ...section(
+      'Still:',
+      plan.stills.flatMap(({ row, path }) => (path ? `${quoted(row)} ${path}` : [])),
+    ),
     ...section(dim('Note:'), plan.notes),
     ...section(yellow('Warning:'), plan.flags),
     ...section(yellow('Confirm:'), plan.confirmations),

@@ -6,6 +6,7 @@ import type { Greenlight, ResultOf, RunView } from '../../sdk.ts';
 import { EXIT, print, red, say, show, wantsJson } from '../output.ts';
 import { withGreenlight } from '../session.ts';
 import { cardLines, outcomeLines, rowTable } from './card.ts';
+import { withStills } from './stills.ts';
 
 /** Loaded on first use, since it needs Postgres's client and the schemas of runs. */
 export const follow: typeof import('./follow.ts').follow = async (...args) =>
@@ -53,6 +54,7 @@ export async function driveRun(greenlight: Greenlight, first: RunView, options: 
   for (;;) {
     // With --detach and --yes, the card is still waited for, since it has to be approved.
     if (!options.detach || (yes && run.status === 'planning')) run = await follow(greenlight, run);
+    run = await withStills(greenlight, run);
     if (run.status === 'awaiting_approval') show(cardLines(run));
 
     const decided = await nextDecision(greenlight, run, { ...options, yes });

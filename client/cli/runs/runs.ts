@@ -11,6 +11,7 @@ import { addBulkCommands, withFilter } from './bulk.ts';
 import { cardLines, outcomeLines, planNamed } from './card.ts';
 import { actAndDrive, driveRun, follow } from './drive.ts';
 import { addStartCommands } from './start.ts';
+import { withStills } from './stills.ts';
 
 /** The hash of the plan that a decision is about: the one that is named, or else Plan A. */
 async function planHashOf(greenlight: Greenlight, id: string, wanted?: string): Promise<string> {
@@ -93,7 +94,10 @@ function recordTable(events: RecordedEvent[]): string[] {
 
 function addInspectCommands(program: Command): void {
   subcommand(program, 'show <run>', 'show a run: its card, and where it stands').action((id) =>
-    printOperation('getRun', { run: id }, (run) => [...cardLines(run), ...outcomeLines(run)]),
+    printResult(
+      async (greenlight) => withStills(greenlight, await greenlight.getRun({ run: id })),
+      (run) => [...cardLines(run), ...outcomeLines(run)],
+    ),
   );
 
   subcommand(program, 'wait <run>', 'follow a run until it ends or needs a person')

@@ -1,0 +1,49 @@
+import { randomUUID } from 'node:crypto';
+import { basename, join, resolve } from 'node:path';
+import type { Programs } from '../../config/settings.ts';
+import { messageOf, Refusal, refuse } from '../../domain/errors.ts';
+import { LIMITS, requireWithin } from '../../domain/limits.ts';
+import type { SlotMedia } from '../../domain/templates/graphic.ts';
+import { quoted } from '../../domain/words.ts';
+
+const DOWNLOAD_WITHIN_MS = 5 * 60_000;
+
+export const isAddress = (source: string): boolean => /^https?:\/\//i.test(source);
+
+/** The path of a file, which for a URL is downloaded into a folder first. */
+export async function localPathOf(
+  source: string,
+  folder: string,
+  options: { trustedOrigin?: string; signal: AbortSignal },
+) {
+  if (!isAddress(source)) return resolve(source);
+  const { download } = await import('../http/transfer.ts');
+  const path = join(folder, randomUUID());
+  const signal = AbortSignal.any([options.signal, AbortSignal.timeout(DOWNLOAD_WITHIN_MS)]);
+  await download(source, path, { ...options, signal }).catch((error) => {
+    throw error instanceof Refusal ? error : new Refusal('bad_input', messageOf(error));
+  });
+  return path;
+}
+
+/** A still that the engine reads itself is described from its header, with no program started. */
+async function describeStill(path: string): Promise<SlotMedia | undefined> {
+  const { default: sharp } = await import('sharp');
+  const header = await sharp(path, { limitInputPixels: false })
+    .metadata()
+    .catch(() => undefined);
+  if (!header || (header.pages ?? 1) > 1 || header.compression === 'hevc') return undefined;
+  const { width, height } = header.autoOrient;
+  requireWithin(Math.max(width, height), LIMITS.sourcePixels, `Pixels along a side of ${basename(path)}`);
+  return { file: path, kind: 'image', duration: 0, picture: { width, height, alpha: header.hasAlpha } };
+}
+
+/** A picture or a video on this machine, as a slot's media whose `file` is its path. */
+export async function describeLocal(path: string, name: string, programs: () => Promise<Programs>): Promise<SlotMedia> {
+  const still = await describeStill(path);
+  if (still) return still;
+  const { probe } = await import('../ffmpeg/probe.ts');
+  const { kind, duration, picture } = await probe(await programs(), path, name);
+  if (!picture) refuse(`${quoted(name)} is not a picture or a video.`);
+  return { file: path, kind, duration, picture };
+}
