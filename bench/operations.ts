@@ -7,11 +7,13 @@ import { USUAL, usedWorkspace } from './support/workspace.ts';
 // Every operation through the SDK, HTTP and the CLI, on a workspace of the usual size and on one of ten times that.
 const SAMPLES = 3;
 const WAITS_FOR_A_PERSON = 3;
+/** All of its time is a language model's. */
+const UNTIMED = ['writeTemplate'];
 
 const platforms = await startPlatformDouble();
 const sizes = [await usedWorkspace(1, platforms.env), await usedWorkspace(10, platforms.env)];
 const calls = sizes.map((used) => callsOn(used, platforms));
-const missed = Object.keys(OPERATIONS).filter((name) => !calls[0][name]);
+const missed = Object.keys(OPERATIONS).filter((name) => !calls[0][name] && !UNTIMED.includes(name));
 if (missed.length > 0) throw new Error(`bench/support/calls.ts has no call for ${missed.join(', ')}.`);
 
 async function typical(inputOf, call) {

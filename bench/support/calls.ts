@@ -253,7 +253,6 @@ export function callsOn(used, platforms) {
     ],
 
     addTemplate: [() => ({ name: fresh(), html: '<h1>{{name}}</h1>' })],
-    writeTemplate: [{ name: 'written', description: 'A card' }],
     listTemplates: [{}, () => ['template', 'list']],
     getTemplate: [{ template: 'quote' }, () => ['template', 'show', 'quote']],
     getTemplateFiles: [{}],

@@ -1,5 +1,5 @@
 import { pairs } from 'd3-array';
-import { type Animation, changedBetween, numberAt, valueAt } from './animation.ts';
+import { type Animation, changedBetween, numberAt, posesAt, valueAt } from './animation.ts';
 import { lineageOf, type Scene, type SceneElement, styleOf } from './scene.ts';
 
 /** A movement that takes this long is a drift, through which text is read as if it stood still. */
@@ -21,7 +21,10 @@ function edgesOf({ steps, delay, duration, iterations, direction }: Animation): 
 
 function isMoving(animation: Animation, time: number): boolean {
   const [from, to] = pairs(edgesOf(animation)).find(([start, end]) => start <= time && time < end) ?? [0, Infinity];
-  return to - from < DRIFT_SECONDS && changedBetween(animation, time, time).some((each) => !RECOLOURS.test(each));
+  return (
+    to - from < DRIFT_SECONDS &&
+    posesAt(animation, time).some(({ property, share }) => share !== 0 && !RECOLOURS.test(property))
+  );
 }
 
 function isShown(element: SceneElement, time: number): boolean {
@@ -64,7 +67,7 @@ function isPartOf(one: Moment, other: Moment): boolean {
         from < later &&
         to > earlier &&
         to - from < DRIFT_SECONDS &&
-        changedBetween(animation, (from + to) / 2, (from + to) / 2).some((each) => !RECOLOURS.test(each)),
+        changedBetween(animation, Math.max(from - MIN_SECONDS / 2, earlier), to).some((each) => !RECOLOURS.test(each)),
     );
   return [...one.resting].every((element) => other.resting.has(element) && !element.animations.some(goesElsewhere));
 }
