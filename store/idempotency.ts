@@ -1,6 +1,6 @@
 import { type Db, json } from './db.ts';
 
-interface KeyedCall {
+export interface KeyedCall {
   workspace: string;
   key: string;
 }

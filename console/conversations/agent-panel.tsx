@@ -1,6 +1,6 @@
 import { Sparkles } from 'lucide-react';
 import { useSearchParams } from 'wouter';
-import { POLL_MS, SLOW_POLL_MS, useApi } from '../data/queries.ts';
+import { useApi } from '../data/queries.ts';
 import type { Draft } from '../projects/use-draft.ts';
 import { EmptyState, QueryView } from '../ui/states.tsx';
 import { Composer } from './composer.tsx';
@@ -18,9 +18,9 @@ const Welcome = () => (
 export function AgentPanel({ draft }: { draft: Draft }) {
   const { project } = draft;
   const chosen = useSearchParams()[0].get('conversation');
-  const all = useApi('listConversations', { project }, { pollMs: SLOW_POLL_MS });
+  const all = useApi('listConversations', { project }, { live: true });
   const id = chosen ?? all.data?.[0]?.id;
-  const current = useApi('getConversation', { conversation: id ?? '' }, { enabled: Boolean(id), pollMs: POLL_MS });
+  const current = useApi('getConversation', { conversation: id ?? '' }, { enabled: Boolean(id), live: true });
   return (
     <>
       <ConversationBar project={project} all={all.data ?? []} current={current.data} />

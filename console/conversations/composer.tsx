@@ -1,10 +1,9 @@
 import { useMutation } from '@tanstack/react-query';
 import { ArrowUp, Crosshair } from 'lucide-react';
 import { useRef, useState } from 'react';
-import { call } from '../../client/http.ts';
 import { hasEnded } from '../../domain/runs/run.ts';
 import { count } from '../../domain/words.ts';
-import { newIdempotencyKey, requireAccepted } from '../data/mutations.ts';
+import { requireAccepted, write } from '../data/mutations.ts';
 import { useApi } from '../data/queries.ts';
 import { errorMessage, refreshQueries } from '../data/query-client.ts';
 import { useHasRole } from '../data/session.ts';
@@ -32,8 +31,6 @@ export function Composer({ draft, conversation, turns }: { draft: Draft; convers
   const [sendsFocus, setSendsFocus] = useState(true);
   const [{ selection }, playhead] = [useSelection(), usePlayhead()];
   const textarea = useRef<HTMLTextAreaElement>(null);
-  // The key lasts until the text changes, so resending after a lost reply starts no second run.
-  const key = useRef(newIdempotencyKey());
   useShortcuts({ '/': () => textarea.current?.focus() });
 
   const openTurns = turns.filter(({ status }) => !hasEnded(status));
@@ -51,7 +48,6 @@ export function Composer({ draft, conversation, turns }: { draft: Draft; convers
   };
 
   function changeText(next: string) {
-    key.current = newIdempotencyKey();
     setText(next);
     if (error) reset();
   }
@@ -60,10 +56,14 @@ export function Composer({ draft, conversation, turns }: { draft: Draft; convers
     textarea.current?.focus();
   }
   async function submit(steeredTurn: Turn | undefined) {
-    if (steeredTurn) toast(await requireAccepted(call('steerRun', { run: steeredTurn.run, text })));
+    if (steeredTurn) toast(await requireAccepted(write('steerRun', { run: steeredTurn.run, text })));
     // Always queued, since the page may not show the last turn yet. With no turn open, it starts at once.
-    else await call('startRun', { ...context, ...options, request: text, queue: true, key: key.current });
-    key.current = newIdempotencyKey();
+    else
+      await write(
+        'startRun',
+        { ...context, ...options, request: text, queue: true },
+        { identity: [project, text, options, context.refs] },
+      );
     setText((typed) => (typed === text ? '' : typed));
     setRefs([]);
   }

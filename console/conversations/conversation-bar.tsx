@@ -1,5 +1,6 @@
 import { Forward, Search, SquarePen } from 'lucide-react';
-import { call, type OutputOf } from '../../client/http.ts';
+import type { OutputOf } from '../../client/http.ts';
+import { write } from '../data/mutations.ts';
 import { ActionButton } from '../ui/button.tsx';
 import { DialogButton, FormButton } from '../ui/dialog.tsx';
 import { Field, Picker } from '../ui/fields.tsx';
@@ -23,7 +24,7 @@ function ContextGauge({ conversation: { id, context } }: { conversation: Convers
       needs="editor"
       title="Context"
       submit="Compact now"
-      action={() => call('compactConversation', { conversation: id }).then(() => toast('Compacted.'))}
+      action={() => write('compactConversation', { conversation: id }).then(() => toast('Compacted.'))}
     >
       <p>
         This conversation takes {number(tokens)} of its {number(limit)} tokens, with {number(compactedTurns)} of its
@@ -64,7 +65,7 @@ export function ConversationBar({ project, all, current }: BarProps) {
             submit="Hand off"
             action={async (values) =>
               openConversation(
-                await call('handOffConversation', { conversation: current.id, goal: values.optional('goal') }),
+                await write('handOffConversation', { conversation: current.id, goal: values.optional('goal') }),
               )
             }
           >
@@ -90,7 +91,7 @@ export function ConversationBar({ project, all, current }: BarProps) {
         label="New conversation"
         needs="editor"
         disabled={!current?.turns.length}
-        action={async () => openConversation(await call('startConversation', { project }))}
+        action={async () => openConversation(await write('startConversation', { project }))}
       />
     </div>
   );

@@ -1,8 +1,8 @@
 import { Mic, Square } from 'lucide-react';
 import { useEffect, useState } from 'react';
-import { call, type InputOf } from '../../client/http.ts';
+import type { InputOf } from '../../client/http.ts';
 import { upload } from '../data/files.ts';
-import { useAction } from '../data/mutations.ts';
+import { useAction, write } from '../data/mutations.ts';
 import { Button } from '../ui/button.tsx';
 import { toast, toastError } from '../ui/toasts.tsx';
 
@@ -37,7 +37,7 @@ export function Microphone({ context }: { context: Omit<InputOf<'speakRequest'>,
     const speech = await stopRecording(recorder);
     setRecorder(undefined);
     const { id: audio } = await upload(speech, `Spoken request.${speech.type.split(/[/;]/)[1]}`, { as: 'speech' });
-    const { reply } = await call('speakRequest', { ...context, audio });
+    const { reply } = await write('speakRequest', { ...context, audio });
     toast(reply.text);
     // The reply is on screen too, should the browser refuse to play it.
     new Audio(reply.url).play().catch(() => {});

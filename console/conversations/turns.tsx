@@ -1,7 +1,7 @@
 import { GitFork, History } from 'lucide-react';
 import { useState } from 'react';
 import { Link } from 'wouter';
-import { call } from '../../client/http.ts';
+import { write } from '../data/mutations.ts';
 import { runPath } from '../data/paths.ts';
 import { RunBody } from '../runs/run-body.tsx';
 import { useRun } from '../runs/use-run.ts';
@@ -21,14 +21,14 @@ const TurnTools = ({ conversation, turn }: { conversation: string; turn: number 
       icon={GitFork}
       needs="editor"
       label="Fork from here, on a copy of the project"
-      action={async () => openConversation(await call('forkConversation', { conversation, turn }))}
+      action={async () => openConversation(await write('forkConversation', { conversation, turn }))}
     />
     <FormButton
       button={{ tone: 'quiet', icon: History, label: 'Reset to here' }}
       needs="editor"
       title={`Reset to turn ${turn}`}
       submit="Reset"
-      action={() => call('resetConversation', { conversation, turn })}
+      action={() => write('resetConversation', { conversation, turn })}
     >
       <p>
         The timeline goes back to how this turn left it, as a new revision. Later turns are set aside, and nothing is

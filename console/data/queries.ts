@@ -1,13 +1,12 @@
 import { keepPreviousData, useInfiniteQuery, useQuery } from '@tanstack/react-query';
 import { call, type InputOf, type OperationName, type OutputOf } from '../../client/http.ts';
+import { liveWhile } from './live.ts';
 import { queryClient } from './query-client.ts';
 import type { Run } from './types.ts';
 
-export const [FAST_POLL_MS, POLL_MS, SLOW_POLL_MS] = [600, 2500, 10_000];
-
 interface Options<Data> {
-  /** The polling interval. Polling needs no reconnecting after a reload or a server restart. */
-  pollMs?: number | ((data: Data | undefined) => number | false);
+  /** It is read again when the server announces a change: always, or while this holds of its data. */
+  live?: boolean | ((data: Data | undefined) => boolean);
   enabled?: boolean;
   /** The same input always gives the same data, so it is never refetched. */
   immutable?: boolean;
@@ -20,21 +19,21 @@ interface Options<Data> {
 export function useApi<Name extends OperationName>(
   name: Name,
   input: InputOf<Name>,
-  { pollMs, enabled, immutable, keepPrevious, version }: Options<OutputOf<Name>> = {},
+  { live, enabled, immutable, keepPrevious, version }: Options<OutputOf<Name>> = {},
 ) {
   return useQuery<OutputOf<Name>>({
     queryKey: [name, input, version],
     queryFn: ({ signal }) => call(name, input, { signal }),
-    refetchInterval: typeof pollMs === 'function' ? ({ state }) => pollMs(state.data) : pollMs,
+    ...(live && liveWhile(live === true ? () => true : live)),
     enabled,
     ...(keepPrevious && { placeholderData: keepPreviousData }),
     ...(immutable && { staleTime: Infinity, gcTime: 30_000, meta: { immutable } }),
   });
 }
 
-/** Options for data about a run: it is polled until the run ends, and refetched at each change of status. */
-export const pollWhileOpen = ({ endedAt, status }: Run) => ({
-  pollMs: endedAt ? undefined : POLL_MS,
+/** Options for data about a run: it is live until the run ends, and refetched at each change of status. */
+export const liveWhileOpen = ({ endedAt, status }: Run) => ({
+  live: !endedAt,
   version: status,
   keepPrevious: true,
 });
@@ -42,14 +41,13 @@ export const pollWhileOpen = ({ endedAt, status }: Run) => ({
 export type RowOf<Name extends OperationName> = OutputOf<Name> extends readonly (infer Row)[] ? Row : never;
 
 const PAGE_SIZE = 50;
-const MAX_PAGES_POLLED = 2;
+const MAX_LIVE_PAGES = 2;
 
 /** An infinite query. Each page starts after the `cursor` field of the previous page's last row. */
 export function usePagedApi<Name extends OperationName>(
   name: Name,
   input: Omit<InputOf<Name>, 'limit' | 'before'>,
   cursor: keyof RowOf<Name>,
-  pollMs = POLL_MS,
 ) {
   const query = useInfiniteQuery({
     queryKey: [name, input, 'pages'],
@@ -58,8 +56,8 @@ export function usePagedApi<Name extends OperationName>(
       call(name, { ...input, limit: PAGE_SIZE, before } as InputOf<Name>, { signal }) as Promise<RowOf<Name>[]>,
     getNextPageParam: (page) => (page.length < PAGE_SIZE ? undefined : page.at(-1)?.[cursor]),
     select: ({ pages }) => pages.flat(),
-    // A refetch loads every page again, so a long list stops polling, and is dropped from the cache on unmount.
-    refetchInterval: ({ state }) => (state.data?.pages.length ?? 0) <= MAX_PAGES_POLLED && pollMs,
+    // A refetch loads every page again, so a long list stops being live, and is dropped from the cache on unmount.
+    ...liveWhile<{ pages: unknown[] }>((data) => (data?.pages.length ?? 0) <= MAX_LIVE_PAGES),
     refetchOnWindowFocus: false,
     gcTime: 0,
   });

@@ -17,13 +17,15 @@ export const queryClient: QueryClient = new QueryClient({
     mutations: { networkMode: 'always' },
   },
   queryCache: new QueryCache({
-    // `App` shows the sign-in page or the reconnecting banner from `getMe`, so these errors refetch it.
     onError(error, { queryKey: [name] }) {
-      if (name !== 'getMe' && (isOutage(error) || isSignedOut(error)))
-        void queryClient.refetchQueries({ queryKey: ['getMe'] }, { cancelRefetch: false });
+      if (name !== 'getMe' && (isOutage(error) || isSignedOut(error))) checkSession();
     },
   }),
 });
+
+/** `App` shows the sign-in page or the reconnecting banner from `getMe`. */
+export const checkSession = (): void =>
+  void queryClient.refetchQueries({ queryKey: ['getMe'] }, { cancelRefetch: false });
 
 /** Refetches every active query whose data can change, and those that failed. */
 export async function refreshQueries(): Promise<void> {

@@ -5,7 +5,7 @@ import { Link } from 'wouter';
 import { Problem } from '../../client/http.ts';
 import { count } from '../../domain/words.ts';
 import { openRun, projectPath } from '../data/paths.ts';
-import { pollWhileOpen, useApi } from '../data/queries.ts';
+import { liveWhileOpen, useApi } from '../data/queries.ts';
 import type { Film, Run } from '../data/types.ts';
 import { Thumbnail } from '../library/thumbnail.tsx';
 import { ActionButton } from '../ui/button.tsx';
@@ -78,7 +78,7 @@ function Shots({ film }: { film: Film }) {
 }
 
 export function Board({ run, step }: { run: Run; step?: number }) {
-  const query = useApi('getFilm', { run: run.id, step }, pollWhileOpen(run));
+  const query = useApi('getFilm', { run: run.id, step }, liveWhileOpen(run));
   if (query.error instanceof Problem && query.error.status === 404) {
     return (
       <EmptyState icon={LayoutGrid} title="No board yet">

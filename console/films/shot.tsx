@@ -1,7 +1,7 @@
 import { sum } from 'd3-array';
 import { useState } from 'react';
-import { call } from '../../client/http.ts';
 import { count } from '../../domain/words.ts';
+import { write } from '../data/mutations.ts';
 import { openRun } from '../data/paths.ts';
 import type { Film } from '../data/types.ts';
 import { AssetPreview } from '../library/preview.tsx';
@@ -19,7 +19,7 @@ export const creditsOf = ({ takes }: Shot) => sum(takes, ({ credits }) => credit
 /** Plans a further run on the film's project. It waits for approval. */
 export function planFollowUp({ project, board }: Film, request: string, tool: string, input = {}) {
   const steps = [{ tool, input: { film: board.title, ...input } }];
-  return call('startRun', { request, project: project ?? undefined, mode: 'plan', steps });
+  return write('startRun', { request, project: project ?? undefined, mode: 'plan', steps });
 }
 
 export function ShotDetails({ film, shot }: { film: Film; shot: Shot }) {

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { uploadAll } from '../data/files.ts';
-import { SLOW_POLL_MS, usePagedApi } from '../data/queries.ts';
+import { usePagedApi } from '../data/queries.ts';
 import type { Asset } from '../data/types.ts';
 import { Button, UploadButton } from '../ui/button.tsx';
 import { QueryView } from '../ui/states.tsx';
@@ -9,7 +9,7 @@ import { Thumbnail } from './thumbnail.tsx';
 
 /** The library as a short list to pick from. `children` gives each file's button. */
 export function AssetPicker({ children }: { children(asset: Asset): ReactNode }) {
-  const { query, loadMore } = usePagedApi('listAssets', {}, 'id', SLOW_POLL_MS);
+  const { query, loadMore } = usePagedApi('listAssets', {}, 'id');
   return (
     <div className="stack">
       <UploadButton action={uploadAll}>Upload to the library</UploadButton>

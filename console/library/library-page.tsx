@@ -2,7 +2,7 @@ import { useState } from 'react';
 import { Link } from 'wouter';
 import { uploadAll } from '../data/files.ts';
 import { runPath } from '../data/paths.ts';
-import { SLOW_POLL_MS, usePagedApi } from '../data/queries.ts';
+import { usePagedApi } from '../data/queries.ts';
 import type { Asset } from '../data/types.ts';
 import { UploadButton } from '../ui/button.tsx';
 import { DescriptionList } from '../ui/description-list.tsx';
@@ -36,7 +36,7 @@ function Details({ asset }: { asset: Asset }) {
 }
 
 export function LibraryPage() {
-  const { query, loadMore } = usePagedApi('listAssets', {}, 'id', SLOW_POLL_MS);
+  const { query, loadMore } = usePagedApi('listAssets', {}, 'id');
   const [open, setOpen] = useState<Asset>();
   const uploadButton = (
     <UploadButton tone="primary" action={uploadAll}>

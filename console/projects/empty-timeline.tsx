@@ -1,7 +1,7 @@
 import { Clapperboard, Film } from 'lucide-react';
 import { Link } from 'wouter';
-import { call } from '../../client/http.ts';
 import { uploadAll } from '../data/files.ts';
+import { write } from '../data/mutations.ts';
 import { projectPath } from '../data/paths.ts';
 import { useApi } from '../data/queries.ts';
 import { UploadButton } from '../ui/button.tsx';
@@ -12,7 +12,7 @@ export function EmptyTimeline({ project }: { project: string }) {
   const run = useApi('listRuns', { project, status: 'completed', limit: 1 }).data?.[0]?.id ?? '';
   const made = useApi('getRun', { run }, { enabled: Boolean(run), immutable: true }).data?.projects[0];
   const append = async (files: File[]) =>
-    call('putProject', { project, media: (await uploadAll(files)).map(({ id }) => id) });
+    write('putProject', { project, media: (await uploadAll(files)).map(({ id }) => id) });
   const actions = (
     <div className="row">
       {made && (

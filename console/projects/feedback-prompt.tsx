@@ -1,4 +1,4 @@
-import { call } from '../../client/http.ts';
+import { write } from '../data/mutations.ts';
 import { ActionButton, Button } from '../ui/button.tsx';
 import { FormButton } from '../ui/dialog.tsx';
 import { Field } from '../ui/fields.tsx';
@@ -10,7 +10,7 @@ const ASPECTS = ['timing', 'audio', 'pacing', 'content', 'preference'] as const;
 
 export function FeedbackPrompt({ run, onDone }: { run: string; onDone(): void }) {
   async function give(feedback: { aspect: (typeof ASPECTS)[number] } | { text: string }) {
-    await call('giveFeedback', { run, ...feedback });
+    await write('giveFeedback', { run, ...feedback });
     toast('Kept for later plans. Settings lists what the agent remembers.');
     onDone();
   }

@@ -1,6 +1,6 @@
 import { useState } from 'react';
 import { Link } from 'wouter';
-import { call } from '../../client/http.ts';
+import { write } from '../data/mutations.ts';
 import { runPath } from '../data/paths.ts';
 import { useApi } from '../data/queries.ts';
 import { ActionButton, Button } from '../ui/button.tsx';
@@ -42,7 +42,7 @@ export function History({ project, head }: { project: string; head: number }) {
                       <ActionButton
                         needs="editor"
                         label={`Restore revision ${revision}`}
-                        action={() => call('restoreRevision', { project, revision })}
+                        action={() => write('restoreRevision', { project, revision })}
                       >
                         Restore
                       </ActionButton>

@@ -2,6 +2,7 @@ import { Copy, Download, Trash2 } from 'lucide-react';
 import { navigate } from 'wouter/use-browser-location';
 import { call, type InputOf } from '../../client/http.ts';
 import { download } from '../data/files.ts';
+import { write } from '../data/mutations.ts';
 import { projectPath } from '../data/paths.ts';
 import { useSession } from '../data/session.ts';
 import { clearSessionStorage } from '../data/session-storage.ts';
@@ -32,10 +33,10 @@ export function ProjectActions({ draft }: { draft: Draft }) {
     for (const file of await call('renderProject', { project, format })) download(file);
   }
   const copy = async (values: FormValues) =>
-    navigate(projectPath((await call('copyProject', { project, name: values.text('name') })).name));
+    navigate(projectPath((await write('copyProject', { project, name: values.text('name') })).name));
   async function erase(values: FormValues) {
     if (values.text('name') !== project) throw new Error('That is not the project’s name.');
-    await call('deleteProject', { project });
+    await write('deleteProject', { project });
     // Clearing its drafts and reloading leaves nothing of the project in this tab.
     clearSessionStorage(workspace, `edits ${project}`, `request ${project}`);
     location.assign('/projects');

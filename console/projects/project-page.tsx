@@ -19,7 +19,6 @@ import { useDraft } from './use-draft.ts';
 /** Only a phone offers the timeline as a panel. A wider window always shows it, beside the agent. */
 const PANELS = { agent: 'Agent', timeline: 'Timeline', library: 'Library', history: 'History' };
 const PARENT: [string, string] = ['/projects', 'Projects'];
-const HEAD_POLL_MS = 1500;
 
 function ProjectView({ project, head }: { project: string; head: number }) {
   const draft = useDraft(project, head);
@@ -61,7 +60,7 @@ function ProjectView({ project, head }: { project: string; head: number }) {
 
 export function ProjectPage() {
   const project = useSearchParams()[0].get('name') ?? '';
-  const query = useApi('getProjectHead', { project }, { pollMs: HEAD_POLL_MS });
+  const query = useApi('getProjectHead', { project }, { live: true });
   if (query.data && (!query.error || isOutage(query.error)))
     return <ProjectView key={project} project={query.data.name} head={query.data.revision} />;
   return (

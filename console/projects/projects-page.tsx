@@ -1,8 +1,8 @@
 import { Clapperboard, Plus } from 'lucide-react';
 import { navigate } from 'wouter/use-browser-location';
-import { call } from '../../client/http.ts';
+import { write } from '../data/mutations.ts';
 import { projectPath } from '../data/paths.ts';
-import { type RowOf, SLOW_POLL_MS, usePagedApi } from '../data/queries.ts';
+import { type RowOf, usePagedApi } from '../data/queries.ts';
 import { FormButton } from '../ui/dialog.tsx';
 import { Field } from '../ui/fields.tsx';
 import type { FormValues } from '../ui/form.tsx';
@@ -25,10 +25,10 @@ const COLUMNS: Column<RowOf<'listProjects'>>[] = [
 ];
 
 const create = async (values: FormValues) =>
-  navigate(projectPath((await call('putProject', { project: values.text('name') })).name));
+  navigate(projectPath((await write('putProject', { project: values.text('name') })).name));
 
 export function ProjectsPage() {
-  const pages = usePagedApi('listProjects', {}, 'name', SLOW_POLL_MS);
+  const pages = usePagedApi('listProjects', {}, 'name');
   const addButton = (
     <FormButton
       button={{ tone: 'primary', icon: Plus, children: 'New project' }}

@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import { call } from '../../client/http.ts';
+import { write } from '../data/mutations.ts';
 import { prefetch, useApi } from '../data/queries.ts';
 import { useSessionStorage } from '../data/session-storage.ts';
 import { toastError } from '../ui/toasts.tsx';
@@ -47,7 +47,7 @@ export function useDraft(project: string, head: number) {
     async save() {
       setBusy(true);
       try {
-        setReworked((await call('editProject', { project, base: revision, steps })).reworked);
+        setReworked((await write('editProject', { project, base: revision, steps })).reworked);
         await prefetch('getProjectHead', { project }).finally(() => setUnsaved(null));
       } finally {
         setBusy(false);

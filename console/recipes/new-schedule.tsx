@@ -1,7 +1,7 @@
 import { CalendarPlus } from 'lucide-react';
 import { useState } from 'react';
 import { navigate } from 'wouter/use-browser-location';
-import { call } from '../../client/http.ts';
+import { write } from '../data/mutations.ts';
 import { schedulePath } from '../data/paths.ts';
 import type { Recipe } from '../data/types.ts';
 import { FormButton } from '../ui/dialog.tsx';
@@ -16,7 +16,7 @@ export function NewSchedule({ recipes }: { recipes: Recipe[] }) {
   if (!recipe) return null;
   const create = async (values: FormValues) => {
     const what = await recipeInput(values, recipe);
-    navigate(schedulePath((await call('createSchedule', { ...what, ...scheduleInput(values) })).id));
+    navigate(schedulePath((await write('createSchedule', { ...what, ...scheduleInput(values) })).id));
   };
   return (
     <FormButton

@@ -1,12 +1,12 @@
 import { navigate } from 'wouter/use-browser-location';
-import { call } from '../../client/http.ts';
+import { write } from '../data/mutations.ts';
 import { recipePath } from '../data/paths.ts';
 import type { ButtonProps } from '../ui/button.tsx';
 import { FormButton } from '../ui/dialog.tsx';
 import { TextArea } from '../ui/fields.tsx';
 
 export const saveRecipe = async (yaml: string) =>
-  navigate(recipePath((await call('addRecipe', { yaml: `${yaml}\n` })).name));
+  navigate(recipePath((await write('addRecipe', { yaml: `${yaml}\n` })).name));
 
 export const RecipeEditor = ({ button, yaml }: { button: ButtonProps; yaml: string }) => (
   <FormButton

@@ -1,5 +1,5 @@
 import { Pencil } from 'lucide-react';
-import { call } from '../../client/http.ts';
+import { write } from '../data/mutations.ts';
 import { openRun } from '../data/paths.ts';
 import { useApi } from '../data/queries.ts';
 import type { Recipe } from '../data/types.ts';
@@ -13,7 +13,7 @@ import { RowsField, recipeInput, SlotFields } from './slots.tsx';
 
 async function start(recipe: Recipe, values: FormValues) {
   const input = { ...(await recipeInput(values, recipe)), project: values.optional('project') };
-  openRun(await call('startRun', { ...input, mode: 'plan' }));
+  openRun(await write('startRun', { ...input, mode: 'plan' }));
 }
 
 export function RecipePage({ name }: { name: string }) {

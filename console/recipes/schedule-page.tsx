@@ -1,9 +1,10 @@
 import { CalendarClock, Pause, Play, Trash2, Upload } from 'lucide-react';
 import { Link } from 'wouter';
 import { navigate } from 'wouter/use-browser-location';
-import { call, type OutputOf } from '../../client/http.ts';
+import type { OutputOf } from '../../client/http.ts';
+import { write } from '../data/mutations.ts';
 import { recipePath, runPath } from '../data/paths.ts';
-import { POLL_MS, useApi } from '../data/queries.ts';
+import { useApi } from '../data/queries.ts';
 import type { Schedule } from '../data/types.ts';
 import { ActionButton } from '../ui/button.tsx';
 import { DescriptionList } from '../ui/description-list.tsx';
@@ -29,7 +30,7 @@ const COLUMNS: Column<ScheduleDetails['occurrences'][number]>[] = [
 
 function Controls({ schedule: { id: schedule, state } }: { schedule: Schedule }) {
   const paused = state === 'paused';
-  const erase = () => call('deleteSchedule', { schedule }).then(() => navigate('/schedules'));
+  const erase = () => write('deleteSchedule', { schedule }).then(() => navigate('/schedules'));
   return (
     <>
       <IconFormButton
@@ -46,7 +47,7 @@ function Controls({ schedule: { id: schedule, state } }: { schedule: Schedule })
         <ActionButton
           icon={paused ? Play : Pause}
           needs="approver"
-          action={() => call('pauseSchedule', { schedule, paused: !paused })}
+          action={() => write('pauseSchedule', { schedule, paused: !paused })}
         >
           {paused ? 'Resume' : 'Pause'}
         </ActionButton>
@@ -65,7 +66,7 @@ function Details({ schedule }: { schedule: ScheduleDetails }) {
       wide
       submit="Save and approve its budget"
       action={(values) =>
-        call('updateSchedule', { schedule: id, ...scheduleInput(values), repin: values.checked('repin') })
+        write('updateSchedule', { schedule: id, ...scheduleInput(values), repin: values.checked('repin') })
       }
     >
       <ScheduleFields schedule={schedule} />
@@ -79,7 +80,7 @@ function Details({ schedule }: { schedule: ScheduleDetails }) {
         needs="approver"
         title="Replace the rows"
         submit="Replace"
-        action={async (values) => call('updateSchedule', { schedule: id, rows: await values.fileText('rows') })}
+        action={async (values) => write('updateSchedule', { schedule: id, rows: await values.fileText('rows') })}
       >
         <RowsField
           required
@@ -91,7 +92,7 @@ function Details({ schedule }: { schedule: ScheduleDetails }) {
         needs="approver"
         title="Make one more run now"
         submit="Run"
-        action={() => call('triggerSchedule', { schedule: id })}
+        action={() => write('triggerSchedule', { schedule: id })}
       >
         <p>It takes the next row, and may spend up to {number(budget)} credits under the schedule’s approval.</p>
       </FormButton>
@@ -144,7 +145,7 @@ function Details({ schedule }: { schedule: ScheduleDetails }) {
 }
 
 export function SchedulePage({ id }: { id: string }) {
-  const query = useApi('getSchedule', { schedule: id }, { pollMs: POLL_MS });
+  const query = useApi('getSchedule', { schedule: id }, { live: true });
   const { data } = query;
   return (
     <Page

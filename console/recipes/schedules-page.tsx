@@ -1,7 +1,7 @@
 import { CalendarClock } from 'lucide-react';
 import { Link } from 'wouter';
 import { schedulePath } from '../data/paths.ts';
-import { SLOW_POLL_MS, useApi } from '../data/queries.ts';
+import { useApi } from '../data/queries.ts';
 import type { Schedule } from '../data/types.ts';
 import { Page } from '../ui/page.tsx';
 import { RelativeTime } from '../ui/relative-time.tsx';
@@ -47,7 +47,7 @@ export function SchedulesPage() {
     <Page title="Schedules" actions={<NewSchedule recipes={recipes} />}>
       <QueryTable
         name="Schedules"
-        query={useApi('listSchedules', {}, { pollMs: SLOW_POLL_MS })}
+        query={useApi('listSchedules', {}, { live: true })}
         empty={emptyState}
         columns={COLUMNS}
         getKey={({ id }) => id}

@@ -1,6 +1,6 @@
 import { Rows3 } from 'lucide-react';
 import { runPath } from '../data/paths.ts';
-import { pollWhileOpen, type RowOf, useApi } from '../data/queries.ts';
+import { liveWhileOpen, type RowOf, useApi } from '../data/queries.ts';
 import type { Run } from '../data/types.ts';
 import { numberOrDash } from '../ui/format.ts';
 import { EmptyState } from '../ui/states.tsx';
@@ -17,7 +17,7 @@ const COLUMNS: Column<RowOf<'getRowResults'>>[] = [
 export const BatchRows = ({ run }: { run: Run }) => (
   <QueryTable
     name="Rows"
-    query={useApi('getRowResults', { run: run.id }, pollWhileOpen(run))}
+    query={useApi('getRowResults', { run: run.id }, liveWhileOpen(run))}
     empty={<EmptyState icon={Rows3} title="No row has started" />}
     columns={COLUMNS}
     getKey={(row) => `${row.step} ${row.number}`}

@@ -1,6 +1,6 @@
 import { Undo2 } from 'lucide-react';
 import { createContext, use } from 'react';
-import { call } from '../../client/http.ts';
+import { write } from '../data/mutations.ts';
 import { useApi } from '../data/queries.ts';
 import type { Run } from '../data/types.ts';
 import { ActionButton, Chip } from '../ui/button.tsx';
@@ -23,7 +23,7 @@ export function Changes({ run }: { run: Run }) {
 
   const since = history.find(({ revision, run: by }) => revision > first.revision && by !== run.id);
   const undone = since?.undoes === run.id;
-  const undo = () => call('undoRun', { run: run.id });
+  const undo = () => write('undoRun', { run: run.id });
   return (
     <section className="card changes space-between" aria-label="Changes">
       <div className="row">

@@ -1,7 +1,7 @@
 import { Check } from 'lucide-react';
 import { useState } from 'react';
-import { call, type InputOf } from '../../client/http.ts';
-import { requireAccepted } from '../data/mutations.ts';
+import type { InputOf } from '../../client/http.ts';
+import { requireAccepted, write } from '../data/mutations.ts';
 import { useHasRole } from '../data/session.ts';
 import type { Plan } from '../data/types.ts';
 import { ActionButton } from '../ui/button.tsx';
@@ -23,10 +23,10 @@ export function Decision({ run, plan, skipped }: { run: string; plan: Plan; skip
   const canDecide = useHasRole('approver');
   const planRef = { run, planHash: plan.hash };
   const decide = (choice: Omit<InputOf<'decide'>, keyof typeof planRef>) =>
-    requireAccepted(call('decide', { ...planRef, ...choice }));
+    requireAccepted(write('decide', { ...planRef, ...choice }));
   const approveAlways = (values: FormValues) =>
     requireAccepted(
-      call('approveAlways', { ...planRef, monthly: values.number('monthly'), confirm: values.checked('confirm') }),
+      write('approveAlways', { ...planRef, monthly: values.number('monthly'), confirm: values.checked('confirm') }),
     );
   const confirm = plan.confirmations.length > 0;
   const ready =

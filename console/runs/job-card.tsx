@@ -1,6 +1,6 @@
 import { RefreshCw } from 'lucide-react';
-import { call } from '../../client/http.ts';
 import { count } from '../../domain/words.ts';
+import { write } from '../data/mutations.ts';
 import type { Job, Run } from '../data/types.ts';
 import { DownloadLink, Preview } from '../library/preview.tsx';
 import { ActionButton } from '../ui/button.tsx';
@@ -15,7 +15,7 @@ export function statusOfJob({ asset, endedAt, state, problem }: Job): string {
 }
 
 export function JobCard({ run, job, onStart }: { run: Run; job: Job; onStart(run: Run): void }) {
-  const regenerate = async () => onStart(await call('regenerateStep', { run: run.id, step: job.step }));
+  const regenerate = async () => onStart(await write('regenerateStep', { run: run.id, step: job.step }));
   return (
     <li className="card job stack">
       <div className="space-between">

@@ -1,7 +1,6 @@
 import { ChevronRight } from 'lucide-react';
 import { useState } from 'react';
-import { call } from '../../client/http.ts';
-import { requireAccepted, useAction } from '../data/mutations.ts';
+import { requireAccepted, useAction, write } from '../data/mutations.ts';
 import type { Run } from '../data/types.ts';
 import { ActionButton, Button } from '../ui/button.tsx';
 import { toastError } from '../ui/toasts.tsx';
@@ -35,7 +34,7 @@ function QuestionText({ text }: { text: string }) {
 export function Question({ run, question }: { run: string; question: NonNullable<Run['question']> }) {
   const [text, setText] = useState('');
   const answer = (reply: { text: string } | { option: number }) =>
-    requireAccepted(call('answerQuestion', { run, questionId: question.id, ...reply }));
+    requireAccepted(write('answerQuestion', { run, questionId: question.id, ...reply }));
   const { mutate, isPending } = useAction(() => answer({ text }), toastError);
   const options = question.options.map(({ label }, index) => ({ label, option: index + 1 }));
   return (

@@ -1,13 +1,13 @@
 import { useQuery } from '@tanstack/react-query';
 import { call } from '../../client/http.ts';
-import { POLL_MS } from '../data/queries.ts';
+import { liveWhile } from '../data/live.ts';
 import type { Run, RunEvent } from '../data/types.ts';
 
 /** A run's record. While it grows, only its end is read. */
 export function useRecord({ id: run, endedAt }: Run) {
   return useQuery({
-    queryKey: ['getRecord', run, endedAt],
-    refetchInterval: !endedAt && POLL_MS,
+    queryKey: ['getRecord', { run }, endedAt],
+    ...liveWhile<RunEvent[]>(() => !endedAt),
     placeholderData: (last: RunEvent[] | undefined) => last,
     async queryFn({ client, queryKey, signal }) {
       const known = client.getQueryData<RunEvent[]>(queryKey) ?? [];

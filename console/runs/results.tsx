@@ -3,7 +3,7 @@ import { Link } from 'wouter';
 import { count, failoverInWords } from '../../domain/words.ts';
 import { PLATFORM_LABELS } from '../data/labels.ts';
 import { projectPath } from '../data/paths.ts';
-import { pollWhileOpen, useApi } from '../data/queries.ts';
+import { liveWhileOpen, useApi } from '../data/queries.ts';
 import type { Run } from '../data/types.ts';
 import { AssetPreview, DownloadLink } from '../library/preview.tsx';
 import { dateTime } from '../ui/format.ts';
@@ -17,7 +17,7 @@ const POST_STATES: Record<string, string> = { ready: 'not posted yet', unknown: 
 export function Results({ run, onStart }: { run: Run; onStart(run: Run): void }) {
   const buys = Boolean(run.plan?.steps.some(({ purchase, status }) => purchase && status !== 'pending'));
   const version = [run.status, run.spent, run.outputs.length];
-  const jobs = useApi('listJobs', { run: run.id }, { ...pollWhileOpen(run), enabled: buys, version });
+  const jobs = useApi('listJobs', { run: run.id }, { ...liveWhileOpen(run), enabled: buys, version });
   const bought = new Set(jobs.data?.map(({ asset }) => asset?.id));
   const files = buys && !jobs.data ? [] : run.outputs.filter(({ asset }) => !bought.has(asset));
   return (

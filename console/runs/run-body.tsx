@@ -1,7 +1,7 @@
 import { CircleStop, LayoutGrid, RotateCw } from 'lucide-react';
 import { Link } from 'wouter';
-import { call } from '../../client/http.ts';
 import { count } from '../../domain/words.ts';
+import { write } from '../data/mutations.ts';
 import { openRun, runPath } from '../data/paths.ts';
 import { useHasRole } from '../data/session.ts';
 import type { Run } from '../data/types.ts';
@@ -35,7 +35,7 @@ export function RunBody({ run, onStart = openRun }: RunBodyProps) {
   const questionCard = question && <Question key={question.id} run={id} question={question} />;
   // A question about a post goes below the results, so that the video is seen first.
   const aboutPost = run.posts.length > 0;
-  const retry = async () => onStart(await call('retryRun', { run: id }));
+  const retry = async () => onStart(await write('retryRun', { run: id }));
   return (
     <div className="stack">
       {!aboutPost && questionCard}
@@ -65,7 +65,7 @@ export function RunBody({ run, onStart = openRun }: RunBodyProps) {
           </Link>
         )}
         {!run.endedAt && !canDeny && (
-          <ActionButton tone="quiet" icon={CircleStop} needs="editor" action={() => call('cancelRun', { run: id })}>
+          <ActionButton tone="quiet" icon={CircleStop} needs="editor" action={() => write('cancelRun', { run: id })}>
             Stop
           </ActionButton>
         )}

@@ -1,6 +1,6 @@
 import { ScrollText } from 'lucide-react';
 import { navigate } from 'wouter/use-browser-location';
-import { call } from '../../client/http.ts';
+import { write } from '../data/mutations.ts';
 import { recipePath } from '../data/paths.ts';
 import { FormButton } from '../ui/dialog.tsx';
 import { Field } from '../ui/fields.tsx';
@@ -9,7 +9,7 @@ import { toast } from '../ui/toasts.tsx';
 
 export function SaveRecipe({ run }: { run: string }) {
   async function save(values: FormValues) {
-    const { name, skipped } = await call('saveRecipe', { run, name: values.text('name') });
+    const { name, skipped } = await write('saveRecipe', { run, name: values.text('name') });
     if (skipped.length > 0) toast(`Saved, without: ${skipped.join(' ')}`);
     navigate(recipePath(name));
   }

@@ -1,10 +1,10 @@
 import { usePagedApi } from '../data/queries.ts';
 
 /** Runs that only a person can move: with a question or a card, short of credits, or held by the brake. */
-export function useInbox(pollMs?: number) {
-  const person = usePagedApi('listRuns', { waiting: 'person' }, 'id', pollMs);
-  const credits = usePagedApi('listRuns', { waiting: 'credits' }, 'id', pollMs);
-  const brake = usePagedApi('listRuns', { waiting: 'brake' }, 'id', pollMs);
+export function useInbox() {
+  const person = usePagedApi('listRuns', { waiting: 'person' }, 'id');
+  const credits = usePagedApi('listRuns', { waiting: 'credits' }, 'id');
+  const brake = usePagedApi('listRuns', { waiting: 'brake' }, 'id');
   const lists = [person, credits, brake];
   const all = lists.flatMap(({ query }) => query.data ?? []);
   const runs = [...new Map(all.map((run) => [run.id, run])).values()].sort((a, b) =>

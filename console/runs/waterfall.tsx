@@ -1,6 +1,6 @@
 import { Activity } from 'lucide-react';
 import { useMemo } from 'react';
-import { pollWhileOpen, useApi } from '../data/queries.ts';
+import { liveWhileOpen, useApi } from '../data/queries.ts';
 import type { Run, RunEvent } from '../data/types.ts';
 import { duration, numberOrDash } from '../ui/format.ts';
 import { EmptyState, QueryView } from '../ui/states.tsx';
@@ -40,8 +40,8 @@ function columnsFor(spans: Span[]): Column<Span>[] {
 }
 
 export function Waterfall({ run, events }: { run: Run; events: RunEvent[] }) {
-  const jobs = useApi('listJobs', { run: run.id, pieces: true }, pollWhileOpen(run));
-  const children = useApi('listChildRuns', { run: run.id }, pollWhileOpen(run)).data;
+  const jobs = useApi('listJobs', { run: run.id, pieces: true }, liveWhileOpen(run));
+  const children = useApi('listChildRuns', { run: run.id }, liveWhileOpen(run)).data;
   const spans = useMemo(
     () => jobs.data && spansOf(run, events, jobs.data, children ?? []),
     [run, events, jobs.data, children],

@@ -1,6 +1,6 @@
 import { Plus, Send } from 'lucide-react';
-import { call } from '../../client/http.ts';
 import { PLATFORM_LABELS, type Platform } from '../data/labels.ts';
+import { write } from '../data/mutations.ts';
 import { useApi } from '../data/queries.ts';
 import { FormButton } from '../ui/dialog.tsx';
 import { Field, Select } from '../ui/fields.tsx';
@@ -8,7 +8,7 @@ import type { FormValues } from '../ui/form.tsx';
 import { SettingsList } from './settings-list.tsx';
 
 const connect = (values: FormValues) =>
-  call('connectAccount', {
+  write('connectAccount', {
     platform: values.text('platform') as Platform,
     name: values.optional('name'),
     clientId: values.text('clientId'),
@@ -63,7 +63,7 @@ export function Accounts() {
         key: id,
         title: `${name} on ${PLATFORM_LABELS[platform]}`,
         detail: problem ?? `May post as: ${visibilities.join(', ')}`,
-        remove: { what: name, action: () => call('disconnectAccount', { platform, name }) },
+        remove: { what: name, action: () => write('disconnectAccount', { platform, name }) },
       })}
     </SettingsList>
   );

@@ -1,5 +1,5 @@
-import { call } from '../../client/http.ts';
 import { upload } from '../data/files.ts';
+import { write } from '../data/mutations.ts';
 import { useApi } from '../data/queries.ts';
 import { Thumbnail } from '../library/thumbnail.tsx';
 import { Checkbox, Field, TextArea } from '../ui/fields.tsx';
@@ -20,7 +20,7 @@ async function save(values: FormValues) {
     .text('colours')
     .split(/[\s,;]+/)
     .filter(Boolean);
-  await call('setBrand', {
+  await write('setBrand', {
     name: values.optional('name') ?? null,
     voice: values.optional('voice') ?? null,
     colours: colours.length > 0 ? colours : null,

@@ -1,8 +1,8 @@
 import { BookOpen } from 'lucide-react';
-import { call } from '../../client/http.ts';
 import { count } from '../../domain/words.ts';
 import { requireTextFileName } from '../../domain/workspaces/document-name.ts';
 import { textOf } from '../data/files.ts';
+import { write } from '../data/mutations.ts';
 import { useApi } from '../data/queries.ts';
 import { UploadButton } from '../ui/button.tsx';
 import { SettingsList } from './settings-list.tsx';
@@ -11,7 +11,7 @@ async function addDocuments(files: File[]) {
   for (const { name } of files) requireTextFileName(name);
   const documents = await Promise.all(files.map(async (file) => ({ name: file.name, text: await textOf(file) })));
   const warnings = [];
-  for (const document of documents) warnings.push((await call('putDocument', document)).warning ?? '');
+  for (const document of documents) warnings.push((await write('putDocument', document)).warning ?? '');
   if (warnings.some(Boolean)) throw new Error(`Saved. ${warnings.join(' ')}`);
 }
 
@@ -33,7 +33,7 @@ export const Documents = () => (
       key: name,
       title: name,
       detail: `${count(passages, 'passage')} · ${count(characters, 'character')}`,
-      remove: { what: name, action: () => call('deleteDocument', { name }) },
+      remove: { what: name, action: () => write('deleteDocument', { name }) },
     })}
   </SettingsList>
 );

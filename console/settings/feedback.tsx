@@ -1,5 +1,5 @@
 import { MessageSquare, Plus } from 'lucide-react';
-import { call } from '../../client/http.ts';
+import { write } from '../data/mutations.ts';
 import { useApi } from '../data/queries.ts';
 import { FormButton } from '../ui/dialog.tsx';
 import { Field } from '../ui/fields.tsx';
@@ -13,7 +13,7 @@ export function Feedback() {
       needs="editor"
       title="Tell the agent"
       submit="Remember"
-      action={(values) => call('giveFeedback', { text: values.text('text') })}
+      action={(values) => write('giveFeedback', { text: values.text('text') })}
     >
       <Field label="In a sentence" name="text" maxLength={300} required />
     </FormButton>
@@ -32,7 +32,7 @@ export function Feedback() {
         key: id,
         title: [aspect && humanize(aspect), text].filter(Boolean).join(': '),
         detail: joinFacts(by, relative(at), about),
-        remove: { what: 'this feedback', action: () => call('deleteFeedback', { feedback: id }) },
+        remove: { what: 'this feedback', action: () => write('deleteFeedback', { feedback: id }) },
       })}
     </SettingsList>
   );

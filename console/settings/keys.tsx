@@ -1,6 +1,6 @@
 import { KeyRound, Plus } from 'lucide-react';
 import { useState } from 'react';
-import { call } from '../../client/http.ts';
+import { write } from '../data/mutations.ts';
 import { useApi } from '../data/queries.ts';
 import { useHasRole } from '../data/session.ts';
 import { FormButton } from '../ui/dialog.tsx';
@@ -19,7 +19,7 @@ export function Keys() {
       button={{ icon: Plus, children: 'New key' }}
       title="New API key"
       submit="Create"
-      action={async (values) => setMade((await call('createKey', memberInput(values))).key)}
+      action={async (values) => setMade((await write('createKey', memberInput(values))).key)}
     >
       <MemberFields />
     </FormButton>
@@ -39,7 +39,7 @@ export function Keys() {
           key: id,
           title: `${member} (${role})`,
           detail: `${id} · made by ${createdBy}, ${relative(createdAt)}`,
-          remove: { what: id, action: () => call('revokeKey', { keyId: id }) },
+          remove: { what: id, action: () => write('revokeKey', { keyId: id }) },
         })}
       </SettingsList>
       {made && <SecretDialog name="API key" value={made} onClose={() => setMade(undefined)} />}

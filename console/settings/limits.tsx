@@ -1,5 +1,6 @@
-import { call, type OutputOf } from '../../client/http.ts';
+import type { OutputOf } from '../../client/http.ts';
 import { POSTURE_LABELS, SKILL_LABELS, type Skill } from '../data/labels.ts';
+import { write } from '../data/mutations.ts';
 import { useApi } from '../data/queries.ts';
 import { Checkbox, Field, NumberField, Select } from '../ui/fields.tsx';
 import { Form, type FormValues } from '../ui/form.tsx';
@@ -29,7 +30,7 @@ async function saveLimits(values: FormValues, settings: Settings) {
   const changes = Object.entries(typed).filter(
     ([name, value]) => String(value) !== String(settings[name as keyof Settings] ?? null),
   );
-  await call('changeSettings', Object.fromEntries(changes));
+  await write('changeSettings', Object.fromEntries(changes));
   toast('Saved.');
 }
 

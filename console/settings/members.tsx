@@ -2,6 +2,7 @@ import { LogIn, Pencil, Plus, Users } from 'lucide-react';
 import { useState } from 'react';
 import { call } from '../../client/http.ts';
 import { ROLES, type Role } from '../../domain/workspaces/access.ts';
+import { write } from '../data/mutations.ts';
 import { useApi } from '../data/queries.ts';
 import { describeTiming } from '../recipes/schedule-fields.tsx';
 import { ActionButton } from '../ui/button.tsx';
@@ -52,7 +53,8 @@ function Handover({ member, when }: { member: string; when: string }) {
   );
 }
 
-const put = (values: FormValues) => call('putMember', { ...memberInput(values), takeOver: values.checked('takeOver') });
+const put = (values: FormValues) =>
+  write('putMember', { ...memberInput(values), takeOver: values.checked('takeOver') });
 
 export function Members() {
   const [link, setLink] = useState<string>();
@@ -104,7 +106,7 @@ export function Members() {
           remove: {
             what: name,
             fields: <Handover member={name} when="Once they are removed" />,
-            action: (values) => call('removeMember', { member: name, takeOver: values.checked('takeOver') }),
+            action: (values) => write('removeMember', { member: name, takeOver: values.checked('takeOver') }),
           },
         })}
       </SettingsList>

@@ -1,6 +1,6 @@
 import { Puzzle } from 'lucide-react';
-import { call } from '../../client/http.ts';
 import { textOf } from '../data/files.ts';
+import { write } from '../data/mutations.ts';
 import { useApi } from '../data/queries.ts';
 import { UploadButton } from '../ui/button.tsx';
 import { Select, TextArea } from '../ui/fields.tsx';
@@ -23,12 +23,12 @@ async function parsePack(file: File) {
 }
 
 async function install(files: File[]) {
-  for (const pack of await Promise.all(files.map(parsePack))) await call('installPlugin', { pack });
+  for (const pack of await Promise.all(files.map(parsePack))) await write('installPlugin', { pack });
 }
 
 async function savePolicy(values: FormValues) {
   const trustedSigners = values.text('signers').split(/\s+/).filter(Boolean);
-  await call('changeSettings', { pluginPolicy: values.text('policy'), trustedSigners });
+  await write('changeSettings', { pluginPolicy: values.text('policy'), trustedSigners });
   toast('Saved.');
 }
 
@@ -61,7 +61,7 @@ export function Plugins() {
             </>
           ),
           detail: barred ?? [...overlays, ...motions, ...looks].map((each) => each.name).join(', '),
-          remove: !official && { what: name, action: () => call('removePlugin', { name }) },
+          remove: !official && { what: name, action: () => write('removePlugin', { name }) },
         })}
       </SettingsList>
 

@@ -1,5 +1,6 @@
 import { Gauge, KeyRound, Store } from 'lucide-react';
-import { call, type OutputOf } from '../../client/http.ts';
+import type { OutputOf } from '../../client/http.ts';
+import { write } from '../data/mutations.ts';
 import { useApi } from '../data/queries.ts';
 import { IconFormButton } from '../ui/dialog.tsx';
 import { Field, NumberField } from '../ui/fields.tsx';
@@ -30,7 +31,7 @@ const Connect = ({ name, title, account }: Provider) => (
     needs="admin"
     title={account === 'workspace' ? `Replace the key to ${title}` : `Connect a key to ${title}`}
     submit="Connect"
-    action={(values) => call('connectProvider', { provider: name, key: values.text('key') })}
+    action={(values) => write('connectProvider', { provider: name, key: values.text('key') })}
   >
     <Field
       label="Key"
@@ -47,7 +48,7 @@ const Connect = ({ name, title, account }: Provider) => (
 function saveLimits({ name, limits }: Provider, values: FormValues) {
   const typed = LIMITS.map(([limit]) => [limit, values.optionalNumber(limit) ?? null] as const);
   const changes = typed.filter(([limit, value]) => value !== limits[limit]);
-  return changes.length > 0 && call('limitProvider', { ...Object.fromEntries(changes), provider: name });
+  return changes.length > 0 && write('limitProvider', { ...Object.fromEntries(changes), provider: name });
 }
 
 const Limit = (provider: Provider) => (
@@ -100,7 +101,7 @@ export const Providers = () => (
       ),
       remove: provider.account === 'workspace' && {
         what: provider.title,
-        action: () => call('disconnectProvider', { provider: provider.name }),
+        action: () => write('disconnectProvider', { provider: provider.name }),
       },
     })}
   </SettingsList>

@@ -1,7 +1,8 @@
 import { Plus, ShieldCheck } from 'lucide-react';
-import { call, type InputOf } from '../../client/http.ts';
+import type { InputOf } from '../../client/http.ts';
 import { count } from '../../domain/words.ts';
 import { SKILL_LABELS } from '../data/labels.ts';
+import { write } from '../data/mutations.ts';
 import { type RowOf, useApi } from '../data/queries.ts';
 import { StandingConfirmation } from '../runs/decision.tsx';
 import { ActionButton } from '../ui/button.tsx';
@@ -12,7 +13,7 @@ import { number } from '../ui/format.ts';
 import { SettingsList } from './settings-list.tsx';
 
 const addRule = (values: FormValues) =>
-  call('addRule', {
+  write('addRule', {
     skill: values.optional('skill') as InputOf<'addRule'>['skill'],
     upTo: values.optionalNumber('upTo'),
     monthly: values.number('monthly'),
@@ -55,11 +56,11 @@ export function Rules() {
         title: scopeOf(rule),
         detail: `${number(rule.used)} of ${number(rule.monthly)} used this month · given by ${rule.by}${rule.pausedAt ? ' · paused' : ''}`,
         controls: rule.pausedAt && (
-          <ActionButton needs="approver" action={() => call('takeOverRule', { rule: rule.id })}>
+          <ActionButton needs="approver" action={() => write('takeOverRule', { rule: rule.id })}>
             Take over
           </ActionButton>
         ),
-        remove: { what: 'this approval', action: () => call('revokeRule', { rule: rule.id }) },
+        remove: { what: 'this approval', action: () => write('revokeRule', { rule: rule.id }) },
       })}
     </SettingsList>
   );

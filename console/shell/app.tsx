@@ -1,7 +1,8 @@
 import { Compass, LoaderCircle } from 'lucide-react';
 import { useEffect } from 'react';
 import { Link, Redirect, Route, Switch, useLocation } from 'wouter';
-import { SLOW_POLL_MS, useApi } from '../data/queries.ts';
+import { keepLive } from '../data/live.ts';
+import { useApi } from '../data/queries.ts';
 import { isSignedOut, refreshQueries } from '../data/query-client.ts';
 import { SessionContext } from '../data/session.ts';
 import { LibraryPage } from '../library/library-page.tsx';
@@ -55,7 +56,7 @@ const Routes = () => (
 );
 
 export function App() {
-  const { data: me, error, refetch } = useApi('getMe', {}, { pollMs: SLOW_POLL_MS });
+  const { data: me, error, refetch } = useApi('getMe', {}, { live: Boolean });
   const [path] = useLocation();
   const disconnected = Boolean(error) && !isSignedOut(error);
   useEffect(() => {
@@ -66,6 +67,8 @@ export function App() {
       void refreshQueries();
     };
   }, [disconnected, refetch]);
+  const signedIn = Boolean(me) && !isSignedOut(error);
+  useEffect(() => (signedIn ? keepLive() : undefined), [signedIn]);
   useEffect(() => {
     if (path) window.scrollTo(0, 0);
   }, [path]);

@@ -1,7 +1,7 @@
 import { Menu, OctagonPause, Search } from 'lucide-react';
 import { useRef, useState } from 'react';
 import { Link, useLocation } from 'wouter';
-import { SLOW_POLL_MS, useApi } from '../data/queries.ts';
+import { useApi } from '../data/queries.ts';
 import { useSession } from '../data/session.ts';
 import { useInbox } from '../runs/use-inbox.ts';
 import { Dialog } from '../ui/dialog.tsx';
@@ -19,9 +19,9 @@ export function Sidebar() {
   const [currentPath, navigate] = useLocation();
   const [dialog, setDialog] = useState<keyof typeof DIALOGS>();
   const Content = dialog && DIALOGS[dialog];
-  const credits = useApi('getCredits', {}, { pollMs: SLOW_POLL_MS }).data;
-  const braked = useApi('getBrake', {}, { pollMs: SLOW_POLL_MS }).data?.paused;
-  const { total } = useInbox(SLOW_POLL_MS);
+  const credits = useApi('getCredits', {}, { live: true }).data;
+  const braked = useApi('getBrake', {}, { live: true }).data?.paused;
+  const { total } = useInbox();
 
   const chordAt = useRef(-CHORD_MS);
   useShortcuts({

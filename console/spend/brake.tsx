@@ -1,12 +1,12 @@
 import { OctagonPause } from 'lucide-react';
-import { call } from '../../client/http.ts';
-import { SLOW_POLL_MS, useApi } from '../data/queries.ts';
+import { write } from '../data/mutations.ts';
+import { useApi } from '../data/queries.ts';
 import { ActionButton } from '../ui/button.tsx';
 import { FormButton } from '../ui/dialog.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { RelativeTime } from '../ui/relative-time.tsx';
 
-const useBrakes = () => useApi('getBrake', {}, { pollMs: SLOW_POLL_MS }).data?.brakes;
+const useBrakes = () => useApi('getBrake', {}, { live: true }).data?.brakes;
 const isEverywhere = ({ scope }: { scope: string }) => scope === '*';
 
 export function ReleaseBrake() {
@@ -15,7 +15,7 @@ export function ReleaseBrake() {
   return (
     <ActionButton
       needs={brakes?.some(({ byOperator }) => byOperator) ? 'operator' : 'admin'}
-      action={() => call(everywhere ? 'setInstallationBrake' : 'setBrake', { paused: false })}
+      action={() => write(everywhere ? 'setInstallationBrake' : 'setBrake', { paused: false })}
     >
       {everywhere ? 'Resume in every workspace' : 'Resume spending'}
     </ActionButton>
@@ -31,7 +31,7 @@ export function PullBrake() {
       title="Pause all new spending"
       submit="Pull the brake"
       tone="danger"
-      action={() => call('setBrake', { paused: true })}
+      action={() => write('setBrake', { paused: true })}
     >
       <p>
         Jobs that are already bought finish. Every run in this workspace then waits at its next purchase until you

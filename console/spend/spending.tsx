@@ -1,7 +1,7 @@
 import { groups, sum } from 'd3-array';
 import { ChartColumn } from 'lucide-react';
 import { useState } from 'react';
-import { SLOW_POLL_MS, useApi } from '../data/queries.ts';
+import { useApi } from '../data/queries.ts';
 import { dollars, number } from '../ui/format.ts';
 import { Section } from '../ui/page.tsx';
 import { SegmentedControl } from '../ui/segmented-control.tsx';
@@ -23,7 +23,7 @@ function totalsOf(rows: SpendRow[]) {
 export function Spending() {
   const [by, setBy] = useState<keyof typeof GROUPS>('project');
   const [per, setPer] = useState<Per>('day');
-  const query = useApi('getSpending', { by, per }, { pollMs: SLOW_POLL_MS });
+  const query = useApi('getSpending', { by, per }, { live: true });
   const columns: Column<ReturnType<typeof totalsOf>[number]>[] = [
     {
       name: GROUPS[by],

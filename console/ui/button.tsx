@@ -1,5 +1,5 @@
 import { LoaderCircle, type LucideIcon, Upload } from 'lucide-react';
-import { type ComponentProps, useRef } from 'react';
+import { type ComponentProps, type MouseEvent, useRef } from 'react';
 import type { Role } from '../../domain/workspaces/access.ts';
 import { useAction } from '../data/mutations.ts';
 import { useHasRole } from '../data/session.ts';
@@ -38,10 +38,13 @@ export function Button({ tone, icon, label, busy, needs, disabled, children, onC
   );
 }
 
+/** The second click of a double click may come once the first is done, and land on whatever has taken its place. */
+export const isRepeatClick = ({ detail }: MouseEvent) => detail > 1;
+
 /** A button that runs a mutation, with a spinner, and a toast if it fails. */
 export function ActionButton({ action, ...rest }: ButtonProps & { action(): unknown }) {
   const { mutate, isPending } = useAction(action, toastError);
-  return <Button busy={isPending} onClick={() => mutate()} {...rest} />;
+  return <Button busy={isPending} onClick={(event) => isRepeatClick(event) || mutate()} {...rest} />;
 }
 
 type UploadButtonProps = ButtonProps & { action(files: File[]): unknown; accept?: string };

@@ -4,7 +4,7 @@ import { textOf } from '../data/files.ts';
 import { useAction } from '../data/mutations.ts';
 import { errorMessage } from '../data/query-client.ts';
 import { useHasRole } from '../data/session.ts';
-import { Button, type ButtonProps } from './button.tsx';
+import { Button, type ButtonProps, isRepeatClick } from './button.tsx';
 import { Notice } from './notice.tsx';
 
 function valuesOf(data: FormData) {
@@ -48,7 +48,7 @@ export function Form({ submit, action, tone = 'primary', needs, children }: Form
       onSubmit={(event) => {
         event.preventDefault();
         event.stopPropagation();
-        if (!isPending) mutate(valuesOf(new FormData(event.currentTarget)));
+        mutate(valuesOf(new FormData(event.currentTarget)));
       }}
     >
       <fieldset className="stack" disabled={!useHasRole(needs)}>
@@ -56,7 +56,13 @@ export function Form({ submit, action, tone = 'primary', needs, children }: Form
         {error && <Notice tone="bad">{errorMessage(error)}</Notice>}
         <div className="form-actions">
           {close && <Button onClick={close}>Cancel</Button>}
-          <Button type="submit" tone={tone} busy={isPending} needs={needs}>
+          <Button
+            type="submit"
+            tone={tone}
+            busy={isPending}
+            needs={needs}
+            onClick={(event) => isRepeatClick(event) && event.preventDefault()}
+          >
             {submit}
           </Button>
         </div>

@@ -79,7 +79,7 @@ export function createApp(server: ServerContext): App {
     addOperations,
     addConsole,
   ])
-    add(app);
+    add(app, server);
   app.all('*', (c) => {
     throw new Refusal('not_found', `There is no ${c.req.method} route here. /openapi.json lists them.`);
   });

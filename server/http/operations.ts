@@ -4,7 +4,9 @@ import { hashOf } from '../../domain/hash.ts';
 import { parseInput } from '../../domain/input.ts';
 import { LIMITS, requireWithin } from '../../domain/limits.ts';
 import type { Caller, Operation } from '../../operations/operation.ts';
-import { claimKey, keepReply, releaseKey } from '../../store/idempotency.ts';
+import { poll } from '../../operations/workflows.ts';
+import type { Db } from '../../store/db.ts';
+import { claimKey, type KeyedCall, keepReply, releaseKey } from '../../store/idempotency.ts';
 import { authorize } from './auth.ts';
 import { type App, originOf, type RequestContext } from './context.ts';
 import { withSignedUrls } from './downloads.ts';
@@ -36,6 +38,31 @@ async function callOperation(c: RequestContext, authorized: Caller, route: HttpR
   return { status, body: toJson({ ...problem(status, verdict.code, verdict.reason), ...verdict }) };
 }
 
+const FIRST_ANSWER_WITHIN_MS = 5000;
+
+const conflict = (code: string, detail: string): Reply => ({
+  status: 409,
+  body: JSON.stringify(problem(409, code, detail)),
+});
+const UNDER_WAY = conflict(
+  'under_way',
+  'The first request with this Idempotency-Key is still under way, or its server died.',
+);
+const CUT_SHORT = conflict(
+  'conflict',
+  'The first try was cut short, and may have been done. Look before you try again.',
+);
+const SHOWN_ONCE = conflict('conflict', 'This was already done, and its secret is shown only once.');
+
+/** Claims the key, or gives the call that has it. A repeat that overtakes the first call waits for its reply. */
+async function claimOrWait(db: Db, call: KeyedCall, digest: string, needsReply: boolean) {
+  async function claim() {
+    const earlier = await claimKey<Reply>(db, call, digest);
+    return needsReply && earlier?.digest === digest && !earlier.reply ? undefined : { earlier };
+  }
+  return ((await poll(claim, FIRST_ANSWER_WITHIN_MS)) ?? { earlier: { digest, reply: null } }).earlier;
+}
+
 /** A repeat of a call with the same Idempotency-Key does nothing more, and gets the same answer. */
 async function callIdempotently(
   c: RequestContext,
@@ -49,24 +76,21 @@ async function callIdempotently(
   const { keyedBy, showsSecret } = route.operation;
   const call = { workspace, key };
   const digest = hashOf([route.name, keyedBy ? '' : actor, JSON.stringify(given, sortKeys)]);
-  const earlier = await claimKey<Reply>(db, call, digest);
+  const earlier = await claimOrWait(db, call, digest, !keyedBy);
   if (earlier && earlier.digest !== digest)
     throw new Refusal('conflict', 'This Idempotency-Key was already used for a different request.');
-  if (earlier && !keyedBy) {
-    if (earlier.reply) return earlier.reply;
-    throw new Refusal('conflict', 'The first request with this Idempotency-Key is still under way, or was cut short.');
-  }
+  if (earlier && !keyedBy) return earlier.reply ?? UNDER_WAY;
 
   // An operation with a key of its own is safe to repeat, even if a server died halfway through it.
   const reply = await callOperation(c, caller, route, keyedBy ? { [keyedBy]: key, ...given } : given).catch(
     async (error) => {
       // Only a refusal proves that nothing was done.
       if (error instanceof Refusal && !earlier) await releaseKey(db, call);
+      else if (!keyedBy) await keepReply(db, call, CUT_SHORT).catch(() => {});
       throw error;
     },
   );
-  const shownOnce = problem(409, 'conflict', 'This was already done, and its secret is shown only once.');
-  if (!keyedBy) await keepReply(db, call, showsSecret ? { status: 409, body: JSON.stringify(shownOnce) } : reply);
+  if (!keyedBy) await keepReply(db, call, showsSecret ? SHOWN_ONCE : reply);
   return reply;
 }
 
