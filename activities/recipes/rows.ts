@@ -10,7 +10,7 @@ import { markMade } from '../../store/recipes/feed-rows.ts';
 import { getRecipe, insertRecipeRows, progressOfChains, rowResults } from '../../store/recipes/recipes.ts';
 import { isKept, noteRowChains } from '../../store/recipes/reuse.ts';
 import { reportProgress } from '../../store/runs/record.ts';
-import { findRun, finishSteps, getRun, insertRun, isActive, type Run, remainingStep } from '../../store/runs/runs.ts';
+import { endRun, findRun, finishSteps, getRun, insertRun, isActive, type Run, remainingStep } from '../../store/runs/runs.ts';
 import type { Services } from '../services.ts';
 
 const ROWS_PER_PAGE = 100;
@@ -64,7 +64,7 @@ export async function createRowRuns(
   };
 }
 
-/** Resolves to undefined if another batch is making the same row right now. */
+/** Resolves to undefined if the row needs no workflow: it is done, or another batch is making it right now. */
 async function createRowRun(
   db: Db,
   parent: Run,
@@ -103,6 +103,11 @@ async function createRowRun(
   // What has been erased since the card is left to do. The row then costs more than was approved, and does not run.
   for (const { number, result } of (inserted && row.reused) || []) {
     if (await isKept(db, result)) await finishSteps(db, { id, chain: row.chain }, [{ number, status: 'done', result }]);
+  }
+  // With every step reused there is nothing to plan.
+  if (inserted && row.reused && (await getRun(db, id)).outcomes.length === recipe.steps.length) {
+    await endRun(db, id, 'completed');
+    return undefined;
   }
   return inserted || (await findRun(db, id)) ? { run: id, project: project.name } : undefined;
 }

@@ -207,3 +207,12 @@ test("a changed template makes a row again with the voice that it has, and a sch
   expect(await occur()).toContain('reusing 1 order');
   expect((await user.deleteSchedule({ schedule })).spent).toBe(0);
 });
+
+test('a row that can reuse every one of its steps is completed with nothing bought', async () => {
+  const user = await studio.workspace();
+  const steps = [{ tool: 'generate.voice', input: { text: 'Hello' } }];
+  await user.addRecipe({ yaml: JSON.stringify({ name: 'hello', slots: { price: {} }, steps }) });
+  const card = async (price) => user.rest(await user.startRun({ recipe: 'hello', rows: `id,price\na,${price}` }));
+  await user.carryOut(await card(4));
+  expect(await card(5)).toMatchObject({ status: 'completed', spent: 0 });
+});
