@@ -14,7 +14,7 @@ import { lineageOf, type Scene, type SceneElement } from './scene.ts';
 interface LaidOut {
   scene: Scene;
   overflowing: SceneElement[];
-  boxesAt(seconds: number): Promise<Boxes>;
+  boxesAt(seconds?: number): Promise<Boxes>;
 }
 
 export interface LayoutReport {
@@ -30,12 +30,20 @@ interface Text {
   lines: Rect[];
 }
 
-/** Less than this much of a letter, as under a strike-through, does not count as covered. */
+/** Less than this much of a letter does not count as covered. */
 const MIN_LETTERS = 0.5;
+/** Of a line's height. */
+const RULE_SHARE = 0.25;
 /** A box that hides all of a text, and fills this share of the canvas, is the next scene. */
 const SCENE_SHARE = 0.4;
 /** Of the canvas's shorter side. */
 const TOLERANCE = 0.01;
+
+const isSceneSized = ({ bounds }: Box, canvas: Size) => areaOf(bounds) > SCENE_SHARE * areaOf(canvas);
+
+/** A line such as a strike-through, under which text can still be read. */
+const isRule = ({ width, height }: Box, lines: Rect[]) =>
+  lines.every((line) => Math.min(width, height) < RULE_SHARE * line.height);
 
 const wordsOf = ({ runs }: Box) => runs.map(({ text }) => text.trim()).join(' ');
 
@@ -104,9 +112,10 @@ function inspect({ resting }: Moment, boxes: Boxes, order: PaintOrder, canvas: S
     const { box, lines } = text;
     const over = covers
       .filter(({ element }) => (order.box.get(element) ?? 0) > (order.text.get(box.element) ?? 0))
+      .filter((cover) => !isRule(cover, lines))
       .map((cover) => ({ cover, ...coverageOf(lines, cover, boxes, canvas) }));
     const covered = ({ cover }: (typeof over)[number]) => `${nameOf(box)} is covered by ${nameOfCover(cover, texts)}`;
-    const scene = over.find(({ cover, share }) => share > 0.95 && areaOf(cover.bounds) > SCENE_SHARE * areaOf(canvas));
+    const scene = over.find(({ cover, share }) => share > 0.95 && isSceneSized(cover, canvas));
     if (scene) {
       hidden.set(box.element, covered(scene));
       continue;
@@ -136,8 +145,13 @@ const clippedText = (box: Box) => `${nameOf(box)} does not fit its box`;
 export async function checkLayout({ scene, overflowing, boxesAt }: LaidOut): Promise<LayoutReport> {
   const { graphic, elements } = scene;
   const order = paintOrderOf(elements[0] as SceneElement);
+  const curtains = [...(await boxesAt()).values()].filter((box) => isOpaque(box.element) && isSceneSized(box, graphic));
+  const moments = restingMoments(
+    scene,
+    curtains.map(({ element }) => element),
+  );
   const views = await Promise.all(
-    restingMoments(scene).map(async (moment) => {
+    moments.map(async (moment) => {
       const boxes = await boxesAt(moment.time);
       return { time: moment.time, boxes, ...inspect(moment, boxes, order, graphic) };
     }),

@@ -72,8 +72,13 @@ function isPartOf(one: Moment, other: Moment): boolean {
   return [...one.resting].every((element) => other.resting.has(element) && !element.animations.some(goesElsewhere));
 }
 
-/** The few moments that between them show every arrangement in which a scene comes to rest, in order. */
-export function restingMoments(scene: Scene): Moment[] {
+/**
+ * The few moments that between them show every arrangement in which a scene comes to rest, in order. `curtains` are the
+ * elements that may hide what came before them, so the moment before one comes or after it goes is kept.
+ */
+export function restingMoments(scene: Scene, curtains: SceneElement[]): Moment[] {
+  const isShownBy = (one: Moment, other: Moment) =>
+    isPartOf(one, other) && curtains.every((each) => one.resting.has(each) || !other.resting.has(each));
   const { seconds } = scene.graphic;
   const edges = scene.elements.flatMap(({ animations }) => animations.flatMap(edgesOf));
   const times = [0, ...edges.filter((time) => time > 0 && time < seconds), seconds].sort((a, b) => a - b);
@@ -82,8 +87,8 @@ export function restingMoments(scene: Scene): Moment[] {
   for (const [from, to] of spans.length > 0 ? spans : [[0, seconds] as const]) {
     const moment = momentAt(scene, (from + to) / 2);
     const last = kept.at(-1);
-    if (last && isPartOf(last, moment)) kept.pop();
-    else if (last && isPartOf(moment, last)) continue;
+    if (last && isShownBy(last, moment)) kept.pop();
+    else if (last && isShownBy(moment, last)) continue;
     kept.push(moment);
   }
   const stride = Math.ceil(kept.length / MAX_MOMENTS);

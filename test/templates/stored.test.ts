@@ -77,7 +77,7 @@ test('a fixed picture must come with its template, and is kept for later version
   await user.putProject({ project: 'old', media: refs });
 
   await user.addTemplate({ name: 'badge', html, refs });
-  await user.eraseProject({ project: 'old' });
+  await user.deleteProject({ project: 'old' });
   await user.addTemplate({ name: 'badge', html: `<title>Badge</title>${html}` });
 
   const { image } = await user.drawTemplate({ template: 'badge', width: 32, height: 32 });
@@ -95,13 +95,13 @@ test("a slot's picture is erased with the last project that shows it, and no soo
     steps: [{ tool: 'timeline.template', input: { template: 'photo', slots: { photo: asset } } }],
   });
 
-  expect((await user.eraseProject({ project: 'first' })).assets).toBe(0);
-  expect((await user.eraseProject({ project: 'second' })).assets).toBe(1);
+  expect((await user.deleteProject({ project: 'first' })).assets).toBe(0);
+  expect((await user.deleteProject({ project: 'second' })).assets).toBe(1);
 });
 
 test("a batch's card names the rows whose layout fails, shows two stills, and holds its rows to its version", async () => {
   const user = await withCard();
-  const rows = 'id,name\nrye,Rye\nlong,A loaf with a name that runs under the button\nrunes,ᚠᚢᚦ';
+  const rows = 'id,name\nrye,Rye\nlong,A loaf that runs into the button\nrunes,ᚠᚢᚦ';
   const batch = async () => user.rest(await user.startRun({ recipe: 'ad', rows }));
 
   const waiting = await batch();
@@ -124,7 +124,7 @@ test("a long batch is checked in a thread, in the brand's font", async () => {
   const user = await withCard();
   const [font] = await user.imported(builtInFontFile('Noto Sans', true));
   await user.setBrand({ font });
-  const names = Array.from({ length: 30 }, (_, index) => (index === 27 ? 'W'.repeat(20) : `Loaf ${index}`));
+  const names = Array.from({ length: 30 }, (_, index) => (index === 27 ? 'W'.repeat(15) : `Loaf ${index}`));
 
   const { plan } = await user.rest(await user.startRun({ recipe: 'ad', rows: `name\n${names.join('\n')}` }));
 
