@@ -4,6 +4,7 @@ import { serve } from '../../store/planning/threads.ts';
 import { approvalRehearsal } from '../runs/approval.ts';
 import { editing } from '../runs/edit.ts';
 import { proposalCheck } from './ask-model.ts';
+import { projectReading } from './lookups.ts';
 import { planning } from './plan.ts';
 
-await serve([planning, proposalCheck, approvalRehearsal, editing, rowReadingIn('planning')]);
+await serve([planning, proposalCheck, projectReading, approvalRehearsal, editing, rowReadingIn('planning')]);

@@ -4,10 +4,18 @@ import type { Env } from '../../config/env.ts';
 import { scrub } from '../../domain/secrets.ts';
 import { count, quoted } from '../../domain/words.ts';
 import type { Thinking } from '../../domain/workspaces/workspace.ts';
-import { type ChatRequest, type Concessions, complete, type LanguageModel } from './completion.ts';
+import {
+  type Answer,
+  type ChatRequest,
+  type Concessions,
+  complete,
+  type LanguageModel,
+  without,
+} from './completion.ts';
 import { tokensRead, wasCut } from './cut-prompt.ts';
 import { contextTooSmall, ENLARGE_CONTEXT, type ModelFailure } from './failures.ts';
 import { jsonSchemaOf, strictSchemaOf } from './strict-schema.ts';
+import { asJson, callsIn, type Toolbox, withResults } from './tool-calls.ts';
 
 export type { LanguageModel };
 
@@ -47,8 +55,18 @@ export interface Prompt<Value> {
   content: (string | { image: Uint8Array; type: 'image/jpeg' | 'image/png' })[];
   /** What is wrong with a reply that fits the schema. Any problem sends it back for repair. */
   check?(value: Value): string[] | Promise<string[]>;
+  toolbox?: Toolbox;
+  /** Stores each call's outcome under a key, so that asking again goes on from the last one. */
+  once?(key: string, call: () => Promise<Outcome>): Promise<Outcome>;
   signal?: AbortSignal;
 }
+
+type Outcome = Omit<Answer, 'request'> | ModelFailure;
+
+export const tokensOf = ({ usage }: OpenAI.ChatCompletion) => ({
+  inputTokens: Number(usage?.prompt_tokens) || 0,
+  outputTokens: Number(usage?.completion_tokens) || 0,
+});
 
 export interface Usage {
   model: string;
@@ -70,8 +88,8 @@ export type ModelReply<Value> = Exchange &
   ({ value: Value; failure?: undefined } | { value?: undefined; failure: ModelFailure });
 
 /**
- * Asks for a structured reply, and once more if the first is invalid. Secrets are scrubbed from what is sent and from
- * what comes back. A failure is returned, not thrown, so that its tokens are still counted.
+ * Asks for a structured reply, answering any calls that come first, and once more if the reply is invalid. Secrets are
+ * scrubbed from what is sent and from what comes back. A failure is returned, not thrown, so that its tokens are still counted.
  */
 export async function askModel<Value>(model: LanguageModel, prompt: Prompt<Value>): Promise<ModelReply<Value>> {
   const usage: Usage = { model: model.name, calls: 0, inputTokens: 0, outputTokens: 0 };
@@ -79,21 +97,23 @@ export async function askModel<Value>(model: LanguageModel, prompt: Prompt<Value
   const fail = (failure: ModelFailure) => ({ ...exchange, failure });
   let request = requestFor(model, prompt);
 
-  async function send(each: ChatRequest) {
-    const answer = await complete(model, each, prompt.signal);
-    if ('kind' in answer) return answer;
+  async function send(key: string, wanted: ChatRequest) {
+    const call = async () => outcomeOf(await complete(model, wanted, prompt.signal));
+    const outcome = await (prompt.once ? prompt.once(key, call) : call());
+    if ('kind' in outcome) return outcome;
+    const { inputTokens, outputTokens } = tokensOf(outcome.completion);
     usage.calls++;
-    usage.inputTokens += Number(answer.completion.usage?.prompt_tokens) || 0;
-    usage.outputTokens += Number(answer.completion.usage?.completion_tokens) || 0;
-    return answer;
+    usage.inputTokens += inputTokens;
+    usage.outputTokens += outputTokens;
+    return { ...outcome, request: outcome.givenUp.reduce((each, over) => without(each, over) ?? each, wanted) };
   }
-  const recount = (each: ChatRequest) =>
-    send(each).then((answer) => ('kind' in answer ? undefined : tokensRead(answer.completion)));
 
-  for (let repaired = false; ; repaired = true) {
-    const answer = await send(request);
+  for (let [round, repaired] = [1, false]; ; round++) {
+    const answer = await send(`reply ${round}`, request);
     if ('kind' in answer) return fail(answer);
     const { completion } = answer;
+    const recount = (longer: ChatRequest) =>
+      send(`recount ${round}`, longer).then((each) => ('kind' in each ? undefined : tokensRead(each.completion)));
     const isCut = await wasCut(answer, exchange.tokensRead, recount);
     Object.assign(exchange.concessions, answer.concessions);
     exchange.thinking = answer.request.reasoning_effort;
@@ -102,13 +122,21 @@ export async function askModel<Value>(model: LanguageModel, prompt: Prompt<Value
 
     const failure = failureIn(completion);
     if (failure) return fail(failure);
-    const text = jsonIn(String(completion.choices[0]?.message.content ?? ''));
-    const { value, problems } = await validate(prompt, text);
+    const [{ message }] = completion.choices as [OpenAI.ChatCompletion.Choice];
+    const text = message.content ?? '';
+    const json = parsed(text);
+    const calls = callsIn(message, json);
+    if (calls.length > 0 && prompt.toolbox?.isOpen()) {
+      request = await withResults(answer.request, message, calls, prompt.toolbox);
+      continue;
+    }
+    const { value, problems } = await validate(prompt, json);
     if (value !== undefined && problems.length === 0) return { ...exchange, value };
     const first = quoted(problems[0] ?? '', 200);
     if (repaired)
       return fail({ kind: 'invalid', reason: `The model's reply was invalid, even after a repair round: ${first}.` });
-    request = { ...answer.request, messages: [...request.messages, ...repairRound(text, problems)] };
+    repaired = true;
+    request = { ...answer.request, messages: [...answer.request.messages, ...repairRound(text, problems)] };
   }
 }
 
@@ -123,6 +151,7 @@ function requestFor<Value>(model: LanguageModel, prompt: Prompt<Value>): ChatReq
       { role: 'system', content: instructions },
       { role: 'user', content: contentOf(prompt) },
     ],
+    tools: prompt.toolbox?.functions.map((each) => ({ type: 'function', function: each })),
     reasoning_effort: model.thinking,
     max_completion_tokens: MOST_REPLY_TOKENS,
     response_format: { type: 'json_schema', json_schema: { name: prompt.name, strict: true, schema } },
@@ -133,7 +162,7 @@ function repairRound(reply: string, problems: string[]): ChatRequest['messages']
   const listed = problems.slice(0, MOST_PROBLEMS).map((problem) => `- ${problem.slice(0, 500)}`);
   const repair = ['That reply cannot be used:', ...listed, 'Send the whole reply again, corrected.'].join('\n');
   return [
-    { role: 'assistant', content: scrub(reply.slice(0, 20_000)) },
+    { role: 'assistant', content: reply.slice(0, 20_000).toWellFormed() || '{}' },
     { role: 'user', content: scrub(repair) },
   ];
 }
@@ -155,7 +184,7 @@ function contentOf({ content }: Pick<Prompt<unknown>, 'content'>): string | Open
 function failureIn(completion: OpenAI.ChatCompletion): ModelFailure | undefined {
   const [{ message, finish_reason: ending }] = completion.choices as [OpenAI.ChatCompletion.Choice];
   if (message.refusal || ending === 'content_filter') {
-    const why = quoted(scrub(message.refusal ?? 'its content filter stopped the reply'), 200);
+    const why = quoted(message.refusal ?? 'its content filter stopped the reply', 200);
     return { kind: 'refused', reason: `The model declined: ${why}.` };
   }
   if (ending !== 'length') return undefined;
@@ -171,19 +200,45 @@ function jsonIn(reply: string): string {
   return fenced ?? (answer.slice(answer.indexOf('{'), answer.lastIndexOf('}') + 1) || answer);
 }
 
+/** Postgres stores neither a null character nor half of a surrogate pair. */
+const cleaned = (text: string) => scrub(text.replace(/\0|\p{Cs}/gu, ''));
+
+function parsed(text: string): unknown {
+  try {
+    return JSON.parse(text, (_, value) => (typeof value === 'string' ? cleaned(value) : (value ?? undefined)));
+  } catch {
+    return undefined;
+  }
+}
+
+/** Each string is cleaned by itself, since scrubbing the whole text could take a closing quote with a secret. */
+const cleanedJson = (text: string) => JSON.stringify(parsed(text)) ?? cleaned(text);
+
+/** An answer as it may be stored: its reply's JSON and calls, with no secret, and none of the model's thinking aloud. */
+function outcomeOf(answer: Answer | ModelFailure): Outcome {
+  if ('kind' in answer) return answer;
+  const { completion, concessions, givenUp } = answer;
+  const [choice] = completion.choices as [OpenAI.ChatCompletion.Choice];
+  const { role, content, refusal, tool_calls: calls } = choice.message;
+  const tool_calls = calls?.flatMap((call) => {
+    if (!('function' in call)) return [];
+    const { name, arguments: given } = call.function;
+    return { ...call, function: { name: cleaned(String(name)), arguments: cleanedJson(asJson(given)) } };
+  });
+  const message = {
+    role,
+    content: cleanedJson(jsonIn(String(content ?? ''))),
+    refusal: refusal && cleaned(refusal),
+    tool_calls,
+  };
+  return { completion: { ...completion, choices: [{ ...choice, message }] }, concessions, givenUp };
+}
+
 async function validate<Value>(
   { schema, check }: Prompt<Value>,
-  text: string,
+  json: unknown,
 ): Promise<{ value?: Value; problems: string[] }> {
-  let json: unknown;
-  try {
-    // Postgres stores neither a null character nor half of a surrogate pair.
-    json = JSON.parse(text, (_, value) =>
-      typeof value === 'string' ? scrub(value.replace(/\0|\p{Cs}/gu, '')) : (value ?? undefined),
-    );
-  } catch {
-    return { problems: ['It is not complete JSON'] };
-  }
+  if (json === undefined) return { problems: ['It is not complete JSON'] };
   const { data: value, error } = schema.safeParse(json);
   if (error)
     return { problems: error.issues.map(({ path, message }) => `${path.join('.') || 'The reply'}: ${message}`) };

@@ -5,6 +5,7 @@ import { count, quoted } from '../../domain/words.ts';
 import type { Finding } from '../providers/provider.ts';
 import { type LanguageModel, languageModel } from './ask.ts';
 import { failureOf, saidBy } from './failures.ts';
+import { openLookups } from './lookups.ts';
 import { askForPlan } from './planner.ts';
 
 /** OpenAI sends `shutdown_date`, which its package types only from version 7. */
@@ -71,6 +72,7 @@ async function planFindings(model: LanguageModel): Promise<Finding[]> {
   const { failure, usage, concessions, tokensRead } = await askForPlan(model, {
     workspace: { timeline: { seconds: SAMPLE_CLIPS, tracks: [{ kind: 'video', items }] } },
     request: 'mute the first clip',
+    toolbox: openLookups(async () => ({ lines: ['None.'] })).toolbox,
     check: ({ plans }) => (plans[0]?.steps.length ? [] : ['Give the steps of a plan']),
   });
   const finding = (about: Finding['about'], verdict: Finding['verdict'], detail: string): Finding => ({

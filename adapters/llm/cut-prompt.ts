@@ -34,26 +34,27 @@ const isOllama = ({ system_fingerprint }: OpenAI.ChatCompletion) => system_finge
 const fillsContext = (read: number) => read >= 2048 && [0, 2, 3].includes(read - 2 ** Math.round(Math.log2(read)));
 
 /** The same prompt made longer at its start, where no cache can hide that, and asking for next to no reply. */
-const padded = ({ model, messages, response_format }: ChatRequest): ChatRequest => ({
+const padded = ({ model, messages, response_format, tools }: ChatRequest): ChatRequest => ({
   model,
   messages: messages.map((each) => (each.role === 'system' ? { ...each, content: PADDING + textOf(each) } : each)),
   response_format,
+  tools,
   max_tokens: 16,
 });
 
 /**
  * Whether the model read only part of its prompt. A count that looks wrong may be an estimate, leave out what was
  * cached, or be a power of two by chance, so `recount` is given a longer prompt: only a full context counts no more.
- * `readBefore` is the count of the first round, if this is its repair.
+ * `readBefore` is the count of the round before, if there was one.
  */
 export async function wasCut(
-  { request, completion }: Answer,
+  { request, completion }: Pick<Answer, 'request' | 'completion'>,
   readBefore: number | undefined,
   recount: (request: ChatRequest) => Promise<number | undefined>,
 ): Promise<boolean> {
   const read = tokensRead(completion);
   if (read === undefined) return false;
-  // To make room for the repair's two messages, Ollama drops the one that holds the request, and is then not full.
+  // To make room for a round's last two messages, Ollama drops the one that holds the request, and is then not full.
   if (isOllama(completion) && readBefore && read < readBefore + fewestTokensIn(request.messages.slice(-2))) return true;
   const looksCut = read < fewestTokensIn(request.messages) || (isOllama(completion) && fillsContext(read));
   return looksCut && ((await recount(padded(request))) ?? 0) <= read;

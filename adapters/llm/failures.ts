@@ -23,7 +23,7 @@ export const contextTooSmall = (evidence: string): ModelFailure => ({
 });
 
 /** The part of a request that a server objects to. */
-export type Objection = 'model' | 'thinking' | 'length' | 'schema';
+export type Objection = 'model' | 'thinking' | 'length' | 'schema' | 'tools' | 'pictures';
 
 const BY_CODE = new Map<unknown, Objection>([
   ['model_not_found', 'model'],
@@ -43,8 +43,16 @@ const BY_WORDING: [RegExp, Objection][] = [
   [/response_format|schema/i, 'schema'],
 ];
 
+/** No server has a code for these. OpenAI blames `reasoning_effort` for tools, and llama.cpp answers either with a 500. */
+const LACKS: [RegExp, Objection][] = [
+  [/function tools|support tool|tool.choice|tools param|with tools|function calling/i, 'tools'],
+  [/image.(url|input)|multimodal model/i, 'pictures'],
+];
+
 export function objectionIn(error: unknown): Objection | undefined {
-  if (!(error instanceof APIError) || ![400, 403, 404, 422].includes(error.status)) return undefined;
+  if (!(error instanceof APIError)) return undefined;
+  const lack = LACKS.find(([wording]) => wording.test(error.message))?.[1];
+  if (lack || ![400, 403, 404, 422].includes(error.status)) return lack;
   const coded = BY_CODE.get(error.code) ?? BY_CODE.get(error.type) ?? BY_CODE.get(error.param);
   return coded ?? BY_WORDING.find(([wording]) => wording.test(error.message))?.[1];
 }

@@ -1,3 +1,4 @@
+import { LOOKUPS } from '../../domain/planning/lookups/table.ts';
 import { reference, source } from '../../domain/planning/references.ts';
 import { TOOLS } from '../../domain/tools/table.ts';
 import { wordReference } from '../../domain/transcripts/reference.ts';
@@ -73,5 +74,16 @@ export function toolManual(): string {
     ...WORDS_FIELDS.map(lineOf),
     '',
     ...tools,
+  ].join('\n');
+}
+
+/** The lookups in words, for a model whose server shows it no functions. */
+export function lookupManual(): string {
+  const lookups = Object.entries(LOOKUPS).map(
+    ([name, { description, input }]) => `  ${name} ${spelledOut(jsonSchemaOf(input))}: ${description}`,
+  );
+  return [
+    "The lookups, whose times are in seconds on the timeline as it is before your plan's first step:",
+    ...lookups,
   ].join('\n');
 }

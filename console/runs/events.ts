@@ -55,6 +55,7 @@ export const LINES: { [Type in EventType]: (data: EventData[Type]) => string } =
   failed_over: failoverInWords,
   overdue: () => 'The job is overdue',
   model_called: ({ model, role }) => `Called ${model} as the ${role}`,
+  looked_up: ({ summary, lines, failed }) => joined(summary, failed && lines[0]),
   board: ({ by, remark }) => joined(by ? 'Asked to change the board' : 'Wrote the board', remark),
   take: ({ take, fault, notes }) => joined(`Take ${take}`, fault?.reason ?? notes),
   take_kept: ({ take }) => `Kept take ${take}`,

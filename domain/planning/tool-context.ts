@@ -116,3 +116,9 @@ export function toolContextFor(
     },
   };
 }
+
+/** For reading a project as it is, with no step rehearsed. */
+export function readingContext(state: RehearsalState): ToolContext {
+  const none = { results: new Map(), pending: new Map(), promised: new Map(), effects: new Map(), makers: new Map() };
+  return toolContextFor(1, state, { ...none, timeline: state.timeline }, new Set());
+}

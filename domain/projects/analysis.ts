@@ -73,3 +73,9 @@ export interface AnalysisRequest {
   asset: string;
   kind: AnalysisKind;
 }
+
+/** Analyses that were asked for together, and why they could not all be done. */
+export interface FailedAnalysis {
+  requests: AnalysisRequest[];
+  reason: string;
+}

@@ -82,6 +82,8 @@ export interface EventData
     step?: number;
     used?: boolean;
   };
+  /** One of the planner's lookups: its call as the model wrote it, that in words, and the lines that the model got. */
+  looked_up: { round: number; name: string; arguments: string; summary: string; lines: string[]; failed?: true };
   /** A film's first board has a `director`. A revision has `by`, and no `board` if it could not be made. */
   board: { step: number; board?: Board; director?: 'model' | 'offline' | 'kept'; by?: string; remark?: string | null };
   take: Piece & TakeVerdict & { step: number; take: number; asset: string | null };

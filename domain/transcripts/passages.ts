@@ -1,4 +1,4 @@
-import { splitAfter } from '../lists.ts';
+import { firstIndex, splitAfter } from '../lists.ts';
 import type { Word } from '../projects/analysis.ts';
 import { endsSentence, joinWords } from '../projects/transcript.ts';
 import { type Range, type Ticks, toSeconds, toTicks } from '../time.ts';
@@ -49,6 +49,14 @@ export function sentencesIn<W extends Word>(voice: Voice<W>): Passage<W>[] {
   }
   sentences.set(voice, found);
   return found;
+}
+
+/** A passage widened to the whole sentences that it is in. */
+export function toSentences<W extends Word>({ voice, from, to, end }: Passage<W>): Passage<W> {
+  const all = sentencesIn(voice);
+  const around = (word: number) => all[firstIndex(all, (each) => each.to > word)] as Passage<W>;
+  const whole = passageOf(voice, around(from).from, around(to - 1).to);
+  return { ...whole, end: Math.max(end, whole.end) };
 }
 
 /** The transcript, or the part of it in a range, a sentence at a time and in the order spoken. */

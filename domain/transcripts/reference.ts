@@ -7,7 +7,7 @@ import { MOST_OPTIONS, type Question } from '../planning/references.ts';
 import type { Word } from '../projects/analysis.ts';
 import { type Ticks, toTicks } from '../time.ts';
 import { count, quoted } from '../words.ts';
-import { clockTime, inContext, type Passage, passageOf, sentencesIn, textOf, type Voice } from './passages.ts';
+import { clockTime, inContext, type Passage, passageOf, textOf, toSentences, type Voice } from './passages.ts';
 import { findPhrase, findRelated } from './search.ts';
 
 const spoken = z.string().trim().min(1).max(LIMITS.textCharacters);
@@ -72,13 +72,6 @@ function extended<W extends Word>(places: Passage<W>[], closings: Passage<W>[]):
     const to = firstIndex(voice, ({ start }) => start >= closing.end);
     return { ...passageOf(voice, from, to), end: closing.end };
   });
-}
-
-function toSentences<W extends Word>({ voice, from, to, end }: Passage<W>): Passage<W> {
-  const sentences = sentencesIn(voice);
-  const around = (word: number) => sentences[firstIndex(sentences, (each) => each.to > word)] as Passage<W>;
-  const whole = passageOf(voice, around(from).from, around(to - 1).to);
-  return { ...whole, end: Math.max(end, whole.end) };
 }
 
 function chosen<W extends Word>(places: Passage<W>[], { says, which, nearSeconds }: WordReference): Passage<W>[] {

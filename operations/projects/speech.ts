@@ -1,6 +1,6 @@
 import { hashOf } from '../../domain/hash.ts';
 import { NotAnalysed } from '../../domain/planning/rehearsal-state.ts';
-import { toolContextFor } from '../../domain/planning/tool-context.ts';
+import { readingContext } from '../../domain/planning/tool-context.ts';
 import type { AnalysisRequest } from '../../domain/projects/analysis.ts';
 import { assetsOf, foreground, storedWords } from '../../domain/tools/footage/speech.ts';
 import { speechOn, voicesOf } from '../../domain/tools/transcript/speech.ts';
@@ -14,8 +14,7 @@ import { loadEditingState } from './edit.ts';
 export async function knownSpeech(caller: Caller, project: Project) {
   const { timeline } = project;
   const { editor, state } = await loadEditingState(caller, caller.workspace, project);
-  const none = { results: new Map(), pending: new Map(), promised: new Map(), effects: new Map(), makers: new Map() };
-  const context = toolContextFor(1, state, { ...none, timeline }, new Set());
+  const context = readingContext(state);
   return withLoading(caller, editor, state, () => {
     try {
       return { voices: speechOn(context).voices, missing: [] as AnalysisRequest[] };

@@ -94,6 +94,18 @@ export async function listAssets(db: Db, workspace: string, limit: number, befor
   return rows.map(toAsset);
 }
 
+/** The assets with the most of these lower-case terms in their name or their prompt, the newest first among equals. */
+export async function searchAssets(db: Db, workspace: string, terms: string[], limit: number): Promise<Asset[]> {
+  const rows = await db.rows<AssetRow>`
+    select id, name, file, facts, origin from assets, lateral (
+      select count(*) as hits from unnest(${terms}::text[]) as term
+      where strpos(lower(normalize(concat_ws(' ', name, origin->>'prompt'), nfkc)), term) > 0
+    ) as found
+    where workspace_id = ${workspace} and not unlisted and hits > 0
+    order by hits desc, created_at desc, id desc limit ${limit}`;
+  return rows.map(toAsset);
+}
+
 export async function saveAnalysis(db: Db, { asset, kind }: AnalysisRequest, body: unknown): Promise<void> {
   // Highlights and an alignment are made from the transcript, so a new one outdates them, and its own chunks.
   await db.run`

@@ -4,7 +4,7 @@ import { languageModel } from '../../adapters/llm/ask.ts';
 import { proposeWithModel } from '../../adapters/llm/planner.ts';
 import { proposeOffline } from '../../domain/offline-planner/planner.ts';
 import { parseEnv } from '../../stack/env.ts';
-import { play } from '../support/rehearsal.ts';
+import { lookUpIn, play, transcriptIn } from '../support/rehearsal.ts';
 import { casesIn, type Planner, score } from './score.ts';
 
 const { values, positionals } = parseArgs({ options: { show: { type: 'boolean' } }, allowPositionals: true });
@@ -16,7 +16,13 @@ if (model) {
   planners[model.name] = async (context) => {
     const problemsIn = async (steps) =>
       play(steps, context).problems.map(({ step, refusal }) => `Step ${step.number}: ${refusal.message}`);
-    const { proposal } = await proposeWithModel(model, { context, knowledge: [], problemsIn });
+    const { proposal } = await proposeWithModel(model, {
+      context,
+      knowledge: [],
+      problemsIn,
+      transcript: transcriptIn(context),
+      lookUp: lookUpIn(context),
+    });
     // The offline planner's work must not count as the model's.
     return proposal.planner === 'model'
       ? proposal

@@ -3,6 +3,7 @@ import type { PlanningContext } from '../../domain/planning/context.ts';
 import type { Proposal } from '../../domain/planning/plan.ts';
 import { toTicks } from '../../domain/time.ts';
 import { contextOf, type Outcome, outcomeOf, type Situation } from '../support/rehearsal.ts';
+import { contentFactsOf } from './content-facts.ts';
 import { type Fact, factsOf } from './facts.ts';
 import { PROJECTS } from './projects.ts';
 
@@ -58,11 +59,11 @@ const fits = (wanted: Fact, found: Fact) =>
   (wanted.subject === undefined || near(wanted.subject, found.subject)) &&
   Object.entries(wanted.details ?? {}).every(([key, value]) => near(value, found.details?.[key]));
 
-function meets(expectation: Expectation, outcome: Outcome): boolean {
+function meets(expectation: Expectation, outcome: Outcome, facts: Fact[]): boolean {
   if (expectation === 'no plan') return !outcome.runnable;
   if (expectation === 'question') return Boolean(outcome.question);
   if (!outcome.runnable) return false;
-  const left = factsOf(outcome);
+  const left = [...facts];
   for (const wanted of expectation.flatMap(parse)) {
     const index = left.findIndex((found) => fits(wanted, found));
     if (index >= 0) left.splice(index, 1);
@@ -76,9 +77,8 @@ export async function score(each: Case, planner: Planner): Promise<{ verdict: Ve
   const focus = { selection, playhead: each.playhead === undefined ? undefined : toTicks(each.playhead) };
   const context = contextOf(each.request, { ...PROJECTS[each.project ?? 'promo'], focus });
   const outcome = outcomeOf(await planner(context), context);
-  const right = [each.expect, ...(each.or ?? [])].some((expectation) => meets(expectation, outcome));
-  const got = outcome.runnable
-    ? JSON.stringify(factsOf(outcome))
-    : (outcome.question?.text ?? outcome.blockers.join(' '));
+  const facts = outcome.runnable ? (each.project === 'bakery' ? contentFactsOf : factsOf)(outcome) : [];
+  const right = [each.expect, ...(each.or ?? [])].some((expectation) => meets(expectation, outcome, facts));
+  const got = outcome.runnable ? JSON.stringify(facts) : (outcome.question?.text ?? outcome.blockers.join(' '));
   return { verdict: right ? 'right' : outcome.runnable ? 'wrong' : 'miss', got };
 }

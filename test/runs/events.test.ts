@@ -54,6 +54,7 @@ const SAMPLES = {
   overdue: [{ step: 1, purchase: 'p' }],
   failed_over: [{ step: 1, path: '', purchase: 'p', model: 'b', insteadOf: 'a', reason: 'It is down.' }],
   model_called: [{ role: 'planner', model: 'm', calls: 1, inputTokens: 1, outputTokens: 1 }],
+  looked_up: [{ round: 1, name: 'list_shots', arguments: '{}', summary: 'Listed the shots', lines: ['None.'] }],
   board: [{ step: 1 }, { step: 1, director: 'offline', remark: null }, { step: 1, by }],
   take: [{ step: 1, shot: 1, part: 'clip', take: 1, asset: null, problems: [] }],
   take_kept: [{ run: 'r', step: 1, film: 'f', shot: 1, part: 'clip', take: 2 }],

@@ -8,7 +8,14 @@ import type { JsonSchema } from '../../adapters/llm/strict-schema.ts';
 
 export interface ChatRequest {
   model: string;
-  messages: { role: string; content: string | { type: string; text?: string; image_url?: { url: string } }[] }[];
+  messages: {
+    role: string;
+    content: string | null | { type: string; text?: string; image_url?: { url: string } }[];
+    tool_calls?: OpenAI.ChatCompletionMessageFunctionToolCall[];
+    tool_call_id?: string;
+  }[];
+  tools?: OpenAI.ChatCompletionFunctionTool[];
+  tool_choice?: string;
   reasoning_effort?: string;
   max_completion_tokens?: number;
   max_tokens?: number;
@@ -18,6 +25,7 @@ export interface ChatRequest {
 /** What the model does with one request. */
 export type Turn =
   | { json: unknown }
+  | { calls: [name: string, input: unknown][] }
   | { content: string; finish?: 'stop' | 'length' | 'content_filter' }
   | { refusal: string }
   | Refused
@@ -142,15 +150,20 @@ interface Traits {
   /** What it reports as `prompt_tokens`, given the true count, if it does not report that. */
   promptTokens?: (kept: number) => number;
   shutdownDate?: string;
+  /** `ignored`: it takes tools, and its schema leaves the model no way to call one. */
+  tools?: 'ignored' | 'refused';
+  blind?: boolean;
 }
 
 type Messages = ChatRequest['messages'];
 
 const partsOf = (messages: Messages) =>
-  messages.flatMap(({ content }) => (typeof content === 'string' ? [{ type: 'text', text: content }] : content));
+  messages.flatMap(({ content, tool_calls }) =>
+    Array.isArray(content) ? content : [{ type: 'text', text: content ?? JSON.stringify(tool_calls) }],
+  );
 
 /** Four letters make a token, or two other characters, roughly as in real tokenizers. */
-const tokensOf = (messages: Messages): number =>
+export const tokensOf = (messages: Messages): number =>
   partsOf(messages).reduce((total, { text: words }) => {
     if (words === undefined) return total + PICTURE_TOKENS;
     return total + Math.ceil(words.length / 4 + (words.match(/[^a-z ]/gi)?.length ?? 0) / 4);
@@ -191,6 +204,52 @@ function schemaRefusal({ response_format: format }: ChatRequest, traits: Traits)
   return problem ? { status: 400, message: `Invalid schema: ${problem}` } : undefined;
 }
 
+const NO_TOOLS: Record<string, Refused> = {
+  openai: {
+    status: 400,
+    param: 'reasoning_effort',
+    message: `Function tools with reasoning_effort are not supported for ${MODEL} in /v1/chat/completions. To use function tools, use /v1/responses or set reasoning_effort to 'none'.`,
+  },
+  ollama: { status: 400, message: `${MODEL} does not support tools` },
+  'llama.cpp': { status: 500, message: 'tools param requires --jinja flag' },
+  vllm: {
+    status: 400,
+    message: '"auto" tool choice requires --enable-auto-tool-choice and --tool-call-parser to be set',
+  },
+};
+
+const NO_PICTURES: Record<string, Refused> = {
+  openai: { status: 400, message: 'Invalid content type. image_url is only supported by certain models.' },
+  ollama: { status: 500, message: 'this model is missing data required for image input' },
+  'llama.cpp': { status: 500, message: 'image input is not supported' },
+  vllm: { status: 400, message: `${MODEL} is not a multimodal model` },
+};
+
+/** The first way that a request breaks OpenAI's rules for tools. */
+function toolProblem({ messages, tools, tool_choice }: ChatRequest): string | undefined {
+  if (tool_choice && !tools) return "'tool_choice' is only allowed when 'tools' are specified.";
+  if (tools?.some(({ function: { name, parameters } }) => !/^[\w-]{1,64}$/.test(name) || parameters?.type !== 'object'))
+    return 'A function needs a plain name, and an object for its parameters.';
+  const open = new Set<string | undefined>();
+  for (const { role, content, tool_calls = [], tool_call_id } of [...messages, { role: 'end', content: '' }]) {
+    if (role !== 'tool' && open.size > 0) return "'tool_calls' must be followed by a message for each 'tool_call_id'.";
+    if (role === 'tool' && !open.delete(tool_call_id)) return "A 'tool' message must answer a preceding call.";
+    if (content === null && tool_calls.length === 0) return "'content' must be a string.";
+    if (role !== 'user' && Array.isArray(content) && content.some((part) => part.image_url))
+      return "Image URLs are only allowed for messages with role 'user'.";
+    if (tool_calls.some((call) => typeof call.function.arguments !== 'string')) return "'arguments' must be a string.";
+    for (const { id } of tool_calls) open.add(id);
+  }
+  return undefined;
+}
+
+function toolRefusal(request: ChatRequest, { server = 'openai', tools, blind }: Traits): Refused | undefined {
+  if (request.tools && tools === 'refused') return NO_TOOLS[server];
+  if (blind && partsOf(request.messages).some((part) => 'image_url' in part)) return NO_PICTURES[server];
+  const message = toolProblem(request);
+  return message ? { status: 400, message } : undefined;
+}
+
 /** A model that no schema holds can use only the fields that its prompt names. */
 function unconstrained(json: unknown, { messages }: ChatRequest): string {
   const prompt = partsOf(messages)
@@ -224,8 +283,16 @@ function completionOf(
 ): OpenAI.ChatCompletion {
   const isHeld = request.response_format && !traits.responseFormat;
   const written = (json: unknown) => (isHeld ? JSON.stringify(json) : unconstrained(json, request));
-  const content = 'json' in turn ? written(turn.json) : 'content' in turn ? turn.content : null;
-  const message = { role: 'assistant', content, refusal: 'refusal' in turn ? turn.refusal : null } as const;
+  const calls = 'calls' in turn ? turn.calls.map(([name, input]) => ({ name, arguments: JSON.stringify(input) })) : [];
+  const canCall = request.tools && request.tool_choice !== 'none' && !traits.tools;
+  const tool_calls =
+    canCall && calls.length > 0
+      ? calls.map((call) => ({ id: `call_${randomUUID()}`, type: 'function' as const, function: call }))
+      : undefined;
+  const json = 'json' in turn ? turn.json : calls.length > 0 && !tool_calls ? { lookups: calls } : undefined;
+  const content = json !== undefined ? written(json) : 'content' in turn ? turn.content : null;
+  const message = { role: 'assistant', content, refusal: 'refusal' in turn ? turn.refusal : null, tool_calls } as const;
+  const finish_reason = ('finish' in turn && turn.finish) || (tool_calls ? 'tool_calls' : 'stop');
   const kept = tokensKept(request.messages, traits);
   const prompt_tokens = traits.promptTokens?.(kept) ?? kept;
   const completion_tokens = Math.ceil((content ?? '').length / 4);
@@ -235,7 +302,7 @@ function completionOf(
     created: Math.floor(Date.now() / 1000),
     model: MODEL,
     system_fingerprint: traits.server?.startsWith('ollama') ? 'fp_ollama' : undefined,
-    choices: [{ index: 0, message, logprobs: null, finish_reason: ('finish' in turn && turn.finish) || 'stop' }],
+    choices: [{ index: 0, message, logprobs: null, finish_reason }],
     usage: { prompt_tokens, completion_tokens, total_tokens: prompt_tokens + completion_tokens },
   };
 }
@@ -251,7 +318,11 @@ export async function startOpenAiDouble(respond: (request: ChatRequest) => Turn 
 
   function turnFor(request: ChatRequest): Turn {
     if (request.model !== MODEL) return noSuchModel(request.model);
-    const refusal = levelRefusal(request, traits) ?? schemaRefusal(request, traits) ?? lengthRefusal(request, traits);
+    const refusal =
+      toolRefusal(request, traits) ??
+      levelRefusal(request, traits) ??
+      schemaRefusal(request, traits) ??
+      lengthRefusal(request, traits);
     // Only a call that is made for its count of tokens has this limit, and no turn is meant for one.
     if (request.max_tokens) return refusal ?? { content: '{', finish: 'length' };
     return refusal ?? queue.shift() ?? respond(request);

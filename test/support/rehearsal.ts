@@ -2,6 +2,8 @@ import { existsSync, readFileSync } from 'node:fs';
 import { hashOf } from '../../domain/hash.ts';
 import { proposeOffline } from '../../domain/offline-planner/planner.ts';
 import type { PlanningContext } from '../../domain/planning/context.ts';
+import { findInProject, givenTranscript, libraryFinding } from '../../domain/planning/lookups/findings.ts';
+import { failedFinding, type Lookup } from '../../domain/planning/lookups/table.ts';
 import type { Proposal } from '../../domain/planning/plan.ts';
 import type { Rehearsal } from '../../domain/planning/rehearsal.ts';
 import { analysisKey, NotLoaded, type RehearsalState, recipeKey } from '../../domain/planning/rehearsal-state.ts';
@@ -139,11 +141,18 @@ function templateOf(wanted, own = {}) {
 
 /** Rehearses steps as if whatever was not given does not exist. */
 export function play(steps: { tool: string; input: unknown }[], context: PlanningContext & Situation): Rehearsal {
-  const state = rehearsalStateOf(context);
   const plan = steps.map((step, index) => ({ number: index + 1, why: '', words: '', ...step }));
+  return withNothingElse(context, (state) => rehearse(plan, state));
+}
+
+function withNothingElse<Result>(
+  context: PlanningContext & Situation,
+  read: (state: RehearsalState) => Result,
+): Result {
+  const state = rehearsalStateOf(context);
   for (;;) {
     try {
-      return rehearse(plan, state);
+      return read(state);
     } catch (error) {
       if (!(error instanceof NotLoaded)) throw error;
       for (const wanted of error.wanted.recipes) state.recipes.set(recipeKey(wanted), null);
@@ -186,3 +195,12 @@ export function ask(request: string, given: Situation = {}): Outcome {
   const context = { ...contextOf(request, given), analyses: given.analyses };
   return outcomeOf(proposeOffline(context), context);
 }
+
+/** A model's lookups, on a project that has no media to look at. */
+export const lookUpIn = (context: PlanningContext & Situation) => async (lookup: Lookup, tokens: number) => {
+  if (lookup.name === 'look_at_frames') return failedFinding('There are no frames to show.');
+  if (lookup.name === 'search_library') return libraryFinding(context.workspace.library.recent, tokens);
+  return withNothingElse(context, (state) => findInProject(lookup, state, tokens));
+};
+
+export const transcriptIn = (context: PlanningContext & Situation) => withNothingElse(context, givenTranscript);

@@ -6,7 +6,7 @@ import {
   setCurrentDetails,
   setHandler,
 } from '@temporalio/workflow';
-import type { AnalysisRequest } from '../../domain/projects/analysis.ts';
+import type { AnalysisRequest, FailedAnalysis } from '../../domain/projects/analysis.ts';
 import type { FinalStatus, NextAction, RunWorkflowInput, StepFault } from '../../domain/runs/run.ts';
 import { PAUSE_REASONS } from '../../domain/runs/search-attributes.ts';
 import { faultOrRethrow, local, media, remote } from '../activities.ts';
@@ -70,7 +70,7 @@ async function perform(
     case 'waitForEarlierRun':
       return inbox.applySignalsDuring(wakeups.recheckWhile(plan, (each) => each.next === 'waitForEarlierRun'));
     case 'askModel':
-      await remote.askModelForPlan({ run });
+      await askModel(run);
       return plan();
     case 'analyse':
       return analyseAndPlan(run, action.requests);
@@ -86,6 +86,20 @@ async function perform(
       return local.returnToPlanning({ run });
     case 'cancel':
       return endEarly(run);
+  }
+}
+
+/** The model stops whenever it looks up media that is not analysed yet, and goes on from its stored rounds. */
+async function askModel(run: string): Promise<void> {
+  const failures: FailedAnalysis[] = [];
+  for (;;) {
+    const requests = await remote.askModelForPlan({ run, failures });
+    if (!requests) return;
+    try {
+      await media().analyseMedia({ run, requests });
+    } catch (error) {
+      failures.push({ requests, reason: faultOrRethrow(error).reason });
+    }
   }
 }
 

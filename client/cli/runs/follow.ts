@@ -59,6 +59,8 @@ function lineFor(run: RunView, { type, data }: RunEvent): string | undefined {
   switch (type) {
     case 'progress':
       return dim(`     ${data.text}${spendSuffix(run)}`);
+    case 'looked_up':
+      return data.failed ? undefined : dim(`     ${data.summary}`);
     case 'step_done':
       return step && step.risk !== 'reads'
         ? `${green('✓')} ${step.number}. ${step.change}${dim(spendSuffix(run))}`
