@@ -4,7 +4,6 @@ import type { Asset } from '../../domain/projects/asset.ts';
 import { SCALABLE } from '../../domain/render/graph.ts';
 import { type Ticks, toSeconds } from '../../domain/time.ts';
 
-
 const SHRINK = "scale='min(768,iw)':'min(768,ih)':force_original_aspect_ratio=decrease,format=yuvj420p";
 
 /** One small JPEG of an asset, for a vision model. It is empty if the asset has no frame at that time. */

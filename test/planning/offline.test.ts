@@ -45,6 +45,12 @@ test.each(['development', 'held-out-1', 'held-out-2', 'held-out-3'])(
   },
 );
 
+test('with no model, a request by content is planned rightly or not at all', async () => {
+  const scored = await Promise.all(casesIn('by-content').map((each) => score(each, proposeOffline)));
+
+  expect(scored.filter(({ verdict }) => verdict === 'wrong')).toEqual([]);
+});
+
 test('the scorer calls a plan wrong if it does less, more or something else', async () => {
   const verdicts = await Promise.all(
     [['muted intro', 'removed title'], [], ['muted beach'], 'no plan'].map(

@@ -130,3 +130,21 @@ test('a lookup whose analysis fails tells the model why, and so does the card', 
   expect([run.status, model.requests.length, again]).toEqual(['not_runnable', 2, reason]);
   expect(run.plan.notes).toContain(`A lookup failed. ${reason}`);
 });
+
+test('a worker that stops while the model thinks repeats no reply and no lookup', async () => {
+  const [media] = await user.imported(await kit.audio('jingle-one.wav', { seconds: 2 }));
+  model.queue.push({ calls: [['search_library', { query: 'jingle' }]] }, { hang: true });
+  respond = () => ({ json: { steps: [{ tool: 'timeline.mute', input: {}, words: 'mute it', why: 'Asked for.' }] } });
+  const run = await user.startRun({ mode: 'plan', request: 'mute it', project: 'jingle', media: [media] });
+  await vi.waitUntil(() => model.requests.length === 2, { timeout: 60_000 });
+
+  await studio.stopWorker();
+  // A search that was made again would find this too.
+  await user.imported(await kit.audio('jingle-two.wav', { seconds: 3 }));
+  await studio.startWorker();
+
+  expect((await user.rest(run)).plan.planner).toBe('model');
+  const found = [expect.stringMatching(/^asset_\w+: audio jingle-one.wav, 2 s$/)];
+  expect(model.requests.map(results)).toEqual([[], found, found]);
+  expect([(await eventsOf(run, 'looked_up')).length, (await eventsOf(run, 'model_called')).length]).toEqual([1, 2]);
+});
