@@ -62,6 +62,10 @@ export interface Slots {
   said: WordReference;
   /** Spoken words in quotes: 'the word "sorry"', 'every "thank you"', 'the second "okay"' */
   quote: WordReference;
+  /** 'from "Our supplier" to "next week"' */
+  passage: WordReference;
+  /** One end of some spoken words: 'before "Anyway"', 'right after she says "goodbye"' */
+  edge: WordReference;
 }
 
 /** What is known when a clause is parsed. Its `timeline` is as the earlier clauses leave it. */

@@ -11,7 +11,7 @@ const PART = '[everything|the (part|bit|section)]';
 
 export const RANGE_PHRASES: { [Kind in keyof Slots]?: Phrase<Slots[Kind]>[] } = {
   range: [
-    phrase('{words:said}', ({ words }) => words && { during: words }),
+    phrase('{words:said}|{words:passage}', ({ words }) => words && { during: words }),
     phrase(
       `[for|in|on|over|during] (${FIRST} #by=first|${LAST} #by=last) {seconds:span} [of {target:scope}]`,
       ({ by, seconds, target }) => ({ during: { by, seconds } as During, target }),

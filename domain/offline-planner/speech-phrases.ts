@@ -4,6 +4,8 @@ import { type Phrase, phrase, type Slots } from './phrase.ts';
 
 const SPEAKER = '(he|she|they|i|we|it|someone|somebody|anyone|(the|my|our) (speaker|host|guest|presenter|narrator))';
 const SAYS = `${SPEAKER} [first #place=1|last #place=-1] (say|says|said|mention|mentions) [the (word|words|phrase)]`;
+/** What people say too often. These need no quotes after "every", since they can mean nothing else there. */
+const TIC = '(thank you #says=thank_you|sorry #says=sorry|okay #says=okay|um #says=um|uh #says=uh)';
 const WHICH = '[the] ({nth:ordinal}|last #place=-1)';
 
 function referenceOf(fields: { says?: string; every?: string; nth?: number; place?: string; sentence?: string }) {
@@ -33,6 +35,23 @@ export const SPEECH_PHRASES: { [Kind in keyof Slots]?: Phrase<Slots[Kind]>[] } =
         !/\b(words?|phrase|sentence|mentions?)\b/i.test(words)
           ? undefined
           : referenceOf(fields),
+    ),
+    phrase(`(every|each) #every=yes ${TIC}`, (fields) =>
+      referenceOf({ ...fields, says: fields.says?.replace('_', ' ') }),
+    ),
+  ],
+  passage: [
+    phrase(
+      `[everything|the (part|bit|passage|section)] (from|between) ({from:said}|{from:quote})
+        (to|and|through|until|up to [and including]) [where ${SPEAKER} (say|says)] {through:text}`,
+      ({ from, through }) => from && { ...from, through },
+    ),
+  ],
+  edge: [
+    phrase(
+      `[right|just] (before #edge=start|after #edge=end) ([the (word|words)]|${SPEAKER} (say|says|said)) {says:text}`,
+      ({ says = '', edge }, { findItems }) =>
+        findItems({ by: 'name', name: says }).length > 0 ? undefined : ({ says, edge } as WordReference),
     ),
   ],
 };

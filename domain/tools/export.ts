@@ -61,7 +61,7 @@ export const thumbnailTool = defineTool({
   phrases: [
     phrase(
       `((give me|get me|(i|we) (need|want)|make [me]|create|pick|choose|find|grab|export|save|extract) [a|the] [good|nice|best] (thumbnail|poster frame)|
-        (grab|export|save|extract) (a|the) (frame|still)) [(of|for|from) {:whole}|for youtube|(at|from) {at:time}|as a (jpg|jpeg|png #format=png|thumbnail)]*`,
+        (grab|export|save|extract) (a|the) (frame|still)) [(of|for|from) {:whole}|for youtube|(at|from) {at:time}|[from] {at:said}|as a (jpg|jpeg|png #format=png|thumbnail)]*`,
     ),
   ],
   effect({ at, format }, { timeline }) {

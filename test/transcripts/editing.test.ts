@@ -41,6 +41,12 @@ test.each([
   ['cut the word "damn" and the word "green"', TALK.replace('damn ', '').replace('green ', '')],
   ['cut the sentence where she says supplier', 'Um, thank you for coming. Thank-you all. We use green light.'],
   ['cut from "our supplier" to "all"', 'Um, thank you for coming. We use green light.'],
+  ['take out every thank-you', 'Um, for coming. Our supplier is, you know, damn late. all. We use green light.'],
+  ['cut everything before "we use"', 'We use green light.'],
+  ['start it where she says "we use"', 'We use green light.'],
+  ['drop everything after she says "coming"', 'Um, thank you for coming.'],
+  ['end it just before "our supplier"', 'Um, thank you for coming.'],
+  ['mute from "our supplier" to "all"', 'Um, thank you for coming. We use green light.'],
   ['keep only from "we" to "light"', 'We use green light.'],
   ['remove the filler words', TALK.replace('Um, ', '').replace('you know, ', '')],
   ['bleep "damn late"', TALK.replace('damn late', '[bleep] [bleep]')],
@@ -91,6 +97,12 @@ test('words stand for a time in any tool, on the timeline as earlier steps left 
   const titles = itemsOf(after).filter(({ kind }) => kind === 'text');
   expect(titles.map(({ start }) => toSeconds(start)).sort()).toEqual([0, 5.5]);
   expect(ask('split where she says "we use"', talk.given).changes).toEqual([expect.stringContaining('at 7 s')]);
+});
+
+test('a cut up to words that are said twice is not made twice', () => {
+  const input = { fromSeconds: 0, toSeconds: { says: 'thank you', which: 'every' } };
+  const { problems } = play([{ tool: 'timeline.cut', input }], contextOf('', talk.given));
+  expect(problems[0].refusal.message).toMatch(/said 2 times, and a range with one fixed end/);
 });
 
 test('a title in quotes is still the title', () => {

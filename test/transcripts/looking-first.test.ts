@@ -27,11 +27,14 @@ const eventsOf = async (run, type) =>
     ({ data }) => data,
   );
 
-/** Says each line, with a second between them, and gives each word as a speech model would. */
+/** Says each line, with a pause after it, and gives each word as a speech model would. */
 async function recording(lines) {
   const [wav, video] = [kit.pathOf('said.wav'), kit.pathOf('said.mp4')];
-  const script = `<speak>${lines.join(' <break time="1s"/> ')}</speak>`;
-  await execa(programs.flite, ['-voice', 'rms', '-ssml', '-t', script, '-o', wav]);
+  const parts = lines.map((_, index) => kit.pathOf(`line-${index}.wav`));
+  await Promise.all(lines.map((line, at) => execa(programs.flite, ['-voice', 'rms', '-t', line, '-o', parts[at]])));
+  const padded = parts.map((_, at) => `[${at}]apad=pad_dur=0.3[p${at}];`).join('');
+  const joined = `${padded}${parts.map((_, at) => `[p${at}]`).join('')}concat=n=${parts.length}:v=0:a=1`;
+  await ffmpeg(...parts.flatMap((part) => ['-i', part]), '-filter_complex', joined, '-fflags', '+bitexact', wav);
   await ffmpeg('-f', 'lavfi', '-i', 'color=red:s=160x90:r=25', '-i', wav, '-shortest', '-pix_fmt', 'yuv420p', video);
   const heard = await recognise(wav);
   const written = lines.join(' ').split(' ');
@@ -44,7 +47,7 @@ test('a model that knows only what it looks up cuts fillers and a topic, caption
     'Remove the filler words, cut the part about the supplier, caption it word by word and give me a thumbnail';
   const { video, words } = await recording([
     'People often ask about the bread.',
-    'Our supplier was late.',
+    'The supplier was very late.',
     'Um, nothing has changed.',
   ]);
   listen = async () => words;
@@ -80,12 +83,15 @@ test('a model that knows only what it looks up cuts fillers and a topic, caption
   expect((await user.getProject({ project: 'bread' })).revision).toBe(1);
 
   // The transcript was made after the first reply, for which the activity ended and began again.
-  expect(JSON.stringify(model.requests[0].messages)).not.toContain('was late');
+  expect(JSON.stringify(model.requests[0].messages)).not.toContain('very late');
   expect([model.requests.length, (await eventsOf(card, 'model_called')).length]).toEqual([3, 3]);
   expect((await eventsOf(card, 'looked_up')).map(({ lines }) => lines.join('\n'))).toEqual(
-    [/Our supplier was late\.$/, /^asset_\w+: video said.mp4/, /no frame of footage at 999/, /Step 1: .*"Um,"/].map(
-      (text) => expect.stringMatching(text),
-    ),
+    [
+      /The supplier was very late\.$/,
+      /^asset_\w+: video said.mp4/,
+      /no frame of footage at 999/,
+      /Step 1: .*"Um,"/,
+    ].map((text) => expect.stringMatching(text)),
   );
   const frame = model.requests[2].messages.at(-1).content[1].image_url.url.split(',')[1];
   expect((await sharp(Buffer.from(frame, 'base64')).stats()).dominant.r).toBeGreaterThan(240);

@@ -60,7 +60,8 @@ function lineFor(run: RunView, { type, data }: RunEvent): string | undefined {
     case 'progress':
       return dim(`     ${data.text}${spendSuffix(run)}`);
     case 'looked_up':
-      return data.failed ? undefined : dim(`     ${data.summary}`);
+      // Once there is a card, it names them.
+      return data.failed || run.status !== 'planning' ? undefined : dim(`     ${data.summary}`);
     case 'step_done':
       return step && step.risk !== 'reads'
         ? `${green('✓')} ${step.number}. ${step.change}${dim(spendSuffix(run))}`

@@ -53,6 +53,14 @@ const cut = defineTool({
     ),
     phrase('((end|stop) {:whole}|(cut|chop) {:whole} off|cut off {:whole}) (at|after) {fromSeconds:time}'),
     phrase('(start|begin) {:whole} (at|from) {toSeconds:time}', (fields) => ({ fromSeconds: 0, ...fields })),
+    phrase(`${REMOVE} (everything|anything) {words:edge}`, ({ words }) =>
+      words?.edge === 'start' ? { fromSeconds: 0, toSeconds: words } : { fromSeconds: words },
+    ),
+    phrase('(end|stop) {:whole} {fromSeconds:edge}'),
+    phrase('(start|begin) {:whole} ({words:said}|{words:edge})', ({ words }) => ({
+      fromSeconds: 0,
+      toSeconds: { edge: 'start', ...words },
+    })),
   ],
   effect({ target, fromSeconds, toSeconds: until, range, leaveGap: gap }, context) {
     const from = toPosition(context.timeline, fromSeconds);
@@ -179,7 +187,7 @@ const split = defineTool({
         sections|chunks])`,
       (fields) => ({ parts: 2, ...fields }),
     ),
-    phrase('(split|slice|divide) [{:whole}] {atSeconds:said}'),
+    phrase('(split|slice|divide) [{:whole}] ({atSeconds:said}|{atSeconds:edge})'),
     phrase('(split|slice|divide) {:items}', askFor('Where should it be split?', ['in half', 'into 3 parts'])),
   ],
   effect({ target, atSeconds, intoSeconds, parts }, context) {

@@ -78,18 +78,12 @@ function cutOut(ranges: Range[], opening: string, speech: Speech, context: ToolC
 
 /** Quoted words, or where they are said: fills `a`, and `b` and `c` for a list. */
 export const SPOKEN = `({a:said}|{a:quote} [[and] {b:quote} [[and] {c:quote}]])` as const;
-const PASSAGE = `[everything|the (part|bit|passage|section)] (from|between) ({from:said}|{from:quote})
-  (to|and|through|until|up to) [where (he|she|they|i|we) (say|says)] {through:text}` as const;
 
 /** In 'every "um" and "uh"', "every" holds for both. */
 export function readSpoken({ a, b, c }: Partial<Record<'a' | 'b' | 'c', WordReference>>) {
   const shared = a?.which === 'every' ? { which: a.which } : {};
   return { words: [a, b, c].flatMap((each) => (each ? { ...shared, ...each } : [])) };
 }
-
-const readPassage = ({ from, through }: { from?: WordReference; through?: string }) => ({
-  words: [{ ...from, through }],
-});
 
 const cut = defineTool({
   name: 'transcript.cut',
@@ -99,7 +93,7 @@ const cut = defineTool({
   examples: ['cut every "thank you"', 'cut from "Our supplier" to "next week"'],
   phrases: [
     phrase(`(${REMOVE} ${SPOKEN} [out]|(take|edit) ${SPOKEN} out) [(from|of) {:whole}]`, readSpoken),
-    phrase(`${REMOVE} ${PASSAGE} [out]`, readPassage),
+    phrase(`${REMOVE} {a:passage} [out]`, readSpoken),
   ],
   effect({ words }, context) {
     const speech = requireSpeech(context);
@@ -114,8 +108,9 @@ const keep = defineTool({
   risk: 'removes',
   examples: ['keep only from "Hello" to "see you soon"'],
   phrases: [
-    phrase(`${KEEP} ${PASSAGE} ${REST}`, (fields, { words }) => (keepsOnly(words) ? readPassage(fields) : undefined)),
-    phrase(`${KEEP} ${SPOKEN} ${REST}`, (fields, { words }) => (keepsOnly(words) ? readSpoken(fields) : undefined)),
+    phrase(`${KEEP} (${SPOKEN}|{a:passage}) ${REST}`, (fields, { words }) =>
+      keepsOnly(words) ? readSpoken(fields) : undefined,
+    ),
   ],
   effect({ words }, context) {
     const speech = requireSpeech(context);

@@ -15,6 +15,8 @@ const TIME_FIELDS = { at: 'start', atSeconds: 'start', fromSeconds: 'start', toS
 type TimeField = keyof typeof TIME_FIELDS;
 type Input = Record<string, unknown>;
 
+const isRangeEnd = (field: TimeField) => field === 'fromSeconds' || field === 'toSeconds';
+
 /** The tool's effect is worked out for each place in turn. */
 const MOST_PLACES = 200;
 const MOST_TIMES_NAMED = 8;
@@ -44,10 +46,7 @@ function effectAtWords(
 ): Effect {
   const places = withTimes(input, references, context);
   // Some tools count a range from the start of their target, and a target is bound before any place is edited.
-  if (
-    input.target &&
-    (places.length > 1 || references.some(([field]) => field === 'fromSeconds' || field === 'toSeconds'))
-  )
+  if (input.target && (places.length > 1 || references.some(([field]) => isRangeEnd(field))))
     refuse('Give either the words or the clips to work on, not both.');
   const said = [...new Set(references.map(([, { says }]) => quoted(says)))].join(' to ');
   const effectAt = (each: Input, timeline = context.timeline) => tool.effect(each, { ...context, timeline });
@@ -56,6 +55,8 @@ function effectAtWords(
     return { ...effect, change: `${effect.change}, at the words ${said}` };
   }
   if (input.range === 'keep') refuse('To keep several passages, use transcript.keep.');
+  if (references.filter(([field]) => isRangeEnd(field)).length === 1)
+    refuse(`${said} is said ${count(places.length, 'time')}, and a range with one fixed end takes one of them.`);
 
   let [{ timeline }, change] = [context, ''];
   const commands: Command[] = [];
