@@ -8,6 +8,7 @@ import {
   parseLookup,
 } from '../../domain/planning/lookups/table.ts';
 import type { RunEvent } from '../../domain/runs/events.ts';
+import { scrub } from '../../domain/secrets.ts';
 import { capitalised, listed, tokensIn } from '../../domain/words.ts';
 import { jsonSchemaOf } from './strict-schema.ts';
 import type { Call, CallResult, Toolbox } from './tool-calls.ts';
@@ -61,7 +62,7 @@ export function openLookups(lookUp: LookUp, once: Once = (_, work) => work()) {
       async () => find(lookup),
       ({ lines, failed }) => ({
         type: 'looked_up',
-        data: { round, ...call, summary: capitalised(summary), lines, failed },
+        data: { round, ...call, summary: capitalised(summary), lines: lines.map((line) => scrub(line)), failed },
       }),
     );
     if (typeof lookup !== 'string') made.push({ lookup, finding });

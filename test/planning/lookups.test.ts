@@ -137,6 +137,20 @@ test.each([20, 200])(
   },
 );
 
+test('a password that is spoken reaches neither the model nor the record', async () => {
+  server.queue.push({ calls: [['search_transcript', { query: 'password' }]] }, MUTE);
+  const events = [];
+  const once = async (_, work, eventOf) => {
+    const value = await work();
+    events.push(eventOf(value));
+    return value;
+  };
+
+  await propose(withAside(200, 'The password is Tr0ub4dor99 today.'), { once });
+
+  for (const text of [sent(), JSON.stringify(events)]) expect(text).toMatch(/password is \[secret removed\] today/);
+});
+
 test('a model that never stops looking is stopped, and the offline planner stands in', async () => {
   respond = () => ({ calls: [['list_pauses', {}]] });
 
