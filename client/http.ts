@@ -26,11 +26,14 @@ export class Problem extends Error {
   override readonly name = 'Problem';
   readonly status: number;
   readonly code: string;
+  /** The field of the input that is at fault, which the message then starts with. Empty if there is none. */
+  readonly field: string;
 
-  constructor(status: number, { code = 'failed', detail = `The server answered with status ${status}.` }) {
+  constructor(status: number, { code = 'failed', field = '', detail = `The server answered with status ${status}.` }) {
     super(detail);
     this.status = status;
     this.code = code;
+    this.field = field;
   }
 }
 

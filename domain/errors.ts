@@ -18,6 +18,8 @@ export type RefusalCode =
 export class Refusal extends Error {
   override readonly name = 'Refusal';
   readonly code: RefusalCode;
+  /** The field of the input that is at fault, which the message then starts with. */
+  field?: string;
 
   constructor(code: RefusalCode, message: string) {
     super(message);

@@ -8,6 +8,7 @@ export function oneLine({ issues: [issue] }: z.ZodError): string {
 
 export function parseInput<Shape extends z.ZodType>(shape: Shape, value: unknown): z.output<Shape> {
   const parsed = shape.safeParse(value);
-  if (!parsed.success) throw new Refusal('bad_input', oneLine(parsed.error));
-  return parsed.data;
+  if (parsed.success) return parsed.data;
+  const field = parsed.error.issues[0]?.path.join('.') || undefined;
+  throw Object.assign(new Refusal('bad_input', oneLine(parsed.error)), { field });
 }

@@ -38,7 +38,8 @@ const lines = z.array(z.string());
 const stepView = z.object({
   number: z.int(),
   tool: z.string(),
-  status: z.enum(['pending', 'running', 'done', 'failed', 'skipped', 'dropped']),
+  /** Once its run has ended, a step that was under way is `stopped`, and one that was not reached is `not_run`. */
+  status: z.enum(['pending', 'running', 'done', 'failed', 'skipped', 'dropped', 'stopped', 'not_run']),
   /** Its expected price. */
   credits: z.int(),
   spent: z.int(),
@@ -63,7 +64,7 @@ const stepView = z.object({
   post: postOrderView.nullable(),
 });
 
-const planView = z.object({
+export const planView = z.object({
   hash: z.string(),
   label: z.string(),
   summary: z.string(),
@@ -125,6 +126,8 @@ export const runView = z.object({
     .nullable(),
   plan: planView.nullable(),
   alternatives: z.array(planView),
+  /** While it awaits approval: what the workspace can spend. `monthLeft` is null with no monthly cap. */
+  funds: z.object({ available: z.int(), monthLeft: z.int().nullable(), paused: z.boolean() }).nullable(),
   progress: z.string().nullable(),
   failure: z
     .object({

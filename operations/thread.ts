@@ -3,5 +3,6 @@ import { rowReadingIn } from '../adapters/feeds/read.ts';
 import { serve } from '../store/planning/threads.ts';
 import { manualEdits, planPreview } from './projects/edit.ts';
 import { recipeReading } from './recipes/read-recipe.ts';
+import { schedulePricing } from './recipes/schedule-price.ts';
 
-await serve([manualEdits, planPreview, recipeReading, rowReadingIn('operations')]);
+await serve([schedulePricing, manualEdits, planPreview, recipeReading, rowReadingIn('operations')]);

@@ -1,17 +1,17 @@
-import { type CardOptions, makeCard, withoutSteps } from '../../domain/planning/card.ts';
+import { makeCard, optionsOf, withoutSteps } from '../../domain/planning/card.ts';
 import type { Plan } from '../../domain/planning/plan.ts';
 import { NotAnalysed } from '../../domain/planning/rehearsal-state.ts';
 import { rehearse } from '../../domain/planning/rehearse.ts';
+import { shortfallOf } from '../../domain/purchases/funds.ts';
 import type { RunEvent } from '../../domain/runs/events.ts';
 import type { Approval } from '../../domain/runs/signals.ts';
-import { count } from '../../domain/words.ts';
 import { requireConfirmed, ruleIdFor, ruleScopeFor } from '../../domain/workspaces/rules.ts';
 import { loadRehearsalState, withLoading } from '../../store/planning/rehearsal-state.ts';
 import { movable, type Rehearser } from '../../store/planning/threads.ts';
 import { newestRevision, projectAt } from '../../store/projects/projects.ts';
 import { spendableIn } from '../../store/purchases/ledger.ts';
 import { finishSteps, getRun, moveRun, type Run } from '../../store/runs/runs.ts';
-import { insertRule, pauseIfGiverLeft, releaseFromRule } from '../../store/workspaces/rules.ts';
+import { giveRule, pauseIfGiverLeft, releaseFromRule } from '../../store/workspaces/rules.ts';
 import { settingsOf } from '../../store/workspaces/workspaces.ts';
 import type { Services } from '../services.ts';
 import { requireReapproval } from './reapproval.ts';
@@ -72,7 +72,7 @@ async function approve(
   const stray = skipped.find((number) => !shown.steps.some((step) => step.number === number));
   if (stray) return refuse('malformed', `The plan has no step ${stray}.`);
 
-  const [plan, { available, monthLeft, spendable }] = await Promise.all([
+  const [plan, funds] = await Promise.all([
     services.rehearsed ? services.rehearsed.plan : asItStands(services, run, shown, skipped),
     spendableIn(db, run.workspace),
   ]);
@@ -84,15 +84,10 @@ async function approve(
   if (plan.confirmations.length && !signal.confirm) {
     return refuse('needs_confirmation', `The plan needs confirming as well: ${plan.confirmations.join(' ')}`);
   }
-  if (plan.cost.high > spendable) {
-    const room =
-      plan.cost.high > available
-        ? `${available} are available`
-        : `the monthly cap leaves ${Math.max(0, monthLeft ?? 0)}`;
-    return refuse('credits', `The plan may spend ${count(plan.cost.high, 'credit')}, and ${room}.`);
-  }
+  const shortfall = shortfallOf(plan.cost.high, funds);
+  if (shortfall) return refuse('credits', shortfall.text);
 
-  if (signal.always) await giveRule(services, run, plan, { ...signal, ...signal.always }, by);
+  if (signal.always) await approveAlways(services, run, plan, { ...signal, ...signal.always }, by);
   const left = shown.steps.filter(({ number }) => !plan.steps.some((step) => step.number === number));
   const outcomes = left.map(
     ({ number }) => ({ number, status: skipped.includes(number) ? 'skipped' : 'dropped', result: {} }) as const,
@@ -115,11 +110,17 @@ async function approve(
   });
 }
 
-async function giveRule({ db }: Services, run: Run, plan: Plan, signal: Approval & { monthly: number }, by: string) {
+async function approveAlways(
+  { db }: Services,
+  run: Run,
+  plan: Plan,
+  signal: Approval & { monthly: number },
+  by: string,
+) {
   const rule = { ...ruleScopeFor(plan, signal.monthly), confirmed: Boolean(signal.confirm) };
   requireConfirmed(rule, (await settingsOf(db, run.workspace)).confirmFromCredits);
   const id = ruleIdFor(run.id, signal.id ?? run.round);
-  await insertRule(db, run.workspace, { ...rule, id, by });
+  await giveRule(db, run.workspace, { ...rule, id, by });
   await pauseIfGiverLeft(db, id, run.waitedMs);
 }
 
@@ -142,14 +143,7 @@ async function asItStands(services: Rehearser, run: Run, shown: Plan, skipped: n
 
   const project = await projectAt(services.db, run.project);
   const state = await loadRehearsalState(services, run, project);
-  const terms: CardOptions = {
-    ...shown,
-    revision: project.revision,
-    confirmations: shown.asked,
-    spent: run.spent,
-    posture: 'manual',
-    alwaysAsk: true,
-  };
+  const terms = optionsOf(shown, project.revision, run.spent);
   try {
     return await withLoading(services, run, state, () => {
       const whole = makeCard(rehearse(shown.steps, state), state, terms);

@@ -18,7 +18,7 @@ import type { NumberedStep } from './step.ts';
 import { TooMuchWork } from './work.ts';
 
 /** What a card takes from the run and its planner, beside the steps. */
-export interface CardOptions extends Omit<Proposal, 'options' | 'question' | 'budget'>, Pick<Plan, 'stills'> {
+interface CardOptions extends Omit<Proposal, 'options' | 'question' | 'budget'>, Pick<Plan, 'stills'> {
   label: string;
   revision: number;
   posture: Posture;
@@ -28,6 +28,16 @@ export interface CardOptions extends Omit<Proposal, 'options' | 'question' | 'bu
   /** Plan mode, a retry, and a plan that came back because its project moved all stop at the card. */
   alwaysAsk: boolean;
 }
+
+/** For making a card again, as it stands on a revision or without some of its steps. */
+export const optionsOf = (shown: Plan, revision: number, spent: number): CardOptions => ({
+  ...shown,
+  revision,
+  spent,
+  confirmations: shown.asked,
+  posture: 'manual',
+  alwaysAsk: true,
+});
 
 /** A plan that is too large is blocked, without being rehearsed. */
 export function rehearseWithinLimit(steps: NumberedStep[], state: RehearsalState): Rehearsal & { tooLong?: Blocker } {
@@ -90,7 +100,6 @@ export function makeCard(
         ...(options.notes ?? []),
         ...remarks('notes'),
         ...notices,
-        ...notedRows,
         ...notedRows,
         ...tracksHeardIn(rehearsal.after, state),
         ...faultsIn(rehearsal.after, state),

@@ -12,13 +12,21 @@ import { reusableFor } from '../recipes/reuse.ts';
 import type { Range } from '../time.ts';
 import { applyCommands } from '../timeline/commands.ts';
 import { type Diff, diffOf, digestOf, placementsOf } from '../timeline/diff.ts';
-import { assetIdsOf, EMPTY_TIMELINE, endOf, MAIN_TRACK, type Timeline } from '../timeline/timeline.ts';
+import {
+  assetIdsOf,
+  EMPTY_TIMELINE,
+  endOf,
+  isCaption,
+  itemsOf,
+  MAIN_TRACK,
+  type Timeline,
+} from '../timeline/timeline.ts';
 import { captionFollower } from '../tools/footage/follow-speech.ts';
 import { withWordsTimed } from '../tools/footage/word-highlights.ts';
 import { TOOLS } from '../tools/table.ts';
 import type { Effect, Tool, ToolContext } from '../tools/tool.ts';
 import { AmbiguousWords } from '../transcripts/reference.ts';
-import { quoted } from '../words.ts';
+import { count, quoted } from '../words.ts';
 import { surveyRecipes } from './expand-recipes.ts';
 import { withPickedWords, wordsTopic } from './picked-words.ts';
 import type { Step } from './plan.ts';
@@ -99,10 +107,11 @@ function rehearseStep(
     context,
     afterUnrehearsed,
   );
-  const effect = withFilmResumed(number, planned.effect, state);
+  const resumed = withFilmResumed(number, planned.effect, state);
 
   const before = progress.timeline;
-  const after = effect.kind === 'edit' ? applyCommands(before, effect.commands) : before;
+  const after = resumed.kind === 'edit' ? applyCommands(before, resumed.commands) : before;
+  const effect = tool.name === 'footage.captions' ? resumed : withCaptionsCounted(resumed, before, after);
   const diff = effect.kind === 'edit' ? diffOf(before, after) : null;
   const digest = effect.kind === 'edit' && diff ? editDigest(effect, before, after, diff) : null;
   const nested = effect.kind === 'recipe' ? rehearseRecipe(effect.order, number, state, rehearse) : undefined;
@@ -194,6 +203,15 @@ function withCaptionsInStep(effect: Effect, input: unknown, context: ToolContext
   const named = target ? context.items(target).map(({ id }) => id) : [];
   const commands = captionFollower(context.timeline, context)(effect.commands, named, effect.mutesRange);
   return { ...effect, commands: withWordsTimed(context.timeline, commands, context) };
+}
+
+/** A cut or a narrower canvas splits captions, so there come to be more than the step that made them said. */
+function withCaptionsCounted(effect: Effect, before: Timeline, after: Timeline): Effect {
+  if (effect.kind !== 'edit') return effect;
+  const captionsIn = (timeline: Timeline) => itemsOf(timeline).filter(isCaption).length;
+  const [was, now] = [captionsIn(before), captionsIn(after)];
+  if (was === 0 || now <= was) return effect;
+  return { ...effect, change: `${effect.change}; there are then ${count(now, 'caption')}` };
 }
 
 function bindTarget(input: unknown, context: ToolContext, afterUnrehearsed: boolean): unknown {

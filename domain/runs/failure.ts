@@ -47,3 +47,11 @@ export function describeFailure(run: string, fault: StepFault, steps: readonly S
     fixes: tool === 'recipe.run' && fault.cause === 'parameters' ? fixesForRows(run) : FIXES[fault.cause](run),
   };
 }
+
+/** What a step that failed has left behind. */
+export function aftermathOf(tool: string | null): string {
+  if (tool === 'recipe.run') return 'The rows that were made are kept.';
+  if (tool?.startsWith('film.')) return 'What was bought for the film is kept.';
+  // A post that failed may still have reached its platform, which its own state says.
+  return tool && tool !== 'publish.post' ? 'Nothing of that step was applied.' : '';
+}

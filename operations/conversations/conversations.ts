@@ -4,7 +4,7 @@ import { Refusal } from '../../domain/errors.ts';
 import { derivedId } from '../../domain/hash.ts';
 import { hasEnded } from '../../domain/runs/run.ts';
 import { personText, shortText } from '../../domain/runs/signals.ts';
-import type { Timeline } from '../../domain/timeline/timeline.ts';
+import { durationOf, type Timeline } from '../../domain/timeline/timeline.ts';
 import * as store from '../../store/conversations/conversations.ts';
 import { headNamed, openProject, projectAt, saveRevision } from '../../store/projects/projects.ts';
 import { getRun, remainingSteps } from '../../store/runs/runs.ts';
@@ -71,6 +71,13 @@ async function timelineAfter({ db }: Caller, conversation: string, turn: number)
   return (await projectAt(db, state.project, state.revision)).timeline;
 }
 
+/** A film is saved as a project of its own, so it stands in for the empty one that it was asked for in. */
+async function timelineToFork(caller: Caller, conversation: string, turn: number): Promise<Timeline> {
+  const timeline = await timelineAfter(caller, conversation, turn);
+  const film = durationOf(timeline) === 0 && (await store.filmAfterTurn(caller.db, conversation, turn));
+  return film ? (await projectAt(caller.db, film.project, film.revision)).timeline : timeline;
+}
+
 export const startConversation = defineOperation({
   summary: 'Begin a new conversation on a project, which is created if it is new.',
   role: 'editor',
@@ -115,7 +122,7 @@ export const forkConversation = defineOperation({
     const turn = input.turn ?? turns;
     if (turn === 0)
       throw new Refusal('refused', 'The conversation has no turns to fork from. Copy its project instead.');
-    const timeline = await timelineAfter(caller, id, turn);
+    const timeline = await timelineToFork(caller, id, turn);
     const name = input.project ?? `${project} fork`;
     const fork = await caller.db.transaction(async (tx) => {
       const copy = await createCopy({ ...caller, db: tx }, name, timeline, `Fork ${project} at turn ${turn}`);

@@ -1,11 +1,13 @@
+import { sum } from 'd3-array';
 import { z } from 'zod';
 import { extensionOf, replaceFile } from '../../adapters/files/out-file.ts';
 import { Refusal, refuse } from '../../domain/errors.ts';
 import { board } from '../../domain/films/board.ts';
 import { TIERS } from '../../domain/films/brief.ts';
+import { hasEnded } from '../../domain/runs/run.ts';
 import { count } from '../../domain/words.ts';
 import { type Film, filmsOf, type ShotRow, shotsOf } from '../../store/films/films.ts';
-import { type TakeStatus, takeStatuses } from '../../store/films/takes.ts';
+import { spendByShot, type TakeStatus, takeStatuses } from '../../store/films/takes.ts';
 import { findAssets } from '../../store/projects/assets.ts';
 import { projectAt } from '../../store/projects/projects.ts';
 import { type Caller, defineOperation } from '../operation.ts';
@@ -33,7 +35,9 @@ const takeView = z.object({
 
 const shotView = z.object({
   number: z.int(),
-  status: z.enum(['waiting', 'under_way', 'asking', 'made', 'dropped']),
+  /** `stopped`: its run ended before it was made. */
+  status: z.enum(['waiting', 'under_way', 'asking', 'made', 'dropped', 'stopped']),
+  spent: z.int(),
   /** The best picture of it so far. */
   asset: z.string().nullable(),
   takes: z.array(takeView),
@@ -45,22 +49,33 @@ const filmView = z.object({
   director: z.enum(['model', 'offline', 'kept']),
   /** Its project's name, once it is finished. */
   project: z.string().nullable(),
+  /** The planned length of the shots that are not dropped. */
+  seconds: z.number(),
+  /** On its shots, and on its music and references. */
+  spent: z.int(),
   board,
   shots: z.array(shotView),
 });
 export type FilmView = z.infer<typeof filmView>;
 
-async function ownFilm(caller: Caller, { run, step }: z.infer<typeof aboutFilm>): Promise<Film> {
-  const { chain } = await ownRun(caller, run);
+type RunFilm = Film & { runHasEnded: boolean };
+
+async function ownFilm(caller: Caller, { run, step }: z.infer<typeof aboutFilm>): Promise<RunFilm> {
+  const { chain, status } = await ownRun(caller, run);
   const film = (await filmsOf(caller.db, chain)).find((each) => !step || each.step === step);
   if (!film) throw new Refusal('not_found', `The run has no film with a board${step ? ` at step ${step}` : ''} yet.`);
-  return film;
+  return { ...film, runHasEnded: hasEnded(status) };
 }
 
-function toShotView({ number, shot, state }: ShotRow, takes: TakeStatus[]): FilmView['shots'][number] {
+function statusOfOpenShot(takes: TakeStatus[], runHasEnded: boolean): FilmView['shots'][number]['status'] {
+  if (runHasEnded) return 'stopped';
+  if (takes.some(({ asking }) => asking)) return 'asking';
+  return takes.some(({ begun }) => begun) ? 'under_way' : 'waiting';
+}
+
+function toShotView({ number, shot, state }: ShotRow, takes: TakeStatus[], runHasEnded: boolean) {
   const kept = (wanted: TakeStatus['part']) =>
     takes.find(({ part, state }) => part === wanted && state === 'kept')?.asset;
-  const begun = takes.some((each) => each.begun) ? 'under_way' : 'waiting';
   const judged = takes.flatMap(({ part, take, asset, credits, state, verdict }) => {
     if (!verdict) return [];
     const { score = null, notes = null, fault } = verdict;
@@ -69,14 +84,16 @@ function toShotView({ number, shot, state }: ShotRow, takes: TakeStatus[]): Film
   });
   return {
     number,
-    status: state === 'open' ? (takes.some(({ asking }) => asking) ? 'asking' : begun) : state,
+    status: state === 'open' ? statusOfOpenShot(takes, runHasEnded) : state,
     asset: kept('lipsync') ?? kept('clip') ?? kept('still') ?? shot.asset ?? null,
     takes: judged,
   };
 }
 
-async function viewFilm({ db }: Caller, { id, step, brief, head, director, project }: Film): Promise<FilmView> {
-  const [rows, takes] = await Promise.all([shotsOf(db, id), takeStatuses(db, id)]);
+async function viewFilm({ db }: Caller, film: RunFilm): Promise<FilmView> {
+  const { id, step, brief, head, director, project, runHasEnded } = film;
+  const [rows, takes, spending] = await Promise.all([shotsOf(db, id), takeStatuses(db, id), spendByShot(db, id)]);
+  const spentOn = new Map(spending.map(({ shot, spent }) => [shot, spent]));
   const byShot = rows.map((): TakeStatus[] => []);
   for (const take of takes) byShot[take.shot - 1]?.push(take);
   return {
@@ -84,8 +101,13 @@ async function viewFilm({ db }: Caller, { id, step, brief, head, director, proje
     tier: brief.tier,
     director,
     project: project && (await projectAt(db, project)).name,
+    seconds: sum(rows, ({ shot, state }) => (state === 'dropped' ? 0 : shot.seconds)),
+    spent: sum(spentOn.values()),
     board: { ...head, shots: rows.map(({ shot }) => shot) },
-    shots: rows.map((row, index) => toShotView(row, byShot[index] ?? [])),
+    shots: rows.map((row, index) => ({
+      ...toShotView(row, byShot[index] ?? [], runHasEnded),
+      spent: spentOn.get(row.number) ?? 0,
+    })),
   };
 }
 

@@ -1,5 +1,6 @@
 import { Refusal, refuse } from '../../domain/errors.ts';
 import { proposeOffline } from '../../domain/offline-planner/planner.ts';
+import { makeCard, optionsOf, withoutSteps } from '../../domain/planning/card.ts';
 import type { Plan } from '../../domain/planning/plan.ts';
 import { numbered } from '../../domain/planning/proposed-steps.ts';
 import { NotAnalysed } from '../../domain/planning/rehearsal-state.ts';
@@ -43,7 +44,11 @@ export async function openRehearsal(caller: Caller, head: Project) {
   return { state, accepts };
 }
 
-const offLoopIfLong = <Input, Output>(caller: Caller, work: Movable<Input, Output>, input: Input): Promise<Output> =>
+export const offLoopIfLong = <Input, Output>(
+  caller: Caller,
+  work: Movable<Input, Output>,
+  input: Input,
+): Promise<Output> =>
   ifShort(
     caller,
     (here) => work.run(here, input),
@@ -92,17 +97,19 @@ export async function applyManualEdits(caller: Caller, head: Project, calls: Cal
   return saveRevision(caller.db, head, { commands, summary, author: caller.actor });
 }
 
-type Preview = Pick<Plan, 'steps' | 'revision'> & { run: string };
+type Preview = { run: string; plan: Plan; skipped: number[] };
 
-export const planPreview = movable('operations', 'preview', async (caller, { steps, revision, ...input }: Preview) => {
+/** `left` is the plan that approving without the skipped steps would run, if any are skipped. */
+export const planPreview = movable('operations', 'preview', async (caller, { plan, skipped, ...input }: Preview) => {
   const run = await getRun(caller.db, input.run);
-  const state = await loadRehearsalState(caller, run, await projectAt(caller.db, run.project, revision));
-  const { before, after } = await withLoading(caller, run, state, () => rehearse(steps, state));
-  return { before, after };
+  const state = await loadRehearsalState(caller, run, await projectAt(caller.db, run.project, plan.revision));
+  // What follows the last edit, such as a whole batch, cannot change the timeline.
+  const edits = plan.steps.slice(0, plan.steps.findLastIndex(({ effect }) => effect.kind === 'edit') + 1);
+  return withLoading(caller, run, state, () => {
+    const rehearsal = skipped.length ? withoutSteps(plan.steps, skipped, state) : rehearse(edits, state);
+    const left = skipped.length ? makeCard(rehearsal, state, optionsOf(plan, plan.revision, run.spent)) : undefined;
+    return { before: rehearsal.before, after: rehearsal.after, left };
+  });
 });
 
-/** The timeline before and after a run's plan. What follows its last edit, such as a whole batch, cannot change that. */
-export function rehearsePreview(caller: Caller, run: string, { steps, revision }: Plan) {
-  const edits = steps.slice(0, steps.findLastIndex(({ effect }) => effect.kind === 'edit') + 1);
-  return offLoopIfLong(caller, planPreview, { run, steps: edits, revision });
-}
+export const rehearsePreview = (caller: Caller, preview: Preview) => offLoopIfLong(caller, planPreview, preview);

@@ -14,8 +14,10 @@ import { cleanText } from '../../domain/runs/signals.ts';
 import { toSeconds } from '../../domain/time.ts';
 import { quoted } from '../../domain/words.ts';
 import * as store from '../../store/projects/assets.ts';
+import { eraseAsset } from '../../store/workspaces/erasure.ts';
 import { type Caller, defineOperation } from '../operation.ts';
 import { assetId, assetView, pageSize, textEncoding } from '../schemas.ts';
+import { audited } from '../workspaces/audited.ts';
 
 export function toAssetView({ storage }: Caller, { id, name, kind, duration, file, origin }: Asset) {
   return { id, name, kind, seconds: toSeconds(duration), path: storage.addressOf(file), origin: origin ?? null };
@@ -157,12 +159,29 @@ export const getAsset = defineOperation({
 });
 
 export const listAssets = defineOperation({
-  summary: 'The media library, newest first.',
+  summary: 'The media library, newest first. `search` looks for words in names and prompts.',
   role: 'viewer',
   route: 'GET /assets',
   pagedBy: 'id',
-  input: z.strictObject({ limit: pageSize, before: assetId.optional() }),
+  input: z.strictObject({
+    limit: pageSize,
+    before: assetId.optional(),
+    search: z.string().max(LIMITS.nameCharacters).optional(),
+  }),
   output: z.array(assetView),
-  handle: async ({ limit, before }, caller) =>
-    (await store.listAssets(caller.db, caller.workspace, limit, before)).map((asset) => toAssetView(caller, asset)),
+  handle: async (page, caller) =>
+    (await store.listAssets(caller.db, caller.workspace, page)).map((asset) => toAssetView(caller, asset)),
+});
+
+export const deleteAsset = defineOperation({
+  summary: 'Erase a file from the library, for good. It is refused while anything uses the file.',
+  role: 'admin',
+  route: 'DELETE /assets/{asset}',
+  input: z.strictObject({ asset: assetId }),
+  output: z.object({ runs: z.int(), assets: z.int() }),
+  async handle({ asset }, caller) {
+    const { id, name } = await assetOf(caller, asset);
+    await audited(caller, 'asset_deleted', (tx) => eraseAsset(tx, { id, name }), { asset });
+    return { runs: 0, assets: 1 };
+  },
 });

@@ -9,8 +9,8 @@ import { getAssets } from '../../store/projects/assets.ts';
 import { headNamed, openProject } from '../../store/projects/projects.ts';
 import { diffView } from '../../store/schemas.ts';
 import { defineOperation } from '../operation.ts';
-import { ownRun } from '../runs/view.ts';
-import { aboutRun, assetId, projectView, toolCalls } from '../schemas.ts';
+import { dollarsOf, ownRun } from '../runs/view.ts';
+import { aboutRun, assetId, planView, positiveInt, projectView, toolCalls } from '../schemas.ts';
 import { aboutProject, appendAssets, findProject, formatOf, revisionNumber, toProjectView } from './projects.ts';
 
 const itemView = projectView.shape.items.element.omit({ track: true }).extend({
@@ -80,18 +80,31 @@ export const getTimeline = defineOperation({
 });
 
 export const previewPlan = defineOperation({
-  summary: 'The timeline before and after a plan that awaits approval.',
+  summary: 'The timeline before and after a plan that awaits approval, and what is left of it without `skipSteps`.',
   role: 'viewer',
   route: 'GET /runs/{run}/preview',
-  input: aboutRun.extend({ planHash: z.string().max(200) }),
-  output: z.object({ before: timelineView, after: timelineView, diff: diffView }),
+  input: aboutRun.extend({ planHash: z.string().max(200), skipSteps: z.array(positiveInt).max(1000).default([]) }),
+  output: planView.pick({ summary: true, cost: true, dollars: true, confirmations: true }).extend({
+    before: timelineView,
+    after: timelineView,
+    diff: diffView,
+    /** The steps that cannot run without the skipped ones. */
+    dropped: z.array(z.int()),
+  }),
   async handle(input, caller) {
     const run = await ownRun(caller, input.run);
     const plan = run.status === 'awaiting_approval' && run.plans.find(({ hash }) => hash === input.planHash);
     if (!plan) throw new Refusal('refused', 'No plan with that hash awaits approval.');
     const { rehearsePreview } = await import('./edit.ts');
-    const { before, after } = await rehearsePreview(caller, run.id, plan);
+    const skipped = input.skipSteps;
+    const { before, after, left = plan } = await rehearsePreview(caller, { run: run.id, plan, skipped });
+    const accountedFor = new Set([...skipped, ...left.steps.map(({ number }) => number)]);
     return {
+      summary: left.summary,
+      cost: left.cost,
+      dollars: dollarsOf(left),
+      confirmations: left.confirmations,
+      dropped: plan.steps.map(({ number }) => number).filter((number) => !accountedFor.has(number)),
       before: toTimelineView(before),
       after: toTimelineView(after),
       diff: diffView.parse(diffOf(before, after)),

@@ -10,7 +10,7 @@ import { findPurchase, transitionPurchase } from '../../store/purchases/purchase
 import { type Caller, defineOperation } from '../operation.ts';
 import { credits, creditsView, noInput, pageSize } from '../schemas.ts';
 import { asRefusal, wakePaused } from '../workflows.ts';
-import { audited } from '../workspaces/audited.ts';
+import { audit, audited } from '../workspaces/audited.ts';
 
 export const getCredits = defineOperation({
   summary: "The workspace's balance.",
@@ -19,6 +19,15 @@ export const getCredits = defineOperation({
   input: noInput,
   output: creditsView,
   handle: (_, { db, workspace }) => ledger.creditsOf(db, workspace),
+});
+
+export const getMonthlyUse = defineOperation({
+  summary: 'The credits held and spent this UTC month, and the monthly cap.',
+  role: 'viewer',
+  route: 'GET /credits/month',
+  input: noInput,
+  output: ledger.monthlyUse,
+  handle: (_, { db, workspace }) => ledger.monthlyUseOf(db, workspace),
 });
 
 export const grantCredits = defineOperation({
@@ -33,7 +42,10 @@ export const grantCredits = defineOperation({
   }),
   output: creditsView,
   async handle({ note, ...grant }, caller) {
-    await ledger.grant(caller.db, caller.workspace, { ...grant, note: note ?? `Granted by ${caller.actor}` });
+    await caller.db.transaction(async (tx) => {
+      const isNew = await ledger.grant(tx, caller.workspace, { ...grant, note: note ?? `Granted by ${caller.actor}` });
+      if (isNew) await audit(tx, caller, 'credits_granted', { credits: grant.credits, note });
+    });
     const balance = await ledger.creditsOf(caller.db, caller.workspace);
     await wakePaused(caller);
     return balance;

@@ -27,6 +27,8 @@ interface Terms {
 interface ScheduleTable extends Pick<store.Schedule, 'options' | 'sealedFeed'> {
   /** Replaces the stored rows. */
   rows?: store.ScheduleRow[];
+  /** The rows that it would make as things stand, a feed's too. */
+  coming: Pick<Row, 'slots'>[];
 }
 
 /** Nobody is watching when a schedule fires, so a stored row that could not run is refused now. */
@@ -46,13 +48,12 @@ function requireColumns({ recipe, slots }: Terms, columns: string[]): void {
 
 /** For a change that brings no new rows: what the schedule has must still fit its recipe and its names. */
 async function requireKeptFits(
-  { db }: Caller,
   terms: Terms,
   { each, feed, out }: store.ScheduleOptions,
+  rows: store.ScheduleRow[],
 ): Promise<void> {
-  const { id, old, recipe } = terms;
+  const { old, recipe } = terms;
   const hasTable = old && (old.rowsLeft !== null || old.options.each === 'all');
-  const rows = hasTable && !feed ? await store.unusedRows(db, id) : [];
   if (out)
     requireNameable(out.names, [...Object.keys(recipe.slots), ...(feed?.columns ?? Object.keys(rows[0]?.cells ?? {}))]);
   if (feed) return requireColumns(terms, feed.columns);
@@ -81,8 +82,9 @@ export async function scheduleTable(
   const feed = feedIn(caller, input);
   const source = feed ?? input.rows;
   if (source === undefined) {
-    await requireKeptFits(caller, terms, { ...was, ...options });
-    return { options: { ...was, ...options }, sealedFeed: old?.sealedFeed ?? null };
+    const coming = await store.unusedRows(caller.db, id);
+    await requireKeptFits(terms, { ...was, ...options }, coming);
+    return { options: { ...was, ...options }, sealedFeed: old?.sealedFeed ?? null, coming };
   }
 
   const table = await readTable(caller, recipe, source, slots, out?.names);
@@ -92,7 +94,12 @@ export async function scheduleTable(
     const columns = table.columns.filter((column) => used.includes(column));
     requireColumns(terms, columns);
     const sealedFeed = openVault(caller.env).seal(id, feed);
-    return { options: { ...options, feed: { name: feedName(feed.address), columns } }, sealedFeed, rows: [] };
+    return {
+      options: { ...options, feed: { name: feedName(feed.address), columns } },
+      sealedFeed,
+      rows: [],
+      coming: table.rows,
+    };
   }
   const { withMedia } = await import('../../adapters/feeds/media.ts');
   const rows = await withMedia(caller, recipe, table.rows, { feed: feed?.address, uploads: input.uploads });
@@ -100,5 +107,5 @@ export async function scheduleTable(
     terms,
     rows.map((row) => ({ ...row, where: `Line ${row.line}: ` })),
   );
-  return { options, sealedFeed: null, rows: store.toScheduleRows(toBatchRows(rows)) };
+  return { options, sealedFeed: null, rows: store.toScheduleRows(toBatchRows(rows)), coming: rows };
 }

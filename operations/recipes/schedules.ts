@@ -2,111 +2,39 @@ import { randomUUID } from 'node:crypto';
 import type { Client } from '@temporalio/client';
 import { z } from 'zod';
 import { firingTimes } from '../../adapters/temporal/firing-times.ts';
-import { describeSchedule, syncSchedule } from '../../adapters/temporal/schedules.ts';
+import { syncSchedule } from '../../adapters/temporal/schedules.ts';
 import { Refusal, refuse } from '../../domain/errors.ts';
 import { derivedId, hashOf } from '../../domain/hash.ts';
 import { requireWithin } from '../../domain/limits.ts';
-import { addressIn } from '../../domain/recipes/naming.ts';
-import { leadingModels, type Pins, pinnedIds, retiringPins } from '../../domain/recipes/pins.ts';
+import { leadingModels, type Pins } from '../../domain/recipes/pins.ts';
 import { recipeName, type SavedRecipe } from '../../domain/recipes/recipe.ts';
 import { timingFields } from '../../domain/recipes/timing.ts';
 import { monthlyCap } from '../../domain/runs/signals.ts';
-import { describeVersion } from '../../domain/templates/saved.ts';
 import { quoted } from '../../domain/words.ts';
-import { catalogueFor } from '../../store/purchases/catalogue.ts';
 import { claimOccurrence } from '../../store/recipes/occurrences.ts';
 import { pinsFor, pinsOf } from '../../store/recipes/pins.ts';
-import { getRecipe, newestVersions } from '../../store/recipes/recipes.ts';
+import { getRecipe } from '../../store/recipes/recipes.ts';
 import * as store from '../../store/recipes/schedules.ts';
-import { templateVersions } from '../../store/templates/templates.ts';
 import { amendRule, insertRule, revokeRule } from '../../store/workspaces/rules.ts';
 import { settingsOf } from '../../store/workspaces/workspaces.ts';
 import { type Caller, defineOperation } from '../operation.ts';
 import { viewRun } from '../runs/view.ts';
 import { credits, identifier, noInput, positiveInt, runView } from '../schemas.ts';
 import { startWorkflow } from '../workflows.ts';
+import { audit } from '../workspaces/audited.ts';
 import { takeOver } from '../workspaces/handover.ts';
 import { newRule } from '../workspaces/rules.ts';
 import { resolvedSlots, slotValues } from './inputs.ts';
 import { scheduleTable, scheduleTableInput } from './schedule-rows.ts';
+import { scheduleView, toScheduleView } from './schedule-view.ts';
 
 const MOST_BACKFILLED = 500;
+const ROWS_PRICED = 20;
 /** Temporal's calendars end here. */
 const LAST_FIRING = new Date('2100-01-01T00:00:00Z');
 
 const aboutSchedule = z.strictObject({ schedule: identifier });
 const instant = z.iso.datetime({ offset: true }).transform((time) => new Date(time));
-
-const scheduleView = store.scheduleFacts.extend({
-  /** The versions of its inner recipes and its templates, and its default models, each followed by its fallbacks. */
-  pins: z.object({
-    recipes: z.record(z.string(), z.int()),
-    templates: z.record(z.string(), z.int()),
-    models: z.array(z.string()),
-  }),
-  each: z.enum(['row', 'all']),
-  /** The host or the file that its rows are read from at each occurrence. */
-  feed: z.string().nullable(),
-  /** Where its files are delivered. */
-  out: z.string().nullable(),
-  spent: z.int(),
-  nextTimes: z.array(z.date()),
-  warnings: z.array(z.string()),
-});
-
-async function toScheduleView(caller: Caller, schedule: store.Schedule) {
-  const { workspace: _workspace, by: _by, createdAt: _createdAt, confirmed: _confirmed, ...facts } = schedule;
-  const { revoked, approvalPaused, options, sealedFeed, ...shown } = facts;
-  const [pins, latest] = await Promise.all([pinsOf(caller, schedule), store.latestProblem(caller.db, schedule.id)]);
-  const warnings = [
-    ...(await outdatedPins(caller, pins)),
-    ...(await outdatedTemplates(caller, pins)),
-    ...retiringPins(await catalogueFor(caller, caller.workspace), pins, schedule.id),
-    // A feed's rows are counted when it is read.
-    !(sealedFeed && schedule.runs === 0) && store.rowsWarning(schedule.rowsLeft),
-    approvalPaused && !revoked && `${quoted(shown.approvedBy)} can no longer approve. To take it over, resume it.`,
-    revoked && 'Its standing approval is revoked, so each run waits for a person.',
-  ];
-  const live = schedule.state === 'active' || schedule.state === 'paused';
-  return {
-    ...shown,
-    each: options.each ?? ('row' as const),
-    feed: options.feed?.name ?? null,
-    out: options.out ? addressIn(options.out.root, options.out.names) : null,
-    pins: { recipes: pins.recipes, templates: pins.templates ?? {}, models: pinnedIds(pins) },
-    spent: await store.spentBy(caller.db, schedule.id),
-    nextTimes: await nextTimesOf(caller, schedule),
-    warnings: [
-      latest?.problem && `Its latest run was not ${options.each ? 'all ' : ''}made. ${latest.problem}`,
-      ...(live ? warnings : []),
-    ].filter((line) => typeof line === 'string'),
-  };
-}
-
-async function outdatedPins({ db, workspace }: Caller, { recipes }: Pins): Promise<string[]> {
-  if (Object.keys(recipes).length === 0) return [];
-  const newest = await newestVersions(db, workspace);
-  return Object.entries(recipes).flatMap(([name, version]) =>
-    newest.get(name) === version
-      ? []
-      : `It runs version ${version} of ${quoted(name)}, until version ${newest.get(name)} is approved (--repin).`,
-  );
-}
-
-async function outdatedTemplates({ db, workspace }: Caller, { templates }: Pins): Promise<string[]> {
-  if (!templates) return [];
-  const current = await templateVersions(db, workspace);
-  return Object.entries(templates).flatMap(([name, version]) => {
-    const now = current.get(name);
-    const until = now === undefined ? 'which has been removed' : `until ${describeVersion(now)} is approved (--repin)`;
-    return now === version ? [] : `It places ${describeVersion(version)} of the template ${quoted(name)}, ${until}.`;
-  });
-}
-
-async function nextTimesOf(caller: Caller, { id, state, timing, runs }: store.Schedule): Promise<Date[]> {
-  const description = state === 'active' ? await describeSchedule(await caller.temporal(), id) : undefined;
-  return description?.info.nextActionTimes.slice(0, Math.min(5, (timing.count ?? Infinity) - runs)) ?? [];
-}
 
 /** Temporal takes a timing such as 30 February, and never fires it. */
 async function requireFiring(temporal: Client, { id, timing }: store.Schedule, from: Date): Promise<void> {
@@ -115,14 +43,30 @@ async function requireFiring(temporal: Client, { id, timing }: store.Schedule, f
   refuse(`It would never run: ${when} matches no time ${timing.until ? `before ${timing.until}` : 'on the calendar'}.`);
 }
 
+type ScheduleChange = 'created' | 'changed' | 'paused' | 'resumed' | 'deleted';
+
 /** Changes our copy and Temporal's together: if Temporal refuses, or a new timing never fires, nothing is saved. */
-async function writeAndSync(caller: Caller, id: string, write: (tx: Caller['db']) => Promise<unknown>) {
+async function writeAndSync(
+  caller: Caller,
+  id: string,
+  change: ScheduleChange,
+  write: (tx: Caller['db']) => Promise<unknown>,
+) {
   const [temporal, now] = [await caller.temporal(), new Date()];
   const timesOf = ({ timing: { count: _count, ...times } }: store.Schedule) => hashOf(times);
   const schedule = await caller.db.transaction(async (tx) => {
     const old = await store.findSchedule(tx, id);
     await write(tx);
     const changed = (await store.findSchedule(tx, id)) as store.Schedule;
+    const {
+      recipe,
+      version,
+      budget,
+      monthly,
+      rowsLeft,
+      timing: { firing: _firing, ...timing },
+    } = changed;
+    await audit(tx, caller, `schedule_${change}`, { schedule: id, recipe, version, timing, budget, monthly, rowsLeft });
     await syncSchedule(temporal, caller.taskQueue, changed);
     if (old && timesOf(old) === timesOf(changed)) return changed;
     await requireFiring(temporal, changed, now).catch(async (error) => {
@@ -143,6 +87,14 @@ const scheduleInput = z.strictObject({
   budget: credits.min(0),
   monthly: monthlyCap,
   confirm: z.boolean().optional(),
+});
+
+const scheduleUpdate = scheduleInput.partial().extend({
+  /** Null takes the end away. */
+  until: timingFields.shape.until.nullable(),
+  count: timingFields.shape.count.nullable(),
+  /** Approve the newest version of each recipe, and the default models, as they are now. */
+  repin: z.boolean().optional(),
 });
 
 /** A new version of the recipe approves the recipes in it as they are now. Only `repin` changes a model. */
@@ -168,14 +120,16 @@ async function pinsAfter(
 async function saveSchedule(
   caller: Caller,
   name: string,
-  input: Partial<z.output<typeof scheduleInput>> & { repin?: boolean },
+  input: z.output<typeof scheduleUpdate>,
   old?: store.Schedule,
 ) {
   const { db, workspace, actor } = caller;
   const { cron, every, timeZone, until, count } = input;
   if (cron ? every : !every && !old) refuse('Give a schedule either a cron or an interval.');
   const given = Object.fromEntries(
-    Object.entries({ timeZone, until, count }).filter(([, value]) => value !== undefined),
+    Object.entries({ timeZone, until, count }).flatMap(([name, value]) =>
+      value === undefined ? [] : [[name, value ?? undefined]],
+    ),
   );
   const asked = {
     timeZone: (await settingsOf(db, workspace)).timeZone,
@@ -185,20 +139,25 @@ async function saveSchedule(
   };
   const { withFiring } = await import('../../domain/recipes/firing.ts');
   const timing = withFiring(asked, old?.timing, new Date());
-  if (until && new Date(until) < new Date()) refuse(`${until} is in the past.`);
+  if (until && new Date(until) < new Date()) refuse(`Its end, ${until}, is in the past.`);
 
   const recipe = await getRecipe(db, workspace, name, input.version ?? (input.repin ? undefined : old?.version));
   const pins = await pinsAfter(caller, recipe, old, input.repin);
   const slots = { ...old?.slots, ...(await resolvedSlots(caller, recipe, input.slots ?? {})) };
   const id = old?.id ?? derivedId('schedule', randomUUID());
-  const { rows: table, ...reading } = await scheduleTable(caller, input, { id, recipe, slots, old });
+  const { rows: table, coming, options, sealedFeed } = await scheduleTable(caller, input, { id, recipe, slots, old });
+  const { priceOfRun } = await import('./schedule-price.ts');
+  const rows = coming.length ? coming.slice(0, ROWS_PRICED).map((row) => ({ ...slots, ...row.slots })) : [slots];
+  // A feed is not read for a change to something else, so its price stays.
+  const price =
+    (await priceOfRun(caller, { workspace, schedule: id, recipe, pins, rows })) || (options.feed && options.price);
 
   const budgeted = !old || input.budget !== undefined || input.monthly !== undefined || input.confirm;
   const amounts = { mostCredits: input.budget ?? old?.budget ?? 0, monthly: input.monthly ?? old?.monthly ?? 0 };
   const rule = budgeted
     ? await newRule(caller, { kind: 'schedule', skill: null, ...amounts, confirmed: input.confirm ?? false })
     : undefined;
-  return writeAndSync(caller, id, async (tx) => {
+  return writeAndSync(caller, id, old ? 'changed' : 'created', async (tx) => {
     if (rule) await (old ? amendRule(tx, { ...rule, id: old.rule }) : insertRule(tx, workspace, rule));
     await store.putSchedule(tx, {
       id,
@@ -210,7 +169,8 @@ async function saveSchedule(
       slots,
       pins,
       by: actor,
-      ...reading,
+      options: { ...options, price },
+      sealedFeed,
     });
     // Whoever moves a pin answers for the approval from then on.
     if (old && (input.repin || recipe.version !== old.version)) await takeOver({ ...caller, db: tx }, [old.rule]);
@@ -238,11 +198,7 @@ export const updateSchedule = defineOperation({
   summary: 'Change the parts that are given. New rows replace the table; a new budget also renews a revoked approval.',
   role: 'approver',
   route: 'PATCH /schedules/{schedule}',
-  input: scheduleInput.partial().extend({
-    ...aboutSchedule.shape,
-    /** Approve the newest version of each recipe, and the default models, as they are now. */
-    repin: z.boolean().optional(),
-  }),
+  input: scheduleUpdate.extend(aboutSchedule.shape),
   output: scheduleView,
   async handle({ schedule, ...input }, caller) {
     const old = await own(caller, schedule);
@@ -281,7 +237,7 @@ export const pauseSchedule = defineOperation({
   output: scheduleView,
   async handle({ schedule, paused }, caller) {
     const { id, rule, approvalPaused } = await own(caller, schedule);
-    return writeAndSync(caller, id, async (tx) => {
+    return writeAndSync(caller, id, paused ? 'paused' : 'resumed', async (tx) => {
       if (approvalPaused && !paused) await takeOver({ ...caller, db: tx }, [rule]);
       await store.setScheduleState(tx, id, paused ? 'paused' : 'active');
     });
@@ -296,7 +252,7 @@ export const deleteSchedule = defineOperation({
   output: scheduleView,
   async handle({ schedule }, caller) {
     const { id, rule } = await own(caller, schedule);
-    return writeAndSync(caller, id, async (tx) => {
+    return writeAndSync(caller, id, 'deleted', async (tx) => {
       await store.setScheduleState(tx, id, 'deleted');
       await revokeRule(tx, caller.workspace, rule, caller.actor);
     });
@@ -312,7 +268,12 @@ export const triggerSchedule = defineOperation({
   async handle({ schedule }, caller) {
     const now = new Date();
     const reading = await readFeedOf(caller, await own(caller, schedule));
-    const claim = await claimOccurrence(caller, schedule, { at: now, key: `trigger ${now.toISOString()}`, reading });
+    const claim = await claimOccurrence(caller, schedule, {
+      at: now,
+      key: `trigger ${now.toISOString()}`,
+      reading,
+      by: caller.actor,
+    });
     if ('refused' in claim) throw new Refusal('refused', `The schedule cannot run. ${claim.refused}`);
     await startWorkflow(caller, claim.run);
     return viewRun(caller, claim.run.id);
@@ -339,7 +300,7 @@ export const backfillSchedule = defineOperation({
     if (reading && 'problem' in reading) refuse(reading.problem);
     const result = { started: [] as string[], alreadyRun: 0, stopped: null };
     for (const at of times) {
-      const claim = await claimOccurrence(caller, id, { at, reading });
+      const claim = await claimOccurrence(caller, id, { at, reading, by: caller.actor });
       if ('refused' in claim) return { ...result, stopped: claim.refused };
       if (claim.fresh) await startWorkflow(caller, claim.run);
       if (claim.fresh) result.started.push(claim.run.id);

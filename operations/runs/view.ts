@@ -2,6 +2,7 @@ import { Refusal } from '../../domain/errors.ts';
 import { type Plan, publicPlan, type Step } from '../../domain/planning/plan.ts';
 import { addCosts } from '../../domain/purchases/models.ts';
 import { isPictureFormat } from '../../domain/render/formats.ts';
+import { hasEnded } from '../../domain/runs/run.ts';
 import { toSeconds } from '../../domain/time.ts';
 import { count, shellWord } from '../../domain/words.ts';
 import { postsOf } from '../../store/publishing/posts.ts';
@@ -60,6 +61,10 @@ export async function toRunView({ db, storage }: Caller, run: RunSummary): Promi
     },
     plan: plan ?? null,
     alternatives,
+    funds:
+      status === 'awaiting_approval'
+        ? { available: run.available, monthLeft: run.monthLeft, paused: run.meetsBrake }
+        : null,
     progress: run.progress,
     failure: run.failure,
     revisions: run.revisions,
@@ -78,9 +83,13 @@ function mayFailOver({ effect }: Step): boolean {
   return Boolean(effect.kind === 'buy' ? effect.order.fallbacks : effect.kind === 'film' && effect.brief.fallbacks);
 }
 
+export function dollarsOf({ steps }: Plan): PlanView['dollars'] {
+  const { low, expected, high } = addCosts(steps.filter((step) => step.paid).map((step) => step.cost));
+  return { low: low / 100, expected: expected / 100, high: high / 100 };
+}
+
 function toPlanView(plan: Plan, run: RunSummary): PlanView {
   const { hash, label, summary, planner, changes, cost, notes, flags, confirmations, blockers } = publicPlan(plan);
-  const paid = addCosts(plan.steps.filter((step) => step.paid).map((step) => step.cost));
   const current = plan.steps.find((step) => !run.outcomes.some(({ number }) => number === step.number));
   return {
     hash,
@@ -96,16 +105,23 @@ function toPlanView(plan: Plan, run: RunSummary): PlanView {
     stills: (plan.stills ?? []).map(({ row }) => ({ row })),
     blockerCodes: plan.blockers.map(({ code }) => code),
     steps: plan.steps.map((step) => toStepView(step, run, step === current)),
-    dollars: { low: paid.low / 100, expected: paid.expected / 100, high: paid.high / 100 },
+    dollars: dollarsOf(plan),
     seconds: { before: toSeconds(plan.duration.before), after: toSeconds(plan.duration.after) },
   };
+}
+
+function statusOfStep(step: number, run: RunSummary, current: boolean): PlanView['steps'][number]['status'] {
+  const outcome = run.outcomes.find(({ number }) => number === step);
+  if (outcome) return outcome.status;
+  if (run.failure?.step === step) return 'failed';
+  const spending = run.spending.find((each) => each.step === step);
+  if (hasEnded(run.status)) return spending || (current && run.wasInterrupted) ? 'stopped' : 'not_run';
+  return (run.status === 'running' || run.status === 'paused') && (current || spending?.open) ? 'running' : 'pending';
 }
 
 function toStepView(step: Step, run: RunSummary, current: boolean): PlanView['steps'][number] {
   const { number, tool, why, words, risk, chained, cost, effect, range } = step;
   const spending = run.spending.find((each) => each.step === number);
-  const running = (run.status === 'running' || run.status === 'paused') && (current || spending?.open);
-  const unfinished = run.failure?.step === number ? 'failed' : running ? 'running' : 'pending';
   const order = effect.kind === 'buy' ? effect.order : null;
   return {
     number,
@@ -115,7 +131,7 @@ function toStepView(step: Step, run: RunSummary, current: boolean): PlanView['st
     risk,
     chained,
     cost,
-    status: run.outcomes.find((each) => each.number === number)?.status ?? unfinished,
+    status: statusOfStep(number, run, current),
     credits: cost.expected,
     spent: spending?.spent ?? 0,
     change: effect.change,

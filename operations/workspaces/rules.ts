@@ -10,6 +10,7 @@ import { settingsOf } from '../../store/workspaces/workspaces.ts';
 import { type Caller, defineOperation } from '../operation.ts';
 import { decide } from '../runs/decisions.ts';
 import { credits, identifier, noInput } from '../schemas.ts';
+import { audit } from './audited.ts';
 import { takeOver } from './handover.ts';
 
 export async function newRule(
@@ -47,7 +48,7 @@ export const addRule = defineOperation({
       monthly,
       confirmed: confirm,
     });
-    await store.insertRule(caller.db, caller.workspace, rule);
+    await caller.db.transaction((tx) => store.giveRule(tx, caller.workspace, rule));
     return viewRule(caller, rule.id);
   },
 });
@@ -89,7 +90,10 @@ export const revokeRule = defineOperation({
   input: z.strictObject({ rule: identifier }),
   output: store.ruleView,
   async handle({ rule }, caller) {
-    await store.revokeRule(caller.db, caller.workspace, rule, caller.actor);
+    await caller.db.transaction(async (tx) => {
+      if (await store.revokeRule(tx, caller.workspace, rule, caller.actor))
+        await audit(tx, caller, 'rule_revoked', { rule });
+    });
     return viewRule(caller, rule);
   },
 });

@@ -8,6 +8,7 @@ import { Refusal } from '../../domain/errors.ts';
 import { builtFile } from '../../stack/paths.ts';
 import { addAuditExport } from './audit.ts';
 import { addSignIn } from './auth.ts';
+import { addBatchDownloads } from './batch-downloads.ts';
 import { addCodec } from './codec.ts';
 import type { App, HonoEnv, ServerContext } from './context.ts';
 import { addDownloads, withoutPaths } from './downloads.ts';
@@ -76,6 +77,7 @@ export function createApp(server: ServerContext): App {
     addCodec,
     addProviderWebhooks,
     addCsvReports,
+    addBatchDownloads,
     addOperations,
     addConsole,
   ])

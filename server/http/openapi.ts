@@ -108,6 +108,20 @@ for (const [format, type] of Object.entries(AUDIT_TYPES)) {
   };
 }
 
+for (const [extension, operationId, type, summary] of [
+  ['csv', 'exportRowResults', 'text/csv', 'How each row of a batch stands, with its values.'],
+  ['zip', 'exportRowFiles', 'application/zip', 'The files of each row of a batch that is made, and results.csv.'],
+] as const) {
+  paths[`/v1/runs/{run}/results.${extension}`] = {
+    get: {
+      operationId,
+      summary,
+      requestParams: { path: z.object({ run: z.string() }) },
+      responses: responses({ [type]: {} }),
+    },
+  };
+}
+
 for (const { name, path, operation } of CSV_REPORTS) {
   paths[path] = {
     get: {

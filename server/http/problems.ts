@@ -27,6 +27,8 @@ export const problemSchema = z.object({
   status: z.int(),
   code: z.string(),
   detail: z.string(),
+  /** The field of the input that is at fault, which `detail` then starts with. */
+  field: z.string().optional(),
 });
 
 export const problem = (status: number, code: string, detail: string): z.infer<typeof problemSchema> => ({
@@ -42,7 +44,8 @@ const BAD_TEXT = ['22021', '22P05'];
 
 /** An unexpected error's message may hold paths and addresses, so it goes only to the log. */
 export function problemOf(error: Error, requestId: string) {
-  if (error instanceof Refusal) return problem(STATUSES[error.code], error.code, error.message);
+  if (error instanceof Refusal)
+    return { ...problem(STATUSES[error.code], error.code, error.message), field: error.field };
   if (error instanceof pg.DatabaseError && BAD_TEXT.includes(error.code ?? ''))
     return problem(400, 'bad_input', 'The input holds a character that cannot be stored, such as NUL.');
   if (error instanceof Outage) return problem(503, 'unavailable', 'Postgres or storage is not reachable. Try again.');

@@ -113,6 +113,18 @@ export const revisionAfterTurn = (
     (r.plans->0->>'revision')::int) as revision
   from turns t join runs r on r.id = t.run_id where t.conversation_id = ${conversation} and t.number = ${turn}`;
 
+/** The last film that the turns up to this one made, as they left it. */
+export const filmAfterTurn = (
+  db: Db,
+  conversation: string,
+  turn: number,
+): Promise<{ project: string; revision: number } | undefined> => db.first`
+  select v.project_id as project, v.number as revision
+  from turns t join runs r on r.id = t.run_id join revisions v on v.run_id = r.id and v.project_id <> r.project_id
+  where t.conversation_id = ${conversation} and t.number <= ${turn} and (t.number = ${turn} or not set_aside)
+    and exists (select from films where chain = r.chain and finished_at is not null)
+  order by t.number desc, v.created_at desc limit 1`;
+
 /** Copies turns into a fork. One that has not ended goes on in the original, so the fork sets it aside. */
 export const shareTurns = (db: Db, from: string, to: string, through: number) => db.run`
   with shared as (

@@ -107,3 +107,9 @@ export const takeStatuses = (db: Db, film: string): Promise<TakeStatus[]> => db.
       and p.path = format('%s shot %s %s take %s', f.id, shot, part, t.take)) as begun,
     exists (select from questions where id = question_id and closed_at is null) as asking
   from film_takes t join films f on f.id = film_id where film_id = ${film} order by shot, part, take`;
+
+/** What has been charged for each shot, its unfinished takes too. Shot 0 is the film as a whole. */
+export const spendByShot = (db: Db, film: string): Promise<{ shot: number; spent: number }[]> => db.rows`
+  select split_part(path, ' ', 3)::integer as shot, sum(credits)::bigint as spent
+  from films f join purchases p using (chain, step)
+  where f.id = ${film} and starts_with(path, f.id || ' shot ') and money = 'charged' group by 1`;

@@ -28,7 +28,7 @@ const assetsNamedIn = (steps: unknown): string[] => [...new Set(JSON.stringify(s
 export async function loadRehearsalState(
   { db, definitions, providers, allowance }: Omit<Rehearser, 'env' | 'storage'>,
   run: RehearsalScope,
-  { id, timeline }: Project,
+  { id, timeline }: Pick<Project, 'id' | 'timeline'>,
 ): Promise<RehearsalState> {
   const results = resultsOf(run);
   const made = [...results.values()].flatMap(({ asset }) => asset ?? []);

@@ -85,11 +85,20 @@ export function assetsFrom(rows: AssetRow[], ids: readonly string[]): Asset[] {
   });
 }
 
-export async function listAssets(db: Db, workspace: string, limit: number, before?: string): Promise<Asset[]> {
+/** Each word of `search` must be in a file's name or its prompt. */
+export async function listAssets(
+  db: Db,
+  workspace: string,
+  page: { limit: number; before?: string; search?: string },
+): Promise<Asset[]> {
+  const { limit, before, search = '' } = page;
+  const words = search.normalize().split(/\s+/).filter(Boolean);
   const rows = await db.rows<AssetRow>`
     select id, name, file, facts, origin from assets
     where workspace_id = ${workspace} and not unlisted and (${before}::text is null
       or (created_at, id) < (select created_at, id from assets where workspace_id = ${workspace} and id = ${before}))
+      and not exists (select from unnest(${words}::text[]) word
+        where strpos(lower(normalize(concat(name, ' ', origin->>'prompt'))), lower(word)) = 0)
     order by created_at desc, id desc limit ${limit}`;
   return rows.map(toAsset);
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Refusal } from '../../domain/errors.ts';
+import { count } from '../../domain/words.ts';
 import type { Credits } from '../../domain/workspaces/workspace.ts';
 import type { Db } from '../db.ts';
 import type { Rows } from '../schemas.ts';
@@ -11,7 +12,7 @@ export const WHOLE_INSTALLATION = '*';
 export const creditsOf = (db: Db, workspace: string): Promise<Credits> =>
   db.one`select available, held, spent from balances where workspace_id = ${workspace}`;
 
-/** Adds credits to a balance. With a key, it does so once however often it is called. */
+/** Adds credits to a balance. With a key, it does so once however often it is called: a repeat resolves to false. */
 export function grant(
   db: Db,
   workspace: string,
@@ -22,11 +23,12 @@ export function grant(
     const earlier = await tx.first<{ credits: number }>`
       select credits from ledger where workspace_id = ${workspace} and key = ${key}`;
     if (earlier && earlier.credits !== credits) {
-      throw new Refusal('conflict', `The key ${key} was already used to grant ${earlier.credits} credits.`);
+      throw new Refusal('conflict', `The key ${key} was already used to grant ${count(earlier.credits, 'credit')}.`);
     }
-    if (earlier) return;
+    if (earlier) return false;
     await tx.run`
       insert into ledger (workspace_id, kind, credits, key, note) values (${workspace}, 'grant', ${credits}, ${key}, ${note})`;
+    return true;
   });
 }
 
@@ -86,3 +88,10 @@ export const spendableIn = (
   workspace: string,
 ): Promise<{ available: number; monthLeft: number | null; spendable: number }> =>
   db.one`select available, month_left as "monthLeft", spendable from spendable_credits where workspace_id = ${workspace}`;
+
+/** `used` is what the cap counts: this UTC month's holds and charges. */
+export const monthlyUse = z.object({ used: z.int(), cap: z.int().nullable() });
+
+export const monthlyUseOf = (db: Db, workspace: string): Promise<z.infer<typeof monthlyUse>> => db.one`
+  select used_this_month(month, month_used) as used, (settings->>'monthlyCap')::bigint as cap
+  from balances join workspaces on id = workspace_id where id = ${workspace}`;

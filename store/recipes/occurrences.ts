@@ -33,6 +33,8 @@ interface Firing {
   /** In place of the one that its time gives. */
   key?: string;
   reading?: FeedReading;
+  /** Who asked for it, if it did not fire by itself. */
+  by?: string;
 }
 
 interface Occasion {
@@ -46,7 +48,7 @@ interface Occasion {
 interface Work {
   script: Script;
   rows?: TakenRow[];
-  row?: string;
+  row?: ScheduleRow;
   warning?: string;
 }
 
@@ -56,12 +58,13 @@ const NOTHING: Script = { planner: 'offline', flags: [], steps: [] };
 export function claimOccurrence(
   { db, definitions }: PinServices,
   id: string,
-  { at, key, reading }: Firing,
+  { at, key, reading, by: askedBy }: Firing,
 ): Promise<Claim> {
   return db.transaction(async (tx) => {
     await lockSchedule(tx, id);
     const schedule = (await findSchedule(tx, id)) as Schedule;
-    const { workspace, timing, by, options } = schedule;
+    const { workspace, timing, options } = schedule;
+    const by = askedBy ?? schedule.by;
     const occurrence = key ?? occurrenceKey(timing, at);
     const run = {
       id: derivedId('run', id, occurrence),
@@ -80,7 +83,7 @@ export function claimOccurrence(
     if (!work) return { refused: 'It has no rows left.' };
 
     const { script, rows, row, warning } = work;
-    const name = `${recipe.name} ${row ?? occurrence}`;
+    const name = `${recipe.name} ${row?.id ?? occurrence}`;
     const project = await createProject(tx, workspace, {
       id: derivedId('project', run.id),
       name,
@@ -93,7 +96,7 @@ export function claimOccurrence(
       workspace,
       project: project.id,
       schedule: id,
-      metadata: { schedule: id, occurrence, row, warning },
+      metadata: { schedule: id, occurrence, row: row?.id, warning },
       script: { ...script, notes: [...(script.notes ?? []), ...(warning ? [warning] : [])] },
       inputs: {
         by,
@@ -107,7 +110,8 @@ export function claimOccurrence(
       },
     });
     if (rows) await Promise.all([insertBatchRows(tx, run.id, rows), takeFeedRows(tx, id, run.id, rows)]);
-    await tx.run`insert into occurrences values (${id}, ${occurrence}, ${at}, ${row}, ${run.id})`;
+    await tx.run`insert into occurrences values (${id}, ${occurrence}, ${at}, ${row?.id}, ${run.id})`;
+    if (row) await tx.run`insert into occurrence_values values (${run.id}, ${json(row.slots)})`;
     await tx.run`update schedules set runs = runs + 1, pins = ${json(pins)} where id = ${id}`;
     return { run, fresh: true };
   });
@@ -167,10 +171,10 @@ async function nextRow(tx: Db, occasion: Occasion, table?: BatchRow[]): Promise<
   if (!schedule.options.out)
     return {
       script: { ...NOTHING, steps: stepsOf(recipe, { ...schedule.slots, ...row?.slots }) },
-      row: row?.id,
+      row,
       warning,
     };
   // Delivery belongs to batches, so this is a batch of one, under a name of its own.
   const only = asBatchRow(row ?? { id: occurrence, slots: {}, cells: {} });
-  return { ...(await batchOf(tx, occasion, [only], derivedId('batch', id, only.key))), row: row?.id, warning };
+  return { ...(await batchOf(tx, occasion, [only], derivedId('batch', id, only.key))), row, warning };
 }

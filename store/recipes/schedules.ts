@@ -26,12 +26,13 @@ export const scheduleFacts = z.object({
   budget: z.int(),
   monthly: z.int(),
   runs: z.int(),
-  spentThisMonth: z.int(),
+  /** This month's credits that count toward `monthly`: those that no person had to approve. */
+  monthlyUsed: z.int(),
   /** Null if it has no table of rows. */
   rowsLeft: z.int().nullable(),
 });
 
-/** How a schedule gets its rows, and where their files go. */
+/** How a schedule gets its rows, what one costs, and where their files go. */
 export interface ScheduleOptions {
   /** Without it, an occurrence takes the next unused row. */
   each?: 'all';
@@ -39,6 +40,8 @@ export interface ScheduleOptions {
   out?: OutPattern;
   /** For rows that are read at each occurrence: what to call their source, and the columns that it must keep. */
   feed?: { name: string; columns: string[] };
+  /** The worst case of one row's run, as priced when the schedule was last saved. */
+  price?: number;
 }
 
 export interface Schedule extends z.infer<typeof scheduleFacts> {
@@ -79,9 +82,17 @@ export const lockSchedule = (tx: Db, id: string) => tx.run`select from schedules
 export const listSchedules = (db: Db, workspace: string): Promise<Schedule[]> =>
   db.rows`select * from schedule_states where workspace = ${workspace} and state <> 'deleted' order by "createdAt" desc`;
 
-export const spentBy = async (db: Db, id: string): Promise<number> =>
-  (await db.one<{ spent: number }>`select coalesce(sum(spent), 0)::bigint as spent from runs where schedule_id = ${id}`)
-    .spent;
+/** By its runs and their retries, whoever approved them. Only a run that spans the month's start needs the ledger. */
+export const spentBy = (db: Db, id: string): Promise<{ spent: number; spentThisMonth: number }> => db.one`
+  select coalesce(sum(top.spent), 0)::bigint as spent, coalesce(sum(case
+    when top.created_at >= month.start then top.spent
+    when top.spent > 0 and coalesce(top.ended_at >= month.start, true) then (
+      select sum(credits) from spending s join runs r on r.id = s.run
+      where s.workspace = top.workspace_id and s.at >= month.start and r.root_id = top.id)
+    end), 0)::bigint as "spentThisMonth"
+  from occurrences o join runs top on top.chain = o.run_id,
+    (select this_month()::timestamp at time zone 'utc' as start) month
+  where o.schedule_id = ${id}`;
 
 export const putSchedule = (
   db: Db,
@@ -129,6 +140,7 @@ export async function replaceRows(tx: Db, id: string, rows: ScheduleRow[]): Prom
 export const occurrenceView = z.object({
   at: z.date().nullable(),
   row: z.string().nullable(),
+  /** For a run: the values that its row had then. */
   slots: slotsView.nullable(),
   run: z.string().nullable(),
   spent: z.int(),
@@ -138,14 +150,25 @@ export const occurrenceView = z.object({
 /** The latest runs, oldest first, and then the rows that are still to come. */
 export const occurrencesOf = (db: Db, id: string): Rows<typeof occurrenceView> => db.rows`
   select at, row, slots, run, status, spent from (
-    select o.at, o.row_id as row, w.slots, o.run_id as run, s.status, s.spent, w.position
+    select o.at, o.row_id as row, v.slots, o.run_id as run, s.status, s.spent, w.position
     from (select * from occurrences where schedule_id = ${id} order by at desc limit ${LATEST_OCCURRENCES}) o
     left join schedule_rows w on (w.schedule_id, w.id) = (o.schedule_id, o.row_id)
+    left join occurrence_values v on v.run_id = o.run_id
     cross join lateral (select status, spent from run_summaries where id = o.run_id limit 1) s
     union all
     select null, id, slots, null, 'unused', 0, position from unused_rows where schedule_id = ${id}
       and not exists (select from feed_rows where (schedule_id, key) = (${id}, unused_rows.id) and made_as is not null)
   ) both_kinds order by at nulls last, position`;
+
+/** The rows that were used, and now have other values. */
+export async function rowsChangedSinceUse(db: Db, id: string): Promise<string[]> {
+  const rows = await db.rows<{ id: string }>`
+    select w.id from schedule_rows w
+    join occurrences o on (o.schedule_id, o.row_id) = (w.schedule_id, w.id) and returned is null
+    join occurrence_values v on v.run_id = o.run_id
+    where w.schedule_id = ${id} and v.slots <> w.slots order by position`;
+  return rows.map((row) => row.id);
+}
 
 /** Rows that went to the back take their places again. */
 export const restoreRowOrder = (db: Db, id: string) =>

@@ -48,7 +48,12 @@ export interface RunSummary {
   quietSince: Date | null;
   workerSeenAt: Date | null;
   noWorker: boolean;
+  /** It awaits approval while spending is paused. */
+  meetsBrake: boolean;
+  /** It was cancelled while it ran, and not at its card. */
+  wasInterrupted: boolean;
   progress: string | null;
+  /** Its own, and those of the earlier runs of its chain. */
   outcomes: StepOutcome[];
   spending: { step: number; spent: number; open: boolean }[];
   revisions: number[];

@@ -2,7 +2,7 @@ import { Refusal } from '../../domain/errors.ts';
 import { derivedId } from '../../domain/hash.ts';
 import { renderIdPrefix } from '../../domain/projects/renders.ts';
 import type { EventData } from '../../domain/runs/events.ts';
-import { count } from '../../domain/words.ts';
+import { count, listed, quoted } from '../../domain/words.ts';
 import { type Db, json } from '../db.ts';
 import { lockFile } from '../media/arrivals.ts';
 import type { Storage } from '../media/storage.ts';
@@ -73,6 +73,24 @@ async function eraseAssets(tx: Db, ids: string[]): Promise<number> {
     insert into leftovers (kind, name) select distinct 'file', unnest(array_remove(array[file, copy_file], null)) from erased
     on conflict (kind, name) do update set since = excluded.since`;
   return ids.length;
+}
+
+const USERS: Record<string, string> = {
+  recipe: 'a recipe or a template',
+  schedule: 'a schedule',
+  brand: 'the brand or the cast',
+};
+
+/** Refuses while anything uses the asset. An earlier revision counts, since it can be restored. */
+export async function eraseAsset(tx: Db, { id, name }: { id: string; name: string }): Promise<void> {
+  await tx.run`select from assets where id = ${id} for update`;
+  const uses = await tx.rows<{ kind: string; project: string | null }>`
+    select distinct kind, p.name as project from asset_uses left join projects p on p.id = project_id
+    where asset_id = ${id} and kind <> 'export' order by project`;
+  const users = uses.map(({ kind, project }) => (project ? `the project ${quoted(project)}` : `${USERS[kind]}`));
+  if (users.length === 0) return void (await eraseAssets(tx, [id]));
+  const wayOut = uses.every(({ project }) => project) ? ' It goes when the last project that used it is erased.' : '';
+  throw new Refusal('conflict', `${quoted(name)} is used by ${listed([...new Set(users)])}.${wayOut}`);
 }
 
 /** A render that went on would put the erased media back in the library. */

@@ -70,7 +70,7 @@ export const spendOverTime = (
   per: string,
 ): Rows<typeof spend> => db.rows`
   select to_char(at at time zone 'utc', case ${per} when 'day' then 'YYYY-MM-DD' else 'YYYY-MM' end) as period,
-    case ${by} when 'model' then model when 'schedule' then top.schedule_id
+    case ${by} when 'model' then model when 'schedule' then (select schedule_id from runs where id = top.chain)
       when 'project' then case when top.erased_at is null then p.name end
       else top.metadata->>substr(${by}, length('metadata.') + 1) end as name,
     sum(credits)::bigint as credits, (sum(micros) / 1e6)::float8 as dollars

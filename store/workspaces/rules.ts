@@ -3,6 +3,7 @@ import { spendingKind } from '../../domain/purchases/order.ts';
 import type { Rule } from '../../domain/workspaces/rules.ts';
 import type { Db } from '../db.ts';
 import type { Rows } from '../schemas.ts';
+import { recordChange } from './reports.ts';
 
 export const ruleView = z.object({
   id: z.string(),
@@ -23,6 +24,13 @@ export const ruleView = z.object({
 export const insertRule = (db: Db, workspace: string, rule: Rule & { by: string }) => db.run`
   insert into rules (id, workspace_id, kind, skill, most_credits, monthly, confirmed, given_by)
   values (${rule.id}, ${workspace}, ${rule.kind}, ${rule.skill}, ${rule.mostCredits}, ${rule.monthly}, ${rule.confirmed}, ${rule.by})`;
+
+/** Inserts a rule with its entry in the audit. A schedule's rule is in that schedule's entry instead. */
+export async function giveRule(tx: Db, workspace: string, rule: Rule & { by: string }): Promise<void> {
+  const { id, ...terms } = rule;
+  await insertRule(tx, workspace, rule);
+  await recordChange(tx, workspace, 'rule_given', { rule: id, ...terms });
+}
 
 /** Oldest first. */
 export const rulesOf = (db: Db, workspace: string): Rows<typeof ruleView> => db.rows`

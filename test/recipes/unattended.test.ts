@@ -219,7 +219,11 @@ test('a schedule takes a row each time, makes its count of runs, and stops', asy
     count: 9,
     rows: 'id,subject\nb,reworded b\nd,counted d',
   });
-  expect(updated).toMatchObject({ state: 'active', rowsLeft: 1, warnings: [expect.stringContaining('1 row left')] });
+  expect(updated).toMatchObject({
+    state: 'active',
+    rowsLeft: 1,
+    warnings: [expect.stringContaining('1 row changed'), expect.stringContaining('1 row left')],
+  });
   await user.rest(await user.triggerSchedule(about));
   expect([billed('counted'), billed('reworded')]).toEqual([3, 0]);
 });

@@ -8,13 +8,12 @@ import { printOperation, printResult } from '../session.ts';
 const DIRECTED = { model: 'directed by the model', offline: 'directed offline', kept: "on an earlier film's board" };
 
 function filmLines({ board, shots, tier, director, project }: FilmView): string[] {
-  const rows = shots.map(({ number: shot, status, takes }, index) => {
+  const rows = shots.map(({ number: shot, status, takes, spent }, index) => {
     const pictures = takes.filter(({ part }) => part === 'still' || part === 'clip');
     const score = pictures.findLast(({ kept, score }) => kept && score !== null)?.score ?? '';
     const { seconds = 0, prompt = '' } = board.shots[index] ?? {};
-    const credits = takes.reduce((sum, take) => sum + take.credits, 0);
     const lastTake = Math.max(0, ...pictures.map(({ take }) => take));
-    return [shot, status.replace('_', ' '), seconds, lastTake, score, credits, quoted(prompt)];
+    return [shot, status.replace('_', ' '), seconds, lastTake, score, spent, quoted(prompt)];
   });
   const made = shots.filter(({ status }) => status === 'made').length;
   return [

@@ -101,7 +101,12 @@ export function addProjectCommands(program: Command): void {
     (greenlight, project) => greenlight.deleteProject({ project }),
   );
 
-  subcommand(program, 'library', 'list the media library, newest first')
+  const library = subcommand(program, 'library', 'list the media library, newest first')
+    .option('--search <words>', 'only files with these words in their name or prompt')
     .option('--limit <count>', 'how many', parseNumber)
     .action((page) => printOperation('listAssets', page, assetTable));
+
+  withEraseAction(subcommand(library, 'delete <asset>', 'erase a file that nothing uses'), (greenlight, asset) =>
+    greenlight.deleteAsset({ asset }),
+  );
 }

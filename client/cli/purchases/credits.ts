@@ -6,7 +6,7 @@ import { EXIT, formatTime, table } from '../output.ts';
 import { printOperation, printResult } from '../session.ts';
 
 const balanceLines = ({ available, held, spent }: Credits) => [
-  `${available} credits available, ${held} held, ${spent} spent.`,
+  `${available} ${available === 1 ? 'credit' : 'credits'} available, ${held} held, ${spent} spent.`,
 ];
 
 function ledgerTable(entries: ResultOf<'listLedger'>): string[] {

@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { count } from '../../../domain/words.ts';
 import type { ResultOf } from '../../sdk.ts';
 import { parseNumber, subcommand } from '../options.ts';
 import { bold, formatTime, table, yellow } from '../output.ts';
@@ -15,7 +16,11 @@ const nextTimesOf = ({ nextTimes, timing }: ScheduleView) =>
 const runsOf = ({ runs, timing }: ScheduleView) => `${runs}${timing.count ? ` of ${timing.count}` : ''}`;
 
 function scheduleLines(schedule: ScheduleView): string[] {
-  const { id, recipe, version, state, budget, monthly, spentThisMonth, nextTimes, pins, warnings } = schedule;
+  const { id, recipe, version, state, budget, monthly, monthlyUsed, spentThisMonth, nextTimes, pins, warnings } =
+    schedule;
+  const { until, timeZone = 'UTC' } = schedule.timing;
+  const byHand =
+    spentThisMonth > monthlyUsed ? ` With the runs that a person approved, it has spent ${spentThisMonth}.` : '';
   const pinned = [
     ...Object.entries(pins.recipes).map(([name, at]) => `"${name}" version ${at}`),
     ...Object.entries(pins.templates).map(([name, at]) => `template "${name}" ${at ? `version ${at}` : 'as shipped'}`),
@@ -23,7 +28,8 @@ function scheduleLines(schedule: ScheduleView): string[] {
   ];
   return [
     `${bold(id)} is ${state}: "${recipe}" version ${version}, ${timingOf(schedule)}`,
-    `Runs: ${runsOf(schedule)}. Up to ${budget} credits a run; ${spentThisMonth} of ${monthly} used this month.`,
+    `Runs: ${runsOf(schedule)}. Up to ${count(budget, 'credit')} a run; ${monthlyUsed} of ${monthly} used this month.${byHand}`,
+    ...(until ? [`Ends: ${formatTime(until, timeZone)}`] : []),
     ...(schedule.feed
       ? [
           `Reads ${schedule.feed} each time, and makes ${schedule.each === 'all' ? 'every new or changed row' : 'its next row'}.`,
@@ -38,7 +44,13 @@ function scheduleLines(schedule: ScheduleView): string[] {
 
 function historyLines(schedule: ResultOf<'getSchedule'>): string[] {
   const { occurrences } = schedule;
-  const rows = occurrences.map(({ at, row, status, spent, run }) => [at && formatTime(at), row, status, spent, run]);
+  const rows = occurrences.map(({ at, row, status, spent, run }) => [
+    at && formatTime(at, schedule.timing.timeZone ?? 'UTC'),
+    row,
+    status,
+    spent,
+    run,
+  ]);
   return [...scheduleLines(schedule), ...table(['AT', 'ROW', 'STATUS', 'SPENT', 'RUN'], rows, 'No runs yet.')];
 }
 
@@ -102,12 +114,14 @@ export function addScheduleCommands(program: Command): void {
 
   withTerms(subcommand(schedules, 'update <schedule>', 'change its timing, budget, version, slots or rows'), false)
     .option('--repin', 'approve the newest version of each recipe, and the default models, as they are now')
-    .action((schedule, { set, rows, ref, version, until, ...terms }) =>
+    .addOption(new Option('--no-end', 'take away its --until and its --count').conflicts(['until', 'count']))
+    .action((schedule, { set, rows, ref, version, until, end, ...terms }) =>
       printResult(async (greenlight) => {
         const old = await greenlight.getSchedule({ schedule });
         const wanted = version ?? (terms.repin ? undefined : old.version);
         const values = await valuesFrom(greenlight, old.recipe, { set, rows, ref, version: wanted });
-        return greenlight.updateSchedule({ schedule, ...terms, until: until && instant(until), ...values });
+        const ending = end ? { until: until && instant(until) } : { until: null, count: null };
+        return greenlight.updateSchedule({ schedule, ...terms, ...ending, ...values });
       }, scheduleLines),
     );
 

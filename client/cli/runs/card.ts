@@ -1,3 +1,5 @@
+import { obstaclesTo } from '../../../domain/purchases/funds.ts';
+import { aftermathOf } from '../../../domain/runs/failure.ts';
 import { count, failoverInWords, quoted } from '../../../domain/words.ts';
 import type { PlanView, ResultOf, RunView } from '../../sdk.ts';
 import { bold, dim, formatTime, green, red, rounded, table, yellow } from '../output.ts';
@@ -11,6 +13,8 @@ const MARKS: Record<StepView['status'], string> = {
   failed: red('✗'),
   skipped: dim('–'),
   dropped: dim('–'),
+  stopped: dim('–'),
+  not_run: dim('–'),
 };
 const RISKS: Record<string, string> = { removes: 'removes footage', publishes: 'publishes' };
 
@@ -33,7 +37,7 @@ function stepLines({ number, status, tool, change, range, cost, risk, chained, w
     range && `${rounded(range.start)}–${rounded(range.end)} s`,
     cost.high > 0 && creditRange(cost),
     chained && 'chained: waits on a generation',
-    (status === 'skipped' || status === 'dropped') && status,
+    /^(skipped|dropped|stopped|not_run)$/.test(status) && status.replace('_', ' '),
   ];
   const source = [words && `from ${quoted(words)}`, why].filter(Boolean).join(' · ');
   return [
@@ -43,7 +47,8 @@ function stepLines({ number, status, tool, change, range, cost, risk, chained, w
   ];
 }
 
-function planLines(plan: PlanView, labelled: boolean): string[] {
+function planLines(plan: PlanView, labelled: boolean, { funds }: RunView): string[] {
+  const obstacles = funds ? obstaclesTo(plan.cost.high, funds).map(({ text }) => text) : [];
   const planner = plan.planner === 'offline' ? 'offline planner' : 'model';
   return [
     '',
@@ -55,7 +60,7 @@ function planLines(plan: PlanView, labelled: boolean): string[] {
       plan.stills.flatMap(({ row, path }) => (path ? `${quoted(row)} ${path}` : [])),
     ),
     ...section(dim('Note:'), plan.notes),
-    ...section(yellow('Warning:'), plan.flags),
+    ...section(yellow('Warning:'), [...plan.flags, ...obstacles]),
     ...section(yellow('Confirm:'), plan.confirmations),
     ...section(red('Blocked:'), plan.blockers),
   ];
@@ -68,7 +73,7 @@ export const plansOf = ({ plan, alternatives }: RunView): PlanView[] => (plan ? 
 /** The approval card: the plan and its alternatives. */
 export function cardLines(run: RunView): string[] {
   const plans = plansOf(run);
-  return [heading(run), ...plans.flatMap((plan) => planLines(plan, plans.length > 1)), ''];
+  return [heading(run), ...plans.flatMap((plan) => planLines(plan, plans.length > 1, run)), ''];
 }
 
 function failureLines({ failure, plan, spent }: RunView): string[] {
@@ -77,7 +82,7 @@ function failureLines({ failure, plan, spent }: RunView): string[] {
   const where = failure.step ? ` at step ${failure.step} of ${failure.of} (${failure.tool})` : '';
   return [
     `${red(`Failed${where}:`)} ${failure.reason}`,
-    `${failure.step && failure.tool !== 'recipe.run' ? 'Nothing of that step was applied. ' : ''}Steps completed: ${done.join(', ') || 'none'}. Spent: ${count(spent, 'credit')}.`,
+    `${aftermathOf(failure.tool)} Steps completed: ${done.join(', ') || 'none'}. Spent: ${count(spent, 'credit')}.`.trimStart(),
     ...failure.fixes.map((fix) => `  - ${fix}`),
   ];
 }

@@ -38,7 +38,7 @@ function billingLines({ accounts, differences }: NonNullable<ResultOf<'getReport
 function reportLines(month: ResultOf<'getReport'>): string[] {
   const { granted, credits, dollars, models, unconfirmed, tokens, billing } = month;
   return [
-    `${bold(month.month)}: ${credits} credits spent, ${granted} granted; ${usd(dollars)} at providers.`,
+    `${bold(month.month)}: ${credits} ${credits === 1 ? 'credit' : 'credits'} spent, ${granted} granted; ${usd(dollars)} at providers.`,
     '',
     ...table(
       ['PROVIDER', 'MODEL', 'PURCHASES', 'CREDITS', 'COST'],
