@@ -18,6 +18,12 @@ export const LIMITS = {
   itemEffects: 24,
   canvasPixels: 8192,
   sourcePixels: 16_384,
+  /** Of all the frames of an animated picture together. */
+  animationPixels: 300_000_000,
+  animationSeconds: 120,
+  svgBytes: 10_000_000,
+  /** To draw one. */
+  svgSeconds: 30,
   recipeSlots: 500,
   tableColumns: 1_000,
   workbookPartBytes: 100 * 2 ** 20,

@@ -67,6 +67,7 @@ async function cli() {
       /^@aws-sdk\//,
       '@takumi-rs/core',
       'sharp',
+      'heic-decode',
       'fontkit',
       '@temporalio/worker',
       '@temporalio/testing',

@@ -1,23 +1,28 @@
 import { runFfmpeg, safeInput } from '../../adapters/ffmpeg/ffmpeg.ts';
 import type { MediaServices } from '../../adapters/media-services.ts';
-import type { Asset } from '../../domain/projects/asset.ts';
+import { type Asset, isPictureFile } from '../../domain/projects/asset.ts';
 import { SCALABLE } from '../../domain/render/graph.ts';
 import { type Ticks, toSeconds } from '../../domain/time.ts';
 
-const SHRINK = "scale='min(768,iw)':'min(768,ih)':force_original_aspect_ratio=decrease,format=yuvj420p";
+const SIDE = 768;
+const SHRINK = `scale='min(${SIDE},iw)':'min(${SIDE},ih)':force_original_aspect_ratio=decrease,format=yuvj420p`;
 
 /** One small JPEG of an asset, for a vision model. It is empty if the asset has no frame at that time. */
 export async function frameOf({ storage, programs }: MediaServices, asset: Asset, at: Ticks = 0, signal?: AbortSignal) {
-  const seek = asset.kind === 'video' ? ['-ss', `${toSeconds(at)}`] : [];
-  const input = safeInput(await storage.pathOf(asset.file));
+  const path = await storage.pathOf(asset.file);
+  if (isPictureFile(asset)) {
+    const { asJpeg } = await import('../../adapters/pictures/shown.ts');
+    return asJpeg(path, { width: SIDE, height: SIDE });
+  }
+  const input = ['-ss', `${toSeconds(at)}`, ...safeInput(path)];
   const output = ['-frames:v', '1', '-q:v', '4', '-f', 'mjpeg', '-'];
-  const args = [...seek, ...input, '-map', '0:V:0', '-vf', `${SCALABLE},${SHRINK}`, ...output];
+  const args = [...input, '-map', '0:V:0', '-vf', `${SCALABLE},${SHRINK}`, ...output];
   return (await runFfmpeg(programs, args, { signal })).stdout;
 }
 
 /** What a vision model is shown of an asset: a still itself, or frames from through a clip. */
 export async function sampleFrames(services: MediaServices, asset: Asset, frames: number, signal?: AbortSignal) {
-  const moments = asset.kind === 'video' ? frames : 1;
+  const moments = isPictureFile(asset) ? 1 : frames;
   const glimpses = [];
   for (let index = 0; index < moments; index++) {
     const image = await frameOf(services, asset, (asset.duration * (index + 0.5)) / moments, signal);

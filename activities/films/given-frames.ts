@@ -1,5 +1,6 @@
 import { Context } from '@temporalio/activity';
 import { safeInput } from '../../adapters/ffmpeg/ffmpeg.ts';
+import { prepare } from '../../adapters/import/prepare.ts';
 import { type DraftContext, encode } from '../../adapters/providers/draft/context.ts';
 import { framePhoto } from '../../adapters/providers/draft/pictures.ts';
 import { keyframeSize } from '../../domain/films/pieces.ts';
@@ -37,11 +38,12 @@ async function keepFrame(
 export async function fitPhotoToCanvas(services: Services, piece: PieceRef): Promise<void> {
   const { db, storage } = services;
   const [film, [row]] = await Promise.all([getFilm(db, piece.film), shotsOf(db, piece.film, piece.shot, piece.shot)]);
-  const asset = await getAsset(
+  const given = await getAsset(
     db,
     film.workspace,
     (piece.part === 'end' ? row?.shot.endFrame : row?.shot)?.asset ?? '',
   );
+  const asset = await prepare(services, given, { signal: Context.current().cancellationSignal });
   const [photo, picture] = [{ asset, path: await storage.pathOf(asset.file) }, keyframeSize(film.brief)];
   await keepFrame(services, film, piece, { picture }, (context) => framePhoto(context, photo, picture));
 }

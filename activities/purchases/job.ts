@@ -1,4 +1,6 @@
+import { prepare } from '../../adapters/import/prepare.ts';
 import type { Job, Progress, Provider } from '../../adapters/providers/provider.ts';
+import { type Asset, asPlayed, isPictureFile } from '../../domain/projects/asset.ts';
 import { isDraft, priceInMicros } from '../../domain/purchases/models.ts';
 import type { Fault } from '../../domain/runs/run.ts';
 import { assetsFrom } from '../../store/projects/assets.ts';
@@ -12,7 +14,8 @@ export async function waitForAccount({ db }: Services, purchase: Purchase): Prom
   return { rereadInMs: 2000 };
 }
 
-export async function jobOf({ storage }: Services, purchase: Purchase): Promise<Job> {
+export async function jobOf(services: Services, purchase: Purchase): Promise<Job> {
+  const { storage } = services;
   const { state, model } = purchase;
   const { sentAs, ...placed } = purchase.order;
   const { id, hold, files: rows } = sentAs ?? purchase;
@@ -24,7 +27,10 @@ export async function jobOf({ storage }: Services, purchase: Purchase): Promise<
       if (needsFiles || isOutage(error)) throw error;
       return storage.addressOf(file);
     });
-  const assets = assetsFrom(rows, order.files);
+  // A picture goes as it is shown: a provider may not read its format, its colour profile or its orientation.
+  const asSent = (asset: Asset) =>
+    !isPictureFile(asset) ? asset : needsFiles ? prepare(services, asset) : asPlayed(asset);
+  const assets = await Promise.all(assetsFrom(rows, order.files).map(asSent));
   const files = await Promise.all(assets.map(async (asset) => ({ asset, path: await pathOf(asset.file) })));
   return { purchaseId: id, attempt: hold, model, order, files };
 }

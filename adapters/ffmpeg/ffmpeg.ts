@@ -11,8 +11,9 @@ import { UNINDEXED } from '../../domain/render/formats.ts';
 const CONTAINERS = 'mov,matroska,avi,mpegts,mpeg,flv,asf,mxf,dv,gif,wav,w64,aiff,caf,mp3,flac,ogg,aac,ac3,amr';
 
 /** Left to itself, ffmpeg may read a picture's name as a pattern for a numbered series of files. */
-export const IMAGE_DEMUXERS: Record<string, string> = {
+const IMAGE_DEMUXERS: Record<string, string> = {
   png: 'png_pipe',
+  apng: 'apng',
   jpg: 'jpeg_pipe',
   webp: 'webp_pipe',
   bmp: 'bmp_pipe',

@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import { decodeHTMLStrict } from 'entities';
 import type { Transcript } from '../../domain/projects/analysis.ts';
+import { isAss, parseAss } from '../../domain/projects/ass-events.ts';
 import { fromZero, parseCues, type RawCue, unreadable, withoutRolling } from '../../domain/projects/cues.ts';
 import { transcriptOfCues } from '../../domain/projects/transcript.ts';
 import { scrub } from '../../domain/secrets.ts';
@@ -47,13 +48,14 @@ function plainCues(cues: RawCue[]): RawCue[] {
   return plain;
 }
 
-/** Reads a SubRip or WebVTT file as the transcript of a recording, which lasts `duration`. */
+/** Reads a SubRip, WebVTT or ASS file as the transcript of a recording, which lasts `duration`. */
 export async function readSubtitles(
   path: string,
   options: TextOptions & { duration?: Ticks } = {},
 ): Promise<Transcript> {
   const name = quoted(options.name ?? basename(path));
-  const cues = withoutRolling(plainCues(parseCues(await readText(path, options), name)));
+  const text = await readText(path, options);
+  const cues = withoutRolling(plainCues((isAss(text) ? parseAss : parseCues)(text, name)));
   const transcript = transcriptOfCues(
     fromZero(cues, options.duration ?? Infinity).map(({ start, end, lines }) => ({
       start,

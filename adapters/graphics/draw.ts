@@ -104,11 +104,13 @@ export async function drawStill(services: MediaServices, graphic: Graphic, secon
   const layout = await layOut(graphic, services.storage);
   const pictures = new Map<SceneElement, Buffer>();
   for (const [element, size] of await workingSizes(layout)) {
-    const { kind, file = '' } = element.media ?? {};
+    const { kind, file = '', plays } = element.media ?? {};
+    // Until its copy is made, an animated picture shows its first frame.
+    const isVideo = kind === 'video' && (plays === undefined || file.endsWith('.mov'));
     const path = await services.storage.pathOf(file);
     pictures.set(
       element,
-      await (kind === 'video' ? videoFrame(services, element, size, seconds) : readPicture(path, size, 'png')),
+      await (isVideo ? videoFrame(services, element, size, seconds) : readPicture(path, size, 'png')),
     );
   }
   const fillings = (element: SceneElement) => pictures.get(element) as Buffer;

@@ -64,14 +64,18 @@ async function instantsOf(layout: Layout, { start, speed, fps, frames }: Graphic
 export async function* drawFrames(services: MediaServices, job: GraphicFrames): AsyncGenerator<Uint8Array> {
   const { graphic } = job;
   const layout = await layOut(graphic, services.storage);
-  const [{ pictures, windows }, instants] = await Promise.all([openMedia(services, layout, job), instantsOf(layout, job)]);
+  const [{ pictures, windows }, instants] = await Promise.all([
+    openMedia(services, layout, job),
+    instantsOf(layout, job),
+  ]);
   const { layers, frames } = planFrames(layout.scene, instants);
   const base = newFrame(graphic, graphic.transparent);
   const whole = layers.length > 0 ? newFrame(graphic, graphic.transparent) : base;
   const sprites = new Map<Layer, Awaited<ReturnType<typeof openSprite>>>();
   const opening = layers.map(async (layer) => {
     const fillings = (element: SceneElement) => pictures.get(element) ?? '#000';
-    if (layer.sprite) sprites.set(layer, await openSprite(layout, layer.sprite, { ...(instants[0] as Instant), fillings }));
+    if (layer.sprite)
+      sprites.set(layer, await openSprite(layout, layer.sprite, { ...(instants[0] as Instant), fillings }));
   });
   await Promise.all(opening);
 
@@ -93,7 +97,9 @@ export async function* drawFrames(services: MediaServices, job: GraphicFrames): 
 
   /** Draws a damaged rectangle, and resolves to the function that puts it into the base and the layers' mattes. */
   async function drawPatch(plan: FramePlan, frame: number, rect: Rect): Promise<() => void> {
-    const touched = plan.layers.filter((each) => !each.sprite && areaOf(intersection(rect, each.areas[frame] as Rect)) > 0);
+    const touched = plan.layers.filter(
+      (each) => !each.sprite && areaOf(intersection(rect, each.areas[frame] as Rect)) > 0,
+    );
     const groups = range(0, touched.length, LIGHTS.length).map((first) => touched.slice(first, first + LIGHTS.length));
     const plating = plan.layers.map(async (layer) => {
       const part = intersection(rect, layer.travel);

@@ -1,5 +1,5 @@
 import { max, range } from 'd3-array';
-import { Refusal } from '../../domain/errors.ts';
+import { messageOf, Refusal } from '../../domain/errors.ts';
 import { workingSize } from '../../domain/render/decoders.ts';
 import type { Size } from '../../domain/render/input.ts';
 import type { Boxes } from '../../domain/templates/boxes.ts';
@@ -33,12 +33,12 @@ export async function workingSizes(layout: {
 }
 
 /** A picture upright, in sRGB and at a size: as RGBA pixels, or as a PNG that is quick to read again. */
-export async function readPicture(path: string, { width, height }: Size, as: 'raw' | 'png'): Promise<Buffer> {
-  const { default: sharp } = await import('sharp');
-  const resized = sharp(path, { autoOrient: true, failOn: 'none' }).resize(width, height, { fit: 'fill' });
-  const encoded =
-    as === 'raw' ? resized.toColourspace('srgb').ensureAlpha().raw() : resized.png({ compressionLevel: 0 });
-  return encoded.toBuffer().catch((error: Error) => {
-    throw new Refusal('bad_input', `A picture in the template cannot be read: ${error.message.split('\n')[0]}`);
-  });
+export async function readPicture(path: string, size: Size, as: 'raw' | 'png'): Promise<Buffer> {
+  const { openPicture, pixelsOf } = await import('../pictures/open.ts');
+  try {
+    const resized = (await openPicture(path)).resize(size.width, size.height, { fit: 'fill' });
+    return as === 'raw' ? (await pixelsOf(resized)).data : await resized.png({ compressionLevel: 0 }).toBuffer();
+  } catch (error) {
+    throw new Refusal('bad_input', `A picture in the template cannot be read: ${messageOf(error).split('\n')[0]}`);
+  }
 }

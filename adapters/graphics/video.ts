@@ -75,7 +75,7 @@ async function* decode({ programs, storage }: MediaServices, media: SlotMedia, f
   }
 }
 
-/** Plays the video in a box. It starts at its `data-start`, and at its end it holds, or with `loop`, starts again. */
+/** Plays the video in a box. It starts at its `data-start`, and at its end it holds, or starts again with `loop` or as an animation says. */
 export function openVideo(services: MediaServices, element: SceneElement, playback: Playback) {
   const media = element.media as SlotMedia;
   const { 'data-start': start, loop } = element.attributes;
@@ -86,7 +86,9 @@ export function openVideo(services: MediaServices, element: SceneElement, playba
     /** Reads the frame for a time of the graphic. It is quick if that is the next one. */
     async show(seconds: number): Promise<void> {
       const played = Math.max(0, seconds - (Number.parseFloat(start ?? '') || 0));
-      const wanted = loop === undefined ? played : played % toSeconds(media.duration);
+      const plays = loop === undefined ? (media.plays ?? 1) || Infinity : Infinity;
+      const length = toSeconds(media.duration);
+      const wanted = played - length * Math.min(Math.floor(played / length), plays - 1);
       if (wanted === shown) return;
       if (!(wanted > shown && wanted < shown + 1.5 * step)) {
         await frames?.return();

@@ -24,7 +24,10 @@ export function normalise(
 ): Promise<NormalisedCopy> {
   return storage.withScratch(async (folder) => {
     const job = { ...options, programs, folder };
-    const { path, extension, ...differences } = await repairAndCheck(job, asset, await storage.pathOf(asset.file));
+    const repair = asset.repairs?.includes('picture')
+      ? (await import('../pictures/copy.ts')).repairPicture
+      : repairAndCheck;
+    const { path, extension, ...differences } = await repair(job, asset, await storage.pathOf(asset.file));
     return { ...differences, file: await storage.keep(path, extension) };
   });
 }

@@ -1,3 +1,4 @@
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import canonicalize from 'canonicalize';
 import { hashOf } from '../../domain/hash.ts';
@@ -14,6 +15,13 @@ export function uploadFiles(
 ): Promise<string[]> {
   const uploads = files.map(({ asset, path }, index) => {
     const wanted = model.takes[index] ?? model.takes.at(-1);
+    if (asset.kind === 'image' && asset.copy?.picture?.alpha) {
+      return storage.withScratch(async (folder) => {
+        const { asGroundedPng } = await import('../pictures/shown.ts');
+        await writeFile(join(folder, 'picture.png'), await asGroundedPng(path));
+        return upload(join(folder, 'picture.png'));
+      });
+    }
     if (wanted !== 'audio' || asset.kind !== 'video') return upload(path);
     return storage.withScratch(async (folder) => {
       const sound = join(folder, 'sound.m4a');

@@ -55,7 +55,11 @@ export const withApproval = (command: Command) =>
 export const withRequestOptions = (command: Command) =>
   command
     .option('--project <name>', 'the project to work on, created if it is new')
-    .option('--media <file>', 'append a file to the timeline; a .srt or .vtt transcribes the file before it', collect)
+    .option(
+      '--media <file>',
+      'append a file to the timeline; a .srt, .vtt or .ass transcribes the file before it',
+      collect,
+    )
     .option('--ref <file>', 'put a file in the library for the request to use', collect)
     .option('--budget <credits>', 'the most that it may spend', parseNumber)
     .option('--conversation <id>', "be its next turn; by default, that of the project's latest")

@@ -9,7 +9,7 @@ export async function upload(
   return resultOf(await fetch(`/v1/assets?${query}`, { method: 'POST', body: file }));
 }
 
-const isSubtitles = ({ name }: File) => /\.(srt|vtt)$/i.test(name);
+const isSubtitles = ({ name }: File) => /\.(srt|vtt|ass|ssa)$/i.test(name);
 const stemOf = (name: string) => name.replace(/\.[^.]*$/, '');
 
 /** Subtitles become the transcript of the file with the same name, or of the only one. */

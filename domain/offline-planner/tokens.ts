@@ -11,7 +11,10 @@ const LETTER = String.raw`[\p{L}\p{M}\p{N}]`;
 
 /** Inside single quotes: the one in "don't", or the one in "kids' table" when another closes the quote soon after. */
 const APOSTROPHE = `['’](?=${LETTER})(?<=${LETTER}.)|(?<=s)['’](?= [^'‘’\\n]{1,80}[^s ]['’](?!${LETTER}))`;
-const MEDIA = 'mp4|mov|mkv|webm|m4[av]|mp3|wav|flac|ogg|png|jpe?g|webp|gif|srt|vtt|fountain|txt|md|json';
+const MEDIA = [
+  'mp4|mov|mkv|webm|m4[av]|avi|m2?ts|mpe?g|flv|wmv|mxf|dv|mp3|wav|flac|ogg|opus|aac|aiff?|caf',
+  'a?png|jpe?g|jfif|webp|gif|avif|hei[cf]|svg|bmp|tiff?|srt|vtt|ass|ssa|fountain|txt|md|json',
+].join('|');
 
 const TOKEN = new RegExp(
   [

@@ -45,9 +45,10 @@ export interface Picture {
 
 /**
  * Why a file cannot be played as it is. Its `clock` jumps or starts again, its `container` hides the picture or its
- * keyframes from ffmpeg, or its `sound` changes format midway.
+ * keyframes from ffmpeg, or its `sound` changes format midway. A `picture` is a still or an animation that ffmpeg would
+ * not show as a browser does.
  */
-export type Repair = 'clock' | 'container' | 'sound';
+export type Repair = 'clock' | 'container' | 'sound' | 'picture';
 
 /** The description of a file: what a player makes of it. */
 export interface MediaFacts {
@@ -58,6 +59,8 @@ export interface MediaFacts {
   sound?: Sound;
   /** The file ends before its recording did. `duration` is of the part that plays. */
   cutOff?: true;
+  /** Set for an animated picture: how often it plays before its last frame stays, or 0 for ever. `duration` is of one play. */
+  plays?: number;
   /** It is played from a normalised copy, which has these put right. */
   repairs?: Repair[];
 }
@@ -93,6 +96,9 @@ export interface Asset extends MediaFacts {
 
 /** The asset with its normalised copy, if it has one, in place of its own file. */
 export const asPlayed = (asset: Asset): Asset => (asset.copy ? { ...asset, ...asset.copy } : asset);
+
+/** A still or an animated picture, which has no end of its own. */
+export const isPictureFile = ({ kind, plays }: MediaFacts): boolean => kind === 'image' || plays !== undefined;
 
 /** Whether it is, or contains, generated media. Platforms require that to be declared. */
 export const isSynthetic = ({ origin, holdsGenerated }: Asset): boolean => Boolean(origin || holdsGenerated);

@@ -29,6 +29,10 @@ function timeOf(text: string): Ticks {
   return toTicks(text.startsWith('-') ? -seconds : seconds);
 }
 
+const ONE_TIME = new RegExp(`^${TIME}$`);
+
+export const timeIn = (text: string): Ticks | undefined => (ONE_TIME.test(text) ? timeOf(text) : undefined);
+
 const isNumber = (line = '') => /^\d+\.?$/.test(line.trim());
 
 function withoutComments(lines: string[]): string[] {

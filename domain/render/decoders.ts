@@ -55,11 +55,13 @@ export function seekFor(asset: Asset, time: Ticks): Ticks {
  */
 function resize({ asset, size }: Decoder, options: string, format: string): string[] {
   const { width, height, alpha } = pictureOf(asset);
-  if (asset.kind === 'image') return [`scale=${size.width}:${size.height}:${options}`, format];
+  // Quick rounding adds up in a large shrink, and would put a faint box around a clear logo.
+  const rounding = alpha || asset.kind === 'image' ? ':flags=bicubic+accurate_rnd' : '';
+  if (asset.kind === 'image') return [`scale=${size.width}:${size.height}:${options}${rounding}`, format];
   const side = (pixels: number, share: string) => `'if(gt(${share},0.98),${pixels},2*ceil(${pixels}*${share}/2))'`;
   const [wide, high] = [side(size.width, `dar*${height}/${width}`), side(size.height, `${width}/${height}/dar`)];
   const bars = `pad=${size.width}:${size.height}:-1:-1:${alpha ? 'black@0' : 'black'}:eval=frame`;
-  return [`scale=${wide}:${high}:eval=frame:${options}`, format, bars];
+  return [`scale=${wide}:${high}:eval=frame:${options}${rounding}`, format, bars];
 }
 
 /** Brings any source to square pixels and limited-range BT.709. */
@@ -82,8 +84,18 @@ function normalise(decoder: Decoder, files: Record<string, string>): string[] {
   return [...assumed, ...rgb, ...narrowGamut(primaries), ...fromRgb];
 }
 
+/** Where a decoder starts within one play of an animated picture, and how many more plays it reaches into. */
+function withinPlay({ asset, start, speed, taps }: Decoder, fps: FrameRate): { start: Ticks; repeats: number } {
+  const { plays = 1, duration } = asset;
+  if (plays === 1) return { start, repeats: 0 };
+  const playAt = (time: Ticks) => Math.min(Math.floor(time / duration), (plays || Infinity) - 1);
+  const end = start + (taps.at(-1)?.to ?? 0) * frameLength(fps) * speed;
+  return { start: start - playAt(start) * duration, repeats: playAt(end) - playAt(start) };
+}
+
 function open(decoder: Decoder, fps: FrameRate): { input: FfmpegInput; filters: string[] } {
-  const { asset, speed, start, taps } = decoder;
+  const { asset, speed, taps } = decoder;
+  const { start, repeats } = withinPlay(decoder, fps);
   if (asset.kind === 'image') return { input: { file: asset.file, options: [] }, filters: ['trim=end_frame=1'] };
   const select =
     taps.length > 1 ? [`select='${taps.map(({ from, to }) => `between(n,${from},${to - 1})`).join('+')}'`] : [];
@@ -101,10 +113,12 @@ function open(decoder: Decoder, fps: FrameRate): { input: FfmpegInput; filters: 
       filters: select,
     };
   }
-  const seek = seekFor(asset, start);
+  // ffmpeg loses its place in a file that it both seeks in and repeats.
+  const seek = repeats ? 0 : seekFor(asset, start);
   const { interlaced, decoder: codec } = pictureOf(asset);
   const options = [
     ...(codec ? ['-c:v', codec] : []),
+    ...(repeats ? ['-stream_loop', asset.plays ? String(repeats) : '-1'] : []),
     // A recording may change size midway; the graph must carry on, or its frame counts would start again.
     ...['-reinit_filter', '0'],
     // At a variable rate, the frame on show at the seek point may have started long before it.

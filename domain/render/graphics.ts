@@ -43,8 +43,8 @@ export function graphicOf(
   function stored(assetId: string) {
     const asset = assets.get(assetId);
     if (!asset) throw new Refusal('not_found', `The media of ${quoted(item.name)} is not in the library.`);
-    const { file, kind, duration, picture } = asset;
-    return withoutUndefined({ file, kind, duration, picture });
+    const { file, kind, duration, picture, plays } = asset;
+    return withoutUndefined({ file, kind, duration, picture, plays });
   }
   return withoutUndefined({
     html: item.template.html,

@@ -21,7 +21,7 @@ async function fetchFile(
 ): Promise<string | undefined> {
   const { pathname, hostname } = new URL(address);
   const name = unescapeUrl(pathname.split('/').at(-1) || hostname);
-  if (isSubtitles(name) && !previous) refuse('A .srt or .vtt file comes after the file that it transcribes.');
+  if (isSubtitles(name) && !previous) refuse('A .srt, .vtt or .ass file comes after the file that it transcribes.');
   const { download } = await import('../../adapters/http/transfer.ts');
   return caller.storage.withScratch(async (folder) => {
     const file = { name, encoding, path: scratchPathFor(folder, name) };

@@ -38,14 +38,15 @@ async function render(caller: Caller, what: Deliverable, extension: string, play
   return assetOf(caller, await renderOnWorker(caller, what, format, playback));
 }
 
-async function saveAs({ storage, programs }: Caller, asset: Asset, path: string): Promise<void> {
+async function saveAs({ storage }: Caller, asset: Asset, path: string): Promise<void> {
   const stored = await storage.pathOf(asset.file);
   await replaceFile(path, async (temporary) => {
     if (extensionOf(stored) === formatCalled(extensionOf(path)))
       return copyFile(stored, temporary, constants.COPYFILE_FICLONE);
-    const { runFfmpeg, safeInput } = await import('../../adapters/ffmpeg/ffmpeg.ts');
-    const onePicture = ['-frames:v', '1', '-q:v', '2', '-update', '1'];
-    return runFfmpeg(programs, [...safeInput(stored), ...onePicture, `file:${temporary}`]);
+    const { openPicture } = await import('../../adapters/pictures/open.ts');
+    const picture = await openPicture(stored);
+    const isPng = formatCalled(extensionOf(path)) === 'png';
+    await (isPng ? picture.png() : picture.flatten({ background: 'white' }).jpeg({ quality: 95 })).toFile(temporary);
   });
 }
 

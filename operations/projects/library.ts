@@ -25,7 +25,7 @@ export function toAssetView({ storage }: Caller, { id, name, kind, duration, fil
 
 export const cleanFileName = (path: string) => cleanText(basename(path)).slice(0, LIMITS.nameCharacters).toWellFormed();
 
-export const isSubtitles = (name: string): boolean => /\.(srt|vtt)$/i.test(name);
+export const isSubtitles = (name: string): boolean => /\.(srt|vtt|ass|ssa)$/i.test(name);
 
 const isScript = (name: string): boolean =>
   /\.(fountain|spmd|txt|text|md|markdown|json|fdx|docx?|rtf|odt|pages)$/i.test(name);
@@ -137,7 +137,7 @@ export async function transcribeAsset(caller: Caller, id: string, subtitles: Inc
 }
 
 export const importFiles = defineOperation({
-  summary: 'Copy files into the library. A .srt or .vtt file becomes the transcript of the file before it.',
+  summary: 'Copy files into the library. A .srt, .vtt or .ass file becomes the transcript of the file before it.',
   role: 'editor',
   local: true,
   input: z.strictObject({ paths: z.array(z.string().min(1)).max(LIMITS.filesPerRun), encoding: textEncoding }),

@@ -2,11 +2,12 @@ import { z } from 'zod';
 import { Refusal, refuse } from '../../domain/errors.ts';
 import { fairSlots } from '../../domain/fair-slots.ts';
 import { LIMITS } from '../../domain/limits.ts';
-import { asPlayed } from '../../domain/projects/asset.ts';
+import { type Asset, asPlayed, isPictureFile } from '../../domain/projects/asset.ts';
 import { SCALABLE } from '../../domain/render/graph.ts';
+import type { Size } from '../../domain/render/input.ts';
 import { toSeconds } from '../../domain/time.ts';
 import { quoted } from '../../domain/words.ts';
-import { defineOperation } from '../operation.ts';
+import { type Caller, defineOperation } from '../operation.ts';
 import { assetId } from '../schemas.ts';
 import { assetOf } from './library.ts';
 
@@ -22,6 +23,30 @@ const DRAW_WITHIN_SECONDS = 30;
 const recent = new Map<string, string>();
 const MOST_REMEMBERED = 500;
 
+async function draw({ programs, storage }: Caller, asset: Asset, seconds: number, size: Size): Promise<Buffer> {
+  const path = await storage.pathOf(asset.file);
+  if (isPictureFile(asset)) {
+    const { asJpeg } = await import('../../adapters/pictures/shown.ts');
+    return asJpeg(path, size, true);
+  }
+  const { runFfmpeg, safeInput } = await import('../../adapters/ffmpeg/ffmpeg.ts');
+  const at = Math.min(seconds, toSeconds(asset.duration) - TAIL_SECONDS);
+  const args = [
+    ...(at > 0 ? ['-ss', at.toFixed(3)] : []),
+    ...safeInput(path),
+    ...[
+      '-map',
+      '0:V:0',
+      '-frames:v',
+      '1',
+      '-vf',
+      `${SCALABLE},scale=${size.width}:${size.height},setsar=1,format=yuvj420p`,
+    ],
+    ...['-q:v', '4', '-f', 'mjpeg', '-'],
+  ];
+  return (await runFfmpeg(programs, args, { signal: AbortSignal.timeout(DRAW_WITHIN_SECONDS * 1000) })).stdout;
+}
+
 export const getThumbnail = defineOperation({
   summary: 'A small JPEG of a picture, or of a moment in a video, as a data URL. No file is stored.',
   role: 'viewer',
@@ -33,27 +58,24 @@ export const getThumbnail = defineOperation({
   }),
   output: z.object({ image: z.string() }),
   async handle({ asset: id, seconds, height }, caller) {
-    const { name, picture, duration, file } = asPlayed(await assetOf(caller, id));
+    const stored = await assetOf(caller, id);
+    const asset = isPictureFile(stored) ? stored : asPlayed(stored);
+    const { name, picture, file } = asset;
     if (!picture) refuse(`${quoted(name)} has no picture.`);
     const key = `${file} ${seconds} ${height}`;
     const known = recent.get(key);
     if (known) return { image: known };
-    const { runFfmpeg, safeInput } = await import('../../adapters/ffmpeg/ffmpeg.ts');
-    const at = Math.min(seconds, toSeconds(duration) - TAIL_SECONDS);
-    const width = Math.min(4 * height, Math.max(1, Math.round((height * picture.width) / picture.height)));
-    const args = [
-      ...(at > 0 ? ['-ss', at.toFixed(3)] : []),
-      ...safeInput(await caller.storage.pathOf(file)),
-      ...['-map', '0:V:0', '-frames:v', '1', '-vf', `${SCALABLE},scale=${width}:${height},setsar=1,format=yuvj420p`],
-      ...['-q:v', '4', '-f', 'mjpeg', '-'],
-    ];
-    const { stdout } = await inSlot({ workspace: caller.workspace }, () =>
-      runFfmpeg(caller.programs, args, { signal: AbortSignal.timeout(DRAW_WITHIN_SECONDS * 1000) }),
-    ).catch((error) => {
-      if (error.name !== 'TimeoutError') throw error;
-      throw new Refusal('too_large', `That moment of ${quoted(name)} takes over ${DRAW_WITHIN_SECONDS} s to decode.`);
-    });
-    const image = `data:image/jpeg;base64,${stdout.toString('base64')}`;
+    const size = {
+      width: Math.min(4 * height, Math.max(1, Math.round((height * picture.width) / picture.height))),
+      height,
+    };
+    const jpeg = await inSlot({ workspace: caller.workspace }, () => draw(caller, asset, seconds, size)).catch(
+      (error) => {
+        if (error.name !== 'TimeoutError') throw error;
+        throw new Refusal('too_large', `That moment of ${quoted(name)} takes over ${DRAW_WITHIN_SECONDS} s to decode.`);
+      },
+    );
+    const image = `data:image/jpeg;base64,${jpeg.toString('base64')}`;
     recent.set(key, image);
     if (recent.size > MOST_REMEMBERED) recent.delete(recent.keys().next().value as string);
     return { image };

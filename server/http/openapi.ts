@@ -58,7 +58,7 @@ const paths: ZodOpenApiPathsObject = {
   '/v1/assets': {
     post: {
       operationId: 'uploadAsset',
-      summary: 'Put a file in the library. A .srt or .vtt file names the asset that it transcribes.',
+      summary: 'Put a file in the library. A .srt, .vtt or .ass file names the asset that it transcribes.',
       requestParams: { query: uploadQuery },
       requestBody: { required: true, content: bytes },
       responses: responses(json(assetView.meta({ id: 'Asset' }))),

@@ -21,7 +21,7 @@ export const textQuery = z.strictObject({ name: fileName.optional(), encoding: t
 export const uploadQuery = z.strictObject({
   name: fileName,
   encoding: textEncoding,
-  /** For a .srt or .vtt file: the asset that it is the transcript of. */
+  /** For a .srt, .vtt or .ass file: the asset that it is the transcript of. */
   transcribes: assetId.optional(),
   /** A spoken request, which is left out of the library. */
   as: z.literal('speech').optional(),
@@ -31,7 +31,7 @@ async function upload(c: RequestContext): Promise<Response> {
   const { caller, toJson } = withSignedUrls(c, await authorize(c, 'uploadAsset', { role: 'editor' }));
   const { name, encoding, transcribes, as } = parseInput(uploadQuery, c.req.query());
   if (isSubtitles(name) !== Boolean(transcribes))
-    refuse('A .srt or .vtt file, and no other, names the asset that it `transcribes`.');
+    refuse('A .srt, .vtt or .ass file, and no other, names the asset that it `transcribes`.');
   if (c.req.header('content-type')?.startsWith('multipart/'))
     refuse("Send the file's own bytes as the body, not a form: curl --data-binary @FILE");
 

@@ -202,3 +202,38 @@ test.each([
   await expect(read(content)).rejects.toMatchObject({ code: 'bad_input', message: expect.stringContaining(reason) });
   await expect(read(content)).rejects.toThrow('talk.srt');
 });
+
+const ass = (...events) =>
+  [
+    '[Script Info]\nScriptType: v4.00+\n\n[V4+ Styles]\nFormat: Name, Fontname\nStyle: Default,Arial\n\n[Events]',
+    'Format: Layer, Start, End, Style, Name, MarginL, MarginR, MarginV, Effect, Text',
+    ...events.map(
+      ([times, text, kind = 'Dialogue', effect = '']) => `${kind}: 0,${times},Default,,0,0,0,${effect},${text}`,
+    ),
+  ].join('\r\n');
+
+test('an ASS file gives the words that are shown, each once and in order', async () => {
+  const file = ass(
+    ['0:00:04.00,0:00:05.50', String.raw`{\blur3}Yes, well,\hno{a translator's note}`],
+    ['0:00:04.00,0:00:05.50', 'Yes, well, no'],
+    ['0:00:01.00,0:00:02.00', String.raw`{\c&H00FFFF&}One{\r} {\k20}he{\k30}re`],
+    ['0:00:02.00,0:00:03.00', String.raw`One {\c&H00FFFF&}here`],
+    ['0:00:01.00,0:00:09.00', String.raw`{\an7\p1\pos(0,0)}m 0 0 l 100 0 100 100{\p0}`],
+    ['0:00:06.00,0:00:07.00', 'Not shown', 'Comment'],
+    ['0:00:07.00,0:00:08.00', String.raw`{\k50}La {\k50}la`, 'Comment', 'karaoke'],
+    ['0:00:07.00,0:00:07.50', String.raw`{\pos(9,9)}La`, 'Dialogue', 'fx'],
+  );
+  expect(await cuesIn(file)).toEqual([
+    [1, 3, 'One here'],
+    [4, 5.5, 'Yes, well, no'],
+    [7, 8, 'La la'],
+  ]);
+});
+
+test('an ASS file goes by its own Format, and a line that does not fit it is named', async () => {
+  expect(await cuesIn('[Events]\nFormat: Start, End, Text\nDialogue: 0:00:01.5,0:00:03.00,One,\\ntwo')).toEqual([
+    [1.5, 3, 'One, two'],
+  ]);
+  await expect(read(ass(['0:00:01.00,soon', 'Hello']))).rejects.toThrow('on line 10 are not valid');
+  await expect(read(`${ass()}\nDialogue: 0,0:00:01.00,0:00:02.00,Hello`)).rejects.toThrow('line 10 has 4 fields');
+});

@@ -1,5 +1,4 @@
 import { messageOf } from '../../../domain/errors.ts';
-import type { MediaServices } from '../../media-services.ts';
 import type { Api, Reply } from '../api.ts';
 import type { Connection } from '../definition.ts';
 import type { Job, Progress, Provider, Submission, Ticket } from '../provider.ts';
@@ -53,7 +52,7 @@ async function poll(api: Api, { model }: Job, ticket: Ticket): Promise<Progress>
 }
 
 /** Gemini's Interactions API. Google's own client is not used, because that sends a paid request again by itself. */
-export function geminiClient(connection: Connection, { programs }: MediaServices): Provider {
+export function geminiClient(connection: Connection): Provider {
   const api = openGeminiApi(connection);
   return {
     // Speech is made while its request waits, so it has no webhook.
@@ -66,7 +65,7 @@ export function geminiClient(connection: Connection, { programs }: MediaServices
       const webhook = job.webhookUrl?.startsWith('https:') || api.trustedOrigin ? job.webhookUrl : undefined;
       let body: unknown;
       try {
-        body = bodyOf(request, await inlinePictures(programs, job), webhook);
+        body = bodyOf(request, await inlinePictures(job), webhook);
       } catch (error) {
         const reason = `A picture could not be made ready for Gemini: ${api.clean(messageOf(error))}`;
         return { outcome: 'refused', fault: { cause: 'parameters', reason } };

@@ -9,6 +9,6 @@ export const gemini = defineProvider({
   // A long speech is made while its request waits. A clip takes minutes, so one that takes hours has failed.
   limits: { jobsAtOnce: 4, checksPerSecond: 5, sendSeconds: 240, jobSeconds: 2 * 3600 },
   recovery: ['webhook'],
-  connect: async (connection, services) => (await import('./client.ts')).geminiClient(connection, services),
+  connect: async (connection) => (await import('./client.ts')).geminiClient(connection),
   readWebhook: async (webhook, { address }) => (await import('./webhook.ts')).readGeminiWebhook(webhook, address),
 });

@@ -91,11 +91,8 @@ function openSession(folder: string, signal: AbortSignal): RenderSession {
   };
 }
 
-async function graphicFor(
-  { read, brand }: TemplateSource,
-  options: RenderOptions,
-  { pathOf, programs }: RenderSession,
-) {
+async function graphicFor({ read, brand }: TemplateSource, options: RenderOptions, session: RenderSession) {
+  const { pathOf } = session;
   const template = await read();
   const { slots } = template;
   const given = Object.entries(options.set ?? {});
@@ -108,7 +105,7 @@ async function graphicFor(
   const sources = [...new Set(Object.values(filling.media))].filter((source) => source !== PLACEHOLDER);
   const described = sources.map(async (source) => {
     const name = basename(isAddress(source) ? new URL(source).pathname : source);
-    return [source, await describeLocal(await pathOf(source), name, programs)] as const;
+    return [source, await describeLocal(await pathOf(source), name, session)] as const;
   });
   const media = new Map(await Promise.all(described));
   const { format, size } = outputOf(options);

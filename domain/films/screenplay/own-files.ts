@@ -73,7 +73,7 @@ export function placeOwnFiles(elements: readonly Element[], own: readonly OwnFil
     for (const [index, action] of likely.slice(-waiting.length).entries()) shown.set(action, waiting[index]?.id ?? '');
   }
   const asksForFile = new RegExp(
-    String.raw`\b(?:${OWNER}|product) (?:${STILL})\b|\w\.(?:jpe?g|png|webp|mp4|mov)\b`,
+    String.raw`\b(?:${OWNER}|product) (?:${STILL})\b|\w\.(?:jpe?g|png|webp|avif|hei[cf]|svg|mp4|mov)\b`,
     'i',
   );
   return { shown, unmet: actions.find((each) => !shown.has(each) && asksForFile.test(each.text))?.text };

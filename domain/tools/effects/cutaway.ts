@@ -20,7 +20,7 @@ const USUAL_SECONDS = 3;
 
 export const skipSeconds = point.optional().describe("How far into a video's own footage to start");
 
-/** A picture over each range, with no sound of its own. A video plays on from one to the next, and ends early if it runs out. */
+/** A picture over each range, with no sound of its own. A video plays on from one to the next, and ends early if it runs out. An animated picture never does. */
 export function picturesOver(
   ranges: Range[],
   asset: Asset,
@@ -34,6 +34,7 @@ export function picturesOver(
   const items = ranges.map((range): MediaItem => {
     const whole = itemFor(asset, timeline, context.newId('item'), range.start);
     if (asset.kind === 'image') return { ...whole, duration: lengthOf(range) };
+    if (asset.plays !== undefined) return { ...whole, sourceStart: first, duration: lengthOf(range), muted: true };
     if (first >= whole.duration) refuse(`${quoted(asset.name)} is only ${formatSeconds(whole.duration)} long.`);
     const sourceStart = next + lengthOf(range) <= whole.duration ? next : first;
     const duration = Math.min(lengthOf(range), whole.duration - sourceStart);

@@ -1,0 +1,23 @@
+// A picture for a model or a page to look at. Load this file with import(): sharp is slow to load.
+import type { Size } from '../../domain/render/input.ts';
+import { fromPixels, openPicture, pixelsOf } from './open.ts';
+import { grounded, groundFor } from './transparency.ts';
+
+/** A JPEG that fits within a size. What is clear becomes a ground that the rest stands out against. */
+export async function asJpeg(path: string, within: Size, enlarge = false): Promise<Buffer> {
+  const picture = await openPicture(path);
+  const withoutEnlargement = !enlarge && !path.endsWith('.svg');
+  const pixels = await pixelsOf(picture.resize({ ...within, fit: 'inside', withoutEnlargement }));
+  const grey = groundFor(pixels);
+  return fromPixels(pixels)
+    .flatten({ background: { r: grey, g: grey, b: grey } })
+    .jpeg({ quality: 90 })
+    .toBuffer();
+}
+
+/** A transparent PNG that also looks right to a model that drops the transparency, as many do. */
+export async function asGroundedPng(path: string): Promise<Buffer> {
+  return fromPixels(grounded(await pixelsOf(await openPicture(path))))
+    .png()
+    .toBuffer();
+}
