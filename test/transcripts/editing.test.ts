@@ -64,6 +64,7 @@ test('the card shows the words that go', () => {
     'Cut 3 words, 1.5 s in all: "thank you" 2 times from 0:00.6',
     expect.stringMatching(/^Cut the fillers: 3 words, .*: "Um," at 0:00.1, "you know," at 0:03.1$/),
   ]);
+  expect(ask('cut everything before "our"', talk.given).changes[0]).toMatch(/takes out "Um, thank you for coming."/);
 });
 
 test('a phrase that is not there is blocked, with what comes closest', () => {

@@ -3,11 +3,12 @@ import { refuse } from '../../errors.ts';
 import { requireWithin } from '../../limits.ts';
 import { toSeconds } from '../../time.ts';
 import { applyCommands, type Command } from '../../timeline/commands.ts';
-import { clockTime } from '../../transcripts/passages.ts';
+import { clockTime, wordsWithin } from '../../transcripts/passages.ts';
 import { isWordReference, resolveWords, type WordReference, wordReference } from '../../transcripts/reference.ts';
 import { count, quoted } from '../../words.ts';
 import type { Effect, Tool, ToolContext } from '../tool.ts';
 import { rangeAround } from './cut-points.ts';
+import { listWords } from './cutting.ts';
 import { requireSpeech } from './speech.ts';
 
 /** The inputs that are times on the timeline, and the end of some words that each usually means. */
@@ -38,6 +39,14 @@ function withTimes(input: Input, references: [TimeField, WordReference][], conte
   });
 }
 
+/** For a card: the words that an effect cuts out of the timeline, if any. */
+function wordsLost(effect: Effect, context: ToolContext): string {
+  const ranges =
+    effect.kind === 'edit' ? effect.commands.flatMap((each) => (each.type === 'cut' ? each.ranges : [])) : [];
+  const going = wordsWithin(requireSpeech(context).voices, ranges);
+  return going.length ? `. That takes out ${listWords(going)}` : '';
+}
+
 function effectAtWords(
   tool: Tool,
   input: Input,
@@ -52,7 +61,7 @@ function effectAtWords(
   const effectAt = (each: Input, timeline = context.timeline) => tool.effect(each, { ...context, timeline });
   if (places.length === 1) {
     const effect = effectAt(places[0]?.input ?? input);
-    return { ...effect, change: `${effect.change}, at the words ${said}` };
+    return { ...effect, change: `${effect.change}, at the words ${said}${wordsLost(effect, context)}` };
   }
   if (input.range === 'keep') refuse('To keep several passages, use transcript.keep.');
   if (references.filter(([field]) => isRangeEnd(field)).length === 1)
