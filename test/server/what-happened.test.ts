@@ -143,8 +143,8 @@ test('a card gives the number of captions that its plan ends with', async () => 
   const media = await user.imported(talk, `${talk}.srt`);
   const { plan, project } = await user.finish('Caption it, then reframe it to 9:16', { media });
 
-  expect(plan.changes).toEqual([expect.stringMatching(/^Add 1 caption/), expect.stringMatching(/then 2 captions$/)]);
-  expect((await user.getProject({ project })).items.filter(({ kind }) => kind === 'text')).toHaveLength(2);
+  expect(plan.changes).toEqual([expect.stringMatching(/^Add 1 caption/), expect.stringMatching(/then 3 captions$/)]);
+  expect((await user.getProject({ project })).items.filter(({ kind }) => kind === 'text')).toHaveLength(3);
 });
 
 test('a batch with a bad row downloads as the other rows’ files, with a line for each row', async () => {
