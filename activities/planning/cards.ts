@@ -9,6 +9,7 @@ import type { Rehearsal } from '../../domain/planning/rehearsal.ts';
 import { NotAnalysed, type RehearsalState } from '../../domain/planning/rehearsal-state.ts';
 import type { NumberedStep } from '../../domain/planning/step.ts';
 import type { Transcript } from '../../domain/projects/analysis.ts';
+import { addressIn } from '../../domain/recipes/naming.ts';
 import { assetIdsOf } from '../../domain/timeline/timeline.ts';
 import { postureFor } from '../../domain/workspaces/workspace.ts';
 import { withLoading } from '../../store/planning/rehearsal-state.ts';
@@ -49,6 +50,8 @@ export async function cardsFor(
   const posture = postureFor(state.workspace.settings.posture, requested);
   const notes = [...(proposal.notes ?? [])];
   if (requested && requested !== posture) notes.push(POSTURE_KEPT);
+  const { delivery } = run.inputs;
+  if (delivery) notes.push(`Each row's files are delivered as ${addressIn(delivery.root, delivery.names)}`);
 
   const plans: Plan[] = [];
   for (const [index, { label, steps }] of candidates.entries()) {

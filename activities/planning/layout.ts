@@ -33,10 +33,10 @@ export async function checkGraphics(
   if (rows.length === 0) return { warnings: [], blockers: [] };
   services.allowance?.spend(0, workOf({ graphics: sum(rows, ({ graphics }) => graphics.length) }));
 
-  const { layoutProblems } = await import('../../adapters/graphics/check.ts');
   async function check(each: RowGraphics): Promise<RowGraphics & { problems: string[]; refusal?: string }> {
+    const { layoutProblems } = await import('../../adapters/graphics/check.ts');
     try {
-      return { ...each, problems: await layoutProblems(each.graphics, services.storage) };
+      return { ...each, problems: [...(await layoutProblems(each.graphics, services.storage)), ...each.covered] };
     } catch (error) {
       if (error instanceof Refusal) return { ...each, problems: [], refusal: error.message };
       throw error;

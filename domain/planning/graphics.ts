@@ -5,20 +5,22 @@ import type { Graphic } from '../templates/graphic.ts';
 import { assetIdsOf, isTemplate, itemsOf, MAIN_TRACK, type TemplateItem } from '../timeline/timeline.ts';
 import { sizeFor } from '../tools/inputs.ts';
 import { count, listed, quoted } from '../words.ts';
+import { coveredText } from './covered-text.ts';
 import type { CardStill } from './plan.ts';
 import type { Rehearsal, RowGraphics } from './rehearsal.ts';
 import type { RehearsalState } from './rehearsal-state.ts';
 
-/** What a rehearsal adds, changes or gives another shape, and then the same for each row of its recipes. */
-export function graphicsIn(
-  { steps, before, after, pending }: Rehearsal,
-  state: RehearsalState,
-  row?: string,
-): RowGraphics[] {
-  const inRows = steps.flatMap(({ nested }) => nested?.graphics ?? []);
+/** What a rehearsal draws, and then the same for each row of its recipes. */
+export function graphicsIn(rehearsal: Rehearsal, state: RehearsalState, row?: string): RowGraphics[] {
+  const inRows = rehearsal.steps.flatMap(({ nested }) => nested?.graphics ?? []);
   const nested = row === undefined ? inRows : inRows.map((each) => ({ ...each, row }));
-  if (!itemsOf(after).some(isTemplate)) return nested;
+  const [graphics, covered] = [templatesIn(rehearsal, state), coveredText(rehearsal.before, rehearsal.after)];
+  return graphics.length + covered.length > 0 ? [{ row, graphics, covered }, ...nested] : nested;
+}
 
+/** The templates that a rehearsal adds, changes or gives another shape, in each shape that they will be seen in. */
+function templatesIn({ steps, before, after, pending }: Rehearsal, state: RehearsalState): Graphic[] {
+  if (!itemsOf(after).some(isTemplate)) return [];
   const shapes = steps.flatMap(({ effect }) => (effect.kind === 'render' && effect.shapes) || []);
   const sizes: Size[] = [...new Set(shapes)].map((shape) => sizeFor(shape, Math.min(after.width, after.height)));
   const reshaped = sizes.length > 0 || before.width !== after.width || before.height !== after.height;
@@ -26,7 +28,7 @@ export function graphicsIn(
   const unchanged = new Set(reshaped ? [] : itemsOf(before).filter(isTemplate).map(contentOf));
   const used = assetIdsOf(after).flatMap((id) => pending.get(id) ?? state.assets.get(id) ?? []);
   const assets = new Map(used.map((asset) => [asset.id, asset]));
-  const graphics = after.tracks.flatMap(({ id, items }) =>
+  return after.tracks.flatMap(({ id, items }) =>
     items
       .filter(isTemplate)
       .filter((item) => !unchanged.has(contentOf(item)))
@@ -34,7 +36,6 @@ export function graphicsIn(
         (sizes.length > 0 ? sizes : [after]).map((size) => graphicOf(item, assets, size, id !== MAIN_TRACK)),
       ),
   );
-  return graphics.length > 0 ? [{ row, graphics }, ...nested] : nested;
 }
 
 const lettersIn = ({ values }: Graphic) => sum(Object.values(values), ({ length }) => length);

@@ -43,6 +43,8 @@ export interface RowGraphics {
   /** The row's label. */
   row?: string;
   graphics: Graphic[];
+  /** A sentence for each of its titles and labels that another covers. */
+  covered: string[];
 }
 
 /** The rehearsal of a `recipe.run` step's rows. */

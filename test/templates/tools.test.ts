@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { proposeOffline } from '../../domain/offline-planner/planner.ts';
+import { coveredText } from '../../domain/planning/covered-text.ts';
 import { flagsForInput } from '../../domain/planning/flags.ts';
 import { otioOf } from '../../domain/projects/otio.ts';
 import { toSeconds } from '../../domain/time.ts';
@@ -132,4 +133,32 @@ test('the offline planner places a template and changes a slot', () => {
   expect(placed.blockers).toEqual([]);
   expect(templatesIn(changed)).toMatchObject([{ values: { name: 'Rye', price: '$5' }, media: { photo: 'rye.jpg' } }]);
   expect(toSeconds(templatesIn(changed)[0].duration)).toBe(6);
+});
+
+describe('a price at the bottom', () => {
+  const price = { tool: 'timeline.text', input: { text: '$4.99', position: 'bottom', at: 0, seconds: 2 } };
+  const button = (at) => ({ tool: 'plugin.overlay', input: { name: 'cta', text: 'Shop now', at, seconds: 2 } });
+  function coveredBy(step) {
+    const rehearsal = run([ad(), price, step]);
+    templatesIn(rehearsal);
+    return [...new Set(coveredText(rehearsal.before, rehearsal.after))];
+  }
+
+  test('is named when a button is laid over it', () => {
+    expect(coveredBy(button(0))).toEqual([
+      '"$4.99" is covered by "Shop now": both are at the bottom at the same time.',
+    ]);
+  });
+
+  test.each([
+    ['a button that follows it', button(1.8)],
+    ['a title at the top', { ...price, input: { ...price.input, position: 'top' } }],
+  ])('is not covered by %s', (_, step) => {
+    expect(coveredBy(step)).toEqual([]);
+  });
+
+  test('is not named again by a later plan', () => {
+    const { after } = run([ad(), price, button(0)]);
+    expect(coveredText(after, after)).toEqual([]);
+  });
 });
