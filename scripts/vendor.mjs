@@ -8,7 +8,9 @@ import * as fontkit from 'fontkit';
 const DETECTOR = 'adapters/ffmpeg/face-detector.ts';
 const NOTICE = 'scripts/face-detector-notice.txt';
 const OPENTELEMETRY = 'adapters/tracing/opentelemetry.ts';
-const NOTO = ['sans', 'sans-arabic', 'sans-hebrew', 'sans-devanagari', 'sans-thai', 'emoji', 'sans-sc', 'sans-kr'];
+const SCRIPTS = `arabic hebrew devanagari thai sc kr bengali gujarati gurmukhi kannada malayalam tamil telugu armenian
+  georgian`.split(/\s+/);
+const NOTO = ['sans', 'emoji', ...SCRIPTS.map((script) => `sans-${script}`)];
 const WEIGHTS = ['400Regular', '700Bold'];
 /** The styles to take from each font's package. */
 const FONTS = {

@@ -37,8 +37,7 @@ export async function renderInputFor(
     if (asset?.kind === 'font') fonts.set(asset.id, await readTypeface(await context.storage.pathOf(asset.file)));
   }
   const { textMatrix } = await capabilitiesOf(context.programs);
-  const builtIn = { regular: builtInFonts('regular'), bold: builtInFonts('bold') };
-  return { timeline, assets, fonts, builtInFonts: builtIn, textMatrix };
+  return { timeline, assets, fonts, builtInFonts: builtInFonts('bold'), textMatrix };
 }
 
 /** libass draws an empty box for a character that no font has, and calls that success. */

@@ -62,7 +62,7 @@ function familiesNamed({ declarations, graphic }: Scene): string[] {
     const names = list.comma(value.replace(/["']/g, '').toLowerCase());
     const found = known.filter((family) => names.some((name) => ` ${name}`.endsWith(` ${family.toLowerCase()}`)));
     if (found.length > 0 || names.some((name) => GENERIC.test(list.space(name).at(-1) ?? ''))) return found;
-    const choice = NAMEABLE.join(', ');
+    const choice = [...Object.keys(DISPLAY_FAMILIES), DEFAULT_FAMILY].join(', ');
     return refuseAt(line, `no font of "${value}" is here. Use var(--brand-font, sans-serif), or one of ${choice}.`);
   });
 }

@@ -22,6 +22,12 @@ import { speaksInClip } from './speech.ts';
 
 const DISSOLVE = frames(10);
 
+/** A design is laid out when it is rendered, so a title suits whatever shape the film is given. */
+const TITLE_DESIGN: TextItem['style']['design'] = {
+  align: 'centre',
+  rows: [{ size: 0.1, colour: '#ffffff', bold: true, typeface: 'grotesque', gap: 0 }],
+};
+
 const constant = (value: number) => [{ at: 0, value }];
 
 function cameraMove(camera: Shot['camera'], duration: Ticks): MediaItem['keyframes'] {
@@ -33,6 +39,12 @@ function cameraMove(camera: Shot['camera'], duration: Ticks): MediaItem['keyfram
     right: { scale: constant(1.06), x: travel(0.025, -0.025) },
     hold: { scale: travel(1, 1.02) },
   }[camera];
+}
+
+/** A draft's card pans where its shot would zoom, which takes a third off the time to render it. */
+function cameraOf({ tier }: FilmBrief, { number, shot }: TimedShot): Shot['camera'] {
+  if (tier !== 'draft' || shot.asset || shot.camera === 'left' || shot.camera === 'right') return shot.camera;
+  return number % 2 ? 'left' : 'right';
 }
 
 function speedFor(clip: Asset, duration: Ticks, playsToEnd?: boolean): Pick<MediaItem, 'speed'> {
@@ -61,7 +73,7 @@ function pictureItem(brief: FilmBrief, timed: TimedShot): MediaItem {
   };
   if (picture?.kind === 'video')
     return { ...item, kind: 'video', ...clipSound(brief, timed), ...speedFor(picture, duration, playsToEnd) };
-  return { ...item, kind: 'image', keyframes: cameraMove(shot.camera, duration) };
+  return { ...item, kind: 'image', keyframes: cameraMove(cameraOf(brief, timed), duration) };
 }
 
 function titleItem({ brand, tier, about }: FilmBrief, { number, shot, start, duration }: TimedShot): TextItem[] {
@@ -72,6 +84,7 @@ function titleItem({ brand, tier, about }: FilmBrief, { number, shot, start, dur
     role: 'title',
     position: 'centre',
     size: shot.title.length <= 16 ? 1.25 : shot.title.length <= 36 ? 1 : 0.7,
+    design: TITLE_DESIGN,
     ...(palette && (onCard ? { colour: palette.accent } : { background: palette.mid })),
     ...(brand.font && { font: brand.font }),
   };

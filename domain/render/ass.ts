@@ -81,3 +81,19 @@ export function assScript(canvas: { width: number; height: number }, events: Ass
     '',
   ].join('\n');
 }
+
+/** How far a Bézier's control points lie from the corner to draw a quarter circle, as a fraction of the radius. */
+const ARC = 0.4477;
+
+/** A drawing whose top left corner is its origin. */
+export function roundedPath({ width: w, height: h }: { width: number; height: number }, radius: number): string {
+  const r = Math.min(radius, w / 2, h / 2);
+  const k = r * ARC;
+  const points = (...values: number[]) => values.map(assNumber).join(' ');
+  return [
+    `m ${points(r, 0)} l ${points(w - r, 0)} b ${points(w - k, 0, w, k, w, r)}`,
+    `l ${points(w, h - r)} b ${points(w, h - k, w - k, h, w - r, h)}`,
+    `l ${points(r, h)} b ${points(k, h, 0, h - k, 0, h - r)}`,
+    `l ${points(0, r)} b ${points(0, k, k, 0, r, 0)}`,
+  ].join(' ');
+}

@@ -1,7 +1,8 @@
 import { sum } from 'd3-array';
 import { framesPerSecond } from '../time.ts';
-import { assScript } from './ass.ts';
+import { type AssEvent, assScript } from './ass.ts';
 import { type FfmpegInput, newDecoders } from './decoders.ts';
+import { designClips } from './designs.ts';
 import { type Frames, indexesIn } from './frames.ts';
 import { constantRate, newGraph, pixelFormat, renumber, TAG_BT709 } from './graph.ts';
 import type { RenderInput } from './input.ts';
@@ -46,14 +47,28 @@ export function compileSegment(input: RenderInput, segment: Frames): CompiledSeg
   });
   let picture = layers.map(({ stream }) => stream).reduce((below, above) => graph.pipe([below, above], ['overlay']));
 
-  const texts = textIn(input, segment);
+  const textTracks = textIn(input, segment);
+  const texts = textTracks.flatMap(({ plain }) => plain);
   const fonts = [...new Set(texts.flatMap(({ item }) => assets.get(item.style.font ?? '')?.file ?? []))];
-  if (texts.length > 0) {
-    const events = texts.flatMap((text) => text.events);
-    files['text.ass'] = assScript(timeline, events);
-    const ass = `ass=text.ass:shaping=complex${fonts.length > 0 ? ':fontsdir=fonts' : ''}`;
-    picture = graph.pipe([picture], [TAG_BT709, ...renumber({ num: TEXT_FRAMES_PER_SECOND, den: 1 }), ass]);
+  // libass draws in one pass all the tracks that have no design between them.
+  const waiting: AssEvent[] = [];
+  function drawWaiting(file: string, after: string[] = []): void {
+    if (waiting.length === 0) return;
+    files[file] = assScript(timeline, waiting.splice(0));
+    const ass = `ass=${file}:shaping=complex${fonts.length > 0 ? ':fontsdir=fonts' : ''}`;
+    picture = graph.pipe([picture], [TAG_BT709, ...renumber({ num: TEXT_FRAMES_PER_SECOND, den: 1 }), ass, ...after]);
   }
+  for (const [level, { designed, plain }] of textTracks.entries()) {
+    for (const { events } of plain) for (const event of events) waiting.push(event);
+    if (designed.length === 0) continue;
+    drawWaiting(`text-${level}.ass`, renumber(fps));
+    const { clips, input: withDesigns } = designClips(input, designed, segment);
+    const appearances: Appearance[] = [];
+    const stream = drawTrack({ input: withDesigns, graph, decoders, transparent: true, appearances }, clips, segment);
+    layers.push({ appearances, stream });
+    picture = graph.pipe([picture, stream], ['overlay']);
+  }
+  drawWaiting('text.ass');
 
   const sampled = graph.label();
   const output = [pixelFormat(false), 'setsar=1', TAG_BT709, ...renumber(fps), constantRate(fps)];

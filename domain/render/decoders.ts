@@ -6,7 +6,7 @@ import { UNINDEXED, UNINDEXED_PREROLL_SECONDS } from './formats.ts';
 import { type Frames, sourceTimeAt } from './frames.ts';
 import { narrowGamut } from './gamut.ts';
 import { decimal, type Graph, pixelFormat, rateOf, renumber, SCALABLE, TAG_BT709 } from './graph.ts';
-import { type GraphicFrames, graphicFrames, isGraphic } from './graphics.ts';
+import { type GraphicFrames, graphicFrames, isGraphic, rawVideoOptions } from './graphics.ts';
 import { toneMapTable } from './hdr.ts';
 import type { Size } from './input.ts';
 import { MAX_SKIPPED } from './segments.ts';
@@ -102,16 +102,7 @@ function open(decoder: Decoder, fps: FrameRate): { input: FfmpegInput; filters: 
   if (isGraphic(asset)) {
     const { graphic } = asset;
     const drawn = graphicFrames({ graphic, start: toSeconds(start), speed, fps, frames: taps.at(-1)?.to ?? 0 });
-    const pixels = [
-      '-pixel_format',
-      graphic.transparent ? 'yuva420p' : 'yuv420p',
-      '-video_size',
-      `${graphic.width}x${graphic.height}`,
-    ];
-    return {
-      input: { file: asset.file, options: ['-f', 'rawvideo', ...pixels, '-framerate', rateOf(fps)], drawn },
-      filters: select,
-    };
+    return { input: { file: asset.file, options: rawVideoOptions(drawn), drawn }, filters: select };
   }
   // ffmpeg loses its place in a file that it both seeks in and repeats.
   const seek = repeats ? 0 : seekFor(asset, start);

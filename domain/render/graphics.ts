@@ -6,6 +6,7 @@ import type { Graphic } from '../templates/graphic.ts';
 import { type FrameRate, toSeconds } from '../time.ts';
 import { type Item, MAIN_TRACK, type TemplateItem } from '../timeline/timeline.ts';
 import { quoted } from '../words.ts';
+import { rateOf } from './graph.ts';
 import type { RenderInput, Size } from './input.ts';
 
 /** Part of every graphic's cache key. Raise it when the same graphic would be drawn otherwise. */
@@ -32,6 +33,12 @@ export const graphicFrames = (frames: Omit<GraphicFrames, 'engine'>): GraphicFra
   ...frames,
   engine: ENGINE_VERSION,
 });
+
+/** Tells ffmpeg what the frames are. */
+export const rawVideoOptions = ({ graphic: { transparent, width, height }, fps }: GraphicFrames): string[] => [
+  ...['-f', 'rawvideo', '-pixel_format', transparent ? 'yuva420p' : 'yuv420p'],
+  ...['-video_size', `${width}x${height}`, '-framerate', rateOf(fps)],
+];
 
 /** What a template item shows on a canvas. */
 export function graphicOf(

@@ -2,7 +2,7 @@ import { Refusal } from '../errors.ts';
 import type { Asset } from '../projects/asset.ts';
 import type { MediaItem, Timeline } from '../timeline/timeline.ts';
 import type { TextMatrix } from './ass.ts';
-import type { FontWeights, Typeface } from './typefaces.ts';
+import type { FontStack, Typeface } from './typefaces.ts';
 
 /** Everything that decides what a render looks like. */
 export interface RenderInput {
@@ -10,7 +10,7 @@ export interface RenderInput {
   assets: ReadonlyMap<string, Asset>;
   /** The users' own fonts, by asset id. */
   fonts: ReadonlyMap<string, Typeface>;
-  builtInFonts: FontWeights;
+  builtInFonts: FontStack;
   textMatrix: TextMatrix;
 }
 

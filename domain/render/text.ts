@@ -1,13 +1,12 @@
 import { clamp } from '../numbers.ts';
 import { splitWords } from '../projects/transcript.ts';
-import { frameLength } from '../time.ts';
+import { type FrameRate, frameLength } from '../time.ts';
 import { valueAt } from '../timeline/keyframes.ts';
 import type { TextItem, TextStyle } from '../timeline/timeline.ts';
-import { type AssEvent, assAlpha, assColour, assLine, assNumber } from './ass.ts';
+import { type AssEvent, assAlpha, assColour, assLine, assNumber, roundedPath, type TextMatrix } from './ass.ts';
 import { lumaOf, rgbOf } from './colour.ts';
 import { type Frames, framesOf, indexesIn, runsOfEqual } from './frames.ts';
 import type { RenderInput, Size } from './input.ts';
-import { drawnOverlay, roundedPath, type TextCanvas, type TextTransform } from './overlay.ts';
 import { canPlaceWords, type MarkedLine, markWord, placeOfWord, spokenWordIn } from './spoken-word.ts';
 import { layoutText } from './text-layout.ts';
 import { type FontStack, runsOf, withOwnFont } from './typefaces.ts';
@@ -29,7 +28,26 @@ const SHADOW = 0.45;
 const WORD_BOX = { padding: 0.14, height: 1.24, radius: 0.22 };
 const RIGHT_TO_LEFT = /^\P{L}*[\p{sc=Arabic}\p{sc=Hebrew}]/u;
 
+export interface TextTransform {
+  opacity: number;
+  scale: number;
+  x: number;
+  y: number;
+}
+
+interface TextCanvas extends Size {
+  matrix: TextMatrix;
+  fonts: FontStack;
+  /** A right-to-left mark to start each line with, or empty. */
+  direction: string;
+}
+
+export const isRightToLeft = (text: string): boolean => RIGHT_TO_LEFT.test(text);
+
 const shapeOf = (canvas: Size) => (canvas.height > canvas.width * 1.3 ? 'tall' : 'wide');
+
+/** The fractions of the canvas's height that text keeps clear. */
+export const marginsOf = (canvas: Size) => MARGINS[shapeOf(canvas)];
 
 function blockOf({ text, style }: TextItem, canvas: Size, fonts: FontStack) {
   const shape = shapeOf(canvas);
@@ -57,20 +75,20 @@ function blockOf({ text, style }: TextItem, canvas: Size, fonts: FontStack) {
   return { ...layout, boxed, height, centre: centres[style.position] };
 }
 
-/** A title, caption or label with no design. Returns the same as `drawnOverlay`. */
+/** `draw` gives a text's ASS events, bottom first. `coverage` is the fraction of the canvas that it hides. */
 function drawnText(item: TextItem, canvas: TextCanvas) {
   const { style } = item;
   const { fonts, matrix, direction } = canvas;
-  const block = blockOf(item, canvas, fonts.bold);
+  const block = blockOf(item, canvas, fonts);
   const isLight = (colour: string) => lumaOf(rgbOf(colour)) > 90;
   const onLight = style.background !== undefined && lumaOf(rgbOf(style.background)) > 150;
   const ink = style.colour ?? (onLight ? '#111111' : '#ffffff');
   const behind = assColour(style.background ?? (isLight(ink) ? '#000000' : '#ffffff'), matrix);
-  const write = (part: string) => assLine(part, block.size, fonts.bold);
+  const write = (part: string) => assLine(part, block.size, fonts);
   const { highlight } = style;
   // libass draws a background along with its text, so no box can go between them.
   const wordBox =
-    highlight?.style === 'box' && !block.boxed && canPlaceWords(item.text, fonts.bold) ? highlight.colour : undefined;
+    highlight?.style === 'box' && !block.boxed && canPlaceWords(item.text, fonts) ? highlight.colour : undefined;
   const onWordBox = wordBox && lumaOf(rgbOf(wordBox)) > 150 ? '#111111' : '#ffffff';
 
   function writeMarked([before, word, after]: MarkedLine, opacity: number): string {
@@ -100,7 +118,7 @@ function drawnText(item: TextItem, canvas: TextCanvas) {
     };
     const boxes = marked.flatMap((line, index) => {
       if (!wordBox || !line[1]) return [];
-      const [em, { offset, width }] = [block.size * scale, placeOfWord(line, fonts.bold)];
+      const [em, { offset, width }] = [block.size * scale, placeOfWord(line, fonts)];
       const size = { width: (width + 2 * WORD_BOX.padding) * em, height: WORD_BOX.height * em };
       const paint = `\\1c${assColour(wordBox, matrix)}\\alpha${assAlpha(opacity)}`;
       return `{${at(index, (direction ? -offset : offset) * em, 0.05 * em)}${paint}\\p1}${roundedPath(size, WORD_BOX.radius * em)}`;
@@ -117,30 +135,36 @@ function drawnWordByWord(item: TextItem, canvas: TextCanvas): ReturnType<typeof 
   return { ...drawnText(item, canvas), draw };
 }
 
-function eventsOf(input: RenderInput, item: TextItem, segment: Frames, layer: number) {
-  const { timeline, fonts, builtInFonts, textMatrix } = input;
-  const { font, design } = item.style;
-  const ownFont = font === undefined ? undefined : fonts.get(font);
-  const canvas: TextCanvas = {
-    width: timeline.width,
-    height: timeline.height,
-    margins: MARGINS[shapeOf(timeline)],
-    matrix: textMatrix,
-    fonts: { regular: withOwnFont(builtInFonts.regular, ownFont), bold: withOwnFont(builtInFonts.bold, ownFont) },
-    direction: RIGHT_TO_LEFT.test(item.text) ? '\u200f' : '',
-  };
-  const { draw, boxed, coverage } = design
-    ? { ...drawnOverlay(item, design, canvas), boxed: false }
-    : (item.style.highlight?.style === 'single' ? drawnWordByWord : drawnText)(item, canvas);
-  const spokenAt = spokenWordIn(item);
-
-  const itemFrames = framesOf(item, timeline.fps);
+/** An item's frames in a segment, and where it is in each. */
+export function transformsIn(item: TextItem, segment: Frames, fps: FrameRate) {
+  const itemFrames = framesOf(item, fps);
   const [from, to] = [Math.max(itemFrames.from, segment.from), Math.min(itemFrames.to, segment.to)];
+  const spokenAt = spokenWordIn(item);
   const transforms = Array.from({ length: to - from }, (_, step) => {
-    const at = (from + step) * frameLength(timeline.fps) - item.start;
+    const at = (from + step) * frameLength(fps) - item.start;
     const [opacity, scale] = [clamp(valueAt(item, 'opacity', at), 0, 1), Math.min(20, valueAt(item, 'scale', at))];
     return { opacity, scale, x: valueAt(item, 'x', at), y: valueAt(item, 'y', at), spoken: spokenAt(at) };
   });
+  return { from, to, transforms };
+}
+
+export const fontsOf = ({ fonts, builtInFonts }: RenderInput, { style: { font } }: TextItem) =>
+  withOwnFont(builtInFonts, font === undefined ? undefined : fonts.get(font));
+
+function eventsOf(input: RenderInput, item: TextItem, segment: Frames, layer: number) {
+  const { timeline, textMatrix } = input;
+  const canvas: TextCanvas = {
+    width: timeline.width,
+    height: timeline.height,
+    matrix: textMatrix,
+    fonts: fontsOf(input, item),
+    direction: isRightToLeft(item.text) ? '\u200f' : '',
+  };
+  const { draw, boxed, coverage } = (item.style.highlight?.style === 'single' ? drawnWordByWord : drawnText)(
+    item,
+    canvas,
+  );
+  const { from, to, transforms } = transformsIn(item, segment, timeline.fps);
 
   const events = runsOfEqual(transforms).flatMap(({ value: transform, ...run }): AssEvent[] => {
     if (transform.opacity <= 0 || transform.scale <= 0) return [];
@@ -153,12 +177,26 @@ function eventsOf(input: RenderInput, item: TextItem, segment: Frames, layer: nu
   return { item, events, from, to, coverage: coverage * largest ** 2 };
 }
 
-/** Each text item in a segment, with its ASS events and the fraction of the canvas that it may hide. */
-export function textIn(input: RenderInput, segment: Frames): ReturnType<typeof eventsOf>[] {
+/** Only libass can use the worker's own fonts, so text in a script that needs them is drawn without its design. */
+function isDesigned(input: RenderInput, item: TextItem): boolean {
+  if (!item.style.design) return false;
+  const fonts = fontsOf(input, item);
+  return runsOf(item.text.replace(/\s/g, ''), fonts).every(({ face }) => face !== fonts.fallback);
+}
+
+/**
+ * The text of each track in a segment, bottom first. Designed items are left to the template engine. Each of the others
+ * comes with its ASS events and the fraction of the canvas that it may hide.
+ */
+export function textIn(input: RenderInput, segment: Frames) {
   const { tracks, fps } = input.timeline;
   return tracks
     .filter((track) => track.kind === 'text')
     .map(({ items }) => indexesIn(items, segment, fps).map((index) => items[index] as TextItem))
     .filter((items) => items.length > 0)
-    .flatMap((items, layer) => items.map((item) => eventsOf(input, item, segment, layer)));
+    .map((items, layer) => {
+      const designed = items.filter((item) => isDesigned(input, item));
+      const plain = items.filter((item) => !designed.includes(item));
+      return { designed, plain: plain.map((item) => eventsOf(input, item, segment, layer)) };
+    });
 }

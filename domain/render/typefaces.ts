@@ -19,8 +19,6 @@ export interface FontStack {
   fallback: Typeface;
 }
 
-export type FontWeights = Record<'regular' | 'bold', FontStack>;
-
 export const DEFAULT_FAMILY = 'Noto Sans';
 export const EMOJI_FAMILY = 'Noto Emoji';
 
@@ -34,6 +32,9 @@ export const BUILT_IN_FAMILIES: Pick<Typeface, 'family' | 'preferredFor'>[] = [
   { family: EMOJI_FAMILY, preferredFor: /\p{Emoji_Presentation}|\p{Emoji}\uFE0F|(?![©®™])\p{Extended_Pictographic}/u },
   { family: 'Noto Sans SC', preferredFor: /^[\p{sc=Han}\u3000-\u30FF\uFF00-\uFFEF]/u },
   { family: 'Noto Sans KR', preferredFor: /^\p{sc=Hangul}/u },
+  ...['Bengali', 'Gujarati', 'Gurmukhi', 'Kannada', 'Malayalam', 'Tamil', 'Telugu', 'Armenian', 'Georgian'].map(
+    (script) => ({ family: `Noto Sans ${script}`, preferredFor: new RegExp(`^\\p{sc=${script}}`, 'u') }),
+  ),
 ];
 
 /** A user's own font draws every character that it has. */

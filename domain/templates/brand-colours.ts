@@ -11,7 +11,8 @@ function contrast(one: string, other: string): number {
   return Math.max(...lights) / Math.min(...lights);
 }
 
-const textOn = (colour: string) => (lumaOf(rgbOf(colour)) > 140 ? BLACK : WHITE);
+/** White, unless it would not stand out. On a vivid colour it reads better than its contrast ratio says. */
+const textOn = (colour: string) => (contrast(colour, WHITE) < STANDS_OUT ? BLACK : WHITE);
 const isGrey = (colour: string) => Math.max(...rgbOf(colour)) - Math.min(...rgbOf(colour)) < 24;
 
 /** The same hue at full brightness. Navy that is only mixed with white turns grey. */
@@ -46,6 +47,6 @@ export function colourVariables(colours: string[]): [string, string][] {
     ...withText('accent', colours.find((colour) => contrast(colour, first) >= STANDS_OUT) ?? textOn(first)),
     ['--brand-tone', toneOf(first)],
     ['--brand-dark', readableOn(WHITE, colours)],
-    ['--brand-light', readableOn(BLACK, colours)],
+    ...withText('light', readableOn(BLACK, colours)),
   ];
 }

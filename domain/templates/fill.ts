@@ -29,10 +29,10 @@ function isRightToLeft(texts: string[]): boolean {
 }
 
 /** Scripts whose letters are taller than Latin ones or are joined, so that tight lines and spacing spoil them. */
-const SCRIPTS = ['Arabic', 'Hebrew', 'Devanagari', 'Thai', 'Hiragana', 'Katakana', 'Hangul', 'Han'].map((name) => ({
-  name,
-  letter: new RegExp(`\\p{sc=${name}}`, 'u'),
-}));
+const SCRIPTS = [
+  ...['Arabic', 'Hebrew', 'Devanagari', 'Bengali', 'Gujarati', 'Gurmukhi', 'Kannada', 'Malayalam', 'Tamil', 'Telugu'],
+  ...['Thai', 'Hiragana', 'Katakana', 'Hangul', 'Han'],
+].map((name) => ({ name, letter: new RegExp(`\\p{sc=${name}}`, 'u') }));
 const scriptOf = (text: string) => SCRIPTS.find(({ letter }) => letter.test(text))?.name;
 
 /** Gives a value a direction of its own, so that its punctuation and prices stay where they belong. */

@@ -41,16 +41,16 @@ const pixelSizeOf = (element: SceneElement) => Number(/^([\d.]+)px$/.exec(styleO
 const smallestShareOf = (element: SceneElement) =>
   Math.min(SMALLEST.share, SMALLEST.pixels / pixelSizeOf(element) || 1);
 
-/** How far a run may reach past its box. With loose lines that is little, or the last would touch what is below. */
-function slackOf(element: SceneElement, run: Rect, { graphic }: Scene): number {
+/** How far a run may reach past its box. With loose lines that is little below, or the last would touch what is there. */
+function slackOf(element: SceneElement, run: Rect, { graphic }: Scene) {
   const pitch = Number(styleOf(element, 'line-height')) * pixelSizeOf(element) * pixelRatioOf(graphic);
   const overhang = pitch ? Math.max(0, run.height - pitch) / 2 + run.height * 0.05 : Number.POSITIVE_INFINITY;
-  return Math.min(run.height * LEADING, overhang);
+  return { above: run.height * LEADING, below: Math.min(run.height * LEADING, overhang) };
 }
 
-function excess(inner: Rect, outer: Rect, slack = 0): number {
+function excess(inner: Rect, outer: Rect, slack = { above: 0, below: 0 }): number {
   const across = Math.max(outer.x - inner.x, inner.x + inner.width - outer.x - outer.width);
-  const down = Math.max(outer.y - inner.y, inner.y + inner.height - outer.y - outer.height) - slack;
+  const down = Math.max(outer.y - inner.y - slack.above, inner.y + inner.height - outer.y - outer.height - slack.below);
   return Math.max(0, across - TOLERANCE) + Math.max(0, down - TOLERANCE);
 }
 

@@ -15,6 +15,7 @@ export function designSchemas<Colour extends z.ZodType<string>>(colour: Colour) 
     size: z.number().min(0.015).max(0.5),
     colour,
     bold: z.boolean().default(true),
+    typeface: z.enum(['grotesque', 'condensed', 'serif']).optional().describe('Unless the brand has a font'),
     gap: z.number().min(0).max(0.2).default(0).describe('Above it'),
     panel: panel.optional().describe('Behind this row alone'),
   });

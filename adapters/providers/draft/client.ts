@@ -9,7 +9,7 @@ import type { DraftContext } from './context.ts';
 import { animateTitle, drawCard, pushIn, upscale, upscaledSize } from './pictures.ts';
 import { composeMusic, speak } from './sounds.ts';
 
-async function deliver(context: DraftContext, job: Job): Promise<Delivery> {
+async function deliver(context: DraftContext & MediaServices, job: Job): Promise<Delivery> {
   const { files, purchaseId } = job;
   // As with a paid model, the same words bought again give another picture.
   const variant = Number.parseInt(hashOf(purchaseId).slice(0, 6), 16);
@@ -43,7 +43,7 @@ async function deliver(context: DraftContext, job: Job): Promise<Delivery> {
 const ticketFor = ({ purchaseId, attempt }: Job): Ticket => ({ id: `draft-${purchaseId}-${attempt}` });
 
 /** Keeps no state. A job is nothing but its order, and the work is done in `fetch`, which is safe to repeat. */
-export function draftClient({ programs }: MediaServices): Provider {
+export function draftClient(services: MediaServices): Provider {
   return {
     async prepare(job) {
       const { skill, prompt } = job.order;
@@ -54,7 +54,7 @@ export function draftClient({ programs }: MediaServices): Provider {
     submit: async (job) => ({ outcome: 'accepted', ticket: ticketFor(job) }),
     find: async (job) => [ticketFor(job)],
     poll: async () => ({ state: 'done', result: null }),
-    fetch: (job, _result, folder, signal) => deliver({ programs, folder, signal }, job),
+    fetch: (job, _result, folder, signal) => deliver({ ...services, folder, signal }, job),
     cancel: async () => 'dequeued',
   };
 }

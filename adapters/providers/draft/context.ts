@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { runFfmpeg } from '../../ffmpeg/ffmpeg.ts';
+import { type RunOptions, runFfmpeg } from '../../ffmpeg/ffmpeg.ts';
 import type { MediaServices } from '../../media-services.ts';
 
 export interface DraftContext extends Pick<MediaServices, 'programs'> {
@@ -12,7 +12,8 @@ export async function encode(
   { programs, folder, signal }: DraftContext,
   name: string,
   args: string[],
+  feeds?: RunOptions['feeds'],
 ): Promise<string> {
-  await runFfmpeg(programs, [...args, name], { cwd: folder, signal });
+  await runFfmpeg(programs, [...args, name], { cwd: folder, signal, feeds });
   return join(folder, name);
 }

@@ -1,5 +1,4 @@
 import { readFileSync } from 'node:fs';
-import svgpath from 'svgpath';
 import { vendorFile } from '../../files/vendor.ts';
 
 interface Icon {
@@ -67,21 +66,6 @@ for (const [name, words] of Object.entries(PREFERRED))
 export function iconsFor(text: string): string[] {
   const words = (text.toLowerCase().match(/[a-z]{3,}/g) ?? []).filter((word) => !VAGUE.has(word));
   return [...new Set(words.flatMap((word) => ICON_FOR.get(word) ?? ICON_FOR.get(word.replace(/s$/, '')) ?? []))];
-}
-
-/** An SVG path as an ASS drawing, which knows only lines and cubic curves. */
-export function toDrawing(path: string, scale = 1, left = 0, top = 0): string {
-  const parts: (string | number)[] = [];
-  const outline = svgpath(path).abs().unshort().unarc().scale(scale).translate(left, top).round(1);
-  outline.iterate(([command, ...values], _index, x, y) => {
-    const [a = 0, b = 0, c = 0, d = 0] = values;
-    if (command === 'M' || command === 'L') parts.push(command.toLowerCase(), a, b);
-    else if (command === 'H') parts.push('l', a, y);
-    else if (command === 'V') parts.push('l', x, a);
-    else if (command === 'C') parts.push('b', ...values);
-    else if (command === 'Q') parts.push('b', (x + 2 * a) / 3, (y + 2 * b) / 3, (c + 2 * a) / 3, (d + 2 * b) / 3, c, d);
-  });
-  return parts.map((part) => (typeof part === 'number' ? part.toFixed(1) : part)).join(' ');
 }
 
 export const ICON_SIDE = 256;

@@ -1,10 +1,17 @@
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { LIMITS, requireWithin } from '../../../domain/limits.ts';
 import type { Order } from '../../../domain/purchases/order.ts';
+import { TAG_BT709 } from '../../../domain/render/graph.ts';
+import { graphicFrames, rawVideoOptions } from '../../../domain/render/graphics.ts';
 import type { Size } from '../../../domain/render/input.ts';
-import { safeInput } from '../../ffmpeg/ffmpeg.ts';
+import { fedInput, safeInput } from '../../ffmpeg/ffmpeg.ts';
 import { soundFromStart } from '../../ffmpeg/sound.ts';
+import { drawStill } from '../../graphics/draw.ts';
+import { drawFrames } from '../../graphics/frames.ts';
+import type { MediaServices } from '../../media-services.ts';
 import type { Job } from '../provider.ts';
-import { canvasOf, cardFilters, cardFor, titleFor } from './cards.ts';
+import { canvasOf, cardFor, titleFor } from './cards.ts';
 import { type DraftContext, encode } from './context.ts';
 
 const FPS = 30;
@@ -17,20 +24,15 @@ const BT709 = ['-colorspace', 'bt709', '-color_primaries', 'bt709', '-color_trc'
 const fitted = (width: number, height: number, way: 'increase' | 'decrease') =>
   `scale=${Math.max(2, Math.round(width))}:${Math.max(2, Math.round(height))}:force_original_aspect_ratio=${way}`;
 
-export async function drawCard(context: DraftContext, order: Order, files: Job['files']): Promise<string> {
-  const card = cardFor(order, files.length);
-  const border = Math.ceil(Math.min(card.canvas.width, card.canvas.height) / 120);
-  const layers = card.photos.map(({ x, y, width, height }, index) => {
-    const print = `${fitted(width, height, 'decrease')},format=rgba,pad=iw+${2 * border}:ih+${2 * border}:${border}:${border}:white`;
-    return `[under${index}];[${index}:v]${print}[photo${index}];[under${index}][photo${index}]overlay=${x}-w/2:${y}-h/2:format=rgb`;
-  });
-  const graph = `${await cardFilters(card, context.folder)}${layers.join('')},format=rgb24`;
-  return encode(context, 'card.png', [
-    ...files.flatMap(({ path }) => safeInput(path)),
-    '-filter_complex',
-    graph,
-    ...STILL,
-  ]);
+export async function drawCard(
+  context: DraftContext & MediaServices,
+  order: Order,
+  files: Job['files'],
+): Promise<string> {
+  const photos = files.map(({ asset }) => asset);
+  const path = join(context.folder, 'card.png');
+  await writeFile(path, await drawStill(context, cardFor(order, photos), 0));
+  return path;
 }
 
 /** A photo on a canvas. It fills the frame if little would be lost, and otherwise stands whole on a blur of itself. */
@@ -51,7 +53,11 @@ const framesIn = ({ seconds = DEFAULT_SECONDS }: Order) => Math.round(seconds * 
 const asVideo = (order: Order) => ['-frames:v', `${framesIn(order)}`, '-r', `${FPS}`, ...H264, ...BT709];
 
 /** A slow push in on a card or a start frame. `perspective` moves by fractions of a pixel, where zoompan would jitter. */
-export async function pushIn(context: DraftContext, order: Order, [start]: Job['files']): Promise<string> {
+export async function pushIn(
+  context: DraftContext & MediaServices,
+  order: Order,
+  [start]: Job['files'],
+): Promise<string> {
   const still = start ? await framePhoto(context, start, canvasOf(order)) : await drawCard(context, order, []);
   const inset = `${Math.min(0.06, 0.008 * (order.seconds ?? DEFAULT_SECONDS))}*in/${framesIn(order)}`;
   const [left, right, top, bottom] = [`W*${inset}`, `W-W*${inset}`, `H*${inset}`, `H-H*${inset}`];
@@ -60,10 +66,12 @@ export async function pushIn(context: DraftContext, order: Order, [start]: Job['
   return encode(context, 'clip.mp4', [...safeInput(still), '-vf', filters, ...asVideo(order)]);
 }
 
-export async function animateTitle(context: DraftContext, order: Order): Promise<string> {
+export async function animateTitle(context: DraftContext & MediaServices, order: Order): Promise<string> {
   const { seconds = DEFAULT_SECONDS } = order;
-  const drawn = await cardFilters(titleFor(order, seconds), context.folder, seconds);
-  return encode(context, 'title.mp4', ['-filter_complex', `${drawn},${TO_VIDEO}`, ...asVideo(order)]);
+  const graphic = titleFor(order, seconds);
+  const frames = graphicFrames({ graphic, start: 0, speed: 1, fps: { num: FPS, den: 1 }, frames: framesIn(order) });
+  const args = [...rawVideoOptions(frames), ...fedInput(0), '-vf', `${TAG_BT709},setsar=1`, ...asVideo(order)];
+  return encode(context, 'title.mp4', args, [drawFrames(context, frames)]);
 }
 
 export function upscaledSize({ order: { factor = 2 }, files: [source] }: Job): Size {
