@@ -121,8 +121,8 @@ export async function encodePictures(context: RenderContext, cache: Cache, job: 
   const { fps } = input.timeline;
   const { build } = await capabilitiesOf(context.programs);
   const x264 = { preset: context.env.GREENLIGHT_X264_PRESET, crf: context.env.GREENLIGHT_X264_CRF };
-  const output = [
-    ...encoderFor(codec, x264, input.timeline),
+  const outputFor = ({ still }: SegmentWork) => [
+    ...encoderFor(codec, { ...x264, still }, input.timeline),
     ...['-r', rateOf(fps), '-fps_mode', 'cfr', '-map_metadata', '-1', '-map_chapters', '-1'],
     ...BT709_TAGS,
     ...['-video_track_timescale', String(fps.den === 1 ? fps.num * 1000 : fps.num), '-f', 'mp4'],
@@ -133,7 +133,7 @@ export async function encodePictures(context: RenderContext, cache: Cache, job: 
   for (const segment of segments) {
     context.signal?.throwIfAborted();
     const { work } = compileSegment(input, segment);
-    const name = `${hashOf({ work, output, build, fonts: context.programs.env })}.mp4`;
+    const name = `${hashOf({ work, output: outputFor(work), build, fonts: context.programs.env })}.mp4`;
     names.push(name);
     if (!(await cache.restore(name)) && !missing.has(name)) missing.set(name, segment);
   }
@@ -158,7 +158,7 @@ export async function encodePictures(context: RenderContext, cache: Cache, job: 
 
     await cache.ensure(name, async (path) => {
       const own = { ...context, signal };
-      const { log, frames } = await encode(own, work, { output, threads }, path, (seconds) =>
+      const { log, frames } = await encode(own, work, { output: outputFor(work), threads }, path, (seconds) =>
         advance(seconds * framesPerSecond(fps)),
       );
       requireGlyphs(log);

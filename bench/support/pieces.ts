@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { rm, writeFile } from 'node:fs/promises';
 import { cpus, loadavg } from 'node:os';
 import { parseArgs } from 'node:util';
@@ -8,6 +8,7 @@ import { capabilitiesOf, runFfmpeg } from '../../adapters/ffmpeg/ffmpeg.ts';
 import type { Asset } from '../../domain/projects/asset.ts';
 import { assScript } from '../../domain/render/ass.ts';
 import { CONTAINERS, encoderFor } from '../../domain/render/formats.ts';
+import { TAG_BT709 } from '../../domain/render/graph.ts';
 import { toTicks } from '../../domain/time.ts';
 import { parseEnv } from '../../stack/env.ts';
 import { findPrograms } from '../../stack/index.ts';
@@ -24,6 +25,16 @@ export interface Piece {
 }
 
 const SOURCE_SECONDS = 16;
+
+/** A page of dense marks that is scrolled now and then, and a pointer that moves for a third of the time. */
+export function screenRecording(width: number, height: number): string {
+  const marks = `geq='if(lt(mod(Y,8),5)*lt(X,W*(0.3+0.5*abs(sin(floor(Y/8)))))*gt(random(1),0.6),220,30)'`;
+  const page = `color=s=${width / 2}x${height}:r=30,trim=end_frame=1,format=gray,${marks},scale=iw*2:ih*2,format=yuv420p`;
+  const scrolled = `crop=${width}:${height}:0:'2*floor(50*(floor(t/5)+2*clip(mod(t,5)-4.5,0,0.5)))'`;
+  const moved = 'min(mod(t,4),1.3)+1.3*floor(t/4)';
+  return `${page},tpad=stop=-1:stop_mode=clone,${scrolled}[page];color=white:s=12x18:r=30[pointer];
+    [page][pointer]overlay='W/2+W/4*sin(${moved})':'H/2+H/6*cos(${moved})',${TAG_BT709}`;
+}
 
 /** Processor time of this process and its finished children, which other work on the machine barely moves. Linux only. */
 function cpuSeconds(): number {
@@ -69,10 +80,20 @@ export async function openPieces() {
     const recipe = { seconds: SOURCE_SECONDS, size: values.size, filter, sound: tone(between(200, 900)), args };
     footage.push(await kit.asset(await kit.video(`footage-${index}.mp4`, recipe)));
   }
+  const slides: Asset[] = [];
+  for (const index of [0, 1, 2, 3, 4, 5]) {
+    const picture =
+      index % 2 ? `testsrc2=s=${values.size}` : `mandelbrot=s=${values.size}:start_scale=${between(1, 3)}`;
+    const made = ['-f', 'lavfi', '-i', `${picture},hue=h=${between(0, 360)},setsar=1`, '-frames:v', '1'];
+    slides.push(await kit.asset(await kit.make(`slide-${index}.png`, made)));
+  }
+  const screen = ['-filter_complex', screenRecording(width, height), '-t', String(SOURCE_SECONDS), ...tags];
+  const screens = [await kit.asset(await kit.make('screen.mp4', [...screen, '-preset', 'veryfast', '-g', '60']))];
+  const sources = { footage, slides, screens };
   const music = await kit.asset(
     await kit.audio('music.mp3', { seconds: 135, sound: 'anoisesrc=c=pink:a=0.2', args: ['-ac', '2'] }),
   );
-  const assets = new Map([...footage, music].map((asset) => [asset.id, asset]));
+  const assets = new Map([...footage, ...slides, ...screens, music].map((asset) => [asset.id, asset]));
 
   const startsOf = ({ clips }: Piece) => [0, ...cumsum(clips, ({ seconds }) => seconds)];
   const lengthOf = (piece: Piece) => startsOf(piece).at(-1) ?? 0;
@@ -92,30 +113,37 @@ export async function openPieces() {
   async function oneGraph(piece: Piece): Promise<void> {
     const { clips, dissolve } = piece;
     const starts = startsOf(piece);
-    const inputs: string[] = [];
+    const [inputs, graph]: string[][] = [[], []];
     for (const [index, { asset, from, seconds }] of clips.entries()) {
       const length = seconds + (index < clips.length - 1 ? dissolve : 0);
-      inputs.push('-ss', String(from), '-t', length.toFixed(3), '-i', await storage.pathOf(asset.file));
+      const still = asset.kind === 'image';
+      const bounds = still ? [] : ['-ss', String(from), '-t', length.toFixed(3)];
+      inputs.push(...bounds, '-i', await storage.pathOf(asset.file));
+      // A slide is decoded and converted once.
+      const repeated = `scale=out_color_matrix=bt709,format=yuv420p,loop=${Math.round(length * 30) - 1}:1,settb=1/30,setpts=N,fps=30`;
+      graph.push(`[${index}:v]${still ? repeated : 'null'}[clip${index}]`);
     }
-    const chained = (kind: 'v' | 'a', filter: (index: number) => string) =>
-      clips
-        .slice(1)
-        .map(
-          (_, at) => `[${at === 0 ? `0:${kind}` : kind + at}][${at + 1}:${kind}]${filter(at + 1)}[${kind}${at + 1}]`,
-        );
     const last = clips.length - 1;
-    const graph = [
-      ...(dissolve > 0
-        ? [
-            ...chained('v', (index) => `xfade=duration=${dissolve}:offset=${starts[index]?.toFixed(3)}`),
-            ...chained('a', () => `acrossfade=d=${dissolve}`),
-          ]
+    const joined = (kind: 'v' | 'a', source: (index: number) => string, mix: (index: number) => string) =>
+      dissolve > 0
+        ? clips
+            .slice(1)
+            .map((_, at) => `${at ? `[${kind}${at}]` : source(0)}${source(at + 1)}${mix(at + 1)}[${kind}${at + 1}]`)
         : [
-            `${clips.map((_, index) => `[${index}:v][${index}:a]`).join('')}concat=n=${clips.length}:a=1[v${last}][a${last}]`,
-          ]),
-      `[v${last}]format=yuv420p,ass=title.ass[picture]`,
-      `[a${last}][${clips.length}:a]amix=duration=first:weights=1 0.3:normalize=0[sound]`,
-    ];
+            `${clips.map((_, index) => source(index)).join('')}concat=n=${clips.length}:${kind === 'a' ? 'v=0:a=1' : 'v=1'}[${kind}${last}]`,
+          ];
+    const xfade = (index: number) => `xfade=duration=${dissolve}:offset=${starts[index]?.toFixed(3)}`;
+    graph.push(...joined('v', (index) => `[clip${index}]`, xfade), `[v${last}]format=yuv420p,ass=title.ass[picture]`);
+    if (clips[0]?.asset.sound) {
+      graph.push(
+        ...joined(
+          'a',
+          (index) => `[${index}:a]`,
+          () => `acrossfade=d=${dissolve}`,
+        ),
+      );
+      graph.push(`[a${last}][${clips.length}:a]amix=duration=first:weights=1 0.3:normalize=0[sound]`);
+    } else graph.push(`[${clips.length}:a]atrim=0:${lengthOf(piece)},volume=0.3[sound]`);
     await writeFile(
       kit.pathOf('title.ass'),
       assScript({ width, height }, [{ start: 0.5, end: 2.5, text: piece.title }]),
@@ -151,15 +179,24 @@ export async function openPieces() {
     emptyCache: () => rm(storage.cacheFolder, { recursive: true, force: true }),
 
     /** Clips of random lengths, to about a total. */
-    draw(total: number, shortest: number, longest: number, dissolve: number): Piece {
+    draw(
+      total: number,
+      shortest: number,
+      longest: number,
+      dissolve: number,
+      kind: keyof typeof sources = 'footage',
+    ): Piece {
       const piece: Piece = { clips: [], dissolve, title: 'A day at the bakery' };
       while (lengthOf(piece) < total - shortest) {
         const seconds = Math.min(between(shortest, longest), Math.round(total - lengthOf(piece)));
-        const asset = footage[piece.clips.length % footage.length] as Asset;
-        piece.clips.push({ asset, seconds, from: between(0, SOURCE_SECONDS - seconds - dissolve - 0.1) });
+        const asset = sources[kind][piece.clips.length % sources[kind].length] as Asset;
+        const from = asset.kind === 'image' ? 0 : between(0, SOURCE_SECONDS - seconds - dissolve - 0.1);
+        piece.clips.push({ asset, seconds, from });
       }
       return piece;
     },
+
+    sizeRatio: () => statSync(kit.pathOf('greenlight.mp4')).size / statSync(kit.pathOf('graph.mp4')).size,
 
     /** The comparison is void unless both sides made the same pictures. */
     async requireAlike(): Promise<void> {

@@ -20,6 +20,8 @@ export interface SegmentWork {
   files: Record<string, string>;
   /** Stored files to put in the folder `fonts`. */
   fonts: string[];
+  /** Its pictures change only at cuts, so nearly every frame repeats the one before. */
+  still: boolean;
 }
 
 interface CompiledSegment {
@@ -82,5 +84,6 @@ export function compileSegment(input: RenderInput, segment: Frames): CompiledSeg
       sum(above, (each) => (each.from < to && each.to > from ? each.coverage : 0));
     return appearances.filter((each) => each.sourceRect && each.coverage >= 0.25 && hidden(each) < each.coverage / 3);
   });
-  return { work: { frames: segment.to - segment.from, inputs, graph: graph.text(), files, fonts }, checkable };
+  const still = layers.every(({ appearances }) => appearances.every((each) => each.still));
+  return { work: { frames: segment.to - segment.from, inputs, graph: graph.text(), files, fonts, still }, checkable };
 }

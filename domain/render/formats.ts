@@ -64,13 +64,19 @@ export const BT709_TAGS = [
   'bt709',
 ];
 
+/**
+ * Where frames repeat, looking ahead and searching for motion take most of the time and find nothing. A fixed quantiser
+ * this far below the CRF gives a still about the quality that looking ahead would.
+ */
+const forStills = (crf: number) => `qp=${Math.max(1, Math.round(crf) - 3)}:subme=0:scenecut=0`;
+
 /** Past full HD, the frames that ffmpeg holds are most of a render's memory. */
 export const isLarge = ({ width, height }: Size): boolean => width * height > 2048 * 1080;
 
-/** Every segment of a render is encoded with the same arguments, which is what lets them be joined by copying. */
+/** Every segment of a render gets the same stream headers, still or not, which is what lets them be joined by copying. */
 export function encoderFor(
   codec: 'h264' | 'vp9',
-  { preset, crf }: { preset?: string; crf: number },
+  { preset, crf, still }: { preset?: string; crf: number; still?: boolean },
   canvas: Size,
 ): string[] {
   if (codec === 'vp9') {
@@ -79,6 +85,7 @@ export function encoderFor(
   // Threads that share one frame hold less than threads that take a frame each.
   const holding = isLarge(canvas) ? 'rc-lookahead=10:sliced-threads=1' : 'rc-lookahead=30';
   // A chosen preset is left as it is.
-  const params = ['stitchable=1', ...(preset ? [] : [QUICKER, BETTER, holding])].join(':');
+  const tuning = preset ? [] : [QUICKER, BETTER, holding, ...(still ? [forStills(crf)] : [])];
+  const params = ['stitchable=1', ...tuning].join(':');
   return ['-c:v', 'libx264', '-preset', preset ?? 'veryfast', '-crf', String(crf), '-x264-params', params];
 }

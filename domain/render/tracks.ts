@@ -26,6 +26,8 @@ export interface Appearance extends Frames {
   sourceTime: Ticks;
   /** The largest fraction of the canvas that it covers. */
   coverage: number;
+  /** It looks the same in every one of these frames. */
+  still: boolean;
   /** The visible part of the source, in fractions of its size. Set only if it is static, opaque and ungraded. */
   sourceRect?: Rect;
 }
@@ -126,7 +128,8 @@ function drawPart(track: TrackContext, item: MediaItem, { placements, opacities,
   const sourceRect =
     unaltered && placements[0] && visible[0] ? inSource(placements[0], visible[0], { width: 1, height: 1 }) : undefined;
   const sourceTime = sourceTimeAt(item, frames.from, timeline.fps);
-  return { stream, appearance: { ...frames, item, asset, sourceTime, coverage, sourceRect } };
+  const steady = still && filters.perFrame.length === 0 && opacities.every((opacity) => opacity === opacities[0]);
+  return { stream, appearance: { ...frames, item, asset, sourceTime, coverage, still: steady, sourceRect } };
 }
 
 /** For each frame, the index at which its run of equal values began, or -1 while the value is changing. */
@@ -152,7 +155,8 @@ function drawItem(track: TrackContext, item: MediaItem, { from, to }: Frames, in
     const frames = { from: from + run.from, to: from + run.to };
     const values = { placements: placements.slice(run.from, run.to), opacities: opacities.slice(run.from, run.to) };
     const { stream, appearance } = drawPart(track, item, { ...frames, ...values }, widest);
-    if (appearance) track.appearances.push(inTransition ? { ...appearance, sourceRect: undefined } : appearance);
+    if (appearance)
+      track.appearances.push({ ...appearance, ...(inTransition && { still: false, sourceRect: undefined }) });
     return stream;
   });
 }

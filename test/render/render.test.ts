@@ -29,6 +29,20 @@ function withOwnCache(env = {}) {
   return { services, entries, segments: () => entries().filter((path) => path.endsWith('.mp4')) };
 }
 
+test('stills, which are encoded more simply, join footage under one set of headers and lose no frame', async () => {
+  const { services, segments } = withOwnCache();
+  const slide = await keep(room.image('slide.png', { colour: 'red' }));
+  const path = await render([[clip(slide, 0, 6), clip(counter, 6, 6), clip(slide, 12, 7)]], { services });
+  const entries = ['-show_data_hash', 'crc32', '-show_entries', 'stream=extradata_hash', '-of', 'csv'];
+  const headers = await Promise.all(segments().map((each) => execa(services.programs.ffprobe, [...entries, each])));
+  const encoders = await Promise.all(
+    segments().map(async (each) => / rc=(\w+)/.exec(await readFile(each, 'latin1'))[1]),
+  );
+  expect(encoders.sort()).toEqual(['cqp', 'cqp', 'crf']);
+  expect(new Set(headers.map(({ stdout }) => stdout)).size).toBe(1);
+  expect((await room.numbersIn(path)).slice(180, 360)).toEqual(counting(0, 180));
+});
+
 describe('the cache', () => {
   test('a ripple edit encodes only the clip that it touched, and a new title only what lies under it', async () => {
     const { services, segments } = withOwnCache();
