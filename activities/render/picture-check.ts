@@ -74,6 +74,11 @@ export async function checkPictures(
         const { asset, item, sourceTime } = appearance;
         const speed = item.speed ?? 1;
         if (seconds * Math.min(1, speed) < 0.5 || (kind === 'freeze' && asset.kind === 'image')) continue;
+        // A bad seek freezes a clip's start, and a short source its end. In between, a clean decode is the source's own pause.
+        const inside =
+          interval.start > secondsAt(appearance.from) + SLACK_SECONDS &&
+          interval.end < secondsAt(appearance.to) - SLACK_SECONDS;
+        if (kind === 'freeze' && inside && !hasDecodeErrors(log)) continue;
 
         const from = toSeconds(sourceTime) + (start - secondsAt(appearance.from)) * speed;
         // The first frame of a freeze is a valid one, so the comparison starts after it.
