@@ -2,6 +2,7 @@
 export { acceptDraft, recordFailedTake } from './films/critic.ts';
 export { decidePieceAction } from './films/pieces.ts';
 export { selectShots } from './films/shots.ts';
+export { reviewStage } from './films/stages.ts';
 export { reserveTake } from './films/takes.ts';
 export { planRun } from './planning/plan.ts';
 export { decidePostAction } from './publishing/next-action.ts';

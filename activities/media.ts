@@ -5,6 +5,7 @@ export { checkTake } from './films/critic.ts';
 export { finishShot } from './films/encode-ahead.ts';
 export { fitPhotoToCanvas, takeLastFrame } from './films/given-frames.ts';
 export { prepareLipSync } from './films/lipsync.ts';
+export { previewScene } from './films/stages.ts';
 export { analyseMedia } from './projects/analyse.ts';
 export { exportFile, renderStep } from './projects/export.ts';
 export { renderPosts } from './publishing/prepare.ts';

@@ -5,6 +5,7 @@ export * from './conversations/feedback.ts';
 export * from './conversations/suggestions.ts';
 export * from './conversations/voice.ts';
 export * from './films/films.ts';
+export * from './films/review.ts';
 export * from './films/voices.ts';
 export * from './projects/copy.ts';
 export * from './projects/export.ts';

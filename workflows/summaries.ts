@@ -44,6 +44,8 @@ export const SUMMARIES: { [Name in keyof Activities]: string | ((...input: Param
     reviewBoard: 'Film: see whether the storyboard is approved',
     selectShots: 'Film: choose the next shots',
     rewriteSteeredShots: 'Film: rewrite the steered shots',
+    previewScene: 'Film: render the first scene',
+    reviewStage: 'Film: see whether it may go on from its stop',
     assembleFilm: 'Film: assemble and render',
     decidePieceAction: ofPiece('decide on'),
     reserveTake: ofPiece('hold credits for'),

@@ -6,13 +6,14 @@ import { Refusal } from '../../domain/errors.ts';
 import type { FilmBrief } from '../../domain/films/brief.ts';
 import { directOffline } from '../../domain/films/offline-director.ts';
 import type { FilmStep } from '../../domain/films/progress.ts';
-import { boardForRemake } from '../../domain/films/reuse.ts';
+import { boardForVersion } from '../../domain/films/reuse.ts';
 import { acceptBoard } from '../../domain/films/review.ts';
 import { isStoryboard } from '../../domain/films/storyboard.ts';
 import { derivedId } from '../../domain/hash.ts';
 import { detectInjection } from '../../domain/planning/prompt-injection.ts';
 import type { Db } from '../../store/db.ts';
-import { filmFacts, findFilm, insertFilm } from '../../store/films/films.ts';
+import { findFilm, insertFilm } from '../../store/films/films.ts';
+import { filmFacts } from '../../store/films/finished.ts';
 import { getAssets } from '../../store/projects/assets.ts';
 import { recordEvent, reportProgress } from '../../store/runs/record.ts';
 import { getRun, type Run } from '../../store/runs/runs.ts';
@@ -31,7 +32,7 @@ async function draftBoard(services: Services, run: Run, step: number, brief: Fil
   if (brief.from) {
     return {
       director: 'kept' as const,
-      board: boardForRemake(await filmFacts(db, brief.from.film), brief.from.remake),
+      board: boardForVersion(await filmFacts(db, brief.from.film), brief),
     };
   }
   const offline = () => ({ director: 'offline' as const, board: acceptBoard(directOffline(brief), brief) });

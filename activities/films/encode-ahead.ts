@@ -73,6 +73,8 @@ async function mixSound(services: Services, film: Film): Promise<void> {
 export async function finishShot(services: Services, ref: FilmRef & { shot: number }): Promise<void> {
   const { db } = services;
   const film = await getFilm(db, ref.film);
+  // Before a stop at the keyframes, only its frames are made.
+  if (film.brief.stops && (await partsToMake(db, film.id, ref.shot)).length > 0) return;
   const { made, total } = await closeShots(db, film.id, [ref.shot], 'made');
   await reportProgress(db, ref.run, ref.step, `Shot ${ref.shot} is made (${made} of ${total})`);
   if (film.brief.from?.remake) return;

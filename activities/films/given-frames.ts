@@ -11,6 +11,7 @@ import { type Film, getFilm, shotsOf } from '../../store/films/films.ts';
 import { markTake, saveVerdict } from '../../store/films/takes.ts';
 import { getAsset, saveAsset } from '../../store/projects/assets.ts';
 import type { Services } from '../services.ts';
+import { takesOfPiece } from './takes.ts';
 
 // A shot's first or last frame that is not bought. Each costs nothing.
 
@@ -25,12 +26,13 @@ async function keepFrame(
   const file = await storage.withScratch(async (folder) =>
     storage.put(await draw({ programs, folder, signal }), 'png'),
   );
-  const id = derivedId('asset', workspace, piece.film, piece.shot, piece.part);
+  const { take = 1 } = (await takesOfPiece(db, piece)).at(-1) ?? {};
+  const id = derivedId('asset', workspace, piece.film, piece.shot, piece.part, take);
   const name = piece.part === 'end' ? `End of shot ${piece.shot}` : `Shot ${piece.shot}`;
   await db.transaction(async (tx) => {
     await saveAsset(tx, workspace, { ...facts, id, file, name, kind: 'image', duration: 0 });
-    await saveVerdict(tx, { ...piece, take: 1 }, id, { problems: [] });
-    await markTake(tx, { ...piece, take: 1 }, 'kept');
+    await saveVerdict(tx, { ...piece, take }, id, { problems: [] });
+    await markTake(tx, { ...piece, take }, 'kept');
   });
 }
 

@@ -67,7 +67,7 @@ export async function prepareLipSync(services: Services, piece: PieceRef): Promi
 
   const asAsset = (name: string, made: MediaFacts & { file: string }): Asset => ({
     ...made,
-    id: derivedId('asset', film.workspace, film.id, piece.shot, name),
+    id: derivedId('asset', film.workspace, film.id, piece.shot, name, made.file),
     name: `${name} of shot ${piece.shot}`,
   });
   const inputs = cues.length

@@ -31,17 +31,23 @@ export async function decidePieceAction({ db }: Services, piece: PieceRef): Prom
       const unready = (await takesUsedBy(db, piece.film, last.need)).some((all) => all.length && !all.some(isSettled));
       if (unready) return { next: 'waitForReferences' };
       const held = isPicturePiece(piece) && !(await beginShot(db, piece.film, piece.shot));
-      return held ? { next: 'stop' } : howToMake(db, piece, last.take, last.need);
+      return held ? { next: 'stop' } : howToMake(db, piece, last.take, last.need, takes.length > 1);
     }
     if ((await db.transaction((tx) => actOnVerdict(tx, { ...piece, take: last.take }))) === 'asked')
       return { next: 'stop' };
   }
 }
 
-async function howToMake(db: Db, piece: PieceRef, take: number, need: PlannedPiece): Promise<PieceAction> {
+async function howToMake(
+  db: Db,
+  piece: PieceRef,
+  take: number,
+  need: PlannedPiece,
+  isRetake: boolean,
+): Promise<PieceAction> {
   if (need.mostSeconds) return { next: 'prepareLipSync' };
   const before =
-    need.continues && take === 1 ? await takesOfPiece(db, { ...piece, shot: piece.shot - 1, part: 'clip' }) : [];
+    need.continues && !isRetake ? await takesOfPiece(db, { ...piece, shot: piece.shot - 1, part: 'clip' }) : [];
   const clip = before.find(({ state }) => state === 'kept')?.asset;
   return clip ? { next: 'takeLastFrame', clip } : { next: 'buy', take, draft: isDraft(need.model) };
 }

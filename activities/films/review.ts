@@ -1,26 +1,28 @@
 import { Context } from '@temporalio/activity';
+import { range } from 'd3-array';
 import { languageModel } from '../../adapters/llm/ask.ts';
 import { reviseOnModel } from '../../adapters/llm/director.ts';
 import { Refusal } from '../../domain/errors.ts';
 import type { Board } from '../../domain/films/board.ts';
 import { ownFrames } from '../../domain/films/picture-pieces.ts';
-import { type PlannedPiece, pieceKey } from '../../domain/films/pieces.ts';
-import { affordablePieces, priceOf } from '../../domain/films/pricing.ts';
-import { type FilmRef, filmWorkflowId, type ShootingPlan, WHOLE_FILM } from '../../domain/films/progress.ts';
-import { splitByReuse } from '../../domain/films/reuse.ts';
-import { acceptBoard, editBoard, reviewText } from '../../domain/films/review.ts';
+import { pieceKey } from '../../domain/films/pieces.ts';
+import { affordablePieces } from '../../domain/films/pricing.ts';
+import {
+  type FilmRef,
+  filmWorkflowId,
+  type Piece,
+  type ShootingPlan,
+  WHOLE_FILM,
+} from '../../domain/films/progress.ts';
+import { shotsLeftOut, splitByReuse } from '../../domain/films/reuse.ts';
+import { AGREES, acceptBoard, editBoard, reviewText } from '../../domain/films/review.ts';
+import { isBoughtBefore, stageOf } from '../../domain/films/stages.ts';
+import type { Take } from '../../domain/films/takes.ts';
 import { count } from '../../domain/words.ts';
 import type { Db } from '../../store/db.ts';
-import {
-  boardOf,
-  closeShots,
-  type Film,
-  filmFacts,
-  getFilm,
-  markApproved,
-  nextRound,
-} from '../../store/films/films.ts';
-import { inheritTakes, insertTakes, newTake, partsToMake } from '../../store/films/takes.ts';
+import { boardOf, closeShots, type Film, getFilm, markApproved, nextRound } from '../../store/films/films.ts';
+import { filmFacts } from '../../store/films/finished.ts';
+import { addTakes, inheritTakes, insertTakes, keepTake, partsToMake, takesOf } from '../../store/films/takes.ts';
 import { storedAccountsOf } from '../../store/purchases/accounts.ts';
 import { askUser } from '../../store/runs/questions.ts';
 import { recordEvent, reportProgress } from '../../store/runs/record.ts';
@@ -32,18 +34,31 @@ import { recordUsage } from './board.ts';
 /** Creates each piece's first take, which sets its price aside. A new version of a film starts with what it inherits already made. */
 async function createFirstTakes(tx: Db, film: Film, board: Board): Promise<void> {
   const { id, brief } = film;
-  const firstTakes = (needs: PlannedPiece[]) => needs.map((need) => newTake(need, 1, priceOf([need])));
   const frames = ownFrames(brief, board).map((piece) => ({ ...piece, take: 1, need: null, credits: 0 }));
-  if (!brief.from) return void (await insertTakes(tx, id, [...firstTakes(affordablePieces(brief, board)), ...frames]));
+  if (!brief.from) {
+    await addTakes(tx, id, affordablePieces(brief, board));
+    return void (await insertTakes(tx, id, frames));
+  }
 
-  const { remake } = brief.from;
   const source = await filmFacts(tx, brief.from.film);
   const { kept, wanted } = splitByReuse(source, brief);
-  await inheritTakes(tx, id, source.id, [...kept, ...(remake ? frames : [])].map(pieceKey));
-  await insertTakes(tx, id, [...firstTakes(wanted), ...(remake ? [] : frames)]);
-  await closeShots(tx, id, source.dropped, 'dropped');
-  const untouched = board.shots.map((_, index) => index + 1).filter((number) => remake && number !== remake.shot);
-  await closeShots(tx, id, untouched, 'made');
+  const sameTier = brief.tier === source.brief.tier;
+  await closeShots(tx, id, shotsLeftOut(source, brief), 'dropped');
+  // What is bought again at the same tier keeps its earlier takes, for a person to go back to.
+  const inherited = sameTier ? await takesOf(tx, source.id) : kept;
+  const isLeftBehind = (take: Piece & Partial<Take>) =>
+    take.need === null && !board.shots[take.shot - 1]?.asset && take.part === 'still';
+  await inheritTakes(tx, id, source.id, inherited.filter((take) => !isLeftBehind(take)).map(pieceKey));
+  await addTakes(tx, id, wanted);
+  if (!sameTier) return void (await insertTakes(tx, id, frames));
+  if (brief.from.take) await keepTake(tx, { ...brief.from.take, film: id });
+  const open = new Set(wanted.map(({ shot }) => shot));
+  await closeShots(
+    tx,
+    id,
+    range(1, board.shots.length + 1).filter((number) => !open.has(number)),
+    'made',
+  );
 }
 
 async function revise(services: Services, ref: FilmRef, { brief }: Film, board: Board, answer: string) {
@@ -66,7 +81,6 @@ const REVIEW_OPTIONS = [
   { label: 'Make the film', value: 'approve' },
   { label: 'Stop here', value: 'stop' },
 ];
-const AGREES = /^(yes|ok(ay)?|approved?|go( ahead)?|looks good|lgtm)\W*$/i;
 
 const MAX_OPEN_DRAFT_SHOTS = 6;
 const MAX_OPEN_PAID_SHOTS = 40;
@@ -110,7 +124,15 @@ export async function reviewBoard(services: Services, ref: FilmRef): Promise<Sho
   const places = accounts.map((stored) => purchaseLimits(services, stored).maxConcurrentJobs ?? Infinity);
   const maxOpenShots =
     brief.tier === 'draft' ? MAX_OPEN_DRAFT_SHOTS : Math.min(MAX_OPEN_PAID_SHOTS, Math.max(...places) + 2);
-  const sharedParts = await partsToMake(db, film.id, WHOLE_FILM);
+  const stage = stageOf(brief, film.passed);
+  const sharedParts = (await partsToMake(db, film.id, WHOLE_FILM)).filter((part) => isBoughtBefore(stage, board, part));
   const maxHistoryEvents = services.env.GREENLIGHT_FILM_HISTORY_EVENTS;
-  return { workspace: film.workspace, shotCount: board.shots.length, sharedParts, maxOpenShots, maxHistoryEvents };
+  return {
+    workspace: film.workspace,
+    shotCount: board.shots.length,
+    stop: stage && { stage, round },
+    sharedParts,
+    maxOpenShots,
+    maxHistoryEvents,
+  };
 }

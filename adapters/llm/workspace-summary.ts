@@ -149,7 +149,8 @@ export function workspaceSummary(context: PlanningContext, knowledge: FoundPassa
       price: `${price.micros / MICROS_PER_CREDIT} credits per ${price.per}`,
       unavailable: id in catalogue.unavailable || undefined,
     })),
-    films: workspace.films?.map(({ board, brief }) => ({
+    films: workspace.films?.map(({ id, board, brief }) => ({
+      id,
       title: safeExcerpt(board.title),
       tier: brief.tier,
       shots: board.shots.length,

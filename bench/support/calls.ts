@@ -42,6 +42,10 @@ export function callsOn(used, platforms) {
     await user.transcribeProject({ project });
     return { project };
   }
+  const stoppedFilm = () =>
+    finished({
+      steps: [{ tool: 'film.produce', input: { about: 'a fox', shots: 1, resolution: 72, stops: ['keyframes'] } }],
+    });
   const everyRun = { filter: { open: true }, dryRun: true };
 
   return {
@@ -124,6 +128,10 @@ export function callsOn(used, platforms) {
     listAssets: [{}, () => ['library']],
     getAsset: [{ asset: clip }],
     getThumbnail: [{ asset: clip }],
+    listFilms: [{}, () => ['film', 'list']],
+    continueFilm: [async () => ({ ...(await stoppedFilm()), stage: 'keyframes' })],
+    redoTake: [{ run: used.film, shot: 1 }],
+    chooseTake: [{ run: used.film, shot: 1, take: 2 }],
     getFilm: [{ run: used.film }, ({ run }) => ['film', 'show', run]],
     exportContactSheet: [() => ({ run: used.film, out: out('png') })],
 

@@ -66,5 +66,5 @@ export function usePagedApi<Name extends OperationName>(
 }
 
 /** Fetches now, into the cache entry that `useApi` reads. */
-export const prefetch = <Name extends OperationName>(name: Name, input: InputOf<Name>) =>
+export const prefetch = <Name extends OperationName>(name: Name, input: InputOf<Name>): Promise<OutputOf<Name>> =>
   queryClient.fetchQuery({ queryKey: [name, input, undefined], queryFn: () => call(name, input), staleTime: 0 });

@@ -17,8 +17,8 @@ type Shot = Film['shots'][number];
 export const creditsOf = ({ takes }: Shot) => sum(takes, ({ credits }) => credits);
 
 /** Plans a further run on the film's project. It waits for approval. */
-export function planFollowUp({ project, board }: Film, request: string, tool: string, input = {}) {
-  const steps = [{ tool, input: { film: board.title, ...input } }];
+export function planFollowUp({ id, project }: Film, request: string, tool: string, input = {}) {
+  const steps = [{ tool, input: { film: id, ...input } }];
   return write('startRun', { request, project: project ?? undefined, mode: 'plan', steps });
 }
 

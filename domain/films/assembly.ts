@@ -4,7 +4,6 @@ import type { Ticks } from '../time.ts';
 import {
   EMPTY_TIMELINE,
   type Item,
-  isMedia,
   MAIN_TRACK,
   type MediaItem,
   type TextItem,
@@ -148,16 +147,4 @@ export function assemble(
     ...soundTracks(placed, total, extras.music),
   ];
   return { ...canvas, tracks };
-}
-
-/** Replaces one picture in a film's timeline, keeping any edits. */
-export function withPictureSwapped(timeline: Timeline, old: string, picture: Asset): Timeline {
-  const swap = (item: Item): Item => {
-    if (!isMedia(item) || item.asset !== old) return item;
-    if (picture.kind !== 'video') return { ...item, kind: 'image', asset: picture.id };
-    const fits = item.sourceStart + item.duration * (item.speed ?? 1) <= picture.duration;
-    const refitted = fits ? {} : { sourceStart: 0, speed: undefined, ...speedFor(picture, item.duration) };
-    return { ...item, kind: 'video', asset: picture.id, ...refitted };
-  };
-  return { ...timeline, tracks: timeline.tracks.map((track) => ({ ...track, items: track.items.map(swap) })) };
 }

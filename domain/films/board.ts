@@ -57,7 +57,13 @@ export const shot = z.object({
   continues: z.boolean().optional().describe('True if it starts on the last frame of the shot before'),
   endFrame: endFrame.optional().describe('Only if it must end on a given frame'),
 });
-export type Shot = z.infer<typeof shot>;
+export type Shot = z.infer<typeof shot> & {
+  /** Set by a remake: its picture is drawn from its photo, and shown in place of it. */
+  redrawn?: boolean;
+};
+
+/** The id of the person's own photo or clip, if the shot shows it as it is. */
+export const ownPictureOf = ({ asset, redrawn }: Shot): string | undefined => (redrawn ? undefined : asset);
 
 export const character = z.object({
   name: name.min(1),
@@ -86,8 +92,8 @@ export const board = z.object({
   scenes: z.array(scene).max(500).default([]),
   shots: z.array(shot).min(1).max(MAX_SHOTS),
 });
-export type Board = z.infer<typeof board>;
-export type BoardHead = Omit<Board, 'shots'>;
+export type BoardHead = Omit<z.infer<typeof board>, 'shots'>;
+export type Board = BoardHead & { shots: Shot[] };
 
 export const isNarrator = (speaker: string): boolean => speaker.toLowerCase() === NARRATOR.toLowerCase();
 

@@ -4,6 +4,7 @@ import type { FrameRate } from '../time.ts';
 import { quoted } from '../words.ts';
 import type { Brand } from '../workspaces/workspace.ts';
 import { type Board, isNarrator, picturesOf } from './board.ts';
+import type { Piece, Stage } from './progress.ts';
 
 export const TIERS = ['draft', 'stills', 'video'] as const;
 export type Tier = (typeof TIERS)[number];
@@ -13,6 +14,8 @@ export const GENRES = ['promo', 'explainer', 'story', 'greeting'] as const;
 /** How those who are seen to speak do so: lips matched to bought voices, the video model's own sound, or neither. */
 export const SPEECH = ['lipsync', 'model', 'voiceover'] as const;
 export type Speech = (typeof SPEECH)[number];
+
+export const FILM_ID = /^film_[0-9a-f]{20}$/;
 
 export const FILM_RATE: FrameRate = { num: 24, den: 1 };
 export const FILM_LUFS = -16;
@@ -49,6 +52,8 @@ export interface FilmBrief {
   brand: Brand;
   /** Wait for a person to review the board. */
   review: boolean;
+  /** Where else to wait for them. */
+  stops?: Stage[];
   /** How many times the critic may have a poor take made again. */
   retakes: number;
   /** With the prices that were approved. `edit` makes a picture from reference pictures. */
@@ -68,7 +73,7 @@ export interface FilmBrief {
   /** The most credits that the film may spend. */
   budget: number;
   /** The finished film whose board this one keeps. */
-  from?: { film: string; remake?: Remake };
+  from?: { film: string; remake?: Remake; take?: Piece & { take: number } };
 }
 
 /** Every model that a film may buy from. */
@@ -83,6 +88,12 @@ export interface Remake {
   notes?: string;
 }
 
+/** A take that was delivered and passed its checks. */
+export interface UsableTake extends Piece {
+  take: number;
+  kept: boolean;
+}
+
 /** A finished film, as planning sees it. */
 export interface FilmFacts {
   id: string;
@@ -92,10 +103,12 @@ export interface FilmFacts {
   dropped: number[];
   /** The model behind each piece that it bought, by the piece's key. */
   bought: Record<string, string>;
-  /** Its project has edits that the board does not show, made there or carried over by a remake. */
+  /** Of the shots that have a take to spare. */
+  takes: UsableTake[];
+  /** Its project has edits that the board does not show, made there or carried over from an earlier version. */
   edited: boolean;
   /** The shots whose pictures have since been taken out of its project. */
-  removed: number[];
+  removed: { shot: number; stillHeard: boolean }[];
 }
 
 /** A board may come from a model or a person, so every name and id on it is checked. */

@@ -102,7 +102,7 @@ function scriptOf({ script }: FilmOrder, files: Asset[], context: ToolContext): 
 
 /** Turns what was asked for into a brief, with its files, models and brand bound. */
 export function briefFor(order: FilmOrder, context: ToolContext): FilmBrief {
-  const { about = '', genre, title, mood, voice, musicStyle, narration, captions, review, retakes } = order;
+  const { about = '', genre, title, mood, voice, musicStyle, narration, captions, review, stops, retakes } = order;
   const files = order.assets?.map((asset) => context.asset({ asset })) ?? context.refs;
   const script = scriptOf(order, files, context);
   // A file called logo is a logo, not a shot.
@@ -123,7 +123,7 @@ export function briefFor(order: FilmOrder, context: ToolContext): FilmBrief {
   const ownMusic = order.music ? files.find(({ kind }) => kind === 'audio')?.id : undefined;
   const tier = order.tier ?? defaultTier(context.catalogue);
   const brief: FilmBrief = {
-    ...{ about, genre, title, mood, script, voice, musicStyle, narration, captions, review, retakes },
+    ...{ about, genre, title, mood, script, voice, musicStyle, narration, captions, review, stops, retakes },
     ...{ tier, own, cast, places, ownMusic, brand },
     ...sizeFor(order.aspect, order.resolution),
     seconds: order.seconds && Math.round(order.seconds * 2) / 2,

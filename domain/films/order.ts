@@ -4,6 +4,7 @@ import { canvasSide, id } from '../timeline/timeline.ts';
 import { aspect } from '../tools/inputs.ts';
 import { character, MAX_CHARACTERS, MAX_SHOTS } from './board.ts';
 import { GENRES, SPEECH, TIERS } from './brief.ts';
+import { STAGES } from './progress.ts';
 
 export const text = z.string().trim().min(1);
 
@@ -46,6 +47,11 @@ export const filmOrder = z.object({
   music: z.boolean().default(true),
   captions: z.boolean().default(true),
   review: z.boolean().default(false).describe('Wait for the person to review the board before anything is bought'),
+  stops: z
+    .array(z.enum(STAGES))
+    .max(STAGES.length)
+    .optional()
+    .describe('Only if asked: also wait after the cast, the keyframes or the first scene is made'),
   retakes: z.int().min(0).max(3).default(1),
 });
 

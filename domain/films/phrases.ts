@@ -4,6 +4,7 @@ import type { Fields } from '../offline-planner/pattern.ts';
 import { type Call, type ParseContext, phrase, Unclear } from '../offline-planner/phrase.ts';
 import { A, MAKE } from '../offline-planner/vocabulary.ts';
 import { capitalised } from '../words.ts';
+import { STAGES, type Stage } from './progress.ts';
 
 const MOODS = `upbeat energetic fun funny playful happy cheerful bright lively calm gentle relaxing warm cosy cozy friendly
   dark moody tense dramatic epic cinematic mysterious sad elegant modern minimal bold punchy inspiring emotional professional`;
@@ -28,8 +29,16 @@ export const VOICE_NOUN = '(voice|voiceover|voice over|narrator|narration|accent
 const WITHOUT = '(without [any]|with no|no)';
 const VOICE = '(narration|narrator|voiceover|voice over|voice|talking|speech)';
 const EXTRAS = `[a|an|some|background] (${VOICE}|music|soundtrack|captions|subtitles|titles|(our|my|the) (logo|branding|brand))`;
-const REVIEW =
-  '[and|but] ((let me|i want to) (review|see|approve|check)|show me|wait for me to (review|approve)) the (board|storyboard) [first] #review=yes';
+const STAGE = `[the] ((board|storyboard) #review=yes|(cast|characters|references) #cast=stop|
+  (keyframes|key frames|first frames) #keyframes=stop|[a] (first|opening) scene #scene=stop)`;
+const REVIEW = `[and|but] ((let me|i want to) (review|see|approve|check)|show me|wait for me to (review|approve)|
+  (stop|stopping|pause|pausing) (after|at)) ${STAGE} [[and] [after|at] ${STAGE}]* [first]`;
+
+function stopsIn(fields: Fields): Stage[] | undefined {
+  const stops = STAGES.filter((stage) => fields[stage] === 'stop');
+  return stops.length ? stops : undefined;
+}
+
 const AFTER = [
   `[in|as] {aspect:aspect} [format]`,
   `[in|with|of] ${SHOTS}`,
@@ -121,6 +130,7 @@ function readFilm(fields: Fields, context: ParseContext): object {
     music: !fields.music,
     captions: !fields.captions,
     review: Boolean(fields.review),
+    stops: stopsIn(fields),
     retakes: fields.retakes ? 0 : undefined,
   };
 }
@@ -210,24 +220,41 @@ export const PRODUCE_PHRASES = [
   ),
 ];
 
-const FILM =
-  '([the|this|that|my|our] [last|latest|draft] (film|trailer|ad|teaser|promo|explainer|movie|draft|animatic) [{film:text}]|{film:text})';
+const FILM = `([the|this|that|my|our] [last|latest|draft] (film|trailer|ad|teaser|promo|explainer|movie|draft|animatic) [{film:text}|{film:filmId}]|
+  {film:text}|{film:filmId})`;
 const PAID_TIER = '[the] [real|full] (stills #tier=stills|video #tier=video) [tier|quality]';
+const SHOT = '((shot|scene) [number] {shot:count}|the ({shot:ordinal}|(last|final|closing) #last=yes) (shot|scene))';
+
+/** A phrase about a finished film, which is named by its id or by its title in quotes. */
+const aboutFilm = (pattern: string, read: (fields: Fields) => object) =>
+  untypedPhrase(pattern, (fields) => ({ film: fields.film, ...read(fields) }));
 
 export const UPGRADE_PHRASES = [
-  phrase(`(move|take|bump|bring) (${FILM}|it) up (a tier|one tier|to the next tier|to ${PAID_TIER})`),
-  phrase(`(upgrade|promote) (${FILM}|it) [to the next tier|to ${PAID_TIER}]`),
-  phrase(`(move|take|remake|redo|make|produce) ${FILM} (to|in|at|as|with) ${PAID_TIER}`),
-];
+  `(move|take|bump|bring) (${FILM}|it) up (a tier|one tier|to the next tier|to ${PAID_TIER})`,
+  `(upgrade|promote) (${FILM}|it) [to the next tier|to ${PAID_TIER}]`,
+  `(move|take|remake|redo|make|produce) ${FILM} (to|in|at|as|with) ${PAID_TIER}`,
+].map((pattern) =>
+  aboutFilm(`${pattern} [${REVIEW}]`, (fields) => {
+    if (fields.review)
+      refuse('A higher tier keeps the board. It can stop after the cast, the keyframes or the first scene.');
+    return { tier: fields.tier, stops: stopsIn(fields) };
+  }),
+);
 
 export const REMAKE_PHRASES = [
-  phrase(
-    `(remake|re make|redo|re do|reshoot|re shoot|retake|regenerate) ((shot|scene) [number] {shot:count}|the ({shot:ordinal}|(last|final|closing) #last=yes) (shot|scene)) [(of|in|from) ${FILM}] [(to show|showing|as|so it shows) {prompt:words}|(with #joint=with|but) {notes:words}]`,
-    ({ film, shot, last, prompt, notes, joint }: Fields) => ({
-      film,
+  aboutFilm(
+    `(remake|re make|redo|re do|reshoot|re shoot|retake|regenerate) ${SHOT} [(of|in|from) ${FILM}] [(to show|showing|as|so it shows) {prompt:words}|(with #joint=with|but) {notes:words}]`,
+    ({ shot, last, prompt, notes, joint }) => ({
       shot: last ? -1 : shot,
       prompt,
       notes: notes && joint ? `with ${notes}` : notes,
     }),
+  ),
+];
+
+export const TAKE_PHRASES = [
+  aboutFilm(
+    `(use|choose|pick|keep|go back to|switch to) (take {take:count}|the {take:ordinal} take) (of|for|in) ${SHOT} [(of|in|from) ${FILM}]`,
+    ({ shot, last, take }) => ({ shot: last ? -1 : shot, take }),
   ),
 ];

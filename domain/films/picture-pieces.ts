@@ -1,6 +1,6 @@
 import { toSeconds } from '../time.ts';
 import { truncated } from '../words.ts';
-import { type Board, type BoardHead, isOnScreen, picturesOf, type Scene, type Shot } from './board.ts';
+import { type Board, type BoardHead, isOnScreen, ownPictureOf, picturesOf, type Scene, type Shot } from './board.ts';
 import type { FilmBrief } from './brief.ts';
 import { cueLines } from './layout.ts';
 import { isOwnClip, keyframeSize, type PlannedPiece, type Production, planPiece, secondsFor } from './pieces.ts';
@@ -83,7 +83,8 @@ function draftCard({ brief, head }: Production, shot: Shot, number: number): Pla
     variant: number + (brief.from?.remake ? 1 + 2 * Number.parseInt(brief.from.film.slice(-2), 16) : 0),
   };
   const { width, height } = brief;
-  return planPiece(brief, piece, brief.models.image, { prompt: shot.prompt, name, files: [], width, height, hints });
+  const [model, files] = shot.asset ? [brief.models.edit, [shot.asset]] : [brief.models.image, []];
+  return planPiece(brief, piece, model, { prompt: shot.prompt, name, files, width, height, hints });
 }
 
 function firstFrame(film: Production, shot: Shot, number: number): PlannedPiece {
@@ -91,7 +92,7 @@ function firstFrame(film: Production, shot: Shot, number: number): PlannedPiece 
   if (brief.tier === 'draft') return draftCard(film, shot, number);
   const { words, sources } = subjectsOf(head, shot);
   const photos = head.characters.some((each) => each.photo) ? [] : ownPhotos(brief).slice(0, 3);
-  const from: Source[] = [...sources, { shot: WHOLE_FILM, part: 'style' }, ...photos];
+  const from: Source[] = shot.asset ? [shot.asset] : [...sources, { shot: WHOLE_FILM, part: 'style' }, ...photos];
   const text = sentences(shot.prompt, words);
   const still = paidPicture(film, { shot: number, part: 'still' }, `Shot ${number}`, text, from, shot.style);
   return shot.continues && number > 1 && brief.models.video ? { ...still, continues: true } : still;
@@ -141,7 +142,7 @@ function clipPrompt({ brief, head }: Production, shot: Shot, room: number, hasSo
 /** A person's own photo serves as a shot's first frame, and their own clip as the whole shot. */
 export function planPictures(film: Production, shot: Shot, number: number): PlannedPiece[] {
   const { brief, head } = film;
-  const pieces = shot.asset ? [] : [firstFrame(film, shot, number)];
+  const pieces = ownPictureOf(shot) ? [] : [firstFrame(film, shot, number)];
   const model = videoModelFor(brief, head, shot);
   if (!model) return pieces;
 
@@ -165,7 +166,7 @@ export function planPictures(film: Production, shot: Shot, number: number): Plan
 export const ownFrames = (brief: FilmBrief, board: Board): Piece[] =>
   board.shots.flatMap((shot, index) => {
     const parts = [
-      ...(shot.asset && !isOwnClip(brief, shot) ? (['still'] as const) : []),
+      ...(ownPictureOf(shot) && !isOwnClip(brief, shot) ? (['still'] as const) : []),
       ...(shot.endFrame?.asset && endsOnFrame(brief, board, shot) ? (['end'] as const) : []),
     ];
     return parts.map((part) => ({ shot: index + 1, part }));

@@ -40,6 +40,10 @@ export const linePart = (index: number): Piece['part'] => (index ? `voice-${inde
 export const effectPart = (index: number): Piece['part'] => `sound-${index + 1}`;
 export const ambiencePart = (index: number): Piece['part'] => `ambience-${index + 1}`;
 
+/** Where a film can stop for review, in order: after its reference stills, its shots' frames, or its first scene. */
+export const STAGES = ['cast', 'keyframes', 'scene'] as const;
+export type Stage = (typeof STAGES)[number];
+
 /** A shot that can start. */
 export interface ReadyShot {
   shot: number;
@@ -70,7 +74,9 @@ export type PieceAction =
 export interface ShootingPlan {
   workspace: string;
   shotCount: number;
-  /** Those that are still to be made. */
+  /** The stop that it works towards, and the round of review that it will then be in. */
+  stop?: { stage: Stage; round: number };
+  /** Those that are still to be made before that. */
   sharedParts: Piece['part'][];
   maxOpenShots: number;
   /** Past this, the workflow starts no more shots, and continues as new. */

@@ -1,45 +1,47 @@
-import type { Board } from './board.ts';
+import type { Board, Shot } from './board.ts';
 import type { FilmBrief, FilmFacts, Remake } from './brief.ts';
-import { isPicturePiece, isReference, type PlannedPiece, pieceKey } from './pieces.ts';
+import { isOwnClip, isPicturePiece, isReference, type PlannedPiece, pieceKey } from './pieces.ts';
 import { planPieces } from './production.ts';
+import { keepingJoin, shotWithNotes } from './retakes.ts';
 
-/** A finished film's board, with the change that a remake asks for. */
-export function boardForRemake({ board }: FilmFacts, remake?: Remake): Board {
+/** A photo that no clip is made from has nothing to buy again, so a picture is drawn from it. */
+function remadeShot(brief: FilmBrief, shot: Shot, { prompt, notes }: Remake): Shot {
+  if (prompt) {
+    const cleared = { asset: undefined, motion: undefined, continues: undefined, endFrame: undefined };
+    return shotWithNotes({ ...shot, ...cleared, prompt }, notes);
+  }
+  const isPhoto = shot.asset && !isOwnClip(brief, shot) && !brief.models.video;
+  return { ...shotWithNotes(shot, notes), ...(isPhoto && { redrawn: true }) };
+}
+
+/** A finished film's board, with the change that a new version asks for. */
+export function boardForVersion({ board }: FilmFacts, brief: FilmBrief): Board {
+  const { remake, take } = brief.from ?? {};
   const shots = board.shots.map((shot, index) => {
-    if (index + 1 !== remake?.shot) return shot;
-    const prompt = [remake.prompt ?? shot.prompt, remake.notes].filter(Boolean).join(', ').slice(0, 1000);
-    if (remake.prompt)
-      return { ...shot, prompt, asset: undefined, motion: undefined, continues: undefined, endFrame: undefined };
-    return {
-      ...shot,
-      prompt,
-      motion: shot.motion && [shot.motion, remake.notes].filter(Boolean).join(', ').slice(0, 1000),
-    };
+    if (index + 1 === remake?.shot) return remadeShot(brief, shot, remake);
+    // The first take of a photo's shot is the photo itself.
+    if (index + 1 === take?.shot && take.part === 'still' && shot.asset) return { ...shot, redrawn: take.take > 1 };
+    return shot;
   });
   return { ...board, shots };
 }
 
-/** A remade clip ends where the old one did, if the next shot starts there and the model takes an end frame. */
-function keepingJoin(piece: PlannedPiece, kept: PlannedPiece[]): PlannedPiece {
-  const next = kept.find(({ shot, continues }) => continues && shot === piece.shot + 1);
-  if (!next || piece.part !== 'clip' || !piece.model.endFrame) return piece;
-  const fallbacks = piece.fallbacks?.filter(({ endFrame }) => endFrame);
-  const uses = [...piece.uses.slice(0, 1), { shot: next.shot, part: next.part }];
-  return { ...piece, uses, fallbacks: fallbacks?.length ? fallbacks : undefined };
-}
+/** A higher tier buys nothing for a shot that was taken out of the project, lines and all. */
+export const shotsLeftOut = ({ brief: was, dropped, removed }: FilmFacts, { tier }: FilmBrief): number[] =>
+  tier === was.tier ? dropped : [...dropped, ...removed.flatMap(({ shot, stillHeard }) => (stillHeard ? [] : shot))];
 
 /** Splits what a new version needs into what it takes over from the finished film, and what it must buy. */
 export function splitByReuse(source: FilmFacts, brief: FilmBrief): { kept: PlannedPiece[]; wanted: PlannedPiece[] } {
-  const remake = brief.from?.remake;
-  const dropped = new Set(source.dropped);
+  const sameTier = brief.tier === source.brief.tier;
+  const dropped = new Set(shotsLeftOut(source, brief));
   const isBought = (piece: PlannedPiece) => pieceKey(piece) in source.bought;
-  // A remake buys no new reference still.
-  const pieces = planPieces(brief, boardForRemake(source, remake), remake && isBought).filter(
+  // Only a higher tier buys new reference stills.
+  const pieces = planPieces(brief, boardForVersion(source, brief), sameTier ? isBought : undefined).filter(
     ({ shot }) => !dropped.has(shot),
   );
-  if (remake) {
+  if (sameTier) {
     const remade = (piece: PlannedPiece) =>
-      piece.shot === remake.shot && (isPicturePiece(piece) || piece.part === 'lipsync');
+      piece.shot === brief.from?.remake?.shot && (isPicturePiece(piece) || piece.part === 'lipsync');
     const kept = pieces.filter((piece) => !remade(piece) && isBought(piece));
     const wanted = pieces.filter(remade).map((piece) => keepingJoin(piece, kept));
     const isUsed = (piece: PlannedPiece) => wanted.some(({ uses }) => uses.map(pieceKey).includes(pieceKey(piece)));

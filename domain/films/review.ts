@@ -15,6 +15,8 @@ import { castBoard } from './casting.ts';
 import { requireAffordable } from './pricing.ts';
 import { requireSayable } from './sound-pieces.ts';
 
+export const AGREES = /^(yes|ok(ay)?|approved?|go( ahead| on)?|continue|looks good|lgtm)\W*$/i;
+
 const SHOWN_SHOTS = 12;
 const HOW_TO_EDIT =
   'Say "shot 2 shows ...", "shot 2 says ...", "shot 2 is titled ...", "shot 2 lasts 4 s" or "drop shot 2", or send the board as JSON.';

@@ -5,8 +5,8 @@ import { endOf, type MediaItem, type Track } from '../timeline/timeline.ts';
 import { isNarrator } from './board.ts';
 import { cueLines, downToFrame, FRAME, type TimedShot, upToFrame } from './layout.ts';
 
-const MUSIC_FADE = toTicks(1.5);
-const AMBIENCE_FADE = toTicks(0.25);
+export const MUSIC_FADE = toTicks(1.5);
+export const AMBIENCE_FADE = toTicks(0.25);
 
 /** Plays at a volume, and lower still while anyone speaks. */
 export const underSpeech = (volume: number): Pick<MediaItem, 'volume' | 'effects'> => ({
@@ -33,7 +33,7 @@ function speechItems(timed: TimedShot): MediaItem[] {
 }
 
 /** Repeats to fill a range, and fades out. A last repeat that would be no longer than the fade is left out. */
-function looped(id: string, name: string, asset: Asset, { start, end }: Range, fade: Ticks): MediaItem[] {
+export function looped(id: string, name: string, asset: Asset, { start, end }: Range, fade: Ticks): MediaItem[] {
   const length = Math.max(FRAME, downToFrame(asset.duration));
   const repeats = Math.max(1, Math.ceil((end - start - fade) / length));
   return Array.from({ length: repeats }, (_, index) => {

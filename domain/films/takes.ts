@@ -22,15 +22,15 @@ export interface Take extends Piece {
   take: number;
   need: PlannedPiece | null;
   credits: number;
-  /** `forgone` marks the last take of a piece that the film goes on without. */
-  state: 'open' | 'judged' | 'kept' | 'forgone';
+  /** `forgone` marks the last take of a piece that the film goes on without. A person had a `replaced` one redone. */
+  state: 'open' | 'judged' | 'kept' | 'forgone' | 'replaced';
   asset: string | null;
   verdict: TakeVerdict | null;
 }
 
 export const isSettled = ({ state }: Take): boolean => state === 'kept' || state === 'forgone';
 
-const isUsable = ({ asset, verdict }: Take): boolean => Boolean(asset) && verdict?.problems.length === 0;
+export const isUsable = ({ asset, verdict }: Take): boolean => Boolean(asset) && verdict?.problems.length === 0;
 const scoreOf = ({ verdict }: Take): number => verdict?.score ?? PASS_MARK;
 
 type TakeDecision = { is: 'keep'; take: Take } | { is: 'retake' } | { is: 'skip' } | { is: 'ask' };

@@ -36,6 +36,8 @@ export interface Slots {
   name: string;
   /** "vertical", "square", "for TikTok", "9:16", as "9:16" */
   aspect: string;
+  /** A film's id. */
+  filmId: string;
   /** "red", "#ff8800", as "#ff8800" */
   colour: string;
   /** "the last clip", "clips 2 to 4", "talk.mp4", "it" */

@@ -1,3 +1,4 @@
+import { FILM_ID } from '../films/brief.ts';
 import { framesPerSecond, toSeconds } from '../time.ts';
 import { type Phrase, phrase, type Slots } from './phrase.ts';
 
@@ -44,6 +45,7 @@ const listed = <Value>(entries: [string, Value][]) => entries.map(([words, value
 
 /** Slots that are one token of a certain shape. */
 export const TOKEN_SLOTS: Record<string, (word: string) => unknown> = {
+  filmId: (word) => (FILM_ID.test(word) ? word : undefined),
   number: (word) => (/^(\d+|\d*\.\d+)$/.test(word) ? Number(word) : undefined),
   ordinal: (word) => (/^[1-9]\d*(st|nd|rd|th)$/.test(word) ? Number.parseInt(word, 10) : undefined),
   seconds: (word) =>

@@ -22,6 +22,7 @@ const TOKEN = new RegExp(
     '[«「`](?<angled>[^«»「」`]+)[»」`]',
     `(?<!${LETTER})['‘](?<single>(?:[^'‘’\\n]|${APOSTROPHE})+)['’](?!${LETTER})`,
     String.raw`[\p{L}\p{N}_][\p{L}\p{N}_-]{0,100}\.(?:${MEDIA})\b`,
+    String.raw`\bfilm_[0-9a-f]{20}\b`,
     String.raw`#[0-9a-f]{6}\b|\bb[&/]w\b`,
     String.raw`\d+(?:st|nd|rd|th)\b`,
     String.raw`\d+(?::\d+)*(?:\.\d+)?|(?<!${LETTER})\.\d+`,

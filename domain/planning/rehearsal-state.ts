@@ -1,4 +1,5 @@
 import { Refusal } from '../errors.ts';
+import type { FilmFacts } from '../films/brief.ts';
 import type { AnalysisRequest } from '../projects/analysis.ts';
 import type { Asset } from '../projects/asset.ts';
 import type { PaidFor } from '../purchases/retry.ts';
@@ -29,6 +30,8 @@ export interface RehearsalState extends Omit<PlanningContext, 'request'> {
   pinnedVersions?: Record<string, number>;
   /** By `templateKey`: the template, or why there is none. */
   templates?: Map<string, SavedTemplate | Refusal>;
+  /** By the id or title that a step gave: the finished film, or why there is none. */
+  films?: Map<string, FilmFacts | Refusal>;
   /** As `versions` and `pinnedVersions`, of templates. */
   approvedTemplates?: Record<string, number>;
   pinnedTemplates?: Record<string, number>;
@@ -54,6 +57,7 @@ export class NotLoaded extends Error {
     analyses: AnalysisRequest[];
     recipes: RecipeRequest[];
     templates: TemplateRequest[];
+    films: string[];
     chains: string[];
     identities: string[];
   };
@@ -65,6 +69,7 @@ export class NotLoaded extends Error {
       analyses: parts.flatMap(({ analyses = [] }) => analyses),
       recipes: parts.flatMap(({ recipes = [] }) => recipes),
       templates: parts.flatMap(({ templates = [] }) => templates),
+      films: parts.flatMap(({ films = [] }) => films),
       chains: parts.flatMap(({ chains = [] }) => chains),
       identities: parts.flatMap(({ identities = [] }) => identities),
     };

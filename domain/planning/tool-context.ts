@@ -76,6 +76,14 @@ export function toolContextFor(
     template: (wanted) => templateFor(wanted, state),
     newId: (prefix) => derivedId(prefix, state.chain, number, idsGiven++),
 
+    film(name) {
+      const { films = [] } = state.workspace;
+      const found = name ? (films.find(({ id }) => id === name) ?? state.films?.get(name)) : films[0];
+      if (found instanceof Refusal) throw found;
+      if (found) return found;
+      throw name ? new NotLoaded({ films: [name] }) : new Refusal('bad_input', 'No film is finished yet.');
+    },
+
     items(target) {
       const addedBy = (step: number) => resultOf(step).items ?? [];
       const items = resolve(target, { timeline: progress.timeline, focus: state.focus, addedBy });

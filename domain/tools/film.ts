@@ -5,13 +5,15 @@ import { FILM_RATE, type FilmBrief, type FilmFacts, modelsIn, TIERS, type Tier }
 import { briefFor, modelsFor } from '../films/briefing.ts';
 import { sketchFilm } from '../films/offline-director.ts';
 import { filmOrder, name, text } from '../films/order.ts';
-import { PRODUCE_PHRASES, REMAKE_PHRASES, UPGRADE_PHRASES } from '../films/phrases.ts';
+import { PRODUCE_PHRASES, REMAKE_PHRASES, TAKE_PHRASES, UPGRADE_PHRASES } from '../films/phrases.ts';
 import type { PlannedPiece } from '../films/pieces.ts';
 import { costOfPieces, costRange } from '../films/pricing.ts';
+import { PICTURE_PARTS, takeToChoose } from '../films/retakes.ts';
 import { splitByReuse } from '../films/reuse.ts';
 import { describeSound, withSoundModels } from '../films/sound-models.ts';
 import { requireSayable } from '../films/sound-pieces.ts';
 import { isSpoken } from '../films/speech.ts';
+import { describeStops } from '../films/stages.ts';
 import { listInWords } from '../purchases/choice.ts';
 import { type Cost, costsMoney, isDraft, type Model } from '../purchases/models.ts';
 import { toTicks } from '../time.ts';
@@ -35,7 +37,7 @@ function filmEffect(
   title: string,
   seconds: number,
   change: string,
-): Effect {
+): Effect & { kind: 'film' } {
   const { width, height } = brief;
   const picture = { width, height, fps: FILM_RATE };
   return {
@@ -74,7 +76,7 @@ const produce = defineTool({
       ...describeSound(brief, sketch),
       (music || brief.ownMusic) && 'music',
       brief.brand.logo && 'the logo',
-      brief.review && 'a stop to review the board',
+      describeStops(brief),
     ];
     const models = Object.values(brief.models).flatMap((model) => (model && !isDraft(model) ? model : []));
     const length = brief.seconds ? `${brief.seconds} s ` : '';
@@ -92,13 +94,36 @@ const produce = defineTool({
   },
 });
 
-const film = name.optional().describe("A finished film's title. Default: the latest");
+const film = name.optional().describe("A finished film's id. Default: the project's own, or else the latest");
+const shotNumber = z.int().refine(Boolean, 'Shots count from 1').describe('Its number on the board; -1 is the last');
 
-function finishedFilm({ workspace: { films = [] } }: ToolContext, title?: string): FilmFacts {
-  const found = films.find(({ board }) => !title || board.title.toLowerCase().includes(title.toLowerCase()));
-  if (found) return found;
-  refuse(title ? `No recent film is called ${quoted(title)}.` : 'No film is finished yet.');
+/** An approval covers one film, whichever are finished after it. */
+const bindFilm = <Input extends { film?: string }>(input: Input, context: ToolContext): Input => ({
+  ...input,
+  film: context.film(input.film).id,
+});
+
+const called = ({ id, board }: FilmFacts) => `${quoted(board.title)} (${id})`;
+
+/** The number of a shot that is still in the film. */
+function shotIn(source: FilmFacts, place: number): number {
+  const { shots } = source.board;
+  const shot = place < 0 ? shots.length + 1 + place : place;
+  const name = `shot ${shot} of ${quoted(source.board.title)}`;
+  if (!shots[shot - 1] || source.dropped.includes(shot))
+    refuse(`There is no ${name}; its board has ${count(shots.length, 'shot')}.`);
+  if (source.removed.some((each) => each.shot === shot))
+    refuse(`The picture of ${name} is no longer in its project. Restore it first.`);
+  return shot;
 }
+
+/** The brief of a new version. It does not stop where the finished film did. */
+const versionOf = ({ id, brief }: FilmFacts, change?: Omit<FilmBrief['from'] & {}, 'film'>): FilmBrief => ({
+  ...brief,
+  review: false,
+  stops: undefined,
+  from: { film: id, ...change },
+});
 
 function newVersionEffect(
   context: ToolContext,
@@ -109,35 +134,43 @@ function newVersionEffect(
 ): Effect {
   const { title, shots } = source.board;
   const seconds = secondsOf(shots.filter((_, index) => !source.dropped.includes(index + 1)));
-  return filmEffect(context, brief, costOfPieces(wanted, brief.retakes), title, seconds, change);
+  const on = wanted.length ? `, on ${namesOf(modelsOfPieces(wanted), brief)}` : '';
+  const effect = filmEffect(context, brief, costOfPieces(wanted, brief.retakes), title, seconds, change + on);
+  return wanted.length ? effect : { ...effect, paid: false };
 }
 
 const upgrade = defineTool({
   name: 'film.upgrade',
-  description: 'Make a finished film again at a higher tier, keeping its board and whatever is already good enough.',
+  description: 'Make a finished film again at a higher tier, keeping its board, its edits and whatever is good enough.',
   input: z.object({
     film,
     tier: z.enum(['stills', 'video']).optional().describe('Default: the next tier up'),
     speech: filmOrder.shape.speech,
+    stops: filmOrder.shape.stops,
   }),
   risk: 'spends',
   phrases: UPGRADE_PHRASES,
   examples: ['move the film up a tier', 'upgrade the film to video'],
+  bind: bindFilm,
   effect(input, context) {
-    const source = finishedFilm(context, input.film);
-    const [was, title] = [source.brief, quoted(source.board.title)];
+    const source = context.film(input.film);
+    const was = source.brief;
     const tier = input.tier ?? TIERS[TIERS.indexOf(was.tier) + 1];
     if (!tier || TIERS.indexOf(tier) <= TIERS.indexOf(was.tier)) {
-      refuse(`${title} is already at the ${was.tier} tier.`);
+      refuse(`${quoted(source.board.title)} is already at the ${was.tier} tier.`);
     }
     const models = modelsFor(context.catalogue, tier, { narration: was.narration, music: Boolean(was.models.music) });
-    const higher = { ...was, tier, ...models, review: false, from: { film: source.id } };
+    const higher = { ...versionOf(source), tier, ...models, stops: input.stops };
     const brief = withSoundModels(higher, source.board, context.catalogue, input.speech);
     requireSayable(brief, source.board.shots);
     const { wanted } = splitByReuse(source, brief);
-    const on = namesOf(modelsOfPieces(wanted), brief);
-    const edits = source.edited ? '. The edits made to its project stay there, and will not be in the new film' : '';
-    const change = `Move ${title} up to a ${TIER_LABELS[tier]} with ${['the same board', ...describeSound(brief, source.board)].join(', ')}, on ${on}${edits}`;
+    const parts = [
+      'the same board',
+      source.edited && "its project's edits",
+      ...describeSound(brief, source.board),
+      describeStops(brief),
+    ];
+    const change = `Move ${called(source)} up to a ${TIER_LABELS[tier]} with ${parts.filter(Boolean).join(', ')}`;
     return newVersionEffect(context, source, brief, wanted, change);
   },
 });
@@ -147,35 +180,54 @@ const remake = defineTool({
   description: 'Make one shot of a finished film again, for the price of that shot. The rest is kept, with any edits.',
   input: z.object({
     film,
-    shot: z.int().refine(Boolean, 'Shots count from 1').describe('Counts from 1; -1 is the last'),
+    shot: shotNumber,
     prompt: text.max(1000).optional().describe('What it should show instead'),
     notes: text.max(500).optional().describe('What to do differently'),
   }),
   risk: 'spends',
   phrases: REMAKE_PHRASES,
   examples: ['remake shot 3', 'redo shot 2 of the film with warmer light'],
-  effect({ film: title, shot: place, prompt, notes }, context) {
-    const source = finishedFilm(context, title);
+  bind: bindFilm,
+  effect({ film, shot: place, prompt, notes }, context) {
+    const source = context.film(film);
     const { board, brief: was } = source;
-    const shot = place < 0 ? board.shots.length + 1 + place : place;
-    const called = `shot ${shot} of ${quoted(board.title)}`;
-    if (!board.shots[shot - 1] || source.dropped.includes(shot)) {
-      refuse(`There is no ${called}; its board has ${count(board.shots.length, 'shot')}.`);
-    }
-    if (source.removed.includes(shot)) {
-      refuse(`The picture of ${called} is no longer in its project. Restore it first.`);
-    }
+    const shot = shotIn(source, place);
     const { models, fallbacks } = modelsFor(context.catalogue, was.tier, { narration: false, music: false });
-    const from = { film: source.id, remake: { shot, prompt, notes } };
-    const again = { ...was, models: { ...was.models, ...models }, fallbacks, review: false, from };
+    const version = versionOf(source, { remake: { shot, prompt, notes } });
+    const again = { ...version, models: { ...was.models, ...models }, fallbacks };
     const brief = withSoundModels(again, board, context.catalogue, was.speech ?? 'voiceover');
     const { wanted } = splitByReuse(source, brief);
-    if (wanted.length === 0) {
-      refuse(`Your own file is ${called}. To replace it, say: remake shot ${shot} to show ...`);
-    }
-    const change = `Remake ${called}, on ${namesOf(modelsOfPieces(wanted), brief)}`;
-    return newVersionEffect(context, source, brief, wanted, change);
+    if (wanted.length === 0)
+      refuse(`Shot ${shot} is your own clip. To replace it, say: remake shot ${shot} to show ...`);
+    const parts = [
+      `Remake shot ${shot} of ${called(source)}`,
+      prompt && `to show ${quoted(prompt, 1000)}`,
+      !prompt && board.shots[shot - 1]?.asset && 'from your photo',
+      notes && `with the notes ${quoted(notes, 500)}`,
+    ];
+    return newVersionEffect(context, source, brief, wanted, parts.filter(Boolean).join(' '));
   },
 });
 
-export const FILM_TOOLS: Tool[] = [produce, upgrade, remake];
+const take = defineTool({
+  name: 'film.take',
+  description: 'Put another take of a shot in a finished film, such as the one from before a remake. It buys nothing.',
+  input: z.object({
+    film,
+    shot: shotNumber,
+    take: z.int().min(1),
+    part: z.enum(PICTURE_PARTS).optional().describe('Default: the one that is seen'),
+  }),
+  risk: 'spends',
+  phrases: TAKE_PHRASES,
+  examples: ['use take 1 of shot 3'],
+  bind: bindFilm,
+  effect(input, context) {
+    const source = context.film(input.film);
+    const { shot, part, take } = takeToChoose(source.takes, { ...input, shot: shotIn(source, input.shot) });
+    const change = `Use take ${take} of shot ${shot} in ${called(source)}`;
+    return newVersionEffect(context, source, versionOf(source, { take: { shot, part, take } }), [], change);
+  },
+});
+
+export const FILM_TOOLS: Tool[] = [produce, upgrade, remake, take];

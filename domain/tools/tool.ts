@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import type { FilmBrief } from '../films/brief.ts';
+import type { FilmBrief, FilmFacts } from '../films/brief.ts';
 import type { Phrase } from '../offline-planner/phrase.ts';
 import type { Reference, Source } from '../planning/references.ts';
 import type { StepResult } from '../planning/step.ts';
@@ -31,6 +31,8 @@ export interface ToolContext {
   asset(source: Source): Asset;
   /** With no version: the one that was approved, or else the newest. */
   template(wanted: TemplateRequest): SavedTemplate;
+  /** A finished film, by its id or whole title. With neither: the project's own, or else the latest. */
+  film(name?: string): FilmFacts;
   /** Ask for all the assets in one call: if any is missing, the step is rehearsed again once they are analysed. */
   analyses<Kind extends AnalysisKind>(kind: Kind, assetIds: string[]): Map<string, Analyses[Kind]>;
   /** The analyses that are already stored. It never causes one to be run. */

@@ -16,9 +16,11 @@ import { Refusal, refuse } from '../../domain/errors.ts';
 import type { Asset } from '../../domain/projects/asset.ts';
 import { isBucketUrl, isPattern, parsePattern } from '../../domain/recipes/naming.ts';
 import { isPictureFormat } from '../../domain/render/formats.ts';
+import { filmsOf } from '../../store/films/films.ts';
 import { sourceAmong } from '../../store/projects/assets.ts';
 import { assetsEverIn } from '../../store/projects/projects.ts';
 import { type Deliverable, resultsIn } from '../../store/runs/deliverables.ts';
+import { stopOf } from '../films/films.ts';
 import { type Caller, defineOperation } from '../operation.ts';
 import { namedResults } from '../recipes/named-results.ts';
 import { ownRun } from '../runs/view.ts';
@@ -85,13 +87,16 @@ async function writeOut(caller: Caller, results: Deliverable[], out: string, inp
 
 async function resultsFor(caller: Caller, id: string, format: string) {
   const run = await ownRun(caller, id);
-  if (run.status !== 'completed')
-    throw new Refusal('refused', `The run is ${run.status}, so it has no result to write.`);
-  return { run, results: await resultsIn(caller.db, run, formatCalled(format)) };
+  if (run.status === 'completed') return { run, results: await resultsIn(caller.db, run, formatCalled(format)) };
+  const film = (await filmsOf(caller.db, run.chain)).at(-1);
+  const preview = film && (await stopOf(caller, id, film))?.preview;
+  if (preview) return { run, results: [{ asset: preview }] };
+  throw new Refusal('refused', `The run is ${run.status}, so it has no result to write.`);
 }
 
 export const exportRun = defineOperation({
-  summary: "Write a completed run's result to a file: its film or shorts if it made any, or else its project.",
+  summary:
+    "Write a completed run's result to a file: its film or shorts if it made any, or else its project. A film that has stopped at its first scene gives that.",
   role: 'viewer',
   local: true,
   input: aboutRun.extend({ out: outPath }),

@@ -1,7 +1,7 @@
-import { Refusal } from '../../domain/errors.ts';
-import type { Board, BoardHead, Shot } from '../../domain/films/board.ts';
-import type { FilmBrief, FilmFacts } from '../../domain/films/brief.ts';
-import type { ReadyShot } from '../../domain/films/progress.ts';
+import { type Board, type BoardHead, MAX_SHOTS, type Shot } from '../../domain/films/board.ts';
+import type { FilmBrief } from '../../domain/films/brief.ts';
+import type { ReadyShot, Stage } from '../../domain/films/progress.ts';
+import type { Scope } from '../../domain/films/stages.ts';
 import { type Db, json } from '../db.ts';
 
 type Rewrite = Pick<Shot, 'prompt' | 'style'>;
@@ -28,6 +28,9 @@ export interface Film {
   round: number;
   remark: string | null;
   approved: boolean;
+  passed: Stage[];
+  /** The asset that shows its first scene, once it has stopped there. */
+  preview: string | null;
   steer: FilmSteer | null;
   /** The film's own project, which it gets when it is finished. */
   project: string | null;
@@ -41,7 +44,7 @@ export interface ShotRow {
 
 export const findFilm = (db: Db, id: string): Promise<Film | undefined> => db.first`
   select id, workspace_id as workspace, chain, step, brief, head, director, round, remark, approved, steer,
-    project_id as project
+    passed, preview, project_id as project
   from films where id = ${id}`;
 
 export const getFilm = async (db: Db, id: string): Promise<Film> => (await findFilm(db, id)) as Film;
@@ -92,7 +95,23 @@ export async function nextRound(tx: Db, film: Film, outcome: { board?: Board; re
 }
 
 export const markApproved = async (tx: Db, film: string): Promise<boolean> =>
-  (await tx.run`update films set approved = true where id = ${film} and not approved`) > 0;
+  (await tx.run`update films set approved = true, remark = null where id = ${film} and not approved`) > 0;
+
+/** Ends a round of review at a stop. `remark` is what to tell the person in the next. */
+export const nextStageRound = (tx: Db, film: string, { passed, remark }: { passed?: Stage; remark?: string }) => tx.run`
+  update films set round = round + 1, remark = ${remark}, passed = passed || ${passed ? [passed] : []}::text[]
+  where id = ${film}`;
+
+export const stageQuestionKey = ({ id, round }: Film): string => `${id} stage ${round}`;
+
+export const saveHead = (tx: Db, film: string, head: BoardHead) =>
+  tx.run`update films set head = ${json(head)} where id = ${film}`;
+
+export const savePreview = (tx: Db, film: string, asset: string) =>
+  tx.run`update films set preview = ${asset} where id = ${film}`;
+
+export const reopenShot = (tx: Db, film: string, number: number) =>
+  tx.run`update film_shots set state = 'open', encoded = false where film_id = ${film} and number = ${number}`;
 
 export const markFinished = (tx: Db, film: string, project: string) => tx.run`
   update films set project_id = ${project}, finished_at = clock_timestamp() where id = ${film} and finished_at is null`;
@@ -143,15 +162,24 @@ export const claimEncoding = async (db: Db, film: string, number: number): Promi
 
 /**
  * The first shots that can be worked on: not closed, not `busy`, not waiting on a person, and not waiting for the clip
- * whose last frame they start on.
+ * whose last frame they start on. `finished` is about the shots in scope.
  */
-export const workableShots = (db: Db, film: string, busy: number[], most: number) =>
+export const workableShots = (db: Db, film: string, busy: number[], most: number, scope: Scope = {}) =>
   db.one<{ ready: ReadyShot[]; asking: number; finished: boolean; steered: boolean }>`
-    with asking as (
+    with unmade as not materialized (
+      select shot, part from film_takes where film_id = ${film} and (${!scope.framesOnly} or part in ('still', 'end'))
+      group by 1, 2 having bool_or(state in ('open', 'judged')) and not bool_or(state in ('kept', 'forgone'))
+    ), wanted as not materialized (
+      select number, held from film_shots s
+      where film_id = ${film} and state = 'open' and number <= ${scope.lastShot ?? MAX_SHOTS}
+        and (${!scope.framesOnly} or (exists (select from unmade where shot = s.number) and not exists (
+          select from film_takes where (film_id, shot, part, state) = (${film}, s.number, 'still', 'open')
+            and need->'continues' is not null)))
+    ), asking as (
       select shot from film_takes t join questions q on q.id = t.question_id
       where t.film_id = ${film} and t.question_id is not null and shot > 0 group by 1 having bool_and(q.closed_at is null)
     ), ready as (
-      select number from film_shots s where film_id = ${film} and state = 'open' and not held
+      select number from wanted s where not held
         and number <> all(${busy}) and number not in (table asking)
         and not exists (
           select from film_takes still join film_shots before on (before.film_id, before.number) = (${film}, s.number - 1)
@@ -163,61 +191,10 @@ export const workableShots = (db: Db, film: string, busy: number[], most: number
     select
       (select coalesce(json_agg(json_build_object(
         'shot', number,
-        'parts', array(select part from film_takes where film_id = ${film} and shot = number
-          group by part having bool_and(state in ('open', 'judged')) order by part),
+        'parts', array(select part from unmade where shot = number order by part),
         'references', array(select distinct used->>'part' from film_takes, json_array_elements(need->'uses') used
           where film_id = ${film} and shot = number and used->>'shot' = '0')
       ) order by number), '[]') from ready) as ready,
       (select count(*) from asking) as asking,
       (select steer is not null from films where id = ${film}) as steered,
-      not exists (select from film_shots where film_id = ${film} and state = 'open') as finished`;
-
-const RECENT_FILMS = 3;
-
-export async function filmFacts(db: Db, id: string): Promise<FilmFacts> {
-  const row = await db.first<Omit<FilmFacts, 'board'> & { head: BoardHead; shots: Shot[] }>`
-    select id, brief, head,
-      (select json_agg(shot order by number) from film_shots where film_id = f.id) as shots,
-      array(select number from film_shots where film_id = f.id and state = 'dropped') as dropped,
-      (select coalesce(json_object_agg(shot || '/' || part, need->'model'->>'id'), '{}')
-        from film_takes where film_id = f.id and state = 'kept' and need is not null) as bought,
-      edited,
-      case when edited then array(
-        select number from film_shots where film_id = f.id and state = 'made'
-        except select number from (
-          select shot, asset_id from film_takes where film_id = f.id and state = 'kept' and part in ('still', 'clip', 'lipsync')
-          union all select number, searchable(shot)->>'asset' from film_shots where film_id = f.id) pictures (number, asset)
-        where asset in (
-          select jsonb_path_query(timeline::jsonb, '$.tracks[*].items[*].asset') #>> '{}'
-          from projects p join revisions r on (r.project_id, r.number) = (p.id, p.revision) where p.id = f.project_id)
-      ) else '{}' end as removed
-    from films f, lateral (
-      select exists (
-        with recursive versions as (
-          select f.project_id, f.brief->'from' as source
-          union all select earlier.project_id, earlier.brief->'from' from versions
-            join films earlier on earlier.id = source->>'film' where source->'remake' is not null
-        )
-        select from versions join projects p on p.id = versions.project_id
-          join revisions assembled on (assembled.project_id, assembled.number) = (p.id, 1)
-          join revisions newest on (newest.project_id, newest.number) = (p.id, p.revision)
-        where newest.hash <> assembled.hash) as edited
-    ) changes where id = ${id}`;
-  if (!row) throw new Refusal('not_found', 'The film that this one is made from has been deleted.');
-  const { head, shots, ...facts } = row;
-  return { ...facts, board: { ...head, shots } };
-}
-
-/** The latest finished films, those that belong to a project or were asked for in it first. */
-export async function recentFilms(db: Db, workspace: string, project: string): Promise<FilmFacts[]> {
-  const rows = await db.rows<{ id: string }>`
-    with finished as not materialized (
-      select id, project_id, asked_in, finished_at from films where workspace_id = ${workspace} and finished_at is not null
-    )
-    select id from (
-      (select * from finished where project_id = ${project})
-      union (select * from finished where asked_in = ${project} order by finished_at desc limit ${RECENT_FILMS})
-      union (select * from finished order by finished_at desc limit ${RECENT_FILMS})) latest
-    order by ${project} in (project_id, asked_in) desc, finished_at desc limit ${RECENT_FILMS}`;
-  return Promise.all(rows.map(({ id }) => filmFacts(db, id)));
-}
+      not exists (table wanted) as finished`;

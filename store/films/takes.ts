@@ -1,6 +1,7 @@
-import type { PlannedPiece } from '../../domain/films/pieces.ts';
+import { type PlannedPiece, pieceKey } from '../../domain/films/pieces.ts';
+import { priceOf } from '../../domain/films/pricing.ts';
 import type { Piece, TakeRef } from '../../domain/films/progress.ts';
-import type { Take, TakeVerdict } from '../../domain/films/takes.ts';
+import { isUsable, type Take, type TakeVerdict } from '../../domain/films/takes.ts';
 import { type Db, json } from '../db.ts';
 
 type NewTake = Piece & Pick<Take, 'take' | 'need' | 'credits'>;
@@ -10,11 +11,34 @@ export const insertTakes = (db: Db, film: string, takes: NewTake[]) => db.run`
   insert into film_takes (film_id, shot, part, take, need, credits)
   select ${film}, * from json_to_recordset(${json(takes)}) as (shot integer, part text, take integer, need json, credits bigint)`;
 
-/** Takes over pieces from a finished film, at no cost. `keys` are as `pieceKey` writes them. */
+/** Gives each piece a new take, in place of any that it has. */
+export async function addTakes(tx: Db, film: string, needs: PlannedPiece[]): Promise<void> {
+  const replaced = await tx.rows<Piece & { take: number }>`
+    update film_takes set state = 'replaced' where film_id = ${film} and shot || '/' || part = any(${needs.map(pieceKey)})
+    returning shot, part, take`;
+  const last = new Map(replaced.toSorted((a, b) => a.take - b.take).map((each) => [pieceKey(each), each.take]));
+  const takes = needs.map((need) => newTake(need, (last.get(pieceKey(need)) ?? 0) + 1, priceOf([need])));
+  await insertTakes(tx, film, takes);
+}
+
+/** Takes over pieces from a finished film at no cost, with every take that can be chosen. `keys` are as `pieceKey` writes them. */
 export const inheritTakes = (tx: Db, film: string, source: string, keys: string[]) => tx.run`
   insert into film_takes (film_id, shot, part, take, need, credits, state, asset_id, verdict)
-  select ${film}, shot, part, 1, need, 0, state, asset_id, verdict from film_takes
-  where film_id = ${source} and state = 'kept' and shot || '/' || part = any(${keys})`;
+  select ${film}, shot, part, take, need, 0, case state when 'kept' then state else 'replaced' end, asset_id, verdict
+  from film_takes where film_id = ${source} and shot || '/' || part = any(${keys})
+    and (state = 'kept' or (asset_id is not null and json_array_length(verdict->'problems') = 0))`;
+
+/** Puts a take in the film in place of another. A clip and the lip-sync that was made from it are kept together. */
+export async function keepTake(tx: Db, { film, shot, part, take }: TakeKey): Promise<void> {
+  const takes = await takesOf(tx, film, shot, shot);
+  const chosen = takes.find((each) => each.part === part && each.take === take) as Take;
+  const isSyncOf = (sync: Take, clip: Take) =>
+    sync.part === 'lipsync' && clip.part === 'clip' && isUsable(sync) && sync.need?.order.files[0] === clip.asset;
+  const partner = takes.findLast((other) => isSyncOf(chosen, other) || isSyncOf(other, chosen));
+  const parts = [part, ...(part === 'clip' ? ['lipsync'] : partner ? [partner.part] : [])];
+  await tx.run`update film_takes set state = 'replaced' where (film_id, shot) = (${film}, ${shot}) and part = any(${parts})`;
+  for (const each of partner ? [chosen, partner] : [chosen]) await markTake(tx, { ...each, film }, 'kept');
+}
 
 /** The takes of a range of shots, oldest first. */
 export const takesOf = (db: Db, film: string, from = 0, to = 2 ** 31 - 1): Promise<Take[]> => db.rows`
@@ -35,15 +59,15 @@ export const keptTakesOf = (
 export async function partsToMake(db: Db, film: string, shot: number): Promise<Piece['part'][]> {
   const rows = await db.rows<Pick<Piece, 'part'>>`
     select part from film_takes where film_id = ${film} and shot = ${shot}
-    group by part having bool_and(state in ('open', 'judged')) order by part`;
+    group by part having bool_or(state in ('open', 'judged')) and not bool_or(state in ('kept', 'forgone')) order by part`;
   return rows.map(({ part }) => part);
 }
 
-/** The takes of some pieces, oldest first. */
+/** The takes of some pieces, oldest first, but for those that a person had redone. */
 export const takesOfPieces = (db: Db, film: string, pieces: Piece[]): Promise<Take[]> => db.rows`
   select shot, part, take, need, credits, state, asset_id as asset, verdict from film_takes
     join unnest(${pieces.map(({ shot }) => shot)}::integer[], ${pieces.map(({ part }) => part)}::text[]) as wanted (shot, part) using (shot, part)
-  where film_id = ${film} order by shot, part, take`;
+  where film_id = ${film} and state <> 'replaced' order by shot, part, take`;
 
 /** Every credit that the film has spent, or has set aside for what is not made yet. */
 export async function committedCredits(db: Db, film: string): Promise<number> {

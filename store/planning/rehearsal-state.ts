@@ -5,6 +5,7 @@ import { withApprovedFallbacks, withPinnedModels } from '../../domain/recipes/pi
 import { type TemplateRequest, templateKey } from '../../domain/templates/saved.ts';
 import { assetIdsOf } from '../../domain/timeline/timeline.ts';
 import type { Db } from '../db.ts';
+import { filmCalled } from '../films/finished.ts';
 import { findAnalyses, findAssets } from '../projects/assets.ts';
 import type { Project } from '../projects/projects.ts';
 import { paidForIn } from '../purchases/retry.ts';
@@ -68,6 +69,11 @@ export async function loadRehearsalState(
   };
 }
 
+function asRefusal(error: unknown): Refusal {
+  if (error instanceof Refusal) return error;
+  throw error;
+}
+
 /** Resolves to the assets that the templates will be filled with. */
 async function loadTemplates(db: Db, requests: TemplateRequest[], state: RehearsalState): Promise<string[]> {
   const { logo, font } = state.workspace.settings.brand;
@@ -75,10 +81,7 @@ async function loadTemplates(db: Db, requests: TemplateRequest[], state: Rehears
   state.templates ??= new Map();
   for (const wanted of requests) {
     if (state.templates.has(templateKey(wanted))) continue;
-    const found = await getTemplate(db, state.workspaceId, wanted).catch((error) => {
-      if (error instanceof Refusal) return error;
-      throw error;
-    });
+    const found = await getTemplate(db, state.workspaceId, wanted).catch(asRefusal);
     state.templates.set(templateKey(wanted), found);
     if (!(found instanceof Refusal)) assets.push(...Object.values(found.refs));
   }
@@ -109,6 +112,10 @@ export async function withLoading<T>(
       for (const [identity, bought] of identities.length ? await boughtByRows(db, identities) : []) {
         state.bought?.set(identity, bought);
         assets.push(...bought.flatMap(({ result }) => result.asset ?? []));
+      }
+      for (const name of error.wanted.films) {
+        state.films ??= new Map();
+        state.films.set(name, await filmCalled(db, run.workspace, name).catch(asRefusal));
       }
       assets.push(...(await loadTemplates(db, error.wanted.templates, state)));
       const found = await findAssets(db, run.workspace, assets);

@@ -15,7 +15,7 @@ export const paidForIn = (db: Db, chain: string): Promise<PaidFor> => db.one`
       select coalesce(json_agg(t order by t.take), '[]') from (
         select shot, part, take, need, credits, state, asset_id as asset, verdict,
           format('%s shot %s %s take %s', f.id, shot, part, take) in (select path from usable) as paid
-        from film_takes where film_id = f.id
+        from film_takes where film_id = f.id and state <> 'replaced'
           and shot not in (select number from film_shots where film_id = f.id and state = 'dropped')) t
     )) order by created_at), '[]')
     from films f where chain = ${chain} and approved and finished_at is null

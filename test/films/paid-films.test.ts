@@ -138,16 +138,27 @@ test.each([1, 2])(
   },
 );
 
-test('the card for a higher tier says when edits will be left behind, even those that a remake carried over', async () => {
+test('a higher tier keeps the edits of its project, even those that a remake carried over', async () => {
   const greenlight = await studio.workspace();
   const card = async () => (await greenlight.plan('move the film up a tier')).plan.changes[0];
-  const { projects } = await greenlight.finish(tinyFilm({ tier: 'draft', seconds: 2, shots: 2 }));
+  const { projects } = await greenlight.finish(tinyFilm({ tier: 'draft', seconds: 3, shots: 3 }));
   expect(await card()).not.toMatch(/edits/);
 
-  await greenlight.editProject({ project: projects[0], steps: [{ tool: 'timeline.text', input: { text: 'Hello' } }] });
-  expect(await card()).toMatch(/edits .* will not be in the new film/);
+  const steps = [
+    { tool: 'timeline.delete', input: { target: { by: 'ids', ids: ['shot-2'] } } },
+    { tool: 'timeline.text', input: { text: 'Hello' } },
+  ];
+  await greenlight.editProject({ project: projects[0], steps });
   await greenlight.finish('remake shot 1');
-  expect(await card()).toMatch(/edits .* will not be in the new film/);
+  expect(await card()).toMatch(/its project's edits/);
+
+  const run = await greenlight.finish('move the film up a tier');
+  const { shots } = await greenlight.getFilm({ run: run.id });
+  const items = (await greenlight.getTimeline({ project: run.projects[0] })).tracks.flatMap((t) => t.items);
+  expect(items.flatMap(({ source }) => source?.asset ?? [])).toEqual([shots[0].asset, shots[2].asset]);
+  expect(items.map(({ name }) => name)).toContain('Hello');
+  // The style reference and two stills: nothing is bought for the shot that was taken out.
+  expect(billed()).toHaveLength(3);
 });
 
 test('a film that runs out of credits pauses, and a top-up resumes it', async () => {

@@ -212,7 +212,7 @@ test('a remade shot is lip-synced again to the lines that it has, and ends where
   const { brief } = cardFor(board);
   const bought = Object.fromEntries(planPieces(brief, board).map((piece) => [pieceKey(piece), piece.model.id]));
   const { wanted } = splitByReuse(
-    { board, bought, dropped: [] },
+    { brief, board, bought, dropped: [] },
     { ...brief, from: { film: 'f', remake: { shot: 1 } } },
   );
   expect(wanted.map(pieceKey)).toEqual(['1/still', '1/clip', '1/lipsync']);

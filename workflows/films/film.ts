@@ -46,12 +46,28 @@ async function makeFilm(step: FilmStep): Promise<'done' | 'historyFull'> {
   const wakeups = listenForWakeups();
   const filmId = await remote.writeBoard(step);
   const film: FilmRef = { ...step, film: filmId };
-  const plan = await wakeups.recheckWhile(
-    () => remote.reviewBoard(film),
-    (result) => result === 'waitForUser',
-  );
+  for (;;) {
+    const plan = await wakeups.recheckWhile(
+      () => remote.reviewBoard(film),
+      (result) => result === 'waitForUser',
+    );
+    if ((await shootUntilStop(film, plan, wakeups)) === 'historyFull') return 'historyFull';
+    if (!plan.stop) break;
 
-  const progress = await withTaskGroup((spawn) => {
+    const { stage, round } = plan.stop;
+    if (stage === 'scene') await media().previewScene(film);
+    await wakeups.recheckWhile(
+      () => local.reviewStage({ ...film, round }),
+      (result) => result === 'waitForUser',
+    );
+  }
+  await media().assembleFilm(film);
+  return 'done';
+}
+
+/** Makes all that comes before the film's next stop for review, or with none, the rest of it. */
+const shootUntilStop = (film: FilmRef, plan: ShootingPlan, wakeups: Wakeups) =>
+  withTaskGroup((spawn) => {
     const shoot: Shoot = { film, plan, wakeups, spawn, openShots: new Map() };
     startSharedPieces(shoot);
     return wakeups.recheckWhile(
@@ -59,10 +75,6 @@ async function makeFilm(step: FilmStep): Promise<'done' | 'historyFull'> {
       (result) => result === 'shooting',
     );
   });
-  if (progress === 'historyFull') return progress;
-  await media().assembleFilm(film);
-  return 'done';
-}
 
 /** A film while its shots are being made. */
 interface Shoot {
@@ -98,7 +110,7 @@ async function startMoreShots({ film, plan, wakeups, spawn, openShots }: Shoot) 
   const historyFull = workflowInfo().historyLength > plan.maxHistoryEvents;
   const open = [...openShots.keys()];
   const limit = historyFull ? 0 : plan.maxOpenShots - open.length;
-  const { ready, allDone, needsRewrite } = await local.selectShots({ ...film, open, limit });
+  const { ready, allDone, needsRewrite } = await local.selectShots({ ...film, open, limit, stage: plan.stop?.stage });
   for (const shot of ready) {
     const child = startShot(film, shot, plan);
     openShots.set(shot.shot, { ...shot, child });

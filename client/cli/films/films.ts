@@ -1,24 +1,44 @@
 import type { Command } from 'commander';
+import { refuse } from '../../../domain/errors.ts';
 import { count, quoted } from '../../../domain/words.ts';
 import type { FilmView } from '../../../operations/films/films.ts';
-import { parseNumber, subcommand } from '../options.ts';
-import { bold, table } from '../output.ts';
+import type { Greenlight, RunView } from '../../sdk.ts';
+import { parseNumber, subcommand, withApproval } from '../options.ts';
+import { bold, onTerminal, table } from '../output.ts';
+import { actAndDrive, type DriveOptions } from '../runs/drive.ts';
 import { printOperation, printResult } from '../session.ts';
 
 const DIRECTED = { model: 'directed by the model', offline: 'directed offline', kept: "on an earlier film's board" };
 
-function filmLines({ board, shots, tier, director, project }: FilmView): string[] {
+/** The takes of the picture that is seen which can be chosen. The one in the film is starred. */
+function takesOf(takes: FilmView['shots'][number]['takes']): string {
+  const seen = ['lipsync', 'clip', 'still'].find((part) => takes.some((each) => each.part === part && each.kept));
+  const usable = takes.filter(({ part, asset, problems }) => part === seen && asset && problems.length === 0);
+  return usable.map(({ take, kept }) => `${take}${kept ? '*' : ''}`).join(' ');
+}
+
+/** A shot's number, or the name of a character or place. */
+async function pieceCalled(greenlight: Greenlight, film: { run: string; step?: number }, name: string, part?: string) {
+  const [, shot] = /^(?:shot[ -])?(\d+)$/i.exec(name) ?? [];
+  if (shot) return { ...film, shot: Number(shot), part };
+  const { references } = await greenlight.getFilm(film);
+  const found = references.find((each) => [each.part, each.name.toLowerCase()].includes(name.toLowerCase()));
+  if (!found) refuse(`The film has no shot, and no reference still, called ${quoted(name)}.`);
+  return { ...film, shot: 0, part: found.part };
+}
+
+function filmLines({ id, board, shots, tier, director, project, stop }: FilmView): string[] {
   const rows = shots.map(({ number: shot, status, takes, spent }, index) => {
     const pictures = takes.filter(({ part }) => part === 'still' || part === 'clip');
     const score = pictures.findLast(({ kept, score }) => kept && score !== null)?.score ?? '';
     const { seconds = 0, prompt = '' } = board.shots[index] ?? {};
-    const lastTake = Math.max(0, ...pictures.map(({ take }) => take));
-    return [shot, status.replace('_', ' '), seconds, lastTake, score, spent, quoted(prompt)];
+    return [shot, status.replace('_', ' '), seconds, takesOf(takes), score, spent, quoted(prompt)];
   });
   const made = shots.filter(({ status }) => status === 'made').length;
   return [
-    `${bold(board.title)}: ${tier} tier, ${DIRECTED[director]}, ${made} of ${count(shots.length, 'shot')} made`,
+    `${bold(board.title)} (${id}): ${tier} tier, ${DIRECTED[director]}, ${made} of ${count(shots.length, 'shot')} made`,
     ...table(['SHOT', 'STATUS', 'SECONDS', 'TAKES', 'SCORE', 'CREDITS', 'PICTURE'], rows),
+    ...(stop ? [`It is waiting at its ${stop.stage} stop.`] : []),
     ...(project ? [`Its project is ${quoted(project, 200)}.`] : []),
   ];
 }
@@ -27,13 +47,25 @@ const EXAMPLES = `
 Examples:
   greenlight film board RUN > board.json && $EDITOR board.json && greenlight answer RUN "$(cat board.json)"
   greenlight run "remake shot 3 with warmer light"
-  greenlight run "move the film up a tier"`;
+  greenlight run "move the film up a tier, and stop after the keyframes"
+  greenlight film redo RUN 2 --notes "from further away"
+  greenlight film take RUN 2 1`;
 
 export function addFilmCommands(program: Command): void {
-  const films = subcommand(program, 'film', "show a film's shots, board and contact sheet");
+  const films = subcommand(program, 'film', 'list films, review one, and choose its takes');
   films.addHelpText('after', EXAMPLES);
   const about = (name: string, description: string) =>
     subcommand(films, `${name} <run>`, description).option('--step <number>', 'if the run makes several', parseNumber);
+
+  subcommand(films, 'list', "list the workspace's films, with their ids").action(() =>
+    printOperation('listFilms', {}, (all) =>
+      table(
+        ['FILM', 'RUN', 'TIER', 'TITLE', 'PROJECT'],
+        all.map(({ id, run, tier, title, project }) => [id, run, tier, quoted(title), project ?? 'unfinished']),
+        'No films yet.',
+      ),
+    ),
+  );
 
   about('show', "list its shots, with each one's progress, takes and score").action((run, options) =>
     printOperation('getFilm', { run, ...options }, filmLines),
@@ -48,10 +80,58 @@ export function addFilmCommands(program: Command): void {
 
   about('sheet', 'write a contact sheet of its shots so far')
     .requiredOption('--out <file>', 'a .png or .jpg')
+    .option('--cast', 'show its reference stills instead')
     .option('--from <shot>', 'the first shot, when one sheet cannot hold them all', parseNumber)
     .action((run, options) =>
       printOperation('exportContactSheet', { run, ...options }, ({ path, from, to, shots }) => [
-        `${path}: shots ${from} to ${to} of ${shots}`,
+        `${path}: ${options.cast ? 'references' : 'shots'} ${from} to ${to} of ${shots}`,
       ]),
+    );
+
+  about('preview', 'write its first scene, when it has stopped there')
+    .requiredOption('--out <file>', 'an .mp4')
+    .action((run, { out, step }) =>
+      printResult(
+        async (greenlight) => {
+          const { stop } = await greenlight.getFilm({ run, step });
+          if (!stop?.preview) refuse('The film is not waiting at its first scene.');
+          return greenlight.exportRun({ run, out });
+        },
+        (written) => written.map(({ path }) => path),
+      ),
+    );
+
+  const changing = (name: string, description: string) =>
+    withApproval(subcommand(films, name, description)).option(
+      '--step <number>',
+      'if the run makes several',
+      parseNumber,
+    );
+  const drive = (options: DriveOptions, act: (greenlight: Greenlight) => Promise<RunView>) =>
+    actAndDrive({ ...options, prompts: onTerminal && !options.detach, planOnly: true }, [], act);
+
+  changing('continue <run>', 'go on from the stop that it is waiting at').action((run, { step, ...options }) =>
+    drive(options, async (greenlight) => {
+      const { stop } = await greenlight.getFilm({ run, step });
+      if (!stop) refuse('The film is not waiting at a stop for review.');
+      return greenlight.continueFilm({ run, step, stage: stop.stage });
+    }),
+  );
+
+  changing('redo <run> <shot>', 'buy another take of a shot, or at a stop, of a character or place')
+    .option('--notes <words>', 'what to do differently')
+    .option('--part <part>', 'at a stop: end, clip or lipsync, to keep what comes before it')
+    .action((run, name, { step, part, notes, ...options }) =>
+      drive(options, async (greenlight) =>
+        greenlight.redoTake({ ...(await pieceCalled(greenlight, { run, step }, name, part)), notes }),
+      ),
+    );
+
+  changing('take <run> <shot> <take>', 'put another of its takes in the film, for free')
+    .option('--part <part>', 'still, end, clip or lipsync, if not the one that is seen')
+    .action((run, name, take, { step, part, ...options }) =>
+      drive(options, async (greenlight) =>
+        greenlight.chooseTake({ ...(await pieceCalled(greenlight, { run, step }, name, part)), take: Number(take) }),
+      ),
     );
 }

@@ -1,0 +1,48 @@
+import { join } from 'node:path';
+import { Context } from '@temporalio/activity';
+import { withPrepared } from '../../adapters/import/prepare.ts';
+import { FILM_LUFS } from '../../domain/films/brief.ts';
+import type { FilmStep } from '../../domain/films/progress.ts';
+import type { Asset } from '../../domain/projects/asset.ts';
+import type { Ticks } from '../../domain/time.ts';
+import { assetIdsOf, type Timeline } from '../../domain/timeline/timeline.ts';
+import type { RenderFormat } from '../../domain/tools/tool.ts';
+import type { Film } from '../../store/films/films.ts';
+import { findAssets } from '../../store/projects/assets.ts';
+import { repairsReported } from '../projects/repairs.ts';
+import { renderTimeline } from '../render/render.ts';
+import { progressReporter } from '../retry-policy.ts';
+import type { Services } from '../services.ts';
+
+interface FilmFile {
+  id: string;
+  name: string;
+  timeline: Timeline;
+  format?: RenderFormat;
+  /** For a picture: the moment to show. */
+  at?: Ticks;
+}
+
+/** Renders one of a film's files into storage. The caller saves the asset. */
+export async function renderFilm(
+  services: Services,
+  { run, step }: FilmStep,
+  { workspace, brief }: Film,
+  { id, name, timeline, format = 'mp4', at }: FilmFile,
+): Promise<Asset> {
+  const { db, storage } = services;
+  const assets = await findAssets(db, workspace, assetIdsOf(timeline));
+  const [signal, onProgress] = [Context.current().cancellationSignal, progressReporter()];
+  return storage.withScratch(async (folder) => {
+    const output = join(folder, `film.${format}`);
+    const job = { timeline, output, signal, onProgress, format, at, loudness: FILM_LUFS };
+    const facts = await withPrepared(
+      services,
+      assets.values(),
+      { signal, onRepair: repairsReported(db, { run, step }) },
+      (played) => renderTimeline(services, { ...job, assets: played }),
+    );
+    const origin = { run, model: `film/${brief.tier}`, prompt: brief.about, credits: 0, draft: brief.tier === 'draft' };
+    return { ...facts, id, name: `${name}.${format}`, file: await storage.put(output, format), origin };
+  });
+}
