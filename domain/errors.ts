@@ -27,6 +27,9 @@ export class Refusal extends Error {
   }
 }
 
+export const nameTaken = (kind: string, quotedName: string) =>
+  new Refusal('conflict', `There is already a ${kind} called ${quotedName}. Choose another name.`);
+
 export function causeOf(error: unknown): FailureCause {
   if (!(error instanceof Refusal)) return 'transient';
   const { code } = error;

@@ -15,6 +15,7 @@ export * from './projects/renders.ts';
 export * from './projects/thumbnails.ts';
 export * from './projects/timelines.ts';
 export * from './projects/transcripts.ts';
+export * from './projects/unsaved-edits.ts';
 export * from './publishing/accounts.ts';
 export * from './purchases/check.ts';
 export * from './purchases/credits.ts';

@@ -13,6 +13,8 @@ export const identifier = z
   .min(1)
   .max(LIMITS.nameCharacters)
   .regex(/^[^\0]*$/);
+/** Refuses a name that is taken, in place of changing what has it. */
+export const onlyIfNew = z.boolean().optional();
 export const assetId = z.string().regex(/^asset_\w{1,60}$/, 'Expected an asset id');
 export const projectName = z
   .string()
@@ -213,3 +215,14 @@ const toolCall = z.strictObject({
   input: z.record(z.string(), z.unknown()).default({}),
 });
 export const toolCalls = userJson(LIMITS.documentBytes).pipe(z.array(toolCall).min(1).max(1000));
+
+const handEdit = toolCall.extend({
+  /** Chosen by the caller. The ids of the items that it adds derive from this, so they are the same on any revision. */
+  id: identifier,
+  /** What it did when it was first previewed. */
+  digest: z.string().max(100).optional(),
+});
+export type HandEdit = z.output<typeof handEdit>;
+export const handEdits = userJson(LIMITS.documentBytes)
+  .pipe(z.array(handEdit).min(1).max(1000))
+  .refine((edits) => new Set(edits.map(({ id }) => id)).size === edits.length, 'Two edits have the same id');

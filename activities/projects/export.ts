@@ -67,7 +67,8 @@ async function render(services: Services, request: ExportRequest, onRepair?: Pre
       renderTimeline(services, { ...job, assets: played }),
     );
     const file = await storage.keep(output, format);
-    const id = derivedId('asset', workspace, file);
+    // A copy renders to the same file, but its export has its own name, and is erased with the copy.
+    const id = derivedId('asset', workspace, file, ...(what.project ? [what.project] : []));
     const holdsGenerated = [...assets.values()].some(isSynthetic) || undefined;
     await saveAsset(db, workspace, { ...facts, id, file, name: `${name}.${format}`, holdsGenerated }, playback);
     if (what.project) await noteExport(db, workspace, what.project, id);

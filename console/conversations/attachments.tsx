@@ -4,12 +4,14 @@ import { AssetPicker } from '../library/asset-picker.tsx';
 import { Button, Chip } from '../ui/button.tsx';
 import { DialogButton } from '../ui/dialog.tsx';
 
+export type Attachment = Pick<Asset, 'id' | 'name'>;
+
 interface AttachmentsProps {
-  attached: Asset[];
-  onChange(attached: Asset[]): void;
+  attached: Attachment[];
+  onChange(attached: Attachment[]): void;
 }
 
-const without = (attached: Asset[], { id }: Asset) => attached.filter((each) => each.id !== id);
+const without = (attached: Attachment[], { id }: Attachment) => attached.filter((each) => each.id !== id);
 
 export const AttachedChips = ({ attached, onChange }: AttachmentsProps) =>
   attached.map((asset) => (
@@ -32,7 +34,9 @@ export const AttachButton = ({ attached, onChange }: AttachmentsProps) => (
             tone={isAttached ? 'primary' : undefined}
             label={`Attach ${asset.name}`}
             aria-pressed={isAttached}
-            onClick={() => onChange(isAttached ? without(attached, asset) : [...attached, asset])}
+            onClick={() =>
+              onChange(isAttached ? without(attached, asset) : [...attached, { id: asset.id, name: asset.name }])
+            }
           />
         );
       }}

@@ -11,7 +11,7 @@ const UNANSWERED_FOR_MS = 15 * 60_000;
 export const randomId = () => crypto.getRandomValues(new Uint32Array(4)).join('-');
 
 /** FNV-1a, since an input may be larger than the tab's storage. The server refuses a key whose input differs. */
-function fingerprintOf(value: unknown): number {
+export function fingerprintOf(value: unknown): number {
   let hash = 0x811c9dc5;
   for (const character of JSON.stringify(value)) hash = Math.imul(hash ^ (character.codePointAt(0) ?? 0), 0x01000193);
   return hash;

@@ -27,8 +27,10 @@ export function ShotDetails({ film, shot }: { film: Film; shot: Shot }) {
   const [viewed, view] = useState<string | null>();
   const asset = viewed ?? shot.asset;
   async function remake(values: FormValues) {
-    const input = { shot: shot.number, notes: values.optional('notes') };
-    openRun(await planFollowUp(film, `Remake shot ${shot.number}`, 'film.remake', input));
+    const notes = values.optional('notes');
+    // Revising the card plans from the request, so that has to say it all.
+    const request = `Remake shot ${shot.number}${notes ? ` but «${notes}»` : ''}`;
+    openRun(await planFollowUp(film, request, 'film.remake', { shot: shot.number, notes }));
   }
   return (
     <div className="shot">

@@ -17,13 +17,13 @@ import type { Draft } from './use-draft.ts';
 const MIN_VISIBLE_SECONDS = 4;
 
 function TimelineEditor({ timeline, draft }: { timeline: Timeline; draft: Draft }) {
-  const { project, revision, steps } = draft;
+  const { revision, steps } = draft;
   const [zoom, setZoom] = useState(1);
   const zoomIn = zoom < timeline.seconds / MIN_VISIBLE_SECONDS ? () => setZoom(zoom * 2) : undefined;
   const zoomOut = zoom > 1 ? () => setZoom(zoom / 2) : undefined;
   useShortcuts({ '=': zoomIn, '+': zoomIn, '-': zoomOut });
 
-  if (timeline.seconds === 0) return <EmptyTimeline project={project} />;
+  if (timeline.seconds === 0) return <EmptyTimeline draft={draft} />;
   const itemCount = sum(timeline.tracks, ({ items }) => items.length);
   return (
     <>

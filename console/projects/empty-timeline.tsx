@@ -6,13 +6,19 @@ import { projectPath } from '../data/paths.ts';
 import { useApi } from '../data/queries.ts';
 import { UploadButton } from '../ui/button.tsx';
 import { EmptyState } from '../ui/states.tsx';
+import { add } from './edits.ts';
+import type { Draft } from './use-draft.ts';
 
 /** A film is saved as a new project, so the empty project that it was requested from links to it. */
-export function EmptyTimeline({ project }: { project: string }) {
+export function EmptyTimeline({ draft }: { draft: Draft }) {
+  const { project } = draft;
   const run = useApi('listRuns', { project, status: 'completed', limit: 1 }).data?.[0]?.id ?? '';
   const made = useApi('getRun', { run }, { enabled: Boolean(run), immutable: true }).data?.projects[0];
-  const append = async (files: File[]) =>
-    write('putProject', { project, media: (await uploadAll(files)).map(({ id }) => id) });
+  async function append(files: File[]) {
+    const media = (await uploadAll(files)).map(({ id }) => id);
+    // It may be unsaved edits that emptied the timeline.
+    await (draft.steps.length > 0 ? draft.edit(...media.map(add)) : write('putProject', { project, media }));
+  }
   const actions = (
     <div className="row">
       {made && (

@@ -1,5 +1,5 @@
 import { Pause, Play } from 'lucide-react';
-import { useEffect, useRef, useState } from 'react';
+import { useEffect, useEffectEvent, useState } from 'react';
 import { useApi } from '../data/queries.ts';
 import { errorMessage } from '../data/query-client.ts';
 import type { Timeline } from '../data/types.ts';
@@ -8,7 +8,7 @@ import { Button } from '../ui/button.tsx';
 import { timecode } from '../ui/format.ts';
 import { Notice } from '../ui/notice.tsx';
 import { useShortcuts } from '../ui/shortcuts.ts';
-import { usePlayhead, useSeek } from './editor-state.tsx';
+import { usePlayhead, useTransport } from './editor-state.tsx';
 import { endOf } from './edits.ts';
 import type { Draft } from './use-draft.ts';
 
@@ -25,10 +25,7 @@ function SourceFrame({ timeline }: { timeline: Timeline }) {
 /** Plays a real render, made on the first play, so that the preview matches the export. */
 export function Player({ timeline, draft: { project, revision, steps } }: { timeline: Timeline; draft: Draft }) {
   const unsaved = steps.length > 0;
-  const [playhead, seek] = [usePlayhead(), useSeek()];
-  const video = useRef<HTMLVideoElement>(null);
-  /** The times that playback has given the playhead. On a slow machine, one comes back as a prop after the next was given. */
-  const reported = useRef<number[]>([]);
+  const [playhead, { video, seek, follow }] = [usePlayhead(), useTransport()];
   const [playing, setPlaying] = useState(false);
   const render = useApi('playProject', { project, revision }, { immutable: true, enabled: false });
   const [broken, setBroken] = useState(false);
@@ -45,22 +42,19 @@ export function Player({ timeline, draft: { project, revision, steps } }: { time
   }
   useShortcuts({ ' ': toggle });
 
+  const cue = useEffectEvent(() => seek(playhead));
   useEffect(() => {
-    if (url && video.current && !reported.current.includes(playhead)) video.current.currentTime = playhead;
-    const index = reported.current.lastIndexOf(playhead);
-    reported.current = index < 0 ? [] : reported.current.slice(index);
-  }, [playhead, url]);
+    if (url) cue();
+  }, [url]);
   useEffect(() => {
     if (!playing || !url) return;
     video.current?.play().catch(() => setPlaying(false));
-    let frame = requestAnimationFrame(function follow() {
-      const at = Math.min(video.current?.currentTime ?? 0, timeline.seconds);
-      reported.current.push(at);
-      seek(at);
-      frame = requestAnimationFrame(follow);
+    let frame = requestAnimationFrame(function eachFrame() {
+      follow(Math.min(video.current?.currentTime ?? 0, timeline.seconds));
+      frame = requestAnimationFrame(eachFrame);
     });
     return () => cancelAnimationFrame(frame);
-  }, [playing, url, seek, timeline.seconds]);
+  }, [playing, url, video, follow, timeline.seconds]);
 
   const aspectRatio = timeline.width / timeline.height;
   const hint = unsaved ? 'Save to play your edits' : 'Play to see text and effects';

@@ -32,13 +32,13 @@ export function ProjectActions({ draft }: { draft: Draft }) {
     const format = values.text('format') as InputOf<'renderProject'>['format'];
     for (const file of await call('renderProject', { project, format })) download(file);
   }
-  const copy = async (values: FormValues) =>
-    navigate(projectPath((await write('copyProject', { project, name: values.text('name') })).name));
+  const copy = async (values: FormValues) => navigate(projectPath((await draft.copy(values.text('name'))).name));
   async function erase(values: FormValues) {
     if (values.text('name') !== project) throw new Error('That is not the project’s name.');
     await write('deleteProject', { project });
-    // Clearing its drafts and reloading leaves nothing of the project in this tab.
-    clearSessionStorage(workspace, `edits ${project}`, `request ${project}`);
+    // Clearing its drafts and reloading leaves nothing of the project in this browser.
+    draft.discard();
+    clearSessionStorage(workspace, `request ${project}`, `attachments ${project}`);
     location.assign('/projects');
   }
   return (
@@ -56,6 +56,9 @@ export function ProjectActions({ draft }: { draft: Draft }) {
       </IconFormButton>
       <IconFormButton icon={Copy} needs="editor" title="Work on a copy" submit="Copy" action={copy}>
         <Field label="Name" name="name" defaultValue={`${project} copy`} required />
+        {draft.steps.length > 0 && (
+          <Notice tone="info">Your unsaved edits will be in the copy, and stay unsaved here.</Notice>
+        )}
       </IconFormButton>
       <FormButton
         button={{ icon: Download, children: 'Export', disabled: !draft.query.data?.seconds }}

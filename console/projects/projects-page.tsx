@@ -25,7 +25,7 @@ const COLUMNS: Column<RowOf<'listProjects'>>[] = [
 ];
 
 const create = async (values: FormValues) =>
-  navigate(projectPath((await write('putProject', { project: values.text('name') })).name));
+  navigate(projectPath((await write('putProject', { project: values.text('name'), onlyIfNew: true })).name));
 
 export function ProjectsPage() {
   const pages = usePagedApi('listProjects', {}, 'name');

@@ -1,34 +1,69 @@
-import { useState } from 'react';
+import { keepPreviousData, queryOptions, useQuery } from '@tanstack/react-query';
+import { useEffect, useState } from 'react';
+import { call } from '../../client/http.ts';
+import { useLocalStorage } from '../data/local-storage.ts';
 import { write } from '../data/mutations.ts';
-import { prefetch, useApi } from '../data/queries.ts';
-import { useSessionStorage } from '../data/session-storage.ts';
+import { prefetch } from '../data/queries.ts';
+import { queryClient } from '../data/query-client.ts';
 import { toastError } from '../ui/toasts.tsx';
 import type { Edit } from './edits.ts';
+import { type Preview, toInput, type Unsaved, unsavedEdits } from './unsaved-edits.ts';
 
-interface Unsaved {
-  base: number;
-  steps: Edit[];
-}
+const previewOf = (project: string, revision: number, edits: ReturnType<typeof toInput>) =>
+  queryOptions({
+    queryKey: ['previewEdits', { project, revision }, edits.map(({ id }) => id)],
+    queryFn: async (): Promise<Preview> =>
+      edits.length > 0
+        ? call('previewEdits', { project, revision, edits })
+        : { timeline: await call('getTimeline', { project, revision }), applied: [], conflicts: [] },
+    staleTime: Infinity,
+    gcTime: 30_000,
+    meta: { immutable: true },
+  });
+
+const timelineIn = ({ timeline }: Preview) => timeline;
 
 /**
  * The timeline on screen: the newest revision or, once it is edited by hand, the revision that the edits began on
  * with them rehearsed on top. A newer revision replaces it only when the user chooses.
  */
 export function useDraft(project: string, head: number) {
-  const [unsaved, setUnsaved] = useSessionStorage<Unsaved | null>(`edits ${project}`, null);
+  const [unsaved, stored] = useLocalStorage<Unsaved>(`edits ${project}`);
   const [busy, setBusy] = useState(false);
   const [reworked, setReworked] = useState<string | null>(null);
-  const revision = unsaved?.base ?? head;
-  const steps = unsaved?.steps ?? [];
-  const inputOf = (draft: Unsaved | null) => ({ project, revision: draft?.base ?? head, steps: draft?.steps });
-  const query = useApi('getTimeline', inputOf(unsaved), { immutable: true, keepPrevious: true });
+  const [revision, steps] = [unsaved?.base ?? head, unsaved?.edits ?? []];
+  const actions = unsavedEdits(stored, {
+    preview: (on, edits) => queryClient.fetchQuery(previewOf(project, on, edits)),
+    save: (input) => write('saveEdits', { project, ...input }),
+  });
+  const shown = previewOf(project, revision, toInput(steps));
+  const query = useQuery({ ...shown, select: timelineIn, placeholderData: keepPreviousData });
+  const onHead = useQuery(previewOf(project, head, toInput(steps)));
+  const rebase = () => onHead.data && actions.moveOnto(head, steps, onHead.data);
 
-  /** Edits are kept only once the server has rehearsed them. */
-  async function change(next: Unsaved) {
-    if (busy || query.isPlaceholderData) return;
+  // The edits were saved, though the reply never came.
+  const wereSaved = steps.length > 0 && onHead.data?.applied.length === 0 && onHead.data.conflicts.length === 0;
+  useEffect(() => void (wereSaved && rebase()));
+
+  async function edit(...edits: (Edit | undefined)[]) {
+    const wanted = edits.filter((each) => each !== undefined);
+    if (busy || query.isPlaceholderData || wanted.length === 0) return;
     setBusy(true);
-    await prefetch('getTimeline', inputOf(next)).then(() => setUnsaved(next), toastError);
+    await actions.add(revision, wanted).catch(toastError);
     setBusy(false);
+  }
+
+  async function save() {
+    setBusy(true);
+    try {
+      setReworked((await actions.save(() => prefetch('getProjectHead', { project })))?.reworked ?? null);
+    } catch (error) {
+      // A file that an edit adds may have been erased since the edit was previewed, which the bar then says.
+      await queryClient.invalidateQueries({ queryKey: shown.queryKey });
+      if (!queryClient.getQueryData(shown.queryKey)?.conflicts.length) throw error;
+    } finally {
+      setBusy(false);
+    }
   }
 
   return {
@@ -36,23 +71,20 @@ export function useDraft(project: string, head: number) {
     query,
     revision,
     steps,
+    /** What the edits would do to the newest revision. */
+    onHead,
     reworked,
     head,
     busy,
-    edit: (edit: Edit | undefined) => edit && change({ base: revision, steps: [...steps, edit] }),
-    undo: () => !busy && setUnsaved(steps.length > 1 ? { base: revision, steps: steps.slice(0, -1) } : null),
-    discard: () => setUnsaved(null),
-    rebase: () => change({ base: head, steps }),
+    edit,
+    undo: () => !busy && actions.undo(),
+    discard: actions.discard,
+    rebase,
+    save,
+    /** A new project, with the timeline as it is on screen. */
+    copy: (name?: string) =>
+      write('copyProject', { project, name, revision, edits: steps.length > 0 ? toInput(steps) : undefined }),
     dismissFeedback: () => setReworked(null),
-    async save() {
-      setBusy(true);
-      try {
-        setReworked((await write('editProject', { project, base: revision, steps })).reworked);
-        await prefetch('getProjectHead', { project }).finally(() => setUnsaved(null));
-      } finally {
-        setBusy(false);
-      }
-    },
   };
 }
 export type Draft = ReturnType<typeof useDraft>;

@@ -21,7 +21,7 @@ export function RecipePage({ name }: { name: string }) {
   const { data } = query;
   const actions = data && (
     <>
-      <RecipeEditor button={{ icon: Pencil, children: 'Edit' }} yaml={data.yaml} />
+      <RecipeEditor button={{ icon: Pencil, children: 'Edit' }} yaml={data.yaml} base={data} />
       <NewSchedule recipes={[data]} />
     </>
   );

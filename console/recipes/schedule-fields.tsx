@@ -47,6 +47,13 @@ export function scheduleInput(values: FormValues) {
   };
 }
 
+/** What the person changed. A budget is always sent, since that is what renews the schedule's approval. */
+export function scheduleChanges(values: FormValues, { budget }: Schedule) {
+  const { cron, every, confirm, ...rest } = { cron: undefined, every: undefined, ...scheduleInput(values) };
+  const { when, ...changed } = values.changed({ ...rest, when: { cron, every } });
+  return { budget, confirm, ...when, ...changed };
+}
+
 /** cronstrue says that either of a day and a weekday will do. A cron that needs both is shown as it is. */
 function describeCron(cron: string, { firing }: Schedule['timing']): string {
   const [, , day, , weekday] = cron.split(/\s+/);

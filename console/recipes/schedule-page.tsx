@@ -16,7 +16,7 @@ import { Page, Section } from '../ui/page.tsx';
 import { EmptyState, QueryView } from '../ui/states.tsx';
 import { Status } from '../ui/status.tsx';
 import { type Column, Table } from '../ui/table.tsx';
-import { describeMonthlySpend, describeTiming, ScheduleFields, scheduleInput } from './schedule-fields.tsx';
+import { describeMonthlySpend, describeTiming, ScheduleFields, scheduleChanges } from './schedule-fields.tsx';
 import { RowsField } from './slots.tsx';
 
 type ScheduleDetails = OutputOf<'getSchedule'>;
@@ -66,7 +66,7 @@ function Details({ schedule }: { schedule: ScheduleDetails }) {
       wide
       submit="Save and approve its budget"
       action={(values) =>
-        write('updateSchedule', { schedule: id, ...scheduleInput(values), repin: values.checked('repin') })
+        write('updateSchedule', { schedule: id, ...scheduleChanges(values, schedule), repin: values.checked('repin') })
       }
     >
       <ScheduleFields schedule={schedule} />

@@ -9,7 +9,7 @@ import { FormButton } from '../ui/dialog.tsx';
 import { Checkbox, NumberField, TextArea } from '../ui/fields.tsx';
 import type { FormValues } from '../ui/form.tsx';
 
-export const toggled = <Item,>(list: Item[], item: Item) =>
+const toggled = <Item,>(list: Item[], item: Item) =>
   list.includes(item) ? list.filter((each) => each !== item) : [...list, item];
 
 export const StandingConfirmation = ({ required }: { required?: boolean }) => (

@@ -1,13 +1,14 @@
-import { useState } from 'react';
 import { count } from '../../domain/words.ts';
+import { useSessionStorage } from '../data/session-storage.ts';
 import type { Plan, Run } from '../data/types.ts';
 import { dollars, keepUnitsTogether, number } from '../ui/format.ts';
 import { Notice, NoticeList } from '../ui/notice.tsx';
 import { SegmentedControl } from '../ui/segmented-control.tsx';
 import { BeforeAfter } from './before-after.tsx';
-import { Decision, toggled } from './decision.tsx';
+import { Decision } from './decision.tsx';
 import { Steps } from './steps.tsx';
 import { Stills } from './stills.tsx';
+import { useUnticked } from './use-unticked.ts';
 
 function Cost({ plan: { cost, dollars: money } }: { plan: Plan }) {
   const ranged = cost.low !== cost.high;
@@ -22,14 +23,13 @@ function Cost({ plan: { cost, dollars: money } }: { plan: Plan }) {
 }
 
 function PlanDetails({ run, plan }: { run: Run; plan: Plan }) {
-  const [skipped, setSkipped] = useState<number[]>([]);
-  const toggle = (step: number) => setSkipped(toggled(skipped, step));
+  const [skipped, toggle] = useUnticked(run.id, plan);
   return (
     <>
       {plan.summary !== plan.steps[0]?.change && <p className="plan-summary">{keepUnitsTogether(plan.summary)}</p>}
       <BeforeAfter run={run.id} plan={plan} />
       <Stills run={run.id} plan={plan} />
-      <Steps steps={plan.steps} proposed skipped={skipped} onToggle={plan.steps.length > 1 ? toggle : undefined} />
+      <Steps steps={plan.steps} proposed skipped={skipped} onToggle={toggle} />
       {skipped.length > 0 && (
         <Notice tone="info">
           Steps that depend on an unticked one are dropped too. The figures are for the whole plan.
@@ -47,7 +47,7 @@ function PlanDetails({ run, plan }: { run: Run; plan: Plan }) {
 /** The details are keyed by the plan's hash, so a plan that changes has to be confirmed again. */
 export function PlanCard({ run, first }: { run: Run; first: Plan }) {
   const plans = [first, ...run.alternatives];
-  const [chosen, choose] = useState(first.hash);
+  const [chosen, choose] = useSessionStorage(`alternative ${run.id}`, first.hash);
   const plan = plans.find(({ hash }) => hash === chosen) ?? first;
   return (
     <section className="card plan stack" aria-label="Plan">

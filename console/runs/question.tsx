@@ -1,6 +1,6 @@
 import { ChevronRight } from 'lucide-react';
-import { useState } from 'react';
 import { requireAccepted, useAction, write } from '../data/mutations.ts';
+import { useSessionStorage } from '../data/session-storage.ts';
 import type { Run } from '../data/types.ts';
 import { ActionButton, Button } from '../ui/button.tsx';
 import { toastError } from '../ui/toasts.tsx';
@@ -32,10 +32,10 @@ function QuestionText({ text }: { text: string }) {
 }
 
 export function Question({ run, question }: { run: string; question: NonNullable<Run['question']> }) {
-  const [text, setText] = useState('');
+  const [text, setText] = useSessionStorage(`answer ${run} ${question.id}`, '');
   const answer = (reply: { text: string } | { option: number }) =>
     requireAccepted(write('answerQuestion', { run, questionId: question.id, ...reply }));
-  const { mutate, isPending } = useAction(() => answer({ text }), toastError);
+  const { mutate, isPending } = useAction(() => answer({ text }).then(() => setText('')), toastError);
   const options = question.options.map(({ label }, index) => ({ label, option: index + 1 }));
   return (
     <section className="card question stack" aria-label="Question">

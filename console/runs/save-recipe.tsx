@@ -9,7 +9,7 @@ import { toast } from '../ui/toasts.tsx';
 
 export function SaveRecipe({ run }: { run: string }) {
   async function save(values: FormValues) {
-    const { name, skipped } = await write('saveRecipe', { run, name: values.text('name') });
+    const { name, skipped } = await write('saveRecipe', { run, name: values.text('name'), onlyIfNew: true });
     if (skipped.length > 0) toast(`Saved, without: ${skipped.join(' ')}`);
     navigate(recipePath(name));
   }

@@ -21,9 +21,11 @@ async function save(values: FormValues) {
     .split(/[\s,;]+/)
     .filter(Boolean);
   await write('setBrand', {
-    name: values.optional('name') ?? null,
-    voice: values.optional('voice') ?? null,
-    colours: colours.length > 0 ? colours : null,
+    ...values.changed({
+      name: values.optional('name') ?? null,
+      voice: values.optional('voice') ?? null,
+      colours: colours.length > 0 ? colours : null,
+    }),
     logo: await uploadChange(values, 'logo'),
     font: await uploadChange(values, 'font'),
   });
@@ -37,7 +39,7 @@ export const Brand = () => (
   >
     <QueryView query={useApi('getBrand', {})}>
       {({ name, voice, colours = [], logo, font }) => (
-        <Form key={`${logo} ${font}`} submit="Save" needs="admin" action={save}>
+        <Form submit="Save" needs="admin" action={save}>
           <Field label="Name" name="name" defaultValue={name} />
           <TextArea label="Voice" name="voice" defaultValue={voice} placeholder="Warm, plain and a little playful" />
           <Field label="Colours" name="colours" defaultValue={colours.join(', ')} placeholder="#0b7a45, #f6efe2" />

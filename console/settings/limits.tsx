@@ -1,7 +1,7 @@
 import type { OutputOf } from '../../client/http.ts';
 import { POSTURE_LABELS, SKILL_LABELS, type Skill } from '../data/labels.ts';
 import { write } from '../data/mutations.ts';
-import { useApi } from '../data/queries.ts';
+import { prefetch, useApi } from '../data/queries.ts';
 import { Checkbox, Field, NumberField, Select } from '../ui/fields.tsx';
 import { Form, type FormValues } from '../ui/form.tsx';
 import { Section } from '../ui/page.tsx';
@@ -19,18 +19,15 @@ const LIMITS = {
   mostStepsPerPlan: 'Most steps in a plan',
 } satisfies Partial<Record<keyof Settings, string>>;
 
-/** Only what was changed is sent, so that the rest goes on following its default. */
-async function saveLimits(values: FormValues, settings: Settings) {
-  const typed = {
+async function saveLimits(values: FormValues) {
+  const { alwaysAsk } = await prefetch('getSettings', {});
+  const changes = values.changed({
     ...Object.fromEntries(Object.keys(LIMITS).map((name) => [name, values.optionalNumber(name) ?? null])),
     posture: values.text('posture'),
     timeZone: values.text('timeZone'),
-    alwaysAsk: values.all('alwaysAsk'),
-  };
-  const changes = Object.entries(typed).filter(
-    ([name, value]) => String(value) !== String(settings[name as keyof Settings] ?? null),
-  );
-  await write('changeSettings', Object.fromEntries(changes));
+    alwaysAsk: values.ticksOver('alwaysAsk', alwaysAsk),
+  });
+  await write('changeSettings', changes);
   toast('Saved.');
 }
 
@@ -38,7 +35,7 @@ export const Limits = () => (
   <Section title="Limits" about="They hold for every run in the workspace.">
     <QueryView query={useApi('getSettings', {})}>
       {(settings) => (
-        <Form submit="Save" needs="admin" action={(values) => saveLimits(values, settings)}>
+        <Form submit="Save" needs="admin" action={saveLimits}>
           <div className="field-grid">
             <Select label="Default posture" name="posture" options={POSTURE_LABELS} defaultValue={settings.posture} />
             <Field label="Time zone" name="timeZone" defaultValue={settings.timeZone} required />

@@ -53,13 +53,14 @@ function Handover({ member, when }: { member: string; when: string }) {
   );
 }
 
+const add = (values: FormValues) => write('putMember', { ...memberInput(values), onlyIfNew: true });
 const put = (values: FormValues) =>
   write('putMember', { ...memberInput(values), takeOver: values.checked('takeOver') });
 
 export function Members() {
   const [link, setLink] = useState<string>();
   const addButton = (
-    <FormButton button={{ icon: Plus, children: 'Add' }} needs="admin" title="Add a member" submit="Add" action={put}>
+    <FormButton button={{ icon: Plus, children: 'Add' }} needs="admin" title="Add a member" submit="Add" action={add}>
       <MemberFields />
     </FormButton>
   );

@@ -27,8 +27,8 @@ async function install(files: File[]) {
 }
 
 async function savePolicy(values: FormValues) {
-  const trustedSigners = values.text('signers').split(/\s+/).filter(Boolean);
-  await write('changeSettings', { pluginPolicy: values.text('policy'), trustedSigners });
+  const trustedSigners = values.text('trustedSigners').split(/\s+/).filter(Boolean);
+  await write('changeSettings', values.changed({ pluginPolicy: values.text('pluginPolicy'), trustedSigners }));
   toast('Saved.');
 }
 
@@ -69,10 +69,10 @@ export function Plugins() {
         <QueryView query={query}>
           {({ policy, trustedSigners }) => (
             <Form submit="Save" needs="admin" action={savePolicy}>
-              <Select label="Allow" name="policy" options={POLICIES} defaultValue={policy} />
+              <Select label="Allow" name="pluginPolicy" options={POLICIES} defaultValue={policy} />
               <TextArea
                 label="Trusted signers"
-                name="signers"
+                name="trustedSigners"
                 className="code"
                 rows={3}
                 defaultValue={trustedSigners.join('\n')}

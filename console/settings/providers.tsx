@@ -44,11 +44,11 @@ const Connect = ({ name, title, account }: Provider) => (
   </IconFormButton>
 );
 
-/** Only what was changed is sent, so that the rest goes on following its default. */
-function saveLimits({ name, limits }: Provider, values: FormValues) {
-  const typed = LIMITS.map(([limit]) => [limit, values.optionalNumber(limit) ?? null] as const);
-  const changes = typed.filter(([limit, value]) => value !== limits[limit]);
-  return changes.length > 0 && write('limitProvider', { ...Object.fromEntries(changes), provider: name });
+function saveLimits({ name }: Provider, values: FormValues) {
+  const changes = values.changed(
+    Object.fromEntries(LIMITS.map(([limit]) => [limit, values.optionalNumber(limit) ?? null])),
+  );
+  return Object.keys(changes).length > 0 && write('limitProvider', { ...changes, provider: name });
 }
 
 const Limit = (provider: Provider) => (

@@ -1,4 +1,4 @@
-import { createContext, type ReactNode, use } from 'react';
+import { createContext, Fragment, type ReactNode, use, useRef, useState } from 'react';
 import type { Role } from '../../domain/workspaces/access.ts';
 import { textOf } from '../data/files.ts';
 import { useAction } from '../data/mutations.ts';
@@ -7,7 +7,10 @@ import { useHasRole } from '../data/session.ts';
 import { Button, type ButtonProps, isRepeatClick } from './button.tsx';
 import { Notice } from './notice.tsx';
 
-function valuesOf(data: FormData) {
+/** By name, the values of the fields that the person has touched. A group of checkboxes has several. */
+type Touched = Map<string, Set<string>>;
+
+function valuesOf(data: FormData, touched: Touched) {
   const text = (name: string) => String(data.get(name) ?? '').trim();
   return {
     text,
@@ -16,6 +19,14 @@ function valuesOf(data: FormData) {
     optionalNumber: (name: string) => (text(name) ? Number(text(name)) : undefined),
     checked: (name: string) => data.has(name),
     all: (name: string) => data.getAll(name).map(String),
+    /** Leaves out what the person has not touched, which someone else may have changed since the form was opened. */
+    changed: <Fields extends object>(fields: Fields) =>
+      Object.fromEntries(Object.entries(fields).filter(([name]) => touched.has(name))) as Partial<Fields>,
+    /** `current`, with only those checkboxes of a group that the person has touched put in or taken out. */
+    ticksOver(name: string, current: string[]) {
+      const wasTouched = (value: string) => touched.get(name)?.has(value);
+      return [...current.filter((value) => !wasTouched(value)), ...this.all(name).filter(wasTouched)];
+    },
     file: (name: string) => ((data.get(name) as File | null)?.name ? (data.get(name) as File) : undefined),
     async fileText(name: string) {
       const file = this.file(name);
@@ -39,20 +50,31 @@ export interface FormProps {
 /** A form that keeps its values and shows the error when the server refuses it. */
 export function Form({ submit, action, tone = 'primary', needs, children }: FormProps) {
   const close = use(CloseDialogContext);
+  const touched = useRef<Touched>(new Map());
+  const [saves, setSaves] = useState(0);
+  /** The fields start again from what is now stored. */
+  function onSaved() {
+    touched.current = new Map();
+    setSaves(saves + 1);
+  }
   const { mutate, isPending, error } = useAction(async (values: FormValues) => {
     await action(values);
     close?.();
   });
   return (
     <form
+      onChange={({ target }) => {
+        const { name, value } = target as EventTarget as HTMLInputElement;
+        touched.current.set(name, new Set(touched.current.get(name)).add(value));
+      }}
       onSubmit={(event) => {
         event.preventDefault();
         event.stopPropagation();
-        mutate(valuesOf(new FormData(event.currentTarget)));
+        mutate(valuesOf(new FormData(event.currentTarget), touched.current), onSaved);
       }}
     >
       <fieldset className="stack" disabled={!useHasRole(needs)}>
-        {children}
+        <Fragment key={saves}>{children}</Fragment>
         {error && <Notice tone="bad">{errorMessage(error)}</Notice>}
         <div className="form-actions">
           {close && <Button onClick={close}>Cancel</Button>}

@@ -66,7 +66,11 @@ export function targetFromAnswer(builder: PlanBuilder, words: string): Reference
 }
 
 /** Interprets an unclear clause with its answer worked in. With no answer yet, it throws the question. */
-export function withClarification(words: string, unclear: Unclear, builder: PlanBuilder): Interpretation {
+export function withClarification(
+  words: string,
+  unclear: Unclear,
+  builder: PlanBuilder,
+): Interpretation & { wording: string } {
   const topic = `clause:${words}.`;
   const answer = latestAnswer(builder, topic);
   if (!answer) {
@@ -81,8 +85,11 @@ export function withClarification(words: string, unclear: Unclear, builder: Plan
     ? [asText]
     : [`${words} ${plain}`, ...['by', 'to', 'at'].map((link) => `${words} ${link} ${plain}`), plain];
   const interpretation = wordings
-    .map((wording) => new Clause(wording, builder.parseContext()).interpret())
-    .find((each) => each && !(each.outcome instanceof Unclear));
+    .flatMap((wording) => {
+      const read = new Clause(wording, builder.parseContext()).interpret();
+      return read ? { ...read, wording } : [];
+    })
+    .find((each) => !(each.outcome instanceof Unclear));
   const example = unclear.suggestions[0] ? ` Try "${unclear.suggestions[0]}".` : '';
   if (!interpretation) throw new BadAnswer(answer.text, `was not understood.${example}`);
   return interpretation;

@@ -25,7 +25,7 @@ const MOST_BLOCKERS = 5;
 
 export interface ParsedRequest {
   steps: NumberedStep[];
-  /** Each clause, in words that stand on their own, with the steps that it became. */
+  /** Each clause, in words that stand on their own and hold any answer about it, with the steps that it became. */
   clauses: { words: string; continues: boolean; calls: Call[] }[];
   question?: Question;
   blockers: Blocker[];
@@ -47,13 +47,15 @@ export function parseRequest(text: string, context: PlanningContext): ParsedRequ
   const reasons: PlacedReason[] = [];
   const most = context.workspace.settings.mostStepsPerPlan;
 
-  function addInstruction({ words, interpretation: first, continues }: Instruction): Call[] {
-    const { outcome, corrections } =
-      first.outcome instanceof Unclear ? withClarification(words, first.outcome, builder) : first;
+  function addInstruction({ words, interpretation: first, continues }: Instruction): ParsedRequest['clauses'][number] {
+    const { outcome, corrections, wording } =
+      first.outcome instanceof Unclear
+        ? withClarification(words, first.outcome, builder)
+        : { ...first, wording: words };
     if (!Array.isArray(outcome)) throw outcome;
     notes.push(...corrections.map(([typed, meant]) => `Read ${quoted(typed)} as ${quoted(meant)}.`));
     refuseEditsAfterFilm(outcome, builder);
-    return outcome.map((given) => {
+    const calls = outcome.map((given) => {
       const reason = reasons.find(({ at }) => at === planned.length);
       const targeted = continues
         ? withEarlierTarget(given, words, builder)
@@ -68,6 +70,7 @@ export function parseRequest(text: string, context: PlanningContext): ParsedRequ
       builder.add(call, words);
       return call;
     });
+    return { words: wording, continues, calls };
   }
 
   for (const classified of classifyClauses(text, () => builder.parseContext())) {
@@ -84,11 +87,9 @@ export function parseRequest(text: string, context: PlanningContext): ParsedRequ
         prohibitions.push(...prohibitionsOn(words, classified.interpretation, builder));
       else if (classified.kind === 'leave_alone' && classified.target)
         prohibitions.push(prohibitChanging(words, classified.target, builder));
-      result.clauses.push({
-        words,
-        continues: classified.kind === 'instruction' && classified.continues,
-        calls: classified.kind === 'instruction' ? addInstruction(classified) : [],
-      });
+      result.clauses.push(
+        classified.kind === 'instruction' ? addInstruction(classified) : { words, continues: false, calls: [] },
+      );
     } catch (error) {
       if (error instanceof NeedsAnswer) result.question ??= error.question;
       else if (error instanceof Refusal) blockers.push(blockerFor(words, error));

@@ -3,8 +3,9 @@ import { derivedId } from '../../domain/hash.ts';
 import type { Timeline } from '../../domain/timeline/timeline.ts';
 import { createProject } from '../../store/projects/projects.ts';
 import { type Caller, defineOperation } from '../operation.ts';
-import { projectName, projectView } from '../schemas.ts';
+import { handEdits, projectName, projectView } from '../schemas.ts';
 import { aboutProject, findProject, restoring, revisionNumber, toProjectView } from './projects.ts';
+import { replayOn } from './unsaved-edits.ts';
 
 export function createCopy(caller: Caller, name: string, timeline: Timeline, summary: string) {
   const id = derivedId('project', randomUUID());
@@ -14,11 +15,18 @@ export function createCopy(caller: Caller, name: string, timeline: Timeline, sum
 export const copyProject = defineOperation({
   summary: 'A new project with the same timeline, for a side task. Its name is numbered if it is taken.',
   role: 'editor',
-  input: aboutProject.extend({ name: projectName.optional(), revision: revisionNumber.optional() }),
+  input: aboutProject.extend({
+    name: projectName.optional(),
+    revision: revisionNumber.optional(),
+    /** Unsaved edits to make in the copy. */
+    edits: handEdits.optional(),
+  }),
   output: projectView,
-  async handle(input, caller) {
-    const { name, revision, timeline } = await findProject(caller, input);
-    const summary = `Copy ${name} at revision ${revision}`;
+  async handle({ edits, ...input }, caller) {
+    const original = await findProject(caller, input);
+    const { name, revision } = original;
+    const timeline = edits ? (await replayOn(caller, original, edits)).after : original.timeline;
+    const summary = `Copy ${name} at revision ${revision}${edits ? ', with unsaved edits' : ''}`;
     return toProjectView(await createCopy(caller, input.name ?? `${name} copy`, timeline, summary));
   },
 });

@@ -10,7 +10,7 @@ import { headNamed, openProject } from '../../store/projects/projects.ts';
 import { diffView } from '../../store/schemas.ts';
 import { defineOperation } from '../operation.ts';
 import { dollarsOf, ownRun } from '../runs/view.ts';
-import { aboutRun, assetId, planView, positiveInt, projectView, toolCalls } from '../schemas.ts';
+import { aboutRun, assetId, onlyIfNew, planView, positiveInt, projectView, toolCalls } from '../schemas.ts';
 import { aboutProject, appendAssets, findProject, formatOf, revisionNumber, toProjectView } from './projects.ts';
 
 const itemView = projectView.shape.items.element.omit({ track: true }).extend({
@@ -18,7 +18,7 @@ const itemView = projectView.shape.items.element.omit({ track: true }).extend({
   source: z.object({ asset: z.string(), start: z.number(), speed: z.number() }).nullable(),
 });
 
-const timelineView = projectView.pick({ width: true, height: true, fps: true, seconds: true }).extend({
+export const timelineView = projectView.pick({ width: true, height: true, fps: true, seconds: true }).extend({
   tracks: z.array(z.object({ id: z.string(), kind: z.string(), name: z.string(), items: z.array(itemView) })),
   markers: projectView.shape.markers,
 });
@@ -35,7 +35,7 @@ const toItemView = (item: Item) => ({
       : null,
 });
 
-const toTimelineView = (timeline: Timeline) => ({
+export const toTimelineView = (timeline: Timeline) => ({
   ...formatOf(timeline),
   tracks: timeline.tracks.map((track) => ({ ...track, items: track.items.map(toItemView) })),
   markers: timeline.markers.map(({ label, at }) => ({ label, at: toSeconds(at) })),
@@ -45,12 +45,13 @@ export const putProject = defineOperation({
   summary: 'Create a project if it is new, and append any of these library files that it lacks.',
   role: 'editor',
   route: 'PUT /projects/{project}',
-  input: aboutProject.extend({ media: z.array(assetId).max(LIMITS.filesPerRun).default([]) }),
+  input: aboutProject.extend({ media: z.array(assetId).max(LIMITS.filesPerRun).default([]), onlyIfNew }),
   output: projectView,
-  async handle({ project, media }, caller) {
+  async handle({ project, media, onlyIfNew }, caller) {
     const { db, workspace, actor } = caller;
     const assets = await getAssets(db, workspace, media);
-    return toProjectView(await appendAssets(caller, await openProject(db, workspace, project, actor), assets));
+    const opened = await openProject(db, workspace, project, actor, onlyIfNew);
+    return toProjectView(await appendAssets(caller, opened, assets));
   },
 });
 

@@ -6,9 +6,10 @@ import { type Recipe, recipeName, type SavedRecipe } from '../../domain/recipes/
 import { projectAt } from '../../store/projects/projects.ts';
 import * as store from '../../store/recipes/recipes.ts';
 import { resultsOf } from '../../store/runs/runs.ts';
+import { wholePlanOf } from '../../store/runs/whole-plan.ts';
 import { type Caller, defineOperation } from '../operation.ts';
 import { ownRun } from '../runs/view.ts';
-import { aboutRun, noInput, positiveInt } from '../schemas.ts';
+import { aboutRun, noInput, onlyIfNew, positiveInt } from '../schemas.ts';
 import { resolvedSlots } from './inputs.ts';
 
 const MOST_NESTING = 8;
@@ -54,18 +55,18 @@ async function requireNoCycle(
   }
 }
 
-async function save(caller: Caller, recipe: Recipe) {
+async function save(caller: Caller, recipe: Recipe, base?: number) {
   await requireNoCycle(caller, recipe);
-  return toRecipeView(await store.saveRecipe(caller.db, caller.workspace, recipe, caller.actor));
+  return toRecipeView(await store.saveRecipe(caller.db, caller.workspace, recipe, caller.actor, base));
 }
 
 export const saveRecipe = defineOperation({
   summary: "Turn an approved run's plan into a recipe. `skipped` lists the steps that could not come along.",
   role: 'editor',
   route: 'POST /runs/{run}/recipe',
-  input: aboutRun.extend({ name: recipeName }),
+  input: aboutRun.extend({ name: recipeName, onlyIfNew }),
   output: recipeView.extend({ skipped: z.array(z.string()) }),
-  async handle({ name, ...input }, caller) {
+  async handle({ name, onlyIfNew, ...input }, caller) {
     const run = await ownRun(caller, input.run);
     const [plan] = run.plans;
     if (!plan || (run.status !== 'running' && run.outcomes.length === 0)) {
@@ -76,15 +77,16 @@ export const saveRecipe = defineOperation({
     }
     const declined = new Set(run.outcomes.flatMap(({ number, status }) => (status === 'done' ? [] : number)));
     const { toRecipe } = await import('../../domain/recipes/convert.ts');
-    const { timeline } = await projectAt(caller.db, run.project, plan.revision);
+    const { steps, revision } = await wholePlanOf(caller.db, run, plan);
+    const { timeline } = await projectAt(caller.db, run.project, revision);
     const { recipe, skipped } = toRecipe(name, {
-      steps: plan.steps.filter(({ number }) => !declined.has(number)),
+      steps: steps.filter(({ number }) => !declined.has(number)),
       results: resultsOf(run),
       refs: run.inputs.refs,
       timeline,
     });
     return {
-      ...(await save(caller, recipe)),
+      ...(await save(caller, recipe, onlyIfNew ? 0 : undefined)),
       skipped: [...skipped, ...[...declined].map((number) => `Step ${number}: it was declined.`)],
     };
   },
@@ -94,9 +96,15 @@ export const addRecipe = defineOperation({
   summary: 'Save a recipe written as YAML. Under a name that exists, it is a new version.',
   role: 'editor',
   route: 'POST /recipes',
-  input: z.strictObject({ yaml: z.string().max(LIMITS.requestCharacters * 10), name: recipeName.optional() }),
+  input: z.strictObject({
+    yaml: z.string().max(LIMITS.requestCharacters * 10),
+    name: recipeName.optional(),
+    onlyIfNew,
+    /** The recipe and version that was edited. It is refused if it would replace any other. */
+    base: z.strictObject({ name: recipeName, version: positiveInt }).optional(),
+  }),
   output: recipeView,
-  async handle({ yaml, name }, caller) {
+  async handle({ yaml, name, onlyIfNew, base }, caller) {
     const { readRecipe } = await import('./read-recipe.ts');
     const recipe = await readRecipe(caller, { yaml, name });
     const defaults = Object.entries(recipe.slots).flatMap(([slot, { type, default: value }]) =>
@@ -105,7 +113,7 @@ export const addRecipe = defineOperation({
     for (const [slot, id] of Object.entries(await resolvedSlots(caller, recipe, Object.fromEntries(defaults)))) {
       recipe.slots[slot] = { ...recipe.slots[slot], type: 'media', default: id };
     }
-    return save(caller, recipe);
+    return save(caller, recipe, base?.name === recipe.name ? base.version : base || onlyIfNew ? 0 : undefined);
   },
 });
 

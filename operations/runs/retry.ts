@@ -84,7 +84,7 @@ export const regenerateStep = defineOperation({
     const { timeline } = await projectAt(caller.db, run.project);
     const ids = itemsOf(timeline).flatMap((item) => (isMedia(item) && item.asset === old ? item.id : []));
     if (ids.length) {
-      const swap = { target: { by: 'ids', ids }, source: { step: 1 } };
+      const swap = { target: { by: 'ids', ids }, source: { step: 1 }, newTake: true };
       steps.push({ number: 2, tool: 'timeline.replace', words, why: 'The old take is on the timeline', input: swap });
     }
     for (const item of itemsOf(timeline).filter(isTemplate)) {

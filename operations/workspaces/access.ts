@@ -1,11 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { z } from 'zod';
-import { Refusal } from '../../domain/errors.ts';
+import { nameTaken, Refusal } from '../../domain/errors.ts';
 import { quoted } from '../../domain/words.ts';
 import { isAtLeast, type Role } from '../../domain/workspaces/access.ts';
+import type { Db } from '../../store/db.ts';
 import * as store from '../../store/workspaces/access.ts';
 import { type Caller, defineOperation } from '../operation.ts';
-import { noInput, projectName } from '../schemas.ts';
+import { noInput, onlyIfNew, projectName } from '../schemas.ts';
 import { audit, audited } from './audited.ts';
 import { handOver, handoverView, NOTHING_GIVEN, pauseInTemporal } from './handover.ts';
 
@@ -17,6 +18,20 @@ function requireRank(caller: Caller, ...roles: (Role | undefined)[]): void {
   if (roles.every((each) => !each || isAtLeast(caller.role, each))) return;
   throw new Refusal('forbidden', "Only an operator can give or change an operator's access.");
 }
+
+/**
+ * A change to a member. Whoever makes it through a server may not lock everyone out, unless they are an operator who
+ * keeps their own access.
+ */
+const changeMember = <Result>(caller: Caller, member: string, change: (tx: Db) => Promise<Result>) =>
+  caller.db.transaction(async (tx) => {
+    const { workspace, remote, actor } = caller;
+    await store.lockMembers(tx, workspace);
+    const result = await change(tx);
+    if (!remote || (caller.role === 'operator' && member !== actor)) return result;
+    if ((await store.listMembers(tx, workspace)).some((each) => isAtLeast(each.role, 'admin'))) return result;
+    throw new Refusal('conflict', `${quoted(member)} is the last admin. Make someone else an admin first.`);
+  });
 
 export const getMe = defineOperation({
   summary: 'Who is calling, in which workspace, and for an operator, where Temporal’s own UI is.',
@@ -59,11 +74,12 @@ export const putMember = defineOperation({
     "Add a member, or change one's role. Their keys follow at once. Below approver, what they approved in advance is paused.",
   role: 'admin',
   route: 'PUT /members/{member}',
-  input: aboutMember.extend({ role }),
+  input: aboutMember.extend({ role, onlyIfNew }),
   output: changedMember,
-  async handle({ member, role, takeOver }, caller) {
-    const changed = await caller.db.transaction(async (tx) => {
+  async handle({ member, role, takeOver, onlyIfNew }, caller) {
+    const changed = await changeMember(caller, member, async (tx) => {
       const before = await store.findMember(tx, caller.workspace, member);
+      if (before && onlyIfNew) throw nameTaken('member', quoted(member));
       requireRank(caller, role, before?.role);
       const saved = await store.putMember(tx, caller.workspace, member, role);
       await audit(tx, caller, 'member_set', { member, role });
@@ -83,7 +99,7 @@ export const removeMember = defineOperation({
   input: aboutMember,
   output: changedMember,
   async handle({ member, takeOver }, caller) {
-    const removed = await caller.db.transaction(async (tx) => {
+    const removed = await changeMember(caller, member, async (tx) => {
       const found = await store.findMember(tx, caller.workspace, member);
       if (!found) throw new Refusal('not_found', `There is no member ${quoted(member)}.`);
       requireRank(caller, found.role);

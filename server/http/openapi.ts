@@ -85,6 +85,13 @@ const paths: ZodOpenApiPathsObject = {
       responses: responses(bytes),
     },
   },
+  '/v1/changes': {
+    get: {
+      operationId: 'followChanges',
+      summary: 'Server-sent events: `ready`, then `changed` with the runs and projects to read again, and `ping`.',
+      responses: responses({ 'text/event-stream': {} }),
+    },
+  },
   '/v1/runs/{run}/events': {
     get: {
       operationId: 'followRun',

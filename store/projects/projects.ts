@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Refusal } from '../../domain/errors.ts';
+import { nameTaken, Refusal } from '../../domain/errors.ts';
 import { derivedId, hashOf } from '../../domain/hash.ts';
 import { LIMITS } from '../../domain/limits.ts';
 import { applyCommands, type Command } from '../../domain/timeline/commands.ts';
@@ -24,6 +24,8 @@ export interface NewRevision {
   author: string;
   summary: string;
   run?: string;
+  /** The ids of the hand edits that it saves. */
+  edits?: string[];
 }
 
 export const revisionView = z.object({
@@ -64,9 +66,16 @@ async function insertProject(db: Db, workspace: string, id: string, name: string
 }
 
 /** The project with this name, created if it is new. */
-export async function openProject(db: Db, workspace: string, name: string, author: string): Promise<Project> {
+export async function openProject(
+  db: Db,
+  workspace: string,
+  name: string,
+  author: string,
+  onlyIfNew = false,
+): Promise<Project> {
   const id = derivedId('project', workspace, name);
   const created = await insertProject(db, workspace, id, name, author);
+  if (onlyIfNew && !created) throw nameTaken('project', quoted(name));
   return created
     ? { id, name, revision: 0, hash: EMPTY.hash, timeline: EMPTY_TIMELINE }
     : projectNamed(db, workspace, name);
@@ -139,7 +148,7 @@ export const newestRevision = async (db: Db, id: string): Promise<number> =>
 export async function saveRevision(
   db: Db,
   base: Project,
-  { commands, author, summary, run }: NewRevision,
+  { commands, author, summary, run, edits }: NewRevision,
 ): Promise<Project> {
   const timeline = applyCommands(base.timeline, commands);
   const hash = hashOf(timeline);
@@ -148,12 +157,20 @@ export async function saveRevision(
       update projects set revision = revision + 1, saved_at = clock_timestamp()
       where id = ${base.id} and revision = ${base.revision} returning id, revision
     )
-    insert into revisions (project_id, number, author, run_id, summary, commands, timeline, hash, diff)
+    insert into revisions (project_id, number, author, run_id, summary, commands, timeline, hash, diff, edits)
     select id, revision, ${author}, ${run}, ${summary}, ${json(commands)}, ${json(timeline)}, ${hash},
-      ${json(diffOf(base.timeline, timeline))}
+      ${json(diffOf(base.timeline, timeline))}, ${edits}::text[]
     from head`;
   if (!saved) throw new ProjectMoved({ ...base, revision: await newestRevision(db, base.id) }, base.revision);
   return { ...base, revision: base.revision + 1, hash, timeline };
+}
+
+/** By id, the revision that saved each of these hand edits, as of this one. */
+export async function revisionsOfEdits(db: Db, { id, revision }: Project, edits: { id: string }[]) {
+  const rows = await db.rows<{ edit: string; number: number }>`
+    select edit, number from revisions, unnest(edits) edit
+    where project_id = ${id} and number <= ${revision} and edit = any(${edits.map((edit) => edit.id)})`;
+  return new Map(rows.map(({ edit, number }) => [edit, number]));
 }
 
 /** Oldest first. */

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Refusal } from '../../domain/errors.ts';
+import { nameTaken, Refusal } from '../../domain/errors.ts';
 import { hashOf } from '../../domain/hash.ts';
 import type { ChainProgress } from '../../domain/recipes/order.ts';
 import type { Recipe, SavedRecipe, SlotValues } from '../../domain/recipes/recipe.ts';
@@ -47,13 +47,26 @@ export async function newestRecipes(db: Db, workspace: string): Promise<SavedRec
 }
 
 /** A new version, unless it is the same as the newest. */
-export async function saveRecipe(db: Db, workspace: string, recipe: Recipe, by: string): Promise<SavedRecipe> {
+/** `base` is the version that its author began from, or 0 for a new recipe. With it, no other is replaced. */
+export async function saveRecipe(
+  db: Db,
+  workspace: string,
+  recipe: Recipe,
+  by: string,
+  base?: number,
+): Promise<SavedRecipe> {
   const { version: newest = 0, ...body } = (await findRecipe(db, workspace, recipe.name)) ?? {};
   if (hashOf(body) === hashOf(recipe)) return { ...recipe, version: newest };
+  if (base === 0 && newest > 0) throw nameTaken('recipe', quoted(recipe.name));
+  if (base && newest > 0 && newest !== base)
+    throw new Refusal(
+      'conflict',
+      `${quoted(recipe.name)} is at version ${newest}, not ${base}. Look at that one, then save again.`,
+    );
   const saved = await db.run`
     insert into recipes (workspace_id, name, version, body, saved_by)
     values (${workspace}, ${recipe.name}, ${newest + 1}, ${json(recipe)}, ${by}) on conflict do nothing`;
-  return saved ? { ...recipe, version: newest + 1 } : saveRecipe(db, workspace, recipe, by);
+  return saved ? { ...recipe, version: newest + 1 } : saveRecipe(db, workspace, recipe, by, base);
 }
 
 export const progressOfChains = (db: Db, chains: string[]): Promise<(ChainProgress & { chain: string })[]> => db.rows`

@@ -19,8 +19,27 @@ export const putMember = (db: Db, workspace: string, name: string, role: Role): 
   insert into members (workspace_id, name, role) values (${workspace}, ${name}, ${role})
   on conflict (workspace_id, name) do update set role = excluded.role returning name, role, created_at as "createdAt"`;
 
-export const removeMember = (db: Db, workspace: string, name: string) =>
-  db.run`delete from members where workspace_id = ${workspace} and name = ${name}`;
+/** Makes changes to a workspace's members take turns, until the transaction ends. */
+export const lockMembers = (tx: Db, workspace: string) =>
+  tx.run`select pg_advisory_xact_lock(hashtextextended(${`members ${workspace}`}, 0))`;
+
+/**
+ * A link or a session ends with the credential that made it. This lets other people's outlive these credentials. A
+ * visiting operator's session is their own, under another name.
+ */
+const spareInvited = (db: Db, ending: { id: string }[], kinds: CredentialKind[]) => db.run`
+  update credentials invited set parent = null from credentials host
+  where host.id = any(${ending.map(({ id }) => id)}) and invited.parent = host.id and invited.kind = any(${kinds})
+    and invited.member <> host.member || case when invited.workspace_id = host.workspace_id then '' else ' (operator)' end`;
+
+/** Those whom they invited stay signed in, but a link of theirs that is still unused ends. */
+export async function removeMember(tx: Db, workspace: string, name: string): Promise<void> {
+  const own = await tx.rows<{
+    id: string;
+  }>`select id from credentials where workspace_id = ${workspace} and member = ${name}`;
+  await spareInvited(tx, own, ['session']);
+  await tx.run`delete from members where workspace_id = ${workspace} and name = ${name}`;
+}
 
 export const LIFE_SECONDS = { key: null, link: 15 * 60, session: 14 * 24 * 3600 };
 export type CredentialKind = keyof typeof LIFE_SECONDS;
@@ -62,8 +81,13 @@ export async function redeemLink(db: Db, link: string): Promise<string | undefin
   return redeemed ? secret : undefined;
 }
 
-export const endSession = (db: Db, secret: string) =>
-  db.run`delete from credentials where kind = 'session' and hash = ${digest(secret)}`;
+async function endCredentials(db: Db, ending: { id: string }[]): Promise<void> {
+  await spareInvited(db, ending, ['link', 'session']);
+  await db.run`delete from credentials where id = any(${ending.map(({ id }) => id)})`;
+}
+
+export const endSession = async (db: Db, secret: string) =>
+  endCredentials(db, await db.rows`select id from credentials where kind = 'session' and hash = ${digest(secret)}`);
 
 export interface Identity {
   workspace: string;
@@ -110,8 +134,10 @@ export async function signingSecret(db: Db): Promise<string> {
   return (await db.one<{ secret: string }>`select secret from signing_secret`).secret;
 }
 
-export const deleteExpiredRows = (db: Db) => db.run`
-  with sessions as (delete from credentials where expires_at < now()),
-    windows as (delete from rate_windows where began < now() - interval '1 hour'),
-    messages as (delete from deliveries where created_at < now() - interval '90 days')
-  delete from idempotency_keys where created_at < now() - interval '24 hours'`;
+export async function deleteExpiredRows(db: Db): Promise<void> {
+  await endCredentials(db, await db.rows`select id from credentials where expires_at < now()`);
+  await db.run`
+    with windows as (delete from rate_windows where began < now() - interval '1 hour'),
+      messages as (delete from deliveries where created_at < now() - interval '90 days')
+    delete from idempotency_keys where created_at < now() - interval '24 hours'`;
+}

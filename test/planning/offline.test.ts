@@ -162,6 +162,12 @@ describe('nothing is dropped or guessed at', () => {
     expect(ask(offered).runnable).toBe(true);
   });
 
+  test('a blocker never offers the words that it did not understand', () => {
+    expect(ask('remake shot 2. make it vertical').blockers).toEqual([
+      '"make it vertical" does not fit with the rest of the request. Ask for it by itself.',
+    ]);
+  });
+
   test('a typo that was corrected is on the card', () => {
     expect(ask('delte the last clip').proposal.notes).toEqual(['Read "delte" as "delete".']);
   });
@@ -307,6 +313,35 @@ describe('notes', () => {
     expect(stepsFor('delete the clip', { remarks: remarks('mute the clip instead') })).toMatchObject([
       { input: { target: { by: 'only' } } },
     ]);
+  });
+
+  test.each([
+    ['make it vertical', { aspect: '9:16' }],
+    ['15 seconds', { seconds: 15 }],
+    ['no music', { music: false }],
+  ])('"%s" changes a film whose topic came as an answer', (text, changed) => {
+    const answer = { kind: 'answer', question: ask('make a trailer').question, text: 'our bakery, and its cakes' };
+
+    expect(stepsFor('make a trailer', { remarks: [answer, { kind: 'notes', text }] })).toMatchObject([
+      { input: { about: 'our bakery, and its cakes', ...changed } },
+    ]);
+  });
+
+  test('a note changes an amount that came as an answer', () => {
+    const answer = { kind: 'answer', question: ask('trim the intro').question, text: 'by 1 second' };
+    const remarks = [answer, { kind: 'notes', text: '2 seconds instead' }];
+
+    expect(stepsFor('trim the intro', { remarks })).toMatchObject([{ input: { how: 'dropEnd', seconds: 2 } }]);
+  });
+
+  test('a remake keeps its own notes through those on its card', () => {
+    const notes = 'at night, and "closer". No rain';
+
+    expect(
+      stepsFor(`Remake shot 2 but «${notes}»`, { remarks: [{ kind: 'notes', text: 'remake shot 1 too' }] })[0],
+    ).toMatchObject({
+      input: { shot: 2, notes },
+    });
   });
 
   test.each([

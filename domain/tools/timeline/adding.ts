@@ -19,10 +19,11 @@ import {
   type MediaItem,
   mainItems,
   type TemplateItem,
+  type Timeline,
 } from '../../timeline/timeline.ts';
 import { quoted } from '../../words.ts';
 import { edit, editItems, nameOf, selectItems, withFields } from '../editing/items.ts';
-import { splitIntoPieces } from '../editing/ripple.ts';
+import { retime, splitIntoPieces, stretched } from '../editing/ripple.ts';
 import { readPlacement, startFor } from '../editing/timing.ts';
 import { moment, seconds, toLength } from '../inputs.ts';
 import { defineTool, type Tool, type ToolContext } from '../tool.ts';
@@ -134,7 +135,18 @@ const add = defineTool({
   },
 });
 
-function withAsset(item: MediaItem, asset: Asset, same: boolean): MediaItem {
+/** In whole frames, as an item would have it. */
+const lengthOn = (timeline: Timeline, asset: Asset): Ticks => itemFor(asset, timeline, '', 0).duration;
+
+/** A take that was heard whole is heard whole again. Any other keeps its length, as far as the new take goes. */
+function withLengthOfTake(item: MediaItem, take: Asset, alone: boolean, context: ToolContext): MediaItem {
+  if (take.kind === 'image') return item;
+  const lengthOf = (asset: Asset) => lengthOn(context.timeline, asset);
+  const whole = alone && item.kind === 'audio' && item.duration >= lengthOf(context.asset({ asset: item.asset }));
+  return stretched(item, whole ? lengthOf(take) : Math.min(item.duration, lengthOf(take)));
+}
+
+function withAsset(item: MediaItem, asset: Asset, same: boolean, timeline: Timeline): MediaItem {
   if (
     asset.kind === 'transcript' ||
     asset.kind === 'font' ||
@@ -150,7 +162,7 @@ function withAsset(item: MediaItem, asset: Asset, same: boolean): MediaItem {
     name: same ? item.name : asset.name,
     ...fresh,
   });
-  if (!same && asset.kind !== 'image' && asset.duration < item.duration) {
+  if (!same && asset.kind !== 'image' && lengthOn(timeline, asset) < item.duration) {
     refuse(
       `${quoted(asset.name)} is ${formatSeconds(asset.duration)} long, too short to fill the ${formatSeconds(item.duration)} of ${nameOf([item])}.`,
     );
@@ -168,16 +180,19 @@ const replace = defineTool({
       .boolean()
       .default(false)
       .describe('The media is an upscaled or re-sounded copy, so the cuts are kept'),
+    newTake: z.boolean().optional().describe('The media is another take, so the clips follow its length'),
   }),
   risk: 'removes',
   examples: ['replace the last clip with logo.png'],
   phrases: [phrase('(replace|swap out) {target:items} (with|for) {source:source}')],
-  effect({ target, source: from, sameFootage }, context) {
+  effect({ target, source: from, sameFootage, newTake }, context) {
     const [items, asset] = [selectItems(context, target, isMedia, 'clip'), context.asset(from)];
     if (sameFootage && items.some((item) => item.asset !== items[0].asset))
       refuse(`${nameOf(items)} come from different files; do one file at a time.`);
-    const replaced = items.map((item) => withAsset(item, asset, sameFootage));
-    return editItems(`Replace ${nameOf(items)} with ${quoted(asset.name)}`, replaced);
+    const change = `Replace ${nameOf(items)} with ${quoted(asset.name)}`;
+    const fitted = newTake ? items.map((item) => withLengthOfTake(item, asset, items.length === 1, context)) : items;
+    const replaced = fitted.map((item) => withAsset(item, asset, sameFootage, context.timeline));
+    return newTake ? edit(change, retime(context.timeline, replaced)) : editItems(change, replaced);
   },
 });
 
