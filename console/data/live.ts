@@ -27,13 +27,18 @@ function gapFor({ queryKey: [name, input] }: Query, changes?: Changes): number |
   return GAP_MS.broad;
 }
 
+/** A query has the options of whichever observer came last, so each observer is asked. */
+const isLive = ({ observers, state }: Query) =>
+  observers.some(({ options }) => (options.meta?.isLive as ((data: unknown) => boolean) | undefined)?.(state.data));
+
 const scheduled = new WeakSet<Query>();
 const readAt = new WeakMap<Query, number>();
 
 async function readAgain(query: Query, gapMs: number): Promise<void> {
   if (scheduled.has(query)) return;
   scheduled.add(query);
-  await new Promise((resume) => setTimeout(resume, (readAt.get(query) ?? 0) + gapMs - Date.now()));
+  const waitMs = Math.max(0, (readAt.get(query) ?? 0) + gapMs - Date.now());
+  await new Promise((resume) => setTimeout(resume, waitMs));
   // A read that is under way may be from before the change. Cancelling it could starve a slow line of any answer.
   await query.promise?.catch(() => {});
   scheduled.delete(query);
@@ -48,8 +53,7 @@ export const keepLive = () =>
     if (event.type === 'ping') return;
     if (event.type === 'broken') return checkSession();
     for (const query of queryClient.getQueryCache().findAll({ type: 'active' })) {
-      const isLive = query.meta?.isLive as ((data: unknown) => boolean) | undefined;
-      const gapMs = isLive?.(query.state.data) && gapFor(query, event.type === 'changed' ? event.changes : undefined);
+      const gapMs = isLive(query) && gapFor(query, event.type === 'changed' ? event.changes : undefined);
       if (gapMs) void readAgain(query, gapMs);
     }
   });

@@ -129,6 +129,10 @@ const INPUTS = {
     return { paused: true };
   },
   setBrand: () => ({ name: 'Acme' }),
+  async setInstallationBrake() {
+    await user.setInstallationBrake({ paused: true });
+    return { paused: false };
+  },
   speakRequest: async () => ({ ...(await aProject()), audio: media[0] }),
   startConversation: aProject,
   startRun: async () => ({ ...(await aProject()), request: 'Mute the first clip', queue: true }),

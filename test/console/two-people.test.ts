@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { image } from '../support/steps.ts';
-import { PHONE, seriousFaults, visit } from './browser.ts';
+import { seriousFaults, visit } from './browser.ts';
 import { openConsole } from './stage.ts';
 
 // The console with a second person at work, a second tab, or a bad line.
@@ -29,7 +29,6 @@ test('an edit that conflicts with another person’s save is shown, and can be k
 
   await page.getByRole('list', { name: 'Conflicts' }).getByText('Trim 1 s off the end of "dusk.mp4"').waitFor();
   expect([await page.button(/^(Save|Move onto.*)$/).count(), await seriousFaults(page)]).toEqual([0, []]);
-  if (process.env.SHOT) { await page.screenshot({ path: 'scratch/c.png' }); await page.setViewportSize(PHONE); await page.button('Timeline').click(); await page.screenshot({ path: 'scratch/p.png' }); }
   await page.button('Save mine as a copy').click();
   await page.getByRole('heading', { name: 'day copy' }).waitFor();
   expect([await lengths(), await lengths('day copy')]).toEqual([[2, 1.5], [2, 1]]);
@@ -156,10 +155,10 @@ test('an attachment and an unticked step outlast another panel, a reload and Rev
   await page.keyboard.press('Escape');
   await lookAway();
   await page.button('Detach dawn.mp4').waitFor();
-  await page.say('Add the title "Hi", then make an image of a kite, then add this file at the end');
-  await page.getByLabel('Run step 2').uncheck();
+  await page.say('Add the title "Hi", then add this file at the end, then make an image of a kite');
+  await page.getByLabel('Run step 3').uncheck();
   await lookAway();
-  expect(await page.getByLabel('Run step 2').isChecked()).toBe(false);
+  expect(await page.getByLabel('Run step 3').isChecked()).toBe(false);
   await page.submit('Revise…', { 'What should change?': 'no title' });
   await page.getByLabel('Run step 3').waitFor({ state: 'detached' });
   await page.button('Approve').click();
@@ -196,17 +195,32 @@ test('the player seeks only when it is asked to, however far the page lags behin
   await expect.poll(() => page.evaluate(() => seeks)).toEqual([1]);
 });
 
-test('a change is shown as the stream announces it, with every timer of the page’s polling stopped', async () => {
+test('with polling stopped, two tabs follow changes over one stream, and share their unsaved edits', async () => {
   const user = await withClips();
   const page = await signedIn(user);
-  await page.addInitScript(() => {
+  await page.context().addInitScript(() => {
     window.setInterval = () => 0;
+    const streams = [];
+    window.openStreams = () => streams.filter(({ readyState }) => readyState === EventSource.OPEN).length;
+    window.EventSource = class extends EventSource {
+      constructor(url) {
+        streams.push(super(url));
+      }
+    };
   });
   const run = await user.plan('Delete the last clip', { project: 'day' });
   await page.goto(`${api.url}/project?name=day`);
-  await page.button('Approve').waitFor();
+  const [second] = await Promise.all([page.waitForEvent('popup'), page.evaluate(() => void open(location.href))]);
+  const tabs = [page, second];
+  for (const tab of tabs) await page.button('Approve', tab).waitFor();
+  const streams = async () => (await Promise.all(tabs.map((tab) => tab.evaluate(() => openStreams())))).sort();
+  await expect.poll(streams).toEqual([0, 1]);
   await user.carryOut(run);
+  for (const tab of tabs) await page.button(/^dusk/, tab).waitFor({ state: 'detached' });
 
-  await page.button('Undo').waitFor();
-  await page.button(/^dusk/).waitFor({ state: 'detached' });
+  await page.drag(/^dawn/, 'end', -0.5);
+  await second.getByText('1 unsaved edit').waitFor();
+  await second.close();
+  await user.undoRun({ run: run.id });
+  await page.shows('Revision 3 was saved meanwhile');
 });
