@@ -28,7 +28,9 @@ function Conflicts({ draft, preview: { applied, conflicts } }: { draft: Draft; p
     <>
       <Discard draft={draft} />
       {applied.length > 0 && (
-        <ActionButton action={draft.rebase}>Keep the other {applied.length > 1 ? `${applied.length} edits` : 'edit'}</ActionButton>
+        <ActionButton action={draft.rebase}>
+          Keep the other {applied.length > 1 ? `${applied.length} edits` : 'edit'}
+        </ActionButton>
       )}
       {behind && <ActionButton action={saveAsCopy}>Save mine as a copy</ActionButton>}
     </>

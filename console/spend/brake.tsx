@@ -15,7 +15,9 @@ export function ReleaseBrake() {
   return (
     <ActionButton
       needs={brakes?.some(({ byOperator }) => byOperator) ? 'operator' : 'admin'}
-      action={() => (everywhere ? write('setInstallationBrake', { paused: false }) : write('setBrake', { paused: false }))}
+      action={() =>
+        everywhere ? write('setInstallationBrake', { paused: false }) : write('setBrake', { paused: false })
+      }
     >
       {everywhere ? 'Resume in every workspace' : 'Resume spending'}
     </ActionButton>

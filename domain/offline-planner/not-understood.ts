@@ -32,7 +32,10 @@ export function notUnderstood(words: string): Blocker {
     .sort((a, b) => b.score - a.score)
     .map(({ example }) => example);
   if (nearest.includes(words.toLowerCase()))
-    return { code: 'not_understood', text: `${quoted(words)} does not fit with the rest of the request. Ask for it by itself.` };
+    return {
+      code: 'not_understood',
+      text: `${quoted(words)} does not fit with the rest of the request. Ask for it by itself.`,
+    };
   const offers = (nearest.length ? nearest.slice(0, 2) : GENERAL).map((example) => `"${example}"`);
   return {
     code: 'not_understood',

@@ -1,7 +1,7 @@
+import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
-import { once } from 'node:events';
 import { buffer } from 'node:stream/consumers';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { Problem } from '../../client/http.ts';
@@ -14,18 +14,25 @@ import { startPlatformDouble } from '../support/platform-double.ts';
 import { image, mute } from '../support/steps.ts';
 import { openStudio } from '../support/studio.ts';
 
-const SOURCE = readdirSync('console', { recursive: true }).flatMap((file) => /\.tsx?$/.test(file) ? readFileSync(`console/${file}`, 'utf8') : []).join('\n');
+const SOURCE = readdirSync('console', { recursive: true })
+  .flatMap((file) => (/\.tsx?$/.test(file) ? readFileSync(`console/${file}`, 'utf8') : []))
+  .join('\n');
 const operationsIn = (pattern) => [...new Set([...SOURCE.matchAll(pattern)].map(([, name]) => name))].sort();
 const WRITES = operationsIn(/\bwrite\(\s*'(\w+)'/g);
 
 const speech = createServer(async (request, response) => {
   await buffer(request);
   const text = 'Mute the first clip';
-  response.setHeader('content-type', 'application/json').end(JSON.stringify({ text, segments: [{ text, start: 0, end: 0.5 }] }));
+  response
+    .setHeader('content-type', 'application/json')
+    .end(JSON.stringify({ text, segments: [{ text, start: 0, end: 0.5 }] }));
 });
 await once(speech.listen(0, '127.0.0.1'), 'listening');
 const platforms = await startPlatformDouble();
-const studio = await openStudio({ ...platforms.env, GREENLIGHT_TRANSCRIBE_URL: `http://127.0.0.1:${speech.address().port}` });
+const studio = await openStudio({
+  ...platforms.env,
+  GREENLIGHT_TRANSCRIBE_URL: `http://127.0.0.1:${speech.address().port}`,
+});
 const [api, kit] = [await openApi(studio), openMediaKit(studio.settings.programs)];
 afterAll(async () => {
   await Promise.all([api.stop(), kit.close(), platforms.close(), speech.close().closeAllConnections()]);
@@ -33,7 +40,18 @@ afterAll(async () => {
 });
 const clips = await Promise.all(
   [440, 880].map((pitch) =>
-    kit.make(`${pitch}.mp4`, ['-f', 'lavfi', '-i', 'testsrc2=s=32x18:r=10:d=1', '-f', 'lavfi', '-i', `sine=${pitch}:d=1`, '-pix_fmt', 'yuv420p']),
+    kit.make(`${pitch}.mp4`, [
+      '-f',
+      'lavfi',
+      '-i',
+      'testsrc2=s=32x18:r=10:d=1',
+      '-f',
+      'lavfi',
+      '-i',
+      `sine=${pitch}:d=1`,
+      '-pix_fmt',
+      'yuv420p',
+    ]),
   ),
 );
 const user = await studio.workspace();
@@ -123,7 +141,11 @@ const INPUTS = {
   revokeKey: async () => ({ keyId: (await user.createKey({ role: 'viewer' })).id }),
   revokeRule: aRule,
   saveEdits: async () => ({ ...(await aProject()), base: 1, edits: [{ id: 'an edit', ...mute(1) }] }),
-  saveRecipe: async () => ({ ...(await aFinishedRun([{ tool: 'timeline.text', input: { text: 'Hi' } }])), name: fresh(), onlyIfNew: true }),
+  saveRecipe: async () => ({
+    ...(await aFinishedRun([{ tool: 'timeline.text', input: { text: 'Hi' } }])),
+    name: fresh(),
+    onlyIfNew: true,
+  }),
   async setBrake() {
     onTestFinished(() => user.setBrake({ paused: false }));
     return { paused: true };
@@ -165,7 +187,8 @@ async function stored() {
   const working = await studio.db.rows`
     select id from runs where ended_at is null and (status in ('planning', 'running') or cancelled_by is not null)`;
   for (const run of working) await user.rest(run);
-  const { xml } = await studio.db.one`select query_to_xml(${tables.map(digestOf).join(' union all ')}, true, true, '')::text as xml`;
+  const { xml } = await studio.db
+    .one`select query_to_xml(${tables.map(digestOf).join(' union all ')}, true, true, '')::text as xml`;
   return xml;
 }
 
@@ -174,7 +197,9 @@ const EFFECT_CAME = {
   cancelRun: ({ run }) => user.ended({ id: run }),
   steerRun: ({ run }) => expect.poll(async () => (await user.getRun({ run })).status).toBe('awaiting_approval'),
   triggerSchedule: ({ schedule }) =>
-    expect.poll(async () => (await user.getSchedule({ schedule })).occurrences.map(({ status }) => status)).toEqual(['completed']),
+    expect
+      .poll(async () => (await user.getSchedule({ schedule })).occurrences.map(({ status }) => status))
+      .toEqual(['completed']),
 };
 
 test('the console changes nothing but through `write`, and names each operation outright', () => {

@@ -38,14 +38,18 @@ test.each([
   [
     'comes to the end of her session',
     async ({ user }) => {
-      await studio.db.run`update credentials set expires_at = now() where workspace_id = ${user.workspace} and member = 'ana'`;
+      await studio.db
+        .run`update credentials set expires_at = now() where workspace_id = ${user.workspace} and member = 'ana'`;
       await deleteExpiredRows(studio.db);
     },
     true,
   ],
 ])('those whom an admin invited stay signed in when she %s', async (_, leave, unusedLinkWorks) => {
   const user = await studio.workspace();
-  await Promise.all([user.putMember({ member: 'ana', role: 'admin' }), user.putMember({ member: 'ben', role: 'editor' })]);
+  await Promise.all([
+    user.putMember({ member: 'ana', role: 'admin' }),
+    user.putMember({ member: 'ben', role: 'editor' }),
+  ]);
   const ana = await signIn((await user.createSignInLink({ member: 'ana' })).url);
   const [ben, unused] = [await signIn(await linkFrom(ana, 'ben')), await linkFrom(ana, 'ben')];
   await leave({ user, ana });
@@ -133,14 +137,17 @@ test('a voiceover that is on the timeline is regenerated in its place', async ()
 
   const again = await user.carryOut(await user.rest(await user.regenerateStep({ run: run.id, step: 1 })));
   expect(again.status).toBe('completed');
-  expect(await placed()).toMatchObject([{ id: old.id, seconds: old.seconds, source: { asset: again.outputs[0].asset } }]);
+  expect(await placed()).toMatchObject([
+    { id: old.id, seconds: old.seconds, source: { asset: again.outputs[0].asset } },
+  ]);
 });
 
 test('a new take that is shorter or longer than the old is heard whole', async () => {
   const user = await withClips();
   const tones = [2, 1.3, 3].map((seconds) => kit.make(`${seconds}.wav`, ['-f', 'lavfi', '-i', `sine=d=${seconds}`]));
   const [first, ...takes] = await user.imported(...(await Promise.all(tones)));
-  const edit = async (tool, input) => (await user.editProject({ project: 'day', steps: [{ tool, input }] })).items.at(-1);
+  const edit = async (tool, input) =>
+    (await user.editProject({ project: 'day', steps: [{ tool, input }] })).items.at(-1);
   const { id } = await edit('timeline.add', { source: { asset: first } });
 
   for (const [index, seconds] of [1.3, 3].entries()) {
@@ -155,7 +162,10 @@ test('a stream of changes names the runs and projects of its own workspace, and 
   const leaving = new AbortController();
   const { body } = await fetch(`${api.url}/v1/changes`, { headers, signal: leaving.signal });
   let heard = '';
-  body.pipeTo(new WritableStream({ write: (chunk) => void (heard += Buffer.from(chunk)) })).catch(() => {});
+  function write(chunk) {
+    heard += Buffer.from(chunk);
+  }
+  body.pipeTo(new WritableStream({ write })).catch(() => {});
   await expect.poll(() => heard).toContain('event: ready');
 
   const theirs = await other.finish([title('Theirs')], { project: 'theirs' });

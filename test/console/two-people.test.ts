@@ -6,8 +6,11 @@ import { openConsole } from './stage.ts';
 
 // The console with a second person at work, a second tab, or a bad line.
 
-const { studio, api, clips, signedIn, withClips } = await openConsole();
-const trimDusk = { tool: 'timeline.trim', input: { target: { by: 'position', kind: 'clip', from: 2, to: 2 }, how: 'dropEnd', seconds: 0.5 } };
+const { api, clips, signedIn, withClips } = await openConsole();
+const trimDusk = {
+  tool: 'timeline.trim',
+  input: { target: { by: 'position', kind: 'clip', from: 2, to: 2 }, how: 'dropEnd', seconds: 0.5 },
+};
 
 async function inProject(options) {
   const user = await withClips();
@@ -31,7 +34,10 @@ test('an edit that conflicts with another person’s save is shown, and can be k
   expect([await page.button(/^(Save|Move onto.*)$/).count(), await seriousFaults(page)]).toEqual([0, []]);
   await page.button('Save mine as a copy').click();
   await page.getByRole('heading', { name: 'day copy' }).waitFor();
-  expect([await lengths(), await lengths('day copy')]).toEqual([[2, 1.5], [2, 1]]);
+  expect([await lengths(), await lengths('day copy')]).toEqual([
+    [2, 1.5],
+    [2, 1],
+  ]);
 });
 
 test('a save whose reply is lost is applied once, though the page is reloaded meanwhile', async () => {
@@ -67,7 +73,10 @@ test('unsaved edits outlast their tab, take added footage, and go into a copy', 
 
 test('erasing another project takes from unsaved edits only the one that added its file', async () => {
   const { user, page, lengths } = await inProject();
-  const { body } = await (await api.member(user, 'editor'))('POST /v1/assets?name=theirs.mp4', await readFile(clips[0]));
+  const { body } = await (await api.member(user, 'editor'))(
+    'POST /v1/assets?name=theirs.mp4',
+    await readFile(clips[0]),
+  );
   await user.putProject({ project: 'other', media: [body.id] });
   await page.drag(/^dusk/, 'end', -0.5);
   await page.shows('1 unsaved edit');

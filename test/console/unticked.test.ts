@@ -8,7 +8,11 @@ const stepsOf = (lines) =>
     return describe({ number: index + 1, tool, words, change });
   });
 const [KITE, GULL, TITLE] = ['image: a kite: Kite', 'image: a gull: Gull', 'text: a title: Title'];
-const GULL_UNTICKED = stepsOf([KITE, GULL, TITLE]).map((step) => ({ ...step, plan: 'first', ticked: step.number !== 2 }));
+const GULL_UNTICKED = stepsOf([KITE, GULL, TITLE]).map((step) => ({
+  ...step,
+  plan: 'first',
+  ticked: step.number !== 2,
+}));
 
 test.each([
   ['it is renumbered', [TITLE, KITE, GULL], [3]],
