@@ -103,7 +103,16 @@ const worker = {
   GREENLIGHT_X264_PRESET: setting(preset, "x264's preset. By default, veryfast tuned for camera footage."),
   GREENLIGHT_X264_CRF: setting(is.between(1, 51), "x264's quality. Lower is better and larger.", 20),
   GREENLIGHT_LOUDNESS: setting(is.offOr(is.between(-36, -6)), 'LUFS of every output. "off" stops all levelling.'),
-  GREENLIGHT_RENDER_CACHE_MB: setting(is.between(0, 1e9), 'The size that the render cache is trimmed to.', 5000),
+  GREENLIGHT_RENDER_CACHE_MB: setting(
+    is.between(0, 1e9),
+    "The size that a machine's render cache is trimmed to.",
+    5000,
+  ),
+  GREENLIGHT_SHARED_CACHE_MB: setting(is.between(0, 1e9), 'The same, for the one that workers share in storage.', 5000),
+  GREENLIGHT_WORKER_MEMORY_MB: setting(
+    is.wholeFrom(1000),
+    "The memory that a worker's renders keep within. By default, all that its machine or container has.",
+  ),
   GREENLIGHT_WHISPER: setting(
     is.program,
     'whisper.cpp\'s program, or "off". By default whisper-cli, which is installed when first needed.',

@@ -19,8 +19,32 @@ export const recordWorkerHeartbeat = (
 /** A live worker sends its heartbeat every 5 s. */
 export const hasOutdatedWorkers = async (db: Db): Promise<boolean> =>
   Boolean(
-    await db.first`select from workers where workflow_version < ${WORKFLOW_VERSION} and seen_at > now() - interval '8 s'`,
+    await db.first`
+      select from (
+        select workflow_version, seen_at from workers
+        union all select workflow_version, seen_at from media_workers where media_only
+      ) w where workflow_version < ${WORKFLOW_VERSION} and seen_at > now() - interval '8 s'`,
   );
+
+interface MediaWorker {
+  id: string;
+  encoder: string;
+  slots: number;
+  mediaOnly: boolean;
+}
+
+export const recordMediaWorker = (db: Db, { id, encoder, slots, mediaOnly }: MediaWorker) => db.run`
+  with gone as (delete from media_workers where seen_at < now() - interval '1 hour' and id <> ${id})
+  insert into media_workers (id, encoder, slots, media_only, workflow_version, seen_at)
+  values (${id}, ${encoder}, ${slots}, ${mediaOnly}, ${WORKFLOW_VERSION}, now())
+  on conflict (id) do update set seen_at = now()`;
+
+export const forgetMediaWorker = (db: Db, id: string) => db.run`delete from media_workers where id = ${id}`;
+
+/** Those with an encoder, or all. */
+export const liveMediaWorkers = (db: Db, encoder?: string) => db.one<{ workers: number; slots: number }>`
+  select count(*) as workers, coalesce(sum(slots), 0) as slots from media_workers
+  where seen_at > now() - interval '15 s' and encoder = coalesce(${encoder}, encoder)`;
 
 export const hasLiveWorker = async (db: Db): Promise<boolean> =>
   Boolean(await db.first`select from workers where seen_at > now() - interval '15 s' limit 1`);

@@ -10,7 +10,10 @@ import { startWorker } from './worker.ts';
 // Started by `greenlight worker` or in the background, once the services answer and the schema is current.
 try {
   const env = parseEnv();
-  const worker = await startWorker(await resolveSettings(env, readState(homeOf(env))), builtFile('workflows.js'));
+  const settings = await resolveSettings(env, readState(homeOf(env)));
+  const worker = await startWorker(settings, builtFile('workflows.js'), {
+    mediaOnly: process.argv.includes('--media-only'),
+  });
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => void worker.stop());
   openLog('worker', env).info('Polling');
   // The command that started this worker may have gone, and that is no error.

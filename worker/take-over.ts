@@ -33,6 +33,7 @@ export async function takeOverFromEarlierRelease(services: Services, log: Logger
 
 /**
  * A versioned worker has to poll before it can be made current, so it may be handed a history of an earlier version.
+ * So may one that only does media work, which restarts nothing itself.
  * Workflows act only through activities, and this has Temporal retry those named until such runs have been restarted.
  */
 export function holdUntilTakenOver(db: Db, names: string[]) {

@@ -1,15 +1,18 @@
+import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { dirname } from 'node:path';
 import { Client } from '@temporalio/client';
 import { NativeConnection, Worker, type WorkerOptions } from '@temporalio/worker';
 import { createActivities } from '../activities/index.ts';
 import { workerAccount } from '../activities/purchases/limits.ts';
+import { encoderOf } from '../activities/render/pictures.ts';
 import { startWatchdog } from '../activities/watchdog/watchdog.ts';
 import { openLog } from '../adapters/log.ts';
 import { clientOptions } from '../adapters/temporal/client.ts';
 import { traceHttpCalls } from '../adapters/tracing/http-calls.ts';
 import { traceActivities, traceWorkflows } from '../adapters/tracing/temporal.ts';
 import { openTracing } from '../adapters/tracing/tracing.ts';
+import { capacityOf } from '../config/capacity.ts';
 import type { Settings } from '../config/settings.ts';
 import { mediaQueueOf } from '../domain/runs/run.ts';
 import { SEARCH_ATTRIBUTES } from '../domain/runs/search-attributes.ts';
@@ -20,8 +23,8 @@ import { openDatabase } from '../store/db.ts';
 import { checkBucket } from '../store/media/bucket.ts';
 import { openStorage } from '../store/media/open.ts';
 import { noticeRestore } from '../store/runs/restores.ts';
-import { recordWorkerHeartbeat } from '../store/workers.ts';
-import { runBackgroundJobs } from './background.ts';
+import { forgetMediaWorker, recordMediaWorker, recordWorkerHeartbeat } from '../store/workers.ts';
+import { runBackgroundJobs, runMachineJobs } from './background.ts';
 import { deploymentOf, whileCurrent } from './deployment.ts';
 import { inMediaSlots } from './media-slots.ts';
 import { payloadOptions, requireReadableRuns } from './payloads.ts';
@@ -40,9 +43,11 @@ export interface RunningWorker {
 /** A team's own activities and providers, and a bundle that holds its workflows beside Greenlight's. */
 export type WorkerExtras = Pick<WorkerOptions, 'activities' | 'workflowBundle' | 'interceptors'> & {
   providers?: OwnProviders;
+  /** Only renders and analyses, and leaves the rest to another worker. */
+  mediaOnly?: boolean;
 };
 
-/** Polls both task queues until stopped. `workflowBundle` is the built bundle, with its converters beside it. */
+/** Polls both task queues, or the media queue alone, until stopped. `workflowBundle` is the built bundle, with its converters beside it. */
 export async function startWorker(
   settings: Settings,
   workflowBundle: string,
@@ -74,7 +79,8 @@ export async function startWorker(
 
   const watchdog = await startWatchdog(db, builtFile('watchdog-thread.js'));
   const activities = watchdog.guard(createActivities(services));
-  const hold = deployment && holdUntilTakenOver(db, Object.keys(activities));
+  const { mediaOnly = false } = extras;
+  const hold = deployment || mediaOnly ? holdUntilTakenOver(db, Object.keys(activities)) : undefined;
   const own = [hold?.interceptor, tracing && traceActivities(tracing)].filter((each) => each !== undefined);
   const shared = {
     connection,
@@ -91,23 +97,32 @@ export async function startWorker(
     // A cancellation only arrives on a heartbeat.
     maxHeartbeatThrottleInterval: '1s',
   } satisfies Partial<WorkerOptions>;
+  const self = {
+    id: randomUUID(),
+    slots: capacityOf(env).slots,
+    encoder: await encoderOf(services).catch(closeAndRethrow),
+  };
   const workers = await Promise.all([
     Worker.create({
       ...shared,
-      taskQueue,
-      workflowBundle: payloads.workflowBundle,
-      sinks: traceWorkflows(tracing),
-      // Most of these only wait on a reply or a download.
-      maxConcurrentActivityTaskExecutions: 500,
-      maxCachedWorkflows: 500,
-      // How long the runs of a dead worker wait before another takes them.
-      stickyQueueScheduleToStartTimeout: '2s',
-    }),
-    Worker.create({
-      ...shared,
       taskQueue: mediaQueueOf(taskQueue),
-      ...inMediaSlots(db, shared.activities),
+      ...inMediaSlots(db, shared.activities, self),
     }),
+    ...(mediaOnly
+      ? []
+      : [
+          Worker.create({
+            ...shared,
+            taskQueue,
+            workflowBundle: payloads.workflowBundle,
+            sinks: traceWorkflows(tracing),
+            // Most of these only wait on a reply or a download.
+            maxConcurrentActivityTaskExecutions: 500,
+            maxCachedWorkflows: 500,
+            // How long the runs of a dead worker wait before another takes them.
+            stickyQueueScheduleToStartTimeout: '2s',
+          }),
+        ]),
   ]);
 
   // Refused if this key may not add them. Runs start either way.
@@ -118,13 +133,19 @@ export async function startWorker(
     recordWorkerHeartbeat(db, identity, Object.keys(services.providers), ownDefinitions, accounts);
   const stopping = new AbortController();
   async function takeOver(signal: AbortSignal): Promise<void> {
+    if (mediaOnly) return;
     await takeOverFromEarlierRelease(services, log, signal);
     signal.throwIfAborted();
     hold?.release();
     await heartbeat();
   }
-  const runJobs = (signal: AbortSignal) => runBackgroundJobs(services, heartbeat, log, signal);
-  await (deployment ? noticeRestore(db, services.storage) : takeOver(stopping.signal));
+  const offerSlots = () => recordMediaWorker(db, { ...self, mediaOnly });
+  const runJobs = (signal: AbortSignal) =>
+    Promise.all([
+      runMachineJobs(services, offerSlots, log, signal),
+      mediaOnly || runBackgroundJobs(services, heartbeat, log, signal),
+    ]);
+  await (deployment ? noticeRestore(db, services.storage) : takeOver(stopping.signal).then(offerSlots));
   // Only the current build looks after the record. Any other would restart runs onto code that is not its own.
   const background = deployment
     ? whileCurrent(services, deployment.version, log, stopping.signal, (term) =>
@@ -135,6 +156,8 @@ export async function startWorker(
 
   const stopped = Promise.all(workers.map((worker) => worker.run())).then(async () => {
     await Promise.all([background, watchdog.stop()]);
+    // It is forgotten anyway once its heartbeats are missed.
+    await forgetMediaWorker(db, self.id).catch(() => {});
     stopTracingCalls?.();
     await close();
   });

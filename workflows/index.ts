@@ -1,6 +1,7 @@
 export { hear, readAloud } from './conversations/voice.ts';
 export { produceFilm } from './films/film.ts';
 export { produceShot } from './films/shot.ts';
+export { workInParts } from './parts.ts';
 export { analyseAssets } from './projects/analyse.ts';
 export { exportMedia } from './projects/export.ts';
 export { checkPlanner, checkProvider, compareBilling, listVoices } from './purchases/check.ts';

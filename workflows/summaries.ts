@@ -1,5 +1,6 @@
 import type { Activities } from '../activities/types.ts';
 import { type Piece, WHOLE_FILM } from '../domain/films/progress.ts';
+import { type Range, toSeconds } from '../domain/time.ts';
 
 // What Temporal's UI shows beside each activity. A summary holds numbers and our own words, never a user's.
 
@@ -12,6 +13,16 @@ const ofStep =
 
 const ofPiece = (does: string) => (piece: Piece & { take?: number }) =>
   `${nameOfPiece(piece)}: ${does} ${piece.part}${piece.take ? `, take ${piece.take}` : ''}`;
+
+const clock = (ticks: number) => {
+  const seconds = Math.round(toSeconds(ticks));
+  return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}`;
+};
+
+const ofRange =
+  (does: string) =>
+  ({ start, end }: Range) =>
+    `${does} ${clock(start)} to ${clock(end)}`;
 
 export const SUMMARIES: { [Name in keyof Activities]: string | ((...input: Parameters<Activities[Name]>) => string) } =
   {
@@ -70,7 +81,11 @@ export const SUMMARIES: { [Name in keyof Activities]: string | ((...input: Param
     decidePostAction: ofStep('decide on the next post'),
     sendPost: 'Upload and post a video',
 
-    exportFile: ({ format }) => `Render a .${format} file`,
+    exportFile: ({ format, spread }) => `${spread?.key ? 'Join the parts of' : 'Render'} a .${format} file`,
+    encodeSegments: ofRange('Encode'),
+    mixSound: 'Mix the sound',
+    findFacesIn: ofRange('Find the faces in'),
+    transcribeChunk: ofRange('Transcribe'),
     hearRequest: 'Transcribe a spoken request',
     speakReply: 'Speak a reply',
     sendWebhook: 'Send a webhook',

@@ -2,6 +2,7 @@ import { Refusal } from '../../domain/errors.ts';
 import { carryEdits } from '../../domain/films/carry-edits.ts';
 import type { FilmRef } from '../../domain/films/progress.ts';
 import { derivedId } from '../../domain/hash.ts';
+import type { MaySpread, Parts } from '../../domain/parts.ts';
 import { formatSeconds } from '../../domain/time.ts';
 import { commandsFor } from '../../domain/timeline/commands.ts';
 import { assetIdsOf, type Timeline } from '../../domain/timeline/timeline.ts';
@@ -15,7 +16,7 @@ import { reportProgress } from '../../store/runs/record.ts';
 import { finishSteps } from '../../store/runs/runs.ts';
 import type { Services } from '../services.ts';
 import { footageOf, layOut } from './footage.ts';
-import { renderFilm } from './render.ts';
+import { partsOfFilm, renderFilm } from './render.ts';
 
 async function assembled(db: Db, film: Film): Promise<Timeline> {
   const rows = (await shotsOf(db, film.id)).filter(({ state }) => state === 'made');
@@ -33,7 +34,8 @@ async function timelineOf(db: Db, film: Film): Promise<Timeline> {
 }
 
 /** Makes the film's project, renders it, and finishes the step. */
-export async function assembleFilm(services: Services, { run, step, film: id }: FilmRef): Promise<void> {
+export async function assembleFilm(services: Services, input: FilmRef & MaySpread): Promise<Parts | undefined> {
+  const { run, step, film: id } = input;
   const { db } = services;
   const film = await getFilm(db, id);
   if (film.project) return;
@@ -41,8 +43,11 @@ export async function assembleFilm(services: Services, { run, step, film: id }: 
   const rows = (await shotsOf(db, id)).filter(({ state }) => state === 'made');
   if (rows.length === 0) throw new Refusal('refused', 'Every shot was dropped, so there is no film to assemble.');
 
-  await reportProgress(db, run, step, `Assembling ${count(rows.length, 'shot')}`);
+  if (!input.spread?.key) await reportProgress(db, run, step, `Assembling ${count(rows.length, 'shot')}`);
   const timeline = await timelineOf(db, film);
+  const parts = await partsOfFilm(services, input, [timeline]);
+  if (parts) return parts;
+
   const asset = await renderFilm(services, { run, step }, film, {
     id: derivedId('asset', id),
     name: head.title,

@@ -9,8 +9,10 @@ import { partsToMake } from '../../store/films/takes.ts';
 import { findAssets } from '../../store/projects/assets.ts';
 import { reportProgress } from '../../store/runs/record.ts';
 import { encodeAhead, mixAhead } from '../render/render.ts';
+import { writingShared } from '../render/spread.ts';
 import type { Services } from '../services.ts';
 import { footageOf, layOut } from './footage.ts';
+import { cacheOwnerOf } from './render.ts';
 
 /** The renderer may join a shorter shot to the next, so encoding either alone could be wasted. */
 const LEAST_SECONDS_TO_ENCODE = 5;
@@ -69,7 +71,7 @@ async function mixSound(services: Services, film: Film): Promise<void> {
   await renderAhead(services, film, await footageOf(db, film, rows), mixAhead);
 }
 
-/** Marks a shot as made, and encodes it now, so that the film's final render finds it in the cache. */
+/** Marks a shot as made, and encodes it now, so that the film's final render finds it in the shared cache. */
 export async function finishShot(services: Services, ref: FilmRef & { shot: number }): Promise<void> {
   const { db } = services;
   const film = await getFilm(db, ref.film);
@@ -78,8 +80,9 @@ export async function finishShot(services: Services, ref: FilmRef & { shot: numb
   const { made, total } = await closeShots(db, film.id, [ref.shot], 'made');
   await reportProgress(db, ref.run, ref.step, `Shot ${ref.shot} is made (${made} of ${total})`);
   if (film.brief.from?.remake) return;
-  const work = [ref.shot, ref.shot + 1].map((number) => encodeShot(services, film, number));
-  if (made === total) work.push(mixSound(services, film));
+  const sharing = writingShared(services, await cacheOwnerOf(services, ref.run));
+  const work = [ref.shot, ref.shot + 1].map((number) => encodeShot(sharing, film, number));
+  if (made === total) work.push(mixSound(sharing, film));
   // Each has to have stopped its ffmpeg before a cancel is reported.
   await Promise.allSettled(work);
   await Promise.all(work);

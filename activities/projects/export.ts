@@ -3,6 +3,7 @@ import { Context } from '@temporalio/activity';
 import { type PrepareOptions, withPrepared } from '../../adapters/import/prepare.ts';
 import { reread } from '../../adapters/import/reread.ts';
 import { derivedId } from '../../domain/hash.ts';
+import type { MaySpread, Parts } from '../../domain/parts.ts';
 import { isSynthetic } from '../../domain/projects/asset.ts';
 import type { Ticks } from '../../domain/time.ts';
 import { applyCommands } from '../../domain/timeline/commands.ts';
@@ -10,11 +11,13 @@ import { append } from '../../domain/timeline/insert.ts';
 import { assetIdsOf, EMPTY_TIMELINE, type Timeline } from '../../domain/timeline/timeline.ts';
 import { inShape } from '../../domain/tools/timeline/reshape.ts';
 import type { RenderFormat } from '../../domain/tools/tool.ts';
+import type { CacheOwner } from '../../store/media/shared-cache.ts';
 import { findAssets, getAsset, noteExport, saveAsset } from '../../store/projects/assets.ts';
 import { projectAt } from '../../store/projects/projects.ts';
 import { type Deliverable, deliverablesOf, inShapes } from '../../store/runs/deliverables.ts';
 import { finishSteps, getRun, remainingStep } from '../../store/runs/runs.ts';
 import { renderTimeline } from '../render/render.ts';
+import { partsOfRenders, readingShared } from '../render/spread.ts';
 import { progressReporter } from '../retry-policy.ts';
 import type { Services } from '../services.ts';
 import { repairsReported } from './repairs.ts';
@@ -32,15 +35,41 @@ export interface ExportRequest {
 /** The share of an export's progress that repairing its media takes, if any needs it. */
 const REPAIR_SHARE = 0.1;
 
-/** Renders a revision, or converts one asset, into the library. Resolves to the file's asset id. */
-export const exportFile = (services: Services, request: ExportRequest): Promise<string> => render(services, request);
+const ownerOf = ({ workspace, what: { project, asset } }: ExportRequest): CacheOwner =>
+  project ? { workspace, project } : { workspace, asset };
 
-async function render(services: Services, request: ExportRequest, onRepair?: PrepareOptions['onRepair']) {
+/** The parts to do before these exports, if they are long. */
+export async function partsOfExports(
+  services: Services,
+  input: MaySpread & { run?: string },
+  requests: ExportRequest[],
+  onRepair?: PrepareOptions['onRepair'],
+): Promise<Parts | undefined> {
+  const renders = [];
+  for (const request of input.spread ? requests : []) {
+    const { timeline } = await timelineOf(services, request.workspace, request.what);
+    renders.push({ owner: ownerOf(request), timeline, format: request.format });
+  }
+  return partsOfRenders(services, input, renders, onRepair);
+}
+
+export async function exportFile(services: Services, request: ExportRequest & MaySpread): Promise<string | Parts> {
+  // Laying out a long timeline takes a while, and until a first report the render is listed as waiting.
+  const onProgress = progressReporter();
+  onProgress(0);
+  const parts = await partsOfExports(services, request, [request], (_, done) => onProgress(REPAIR_SHARE * done));
+  return parts ?? renderToLibrary(services, request);
+}
+
+/** Renders a revision, or converts one asset, into the library. Resolves to the file's asset id. */
+export async function renderToLibrary(
+  services: Services,
+  request: ExportRequest,
+  onRepair?: PrepareOptions['onRepair'],
+): Promise<string> {
   const { workspace, what, format, at, playback } = request;
   const { db, storage } = services;
   const onProgress = progressReporter();
-  // Laying out a long timeline takes a while, and until a first report the render is listed as waiting.
-  onProgress(0);
   const { name, timeline } = await timelineOf(services, workspace, what);
   const assets = await findAssets(db, workspace, assetIdsOf(timeline));
   const signal = Context.current().cancellationSignal;
@@ -64,7 +93,7 @@ async function render(services: Services, request: ExportRequest, onRepair?: Pre
       onProgress: (done: number) => onProgress(repaired + (1 - repaired) * done),
     };
     const facts = await withPrepared(services, assets.values(), preparing, (played) =>
-      renderTimeline(services, { ...job, assets: played }),
+      renderTimeline(readingShared(services, ownerOf(request)), { ...job, assets: played }),
     );
     const file = await storage.keep(output, format);
     // A copy renders to the same file, but its export has its own name, and is erased with the copy.
@@ -92,23 +121,24 @@ async function timelineOf(
   return { name: parse(asset.name).name, timeline: applyCommands(EMPTY_TIMELINE, commands) };
 }
 
-export async function renderStep(services: Services, input: { run: string; step: number }): Promise<void> {
+export async function renderStep(
+  services: Services,
+  input: { run: string; step: number } & MaySpread,
+): Promise<Parts | undefined> {
   const run = await getRun(services.db, input.run);
   const { effect } = remainingStep(run, input.step) ?? {};
   if (effect?.kind !== 'render') return;
-  const files = [];
   const results = inShapes(await deliverablesOf(services.db, run), effect.shapes);
   const shapes = effect.shapes && results.map(({ shape = '' }) => shape);
-  for (const what of results) {
-    const ready = effect.format === 'mp4' && what.project && what.asset;
-    files.push(
-      ready ||
-        (await render(
-          services,
-          { workspace: run.workspace, what, format: effect.format, at: effect.at },
-          repairsReported(services.db, input),
-        )),
-    );
-  }
+  const readyFile = (what: Deliverable) => effect.format === 'mp4' && what.project && what.asset;
+  const requestFor = (what: Deliverable) => ({ workspace: run.workspace, what, format: effect.format, at: effect.at });
+  const onRepair = repairsReported(services.db, input);
+  const toRender = results.filter((what) => !readyFile(what)).map(requestFor);
+  const parts = await partsOfExports(services, input, toRender, onRepair);
+  if (parts) return parts;
+
+  const files = [];
+  for (const what of results)
+    files.push(readyFile(what) || (await renderToLibrary(services, requestFor(what), onRepair)));
   await finishSteps(services.db, run, [{ number: input.step, status: 'done', result: { files, shapes } }]);
 }

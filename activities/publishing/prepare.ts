@@ -1,4 +1,5 @@
 import { derivedId } from '../../domain/hash.ts';
+import type { MaySpread, Parts } from '../../domain/parts.ts';
 import { awaitedStep, isSynthetic } from '../../domain/projects/asset.ts';
 import type { PostOrder } from '../../domain/publishing/post.ts';
 import { dueTime } from '../../domain/publishing/timing.ts';
@@ -10,7 +11,7 @@ import { projectAt } from '../../store/projects/projects.ts';
 import { addPost, adoptPost, editedByOthers, postsOf } from '../../store/publishing/posts.ts';
 import { type Deliverable, deliverablesOf } from '../../store/runs/deliverables.ts';
 import { getRun, type Run, remainingStep, resultsOf } from '../../store/runs/runs.ts';
-import { exportFile } from '../projects/export.ts';
+import { partsOfExports, renderToLibrary } from '../projects/export.ts';
 import type { Services } from '../services.ts';
 
 async function filesFor(db: Db, run: Run, { asset }: PostOrder): Promise<Deliverable[]> {
@@ -34,7 +35,10 @@ async function reviewReasonFor(db: Db, run: Run, order: PostOrder, files: Delive
 }
 
 /** Renders every file of a step before any is posted, and gives each its row. Resolves to a reason to have the user confirm again, if there is one. */
-export async function renderPosts(services: Services, input: { run: string; step: number }): Promise<string | null> {
+export async function renderPosts(
+  services: Services,
+  input: { run: string; step: number } & MaySpread,
+): Promise<string | null | Parts> {
   const { db } = services;
   const run = await getRun(db, input.run);
   const approvedAt = Date.now() - run.waitedMs;
@@ -45,14 +49,33 @@ export async function renderPosts(services: Services, input: { run: string; step
   const dueAt = order.time && new Date(dueTime(order.time, approvedAt));
   const files = await filesFor(db, run, order);
   const earlier = await postsOf(db, run.id);
-  for (const [index, what] of files.entries()) {
+  const posts = files.flatMap((what, index) => {
     const id = derivedId('post', run.chain, input.step, index);
     const known = earlier.find((post) => post.id === id);
-    if (known?.run === run.id) continue;
     const ready = known?.state === 'posted' ? known.asset.id : what.project && what.asset;
-    const asset = ready || (await exportFile(services, { workspace: run.workspace, what, format: 'mp4' }));
-    const synthetic = await showsGenerated(db, run.workspace, what);
-    await (known ? adoptPost : addPost)(db, { ...input, id, place: index + 1, asset, order, synthetic, dueAt });
+    const request = { workspace: run.workspace, what, format: 'mp4' } as const;
+    return known?.run === run.id ? [] : { id, place: index + 1, known, ready, request };
+  });
+  const parts = await partsOfExports(
+    services,
+    input,
+    posts.flatMap(({ ready, request }) => (ready ? [] : request)),
+  );
+  if (parts) return parts;
+
+  for (const { id, place, known, ready, request } of posts) {
+    const asset = ready || (await renderToLibrary(services, request));
+    const synthetic = await showsGenerated(db, run.workspace, request.what);
+    await (known ? adoptPost : addPost)(db, {
+      run: run.id,
+      step: input.step,
+      id,
+      place,
+      asset,
+      order,
+      synthetic,
+      dueAt,
+    });
   }
   return (await reviewReasonFor(db, run, order, files)) ?? null;
 }

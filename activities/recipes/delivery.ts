@@ -2,6 +2,7 @@ import { extname } from 'node:path';
 import { openDestination } from '../../adapters/delivery/destination.ts';
 import { formatCalled } from '../../adapters/files/out-file.ts';
 import { refuse } from '../../domain/errors.ts';
+import type { MaySpread } from '../../domain/parts.ts';
 import type { Asset } from '../../domain/projects/asset.ts';
 import {
   type Delivery,
@@ -16,9 +17,9 @@ import { quoted } from '../../domain/words.ts';
 import { getAsset } from '../../store/projects/assets.ts';
 import * as store from '../../store/recipes/deliveries.ts';
 import { rowResults } from '../../store/recipes/recipes.ts';
-import { type Deliverable, resultsIn } from '../../store/runs/deliverables.ts';
+import { resultsIn } from '../../store/runs/deliverables.ts';
 import { getRun } from '../../store/runs/runs.ts';
-import { exportFile } from '../projects/export.ts';
+import { type ExportRequest, partsOfExports, renderToLibrary } from '../projects/export.ts';
 import type { Services } from '../services.ts';
 
 const MOST_FILES_ANNOUNCED = 100;
@@ -26,19 +27,10 @@ const MOST_FILES_ANNOUNCED = 100;
 type RowOfBatch = { run: string; number: number };
 type Ready = { asset: Asset; shape: string };
 
-async function readyFile(
-  services: Services,
-  workspace: string,
-  what: Deliverable,
-  format: RenderFormat,
-  mayRender: boolean,
-) {
-  let asset = what.asset ? await getAsset(services.db, workspace, what.asset) : undefined;
-  if (!asset || extname(asset.file) !== `.${format}`) {
-    if (!mayRender) return undefined;
-    asset = await getAsset(services.db, workspace, await exportFile(services, { workspace, what, format }));
-  }
-  return { asset, shape: what.shape || shapeOf(asset.picture) };
+/** Undefined if it has yet to be rendered in this format. */
+async function readyAsset({ db }: Services, { workspace, what, format }: ExportRequest): Promise<Asset | undefined> {
+  const asset = what.asset ? await getAsset(db, workspace, what.asset) : undefined;
+  return asset && extname(asset.file) === `.${format}` ? asset : undefined;
 }
 
 /** Each file is staged, entered in the record and then revealed, so a crash at any point neither loses it nor brings it twice. */
@@ -64,16 +56,27 @@ async function writeFiles({ db, storage, env }: Services, row: store.DueRow, num
   return files;
 }
 
-async function deliver(services: Services, { run, number }: RowOfBatch, mayRender: boolean) {
+async function deliver(services: Services, input: RowOfBatch & MaySpread, mayRender: boolean) {
+  const { run, number } = input;
   const { db } = services;
   const row = await store.findDueRow(db, run, number);
   if (!row) return 'done';
   const format = formatCalled(formatOf(row.name)) as RenderFormat;
-  const ready: Ready[] = [];
+  const { workspace } = row;
+  const results = [];
   for (const what of await resultsIn(db, await getRun(db, row.madeBy), format)) {
-    const file = await readyFile(services, row.workspace, what, format, mayRender);
-    if (!file) return 'needsRender';
-    ready.push(file);
+    const request = { workspace, what, format };
+    results.push({ request, asset: await readyAsset(services, request) });
+  }
+  const toRender = results.flatMap(({ request, asset }) => (asset ? [] : request));
+  if (toRender.length > 0 && !mayRender) return 'needsRender';
+  const parts = await partsOfExports(services, input, toRender);
+  if (parts) return parts;
+
+  const ready: Ready[] = [];
+  for (const { request, asset: made } of results) {
+    const asset = made ?? (await getAsset(db, workspace, await renderToLibrary(services, request)));
+    ready.push({ asset, shape: request.what.shape || shapeOf(asset.picture) });
   }
   const files = await writeFiles(services, row, number, ready);
   await store.markDelivered(db, row.chain, number, {
@@ -87,10 +90,10 @@ async function deliver(services: Services, { run, number }: RowOfBatch, mayRende
 }
 
 /** Delivers a row's files, if the row is made and its own steps rendered them. */
-export const deliverRow = (services: Services, input: RowOfBatch): Promise<'done' | 'needsRender'> =>
-  deliver(services, input, false);
+export const deliverRow = (services: Services, input: RowOfBatch) => deliver(services, input, false);
 
-export const renderAndDeliverRow = (services: Services, input: RowOfBatch) => deliver(services, input, true);
+export const renderAndDeliverRow = (services: Services, input: RowOfBatch & MaySpread) =>
+  deliver(services, input, true);
 
 export async function recordUndelivered({ db }: Services, input: RowOfBatch & { reason: string }): Promise<void> {
   const row = await store.findDueRow(db, input.run, input.number);

@@ -1,12 +1,20 @@
 import type { MediaServices } from '../../adapters/media-services.ts';
+import type { SharedCache } from '../../store/media/shared-cache.ts';
 
 /** A rendered file failed a check. The message says which, in one line. */
 export class OutputCheckError extends Error {
   override readonly name = 'OutputCheckError';
 }
 
-/** What every part of one render works with. */
-export interface RenderContext extends MediaServices {
+export interface RenderServices extends MediaServices {
+  /** Where to look for what this machine's cache lacks. */
+  shared?: SharedCache;
+  /** Whether what is encoded goes there too. */
+  shares?: boolean;
+}
+
+/** What all of one render works with. */
+export interface RenderContext extends RenderServices {
   /** Scratch space, deleted when the render ends. */
   folder: string;
   signal?: AbortSignal;

@@ -1,5 +1,6 @@
 import { storedRanges } from '../../adapters/ffmpeg/damage.ts';
-import { keepInSync, runFfmpeg, safeInput } from '../../adapters/ffmpeg/ffmpeg.ts';
+import { keepInSync, runFfmpeg, type Source, safeInput } from '../../adapters/ffmpeg/ffmpeg.ts';
+import { withSource } from '../../adapters/ffmpeg/sources.ts';
 import { seekFor } from '../../domain/render/decoders.ts';
 import type { Frames } from '../../domain/render/frames.ts';
 import { decimal, SCALABLE } from '../../domain/render/graph.ts';
@@ -17,7 +18,13 @@ const SLACK_SECONDS = 0.3;
 const mean = (levels: Uint8Array) => levels.reduce((sum, level) => sum + level, 0) / levels.length;
 
 /** Decodes the part of a source that should have been visible, and says which detections it contradicts. */
-async function inspectSource(context: RenderContext, appearance: Appearance, start: number, seconds: number) {
+async function inspectSource(
+  context: RenderContext,
+  appearance: Appearance,
+  path: Source,
+  start: number,
+  seconds: number,
+) {
   const { asset, sourceRect } = appearance;
   const seek = asset.kind === 'image' ? 0 : toSeconds(seekFor(asset, toTicks(start)));
   const { x = 0, y = 0, width = 1, height = 1 } = sourceRect ?? {};
@@ -27,7 +34,6 @@ async function inspectSource(context: RenderContext, appearance: Appearance, sta
     `crop=iw*${decimal(width)}:ih*${decimal(height)}:iw*${decimal(x)}:ih*${decimal(y)}`,
     `scale=${THUMBNAIL_SIDE}:${THUMBNAIL_SIDE}:flags=area,format=gray`,
   ];
-  const path = await context.storage.pathOf(asset.file);
   const input = [...(seek > 0 ? ['-ss', decimal(seek)] : []), ...safeInput(path)];
   const output = ['-map', '0:V:0', '-vf', filters.join(','), '-fps_mode', 'passthrough', '-f', 'rawvideo', '-'];
   const { stdout, log } = await runFfmpeg(
@@ -82,7 +88,9 @@ export async function checkPictures(
 
         const from = toSeconds(sourceTime) + (start - secondsAt(appearance.from)) * speed;
         // The first frame of a freeze is a valid one, so the comparison starts after it.
-        const source = await inspectSource(context, appearance, from + 0.2 * speed, (seconds - 0.2) * speed);
+        const source = await withSource(context, asset.file, (path) =>
+          inspectSource(context, appearance, path, from + 0.2 * speed, (seconds - 0.2) * speed),
+        );
         const at = formatSeconds(segment.from * frameLength(fps) + toTicks(start));
         const fault = `The picture is ${kind === 'black' ? 'black' : 'frozen'} at ${at}`;
         if (source.undecodable) throw new OutputCheckError(`${fault}, where ${asset.name} is damaged.`);

@@ -1,6 +1,7 @@
 import { mkdir, rm, symlink, writeFile } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { sum } from 'd3-array';
 import {
   capabilitiesOf,
@@ -10,12 +11,14 @@ import {
   runFfmpeg,
   safeInput,
 } from '../../adapters/ffmpeg/ffmpeg.ts';
+import { withSources } from '../../adapters/ffmpeg/sources.ts';
 import { builtInFonts, readTypeface } from '../../adapters/files/fonts.ts';
+import type { MediaServices } from '../../adapters/media-services.ts';
 import { Refusal } from '../../domain/errors.ts';
 import { hashOf } from '../../domain/hash.ts';
 import type { Asset } from '../../domain/projects/asset.ts';
 import { compileSegment, type SegmentWork } from '../../domain/render/compile.ts';
-import { BT709_TAGS, encoderFor, isLarge } from '../../domain/render/formats.ts';
+import { BT709_TAGS, isLarge } from '../../domain/render/formats.ts';
 import type { Frames } from '../../domain/render/frames.ts';
 import { rateOf } from '../../domain/render/graph.ts';
 import type { RenderInput } from '../../domain/render/input.ts';
@@ -25,6 +28,7 @@ import { assetIdsOf, type Timeline } from '../../domain/timeline/timeline.ts';
 import type { Cache } from './cache.ts';
 import { inParallel, OutputCheckError, type RenderContext } from './context.ts';
 import { LOG_WITH_LEVELS } from './detections.ts';
+import { megabytesFor, withMemory } from './memory.ts';
 import { checkPictures } from './picture-check.ts';
 
 export async function renderInputFor(
@@ -75,28 +79,29 @@ export async function encode(
   for (const font of work.fonts) await symlink(await storage.pathOf(font), join(cwd, 'fonts', font));
 
   const drawn = work.inputs.flatMap((input) => input.drawn ?? []);
-  const inputs = await Promise.all(
-    work.inputs.map(async ({ file, options, drawn: frames }) => [
-      ...['-threads', threads.reading],
-      ...options,
-      ...(frames ? fedInput(drawn.indexOf(frames)) : safeInput(await storage.pathOf(file))),
-    ]),
-  );
   // The engine is slow to load, and most renders do not need it.
   const feeds = await Promise.all(
     drawn.map(async (frames) => (await import('../../adapters/graphics/frames.ts')).drawFrames(context, frames)),
   );
   const { graphFileOption } = await capabilitiesOf(programs);
-  const args = [
-    ...LOG_WITH_LEVELS,
-    ...['-filter_complex_threads', threads.reading],
-    ...inputs.flat(),
-    ...[graphFileOption, 'graph'],
-    ...['-map', '[picture]', '-threads', threads.encoding, ...output, `file:${path}`],
-    ...['-map', '[checked]', '-f', 'null', '-'],
-    ...keepInSync(work.inputs.map(({ file }) => file)),
-  ];
-  const finished = await runFfmpeg(programs, args, { cwd, signal, onProgress, feeds });
+  const stored = work.inputs.flatMap((input) => (input.drawn ? [] : input.file));
+  const finished = await withSources(context, stored, (sourceOf) => {
+    const inputs = work.inputs.flatMap(({ file, options, drawn: frames }) => [
+      ...['-threads', threads.reading],
+      ...options,
+      ...(frames ? fedInput(drawn.indexOf(frames)) : safeInput(sourceOf(file))),
+    ]);
+    const args = [
+      ...LOG_WITH_LEVELS,
+      ...['-filter_complex_threads', threads.reading],
+      ...inputs,
+      ...[graphFileOption, 'graph'],
+      ...['-map', '[picture]', '-threads', threads.encoding, ...output, `file:${path}`],
+      ...['-map', '[checked]', '-f', 'null', '-'],
+      ...keepInSync(work.inputs.map(({ file }) => file)),
+    ];
+    return runFfmpeg(programs, args, { cwd, signal, onProgress, feeds });
+  });
   await rm(cwd, { recursive: true });
   return finished;
 }
@@ -108,38 +113,55 @@ function encodeConcurrency({ timeline, assets }: RenderInput): number {
   return [timeline, ...sizes].some(isLarge) ? 1 : Math.min(2, availableParallelism());
 }
 
-interface PictureJob {
+/** Workers with the same encoder make the same segments. It is part of each segment's name, so no render mixes two. */
+export async function encoderOf({ programs, env }: MediaServices): Promise<string> {
+  const { build } = await capabilitiesOf(programs);
+  // The folder is named for the fonts that it holds, wherever it is.
+  const fonts = basename(dirname(programs.env?.FONTCONFIG_FILE ?? ''));
+  return hashOf({ build, fonts, preset: env.GREENLIGHT_X264_PRESET, crf: env.GREENLIGHT_X264_CRF }).slice(0, 16);
+}
+
+export interface PictureJob {
   input: RenderInput;
   segments: Frames[];
-  codec: 'h264' | 'vp9';
+  /** The arguments that choose the codec and its quality. */
+  encoding(work: SegmentWork): string[];
+  /** Set where this job has only its share of the cores, among so many like it. */
+  oneOf?: number;
   onProgress?: (fraction: number) => void;
+}
+
+const outputOf = ({ input: { timeline }, encoding }: PictureJob, work: SegmentWork) => [
+  ...encoding(work),
+  ...['-r', rateOf(timeline.fps), '-fps_mode', 'cfr', '-map_metadata', '-1', '-map_chapters', '-1'],
+  ...BT709_TAGS,
+  ...['-video_track_timescale', String(timeline.fps.num * (timeline.fps.den === 1 ? 1000 : 1)), '-f', 'mp4'],
+];
+
+/** Each segment's name in the cache. */
+export async function namesOfSegments(context: RenderContext, job: PictureJob): Promise<string[]> {
+  const encoder = await encoderOf(context);
+  const names: string[] = [];
+  for (const segment of job.segments) {
+    // Hours of them take seconds, for which the worker's other tasks must not wait.
+    await setImmediate();
+    context.signal?.throwIfAborted();
+    const { work } = compileSegment(job.input, segment);
+    names.push(`${hashOf({ work, output: outputOf(job, work), encoder })}.mp4`);
+  }
+  return names;
 }
 
 /** Puts each segment in the render's folder, from the cache or freshly encoded and checked. Resolves to their names. */
 export async function encodePictures(context: RenderContext, cache: Cache, job: PictureJob): Promise<string[]> {
-  const { input, segments, codec } = job;
+  const { input, segments, oneOf } = job;
   const { fps } = input.timeline;
-  const { build } = await capabilitiesOf(context.programs);
-  const x264 = { preset: context.env.GREENLIGHT_X264_PRESET, crf: context.env.GREENLIGHT_X264_CRF };
-  const outputFor = ({ still }: SegmentWork) => [
-    ...encoderFor(codec, { ...x264, still }, input.timeline),
-    ...['-r', rateOf(fps), '-fps_mode', 'cfr', '-map_metadata', '-1', '-map_chapters', '-1'],
-    ...BT709_TAGS,
-    ...['-video_track_timescale', String(fps.den === 1 ? fps.num * 1000 : fps.num), '-f', 'mp4'],
-  ];
-
-  const names: string[] = [];
-  const missing = new Map<string, Frames>();
-  for (const segment of segments) {
-    context.signal?.throwIfAborted();
-    const { work } = compileSegment(input, segment);
-    const name = `${hashOf({ work, output: outputFor(work), build, fonts: context.programs.env })}.mp4`;
-    names.push(name);
-    if (!(await cache.restore(name)) && !missing.has(name)) missing.set(name, segment);
-  }
+  const names = await namesOfSegments(context, job);
+  const lacking = await cache.restore(names);
+  const missing = new Map(names.flatMap((name, at) => (lacking.delete(name) ? [[name, segments[at] as Frames]] : [])));
 
   const lengthOf = ({ from, to }: Frames) => to - from;
-  const [total, concurrency] = [sum(segments, lengthOf), Math.min(missing.size, encodeConcurrency(input))];
+  const [total, concurrency] = [sum(segments, lengthOf), Math.min(missing.size, oneOf ? 1 : encodeConcurrency(input))];
   let waiting = sum(missing.values(), lengthOf);
   let done = total - waiting;
   job.onProgress?.(done / total);
@@ -148,7 +170,7 @@ export async function encodePictures(context: RenderContext, cache: Cache, job: 
   const tasks = queue.map(([name, segment]) => async (signal: AbortSignal) => {
     const { work, checkable } = compileSegment(input, segment);
     waiting -= work.frames;
-    const threads = threadsFor(concurrency, 2 * work.frames > waiting);
+    const threads = oneOf ? threadsFor(oneOf, false) : threadsFor(concurrency, 2 * work.frames > waiting);
     let counted = 0;
     const advance = (frames: number) => {
       const more = Math.max(0, Math.min(frames, work.frames) - counted);
@@ -157,9 +179,9 @@ export async function encodePictures(context: RenderContext, cache: Cache, job: 
     };
 
     await cache.ensure(name, async (path) => {
-      const own = { ...context, signal };
-      const { log, frames } = await encode(own, work, { output: outputFor(work), threads }, path, (seconds) =>
-        advance(seconds * framesPerSecond(fps)),
+      const [own, output] = [{ ...context, signal }, outputOf(job, work)];
+      const { log, frames } = await withMemory(own, megabytesFor(input, work), () =>
+        encode(own, work, { output, threads }, path, (seconds) => advance(seconds * framesPerSecond(fps))),
       );
       requireGlyphs(log);
       if (frames !== work.frames) {

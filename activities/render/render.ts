@@ -3,6 +3,7 @@ import { copyFile, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { FfmpegError, runFfmpeg } from '../../adapters/ffmpeg/ffmpeg.ts';
 import type { MediaServices } from '../../adapters/media-services.ts';
+import { capacityOf } from '../../config/capacity.ts';
 import { refuse } from '../../domain/errors.ts';
 import type { Asset, MediaFacts } from '../../domain/projects/asset.ts';
 import { chapterMetadata, chaptersOf, chapterText } from '../../domain/projects/chapters.ts';
@@ -10,6 +11,7 @@ import { subtitlesOf } from '../../domain/projects/subtitles.ts';
 import {
   CONTAINERS,
   type DocumentFormat,
+  encoderFor,
   isMediaFormat,
   isPictureFormat,
   type MediaFormat,
@@ -17,17 +19,18 @@ import {
 import type { Frames } from '../../domain/render/frames.ts';
 import { withGraphics } from '../../domain/render/graphics.ts';
 import { withPictureHeld } from '../../domain/render/hold.ts';
+import type { Size } from '../../domain/render/input.ts';
 import { assetsIn, segmentsOf } from '../../domain/render/segments.ts';
-import { planSound, SAMPLE_RATE, toSamples } from '../../domain/render/sound.ts';
+import { planSound, SAMPLE_RATE, type SoundPlan, toSamples } from '../../domain/render/sound.ts';
 import { type FrameRate, framesPerSecond, type Ticks } from '../../domain/time.ts';
 import { durationOf, type Timeline } from '../../domain/timeline/timeline.ts';
 import type { RenderFormat } from '../../domain/tools/tool.ts';
-import { type Cache, openCache } from './cache.ts';
-import { inParallel, OutputCheckError, type RenderContext } from './context.ts';
+import { type Cache, withRenderContext } from './cache.ts';
+import { inParallel, OutputCheckError, type RenderContext, type RenderServices } from './context.ts';
 import { checkFile } from './file-check.ts';
 import { writeOtio, writeOtioBundle } from './otio.ts';
-import { encodePictures, renderInputFor } from './pictures.ts';
-import { encodeSound } from './sound.ts';
+import { encodePictures, namesOfSegments, type PictureJob, renderInputFor } from './pictures.ts';
+import { encodeSound, nameOfSound } from './sound.ts';
 import { writeThumbnail } from './thumbnail.ts';
 
 interface RenderJob {
@@ -45,18 +48,7 @@ interface RenderJob {
   onProgress?: (fraction: number) => void;
 }
 
-function withRenderContext<T>(
-  services: MediaServices,
-  signal: AbortSignal | undefined,
-  work: (context: RenderContext, cache: Cache) => Promise<T>,
-): Promise<T> {
-  const { storage, programs, env } = services;
-  return storage.withScratch(async (folder) => {
-    const context = { storage, programs, env, signal, folder: resolve(folder) };
-    const cache = openCache(context);
-    return work(context, cache).finally(() => cache.evict());
-  });
-}
+type MediaJob = Pick<RenderJob, 'timeline' | 'assets' | 'loudness' | 'signal'>;
 
 /** Each segment starts at its exact place, rounded once, so that no error adds up along the list. */
 function concatList(names: string[], segments: Frames[], fps: FrameRate): string {
@@ -66,7 +58,7 @@ function concatList(names: string[], segments: Frames[], fps: FrameRate): string
     .join('');
 }
 
-function soundJobFor(
+export function soundJobFor(
   { env }: RenderContext,
   job: Pick<RenderJob, 'timeline' | 'assets' | 'loudness'>,
   format: MediaFormat,
@@ -81,6 +73,22 @@ function soundJobFor(
     loudness,
     match,
   };
+}
+
+function encodingFor({ env }: RenderContext, format: MediaFormat, canvas: Size): PictureJob['encoding'] {
+  const x264 = { preset: env.GREENLIGHT_X264_PRESET, crf: env.GREENLIGHT_X264_CRF };
+  return ({ still }) => encoderFor(CONTAINERS[format].video ?? 'h264', { ...x264, still }, canvas);
+}
+
+/** The timeline as it is drawn. */
+export function drawnInput(context: RenderContext, job: Pick<RenderJob, 'timeline' | 'assets'>, plan = planSound(job)) {
+  const drawn = withGraphics(job);
+  return renderInputFor(context, withPictureHeld(drawn.timeline, plan), drawn.assets);
+}
+
+async function pictureJobFor(context: RenderContext, job: MediaJob, format: MediaFormat, plan: SoundPlan) {
+  const input = await drawnInput(context, job, plan);
+  return { input, segments: segmentsOf(input), encoding: encodingFor(context, format, job.timeline) };
 }
 
 async function writeMedia(
@@ -112,12 +120,9 @@ async function writeMedia(
   };
   const makePictures = async (signal: AbortSignal) => {
     if (!codec) return;
-    const drawn = withGraphics(job);
-    const input = await renderInputFor(context, withPictureHeld(drawn.timeline, plan), drawn.assets);
-    const segments = segmentsOf(input);
-    const pictureJob = { input, segments, codec, onProgress: progress('pictures') };
+    const pictureJob = { ...(await pictureJobFor(context, job, format, plan)), onProgress: progress('pictures') };
     const names = await encodePictures({ ...context, signal }, cache, pictureJob);
-    await writeFile(join(context.folder, 'segments'), concatList(names, segments, fps));
+    await writeFile(join(context.folder, 'segments'), concatList(names, pictureJob.segments, fps));
   };
   await inParallel([makeSound, makePictures], 2, context.signal);
 
@@ -169,7 +174,7 @@ async function writeDocument(
 }
 
 /** Renders a timeline to a file, and checks it. A failed check throws an OutputCheckError. */
-export async function renderTimeline(services: MediaServices, job: RenderJob): Promise<MediaFacts> {
+export async function renderTimeline(services: RenderServices, job: RenderJob): Promise<MediaFacts> {
   const { format, output, signal } = job;
   if (durationOf(job.timeline) === 0) refuse('The timeline is empty: there is nothing to render.');
   const partial = resolve(dirname(output), `.greenlight-${randomUUID()}.part`);
@@ -192,27 +197,42 @@ export async function renderTimeline(services: MediaServices, job: RenderJob): P
  * Warms the cache with every segment whose media is already in `assets`, so that the final render has less to do.
  * Resolves to the number of such segments.
  */
-export function encodeAhead(
-  services: MediaServices,
-  job: Pick<RenderJob, 'timeline' | 'assets' | 'signal'>,
-): Promise<number> {
+export function encodeAhead(services: RenderServices, job: MediaJob): Promise<number> {
   const { timeline, assets } = withGraphics(job);
   return withRenderContext(services, job.signal, async (context, cache) => {
     const segments = segmentsOf({ timeline, assets }).filter((segment) =>
       assetsIn(timeline, segment).every((id) => assets.get(id)?.file),
     );
     const input = await renderInputFor(context, timeline, assets);
-    return (await encodePictures(context, cache, { input, segments, codec: 'h264' })).length;
+    const encoding = encodingFor(context, 'mp4', timeline);
+    return (await encodePictures(context, cache, { input, segments, encoding })).length;
   });
 }
 
-/** Warms the cache with a timeline's sound, as an MP4 will have it. */
-export function mixAhead(
-  services: MediaServices,
-  job: Pick<RenderJob, 'timeline' | 'assets' | 'loudness' | 'signal'>,
-): Promise<void> {
+/** Warms the cache with a timeline's sound, by default as an MP4 will have it. */
+export function mixAhead(services: RenderServices, job: MediaJob & { format?: MediaFormat }): Promise<void> {
   return withRenderContext(services, job.signal, async (context, cache) => {
-    const soundJob = soundJobFor(context, job, 'mp4');
+    const soundJob = soundJobFor(context, job, job.format ?? 'mp4');
     if (soundJob.plan.hasSound) await encodeSound(context, cache, { ...soundJob, onProgress: () => {} });
+  });
+}
+
+/** Warms the cache with some of a render's segments, using one slot's share of the cores. */
+export function encodeOnly(services: RenderServices, job: MediaJob & { format: MediaFormat }, segments: Frames[]) {
+  return withRenderContext(services, job.signal, async (context, cache) => {
+    const [input, encoding] = [await drawnInput(context, job), encodingFor(context, job.format, job.timeline)];
+    await encodePictures(context, cache, { input, segments, encoding, oneOf: capacityOf(context.env).slots });
+  });
+}
+
+/** The names in the cache of all that a video's render joins. A segment that is shown twice is given once. */
+export function entriesOf(services: RenderServices, job: MediaJob & { format: MediaFormat }) {
+  return withRenderContext(services, job.signal, async (context) => {
+    const soundJob = soundJobFor(context, job, job.format);
+    const pictureJob = await pictureJobFor(context, job, job.format, soundJob.plan);
+    const segments = new Map<string, Frames>();
+    for (const [at, name] of (await namesOfSegments(context, pictureJob)).entries())
+      if (!segments.has(name)) segments.set(name, pictureJob.segments[at] as Frames);
+    return { segments, sound: soundJob.plan.hasSound ? await nameOfSound(context, soundJob) : undefined };
   });
 }

@@ -7,10 +7,12 @@ import {
   keepInSync,
   type RunOptions,
   runFfmpeg,
+  type Source,
   STEADY_SOUND,
   safeInput,
 } from '../../adapters/ffmpeg/ffmpeg.ts';
 import { mapSound } from '../../adapters/ffmpeg/sound.ts';
+import { withSource } from '../../adapters/ffmpeg/sources.ts';
 import { hashOf } from '../../domain/hash.ts';
 import { clamp } from '../../domain/numbers.ts';
 import type { Container } from '../../domain/render/formats.ts';
@@ -53,7 +55,13 @@ function tempoFilters(speed: number): string[] {
 }
 
 /** Resolves to ffmpeg's log. */
-async function decodeStem(context: RenderContext, stem: Stem, metered: boolean, path: string): Promise<string> {
+async function decodeStem(
+  context: RenderContext,
+  stem: Stem,
+  source: Source,
+  metered: boolean,
+  path: string,
+): Promise<string> {
   const { asset, speed } = stem;
   const [start, seconds] = [toSeconds(stem.start), toSeconds(stem.end - stem.start)];
   const seek = Math.max(0, start - PREROLL_SECONDS);
@@ -69,7 +77,7 @@ async function decodeStem(context: RenderContext, stem: Stem, metered: boolean, 
     `atrim=end_sample=${Math.ceil((seconds / speed) * SAMPLE_RATE) + 2}`,
     ...(metered ? [METER] : []),
   ];
-  const input = [...(seek > 0 ? ['-ss', decimal(seek)] : []), ...safeInput(await context.storage.pathOf(asset.file))];
+  const input = [...(seek > 0 ? ['-ss', decimal(seek)] : []), ...safeInput(source)];
   const output = [
     ...mapSound(stem.tracks, sync, filters, true),
     ...RAW_SOUND,
@@ -80,10 +88,15 @@ async function decodeStem(context: RenderContext, stem: Stem, metered: boolean, 
 }
 
 /** Fails where half a second of a clip's sound is in its file, and does not decode. */
-async function requireNoDropouts(context: RenderContext, stem: Stem, clips: AudioClip[]): Promise<void> {
+async function requireNoDropouts(
+  context: RenderContext,
+  stem: Stem,
+  source: Source,
+  clips: AudioClip[],
+): Promise<void> {
   const { asset, speed } = stem;
   const span = {
-    path: await context.storage.pathOf(asset.file),
+    path: source,
     seek: toSeconds(stem.start),
     seconds: toSeconds(stem.end - stem.start),
   };
@@ -163,10 +176,12 @@ async function mixDown(context: RenderContext, job: SoundJob, path: string): Pro
   const metered = new Set(tracks.flat(2).map(({ stem }) => stem));
   const measured = new Map<Stem, number>();
   const decodes = stems.map((stem) => async (signal: AbortSignal) => {
-    const log = await decodeStem({ ...context, signal }, stem, metered.has(stem), pathOf(stem));
-    if (hasDecodeErrors(log)) await requireNoDropouts({ ...context, signal }, stem, clips);
+    await withSource(context, stem.asset.file, async (source) => {
+      const log = await decodeStem({ ...context, signal }, stem, source, metered.has(stem), pathOf(stem));
+      if (hasDecodeErrors(log)) await requireNoDropouts({ ...context, signal }, stem, source, clips);
+      measured.set(stem, readMeter(log).lufs);
+    });
     await writeBleeps(stem, pathOf(stem));
-    measured.set(stem, readMeter(log).lufs);
   });
   await inParallel(decodes, 2, context.signal);
 
@@ -192,8 +207,8 @@ async function mixDown(context: RenderContext, job: SoundJob, path: string): Pro
   });
 }
 
-/** Puts the mix in the render's folder, and resolves to its name. A single encode leaves no gaps at cuts. */
-export async function encodeSound(context: RenderContext, cache: Cache, job: SoundJob): Promise<string> {
+/** The mix's name in the cache. */
+export async function nameOfSound({ programs }: RenderContext, job: Omit<SoundJob, 'onProgress'>): Promise<string> {
   const { plan, length, audio, loudness, match } = job;
   const heard = plan.clips.map(({ item, stem, ...clip }) => ({
     ...clip,
@@ -201,8 +216,13 @@ export async function encodeSound(context: RenderContext, cache: Cache, job: Sou
     volume: item.volume,
     gain: item.keyframes?.gain,
   }));
-  const { build } = await capabilitiesOf(context.programs);
-  const name = `${hashOf({ heard, length, audio, loudness, match, build, MIXER_VERSION })}.${audio.extension}`;
+  const { build } = await capabilitiesOf(programs);
+  return `${hashOf({ heard, length, audio, loudness, match, build, MIXER_VERSION })}.${audio.extension}`;
+}
+
+/** Puts the mix in the render's folder, and resolves to its name. A single encode leaves no gaps at cuts. */
+export async function encodeSound(context: RenderContext, cache: Cache, job: SoundJob): Promise<string> {
+  const name = await nameOfSound(context, job);
   await cache.ensure(name, (path) => mixDown(context, job, path));
   job.onProgress(1);
   return name;

@@ -1,13 +1,15 @@
-import { readdir, rm } from 'node:fs/promises';
-import { join } from 'node:path';
 import { isGrpcServiceError } from '@temporalio/client';
 import { expireArrivals } from '../../store/media/arrivals.ts';
+import { emptyLocalCache } from '../../store/media/local-cache.ts';
+import { removeCachedFile, sweepSharedCache, trimSharedCache } from '../../store/media/shared-cache.ts';
 import { expireUnlisted } from '../../store/projects/assets.ts';
 import { eraseFromJournal, expireJournal } from '../../store/purchases/journal.ts';
 import { journalPlacesOf } from '../../store/purchases/recovery.ts';
 import {
+  announceErasure,
   deleteFile,
   finishDeletion,
+  lastErasure,
   type PendingDeletion,
   pendingDeletions,
   postponeDeletion,
@@ -23,6 +25,7 @@ type Execution = { workflowId: string; runId?: string };
 async function remove({ db, storage, temporal }: Services, deletion: PendingDeletion): Promise<boolean> {
   const { kind, name, since } = deletion;
   if (kind === 'file' || kind === 'expired') return deleteFile(db, storage, deletion);
+  if (kind === 'cached') return removeCachedFile(storage, name).then(() => true);
   if (kind === 'workflow') await eraseJournalOf({ db, storage }, name);
   // A run has a history for each restart and child, all under ids that begin with its own. The list lags, so the
   // current execution is named as well.
@@ -33,6 +36,8 @@ async function remove({ db, storage, temporal }: Services, deletion: PendingDele
     if (kind === 'workflow' || startTime <= since) executions.push({ workflowId, runId });
   }
   await deleteHistories(temporal, executions);
+  // Only now, so that those renders add nothing to a cache that has been emptied.
+  if (kind === 'renders') await announceErasure(db);
   return true;
 }
 
@@ -54,20 +59,18 @@ async function deleteHistories(temporal: Services['temporal'], executions: Execu
   }
 }
 
-/** Cached segments are named for their content, so those of one project cannot be told from the rest. */
-async function emptyCache({ storage }: Services): Promise<void> {
-  const entries = await readdir(storage.cacheFolder, { recursive: true, withFileTypes: true }).catch(() => []);
-  const paths = entries.filter((entry) => entry.isFile()).map(({ parentPath, name }) => join(parentPath, name));
-  // Speech models hold nothing of anyone's, and take long to fetch again.
-  const models = join(storage.cacheFolder, 'speech-models');
-  for (const path of paths) if (!path.startsWith(models)) await rm(path, { force: true });
+/** This machine's cache names its entries for their content, so those of one project cannot be told from the rest. */
+export async function emptyCacheAfterErasure({ db, storage }: Services): Promise<void> {
+  await emptyLocalCache(storage, await lastErasure(db));
 }
+
+export const trimCache = ({ db, env }: Services) => trimSharedCache(db, env.GREENLIGHT_SHARED_CACHE_MB * 1e6);
 
 /** Finishes erasures and expiries: deletes their files from storage, and their histories from Temporal. */
 export async function runPendingDeletions(services: Services): Promise<void> {
   await expireUnlisted(services.db);
   const due = await pendingDeletions(services.db, DELETIONS_PER_SWEEP);
-  if (due.some(({ kind }) => kind === 'file')) await emptyCache(services);
+  if (due.some(({ kind }) => kind === 'file')) await announceErasure(services.db);
   for (const deletion of due) {
     // One that fails goes to the back of the queue, so that it holds up no other.
     const done = await remove(services, deletion).catch(async (error) => {
@@ -76,6 +79,7 @@ export async function runPendingDeletions(services: Services): Promise<void> {
     });
     await (done ? finishDeletion : postponeDeletion)(services.db, deletion);
   }
+  await emptyCacheAfterErasure(services);
 }
 
 /** Clears away old journal entries, and what killed processes left: temporary files, and files that they never saved. */
@@ -83,4 +87,5 @@ export async function sweepStorage({ db, storage }: Services): Promise<void> {
   await storage.clearOldScratch();
   await expireArrivals(db, storage);
   await expireJournal(storage);
+  await sweepSharedCache(db, storage);
 }

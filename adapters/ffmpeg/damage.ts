@@ -1,10 +1,10 @@
 import type { Programs } from '../../config/settings.ts';
 import { mergeRanges, type Range, toTicks } from '../../domain/time.ts';
-import { FfmpegError, keepInSync, linesTo, runFfmpeg, safeInput } from './ffmpeg.ts';
+import { FfmpegError, keepInSync, linesTo, runFfmpeg, type Source, safeInput } from './ffmpeg.ts';
 
 /** A range of one stream of a file, in seconds. */
 interface Span {
-  path: string;
+  path: Source;
   /** As ffmpeg names it, such as `0:a:1`. */
   stream: string;
   seek: number;

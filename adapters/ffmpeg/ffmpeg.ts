@@ -11,7 +11,7 @@ import { UNINDEXED } from '../../domain/render/formats.ts';
 const CONTAINERS = 'mov,matroska,avi,mpegts,mpeg,flv,asf,mxf,dv,gif,wav,w64,aiff,caf,mp3,flac,ogg,aac,ac3,amr';
 
 /** Left to itself, ffmpeg may read a picture's name as a pattern for a numbered series of files. */
-const IMAGE_DEMUXERS: Record<string, string> = {
+export const IMAGE_DEMUXERS: Record<string, string> = {
   png: 'png_pipe',
   apng: 'apng',
   jpg: 'jpeg_pipe',
@@ -21,10 +21,14 @@ const IMAGE_DEMUXERS: Record<string, string> = {
   avif: 'mov',
 };
 
+/** A file's path, or the address on this machine at which `withSources` serves it. Text is never taken for an address. */
+export type Source = string | URL;
+
 /** The arguments that open a user's file and nothing else, for ffmpeg or ffprobe. Put `-ss` and the like before them. */
-export function safeInput(path: string, extension = extname(path).slice(1)): string[] {
+export function safeInput(path: Source, extension = extname(String(path)).slice(1)): string[] {
   const reader = IMAGE_DEMUXERS[extension];
   const format = reader ? ['-f', reader] : ['-format_whitelist', CONTAINERS];
+  if (path instanceof URL) return ['-protocol_whitelist', 'http,tcp', '-http_proxy', '', ...format, '-i', path.href];
   return ['-protocol_whitelist', 'file', ...format, '-i', `file:${resolve(path)}`];
 }
 
@@ -32,9 +36,9 @@ export function safeInput(path: string, extension = extname(path).slice(1)): str
  * In a transport or program stream, ffmpeg counts time from the first stream in use, so picture and sound read
  * separately would lose their offset. Append these arguments, a null output that uses every stream, to keep it.
  */
-export function keepInSync(paths: string[]): string[] {
+export function keepInSync(paths: Source[]): string[] {
   const maps = paths.flatMap((path, index) =>
-    UNINDEXED.test(path) ? ['-map', `${index}:v?`, '-map', `${index}:a?`] : [],
+    UNINDEXED.test(String(path)) ? ['-map', `${index}:v?`, '-map', `${index}:a?`] : [],
   );
   return maps.length > 0 ? [...maps, '-c', 'copy', '-t', '0', '-f', 'null', '-'] : [];
 }

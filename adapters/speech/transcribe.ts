@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { greatest } from 'd3-array';
-import type { Transcript } from '../../domain/projects/analysis.ts';
+import type { Pauses, Transcript } from '../../domain/projects/analysis.ts';
 import type { Asset } from '../../domain/projects/asset.ts';
 import { alignWords, type Cue, transcriptOfCues, transcriptOfPieces } from '../../domain/projects/transcript.ts';
 import { enablingSetting } from '../../domain/purchases/provider.ts';
@@ -10,6 +10,7 @@ import { quoted } from '../../domain/words.ts';
 import { keepInSync, runFfmpeg, safeInput } from '../ffmpeg/ffmpeg.ts';
 import { measurePauses } from '../ffmpeg/pauses.ts';
 import { soundFromStart } from '../ffmpeg/sound.ts';
+import { withSource } from '../ffmpeg/sources.ts';
 import type { MediaServices } from '../media-services.ts';
 import { PROVIDERS } from '../providers/index.ts';
 import { type Heard, LONGEST_UNTIMED, NoSpeechModel, type Piece, type Report } from './model.ts';
@@ -43,9 +44,67 @@ const noTranscript = ({ name }: Asset, { message }: NoSpeechModel) =>
 
 /** For a recording that takes long: where each chunk's words are kept, so that a crash repeats at most one. */
 export interface Checkpoints {
-  find(chunk: Range): Promise<Heard | undefined>;
-  save(chunk: Range, heard: Heard): Promise<void>;
+  find(chunk: Range): Promise<Heard | 'too_long' | undefined>;
+  save(chunk: Range, heard: Heard | 'too_long'): Promise<void>;
   report?: Report;
+  /** The recording's pauses, if they are known already. */
+  pauses?: Pauses;
+}
+
+/** The chunks in which a recording is heard. */
+export const speechChunks = ({ duration }: Asset, { sound }: Pauses): Range[] =>
+  chunksOf({ start: 0, end: duration }, sound, CHUNK);
+
+/** Resolves to what is said in some chunks of a recording, each of which is stored as it is heard. */
+export async function hearChunks(
+  services: MediaServices,
+  asset: Asset,
+  chunksToHear: (pauses: Pauses) => Range[],
+  signal?: AbortSignal,
+  checkpoints?: Checkpoints,
+) {
+  const model =
+    speechServer(services.env) ??
+    (await whisper(services, signal, checkpoints?.report).catch((error) => {
+      throw error instanceof NoSpeechModel ? noTranscript(asset, error) : error;
+    }));
+
+  const { programs, storage } = services;
+  const pauses =
+    checkpoints?.pauses ?? (await measurePauses(programs, await storage.pathOf(asset.file), signal, asset.sound));
+  const hear = (chunk: Range) =>
+    storage.withScratch(async (folder): Promise<Heard | 'too_long'> => {
+      const wav = join(folder, 'speech.wav');
+      const part = ['-ss', String(toSeconds(chunk.start)), '-t', String(toSeconds(lengthOf(chunk)))];
+      const mono = ['-ac', '1', '-c:a', 'pcm_s16le', '-map_metadata', '-1', `file:${wav}`];
+      await withSource(services, asset.file, (source) => {
+        const read = [...safeInput(source), ...soundFromStart(asset.sound, 16_000)];
+        return runFfmpeg(programs, [...part, ...read, ...mono, ...keepInSync([source])], { signal });
+      });
+      const heard = await model({ path: wav, duration: lengthOf(chunk) }, signal);
+      await checkpoints?.save(chunk, heard);
+      return heard;
+    });
+
+  const pieces: Piece[] = [];
+  let language: string | undefined;
+  const [chunks, waiting] = [speechChunks(asset, pauses), chunksToHear(pauses)];
+  for (let chunk = waiting.shift(); chunk; chunk = waiting.shift()) {
+    const { start, end } = chunk;
+    const stored = await checkpoints?.find(chunk);
+    const number = chunks.findIndex((each) => each.start === start && each.end === end) + 1;
+    if (!stored && chunks.length > 1 && number > 0)
+      await checkpoints?.report?.(`Transcribing ${quoted(asset.name)}: part ${number} of ${chunks.length}`);
+    const result = stored ?? (await hear(chunk));
+    if (result === 'too_long') {
+      waiting.unshift(...chunksOf(chunk, pauses.sound, PHRASE));
+      continue;
+    }
+    language ??= result.language;
+    for (const piece of result.pieces)
+      pieces.push({ ...piece, start: start + piece.start, end: Math.min(end, start + piece.end) });
+  }
+  return { pieces, language, pauses };
 }
 
 export async function transcribe(
@@ -55,54 +114,14 @@ export async function transcribe(
   checkpoints?: Checkpoints,
 ): Promise<Transcript> {
   if (!asset.sound) return { words: [] };
-  const model =
-    speechServer(services.env) ??
-    (await whisper(services, signal, checkpoints?.report).catch((error) => {
-      throw error instanceof NoSpeechModel ? noTranscript(asset, error) : error;
-    }));
-
-  const { programs, storage } = services;
-  const path = await storage.pathOf(asset.file);
-  const pauses = await measurePauses(programs, path, signal, asset.sound);
-  return storage.withScratch(async (folder) => {
-    async function hear(chunk: Range): Promise<Heard | 'too_long'> {
-      const wav = join(folder, 'speech.wav');
-      const part = ['-ss', String(toSeconds(chunk.start)), '-t', String(toSeconds(lengthOf(chunk)))];
-      const mono = ['-ac', '1', '-c:a', 'pcm_s16le', '-map_metadata', '-1', `file:${wav}`];
-      const read = [...safeInput(path), ...soundFromStart(asset.sound, 16_000)];
-      await runFfmpeg(programs, [...part, ...read, ...mono, ...keepInSync([path])], { signal });
-      const heard = await model({ path: wav, duration: lengthOf(chunk) }, signal);
-      if (heard !== 'too_long') await checkpoints?.save(chunk, heard);
-      return heard;
-    }
-
-    const pieces: Piece[] = [];
-    let language: string | undefined;
-    const chunks = chunksOf({ start: 0, end: asset.duration }, pauses.sound, CHUNK);
-    const waiting = [...chunks];
-    for (let chunk = waiting.shift(); chunk; chunk = waiting.shift()) {
-      const stored = await checkpoints?.find(chunk);
-      if (!stored && chunks.length > 1 && chunks.includes(chunk))
-        await checkpoints?.report?.(
-          `Transcribing ${quoted(asset.name)}: part ${chunks.indexOf(chunk) + 1} of ${chunks.length}`,
-        );
-      const result = stored ?? (await hear(chunk));
-      if (result === 'too_long') {
-        waiting.unshift(...chunksOf(chunk, pauses.sound, PHRASE));
-        continue;
-      }
-      language ??= result.language;
-      for (const piece of result.pieces) {
-        pieces.push({ ...piece, start: chunk.start + piece.start, end: Math.min(chunk.end, chunk.start + piece.end) });
-      }
-    }
-    // Speech models make words up in dead silence, and name what is not speech in brackets.
-    const real = (piece: Cue) =>
-      !/^\s*\[[^\]]*\]\s*$/.test(piece.text) && overlapping(pauses.signal, widen(piece, toTicks(0.5))).length > 0;
-    const said = pieces.filter(real);
-    const words = said.flatMap((piece): Cue | Cue[] =>
-      piece.untimed ? alignWords(transcriptOfCues([piece]), pauses) : piece,
-    );
-    return { ...transcriptOfPieces(words, language), ...(said.some(({ untimed }) => untimed) && { untimed: true }) };
-  });
+  const all = (pauses: Pauses) => speechChunks(asset, pauses);
+  const { pieces, language, pauses } = await hearChunks(services, asset, all, signal, checkpoints);
+  // Speech models make words up in dead silence, and name what is not speech in brackets.
+  const real = (piece: Cue) =>
+    !/^\s*\[[^\]]*\]\s*$/.test(piece.text) && overlapping(pauses.signal, widen(piece, toTicks(0.5))).length > 0;
+  const said = pieces.filter(real);
+  const words = said.flatMap((piece): Cue | Cue[] =>
+    piece.untimed ? alignWords(transcriptOfCues([piece]), pauses) : piece,
+  );
+  return { ...transcriptOfPieces(words, language), ...(said.some(({ untimed }) => untimed) && { untimed: true }) };
 }

@@ -1,5 +1,6 @@
 import { pathToFileURL } from 'node:url';
 import type { Command } from 'commander';
+import { mediaQueueOf } from '../../domain/runs/run.ts';
 import { checkEnv, parseEnv } from '../../stack/env.ts';
 import { ensureStack } from '../../stack/index.ts';
 import { builtFile, LOOPBACK, say } from '../../stack/paths.ts';
@@ -93,11 +94,12 @@ export function addStackCommands(program: Command): void {
     ]);
   }).argument('<file>', 'made by "greenlight backup"');
 
-  add('worker', 'run a worker in the foreground, until Ctrl-C', async () => {
+  add('worker', 'run a worker in the foreground, until Ctrl-C', async ({ mediaOnly }) => {
     const { temporal, taskQueue } = await ensureStack({ ...process.env, GREENLIGHT_WORKER: 'external' });
-    say(`Working for ${temporal.address}, on the task queue "${taskQueue}". Ctrl-C stops.`);
+    const queue = mediaOnly ? mediaQueueOf(taskQueue) : taskQueue;
+    say(`Working for ${temporal.address}, on the task queue "${queue}". Ctrl-C stops.`);
     await import(pathToFileURL(builtFile('worker.js')).href);
-  });
+  }).option('--media-only', 'only render and analyse, for an installation that has another worker');
 
   subcommand(program, 'serve', 'serve the API and the console in the foreground, until Ctrl-C')
     .option('--host <address>', 'what to listen on', LOOPBACK)

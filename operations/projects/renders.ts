@@ -28,13 +28,15 @@ const renderView = z.object({
 type RenderView = z.output<typeof renderView>;
 
 /** Kept in the workflow's memo. */
-type RenderMemo = { what: Deliverable; format: string; by: string };
+type RenderMemo = { what: Deliverable; format: string; by: string; progress?: number };
 
-/** A render's heartbeats carry how far along it is, once it has a slot. */
-async function progressOf(caller: Caller, { workflowId, raw }: WorkflowExecutionDescription) {
+/** A render's memo says how far its parts have brought it. Its heartbeats tell of the rest, once it has a slot. */
+async function progressOf(caller: Caller, { workflowId, raw, memo }: WorkflowExecutionDescription) {
   const { readPayload } = await import('../../adapters/temporal/codec.ts');
   const heartbeat = raw.pendingActivities?.[0]?.heartbeatDetails?.payloads?.[0];
-  return (await readPayload<{ fraction?: number }>(await caller.temporal(), workflowId, heartbeat))?.fraction;
+  const { fraction } = (await readPayload<{ fraction?: number }>(await caller.temporal(), workflowId, heartbeat)) ?? {};
+  const { progress } = memo as RenderMemo;
+  return progress === undefined ? fraction : progress + (1 - progress) * (fraction ?? 0);
 }
 
 async function passOnProgress(caller: Caller, handle: WorkflowHandle): Promise<void> {

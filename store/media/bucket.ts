@@ -1,7 +1,7 @@
 import { createWriteStream } from 'node:fs';
 import { readdir, rm, stat, utimes } from 'node:fs/promises';
 import { extname, join } from 'node:path';
-import { text } from 'node:stream/consumers';
+import { buffer, text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import type { Bucket } from '../../config/settings.ts';
 import { Refusal } from '../../domain/errors.ts';
@@ -93,6 +93,21 @@ export function openBucketStorage(bucket: Bucket, local: Storage, copiesFolder: 
     markersUnder,
     async removeMarkersUnder(folder) {
       for await (const name of markersUnder(folder)) await removeMarker(name);
+    },
+    putNamed: async (name, path) => void (await ask((client) => client.fPutObject(bucket.name, objectOf(name), path))),
+    fetchNamed: (name, path) =>
+      ask(async (client) => {
+        const body = await client.getObject(bucket.name, objectOf(name)).catch(unlessMissing);
+        if (body) await pipeline(body, createWriteStream(path));
+        return Boolean(body);
+      }),
+    bytesToFetch: async (key) => ((await local.has(key)) ? 0 : ((await statOf(key))?.size ?? 0)),
+    async readRange(key, start, length) {
+      const bytes = await ask((client) =>
+        client.getPartialObject(bucket.name, objectOf(key), start, length).then(buffer),
+      );
+      if (bytes.length !== length) throw new Error(`${key} came back from storage changed.`);
+      return bytes;
     },
     async pathOf(key) {
       const path = local.addressOf(key);

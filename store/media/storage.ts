@@ -2,6 +2,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import { constants, createReadStream } from 'node:fs';
 import {
   copyFile,
+  link,
   mkdir,
   mkdtemp,
   open,
@@ -15,6 +16,7 @@ import {
   writeFile,
 } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 
 /** Given a file's key, and awaited before the file is stored. */
@@ -29,6 +31,9 @@ export interface Storage {
   has(key: string): Promise<boolean>;
   /** Where programs on this machine can read a stored file. */
   pathOf(key: string): Promise<string>;
+  /** How much `pathOf` would have to fetch: 0 if the file is on this machine. */
+  bytesToFetch(key: string): Promise<number>;
+  readRange(key: string, start: number, length: number): Promise<Buffer>;
   /** Where a stored file is kept, for showing to people. It fetches nothing. */
   addressOf(key: string): string;
   /** Deletes a file, unless it was stored again after that time. Resolves to whether it is gone. */
@@ -40,6 +45,10 @@ export interface Storage {
   /** The names that begin with this one and a slash, in order. */
   markersUnder(folder: string): AsyncIterable<string>;
   removeMarkersUnder(folder: string): Promise<void>;
+  /** Stores a file from a scratch folder under a new name. It is listed and removed as a marker is. */
+  putNamed(name: string, path: string): Promise<void>;
+  /** Brings such a file to a scratch folder. False if there is none. */
+  fetchNamed(name: string, path: string): Promise<boolean>;
   /** Lends an empty folder, and deletes it afterwards. */
   withScratch<T>(work: (folder: string) => Promise<T>): Promise<T>;
   /** Deletes the scratch folders and half-written markers that killed processes left on this machine. */
@@ -124,6 +133,11 @@ export function openFolderStorage(root: string, subfolder = 'media'): Storage {
     removeMarker: (name) => rm(join(root, name), { force: true }),
     markersUnder,
     removeMarkersUnder: (folder) => rm(join(root, folder), { recursive: true, force: true }),
+    async putNamed(name, path) {
+      await mkdir(dirname(join(root, name)), { recursive: true });
+      await link(path, join(root, name));
+    },
+    fetchNamed: async (name, path) => (await link(join(root, name), path).then(() => true, unlessMissing)) ?? false,
     cacheFolder: join(root, 'cache'),
     addressOf: locate,
     async remove(key, unlessSince) {
@@ -133,6 +147,8 @@ export function openFolderStorage(root: string, subfolder = 'media'): Storage {
       return true;
     },
     pathOf: async (key) => locate(key),
+    bytesToFetch: async () => 0,
+    readRange: (key, start, length) => buffer(createReadStream(locate(key), { start, end: start + length - 1 })),
     put: (path, extension, before) =>
       withScratch(async (folder) => {
         // The copy is what gets hashed, so a source that changes meanwhile cannot be stored under a wrong key.

@@ -122,20 +122,22 @@ export async function saveAnalysis(db: Db, { asset, kind }: AnalysisRequest, bod
       delete from analyses where asset_id = ${asset} and ${kind} = 'transcript'
         and (kind in ('highlights', 'alignment') or kind like 'chunk %')
         and not exists (select from analyses where asset_id = ${asset} and kind = 'transcript' and body::text = ${json(body)})
-    )
+    ), joined as (delete from analyses where asset_id = ${asset} and ${kind} = 'faces' and kind like 'faces %')
     insert into analyses (asset_id, kind, body) values (${asset}, ${kind}, ${json(body)})
     on conflict (asset_id, kind) do update set body = excluded.body`;
 }
 
-const chunkKind = ({ start, end }: Range) => `chunk ${start} ${end}`;
+type ChunkOf = 'transcript' | 'faces';
 
-/** What a speech model made of one chunk of a recording, kept until the whole transcript is stored. */
-export const saveChunk = (db: Db, asset: string, chunk: Range, body: unknown) => db.run`
-  insert into analyses (asset_id, kind, body) values (${asset}, ${chunkKind(chunk)}, ${json(body)}) on conflict do nothing`;
+const chunkKind = (of: ChunkOf, { start, end }: Range) => `${of === 'faces' ? 'faces' : 'chunk'} ${start} ${end}`;
 
-export async function findChunk(db: Db, asset: string, chunk: Range): Promise<unknown> {
+/** The words or faces in one chunk of a recording, kept until those of all of it are stored. */
+export const saveChunk = (db: Db, asset: string, of: ChunkOf, chunk: Range, body: unknown) => db.run`
+  insert into analyses (asset_id, kind, body) values (${asset}, ${chunkKind(of, chunk)}, ${json(body)}) on conflict do nothing`;
+
+export async function findChunk(db: Db, asset: string, of: ChunkOf, chunk: Range): Promise<unknown> {
   const row = await db.first<{ body: unknown }>`
-    select body from analyses where asset_id = ${asset} and kind = ${chunkKind(chunk)}`;
+    select body from analyses where asset_id = ${asset} and kind = ${chunkKind(of, chunk)}`;
   return row?.body;
 }
 

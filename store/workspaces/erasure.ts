@@ -144,12 +144,18 @@ export const eraseWorkspace = (db: Db, workspace: string, by: string) =>
     return erased;
   });
 
+/** Has every machine empty its own render cache. */
+export const announceErasure = (db: Db) => db.run`update last_erasure set token = gen_random_uuid()`;
+
+export const lastErasure = async (db: Db): Promise<string> =>
+  (await db.one<{ token: string }>`select token from last_erasure`).token;
+
 /** A backup holds this advisory lock, so that no file which its dump names is deleted before it is copied. */
 export const BACKUP_LOCK = 7_100_001;
 
 export interface PendingDeletion {
-  /** Erasing a `file` also empties the render cache. One that merely `expired` does not. */
-  kind: 'file' | 'expired' | 'workflow' | 'renders';
+  /** A `file` was erased, where another merely `expired`. `cached` is a file of the shared render cache. */
+  kind: 'file' | 'expired' | 'workflow' | 'renders' | 'cached';
   name: string;
   since: Date;
 }

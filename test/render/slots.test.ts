@@ -1,12 +1,15 @@
 import { rm } from 'node:fs/promises';
 import { execa } from 'execa';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
+import { capacityOf } from '../../config/capacity.ts';
 import { fairSlots, LaneFull } from '../../domain/fair-slots.ts';
-import { MAX_WAITING_IN_LANE, MEDIA_SLOTS } from '../../worker/media-slots.ts';
+import { MAX_WAITING_IN_LANE } from '../../worker/media-slots.ts';
 import { openApi } from '../support/api.ts';
 import { openMediaKit } from '../support/media.ts';
 import { image } from '../support/steps.ts';
 import { openStudio } from '../support/studio.ts';
+
+const MEDIA_SLOTS = capacityOf({}).slots;
 
 describe('the slots', () => {
   /** Jobs that run until they are ended. The first letter of a job's name is its workspace. */

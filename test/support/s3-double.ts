@@ -23,11 +23,12 @@ function signatureOf({ method, headers }, { pathname, searchParams }, scope, sig
 }
 
 /**
- * One S3 bucket, with as much of the API as storage uses for small files. `uploads` has the keys of unfinished ones.
+ * One S3 bucket, with as much of the API as storage uses. `uploads` has the keys of unfinished ones.
  * The same origin hands out a role's keys as EC2, ECS and STS do. `faults` are replies to give in place of the next ones.
  */
 export async function startS3Double() {
   const [objects, uploads, faults] = [new Map(), new Set(), []];
+  const [parts, downloaded] = [new Map(), new Map()];
   const keys = new Map([['a', { accessKey: 'a', secretKey: 's' }]]);
   const role = { lifeMs: 3600_000, issued: [] };
 
@@ -70,8 +71,22 @@ export async function startS3Double() {
       return s3Error(403, 'SignatureDoesNotMatch');
   }
 
-  function answer(method, { pathname, searchParams }, body) {
+  function answer({ method, headers }, { pathname, searchParams }, body) {
     const key = pathname.replace(/^\/bucket\/?/, '');
+    if (method === 'POST' && searchParams.has('uploads')) {
+      uploads.add(key);
+      parts.set(key, []);
+      return [200, xml({ InitiateMultipartUploadResult: { UploadId: '1' } })];
+    }
+    if (searchParams.has('partNumber')) {
+      parts.get(key)[searchParams.get('partNumber') - 1] = body;
+      return [200];
+    }
+    if (method === 'POST') {
+      objects.set(key, { body: Buffer.concat(parts.get(key)), modified: new Date() });
+      for (const each of [uploads, parts]) each.delete(key);
+      return [200, xml({ CompleteMultipartUploadResult: { Location: key, Bucket: 'bucket', Key: key, ETag: '"1"' } })];
+    }
     if (searchParams.has('uploads')) {
       const listed = [...uploads]
         .filter((name) => name.startsWith(searchParams.get('prefix')))
@@ -104,13 +119,20 @@ export async function startS3Double() {
     }
     const object = objects.get(key);
     if (!object) return s3Error(404, 'NoSuchKey');
-    return [200, object.body, { 'last-modified': object.modified.toUTCString() }];
+    const [, first, last] = /^bytes=(\d+)-(\d+)$/.exec(headers.range ?? '') ?? [];
+    const bytes = first ? object.body.subarray(Number(first), Number(last) + 1) : object.body;
+    if (method === 'GET') downloaded.set(key, (downloaded.get(key) ?? 0) + bytes.length);
+    return [
+      first ? 206 : 200,
+      bytes,
+      { 'last-modified': object.modified.toUTCString(), 'content-length': bytes.length },
+    ];
   }
 
   const server = createServer(async (request, response) => {
     const [url, sent] = [new URL(request.url, 'http://s3'), await buffer(request)];
     const [status, body, headers] = url.pathname.startsWith('/bucket')
-      ? (faults.shift() ?? refusalOf(request, url) ?? answer(request.method, url, sent))
+      ? (faults.shift() ?? refusalOf(request, url) ?? answer(request, url, sent))
       : answerForRole(request, url, sent);
     // As at S3, the reply to a HEAD goes out without its body.
     response.writeHead(status, { etag: '"1"', ...headers }).end(body);
@@ -120,6 +142,8 @@ export async function startS3Double() {
   return {
     objects,
     uploads,
+    /** Bytes, by key. */
+    downloaded,
     role,
     issueKeys,
     failNext: (status, code, headers) =>

@@ -30,13 +30,14 @@ export async function createDatabase({ migrations = '' } = {}) {
 }
 
 /** A whole Greenlight for one test file: its own database, storage, task queue and worker. */
-export async function openStudio(env = {}, extras = {}) {
+export async function openStudio(env = {}, extras = {}, own = {}) {
   const settings = {
     ...inject('settings'),
     env: parseEnv({ GREENLIGHT_SECRET_KEY: randomUUID(), GREENLIGHT_WHISPER: 'off', ...env }),
     databaseUrl: await createDatabase(),
     storageFolder: await mkdtemp(join(tmpdir(), 'greenlight-studio-')),
     taskQueue: unique('queue'),
+    ...own,
   };
   const db = openDatabase(settings.databaseUrl);
   const temporal = openTemporal(settings);

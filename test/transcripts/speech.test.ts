@@ -1,7 +1,9 @@
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { median } from 'd3-array';
 import { execa } from 'execa';
-import { afterAll, expect, inject, test } from 'vitest';
+import { afterAll, expect, inject, onTestFinished, test, vi } from 'vitest';
+import { builtFile } from '../../stack/paths.ts';
+import { startWorker } from '../../worker/worker.ts';
 import { openMediaKit } from '../support/media.ts';
 import { recognise, startSpeechServer } from '../support/recogniser.ts';
 import { openStudio } from '../support/studio.ts';
@@ -90,4 +92,20 @@ test('a long recording is heard in chunks, and none is sent again after the work
   expect([minutes, (await user.getTranscript({ project: 'long' })).text]).toEqual([[10, 1, 1], 'part1 part3']);
   expect(JSON.stringify(await user.getRecord({ run: run.id }))).toContain('part 2 of 2');
   expect(await studio.db.rows`select kind from analyses where kind like 'chunk %'`).toEqual([]);
+});
+
+test('two workers hear the chunks of a long recording at the same time, each once', async () => {
+  const sound = "sine=f=300:r=8000,volume=0:enable='between(t,570,572)'";
+  const media = await user.imported(await kit.audio('longer.wav', { seconds: 610, sound }));
+  const second = await startWorker(studio.settings, builtFile('workflows.js'), { mediaOnly: true });
+  onTestFinished(second.stop);
+  const minutes = [];
+  listen = async (wav) => {
+    const length = Math.round(statSync(wav).size / 32_000 / 60);
+    minutes.push(length);
+    await vi.waitUntil(() => minutes.length === 2, { timeout: 60_000 });
+    return [{ word: `of${length}`, start: 2, end: 2.4 }];
+  };
+  await user.putProject({ project: 'shared', media });
+  expect([(await user.transcribeProject({ project: 'shared' })).text, minutes.length]).toEqual(['of10 of1', 2]);
 });

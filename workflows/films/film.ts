@@ -17,6 +17,7 @@ import {
 } from '../../domain/films/progress.ts';
 import { local, media, remote } from '../activities.ts';
 import { type Spawn, startWhenIdIsFree, withTaskGroup } from '../children.ts';
+import { inChild, spreading } from '../parts.ts';
 import { searchAttributesForChild, withFinalStatus } from '../search-attributes.ts';
 import { wakeSignal } from '../signals.ts';
 import { listenForWakeups, type Wakeups } from '../wakeups.ts';
@@ -61,7 +62,7 @@ async function makeFilm(step: FilmStep): Promise<'done' | 'historyFull'> {
       (result) => result === 'waitForUser',
     );
   }
-  await media().assembleFilm(film);
+  await spreading((spread) => media().assembleFilm({ ...film, ...spread }), inChild('render'));
   return 'done';
 }
 

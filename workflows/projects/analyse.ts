@@ -1,7 +1,8 @@
 import type { AnalysisRequest } from '../../domain/projects/analysis.ts';
 import { media } from '../activities.ts';
+import { runParts, spreading } from '../parts.ts';
 
 /** Analyses media outside any run. As a workflow it survives crashes, and runs where the speech model is. */
 export async function analyseAssets(input: { workspace: string; requests: AnalysisRequest[] }): Promise<void> {
-  await media().analyseMedia(input);
+  await spreading((spread) => media().analyseMedia({ ...input, ...spread }), runParts);
 }

@@ -2,6 +2,7 @@ import { CancellationScope, continueAsNew, executeChild, isCancellation, sleep }
 import { type RowRun, RUN_WORKFLOW, type StageResult } from '../../domain/runs/run.ts';
 import { faultOrRethrow, local, media, remote } from '../activities.ts';
 import { startWhenIdIsFree, withTaskGroup } from '../children.ts';
+import { inChild, spreading } from '../parts.ts';
 import { searchAttributesForChild, withFinalStatus } from '../search-attributes.ts';
 
 const ROWS_AT_ONCE = 8;
@@ -82,7 +83,7 @@ async function aFewAtOnce<Row>(rows: Row[], work: (row: Row) => Promise<void>): 
 async function deliverRow(run: string, number: number): Promise<void> {
   try {
     if ((await remote.deliverRow({ run, number })) === 'needsRender')
-      await media().renderAndDeliverRow({ run, number });
+      await spreading((spread) => media().renderAndDeliverRow({ run, number, ...spread }), inChild(`row-${number}`));
   } catch (error) {
     await local.recordUndelivered({ run, number, reason: faultOrRethrow(error).reason });
   }

@@ -1,6 +1,7 @@
 import { firstStep, type Stage, type StageResult } from '../../domain/runs/run.ts';
 import { faultOrRethrow, local, media, remote } from '../activities.ts';
 import { executeFilmStep } from '../films/film.ts';
+import { inChild, spreading } from '../parts.ts';
 import { publish } from '../publishing/publish.ts';
 import { overlappingPurchases } from '../purchases/buy.ts';
 import { executeRecipeStep } from '../recipes/batch.ts';
@@ -33,7 +34,7 @@ export async function executeStages(
         await executeFilmStep({ run, step });
         return DONE;
       case 'render':
-        await media().renderStep({ run, step });
+        await spreading((spread) => media().renderStep({ run, step, ...spread }), inChild(`step-${step}`));
         return DONE;
       case 'answer':
         // Here it is the user who asked, such as how many credits are left. Planning found the reply.
@@ -67,6 +68,7 @@ async function applyEdits(run: string, steps: number[]): Promise<StageResult> {
     // The edits are too many for a local activity.
     const result = tried === 'needsThread' ? await remote.applyEditsInThread({ run, steps }) : tried;
     if (result.state !== 'needsAnalysis') return result;
-    await media().analyseMedia({ run, requests: result.requests });
+    const { requests } = result;
+    await spreading((spread) => media().analyseMedia({ run, requests, ...spread }), inChild('analysis'));
   }
 }
