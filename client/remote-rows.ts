@@ -21,7 +21,7 @@ export async function uploadTable(
     Recipe,
     'slots'
   >;
-  const rows = await tableText(await readFeedFile(feed), recipe, encoding);
+  const rows = await tableText(await readFeedFile(feed), recipe, { address: feed, encoding });
   const cells = parseRows(rows, recipe, { required: [] }).flatMap(({ slots }) =>
     Object.entries(slots).flatMap(([name, cell]) =>
       recipe.slots[name]?.type === 'media' && !isUrl(String(cell)) ? String(cell) : [],

@@ -84,11 +84,11 @@ export const isWorkbook = (bytes: Uint8Array): boolean => ZIP.equals(bytes.subar
 export async function tableText(
   bytes: Uint8Array,
   { slots }: Pick<Recipe, 'slots'>,
-  encoding?: string,
+  { address, encoding }: Feed,
 ): Promise<string> {
   if (COMPOUND_FILE.equals(bytes.subarray(0, COMPOUND_FILE.length)))
     refuse('The rows are an old .xls workbook, or one with a password. Save them as XLSX or CSV.');
-  if (!isWorkbook(bytes)) return decodeText(bytes, { name: 'The rows', encoding });
+  if (!isWorkbook(bytes)) return decodeText(bytes, { name: basename(feedName(address)), encoding });
 
   const { readSheet } = await import('./xlsx.ts');
   const numberColumns = new Set<number>();

@@ -8,16 +8,15 @@ import type { Importer } from './media.ts';
 const SHORT_TABLE_CHARACTERS = 50_000;
 
 interface Table {
-  content: string | Uint8Array;
-  encoding?: string;
+  content: string | (Feed & { bytes: Uint8Array });
   recipe: Recipe;
   rules: ColumnRules;
 }
 
 /** The server and the worker each have a thread for it. */
 export const rowReadingIn = (thread: Movable<Table, Row[]>['thread']) =>
-  movable(thread, 'rows', async (_, { content, encoding, recipe, rules }: Table) =>
-    parseRows(typeof content === 'string' ? content : await tableText(content, recipe, encoding), recipe, rules),
+  movable(thread, 'rows', async (_, { content, recipe, rules }: Table) =>
+    parseRows(typeof content === 'string' ? content : await tableText(content.bytes, recipe, content), recipe, rules),
   );
 
 /** The rows of a feed, or of a table's text, with their media cells as they are written. */
@@ -28,10 +27,13 @@ export async function readRows(
   recipe: Recipe,
   rules: ColumnRules,
 ): Promise<Row[]> {
-  const { bytes: content, encoding } =
-    typeof source === 'string' ? { bytes: source, encoding: undefined } : await readFeed(services, source);
+  const content = typeof source === 'string' ? source : { ...source, ...(await readFeed(services, source)) };
+  const table = { content, recipe, rules };
   // A small workbook can unpack to a great deal.
-  const isLong = content.length > SHORT_TABLE_CHARACTERS || (typeof content !== 'string' && isWorkbook(content));
-  const [reading, table] = [rowReadingIn(thread), { content, encoding, recipe, rules }];
+  const isLong =
+    typeof content === 'string'
+      ? content.length > SHORT_TABLE_CHARACTERS
+      : content.bytes.length > SHORT_TABLE_CHARACTERS || isWorkbook(content.bytes);
+  const reading = rowReadingIn(thread);
   return isLong ? inThread(services, reading, table) : reading.run(services, table);
 }

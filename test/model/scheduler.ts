@@ -72,6 +72,7 @@ export async function sleep(ms: number, _value?: undefined, { signal }: { signal
 }
 
 export { sleep as setTimeout };
+export const setImmediate = (value?: undefined, options = {}) => sleep(0, value, options);
 
 function timeoutSignal(ms: number): AbortSignal {
   const [controller, due] = [new AbortController(), now + ms];

@@ -14,7 +14,7 @@ const slots = { dish: { type: 'text' }, seconds: { type: 'number', default: 4 },
 const menu = { name: 'menu', slots, steps: [] };
 
 async function valuesIn(table, rules?) {
-  const text = await tableText(typeof table === 'string' ? Buffer.from(table) : table, menu);
+  const text = await tableText(typeof table === 'string' ? Buffer.from(table) : table, menu, { address: 'rows' });
   return parseRows(text, menu, rules).map(({ id, slots, problem }) => problem ?? { id, ...fillSlots(menu, slots) });
 }
 
