@@ -40,10 +40,15 @@ function templatesIn({ steps, before, after, pending }: Rehearsal, state: Rehear
 
 const lettersIn = ({ values }: Graphic) => sum(Object.values(values), ({ length }) => length);
 
-/** The first row, and the one with the most text. */
+const fillingOf = ({ values, media }: Graphic) => JSON.stringify([values, media]);
+
+/** The first row, and the one with the most text, each in a scene of its own rather than an end card that all share. */
 export function stillsOf(rows: RowGraphics[]): CardStill[] {
+  const [first = [], ...others] = rows.map(({ graphics }) => graphics.map(fillingOf));
+  const shared = new Set(first.filter((filling) => others.every((each) => each.includes(filling))));
   const stills = rows.flatMap(({ row, graphics }) => {
-    const graphic = greatest(graphics, lettersIn);
+    const own = graphics.filter((each) => !shared.has(fillingOf(each)));
+    const graphic = greatest(own.length > 0 ? own : graphics, lettersIn);
     return row !== undefined && graphic ? { row, graphic } : [];
   });
   return [...new Set([stills[0], greatest(stills, ({ graphic }) => lettersIn(graphic))])].flatMap((each) => each ?? []);

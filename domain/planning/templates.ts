@@ -14,7 +14,7 @@ import { NotLoaded, type RehearsalState } from './rehearsal-state.ts';
 
 type TemplateScope = Pick<RehearsalState, 'templates' | 'approvedTemplates' | 'pinnedTemplates' | 'workspace'>;
 
-export const placesTemplate = ({ tool }: { tool: string }): boolean => tool === 'timeline.template';
+const placesTemplate = ({ tool }: { tool: string }): boolean => tool === 'timeline.template';
 
 /** The request at the version that may be used here, or why none may. */
 function asApproved(wanted: TemplateRequest, { approvedTemplates, pinnedTemplates }: TemplateScope) {

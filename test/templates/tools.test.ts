@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { proposeOffline } from '../../domain/offline-planner/planner.ts';
 import { coveredText } from '../../domain/planning/covered-text.ts';
 import { flagsForInput } from '../../domain/planning/flags.ts';
+import { stillsOf } from '../../domain/planning/graphics.ts';
 import { otioOf } from '../../domain/projects/otio.ts';
 import { toSeconds } from '../../domain/time.ts';
 import { EMPTY_TIMELINE, isTemplate, itemsOf, mainItems } from '../../domain/timeline/timeline.ts';
@@ -161,4 +162,14 @@ describe('a price at the bottom', () => {
     const { after } = run([ad(), price, button(0)]);
     expect(coveredText(after, after)).toEqual([]);
   });
+});
+
+test("a card's stills show each row's own scene, and not the end card that they share", () => {
+  const endCard = { values: { cta: 'Order now at northwind.example' }, media: {} };
+  const rows = ['Rye', 'Plum tart', 'Bun'].map((name) => ({
+    row: name,
+    graphics: [{ values: { name }, media: {} }, endCard],
+  }));
+
+  expect(stillsOf(rows).map(({ graphic }) => graphic.values.name)).toEqual(['Rye', 'Plum tart']);
 });

@@ -27,7 +27,7 @@ import { requireDrawable, type SlotInput, slotEntries, slotInputs, withSources }
 const VOICE_MARGINS = { before: 0.2, after: 0.4 };
 
 /** A template as an item over a range, filled with these slots and with the brand. */
-export function templateItem(
+function templateItem(
   template: SavedTemplate,
   given: SlotInput[],
   { start, end }: Range,
