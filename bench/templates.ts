@@ -30,10 +30,21 @@ const { values: options } = parseArgs({
 const programs = await findPrograms();
 const kit = openMediaKit(programs);
 const CANVAS = { width: 1080, height: 1920 };
-const shipped = () => readdirSync('templates').map((name) => `templates/${name}`);
+const shipped = () => readdirSync('templates').flatMap((name) => (name.endsWith('.html') ? `templates/${name}` : []));
 const files = options.file ?? [...shipped(), 'bench/support/restless-ad.html'];
 
-const generated = ['-f', 'lavfi', '-i', 'mandelbrot=s=1920x1280', '-vf', 'gblur=sigma=1,noise=alls=4', '-frames:v', '1', '-q:v', '3'];
+const generated = [
+  '-f',
+  'lavfi',
+  '-i',
+  'mandelbrot=s=1920x1280',
+  '-vf',
+  'gblur=sigma=1,noise=alls=4',
+  '-frames:v',
+  '1',
+  '-q:v',
+  '3',
+];
 const photo = options.photo ?? (await kit.make('photo.jpg', generated));
 const asset = await kit.asset(photo);
 
@@ -52,7 +63,9 @@ function hyperframes(folder: string, out: string, ...quality: string[]) {
 
 async function ssimOf(a: string, b: string): Promise<number> {
   const graph = '[0:v]setpts=N/30/TB[a];[1:v]setpts=N/30/TB[b];[a][b]ssim';
-  const { log } = await runFfmpeg(programs, ['-i', a, '-i', b, '-lavfi', graph, '-f', 'null', '-'], { logLevel: 'info' });
+  const { log } = await runFfmpeg(programs, ['-i', a, '-i', b, '-lavfi', graph, '-f', 'null', '-'], {
+    logLevel: 'info',
+  });
   return Number(Number(/All:([\d.]+)/.exec(log)?.[1]).toFixed(3));
 }
 
@@ -68,13 +81,32 @@ for (const file of files) {
   const graphic = { ...CANVAS, html, values, media, seconds: Number(options.seconds), transparent: false };
   await writeComposition(kit.pathOf(name), graphic, photo);
 
-  const sets = [...Object.entries(values), ...photos.map((slot) => [slot, photo])].flatMap((each) => ['--set', each.join('=')]);
+  const sets = [...Object.entries(values), ...photos.map((slot) => [slot, photo])].flatMap((each) => [
+    '--set',
+    each.join('='),
+  ]);
   const sides: Record<string, (out: string) => Promise<unknown>> = {
     greenlight: (out) =>
-      execa(process.execPath, [builtFile('cli.js'), 'template', 'render', file, ...sets, '--size', '1080x1920', '--seconds', options.seconds, '--out', out], {
-        // A new home each time, so that nothing comes from a cache.
-        env: { GREENLIGHT_HOME: kit.pathOf(`home-${performance.now()}`) },
-      }),
+      execa(
+        process.execPath,
+        [
+          builtFile('cli.js'),
+          'template',
+          'render',
+          file,
+          ...sets,
+          '--size',
+          '1080x1920',
+          '--seconds',
+          options.seconds,
+          '--out',
+          out,
+        ],
+        {
+          // A new home each time, so that nothing comes from a cache.
+          env: { GREENLIGHT_HOME: kit.pathOf(`home-${performance.now()}`) },
+        },
+      ),
     hyperframes: (out) => hyperframes(kit.pathOf(name), out, '--crf', '20'),
     'hyperframes-draft': (out) => hyperframes(kit.pathOf(name), out, '--quality', 'draft'),
   };
@@ -92,7 +124,9 @@ for (const file of files) {
       'times as fast': ratioTo('hyperframes'),
       'as its draft': ratioTo('hyperframes-draft'),
       SSIM: await ssimOf(outOf('greenlight'), outOf('hyperframes')),
-      'share of its size': Number(((await stat(outOf('greenlight'))).size / (await stat(outOf('hyperframes'))).size).toFixed(2)),
+      'share of its size': Number(
+        ((await stat(outOf('greenlight'))).size / (await stat(outOf('hyperframes'))).size).toFixed(2),
+      ),
     }),
   };
 }

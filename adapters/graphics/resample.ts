@@ -1,6 +1,6 @@
 import type { Rect } from '../../domain/render/geometry.ts';
-import type { Matrix } from '../../domain/templates/boxes.ts';
 import type { Size } from '../../domain/render/input.ts';
+import type { Matrix } from '../../domain/templates/boxes.ts';
 import { at, halved, type Matte, type Plane, type YuvFrame } from './planes.ts';
 
 /** Writes one row of a rectangle, sampled bilinearly from a picture. */
@@ -32,30 +32,39 @@ function mixWords(from: number, to: number, share: number): number {
   return ((even >> 8) & EVEN_BYTES) | (odd & ~EVEN_BYTES);
 }
 
-/** Writes the bytes from `start` to `end`, each a mix of the two that lie `first` and `second` further on in `pixels`. */
-function mixRuns(into: DataView, start: number, end: number, pixels: DataView, first: number, second: number, share: number): void {
-  let index = start | 0;
-  for (; index + 4 <= end; index += 4)
-    into.setInt32(index, mixWords(pixels.getInt32(first + index, true), pixels.getInt32(second + index, true), share), true);
-  for (; index < end; index++) into.setUint8(index, mix(pixels.getUint8(first + index), pixels.getUint8(second + index), share));
+/** Fills a row with a mix of the two that start at `upper` and `lower` in a picture. */
+function mixRows({ words: into, bytes }: Row, pixels: DataView, upper: number, lower: number, share: number): void {
+  let x = 0;
+  for (const end = bytes.length - 3; x < end; x += 4)
+    into.setInt32(x, mixWords(pixels.getInt32(upper + x, true), pixels.getInt32(lower + x, true), share), true);
+  for (; x < bytes.length; x++) bytes[x] = mix(pixels.getUint8(upper + x), pixels.getUint8(lower + x), share);
 }
 
-function stretchRun(into: Uint8Array, start: number, end: number, row: Uint8Array, columns: Int32Array): void {
-  for (let x = start | 0; x < end; x++) {
-    const position = columns[x] as number;
-    into[x] = mix(at(row, position >> 8), at(row, (position >> 8) + 1), position & 255);
+/**
+ * For each four columns, where they start if they can be read as neighbours, and else -1. They can in a shift or a
+ * slight zoom, where that puts none more than an eighth of a pixel out.
+ */
+function foursIn(columns: Int32Array, length: number): Int32Array {
+  return Int32Array.from({ length: Math.ceil(columns.length / 4) }, (_, four) => {
+    const [first = 0, last = Number.NaN] = [columns[4 * four], columns[4 * four + 3]];
+    const start = (first + last - 768) >> 1;
+    return Math.abs(last - first - 768) <= 64 && (start >> 8) + 5 <= length ? start : -1;
+  });
+}
+
+function stretchRow(into: Row, { words, bytes }: Row, columns: Int32Array, fours: Int32Array): void {
+  for (let four = 0; four < fours.length; four++) {
+    const start = fours[four] as number;
+    if (start >= 0) {
+      const mixed = mixWords(words.getInt32(start >> 8, true), words.getInt32((start >> 8) + 1, true), start & 255);
+      into.words.setInt32(four << 2, mixed, true);
+      continue;
+    }
+    for (let x = four << 2, end = Math.min(columns.length, x + 4); x < end; x++) {
+      const position = columns[x] as number;
+      into.bytes[x] = mix(at(bytes, position >> 8), at(bytes, (position >> 8) + 1), position & 255);
+    }
   }
-}
-
-/** The run of columns around the middle one that are a pixel apart, to within a sixteenth. A plain shift has one. */
-function evenRunIn(columns: Int32Array): { start: number; end: number; offset: number } {
-  const middle = columns.length >> 1;
-  const offset = (columns[middle] as number) - 256 * middle;
-  const isEven = (x: number) => Math.abs((columns[x] ?? Number.NaN) - 256 * x - offset) <= 16;
-  let [start, end] = [middle, middle];
-  while (isEven(start - 1)) start--;
-  while (isEven(end)) end++;
-  return end - start > columns.length / 2 ? { start: start + 1, end: end - 1, offset } : { start: 0, end: 0, offset: 0 };
 }
 
 /** For a picture that is not rotated, every row reads the same columns. That makes it several times as fast. */
@@ -66,15 +75,13 @@ function uprightSampler(source: Plane, [a, , , d, e, f]: Matrix, rect: Rect): Ro
   const length = (Math.max(...ends) + 2 - first) | 0;
   const columns = positions.map((position) => position - first * 256);
   const [pixels, mixed] = [viewOf(source.data), newRow(length)];
-  const { start, end, offset } = evenRunIn(columns);
+  const fours = foursIn(columns, length);
   const stride = source.width | 0;
   return (y, row) => {
     const down = fixed(d * (y + 0.5) + f, source.height);
     const upper = (Math.imul(down >> 8, stride) + first) | 0;
-    mixRuns(mixed.words, 0, length, pixels, upper, upper + stride, down & 255);
-    stretchRun(row.bytes, 0, start, mixed.bytes, columns);
-    mixRuns(row.words, start, end, mixed.words, offset >> 8, (offset >> 8) + 1, offset & 255);
-    stretchRun(row.bytes, end, columns.length, mixed.bytes, columns);
+    mixRows(mixed, pixels, upper, upper + stride, down & 255);
+    stretchRow(row, mixed, columns, fours);
   };
 }
 
@@ -112,7 +119,8 @@ type SpriteRows = Record<'above' | 'shares' | 'colour' | 'clear', Row>;
 function mixRow(out: Uint8Array, start: number, rows: SpriteRows, black: number, opacity: number): void {
   const { above, shares, colour, clear } = rows;
   for (let x = 0, width = colour.bytes.length; x < width; x += 4) {
-    if (x + 4 <= width && (clear.words.getInt32(x, true) === -1 || shares.words.getInt32(start + x, true) === 0)) continue;
+    if (x + 4 <= width && (clear.words.getInt32(x, true) === -1 || shares.words.getInt32(start + x, true) === 0))
+      continue;
     for (let each = x, end = Math.min(width, x + 4); each < end; each++) {
       const share = at(shares.bytes, start + each);
       if (share === 0) continue;
@@ -132,7 +140,11 @@ function planesOf(toSource: Matrix, rect: Rect) {
   const inChroma = toSource.map((term, index) => (index < 4 ? term : term / 2)) as Matrix;
   const chroma = { size: 'blue', black: 128, matrix: inChroma, part: halved(rect) } as const;
   const luma = { size: 'luma', black: 16, matrix: toSource, part: rect } as const;
-  return [{ name: 'luma', ...luma }, { name: 'blue', ...chroma }, { name: 'red', ...chroma }] as const;
+  return [
+    { name: 'luma', ...luma },
+    { name: 'blue', ...chroma },
+    { name: 'red', ...chroma },
+  ] as const;
 }
 
 /** From the canvas to a picture's pixels, given the way from the canvas to a box, and where the picture lies in that. */
