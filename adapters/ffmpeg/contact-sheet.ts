@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import type { Programs } from '../../config/settings.ts';
 import { assLine, assScript } from '../../domain/render/ass.ts';
 import { builtInFonts } from '../files/fonts.ts';
+import { pictureExtension } from '../pictures/format.ts';
 import { runFfmpeg, safeInput } from './ffmpeg.ts';
 
 interface Cell {
@@ -12,6 +13,15 @@ interface Cell {
 }
 
 const [LONG_SIDE, GAP, STRIP] = [384, 8, 28];
+
+/** A shot may be someone's own photo, in a format that ffmpeg does not read. */
+async function readable(path: string, folder: string): Promise<string> {
+  if (!(await pictureExtension(path))) return path;
+  const { asJpeg } = await import('../pictures/shown.ts');
+  const copy = join(folder, 'cell.jpg');
+  await writeFile(copy, await asJpeg(path, { width: 4 * LONG_SIDE, height: 4 * LONG_SIDE }));
+  return copy;
+}
 
 /** Lays pictures of one shape out in rows, each over its label. `folder` is scratch space. */
 export async function drawContactSheet(
@@ -40,7 +50,7 @@ export async function drawContactSheet(
   const frame = ['-vf', `${fit},pad=${width}:${height + STRIP}:color=0x16161a`, '-frames:v', '1', '-f', 'rawvideo'];
   const frames = [];
   for (const { path } of cells) {
-    const input = path ? safeInput(path) : ['-f', 'lavfi', '-i', 'color=0x33333a'];
+    const input = path ? safeInput(await readable(path, folder)) : ['-f', 'lavfi', '-i', 'color=0x33333a'];
     frames.push((await runFfmpeg(programs, [...input, ...frame, '-'])).stdout);
   }
   const raw = ['-f', 'rawvideo', '-pix_fmt', 'rgb24', '-s', `${width}x${height + STRIP}`, '-i', 'pipe:0'];

@@ -1,4 +1,5 @@
 import type { ImageSource, Node } from '@takumi-rs/core';
+import { isPictureFile } from '../../domain/projects/asset.ts';
 import { fullRect, type Rect } from '../../domain/render/geometry.ts';
 import type { Size } from '../../domain/render/input.ts';
 import type { Box, Boxes } from '../../domain/templates/boxes.ts';
@@ -104,10 +105,9 @@ export async function drawStill(services: MediaServices, graphic: Graphic, secon
   const layout = await layOut(graphic, services.storage);
   const pictures = new Map<SceneElement, Buffer>();
   for (const [element, size] of await workingSizes(layout)) {
-    const { kind, file = '', plays } = element.media ?? {};
     // Until its copy is made, an animated picture shows its first frame.
-    const isVideo = kind === 'video' && (plays === undefined || file.endsWith('.mov'));
-    const path = await services.storage.pathOf(file);
+    const isVideo = element.media && !isPictureFile(element.media);
+    const path = await services.storage.pathOf(element.media?.file ?? '');
     pictures.set(
       element,
       await (isVideo ? videoFrame(services, element, size, seconds) : readPicture(path, size, 'png')),

@@ -46,7 +46,8 @@ export async function openSvg(path: string): Promise<Sharp> {
 
 const LINKED_PICTURE = /<(?:\w+:)?image\s[^<>]*?\bhref\s*=\s*["'](?!\s*data:|#)([^"']{1,80})/;
 const OFFERS_ANOTHER = /<(?:\w+:)?switch[\s>]/;
-const HTML = /<(?:\w+:)?foreignObject\b[^<>]*>(?:\s*<[^<>]*>){0,50}\s*[^<\s]/;
+/** Only with text in it: Figma writes an empty one for a blur. */
+const HTML = /<foreignObject\b[^<>]*(?<!\/)>(?:\s*<(?!\/foreignObject)[^<>]*>){0,50}\s*[^<\s]/;
 
 /** Throws why a drawing cannot be drawn, or would come out with a part missing. */
 export async function requireDrawable(path: string): Promise<void> {

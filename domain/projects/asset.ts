@@ -97,8 +97,9 @@ export interface Asset extends MediaFacts {
 /** The asset with its normalised copy, if it has one, in place of its own file. */
 export const asPlayed = (asset: Asset): Asset => (asset.copy ? { ...asset, ...asset.copy } : asset);
 
-/** A still or an animated picture, which has no end of its own. */
-export const isPictureFile = ({ kind, plays }: MediaFacts): boolean => kind === 'image' || plays !== undefined;
+/** Whether its file is a still or an animated picture. The copy of an animated one is a video. */
+export const isPictureFile = ({ kind, plays, file }: Pick<Asset, 'kind' | 'plays' | 'file'>): boolean =>
+  kind === 'image' || (plays !== undefined && !file.endsWith('.mov'));
 
 /** Whether it is, or contains, generated media. Platforms require that to be declared. */
 export const isSynthetic = ({ origin, holdsGenerated }: Asset): boolean => Boolean(origin || holdsGenerated);

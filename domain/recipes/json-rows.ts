@@ -17,6 +17,8 @@ export const NESTED = '#NESTED!';
 const OPENS_JSON = /^(\[\s*[[{\]]|\{\s*["}])/;
 const FENCED = /^(`{3,}|~{3,})\w*[ \t]*\r?\n\s*([[{][\s\S]*?)^\1/m;
 const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+/** A text file loses these as it is read, but in JSON they are escaped. */
+const TERMINAL_COLOUR = /[^\P{Cc}\s]\[[\d;]*m/gu;
 /** No cell can start with it, since text is cleaned of NULs. */
 const NUMBER_MARK = '\0';
 
@@ -48,7 +50,8 @@ function listIn(value: unknown): unknown[] {
 
 function lineOf(cells: unknown[], lines: number): Line {
   const isNumber = (cell: unknown): cell is string => typeof cell === 'string' && cell.startsWith(NUMBER_MARK);
-  const textOf = (cell: unknown) => (isNumber(cell) ? cell.slice(1) : typeof cell === 'object' ? NESTED : String(cell));
+  const textOf = (cell: unknown) =>
+    isNumber(cell) ? cell.slice(1) : typeof cell === 'object' ? NESTED : String(cell).replace(TERMINAL_COLOUR, '');
   return {
     record: cells.map((cell) => (cell == null ? '' : textOf(cell))),
     numbers: cells.map((cell) => (isNumber(cell) ? Number(cell.slice(1)) : undefined)),

@@ -57,7 +57,8 @@ export const PLACEHOLDER = /\{\{\s*([\w -]+?)\s*\}\}/g;
 
 function parseNumber(name: string, value: string | number): number {
   if (typeof value === 'number') return value;
-  const text = value.trim();
+  // A Japanese or Chinese keyboard types full-width digits.
+  const text = value.trim().replace(/[＋-９]/g, (wide) => wide.normalize('NFKC'));
   if (/^-?[1-9]\d{0,2}[.,]\d{3}$/.test(text))
     refuse(
       `${name}: ${quoted(text)} could be thousands or a decimal. Write it without the separator, or with other decimals.`,

@@ -114,9 +114,12 @@ function requireValidInputs(of: Recipe): void {
       ({ path }) => !JSON.stringify(of.steps[index]?.input[String(path[0])] ?? '').includes('"{{'),
     );
     if (!issue) continue;
+    const isQuotedNumber =
+      ['invalid_type', 'invalid_union'].includes(issue.code) &&
+      /^"-?[\d.]+"$/.test(JSON.stringify(of.steps[index]?.input[String(issue.path[0])] ?? ''));
     throw new RecipeError(
       ['steps', index, 'input', ...issue.path],
-      `${[tool, ...issue.path].join('.')}: ${issue.message}`,
+      `${[tool, ...issue.path].join('.')}: ${isQuotedNumber ? 'Write the number without quotes.' : issue.message}`,
     );
   }
 }

@@ -5,6 +5,7 @@ import sharp from 'sharp';
 import { describe, expect, test } from 'vitest';
 import { sampleFrames } from '../../activities/films/frames.ts';
 import { renderTimeline } from '../../activities/render/render.ts';
+import { drawContactSheet } from '../../adapters/ffmpeg/contact-sheet.ts';
 import { readPicture } from '../../adapters/graphics/pictures.ts';
 import { prepare, withPrepared } from '../../adapters/import/prepare.ts';
 import { uploadFiles } from '../../adapters/providers/input-files.ts';
@@ -119,6 +120,17 @@ describe('a still', () => {
     expect(picture).toMatchObject({ width: 20, height: 10 });
   });
 
+  test('that ffmpeg cannot read is on a contact sheet, and a sticker can be looked at once it is copied', async () => {
+    const photo = await storedPath(await imported(written('own.heic', HEIC)));
+    const sheet = pathOf('sheet.png');
+    await services.storage.withScratch((folder) =>
+      drawContactSheet(services.programs, folder, [{ label: '1', path: photo }], 2, sheet),
+    );
+    expect(offBy((await library.frameAt(sheet, 0)).at(0.75, 0.6), GREEN)).toBeLessThanOrEqual(8);
+    const sticker = await imported(writeSticker(pathOf('seen.webp'), { delay: [100, 100] }));
+    expect(await sampleFrames(services, await prepare(services, sticker), 1)).toHaveLength(1);
+  });
+
   const disc = () =>
     sharp(Buffer.from(svg('width="301" height="301"', '<circle cx="150" cy="150" r="99" fill="#fff"/>')));
 
@@ -195,6 +207,8 @@ describe('an SVG', () => {
       'with no namespace': () => `<svg width="8" height="8">${green}</svg>`,
       "with Illustrator's entities": () =>
         `<!DOCTYPE svg [<!ENTITY ns "http://www.w3.org/2000/svg">]><svg xmlns="&ns;" viewBox="0 0 8 8"><switch><foreignObject requiredExtensions="x">AI</foreignObject>${green}</switch></svg>`,
+      "with Figma's blur": () =>
+        svg('viewBox="0 0 8 8"', `<foreignObject><div></div></foreignObject><text>a</text>${green}`),
       'in UTF-16': () =>
         Buffer.from(`\ufeff<?xml version="1.0" encoding="UTF-16"?>${svg('viewBox="0 0 8 8"', green)}`, 'utf16le'),
       'that embeds a WebP': async () => embedding('image/webp', await marked().webp({ lossless: true }).toBuffer()),

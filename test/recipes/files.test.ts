@@ -52,6 +52,7 @@ test.each([
   ['prompt:', 'promt:', /^Line 8: .*no input "promt"/],
   ['{{dish_name}}', '{{dish}}', /^Line 8: \{\{dish\}\} is not one of/],
   ['"{{seconds}}"', '{{seconds}}', /^Line 10: .*must be in quotes/],
+  ['"{{seconds}}"', '"3"', /^Line 10: .*without quotes/],
   ['default: 4', 'default: four', /^Line 4: .*not a number/],
   ['step: 1', 'step: first', /^Line 10: timeline.add.source/],
   ['slots:', 'slot:', /^Line 2: /],

@@ -185,3 +185,9 @@ test('a row that an open batch has is left to it, and one that was billed in vai
   expect(after({ wasBilledInVain: true })).toMatchObject([{ problem: expect.stringContaining('retry run_1') }]);
   expect(after({ wasBilledInVain: true }, { dish: 'Loaf' })[0].problem).toBeUndefined();
 });
+
+test("full-width digits are numbers, and a terminal's colours are no part of a JSON cell", () => {
+  const of = { name: 'menu', steps: [], slots: { dish: { type: 'text' }, seconds: { type: 'number' } } } as never;
+  const [{ slots }] = parseRows(JSON.stringify([{ dish: '\x1b[32mTart\x1b[0m', seconds: '２．５' }]), of);
+  expect(fillSlots(of, slots)).toEqual({ dish: 'Tart', seconds: 2.5 });
+});
