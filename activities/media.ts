@@ -9,6 +9,7 @@ export { previewScene } from './films/stages.ts';
 export { analyseMedia } from './projects/analyse.ts';
 export { findFacesIn, transcribeChunk } from './projects/analysis-parts.ts';
 export { exportFile, renderStep } from './projects/export.ts';
+export { encodePreview, measurePreviewLevels } from './projects/preview.ts';
 export { renderPosts } from './publishing/prepare.ts';
 export { executePurchase } from './purchases/execute.ts';
 export { renderAndDeliverRow } from './recipes/delivery.ts';

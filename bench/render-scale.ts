@@ -1,9 +1,8 @@
 import { parseArgs } from 'node:util';
-import { sum } from 'd3-array';
-import { execa } from 'execa';
 import { findPrograms } from '../stack/index.ts';
 import { openMediaKit } from '../test/support/media.ts';
 import { openHome } from '../test/support/stack.ts';
+import { megabytesOf } from './support/long-piece.ts';
 import { timed } from './support/pieces.ts';
 
 // Time and memory as a timeline grows, through the CLI and a real worker. A case is ITEMS:EDIT, and an item lasts
@@ -43,13 +42,6 @@ const sample = await kit.video('sample.mp4', {
   sound: "aevalsrc='0.25*sin(2*PI*440*t)*lt(mod(t,2.4),1.5)+0.002*(random(0)-0.5)':s=48000",
   args: ['-preset', 'veryfast', '-g', '60', '-ac', '2', '-colorspace', 'bt709'],
 });
-
-/** The resident memory of a process and its children. */
-async function megabytesOf(root?: number): Promise<number> {
-  const { stdout } = await execa('ps', ['-A', '-o', 'pid=,ppid=,rss=']);
-  const rows = stdout.split('\n').map((line) => line.trim().split(/\s+/).map(Number));
-  return sum(rows, ([pid, parent, kibibytes]) => ([pid, parent].includes(root) ? (kibibytes * 1024) / 1e6 : 0));
-}
 
 async function measure(items: number, edit: keyof typeof EDITS) {
   const { seconds, args } = EDITS[edit];

@@ -10,6 +10,7 @@ export * from './films/voices.ts';
 export * from './projects/copy.ts';
 export * from './projects/export.ts';
 export * from './projects/library.ts';
+export * from './projects/preview.ts';
 export * from './projects/projects.ts';
 export * from './projects/renders.ts';
 export * from './projects/thumbnails.ts';

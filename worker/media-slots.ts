@@ -27,6 +27,13 @@ type About = Partial<Pick<PartInput, 'workspace' | 'run' | 'encoder'>> & MaySpre
 
 type Activity = (...input: unknown[]) => Promise<unknown>;
 
+/** Anyone who can read may ask for an export or a preview, so neither must hold up the workspace's runs, nor each other. */
+function laneOf(activityType: string, { encoder, run }: About): string {
+  if (activityType === 'encodePreview') return 'previews';
+  const isPartOfExport = encoder !== undefined && run === undefined;
+  return isPartOfExport || ['exportFile', 'measurePreviewLevels'].includes(activityType) ? 'exports' : 'runs';
+}
+
 /** Temporal offers the task again after the delay, and adds nothing to history. A benign failure is not logged. */
 const handBack = (nextRetryDelay: number) =>
   ApplicationFailure.create({
@@ -64,8 +71,7 @@ export function inMediaSlots(db: Db, activities: object, { slots, encoder }: { s
       const claim = {
         // A team's own activities may name no workspace, and then count as one.
         workspace: about.workspace ?? (await workspaceOf(db, about)) ?? '',
-        // Anyone who can read may ask for an export, so exports must not hold up the workspace's runs.
-        lane: info.activityType === 'exportFile' || (isPart && about.encoder && !about.run) ? 'exports' : 'runs',
+        lane: laneOf(info.activityType, about),
         priority: info.priority?.priorityKey || DEFAULT_PRIORITY,
         since: info.scheduledTimestampMs,
       };

@@ -4,6 +4,7 @@ export { produceShot } from './films/shot.ts';
 export { workInParts } from './parts.ts';
 export { analyseAssets } from './projects/analyse.ts';
 export { exportMedia } from './projects/export.ts';
+export { levelPreview, previewMedia } from './projects/preview.ts';
 export { checkPlanner, checkProvider, compareBilling, listVoices } from './purchases/check.ts';
 export { reconcileCharges } from './purchases/reconcile.ts';
 export { runRecipe } from './recipes/batch.ts';

@@ -83,6 +83,8 @@ export const SUMMARIES: { [Name in keyof Activities]: string | ((...input: Param
 
     exportFile: ({ format, spread }) => `${spread?.key ? 'Join the parts of' : 'Render'} a .${format} file`,
     encodeSegments: ofRange('Encode'),
+    encodePreview: ({ track, wanted }) => `Preview the ${track} at ${clock(wanted.start)}`,
+    measurePreviewLevels: 'Measure the levels of the sound',
     mixSound: 'Mix the sound',
     findFacesIn: ofRange('Find the faces in'),
     transcribeChunk: ofRange('Transcribe'),

@@ -213,7 +213,7 @@ export function encodeAhead(services: RenderServices, job: MediaJob): Promise<nu
 export function mixAhead(services: RenderServices, job: MediaJob & { format?: MediaFormat }): Promise<void> {
   return withRenderContext(services, job.signal, async (context, cache) => {
     const soundJob = soundJobFor(context, job, job.format ?? 'mp4');
-    if (soundJob.plan.hasSound) await encodeSound(context, cache, { ...soundJob, onProgress: () => {} });
+    if (soundJob.plan.hasSound) await encodeSound(context, cache, soundJob);
   });
 }
 

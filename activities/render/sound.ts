@@ -1,3 +1,4 @@
+import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { groups } from 'd3-array';
@@ -164,10 +165,21 @@ interface SoundJob {
   loudness?: number;
   /** Whether the recordings on each track are brought level with each other. */
   match: boolean;
-  onProgress(fraction: number): void;
+  /** In dB, for a mix that is given no loudness. */
+  gain?: number;
+  onProgress?(fraction: number): void;
 }
 
-async function mixDown(context: RenderContext, job: SoundJob, path: string): Promise<void> {
+/** What measuring all of a mix decides. */
+interface Levels {
+  /** A factor for each of the plan's clips. */
+  clips: number[];
+  /** In dB. */
+  mix: number;
+}
+
+/** Decodes the stems into the render's folder, and measures them. */
+async function prepareMix(context: RenderContext, job: SoundJob): Promise<{ inputs: MixInput[]; levels: Levels }> {
   const { plan, length, loudness } = job;
   const { clips, stems } = plan;
   const paths = new Map(stems.map((stem, index) => [stem, join(context.folder, `stem-${index}.raw`)]));
@@ -200,16 +212,22 @@ async function mixDown(context: RenderContext, job: SoundJob, path: string): Pro
     foreground.length < clips.length ? duckingFor(await levelsOf(mixBlocks(foreground, length))) : undefined;
   const inputs = clips.map((clip) => mixInputOf(clip, clip.ducked ? ducking : undefined));
 
-  const gain = loudness === undefined ? 0 : await gainToReach(context, inputs, length, loudness);
-  const args = ['-af', `volume=${decimal(gain)}dB,${LIMITER},asetpts=N/SR/TB`, ...job.audio.args, `file:${path}`];
+  const mix = loudness === undefined ? (job.gain ?? 0) : await gainToReach(context, inputs, length, loudness);
+  return { inputs, levels: { clips: clips.map((clip) => gains.get(clip) ?? 1), mix } };
+}
+
+async function mixDown(context: RenderContext, job: SoundJob, path: string): Promise<void> {
+  const { length } = job;
+  const { inputs, levels } = await prepareMix(context, job);
+  const args = ['-af', `volume=${decimal(levels.mix)}dB,${LIMITER},asetpts=N/SR/TB`, ...job.audio.args, `file:${path}`];
   await pipeMix(context, inputs, length, args, {
-    onProgress: (seconds) => job.onProgress((seconds * SAMPLE_RATE) / length),
+    onProgress: (seconds) => job.onProgress?.((seconds * SAMPLE_RATE) / length),
   });
 }
 
 /** The mix's name in the cache. */
-export async function nameOfSound({ programs }: RenderContext, job: Omit<SoundJob, 'onProgress'>): Promise<string> {
-  const { plan, length, audio, loudness, match } = job;
+export async function nameOfSound({ programs }: RenderContext, job: SoundJob): Promise<string> {
+  const { plan, length, audio, loudness, match, gain } = job;
   const heard = plan.clips.map(({ item, stem, ...clip }) => ({
     ...clip,
     stem: { ...stem, asset: stem.asset.file },
@@ -217,13 +235,33 @@ export async function nameOfSound({ programs }: RenderContext, job: Omit<SoundJo
     gain: item.keyframes?.gain,
   }));
   const { build } = await capabilitiesOf(programs);
-  return `${hashOf({ heard, length, audio, loudness, match, build, MIXER_VERSION })}.${audio.extension}`;
+  return `${hashOf({ heard, length, audio, loudness, match, gain, build, MIXER_VERSION })}.${audio.extension}`;
 }
 
 /** Puts the mix in the render's folder, and resolves to its name. A single encode leaves no gaps at cuts. */
 export async function encodeSound(context: RenderContext, cache: Cache, job: SoundJob): Promise<string> {
   const name = await nameOfSound(context, job);
   await cache.ensure(name, (path) => mixDown(context, job, path));
-  job.onProgress(1);
+  job.onProgress?.(1);
   return name;
+}
+
+const nameOfLevels = async (context: RenderContext, job: SoundJob) => `${await nameOfSound(context, job)}.levels`;
+
+/** Undefined if they have to be measured, and have not been. */
+export async function knownLevels(context: RenderContext, cache: Cache, job: SoundJob): Promise<Levels | undefined> {
+  const { clips } = job.plan;
+  const matches = job.match && recordingsToMatch(clips).length > 0;
+  if (!matches && job.loudness === undefined && clips.every(({ lufs }) => lufs === undefined))
+    return { clips: [], mix: 0 };
+  const name = await nameOfLevels(context, job);
+  if ((await cache.restore([name])).size === 0) return JSON.parse(await readFile(join(context.folder, name), 'utf8'));
+}
+
+export async function measureLevels(context: RenderContext, cache: Cache, job: SoundJob): Promise<Levels | undefined> {
+  const known = await knownLevels(context, cache, job);
+  if (known) return known;
+  const measure = async (path: string) => writeFile(path, JSON.stringify((await prepareMix(context, job)).levels));
+  await cache.ensure(await nameOfLevels(context, job), measure);
+  return knownLevels(context, cache, job);
 }

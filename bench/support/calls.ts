@@ -123,6 +123,7 @@ export function callsOn(used, platforms) {
     ],
     renderProject: [{ project, format: 'otio' }],
     playProject: [{ project: 'talk' }],
+    previewProject: [{ project: 'talk', track: 'picture' }],
     suggestRequests: [{ project }],
     importFiles: [{ paths: [kit.pathOf('clip.mp4')] }],
     listAssets: [{}, () => ['library']],

@@ -1,6 +1,5 @@
 import { Pause, Play } from 'lucide-react';
 import { useEffect, useEffectEvent, useState } from 'react';
-import { useApi } from '../data/queries.ts';
 import { errorMessage } from '../data/query-client.ts';
 import type { Timeline } from '../data/types.ts';
 import { useThumbnail } from '../library/thumbnail.tsx';
@@ -10,9 +9,10 @@ import { Notice } from '../ui/notice.tsx';
 import { useShortcuts } from '../ui/shortcuts.ts';
 import { usePlayhead, useTransport } from './editor-state.tsx';
 import { endOf } from './edits.ts';
+import { streamPreview } from './preview-stream.ts';
 import type { Draft } from './use-draft.ts';
 
-/** The source frame under the playhead, which stands in until there is a render. */
+/** The source frame under the playhead, which stands in until the video has a picture. */
 function SourceFrame({ timeline }: { timeline: Timeline }) {
   const at = Math.min(usePlayhead(), timeline.seconds - 0.01);
   const clip = timeline.tracks[0]?.items.find((item) => item.start <= at && at < endOf(item));
@@ -22,79 +22,87 @@ function SourceFrame({ timeline }: { timeline: Timeline }) {
   return image ? <img src={image} alt="The source frame at the playhead" /> : null;
 }
 
-/** Plays a real render, made on the first play, so that the preview matches the export. */
+/** Plays pieces that the renderer makes as they are needed, so that the preview matches the export. */
 export function Player({ timeline, draft: { project, revision, steps } }: { timeline: Timeline; draft: Draft }) {
   const unsaved = steps.length > 0;
   const [playhead, { video, seek, follow }] = [usePlayhead(), useTransport()];
   const [playing, setPlaying] = useState(false);
-  const render = useApi('playProject', { project, revision }, { immutable: true, enabled: false });
-  const [broken, setBroken] = useState(false);
-  const url = unsaved || broken ? undefined : render.data?.url;
+  const [waiting, setWaiting] = useState(true);
+  const [hasPicture, setHasPicture] = useState(false);
+  const [levelled, setLevelled] = useState(true);
+  const [failure, setFailure] = useState<Error>();
+  // Nothing is rendered for a project that is only opened.
+  const [wanted, setWanted] = useState(false);
+  if (!wanted && playhead > 0) setWanted(true);
+  const { seconds } = timeline;
+  const streaming = wanted && !unsaved && !failure && seconds > 0;
 
-  async function toggle() {
+  function toggle() {
     if (unsaved) return;
     if (playing) return video.current?.pause();
-    if (playhead >= timeline.seconds - 0.05) seek(0);
-    if (video.current) return video.current.play().catch(() => {});
-    const { isSuccess } = await render.refetch({ cancelRefetch: false });
-    if (isSuccess) setBroken(false);
-    setPlaying(isSuccess);
+    if (playhead >= seconds - 0.05) seek(0);
+    setWanted(true);
+    setFailure(undefined);
+    setPlaying(true);
   }
   useShortcuts({ ' ': toggle });
 
   const cue = useEffectEvent(() => seek(playhead));
   useEffect(() => {
-    if (url) cue();
-  }, [url]);
+    if (!streaming || !video.current) return;
+    const stop = new AbortController();
+    const options = { project, revision, seconds, signal: stop.signal, onSound: setLevelled };
+    streamPreview(video.current, options).catch((error) => {
+      if (stop.signal.aborted) return;
+      setFailure(error);
+      setHasPicture(false);
+      setPlaying(false);
+    });
+    cue();
+    return () => stop.abort();
+  }, [streaming, video, project, revision, seconds]);
   useEffect(() => {
-    if (!playing || !url) return;
+    if (!playing || !streaming) return;
     video.current?.play().catch(() => setPlaying(false));
     let frame = requestAnimationFrame(function eachFrame() {
-      follow(Math.min(video.current?.currentTime ?? 0, timeline.seconds));
+      follow(Math.min(video.current?.currentTime ?? 0, seconds));
       frame = requestAnimationFrame(eachFrame);
     });
     return () => cancelAnimationFrame(frame);
-  }, [playing, url, video, follow, timeline.seconds]);
+  }, [playing, streaming, video, follow, seconds]);
 
   const aspectRatio = timeline.width / timeline.height;
   const hint = unsaved ? 'Save to play your edits' : 'Play to see text and effects';
+  const status = waiting ? 'Rendering…' : !levelled && 'Sound levels are still being measured';
   return (
     <section className="player flex-column" aria-label="Player">
       <div className="stage centered">
         <div className="canvas" style={{ aspectRatio, width: `min(100cqw, ${100 * aspectRatio}cqh)` }}>
-          {url ? (
+          {!hasPicture && <SourceFrame timeline={timeline} />}
+          {streaming && (
             // biome-ignore lint/a11y/useMediaCaption: a project's captions are drawn into its picture
             <video
               ref={video}
-              src={url}
               playsInline
               onPlay={() => setPlaying(true)}
               onPause={() => setPlaying(false)}
-              onError={() => {
-                setBroken(true);
-                setPlaying(false);
-              }}
+              onLoadedData={() => setHasPicture(true)}
+              onSeeking={() => setWaiting(true)}
+              onWaiting={() => setWaiting(true)}
+              onSeeked={() => setWaiting(false)}
+              onCanPlay={() => setWaiting(false)}
             />
-          ) : (
-            <SourceFrame timeline={timeline} />
           )}
         </div>
       </div>
-      {render.error && <Notice tone="bad">{errorMessage(render.error)}</Notice>}
-      {broken && <Notice tone="warn">The video stopped loading. Press play to try again.</Notice>}
+      {failure && <Notice tone="bad">{errorMessage(failure)} Press play to try again.</Notice>}
       <div className="transport flex-row">
-        <Button
-          icon={playing ? Pause : Play}
-          label={playing ? 'Pause' : 'Play'}
-          busy={render.isFetching}
-          disabled={unsaved}
-          onClick={toggle}
-        />
+        <Button icon={playing ? Pause : Play} label={playing ? 'Pause' : 'Play'} disabled={unsaved} onClick={toggle} />
         <span className="clock">
           {timecode(playhead)} <span className="muted">/ {timecode(timeline.seconds)}</span>
         </span>
         <small className="truncate" role="status">
-          {render.isFetching ? 'Rendering…' : !url && hint}
+          {streaming ? status : hint}
         </small>
         <small className="desktop-only">{`${timeline.width}×${timeline.height} · ${Number(timeline.fps.toFixed(2))} fps`}</small>
       </div>

@@ -130,3 +130,33 @@ export function planSound(input: Pick<RenderInput, 'timeline' | 'assets'>): Soun
   const hasSound = tracks.flat().some((item) => assetOf(input, item).sound);
   return { clips: clips.sort((a, b) => a.start - b.start), stems: shareStems(clips), hasSound };
 }
+
+/**
+ * Some samples of a plan, as a plan of its own that decodes only what they need. Loudness cannot be measured on an
+ * excerpt, so `gains` gives that of each of the plan's clips, as a factor.
+ */
+export function excerptOf(plan: SoundPlan, { from, to }: { from: number; to: number }, gains: number[]): SoundPlan {
+  const clips = plan.clips.flatMap((clip, index): AudioClip[] => {
+    const { item, stem, offset, start, end } = clip;
+    if (end <= from || start >= to) return [];
+    const sourceAt = (sample: number) =>
+      stem.start + Math.round((offset + sample - start) * TICKS_PER_SAMPLE * stem.speed);
+    const heard = { ...stem, start: sourceAt(Math.max(start, from)), end: sourceAt(Math.min(end, to)) };
+    const volume = (item.volume ?? 1) * (gains[index] ?? 1);
+    return [
+      {
+        ...clip,
+        item: { ...item, volume },
+        stem: heard,
+        offset: 0,
+        start: start - from,
+        end: end - from,
+        lufs: undefined,
+      },
+    ];
+  });
+  const stems = shareStems(clips);
+  // A clip that began earlier keeps its start, for its fades and keyframes, though its stem lacks that part.
+  for (const clip of clips) clip.offset += Math.min(0, clip.start);
+  return { clips, stems, hasSound: true };
+}

@@ -79,7 +79,7 @@ export async function renderOnWorker(caller: Caller, what: Deliverable, format: 
 }
 
 const isRunning = (workflow?: WorkflowExecutionDescription): workflow is WorkflowExecutionDescription =>
-  workflow?.status.name === 'RUNNING';
+  workflow?.status.name === 'RUNNING' && workflow.type === RENDER_WORKFLOW;
 
 async function viewRender(caller: Caller, workflow: WorkflowExecutionDescription): Promise<RenderView> {
   const { what, format, by } = workflow.memo as RenderMemo;
@@ -105,7 +105,7 @@ export const listRenders = defineOperation({
   output: z.array(renderView),
   async handle({ limit }, caller) {
     const temporal = await caller.temporal();
-    const query = `WorkflowId STARTS_WITH '${renderIdPrefix(caller.workspace)}' AND ExecutionStatus = 'Running'`;
+    const query = `WorkflowId STARTS_WITH '${renderIdPrefix(caller.workspace)}' AND WorkflowType = '${RENDER_WORKFLOW}' AND ExecutionStatus = 'Running'`;
     const renders = [];
     for await (const { workflowId } of temporal.workflow.list({ query, pageSize: limit })) {
       // The list lags, and holds no progress.

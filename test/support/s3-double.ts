@@ -76,14 +76,14 @@ export async function startS3Double() {
     if (method === 'POST' && searchParams.has('uploads')) {
       uploads.add(key);
       parts.set(key, []);
-      return [200, xml({ InitiateMultipartUploadResult: { UploadId: '1' } })];
+      return [200, xml({ InitiateMultipartUploadResult: { UploadId: 'upload' } })];
     }
     if (searchParams.has('partNumber')) {
       parts.get(key)[searchParams.get('partNumber') - 1] = body;
       return [200];
     }
     if (method === 'POST') {
-      objects.set(key, { body: Buffer.concat(parts.get(key)), modified: new Date() });
+      objects.set(key, { body: Buffer.concat(Object.values(parts.get(key))), modified: new Date() });
       for (const each of [uploads, parts]) each.delete(key);
       return [200, xml({ CompleteMultipartUploadResult: { Location: key, Bucket: 'bucket', Key: key, ETag: '"1"' } })];
     }
