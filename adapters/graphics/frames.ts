@@ -11,7 +11,7 @@ import type { MediaServices } from '../media-services.ts';
 import { draw } from './draw.ts';
 import { type Layout, layOut } from './layout.ts';
 import { readPicture, workingSizes } from './pictures.ts';
-import { clearMatte, copyPart, type Matte, newFrame, paint, takeMatte, type YuvFrame } from './planes.ts';
+import { clearMatte, copyPart, looksAlike, type Matte, newFrame, paint, takeMatte, type YuvFrame } from './planes.ts';
 import { addPicture, pictureMatrix } from './resample.ts';
 import { HIDDEN, openSprite, plateFor } from './sprites.ts';
 import { openVideo } from './video.ts';
@@ -68,29 +68,51 @@ export async function* drawFrames(services: MediaServices, job: GraphicFrames): 
     openMedia(services, layout, job),
     instantsOf(layout, job),
   ]);
-  const { layers, frames } = planFrames(layout.scene, instants);
+  const proposed = planFrames(layout.scene, instants);
   const base = newFrame(graphic, graphic.transparent);
-  const whole = layers.length > 0 ? newFrame(graphic, graphic.transparent) : base;
-  const sprites = new Map<Layer, Awaited<ReturnType<typeof openSprite>>>();
-  const opening = layers.map(async (layer) => {
-    const fillings = (element: SceneElement) => pictures.get(element) ?? '#000';
-    if (layer.sprite)
-      sprites.set(layer, await openSprite(layout, layer.sprite, { ...(instants[0] as Instant), fillings }));
-  });
-  await Promise.all(opening);
+  const whole = proposed.layers.length > 0 ? newFrame(graphic, graphic.transparent) : base;
+  const pictureIn = (element: SceneElement) => pictures.get(element) ?? '#000';
+  const sprites = new Map<SceneElement, Awaited<ReturnType<typeof openSprite>>>();
+  const failed = new Set<SceneElement>();
+  await Promise.all(proposed.layers.map(trySprite));
+  const { frames } = failed.size > 0 ? planFrames(layout.scene, instants, failed) : proposed;
+
+  /** Some CSS draws otherwise when its box is drawn alone. So a sprite is used only if it gives a frame that Takumi would. */
+  async function trySprite(layer: Layer): Promise<void> {
+    if (!layer.sprite) return;
+    const [plan, rect] = [{ ...(instants[layer.trial] as Instant), layers: [layer] }, layer.areas[layer.trial] as Rect];
+    const [sprite, expected, without, dark, lit] = await Promise.all([
+      openSprite(layout, layer.sprite, { ...(instants[0] as Instant), fillings: pictureIn }),
+      drawBase({ ...plan, layers: [] }, rect, {}),
+      drawBase(plan, rect, {}),
+      drawBase(plan, rect, { plate: [layer, '#000'] }),
+      drawBase(plan, rect, { plate: [layer, '#fff'] }),
+    ]);
+    paint(base, expected, rect);
+    paint(whole, without, rect);
+    sprite.takePlates(dark, lit, rect);
+    sprite.show(whole, plan, rect);
+    if (looksAlike(base, whole, rect)) sprites.set(layer.element, sprite);
+    else failed.add(layer.element);
+  }
 
   /** Draws a rectangle without the frame's layers: its windows black unless lit, and its sprites hidden unless plated. */
-  function drawBase(plan: FramePlan, rect: Rect, { lit = [], plate }: { lit?: Layer[]; plate?: [Layer, string] }) {
+  function drawBase(
+    plan: Omit<FramePlan, 'damage' | 'stale'>,
+    rect: Rect,
+    { lit = [], plate }: { lit?: Layer[]; plate?: [Layer, string] },
+  ) {
     const layerOf = (element: SceneElement) => plan.layers.find((layer) => layer.element === element);
     function fillings(element: SceneElement) {
       const layer = layerOf(element);
       // Takumi draws a picture over its own outline.
       if (element === plate?.[0].element) return plate[1];
-      return layer && !layer.sprite ? (LIGHTS[lit.indexOf(layer)] ?? '#000') : (pictures.get(element) as Buffer);
+      return layer && !layer.sprite ? (LIGHTS[lit.indexOf(layer)] ?? '#000') : pictureIn(element);
     }
     function style(element: SceneElement) {
       if (element === plate?.[0].element) return plateFor(plan.boxes.get(element) as Box, plate[1], layout);
-      return layerOf(element)?.sprite ? HIDDEN : {};
+      // What a plate holds would be drawn over its outline.
+      return layerOf(element)?.sprite || (plate && element.parent === plate[0].element) ? HIDDEN : {};
     }
     return draw(layout, { ...plan, fillings, style, rect, format: 'raw' });
   }
@@ -106,7 +128,7 @@ export async function* drawFrames(services: MediaServices, job: GraphicFrames): 
       if (!layer.sprite || areaOf(part) === 0) return () => {};
       const over = (colour: string) => drawBase(plan, part, { plate: [layer, colour] });
       const [dark, lit] = await Promise.all([over('#000'), over('#fff')]);
-      return () => sprites.get(layer)?.takePlates(dark, lit, part);
+      return () => sprites.get(layer.element)?.takePlates(dark, lit, part);
     });
     const lighting = Promise.all(groups.map((lit) => drawBase(plan, rect, { lit })));
     const [dark, lights, plates] = await Promise.all([drawBase(plan, rect, {}), lighting, Promise.all(plating)]);
@@ -124,7 +146,7 @@ export async function* drawFrames(services: MediaServices, job: GraphicFrames): 
 
   function showLayer(layer: Layer, plan: FramePlan, rect: Rect): void {
     const [window, box] = [windows.get(layer.element), plan.boxes.get(layer.element) as Box];
-    sprites.get(layer)?.show(whole, plan, rect);
+    sprites.get(layer.element)?.show(whole, plan, rect);
     if (!window) return;
     const toPicture = pictureMatrix(inverseOf(box.matrix), pictureRectOf(box, graphic), window.picture.luma);
     addPicture(whole, window.picture, window.matte, toPicture, rect);

@@ -1,4 +1,5 @@
 import type { MeasuredNode, Node } from '@takumi-rs/core';
+import { sum } from 'd3-array';
 import { fullRect } from '../../domain/render/geometry.ts';
 import { type Box, type Boxes, boundsOf, cornersOf } from '../../domain/templates/boxes.ts';
 import { pixelRatioOf, viewportOf } from '../../domain/templates/canvas.ts';
@@ -46,6 +47,8 @@ function ownersOf(node: MeasuredNode, outerScale: number, elements: SceneElement
   return [owner, ...node.children.flatMap((child) => ownersOf(child, scale, elements))];
 }
 
+const countOf = (node: MeasuredNode): number => 1 + sum(node.children, countOf);
+
 function boxesOf(top: MeasuredNode, owners: (SceneElement | undefined)[]): Boxes {
   const boxes: Box[] = [];
   let walked = 0;
@@ -83,9 +86,12 @@ export async function layOut(graphic: Graphic, files: GraphicFiles): Promise<Lay
   const measure = (tree: Node, css: string[]) => engine.measure(tree, { ...options, width, height, css });
 
   const tree = treeWith();
-  const owners = ownersOf(await measure(treeWith(marked), [stylesheetOf(scene)]), 1, scene.elements);
+  const ownersWith = async (css: string[]) => ownersOf(await measure(treeWith(marked), css), 1, scene.elements);
+  const owners = await ownersWith([stylesheetOf(scene)]);
   async function boxesWith(css: string[]): Promise<Boxes> {
-    const boxes = boxesOf(await measure(tree, css), owners);
+    const measured = await measure(tree, css);
+    // Takumi may add or drop a box around text that wraps otherwise.
+    const boxes = boxesOf(measured, countOf(measured) === owners.length ? owners : await ownersWith(css));
     for (const { element, bounds } of boxes.values())
       requireAtMost(
         Math.max(bounds.width, bounds.height) / devicePixelRatio,

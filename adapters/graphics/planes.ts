@@ -128,3 +128,24 @@ export function takeMatte(matte: Matte, dark: Uint8Array, lit: Uint8Array, chann
         (at(full, from) + at(full, from + 1) + at(full, from + stride) + at(full, from + stride + 1) + 2) >> 2;
   }
 }
+
+const BLOCK = 8;
+/** In levels. An edge that is softer, or a pixel out, moves a block's mean by less. */
+const BLOCK_TOLERANCE = 30;
+
+/** Whether two frames show the same in a rectangle, by the means of small blocks. */
+export function looksAlike(first: YuvFrame, second: YuvFrame, rect: Rect): boolean {
+  return (['luma', 'blue', 'red'] as const).every((name) => {
+    const [left, top, width, height] = whole(name === 'luma' ? rect : halved(rect));
+    const [a, b, across] = [first[name], second[name], Math.ceil(width / BLOCK)];
+    const sums = new Int32Array(across * Math.ceil(height / BLOCK));
+    for (let y = 0; y < height; y++) {
+      const [start, row] = [(top + y) * a.width + left, ((y / BLOCK) | 0) * across];
+      for (let x = 0; x < width; x++) {
+        const block = row + ((x / BLOCK) | 0);
+        sums[block] = (sums[block] as number) + at(a.data, start + x) - at(b.data, start + x);
+      }
+    }
+    return sums.every((sum) => Math.abs(sum) <= BLOCK_TOLERANCE * BLOCK ** 2);
+  });
+}

@@ -11,7 +11,17 @@ import type { Style } from './nodes.ts';
 import { newFrame, paint, takeMatte, type YuvFrame } from './planes.ts';
 import { mixSprite, pictureMatrix } from './resample.ts';
 
-const UNMOVED: Style = { animation: 'none', transform: 'none', translate: '0px', rotate: '0deg', scale: '1', opacity: 1 };
+const UNMOVED: Style = {
+  animation: 'none',
+  transform: 'none',
+  translate: '0px',
+  rotate: '0deg',
+  scale: '1',
+  opacity: 1,
+};
+
+/** Takumi places even a fixed box within its parent, so each box around a sprite is moved to the corner with it. */
+const AT_ORIGIN: Style = { position: 'absolute', inset: '0px auto auto 0px', margin: 0 };
 
 export const HIDDEN: Style = { visibility: 'hidden', filter: 'none' };
 
@@ -19,23 +29,42 @@ export const HIDDEN: Style = { visibility: 'hidden', filter: 'none' };
 export function plateFor({ width, height }: Box, colour: string, layout: Layout): Style {
   const inward = Math.min(width, height) / pixelRatioOf(layout.scene.graphic) / 2;
   return {
-    ...{ ...UNMOVED, transform: 'translate(0px, 0px)', filter: 'none', clipPath: 'none', maskImage: 'none', borderRadius: 0 },
+    ...{
+      ...UNMOVED,
+      transform: 'translate(0px, 0px)',
+      filter: 'none',
+      clipPath: 'none',
+      maskImage: 'none',
+      borderRadius: 0,
+    },
     ...{ backgroundImage: 'none', backgroundColor: colour, backgroundClip: 'border-box', boxShadow: 'none' },
+    ...{ color: 'transparent', textShadow: 'none' },
     ...{ outline: `6000px solid ${colour}`, outlineOffset: -inward },
   };
 }
 
 /** Draws a sprite alone, over black and over white: the first is its colours, and the difference is its transparency. */
-async function drawAlone(layout: Layout, { element, ink, scale }: Sprite, drawing: Pick<Drawing, 'seconds' | 'boxes' | 'fillings'>) {
+async function drawAlone(
+  layout: Layout,
+  { element, ink, scale }: Sprite,
+  drawing: Pick<Drawing, 'seconds' | 'boxes' | 'fillings'>,
+) {
   const around = lineageOf(element.parent);
   const own: Style = {
     ...UNMOVED,
     ...sizeOf(drawing.boxes.get(element) as Box, pixelRatioOf(layout.scene.graphic)),
-    ...{ position: 'fixed', inset: '0px auto auto 0px', margin: 0, visibility: 'visible' },
+    ...{ ...AT_ORIGIN, visibility: 'visible' },
     ...{ transform: `scale(${scale})`, transformOrigin: '0 0' },
   };
-  const clear: Style = { ...UNMOVED, visibility: 'hidden', overflow: 'visible', clipPath: 'none' };
-  const style = (each: SceneElement) => (each === element ? own : around.includes(each) ? clear : {});
+  const clear: Style = {
+    ...{ ...UNMOVED, ...AT_ORIGIN, display: 'block', borderWidth: 0 },
+    ...{ visibility: 'hidden', overflow: 'visible', clipPath: 'none' },
+  };
+  function style(each: SceneElement): Style {
+    if (!around.includes(each)) return each === element ? own : {};
+    const box = drawing.boxes.get(each);
+    return { ...clear, ...(box && sizeOf(box, pixelRatioOf(layout.scene.graphic))) };
+  }
   const [x, y] = [Math.floor(ink.x * scale), Math.floor(ink.y * scale)];
   const rect = { x, y, width: 2 * Math.ceil((ink.width * scale) / 2), height: 2 * Math.ceil((ink.height * scale) / 2) };
   const over = (background: string) => draw(layout, { ...drawing, style, rect, background, format: 'raw' });
@@ -44,11 +73,19 @@ async function drawAlone(layout: Layout, { element, ink, scale }: Sprite, drawin
   const [colours, transparency] = [newFrame(rect), newFrame(rect)];
   paint(colours, dark, fullRect(rect));
   takeMatte(transparency, dark, lit, 1, fullRect(rect));
-  return { colours, transparency, shown: { x: x / scale, y: y / scale, width: rect.width / scale, height: rect.height / scale } };
+  return {
+    colours,
+    transparency,
+    shown: { x: x / scale, y: y / scale, width: rect.width / scale, height: rect.height / scale },
+  };
 }
 
 /** A sprite, ready to be mixed into frames once its plates have been taken. */
-export async function openSprite(layout: Layout, sprite: Sprite, drawing: Pick<Drawing, 'seconds' | 'boxes' | 'fillings'>) {
+export async function openSprite(
+  layout: Layout,
+  sprite: Sprite,
+  drawing: Pick<Drawing, 'seconds' | 'boxes' | 'fillings'>,
+) {
   const { element } = sprite;
   const { colours, transparency, shown } = await drawAlone(layout, sprite, drawing);
   const [above, matte] = [newFrame(layout.scene.graphic), newFrame(layout.scene.graphic)];

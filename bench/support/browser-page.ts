@@ -14,7 +14,8 @@ import { givenVariables } from '../../domain/templates/variables.ts';
 export async function writeComposition(folder: string, graphic: Graphic, photo: string): Promise<void> {
   const template = parseTemplate(graphic.html);
   const values = slotValues(template.slots, graphic.values);
-  const filled = (css: string) => fillText(css, (slot) => values.get(slot) ?? '').replaceAll('sans-serif', '"Noto Sans"');
+  const filled = (css: string) =>
+    fillText(css, (slot) => values.get(slot) ?? '').replaceAll('sans-serif', '"Noto Sans"');
   await mkdir(folder, { recursive: true });
   await copyFile(photo, join(folder, 'photo.jpg'));
 
@@ -27,8 +28,12 @@ export async function writeComposition(folder: string, graphic: Graphic, photo: 
   const css = [
     ...(await Promise.all(faces)),
     `html { font-family: "Noto Sans"; background: black; ${[...givenVariables(graphic)].map((each) => each.join(':')).join(';')} }`,
-    `html, body { margin: 0; width: ${graphic.width}px; height: ${graphic.height}px; overflow: hidden }`,
-    ...Array.from(graphic.html.matchAll(/<style>(.*?)<\/style>/gs), ([, text = '']) => filled(text)),
+    // HyperFrames resets the body's padding, so an element inside it takes the body's rules.
+    'the-page { display: block }',
+    `html, body, the-page { margin: 0; width: ${graphic.width}px; height: ${graphic.height}px; overflow: hidden }`,
+    ...Array.from(graphic.html.matchAll(/<style>(.*?)<\/style>/gs), ([, text = '']) =>
+      filled(text).replace(/\bbody\b/g, 'the-page'),
+    ),
   ];
 
   const composition = `data-composition-id="main" data-no-timeline data-start="0" data-duration="${graphic.seconds}"
@@ -42,8 +47,10 @@ export async function writeComposition(folder: string, graphic: Graphic, photo: 
     const open = `${source ? 'img' : tag} ${attributes.map(([name, value]) => `${name}="${escapeAttribute(filled(value))}"`).join(' ')}`;
     if (source || tag === 'br') return `<${open}>`;
     const inside = node.children.map(markupOf).join('');
-    if (tag === 'html') return `<${open}><head><meta charset="utf-8"><style>${css.join('\n')}</style></head>${inside}</html>`;
-    return `<${open} ${tag === 'body' ? composition : ''}>${inside}</${tag}>`;
+    if (tag === 'html')
+      return `<${open}><head><meta charset="utf-8"><style>${css.join('\n')}</style></head>${inside}</html>`;
+    if (tag === 'body') return `<body ${composition}><${open.replace('body', 'the-page')}>${inside}</the-page></body>`;
+    return `<${open}>${inside}</${tag}>`;
   }
   await writeFile(join(folder, 'index.html'), `<!doctype html>${markupOf(fill(template, values, graphic.media))}`);
 }

@@ -21,6 +21,8 @@ export interface Layer {
   /** Where it may show in each frame, and in any. */
   areas: Rect[];
   travel: Rect;
+  /** A frame late in its motion in which it shows. */
+  trial: number;
 }
 
 export interface FramePlan extends Instant {
@@ -38,11 +40,16 @@ const MAX_SPRITES = 24;
 /** Whatever is drawn again in a sprite's way is drawn three times. */
 const MAX_DISTURBED_SHARE = 0.15;
 
-const shareIn = (rects: Rect[], area: Rect) => sum(rects, (rect) => areaOf(intersection(rect, area))) / (areaOf(area) || 1);
+const shareIn = (rects: Rect[], area: Rect) =>
+  sum(rects, (rect) => areaOf(intersection(rect, area))) / (areaOf(area) || 1);
 const partsOf = (layers: Layer[]) => new Set(layers.flatMap(({ sprite }) => (sprite ? subtreeOf(sprite.element) : [])));
 
-/** The cheapest way that is known to get each frame from the one before. */
-export function planFrames(scene: Scene, instants: Instant[]): { layers: Layer[]; frames: FramePlan[] } {
+/** The cheapest way that is known to get each frame from the one before, with none of `unfit` as a sprite. */
+export function planFrames(
+  scene: Scene,
+  instants: Instant[],
+  unfit = new Set<SceneElement>(),
+): { layers: Layer[]; frames: FramePlan[] } {
   const { graphic } = scene;
   const windows = windowsOf(scene);
   const findDamage = damageFinder(scene, windows);
@@ -54,7 +61,15 @@ export function planFrames(scene: Scene, instants: Instant[]): { layers: Layer[]
       return aligned(grown(clipped(ink, element, boxes), 1), graphic);
     });
     const shown = areas.filter(areaOf);
-    return { element, sprite, areas, travel: shown.length > 0 ? unionOf(shown) : fullRect({ width: 0, height: 0 }) };
+    const moving = movingFrames({ element }).filter((frame) => areaOf(areas[frame] as Rect) > 0);
+    const trial = moving[Math.floor(0.7 * moving.length)] ?? 0;
+    return {
+      element,
+      sprite,
+      areas,
+      trial,
+      travel: shown.length > 0 ? unionOf(shown) : fullRect({ width: 0, height: 0 }),
+    };
   }
 
   function damageAt(frame: number, layers: Layer[]): Rect[] {
@@ -63,19 +78,25 @@ export function planFrames(scene: Scene, instants: Instant[]): { layers: Layer[]
     return findDamage(now.changes, before.boxes, now.boxes, partsOf(layers));
   }
 
-  const movingFrames = ({ element }: Layer) => instants.flatMap(({ changes }, frame) => (changes.has(element) ? frame : []));
+  const movingFrames = ({ element }: Pick<Layer, 'element'>) =>
+    instants.flatMap(({ changes }, frame) => (changes.has(element) ? frame : []));
   const candidates = spritesIn(scene, [...new Set(instants.map(({ boxes }) => boxes))])
     .filter(({ element }) => !windows.some((window) => lineageOf(window).includes(element)))
     .map((sprite) => layerOf(sprite.element, sprite))
     .filter((layer) => {
       const used = sum(movingFrames(layer), (frame) => areaOf(layer.areas[frame] as Rect));
-      return areaOf(layer.travel) > 0 && movingFrames(layer).length >= MIN_SPRITE_FRAMES && used > 4 * areaOf(layer.travel);
+      return (
+        areaOf(layer.travel) > 0 && movingFrames(layer).length >= MIN_SPRITE_FRAMES && used > 4 * areaOf(layer.travel)
+      );
     })
     .sort((a, b) => areaOf(b.travel) - areaOf(a.travel))
-    .slice(0, MAX_SPRITES);
+    .slice(0, MAX_SPRITES)
+    .filter(({ element }) => !unfit.has(element));
   const disturbances = instants.map((_, frame) => (candidates.length > 0 ? damageAt(frame, candidates) : []));
   const sprites = candidates.filter(
-    (layer) => (mean(movingFrames(layer), (frame) => shareIn(disturbances[frame] ?? [], layer.travel)) ?? 0) < MAX_DISTURBED_SHARE,
+    (layer) =>
+      (mean(movingFrames(layer), (frame) => shareIn(disturbances[frame] ?? [], layer.travel)) ?? 0) <
+      MAX_DISTURBED_SHARE,
   );
 
   const order = paintOrderOf(scene.elements[0] as SceneElement).box;
@@ -86,7 +107,10 @@ export function planFrames(scene: Scene, instants: Instant[]): { layers: Layer[]
   const spans = new Map(sprites.map((layer) => [layer, movingFrames(layer)]));
   const isDue = (layer: Layer, frame: number) => {
     const moving = spans.get(layer);
-    return !moving || (frame + 1 >= (moving[0] ?? 0) && frame < (moving.at(-1) ?? 0) + Number(moving.at(-1) === instants.length - 1));
+    return (
+      !moving ||
+      (frame + 1 >= (moving[0] ?? 0) && frame < (moving.at(-1) ?? 0) + Number(moving.at(-1) === instants.length - 1))
+    );
   };
 
   const frames: FramePlan[] = [];
@@ -96,7 +120,9 @@ export function planFrames(scene: Scene, instants: Instant[]): { layers: Layer[]
     const due = layers.filter((layer) => isDue(layer, frame));
     const changed = damageAt(frame, due);
     // Where most of a layer is drawn again anyway, it costs less to draw the layer too than to take its matte.
-    const open = due.filter((layer) => layer.element.media?.kind === 'video' || shareIn(changed, areaOfLayer(layer)) <= 0.5);
+    const open = due.filter(
+      (layer) => layer.element.media?.kind === 'video' || shareIn(changed, areaOfLayer(layer)) <= 0.5,
+    );
     const bypassed = due.filter((layer) => !open.includes(layer));
     const opened = open.filter((layer) => !before?.layers.includes(layer));
     const closed = before?.layers.filter((layer) => !open.includes(layer)) ?? [];

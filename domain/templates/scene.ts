@@ -121,7 +121,9 @@ export function sceneOf(graphic: Graphic, logoGround?: string): Scene {
       if (typeof value !== 'string')
         refuseAt(declaration.line, `${value.missing} has no value. Give it a fallback: var(${value.missing}, …).`);
       requireNoAddress(value, declaration.line);
-      return value.trim() ? { ...declaration, value: withSumsDone(value.replace(/\btranslate(?=\([^,()]*\))/g, 'translateX'), viewport) } : [];
+      return value.trim()
+        ? { ...declaration, value: withSumsDone(value.replace(/\btranslate(?=\([^,()]*\))/g, 'translateX'), viewport) }
+        : [];
     });
     scene.declarations.push(...resolved);
     return resolved;

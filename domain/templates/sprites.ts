@@ -26,12 +26,16 @@ const scaleOf = ({ matrix: [a, b, c, d] }: Box) => Math.max(Math.hypot(a, b), Ma
 function onlyMovesOrFades(element: SceneElement, { elements }: Scene): boolean {
   const animated = element.animations.flatMap(({ steps }) => steps.flatMap(({ declarations }) => declarations));
   const isPlain = (each: SceneElement) =>
-    each.media?.kind !== 'video' && !sets(everyDeclarationOf(each), /^visibility$/) && !each.style.some(({ value }) => value === 'fixed');
+    each.media?.kind !== 'video' &&
+    !sets(everyDeclarationOf(each), /^visibility$/) &&
+    !each.style.some(({ value }) => value === 'fixed');
   return (
     animated.length > 0 &&
     animated.every(({ property }) => MOVES.test(property) || /^(opacity|animation-timing-function)$/.test(property)) &&
     subtreeOf(element).every((each) => isPlain(each) && (each === element || each.animations.length === 0)) &&
-    lineageOf(element.parent).every((each) => isPlain(each) && !sets(each.style, /^opacity$|mask/) && !sets(everyDeclarationOf(each), /filter$/)) &&
+    lineageOf(element.parent).every(
+      (each) => isPlain(each) && !sets(each.style, /^opacity$|mask/) && !sets(everyDeclarationOf(each), /filter$/),
+    ) &&
     !recolouringOf(element.parent ?? element, elements)
   );
 }
@@ -47,14 +51,18 @@ export function spritesIn(scene: Scene, frames: Boxes[]): Sprite[] {
       return Math.abs(a * d - b * c);
     });
     const box = boxes?.get(element);
-    const keepsSize = (each: Boxes) => each.get(element)?.width === box?.width && each.get(element)?.height === box?.height;
+    const keepsSize = (each: Boxes) =>
+      each.get(element)?.width === box?.width && each.get(element)?.height === box?.height;
     if (!boxes || !box || !frames.every(keepsSize)) return [];
 
     const inverse = inverseOf(box.matrix);
     const parts = subtreeOf(element);
     const corners = parts
       .flatMap((part) => boxes.get(part) ?? [])
-      .flatMap((part) => [...cornersOf(fullRect(part), part.matrix), ...part.runs.flatMap((run) => cornersOf(grown(run, run.height / 2)))]);
+      .flatMap((part) => [
+        ...cornersOf(fullRect(part), part.matrix),
+        ...part.runs.flatMap((run) => cornersOf(grown(run, run.height / 2))),
+      ]);
     const reach = (max(parts, (part) => reachOf(part)) ?? 0) + reachOf(element, /filter$/) * Number(parts.length > 1);
     const inherited = max(lineageOf(element.parent), (each) => reachOf(each, /text-(shadow|stroke)/)) ?? 0;
     const ink = grown(boundsOf(corners.map((corner) => transformed(inverse, corner))), (reach + inherited) * ratio + 3);

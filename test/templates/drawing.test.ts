@@ -1,11 +1,13 @@
-import { sum } from 'd3-array';
+import { readdirSync, readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import sharp from 'sharp';
 import { beforeAll, expect, test } from 'vitest';
 import { drawStill } from '../../adapters/graphics/draw.ts';
 import { drawFrames } from '../../adapters/graphics/frames.ts';
 import { newFrame, paint } from '../../adapters/graphics/planes.ts';
+import { fullRect } from '../../domain/render/geometry.ts';
 import { graphicFrames } from '../../domain/render/graphics.ts';
+import { parseTemplate } from '../../domain/templates/template.ts';
 import { toTicks } from '../../domain/time.ts';
 import { slice } from '../../domain/timeline/cut.ts';
 import { counting, furthest, openCuttingRoom } from '../render/cutting-room.ts';
@@ -66,35 +68,58 @@ const style = fc
 const content = fc.oneof(
   fc.constant('Fresh today'),
   style.map((css) => `Only <span style="${css}">$4</span>`),
+  style.map((css) => `<p style="margin: 90px; padding: 5%; background: gold; ${css}">New</p>`),
   animation.map((css) => `<img src="{{photo}}" style="${css}">`),
 );
 const card = fc.tuple(style, content).map(([css, inner]) => `<div style="${css}">${inner}</div>`);
+
+/** What moves is resampled, which softens its edges, so frames are compared blurred. */
+const softened = ({ data, width, height }) =>
+  sharp(data, { raw: { width, height, channels: 1 } })
+    .blur(2)
+    .extractChannel(0)
+    .raw()
+    .toBuffer();
+
+async function expectAsIfWhole(given, frames = [0, 6, 12, 18, 24]) {
+  const graphic = { media: { photo }, seconds: 2, transparent: false, ...given };
+  const job = graphicFrames({ graphic, start: 0, speed: 1, fps: { num: 20, den: 1 }, frames: frames.at(-1) + 1 });
+  let frame = -1;
+  for await (const bytes of drawFrames(room.services, job)) {
+    if (!frames.includes(++frame)) continue;
+    const whole = newFrame(graphic);
+    const still = await drawStill(room.services, graphic, frame / 20);
+    paint(whole, await sharp(still).ensureAlpha().raw().toBuffer(), fullRect(graphic));
+    const moving = newFrame(graphic);
+    moving.bytes.set(bytes);
+    for (const plane of ['luma', 'blue', 'red']) {
+      const [expected, drawn] = await Promise.all([softened(whole[plane]), softened(moving[plane])]);
+      const wrong = drawn.filter((level, at) => Math.abs(level - expected[at]) > 30).length;
+      expect(wrong, `frame ${frame}, ${plane}`).toBe(0);
+    }
+  }
+}
+
+test.each(readdirSync('templates').filter((name) => name.endsWith('.html')))(
+  '%s moves as it would if each frame were drawn whole',
+  async (name) => {
+    const html = readFileSync(`templates/${name}`, 'utf8');
+    const { slots } = parseTemplate(html);
+    const values = Object.fromEntries(slots.flatMap((slot) => (slot.sample ? [[slot.name, slot.sample]] : [])));
+    const media = Object.fromEntries(slots.flatMap((slot) => (slot.type === 'media' ? [[slot.name, photo]] : [])));
+    await expectAsIfWhole({ width: 270, height: 480, html, values, media }, [3, 8, 13, 28, 39]);
+  },
+);
 
 test('drawing only what changes gives the frames that drawing them whole would', async () => {
   const css = `body { background: linear-gradient(#123, #a86); color: white; font-size: 130px; padding: 100px }
     div { width: 700px; height: 500px } img { display: block; width: 100%; height: 100%; object-fit: cover }
     ${MOTIONS.map((steps, index) => `@keyframes m${index} { ${steps} }`).join('')}`;
-  const drawsAlike = async (cards) => {
-    const html = `<style>${css}</style>${cards.join('')}`;
-    const graphic = { ...CANVAS, html, values: {}, media: { photo }, seconds: 2, transparent: false };
-    const job = graphicFrames({ graphic, start: 0, speed: 1, fps: { num: 20, den: 1 }, frames: 25 });
-    let frame = 0;
-    for await (const bytes of drawFrames(room.services, job)) {
-      if (frame++ % 6 !== 0) continue;
-      const whole = newFrame(CANVAS);
-      const still = await drawStill(room.services, graphic, (frame - 1) / 20);
-      paint(whole, await sharp(still).ensureAlpha().raw().toBuffer(), { x: 0, y: 0, ...CANVAS });
-      // What moves is resampled, which softens its edges. So the two are compared in blocks.
-      const block = counting(0, 16).map((step) => (step % 4) + (step >> 2) * CANVAS.width);
-      const differs = (at) => Math.abs(sum(block, (step) => whole.bytes[at + step] - bytes[at + step])) > 16 * 14;
-      const wrong = counting(0, bytes.length / 8, 8).filter(differs).length;
-      expect(wrong, `frame ${frame - 1}`).toBeLessThan(30);
-    }
-  };
-  const numRuns = Number(process.env.RUNS ?? 25);
+  const drawsAlike = (cards) =>
+    expectAsIfWhole({ ...CANVAS, html: `<style>${css}</style>${cards.join('')}`, values: {} });
   await fc.assert(fc.asyncProperty(fc.array(card, { minLength: 2, maxLength: 3 }), drawsAlike), {
     seed: 19,
-    numRuns,
+    numRuns: 20,
     endOnFailure: true,
   });
 });
