@@ -5,7 +5,7 @@ import { LIMITS } from '../limits.ts';
 import { firstIndex } from '../lists.ts';
 import { MOST_OPTIONS, type Question } from '../planning/references.ts';
 import type { Word } from '../projects/analysis.ts';
-import { type Ticks, toTicks } from '../time.ts';
+import { toTicks } from '../time.ts';
 import { count, quoted } from '../words.ts';
 import { clockTime, inContext, type Passage, passageOf, textOf, toSentences, type Voice } from './passages.ts';
 import { findPhrase, findRelated } from './search.ts';
@@ -21,6 +21,7 @@ export const wordReference = z.object({
     .optional()
     .describe('If they are said several times: counts from 1, and -1 is the last. Left out, the user is asked'),
   nearSeconds: z.number().min(0).optional().describe('In place of which: the one nearest this time'),
+  throughNearSeconds: z.number().min(0).optional().describe('The `through` nearest this time, not the next'),
   sentence: z.boolean().optional().describe('Take in the whole sentences that the words are in'),
   edge: z.enum(['start', 'end']).optional().describe('As a time: which end of the words, if not the natural one'),
 });
@@ -64,6 +65,12 @@ function requirePhrase<W extends Word>(voices: readonly Voice<W>[], phrase: stri
   return refuse(`${quoted(phrase)} is not said on the timeline. ${hint}`);
 }
 
+function nearest<W extends Word>(places: Passage<W>[], seconds: number | undefined): Passage<W>[] {
+  if (seconds === undefined) return places;
+  const time = toTicks(seconds);
+  return [least(places, ({ start, end }) => Math.max(start - time, time - end)) as Passage<W>];
+}
+
 /** Extends each place to the next one at which the closing words are said. */
 function extended<W extends Word>(places: Passage<W>[], closings: Passage<W>[]): (Passage<W> | undefined)[] {
   return places.map(({ voice, from, end }) => {
@@ -82,17 +89,16 @@ function chosen<W extends Word>(places: Passage<W>[], { says, which, nearSeconds
       ? [place]
       : refuse(`${quoted(says)} is said ${count(places.length, 'time')}, so there is no number ${which}.`);
   }
-  if (nearSeconds === undefined) return places;
-  const distance = (time: Ticks, { start, end }: Passage) => Math.max(start - time, time - end);
-  return [least(places, (place) => distance(toTicks(nearSeconds), place)) as Passage<W>];
+  return nearest(places, nearSeconds);
 }
 
 /** The passages that a reference means, in order. It throws if there are none, or several where one is meant. */
 export function resolveWords<W extends Word>(reference: WordReference, voices: readonly Voice<W>[]): Passage<W>[] {
-  const { says, through, which, sentence } = reference;
+  const { says, through, throughNearSeconds, which, sentence } = reference;
   const openings = requirePhrase(voices, says);
   const picked = chosen(openings, reference);
-  const places = (through ? extended(picked, requirePhrase(voices, through)) : picked).flatMap((each) => each ?? []);
+  const closings = through && nearest(requirePhrase(voices, through), throughNearSeconds);
+  const places = (closings ? extended(picked, closings) : picked).flatMap((each) => each ?? []);
   if (places.length === 0) refuse(`${quoted(through ?? '')} is not said after ${quoted(says)}.`);
   if (places.length > 1 && which !== 'every') throw new AmbiguousWords(says, picked.slice(0, places.length));
   return sentence ? places.map(toSentences) : places;
