@@ -5,15 +5,10 @@ import { type Filling, PLACEHOLDER, withSamples } from '../../domain/templates/f
 import type { Graphic } from '../../domain/templates/graphic.ts';
 import { previewGraphic } from '../../domain/templates/preview.ts';
 import { isFixedPicture, type SavedTemplate } from '../../domain/templates/saved.ts';
+import { TEMPLATE_SHAPES } from '../../domain/templates/video.ts';
 import { listed } from '../../domain/words.ts';
 import type { GraphicFiles } from './fonts.ts';
 import { layOut } from './layout.ts';
-
-const SHAPES = [
-  { width: 1080, height: 1920 },
-  { width: 1080, height: 1080 },
-  { width: 1920, height: 1080 },
-];
 
 /** A sentence for each text that cannot be read, with the shapes that it happens in. Refuses what cannot be drawn. */
 export async function layoutProblems(graphics: Graphic[], files: GraphicFiles): Promise<string[]> {
@@ -39,7 +34,8 @@ export async function tryTemplate(template: Pick<SavedTemplate, 'html' | 'slots'
     values: {},
     media: Object.fromEntries(slots.filter(isFixedPicture).map(({ name }) => [name, PLACEHOLDER])),
   };
-  const inShapes = (filling: Filling) => SHAPES.map((size) => previewGraphic(template, filling, size));
+  const inShapes = (filling: Filling) =>
+    Object.values(TEMPLATE_SHAPES).map((size) => previewGraphic(template, filling, size));
   const noFiles = { pathOf: () => Promise.reject(new Error('A template with no brand reads no file.')) };
   const required = slots.filter((slot) => slot.required);
   for (const graphic of [withSamples(fixed, slots, true), withSamples(fixed, required)].flatMap(inShapes))

@@ -31,9 +31,13 @@ function withPlaceholderPicture<T>(services: MediaServices, work: (services: Med
   });
 }
 
-/** A still of a graphic, at a time in seconds or else at the moment when the most of its text can be read. */
+/** The time in seconds at which the most of a graphic's text can be read. */
+export const fullestMoment = async ({ storage }: MediaServices, graphic: Graphic) =>
+  (await checkLayout(await layOut(graphic, storage))).fullest;
+
+/** A still of a graphic, at a time in seconds or else at its fullest moment. */
 export async function drawPreview(services: MediaServices, graphic: Graphic, format: 'png' | 'jpg', at?: number) {
-  const seconds = at ?? (await checkLayout(await layOut(graphic, services.storage))).fullest;
+  const seconds = at ?? (await fullestMoment(services, graphic));
   const drawn = { ...graphic, transparent: graphic.transparent && format === 'png' };
   const png = await withPlaceholderPicture(services, (lent) => drawStill(lent, drawn, seconds));
   if (format === 'png') return png;

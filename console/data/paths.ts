@@ -2,6 +2,7 @@ import { navigate } from 'wouter/use-browser-location';
 
 export const runPath = (id: string) => `/runs/${encodeURIComponent(id)}`;
 export const recipePath = (name: string) => `/recipes/${encodeURIComponent(name)}`;
+export const templatePath = (name: string) => `/templates/${encodeURIComponent(name)}`;
 export const schedulePath = (id: string) => `/schedules/${id}`;
 
 /** A project may be called anything, "a/b" and ".." too, so its name goes in the query. */

@@ -11,4 +11,5 @@ export type Track = Timeline['tracks'][number];
 export type Item = Track['items'][number];
 export type Film = OutputOf<'getFilm'>;
 export type Recipe = OutputOf<'listRecipes'>[number];
+export type Template = OutputOf<'listTemplates'>[number];
 export type Schedule = OutputOf<'listSchedules'>[number];

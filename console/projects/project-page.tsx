@@ -5,6 +5,7 @@ import { AgentPanel } from '../conversations/agent-panel.tsx';
 import { useApi } from '../data/queries.ts';
 import { isOutage } from '../data/query-client.ts';
 import { AssetPicker } from '../library/asset-picker.tsx';
+import { TranscriptPanel } from '../transcripts/transcript-panel.tsx';
 import { Button } from '../ui/button.tsx';
 import { Page } from '../ui/page.tsx';
 import { SegmentedControl } from '../ui/segmented-control.tsx';
@@ -17,7 +18,13 @@ import { ProjectActions } from './project-actions.tsx';
 import { useDraft } from './use-draft.ts';
 
 /** Only a phone offers the timeline as a panel. A wider window always shows it, beside the agent. */
-const PANELS = { agent: 'Agent', timeline: 'Timeline', library: 'Library', history: 'History' };
+const PANELS = {
+  agent: 'Agent',
+  timeline: 'Timeline',
+  transcript: 'Transcript',
+  library: 'Library',
+  history: 'History',
+};
 const PARENT: [string, string] = ['/projects', 'Projects'];
 
 function ProjectView({ project, head }: { project: string; head: number }) {
@@ -36,6 +43,7 @@ function ProjectView({ project, head }: { project: string; head: number }) {
           <aside className="panel flex-column" aria-label={PANELS[panel]}>
             <SegmentedControl name="Panel" options={PANELS} value={panel} onChange={setPanel} />
             {(panel === 'agent' || panel === 'timeline') && <AgentPanel draft={draft} />}
+            {panel === 'transcript' && <TranscriptPanel draft={draft} />}
             {panel === 'history' && <History project={project} head={head} />}
             {panel === 'library' && (
               <div className="panel-scroll">

@@ -77,6 +77,8 @@ export function useDraft(project: string, head: number) {
     head,
     busy,
     edit,
+    /** Like `edit`, for a form that shows a refusal itself. */
+    rehearse: (wanted: Edit) => actions.add(revision, [wanted]),
     undo: () => !busy && actions.undo(),
     discard: actions.discard,
     rebase,

@@ -2,9 +2,12 @@ import { Gauge, KeyRound, Store } from 'lucide-react';
 import type { OutputOf } from '../../client/http.ts';
 import { write } from '../data/mutations.ts';
 import { useApi } from '../data/queries.ts';
-import { IconFormButton } from '../ui/dialog.tsx';
+import { FormButton, IconFormButton } from '../ui/dialog.tsx';
 import { Field, NumberField } from '../ui/fields.tsx';
 import type { FormValues } from '../ui/form.tsx';
+import { dateTime } from '../ui/format.ts';
+import { Tag } from '../ui/status.tsx';
+import { CheckProvider } from './provider-check.tsx';
 import { SettingsList } from './settings-list.tsx';
 
 type Provider = OutputOf<'listProviders'>[number];
@@ -21,17 +24,23 @@ function describe({ on, account, setting, takesKey, limits, failing }: Provider)
   if (!on) return takesKey ? 'Off. Connect a key to use its models.' : `Off. An operator turns it on with ${setting}.`;
   if (!account) return 'On. It needs no account.';
   const whose = account === 'workspace' ? 'this workspace’s' : 'the installation’s';
-  if (failing) return `Failing on ${whose} account: ${failing.reason}`;
+  if (failing) return `Failing on ${whose} account since ${dateTime(failing.since)}: ${failing.reason}`;
   return `On ${whose} account${limits.jobsAtOnce ? `, ${limits.jobsAtOnce} at once` : ''}.`;
 }
 
-const Connect = ({ name, title, account }: Provider) => (
-  <IconFormButton
-    icon={KeyRound}
+const connecting = ({ title, account }: Provider) =>
+  account === 'workspace' ? `Replace the key to ${title}` : `Connect a key to ${title}`;
+
+const Connect = (provider: Provider) => (
+  <FormButton
+    button={{
+      label: connecting(provider),
+      ...(provider.on ? { tone: 'quiet', icon: KeyRound } : { children: 'Connect' }),
+    }}
     needs="admin"
-    title={account === 'workspace' ? `Replace the key to ${title}` : `Connect a key to ${title}`}
+    title={connecting(provider)}
     submit="Connect"
-    action={(values) => write('connectProvider', { provider: name, key: values.text('key') })}
+    action={(values) => write('connectProvider', { provider: provider.name, key: values.text('key') })}
   >
     <Field
       label="Key"
@@ -41,7 +50,7 @@ const Connect = ({ name, title, account }: Provider) => (
       required
       help="Stored encrypted, and never shown again. The provider bills your account, and credits are still counted."
     />
-  </IconFormButton>
+  </FormButton>
 );
 
 function saveLimits({ name }: Provider, values: FormValues) {
@@ -79,7 +88,7 @@ export const Providers = () => (
   <SettingsList
     title="Providers"
     about="Who makes the paid media, and on whose account."
-    query={useApi('listProviders', {})}
+    query={useApi('listProviders', {}, { live: true })}
     icon={Store}
     emptyTitle="No providers"
     removal={{
@@ -91,10 +100,16 @@ export const Providers = () => (
   >
     {(provider) => ({
       key: provider.name,
-      title: provider.title,
+      title: (
+        <>
+          {provider.title}{' '}
+          {provider.on && (provider.failing ? <Tag tone="bad" text="Failing" /> : <Tag tone="good" text="On" />)}
+        </>
+      ),
       detail: describe(provider),
       controls: (
         <>
+          {provider.account && <CheckProvider {...provider} />}
           {provider.account && <Limit {...provider} />}
           {provider.takesKey && <Connect {...provider} />}
         </>

@@ -1,5 +1,6 @@
 import { Page, Tabs } from '../ui/page.tsx';
 import { Accounts } from './accounts.tsx';
+import { Bill } from './bill.tsx';
 import { Brand } from './brand.tsx';
 import { Documents } from './documents.tsx';
 import { Feedback } from './feedback.tsx';
@@ -7,6 +8,7 @@ import { General } from './general.tsx';
 import { Keys } from './keys.tsx';
 import { Limits } from './limits.tsx';
 import { Members } from './members.tsx';
+import { Models } from './models.tsx';
 import { Plugins } from './plugins.tsx';
 import { Providers } from './providers.tsx';
 import { Rules } from './rules.tsx';
@@ -17,7 +19,7 @@ const TABS = [
   { path: '/settings/brand', name: 'Brand', sections: [Brand] },
   { path: '/settings/knowledge', name: 'Knowledge', sections: [Documents, Feedback] },
   { path: '/settings/plugins', name: 'Plugins', sections: [Plugins] },
-  { path: '/settings/providers', name: 'Providers', sections: [Providers] },
+  { path: '/settings/providers', name: 'Providers', sections: [Providers, Models, Bill] },
   { path: '/settings/accounts', name: 'Accounts', sections: [Accounts] },
   { path: '/settings/members', name: 'Members and keys', sections: [Members, Keys] },
 ];

@@ -17,6 +17,8 @@ import { RunPage } from '../runs/run-page.tsx';
 import { RunsPage } from '../runs/runs-page.tsx';
 import { SettingsPage } from '../settings/settings-page.tsx';
 import { SpendPage } from '../spend/spend-page.tsx';
+import { TemplatePage } from '../templates/template-page.tsx';
+import { TemplatesPage } from '../templates/templates-page.tsx';
 import { Page } from '../ui/page.tsx';
 import { EmptyState, ErrorState, Loading } from '../ui/states.tsx';
 import { Toasts } from '../ui/toasts.tsx';
@@ -37,6 +39,8 @@ const Routes = () => (
     <Route path="/runs" component={RunsPage} />
     <Route path="/runs/:run/:tab?">{({ run, tab }) => <RunPage key={run} id={run} tab={tab} />}</Route>
     <Route path="/library" component={LibraryPage} />
+    <Route path="/templates" component={TemplatesPage} />
+    <Route path="/templates/:name">{({ name }) => <TemplatePage key={name} name={name} />}</Route>
     <Route path="/recipes" component={RecipesPage} />
     <Route path="/recipes/:name">{({ name }) => <RecipePage key={name} name={name} />}</Route>
     <Route path="/schedules" component={SchedulesPage} />

@@ -4,6 +4,13 @@ export const numberOrDash = (amount?: number | null) => (amount ? number(amount)
 
 export const { format: dollars } = new Intl.NumberFormat('en', { style: 'currency', currency: 'USD' });
 
+/** For a provider's prices, which may be a fraction of a cent. */
+export const { format: exactDollars } = new Intl.NumberFormat('en', {
+  style: 'currency',
+  currency: 'USD',
+  maximumFractionDigits: 6,
+});
+
 /** Puts a no-break space in durations such as "5 s". */
 export const keepUnitsTogether = (text: string) => text.replace(/(?<=\d) (?=s\b)/g, '\u00a0');
 

@@ -1,13 +1,15 @@
-import { type ReactNode, useEffect } from 'react';
+import { type CSSProperties, type ReactNode, useEffect } from 'react';
 import { useVirtualRows, useWidth } from './measure.ts';
 
-const [GAP, PICTURE] = [12, 9 / 16];
+const GAP = 12;
 
 interface GridProps<Cell> {
   name: string;
   cells: Cell[];
   /** The height of a card below its picture. */
   caption: number;
+  /** The width of a card's picture over its height. By default, 16:9. */
+  aspect?: number;
   getKey(cell: Cell): string | number;
   loadMore?(): void;
   children(cell: Cell): ReactNode;
@@ -34,6 +36,11 @@ function Rows<Cell>(props: GridProps<Cell> & { columns: number; height: number }
 export function Grid<Cell>(props: GridProps<Cell>) {
   const [ref, width] = useWidth<HTMLDivElement>();
   const columns = Math.max(2, Math.floor(width / 220));
-  const height = Math.round(((width + GAP) / columns - GAP) * PICTURE) + props.caption;
-  return <div ref={ref}>{width > 0 && <Rows key={height} {...props} columns={columns} height={height} />}</div>;
+  const { aspect = 16 / 9, caption } = props;
+  const height = Math.round(((width + GAP) / columns - GAP) / aspect) + caption;
+  return (
+    <div ref={ref} style={{ '--picture': aspect } as CSSProperties}>
+      {width > 0 && <Rows key={height} {...props} columns={columns} height={height} />}
+    </div>
+  );
 }

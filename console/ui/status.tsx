@@ -28,6 +28,8 @@ const STYLES: Record<string, StatusStyle> = {
   active: [CircleDot, 'good'],
   failed: [CircleX, 'bad'],
   not_runnable: [Ban, 'bad'],
+  ok: [CircleCheck, 'good', 'Passed'],
+  wrong: [CircleX, 'bad', 'Failed'],
   waited: [CircleCheck, 'plain'],
   pending: [Circle, 'plain'],
   waiting: [CircleDashed, 'plain'],

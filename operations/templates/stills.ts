@@ -48,8 +48,8 @@ export const drawTemplate = defineOperation({
     height: stillSide.default(960),
     at: z.number().min(0).max(TEMPLATE_LIMITS.seconds).optional().describe('By default, when the most text shows'),
   }),
-  output: z.object({ image: z.string(), warnings: z.array(z.string()) }),
-  async handle({ template: name, version, slots, width, height, at }, caller) {
+  output: z.object({ image: z.string(), at: z.number(), warnings: z.array(z.string()) }),
+  async handle({ template: name, version, slots, width, height, at: wanted }, caller) {
     const { db, workspace, storage } = caller;
     const template = await getTemplate(db, workspace, { name, version });
     const { brand } = await settingsOf(db, workspace);
@@ -67,10 +67,12 @@ export const drawTemplate = defineOperation({
     const graphic = previewGraphic(template, filling, look, new Map(media.map((asset) => [asset.id, asset])));
 
     const { layoutProblems } = await import('../../adapters/graphics/check.ts');
+    const at = wanted ?? (await (await import('../../adapters/graphics/preview.ts')).fullestMoment(caller, graphic));
     const format = template.overlay ? 'png' : 'jpg';
     const image = (await draw(caller, graphic, format, at)).toString('base64');
     return {
       image: `data:image/${format === 'png' ? 'png' : 'jpeg'};base64,${image}`,
+      at,
       warnings: await layoutProblems([graphic], storage),
     };
   },

@@ -91,11 +91,13 @@ async function withBrakeOn() {
 const INPUTS = {
   addRecipe: () => ({ yaml: yaml(fresh()), onlyIfNew: true }),
   addRule: () => ({ upTo: 1, monthly: 5 }),
+  addTemplate: () => ({ name: fresh(), html: '<p>{{line}}</p>' }),
   async answerQuestion() {
     const { id, question } = await user.plan('Delete the clip', await aProject());
     return { run: id, questionId: question.id, option: 1 };
   },
   approveAlways: async () => ({ ...aboutCard(await aCard([image('a kite')])), monthly: 5 }),
+  buyTrialJob: () => ({ model: 'draft/image', budget: 5 }),
   cancelRun: async () => ({ run: (await aCard()).id }),
   changeSettings: () => ({ confirmFromCredits: 999 }),
   compactConversation: aConversation,
@@ -125,12 +127,14 @@ const INPUTS = {
     return { provider: 'fal', jobsAtOnce: 3 };
   },
   pauseSchedule: async () => ({ ...(await aSchedule()), paused: true }),
+  preferModels: () => ({ models: ['draft/image'] }),
   putDocument: () => ({ name: fresh(), text: 'Rye' }),
   putMember: () => ({ member: fresh(), role: 'viewer', onlyIfNew: true }),
   putProject: () => ({ project: fresh(), onlyIfNew: true }),
   regenerateStep: async () => ({ ...(await aFinishedRun([image('a gull')])), step: 1 }),
   removeMember: async () => ({ member: (await user.putMember({ member: fresh(), role: 'viewer' })).name }),
   removePlugin: () => user.installPlugin({ pack: NEON }).then(() => ({ name: NEON.name })),
+  removeTemplate: async () => ({ template: (await user.addTemplate({ name: fresh(), html: '<p>Hi</p>' })).name }),
   resetConversation: async () => ({ ...(await aConversation()), turn: 1 }),
   restoreRevision: async () => ({ ...(await aProject()), revision: 0 }),
   async retryRun() {
@@ -146,6 +150,7 @@ const INPUTS = {
     name: fresh(),
     onlyIfNew: true,
   }),
+  saveTemplateRecipe: () => ({ template: 'quote' }),
   async setBrake() {
     onTestFinished(() => user.setBrake({ paused: false }));
     return { paused: true };

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { referenceTo } from '../../console/transcripts/words.ts';
 import { analysisKey } from '../../domain/planning/rehearsal-state.ts';
 import { joinWords } from '../../domain/projects/transcript.ts';
 import { toSeconds, toTicks } from '../../domain/time.ts';
@@ -7,6 +8,7 @@ import { applyCommands } from '../../domain/timeline/commands.ts';
 import { EMPTY_TIMELINE, isCaption, itemsOf, mainItems } from '../../domain/timeline/timeline.ts';
 import { voicesOf } from '../../domain/tools/transcript/speech.ts';
 import { withCorrections } from '../../domain/transcripts/corrections.ts';
+import { timesOf } from '../../domain/transcripts/documents.ts';
 import { textOf } from '../../domain/transcripts/passages.ts';
 import { searchTranscript } from '../../domain/transcripts/search.ts';
 import { ask, contextOf, itemOf, play, timelineOf } from '../support/rehearsal.ts';
@@ -158,4 +160,19 @@ test('cutting any words, at any speed and frame rate, takes just those and leave
     }),
     { seed: 21, numRuns: 60 },
   );
+});
+
+test('any selection of words is cut just as it was selected, however often the same words are said', () => {
+  const scripts = fc.array(fc.constantFrom('no', 'No,', 'no-no', 'yes.'), { minLength: 2, maxLength: 12 });
+  const property = fc.property(scripts, fc.nat(), fc.nat(), (script, one, other) => {
+    const [from, last] = [one % script.length, other % script.length].sort((a, b) => a - b);
+    const { given, words, heard } = recordingOf([...script, 'end'].join(' '));
+    const selected = words.slice(from, last + 1).map((word) => ({ ...word, ...timesOf(word) }));
+    const { after } = play(
+      [{ tool: 'transcript.cut', input: { words: [referenceTo(selected)] } }],
+      contextOf('', given),
+    );
+    expect(heard(after).map(({ source }) => source)).toEqual(words.toSpliced(from, selected.length));
+  });
+  fc.assert(property, { seed: 1, numRuns: 150 });
 });
