@@ -1,4 +1,6 @@
 import { type OutputOf, resultOf } from '../../client/http.ts';
+import { toastError } from '../ui/toasts.tsx';
+import { errorMessage } from './query-client.ts';
 
 export async function upload(
   file: Blob,
@@ -12,20 +14,35 @@ export async function upload(
 const isSubtitles = ({ name }: File) => /\.(srt|vtt|ass|ssa)$/i.test(name);
 const stemOf = (name: string) => name.replace(/\.[^.]*$/, '');
 
-/** Subtitles become the transcript of the file with the same name, or of the only one. */
+const MOST_PROBLEMS_SHOWN = 3;
+
+/** A file that fails holds up no other. A toast then names those that failed. */
+export async function forEachFile(files: File[], use: (file: File) => Promise<unknown>): Promise<void> {
+  const problems: string[] = [];
+  for (const file of files) {
+    await use(file).catch((error) => {
+      const message = errorMessage(error);
+      problems.push(message.includes(file.name) ? message : `${file.name}: ${message}`);
+    });
+  }
+  if (problems.length === 0) return;
+  const tally = files.length > 1 ? [`${problems.length} of ${files.length} files could not be added.`] : [];
+  toastError(new Error([...tally, ...problems.slice(0, MOST_PROBLEMS_SHOWN)].join('\n')));
+}
+
+/** Resolves to those that were taken. Subtitles become the transcript of the file with the same name, or of the only one. */
 export async function uploadAll(files: File[]) {
   const media = files.filter((file) => !isSubtitles(file));
-  const pairs = files.filter(isSubtitles).map((subtitles) => {
-    const mediaIndex = media.length === 1 ? 0 : media.findIndex(({ name }) => stemOf(name) === stemOf(subtitles.name));
-    if (mediaIndex < 0)
-      throw new Error(`Choose ${subtitles.name} together with the video or audio that it transcribes.`);
-    return { subtitles, mediaIndex };
+  const assets = new Map<File | undefined, OutputOf<'getAsset'>>();
+  await forEachFile([...media, ...files.filter(isSubtitles)], async (file) => {
+    if (!isSubtitles(file)) return assets.set(file, await upload(file, file.name));
+    const spoken = assets.get(
+      media.length === 1 ? media[0] : media.find(({ name }) => stemOf(name) === stemOf(file.name)),
+    );
+    if (!spoken) throw new Error('Open its video or audio in the library, and press Add subtitles.');
+    return upload(file, file.name, { transcribes: spoken.id });
   });
-  const assets = [];
-  for (const file of media) assets.push(await upload(file, file.name));
-  for (const { subtitles, mediaIndex } of pairs)
-    await upload(subtitles, subtitles.name, { transcribes: assets[mediaIndex]?.id ?? '' });
-  return assets;
+  return [...assets.values()];
 }
 
 /** The server reads it, with the same decoder as the command line. */

@@ -1,7 +1,8 @@
 import { navigate } from 'wouter/use-browser-location';
 
 export const runPath = (id: string) => `/runs/${encodeURIComponent(id)}`;
-export const recipePath = (name: string) => `/recipes/${encodeURIComponent(name)}`;
+export const recipePath = (name: string, version?: number | string) =>
+  `/recipes/${encodeURIComponent(name)}${version ? `?version=${version}` : ''}`;
 export const templatePath = (name: string) => `/templates/${encodeURIComponent(name)}`;
 export const schedulePath = (id: string) => `/schedules/${id}`;
 

@@ -1,14 +1,19 @@
 import { QueryCache, QueryClient } from '@tanstack/react-query';
 import { Problem } from '../../client/http.ts';
+import { inConsoleWords, labelOfField } from './wording.ts';
 
 /** A network error or a 5xx, which may pass by itself. */
 export const isOutage = (error: unknown): boolean => !(error instanceof Problem) || error.status >= 500;
 
 export const isSignedOut = (error: unknown): boolean => error instanceof Problem && error.status === 401;
 
-/** An error's text for display, without any CLI command at its end. */
-export const errorMessage = (error: Error): string =>
-  error instanceof TypeError ? 'The server cannot be reached.' : error.message.replace(/: greenlight [a-z].*$/, '.');
+/** An error's text for display. `labelOf` gives what a form calls one of the API's fields. */
+export function errorMessage(error: Error, labelOf?: (field: string) => string | undefined): string {
+  if (error instanceof TypeError) return 'The server cannot be reached.';
+  const field = error instanceof Problem && error.field;
+  const label = field && (labelOf?.(field) ?? labelOfField(field));
+  return inConsoleWords(field ? label + error.message.slice(field.length) : error.message);
+}
 
 export const queryClient: QueryClient = new QueryClient({
   // `networkMode: 'always'`, since a server on localhost can be reached while the browser is offline.

@@ -1,4 +1,3 @@
-import { sum } from 'd3-array';
 import { LayoutGrid } from 'lucide-react';
 import { useState } from 'react';
 import { Link } from 'wouter';
@@ -15,18 +14,20 @@ import { Grid } from '../ui/grid.tsx';
 import { Section } from '../ui/page.tsx';
 import { EmptyState, QueryView } from '../ui/states.tsx';
 import { Status } from '../ui/status.tsx';
-import { creditsOf, planFollowUp, ShotDetails } from './shot.tsx';
+import { planFollowUp, ShotDetails } from './shot.tsx';
 
 function Shots({ film }: { film: Film }) {
   const { board, shots, tier, project } = film;
   const [open, setOpen] = useState<number>();
   const opened = shots.find(({ number }) => number === open);
-  const about = [
+  const tally = (wanted: string) => shots.filter(({ status }) => status === wanted).length;
+  const about = joinFacts(
     `${humanize(tier)} tier`,
-    `${shots.filter(({ status }) => status === 'made').length} of ${count(shots.length, 'shot')} made`,
-    duration(sum(board.shots, ({ seconds }) => seconds)),
-    `${count(sum(shots, creditsOf), 'credit')} on shots`,
-  ].join(' · ');
+    `${tally('made')} of ${count(shots.length - tally('dropped'), 'shot')} made`,
+    tally('dropped') > 0 && `${tally('dropped')} dropped`,
+    duration(film.seconds),
+    `${count(film.spent, 'credit')} spent`,
+  );
   const upgrade = () => planFollowUp(film, 'Move the film up a tier', 'film.upgrade').then(openRun);
   const actions = project && (
     <>
@@ -48,10 +49,10 @@ function Shots({ film }: { film: Film }) {
           const score = shot.takes.findLast((take) => take.kept && take.score !== null)?.score;
           const takes = Math.max(0, ...shot.takes.map(({ take }) => take));
           const facts = [
-            duration(planned?.seconds ?? 0),
+            shot.status === 'dropped' ? 'Dropped' : duration(planned?.seconds ?? 0),
             takes > 1 && count(takes, 'take'),
             score != null && `score ${score}`,
-            count(creditsOf(shot), 'credit'),
+            count(shot.spent, 'credit'),
           ];
           return (
             <button type="button" className="tile flex-column" data-row onClick={() => setOpen(shot.number)}>
@@ -81,8 +82,10 @@ export function Board({ run, step }: { run: Run; step?: number }) {
   const query = useApi('getFilm', { run: run.id, step }, liveWhileOpen(run));
   if (query.error instanceof Problem && query.error.status === 404) {
     return (
-      <EmptyState icon={LayoutGrid} title="No board yet">
-        A film’s shots appear here once the director has written them.
+      <EmptyState icon={LayoutGrid} title={run.endedAt ? 'No board' : 'No board yet'}>
+        {run.endedAt
+          ? 'The run ended before the director had written one.'
+          : 'A film’s shots appear here once the director has written them.'}
       </EmptyState>
     );
   }

@@ -1,4 +1,3 @@
-import { sum } from 'd3-array';
 import { useState } from 'react';
 import { count } from '../../domain/words.ts';
 import { write } from '../data/mutations.ts';
@@ -13,8 +12,6 @@ import { humanize, joinFacts } from '../ui/format.ts';
 import { Tag } from '../ui/status.tsx';
 
 type Shot = Film['shots'][number];
-
-export const creditsOf = ({ takes }: Shot) => sum(takes, ({ credits }) => credits);
 
 /** Plans a further run on the film's project. It waits for approval. */
 export function planFollowUp({ id, project }: Film, request: string, tool: string, input = {}) {

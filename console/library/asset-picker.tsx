@@ -1,19 +1,20 @@
 import type { ReactNode } from 'react';
 import { uploadAll } from '../data/files.ts';
-import { usePagedApi } from '../data/queries.ts';
 import type { Asset } from '../data/types.ts';
 import { Button, UploadButton } from '../ui/button.tsx';
 import { QueryView } from '../ui/states.tsx';
-import { describeAsset, EmptyLibrary } from './asset-text.tsx';
+import { describeAsset } from './asset-text.tsx';
 import { Thumbnail } from './thumbnail.tsx';
+import { useLibrary } from './use-library.tsx';
 
 /** The library as a short list to pick from. `children` gives each file's button. */
 export function AssetPicker({ children }: { children(asset: Asset): ReactNode }) {
-  const { query, loadMore } = usePagedApi('listAssets', {}, 'id');
+  const { query, loadMore, searchBox, empty } = useLibrary();
   return (
     <div className="stack">
       <UploadButton action={uploadAll}>Upload to the library</UploadButton>
-      <QueryView query={query} empty={<EmptyLibrary />}>
+      {searchBox}
+      <QueryView query={query} empty={empty}>
         {(assets) => (
           <ul className="list" aria-label="Library">
             {assets.map((asset) => (

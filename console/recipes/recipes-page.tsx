@@ -1,5 +1,5 @@
 import { Plus, ScrollText } from 'lucide-react';
-import { textOf } from '../data/files.ts';
+import { forEachFile, textOf } from '../data/files.ts';
 import { recipePath } from '../data/paths.ts';
 import { useApi } from '../data/queries.ts';
 import type { Recipe } from '../data/types.ts';
@@ -26,9 +26,7 @@ const COLUMNS: Column<Recipe>[] = [
   { name: 'Version', width: 88, numeric: true, cell: ({ version }) => version },
 ];
 
-async function addRecipes(files: File[]) {
-  for (const file of files) await saveRecipe(await textOf(file));
-}
+const addRecipes = (files: File[]) => forEachFile(files, async (file) => saveRecipe(await textOf(file)));
 
 export function RecipesPage() {
   const emptyState = (

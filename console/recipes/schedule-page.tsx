@@ -2,6 +2,7 @@ import { CalendarClock, Pause, Play, Trash2, Upload } from 'lucide-react';
 import { Link } from 'wouter';
 import { navigate } from 'wouter/use-browser-location';
 import type { OutputOf } from '../../client/http.ts';
+import { count } from '../../domain/words.ts';
 import { write } from '../data/mutations.ts';
 import { recipePath, runPath } from '../data/paths.ts';
 import { useApi } from '../data/queries.ts';
@@ -10,22 +11,28 @@ import { ActionButton } from '../ui/button.tsx';
 import { DescriptionList } from '../ui/description-list.tsx';
 import { FormButton, IconFormButton } from '../ui/dialog.tsx';
 import { Checkbox } from '../ui/fields.tsx';
-import { dateTime, number, numberOrDash, zonedDateTime } from '../ui/format.ts';
+import { number, numberOrDash, zonedDateTime } from '../ui/format.ts';
 import { NoticeList } from '../ui/notice.tsx';
 import { Page, Section } from '../ui/page.tsx';
 import { EmptyState, QueryView } from '../ui/states.tsx';
 import { Status } from '../ui/status.tsx';
 import { type Column, Table } from '../ui/table.tsx';
-import { describeMonthlySpend, describeTiming, ScheduleFields, scheduleChanges } from './schedule-fields.tsx';
+import { describeEnd, describeTiming, ScheduleFields, scheduleChanges } from './schedule-fields.tsx';
 import { RowsField } from './slots.tsx';
 
 type ScheduleDetails = OutputOf<'getSchedule'>;
 
-const COLUMNS: Column<ScheduleDetails['occurrences'][number]>[] = [
+const columnsIn = (timeZone?: string): Column<ScheduleDetails['occurrences'][number]>[] => [
   { name: 'Status', width: 170, cell: ({ status }) => <Status status={status} /> },
-  { name: 'Row', cell: ({ slots }) => Object.values(slots ?? {}).join(' · ') || '–' },
+  { name: 'Row', cell: ({ slots, row }) => Object.values(slots ?? {}).join(' · ') || row || '–' },
   { name: 'Credits', width: 80, numeric: true, desktopOnly: true, cell: ({ spent }) => numberOrDash(spent) },
-  { name: 'Time', width: 190, numeric: true, desktopOnly: true, cell: ({ at }) => (at ? dateTime(at) : '–') },
+  {
+    name: 'Time',
+    width: 250,
+    numeric: true,
+    desktopOnly: true,
+    cell: ({ at }) => (at ? zonedDateTime(at, timeZone) : '–'),
+  },
 ];
 
 function Controls({ schedule: { id: schedule, state } }: { schedule: Schedule }) {
@@ -94,7 +101,7 @@ function Details({ schedule }: { schedule: ScheduleDetails }) {
         submit="Run"
         action={() => write('triggerSchedule', { schedule: id })}
       >
-        <p>It takes the next row, and may spend up to {number(budget)} credits under the schedule’s approval.</p>
+        <p>It takes the next row, and may spend up to {count(budget, 'credit')} under the schedule’s approval.</p>
       </FormButton>
     </>
   );
@@ -104,7 +111,7 @@ function Details({ schedule }: { schedule: ScheduleDetails }) {
       <DescriptionList
         stats
         items={{
-          'Credits this month': describeMonthlySpend(schedule),
+          'Credits this month': number(schedule.spentThisMonth),
           Runs: number(runs),
           'Rows left': rowsLeft,
         }}
@@ -112,7 +119,7 @@ function Details({ schedule }: { schedule: ScheduleDetails }) {
       <Section title="Terms" actions={editor}>
         <DescriptionList
           items={{
-            Recipe: <Link href={recipePath(recipe)}>{`${recipe}, version ${version}`}</Link>,
+            Recipe: <Link href={recipePath(recipe, version)}>{`${recipe}, version ${version}`}</Link>,
             'Recipes in it': Object.entries(pins.recipes)
               .map(([name, at]) => `${name}, version ${at}`)
               .join('\n'),
@@ -121,9 +128,9 @@ function Details({ schedule }: { schedule: ScheduleDetails }) {
               .join('\n'),
             Models: pins.models.join('\n'),
             When: describeTiming(schedule),
-            Budget: `${number(budget)} credits a run`,
-            Ends: timing.until && dateTime(timing.until),
-            'Next times': nextTimes.map(zonedDateTime).join('\n'),
+            Budget: `${count(budget, 'credit')} a run, and ${number(schedule.monthly)} a month. It has used ${number(schedule.monthlyUsed)} this month without asking.`,
+            Ends: describeEnd(schedule),
+            'Next times': nextTimes.map((at) => zonedDateTime(at, timing.timeZone)).join('\n'),
           }}
         />
       </Section>
@@ -132,7 +139,7 @@ function Details({ schedule }: { schedule: ScheduleDetails }) {
           <Table
             name="Occurrences"
             rows={occurrences}
-            columns={COLUMNS}
+            columns={columnsIn(timing.timeZone)}
             getKey={({ run, row, at }) => `${run} ${row} ${at}`}
             getPath={({ run }) => run && runPath(run)}
           />

@@ -3,13 +3,15 @@ import { Link } from 'wouter';
 import { schedulePath } from '../data/paths.ts';
 import { useApi } from '../data/queries.ts';
 import type { Schedule } from '../data/types.ts';
+import { inConsoleWords } from '../data/wording.ts';
+import { number } from '../ui/format.ts';
 import { Page } from '../ui/page.tsx';
 import { RelativeTime } from '../ui/relative-time.tsx';
 import { EmptyState } from '../ui/states.tsx';
 import { StatusName, Tag } from '../ui/status.tsx';
 import { type Column, QueryTable } from '../ui/table.tsx';
 import { NewSchedule } from './new-schedule.tsx';
-import { describeMonthlySpend, describeTiming } from './schedule-fields.tsx';
+import { describeTiming } from './schedule-fields.tsx';
 
 const COLUMNS: Column<Schedule>[] = [
   {
@@ -17,13 +19,19 @@ const COLUMNS: Column<Schedule>[] = [
     cell: ({ recipe, state, warnings }) => (
       <>
         <StatusName status={state} name={recipe} />
-        {warnings.length > 0 && <Tag tone="warn" title={warnings.join(' ')} text="Warning" />}
+        {warnings.length > 0 && <Tag tone="warn" title={warnings.map(inConsoleWords).join(' ')} text="Warning" />}
       </>
     ),
   },
   { name: 'When', desktopOnly: true, cell: describeTiming },
   { name: 'Rows left', width: 90, numeric: true, desktopOnly: true, cell: ({ rowsLeft }) => rowsLeft ?? '–' },
-  { name: 'Credits this month', width: 150, numeric: true, desktopOnly: true, cell: describeMonthlySpend },
+  {
+    name: 'Credits this month',
+    width: 150,
+    numeric: true,
+    desktopOnly: true,
+    cell: ({ spentThisMonth }) => number(spentThisMonth),
+  },
   {
     name: 'Next',
     width: 140,

@@ -1,26 +1,45 @@
-import { Rows3 } from 'lucide-react';
+import { Download, Rows3, Sheet } from 'lucide-react';
 import { runPath } from '../data/paths.ts';
 import { liveWhileOpen, type RowOf, useApi } from '../data/queries.ts';
 import type { Run } from '../data/types.ts';
+import { inConsoleWords } from '../data/wording.ts';
 import { numberOrDash } from '../ui/format.ts';
 import { EmptyState } from '../ui/states.tsx';
 import { StatusName } from '../ui/status.tsx';
 import { type Column, QueryTable } from '../ui/table.tsx';
+import { WaitingNotice } from './waiting.tsx';
 
 const COLUMNS: Column<RowOf<'getRowResults'>>[] = [
   { name: 'Row', width: 130, cell: ({ label, status }) => <StatusName status={status} name={label} /> },
   { name: 'Slots', cell: ({ slots }) => Object.values(slots).join(' · ') || '–' },
-  { name: 'Result', cell: ({ problem, project }) => problem ?? project },
+  { name: 'Result', cell: ({ problem, project }) => (problem ? inConsoleWords(problem) : project) },
   { name: 'Credits', width: 90, numeric: true, desktopOnly: true, cell: ({ spent }) => numberOrDash(spent) },
 ];
 
+export const BatchDownloads = ({ run }: { run: string }) => (
+  <div className="row">
+    <a className="button" href={`/v1${runPath(run)}/results.zip`} download>
+      <Download /> Download all
+    </a>
+    <a className="button" href={`/v1${runPath(run)}/results.csv`} download>
+      <Sheet /> Results as CSV
+    </a>
+  </div>
+);
+
 export const BatchRows = ({ run }: { run: Run }) => (
-  <QueryTable
-    name="Rows"
-    query={useApi('getRowResults', { run: run.id }, liveWhileOpen(run))}
-    empty={<EmptyState icon={Rows3} title="No row has started" />}
-    columns={COLUMNS}
-    getKey={(row) => `${row.step} ${row.number}`}
-    getPath={(row) => row.run && runPath(row.run)}
-  />
+  <>
+    <div className="above-table stack">
+      {run.waiting && <WaitingNotice waiting={run.waiting} />}
+      {run.endedAt && <BatchDownloads run={run.id} />}
+    </div>
+    <QueryTable
+      name="Rows"
+      query={useApi('getRowResults', { run: run.id }, liveWhileOpen(run))}
+      empty={<EmptyState icon={Rows3} title="No row has started" />}
+      columns={COLUMNS}
+      getKey={(row) => `${row.step} ${row.number}`}
+      getPath={(row) => row.run && runPath(row.run)}
+    />
+  </>
 );

@@ -1,6 +1,6 @@
+import type { UseQueryResult } from '@tanstack/react-query';
 import type { OutputOf } from '../../client/http.ts';
-import { useApi } from '../data/queries.ts';
-import type { Plan, Timeline } from '../data/types.ts';
+import type { Timeline } from '../data/types.ts';
 import { duration } from '../ui/format.ts';
 
 type Diff = OutputOf<'previewPlan'>['diff'];
@@ -40,10 +40,7 @@ function Strip({ name, timeline, seconds, diff }: { name: string; timeline: Time
   );
 }
 
-export function BeforeAfter({ run, plan }: { run: string; plan: Plan }) {
-  const edits = plan.steps.some(({ risk }) => risk === 'edits' || risk === 'removes');
-  const { data, error } = useApi('previewPlan', { run, planHash: plan.hash }, { immutable: true, enabled: edits });
-  if (!edits) return null;
+export function BeforeAfter({ preview: { data, error } }: { preview: UseQueryResult<OutputOf<'previewPlan'>> }) {
   if (!data) return <small className="before-after">{error ? 'The timeline could not be drawn.' : ''}</small>;
 
   const { before, after, diff } = data;

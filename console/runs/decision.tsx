@@ -18,7 +18,15 @@ export const StandingConfirmation = ({ required }: { required?: boolean }) => (
   </Checkbox>
 );
 
-export function Decision({ run, plan, skipped }: { run: string; plan: Plan; skipped: number[] }) {
+interface DecisionProps {
+  run: string;
+  plan: Plan;
+  skipped: number[];
+  /** The ticked steps have no price yet, or none is left. */
+  blocked: boolean;
+}
+
+export function Decision({ run, plan, skipped, blocked }: DecisionProps) {
   const [checked, setChecked] = useState<string[]>([]);
   const canDecide = useHasRole('approver');
   const planRef = { run, planHash: plan.hash };
@@ -29,10 +37,7 @@ export function Decision({ run, plan, skipped }: { run: string; plan: Plan; skip
       write('approveAlways', { ...planRef, monthly: values.number('monthly'), confirm: values.checked('confirm') }),
     );
   const confirm = plan.confirmations.length > 0;
-  const ready =
-    plan.confirmations.every((line) => checked.includes(line)) &&
-    !plan.blockers.length &&
-    skipped.length < plan.steps.length;
+  const ready = plan.confirmations.every((line) => checked.includes(line)) && !plan.blockers.length && !blocked;
   const repeatable =
     plan.cost.high > 0 && !skipped.length && !plan.steps.some(({ risk }) => risk === 'removes' || risk === 'publishes');
 

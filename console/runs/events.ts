@@ -1,5 +1,6 @@
 import type { EventData, EventType, RunEvent } from '../../domain/runs/events.ts';
 import { count, failoverInWords } from '../../domain/words.ts';
+import { inConsoleWords } from '../data/wording.ts';
 import { humanize } from '../ui/format.ts';
 
 const joined = (...parts: (string | null | undefined)[]) => parts.filter(Boolean).join(': ');
@@ -21,7 +22,7 @@ const RESTARTED_BECAUSE = {
 
 export const LINES: { [Type in EventType]: (data: EventData[Type]) => string } = {
   requested: ({ request }) => joined('Requested', request),
-  planned: ({ approvedBy }) => (approvedBy ? `Planned, and let through by ${approvedBy}` : 'Planned'),
+  planned: ({ approvedBy }) => (approvedBy ? inConsoleWords(`Planned, and let through by ${approvedBy}`) : 'Planned'),
   replanning: ({ because, notes }) => joined(`Planning again (${because})`, notes),
   approved: ({ plan, confirmed, skipped, ceiling }) =>
     [

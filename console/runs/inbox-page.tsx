@@ -31,7 +31,7 @@ const InboxRun = ({ id }: { id: string }) => (
           <div className="space-between">
             <span className="row nowrap">
               <Status status={run.status} />
-              <span className="muted">in</span>
+              <span className="muted one-line">in</span>
               <Link className="truncate" href={projectPath(run.project)}>
                 {run.project}
               </Link>

@@ -2,6 +2,7 @@ import { RefreshCw } from 'lucide-react';
 import { count } from '../../domain/words.ts';
 import { write } from '../data/mutations.ts';
 import type { Job, Run } from '../data/types.ts';
+import { inConsoleWords } from '../data/wording.ts';
 import { DownloadLink, Preview } from '../library/preview.tsx';
 import { ActionButton } from '../ui/button.tsx';
 import { elapsed } from '../ui/format.ts';
@@ -26,7 +27,7 @@ export function JobCard({ run, job, onStart }: { run: Run; job: Job; onStart(run
         {job.asset?.origin?.draft && <span className="tag">Draft</span>}
       </div>
       {job.asset && <Preview asset={job.asset} />}
-      {job.problem && !job.asset && <small>{job.problem}</small>}
+      {job.problem && !job.asset && <small>{inConsoleWords(job.problem)}</small>}
       <div className="space-between wrap">
         <small>
           {job.model} · {elapsed(job.startedAt, job.endedAt)} · {count(job.credits, 'credit')} {job.money}

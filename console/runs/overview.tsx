@@ -12,7 +12,7 @@ import { actorOf, describeEvent, isDecision } from './events.ts';
 import { useRecord } from './record.ts';
 import { RunBody } from './run-body.tsx';
 
-const linkTo = (run: string | null | undefined) => run && <Link href={runPath(run)}>{run}</Link>;
+const linkTo = (run: string | null | undefined, text: string) => run && <Link href={runPath(run)}>{text}</Link>;
 
 export function Overview({ run }: { run: Run }) {
   const record = useRecord(run);
@@ -34,11 +34,11 @@ export function Overview({ run }: { run: Run }) {
             Took: run.endedAt && elapsed(run.createdAt, run.endedAt),
             Spent: count(run.spent, 'credit'),
             Held: run.held > 0 && count(run.held, 'credit'),
-            'Part of': linkTo(run.parent),
-            'Retry of': linkTo(run.retryOf),
-            'Retried as': linkTo(retry?.id),
-            Schedule: run.schedule && <Link href={schedulePath(run.schedule)}>{run.schedule}</Link>,
-            Rule: run.rule && <Link href="/settings/rules">{run.rule}</Link>,
+            'Part of': linkTo(run.parent, 'A batch'),
+            'Retry of': linkTo(run.retryOf, 'An earlier run'),
+            'Retried as': linkTo(retry?.id, 'A later run'),
+            From: run.schedule && <Link href={schedulePath(run.schedule)}>A schedule</Link>,
+            'Let through by': run.rule && <Link href="/settings/rules">A standing approval</Link>,
             Metadata: Object.keys(run.metadata).length > 0 && <code>{JSON.stringify(run.metadata)}</code>,
             Id: <code>{run.id}</code>,
           }}

@@ -1,6 +1,9 @@
+import { obstaclesTo } from '../../domain/purchases/funds.ts';
 import { count } from '../../domain/words.ts';
+import { useApi } from '../data/queries.ts';
 import { useSessionStorage } from '../data/session-storage.ts';
 import type { Plan, Run } from '../data/types.ts';
+import { Remedy } from '../spend/remedy.tsx';
 import { dollars, keepUnitsTogether, number } from '../ui/format.ts';
 import { Notice, NoticeList } from '../ui/notice.tsx';
 import { SegmentedControl } from '../ui/segmented-control.tsx';
@@ -22,15 +25,38 @@ function Cost({ plan: { cost, dollars: money } }: { plan: Plan }) {
   );
 }
 
+const editsTimeline = ({ steps }: Plan) => steps.some(({ risk }) => risk === 'edits' || risk === 'removes');
+
 function PlanDetails({ run, plan }: { run: Run; plan: Plan }) {
   const [skipped, toggle] = useUnticked(run.id, plan);
+  const someSkipped = skipped.length > 0;
+  const preview = useApi(
+    'previewPlan',
+    { run: run.id, planHash: plan.hash, skipSteps: skipped },
+    { immutable: true, keepPrevious: true, enabled: someSkipped || editsTimeline(plan) },
+  );
+  // What approving would run, with the steps as they are ticked.
+  const {
+    summary,
+    cost,
+    dollars: money,
+    confirmations,
+    dropped,
+  } = (someSkipped && preview.data) || { ...plan, dropped: [] };
+  const left = { ...plan, cost, dollars: money, confirmations };
+  const isRepricing = someSkipped && (preview.isPlaceholderData || preview.isPending);
+  const isEmpty = skipped.length + dropped.length === plan.steps.length;
   return (
     <>
-      {plan.summary !== plan.steps[0]?.change && <p className="plan-summary">{keepUnitsTogether(plan.summary)}</p>}
-      <BeforeAfter run={run.id} plan={plan} />
+      {plan.summary !== plan.steps[0]?.change && (
+        <p className="plan-summary">
+          {isEmpty && someSkipped ? 'No step is left to run.' : keepUnitsTogether(summary)}
+        </p>
+      )}
+      {editsTimeline(plan) && <BeforeAfter preview={preview} />}
       <Stills run={run.id} plan={plan} />
-      <Steps steps={plan.steps} proposed skipped={skipped} onToggle={toggle} />
-      {skipped.length > 0 && (
+      <Steps steps={plan.steps} proposed skipped={skipped} dropped={dropped} onToggle={toggle} />
+      {someSkipped && preview.error && (
         <Notice tone="info">
           Steps that depend on an unticked one are dropped too. The figures are for the whole plan.
         </Notice>
@@ -38,8 +64,14 @@ function PlanDetails({ run, plan }: { run: Run; plan: Plan }) {
       <NoticeList tone="bad" lines={plan.blockers} />
       <NoticeList tone="warn" lines={plan.flags} />
       <NoticeList tone="info" lines={plan.notes} />
-      <Cost plan={plan} />
-      <Decision run={run.id} plan={plan} skipped={skipped} />
+      <Cost plan={left} />
+      {run.funds &&
+        obstaclesTo(cost.high, run.funds).map(({ code, text }) => (
+          <Notice key={code} tone="warn" actions={<Remedy code={code} />}>
+            {text}
+          </Notice>
+        ))}
+      <Decision run={run.id} plan={left} skipped={skipped} blocked={isRepricing || isEmpty} />
     </>
   );
 }

@@ -15,7 +15,9 @@ const POST_STATES: Record<string, string> = { ready: 'not posted yet', unknown: 
 
 /** What a run has bought, rendered, created and posted so far. */
 export function Results({ run, onStart }: { run: Run; onStart(run: Run): void }) {
-  const buys = Boolean(run.plan?.steps.some(({ purchase, status }) => purchase && status !== 'pending'));
+  const buys = Boolean(
+    run.plan?.steps.some(({ purchase, status }) => purchase && status !== 'pending' && status !== 'not_run'),
+  );
   const version = [run.status, run.spent, run.outputs.length];
   const jobs = useApi('listJobs', { run: run.id }, { ...liveWhileOpen(run), enabled: buys, version });
   const bought = new Set(jobs.data?.map(({ asset }) => asset?.id));

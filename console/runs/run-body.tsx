@@ -1,4 +1,4 @@
-import { CircleStop, LayoutGrid, RotateCw } from 'lucide-react';
+import { CircleStop, LayoutGrid, RotateCw, Rows3 } from 'lucide-react';
 import { Link } from 'wouter';
 import { count } from '../../domain/words.ts';
 import { write } from '../data/mutations.ts';
@@ -8,6 +8,7 @@ import type { Run } from '../data/types.ts';
 import { ActionButton } from '../ui/button.tsx';
 import { joinFacts } from '../ui/format.ts';
 import { NoticeList } from '../ui/notice.tsx';
+import { BatchDownloads } from './batch-rows.tsx';
 import { Changes } from './changes.tsx';
 import { Failure } from './failure.tsx';
 import { PlanCard } from './plan-card.tsx';
@@ -17,8 +18,12 @@ import { SaveRecipe } from './save-recipe.tsx';
 import { isInspection, Steps } from './steps.tsx';
 import { WaitingNotice } from './waiting.tsx';
 
-export const filmSteps = ({ plan }: Run) =>
-  plan?.steps.filter(({ tool, status }) => tool.startsWith('film.') && /running|done|failed/.test(status)) ?? [];
+const begunSteps = ({ plan }: Run) =>
+  plan?.steps.filter(({ status }) => /running|done|failed|stopped/.test(status)) ?? [];
+
+export const filmSteps = (run: Run) => begunSteps(run).filter(({ tool }) => tool.startsWith('film.'));
+
+export const hasRows = (run: Run) => begunSteps(run).some(({ tool }) => tool === 'recipe.run');
 
 interface RunBodyProps {
   run: Run;
@@ -39,7 +44,7 @@ export function RunBody({ run, onStart = openRun }: RunBodyProps) {
   return (
     <div className="stack">
       {!aboutPost && questionCard}
-      {waiting && waiting.reason !== 'person' && <WaitingNotice waiting={waiting} />}
+      {waiting && <WaitingNotice waiting={waiting} />}
       {plan && proposed && <PlanCard run={run} first={plan} />}
       {plan && status === 'not_runnable' && <NoticeList tone="bad" lines={plan.blockers} />}
       {!proposed && status !== 'not_runnable' && steps.length > 0 && (
@@ -55,6 +60,7 @@ export function RunBody({ run, onStart = openRun }: RunBodyProps) {
       )}
       {run.answers.length > 0 && <p className="prose">{run.answers.join('\n\n')}</p>}
       {failure && <Failure failure={failure} />}
+      {run.endedAt && hasRows(run) && <BatchDownloads run={id} />}
       <Results run={run} onStart={onStart} />
       {aboutPost && questionCard}
       {run.revisions.length > 0 && <Changes run={run} />}
@@ -62,6 +68,11 @@ export function RunBody({ run, onStart = openRun }: RunBodyProps) {
         {filmSteps(run).length > 0 && (
           <Link className="button" data-tone="quiet" href={`${runPath(id)}/film`}>
             <LayoutGrid /> Board
+          </Link>
+        )}
+        {hasRows(run) && (
+          <Link className="button" data-tone="quiet" href={`${runPath(id)}/rows`}>
+            <Rows3 /> Each row
           </Link>
         )}
         {!run.endedAt && !canDeny && (

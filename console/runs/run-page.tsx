@@ -7,12 +7,14 @@ import { Page, Tabs } from '../ui/page.tsx';
 import { QueryView } from '../ui/states.tsx';
 import { Status } from '../ui/status.tsx';
 import { BatchRows } from './batch-rows.tsx';
+import { Failure } from './failure.tsx';
 import { Overview } from './overview.tsx';
 import { Question } from './question.tsx';
 import { useRecord } from './record.ts';
 import { RecordTable } from './record-table.tsx';
-import { filmSteps } from './run-body.tsx';
+import { filmSteps, hasRows } from './run-body.tsx';
 import { useRun } from './use-run.ts';
+import { WaitingNotice } from './waiting.tsx';
 import { Waterfall } from './waterfall.tsx';
 
 const RecordTab = ({ run, tab }: { run: Run; tab: string }) => (
@@ -27,8 +29,10 @@ function RunTab({ run, tab }: { run: Run; tab?: string }) {
   if (tab !== 'film') return <Overview run={run} />;
   const [first, ...others] = filmSteps(run);
   return (
-    <div className="padded">
+    <div className="padded stack">
       {run.question && <Question key={run.question.id} run={run.id} question={run.question} />}
+      {run.waiting && <WaitingNotice waiting={run.waiting} />}
+      {run.failure && <Failure failure={run.failure} />}
       <Board run={run} step={first?.number} />
       {others.map(({ number }) => (
         <Board key={number} run={run} step={number} />
@@ -45,7 +49,7 @@ export function RunPage({ id, tab }: { id: string; tab?: string }) {
   const tabs = {
     [path]: 'Overview',
     ...(run && filmSteps(run).length > 0 && { [`${path}/film`]: 'Film' }),
-    ...(run?.plan?.steps.some(({ tool }) => tool === 'recipe.run') && { [`${path}/rows`]: 'Rows' }),
+    ...(run && hasRows(run) && { [`${path}/rows`]: 'Rows' }),
     [`${path}/waterfall`]: 'Waterfall',
     [`${path}/record`]: 'Record',
   };

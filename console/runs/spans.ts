@@ -54,7 +54,7 @@ export function spansOf(run: Run, events: RunEvent[], jobs: Job[], children: Out
 
   // The record says when a step ended. It began with its first purchase, or else when the one before it ended.
   let clock = Date.parse(events.find(isApproval)?.at ?? run.createdAt);
-  for (const step of run.plan?.steps.filter(({ status }) => status !== 'pending') ?? []) {
+  for (const step of run.plan?.steps.filter(({ status }) => status !== 'pending' && status !== 'not_run') ?? []) {
     const own = events.filter((event) => stepsOf(event).includes(step.number));
     const finished = own.find(({ type }) => type.startsWith('step_'));
     const end = finished ? Date.parse(finished.at) : now;

@@ -23,7 +23,7 @@ function priceOf({ cost: { low, high }, spent }: Step, proposed?: boolean): stri
   return high === 0 ? '' : `${low === high ? '' : `${low}–`}${count(high, 'credit')}`;
 }
 
-function StepDetails({ step }: { step: Step }) {
+function StepDetails({ step, dropped }: { step: Step; dropped: boolean }) {
   const { tool, risk, chained, purchase, post, why, words } = step;
   return (
     <>
@@ -37,7 +37,9 @@ function StepDetails({ step }: { step: Step }) {
           </span>
           {(risk === 'removes' || risk === 'publishes') && <Tag tone="warn" text={humanize(risk)} />}
           {purchase?.draft && <span className="tag">Draft</span>}
-          {chained && <span className="tag">Waits on a generation</span>}
+          {(dropped || chained) && (
+            <span className="tag">{dropped ? 'Needs an unticked step' : 'Waits on a generation'}</span>
+          )}
         </summary>
         <p>{why}</p>
         {words && (
@@ -59,18 +61,21 @@ interface StepsProps {
   /** Shows the running step as paused. */
   paused?: boolean;
   skipped?: number[];
+  /** The steps that cannot run without a skipped one. */
+  dropped?: number[];
   onToggle?(step: number): void;
 }
 
-export const Steps = ({ steps, proposed, paused, skipped, onToggle }: StepsProps) => (
+export const Steps = ({ steps, proposed, paused, skipped = [], dropped = [], onToggle }: StepsProps) => (
   <ol className="steps" aria-label="Steps" data-plain={proposed && !onToggle}>
     {steps.map((step) => (
-      <li key={step.number} data-skipped={skipped?.includes(step.number)}>
+      <li key={step.number} data-skipped={skipped.includes(step.number) || dropped.includes(step.number)}>
         {onToggle ? (
           <input
             type="checkbox"
             aria-label={`Run step ${step.number}`}
-            checked={!skipped?.includes(step.number)}
+            checked={!skipped.includes(step.number) && !dropped.includes(step.number)}
+            disabled={dropped.includes(step.number)}
             onChange={() => onToggle(step.number)}
           />
         ) : (
@@ -78,7 +83,7 @@ export const Steps = ({ steps, proposed, paused, skipped, onToggle }: StepsProps
         )}
         <span className="step-change">{isInspection(step) ? 'Look it up' : keepUnitsTogether(step.change)}</span>
         <small className="numeric">{priceOf(step, proposed)}</small>
-        {proposed && <StepDetails step={step} />}
+        {proposed && <StepDetails step={step} dropped={dropped.includes(step.number)} />}
       </li>
     ))}
   </ol>

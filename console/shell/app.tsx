@@ -1,5 +1,5 @@
 import { Compass, LoaderCircle } from 'lucide-react';
-import { useEffect } from 'react';
+import { useEffect, useState } from 'react';
 import { Link, Redirect, Route, Switch, useLocation } from 'wouter';
 import { keepLive } from '../data/live.ts';
 import { useApi } from '../data/queries.ts';
@@ -60,7 +60,10 @@ const Routes = () => (
 );
 
 export function App() {
-  const { data: me, error, refetch } = useApi('getMe', {}, { live: Boolean });
+  const { data: me, error: latestError, isPending, refetch } = useApi('getMe', {}, { live: Boolean });
+  // A query with no data forgets its error while it is read again, which would take the sign-in form away.
+  const [error, setError] = useState(latestError);
+  if (!isPending && error !== latestError) setError(latestError);
   const [path] = useLocation();
   const disconnected = Boolean(error) && !isSignedOut(error);
   useEffect(() => {

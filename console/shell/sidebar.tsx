@@ -1,11 +1,11 @@
 import { Menu, OctagonPause, Search } from 'lucide-react';
 import { useRef, useState } from 'react';
 import { Link, useLocation } from 'wouter';
+import { count } from '../../domain/words.ts';
 import { useApi } from '../data/queries.ts';
 import { useSession } from '../data/session.ts';
 import { useInbox } from '../runs/use-inbox.ts';
 import { Dialog } from '../ui/dialog.tsx';
-import { number } from '../ui/format.ts';
 import { focusRow, useShortcuts } from '../ui/shortcuts.ts';
 import { CommandPalette } from './command-palette.tsx';
 import { NAV_ITEMS } from './nav-items.ts';
@@ -75,7 +75,7 @@ export function Sidebar() {
           </span>
           <span className="truncate">
             <strong>{me.name}</strong>
-            <small>{credits ? `${number(credits.available)} credits` : me.workspace}</small>
+            <small>{credits ? count(credits.available, 'credit') : me.workspace}</small>
           </span>
         </Link>
       </div>

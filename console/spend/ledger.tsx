@@ -1,4 +1,5 @@
 import { ReceiptText } from 'lucide-react';
+import { signedAmount } from '../../domain/purchases/funds.ts';
 import { runPath } from '../data/paths.ts';
 import { type RowOf, usePagedApi } from '../data/queries.ts';
 import { dateTime, dollars, humanize, number } from '../ui/format.ts';
@@ -23,7 +24,7 @@ const COLUMNS: Column<RowOf<'listLedger'>>[] = [
     desktopOnly: true,
     cell: ({ providerMicros, kind }) => (providerMicros && kind === 'charge' ? dollars(providerMicros / 1e6) : '–'),
   },
-  { name: 'Credits', width: 84, numeric: true, cell: ({ credits }) => number(credits) },
+  { name: 'Credits', width: 84, numeric: true, cell: signedAmount },
   { name: 'Available', width: 100, numeric: true, desktopOnly: true, cell: ({ available }) => number(available) },
   { name: 'Time', width: 190, numeric: true, desktopOnly: true, cell: ({ at }) => dateTime(at) },
 ];

@@ -2,6 +2,7 @@ import { Balance } from '../settings/credits.tsx';
 import { Page, Tabs } from '../ui/page.tsx';
 import { BrakeNotice, PullBrake } from './brake.tsx';
 import { Ledger } from './ledger.tsx';
+import { MonthlyCap } from './monthly-cap.tsx';
 import { Spending } from './spending.tsx';
 
 export const SpendPage = ({ tab }: { tab?: string }) => (
@@ -13,6 +14,7 @@ export const SpendPage = ({ tab }: { tab?: string }) => (
       <div className="padded stack">
         <BrakeNotice />
         <Balance />
+        <MonthlyCap />
         <Spending />
       </div>
     )}

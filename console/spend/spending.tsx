@@ -2,7 +2,8 @@ import { groups, sum } from 'd3-array';
 import { ChartColumn } from 'lucide-react';
 import { useState } from 'react';
 import { useApi } from '../data/queries.ts';
-import { dollars, number } from '../ui/format.ts';
+import { describeTiming } from '../recipes/schedule-fields.tsx';
+import { dollars, joinFacts, number } from '../ui/format.ts';
 import { Section } from '../ui/page.tsx';
 import { SegmentedControl } from '../ui/segmented-control.tsx';
 import { EmptyState, QueryView } from '../ui/states.tsx';
@@ -24,12 +25,18 @@ export function Spending() {
   const [by, setBy] = useState<keyof typeof GROUPS>('project');
   const [per, setPer] = useState<Per>('day');
   const query = useApi('getSpending', { by, per }, { live: true });
+  const schedules = useApi('listSchedules', {}, { enabled: by === 'schedule' }).data;
+  function labelOf(name: string): string {
+    if (by !== 'schedule') return name;
+    const schedule = schedules?.find(({ id }) => id === name);
+    return schedule ? joinFacts(schedule.recipe, describeTiming(schedule)) : schedules ? 'A deleted schedule' : '';
+  }
   const columns: Column<ReturnType<typeof totalsOf>[number]>[] = [
     {
       name: GROUPS[by],
       cell: ({ name, series }) => (
         <>
-          <i className="swatch" style={{ background: COLOURS[series] }} /> {name ?? UNNAMED[by]}
+          <i className="swatch" style={{ background: COLOURS[series] }} /> {name ? labelOf(name) : UNNAMED[by]}
         </>
       ),
     },

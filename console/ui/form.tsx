@@ -36,6 +36,12 @@ function valuesOf(data: FormData, touched: Touched) {
 }
 export type FormValues = ReturnType<typeof valuesOf>;
 
+/** An input is named for its field in the API, or else lists its fields in `data-fields`. */
+function labelIn(form: HTMLFormElement | null, field: string): string | undefined {
+  const name = CSS.escape(field);
+  return form?.querySelector<HTMLInputElement>(`[name=${name}], [data-fields~=${name}]`)?.labels?.[0]?.textContent;
+}
+
 /** Closes the enclosing dialog. Undefined outside a dialog. */
 export const CloseDialogContext = createContext<(() => void) | undefined>(undefined);
 
@@ -50,6 +56,7 @@ export interface FormProps {
 /** A form that keeps its values and shows the error when the server refuses it. */
 export function Form({ submit, action, tone = 'primary', needs, children }: FormProps) {
   const close = use(CloseDialogContext);
+  const form = useRef<HTMLFormElement>(null);
   const touched = useRef<Touched>(new Map());
   const [saves, setSaves] = useState(0);
   /** The fields start again from what is now stored. */
@@ -63,6 +70,7 @@ export function Form({ submit, action, tone = 'primary', needs, children }: Form
   });
   return (
     <form
+      ref={form}
       onChange={({ target }) => {
         const { name, value } = target as EventTarget as HTMLInputElement;
         touched.current.set(name, new Set(touched.current.get(name)).add(value));
@@ -75,7 +83,7 @@ export function Form({ submit, action, tone = 'primary', needs, children }: Form
     >
       <fieldset className="stack" disabled={!useHasRole(needs)}>
         <Fragment key={saves}>{children}</Fragment>
-        {error && <Notice tone="bad">{errorMessage(error)}</Notice>}
+        {error && <Notice tone="bad">{errorMessage(error, (field) => labelIn(form.current, field))}</Notice>}
         <div className="form-actions">
           {close && <Button onClick={close}>Cancel</Button>}
           <Button

@@ -20,7 +20,7 @@ const DATE_TIME = new Intl.DateTimeFormat('en', { dateStyle: 'medium', timeStyle
 
 export const dateTime = (at: string) => DATE_TIME.format(new Date(at));
 
-const ZONED = new Intl.DateTimeFormat('en', {
+const ZONED = {
   weekday: 'short',
   month: 'short',
   day: 'numeric',
@@ -28,10 +28,11 @@ const ZONED = new Intl.DateTimeFormat('en', {
   hour: 'numeric',
   minute: '2-digit',
   timeZoneName: 'short',
-});
+} as const;
 
-/** Includes the viewer's time zone, for pages that also show a schedule's. */
-export const zonedDateTime = (at: string) => ZONED.format(new Date(at));
+/** A time on the clocks of a zone, which it names. */
+export const zonedDateTime = (at: string, timeZone = 'UTC') =>
+  new Date(at).toLocaleString('en', { ...ZONED, timeZone });
 
 /** A timeline position, such as 1:05.3. */
 export function timecode(seconds: number): string {

@@ -1,5 +1,6 @@
 import { CircleAlert, CircleCheck, Info, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { inConsoleWords } from '../data/wording.ts';
 
 const ICONS = { info: Info, good: CircleCheck, warn: TriangleAlert, bad: CircleAlert };
 
@@ -23,6 +24,6 @@ export function Notice({ tone, children, actions }: NoticeProps) {
 export const NoticeList = ({ tone, lines }: { tone: 'info' | 'warn' | 'bad'; lines: string[] }) =>
   [...new Set(lines)].map((line) => (
     <Notice key={line} tone={tone}>
-      {line}
+      {inConsoleWords(line)}
     </Notice>
   ));

@@ -27,3 +27,9 @@ const BRAKE: Obstacle = { code: 'brake', text: 'Spending is paused, so the plan 
 /** What a person should know of before approving. */
 export const obstaclesTo = (worstCase: number, funds: Funds): Obstacle[] =>
   [shortfallOf(worstCase, funds) ?? [], funds.paused && worstCase > 0 ? BRAKE : []].flat();
+
+/** A ledger entry's effect on the available credits. A charge is in brackets, since its hold had already taken them. */
+export function signedAmount({ kind, credits }: { kind: string; credits: number }): string {
+  const signed = (amount: number) => amount.toLocaleString('en', { signDisplay: 'exceptZero' });
+  return kind === 'charge' ? `(${signed(-credits)})` : signed(kind === 'hold' ? -credits : credits);
+}

@@ -5,6 +5,7 @@ import { scriptOf } from '../../domain/planning/plan.ts';
 import type { NumberedStep } from '../../domain/planning/step.ts';
 import { hasEnded } from '../../domain/runs/run.ts';
 import { isMedia, isTemplate, itemsOf } from '../../domain/timeline/timeline.ts';
+import { quoted } from '../../domain/words.ts';
 import { turnOf } from '../../store/conversations/conversations.ts';
 import { projectAt } from '../../store/projects/projects.ts';
 import { findRun, type NewRun, type Run, resultsOf } from '../../store/runs/runs.ts';
@@ -96,7 +97,7 @@ export const regenerateStep = defineOperation({
         steps.push({ ...refill, number: steps.length + 1, words, why: 'The old take is in a template' });
     }
     const id = newRunId();
-    const request = `Regenerate step ${input.step} of ${run.id}`;
+    const request = `Regenerate step ${input.step} of ${quoted(run.request)}`;
     await launchSuccessor(run, caller, { id, request, script: { ...scriptOf(plan), steps } });
     return viewRun(caller, id);
   },

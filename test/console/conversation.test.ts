@@ -162,7 +162,7 @@ test('a failed turn is retried without one step, regenerated, and then approved 
   fal.failNext('locked-account');
   await page.say('Make an image of a gull and put it at the end, then delete the first clip');
   await page.button('Approve').click();
-  await page.shows('Step 1 of 3 (generate.image) failed');
+  await page.shows('Step 1 of 3 failed');
   await page.button('Retry').click();
   await page.getByLabel('Run step 3').uncheck();
   await approve(2);

@@ -110,6 +110,12 @@ const INPUTS = {
   createKey: () => ({ role: 'viewer' }),
   createSchedule: scheduleInput,
   decide: async () => ({ ...aboutCard(await aCard()), decision: 'approve' }),
+  async deleteAsset() {
+    const [asset] = await user.imported(
+      await kit.make(`${fresh()}.png`, ['-f', 'lavfi', '-i', 'color=s=8x8', '-frames:v', '1']),
+    );
+    return { asset };
+  },
   deleteDocument: async () => ({ name: (await user.putDocument({ name: fresh(), text: 'Rye' })).name }),
   deleteFeedback: async () => ({ feedback: (await user.giveFeedback({ text: 'Fewer titles' })).id }),
   deleteProject: aProject,

@@ -28,6 +28,11 @@ async function withPoster() {
 }
 const statusesOf = ({ plan }) => plan.steps.map(({ status }) => status);
 
+async function zipOf({ id }, { key }) {
+  const response = await fetch(`${api.url}/v1/runs/${id}/results.zip`, { headers: { authorization: `Bearer ${key}` } });
+  return unzipSync(new Uint8Array(await response.arrayBuffer()));
+}
+
 test('a schedule’s history keeps the values that each run had, and says which used rows have changed', async () => {
   const user = await withPoster();
   const { id: schedule } = await user.createSchedule({ ...YEARLY, rows: 'id,subject\na,a crab\nb,a reef' });
@@ -154,9 +159,7 @@ test('a batch with a bad row downloads as the other rows’ files, with a line f
   const batch = await user.carryOut(await user.rest(await user.startRun({ recipe: 'poster', rows })));
   const made = (await user.getRowResults({ run: batch.id })).filter(({ status }) => status === 'completed');
   const viewer = await api.member(user, 'viewer');
-  const headers = { authorization: `Bearer ${viewer.key}` };
-  const zip = await fetch(`${api.url}/v1/runs/${batch.id}/results.zip`, { headers });
-  const files = unzipSync(new Uint8Array(await zip.arrayBuffer()));
+  const files = await zipOf(batch, viewer);
 
   expect(made).toHaveLength(2);
   expect(Object.keys(files)).toEqual([
@@ -168,4 +171,20 @@ test('a batch with a bad row downloads as the other rows’ files, with a line f
   expect(text).toContain(`"'=a buoy"`);
   const stranger = await api.member(await studio.workspace(), 'admin');
   expect((await stranger(`GET /v1/runs/${batch.id}/results.zip`)).status).toBe(404);
+});
+
+test('a row that rendered nothing is rendered for its batch’s download', async () => {
+  const [user, kit] = [await studio.workspace(), openMediaKit(studio.settings.programs)];
+  onTestFinished(kit.close);
+  await user.imported(await kit.video('tiny.mp4', { seconds: 1, size: '64x36' }));
+  await user.addRecipe({
+    yaml: 'name: cut\nslots: { clip: { type: media } }\nsteps: [{ tool: timeline.add, input: { source: "{{clip}}" } }]',
+  });
+  const batch = await user.carryOut(
+    await user.rest(await user.startRun({ recipe: 'cut', rows: 'id,clip\na,tiny.mp4', mode: 'plan' })),
+  );
+  const files = await zipOf(batch, await api.member(user, 'viewer'));
+
+  expect(Object.keys(files)).toEqual(['a.mp4', 'results.csv']);
+  expect(Buffer.from(files['a.mp4']).toString('latin1', 4, 8)).toBe('ftyp');
 });

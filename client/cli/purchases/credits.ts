@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { signedAmount } from '../../../domain/purchases/funds.ts';
 import type { Credits } from '../../../domain/workspaces/workspace.ts';
 import type { ResultOf } from '../../sdk.ts';
 import { parseNumber, subcommand } from '../options.ts';
@@ -14,7 +15,7 @@ function ledgerTable(entries: ResultOf<'listLedger'>): string[] {
     ...[
       formatTime(entry.at),
       entry.kind + (entry.confirmed === false ? ' (unconfirmed)' : ''),
-      entry.credits,
+      signedAmount(entry),
       entry.available,
     ],
     entry.providerMicros === null ? '' : `$${(entry.providerMicros / 1e6).toFixed(4)}`,
