@@ -48,7 +48,13 @@ const CONTAINERS = {
     clocks: ['late', 'jumps', 'restarts', 'wraps', 'cut off'],
   },
   m2ts: { video: H264, audio: ['ac3', 'pcm_bluray'], clocks: ['restarts', 'jumps', 'cut off'] },
-  vob: { video: ['mpeg2'], audio: ['mp2', 'ac3'], clocks: ['late', 'restarts', 'jumps', 'cut off'] },
+  vob: {
+    video: ['mpeg2'],
+    audio: ['mp2', 'ac3'],
+    clocks: ['late', 'restarts', 'jumps', 'cut off'],
+    // Each frame is padded to over a pack, as on a disc. When dozens share a pack, ffmpeg gets their times wrong.
+    args: '-b:v 2M -minrate 2M -maxrate 2M -bufsize 200k',
+  },
   flv: { video: H264, audio: ['aac'], clocks: ['late', 'jumps', 'cut off'] },
   avi: { video: ['mpeg4', 'h264'], audio: ['pcm_s16le'], clocks: ['cut off'] },
 };
