@@ -15,6 +15,7 @@ export interface Animation extends Size {
   delays: number[];
   /** 0 is for ever. */
   plays: number;
+  hasAlpha: boolean;
 }
 
 /** Browsers show a frame that asks for 10 ms or less for 100. */
@@ -35,9 +36,9 @@ function apngTiming(png: Buffer): Pick<Animation, 'delays' | 'plays'> {
 
 /** Undefined for a file with one frame. */
 export async function readAnimation(path: string, extension: string): Promise<Animation | undefined> {
-  const { width, height, delay = [], loop = 0 } = await sharp(path, { limitInputPixels: false }).metadata();
+  const { width, height, hasAlpha, delay = [], loop = 0 } = await sharp(path, { limitInputPixels: false }).metadata();
   const { delays, plays } = extension === 'apng' ? apngTiming(await readFile(path)) : { delays: delay, plays: loop };
-  return delays.length > 1 ? { width, height, delays: delays.map(asShown), plays } : undefined;
+  return delays.length > 1 ? { width, height, hasAlpha, delays: delays.map(asShown), plays } : undefined;
 }
 
 async function* apngFrames(job: RepairJob, path: string, { width, height, delays }: Animation) {

@@ -55,7 +55,8 @@ async function describeSvg({ path, name, bytes }: PictureFile): Promise<MediaFac
 export const causeOf = (error: unknown): string =>
   (messageOf(error).trim().split('\n')[0] ?? '').replace(/^.*(header|glib|load\w*): /, '').slice(0, 200);
 
-async function describeAnimation(file: PictureFile, { width, height, delays, plays }: Animation): Promise<MediaFacts> {
+async function describeAnimation(file: PictureFile, animation: Animation): Promise<MediaFacts> {
+  const { width, height, hasAlpha, delays, plays } = animation;
   const { programs, path, name, extension } = file;
   const [pixels, seconds] = [width * height * delays.length, sum(delays) / 1000];
   const fits = pixels <= LIMITS.animationPixels && seconds <= LIMITS.animationSeconds;
@@ -69,7 +70,12 @@ async function describeAnimation(file: PictureFile, { width, height, delays, pla
   }
   requireWithin(pixels, LIMITS.animationPixels, `Pixels in all the frames of ${name}`);
   requireWithin(Math.ceil(seconds), LIMITS.animationSeconds, `Seconds in ${name}`);
-  const picture = { width, height, alpha: true, fps: nearestFrameRate(delays.length / seconds) };
+  const picture = {
+    width,
+    height,
+    ...(hasAlpha && { alpha: true as const }),
+    fps: nearestFrameRate(delays.length / seconds),
+  };
   return { kind: 'video', duration: toTicks(seconds), picture, plays, repairs: ['picture'] };
 }
 
