@@ -125,7 +125,7 @@ test('a film’s board is reviewed and edited, its last shot is steered, and its
   await visit(page, '/project?name=day');
   await page.getByLabel('Your answer').fill('shot 7 shows a red kite');
   expect(await page.button('Steer').count()).toBe(0);
-  await page.button('Answer').click();
+  await page.button('Answer', page.getByRole('region', { name: 'Question' })).click();
   await page.getByRole('listitem').getByText('a red kite').waitFor();
 
   // Six shots start at once, and the brake keeps them from making way for the seventh.

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { describe, untickedIn } from '../../console/runs/unticked.ts';
+import { describe, untickedIn, withToggled } from '../../console/runs/unticked.ts';
 
 /** Each is "tool: words: change". */
 const stepsOf = (lines) =>
@@ -8,11 +8,8 @@ const stepsOf = (lines) =>
     return describe({ number: index + 1, tool, words, change });
   });
 const [KITE, GULL, TITLE] = ['image: a kite: Kite', 'image: a gull: Gull', 'text: a title: Title'];
-const GULL_UNTICKED = stepsOf([KITE, GULL, TITLE]).map((step) => ({
-  ...step,
-  plan: 'first',
-  ticked: step.number !== 2,
-}));
+const FIRST = stepsOf([KITE, GULL, TITLE]);
+const GULL_UNTICKED = withToggled('first', FIRST, [], 2);
 
 test.each([
   ['it is renumbered', [TITLE, KITE, GULL], [3]],
@@ -22,4 +19,10 @@ test.each([
   ['the note drops it', [KITE, TITLE], []],
 ])('a step stays unticked, and no other is, when %s', (_, revised, unticked) => {
   expect(untickedIn('second', stepsOf(revised), GULL_UNTICKED)).toEqual(unticked);
+});
+
+test('a step stays unticked while the steps of an alternative plan are ticked', () => {
+  const ticks = withToggled('other', stepsOf([KITE, 'music: a tune: Tune']), GULL_UNTICKED, 2);
+
+  expect(untickedIn('first', FIRST, ticks)).toEqual([2]);
 });
