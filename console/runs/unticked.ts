@@ -20,7 +20,8 @@ const isSame = (one: Described, other: Described) => one.tool === other.tool && 
  * they do. One that may be an unticked step in new words is unticked: it is better to ask again than to buy.
  */
 export function untickedIn(hash: string, steps: Described[], ticks: Ticks): number[] {
-  if (ticks[0]?.plan === hash) return ticks.filter(({ plan }) => plan === hash).flatMap(({ number, ticked }) => (ticked ? [] : number));
+  if (ticks[0]?.plan === hash)
+    return ticks.filter(({ plan }) => plan === hash).flatMap(({ number, ticked }) => (ticked ? [] : number));
   return steps.flatMap((step) => {
     const same = ticks.filter((tick) => isSame(tick, step));
     const reworded = ticks.filter((tick) => tick.tool === step.tool && !steps.some((each) => isSame(each, tick)));
@@ -33,7 +34,11 @@ export function untickedIn(hash: string, steps: Described[], ticks: Ticks): numb
 export function withToggled(hash: string, steps: Described[], ticks: Ticks, toggled: number): Ticks {
   const unticked = untickedIn(hash, steps, ticks);
   return [
-    ...steps.map((step) => ({ ...step, plan: hash, ticked: unticked.includes(step.number) === (step.number === toggled) })),
+    ...steps.map((step) => ({
+      ...step,
+      plan: hash,
+      ticked: unticked.includes(step.number) === (step.number === toggled),
+    })),
     ...ticks.filter((tick) => !tick.ticked && !steps.some((step) => isSame(step, tick))),
   ];
 }
