@@ -168,7 +168,7 @@ const INPUTS = {
   },
   speakRequest: async () => ({ ...(await aProject()), audio: media[0] }),
   startConversation: aProject,
-  startRun: async () => ({ ...(await aProject()), request: 'Mute the first clip', queue: true }),
+  startRun: async () => ({ ...(await aProject()), request: 'Mute the first clip' }),
   async steerRun() {
     await withBrakeOn();
     const { id } = await user.finish('Make an image of a pier, then delete the first clip', await aProject());

@@ -25,6 +25,8 @@ const STREAMS = [
 const FILLING = {
   answerQuestion: { text: 'yes' },
   editProject: { steps: [{ tool: 'timeline.marker', input: { at: 0, label: 'x' } }] },
+  previewEdits: { edits: [{ id: 'x', tool: 'timeline.mute' }] },
+  saveEdits: { edits: [{ id: 'x', tool: 'timeline.mute' }] },
   subscribeToRun: { workflowRunId: '00000000-0000-4000-8000-000000000000' },
   renderRows: { names: '{id}.mp4' },
   createSchedule: { every: '1d' },
