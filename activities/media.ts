@@ -1,6 +1,6 @@
 // Work that keeps a processor busy. A draft model's purchase is such work.
 export { hearRequest, speakReply } from './conversations/voice.ts';
-export { assembleFilm } from './films/assembly.ts';
+export { assembleCut, assembleFilm } from './films/assembly.ts';
 export { checkTake } from './films/critic.ts';
 export { finishShot } from './films/encode-ahead.ts';
 export { fitPhotoToCanvas, takeLastFrame } from './films/given-frames.ts';

@@ -9,7 +9,7 @@ import { isUrl } from '../adapters/feeds/feed.ts';
 import {
   extensionOf,
   inputRefusal,
-  numbered,
+  pathsFor,
   replaceFile,
   requireWritable,
   writeNamed,
@@ -24,9 +24,8 @@ import { quoted } from '../domain/words.ts';
 import type { Operation } from '../operations/operation.ts';
 import { isSubtitles } from '../operations/projects/library.ts';
 import type { FollowFrom, RunUpdate } from '../operations/runs/follow.ts';
-import type { RunView } from '../operations/schemas.ts';
 import { assetView } from '../operations/schemas.ts';
-import type { Greenlight } from '../operations/table.ts';
+import type { Greenlight, ResultOf } from '../operations/table.ts';
 import { OPERATIONS } from '../operations/table.ts';
 import { readDocuments } from '../operations/workspaces/knowledge.ts';
 import { Outage } from '../store/db.ts';
@@ -137,10 +136,17 @@ async function saveAs({ request }: Connection, url: string, path: string): Promi
   await replaceFile(path, (temporary) => pipeline(body, createWriteStream(temporary)));
 }
 
-async function download(connection: Connection, out: string, render: (format: never) => Promise<RunView['outputs']>) {
+async function download(
+  connection: Connection,
+  out: string,
+  render: (format: never) => Promise<ResultOf<'renderRun'>>,
+  requireFree?: (paths: string[]) => Promise<void>,
+) {
+  await requireFree?.([out]);
   await requireWritable(out);
   const outputs = await render(extensionOf(out) as never);
-  const paths = numbered(out, outputs.length);
+  const paths = pathsFor(out, outputs);
+  if (paths.length > 1) await requireFree?.(paths);
   for (const [index, { path: url }] of outputs.entries()) await saveAs(connection, url, paths[index] as string);
   return outputs.map(({ asset, name }, index) => ({ path: paths[index] as string, asset, name }));
 }
@@ -161,9 +167,10 @@ export function connectTo(remote: Remote): Greenlight {
   const server: Greenlight = Object.fromEntries(methods);
 
   /** A server knows an upload by its name alone, so a file of that name is taken to be the input. */
-  async function requireNotInput(project: string, out: string): Promise<void> {
+  async function requireNotInput(project: string, ...paths: string[]): Promise<void> {
     const { items } = await server.getProject({ project });
-    if (existsSync(out) && items.some(({ name }) => name === basename(out))) throw inputRefusal(out);
+    const input = paths.find((path) => existsSync(path) && items.some(({ name }) => name === basename(path)));
+    if (input) throw inputRefusal(input);
   }
 
   const importFiles: Greenlight['importFiles'] = ({ paths, encoding }) => upload(connection, paths, encoding);
@@ -208,12 +215,21 @@ export function connectTo(remote: Remote): Greenlight {
           saveAs(connection, file.path, path),
         );
       }
-      await requireNotInput((await server.getRun(input)).project, out);
-      return download(connection, out, (format) => server.renderRun({ ...input, format }));
+      const { project } = await server.getRun(input);
+      return download(
+        connection,
+        out,
+        (format) => server.renderRun({ ...input, format }),
+        (paths) => requireNotInput(project, ...paths),
+      );
     },
     async exportProject({ out, ...input }) {
-      await requireNotInput(input.project, out);
-      return download(connection, out, (format) => server.renderProject({ ...input, format }));
+      return download(
+        connection,
+        out,
+        (format) => server.renderProject({ ...input, format }),
+        (paths) => requireNotInput(input.project, ...paths),
+      );
     },
     async exportTranscript({ out, ...input }) {
       await requireWritable(out, [], TRANSCRIPT_FORMATS);

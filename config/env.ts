@@ -26,3 +26,6 @@ export function readSettings(schema: Record<string, Setting>, raw: RawEnv) {
   });
   return { values: Object.fromEntries(entries), problems };
 }
+
+/** A local server needs only its address. */
+export const hasLanguageModel = (env: Env): boolean => Boolean(env.OPENAI_API_KEY || env.OPENAI_BASE_URL);

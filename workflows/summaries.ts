@@ -57,6 +57,7 @@ export const SUMMARIES: { [Name in keyof Activities]: string | ((...input: Param
     rewriteSteeredShots: 'Film: rewrite the steered shots',
     previewScene: 'Film: render the first scene',
     reviewStage: 'Film: see whether it may go on from its stop',
+    assembleCut: ({ cut }) => `Film: assemble and render video ${cut + 1}`,
     assembleFilm: 'Film: assemble and render',
     decidePieceAction: ofPiece('decide on'),
     reserveTake: ofPiece('hold credits for'),

@@ -1,71 +1,137 @@
 import { Refusal } from '../../domain/errors.ts';
-import { carryEdits } from '../../domain/films/carry-edits.ts';
+import { type Cut, cutsOf } from '../../domain/films/deliverables.ts';
 import type { FilmRef } from '../../domain/films/progress.ts';
 import { derivedId } from '../../domain/hash.ts';
 import type { MaySpread, Parts } from '../../domain/parts.ts';
+import type { StepResult } from '../../domain/planning/step.ts';
+import type { Asset } from '../../domain/projects/asset.ts';
 import { formatSeconds } from '../../domain/time.ts';
 import { commandsFor } from '../../domain/timeline/commands.ts';
-import { assetIdsOf, type Timeline } from '../../domain/timeline/timeline.ts';
+import { isCaption, itemsOf, type Timeline } from '../../domain/timeline/timeline.ts';
 import { count, quoted } from '../../domain/words.ts';
 import type { Db } from '../../store/db.ts';
-import { type Film, findFilm, getFilm, markFinished, shotsOf } from '../../store/films/films.ts';
-import { filmFacts } from '../../store/films/finished.ts';
-import { findAssets, saveAsset } from '../../store/projects/assets.ts';
-import { createProject, projectAt } from '../../store/projects/projects.ts';
+import { type Film, getFilm, markFinished, shotsOf } from '../../store/films/films.ts';
+import { findAssets, noteExport, saveAsset } from '../../store/projects/assets.ts';
+import { createProject } from '../../store/projects/projects.ts';
 import { reportProgress } from '../../store/runs/record.ts';
 import { finishSteps } from '../../store/runs/runs.ts';
 import type { Services } from '../services.ts';
-import { footageOf, layOut } from './footage.ts';
+import { timelineOf } from './cuts.ts';
 import { partsOfFilm, renderFilm } from './render.ts';
 
-async function assembled(db: Db, film: Film): Promise<Timeline> {
-  const rows = (await shotsOf(db, film.id)).filter(({ state }) => state === 'made');
-  return layOut(db, film, await footageOf(db, film, rows));
+/** Ids derive from the film and the cut, so a repeat finds what is already made. */
+const idOf = (kind: string, { id }: Film, ...parts: string[]) => derivedId(kind, id, ...parts.filter(Boolean));
+const nameOf = ({ head }: Film, { label }: Cut) => (label ? `${head.title}, ${label}` : head.title);
+
+/** The middle of the first title, or of the first on-screen text. Otherwise the renderer picks a sharp frame. */
+function posterTime({ tracks }: Timeline) {
+  const [title] = ['titles', 'text'].flatMap((track) => tracks.find(({ id }) => id === track)?.items ?? []);
+  return title && title.start + Math.floor(title.duration / 2);
 }
 
-/** A new version starts from its film's project as it is now, so that a person's edits carry over. */
-async function timelineOf(db: Db, film: Film): Promise<Timeline> {
-  const after = await assembled(db, film);
-  const source = film.brief.from && (await findFilm(db, film.brief.from.film));
-  if (!source?.project || !(await filmFacts(db, source.id)).edited) return after;
-  const { timeline: edited } = await projectAt(db, source.project);
-  const assets = await findAssets(db, film.workspace, assetIdsOf(after));
-  return carryEdits({ before: await assembled(db, source), edited, after, assets });
+/** A cut's video, and then its poster frame and its captions if they are wanted. */
+async function renderFiles(services: Services, ref: FilmRef, film: Film, cut: Cut, timeline: Timeline) {
+  const { brief } = film;
+  const { poster, sidecar } = brief.deliver ?? {};
+  const name = nameOf(film, cut);
+  const files = [await renderFilm(services, ref, film, { id: idOf('asset', film, cut.label), name, timeline })];
+  if (poster && !cut.seconds) {
+    const frame = { id: idOf('asset', film, cut.label, 'poster'), name: `${name} poster`, at: posterTime(timeline) };
+    files.push(await renderFilm(services, ref, film, { ...frame, timeline, format: 'jpg' }));
+  }
+  // A film with no captions in its picture still has them beside it.
+  const captioned =
+    sidecar && !brief.captions
+      ? await timelineOf(services, { ...film, brief: { ...brief, captions: true } }, cut)
+      : timeline;
+  if (sidecar && itemsOf(captioned).some(isCaption)) {
+    const id = idOf('asset', film, cut.label, 'captions');
+    files.push(await renderFilm(services, ref, film, { id, name, timeline: captioned, format: sidecar }));
+  }
+  return { timeline, files };
 }
 
-/** Makes the film's project, renders it, and finishes the step. */
-export async function assembleFilm(services: Services, input: FilmRef & MaySpread): Promise<Parts | undefined> {
-  const { run, step, film: id } = input;
+async function saveCut(tx: Db, { run }: FilmRef, film: Film, cut: Cut, made: { timeline: Timeline; files: Asset[] }) {
+  const [name, id] = [nameOf(film, cut), idOf('project', film, cut.label)];
+  const save = { commands: commandsFor(made.timeline), author: 'agent', summary: `Assemble ${quoted(name)}`, run };
+  const project = await createProject(tx, film.workspace, { ...save, id, name });
+  for (const file of made.files) {
+    await saveAsset(tx, film.workspace, file);
+    if (cut.label) await noteExport(tx, film.workspace, project.id, file.id);
+  }
+  return project;
+}
+
+async function requireShots(db: Db, film: Film): Promise<number> {
+  const { length } = (await shotsOf(db, film.id)).filter(({ state }) => state === 'made');
+  if (length === 0) throw new Refusal('refused', 'Every shot was dropped, so there is no film to assemble.');
+  return length;
+}
+
+/** Makes the project and the files of one shape, language and length other than the master's. */
+export async function assembleCut(
+  services: Services,
+  ref: FilmRef & MaySpread & { cut: number },
+): Promise<Parts | undefined> {
   const { db } = services;
-  const film = await getFilm(db, id);
-  if (film.project) return;
-  const { workspace, chain, head } = film;
-  const rows = (await shotsOf(db, id)).filter(({ state }) => state === 'made');
-  if (rows.length === 0) throw new Refusal('refused', 'Every shot was dropped, so there is no film to assemble.');
-
-  if (!input.spread?.key) await reportProgress(db, run, step, `Assembling ${count(rows.length, 'shot')}`);
-  const timeline = await timelineOf(db, film);
-  const parts = await partsOfFilm(services, input, [timeline]);
+  const film = await getFilm(db, ref.film);
+  const cuts = cutsOf(film.brief);
+  const cut = cuts[ref.cut] as Cut;
+  if ((await findAssets(db, film.workspace, [idOf('asset', film, cut.label)])).size > 0) return;
+  await requireShots(db, film);
+  if (!ref.spread?.key)
+    await reportProgress(
+      db,
+      ref.run,
+      ref.step,
+      `Assembling ${cut.label} (${ref.cut} of ${count(cuts.length, 'video')})`,
+    );
+  const timeline = await timelineOf(services, film, cut);
+  const parts = await partsOfFilm(services, ref, [timeline]);
   if (parts) return parts;
+  const made = await renderFiles(services, ref, film, cut, timeline);
+  await db.transaction((tx) => saveCut(tx, ref, film, cut, made));
+}
 
-  const asset = await renderFilm(services, { run, step }, film, {
-    id: derivedId('asset', id),
-    name: head.title,
-    timeline,
+/** Every file that a film has delivered, the master first. */
+async function deliveredBy(db: Db, film: Film): Promise<Pick<StepResult, 'files' | 'extras'>> {
+  const all = cutsOf(film.brief).flatMap(({ label }) => {
+    const suffix = label && `-${label}`;
+    return [
+      { asset: idOf('asset', film, label), suffix, project: idOf('project', film, label) },
+      { asset: idOf('asset', film, label, 'poster'), suffix: `${suffix}-poster.jpg` },
+      { asset: idOf('asset', film, label, 'captions'), suffix: `${suffix}.${film.brief.deliver?.sidecar}` },
+    ];
   });
+  const stored = await findAssets(
+    db,
+    film.workspace,
+    all.map(({ asset }) => asset),
+  );
+  const made = all.filter(({ asset }) => stored.has(asset));
+  return made.length > 1 ? { files: made.map(({ asset }) => asset), extras: made.slice(1) } : {};
+}
+
+/** Makes the film's own project, renders it, and finishes the step. */
+export async function assembleFilm(services: Services, ref: FilmRef & MaySpread): Promise<Parts | undefined> {
+  const { db } = services;
+  const { run, step } = ref;
+  const film = await getFilm(db, ref.film);
+  if (film.project) return;
+  const shots = await requireShots(db, film);
+  if (!ref.spread?.key) await reportProgress(db, run, step, `Assembling ${count(shots, 'shot')}`);
+  const [master] = cutsOf(film.brief);
+  const timeline = await timelineOf(services, film, master);
+  const parts = await partsOfFilm(services, ref, [timeline]);
+  if (parts) return parts;
+  const made = await renderFiles(services, ref, film, master, timeline);
+  const { id: asset, duration } = made.files[0] as Asset;
 
   await db.transaction(async (tx) => {
-    const save = { commands: commandsFor(timeline), author: 'agent', summary: `Assemble ${quoted(head.title)}`, run };
-    const project = await createProject(tx, workspace, { ...save, id: derivedId('project', id), name: head.title });
-    await saveAsset(tx, workspace, asset);
-    await markFinished(tx, id, project.id);
-    await reportProgress(
-      tx,
-      run,
-      step,
-      `${quoted(project.name)} is finished, and lasts ${formatSeconds(asset.duration)}`,
-    );
-    const result = { asset: asset.id, projects: [project.id] };
-    await finishSteps(tx, { id: run, chain }, [{ number: step, status: 'done', result }]);
+    const project = await saveCut(tx, ref, film, master, made);
+    await markFinished(tx, film.id, project.id);
+    await reportProgress(tx, run, step, `${quoted(project.name)} is finished, and lasts ${formatSeconds(duration)}`);
+    const result = { asset, projects: [project.id], ...(await deliveredBy(tx, film)) };
+    await finishSteps(tx, { id: run, chain: film.chain }, [{ number: step, status: 'done', result }]);
   });
 }

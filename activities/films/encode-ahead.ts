@@ -4,7 +4,7 @@ import { FILM_LUFS } from '../../domain/films/brief.ts';
 import type { Footage } from '../../domain/films/layout.ts';
 import { type FilmRef, WHOLE_FILM } from '../../domain/films/progress.ts';
 import { assetIdsOf } from '../../domain/timeline/timeline.ts';
-import { claimEncoding, closeShots, type Film, getFilm, shotsOf } from '../../store/films/films.ts';
+import { claimEncoding, closeShots, type Film, findFilm, getFilm, shotsOf } from '../../store/films/films.ts';
 import { partsToMake } from '../../store/films/takes.ts';
 import { findAssets } from '../../store/projects/assets.ts';
 import { reportProgress } from '../../store/runs/record.ts';
@@ -79,7 +79,9 @@ export async function finishShot(services: Services, ref: FilmRef & { shot: numb
   if (film.brief.stops && (await partsToMake(db, film.id, ref.shot)).length > 0) return;
   const { made, total } = await closeShots(db, film.id, [ref.shot], 'made');
   await reportProgress(db, ref.run, ref.step, `Shot ${ref.shot} is made (${made} of ${total})`);
-  if (film.brief.from?.remake) return;
+  // A new version of a film at the same tier has few new shots, and may have edits.
+  const { from } = film.brief;
+  if (from && (await findFilm(db, from.film))?.brief.tier === film.brief.tier) return;
   const sharing = writingShared(services, await cacheOwnerOf(services, ref.run));
   const work = [ref.shot, ref.shot + 1].map((number) => encodeShot(sharing, film, number));
   if (made === total) work.push(mixSound(sharing, film));

@@ -1,5 +1,6 @@
 import { assemble } from '../../domain/films/assembly.ts';
-import { footageFor, type Media } from '../../domain/films/footage.ts';
+import type { Language } from '../../domain/films/brief.ts';
+import { footageFor, footageIn, type Media } from '../../domain/films/footage.ts';
 import type { Footage } from '../../domain/films/layout.ts';
 import { pieceKey } from '../../domain/films/pieces.ts';
 import { kindOfPart, WHOLE_FILM } from '../../domain/films/progress.ts';
@@ -30,12 +31,15 @@ async function mediaOf(db: Db, film: Film, from: number, to: number, own: (strin
   };
 }
 
-export async function footageOf(db: Db, film: Film, rows: ShotRow[]): Promise<Footage[]> {
+export async function footageOf(db: Db, film: Film, rows: ShotRow[], language?: Language): Promise<Footage[]> {
   const [from, to] = [rows[0]?.number ?? 0, rows.at(-1)?.number ?? 0];
   const own = rows.map(({ shot }) => shot.asset);
   const [media, after] = await Promise.all([mediaOf(db, film, from, to, own), shotsOf(db, film.id, to + 1, to + 1)]);
   const shots = new Map([...rows, ...after].map(({ number, shot }) => [number, shot]));
-  return rows.map(({ number, shot }) => footageFor(film, media, { number, shot, next: shots.get(number + 1) }));
+  return rows.map(({ number, shot }) => {
+    const row = { number, shot, next: shots.get(number + 1) };
+    return language ? footageIn(language, film, media, row) : footageFor(film, media, row);
+  });
 }
 
 export async function layOut(db: Db, film: Film, footage: Footage[]): Promise<Timeline> {

@@ -4,6 +4,7 @@ import { languageModel } from '../../adapters/llm/ask.ts';
 import { reviseOnModel } from '../../adapters/llm/director.ts';
 import { Refusal } from '../../domain/errors.ts';
 import type { Board } from '../../domain/films/board.ts';
+import { cutsOf } from '../../domain/films/deliverables.ts';
 import { ownFrames } from '../../domain/films/picture-pieces.ts';
 import { pieceKey } from '../../domain/films/pieces.ts';
 import { affordablePieces } from '../../domain/films/pricing.ts';
@@ -30,6 +31,7 @@ import { requestCancel } from '../../store/runs/runs.ts';
 import { purchaseLimits } from '../purchases/limits.ts';
 import type { Services } from '../services.ts';
 import { recordUsage } from './board.ts';
+import { translateShots } from './translate.ts';
 
 /** Creates each piece's first take, which sets its price aside. A new version of a film starts with what it inherits already made. */
 async function createFirstTakes(tx: Db, film: Film, board: Board): Promise<void> {
@@ -41,7 +43,7 @@ async function createFirstTakes(tx: Db, film: Film, board: Board): Promise<void>
   }
 
   const source = await filmFacts(tx, brief.from.film);
-  const { kept, wanted } = splitByReuse(source, brief);
+  const { kept, wanted } = splitByReuse(source, brief, board);
   const sameTier = brief.tier === source.brief.tier;
   await closeShots(tx, id, shotsLeftOut(source, brief), 'dropped');
   // What is bought again at the same tier keeps its earlier takes, for a person to go back to.
@@ -111,9 +113,10 @@ export async function reviewBoard(services: Services, ref: FilmRef): Promise<Sho
       return reviewBoard(services, ref);
     }
   }
+  if (!film.approved) await translateShots(services, ref, film, board.shots.length);
   await db.transaction(async (tx) => {
     if (!(await markApproved(tx, film.id))) return;
-    await createFirstTakes(tx, film, board);
+    await createFirstTakes(tx, film, brief.deliver ? await boardOf(tx, film) : board);
     const by = film.director === 'offline' ? ', written offline' : '';
     await reportProgress(tx, run, step, `The board has ${count(board.shots.length, 'shot')}${by}`);
   });
@@ -130,6 +133,7 @@ export async function reviewBoard(services: Services, ref: FilmRef): Promise<Sho
   return {
     workspace: film.workspace,
     shotCount: board.shots.length,
+    cutCount: cutsOf(brief).length,
     stop: stage && { stage, round },
     sharedParts,
     maxOpenShots,

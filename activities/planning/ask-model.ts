@@ -1,7 +1,8 @@
 import { Context } from '@temporalio/activity';
-import { hasLanguageModel, type LanguageModel, languageModel } from '../../adapters/llm/ask.ts';
+import { type LanguageModel, languageModel } from '../../adapters/llm/ask.ts';
 import type { Once } from '../../adapters/llm/lookups.ts';
 import { proposeWithModel } from '../../adapters/llm/planner.ts';
+import { hasLanguageModel } from '../../config/env.ts';
 import { MODEL_TOPIC } from '../../domain/offline-planner/planner.ts';
 import { briefIn } from '../../domain/planning/brief.ts';
 import { givenTranscript } from '../../domain/planning/lookups/findings.ts';

@@ -33,10 +33,18 @@ export async function requireWritable(path: string, inputs: string[] = [], forma
   if ((await Promise.all(inputs.map(trueLocation))).includes(await trueLocation(path))) throw inputRefusal(path);
 }
 
-/** One result takes the path as it is; several are numbered: short-1.mp4, short-2.mp4. */
-export function numbered(path: string, total: number): string[] {
+/**
+ * One result takes the path as it is; several are numbered: short-1.mp4, short-2.mp4. One with a suffix is named after
+ * the result that it belongs to: film-9x16.mp4.
+ */
+export function pathsFor(path: string, results: { suffix?: string }[]): string[] {
   const { dir, name, ext } = parse(resolve(path));
-  return Array.from({ length: total }, (_, index) => join(dir, `${name}${total > 1 ? `-${index + 1}` : ''}${ext}`));
+  const isSeveral = results.filter(({ suffix }) => !suffix).length > 1;
+  let number = 0;
+  return results.map(({ suffix }) => {
+    if (!suffix) number++;
+    return join(dir, `${name}${isSeveral ? `-${number}` : ''}${suffix ?? ext}`);
+  });
 }
 
 /** Writes through a temporary file, so that a reader never sees part of the result. */

@@ -1,6 +1,6 @@
 import OpenAI from 'openai';
 import type { z } from 'zod';
-import type { Env } from '../../config/env.ts';
+import { type Env, hasLanguageModel } from '../../config/env.ts';
 import { scrub } from '../../domain/secrets.ts';
 import { count, quoted } from '../../domain/words.ts';
 import type { Thinking } from '../../domain/workspaces/workspace.ts';
@@ -23,9 +23,6 @@ const OPENAI_URL = 'https://api.openai.com/v1';
 /** Reasoning counts towards it, as well as the reply. */
 const MOST_REPLY_TOKENS = 25_000;
 const MOST_PROBLEMS = 10;
-
-/** A local server needs only its address. */
-export const hasLanguageModel = (env: Env): boolean => Boolean(env.OPENAI_API_KEY || env.OPENAI_BASE_URL);
 
 /** The configured model, if there is one. */
 export function languageModel(env: Env, turn: { model?: string; thinking?: Thinking } = {}): LanguageModel | undefined {

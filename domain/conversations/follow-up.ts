@@ -1,4 +1,6 @@
 import { secondsOf } from '../films/board.ts';
+import type { FilmBrief } from '../films/brief.ts';
+import { withoutUndefined } from '../lists.ts';
 import { Clause } from '../offline-planner/clause.ts';
 import { phrase } from '../offline-planner/phrase.ts';
 import { parseContextFor } from '../offline-planner/plan-builder.ts';
@@ -40,16 +42,25 @@ export function followUp(context: PlanningContext, earlier: Turn[]): Proposal | 
     );
   }
   // A film is a project of its own, so while this one is empty, "make it vertical" can only mean the film.
-  const film = done[0]?.steps?.findLast(({ tool }) => tool === 'film.produce')?.input as
-    | { seconds?: number }
-    | undefined;
-  const shots = context.workspace.films?.[0]?.board.shots;
-  const change =
-    film && durationOf(context.timeline) === 0 && changeTo(context, film.seconds ?? (shots && secondsOf(shots)));
-  if (!change) return undefined;
-  const why = 'The last film again, with this changed';
-  const step = { tool: 'film.produce', input: { ...film, ...change }, words: context.request, why };
-  return { planner: 'offline', options: [{ steps: [step] }], blockers: [], flags: [] };
+  const [latest] = context.workspace.films ?? [];
+  const step = done[0]?.steps?.findLast(({ tool }) => tool.startsWith('film.'));
+  const followsFilm = step || (earlier.length === 0 && latest && latest.chain === context.workspace.recentRuns[0]?.id);
+  if (!followsFilm || durationOf(context.timeline) > 0) return undefined;
+  const film = step?.tool === 'film.produce' ? (step.input as { seconds?: number }) : undefined;
+  const change = changeTo(context, film?.seconds ?? (latest && secondsOf(latest.board.shots)));
+  const proposal = (tool: string, input: object, why: string): Proposal => {
+    const steps = [{ tool, input, words: context.request, why }];
+    return { planner: 'offline', options: [{ steps }], blockers: [], flags: [] };
+  };
+  if (change?.aspect) return proposal('film.deliver', { shapes: [change.aspect] }, 'The last film, in another shape');
+  const again = film && change && { ...filesOf(latest?.brief), ...film, ...change };
+  return again && proposal('film.produce', again, 'The last film again, with this changed');
+}
+
+/** The files that came with a film's request, which a follow-up does not have. */
+function filesOf(brief?: FilmBrief): object {
+  const assets = [...(brief?.own ?? []).map(({ id }) => id), ...(brief?.ownMusic ? [brief.ownMusic] : [])];
+  return withoutUndefined({ script: brief?.script, assets: assets.length ? assets : undefined });
 }
 
 const withNote = (proposal: Proposal, note: string): Proposal => ({
@@ -58,7 +69,10 @@ const withNote = (proposal: Proposal, note: string): Proposal => ({
 });
 
 /** "shorter", "15 seconds" or "now vertical", as a film's input. */
-function changeTo(context: PlanningContext, seconds = 20): object | undefined {
+function changeTo(
+  context: PlanningContext,
+  seconds = 20,
+): { seconds?: number; shots?: undefined; aspect?: string } | undefined {
   const [, way] = LENGTH.exec(context.request) ?? [];
   const factor = way?.toLowerCase() === 'shorter' ? 2 / 3 : 3 / 2;
   if (way) return { seconds: Math.max(1, Math.round(seconds * factor)), shots: undefined };

@@ -52,8 +52,8 @@ function speedFor(clip: Asset, duration: Ticks, playsToEnd?: boolean): Pick<Medi
 }
 
 /** Sound that came with a generated clip is heard. A lip-synced clip's is a copy of the lines, which have their own track. */
-function clipSound(brief: FilmBrief, { shot, picture, lipSynced }: Footage): Partial<MediaItem> {
-  if (!picture?.sound || lipSynced || isOwnClip(brief, shot)) return { muted: true };
+function clipSound(brief: FilmBrief, { shot, picture, lipSynced, muted }: Footage): Partial<MediaItem> {
+  if (!picture?.sound || lipSynced || muted || isOwnClip(brief, shot)) return { muted: true };
   return speaksInClip(brief, shot) ? {} : underSpeech(0.8);
 }
 

@@ -60,6 +60,8 @@ export const shot = z.object({
 export type Shot = z.infer<typeof shot> & {
   /** Set by a remake: its picture is drawn from its photo, and shown in place of it. */
   redrawn?: boolean;
+  /** By language code, and then by the text that is translated. */
+  translations?: Record<string, Record<string, string>>;
 };
 
 /** The id of the person's own photo or clip, if the shot shows it as it is. */

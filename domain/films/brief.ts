@@ -72,8 +72,31 @@ export interface FilmBrief {
   fallbacks?: Record<string, Model[]>;
   /** The most credits that the film may spend. */
   budget: number;
+  deliver?: Delivery;
   /** The finished film whose board this one keeps. */
   from?: { film: string; remake?: Remake; take?: Piece & { take: number } };
+}
+
+/** What a film delivers, where that is more than one video in the shape that it is shot in. */
+interface Delivery {
+  /** The first is the master's. */
+  shapes?: string[];
+  /** Besides the film's own. */
+  languages?: Language[];
+  /** A language model translates whatever the person's own files do not. */
+  byModel?: boolean;
+  /** In seconds. */
+  cutdowns?: number[];
+  poster?: boolean;
+  sidecar?: 'srt' | 'vtt';
+}
+
+export interface Language {
+  code: string;
+  /** Its lines are bought again. Otherwise it is subtitled. */
+  voiced: boolean;
+  /** The person's own translation of each text. */
+  words?: Record<string, string>;
 }
 
 /** Every model that a film may buy from. */
@@ -97,6 +120,8 @@ export interface UsableTake extends Piece {
 /** A finished film, as planning sees it. */
 export interface FilmFacts {
   id: string;
+  /** The first run that worked on it. */
+  chain: string;
   brief: FilmBrief;
   board: Board;
   /** The numbers of the shots that a person dropped. */

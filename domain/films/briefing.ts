@@ -10,6 +10,7 @@ import type { ToolContext } from '../tools/tool.ts';
 import { count, quoted } from '../words.ts';
 import { MAX_SHOT_SECONDS, MAX_SHOTS, secondsOf } from './board.ts';
 import type { FilmBrief, Tier } from './brief.ts';
+import { isTranslation } from './deliverables.ts';
 import { keptIn } from './kept.ts';
 import type { FilmOrder } from './order.ts';
 import { ANY_PICTURE } from './pieces.ts';
@@ -89,8 +90,8 @@ function sizedByScript(brief: FilmBrief, asked?: number): FilmBrief {
 }
 
 /** The script that is given as text, or else as a file. */
-function scriptOf({ script }: FilmOrder, files: Asset[], context: ToolContext): string | undefined {
-  const scriptsIn = (some: Asset[]) => some.filter(({ kind }) => kind === 'script');
+function scriptOf({ script, deliver }: FilmOrder, files: Asset[], context: ToolContext): string | undefined {
+  const scriptsIn = (some: Asset[]) => some.filter((each) => each.kind === 'script' && !isTranslation(deliver, each));
   const [file, another] = scriptsIn(files).length ? scriptsIn(files) : scriptsIn(context.refs);
   if (!file) return script;
   if (script || another)
@@ -122,10 +123,11 @@ export function briefFor(order: FilmOrder, context: ToolContext): FilmBrief {
 
   const ownMusic = order.music ? files.find(({ kind }) => kind === 'audio')?.id : undefined;
   const tier = order.tier ?? defaultTier(context.catalogue);
+  const shapes = order.deliver?.shapes ?? [];
   const brief: FilmBrief = {
     ...{ about, genre, title, mood, script, voice, musicStyle, narration, captions, review, stops, retakes },
     ...{ tier, own, cast, places, ownMusic, brand },
-    ...sizeFor(order.aspect, order.resolution),
+    ...sizeFor(shapes.includes(order.aspect) ? order.aspect : (shapes[0] ?? order.aspect), order.resolution),
     seconds: order.seconds && Math.round(order.seconds * 2) / 2,
     shots: shotRange(order, own.length),
     ...modelsFor(context.catalogue, tier, { narration, music: order.music && !ownMusic }),

@@ -20,6 +20,8 @@ export interface Footage {
   picture?: Asset;
   /** The picture is a clip whose lips were matched to the lines, at the times that `cueLines` gives. */
   lipSynced?: boolean;
+  /** The clip's own sound is not to be heard, since it has lines that this cut does not. */
+  muted?: boolean;
   /** The clip was bought for its sound, so it plays whole and at its own speed. */
   playsWhole?: boolean;
   /** The clip's last frame is a given one, or the next shot's first, so it has to be reached. */
@@ -65,7 +67,7 @@ export function cueLines({ shot, voices = [] }: Pick<Footage, 'shot' | 'voices'>
 }
 
 /** The least that a shot can last without cutting off a line, a sound or a frame that has to be seen. */
-function shortestLength(footage: Footage): Ticks {
+export function shortestLength(footage: Footage): Ticks {
   const { picture, lipSynced, playsWhole, playsToEnd, effects = [] } = footage;
   const clip = picture?.kind === 'video' ? picture.duration : 0;
   return Math.max(

@@ -4,6 +4,7 @@ import { canvasSide, id } from '../timeline/timeline.ts';
 import { aspect } from '../tools/inputs.ts';
 import { character, MAX_CHARACTERS, MAX_SHOTS } from './board.ts';
 import { GENRES, SPEECH, TIERS } from './brief.ts';
+import { deliveryOrder } from './deliverables.ts';
 import { STAGES } from './progress.ts';
 
 export const text = z.string().trim().min(1);
@@ -52,6 +53,7 @@ export const filmOrder = z.object({
     .max(STAGES.length)
     .optional()
     .describe('Only if asked: also wait after the cast, the keyframes or the first scene is made'),
+  deliver: deliveryOrder.optional().describe('Only if asked for more than one video, or for files beside it'),
   retakes: z.int().min(0).max(3).default(1),
 });
 

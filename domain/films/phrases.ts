@@ -4,6 +4,8 @@ import type { Fields } from '../offline-planner/pattern.ts';
 import { type Call, type ParseContext, phrase, Unclear } from '../offline-planner/phrase.ts';
 import { A, MAKE } from '../offline-planner/vocabulary.ts';
 import { capitalised } from '../words.ts';
+import { ratioOf } from './deliverables.ts';
+import { DELIVERY, meansFinishedFilm, readDelivery } from './delivery-phrases.ts';
 import { STAGES, type Stage } from './progress.ts';
 
 const MOODS = `upbeat energetic fun funny playful happy cheerful bright lively calm gentle relaxing warm cosy cozy friendly
@@ -40,7 +42,7 @@ function stopsIn(fields: Fields): Stage[] | undefined {
 }
 
 const AFTER = [
-  `[in|as] {aspect:aspect} [format]`,
+  '{aspect:aspect} [format]',
   `[in|with|of] ${SHOTS}`,
   `[lasting|of|about|that is|that lasts] {seconds:seconds} [long]`,
   `[in|at] ${SIZE}`,
@@ -61,6 +63,7 @@ const AFTER = [
   `or (${VOICE} #narration=no|music #music=no|(captions|subtitles) #captions=no)`,
   'with [a] (board|storyboard) review #review=yes',
   REVIEW,
+  DELIVERY,
   '(plus|and) [a|an] (poster #poster=yes|thumbnail #thumbnail=yes|jingle #jingle=yes)',
 ].join('|');
 const ABOUT =
@@ -86,9 +89,11 @@ const OCCASION = Object.keys(OCCASIONS).map((words, index) => `${words} #occasio
 const DIRECTION = new RegExp(
   [
     String.raw`(?:\b(?:with|without|in|using|by|and|no)|,) (?:\S+ ){0,4}${oneOf(`voices? accents? tone style feel vibe mood pace pacing
-      fonts? typeface ending intro outro effects animations? graphics cuts cta call_to_action end_card actors? presenter dialogue resolution quality`)}\b`,
+      fonts? typeface ending intro outro effects animations? graphics cuts cta call_to_action end_card actors? presenter dialogue resolution quality
+      languages shapes? formats? aspect_ratios?`)}\b`,
     String.raw`\b${oneOf(`narrated voiced dubbed subtitled captioned spoken translated read_by aimed_at targeting targeted make_sure should must avoid
       (?:end|start|begin|finish)(?:s|n?ing)?_(?:with|on) (?:longer|shorter)_than (?:fast|slow).paced slow_motion hd asap (?:every|each)_(?:morning|day|week|month)$`)}\b`,
+    String.raw`\b(?:(?:and|but) (?:stop|pause|wait)|stopping|pausing) (?:after|at|for|before|when|until)\b|\b(?:cut.?downs?|keyframes|sidecar|poster frames?)\b`,
     String.raw`\bin ${LANGUAGE}\b(?! \p{Ll})`,
   ].join('|'),
   'iu',
@@ -109,6 +114,8 @@ function readFilm(fields: Fields, context: ParseContext): object {
   if (!about && !title && !script && !hasScript(context) && pictures === 0 && !workspace.settings.brand.name) {
     throw new Unclear('What is it for?', [], 'for');
   }
+  const shapes = fields.shapes as string[] | undefined;
+  const [isOneShape, shot] = [shapes?.length === 1, String(shapes?.[0] ?? aspect ?? '16:9')];
   const told = link === 'for' ? 'promo' : link === 'about' && !fields.genre ? 'explainer' : 'story';
   return {
     about,
@@ -116,7 +123,7 @@ function readFilm(fields: Fields, context: ParseContext): object {
     script,
     seconds,
     shots,
-    aspect,
+    aspect: shapes ? shot : aspect,
     resolution,
     tier,
     genre: fields.genre && fields.genre !== 'story' ? fields.genre : told,
@@ -131,6 +138,7 @@ function readFilm(fields: Fields, context: ParseContext): object {
     captions: !fields.captions,
     review: Boolean(fields.review),
     stops: stopsIn(fields),
+    deliver: isOneShape ? readDelivery({ ...fields, shapes: undefined }, [shot]) : readDelivery(fields, [shot]),
     retakes: fields.retakes ? 0 : undefined,
   };
 }
@@ -142,6 +150,9 @@ function readFilmAndExtras(fields: Fields, context: ParseContext): Call[] | unde
   // A subject in quotes is not among `words`, and is taken as it stands.
   if (typeof about === 'string' && words.includes(about) && DIRECTION.test(about)) return undefined;
   if (file && context.known(String(file))?.kind !== 'script') return undefined;
+  // "Make the film vertical" asks for no new film.
+  const isBare = !about && !fields.title && !fields.script && !context.script && refs.length === 0;
+  if (isBare && /^\w+ (the|this|that|my|our) /i.test(words) && meansFinishedFilm(context)) return undefined;
   const subject = fields.title ?? fields.about ?? workspace.settings.brand.name ?? 'the product in the photos';
   const references = refs.flatMap(({ id, kind }) => (kind === 'image' ? { asset: id } : [])).slice(0, 14);
   const picture = (kind: string, aspect: string) => ({
@@ -256,5 +267,30 @@ export const TAKE_PHRASES = [
   aboutFilm(
     `(use|choose|pick|keep|go back to|switch to) (take {take:count}|the {take:ordinal} take) (of|for|in) ${SHOT} [(of|in|from) ${FILM}]`,
     ({ shot, last, take }) => ({ shot: last ? -1 : shot, take }),
+  ),
+];
+
+function readDeliver(fields: Fields, { workspace, made }: ParseContext): object | undefined {
+  if (made) return undefined;
+  const { brief } = workspace.films?.find(({ id }) => !fields.film || id === fields.film) ?? {};
+  const own = brief?.deliver?.shapes ?? [brief ? ratioOf(brief) : '16:9'];
+  return { film: fields.film, ...readDelivery(fields, own) };
+}
+
+/** These words could be about the project's own timeline, so they mean a film only if it is named, or the project is empty. */
+const ifNoTimeline = (fields: Fields, context: ParseContext) =>
+  fields.film || meansFinishedFilm(context) ? readDeliver(fields, context) : undefined;
+
+export const DELIVER_PHRASES = [
+  untypedPhrase(`(deliver (${FILM}|it)|give ${FILM}) ${DELIVERY} [${DELIVERY}]*`, readDeliver),
+  untypedPhrase(
+    `((dub|voice|translate) ${FILM} (in|into|to) {voiced:languages}|subtitle ${FILM} (in|into) {subtitled:languages}) [${DELIVERY}]*`,
+    readDeliver,
+  ),
+  untypedPhrase(
+    `((dub|voice|translate) it (in|into|to) {voiced:languages}|subtitle it (in|into) {subtitled:languages}|
+      (make|turn) ${FILM} {shapes:shapes}|cut (${FILM}|it) down to {cutdowns:lengths}|
+      (make|add|give me|(i|we) (need|want)) ${DELIVERY} [${DELIVERY}]* [(of|for|to) (${FILM}|it)]) [${DELIVERY}]*`,
+    ifNoTimeline,
   ),
 ];

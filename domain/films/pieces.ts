@@ -5,7 +5,8 @@ import { fitSeconds, type Model } from '../purchases/models.ts';
 import type { Order } from '../purchases/order.ts';
 import type { BoardHead, Shot } from './board.ts';
 import type { FilmBrief } from './brief.ts';
-import { indexOfPart, kindOfPart, type Piece } from './progress.ts';
+import { languageName } from './languages.ts';
+import { indexOfPart, kindOfPart, languageOfPart, type Piece } from './progress.ts';
 
 export const pieceKey = ({ shot, part }: Piece): string => `${shot}/${part}`;
 export const isReference = ({ part }: Piece): boolean => ['style', 'character', 'place'].includes(kindOfPart(part));
@@ -24,6 +25,8 @@ export interface PlannedPiece extends Piece {
   continues?: true;
   /** Its length is not known yet, and this is the most that is set aside for. */
   mostSeconds?: number;
+  /** The same, of a line that is not translated yet. */
+  mostCharacters?: number;
 }
 
 export interface Production {
@@ -76,12 +79,12 @@ export const isOwnClip = ({ own }: FilmBrief, { asset }: Shot): boolean =>
 
 /** A piece as a person is told of it. */
 export function describePiece({ shot, part }: Piece): string {
-  const number = indexOfPart(part) + 1;
+  const [number, language] = [indexOfPart(part) + 1, languageOfPart(part)];
   return {
     still: `shot ${shot}`,
     clip: `shot ${shot}`,
     end: `the end frame of shot ${shot}`,
-    voice: `line ${number} of shot ${shot}`,
+    voice: `line ${number} of shot ${shot}${language ? ` in ${languageName(language)}` : ''}`,
     lipsync: `the lip-sync of shot ${shot}`,
     sound: `sound effect ${number} of shot ${shot}`,
     music: 'the music',

@@ -3,6 +3,7 @@ import { Refusal } from '../errors.ts';
 import { addCosts, type Cost, costOf, costOfOneOf, type Model } from '../purchases/models.ts';
 import { type Board, MAX_CHARACTERS, NARRATOR, shot as shotShape } from './board.ts';
 import type { FilmBrief } from './brief.ts';
+import { languagesOf } from './languages.ts';
 import { isPicturePiece, type PlannedPiece, secondsFor } from './pieces.ts';
 import { planPieces } from './production.ts';
 import { kindOfPart } from './progress.ts';
@@ -13,7 +14,7 @@ export const MAX_AVERAGE_SHOT_SECONDS = 6;
 
 /** From the cheapest model of its list to the dearest. */
 export function costOfPiece(piece: Omit<PlannedPiece, 'shot' | 'part'>): Cost {
-  const { model, fallbacks = [], uses, continues, mostSeconds } = piece;
+  const { model, fallbacks = [], uses, continues, mostSeconds, mostCharacters } = piece;
   // The pieces that it draws on will be among its files.
   const order = { ...piece.order, files: [...uses.map(({ part }) => part), ...piece.order.files] };
   const costAt = (seconds?: number) =>
@@ -22,6 +23,14 @@ export function costOfPiece(piece: Omit<PlannedPiece, 'shot' | 'part'>): Cost {
       ...fallbacks.map((each) => costOf(each, { ...order, seconds: seconds && secondsFor(each, seconds) }, [])),
     ]);
   const cost = costAt(order.seconds);
+  if (mostCharacters) {
+    const longest = {
+      ...piece,
+      mostCharacters: undefined,
+      order: { ...piece.order, prompt: 'x'.repeat(mostCharacters) },
+    };
+    return { ...cost, high: costOfPiece(longest).high };
+  }
   if (continues) return { low: 0, expected: 0, high: cost.high };
   return mostSeconds ? { ...cost, high: costAt(mostSeconds).high } : cost;
 }
@@ -90,7 +99,8 @@ function rangeOfAnyBoard(brief: FilmBrief): Cost {
   return {
     low: cost(pieces(min, Math.floor(each(min, 3)) || 0.5, 0)).low,
     expected: cost(pieces(usual, each(usual, DEFAULT_SHOT_SECONDS), 7)).expected,
-    high: cost(most.map((piece) => atItsDearest(brief, piece))).high + (voice ? max : 0),
+    high:
+      cost(most.map((piece) => atItsDearest(brief, piece))).high + (voice ? max * (1 + languagesOf(brief).length) : 0),
   };
 }
 

@@ -2,12 +2,17 @@ import type { Board, Shot } from './board.ts';
 import type { FilmBrief } from './brief.ts';
 import { planPictures, planReferences } from './picture-pieces.ts';
 import type { PlannedPiece, Production } from './pieces.ts';
-import { planAmbience, planEffects, planLines, planLipSync, planMusic } from './sound-pieces.ts';
+import { planAmbience, planDubs, planEffects, planLines, planLipSync, planMusic } from './sound-pieces.ts';
 
 /** What one shot buys. */
 export function planShot(film: Production, shot: Shot, number: number): PlannedPiece[] {
   const made = [...planPictures(film, shot, number), ...planLines(film, shot, number)];
-  return [...made, ...planLipSync(film, shot, made), ...planEffects(film, shot, number)];
+  return [
+    ...made,
+    ...planLipSync(film, shot, made),
+    ...planEffects(film, shot, number),
+    ...planDubs(film, shot, number),
+  ];
 }
 
 /** Everything that a board needs bought. `isAvailable` says which reference stills the shots may use. */

@@ -26,17 +26,23 @@ export interface Piece {
     | 'lipsync'
     | 'music'
     | 'style'
-    | `${'voice' | 'sound' | 'ambience' | 'character' | 'place'}-${number}`;
+    | `${'voice' | 'sound' | 'ambience' | 'character' | 'place'}-${number}`
+    // A line in another language.
+    | `voice${'' | `-${number}`}@${string}`;
 }
 
 type WithoutNumber<Part> = Part extends `${infer Kind}-${number}` ? Kind : Part;
-export const kindOfPart = (part: Piece['part']) => part.replace(/-\d+$/, '') as WithoutNumber<Piece['part']>;
+export const kindOfPart = (part: Piece['part']) =>
+  part.replace(/[-@].*/, '') as WithoutNumber<Exclude<Piece['part'], `${string}@${string}`>>;
 
 /** From 0: which line, sound effect, character or scene a part is for. */
-export const indexOfPart = (part: Piece['part']): number => Number(part.split('-')[1] ?? 1) - 1;
+export const indexOfPart = (part: Piece['part']): number => Number(/^\w+-(\d+)/.exec(part)?.[1] ?? 1) - 1;
+
+export const languageOfPart = (part: Piece['part']): string | undefined => part.split('@')[1];
 
 /** A shot's first line has no number. */
-export const linePart = (index: number): Piece['part'] => (index ? `voice-${index + 1}` : 'voice');
+export const linePart = (index: number, language?: string) =>
+  `voice${index ? `-${index + 1}` : ''}${language ? `@${language}` : ''}` as Piece['part'];
 export const effectPart = (index: number): Piece['part'] => `sound-${index + 1}`;
 export const ambiencePart = (index: number): Piece['part'] => `ambience-${index + 1}`;
 
@@ -74,6 +80,8 @@ export type PieceAction =
 export interface ShootingPlan {
   workspace: string;
   shotCount: number;
+  /** Its videos: one for each shape, language and length. */
+  cutCount: number;
   /** The stop that it works towards, and the round of review that it will then be in. */
   stop?: { stage: Stage; round: number };
   /** Those that are still to be made before that. */

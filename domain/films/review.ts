@@ -12,6 +12,7 @@ import {
 } from './board.ts';
 import { type FilmBrief, requireConsistent } from './brief.ts';
 import { castBoard } from './casting.ts';
+import { requireTranslatable } from './languages.ts';
 import { requireAffordable } from './pricing.ts';
 import { requireSayable } from './sound-pieces.ts';
 
@@ -35,6 +36,7 @@ export function acceptBoard(candidate: unknown, brief: FilmBrief, totalSeconds?:
   const { board } = castBoard({ ...parsed.data, shots: fitDurations(parsed.data.shots, totalSeconds) }, brief);
   requireConsistent(board, brief);
   requireSayable(brief, board.shots);
+  requireTranslatable(brief, board.shots);
   requireAffordable(brief, board);
   return board;
 }

@@ -5,6 +5,7 @@ import { splitAfter } from '../lists.ts';
 import { type Board, type BoardHead, isNarrator, type Shot, secondsOf, secondsToSay } from './board.ts';
 import type { FilmBrief } from './brief.ts';
 import { voiceOf } from './casting.ts';
+import { languagesOf, mostCharactersFor, translationOf } from './languages.ts';
 import { CLIP_AND_SPEECH, type PlannedPiece, type Production, planPiece, secondsFor } from './pieces.ts';
 import { ambiencePart, effectPart, linePart, WHOLE_FILM } from './progress.ts';
 import { isLipSynced, isSaidInClip, isSpoken, sceneOf, speaksInClip } from './speech.ts';
@@ -26,6 +27,29 @@ export function planLines({ brief, head }: Production, shot: Shot, number: numbe
     const order = { prompt: text, name, files: [], ...(voice && { voice }), ...(delivery && { delivery }) };
     return planPiece(brief, { shot: number, part: linePart(index) }, model, order);
   });
+}
+
+/** Every line again for each language that is voiced, in the same voices. */
+export function planDubs({ brief, head }: Production, shot: Shot, number: number): PlannedPiece[] {
+  const { voice: model } = brief.models;
+  const languages = languagesOf(brief).filter(({ voiced }) => voiced);
+  return languages.flatMap((language) =>
+    shot.lines.flatMap(({ speaker, text, delivery }, index) => {
+      const translation = translationOf(shot, language, text);
+      if (!model || (translation && !isSpoken(brief, translation))) return [];
+      const voice = voiceOf(model, head, speaker);
+      const name = `Line ${number}.${index + 1} (${language.code})`;
+      const order = {
+        prompt: translation ?? text,
+        name,
+        files: [],
+        ...(voice && { voice }),
+        ...(delivery && { delivery }),
+      };
+      const piece = planPiece(brief, { shot: number, part: linePart(index, language.code) }, model, order);
+      return translation ? piece : { ...piece, mostCharacters: mostCharactersFor(text) };
+    }),
+  );
 }
 
 /** Seconds into its shot. An effect that is set too late starts half a second before the end. */

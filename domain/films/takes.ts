@@ -1,7 +1,8 @@
 import type { Fault } from '../runs/run.ts';
 import { type Shot, secondsToSay } from './board.ts';
+import { withTranslations } from './languages.ts';
 import type { PlannedPiece } from './pieces.ts';
-import { indexOfPart, kindOfPart, type Piece } from './progress.ts';
+import { indexOfPart, kindOfPart, languageOfPart, type Piece } from './progress.ts';
 
 /** Out of 10. A take that scores less is made again, if the film can afford it. */
 export const PASS_MARK = 6;
@@ -70,8 +71,15 @@ export function rewordedShot(shot: Shot, { part }: Piece, words: string): Shot {
   const isIt = (index: number) => index === indexOfPart(part);
   switch (kindOfPart(part)) {
     case 'voice': {
+      const [language, said = ''] = [languageOfPart(part), shot.lines[indexOfPart(part)]?.text];
+      if (language) return withTranslations(shot, language, { [said]: words });
+      // The line keeps its translations, which are already ordered.
+      const translated = Object.entries(shot.translations ?? {}).reduce(
+        (each, [code, known]) => withTranslations(each, code, { [words]: known[said] ?? words }),
+        shot,
+      );
       const lines = shot.lines.map((line, index) => (isIt(index) ? { ...line, text: words } : line));
-      return { ...shot, lines, seconds: Math.max(shot.seconds, secondsToSay(lines)) };
+      return { ...translated, lines, seconds: Math.max(shot.seconds, secondsToSay(lines)) };
     }
     case 'sound':
       return {

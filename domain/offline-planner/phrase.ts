@@ -36,6 +36,12 @@ export interface Slots {
   name: string;
   /** "vertical", "square", "for TikTok", "9:16", as "9:16" */
   aspect: string;
+  /** "16:9, vertical and square" */
+  shapes: string[];
+  /** "French and German", as their codes */
+  languages: string[];
+  /** "15 s and 6 s" */
+  lengths: number[];
   /** A film's id. */
   filmId: string;
   /** "red", "#ff8800", as "#ff8800" */

@@ -1,3 +1,4 @@
+import { DELIVERY_SLOTS } from '../films/delivery-phrases.ts';
 import type { Reference } from '../planning/references.ts';
 import { normaliseName } from '../planning/resolve.ts';
 import { isCaption, itemsOf, type Timeline } from '../timeline/timeline.ts';
@@ -16,6 +17,7 @@ export const SLOT_PHRASES: Record<string, Phrase<unknown>[] | undefined> = {
   ...TARGET_PHRASES,
   ...RANGE_PHRASES,
   ...SPEECH_PHRASES,
+  ...DELIVERY_SLOTS,
 };
 
 const STRETCH = compile(

@@ -23,6 +23,8 @@ export interface StepResult {
   files?: string[];
   /** The shape of each of those files, if the step asked for shapes. */
   shapes?: string[];
+  /** What a film delivers besides its `asset`. `suffix` ends the file's name. A video's has no extension, and it has a project. */
+  extras?: { asset: string; suffix: string; project?: string }[];
   /** For a row's step that bought nothing: the key of the order whose result it took. */
   reused?: string;
   /** Where its posts can be seen. */

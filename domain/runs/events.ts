@@ -77,7 +77,7 @@ export interface EventData
   failed_over: PurchaseData & { model: string; insteadOf: string; reason: string };
   overdue: { step: number; purchase: string };
   model_called: Record<'calls' | 'inputTokens' | 'outputTokens', number> & {
-    role: 'planner' | 'summariser' | 'director' | 'critic';
+    role: 'planner' | 'summariser' | 'director' | 'critic' | 'translator';
     model: string;
     step?: number;
     used?: boolean;

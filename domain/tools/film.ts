@@ -3,13 +3,14 @@ import { refuse } from '../errors.ts';
 import { secondsOf } from '../films/board.ts';
 import { FILM_RATE, type FilmBrief, type FilmFacts, modelsIn, TIERS, type Tier } from '../films/brief.ts';
 import { briefFor, modelsFor } from '../films/briefing.ts';
+import { cutsOf, deliveryOrder, describeCuts, describeDelivery, sizeOf, withDelivery } from '../films/deliverables.ts';
 import { sketchFilm } from '../films/offline-director.ts';
 import { filmOrder, name, text } from '../films/order.ts';
-import { PRODUCE_PHRASES, REMAKE_PHRASES, TAKE_PHRASES, UPGRADE_PHRASES } from '../films/phrases.ts';
+import { DELIVER_PHRASES, PRODUCE_PHRASES, REMAKE_PHRASES, TAKE_PHRASES, UPGRADE_PHRASES } from '../films/phrases.ts';
 import type { PlannedPiece } from '../films/pieces.ts';
 import { costOfPieces, costRange } from '../films/pricing.ts';
 import { PICTURE_PARTS, takeToChoose } from '../films/retakes.ts';
-import { splitByReuse } from '../films/reuse.ts';
+import { boardForVersion, splitByReuse } from '../films/reuse.ts';
 import { describeSound, withSoundModels } from '../films/sound-models.ts';
 import { requireSayable } from '../films/sound-pieces.ts';
 import { isSpoken } from '../films/speech.ts';
@@ -38,11 +39,10 @@ function filmEffect(
   seconds: number,
   change: string,
 ): Effect & { kind: 'film' } {
-  const { width, height } = brief;
-  const picture = { width, height, fps: FILM_RATE };
+  const picture = { ...sizeOf(brief, cutsOf(brief)[0]), fps: FILM_RATE };
   return {
     kind: 'film',
-    change,
+    change: brief.deliver ? `${change}. It delivers ${describeCuts(brief)}` : change,
     brief: { ...brief, budget: cost.high },
     cost,
     paid: modelsIn(brief).some((model) => costsMoney(catalogue, model)),
@@ -61,9 +61,11 @@ const produce = defineTool({
   examples: ['make a 20-second trailer for our new bakery', 'make a vertical explainer about solar power in 6 shots'],
   effect(input, context) {
     const asked = briefFor(input, context);
-    const { board: sketch, notes, flags } = sketchFilm(asked);
+    const { board: sketch, notes: read, flags } = sketchFilm(asked);
     const { title, shots } = sketch;
-    const brief = withSoundModels(asked, sketch, context.catalogue, input.speech);
+    const sounded = withSoundModels(asked, sketch, context.catalogue, input.speech);
+    const brief = input.deliver ? withDelivery(sounded, input.deliver, sketch, context) : sounded;
+    const notes = [...read, ...describeDelivery(brief, sketch)];
     requireSayable(brief, shots);
     const { min, max } = brief.shots;
     const { voice, music } = brief.models;
@@ -136,7 +138,8 @@ function newVersionEffect(
   const seconds = secondsOf(shots.filter((_, index) => !source.dropped.includes(index + 1)));
   const on = wanted.length ? `, on ${namesOf(modelsOfPieces(wanted), brief)}` : '';
   const effect = filmEffect(context, brief, costOfPieces(wanted, brief.retakes), title, seconds, change + on);
-  return wanted.length ? effect : { ...effect, paid: false };
+  const notes = describeDelivery(brief, boardForVersion(source, brief), source.edited);
+  return { ...effect, paid: effect.paid && wanted.length > 0, ...(notes.length > 0 && { notes }) };
 }
 
 const upgrade = defineTool({
@@ -160,7 +163,9 @@ const upgrade = defineTool({
       refuse(`${quoted(source.board.title)} is already at the ${was.tier} tier.`);
     }
     const models = modelsFor(context.catalogue, tier, { narration: was.narration, music: Boolean(was.models.music) });
-    const higher = { ...versionOf(source), tier, ...models, stops: input.stops };
+    // Nothing of a draft's pictures is kept, so they are bought in the shape that is now wanted most.
+    const size = was.tier === 'draft' && sizeOf(was, cutsOf(was)[0]);
+    const higher = { ...versionOf(source), ...size, tier, ...models, stops: input.stops };
     const brief = withSoundModels(higher, source.board, context.catalogue, input.speech);
     requireSayable(brief, source.board.shots);
     const { wanted } = splitByReuse(source, brief);
@@ -230,4 +235,30 @@ const take = defineTool({
   },
 });
 
-export const FILM_TOOLS: Tool[] = [produce, upgrade, remake, take];
+const deliver = defineTool({
+  name: 'film.deliver',
+  description:
+    'Give a finished film other shapes (such as vertical), languages, cut-downs, a poster frame or caption files. Only voiced lines are bought.',
+  input: z.object({ film, ...deliveryOrder.shape }),
+  risk: 'spends',
+  phrases: DELIVER_PHRASES,
+  examples: ['deliver the film in 16:9, 9:16 and 1:1', 'dub the film in French', 'give the film a 6-second cut-down'],
+  bind: bindFilm,
+  effect({ film, ...order }, context) {
+    if (Object.values(order).every((each) => each === undefined))
+      refuse('Say what to deliver: shapes, languages, cut-downs, a poster frame or caption files.');
+    const source = context.film(film);
+    const brief = withDelivery(versionOf(source), order, source.board, context);
+    const { wanted } = splitByReuse(source, brief);
+    const bought = wanted.length ? `, and buy ${count(wanted.length, 'line')}` : '';
+    return newVersionEffect(
+      context,
+      source,
+      brief,
+      wanted,
+      `Cut ${called(source)} again from the pictures that it has${bought}`,
+    );
+  },
+});
+
+export const FILM_TOOLS: Tool[] = [produce, upgrade, remake, take, deliver];

@@ -24,6 +24,8 @@ export interface WorkspaceFacts {
   accounts?: Account[];
   /** Those installed, whatever the policy: see plugins/policy.ts. */
   plugins?: Installed[];
+  /** Whether a language model is configured, to translate with. */
+  hasLanguageModel?: boolean;
   /** As ISO text, for planners to read times by. No tool's effect may depend on it. */
   now?: string;
 }

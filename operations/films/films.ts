@@ -162,6 +162,7 @@ async function viewFilm(caller: Caller, run: string, film: RunFilm): Promise<Fil
     board: { ...head, shots: rows.map(({ shot }) => shot) },
     shots: rows.map((row) => ({
       ...toShotView(row, byShot.get(row.number) ?? [], runHasEnded),
+      ...(stop && row.state === 'open' && { status: 'waiting' as const }),
       spent: spentOn.get(row.number) ?? 0,
     })),
     references,

@@ -5,8 +5,8 @@ import {
   extensionOf,
   formatCalled,
   inputRefusal,
-  numbered,
   OUT_FORMATS,
+  pathsFor,
   replaceFile,
   requireFormat,
   trueLocation,
@@ -19,7 +19,7 @@ import { isPictureFormat } from '../../domain/render/formats.ts';
 import { filmsOf } from '../../store/films/films.ts';
 import { sourceAmong } from '../../store/projects/assets.ts';
 import { assetsEverIn } from '../../store/projects/projects.ts';
-import { type Deliverable, resultsIn } from '../../store/runs/deliverables.ts';
+import { type Deliverable, resultsIn, withExtras } from '../../store/runs/deliverables.ts';
 import { stopOf } from '../films/films.ts';
 import { type Caller, defineOperation } from '../operation.ts';
 import { namedResults } from '../recipes/named-results.ts';
@@ -29,11 +29,16 @@ import { assetOf, writableLocation } from './library.ts';
 import { aboutProject, findProject, revisionNumber } from './projects.ts';
 import { renderOnWorker } from './renders.ts';
 
-const written = runView.shape.outputs;
+const written = z.array(
+  runView.shape.outputs.element.extend({
+    suffix: z.string().optional().describe("For a film's other files: how the name ends, such as -9x16.mp4"),
+  }),
+);
 const outPath = z.string().min(1);
 
 async function render(caller: Caller, what: Deliverable, extension: string, playback?: true): Promise<Asset> {
-  const format = formatCalled(extension) ?? refuse(`Nothing can be saved as .${extension}.`);
+  const format =
+    formatCalled(what.suffix?.split('.').at(-1) ?? extension) ?? refuse(`Nothing can be saved as .${extension}.`);
   const ready = what.asset ? await assetOf(caller, what.asset) : undefined;
   if (ready && (extensionOf(ready.file) === format || (ready.kind === 'image' && isPictureFormat(format))))
     return ready;
@@ -74,7 +79,7 @@ async function writeRows(caller: Caller, run: string, out: string) {
 
 async function writeOut(caller: Caller, results: Deliverable[], out: string, inputs: string[]) {
   const format = extensionOf(out);
-  const paths = numbered(out, results.length);
+  const paths = pathsFor(out, results);
   for (const path of paths) await writableLocation(caller, path, inputs);
   const outputs = [];
   for (const [index, what] of results.entries()) {
@@ -87,7 +92,9 @@ async function writeOut(caller: Caller, results: Deliverable[], out: string, inp
 
 async function resultsFor(caller: Caller, id: string, format: string) {
   const run = await ownRun(caller, id);
-  if (run.status === 'completed') return { run, results: await resultsIn(caller.db, run, formatCalled(format)) };
+  const wanted = formatCalled(format);
+  if (run.status === 'completed')
+    return { run, results: withExtras(run, await resultsIn(caller.db, run, wanted), wanted) };
   const film = (await filmsOf(caller.db, run.chain)).at(-1);
   const preview = film && (await stopOf(caller, id, film))?.preview;
   if (preview) return { run, results: [{ asset: preview }] };
@@ -126,7 +133,7 @@ async function renderAll(caller: Caller, results: Deliverable[], format: string)
   const outputs = [];
   for (const what of results) {
     const { id, name, file } = await render(caller, what, format);
-    outputs.push({ path: caller.storage.addressOf(file), asset: id, name });
+    outputs.push({ path: caller.storage.addressOf(file), asset: id, name, suffix: what.suffix });
   }
   return outputs;
 }

@@ -8,7 +8,7 @@ const RECENT_FILMS = 3;
 
 export async function filmFacts(db: Db, id: string): Promise<FilmFacts> {
   const row = await db.first<Omit<FilmFacts, 'board'> & { head: BoardHead; shots: Shot[] }>`
-    select id, brief, head,
+    select id, chain, brief, head,
       (select json_agg(shot order by number) from film_shots where film_id = f.id) as shots,
       array(select number from film_shots where film_id = f.id and state = 'dropped') as dropped,
       (select coalesce(json_object_agg(shot || '/' || part, need->'model'->>'id'), '{}')

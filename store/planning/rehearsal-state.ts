@@ -1,3 +1,4 @@
+import { type Env, hasLanguageModel } from '../../config/env.ts';
 import { Refusal } from '../../domain/errors.ts';
 import { analysisKey, NotLoaded, type RehearsalState, recipeKey } from '../../domain/planning/rehearsal-state.ts';
 import { catalogueOf } from '../../domain/purchases/catalogue.ts';
@@ -27,7 +28,7 @@ const assetsNamedIn = (steps: unknown): string[] => [...new Set(JSON.stringify(s
 
 /** What a run's steps are rehearsed against, on one revision of its project. */
 export async function loadRehearsalState(
-  { db, definitions, providers, allowance }: Omit<Rehearser, 'env' | 'storage'>,
+  { db, definitions, providers, allowance, env }: Omit<Rehearser, 'env' | 'storage'> & { env?: Env },
   run: RehearsalScope,
   { id, timeline }: Pick<Project, 'id' | 'timeline'>,
 ): Promise<RehearsalState> {
@@ -45,7 +46,7 @@ export async function loadRehearsalState(
   const catalogue = pins ? withPinnedModels(usual, pins.models) : usual;
   return {
     timeline,
-    workspace,
+    workspace: { ...workspace, hasLanguageModel: env && hasLanguageModel(env) },
     results,
     paidFor,
     assets,

@@ -12,6 +12,8 @@ export interface Deliverable {
   asset?: string;
   /** Such as 1:1. A project is resized to it as it is rendered. */
   shape?: string;
+  /** Such as -9x16.mp4: it is named after the last result before it that has none. */
+  suffix?: string;
 }
 
 /**
@@ -66,6 +68,18 @@ export async function resultsIn(db: Db, run: Run, format?: RenderFormat): Promis
     .at(-1);
   const hasPicture = format && (isMediaFormat(format) ? CONTAINERS[format].video : isPictureFormat(format));
   return inShapes(await deliverablesOf(db, run), hasPicture ? shapes : undefined);
+}
+
+/** Each film's master, and after it the film's other videos, poster frames and caption files. */
+export function withExtras({ outcomes }: Run, results: Deliverable[], format?: RenderFormat): Deliverable[] {
+  if (!format || !isMediaFormat(format) || !CONTAINERS[format].video) return results;
+  return results.flatMap((what) => {
+    const { extras = [] } = outcomes.find(({ result }) => result.extras && result.asset === what.asset)?.result ?? {};
+    return [
+      what,
+      ...extras.map((extra) => (extra.project ? { ...extra, suffix: `${extra.suffix}.${format}` } : extra)),
+    ];
+  });
 }
 
 /** Its project's name, or else its file's. Empty if it has been erased. */

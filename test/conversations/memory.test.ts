@@ -50,7 +50,6 @@ test('when even the decisions overflow, a rule outlasts newer remarks', () => {
 test.each([
   ['shorter', { seconds: 20, aspect: '16:9' }],
   ['Make it a bit longer, please.', { seconds: 45 }],
-  ['now vertical', { seconds: 30, aspect: '9:16' }],
   ['15 seconds', { seconds: 15 }],
 ])('offline, %j after a film is that film again, changed', (request, expected) => {
   const film = turn(1, 'make a film', {
@@ -59,6 +58,12 @@ test.each([
   const { options } = followUp(planningContext(request, { timeline: EMPTY_TIMELINE }), [film]);
   expect(options[0].steps).toMatchObject([{ tool: 'film.produce', input: { about: 'tea', ...expected } }]);
   expect(followUp(planningContext(request), [film])).toBeUndefined();
+});
+
+test.each(['film.produce', 'film.remake'])('offline, "now vertical" after %s gives that film another shape', (tool) => {
+  const earlier = [turn(1, 'make a film', { steps: [{ tool, input: {} }] })];
+  const { options } = followUp(planningContext('now vertical', { timeline: EMPTY_TIMELINE }), earlier);
+  expect(options[0].steps).toMatchObject([{ tool: 'film.deliver', input: { shapes: ['9:16'] } }]);
 });
 
 test('over 500 turns, each is summarised once, summaries are rare, and the longest still fits the budget', () => {

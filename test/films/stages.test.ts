@@ -68,7 +68,7 @@ test('a film buys nothing past a stop, and at each a take can be redone or chose
 
   await after(greenlight.continueFilm({ ...ask, stage: 'keyframes' }));
   expect(bought()).toEqual([expect.stringMatching(/^clip: Maya at the oven/)]);
-  expect(await statusesOf(greenlight, run)).toEqual(['made', 'under_way']);
+  expect(await statusesOf(greenlight, run)).toEqual(['made', 'waiting']);
   const [{ asset }] = await greenlight.exportRun({ ...ask, out: kit.pathOf('scene.mp4') });
   expect(await greenlight.getAsset({ asset })).toMatchObject({ seconds: 1 });
   await expect(greenlight.chooseTake({ ...ask, shot: 1, part: 'still', take: 2 })).rejects.toThrow(/already made/);

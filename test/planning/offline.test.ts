@@ -398,7 +398,7 @@ test('after another clause, "this" is still the selection, and "it" is not', () 
   expect(muted(ask('brighten the intro and mute it', { focus }))).toEqual(['intro']);
 });
 
-test.each(['and a square version', 'in French', 'by Friday', 'and one for our cafe', 'twice'])(
+test.each(['and a funnier version', 'in French', 'by Friday', 'and one for our cafe', 'twice'])(
   '"%s" never becomes part of a film’s subject',
   (tail) => {
     expect(ask(`make a trailer for our bakery ${tail}`).runnable).toBe(false);

@@ -53,7 +53,7 @@ async function makeFilm(step: FilmStep): Promise<'done' | 'historyFull'> {
       (result) => result === 'waitForUser',
     );
     if ((await shootUntilStop(film, plan, wakeups)) === 'historyFull') return 'historyFull';
-    if (!plan.stop) break;
+    if (!plan.stop) return deliver(film, plan);
 
     const { stage, round } = plan.stop;
     if (stage === 'scene') await media().previewScene(film);
@@ -62,6 +62,12 @@ async function makeFilm(step: FilmStep): Promise<'done' | 'historyFull'> {
       (result) => result === 'waitForUser',
     );
   }
+}
+
+/** The master comes last, since assembling it finishes the step. */
+async function deliver(film: FilmRef, { cutCount }: ShootingPlan): Promise<'done'> {
+  for (let cut = 1; cut < cutCount; cut++)
+    await spreading((spread) => media().assembleCut({ ...film, ...spread, cut }), inChild(`render-${cut + 1}`));
   await spreading((spread) => media().assembleFilm({ ...film, ...spread }), inChild('render'));
   return 'done';
 }

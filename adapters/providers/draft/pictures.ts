@@ -1,5 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { fillsFrame, PHOTO_SHARE } from '../../../domain/films/reframing.ts';
 import { LIMITS, requireWithin } from '../../../domain/limits.ts';
 import type { Order } from '../../../domain/purchases/order.ts';
 import { TAG_BT709 } from '../../../domain/render/graph.ts';
@@ -38,14 +39,13 @@ export async function drawCard(
 /** A photo on a canvas. It fills the frame if little would be lost, and otherwise stands whole on a blur of itself. */
 export function framePhoto(context: DraftContext, { asset, path }: Job['files'][number], { width, height }: Size) {
   const { picture = { width, height, alpha: false } } = asset;
-  const mismatch = Math.abs(Math.log(picture.width / picture.height / (width / height)));
   const cover = `${fitted(width, height, 'increase')},crop=${width}:${height}`;
   const blur = `${fitted(width / 8, height / 8, 'increase')},gblur=sigma=${Math.max(width, height) / 250},${cover}`;
   const ground = picture.alpha
     ? `color=0xf2efe9:s=${width}x${height}[ground];[0:v]null[whole]`
     : `[0:v]format=gbrp,split[back][whole];[back]${blur},colorlevels=romax=0.6:gomax=0.6:bomax=0.6[ground]`;
-  const letterboxed = `${ground};[whole]${fitted(width * 0.88, height * 0.88, 'decrease')}[photo];[ground][photo]overlay=(W-w)/2:(H-h)/2:format=rgb`;
-  const graph = `${mismatch < 0.2 && !picture.alpha ? `[0:v]format=gbrp,${cover}` : letterboxed},format=rgb24,setsar=1`;
+  const letterboxed = `${ground};[whole]${fitted(width * PHOTO_SHARE, height * PHOTO_SHARE, 'decrease')}[photo];[ground][photo]overlay=(W-w)/2:(H-h)/2:format=rgb`;
+  const graph = `${fillsFrame(picture, { width, height }) ? `[0:v]format=gbrp,${cover}` : letterboxed},format=rgb24,setsar=1`;
   return encode(context, 'frame.png', [...safeInput(path), '-filter_complex', graph, ...STILL]);
 }
 

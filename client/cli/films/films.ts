@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { refuse } from '../../../domain/errors.ts';
+import { textsOf } from '../../../domain/films/languages.ts';
 import { count, quoted } from '../../../domain/words.ts';
 import type { FilmView } from '../../../operations/films/films.ts';
 import type { Greenlight, RunView } from '../../sdk.ts';
@@ -75,6 +76,16 @@ export function addFilmCommands(program: Command): void {
     printResult(
       async (greenlight) => (await greenlight.getFilm({ run, ...options })).board,
       (board) => [JSON.stringify(board, null, 2)],
+    ),
+  );
+
+  about('lines', 'print its words as JSON, for you to fill in their translations').action((run, options) =>
+    printResult(
+      async (greenlight) => {
+        const { shots } = (await greenlight.getFilm({ run, ...options })).board;
+        return Object.fromEntries(shots.flatMap(textsOf).map((text) => [text, '']));
+      },
+      (words) => [JSON.stringify(words, null, 2)],
     ),
   );
 

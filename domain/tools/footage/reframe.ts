@@ -7,7 +7,7 @@ import type { ToolContext } from '../tool.ts';
 import { type Crop, cameraPath, keyframesFor } from './camera.ts';
 import { assetsOf } from './speech.ts';
 
-function cropOf(picture: Size, canvas: Size): Crop {
+export function cropOf(picture: Size, canvas: Size): Crop {
   const narrowing = canvas.width / canvas.height / (picture.width / picture.height);
   return { x: Math.min(1, narrowing), y: Math.min(1, 1 / narrowing) };
 }

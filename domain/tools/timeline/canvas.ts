@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { refuse } from '../../errors.ts';
+import { meansFinishedFilm } from '../../films/delivery-phrases.ts';
 import { askFor, phrase } from '../../offline-planner/phrase.ts';
 import { MAKE, PLATFORM, SET } from '../../offline-planner/vocabulary.ts';
 import { framesPerSecond, nearestFrameRate } from '../../time.ts';
@@ -38,7 +39,10 @@ const resize = defineTool({
       `((${SET}|convert|resize|crop|reformat|format|flip|get) [${CANVAS}] [to|into|as|in|work|fit|ready|to fit]|go|
         ${MAKE}|(i|we) (want|need) {:whole} [in|as|to be]|{:whole} (should|needs to) be|) [for ${PLATFORM}] ${SHAPE}
         [(for|so it (fits|works) [on|for]|so i can post it (on|to)) (${PLATFORM}|{also:aspect})] ${FIT}`,
-      ({ aspect: ratio, also, width, height, lines, named }, { words }) => {
+      ({ aspect: ratio, also, width, height, lines, named }, context) => {
+        const { words } = context;
+        if (meansFinishedFilm(context) && /\b(film|trailer|ad|teaser|promo|explainer|movie|version)\b/i.test(words))
+          return undefined;
         // To flip something vertically is to turn it upside down.
         if ((also && also !== ratio && !/for|so /i.test(words)) || /^flip(?!.* (in)?to )/i.test(words))
           return undefined;
