@@ -100,12 +100,26 @@ function rotatedSampler({ data, width, height }: Plane, [a, b, c, d, e, f]: Matr
   };
 }
 
+/** Adds a share of four pixels to four others. Video's levels leave room at both ends, so none carries into the next. */
+function addWords(to: number, added: number, share: number, black: number): number {
+  const weight = share + (share >> 7);
+  const offset = Math.imul(128 - Math.imul(black, weight), 0x10001);
+  const even = (((to & EVEN_BYTES) << 8) + Math.imul(added & EVEN_BYTES, weight) + offset) | 0;
+  const odd = ((to & ~EVEN_BYTES) + Math.imul((added >> 8) & EVEN_BYTES, weight) + offset) | 0;
+  return ((even >> 8) & EVEN_BYTES) | (odd & ~EVEN_BYTES);
+}
+
 function addRow(out: Row, shares: Row, start: number, row: Row, black: number): void {
   for (let x = 0, width = row.bytes.length; x < width; x += 4) {
     // Most of a matte is all or nothing, and is passed four pixels at a time.
     const four = x + 4 <= width ? shares.words.getInt32(start + x, true) : 1;
     if (four === -1) out.words.setInt32(start + x, row.words.getInt32(x, true), true);
     if (four === -1 || four === 0) continue;
+    if (four === Math.imul(four & 255, 0x01010101)) {
+      const added = addWords(out.words.getInt32(start + x, true), row.words.getInt32(x, true), four & 255, black);
+      out.words.setInt32(start + x, added, true);
+      continue;
+    }
     for (let each = x, end = Math.min(width, x + 4); each < end; each++) {
       const share = at(shares.bytes, start + each);
       const added = (Math.imul(at(row.bytes, each) - black, share + (share >> 7)) + 128) >> 8;
@@ -116,11 +130,17 @@ function addRow(out: Row, shares: Row, start: number, row: Row, black: number): 
 
 type SpriteRows = Record<'above' | 'shares' | 'colour' | 'clear', Row>;
 
-function mixRow(out: Uint8Array, start: number, rows: SpriteRows, black: number, opacity: number): void {
+function mixRow({ bytes: out, words }: Row, start: number, rows: SpriteRows, black: number, opacity: number): void {
   const { above, shares, colour, clear } = rows;
   for (let x = 0, width = colour.bytes.length; x < width; x += 4) {
-    if (x + 4 <= width && (clear.words.getInt32(x, true) === -1 || shares.words.getInt32(start + x, true) === 0))
+    const seenThrough = x + 4 <= width ? clear.words.getInt32(x, true) : 1;
+    const showing = x + 4 <= width ? shares.words.getInt32(start + x, true) : 1;
+    if (seenThrough === -1 || showing === 0) continue;
+    if (seenThrough === 0 && showing === -1) {
+      const mixed = mixWords(words.getInt32(start + x, true), colour.words.getInt32(x, true), Math.min(256, opacity));
+      words.setInt32(start + x, mixed, true);
       continue;
+    }
     for (let each = x, end = Math.min(width, x + 4); each < end; each++) {
       const share = at(shares.bytes, start + each);
       if (share === 0) continue;
@@ -181,11 +201,12 @@ export function mixSprite(frame: YuvFrame, sprite: SpritePlanes, toSprite: Matri
     const [colour, clear] = [newRow(part.width), newRow(part.width)];
     const sampleColour = samplerOf(sprite.colours[name], matrix, part);
     const sampleClear = samplerOf(sprite.transparency[size], matrix, part);
+    const out = rowOf(frame[name].data);
     const rows = { above: rowOf(sprite.above[name].data), shares: rowOf(sprite.matte[size].data), colour, clear };
     for (let y = part.y; y < part.y + part.height; y++) {
       sampleColour(y, colour);
       sampleClear(y, clear);
-      mixRow(frame[name].data, (y * frame[name].width + part.x) | 0, rows, black, (sprite.opacity * 257) | 0);
+      mixRow(out, (y * frame[name].width + part.x) | 0, rows, black, (sprite.opacity * 257) | 0);
     }
   }
 }

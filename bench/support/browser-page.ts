@@ -3,9 +3,10 @@ import { join } from 'node:path';
 import { type ChildNode, isText } from 'domhandler';
 import { escapeAttribute, escapeText } from 'entities';
 import { fontsFor } from '../../adapters/graphics/fonts.ts';
+import { layOut } from '../../adapters/graphics/layout.ts';
 import { FilledElement, fill, LINE_SEPARATOR } from '../../domain/templates/fill.ts';
 import type { Graphic } from '../../domain/templates/graphic.ts';
-import { sceneOf } from '../../domain/templates/scene.ts';
+import { sceneOf, styleOf } from '../../domain/templates/scene.ts';
 import { fillText, slotValues } from '../../domain/templates/slots.ts';
 import { parseTemplate } from '../../domain/templates/template.ts';
 import { givenVariables } from '../../domain/templates/variables.ts';
@@ -25,7 +26,15 @@ export async function writeComposition(folder: string, graphic: Graphic, photo: 
     const style = 'style' in more ? more.style : 'normal';
     return `@font-face { font-family: "${name}"; font-weight: ${weight}; font-style: ${style}; src: url(${index}.ttf) }`;
   });
+  // A browser does not shrink text to fit, so it is given the sizes that the engine found.
+  const [given, { scene }] = [sceneOf(graphic), await layOut(graphic, { pathOf: async () => photo })];
+  const fitted = scene.elements.flatMap((element) => {
+    const size = styleOf(element, 'font-size');
+    const shrunk = size !== styleOf(given.elements[element.index] ?? element, 'font-size');
+    return shrunk ? `${element.tag}[data-line="${element.line}"] { font-size: ${size} !important }` : [];
+  });
   const css = [
+    ...fitted,
     ...(await Promise.all(faces)),
     `html { font-family: "Noto Sans"; background: black; ${[...givenVariables(graphic)].map((each) => each.join(':')).join(';')} }`,
     // HyperFrames resets the body's padding, so an element inside it takes the body's rules.
@@ -41,9 +50,13 @@ export async function writeComposition(folder: string, graphic: Graphic, photo: 
   function markupOf(node: ChildNode): string {
     if (isText(node)) return escapeText(node.data).replaceAll(LINE_SEPARATOR, '<br>');
     if (!(node instanceof FilledElement)) return '';
-    const { tag, svg, source } = node.markup;
+    const { tag, svg, source, line } = node.markup;
     if (svg) return svg;
-    const attributes = Object.entries({ ...node.attribs, ...(source && { src: 'photo.jpg' }) });
+    const attributes = Object.entries({
+      ...node.attribs,
+      'data-line': String(line),
+      ...(source && { src: 'photo.jpg' }),
+    });
     const open = `${source ? 'img' : tag} ${attributes.map(([name, value]) => `${name}="${escapeAttribute(filled(value))}"`).join(' ')}`;
     if (source || tag === 'br') return `<${open}>`;
     const inside = node.children.map(markupOf).join('');
