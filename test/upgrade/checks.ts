@@ -25,7 +25,15 @@ function withJobWaits(shown) {
   return { ...shown, waiting: expect.toBeOneOf([null, expect.objectContaining({ reason: 'provider' })]) };
 }
 
-/** The changelog's other change: a shot's narration is shown as its lines. */
+/** Another: the steps that an ended run never reached are no longer `pending`. */
+function withEndedSteps(shown) {
+  if (Array.isArray(shown)) return shown.map(withEndedSteps);
+  if (!shown?.endedAt || !shown.plan) return shown;
+  const steps = shown.plan.steps.map((step) => (step.status === 'pending' ? { ...step, status: 'not_run' } : step));
+  return { ...shown, plan: { ...shown.plan, steps } };
+}
+
+/** Another: a shot's narration is shown as its lines. */
 function withLines(shown) {
   if (!shown?.board) return shown;
   const shots = shown.board.shots.map(({ narration, ...shot }) =>
@@ -93,7 +101,7 @@ export function checkUpgrade(open) {
     for (const { workspace, call, input, grows, value } of facts.shown) {
       const now = today.portable(await (await today.sdk(workspace))[call](input));
       const what = `${call} ${JSON.stringify(input)} in ${workspace}`;
-      expect.soft(grows ? now.slice(0, value.length) : now, what).toMatchObject(withLines(withJobWaits(value)));
+      expect.soft(grows ? now.slice(0, value.length) : now, what).toMatchObject(withLines(withJobWaits(withEndedSteps(value))));
     }
   }
 
@@ -102,7 +110,7 @@ export function checkUpgrade(open) {
     const shown = today.portable(await today.json('runs'));
     upgradedAt = Date.now();
     doubles.receiver.accept();
-    expect(shown).toMatchObject(withJobWaits(listed));
+    expect(shown).toMatchObject(withJobWaits(withEndedSteps(listed)));
     expect([earlier.worker, earlier.api].map(isAlive)).toEqual([false, false]);
   });
 
