@@ -186,7 +186,7 @@ const INPUTS = {
 };
 
 /** The tables that a call is counted in, and those that workers keep up by themselves. */
-const BOOKKEEPING = ['rate_windows', 'idempotency_keys', 'workers', 'leftovers', 'waits'];
+const BOOKKEEPING = ['rate_windows', 'idempotency_keys', 'workers', 'leftovers', 'last_erasure', 'waits'];
 const tables = await studio.db.rows`
   select tablename as name from pg_tables where schemaname = current_schema() and tablename <> all(${BOOKKEEPING})`;
 /** Runs are left to the record of their events, since a worker notes on them when it last looked. */
