@@ -186,12 +186,18 @@ const INPUTS = {
 };
 
 /** The tables that a call is counted in, and those that workers keep up by themselves. */
-const BOOKKEEPING = ['rate_windows', 'idempotency_keys', 'workers', 'leftovers', 'last_erasure', 'waits'];
+const BOOKKEEPING =
+  `rate_windows idempotency_keys workers media_workers watchers leftovers waits last_erasure cache_entries
+  storage_sweep storage_marks database_check first_seen`.split(/\s+/);
 const tables = await studio.db.rows`
   select tablename as name from pg_tables where schemaname = current_schema() and tablename <> all(${BOOKKEEPING})`;
-/** Runs are left to the record of their events, since a worker notes on them when it last looked. */
+/** A worker notes on a run when it last looked, and erases a key some time after it is disconnected. */
+const SETTLED = {
+  runs: '(select id, status from runs)',
+  provider_keys: '(select * from provider_keys where disconnected_at is null)',
+};
 const digestOf = ({ name }) =>
-  `select '${name}' as name, md5(string_agg(${name === 'runs' ? 'id || status' : 't::text'}, '' order by t::text)) as digest from ${name} t`;
+  `select '${name}' as name, md5(string_agg(t::text, '' order by t::text)) as digest from ${SETTLED[name] ?? name} t`;
 
 /** A digest of each table, once no run has work left. */
 async function stored() {
