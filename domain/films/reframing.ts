@@ -2,7 +2,16 @@ import { withoutUndefined } from '../lists.ts';
 import type { FaceSample } from '../projects/analysis.ts';
 import type { Asset } from '../projects/asset.ts';
 import type { Size } from '../render/input.ts';
-import { type Item, type ItemEffect, isMedia, MAIN_TRACK, mainItems, type Timeline } from '../timeline/timeline.ts';
+import { toTicks } from '../time.ts';
+import {
+  endOf,
+  type Item,
+  type ItemEffect,
+  isMedia,
+  MAIN_TRACK,
+  mainItems,
+  type Timeline,
+} from '../timeline/timeline.ts';
 import { cameraPath, keyframesFor } from '../tools/footage/camera.ts';
 import { cropOf } from '../tools/footage/reframe.ts';
 
@@ -48,6 +57,7 @@ export function followingFaces(
   });
 }
 
+const FADE = toTicks(0.25);
 const WHOLE_TRACK = 'whole';
 const BACKDROP: ItemEffect = { type: 'blur', region: { x: 0, y: 0, width: 1, height: 1 } };
 
@@ -57,12 +67,26 @@ export function withClipsWhole(timeline: Timeline, scales: Map<string, number>):
     .filter(isMedia)
     .filter(({ asset }) => scales.has(asset));
   if (clips.length === 0) return timeline;
+  // A transition on the main track mixes only the blur, so the clip fades out before it.
+  const mixedAt = new Set(
+    mainItems(timeline).flatMap((item) =>
+      isMedia(item) && item.transition && !scales.has(item.asset) ? item.start : [],
+    ),
+  );
+  const fadeOut = ({ duration }: Item) => [
+    { at: Math.max(0, duration - FADE), value: 1 },
+    { at: duration, value: 0 },
+  ];
   const items = clips.map((clip) => ({
     ...clip,
     id: `${clip.id}-whole`,
     fit: 'contain' as const,
     muted: true,
-    keyframes: { ...clip.keyframes, scale: [{ at: 0, value: scales.get(clip.asset) ?? 1 }] },
+    keyframes: {
+      ...(mixedAt.has(endOf(clip)) && { opacity: fadeOut(clip) }),
+      ...clip.keyframes,
+      scale: [{ at: 0, value: scales.get(clip.asset) ?? 1 }],
+    },
   }));
   const { tracks } = withMain(timeline, (item) =>
     isMedia(item) && scales.has(item.asset) ? { ...item, effects: [...(item.effects ?? []), BACKDROP] } : item,

@@ -15,7 +15,7 @@ import { describeSound, withSoundModels } from '../films/sound-models.ts';
 import { requireSayable } from '../films/sound-pieces.ts';
 import { isSpoken } from '../films/speech.ts';
 import { describeStops } from '../films/stages.ts';
-import { listInWords } from '../purchases/choice.ts';
+import { findModel, listInWords, requireAvailable } from '../purchases/choice.ts';
 import { type Cost, costsMoney, isDraft, type Model } from '../purchases/models.ts';
 import { toTicks } from '../time.ts';
 import { count, quoted } from '../words.ts';
@@ -248,8 +248,12 @@ const deliver = defineTool({
     if (Object.values(order).every((each) => each === undefined))
       refuse('Say what to deliver: shapes, languages, cut-downs, a poster frame or caption files.');
     const source = context.film(film);
-    const brief = withDelivery(versionOf(source), order, source.board, context);
+    const version = versionOf(source);
+    // New lines are in the voices that the film has, at today's price.
+    const voice = findModel(context.catalogue, version.models.voice?.id) ?? version.models.voice;
+    const brief = withDelivery({ ...version, models: { ...version.models, voice } }, order, source.board, context);
     const { wanted } = splitByReuse(source, brief);
+    for (const { model, fallbacks = [] } of wanted) requireAvailable(context.catalogue, [model, ...fallbacks]);
     const bought = wanted.length ? `, and buy ${count(wanted.length, 'line')}` : '';
     return newVersionEffect(
       context,

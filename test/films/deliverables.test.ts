@@ -84,3 +84,22 @@ test('one approval gives three shapes in two languages, and buys pictures once a
   expect(fal.bill().slice(before)).toMatchObject([{ input: { text: 'Prête.' } }]);
   expect(model.requests).toHaveLength(1);
 });
+
+test('a subtitled video keeps the lip-sync and the voices, and a voiced one has the clip from before its lip-sync', async () => {
+  const greenlight = await studio.workspace();
+  const refs = await greenlight.imported(await kit.image('loaf.png'));
+  const languages = [{ code: 'fr', voiced: true }, { code: 'de' }];
+  const deliver = { shapes: ['9:16'], languages };
+  const run = await greenlight.finish(tinyFilm({ script, narration: true, deliver }), { refs });
+  const [{ takes }] = (await greenlight.getFilm({ run: run.id })).shots;
+  async function opening(project) {
+    const { tracks } = await greenlight.getTimeline({ project });
+    const first = (id) => tracks.find((track) => track.id === id).items[0];
+    const partOf = (id) => takes.find(({ asset }) => asset === first(id).source.asset).part;
+    return [partOf('main'), partOf('narration'), first('captions').name];
+  }
+  expect(await opening('Loaf')).toEqual(['lipsync', 'voice', 'Ready.']);
+  expect(await opening('Loaf, de')).toEqual(['lipsync', 'voice', 'Le Ready.']);
+  expect(await opening('Loaf, fr')).toEqual(['clip', 'voice@fr', 'Le Ready.']);
+  expect(fal.bill().filter(({ endpoint }) => /sync/.test(endpoint))).toHaveLength(1);
+});
