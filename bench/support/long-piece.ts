@@ -20,7 +20,7 @@ export async function longRecording(kit, { minutes, size, seed, media = '' }) {
     : await kit.video('sample.mp4', { seconds: 6, size, filter, sound: 'anoisesrc=c=pink:a=0.2:r=48000', args });
   const path = await kit.make('long.mp4', ['-stream_loop', '-1', '-i', sample, '-t', `${60 * minutes}`, '-c', 'copy']);
   console.log(
-    `${minutes} minutes at ${size}, ${Math.round(statSync(path).size / 1e6)} MB, from ${media || `seed ${seed}`}`,
+    `${Number(Number(minutes).toFixed(2))} minutes at ${size}, ${Math.round(statSync(path).size / 1e6)} MB, from ${media || `seed ${seed}`}`,
   );
   return path;
 }

@@ -75,6 +75,13 @@ const SCENES = {
     await user.decide({ run: card.id, decision: 'approve', planHash: 'wrong' });
     await user.exportRun({ run: (await approve(card)).id, out: join(home.folder, 'out.mp4') });
   },
+  async spread() {
+    const part = (name, seconds, colour) => kit.video(name, { seconds, size: '64x36', fps: 5, colour });
+    const media = await imported(await part('long.mp4', 125, undefined), await part('end.mp4', 2, 'red'));
+    await approve(await plan({ request: 'export as mp4', project: 'spread', media }));
+    await user.renderProject({ project: 'spread', format: 'webm' });
+    while (!(await user.previewProject({ project: 'spread', track: 'sound' })).final) await rest(500);
+  },
   parked: () => steps(image('a window')),
   async paused() {
     await user.setBrake({ paused: true });
