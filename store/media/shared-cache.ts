@@ -4,7 +4,7 @@ import { basename } from 'node:path';
 import type { Db } from '../db.ts';
 import type { Storage } from './storage.ts';
 
-export const SHARED_FOLDER = 'cache/shared';
+const SHARED_FOLDER = 'cache/shared';
 const fileOf = (id: string) => `${SHARED_FOLDER}/${id}`;
 
 /** What an entry is made for, and so is erased with. Workspaces share nothing. */

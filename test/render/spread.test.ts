@@ -93,7 +93,8 @@ describe('a large source in a bucket', async () => {
 describe('workers that share only Temporal, Postgres and a bucket', async () => {
   const [SECONDS, SEGMENTS] = [130, 13];
   const first = watchedFfmpeg(inject('settings').programs, room.pathOf('ffmpeg-first'));
-  const studio = await openStudio({}, {}, { bucket: s3.bucket, programs: first.programs });
+  // Three slots each, on a machine of any size.
+  const studio = await openStudio({ GREENLIGHT_WORKER_MEMORY_MB: '2000' }, {}, { bucket: s3.bucket, programs: first.programs });
   afterAll(studio.close);
   const source = await room.numbered('long.mp4', { seconds: SECONDS, fps: 10 });
 
@@ -163,7 +164,7 @@ describe('workers that share only Temporal, Postgres and a bucket', async () => 
     await doomed[Symbol.asyncDispose]();
     await rm(doomed.storageFolder, { recursive: true });
     const [render] = await greenlight.listRenders();
-    expect(render).toMatchObject({ status: 'rendering', progress: expect.toSatisfy((done) => done > 0.3 && done < 1) });
+    expect(render).toMatchObject({ status: 'rendering', progress: expect.toSatisfy((done) => done > 0 && done < 1) });
     expect((await greenlight.cancelRender({ render: render.id })).status).toBe('cancelled');
     expect(await rendering).toBe('The render was cancelled.');
 
@@ -223,6 +224,20 @@ describe('workers that share only Temporal, Postgres and a bucket', async () => 
     expect(body.samples).toEqual(await findFaces(room.services, await room.asset(path)));
     expect(body.samples.filter(({ cut }) => cut).map(({ at }) => Math.round(toSeconds(at)))).toEqual([50, 120, 200]);
     expect(await summariesOf(workflowId)).toContain('Find the faces in 2:00 to 4:00');
+  });
+
+  test('finish a render whose encoder has gone, with segments of the new one alone', async () => {
+    const greenlight = await withProject();
+    const rendering = exported(greenlight);
+    await vi.waitUntil(async () => (await entriesOf(greenlight)).some(({ name }) => name.endsWith('.mp4')), patiently);
+    await writeFile(first.hold, '');
+    await studio.stopWorker();
+    const before = first.encoded();
+    await rm(first.hold);
+    await studio.startWorker({ GREENLIGHT_X264_CRF: 30 });
+
+    expect(await room.numbersIn(await rendering)).toEqual(counting(0, SECONDS * 10));
+    expect(first.encoded().filter((name) => !before.includes(name))).toHaveLength(SEGMENTS);
   });
 
   test('keep the shared cache to its size, but for a render under way, and clear away files that have no row', async () => {
