@@ -4,6 +4,8 @@
 const PLACES: Record<string, string> = {
   'account connect': 'Settings › Accounts',
   'provider connect': 'Settings › Providers',
+  'models prefer': 'Settings › Providers',
+  'template list': 'Templates',
   'plugin list': 'Settings › Plugins',
   knowledge: 'Settings › Knowledge',
   'credits grant': 'Settings › Add credits',
@@ -15,7 +17,7 @@ const PLACES: Record<string, string> = {
   undo: 'the Undo button under a turn',
   run: 'the agent',
 };
-const FOR_OPERATORS = ['up', 'credits reconcile', 'models price', 'models prefer'];
+const FOR_OPERATORS = ['up', 'credits reconcile', 'models price'];
 
 /** In backticks, or bare at the end of a message. */
 const COMMAND = /(: )?(?:`greenlight ([^`]+)`|(?<=: )greenlight ([a-z].*))/;
@@ -38,6 +40,7 @@ function withoutCommand(sentence: string): string {
 
 const REWORDINGS: [RegExp, string][] = [
   [/ \(--[a-z][^)]*\)/g, ''],
+  [/, as --ref FILE/g, ''],
   [/ with --ref( or --media)?/g, ' with the paperclip'],
   [/, or see `greenlight [^`]+`/g, ''],
   [/^Step \d+ \([a-z]+\.\w+\): /g, ''],

@@ -37,8 +37,10 @@ const ICONS = { video: Film, image: Image, audio: AudioLines, transcript: Captio
 
 export const hasPicture = (kind: string) => kind === 'video' || kind === 'image';
 
-export function Thumbnail({ asset, kind = 'video' }: { asset?: string | null; kind?: string }) {
-  const image = useThumbnail(asset && hasPicture(kind) ? { asset, seconds: 1, height: 240 } : undefined);
+type ThumbnailProps = Omit<FrameRequest, 'asset'> & { asset?: string | null; kind?: string };
+
+export function Thumbnail({ asset, kind = 'video', seconds = 1, height = 240 }: ThumbnailProps) {
+  const image = useThumbnail(asset && hasPicture(kind) ? { asset, seconds, height } : undefined);
   const Icon = ICONS[kind as keyof typeof ICONS] ?? File;
   return <span className="thumbnail centered">{image ? <img src={image} alt="" /> : <Icon />}</span>;
 }

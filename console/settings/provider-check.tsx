@@ -6,6 +6,7 @@ import { count } from '../../domain/words.ts';
 import { write } from '../data/mutations.ts';
 import { runPath } from '../data/paths.ts';
 import { useApi } from '../data/queries.ts';
+import { inConsoleWords } from '../data/wording.ts';
 import { DialogButton } from '../ui/dialog.tsx';
 import { CloseDialogContext, Form } from '../ui/form.tsx';
 import { humanize, joinFacts } from '../ui/format.ts';
@@ -22,7 +23,7 @@ const FindingList = ({ name, findings }: { name: string; findings: Findings }) =
       <li key={`${about} ${model} ${detail}`}>
         <Status status={verdict} iconOnly />
         <div>
-          <p>{detail}</p>
+          <p>{inConsoleWords(detail)}</p>
           <small>{joinFacts(humanize(about), model)}</small>
         </div>
       </li>

@@ -9,6 +9,7 @@ import { useApi } from '../data/queries.ts';
 import { errorMessage } from '../data/query-client.ts';
 import { useSessionStorage } from '../data/session-storage.ts';
 import type { Template } from '../data/types.ts';
+import { inConsoleWords } from '../data/wording.ts';
 import { Button } from '../ui/button.tsx';
 import { IconFormButton } from '../ui/dialog.tsx';
 import { Notice, NoticeList } from '../ui/notice.tsx';
@@ -74,7 +75,7 @@ function Workbench({ template }: { template: Template }) {
         </div>
         <div className="template-actions stack">
           <div className="stack" role="status">
-            {row?.problem && <Notice tone="bad">{row.problem}</Notice>}
+            {row?.problem && <Notice tone="bad">{inConsoleWords(row.problem)}</Notice>}
             <NoticeList tone="warn" lines={preview.warnings} />
             {row?.linked[0] && <small>A picture behind a link is fetched when you plan the batch.</small>}
           </div>

@@ -3,6 +3,7 @@ import { Refusal, refuse } from '../../domain/errors.ts';
 import { LIMITS } from '../../domain/limits.ts';
 import { addressIn } from '../../domain/recipes/naming.ts';
 import { type Recipe, recipeName, type SavedRecipe } from '../../domain/recipes/recipe.ts';
+import { toSeconds } from '../../domain/time.ts';
 import { projectAt } from '../../store/projects/projects.ts';
 import * as store from '../../store/recipes/recipes.ts';
 import { resultsOf } from '../../store/runs/runs.ts';
@@ -147,14 +148,21 @@ export const getRowResults = defineOperation({
   output: z.array(
     store.rowResult.extend({
       path: z.string().nullable(),
+      /** The last picture or video that it made. `aspect` is width over height. */
+      cover: z.object({ asset: z.string(), seconds: z.number(), aspect: z.number() }).nullable(),
       /** What the worker has delivered. An address is a path on the worker's machine, or an s3:// URL. */
       files: z.array(z.object({ name: z.string(), shape: z.string(), asset: z.string(), address: z.string() })),
     }),
   ),
   async handle(input, caller) {
     const { id, inputs } = await ownRun(caller, input.run);
-    return (await store.rowResults(caller.db, id)).map(({ file, files, key: _, ...row }) => ({
+    return (await store.rowResults(caller.db, id)).map(({ file, files, cover, key: _, ...row }) => ({
       ...row,
+      cover: cover && {
+        asset: cover.id,
+        seconds: toSeconds(cover.duration),
+        aspect: cover.picture.width / cover.picture.height,
+      },
       path: file && caller.storage.addressOf(file),
       files: files.map(({ name, shape, asset }) => ({
         name,

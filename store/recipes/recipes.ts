@@ -103,6 +103,7 @@ export const rowResult = z.object({
 });
 export type RowResult = z.infer<typeof rowResult> & {
   file: string | null;
+  cover: { id: string; duration: number; picture: { width: number; height: number } } | null;
   key: string | null;
   files: Omit<BatchFile, 'number'>[];
 };
@@ -112,6 +113,9 @@ export const rowResults = (db: Db, run: string): Promise<RowResult[]> => db.rows
     case when b.problem is null then coalesce(s.status, 'not_runnable') else 'failed' end as status,
     case when latest.parent_id = w.run_id then s.spent else 0 end as spent,
     coalesce(w.problem, b.problem, s.failure->>'reason', s.plans->0->'blockers'->0->>'text') as problem, s.outputs->-1->>'file' as file,
+    (select json_build_object('id', a.id, 'duration', a.facts->'duration', 'picture', a.facts->'picture')
+      from json_array_elements(s.outputs) with ordinality made (output, place), lateral (select * from assets where id = output->>'asset' limit 1) a
+      where a.facts->>'kind' in ('video', 'image') order by place desc limit 1) as cover,
     b.key, (select coalesce(json_agg(json_build_object('name', name, 'shape', shape, 'asset', asset, 'file', file) order by name), '[]')
       from batch_files where (run_id, number) = (b.run_id, b.number) and b.delivered) as files
   from recipe_rows w

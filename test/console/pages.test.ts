@@ -117,7 +117,7 @@ test('an old version of a recipe opens and runs, and its half-made batch says wh
   await page.shows('The rows that were made are kept.');
   expect(await page.getByRole('alert').innerText()).not.toMatch(/greenlight|run_|recipe\.run/);
   await page.getByRole('link', { name: 'Rows' }).click();
-  await page.getByRole('row', { name: /Completed/ }).waitFor();
+  await page.button(/^Completed/).waitFor();
   const [download] = await Promise.all([page.waitForEvent('download'), page.getByText('Download all').click()]);
   expect(Object.keys(unzipSync(await readFile(await download.path())))).toEqual([
     expect.stringMatching(/^row-\d\./),

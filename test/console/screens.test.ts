@@ -205,6 +205,52 @@ test('a template of your own is uploaded, shows what cannot be read, and is remo
   expect(await page.getByText('Yours').count()).toBe(0);
 });
 
+test('a batch is a grid of what its rows made, which is filtered, and opens each row with its files', async () => {
+  const user = await studio.workspace();
+  const steps = [
+    { tool: 'timeline.resize', input: { width: 90, height: 160 } },
+    {
+      tool: 'timeline.template',
+      input: { template: 'product-promo', seconds: 1, slots: { name: '{{name}}', photo: '{{photo}}' } },
+    },
+    { tool: 'export.render', input: { shapes: ['9:16', '1:1'] } },
+  ];
+  const slots = { name: {}, photo: { type: 'media', default: '' } };
+  await user.addRecipe({ yaml: JSON.stringify({ name: 'ad', slots, steps }) });
+  const rows = 'id,name,photo\nbun,Cinnamon bun,\ntart,Lemon tart,\npie,Pie,gone.jpg';
+  const run = await user.rest(await user.startRun({ recipe: 'ad', rows, mode: 'plan' }));
+  const page = await signedIn(user);
+  await visit(page, `/runs/${run.id}/rows`);
+  await page.shows('No row has started');
+  await user.carryOut(run);
+
+  await page
+    .button(/Completed tart/)
+    .locator('img')
+    .waitFor();
+  await page.button('Made 2').waitFor();
+  await expectUsable(page);
+  await page.button('Not made 1').click();
+  await page.button(/pie.*gone\.jpg/).waitFor();
+  expect(await page.locator('.tile').count()).toBe(1);
+  await page.button('All 3').click();
+  await page.button(/Completed bun/).click();
+  await page.button('Next row').click();
+  const details = page.getByRole('dialog', { name: 'tart' });
+  await details.locator('video').nth(1).waitFor();
+  await expectUsable(page);
+  const [saved] = await Promise.all([page.waitForEvent('download'), details.getByText('Download').first().click()]);
+  const { outputs } = await user.getRun({ run: (await user.getRowResults({ run: run.id }))[1].run });
+  expect(await readFile(await saved.path())).toEqual(await readFile(outputs[0].path));
+
+  await page.keyboard.press('Escape');
+  await page.getByLabel('Find a row').fill('cinnamon');
+  await page.button('Table').click();
+  await expect
+    .poll(() => page.getByRole('row').allTextContents())
+    .toEqual([expect.anything(), expect.stringContaining('bun')]);
+});
+
 test('an admin connects a key that is never shown again, checks it, sets fallbacks and compares the bill', async () => {
   const user = await studio.workspace();
   const page = await signedIn(user);

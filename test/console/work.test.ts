@@ -241,6 +241,7 @@ test('a recipe is uploaded and rewritten as YAML, and each row of its batch lead
   await page.button('Plan a run').click();
   await page.button('Approve').click();
   await page.getByRole('link', { name: 'Rows' }).click();
+  await page.button('Table').click();
   await page.getByRole('row', { name: /Completed.*crème brûlée/ }).waitFor();
   await page.getByRole('row', { name: /Completed.*pâté/ }).click();
   await page.getByRole('img', { name: 'Image: fresh pâté' }).waitFor();
