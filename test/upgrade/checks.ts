@@ -101,7 +101,9 @@ export function checkUpgrade(open) {
     for (const { workspace, call, input, grows, value } of facts.shown) {
       const now = today.portable(await (await today.sdk(workspace))[call](input));
       const what = `${call} ${JSON.stringify(input)} in ${workspace}`;
-      expect.soft(grows ? now.slice(0, value.length) : now, what).toMatchObject(withLines(withJobWaits(withEndedSteps(value))));
+      expect
+        .soft(grows ? now.slice(0, value.length) : now, what)
+        .toMatchObject(withLines(withJobWaits(withEndedSteps(value))));
     }
   }
 
