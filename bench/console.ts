@@ -6,9 +6,12 @@ import { ensureStack } from '../stack/index.ts';
 import { openDatabase } from '../store/db.ts';
 import { projectNamed, saveRevision } from '../store/projects/projects.ts';
 import { DESKTOP, launchBrowser, visit } from '../test/console/browser.ts';
+import { makeLongTalk } from '../test/support/long-talk.ts';
+import { openMediaKit } from '../test/support/media.ts';
 import { openHome } from '../test/support/stack.ts';
 
-// The console over 100,000 runs, a 2,000-item timeline and a 1,000-shot film, each copied from a small real one.
+// The console over 100,000 runs, a 2,000-item timeline and a 1,000-shot film, each copied from a small real one,
+// and over a transcript of three hours.
 const home = await openHome();
 const browser = await launchBrowser();
 
@@ -42,7 +45,10 @@ async function fill(): Promise<string> {
     author: 'bench',
     summary: 'Fill',
   });
-  await Promise.all([greenlight.close(), db.close()]);
+  const kit = openMediaKit(settings.programs);
+  const talk = await greenlight.importFiles({ paths: await makeLongTalk(kit) });
+  await greenlight.putProject({ project: 'talk', media: talk.map(({ id }) => id) });
+  await Promise.all([greenlight.close(), db.close(), kit.close()]);
   return run;
 }
 
@@ -100,6 +106,21 @@ try {
     return `a hand edit shows in ${median(times).toFixed(0)} ms`;
   }
 
+  /** From the press on its tab to its first sentence. */
+  async function openTranscript(): Promise<string> {
+    const times = [];
+    for (let round = 0; round < 5; round++) {
+      await page.goto(new URL('/project?name=talk', signIn).href);
+      const started = await page.getByRole('button', { name: 'Transcript' }).evaluate((tab) => {
+        tab.click();
+        return performance.now();
+      });
+      const shown = await page.waitForFunction(() => document.querySelector('.sentence') && performance.now());
+      times.push((await shown.jsonValue()) - started);
+    }
+    return `opens in ${median(times).toFixed(0)} ms`;
+  }
+
   async function idle(): Promise<string> {
     const times = [];
     page.on('requestfinished', (request) => times.push(request.timing().responseEnd));
@@ -110,6 +131,7 @@ try {
   console.log(`100,000 runs, filtered: ${await open('/runs?status=denied', '.row-link')}`);
   console.log(`100,000 runs: ${await open('/runs', '.row-link')}; ${await scroll('html', 'scrollTop')}`);
   console.log(`1,000 shots: ${await open(`/runs/${film}/film`, '.tile')}; ${await scroll('html', 'scrollTop')}`);
+  console.log(`27,000 words: ${await openTranscript()}; ${await scroll('.transcript > section', 'scrollTop')}`);
   const opened = await open('/project?name=long', '.clip');
   for (let zoom = 0; zoom < 6; zoom++) await page.keyboard.press('=');
   console.log(`2,000 items: ${opened}; ${await scroll('.tracks', 'scrollLeft')}; ${await edit()}`);

@@ -1,8 +1,9 @@
-import { readFile, writeFile } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { afterAll, expect, inject, test } from 'vitest';
 import { fingerprintOf } from '../../adapters/providers/definition.ts';
 import { markProviderFailing } from '../../store/purchases/providers.ts';
 import { startFalDouble } from '../support/fal-double.ts';
+import { makeLongTalk } from '../support/long-talk.ts';
 import { openMediaKit } from '../support/media.ts';
 import { startSpeechServer } from '../support/recogniser.ts';
 import { DESKTOP, PHONE, seriousFaults, settled, visit } from './browser.ts';
@@ -111,13 +112,7 @@ test('a recording is transcribed, and just the selected words are cut, corrected
 
 test('three hours of words keep few in the page, follow the playhead, and are searched whole', async () => {
   const user = await studio.workspace();
-  const stamp = (cue) => new Date(cue * 4800).toISOString().slice(11, 23);
-  const cues = Array.from({ length: 2250 }, (_, cue) => {
-    return `${stamp(cue)} --> ${stamp(cue + 1)}\nPeople often ask me why the bread tastes so different in end${cue}.\n`;
-  });
-  await writeFile(kit.pathOf('long.vtt'), ['WEBVTT\n', ...cues].join('\n'));
-  const long = await kit.make('long.flac', [...lavfi('anullsrc=r=1000:cl=mono:d=10800'), '-frame_size', '32768']);
-  await user.putProject({ project: 'talk', media: await user.imported(long, kit.pathOf('long.vtt')) });
+  await user.putProject({ project: 'talk', media: await user.imported(...(await makeLongTalk(kit))) });
   const page = await openTranscript(user);
   await page.getByLabel('Find in the transcript').fill('end2249');
   await page.shows('1 found');
