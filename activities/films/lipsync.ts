@@ -10,9 +10,8 @@ import { derivedId } from '../../domain/hash.ts';
 import type { Asset, MediaFacts } from '../../domain/projects/asset.ts';
 import { SAMPLE_RATE, toSamples } from '../../domain/render/sound.ts';
 import { type Ticks, toSeconds } from '../../domain/time.ts';
-import { getFilm, lockFilm, shotsOf } from '../../store/films/films.ts';
+import { getFilm, lockFilm, saveWorkingAsset, shotsOf } from '../../store/films/films.ts';
 import { markTake, replaceNeed } from '../../store/films/takes.ts';
-import { saveAsset } from '../../store/projects/assets.ts';
 import { reportProgress } from '../../store/runs/record.ts';
 import type { Services } from '../services.ts';
 import { footageOf } from './footage.ts';
@@ -95,7 +94,7 @@ export async function prepareLipSync(services: Services, piece: PieceRef): Promi
       seconds >= toSeconds(duration) &&
       (price <= take.credits || price - take.credits <= (await spareCredits(tx, film, piece.run)));
     if (inputs.length > 0 && fits) {
-      for (const asset of inputs.filter((each) => each !== clip)) await saveAsset(tx, film.workspace, asset);
+      for (const asset of inputs.filter((each) => each !== clip)) await saveWorkingAsset(tx, film, asset);
       await replaceNeed(tx, film.id, need, price);
       return;
     }

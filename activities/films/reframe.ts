@@ -9,9 +9,9 @@ import { derivedId } from '../../domain/hash.ts';
 import type { Analyses, FaceSample } from '../../domain/projects/analysis.ts';
 import type { Asset } from '../../domain/projects/asset.ts';
 import type { Size } from '../../domain/render/input.ts';
-import type { Film } from '../../store/films/films.ts';
+import { type Film, saveWorkingAsset } from '../../store/films/films.ts';
 import { takesOf } from '../../store/films/takes.ts';
-import { findAnalyses, findAssets, getAsset, saveAnalysis, saveAsset } from '../../store/projects/assets.ts';
+import { findAnalyses, findAssets, getAsset, saveAnalysis } from '../../store/projects/assets.ts';
 import { progressReporter } from '../retry-policy.ts';
 import type { Services } from '../services.ts';
 
@@ -23,13 +23,13 @@ async function fileOf({ db, storage }: Services, workspace: string, id: string) 
 /** A still drawn again on another canvas, once for each size. */
 async function redrawn(
   { db, storage, programs }: Services,
-  { workspace }: Film,
+  film: Film,
   { name, origin, id: source }: Asset,
   picture: Size,
   draw: (context: DraftContext) => Promise<string>,
 ): Promise<Asset> {
   const id = derivedId('asset', source, picture);
-  const known = (await findAssets(db, workspace, [id])).get(id);
+  const known = (await findAssets(db, film.workspace, [id])).get(id);
   if (known) return known;
   const signal = Context.current().cancellationSignal;
   const file = await storage.withScratch(async (folder) =>
@@ -44,7 +44,7 @@ async function redrawn(
     picture,
     origin: origin && { ...origin, credits: 0 },
   };
-  await saveAsset(db, workspace, asset);
+  await db.transaction((tx) => saveWorkingAsset(tx, film, asset));
   return asset;
 }
 

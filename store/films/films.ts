@@ -2,7 +2,9 @@ import { type Board, type BoardHead, MAX_SHOTS, type Shot } from '../../domain/f
 import type { FilmBrief } from '../../domain/films/brief.ts';
 import type { ReadyShot, Stage } from '../../domain/films/progress.ts';
 import type { Scope } from '../../domain/films/stages.ts';
+import type { Asset } from '../../domain/projects/asset.ts';
 import { type Db, json } from '../db.ts';
+import { saveAsset } from '../projects/assets.ts';
 
 type Rewrite = Pick<Shot, 'prompt' | 'style'>;
 
@@ -198,3 +200,10 @@ export const workableShots = (db: Db, film: string, busy: number[], most: number
       (select count(*) from asking) as asking,
       (select steer is not null from films where id = ${film}) as steered,
       not exists (table wanted) as finished`;
+
+/** Saves media that a film made and that is no take, so that it is erased with the film's takes. */
+export async function saveWorkingAsset(tx: Db, film: Film, asset: Asset): Promise<void> {
+  await saveAsset(tx, film.workspace, asset);
+  await tx.run`
+    select add_references('project', asked_in, workspace_id, asked_in, ${json([asset.id])}) from films where id = ${film.id}`;
+}

@@ -105,6 +105,6 @@ export const filmsIn = (db: Db, workspace: string, limit: number, before?: strin
     (select name from projects where id = f.project_id) as project, created_at as "createdAt"
   from (
     select * from films where workspace_id = ${workspace}
-      and (${before}::text is null or created_at < (select created_at from films where id = ${before}))
+      and (${before}::text is null or created_at < (select created_at from films where workspace_id = ${workspace} and id = ${before}))
     order by created_at desc limit ${limit}) f, searchable(brief) asked
   order by created_at desc`;

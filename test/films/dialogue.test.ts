@@ -159,6 +159,10 @@ test("each request carries its shot's cast, place and voice, and every billed se
     '<v Tom>It is faster',
     '<v Tom>Ha!',
   ]);
+
+  // What was made only to be sent to the lip-sync model is erased with the rest.
+  for (const project of [...run.projects, run.project]) await greenlight.deleteProject({ project });
+  expect((await greenlight.listAssets({})).map(({ name }) => name)).toEqual([]);
 });
 
 test("the video model's own speech is bought only where someone is seen to speak, and is heard whole", async () => {
