@@ -3,14 +3,17 @@ import { Refusal, refuse } from '../../domain/errors.ts';
 import { type Piece, STAGES } from '../../domain/films/progress.ts';
 import { planRedo, takeToChoose, usableTakes } from '../../domain/films/retakes.ts';
 import { type Change, wordsFor } from '../../domain/films/stages.ts';
+import { derivedId } from '../../domain/hash.ts';
 import { personText } from '../../domain/runs/signals.ts';
 import { boardOf, type Film } from '../../store/films/films.ts';
 import { committedCredits, takesOf } from '../../store/films/takes.ts';
 import { projectAt } from '../../store/projects/projects.ts';
+import { findVerdict } from '../../store/runs/record.ts';
 import { type Caller, defineOperation } from '../operation.ts';
 import { answerQuestion } from '../runs/decisions.ts';
 import { startRun } from '../runs/start.ts';
 import { runOptions, startInput } from '../runs/start-input.ts';
+import { viewRun } from '../runs/view.ts';
 import { runView } from '../schemas.ts';
 import { aboutFilm, ownFilm, stopOf } from './films.ts';
 
@@ -21,7 +24,7 @@ const aboutPiece = aboutFilm.extend({
     .regex(/^(still|end|clip|lipsync|style|(character|place)-[1-9]\d{0,2})$/, 'Expected a part as getFilm lists it')
     .optional()
     .describe("As getFilm lists it. Default: the shot's picture"),
-  key: runOptions.shape.key.describe('For a finished film: the same key gives the same run'),
+  key: runOptions.shape.key.describe('A repeat with the same key changes nothing more, and gives the same run'),
 });
 
 /** Answers the question of the stop that a film is waiting at. `check` refuses what the film would. */
@@ -29,7 +32,7 @@ async function answerStop(
   caller: Caller,
   run: string,
   film: Film,
-  reply: { option: number } | { text: string },
+  reply: { option: number } | { text: string; id?: string },
   check: (stop: NonNullable<Awaited<ReturnType<typeof stopOf>>>) => unknown,
 ) {
   const stop = await stopOf(caller, run, film);
@@ -40,10 +43,31 @@ async function answerStop(
   return verdict.run;
 }
 
-/** A finished film changes by a run of its own, which makes a new version. */
-async function startVersion(caller: Caller, film: Film, request: string, tool: string, input: object, key?: string) {
-  const project = (await projectAt(caller.db, film.project ?? '')).name;
-  const steps = [{ tool, input: { film: film.id, ...input } }];
+/** What a change needs in each of a film's two states. */
+interface ChangeRequest {
+  change: Change;
+  /** At a stop: refuses what the film would. */
+  check(film: Film): Promise<unknown>;
+  /** For a finished film, which changes by a run of its own that makes a new version. */
+  version(): { request: string; tool: string; input: object };
+}
+
+async function changeFilm(
+  caller: Caller,
+  input: z.infer<typeof aboutPiece>,
+  { change, check, version }: ChangeRequest,
+) {
+  const { run, key } = input;
+  const film = await ownFilm(caller, input);
+  const text = wordsFor(change);
+  const id = key && derivedId('answer', key, film.id, text);
+  // By now the film may be at its next stop, or finished, where the change would be bought again.
+  if (id && (await findVerdict(caller.db, run, id))?.accepted) return viewRun(caller, run);
+  if (!film.project) return answerStop(caller, run, film, { text, id }, () => check(film));
+
+  const { request, tool, input: given } = version();
+  const project = (await projectAt(caller.db, film.project)).name;
+  const steps = [{ tool, input: { film: film.id, ...given } }];
   return startRun.handle(startInput.parse({ request, project, steps, key }), caller);
 }
 
@@ -78,16 +102,21 @@ export const redoTake = defineOperation({
   output: runView,
   async handle(input, caller) {
     const { db } = caller;
-    const film = await ownFilm(caller, input);
     const change = { ...pieceIn(input), notes: input.notes?.trim() || undefined };
     const { shot, part, notes } = change;
-    if (film.project) {
-      if (part) refuse('A finished film is remade a whole shot at a time. Leave out the part.');
-      return startVersion(caller, film, `Remake shot ${shot}`, 'film.remake', { shot, notes }, input.key);
-    }
-    return answerStop(caller, input.run, film, { text: wordsFor(change) }, async () => {
-      const spare = film.brief.budget - (await committedCredits(db, film.id));
-      planRedo({ brief: film.brief, board: await boardOf(db, film), takes: await takesOf(db, film.id), spare }, change);
+    return changeFilm(caller, input, {
+      change,
+      async check(film) {
+        const spare = film.brief.budget - (await committedCredits(db, film.id));
+        planRedo(
+          { brief: film.brief, board: await boardOf(db, film), takes: await takesOf(db, film.id), spare },
+          change,
+        );
+      },
+      version() {
+        if (part) refuse('A finished film is remade a whole shot at a time. Leave out the part.');
+        return { request: `Remake shot ${shot}`, tool: 'film.remake', input: { shot, notes } };
+      },
     });
   },
 });
@@ -101,19 +130,12 @@ export const chooseTake = defineOperation({
   input: aboutPiece.extend({ take: z.int().min(1).max(9999) }),
   output: runView,
   async handle(input, caller) {
-    const film = await ownFilm(caller, input);
     const change = { ...pieceIn(input), take: input.take };
-    if (film.project)
-      return startVersion(
-        caller,
-        film,
-        `Use take ${change.take} of shot ${change.shot}`,
-        'film.take',
-        change,
-        input.key,
-      );
-    return answerStop(caller, input.run, film, { text: wordsFor(change) }, async () =>
-      takeToChoose(usableTakes(await takesOf(caller.db, film.id, change.shot, change.shot)), change),
-    );
+    const { shot, take } = change;
+    return changeFilm(caller, input, {
+      change,
+      check: async (film) => takeToChoose(usableTakes(await takesOf(caller.db, film.id, shot, shot)), change),
+      version: () => ({ request: `Use take ${take} of shot ${shot}`, tool: 'film.take', input: change }),
+    });
   },
 });

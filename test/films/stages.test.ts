@@ -54,7 +54,10 @@ test('a film buys nothing past a stop, and at each a take can be redone or chose
 
   let film = await after(answer(greenlight, run, { text: 'redo Maya with a green hat; use take 7 of Maya' }));
   expect(film.stop).toMatchObject({ stage: 'cast', remark: expect.stringMatching(/no usable take 7/) });
-  film = await after(greenlight.redoTake({ ...ask, shot: 0, part: 'character-1', notes: 'a green hat' }));
+  // A call that is repeated with its key, as after a lost reply, buys nothing more.
+  const redo = { ...ask, shot: 0, part: 'character-1', notes: 'a green hat', key: 'hat' };
+  await after(greenlight.redoTake(redo));
+  film = await after(greenlight.redoTake(redo));
   expect(bought()).toEqual([expect.stringMatching(/Red scarf, a green hat/)]);
   expect(film.references.find(({ name }) => name === 'Maya').takes.map(({ kept }) => kept)).toEqual([false, true]);
 
