@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startRunWorkflow, wakeWorkflow } from '../adapters/temporal/runs.ts';
 import { Refusal } from '../domain/errors.ts';
+import { renderIdPrefix } from '../domain/projects/renders.ts';
 import { FAULT_TYPE, type Fault } from '../domain/runs/run.ts';
 import { addTurn } from '../store/conversations/conversations.ts';
 import type { Db } from '../store/db.ts';
@@ -51,7 +52,9 @@ export async function askWorker<Answer>(caller: Caller, type: string, input: obj
   const { db, temporal, taskQueue } = caller;
   if (!(await poll(async () => (await hasLiveWorker(db)) || undefined, WORKER_WITHIN_MS)))
     throw new Refusal('configuration', 'This needs a worker, which holds the keys, and none is running.');
-  const options = { taskQueue, workflowId: `${type}-${randomUUID()}`, workflowExecutionTimeout: seconds * 1000 };
+  // Its history may hold a person's words. An erased workspace's histories are found by this prefix.
+  const workflowId = `${renderIdPrefix(caller.workspace)}-${type}-${randomUUID()}`;
+  const options = { taskQueue, workflowId, workflowExecutionTimeout: seconds * 1000 };
   return (await temporal()).workflow.execute(type, { ...options, args: [input] }).catch((error) => {
     if (error.cause?.name === 'TimeoutFailure') throw new Refusal('refused', `No worker answered within ${seconds} s.`);
     return asRefusal()(error);

@@ -1,6 +1,9 @@
 import sharp from 'sharp';
 import { afterAll, beforeAll, expect, inject, test } from 'vitest';
+import { runPendingDeletions } from '../../activities/workspaces/deletions.ts';
 import { builtInFontFile } from '../../adapters/files/fonts.ts';
+import { openFolderStorage } from '../../store/media/storage.ts';
+import { eraseWorkspace } from '../../store/workspaces/erasure.ts';
 import { colourName, openMediaKit } from '../support/media.ts';
 import { startOpenAiDouble } from '../support/openai-double.ts';
 import { openStudio } from '../support/studio.ts';
@@ -169,4 +172,12 @@ test("a model's template is checked like any other, and gets one chance to mend 
   expect(messages[0].content).toContain('--safe-top');
   expect(messages.at(-1).content).toContain('Line 1 of the template: "colour: red" is not supported.');
   expect(model.requests).toHaveLength(4);
+
+  // Temporal holds the description and the template, until the workspace is erased.
+  const query = `WorkflowType = 'writeTemplate' AND TaskQueue = '${studio.settings.taskQueue}'`;
+  const histories = async () => (await studio.temporal.workflow.count(query)).count;
+  await expect.poll(histories).toBe(2);
+  await eraseWorkspace(studio.db, user.workspace, 'tester');
+  await runPendingDeletions({ ...studio, storage: openFolderStorage(studio.settings.storageFolder) });
+  await expect.poll(histories).toBe(0);
 });
