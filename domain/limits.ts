@@ -22,6 +22,8 @@ export const LIMITS = {
   animationPixels: 300_000_000,
   animationSeconds: 120,
   svgBytes: 10_000_000,
+  /** Of all its WebP and AVIF pictures together, which are converted before it is drawn. */
+  svgEmbeddedPixels: 100_000_000,
   /** To draw one. */
   svgSeconds: 30,
   recipeSlots: 500,

@@ -11,7 +11,7 @@ import { badFile, truncated } from '../ffmpeg/report.ts';
 import { type Animation, readAnimation } from './animation.ts';
 import { decodeBmp } from './bmp.ts';
 import { optionsFor } from './open.ts';
-import { drawnSize, requireDrawable } from './svg.ts';
+import { measureSvg } from './svg.ts';
 
 interface PictureFile {
   programs: Programs;
@@ -44,8 +44,7 @@ const isPlain = ({ format, space, isPalette, hasAlpha, orientation = 1, icc }: M
 async function describeSvg({ path, name, bytes }: PictureFile): Promise<MediaFacts> {
   requireWithin(bytes, LIMITS.svgBytes, `Bytes in ${name}`);
   try {
-    await requireDrawable(path);
-    return still({ ...(await drawnSize(path)), alpha: true });
+    return still({ ...(await measureSvg(path)), alpha: true });
   } catch (error) {
     throw badFile(name, `is an SVG that cannot be drawn (${causeOf(error)})`);
   }

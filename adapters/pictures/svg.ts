@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { getBOMEncoding, TextDecoder } from '@exodus/bytes/encoding.js';
 import sharp, { type Sharp } from 'sharp';
-import { LIMITS } from '../../domain/limits.ts';
+import { LIMITS, requireWithin } from '../../domain/limits.ts';
 import type { Size } from '../../domain/render/input.ts';
 import { quoted } from '../../domain/words.ts';
 
@@ -21,16 +21,22 @@ async function readSvg(path: string): Promise<Buffer> {
   const encoding = getBOMEncoding(bytes);
   const utf8 = encoding && new TextDecoder(encoding).decode(bytes).replace(/^<\?xml[^>]*>/, '');
   const parts = (utf8 ? Buffer.from(utf8) : bytes).toString('latin1').split(EMBEDDED_WEBP);
+  const embedded = new Map<number, Sharp>();
+  let pixels = 0;
   for (let at = 1; at < parts.length; at += 2) {
-    const embedded = sharp(Buffer.from(parts[at] as string, 'base64'), { limitInputPixels: DRAWN_PIXELS });
-    parts[at] = `data:image/png;base64,${(await embedded.png().toBuffer()).toString('base64')}`;
+    const picture = sharp(Buffer.from(parts[at] as string, 'base64'), { limitInputPixels: DRAWN_PIXELS });
+    const { width, height } = await picture.metadata();
+    pixels += width * height;
+    requireWithin(pixels, LIMITS.svgEmbeddedPixels, 'Pixels in its embedded pictures');
+    embedded.set(at, picture.timeout({ seconds: LIMITS.svgSeconds }));
   }
+  for (const [at, picture] of embedded)
+    parts[at] = `data:image/png;base64,${(await picture.png().toBuffer()).toString('base64')}`;
   return Buffer.from(parts.join(''), 'latin1');
 }
 
 /** A drawing has no size in pixels, so it is given one that no canvas has to enlarge. */
-export async function drawnSize(path: string): Promise<Size> {
-  const svg = await readSvg(path);
+async function drawnSize(svg: Buffer): Promise<Size> {
   const stated = await fromBytes(svg).metadata();
   // A small drawing's size is rounded to whole pixels, which would bend its shape.
   const finer = (POINTS_PER_INCH * 1000) / Math.max(stated.width, stated.height);
@@ -41,7 +47,8 @@ export async function drawnSize(path: string): Promise<Size> {
 
 /** It is drawn at whatever size it is resized to. */
 export async function openSvg(path: string): Promise<Sharp> {
-  return fromBytes(await readSvg(path)).resize({ ...(await drawnSize(path)), fit: 'fill' });
+  const svg = await readSvg(path);
+  return fromBytes(svg).resize({ ...(await drawnSize(svg)), fit: 'fill' });
 }
 
 const LINKED_PICTURE = /<(?:\w+:)?image\s[^<>]*?\bhref\s*=\s*["'](?!\s*data:|#)([^"']{1,80})/;
@@ -49,8 +56,8 @@ const OFFERS_ANOTHER = /<(?:\w+:)?switch[\s>]/;
 /** Only with text in it: Figma writes an empty one for a blur. */
 const HTML = /<foreignObject\b[^<>]*(?<!\/)>(?:\s*<(?!\/foreignObject)[^<>]*>){0,50}\s*[^<\s]/;
 
-/** Throws why a drawing cannot be drawn, or would come out with a part missing. */
-export async function requireDrawable(path: string): Promise<void> {
+/** Resolves to a drawing's size. Throws why it cannot be drawn, or would come out with a part missing. */
+export async function measureSvg(path: string): Promise<Size> {
   const svg = await readSvg(path);
   await fromBytes(svg).resize(64, 64, { fit: 'fill' }).raw().toBuffer();
   const source = svg.toString().replace(/<!--.*?(-->|$)/gs, '');
@@ -58,4 +65,5 @@ export async function requireDrawable(path: string): Promise<void> {
   if (link) throw new Error(`it links to ${quoted(link)}, which is never opened: embed that picture`);
   if (HTML.test(source) && !OFFERS_ANOTHER.test(source))
     throw new Error('its text is HTML, which only a browser draws: export it as PNG');
+  return drawnSize(svg);
 }

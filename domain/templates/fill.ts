@@ -3,6 +3,7 @@ import { type ChildNode, Document, Element, type ParentNode, Text } from 'domhan
 import { refuse } from '../errors.ts';
 import { quoted } from '../words.ts';
 import type { Graphic } from './graphic.ts';
+import { requireAtMost } from './limits.ts';
 import { fillText, slotsInText } from './slots.ts';
 import type { MarkupElement, Template } from './template.ts';
 
@@ -54,9 +55,13 @@ export function fill(template: Template, values: Map<string, string>, media: Gra
   const texts = template.slots.flatMap(({ name, type }) => (type === 'text' && values.get(name)) || []);
   const mixesDirections = texts.some((text) => text.search(RIGHT_TO_LEFT) >= 0);
 
+  let characters = 0;
+
   /** A value's line breaks are kept, as line separators, where those of the markup are only spaces. */
   function textOf(slot: string): string {
     const value = values.get(slot) ?? '';
+    characters += value.length;
+    requireAtMost(characters, 'characters', 'characters of text once it is filled');
     const lines = value.split('\n').map((line) => (mixesDirections && line ? isolated(line, value) : line));
     return lines.join(LINE_SEPARATOR);
   }

@@ -231,6 +231,13 @@ describe('an SVG', () => {
     const long = svg('', ' '.repeat(LIMITS.svgBytes));
     await expect(imported(written('b.svg', long))).rejects.toThrow(/^Bytes in b.svg: .* over the limit/);
   });
+
+  test('its embedded pictures are held to one limit between them, however small their files', async () => {
+    const flat = sharp({ create: { width: 1000, height: 1000, channels: 3, background: 'red' } });
+    const href = `data:image/webp;base64,${(await flat.webp({ lossless: true }).toBuffer()).toString('base64')}`;
+    const many = svg('viewBox="0 0 8 8"', `<defs>${`<image href="${href}"/>`.repeat(101)}</defs>`);
+    await expect(imported(written('c.svg', many))).rejects.toThrow(/^c.svg .*embedded pictures.* over the limit/);
+  });
 });
 
 describe('an animated picture', () => {

@@ -58,6 +58,11 @@ describe('a template runs no script, reaches nothing, and has what it cannot do 
     for (const html of ['x'.repeat(100_001), '<b>'.repeat(30_000), `<p style="--v0: 1px; ${doubling}">`])
       await expect(laidOut(html)).rejects.toMatchObject({ code: 'too_large' });
   });
+
+  test('a slot that is shown many times cannot multiply its value past the limit', async () => {
+    const filled = laidOut(`<p>${'{{a}}'.repeat(25)}</p>`, { a: 'word '.repeat(1000) });
+    await expect(filled.then(() => 'laid out')).rejects.toThrow(/characters of text once it is filled, over the limit/);
+  });
 });
 
 describe('slots', () => {
