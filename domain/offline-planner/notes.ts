@@ -1,15 +1,14 @@
 import { Refusal } from '../errors.ts';
-import { VOICE_NOUN } from '../films/phrases.ts';
-import { hashOf } from '../hash.ts';
 import type { PlanningContext } from '../planning/context.ts';
 import { quoted } from '../words.ts';
 import { Clause, vocabulary } from './clause.ts';
+import { LEAD_IN, withFilmChanged } from './film-settings.ts';
 import { type Call, phrase } from './phrase.ts';
 import { parseContextFor, targetOf } from './plan-builder.ts';
 import { type ParsedRequest, parseRequest } from './request.ts';
 import { TokenMatcher } from './token-matcher.ts';
 import { tokenise } from './tokens.ts';
-import { REMOVE } from './vocabulary.ts';
+import { DROP } from './vocabulary.ts';
 
 type Clauses = ParsedRequest['clauses'];
 
@@ -27,7 +26,6 @@ const TOPICS: Record<string, RegExp> = {
   export: /^export/,
 };
 
-const DROP = `(skip|forget [about]|without|no|leave out|never mind|${REMOVE})`;
 const DROP_STEP = phrase(`${DROP} (step {n:count}|the {n:ordinal} step|the last step)`, ({ n }) => n ?? -1);
 const DROP_TOPIC = phrase(
   `(${DROP}|(dont|do not) (add|make|include)) [the|a|any] (${Object.keys(TOPICS)
@@ -36,28 +34,9 @@ const DROP_TOPIC = phrase(
   (fields) => (fields as { topic?: string }).topic,
 );
 
-/** Each gives the change to a film's input, and the words that ask for it. */
-const FILM_CHANGES = [
-  phrase('{aspect:aspect}', ({ aspect }, { words }) => ({ input: { aspect }, words: `in ${words}` })),
-  phrase('{seconds:seconds} [long]', ({ seconds }, { words }) => ({ input: { seconds }, words: `lasting ${words}` })),
-  phrase(`[with|in] [a|an] {voice:mood} ${VOICE_NOUN}`, ({ voice }) => ({
-    input: { voice },
-    words: `with a ${voice} voice`,
-  })),
-  phrase(
-    `(${DROP}|(dont|do not) (add|include)) [the|any] ((narration|narrator|voiceover|voice over) #part=narration|
-      music #part=music|(captions|subtitles) #part=captions)`,
-    (fields) => {
-      const { part } = fields as { part: string };
-      return { input: { [part]: false }, words: `with no ${part}` };
-    },
-  ),
-];
-
 /** The "no" of "no, the first one" starts a correction. That of "no captions" is the point of the note. */
 const INSTEAD = /^(?:no\b(?=\s*[,:–—-]| (?:the|make|use|i meant)\b)|actually\b|rather\b|[\s,])+|[\s,]+instead$/gi;
 const ALSO = /^(?:also|and|plus|then)\b|\b(?:too|as well)$/i;
-const LEAD_IN = /^(?:(?:make|keep) (?:it|that)|it should be|use|i meant|try|do)\s+/i;
 const SWAPPABLE = ['seconds', 'percent', 'aspect', 'colour', 'text', 'items'];
 
 const refusal = (note: string, problem: string) => new Refusal('bad_input', `The note ${quoted(note)} ${problem}`);
@@ -162,32 +141,3 @@ function withValue(wordings: string[], value: string, context: PlanningContext):
     throw refusal(value, 'fits several parts of the request. Write the clause out again, ending with "instead".');
   return place && wordings.with(place.index, place.words.slice(0, place.start) + value + place.words.slice(place.end));
 }
-
-/** "Square", "15 seconds" or "no music", said of a film whose request left that open. */
-function withFilmChanged([clause, another]: Clauses, value: string, context: PlanningContext): string[] | undefined {
-  const [film] = clause?.calls ?? [];
-  if (!clause || another || film?.tool !== 'film.produce') return undefined;
-  const note = new Clause(value, parseContextFor(context));
-  const wanted = FILM_CHANGES.map((change) => note.parse<{ input: object; words: string }>(change)).find(Boolean);
-  if (!wanted) return undefined;
-  const words = `${clause.words} ${wanted.words}`;
-  const [reread] = parseRequest(words, context).clauses[0]?.calls ?? [];
-  // Read any other way, the new words would have become part of its topic or its script.
-  return reread && hashOf(reread.input) === hashOf({ ...film.input, ...wanted.input }) ? [words] : undefined;
-}
-
-/** "Make a trailer for our bakery. Make it square. Use a female voice." is one film. Any other request is left as it is. */
-export function withFilmSettingsJoined(request: string, context: PlanningContext): string {
-  const [film = '', ...rest] = request.trim().split(/(?<=[.!?])\s+|\n+/, 6);
-  if (rest.length === 0 || rest.length > 4 || request.length > 1000 || !MAY_BE_FILM.test(film)) return request;
-  let joined: string | undefined = film;
-  for (const setting of rest.flatMap((sentence) => sentence.replace(/[.!]$/, '').split(/,? and |, /))) {
-    const { clauses, blockers }: ParsedRequest = parseRequest(joined, context);
-    joined = blockers.length ? undefined : withFilmChanged(clauses, setting.replace(LEAD_IN, ''), context)?.[0];
-    if (!joined) return request;
-  }
-  return joined;
-}
-
-const MAY_BE_FILM =
-  /\b(?:film|video|movie|trailer|teaser|ad|advert|commercial|promo|spot|explainer|tutorial|documentary|story|montage|slideshow|script|screenplay|storyboard)\b/i;

@@ -3,7 +3,8 @@ import { hasScript } from '../films/phrases.ts';
 import { namingTheScript, pastedScript, withScript } from '../films/screenplay/pasted.ts';
 import type { PlanningContext } from '../planning/context.ts';
 import type { Proposal } from '../planning/plan.ts';
-import { applyNotes, withFilmSettingsJoined } from './notes.ts';
+import { withFilmSettingsJoined } from './film-settings.ts';
+import { applyNotes } from './notes.ts';
 import { parseRequest } from './request.ts';
 
 /** The topic of a question that was asked about a model's plan. Only a model can apply its answer. */

@@ -42,3 +42,4 @@ export const SOUND = '(audio|sound|volume)';
 export const FILLERS = new Set(
   ', : ( ) please pls plz just kindly simply quickly basically literally maybe perhaps possibly um uh'.split(' '),
 );
+export const DROP = `(skip|forget [about]|without|no|leave out|never mind|${REMOVE})`;
