@@ -124,6 +124,8 @@ export const runView = z.object({
       options: z.array(z.object({ label: z.string() })),
       /** Answering it amounts to an approval, so the answer must be one of the options, from an approver. */
       strict: z.boolean(),
+      /** At a film's stop: its step, the most that the rest of it costs, and the credits approved for retakes. */
+      stop: z.object({ step: z.int(), rest: z.int(), spare: z.int() }).optional(),
     })
     .nullable(),
   plan: planView.nullable(),

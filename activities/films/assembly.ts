@@ -1,7 +1,7 @@
 import { Refusal } from '../../domain/errors.ts';
+import { idOf } from '../../domain/films/cut-ids.ts';
 import { type Cut, cutsOf } from '../../domain/films/deliverables.ts';
 import type { FilmRef } from '../../domain/films/progress.ts';
-import { derivedId } from '../../domain/hash.ts';
 import type { MaySpread, Parts } from '../../domain/parts.ts';
 import type { StepResult } from '../../domain/planning/step.ts';
 import type { Asset } from '../../domain/projects/asset.ts';
@@ -19,8 +19,6 @@ import type { Services } from '../services.ts';
 import { timelineOf } from './cuts.ts';
 import { partsOfFilm, renderFilm } from './render.ts';
 
-/** Ids derive from the film and the cut, so a repeat finds what is already made. */
-const idOf = (kind: string, { id }: Film, ...parts: string[]) => derivedId(kind, id, ...parts.filter(Boolean));
 const nameOf = ({ head }: Film, { label }: Cut) => (label ? `${head.title}, ${label}` : head.title);
 
 /** The middle of the first title, or of the first on-screen text. Otherwise the renderer picks a sharp frame. */

@@ -63,7 +63,8 @@ async function ask(db: Db, ref: FilmRef, film: Film, stage: Stage) {
   const rest = sum(await takesOf(db, film.id), ({ state, credits }) => (state === 'open' ? credits : 0));
   const spare = Math.max(0, await spareCredits(db, film, run));
   const text = stageText(stage, film.head, { run, rest, spare, remark: film.remark });
-  return askUser(db, { run, key: stageQuestionKey(film), workflow: filmWorkflowId(ref) }, { text, options: OPTIONS });
+  const question = { text, options: OPTIONS, stop: { step: ref.step, rest, spare } };
+  return askUser(db, { run, key: stageQuestionKey(film), workflow: filmWorkflowId(ref) }, question);
 }
 
 /** Asks the user about what was made before a stop. Their answer passes it, or changes pieces, and it is reached again. */

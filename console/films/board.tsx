@@ -6,20 +6,20 @@ import { count } from '../../domain/words.ts';
 import { openRun, projectPath } from '../data/paths.ts';
 import { liveWhileOpen, useApi } from '../data/queries.ts';
 import type { Film, Run } from '../data/types.ts';
-import { Thumbnail } from '../library/thumbnail.tsx';
 import { ActionButton } from '../ui/button.tsx';
-import { Dialog } from '../ui/dialog.tsx';
 import { duration, humanize, joinFacts } from '../ui/format.ts';
 import { Grid } from '../ui/grid.tsx';
 import { Section } from '../ui/page.tsx';
 import { EmptyState, QueryView } from '../ui/states.tsx';
-import { Status } from '../ui/status.tsx';
-import { planFollowUp, ShotDetails } from './shot.tsx';
+import { Details } from './details.tsx';
+import { heightOfLines } from './lines.tsx';
+import { planFollowUp } from './shot.tsx';
+import { Speakers } from './speakers.tsx';
+import { type Opened, References, ShotTile } from './tiles.tsx';
 
-function Shots({ film }: { film: Film }) {
+function Shots({ run, film }: { run: Run; film: Film }) {
   const { board, shots, tier, project } = film;
-  const [open, setOpen] = useState<number>();
-  const opened = shots.find(({ number }) => number === open);
+  const [opened, open] = useState<Opened>();
   const tally = (wanted: string) => shots.filter(({ status }) => status === wanted).length;
   const about = joinFacts(
     `${humanize(tier)} tier`,
@@ -43,37 +43,14 @@ function Shots({ film }: { film: Film }) {
   );
   return (
     <Section title={board.title} about={about} actions={actions}>
-      <Grid name="Shots" cells={shots} caption={92} getKey={({ number }) => number}>
-        {(shot) => {
-          const planned = board.shots[shot.number - 1];
-          const score = shot.takes.findLast((take) => take.kept && take.score !== null)?.score;
-          const takes = Math.max(0, ...shot.takes.map(({ take }) => take));
-          const facts = [
-            shot.status === 'dropped' ? 'Dropped' : duration(planned?.seconds ?? 0),
-            takes > 1 && count(takes, 'take'),
-            score != null && `score ${score}`,
-            count(shot.spent, 'credit'),
-          ];
-          return (
-            <button type="button" className="tile flex-column" data-row onClick={() => setOpen(shot.number)}>
-              <Thumbnail asset={shot.asset} />
-              <span className="tile-text flex-column">
-                <span className="row nowrap">
-                  <Status status={shot.status} iconOnly />
-                  <strong>#{shot.number}</strong>
-                  <small className="truncate">{joinFacts(...facts)}</small>
-                </span>
-                <span className="clamp">{planned?.prompt}</span>
-              </span>
-            </button>
-          );
-        }}
-      </Grid>
-      {opened && (
-        <Dialog title={`Shot ${opened.number}`} wide onClose={() => setOpen(undefined)}>
-          <ShotDetails film={film} shot={opened} />
-        </Dialog>
-      )}
+      <div className="stack">
+        <Speakers film={film} />
+        {film.references.length > 0 && <References film={film} onOpen={open} />}
+        <Grid name="Shots" cells={shots} caption={92 + heightOfLines(board)} getKey={({ number }) => number}>
+          {(shot) => <ShotTile film={film} shot={shot} onOpen={open} />}
+        </Grid>
+      </div>
+      {opened && <Details run={run} film={film} opened={opened} onClose={() => open(undefined)} />}
     </Section>
   );
 }
@@ -89,5 +66,5 @@ export function Board({ run, step }: { run: Run; step?: number }) {
       </EmptyState>
     );
   }
-  return <QueryView query={query}>{(film) => <Shots film={film} />}</QueryView>;
+  return <QueryView query={query}>{(film) => <Shots run={run} film={film} />}</QueryView>;
 }

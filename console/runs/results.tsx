@@ -5,6 +5,7 @@ import { PLATFORM_LABELS } from '../data/labels.ts';
 import { projectPath } from '../data/paths.ts';
 import { liveWhileOpen, useApi } from '../data/queries.ts';
 import type { Run } from '../data/types.ts';
+import { FilmVideos, useFilmVideos } from '../films/videos.tsx';
 import { AssetPreview, DownloadLink } from '../library/preview.tsx';
 import { dateTime } from '../ui/format.ts';
 import { Notice, NoticeList } from '../ui/notice.tsx';
@@ -20,10 +21,12 @@ export function Results({ run, onStart }: { run: Run; onStart(run: Run): void })
   );
   const version = [run.status, run.spent, run.outputs.length];
   const jobs = useApi('listJobs', { run: run.id }, { ...liveWhileOpen(run), enabled: buys, version });
-  const bought = new Set(jobs.data?.map(({ asset }) => asset?.id));
-  const files = buys && !jobs.data ? [] : run.outputs.filter(({ asset }) => !bought.has(asset));
+  const film = useFilmVideos(run);
+  const shown = new Set([...film.files, ...(jobs.data ?? []).map(({ asset }) => asset?.id)]);
+  const files = buys && !jobs.data ? [] : run.outputs.filter(({ asset }) => !shown.has(asset));
   return (
     <>
+      <FilmVideos videos={film.videos} outputs={run.outputs} />
       {(jobs.data?.length ?? 0) + files.length > 0 && (
         <ul className="results" aria-label="Results">
           {jobs.data?.map((job) => (

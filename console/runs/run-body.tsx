@@ -5,6 +5,7 @@ import { write } from '../data/mutations.ts';
 import { openRun, runPath } from '../data/paths.ts';
 import { useHasRole } from '../data/session.ts';
 import type { Run } from '../data/types.ts';
+import { QuestionOrStop } from '../films/stop.tsx';
 import { ActionButton } from '../ui/button.tsx';
 import { joinFacts } from '../ui/format.ts';
 import { NoticeList } from '../ui/notice.tsx';
@@ -12,7 +13,6 @@ import { BatchDownloads } from './batch-rows.tsx';
 import { Changes } from './changes.tsx';
 import { Failure } from './failure.tsx';
 import { PlanCard } from './plan-card.tsx';
-import { Question } from './question.tsx';
 import { Results } from './results.tsx';
 import { SaveRecipe } from './save-recipe.tsx';
 import { isInspection, Steps } from './steps.tsx';
@@ -37,7 +37,7 @@ export function RunBody({ run, onStart = openRun }: RunBodyProps) {
   const proposed = status === 'awaiting_approval';
   const canDeny = useHasRole('approver') && proposed;
   const steps = plan?.steps.filter((step) => !isInspection(step) || step.status !== 'done') ?? [];
-  const questionCard = question && <Question key={question.id} run={id} question={question} />;
+  const questionCard = <QuestionOrStop run={run} />;
   // A question about a post goes below the results, so that the video is seen first.
   const aboutPost = run.posts.length > 0;
   const retry = async () => onStart(await write('retryRun', { run: id }));

@@ -3,13 +3,13 @@ import { runPath } from '../data/paths.ts';
 import { useSession } from '../data/session.ts';
 import type { Run } from '../data/types.ts';
 import { Board } from '../films/board.tsx';
+import { QuestionOrStop } from '../films/stop.tsx';
 import { Page, Tabs } from '../ui/page.tsx';
 import { QueryView } from '../ui/states.tsx';
 import { Status } from '../ui/status.tsx';
 import { BatchRows } from './batch-rows.tsx';
 import { Failure } from './failure.tsx';
 import { Overview } from './overview.tsx';
-import { Question } from './question.tsx';
 import { useRecord } from './record.ts';
 import { RecordTable } from './record-table.tsx';
 import { filmSteps, hasRows } from './run-body.tsx';
@@ -30,7 +30,7 @@ function RunTab({ run, tab }: { run: Run; tab?: string }) {
   const [first, ...others] = filmSteps(run);
   return (
     <div className="padded stack">
-      {run.question && <Question key={run.question.id} run={run.id} question={run.question} />}
+      <QuestionOrStop run={run} aboveBoard />
       {run.waiting && <WaitingNotice waiting={run.waiting} />}
       {run.failure && <Failure failure={run.failure} />}
       <Board run={run} step={first?.number} />

@@ -1,6 +1,7 @@
 import { Compass, LoaderCircle } from 'lucide-react';
 import { useEffect, useState } from 'react';
 import { Link, Redirect, Route, Switch, useLocation } from 'wouter';
+import { CastPage } from '../cast/cast-page.tsx';
 import { keepLive } from '../data/live.ts';
 import { useApi } from '../data/queries.ts';
 import { isSignedOut, refreshQueries } from '../data/query-client.ts';
@@ -38,6 +39,7 @@ const Routes = () => (
     <Route path="/project" component={ProjectPage} />
     <Route path="/runs" component={RunsPage} />
     <Route path="/runs/:run/:tab?">{({ run, tab }) => <RunPage key={run} id={run} tab={tab} />}</Route>
+    <Route path="/cast/:tab?">{({ tab }) => <CastPage tab={tab} />}</Route>
     <Route path="/library" component={LibraryPage} />
     <Route path="/templates" component={TemplatesPage} />
     <Route path="/templates/:name">{({ name }) => <TemplatePage key={name} name={name} />}</Route>

@@ -28,6 +28,7 @@ function valuesOf(data: FormData, touched: Touched) {
       return [...current.filter((value) => !wasTouched(value)), ...this.all(name).filter(wasTouched)];
     },
     file: (name: string) => ((data.get(name) as File | null)?.name ? (data.get(name) as File) : undefined),
+    files: (name: string) => (data.getAll(name) as File[]).filter((file) => file.name),
     async fileText(name: string) {
       const file = this.file(name);
       return file && textOf(file);

@@ -19,6 +19,7 @@ import { type Caller, defineOperation } from '../operation.ts';
 import { writableLocation } from '../projects/library.ts';
 import { ownRun } from '../runs/view.ts';
 import { aboutRun, identifier, pageSize } from '../schemas.ts';
+import { videosOf, videoView } from './videos.ts';
 
 const SHOTS_PER_SHEET = 48;
 
@@ -86,6 +87,8 @@ const filmView = z.object({
   /** The stops for review that were asked for, and the one that it is waiting at. */
   stops: z.array(z.object({ stage: z.enum(STAGES), passed: z.boolean() })),
   stop: stopView.nullable(),
+  /** Once it is finished: one for each shape, language and length. */
+  videos: z.array(videoView),
 });
 export type FilmView = z.infer<typeof filmView>;
 
@@ -168,6 +171,7 @@ async function viewFilm(caller: Caller, run: string, film: RunFilm): Promise<Fil
     references,
     stops: stops.map((stage) => ({ stage, passed: passed.includes(stage) })),
     stop,
+    videos: await videosOf(caller, film),
   };
 }
 

@@ -57,6 +57,7 @@ export async function toRunView({ db, storage }: Caller, run: RunSummary): Promi
       id: question.id,
       text: question.text,
       strict: Boolean(question.strict),
+      ...(question.stop && { stop: question.stop }),
       options: question.options.map(({ label }) => ({ label })),
     },
     plan: plan ?? null,

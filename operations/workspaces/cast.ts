@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Refusal, refuse } from '../../domain/errors.ts';
+import { nameTaken, Refusal, refuse } from '../../domain/errors.ts';
 import { isNarrator } from '../../domain/films/board.ts';
 import { requireWithin } from '../../domain/limits.ts';
 import { withoutUndefined } from '../../domain/lists.ts';
@@ -10,7 +10,7 @@ import { getAssets } from '../../store/projects/assets.ts';
 import { castOf, deleteCastEntry, saveCastEntry } from '../../store/workspaces/cast.ts';
 import { lockSettings } from '../../store/workspaces/workspaces.ts';
 import { type Caller, defineOperation } from '../operation.ts';
-import { assetId, noInput } from '../schemas.ts';
+import { assetId, noInput, onlyIfNew } from '../schemas.ts';
 import { audit } from './audited.ts';
 
 type Kind = KeptEntry['kind'];
@@ -21,6 +21,7 @@ const entryInput = z.strictObject({
   look: personText(1000).optional(),
   /** They replace those that it has. */
   pictures: z.array(assetId).max(MAX_PICTURES).optional(),
+  onlyIfNew,
 });
 const characterView = keptEntry.omit({ kind: true, ambience: true });
 const placeView = keptEntry.omit({ kind: true, voice: true });
@@ -32,7 +33,7 @@ const asPlace = ({ kind: _, voice: __, ...place }: KeptEntry) => place;
 
 async function save(
   caller: Caller,
-  changes: Partial<KeptEntry> & Pick<KeptEntry, 'kind' | 'name'>,
+  { onlyIfNew, ...changes }: Partial<KeptEntry> & Pick<KeptEntry, 'kind' | 'name'> & { onlyIfNew?: boolean },
 ): Promise<KeptEntry> {
   const { db, workspace } = caller;
   const notStill = (await getAssets(db, workspace, changes.pictures ?? [])).find(({ kind }) => kind !== 'image');
@@ -42,6 +43,7 @@ async function save(
     await lockSettings(tx, workspace);
     const kept = await castOf(tx, workspace);
     const earlier = kept.find((each) => each.kind === changes.kind && keyOf(each.name) === keyOf(changes.name));
+    if (earlier && onlyIfNew) throw nameTaken(earlier.kind, quoted(earlier.name));
     if (!earlier) requireWithin(kept.length + 1, MAX_KEPT, 'Characters and places in a workspace');
     const entry = { look: '', pictures: [], voice: null, ambience: null, ...withoutUndefined({ ...changes }) };
     const saved = earlier ? { ...earlier, ...withoutUndefined(changes), name: earlier.name } : entry;

@@ -7,6 +7,8 @@ export interface RunQuestion<Value extends string = string> {
   options: { label: string; value: Value }[];
   /** The choice amounts to an approval, so it takes an approver, and an option in place of free text. */
   strict?: boolean;
+  /** It is a film's stop for review: the film's step, and the credits for the rest of it and for retakes. */
+  stop?: { step: number; rest: number; spare: number };
 }
 
 export interface Reply<Value extends string = string> {

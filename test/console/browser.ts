@@ -12,6 +12,17 @@ const CHROMIUM: ProgramSpec = {
     /chrom/i.test((await execa(path, ['--version'])).stdout) ? undefined : 'is not Chromium',
 };
 
+const FIREFOX: ProgramSpec = {
+  name: 'firefox-esr',
+  setting: 'FIREFOX',
+  packages: { apt: 'firefox-esr' },
+  whyUnusable: async (path) =>
+    /firefox/i.test((await execa(path, ['--version'])).stdout) ? undefined : 'is not Firefox',
+};
+
+/** `npm run test:firefox` sets it. */
+export const inFirefox = process.env.TEST_BROWSER === 'firefox';
+
 const NO_BACKGROUND_CONNECTIONS = [
   '--disable-quic',
   '--no-first-run',
@@ -25,7 +36,7 @@ export const [DESKTOP, PHONE] = [
   { width: 390, height: 800 },
 ];
 
-export const launchBrowser = async (): Promise<Browser> =>
+const launchChromium = async () =>
   chromium.launch({
     executablePath: await findOrInstall(CHROMIUM, process.env),
     args: [
@@ -35,6 +46,26 @@ export const launchBrowser = async (): Promise<Browser> =>
       ...NO_BACKGROUND_CONNECTIONS,
     ],
   });
+
+/**
+ * This channel drives a stock Firefox, over WebDriver BiDi. `playwright-core-bidi` is Playwright 1.64: later ones open
+ * each page with `emulation.setMediaFeaturesOverride`, which Firefox 153 does not have.
+ */
+const launchFirefox = async () =>
+  (await import('playwright-core-bidi')).firefox.launch({
+    channel: 'moz-firefox',
+    executablePath: await findOrInstall(FIREFOX, process.env),
+    firefoxUserPrefs: {
+      // The tests reach loopback by its address, so this stops only Firefox's own background connections.
+      'network.dns.disabled': true,
+      'media.navigator.streams.fake': true,
+      'media.navigator.permission.disabled': true,
+      'media.autoplay.default': 0,
+      'ui.prefersReducedMotion': 1,
+    },
+  });
+
+export const launchBrowser = (): Promise<Browser> => (inFirefox ? launchFirefox() : launchChromium());
 
 /** Goes to a page as a link inside the console does, with no reload. */
 export const visit = (page: Page, path: string) => page.evaluate((to) => history.pushState(null, '', to), path);

@@ -202,6 +202,8 @@ const LISTS = {
   '/schedules': 'No schedules yet',
   '/spend': 'Nothing was spent',
   '/spend/ledger': 'The ledger is empty',
+  '/cast': 'No characters yet',
+  '/cast/places': 'No places yet',
   '/settings/rules': 'Every purchase needs a person',
   '/settings/knowledge': 'No documents yet',
   '/settings/accounts': 'No account is connected',

@@ -7,6 +7,7 @@ import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { Problem } from '../../client/http.ts';
 import { repeatableWrites } from '../../console/data/repeatable-writes.ts';
 import { OPERATIONS } from '../../operations/table.ts';
+import { tinyFilm } from '../films/films.ts';
 import { NEON } from '../plugins/neon.ts';
 import { openApi } from '../support/api.ts';
 import { openMediaKit } from '../support/media.ts';
@@ -82,6 +83,10 @@ async function scheduleInput() {
   return { recipe: (await user.addRecipe({ yaml: yaml(fresh()) })).name, cron: '0 0 29 2 *', budget: 1, monthly: 5 };
 }
 const aSchedule = async () => ({ schedule: (await user.createSchedule(await scheduleInput())).id });
+/** A film of one shot, at the first of its two stops. */
+const aStop = async () => ({
+  run: (await user.finish(tinyFilm({ shots: 1, seconds: 1, stops: ['keyframes', 'scene'] }))).id,
+});
 async function withBrakeOn() {
   await user.setBrake({ paused: true });
   onTestFinished(() => user.setBrake({ paused: false }));
@@ -100,12 +105,18 @@ const INPUTS = {
   buyTrialJob: () => ({ model: 'draft/image', budget: 5 }),
   cancelRun: async () => ({ run: (await aCard()).id }),
   changeSettings: () => ({ confirmFromCredits: 999 }),
+  async chooseTake() {
+    const shot = { ...(await aStop()), shot: 1 };
+    await user.rest(await user.redoTake(shot));
+    return { ...shot, take: 1 };
+  },
   compactConversation: aConversation,
   connectAccount: anAccount,
   connectProvider() {
     onTestFinished(() => user.disconnectProvider({ provider: 'fal' }));
     return { provider: 'fal', key: 'a-key-that-buys-nothing' };
   },
+  continueFilm: async () => ({ ...(await aStop()), stage: 'keyframes' }),
   copyProject: aProject,
   createKey: () => ({ role: 'viewer' }),
   createSchedule: scheduleInput,
@@ -116,8 +127,10 @@ const INPUTS = {
     );
     return { asset };
   },
+  deleteCharacter: async () => ({ name: (await user.putCharacter({ name: fresh() })).name }),
   deleteDocument: async () => ({ name: (await user.putDocument({ name: fresh(), text: 'Rye' })).name }),
   deleteFeedback: async () => ({ feedback: (await user.giveFeedback({ text: 'Fewer titles' })).id }),
+  deletePlace: async () => ({ name: (await user.putPlace({ name: fresh() })).name }),
   deleteProject: aProject,
   deleteSchedule: aSchedule,
   disconnectAccount: async () => ({ platform: 'youtube', name: (await user.connectAccount(anAccount())).name }),
@@ -134,9 +147,13 @@ const INPUTS = {
   },
   pauseSchedule: async () => ({ ...(await aSchedule()), paused: true }),
   preferModels: () => ({ models: ['draft/image'] }),
+  previewVoice: () => ({ voice: 'Rob' }),
+  putCharacter: () => ({ name: fresh(), onlyIfNew: true }),
   putDocument: () => ({ name: fresh(), text: 'Rye' }),
   putMember: () => ({ member: fresh(), role: 'viewer', onlyIfNew: true }),
+  putPlace: () => ({ name: fresh(), onlyIfNew: true }),
   putProject: () => ({ project: fresh(), onlyIfNew: true }),
+  redoTake: async () => ({ ...(await aStop()), shot: 1 }),
   regenerateStep: async () => ({ ...(await aFinishedRun([image('a gull')])), step: 1 }),
   removeMember: async () => ({ member: (await user.putMember({ member: fresh(), role: 'viewer' })).name }),
   removePlugin: () => user.installPlugin({ pack: NEON }).then(() => ({ name: NEON.name })),
@@ -212,6 +229,9 @@ async function stored() {
 /** These answer before all of their effect has come. */
 const EFFECT_CAME = {
   cancelRun: ({ run }) => user.ended({ id: run }),
+  chooseTake: ({ run }) => user.rest({ id: run }),
+  continueFilm: ({ run }) => user.rest({ id: run }),
+  redoTake: ({ run }) => user.rest({ id: run }),
   steerRun: ({ run }) => expect.poll(async () => (await user.getRun({ run })).status).toBe('awaiting_approval'),
   triggerSchedule: ({ schedule }) =>
     expect
