@@ -77,7 +77,7 @@ export const WAKE_SIGNAL = 'wake';
 export const USER_SIGNALS = ['approval', 'answer', 'steer'] as const;
 
 /** Raise it with any change that a run's recorded history would not replay. Open runs then restart from their record. */
-export const WORKFLOW_VERSION = 3;
+export const WORKFLOW_VERSION = 4;
 
 export interface RunWorkflowInput {
   run: string;

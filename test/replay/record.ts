@@ -169,6 +169,12 @@ const SCENES = {
     const [{ id: audio }] = await user.importFiles({ paths: [await kit.audio('said.wav'), kit.pathOf('said.vtt')] });
     await user.speakRequest({ audio });
   },
+  async transcript() {
+    writeFileSync(kit.pathOf('read.vtt'), 'WEBVTT\n\n00:00.000 --> 00:01.500\nFresh bread today.\n');
+    const [{ id }] = await user.importFiles({ paths: [await kit.video('read.mp4'), kit.pathOf('read.vtt')] });
+    await plan({ request: 'make it square', project: 'read', media: [id] });
+    await user.getTranscript({ project: 'read' });
+  },
   reconcile: () => user.reconcileCredits(),
   async checks() {
     await Promise.all([
