@@ -173,7 +173,7 @@ const SCENES = {
     writeFileSync(kit.pathOf('read.vtt'), 'WEBVTT\n\n00:00.000 --> 00:01.500\nFresh bread today.\n');
     const [{ id }] = await user.importFiles({ paths: [await kit.video('read.mp4'), kit.pathOf('read.vtt')] });
     await plan({ request: 'make it square', project: 'read', media: [id] });
-    await user.getTranscript({ project: 'read' });
+    await user.correctTranscript({ project: 'read', says: 'bread', text: 'rolls' });
   },
   reconcile: () => user.reconcileCredits(),
   async checks() {
