@@ -1,11 +1,9 @@
-import type { Production } from '../../domain/films/pieces.ts';
-import { type PlannedPiece, pieceKey } from '../../domain/films/pieces.ts';
+import { type PlannedPiece, type Production, pieceKey } from '../../domain/films/pieces.ts';
 import type { PieceRef, TakeRef } from '../../domain/films/progress.ts';
 import type { Take } from '../../domain/films/takes.ts';
 import type { PurchaseStatus } from '../../domain/purchases/status.ts';
 import type { Db } from '../../store/db.ts';
-import type { Film } from '../../store/films/films.ts';
-import { getFilm } from '../../store/films/films.ts';
+import { type Film, getFilm } from '../../store/films/films.ts';
 import { committedCredits, purchasePathOf, takesOf, takesOfPieces } from '../../store/films/takes.ts';
 import { getRun, isRetry } from '../../store/runs/runs.ts';
 import { reserveOrder } from '../purchases/reserve.ts';

@@ -15,7 +15,7 @@ import { takumi } from './takumi.ts';
 import { openVideo } from './video.ts';
 
 /** What is drawn in each box that holds a picture or a video: a PNG, or for a window, a plain colour. */
-export type Fillings = (element: SceneElement) => Buffer | string;
+type Fillings = (element: SceneElement) => Buffer | string;
 
 /** Keeps an element at the size that it was laid out to. */
 export const sizeOf = ({ width, height }: Box, ratio: number): Style => ({

@@ -6,11 +6,10 @@ import { messageOf, Refusal, refuse } from '../../domain/errors.ts';
 import { LIMITS, requireWithin } from '../../domain/limits.ts';
 import type { SlotMedia } from '../../domain/templates/graphic.ts';
 import { quoted } from '../../domain/words.ts';
+import { isUrl } from '../feeds/feed.ts';
 import { pictureExtension } from '../pictures/format.ts';
 
 const DOWNLOAD_WITHIN_MS = 5 * 60_000;
-
-export const isAddress = (source: string): boolean => /^https?:\/\//i.test(source);
 
 /** The path of a file, which for a URL is downloaded into a folder first. */
 export async function localPathOf(
@@ -18,7 +17,7 @@ export async function localPathOf(
   folder: string,
   options: { trustedOrigin?: string; signal: AbortSignal },
 ) {
-  if (!isAddress(source)) return resolve(source);
+  if (!isUrl(source)) return resolve(source);
   const { download } = await import('../http/transfer.ts');
   const path = join(folder, randomUUID());
   const signal = AbortSignal.any([options.signal, AbortSignal.timeout(DOWNLOAD_WITHIN_MS)]);

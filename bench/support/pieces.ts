@@ -27,7 +27,7 @@ export interface Piece {
 const SOURCE_SECONDS = 16;
 
 /** A page of dense marks that is scrolled now and then, and a pointer that moves for a third of the time. */
-export function screenRecording(width: number, height: number): string {
+function screenRecording(width: number, height: number): string {
   const marks = `geq='if(lt(mod(Y,8),5)*lt(X,W*(0.3+0.5*abs(sin(floor(Y/8)))))*gt(random(1),0.6),220,30)'`;
   const page = `color=s=${width / 2}x${height}:r=30,trim=end_frame=1,format=gray,${marks},scale=iw*2:ih*2,format=yuv420p`;
   const scrolled = `crop=${width}:${height}:0:'2*floor(50*(floor(t/5)+2*clip(mod(t,5)-4.5,0,0.5)))'`;

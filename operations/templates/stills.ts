@@ -16,7 +16,7 @@ import { quoted } from '../../domain/words.ts';
 import { getAsset, getAssets, noteExport, saveAsset } from '../../store/projects/assets.ts';
 import { getTemplate } from '../../store/templates/templates.ts';
 import { settingsOf } from '../../store/workspaces/workspaces.ts';
-import { type Caller, defineOperation } from '../operation.ts';
+import { defineOperation } from '../operation.ts';
 import { ownRun } from '../runs/view.ts';
 import { aboutRun } from '../schemas.ts';
 import { aboutTemplate } from './templates.ts';
@@ -27,11 +27,6 @@ const CARD_PIXELS = 720;
 
 // One at a time, so that a gallery cannot take the server's cores.
 const inSlot = fairSlots(1);
-
-async function draw(caller: Caller, graphic: Graphic, format: 'png' | 'jpg', at?: number): Promise<Buffer> {
-  const { drawPreview } = await import('../../adapters/graphics/preview.ts');
-  return inSlot({ workspace: caller.workspace }, () => drawPreview(caller, graphic, format, at));
-}
 
 const stillSide = canvasSide.max(MAX_STILL_PIXELS);
 
@@ -67,14 +62,17 @@ export const drawTemplate = defineOperation({
     const graphic = previewGraphic(template, filling, look, new Map(media.map((asset) => [asset.id, asset])));
 
     const { layoutProblems } = await import('../../adapters/graphics/check.ts');
-    const at = wanted ?? (await (await import('../../adapters/graphics/preview.ts')).fullestMoment(caller, graphic));
+    const { drawPreview, fullestMoment } = await import('../../adapters/graphics/preview.ts');
     const format = template.overlay ? 'png' : 'jpg';
-    const image = (await draw(caller, graphic, format, at)).toString('base64');
-    return {
-      image: `data:image/${format === 'png' ? 'png' : 'jpeg'};base64,${image}`,
-      at,
-      warnings: await layoutProblems([graphic], storage),
-    };
+    return inSlot({ workspace }, async () => {
+      const at = wanted ?? (await fullestMoment(caller, graphic));
+      const image = (await drawPreview(caller, graphic, format, at)).toString('base64');
+      return {
+        image: `data:image/${format === 'png' ? 'png' : 'jpeg'};base64,${image}`,
+        at,
+        warnings: await layoutProblems([graphic], storage),
+      };
+    });
   },
 });
 
@@ -120,9 +118,10 @@ export const getPlanStills = defineOperation({
     const run = await ownRun(caller, input.run);
     const plan = run.plans.find(({ hash }) => hash === input.planHash);
     if (!plan) throw new Refusal('refused', 'The run has no plan with that hash.');
+    const { drawPreview } = await import('../../adapters/graphics/preview.ts');
     const stills = (plan.stills ?? []).map(async ({ row, ...still }) => {
       const graphic = forCard(still.graphic);
-      const image = await draw(caller, graphic, 'jpg');
+      const image = await inSlot({ workspace }, () => drawPreview(caller, graphic, 'jpg'));
       const file = await storage.withScratch(async (folder) => {
         await writeFile(join(folder, 'still'), image);
         return storage.keep(join(folder, 'still'), 'jpg');

@@ -2,9 +2,10 @@ import { existsSync } from 'node:fs';
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
+import { isUrl } from '../../../adapters/feeds/feed.ts';
 import { extensionOf, formatCalled, replaceFile, requireWritable } from '../../../adapters/files/out-file.ts';
 import { layoutProblems } from '../../../adapters/graphics/check.ts';
-import { describeLocal, isAddress, localPathOf } from '../../../adapters/graphics/local-media.ts';
+import { describeLocal, localPathOf } from '../../../adapters/graphics/local-media.ts';
 import { drawPreview, encodePreview } from '../../../adapters/graphics/preview.ts';
 import type { Env } from '../../../config/env.ts';
 import type { Programs } from '../../../config/settings.ts';
@@ -104,7 +105,7 @@ async function graphicFor({ read, brand }: TemplateSource, options: RenderOption
 
   const sources = [...new Set(Object.values(filling.media))].filter((source) => source !== PLACEHOLDER);
   const described = sources.map(async (source) => {
-    const name = basename(isAddress(source) ? new URL(source).pathname : source);
+    const name = basename(isUrl(source) ? new URL(source).pathname : source);
     return [source, await describeLocal(await pathOf(source), name, session)] as const;
   });
   const media = new Map(await Promise.all(described));
