@@ -11,11 +11,11 @@ import type { Asset, MediaFacts } from '../../domain/projects/asset.ts';
 import { SAMPLE_RATE, toSamples } from '../../domain/render/sound.ts';
 import { type Ticks, toSeconds } from '../../domain/time.ts';
 import { getFilm, lockFilm, saveWorkingAsset, shotsOf } from '../../store/films/films.ts';
-import { markTake, replaceNeed } from '../../store/films/takes.ts';
+import { markTake, replaceNeed, spareCredits } from '../../store/films/takes.ts';
 import { reportProgress } from '../../store/runs/record.ts';
 import type { Services } from '../services.ts';
 import { footageOf } from './footage.ts';
-import { spareCredits, takesOfPiece } from './takes.ts';
+import { takesOfPiece } from './takes.ts';
 
 function store({ storage, programs }: Services, args: string[], extension: string): Promise<string> {
   return storage.withScratch(async (folder) => {

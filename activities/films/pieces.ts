@@ -9,12 +9,12 @@ import { isDraft } from '../../domain/purchases/models.ts';
 import { count, quoted } from '../../domain/words.ts';
 import type { Db } from '../../store/db.ts';
 import { beginShot, closeShots, type Film, lockFilm, rewriteShot, shotsOf } from '../../store/films/films.ts';
-import { abandonTakes, insertTakes, markTake, newTake, purchasePathOf } from '../../store/films/takes.ts';
+import { abandonTakes, insertTakes, markTake, newTake, purchasePathOf, spareCredits } from '../../store/films/takes.ts';
 import { askUser, withdrawShotQuestions } from '../../store/runs/questions.ts';
 import { recordEvent, reportProgress } from '../../store/runs/record.ts';
 import { enqueueWake } from '../../store/runs/waits.ts';
 import type { Services } from '../services.ts';
-import { productionOf, spareCredits, takesOfPiece, takesUsedBy } from './takes.ts';
+import { productionOf, takesOfPiece, takesUsedBy } from './takes.ts';
 
 /** What a piece needs next. When its last take has a verdict, this keeps a take, orders a retake or asks the user. */
 export async function decidePieceAction({ db }: Services, piece: PieceRef): Promise<PieceAction> {

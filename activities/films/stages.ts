@@ -20,7 +20,7 @@ import {
   shotsOf,
   stageQuestionKey,
 } from '../../store/films/films.ts';
-import { addTakes, keepTake, replaceNeed, takesOf } from '../../store/films/takes.ts';
+import { addTakes, keepTake, replaceNeed, spareCredits, takesOf } from '../../store/films/takes.ts';
 import { noteExport, saveAsset } from '../../store/projects/assets.ts';
 import { askUser } from '../../store/runs/questions.ts';
 import { recordEvent } from '../../store/runs/record.ts';
@@ -28,7 +28,6 @@ import { getRun, requestCancel } from '../../store/runs/runs.ts';
 import type { Services } from '../services.ts';
 import { footageOf, layOut } from './footage.ts';
 import { renderFilm } from './render.ts';
-import { spareCredits } from './takes.ts';
 
 const OPTIONS = [
   { label: 'Go on', value: 'approve' },

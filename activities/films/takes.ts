@@ -4,7 +4,7 @@ import type { Take } from '../../domain/films/takes.ts';
 import type { PurchaseStatus } from '../../domain/purchases/status.ts';
 import type { Db } from '../../store/db.ts';
 import { type Film, getFilm } from '../../store/films/films.ts';
-import { committedCredits, purchasePathOf, takesOf, takesOfPieces } from '../../store/films/takes.ts';
+import { purchasePathOf, takesOf, takesOfPieces } from '../../store/films/takes.ts';
 import { getRun, isRetry } from '../../store/runs/runs.ts';
 import { reserveOrder } from '../purchases/reserve.ts';
 import type { Services } from '../services.ts';
@@ -16,13 +16,6 @@ export async function takesUsedBy(db: Db, film: string, { uses }: PlannedPiece):
 }
 
 export const takesOfPiece = (db: Db, piece: PieceRef): Promise<Take[]> => takesOfPieces(db, piece.film, [piece]);
-
-/** What is left of the budget, beyond the price of everything not yet made. Read it under the film's lock. */
-export async function spareCredits(tx: Db, { id, brief }: Film, run: string): Promise<number> {
-  const { ceiling, held, spent } = await getRun(tx, run);
-  // A retry's ceiling covers only what was left of the film, which may be less than the brief has spare.
-  return Math.min(brief.budget - (await committedCredits(tx, id)), ceiling - held - spent);
-}
 
 export async function getTake(db: Db, ref: TakeRef): Promise<Take & { need: PlannedPiece }> {
   return (await takesOfPiece(db, ref)).find(({ take }) => take === ref.take) as Take & { need: PlannedPiece };

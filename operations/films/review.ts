@@ -6,7 +6,7 @@ import { type Change, wordsFor } from '../../domain/films/stages.ts';
 import { derivedId } from '../../domain/hash.ts';
 import { personText } from '../../domain/runs/signals.ts';
 import { boardOf, type Film } from '../../store/films/films.ts';
-import { committedCredits, takesOf } from '../../store/films/takes.ts';
+import { spareCredits, takesOf } from '../../store/films/takes.ts';
 import { projectAt } from '../../store/projects/projects.ts';
 import { findVerdict } from '../../store/runs/record.ts';
 import { type Caller, defineOperation } from '../operation.ts';
@@ -107,7 +107,7 @@ export const redoTake = defineOperation({
     return changeFilm(caller, input, {
       change,
       async check(film) {
-        const spare = film.brief.budget - (await committedCredits(db, film.id));
+        const spare = Math.max(0, await spareCredits(db, film, input.run));
         planRedo(
           { brief: film.brief, board: await boardOf(db, film), takes: await takesOf(db, film.id), spare },
           change,

@@ -3,6 +3,8 @@ import { priceOf } from '../../domain/films/pricing.ts';
 import type { Piece, TakeRef } from '../../domain/films/progress.ts';
 import { isUsable, type Take, type TakeVerdict } from '../../domain/films/takes.ts';
 import { type Db, json } from '../db.ts';
+import { getRun } from '../runs/runs.ts';
+import type { Film } from './films.ts';
 
 type NewTake = Piece & Pick<Take, 'take' | 'need' | 'credits'>;
 type TakeKey = Omit<TakeRef, 'run' | 'step'>;
@@ -70,10 +72,17 @@ export const takesOfPieces = (db: Db, film: string, pieces: Piece[]): Promise<Ta
   where film_id = ${film} and state <> 'replaced' order by shot, part, take`;
 
 /** Every credit that the film has spent, or has set aside for what is not made yet. */
-export async function committedCredits(db: Db, film: string): Promise<number> {
+async function committedCredits(db: Db, film: string): Promise<number> {
   const { credits } = await db.one<{ credits: number }>`
     select coalesce(sum(credits), 0)::bigint as credits from film_takes where film_id = ${film}`;
   return credits;
+}
+
+/** What is left of the budget, beyond the price of everything not yet made. Read it under the film's lock. */
+export async function spareCredits(tx: Db, { id, brief }: Film, run: string): Promise<number> {
+  const { ceiling, held, spent } = await getRun(tx, run);
+  // A retry's ceiling covers only what was left of the film, which may be less than the brief has spare.
+  return Math.min(brief.budget - (await committedCredits(tx, id)), ceiling - held - spent);
 }
 
 /** The `path` in the key of a take's purchase. */
