@@ -230,6 +230,20 @@ describe('a screenplay', () => {
     expect(said.map(({ speaker, text }) => `${speaker}: ${text}`)).toEqual(lines);
   });
 
+  test('has one shot for a shot heading and the paragraph under it, and keeps the lines of its title apart', () => {
+    const script = `Title:\n  _**NIGHT SHIFT**_\n  A Lumo Spot\n\nINT. WARD\n\nCLOSE ON THE CLOCK\n\nIt is three.
+\nINSERT - PRODUCT PHOTO\n\nThe flask, as in the supplied photo.\n\nANN (O.S.)\nStill hot!
+\nINSERT - PRODUCT PHOTO\n\nAnn drinks.`;
+    const { board } = filmOf({ script }, { refs: [assetOf('flask.jpg', 5)] });
+    expect(board.title).toBe('Night Shift: A Lumo Spot');
+    expect(board.shots.map((shot) => [shot.prompt, shot.asset, wordsOf(shot)])).toEqual([
+      ['CLOSE ON THE CLOCK. It is three.', undefined, ''],
+      ['INSERT - PRODUCT PHOTO. The flask, as in the supplied photo.', 'flask.jpg', 'Still hot!'],
+      ['INSERT - PRODUCT PHOTO', 'flask.jpg', ''],
+      ['Ann drinks.', undefined, ''],
+    ]);
+  });
+
   test('in prose is all narrated, in order, at any number of shots', () => {
     const script = 'Dr. Lee opened in 1998. She bakes daily! Come by, say hello, and stay. Remember: we close at 5.';
     for (const shots of [undefined, 1, 2, 7]) {
@@ -276,6 +290,53 @@ NARRATOR: They never slept.`;
       [undefined, ''],
     ]);
     expect(board.shots.flatMap(({ asset }) => asset ?? []).sort()).toEqual(files.toSorted());
+  });
+});
+
+describe('a script inside an email', () => {
+  const CLEAN = filmOf({ script: CAFE.typed }).board;
+
+  test.each([
+    [
+      'Hi team,\n\nHere’s the script for spring. Product shot attached (cup.jpg). Shout if it’s unclear!\n\n',
+      '\n\nThanks!\nBecky\n\n--\nBecky Lawson | Brand Manager\nTel: 020 7946 0123\nSent from my iPhone',
+    ],
+    [
+      'From: Becky <becky@example.com>\nTo: Sam\nSubject: RE: spring\n\nMorning Sam,\nHope you are well.\n',
+      '\n\nCould you get it back to me by Friday?\n\nKind regards,\nBecky\nM: 07700 900123\n\nP.S. Lunch?',
+    ],
+    ['Hey Sam - new words below, sorry for the wait\n\n', '\n\nLet me know what you think\n\nCheers, Becky'],
+    ['', '\nBest,\nBecky'],
+    ['', '\n\nOn Mon, 4 Jan 2027, Sam wrote:\n> Scene 1 - Park\n> TOM: An older line.'],
+  ])('gives the same film as the script alone, and the card names what is left out: %j', (opening, close) => {
+    const script = `${opening}${CAFE.typed}${close}`.replaceAll('\n', '\r\n');
+    expect(filmOf({ script }).board).toEqual(CLEAN);
+    expect(readScreenplay(script).skipped).toHaveLength(opening ? 2 : 1);
+    expect(readScreenplay(pastedScript(script).script).elements).toEqual(readScreenplay(CAFE.typed).elements);
+  });
+
+  test.each([
+    'Hello everyone,\n\nWe open on Monday. Will you come?\n\nThank you.',
+    'INT. CAFE\n\nMAYA\n\nHere you are.\n\nTOM\n\nThanks, Maya',
+    'Hi Sam,\n\nINT. CAFE\n\nTOM\n(smiling)\nThank you.\n\nMAYA\nWill you stay?',
+    'Hi Sam,\n\nScene 1\nVO:\n\nWill you come?',
+  ])('loses no line that only sounds like a letter: %j', (script) => {
+    const said = filmOf({ script }).board.shots.map(wordsOf).join(' ');
+    for (const line of script.split('\n').filter((each) => /you|Thanks|everyone/.test(each)))
+      expect(said).toContain(line);
+  });
+
+  test.each([
+    'Cast: Maya (30s) and Tom (her son, 9), plus a warm female voiceover\nMusic: banjo',
+    'Music: banjo\nLength: 30 secs\nVoiceover: warm, female\nCast: Maya (30s) & Tom (her son, 9)',
+  ])('takes its title, its cast and its narrator from the top: %j', (top) => {
+    const { board } = filmOf({ script: `Hi all,\n\nSee below.\n\nBEANS – “Early”\n\n${top}\n\n${CAFE.typed}` });
+    expect([board.title, board.music, spoken(board)]).toEqual(['BEANS – “Early”', 'banjo', spoken(CLEAN)]);
+    expect(board.characters).toMatchObject([
+      { look: '30s' },
+      { look: 'her son, 9' },
+      { name: 'Narrator', voice: expect.stringContaining('female') },
+    ]);
   });
 });
 

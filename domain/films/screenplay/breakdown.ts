@@ -17,6 +17,8 @@ import { sexIn } from '../likely-voice.ts';
 import { nameKey } from './cues.ts';
 import type { Element, Speech } from './elements.ts';
 import { locationOf } from './headings.ts';
+import { isShotHeading } from './labels.ts';
+import { isCapitals, isFinished } from './markup.ts';
 import type { Roles } from './roles.ts';
 import { charactersIn, partsThatFit } from './speech-parts.ts';
 
@@ -56,6 +58,9 @@ const READ_CHARACTERS_PER_SECOND = 15;
 
 const sentence = (text: string) => (/[.!?…"”]$/.test(text) ? text : `${text}.`);
 const joined = (first: string, second: string) => (first ? `${sentence(first)} ${second}` : second);
+
+const namesShot = (element?: Element): boolean =>
+  element?.kind === 'action' && isCapitals(element.text) && !isFinished(element.text) && isShotHeading(element.text);
 
 /** Some scripts give each line first, and then what is seen over it. */
 function putsSpeechFirst(elements: readonly Element[]): boolean {
@@ -126,7 +131,7 @@ class Breakdown {
         this.open.motion = truncated(joined(this.open.motion ?? '', element.text), 300);
         break;
       case 'action':
-        this.act(element.text, this.setup.shown.get(element));
+        this.act(element.text, this.setup.shown.get(element), previous);
         break;
       case 'text':
         for (const part of partsThatFit(element.text, LIMITS.nameCharacters))
@@ -238,15 +243,21 @@ class Breakdown {
     if (camera) Object.assign(shot, { camera, moves: true });
   }
 
-  private act(text: string, asset?: string): void {
+  private act(text: string, asset?: string, previous?: Element): void {
     const { current } = this;
+    const named = this.setup.roles.mentionsIn(text).map(({ name }) => name);
     const seesSpeaker = current?.lines.some((line) => isOnScreen(current, line));
     const waits =
       current && !current.prompt && !seesSpeaker && (current.fixed || this.speechFirst || current.lines.length <= 1);
     const addsTo = current?.fixed && !current.lines.length && !(asset && current.asset);
     const before = current?.characters ?? [];
-    const shot = waits || addsTo ? current : this.start();
-    const named = this.setup.roles.mentionsIn(text).map(({ name }) => name);
+    // The paragraph under "INSERT - THE LETTER" describes that shot, unless it leaves the person's own picture.
+    const describes =
+      current &&
+      namesShot(previous) &&
+      !namesShot({ kind: 'action', text }) &&
+      (!current.asset || (asset ? asset === current.asset : named.length === 0 && !/^(?:s?he|they)\b/i.test(text)));
+    const shot = waits || addsTo || describes ? current : this.start();
     const implied = this.meantBy(text, before);
     shot.characters = [...new Set([...shot.characters, ...implied, ...named])].slice(0, MAX_IN_VIEW);
     for (const name of named) this.present.add(name);

@@ -2,16 +2,18 @@ import { colonCue, displayName, isNameLike, loneCue, nameKey } from './cues.ts';
 import type { Screenplay } from './elements.ts';
 import { headingIn } from './headings.ts';
 import { isCredit, labelOf } from './labels.ts';
+import { GREETING, withoutLetter } from './letter.ts';
 import { isCapitals, isFinished, isQuoted, type SourceLine, unquoted } from './markup.ts';
 
-// What a script says about itself: its title page, its list of characters, notes, and a chat model's own remarks.
+// What a script says about itself: its title page, its list of characters, and notes.
 
-export const GREETING =
-  /^(?:(?:sure|certainly|absolutely|of course|great|okay|got it)\b.{0,40})?\b(?:here(?:['’]s| is| are)|below is)\b.{0,200}\b(?:script|screenplay|draft|version|storyboard)\b/i;
-const SIGN_OFF =
-  /^(?:let me know if|would you like me to|would you like an?|want me to|feel free to (?:adjust|tweak|modify)|i hope (?:this|that) (?:helps|works)|if you(?:['’]d| would) like, i|i can also|this script)\b/i;
 const BYLINE = /^(?:(?:written|screenplay|a \w+ film) )?by\b.{0,60}$/i;
 const ENTRY = /^(.{1,40}?)(?: ?(\(.*)|(:| [-–—]{1,2}|—|,) ?(.*))?$/;
+
+/** "a warm female voiceover", among the cast. */
+const NARRATES = /^[^()]*\b(?:voice[- ]?over|narrator|v\.?o)\b/i;
+/** "Voiceover: warm, female" casts the narrator, and is not said. */
+const DESCRIBES_VOICE = /^(?=.*\b(?:(?:fe)?male|accent)\b)[^.!?"“]{1,60}$/i;
 
 const titleFrom = (text: string): string => {
   const title = unquoted(text.replace(/^(?:title|script|screenplay): /i, ''));
@@ -25,6 +27,14 @@ function castEntry(text: string) {
   return isName ? { name: displayName(name.replace(/^the /i, '')), description, separator } : undefined;
 }
 
+/** The entries of a list on one line: "Jess (mum, 30s) and Theo, plus a warm female voiceover". */
+function castIn(list: string): string[] {
+  const entries = list.replace(/(\([^()]*\))| (?:and|plus|[&+]) /g, (_, bracket) => bracket ?? ',');
+  return (entries.match(/(?:[^,;()]|\([^()]*\))+/g) ?? [])
+    .map((entry) => entry.trim().replace(/\.$/, ''))
+    .map((entry) => (NARRATES.test(entry) ? `Narrator: ${entry}` : entry));
+}
+
 /** The label of a line that is only a label, such as "## Characters" or "Notes:". */
 function labelIn({ text }: SourceLine, atTop = true) {
   const { name, text: value } = colonCue(text) ?? { name: text, text: '' };
@@ -35,11 +45,13 @@ function labelIn({ text }: SourceLine, atTop = true) {
 }
 
 /** Takes what a script says about itself out of its lines. */
-export function readFrontMatter(lines: readonly SourceLine[]): Omit<Screenplay, 'elements'> & { body: SourceLine[] } {
-  const about: Omit<Screenplay, 'elements'> = { cast: [], skipped: [] };
+export function readFrontMatter(all: readonly SourceLine[]): Omit<Screenplay, 'elements'> & { body: SourceLine[] } {
+  const { script: lines, skipped } = withoutLetter(all);
+  const about: Omit<Screenplay, 'elements'> = { cast: [], skipped };
   const body: SourceLine[] = [];
   const listed = new Set<string>();
   let at = 0;
+  let atTop = true;
 
   /** The lines that follow, for as long as they pass. */
   function take(passes: (line: SourceLine, taken: SourceLine[]) => unknown): SourceLine[] {
@@ -88,29 +100,23 @@ export function readFrontMatter(lines: readonly SourceLine[]): Omit<Screenplay, 
 
   for (let line = lines[at++]; line; line = lines[at++]) {
     const { text, indent } = line;
-    const atTop = body.length === 0;
     const { label, value, hasColon } = labelIn(line, atTop);
     const above = body.at(-1)?.text ?? '';
     const isSpoken =
       !line.afterBlank &&
       (/^\([^()]{1,40}\)$/.test(above) || (isCapitals(loneCue(above)?.name ?? '') && !headingIn(above)));
     const isSection = !value && (hasColon || line.heading > 0 || line.bold || isCapitals(text));
-    const takeValue = () =>
-      [
-        value,
-        ...take((each) => !each.afterBlank && (each.indent > indent || (each.bullet && !value))).map(
-          (each) => each.text,
-        ),
-      ]
-        .join(' ')
-        .trim();
+    const takeLines = () => {
+      const below = take((each) => !each.afterBlank && (each.indent > indent || (each.bullet && !value)));
+      return [value, ...below.map((each) => each.text)].filter(Boolean);
+    };
+    const takeValue = () => takeLines().join(' ');
     if (isSpoken) body.push(line);
     else if (label === 'cast' && isSection) take(isMoreCast);
-    else if (label === 'cast' && value) {
-      for (const entry of value.match(/(?:[^,;()]|\([^()]*\))+/g) ?? [])
-        addToCast(entry.trim().replace(/^and |\.$/g, ''));
-    } else if (label === 'title' && hasColon && atTop && !about.title && !isSpeechOrPicture(lines[at]))
-      about.title = titleFrom(takeValue());
+    else if (label === 'cast' && value) for (const entry of castIn(value)) addToCast(entry);
+    else if (label === 'title' && hasColon && atTop && !about.title && !isSpeechOrPicture(lines[at]))
+      about.title = takeLines().map(titleFrom).join(': ').replaceAll('::', ':');
+    else if (label === 'narration' && atTop && DESCRIBES_VOICE.test(value)) addToCast(`Narrator: ${value}`);
     else if (label === 'style' && hasColon)
       about.style = [about.style, takeValue()].filter(Boolean).join('. ').slice(0, 1000);
     else if (label === 'length' && hasColon && atTop) takeValue();
@@ -121,15 +127,12 @@ export function readFrontMatter(lines: readonly SourceLine[]): Omit<Screenplay, 
       if (!takeValue() && isSection) take((each, taken) => taken.length === 0 || !each.afterBlank);
       if (!atTop) about.skipped.push(text);
     } else if (atTop && GREETING.test(text.slice(0, 400))) about.skipped.push(text);
-    else if (!atTop && line.afterBlank && at > lines.length - 3 && SIGN_OFF.test(text) && !isCue(lines[at - 2]))
-      about.skipped.push(text);
     else if (atTop && about.title && BYLINE.test(text))
       take((each, taken) => /by$/i.test(text) && taken.length === 0 && !isFinished(each.text));
     else if (atTop && isTitle(line)) about.title = titleFrom(text);
     else if (!(atTop && isSection && /^(the )?(script|screenplay)\b/i.test(text))) body.push(line);
+    // The film's music may be named among the rest.
+    atTop &&= body.at(-1) !== line || (label === 'music' && value !== '');
   }
   return { ...about, body };
 }
-
-const isCue = (line?: SourceLine): boolean =>
-  Boolean(line && (line.text.endsWith(':') || (isCapitals(line.text) && !/END|FADE|BLACK|:/.test(line.text))));

@@ -2,10 +2,10 @@ import { withoutUndefined } from '../../lists.ts';
 import { isVerb } from '../../offline-planner/free-text.ts';
 import type { Call } from '../../offline-planner/phrase.ts';
 import { colonCue, loneCue } from './cues.ts';
-import { GREETING } from './front-matter.ts';
 import { headingIn } from './headings.ts';
 import { labelOf } from './labels.ts';
 import { isBracketed } from './layout.ts';
+import { GREETING } from './letter.ts';
 import { isCapitals, isFinished, plainText } from './markup.ts';
 import { readScreenplay } from './read.ts';
 
