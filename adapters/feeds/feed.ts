@@ -1,5 +1,7 @@
+import { createReadStream } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import { MIMEType } from 'node:util';
 import { messageOf, Refusal, refuse } from '../../domain/errors.ts';
 import { LIMITS, requireWithin } from '../../domain/limits.ts';
@@ -37,8 +39,10 @@ export function exportAddress(address: string): string {
 export async function readFeedFile(path: string): Promise<Buffer> {
   const file = await stat(path).catch(() => undefined);
   if (!file?.isFile() && !file?.isFIFO()) refuse(`There is no file ${quoted(basename(path))}.`);
-  requireWithin(file.size, LIMITS.documentBytes, `Bytes in ${quoted(basename(path))}`);
-  return readFile(path);
+  // A pipe has no size, so reading stops one byte past the limit.
+  const bytes = await buffer(createReadStream(path, { end: LIMITS.documentBytes }));
+  requireWithin(Math.max(file.size, bytes.length), LIMITS.documentBytes, `Bytes in ${quoted(basename(path))}`);
+  return bytes;
 }
 
 function charsetOf(contentType: string | null): string | undefined {

@@ -38,11 +38,15 @@ export interface MediaOrigin {
   uploads?: Record<string, string>;
 }
 
-/** The file that a cell names in the table's folder, or below it. Whoever writes a feed cannot reach the rest of the disk. */
+/**
+ * The file that a cell names in the table's folder, or below it. Whoever writes a feed or fills its folder cannot reach
+ * the rest of the disk, even by a link.
+ */
 export async function fileBeside(table: string, cell: string): Promise<string | undefined> {
   const path = resolve(dirname(table), cell.replaceAll('\\', '/'));
-  if (relative(dirname(table), path).split(sep)[0] === '..') return undefined;
-  return (await stat(path).catch(() => undefined))?.isFile() ? path : undefined;
+  const target = await realpath(path).catch(() => undefined);
+  if (!target || relative(await realpath(dirname(table)), target).split(sep)[0] === '..') return undefined;
+  return (await stat(target).catch(() => undefined))?.isFile() ? path : undefined;
 }
 
 /** Puts a file in the library, unless it holds what its address held before. */

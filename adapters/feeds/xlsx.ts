@@ -15,6 +15,7 @@ export interface Cell {
 type Attributes = Record<string, string | undefined>;
 
 const DAYS_FROM_1900_TO_1904 = 1462;
+const DAMAGED = 'The workbook is damaged or cut short.';
 const ISO_DATE = 'yyyy-mm-dd';
 
 /** The formats that a workbook names by number alone (ECMA-376, 18.8.30). 14 and 22 follow the reader's locale, so they are ISO here. */
@@ -84,7 +85,7 @@ function partOf(workbook: Uint8Array, path = ''): string {
     return new TextDecoder().decode(unzipSync(workbook, { filter })[path]);
   } catch (error) {
     if (error instanceof Refusal) throw error;
-    refuse('The workbook is damaged or cut short.');
+    refuse(DAMAGED);
   }
 }
 
@@ -94,12 +95,13 @@ function contentsOf(workbook: Uint8Array) {
     if (name === 'Relationship')
       parts.push({ id, type: posix.basename(Type), path: posix.resolve('/xl', Target).slice(1) });
   });
+  const sheets = new Map(parts.filter(({ type }) => type === 'worksheet').map(({ id, path }) => [id, path]));
   let [sheet, from1904]: [string | undefined, boolean] = [undefined, false];
   walk(partOf(workbook, 'xl/workbook.xml'), (name, attributes) => {
     if (name === 'workbookPr') from1904 = /^(1|true)$/.test(attributes.date1904 ?? '');
     if (name !== 'sheet' || (attributes.state ?? 'visible') !== 'visible') return;
     const [, id] = Object.entries(attributes).find(([key]) => key.endsWith(':id')) ?? [];
-    sheet ??= parts.find((part) => part.id === id && part.type === 'worksheet')?.path;
+    sheet ??= sheets.get(id);
   });
   if (!sheet) refuse('The file is a zip archive, and not an .xlsx workbook with a sheet. Save it as XLSX or CSV.');
   const pathOf = (type: string) => parts.find((part) => part.type === type)?.path;
@@ -140,8 +142,10 @@ function shown(number: number, code: string | undefined, from1904: boolean): str
   return format(code, number + days, { throws: false, invalid: '#VALUE!', nbsp: false }).trim();
 }
 
-const columnOf = (reference: string) =>
-  [...reference.replace(/\d+$/, '')].reduce((column, letter) => column * 26 + letter.charCodeAt(0) - 64, 0) - 1;
+function columnOf(reference: string): number {
+  const [letters] = /^[A-Z]{1,3}(?=\d)/.exec(reference.toUpperCase()) ?? refuse(DAMAGED);
+  return [...letters].reduce((column, letter) => column * 26 + letter.charCodeAt(0) - 64, 0) - 1;
+}
 
 /** The first visible sheet, by row and column. Empty rows and cells are holes. */
 export function readSheet(workbook: Uint8Array): Cell[][] {

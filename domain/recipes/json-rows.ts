@@ -27,12 +27,14 @@ const isRecord = (value: unknown): value is Record<string, unknown> =>
 
 /** Numbers come out as marked text, so that 4.50 and a 20-digit id stay as they were written. */
 function parseKeepingNumbers(text: string): unknown {
-  const marked = text.replace(TOKEN, (token) => (token.startsWith('"') ? token : `"\\u0000${token}"`));
+  function parse(json: string): unknown {
+    // As written first: a mistake is then reported at its own position, and `TOKEN` meets no unclosed string, which is slow.
+    JSON.parse(json);
+    return JSON.parse(json.replace(TOKEN, (token) => (token.startsWith('"') ? token : `"\\u0000${token}"`)));
+  }
   const isJsonLines = /^\{.*\}[ \t\r]*\n\s*\{/.test(text);
   try {
-    // The text itself is parsed first, so that a mistake is reported at its own position.
-    if (!isJsonLines) return JSON.parse(text) && JSON.parse(marked);
-    return marked.split('\n').flatMap((line) => (line.trim() ? [JSON.parse(line)] : []));
+    return isJsonLines ? text.split('\n').flatMap((line) => (line.trim() ? [parse(line)] : [])) : parse(text);
   } catch (error) {
     refuse(`The rows are not valid JSON: ${messageOf(error)}.`);
   }

@@ -1,8 +1,11 @@
-import { posix } from 'node:path';
+import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, posix } from 'node:path';
 import fc from 'fast-check';
 import { zipSync } from 'fflate';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { exportAddress, tableText } from '../../adapters/feeds/feed.ts';
+import { fileBeside } from '../../adapters/feeds/media.ts';
 import { changedRows } from '../../domain/recipes/changes.ts';
 import { fileNames, foldName, nameRows, parsePattern } from '../../domain/recipes/naming.ts';
 import { fillSlots } from '../../domain/recipes/recipe.ts';
@@ -82,6 +85,7 @@ test.each([
   ['[{"dish": "Tart"}', /not valid JSON/],
   ['<!DOCTYPE html><title>Sign in</title>\ndish', /a web page/],
   [workbookOf([['dish'], ['Tart']]).slice(0, 300), /damaged/],
+  [`[{"${'\\"'.repeat(500_000)}`, /not valid JSON/],
   [zipSync({ 'word/document.xml': new Uint8Array(1) }), /not an .xlsx/],
   [Buffer.from('d0cf11e0a1b11ae1', 'hex'), /old .xls/],
 ])('a table that cannot be used is refused with its cause (%#)', async (table, cause) => {
@@ -92,6 +96,20 @@ test('a feed may gain columns, and may not lose one that it had', async () => {
   const required = ['dish', 'seconds'];
   expect(await valuesIn('dish,seconds,stock\nTart,2,9', { required })).toHaveLength(1);
   await expect(valuesIn('dish,length\nTart,2', { required })).rejects.toThrow(/no longer has seconds/);
+});
+
+test("a media cell reaches no file outside its table's folder, by a path or by a link", async () => {
+  const root = mkdtempSync(join(tmpdir(), 'greenlight-beside-'));
+  onTestFinished(() => rmSync(root, { recursive: true }));
+  mkdirSync(join(root, 'feed'));
+  for (const name of ['private.png', 'feed/own.png']) writeFileSync(join(root, name), '');
+  const links = { alias: 'feed', 'feed/same.png': 'own.png', 'feed/out.png': '../private.png', 'feed/up': '..' };
+  for (const [name, target] of Object.entries(links)) symlinkSync(target, join(root, name));
+
+  const reached = (cell) => fileBeside(join(root, 'alias/rows.csv'), cell);
+  for (const cell of ['own.png', 'same.png']) expect(await reached(cell)).toBe(join(root, 'alias', cell));
+  for (const cell of ['../private.png', '..\\private.png', join(root, 'private.png'), 'out.png', 'up/private.png'])
+    expect(await reached(cell)).toBeUndefined();
 });
 
 test("a Google sheet's own address is read as its export", () => {
