@@ -10,7 +10,14 @@ import { diffOf, isEmptyDiff } from '../../domain/timeline/diff.ts';
 import type { Db } from '../../store/db.ts';
 import { loadRehearsalState, withLoading } from '../../store/planning/rehearsal-state.ts';
 import { ifShort, movable, type Rehearser } from '../../store/planning/threads.ts';
-import { createProject, type Project, ProjectMoved, projectAt, saveRevision } from '../../store/projects/projects.ts';
+import {
+  createProject,
+  nextInSeries,
+  type Project,
+  ProjectMoved,
+  projectAt,
+  saveRevision,
+} from '../../store/projects/projects.ts';
 import { recordEvent } from '../../store/runs/record.ts';
 import { finishSteps, getRun, isActive, lockRun, type Run, remainingSteps } from '../../store/runs/runs.ts';
 import { offLoop } from '../planning/off-loop.ts';
@@ -122,7 +129,7 @@ async function createDerivedProjects(
     const id = derivedId('project', run.chain, step.number, index);
     await createProject(tx, run.workspace, {
       id,
-      name: `${parent.name.slice(0, 150)}-${offshoot.name}`,
+      name: await nextInSeries(tx, run.workspace, `${parent.name.slice(0, 150)}-${offshoot.name}`),
       commands: offshoot.commands,
       author: run.inputs.by,
       summary: effect.change,

@@ -105,6 +105,15 @@ export function createProject(
   });
 }
 
+/** A name that ends in a number, such as `talk-short-1`, with the number after the highest that a project has in its place. */
+export async function nextInSeries(db: Db, workspace: string, name: string): Promise<string> {
+  const stem = name.replace(/\d+$/, '');
+  const { last } = await db.one<{ last: number }>`
+    select coalesce(max(substring(substr(name, length(${stem}::text) + 1) from '^\\d{1,9}$')::integer), 0) as last
+    from projects where workspace_id = ${workspace} and starts_with(name, ${stem})`;
+  return `${stem}${last + 1}`;
+}
+
 export async function projectNamed(db: Db, workspace: string, name: string): Promise<Project> {
   const project = await db.first<Project>`
     select p.id, p.name, p.revision, r.hash, r.timeline
