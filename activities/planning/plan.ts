@@ -14,6 +14,7 @@ import { askUser } from '../../store/runs/questions.ts';
 import { getRun, moveRun, type Run } from '../../store/runs/runs.ts';
 import { startWaiting } from '../../store/runs/waits.ts';
 import { proposeInConversation } from '../conversations/memory.ts';
+import { otherRunOfRow, reuseLatePurchases } from '../recipes/reuse.ts';
 import { nextActionOf, roundKey } from '../runs/next-action.ts';
 import { steeringOf } from '../runs/steer.ts';
 import { shouldAskModel, storedProposal } from './ask-model.ts';
@@ -40,11 +41,20 @@ export const planRun = (services: Rehearser, input: PlanInput): Promise<NextActi
 export const planRunInThread = (services: Rehearser, input: PlanInput): Promise<NextAction> =>
   offLoop(services, planning, input);
 
-async function plan(services: Rehearser, input: PlanInput): Promise<NextAction> {
-  const run = await getRun(services.db, input.run);
-  if (run.status !== 'planning' || run.cancelledBy) return nextActionOf(run);
-  if (await isQueued(services, run)) return { next: 'waitForEarlierRun' };
+async function plan(services: Rehearser, { run: id, blocker }: PlanInput): Promise<NextAction> {
+  const found = await getRun(services.db, id);
+  if (found.status !== 'planning' || found.cancelledBy) return nextActionOf(found);
+  if (await isQueued(services, found)) return { next: 'waitForEarlierRun' };
+  try {
+    const run = blocker ? found : await reuseLatePurchases(services, found);
+    return run.status === 'planning' ? await propose(services, run, blocker) : nextActionOf(run);
+  } catch (error) {
+    if (error instanceof NotAnalysed) return { next: 'analyse', requests: error.requests };
+    throw error;
+  }
+}
 
+async function propose(services: Rehearser, run: Run, blocker?: string): Promise<NextAction> {
   const forModel = !run.script && shouldAskModel(services, run);
   const modelProposal = forModel ? await storedProposal(services, run) : undefined;
   if (forModel && modelProposal === undefined) return { next: 'askModel' };
@@ -57,20 +67,15 @@ async function plan(services: Rehearser, input: PlanInput): Promise<NextAction> 
     request: brief?.outcome ?? run.request,
   };
   const round = { services, state, context, brief, revision: project.revision, askedModel: Boolean(modelProposal) };
-  try {
-    if (run.script) return await present(round, run, proposalFromScript(run, run.script), input.blocker);
+  if (run.script) return present(round, run, proposalFromScript(run, run.script), blocker);
 
-    const proposal = modelProposal || (await proposeInConversation(services.db, run, context));
-    const steered = proposal.question ? { run } : await applySteering(services, run, proposal);
-    if (steered.run.status !== 'planning') return nextActionOf(steered.run);
-    const steps = steered.script
-      ? proposalFromScript(steered.run, steered.script)
-      : numberedProposal(proposal, context, brief);
-    return await present(round, steered.run, steps, input.blocker);
-  } catch (error) {
-    if (error instanceof NotAnalysed) return { next: 'analyse', requests: error.requests };
-    throw error;
-  }
+  const proposal = modelProposal || (await proposeInConversation(services.db, run, context));
+  const steered = proposal.question ? { run } : await applySteering(services, run, proposal);
+  if (steered.run.status !== 'planning') return nextActionOf(steered.run);
+  const steps = steered.script
+    ? proposalFromScript(steered.run, steered.script)
+    : numberedProposal(proposal, context, brief);
+  return present(round, steered.run, steps, blocker);
 }
 
 /** Moves the run to its question or its card, or back to what the user had if their last remark blocked the plan. */
@@ -99,8 +104,9 @@ async function present(
   return nextActionOf(await routePlan(services.db, presented, prepared, state.workspace.settings));
 }
 
-async function isQueued({ db }: Rehearser, { id, inputs, round }: Run): Promise<boolean> {
-  const ahead = inputs.queued && round === 1 ? await openTurnBefore(db, id) : undefined;
+async function isQueued({ db }: Rehearser, run: Run): Promise<boolean> {
+  const { id, inputs, round } = run;
+  const ahead = inputs.queued && round === 1 ? await openTurnBefore(db, id) : await otherRunOfRow(db, run);
   if (ahead) await startWaiting(db, { run: id, key: ahead, workflow: id, reason: 'turn', credits: 0 });
   return ahead !== undefined;
 }

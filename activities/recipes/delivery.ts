@@ -1,7 +1,10 @@
 import { extname } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Context } from '@temporalio/activity';
 import { openDestination } from '../../adapters/delivery/destination.ts';
 import { formatCalled } from '../../adapters/files/out-file.ts';
 import { refuse } from '../../domain/errors.ts';
+import { derivedId } from '../../domain/hash.ts';
 import type { MaySpread } from '../../domain/parts.ts';
 import type { Asset } from '../../domain/projects/asset.ts';
 import {
@@ -14,15 +17,18 @@ import {
 import { addressIn, fileNames, formatOf, shapeOf } from '../../domain/recipes/naming.ts';
 import type { RenderFormat } from '../../domain/tools/tool.ts';
 import { quoted } from '../../domain/words.ts';
+import type { Db } from '../../store/db.ts';
 import { getAsset } from '../../store/projects/assets.ts';
 import * as store from '../../store/recipes/deliveries.ts';
 import { rowResults } from '../../store/recipes/recipes.ts';
 import { resultsIn } from '../../store/runs/deliverables.ts';
+import { releaseLock, takeLock } from '../../store/runs/locks.ts';
 import { getRun } from '../../store/runs/runs.ts';
 import { type ExportRequest, partsOfExports, renderToLibrary } from '../projects/export.ts';
 import type { Services } from '../services.ts';
 
 const MOST_FILES_ANNOUNCED = 100;
+const LOCK_POLL_MS = 250;
 
 type RowOfBatch = { run: string; number: number };
 type Ready = { asset: Asset; shape: string };
@@ -56,6 +62,14 @@ async function writeFiles({ db, storage, env }: Services, row: store.DueRow, num
   return files;
 }
 
+/** Batches that deliver to one name take turns, so the second finds the first's files and does not send them again. */
+async function aloneAtName<T>(db: Db, { id, delivery, name }: store.DueRow, write: () => Promise<T>): Promise<T> {
+  const key = derivedId('delivery', delivery.root, name);
+  const { cancellationSignal: signal } = Context.current();
+  while (await takeLock(db, key, id)) await sleep(LOCK_POLL_MS, undefined, { signal });
+  return write().finally(() => releaseLock(db, key, id));
+}
+
 async function deliver(services: Services, input: RowOfBatch & MaySpread, mayRender: boolean) {
   const { run, number } = input;
   const { db } = services;
@@ -78,7 +92,7 @@ async function deliver(services: Services, input: RowOfBatch & MaySpread, mayRen
     const asset = made ?? (await getAsset(db, workspace, await renderToLibrary(services, request)));
     ready.push({ asset, shape: request.what.shape || shapeOf(asset.picture) });
   }
-  const files = await writeFiles(services, row, number, ready);
+  const files = await aloneAtName(db, row, () => writeFiles(services, row, number, ready));
   await store.markDelivered(db, row.chain, number, {
     id: row.label,
     status: 'delivered',

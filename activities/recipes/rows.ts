@@ -8,10 +8,11 @@ import { createProject } from '../../store/projects/projects.ts';
 import { undeliveredRows } from '../../store/recipes/deliveries.ts';
 import { markMade } from '../../store/recipes/feed-rows.ts';
 import { getRecipe, insertRecipeRows, progressOfChains, rowResults } from '../../store/recipes/recipes.ts';
-import { isKept, noteRowChains } from '../../store/recipes/reuse.ts';
+import { noteRowChains } from '../../store/recipes/reuse.ts';
 import { reportProgress } from '../../store/runs/record.ts';
-import { endRun, findRun, finishSteps, getRun, insertRun, isActive, type Run, remainingStep } from '../../store/runs/runs.ts';
+import { findRun, finishSteps, getRun, insertRun, isActive, type Run, remainingStep } from '../../store/runs/runs.ts';
 import type { Services } from '../services.ts';
+import { finishReused } from './reuse.ts';
 
 const ROWS_PER_PAGE = 100;
 
@@ -101,14 +102,8 @@ async function createRowRun(
     },
   });
   // What has been erased since the card is left to do. The row then costs more than was approved, and does not run.
-  for (const { number, result } of (inserted && row.reused) || []) {
-    if (await isKept(db, result)) await finishSteps(db, { id, chain: row.chain }, [{ number, status: 'done', result }]);
-  }
-  // With every step reused there is nothing to plan.
-  if (inserted && row.reused && (await getRun(db, id)).outcomes.length === recipe.steps.length) {
-    await endRun(db, id, 'completed');
+  if (inserted && row.reused && hasEnded((await finishReused(db, { id, chain: row.chain }, row.reused)).status))
     return undefined;
-  }
   return inserted || (await findRun(db, id)) ? { run: id, project: project.name } : undefined;
 }
 

@@ -115,7 +115,7 @@ function rehearseStep(
   const diff = effect.kind === 'edit' ? diffOf(before, after) : null;
   const digest = effect.kind === 'edit' && diff ? editDigest(effect, before, after, diff) : null;
   const nested = effect.kind === 'recipe' ? rehearseRecipe(effect.order, number, state, rehearse) : undefined;
-  const bought = state.lineage && state.identity ? state.bought?.get(state.identity) : undefined;
+  const bought = state.identity ? state.bought?.get(state.identity) : undefined;
   const reused = bought && reusableFor(effect, { chain: state.chain, step: number }, bought, progress.results);
   if (reused) progress.results.set(number, reused);
   const price: Price = nested ?? (reused ? { cost: NO_COST, paid: false } : priceOf(number, effect, context, progress));

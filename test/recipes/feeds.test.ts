@@ -216,3 +216,39 @@ test('a row that can reuse every one of its steps is completed with nothing boug
   await user.carryOut(await card(4));
   expect(await card(5)).toMatchObject({ status: 'completed', spent: 0 });
 });
+
+test('two batches that make one row at the same time buy its voice once, as does one whose card was priced before either', async () => {
+  const user = await studio.workspace();
+  const steps = [
+    { tool: 'generate.voice', input: { text: 'Try {{name}}' } },
+    { tool: 'timeline.text', input: { text: '{{price}}', at: 0, seconds: 1 } },
+  ];
+  await user.addRecipe({ yaml: JSON.stringify({ name: 'offer', slots: { name: {}, price: {} }, steps }) });
+  async function card(price, ids) {
+    const rows = ['id,name,price', ...ids.map((id) => `${id},${id},${price}`)].join('\n');
+    return user.rest(await user.startRun({ recipe: 'offer', rows }));
+  }
+  const [first, second, late] = [await card(4, ['a', 'b']), await card(5, ['b', 'a']), await card(6, ['a', 'b'])];
+  const together = await Promise.all([first, second].map((each) => user.carryOut(each)));
+  expect(together.map(({ status }) => status)).toEqual(['completed', 'completed']);
+  expect(together[0].spent + together[1].spent).toBe(first.plan.cost.high);
+  expect(late.plan.cost.high).toBeGreaterThan(0);
+  expect(await user.carryOut(late)).toMatchObject({ status: 'completed', spent: 0 });
+  expect(await user.verify()).toEqual({ ok: true, problems: [] });
+});
+
+test('a bucket is sent each file once, though its batch is run twice at once and then again', async () => {
+  const user = await studio.workspace();
+  await user.addRecipe({ yaml: STILL });
+  shop.files.set('/once.png', photos[0]);
+  const batch = { recipe: 'still', rows: `id,photo\na,${shop.url}/once.png`, out: 's3://bucket/once/' };
+  const make = async (more) => user.rest(await user.startRun({ ...batch, ...more }));
+  // With the row made already, one batch comes to deliver it while the other's upload is on its way.
+  await user.carryOut(await make({ out: `${folderFor('first')}/` }));
+  s3.link.uploadMs = 1500;
+  const runs = await Promise.all([make(), make()]);
+  s3.link.uploadMs = 0;
+  runs.push(await make());
+  expect(runs.map(({ status }) => status)).toEqual(['completed', 'completed', 'completed']);
+  expect(s3.written.filter((key) => key === 'once/a.mp4')).toHaveLength(1);
+});

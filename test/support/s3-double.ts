@@ -2,6 +2,7 @@ import { createHash, createHmac, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 
 const REGION = 'us-east-1';
 
@@ -28,8 +29,9 @@ function signatureOf({ method, headers }, { pathname, searchParams }, scope, sig
  */
 export async function startS3Double() {
   const [objects, uploads, faults] = [new Map(), new Set(), []];
-  const [parts, downloaded] = [new Map(), new Map()];
+  const [parts, downloaded, written] = [new Map(), new Map(), []];
   const keys = new Map([['a', { accessKey: 'a', secretKey: 's' }]]);
+  const link = { uploadMs: 0 };
   const role = { lifeMs: 3600_000, issued: [] };
 
   function issueKeys() {
@@ -114,7 +116,9 @@ export async function startS3Double() {
       return [204];
     }
     if (method === 'PUT') {
-      objects.set(key, { body, modified: new Date() });
+      const metadata = Object.entries(headers).filter(([name]) => name.startsWith('x-amz-meta-'));
+      objects.set(key, { body, modified: new Date(), metadata: Object.fromEntries(metadata) });
+      written.push(key);
       return [200];
     }
     const object = objects.get(key);
@@ -125,12 +129,13 @@ export async function startS3Double() {
     return [
       first ? 206 : 200,
       bytes,
-      { 'last-modified': object.modified.toUTCString(), 'content-length': bytes.length },
+      { ...object.metadata, 'last-modified': object.modified.toUTCString(), 'content-length': bytes.length },
     ];
   }
 
   const server = createServer(async (request, response) => {
     const [url, sent] = [new URL(request.url, 'http://s3'), await buffer(request)];
+    if (request.method === 'PUT') await sleep(link.uploadMs);
     const [status, body, headers] = url.pathname.startsWith('/bucket')
       ? (faults.shift() ?? refusalOf(request, url) ?? answer(request, url, sent))
       : answerForRole(request, url, sent);
@@ -144,6 +149,9 @@ export async function startS3Double() {
     uploads,
     /** Bytes, by key. */
     downloaded,
+    /** The key of each upload that came in one part. */
+    written,
+    link,
     role,
     issueKeys,
     failNext: (status, code, headers) =>

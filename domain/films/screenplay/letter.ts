@@ -63,7 +63,9 @@ function endOf(lines: readonly SourceLine[], wasOpened: boolean): number {
   // A thread that is being answered may quote an earlier script.
   const thread = lines.findIndex(({ text }, at) => FOOTER.test(text) && /wrote:$|message/i.test(text) && at > 0);
   const own = thread < 0 ? lines : lines.slice(0, thread);
-  const lastScene = own.findLastIndex(({ text }) => headingIn(text) || labelOf(colonCue(text)?.name ?? '') === 'narration');
+  const lastScene = own.findLastIndex(
+    ({ text }) => headingIn(text) || labelOf(colonCue(text)?.name ?? '') === 'narration',
+  );
   const closing = own.findIndex(
     (line, at) =>
       at > Math.max(lastScene, own.length - MAX_LINES) &&
@@ -89,7 +91,9 @@ export function withoutLetter(lines: readonly SourceLine[]): { script: readonly 
   const start = isProse ? 0 : openingLength(lines);
   const rest = lines.slice(start);
   const last = rest.at(-1);
-  const end = isProse ? rest.length - Number(Boolean(last?.afterBlank && rest[1] && OFFER.test(last.text))) : endOf(rest, start > 0);
+  const end = isProse
+    ? rest.length - Number(Boolean(last?.afterBlank && rest[1] && OFFER.test(last.text)))
+    : endOf(rest, start > 0);
   const opening = lines.slice(0, start).map(({ text }) => text);
   const closing = rest.slice(end, end + MAX_LINES).map(({ text }) => text);
   return { script: rest.slice(0, end), skipped: [opening, closing].flatMap((part) => part.join(' ') || []) };
