@@ -307,6 +307,7 @@ describe('a script inside an email', () => {
     ],
     ['Hey Sam - new words below, sorry for the wait\n\n', '\n\nLet me know what you think\n\nCheers, Becky'],
     ['', '\nBest,\nBecky'],
+    ['', '\n\nWould you like me to:\n- shorten it\n- add music'],
     ['', '\n\nOn Mon, 4 Jan 2027, Sam wrote:\n> Scene 1 - Park\n> TOM: An older line.'],
   ])('gives the same film as the script alone, and the card names what is left out: %j', (opening, close) => {
     const script = `${opening}${CAFE.typed}${close}`.replaceAll('\n', '\r\n');
@@ -317,6 +318,8 @@ describe('a script inside an email', () => {
 
   test.each([
     'Hello everyone,\n\nWe open on Monday. Will you come?\n\nThank you.',
+    'Hey everyone, welcome back.\n\n[A kitchen]\n\nLet me know how you get on.\n\nThank you.\nSee you soon',
+    'Hi Sam,\n\nHere is the script.\n\nHello everyone. Will you come?\n\nCheers,\nBecky',
     'INT. CAFE\n\nMAYA\n\nHere you are.\n\nTOM\n\nThanks, Maya',
     'Hi Sam,\n\nINT. CAFE\n\nTOM\n(smiling)\nThank you.\n\nMAYA\nWill you stay?',
     'Hi Sam,\n\nScene 1\nVO:\n\nWill you come?',
@@ -324,6 +327,12 @@ describe('a script inside an email', () => {
     const said = filmOf({ script }).board.shots.map(wordsOf).join(' ');
     for (const line of script.split('\n').filter((each) => /you|Thanks|everyone/.test(each)))
       expect(said).toContain(line);
+    expect(said).not.toMatch(/Sam|Becky/);
+  });
+
+  test('may be asked for under a salutation', () => {
+    const asked = 'Can you make a video from the script below?';
+    expect(pastedScript(`Hi Sam,\n\n${asked}\n\n${CAFE.typed}`)).toEqual({ instruction: asked, script: CAFE.typed });
   });
 
   test.each([

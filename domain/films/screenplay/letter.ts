@@ -1,7 +1,7 @@
 import { colonCue, loneCue } from './cues.ts';
 import { headingIn, transitionIn } from './headings.ts';
 import { labelOf, leadsIntoProse } from './labels.ts';
-import { isBracketed } from './layout.ts';
+import { isBracketed, layoutOf } from './layout.ts';
 import { isCapitals, isFinished, isQuoted, type SourceLine } from './markup.ts';
 
 // A script often comes inside an email or a chat model's reply, whose own words are no part of the film.
@@ -16,7 +16,7 @@ const VALEDICTION =
 /** What a mail program adds: a signature's rule, its own name, or the thread that is being answered. */
 const FOOTER = /^(?:--$|sent from my \w|get outlook for |on .{6,200} wrote:$|-+ ?original message)/i;
 const OFFER =
-  /^(?:let me know|lmk|shout if|would you like (?:me to|an?)|want me to|feel free to (?:adjust|tweak|modify)|(?:i )?hope (?:this|that) (?:helps|works)|if you(?:['’]d| would) like, i|i can also|this script|p\.? ?s\b)/i;
+  /^(?:let me know (?:if|what you think|your thoughts)|lmk|shout if|would you like (?:me to|an?)|want me to|feel free to (?:adjust|tweak|modify)|(?:i )?hope (?:this|that) (?:helps|works)|if you(?:['’]d| would) like, i|i can also|this script)/i;
 const TO_THE_READER = /\b(?:you|me|I|please|thoughts|asap|deadline)\b|\?$/i;
 /** A cover note or a signature is no longer than this. */
 const MAX_LINES = 20;
@@ -36,9 +36,11 @@ const isCue = ({ text }: SourceLine): boolean =>
   (isCapitals(loneCue(text.replace(/^@/, ''))?.name ?? '') && !transitionIn(text));
 
 /** How many lines stand before the script: headers, a salutation, and the sentences after it. */
-function openingLength(lines: readonly SourceLine[]): number {
+function openingLength(lines: readonly SourceLine[], isProse: boolean): number {
   const [first] = lines;
   if (!first || !(MAIL_HEADER.test(first.text) || SALUTATION.test(first.text))) return 0;
+  // Prose is narrated, and may well open with "Hey everyone,". Only words that announce a script show it to be a letter.
+  if (isProse) return lines.slice(0, MAX_LINES).findIndex(({ text }) => GREETING.test(text.slice(0, 400))) + 1;
   const start = lines
     .slice(0, MAX_LINES)
     .findIndex((line) => isScripted(line) || line.heading > 0 || (isCapitals(line.text) && !/:/.test(line.text)));
@@ -50,7 +52,7 @@ function openingLength(lines: readonly SourceLine[]): number {
 }
 
 /** Where the script ends: at a sign-off or a footer, or at the remarks to the reader just before. */
-function endOf(lines: readonly SourceLine[], wasOpened: boolean): number {
+function endOf(lines: readonly SourceLine[], wasOpened: boolean, isProse: boolean): number {
   const standsAlone = (at: number) => {
     const [above, line] = [lines[at - 1], lines[at]];
     return above && line && !isCue(above) && !isScripted(line);
@@ -58,7 +60,7 @@ function endOf(lines: readonly SourceLine[], wasOpened: boolean): number {
   const signsOff = ({ text, afterBlank }: SourceLine, at: number) => {
     const [matched, name = ''] = VALEDICTION.exec(text) ?? [];
     const isSigned = name ? /^\p{Lu}/u.test(name) : /^\p{Lu}[^.!?:]{0,40}$/u.test(lines[at + 1]?.text ?? '');
-    return matched && (afterBlank || text.endsWith(',')) && (wasOpened || isSigned);
+    return matched && (afterBlank || text.endsWith(',')) && (isProse ? wasOpened && isSigned : wasOpened || isSigned);
   };
   // A thread that is being answered may quote an earlier script.
   const thread = lines.findIndex(({ text }, at) => FOOTER.test(text) && /wrote:$|message/i.test(text) && at > 0);
@@ -74,27 +76,33 @@ function endOf(lines: readonly SourceLine[], wasOpened: boolean): number {
       !own.slice(at).some((each) => isScripted(each) && isCapitals(colonCue(each.text)?.name ?? '')),
   );
   let end = closing < 0 ? own.length : closing;
-  const isLetter = wasOpened || closing >= 0;
+  const isLetter = !isProse && (wasOpened || closing >= 0);
   const isRemark = (at: number) => {
     const { text = '', afterBlank } = lines[at] ?? {};
     const remarks = OFFER.test(text) || (isLetter && TO_THE_READER.test(text) && !isQuoted(text) && !colonCue(text));
     return afterBlank && remarks && standsAlone(at);
   };
+  // An offer may go on in a list, or on a further line.
+  const lastParagraph = own.findLastIndex(({ afterBlank }, at) => afterBlank && at < end);
+  const offer = own.slice(lastParagraph, end);
+  if (OFFER.test(offer[0]?.text ?? '') && standsAlone(lastParagraph) && !offer.some(isScripted)) end = lastParagraph;
   while (isRemark(end - 1)) end--;
   return end;
 }
 
 /** Parts a script from the message around it. `skipped` has its opening and its close. */
 export function withoutLetter(lines: readonly SourceLine[]): { script: readonly SourceLine[]; skipped: string[] } {
-  // Prose is narrated whole, and may well open with "Hello," and end with "Thank you."
-  const isProse = !lines.some((line) => isScripted(line) || isCue(line));
-  const start = isProse ? 0 : openingLength(lines);
+  const { isProse } = layoutOf(
+    lines.filter(({ text }) => !MAIL_HEADER.test(text)),
+    [],
+  );
+  const start = openingLength(lines, isProse);
   const rest = lines.slice(start);
-  const last = rest.at(-1);
-  const end = isProse
-    ? rest.length - Number(Boolean(last?.afterBlank && rest[1] && OFFER.test(last.text)))
-    : endOf(rest, start > 0);
-  const opening = lines.slice(0, start).map(({ text }) => text);
-  const closing = rest.slice(end, end + MAX_LINES).map(({ text }) => text);
-  return { script: rest.slice(0, end), skipped: [opening, closing].flatMap((part) => part.join(' ') || []) };
+  const end = endOf(rest, start > 0, isProse);
+  const parts = [lines.slice(0, start), rest.slice(end, end + MAX_LINES)];
+  return { script: rest.slice(0, end), skipped: parts.flatMap((part) => part.map(({ text }) => text).join(' ') || []) };
 }
+
+/** A request without its "Hi Sam," on a line of its own. */
+export const withoutSalutation = (request: string): string =>
+  request.replace(/^.*\n/, (line) => (SALUTATION.exec(line.trim())?.[0] === line.trim() ? '' : line));

@@ -5,7 +5,7 @@ import { colonCue, loneCue } from './cues.ts';
 import { headingIn } from './headings.ts';
 import { labelOf } from './labels.ts';
 import { isBracketed } from './layout.ts';
-import { GREETING } from './letter.ts';
+import { GREETING, withoutSalutation } from './letter.ts';
 import { isCapitals, isFinished, plainText } from './markup.ts';
 import { readScreenplay } from './read.ts';
 
@@ -82,7 +82,7 @@ export function pastedScript(request: string): Pasted | undefined {
   const closes = lastBreak > 0 && !last.includes('\n') && IS_ABOUT_IT.test(last) && ASKS_FOR_FILM.test(last);
   const script = closes ? body.slice(0, lastBreak).trim() : body;
   if (!announced && ((start < 0 && !closes) || !isScreenplay(script))) return undefined;
-  const parts = [withoutIntroduction(request.slice(0, from)), closes ? last : ''].filter(Boolean);
+  const parts = [withoutIntroduction(withoutSalutation(request.slice(0, from))), closes ? last : ''].filter(Boolean);
   const namesFilm = parts.some((part) =>
     /\b(?:into|script|screenplay|storyboard|(?<!use |with )an?)\b|^film /i.test(part),
   );
