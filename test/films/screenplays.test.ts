@@ -330,6 +330,20 @@ describe('a script inside an email', () => {
     expect(said).not.toMatch(/Sam|Becky/);
   });
 
+  test.each([
+    [`Make a film from this script\nin 9:16\n\n${CAFE.typed}`, 'in 9:16'],
+    [
+      `Make a film from this script:\n- with a British voice\n- no music\n${CAFE.typed}`,
+      '- with a British voice\n- no music',
+    ],
+    [`Make a film from this script:\n${CAFE.typed}\n\nWith 4 shots.`, 'With 4 shots.'],
+  ])('does not take in the settings on lines of their own: %#', (request, settings) => {
+    expect(pastedScript(request)).toEqual({
+      instruction: `Make a film from this script\n${settings}`,
+      script: CAFE.typed,
+    });
+  });
+
   test('may be asked for under a salutation', () => {
     const asked = 'Can you make a video from the script below?';
     expect(pastedScript(`Hi Sam,\n\n${asked}\n\n${CAFE.typed}`)).toEqual({ instruction: asked, script: CAFE.typed });

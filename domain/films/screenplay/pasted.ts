@@ -27,6 +27,9 @@ const GOES_ON_ASKING = new RegExp(
   String.raw`^(?:use|keep|no|with|without|it should|don['’]t|here|thanks)\b|\b${SCRIPT}\b`,
   'i',
 );
+/** A line that goes on with the request, such as "in 9:16" or "with a British voice". */
+const SETTING =
+  /^(?:[-*•] )?(?:in|with|without|and|no) (?:\S+ ){0,4}(?:\d+:\d+|shots|seconds|vertical|square|voice|music|captions|subtitles|narration)\.?$/i;
 const MAX_OPENING_LINES = 8;
 
 function opensScript(line: string, index: number): boolean {
@@ -69,8 +72,14 @@ export function pastedScript(request: string): Pasted | undefined {
   const asks =
     ASKS.test(request) || (ASKS_FOR_FILM.test(lines[0] ?? '') && /\b(?:this|please)\b|:\s*$/i.test(lines[0] ?? ''));
   const from = announced ? announced.index + announced[0].length : start > 0 && asks ? opening.length : 0;
-  const body = request
-    .slice(from)
+  const rest = request.slice(from).trim().split('\n');
+  const isSetting = (line = '') => SETTING.test(line.trim());
+  const settings: string[] = [];
+  while (from > 0 && isSetting(rest[0])) settings.push(...rest.splice(0, 1));
+  // After a speaker's name, the same words would be their line.
+  if (from > 0 && isSetting(rest.at(-1)) && !rest.at(-2)?.trim()) settings.push(...rest.splice(-1));
+  const body = rest
+    .join('\n')
     .trim()
     .replace(/^(?:```\w*|""")\s|\s(?:```|""")$/g, '')
     .trim();
@@ -82,7 +91,11 @@ export function pastedScript(request: string): Pasted | undefined {
   const closes = lastBreak > 0 && !last.includes('\n') && IS_ABOUT_IT.test(last) && ASKS_FOR_FILM.test(last);
   const script = closes ? body.slice(0, lastBreak).trim() : body;
   if (!announced && ((start < 0 && !closes) || !isScreenplay(script))) return undefined;
-  const parts = [withoutIntroduction(withoutSalutation(request.slice(0, from))), closes ? last : ''].filter(Boolean);
+  const parts = [
+    withoutIntroduction(withoutSalutation(request.slice(0, from))),
+    ...settings,
+    closes ? last : '',
+  ].filter(Boolean);
   const namesFilm = parts.some((part) =>
     /\b(?:into|script|screenplay|storyboard|(?<!use |with )an?)\b|^film /i.test(part),
   );
