@@ -13,6 +13,9 @@ import { PlayButton } from '../library/play-button.tsx';
 import { ActionButton, Button } from '../ui/button.tsx';
 import { statusLabel } from '../ui/status.tsx';
 
+/** Otherwise each sample would add a project to the list. */
+const SAMPLES_PROJECT = 'Voice samples';
+
 /** The name is used on a model that has it, and the description on any other. */
 export const wordsForVoice = ({ name, sounds }: { name: string; sounds: string }) =>
   sounds ? `${name}, ${sounds}` : name;
@@ -72,7 +75,7 @@ function Sample({ name, voice, model, text, dependsOn }: SampleProps) {
       </PlayButton>
     );
   async function ask() {
-    stored.set((await write('previewVoice', { voice, model, text })).id);
+    stored.set((await write('previewVoice', { voice, model, text, project: SAMPLES_PROJECT })).id);
     setJustAsked(true);
   }
   return (

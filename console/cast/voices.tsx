@@ -46,7 +46,7 @@ export function Voices() {
                   </ActionButton>
                 }
               >
-                The narrator is <strong>{narrator}</strong>, unless a request or a script says otherwise.
+                The narrator’s voice is <strong>{narrator}</strong>, unless a request or a script says otherwise.
               </Notice>
             )}
             <Field
@@ -71,7 +71,12 @@ export function Voices() {
                     <small>{humanize(voice.sounds)}</small>
                   </div>
                   <div className="space-between wrap">
-                    <HearVoice name={voice.name} voice={voice.id} model={shown} text={text.trim() || undefined} />
+                    <HearVoice
+                      name={voice.name}
+                      voice={wordsForVoice(voice)}
+                      model={shown}
+                      text={text.trim() || undefined}
+                    />
                     {!narrates(voice.name) && (
                       <ActionButton tone="quiet" needs="admin" action={() => setNarrator(wordsForVoice(voice))}>
                         Make narrator<span className="sr-only">: {voice.name}</span>

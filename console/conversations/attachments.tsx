@@ -25,7 +25,7 @@ export const AttachButton = ({ attached, onChange }: AttachmentsProps) => (
     button={{ tone: 'quiet', icon: Paperclip, label: 'Attach files', needs: 'editor' }}
     title="Attach files to the request"
   >
-    <AssetPicker>
+    <AssetPicker except={['transcript']}>
       {(asset) => {
         const isAttached = attached.some(({ id }) => id === asset.id);
         return (

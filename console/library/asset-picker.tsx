@@ -7,8 +7,16 @@ import { describeAsset } from './asset-text.tsx';
 import { Thumbnail } from './thumbnail.tsx';
 import { useLibrary } from './use-library.tsx';
 
+const NOT_MEDIA = ['font', 'transcript', 'script'];
+
+interface AssetPickerProps {
+  /** The kinds of file that cannot be picked. */
+  except?: string[];
+  children(asset: Asset): ReactNode;
+}
+
 /** The library as a short list to pick from. `children` gives each file's button. */
-export function AssetPicker({ children }: { children(asset: Asset): ReactNode }) {
+export function AssetPicker({ children, except = NOT_MEDIA }: AssetPickerProps) {
   const { query, loadMore, searchBox, empty } = useLibrary();
   return (
     <div className="stack">
@@ -24,7 +32,7 @@ export function AssetPicker({ children }: { children(asset: Asset): ReactNode })
                   <p className="truncate">{asset.name}</p>
                   <small>{describeAsset(asset)}</small>
                 </div>
-                {!['font', 'transcript', 'script'].includes(asset.kind) && children(asset)}
+                {!except.includes(asset.kind) && children(asset)}
               </li>
             ))}
           </ul>

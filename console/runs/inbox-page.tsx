@@ -14,7 +14,7 @@ import { useInbox } from './use-inbox.ts';
 import { useRun } from './use-run.ts';
 
 function describeWait({ question, status, plan, waiting }: Run): string {
-  if (question) return 'Needs an answer';
+  if (question) return question.stop ? 'Ready to review' : 'Needs an answer';
   if (status !== 'awaiting_approval') return WAIT_LABELS[waiting?.reason ?? 'person'];
   return plan?.cost.high ? `Approve up to ${count(plan.cost.high, 'credit')}` : 'Needs approval';
 }

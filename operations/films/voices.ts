@@ -12,7 +12,7 @@ import { castOf } from '../../store/workspaces/cast.ts';
 import { type Caller, defineOperation } from '../operation.ts';
 import { startRun } from '../runs/start.ts';
 import { runOptions, startInput } from '../runs/start-input.ts';
-import { runView } from '../schemas.ts';
+import { projectName, runView } from '../schemas.ts';
 
 const model = shortText.optional().describe("A voice model's id. Default: the workspace's");
 
@@ -49,10 +49,11 @@ export const previewVoice = defineOperation({
     voice: shortText.describe("A voice's name, a description, or the name of one of the cast"),
     text: personText(300).min(1).default(SAMPLE),
     model,
+    project: projectName.optional().describe('The project that the run belongs to. Default: one of its own'),
     key: runOptions.shape.key,
   }),
   output: runView,
-  async handle({ voice: wanted, text, model: id, key }, caller) {
+  async handle({ voice: wanted, text, model: id, project, key }, caller) {
     const chosen = await voiceModel(caller, id);
     const cast = await castOf(caller.db, caller.workspace);
     const member = cast.find(({ kind, name }) => kind === 'character' && keyOf(name) === keyOf(wanted));
@@ -60,6 +61,6 @@ export const previewVoice = defineOperation({
     if (!voice || unknown)
       refuse(`${chosen.id} has no voice like ${quoted(wanted)}. \`greenlight voices\` lists those that it has.`);
     const steps = [{ tool: 'generate.voice', input: { text, voice: voice.id, model: chosen.id } }];
-    return startRun.handle(startInput.parse({ request: `Hear the voice ${voice.name}`, steps, key }), caller);
+    return startRun.handle(startInput.parse({ request: `Hear the voice ${voice.name}`, steps, project, key }), caller);
   },
 });

@@ -76,8 +76,9 @@ test('a voice is heard once its price is approved, is free to play again, and be
   await page.button('Play Morag').click();
   await expect.poll(() => hasPlayed(page)).toBe(true);
   expect(await user.getCredits()).toMatchObject({ spent: 1, held: 0 });
+  expect(await user.listProjects({})).toMatchObject([{ name: 'Voice samples' }]);
   await page.button(/^Make narrator.*Morag/).click();
-  await page.shows('The narrator is Morag, female, British, Scottish');
+  await page.shows('The narrator’s voice is Morag, female, British, Scottish');
 });
 
 test('a board shows who says what, and a take is chosen for free at a stop and in the finished film', async () => {
@@ -135,4 +136,21 @@ test('a film’s videos are shown by shape, and each length has its own files', 
 
   expect(await downloads()).toEqual(['Loaf, 2s.mp4', 'Loaf, 9x16-2s.mp4']);
   expect([...whole, ...(await downloads())]).toEqual(run.outputs.map(({ name }) => name));
+});
+
+test('a screenplay is attached to a request, and its card has the cast’s voice and the stop that was asked for', async () => {
+  const user = await studio.workspace();
+  await user.putCharacter({ name: 'Maya', voice: 'Morag' });
+  await user.putProject({ project: 'day' });
+  const page = await signedIn(user);
+  await visit(page, '/project?name=day');
+  await page.button('Attach files').click();
+  const buffer = Buffer.from('INT. BAKERY - DAY\n\nMaya bakes.\n\nMAYA\nReady.\n');
+  await page.choose('Upload to the library', { name: 'loaf.fountain', mimeType: 'text/plain', buffer });
+  await page.button('Attach loaf.fountain').click();
+  await page.button('Close').click();
+  await page.say('Make a film from this screenplay, and stop after the keyframes');
+
+  await page.shows('Maya as Morag');
+  await page.shows('a stop to review the keyframes');
 });
