@@ -2,6 +2,8 @@ import { Refusal } from './errors.ts';
 
 /** Every input's upper bound, each set above real use. */
 export const LIMITS = {
+  /** Of one character or place. */
+  referencePictures: 4,
   requestCharacters: 50_000,
   /** Of a screenplay or a storyboard that is sent as a file. */
   scriptCharacters: 500_000,

@@ -1,9 +1,11 @@
 import type { ReactNode } from 'react';
-import { MAX_PICTURES } from '../../domain/workspaces/cast.ts';
+import { LIMITS } from '../../domain/limits.ts';
 import { upload } from '../data/files.ts';
 import { Thumbnail } from '../library/thumbnail.tsx';
 import { Field, TextArea } from '../ui/fields.tsx';
 import type { FormValues } from '../ui/form.tsx';
+
+const MAX_PICTURES = LIMITS.referencePictures;
 
 /** What a character and a place have in common. */
 export interface Entry {

@@ -3,7 +3,6 @@ import { nameKey } from '../films/screenplay/cues.ts';
 import { id } from '../timeline/timeline.ts';
 
 export const MAX_KEPT = 200;
-export const MAX_PICTURES = 4;
 
 /** A character or a place that a workspace keeps across films. */
 export const keptEntry = z.object({

@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { nameTaken, Refusal, refuse } from '../../domain/errors.ts';
 import { isNarrator } from '../../domain/films/board.ts';
-import { requireWithin } from '../../domain/limits.ts';
+import { LIMITS, requireWithin } from '../../domain/limits.ts';
 import { withoutUndefined } from '../../domain/lists.ts';
 import { personText, shortText } from '../../domain/runs/signals.ts';
 import { quoted } from '../../domain/words.ts';
-import { type KeptEntry, keptEntry, keyOf, MAX_KEPT, MAX_PICTURES } from '../../domain/workspaces/cast.ts';
+import { type KeptEntry, keptEntry, keyOf, MAX_KEPT } from '../../domain/workspaces/cast.ts';
 import { getAssets } from '../../store/projects/assets.ts';
 import { castOf, deleteCastEntry, saveCastEntry } from '../../store/workspaces/cast.ts';
 import { lockSettings } from '../../store/workspaces/workspaces.ts';
@@ -20,7 +20,7 @@ const entryInput = z.strictObject({
   name,
   look: personText(1000).optional(),
   /** They replace those that it has. */
-  pictures: z.array(assetId).max(MAX_PICTURES).optional(),
+  pictures: z.array(assetId).max(LIMITS.referencePictures).optional(),
   onlyIfNew,
 });
 const characterView = keptEntry.omit({ kind: true, ambience: true });

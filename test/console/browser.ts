@@ -15,7 +15,8 @@ const CHROMIUM: ProgramSpec = {
 const FIREFOX: ProgramSpec = {
   name: 'firefox-esr',
   setting: 'FIREFOX',
-  packages: { apt: 'firefox-esr' },
+  // Firefox decodes H.264 and AAC with the system's libavcodec.
+  packages: { apt: 'firefox-esr libavcodec-extra' },
   whyUnusable: async (path) =>
     /firefox/i.test((await execa(path, ['--version'])).stdout) ? undefined : 'is not Firefox',
 };
@@ -66,6 +67,18 @@ const launchFirefox = async () =>
   });
 
 export const launchBrowser = (): Promise<Browser> => (inFirefox ? launchFirefox() : launchChromium());
+
+/** Over BiDi, `fill` assigns the field's value, which React takes for a change of its own. This has the browser insert the text. */
+export function fillAsTyped(page: Page): void {
+  const locators = Object.getPrototypeOf(page.locator('html'));
+  locators.assign ??= locators.fill;
+  locators.fill = async function (text: string) {
+    const isTyped = await this.evaluate(({ type }) => !/range|date|time|month|color/.test(type));
+    if (!isTyped) return this.assign(text);
+    await this.selectText();
+    await this.evaluate((_, words) => document.execCommand(words ? 'insertText' : 'delete', false, words), text);
+  };
+}
 
 /** Goes to a page as a link inside the console does, with no reload. */
 export const visit = (page: Page, path: string) => page.evaluate((to) => history.pushState(null, '', to), path);

@@ -5,7 +5,7 @@ import { startServer } from '../../server/http/server.ts';
 import { openReceiver } from '../support/api.ts';
 import { image, place } from '../support/steps.ts';
 import { DESKTOP, PHONE, seriousFaults, settled, visit } from './browser.ts';
-import { openConsole, TINY_FILM } from './stage.ts';
+import { chromiumTest, openConsole, TINY_FILM } from './stage.ts';
 
 const MARKUP = '<img src=x onerror=alert(1)>';
 const { studio, api, clips, openPage, signedIn, withClips } = await openConsole();
@@ -64,7 +64,7 @@ test('a request goes from sign-in through a question, a confirmation and approva
   expect((await user.getProject({ project: 'day' })).hash).toBe(before.hash);
 });
 
-test('on a phone, a run is approved from the inbox, pauses at the brake, and is resumed there', async () => {
+chromiumTest('on a phone, a run is approved from the inbox, pauses at the brake, and is resumed there', async () => {
   const user = await studio.workspace();
   const run = await user.plan([image('a kite')], { request: 'A kite' });
   await user.setBrake({ paused: true });

@@ -6,7 +6,7 @@ import { startFalDouble } from '../support/fal-double.ts';
 import { choiceOf, startOpenAiDouble } from '../support/openai-double.ts';
 import { remove } from '../support/steps.ts';
 import { visit } from './browser.ts';
-import { openConsole, TINY_FILM } from './stage.ts';
+import { chromiumTest, openConsole, TINY_FILM } from './stage.ts';
 
 const SPOKEN = 'Delete the last clip';
 const speech = createServer(async (request, response) => {
@@ -88,7 +88,7 @@ test('a turn is steered, the one queued behind it is stopped and continued, and 
   expect(fal.bill().length - billed).toBe(2);
 });
 
-test('a request sent before the page has caught up with the last one is queued behind it', async () => {
+chromiumTest('a request sent before the page has caught up with the last one is queued behind it', async () => {
   const { user, page, reaches } = await inProject();
   await page.shows('Say what you want');
   const conversations = await page.holdAnswers('listConversations');
@@ -103,7 +103,7 @@ test('a request sent before the page has caught up with the last one is queued b
   expect(await user.listRuns({})).toHaveLength(2);
 });
 
-test('what a turn added is selected even if the timeline has not shown it yet', async () => {
+chromiumTest('what a turn added is selected even if the timeline has not shown it yet', async () => {
   const { page, approve } = await inProject();
   await page.button(/^dawn/).waitFor();
   const timeline = await page.holdAnswers('getTimeline');

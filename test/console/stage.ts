@@ -1,14 +1,17 @@
 import { EventEmitter, once } from 'node:events';
-import { afterAll, expect, onTestFinished } from 'vitest';
+import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { openApi } from '../support/api.ts';
 import { openMediaKit } from '../support/media.ts';
 import { openStudio } from '../support/studio.ts';
-import { DESKTOP, launchBrowser } from './browser.ts';
+import { DESKTOP, fillAsTyped, inFirefox, launchBrowser } from './browser.ts';
 
 export const TINY_FILM = {
   tool: 'film.produce',
   input: { about: 'kites', shots: 1, seconds: 3, resolution: 180, narration: false, music: false },
 };
+
+/** For a test that uses touch or `holdAnswers`. Over BiDi, Playwright has no swipe, and cannot read a request's body. */
+export const chromiumTest = test.skipIf(inFirefox);
 
 /** What a person does on a page. */
 function handsOn(page) {
@@ -90,6 +93,7 @@ export async function openConsole(env = {}) {
   /** A browser that is signed out. A script error, or anything that the content policy blocks, fails the test. */
   async function openPage(options = {}) {
     const page = await browser.newPage({ viewport: DESKTOP, reducedMotion: 'reduce', ...options });
+    if (inFirefox) fillAsTyped(page);
     const faults = [];
     page.setDefaultTimeout(40_000);
     page.on('pageerror', ({ message }) => faults.push(message));

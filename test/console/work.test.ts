@@ -5,7 +5,7 @@ import { NEON, signedByNewKey } from '../plugins/neon.ts';
 import { startPlatformDouble } from '../support/platform-double.ts';
 import { image } from '../support/steps.ts';
 import { PHONE, visit } from './browser.ts';
-import { openConsole, TINY_FILM } from './stage.ts';
+import { chromiumTest, openConsole, TINY_FILM } from './stage.ts';
 
 const platforms = await startPlatformDouble();
 afterAll(() => platforms.close());
@@ -49,7 +49,7 @@ test('hand edits trim, pull out, move and delete, and what was off with the agen
   await page.shows('Nothing is remembered yet');
 });
 
-test('a clip is pulled out even if it is let go before the length of its footage is known', async () => {
+chromiumTest('a clip is pulled out even if it is let go before the length of its footage is known', async () => {
   const user = await withClips();
   await user.finish('Remove the last second of the first clip', { project: 'day' });
   const page = await signedIn(user);
@@ -62,7 +62,7 @@ test('a clip is pulled out even if it is let go before the length of its footage
   expect(await page.button('dawn.mp4, 0:00.0 to 0:02.0').count()).toBe(1);
 });
 
-test('a list shows what was added while it was first loading', async () => {
+chromiumTest('a list shows what was added while it was first loading', async () => {
   const page = await signedIn(await studio.workspace());
   const feedback = await page.holdAnswers('listFeedback');
   await visit(page, '/settings/knowledge');
@@ -75,7 +75,7 @@ test('a list shows what was added while it was first loading', async () => {
     .toEqual([expect.stringContaining('Fewer titles')]);
 });
 
-test('a button that is still busy says that it takes no press', async () => {
+chromiumTest('a button that is still busy says that it takes no press', async () => {
   const page = await signedIn(await withClips());
   await visit(page, '/project?name=day');
   await page.shows('Say what you want');
@@ -86,7 +86,7 @@ test('a button that is still busy says that it takes no press', async () => {
   await expect.poll(() => page.button('Stop and send').isDisabled()).toBe(false);
 });
 
-test('a finger trims and moves the clip that it has selected, and no other', async () => {
+chromiumTest('a finger trims and moves the clip that it has selected, and no other', async () => {
   const page = await signedIn(await withClips(), { viewport: PHONE, hasTouch: true });
   await visit(page, '/project?name=day');
   await page.button('Timeline').tap();
