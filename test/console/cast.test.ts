@@ -128,7 +128,7 @@ test('a film’s videos are shown by shape, and each length has its own files', 
   const run = await user.finish(tinyFilm({ title: 'Loaf', shots: 2, seconds: 4, deliver }));
   const page = await signedIn(user, { viewport: PHONE });
   await visit(page, `/runs/${run.id}`);
-  await page.shows('4 videos');
+  await page.getByRole('region', { name: 'Videos' }).getByText('4 videos').waitFor();
   const downloads = () => page.locator('a[download]').evaluateAll((links) => links.map(({ download }) => download));
   const whole = await downloads();
   await expectAccessible(page);

@@ -229,11 +229,15 @@ test('a spoken request stops at its card, is read back, and leaves nothing in th
     const { start } = MediaRecorder.prototype;
     MediaRecorder.prototype.start = function () {
       [window.microphone] = this.stream.getAudioTracks();
+      window.startedAt = performance.now();
       start.call(this);
     };
   });
   await page.button('Speak a request').click();
-  await page.waitForFunction(() => window.microphone?.stats.deliveredFramesDuration > 700);
+  // Firefox does not count what a microphone has delivered.
+  await page.waitForFunction(
+    () => (window.microphone?.stats?.deliveredFramesDuration ?? performance.now() - window.startedAt) > 700,
+  );
   const played = page.waitForResponse(/files.*\.wav/);
   await page.button('Stop and send').click();
   await page.shows('Nothing runs until you approve');

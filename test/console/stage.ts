@@ -44,6 +44,11 @@ function handsOn(page) {
       return { answered, release: () => events.emit('release') };
     },
     async choose(name, files) {
+      // Over BiDi, an input reports its file dialog only the first time.
+      if (inFirefox) {
+        await button(name).click({ trial: true });
+        return button(name).locator('xpath=following-sibling::input[1]').setInputFiles(files);
+      }
       const [chooser] = await Promise.all([page.waitForEvent('filechooser'), button(name).click()]);
       await chooser.setFiles(files);
     },
