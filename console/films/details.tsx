@@ -42,7 +42,7 @@ export function Details({ run, film, opened, onClose }: DetailsProps) {
   const reference = film.references.find(({ part }) => part === opened);
   const isBetweenStops = !run.endedAt && !film.stop && film.stops.some(({ passed }) => !passed);
   return (
-    <Dialog title={reference ? humanize(reference.name) : `Shot ${opened}`} wide onClose={onClose}>
+    <Dialog title={reference ? humanize(reference.name) : `Shot ${opened}`} wide toView onClose={onClose}>
       <div className="stack">
         <div role="status" className="film-status">
           {isBetweenStops && <Notice tone="info">The film is at work. Takes can be changed when it stops.</Notice>}

@@ -21,7 +21,7 @@ type Stop = NonNullable<Film['stop']> & { rest: number; spare: number };
 const STAGES: Record<Stop['stage'], { name: string; lookFor: string }> = {
   cast: {
     name: 'cast',
-    lookFor: 'Every shot is drawn from these pictures. Check faces, clothes and places, and open one to change it.',
+    lookFor: 'Every shot is drawn from the references. Check faces, clothes and places, and open one to change it.',
   },
   keyframes: {
     name: 'keyframes',

@@ -1,6 +1,8 @@
+import { useState } from 'react';
 import { count } from '../../domain/words.ts';
 import type { Film } from '../data/types.ts';
 import { Thumbnail } from '../library/thumbnail.tsx';
+import { Button } from '../ui/button.tsx';
 import { duration, humanize, joinFacts } from '../ui/format.ts';
 import { Status } from '../ui/status.tsx';
 import { FirstLines } from './lines.tsx';
@@ -43,19 +45,29 @@ export function ShotTile({ film, shot, onOpen }: TileProps & { shot: Film['shots
   );
 }
 
+const REFERENCES_AT_FIRST = 12;
+
 /** The stills that fix a film's characters, places and style. */
-export const References = ({ film, onOpen }: TileProps) => (
-  <ul className="tiles" aria-label="References">
-    {film.references.map(({ part, name, asset, takes }) => (
-      <li key={part}>
-        <button type="button" className="tile flex-column" onClick={() => onOpen(part)}>
-          <Thumbnail asset={asset} kind="image" />
-          <span className="tile-text row nowrap">
-            <strong className="truncate">{humanize(name)}</strong>
-            <small className="truncate">{describeTakes(takes)}</small>
-          </span>
-        </button>
-      </li>
-    ))}
-  </ul>
-);
+export function References({ film: { references }, onOpen }: TileProps) {
+  const [most, setMost] = useState(REFERENCES_AT_FIRST);
+  return (
+    <>
+      <ul className="tiles" aria-label="References">
+        {references.slice(0, most).map(({ part, name, asset, takes }) => (
+          <li key={part}>
+            <button type="button" className="tile flex-column" onClick={() => onOpen(part)}>
+              <Thumbnail asset={asset} kind="image" />
+              <span className="tile-text row nowrap">
+                <strong className="truncate">{humanize(name)}</strong>
+                <small className="truncate">{describeTakes(takes)}</small>
+              </span>
+            </button>
+          </li>
+        ))}
+      </ul>
+      {references.length > most && (
+        <Button onClick={() => setMost(Infinity)}>Show all {references.length} references</Button>
+      )}
+    </>
+  );
+}

@@ -7,21 +7,23 @@ import { CloseDialogContext, Form, type FormProps } from './form.tsx';
 interface DialogProps {
   title: string;
   wide?: boolean;
+  /** It is for looking first, so no field takes the focus. */
+  toView?: boolean;
   onClose(): void;
   children: ReactNode;
 }
 
 /** A native modal <dialog>, which traps the focus and restores it on closing. */
-export function Dialog({ title, wide, onClose, children }: DialogProps) {
+export function Dialog({ title, wide, toView, onClose, children }: DialogProps) {
   const dialog = useRef<HTMLDialogElement>(null);
   const id = useId();
   const close = () => dialog.current?.close();
   useEffect(() => {
     dialog.current?.showModal();
     // On a phone, a field that takes the focus covers half the dialog with a keyboard.
-    if (matchMedia('(hover: none)').matches) return;
+    if (toView || matchMedia('(hover: none)').matches) return;
     dialog.current?.querySelector<HTMLElement>('input, textarea, select')?.focus();
-  }, []);
+  }, [toView]);
   return createPortal(
     <dialog
       ref={dialog}

@@ -100,6 +100,8 @@ test('a board shows who says what, and a take is chosen for free at a stop and i
   expect(await page.getByRole('main').textContent()).not.toContain('greenlight film');
 
   await page.button(/#1.*Maya Ready\./).click();
+  // A second Enter after opening the shot must not buy a take.
+  await page.button('Close').and(page.locator(':focus')).waitFor();
   await page.button('Buy another take').click();
   await page.button('Use take 1, free').waitFor();
   const { spent } = await user.getCredits();

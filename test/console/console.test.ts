@@ -173,7 +173,7 @@ test('markup in a request, a name or a plan shows as text, and the page runs no 
   expect(page.faults).toEqual([]);
 
   await page.evaluate((markup) => document.body.insertAdjacentHTML('beforeend', markup), MARKUP);
-  await expect.poll(() => page.faults).toEqual([expect.stringContaining('Content Security Policy')]);
+  await expect.poll(() => page.faults).toEqual([expect.stringContaining("script-src 'self'")]);
   page.faults.length = 0;
 });
 
@@ -192,6 +192,8 @@ test('another origin cannot act with the cookie', async () => {
   await page.goto(api.url);
   await pull();
   expect((await user.getBrake({})).paused).toBe(true);
+  // Firefox reports the refused reply as an error of the other page.
+  expect(page.faults.splice(0).filter((fault) => !fault.includes('Cross-Origin-Resource-Policy'))).toEqual([]);
 });
 
 const LISTS = {
