@@ -132,12 +132,13 @@ test('a film’s videos are shown by shape, and each length has its own files', 
   await visit(page, `/runs/${run.id}`);
   await page.getByRole('region', { name: 'Videos' }).getByText('4 videos').waitFor();
   const downloads = () => page.locator('a[download]').evaluateAll((links) => links.map(({ download }) => download));
-  const whole = await downloads();
+  const names = run.outputs.map(({ name }) => name);
+  await expect.poll(downloads).toEqual(names.slice(0, 4));
   await expectAccessible(page);
   await page.getByLabel('Length').selectOption('2 s cut');
 
-  expect(await downloads()).toEqual(['Loaf, 2s.mp4', 'Loaf, 9x16-2s.mp4']);
-  expect([...whole, ...(await downloads())]).toEqual(run.outputs.map(({ name }) => name));
+  await expect.poll(downloads).toEqual(['Loaf, 2s.mp4', 'Loaf, 9x16-2s.mp4']);
+  expect(names.slice(4)).toEqual(await downloads());
 });
 
 test('a screenplay is attached to a request, and its card has the cast’s voice and the stop that was asked for', async () => {

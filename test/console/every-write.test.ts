@@ -208,9 +208,10 @@ const BOOKKEEPING =
   storage_sweep storage_marks database_check first_seen`.split(/\s+/);
 const tables = await studio.db.rows`
   select tablename as name from pg_tables where schemaname = current_schema() and tablename <> all(${BOOKKEEPING})`;
-/** A worker notes on a run when it last looked, and erases a key some time after it is disconnected. */
+/** In its own time, a worker notes that it looked at a run or ignored a repeated signal, and erases a disconnected key. */
 const SETTLED = {
   runs: '(select id, status from runs)',
+  events: "(select * from events where type <> 'signal_repeated')",
   provider_keys: '(select * from provider_keys where disconnected_at is null)',
 };
 const digestOf = ({ name }) =>
