@@ -77,7 +77,7 @@ export function soundJobFor(
 
 function encodingFor({ env }: RenderContext, format: MediaFormat, canvas: Size): PictureJob['encoding'] {
   const x264 = { preset: env.GREENLIGHT_X264_PRESET, crf: env.GREENLIGHT_X264_CRF };
-  return ({ still }) => encoderFor(CONTAINERS[format].video ?? 'h264', { ...x264, still }, canvas);
+  return ({ content }) => encoderFor(CONTAINERS[format].video ?? 'h264', { ...x264, content }, canvas);
 }
 
 /** The timeline as it is drawn. */

@@ -2,7 +2,7 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { BT709_TAGS, CONTAINERS, encoderFor, type MediaFormat } from '../../domain/render/formats.ts';
 import { rateOf, TAG_BT709 } from '../../domain/render/graph.ts';
-import { graphicFrames } from '../../domain/render/graphics.ts';
+import { contentOf, graphicFrames } from '../../domain/render/graphics.ts';
 import { checkLayout } from '../../domain/templates/check.ts';
 import { PLACEHOLDER } from '../../domain/templates/filling.ts';
 import type { Graphic } from '../../domain/templates/graphic.ts';
@@ -58,7 +58,11 @@ export function encodePreview(
   const args = [
     ...['-f', 'rawvideo', '-pixel_format', 'yuv420p', '-video_size', `${graphic.width}x${graphic.height}`],
     ...['-framerate', rateOf(fps), ...fedInput(0), '-vf', `${TAG_BT709},setsar=1`],
-    ...encoderFor(video, { preset: env.GREENLIGHT_X264_PRESET, crf: env.GREENLIGHT_X264_CRF }, graphic),
+    ...encoderFor(
+      video,
+      { preset: env.GREENLIGHT_X264_PRESET, crf: env.GREENLIGHT_X264_CRF, content: contentOf(graphic) },
+      graphic,
+    ),
     ...[...BT709_TAGS, ...muxer, `file:${path}`],
   ];
   return withPlaceholderPicture(services, (lent) => {

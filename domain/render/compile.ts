@@ -3,6 +3,7 @@ import { framesPerSecond } from '../time.ts';
 import { type AssEvent, assScript } from './ass.ts';
 import { type FfmpegInput, newDecoders } from './decoders.ts';
 import { designClips } from './designs.ts';
+import { CONTENTS, type Content } from './formats.ts';
 import { type Frames, indexesIn } from './frames.ts';
 import { constantRate, newGraph, pixelFormat, renumber, TAG_BT709 } from './graph.ts';
 import type { RenderInput } from './input.ts';
@@ -20,8 +21,7 @@ export interface SegmentWork {
   files: Record<string, string>;
   /** Stored files to put in the folder `fonts`. */
   fonts: string[];
-  /** Its pictures change only at cuts, so nearly every frame repeats the one before. */
-  still: boolean;
+  content: Content;
 }
 
 interface CompiledSegment {
@@ -84,6 +84,7 @@ export function compileSegment(input: RenderInput, segment: Frames): CompiledSeg
       sum(above, (each) => (each.from < to && each.to > from ? each.coverage : 0));
     return appearances.filter((each) => each.sourceRect && each.coverage >= 0.25 && hidden(each) < each.coverage / 3);
   });
-  const still = layers.every(({ appearances }) => appearances.every((each) => each.still));
-  return { work: { frames: segment.to - segment.from, inputs, graph: graph.text(), files, fonts, still }, checkable };
+  const shown = layers.flatMap(({ appearances }) => appearances.map((each) => each.content));
+  const content = CONTENTS.findLast((each) => shown.includes(each)) ?? 'stills';
+  return { work: { frames: segment.to - segment.from, inputs, graph: graph.text(), files, fonts, content }, checkable };
 }

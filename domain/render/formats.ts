@@ -64,19 +64,27 @@ export const BT709_TAGS = [
   'bt709',
 ];
 
+/** What a segment shows, from the easiest to encode: pictures that change only at cuts, drawn graphics, or anything. */
+export const CONTENTS = ['stills', 'graphics', 'footage'] as const;
+export type Content = (typeof CONTENTS)[number];
+
 /**
- * Where frames repeat, looking ahead and searching for motion take most of the time and find nothing. A fixed quantiser
- * this far below the CRF gives a still about the quality that looking ahead would.
+ * Where most of each frame repeats, looking ahead takes most of the time and finds little. A fixed quantiser this far
+ * below the CRF gives about the quality that it would.
  */
-const forStills = (crf: number) => `qp=${Math.max(1, Math.round(crf) - 3)}:subme=0:scenecut=0`;
+const SHORTCUTS: Record<Content, (crf: number) => string[]> = {
+  stills: (crf) => [`qp=${Math.max(1, Math.round(crf) - 3)}:subme=0:scenecut=0`],
+  graphics: (crf) => [`qp=${Math.max(1, Math.round(crf) - 1)}:ipratio=1.6:pbratio=1.6:subme=1:scenecut=0`],
+  footage: () => [],
+};
 
 /** Past full HD, the frames that ffmpeg holds are most of a render's memory. */
 export const isLarge = ({ width, height }: Size): boolean => width * height > 2048 * 1080;
 
-/** Every segment of a render gets the same stream headers, still or not, which is what lets them be joined by copying. */
+/** Every segment of a render gets the same stream headers, whatever it shows, which is what lets them be joined by copying. */
 export function encoderFor(
   codec: 'h264' | 'vp9',
-  { preset, crf, still }: { preset?: string; crf: number; still?: boolean },
+  { preset, crf, content = 'footage' }: { preset?: string; crf: number; content?: Content },
   canvas: Size,
 ): string[] {
   if (codec === 'vp9') {
@@ -85,7 +93,7 @@ export function encoderFor(
   // Threads that share one frame hold less than threads that take a frame each.
   const holding = isLarge(canvas) ? 'rc-lookahead=10:sliced-threads=1' : 'rc-lookahead=30';
   // A chosen preset is left as it is.
-  const tuning = preset ? [] : [QUICKER, BETTER, holding, ...(still ? [forStills(crf)] : [])];
+  const tuning = preset ? [] : [QUICKER, BETTER, holding, ...SHORTCUTS[content](crf)];
   const params = ['stitchable=1', ...tuning].join(':');
   return ['-c:v', 'libx264', '-preset', preset ?? 'veryfast', '-crf', String(crf), '-x264-params', params];
 }

@@ -6,6 +6,7 @@ import type { Graphic } from '../templates/graphic.ts';
 import { type FrameRate, toSeconds } from '../time.ts';
 import { type Item, MAIN_TRACK, type TemplateItem } from '../timeline/timeline.ts';
 import { quoted } from '../words.ts';
+import type { Content } from './formats.ts';
 import { rateOf } from './graph.ts';
 import type { RenderInput, Size } from './input.ts';
 
@@ -28,6 +29,9 @@ export interface GraphicFrames {
 }
 
 export const isGraphic = (asset: Asset): asset is GraphicAsset => 'graphic' in asset;
+
+export const contentOf = ({ media }: Graphic): Content =>
+  Object.values(media).some(({ kind }) => kind === 'video') ? 'footage' : 'graphics';
 
 export const graphicFrames = (frames: Omit<GraphicFrames, 'engine'>): GraphicFrames => ({
   ...frames,

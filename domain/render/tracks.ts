@@ -5,6 +5,7 @@ import { valueAt } from '../timeline/keyframes.ts';
 import { effectOf, type MediaItem, type Transition } from '../timeline/timeline.ts';
 import { hidingWhat, withBlurs } from './blur.ts';
 import { type Decoders, pictureOf, workingSize } from './decoders.ts';
+import type { Content } from './formats.ts';
 import { type Frames, framesOf, indexesIn, itemBefore, runsOfEqual, sourceTimeAt, transitionFrames } from './frames.ts';
 import {
   fillsCanvas,
@@ -16,7 +17,7 @@ import {
   visibleIn,
 } from './geometry.ts';
 import { constantRate, decimal, expressionFor, type Graph, pixelFormat, rateOf, renumber, TAG_BT709 } from './graph.ts';
-import { isGraphic } from './graphics.ts';
+import { contentOf, isGraphic } from './graphics.ts';
 import { assetOf, type RenderInput } from './input.ts';
 
 /** A range of frames in which an item is on the canvas. The output checks use these. */
@@ -26,8 +27,7 @@ export interface Appearance extends Frames {
   sourceTime: Ticks;
   /** The largest fraction of the canvas that it covers. */
   coverage: number;
-  /** It looks the same in every one of these frames. */
-  still: boolean;
+  content: Content;
   /** The visible part of the source, in fractions of its size. Set only if it is static, opaque and ungraded. */
   sourceRect?: Rect;
 }
@@ -129,7 +129,8 @@ function drawPart(track: TrackContext, item: MediaItem, { placements, opacities,
     unaltered && placements[0] && visible[0] ? inSource(placements[0], visible[0], { width: 1, height: 1 }) : undefined;
   const sourceTime = sourceTimeAt(item, frames.from, timeline.fps);
   const steady = still && filters.perFrame.length === 0 && opacities.every((opacity) => opacity === opacities[0]);
-  return { stream, appearance: { ...frames, item, asset, sourceTime, coverage, still: steady, sourceRect } };
+  const content: Content = steady ? 'stills' : isGraphic(asset) ? contentOf(asset.graphic) : 'footage';
+  return { stream, appearance: { ...frames, item, asset, sourceTime, coverage, content, sourceRect } };
 }
 
 /** For each frame, the index at which its run of equal values began, or -1 while the value is changing. */
@@ -156,7 +157,7 @@ function drawItem(track: TrackContext, item: MediaItem, { from, to }: Frames, in
     const values = { placements: placements.slice(run.from, run.to), opacities: opacities.slice(run.from, run.to) };
     const { stream, appearance } = drawPart(track, item, { ...frames, ...values }, widest);
     if (appearance)
-      track.appearances.push({ ...appearance, ...(inTransition && { still: false, sourceRect: undefined }) });
+      track.appearances.push({ ...appearance, ...(inTransition && { content: 'footage', sourceRect: undefined }) });
     return stream;
   });
 }

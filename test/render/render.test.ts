@@ -29,10 +29,13 @@ function withOwnCache(env = {}) {
   return { services, entries, segments: () => entries().filter((path) => path.endsWith('.mp4')) };
 }
 
-test('stills, which are encoded more simply, join footage under one set of headers and lose no frame', async () => {
+test('stills and graphics, which are encoded more simply, join footage under one set of headers and lose no frame', async () => {
   const { services, segments } = withOwnCache();
   const slide = await keep(room.image('slide.png', { colour: 'red' }));
-  const path = await render([[clip(slide, 0, 6), clip(counter, 6, 6), clip(slide, 12, 7)]], { services });
+  const { asset: _, ...place } = clip(slide, 12, 7);
+  const filled = { template: { name: 'card', html: '<p>Open</p>' }, values: {}, media: {}, length: place.duration };
+  const card = { ...place, ...filled, kind: 'template' };
+  const path = await render([[clip(slide, 0, 6), clip(counter, 6, 6), card]], { services });
   const entries = ['-show_data_hash', 'crc32', '-show_entries', 'stream=extradata_hash', '-of', 'csv'];
   const headers = await Promise.all(segments().map((each) => execa(services.programs.ffprobe, [...entries, each])));
   const encoders = await Promise.all(
