@@ -8,6 +8,8 @@ import { vendor } from './vendor.mjs';
 
 const DAY_MS = 24 * 3600 * 1000;
 const SHEBANG = '#!/usr/bin/env node\n';
+/** What an install has. Any other package is built in: the code that is used is far smaller than the package. */
+const { dependencies } = JSON.parse(await readFile('package.json', 'utf8'));
 
 async function bundle(options) {
   const { outputFiles } = await build({
@@ -105,12 +107,11 @@ const sdk = () =>
     },
     splitting: true,
     chunkNames: 'chunk-[hash]',
-    packages: 'external',
+    external: Object.keys(dependencies),
   });
 
 /** Packages of hundreds of modules, which take a third of a process's start to find and read one by one. */
-const INLINED = ['zod', 'openai', 'execa', 'chrono-node', 'file-type', 'hono'];
-const { dependencies } = JSON.parse(await readFile('package.json', 'utf8'));
+const INLINED = ['zod', 'execa', 'file-type', 'hono'];
 
 /** One file each, so that a rebuild cannot take anything from under a running worker or API. */
 const worker = () =>
@@ -130,7 +131,7 @@ const worker = () =>
 const dropUnusedImports = {
   name: 'drop-unused-imports',
   setup({ onResolve }) {
-    onResolve({ filter: /^(@temporalio\/|(openai|execa|undici|fontkit|pg-native|sharp|@takumi-rs\/core)$)/ }, () => ({
+    onResolve({ filter: /^(@temporalio\/|(execa|undici|fontkit|pg-native|sharp|@takumi-rs\/core)$)/ }, () => ({
       external: true,
       sideEffects: false,
     }));
