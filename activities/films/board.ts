@@ -1,6 +1,6 @@
 import { Context } from '@temporalio/activity';
 import { languageModel } from '../../adapters/llm/ask.ts';
-import { type BoardResult, directOnModel } from '../../adapters/llm/director.ts';
+import { directOnModel } from '../../adapters/llm/director.ts';
 import { directScriptOnModel } from '../../adapters/llm/script-director.ts';
 import { Refusal } from '../../domain/errors.ts';
 import type { FilmBrief } from '../../domain/films/brief.ts';
@@ -11,7 +11,6 @@ import { acceptBoard } from '../../domain/films/review.ts';
 import { isStoryboard } from '../../domain/films/storyboard.ts';
 import { derivedId } from '../../domain/hash.ts';
 import { detectInjection } from '../../domain/planning/prompt-injection.ts';
-import type { Db } from '../../store/db.ts';
 import { findFilm, insertFilm } from '../../store/films/films.ts';
 import { filmFacts } from '../../store/films/finished.ts';
 import { getAssets } from '../../store/projects/assets.ts';
@@ -20,12 +19,9 @@ import { getRun, type Run } from '../../store/runs/runs.ts';
 import { relevantPassages } from '../../store/workspaces/knowledge.ts';
 import type { Services } from '../services.ts';
 import { sampleFrames } from './frames.ts';
+import { recordUsage } from './usage.ts';
 
 const MOST_PHOTOS_SHOWN = 8;
-
-export async function recordUsage(db: Db, { run, step }: FilmStep, { usage }: BoardResult): Promise<void> {
-  for (const each of usage) await recordEvent(db, run, 'model_called', { step, role: 'director', ...each });
-}
 
 async function draftBoard(services: Services, run: Run, step: number, brief: FilmBrief) {
   const { db, env } = services;

@@ -30,8 +30,8 @@ import { recordEvent, reportProgress } from '../../store/runs/record.ts';
 import { requestCancel } from '../../store/runs/runs.ts';
 import { purchaseLimits } from '../purchases/limits.ts';
 import type { Services } from '../services.ts';
-import { recordUsage } from './board.ts';
 import { translateShots } from './translate.ts';
+import { recordUsage } from './usage.ts';
 
 /** Creates each piece's first take, which sets its price aside. A new version of a film starts with what it inherits already made. */
 async function createFirstTakes(tx: Db, film: Film, board: Board): Promise<void> {
