@@ -46,6 +46,8 @@ export function spritesIn(scene: Scene, frames: Boxes[]): Sprite[] {
   const ratio = pixelRatioOf(scene.graphic);
   return scene.elements.flatMap((element) => {
     if (!element.parent || element.svg || !onlyMovesOrFades(element, scene)) return [];
+    // A plain shape costs less to draw than to mix in.
+    if (element.children.length === 0 && !element.media && reachOf(element) === 0) return [];
     const boxes = greatest(frames, (each) => {
       const [a = 0, b = 0, c = 0, d = 0] = each.get(element)?.matrix ?? [];
       return Math.abs(a * d - b * c);
