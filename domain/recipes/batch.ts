@@ -4,7 +4,6 @@ import type { Script } from '../planning/plan.ts';
 import { requireStepsWithinLimit } from '../planning/work.ts';
 import { quoted } from '../words.ts';
 import { columnsIn } from './naming.ts';
-import { placeLabel } from './order.ts';
 import type { Recipe, SavedRecipe, SlotValues } from './recipe.ts';
 import type { Row } from './rows.ts';
 
@@ -12,6 +11,7 @@ import type { Row } from './rows.ts';
 export interface BatchRow extends Pick<Row, 'slots' | 'problem'> {
   /** Its id, or else a hash of its values. */
   key: string;
+  /** Its id, or else its place in the table. */
   label: string;
   /** What can name its files. */
   cells: SlotValues;
@@ -22,7 +22,7 @@ export interface BatchRow extends Pick<Row, 'slots' | 'problem'> {
 export const toBatchRows = (rows: Row[]): BatchRow[] =>
   rows.map(({ id, slots, problem, cells }, index) => {
     const own = id?.slice(0, 100).toWellFormed();
-    return { key: own ?? hashOf(slots).slice(0, 16), label: own ?? placeLabel(index), slots, problem, cells };
+    return { key: own ?? hashOf(slots).slice(0, 16), label: own ?? `row ${index + 1}`, slots, problem, cells };
   });
 
 /** A row's cells, over the values that its text and number slots have without them. */
@@ -48,7 +48,12 @@ const asPairs = (slots: SlotValues) => Object.entries(slots).map(([name, value])
 /** One step that starts a child run for each row. Rows that a batch of the same name has made are not made again. */
 export function batchScript(recipe: SavedRecipe, slots: SlotValues, rows: BatchRow[], batch?: string): Script {
   requireStepsWithinLimit(rows.length * recipe.steps.length);
-  const given = rows.map(({ label, problem, slots: own }) => ({ label, problem, slots: asPairs(own) }));
+  const given = rows.map(({ label, key, problem, slots: own }) => ({
+    label,
+    key: key === label ? undefined : key,
+    problem,
+    slots: asPairs(own),
+  }));
   const input = { recipe: recipe.name, version: recipe.version, slots: asPairs(slots), rows: given, batch };
   return {
     planner: 'offline',

@@ -2,10 +2,6 @@ import type { StepResult } from '../planning/step.ts';
 import type { Cost } from '../purchases/models.ts';
 import type { SlotValues } from './recipe.ts';
 
-/** What a row with no id is called. It is known by its values, since its place may change. */
-export const placeLabel = (index: number): string => `row ${index + 1}`;
-export const isPlaceLabel = (label: string): boolean => /^row \d+$/.test(label);
-
 /** What a `recipe.run` step asks for. */
 export interface RecipeOrder {
   recipe: string;

@@ -1,19 +1,26 @@
 import { z } from 'zod';
-import { hashOf } from '../hash.ts';
 import { phrase } from '../offline-planner/phrase.ts';
-import { isPlaceLabel, type RecipeOrder } from '../recipes/order.ts';
+import type { RecipeOrder } from '../recipes/order.ts';
 import { MAX_ROWS, recipeName } from '../recipes/recipe.ts';
 import { defineTool } from './tool.ts';
 
 const values = z.array(z.object({ name: z.string(), value: z.union([z.string(), z.number()]) })).max(200);
 const byName = (given: z.infer<typeof values>) => Object.fromEntries(given.map(({ name, value }) => [name, value]));
 
+const row = z.object({
+  label: z.string().max(200),
+  /** What stays the same when the row is made again, if that is not its label. */
+  key: z.string().max(200).optional(),
+  slots: values,
+  problem: z.string().max(500).optional(),
+});
+
 const input = z.object({
   recipe: recipeName,
   version: z.int().min(1).optional().describe('The newest when left out'),
   slots: values.default([]).describe('Left out, a slot takes its default'),
   rows: z
-    .array(z.object({ label: z.string().max(200), slots: values, problem: z.string().max(500).optional() }))
+    .array(row)
     .max(MAX_ROWS)
     .optional()
     .describe('A row that an earlier batch has made is not made again'),
@@ -26,7 +33,7 @@ export const orderOf = ({ recipe, version, slots, rows, batch }: z.output<typeof
   batch: rows && (batch ?? ''),
   rows: (rows ?? [{ label: recipe, slots: [] }]).map((row) => ({
     ...row,
-    key: isPlaceLabel(row.label) ? hashOf(byName(row.slots)) : row.label,
+    key: row.key ?? row.label,
     slots: { ...byName(slots), ...byName(row.slots) },
   })),
 });
