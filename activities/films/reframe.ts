@@ -4,8 +4,7 @@ import type { DraftContext } from '../../adapters/providers/draft/context.ts';
 import { drawCard, framePhoto } from '../../adapters/providers/draft/pictures.ts';
 import { ownPictureOf } from '../../domain/films/board.ts';
 import type { Footage } from '../../domain/films/layout.ts';
-import { scaleToKeepWhole } from '../../domain/films/reframing.ts';
-import { derivedId } from '../../domain/hash.ts';
+import { redrawnId, scaleToKeepWhole } from '../../domain/films/reframing.ts';
 import type { Analyses, FaceSample } from '../../domain/projects/analysis.ts';
 import type { Asset } from '../../domain/projects/asset.ts';
 import type { Size } from '../../domain/render/input.ts';
@@ -28,7 +27,7 @@ async function redrawn(
   picture: Size,
   draw: (context: DraftContext) => Promise<string>,
 ): Promise<Asset> {
-  const id = derivedId('asset', source, picture);
+  const id = redrawnId(source, picture);
   const known = (await findAssets(db, film.workspace, [id])).get(id);
   if (known) return known;
   const signal = Context.current().cancellationSignal;

@@ -1,3 +1,4 @@
+import { derivedId } from '../hash.ts';
 import { withoutUndefined } from '../lists.ts';
 import type { FaceSample } from '../projects/analysis.ts';
 import type { Asset } from '../projects/asset.ts';
@@ -20,6 +21,9 @@ export const PHOTO_SHARE = 0.88;
 
 export const fillsFrame = (photo: Size & { alpha?: boolean }, { width, height }: Size): boolean =>
   !photo.alpha && Math.abs(Math.log(photo.width / photo.height / (width / height))) < 0.2;
+
+/** The asset id of a still that is drawn again on another canvas. */
+export const redrawnId = (still: string, canvas: Size): string => derivedId('asset', still, canvas);
 
 const toFit = (inner: Size, outer: Size) => Math.min(outer.width / inner.width, outer.height / inner.height);
 

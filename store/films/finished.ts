@@ -1,13 +1,20 @@
 import { Refusal, refuse } from '../../domain/errors.ts';
 import type { BoardHead, Shot } from '../../domain/films/board.ts';
 import { FILM_ID, type FilmFacts, type Tier } from '../../domain/films/brief.ts';
+import { type EditedFilm, removedShots } from '../../domain/films/removed-shots.ts';
 import { quoted } from '../../domain/words.ts';
 import type { Db } from '../db.ts';
 
 const RECENT_FILMS = 3;
 
+interface FactsRow extends Omit<FilmFacts, 'board' | 'edited' | 'removed'> {
+  head: BoardHead;
+  shots: Shot[];
+  edits: EditedFilm | null;
+}
+
 export async function filmFacts(db: Db, id: string): Promise<FilmFacts> {
-  const row = await db.first<Omit<FilmFacts, 'board'> & { head: BoardHead; shots: Shot[] }>`
+  const row = await db.first<FactsRow>`
     select id, chain, brief, head,
       (select json_agg(shot order by number) from film_shots where film_id = f.id) as shots,
       array(select number from film_shots where film_id = f.id and state = 'dropped') as dropped,
@@ -18,23 +25,15 @@ export async function filmFacts(db: Db, id: string): Promise<FilmFacts> {
           select shot, part, take, state = 'kept' as kept, bool_or(state <> 'kept') over (partition by shot) as spare
           from film_takes where film_id = f.id and asset_id is not null and json_array_length(verdict->'problems') = 0) usable
         where spare order by 1, 2, 3) t) as takes,
-      edited,
-      case when edited then (
-        with items as (
-          select item->>'asset' as asset, item->>'name' as name
-          from projects p join revisions r on (r.project_id, r.number) = (p.id, p.revision),
-            jsonb_path_query(searchable(timeline), '$.tracks[*].items[*] ? (exists(@.asset))') item
-          where p.id = f.project_id
-        ), used as (
-          select shot as number, part from film_takes where film_id = f.id and state = 'kept' and asset_id in (select asset from items)
-          -- A picture that is reframed, or the person's own clip, is no take.
-          union all select number, 'still' from film_shots where film_id = f.id
-            and ('Shot ' || number in (select name from items) or searchable(shot)->>'asset' in (select asset from items))
-        )
-        select coalesce(json_agg(json_build_object('shot', number, 'stillHeard', number in (select number from used))), '[]')
-        from film_shots where film_id = f.id and state = 'made'
-          and number not in (select number from used where part in ('still', 'clip', 'lipsync'))
-      ) else '[]' end as removed
+      case when edited then json_build_object(
+        'placed', array(
+          select distinct asset #>> '{}' from projects p join revisions r on (r.project_id, r.number) = (p.id, p.revision),
+            jsonb_path_query(searchable(timeline), '$.tracks[*].items[*].asset') asset
+          where p.id = f.project_id),
+        'kept', array(
+          select json_build_object('shot', shot, 'part', part, 'asset', asset_id)
+          from film_takes where film_id = f.id and state = 'kept' and asset_id is not null)
+      ) end as edits
     from films f, lateral (
       select exists (
         with recursive versions as (
@@ -48,8 +47,9 @@ export async function filmFacts(db: Db, id: string): Promise<FilmFacts> {
         where newest.hash <> assembled.hash) as edited
     ) changes where id = ${id}`;
   if (!row) throw new Refusal('not_found', 'The film that this one is made from has been deleted.');
-  const { head, shots, ...facts } = row;
-  return { ...facts, board: { ...head, shots } };
+  const { head, shots, edits, ...stored } = row;
+  const facts = { ...stored, board: { ...head, shots } };
+  return { ...facts, edited: edits !== null, removed: edits ? removedShots(facts, edits) : [] };
 }
 
 /** The latest finished films, those that belong to a project or were asked for in it first. */

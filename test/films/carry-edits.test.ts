@@ -1,6 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { carryEdits } from '../../domain/films/carry-edits.ts';
+import { redrawnId } from '../../domain/films/reframing.ts';
+import { removedShots } from '../../domain/films/removed-shots.ts';
 import { toTicks } from '../../domain/time.ts';
 import { applyCommands, commandsFor } from '../../domain/timeline/commands.ts';
 import { assetIdsOf, durationOf, EMPTY_TIMELINE, endOf, itemsOf, mainItems } from '../../domain/timeline/timeline.ts';
@@ -77,4 +79,16 @@ test('any edits give a valid project that has none of the old media, and plays n
     }),
     { seed: 20, numRuns: 40 },
   );
+});
+
+test('a shot counts as removed once none of its pictures is placed, whether a take, redrawn or the own clip', () => {
+  const brief = { width: 1280, height: 720, deliver: { shapes: ['1:1'] } };
+  const film = { brief, board: { shots: [{}, {}, { asset: 'own' }, {}, {}, {}] }, dropped: [6] };
+  const stills = [1, 2, 4, 5].map((shot) => ({ shot, part: 'still', asset: `still-${shot}` }));
+  const kept = [...stills, { shot: 4, part: 'voice', asset: 'line' }];
+  const placed = ['still-1', redrawnId('still-2', { width: 720, height: 720 }), 'own', 'line'];
+  expect(removedShots(film, { placed, kept })).toEqual([
+    { shot: 4, stillHeard: true },
+    { shot: 5, stillHeard: false },
+  ]);
 });
