@@ -32,7 +32,7 @@ async function openOwnClient(services: Services, id: KeyId): Promise<Provider> {
   } catch {
     throw new Refusal(
       'configuration',
-      `This workspace's ${id.provider} key cannot be unsealed. Give the worker the GREENLIGHT_SECRET_KEY that it was stored with, or run \`greenlight provider connect ${id.provider}\` again.`,
+      `This workspace's ${id.provider} key cannot be unsealed. Give the worker the GREENLIGHT_SECRET_KEY that it was stored with, or connect it again with \`greenlight provider connect ${id.provider}\`.`,
     );
   }
   const client = await openAccount(definition, { key, address: connectionIn(env, definition).address }, services);

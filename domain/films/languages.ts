@@ -47,7 +47,7 @@ export function requireTranslatable(brief: FilmBrief, shots: Shot[]): void {
     const missing = shots.flatMap((shot) => shot.lines.filter(({ text }) => !translationOf(shot, language, text)));
     const hasAny = language.words || shots.some(({ translations }) => translations?.[language.code]);
     if (!hasAny) {
-      const file = `your own translation, as in --ref ${language.code}.json`;
+      const file = `your own translation attached as ${language.code}.json (--ref)`;
       refuse(
         `A ${name} version needs a language model (set OPENAI_API_KEY), or ${file}. \`greenlight film lines RUN\` lists a film's words.`,
       );

@@ -108,9 +108,9 @@ function readFilm(fields: Fields, context: ParseContext): object {
   const { title, script, seconds, shots, aspect, resolution, tier, link, photos } = fields;
   const pictures = refs.filter(({ kind }) => kind === 'image' || kind === 'video').length;
   if (fields.attached && pictures < Number(photos ?? 1))
-    refuse(`The request came with ${pictures} of the pictures it names. Add each with --ref.`);
+    refuse(`The request came with ${pictures} of the pictures it names. Attach each (--ref).`);
   if (fields.scripted && !script && !hasScript(context))
-    refuse('No script came with the request. Paste it on the next line, or add it with --ref.');
+    refuse('No script came with the request. Paste it on the next line, or attach it (--ref).');
   if (!about && !title && !script && !hasScript(context) && pictures === 0 && !workspace.settings.brand.name) {
     throw new Unclear('What is it for?', [], 'for');
   }

@@ -112,7 +112,7 @@ function fromScreenplay(script: string, brief: FilmBrief): ScriptedBoard {
   };
   const missing = unmet
     ? [
-        `The script asks for a file of yours at ${quoted(unmet)}, and none fits, so that picture is generated. Send one with --ref.`,
+        `The script asks for a file of yours at ${quoted(unmet)}, and none fits, so that picture is generated. Attach one (--ref).`,
       ]
     : [];
   const leftOut = skipped.length

@@ -99,7 +99,7 @@ const SILENT_SHOT_SECONDS = 5;
 function boardOf(given: z.output<typeof storyboard>, { own, cast = [], places = [] }: FilmBrief): Board {
   const idOf = (wanted: string) =>
     own.find(({ id, name }) => id === wanted || name.toLowerCase() === wanted.toLowerCase().replace(/^.*[/\\]/, ''))
-      ?.id ?? refuse(`The storyboard uses ${quoted(wanted)}, which was not sent with it. Add it with --ref.`);
+      ?.id ?? refuse(`The storyboard uses ${quoted(wanted)}, which was not sent with it. Attach it (--ref).`);
 
   const roles = new Map(cast.map((each) => [nameKey(each.name), each]));
   for (const { pictures: files, ...each } of given.characters) {

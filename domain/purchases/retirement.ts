@@ -10,7 +10,7 @@ export function retirementNotice(model: Model, today = ''): string | undefined {
   const { id, retires, successor } = model;
   if (!retires || !(Date.parse(retires) - Date.parse(today) <= NOTICE_MS)) return undefined;
   const remedy = successor
-    ? `Its successor is ${successor}: \`greenlight models prefer ${successor}\`.`
+    ? `Its successor is ${successor}. Choose it with \`greenlight models prefer ${successor}\`.`
     : 'Choose another with `greenlight models prefer`.';
   return `${id} ${isRetired(model, today) ? 'was retired' : 'retires'} on ${retires}. ${remedy}`;
 }

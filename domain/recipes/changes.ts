@@ -40,7 +40,7 @@ export function changedRows(
     // A batch that stopped halfway may have replaced some of the files of the version that was made before it.
     if (state?.isOpen || (state?.madeAs === version && state.takenAs === version)) return [];
     if (!state?.wasBilledInVain || state.takenAs !== version) return [{ ...row, name, version }];
-    const problem = `It was billed and then failed, so it is not bought again unasked. Change the row, or: greenlight retry ${state.takenBy}`;
+    const problem = `It was billed and then failed, so it is not bought again unasked. Change the row, or use \`greenlight retry ${state.takenBy}\`.`;
     return [{ ...row, problem }];
   });
   return [...changed, ...table.filter(({ problem }) => problem)];

@@ -47,7 +47,7 @@ export function retiringPins({ models, today }: Catalogue, pins: Pins, schedule:
 }
 
 const howToRepin = (schedule: string) =>
-  `Then approve that for the schedule: \`greenlight schedule update ${schedule} --repin\`.`;
+  `Then approve that for the schedule with \`greenlight schedule update ${schedule} --repin\`.`;
 
 /** For each skill, the pinned models of the provider that leads. The others serve only a step that asks for their tier. */
 export const leadingModels = ({ models }: Pins): PinnedModel[] =>

@@ -24,7 +24,7 @@ const FIXES: Record<FailureCause, (run: string) => [string, string]> = {
   ],
   content_policy: () => [
     'Reword the prompt, leaving out real people, brands and anything graphic.',
-    'Use a picture or clip of your own in its place, with --ref or --media.',
+    'Use a picture or clip of your own in its place (--ref or --media).',
   ],
   configuration: (run) => [
     'Run `greenlight doctor`, and correct the setting that the reason names.',

@@ -88,7 +88,7 @@ export function refsFor(slots: TemplateSlot[], files: Map<string, string>, kept:
     const source = [...files].find(([file]) => same(name, file))?.[1] ?? kept[name];
     return [
       name,
-      source ?? refuse(`The template shows ${quoted(name)}. Give that file with it, as --ref FILE.`),
+      source ?? refuse(`The template shows ${quoted(name)}. Give that file with it (--ref FILE).`),
     ] as const;
   });
   return Object.fromEntries(refs);

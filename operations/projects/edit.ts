@@ -104,7 +104,10 @@ async function tryEdits(caller: Rehearser, input: { workspace: string; head: Pro
     after,
     problems: [problem],
   } = rehearsal;
-  if (problem) refuse(`Step ${problem.step.number} (${problem.step.tool}): ${problem.refusal.message}`);
+  if (problem) {
+    const { step, refusal } = problem;
+    refuse(script.steps.length > 1 ? `Step ${step.number} (${step.tool}): ${refusal.message}` : refusal.message);
+  }
   return { commands: commandsIn(rehearsal), after, summary: steps.map(({ effect }) => effect.change).join('; ') };
 }
 

@@ -40,7 +40,7 @@ const summed = (findings: Finding[]) => ({ ok: findings.every(({ verdict }) => v
 /** Why the workspace cannot buy from a provider, if it cannot. */
 async function whyOff(caller: Caller, provider: string): Promise<string | undefined> {
   const { on, title, setting, takesKey } = (await loadProvider(caller, provider)).view;
-  const own = takesKey ? `, or run \`greenlight provider connect ${provider}\`` : '';
+  const own = takesKey ? `, or use \`greenlight provider connect ${provider}\`` : '';
   return on ? undefined : `${title} is off. Give the worker ${setting ?? 'its definition'}${own}.`;
 }
 

@@ -21,6 +21,6 @@ export async function withBriefInputs(
   requireWithin(brief.inputs.length, LIMITS.filesPerRun, 'Inputs in the brief');
   const found = await assetIdsByName(db, workspace, brief.inputs);
   const missing = brief.inputs.find((name) => !found.has(name));
-  if (missing) refuse(`The brief's input ${quoted(missing)} is not in the library. Attach it with --ref.`);
+  if (missing) refuse(`The brief's input ${quoted(missing)} is not in the library. Attach it (--ref).`);
   return { project, refs: [...new Set([...given.refs, ...brief.inputs.flatMap((name) => found.get(name) ?? [])])] };
 }

@@ -71,7 +71,7 @@ export const regenerateStep = defineOperation({
     const results = resultsOf(run);
     const old = results.get(input.step)?.asset;
     if (step?.effect.kind === 'film')
-      throw new Refusal('refused', 'A film is remade a shot at a time: greenlight run "remake shot 2"');
+      throw new Refusal('refused', 'A film is remade a shot at a time. Ask `greenlight run` to "remake shot 2".');
     if (!plan || step?.effect.kind !== 'buy' || !old)
       throw new Refusal('refused', `Step ${input.step} of that run bought nothing.`);
 

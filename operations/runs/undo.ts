@@ -30,7 +30,7 @@ export const undoRun = defineOperation({
       throw new Refusal(
         'refused',
         `${since.author} saved revision ${since.revision} after the run's first edit, and an undo would lose it. ` +
-          `To go back anyway: greenlight project restore ${shellWord(head.name)} ${first.revision - 1}`,
+          `To go back anyway, use \`greenlight project restore ${shellWord(head.name)} ${first.revision - 1}\`.`,
       );
     }
     const { timeline } = await projectAt(db, run.project, first.revision - 1);

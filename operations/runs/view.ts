@@ -181,8 +181,10 @@ function waitingOf(run: RunSummary): RunView['waiting'] {
     const topUp = `Top up: greenlight credits grant ${Math.max(1, wait.credits - run.available)}`;
     return remedied(`${needs} for its next purchase, with ${run.available} available.`, topUp);
   }
-  if (run.noWorker)
-    return waiting('no_worker', run.workerSeenAt ?? run.since, 'No worker is running. Start one: greenlight up');
+  if (run.noWorker) {
+    const cause = 'No worker is running.';
+    return { ...waiting('no_worker', run.workerSeenAt ?? run.since, `${cause} Start one: greenlight up`), cause };
+  }
   const { jobWait } = run;
   return (
     jobWait && { ...waiting(jobWait.reason, jobWait.since, jobWaitAction(jobWait)), job: jobWait.job ?? undefined }
@@ -201,11 +203,11 @@ function jobWaitAction({ reason, provider, job, stalledOn, detail }: NonNullable
   const theJob = job ? `job ${job} at ${provider}` : `a request to ${provider}`;
   switch (stalledOn) {
     case 'account':
-      return `The worker lacks the key that ${theJob} was sent with. Connect it again if it was the workspace's own. Otherwise set it again, and run: greenlight up`;
+      return `The worker lacks the key that ${theJob} was sent with. Connect it again if it was the workspace's own. Otherwise set it again, and run \`greenlight up\`.`;
     case 'provider':
       return `${provider} is failing, so nothing is sent until a trial job gets through. ${detail}`;
     case 'restore':
-      return `The database was restored, so this may have been bought already. ${detail ?? `${provider}'s history does not show it.`} Look at that account, and to buy whatever is not found: greenlight credits reconcile`;
+      return `The database was restored, so this may have been bought already. ${detail ?? `${provider}'s history does not show it.`} Look at that account, and to buy whatever is not found, run \`greenlight credits reconcile\`.`;
     case 'poll':
       return `Checking on ${theJob} fails, and is being retried. ${detail}`;
     case 'download':

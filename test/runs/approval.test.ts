@@ -77,7 +77,7 @@ test('an undo is refused, with the way to restore, once someone else has saved',
   const run = await user.carryOut(await user.ask([remove(1)]));
   await user.editProject({ project: 'reel', steps: [mute(1)] });
 
-  await expect(user.undoRun({ run: run.id })).rejects.toThrow(/greenlight project restore reel 1$/);
+  await expect(user.undoRun({ run: run.id })).rejects.toThrow(/greenlight project restore reel 1`/);
   await user.restoreRevision({ project: 'reel', revision: 1 });
   expect(await user.names()).toEqual(['red.mp4', 'green.mp4', 'blue.mp4']);
 });

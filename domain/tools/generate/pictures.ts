@@ -114,7 +114,7 @@ const avatar = defineTool({
       `(${VERB} ${A} [talking] (avatar|talking head|presenter) [(of|from) {portrait:source}] ${SAYING}|
         (make|have) {portrait:source} say) {text:text} [${PLACE}|${WHEN}]*`,
       (fields, context) => {
-        const [portrait = refuse('An avatar needs a portrait. Attach one with --ref.')] = fields.portrait
+        const [portrait = refuse('An avatar needs a portrait. Attach one (--ref).')] = fields.portrait
           ? [fields.portrait]
           : picturesIn(context);
         const avatar = { tool: 'generate.avatar', input: { portrait, speech: { step: context.step } } };
