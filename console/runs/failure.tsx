@@ -1,5 +1,5 @@
 import type { FailureCause } from '../../domain/errors.ts';
-import { aftermathOf } from '../../domain/runs/failure.ts';
+import { aftermathOf, liesInRows } from '../../domain/runs/failure.ts';
 import type { Run } from '../data/types.ts';
 import { inConsoleWords } from '../data/wording.ts';
 import { Notice } from '../ui/notice.tsx';
@@ -40,7 +40,7 @@ export const Failure = ({ failure: { step, of, tool, reason, cause } }: { failur
     </strong>
     <p>{inConsoleWords(reason)}</p>
     <ul className="bullets">
-      {(tool === 'recipe.run' && cause !== 'credits' ? FIXES_FOR_ROWS : FIXES[cause as FailureCause]).map((fix) => (
+      {(liesInRows(tool, cause) ? FIXES_FOR_ROWS : FIXES[cause as FailureCause]).map((fix) => (
         <li key={fix}>{fix}</li>
       ))}
     </ul>

@@ -32,7 +32,10 @@ const FIXES: Record<FailureCause, (run: string) => [string, string]> = {
   ],
 };
 
-/** A retry has the same rows, so it cannot mend a bad cell or a dead link. */
+/** Whether a batch failed on what its rows hold, such as a bad cell or a dead link. A retry has the same rows. */
+export const liesInRows = (tool: string | null, cause: string): boolean =>
+  tool === 'recipe.run' && (cause === 'parameters' || cause === 'content_policy');
+
 const fixesForRows = (run: string): [string, string] => [
   `See each row's cause with \`greenlight recipe results ${run}\`. Mend those rows and run the recipe again, which makes only what is missing.`,
   `If the cause has passed, go on with \`greenlight retry ${run}\`.`,
@@ -44,7 +47,7 @@ export function describeFailure(run: string, fault: StepFault, steps: readonly S
     ...fault,
     of: steps.at(-1)?.number ?? 0,
     tool,
-    fixes: tool === 'recipe.run' && fault.cause === 'parameters' ? fixesForRows(run) : FIXES[fault.cause](run),
+    fixes: liesInRows(tool, fault.cause) ? fixesForRows(run) : FIXES[fault.cause](run),
   };
 }
 
