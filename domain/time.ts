@@ -48,5 +48,17 @@ export function mergeRanges(ranges: readonly Range[]): Range[] {
 export const totalLength = (ranges: readonly Range[]): Ticks =>
   mergeRanges(ranges).reduce((total, range) => total + range.end - range.start, 0);
 
+/** Of a time on a clock, such as "1:05.3" or "1:02:05". */
+export const secondsOnClock = (clock: string): number =>
+  clock.split(':').reduce((seconds, part) => seconds * 60 + Number(part), 0);
+
+/** "1:05", or "1:02:05" past an hour. */
+export function formatClock(ticks: Ticks): string {
+  const seconds = Math.floor(toSeconds(ticks));
+  const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];
+  const two = (value: number) => String(value).padStart(2, '0');
+  return `${hours ? `${hours}:${two(minutes)}` : minutes}:${two(seconds % 60)}`;
+}
+
 /** "17.6 s", to the hundredth, which tells any two frames apart at up to 100 a second. */
 export const formatSeconds = (ticks: Ticks): string => `${Number(toSeconds(ticks).toFixed(2))} s`;

@@ -1,3 +1,4 @@
+import { WorkflowExecutionAlreadyStartedError } from '@temporalio/common';
 import { CancellationScope, sleep } from '@temporalio/workflow';
 
 /**
@@ -9,7 +10,7 @@ export async function startWhenIdIsFree<T>(start: () => Promise<T>): Promise<T> 
     try {
       return await start();
     } catch (error) {
-      if ((error as Error).name !== 'WorkflowExecutionAlreadyStartedError') throw error;
+      if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
       await sleep(seconds * 1000, { summary: 'Wait for the earlier child with this id to close' });
     }
   }

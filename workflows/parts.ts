@@ -20,16 +20,19 @@ export async function spreading<Result>(
   }
 }
 
-/** Keeps as many parts under way as there is room for. Each reports the room anew, so a worker that joins is given work. */
+/**
+ * Runs the parts as media activities, as many at a time as the workers have slots. Each resolves to the number of slots
+ * that there are by then, so a worker that joins is given work.
+ */
 export async function runParts(work: Parts, onProgress?: (fraction: number) => void): Promise<void> {
   const { parts, workspace, run, encoder } = work;
-  let [room, started, done] = [work.atOnce, 0, 0];
+  let [slots, started, done] = [work.atOnce, 0, 0];
   await withTaskGroup(async (spawn) => {
     function startMore(): void {
-      for (const { activity, ...part } of parts.slice(started, done + room)) {
+      for (const { activity, ...part } of parts.slice(started, done + slots)) {
         started++;
         spawn(async () => {
-          room = await media()[activity]({ ...part, workspace, run, encoder });
+          slots = await media()[activity]({ ...part, workspace, run, encoder });
           done++;
           setCurrentDetails(`${done} of ${parts.length} parts are done.`);
           onProgress?.(done / parts.length);

@@ -1,6 +1,6 @@
 import type { Activities } from '../activities/types.ts';
 import { type Piece, WHOLE_FILM } from '../domain/films/progress.ts';
-import { type Range, toSeconds } from '../domain/time.ts';
+import { formatClock, type Range } from '../domain/time.ts';
 
 // What Temporal's UI shows beside each activity. A summary holds numbers and our own words, never a user's.
 
@@ -14,15 +14,10 @@ const ofStep =
 const ofPiece = (does: string) => (piece: Piece & { take?: number }) =>
   `${nameOfPiece(piece)}: ${does} ${piece.part}${piece.take ? `, take ${piece.take}` : ''}`;
 
-const clock = (ticks: number) => {
-  const seconds = Math.round(toSeconds(ticks));
-  return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}`;
-};
-
 const ofRange =
   (does: string) =>
   ({ start, end }: Range) =>
-    `${does} ${clock(start)} to ${clock(end)}`;
+    `${does} ${formatClock(start)} to ${formatClock(end)}`;
 
 export const SUMMARIES: { [Name in keyof Activities]: string | ((...input: Parameters<Activities[Name]>) => string) } =
   {
@@ -44,8 +39,8 @@ export const SUMMARIES: { [Name in keyof Activities]: string | ((...input: Param
 
     reservePurchases: ofStep('hold credits'),
     executePurchase: ({ summary }) => summary,
-    settleAllCharges: "Set unconfirmed charges against the providers' records",
-    compareBills: "Set the books against the providers' billing records",
+    settleAllCharges: "Settle unconfirmed charges from the providers' records",
+    compareBills: "Compare the ledger with the providers' billing records",
     askProvider: "Check a provider's key, models and prices",
     askForVoices: "List a provider's voices",
     askModelForTemplate: 'Have the model write a template',
@@ -84,7 +79,7 @@ export const SUMMARIES: { [Name in keyof Activities]: string | ((...input: Param
 
     exportFile: ({ format, spread }) => `${spread?.key ? 'Join the parts of' : 'Render'} a .${format} file`,
     encodeSegments: ofRange('Encode'),
-    encodePreview: ({ track, wanted }) => `Preview the ${track} at ${clock(wanted.start)}`,
+    encodePreview: ({ track, wanted }) => `Preview the ${track} at ${formatClock(wanted.start)}`,
     measurePreviewLevels: 'Measure the levels of the sound',
     mixSound: 'Mix the sound',
     findFacesIn: ofRange('Find the faces in'),

@@ -37,7 +37,10 @@ export const executeFilmStep = (step: FilmStep): Promise<void> =>
     }),
   );
 
-/** Storyboard, shots, assembly. Its progress is all in the record, so it continues as new with the same input. */
+/**
+ * Writes the board, makes its shots, and assembles them. Its progress is all in the record, so it continues as new with
+ * the same input.
+ */
 export async function produceFilm(step: FilmStep): Promise<void> {
   const result = await withFinalStatus(makeFilm(step), (each) => (each === 'done' ? 'completed' : 'running'));
   if (result === 'historyFull') return continueAsNew<typeof produceFilm>(step);
@@ -47,6 +50,7 @@ async function makeFilm(step: FilmStep): Promise<'done' | 'historyFull'> {
   const wakeups = listenForWakeups();
   const filmId = await remote.writeBoard(step);
   const film: FilmRef = { ...step, film: filmId };
+  // Once for each stop at which the user reviews the film, and once more for the rest of it.
   for (;;) {
     const plan = await wakeups.recheckWhile(
       () => remote.reviewBoard(film),
@@ -64,7 +68,7 @@ async function makeFilm(step: FilmStep): Promise<'done' | 'historyFull'> {
   }
 }
 
-/** The master comes last, since assembling it finishes the step. */
+/** Assembles each cut: a shape, language and length. The first, the master, comes last, since it finishes the step. */
 async function deliver(film: FilmRef, { cutCount }: ShootingPlan): Promise<'done'> {
   for (let cut = 1; cut < cutCount; cut++)
     await spreading((spread) => media().assembleCut({ ...film, ...spread, cut }), inChild(`render-${cut + 1}`));
@@ -97,7 +101,7 @@ interface OpenShot extends ReadyShot {
   child: Promise<ChildWorkflowHandle<typeof produceShot>>;
 }
 
-/** Music, ambience, and the reference stills that keep characters and places alike. Shots buy their lines meanwhile. */
+/** Makes the music, the ambience and the reference stills. A shot that needs one is woken when it is made. */
 function startSharedPieces({ film, plan, wakeups, spawn, openShots }: Shoot): void {
   const make = (part: Piece['part']) =>
     wakeups.recheckWhile(
@@ -129,7 +133,7 @@ async function startMoreShots({ film, plan, wakeups, spawn, openShots }: Shoot) 
   }
   // The user steered the film, so the model rewrites the prompts of the shots that have not started.
   if (needsRewrite) await remote.rewriteSteeredShots(film).then(wakeups.wake);
-  // `open` is from before this call started any shots. If it started some, neither ending below can hold.
+  // Shots that this call started are not in `open`, but with any, `allDone` and `historyFull` are both false.
   if (open.length > 0) return 'shooting';
   return allDone ? 'allShotsDone' : historyFull ? 'historyFull' : 'shooting';
 }

@@ -44,8 +44,8 @@ function requireCompleted(run: RunView): RunView {
   throw ApplicationFailure.nonRetryable(message, 'RunNotCompleted', run);
 }
 
-/** The same plan may be put on a card again, so a card is known by its time too. */
-function stopOf({ question, status, plan, waiting }: RunView): string | undefined {
+/** Names the question or the card that a run waits at. A plan may be put on a card twice, so the time counts too. */
+function idOfWait({ question, status, plan, waiting }: RunView): string | undefined {
   return question?.id ?? (status === 'awaiting_approval' ? `${plan?.hash} ${waiting?.since}` : undefined);
 }
 
@@ -84,9 +84,9 @@ export function openRun(id: string): RunHandle {
     result({ onCard, onQuestion } = {}) {
       const handled = new Set<string>();
       return waitUntil(async (run) => {
-        const stop = stopOf(run);
-        if (hasEnded(run.status) || !stop || handled.has(stop)) return hasEnded(run.status);
-        handled.add(stop);
+        const wait = idOfWait(run);
+        if (hasEnded(run.status) || !wait || handled.has(wait)) return hasEnded(run.status);
+        handled.add(wait);
         await (run.question ? onQuestion?.(run.question, run) : onCard?.(run.plan as PlanView, run));
         return false;
       }).then(requireCompleted);

@@ -1,3 +1,4 @@
+import { WorkflowExecutionAlreadyStartedError } from '@temporalio/common';
 import { CancellationScope, continueAsNew, executeChild, isCancellation, sleep } from '@temporalio/workflow';
 import { type RowRun, RUN_WORKFLOW, type StageResult } from '../../domain/runs/run.ts';
 import { faultOrRethrow, local, media, remote } from '../activities.ts';
@@ -37,6 +38,10 @@ export async function runRecipe(input: BatchInput): Promise<StageResult> {
   return result.state === 'more' ? continueAsNew<typeof runRecipe>({ ...input, nextRow: result.nextRow }) : result;
 }
 
+/**
+ * Runs a page of rows. After the last page, it waits for rows that run elsewhere, delivers any that are still
+ * undelivered, writes the manifest and finishes the step. `more` asks to continue as new.
+ */
 async function runPageOrFinish({
   run,
   step,
@@ -101,7 +106,7 @@ async function runRow({ run, number, recipe, project }: RowRun): Promise<void> {
     });
   } catch (error) {
     if (isCancellation(error) && CancellationScope.current().consideredCancelled) throw error;
-    if ((error as Error).name === 'WorkflowExecutionAlreadyStartedError') await waitForRow(run);
+    if (error instanceof WorkflowExecutionAlreadyStartedError) await waitForRow(run);
   }
 }
 

@@ -10,7 +10,7 @@ import type { AnalysisRequest, FailedAnalysis } from '../../domain/projects/anal
 import type { FinalStatus, NextAction, RunWorkflowInput, StepFault } from '../../domain/runs/run.ts';
 import { PAUSE_REASONS } from '../../domain/runs/search-attributes.ts';
 import { faultOrRethrow, local, media, remote } from '../activities.ts';
-import { inChild, spreading } from '../parts.ts';
+import { analyseForRun } from '../projects/analyse.ts';
 import { setSearchAttributes } from '../search-attributes.ts';
 import { pauseChangedSignal, type RunState, stateQuery } from '../signals.ts';
 import { listenForWakeups, type Wakeups } from '../wakeups.ts';
@@ -107,7 +107,7 @@ async function askModel(run: string): Promise<void> {
 /** Finds the pauses, faces or words that the plan depends on. If that fails, the card shows why, and the run does not fail. */
 async function analyseAndPlan(run: string, requests: AnalysisRequest[]): Promise<NextAction> {
   try {
-    await spreading((spread) => media().analyseMedia({ run, requests, ...spread }), inChild('analysis'));
+    await analyseForRun(run, requests);
   } catch (error) {
     return local.planRun({ run, blocker: faultOrRethrow(error).reason });
   }

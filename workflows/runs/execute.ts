@@ -2,6 +2,7 @@ import { firstStep, type Stage, type StageResult } from '../../domain/runs/run.t
 import { faultOrRethrow, local, media, remote } from '../activities.ts';
 import { executeFilmStep } from '../films/film.ts';
 import { inChild, spreading } from '../parts.ts';
+import { analyseForRun } from '../projects/analyse.ts';
 import { publish } from '../publishing/publish.ts';
 import { overlappingPurchases } from '../purchases/buy.ts';
 import { executeRecipeStep } from '../recipes/batch.ts';
@@ -37,7 +38,7 @@ export async function executeStages(
         await spreading((spread) => media().renderStep({ run, step, ...spread }), inChild(`step-${step}`));
         return DONE;
       case 'answer':
-        // Here it is the user who asked, such as how many credits are left. Planning found the reply.
+        // The request was a question, such as how many credits are left, and planning found the reply.
         await local.recordReply({ run, step });
         return DONE;
       case 'publish':
@@ -68,7 +69,6 @@ async function applyEdits(run: string, steps: number[]): Promise<StageResult> {
     // The edits are too many for a local activity.
     const result = tried === 'needsThread' ? await remote.applyEditsInThread({ run, steps }) : tried;
     if (result.state !== 'needsAnalysis') return result;
-    const { requests } = result;
-    await spreading((spread) => media().analyseMedia({ run, requests, ...spread }), inChild('analysis'));
+    await analyseForRun(run, result.requests);
   }
 }
