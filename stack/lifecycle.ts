@@ -3,6 +3,7 @@ import { mkdir } from 'node:fs/promises';
 import type { Env, RawEnv } from '../config/env.ts';
 import type { Settings } from '../config/settings.ts';
 import { Refusal } from '../domain/errors.ts';
+import { listed } from '../domain/words.ts';
 import { parseEnv } from './env.ts';
 import { PROVIDER_KEYS, settingsFor } from './kept-settings.ts';
 import { environmentOf, isAlive, type ProcessRef } from './liveness.ts';
@@ -54,7 +55,6 @@ const PART_NAMES = {
   supervisor: 'the supervisor',
 };
 
-const listOf = (names: Iterable<string>) => new Intl.ListFormat('en-GB').format(names);
 const portsOf = ({ temporal, postgres }: StackState) => `${temporal?.port} ${postgres?.port}`;
 
 /**
@@ -66,7 +66,7 @@ async function stopBeforeMigrating(request: StackRequest, state: StackState): Pr
   if (request.keepWorker && lost.size > 0) {
     throw new Refusal(
       'configuration',
-      `The database needs an upgrade, which restarts the worker and the API. They were started with ${listOf(lost)}, which this shell lacks. Run the command with the same settings, or run "greenlight up" to go on without them.`,
+      `The database needs an upgrade, which restarts the worker and the API. They were started with ${listed([...lost], Infinity)}, which this shell lacks. Run the command with the same settings, or run "greenlight up" to go on without them.`,
     );
   }
   say('Stopping the worker and the API to upgrade the database...');
@@ -147,7 +147,7 @@ function requireKeysInReach(request: StackRequest, state: StackState): void {
   if (lost.length === 0 || environmentOf(state.worker) || !isAlive(state.worker)) return;
   throw new Refusal(
     'configuration',
-    `The running worker has ${listOf(lost)}, which this shell lacks and cannot read from it. Set the same keys, or run "greenlight down" to go on without them.`,
+    `The running worker has ${listed([...lost], Infinity)}, which this shell lacks and cannot read from it. Set the same keys, or run "greenlight down" to go on without them.`,
   );
 }
 
@@ -157,7 +157,8 @@ async function startParts(home: string, request: StackRequest): Promise<void> {
   const parts = embeddedParts(env);
   if (parts.includes('worker') && !request.keepWorker) requireKeysInReach(request, before);
   const dead = parts.filter((part) => !isAlive(before[part])).map((part) => PART_NAMES[part]);
-  if (dead.length > 0) say(`Starting ${listOf(dead)} in the background ("greenlight down" stops the stack)...`);
+  if (dead.length > 0)
+    say(`Starting ${listed([...dead], Infinity)} in the background ("greenlight down" stops the stack)...`);
 
   updateState(home, { ready: false, programs: await findOrInstallPrograms(env) });
   await finishAll([

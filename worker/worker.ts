@@ -4,7 +4,6 @@ import { dirname } from 'node:path';
 import { Client } from '@temporalio/client';
 import { NativeConnection, Worker, type WorkerOptions } from '@temporalio/worker';
 import { createActivities } from '../activities/index.ts';
-import { workerAccount } from '../activities/purchases/limits.ts';
 import { encoderOf } from '../activities/render/pictures.ts';
 import { startWatchdog } from '../activities/watchdog/watchdog.ts';
 import { openLog } from '../adapters/log.ts';
@@ -22,18 +21,31 @@ import { WHISPER } from '../stack/programs.ts';
 import { openDatabase } from '../store/db.ts';
 import { checkBucket } from '../store/media/bucket.ts';
 import { openStorage } from '../store/media/open.ts';
-import { noticeRestore } from '../store/runs/restores.ts';
-import { forgetMediaWorker, recordMediaWorker, recordWorkerHeartbeat } from '../store/workers.ts';
-import { runBackgroundJobs, runMachineJobs } from './background.ts';
-import { deploymentOf, whileCurrent } from './deployment.ts';
+import { forgetMediaWorker } from '../store/workers.ts';
+import { deploymentOf } from './deployment.ts';
+import { startDuties } from './duties.ts';
 import { inMediaSlots } from './media-slots.ts';
 import { payloadOptions, requireReadableRuns } from './payloads.ts';
 import { type OwnProviders, openProviders } from './providers.ts';
 import { installRuntime } from './runtime.ts';
-import { holdUntilTakenOver, takeOverFromEarlierRelease } from './take-over.ts';
+import { holdUntilTakenOver } from './take-over.ts';
+
+const MAIN_QUEUE_TUNING = {
+  // Most of these only wait on a reply or a download.
+  maxConcurrentActivityTaskExecutions: 500,
+  maxCachedWorkflows: 500,
+  // How long the runs of a dead worker wait before another takes them.
+  stickyQueueScheduleToStartTimeout: '2s',
+} satisfies Partial<WorkerOptions>;
 
 /** Temporal's IndexedValueType. */
 const KEYWORD = 2;
+
+/** It is refused if this key may not add them. Runs start either way. */
+async function registerSearchAttributes({ operatorService }: NativeConnection, namespace: string): Promise<void> {
+  const searchAttributes = Object.fromEntries(Object.values(SEARCH_ATTRIBUTES).map((name) => [name, KEYWORD]));
+  await operatorService.addSearchAttributes({ namespace, searchAttributes }).catch(() => {});
+}
 
 export interface RunningWorker {
   stopped: Promise<void>;
@@ -102,56 +114,22 @@ export async function startWorker(
     slots: capacityOf(env).slots,
     encoder: await encoderOf(services).catch(closeAndRethrow),
   };
-  const workers = await Promise.all([
-    Worker.create({
-      ...shared,
-      taskQueue: mediaQueueOf(taskQueue),
-      ...inMediaSlots(db, shared.activities, self),
-    }),
-    ...(mediaOnly
-      ? []
-      : [
-          Worker.create({
-            ...shared,
-            taskQueue,
-            workflowBundle: payloads.workflowBundle,
-            sinks: traceWorkflows(tracing),
-            // Most of these only wait on a reply or a download.
-            maxConcurrentActivityTaskExecutions: 500,
-            maxCachedWorkflows: 500,
-            // How long the runs of a dead worker wait before another takes them.
-            stickyQueueScheduleToStartTimeout: '2s',
-          }),
-        ]),
-  ]);
+  const mediaOptions = { ...shared, taskQueue: mediaQueueOf(taskQueue), ...inMediaSlots(db, shared.activities, self) };
+  const mainOptions = {
+    ...shared,
+    ...MAIN_QUEUE_TUNING,
+    taskQueue,
+    workflowBundle: payloads.workflowBundle,
+    sinks: traceWorkflows(tracing),
+  };
+  const workers = await Promise.all(
+    [mediaOptions, ...(mediaOnly ? [] : [mainOptions])].map((options) => Worker.create(options)),
+  );
+  await registerSearchAttributes(connection, namespace);
 
-  // Refused if this key may not add them. Runs start either way.
-  const searchAttributes = Object.fromEntries(Object.values(SEARCH_ATTRIBUTES).map((name) => [name, KEYWORD]));
-  await connection.operatorService.addSearchAttributes({ namespace, searchAttributes }).catch(() => {});
-  const accounts = Object.fromEntries(known.definitions.map(({ name }) => [name, workerAccount(services, name)]));
-  const heartbeat = () =>
-    recordWorkerHeartbeat(db, identity, Object.keys(services.providers), ownDefinitions, accounts);
   const stopping = new AbortController();
-  async function takeOver(signal: AbortSignal): Promise<void> {
-    if (mediaOnly) return;
-    await takeOverFromEarlierRelease(services, log, signal);
-    signal.throwIfAborted();
-    hold?.release();
-    await heartbeat();
-  }
-  const offerSlots = () => recordMediaWorker(db, { ...self, mediaOnly });
-  const runJobs = (signal: AbortSignal) =>
-    Promise.all([
-      runMachineJobs(services, offerSlots, log, signal),
-      mediaOnly || runBackgroundJobs(services, heartbeat, log, signal),
-    ]);
-  await (deployment ? noticeRestore(db, services.storage) : takeOver(stopping.signal).then(offerSlots));
-  // Only the current build looks after the record. Any other would restart runs onto code that is not its own.
-  const background = deployment
-    ? whileCurrent(services, deployment.version, log, stopping.signal, (term) =>
-        takeOver(term).then(() => runJobs(term)),
-      )
-    : runJobs(stopping.signal);
+  const role = { identity, self, mediaOnly, ownDefinitions, deployment, onTakenOver: hold?.release };
+  const { background } = await startDuties(services, role, log, stopping.signal);
   const stopTracingCalls = tracing && traceHttpCalls(tracing);
 
   const stopped = Promise.all(workers.map((worker) => worker.run())).then(async () => {

@@ -124,9 +124,9 @@ export async function reviewBoard(services: Services, ref: FilmRef): Promise<Sho
   // Drafts keep a processor busy. Paid shots wait on their provider, so just enough are open to keep it full.
   const providers = new Set(Object.values(brief.models).flatMap((model) => model?.provider ?? []));
   const accounts = await storedAccountsOf(db, film.workspace, [...providers]);
-  const places = accounts.map((stored) => purchaseLimits(services, stored).maxConcurrentJobs ?? Infinity);
+  const jobLimits = accounts.map((stored) => purchaseLimits(services, stored).maxConcurrentJobs ?? Infinity);
   const maxOpenShots =
-    brief.tier === 'draft' ? MAX_OPEN_DRAFT_SHOTS : Math.min(MAX_OPEN_PAID_SHOTS, Math.max(...places) + 2);
+    brief.tier === 'draft' ? MAX_OPEN_DRAFT_SHOTS : Math.min(MAX_OPEN_PAID_SHOTS, Math.max(...jobLimits) + 2);
   const stage = stageOf(brief, film.passed);
   const sharedParts = (await partsToMake(db, film.id, WHOLE_FILM)).filter((part) => isBoughtBefore(stage, board, part));
   const maxHistoryEvents = services.env.GREENLIGHT_FILM_HISTORY_EVENTS;

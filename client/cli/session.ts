@@ -15,10 +15,10 @@ const REVIVE_EVERY_MS = 1000;
  * Connects for one command, and keeps the embedded stack alive while it lasts. Only a command that `startsWork`
  * replaces the worker's settings with this shell's, so that looking at a run from another shell never changes them.
  */
-export async function withGreenlight(
+export async function withGreenlight<Result>(
   { startsWork = false, ...options }: Pick<ConnectOptions, 'actor' | 'workspace'> & { startsWork?: boolean },
-  work: (greenlight: Greenlight) => Promise<void>,
-): Promise<void> {
+  work: (greenlight: Greenlight) => Promise<Result>,
+): Promise<Result> {
   const { server: url, workspace } = globalOptions;
   if (url) {
     const { connectTo } = await import('../remote.ts');
@@ -44,7 +44,7 @@ export async function withGreenlight(
       .finally(() => (reviving = undefined));
   }, REVIVE_EVERY_MS);
   try {
-    await work(greenlight);
+    return await work(greenlight);
   } finally {
     clearInterval(timer);
     showStatus('');

@@ -30,6 +30,20 @@ const PLACEHOLDERS: Record<Sending, string> = {
   Answer: 'Answer the question, or queue a request behind it',
 };
 
+/** What Enter does with the text, given the turns that are open, and what else it may be sent as. */
+function useWaysToSend(turns: Turn[]) {
+  const openTurns = turns.filter(({ status }) => !hasEnded(status));
+  const startedTurn = openTurns.find(({ status }) => status === 'running' || status === 'paused');
+  const askingTurn = openTurns.find(({ status }) => status === 'asking');
+  const run = (askingTurn ?? startedTurn)?.run ?? '';
+  const question = useApi('getRun', { run }, { enabled: Boolean(run) }).data?.question;
+  // An open question needs its answer before the run can be steered. One that amounts to an approval takes no words.
+  const steerable = Boolean(startedTurn) && !question;
+  const usual: Sending = question && !question.strict ? 'Answer' : openTurns.length > 0 ? 'Queue' : 'Send';
+  const other: Sending | undefined = usual === 'Answer' ? 'Queue' : steerable ? 'Steer' : undefined;
+  return { run, question, askingTurn, startedTurn, steerable, usual, other };
+}
+
 export function Composer({ draft, conversation, turns }: { draft: Draft; conversation?: string; turns: Turn[] }) {
   const { project, head, steps } = draft;
   const empty = draft.query.data?.seconds === 0;
@@ -41,15 +55,7 @@ export function Composer({ draft, conversation, turns }: { draft: Draft; convers
   const textarea = useRef<HTMLTextAreaElement>(null);
   useShortcuts({ '/': () => textarea.current?.focus() });
 
-  const openTurns = turns.filter(({ status }) => !hasEnded(status));
-  const startedTurn = openTurns.find(({ status }) => status === 'running' || status === 'paused');
-  const askingTurn = openTurns.find(({ status }) => status === 'asking');
-  const run = (askingTurn ?? startedTurn)?.run ?? '';
-  const question = useApi('getRun', { run }, { enabled: Boolean(run) }).data?.question;
-  // An open question needs its answer before the run can be steered. One that amounts to an approval takes no words.
-  const steerable = Boolean(startedTurn) && !question;
-  const usual: Sending = question && !question.strict ? 'Answer' : openTurns.length > 0 ? 'Queue' : 'Send';
-  const other: Sending | undefined = usual === 'Answer' ? 'Queue' : steerable ? 'Steer' : undefined;
+  const { run, question, askingTurn, startedTurn, steerable, usual, other } = useWaysToSend(turns);
   // A spoken request always waits for approval, so it takes no posture.
   const { posture: _posture, ...planning } = options;
   const context = {
@@ -96,7 +102,7 @@ export function Composer({ draft, conversation, turns }: { draft: Draft; convers
 
   return (
     <div className="composer flex-column">
-      {!text && openTurns.length === 0 && (
+      {!text && turns.every(({ status }) => hasEnded(status)) && (
         <Suggestions project={project} version={[head, turns.length]} onChoose={suggest} />
       )}
       {steps.length > 0 && text && (

@@ -1,4 +1,5 @@
 import { type OutputOf, resultOf } from '../../client/http.ts';
+import { isSubtitles } from '../../domain/projects/file-names.ts';
 import { toastError } from '../ui/toasts.tsx';
 import { errorMessage } from './query-client.ts';
 
@@ -11,7 +12,6 @@ export async function upload(
   return resultOf(await fetch(`/v1/assets?${query}`, { method: 'POST', body: file }));
 }
 
-const isSubtitles = ({ name }: File) => /\.(srt|vtt|ass|ssa)$/i.test(name);
 const stemOf = (name: string) => name.replace(/\.[^.]*$/, '');
 
 const MOST_PROBLEMS_SHOWN = 3;
@@ -32,10 +32,10 @@ export async function forEachFile(files: File[], use: (file: File) => Promise<un
 
 /** Resolves to those that were taken. Subtitles become the transcript of the file with the same name, or of the only one. */
 export async function uploadAll(files: File[]) {
-  const media = files.filter((file) => !isSubtitles(file));
+  const media = files.filter(({ name }) => !isSubtitles(name));
   const assets = new Map<File | undefined, OutputOf<'getAsset'>>();
-  await forEachFile([...media, ...files.filter(isSubtitles)], async (file) => {
-    if (!isSubtitles(file)) return assets.set(file, await upload(file, file.name));
+  await forEachFile([...media, ...files.filter(({ name }) => isSubtitles(name))], async (file) => {
+    if (!isSubtitles(file.name)) return assets.set(file, await upload(file, file.name));
     const spoken = assets.get(
       media.length === 1 ? media[0] : media.find(({ name }) => stemOf(name) === stemOf(file.name)),
     );

@@ -1,4 +1,4 @@
-import { kindOfPart, type Piece } from '../../domain/films/progress.ts';
+import { indexOfPart, kindOfPart, languageOfPart, type Piece } from '../../domain/films/progress.ts';
 import { write } from '../data/mutations.ts';
 import { openRun } from '../data/paths.ts';
 import type { Film, Run } from '../data/types.ts';
@@ -43,9 +43,9 @@ function Remake({ film, shot }: { film: Film; shot: number }) {
 const OtherSounds = ({ takes }: { takes: Take[] }) => (
   <ul className="list" aria-label="Other sounds">
     {takes.map((each) => {
-      const [part = '', language] = each.part.split('@');
-      const [kind, number = 1] = part.split('-');
-      const name = joinFacts(`${kind === 'voice' ? 'Line' : 'Sound'} ${number}`, language, `take ${each.take}`);
+      const part = each.part as Piece['part'];
+      const kind = kindOfPart(part) === 'voice' ? 'Line' : 'Sound';
+      const name = joinFacts(`${kind} ${indexOfPart(part) + 1}`, languageOfPart(part), `take ${each.take}`);
       return (
         <li key={name}>
           <div>
@@ -67,7 +67,7 @@ export function ShotDetails({ run, film, shot }: { run: Run; film: Film; shot: F
     .map(([part, title]) => ({ part, title, takes: takes.filter((take) => take.part === part) }))
     .filter((each) => each.takes.length > 0);
   const isBesideItsLine = ({ part, kept }: Take) =>
-    kept && kindOfPart(part as Piece['part']) === 'voice' && !part.includes('@');
+    kept && kindOfPart(part as Piece['part']) === 'voice' && !languageOfPart(part as Piece['part']);
   const sounds = takes.filter((take) => !(take.part in PICTURES) && !isBesideItsLine(take));
   const hasClip = takes.some(({ part, kept }) => part === 'clip' && kept);
   const canChange = status !== 'dropped' && Boolean(film.stop ?? film.project);

@@ -1,3 +1,4 @@
+import { FEEDBACK_ASPECTS } from '../../domain/conversations/feedback.ts';
 import { write } from '../data/mutations.ts';
 import { ActionButton, Button } from '../ui/button.tsx';
 import { FormButton } from '../ui/dialog.tsx';
@@ -6,17 +7,15 @@ import { humanize } from '../ui/format.ts';
 import { Notice } from '../ui/notice.tsx';
 import { toast } from '../ui/toasts.tsx';
 
-const ASPECTS = ['timing', 'audio', 'pacing', 'content', 'preference'] as const;
-
 export function FeedbackPrompt({ run, onDone }: { run: string; onDone(): void }) {
-  async function give(feedback: { aspect: (typeof ASPECTS)[number] } | { text: string }) {
+  async function give(feedback: { aspect: (typeof FEEDBACK_ASPECTS)[number] } | { text: string }) {
     await write('giveFeedback', { run, ...feedback });
     toast('Kept for later plans. Settings lists what the agent remembers.');
     onDone();
   }
   const answers = (
     <>
-      {ASPECTS.map((aspect) => (
+      {FEEDBACK_ASPECTS.map((aspect) => (
         <ActionButton key={aspect} action={() => give({ aspect })}>
           {humanize(aspect)}
         </ActionButton>

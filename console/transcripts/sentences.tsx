@@ -1,4 +1,4 @@
-import { useVirtualizer } from '@tanstack/react-virtual';
+import { useVirtualizer, type Virtualizer } from '@tanstack/react-virtual';
 import { LocateFixed } from 'lucide-react';
 import { type KeyboardEvent, memo, type PointerEvent, useEffect, useEffectEvent, useRef } from 'react';
 import { clamp } from '../../domain/numbers.ts';
@@ -77,6 +77,36 @@ function movesFrom(transcript: Transcript, at: number, isSelecting: boolean): Re
   };
 }
 
+/** Keeps the sentence that is playing, and the end of the selection, in view. */
+function useFollowing(
+  rows: Virtualizer<HTMLDivElement, Element>,
+  transcript: Transcript,
+  playing: number,
+  selection?: Selection,
+) {
+  const isInView = (index: number) =>
+    rows.range !== null && rows.range.startIndex <= index && index <= rows.range.endIndex;
+  const played = useRef(-2);
+  const showPlayhead = () => rows.scrollToIndex(playing, { align: 'center' });
+  // Playback does not pull back someone who has scrolled away to read. A seek does.
+  const follow = useEffectEvent((to: number) => {
+    const [from, { range }] = [played.current, rows];
+    played.current = to;
+    const isClear = range && range.startIndex < to && to < range.endIndex;
+    const isSelected = selection && to === sentenceOf(transcript, selection.anchor);
+    const isLeftBehind = to === from + 1 && (!isInView(from) || selection?.anchor !== selection?.focus);
+    if (!isClear && !isLeftBehind && !(isSelected && isInView(to))) showPlayhead();
+  });
+  useEffect(() => follow(playing), [playing]);
+  const reveal = useEffectEvent(({ focus }: Selection) => {
+    const sentence = sentenceOf(transcript, focus);
+    if (!isInView(sentence)) rows.scrollToIndex(sentence, { align: 'center' });
+  });
+  useEffect(() => selection && reveal(selection), [selection]);
+
+  return { isInView, showPlayhead };
+}
+
 interface SentencesProps {
   transcript: Transcript;
   found: Span[];
@@ -97,29 +127,11 @@ export function Sentences({ transcript, found, selection, onSelect, keys }: Sent
     overscan: 6,
     useFlushSync: false,
   });
-  const isInView = (index: number) =>
-    rows.range !== null && rows.range.startIndex <= index && index <= rows.range.endIndex;
   const pointer = useRef({ type: 'mouse', isDragging: false });
 
   const spoken = wordAt(transcript, usePlayhead());
   const playing = sentenceOf(transcript, spoken);
-  const played = useRef(-2);
-  const showPlayhead = () => rows.scrollToIndex(playing, { align: 'center' });
-  // Playback does not pull back someone who has scrolled away to read. A seek does.
-  const follow = useEffectEvent((to: number) => {
-    const [from, { range }] = [played.current, rows];
-    played.current = to;
-    const isClear = range && range.startIndex < to && to < range.endIndex;
-    const isSelected = selection && to === sentenceOf(transcript, selection.anchor);
-    const isLeftBehind = to === from + 1 && (!isInView(from) || selection?.anchor !== selection?.focus);
-    if (!isClear && !isLeftBehind && !(isSelected && isInView(to))) showPlayhead();
-  });
-  useEffect(() => follow(playing), [playing]);
-  const reveal = useEffectEvent(({ focus }: Selection) => {
-    const sentence = sentenceOf(transcript, focus);
-    if (!isInView(sentence)) rows.scrollToIndex(sentence, { align: 'center' });
-  });
-  useEffect(() => selection && reveal(selection), [selection]);
+  const { isInView, showPlayhead } = useFollowing(rows, transcript, playing, selection);
 
   function onPointerDown(event: PointerEvent) {
     const word = wordUnder(event);

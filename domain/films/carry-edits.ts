@@ -1,7 +1,5 @@
 import { bisector, group, max } from 'd3-array';
-import { hashOf } from '../hash.ts';
-import { splitAfter, withoutUndefined } from '../lists.ts';
-import type { Asset } from '../projects/asset.ts';
+import { splitAfter } from '../lists.ts';
 import { frameLength, snap, type Ticks } from '../time.ts';
 import { applyUnchecked } from '../timeline/commands.ts';
 import {
@@ -16,119 +14,9 @@ import {
   mainItems,
   type Timeline,
 } from '../timeline/timeline.ts';
-import { clipSpeed } from './layout.ts';
-import { AMBIENCE_FADE, looped, MUSIC_FADE } from './soundtrack.ts';
-
-/** The three timelines of a merge. The assembled ones give an item the same id. */
-interface Merge {
-  /** The earlier version as it was assembled, and its project as it is now. */
-  before: Timeline;
-  edited: Timeline;
-  /** The new version as it is assembled, and its media. */
-  after: Timeline;
-  assets: Map<string, Asset>;
-  /** The new version is in another language, so all its captions are its own. */
-  translated?: boolean;
-}
-
-/** An item of the main track, where it was and where it goes. */
-interface Move {
-  from: Item;
-  start: Ticks;
-  duration: Ticks;
-}
-
-const isSame = (one: unknown, other: unknown) => hashOf([one]) === hashOf([other]);
-
-/** Field by field: what the person set, and otherwise what the new version has. */
-function merged<Fields extends object>(before: Fields, edited: Fields, after: Fields): Fields {
-  const keys = new Set([before, edited, after].flatMap((each) => Object.keys(each) as (keyof Fields)[]));
-  const entries = [...keys].map((key) => [key, isSame(before[key], edited[key]) ? after[key] : edited[key]]);
-  return withoutUndefined(Object.fromEntries(entries));
-}
-
-/** An item in a new place, with its animation stretched to fit. */
-function retimed<Each extends Item>(item: Each, start: Ticks, duration: Ticks): Each {
-  const curves = Object.entries(item.keyframes ?? {}).map(([property, curve]) => [
-    property,
-    curve.map((keyframe) => ({ ...keyframe, at: Math.round((keyframe.at * duration) / item.duration) })),
-  ]);
-  return { ...item, start, duration, ...(item.keyframes && { keyframes: Object.fromEntries(curves) }) };
-}
-
-/** An edited item with the new version's media and look, at the times that it has. A trim moves keyframes, so only their values are compared. */
-function refreshed(before: Item, edited: Item, after: Item): Item {
-  const valuesOf = ({ keyframes }: Item, property: string) => keyframes?.[property as 'x']?.map(({ value }) => value);
-  const properties = new Set([edited, after].flatMap(({ keyframes = {} }) => Object.keys(keyframes)));
-  const stretched = retimed(after, edited.start, edited.duration);
-  const curves = [...properties].flatMap((property) => {
-    const [was, is, will] = [before, edited, after].map((each) => valuesOf(each, property));
-    const curve = (isSame(was, is) && !isSame(was, will) ? stretched : edited).keyframes?.[property as 'x'];
-    return curve ? [[property, curve]] : [];
-  });
-  const { id, start, duration } = edited;
-  const keyframes = curves.length ? Object.fromEntries(curves) : undefined;
-  const item = withoutUndefined({ ...merged(before, edited, after), id, start, duration, keyframes });
-  if (item.kind !== 'text' || before.kind !== 'text' || edited.kind !== 'text' || after.kind !== 'text') return item;
-  return { ...item, style: merged(before.style, edited.style, after.style) };
-}
-
-/** A new clip or line may be shorter than the part of the old one that was used. */
-function withinSource(item: Item, old: Item, assets: Merge['assets']): Item {
-  const asset = isMedia(item) && assets.get(item.asset);
-  if (!asset || !isMedia(item) || !isMedia(old) || item.kind !== 'video' || old.asset === item.asset) return item;
-  // A still has no source time. Its camera move tells how much was trimmed from its start.
-  const sourceStart = old.kind === 'image' ? Math.max(0, -(old.keyframes?.scale?.[0]?.at ?? 0)) : item.sourceStart;
-  if (sourceStart + item.duration * (item.speed ?? 1) <= asset.duration) return { ...item, sourceStart };
-  const speed = clipSpeed(asset, item.duration);
-  return withoutUndefined({ ...item, sourceStart: 0, speed: speed === 1 ? undefined : speed });
-}
-
-/** A shot's lines, its captions and its sound effects are each timed as a set. The key is the set's kind and its shot's id. */
-function setOf({ id }: Item): string | undefined {
-  const [, kind, shot] = /^(narration|line|caption|sound)-(\d+)(?:-\d+)?$/.exec(id) ?? [];
-  return kind && `${kind === 'narration' ? 'line' : kind} shot-${shot}`;
-}
-
-/** The sets that the new version times afresh: those that were left whole, with how far each was slid along its shot. */
-function wholeSets({ before, edited, after, translated }: Merge) {
-  const [was, is, will] = [before, edited, after].map((each) => group(itemsOf(each), setOf));
-  const [oldShots, shots, newShots] = [before, edited, after].map((each) => byId(mainItems(each)));
-  const keys = new Set([...(was?.keys() ?? []), ...(will?.keys() ?? [])]);
-  return [...keys].flatMap((key) => {
-    const [kind, shot = ''] = key?.split(' ') ?? [];
-    const [oldShot, anchor, newShot] = [oldShots?.get(shot), shots?.get(shot), newShots?.get(shot)];
-    if (!oldShot || !anchor || !newShot) return [];
-    const [old = [], now = [], next = []] = [was?.get(key), is?.get(key), will?.get(key)];
-    const [first, model] = [old.find(({ id }) => id === now[0]?.id), now[0]];
-    const slid = first && model ? model.start - anchor.start - (first.start - oldShot.start) : 0;
-    const timingOf = (items: Item[]) =>
-      items.map((item) => [
-        item.id,
-        item.start - (items[0]?.start ?? 0),
-        item.kind === 'text' ? item.text : item.duration,
-      ]);
-    const isUnchanged = isSame(old.map(placedIn(oldShot)), next.map(placedIn(newShot)));
-    const isWhole = !isUnchanged && isSame(timingOf(old), timingOf(now));
-    if (!isWhole && !(translated && kind === 'caption')) return [];
-    const items = next.map((item) => {
-      const start = item.start - newShot.start + slid;
-      const { keyframes: _, ...look } =
-        first && model ? refreshed(first, { ...first, ...lookOf(model) } as Item, item) : item;
-      return { ...look, id: item.id, start, duration: item.duration } as Item;
-    });
-    return { kind, shot, replaces: now, items };
-  });
-}
-
-const byId = (items: Item[]) => new Map(items.map((item) => [item.id, item]));
-const placedIn = (shot: Item) => (item: Item) => ({ ...item, start: item.start - shot.start });
-
-/** How an item looks and sounds, apart from what it is and when. */
-function lookOf(item: Item): Partial<Item> {
-  if (!isMedia(item)) return item.kind === 'text' ? { style: item.style } : {};
-  return { volume: item.volume, muted: item.muted, effects: item.effects };
-}
+import { carriedBed, isBed, newAmbience } from './carry-beds.ts';
+import { wholeSets } from './carry-sets.ts';
+import { byId, type Merge, type Move, refreshed, retimed, withinSource } from './merge-items.ts';
 
 /** A time keeps its distance from the start of its shot, and a cut stays a cut. */
 function timeMap(moves: Move[], frame: Ticks): (time: Ticks) => Ticks {
@@ -152,31 +40,6 @@ function withoutOverlaps(items: Item[]): Item[] {
     else item.duration = next.start - item.start;
   }
   return sorted.filter(({ duration }) => duration > 0);
-}
-
-const isBed = ({ id }: Item) => /^(music|ambience)-/.test(id);
-
-/** Ambience that the earlier version had none of, under the shots where they now are. */
-function newAmbience({ before, after, assets }: Merge, moves: Move[], shotOf: (item: Item) => Item | undefined) {
-  const bedsOf = ({ tracks }: Timeline) => (tracks.find(({ id }) => id === 'ambience')?.items ?? []).filter(isMedia);
-  const beds = bedsOf(before).length ? [] : bedsOf(after);
-  const under = moves.map((move) => {
-    const { start = -1 } = shotOf(move.from) ?? {};
-    return { ...move, bed: beds.find((bed) => bed.start <= start && start < endOf(bed)) };
-  });
-  return splitAfter(under, (one, next) => one.bed?.asset !== next.bed?.asset).flatMap((run, index) => {
-    const [{ bed, start } = { start: 0 }, last] = [run[0] as (typeof run)[number] | undefined, run.at(-1)];
-    const asset = bed && assets.get(bed.asset);
-    if (!asset || !last) return [];
-    const repeats = looped(
-      `ambience-${index + 1}`,
-      bed.name,
-      asset,
-      { start, end: last.start + last.duration },
-      AMBIENCE_FADE,
-    );
-    return repeats.map((item) => withoutUndefined({ ...item, ...lookOf(bed) }) as Item);
-  });
 }
 
 /**
@@ -241,26 +104,6 @@ export function carryEdits(given: Merge): Timeline {
     return { ...retimed(fresh, start, Math.max(frame, share(item.duration))), sourceStart } as Item;
   }
 
-  /** Back-to-back repeats of the music or of an ambience are laid again, unless they still fit. */
-  function carriedBed(run: MediaItem[]): Item[] {
-    const [first, last] = [run[0] as MediaItem, run.at(-1) as MediaItem];
-    const range = { start: newTime(first.start), end: newTime(endOf(last)) };
-    const next = versionsOf(first)?.[1];
-    const asset = assets.get(next && isMedia(next) ? next.asset : '');
-    if (!asset || (asset.id === first.asset && range.end - range.start === endOf(last) - first.start))
-      return run.map((item) => ({ ...item, start: item.start + range.start - first.start }));
-    const repeats = looped(
-      `${first.id}-again`,
-      first.name,
-      asset,
-      range,
-      next?.id.startsWith('music') ? MUSIC_FADE : AMBIENCE_FADE,
-    );
-    return repeats.map(
-      (item, index) => withoutUndefined({ ...item, ...lookOf(first), ...(index === 0 && { id: first.id }) }) as Item,
-    );
-  }
-
   const replaced = new Set(sets.flatMap(({ replaces }) => replaces));
   const isInBed = (item: Item): item is MediaItem =>
     isMedia(item) && isBed(byAsset.get(item.asset) ?? { ...item, id: '' });
@@ -280,7 +123,7 @@ export function carryEdits(given: Merge): Timeline {
     const beds = splitAfter(kept.filter(isInBed), (one, next) => one.asset !== next.asset || endOf(one) !== next.start);
     const items = [
       ...kept.filter((item) => !isInBed(item)).map(carried),
-      ...beds.flatMap(carriedBed),
+      ...beds.flatMap((run) => carriedBed(run, versionsOf(run[0] as Item)?.[1], assets, newTime)),
       ...(added.get(track.id) ?? []),
     ];
     return { ...track, items: track.id === MAIN_TRACK ? items : withoutOverlaps(items) };

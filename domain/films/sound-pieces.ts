@@ -2,6 +2,8 @@ import { max } from 'd3-array';
 import { refuse } from '../errors.ts';
 import { requireWithin } from '../limits.ts';
 import { splitAfter } from '../lists.ts';
+import type { Model } from '../purchases/models.ts';
+import type { Line } from './board.ts';
 import { type Board, type BoardHead, isNarrator, type Shot, secondsOf, secondsToSay } from './board.ts';
 import type { FilmBrief } from './brief.ts';
 import { voiceOf } from './casting.ts';
@@ -16,16 +18,19 @@ const MAX_EFFECT_SECONDS = 3;
 /** Lip-sync is billed by the second, and how long a voice takes is known only once it is bought. */
 const LIPSYNC_HEADROOM = 1.5;
 
+function lineOrder(model: Model, head: BoardHead, { speaker, delivery }: Line, prompt: string, name: string) {
+  const voice = voiceOf(model, head, speaker);
+  return { prompt, name, files: [], ...(voice && { voice }), ...(delivery && { delivery }) };
+}
+
 /** Each line that the video model does not say, in its speaker's voice. */
 export function planLines({ brief, head }: Production, shot: Shot, number: number): PlannedPiece[] {
   const { voice: model } = brief.models;
   return shot.lines.flatMap((line, index) => {
-    const { speaker, text, delivery } = line;
+    const { speaker, text } = line;
     if (!model || !isSpoken(brief, text) || isSaidInClip(brief, shot, line)) return [];
     const name = isNarrator(speaker) && index === 0 ? `Narration ${number}` : `Line ${number}.${index + 1}`;
-    const voice = voiceOf(model, head, speaker);
-    const order = { prompt: text, name, files: [], ...(voice && { voice }), ...(delivery && { delivery }) };
-    return planPiece(brief, { shot: number, part: linePart(index) }, model, order);
+    return planPiece(brief, { shot: number, part: linePart(index) }, model, lineOrder(model, head, line, text, name));
   });
 }
 
@@ -34,18 +39,11 @@ export function planDubs({ brief, head }: Production, shot: Shot, number: number
   const { voice: model } = brief.models;
   const languages = languagesOf(brief).filter(({ voiced }) => voiced);
   return languages.flatMap((language) =>
-    shot.lines.flatMap(({ speaker, text, delivery }, index) => {
+    shot.lines.flatMap((line, index) => {
+      const { text } = line;
       const translation = translationOf(shot, language, text);
       if (!model || (translation && !isSpoken(brief, translation))) return [];
-      const voice = voiceOf(model, head, speaker);
-      const name = `Line ${number}.${index + 1} (${language.code})`;
-      const order = {
-        prompt: translation ?? text,
-        name,
-        files: [],
-        ...(voice && { voice }),
-        ...(delivery && { delivery }),
-      };
+      const order = lineOrder(model, head, line, translation ?? text, `Line ${number}.${index + 1} (${language.code})`);
       const piece = planPiece(brief, { shot: number, part: linePart(index, language.code) }, model, order);
       return translation ? piece : { ...piece, mostCharacters: mostCharactersFor(text) };
     }),

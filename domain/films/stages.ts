@@ -51,7 +51,7 @@ export function nameOfReference({ characters, scenes }: BoardHead, part: Piece['
   return kind === 'place' ? (scenes[index]?.place ?? scenes[index]?.name ?? part) : 'the style';
 }
 
-interface Standing {
+interface StopFacts {
   run: string;
   /** The credits that the rest of the film is expected to take, and those that are free for retakes. */
   rest: number;
@@ -59,7 +59,7 @@ interface Standing {
   remark: string | null;
 }
 
-export function stageText(stage: Stage, { title }: BoardHead, { run, rest, spare, remark }: Standing): string {
+export function stageText(stage: Stage, { title }: BoardHead, { run, rest, spare, remark }: StopFacts): string {
   const [command, example] = {
     cast: [`sheet ${run} --cast --out cast.png`, 'NAME'],
     keyframes: [`sheet ${run} --out keyframes.png`, 'shot 2'],

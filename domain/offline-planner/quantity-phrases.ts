@@ -1,5 +1,5 @@
 import { FILM_ID } from '../films/brief.ts';
-import { framesPerSecond, toSeconds } from '../time.ts';
+import { framesPerSecond, secondsOnClock, toSeconds } from '../time.ts';
 import { type Phrase, phrase, type Slots } from './phrase.ts';
 
 const ONES = `zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
@@ -48,10 +48,7 @@ export const TOKEN_SLOTS: Record<string, (word: string) => unknown> = {
   filmId: (word) => (FILM_ID.test(word) ? word : undefined),
   number: (word) => (/^(\d+|\d*\.\d+)$/.test(word) ? Number(word) : undefined),
   ordinal: (word) => (/^[1-9]\d*(st|nd|rd|th)$/.test(word) ? Number.parseInt(word, 10) : undefined),
-  seconds: (word) =>
-    /^\d+(:[0-5]\d){1,2}(\.\d+)?$/.test(word)
-      ? word.split(':').reduce((sum, part) => sum * 60 + Number(part), 0)
-      : undefined,
+  seconds: (word) => (/^\d+(:[0-5]\d){1,2}(\.\d+)?$/.test(word) ? secondsOnClock(word) : undefined),
   colour: (word) => (/^#[0-9a-f]{6}$/.test(word) ? word : undefined),
 };
 

@@ -1,5 +1,5 @@
 import { refuse } from '../errors.ts';
-import { type Range, TICKS_PER_SECOND, type Ticks, toSeconds, toTicks } from '../time.ts';
+import { formatClock, type Range, TICKS_PER_SECOND, type Ticks, toTicks } from '../time.ts';
 import { lengthOf } from '../timeline/ranges.ts';
 import { durationOf, type Timeline } from '../timeline/timeline.ts';
 
@@ -26,15 +26,8 @@ export function chaptersOf(timeline: Timeline): Chapter[] {
   }));
 }
 
-function clock(time: Ticks): string {
-  const seconds = Math.floor(toSeconds(time));
-  const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];
-  const two = (value: number) => String(value).padStart(2, '0');
-  return `${hours ? `${hours}:${two(minutes)}` : minutes}:${two(seconds % 60)}`;
-}
-
 export const chapterLines = (chapters: readonly Chapter[]): string[] =>
-  chapters.map(({ start, title }) => `${clock(start)} ${title}`);
+  chapters.map(({ start, title }) => `${formatClock(start)} ${title}`);
 
 /** The chapters as the lines of a video's description. */
 export function chapterText(timeline: Timeline): string {

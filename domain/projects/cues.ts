@@ -1,7 +1,7 @@
 import { extent } from 'd3-array';
 import { Refusal } from '../errors.ts';
 import { LIMITS, requireWithin } from '../limits.ts';
-import { formatSeconds, type Range, type Ticks, toTicks } from '../time.ts';
+import { formatSeconds, type Range, secondsOnClock, type Ticks, toTicks } from '../time.ts';
 import { lengthOf } from '../timeline/ranges.ts';
 import { quoted } from '../words.ts';
 
@@ -23,9 +23,8 @@ const NOT_A_CUE = /^(NOTE|STYLE|REGION)(\s|$)/;
 
 function timeOf(text: string): Ticks {
   const [clock = '', fraction = ''] = text.replace(/[ -]/g, '').split(/[.,]|(?<=:\d+:\d+):/);
-  const whole = clock.split(':').reduce((seconds, part) => seconds * 60 + Number(part), 0);
   // Some tools round 999.6 milliseconds up without carrying the second.
-  const seconds = whole + (fraction === '1000' ? 1 : Number(`0.${fraction}`));
+  const seconds = secondsOnClock(clock) + (fraction === '1000' ? 1 : Number(`0.${fraction}`));
   return toTicks(text.startsWith('-') ? -seconds : seconds);
 }
 

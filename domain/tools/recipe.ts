@@ -19,11 +19,7 @@ const input = z.object({
   recipe: recipeName,
   version: z.int().min(1).optional().describe('The newest when left out'),
   slots: values.default([]).describe('Left out, a slot takes its default'),
-  rows: z
-    .array(row)
-    .max(MAX_ROWS)
-    .optional()
-    .describe('A row that an earlier batch has made is not made again'),
+  rows: z.array(row).max(MAX_ROWS).optional().describe('A row that an earlier batch has made is not made again'),
   batch: z.string().max(200).optional().describe('Rows are only reused between batches with the same name'),
 });
 

@@ -1,7 +1,7 @@
 import { firstIndex, splitAfter } from '../lists.ts';
 import type { Word } from '../projects/analysis.ts';
 import { endsSentence, joinWords } from '../projects/transcript.ts';
-import { type Range, type Ticks, toSeconds, toTicks } from '../time.ts';
+import { formatClock, type Range, TICKS_PER_SECOND, type Ticks, toTicks } from '../time.ts';
 import { centredIn, spanOf } from '../timeline/ranges.ts';
 
 /** The words that one track says, in order and in timeline time. Tracks can talk over each other. */
@@ -75,12 +75,8 @@ export const wordsWithin = <W extends Word>(voices: readonly Voice<W>[], ranges:
   ).map(({ words }) => words);
 
 /** "1:05.3", or "1:02:05.3" past an hour. */
-export function clockTime(time: Ticks): string {
-  const tenths = Math.floor(toSeconds(time) * 10);
-  const [hours, minutes] = [Math.floor(tenths / 36_000), Math.floor(tenths / 600) % 60];
-  const seconds = ((tenths % 600) / 10).toFixed(1).padStart(4, '0');
-  return hours ? `${hours}:${String(minutes).padStart(2, '0')}:${seconds}` : `${minutes}:${seconds}`;
-}
+export const clockTime = (time: Ticks): string =>
+  `${formatClock(time)}.${Math.floor((10 * time) / TICKS_PER_SECOND) % 10}`;
 
 /** A passage with a few of the words on each side, by which a person can tell it from others. */
 export function inContext({ voice, from, to }: Passage): string {

@@ -145,7 +145,10 @@ export const resetConversation = defineOperation({
       ({ number, status, setAside }) => (number === turn || (number > turn && !setAside)) && !hasEnded(status),
     );
     if (open)
-      throw new Refusal('refused', `Turn ${open.number} has not ended. Cancel it first, with \`greenlight cancel ${open.run}\`.`);
+      throw new Refusal(
+        'refused',
+        `Turn ${open.number} has not ended. Cancel it first, with \`greenlight cancel ${open.run}\`.`,
+      );
     const timeline = await timelineAfter(caller, id, turn);
     await caller.db.transaction(async (tx) => {
       await saveRevision(tx, await projectAt(tx, projectId), restoring(caller, timeline, `Reset to turn ${turn}`));

@@ -17,7 +17,7 @@ export const suggestRequests = defineOperation({
     const project = await findProject(caller, input);
     const { timeline } = project;
     const [{ openRehearsal }, used, transcribed] = await Promise.all([
-      import('../projects/edit.ts'),
+      import('./offline-rehearsal.ts'),
       toolsUsedIn(caller.db, project.id),
       hasTranscript(caller.db, assetIdsOf(timeline)),
     ]);

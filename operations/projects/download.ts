@@ -2,9 +2,10 @@ import { extname, join } from 'node:path';
 import { unescape as unescapeUrl } from 'node:querystring';
 import { z } from 'zod';
 import { messageOf, Refusal, refuse } from '../../domain/errors.ts';
+import { isSubtitles } from '../../domain/projects/file-names.ts';
 import type { Caller } from '../operation.ts';
 import { assetId } from '../schemas.ts';
-import { importAssets, isSubtitles, transcribeAsset } from './library.ts';
+import { importAssets, transcribeAsset } from './library.ts';
 
 const DOWNLOAD_WITHIN_MS = 30 * 60_000;
 

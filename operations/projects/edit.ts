@@ -1,23 +1,14 @@
 import { Refusal, refuse } from '../../domain/errors.ts';
-import { LIMITS } from '../../domain/limits.ts';
-import { proposeOffline } from '../../domain/offline-planner/planner.ts';
-import { makeCard, optionsOf, withoutSteps } from '../../domain/planning/card.ts';
-import type { Plan } from '../../domain/planning/plan.ts';
-import { numbered } from '../../domain/planning/proposed-steps.ts';
 import type { Rehearsal } from '../../domain/planning/rehearsal.ts';
 import { NotAnalysed, type RehearsalState } from '../../domain/planning/rehearsal-state.ts';
 import { rehearse } from '../../domain/planning/rehearse.ts';
-import type { NumberedStep } from '../../domain/planning/step.ts';
-import { requireWorkWithin } from '../../domain/planning/work.ts';
 import type { Command } from '../../domain/timeline/commands.ts';
-import { itemsOf } from '../../domain/timeline/timeline.ts';
 import { loadRehearsalState, withLoading } from '../../store/planning/rehearsal-state.ts';
-import { ifShort, inThread, type Movable, movable, type Rehearser } from '../../store/planning/threads.ts';
-import { type Project, ProjectMoved, projectAt, saveRevision } from '../../store/projects/projects.ts';
-import { getRun } from '../../store/runs/runs.ts';
+import { movable, type Rehearser } from '../../store/planning/threads.ts';
+import { type Project, ProjectMoved, saveRevision } from '../../store/projects/projects.ts';
+import { offLoopIfLong } from '../off-loop.ts';
 import type { Caller } from '../operation.ts';
 import { scriptFor } from '../runs/script.ts';
-import type { HandEdit } from '../schemas.ts';
 
 type Calls = Parameters<typeof scriptFor>[0];
 
@@ -33,35 +24,6 @@ export async function loadEditingState({ db, definitions, allowance }: Rehearser
   return { editor, state: await loadRehearsalState({ db, definitions, allowance }, editor, head) };
 }
 
-/** Tells whether the offline planner would take a request to a card, with no question and no blocker. */
-export async function openRehearsal(caller: Caller, head: Project) {
-  const { editor, state } = await loadEditingState(caller, caller.workspace, head);
-  function plans(request: string): boolean {
-    const { options, blockers, question } = proposeOffline({ ...state, request });
-    if (!options[0] || question || blockers.length > 0) return false;
-    const rehearsal = rehearse(numbered(options[0].steps), state);
-    return rehearsal.problems.length === 0 && !rehearsal.question;
-  }
-  const accepts = (request: string) =>
-    withLoading(caller, editor, state, () => plans(request)).catch((error) => {
-      // A run would have the footage analysed first.
-      if (error instanceof NotAnalysed) return true;
-      throw error;
-    });
-  return { state, accepts };
-}
-
-export const offLoopIfLong = <Input, Output>(
-  caller: Caller,
-  work: Movable<Input, Output>,
-  input: Input,
-): Promise<Output> =>
-  ifShort(
-    caller,
-    (here) => work.run(here, input),
-    () => inThread(caller, work, input),
-  );
-
 export const manualEdits = movable('operations', 'edits', tryEdits);
 
 /** What a person's own edits would do to a revision. It saves nothing. */
@@ -71,7 +33,7 @@ export const rehearseManualEdits = (caller: Caller, head: Project, calls: Calls)
 const needsRun = (what: string) => new Refusal('bad_input', `${what}, so it needs a run: use \`greenlight run\`.`);
 
 /** Rehearses on a revision, outside any run. */
-async function editing<Result>(
+export async function editing<Result>(
   caller: Rehearser,
   { workspace, head }: { workspace: string; head: Project },
   rehearsing: (state: RehearsalState) => Result,
@@ -83,7 +45,7 @@ async function editing<Result>(
 }
 
 /** Refuses a rehearsal that asks a question, or does more than edit. */
-function commandsIn({ steps, question }: Rehearsal): Command[] {
+export function commandsIn({ steps, question }: Rehearsal): Command[] {
   if (question?.topic.startsWith('words:')) {
     const places = question.options.map(({ label }) => label).join('; ');
     refuse(`Step ${steps.length + 1}: its words are said several times. Give \`which\`: ${places}.`);
@@ -111,65 +73,9 @@ async function tryEdits(caller: Rehearser, input: { workspace: string; head: Pro
   return { commands: commandsIn(rehearsal), after, summary: steps.map(({ effect }) => effect.change).join('; ') };
 }
 
-/** Each edit is rehearsed by itself, so one that conflicts takes with it only those that it changes. */
-function replay(edits: HandEdit[], steps: NumberedStep[], state: RehearsalState) {
-  const applied: { id: string; change: string; digest: string }[] = [];
-  const [commands, conflicts]: [Command[][], string[]] = [[], []];
-  let { timeline } = state;
-  for (const [index, { id, digest }] of edits.entries()) {
-    const items = itemsOf(timeline).length;
-    requireWorkWithin(edits.length * items, LIMITS.stepsTimesItems, 'The edits times the items on the timeline');
-    const step = { ...(steps[index] as NumberedStep), number: 1 };
-    const rehearsal = rehearse([step], { ...state, timeline, chain: `edit ${id}` });
-    const {
-      steps: [done],
-      problems: [problem],
-    } = rehearsal;
-    if (digest && digest !== done?.digest) {
-      conflicts.push(id);
-      continue;
-    }
-    if (problem) throw problem.refusal;
-    commands.push(commandsIn(rehearsal));
-    applied.push({ id, change: done?.effect.change ?? '', digest: done?.digest ?? '' });
-    timeline = rehearsal.after;
-  }
-  return { commands: commands.flat(), after: timeline, applied, conflicts };
-}
-
-export const handEditing = movable(
-  'operations',
-  'hand edits',
-  async (caller, input: { workspace: string; head: Project; edits: HandEdit[] }) => {
-    const { steps } = await scriptFor(input.edits);
-    return editing(caller, input, (state) => replay(input.edits, steps, state));
-  },
-);
-
-/** Applies each edit that still does what it did when it was made, as a run's steps are applied to a newer revision. */
-export const rehearseHandEdits = (caller: Caller, head: Project, edits: HandEdit[]) =>
-  offLoopIfLong(caller, handEditing, { workspace: caller.workspace, head, edits });
-
 /** A person's own edit: the same tools as the agent's, saved at once as one revision, with no run. */
 export async function applyManualEdits(caller: Caller, head: Project, calls: Calls, base = head.revision) {
   if (base !== head.revision) throw new ProjectMoved(head, base);
   const { commands, summary } = await rehearseManualEdits(caller, head, calls);
   return saveRevision(caller.db, head, { commands, summary, author: caller.actor });
 }
-
-type Preview = { run: string; plan: Plan; skipped: number[] };
-
-/** `left` is the plan that approving without the skipped steps would run, if any are skipped. */
-export const planPreview = movable('operations', 'preview', async (caller, { plan, skipped, ...input }: Preview) => {
-  const run = await getRun(caller.db, input.run);
-  const state = await loadRehearsalState(caller, run, await projectAt(caller.db, run.project, plan.revision));
-  // What follows the last edit, such as a whole batch, cannot change the timeline.
-  const edits = plan.steps.slice(0, plan.steps.findLastIndex(({ effect }) => effect.kind === 'edit') + 1);
-  return withLoading(caller, run, state, () => {
-    const rehearsal = skipped.length ? withoutSteps(plan.steps, skipped, state) : rehearse(edits, state);
-    const left = skipped.length ? makeCard(rehearsal, state, optionsOf(plan, plan.revision, run.spent)) : undefined;
-    return { before: rehearsal.before, after: rehearsal.after, left };
-  });
-});
-
-export const rehearsePreview = (caller: Caller, preview: Preview) => offLoopIfLong(caller, planPreview, preview);

@@ -10,6 +10,7 @@ import { derivedId } from '../../domain/hash.ts';
 import { LIMITS } from '../../domain/limits.ts';
 import type { Transcript } from '../../domain/projects/analysis.ts';
 import type { Asset, MediaFacts } from '../../domain/projects/asset.ts';
+import { isScript, isSubtitles } from '../../domain/projects/file-names.ts';
 import { cleanText } from '../../domain/runs/signals.ts';
 import { toSeconds } from '../../domain/time.ts';
 import { quoted } from '../../domain/words.ts';
@@ -24,11 +25,6 @@ export function toAssetView({ storage }: Caller, { id, name, kind, duration, fil
 }
 
 export const cleanFileName = (path: string) => cleanText(basename(path)).slice(0, LIMITS.nameCharacters).toWellFormed();
-
-export const isSubtitles = (name: string): boolean => /\.(srt|vtt|ass|ssa)$/i.test(name);
-
-const isScript = (name: string): boolean =>
-  /\.(fountain|spmd|txt|text|md|markdown|json|fdx|docx?|rtf|odt|pages)$/i.test(name);
 
 export const assetOf = ({ db, workspace }: Caller, id: string): Promise<Asset> => store.getAsset(db, workspace, id);
 

@@ -96,7 +96,7 @@ export const previewPlan = defineOperation({
     const run = await ownRun(caller, input.run);
     const plan = run.status === 'awaiting_approval' && run.plans.find(({ hash }) => hash === input.planHash);
     if (!plan) throw new Refusal('refused', 'No plan with that hash awaits approval.');
-    const { rehearsePreview } = await import('./edit.ts');
+    const { rehearsePreview } = await import('../runs/plan-preview.ts');
     const skipped = input.skipSteps;
     const { before, after, left = plan } = await rehearsePreview(caller, { run: run.id, plan, skipped });
     const accountedFor = new Set([...skipped, ...left.steps.map(({ number }) => number)]);

@@ -10,9 +10,9 @@ import { timelineView, toTimelineView } from './timelines.ts';
 /** Leaves out the edits that the revision already holds. */
 export async function replayOn(caller: Caller, project: Project, edits: HandEdit[]) {
   const saved = await revisionsOfEdits(caller.db, project, edits);
-  const { rehearseHandEdits } = await import('./edit.ts');
+  const { replayEdits } = await import('./replay-edits.ts');
   const unsaved = edits.filter(({ id }) => !saved.has(id));
-  return rehearseHandEdits(caller, project, unsaved);
+  return replayEdits(caller, project, unsaved);
 }
 
 export const previewEdits = defineOperation({

@@ -7,8 +7,8 @@ import { type Recipe, type SlotValues, stepsOf } from '../../domain/recipes/reci
 import { EMPTY_TIMELINE } from '../../domain/timeline/timeline.ts';
 import { loadRehearsalState, withLoading } from '../../store/planning/rehearsal-state.ts';
 import { movable } from '../../store/planning/threads.ts';
+import { offLoopIfLong } from '../off-loop.ts';
 import type { Caller } from '../operation.ts';
-import { offLoopIfLong } from '../projects/edit.ts';
 
 interface Pricing {
   workspace: string;

@@ -1,4 +1,3 @@
-import { Refusal } from '../../domain/errors.ts';
 import { type Plan, publicPlan, type Step } from '../../domain/planning/plan.ts';
 import { addCosts } from '../../domain/purchases/models.ts';
 import { isPictureFormat } from '../../domain/render/formats.ts';
@@ -7,14 +6,12 @@ import { toSeconds } from '../../domain/time.ts';
 import { count, shellWord } from '../../domain/words.ts';
 import { postsOf } from '../../store/publishing/posts.ts';
 import { failoversOf } from '../../store/purchases/failover.ts';
-import { findRun, type Run } from '../../store/runs/runs.ts';
+import { findRun, noSuchRun, type Run } from '../../store/runs/runs.ts';
 import { type RunSummary, summaryOf } from '../../store/runs/summaries.ts';
 import { erasedProjectOf } from '../../store/workspaces/erasure.ts';
 import type { Caller } from '../operation.ts';
 import { toPostOrderView, toPostView, waitingForPost } from '../publishing/post-view.ts';
 import type { PlanView, RunView } from '../schemas.ts';
-
-const noSuchRun = (id: string) => new Refusal('not_found', `There is no run ${JSON.stringify(id)}.`);
 
 /** A run of the caller's workspace. Another workspace's is refused as if it did not exist. */
 export async function ownRun({ db, workspace }: Caller, id: string): Promise<Run> {

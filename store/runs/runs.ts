@@ -81,7 +81,7 @@ export const findRun = (db: Db, id: string): Promise<Run | undefined> => db.firs
       from step_results s where s.chain = r.chain) as outcomes
   from runs r join workspaces w on w.id = r.workspace_id where r.id = ${id}`;
 
-export const noSuchRun = (id: string) => new Refusal('not_found', `There is no run ${id}.`);
+export const noSuchRun = (id: string) => new Refusal('not_found', `There is no run ${JSON.stringify(id)}.`);
 
 export async function getRun(db: Db, id: string): Promise<Run> {
   const run = await findRun(db, id);

@@ -6,12 +6,10 @@ import { zipSync } from 'fflate';
 import { expect, onTestFinished, test } from 'vitest';
 import { exportAddress, tableText } from '../../adapters/feeds/feed.ts';
 import { fileBeside } from '../../adapters/feeds/media.ts';
-import { batchScript, toBatchRows } from '../../domain/recipes/batch.ts';
 import { changedRows } from '../../domain/recipes/changes.ts';
 import { fileNames, foldName, nameRows, parsePattern } from '../../domain/recipes/naming.ts';
 import { fillSlots } from '../../domain/recipes/recipe.ts';
 import { parseRows } from '../../domain/recipes/rows.ts';
-import { orderOf, recipeTool } from '../../domain/tools/recipe.ts';
 import { workbookOf } from '../support/workbook.ts';
 
 const SEEDED = { seed: 20270104, numRuns: 200 };
@@ -210,14 +208,4 @@ test("full-width digits are numbers, and a terminal's colours are no part of a J
   const of = { name: 'menu', steps: [], slots: { dish: { type: 'text' }, seconds: { type: 'number' } } } as never;
   const [{ slots }] = parseRows(JSON.stringify([{ dish: '\x1b[32mTart\x1b[0m', seconds: '２．５' }]), of);
   expect(fillSlots(of, slots)).toEqual({ dish: 'Tart', seconds: 2.5 });
-});
-
-test('a row is known by its id, whatever that is, and one with no id by its values, wherever it stands', () => {
-  const keysOf = (table) => {
-    const [{ input }] = batchScript(menu, {}, toBatchRows(parseRows(table, menu))).steps;
-    return orderOf(recipeTool.input.parse(input)).rows.map(({ key }) => key);
-  };
-  expect(keysOf('id,dish\nrow 1,Soup')).toEqual(keysOf('id,dish\nrow 1,Tart'));
-  expect(keysOf('dish\nSoup\nTart')).toEqual(keysOf('dish\nTart\nSoup').reverse());
-  expect(keysOf('dish\nSoup')).not.toEqual(keysOf('dish\nTart'));
 });

@@ -1,13 +1,11 @@
 import { createInterface } from 'node:readline';
 import { messageOf, Refusal } from '../../../domain/errors.ts';
 import { answerFrom } from '../../../domain/runs/answers.ts';
-import { hasEnded, isUnderWay } from '../../../domain/runs/run.ts';
-import type { Greenlight, RunView } from '../../sdk.ts';
+import type { Greenlight } from '../../sdk.ts';
 import { importFiles } from '../input.ts';
 import { dim, red, show } from '../output.ts';
-import { cardLines, outcomeLines, questionLines } from '../runs/card.ts';
-import { openProgressLines } from '../runs/follow.ts';
 import { type Chat, type CommandResult, runChatCommand, startTurn, waitingPlan } from './chat-commands.ts';
+import { openRunFollower, stoppedRunLines, unfinishedIn } from './chat-runs.ts';
 import { headerLine } from './lines.ts';
 
 interface Options {
@@ -22,34 +20,6 @@ async function openConversation(greenlight: Greenlight, { project = 'chat', conv
   if (conversation) return greenlight.getConversation({ conversation });
   const [latest] = fresh ? [] : await greenlight.listConversations({ project, limit: 1 }).catch(() => []);
   return latest ? greenlight.getConversation({ conversation: latest.id }) : greenlight.startConversation({ project });
-}
-
-function stoppedRunLines(run: RunView): string[] {
-  if (run.question) return [...questionLines(run), dim('Type your answer.')];
-  if (run.status !== 'awaiting_approval') return outcomeLines({ ...run, suggestions: [] });
-  const approve = `${run.plan?.confirmations.length ? '/confirm' : '/approve'}${run.alternatives.length ? ' A or B' : ''}`;
-  return [...cardLines(run), dim(`${approve}, /deny, or say what to change.`)];
-}
-
-const unfinishedIn = ({ turns }: Chat['conversation']) =>
-  turns.filter(({ status, setAside }) => !setAside && !hasEnded(status));
-
-/** Prints each of a run's cards, questions and endings once. */
-function openRunPrinter(chat: Chat) {
-  const { greenlight, print } = chat;
-  const isCurrentTurn = async ({ id }: RunView) =>
-    unfinishedIn(await greenlight.getConversation({ conversation: chat.conversation.id }))[0]?.run === id;
-  const stops = new Map<string, string>();
-  /** Resolves to true if it printed a new card, question, pause or ending. */
-  return async (run: RunView): Promise<boolean> => {
-    const stop = JSON.stringify([run.status, run.plan?.hash, run.question?.id, run.waiting?.since]);
-    if (isUnderWay(run) || stop === stops.get(run.id)) return false;
-    // One card at a time, so that the last on the screen is the one that /approve means.
-    if (!(run.endedAt || (await isCurrentTurn(run))) || stop === stops.get(run.id)) return false;
-    stops.set(run.id, stop);
-    print(stoppedRunLines(run));
-    return true;
-  };
 }
 
 async function refresh(chat: Chat): Promise<void> {
@@ -90,7 +60,6 @@ export async function chat(greenlight: Greenlight, options: Options): Promise<vo
     prompt: '› ',
   });
   const typed = lines[Symbol.asyncIterator]();
-  const watched = new Map<string, Promise<unknown>>();
   const closing = new AbortController();
   lines.on('close', () => closing.abort());
   // As in a shell, Ctrl-C first clears what is typed.
@@ -104,38 +73,11 @@ export async function chat(greenlight: Greenlight, options: Options): Promise<vo
   }
   const printError = (error: unknown) => print([`${red('Error:')} ${messageOf(error)}`]);
   const state: Chat = { greenlight, conversation, files, choices: {}, print };
-  const printRun = openRunPrinter(state);
-
-  const progress = new Map<string, { after?: number; linesIn: ReturnType<typeof openProgressLines> }>();
-  const openRuns = new Map<string, RunView>();
-
-  /** On a terminal it follows a run to its end, since it may be approved, answered or resumed from somewhere else. */
-  async function watch(id: string): Promise<void> {
-    const seen = progress.get(id) ?? { linesIn: openProgressLines() };
-    progress.set(id, seen);
-    const signal = interactive ? closing.signal : undefined;
-    for await (const update of greenlight.followRun({ run: id, after: seen.after }, { signal })) {
-      const { run, events } = update;
-      seen.after = events.at(-1)?.id ?? seen.after;
-      print(seen.linesIn(update));
-      openRuns.set(id, run);
-      await printRun(run);
-      if (run.endedAt) openRuns.delete(id);
-      if (!interactive && !isUnderWay(run)) return;
-      // The next turn's card has waited for this one to end.
-      if (run.endedAt) for (const next of openRuns.values()) await printRun(next);
-    }
-  }
-
-  async function track(id: string): Promise<void> {
-    if (!interactive) return watch(id);
-    if (watched.has(id)) return;
-    const watching = watch(id).catch((error) => closing.signal.aborted || printError(error));
-    watched.set(
-      id,
-      watching.finally(() => watched.delete(id)),
-    );
-  }
+  const { printRun, track, watched } = openRunFollower(state, {
+    interactive,
+    closing: closing.signal,
+    onError: printError,
+  });
 
   async function trackOpenTurns(): Promise<void> {
     await refresh(state);

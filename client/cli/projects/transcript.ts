@@ -26,10 +26,9 @@ function placeLines(query: string, { exact, total, places }: ResultOf<'searchTra
 
 /** Only when there is something to transcribe does the command start work, and so bring this shell's settings. */
 async function transcribeIfNeeded(revision: Revision): Promise<void> {
-  let complete = true;
-  await withGreenlight({}, async (greenlight) => {
-    ({ complete } = await greenlight.getTranscript({ ...revision, toSeconds: 0 }));
-  });
+  const { complete } = await withGreenlight({}, (greenlight) =>
+    greenlight.getTranscript({ ...revision, toSeconds: 0 }),
+  );
   if (complete) return;
   await withGreenlight({ startsWork: true }, async (greenlight) => {
     showStatus('Transcribing');

@@ -17,17 +17,16 @@ export interface TemplateSource {
 }
 
 /** What only the workspace knows: the brand, and with a name, that template. */
-async function fromWorkspace(name?: string) {
-  const found: { brand: Brand; html?: string; refs: Record<string, string> } = { brand: {}, refs: {} };
-  await withGreenlight({}, async (greenlight) => {
+const fromWorkspace = (name?: string) =>
+  withGreenlight({}, async (greenlight) => {
     const saved = name === undefined ? undefined : await greenlight.getTemplate({ template: name });
     const { logo, font, refs } = await greenlight.getTemplateFiles({ template: name, version: saved?.version });
-    found.brand = { ...(await greenlight.getBrand({})), logo: logo?.path, font: font?.path };
-    found.html = saved?.html;
-    found.refs = Object.fromEntries(refs.map((ref) => [ref.name, ref.path]));
+    return {
+      brand: { ...(await greenlight.getBrand({})), logo: logo?.path, font: font?.path },
+      html: saved?.html,
+      refs: Object.fromEntries(refs.map((ref) => [ref.name, ref.path])),
+    };
   });
-  return found;
-}
 
 /** A file or a shipped template needs no service, unless the brand is asked for. */
 export async function openSource(given: string, options: { brand?: boolean; ref?: string[] }): Promise<TemplateSource> {

@@ -1,3 +1,5 @@
+import { secondsOnClock } from '../../time.ts';
+
 const CLOCK = String.raw`\d{0,2}:\d\d(?::\d\d)?`;
 const NUMBER = String.raw`\d{1,4}(?:\.\d{1,2})?`;
 const UNIT = ' ?(?:seconds?|secs?|s)';
@@ -10,8 +12,6 @@ const BARE = new RegExp(
   String.raw`^(?:${SPAN}|${LENGTH}$|${CLOCK}$)(?![\p{L}\p{N}])|(?<=[-–—|,] )${CLOCK}${TO}${CLOCK}$`,
   'iu',
 );
-
-const secondsIn = (time: string): number => time.split(':').reduce((total, part) => total * 60 + Number(part), 0);
 
 export interface Timed {
   /** The text without its timecode. */
@@ -27,7 +27,7 @@ export function timecodeIn(text: string): Timed | undefined {
   if (!found) return undefined;
   const [all, fromClock, toClock, fromNumber, toNumber, length] = found;
   const [from, to] = [fromClock ?? fromNumber ?? '0', toClock ?? toNumber ?? length ?? '0'];
-  const seconds = secondsIn(to) - secondsIn(from);
+  const seconds = secondsOnClock(to) - secondsOnClock(from);
   const rest = text.slice(0, found.index) + text.slice(found.index + all.length);
   return {
     rest: rest.replace(/^[ :|–—-]{1,4}| [|–—-] ?$/g, '').trim(),

@@ -10,7 +10,7 @@ import { whyUnspeakable } from '../../purchases/draft-models.ts';
 import { isDraft } from '../../purchases/models.ts';
 import type { Order } from '../../purchases/order.ts';
 import { voiceForOrder } from '../../purchases/voices.ts';
-import { quoted } from '../../words.ts';
+import { capitalised, quoted } from '../../words.ts';
 import { readPlacement } from '../editing/timing.ts';
 import { sizeFor } from '../inputs.ts';
 import type { Effect, ToolContext } from '../tool.ts';
@@ -37,7 +37,7 @@ export function orderMedia(context: ToolContext, request: OrderRequest): Effect 
   const [chosen] = models;
   requireAvailable(catalogue, models);
   const subject = quoted(about ?? details.prompt);
-  const name = `${noun[0]?.toUpperCase()}${noun.slice(1)}: ${subject.slice(1, -1)}`;
+  const name = `${capitalised(noun)}: ${subject.slice(1, -1)}`;
   const { colours = [] } = context.workspace.settings.brand;
   const drawn = isDraft(chosen) && ['image', 'video', 'graphics'].includes(skill) && colours.length > 0;
   const hints = drawn ? { colours: colours.join(',') } : undefined;
