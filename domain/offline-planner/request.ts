@@ -102,20 +102,33 @@ export function parseRequest(text: string, context: PlanningContext): ParsedRequ
 
   const unexplained = reasons.find((reason) => !explainsNeighbour(reason, planned));
   if (unexplained && !result.question && blockers.length === 0) blockers.push(notUnderstood(unexplained.words));
-  for (const { words, forbids, ids: spared } of prohibitions) {
-    const breach = planned.find(
-      ({ call, ids }) => forbids(call) && (!ids || !spared || ids.some((id) => spared.has(id))),
-    );
-    const advice = 'Say it in one clause, with "except" or "without".';
-    if (breach) block('contradiction', `${quoted(breach.words)} may go against ${quoted(words)}. ${advice}`);
-    else notes.push(`No step goes against ${quoted(words)}.`);
-  }
+  checkProhibitions(prohibitions, planned, result);
   if (builder.steps.length === 0 && blockers.length === 0 && !result.question) {
     const [first] = prohibitions;
     if (first) block('nothing_to_do', `${quoted(first.words)} asks for nothing to be done, so nothing will be.`);
     else blockers.push(notUnderstood(text));
   }
   return result;
+}
+
+/** Each thing that the request forbids gives a blocker if a step may do it, and otherwise a note. */
+function checkProhibitions(
+  prohibitions: Prohibition[],
+  planned: PlannedCall[],
+  { blockers, notes }: ParsedRequest,
+): void {
+  for (const { words, forbids, ids: spared } of prohibitions) {
+    const breach = planned.find(
+      ({ call, ids }) => forbids(call) && (!ids || !spared || ids.some((id) => spared.has(id))),
+    );
+    const advice = 'Say it in one clause, with "except" or "without".';
+    if (breach)
+      blockers.push({
+        code: 'contradiction',
+        text: `${quoted(breach.words)} may go against ${quoted(words)}. ${advice}`,
+      });
+    else notes.push(`No step goes against ${quoted(words)}.`);
+  }
 }
 
 function blockerFor(words: string, refusal: Refusal): Blocker {
