@@ -20,7 +20,7 @@ const PLACEHOLDER_PICTURE = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 
   <path fill="#c5cad3" d="M0 0h12v12H0z"/><circle fill="#eef0f3" cx="7.6" cy="4.5" r=".9"/>
   <path fill="#a2a9b5" d="M3 12l5.4-5.2L12 10v2z"/><path fill="#7f8795" d="M0 9.6l4.4-4.2L11.4 12H0z"/></svg>`;
 
-/** Lends services that also have the placeholder's picture. */
+/** Runs work with services whose storage also has the placeholder's picture. */
 function withPlaceholderPicture<T>(services: MediaServices, work: (services: MediaServices) => Promise<T>) {
   const { storage } = services;
   return storage.withScratch(async (folder) => {

@@ -167,7 +167,7 @@ function planesOf(toSource: Matrix, rect: Rect) {
   ] as const;
 }
 
-/** From the canvas to a picture's pixels, given the way from the canvas to a box, and where the picture lies in that. */
+/** The matrix from the canvas to a picture's pixels, given that from the canvas to its box, and its place in the box. */
 export function pictureMatrix([a, b, c, d, e, f]: Matrix, shown: Rect, picture: Size): Matrix {
   const [across, down] = [picture.width / shown.width, picture.height / shown.height];
   return [a * across, b * down, c * across, d * down, (e - shown.x) * across, (f - shown.y) * down];

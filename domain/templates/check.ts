@@ -85,7 +85,7 @@ function collide(one: Text, other: Text): boolean {
   const [turn = 0, otherTurn = 0] = [one, other].map(({ box: { matrix } }) => Math.atan2(matrix[1], matrix[0]));
   // The upright rectangles around two lines that are tilted together overlap, though their letters do not.
   if (turn !== 0 && Math.abs(turn - otherTurn) < 0.001) return false;
-  // An outline or an echo.
+  // A copy of the text behind it is an outline or an echo, and covers nothing.
   if (wordsOf(one.box) === wordsOf(other.box)) return false;
   return one.lines.some((line) =>
     other.lines.some((each) => {

@@ -31,7 +31,7 @@ export function aligned(rect: Rect, canvas: Size): Rect {
 
 const overlap = (a: Rect, b: Rect) => areaOf(intersection(a, b)) > 0;
 
-/** The same pixels and few more, in a few rectangles that do not overlap. */
+/** Merges rectangles into a few that do not overlap, and that cover little more than they did. */
 export function merged(rects: Rect[]): Rect[] {
   const kept: Rect[] = [];
   for (let rect of rects.filter(areaOf)) {

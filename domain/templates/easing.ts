@@ -1,6 +1,6 @@
 import bezier from 'bezier-easing';
 
-/** Takes the share of a stretch's time that has passed to the share of its change. */
+/** Maps the share of the time between two keyframes that has passed to the share of the change that is made. */
 export type Easing = (share: number) => number;
 
 const NAMED: Record<string, string> = {

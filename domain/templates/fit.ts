@@ -121,7 +121,7 @@ export async function fitText(scene: Scene, measure: () => Promise<Boxes>): Prom
       .map((each) => [each, { share: 1, least: smallestShareOf(each), resize: resizerOf(each) }]),
   );
 
-  // What sticks out just as far with the smallest text, as under a negative margin, is meant to.
+  // An overflow that the smallest text has too, as from a negative margin, is part of the design.
   for (const { resize, least } of sizes.values()) resize(least);
   const smallest = new Map(overflowsIn(scene, await measure()).map(({ key, amount }) => [key, amount]));
   for (const { resize } of sizes.values()) resize(1);

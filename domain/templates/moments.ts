@@ -5,7 +5,7 @@ import { lineageOf, type Scene, type SceneElement, styleOf } from './scene.ts';
 /** A movement that takes this long is a drift, through which text is read as if it stood still. */
 const DRIFT_SECONDS = 1.5;
 const MIN_OPACITY = 0.5;
-/** Nothing is read in less. */
+/** The least time in which a viewer can read any text. */
 const MIN_SECONDS = 0.1;
 const MAX_MOMENTS = 24;
 
