@@ -1,11 +1,5 @@
-import { messageOf } from '../domain/errors.ts';
-import { hashOf } from '../domain/hash.ts';
-import { applyCommands, type Command } from '../domain/timeline/commands.ts';
-import { EMPTY_TIMELINE, type Timeline } from '../domain/timeline/timeline.ts';
-import { quoted } from '../domain/words.ts';
 import type { Db } from './db.ts';
-
-const REVISIONS_PER_READ = 200;
+import { replayProjects } from './projects/replay.ts';
 
 export const findProblems = async (db: Db): Promise<string[]> => [
   ...(await checkLedger(db)),
@@ -53,42 +47,4 @@ async function checkLedger(db: Db): Promise<string[]> {
     from runs r, json_array_elements(r.plans->0->'steps') step
     where r.status = 'completed' and not exists (select from step_results where chain = r.chain and number = (step->>'number')::int)`;
   return rows.map(({ problem }) => problem);
-}
-
-interface StoredRevision {
-  project: string;
-  name: string;
-  number: number;
-  commands: Command[];
-  timeline: Timeline;
-  hash: string;
-}
-
-async function* everyRevision(db: Db): AsyncGenerator<StoredRevision> {
-  for (let after: Pick<StoredRevision, 'project' | 'number'> | undefined = { project: '', number: 0 }; after; ) {
-    const page: StoredRevision[] = await db.rows`
-      select project_id as project, (select name from projects where id = project_id), number, commands, timeline, hash
-      from revisions where (project_id, number) > (${after.project}, ${after.number})
-      order by project_id, number limit ${REVISIONS_PER_READ}`;
-    yield* page;
-    after = page.at(-1);
-  }
-}
-
-/** Each revision is replayed on the stored one before it, so that one bad revision is reported once. */
-async function replayProjects(db: Db): Promise<string[]> {
-  const problems = [];
-  let previous = EMPTY_TIMELINE;
-  for await (const { name, number, commands, timeline, hash } of everyRevision(db)) {
-    const which = `Revision ${number} of ${quoted(name)}`;
-    try {
-      const replayed = applyCommands(number === 0 ? EMPTY_TIMELINE : previous, commands);
-      if (hashOf(replayed) !== hash) problems.push(`${which} does not replay to its hash.`);
-      else if (hashOf(timeline) !== hash) problems.push(`${which} is stored differently from what it replays to.`);
-    } catch (error) {
-      problems.push(`${which} does not replay: ${messageOf(error)}`);
-    }
-    previous = timeline;
-  }
-  return problems;
 }

@@ -1,8 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import fc from 'fast-check';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { DRAFT_MODELS } from '../../domain/purchases/draft-models.ts';
+import { commandsFor } from '../../domain/timeline/commands.ts';
 import { openDatabase, violates } from '../../store/db.ts';
+import { createProject } from '../../store/projects/projects.ts';
 import { creditsOf, grant } from '../../store/purchases/ledger.ts';
 import {
   attachJob,
@@ -14,7 +16,9 @@ import {
 } from '../../store/purchases/purchases.ts';
 import { noticeRestore } from '../../store/runs/restores.ts';
 import { findProblems } from '../../store/verify.ts';
+import { createWorkspace } from '../../store/workspaces/workspaces.ts';
 import { approvedRun } from '../support/books.ts';
+import { timelineOf } from '../support/rehearsal.ts';
 import { createDatabase } from '../support/studio.ts';
 
 let db;
@@ -149,6 +153,23 @@ test('a search that began on an earlier try does not keep the job from the try t
     false,
     true,
   ]);
+});
+
+test('verify reports a revision that is stored wrongly, but not one that is only written another way', async () => {
+  const own = openDatabase(await createDatabase());
+  onTestFinished(() => own.close());
+  await createWorkspace(own, 'studio', 0);
+  const [save, timeline] = [{ author: 'ana', summary: '' }, timelineOf({ 'a.mp4': 1, 'b.mp4': 2 })];
+  const commands = commandsFor(timeline);
+  const { hash } = await createProject(own, 'studio', { id: 'reel', name: 'reel', commands, ...save });
+  const store = (number, stored) => own.run`
+    insert into revisions (project_id, number, author, summary, commands, timeline, hash, diff)
+    values ('reel', ${number}, '', '', '[]', ${JSON.stringify(stored, null, 2)}, ${hash}, '{}')`;
+
+  await store(2, timeline);
+  expect(await findProblems(own)).toEqual([]);
+  await store(3, { ...timeline, width: 64 });
+  expect(await findProblems(own)).toEqual(['Revision 3 of "reel" is stored differently from what it replays to.']);
 });
 
 test('verify names books and revisions that were tampered with', async () => {
