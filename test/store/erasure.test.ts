@@ -211,6 +211,14 @@ describe('as things change', () => {
     expect(await holds()).toBe(true);
   });
 
+  test('whatever is erased with an asset, a run or a project is found by an index', async () => {
+    const unindexed = await db.rows`
+      select conname from pg_constraint
+      where confrelid in ('assets'::regclass, 'runs'::regclass, 'projects'::regclass) and conrelid <> 'ledger'::regclass
+        and not exists (select from pg_index where indrelid = conrelid and indkey[0] = conkey[1])`;
+    expect(unindexed).toEqual([]);
+  });
+
   test('a logo that the brand has given up is no longer kept for it', async () => {
     const { asset, first, holds } = await openWorkspace(db, 'rebranded');
     await first.place();
