@@ -17,6 +17,7 @@ import {
 } from '../../store/conversations/conversations.ts';
 import { feedbackIn } from '../../store/conversations/feedback.ts';
 import type { Db } from '../../store/db.ts';
+import { filmFacts } from '../../store/films/finished.ts';
 import { recordEvent } from '../../store/runs/record.ts';
 import type { Run } from '../../store/runs/runs.ts';
 
@@ -90,6 +91,11 @@ export async function memoryFor(db: Db, run: Run, model: LanguageModel, signal: 
 /** Plans with the offline planner, after trying the request as a follow-up to an earlier turn. */
 export async function proposeInConversation(db: Db, run: Run, context: PlanningContext): Promise<Proposal> {
   const turn = mayFollowUp(context) ? await turnOf(db, run.id) : undefined;
-  const earlier = turn && (await turnsOf(db, turn.conversation, turn.number, 20));
-  return (earlier && followUp(context, earlier.toReversed())) || proposeOffline(context);
+  if (!turn) return proposeOffline(context);
+  const [film] = context.workspace.films ?? [];
+  const [earlier, latest] = await Promise.all([
+    turnsOf(db, turn.conversation, turn.number, 20),
+    film && filmFacts(db, film.id),
+  ]);
+  return followUp(context, earlier.toReversed(), latest) ?? proposeOffline(context);
 }

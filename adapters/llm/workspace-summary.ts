@@ -149,11 +149,11 @@ export function workspaceSummary(context: PlanningContext, knowledge: FoundPassa
       price: `${price.micros / MICROS_PER_CREDIT} credits per ${price.per}`,
       unavailable: id in catalogue.unavailable || undefined,
     })),
-    films: workspace.films?.map(({ id, board, brief }) => ({
+    films: workspace.films?.map(({ id, title, brief, shots }) => ({
       id,
-      title: safeExcerpt(board.title),
+      title: safeExcerpt(title),
       tier: brief.tier,
-      shots: board.shots.length,
+      shots,
     })),
     recentRuns: workspace.recentRuns.map(({ request, status }) => ({ request: safeExcerpt(request, 500), status })),
   };

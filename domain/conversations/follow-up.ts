@@ -1,5 +1,5 @@
 import { secondsOf } from '../films/board.ts';
-import type { FilmBrief } from '../films/brief.ts';
+import type { FilmBrief, FilmFacts } from '../films/brief.ts';
 import { withoutUndefined } from '../lists.ts';
 import { Clause } from '../offline-planner/clause.ts';
 import { phrase } from '../offline-planner/phrase.ts';
@@ -30,9 +30,9 @@ export const mayFollowUp = (context: PlanningContext): boolean =>
 
 /**
  * Plans a follow-up with no language model: the last request again, or the last film in another length or shape. It
- * gives undefined for any other request. `earlier` is newest first.
+ * gives undefined for any other request. `earlier` is newest first, and `latest` is the first of the workspace's films.
  */
-export function followUp(context: PlanningContext, earlier: Turn[]): Proposal | undefined {
+export function followUp(context: PlanningContext, earlier: Turn[], latest?: FilmFacts): Proposal | undefined {
   const done = earlier.filter(({ status, setAside }) => status === 'completed' && !setAside);
   if (AGAIN.test(context.request)) {
     const requests = [...done, ...context.workspace.recentRuns.filter(({ status }) => status === 'completed')];
@@ -42,7 +42,6 @@ export function followUp(context: PlanningContext, earlier: Turn[]): Proposal | 
     );
   }
   // A film is a project of its own, so while this one is empty, "make it vertical" can only mean the film.
-  const [latest] = context.workspace.films ?? [];
   const step = done[0]?.steps?.findLast(({ tool }) => tool.startsWith('film.'));
   const followsFilm = step || (earlier.length === 0 && latest && latest.chain === context.workspace.recentRuns[0]?.id);
   if (!followsFilm || durationOf(context.timeline) > 0) return undefined;

@@ -136,6 +136,9 @@ export interface FilmFacts {
   removed: { shot: number; stillHeard: boolean }[];
 }
 
+/** A finished film without its shots, of which there may be thousands. */
+export type RecentFilm = Pick<FilmFacts, 'id' | 'brief'> & { title: string; shots: number };
+
 /** A board may come from a model or a person, so every name and id on it is checked. */
 export function requireConsistent(
   { characters, scenes, shots }: Board,

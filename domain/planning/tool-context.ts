@@ -76,12 +76,12 @@ export function toolContextFor(
     template: (wanted) => templateFor(wanted, state),
     newId: (prefix) => derivedId(prefix, state.chain, number, idsGiven++),
 
-    film(name) {
-      const { films = [] } = state.workspace;
-      const found = name ? (films.find(({ id }) => id === name) ?? state.films?.get(name)) : films[0];
+    film(name = state.workspace.films?.[0]?.id) {
+      if (!name) throw new Refusal('bad_input', 'No film is finished yet.');
+      const found = state.films?.get(name);
+      if (!found) throw new NotLoaded({ films: [name] });
       if (found instanceof Refusal) throw found;
-      if (found) return found;
-      throw name ? new NotLoaded({ films: [name] }) : new Refusal('bad_input', 'No film is finished yet.');
+      return found;
     },
 
     items(target) {

@@ -1,4 +1,4 @@
-import type { FilmFacts } from '../films/brief.ts';
+import type { RecentFilm } from '../films/brief.ts';
 import type { Asset } from '../projects/asset.ts';
 import type { Account } from '../publishing/post.ts';
 import type { Recipe } from '../recipes/recipe.ts';
@@ -18,7 +18,7 @@ export interface WorkspaceFacts {
   /** Listed only for a model that plans. */
   templates?: TemplateSummary[];
   /** The latest finished films, those of this project first. */
-  films?: FilmFacts[];
+  films?: RecentFilm[];
   /** The characters and places that it keeps. */
   cast?: KeptEntry[];
   accounts?: Account[];

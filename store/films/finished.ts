@@ -1,6 +1,6 @@
 import { Refusal, refuse } from '../../domain/errors.ts';
 import type { BoardHead, Shot } from '../../domain/films/board.ts';
-import { FILM_ID, type FilmFacts, type Tier } from '../../domain/films/brief.ts';
+import { FILM_ID, type FilmFacts, type RecentFilm, type Tier } from '../../domain/films/brief.ts';
 import { type EditedFilm, removedShots } from '../../domain/films/removed-shots.ts';
 import { quoted } from '../../domain/words.ts';
 import type { Db } from '../db.ts';
@@ -53,17 +53,19 @@ export async function filmFacts(db: Db, id: string): Promise<FilmFacts> {
 }
 
 /** The latest finished films, those that belong to a project or were asked for in it first. */
-export async function recentFilms(db: Db, workspace: string, project: string): Promise<FilmFacts[]> {
-  const rows = await db.rows<{ id: string }>`
+export async function recentFilms(db: Db, workspace: string, project: string): Promise<RecentFilm[]> {
+  const rows = await db.rows<Omit<RecentFilm, 'title'> & { head: BoardHead }>`
     with finished as not materialized (
       select id, project_id, asked_in, finished_at from films where workspace_id = ${workspace} and finished_at is not null
-    )
-    select id from (
+    ), latest as (
       (select * from finished where project_id = ${project})
       union (select * from finished where asked_in = ${project} order by finished_at desc limit ${RECENT_FILMS})
-      union (select * from finished order by finished_at desc limit ${RECENT_FILMS})) latest
+      union (select * from finished order by finished_at desc limit ${RECENT_FILMS})
+    )
+    select id, brief, head, (select max(number) from film_shots where film_id = l.id) as shots
+    from latest l, lateral (select brief, head from films where id = l.id limit 1) film
     order by ${project} in (project_id, asked_in) desc, finished_at desc limit ${RECENT_FILMS}`;
-  return Promise.all(rows.map(({ id }) => filmFacts(db, id)));
+  return rows.map(({ head, ...film }) => ({ ...film, title: head.title }));
 }
 
 const MOST_NAMED = 5;
