@@ -1,7 +1,9 @@
 import { writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import pLimit from 'p-limit';
 import type { Programs } from '../../config/settings.ts';
 import { assLine, assScript } from '../../domain/render/ass.ts';
+import type { Size } from '../../domain/render/input.ts';
 import { builtInFonts } from '../files/fonts.ts';
 import { pictureExtension } from '../pictures/format.ts';
 import { runFfmpeg, safeInput } from './ffmpeg.ts';
@@ -13,14 +15,18 @@ interface Cell {
 }
 
 const [LONG_SIDE, GAP, STRIP] = [384, 8, 28];
+const CELLS_AT_ONCE = 4;
+const BLANK = Uint8Array.of(0x33, 0x33, 0x3a);
 
-/** A shot may be someone's own photo, in a format that ffmpeg does not read. */
-async function readable(path: string, folder: string): Promise<string> {
-  if (!(await pictureExtension(path))) return path;
-  const { asJpeg } = await import('../pictures/shown.ts');
-  const copy = join(folder, 'cell.jpg');
-  await writeFile(copy, await asJpeg(path, { width: 4 * LONG_SIDE, height: 4 * LONG_SIDE }));
-  return copy;
+/** The picture, or the clip's first frame, cropped to fill a size, as 8-bit RGB. */
+async function cellPixels(programs: Programs, { width, height }: Size, path?: string): Promise<Uint8Array> {
+  if (!path) return Buffer.alloc(width * height * BLANK.length, BLANK);
+  if (await pictureExtension(path)) {
+    const { asFilledRgb } = await import('../pictures/shown.ts');
+    return asFilledRgb(path, { width, height });
+  }
+  const fit = `scale=${width}:${height}:force_original_aspect_ratio=increase,format=rgb24,crop=${width}:${height}`;
+  return (await runFfmpeg(programs, [...safeInput(path), '-vf', fit, '-frames:v', '1', '-f', 'rawvideo', '-'])).stdout;
 }
 
 /** Lays pictures of one shape out in rows, each over its label. `folder` is scratch space. */
@@ -45,16 +51,10 @@ export async function drawContactSheet(
   });
   await writeFile(join(folder, 'labels.ass'), assScript(sheet, labels));
 
-  // One at a time, so that memory does not grow with the sheet.
-  const fit = `scale=${width}:${height}:force_original_aspect_ratio=increase,crop=${width}:${height},format=rgb24`;
-  const frame = ['-vf', `${fit},pad=${width}:${height + STRIP}:color=0x16161a`, '-frames:v', '1', '-f', 'rawvideo'];
-  const frames = [];
-  for (const { path } of cells) {
-    const input = path ? safeInput(await readable(path, folder)) : ['-f', 'lavfi', '-i', 'color=0x33333a'];
-    frames.push((await runFfmpeg(programs, [...input, ...frame, '-'])).stdout);
-  }
-  const raw = ['-f', 'rawvideo', '-pix_fmt', 'rgb24', '-s', `${width}x${height + STRIP}`, '-i', 'pipe:0'];
-  const tile = `tile=${columns}x${rows}:margin=${GAP}:padding=${GAP}:color=0x16161a,setpts=0,ass=labels.ass`;
+  const frames = await pLimit(CELLS_AT_ONCE).map(cells, ({ path }) => cellPixels(programs, { width, height }, path));
+  const raw = ['-f', 'rawvideo', '-pix_fmt', 'rgb24', '-s', `${width}x${height}`, '-i', 'pipe:0'];
+  const strip = `pad=${width}:${height + STRIP}:color=0x16161a`;
+  const tile = `${strip},tile=${columns}x${rows}:margin=${GAP}:padding=${GAP}:color=0x16161a,setpts=0,ass=labels.ass`;
   const args = [...raw, '-vf', tile, '-frames:v', '1', '-q:v', '3', '-update', '1', `file:${resolve(output)}`];
   await runFfmpeg(programs, args, { cwd: folder, stdin: Buffer.concat(frames) });
 }
