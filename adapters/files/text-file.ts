@@ -1,5 +1,7 @@
-import { readFile, stat } from 'node:fs/promises';
+import { createReadStream } from 'node:fs';
+import { stat } from 'node:fs/promises';
 import { basename } from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import { stripVTControlCharacters } from 'node:util';
 // Node 20's own TextDecoder reads windows-1252 as Latin-1, which loses the euro sign and curly quotes.
 import { getBOMEncoding, labelToName, normalizeEncoding, TextDecoder } from '@exodus/bytes/encoding.js';
@@ -23,12 +25,18 @@ const SCATTERED_NULS = /\0[^\0]+\0/;
 /** The standard maps the bytes that a code page leaves undefined to these control characters. */
 const UNDEFINED_BYTES = /[\x80-\x9f]/;
 
-export async function readText(path: string, { name = basename(path), encoding }: TextOptions = {}): Promise<string> {
+/** The bytes of a file or a pipe, within the limit on a document. */
+export async function readDocument(path: string, name = basename(path)): Promise<Buffer> {
   const file = await stat(path).catch(() => undefined);
   if (!file?.isFile() && !file?.isFIFO()) throw new Refusal('bad_input', `There is no file ${quoted(name)}.`);
-  requireWithin(file.size, LIMITS.documentBytes, `Bytes in ${quoted(name)}`);
-  return decodeText(await readFile(path), { name, encoding });
+  // A pipe has no size, so reading stops one byte past the limit.
+  const bytes = await buffer(createReadStream(path, { end: LIMITS.documentBytes }));
+  requireWithin(Math.max(file.size, bytes.length), LIMITS.documentBytes, `Bytes in ${quoted(name)}`);
+  return bytes;
 }
+
+export const readText = async (path: string, { name = basename(path), encoding }: TextOptions = {}): Promise<string> =>
+  decodeText(await readDocument(path, name), { name, encoding });
 
 /** Undefined if the bytes are not text in that encoding. */
 function decodeStrictly(bytes: Uint8Array, encoding: string): string | undefined {

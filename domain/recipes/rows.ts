@@ -1,6 +1,6 @@
 import { parse } from 'csv-parse/sync';
 import { greatest } from 'd3-array';
-import { messageOf, refuse } from '../errors.ts';
+import { messageOf, Refusal, refuse } from '../errors.ts';
 import { LIMITS, requireWithin } from '../limits.ts';
 import { cleanText } from '../runs/signals.ts';
 import { quoted } from '../words.ts';
@@ -22,6 +22,8 @@ export interface Row {
 const DELIMITERS = [',', ';', '\t', '|'];
 const NO_DELIMITER = '\u001f';
 const HEADER_WITHIN_LINES = 50;
+/** Reading stops here. It leaves room for a line of subtotals, or a rule, under every row. */
+const MAX_LINES = 2 * (MAX_ROWS + HEADER_WITHIN_LINES);
 const FENCE = /^(`{3,}|~{3,})\w*$/;
 const RULE = /^:?[-=_+─]+:?$/;
 const WEB_PAGE = /^\s*<(!doctype html|html[\s>])/i;
@@ -74,7 +76,12 @@ function readTable(text: string, names: string[]) {
   requireWithin(header.columns.findLastIndex(Boolean) + 1, LIMITS.tableColumns, 'Columns');
   // With one column, a comma is part of the value.
   const all = json ?? readLines(text, header.columns.length === 1 ? NO_DELIMITER : header.delimiter);
-  const below = all.filter(({ record, info }) => info.lines > header.line && record.some((cell) => cell.trim()));
+  const filled = all.filter(({ record }) => record.some((cell) => cell.trim()));
+  if (filled.length > MAX_LINES) {
+    const [lines, rows] = [MAX_LINES, MAX_ROWS].map((most) => most.toLocaleString('en'));
+    throw new Refusal('too_large', `The table has more than ${lines} lines, and the limit is ${rows} rows.`);
+  }
+  const below = filled.filter(({ info }) => info.lines > header.line);
   return { header, below, isJson: Boolean(json) };
 }
 
@@ -152,7 +159,8 @@ function withinTable(lines: Line[], columns: string[]): Line[] {
 
 function readLines(text: string, delimiter: string): Line[] {
   try {
-    return linesOf(text, delimiter);
+    const filled = { skip_empty_lines: true, skip_records_with_empty_values: true };
+    return linesOf(text, delimiter, { ...filled, to: MAX_LINES + 1 });
   } catch (error) {
     refuse(`The rows are not valid CSV: ${messageOf(error)}.`);
   }

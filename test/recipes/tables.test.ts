@@ -209,3 +209,11 @@ test("full-width digits are numbers, and a terminal's colours are no part of a J
   const [{ slots }] = parseRows(JSON.stringify([{ dish: '\x1b[32mTart\x1b[0m', seconds: '２．５' }]), of);
   expect(fillSlots(of, slots)).toEqual({ dish: 'Tart', seconds: 2.5 });
 });
+
+test('a table is read only as far as shows it to be too long, and its empty lines do not count', async () => {
+  await expect(valuesIn(`dish\n${'Tart\n'.repeat(21_000)}"never closed`)).rejects.toMatchObject({ code: 'too_large' });
+  expect(await valuesIn(`id,dish\n${',\n\n'.repeat(21_000)}1,Tart\n1,Loaf`)).toMatchObject([
+    { id: '1', dish: 'Tart' },
+    'Its id is also on line 42002.',
+  ]);
+});
