@@ -10,6 +10,7 @@ import { hashOf } from '../../domain/hash.ts';
 import { formatOf, isBucketUrl } from '../../domain/recipes/naming.ts';
 import { openBucketClient } from '../../store/media/bucket-client.ts';
 import { isMissing } from '../../store/media/bucket-errors.ts';
+import { uploadFile } from '../../store/media/bucket-upload.ts';
 import { flush } from '../../store/media/storage.ts';
 import { replaceFile } from '../files/out-file.ts';
 
@@ -101,8 +102,9 @@ function openPrefix(root: string, env: Env): Destination {
     },
     async stage({ name, sha256 }, path) {
       if ((await statOf(name))?.metaData.sha256 === sha256) return;
-      const metadata = { 'Content-Type': CONTENT_TYPES[formatOf(name)] ?? 'application/octet-stream', sha256 };
-      await ask((client) => client.fPutObject(bucket.name, bucket.prefix + name, path, metadata));
+      const type = CONTENT_TYPES[formatOf(name)] ?? 'application/octet-stream';
+      const headers = { 'Content-Type': type, 'x-amz-meta-sha256': sha256 };
+      await ask((client) => uploadFile(client, bucket.name, bucket.prefix + name, path, headers));
     },
     reveal: async () => {},
     async writeText(name, text) {

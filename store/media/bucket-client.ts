@@ -4,9 +4,9 @@ import type { Bucket } from '../../config/settings.ts';
 import { messageOf } from '../../domain/errors.ts';
 import { scrub } from '../../domain/secrets.ts';
 import { type BucketError, classify, isMissing, refusesKeys, sourceIsDown, unusableBucket } from './bucket-errors.ts';
+import { PART_BYTES } from './bucket-upload.ts';
 
 const SILENCE_MS = 60_000;
-const PART_BYTES = 16 * 2 ** 20;
 /** What the client makes of a reply that has no body. */
 const BARE_CODES = ['', 'AccessDenied', 'MovedPermanently'];
 

@@ -7,6 +7,7 @@ import type { Bucket } from '../../config/settings.ts';
 import { Refusal } from '../../domain/errors.ts';
 import { openBucketClient } from './bucket-client.ts';
 import { type BucketError, isMissing } from './bucket-errors.ts';
+import { abortUploads, uploadFile } from './bucket-upload.ts';
 import type { Storage } from './storage.ts';
 
 const COPY_LIFE_MS = 24 * 3600 * 1000;
@@ -42,18 +43,11 @@ export function openBucketStorage(bucket: Bucket, local: Storage, copiesFolder: 
 
   const statOf = (key: string) => ask((client) => client.statObject(bucket.name, objectOf(key)).catch(unlessMissing));
 
-  /** The parts of an upload that was cut off stay in the bucket, though no listing of its objects shows them. */
-  const abortUpload = (key: string) =>
-    ask(async (client) => {
-      const upload = await client.findUploadId(bucket.name, objectOf(key));
-      if (upload) await client.abortMultipartUpload(bucket.name, objectOf(key), upload);
-    }).catch((error) => {
-      // A key that may not list uploads could not have made one in parts.
-      if (!(error instanceof Refusal)) throw error;
-    });
+  const putNamed = (name: string, path: string) =>
+    ask((client) => uploadFile(client, bucket.name, objectOf(name), path));
 
   async function upload(key: string): Promise<string> {
-    await ask((client) => client.fPutObject(bucket.name, objectOf(key), local.addressOf(key)));
+    await putNamed(key, local.addressOf(key));
     await trim();
     return key;
   }
@@ -94,7 +88,7 @@ export function openBucketStorage(bucket: Bucket, local: Storage, copiesFolder: 
     async removeMarkersUnder(folder) {
       for await (const name of markersUnder(folder)) await removeMarker(name);
     },
-    putNamed: async (name, path) => void (await ask((client) => client.fPutObject(bucket.name, objectOf(name), path))),
+    putNamed,
     fetchNamed: (name, path) =>
       ask(async (client) => {
         const body = await client.getObject(bucket.name, objectOf(name)).catch(unlessMissing);
@@ -124,7 +118,10 @@ export function openBucketStorage(bucket: Bucket, local: Storage, copiesFolder: 
       const stored = await statOf(key);
       if (stored && stored.lastModified > unlessSince) return false;
       await ask((client) => client.removeObject(bucket.name, objectOf(key)));
-      await abortUpload(key);
+      await ask((client) => abortUploads(client, bucket.name, objectOf(key))).catch((error) => {
+        // Keys that may not list uploads leave them to the bucket's lifecycle rule.
+        if (!(error instanceof Refusal)) throw error;
+      });
       return local.remove(key, new Date());
     },
   };

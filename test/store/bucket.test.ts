@@ -3,10 +3,12 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { openDestination } from '../../adapters/delivery/destination.ts';
 import { parseEnv } from '../../stack/env.ts';
 import { bucketOf } from '../../stack/settings.ts';
 import { Outage } from '../../store/db.ts';
 import { checkBucket, openBucketStorage } from '../../store/media/bucket.ts';
+import { PART_BYTES } from '../../store/media/bucket-upload.ts';
 import { openFolderStorage } from '../../store/media/storage.ts';
 import { startS3Double } from '../support/s3-double.ts';
 
@@ -85,6 +87,30 @@ test('a request that timed out, or a gateway that is down, is an outage', async 
   s3.failNext(522);
   s3.failNext(522);
   await expect(storage.writeMarker('a', 'b')).rejects.toThrow(Outage);
+});
+
+test('a large file is delivered whole and under its own hash, by keys that may not list uploads, beside one that was cut off', async () => {
+  const [path, bytes] = [join(root, 'large.mp4'), Buffer.alloc(PART_BYTES + 7, 'frames.')];
+  await writeFile(path, bytes);
+  const key = 'ads/Café + crème (1).mp4';
+  s3.uploads.set('cut-off', { key, metadata: { 'x-amz-meta-sha256': 'earlier' }, parts: new Map() });
+  s3.policy.listsUploads = false;
+
+  const ads = openDestination(`s3://a:s@bucket/ads?endpoint=${endpoint}`, parseEnv({}));
+  await ads.stage({ owner: 'run', name: key.slice(4), sha256: 'later' }, path);
+
+  const { body, metadata } = s3.objects.get(key);
+  expect([body.equals(bytes), metadata]).toEqual([true, { 'content-type': 'video/mp4', 'x-amz-meta-sha256': 'later' }]);
+  expect([...s3.uploads.keys()]).toEqual(['cut-off']);
+});
+
+test('a listing gives every name as it was written, page after page', async () => {
+  const storage = storageIn({ ...s3.bucket, prefix: 'Café 100%/' });
+  const names = ['marks/a b', 'marks/a+b', 'marks/語'];
+  for (const name of names) await storage.writeMarker(name, '');
+  const listed = [];
+  for await (const name of storage.markersUnder('marks')) listed.push(name);
+  expect(listed).toEqual(names);
 });
 
 const ROLES = {

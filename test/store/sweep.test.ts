@@ -154,9 +154,9 @@ describe.each([
   test('the parts of an upload that was cut off are deleted', async () => {
     const object = `media/${await store()}`;
     s3.objects.delete(object);
-    s3.uploads.add(object).add('media/another');
+    for (const [id, key] of [object, object, 'media/another'].entries()) s3.uploads.set(`cut+${id}`, { key });
     await passADay();
     await sweep();
-    expect([...s3.uploads]).toEqual(['media/another']);
+    expect([...s3.uploads.values()]).toEqual([{ key: 'media/another' }]);
   });
 });

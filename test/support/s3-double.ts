@@ -5,12 +5,17 @@ import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const REGION = 'us-east-1';
+const LEAST_PART_BYTES = 5 * 2 ** 20;
 
 const xml = (fields) =>
   Object.entries(fields)
     .map(([name, value]) => `<${name}>${typeof value === 'object' ? xml(value) : value}</${name}>`)
     .join('');
 const s3Error = (status, Code, more) => [status, xml({ Error: { Code, ...more } })];
+const metadataIn = (headers) =>
+  Object.fromEntries(Object.entries(headers).filter(([name]) => /^(x-amz-meta-|content-type$)/.test(name)));
+/** As S3 lists a key when it is asked for `encoding-type=url`. */
+const listedKey = (key) => encodeURIComponent(key).replaceAll('%2F', '/').replaceAll('%20', '+');
 
 /** Signature Version 4 of a request, as its sender should have made it. */
 function signatureOf({ method, headers }, { pathname, searchParams }, scope, signed, secretKey) {
@@ -24,12 +29,13 @@ function signatureOf({ method, headers }, { pathname, searchParams }, scope, sig
 }
 
 /**
- * One S3 bucket, with as much of the API as storage uses. `uploads` has the keys of unfinished ones.
+ * One S3 bucket, with as much of the API as storage uses. `uploads` has the unfinished ones, by id.
  * The same origin hands out a role's keys as EC2, ECS and STS do. `faults` are replies to give in place of the next ones.
  */
 export async function startS3Double() {
-  const [objects, uploads, faults] = [new Map(), new Set(), []];
-  const [parts, downloaded, written] = [new Map(), new Map(), []];
+  const [objects, uploads, faults] = [new Map(), new Map(), []];
+  const [downloaded, written] = [new Map(), []];
+  const policy = { listsUploads: true };
   const keys = new Map([['a', { accessKey: 'a', secretKey: 's' }]]);
   const link = { uploadMs: 0 };
   const role = { lifeMs: 3600_000, issued: [] };
@@ -73,31 +79,43 @@ export async function startS3Double() {
       return s3Error(403, 'SignatureDoesNotMatch');
   }
 
-  function answer({ method, headers }, { pathname, searchParams }, body) {
-    const key = pathname.replace(/^\/bucket\/?/, '');
+  function answerForUpload({ method, headers }, key, searchParams, body) {
     if (method === 'POST' && searchParams.has('uploads')) {
-      uploads.add(key);
-      parts.set(key, []);
-      return [200, xml({ InitiateMultipartUploadResult: { UploadId: 'upload' } })];
-    }
-    if (searchParams.has('partNumber')) {
-      parts.get(key)[searchParams.get('partNumber') - 1] = body;
-      return [200];
-    }
-    if (method === 'POST') {
-      objects.set(key, { body: Buffer.concat(Object.values(parts.get(key))), modified: new Date() });
-      for (const each of [uploads, parts]) each.delete(key);
-      return [200, xml({ CompleteMultipartUploadResult: { Location: key, Bucket: 'bucket', Key: key, ETag: '"1"' } })];
+      const UploadId = `upload+${randomUUID()}`;
+      uploads.set(UploadId, { key, metadata: metadataIn(headers), parts: new Map() });
+      return [200, xml({ InitiateMultipartUploadResult: { UploadId } })];
     }
     if (searchParams.has('uploads')) {
+      if (!policy.listsUploads) return s3Error(403, 'AccessDenied');
       const listed = [...uploads]
-        .filter((name) => name.startsWith(searchParams.get('prefix')))
-        .map((name) => `<Upload><Key>${name}</Key><UploadId>1</UploadId><Initiated>2020-01-01</Initiated></Upload>`);
-      return [
-        200,
-        `<ListMultipartUploadsResult><IsTruncated>false</IsTruncated>${listed.join('')}</ListMultipartUploadsResult>`,
-      ];
+        .filter(([, upload]) => upload.key.startsWith(searchParams.get('prefix')))
+        .map(([UploadId, { key: Key }]) => xml({ Upload: { Key, UploadId, Initiated: '2020-01-01' } }));
+      return [200, xml({ ListMultipartUploadsResult: xml({ IsTruncated: false }) + listed.join('') })];
     }
+    const id = searchParams.get('uploadId');
+    const { parts, metadata } = uploads.get(id) ?? {};
+    if (!uploads.has(id)) return s3Error(404, 'NoSuchUpload');
+    if (method === 'PUT') {
+      const etag = createHash('md5').update(body).digest('hex');
+      parts.set(searchParams.get('partNumber'), { body, etag });
+      return [200, '', { etag: `"${etag}"` }];
+    }
+    if (method === 'POST') {
+      const named = [...String(body).matchAll(/<PartNumber>(\d+)<\/PartNumber>\s*<ETag>(\w+)/g)];
+      if (named.some(([, number, etag]) => parts.get(number)?.etag !== etag)) return s3Error(400, 'InvalidPart');
+      const bodies = named.map(([, number]) => parts.get(number).body);
+      if (bodies.slice(0, -1).some(({ length }) => length < LEAST_PART_BYTES)) return s3Error(400, 'EntityTooSmall');
+      objects.set(key, { body: Buffer.concat(bodies), modified: new Date(), metadata });
+    }
+    uploads.delete(id);
+    const CompleteMultipartUploadResult = { Location: key, Bucket: 'bucket', Key: key, ETag: '"1"' };
+    return method === 'DELETE' ? [204] : [200, xml({ CompleteMultipartUploadResult })];
+  }
+
+  function answer({ method, headers }, { pathname, searchParams }, body) {
+    const key = decodeURIComponent(pathname.replace(/^\/bucket\/?/, ''));
+    if (searchParams.has('uploads') || searchParams.has('uploadId'))
+      return answerForUpload({ method, headers }, key, searchParams, body);
     if (searchParams.get('list-type') === '2') {
       // Two to a page, so that paging is tried.
       const [prefix, after] = [searchParams.get('prefix'), searchParams.get('continuation-token') ?? ''];
@@ -105,19 +123,19 @@ export async function startS3Double() {
       const listed = names
         .slice(0, 2)
         .map(
-          (name) => `<Contents><Key>${name}</Key><ETag>"1"</ETag><LastModified>2020-01-01</LastModified></Contents>`,
+          (name) =>
+            `<Contents><Key>${listedKey(name)}</Key><ETag>"1"</ETag><LastModified>2020-01-01</LastModified></Contents>`,
         );
       const next = `<IsTruncated>${names.length > 2}</IsTruncated><NextContinuationToken>${names[1] ?? ''}</NextContinuationToken>`;
       return [200, `<ListBucketResult>${next}${listed.join('')}</ListBucketResult>`];
     }
     if (!key) return [200, xml({ LocationConstraint: '' })];
     if (method === 'DELETE') {
-      (searchParams.has('uploadId') ? uploads : objects).delete(key);
+      objects.delete(key);
       return [204];
     }
     if (method === 'PUT') {
-      const metadata = Object.entries(headers).filter(([name]) => name.startsWith('x-amz-meta-'));
-      objects.set(key, { body, modified: new Date(), metadata: Object.fromEntries(metadata) });
+      objects.set(key, { body, modified: new Date(), metadata: metadataIn(headers) });
       written.push(key);
       return [200];
     }
@@ -152,6 +170,7 @@ export async function startS3Double() {
     /** The key of each upload that came in one part. */
     written,
     link,
+    policy,
     role,
     issueKeys,
     failNext: (status, code, headers) =>
