@@ -1,14 +1,16 @@
-import OpenAI from 'openai';
+import type OpenAI from 'openai';
 import type { z } from 'zod';
 import { type Env, hasLanguageModel } from '../../config/env.ts';
 import { scrub } from '../../domain/secrets.ts';
 import { count, quoted } from '../../domain/words.ts';
 import type { Thinking } from '../../domain/workspaces/workspace.ts';
+import { CompatibleClient } from './client.ts';
 import {
   type Answer,
   type ChatRequest,
   type Concessions,
   complete,
+  isFiltered,
   type LanguageModel,
   without,
 } from './completion.ts';
@@ -29,7 +31,7 @@ export function languageModel(env: Env, turn: { model?: string; thinking?: Think
   const { OPENAI_API_KEY: apiKey, OPENAI_BASE_URL: baseURL } = env;
   if (!hasLanguageModel(env)) return undefined;
   const timeoutMs = Math.ceil(1000 * env.GREENLIGHT_MODEL_TIMEOUT_SECONDS);
-  const client = new OpenAI({
+  const client = new CompatibleClient({
     apiKey: apiKey || 'none',
     baseURL: baseURL || OPENAI_URL,
     organization: env.OPENAI_ORG_ID,
@@ -179,8 +181,9 @@ function contentOf({ content }: Pick<Prompt<unknown>, 'content'>): string | Open
 
 /** Why a reply cannot be used, whatever it says. */
 function failureIn(completion: OpenAI.ChatCompletion): ModelFailure | undefined {
-  const [{ message, finish_reason: ending }] = completion.choices as [OpenAI.ChatCompletion.Choice];
-  if (message.refusal || ending === 'content_filter') {
+  const [choice] = completion.choices as [OpenAI.ChatCompletion.Choice];
+  const { message, finish_reason: ending } = choice;
+  if (message.refusal || isFiltered(choice)) {
     const why = quoted(message.refusal ?? 'its content filter stopped the reply', 200);
     return { kind: 'refused', reason: `The model declined: ${why}.` };
   }
@@ -216,16 +219,16 @@ function outcomeOf(answer: Answer | ModelFailure): Outcome {
   if ('kind' in answer) return answer;
   const { completion, concessions, givenUp } = answer;
   const [choice] = completion.choices as [OpenAI.ChatCompletion.Choice];
-  const { role, content, refusal, tool_calls: calls } = choice.message;
+  const { content, refusal, tool_calls: calls }: Partial<OpenAI.ChatCompletionMessage> = choice.message ?? {};
   const tool_calls = calls?.flatMap((call) => {
     if (!('function' in call)) return [];
     const { name, arguments: given } = call.function;
     return { ...call, function: { name: cleaned(String(name)), arguments: cleanedJson(asJson(given)) } };
   });
   const message = {
-    role,
+    role: 'assistant' as const,
     content: cleanedJson(jsonIn(String(content ?? ''))),
-    refusal: refusal && cleaned(refusal),
+    refusal: refusal ? cleaned(refusal) : null,
     tool_calls,
   };
   return { completion: { ...completion, choices: [{ ...choice, message }] }, concessions, givenUp };

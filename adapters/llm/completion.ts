@@ -1,7 +1,7 @@
 import type OpenAI from 'openai';
 import { APIError } from 'openai';
 import type { Thinking } from '../../domain/workspaces/workspace.ts';
-import { failureOf, type ModelFailure, type Objection, objectionIn, saidBy } from './failures.ts';
+import { failureOf, type ModelFailure, type Objection, objectionIn, rejectsKey, saidBy } from './failures.ts';
 import { mayPass, retrying } from './retries.ts';
 import { hasLookedUpPictures, withoutPictures, withoutTools } from './tool-calls.ts';
 
@@ -44,9 +44,14 @@ export function without(request: ChatRequest, over: Objection): ChatRequest | un
 
 /** For a refusal that names no cause: the part of the request that the fewest servers take. */
 function likelyObjection(request: ChatRequest, error: unknown): Objection | undefined {
-  if (!(error instanceof APIError) || (error.status !== 400 && error.status !== 422)) return undefined;
+  if (!(error instanceof APIError) || (error.status !== 400 && error.status !== 422) || rejectsKey(error))
+    return undefined;
   return (['pictures', 'tools', 'thinking', 'length'] as const).find((over) => without(request, over));
 }
+
+/** Gemini adds the cause, as in "content_filter: RECITATION", and may send no message. */
+export const isFiltered = ({ finish_reason }: OpenAI.ChatCompletion.Choice): boolean =>
+  String(finish_reason).startsWith('content_filter');
 
 /** One completion, within the model's timeout. */
 export async function complete(
@@ -64,7 +69,8 @@ export async function complete(
     try {
       const send = () => model.client.chat.completions.create(request, { signal });
       const completion = await retrying((error) => mayPass(error) && !objectionIn(error), send, signal);
-      if (completion?.choices?.[0]?.message) return { completion, request, concessions, givenUp };
+      const choice = completion?.choices?.[0];
+      if (choice?.message || (choice && isFiltered(choice))) return { completion, request, concessions, givenUp };
       return { kind: 'configuration', reason: 'The server at OPENAI_BASE_URL did not answer with a chat completion.' };
     } catch (error) {
       if (cancellation?.aborted) throw error;

@@ -57,6 +57,10 @@ export function objectionIn(error: unknown): Objection | undefined {
   return coded ?? BY_WORDING.find(([wording]) => wording.test(error.message))?.[1];
 }
 
+/** Gemini answers a wrong key with a 400, which has no code of its own. */
+export const rejectsKey = (error: unknown): boolean =>
+  error instanceof APIError && (error.status === 401 || (error.status === 400 && /\bAPI key\b/.test(error.message)));
+
 /** A server's own words, quoted, with no secret. */
 export function saidBy({ apiKey }: OpenAI, error: unknown): string {
   const message = messageOf(error);
@@ -68,7 +72,7 @@ export function failureOf(error: unknown, { name, client }: { name: string; clie
   const [said, objection] = [saidBy(client, error), objectionIn(error)];
   const misconfigured = (reason: string): ModelFailure => ({ kind: 'configuration', reason });
 
-  if (status === 401) return misconfigured('The model server rejected the key. Check OPENAI_API_KEY.');
+  if (rejectsKey(error)) return misconfigured('The model server rejected the key. Check OPENAI_API_KEY.');
   if (code === 'insufficient_quota' || status === 402)
     return misconfigured('The account behind OPENAI_API_KEY is out of quota.');
   if (objection === 'model') {

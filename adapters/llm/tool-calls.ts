@@ -32,6 +32,16 @@ const written = z.object({ lookups: z.array(z.object({ name: z.string(), argumen
 /** Arguments should be the text of an object. Some servers, and models with no schema, give the object. */
 export const asJson = (value: unknown) => (typeof value === 'string' ? value : JSON.stringify(value ?? {}));
 
+/** llama.cpp, vLLM and Ollama parse the arguments of earlier calls, and fail the whole request if any is no object. */
+function repeatable(call: Call): Call {
+  try {
+    z.object({}).parse(JSON.parse(call.arguments));
+    return call;
+  } catch {
+    return { ...call, arguments: '{}' };
+  }
+}
+
 const toolCallsOf = (message: OpenAI.ChatCompletionMessage): ToolCall[] =>
   (message.tool_calls ?? []).filter((call) => 'function' in call);
 
@@ -70,7 +80,7 @@ function exchangeOf(message: OpenAI.ChatCompletionMessage, results: CallResult[]
   }
   // A call goes back with all its fields, since Gemini wants its signature back.
   const answered = results.map(({ call, text }, index) => ({
-    made: { ...(native[index] as ToolCall), function: call },
+    made: { ...(native[index] as ToolCall), function: repeatable(call) },
     text,
   }));
   return [

@@ -1,5 +1,6 @@
 import { createReadStream } from 'node:fs';
-import OpenAI, { APIError } from 'openai';
+import type OpenAI from 'openai';
+import { APIError } from 'openai';
 import { z } from 'zod';
 import type { Env } from '../../config/env.ts';
 import { Refusal } from '../../domain/errors.ts';
@@ -8,6 +9,7 @@ import type { Cue } from '../../domain/projects/transcript.ts';
 import { toTicks } from '../../domain/time.ts';
 import { spanOf } from '../../domain/timeline/ranges.ts';
 import { quoted } from '../../domain/words.ts';
+import { CompatibleClient } from '../llm/client.ts';
 import { objectionIn, saidBy } from '../llm/failures.ts';
 import { isRateLimit, retrying } from '../llm/retries.ts';
 import { LONGEST_UNTIMED, type Piece, type SpeechModel } from './model.ts';
@@ -110,7 +112,14 @@ export function speechServer(env: Env): SpeechModel | undefined {
   const { GREENLIGHT_TRANSCRIBE_URL: baseURL, GREENLIGHT_TRANSCRIBE_MODEL: chosen } = env;
   if (!baseURL) return undefined;
   const apiKey = env.GREENLIGHT_TRANSCRIBE_KEY || 'none';
-  const client = new OpenAI({ baseURL, apiKey, organization: null, project: null, maxRetries: 0, logLevel: 'off' });
+  const client = new CompatibleClient({
+    baseURL,
+    apiKey,
+    organization: null,
+    project: null,
+    maxRetries: 0,
+    logLevel: 'off',
+  });
   let mode = modeOf(chosen || USUAL_MODEL);
 
   // Each turn that does not end gives up the usual model or the times, so there are at most three.

@@ -67,7 +67,25 @@ test.each([
   expect(usage.inputTokens).toBeGreaterThan(0);
 });
 
-test('a wrong key, model or address is reported as such, and is not retried', async () => {
+test("Gemini's content filter, which sends no message, is a refusal", async () => {
+  server.traits.server = 'gemini';
+  server.queue.push({ content: '', finish: 'content_filter' });
+
+  expect(await ask()).toMatchObject({ failure: { kind: 'refused' }, usage: { calls: 1 } });
+});
+
+test.each(['gemini', 'vllm-2025'])(
+  'the words of an error reach the user, though %s gives it another shape',
+  async (name) => {
+    server.traits.server = name;
+    server.queue.push({ status: 403, message: 'Billing is off for this project.' });
+
+    expect((await ask()).failure.reason).toContain('Billing is off');
+  },
+);
+
+test.each(['openai', 'gemini'])('a wrong key, model or address at %s is named, and is not retried', async (name) => {
+  server.traits.server = name;
   const wrong = {
     OPENAI_API_KEY: 'mistyped',
     GREENLIGHT_PLANNER_MODEL: 'gpt-0',

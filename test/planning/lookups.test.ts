@@ -56,7 +56,7 @@ test.each([
   [{}, 'tool', 2],
   [{ tools: 'ignored', server: 'ollama' }, 'user', 2],
   [{ tools: 'refused', responseFormat: 'refused' }, 'user', 4],
-  ...['openai', 'ollama', 'llama.cpp', 'vllm'].map((server) => [{ tools: 'refused', server }, 'user', 3]),
+  ...['openai', 'ollama', 'llama.cpp', 'vllm', 'gemini'].map((server) => [{ tools: 'refused', server }, 'user', 3]),
 ])('a model on a server with %j finds a passage in a long transcript, and cuts it', async (traits, role, requests) => {
   Object.assign(server.traits, traits);
   respond = searcher;
@@ -107,6 +107,14 @@ test('planning that breaks off at any point goes on with no call or lookup repea
 
   expect((await propose(long, { once })).runnable).toBe(true);
   expect([events, server.requests.length]).toEqual([['model_called', 'looked_up', 'model_called'], 3]);
+});
+
+test('a call whose arguments break off is answered, and not repeated to a server that would fail on it', async () => {
+  server.traits.server = 'llama.cpp';
+  server.queue.push({ calls: [['search_transcript', '{"query": "sup']] }, MUTE);
+
+  expect((await propose(long)).proposal.planner).toBe('model');
+  expect([server.requests.length, sent()]).toEqual([2, expect.stringContaining('not complete JSON')]);
 });
 
 test('a call that is not a lookup does nothing, and the model is told what is wrong', async () => {

@@ -25,6 +25,7 @@ export interface ChatRequest {
 /** What the model does with one request. */
 export type Turn =
   | { json: unknown }
+  /** An input that is text goes as the model wrote it. */
   | { calls: [name: string, input: unknown][] }
   | { content: string; finish?: 'stop' | 'length' | 'content_filter' }
   | { refusal: string }
@@ -141,7 +142,7 @@ const PICTURE_TOKENS = 768;
 /** Where a server departs from the plain case. */
 interface Traits {
   /** Whose errors it gives, and whose way with a prompt that is too long. OpenAI's by default. */
-  server?: 'ollama' | 'ollama-2025' | 'llama.cpp' | 'vllm';
+  server?: 'ollama' | 'ollama-2025' | 'llama.cpp' | 'vllm' | 'vllm-2025' | 'gemini';
   contextTokens?: number;
   /** The thinking levels that the model takes. By default, OpenAI's usual ones. */
   levels?: string[];
@@ -187,14 +188,14 @@ function levelRefusal({ reasoning_effort: level }: ChatRequest, traits: Traits):
 
 function lengthRefusal(request: ChatRequest, traits: Traits): Refused | undefined {
   const { server, contextTokens = Number.POSITIVE_INFINITY } = traits;
-  const asked = tokensOf(request.messages) + (server === 'vllm' ? (request.max_completion_tokens ?? 0) : 0);
+  const asked = tokensOf(request.messages) + (server?.startsWith('vllm') ? (request.max_completion_tokens ?? 0) : 0);
   if (asked <= contextTokens || server?.startsWith('ollama')) return undefined;
   if (server === 'llama.cpp') {
     const message = `request (${asked} tokens) exceeds the available context size (${contextTokens} tokens)`;
     return { status: 400, code: 400, type: 'exceed_context_size_error', message };
   }
   const message = `This model's maximum context length is ${contextTokens} tokens. However, you requested ${asked} tokens.`;
-  return { status: 400, message, code: server === 'vllm' ? 400 : 'context_length_exceeded' };
+  return { status: 400, message, code: server?.startsWith('vllm') ? 400 : 'context_length_exceeded' };
 }
 
 function schemaRefusal({ response_format: format }: ChatRequest, traits: Traits): Refused | undefined {
@@ -211,6 +212,7 @@ const NO_TOOLS: Record<string, Refused> = {
     message: `Function tools with reasoning_effort are not supported for ${MODEL} in /v1/chat/completions. To use function tools, use /v1/responses or set reasoning_effort to 'none'.`,
   },
   ollama: { status: 400, message: `${MODEL} does not support tools` },
+  gemini: { status: 400, message: "Function calling with a response mime type: 'application/json' is unsupported" },
   'llama.cpp': { status: 500, message: 'tools param requires --jinja flag' },
   vllm: {
     status: 400,
@@ -243,9 +245,21 @@ function toolProblem({ messages, tools, tool_choice }: ChatRequest): string | un
   return undefined;
 }
 
+function isJson(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 function toolRefusal(request: ChatRequest, { server = 'openai', tools, blind }: Traits): Refused | undefined {
   if (request.tools && tools === 'refused') return NO_TOOLS[server];
   if (blind && partsOf(request.messages).some((part) => 'image_url' in part)) return NO_PICTURES[server];
+  const calls = request.messages.flatMap(({ tool_calls = [] }) => tool_calls);
+  if (server === 'llama.cpp' && !calls.every((call) => isJson(call.function.arguments)))
+    return { status: 500, message: 'Failed to parse tool call arguments as JSON' };
   const message = toolProblem(request);
   return message ? { status: 400, message } : undefined;
 }
@@ -259,18 +273,32 @@ function unconstrained(json: unknown, { messages }: ChatRequest): string {
   return `<think>They want {JSON}.</think>\nHere it is:\n\`\`\`json\n${JSON.stringify(json, null, 2)}\n\`\`\`\nAsk for {more}.`;
 }
 
+const WRONG_KEY: Record<string, Refused> = {
+  openai: { status: 401, code: 'invalid_api_key', message: 'Incorrect API key provided.' },
+  gemini: { status: 400, message: 'API key not valid. Please pass a valid API key.' },
+};
+
 const noSuchModel = (name: string): Refused => ({
   status: 404,
   code: 'model_not_found',
   message: `The model \`${name}\` does not exist or you do not have access to it.`,
 });
 
-function refuse(outgoing: ServerResponse, { status, retryAfterSeconds, ...error }: Refused): void {
+function sendRefusal(
+  outgoing: ServerResponse,
+  { status, retryAfterSeconds, ...given }: Refused,
+  { server }: Traits,
+): void {
   const wait = retryAfterSeconds ? { 'retry-after': retryAfterSeconds } : { 'retry-after-ms': 1 };
   const type = status >= 500 ? 'server_error' : 'invalid_request_error';
+  const error = { message: 'The server had an error.', type, param: null, code: null, ...given };
+  const bodies = {
+    gemini: [{ error: { code: status, message: error.message } }],
+    'vllm-2025': { object: 'error', ...error },
+  };
   outgoing
     .writeHead(status, { 'content-type': 'application/json', ...wait })
-    .end(JSON.stringify({ error: { message: 'The server had an error.', type, param: null, code: null, ...error } }));
+    .end(JSON.stringify(bodies[server] ?? { error }));
 }
 
 const answer = (outgoing: ServerResponse, body: object) =>
@@ -283,7 +311,13 @@ function completionOf(
 ): OpenAI.ChatCompletion {
   const isHeld = request.response_format && !traits.responseFormat;
   const written = (json: unknown) => (isHeld ? JSON.stringify(json) : unconstrained(json, request));
-  const calls = 'calls' in turn ? turn.calls.map(([name, input]) => ({ name, arguments: JSON.stringify(input) })) : [];
+  const calls =
+    'calls' in turn
+      ? turn.calls.map(([name, input]) => ({
+          name,
+          arguments: typeof input === 'string' ? input : JSON.stringify(input),
+        }))
+      : [];
   const canCall = request.tools && request.tool_choice !== 'none' && !traits.tools;
   const tool_calls =
     canCall && calls.length > 0
@@ -302,7 +336,11 @@ function completionOf(
     created: Math.floor(Date.now() / 1000),
     model: MODEL,
     system_fingerprint: traits.server?.startsWith('ollama') ? 'fp_ollama' : undefined,
-    choices: [{ index: 0, message, logprobs: null, finish_reason }],
+    choices: [
+      traits.server === 'gemini' && finish_reason === 'content_filter'
+        ? { index: 0, finish_reason: 'content_filter: PROHIBITED_CONTENT' }
+        : { index: 0, message, logprobs: null, finish_reason },
+    ],
     usage: { prompt_tokens, completion_tokens, total_tokens: prompt_tokens + completion_tokens },
   };
 }
@@ -315,6 +353,7 @@ export async function startOpenAiDouble(respond: (request: ChatRequest) => Turn 
   const requests: ChatRequest[] = [];
   const queue: Turn[] = [];
   const traits: Traits = {};
+  const refuse = (outgoing: ServerResponse, refused: Refused) => sendRefusal(outgoing, refused, traits);
 
   function turnFor(request: ChatRequest): Turn {
     if (request.model !== MODEL) return noSuchModel(request.model);
@@ -335,7 +374,7 @@ export async function startOpenAiDouble(respond: (request: ChatRequest) => Turn 
     if (!(request ? path === '/v1/chat/completions' : path.startsWith('/v1/models')))
       return refuse(outgoing, { status: 404, message: `Invalid URL (${method} ${path})` });
     if (headers.authorization !== `Bearer ${KEY}`)
-      return refuse(outgoing, { status: 401, code: 'invalid_api_key', message: 'Incorrect API key provided.' });
+      return refuse(outgoing, WRONG_KEY[traits.server] ?? WRONG_KEY.openai);
 
     if (!request) {
       const shutdown_date = traits.shutdownDate ?? null;
