@@ -17,6 +17,13 @@ export const PUBLISHED_SHA1 = new Map([
   ['small.en', 'db8a495a91d927739e50b3fc1cc4c6b8f6c2d022'],
   ['medium', 'fd9727b6e1217c2f614f9b698455c4ffd82463b4'],
   ['medium.en', '8c30f0e44ce9560643ebd10bbe50cd20eafd3723'],
+  ['large-v1', 'b1caaf735c4cc1429223d5a74f0f4d0b9b59a299'],
+  ['large-v2', '0f4c8e34f21cf1a914c59d8b3ce882345ad349d6'],
+  ['large-v2-q5_0', '00e39f2196344e901b3a2bd5814807a769bd1630'],
+  ['large-v3', 'ad82bf6a9043ceed055076d0fd39f5f186ff8062'],
+  ['large-v3-q5_0', 'e6e2ed78495d403bef4b7cff42ef4aaadcfea8de'],
+  ['large-v3-turbo', '4af2b29d7ec73d781377bfd1758ca957a807e941'],
+  ['large-v3-turbo-q5_0', 'e050f7970618a659205450ad97eb95a18d69c9ee'],
 ]);
 
 interface Download {

@@ -107,6 +107,21 @@ export async function hearChunks(
   return { pieces, language, pauses };
 }
 
+const SOUND_NAME = /^\s*(?:\[[^\]]*\]|\([^)]*\)|\*[^*]+\*)\s*$/;
+const MOST_WORDS_IN_A_SOUND_NAME = 6;
+
+/** Speech models name what is not speech, as in "[MUSIC PLAYING]" or "(door closes)", and may time each of its words. */
+function withoutSoundNames(pieces: Piece[]): Piece[] {
+  const said: Piece[] = [];
+  for (let at = 0; at < pieces.length; ) {
+    const texts = pieces.slice(at, at + MOST_WORDS_IN_A_SOUND_NAME).map(({ text }) => text);
+    const length = 1 + texts.findIndex((_, last) => SOUND_NAME.test(texts.slice(0, last + 1).join('')));
+    if (length === 0) said.push(pieces[at] as Piece);
+    at += length || 1;
+  }
+  return said;
+}
+
 export async function transcribe(
   services: MediaServices,
   asset: Asset,
@@ -116,10 +131,9 @@ export async function transcribe(
   if (!asset.sound) return { words: [] };
   const all = (pauses: Pauses) => speechChunks(asset, pauses);
   const { pieces, language, pauses } = await hearChunks(services, asset, all, signal, checkpoints);
-  // Speech models make words up in dead silence, and name what is not speech in brackets.
-  const real = (piece: Cue) =>
-    !/^\s*\[[^\]]*\]\s*$/.test(piece.text) && overlapping(pauses.signal, widen(piece, toTicks(0.5))).length > 0;
-  const said = pieces.filter(real);
+  // Speech models make words up in dead silence.
+  const isAudible = (piece: Cue) => overlapping(pauses.signal, widen(piece, toTicks(0.5))).length > 0;
+  const said = withoutSoundNames(pieces).filter(isAudible);
   const words = said.flatMap((piece): Cue | Cue[] =>
     piece.untimed ? alignWords(transcriptOfCues([piece]), pauses) : piece,
   );

@@ -6,10 +6,11 @@ import { execa } from 'execa';
 import { z } from 'zod';
 import { WHISPER_MODELS } from '../../config/schema.ts';
 import { messageOf, Refusal } from '../../domain/errors.ts';
+import { splitWords, UNSPACED } from '../../domain/projects/transcript.ts';
 import { toTicks } from '../../domain/time.ts';
 import { Outage } from '../../store/db.ts';
 import type { MediaServices } from '../media-services.ts';
-import { NoSpeechModel, type Report, type SpeechModel } from './model.ts';
+import { NoSpeechModel, type Piece, type Report, type SpeechModel } from './model.ts';
 import { fetchModel, PUBLISHED_SHA1 } from './model-file.ts';
 
 const report = z.object({
@@ -74,10 +75,14 @@ export async function whisper(services: MediaServices, signal?: AbortSignal, tel
         `whisper.cpp failed (${reason}). Check GREENLIGHT_WHISPER_MODEL and GREENLIGHT_SPEECH_LANGUAGE.`,
       );
     }
-    const { result, transcription } = report.parse(JSON.parse(await readFile(json, 'utf8')));
+    // It escapes only quotes and backslashes, so a line break that the model writes would not be JSON.
+    const written = (await readFile(json, 'utf8')).replace(/\p{Cc}/gu, ' ');
+    const { result, transcription } = report.parse(JSON.parse(written));
     await rm(json);
-    const pieces = transcription.map(({ text, offsets }) => {
-      return { text, start: toTicks(offsets.from / 1000), end: toTicks(offsets.to / 1000) };
+    const pieces = transcription.map(({ text, offsets }): Piece => {
+      const piece = { text, start: toTicks(offsets.from / 1000), end: toTicks(offsets.to / 1000) };
+      // It splits only at spaces, so a sentence of Chinese, Japanese or Thai comes whole.
+      return UNSPACED.test(text) && splitWords(text).length > 1 ? { ...piece, untimed: true } : piece;
     });
     return { language: result?.language, pieces };
   };

@@ -40,10 +40,10 @@ const json =
     response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
 const formOf = ({ body, headers }) => new Response(body, { headers }).formData();
 
-/** Stands in for whisper-cli, writing what its `-oj` option does. */
+/** Stands in for whisper-cli, writing what its `-oj` option does, which escapes no line break. */
 function whisperCli(name, segments) {
   const transcription = segments.map(([text, from, to]) => ({ offsets: { from, to }, text }));
-  const report = JSON.stringify({ result: { language: 'en' }, transcription });
+  const report = JSON.stringify({ result: { language: 'en' }, transcription }).replaceAll('\\n', '\n');
   const script = `#!${process.execPath}
     const [fs, args] = [require('node:fs'), process.argv.slice(2)];
     if (args.includes('--help')) process.exit(0);
@@ -55,11 +55,16 @@ function whisperCli(name, segments) {
   return kit.pathOf(name);
 }
 
-test('whisper.cpp on PATH gives words, without what it imagines in silence', async () => {
+test('whisper.cpp on PATH gives words, without the sounds that it names or what it imagines in silence', async () => {
   const heard = [
     ['', 0, 500],
-    [' Hello,', 500, 1000],
-    [' [MUSIC]', 1000, 1250],
+    [' Hello,\n', 500, 1000],
+    [' [MUSIC]', 1000, 1050],
+    [' [', 1050, 1060],
+    [' Applause', 1060, 1090],
+    [' ]', 1090, 1100],
+    [' (door', 1100, 1200],
+    [' closes)', 1200, 1250],
     [' world.', 1250, 2000],
     [' Thanks', 4000, 5000],
   ];
@@ -69,10 +74,11 @@ test('whisper.cpp on PATH gives words, without what it imagines in silence', asy
   expect(readFileSync(`${folder}/whisper-cli.args`, 'utf8')).toMatch(/ggml-base\.bin .*-l auto .*-ml 1 -sow/);
 });
 
-test('a Japanese sentence that whisper.cpp gives as one word is split', async () => {
-  const folder = whisperCli('japanese', [['今日は晴れです。', 500, 2000]]);
-  const { words } = await transcribe({ PATH: folder, GREENLIGHT_WHISPER_MODELS: folder });
-  expect([words.length > 2, joinWords(words)]).toEqual([true, '今日は晴れです。']);
+test('a Japanese sentence that whisper.cpp gives as one word is split, and laid over its sound', async () => {
+  const folder = whisperCli('japanese', [['今日は晴れです。', 0, 4000]]);
+  const { words, untimed } = await transcribe({ PATH: folder, GREENLIGHT_WHISPER_MODELS: folder });
+  expect([words.length > 2, joinWords(words), untimed]).toEqual([true, '今日は晴れです。', true]);
+  expect(toSeconds(words.at(-1).end)).toBeCloseTo(2, 0);
 });
 
 test('a model is fetched by name once, from where it broke off, and whisper.cpp is installed after it', async () => {
