@@ -27,13 +27,17 @@ export const isUrl = (address: string): boolean => /^https?:\/\//i.test(address)
 export const feedName = (address: string): string =>
   isUrl(address) ? (URL.parse(address)?.host ?? 'its address') : address;
 
-/** The address of a Google sheet in the browser becomes that of its CSV export. */
+const SHEETS = String.raw`^(https://docs\.google\.com/spreadsheets/(?:u/\d+/)?d/`;
+const SHARED_SHEET = new RegExp(String.raw`${SHEETS}[\w-]{20,})(?:/(?:edit|view|htmlview|preview)|/?(?:[?#]|$))`);
+const PUBLISHED_SHEET = new RegExp(String.raw`${SHEETS}e/[\w-]{20,})/pubhtml`);
+
+/** The address of a Google sheet in the browser, shared or published to the web, becomes that of its CSV export. */
 export function exportAddress(address: string): string {
-  const [, sheet] =
-    /^(https:\/\/docs\.google\.com\/spreadsheets\/(?:u\/\d+\/)?d\/[\w-]{20,})(?:\/edit|\/?(?:[?#]|$))/.exec(address) ??
-    [];
-  const [, tab] = /[?&#]gid=(\d+)/.exec(address) ?? [];
-  return sheet ? `${sheet}/export?format=csv${tab ? `&gid=${tab}` : ''}` : address;
+  const [shared, published] = [SHARED_SHEET, PUBLISHED_SHEET].map((form) => form.exec(address)?.[1]);
+  const csv = (shared && `${shared}/export?format=csv`) ?? (published && `${published}/pub?output=csv`);
+  // The fragment, which comes last, names the tab that is open.
+  const [, tab] = /^.*[?&#]gid=(\d+)/.exec(address) ?? [];
+  return csv ? `${csv}${tab ? `&gid=${tab}` : ''}` : address;
 }
 
 export async function readFeedFile(path: string): Promise<Buffer> {

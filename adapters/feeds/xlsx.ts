@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { unzipSync } from 'fflate';
 import { Parser } from 'htmlparser2';
-import { format, isDateFormat } from 'numfmt';
+import { format, getFormatDateInfo, parseDate, parseTime } from 'numfmt';
 import { Refusal, refuse } from '../../domain/errors.ts';
 import { LIMITS, requireWithin } from '../../domain/limits.ts';
 import { MAX_ROWS } from '../../domain/recipes/recipe.ts';
@@ -17,8 +17,10 @@ type Attributes = Record<string, string | undefined>;
 const DAYS_FROM_1900_TO_1904 = 1462;
 const DAMAGED = 'The workbook is damaged or cut short.';
 const ISO_DATE = 'yyyy-mm-dd';
+/** Chinese, Japanese and Korean Excel each give these numbers to a date or a time of their own. */
+const EAST_ASIAN_FORMATS = [27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 50, 51, 52, 53, 54, 55, 56, 57, 58];
 
-/** The formats that a workbook names by number alone (ECMA-376, 18.8.30). 14 and 22 follow the reader's locale, so they are ISO here. */
+/** The formats that a workbook names by number alone (ECMA-376, 18.8.30). Dates that follow the reader's locale are ISO here. */
 const BUILT_IN_FORMATS: Record<string, string> = {
   1: '0',
   2: '0.00',
@@ -44,8 +46,9 @@ const BUILT_IN_FORMATS: Record<string, string> = {
   40: '#,##0.00;(#,##0.00)',
   45: 'mm:ss',
   46: '[h]:mm:ss',
-  47: 'mmss.0',
+  47: 'mm:ss.0',
   48: '##0.0E+0',
+  ...Object.fromEntries(EAST_ASIAN_FORMATS.map((id) => [id, `[>=1]${ISO_DATE};h:mm:ss`])),
 };
 
 /** Calls `closed` at the end of each element, with its parent's name and its own text. Names lose their prefixes. */
@@ -77,12 +80,13 @@ function walk(
 /** A part is measured before it is unpacked, and can never be unpacked past that size. */
 function partOf(workbook: Uint8Array, path = ''): string {
   const filter = ({ name, originalSize }: { name: string; originalSize: number }) => {
-    if (name === path)
-      requireWithin(originalSize, LIMITS.workbookPartBytes, 'Bytes in a part of the workbook, unpacked');
-    return name === path;
+    // Parts are named in any letter case (ECMA-376, part 2).
+    if (name.toLowerCase() !== path.toLowerCase()) return false;
+    requireWithin(originalSize, LIMITS.workbookPartBytes, 'Bytes in a part of the workbook, unpacked');
+    return true;
   };
   try {
-    return new TextDecoder().decode(unzipSync(workbook, { filter })[path]);
+    return new TextDecoder().decode(Object.values(unzipSync(workbook, { filter }))[0]);
   } catch (error) {
     if (error instanceof Refusal) throw error;
     refuse(DAMAGED);
@@ -97,8 +101,9 @@ function contentsOf(workbook: Uint8Array) {
   });
   const sheets = new Map(parts.filter(({ type }) => type === 'worksheet').map(({ id, path }) => [id, path]));
   let [sheet, from1904]: [string | undefined, boolean] = [undefined, false];
-  walk(partOf(workbook, 'xl/workbook.xml'), (name, attributes) => {
-    if (name === 'workbookPr') from1904 = /^(1|true)$/.test(attributes.date1904 ?? '');
+  walk(partOf(workbook, 'xl/workbook.xml'), (name, attributes, _, parent) => {
+    // Excel adds a second element of this name, as an extension.
+    if (name === 'workbookPr' && parent === 'workbook') from1904 = /^(1|true)$/.test(attributes.date1904 ?? '');
     if (name !== 'sheet' || (attributes.state ?? 'visible') !== 'visible') return;
     const [, id] = Object.entries(attributes).find(([key]) => key.endsWith(':id')) ?? [];
     sheet ??= sheets.get(id);
@@ -135,10 +140,23 @@ function formatsOf(xml: string): (string | undefined)[] {
   return styles.map((id) => codes[id]);
 }
 
+/** A time or a length of time, such as `[h]:mm`, does not depend on the day that dates count from. */
+function showsDay(code: string): boolean {
+  const { year, month, day } = getFormatDateInfo(code);
+  return year || month || day;
+}
+
+/** Strict workbooks, and some libraries', store a date or a time as ISO 8601 text. */
+function shownDate(iso: string, code = ISO_DATE): string {
+  const text = iso.replace('T', ' ').replace(/Z$/, '').trim();
+  const serial = (parseDate(text) ?? parseTime(text))?.value;
+  return serial === undefined ? iso : shown(serial, code, false);
+}
+
 function shown(number: number, code: string | undefined, from1904: boolean): string {
   // The general format would show a barcode as 4.00638E+12.
   if (!code || /^(general|@)$/i.test(code)) return String(Number(number.toPrecision(15)));
-  const days = from1904 && isDateFormat(code) ? DAYS_FROM_1900_TO_1904 : 0;
+  const days = from1904 && number >= 1 && showsDay(code) ? DAYS_FROM_1900_TO_1904 : 0;
   return format(code, number + days, { throws: false, invalid: '#VALUE!', nbsp: false }).trim();
 }
 
@@ -156,7 +174,8 @@ export function readSheet(workbook: Uint8Array): Cell[][] {
   ];
 
   function cellOf({ t: type = 'n', s: style = '0' }: Attributes, value: string): Cell {
-    if (type === 's') return { text: strings[Number(value)] ?? '' };
+    if (type === 's') return { text: value && (strings[Number(value)] ?? refuse(DAMAGED)) };
+    if (type === 'd') return { text: shownDate(value, formats[Number(style)]) };
     if (type === 'b') return { text: value === '1' ? 'TRUE' : 'FALSE' };
     if (type !== 'n' || value === '') return { text: unescaped(value) };
     return { text: shown(Number(value), formats[Number(style)], from1904), number: Number(value) };

@@ -51,12 +51,15 @@ export async function openDownload(
   start: string,
   { trustedOrigin, signal, headers }: DownloadOptions,
 ): Promise<Response> {
+  // Beside a condition `fetch` would send `no-cache`, at which Express and others never answer 304.
+  const asked = headers && { ...headers, 'cache-control': 'max-age=0' };
   let address = start;
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-    const response = await fetchGuarded(address, trustedOrigin, { signal, headers });
+    const response = await fetchGuarded(address, trustedOrigin, { signal, headers: asked });
     if (response.status === 200 || (headers && response.status === 304)) return response;
     await response.body?.cancel();
-    const location = response.headers.get('location');
+    // Headers are read as Latin-1, and some servers send an address in UTF-8 with no escapes.
+    const location = Buffer.from(response.headers.get('location') ?? '', 'latin1').toString();
     if (!location || response.status >= 400 || !URL.canParse(location, address)) {
       throw new DownloadStatus(address, response.status);
     }
