@@ -69,6 +69,17 @@ test('its models are valid, and share no id with those of another provider', () 
   }
 });
 
+test("a line's delivery goes only to a model that would not read it aloud", async () => {
+  const line = { prompt: 'Not a scratch!', delivery: 'shouting' };
+  const requests = elevenlabs.models
+    .slice(0, 2)
+    .map((each) => provider.prepare(jobFor('voice', line, { audioTags: undefined, ...each })));
+  expect((await Promise.all(requests)).map(({ body }) => body)).toEqual([
+    { model_id: 'eleven_v4', text: '[shouting] Not a scratch!' },
+    { model_id: 'eleven_multilingual_v2', text: 'Not a scratch!' },
+  ]);
+});
+
 test('the official SDK completes each kind of job against the double, with the bodies that we send', async () => {
   const load = (name) =>
     createRequire(import.meta.url)(`@elevenlabs/elevenlabs-js/api/resources/${name}/client/Client.js`);

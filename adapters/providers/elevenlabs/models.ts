@@ -9,7 +9,7 @@ const speech = (model: string, micros: number) =>
   sold(model, { skill: 'voice', price: { micros, per: 'thousandCharacters' }, promptCharacters: 10_000 });
 
 export const MODELS = [
-  speech('eleven_v4', 80_000),
+  { ...speech('eleven_v4', 80_000), audioTags: true },
   speech('eleven_multilingual_v2', 80_000),
   speech('eleven_flash_v2_5', 40_000),
   sold('music_v2_5', {

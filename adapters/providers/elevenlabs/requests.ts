@@ -3,7 +3,7 @@ import type { CreateSoundEffectRequest } from '@elevenlabs/elevenlabs-js/seriali
 import type { BodyTextToSpeechFullWithTimestamps } from '@elevenlabs/elevenlabs-js/serialization/resources/textToSpeech/client/requests/BodyTextToSpeechFullWithTimestamps.js';
 import { z } from 'zod';
 import { Refusal, refuse } from '../../../domain/errors.ts';
-import type { Model } from '../../../domain/purchases/models.ts';
+import { type Model, promptFor } from '../../../domain/purchases/models.ts';
 import type { Api } from '../api.ts';
 import type { Job } from '../provider.ts';
 import { fillTemplate, parseWire } from '../wire.ts';
@@ -51,7 +51,11 @@ export async function requestFor(api: Api, job: Job): Promise<PreparedRequest> {
   if (model.skill === 'voice') {
     const { id } = await chooseVoice(api, order.voice?.trim() || usualVoice);
     const path = `/v1/text-to-speech/${encodeURIComponent(id)}/with-timestamps?${MP3}`;
-    return { path, voice: id, body: { text, model_id } satisfies SpeechBody };
+    return {
+      path,
+      voice: id,
+      body: { text: promptFor(model, { ...order, prompt: text }), model_id } satisfies SpeechBody,
+    };
   }
   if (!seconds) refuse(`${model.id} needs to be told a length.`);
   if (model.skill === 'sfx')
