@@ -18,6 +18,7 @@ const WITH_COLON = new RegExp(
 const WITH_DASH = new RegExp(`^(${NAME})(${NOTES})(?: (?:--?|–) | ?— ?)(.+)$`, 'u');
 const WITH_NOTE = new RegExp(`^(${NAME})(${NOTES}) (?<=[)\\]] )(.+)$`, 'u');
 const ALONE = new RegExp(String.raw`^(${NAME})(${NOTES}) ?\^?$`, 'u');
+const FORCED = new RegExp(String.raw`^@([^()[\]:]{1,60}?)(${NOTES}) ?\^?$`, 'u');
 
 const notesIn = (text = ''): string[] =>
   [...text.matchAll(/[([]([^()[\]]*)[)\]]/g)].map(([, note = '']) => note.trim());
@@ -55,6 +56,12 @@ export function dashedName(line: string): string | undefined {
 export function loneCue(line: string): Cue | undefined {
   const [, name, notes] = ALONE.exec(line) ?? [];
   return name && /\p{L}/u.test(name) ? { name: name.trim(), notes: notesIn(notes), text: '' } : undefined;
+}
+
+/** After Fountain's `@`, a name may hold any character. */
+export function forcedCue(line: string): Cue | undefined {
+  const [, name, notes] = FORCED.exec(line) ?? [];
+  return name ? { name: name.trim(), notes: notesIn(notes), text: '' } : undefined;
 }
 
 export const isNameLike = (name: string): boolean =>

@@ -1,6 +1,6 @@
 import { colonCue, displayName, isNameLike, loneCue, nameKey } from './cues.ts';
 import type { Screenplay } from './elements.ts';
-import { headingIn } from './headings.ts';
+import { headingIn, isSlugline, transitionIn } from './headings.ts';
 import { isCredit, labelOf } from './labels.ts';
 import { GREETING, withoutLetter } from './letter.ts';
 import { isCapitals, isFinished, isQuoted, type SourceLine, unquoted } from './markup.ts';
@@ -44,9 +44,28 @@ function labelIn({ text }: SourceLine, atTop = true) {
   return { label, value, hasColon: name !== text };
 }
 
+/** A Fountain title page may have any key, such as "Episode:" or "Font:". Those that mean nothing here are left out. */
+function withoutOwnKeys(lines: readonly SourceLine[]): readonly SourceLine[] {
+  const end = lines.findIndex(({ afterBlank }, index) => index > 0 && afterBlank);
+  const [page, script] = [lines.slice(0, end), lines.slice(end)];
+  const [first] = script;
+  const opensScript = first && (first.heading > 0 || isSlugline(first.text) || transitionIn(first.text));
+  if (end < 0 || !opensScript || !page.some((line) => labelIn(line).label === 'title')) return lines;
+  const speakers = new Set(script.map(({ text }) => nameKey((colonCue(text) ?? loneCue(text))?.name ?? '')));
+  let isOwn = false;
+  const kept = page.filter((line) => {
+    const { name = '', notes = [], text = '' } = colonCue(line.text) ?? {};
+    const maySpeak = isCapitals(name) || speakers.has(nameKey(name)) || notes.some(Boolean) || isFinished(text);
+    // A key's further lines are indented.
+    if (line.indent <= (page[0]?.indent ?? 0)) isOwn = Boolean(name) && !labelIn(line).label && !maySpeak;
+    return !isOwn;
+  });
+  return [...kept, ...script];
+}
+
 /** Takes what a script says about itself out of its lines. */
 export function readFrontMatter(all: readonly SourceLine[]): Omit<Screenplay, 'elements'> & { body: SourceLine[] } {
-  const { script: lines, skipped } = withoutLetter(all);
+  const { script: lines, skipped } = withoutLetter(withoutOwnKeys(all));
   const about: Omit<Screenplay, 'elements'> = { cast: [], skipped };
   const body: SourceLine[] = [];
   const listed = new Set<string>();

@@ -1,5 +1,5 @@
 import { rollup } from 'd3-array';
-import { type Cue, colonCue, dashedName, isNameLike, isUnseen, loneCue, looseCue, nameKey } from './cues.ts';
+import { type Cue, colonCue, dashedName, forcedCue, isNameLike, isUnseen, loneCue, looseCue, nameKey } from './cues.ts';
 import { headingIn, isSlugline, transitionIn } from './headings.ts';
 import { labelOf, leadsIntoProse } from './labels.ts';
 import { isCapitals, isFinished, isQuoted, type SourceLine } from './markup.ts';
@@ -45,7 +45,7 @@ function findLoneCues(lines: readonly SourceLine[]): Map<SourceLine, Cue> {
   const candidates = lines.flatMap((line, index) => {
     const [previous, next] = [lines[index - 1], lines[index + 1]];
     const forced = line.text.startsWith('@');
-    const cue = loneCue(forced ? line.text.slice(1) : line.text);
+    const cue = loneCue(line.text.slice(forced ? 1 : 0)) ?? (next?.afterBlank ? undefined : forcedCue(line.text));
     if (!cue || !next) return [];
     const isOther =
       headingIn(line.text) || transitionIn(line.text) || (labelOf(cue.name) ?? 'narration') !== 'narration';

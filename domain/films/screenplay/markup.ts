@@ -65,7 +65,7 @@ export const plainText = (text: string): string => withoutEmphasis(text.replace(
 
 /** Page numbers, and what a screenwriting program prints where a page ends. */
 const PAGE_FURNITURE =
-  /^(?:\d{1,4}\.|page \d{1,4}(?: of \d{1,4})?|\(MORE\)|(?:\d{1,4} )?\(?CONTINUED\)?:?(?: \(\d+\))?(?: \d{1,4})?)$/i;
+  /^(?:\d{1,3}\.|page \d{1,4}(?: of \d{1,4})?|\(MORE\)|(?:\d{1,4} )?\(?CONTINUED\)?:?(?: \(\d+\))?(?: \d{1,4})?)$/i;
 /** Rules, page breaks, code fences and Fountain's synopses. */
 const NOT_CONTENT = /^(?:[-–—_*=~ ]{3,}$|```|=)/;
 const MARKERS = /^(#{1,6}(?= |\p{L}) ?)?([-*+•◦▪–] )?(?:\p{Extended_Pictographic}[\uFE0F\u200D]? ?){0,4}/u;
@@ -75,8 +75,9 @@ export function sourceLinesOf(raw: readonly string[]): SourceLine[] {
   let afterBlank = true;
   for (const line of raw.flatMap((each) => each.split(/<br ?\/?>/i))) {
     const spaced = line.replace(/\s+/g, ' ').trim();
-    // A number straight under a name is their answer.
-    const isAnswer = !afterBlank && /^\d+\.$/.test(spaced) && isCapitals(lines.at(-1)?.text ?? '');
+    // A number straight under a name or a parenthetical is their answer.
+    const above = lines.at(-1)?.text ?? '';
+    const isAnswer = !afterBlank && /^\d+\.$/.test(spaced) && (isCapitals(above) || /^\([^()]*\)$/.test(above));
     if (PAGE_FURNITURE.test(spaced) && !isAnswer) continue;
     const [markers = '', hashes = '', bullet] = MARKERS.exec(spaced) ?? [];
     const marked = spaced.slice(markers.length);

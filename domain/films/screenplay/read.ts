@@ -28,6 +28,8 @@ const MUSIC =
 const SOUND = /^(?:(?:the )?sounds? of|we hear|silence\.?$)/i;
 const NOTHING = /^\(?(?:none|n\/a|no (?:dialogue|narration|text|vo|voice-?over|speech|music)|[-–—])\)?\.?$/i;
 const SHOWN_WORDS = /\b(?:text|words|title|caption|tagline|super)\b[^"“.]{0,40}["“]([^"“”]{1,200})["”]/i;
+/** Fountain's `>` forces a transition, and Markdown's opens a quotation, so the words have to look like one. */
+const FORCED_TRANSITION = /^>\P{Ll}+$|^> ?\w+ to\b|^> ?(?:Fade|Dissolve|Iris)(?: \w+){0,2}[.:]?$/u;
 /** Labels and brackets may hold each other, but not without end. */
 const MAX_DEPTH = 4;
 
@@ -83,8 +85,7 @@ class Reader {
 
   private readHeading({ text, heading: level }: SourceLine): boolean {
     const { layout } = this;
-    const transition =
-      transitionIn(text.replace(/^> ?/, '')) ?? (/^>\P{Ll}+$|^> ?\w+ to\b/u.test(text) && transitionOf(text));
+    const transition = transitionIn(text.replace(/^> ?/, '')) ?? (FORCED_TRANSITION.test(text) && transitionOf(text));
     if (transition) return this.elements.push(transition) > 0;
     const label = loneCue(text.replace(/:$/, ''));
     const kind = label && labelOf(label.name);
