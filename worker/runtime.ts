@@ -27,3 +27,10 @@ export function installRuntime(env: Env): void {
     if (!(error instanceof IllegalStateError)) throw error;
   }
 }
+
+/**
+ * The SDK interrupts workflow code after 5 s by the clock, which a paused or starved machine reaches too. Node then
+ * aborts the process, since the interrupt skips the async hook that AsyncLocalStorage ends each promise with
+ * (nodejs/node#38503). The SDK reads this option but does not list it, and under TEMPORAL_DEBUG sets no limit.
+ */
+export const workflowTimeLimit = (): object => (process.env.TEMPORAL_DEBUG ? {} : { isolateExecutionTimeout: '1m' });

@@ -27,7 +27,7 @@ import { startDuties } from './duties.ts';
 import { inMediaSlots } from './media-slots.ts';
 import { payloadOptions, requireReadableRuns } from './payloads.ts';
 import { type OwnProviders, openProviders } from './providers.ts';
-import { installRuntime } from './runtime.ts';
+import { installRuntime, workflowTimeLimit } from './runtime.ts';
 import { holdUntilTakenOver } from './take-over.ts';
 
 const MAIN_QUEUE_TUNING = {
@@ -121,6 +121,7 @@ export async function startWorker(
     taskQueue,
     workflowBundle: payloads.workflowBundle,
     sinks: traceWorkflows(tracing),
+    ...workflowTimeLimit(),
   };
   const workers = await Promise.all(
     [mediaOptions, ...(mediaOnly ? [] : [mainOptions])].map((options) => Worker.create(options)),
