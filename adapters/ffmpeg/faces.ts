@@ -12,7 +12,7 @@ import { keepInSync, runFfmpeg, safeInput } from './ffmpeg.ts';
 import { withSource } from './sources.ts';
 
 /** The detector's own input size. It pads a picture to a square. */
-const SIDE = 256;
+export const SIDE = 256;
 /** Two frames a second, and the first frame of every shot. */
 const SHOT_CHANGE = 0.3;
 const SAMPLED = `isnan(prev_selected_t)+gte(t-prev_selected_t,0.49)+gt(scene,${SHOT_CHANGE})`;

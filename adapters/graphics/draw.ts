@@ -102,7 +102,7 @@ async function videoFrame(services: MediaServices, element: SceneElement, size: 
 
 /** One moment of a graphic, drawn whole, as a PNG. */
 export async function drawStill(services: MediaServices, graphic: Graphic, seconds: number): Promise<Buffer> {
-  const layout = await layOut(graphic, services.storage);
+  const layout = await layOut(graphic, services.storage, { toDraw: true });
   const pictures = new Map<SceneElement, Buffer>();
   for (const [element, size] of await workingSizes(layout)) {
     // Until its copy is made, an animated picture shows its first frame.

@@ -63,7 +63,7 @@ async function instantsOf(layout: Layout, { start, speed, fps, frames }: Graphic
  */
 export async function* drawFrames(services: MediaServices, job: GraphicFrames): AsyncGenerator<Uint8Array> {
   const { graphic } = job;
-  const layout = await layOut(graphic, services.storage);
+  const layout = await layOut(graphic, services.storage, { toDraw: true });
   const [{ pictures, windows }, instants] = await Promise.all([
     openMedia(services, layout, job),
     instantsOf(layout, job),

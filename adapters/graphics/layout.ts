@@ -8,6 +8,7 @@ import { fitText } from '../../domain/templates/fit.ts';
 import type { Graphic } from '../../domain/templates/graphic.ts';
 import { requireAtMost } from '../../domain/templates/limits.ts';
 import { isInline, type Scene, type SceneElement, sceneOf } from '../../domain/templates/scene.ts';
+import { aimAtFaces } from './aim.ts';
 import { posesSheetOf, stylesheetOf, TAKUMI_TIME_MS } from './css.ts';
 import { fontsFor, type GraphicFiles, type SceneFonts } from './fonts.ts';
 import { logoGroundOf } from './logo.ts';
@@ -73,8 +74,8 @@ function boxesOf(top: MeasuredNode, owners: (SceneElement | undefined)[]): Boxes
   return new Map(boxes.sort((a, b) => a.element.index - b.element.index).map((box) => [box.element, box]));
 }
 
-/** Checks a graphic, and lays it out. It draws nothing, and reads no picture but the logo. */
-export async function layOut(graphic: Graphic, files: GraphicFiles): Promise<Layout> {
+/** Checks a graphic, and lays it out. It draws nothing, and unless it is `toDraw`, reads no picture but the logo. */
+export async function layOut(graphic: Graphic, files: GraphicFiles, { toDraw = false } = {}): Promise<Layout> {
   const scene = sceneOf(graphic, await logoGroundOf(graphic, files));
   requireAffordable(scene);
   const [fonts, engine] = await Promise.all([fontsFor(scene, files), takumi(), requireSupported(scene.declarations)]);
@@ -103,6 +104,7 @@ export async function layOut(graphic: Graphic, files: GraphicFiles): Promise<Lay
   }
 
   const overflowing = await fitText(scene, () => boxesWith([stylesheetOf(scene)]));
+  if (toDraw) await aimAtFaces(scene, () => boxesWith([stylesheetOf(scene)]), files);
   const fitted = stylesheetOf(scene);
   const cssAt = (seconds?: number) => (seconds === undefined ? [fitted] : [fitted, posesSheetOf(scene, seconds)]);
   return {

@@ -1,6 +1,7 @@
 import { sum } from 'd3-array';
 import { type ChildNode, Document, Element, type ParentNode, Text } from 'domhandler';
 import { refuse } from '../errors.ts';
+import { graphemesOf } from '../render/typefaces.ts';
 import { quoted } from '../words.ts';
 import type { Graphic } from './graphic.ts';
 import { requireAtMost } from './limits.ts';
@@ -39,6 +40,17 @@ const scriptOf = (text: string) => SCRIPTS.find(({ letter }) => letter.test(text
 /** Gives a value a direction of its own, so that its punctuation and prices stay where they belong. */
 const isolated = (line: string, value: string) => `${isRightToLeft([value]) ? '\u2067' : '\u2066'}${line}\u2069`;
 
+/** Chinese and Japanese have no spaces, so a line could break between any two letters of a word. */
+const UNSPACED = /[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}]{2,}/gu;
+const WORD_JOINER = '\u2060';
+let dictionary: Intl.Segmenter | undefined;
+
+const withWordsJoined = (text: string) =>
+  text.replace(UNSPACED, (run) => {
+    dictionary ??= new Intl.Segmenter('und', { granularity: 'word' });
+    return Array.from(dictionary.segment(run), ({ segment }) => graphemesOf(segment).join(WORD_JOINER)).join('');
+  });
+
 function adopt(parent: ParentNode, children: ChildNode[]): void {
   parent.children = children;
   children.forEach((child, index) => {
@@ -62,7 +74,9 @@ export function fill(template: Template, values: Map<string, string>, media: Gra
     const value = values.get(slot) ?? '';
     characters += value.length;
     requireAtMost(characters, 'characters', 'characters of text once it is filled');
-    const lines = value.split('\n').map((line) => (mixesDirections && line ? isolated(line, value) : line));
+    const lines = withWordsJoined(value)
+      .split('\n')
+      .map((line) => (mixesDirections && line ? isolated(line, value) : line));
     return lines.join(LINE_SEPARATOR);
   }
 

@@ -4,12 +4,14 @@ import sharp from 'sharp';
 import { beforeAll, expect, test } from 'vitest';
 import { drawStill } from '../../adapters/graphics/draw.ts';
 import { drawFrames } from '../../adapters/graphics/frames.ts';
+import { layOut } from '../../adapters/graphics/layout.ts';
 import { newFrame, paint } from '../../adapters/graphics/planes.ts';
 import { fullRect } from '../../domain/render/geometry.ts';
 import { graphicFrames } from '../../domain/render/graphics.ts';
 import { parseTemplate } from '../../domain/templates/template.ts';
 import { toTicks } from '../../domain/time.ts';
 import { slice } from '../../domain/timeline/cut.ts';
+import { faceAt } from '../footage/cutting-room.ts';
 import { counting, furthest, openCuttingRoom } from '../render/cutting-room.ts';
 import { clip } from '../support/timelines.ts';
 
@@ -156,4 +158,26 @@ test('a video in a box starts when it is told to, frame for frame, and holds or 
 test('a template that cannot be drawn fails its render with its own reason', async () => {
   const broken = template('<p style="position: sticky">Hello</p>', 0, 1);
   await expect(room.render([[broken]])).rejects.toThrow('Line 1 of the template: "position: sticky" is not supported.');
+});
+
+test('a photo that asks for it is cropped about its face', async () => {
+  const wide = await room.keep(room.image('wide.png', { size: '320x180', filter: faceAt('260') }));
+  const middleOf = async (attribute) => {
+    const html = `<img src="{{photo}}" ${attribute} style="display: block; width: 100%; height: 100%; object-fit: cover">`;
+    const path = await room.render([[template(html, 0, 0.1, { media: { photo: wide.id } })]], { canvas: CANVAS });
+    return (await room.frames(path, 18, 32))[0].at(0.5, 0.9);
+  };
+  const shirt = [200, 30, 30];
+  expect(furthest(await middleOf('data-focus="face"'), shirt)).toBeLessThan(20);
+  expect(furthest(await middleOf(''), shirt)).toBeGreaterThan(100);
+});
+
+test('a line of Chinese breaks between words', async () => {
+  const html = '<p style="width: 520px; font-size: 100px">{{text}}</p>';
+  const graphic = { html, values: { text: '我们今天使用本地面粉' }, media: {}, seconds: 1, ...CANVAS };
+  const runs = [...(await (await layOut(graphic, {})).boxesAt()).values()].flatMap((box) => box.runs);
+  const lines = [...new Set(runs.map(({ y }) => Math.round(y / 10)))].map((line) =>
+    runs.flatMap(({ y, text }) => (Math.round(y / 10) === line ? text.replace(/\p{Cf}/gu, '') : [])).join(''),
+  );
+  expect(lines.filter(Boolean)).toEqual(['我们今天', '使用本地', '面粉']);
 });
