@@ -1,8 +1,8 @@
 name: product-promo
 description: A product's photo, name and price as an ad in the brand's colours, in three shapes. It buys nothing.
 slots:
-  name: { description: The product. }
-  photo: { type: media, default: "" }
+  name: { description: The product., columns: [title, product, product name] }
+  photo: { type: media, default: "", columns: [image, image_link, image url, image src] }
   price: { default: "", description: With its currency. }
   tagline: { default: "" }
   cta: { default: "", description: "The button. Left empty, it says Shop now." }

@@ -9,16 +9,16 @@ import type { Db } from '../../store/db.ts';
 import { getAssets } from '../../store/projects/assets.ts';
 import { projectAt } from '../../store/projects/projects.ts';
 import { addPost, adoptPost, editedByOthers, postsOf } from '../../store/publishing/posts.ts';
-import { type Deliverable, deliverablesOf } from '../../store/runs/deliverables.ts';
+import { type Deliverable, deliverablesOf, extrasOf } from '../../store/runs/deliverables.ts';
 import { getRun, type Run, remainingStep, resultsOf } from '../../store/runs/runs.ts';
 import { partsOfExports, renderToLibrary } from '../projects/export.ts';
 import type { Services } from '../services.ts';
 
-async function filesFor(db: Db, run: Run, { asset }: PostOrder): Promise<Deliverable[]> {
+async function filesFor(db: Db, run: Run, { asset, cut }: PostOrder): Promise<Deliverable[]> {
   const made = await deliverablesOf(db, run);
-  if (!asset) return made;
-  const id = resultsOf(run).get(Number(awaitedStep(asset)))?.asset ?? asset;
-  return [made.find((each) => each.asset === id) ?? { asset: id }];
+  const id = asset && (resultsOf(run).get(Number(awaitedStep(asset)))?.asset ?? asset);
+  const masters = id ? [made.find((each) => each.asset === id) ?? { asset: id }] : made;
+  return masters.map((master) => extrasOf(run, master).find(({ suffix }) => suffix === `-${cut}`) ?? master);
 }
 
 async function showsGenerated(db: Db, workspace: string, { project, revision, asset = '' }: Deliverable) {

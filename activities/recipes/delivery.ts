@@ -14,7 +14,7 @@ import {
   manifestName,
   manifestText,
 } from '../../domain/recipes/delivery.ts';
-import { addressIn, fileNames, formatOf, shapeOf } from '../../domain/recipes/naming.ts';
+import { addressIn, fileNames, formatOf, type RowFile, rowFile } from '../../domain/recipes/naming.ts';
 import type { RenderFormat } from '../../domain/tools/tool.ts';
 import { quoted } from '../../domain/words.ts';
 import type { Db } from '../../store/db.ts';
@@ -31,7 +31,7 @@ const MOST_FILES_ANNOUNCED = 100;
 const LOCK_POLL_MS = 250;
 
 type RowOfBatch = { run: string; number: number };
-type Ready = { asset: Asset; shape: string };
+type Ready = RowFile & { asset: Asset };
 
 /** Undefined if it has yet to be rendered in this format. */
 async function readyAsset({ db }: Services, { workspace, what, format }: ExportRequest): Promise<Asset | undefined> {
@@ -42,10 +42,7 @@ async function readyAsset({ db }: Services, { workspace, what, format }: ExportR
 /** Each file is staged, entered in the record and then revealed, so a crash at any point neither loses it nor brings it twice. */
 async function writeFiles({ db, storage, env }: Services, row: store.DueRow, number: number, ready: Ready[]) {
   const destination = openDestination(row.delivery.root, env);
-  const names = fileNames(
-    row.name,
-    ready.map(({ shape }) => shape),
-  );
+  const names = fileNames(row.name, ready);
   const files: ManifestEntry['files'] = [];
   for (const [index, { asset, shape }] of ready.entries()) {
     const name = names[index] as string;
@@ -79,7 +76,7 @@ async function deliver(services: Services, input: RowOfBatch & MaySpread, mayRen
   const { workspace } = row;
   const results = [];
   for (const what of await resultsIn(db, await getRun(db, row.madeBy), format)) {
-    const request = { workspace, what, format };
+    const request = { workspace, what, format: formatCalled(formatOf(what.suffix ?? row.name)) ?? format };
     results.push({ request, asset: await readyAsset(services, request) });
   }
   const toRender = results.flatMap(({ request, asset }) => (asset ? [] : request));
@@ -90,7 +87,7 @@ async function deliver(services: Services, input: RowOfBatch & MaySpread, mayRen
   const ready: Ready[] = [];
   for (const { request, asset: made } of results) {
     const asset = made ?? (await getAsset(db, workspace, await renderToLibrary(services, request)));
-    ready.push({ asset, shape: request.what.shape || shapeOf(asset.picture) });
+    ready.push({ asset, ...rowFile(request.what, asset) });
   }
   const files = await aloneAtName(db, row, () => writeFiles(services, row, number, ready));
   await store.markDelivered(db, row.chain, number, {

@@ -5,7 +5,7 @@ import { buffer } from 'node:stream/consumers';
 import { MIMEType } from 'node:util';
 import { messageOf, Refusal, refuse } from '../../domain/errors.ts';
 import { LIMITS, requireWithin } from '../../domain/limits.ts';
-import { type Recipe, slotKey } from '../../domain/recipes/recipe.ts';
+import { columnsFor, type Recipe, slotKey } from '../../domain/recipes/recipe.ts';
 import { quoted } from '../../domain/words.ts';
 import { decodeText } from '../files/text-file.ts';
 import type { MediaServices } from '../media-services.ts';
@@ -99,10 +99,13 @@ export async function tableText(
   if (!isWorkbook(bytes)) return decodeText(bytes, { name: basename(feedName(address)), encoding });
 
   const { readSheet } = await import('./xlsx.ts');
+  const numberNames = Object.keys(slots).flatMap((name) =>
+    slots[name]?.type === 'number' ? columnsFor({ slots }, name) : [],
+  );
   const numberColumns = new Set<number>();
   const rows = Array.from(readSheet(bytes), (cells = []) =>
     cells.map(({ text, number }, column) => {
-      if (slots[slotKey(text)]?.type === 'number') numberColumns.add(column);
+      if (numberNames.includes(slotKey(text))) numberColumns.add(column);
       return numberColumns.has(column) ? (number ?? text) : text;
     }),
   );

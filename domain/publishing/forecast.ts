@@ -1,3 +1,4 @@
+import { cutsOf, sizeOf } from '../films/deliverables.ts';
 import type { StepResult } from '../planning/step.ts';
 import type { Asset, MediaFacts } from '../projects/asset.ts';
 import { applyCommands } from '../timeline/commands.ts';
@@ -39,4 +40,15 @@ export function expectedFiles(context: ToolContext): ExpectedFile[] {
   if (made.length > 0) return made;
   if (durationOf(context.timeline) > 0) return [expectedRender(context.timeline)];
   return earlier.flatMap(({ result: { asset } }) => (asset ? ofAsset(asset) : []));
+}
+
+/** The video of this shape, if the file is the master of a film that has one too. */
+export function expectedCut(context: ToolContext, master: ExpectedFile, shape: string) {
+  const label = shape.replace(':', 'x');
+  const { result, effect } = context.earlier().find(({ result: { asset } }) => asset === master.content) ?? {};
+  const made = result?.extras?.find(({ suffix }) => suffix === `-${label}`);
+  if (made) return { label, file: expectedAsset(context.asset({ asset: made.asset })) };
+  if (effect?.kind !== 'film' || !cutsOf(effect.brief).some((cut) => cut.label === label)) return undefined;
+  const picture = { ...effect.output.picture, ...sizeOf(effect.brief, { shape }) };
+  return { label, file: { ...master, facts: { ...effect.output, picture } } };
 }

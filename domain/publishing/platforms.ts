@@ -26,6 +26,8 @@ export interface PlatformRules {
   bytes: number;
   fps?: Bounds;
   side?: Bounds;
+  /** A film that has this among its shapes is posted in it. */
+  shape?: string;
 }
 
 const RULES = {
@@ -38,6 +40,7 @@ const RULES = {
     bytes: 4e9,
     fps: [23, 60],
     side: [360, 4096],
+    shape: '9:16',
   },
   youtube: {
     title: 'YouTube',

@@ -31,6 +31,8 @@ export interface PostOrder {
   review: boolean;
   /** One file to post, in place of what the run made. */
   asset: string | null;
+  /** The label of the film's video that goes in place of its master, such as 9x16. */
+  cut?: string;
   /** How many videos the card showed, and a hash of what is in them. */
   count: number;
   content: string;

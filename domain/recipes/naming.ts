@@ -1,4 +1,5 @@
 import { refuse } from '../errors.ts';
+import type { Asset } from '../projects/asset.ts';
 import { quoted } from '../words.ts';
 import { slotKey } from './recipe.ts';
 
@@ -101,21 +102,38 @@ export function nameRows(names: string, rows: NamedRow[], given = new Map<string
 
 const greatestDivisor = (a: number, b: number): number => (b ? greatestDivisor(b, a % b) : a);
 
-export function shapeOf(picture?: { width: number; height: number }): string {
+function shapeOf(picture?: { width: number; height: number }): string {
   if (!picture) return 'none';
   const unit = greatestDivisor(picture.width, picture.height);
   return `${picture.width / unit}:${picture.height / unit}`;
 }
 
+/** One of a row's files. A film's other files have a `suffix`, such as -9x16-fr.srt, and follow its master. */
+export interface RowFile {
+  shape: string;
+  suffix?: string;
+}
+
+export const rowFile = ({ shape, suffix }: Partial<RowFile>, { picture }: Pick<Asset, 'picture'>): RowFile => ({
+  shape: shape || shapeOf(picture),
+  suffix,
+});
+
 /**
  * The names of one row's files. Shapes go where `{shape}` is, as 9x16, or else at the end. Several files of one shape
  * are numbered with `_`, which no row's own number has.
  */
-export function fileNames(name: string, shapes: string[]): string[] {
+export function fileNames(name: string, files: RowFile[]): string[] {
+  const shapes = files.flatMap(({ shape, suffix }) => (suffix ? [] : shape));
   const shaped = name.includes(SHAPE) || new Set(shapes).size === 1 ? name : withSuffix(name, SHAPE);
-  return shapes.map((shape, index) => {
-    const own = shaped.replaceAll(SHAPE, shape.replace(':', 'x'));
+  let index = -1;
+  return files.map(({ suffix }) => {
+    if (!suffix) index++;
+    const shape = shapes[index] as string;
     const count = (among: string[]) => among.filter((each) => each === shape).length;
-    return count(shapes) === 1 ? own : own.replace(/\.\w+$/, `_${count(shapes.slice(0, index + 1))}$&`);
+    const own = count(shapes) === 1 ? shaped : shaped.replace(/\.\w+$/, `_${count(shapes.slice(0, index + 1))}$&`);
+    const [moved = '', other] = (name.includes(SHAPE) && suffix?.match(/^-(\d+x\d+)/)) || [];
+    const named = own.replaceAll(SHAPE, other ?? shape.replace(':', 'x'));
+    return suffix ? named.replace(/\.\w+$/, suffix.slice(moved.length)) : named;
   });
 }

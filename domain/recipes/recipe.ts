@@ -19,6 +19,11 @@ const slot = z.strictObject({
   type: z.enum(['text', 'number', 'media']).default('text'),
   default: z.union([z.string(), z.number()]).optional().describe('Without one, every run must give a value'),
   description: z.string().max(LIMITS.textCharacters).optional(),
+  columns: z
+    .array(z.string().trim().min(1).max(LIMITS.nameCharacters))
+    .max(20)
+    .optional()
+    .describe('Other names of its column in a table. The first that the table has is used'),
 });
 
 export const recipe = z.strictObject({
@@ -52,6 +57,12 @@ export const slotKey = (name: string): string =>
     .trim()
     .toLowerCase()
     .replace(/[\s-]+/g, '_');
+
+/** The columns that can fill a slot, in order of preference. */
+export const columnsFor = ({ slots }: Pick<Recipe, 'slots'>, name: string): string[] => [
+  name,
+  ...(slots[name]?.columns ?? []).map(slotKey),
+];
 
 export const PLACEHOLDER = /\{\{\s*([\w -]+?)\s*\}\}/g;
 

@@ -5,7 +5,7 @@ import { LIMITS, requireWithin } from '../limits.ts';
 import { cleanText } from '../runs/signals.ts';
 import { quoted } from '../words.ts';
 import { jsonLines, type Line, NESTED } from './json-rows.ts';
-import { MAX_ROWS, type Recipe, type SlotValues, slotKey } from './recipe.ts';
+import { columnsFor, MAX_ROWS, type Recipe, type SlotValues, slotKey } from './recipe.ts';
 import { findTotals } from './totals.ts';
 
 export interface Row {
@@ -62,7 +62,8 @@ function findHeader(readings: { delimiter: string; lines: Line[] }[], names: Set
   return best?.named ? best : undefined;
 }
 
-function readTable(text: string, names: string[]) {
+function readTable(text: string, recipe: Pick<Recipe, 'slots'>) {
+  const names = Object.keys(recipe.slots);
   if (!text.trim()) refuse('There are no rows: the table is empty.');
   if (WEB_PAGE.test(text))
     refuse('It is a web page, and not a table. A sheet has to be shared with anyone who has its link.');
@@ -71,8 +72,11 @@ function readTable(text: string, names: string[]) {
   const readings = json
     ? [{ delimiter: ',', lines: json.slice(0, json[0]?.info.lines ? HEADER_WITHIN_LINES : 1) }]
     : DELIMITERS.map((delimiter) => ({ delimiter, lines: linesOf(text, delimiter, start) }));
-  const header = findHeader(readings, new Set([...names, 'id']));
-  if (!header) refuse(`No line of the rows names a slot. The header should have: ${['id', ...names].join(', ')}.`);
+  const header = findHeader(readings, new Set([...names.flatMap((name) => columnsFor(recipe, name)), 'id']));
+  if (!header)
+    refuse(
+      `No line of the rows names a slot. The header should have: ${[...new Set(['id', ...names])].join(', ')}. A recipe can give a slot other \`columns\`.`,
+    );
   requireWithin(header.columns.findLastIndex(Boolean) + 1, LIMITS.tableColumns, 'Columns');
   // With one column, a comma is part of the value.
   const all = json ?? readLines(text, header.columns.length === 1 ? NO_DELIMITER : header.delimiter);
@@ -91,25 +95,28 @@ function readTable(text: string, names: string[]) {
  */
 export function parseRows(text: string, recipe: Pick<Recipe, 'slots'>, rules: ColumnRules = {}): Row[] {
   const names = Object.keys(recipe.slots);
-  const { header, below, isJson } = readTable(text, names);
+  const { header, below, isJson } = readTable(text, recipe);
   const { columns } = header;
   requireClearColumns(columns, recipe, rules, header.line ? `Line ${header.line}: the` : 'The');
 
+  const places = new Map(columns.flatMap((name, index) => (name ? [[name, index] as const] : [])).reverse());
+  const placeOf = (name: string) => places.get(columnsFor(recipe, name).find((each) => places.has(each)) ?? '') ?? -1;
+  const slotPlaces = new Map([...places, ...names.map((name) => [name, placeOf(name)] as const)]);
   const table = withinTable(below, columns);
-  const totals = findTotals(table, columns.indexOf('id'));
+  const totals = findTotals(table, placeOf('id'));
   const lines = table.filter(({ record }) => totals.get(record) !== 'certain');
   if (lines.length === 0) refuse('There are no rows under the header.');
   requireWithin(lines.length, MAX_ROWS, 'Rows');
 
   const width = columns.findLastIndex(Boolean) + 1;
   const seen = new Map<string, number>();
-  const places = new Map(columns.flatMap((name, index) => (name ? [[name, index] as const] : [])).reverse());
+  const named = [...slotPlaces].flatMap(([name, place]) => (place < 0 ? [] : name));
   return lines.map(({ record, numbers, info: { lines: line } }) => {
-    const written = (name: string) => record[places.get(name) ?? -1]?.trim() ?? '';
+    const written = (name: string) => record[slotPlaces.get(name) ?? -1]?.trim() ?? '';
     const value = (name: string) => {
       const type = recipe.slots[name]?.type;
       if (type === 'media') return written(name).replaceAll('\0', '').toWellFormed();
-      return (type === 'number' ? numbers?.[places.get(name) ?? -1] : undefined) ?? cleanText(written(name));
+      return (type === 'number' ? numbers?.[slotPlaces.get(name) ?? -1] : undefined) ?? cleanText(written(name));
     };
     const id = cleanText(written('id')) || undefined;
     const earlierLine = id === undefined ? undefined : seen.get(id);
@@ -128,7 +135,7 @@ export function parseRows(text: string, recipe: Pick<Recipe, 'slots'>, rules: Co
       id,
       line,
       slots: Object.fromEntries(names.flatMap((name) => (written(name) ? [[name, value(name)]] : []))),
-      cells: Object.fromEntries([...places.keys()].map((name) => [cleanText(name), nameIn(written(name))])),
+      cells: Object.fromEntries(named.map((name) => [cleanText(name), nameIn(written(name))])),
       problem: problems.find((problem) => typeof problem === 'string'),
     };
   });
@@ -167,20 +174,25 @@ function readLines(text: string, delimiter: string): Line[] {
 }
 
 /** The columns that are no slot, and the slots that have no column. Either may be the other, misspelt. */
-export function strayColumns(columns: string[], { slots }: Pick<Recipe, 'slots'>, meant: string[] = []) {
+export function strayColumns(columns: string[], recipe: Pick<Recipe, 'slots'>, meant: string[] = []) {
   const isStray = (name: string) => name !== '' && name !== 'id' && !meant.includes(name);
+  const names = Object.keys(recipe.slots);
+  const taken = new Set(names.flatMap((name) => columnsFor(recipe, name)));
   return {
-    unknown: columns.filter((column) => isStray(column) && !Object.hasOwn(slots, column)),
-    absent: Object.keys(slots).filter((name) => isStray(name) && !columns.includes(name)),
+    unknown: columns.filter((column) => isStray(column) && !taken.has(column)),
+    absent: names.filter((name) => isStray(name) && !hasColumn(columns, recipe, name)),
   };
 }
+
+const hasColumn = (columns: string[], recipe: Pick<Recipe, 'slots'>, name: string) =>
+  columnsFor(recipe, name).some((each) => columns.includes(each));
 
 /** An extra column is harmless, unless it may be a misspelt slot, whose default would then be shown in every row. */
 function requireClearColumns(columns: string[], recipe: Pick<Recipe, 'slots'>, rules: ColumnRules, the: string): void {
   const twice = Object.keys(recipe.slots).find((name) => columns.indexOf(name) !== columns.lastIndexOf(name));
   if (twice) refuse(`${the} column ${twice} is there twice.`);
   if (rules.required) {
-    const gone = rules.required.filter((column) => !columns.includes(column));
+    const gone = rules.required.filter((column) => !hasColumn(columns, recipe, column));
     if (gone.length) refuse(`Its columns have changed: it no longer has ${gone.join(', ')}.`);
     return;
   }

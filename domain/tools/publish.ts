@@ -3,7 +3,7 @@ import { Refusal, refuse } from '../errors.ts';
 import { hashOf } from '../hash.ts';
 import { LIMITS } from '../limits.ts';
 import { source } from '../planning/references.ts';
-import { expectedAsset, expectedFiles } from '../publishing/forecast.ts';
+import { expectedAsset, expectedCut, expectedFiles } from '../publishing/forecast.ts';
 import { accountLabel, declarationsOf, defaultText, requirePostable } from '../publishing/limits.ts';
 import { PUBLISH_PHRASES } from '../publishing/phrases.ts';
 import {
@@ -91,7 +91,10 @@ export const publishTool = defineTool({
     const { id, platform, name } = account;
 
     const asset = input.source && context.asset(input.source);
-    const files = asset ? [expectedAsset(asset)] : expectedFiles(context);
+    const made = asset ? [expectedAsset(asset)] : expectedFiles(context);
+    const { shape } = PLATFORM_RULES[platform];
+    const cut = shape && made[0] && made.length === 1 ? expectedCut(context, made[0], shape) : undefined;
+    const files = cut ? [cut.file] : made;
     const videos = files.flatMap(({ facts }) => facts ?? []);
     if (files.length === 0 || videos.some(({ kind }) => kind !== 'video')) refuse('There is no video to post.');
 
@@ -106,11 +109,13 @@ export const publishTool = defineTool({
       text: input.text || defaultText(platform, files[0]?.name),
       time: input.at ? { at: input.at, zone: settings.timeZone } : null,
       asset: asset?.id ?? null,
+      ...(cut && { cut: cut.label }),
       count: files.length,
       content: hashOf(files.map(({ content }) => content)),
     };
     requirePostable(order, videos, account);
-    const change = describe(order, asset ? quoted(asset.name) : count(files.length, 'video'));
+    const what = asset ? quoted(asset.name) : count(files.length, 'video');
+    const change = describe(order, cut ? `${what} in ${shape}` : what);
     return { kind: 'publish', order, change };
   },
 });

@@ -19,7 +19,7 @@ import { isPictureFormat } from '../../domain/render/formats.ts';
 import { filmsOf } from '../../store/films/films.ts';
 import { sourceAmong } from '../../store/projects/assets.ts';
 import { assetsEverIn } from '../../store/projects/projects.ts';
-import { type Deliverable, resultsIn, withExtras } from '../../store/runs/deliverables.ts';
+import { type Deliverable, resultsIn } from '../../store/runs/deliverables.ts';
 import { stopOf } from '../films/films.ts';
 import { type Caller, defineOperation } from '../operation.ts';
 import { namedResults } from '../recipes/named-results.ts';
@@ -93,8 +93,7 @@ async function writeOut(caller: Caller, results: Deliverable[], out: string, inp
 async function resultsFor(caller: Caller, id: string, format: string) {
   const run = await ownRun(caller, id);
   const wanted = formatCalled(format);
-  if (run.status === 'completed')
-    return { run, results: withExtras(run, await resultsIn(caller.db, run, wanted), wanted) };
+  if (run.status === 'completed') return { run, results: await resultsIn(caller.db, run, wanted) };
   const film = (await filmsOf(caller.db, run.chain)).at(-1);
   const preview = film && (await stopOf(caller, id, film))?.preview;
   if (preview) return { run, results: [{ asset: preview }] };

@@ -1,7 +1,7 @@
 import { csvText } from '../../adapters/files/csv.ts';
 import { extensionOf } from '../../adapters/files/out-file.ts';
 import { Refusal } from '../../domain/errors.ts';
-import { fileNames, nameRows, shapeOf } from '../../domain/recipes/naming.ts';
+import { fileNames, nameRows, rowFile } from '../../domain/recipes/naming.ts';
 import { type RowResult, rowResults } from '../../store/recipes/recipes.ts';
 import { resultsIn } from '../../store/runs/deliverables.ts';
 import { getRun } from '../../store/runs/runs.ts';
@@ -39,7 +39,7 @@ async function assetsOfRow(caller: Caller, id: string) {
   const assets = [];
   for (const what of await resultsIn(caller.db, run, format)) {
     const asset = await assetOf(caller, what.asset ?? (await renderOnWorker(caller, what, format)));
-    assets.push({ file: asset.file, shape: what.shape || shapeOf(asset.picture) });
+    assets.push({ file: asset.file, ...rowFile(what, asset) });
   }
   return assets;
 }
@@ -57,10 +57,7 @@ export async function* filesOfRows(caller: Caller, rows: RowResult[]): AsyncGene
     }
     try {
       const assets = await assetsOfRow(caller, row.run);
-      const own = fileNames(
-        names[index] as string,
-        assets.map(({ shape }) => shape),
-      );
+      const own = fileNames(names[index] as string, assets);
       yield {
         row,
         files: assets.map(({ file }, place) => ({ file, name: `${own[place]}`.replace(/any$/, extensionOf(file)) })),

@@ -82,7 +82,7 @@ async function requireNoInputReplaced({ db }: Caller, { root }: OutPattern, rows
   if (isBucketUrl(root)) return;
   const folder = await trueLocation(root);
   const paths = rows.flatMap(({ name = '' }) =>
-    ['9:16', '1:1', '4:5', '16:9'].flatMap((shape) => fileNames(name, [shape])),
+    ['9:16', '1:1', '4:5', '16:9'].flatMap((shape) => fileNames(name, [{ shape }])),
   );
   const values = [slots, ...rows.map((row) => row.slots)].flatMap((each) => Object.values(each).map(String));
   const input = await sourceAmong(

@@ -4,7 +4,7 @@ import { Refusal } from '../../domain/errors.ts';
 import type { Asset } from '../../domain/projects/asset.ts';
 import { requireNameable } from '../../domain/recipes/batch.ts';
 import { hashOfFile, type ManifestEntry, manifestName, manifestText } from '../../domain/recipes/delivery.ts';
-import { fileNames, foldName, formatOf, nameRows, shapeOf } from '../../domain/recipes/naming.ts';
+import { fileNames, foldName, formatOf, nameRows, type RowFile, rowFile } from '../../domain/recipes/naming.ts';
 import type { SlotValues } from '../../domain/recipes/recipe.ts';
 import { hasEnded } from '../../domain/runs/run.ts';
 import { quoted } from '../../domain/words.ts';
@@ -54,15 +54,12 @@ export async function namedResults(
   const names = nameRows(pattern, rows);
   const made = await pLimit(ROWS_AT_ONCE).map(rows, async (row, index) => {
     if (row.status !== 'completed' || !row.run) return [];
-    const ready: { asset: Asset; shape: string }[] = [];
+    const ready: (RowFile & { asset: Asset })[] = [];
     for (const what of await resultsIn(caller.db, await getRun(caller.db, row.run), formatCalled(formatOf(pattern)))) {
       const asset = await render(what);
-      ready.push({ asset, shape: what.shape || shapeOf(asset.picture) });
+      ready.push({ asset, ...rowFile(what, asset) });
     }
-    const own = fileNames(
-      names[index] as string,
-      ready.map(({ shape }) => shape),
-    );
+    const own = fileNames(names[index] as string, ready);
     return ready.map((file, place) => ({ ...file, name: own[place] as string }));
   });
 

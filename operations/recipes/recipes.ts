@@ -25,6 +25,7 @@ const recipeView = z.object({
       type: z.string(),
       default: z.union([z.string(), z.number()]).optional(),
       description: z.string().optional(),
+      columns: z.array(z.string()).optional(),
     }),
   ),
   tools: z.array(z.string()),

@@ -48,7 +48,10 @@ export const inShapes = (all: Deliverable[], shapes?: string[]): Deliverable[] =
     what.project && shapes ? shapes.map((shape) => ({ ...what, asset: undefined, shape })) : what,
   );
 
-/** A completed run's results in a format: the files that its closing steps rendered, or else what to render, in the shapes that it asked for. */
+/**
+ * A completed run's results in a format: the files that its closing steps rendered, or else what to render, in the shapes
+ * that it asked for. A film's other files follow its master.
+ */
 export async function resultsIn(db: Db, run: Run, format?: RenderFormat): Promise<Deliverable[]> {
   const steps = run.plans[0]?.steps ?? [];
   // A file that was rendered before the last change is not the result.
@@ -58,7 +61,8 @@ export async function resultsIn(db: Db, run: Run, format?: RenderFormat): Promis
       (effect.kind === 'render' && effect.format === format && resultsOf(run).get(number)) || {};
     return files.map((asset, index) => ({ asset, shape: shapes?.[index] }));
   });
-  if (rendered.length) return [...new Map(rendered.map((each) => [each.asset, each])).values()];
+  if (rendered.length)
+    return withExtras(run, [...new Map(rendered.map((each) => [each.asset, each])).values()], format);
 
   const rows = run.outcomes.toSorted((a, b) => a.number - b.number).flatMap(({ result }) => result.runs ?? []);
   if (rows.length)
@@ -67,19 +71,19 @@ export async function resultsIn(db: Db, run: Run, format?: RenderFormat): Promis
     .flatMap(({ effect }) => (effect.kind === 'render' && effect.shapes ? [effect.shapes] : []))
     .at(-1);
   const hasPicture = format && (isMediaFormat(format) ? CONTAINERS[format].video : isPictureFormat(format));
-  return inShapes(await deliverablesOf(db, run), hasPicture ? shapes : undefined);
+  return withExtras(run, inShapes(await deliverablesOf(db, run), hasPicture ? shapes : undefined), format);
 }
 
-/** Each film's master, and after it the film's other videos, poster frames and caption files. */
-export function withExtras({ outcomes }: Run, results: Deliverable[], format?: RenderFormat): Deliverable[] {
+/** The other videos, poster frames and caption files of the film that this is the master of. */
+export const extrasOf = ({ outcomes }: Run, { asset }: Deliverable) =>
+  outcomes.find(({ result }) => result.extras && result.asset === asset)?.result.extras ?? [];
+
+function withExtras(run: Run, results: Deliverable[], format?: RenderFormat): Deliverable[] {
   if (!format || !isMediaFormat(format) || !CONTAINERS[format].video) return results;
-  return results.flatMap((what) => {
-    const { extras = [] } = outcomes.find(({ result }) => result.extras && result.asset === what.asset)?.result ?? {};
-    return [
-      what,
-      ...extras.map((extra) => (extra.project ? { ...extra, suffix: `${extra.suffix}.${format}` } : extra)),
-    ];
-  });
+  return results.flatMap((what) => [
+    what,
+    ...extrasOf(run, what).map((extra) => (extra.project ? { ...extra, suffix: `${extra.suffix}.${format}` } : extra)),
+  ]);
 }
 
 /** Its project's name, or else its file's. Empty if it has been erased. */

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, expect, inject, test } from 'vitest';
+import { tinyFilm } from '../films/films.ts';
 import { openMediaKit } from '../support/media.ts';
 import { startPlatformDouble } from '../support/platform-double.ts';
 import { openStudio } from '../support/studio.ts';
@@ -156,4 +157,18 @@ test('each row of a recipe posts its own video, and only to the account that the
   await greenlight.connectAccount(other.credentials);
   expect((await greenlight.carryOut(cake)).failure.reason).toContain('not on the approved card');
   expect([remote, other].map(({ posts }) => posts.map(({ title }) => title))).toEqual([['Soup'], []]);
+});
+
+test('a film in several shapes goes to TikTok in its vertical one, and to YouTube as its master', async () => {
+  const { greenlight, remote: youtube } = await connected();
+  const tiktok = double.addAccount('tiktok');
+  await greenlight.connectAccount(tiktok.credentials);
+  const film = tinyFilm({ shots: 1, seconds: 2, resolution: 360, deliver: { shapes: ['16:9', '9:16'] } });
+  const posts = ['tiktok', 'youtube'].map((platform) => ({ tool: 'publish.post', input: { platform } }));
+  const run = await greenlight.finish([...film, ...posts]);
+
+  expect(run.plan.changes.slice(1).map((change) => change.includes('in 9:16'))).toEqual([true, false]);
+  const [wide, tall] = await greenlight.renderRun({ run: run.id });
+  expect(tall.path).toContain(tiktok.posts[0].sha256);
+  expect(wide.path).toContain(youtube.posts[0].sha256);
 });

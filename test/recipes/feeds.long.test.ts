@@ -7,6 +7,7 @@ import { probe } from '../../adapters/ffmpeg/probe.ts';
 import { connect } from '../../client/sdk.ts';
 import { templateFrom } from '../../store/templates/shipped.ts';
 import { saveTemplate } from '../../store/templates/templates.ts';
+import { tinyFilm } from '../films/films.ts';
 import { openApi, openReceiver } from '../support/api.ts';
 import { startFeedServer } from '../support/feed-server.ts';
 import { openMediaKit } from '../support/media.ts';
@@ -251,4 +252,20 @@ test('a bucket is sent each file once, though its batch is run twice at once and
   runs.push(await make());
   expect(runs.map(({ status }) => status)).toEqual(['completed', 'completed', 'completed']);
   expect(s3.written.filter((key) => key === 'once/a.mp4')).toHaveLength(1);
+});
+
+test("a row's film is delivered with its other shapes and its posters", async () => {
+  const [user, folder] = [await studio.workspace(), folderFor('films')];
+  const deliver = { shapes: ['16:9', '9:16'], poster: true };
+  const steps = tinyFilm({ about: '{{dish}}', shots: 1, seconds: 2, deliver });
+  await user.addRecipe({ yaml: JSON.stringify({ name: 'teaser', slots: { dish: {} }, steps }) });
+  const batch = { recipe: 'teaser', rows: 'id,dish\na,a tart', out: join(folder, 'ads/{id}-{shape}.mp4') };
+  const run = await user.carryOut(await user.rest(await user.startRun(batch)));
+  await user.exportRun({ run: run.id, out: join(folder, 'copy/{id}-{shape}.mp4') });
+  const names = ['a-16x9-poster.jpg', 'a-16x9.mp4', 'a-9x16-poster.jpg', 'a-9x16.mp4', 'teaser.manifest.json'];
+  for (const each of ['ads', 'copy']) expect(readdirSync(join(folder, each)).sort()).toEqual(names);
+  expect((await probe(programs, join(folder, 'ads/a-9x16.mp4'), 'a')).picture).toMatchObject({
+    width: 72,
+    height: 128,
+  });
 });

@@ -156,7 +156,7 @@ test('whatever its cells hold, each row has files of its own, inside the folder'
   fc.assert(
     fc.property(patterns, fc.array(fc.record({ a: cell, b: cell })), (pattern, table) => {
       const rows = table.map((cells, index) => ({ key: `${index}`, label: `row ${index + 1}`, cells }));
-      const names = nameRows(pattern, rows).flatMap((name) => fileNames(name, ['9:16', '1:1']));
+      const names = nameRows(pattern, rows).flatMap((name) => fileNames(name, [{ shape: '9:16' }, { shape: '1:1' }]));
       expect(new Set(names.map(foldName)).size).toBe(2 * rows.length);
       for (const name of names) {
         expect([posix.normalize(name), name.split('/').length]).toEqual([name, pattern.split('/').length]);
@@ -216,4 +216,28 @@ test('a table is read only as far as shows it to be too long, and its empty line
     { id: '1', dish: 'Tart' },
     'Its id is also on line 42002.',
   ]);
+});
+
+test("a film's other files are named after its master, with their shape where the pattern has one", () => {
+  const files = [undefined, '.srt', '-9x16.mp4', '-9x16-fr.srt', '-6s.mp4'].map((suffix) => ({
+    shape: '16:9',
+    suffix,
+  }));
+  expect(fileNames('a.mp4', files)).toEqual(['a.mp4', 'a.srt', 'a-9x16.mp4', 'a-9x16-fr.srt', 'a-6s.mp4']);
+  const placed = ['16x9/a.mp4', '16x9/a.srt', '9x16/a.mp4', '9x16/a-fr.srt', '16x9/a-6s.mp4'];
+  expect(fileNames('{shape}/a.mp4', files)).toEqual(placed);
+});
+
+test("a slot takes the first of its other columns that a shop's table has, and its own before those", () => {
+  const shop = {
+    slots: {
+      id: { type: 'text', default: '', columns: ['Artikel-Nr.'] },
+      dish: { type: 'text', columns: ['Title', 'Größe'] },
+    },
+  };
+  const read = (csv, rules) => parseRows(csv, shop, rules).map(({ id, slots, cells }) => [id, slots.dish, cells.dish]);
+  expect(read('Artikel-Nr.;Größe;Title;Stock\n007;big;Tart;3')).toEqual([['007', 'Tart', 'Tart']]);
+  expect(read('title,dish\nTart,Loaf')).toEqual([[undefined, 'Loaf', 'Loaf']]);
+  expect(read('title\nTart', { required: ['dish'] })).toEqual([[undefined, 'Tart', 'Tart']]);
+  expect(() => read('id,stock\n1,3', { required: ['dish'] })).toThrow('no longer has dish');
 });
