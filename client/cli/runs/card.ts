@@ -104,6 +104,9 @@ function statusLine(run: RunView): string {
 export const questionLines = ({ question }: RunView): string[] =>
   question ? [bold(question.text), ...question.options.map(({ label }, index) => `  ${index + 1}. ${label}`)] : [];
 
+/** A file in storage is named by its hash, which does not say which of a run's files it is. */
+const isStoredName = (path: string) => /[0-9a-f]{64}\./.test(path);
+
 /** A run's status, and what it produced. */
 export function outcomeLines(run: RunView): string[] {
   if (run.status === 'not_runnable')
@@ -113,7 +116,7 @@ export function outcomeLines(run: RunView): string[] {
     ];
   const { answers, revisions, projects, outputs, suggestions } = run;
   const saved = revisions.map((revision) => `revision ${revision} of ${quoted(run.project)}`);
-  const files = outputs.map(({ path }) => path);
+  const files = outputs.map(({ path, name }) => (isStoredName(path) ? `${path} ${dim(`(${name})`)}` : path));
   const posts = run.posts.map(({ platform, state, link }) => `${platform}, ${state}${link ? `: ${link}` : ''}`);
   return [
     ...answers,

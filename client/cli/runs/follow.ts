@@ -37,8 +37,13 @@ export async function follow(greenlight: Greenlight, first: RunView, { untilEnde
 export function openProgressLines() {
   const printed = new Set<string>();
   return ({ run, events }: RunUpdate): string[] => {
-    const lines = events.flatMap((event) => lineFor(run, event) ?? []);
-    return lines.filter((line) => printed.size < printed.add(line).size);
+    const lines = events.flatMap((event) => {
+      const line = lineFor(run, event);
+      return line && printed.size < printed.add(line).size ? { line, type: event.type } : [];
+    });
+    // The totals are those of now, so they would be untrue of any line but the last.
+    const last = lines.findLast(({ type }) => type === 'progress' || type === 'step_done');
+    return lines.map((each) => each.line + (each === last ? dim(spendSuffix(run)) : ''));
   };
 }
 
@@ -58,14 +63,12 @@ function lineFor(run: RunView, { type, data }: RunEvent): string | undefined {
   const step = 'step' in data ? run.plan?.steps.find(({ number }) => number === data.step) : undefined;
   switch (type) {
     case 'progress':
-      return dim(`     ${data.text}${spendSuffix(run)}`);
+      return dim(`     ${data.text}`);
     case 'looked_up':
       // Once there is a card, it names them.
       return data.failed || run.status !== 'planning' ? undefined : dim(`     ${data.summary}`);
     case 'step_done':
-      return step && step.risk !== 'reads'
-        ? `${green('✓')} ${step.number}. ${step.change}${dim(spendSuffix(run))}`
-        : undefined;
+      return step && step.risk !== 'reads' ? `${green('✓')} ${step.number}. ${step.change}` : undefined;
     case 'step_skipped':
     case 'step_dropped':
       return dim(`– ${data.step}. ${step?.change ?? ''} (${type === 'step_skipped' ? 'skipped' : 'dropped'})`);
