@@ -17,11 +17,11 @@ function withoutLines(footage: Footage): Footage {
   return { ...footage, ...quiet, shot: { ...footage.shot, lines: [] } };
 }
 
-/** The ending comes first, then the opening, what the person supplied or spelt out, and what is said. */
-function rankOf({ shot }: Footage, index: number, total: number): number {
-  if (index === total - 1) return 0;
-  if (index === 0) return 1;
-  return shot.asset || shot.title || shot.onScreenText ? 2 : shot.lines.length ? 3 : 4;
+/** The ending comes first, then the closing words, the opening, what the person supplied or spelt out, and what is said. */
+function rankOf({ shot }: Footage, index: number, { last, lastSpoken }: { last: number; lastSpoken: number }): number {
+  const place = [last, lastSpoken, 0].indexOf(index);
+  if (place >= 0) return place;
+  return shot.asset || shot.title || shot.onScreenText ? 3 : shot.lines.length ? 4 : 5;
 }
 
 /**
@@ -30,10 +30,11 @@ function rankOf({ shot }: Footage, index: number, total: number): number {
  */
 export function cutDown(footage: Footage[], seconds: number): Footage[] {
   const total = Math.min(downToFrame(toTicks(seconds)), sum(footage, lengthAlone));
+  const ends = { last: footage.length - 1, lastSpoken: footage.findLastIndex(({ shot }) => shot.lines.length > 0) };
   const ranked = footage
     .map((each, index) => ({
       whole: { ...each, playsToEnd: false, shot: { ...each.shot, continues: undefined } },
-      rank: rankOf(each, index, footage.length),
+      rank: rankOf(each, index, ends),
     }))
     .sort((a, b) => a.rank - b.rank);
   const chosen: Footage[] = [];

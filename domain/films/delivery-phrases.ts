@@ -23,9 +23,10 @@ const VERSIONS = '(version|versions|one|ones)';
 const CUTDOWNS = '(cut down|cut downs|cutdown|cutdowns|cut|cuts|edit|edits|version|versions)';
 
 /** One thing to deliver. `moreShapes` come on top of the film's own. */
-export const DELIVERY = `[,] [and] [(with|plus|as|also) [also]] (
+export const DELIVERY = `[,] [and] [(with|plus|as|also) [also]|[also] (make|give me)] (
   (in|as) {shapes:shapes} [format|formats]|[a|an] {moreShapes:shapes} ${VERSIONS} [too]|also (in|as) {moreShapes:shapes}|
   {subtitled:languages} (subtitles|captions)|(subtitled|subtitles) (in|into) {subtitled:languages}|
+  subtitle it (in|into) {subtitled:languages}|(dub|translate) it (in|into|to) {voiced:languages}|
   [also] (dubbed|voiced|translated) (in|into|to) {voiced:languages}|in english ${AND} [in] {voiced:languages}|
   [a|an] {voiced:languages} (${VERSIONS}|dub|dubs) [too]|
   [a|an] {cutdowns:lengths} ${CUTDOWNS}|${CUTDOWNS} (of|at|to) {cutdowns:lengths}|

@@ -1,7 +1,7 @@
 import type { Reference } from '../planning/references.ts';
 import { Clause, type Interpretation } from './clause.ts';
 import { asksForRemedy, type Commentary, parseCommentary } from './commentary.ts';
-import { withOpeningMoved, withSharedObject, withSharedVerb } from './ellipsis.ts';
+import { splitSpokenTime, withOpeningMoved, withSharedObject, withSharedVerb, withSpokenTimeLast } from './ellipsis.ts';
 import { isVerb } from './free-text.ts';
 import { toImperatives } from './paraphrases.ts';
 import type { ParseContext } from './phrase.ts';
@@ -34,6 +34,7 @@ export function* classifyClauses(text: string, contextNow: () => ParseContext): 
   let lastTool: string | undefined;
   for (const [index, sentence] of sentences.entries()) {
     let previous: { body: Token[]; classified: ClassifiedClause } | undefined;
+    let spokenTime: Token[] | undefined;
     for (let at = 0; at < sentence.length; ) {
       const context = contextNow();
       const clause = (tokens: Token[]) => new Clause(text, context, tokens);
@@ -43,9 +44,10 @@ export function* classifyClauses(text: string, contextNow: () => ParseContext): 
         continue;
       }
       const next = sentence[at + rest.length] ?? sentences[index + 1]?.[0];
-      const around = { clause, previous, next, context, lastCommentary, lastTool };
+      const around = { clause, previous, next, context, lastCommentary, lastTool, spokenTime };
       const { used, read, classified } = firstClause(rest, around);
       yield classified;
+      spokenTime = splitSpokenTime(clause(joined(rest.slice(0, used))))?.time ?? spokenTime;
       previous = { body: read.body, classified };
       lastCommentary = classified.kind === 'commentary' ? classified : undefined;
       if (classified.kind === 'instruction') lastTool = classified.interpretation.tool;
@@ -66,6 +68,8 @@ interface Surroundings {
   lastCommentary?: Commentary;
   /** The tool of the latest instruction. */
   lastTool?: string;
+  /** The "when she says 'rye'" that opened an earlier clause of the sentence. */
+  spokenTime?: Token[];
   next?: Fragment;
 }
 
@@ -124,6 +128,7 @@ function classify(
   const continues = previous?.classified.kind === 'instruction';
   const verbless = continues && !isVerb(plain.body[0]?.word ?? '') && /^(,|and|, and|&|\+|plus)$/.test(connective);
   const attempts = [
+    ...withSpokenTimeLast(plain, around.spokenTime, clause),
     ...withSharedObject(plain, following, clause),
     ...(verbless ? withSharedVerb(plain, connective, previous.body, clause) : [plain]),
     ...withOpeningMoved(plain, clause),

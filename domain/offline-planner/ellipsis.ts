@@ -53,3 +53,22 @@ export function withOpeningMoved({ body }: Clause, clause: ToClause): Clause[] {
   const verb = body.findIndex(({ word, quoted }) => !quoted && isVerb(word));
   return verb < 2 ? [] : [clause([...body.slice(verb), ...body.slice(0, verb).filter(({ word }) => word !== ',')])];
 }
+
+const OPENS_WITH_SPEECH = /^(when|whenever|where|wherever|while|as|(every|each) time) (\w+ ){1,3}(says?|mentions?)\b/;
+/** In "when she says 'damn', bleep it", "it" is those words, and not the video. */
+const ACTS_ON_WORDS = /^(bleep|beep|censor|remove|delete|cut) (it|that|them)( out)?$/;
+
+/** Parts "when she says 'rye', zoom in" into its time and its order. Undefined for a clause that opens otherwise. */
+export function splitSpokenTime({ body, normalised }: Clause): { time: Token[]; order: Token[] } | undefined {
+  if (!OPENS_WITH_SPEECH.test(normalised)) return undefined;
+  const last = body.findIndex(({ quoted }, index) => quoted || wordsOf(body.slice(index + 1, index + 2)) === ',');
+  const rest = body.slice(last + 1);
+  const order = wordsOf(rest.slice(0, 1)) === ',' ? rest.slice(1) : rest;
+  return last < 0 || order.length === 0 ? undefined : { time: body.slice(0, last + 1), order };
+}
+
+/** The time goes last, where phrases take it. One that opened an earlier clause of the sentence holds for this one too. */
+export function withSpokenTimeLast(given: Clause, earlier: Token[] | undefined, clause: ToClause): Clause[] {
+  const { time = earlier, order = given.body } = splitSpokenTime(given) ?? {};
+  return time ? [clause([...(ACTS_ON_WORDS.test(wordsOf(order)) ? order.slice(0, 1) : order), ...time])] : [];
+}

@@ -18,7 +18,7 @@ const MAY_BE_FILM =
   /\b(?:film|video|movie|trailer|teaser|ad|advert|commercial|promo|spot|explainer|tutorial|documentary|story|montage|slideshow|script|screenplay|storyboard)\b/i;
 const BULLET_OR_STOP = /^(?:[-*•–]|\d+[.)])\s+|[.!,;:]$/g;
 const OPENS_SUBJECT = /^(?:for|about|on|of|explaining|showing|promoting|advertising|announcing)\b/i;
-export const LEAD_IN = /^(?:(?:make|keep) (?:it|that)|it should be|use|i meant|try|do)\s+/i;
+export const LEAD_IN = /^(?:(?:make|keep) (?:it|that)|it should be|(?:i|we) (?:need|want) it|use|i meant|try|do)\s+/i;
 
 /** Each gives the change to a film's input, and the words that ask for it. */
 const FILM_CHANGES = [
@@ -65,9 +65,10 @@ function filmIn(words: string, context: PlanningContext): { about?: string } | u
 /** A film's request with more words, unless they would run into its subject. A film with none may be given one. */
 function withSetting(film: string, setting: string, context: PlanningContext): string | undefined {
   const { clauses, blockers } = parseRequest(film, context);
-  const [changed] = (blockers.length === 0 && withFilmChanged(clauses, setting.replace(LEAD_IN, ''), context)) || [];
+  const value = setting.replace(LEAD_IN, '');
+  const [changed] = (blockers.length === 0 && withFilmChanged(clauses, value, context)) || [];
   if (changed) return changed;
-  const words = `${film} ${setting}`;
+  const words = `${film} ${value}`;
   const [before, after] = [filmIn(film, context), filmIn(words, context)];
   const givesSubject = !before?.about && OPENS_SUBJECT.test(setting);
   return after && (givesSubject || (before && before.about === after.about)) ? words : undefined;

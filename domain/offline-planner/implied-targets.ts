@@ -1,5 +1,6 @@
 import { refuse } from '../errors.ts';
 import type { Reference } from '../planning/references.ts';
+import { isAudible, isDucked } from '../timeline/timeline.ts';
 import type { Reason } from './commentary.ts';
 import type { Call } from './phrase.ts';
 import { type PlanBuilder, targetOf } from './plan-builder.ts';
@@ -23,6 +24,20 @@ export function withEarlierTarget(call: Call, words: string, { steps, it }: Plan
   const last = steps.at(-1) as Call | undefined;
   if (!it || !last || !lacksTarget(call, words)) return call;
   return LACKS_OBJECT.test(words) || areAlike(last, call) ? { ...call, input: withTarget(call, it) } : call;
+}
+
+const LISTENS = /^footage\.(captions|silences)$/;
+const ADDS_NO_SOUND = /^timeline\.(text|overlay|cutaway|template)$/;
+
+/** In "add a title and caption it", the title has no speech, so "it" is the video. */
+export function withoutSilentTarget(call: Call, words: string, builder: PlanBuilder): Call {
+  const { target, ...input } = call.input as { target?: Reference };
+  if (!target || !LISTENS.test(call.tool) || !/\bit\b/i.test(words)) return call;
+  const items = builder.findItems(target);
+  const isSilent =
+    (target.by === 'step' && ADDS_NO_SOUND.test(builder.steps[target.step - 1]?.tool ?? '')) ||
+    (items.length > 0 && items.every((item) => !isAudible(item) || isDucked(item)));
+  return isSilent ? { ...call, input } : call;
 }
 
 /** "She pauses a lot in the interview. Cut those pauses." */

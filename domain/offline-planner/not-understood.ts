@@ -8,6 +8,9 @@ const COMMON = new Set(
   'a an the it to of and at in on for my this that is with make add clip first last i you can please'.split(' '),
 );
 
+const BY_MEANING =
+  /\b(?:(?:when|where|while) (?:he|she|they|i|we) (?:names?|mentions?|talks?|explains?|describes?|introduces?)|(?:part|bit|section) about)\b[^"'“‘]*$/i;
+
 const keyWords = (text: string) =>
   tokenise(text).flatMap(({ word, quoted: isQuoted }) =>
     isQuoted || COMMON.has(word) || !/^\p{L}/u.test(word) ? [] : word,
@@ -24,6 +27,11 @@ export function notUnderstood(words: string): Blocker {
   }
   if (typed[0] === 'undo' || typed[0] === 'revert')
     return { code: 'unsupported', text: `${quoted(words)} is a command of its own: \`greenlight undo RUN\`.` };
+  if (BY_MEANING.test(words))
+    return {
+      code: 'not_understood',
+      text: `${quoted(words)} names a moment by its meaning, which takes a language model. Quote what is said, as in "when she says 'rye', zoom in" or "cut from 'Our supplier' to 'next week'".`,
+    };
   const shared = (example: string) =>
     keyWords(example).filter((word) => typed.some((each) => each === word || isTypoOf(each, word))).length;
   const nearest = [...TOOLS.values()]

@@ -1,6 +1,6 @@
 import { Refusal, refuse } from '../errors.ts';
 import { hasScript } from '../films/phrases.ts';
-import { namingTheScript, pastedScript, withScript } from '../films/screenplay/pasted.ts';
+import { namingTheScript, pastedScript, unwrapped, withScript } from '../films/screenplay/pasted.ts';
 import type { PlanningContext } from '../planning/context.ts';
 import type { Proposal } from '../planning/plan.ts';
 import { withFilmSettingsJoined } from './film-settings.ts';
@@ -16,7 +16,9 @@ export const MODEL_TOPIC = 'model';
  */
 export function proposeOffline(given: PlanningContext): Proposal {
   const pasted = pastedScript(given.request);
-  const context = pasted ? { ...given, request: pasted.instruction, script: pasted.script } : given;
+  const context = pasted
+    ? { ...given, request: pasted.instruction, script: pasted.script }
+    : { ...given, request: unwrapped(given.request) };
   const proposal: Proposal = { planner: 'offline', options: [{ steps: [] }], blockers: [], flags: [] };
   if (context.remarks.some((remark) => remark.kind === 'answer' && remark.question.topic === MODEL_TOPIC)) {
     const text =

@@ -12,6 +12,7 @@ import {
   requireOwnTarget,
   shareTargetBack,
   withEarlierTarget,
+  withoutSilentTarget,
   withTargetFromReason,
 } from './implied-targets.ts';
 import { notUnderstood } from './not-understood.ts';
@@ -62,7 +63,7 @@ export function parseRequest(text: string, context: PlanningContext): ParsedRequ
         : withTargetFromReason(given, words, reason, builder);
       if (continues) requireOwnTarget(targeted, words, builder);
       requireOwnRange(targeted, words, builder);
-      const call = resolveTarget(targeted, builder, words);
+      const call = resolveTarget(withoutSilentTarget(targeted, words, builder), builder, words);
       if (continues) shareTargetBack(call, words, builder);
       const target = targetOf(call);
       const items = target ? builder.findItems(target) : [];

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { refuse } from '../errors.ts';
+import { meansFinishedFilm } from '../films/delivery-phrases.ts';
 import { phrase } from '../offline-planner/phrase.ts';
 import { chapterText } from '../projects/chapters.ts';
 import { CONTAINERS, isMediaFormat } from '../render/formats.ts';
@@ -37,6 +38,9 @@ export const exportTool = defineTool({
         give me the file|(do|run|start) (a|an|the) [final] (export|render)`,
       ({ format, part, extract }) =>
         (extract && !part) || (part && /mp4|mov|mkv|webm/.test(format ?? '')) ? undefined : { format: format ?? part },
+    ),
+    phrase(`(export|render) [{:whole}] [as [a|an] ${FORMAT}] (in|as) {shapes:shapes}`, ({ format, shapes }, context) =>
+      meansFinishedFilm(context) ? undefined : { format, shapes },
     ),
   ],
   effect({ format, shapes: given }, { timeline }) {

@@ -197,3 +197,8 @@ describe('with no language model', () => {
     expect(directOffline(steps[0].effect.brief).shots.map(wordsOf)).toEqual(['Dawn. More flour.', 'Coming.']);
   });
 });
+
+test('a speaker who goes by a surname is cast by the given name in the action', () => {
+  const script = 'INT. CANTEEN - NIGHT\n\nDR. AMARA OKAFOR (40s) waits.\n\nDR. OKAFOR\nThird time this week.';
+  expect(filmOf({ script }).board.characters).toMatchObject([{ voice: expect.stringContaining('female') }]);
+});

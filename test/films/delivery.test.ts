@@ -23,6 +23,8 @@ test.each([
   ['make a trailer for our bakery in 16:9, 9:16 and 1:1', { shapes: ['16:9', '9:16', '1:1'] }],
   ['make a vertical ad for our bakery, plus a square version', { shapes: ['9:16', '1:1'] }],
   ['make a trailer for our bakery in English and French', french],
+  ['make a trailer for our bakery and dub it in French', french],
+  ['make a trailer for our bakery and make a French version', french],
   ['make a trailer for our bakery with French subtitles', { languages: [{ code: 'fr', voiced: false }] }],
   [
     'make a 30-second ad for our bakery, dubbed in French, with 15 s and 6 s cut-downs, a poster frame and sidecar captions',
@@ -125,4 +127,22 @@ test("a person's own picture stays whole in a clip of another shape", () => {
   const whole = withClipsWhole(timeline, new Map([['old-clip-2', 1]]));
   expect(whole.tracks[1].items).toMatchObject([{ asset: 'old-clip-2', fit: 'contain', muted: true }]);
   expect(withoutClipsWhole(whole)).toEqual(timeline);
+});
+
+test('a request that wraps onto a second line is not taken for a script', () => {
+  const refs = [{ id: 'ad', name: 'ad.fountain', kind: 'script' }];
+  const request =
+    'make a film from this screenplay in 16:9 and 9:16, with a 6 s cut-down,\n  a poster frame and an srt';
+  const [{ input }] = proposeOffline(contextOf(request, { ...drafts, refs })).options[0].steps;
+  expect(input.script).toBeUndefined();
+  expect(input.deliver).toEqual({ shapes: ['16:9', '9:16'], cutdowns: [6], poster: true, sidecar: 'srt' });
+});
+
+test('a cut-down that ends on a silent card keeps the closing words before the opening ones', () => {
+  const saying = (text) => ({ lines: [{ text }] });
+  const { footage } = filmOn([saying('It ate your coin'), saying('It did'), saying('Coffee for those still up'), {}]);
+  expect(cutDown(footage, 4).map(({ number, shot }) => [number, shot.lines.length])).toEqual([
+    [3, 1],
+    [4, 0],
+  ]);
 });

@@ -11,6 +11,8 @@ test.each([
   ['make a trailer for our bakery\nwith 4 shots', 'make a trailer for our bakery with 4 shots'],
   ['Make a trailer for our bakery.\r\n\r\nWith 4 shots.', 'Make a trailer for our bakery with 4 shots'],
   ['make a 20-second trailer\nfor our bakery,\nwith 4 shots', 'make a 20-second trailer for our bakery with 4 shots'],
+  ['make a trailer for our bakery in\n16:9 and\n9:16', 'make a trailer for our bakery in 16:9 and 9:16'],
+  ['Make an ad for our bakery. I need it in 16:9 and 1:1.', 'Make an ad for our bakery in 16:9 and 1:1'],
   ['make a film\nabout solar power\nin 16:9, 9:16 and 1:1', 'make a film about solar power in 16:9, 9:16 and 1:1'],
   [
     'make an ad for our bakery\ncalled "Fresh"\nand stop after the cast',

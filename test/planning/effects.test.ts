@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { proposeOffline } from '../../domain/offline-planner/planner.ts';
 import { analysisKey } from '../../domain/planning/rehearsal-state.ts';
 import { chapterText } from '../../domain/projects/chapters.ts';
 import { placementAt, visibleIn } from '../../domain/render/geometry.ts';
@@ -297,3 +298,39 @@ describe('finishing', () => {
     expect(ask('export the chapters').blockers[0]).toContain('There are no chapters');
   });
 });
+
+describe('what is said may come first', () => {
+  const said = (request) => done(request, talk()).changes;
+
+  test.each([
+    ["when she says 'rye', zoom in", "zoom in when she says 'rye'"],
+    ["every time he says 'Acme' show the text '$5'", "show the text '$5' every time he says 'Acme'"],
+    ["while she says 'our bread', cut away to city.mp4", "cut away to city.mp4 while she says 'our bread'"],
+    ["whenever she says 'Acme', bleep it", "bleep every 'Acme'"],
+    [
+      "when she says 'rye', zoom in and show the text '$5'. Show the text 'Hi'",
+      "zoom in when she says 'rye', show the text '$5' when she says 'rye'. Show the text 'Hi'",
+    ],
+    [
+      "when she says 'rye', show the lower-third template with name 'Ada'",
+      "show the lower-third template with name 'Ada' when she says 'rye'",
+    ],
+  ])('%s', (first, last) => expect(said(first)).toEqual(said(last)));
+
+  test('a moment that is named by its meaning is refused, with a wording that works', () => {
+    expect(ask('when he names the product, show its price', talk()).blockers[0]).toMatch(/Quote what is said/);
+  });
+});
+
+test('one export may ask for several shapes', () => {
+  expect(done('export it in 9:16 and 1:1').changes).toEqual(['Render the project as MP4 in 9:16, 1:1']);
+});
+
+test.each(['cut away to city.mp4 from 2 to 4 seconds', "add the title 'Hi'", 'put logo.png in the corner'])(
+  'after %j, "caption it" is about the video',
+  (first) => {
+    const { options } = proposeOffline(contextOf(`${first}, caption it word by word`, talk()));
+    expect(options[0].steps[1]).toMatchObject({ tool: 'footage.captions' });
+    expect(options[0].steps[1].input.target).toBeUndefined();
+  },
+);

@@ -31,6 +31,15 @@ const GOES_ON_ASKING = new RegExp(
 const SETTING =
   /^(?:[-*•] )?(?:in|with|without|and|no) (?:\S+ ){0,4}(?:\d+:\d+|shots|seconds|vertical|square|voice|music|captions|subtitles|narration)\.?$/i;
 const MAX_OPENING_LINES = 8;
+/** A first line that stops in mid-sentence: at a small word, or at a comma with no capital after it. */
+const WRAPPED = /^(.*(?: (?:and|with|plus|in|into|of|an?|the)|,(?=\s+[\p{Ll}\d])))[ \t\r]*\n[ \t]*(?=\S)/u;
+
+/** A request whose first sentence runs over several lines, with that sentence on one. */
+export function unwrapped(request: string): string {
+  let text = request;
+  for (let line = 1; line < MAX_OPENING_LINES && ASKS.test(text); line++) text = text.replace(WRAPPED, '$1 ');
+  return text;
+}
 
 function opensScript(line: string, index: number): boolean {
   const text = plainText(line.replace(/^\s*#+/, ''));
@@ -64,7 +73,8 @@ export interface Pasted {
 }
 
 /** Parts a request from a script that is pasted into it, so that no planner takes a line of the script for an order. */
-export function pastedScript(request: string): Pasted | undefined {
+export function pastedScript(typed: string): Pasted | undefined {
+  const request = unwrapped(typed);
   const lines = request.split('\n');
   const start = lines.slice(0, MAX_OPENING_LINES).findIndex(opensScript);
   const opening = start < 0 ? request : `${lines.slice(0, start).join('\n')}\n`;

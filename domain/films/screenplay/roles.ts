@@ -3,7 +3,7 @@ import { isTypoOf } from '../../offline-planner/tokens.ts';
 import { traitsIn } from '../../purchases/voices.ts';
 import { listed, quoted, truncated } from '../../words.ts';
 import { type Character, isNarrator, MAX_CAST } from '../board.ts';
-import { likelyVoice } from '../likely-voice.ts';
+import { likelyVoice, sexIn } from '../likely-voice.ts';
 import { displayName, HAS_NO_FACE, nameKey } from './cues.ts';
 import type { Screenplay } from './elements.ts';
 import { type Mention, mentionFinder } from './mentions.ts';
@@ -88,7 +88,7 @@ export function rolesIn({ cast, elements }: Screenplay, given: readonly Characte
   }
 
   const mentionsIn = mentionFinder([...roles.values()].map(({ name }) => name));
-  const pronouns = new Map<string, string>();
+  const clues = new Map<string, string>();
   for (const text of actions) {
     const mentions = mentionsIn(text);
     for (const [index, mention] of mentions.entries()) {
@@ -96,7 +96,10 @@ export function rolesIn({ cast, elements }: Screenplay, given: readonly Characte
       if (role && !role.look && !known.has(role.name)) role.look = lookAt(text, mention);
       const said = text.slice(mention.end, Math.min(mentions[index + 1]?.start ?? Infinity, mention.end + 300));
       const pronoun = /\b(?:she|he|(?:her|him)self|his|her(?= \p{Ll}))\b/iu.exec(said)?.[0];
-      if (pronoun && !pronouns.has(mention.name)) pronouns.set(mention.name, pronoun);
+      // The action may give in full a name that the speeches shorten: "DR. AMARA OKAFOR".
+      const givenName = /(\p{Lu}{2,}) $/u.exec(text.slice(Math.max(0, mention.start - 30), mention.start))?.[1] ?? '';
+      const clue = sexIn(givenName) ? givenName : pronoun;
+      if (clue && !clues.has(mention.name)) clues.set(mention.name, clue);
       known.add(mention.name);
     }
   }
@@ -108,7 +111,7 @@ export function rolesIn({ cast, elements }: Screenplay, given: readonly Characte
   }
 
   const voiceFor = (role: Character) => {
-    const guess = likelyVoice(role, pronouns.get(role.name));
+    const guess = likelyVoice(role, clues.get(role.name));
     const asked = traitsIn(heard.get(role.name) ?? '');
     const traits = asked.some((trait) => /male$/.test(trait)) ? asked : [...new Set([...traitsIn(guess), ...asked])];
     return role.voice ?? (traits.join(', ') || undefined);

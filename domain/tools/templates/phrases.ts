@@ -2,7 +2,7 @@ import { phrase } from '../../offline-planner/phrase.ts';
 import { A, ADD } from '../../offline-planner/vocabulary.ts';
 import type { Source } from '../../planning/references.ts';
 import { isTemplate, itemsOf } from '../../timeline/timeline.ts';
-import { readTiming, TIMING } from '../editing/timing.ts';
+import { readTimingOrWords, TIMING_OR_WORDS } from '../editing/timing.ts';
 import { entriesNamed } from '../plugins/policy.ts';
 
 const PLACES = [1, 2, 3, 4, 5];
@@ -19,18 +19,18 @@ function readSlots(fields: object) {
   });
 }
 
-const HOW = `[${TIMING}|as (an overlay #overlay=yes|a clip #overlay=no)]*`;
+const HOW = `[${TIMING_OR_WORDS}|as (an overlay #overlay=yes|a clip #overlay=no)]*`;
 
 export const PLACING_PHRASES = [
   phrase(
     `(${ADD}|use|show) ${A} ({name:words} template|template {name:words}) ${HOW} [with ${slot(1)} ${SLOTS} ${HOW}]`,
     (fields, { workspace }) => {
-      const { name = '', overlay } = fields;
+      const { name = '', overlay } = fields as { name?: string; overlay?: string };
       const slots = readSlots(fields);
       // People call a plugin's presets templates too.
       const kinds = ['overlays', 'motions', 'looks'] as const;
       if (slots.length === 0 && kinds.some((kind) => entriesNamed(workspace, kind, name).length > 0)) return undefined;
-      return { template: name, slots, overlay: overlay && overlay === 'yes', ...readTiming(fields as object) };
+      return { template: name, slots, overlay: overlay && overlay === 'yes', ...readTimingOrWords(fields as object) };
     },
   ),
 ];

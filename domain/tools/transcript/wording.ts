@@ -83,7 +83,8 @@ const correct = defineTool({
   phrases: [
     phrase(
       `((correct|respell) {says:text} (to|as) {text:text} [in the (transcript|captions|subtitles)]|
-        (change|replace|fix) {says:text} (to|with) {text:text} in the transcript) [everywhere|throughout]`,
+        (change|replace|fix) {says:text} (to|with) {text:text} in the (transcript|captions|subtitles)|
+        (fix|correct) the spelling of {says:text} to {text:text}) [everywhere|throughout]`,
       ({ says, text }) => ({ words: { says, which: 'every' }, text }),
     ),
   ],
