@@ -232,6 +232,17 @@ describe('submitting', () => {
     expect(await provider.find(picture, request, lately())).toHaveLength(2);
     expect(chances).toEqual([]);
   });
+
+  test('a search of an old window finds a job that ended after it, and reads none of the jobs since', async () => {
+    const { ticket } = await send(picture);
+    const sentAt = Date.now() - 10 * 24 * 3600_000;
+    Object.assign(fal.jobs()[0], { sentAt, startsAt: sentAt, endsAt: sentAt + 6 * 3600_000 });
+    for (let index = 0; index < 100; index++) await send(jobFor('image', { prompt: `a warm loaf ${index}` }));
+
+    const window = { from: new Date(sentAt - 1000), to: new Date(sentAt + 1000) };
+    expect(await provider.find(picture, await provider.prepare(picture), window)).toEqual([ticket]);
+    expect(fal.requests.filter(({ path }) => path.endsWith('by-endpoint'))).toHaveLength(1);
+  });
 });
 
 describe('following a job', () => {

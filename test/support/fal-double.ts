@@ -204,6 +204,7 @@ export async function startFalDouble(
     const listed = [...jobs.values()]
       .filter((job) => job.endpoint === query.get('endpoint_id') && dispatchOf(job).getTime() >= start)
       .filter((job) => job.endsAt + behaviour.historyLagMs <= Date.now())
+      .filter((job) => job.endsAt < (Date.parse(query.get('end') ?? '') || Infinity))
       .sort((a, b) => b.endsAt - a.endsAt);
     const items = listed.slice(from, from + limit).map((job) => ({
       request_id: job.id,

@@ -6,6 +6,9 @@ import { pagesOf } from './platform.ts';
 import { isSameFile } from './upload.ts';
 import { wireOf } from './wire.ts';
 
+/** Four times as long as a purchase waits for its job by default. */
+const LONGEST_JOB_MS = 24 * 3600_000;
+
 export const HISTORY = {
   path: '/v1/models/requests/by-endpoint',
   field: 'items',
@@ -19,10 +22,12 @@ export async function findJobIds(api: Api, job: Job, request: unknown, window: S
   const byContent = Boolean(uploadedAgain) && job.files.length > 0;
   const isWanted = (input: unknown) =>
     isSameRequest(input, request, async (one, other) => byContent && isSameFile(api, one, other));
-  // The list is ordered by when jobs ended, so it is read to its end, and the window applied here.
+  // fal does not say which of a job's times its filter goes by. So `end` allows for a long job, and the window is applied here.
+  const end = to.getTime() + LONGEST_JOB_MS;
   const filter = {
     endpoint_id: wireOf(job.model).endpoint,
     start: from.toISOString(),
+    ...(end < Date.now() && { end: new Date(end).toISOString() }),
     expand: 'payloads',
     limit: '100',
   };
