@@ -128,6 +128,8 @@ export interface FilmFacts {
   dropped: number[];
   /** The model behind each piece that it bought, by the piece's key. */
   bought: Record<string, string>;
+  /** What each of its dubbed lines says, by the piece's key. The board's translation may since have changed. */
+  dubs: Record<string, string>;
   /** Of the shots that have a take to spare. */
   takes: UsableTake[];
   /** Its project has edits that the board does not show, made there or carried over from an earlier version. */

@@ -1,10 +1,10 @@
 import { hashOf } from '../hash.ts';
 import type { Board, Shot } from './board.ts';
 import type { FilmBrief, FilmFacts, Remake } from './brief.ts';
-import { languagesOf, textsOf, translationOf, withTranslations } from './languages.ts';
+import { languagesOf, textsOf, withTranslations } from './languages.ts';
 import { isOwnClip, isPicturePiece, isReference, type PlannedPiece, pieceKey } from './pieces.ts';
 import { planPieces } from './production.ts';
-import { indexOfPart, languageOfPart } from './progress.ts';
+import { languageOfPart } from './progress.ts';
 import { keepingJoin, shotWithNotes } from './retakes.ts';
 
 /** A photo that no clip is made from has nothing to buy again, so a picture is drawn from it. */
@@ -52,13 +52,11 @@ export function splitByReuse(
   // Only a higher tier buys new reference stills.
   const pieces = planPieces(brief, board, sameTier ? isBought : undefined).filter(({ shot }) => !dropped.has(shot));
   if (sameTier) {
-    const isNewDub = (piece: PlannedPiece) => {
-      const [shot, code] = [source.board.shots[piece.shot - 1], languageOfPart(piece.part)];
-      const language = languagesOf(source.brief).find((each) => each.code === code);
-      if (!shot || !code || brief.from?.remake || brief.from?.take) return false;
-      const said = language && translationOf(shot, language, shot.lines[indexOfPart(piece.part)]?.text ?? '');
-      return !isBought(piece) || said !== piece.order.prompt;
-    };
+    const isNewDub = (piece: PlannedPiece) =>
+      languageOfPart(piece.part) !== undefined &&
+      !brief.from?.remake &&
+      !brief.from?.take &&
+      (piece.mostCharacters !== undefined || source.dubs[pieceKey(piece)] !== piece.order.prompt);
     const remade = (piece: PlannedPiece) =>
       isNewDub(piece) ||
       (piece.shot === brief.from?.remake?.shot && (isPicturePiece(piece) || piece.part === 'lipsync'));

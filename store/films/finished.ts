@@ -20,6 +20,8 @@ export async function filmFacts(db: Db, id: string): Promise<FilmFacts> {
       array(select number from film_shots where film_id = f.id and state = 'dropped') as dropped,
       (select coalesce(json_object_agg(shot || '/' || part, need->'model'->>'id'), '{}')
         from film_takes where film_id = f.id and state = 'kept' and need is not null) as bought,
+      (select coalesce(json_object_agg(shot || '/' || part, need->'order'->'prompt'), '{}')
+        from film_takes where film_id = f.id and state = 'kept' and part like 'voice%@%') as dubs,
       (select coalesce(json_agg(t), '[]') from (
         select shot, part, take, kept from (
           select shot, part, take, state = 'kept' as kept, bool_or(state <> 'kept') over (partition by shot) as spare

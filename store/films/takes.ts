@@ -3,7 +3,7 @@ import { priceOf } from '../../domain/films/pricing.ts';
 import type { Piece, TakeRef } from '../../domain/films/progress.ts';
 import { isUsable, type Take, type TakeVerdict } from '../../domain/films/takes.ts';
 import { type Db, json } from '../db.ts';
-import { getRun } from '../runs/runs.ts';
+import { getRun, isRetry } from '../runs/runs.ts';
 import type { Film } from './films.ts';
 
 type NewTake = Piece & Pick<Take, 'take' | 'need' | 'credits'>;
@@ -78,11 +78,31 @@ async function committedCredits(db: Db, film: string): Promise<number> {
   return credits;
 }
 
+/** What a run has spent or holds for a film's step, and the price of the takes that it has yet to order. */
+async function committedByRun(db: Db, { id, chain, step }: Film, run: string): Promise<number> {
+  const { credits } = await db.one<{ credits: number }>`
+    with bought as (
+      select run_id, path, credits, state <> 'unknown' and fault is null as usable from purchases
+      where (chain, step) = (${chain}, ${step}) and money in ('held', 'charged')
+    )
+    select coalesce(sum(credits), 0)::bigint as credits from (
+      select credits from bought where run_id = ${run}
+      union all
+      select credits from film_takes where film_id = ${id} and state = 'open'
+        and shot not in (select number from film_shots where film_id = ${id} and state = 'dropped')
+        and format('%s shot %s %s take %s', film_id, shot, part, take) not in (select path from bought where usable or run_id = ${run})
+    ) committed`;
+  return credits;
+}
+
 /** What is left of the budget, beyond the price of everything not yet made. Read it under the film's lock. */
-export async function spareCredits(tx: Db, { id, brief }: Film, run: string): Promise<number> {
-  const { ceiling, held, spent } = await getRun(tx, run);
-  // A retry's ceiling covers only what was left of the film, which may be less than the brief has spare.
-  return Math.min(brief.budget - (await committedCredits(tx, id)), ceiling - held - spent);
+export async function spareCredits(tx: Db, film: Film, id: string): Promise<number> {
+  const run = await getRun(tx, id);
+  const inBudget = film.brief.budget - (await committedCredits(tx, film.id));
+  if (!isRetry(run)) return Math.min(inBudget, run.ceiling - run.held - run.spent);
+  // A retry's card covers only what was left of the film, which may be less than the brief has spare.
+  const approved = run.plans[0]?.steps.find(({ number }) => number === film.step)?.cost.high ?? 0;
+  return Math.min(inBudget, approved - (await committedByRun(tx, film, id)));
 }
 
 /** The `path` in the key of a take's purchase. */

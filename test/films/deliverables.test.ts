@@ -83,6 +83,12 @@ test('one approval gives three shapes in two languages, and buys pictures once a
   expect(await greenlight.getProject({ project: vertical.projects[0] })).toMatchObject({ width: 72, height: 128 });
   expect(fal.bill().slice(before)).toMatchObject([{ input: { text: 'Prête.' } }]);
   expect(model.requests).toHaveLength(1);
+
+  // A line that was corrected while its language was only subtitled is bought when it is voiced again.
+  await writeFile(kit.pathOf('fr.json'), JSON.stringify({ 'Ready.': 'Voilà.' }));
+  const inFrench = (voiced) => [{ tool: 'film.deliver', input: { languages: [{ code: 'fr', voiced }] } }];
+  await greenlight.finish(inFrench(false), { refs: await greenlight.imported(kit.pathOf('fr.json')) });
+  expect((await greenlight.plan(inFrench(true))).plan.changes[0]).toContain('buy 1 line');
 });
 
 test('a subtitled video keeps the lip-sync and the voices, and a voiced one has the clip from before its lip-sync', async () => {

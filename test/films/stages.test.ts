@@ -80,6 +80,10 @@ test('a film buys nothing past a stop, and at each a take can be redone or chose
   await answer(greenlight, run, { option: 2 });
   expect(await greenlight.ended(run)).toMatchObject({ status: 'cancelled' });
   run = await greenlight.carryOut(await greenlight.rest(await greenlight.retryRun(ask)));
+  // Retakes cannot use up what the retry's card set aside for the rest of the film.
+  const { rest, spare } = run.question.stop;
+  expect(rest + spare).toBeLessThanOrEqual(run.plan.cost.high);
+  expect(Math.min(rest, spare)).toBeGreaterThan(0);
   await greenlight.continueFilm({ run: run.id, stage: 'scene' });
   run = await greenlight.ended(run);
   expect(run.status).toBe('completed');
