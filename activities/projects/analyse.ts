@@ -4,10 +4,11 @@ import { reread } from '../../adapters/import/reread.ts';
 import { transcribe } from '../../adapters/speech/transcribe.ts';
 import { hashOf } from '../../domain/hash.ts';
 import type { MaySpread, Parts } from '../../domain/parts.ts';
-import type { AnalysisRequest, Transcript } from '../../domain/projects/analysis.ts';
+import type { AnalysisRequest, Highlights, Transcript } from '../../domain/projects/analysis.ts';
 import type { Db } from '../../store/db.ts';
 import { findAnalyses, getAsset, saveAnalysis } from '../../store/projects/assets.ts';
 import { getRun } from '../../store/runs/runs.ts';
+import { recordTokens } from '../../store/workspaces/reports.ts';
 import type { Services } from '../services.ts';
 import { analyse } from './analysers.ts';
 import { checkpointsFor, facesOf, partsOfAnalyses } from './analysis-parts.ts';
@@ -38,6 +39,8 @@ export async function analyseMedia(services: Services, input: AnalysisInput & Ma
       if (request.kind !== 'transcript') return analyse(services, played, request.kind, signal, transcript);
       return transcribe(services, played, signal, await checkpointsFor(db, asset.id, input.run));
     });
+    for (const used of request.kind === 'highlights' ? (analysis as Highlights).usage : [])
+      await recordTokens(db, workspace, { ...used, role: 'ranker' });
     // Subtitles that were given in the meantime must be neither replaced, nor hidden by the words of the old ones.
     const usesWords = request.kind === 'transcript' || request.kind === 'alignment';
     if (usesWords && hashOf((await transcriptOf(db, asset.id)) ?? null) !== hashOf(transcript ?? null)) continue;

@@ -6,6 +6,7 @@ import { refsFor } from '../../domain/templates/filling.ts';
 import { SHIPPED } from '../../domain/templates/saved.ts';
 import { languageReference, templateFrom } from '../../store/templates/shipped.ts';
 import { getTemplate } from '../../store/templates/templates.ts';
+import { recordTokens } from '../../store/workspaces/reports.ts';
 import { settingsOf } from '../../store/workspaces/workspaces.ts';
 import type { Services } from '../services.ts';
 
@@ -31,6 +32,7 @@ export async function askModelForTemplate({ db, env }: Services, { workspace, de
     language: await languageReference(),
     base: base?.html,
     check: async (written) => tryTemplate(await read(written)),
+    onUsage: (used) => recordTokens(db, workspace, { ...used, role: 'designer' }),
     signal: Context.current().cancellationSignal,
   });
   const refs = [...new Set(Object.values((await read(html)).refs))];

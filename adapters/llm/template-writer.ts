@@ -22,6 +22,8 @@ export interface TemplateBrief {
   base?: string;
   /** Resolves to what is wrong with its layout. It refuses a template that cannot be drawn. */
   check(html: string): Promise<string[]>;
+  /** Told what was used, whether or not a template comes of it. */
+  onUsage(usage: Usage): Promise<unknown>;
   signal?: AbortSignal;
 }
 
@@ -55,6 +57,7 @@ export async function writeWithModel(
     },
     signal,
   });
+  await brief.onUsage(usage);
   // A repair that fails does not lose a first reply that could be drawn.
   const html = value?.html ?? drawable;
   if (html) return { html, usage };

@@ -14,7 +14,7 @@ export interface Erased {
 }
 
 /** The tables whose rows outlive an erasure, because the ledger refers to them or reports count them. */
-const KEPT_TABLES = ['ledger', 'balances', 'purchases', 'provider_jobs', 'runs', 'events'];
+const KEPT_TABLES = ['ledger', 'balances', 'purchases', 'provider_jobs', 'runs', 'events', 'model_calls'];
 
 const idsOf = (rows: { id: string }[]) => rows.map(({ id }) => id);
 
@@ -76,7 +76,8 @@ async function eraseAssets(tx: Db, ids: string[]): Promise<number> {
 }
 
 const USERS: Record<string, string> = {
-  recipe: 'a recipe or a template',
+  recipe: 'a recipe',
+  template: 'a template',
   schedule: 'a schedule',
   brand: 'the brand or the cast',
 };

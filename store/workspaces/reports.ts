@@ -50,12 +50,18 @@ export const tokenUse = z.object({
   outputTokens: z.int(),
 });
 
+/** For work that is no run's own: a template that is written, or the highlights that every run on a recording shares. */
+export const recordTokens = (db: Db, workspace: string, use: z.infer<typeof tokenUse>) =>
+  db.run`insert into model_calls (workspace_id, data) values (${workspace}, ${json(use)})`;
+
 export const tokensUsed = (db: Db, { workspace, since, until }: Period): Rows<typeof tokenUse> => db.rows`
   select data->>'model' as model, data->>'role' as role, coalesce(sum((data->>'calls')::numeric), 0)::bigint as calls,
     coalesce(sum((data->>'inputTokens')::numeric), 0)::bigint as "inputTokens",
     coalesce(sum((data->>'outputTokens')::numeric), 0)::bigint as "outputTokens"
-  from events e join runs r on r.id = e.run_id
-  where type = 'model_called' and workspace_id = coalesce(${workspace}, workspace_id) and at >= ${since} and at < ${until}
+  from (
+    select workspace_id, at, data from events join runs r on r.id = run_id where type = 'model_called'
+    union all select workspace_id, at, data from model_calls) called
+  where workspace_id = coalesce(${workspace}, workspace_id) and at >= ${since} and at < ${until}
   group by 1, 2 order by 1, 2`;
 
 export const spend = z.object({ period: z.string(), name: z.string().nullable(), ...money });

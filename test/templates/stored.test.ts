@@ -87,6 +87,28 @@ test('a fixed picture must come with its template, and is kept for later version
   expect(await colourOfStill(Buffer.from(image.split(',')[1], 'base64'))).toBe('blue');
 });
 
+test("a removed template's picture can be erased once no plan or schedule would show it", async () => {
+  const user = await studio.workspace();
+  const [asset] = await user.imported(await kit.image('seal.png'));
+  await user.addTemplate({ name: 'card', html: '<img src="seal.png"><p>{{name}}</p>', refs: [asset] });
+  await user.addRecipe({ yaml });
+  const { id: schedule } = await user.createSchedule({ recipe: 'ad', cron: '@yearly', budget: 0, monthly: 1 });
+  const plans = [{ project: 'one' }, { project: 'batch', rows: 'name\nRye' }];
+  const cards = [];
+  for (const each of plans) cards.push(await user.rest(await user.startRun({ recipe: 'ad', mode: 'plan', ...each })));
+  await expect(user.deleteAsset({ asset })).rejects.toThrow('a template');
+
+  await user.removeTemplate({ template: 'card' });
+
+  await expect(user.deleteAsset({ asset })).rejects.toThrow(
+    'by the project "batch", the project "one" and a schedule.',
+  );
+  await user.deleteSchedule({ schedule });
+  for (const run of cards) await user.cancelRun({ run: run.id }).then(user.ended);
+  expect((await user.deleteProject({ project: 'one' })).assets).toBe(0);
+  expect((await user.deleteProject({ project: 'batch' })).assets).toBe(1);
+});
+
 test("a slot's picture is erased with the last project that shows it, and no sooner", async () => {
   const user = await studio.workspace();
   await user.addTemplate({ name: 'photo', html: '<img src="{{photo}}">' });
@@ -172,6 +194,7 @@ test("a model's template is checked like any other, and gets one chance to mend 
   expect(messages[0].content).toContain('--safe-top');
   expect(messages.at(-1).content).toContain('Line 1 of the template: "colour: red" is not supported.');
   expect(model.requests).toHaveLength(4);
+  expect((await user.getReport({})).tokens).toMatchObject([{ role: 'designer', calls: 4 }]);
 
   // Temporal holds the description and the template, until the workspace is erased.
   const query = `WorkflowType = 'writeTemplate' AND TaskQueue = '${studio.settings.taskQueue}'`;
@@ -180,4 +203,5 @@ test("a model's template is checked like any other, and gets one chance to mend 
   await eraseWorkspace(studio.db, user.workspace, 'tester');
   await runPendingDeletions({ ...studio, storage: openFolderStorage(studio.settings.storageFolder) });
   await expect.poll(histories).toBe(0);
+  expect((await (await studio.workspace()).getReport({ all: true })).tokens).toMatchObject([{ calls: 4 }]);
 });

@@ -154,3 +154,15 @@ test('a worker that stops while the model thinks repeats no reply and no lookup'
   expect(model.requests.map(results)).toEqual([[], found, found]);
   expect([(await eventsOf(run, 'looked_up')).length, (await eventsOf(run, 'model_called')).length]).toEqual([1, 2]);
 });
+
+test("the tokens that rank a recording's highlights are in the month's report, once however many plans use them", async () => {
+  const own = await studio.workspace();
+  const { video, words } = await recording(['People often ask about the bread.', 'The supplier was very late.']);
+  listen = async () => words;
+  respond = () => ({ json: { passages: [{ firstLine: 1, lastLine: 1, score: 90 }] } });
+  const [steps, media] = [[{ tool: 'footage.shorts', input: { count: 1 } }], await own.imported(video)];
+
+  for (const project of ['one', 'two']) await own.plan(steps, { project, media });
+
+  expect((await own.getReport({})).tokens).toMatchObject([{ role: 'ranker', calls: 1 }]);
+});
