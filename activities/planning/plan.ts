@@ -44,10 +44,12 @@ export const planRunInThread = (services: Rehearser, input: PlanInput): Promise<
 async function plan(services: Rehearser, { run: id, blocker }: PlanInput): Promise<NextAction> {
   const found = await getRun(services.db, id);
   if (found.status !== 'planning' || found.cancelledBy) return nextActionOf(found);
-  if (await isQueued(services, found)) return { next: 'waitForEarlierRun' };
+  const ahead = await runAheadOf(services, found);
+  if (ahead) return queueBehind(services, id, ahead);
   try {
-    const run = blocker ? found : await reuseLatePurchases(services, found);
-    return run.status === 'planning' ? await propose(services, run, blocker) : nextActionOf(run);
+    const { run, awaited } = blocker ? { run: found } : await reuseLatePurchases(services, found);
+    if (run.status !== 'planning') return nextActionOf(run);
+    return await (awaited ? queueBehind(services, id, awaited) : propose(services, run, blocker));
   } catch (error) {
     if (error instanceof NotAnalysed) return { next: 'analyse', requests: error.requests };
     throw error;
@@ -104,11 +106,13 @@ async function present(
   return nextActionOf(await routePlan(services.db, presented, prepared, state.workspace.settings));
 }
 
-async function isQueued({ db }: Rehearser, run: Run): Promise<boolean> {
-  const { id, inputs, round } = run;
-  const ahead = inputs.queued && round === 1 ? await openTurnBefore(db, id) : await otherRunOfRow(db, run);
-  if (ahead) await startWaiting(db, { run: id, key: ahead, workflow: id, reason: 'turn', credits: 0 });
-  return ahead !== undefined;
+const runAheadOf = ({ db }: Rehearser, run: Run): Promise<string | undefined> =>
+  run.inputs.queued && run.round === 1 ? openTurnBefore(db, run.id) : otherRunOfRow(db, run);
+
+/** `ahead` is a run or a purchase. */
+async function queueBehind({ db }: Rehearser, run: string, ahead: string): Promise<NextAction> {
+  await startWaiting(db, { run, key: ahead, workflow: run, reason: 'turn', credits: 0 });
+  return { next: 'waitForEarlierRun' };
 }
 
 function proposalFromScript({ outcomes }: Run, { steps, ...terms }: Script): NumberedProposal {

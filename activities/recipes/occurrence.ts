@@ -1,8 +1,7 @@
-import { readScheduleFeed } from '../../adapters/feeds/schedule.ts';
+import { readAndClaim } from '../../adapters/feeds/schedule.ts';
 import { firingTimes } from '../../adapters/temporal/firing-times.ts';
 import { startRunWorkflow } from '../../adapters/temporal/runs.ts';
 import { describeSchedule, dropSchedule } from '../../adapters/temporal/schedules.ts';
-import { claimOccurrence } from '../../store/recipes/occurrences.ts';
 import { findSchedule } from '../../store/recipes/schedules.ts';
 import { wasRestoredSince } from '../../store/runs/restores.ts';
 import type { Services } from '../services.ts';
@@ -18,8 +17,7 @@ export async function startOccurrence(services: Services, input: { schedule: str
 
   const at = await latestFiring(services, schedule.id, new Date(input.at));
   if (at.getTime() < schedule.createdAt.getTime() - 1000) return 'That is before the schedule was made.';
-  const reading = await readScheduleFeed(services, 'planning', schedule);
-  const claim = await claimOccurrence(services, schedule.id, { at, reading });
+  const claim = await readAndClaim(services, 'planning', schedule.id, { at });
   if ('run' in claim) await startRunWorkflow(services, claim.run.id);
   if ((await findSchedule(db, schedule.id))?.state === 'finished')
     await temporal.schedule.getHandle(schedule.id).pause('Finished');

@@ -7,7 +7,13 @@ import type { Db } from '../../store/db.ts';
 import { createProject } from '../../store/projects/projects.ts';
 import { undeliveredRows } from '../../store/recipes/deliveries.ts';
 import { markMade } from '../../store/recipes/feed-rows.ts';
-import { getRecipe, insertRecipeRows, progressOfChains, rowResults } from '../../store/recipes/recipes.ts';
+import {
+  getRecipe,
+  insertRecipeRows,
+  progressOfChains,
+  type RowResult,
+  rowResults,
+} from '../../store/recipes/recipes.ts';
 import { noteRowChains } from '../../store/recipes/reuse.ts';
 import { reportProgress } from '../../store/runs/record.ts';
 import { findRun, finishSteps, getRun, insertRun, isActive, type Run, remainingStep } from '../../store/runs/runs.ts';
@@ -110,6 +116,12 @@ async function createRowRun(
 type BatchState =
   StageResult | { state: 'rowsRunning' } | { state: 'needsManifest' } | { state: 'undelivered'; rows: number[] };
 
+/** A row that an earlier batch made can be erased while this one runs. A retry makes it again. */
+const failedIfErased = (row: RowResult): RowResult =>
+  row.isErased && row.files.length === 0
+    ? { ...row, status: 'failed', problem: 'Its project was deleted while the batch ran.' }
+    : row;
+
 /** The step is done only if every row is made and delivered. `closed` says that the manifest has been written. */
 export async function finishBatchIfDone({ db }: Services, input: RecipeStep & { closed?: true }): Promise<BatchState> {
   const run = await getRun(db, input.run);
@@ -119,7 +131,7 @@ export async function finishBatchIfDone({ db }: Services, input: RecipeStep & { 
   const undelivered = run.inputs.delivery ? await undeliveredRows(db, run, ROWS_PER_PAGE) : [];
   if (undelivered.length) return { state: 'undelivered', rows: undelivered };
 
-  const rows = (await rowResults(db, run.id)).filter(({ step }) => step === input.step);
+  const rows = (await rowResults(db, run.id)).filter(({ step }) => step === input.step).map(failedIfErased);
   if (rows.some(({ status }) => !hasEnded(status))) return { state: 'rowsRunning' };
   if (!run.inputs.delivery) await markMade(db, run);
   else if (rows.some(({ status, files }) => status === 'completed' && !files.length)) return { state: 'rowsRunning' };

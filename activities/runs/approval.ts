@@ -10,6 +10,7 @@ import { loadRehearsalState, withLoading } from '../../store/planning/rehearsal-
 import { movable, type Rehearser } from '../../store/planning/threads.ts';
 import { newestRevision, projectAt } from '../../store/projects/projects.ts';
 import { spendableIn } from '../../store/purchases/ledger.ts';
+import { cellsOfRows } from '../../store/recipes/deliveries.ts';
 import { finishSteps, getRun, moveRun, type Run } from '../../store/runs/runs.ts';
 import { giveRule, pauseIfGiverLeft, releaseFromRule } from '../../store/workspaces/rules.ts';
 import { settingsOf } from '../../store/workspaces/workspaces.ts';
@@ -51,6 +52,9 @@ async function revise({ db }: Services, run: Run, notes: string, by: string): Pr
       'Part of this request has already run. Deny the rest, and ask for what you want instead.',
     );
   }
+  // Another plan's results would be delivered, and counted as made, under the names of these rows.
+  if ((run.inputs.delivery || run.inputs.pins) && (await cellsOfRows(db, run.chain)).size > 0)
+    return refuse('refused', 'Its plan comes from its rows. Deny it, and change the rows or the recipe.');
   const remarks = [...run.remarks, { kind: 'notes' as const, text: notes }];
   const again = { status: 'planning' as const, round: run.round + 1, remarks, script: null };
   return accept(

@@ -4,9 +4,9 @@ import { toBatchRows } from '../../domain/recipes/batch.ts';
 import { fillSlots, type Recipe, type SlotValues } from '../../domain/recipes/recipe.ts';
 import type { Row } from '../../domain/recipes/rows.ts';
 import type { Rehearser } from '../../store/planning/threads.ts';
-import type { FeedReading } from '../../store/recipes/occurrences.ts';
+import { type Claim, claimOccurrence, type FeedReading, type Firing } from '../../store/recipes/occurrences.ts';
 import { getRecipe } from '../../store/recipes/recipes.ts';
-import type { Schedule } from '../../store/recipes/schedules.ts';
+import { findSchedule, type Schedule } from '../../store/recipes/schedules.ts';
 import { openVault } from '../../store/vault.ts';
 import type { MediaServices } from '../media-services.ts';
 import type { Feed } from './feed.ts';
@@ -45,5 +45,20 @@ export async function readScheduleFeed(
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     return { problem: `The feed at ${options.feed.name} made nothing. ${error.message}` };
+  }
+}
+
+/** Reads a schedule's feed, if it has one, and turns a firing into a run. It reads again if the schedule has moved on meanwhile. */
+export async function readAndClaim(
+  services: MediaServices & Rehearser,
+  thread: Parameters<typeof readRows>[1],
+  id: string,
+  firing: Omit<Firing, 'reading' | 'readFor'>,
+): Promise<Claim> {
+  for (;;) {
+    const readFor = (await findSchedule(services.db, id)) as Schedule;
+    const reading = await readScheduleFeed(services, thread, readFor);
+    const claim = await claimOccurrence(services, id, { ...firing, reading, readFor });
+    if ('run' in claim || !claim.isStale) return claim;
   }
 }

@@ -9,7 +9,7 @@ import { RelativeTime } from '../ui/relative-time.tsx';
 export function WaitingNotice({ waiting }: { waiting: NonNullable<Run['waiting']> }) {
   const { reason, since, action, cause, atMonthlyCap } = waiting;
   if (reason === 'person') return null;
-  if (reason === 'turn') return <small>It is planned once the turns before it have ended.</small>;
+  if (reason === 'turn' && !cause) return <small>It is planned once the turns before it have ended.</small>;
   const remedy = (reason === 'credits' || reason === 'brake') && (
     <Remedy code={atMonthlyCap ? 'monthly_cap' : reason} />
   );

@@ -4,7 +4,14 @@ import { parseInput } from '../input.ts';
 import { LIMITS } from '../limits.ts';
 import { NO_COST } from '../purchases/models.ts';
 import type { PricedRow, RecipeOrder } from '../recipes/order.ts';
-import { charactersIn, filledLength, fillSlots, type SavedRecipe, stepsOf } from '../recipes/recipe.ts';
+import {
+  charactersIn,
+  filledLength,
+  fillSlots,
+  type SavedRecipe,
+  type SlotValues,
+  stepsOf,
+} from '../recipes/recipe.ts';
 import { orderOf, recipeTool } from '../tools/recipe.ts';
 import { quoted } from '../words.ts';
 import { collectingNeeds, NotLoaded, type RehearsalState, recipeKey } from './rehearsal-state.ts';
@@ -115,6 +122,22 @@ export function recipeFor(order: RecipeOrder, state: RehearsalState): SavedRecip
   return recipe;
 }
 
+/** Undefined if neither the recipe nor any that it runs places a template. A step that is wrong is left for its rehearsal. */
+function lookOf(recipe: SavedRecipe, slots: SlotValues, state: RehearsalState): string | undefined {
+  const own = templatesOfRow(recipe, slots, state)?.look;
+  if (!recipe.steps.some(runsRecipe)) return own;
+  const inside = { ...state, lineage: [...(state.lineage ?? []), recipe.name] };
+  const inner = stepsOf(recipe, slots, runsRecipe).flatMap(({ input }) => {
+    const [look] = attempt(() => {
+      const order = orderOf(parseInput(recipeTool.input, input));
+      const nested = recipeFor(order, inside);
+      return lookOf(nested, fillSlots(nested, order.rows[0]?.slots ?? {}), inside);
+    });
+    return look ?? [];
+  });
+  return inner.length > 0 ? hashOf([own ?? null, inner]) : own;
+}
+
 /** Gives each row a chain id. A batch's ids derive from the rows' values, so a later batch resumes the same row. */
 export function chainsFor(
   { batch, rows }: RecipeOrder,
@@ -126,7 +149,7 @@ export function chainsFor(
   return collectingNeeds(rows, ({ label, key, slots: given, problem }) => {
     const [slots, slotProblem] = attempt(() => fillSlots(recipe, given));
     // A batch's row is made again once its templates would give it another look.
-    const look = slots && batch !== undefined && templatesOfRow(recipe, slots, state)?.look;
+    const look = slots && batch !== undefined && lookOf(recipe, slots, state);
     const values = hashOf(look ? [slots, look] : (slots ?? given));
     const owner = batch === undefined ? [state.chain, number] : [state.workspaceId, batch];
     const chain = derivedId('row', owner, recipe.name, recipe.version, values, copyOfValues(values));

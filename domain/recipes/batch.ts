@@ -1,3 +1,4 @@
+import { group } from 'd3-array';
 import { refuse } from '../errors.ts';
 import { hashOf } from '../hash.ts';
 import type { Script } from '../planning/plan.ts';
@@ -19,11 +20,19 @@ export interface BatchRow extends Pick<Row, 'slots' | 'problem'> {
   name?: string;
 }
 
-export const toBatchRows = (rows: Row[]): BatchRow[] =>
-  rows.map(({ id, slots, problem, cells }, index) => {
-    const own = id?.slice(0, 100).toWellFormed();
+const ID_CHARACTERS = 100;
+const startOf = (id: string, length = ID_CHARACTERS) => id.slice(0, length).toWellFormed();
+
+/** A long id is cut. Those that would then be alike, as addresses may, end in a hash. */
+export function toBatchRows(rows: Row[]): BatchRow[] {
+  const alike = group(new Set(rows.flatMap(({ id }) => id ?? [])), (id) => startOf(id));
+  const shortened = (id: string) =>
+    alike.get(startOf(id))?.length === 1 ? startOf(id) : `${startOf(id, ID_CHARACTERS - 9)}-${hashOf(id).slice(0, 8)}`;
+  return rows.map(({ id, slots, problem, cells }, index) => {
+    const own = id && shortened(id);
     return { key: own ?? hashOf(slots).slice(0, 16), label: own ?? `row ${index + 1}`, slots, problem, cells };
   });
+}
 
 /** A row's cells, over the values that its text and number slots have without them. */
 export function cellsOver({ slots }: Recipe, given: SlotValues, cells: SlotValues): SlotValues {

@@ -157,20 +157,22 @@ export const getRowResults = defineOperation({
   ),
   async handle(input, caller) {
     const { id, inputs } = await ownRun(caller, input.run);
-    return (await store.rowResults(caller.db, id)).map(({ file, files, cover, key: _, ...row }) => ({
-      ...row,
-      cover: cover && {
-        asset: cover.id,
-        seconds: toSeconds(cover.duration),
-        aspect: cover.picture.width / cover.picture.height,
-      },
-      path: file && caller.storage.addressOf(file),
-      files: files.map(({ name, shape, asset }) => ({
-        name,
-        shape,
-        asset,
-        address: addressIn(inputs.delivery?.root ?? '', name),
-      })),
-    }));
+    return (await store.rowResults(caller.db, id)).map(
+      ({ file, files, cover, key: _key, isErased: _isErased, ...row }) => ({
+        ...row,
+        cover: cover && {
+          asset: cover.id,
+          seconds: toSeconds(cover.duration),
+          aspect: cover.picture.width / cover.picture.height,
+        },
+        path: file && caller.storage.addressOf(file),
+        files: files.map(({ name, shape, asset }) => ({
+          name,
+          shape,
+          asset,
+          address: addressIn(inputs.delivery?.root ?? '', name),
+        })),
+      }),
+    );
   },
 });

@@ -182,8 +182,7 @@ async function saveSchedule(
 
 const own = ({ db, workspace }: Caller, id: string) => store.getSchedule(db, workspace, id);
 
-const readFeedOf = async (caller: Caller, schedule: store.Schedule) =>
-  (await import('../../adapters/feeds/schedule.ts')).readScheduleFeed(caller, 'operations', schedule);
+const loadFeeds = () => import('../../adapters/feeds/schedule.ts');
 
 export const createSchedule = defineOperation({
   summary: 'Run a recipe on a cron or an interval. Its budget is a standing approval, which pins recipes and models.',
@@ -267,13 +266,9 @@ export const triggerSchedule = defineOperation({
   output: runView,
   async handle({ schedule }, caller) {
     const now = new Date();
-    const reading = await readFeedOf(caller, await own(caller, schedule));
-    const claim = await claimOccurrence(caller, schedule, {
-      at: now,
-      key: `trigger ${now.toISOString()}`,
-      reading,
-      by: caller.actor,
-    });
+    const { id } = await own(caller, schedule);
+    const firing = { at: now, key: `trigger ${now.toISOString()}`, by: caller.actor };
+    const claim = await (await loadFeeds()).readAndClaim(caller, 'operations', id, firing);
     if ('refused' in claim) throw new Refusal('refused', `The schedule cannot run. ${claim.refused}`);
     await startWorkflow(caller, claim.run);
     return viewRun(caller, claim.run.id);
@@ -296,11 +291,11 @@ export const backfillSchedule = defineOperation({
     const times = await firingTimes(await caller.temporal(), id, new Date(from.getTime() - 1), end);
     requireWithin(times.length, MOST_BACKFILLED, 'Occurrences in one backfill');
 
-    const reading = await readFeedOf(caller, found);
+    const reading = await (await loadFeeds()).readScheduleFeed(caller, 'operations', found);
     if (reading && 'problem' in reading) refuse(reading.problem);
     const result = { started: [] as string[], alreadyRun: 0, stopped: null };
     for (const at of times) {
-      const claim = await claimOccurrence(caller, id, { at, reading, by: caller.actor });
+      const claim = await claimOccurrence(caller, id, { at, reading, readFor: found, by: caller.actor });
       if ('refused' in claim) return { ...result, stopped: claim.refused };
       if (claim.fresh) await startWorkflow(caller, claim.run);
       if (claim.fresh) result.started.push(claim.run.id);

@@ -6,6 +6,7 @@ import { toSeconds } from '../../domain/time.ts';
 import { count, shellWord } from '../../domain/words.ts';
 import { postsOf } from '../../store/publishing/posts.ts';
 import { failoversOf } from '../../store/purchases/failover.ts';
+import { runAheadOfRows } from '../../store/recipes/reuse.ts';
 import { findRun, noSuchRun, type Run } from '../../store/runs/runs.ts';
 import { type RunSummary, summaryOf } from '../../store/runs/summaries.ts';
 import { erasedProjectOf } from '../../store/workspaces/erasure.ts';
@@ -49,7 +50,8 @@ export async function toRunView({ db, storage }: Caller, run: RunSummary): Promi
     parent: run.parent,
     schedule: run.schedule,
     rule: run.rule,
-    waiting: waitingOf(run) ?? waitingForPost(id, posts) ?? waitingForWorker(run),
+    waiting:
+      waitingOf(run) ?? waitingForPost(id, posts) ?? (await waitingForOtherBatch(db, run)) ?? waitingForWorker(run),
     question: question && {
       id: question.id,
       text: question.text,
@@ -186,6 +188,17 @@ function waitingOf(run: RunSummary): RunView['waiting'] {
   return (
     jobWait && { ...waiting(jobWait.reason, jobWait.since, jobWaitAction(jobWait)), job: jobWait.job ?? undefined }
   );
+}
+
+async function waitingForOtherBatch(db: Caller['db'], { id, status, plans }: RunSummary): Promise<RunView['waiting']> {
+  const hasRows = status === 'running' && plans[0]?.steps.some(({ effect }) => effect.kind === 'recipe');
+  const ahead = hasRows && (await runAheadOfRows(db, id));
+  if (!ahead) return null;
+  const cause = ahead.hasEnded
+    ? `A row waits for a job that ${ahead.id} left running, so as not to buy it again.`
+    : `A row waits for ${ahead.id}, which has the same row.`;
+  const action = ahead.hasEnded ? cause : `${cause} To see what would move that: greenlight show ${ahead.id}`;
+  return { reason: 'turn', since: ahead.since.toISOString(), cause, action };
 }
 
 /** A long render or upload, or the pause before another worker takes over from one that has stopped. */

@@ -6,15 +6,23 @@ import type { Batch } from './deliveries.ts';
 /** By key. Call it with the schedule locked. */
 export async function feedRowStates(tx: Db, schedule: string): Promise<Map<string, FeedRowState>> {
   const rows = await tx.rows<FeedRowState & { key: string }>`
-    with open as (select chain from runs where chain in (select taken_by from feed_rows where schedule_id = ${schedule}) and ended_at is null),
-    billed as (
-      select b.run_id, b.key from batch_rows b join recipe_rows w using (run_id, number)
-      where b.run_id in (select taken_by from feed_rows where schedule_id = ${schedule} and made_as is distinct from taken_as)
-        and exists (select from purchases where chain = w.chain and money = 'charged' and (state = 'unknown' or fault is not null))
-        and not exists (select from runs where chain = w.chain and status = 'completed')
+    with recursive open as (
+      select chain from runs where chain in (select taken_by from feed_rows where schedule_id = ${schedule}) and ended_at is null
+    ), tried (key, row_chain, chain) as (
+      -- Each unmade row's chain, whichever run of its batch began it, and those of the recipes that it runs.
+      select f.key, w.chain, w.chain from feed_rows f
+        join batch_rows b on (b.run_id, b.key) = (f.taken_by, f.key)
+        join runs r on r.chain = f.taken_by join recipe_rows w on (w.run_id, w.number) = (r.id, b.number)
+      where f.schedule_id = ${schedule} and made_as is distinct from taken_as
+      union
+      select key, row_chain, w.chain from tried join runs r using (chain) join recipe_rows w on w.run_id = r.id
+    ), billed as (
+      select key from tried t
+      where exists (select from purchases where chain = t.chain and money = 'charged' and (state = 'unknown' or fault is not null))
+        and not exists (select from runs where chain in (t.row_chain, t.chain) and status = 'completed')
     )
     select key, name, taken_by as "takenBy", taken_as as "takenAs", made_as as "madeAs",
-      taken_by in (table open) as "isOpen", (taken_by, key) in (table billed) as "wasBilledInVain"
+      taken_by in (table open) as "isOpen", key in (table billed) as "wasBilledInVain"
     from feed_rows where schedule_id = ${schedule}`;
   return new Map(rows.map(({ key, ...state }) => [key, state]));
 }

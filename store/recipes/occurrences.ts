@@ -1,4 +1,4 @@
-import { derivedId } from '../../domain/hash.ts';
+import { derivedId, hashOf } from '../../domain/hash.ts';
 import type { Script } from '../../domain/planning/plan.ts';
 import { type BatchRow, batchScript, cellsOver } from '../../domain/recipes/batch.ts';
 import { changedRows, type TakenRow } from '../../domain/recipes/changes.ts';
@@ -23,16 +23,19 @@ import {
   toScheduleRows,
 } from './schedules.ts';
 
-type Claim = { run: { id: string; request: string }; fresh: boolean } | { refused: string };
+/** `isStale`: reading the feed again would put it right. */
+export type Claim = { run: { id: string; request: string }; fresh: boolean } | { refused: string; isStale?: true };
 
 /** A schedule's feed as it was just read, or why it is of no use. */
 export type FeedReading = { rows: BatchRow[] } | { problem: string };
 
-interface Firing {
+export interface Firing {
   at: Date;
   /** In place of the one that its time gives. */
   key?: string;
   reading?: FeedReading;
+  /** The schedule as it was before its feed was read, which may take minutes. */
+  readFor: Schedule;
   /** Who asked for it, if it did not fire by itself. */
   by?: string;
 }
@@ -54,11 +57,15 @@ interface Work {
 
 const NOTHING: Script = { planner: 'offline', flags: [], steps: [] };
 
+/** What a reading depends on. Where all changed rows are made, an older reading would undo what a newer one has made. */
+const basisOf = ({ version, slots, sealedFeed, options, runs }: Schedule): string =>
+  hashOf(sealedFeed && [version, slots, sealedFeed, options.each === 'all' && runs]);
+
 /** Turns one firing into one run. The same occurrence again finds that run. */
 export function claimOccurrence(
   { db, definitions }: PinServices,
   id: string,
-  { at, key, reading, by: askedBy }: Firing,
+  { at, key, reading, readFor, by: askedBy }: Firing,
 ): Promise<Claim> {
   return db.transaction(async (tx) => {
     await lockSchedule(tx, id);
@@ -73,6 +80,10 @@ export function claimOccurrence(
 
     if (await tx.first`select from occurrences where schedule_id = ${id} and key = ${occurrence}`)
       return { run, fresh: false };
+    if (schedule.state === 'deleted' || (schedule.state === 'paused' && !askedBy))
+      return { refused: `It has been ${schedule.state}.` };
+    if (basisOf(schedule) !== basisOf(readFor))
+      return { refused: 'It was changed while its feed was being read.', isStale: true };
     if (schedule.runs >= (timing.count ?? Infinity))
       return { refused: `It has made its ${count(schedule.runs, 'run')}.` };
     if (timing.until && at > new Date(timing.until)) return { refused: `It ended at ${timing.until}.` };

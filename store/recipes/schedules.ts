@@ -107,8 +107,9 @@ export const putSchedule = (
   on conflict (id) do update set rule_id = excluded.rule_id, version = excluded.version, timing = excluded.timing, slots = excluded.slots,
     pins = excluded.pins, options = excluded.options, sealed_feed = excluded.sealed_feed`;
 
-export const setScheduleState = (db: Db, id: string, state: 'active' | 'paused' | 'deleted') =>
-  db.run`update schedules set state = ${state} where id = ${id}`;
+/** A deleted schedule forgets its feed's address, which may hold a secret. */
+export const setScheduleState = (db: Db, id: string, state: 'active' | 'paused' | 'deleted') => db.run`
+  update schedules set state = ${state}, sealed_feed = case when ${state !== 'deleted'} then sealed_feed end where id = ${id}`;
 
 export interface ScheduleRow {
   id: string;

@@ -3,7 +3,7 @@ import { type Db, json } from '../db.ts';
 
 export interface Wait {
   run: string;
-  /** The purchase that is waiting, or the turn that is waited for. */
+  /** The purchase that is waiting, or the run or purchase that is waited for. */
   key: string;
   workflow: string;
   reason: 'credits' | 'brake' | 'turn';
@@ -32,6 +32,7 @@ export async function wakeWaiting(db: Db, wake: (workflow: string) => Promise<un
       where r.id = w.run_id and not w.due and case w.reason
         when 'person' then false
         when 'turn' then exists (select from runs where id = w.key and ended_at is not null)
+          or exists (select from purchases where id = w.key and state <> 'submitted')
         else w.credits <= b.spendable and not exists (select from brakes where scope in ('*', r.workspace_id)) end
       returning w.workflow_id, w.key, w.since
     )

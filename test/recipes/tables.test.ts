@@ -6,6 +6,7 @@ import { zipSync } from 'fflate';
 import { expect, onTestFinished, test } from 'vitest';
 import { exportAddress, tableText } from '../../adapters/feeds/feed.ts';
 import { fileBeside } from '../../adapters/feeds/media.ts';
+import { toBatchRows } from '../../domain/recipes/batch.ts';
 import { changedRows } from '../../domain/recipes/changes.ts';
 import { fileNames, foldName, nameRows, parsePattern } from '../../domain/recipes/naming.ts';
 import { fillSlots } from '../../domain/recipes/recipe.ts';
@@ -240,4 +241,14 @@ test("a slot takes the first of its other columns that a shop's table has, and i
   expect(read('title,dish\nTart,Loaf')).toEqual([[undefined, 'Loaf', 'Loaf']]);
   expect(read('title\nTart', { required: ['dish'] })).toEqual([[undefined, 'Tart', 'Tart']]);
   expect(() => read('id,stock\n1,3', { required: ['dish'] })).toThrow('no longer has dish');
+});
+
+test('rows whose long ids begin alike stay apart, in any order', () => {
+  const ids = ['tart', 'loaf'].map((dish) => `https://shop.example/${'products/'.repeat(12)}${dish}`);
+  const keysOf = (given) => {
+    const table = toBatchRows(parseRows(['id,dish', ...given.map((id) => `${id},Pie`)].join('\n'), menu));
+    return changedRows(table, new Map(), null).map(({ key }) => key);
+  };
+  expect(new Set(keysOf(ids)).size).toBe(2);
+  expect(keysOf(ids.toReversed())).toEqual(keysOf(ids).toReversed());
 });
