@@ -160,7 +160,7 @@ test("the tokens that rank a recording's highlights are in the month's report, o
   const { video, words } = await recording(['People often ask about the bread.', 'The supplier was very late.']);
   listen = async () => words;
   respond = () => ({ json: { passages: [{ firstLine: 1, lastLine: 1, score: 90 }] } });
-  const [steps, media] = [[{ tool: 'footage.shorts', input: { count: 1 } }], await own.imported(video)];
+  const [steps, media] = [[{ tool: 'footage.shorts', input: { count: 1, captions: true } }], await own.imported(video)];
 
   for (const project of ['one', 'two']) await own.plan(steps, { project, media });
 
