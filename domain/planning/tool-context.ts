@@ -24,6 +24,9 @@ export interface RehearsedSoFar {
   makers: Map<string, number>;
 }
 
+/** Later steps use nothing from these, so skipping one must not drop them. */
+const NEVER_NEEDED = new Set<Effect['kind'] | undefined>(['answer', 'render', 'publish']);
+
 /** What one step's tool can see. Each earlier step that the tool relies on is added to `needs`. */
 export function toolContextFor(
   number: number,
@@ -102,8 +105,7 @@ export function toolContextFor(
 
     earlier() {
       const steps = [...progress.results.keys()].filter((step) => step < number).sort((a, b) => a - b);
-      // Later steps use nothing from an answer, a render or a post, so skipping one must not drop them.
-      const makes = (step: number) => !/^(answer|render|publish)$/.test(progress.effects.get(step)?.kind ?? '');
+      const makes = (step: number) => !NEVER_NEEDED.has(progress.effects.get(step)?.kind);
       return steps.filter(makes).map((step) => ({ result: resultOf(step), effect: progress.effects.get(step) }));
     },
 
