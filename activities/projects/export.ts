@@ -30,6 +30,8 @@ export interface ExportRequest {
   at?: Ticks;
   /** For playback only: the file stays out of the library, and expires. */
   playback?: boolean;
+  /** Other shapes of the same revision that this machine will render next. */
+  nextShapes?: string[];
 }
 
 /** The share of an export's progress that repairing its media takes, if any needs it. */
@@ -37,6 +39,16 @@ const REPAIR_SHARE = 0.1;
 
 const ownerOf = ({ workspace, what: { project, asset } }: ExportRequest): CacheOwner =>
   project ? { workspace, project } : { workspace, asset };
+
+/** A request, with the shapes of its revision that follow it among some that are rendered in turn. */
+export function withNextShapes(request: ExportRequest, all: ExportRequest[]): ExportRequest {
+  const { project, revision, shape } = request.what;
+  if (!shape) return request;
+  const shapes = all.flatMap(
+    ({ what }) => (what.project === project && what.revision === revision && what.shape) || [],
+  );
+  return { ...request, nextShapes: shapes.slice(shapes.indexOf(shape) + 1) };
+}
 
 /** The parts to do before these exports, if they are long. */
 export async function partsOfExports(
@@ -70,7 +82,7 @@ export async function renderToLibrary(
   const { workspace, what, format, at, playback } = request;
   const { db, storage } = services;
   const onProgress = progressReporter();
-  const { name, timeline } = await timelineOf(services, workspace, what);
+  const { name, timeline, nextShapes } = await timelineOf(services, workspace, what, request.nextShapes);
   const assets = await findAssets(db, workspace, assetIdsOf(timeline));
   const signal = Context.current().cancellationSignal;
   let repaired = 0;
@@ -86,6 +98,7 @@ export async function renderToLibrary(
     const output = join(folder, `export.${format}`);
     const job = {
       timeline,
+      nextShapes,
       format,
       at,
       output,
@@ -109,12 +122,14 @@ async function timelineOf(
   services: Services,
   workspace: string,
   what: Deliverable,
-): Promise<{ name: string; timeline: Timeline }> {
+  shapesAfter: string[] = [],
+): Promise<{ name: string; timeline: Timeline; nextShapes?: Timeline[] }> {
   const { db } = services;
   if (what.project) {
     const { name, timeline } = await projectAt(db, what.project, what.revision);
     if (!what.shape) return { name, timeline };
-    return { name: `${name} ${what.shape.replace(':', 'x')}`, timeline: inShape(timeline, what.shape) };
+    const nextShapes = shapesAfter.map((shape) => inShape(timeline, shape));
+    return { name: `${name} ${what.shape.replace(':', 'x')}`, timeline: inShape(timeline, what.shape), nextShapes };
   }
   const asset = await reread(services, await getAsset(db, workspace, what.asset ?? ''));
   const commands = append(EMPTY_TIMELINE, asset, (kind) => kind);
@@ -139,6 +154,8 @@ export async function renderStep(
 
   const files = [];
   for (const what of results)
-    files.push(readyFile(what) || (await renderToLibrary(services, requestFor(what), onRepair)));
+    files.push(
+      readyFile(what) || (await renderToLibrary(services, withNextShapes(requestFor(what), toRender), onRepair)),
+    );
   await finishSteps(services.db, run, [{ number: input.step, status: 'done', result: { files, shapes } }]);
 }

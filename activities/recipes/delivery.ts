@@ -24,7 +24,7 @@ import { rowResults } from '../../store/recipes/recipes.ts';
 import { resultsIn } from '../../store/runs/deliverables.ts';
 import { releaseLock, takeLock } from '../../store/runs/locks.ts';
 import { getRun } from '../../store/runs/runs.ts';
-import { type ExportRequest, partsOfExports, renderToLibrary } from '../projects/export.ts';
+import { type ExportRequest, partsOfExports, renderToLibrary, withNextShapes } from '../projects/export.ts';
 import type { Services } from '../services.ts';
 
 const MOST_FILES_ANNOUNCED = 100;
@@ -86,7 +86,8 @@ async function deliver(services: Services, input: RowOfBatch & MaySpread, mayRen
 
   const ready: Ready[] = [];
   for (const { request, asset: made } of results) {
-    const asset = made ?? (await getAsset(db, workspace, await renderToLibrary(services, request)));
+    const asset =
+      made ?? (await getAsset(db, workspace, await renderToLibrary(services, withNextShapes(request, toRender))));
     ready.push({ asset, ...rowFile(request.what, asset) });
   }
   const files = await aloneAtName(db, row, () => writeFiles(services, row, number, ready));

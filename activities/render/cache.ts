@@ -29,17 +29,22 @@ function openCache({ storage, env, folder, signal, shared, shares }: RenderConte
     return new Set(wanted.filter((name) => !used.has(name)));
   }
 
-  return {
-    restore,
-
-    /** Puts an entry in the render's folder. On a miss, `create` writes it there and it is added to the cache. */
-    async ensure(name: string, create: (path: string) => Promise<void>): Promise<void> {
-      if ((await restore([name])).size === 0) return;
-      used.add(name);
-      await create(pathOf(name));
+  /** Puts entries in the render's folder. `create` writes there those that are missing, and they are added to the cache. */
+  async function ensureAll(names: string[], create: (missing: Set<string>) => Promise<void>): Promise<void> {
+    const missing = await restore(names);
+    if (missing.size === 0) return;
+    for (const name of missing) used.add(name);
+    await create(missing);
+    for (const name of missing) {
       await local.add(name, pathOf(name));
       if (shares) await shared?.add(name, pathOf(name));
-    },
+    }
+  }
+
+  return {
+    restore,
+    ensureAll,
+    ensure: (name: string, create: (path: string) => Promise<void>) => ensureAll([name], () => create(pathOf(name))),
 
     /** Deletes every entry that this render used, so that the next attempt starts clean. */
     async discard(): Promise<void> {

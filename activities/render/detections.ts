@@ -4,10 +4,10 @@ interface Interval {
   end: number;
 }
 
-/** What blackdetect, freezedetect or silencedetect logged. An interval with no logged end lasts until `end`. */
+/** What blackdetect, freezedetect or silencedetect logged, or `metadata` printed of them. An interval with no logged end lasts until `end`. */
 export function detectedIn(log: string, kind: 'black' | 'freeze' | 'silence', end: number): Interval[] {
   const intervals: Interval[] = [];
-  for (const [, edge, time] of log.matchAll(new RegExp(`${kind}_(start|end): ?(-?[\\d.e-]+)`, 'g'))) {
+  for (const [, edge, time] of log.matchAll(new RegExp(`${kind}_(start|end)[:=] ?(-?[\\d.e-]+)`, 'g'))) {
     const last = intervals.at(-1);
     if (edge === 'start') intervals.push({ start: Number(time), end });
     else if (last) last.end = Number(time);

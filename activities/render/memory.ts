@@ -7,11 +7,13 @@ import type { RenderContext } from './context.ts';
 
 const megapixels = ({ width, height }: Size) => (width * height) / 1e6;
 
-/** An upper estimate of an encode's memory: the program, the frames that the encoder holds, and each decoder's. */
-export function megabytesFor({ timeline, assets }: RenderInput, work: SegmentWork): number {
+/** An upper estimate of an encode's memory: the program, the frames that each encoder holds, and each decoder's. */
+export function megabytesFor(inputs: [RenderInput, ...RenderInput[]], work: SegmentWork): number {
+  const [{ timeline, assets }] = inputs;
   const sizes = new Map([...assets.values()].map(({ file, picture }) => [file, picture]));
   const decoded = sum(work.inputs, ({ file }) => megapixels(sizes.get(file) ?? timeline));
-  return 80 + (isLarge(timeline) ? 90 : 140) * megapixels(timeline) + 35 * decoded;
+  const encoders = sum(inputs, ({ timeline: canvas }) => (isLarge(canvas) ? 90 : 140) * megapixels(canvas));
+  return 80 + encoders + 35 * decoded;
 }
 
 interface Claim {

@@ -61,19 +61,19 @@ async function inspectSource(
 }
 
 /**
- * Checks what the detectors logged during a segment's encode. Black or frozen output is a fault only where the source
+ * Checks what the detectors found during a segment's encode. Black or frozen output is a fault only where the source
  * is neither, so the source is decoded again just for those intervals.
  */
 export async function checkPictures(
   context: RenderContext,
-  log: string,
+  { log, detections }: { log: string; detections: string },
   segment: Frames,
   checkable: Appearance[],
   fps: FrameRate,
 ) {
   const secondsAt = (frame: number) => (frame - segment.from) / framesPerSecond(fps);
   for (const kind of ['black', 'freeze'] as const) {
-    for (const interval of detectedIn(log, kind, secondsAt(segment.to))) {
+    for (const interval of detectedIn(detections, kind, secondsAt(segment.to))) {
       for (const appearance of checkable) {
         const start = Math.max(interval.start, secondsAt(appearance.from));
         const seconds = Math.min(interval.end, secondsAt(appearance.to)) - start - SLACK_SECONDS;

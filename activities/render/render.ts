@@ -12,6 +12,7 @@ import {
   CONTAINERS,
   type DocumentFormat,
   encoderFor,
+  isLarge,
   isMediaFormat,
   isPictureFormat,
   type MediaFormat,
@@ -29,7 +30,7 @@ import { type Cache, withRenderContext } from './cache.ts';
 import { inParallel, OutputCheckError, type RenderContext, type RenderServices } from './context.ts';
 import { checkFile } from './file-check.ts';
 import { writeOtio, writeOtioBundle } from './otio.ts';
-import { encodePictures, namesOfSegments, type PictureJob, renderInputFor } from './pictures.ts';
+import { encodePictures, type Rendition, renderInputFor, targetsOf } from './pictures.ts';
 import { encodeSound, nameOfSound } from './sound.ts';
 import { writeThumbnail } from './thumbnail.ts';
 
@@ -41,6 +42,8 @@ interface RenderJob {
   output: string;
   /** Brings the whole piece to this loudness, in LUFS. */
   loudness?: number;
+  /** The same piece in the shapes that will be rendered next, from the same assets. They share this one's decoding. */
+  nextShapes?: Timeline[];
   /** For a picture: the moment to show. */
   at?: Ticks;
   signal?: AbortSignal;
@@ -48,7 +51,10 @@ interface RenderJob {
   onProgress?: (fraction: number) => void;
 }
 
-type MediaJob = Pick<RenderJob, 'timeline' | 'assets' | 'loudness' | 'signal'>;
+type MediaJob = Pick<RenderJob, 'timeline' | 'assets' | 'loudness' | 'signal' | 'nextShapes'>;
+
+/** Each has an encoder of its own, which holds dozens of frames. */
+const MAX_SHAPES_ALONGSIDE = 2;
 
 /** Each segment starts at its exact place, rounded once, so that no error adds up along the list. */
 function concatList(names: string[], segments: Frames[], fps: FrameRate): string {
@@ -75,9 +81,9 @@ export function soundJobFor(
   };
 }
 
-function encodingFor({ env }: RenderContext, format: MediaFormat, canvas: Size): PictureJob['encoding'] {
+function encodingFor({ env }: RenderContext, format: MediaFormat, canvas: Size): Rendition['encoding'] {
   const x264 = { preset: env.GREENLIGHT_X264_PRESET, crf: env.GREENLIGHT_X264_CRF };
-  return ({ content }) => encoderFor(CONTAINERS[format].video ?? 'h264', { ...x264, content }, canvas);
+  return (content) => encoderFor(CONTAINERS[format].video ?? 'h264', { ...x264, content }, canvas);
 }
 
 /** The timeline as it is drawn. */
@@ -86,9 +92,18 @@ export function drawnInput(context: RenderContext, job: Pick<RenderJob, 'timelin
   return renderInputFor(context, withPictureHeld(drawn.timeline, plan), drawn.assets);
 }
 
-async function pictureJobFor(context: RenderContext, job: MediaJob, format: MediaFormat, plan: SoundPlan) {
+async function renditionOf(context: RenderContext, job: MediaJob, format: MediaFormat, plan: SoundPlan) {
   const input = await drawnInput(context, job, plan);
   return { input, segments: segmentsOf(input), encoding: encodingFor(context, format, job.timeline) };
+}
+
+async function pictureJobFor(context: RenderContext, job: MediaJob, format: MediaFormat, plan = planSound(job)) {
+  const { timeline, nextShapes = [] } = job;
+  const others = [timeline, ...nextShapes].some(isLarge) ? [] : nextShapes.slice(0, MAX_SHAPES_ALONGSIDE);
+  const alongside = await Promise.all(
+    others.map((each) => renditionOf(context, { ...job, timeline: each }, format, plan)),
+  );
+  return { ...(await renditionOf(context, job, format, plan)), alongside };
 }
 
 async function writeMedia(
@@ -217,11 +232,18 @@ export function mixAhead(services: RenderServices, job: MediaJob & { format?: Me
   });
 }
 
-/** Warms the cache with some of a render's segments, using one slot's share of the cores. */
+/** Warms the cache with some of a render's segments, in its next shapes too, using one slot's share of the cores. */
 export function encodeOnly(services: RenderServices, job: MediaJob & { format: MediaFormat }, segments: Frames[]) {
   return withRenderContext(services, job.signal, async (context, cache) => {
-    const [input, encoding] = [await drawnInput(context, job), encodingFor(context, job.format, job.timeline)];
-    await encodePictures(context, cache, { input, segments, encoding, oneOf: capacityOf(context.env).slots });
+    const shapes = [job.timeline, ...(job.nextShapes ?? [])];
+    for (const [at, timeline] of shapes.entries()) {
+      const pictureJob = await pictureJobFor(
+        context,
+        { ...job, timeline, nextShapes: shapes.slice(at + 1) },
+        job.format,
+      );
+      await encodePictures(context, cache, { ...pictureJob, segments, oneOf: capacityOf(context.env).slots });
+    }
   });
 }
 
@@ -229,10 +251,10 @@ export function encodeOnly(services: RenderServices, job: MediaJob & { format: M
 export function entriesOf(services: RenderServices, job: MediaJob & { format: MediaFormat }) {
   return withRenderContext(services, job.signal, async (context) => {
     const soundJob = soundJobFor(context, job, job.format);
-    const pictureJob = await pictureJobFor(context, job, job.format, soundJob.plan);
+    const rendition = await renditionOf(context, job, job.format, soundJob.plan);
     const segments = new Map<string, Frames>();
-    for (const [at, name] of (await namesOfSegments(context, pictureJob)).entries())
-      if (!segments.has(name)) segments.set(name, pictureJob.segments[at] as Frames);
+    for (const { name, segment } of await targetsOf(context, rendition))
+      if (!segments.has(name)) segments.set(name, segment);
     return { segments, sound: soundJob.plan.hasSound ? await nameOfSound(context, soundJob) : undefined };
   });
 }

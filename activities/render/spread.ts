@@ -35,6 +35,8 @@ interface RenderPlan extends Render {
   format: MediaFormat;
   /** Those that the shared cache lacked. */
   segments: Frames[];
+  /** Other shapes that lacked the same segments, and are encoded by the same parts. */
+  nextShapes?: Timeline[];
 }
 
 /** Services whose renders look in the shared cache for what this machine lacks. */
@@ -54,6 +56,10 @@ const workIn = ({ width, height, fps }: Timeline, length: Ticks) =>
 
 const hasVideo = <T extends Render>(render: T): render is T & { format: MediaFormat } =>
   isMediaFormat(render.format) && CONTAINERS[render.format].video !== undefined;
+
+/** Plans that agree in this can be encoded from one decoding. */
+const decodingOf = ({ owner, format, timeline, segments }: RenderPlan) =>
+  hashOf([owner, format, timeline.fps, assetIdsOf(timeline), segments]);
 
 /** The slots of the live workers that have this encoder, or of all of them. */
 export async function roomFor({ db, env }: Services, encoder?: string): Promise<number> {
@@ -84,7 +90,7 @@ export async function partsOfRenders(
 
   const signal = Context.current().cancellationSignal;
   const seen = new Set<string>();
-  const plans = [];
+  const plans: { plan: RenderPlan; decoding: string; names: string[]; mixes: boolean }[] = [];
   let work = 0;
   for (const render of videos) {
     const { segments, sound } = await withAssets(services, render, { signal, onRepair }, (assets) =>
@@ -99,7 +105,12 @@ export async function partsOfRenders(
         work += workIn(render.timeline, (to - from) * frameLength(render.timeline.fps));
     }
     const plan: RenderPlan = { ...render, segments: missing.map(([, segment]) => segment) };
-    plans.push({ plan, names, mixes: sound !== undefined && isMissing(sound) });
+    const [decoding, mixes] = [decodingOf(plan), sound !== undefined && isMissing(sound)];
+    const last = plans.at(-1);
+    if (last?.decoding === decoding && !mixes) {
+      last.plan.nextShapes = [...(last.plan.nextShapes ?? []), plan.timeline];
+      last.names = [...new Set([...last.names, ...names])];
+    } else plans.push({ plan, decoding, names, mixes });
     for (const name of names) seen.add(name);
   }
   const key = hashOf([...seen]);

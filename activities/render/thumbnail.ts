@@ -30,7 +30,8 @@ import {
   type Timeline,
 } from '../../domain/timeline/timeline.ts';
 import { OutputCheckError, type RenderContext } from './context.ts';
-import { encode, renderInputFor, requireGlyphs } from './pictures.ts';
+import { encode } from './encode.ts';
+import { renderInputFor } from './pictures.ts';
 
 /** The longer side at which candidates are judged, in pixels. */
 const JUDGED_SIDE = 640;
@@ -38,10 +39,10 @@ const JUDGED_SIDE = 640;
 /** One frame of a timeline, just as a render would draw it. */
 async function drawFrame(context: RenderContext, input: RenderInput, frame: number): Promise<RgbPicture> {
   const { width, height } = input.timeline;
-  const { work } = compileSegment(input, framesLeadingTo(input.timeline, frame));
+  const { work } = compileSegment([input], framesLeadingTo(input.timeline, frame));
   const path = join(context.folder, `frame-${frame}-${width}.rgb`);
   // Each frame is written over the one before, which leaves the last.
-  const output = [
+  const args = [
     '-frames:v',
     String(work.frames),
     '-c:v',
@@ -53,8 +54,7 @@ async function drawFrame(context: RenderContext, input: RenderInput, frame: numb
     '-update',
     '1',
   ];
-  const { log } = await encode(context, work, { output, threads: { reading: '2', encoding: '1' } }, path, () => {});
-  requireGlyphs(log);
+  await encode(context, work, { outputs: [{ args, path }], threads: { reading: 2, encoding: 1 } });
   const rgb = await readFile(path);
   await rm(path);
   if (rgb.length !== 3 * width * height) throw new OutputCheckError('The frame has the wrong size.');

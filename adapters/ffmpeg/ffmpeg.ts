@@ -66,8 +66,6 @@ export interface RunOptions {
 export interface RunResult {
   stdout: Buffer;
   log: string;
-  /** How many frames were written, if `onProgress` was given. */
-  frames: number;
 }
 
 export class FfmpegError extends Error {
@@ -142,10 +140,8 @@ async function run(program: string, env: Programs['env'], args: string[], option
   });
 
   const lines: string[] = [];
-  let frames = 0;
   createInterface({ input: child.stderr }).on('line', (line) => {
     if (line.startsWith('out_time_us=')) onProgress?.(Math.max(0, Number(line.slice(12)) / 1e6 || 0));
-    else if (line.startsWith('frame=')) frames = Number.parseInt(line.slice(6), 10);
     else if (!PROGRESS_LINE.test(line) && lines.length < MAX_LOG_LINES) lines.push(line);
   });
 
@@ -172,7 +168,7 @@ async function run(program: string, env: Programs['env'], args: string[], option
   const ending = result.signal ?? `exit status ${result.exitCode}`;
   if (log.includes('Changing audio frame properties')) throw new SoundChanged(log, ending, args);
   if (result.exitCode !== 0) throw new FfmpegError(log, ending);
-  return { stdout: Buffer.concat(chunks), log, frames };
+  return { stdout: Buffer.concat(chunks), log };
 }
 
 /** Rejects with the signal's reason when cancelled, and with an FfmpegError when ffmpeg fails. */
@@ -193,6 +189,8 @@ interface Capabilities {
   /** The option that reads a filter graph from a file. */
   graphFileOption: '-filter_complex_script' | '-/filter_complex';
   textMatrix: TextMatrix;
+  /** Whether the encoders of one run work at the same time, and not in turn. */
+  encodesInParallel: boolean;
 }
 
 async function detectCapabilities(programs: Programs): Promise<Capabilities> {
@@ -202,6 +200,7 @@ async function detectCapabilities(programs: Programs): Promise<Capabilities> {
     build,
     graphFileOption: sinceVersion7 ? '-/filter_complex' : '-filter_complex_script',
     textMatrix: sinceVersion7 ? 'bt709' : 'bt601',
+    encodesInParallel: sinceVersion7,
   };
 }
 

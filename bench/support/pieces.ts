@@ -5,11 +5,13 @@ import { parseArgs } from 'node:util';
 import { cumsum, median, sum } from 'd3-array';
 import { renderTimeline } from '../../activities/render/render.ts';
 import { capabilitiesOf, runFfmpeg } from '../../adapters/ffmpeg/ffmpeg.ts';
+import { even } from '../../domain/numbers.ts';
 import type { Asset } from '../../domain/projects/asset.ts';
 import { assScript } from '../../domain/render/ass.ts';
 import { CONTAINERS, encoderFor } from '../../domain/render/formats.ts';
 import { TAG_BT709 } from '../../domain/render/graph.ts';
 import { toTicks } from '../../domain/time.ts';
+import type { Timeline } from '../../domain/timeline/timeline.ts';
 import { parseEnv } from '../../stack/env.ts';
 import { findPrograms } from '../../stack/index.ts';
 import { openMediaKit, tone } from '../../test/support/media.ts';
@@ -89,7 +91,7 @@ export async function openPieces() {
   }
   const screen = ['-filter_complex', screenRecording(width, height), '-t', String(SOURCE_SECONDS), ...tags];
   const screens = [await kit.asset(await kit.make('screen.mp4', [...screen, '-preset', 'veryfast', '-g', '60']))];
-  const sources = { footage, slides, screens };
+  const sources = { footage, slides, screens, phone: [] as Asset[] };
   const music = await kit.asset(
     await kit.audio('music.mp3', { seconds: 135, sound: 'anoisesrc=c=pink:a=0.2', args: ['-ac', '2'] }),
   );
@@ -98,15 +100,19 @@ export async function openPieces() {
   const startsOf = ({ clips }: Piece) => [0, ...cumsum(clips, ({ seconds }) => seconds)];
   const lengthOf = (piece: Piece) => startsOf(piece).at(-1) ?? 0;
 
-  async function greenlight(piece: Piece): Promise<void> {
+  function timelineFor(piece: Piece): Timeline {
     const starts = startsOf(piece);
     const transition = { kind: 'dissolve', duration: toTicks(piece.dissolve) } as const;
     const main = piece.clips.map(({ asset, from, seconds }, index) =>
       clip(asset, starts[index] ?? 0, seconds, { from, ...(index > 0 && piece.dissolve > 0 && { transition }) }),
     );
     const tracks = [main, [words(piece.title, 0.5, 2)], [clip(music, 0, lengthOf(piece), { volume: 0.3 })]];
-    const timeline = timelineOf(tracks, { width, height });
-    await renderTimeline(kit.services, { timeline, assets, format: 'mp4', output: kit.pathOf('greenlight.mp4') });
+    return timelineOf(tracks, { width, height });
+  }
+
+  async function render(timeline: Timeline, nextShapes?: Timeline[]): Promise<void> {
+    const output = kit.pathOf('greenlight.mp4');
+    await renderTimeline(kit.services, { timeline, nextShapes, assets, format: 'mp4', output });
   }
 
   /** What an ffmpeg user would write: each input seeked and bounded, and nothing scaled, converted or checked. */
@@ -172,11 +178,25 @@ export async function openPieces() {
   return {
     rounds: Number(values.rounds),
     random,
-    greenlight,
+    timelineFor,
+    render,
+    greenlight: (piece: Piece) => render(timelineFor(piece)),
     oneGraph,
     lengthOf,
     close: kit.close,
     emptyCache: () => rm(storage.cacheFolder, { recursive: true, force: true }),
+
+    /** Adds footage as a phone records it: half as large again as the canvas, with grain, and 16 Mbit/s at full HD. */
+    async shootOnPhone(): Promise<void> {
+      const filter = `hue=h=${between(0, 360)},scroll=h=${between(1, 4) / 1000},noise=c0s=4:c0f=t,setparams=colorspace=bt709`;
+      const [wide, high] = [even(1.5 * width), even(1.5 * height)];
+      const bits = Math.round((16e6 * wide * high) / (1920 * 1080));
+      const args = [...tags, '-preset', 'superfast', '-b:v', String(bits), '-g', '30', '-ac', '2'];
+      const recipe = { seconds: SOURCE_SECONDS, size: `${wide}x${high}`, filter, sound: tone(between(200, 900)), args };
+      const asset = await kit.asset(await kit.video('phone.mp4', recipe));
+      assets.set(asset.id, asset);
+      sources.phone.push(asset);
+    },
 
     /** Clips of random lengths, to about a total. */
     draw(

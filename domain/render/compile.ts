@@ -1,11 +1,11 @@
 import { sum } from 'd3-array';
 import { framesPerSecond } from '../time.ts';
 import { type AssEvent, assScript } from './ass.ts';
-import { type FfmpegInput, newDecoders } from './decoders.ts';
+import { type Decoders, type FfmpegInput, newDecoders } from './decoders.ts';
 import { designClips } from './designs.ts';
 import { CONTENTS, type Content } from './formats.ts';
 import { type Frames, indexesIn } from './frames.ts';
-import { constantRate, newGraph, pixelFormat, renumber, TAG_BT709 } from './graph.ts';
+import { constantRate, type Graph, newGraph, pixelFormat, renumber, TAG_BT709 } from './graph.ts';
 import type { RenderInput } from './input.ts';
 import { videoTracks } from './segments.ts';
 import { TEXT_FRAMES_PER_SECOND, textIn } from './text.ts';
@@ -15,17 +15,25 @@ import { type Appearance, drawTrack } from './tracks.ts';
 export interface SegmentWork {
   frames: number;
   inputs: FfmpegInput[];
-  /** Has two outputs: `[picture]`, to encode, and `[checked]`, which feeds the detectors and is discarded. */
+  /** Has the outputs that `outputsOf` names, for each picture. */
   graph: string;
   /** What the graph reads from its folder, by name. */
   files: Record<string, string>;
   /** Stored files to put in the folder `fonts`. */
   fonts: string[];
-  content: Content;
 }
 
-interface CompiledSegment {
-  work: SegmentWork;
+/** What the graph gives for one of its pictures. */
+export const outputsOf = (index: number) => ({
+  picture: `[picture${index}]`,
+  /** Feeds the detectors, and is discarded. */
+  checked: `[checked${index}]`,
+  /** The file that the detectors write to. */
+  detections: `detections-${index}`,
+});
+
+interface CompiledPicture {
+  content: Content;
   /** Where a source is shown large, unaltered and uncovered, so that the output can be checked against it. */
   checkable: Appearance[];
 }
@@ -34,12 +42,18 @@ interface CompiledSegment {
 const DETECTORS = 'blackdetect=d=0.5:pix_th=0.05:pic_th=0.99,freezedetect=n=0.000001:d=1';
 const CHECKS_PER_SECOND = 4;
 
-export function compileSegment(input: RenderInput, segment: Frames): CompiledSegment {
+/** What the pictures of one graph have in common. */
+interface Stage {
+  graph: Graph;
+  decoders: Decoders;
+  files: Record<string, string>;
+  fonts: Set<string>;
+}
+
+function drawPicture(stage: Stage, input: RenderInput, segment: Frames, index: number): CompiledPicture {
+  const { graph, decoders, files } = stage;
   const { timeline, assets } = input;
   const { fps } = timeline;
-  const graph = newGraph();
-  const decoders = newDecoders(graph, fps);
-  const files: Record<string, string> = {};
 
   const tracks = videoTracks(timeline).filter((items) => indexesIn(items, segment, fps).length > 0);
   const layers = (tracks.length > 0 ? tracks : [[]]).map((items, level) => {
@@ -51,7 +65,8 @@ export function compileSegment(input: RenderInput, segment: Frames): CompiledSeg
 
   const textTracks = textIn(input, segment);
   const texts = textTracks.flatMap(({ plain }) => plain);
-  const fonts = [...new Set(texts.flatMap(({ item }) => assets.get(item.style.font ?? '')?.file ?? []))];
+  const fonts = texts.flatMap(({ item }) => assets.get(item.style.font ?? '')?.file ?? []);
+  for (const font of fonts) stage.fonts.add(font);
   // libass draws in one pass all the tracks that have no design between them.
   const waiting: AssEvent[] = [];
   function drawWaiting(file: string, after: string[] = []): void {
@@ -63,20 +78,20 @@ export function compileSegment(input: RenderInput, segment: Frames): CompiledSeg
   for (const [level, { designed, plain }] of textTracks.entries()) {
     for (const { events } of plain) for (const event of events) waiting.push(event);
     if (designed.length === 0) continue;
-    drawWaiting(`text-${level}.ass`, renumber(fps));
+    drawWaiting(`text-${index}-${level}.ass`, renumber(fps));
     const { clips, input: withDesigns } = designClips(input, designed, segment);
     const appearances: Appearance[] = [];
     const stream = drawTrack({ input: withDesigns, graph, decoders, transparent: true, appearances }, clips, segment);
     layers.push({ appearances, stream });
     picture = graph.pipe([picture, stream], ['overlay']);
   }
-  drawWaiting('text.ass');
+  drawWaiting(`text-${index}.ass`);
 
-  const sampled = graph.label();
+  const [sampled, outputs] = [graph.label(), outputsOf(index)];
   const output = [pixelFormat(false), 'setsar=1', TAG_BT709, ...renumber(fps), constantRate(fps)];
-  graph.split(graph.pipe([picture], output), ['[picture]', sampled]);
-  graph.pipe([sampled], [`framestep=${Math.ceil(framesPerSecond(fps) / CHECKS_PER_SECOND)}`, DETECTORS], '[checked]');
-  const inputs = decoders.finish(files);
+  graph.split(graph.pipe([picture], output), [outputs.picture, sampled]);
+  const step = `framestep=${Math.ceil(framesPerSecond(fps) / CHECKS_PER_SECOND)}`;
+  graph.pipe([sampled], [step, DETECTORS, `metadata=print:file=${outputs.detections}`], outputs.checked);
 
   const checkable = layers.flatMap(({ appearances }, level) => {
     const above = [...layers.slice(level + 1).flatMap((layer) => layer.appearances), ...texts];
@@ -86,5 +101,22 @@ export function compileSegment(input: RenderInput, segment: Frames): CompiledSeg
   });
   const shown = layers.flatMap(({ appearances }) => appearances.map((each) => each.content));
   const content = CONTENTS.findLast((each) => shown.includes(each)) ?? 'stills';
-  return { work: { frames: segment.to - segment.from, inputs, graph: graph.text(), files, fonts, content }, checkable };
+  return { content, checkable };
+}
+
+/** One graph that draws the same frames of some timelines, which have one frame rate, and decodes what they share once. */
+export function compileSegment(timelines: [RenderInput, ...RenderInput[]], segment: Frames) {
+  const graph = newGraph();
+  const stage: Stage = { graph, decoders: newDecoders(graph, timelines[0].timeline.fps), files: {}, fonts: new Set() };
+  const pictures = timelines.map((input, index) => drawPicture(stage, input, segment, index));
+  const { decoders, files, fonts } = stage;
+  const inputs = decoders.finish(files);
+  const work: SegmentWork = {
+    frames: segment.to - segment.from,
+    inputs,
+    graph: graph.text(),
+    files,
+    fonts: [...fonts],
+  };
+  return { work, pictures: pictures as [CompiledPicture, ...CompiledPicture[]] };
 }

@@ -1,3 +1,5 @@
+import { groups } from 'd3-array';
+import { splitAfter } from '../lists.ts';
 import { even } from '../numbers.ts';
 import type { Asset } from '../projects/asset.ts';
 import { type FrameRate, frameLength, framesPerSecond, type Ticks, toSeconds, toTicks } from '../time.ts';
@@ -27,7 +29,8 @@ interface Decoder {
   start: Ticks;
   /** The ranges that cuts take from it, in frames from `start`. */
   taps: (Frames & { label: string })[];
-  /** The frame of the timeline at which its last tap ends. */
+  /** The frames of the timeline at which its first tap starts and its last tap ends. */
+  busyFrom: number;
   busyUntil: number;
 }
 
@@ -97,8 +100,10 @@ function open(decoder: Decoder, fps: FrameRate): { input: FfmpegInput; filters: 
   const { asset, speed, taps } = decoder;
   const { start, repeats } = withinPlay(decoder, fps);
   if (asset.kind === 'image') return { input: { file: asset.file, options: [] }, filters: ['trim=end_frame=1'] };
-  const select =
-    taps.length > 1 ? [`select='${taps.map(({ from, to }) => `between(n,${from},${to - 1})`).join('+')}'`] : [];
+  const stretches = splitAfter(taps, (tap, next) => tap.to < next.from).map(
+    (run) => `between(n,${run[0]?.from},${(run.at(-1)?.to ?? 0) - 1})`,
+  );
+  const select = stretches.length > 1 ? [`select='${stretches.join('+')}'`] : [];
   if (isGraphic(asset)) {
     const { graphic } = asset;
     const drawn = graphicFrames({ graphic, start: toSeconds(start), speed, fps, frames: taps.at(-1)?.to ?? 0 });
@@ -132,6 +137,16 @@ function open(decoder: Decoder, fps: FrameRate): { input: FfmpegInput; filters: 
   return { input: { file: asset.file, options }, filters };
 }
 
+/** Gives each of a decoder's taps its frames. */
+function feedTaps(graph: Graph, source: string, { asset, taps }: Decoder, fps: FrameRate): void {
+  let passed = 0;
+  for (const [{ from, to, label }, branch] of graph.branches(source, taps)) {
+    const trim = asset.kind === 'image' ? [] : [`trim=start_frame=${passed}:end_frame=${passed + to - from}`];
+    graph.pipe([branch], [...trim, ...renumber(fps)], label);
+    passed += to - from;
+  }
+}
+
 /** Serves source frames from as few ffmpeg inputs as it can. Call `finish` once, after the last `read`. */
 export function newDecoders(graph: Graph, fps: FrameRate) {
   const decoders: Decoder[] = [];
@@ -161,7 +176,7 @@ export function newDecoders(graph: Graph, fps: FrameRate) {
         each.size.height === size.height;
       let decoder = decoders.find((each) => matches(each) && offsetIn(each, time, frames) !== undefined);
       if (!decoder) {
-        decoder = { asset, speed, size, start: time, taps: [], busyUntil: 0 };
+        decoder = { asset, speed, size, start: time, taps: [], busyFrom: frames.from, busyUntil: 0 };
         decoders.push(decoder);
       }
       const [from, label] = [offsetIn(decoder, time, frames) ?? 0, graph.label()];
@@ -170,19 +185,17 @@ export function newDecoders(graph: Graph, fps: FrameRate) {
       return label;
     },
 
+    /** Decoders that read the same frames at the same time share an input, and at one size, its conversion too. */
     finish(files: Record<string, string>): FfmpegInput[] {
-      return decoders.map((decoder, index) => {
-        const { input, filters } = open(decoder, fps);
-        const source = graph.pipe([`[${index}:V:0]`], [...filters, ...normalise(decoder, files)]);
-        const branches = decoder.taps.map(() => graph.label());
-        graph.split(source, branches);
-        let passed = 0;
-        decoder.taps.forEach(({ from, to, label }, tap) => {
-          const trim =
-            decoder.asset.kind === 'image' ? [] : [`trim=start_frame=${passed}:end_frame=${passed + to - from}`];
-          graph.pipe([branches[tap] ?? ''], [...trim, ...renumber(fps)], label);
-          passed += to - from;
-        });
+      const reading = (decoder: Decoder) => JSON.stringify([open(decoder, fps), decoder.busyFrom, decoder.busyUntil]);
+      return groups(decoders, reading).map(([, sharing], index) => {
+        const { input, filters } = open(sharing[0] as Decoder, fps);
+        const conversions = groups(sharing, (decoder) => normalise(decoder, files).join(','));
+        const decoded = graph.pipe([`[${index}:V:0]`], filters);
+        for (const [[conversion, alike], branch] of graph.branches(decoded, conversions)) {
+          for (const [decoder, source] of graph.branches(graph.pipe([branch], [conversion]), alike))
+            feedTaps(graph, source, decoder, fps);
+        }
         return input;
       });
     },

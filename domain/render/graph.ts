@@ -6,6 +6,8 @@ export interface Graph {
   /** Adds a filter chain, and returns the label of its output. */
   pipe(inputs: string[], filters: string[], output?: string): string;
   split(input: string, outputs: string[]): void;
+  /** Pairs each reader with a copy of a stream. */
+  branches<T>(input: string, readers: T[]): [T, string][];
   text(): string;
 }
 
@@ -13,13 +15,20 @@ export function newGraph(): Graph {
   const chains: string[] = [];
   let labels = 0;
   const label = () => `[s${labels++}]`;
+  const split = (input: string, outputs: string[]) =>
+    void chains.push(`${input}split=${outputs.length}${outputs.join('')}`);
   return {
     label,
     pipe(inputs, filters, output = label()) {
       chains.push(`${inputs.join('')}${filters.join(',') || 'null'}${output}`);
       return output;
     },
-    split: (input, outputs) => void chains.push(`${input}split=${outputs.length}${outputs.join('')}`),
+    split,
+    branches(input, readers) {
+      const outputs = readers.length > 1 ? readers.map(label) : [input];
+      if (readers.length > 1) split(input, outputs);
+      return readers.map((reader, index) => [reader, outputs[index] as string]);
+    },
     text: () => chains.join(';\n'),
   };
 }

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { readFile, truncate, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
@@ -10,6 +10,7 @@ import { toSeconds, toTicks } from '../../domain/time.ts';
 import { parseEnv } from '../../stack/env.ts';
 import { colourName, levelOf } from '../support/media.ts';
 import { clip, curve, timelineOf, words } from '../support/timelines.ts';
+import { watchedFfmpeg } from '../support/watched-ffmpeg.ts';
 import { counting, openCuttingRoom } from './cutting-room.ts';
 
 const room = openCuttingRoom();
@@ -27,6 +28,15 @@ function withOwnCache(env = {}) {
   const entries = () => (existsSync(shelf) ? readdirSync(shelf).map((name) => join(shelf, name)) : []);
   const services = { ...room.services, env: parseEnv(env), storage: { ...room.services.storage, cacheFolder } };
   return { services, entries, segments: () => entries().filter((path) => path.endsWith('.mp4')) };
+}
+
+/** An ffmpeg whose graphs are altered by a sed command stands in for a broken build. */
+function withBrokenFfmpeg(command) {
+  const { services } = withOwnCache();
+  const ffmpeg = pathOf(`broken-ffmpeg-${caches}`);
+  const script = `#!/bin/sh\n[ -f graph ] && sed '${command}' graph > dark && mv dark graph\nexec '${services.programs.ffmpeg}' "$@"\n`;
+  writeFileSync(ffmpeg, script, { mode: 0o755 });
+  return { ...services, programs: { ...services.programs, ffmpeg } };
 }
 
 test('stills and graphics, which are encoded more simply, join footage under one set of headers and lose no frame', async () => {
@@ -97,6 +107,41 @@ describe('the cache', () => {
     await expect(render(tracks, { services, output })).rejects.toThrow(/^(The rendered file|ffmpeg failed)/);
     expect((await readFile(output)).equals(before)).toBe(true);
     expect(await room.frameCount(await render(tracks, { services }))).toBe(390);
+  });
+});
+
+describe('shapes that are rendered in turn', () => {
+  const [wide, tall, square] = [{}, { width: 108, height: 192 }, { width: 180, height: 180 }];
+
+  test('come from one decoding, and look as each would alone', async () => {
+    const watched = watchedFfmpeg(room.services.programs, pathOf('watched-ffmpeg'));
+    const services = { ...withOwnCache().services, programs: watched.programs };
+    const transition = { kind: 'dissolve', duration: toTicks(0.2) };
+    const main = [clip(counter, 0, 0.5, { from: 3 }), clip(counter, 0.5, 0.5, { from: 1, fit: 'cover', transition })];
+    const tracks = [main, [words('A title that wraps', 0, 1)]];
+    await render(tracks, { services, nextShapes: [tall, square].map((canvas) => timelineOf(tracks, canvas)) });
+    const together = await render(tracks, { services, canvas: tall });
+    await render(tracks, { services, canvas: square });
+    expect(watched.encoded()).toHaveLength(1);
+    const alone = await render(tracks, { canvas: tall, services: withOwnCache().services });
+    const [seen, wanted] = await Promise.all(
+      [together, alone].map(async (path) => (await room.frames(path, 9, 16)).flatMap(({ rgb }) => [...rgb])),
+    );
+    expect(seen).toHaveLength(wanted.length);
+    expect(Math.max(...seen.map((level, at) => Math.abs(level - wanted[at])))).toBeLessThan(6);
+  });
+
+  test('are each checked against the part of the source that they show', async () => {
+    const halfDark = await keep(video('half.mp4', { filter: 'drawbox=0:0:iw/2:ih:black:fill', sound: false }));
+    const tracks = [[clip(halfDark, 0, 2, { fit: 'cover', keyframes: { focusX: curve([[0, 0]]) } })]];
+    const job = { canvas: wide, nextShapes: [timelineOf(tracks, tall)] };
+    await render(tracks, { ...job, services: withOwnCache().services });
+
+    const lit = [[clip(red, 0, 2, { fit: 'cover' })]];
+    const services = withBrokenFfmpeg('s/scale=108:192/&,lutyuv=y=16/');
+    await expect(render(lit, { services, nextShapes: [timelineOf(lit, tall)] })).rejects.toThrow(
+      'The picture is black',
+    );
   });
 });
 
@@ -190,13 +235,16 @@ describe('the output checks', () => {
   });
 
   test('fail a picture that comes out black when its source is not', async () => {
-    // An ffmpeg whose graphs paint everything black stands in for a broken build.
-    const { services } = withOwnCache();
-    const script = `#!/bin/sh\n[ -f graph ] && sed 's/setsar=1/lutyuv=y=16/' graph > dark && mv dark graph\nexec '${services.programs.ffmpeg}' "$@"\n`;
-    await writeFile(pathOf('broken-ffmpeg'), script, { mode: 0o755 });
-    const broken = { ...services, programs: { ...services.programs, ffmpeg: pathOf('broken-ffmpeg') } };
+    const broken = withBrokenFfmpeg('s/setsar=1/lutyuv=y=16/');
     await expect(render([[clip(red, 0, 2)]], { services: broken })).rejects.toThrow(
       'The picture is black at 0 s, where red.mp4 is not.',
+    );
+  });
+
+  test('fail a segment that lacks a frame', async () => {
+    const services = withBrokenFfmpeg('s/eof_action=pass/&,trim=end_frame=5/');
+    await expect(render([[clip(red, 0, 0.2)]], { services })).rejects.toThrow(
+      '5 frames came from red.mp4 where the timeline has 6.',
     );
   });
 });

@@ -6,6 +6,7 @@ import { expressionFor } from '../../domain/render/graph.ts';
 import { segmentsOf } from '../../domain/render/segments.ts';
 import { toFrames, toTicks } from '../../domain/time.ts';
 import { durationOf } from '../../domain/timeline/timeline.ts';
+import { inShape } from '../../domain/tools/timeline/reshape.ts';
 import { clip, timelineOf } from '../support/timelines.ts';
 
 const sources = ['a', 'b', 'c'].map((id) => ({
@@ -30,7 +31,7 @@ function stageOf(...tracks) {
   return { timeline: timelineOf(laid), assets, fonts: new Map(), textMatrix: 'bt709' };
 }
 
-const worksOf = (stage) => segmentsOf(stage).map((segment) => compileSegment(stage, segment).work);
+const worksOf = (stage) => segmentsOf(stage).map((segment) => compileSegment([stage], segment).work);
 const cut = fc.record({
   source: fc.nat(2),
   frames: fc.integer({ min: 1, max: 900 }),
@@ -70,6 +71,16 @@ test('hundreds of cuts along one source share a few decoders', () => {
     stageOf(Array.from({ length: 400 }, (_, index) => ({ source: 0, frames: 30, from: index * 45 }))),
   );
   expect(works.flatMap(({ inputs }) => inputs).length).toBeLessThanOrEqual(60);
+});
+
+test('shapes open each source no more often than one of them does', () => {
+  const sharing = (cuts) => {
+    const wide = stageOf(cuts);
+    const tall = { ...wide, timeline: inShape(wide.timeline, '9:16') };
+    for (const segment of segmentsOf(wide))
+      expect(compileSegment([wide, tall], segment).work.inputs).toEqual(compileSegment([wide], segment).work.inputs);
+  };
+  fc.assert(fc.property(fc.array(cut, { minLength: 1, maxLength: 6 }), sharing), { seed: 1, numRuns: 20 });
 });
 
 test("a curve's expression gives each frame its value", () => {

@@ -94,7 +94,11 @@ describe('workers that share only Temporal, Postgres and a bucket', async () => 
   const [SECONDS, SEGMENTS] = [130, 13];
   const first = watchedFfmpeg(inject('settings').programs, room.pathOf('ffmpeg-first'));
   // Three slots each, on a machine of any size.
-  const studio = await openStudio({ GREENLIGHT_WORKER_MEMORY_MB: '2000' }, {}, { bucket: s3.bucket, programs: first.programs });
+  const studio = await openStudio(
+    { GREENLIGHT_WORKER_MEMORY_MB: '2000' },
+    {},
+    { bucket: s3.bucket, programs: first.programs },
+  );
   afterAll(studio.close);
   const source = await room.numbered('long.mp4', { seconds: SECONDS, fps: 10 });
 
@@ -186,6 +190,14 @@ describe('workers that share only Temporal, Postgres and a bucket', async () => 
     expect(run.status).toBe('completed');
     expect([first.encoded().length, other.encoded().length].sort()).toEqual([0, SEGMENTS]);
     expect(await summariesOf(`${run.id}-step`)).toHaveLength(SEGMENTS + 1);
+  });
+
+  test('decode a long piece once for two shapes', async () => {
+    const greenlight = await withProject();
+    const steps = [{ tool: 'export.render', input: { shapes: ['16:9', '1:1'] } }];
+    expect((await greenlight.finish(steps, { project: 'long' })).status).toBe('completed');
+    expect(first.encoded()).toHaveLength(SEGMENTS);
+    expect(await entriesOf(greenlight)).toHaveLength(2 * SEGMENTS + 1);
   });
 
   test('reuse the shots of a film that another has encoded ahead', async () => {
