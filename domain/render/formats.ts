@@ -70,10 +70,11 @@ export type Content = (typeof CONTENTS)[number];
 
 /**
  * Where most of each frame repeats, looking ahead takes most of the time and finds little. A fixed quantiser this far
- * below the CRF gives about the quality that it would.
+ * below the CRF gives about the quality that it would. The B-frames of stills only repeat or mix their neighbours, and
+ * a coarse quantiser lets them skip sooner.
  */
 const SHORTCUTS: Record<Content, (crf: number) => string[]> = {
-  stills: (crf) => [`qp=${Math.max(1, Math.round(crf) - 3)}:subme=0:scenecut=0`],
+  stills: (crf) => [`qp=${Math.max(1, Math.round(crf) - 3)}:pbratio=2:subme=0:scenecut=0`],
   graphics: (crf) => [`qp=${Math.max(1, Math.round(crf) - 1)}:ipratio=1.6:pbratio=1.6:subme=1:scenecut=0`],
   footage: () => [],
 };

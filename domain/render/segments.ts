@@ -5,10 +5,11 @@ import { assetIdsOf, durationOf, type Item, isMedia, type MediaItem, type Timeli
 import { type Frames, framesOf, indexesIn, itemBefore, sourceTimeAt, transitionFrames } from './frames.ts';
 import type { RenderInput } from './input.ts';
 
-/** A long clip is split at multiples of this in source time, so that moving the clip does not move the splits. */
-const GRID_SECONDS = 10;
-/** The grid leaves no piece of a clip shorter than this. */
-const MIN_SECONDS = 4;
+/**
+ * A long clip is split at multiples of `seconds` in source time, so that moving the clip does not move the splits, and
+ * into no piece shorter than `least`. The pieces of a picture at rest are alike, so one of them is encoded for all.
+ */
+const GRIDS = { moving: { seconds: 10, least: 4 }, resting: { seconds: 5, least: 1 } };
 /** A run of clips this long is worth an ffmpeg process of its own. */
 const TARGET_SECONDS = 5;
 /** Decoding this much footage to throw it away costs less than opening the file again and seeking. */
@@ -28,18 +29,28 @@ interface Span extends Frames {
 export const videoTracks = ({ tracks }: Timeline): MediaItem[][] =>
   tracks.filter((track) => track.kind === 'video').map((track) => track.items as MediaItem[]);
 
+/** Whether a range shows only stills at rest, with at most a title, for long enough to have two pieces alike. */
+function repeatsItself({ tracks, fps }: Timeline, frames: Frames): boolean {
+  if (frames.to - frames.from <= 2 * GRIDS.resting.seconds * framesPerSecond(fps)) return false;
+  return tracks.every(({ kind, items }) => {
+    const shown = indexesIn(items, frames, fps).map((index) => items[index] as Item);
+    if (kind === 'text') return shown.length <= 1;
+    return kind === 'audio' || shown.every((item) => item.kind === 'image' && !item.keyframes);
+  });
+}
+
 /** Splits the timeline at every clip's edges, and long clips on the grid. */
 function spansOf(timeline: Timeline): Span[] {
   const { fps } = timeline;
   const tracks = videoTracks(timeline);
   const itemEdges = tracks.flat().flatMap((item) => Object.values(framesOf(item, fps)));
   const edges = [...new Set([0, toFrames(durationOf(timeline), fps), ...itemEdges])].sort((a, b) => a - b);
-  const grid = Math.round(GRID_SECONDS * framesPerSecond(fps));
-  const minFrames = MIN_SECONDS * framesPerSecond(fps);
 
   return edges.slice(1).flatMap((to, index) => {
     const from = edges[index] ?? 0;
     const [lead] = tracks.flatMap((items) => indexesIn(items, { from, to }, fps).map((at) => items[at]));
+    const { seconds, least } = GRIDS[repeatsItself(timeline, { from, to }) ? 'resting' : 'moving'];
+    const [grid, minFrames] = [Math.round(seconds * framesPerSecond(fps)), least * framesPerSecond(fps)];
     const sourceFrame = lead ? toFrames(sourceTimeAt(lead, from, fps) / (lead.speed ?? 1), fps) : 0;
     const starts = [from];
     for (let frame = from + grid - (sourceFrame % grid); frame < to - minFrames; frame += grid) {

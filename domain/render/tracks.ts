@@ -1,3 +1,4 @@
+import { range } from 'd3-array';
 import { clamp } from '../numbers.ts';
 import type { Asset } from '../projects/asset.ts';
 import { frameLength, type Ticks } from '../time.ts';
@@ -69,21 +70,28 @@ function gradeFilters(item: MediaItem): string[] {
   });
 }
 
-/** geq is slow, so the opacity mask is computed on 2×2 pixels, then scaled up and multiplied into the alpha plane. */
-function applyOpacity({ input: { timeline }, graph }: TrackContext, stream: string, opacities: number[]): string {
-  const levels = opacities.map((opacity) => opacity * 255 + 0.5);
-  const mask = graph.pipe(
+/** Frames of one flat level each, from 0 to 1. geq is slow, so they are computed on a few pixels and scaled up. */
+function maskOf({ input: { timeline }, graph }: TrackContext, shares: number[], format: 'gray' | 'yuv420p'): string {
+  const levels = shares.map((share) => share * 255 + 0.5);
+  const level = `'clip(${expressionFor(levels, 'N', 0.4)},0,255)'`;
+  return graph.pipe(
     [],
     [
-      `color=s=2x2:r=${rateOf(timeline.fps)}`,
-      `trim=end_frame=${opacities.length}`,
-      'format=gray',
-      `geq=lum='clip(${expressionFor(levels, 'N', 0.4)},0,255)'`,
+      `color=s=4x4:r=${rateOf(timeline.fps)}`,
+      `trim=end_frame=${shares.length}`,
+      `format=${format}`,
+      // Tagged as the pictures are, or ffmpeg would convert its levels as if they were colours.
+      ...(format === 'gray' ? [`geq=lum=${level}`] : [`geq=lum=${level}:cb=${level}:cr=${level}`, TAG_BT709]),
       `scale=${timeline.width}:${timeline.height}:flags=neighbor`,
       'setsar=1',
       ...renumber(timeline.fps),
     ],
   );
+}
+
+function applyOpacity(track: TrackContext, stream: string, opacities: number[]): string {
+  const { graph } = track;
+  const mask = maskOf(track, opacities, 'gray');
   const [colour, shape] = [graph.label(), graph.label()];
   graph.split(stream, [colour, shape]);
   const alpha = graph.pipe([graph.pipe([shape], ['alphaextract']), mask], ['blend=all_mode=multiply']);
@@ -133,12 +141,18 @@ function drawPart(track: TrackContext, item: MediaItem, { placements, opacities,
   return { stream, appearance: { ...frames, item, asset, sourceTime, coverage, content, sourceRect } };
 }
 
+/** Two stills that dissolve are as easy to encode as one, since each frame is a mean of its neighbours. */
+function during({ kind }: Transition, appearance: Appearance): Appearance {
+  const content = kind === 'dissolve' && appearance.content === 'stills' ? 'stills' : 'footage';
+  return { ...appearance, content, sourceRect: undefined };
+}
+
 /** For each frame, the index at which its run of equal values began, or -1 while the value is changing. */
 const holdsIn = (values: unknown[]): number[] =>
   runsOfEqual(values).flatMap(({ from, to }) => Array(to - from).fill(to - from >= MIN_HELD_FRAMES ? from : -1));
 
 /** Draws an item as consecutive streams, so that only the frames which move or fade pay for the costly filters. */
-function drawItem(track: TrackContext, item: MediaItem, { from, to }: Frames, inTransition = false): string[] {
+function drawItem(track: TrackContext, item: MediaItem, { from, to }: Frames, transition?: Transition): string[] {
   const { timeline } = track.input;
   const source = pictureOf(assetOf(track.input, item));
   const times = Array.from({ length: to - from }, (_, step) => (from + step) * frameLength(timeline.fps) - item.start);
@@ -156,8 +170,7 @@ function drawItem(track: TrackContext, item: MediaItem, { from, to }: Frames, in
     const frames = { from: from + run.from, to: from + run.to };
     const values = { placements: placements.slice(run.from, run.to), opacities: opacities.slice(run.from, run.to) };
     const { stream, appearance } = drawPart(track, item, { ...frames, ...values }, widest);
-    if (appearance)
-      track.appearances.push({ ...appearance, ...(inTransition && { content: 'footage', sourceRect: undefined }) });
+    if (appearance) track.appearances.push(transition ? during(transition, appearance) : appearance);
     return stream;
   });
 }
@@ -171,22 +184,26 @@ function drawTransition(track: TrackContext, item: MediaItem, before: MediaItem 
   const { graph, input, transparent } = track;
   const { fps } = input.timeline;
   const length = frames.to - frames.from;
-  const outgoing = before ? drawItem(track, hidingWhat(item, before), frames, true) : [blank(track, length)];
-  // Each side gets a spare frame, since xfade ends as soon as either input does.
+  const transition = item.transition as Transition;
+  const outgoing = before ? drawItem(track, hidingWhat(item, before), frames, transition) : [blank(track, length)];
+  // Each side gets a spare frame, since the mix ends as soon as either input does.
+  const sides = [outgoing, drawItem(track, item, frames, transition)].map((streams) =>
+    graph.pipe([concatenate(track, streams)], [constantRate(fps), 'tpad=stop=2:stop_mode=clone']),
+  );
+  const finish = [`trim=end_frame=${length}`, pixelFormat(transparent), ...renumber(fps)];
+  // The commonest transition is spared xfade, which is slow and takes only full-size chroma.
+  if (transition.kind === 'dissolve' && !transparent) {
+    const shares = range(length + 2).map((frame) => frame / length);
+    return graph.pipe([...sides, maskOf(track, shares, 'yuv420p')], ['maskedmerge', ...finish]);
+  }
   // Colour is weighted by alpha while they mix, or the transparent parts would bleed black into it.
   const format = transparent ? 'format=yuva444p,premultiply=inplace=1' : 'format=yuv444p';
-  const prepare = (streams: string[]) =>
-    graph.pipe([concatenate(track, streams)], [constantRate(fps), 'tpad=stop=2:stop_mode=clone', format]);
-  const sides = [prepare(outgoing), prepare(drawItem(track, item, frames, true))];
-  const xfade = `xfade=${XFADES[item.transition?.kind ?? 'dissolve']}:duration=${decimal((length * fps.den) / fps.num)}`;
+  const xfade = `xfade=${XFADES[transition.kind]}:duration=${decimal((length * fps.den) / fps.num)}`;
   const straight = transparent ? ['unpremultiply=inplace=1'] : [];
-  return graph.pipe(sides, [
-    xfade,
-    `trim=end_frame=${length}`,
-    ...straight,
-    pixelFormat(transparent),
-    ...renumber(fps),
-  ]);
+  return graph.pipe(
+    sides.map((side) => graph.pipe([side], [format])),
+    [xfade, ...straight, ...finish],
+  );
 }
 
 /** One video track over a segment, as one stream of exactly its frames. */

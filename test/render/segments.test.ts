@@ -73,6 +73,13 @@ test('hundreds of cuts along one source share a few decoders', () => {
   expect(works.flatMap(({ inputs }) => inputs).length).toBeLessThanOrEqual(60);
 });
 
+test('a slide that stays up for 23 seconds has 8 of them encoded', () => {
+  const slide = { ...sources[0], kind: 'image' };
+  const stage = { ...stageOf([]), timeline: timelineOf([[clip(slide, 0, 23)]]), assets: new Map([[slide.id, slide]]) };
+  const distinct = new Map(worksOf(stage).map((work) => [hashOf(work), work.frames]));
+  expect([...distinct.values()]).toEqual([5 * 30, 3 * 30]);
+});
+
 test('shapes open each source no more often than one of them does', () => {
   const sharing = (cuts) => {
     const wide = stageOf(cuts);
