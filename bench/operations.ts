@@ -14,7 +14,7 @@ const { values } = parseArgs({
     through: { type: 'string', default: 'SDK,HTTP,CLI,console' },
     times: { type: 'string', default: '1,10' },
     /** A call is sampled until it has taken this long, the making of its inputs included. */
-    'sample-ms': { type: 'string', default: '150' },
+    'sample-ms': { type: 'string', default: '60' },
   },
 });
 const [only, through, times] = [values.only, values.through, values.times].map((list) => list.split(','));
