@@ -53,6 +53,23 @@ const schemasAsJson = {
   },
 };
 
+/** A command calls one or two operations, and building the schemas of all the others would be a quarter of its time. */
+const operationsApart = {
+  name: 'operations-apart',
+  load: {
+    filter: { id: /client[/\\]cli[/\\]load-operation\.ts$/ },
+    async handler() {
+      const loaders = [];
+      for (const [, file] of (await readFile('operations/index.ts', 'utf8')).matchAll(/^export \* from '(.+)'/gm)) {
+        const path = resolve('operations', file);
+        for (const [, name] of (await readFile(path, 'utf8')).matchAll(/^export const (\w+)/gm))
+          loaders.push(`${name}: () => import(${JSON.stringify(path)})`);
+      }
+      return `const files = { ${loaders} }; export const loadOperation = async (name) => (await files[name]())[name];`;
+    },
+  },
+};
+
 /**
  * Loading a few files in place of hundreds is most of a command's speed. All that every command needs is one chunk,
  * all that reading a run needs is a second, and any other `import()` gets its own. esbuild would make dozens of the two.
@@ -61,7 +78,7 @@ async function cli() {
   const entry = resolve('client/cli/main.ts');
   const bundler = await rolldown({
     input: { cli: entry },
-    plugins: [schemasAsJson],
+    plugins: [schemasAsJson, operationsApart],
     platform: 'node',
     transform: { target: 'node20' },
     // Some of these read files that lie beside their code, and AWS's would be dozens of chunks that few need.
