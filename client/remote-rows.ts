@@ -1,6 +1,7 @@
 import pLimit from 'p-limit';
-import { isUrl, readFeedFile, tableText } from '../adapters/feeds/feed.ts';
+import { isUrl, tableText } from '../adapters/feeds/feed.ts';
 import { fileBeside } from '../adapters/feeds/media.ts';
+import { readDocument } from '../adapters/files/text-file.ts';
 import { Refusal } from '../domain/errors.ts';
 import type { Recipe } from '../domain/recipes/recipe.ts';
 import { parseRows } from '../domain/recipes/rows.ts';
@@ -21,7 +22,7 @@ export async function uploadTable(
     Recipe,
     'slots'
   >;
-  const rows = await tableText(await readFeedFile(feed), recipe, { address: feed, encoding });
+  const rows = await tableText(await readDocument(feed), recipe, { address: feed, encoding });
   const cells = parseRows(rows, recipe, { required: [] }).flatMap(({ slots }) =>
     Object.entries(slots).flatMap(([name, cell]) =>
       recipe.slots[name]?.type === 'media' && !isUrl(String(cell)) ? String(cell) : [],

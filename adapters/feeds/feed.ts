@@ -1,13 +1,10 @@
-import { createReadStream } from 'node:fs';
-import { readFile, stat } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { buffer } from 'node:stream/consumers';
 import { MIMEType } from 'node:util';
 import { messageOf, Refusal, refuse } from '../../domain/errors.ts';
-import { LIMITS, requireWithin } from '../../domain/limits.ts';
+import { LIMITS } from '../../domain/limits.ts';
 import { columnsFor, type Recipe, slotKey } from '../../domain/recipes/recipe.ts';
-import { quoted } from '../../domain/words.ts';
-import { decodeText } from '../files/text-file.ts';
+import { decodeText, readDocument } from '../files/text-file.ts';
 import type { MediaServices } from '../media-services.ts';
 
 const FEED_WITHIN_MS = 60_000;
@@ -40,15 +37,6 @@ export function exportAddress(address: string): string {
   return csv ? `${csv}${tab ? `&gid=${tab}` : ''}` : address;
 }
 
-export async function readFeedFile(path: string): Promise<Buffer> {
-  const file = await stat(path).catch(() => undefined);
-  if (!file?.isFile() && !file?.isFIFO()) refuse(`There is no file ${quoted(basename(path))}.`);
-  // A pipe has no size, so reading stops one byte past the limit.
-  const bytes = await buffer(createReadStream(path, { end: LIMITS.documentBytes }));
-  requireWithin(Math.max(file.size, bytes.length), LIMITS.documentBytes, `Bytes in ${quoted(basename(path))}`);
-  return bytes;
-}
-
 function charsetOf(contentType: string | null): string | undefined {
   try {
     return new MIMEType(contentType ?? '').params.get('charset') ?? undefined;
@@ -59,7 +47,7 @@ function charsetOf(contentType: string | null): string | undefined {
 
 /** A feed's bytes as they are now, and their encoding if that is known. */
 export async function readFeed({ storage, env }: MediaServices, { address, encoding }: Feed) {
-  if (!isUrl(address)) return { bytes: await readFeedFile(address), encoding };
+  if (!isUrl(address)) return { bytes: await readDocument(address), encoding };
   const { download } = await import('../http/transfer.ts');
   return storage.withScratch(async (folder) => {
     const path = join(folder, 'feed');

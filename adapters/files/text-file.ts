@@ -26,7 +26,7 @@ const SCATTERED_NULS = /\0[^\0]+\0/;
 const UNDEFINED_BYTES = /[\x80-\x9f]/;
 
 /** The bytes of a file or a pipe, within the limit on a document. */
-async function readDocument(path: string, name = basename(path)): Promise<Buffer> {
+export async function readDocument(path: string, name = basename(path)): Promise<Buffer> {
   const file = await stat(path).catch(() => undefined);
   if (!file?.isFile() && !file?.isFIFO()) throw new Refusal('bad_input', `There is no file ${quoted(name)}.`);
   // A pipe has no size, so reading stops one byte past the limit.
