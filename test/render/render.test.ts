@@ -115,7 +115,9 @@ describe('shapes that are rendered in turn', () => {
 
   test('come from one decoding, and look as each would alone', async () => {
     const watched = watchedFfmpeg(room.services.programs, pathOf('watched-ffmpeg'));
-    const services = { ...withOwnCache().services, programs: watched.programs };
+    // What the encoder loses depends on its thread count.
+    const nearlyLossless = () => withOwnCache({ GREENLIGHT_X264_CRF: '1' }).services;
+    const services = { ...nearlyLossless(), programs: watched.programs };
     const transition = { kind: 'dissolve', duration: toTicks(0.2) };
     const main = [clip(counter, 0, 0.5, { from: 3 }), clip(counter, 0.5, 0.5, { from: 1, fit: 'cover', transition })];
     const tracks = [main, [words('A title that wraps', 0, 1)]];
@@ -123,12 +125,12 @@ describe('shapes that are rendered in turn', () => {
     const together = await render(tracks, { services, canvas: tall });
     await render(tracks, { services, canvas: square });
     expect(watched.encoded()).toHaveLength(1);
-    const alone = await render(tracks, { canvas: tall, services: withOwnCache().services });
+    const alone = await render(tracks, { canvas: tall, services: nearlyLossless() });
     const [seen, wanted] = await Promise.all(
       [together, alone].map(async (path) => (await room.frames(path, 9, 16)).flatMap(({ rgb }) => [...rgb])),
     );
     expect(seen).toHaveLength(wanted.length);
-    expect(Math.max(...seen.map((level, at) => Math.abs(level - wanted[at])))).toBeLessThan(6);
+    expect(Math.max(...seen.map((level, at) => Math.abs(level - wanted[at])))).toBeLessThan(4);
   });
 
   test('are each checked against the part of the source that they show', async () => {
