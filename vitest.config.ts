@@ -21,8 +21,8 @@ export default defineConfig({
     include: ['test/**/*.test.ts'],
     globalSetup: 'test/support/global-setup.ts',
     setupFiles: 'test/support/each-file.ts',
-    // Tests wait on conditions, so these only bound a hang. They leave room for a slow, busy machine.
-    testTimeout: 120_000,
+    // Tests wait on conditions, so these only bound a hang. The longest take 30 s, and five times that on a busy machine.
+    testTimeout: 300_000,
     hookTimeout: 120_000,
     expect: { poll: { timeout: 60_000, interval: 100 } },
     // The one more takes a core while another waits on a timer.
