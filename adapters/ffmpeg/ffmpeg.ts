@@ -68,6 +68,12 @@ export interface RunResult {
   log: string;
 }
 
+/** As when memory runs out. That says nothing of the file, so it is no FfmpegError. */
+export class FfmpegKilled extends Error {
+  override readonly name = 'FfmpegKilled';
+  override readonly message = 'ffmpeg was killed.';
+}
+
 export class FfmpegError extends Error {
   override readonly name: string = 'FfmpegError';
   readonly log: string;
@@ -162,8 +168,7 @@ async function run(program: string, env: Programs['env'], args: string[], option
   const result = await child;
   signal?.throwIfAborted();
   if (result.code === 'ENOENT') throw new Refusal('configuration', `${program} is missing. Run: greenlight doctor`);
-  // As when memory runs out. That says nothing of the file, so it must not pass for an FfmpegError.
-  if (result.signal === 'SIGKILL') throw new Error('ffmpeg was killed.');
+  if (result.signal === 'SIGKILL') throw new FfmpegKilled();
   const log = lines.join('\n');
   const ending = result.signal ?? `exit status ${result.exitCode}`;
   if (log.includes('Changing audio frame properties')) throw new SoundChanged(log, ending, args);

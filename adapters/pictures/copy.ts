@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { LIMITS } from '../../domain/limits.ts';
 import type { Asset, Picture } from '../../domain/projects/asset.ts';
+import { FfmpegKilled } from '../ffmpeg/ffmpeg.ts';
 import type { RepairJob } from '../ffmpeg/repair.ts';
 import { badFile } from '../ffmpeg/report.ts';
 import { readAnimation, writeAnimation } from './animation.ts';
@@ -49,7 +50,7 @@ export async function repairPicture(job: RepairJob, asset: Source, path: string)
   } catch (error) {
     job.signal?.throwIfAborted();
     // libvips's errors have no codes. A full disk is no fault of the file's.
-    if (/no space left|killed/i.test(causeOf(error))) throw error;
+    if (error instanceof FfmpegKilled || /no space left/i.test(causeOf(error))) throw error;
     throw badFile(asset.name, `cannot be decoded (${causeOf(error)})`);
   }
 }
