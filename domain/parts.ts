@@ -36,10 +36,13 @@ export const isParts = (result: unknown): result is Parts =>
 export const MAX_PARTS = 400;
 const MAX_GROUP = 6;
 
-/** Groups neighbours into parts. They get smaller toward the end, so that the workers finish together. */
-export function inGroups<T>(items: readonly T[], slots: number): T[][] {
+/**
+ * Groups neighbours into parts. They get smaller toward the end, so that the workers finish together.
+ * `total` counts the items of all the lists whose parts go into one history.
+ */
+export function inGroups<T>(items: readonly T[], slots: number, total = items.length): T[][] {
   const groups: T[][] = [];
-  const least = Math.ceil(items.length / MAX_PARTS);
+  const least = Math.ceil(total / MAX_PARTS);
   for (let next = 0; next < items.length; ) {
     const size = Math.max(least, Math.min(MAX_GROUP, Math.floor((items.length - next) / (3 * slots))));
     groups.push(items.slice(next, next + size));

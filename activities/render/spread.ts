@@ -118,13 +118,14 @@ export async function partsOfRenders(
 
   const encoder = await encoderOf(services);
   const atOnce = await roomFor(services, encoder);
+  const total = sum(plans, ({ plan }) => plan.segments.length);
   const [mixes, encodes]: [Part[], Part[]] = [[], []];
   for (const each of plans) {
     const { owner, timeline, segments } = each.plan;
     const of = derivedId('plan', hashOf([owner, each.names, segments]));
     await saveRenderPlan(services.db, of, owner, each.names, each.plan);
     if (each.mixes) mixes.push({ activity: 'mixSound', of, start: 0, end: durationOf(timeline) });
-    for (const group of inGroups(segments, atOnce)) {
+    for (const group of inGroups(segments, atOnce, total)) {
       const [start = 0, end = 0] = [group[0]?.from, group.at(-1)?.to].map((at = 0) => at * frameLength(timeline.fps));
       encodes.push({ activity: 'encodeSegments', of, start, end });
     }

@@ -39,6 +39,11 @@ test('parts hold every segment once and in order, are few, and end with single s
   fc.assert(fc.property(fc.integer({ min: 1, max: 3000 }), fc.integer({ min: 1, max: 300 }), holds), { seed: 1 });
 });
 
+test('many long videos together make few enough parts for one history', () => {
+  const videos = Array.from({ length: 400 }, () => counting(0, 120));
+  expect(videos.flatMap((segments) => inGroups(segments, 16, 400 * 120)).length).toBeLessThanOrEqual(2 * MAX_PARTS);
+});
+
 test('a worker has a slot for each core, and fewer if its memory would not hold them', () => {
   const slots = (megabytes, cores) => capacityOf({ GREENLIGHT_WORKER_MEMORY_MB: megabytes }, cores).slots;
   expect([slots(64_000, 16), slots(4000, 16), slots(2000, 1), slots(1000, 16)]).toEqual([16, 7, 3, 1]);
