@@ -26,13 +26,15 @@ export async function writeComposition(folder: string, graphic: Graphic, photo: 
     const style = 'style' in more ? more.style : 'normal';
     return `@font-face { font-family: "${name}"; font-weight: ${weight}; font-style: ${style}; src: url(${index}.ttf) }`;
   });
-  // A browser does not shrink text to fit, so it is given the sizes that the engine found.
-  const [given, { scene }] = [sceneOf(graphic), await layOut(graphic, { pathOf: async () => photo })];
-  const fitted = scene.elements.flatMap((element) => {
-    const size = styleOf(element, 'font-size');
-    const shrunk = size !== styleOf(given.elements[element.index] ?? element, 'font-size');
-    return shrunk ? `${element.tag}[data-line="${element.line}"] { font-size: ${size} !important }` : [];
-  });
+  // A browser neither shrinks text to fit nor crops about faces, so it is given what the engine found.
+  const [given, { scene }] = [sceneOf(graphic), await layOut(graphic, { pathOf: async () => photo }, { toDraw: true })];
+  const fitted = scene.elements.flatMap((element) =>
+    ['font-size', 'object-position'].flatMap((property) => {
+      const value = styleOf(element, property);
+      const isFound = value !== styleOf(given.elements[element.index] ?? element, property);
+      return isFound ? `${element.tag}[data-line="${element.line}"] { ${property}: ${value} !important }` : [];
+    }),
+  );
   const css = [
     ...fitted,
     ...(await Promise.all(faces)),
