@@ -11,7 +11,7 @@ import { rateOf } from './graph.ts';
 import type { RenderInput, Size } from './input.ts';
 
 /** Part of every graphic's cache key. Raise it when the same graphic would be drawn otherwise. */
-const ENGINE_VERSION = 4;
+const ENGINE_VERSION = 5;
 
 /** A source that is drawn as it is needed, and has no file. */
 export interface GraphicAsset extends Asset {

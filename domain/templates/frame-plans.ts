@@ -4,7 +4,7 @@ import { areaOf, type Box, type Boxes, boundsOf, cornersOf, grown, unionOf } fro
 import { paintOrderOf } from './covering.ts';
 import { aligned, type Changes, clipped, damageFinder, merged } from './damage.ts';
 import { lineageOf, type Scene, type SceneElement, subtreeOf } from './scene.ts';
-import { type Sprite, spritesIn } from './sprites.ts';
+import { isPlainShape, type Sprite, spritesIn } from './sprites.ts';
 import { windowsOf } from './windows.ts';
 
 /** Where everything is in a frame, and what is animated otherwise than in the frame before. */
@@ -80,9 +80,13 @@ export function planFrames(
 
   const movingFrames = ({ element }: Pick<Layer, 'element'>) =>
     instants.flatMap(({ changes }, frame) => (changes.has(element) ? frame : []));
+  const windowLayers = windows.map((window) => layerOf(window));
+  const windowAreas = windowLayers.map(({ travel }) => travel);
   const candidates = spritesIn(scene, [...new Set(instants.map(({ boxes }) => boxes))])
     .filter(({ element }) => !windows.some((window) => lineageOf(window).includes(element)))
     .map((sprite) => layerOf(sprite.element, sprite))
+    // A plain shape costs less to draw than to mix in, unless a window's matte would have to be taken again with it.
+    .filter(({ element, travel }) => !isPlainShape(element) || shareIn(windowAreas, travel) > 0)
     .filter((layer) => {
       const used = sum(movingFrames(layer), (frame) => areaOf(layer.areas[frame] as Rect));
       return (
@@ -100,7 +104,7 @@ export function planFrames(
   );
 
   const order = paintOrderOf(scene.elements[0] as SceneElement).box;
-  const layers = [...windows.map((window) => layerOf(window)), ...sprites].sort(
+  const layers = [...windowLayers, ...sprites].sort(
     (a, b) => (order.get(a.element) ?? 0) - (order.get(b.element) ?? 0),
   );
   // A sprite that has come to rest is drawn by Takumi again, which is sharper.

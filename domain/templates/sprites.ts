@@ -40,14 +40,19 @@ function onlyMovesOrFades(element: SceneElement, { elements }: Scene): boolean {
   );
 }
 
+/** A box of flat colours, with nothing in it. */
+export const isPlainShape = (element: SceneElement): boolean =>
+  element.children.length === 0 &&
+  !element.media &&
+  reachOf(element) === 0 &&
+  !element.style.some(({ value }) => /gradient\(/i.test(value));
+
 /** The elements that could be sprites over some frames. */
 export function spritesIn(scene: Scene, frames: Boxes[]): Sprite[] {
   if (scene.graphic.transparent) return [];
   const ratio = pixelRatioOf(scene.graphic);
   return scene.elements.flatMap((element) => {
     if (!element.parent || element.svg || !onlyMovesOrFades(element, scene)) return [];
-    // A plain shape costs less to draw than to mix in.
-    if (element.children.length === 0 && !element.media && reachOf(element) === 0) return [];
     const boxes = greatest(frames, (each) => {
       const [a = 0, b = 0, c = 0, d = 0] = each.get(element)?.matrix ?? [];
       return Math.abs(a * d - b * c);
