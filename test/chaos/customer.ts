@@ -47,8 +47,10 @@ const POST_FAULTS = [
 
 /** Scripts the errand's faults. One that is to be interfered with gets a job that lasts until then. */
 export function beginVisit({ providers, accounts, lostPeriods }: Arena, errand: Errand, seed: number): Visit {
-  const fate = errand.doom ?? (errand.interference && errand.interference !== 'steer at the card' && 'never-ends');
-  if (fate) providers[firstProviderOf(errand.workspace)].failFor(errand.tag, fate);
+  if (errand.doom) providers[firstProviderOf(errand.workspace)].failFor(errand.tag, errand.doom);
+  // At the fallback too, where its jobs go while the first provider is down.
+  else if (errand.interference && errand.interference !== 'steer at the card')
+    for (const provider of [providers.fal, providers.replicate]) provider.failFor(errand.tag, 'never-ends');
   if (errand.kind === 'post') {
     const [call, fault] = POST_FAULTS[Math.floor(seeded(`${seed} ${errand.tag} post`)() * POST_FAULTS.length)];
     accounts[errand.input.steps.at(-1).input.platform].failNext(call, fault);
