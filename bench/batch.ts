@@ -34,7 +34,7 @@ function onGreenlight(run, approval) {
 }
 
 // The same functions as DBOS steps, with a child workflow for each row and as many at once.
-const services = { ...settings, db, storage: openStorage(settings), providers, definitions: [] };
+const services = { ...settings, db, storage: openStorage(settings, db), providers, definitions: [] };
 const step = (name, input) => DBOS.runStep(() => plainSteps[name](services, input), { name });
 async function row(run) {
   await step('planRun', { run });

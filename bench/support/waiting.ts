@@ -56,7 +56,8 @@ export async function openWaiting(engine, jobs) {
       const { id: run, plan } = await greenlight.waitForRun({
         run: (await greenlight.startRun({ request: 'Wait', steps })).id,
       });
-      await greenlight.decide({ run, decision: 'approve', planHash: plan.hash });
+      const verdict = await greenlight.decide({ run, decision: 'approve', planHash: plan.hash, confirm: true });
+      if (!verdict.accepted) throw new Error(verdict.reason);
       return run;
     },
     asleep: (count) => until(async () => (await stack.db.one`select count(*) from watches`).count >= count),
