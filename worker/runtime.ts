@@ -1,9 +1,13 @@
+import { setFlagsFromString } from 'node:v8';
 import { IllegalStateError } from '@temporalio/common';
 import { DefaultLogger, type LogLevel, makeTelemetryFilterString, Runtime } from '@temporalio/worker';
 import { openLog } from '../adapters/log.ts';
 import type { Env } from '../config/env.ts';
 
-/** Temporal's logs as JSON lines, and its metrics for Prometheus. A process that has a runtime already keeps it. */
+/** On a large machine V8 lets a heap reach four times what is live, and a burst of runs then takes the renders' memory. */
+const HEAP_GROWTH = '--heap-growing-percent=40';
+
+/** Temporal's logs as JSON lines, its metrics for Prometheus, and the heap's growth. A process that has a runtime already keeps its own. */
 export function installRuntime(env: Env): void {
   const log = openLog('worker', env);
   const logger = new DefaultLogger(log.isLevelEnabled('debug') ? 'DEBUG' : 'WARN', ({ level, message, meta }) => {
@@ -23,6 +27,7 @@ export function installRuntime(env: Env): void {
         metrics: bindAddress ? { prometheus: { bindAddress } } : undefined,
       },
     });
+    setFlagsFromString(HEAP_GROWTH);
   } catch (error) {
     if (!(error instanceof IllegalStateError)) throw error;
   }
