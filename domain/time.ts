@@ -60,5 +60,9 @@ export function formatClock(ticks: Ticks): string {
   return `${hours ? `${hours}:${two(minutes)}` : minutes}:${two(seconds % 60)}`;
 }
 
+/** "1:05.3", or "1:02:05.3" past an hour. */
+export const clockTime = (time: Ticks): string =>
+  `${formatClock(time)}.${Math.floor((10 * time) / TICKS_PER_SECOND) % 10}`;
+
 /** "17.6 s", to the hundredth, which tells any two frames apart at up to 100 a second. */
 export const formatSeconds = (ticks: Ticks): string => `${Number(toSeconds(ticks).toFixed(2))} s`;

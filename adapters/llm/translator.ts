@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { mostCharactersFor } from '../../domain/films/languages.ts';
+import { mostCharactersFor } from '../../domain/films/translation-length.ts';
 import { askModel, type LanguageModel } from './ask.ts';
 
 const INSTRUCTIONS = `You translate the words of a film: what is said in it, and the text that is shown on screen.

@@ -1,13 +1,11 @@
-import stringWidth from 'string-width';
 import { refuse } from '../errors.ts';
 import { count, quoted } from '../words.ts';
 import type { Shot } from './board.ts';
 import type { FilmBrief, Language } from './brief.ts';
 
-const NAMES = new Intl.DisplayNames('en', { type: 'language', fallback: 'none' });
-
 /** In English. Undefined for a code that stands for no language. */
-export const languageName = (code: string): string | undefined => NAMES.of(code);
+export const languageName = (code: string): string | undefined =>
+  new Intl.DisplayNames('en', { type: 'language', fallback: 'none' }).of(code);
 
 export const languagesOf = ({ deliver }: FilmBrief): Language[] => deliver?.languages ?? [];
 
@@ -36,9 +34,6 @@ export function shotIn(language: Language, shot: Shot): Shot {
     onScreenText: shot.onScreenText && translated(shot.onScreenText),
   };
 }
-
-/** The longest that a model's translation may be. A line is priced at this until it has one. */
-export const mostCharactersFor = (text: string): number => Math.min(1000, 2 * stringWidth(text) + 30);
 
 /** With no model to translate, every line needs a translation of the person's own. */
 export function requireTranslatable(brief: FilmBrief, shots: Shot[]): void {

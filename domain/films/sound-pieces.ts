@@ -7,10 +7,11 @@ import type { Line } from './board.ts';
 import { type Board, type BoardHead, isNarrator, type Shot, secondsOf, secondsToSay } from './board.ts';
 import type { FilmBrief } from './brief.ts';
 import { voiceOf } from './casting.ts';
-import { languagesOf, mostCharactersFor, translationOf } from './languages.ts';
+import { languagesOf, translationOf } from './languages.ts';
 import { CLIP_AND_SPEECH, type PlannedPiece, type Production, planPiece, secondsFor } from './pieces.ts';
 import { ambiencePart, effectPart, linePart, WHOLE_FILM } from './progress.ts';
 import { isLipSynced, isSaidInClip, isSpoken, sceneOf, speaksInClip } from './speech.ts';
+import { mostCharactersFor } from './translation-length.ts';
 
 /** Longer films repeat their music, and longer scenes their ambience. */
 const [MAX_MUSIC_SECONDS, MAX_AMBIENCE_SECONDS] = [180, 20];

@@ -1,7 +1,7 @@
 import { firstIndex, splitAfter } from '../lists.ts';
 import type { Word } from '../projects/analysis.ts';
 import { endsSentence, joinWords } from '../projects/transcript.ts';
-import { formatClock, type Range, TICKS_PER_SECOND, type Ticks, toTicks } from '../time.ts';
+import { type Range, toTicks } from '../time.ts';
 import { centredIn, spanOf } from '../timeline/ranges.ts';
 
 /** The words that one track says, in order and in timeline time. Tracks can talk over each other. */
@@ -73,10 +73,6 @@ export const wordsWithin = <W extends Word>(voices: readonly Voice<W>[], ranges:
       .filter((words) => words.length > 0)
       .map((words) => ({ ...spanOf(words), words })),
   ).map(({ words }) => words);
-
-/** "1:05.3", or "1:02:05.3" past an hour. */
-export const clockTime = (time: Ticks): string =>
-  `${formatClock(time)}.${Math.floor((10 * time) / TICKS_PER_SECOND) % 10}`;
 
 /** A passage with a few of the words on each side, by which a person can tell it from others. */
 export function inContext({ voice, from, to }: Passage): string {

@@ -5,9 +5,9 @@ import { LIMITS } from '../limits.ts';
 import { firstIndex } from '../lists.ts';
 import { MOST_OPTIONS, type Question } from '../planning/references.ts';
 import type { Word } from '../projects/analysis.ts';
-import { toTicks } from '../time.ts';
+import { clockTime, toTicks } from '../time.ts';
 import { count, quoted } from '../words.ts';
-import { clockTime, inContext, type Passage, passageOf, textOf, toSentences, type Voice } from './passages.ts';
+import { inContext, type Passage, passageOf, textOf, toSentences, type Voice } from './passages.ts';
 import { findPhrase, findRelated } from './search.ts';
 
 const spoken = z.string().trim().min(1).max(LIMITS.textCharacters);

@@ -1,11 +1,9 @@
 import { Refusal, refuse } from '../../domain/errors.ts';
 import type { BoardHead, Shot } from '../../domain/films/board.ts';
-import { FILM_ID, type FilmFacts, type RecentFilm, type Tier } from '../../domain/films/brief.ts';
+import { FILM_ID, type FilmFacts, type Tier } from '../../domain/films/brief.ts';
 import { type EditedFilm, removedShots } from '../../domain/films/removed-shots.ts';
 import { quoted } from '../../domain/words.ts';
 import type { Db } from '../db.ts';
-
-const RECENT_FILMS = 3;
 
 interface FactsRow extends Omit<FilmFacts, 'board' | 'edited' | 'removed'> {
   head: BoardHead;
@@ -52,22 +50,6 @@ export async function filmFacts(db: Db, id: string): Promise<FilmFacts> {
   const { head, shots, edits, ...stored } = row;
   const facts = { ...stored, board: { ...head, shots } };
   return { ...facts, edited: edits !== null, removed: edits ? removedShots(facts, edits) : [] };
-}
-
-/** The latest finished films, those that belong to a project or were asked for in it first. */
-export async function recentFilms(db: Db, workspace: string, project: string): Promise<RecentFilm[]> {
-  const rows = await db.rows<Omit<RecentFilm, 'title'> & { head: BoardHead }>`
-    with finished as not materialized (
-      select id, project_id, asked_in, finished_at from films where workspace_id = ${workspace} and finished_at is not null
-    ), latest as (
-      (select * from finished where project_id = ${project})
-      union (select * from finished where asked_in = ${project} order by finished_at desc limit ${RECENT_FILMS})
-      union (select * from finished order by finished_at desc limit ${RECENT_FILMS})
-    )
-    select id, brief, head, (select max(number) from film_shots where film_id = l.id) as shots
-    from latest l, lateral (select brief, head from films where id = l.id limit 1) film
-    order by ${project} in (project_id, asked_in) desc, finished_at desc limit ${RECENT_FILMS}`;
-  return rows.map(({ head, ...film }) => ({ ...film, title: head.title }));
 }
 
 const MOST_NAMED = 5;

@@ -47,18 +47,6 @@ export async function jobsLeftRunning(db: Db, identity: string, chain: string): 
   return jobs.map(({ id, digest, order }) => ({ id, key: orderKey(order, digest) }));
 }
 
-/** Another batch's run that one of this batch's rows waits for. One that has ended has left a job running. */
-export const runAheadOfRows = (db: Db, run: string) => db.first<{ id: string; hasEnded: boolean; since: Date }>`
-  with ahead as (
-    select coalesce((select run_id from purchases where id = key), key) as id, since from waits
-    where run_id = any(open_runs_under(${run})) and reason = 'turn' and not due
-    union all
-    select other.id, greatest(other.created_at, own.status_since) from runs own
-    join runs other on other.workspace_id = own.workspace_id and other.ended_at is null and other.root_id <> own.root_id
-    where own.id = ${run} and other.chain in (select chain from recipe_rows where run_id = ${run} and problem is null)
-  )
-  select root_id as id, ended_at is not null as "hasEnded", since from ahead join runs using (id) order by since limit 1`;
-
 /** Whether the file and the projects of a result are still there. */
 export const isKept = async (db: Db, result: StepResult): Promise<boolean> =>
   (await db.one<{ kept: boolean }>`select result_is_kept(${json(result)}) as kept`).kept;

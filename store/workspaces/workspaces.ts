@@ -2,7 +2,7 @@ import type { Pricing } from '../../domain/purchases/catalogue.ts';
 import type { WorkspaceFacts } from '../../domain/workspaces/facts.ts';
 import { type Caps, workspaceSettings } from '../../domain/workspaces/workspace.ts';
 import { type Db, json } from '../db.ts';
-import { recentFilms } from '../films/finished.ts';
+import { recentFilms } from '../films/recent.ts';
 import { type AssetRow, toAsset } from '../projects/assets.ts';
 import { grant } from '../purchases/ledger.ts';
 

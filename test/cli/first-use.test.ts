@@ -23,6 +23,12 @@ test("the built command takes a brand's font, and a group that shows itself take
   expect(await home.json(['brand', 'show'])).toEqual(brand);
 });
 
+test('a plain listing does not wait for the tables that split and name languages', async () => {
+  const withoutThem = ['--import', 'data:text/javascript,delete Intl.Segmenter; delete Intl.DisplayNames'];
+  const { stdout } = await execa(process.execPath, [...withoutThem, builtFile('cli.js'), 'runs'], { env: home.env });
+  expect(stdout).toMatch(/^(RUN|No runs)/);
+});
+
 test('a mistyped workspace is refused, not made', async () => {
   expect((await home.json(['workspace', 'set', 'acmee', '--plans', '60'])).error.code).toBe('not_found');
   expect(await home.json(['workspace', 'list'])).toHaveLength(1);

@@ -1,7 +1,6 @@
 import { type Command, Option } from 'commander';
 import { refuse } from '../../../domain/errors.ts';
-import { toTicks } from '../../../domain/time.ts';
-import { clockTime } from '../../../domain/transcripts/passages.ts';
+import { clockTime, toTicks } from '../../../domain/time.ts';
 import { count, quoted } from '../../../domain/words.ts';
 import type { Greenlight, ResultOf } from '../../sdk.ts';
 import { parseNumber, subcommand } from '../options.ts';

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { refuse } from '../../errors.ts';
 import { requireWithin } from '../../limits.ts';
-import { toSeconds } from '../../time.ts';
+import { clockTime, toSeconds } from '../../time.ts';
 import { applyCommands, type Command } from '../../timeline/commands.ts';
-import { clockTime, wordsWithin } from '../../transcripts/passages.ts';
+import { wordsWithin } from '../../transcripts/passages.ts';
 import { isWordReference, resolveWords, type WordReference, wordReference } from '../../transcripts/reference.ts';
 import { count, quoted } from '../../words.ts';
 import type { Effect, Tool, ToolContext } from '../tool.ts';
