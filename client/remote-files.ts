@@ -1,7 +1,6 @@
-import { createReadStream, createWriteStream, existsSync } from 'node:fs';
+import { createReadStream, existsSync } from 'node:fs';
 import { stat, writeFile } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import type { z } from 'zod';
 import {
   extensionOf,
@@ -46,7 +45,7 @@ async function saveAs({ request }: Connection, url: string, path: string): Promi
     );
   const { ok, status, body } = await request(pathname + search);
   if (!ok || !body) throw new Error(`The download failed with status ${status}.`);
-  await replaceFile(path, (temporary) => pipeline(body, createWriteStream(temporary)));
+  await replaceFile(path, (temporary) => writeFile(temporary, body));
 }
 
 async function download(

@@ -1,5 +1,5 @@
-import { createReadStream, createWriteStream, type ReadStream } from 'node:fs';
-import { stat } from 'node:fs/promises';
+import { createReadStream, type ReadStream } from 'node:fs';
+import { stat, writeFile } from 'node:fs/promises';
 import type { PassThrough } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 
@@ -41,5 +41,6 @@ export async function writeZip(
       yield chunk;
     }
   }
-  await pipeline(output, counted, createWriteStream(path), { signal }).finally(() => reading?.destroy());
+  const save = (chunks: AsyncIterable<Buffer>) => writeFile(path, counted(chunks));
+  await pipeline(output, save, { signal }).finally(() => reading?.destroy());
 }

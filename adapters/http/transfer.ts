@@ -1,6 +1,5 @@
 import { lookup } from 'node:dns/promises';
-import { createWriteStream } from 'node:fs';
-import { pipeline } from 'node:stream/promises';
+import { writeFile } from 'node:fs/promises';
 import { Agent, fetch, type Headers, type RequestInit, type Response } from 'undici';
 import { messageOf, Refusal } from '../../domain/errors.ts';
 import { LIMITS, requireWithin } from '../../domain/limits.ts';
@@ -88,7 +87,8 @@ export async function download(
       yield chunk;
     }
   }
-  await pipeline(limited, createWriteStream(path)).catch((error) => {
+  // A failed `pipeline` can return before its file is opened, which then appears after the caller has cleaned up.
+  await writeFile(path, limited()).catch((error) => {
     signal?.throwIfAborted();
     if (error instanceof Refusal) throw error;
     throw new Error(`The download from ${new URL(url).host} broke off: ${reasonOf(error)}`);

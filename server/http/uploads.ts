@@ -1,6 +1,5 @@
-import { createWriteStream } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
-import { pipeline } from 'node:stream/promises';
 import { z } from 'zod';
 import { decodeText } from '../../adapters/files/text-file.ts';
 import { refuse } from '../../domain/errors.ts';
@@ -38,7 +37,7 @@ async function upload(c: RequestContext): Promise<Response> {
 
   const asset = await caller.storage.withScratch(async (folder) => {
     const path = scratchPathFor(folder, name);
-    await pipeline(bodyWithin(c, transcribes ? LIMITS.documentBytes : LIMITS.mediaBytes), createWriteStream(path));
+    await writeFile(path, bodyWithin(c, transcribes ? LIMITS.documentBytes : LIMITS.mediaBytes));
     return transcribes
       ? transcribeAsset(caller, transcribes, { path, name, encoding })
       : (await importAssets(caller, [{ path, name, encoding, speech: as === 'speech' }]))[0];
