@@ -95,11 +95,17 @@ describe('a signature', () => {
   });
 });
 
+const withRow = (fields) => ({
+  overlays: { one: { ...NEON.overlays['sale-badge'], rows: [{ slot: 'text', size: 0.1, ...fields }] } },
+});
+
 test.each([
   [{ script: 'rm -rf' }, 'script'],
   [{ accent: "red'}{\\p1" }, 'accent'],
   [{ description: 'a\0b' }, 'description'],
   [{ overlays: { one: { ...NEON.overlays['sale-badge'], motion: 'constructor' } } }, 'overlays.one.motion'],
+  [withRow({}), 'overlays.one.rows.0.colour: Required'],
+  [withRow({ colour: 7 }), /colour: It fits none of its forms .*expected string.*"onAccent"/],
   [{ description: 'a'.repeat(300_000) }, 'over the limit'],
 ])('a malformed pack is refused, with the place (%#)', (change, place) => {
   expect(() => verifyPack({ ...NEON, ...change })).toThrow(place);
