@@ -43,7 +43,8 @@ export function followUp(context: PlanningContext, earlier: Turn[], latest?: Fil
   }
   // A film is a project of its own, so while this one is empty, "make it vertical" can only mean the film.
   const step = done[0]?.steps?.findLast(({ tool }) => tool.startsWith('film.'));
-  const followsFilm = step || (earlier.length === 0 && latest && latest.chain === context.workspace.recentRuns[0]?.id);
+  const [lastRun] = context.workspace.recentRuns;
+  const followsFilm = step || (earlier.length === 0 && latest && latest.chain === lastRun?.chain);
   if (!followsFilm || durationOf(context.timeline) > 0) return undefined;
   const film = step?.tool === 'film.produce' ? (step.input as { seconds?: number }) : undefined;
   const change = changeTo(context, film?.seconds ?? (latest && secondsOf(latest.board.shots)));

@@ -21,6 +21,8 @@ export function takeToChoose(all: UsableTake[], { shot, part: named, take }: Cha
   const has = (part: Piece['part']) => takes.some((each) => each.part === part && each.kept);
   const part = named ?? (['lipsync', 'clip'] as const).find(has) ?? 'still';
   const what = describePiece({ shot, part });
+  // A finished film lists no takes for a shot that has only the one in use.
+  if (takes.length === 0) refuse(`There is no other take of ${what}.`);
   if ((part === 'still' || part === 'end') && has('clip'))
     refuse(`The clip of shot ${shot} is already made from its frames. Choose a take of the clip, or redo the shot.`);
   const ofPiece = takes.filter((each) => each.part === part);

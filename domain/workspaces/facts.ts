@@ -13,7 +13,7 @@ export interface WorkspaceFacts {
   credits: Credits;
   /** The newest of the library, newest first, and how many there are in all, counted up to 1,000. */
   library: { recent: Asset[]; total: number };
-  recentRuns: { id: string; request: string; status: string; spent: number }[];
+  recentRuns: { id: string; chain: string; request: string; status: string; spent: number }[];
   recipes?: Pick<Recipe, 'name' | 'description' | 'slots'>[];
   /** Listed only for a model that plans. */
   templates?: TemplateSummary[];

@@ -225,7 +225,9 @@ export const exportContactSheet = defineOperation({
       ? view.references.map(({ name, asset }) => ({ label: name, asset }))
       : view.shots.map(({ number, status, asset }) => ({ label: `${number} · ${status.replace('_', ' ')}`, asset }));
     const page = shots.slice(from - 1, from - 1 + SHOTS_PER_SHEET);
-    if (page.length === 0) refuse(`The film has only ${count(shots.length, input.cast ? 'reference still' : 'shot')}.`);
+    const noun = input.cast ? 'reference still' : 'shot';
+    if (shots.length === 0) refuse(`The film has no ${noun}s.`);
+    if (page.length === 0) refuse(`The film has only ${count(shots.length, noun)}.`);
     const pictures = page.flatMap(({ asset }) => asset ?? []);
     const assets = await findAssets(db, workspace, pictures);
     const cells = page.map(async ({ label, asset }) => {

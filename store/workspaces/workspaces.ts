@@ -64,7 +64,7 @@ export async function workspaceFacts(db: Db, id: string, project = ''): Promise<
       exists (select from films where workspace_id = w.id and finished_at is not null) as filmed,
       (select count(*) from (select from assets where workspace_id = w.id and not unlisted limit 1000) a) as total,
       (select coalesce(json_agg(r), '[]') from (
-        select id, left(request, 500) as request, status, spent from runs
+        select id, chain, left(request, 500) as request, status, spent from runs
         where workspace_id = w.id and ended_at is not null and parent_id is null order by created_at desc limit 10) r
       ) as "recentRuns",
       (select coalesce(json_agg(r), '[]') from (

@@ -257,6 +257,12 @@ test('a fault that every shot would meet fails the film once, and a retry goes o
   expect(run).toMatchObject({ status: 'failed', spent: 0, failure: { tool: 'film.produce' } });
   const retried = await greenlight.carryOut(await greenlight.rest(await greenlight.retryRun({ run: run.id })));
   expect(retried).toMatchObject({ status: 'completed', spent: 4 });
+
+  // Later requests mean the retry's film.
+  expect((await greenlight.plan('make it vertical')).plan.steps).toMatchObject([{ tool: 'film.deliver' }]);
+  expect((await greenlight.plan('use take 1 of shot 1')).plan.blockers.join()).toContain('no other take of shot 1');
+  const sheet = greenlight.exportContactSheet({ run: retried.id, cast: true, out: kit.pathOf('cast.png') });
+  await expect(sheet).rejects.toThrow('The film has no reference stills.');
 });
 
 test('a film whose workflow is reset while its shots are open buys nothing twice', async () => {
