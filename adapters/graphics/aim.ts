@@ -1,4 +1,5 @@
 import { range } from 'd3-array';
+import pLimit from 'p-limit';
 import type { Face } from '../../domain/projects/analysis.ts';
 import { positionFor } from '../../domain/templates/aim.ts';
 import type { Boxes } from '../../domain/templates/boxes.ts';
@@ -38,6 +39,16 @@ async function detectFaces({ file, picture = { width: 1, height: 1 } }: SlotMedi
   }
 }
 
+/** A batch draws many rows and shapes at once, and each detector has a thread and a model of its own. */
+const inTurn = pLimit(1);
+
+async function facesIn(media: SlotMedia, files: GraphicFiles): Promise<Face[]> {
+  const faces = found.get(media.file) ?? (await detectFaces(media, files));
+  if (found.size >= MAX_REMEMBERED) found.clear();
+  found.set(media.file, faces);
+  return faces;
+}
+
 /** Moves the crop of each photo that has `data-focus="face"` onto its faces. It changes the scene's styles. */
 export async function aimAtFaces(scene: Scene, measure: () => Promise<Boxes>, files: GraphicFiles): Promise<void> {
   for (const element of scene.elements) {
@@ -45,9 +56,7 @@ export async function aimAtFaces(scene: Scene, measure: () => Promise<Boxes>, fi
     if (attributes['data-focus'] !== 'face' || media?.kind !== 'image' || !media.file) continue;
     const box = styleOf(element, 'object-fit') === 'cover' && (await measure()).get(element);
     if (!box) continue;
-    const faces = found.get(media.file) ?? (await detectFaces(media, files));
-    if (found.size >= MAX_REMEMBERED) found.clear();
-    found.set(media.file, faces);
+    const faces = found.get(media.file) ?? (await inTurn(facesIn, media, files));
     const value = positionFor(faces, pictureRectOf(box, scene.graphic), box);
     if (value) style.push({ property: 'object-position', value, important: false, line });
   }

@@ -8,6 +8,7 @@ import { layOut } from '../../adapters/graphics/layout.ts';
 import { luminance } from '../../domain/films/palette.ts';
 import { colourVariables } from '../../domain/templates/brand-colours.ts';
 import { parseTemplate } from '../../domain/templates/template.ts';
+import { faceAt } from '../footage/cutting-room.ts';
 import { openCuttingRoom } from '../render/cutting-room.ts';
 
 const room = openCuttingRoom();
@@ -66,6 +67,22 @@ const pixelsOf = async (drawn) =>
     .removeAlpha()
     .raw()
     .toBuffer();
+
+test('a product that is worn keeps the head of whoever wears it, in every shape', async () => {
+  const hat = 'drawbox=x=85:y=36:w=30:h=12:c=magenta:t=fill';
+  const photo = await room.keep(room.image('worn.png', { size: '200x480', filter: `${faceAt('100')},${hat}` }));
+  const headless = [];
+  for (const name of ['product-promo', 'price-drop', 'listicle'])
+    for (const { width, height } of SHAPES) {
+      const html = readFileSync(`templates/${name}.html`, 'utf8');
+      const samples = parseTemplate(html).slots.flatMap(({ name, sample }) => (sample ? [[name, sample]] : []));
+      const filling = { values: Object.fromEntries(samples), media: { photo }, width: width / 6, height: height / 6 };
+      const pixels = await pixelsOf(graphic(html, filling));
+      if (!pixels.some((red, at) => at % 3 === 0 && red > 200 && pixels[at + 1] < 60 && pixels[at + 2] > 200))
+        headless.push(`${name} at ${width}x${height}`);
+    }
+  expect(headless).toEqual([]);
+});
 
 test('the colours derived from any brand can be read where they are meant to go', () => {
   const colour = fc.nat(0xffffff).map((value) => `#${value.toString(16).padStart(6, '0')}`);
