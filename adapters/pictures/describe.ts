@@ -1,5 +1,5 @@
 import { sum } from 'd3-array';
-import sharp, { type Metadata } from 'sharp';
+import sharp, { type Metadata, type Sharp } from 'sharp';
 import type { Programs } from '../../config/settings.ts';
 import { messageOf, Refusal } from '../../domain/errors.ts';
 import { LIMITS, requireWithin } from '../../domain/limits.ts';
@@ -10,8 +10,8 @@ import { describeRecording, openRecording } from '../ffmpeg/recording.ts';
 import { badFile, truncated } from '../ffmpeg/report.ts';
 import { type Animation, readAnimation } from './animation.ts';
 import { decodeBmp } from './bmp.ts';
-import { optionsFor } from './open.ts';
-import { measureSvg } from './svg.ts';
+import { optionsFor, pixelsOf } from './open.ts';
+import { measureSvg, openSvg } from './svg.ts';
 
 interface PictureFile {
   programs: Programs;
@@ -23,6 +23,9 @@ interface PictureFile {
 }
 
 const GLANCE = { width: 64, height: 64, fit: 'fill' } as const;
+const CLOSE_LOOK = { width: 1024, height: 1024, fit: 'inside', withoutEnlargement: true } as const;
+/** Resizing can round an opaque pixel down by one. */
+const OPAQUE = 254;
 const SRGB_PROFILE = /sRGB IEC61966-2\.1/;
 
 const still = (picture: Picture, isPlain = false): MediaFacts => ({
@@ -41,10 +44,21 @@ const isPlain = ({ format, space, isPalette, hasAlpha, orientation = 1, icc }: M
   orientation === 1 &&
   (!icc || SRGB_PROFILE.test(icc.toString('latin1')));
 
+/** Design tools and screenshots save an alpha channel even where nothing is clear, and such a picture is no cut-out. */
+async function usesAlpha(picture: Sharp, margin = 0): Promise<boolean> {
+  const { data, width, height } = await pixelsOf(picture.resize(CLOSE_LOOK));
+  for (let y = margin; y < height - margin; y++)
+    for (let x = margin; x < width - margin; x++) if ((data[4 * (y * width + x) + 3] as number) < OPAQUE) return true;
+  return false;
+}
+
 async function describeSvg({ path, name, bytes }: PictureFile): Promise<MediaFacts> {
   requireWithin(bytes, LIMITS.svgBytes, `Bytes in ${name}`);
   try {
-    return still({ ...(await measureSvg(path)), alpha: true });
+    const size = await measureSvg(path);
+    // A drawing's edge can fall inside a pixel, which is then partly clear.
+    const alpha = await usesAlpha(await openSvg(path), 1);
+    return still({ ...size, ...(alpha && { alpha }) });
   } catch (error) {
     throw badFile(name, `is an SVG that cannot be drawn (${causeOf(error)})`);
   }
@@ -87,8 +101,10 @@ async function describeRaster(file: PictureFile): Promise<MediaFacts> {
   const animation = ['gif', 'apng', 'webp'].includes(extension) && (await readAnimation(path, extension));
   if (animation) return describeAnimation(file, animation);
   // Only decoding shows that it is all there. HEVC takes seconds, and the file's boxes have shown as much.
-  if (header.compression !== 'hevc') await picture.resize(GLANCE).raw().toBuffer();
-  return still({ width, height, ...(header.hasAlpha && { alpha: true }) }, extension !== 'apng' && isPlain(header));
+  const isHevc = header.compression === 'hevc';
+  if (!isHevc && !header.hasAlpha) await picture.resize(GLANCE).raw().toBuffer();
+  const alpha = header.hasAlpha && (isHevc || (await usesAlpha(picture)));
+  return still({ width, height, ...(alpha && { alpha }) }, extension !== 'apng' && isPlain(header));
 }
 
 async function describeBmp({ path, name }: PictureFile): Promise<MediaFacts> {

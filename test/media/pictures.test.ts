@@ -277,3 +277,22 @@ describe('an animated picture', () => {
     expect(await shown(await sticker('gif', { delay: [0, 200], loop: 2 }), 0, 1)).toBe('rggrgggggg');
   });
 });
+
+test('a picture counts as transparent only if some of it is clear, whatever channels it was saved with', async () => {
+  const drawing = (width) =>
+    Buffer.from(svg('width="1500" height="20"', `<path d="M0 0h${width}v20H0z" fill="teal"/>`));
+  const forms = {
+    'rgba.png': (picture) => picture.png(),
+    'deep.png': (picture) => picture.toColourspace('rgb16').png(),
+    'grey.png': (picture) => picture.toColourspace('b-w').png(),
+  };
+  for (const [width, alpha] of [
+    [1500, undefined],
+    [1495, true],
+  ]) {
+    const paths = [await written(`${width}.svg`, drawing(width))];
+    for (const [name, save] of Object.entries(forms))
+      paths.push(await saved(`${width}-${name}`, save(sharp(drawing(width)))));
+    for (const path of paths) expect((await library.asset(path)).picture.alpha, path).toBe(alpha);
+  }
+});
