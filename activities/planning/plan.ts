@@ -11,7 +11,7 @@ import { loadRehearsalState } from '../../store/planning/rehearsal-state.ts';
 import { ifShort, movable, type Rehearser } from '../../store/planning/threads.ts';
 import { projectAt } from '../../store/projects/projects.ts';
 import { askUser } from '../../store/runs/questions.ts';
-import { getRun, moveRun, type Run } from '../../store/runs/runs.ts';
+import { endRun, getRun, moveRun, type Run } from '../../store/runs/runs.ts';
 import { startWaiting } from '../../store/runs/waits.ts';
 import { proposeInConversation } from '../conversations/memory.ts';
 import { otherRunOfRow, reuseLatePurchases } from '../recipes/reuse.ts';
@@ -44,6 +44,7 @@ export const planRunInThread = (services: Rehearser, input: PlanInput): Promise<
 async function plan(services: Rehearser, { run: id, blocker }: PlanInput): Promise<NextAction> {
   const found = await getRun(services.db, id);
   if (found.status !== 'planning' || found.cancelledBy) return nextActionOf(found);
+  if (isMadeRow(found)) return { next: 'end', status: await endRun(services.db, id, 'completed') };
   const ahead = await runAheadOf(services, found);
   if (ahead) return queueBehind(services, id, ahead);
   try {
@@ -105,6 +106,10 @@ async function present(
   if (!Array.isArray(prepared)) return moveToAsking(services, presented, forPlanner(proposal, prepared, askedModel));
   return nextActionOf(await routePlan(services.db, presented, prepared, state.workspace.settings));
 }
+
+/** A row's earlier run can be cancelled after its last step, which leaves this one nothing to plan. */
+const isMadeRow = ({ parent, script, outcomes }: Run): boolean =>
+  parent !== null && outcomes.length === script?.steps.length;
 
 const runAheadOf = ({ db }: Rehearser, run: Run): Promise<string | undefined> =>
   run.inputs.queued && run.round === 1 ? openTurnBefore(db, run.id) : otherRunOfRow(db, run);

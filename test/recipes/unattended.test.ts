@@ -138,6 +138,20 @@ test('a row whose project was deleted is made again by the next batch, and no ot
   expect(await user.verify()).toEqual({ ok: true, problems: [] });
 });
 
+test('a row that was cancelled just after its last step counts as made in the next batch', async () => {
+  const user = await withPoster();
+  const rows = 'id,subject\na,stopped late\n';
+  const first = await user.carryOut(await user.start({ rows }));
+  await studio.db.run`update runs set status = 'cancelled' where root_id = ${first.id}`;
+
+  const again = await user.start({ rows });
+  expect(again).toMatchObject({ status: 'completed', spent: 0 });
+  expect(await user.getRowResults({ run: again.id })).toMatchObject([
+    { status: 'completed', cover: { aspect: 16 / 9 } },
+  ]);
+  expect(billed('stopped late')).toBe(1);
+});
+
 test("a row's question is put on the batch, and cancelling the batch settles every row", async () => {
   const impatient = await openStudio({ ...fal.env, GREENLIGHT_SEND_SECONDS: '5', GREENLIGHT_SEARCH_SECONDS: '1' });
   onTestFinished(impatient.close);
