@@ -13,7 +13,11 @@ let respond;
 let listen;
 const model = await startOpenAiDouble((request) => respond(request));
 const speech = await startSpeechServer(kit.pathOf, (wav) => listen(wav));
-const studio = await openStudio({ ...model.env, GREENLIGHT_TRANSCRIBE_URL: speech.url });
+const studio = await openStudio({
+  ...model.env,
+  GREENLIGHT_TRANSCRIBE_URL: speech.url,
+  GREENLIGHT_WORKER_MEMORY_MB: '2000',
+});
 const user = await studio.workspace();
 afterAll(() => Promise.all([studio.close(), model.close(), speech.close()]).then(kit.close));
 beforeEach(() => {
@@ -135,6 +139,22 @@ test('a lookup whose analysis fails tells the model why, and so does the card', 
   const [reason, again] = results(model.requests[1]);
   expect([run.status, model.requests.length, again]).toEqual(['not_runnable', 2, reason]);
   expect(run.plan.notes).toContain(`A lookup failed. ${reason}`);
+});
+
+test('a long recording that a lookup needs is analysed in parts, which any worker may take', async () => {
+  const path = kit.pathOf('long.mp4');
+  await ffmpeg('-f', 'lavfi', '-i', 'color=black:s=32x18:r=1:d=185', '-pix_fmt', 'yuv420p', path);
+  respond = (sent) =>
+    results(sent).length === 0
+      ? { calls: [['list_shots', {}]] }
+      : { json: { steps: [{ tool: 'timeline.mute', input: {}, words: 'mute it', why: 'Asked for.' }] } };
+
+  const run = await user.plan('mute it', { project: 'long', media: await user.imported(path) });
+
+  expect(results(model.requests[1])).toEqual([expect.stringContaining('long.mp4')]);
+  const { events } = await studio.temporal.workflow.getHandle(`${run.id}-analysis-parts`).fetchHistory();
+  const parts = events.flatMap((event) => event.activityTaskScheduledEventAttributes?.activityType.name ?? []);
+  expect(parts).toEqual(['findFacesIn', 'findFacesIn']);
 });
 
 test('a worker that stops while the model thinks repeats no reply and no lookup', async () => {

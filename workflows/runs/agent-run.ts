@@ -9,7 +9,7 @@ import {
 import type { AnalysisRequest, FailedAnalysis } from '../../domain/projects/analysis.ts';
 import type { FinalStatus, NextAction, RunWorkflowInput, StepFault } from '../../domain/runs/run.ts';
 import { PAUSE_REASONS } from '../../domain/runs/search-attributes.ts';
-import { faultOrRethrow, local, media, remote } from '../activities.ts';
+import { faultOrRethrow, local, remote } from '../activities.ts';
 import { analyseForRun } from '../projects/analyse.ts';
 import { setSearchAttributes } from '../search-attributes.ts';
 import { pauseChangedSignal, type RunState, stateQuery } from '../signals.ts';
@@ -97,7 +97,7 @@ async function askModel(run: string): Promise<void> {
     const requests = await remote.askModelForPlan({ run, failures });
     if (!requests) return;
     try {
-      await media().analyseMedia({ run, requests });
+      await analyseForRun(run, requests);
     } catch (error) {
       failures.push({ requests, reason: faultOrRethrow(error).reason });
     }
