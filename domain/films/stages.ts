@@ -1,4 +1,5 @@
 import { refuse } from '../errors.ts';
+import { cleanText } from '../runs/signals.ts';
 import { count, listed, quoted } from '../words.ts';
 import type { Board, BoardHead, Shot } from './board.ts';
 import type { FilmBrief } from './brief.ts';
@@ -78,6 +79,8 @@ export type Change = { shot: number; part?: Piece['part'] } & ({ take: number } 
 
 const NEXT_CHANGE = /\s*[;\n]\s*(?=(?:redo|remake|retake|use|choose) )/i;
 const REDO = /^(?:redo|remake|retake) (.+?)(?:(?::|,? (with)|,? but) (.+?))?\.?$/is;
+/** A whole answer whose notes are a JSON string, so that nothing in them is read as syntax. */
+const EXACT_REDO = /^redo ([\w -]+), notes ("(?:[^"\\\p{Cc}]|[\x7f-\x9f]|\\["\\bfnrt]|\\u[\da-f]{4})*")$/u;
 const USE = /^(?:use|choose) take (\d{1,4}) (?:of|for) (.+?)\.?$/is;
 const SHOT = /^shot[ -](\d{1,4})(?: (still|end|clip|lipsync))?$/i;
 const MOST_CHARACTERS = 5000;
@@ -99,6 +102,8 @@ function targetOf(head: BoardHead, words: string): Pick<Change, 'shot' | 'part'>
 /** Reads an answer at a stop. Several changes are set apart by semicolons. */
 export function parseChanges(head: BoardHead, answer: string): Change[] {
   if (answer.length > MOST_CHARACTERS) refuse(`An answer here has at most ${MOST_CHARACTERS} characters.`);
+  const [, piece, exact] = EXACT_REDO.exec(answer) ?? [];
+  if (piece && exact) return [{ ...targetOf(head, piece), notes: cleanText(JSON.parse(exact)) }];
   return answer
     .trim()
     .split(NEXT_CHANGE)
@@ -115,5 +120,5 @@ export function parseChanges(head: BoardHead, answer: string): Change[] {
 export function wordsFor({ shot, part, ...change }: Change): string {
   const target = shot === WHOLE_FILM ? part : [`shot ${shot}`, part].filter(Boolean).join(' ');
   if ('take' in change) return `use take ${change.take} of ${target}`;
-  return `redo ${target}${change.notes ? `: ${change.notes.replace(/[;\n]/g, ',')}` : ''}`;
+  return `redo ${target}${change.notes ? `, notes ${JSON.stringify(change.notes)}` : ''}`;
 }

@@ -1,4 +1,6 @@
+import fc from 'fast-check';
 import { afterAll, beforeAll, expect, inject, test } from 'vitest';
+import { parseChanges, wordsFor } from '../../domain/films/stages.ts';
 import { startFalDouble } from '../support/fal-double.ts';
 import { openMediaKit } from '../support/media.ts';
 import { openStudio } from '../support/studio.ts';
@@ -55,10 +57,10 @@ test('a film buys nothing past a stop, and at each a take can be redone or chose
   let film = await after(answer(greenlight, run, { text: 'redo Maya with a green hat; use take 7 of Maya' }));
   expect(film.stop).toMatchObject({ stage: 'cast', remark: expect.stringMatching(/no usable take 7/) });
   // A call that is repeated with its key, as after a lost reply, buys nothing more.
-  const redo = { ...ask, shot: 0, part: 'character-1', notes: 'a green hat', key: 'hat' };
+  const redo = { ...ask, shot: 0, part: 'character-1', notes: 'a green hat; use wool', key: 'hat' };
   await after(greenlight.redoTake(redo));
   film = await after(greenlight.redoTake(redo));
-  expect(bought()).toEqual([expect.stringMatching(/Red scarf, a green hat/)]);
+  expect(bought()).toEqual([expect.stringMatching(/Red scarf, a green hat; use wool/)]);
   expect(film.references.find(({ name }) => name === 'Maya').takes.map(({ kept }) => kept)).toEqual([false, true]);
 
   await after(greenlight.continueFilm({ ...ask, stage: 'cast' }));
@@ -89,6 +91,15 @@ test('a film buys nothing past a stop, and at each a take can be redone or chose
   expect(run.status).toBe('completed');
   expect(bought()).toEqual([expect.stringMatching(/^clip: Maya on a bike/)]);
   await expectSoundBooks(greenlight, run);
+});
+
+test("a redo's notes arrive as they were written, and are never read as another change", () => {
+  const words = fc.constantFrom(';', '\n', '.', '"', '\\', ' ', ':', ' with ', 'redo shot 1', 'use take 1 of shot 2');
+  const head = { characters: [{ name: 'Maya' }], scenes: [] };
+  const piece = fc.constantFrom({ shot: 2 }, { shot: 2, part: 'clip' }, { shot: 0, part: 'character-1' });
+  const holds = (target, notes) =>
+    void expect(parseChanges(head, wordsFor({ ...target, notes }))).toEqual([{ ...target, notes }]);
+  fc.assert(fc.property(piece, fc.string({ unit: words, minLength: 1 }), holds), { seed: 1 });
 });
 
 test("a photo's shot is remade from the photo, in the film that is named, and its earlier take comes back for free", async () => {
