@@ -5,7 +5,7 @@ import { sum } from 'd3-array';
 import sharp from 'sharp';
 import { Refusal } from '../../domain/errors.ts';
 import type { Size } from '../../domain/render/input.ts';
-import { fedInput, runFfmpeg, safeInput } from '../ffmpeg/ffmpeg.ts';
+import { FfmpegError, fedInput, runFfmpeg, safeInput } from '../ffmpeg/ffmpeg.ts';
 import type { RepairJob } from '../ffmpeg/repair.ts';
 import { pixelsOf } from './open.ts';
 import { bleed } from './transparency.ts';
@@ -42,13 +42,16 @@ export async function readAnimation(path: string, extension: string): Promise<An
 }
 
 async function* apngFrames(job: RepairJob, path: string, { width, height, delays }: Animation) {
-  const raw = join(job.folder, 'frames.rgba');
-  const output = ['-fps_mode', 'passthrough', '-pix_fmt', 'rgba', '-f', 'rawvideo', `file:${raw}`];
-  await runFfmpeg(job.programs, [...safeInput(path, 'apng'), ...output], { signal: job.signal });
-  const [file, frame] = [await open(raw), Buffer.alloc(width * height * 4)];
+  const [file, frame] = [await open(join(job.folder, 'frames.rgba'), 'w+'), Buffer.alloc(width * height * 4)];
+  const args = [...safeInput(path, 'apng'), '-fps_mode', 'passthrough', '-pix_fmt', 'rgba', '-f', 'rawvideo', 'pipe:1'];
+  // Node writes the frames, so that ffmpeg can fail only on the picture, and never on the disk.
+  const onOutput = (chunk: Buffer) => file.appendFile(chunk);
   try {
-    for (const _ of delays) {
-      const { bytesRead } = await file.read(frame, 0, frame.length);
+    await runFfmpeg(job.programs, args, { signal: job.signal, onOutput }).catch((error) => {
+      throw error instanceof FfmpegError ? new Refusal('bad_input', error.message) : error;
+    });
+    for (const index of delays.keys()) {
+      const { bytesRead } = await file.read(frame, 0, frame.length, index * frame.length);
       if (bytesRead < frame.length) throw new Refusal('bad_input', 'some of its frames are missing');
       yield frame;
     }

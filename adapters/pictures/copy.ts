@@ -1,7 +1,8 @@
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { LIMITS } from '../../domain/limits.ts';
 import type { Asset, Picture } from '../../domain/projects/asset.ts';
-import { FfmpegKilled } from '../ffmpeg/ffmpeg.ts';
+import { FfmpegError, FfmpegKilled } from '../ffmpeg/ffmpeg.ts';
 import type { RepairJob } from '../ffmpeg/repair.ts';
 import { badFile } from '../ffmpeg/report.ts';
 import { readAnimation, writeAnimation } from './animation.ts';
@@ -23,21 +24,27 @@ const PHOTOS = ['jpg', 'heic'];
 const PHOTO_QUALITY = { quality: 97, chromaSubsampling: '4:4:4' };
 const LARGEST = { width: LIMITS.canvasPixels, height: LIMITS.canvasPixels };
 
+/** Node writes the file, since its errors have codes and libvips's have none. */
 async function writeStill({ folder }: RepairJob, asset: Source, path: string, from: string): Promise<Written> {
   const opened = await openPicture(path);
   const { alpha, width = 0, height = 0 } = asset.picture ?? {};
   const extension = !alpha && PHOTOS.includes(from) ? 'jpg' : 'png';
   const written = { path: join(folder, `picture.${extension}`), extension };
   if (!alpha) {
-    await (extension === 'jpg' ? opened.jpeg(PHOTO_QUALITY) : opened.removeAlpha().png()).toFile(written.path);
+    const encoded = extension === 'jpg' ? opened.jpeg(PHOTO_QUALITY) : opened.removeAlpha().png();
+    await writeFile(written.path, await encoded.toBuffer());
     return written;
   }
   // All its pixels are held in memory at once.
   const isHuge = Math.max(width, height) > LIMITS.canvasPixels;
   const pixels = await pixelsOf(isHuge ? opened.resize({ ...LARGEST, fit: 'inside' }) : opened);
-  await fromPixels(bleed(pixels)).png().toFile(written.path);
+  await writeFile(written.path, await fromPixels(bleed(pixels)).png().toBuffer());
   return { ...written, picture: { width: pixels.width, height: pixels.height, alpha } };
 }
+
+/** Such as a full disk. An FfmpegError is the encoder's, which is given frames that are already decoded. */
+const isMachineFault = (error: unknown): boolean =>
+  error instanceof FfmpegKilled || error instanceof FfmpegError || Boolean((error as NodeJS.ErrnoException).syscall);
 
 /** Writes the copy of a still, upright and in 8-bit sRGB, or of an animation. */
 export async function repairPicture(job: RepairJob, asset: Source, path: string): Promise<Written> {
@@ -49,8 +56,7 @@ export async function repairPicture(job: RepairJob, asset: Source, path: string)
       : writeStill(job, asset, path, extension));
   } catch (error) {
     job.signal?.throwIfAborted();
-    // libvips's errors have no codes. A full disk is no fault of the file's.
-    if (error instanceof FfmpegKilled || /no space left/i.test(causeOf(error))) throw error;
+    if (isMachineFault(error)) throw error;
     throw badFile(asset.name, `cannot be decoded (${causeOf(error)})`);
   }
 }

@@ -1,14 +1,18 @@
-import { readFile, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, readFile, writeFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
 import sharp from 'sharp';
 import { describe, expect, test } from 'vitest';
 import { sampleFrames } from '../../activities/films/frames.ts';
 import { renderTimeline } from '../../activities/render/render.ts';
 import { drawContactSheet } from '../../adapters/ffmpeg/contact-sheet.ts';
+import { runFfmpeg } from '../../adapters/ffmpeg/ffmpeg.ts';
 import { readPicture } from '../../adapters/graphics/pictures.ts';
 import { prepare, withPrepared } from '../../adapters/import/prepare.ts';
+import { repairPicture } from '../../adapters/pictures/copy.ts';
 import { uploadFiles } from '../../adapters/providers/input-files.ts';
+import { Refusal } from '../../domain/errors.ts';
 import { LIMITS } from '../../domain/limits.ts';
 import { toSeconds } from '../../domain/time.ts';
 import { saveAsset } from '../../store/projects/assets.ts';
@@ -295,4 +299,36 @@ test('a picture counts as transparent only if some of it is clear, whatever chan
       paths.push(await saved(`${width}-${name}`, save(sharp(drawing(width)))));
     for (const path of paths) expect((await library.asset(path)).picture.alpha, path).toBe(alpha);
   }
+});
+
+describe('a picture is blamed only for what is wrong with it', () => {
+  const gif = () => writeSticker(pathOf('sound.gif'), { delay: [100, 100] });
+  async function apng() {
+    await runFfmpeg(services.programs, ['-i', await gif(), pathOf('sound.apng')]);
+    return pathOf('sound.apng');
+  }
+  /** `blocked` is a file that cannot be written. */
+  async function failureOf(path, kind, blocked = 'nothing') {
+    const folder = await mkdtemp(pathOf('repair-'));
+    await mkdir(join(folder, blocked));
+    const job = { programs: services.programs, folder, onProgress() {} };
+    return repairPicture(job, { name: 'it', kind }, path).catch((error) => error);
+  }
+
+  test.each([
+    ['picture.png', 'image', gif, { code: 'EISDIR' }],
+    ['frames.rgba', 'video', apng, { code: 'EISDIR' }],
+    ['animation.mov', 'video', gif, { name: 'FfmpegError' }],
+  ])('and not when the disk refuses %s, in whatever words', async (blocked, kind, make, failure) => {
+    expect(await failureOf(await make(), kind, blocked)).toMatchObject(failure);
+  });
+
+  test.each([
+    ['image', () => saved('sound.png', marked().png())],
+    ['video', apng],
+  ])('such as a damaged %s', async (kind, make) => {
+    const bytes = await readFile(await make());
+    const damaged = await written('damaged.png', bytes.fill(0, bytes.indexOf('IDAT') + 4, bytes.indexOf('IDAT') + 20));
+    expect(await failureOf(damaged, kind)).toBeInstanceOf(Refusal);
+  });
 });
