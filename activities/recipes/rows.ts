@@ -29,16 +29,19 @@ function pricedIn(run: Run, step: number): PricedRecipe | undefined {
   return effect?.kind === 'recipe' ? effect.priced : undefined;
 }
 
-/** Makes a run for each row of one page that still needs one. `nextRow` is where the following page starts. */
+/**
+ * Makes a run for each row of one page that still needs one, or `only` for the rows with these numbers. `nextRow` is
+ * where the following page starts.
+ */
 export async function createRowRuns(
   { db }: Services,
-  input: RecipeStep & { firstRow: number },
+  input: RecipeStep & { firstRow: number; only?: number[] },
 ): Promise<{ rowRuns: RowRun[]; nextRow: number | null; delivers?: true }> {
   const run = await getRun(db, input.run);
   const priced = pricedIn(run, input.step);
   if (!priced || !isActive(run)) return { rowRuns: [], nextRow: null };
 
-  const { firstRow: from, step } = input;
+  const { firstRow: from, step, only } = input;
   const rows = priced.rows.slice(from, from + ROWS_PER_PAGE);
   const recipe = await getRecipe(db, run.workspace, priced.recipe, priced.versions[priced.recipe]);
   const progress = await progressOfChains(
@@ -52,11 +55,12 @@ export async function createRowRuns(
     step,
     rows.map((row, index) => ({ ...row, number: from + index + 1 })),
   );
-  if (from > 0) await reportProgress(db, run.id, step, `${from} of ${count(priced.rows.length, 'row')} are through`);
+  if (from > 0 && !only)
+    await reportProgress(db, run.id, step, `${from} of ${count(priced.rows.length, 'row')} are through`);
 
   const rowRuns: RowRun[] = [];
   for (const [index, row] of rows.entries()) {
-    if (row.problem || completed.has(row.chain)) continue;
+    if (row.problem || completed.has(row.chain) || (only && !only.includes(from + index + 1))) continue;
     const made = await db.transaction((tx) => createRowRun(tx, run, recipe, priced, row));
     if (made) rowRuns.push({ ...made, number: from + index + 1, recipe: recipe.name });
   }
@@ -114,7 +118,11 @@ async function createRowRun(
 }
 
 type BatchState =
-  StageResult | { state: 'rowsRunning' } | { state: 'needsManifest' } | { state: 'undelivered'; rows: number[] };
+  | StageResult
+  | { state: 'rowsRunning' }
+  | { state: 'needsManifest' }
+  | { state: 'undelivered'; rows: number[] }
+  | { state: 'abandoned'; firstRow: number; only: number[] };
 
 /** A row that an earlier batch made can be erased while this one runs. A retry makes it again. */
 const failedIfErased = (row: RowResult): RowResult =>
@@ -132,6 +140,8 @@ export async function finishBatchIfDone({ db }: Services, input: RecipeStep & { 
   if (undelivered.length) return { state: 'undelivered', rows: undelivered };
 
   const rows = (await rowResults(db, run.id)).filter(({ step }) => step === input.step).map(failedIfErased);
+  const abandoned = rows.flatMap(({ isAbandoned, number }) => (isAbandoned ? number : []));
+  if (abandoned[0]) return { state: 'abandoned', firstRow: abandoned[0] - 1, only: abandoned.slice(0, ROWS_PER_PAGE) };
   if (rows.some(({ status }) => !hasEnded(status))) return { state: 'rowsRunning' };
   if (!run.inputs.delivery) await markMade(db, run);
   else if (rows.some(({ status, files }) => status === 'completed' && !files.length)) return { state: 'rowsRunning' };

@@ -106,6 +106,8 @@ export type RowResult = z.infer<typeof rowResult> & {
   cover: { id: string; duration: number; picture: { width: number; height: number } } | null;
   key: string | null;
   isErased: boolean;
+  /** This batch left it to another run, which ended before it had made the row or failed at it. */
+  isAbandoned: boolean;
   files: Omit<BatchFile, 'number'>[];
 };
 
@@ -117,12 +119,14 @@ export const rowResults = (db: Db, run: string): Promise<RowResult[]> => db.rows
     (select json_build_object('id', a.id, 'duration', a.facts->'duration', 'picture', a.facts->'picture')
       from json_array_elements(s.outputs) with ordinality made (output, place), lateral (select * from assets where id = output->>'asset' limit 1) a
       where a.facts->>'kind' in ('video', 'image') order by place desc limit 1) as cover,
+    coalesce(latest.ended_at is not null and latest.erased_at is null and s.status not in ('completed', 'failed')
+      and not exists (select from runs where chain = w.chain and parent_id = w.run_id), false) as "isAbandoned",
     latest.erased_at is not null as "isErased", b.key, (select coalesce(json_agg(json_build_object('name', name, 'shape', shape, 'asset', asset, 'file', file) order by name), '[]')
       from batch_files where (run_id, number) = (b.run_id, b.number) and b.delivered) as files
   from recipe_rows w
   left join batch_rows b on (b.run_id, b.number) = ((select chain from runs where id = ${run}), w.number)
   left join lateral (
-    select id, parent_id, erased_at from runs where chain = w.chain and w.problem is null
+    select id, parent_id, ended_at, erased_at from runs where chain = w.chain and w.problem is null
     order by erased_at is null desc, status = 'completed' desc, created_at desc limit 1
   ) latest on true
   left join lateral (select * from run_summaries where id = latest.id limit 1) s on true

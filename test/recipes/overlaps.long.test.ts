@@ -88,6 +88,36 @@ test('a batch that waits for a paused one names it, whether their row is the sam
   for (const batch of later) expect(await user.ended(batch)).toMatchObject({ status: 'completed', spent: 0 });
 });
 
+test('a batch makes the rows that it was waiting for when the other batch is cancelled, and pays once', async () => {
+  const user = await withAd();
+  const [first, second] = [await user.card('a,Roll,4\nb,Bap,4'), await user.card('c,Cob,4\na,Roll,4\nb,Bap,4')];
+  fal.behaviour.jobMs = 3600_000;
+  await user.approve(first);
+  await expect.poll(() => billed('Roll') + billed('Bap')).toBe(2);
+  fal.behaviour.jobMs = 0;
+  await user.approve(second);
+  await expect.poll(() => billed('Cob')).toBe(1);
+
+  await user.cancelRun({ run: first.id });
+  expect((await user.ended(first)).status).toBe('cancelled');
+  fal.finishJobs();
+
+  expect((await user.ended(second)).status).toBe('completed');
+  expect(['Roll', 'Bap', 'Cob'].map(billed)).toEqual([1, 1, 1]);
+  expect(await user.verify()).toEqual({ ok: true, problems: [] });
+});
+
+test("a batch's own row that is cancelled stays so", async () => {
+  const user = await withAd();
+  const batch = await user.card('a,Pitta,4');
+  await user.setBrake({ paused: true });
+  await user.carryOut(batch);
+
+  await user.cancelRun({ run: (await user.getRowResults({ run: batch.id }))[0].run });
+
+  expect((await user.ended(batch)).failure.reason).toBe('It was cancelled.');
+});
+
 test('a batch whose row is erased before it is delivered fails, and a retry makes and delivers it', async () => {
   const user = await withAd([SMALL, PICTURE, PRICE_TAG]);
   const folder = mkdtempSync(join(tmpdir(), 'greenlight-overlaps-'));

@@ -39,8 +39,9 @@ export async function runRecipe(input: BatchInput): Promise<StageResult> {
 }
 
 /**
- * Runs a page of rows. After the last page, it waits for rows that run elsewhere, delivers any that are still
- * undelivered, writes the manifest and finishes the step. `more` asks to continue as new.
+ * Runs a page of rows. After the last page, it waits for rows that run elsewhere, and makes those that are abandoned
+ * there. It then delivers any that are still undelivered, writes the manifest and finishes the step. `more` asks to
+ * continue as new.
  */
 async function runPageOrFinish({
   run,
@@ -60,6 +61,10 @@ async function runPageOrFinish({
       await aFewAtOnce(result.rows, (number) => deliverRow(run, number));
       break;
     }
+    if (result.state === 'abandoned') {
+      await runPage(run, step, result.firstRow, result.only);
+      break;
+    }
     if (result.state !== 'rowsRunning' && result.state !== 'needsManifest') return result;
     // A row is running that is not this workflow's child. It began before a restart, or in another batch of this recipe that has the same values.
     await sleepForRow(checks);
@@ -68,8 +73,8 @@ async function runPageOrFinish({
 }
 
 /** Resolves to the first row of the following page, if there is one. */
-async function runPage(run: string, step: number, firstRow: number): Promise<number | null> {
-  const { rowRuns, nextRow, delivers } = await local.createRowRuns({ run, step, firstRow });
+async function runPage(run: string, step: number, firstRow: number, only?: number[]): Promise<number | null> {
+  const { rowRuns, nextRow, delivers } = await local.createRowRuns({ run, step, firstRow, only });
   await aFewAtOnce(rowRuns, async (rowRun) => {
     await runRow(rowRun);
     if (delivers) await deliverRow(run, rowRun.number);
