@@ -11,8 +11,10 @@ import { acceptBoard } from '../../domain/films/review.ts';
 import { isStoryboard } from '../../domain/films/storyboard.ts';
 import { derivedId } from '../../domain/hash.ts';
 import { detectInjection } from '../../domain/planning/prompt-injection.ts';
-import { findFilm, insertFilm } from '../../store/films/films.ts';
+import { filmKey } from '../../domain/recipes/reuse.ts';
+import { boardOf, findFilm, getFilm, insertFilm } from '../../store/films/films.ts';
 import { filmFacts } from '../../store/films/finished.ts';
+import { unfinishedFilmsOfRow } from '../../store/films/row-films.ts';
 import { getAssets } from '../../store/projects/assets.ts';
 import { recordEvent, reportProgress } from '../../store/runs/record.ts';
 import { getRun, type Run } from '../../store/runs/runs.ts';
@@ -30,6 +32,12 @@ async function draftBoard(services: Services, run: Run, step: number, brief: Fil
       director: 'kept' as const,
       board: boardForVersion(await filmFacts(db, brief.from.film), brief),
     };
+  }
+  // A board that was written again would ask for other pictures than those that the row has paid for.
+  const begun = (await unfinishedFilmsOfRow(db, run, step)).find((film) => filmKey(film.brief) === filmKey(brief));
+  if (begun) {
+    const film = await getFilm(db, begun.id);
+    return { director: film.director, board: await boardOf(db, film) };
   }
   const offline = () => ({ director: 'offline' as const, board: acceptBoard(directOffline(brief), brief) });
   const model = languageModel(env);

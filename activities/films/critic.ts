@@ -9,14 +9,14 @@ import { PASS_MARK, type TakeVerdict } from '../../domain/films/takes.ts';
 import type { PurchaseResult } from '../../domain/purchases/status.ts';
 import type { Db } from '../../store/db.ts';
 import { getFilm } from '../../store/films/films.ts';
-import { keptTakesOf, saveVerdict } from '../../store/films/takes.ts';
+import { keptTakesOf } from '../../store/films/takes.ts';
 import { getAsset } from '../../store/projects/assets.ts';
 import { recordEvent } from '../../store/runs/record.ts';
 import { getRun, isActive } from '../../store/runs/runs.ts';
 import { checkMedia } from '../render/check-media.ts';
 import type { Services } from '../services.ts';
 import { sampleFrames } from './frames.ts';
-import { getTake, takesOfPiece } from './takes.ts';
+import { getTake, judgeTake, takesOfPiece } from './takes.ts';
 
 type BoughtTake = TakeRef & { asset: string };
 
@@ -35,13 +35,8 @@ function criticModel(env: Services['env']): LanguageModel | undefined {
   return name === 'off' ? undefined : languageModel(env, { model: name });
 }
 
-function recordVerdict(db: Db, ref: TakeRef, asset: string | null, verdict: TakeVerdict): Promise<void> {
-  const { run, step, shot, part, take } = ref;
-  return db.transaction(async (tx) => {
-    if (await saveVerdict(tx, ref, asset, verdict))
-      await recordEvent(tx, run, 'take', { step, shot, part, take, asset, ...verdict });
-  });
-}
+const recordVerdict = (db: Db, ref: TakeRef, asset: string | null, verdict: TakeVerdict): Promise<void> =>
+  db.transaction((tx) => judgeTake(tx, ref, asset, verdict));
 
 async function load({ db }: Services, ref: BoughtTake) {
   const [film, take] = await Promise.all([getFilm(db, ref.film), getTake(db, ref)]);

@@ -55,5 +55,8 @@ export async function reuseLatePurchases(services: Rehearser, run: Run): Promise
   const { steps } = await withLoading(services, run, state, () => rehearse(left, state));
   const reused = steps.flatMap(({ step, reused: result }) => (result ? { number: step.number, result } : []));
   const toBuy = steps.flatMap(({ effect, reused }) => (effect.kind === 'buy' && !reused ? orderKey(effect.order) : []));
-  return { run: await finishReused(db, run, reused), awaited: jobs.find(({ key }) => toBuy.includes(key))?.id };
+  // A film's orders are not known until it has a board, so it waits for any film's job.
+  const makesFilm = steps.some(({ effect, reused }) => effect.kind === 'film' && !reused);
+  const awaited = jobs.find(({ key }) => (key ? toBuy.includes(key) : makesFilm));
+  return { run: await finishReused(db, run, reused), awaited: awaited?.id };
 }

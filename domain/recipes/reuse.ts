@@ -1,7 +1,9 @@
 import type { FilmBrief } from '../films/brief.ts';
+import type { TakeVerdict } from '../films/takes.ts';
 import { hashOf } from '../hash.ts';
 import type { StepResult } from '../planning/step.ts';
 import type { PlacedOrder } from '../purchases/failover.ts';
+import type { Order } from '../purchases/order.ts';
 import { orderDigest } from '../purchases/retry.ts';
 import type { Effect } from '../tools/tool.ts';
 
@@ -22,6 +24,27 @@ export function orderKey(order: PlacedOrder, digest = orderDigest(order)): strin
 }
 
 export const filmKey = (brief: FilmBrief): string => hashOf(brief);
+
+/** A take that a row bought for a film in another of its chains. It has no verdict if the film stopped before one. */
+export interface EarlierTake {
+  digest: string;
+  order: PlacedOrder;
+  asset: string;
+  verdict: TakeVerdict | null;
+  wasKept: boolean;
+}
+
+/**
+ * Whether an earlier take is what an order asks for. Its name holds its shot's number, which may have moved, and each
+ * film has assets of its own for a fitted photo or a speech track, so files are compared by content.
+ */
+export function servesOrder(earlier: EarlierTake, order: Order, contentOf: (asset: string) => string): boolean {
+  const { name, files } = earlier.order;
+  return (
+    orderDigest({ ...order, name, files }) === earlier.digest &&
+    files.map(contentOf).join() === order.files.map(contentOf).join()
+  );
+}
 
 /**
  * The earlier result that a row's step can take in place of buying. `bought` has the newest first. Two equal steps are

@@ -124,6 +124,10 @@ export async function saveVerdict(db: Db, key: TakeKey, asset: string | null, ve
   return saved > 0;
 }
 
+/** Gives an open take media that is already paid for, and returns its price to the film's budget. */
+export const fillTake = (tx: Db, { film, shot, part, take }: TakeKey, asset: string) => tx.run`
+  update film_takes set asset_id = ${asset}, credits = 0 where (film_id, shot, part, take) = (${film}, ${shot}, ${part}, ${take})`;
+
 export const markTake = (
   db: Db,
   { film, shot, part, take }: TakeKey,

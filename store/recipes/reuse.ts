@@ -39,12 +39,16 @@ export async function boughtByRows(db: Db, identities: string[]): Promise<Map<st
   return found;
 }
 
-/** The row's jobs that a stopped run of another chain has paid for, and that have yet to deliver. */
-export async function jobsLeftRunning(db: Db, identity: string, chain: string): Promise<{ id: string; key: string }[]> {
-  const jobs = await db.rows<{ id: string; digest: string; order: PlacedOrder }>`
-    select id, digest, "order" from row_chains join purchases using (chain)
-    where identity = ${identity} and chain <> ${chain} and path = '' and state = 'submitted'`;
-  return jobs.map(({ id, digest, order }) => ({ id, key: orderKey(order, digest) }));
+/** The row's jobs that a stopped run of another chain has paid for, and that have yet to deliver. A film's has no `key`. */
+export async function jobsLeftRunning(
+  db: Db,
+  identity: string,
+  chain: string,
+): Promise<{ id: string; key?: string }[]> {
+  const jobs = await db.rows<{ id: string; path: string; digest: string; order: PlacedOrder }>`
+    select id, path, digest, "order" from row_chains join purchases using (chain)
+    where identity = ${identity} and chain <> ${chain} and state = 'submitted'`;
+  return jobs.map(({ id, path, digest, order }) => ({ id, key: path ? undefined : orderKey(order, digest) }));
 }
 
 /** Whether the file and the projects of a result are still there. */
