@@ -96,3 +96,16 @@ test('a film that has changed buys only the pieces that have, and shares none wi
   await user.carryOut(await user.card('b,A wolf,5'));
   expect(user.bought()).toHaveLength(whole);
 });
+
+test('a shot that has moved keeps its still, and a bad take leads to the retake that was already bought', async () => {
+  const user = await withFilm({ tier: 'video', script: '{{name}}' });
+  const row = (...shots) => `a,"${shotList(...shots)}",4`;
+  fal.failFor('A cat. Camera', 'black');
+  await user.carryOut(await user.card(row('A cat', 'A dog')));
+  expect(user.bought().filter((prompt) => prompt.startsWith('A cat'))).toHaveLength(3);
+
+  const again = await user.carryOut(await user.card(row('A cat', 'A hen', 'A dog')));
+
+  // The camera moves another way in a third shot, so that clip is another order.
+  expect([again.status, user.bought()]).toEqual(['completed', starting('A dog. Camera', 'A hen', 'A hen')]);
+});

@@ -3,8 +3,9 @@ import { expect, test } from 'vitest';
 import { NotLoaded, recipeKey } from '../../domain/planning/rehearsal-state.ts';
 import { rehearse } from '../../domain/planning/rehearse.ts';
 import { awaitedStep } from '../../domain/projects/asset.ts';
+import { orderDigest } from '../../domain/purchases/retry.ts';
 import { stepsOf } from '../../domain/recipes/recipe.ts';
-import { orderKey } from '../../domain/recipes/reuse.ts';
+import { orderKey, servesOrder } from '../../domain/recipes/reuse.ts';
 import { EMPTY_TIMELINE } from '../../domain/timeline/timeline.ts';
 import { assetOf, contextOf, rehearsalStateOf } from '../support/rehearsal.ts';
 
@@ -111,4 +112,13 @@ test('over any changes, a row buys each order once, is priced at what it buys, a
     }),
     { seed: 20270104, numRuns: 60 },
   );
+});
+
+test("a film's earlier take serves an order for the same thing from the same content, whatever they are called", () => {
+  const order = { skill: 'video', model: 'first', prompt: 'A cat', name: 'Shot 1', seconds: 3, files: ['photo'] };
+  const earlier = { digest: orderDigest(order), order: { ...order, model: 'fallback', seconds: 4 } };
+  const serves = (change) => servesOrder(earlier, { ...order, ...change }, (id) => id.replace(' again', ''));
+
+  expect([{}, { name: 'Shot 2' }, { files: ['photo again'] }].map(serves)).toEqual([true, true, true]);
+  expect([{ files: ['other'] }, { files: [] }, { seconds: 4 }, { model: 'other' }].some(serves)).toBe(false);
 });
