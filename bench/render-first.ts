@@ -12,7 +12,7 @@ const kinds = {
 };
 
 const rows = [];
-for (const [name, piece] of Object.entries(kinds)) {
+for (const [name, piece] of pieces.chosen(kinds)) {
   const [ours, theirs]: [Timing[], Timing[]] = [[], []];
   for (let round = 0; round < pieces.rounds; round++) {
     await pieces.emptyCache();
@@ -20,6 +20,7 @@ for (const [name, piece] of Object.entries(kinds)) {
     theirs.push(await timed(() => pieces.oneGraph(piece)));
   }
   await pieces.requireAlike();
+  const [ssim, graphSsim] = await pieces.ssims(piece);
   const [greenlight, graph] = [medianOf(ours, 'seconds'), medianOf(theirs, 'seconds')];
   rows.push({
     piece: name,
@@ -28,6 +29,8 @@ for (const [name, piece] of Object.entries(kinds)) {
     'one graph, s': graph.toFixed(2),
     'times as fast': (graph / greenlight).toFixed(2),
     'by CPU': (medianOf(theirs, 'cpu') / medianOf(ours, 'cpu')).toFixed(2),
+    SSIM: ssim?.toFixed(5),
+    "the graph's": graphSsim?.toFixed(5),
     'times the size': pieces.sizeRatio().toFixed(2),
   });
 }

@@ -12,7 +12,7 @@ const kinds = {
 };
 
 const rows = [];
-for (const [name, piece] of Object.entries(kinds)) {
+for (const [name, piece] of pieces.chosen(kinds)) {
   const timelines = SHAPES.map((shape) => inShape(pieces.timelineFor(piece), shape));
   async function renderTogether() {
     await pieces.emptyCache();

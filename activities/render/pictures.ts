@@ -1,8 +1,10 @@
 import { availableParallelism } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import { sum } from 'd3-array';
 import { capabilitiesOf } from '../../adapters/ffmpeg/ffmpeg.ts';
+import { isScreen } from '../../adapters/ffmpeg/screens.ts';
 import { builtInFonts, readTypeface } from '../../adapters/files/fonts.ts';
 import type { MediaServices } from '../../adapters/media-services.ts';
 import { hashOf } from '../../domain/hash.ts';
@@ -86,6 +88,8 @@ interface Target {
   /** In the cache. */
   name: string;
   args: string[];
+  /** Quicker arguments, for if these recordings prove to be of screens. Their bytes decide that, so the name holds. */
+  forScreens?: { recordings: Asset[]; args: string[] };
   /** Whether any of it comes from the template engine, whose frames no other shape can share. */
   isDrawn: boolean;
 }
@@ -93,14 +97,27 @@ interface Target {
 function targetOf({ input, encoding }: Rendition, segment: Frames, encoder: string): Target {
   const { fps } = input.timeline;
   const { work, pictures } = compileSegment([input], segment);
-  const args = [
-    ...encoding(pictures[0].content),
+  const [{ content, recordings }] = pictures;
+  const argsFor = (shown: Content) => [
+    ...encoding(shown),
     ...['-r', rateOf(fps), '-fps_mode', 'cfr', '-map_metadata', '-1', '-map_chapters', '-1'],
     ...BT709_TAGS,
     ...['-video_track_timescale', String(fps.num * (fps.den === 1 ? 1000 : 1)), '-f', 'mp4'],
   ];
+  const [args, quicker] = [argsFor(content), argsFor('screen')];
+  const forScreens = recordings && !isDeepStrictEqual(args, quicker) ? { recordings, args: quicker } : undefined;
   const isDrawn = work.inputs.some(({ drawn }) => drawn);
-  return { input, segment, name: `${hashOf({ work, args, encoder })}.mp4`, args, isDrawn };
+  return { input, segment, name: `${hashOf({ work, args, encoder })}.mp4`, args, forScreens, isDrawn };
+}
+
+/** A target with the arguments that suit its recordings. `screens` keeps what is known of each, by its file. */
+async function suited(context: RenderContext, target: Target, screens: Map<string, Promise<boolean>>): Promise<Target> {
+  const { recordings = [], args = target.args } = target.forScreens ?? {};
+  for (const asset of recordings) {
+    if (!screens.has(asset.file)) screens.set(asset.file, isScreen(context, asset));
+    if (!(await screens.get(asset.file))) return target;
+  }
+  return { ...target, args };
 }
 
 /** A target, and the same frames of the shapes alongside. */
@@ -165,6 +182,7 @@ export async function encodePictures(context: RenderContext, cache: Cache, job: 
   job.onProgress?.(done / total);
   // Longest first, so that the encodes which share the cores end together.
   const queue = missing.sort((a, b) => lengthOf(b) - lengthOf(a));
+  const screens = new Map<string, Promise<boolean>>();
   const tasks = queue.map((target) => async (signal: AbortSignal) => {
     const length = lengthOf(target);
     waiting -= length;
@@ -180,9 +198,10 @@ export async function encodePictures(context: RenderContext, cache: Cache, job: 
     const shapes = withShapes(target, alongside, encoder);
     await cache.ensureAll(
       shapes.map(({ name }) => name),
-      (wanted) => {
-        const lacked = shapes.filter(({ name }) => wanted.has(name));
-        return encodeChecked({ ...context, signal }, lacked, target.segment, { threads, onProgress });
+      async (wanted) => {
+        const own = { ...context, signal };
+        const lacked = shapes.filter(({ name }) => wanted.has(name)).map((each) => suited(own, each, screens));
+        await encodeChecked(own, await Promise.all(lacked), target.segment, { threads, onProgress });
       },
     );
     advance(length);

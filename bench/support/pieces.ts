@@ -62,7 +62,18 @@ export const medianOf = (timings: Timing[], part: keyof Timing): number =>
 /** Makes footage from a seed, and renders pieces of it with Greenlight and with one ffmpeg graph. */
 export async function openPieces() {
   const text = (value: string) => ({ type: 'string', default: value }) as const;
-  const { values } = parseArgs({ options: { seed: text('1'), rounds: text('3'), size: text('1280x720') } });
+  const { values } = parseArgs({
+    options: {
+      seed: text('1'),
+      rounds: text('3'),
+      size: text('1280x720'),
+      // Recordings of your own, in place of the generated ones. They are looped or cut to length, and fitted to the size.
+      footage: text(''),
+      screen: text(''),
+      // Only the pieces whose names hold this.
+      only: text(''),
+    },
+  });
   const [width = 0, height = 0] = values.size.split('x').map(Number);
   const random = seeded(Number(values.seed));
   const between = (low: number, high: number) => Math.round((low + random() * (high - low)) * 10) / 10;
@@ -76,11 +87,31 @@ export async function openPieces() {
 
   const footage: Asset[] = [];
   const tags = ['-colorspace', 'bt709', '-color_primaries', 'bt709', '-color_trc', 'bt709', '-color_range', 'tv'];
+  const fitted = `fps=30,scale=${width}:${height}:force_original_aspect_ratio=increase:out_color_matrix=bt709:out_range=tv,crop=${width}:${height},setsar=1,format=yuv420p,${TAG_BT709}`;
+  const length = ['-t', String(SOURCE_SECONDS)];
   for (const index of [0, 1, 2]) {
     const filter = `hue=h=${between(0, 360)},scroll=h=${between(1, 4) / 1000},setparams=colorspace=bt709`;
     const args = [...tags, '-preset', 'veryfast', '-g', '60', '-ac', '2'];
     const recipe = { seconds: SOURCE_SECONDS, size: values.size, filter, sound: tone(between(200, 900)), args };
-    footage.push(await kit.asset(await kit.video(`footage-${index}.mp4`, recipe)));
+    const name = `footage-${index}.mp4`;
+    const own = [
+      '-stream_loop',
+      '-1',
+      '-i',
+      values.footage,
+      '-f',
+      'lavfi',
+      '-i',
+      recipe.sound,
+      '-map',
+      '0:V',
+      '-map',
+      '1',
+    ];
+    const made = values.footage
+      ? kit.make(name, [...own, '-ss', String(5 * index), ...length, '-vf', fitted, ...args])
+      : kit.video(name, recipe);
+    footage.push(await kit.asset(await made));
   }
   const slides: Asset[] = [];
   for (const index of [0, 1, 2, 3, 4, 5]) {
@@ -89,7 +120,10 @@ export async function openPieces() {
     const made = ['-f', 'lavfi', '-i', `${picture},hue=h=${between(0, 360)},setsar=1`, '-frames:v', '1'];
     slides.push(await kit.asset(await kit.make(`slide-${index}.png`, made)));
   }
-  const screen = ['-filter_complex', screenRecording(width, height), '-t', String(SOURCE_SECONDS), ...tags];
+  const recorded = values.screen
+    ? ['-stream_loop', '-1', '-i', values.screen, '-an', '-vf', fitted]
+    : ['-filter_complex', screenRecording(width, height)];
+  const screen = [...recorded, ...length, ...tags];
   const screens = [await kit.asset(await kit.make('screen.mp4', [...screen, '-preset', 'veryfast', '-g', '60']))];
   const sources = { footage, slides, screens, phone: [] as Asset[] };
   const music = await kit.asset(
@@ -115,8 +149,10 @@ export async function openPieces() {
     await renderTimeline(kit.services, { timeline, nextShapes, assets, format: 'mp4', output });
   }
 
+  const usualEncoder = encoderFor('h264', { crf: parseEnv({}).GREENLIGHT_X264_CRF }, { width, height });
+
   /** What an ffmpeg user would write: each input seeked and bounded, and nothing scaled, converted or checked. */
-  async function oneGraph(piece: Piece): Promise<void> {
+  async function oneGraph(piece: Piece, file = 'graph.mp4', encoder = usualEncoder): Promise<void> {
     const { clips, dissolve } = piece;
     const starts = startsOf(piece);
     const [inputs, graph]: string[][] = [[], []];
@@ -159,7 +195,7 @@ export async function openPieces() {
       '[picture]',
       '-map',
       '[sound]',
-      ...encoderFor('h264', { crf: parseEnv({}).GREENLIGHT_X264_CRF }, { width, height }),
+      ...encoder,
       ...CONTAINERS.mp4.audio.args,
       ...CONTAINERS.mp4.muxer,
     ];
@@ -170,13 +206,21 @@ export async function openPieces() {
       '-filter_complex',
       graph.join(';'),
       ...output,
-      'graph.mp4',
+      file,
     ];
     await runFfmpeg(programs, args, { cwd: kit.folder });
   }
 
+  async function ssimOf(file: string, reference: string, fromSeconds = 0): Promise<number> {
+    const inputs = [file, reference].flatMap((each) => ['-ss', String(fromSeconds), '-i', each]);
+    const args = [...inputs, '-lavfi', 'ssim', '-an', '-f', 'null', '-'];
+    const { log } = await runFfmpeg(programs, args, { cwd: kit.folder, logLevel: 'info' });
+    return Number(/All:([\d.]+)/.exec(log)?.[1]);
+  }
+
   return {
     rounds: Number(values.rounds),
+    chosen: (kinds: Record<string, Piece>) => Object.entries(kinds).filter(([name]) => name.includes(values.only)),
     random,
     timelineFor,
     render,
@@ -218,11 +262,15 @@ export async function openPieces() {
 
     sizeRatio: () => statSync(kit.pathOf('greenlight.mp4')).size / statSync(kit.pathOf('graph.mp4')).size,
 
+    /** Of each side's last render, against the graph encoded without loss. It leaves out the title, which they draw differently. */
+    async ssims(piece: Piece): Promise<number[]> {
+      await oneGraph(piece, 'lossless.mp4', ['-c:v', 'libx264', '-preset', 'ultrafast', '-qp', '0']);
+      return Promise.all(['greenlight.mp4', 'graph.mp4'].map((file) => ssimOf(file, 'lossless.mp4', 3)));
+    },
+
     /** The comparison is void unless both sides made the same pictures. */
     async requireAlike(): Promise<void> {
-      const args = ['-i', 'greenlight.mp4', '-i', 'graph.mp4', '-lavfi', 'ssim', '-an', '-f', 'null', '-'];
-      const { log } = await runFfmpeg(programs, args, { cwd: kit.folder, logLevel: 'info' });
-      const ssim = Number(/All:([\d.]+)/.exec(log)?.[1]);
+      const ssim = await ssimOf('greenlight.mp4', 'graph.mp4');
       if (!(ssim > 0.97)) throw new Error(`The two renders differ: their SSIM is ${ssim}.`);
     },
   };

@@ -1,4 +1,5 @@
 import { sum } from 'd3-array';
+import type { Asset } from '../projects/asset.ts';
 import { framesPerSecond } from '../time.ts';
 import { type AssEvent, assScript } from './ass.ts';
 import { type Decoders, type FfmpegInput, newDecoders } from './decoders.ts';
@@ -6,6 +7,7 @@ import { designClips } from './designs.ts';
 import { CONTENTS, type Content } from './formats.ts';
 import { type Frames, indexesIn } from './frames.ts';
 import { constantRate, type Graph, newGraph, pixelFormat, renumber, TAG_BT709 } from './graph.ts';
+import { isGraphic } from './graphics.ts';
 import type { RenderInput } from './input.ts';
 import { videoTracks } from './segments.ts';
 import { TEXT_FRAMES_PER_SECOND, textIn } from './text.ts';
@@ -34,6 +36,8 @@ export const outputsOf = (index: number) => ({
 
 interface CompiledPicture {
   content: Content;
+  /** Set where nothing but these recordings, held still, makes it footage. If they are all of screens, so is it. */
+  recordings?: Asset[];
   /** Where a source is shown large, unaltered and uncovered, so that the output can be checked against it. */
   checkable: Appearance[];
 }
@@ -49,6 +53,8 @@ interface Stage {
   files: Record<string, string>;
   fonts: Set<string>;
 }
+
+const isPlainRecording = ({ item, asset }: Appearance) => item.kind === 'video' && !item.keyframes && !isGraphic(asset);
 
 function drawPicture(stage: Stage, input: RenderInput, segment: Frames, index: number): CompiledPicture {
   const { graph, decoders, files } = stage;
@@ -99,9 +105,11 @@ function drawPicture(stage: Stage, input: RenderInput, segment: Frames, index: n
       sum(above, (each) => (each.from < to && each.to > from ? each.coverage : 0));
     return appearances.filter((each) => each.sourceRect && each.coverage >= 0.25 && hidden(each) < each.coverage / 3);
   });
-  const shown = layers.flatMap(({ appearances }) => appearances.map((each) => each.content));
-  const content = CONTENTS.findLast((each) => shown.includes(each)) ?? 'stills';
-  return { content, checkable };
+  const shown = layers.flatMap(({ appearances }) => appearances);
+  const content = CONTENTS.findLast((each) => shown.some((appearance) => appearance.content === each)) ?? 'stills';
+  const footage = shown.filter((appearance) => appearance.content === 'footage');
+  const isRecorded = footage.length > 0 && footage.every(isPlainRecording);
+  return { content, recordings: isRecorded ? footage.map(({ asset }) => asset) : undefined, checkable };
 }
 
 /** One graph that draws the same frames of some timelines, which have one frame rate, and decodes what they share once. */

@@ -64,18 +64,23 @@ export const BT709_TAGS = [
   'bt709',
 ];
 
-/** What a segment shows, from the easiest to encode: pictures that change only at cuts, drawn graphics, or anything. */
-export const CONTENTS = ['stills', 'graphics', 'footage'] as const;
+/**
+ * What a segment shows, from the easiest to encode: pictures that change only at cuts, drawn graphics, recordings of
+ * flat colour that is mostly at rest, or anything.
+ */
+export const CONTENTS = ['stills', 'graphics', 'screen', 'footage'] as const;
 export type Content = (typeof CONTENTS)[number];
 
 /**
  * Where most of each frame repeats, looking ahead takes most of the time and finds little. A fixed quantiser this far
  * below the CRF gives about the quality that it would. The B-frames of stills only repeat or mix their neighbours, and
- * a coarse quantiser lets them skip sooner.
+ * a coarse quantiser lets them skip sooner. A screen keeps the look-ahead, without which scrolling takes twice the
+ * bytes, but what moves on it moves by whole pixels. More than five B-frames would change the stream's headers.
  */
 const SHORTCUTS: Record<Content, (crf: number) => string[]> = {
   stills: (crf) => [`qp=${Math.max(1, Math.round(crf) - 3)}:pbratio=2:subme=0:scenecut=0`],
   graphics: (crf) => [`qp=${Math.max(1, Math.round(crf) - 1)}:ipratio=1.6:pbratio=1.6:subme=1:scenecut=0`],
+  screen: () => ['subme=0:aq-mode=0:bframes=5:scenecut=0'],
   footage: () => [],
 };
 

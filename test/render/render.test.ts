@@ -39,6 +39,15 @@ function withBrokenFfmpeg(command) {
   return { ...services, programs: { ...services.programs, ffmpeg } };
 }
 
+/** x264 writes its settings into what it encodes. */
+const settingOf = async (name, path) => new RegExp(` ${name}=(\\w+)`).exec(await readFile(path, 'latin1'))[1];
+
+async function headersAmong(paths) {
+  const entries = ['-show_data_hash', 'crc32', '-show_entries', 'stream=extradata_hash', '-of', 'csv'];
+  const headers = await Promise.all(paths.map((path) => execa(room.services.programs.ffprobe, [...entries, path])));
+  return new Set(headers.map(({ stdout }) => stdout)).size;
+}
+
 test('stills and graphics, which are encoded more simply, join footage under one set of headers and lose no frame', async () => {
   const { services, segments } = withOwnCache();
   const slide = await keep(room.image('slide.png', { colour: 'red' }));
@@ -46,14 +55,33 @@ test('stills and graphics, which are encoded more simply, join footage under one
   const filled = { template: { name: 'card', html: '<p>Open</p>' }, values: {}, media: {}, length: place.duration };
   const card = { ...place, ...filled, kind: 'template' };
   const path = await render([[clip(slide, 0, 6), clip(counter, 6, 6), card]], { services });
-  const entries = ['-show_data_hash', 'crc32', '-show_entries', 'stream=extradata_hash', '-of', 'csv'];
-  const headers = await Promise.all(segments().map((each) => execa(services.programs.ffprobe, [...entries, each])));
-  const encoders = await Promise.all(
-    segments().map(async (each) => / rc=(\w+)/.exec(await readFile(each, 'latin1'))[1]),
-  );
+  const encoders = await Promise.all(segments().map((each) => settingOf('rc', each)));
   expect(encoders.sort()).toEqual(['cqp', 'cqp', 'crf']);
-  expect(new Set(headers.map(({ stdout }) => stdout)).size).toBe(1);
+  expect(await headersAmong(segments())).toBe(1);
   expect((await room.numbersIn(path)).slice(180, 360)).toEqual(counting(0, 180));
+});
+
+test('a screen recording is encoded more simply than camera footage, under the same headers, and loses no frame', async () => {
+  const { services, segments } = withOwnCache();
+  const recipe = { seconds: 12, fps: 10, sound: false, args: ['-preset', 'superfast', '-crf', '33', '-g', '20'] };
+  const [screen, camera] = await Promise.all([
+    keep(
+      room.numbered('screen.mp4', { ...recipe, filter: 'scale=640:40:flags=neighbor,pad=640:360:color=gray,setsar=1' }),
+    ),
+    keep(video('camera.mp4', { ...recipe, size: '16x10', filter: 'scale=640:360,setsar=1' })),
+  ]);
+  const tracks = [[clip(camera, 0, 6), clip(screen, 6, 6, { from: 2 })]];
+  const path = await render(tracks, { services, canvas: { fps: { num: 10, den: 1 } } });
+  const searches = await Promise.all(segments().map((each) => settingOf('subme', each)));
+  expect(searches.sort()).toEqual(['0', '2']);
+  expect(await headersAmong(segments())).toBe(1);
+  const counted = await room.make('counted.mp4', [
+    '-i',
+    path,
+    '-vf',
+    'crop=iw:8:0:0,trim=start_frame=60,setpts=N/10/TB',
+  ]);
+  expect(await room.numbersIn(counted)).toEqual(counting(20, 60));
 });
 
 describe('the cache', () => {
