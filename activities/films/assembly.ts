@@ -16,7 +16,7 @@ import { createProject } from '../../store/projects/projects.ts';
 import { reportProgress } from '../../store/runs/record.ts';
 import { finishSteps } from '../../store/runs/runs.ts';
 import type { Services } from '../services.ts';
-import { timelineOf } from './cuts.ts';
+import { timelineOf, withNextShapes } from './cuts.ts';
 import { partsOfFilm, renderFilm } from './render.ts';
 
 const nameOf = ({ head }: Film, { label }: Cut) => (label ? `${head.title}, ${label}` : head.title);
@@ -28,11 +28,19 @@ function posterTime({ tracks }: Timeline) {
 }
 
 /** A cut's video, and then its poster frame and its captions if they are wanted. */
-async function renderFiles(services: Services, ref: FilmRef, film: Film, cut: Cut, timeline: Timeline) {
+async function renderFiles(
+  services: Services,
+  ref: FilmRef,
+  film: Film,
+  cut: Cut,
+  [timeline, ...nextShapes]: [Timeline, ...Timeline[]],
+) {
   const { brief } = film;
   const { poster, sidecar } = brief.deliver ?? {};
   const name = nameOf(film, cut);
-  const files = [await renderFilm(services, ref, film, { id: idOf('asset', film, cut.label), name, timeline })];
+  const files = [
+    await renderFilm(services, ref, film, { id: idOf('asset', film, cut.label), name, timeline, nextShapes }),
+  ];
   if (poster && !cut.seconds) {
     const frame = { id: idOf('asset', film, cut.label, 'poster'), name: `${name} poster`, at: posterTime(timeline) };
     files.push(await renderFilm(services, ref, film, { ...frame, timeline, format: 'jpg' }));
@@ -84,10 +92,10 @@ export async function assembleCut(
       ref.step,
       `Assembling ${cut.label} (${ref.cut} of ${count(cuts.length, 'video')})`,
     );
-  const timeline = await timelineOf(services, film, cut);
-  const parts = await partsOfFilm(services, ref, [timeline]);
+  const timelines = await withNextShapes(services, film, cut, cuts.slice(ref.cut + 1));
+  const parts = await partsOfFilm(services, ref, timelines);
   if (parts) return parts;
-  const made = await renderFiles(services, ref, film, cut, timeline);
+  const made = await renderFiles(services, ref, film, cut, timelines);
   await db.transaction((tx) => saveCut(tx, ref, film, cut, made));
 }
 
@@ -122,7 +130,7 @@ export async function assembleFilm(services: Services, ref: FilmRef & MaySpread)
   const timeline = await timelineOf(services, film, master);
   const parts = await partsOfFilm(services, ref, [timeline]);
   if (parts) return parts;
-  const made = await renderFiles(services, ref, film, master, timeline);
+  const made = await renderFiles(services, ref, film, master, [timeline]);
   const { id: asset, duration } = made.files[0] as Asset;
 
   await db.transaction(async (tx) => {

@@ -3,11 +3,12 @@ import { cutDown } from '../../domain/films/cut-down.ts';
 import { type Cut, cutsOf, sizeOf } from '../../domain/films/deliverables.ts';
 import { briefIn } from '../../domain/films/footage.ts';
 import { followingFaces, withClipsWhole, withoutClipsWhole } from '../../domain/films/reframing.ts';
-import { assetIdsOf, type Timeline } from '../../domain/timeline/timeline.ts';
+import { assetIdsOf, itemsOf, type Timeline } from '../../domain/timeline/timeline.ts';
 import { type Film, findFilm, shotsOf } from '../../store/films/films.ts';
 import { filmFacts } from '../../store/films/finished.ts';
 import { findAssets } from '../../store/projects/assets.ts';
 import { projectAt } from '../../store/projects/projects.ts';
+import { MAX_SHAPES_ALONGSIDE } from '../render/render.ts';
 import type { Services } from '../services.ts';
 import { footageOf, layOut } from './footage.ts';
 import { reframe } from './reframe.ts';
@@ -45,4 +46,13 @@ export async function timelineOf(services: Services, film: Film, cut: Cut): Prom
     translated: Boolean(cut.language),
   });
   return withClipsWhole({ ...carried, ...(cut.shape && sizeOf(film.brief, cut)) }, scales);
+}
+
+/** A cut's timeline, and those of the later cuts that differ from it only in shape, if there are clips to decode once. */
+export async function withNextShapes(services: Services, film: Film, cut: Cut, later: Cut[]) {
+  const timelines: [Timeline, ...Timeline[]] = [await timelineOf(services, film, cut)];
+  if (!itemsOf(timelines[0]).some(({ kind }) => kind === 'video')) return timelines;
+  const alike = later.filter(({ language, seconds }) => language === cut.language && seconds === cut.seconds);
+  for (const each of alike.slice(0, MAX_SHAPES_ALONGSIDE)) timelines.push(await timelineOf(services, film, each));
+  return timelines;
 }

@@ -22,6 +22,8 @@ interface FilmFile {
   id: string;
   name: string;
   timeline: Timeline;
+  /** The same video in the shapes that are rendered next. */
+  nextShapes?: Timeline[];
   format?: RenderFormat;
   /** For a picture: the moment to show. */
   at?: Ticks;
@@ -45,15 +47,15 @@ export async function renderFilm(
   services: Services,
   { run, step }: FilmStep,
   { workspace, brief }: Film,
-  { id, name, timeline, format = 'mp4', at }: FilmFile,
+  { id, name, timeline, nextShapes = [], format = 'mp4', at }: FilmFile,
 ): Promise<Asset> {
   const { db, storage } = services;
-  const assets = await findAssets(db, workspace, assetIdsOf(timeline));
+  const assets = await findAssets(db, workspace, [timeline, ...nextShapes].flatMap(assetIdsOf));
   const reading = readingShared(services, await cacheOwnerOf(services, run));
   const [signal, onProgress] = [Context.current().cancellationSignal, progressReporter()];
   return storage.withScratch(async (folder) => {
     const output = join(folder, `film.${format}`);
-    const job = { timeline, output, signal, onProgress, format, at, loudness: FILM_LUFS };
+    const job = { timeline, nextShapes, output, signal, onProgress, format, at, loudness: FILM_LUFS };
     const facts = await withPrepared(
       services,
       assets.values(),

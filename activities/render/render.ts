@@ -42,7 +42,7 @@ interface RenderJob {
   output: string;
   /** Brings the whole piece to this loudness, in LUFS. */
   loudness?: number;
-  /** The same piece in the shapes that will be rendered next, from the same assets. They share this one's decoding. */
+  /** The same piece in the shapes that will be rendered next, with their media in `assets`. They share this one's decoding. */
   nextShapes?: Timeline[];
   /** For a picture: the moment to show. */
   at?: Ticks;
@@ -54,7 +54,7 @@ interface RenderJob {
 type MediaJob = Pick<RenderJob, 'timeline' | 'assets' | 'loudness' | 'signal' | 'nextShapes'>;
 
 /** Each has an encoder of its own, which holds dozens of frames. */
-const MAX_SHAPES_ALONGSIDE = 2;
+export const MAX_SHAPES_ALONGSIDE = 2;
 
 /** Each segment starts at its exact place, rounded once, so that no error adds up along the list. */
 function concatList(names: string[], segments: Frames[], fps: FrameRate): string {

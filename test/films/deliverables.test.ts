@@ -5,6 +5,7 @@ import { startFalDouble } from '../support/fal-double.ts';
 import { colourName, openMediaKit } from '../support/media.ts';
 import { startOpenAiDouble } from '../support/openai-double.ts';
 import { openStudio } from '../support/studio.ts';
+import { watchedFfmpeg } from '../support/watched-ffmpeg.ts';
 import { expectSoundBooks, tinyFilm } from './films.ts';
 
 function translate({ messages }) {
@@ -14,12 +15,14 @@ function translate({ messages }) {
 
 const { programs } = inject('settings');
 const kit = openMediaKit(programs);
+const watched = watchedFfmpeg(programs, kit.pathOf('ffmpeg'));
 let fal;
 let model;
 let studio;
 beforeAll(async () => {
   [fal, model] = [await startFalDouble(programs, { longSide: 128 }), await startOpenAiDouble(translate)];
-  studio = await openStudio({ ...fal.env, ...model.env, GREENLIGHT_CRITIC_MODEL: 'off' });
+  const env = { ...fal.env, ...model.env, GREENLIGHT_CRITIC_MODEL: 'off' };
+  studio = await openStudio(env, {}, { programs: watched.programs });
 });
 afterAll(async () => {
   await studio.close();
@@ -108,4 +111,18 @@ test('a subtitled video keeps the lip-sync and the voices, and a voiced one has 
   expect(await opening('Loaf, de')).toEqual(['lipsync', 'voice', 'Le Ready.']);
   expect(await opening('Loaf, fr')).toEqual(['clip', 'voice@fr', 'Le Ready.']);
   expect(fal.bill().filter(({ endpoint }) => /sync/.test(endpoint))).toHaveLength(1);
+});
+
+test("the shapes besides the master's are encoded from one decoding of the clips", async () => {
+  const greenlight = await studio.workspace();
+  const oneShot = JSON.stringify({
+    title: 'Oven',
+    scenes: [{ name: 'Bakery', shots: [{ firstFrame: 'An oven', seconds: 1 }] }],
+  });
+  const before = watched.encoded().length;
+  const run = await greenlight.finish(tinyFilm({ script: oneShot, deliver: { shapes: ['16:9', '9:16', '1:1'] } }));
+  const written = await greenlight.exportRun({ run: run.id, out: kit.pathOf('oven.mp4') });
+  const videos = await Promise.all(written.map(({ path }) => kit.asset(path)));
+  expect(videos.map(({ picture }) => `${picture.width}x${picture.height}`)).toEqual(['128x72', '72x128', '72x72']);
+  expect(watched.encoded().slice(before)).toHaveLength(2);
 });
