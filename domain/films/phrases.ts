@@ -15,6 +15,7 @@ const TRAILING_MOODS = new RegExp(`^([^]*?), (${oneOf(MOODS)}(?:(?:,|,? and) ${o
 
 const SIZE = '{resolution:count} p';
 const TIER = '(draft #tier=draft|rough #tier=draft|stills #tier=stills|full video #tier=video|full motion #tier=video)';
+const STILLS = '[only|just] (stills|still (pictures|images)) [only] #tier=stills';
 const SHOTS = '{shots:count} (shot|shots|scene|scenes)';
 const BEFORE = `[{seconds:seconds} [long]|{aspect:aspect}|${SHOTS}|${SIZE}|${TIER}|short|quick|little|simple|nice|[brand|all] new|fresh|cool|great|proper|whole|complete|finished|narrated|${MOOD.join('|')}]*`;
 
@@ -47,6 +48,7 @@ const AFTER = [
   `[in|at] ${SIZE}`,
   `(as|in|at) [a|the] ${TIER} [tier|quality]`,
   '(as|in|at) [the] video [tier] #tier=video',
+  `(made of|with) ${STILLS}`,
   '(called|titled|named|with the title) {title:text}',
   FILES,
   `(from|using|with|of|for|based on|out of|following|and) ${A_SCRIPT}`,
@@ -198,7 +200,7 @@ const ifScripted = (fields: Fields, context: ParseContext) =>
   fields.scripted || hasScript(context) ? readFilmAndExtras(fields, context) : undefined;
 
 const DIRECT = `[${MAKE}|direct|shoot|do|cut together|knock up|render]`;
-const TAIL = `[${AFTER}]* [${ABOUT} {about:words} [${AFTER}]*]`;
+const TAIL = `[of ${STILLS}] [${AFTER}]* [${ABOUT} {about:words} [${AFTER}]*]`;
 
 /** These patterns are built at run time, so their fields cannot be inferred as types. */
 export const untypedPhrase = (pattern: string, read: (fields: Fields, context: ParseContext) => object | undefined) =>

@@ -192,3 +192,13 @@ test('assembly never cuts narration off, and keeps the length whenever the narra
     seeded,
   );
 });
+
+test.each([
+  ['make a film of stills about tea', 'stills', 'tea'],
+  ['make an ad for tea with still images only', 'stills', 'tea'],
+  ['make a stills film about tea', 'stills', 'tea'],
+  ['make a film about tea at the draft tier', 'draft', 'tea'],
+  ['make a film about the history of stills', 'video', 'the history of stills'],
+])('%j is made at the %s tier', (request, tier, about) => {
+  expect(ask(request, { catalogue: everything }).steps[0].effect.brief).toMatchObject({ tier, about });
+});
