@@ -24,6 +24,7 @@ import { findOrInstallPrograms } from './programs.ts';
 import {
   canKeepApi,
   canKeepWorker,
+  hasSameSetup,
   isSupervised,
   isUpToDate,
   migrationDigest,
@@ -176,8 +177,9 @@ async function startParts(home: string, request: StackRequest): Promise<void> {
   if (replaceWorker && isAlive(before.worker)) {
     say('Restarting the worker, because the build or the settings changed...');
   }
-  // The API restarts with the worker, so that both have the same build and keys.
-  const replaceApi = !canKeepApi(request, before) || (replaceWorker && before.api?.wanted);
+  // The API restarts with the worker, so that both have the same build and keys. A worker that only died changes neither.
+  const replaceApi =
+    !canKeepApi(request, before) || (replaceWorker && before.api?.wanted && !hasSameSetup(request, before));
   await finishAll([
     replaceWorker && restartWorker(request, before.worker),
     replaceApi && restartApi(request, before.api),

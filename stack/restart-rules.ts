@@ -74,6 +74,10 @@ export function canKeepApi(request: StackRequest, { api }: StackState): boolean 
   return !api?.wanted || isAlive(api);
 }
 
+/** Whether the worker and the API were last started with this build and these settings. */
+export const hasSameSetup = (request: StackRequest, state: StackState): boolean =>
+  (['worker', 'api'] as const).every((part) => state[part]?.setup === setupOf(part, request).setup);
+
 export const canKeepTemporal = (temporal?: TemporalServer): boolean => isAlive(temporal) && temporal?.ui !== undefined;
 
 export const supervisorSetup = (request: StackRequest): string =>

@@ -3,6 +3,7 @@ import { IllegalStateError } from '@temporalio/common';
 import { DefaultLogger, type LogLevel, makeTelemetryFilterString, Runtime } from '@temporalio/worker';
 import { openLog } from '../adapters/log.ts';
 import type { Env } from '../config/env.ts';
+import { messageOf, Refusal } from '../domain/errors.ts';
 
 /** On a large machine V8 lets a heap reach four times what is live, and a burst of runs then takes the renders' memory. */
 const HEAP_GROWTH = '--heap-growing-percent=40';
@@ -29,7 +30,12 @@ export function installRuntime(env: Env): void {
     });
     setFlagsFromString(HEAP_GROWTH);
   } catch (error) {
-    if (!(error instanceof IllegalStateError)) throw error;
+    if (error instanceof IllegalStateError) return;
+    if (!bindAddress) throw error;
+    throw new Refusal(
+      'configuration',
+      `The worker cannot serve its metrics at ${bindAddress}. Give each worker its own GREENLIGHT_WORKER_METRICS. ${messageOf(error)}`,
+    );
   }
 }
 

@@ -141,6 +141,27 @@ test('dead parts come back with their keys though no command runs, and /readyz i
   expect(await readiness()).toMatchObject({ status: 200, worker: true });
 });
 
+test('the API goes on serving while a dead worker is replaced', async () => {
+  const { worker, api } = home.state();
+
+  await kill(worker);
+
+  await expect.poll(allAlive, { timeout: 100_000 }).toBe(true);
+  expect(home.state().api).toEqual(api);
+  expect(await readiness()).toMatchObject({ status: 200, worker: true });
+});
+
+test('a worker whose metrics address is taken names the setting', async () => {
+  const address = `127.0.0.1:${home.state().api.port}`;
+
+  const { exitCode, stderr } = await home.cli(['worker'], { GREENLIGHT_WORKER_METRICS: address });
+
+  expect(exitCode).toBe(1);
+  expect(stderr).toContain(
+    `cannot serve its metrics at ${address}. Give each worker its own GREENLIGHT_WORKER_METRICS`,
+  );
+});
+
 test('a worker that cannot start is quoted from this start alone, and the one before comes back', async () => {
   await appendFile(join(home.folder, 'logs', 'worker.log'), 'Fatal: an error of last week\n');
   const stop = join(home.folder, 'stop.cjs');
