@@ -91,6 +91,7 @@ export function addStackCommands(program: Command): void {
     print(restored, () => [
       `Restored the backup of ${formatTime(restored.createdAt)} into ${restored.home}.`,
       'Start it with "greenlight up", from a shell that has your provider keys.',
+      'Open runs and schedules then wait to buy from a provider until you check its account and run "greenlight credits reconcile".',
     ]);
   }).argument('<file>', 'made by "greenlight backup"');
 

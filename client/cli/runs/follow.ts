@@ -37,15 +37,19 @@ export async function follow(greenlight: Greenlight, first: RunView, { untilEnde
 export function openProgressLines() {
   const printed = new Set<string>();
   return ({ run, events }: RunUpdate): string[] => {
-    const lines = events.flatMap((event) => {
-      const line = lineFor(run, event);
-      return line && printed.size < printed.add(line).size ? { line, type: event.type } : [];
-    });
+    const lines = [
+      ...events.map((event) => ({ line: lineFor(run, event), type: event.type })),
+      { line: operatorLine(run), type: undefined },
+    ].filter(({ line }) => line && printed.size < printed.add(line).size);
     // The totals are those of now, so they would be untrue of any line but the last.
     const last = lines.findLast(({ type }) => type === 'progress' || type === 'step_done');
     return lines.map((each) => each.line + (each === last ? dim(spendSuffix(run)) : ''));
   };
 }
+
+/** These waits last until an operator acts, and a log has no status line to say so. */
+const operatorLine = ({ waiting }: RunView) =>
+  waiting?.reason === 'restore' || waiting?.reason === 'provider_account' ? yellow(`  ${waiting.action}`) : undefined;
 
 const spendSuffix = (run: RunView) =>
   run.spent + run.budgetLeft > 0 ? ` · ${count(run.spent, 'credit')} spent, ${run.budgetLeft} left` : '';
