@@ -5,7 +5,7 @@ import { clamp } from '../../domain/numbers.ts';
 import { hasEnded } from '../../domain/runs/run.ts';
 import { count } from '../../domain/words.ts';
 import { projectPath, runPath } from '../data/paths.ts';
-import type { RowOf } from '../data/queries.ts';
+import { type RowOf, useApi } from '../data/queries.ts';
 import { inConsoleWords } from '../data/wording.ts';
 import { AssetPreview, DownloadLink } from '../library/preview.tsx';
 import { Thumbnail } from '../library/thumbnail.tsx';
@@ -60,10 +60,20 @@ function Files({ run, status }: { run: string; status: string }) {
   );
 }
 
+function SlotFile({ id }: { id: string }) {
+  const { data: asset, error } = useApi('getAsset', { asset: id });
+  if (!asset) return error && inConsoleWords(error.message);
+  return (
+    <span className="row nowrap">
+      <Thumbnail asset={id} kind={asset.kind} /> <span className="truncate">{asset.name}</span>
+    </span>
+  );
+}
+
 function RowDetails({ row: { run, status, problem, project, slots, spent, files } }: { row: Row }) {
   const values = Object.entries(slots).map(([name, value]) => [
     name,
-    isMedia(value) ? <Thumbnail key={name} asset={`${value}`} /> : value,
+    isMedia(value) ? <SlotFile key={name} id={`${value}`} /> : value,
   ]);
   return (
     <>

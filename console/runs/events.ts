@@ -1,3 +1,4 @@
+import { describePiece } from '../../domain/films/pieces.ts';
 import type { EventData, EventType, RunEvent } from '../../domain/runs/events.ts';
 import { count, failoverInWords } from '../../domain/words.ts';
 import { inConsoleWords } from '../data/wording.ts';
@@ -34,7 +35,9 @@ export const LINES: { [Type in EventType]: (data: EventData[Type]) => string } =
       .filter(Boolean)
       .join(', '),
   denied: ({ notes }) => joined('Denied', notes),
-  asked: ({ text }) => joined('Asked', text),
+  // A stop's text is written for the command line.
+  asked: ({ text, stop }) =>
+    stop ? `Stopped for review, with up to ${count(stop.rest, 'credit')} still to spend` : joined('Asked', text),
   answered: ({ text }) => joined('Answered', text),
   withdrawn: () => 'Question withdrawn',
   steered: ({ text }) => joined('Steered', text),
@@ -58,14 +61,15 @@ export const LINES: { [Type in EventType]: (data: EventData[Type]) => string } =
   model_called: ({ model, role }) => `Called ${model} as the ${role}`,
   looked_up: ({ summary, lines, failed }) => joined(summary, failed && lines[0]),
   board: ({ by, remark }) => joined(by ? 'Asked to change the board' : 'Wrote the board', remark),
-  take: ({ take, fault, notes }) => joined(`Take ${take}`, fault?.reason ?? notes),
-  take_kept: ({ take }) => `Kept take ${take}`,
+  take: (take) => joined(`Take ${take.take} of ${describePiece(take)}`, take.fault?.reason ?? take.notes),
+  take_kept: (take) => `Kept take ${take.take} of ${describePiece(take)}`,
   film_steered: ({ direction }) => joined('Film steered', direction),
   step_done: () => 'Step done',
   step_skipped: () => 'Step skipped',
   step_dropped: () => 'Step dropped',
   purchase_submitted: withFault('Charged for a job that is still running'),
-  purchase_settled: withFault('Purchase settled'),
+  purchase_settled: ({ job, credits, money, fault }) =>
+    joined(`Settled ${job ? `job ${job}` : 'a purchase'}, with ${count(credits, 'credit')} ${money}`, fault?.reason),
   purchase_released: withFault('Purchase released'),
   purchase_unknown: withFault('Purchase unknown'),
   post_ready: withFault('Post ready'),

@@ -30,7 +30,8 @@ export function JobCard({ run, job, onStart }: { run: Run; job: Job; onStart(run
       {job.problem && !job.asset && <small>{inConsoleWords(job.problem)}</small>}
       <div className="space-between wrap">
         <small>
-          {job.model} · {elapsed(job.startedAt, job.endedAt)} · {count(job.credits, 'credit')} {job.money}
+          {job.model} · {job.endedAt && 'took '}
+          {elapsed(job.startedAt, job.endedAt)} · {count(job.credits, 'credit')} {job.money}
         </small>
         {job.asset && (
           <span className="row">

@@ -38,12 +38,14 @@ function PlanDetails({ run, plan }: { run: Run; plan: Plan }) {
   // What approving would run, with the steps as they are ticked.
   const {
     summary,
+    steps: kept,
     cost,
     dollars: money,
     confirmations,
     dropped,
   } = (someSkipped && preview.data) || { ...plan, dropped: [] };
   const left = { ...plan, cost, dollars: money, confirmations };
+  const steps = plan.steps.map((step) => kept.find(({ number }) => number === step.number) ?? step);
   const isRepricing = someSkipped && (preview.isPlaceholderData || preview.isPending);
   const isEmpty = skipped.length + dropped.length === plan.steps.length;
   return (
@@ -55,7 +57,7 @@ function PlanDetails({ run, plan }: { run: Run; plan: Plan }) {
       )}
       {editsTimeline(plan) && <BeforeAfter preview={preview} />}
       <Stills run={run.id} plan={plan} />
-      <Steps steps={plan.steps} proposed skipped={skipped} dropped={dropped} onToggle={toggle} />
+      <Steps steps={steps} proposed skipped={skipped} dropped={dropped} onToggle={toggle} />
       {someSkipped && preview.error && (
         <Notice tone="info">
           Steps that depend on an unticked one are dropped too. The figures are for the whole plan.

@@ -8,7 +8,7 @@ export function Stills({ run, plan }: { run: string; plan: Plan }) {
   if (!enabled) return null;
   if (error) return <small>The stills could not be drawn.</small>;
   return (
-    <div className="stills flex-row wrap">
+    <div className="stills row">
       {data?.map(({ row, url }, index) => (
         <figure key={url + row}>
           <img src={url} alt={`A still of ${row}`} />

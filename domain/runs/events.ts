@@ -51,7 +51,11 @@ export interface EventData
   replanning: { because: 'answered' | 'revised' | 'steered' | 'the project moved'; by?: string; notes?: string };
   approved: { by: string; plan: string; confirmed: boolean; skipped: number[]; ceiling: number };
   denied: { by: string; plan: string; notes?: string | null };
-  asked: Omit<Question, 'topic'> & { id: string; strict?: boolean };
+  asked: Omit<Question, 'topic'> & {
+    id: string;
+    strict?: boolean;
+    stop?: { step: number; rest: number; spare: number };
+  };
   answered: { id: string; text: string; value?: string; by: string };
   withdrawn: { id: string };
   steered: { by: string; text: string };

@@ -9,7 +9,7 @@ import { getAssets } from '../../store/projects/assets.ts';
 import { headNamed, openProject } from '../../store/projects/projects.ts';
 import { diffView } from '../../store/schemas.ts';
 import { defineOperation } from '../operation.ts';
-import { dollarsOf, ownRun } from '../runs/view.ts';
+import { dollarsOf, ownRun, toPendingStepView } from '../runs/view.ts';
 import { aboutRun, assetId, onlyIfNew, planView, positiveInt, projectView, toolCalls } from '../schemas.ts';
 import { aboutProject, appendAssets, findProject, formatOf, revisionNumber, toProjectView } from './projects.ts';
 
@@ -85,7 +85,7 @@ export const previewPlan = defineOperation({
   role: 'viewer',
   route: 'GET /runs/{run}/preview',
   input: aboutRun.extend({ planHash: z.string().max(200), skipSteps: z.array(positiveInt).max(1000).default([]) }),
-  output: planView.pick({ summary: true, cost: true, dollars: true, confirmations: true }).extend({
+  output: planView.pick({ summary: true, steps: true, cost: true, dollars: true, confirmations: true }).extend({
     before: timelineView,
     after: timelineView,
     diff: diffView,
@@ -102,6 +102,7 @@ export const previewPlan = defineOperation({
     const accountedFor = new Set([...skipped, ...left.steps.map(({ number }) => number)]);
     return {
       summary: left.summary,
+      steps: left.steps.map(toPendingStepView),
       cost: left.cost,
       dollars: dollarsOf(left),
       confirmations: left.confirmations,

@@ -120,8 +120,12 @@ function statusOfStep(step: number, run: RunSummary, current: boolean): PlanView
 }
 
 function toStepView(step: Step, run: RunSummary, current: boolean): PlanView['steps'][number] {
+  const spent = run.spending.find((each) => each.step === step.number)?.spent ?? 0;
+  return { ...toPendingStepView(step), status: statusOfStep(step.number, run, current), spent };
+}
+
+export function toPendingStepView(step: Step): PlanView['steps'][number] {
   const { number, tool, why, words, risk, chained, cost, effect, range } = step;
-  const spending = run.spending.find((each) => each.step === number);
   const order = effect.kind === 'buy' ? effect.order : null;
   return {
     number,
@@ -131,9 +135,9 @@ function toStepView(step: Step, run: RunSummary, current: boolean): PlanView['st
     risk,
     chained,
     cost,
-    status: statusOfStep(number, run, current),
+    status: 'pending',
     credits: cost.expected,
-    spent: spending?.spent ?? 0,
+    spent: 0,
     change: effect.change,
     range: range && { start: toSeconds(range.start), end: toSeconds(range.end) },
     post: effect.kind === 'publish' ? toPostOrderView(effect.order) : null,

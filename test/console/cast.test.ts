@@ -1,4 +1,4 @@
-import { readFile } from 'node:fs/promises';
+import { readFile, writeFile } from 'node:fs/promises';
 import { afterAll, expect, test } from 'vitest';
 import { tinyFilm } from '../films/films.ts';
 import { openMediaKit } from '../support/media.ts';
@@ -139,6 +139,32 @@ test('a film’s videos are shown by shape, and each length has its own files', 
 
   await expect.poll(downloads).toEqual(['Loaf, 2s.mp4', 'Loaf, 9x16-2s.mp4']);
   expect(names.slice(4)).toEqual(await downloads());
+});
+
+test('each language of a film has its own videos and captions', async () => {
+  const user = await studio.workspace();
+  const shots = [{ firstFrame: 'An oven', lines: [{ speaker: 'Narrator', text: 'Ready.' }] }];
+  const script = JSON.stringify({ title: 'Loaf', scenes: [{ name: 'Bakery', shots }] });
+  await writeFile(kit.pathOf('fr.json'), JSON.stringify({ 'Ready.': 'Prêt.' }));
+  const refs = await user.imported(kit.pathOf('fr.json'));
+  const deliver = { languages: [{ code: 'fr' }], sidecar: 'srt' };
+  const run = await user.finish(tinyFilm({ script, narration: true, deliver }), { refs });
+  const page = await signedIn(user);
+  await visit(page, `/runs/${run.id}`);
+  async function captions() {
+    const [saved] = await Promise.all([
+      page.waitForEvent('download'),
+      page.getByRole('link', { name: 'Captions' }).click(),
+    ]);
+    return readFile(await saved.path(), 'utf8');
+  }
+  expect(await captions()).toContain('Ready.');
+
+  await page.getByLabel('Language').selectOption('French, subtitled');
+
+  await page.getByLabel('Loaf, fr.mp4').first().waitFor();
+  expect(await captions()).toContain('Prêt.');
+  expect(await page.locator('video').count()).toBe(1);
 });
 
 test('a screenplay is attached to a request, and its card has the cast’s voice and the stop that was asked for', async () => {

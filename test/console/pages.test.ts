@@ -58,6 +58,22 @@ test('a card warns of too few credits, the cap and the brake, and unticking a st
     await page.getByRole('row', { name }).waitFor();
 });
 
+test('a step that an unticked one shortens shows what would be bought', async () => {
+  const user = await withClips();
+  const music = { tool: 'generate.music', input: { prompt: 'calm' } };
+  const run = await user.plan([image('a cove'), place(1), music], { project: 'day' });
+  const page = await signedIn(user);
+  await visit(page, `/runs/${run.id}`);
+  await page.getByLabel('Run step 1').uncheck();
+  await page.shows('Needs an unticked step');
+  const shown = (await page.locator('.step-change').last().innerText()).replace(/\s/g, ' ');
+  await page.button('Approve').click();
+  await page.shows('Completed');
+
+  expect(shown).toBe((await user.getRun({ run: run.id })).plan.steps[2].change);
+  expect(shown).not.toBe(run.plan.steps[2].change);
+});
+
 test('a paused board says why, and once stopped keeps its shots and what they cost', async () => {
   const user = await studio.workspace();
   await user.setBrake({ paused: true });

@@ -62,6 +62,24 @@ const SAMPLES = {
 };
 const FAMILIES = { step: [{ step: 1, result: {} }], purchase: [outcome, { ...outcome, fault }], post: [post] };
 
+test.each([
+  ['take', SAMPLES.take[0], 'Take 1 of shot 1'],
+  ['take_kept', { shot: 0, part: 'music', take: 2 }, 'Kept take 2 of the music'],
+  ['purchase_settled', { ...outcome, money: 'charged', job: 'j7' }, 'Settled job j7, with 4 credits charged'],
+  [
+    'asked',
+    { text: 'Look with greenlight film sheet', stop: { step: 1, rest: 6, spare: 2 } },
+    'Stopped for review, with up to 6 credits still to spend',
+  ],
+])('the console says what a %s event is about', (type, data, line) => {
+  expect(describeEvent({ type, data })).toBe(line);
+});
+
+test.each(['restore', 'provider_account'])('a followed run that waits on %s says once what would move it', (reason) => {
+  const [linesOf, run] = [openProgressLines(), { spent: 0, budgetLeft: 0, waiting: { reason, action: 'Do this.' } }];
+  expect([1, 2].map(() => linesOf({ run, events: [] }))).toEqual([[expect.stringContaining('Do this.')], []]);
+});
+
 test.each(Object.keys(LINES))('a %s event reads whole in the console and the terminal', (type) => {
   const events = (SAMPLES[type] ?? FAMILIES[type.split('_')[0]]).map((data) => ({ id: 1, type, data }));
   const printed = openProgressLines()({ events, run: { id: 'r', plan: null, spent: 0, budgetLeft: 0 } });
