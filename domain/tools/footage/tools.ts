@@ -171,7 +171,7 @@ const shorts = defineTool({
           `${formatSeconds(start)} to ${formatSeconds(end)}${hooks[index] ? ` titled ${quoted(hooks[index])}` : ''}`,
       )
       .join(', ');
-    const change = `Make ${made}, each a new project${highlights.length ? ', best first' : ''}: ${where}`;
+    const change = `Make ${made}, ${ranges.length > 1 ? 'each' : 'as'} a new project${highlights.length ? ', best first' : ''}: ${where}`;
     const described = [change, estimatedTimes(analyses, context)].filter(Boolean).join('; ');
     return { kind: 'edit', change: described, commands: [], offshoots };
   },
