@@ -47,7 +47,8 @@ function decrypt(payload: Payload, keys: Key[]): Payload {
   const key = keys.find((each) => each.id === id);
   if (!key) {
     const held = keys.length > 0 ? `has only ${keys.map((each) => each.id).join(', ')}` : 'is not set';
-    throw new Error(`A payload is encrypted with the key ${id.slice(0, 16)}, and GREENLIGHT_PAYLOAD_KEYS ${held}.`);
+    // "The key X" would be scrubbed from a log as a secret.
+    throw new Error(`A payload is encrypted with key id ${id.slice(0, 16)}, and GREENLIGHT_PAYLOAD_KEYS ${held}.`);
   }
   try {
     const data = payload.data ?? new Uint8Array();
@@ -57,7 +58,7 @@ function decrypt(payload: Payload, keys: Key[]): Payload {
     const body = data.subarray(SALT_BYTES, -TAG_BYTES);
     return PayloadMessage.decode(Buffer.concat([decipher.update(body), decipher.final()]));
   } catch {
-    throw new Error(`A payload has been altered since it was encrypted with the key ${id}.`);
+    throw new Error(`A payload has been altered since it was encrypted with key id ${id}.`);
   }
 }
 

@@ -7,6 +7,7 @@ import { defaultPayloadConverter } from '@temporalio/common';
 import { expect, onTestFinished, test } from 'vitest';
 import { codecOf } from '../../adapters/temporal/codec.ts';
 import { encryptionCodec } from '../../adapters/temporal/encryption.ts';
+import { scrub } from '../../domain/secrets.ts';
 import { parseEnv } from '../../stack/env.ts';
 import { withKeptSettings } from '../../stack/kept-settings.ts';
 import { resolveSettings } from '../../stack/settings.ts';
@@ -26,9 +27,8 @@ test('the first key encrypts, every key decrypts, and a plain payload passes', a
     expect(await read(encryptionCodec(`off,${OLD},${NEW}`), payload)).toEqual({ text: 'a quiet harbour' });
 
   const [oldId, newId] = [OLD, NEW].map((key) => encryptionCodec(key).keyId);
-  await expect(read(encryptionCodec(OLD), after)).rejects.toThrow(
-    `the key ${newId}, and GREENLIGHT_PAYLOAD_KEYS has only ${oldId}.`,
-  );
+  const logged = await read(encryptionCodec(OLD), after).catch(({ message }) => scrub(message));
+  expect(logged).toContain(`key id ${newId}, and GREENLIGHT_PAYLOAD_KEYS has only ${oldId}.`);
 });
 
 test('a payload that has any byte changed, or is cut short anywhere, does not decrypt', async () => {

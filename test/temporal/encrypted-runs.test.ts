@@ -122,7 +122,7 @@ test('a worker that lacks a key loses nothing, and one that has both goes on wit
   await clientWith(STRANGE_KEY).workflow.getHandle(run.id).signal('approval', denial(run, 'a stranger'));
   await studio.temporal.workflow.getHandle(run.id).signal('approval', denial(run, 'ops'));
 
-  const why = `cannot read the open run ${run.id}. A payload is encrypted with the key ${encryptionCodec(KEY).keyId}`;
+  const why = `cannot read the open run ${run.id}. A payload is encrypted with key id ${encryptionCodec(KEY).keyId}`;
   for (const GREENLIGHT_PAYLOAD_KEYS of [undefined, NEXT_KEY])
     await expect(studio.startWorker({ GREENLIGHT_PAYLOAD_KEYS })).rejects.toThrow(why);
 
