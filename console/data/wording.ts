@@ -38,7 +38,7 @@ export const inConsoleWords = (message: string): string =>
   message
     .replace(/`greenlight ([^`]+)`/g, (_, command) => placeOf(command))
     .replace(/ \(--[a-z][^)]*\)/g, '')
-    .replace(/\brun_[\da-f]{20}\b/g, 'another run')
+    .replace(/(?<!")\brun_[\da-f]{20}\b/g, 'another run')
     .replace(/ "?(rule|asset|schedule)_[\da-f]{20}\b"?/g, '');
 
 /** What a message calls a field that no form has labelled: `monthlyCap` is "Monthly cap". */

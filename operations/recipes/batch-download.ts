@@ -2,7 +2,7 @@ import { csvText } from '../../adapters/files/csv.ts';
 import { extensionOf } from '../../adapters/files/out-file.ts';
 import { Refusal } from '../../domain/errors.ts';
 import { fileNames, nameRows, rowFile } from '../../domain/recipes/naming.ts';
-import { type RowResult, rowResults } from '../../store/recipes/recipes.ts';
+import { type RowResult, shownRowResults } from '../../store/recipes/recipes.ts';
 import { resultsIn } from '../../store/runs/deliverables.ts';
 import { getRun } from '../../store/runs/runs.ts';
 import type { Caller } from '../operation.ts';
@@ -11,7 +11,7 @@ import { renderOnWorker } from '../projects/renders.ts';
 import { ownRun } from '../runs/view.ts';
 
 export async function rowsOfBatch(caller: Caller, run: string): Promise<RowResult[]> {
-  const rows = await rowResults(caller.db, (await ownRun(caller, run)).id);
+  const rows = await shownRowResults(caller.db, (await ownRun(caller, run)).id);
   if (rows.length === 0) throw new Refusal('not_found', 'The run has no rows.');
   return rows;
 }

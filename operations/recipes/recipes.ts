@@ -157,7 +157,7 @@ export const getRowResults = defineOperation({
   ),
   async handle(input, caller) {
     const { id, inputs } = await ownRun(caller, input.run);
-    return (await store.rowResults(caller.db, id)).map(
+    return (await store.shownRowResults(caller.db, id)).map(
       ({ file, files, cover, key: _key, isErased: _isErased, isAbandoned: _isAbandoned, ...row }) => ({
         ...row,
         cover: cover && {

@@ -111,6 +111,12 @@ export type RowResult = z.infer<typeof rowResult> & {
   files: Omit<BatchFile, 'number'>[];
 };
 
+/** The rows as a user is shown them. An erased row's run and project cannot be opened. */
+export const shownRowResults = async (db: Db, run: string): Promise<RowResult[]> =>
+  (await rowResults(db, run)).map((row) =>
+    row.isErased ? { ...row, run: null, project: null, problem: 'Its project was erased.' } : row,
+  );
+
 export const rowResults = (db: Db, run: string): Promise<RowResult[]> => db.rows`
   select w.step, w.number, w.label, w.slots, s.id as run, coalesce(s.projects[1], s.project) as project,
     case when b.problem is null then coalesce(s.status, 'not_runnable') else 'failed' end as status,

@@ -10,6 +10,7 @@ test.each([
   ['Run `greenlight models price`.', 'Run “greenlight models price” in a terminal.'],
   ['It needs confirming (--confirm).', 'It needs confirming.'],
   [`The library has no asset ${derivedId('asset', 'gone')}.`, 'The library has no asset.'],
+  ['There is no run "run_0123456789abcdef0123".', 'There is no run "run_0123456789abcdef0123".'],
   ['Add the title "greenlight up front".', 'Add the title "greenlight up front".'],
 ])('the console gives %j as %j', (message, shown) => {
   expect(inConsoleWords(message)).toBe(shown);

@@ -129,6 +129,10 @@ test('a row whose project was deleted is made again by the next batch, and no ot
   const rows = 'id,subject\na,erased a\nb,erased b\n';
   const first = await user.carryOut(await user.start({ rows }));
   await user.deleteProject({ project: (await user.getRowResults({ run: first.id }))[0].project });
+  expect(await user.getRowResults({ run: first.id })).toMatchObject([
+    { run: null, project: null, problem: 'Its project was erased.' },
+    { project: expect.any(String), problem: null },
+  ]);
 
   const again = await user.carryOut(await user.start({ rows }));
   expect(again).toMatchObject({ status: 'completed', spent: PRICE });
