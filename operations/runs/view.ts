@@ -186,7 +186,14 @@ function waitingOf(run: RunSummary): RunView['waiting'] {
   }
   if (run.noWorker) {
     const cause = 'No worker is running.';
-    return { ...waiting('no_worker', run.workerSeenAt ?? run.since, `${cause} Start one: greenlight up`), cause };
+    return {
+      ...waiting(
+        'no_worker',
+        run.workerSeenAt ?? run.since,
+        `${cause} Start one: greenlight up, or greenlight worker if you run your own`,
+      ),
+      cause,
+    };
   }
   const { jobWait } = run;
   return (
