@@ -1,6 +1,6 @@
 import { useMutation } from '@tanstack/react-query';
 import { ArrowUp, Crosshair } from 'lucide-react';
-import { useRef } from 'react';
+import { type RefObject, useRef } from 'react';
 import { hasEnded } from '../../domain/runs/run.ts';
 import { count } from '../../domain/words.ts';
 import { requireAccepted, write } from '../data/mutations.ts';
@@ -44,7 +44,15 @@ function useWaysToSend(turns: Turn[]) {
   return { run, question, askingTurn, startedTurn, steerable, usual, other };
 }
 
-export function Composer({ draft, conversation, turns }: { draft: Draft; conversation?: string; turns: Turn[] }) {
+interface ComposerProps {
+  draft: Draft;
+  conversation?: string;
+  /** A new conversation that has been asked for and is not open yet. A request belongs to it. */
+  starting: RefObject<Promise<{ id: string }> | undefined>;
+  turns: Turn[];
+}
+
+export function Composer({ draft, conversation, starting, turns }: ComposerProps) {
   const { project, head, steps } = draft;
   const empty = draft.query.data?.seconds === 0;
   const [text, setText] = useSessionStorage(`request ${project}`, '');
@@ -78,8 +86,9 @@ export function Composer({ draft, conversation, turns }: { draft: Draft; convers
     else if (how === 'Answer')
       await requireAccepted(write('answerQuestion', { run, questionId: question?.id ?? '', text }));
     else {
+      const into = (await starting.current)?.id ?? conversation;
       // Always queued, since the page may not show the last turn yet. With no turn open, it starts at once.
-      const input = { ...context, ...options, request: text, queue: true };
+      const input = { ...context, ...options, conversation: into, request: text, queue: true };
       await write('startRun', input, { identity: [project, text, options, context.refs] });
       setRefs([]);
     }

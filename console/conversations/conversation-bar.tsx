@@ -39,9 +39,10 @@ interface BarProps {
   project: string;
   all: OutputOf<'listConversations'>;
   current?: Conversation;
+  onStart(): Promise<unknown>;
 }
 
-export function ConversationBar({ project, all, current }: BarProps) {
+export function ConversationBar({ project, all, current, onStart }: BarProps) {
   // A hand-off keeps the title of the conversation that it came from.
   const titleOf = ({ title, forkedFrom }: (typeof all)[number]) =>
     `${all.some(({ id }) => id === forkedFrom) ? 'Continued: ' : ''}${title || 'New conversation'}`;
@@ -91,7 +92,7 @@ export function ConversationBar({ project, all, current }: BarProps) {
         label="New conversation"
         needs="editor"
         disabled={!current?.turns.length}
-        action={async () => openConversation(await write('startConversation', { project }))}
+        action={onStart}
       />
     </div>
   );

@@ -103,6 +103,21 @@ chromiumTest('a request sent before the page has caught up with the last one is 
   expect(await user.listRuns({})).toHaveLength(2);
 });
 
+chromiumTest('a request sent while a new conversation is being started goes to the new one', async () => {
+  const { user, page, approve } = await inProject();
+  await page.say('Delete the first clip');
+  await approve(1);
+  const started = await page.holdAnswers('startConversation');
+  await page.button('New conversation').click();
+  await started.answered;
+  await page.say('Make it square');
+  started.release();
+
+  await expect.poll(() => page.requestBox.inputValue()).toBe('');
+  const conversations = await user.listConversations({ project: 'day' });
+  expect(conversations.map(({ title }) => title).sort()).toEqual(['Delete the first clip', 'Make it square']);
+});
+
 chromiumTest('what a turn added is selected even if the timeline has not shown it yet', async () => {
   const { page, approve } = await inProject();
   await page.button(/^dawn/).waitFor();
