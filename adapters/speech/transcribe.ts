@@ -39,7 +39,7 @@ const TRANSCRIBERS = PROVIDERS.filter(({ models }) => models.some(({ skill }) =>
 
 const noTranscript = ({ name }: Asset, { message }: NoSpeechModel) =>
   new NoSpeechModel(
-    `${quoted(name, 40)} has no transcript, and there is no speech model to make one. Give its .srt or .vtt file after it, set GREENLIGHT_WHISPER to whisper.cpp or GREENLIGHT_TRANSCRIBE_URL to a speech server, or set ${TRANSCRIBERS.map(enablingSetting).join(' or ')} and ask to "transcribe it" (generate.transcript, paid). whisper.cpp: ${message}`,
+    `${quoted(name, 40)} has no transcript, and there is no speech model to make one. Give its .srt or .vtt file after it, set GREENLIGHT_WHISPER to whisper.cpp or GREENLIGHT_TRANSCRIBE_URL to a speech server, or ask to "transcribe it" (generate.transcript, paid, with ${TRANSCRIBERS.map(enablingSetting).join(' or ')}). whisper.cpp: ${message}`,
   );
 
 /** For a recording that takes long: where each chunk's words are kept, so that a crash repeats at most one. */
