@@ -8,14 +8,16 @@ import { FormButton } from '../ui/dialog.tsx';
 import { Select } from '../ui/fields.tsx';
 import type { FormValues } from '../ui/form.tsx';
 import { ScheduleFields, scheduleInput } from './schedule-fields.tsx';
-import { RowsField, recipeInput, SlotFields } from './slots.tsx';
+import { FeedField, RowsField, recipeInput, SlotFields } from './slots.tsx';
+
+const TAKING = { row: 'The next unused row', all: 'Every new or changed row' };
 
 export function NewSchedule({ recipes }: { recipes: Recipe[] }) {
   const [chosen, choose] = useState('');
   const recipe = recipes.find(({ name }) => name === chosen) ?? recipes[0];
   if (!recipe) return null;
   const create = async (values: FormValues) => {
-    const what = await recipeInput(values, recipe);
+    const what = { ...(await recipeInput(values, recipe)), each: values.text('each') as keyof typeof TAKING };
     navigate(schedulePath((await write('createSchedule', { ...what, ...scheduleInput(values) })).id));
   };
   return (
@@ -34,7 +36,9 @@ export function NewSchedule({ recipes }: { recipes: Recipe[] }) {
         onChange={({ target }) => choose(target.value)}
       />
       <SlotFields key={recipe.name} recipe={recipe} />
-      <RowsField help="Optional: a column for each slot. Each run takes the next unused row." />
+      <RowsField help="Optional: a column for each slot." />
+      <FeedField />
+      <Select label="Each time, make" name="each" options={TAKING} />
       <ScheduleFields />
     </FormButton>
   );

@@ -12,7 +12,7 @@ import { Page, Section } from '../ui/page.tsx';
 import { QueryView } from '../ui/states.tsx';
 import { NewSchedule } from './new-schedule.tsx';
 import { RecipeEditor } from './recipe-editor.tsx';
-import { RowsField, recipeInput, SlotFields } from './slots.tsx';
+import { FeedField, RowsField, recipeInput, SlotFields } from './slots.tsx';
 
 async function start(recipe: Recipe, values: FormValues) {
   const input = { ...(await recipeInput(values, recipe)), project: values.optional('project') };
@@ -59,6 +59,7 @@ export function RecipePage({ name }: { name: string }) {
                 <SlotFields recipe={recipe} />
                 <Field label="Project" name="project" placeholder="A new one" />
                 <RowsField help="Optional: a column for each slot. It runs once for each row, under one approval." />
+                <FeedField />
               </Form>
             </Section>
             <Section

@@ -127,6 +127,8 @@ function Details({ schedule }: { schedule: ScheduleDetails }) {
               .map(([name, at]) => `${name}, ${at ? `version ${at}` : 'as shipped'}`)
               .join('\n'),
             Models: pins.models.join('\n'),
+            Feed: schedule.feed,
+            'Delivers to': schedule.out,
             When: describeTiming(schedule),
             Budget: `${count(budget, 'credit')} a run, and ${number(schedule.monthly)} a month. It has used ${number(schedule.monthlyUsed)} this month without asking.`,
             Ends: describeEnd(schedule),

@@ -10,13 +10,18 @@ export const recipeInput = async (values: FormValues, { name: recipe, version, s
   recipe,
   version,
   rows: await values.fileText('rows'),
+  feed: values.optional('feed'),
   slots: Object.fromEntries(
     slots.map(({ name }) => [name, values.text(`slot ${name}`)] as const).filter(([, value]) => value),
   ),
 });
 
 export const RowsField = ({ help, required }: { help: string; required?: boolean }) => (
-  <Field label="Rows (CSV)" name="rows" type="file" accept=".csv,.tsv,.txt" help={help} required={required} />
+  <Field label="Rows (CSV)" name="rows" type="file" accept=".csv,.tsv,.txt,.json" help={help} required={required} />
+);
+
+export const FeedField = () => (
+  <Field label="Or a feed’s URL" name="feed" type="url" help="A Google Sheet, or a table in CSV, XLSX or JSON." />
 );
 
 export function SlotFields({ recipe: { slots } }: { recipe: Recipe }) {

@@ -2,14 +2,19 @@ import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { probe } from '../../adapters/ffmpeg/probe.ts';
 import { toTicks } from '../../domain/time.ts';
 import { NEON, signedByNewKey } from '../plugins/neon.ts';
+import { startFeedServer } from '../support/feed-server.ts';
 import { startPlatformDouble } from '../support/platform-double.ts';
 import { image } from '../support/steps.ts';
 import { PHONE, visit } from './browser.ts';
 import { chromiumTest, openConsole, TINY_FILM } from './stage.ts';
 
 const platforms = await startPlatformDouble();
-afterAll(() => platforms.close());
-const { studio, api, openPage, signedIn, withClips } = await openConsole(platforms.env);
+const shop = await startFeedServer();
+afterAll(() => Promise.all([platforms.close(), shop.close()]));
+const { studio, api, openPage, signedIn, withClips } = await openConsole({
+  ...platforms.env,
+  GREENLIGHT_MEDIA_ORIGIN: shop.url,
+});
 
 const file = (name, text, encoding = 'utf8') => ({ name, mimeType: 'text/plain', buffer: Buffer.from(text, encoding) });
 
@@ -217,6 +222,29 @@ test('a run becomes a recipe, which runs with a slot, and then on a schedule wit
   await page.submit('Delete the schedule');
   await page.shows('No schedules yet');
   expect(await user.listSchedules({})).toEqual([]);
+});
+
+test('a schedule follows a feed’s URL, and makes every new row each time', async () => {
+  const user = await studio.workspace();
+  await user.addRecipe({
+    yaml: 'name: menu\nslots: { dish: {} }\nsteps: [{ tool: generate.image, input: { prompt: "{{dish}}" } }]',
+  });
+  shop.files.set('/menu.csv', 'id,dish\n1,soup\n2,pie');
+  const page = await signedIn(user);
+  await visit(page, '/schedules');
+  await page.submit('New schedule', {
+    When: '0 0 29 2 *',
+    'Credits a run': '5',
+    'Credits a month': '50',
+    'Or a feed’s URL': `${shop.url}/menu.csv`,
+    'Each time, make': { option: 'all' },
+  });
+  const [schedule] = await user.listSchedules({});
+  onTestFinished(() => user.deleteSchedule({ schedule: schedule.id }));
+  await page.shows(schedule.feed);
+  await page.submit('Run now');
+  const made = async () => (await user.listAssets({})).map(({ name }) => name).sort();
+  await expect.poll(made).toEqual(['Image: pie', 'Image: soup']);
 });
 
 test('a recipe is uploaded and rewritten as YAML, and each row of its batch leads to its run', async () => {
