@@ -37,8 +37,16 @@ async function readLostModels(storage: Storage, { from, to }: LostPeriod) {
   return last;
 }
 
-/** A period that has ended gains no entries, so each worker reads it once. */
-const lostModels = new WeakMap<Storage, { period: string; models: Awaited<ReturnType<typeof readLostModels>> }>();
+const readings = new WeakMap<Storage, Map<string, ReturnType<typeof readLostModels>>>();
+
+/** A period that has ended gains no entries, so a worker reads each once, however many purchases ask at the same time. */
+export function lostModels(storage: Storage, lost: LostPeriod) {
+  const [periods, period] = [readings.get(storage) ?? new Map(), JSON.stringify([lost.from, lost.to])];
+  const reading: ReturnType<typeof readLostModels> = periods.get(period) ?? readLostModels(storage, lost);
+  readings.set(storage, periods.set(period, reading));
+  reading.catch(() => periods.delete(period));
+  return reading;
+}
 
 /** The model that a purchase was last sent to, in the time that a restore of the database has forgotten. */
 export async function modelBeforeRestore(
@@ -47,10 +55,7 @@ export async function modelBeforeRestore(
 ) {
   const lost = await lostPeriodOf(db, purchase.run);
   if (!lost) return undefined;
-  const period = JSON.stringify([lost.from, lost.to]);
-  const known = lostModels.get(storage);
-  const models = known?.period === period ? known.models : await readLostModels(storage, lost);
-  lostModels.set(storage, { period, models });
+  const models = await lostModels(storage, lost);
   // A schedule's row is made again by another run, and so under another id.
   const sameOrder = models.get(`${purchase.workspace} ${purchase.digest}`);
   return (models.get(purchase.id) ?? (sameOrder && !(await wasFoundByRun(db, purchase)) ? sameOrder : undefined))

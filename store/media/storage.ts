@@ -1,4 +1,5 @@
 import { createHash, randomUUID } from 'node:crypto';
+import type { Dirent } from 'node:fs';
 import { constants, createReadStream } from 'node:fs';
 import {
   copyFile,
@@ -16,6 +17,7 @@ import {
   writeFile,
 } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 
@@ -42,8 +44,8 @@ export interface Storage {
   writeMarker(name: string, text: string): Promise<void>;
   readMarker(name: string): Promise<string | undefined>;
   removeMarker(name: string): Promise<void>;
-  /** The names that begin with this one and a slash, in order. */
-  markersUnder(folder: string): AsyncIterable<string>;
+  /** The names that begin with this one and a slash, in order. With `foldersAtOnce`, that many are read whole ahead. */
+  markersUnder(folder: string, foldersAtOnce?: number): AsyncIterable<string>;
   removeMarkersUnder(folder: string): Promise<void>;
   /** Stores a file from a scratch folder under a new name. It is listed and removed as a marker is. */
   putNamed(name: string, path: string): Promise<void>;
@@ -107,12 +109,15 @@ export function openFolderStorage(root: string, subfolder = 'media'): Storage {
     return key;
   };
 
-  async function* markersUnder(folder: string): AsyncGenerator<string> {
+  async function* markersUnder(folder: string, foldersAtOnce = 1): AsyncGenerator<string> {
     const entries = (await readdir(join(root, folder), { withFileTypes: true }).catch(unlessMissing)) ?? [];
-    for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
-      if (entry.isDirectory()) yield* markersUnder(`${folder}/${entry.name}`);
-      else yield `${folder}/${entry.name}`;
-    }
+    const namesIn = (entry: Dirent) => {
+      const name = `${folder}/${entry.name}`;
+      if (!entry.isDirectory()) return [name];
+      return foldersAtOnce > 1 ? Readable.from(markersUnder(name)).toArray() : markersUnder(name);
+    };
+    const sorted = Readable.from(entries.sort((a, b) => (a.name < b.name ? -1 : 1)));
+    for await (const names of sorted.map(namesIn, { concurrency: foldersAtOnce })) yield* names;
   }
 
   return {

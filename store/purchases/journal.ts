@@ -1,3 +1,4 @@
+import { Readable } from 'node:stream';
 import type { Storage } from '../media/storage.ts';
 import type { PurchaseIn, SentAs } from './purchases.ts';
 
@@ -7,6 +8,9 @@ const FOLDER = 'journal';
 const DAY_MS = 24 * 3600_000;
 /** As long as providers keep their history. */
 const KEPT_DAYS = 30;
+
+/** A day has thousands of entries. Read in turn, each would wait behind all that a busy worker has to do. */
+const READS_AT_ONCE = 64;
 
 type Sent = PurchaseIn<'submitting' | 'submitted'>;
 
@@ -50,9 +54,10 @@ function entryIn(text = ''): JournalEntry | undefined {
 }
 
 export async function* readJournal(storage: Storage, from: Date, to: Date): AsyncGenerator<[string, JournalEntry]> {
+  const read = async (name: string) => [name, entryIn(await storage.readMarker(name))];
   for (const folder of foldersBetween(from, to)) {
-    for await (const name of storage.markersUnder(folder)) {
-      const entry = entryIn(await storage.readMarker(name));
+    const names = Readable.from(storage.markersUnder(folder, READS_AT_ONCE));
+    for await (const [name, entry] of names.map(read, { concurrency: READS_AT_ONCE })) {
       if (entry && new Date(entry.sentAt) >= from && new Date(entry.sentAt) <= to) yield [name, entry];
     }
   }

@@ -2,6 +2,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { lostModels } from '../../activities/purchases/failover.ts';
 import { openBucketStorage } from '../../store/media/bucket.ts';
 import { openFolderStorage } from '../../store/media/storage.ts';
 import { eraseFromJournal, expireJournal, readJournal, writeJournalEntry } from '../../store/purchases/journal.ts';
@@ -51,3 +52,23 @@ test.each(['folder', 'bucket'])(
     expect((await all(storage.markersUnder('journal'))).map((name) => name.at(-1))).toEqual(['c', 'f', 'g']);
   },
 );
+
+test('purchases that ask about a lost period together share one reading of the journal, of many entries at once', async () => {
+  const storage = await open('folder');
+  const sent = { order: { files: [] }, model: { id: 'still' }, sentAt: daysAgo(1).toISOString() };
+  for (const id of ['a', 'b', 'c']) await writeJournalEntry(storage, { ...sent, id, owner: id, chain: `run_${id}` });
+  let reads = 0;
+  async function readMarker(name) {
+    reads++;
+    await expect.poll(() => reads).toBeGreaterThanOrEqual(3);
+    return storage.readMarker(name);
+  }
+  const [watched, period] = [
+    { ...storage, readMarker },
+    { from: daysAgo(2), to: daysAgo(0) },
+  ];
+  const answers = await Promise.all(
+    ['a', 'b', 'c'].map(async (id) => (await lostModels(watched, period)).get(id).model),
+  );
+  expect([answers, reads]).toEqual([['still', 'still', 'still'], 3]);
+});
