@@ -23,6 +23,7 @@ import { searchAsIfReplyWereLost } from './drop-reply.ts';
 import { type Advanced, jobOf, REREAD, release, type Wait } from './job.ts';
 import { accountOf, purchaseLimits } from './limits.ts';
 import { findJobLostInRestore } from './restored.ts';
+import { searchForLateJob } from './search.ts';
 
 const IN_LINE: Wait = { rereadInMs: 200, inLine: true };
 const BUSY_RETRY_MS = 1000;
@@ -67,6 +68,8 @@ export async function submit(
       // Whatever goes wrong in a trial, the reply is still stored.
       if (job.order.dropsReply && 'ticket' in reply)
         await searchAsIfReplyWereLost(services, claimed, { job, ticket: reply.ticket, signal }).catch(() => {});
+      if (reply.outcome === 'unknown')
+        await searchForLateJob(services, claimed, job, Math.floor(performance.now() - deadline));
       const next = await storeReply(services, claimed, reply, deadline);
       await trackProviderHealth(services, claimed, reply, outcome === 'probing');
       if (reply.outcome === 'busy' || reply.outcome === 'refused') await removeJournalEntry(services.storage, claimed);

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { MockActivityEnvironment } from '@temporalio/testing';
 import { DefaultLogger } from '@temporalio/worker';
 import { afterAll, beforeAll, expect, inject, test } from 'vitest';
@@ -70,6 +71,19 @@ test('a job id is held on to through an outage of Postgres, and stored when it e
   const blind = { ...services.providers.fal, find: async () => [] };
   expect(await buy({ ...services, db: flaky, providers: { fal: blind } }, run, 'an outage')).toBe('bought');
   expect(refusals).toBeLessThan(0);
+});
+
+test('a request that a frozen worker gets out after its deadline is found, and charged', async () => {
+  const run = await approvedRun(db, { credits: 100 });
+  const env = { ...services.env, GREENLIGHT_SEND_SECONDS: 1 };
+  async function submit(job, request) {
+    await sleep(2500);
+    await services.providers.fal.submit(job, request, new AbortController().signal);
+    throw new Error('The deadline has passed.');
+  }
+  const frozen = { ...services.providers.fal, queueSeconds: 0, submit };
+  expect(await buy({ ...services, env, providers: { fal: frozen } }, run, 'a late request')).toBe('bought');
+  expect(fal.bill().filter(({ input }) => input.prompt === 'a late request')).toHaveLength(1);
 });
 
 test('a claim whose reply is lost to an outage is given back, not put to a person', async () => {
