@@ -80,7 +80,7 @@ export type Content = (typeof CONTENTS)[number];
 const SHORTCUTS: Record<Content, (crf: number) => string[]> = {
   stills: (crf) => [`qp=${Math.max(1, Math.round(crf) - 3)}:pbratio=2:subme=0:scenecut=0`],
   graphics: (crf) => [`qp=${Math.max(1, Math.round(crf) - 1)}:ipratio=1.6:pbratio=1.6:subme=1:scenecut=0`],
-  screen: () => ['subme=0:aq-mode=0:bframes=5:scenecut=0'],
+  screen: () => ['subme=0:aq-strength=0.8:bframes=5:scenecut=0'],
   footage: () => [],
 };
 
