@@ -16,7 +16,7 @@ import { createProject } from '../../store/projects/projects.ts';
 import { reportProgress } from '../../store/runs/record.ts';
 import { finishSteps } from '../../store/runs/runs.ts';
 import type { Services } from '../services.ts';
-import { timelineOf, withNextShapes } from './cuts.ts';
+import { timelineOf, timelinesAlongside } from './cuts.ts';
 import { partsOfFilm, renderFilm } from './render.ts';
 
 const nameOf = ({ head }: Film, { label }: Cut) => (label ? `${head.title}, ${label}` : head.title);
@@ -92,7 +92,7 @@ export async function assembleCut(
       ref.step,
       `Assembling ${cut.label} (${ref.cut} of ${count(cuts.length, 'video')})`,
     );
-  const timelines = await withNextShapes(services, film, cut, cuts.slice(ref.cut + 1));
+  const timelines = await timelinesAlongside(services, film, cut, cuts.slice(ref.cut + 1));
   const parts = await partsOfFilm(services, ref, timelines);
   if (parts) return parts;
   const made = await renderFiles(services, ref, film, cut, timelines);

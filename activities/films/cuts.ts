@@ -49,7 +49,7 @@ export async function timelineOf(services: Services, film: Film, cut: Cut): Prom
 }
 
 /** A cut's timeline, and those of the later cuts that differ from it only in shape, if there are clips to decode once. */
-export async function withNextShapes(services: Services, film: Film, cut: Cut, later: Cut[]) {
+export async function timelinesAlongside(services: Services, film: Film, cut: Cut, later: Cut[]) {
   const timelines: [Timeline, ...Timeline[]] = [await timelineOf(services, film, cut)];
   if (!itemsOf(timelines[0]).some(({ kind }) => kind === 'video')) return timelines;
   const alike = later.filter(({ language, seconds }) => language === cut.language && seconds === cut.seconds);
