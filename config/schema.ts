@@ -55,7 +55,11 @@ const shared = {
   TEMPORAL_TLS_SERVER_CA_CERT_DATA: setting(is.text, "The authority's certificate itself, in place of its path."),
   TEMPORAL_PROFILE: setting(is.text, 'A profile in temporal.toml that describes your own Temporal.'),
   TEMPORAL_CONFIG_FILE: setting(is.path, 'That file. With neither of these two set, no temporal.toml is read.'),
-  GREENLIGHT_TASK_QUEUE: setting(is.text, 'The task queue. Media work uses this name plus "-media".', 'greenlight'),
+  GREENLIGHT_TASK_QUEUE: setting(
+    is.text,
+    'The task queue. Media work uses this name plus "-media" and "-media-parts".',
+    'greenlight',
+  ),
   GREENLIGHT_PAYLOAD_KEYS: setting(
     payloadKeys,
     'The first encrypts what Temporal stores, unless it is "off". All decrypt.',

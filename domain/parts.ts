@@ -32,7 +32,7 @@ export interface MaySpread {
 export const isParts = (result: unknown): result is Parts =>
   typeof result === 'object' && result !== null && 'parts' in result;
 
-/** Each part adds six events to a history. */
+/** Each part adds six events to a history, or eleven if it finds no core free. */
 export const MAX_PARTS = 400;
 const MAX_GROUP = 6;
 
@@ -40,11 +40,11 @@ const MAX_GROUP = 6;
  * Groups neighbours into parts. They get smaller toward the end, so that the workers finish together.
  * `total` counts the items of all the lists whose parts go into one history.
  */
-export function inGroups<T>(items: readonly T[], slots: number, total = items.length): T[][] {
+export function inGroups<T>(items: readonly T[], room: number, total = items.length): T[][] {
   const groups: T[][] = [];
   const least = Math.ceil(total / MAX_PARTS);
   for (let next = 0; next < items.length; ) {
-    const size = Math.max(least, Math.min(MAX_GROUP, Math.floor((items.length - next) / (3 * slots))));
+    const size = Math.max(least, Math.min(MAX_GROUP, Math.floor((items.length - next) / (3 * room))));
     groups.push(items.slice(next, next + size));
     next += size;
   }

@@ -29,21 +29,21 @@ export const hasOutdatedWorkers = async (db: Db): Promise<boolean> =>
 interface MediaWorker {
   id: string;
   encoder: string;
-  slots: number;
+  partsAtOnce: number;
   mediaOnly: boolean;
 }
 
-export const recordMediaWorker = (db: Db, { id, encoder, slots, mediaOnly }: MediaWorker) => db.run`
+export const recordMediaWorker = (db: Db, { id, encoder, partsAtOnce, mediaOnly }: MediaWorker) => db.run`
   with gone as (delete from media_workers where seen_at < now() - interval '1 hour' and id <> ${id})
-  insert into media_workers (id, encoder, slots, media_only, workflow_version, seen_at)
-  values (${id}, ${encoder}, ${slots}, ${mediaOnly}, ${WORKFLOW_VERSION}, now())
+  insert into media_workers (id, encoder, parts_at_once, media_only, workflow_version, seen_at)
+  values (${id}, ${encoder}, ${partsAtOnce}, ${mediaOnly}, ${WORKFLOW_VERSION}, now())
   on conflict (id) do update set seen_at = now()`;
 
 export const forgetMediaWorker = (db: Db, id: string) => db.run`delete from media_workers where id = ${id}`;
 
 /** Those with an encoder, or all. */
-export const liveMediaWorkers = (db: Db, encoder?: string) => db.one<{ workers: number; slots: number }>`
-  select count(*) as workers, coalesce(sum(slots), 0) as slots from media_workers
+export const liveMediaWorkers = (db: Db, encoder?: string) => db.one<{ workers: number; room: number }>`
+  select count(*) as workers, coalesce(sum(parts_at_once), 0) as room from media_workers
   where seen_at > now() - interval '15 s' and encoder = coalesce(${encoder}, encoder)`;
 
 export const hasLiveWorker = async (db: Db): Promise<boolean> =>

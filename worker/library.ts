@@ -26,6 +26,6 @@ export const bundleOptions = {
   workflowInterceptorModules: [builtFile('trace-interceptors.cjs')],
 };
 
-/** Polls both task queues until stopped. */
+/** Polls every task queue until stopped. */
 export const startWorker = (settings: Settings, extras: WorkerExtras = {}): Promise<RunningWorker> =>
   startWith(settings, builtFile('workflows.js'), extras);

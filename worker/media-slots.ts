@@ -18,7 +18,7 @@ const HEARTBEAT_MS = 500;
 const RETRY_MS = 250;
 const MAX_RETRY_MS = 10_000;
 const DEFAULT_PRIORITY = 3;
-/** A render asks for no more parts than there are slots, so a part that finds none here first tries its luck elsewhere. */
+/** A render asks for no more parts than there is room for, so a part that finds no slot here first tries its luck elsewhere. */
 const PARTS = new Set(['encodeSegments', 'mixSound', 'findFacesIn', 'transcribeChunk']);
 const IMPATIENT_ATTEMPTS = 4;
 

@@ -12,7 +12,7 @@ const HEAP_GROWTH = '--heap-growing-percent=40';
 export function installRuntime(env: Env): void {
   const log = openLog('worker', env);
   const logger = new DefaultLogger(log.isLevelEnabled('debug') ? 'DEBUG' : 'WARN', ({ level, message, meta }) => {
-    // The media queue is meant to have none.
+    // The media queues are meant to have none.
     if (message.startsWith('No workflows registered')) return;
     const { error, taskToken: _, ...fields } = meta ?? {};
     log[level.toLowerCase() as Lowercase<LogLevel>]({ ...fields, err: error }, message);

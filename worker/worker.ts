@@ -13,7 +13,7 @@ import { traceActivities, traceWorkflows } from '../adapters/tracing/temporal.ts
 import { openTracing } from '../adapters/tracing/tracing.ts';
 import { capacityOf } from '../config/capacity.ts';
 import type { Settings } from '../config/settings.ts';
-import { mediaQueueOf } from '../domain/runs/run.ts';
+import { mediaQueueOf, partsQueueOf } from '../domain/runs/run.ts';
 import { SEARCH_ATTRIBUTES } from '../domain/runs/search-attributes.ts';
 import { findOrInstall } from '../stack/install.ts';
 import { builtFile } from '../stack/paths.ts';
@@ -59,7 +59,7 @@ export type WorkerExtras = Pick<WorkerOptions, 'activities' | 'workflowBundle' |
   mediaOnly?: boolean;
 };
 
-/** Polls both task queues, or the media queue alone, until stopped. `workflowBundle` is the built bundle, with its converters beside it. */
+/** Polls every task queue, or those for media alone, until stopped. `workflowBundle` is the built bundle, with its converters beside it. */
 export async function startWorker(
   settings: Settings,
   workflowBundle: string,
@@ -109,12 +109,13 @@ export async function startWorker(
     // A cancellation only arrives on a heartbeat.
     maxHeartbeatThrottleInterval: '1s',
   } satisfies Partial<WorkerOptions>;
-  const self = {
-    id: randomUUID(),
-    slots: capacityOf(env).slots,
-    encoder: await encoderOf(services).catch(closeAndRethrow),
-  };
+  const self = { id: randomUUID(), ...capacityOf(env), encoder: await encoderOf(services).catch(closeAndRethrow) };
   const mediaOptions = { ...shared, taskQueue: mediaQueueOf(taskQueue), ...inMediaSlots(db, shared.activities, self) };
+  const partsOptions = {
+    ...mediaOptions,
+    taskQueue: partsQueueOf(taskQueue),
+    maxConcurrentActivityTaskExecutions: self.partsAtOnce,
+  };
   const mainOptions = {
     ...shared,
     ...MAIN_QUEUE_TUNING,
@@ -124,7 +125,7 @@ export async function startWorker(
     ...workflowTimeLimit(),
   };
   const workers = await Promise.all(
-    [mediaOptions, ...(mediaOnly ? [] : [mainOptions])].map((options) => Worker.create(options)),
+    [mediaOptions, partsOptions, ...(mediaOnly ? [] : [mainOptions])].map((options) => Worker.create(options)),
   );
   await registerSearchAttributes(connection, namespace);
 

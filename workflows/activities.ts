@@ -6,10 +6,11 @@ import {
   isCancellation,
   proxyActivities,
   proxyLocalActivities,
+  TimeoutFailure,
   workflowInfo,
 } from '@temporalio/workflow';
 import type { LocalActivities, MediaActivities, RemoteActivities } from '../activities/types.ts';
-import { FAULT_TYPE, type Fault, mediaQueueOf } from '../domain/runs/run.ts';
+import { FAULT_TYPE, type Fault, mediaQueueOf, partsQueueOf } from '../domain/runs/run.ts';
 import { SUMMARIES } from './summaries.ts';
 
 // Attempts are unlimited, for outages and dead workers. An activity counts any other error itself, and fails for good
@@ -55,6 +56,21 @@ export const remote = summarised<RemoteActivities>(proxyActivities(longRunning))
 /** Activities that keep a processor busy. They have their own task queue, so a render never holds up an approval. */
 export const media = () =>
   summarised<MediaActivities>(proxyActivities({ ...longRunning, taskQueue: mediaQueueOf(workflowInfo().taskQueue) }));
+
+/** The same, for a worker with a core free. If none has one, this times out unstarted. */
+export const onFreeCore = () =>
+  summarised<MediaActivities>(
+    proxyActivities({
+      ...longRunning,
+      taskQueue: partsQueueOf(workflowInfo().taskQueue),
+      scheduleToStartTimeout: '2s',
+    }),
+  );
+
+export const neverStarted = (error: unknown): boolean =>
+  error instanceof ActivityFailure &&
+  error.cause instanceof TimeoutFailure &&
+  error.cause.timeoutType === 'SCHEDULE_TO_START';
 
 /** Why an activity or a child workflow failed. A cancellation, or a bug in workflow code, is rethrown. */
 export function faultOrRethrow(error: unknown): Fault {

@@ -1,6 +1,6 @@
 import { executeChild, setCurrentDetails, workflowInfo } from '@temporalio/workflow';
-import { isParts, type MaySpread, type Parts } from '../domain/parts.ts';
-import { media } from './activities.ts';
+import { isParts, type MaySpread, type Part, type PartInput, type Parts } from '../domain/parts.ts';
+import { media, neverStarted, onFreeCore } from './activities.ts';
 import { startWhenIdIsFree, withTaskGroup } from './children.ts';
 import { searchAttributesForChild, withFinalStatus } from './search-attributes.ts';
 
@@ -20,19 +20,25 @@ export async function spreading<Result>(
   }
 }
 
+/** With every core taken by other work, a part claims its workspace's share of the media slots. */
+const runPart = (activity: Part['activity'], input: PartInput): Promise<number> =>
+  onFreeCore()
+    [activity](input)
+    .catch((error) => (neverStarted(error) ? media()[activity](input) : Promise.reject(error)));
+
 /**
- * Runs the parts as media activities, as many at a time as the workers have slots. Each resolves to the number of slots
- * that there are by then, so a worker that joins is given work.
+ * Runs as many parts at a time as the workers have room for. Each resolves to the room that there is by then, so a
+ * worker that joins is given work.
  */
 export async function runParts(work: Parts, onProgress?: (fraction: number) => void): Promise<void> {
   const { parts, workspace, run, encoder } = work;
-  let [slots, started, done] = [work.atOnce, 0, 0];
+  let [room, started, done] = [work.atOnce, 0, 0];
   await withTaskGroup(async (spawn) => {
     function startMore(): void {
-      for (const { activity, ...part } of parts.slice(started, done + slots)) {
+      for (const { activity, ...part } of parts.slice(started, done + room)) {
         started++;
         spawn(async () => {
-          slots = await media()[activity]({ ...part, workspace, run, encoder });
+          room = await runPart(activity, { ...part, workspace, run, encoder });
           done++;
           setCurrentDetails(`${done} of ${parts.length} parts are done.`);
           onProgress?.(done / parts.length);

@@ -232,7 +232,7 @@ export function mixAhead(services: RenderServices, job: MediaJob & { format?: Me
   });
 }
 
-/** Warms the cache with some of a render's segments, in its next shapes too, using one slot's share of the cores. */
+/** Warms the cache with some of a render's segments, in its next shapes too, using one part's share of the cores. */
 export function encodeOnly(services: RenderServices, job: MediaJob & { format: MediaFormat }, segments: Frames[]) {
   return withRenderContext(services, job.signal, async (context, cache) => {
     const shapes = [job.timeline, ...(job.nextShapes ?? [])];
@@ -242,7 +242,7 @@ export function encodeOnly(services: RenderServices, job: MediaJob & { format: M
         { ...job, timeline, nextShapes: shapes.slice(at + 1) },
         job.format,
       );
-      await encodePictures(context, cache, { ...pictureJob, segments, oneOf: capacityOf(context.env).slots });
+      await encodePictures(context, cache, { ...pictureJob, segments, oneOf: capacityOf(context.env).partsAtOnce });
     }
   });
 }

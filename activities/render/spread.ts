@@ -1,6 +1,6 @@
 // A long render is spread over the workers: its segments and sound are made in parts, and meet in the shared cache.
 import { Context } from '@temporalio/activity';
-import { sum } from 'd3-array';
+import { sort, sum } from 'd3-array';
 import { type PrepareOptions, withPrepared } from '../../adapters/import/prepare.ts';
 import { capacityOf } from '../../config/capacity.ts';
 import { derivedId, hashOf } from '../../domain/hash.ts';
@@ -61,9 +61,9 @@ const hasVideo = <T extends Render>(render: T): render is T & { format: MediaFor
 const decodingOf = ({ owner, format, timeline, segments }: RenderPlan) =>
   hashOf([owner, format, timeline.fps, assetIdsOf(timeline), segments]);
 
-/** The slots of the live workers that have this encoder, or of all of them. */
+/** How many parts the live workers run at once: those that have this encoder, or all of them. */
 export async function roomFor({ db, env }: Services, encoder?: string): Promise<number> {
-  return (await liveMediaWorkers(db, encoder)).slots || capacityOf(env).slots;
+  return (await liveMediaWorkers(db, encoder)).room || capacityOf(env).partsAtOnce;
 }
 
 async function withAssets<T>(
@@ -130,8 +130,8 @@ export async function partsOfRenders(
       encodes.push({ activity: 'encodeSegments', of, start, end });
     }
   }
-  // The sound is one long part, so it goes first.
-  return { parts: [...mixes, ...encodes], key, workspace, run, encoder, atOnce };
+  // The longest go first, so that the workers finish together. The sound is one long part.
+  return { parts: [...mixes, ...sort(encodes, ({ start, end }) => start - end)], key, workspace, run, encoder, atOnce };
 }
 
 type Job = RenderPlan & { assets: Map<string, Asset>; signal: AbortSignal };

@@ -99,6 +99,9 @@ export const changeSignalOf = (token: string): string => `greenlight-${token}`;
 
 export const mediaQueueOf = (taskQueue: string): string => `${taskQueue}-media`;
 
+/** A worker polls this only while it has a core with no part on it. */
+export const partsQueueOf = (taskQueue: string): string => `${mediaQueueOf(taskQueue)}-parts`;
+
 /** The type of the ApplicationFailure whose first detail is a `Fault`. */
 export const FAULT_TYPE = 'Fault';
 

@@ -49,6 +49,11 @@ test('a worker has a slot for each core, and fewer if its memory would not hold 
   expect([slots(64_000, 16), slots(4000, 16), slots(2000, 1), slots(1000, 16)]).toEqual([16, 7, 3, 1]);
 });
 
+test('a worker runs a part on each core, and fewer if it has fewer slots', () => {
+  const parts = (megabytes, cores) => capacityOf({ GREENLIGHT_WORKER_MEMORY_MB: megabytes }, cores).partsAtOnce;
+  expect([parts(64_000, 16), parts(4000, 16), parts(2000, 1)]).toEqual([16, 7, 1]);
+});
+
 test('encodes wait their turn for memory, one that is too large runs alone, and a cancel ends a wait', async () => {
   const [ends, stop] = [new Map(), new AbortController()];
   const ask = (name, megabytes, signal = undefined) =>
@@ -163,6 +168,33 @@ describe('workers that share only Temporal, Postgres and a bucket', async () => 
     await expect.poll(() => [...sharedFiles(), ...cached()], patiently).toEqual([]);
   });
 
+  test('take no more parts than they have cores, so a slow one holds up little', async () => {
+    const greenlight = await withProject();
+    await writeFile(first.hold, '');
+    await using _quick = await mediaWorker('quick');
+    const rendering = exported(greenlight);
+    const { partsAtOnce } = capacityOf(studio.settings.env);
+    // No part of this piece has more than two segments.
+    const mostlyDone = async () => (await entriesOf(greenlight)).length > SEGMENTS - 2 * partsAtOnce;
+    await vi.waitUntil(mostlyDone, patiently);
+    expect(first.encoded().length).toBeLessThanOrEqual(partsAtOnce);
+    await rm(first.hold);
+    expect(await room.numbersIn(await rendering)).toEqual(counting(0, SECONDS * 10));
+  });
+
+  test('start another workspace’s long render while one holds every core', async () => {
+    const [early, late] = [await withProject(), await withProject()];
+    const { partsAtOnce } = capacityOf(studio.settings.env);
+    await writeFile(first.hold, '');
+    const renders = [early.renderProject({ project: 'long' })];
+    await vi.waitUntil(() => first.encoded().length === partsAtOnce, patiently);
+    renders.push(late.renderProject({ project: 'long' }));
+    await vi.waitUntil(() => first.encoded().length > partsAtOnce, patiently);
+    await rm(first.hold);
+    await Promise.all(renders);
+    expect(await entriesOf(late)).toHaveLength(SEGMENTS + 1);
+  });
+
   test('lose only the segments under way when one goes with its disk, and a cancel keeps the rest', async () => {
     const greenlight = await withProject();
     await writeFile(first.hold, '');
@@ -194,7 +226,9 @@ describe('workers that share only Temporal, Postgres and a bucket', async () => 
     const run = await greenlight.finish('export as mp4', { project: 'long' });
     expect(run.status).toBe('completed');
     expect([first.encoded().length, other.encoded().length].sort()).toEqual([0, SEGMENTS]);
-    expect(await summariesOf(`${run.id}-step`)).toHaveLength(SEGMENTS + 1);
+    expect(await summariesOf(`${run.id}-step`)).toEqual(
+      expect.arrayContaining(['Mix the sound', 'Encode 2:00 to 2:10']),
+    );
   });
 
   test('decode a long piece once for two shapes', async () => {

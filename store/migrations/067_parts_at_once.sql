@@ -1,0 +1,1 @@
+alter table media_workers rename column slots to parts_at_once;
