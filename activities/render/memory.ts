@@ -7,13 +7,16 @@ import type { RenderContext } from './context.ts';
 
 const megapixels = ({ width, height }: Size) => (width * height) / 1e6;
 
-/** An upper estimate of an encode's memory: the program, the frames that each encoder holds, and each decoder's. */
+/** An upper estimate of the memory of an ffmpeg that decodes pictures of these sizes. */
+export const megabytesToDecode = (sizes: Size[]): number => 80 + 35 * sum(sizes, megapixels);
+
+/** The same for an encode, with the frames that each encoder holds. */
 export function megabytesFor(inputs: [RenderInput, ...RenderInput[]], work: SegmentWork): number {
   const [{ timeline, assets }] = inputs;
   const sizes = new Map([...assets.values()].map(({ file, picture }) => [file, picture]));
-  const decoded = sum(work.inputs, ({ file }) => megapixels(sizes.get(file) ?? timeline));
+  const decoded = work.inputs.map(({ file }) => sizes.get(file) ?? timeline);
   const encoders = sum(inputs, ({ timeline: canvas }) => (isLarge(canvas) ? 90 : 140) * megapixels(canvas));
-  return 80 + encoders + 35 * decoded;
+  return megabytesToDecode(decoded) + encoders;
 }
 
 interface Claim {

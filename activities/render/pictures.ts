@@ -4,7 +4,6 @@ import { setImmediate } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { sum } from 'd3-array';
 import { capabilitiesOf } from '../../adapters/ffmpeg/ffmpeg.ts';
-import { isScreen } from '../../adapters/ffmpeg/screens.ts';
 import { builtInFonts, readTypeface } from '../../adapters/files/fonts.ts';
 import type { MediaServices } from '../../adapters/media-services.ts';
 import { hashOf } from '../../domain/hash.ts';
@@ -22,6 +21,7 @@ import { inParallel, OutputCheckError, type RenderContext } from './context.ts';
 import { encode } from './encode.ts';
 import { megabytesFor, withMemory } from './memory.ts';
 import { checkPictures } from './picture-check.ts';
+import { screensIn } from './screens.ts';
 
 /** The most that an encode's canvases may add up to, for a second one to run beside it. Three shapes of 720p fit. */
 const MAX_PAIRED_PIXELS = 2.5e6;
@@ -110,16 +110,6 @@ function targetOf({ input, encoding }: Rendition, segment: Frames, encoder: stri
   return { input, segment, name: `${hashOf({ work, args, encoder })}.mp4`, args, forScreens, isDrawn };
 }
 
-/** A target with the arguments that suit its recordings. `screens` keeps what is known of each, by its file. */
-async function suited(context: RenderContext, target: Target, screens: Map<string, Promise<boolean>>): Promise<Target> {
-  const { recordings = [], args = target.args } = target.forScreens ?? {};
-  for (const asset of recordings) {
-    if (!screens.has(asset.file)) screens.set(asset.file, isScreen(context, asset));
-    if (!(await screens.get(asset.file))) return target;
-  }
-  return { ...target, args };
-}
-
 /** A target, and the same frames of the shapes alongside. */
 function withShapes(own: Target, alongside: Rendition[], encoder: string): Target[] {
   const { segment } = own;
@@ -182,7 +172,9 @@ export async function encodePictures(context: RenderContext, cache: Cache, job: 
   job.onProgress?.(done / total);
   // Longest first, so that the encodes which share the cores end together.
   const queue = missing.sort((a, b) => lengthOf(b) - lengthOf(a));
-  const screens = new Map<string, Promise<boolean>>();
+  const areScreens = screensIn(context, cache);
+  const suited = async ({ forScreens, ...target }: Target): Promise<Target> =>
+    forScreens && (await areScreens(forScreens.recordings)) ? { ...target, args: forScreens.args } : target;
   const tasks = queue.map((target) => async (signal: AbortSignal) => {
     const length = lengthOf(target);
     waiting -= length;
@@ -199,9 +191,8 @@ export async function encodePictures(context: RenderContext, cache: Cache, job: 
     await cache.ensureAll(
       shapes.map(({ name }) => name),
       async (wanted) => {
-        const own = { ...context, signal };
-        const lacked = shapes.filter(({ name }) => wanted.has(name)).map((each) => suited(own, each, screens));
-        await encodeChecked(own, await Promise.all(lacked), target.segment, { threads, onProgress });
+        const lacked = await Promise.all(shapes.filter(({ name }) => wanted.has(name)).map(suited));
+        await encodeChecked({ ...context, signal }, lacked, target.segment, { threads, onProgress });
       },
     );
     advance(length);

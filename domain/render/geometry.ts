@@ -116,7 +116,9 @@ function fixedFilters(placement: Placement, source: Size, canvas: Size, alpha: b
   const height = clamp(Math.round(part.height), 2, source.height);
   const left = clamp(Math.round(part.x), 0, source.width - width);
   const top = clamp(Math.round(part.y), 0, source.height - height);
-  const once = [crop({ x: left, y: top, width, height }), ...resize(size), pixelFormat(alpha), padTo(canvas, x, y)];
+  // Even with nothing to add, padding copies each frame that another shape shares.
+  const bars = size.width < canvas.width || size.height < canvas.height ? [padTo(canvas, x, y)] : [];
+  const once = [crop({ x: left, y: top, width, height }), ...resize(size), pixelFormat(alpha), ...bars];
   return { once, perFrame: [] };
 }
 

@@ -1,6 +1,6 @@
-import { readFile, writeFile } from 'node:fs/promises';
+import { readFile, rm, writeFile } from 'node:fs/promises';
 import { afterAll, expect, inject, test } from 'vitest';
-import { isScreen } from '../../adapters/ffmpeg/screens.ts';
+import { isScreen, mayBeScreen } from '../../adapters/ffmpeg/screens.ts';
 import { openMediaKit } from '../support/media.ts';
 
 const kit = openMediaKit(inject('settings').programs);
@@ -27,4 +27,11 @@ test('a recording that cannot be sampled is taken for footage, and left for its 
   const path = await kit.services.storage.pathOf(asset.file);
   await writeFile(path, (await readFile(path)).fill(0));
   expect(await isScreen(kit.services, asset)).toBe(false);
+});
+
+test('so is one whose file is missing', async () => {
+  const asset = await recorded('missing.mp4', { ...page, colour: 'gray' });
+  expect(await mayBeScreen(kit.services, asset)).toBe(true);
+  await rm(await kit.services.storage.pathOf(asset.file));
+  expect(await mayBeScreen(kit.services, asset)).toBe(false);
 });
