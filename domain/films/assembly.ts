@@ -10,7 +10,7 @@ import {
   type Timeline,
   type Track,
 } from '../timeline/timeline.ts';
-import type { BoardHead, Shot } from './board.ts';
+import { type BoardHead, hasTextOnTop, type Shot } from './board.ts';
 import { FILM_RATE, type FilmBrief } from './brief.ts';
 import { captionsOf } from './captions.ts';
 import { clipSpeed, type Footage, frames, layOutShots, type TimedShot } from './layout.ts';
@@ -94,7 +94,7 @@ function titleItem({ brand, tier, about }: FilmBrief, { number, shot, start, dur
   return [{ id: `title-${number}`, kind: 'text', name: `Title ${number}`, text: shot.title, style, ...timing }];
 }
 
-/** Smaller words over the picture. They keep clear of the captions, which are at the bottom. */
+/** Smaller words over the picture. */
 function onScreenTextItem(
   { brand, about, width, height }: FilmBrief,
   { number, shot, start, duration }: TimedShot,
@@ -102,7 +102,7 @@ function onScreenTextItem(
   if (!shot.onScreenText) return [];
   const style: TextItem['style'] = {
     role: 'label',
-    position: shot.lines.length ? 'top' : 'bottom',
+    position: hasTextOnTop(shot) ? 'top' : 'bottom',
     size: width > height && shot.onScreenText.length <= 40 ? 1.5 : 1.1,
     ...(brand.colours?.length && { background: paletteFor(about, brand.colours).mid }),
     ...(brand.font && { font: brand.font }),

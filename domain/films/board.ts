@@ -140,3 +140,6 @@ export function describeShot({ seconds, prompt, title, onScreenText, lines }: Sh
   ];
   return `${number}. ${seconds} s, ${parts.filter(Boolean).join(', ')}`;
 }
+
+/** On-screen text keeps clear of a shot's captions, which are at the bottom. */
+export const hasTextOnTop = ({ onScreenText, lines }: Shot): boolean => Boolean(onScreenText) && lines.length > 0;

@@ -1,6 +1,15 @@
 import { toSeconds } from '../time.ts';
 import { truncated } from '../words.ts';
-import { type Board, type BoardHead, isOnScreen, ownPictureOf, picturesOf, type Scene, type Shot } from './board.ts';
+import {
+  type Board,
+  type BoardHead,
+  hasTextOnTop,
+  isOnScreen,
+  ownPictureOf,
+  picturesOf,
+  type Scene,
+  type Shot,
+} from './board.ts';
 import type { FilmBrief } from './brief.ts';
 import { cueLines } from './layout.ts';
 import { isOwnClip, keyframeSize, type PlannedPiece, type Production, planPiece, secondsFor } from './pieces.ts';
@@ -78,7 +87,7 @@ function draftCard({ brief, head }: Production, shot: Shot, number: number): Pla
     label: `Shot ${number} · ${truncated(shot.scene, 40) || CAMERA[shot.camera]}`,
     theme: (brief.about || brief.script || head.title).slice(0, 300).toWellFormed(),
     colours: (brief.brand.colours ?? []).join(','),
-    layout: shot.title ? 'backdrop' : 'card',
+    layout: shot.title ? 'backdrop' : hasTextOnTop(shot) ? 'lowered' : 'card',
     // A remade card is laid out afresh, or it would come out the same.
     variant: number + (brief.from?.remake ? 1 + 2 * Number.parseInt(brief.from.film.slice(-2), 16) : 0),
   };

@@ -48,6 +48,16 @@ test.each([
   expect(Math.min(text.left, text.top, 1 - text.right, 1 - text.bottom)).toBeGreaterThan(0.08);
 });
 
+test.each([
+  [320, 180],
+  [240, 240],
+  [180, 320],
+])('a lowered card leaves its top quarter for on-screen text at %ix%i', async (width, height) => {
+  const photo = await kit.image('tall.png', { colour: 'lime', size: '20x400' });
+  const { path } = await make('image', { prompt: 'A tower', width, height, hints: { layout: 'lowered' } }, [photo]);
+  expect((await kit.frameAt(path, 0)).boxOf(([red, green]) => red < 60 && green > 200).top).toBeGreaterThan(0.25);
+});
+
 test('a card shows every photo that came with its order', async () => {
   const photos = await Promise.all(['red', 'lime'].map((colour) => kit.image(`${colour}.png`, { colour })));
   const frame = await kit.frameAt((await make('image', { prompt: 'A blue poster' }, photos)).path, 0);

@@ -41,6 +41,18 @@ const CARD = `
     .flipped main { left: 48%; right: 11% }
   }`;
 
+/** Under three lines of on-screen text. */
+const LOWERED = `
+  figure { top: 31%; bottom: 48% }
+  main { top: 54%; bottom: 22% }
+  @media (max-aspect-ratio: 7/10) {
+    figure { top: 28%; bottom: 52% }
+    main { top: 51%; bottom: 29% }
+  }
+  @media (min-aspect-ratio: 13/10) {
+    figure, main { top: 27%; bottom: 23% }
+  }`;
+
 /** It leaves its middle clear for a title. */
 const BACKDROP =
   'figure { --side: min(27vh, 42vw); left: 0; right: 0; top: calc(36vh - var(--side)); height: var(--side) }';
@@ -99,7 +111,7 @@ export function cardFor(order: Order, photos: SlotMedia[]): Graphic {
   const markup = `<figure>${prints.join('') || illustration(icons, palette)}</figure>
     <main><p data-if="label">{{label}}</p><hr><h1 data-if="prompt">{{prompt}}</h1></main>`;
   const media = Object.fromEntries(photos.map((photo, index) => [`photo${index}`, photo]));
-  return { ...graphicFor(order, CARD, markup), media };
+  return { ...graphicFor(order, order.hints?.layout === 'lowered' ? CARD + LOWERED : CARD, markup), media };
 }
 
 /** A title that rises into place over a growing rule, and fades at the end. */
