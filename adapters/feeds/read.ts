@@ -13,11 +13,23 @@ interface Table {
   rules: ColumnRules;
 }
 
+interface Upload extends Pick<Recipe, 'slots'> {
+  file: Feed & { bytes: Uint8Array };
+}
+
 /** The server and the worker each have a thread for it. */
 export const rowReadingIn = (thread: Movable<Table, Row[]>['thread']) =>
   movable(thread, 'rows', async (_, { content, recipe, rules }: Table) =>
     parseRows(typeof content === 'string' ? content : await tableText(content.bytes, recipe, content), recipe, rules),
   );
+
+export const uploadReading = movable('operations', 'upload', (_, { file, slots }: Upload) =>
+  tableText(file.bytes, { slots }, file),
+);
+
+/** An uploaded table, as the text that `rows` takes. */
+export const readUpload = (services: Importer & Rehearser, upload: Upload): Promise<string> =>
+  isWorkbook(upload.file.bytes) ? inThread(services, uploadReading, upload) : uploadReading.run(services, upload);
 
 /** The rows of a feed, or of a table's text, with their media cells as they are written. */
 export async function readRows(

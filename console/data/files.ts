@@ -51,6 +51,13 @@ export async function textOf(file: File): Promise<string> {
   return (await resultOf<{ text: string }>(response)).text;
 }
 
+/** A table as the text that `rows` takes. The recipe says which of a workbook's columns stay numbers. */
+export async function rowsOf(file: File | undefined, recipe: string, version: number): Promise<string | undefined> {
+  if (!file) return undefined;
+  const query = new URLSearchParams({ name: file.name, recipe, version: String(version) });
+  return (await resultOf<{ rows: string }>(await fetch(`/v1/rows?${query}`, { method: 'POST', body: file }))).rows;
+}
+
 export function download({ url, name }: { url: string; name: string }): void {
   Object.assign(document.createElement('a'), { href: url, download: name }).click();
 }

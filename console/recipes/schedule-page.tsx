@@ -3,6 +3,7 @@ import { Link } from 'wouter';
 import { navigate } from 'wouter/use-browser-location';
 import type { OutputOf } from '../../client/http.ts';
 import { count } from '../../domain/words.ts';
+import { rowsOf } from '../data/files.ts';
 import { write } from '../data/mutations.ts';
 import { recipePath, runPath } from '../data/paths.ts';
 import { useApi } from '../data/queries.ts';
@@ -87,7 +88,12 @@ function Details({ schedule }: { schedule: ScheduleDetails }) {
         needs="approver"
         title="Replace the rows"
         submit="Replace"
-        action={async (values) => write('updateSchedule', { schedule: id, rows: await values.fileText('rows') })}
+        action={async (values) =>
+          write('updateSchedule', {
+            schedule: id,
+            rows: await rowsOf(values.file('rows'), schedule.recipe, schedule.version),
+          })
+        }
       >
         <RowsField
           required

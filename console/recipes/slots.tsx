@@ -1,4 +1,5 @@
 import { useId } from 'react';
+import { rowsOf } from '../data/files.ts';
 import { useApi } from '../data/queries.ts';
 import type { Recipe } from '../data/types.ts';
 import { Field } from '../ui/fields.tsx';
@@ -9,7 +10,7 @@ import { humanize } from '../ui/format.ts';
 export const recipeInput = async (values: FormValues, { name: recipe, version, slots }: Recipe) => ({
   recipe,
   version,
-  rows: await values.fileText('rows'),
+  rows: await rowsOf(values.file('rows'), recipe, version),
   feed: values.optional('feed'),
   slots: Object.fromEntries(
     slots.map(({ name }) => [name, values.text(`slot ${name}`)] as const).filter(([, value]) => value),
@@ -17,7 +18,14 @@ export const recipeInput = async (values: FormValues, { name: recipe, version, s
 });
 
 export const RowsField = ({ help, required }: { help: string; required?: boolean }) => (
-  <Field label="Rows (CSV)" name="rows" type="file" accept=".csv,.tsv,.txt,.json" help={help} required={required} />
+  <Field
+    label="Rows (CSV or XLSX)"
+    name="rows"
+    type="file"
+    accept=".csv,.xlsx,.tsv,.txt,.json"
+    help={help}
+    required={required}
+  />
 );
 
 export const FeedField = () => (

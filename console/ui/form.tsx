@@ -1,6 +1,5 @@
 import { createContext, Fragment, type ReactNode, use, useRef, useState } from 'react';
 import type { Role } from '../../domain/workspaces/access.ts';
-import { textOf } from '../data/files.ts';
 import { useAction } from '../data/mutations.ts';
 import { errorMessage } from '../data/query-client.ts';
 import { useHasRole } from '../data/session.ts';
@@ -29,10 +28,6 @@ function valuesOf(data: FormData, touched: Touched) {
     },
     file: (name: string) => ((data.get(name) as File | null)?.name ? (data.get(name) as File) : undefined),
     files: (name: string) => (data.getAll(name) as File[]).filter((file) => file.name),
-    async fileText(name: string) {
-      const file = this.file(name);
-      return file && textOf(file);
-    },
   };
 }
 export type FormValues = ReturnType<typeof valuesOf>;

@@ -6,7 +6,7 @@ import { AUDIT_TYPES } from './audit.ts';
 import { PROBLEM_TYPE, problemSchema } from './problems.ts';
 import { CSV_REPORTS } from './reports.ts';
 import { type HttpRoute, inputSchemaOf, REMOTE_OPERATIONS, routesOf, takesBody } from './routes.ts';
-import { textQuery, uploadQuery } from './uploads.ts';
+import { rowsQuery, textQuery, uploadQuery } from './uploads.ts';
 
 const bytes = { 'application/octet-stream': {} };
 const json = <Schema>(schema: Schema) => ({ 'application/json': { schema } });
@@ -71,6 +71,15 @@ const paths: ZodOpenApiPathsObject = {
       requestParams: { query: textQuery },
       requestBody: { required: true, content: bytes },
       responses: responses(json(z.object({ text: z.string() }))),
+    },
+  },
+  '/v1/rows': {
+    post: {
+      operationId: 'readRows',
+      summary: "A table in CSV, XLSX or JSON, as the text that a recipe's `rows` take. Nothing is stored.",
+      requestParams: { query: rowsQuery },
+      requestBody: { required: true, content: bytes },
+      responses: responses(json(z.object({ rows: z.string() }))),
     },
   },
   '/v1/files/{file}': {

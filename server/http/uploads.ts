@@ -6,9 +6,11 @@ import { refuse } from '../../domain/errors.ts';
 import { parseInput } from '../../domain/input.ts';
 import { LIMITS } from '../../domain/limits.ts';
 import { isSubtitles } from '../../domain/projects/file-names.ts';
+import { recipeName } from '../../domain/recipes/recipe.ts';
 import { scratchPathFor } from '../../operations/projects/download.ts';
 import { importAssets, transcribeAsset } from '../../operations/projects/library.ts';
 import { assetId, textEncoding } from '../../operations/schemas.ts';
+import { getRecipe } from '../../store/recipes/recipes.ts';
 import { authorize } from './auth.ts';
 import type { App, RequestContext } from './context.ts';
 import { withSignedUrls } from './downloads.ts';
@@ -17,6 +19,11 @@ import { bodyWithin } from './input.ts';
 const fileName = z.string().min(1).max(1000);
 
 export const textQuery = z.strictObject({ name: fileName.optional(), encoding: textEncoding });
+
+export const rowsQuery = textQuery.extend({
+  recipe: recipeName,
+  version: z.coerce.number().int().positive().optional(),
+});
 
 export const uploadQuery = z.strictObject({
   name: fileName,
@@ -51,7 +58,17 @@ async function decode(c: RequestContext): Promise<Response> {
   return c.json({ text: decodeText(await buffer(bodyWithin(c, LIMITS.documentBytes)), options) });
 }
 
+async function readRows(c: RequestContext): Promise<Response> {
+  const caller = await authorize(c, 'readRows', { role: 'editor' });
+  const { name: address = 'The file', encoding, recipe, version } = parseInput(rowsQuery, c.req.query());
+  const { slots } = await getRecipe(caller.db, caller.workspace, recipe, version);
+  const bytes = await buffer(bodyWithin(c, LIMITS.documentBytes));
+  const { readUpload } = await import('../../adapters/feeds/read.ts');
+  return c.json({ rows: await readUpload(caller, { file: { address, encoding, bytes }, slots }) });
+}
+
 export function addUploads(app: App): void {
   app.post('/v1/assets', upload);
   app.post('/v1/text', decode);
+  app.post('/v1/rows', readRows);
 }

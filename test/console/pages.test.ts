@@ -4,6 +4,7 @@ import { afterAll, expect, inject, onTestFinished, test } from 'vitest';
 import { shotList } from '../films/films.ts';
 import { startFalDouble } from '../support/fal-double.ts';
 import { image, place } from '../support/steps.ts';
+import { workbookOf } from '../support/workbook.ts';
 import { PHONE, visit } from './browser.ts';
 import { openConsole, TINY_FILM } from './stage.ts';
 
@@ -125,7 +126,9 @@ test('an old version of a recipe opens and runs, and its half-made batch says wh
   await visit(page, '/recipes/poster');
   await page.getByLabel('Version').selectOption('1');
   await page.shows('old {{subject}}');
-  await page.getByLabel('Rows (CSV)').setInputFiles(file('rows.csv', 'subject\na net\nan oar'));
+  await page
+    .getByLabel('Rows (CSV or XLSX)')
+    .setInputFiles(file('rows.xlsx', workbookOf([['subject'], ['a net'], ['an oar']])));
   await page.button('Plan a run').click();
   fal.failNext('content-policy');
   await page.button('Approve').click();

@@ -264,7 +264,7 @@ test('a recipe is uploaded and rewritten as YAML, and each row of its batch lead
   await page.shows('Version 2');
 
   await page
-    .getByLabel('Rows (CSV)')
+    .getByLabel('Rows (CSV or XLSX)')
     .setInputFiles(file('rows.csv', '\uFEFFdish\r\npâté\r\ncrème brûlée\r\n', 'utf16le'));
   await page.button('Plan a run').click();
   await page.button('Approve').click();
