@@ -15,7 +15,7 @@ import { startPlatformDouble } from '../support/platform-double.ts';
 import { forgetUserSettings, openHome } from '../support/stack.ts';
 import { image, place } from '../support/steps.ts';
 
-// Plays each scene that has no history yet, and stores one history for each type of workflow that it started.
+// Plays each scene that has no history yet, and stores the longest history of each type of workflow that it started.
 forgetUserSettings();
 const FOLDER = new URL(`../histories/${WORKFLOW_VERSION}/`, import.meta.url);
 mkdirSync(FOLDER, { recursive: true });
@@ -81,6 +81,21 @@ const SCENES = {
     await approve(await plan({ request: 'export as mp4', project: 'spread', media }));
     await user.renderProject({ project: 'spread', format: 'webm' });
     while (!(await user.previewProject({ project: 'spread', track: 'sound' })).final) await rest(500);
+  },
+  async crowded() {
+    // Each render asks for every core, so some parts find none free.
+    const render = async (seconds) => {
+      const media = await imported(await kit.video(`${seconds}.mp4`, { seconds, size: '640x360' }));
+      await user.putProject({ project: `crowded-${seconds}`, media });
+      return () => user.renderProject({ project: `crowded-${seconds}` });
+    };
+    await Promise.all((await Promise.all([121, 122, 123].map(render))).map((start) => start()));
+  },
+  async lookup() {
+    const media = await imported(await kit.video('shots.mp4', { seconds: 185, size: '32x18', fps: 1, sound: false }));
+    const mute = { tool: 'timeline.mute', input: {}, words: 'mute it', why: 'It was asked for.' };
+    model.queue.push({ calls: [['list_shots', {}]] }, { json: { steps: [mute] } });
+    await plan({ request: 'mute it', project: 'lookup', media, model: undefined });
   },
   parked: () => steps(image('a window')),
   async paused() {
@@ -154,6 +169,19 @@ const SCENES = {
     });
     await approve(await plan({ recipe: 'sign', rows: 'of\nbread\ncake' }));
   },
+  async abandoned() {
+    await user.addRecipe({
+      yaml: '{ name: menu, slots: { of: {} }, steps: [{ tool: generate.image, input: { prompt: "{{of}}" } }] }',
+    });
+    const batch = () => plan({ recipe: 'menu', rows: 'of\nsoup' });
+    const [first, second] = [await batch(), await batch()];
+    await underWay('soup', first);
+    await user.decide({ run: second.id, decision: 'approve', planHash: second.plan.hash });
+    await rest(2000);
+    await ended(await user.cancelRun({ run: first.id }));
+    const finishing = setInterval(() => fal.finishJobs(), 200);
+    await ended(second).finally(() => clearInterval(finishing));
+  },
   async schedule() {
     await user.addRecipe({ yaml: '{ name: nightly, steps: [{ tool: generate.image, input: { prompt: a moon } }] }' });
     const { id } = await user.createSchedule({ recipe: 'nightly', every: '1s', count: 1, budget: 10, monthly: 10 });
@@ -204,17 +232,17 @@ for (const [scene, play] of Object.entries(SCENES)) {
   if (stored.some((name) => name.endsWith(`.${scene}.json`))) continue;
   await play();
   await rest(1500);
-  const types = new Set();
-  // Newest first: of each type, the last to start is the one that is kept.
+  const longest = new Map();
   for await (const { type, workflowId, runId } of temporal.workflow.list()) {
     if (seen.has(runId)) continue;
     seen.add(runId);
     const history = JSON.parse(historyToJSON(await temporal.workflow.getHandle(workflowId, runId).fetchHistory()));
     const kind = `${type}.${history.events[0].workflowExecutionStartedEventAttributes.parentWorkflowExecution ? 'child.' : ''}`;
-    if (types.size < types.add(kind).size) {
-      writeFileSync(new URL(`${kind}${scene}.json`, FOLDER), `${JSON.stringify({ workflowId, history }, anonymous)}\n`);
-    }
+    if (history.events.length > (longest.get(kind)?.history.events.length ?? 0))
+      longest.set(kind, { workflowId, history });
   }
+  for (const [kind, kept] of longest)
+    writeFileSync(new URL(`${kind}${scene}.json`, FOLDER), `${JSON.stringify(kept, anonymous)}\n`);
   console.log(`Recorded ${scene}.`);
 }
 
