@@ -10,6 +10,8 @@ import type { RenderInput } from './input.ts';
  * into no piece shorter than `least`. The pieces of a picture at rest are alike, so one of them is encoded for all.
  */
 const GRIDS = { moving: { seconds: 10, least: 4 }, resting: { seconds: 5, least: 1 } };
+/** No cell gives more than this unless it is shown again, as in a loop. */
+const MAX_CELL_SECONDS = GRIDS.moving.seconds + 2 * GRIDS.moving.least;
 /** A run of clips this long is worth an ffmpeg process of its own. */
 const TARGET_SECONDS = 5;
 /** Decoding this much footage to throw it away costs less than opening the file again and seeking. */
@@ -105,8 +107,9 @@ export function segmentsOf({ timeline, assets }: Pick<RenderInput, 'timeline' | 
     const last = segments.at(-1);
     const hasRoom = last && last.spans < MAX_SPANS && last.weight + weigh(opened) <= 1;
     // Short clips share a segment. A hash picks the boundary: with a count, one edit would move every later boundary.
-    const belongs = run && (run.cell === span.cell || run.to - run.from < run.random * targetFrames);
-    run = run?.cell === span.cell ? { ...span, from: run.from } : span;
+    const goesOn = run?.cell === span.cell && span.to - run.from <= MAX_CELL_SECONDS * framesPerSecond(fps);
+    const belongs = run && (goesOn || run.to - run.from < run.random * targetFrames);
+    run = run && goesOn ? { ...span, from: run.from } : span;
     if (last && (midTransition || (hasRoom && belongs))) {
       Object.assign(last, { to: span.to, spans: last.spans + 1, weight: last.weight + weigh(opened) });
     } else segments.push({ from: span.from, to: span.to, spans: 1, weight: weigh(shown) });

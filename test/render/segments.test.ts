@@ -66,6 +66,11 @@ test('deleting one of 300 one-second clips leaves nearly all of the segments as 
   }
 });
 
+test('a clip that is looped for four minutes has 16 seconds encoded', () => {
+  const works = worksOf(stageOf(Array(30).fill({ source: 0, frames: 8 * 30, from: 0 })));
+  expect([...new Map(works.map((work) => [hashOf(work), work.frames])).values()]).toEqual([16 * 30]);
+});
+
 test('hundreds of cuts along one source share a few decoders', () => {
   const works = worksOf(
     stageOf(Array.from({ length: 400 }, (_, index) => ({ source: 0, frames: 30, from: index * 45 }))),
