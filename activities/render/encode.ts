@@ -44,6 +44,7 @@ export async function encode(
 ): Promise<Encoded[]> {
   const { programs, storage, signal } = context;
   const cwd = `${outputs[0]?.path}.work`;
+  await rm(cwd, { recursive: true, force: true });
   await mkdir(join(cwd, 'fonts'), { recursive: true });
   for (const [name, text] of Object.entries({ ...work.files, graph: work.graph }))
     await writeFile(join(cwd, name), text);

@@ -3,12 +3,12 @@ import { basename, dirname, join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { sum } from 'd3-array';
-import { capabilitiesOf } from '../../adapters/ffmpeg/ffmpeg.ts';
+import { capabilitiesOf, FfmpegError } from '../../adapters/ffmpeg/ffmpeg.ts';
 import { builtInFonts, readTypeface } from '../../adapters/files/fonts.ts';
 import type { MediaServices } from '../../adapters/media-services.ts';
 import { hashOf } from '../../domain/hash.ts';
 import type { Asset } from '../../domain/projects/asset.ts';
-import { compileSegment } from '../../domain/render/compile.ts';
+import { compileSegment, type SegmentWork } from '../../domain/render/compile.ts';
 import { BT709_TAGS, type Content, isLarge } from '../../domain/render/formats.ts';
 import type { Frames } from '../../domain/render/frames.ts';
 import { rateOf } from '../../domain/render/graph.ts';
@@ -140,19 +140,26 @@ async function encodeChecked(
 ): Promise<void> {
   const inputs = targets.map(({ input }) => input) as [RenderInput, ...RenderInput[]];
   const [{ timeline, assets }] = inputs;
-  const { work, pictures } = compileSegment(inputs, segment);
   const outputs = targets.map(({ args, name }) => ({ args, path: join(context.folder, name) }));
-  const encoded = await withMemory(context, megabytesFor(inputs, work), () =>
-    encode(context, work, { ...options, outputs }),
-  );
-  for (const [index, { frames, ...findings }] of encoded.entries()) {
-    if (frames !== work.frames) {
-      const used = [...assets.values()].filter(({ file }) => work.inputs.some((each) => each.file === file));
-      const source = used.map(({ name }) => name).join(', ') || 'the background';
-      throw new OutputCheckError(`${frames} frames came from ${source} where the timeline has ${work.frames}.`);
-    }
-    await checkPictures(context, findings, segment, pictures[index]?.checkable ?? [], timeline.fps);
+  async function encodeWhole(work: SegmentWork) {
+    const encoded = await withMemory(context, megabytesFor(inputs, work), () =>
+      encode(context, work, { ...options, outputs }),
+    );
+    const wrong = encoded.find(({ frames }) => frames !== work.frames);
+    if (!wrong) return encoded;
+    const used = [...assets.values()].filter(({ file }) => work.inputs.some((each) => each.file === file));
+    const source = used.map(({ name }) => name).join(', ') || 'the background';
+    throw new OutputCheckError(`${wrong.frames} frames came from ${source} where the timeline has ${work.frames}.`);
   }
+
+  // Few recordings change shape midway, so the slower graph that allows for it is the second try.
+  const { work, pictures } = compileSegment(inputs, segment, { keepsShape: true });
+  const encoded = await encodeWhole(work).catch((error) => {
+    if (!(error instanceof FfmpegError || error instanceof OutputCheckError)) throw error;
+    return encodeWhole(compileSegment(inputs, segment).work);
+  });
+  for (const [index, findings] of encoded.entries())
+    await checkPictures(context, findings, segment, pictures[index]?.checkable ?? [], timeline.fps);
 }
 
 /** Puts each segment in the render's folder, from the cache or freshly encoded and checked. Resolves to their names. */

@@ -112,12 +112,20 @@ function drawPicture(stage: Stage, input: RenderInput, segment: Frames, index: n
   return { content, recordings: isRecorded ? footage.map(({ asset }) => asset) : undefined, checkable };
 }
 
-/** One graph that draws the same frames of some timelines, which have one frame rate, and decodes what they share once. */
-export function compileSegment(timelines: [RenderInput, ...RenderInput[]], segment: Frames) {
+/**
+ * One graph that draws the same frames of some timelines, which have one frame rate, and decodes what they share once.
+ * With `keepsShape` it draws them sooner, and fails if a recording changes shape.
+ */
+export function compileSegment(
+  timelines: [RenderInput, ...RenderInput[]],
+  segment: Frames,
+  { keepsShape = false } = {},
+) {
   const graph = newGraph();
-  const stage: Stage = { graph, decoders: newDecoders(graph, timelines[0].timeline.fps), files: {}, fonts: new Set() };
+  const decoders = newDecoders(graph, timelines[0].timeline.fps, keepsShape);
+  const stage: Stage = { graph, decoders, files: {}, fonts: new Set() };
   const pictures = timelines.map((input, index) => drawPicture(stage, input, segment, index));
-  const { decoders, files, fonts } = stage;
+  const { files, fonts } = stage;
   const inputs = decoders.finish(files);
   const work: SegmentWork = {
     frames: segment.to - segment.from,

@@ -26,6 +26,8 @@ interface Decoder {
   asset: Asset;
   speed: number;
   size: Size;
+  /** Whether every frame is taken to have the shape of the first. */
+  keepsShape: boolean;
   start: Ticks;
   /** The ranges that cuts take from it, in frames from `start`. */
   taps: (Frames & { label: string })[];
@@ -54,17 +56,19 @@ export function seekFor(asset: Asset, time: Ticks): Ticks {
 
 /**
  * Scales a source to its working size, in a pixel format. A recording may change shape midway, and those frames are
- * fitted inside the first shape, as a player fits them in its window.
+ * fitted inside the first shape, as a player fits them in its window. That copies every frame, so with `keepsShape`
+ * ffmpeg fails at such a frame instead.
  */
-function resize({ asset, size }: Decoder, options: string, format: string): string[] {
+function resize({ asset, size, keepsShape }: Decoder, options: string, format: string): string[] {
   const { width, height, alpha } = pictureOf(asset);
   // Quick rounding adds up in a large shrink, and would put a faint box around a clear logo.
   const rounding = alpha || asset.kind === 'image' ? ':flags=bicubic+accurate_rnd' : '';
   if (asset.kind === 'image') return [`scale=${size.width}:${size.height}:${options}${rounding}`, format];
-  const side = (pixels: number, share: string) => `'if(gt(${share},0.98),${pixels},2*ceil(${pixels}*${share}/2))'`;
+  const side = (pixels: number, share: string) =>
+    `'if(gt(${share},0.98),${pixels},${keepsShape ? 'nan' : `2*ceil(${pixels}*${share}/2)`})'`;
   const [wide, high] = [side(size.width, `dar*${height}/${width}`), side(size.height, `${width}/${height}/dar`)];
   const bars = `pad=${size.width}:${size.height}:-1:-1:${alpha ? 'black@0' : 'black'}:eval=frame`;
-  return [`scale=${wide}:${high}:eval=frame:${options}${rounding}`, format, bars];
+  return [`scale=${wide}:${high}:eval=frame:${options}${rounding}`, format, ...(keepsShape ? [] : [bars])];
 }
 
 /** Brings any source to square pixels and limited-range BT.709. */
@@ -148,7 +152,7 @@ function feedTaps(graph: Graph, source: string, { asset, taps }: Decoder, fps: F
 }
 
 /** Serves source frames from as few ffmpeg inputs as it can. Call `finish` once, after the last `read`. */
-export function newDecoders(graph: Graph, fps: FrameRate) {
+export function newDecoders(graph: Graph, fps: FrameRate, keepsShape = false) {
   const decoders: Decoder[] = [];
 
   /** The frame of a decoder's output at which a source time lies, or undefined if that decoder cannot serve it. */
@@ -176,7 +180,7 @@ export function newDecoders(graph: Graph, fps: FrameRate) {
         each.size.height === size.height;
       let decoder = decoders.find((each) => matches(each) && offsetIn(each, time, frames) !== undefined);
       if (!decoder) {
-        decoder = { asset, speed, size, start: time, taps: [], busyFrom: frames.from, busyUntil: 0 };
+        decoder = { asset, speed, size, keepsShape, start: time, taps: [], busyFrom: frames.from, busyUntil: 0 };
         decoders.push(decoder);
       }
       const [from, label] = [offsetIn(decoder, time, frames) ?? 0, graph.label()];

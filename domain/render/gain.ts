@@ -2,10 +2,11 @@ import { clamp } from '../numbers.ts';
 import { valueAt } from '../timeline/keyframes.ts';
 import { type AudioClip, TICKS_PER_SAMPLE } from './sound.ts';
 
+const fade = (distance: number, length: number) =>
+  distance >= length ? 1 : Math.sin((Math.max(0, distance) / length) * (Math.PI / 2));
+
 /** A clip's own gain at a sample of the timeline: its volume, gain keyframes and equal-power fades. */
 export function gainAt({ item, start, end, fadeIn, fadeOut }: AudioClip, sample: number): number {
-  const fade = (distance: number, length: number) =>
-    distance >= length ? 1 : Math.sin((Math.max(0, distance) / length) * (Math.PI / 2));
   const level = (item.volume ?? 1) * clamp(valueAt(item, 'gain', (sample - start) * TICKS_PER_SAMPLE), 0, 8);
   return level * fade(sample - start, fadeIn) * fade(end - sample, fadeOut);
 }
