@@ -5,7 +5,7 @@ import { seeded } from '../../test/support/seeded.ts';
 
 const text = (value: string) => ({ type: 'string', default: value }) as const;
 
-/** For `parseArgs`. `--media FILE` takes the footage from a file of your own, and `--seed` changes the made-up kind. */
+/** For `parseArgs`. `--media FILE` takes the picture from a file of your own, and `--seed` changes the made-up kind. */
 export const pieceOptions = (minutes: number, size: string) =>
   ({ minutes: text(String(minutes)), size: text(size), seed: text('1'), media: { type: 'string' } }) as const;
 
@@ -15,9 +15,11 @@ export async function longRecording(kit, { minutes, size, seed, media = '' }) {
   const args = ['-preset', 'veryfast', '-crf', '26', '-g', '60', '-ac', '2', '-colorspace', 'bt709'];
   const filter = `hue=h=${Math.round(360 * random())},scroll=h=${(1 + 3 * random()) / 1000},setparams=colorspace=bt709`;
   const fitted = ['-vf', `scale=${size.replace('x', ':')},setsar=1,fps=30,format=yuv420p`];
+  const sound = 'anoisesrc=c=pink:a=0.2:r=48000';
+  const dubbed = ['-an', '-i', media, '-f', 'lavfi', '-i', sound, '-shortest'];
   const sample = media
-    ? await kit.make('sample.mp4', ['-i', media, '-t', '14', ...fitted, ...args])
-    : await kit.video('sample.mp4', { seconds: 6, size, filter, sound: 'anoisesrc=c=pink:a=0.2:r=48000', args });
+    ? await kit.make('sample.mp4', [...dubbed, '-t', '14', ...fitted, ...args])
+    : await kit.video('sample.mp4', { seconds: 6, size, filter, sound, args });
   const path = await kit.make('long.mp4', ['-stream_loop', '-1', '-i', sample, '-t', `${60 * minutes}`, '-c', 'copy']);
   console.log(
     `${Number(Number(minutes).toFixed(2))} minutes at ${size}, ${Math.round(statSync(path).size / 1e6)} MB, from ${media || `seed ${seed}`}`,
