@@ -99,7 +99,8 @@ export function strikeAfter(turnsLeft: number | null, hit = (_: Task) => {}) {
 /** Resolves once every task has gone as far as it can without a turn. */
 async function untilStill() {
   for (let woke = true; woke; ) {
-    await new Promise((resolve) => process.nextTick(resolve));
+    // A stream takes many ticks to pass on one item, and all of them come before an immediate.
+    await new Promise((resolve) => globalThis.setImmediate(resolve));
     const over = [...waiters].filter(({ isOver }) => isOver());
     for (const waiter of over) waiters.delete(waiter) && waiter.resolve();
     woke = over.length > 0;
