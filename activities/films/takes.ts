@@ -10,6 +10,7 @@ import { earlierTakesFor } from '../../store/films/row-films.ts';
 import { fillTake, markTake, purchasePathOf, saveVerdict, takesOf, takesOfPieces } from '../../store/films/takes.ts';
 import { findAssets } from '../../store/projects/assets.ts';
 import { recordEvent } from '../../store/runs/record.ts';
+import { lostInRestore } from '../../store/runs/restores.ts';
 import { getRun, isRetry } from '../../store/runs/runs.ts';
 import { reserveOrder } from '../purchases/reserve.ts';
 import type { Services } from '../services.ts';
@@ -23,7 +24,8 @@ export async function takesUsedBy(db: Db, film: string, { uses }: PlannedPiece):
 export const takesOfPiece = (db: Db, piece: PieceRef): Promise<Take[]> => takesOfPieces(db, piece.film, [piece]);
 
 export async function getTake(db: Db, ref: TakeRef): Promise<Take & { need: PlannedPiece }> {
-  return (await takesOfPiece(db, ref)).find(({ take }) => take === ref.take) as Take & { need: PlannedPiece };
+  const found = (await takesOfPiece(db, ref)).find(({ take }) => take === ref.take);
+  return (found ?? lostInRestore(`take ${ref.take} in ${ref.film}`)) as Take & { need: PlannedPiece };
 }
 
 /** Stores a take's verdict with its event, unless it has one. */

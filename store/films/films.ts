@@ -5,6 +5,7 @@ import type { Scope } from '../../domain/films/stages.ts';
 import type { Asset } from '../../domain/projects/asset.ts';
 import { type Db, json } from '../db.ts';
 import { saveAsset } from '../projects/assets.ts';
+import { lostInRestore } from '../runs/restores.ts';
 
 type Rewrite = Pick<Shot, 'prompt' | 'style'>;
 
@@ -49,7 +50,7 @@ export const findFilm = (db: Db, id: string): Promise<Film | undefined> => db.fi
     passed, preview, project_id as project
   from films where id = ${id}`;
 
-export const getFilm = async (db: Db, id: string): Promise<Film> => (await findFilm(db, id)) as Film;
+export const getFilm = async (db: Db, id: string): Promise<Film> => (await findFilm(db, id)) ?? lostInRestore(id);
 
 /** Holds off every other decision about the film's board and budget until the transaction ends. */
 export async function lockFilm(tx: Db, id: string): Promise<Film> {

@@ -3,6 +3,7 @@ import type { PostOrder, PostState } from '../../domain/publishing/post.ts';
 import type { RunEvent } from '../../domain/runs/events.ts';
 import type { Fault } from '../../domain/runs/run.ts';
 import { type Db, json } from '../db.ts';
+import { lostInRestore } from '../runs/restores.ts';
 
 export interface Post {
   id: string;
@@ -37,7 +38,8 @@ export interface Post {
   wanted: boolean;
 }
 
-export const getPost = (db: Db, id: string): Promise<Post> => db.one`select * from post_states where id = ${id}`;
+export const getPost = async (db: Db, id: string): Promise<Post> =>
+  (await db.first<Post>`select * from post_states where id = ${id}`) ?? lostInRestore(id);
 
 /** Those of the run's whole chain of retries, in order. */
 export const postsOf = (db: Db, run: string): Promise<Post[]> =>

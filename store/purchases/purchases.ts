@@ -1,4 +1,3 @@
-import { Refusal } from '../../domain/errors.ts';
 import { hashOf } from '../../domain/hash.ts';
 import type { StoredAccounts } from '../../domain/purchases/accounts.ts';
 import type { Pricing } from '../../domain/purchases/catalogue.ts';
@@ -11,6 +10,7 @@ import { workspaceSettings } from '../../domain/workspaces/workspace.ts';
 import { type Db, json } from '../db.ts';
 import type { AssetRow } from '../projects/assets.ts';
 import { recordEvent } from '../runs/record.ts';
+import { lostInRestore } from '../runs/restores.ts';
 
 // Every move here is a compare-and-set, and resolves to false if the row was not where the caller thought.
 
@@ -93,8 +93,7 @@ export const findSentBy = (db: Db, id: string, owner: string): Promise<Purchase 
 export async function getPurchase(db: Db, id: string): Promise<Purchase> {
   const purchase = await db.first<Purchase>`select * from purchase_states where id = ${id}`;
   // No purchase is ever deleted.
-  if (!purchase) throw new Refusal('not_found', `The database was restored to a time before ${id} was made.`);
-  return purchase;
+  return purchase ?? lostInRestore(id);
 }
 
 /** What is needed to reserve for an order: its delivered take, or else its latest, its files and the workspace's prices. */

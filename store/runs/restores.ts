@@ -1,3 +1,4 @@
+import { Refusal } from '../../domain/errors.ts';
 import { DRAFT_PROVIDER } from '../../domain/purchases/models.ts';
 import type { Db } from '../db.ts';
 import type { Storage } from '../media/storage.ts';
@@ -42,6 +43,11 @@ export async function noticeRestore(db: Db, storage: Storage): Promise<void> {
       update database_check
       set table_oid = 'purchases'::regclass::oid, written_by = pg_current_xact_id(), server_start = pg_postmaster_start_time()`;
   });
+}
+
+/** For a row that a workflow has made, and no longer finds. */
+export function lostInRestore(id: string): never {
+  throw new Refusal('not_found', `The database was restored to a time before ${id} was made.`);
 }
 
 export interface LostPeriod {
