@@ -226,9 +226,12 @@ describe('workers that share only Temporal, Postgres and a bucket', async () => 
     const run = await greenlight.finish('export as mp4', { project: 'long' });
     expect(run.status).toBe('completed');
     expect([first.encoded().length, other.encoded().length].sort()).toEqual([0, SEGMENTS]);
-    expect(await summariesOf(`${run.id}-step`)).toEqual(
-      expect.arrayContaining(['Mix the sound', 'Encode 2:00 to 2:10']),
-    );
+    // A part that finds no core free is scheduled twice, and the number of parts depends on the cores.
+    const parts = [...new Set(await summariesOf(`${run.id}-step`))].sort();
+    expect(parts.pop()).toBe('Mix the sound');
+    const edges = parts.flatMap((part) => part.match(/^Encode (.+) to (.+)$/).slice(1));
+    const ends = edges.filter((_, at) => at % 2);
+    expect(edges).toEqual(['0:00', ...ends.slice(0, -1).flatMap((end) => [end, end]), '2:10']);
   });
 
   test('decode a long piece once for two shapes', async () => {
